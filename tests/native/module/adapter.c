@@ -1,0 +1,103 @@
+/* Fills in the table for the bundle that it is compiled with. */
+#include <stdalign.h>
+
+#include "bundle_api.h"
+#include "bundle_facts.h"
+
+/* For -DFW_CPU_PROBE. */
+uint32_t probe_everything(void);
+uint32_t probe_nothing(void);
+
+uint32_t probe_everything(void) {
+    return UINT32_MAX;
+}
+
+uint32_t probe_nothing(void) {
+    return 0;
+}
+
+static void poly_from_bytes(void *out, const uint8_t *bytes) {
+    BUNDLE_SYMBOL(poly_from_bytes)(out, bytes);
+}
+
+static void poly_to_bytes(uint8_t *bytes, const void *a) {
+    BUNDLE_SYMBOL(poly_to_bytes)(bytes, a);
+}
+
+static void poly_add(void *out, const void *a, const void *b) {
+    BUNDLE_SYMBOL(poly_add)(out, a, b);
+}
+
+static void poly_mul(void *out, const void *a, const void *b) {
+    BUNDLE_SYMBOL(poly_mul)(out, a, b);
+}
+
+static void poly_sqr(void *out, const void *a) {
+    BUNDLE_SYMBOL(poly_sqr)(out, a);
+}
+
+static void poly_sqr_k(void *out, const void *a, uint32_t k) {
+    BUNDLE_SYMBOL(poly_sqr_k)(out, a, k);
+}
+
+#ifdef BUNDLE_HAS_POLY_INV
+static void poly_inv(void *out, const void *a) {
+    BUNDLE_SYMBOL(poly_inv)(out, a);
+}
+#endif
+
+static uint32_t poly_weight(const void *a) {
+    return BUNDLE_SYMBOL(poly_weight)(a);
+}
+
+static const char left_out_targets[] =
+    ""
+#ifdef FW_NO_AVX2
+    " avx2"
+#endif
+#ifdef FW_NO_AVX2_VPCLMUL
+    " avx2-vpclmul"
+#endif
+#ifdef FW_NO_AVX512
+    " avx512"
+#endif
+    ;
+
+const struct bundle_api bundle_under_test = {
+    .name = BUNDLE_NAME,
+    .listed_targets = BUNDLE_TARGETS,
+    .listed_functions = BUNDLE_FUNCTIONS,
+    .listed_r = BUNDLE_R,
+
+    .left_out_targets = left_out_targets,
+#ifndef FW_NO_ASM
+    .assembly = true,
+#endif
+#ifdef FW_INTRINSICS_HEADER
+    .emulated = true,
+#endif
+#ifdef CPU_VIEW
+    .cpu = CPU_VIEW,
+#endif
+
+    .r = BUNDLE_MACRO(R),
+    .poly_bytes = BUNDLE_MACRO(POLY_BYTES),
+    .poly_padded_bytes = BUNDLE_MACRO(POLY_PADDED_BYTES),
+    .poly_size = sizeof(BUNDLE_SYMBOL(poly)),
+    .poly_alignment = alignof(BUNDLE_SYMBOL(poly)),
+    .error_target = FW_ERR_TARGET,
+    .error_argument = FW_ERR_ARGUMENT,
+
+    .target = BUNDLE_SYMBOL(target),
+    .use_target = BUNDLE_SYMBOL(use_target),
+    .poly_from_bytes = poly_from_bytes,
+    .poly_to_bytes = poly_to_bytes,
+    .poly_add = poly_add,
+    .poly_mul = poly_mul,
+    .poly_sqr = poly_sqr,
+    .poly_sqr_k = poly_sqr_k,
+#ifdef BUNDLE_HAS_POLY_INV
+    .poly_inv = poly_inv,
+#endif
+    .poly_weight = poly_weight,
+};

@@ -1,0 +1,18 @@
+# cmake -DBUNDLE=folder -DMODULE=file.so -DCOMPILER=cc "-DFLAGS=-O2 ..." -P build_module.cmake
+#
+# Compiles a bundle and the adapter into a loadable module. It is a script because a bundle's
+# files are known only once it is generated, which is at build time.
+cmake_minimum_required(VERSION 3.20)
+
+set(FACTS "${MODULE}.include")
+include("${CMAKE_CURRENT_LIST_DIR}/bundle_facts.cmake")
+
+file(GLOB sources "${BUNDLE}/src/*.c" "${BUNDLE}/src/*.S")
+separate_arguments(flags UNIX_COMMAND "${FLAGS}")
+
+# -Bsymbolic: calls within the module are direct, as they are in a static library.
+execute_process(
+    COMMAND "${COMPILER}" ${flags} -shared -fPIC -fno-semantic-interposition -Wl,-Bsymbolic
+            -I "${BUNDLE}/include" -I "${FACTS}" -I "${CMAKE_CURRENT_LIST_DIR}"
+            ${sources} "${CMAKE_CURRENT_LIST_DIR}/adapter.c" -o "${MODULE}"
+    COMMAND_ERROR_IS_FATAL ANY)

@@ -1,0 +1,47 @@
+/* One bundle, built in one form, as a table: the tests and the benchmark are compiled once
+ * against this, whatever the bundle's prefix and sizes. */
+#ifndef FWGEN_TESTS_BUNDLE_API_H
+#define FWGEN_TESTS_BUNDLE_API_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What the bundle's dispatcher is told about the processor. */
+enum cpu_view { CPU_AS_IT_IS, CPU_WITH_EVERYTHING, CPU_WITH_NOTHING };
+
+struct bundle_api {
+    /* From the manifest. Lists are separated by spaces; functions are without the prefix. */
+    const char *name;
+    const char *listed_targets;
+    const char *listed_functions;
+    size_t listed_r;
+
+    /* From the build switches. */
+    const char *left_out_targets;
+    bool assembly;
+    bool emulated;
+    enum cpu_view cpu;
+
+    /* From the header. */
+    size_t r;
+    size_t poly_bytes;
+    size_t poly_padded_bytes;
+    size_t poly_size;
+    size_t poly_alignment;
+    int error_target;
+    int error_argument;
+
+    const char *(*target)(void);
+    int (*use_target)(const char *name);
+    void (*poly_from_bytes)(void *out, const uint8_t *bytes);
+    void (*poly_to_bytes)(uint8_t *bytes, const void *a);
+    void (*poly_add)(void *out, const void *a, const void *b);
+    void (*poly_mul)(void *out, const void *a, const void *b);
+    void (*poly_sqr)(void *out, const void *a);
+    void (*poly_sqr_k)(void *out, const void *a, uint32_t k);
+    void (*poly_inv)(void *out, const void *a); /* null if the header has none */
+    uint32_t (*poly_weight)(const void *a);
+};
+
+#endif
