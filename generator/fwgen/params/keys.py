@@ -1,0 +1,172 @@
+"""The keys of a parameter file, and how each one's value is read."""
+
+from functools import partial
+
+from fwgen.params import names, values
+from fwgen.params.scheme import HOST_TARGETS, LEAF_METHODS, TOOM_WAYS
+from fwgen.params.settings import RefusedError, Setting, echo, echo_value, match, suggest
+
+FORMAT = 1
+MAX_R = (1 << 18) - 1
+MAX_D = 255
+MAX_MASKING_ORDER = 15
+MAX_KARATSUBA_DEPTH = 12
+MAX_PADDING_WORDS = 64
+
+# Parts of the file format that this version cannot generate, with what they would give.
+_UNBUILT_KEYS = {
+    "revision": "a KEM",
+    "hqc": "HQC",
+    "decoder": "a decoder",
+    "samplers": "samplers",
+    "L": "samplers",
+    "W": "samplers",
+}
+_UNBUILT_TARGETS = ("cortex-m4", "verilog")
+
+
+def unbuilt(feature: str, remedy: str) -> RefusedError:
+    return RefusedError(
+        f"this version does not generate {feature}",
+        f"{remedy} It generates arithmetic modulo x^r + 1 only.",
+    )
+
+
+def _read_format(key: str, value: object) -> int:
+    try:
+        return values.whole_number(key, value, low=FORMAT, high=FORMAT)
+    except RefusedError:
+        raise RefusedError(
+            f"this version does not read {key} = {echo_value(value)}",
+            f"Write {key} = {FORMAT}, or use the version of fwgen that the file was written for.",
+        ) from None
+
+
+def _read_row_weight(key: str, value: object) -> int:
+    weight = values.whole_number(key, value, low=2, high=2 * MAX_D)
+    if weight % 2:
+        raise RefusedError(
+            f"{key} = {weight} is odd, but it counts two blocks of equal weight",
+            f"If {weight} is the weight of one block, write d = {weight}. "
+            f"Otherwise use {weight - 1} or {weight + 1}.",
+        )
+    return weight
+
+
+def _read_masking_order(key: str, value: object) -> int:
+    if values.whole_number(key, value, low=0, high=MAX_MASKING_ORDER):
+        raise unbuilt("masked code", "Leave the masking order at 0.")
+    return 0
+
+
+def _read_target(key: str, value: object) -> str:
+    if isinstance(value, str) and (target := match(value, _UNBUILT_TARGETS)):
+        raise RefusedError(
+            f"this version does not generate the target {target}",
+            f"Choose among {', '.join(HOST_TARGETS)}.",
+        )
+    return values.one_of(key, value, choices=HOST_TARGETS)
+
+
+def _read_targets(_key: str, value: object) -> tuple[str, ...]:
+    chosen = {"portable"}
+    refusals = []
+    for member in values.members(value):
+        try:
+            chosen.add(_read_target("a target", member))
+        except RefusedError as refusal:
+            refusals.append(refusal)
+    if refusals:
+        raise RefusedError("; ".join(each.fact for each in refusals[:5]), refusals[0].remedy)
+    return tuple(target for target in HOST_TARGETS if target in chosen)
+
+
+def _read_toom(key: str, value: object) -> int:
+    try:
+        ways = values.whole_number(key, value, low=min(TOOM_WAYS), high=max(TOOM_WAYS))
+    except RefusedError:
+        ways = None
+    if ways is None or ways not in TOOM_WAYS:
+        raise RefusedError(
+            f"{key} cannot be {echo_value(value)}",
+            "Write 3 for one three-way Toom level, or 0 for none.",
+        )
+    return ways
+
+
+_TOP_KEYS: dict[str, values.Reader] = {
+    "format": _read_format,
+    "name": names.read_name,
+    "description": values.text,
+    "base": values.text,
+    "r": partial(values.whole_number, low=2, high=MAX_R),
+    "w": _read_row_weight,
+    "d": partial(values.whole_number, low=1, high=MAX_D),
+    "t": partial(values.whole_number, low=1, high=2 * MAX_R),
+    "kem": partial(values.one_of, choices=("bike", "hqc")),
+    "masking_order": _read_masking_order,
+    "prefix": names.read_prefix,
+    "spdx": names.read_spdx,
+    "unroll": partial(values.one_of, choices=("auto", "full")),
+    "targets": _read_targets,
+}
+RING_KEYS: dict[str, values.Reader] = {
+    "karatsuba_depth": values.or_auto(
+        partial(values.whole_number, low=0, high=MAX_KARATSUBA_DEPTH)
+    ),
+    "toom": values.or_auto(_read_toom),
+    "leaf": values.or_auto(partial(values.one_of, choices=LEAF_METHODS)),
+    "padding": values.or_auto(partial(values.whole_number, low=0, high=MAX_PADDING_WORDS)),
+}
+# Words from the command line and the literature that are too far from their key to be guessed.
+_SYNONYMS = {"order": "masking_order", "scheme": "base", "license": "spdx", "licence": "spdx"}
+
+
+def find_key(setting: Setting) -> tuple[str, values.Reader] | None:
+    """A setting's key in its canonical spelling, and its reader. None for a table's header."""
+    first, *rest = setting.path
+    if match(first, ["ring"]):
+        return _find_ring_key(rest, setting.value)
+    # w and W are the one pair whose case counts.
+    key = first if first in ("w", "W") else match(first, [*_TOP_KEYS, *_UNBUILT_KEYS])
+    if key is None:
+        raise RefusedError(f'there is no key "{echo(first)}"', _remedy_for_top_key(first))
+    if key in _UNBUILT_KEYS:
+        advice = "Remove W, or write w if you mean the row weight." if key == "W" else ""
+        raise unbuilt(f"{_UNBUILT_KEYS[key]} ({key})", advice or f"Remove {key}.")
+    if rest or setting.value == {}:
+        raise RefusedError(f"{key} is not a table", f"Write {key} = ..., above the first table.")
+    return key, _TOP_KEYS[key]
+
+
+def _remedy_for_top_key(word: str) -> str:
+    if key := match(word, RING_KEYS):
+        return f"It belongs in the table [ring]. With --set, write ring.{key}."
+    if synonym := match(word, _SYNONYMS):
+        return f"Did you mean {_SYNONYMS[synonym]}?"
+    return suggest(word, [*_TOP_KEYS, "ring"], "keys")
+
+
+def _find_ring_key(path: list[str], value: object) -> tuple[str, values.Reader] | None:
+    table = "ring"
+    if path and not match(path[0], RING_KEYS):
+        is_table = len(path) > 1 or value == {}
+        if is_table or match(path[0], HOST_TARGETS):
+            table, path = f"ring.{_read_target('the target in [ring.<target>]', path[0])}", path[1:]
+    if not path:
+        if value == {}:
+            return None
+        raise RefusedError(
+            f"{table} is a table", f"Write [{table}] on a line of its own, with its keys below."
+        )
+    if (key := match(path[0], RING_KEYS)) is None:
+        misplaced = match(path[0], _TOP_KEYS)
+        raise RefusedError(
+            f'[{table}] has no key "{echo(path[0])}"',
+            f"Move {misplaced} above the first table."
+            if misplaced
+            else suggest(path[0], RING_KEYS, "keys"),
+        )
+    if len(path) > 1 or value == {}:
+        raise RefusedError(f"{table}.{key} is not a table", f"Write {key} = ... under [{table}].")
+    return f"{table}.{key}", RING_KEYS[key]

@@ -1,0 +1,128 @@
+"""The validated keys of one source (a file, the flags or --set), and how sources combine."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fwgen.errors import Problem
+from fwgen.params.keys import RING_KEYS, find_key
+from fwgen.params.scheme import HOST_TARGETS
+from fwgen.params.settings import RefusedError, Setting, echo, flatten
+from fwgen.params.text import read_text
+from fwgen.params.toml_reader import parse_statement, read_settings
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A validated value. A refused one is None, so that it still hides an earlier layer's."""
+
+    value: Any
+    place: str
+
+
+# By canonical key. The row weight is stored as d, and ring keys as "ring.<target>.<key>".
+Layer = dict[str, Entry]
+
+_FLAG_OF_KEY = {"masking_order": "--order", "targets": "--target"}
+
+
+def file_layer(path: Path, label: str, problems: list[Problem]) -> Layer:
+    try:
+        text = read_text(path)
+    except RefusedError as refusal:
+        problems.append(refusal.at(label))
+        return {}
+    return _validate(read_settings(text, label, problems), problems, may_repeat=False)
+
+
+def flag_layer(flags: Mapping[str, object], problems: list[Problem]) -> Layer:
+    settings = (
+        Setting((key,), value, _FLAG_OF_KEY.get(key, f"--{key}")) for key, value in flags.items()
+    )
+    return _validate(settings, problems, may_repeat=False)
+
+
+def assignment_layer(assignments: Iterable[str], problems: list[Problem]) -> Layer:
+    return _validate(_read_assignments(assignments, problems), problems, may_repeat=True)
+
+
+def value_of(layer: Layer, key: str) -> Any:  # noqa: ANN401 - the type depends on the key
+    return layer[key].value if key in layer else None
+
+
+def answers(layer: Layer) -> dict[str, int | None]:
+    """The keys that decide what the generated functions return."""
+    return {key: value_of(layer, key) for key in ("r", "d", "t")}
+
+
+def on_top_of_preset(preset: Layer, layer: Layer) -> Layer:
+    """Apply a layer to a preset, whose tuning holds for its own values only."""
+    if answers(preset | layer) != answers(preset):
+        preset = {key: entry for key, entry in preset.items() if not key.startswith("ring.")}
+    return preset | layer
+
+
+def _read_assignments(assignments: Iterable[str], problems: list[Problem]) -> Iterator[Setting]:
+    for assignment in assignments:
+        key, equals, spelling = (part.strip() for part in assignment.partition("="))
+        place = f"--set {echo(key)}".strip()
+        if not key or not equals:
+            remedy = "Write KEY=VALUE, such as --set ring.leaf=vertical."
+            problems.append(Problem(place, f'"{echo(assignment)}" is no assignment', remedy))
+            continue
+        yield from flatten(tuple(key.split(".")), _unquote(spelling), place)
+
+
+def _unquote(spelling: str) -> object:
+    """A shell strips quotes, so a value need not be TOML. Each key's reader takes text too."""
+    if not spelling.startswith(("'", '"', "[", "{")) or "\n" in spelling:
+        return spelling
+    try:
+        return parse_statement(f"value = {spelling}")["value"]
+    except RefusedError:
+        return spelling
+
+
+def _validate(settings: Iterable[Setting], problems: list[Problem], *, may_repeat: bool) -> Layer:
+    layer: Layer = {}
+    refused_keys = set()
+    for setting in settings:
+        try:
+            found = find_key(setting)
+        except RefusedError as refusal:
+            # A bad table is reported once, not again for each key in it.
+            if refusal.fact not in refused_keys:
+                problems.append(refusal.at(setting.place))
+            refused_keys.add(refusal.fact)
+            continue
+        if found is None:
+            continue
+        key, read = found
+        if key in layer and not may_repeat:
+            fact = f"{key} is given twice, first at {layer[key].place}"
+            problems.append(Problem(setting.place, fact, "Remove one of them."))
+        try:
+            layer[key] = Entry(read(key, setting.value), setting.place)
+        except RefusedError as refusal:
+            problems.append(refusal.at(setting.place))
+            layer[key] = Entry(None, setting.place)
+    _store_w_as_d(layer, problems)
+    _store_ring_keys_by_target(layer)
+    return layer
+
+
+def _store_w_as_d(layer: Layer, problems: list[Problem]) -> None:
+    if (w := layer.pop("w", None)) is None:
+        return
+    d = layer.setdefault("d", Entry(w.value and w.value // 2, w.place))
+    if w.value and d.value and w.value != 2 * d.value:
+        fact = f"w = {w.value} is not twice d = {d.value} ({d.place})"
+        problems.append(Problem(w.place, fact, "Give only one of them: w is 2d."))
+
+
+def _store_ring_keys_by_target(layer: Layer) -> None:
+    for key in RING_KEYS:
+        if entry := layer.pop(f"ring.{key}", None):
+            for target in HOST_TARGETS:
+                layer.setdefault(f"ring.{target}.{key}", entry)

@@ -1,0 +1,120 @@
+"""Read TOML into settings that know their line.
+
+tomllib gives no positions and stops at the first fault, so it is handed one statement at a time.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from fwgen.errors import Problem
+from fwgen.params.settings import RefusedError, Setting, echo, flatten
+
+# Far above any real file. They keep tomllib's time and recursion small.
+MAX_STATEMENTS = 2000
+MAX_STATEMENT_LENGTH = 2000
+MAX_DEPTH = 8
+MAX_SYNTAX_ERRORS = 20
+
+_TOKEN = re.compile(
+    r"""
+      (?P<comment> \# [^\n]* )
+    | (?P<newline> \n \s* )
+    | (?P<open> [\[{] )
+    | (?P<close> [\]}] )
+    | "{3} (?: [^"\\] | \\. | "(?!"") )*+ "{0,5}
+    | '{3} (?: [^'] | '(?!'') )*+ '{0,5}
+    | " (?: [^"\\\n] | \\[^\n] )*+ "?
+    | ' [^'\n]*+ '?
+    | [^\#\n\[\]{}"']+
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+_SYNTAX_REMEDIES = (
+    (r"[\u2018\u2019\u201c\u201d]", 'Use straight quotes (") in place of curly ones.'),
+    (r"^(;|//)", "A comment starts with #."),
+    (r"^\[", "A table starts with a line such as [ring] or [ring.avx2]."),
+    (r"=\s*\d+([,.' ]\d+)+$", "Write one whole number with no separators, such as 12323."),
+    (r"=\s*0\d+$", "Write the number without leading zeros."),
+    (r"=\s*[A-Za-z][\w. -]*$", 'Put text in quotes, as in leaf = "vertical".'),
+    (r"=\s*\[", 'Write a list as ["avx2", "avx512"], with its quotes and both brackets.'),
+    (r"", "Write one key = value on each line, with text in quotes."),
+)
+
+
+def read_settings(text: str, label: str, problems: list[Problem]) -> Iterator[Setting]:
+    table: tuple[str, ...] | None = ()
+    syntax_errors = 0
+    for count, (line, statement) in enumerate(_statements(text)):
+        place = f"{label}:{line}"
+        if count == MAX_STATEMENTS or syntax_errors == MAX_SYNTAX_ERRORS:
+            fact = f"the file has too many {'keys' if count == MAX_STATEMENTS else 'errors'}"
+            problems.append(Problem(place, fact, "Check that --scheme names a parameter file."))
+            return
+        is_header = statement.startswith("[")
+        try:
+            parsed = parse_statement(statement)
+        except RefusedError as refusal:
+            problems.append(refusal.at(place))
+            syntax_errors += 1
+            if is_header:
+                table = None  # its keys would only give misleading errors
+            continue
+        if is_header:
+            (header,) = flatten((), parsed, place)
+            table = header.path
+            yield header
+        elif table is not None:
+            yield from flatten(table, parsed, place)
+
+
+def parse_statement(statement: str) -> dict[str, Any]:
+    """Parse one header or assignment. Floats stay text, so that no digit is lost."""
+    if len(statement) > MAX_STATEMENT_LENGTH:
+        raise RefusedError(
+            f"{echo(statement)} is longer than {MAX_STATEMENT_LENGTH} characters",
+            "Shorten it, or close the bracket or quote that it leaves open.",
+        )
+    too_deep = RefusedError(
+        f"{echo(statement)} is nested too deeply", "No key lies deeper than ring.avx2.leaf."
+    )
+    try:
+        parsed = tomllib.loads(statement, parse_float=str)
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
+        remedy = next(text for pattern, text in _SYNTAX_REMEDIES if re.search(pattern, statement))
+        first_line = statement.partition("\n")[0]
+        raise RefusedError(f"`{echo(first_line)}` is not valid TOML", remedy) from error
+    if _is_deeper(parsed, MAX_DEPTH):
+        raise too_deep
+    return parsed
+
+
+def _is_deeper(value: object, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    members = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_is_deeper(member, depth - 1) for member in members)
+
+
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    """Each header or assignment without its comments, with the line on which it starts."""
+    parts: list[str] = []
+    line = first_line = 1
+    open_brackets = 0
+    for token in _TOKEN.finditer(text):
+        kind, spelling = token.lastgroup, token.group()
+        if kind == "newline" and parts and (open_brackets <= 0 or parts[0] == "["):
+            yield first_line, "".join(parts).strip()
+            parts, open_brackets = [], 0
+        elif kind != "comment" and (parts or not spelling.isspace()):
+            if not parts:
+                first_line = line
+            parts.append(spelling)
+            open_brackets += (kind == "open") - (kind == "close")
+        line += spelling.count("\n")
+    if parts:
+        yield first_line, "".join(parts).strip()

@@ -1,0 +1,68 @@
+"""Read numbers, words and lists in the spellings that people use."""
+
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+
+from fwgen.params.settings import RefusedError, echo, echo_value, match, suggest
+
+# A reader takes the key's name, for messages, and the raw value. It raises RefusedError.
+Reader = Callable[[str, object], object]
+
+_NUMBER = re.compile(r"[+-]?\d+(_\d+)*(\.\d+)?([eE][+-]?\d{1,3})?", re.ASCII)
+_MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.000")
+
+
+def whole_number(key: str, value: object, *, low: int, high: int) -> int:
+    shown = echo_value(value)
+    remedy = f"Give a whole number from {low} to {high}"
+    number: int | Decimal | None = None
+    if isinstance(value, int) and not isinstance(value, bool):
+        number = value
+    elif isinstance(value, str) and _NUMBER.fullmatch(digits := value.strip()):
+        number, shown = Decimal(digits), echo(digits)
+        if _MAYBE_THOUSANDS.fullmatch(digits) and number * 1000 <= high:
+            raise RefusedError(
+                f"{key} = {shown} is ambiguous", f"Write {int(number)} or {int(number) * 1000}."
+            )
+    if number is not None and not low <= number <= high:
+        raise RefusedError(f"{key} = {shown} is out of range", f"{remedy}.")
+    if number is None or number != int(number):
+        raise RefusedError(
+            f"{key} = {shown} is not a whole number", f"{remedy}, with no separators."
+        )
+    return int(number)
+
+
+def text(key: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise RefusedError(
+            f"{key} = {echo_value(value)} is not text", f'Write it in quotes: {key} = "...".'
+        )
+    return value.strip()
+
+
+def one_of(key: str, value: object, *, choices: Sequence[str]) -> str:
+    word = value if isinstance(value, str) else ""
+    if (choice := match(word, choices)) is None:
+        raise RefusedError(
+            f"{key} cannot be {echo_value(value)}", suggest(word, choices, "choices")
+        )
+    return choice
+
+
+def members(value: object) -> list[object]:
+    """A list's members. Text is split at commas, as `--set targets=a,b` needs."""
+    found: list[object] = []
+    for member in value if isinstance(value, list | tuple) else [value]:
+        found += member.strip("[]").split(",") if isinstance(member, str) else [member]
+    return found
+
+
+def or_auto(reader: Reader) -> Reader:
+    """Also take "auto", which hands a choice back to the planner, as None."""
+
+    def read(key: str, value: object) -> object:
+        return None if isinstance(value, str) and match(value, ["auto"]) else reader(key, value)
+
+    return read
