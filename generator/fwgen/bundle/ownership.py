@@ -1,0 +1,66 @@
+"""Which files in an output folder are fwgen's: those that still match its manifest."""
+
+import hashlib
+import json
+import re
+import stat
+from pathlib import Path, PurePosixPath
+
+MANIFEST = "manifest.json"
+MANIFEST_FORMAT = 1
+
+# Relative, with no "..", no hidden folder such as .git, and nothing special on Windows.
+_BUNDLE_PATH = re.compile(r"(\w[\w.+-]*/)*\.?\w[\w.+-]*", re.ASCII)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def is_bundle_path(path: object) -> bool:
+    return isinstance(path, str) and _BUNDLE_PATH.fullmatch(path) is not None
+
+
+def find_obstacle(folder: Path, path: str) -> Path | None:
+    """The first thing on the way to `path` that is not a plain folder or, last, a plain file.
+
+    A symbolic link is always one: following it could lead out of the folder.
+    """
+    place = folder
+    parts = PurePosixPath(path).parts
+    for depth, part in enumerate(parts, start=1):
+        place /= part
+        try:
+            mode = place.lstat().st_mode
+        except FileNotFoundError:
+            return None
+        if not (stat.S_ISREG(mode) if depth == len(parts) else stat.S_ISDIR(mode)):
+            return place
+    return None
+
+
+def recorded_digests(folder: Path) -> dict[str, str]:
+    """The digests of the bundle last written here, with its manifest's own.
+
+    Empty if the manifest is absent, damaged or another program's: then nothing here is fwgen's.
+    """
+    if find_obstacle(folder, MANIFEST) or not (folder / MANIFEST).exists():
+        return {}
+    content = (folder / MANIFEST).read_bytes()
+    try:
+        manifest = json.loads(content)
+    except (ValueError, RecursionError):
+        return {}
+    match manifest:
+        case {"format": version, "generator": str(generator), "files": dict(files)} if (
+            version == MANIFEST_FORMAT
+            and generator.startswith("fwgen ")
+            and all(map(is_bundle_path, files))
+        ):
+            return files | {MANIFEST: digest(content)}
+    return {}
