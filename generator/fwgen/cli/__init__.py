@@ -1,0 +1,1 @@
+"""The command line. Commands import the heavy stages late, so that help and errors are quick."""

@@ -1,0 +1,57 @@
+"""`fwgen generate`."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from fwgen.bundle.folder import Changes, State, check_bundle, write_bundle
+from fwgen.cli.options import json_option, takes_scheme
+from fwgen.cli.output import ExitStatus, print_json, print_table
+from fwgen.params.load import Request, load_scheme
+
+
+@click.command()
+@takes_scheme
+@click.option("-o", "--out", metavar="DIR", help="Output folder. Default: generated/<name>.")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if DIR is not up to date.")
+@json_option
+def generate(request: Request, out: str | None, check: bool, as_json: bool) -> None:
+    """Write a scheme's C, assembly and build files to a folder."""
+    if out == "":  # most likely an unset shell variable
+        raise click.BadParameter("it is empty. Write . for the current folder.", param_hint="--out")
+    scheme = load_scheme(request)
+    folder = Path(out) if out else Path("generated", scheme.name)
+
+    from fwgen.bundle.render import render_bundle
+    from fwgen.plan import make_plan
+
+    files = render_bundle(make_plan(scheme))
+    if check:
+        differences = check_bundle(files, folder)
+        _report_check(scheme.name, folder, differences, as_json)
+        if differences:
+            raise click.exceptions.Exit(ExitStatus.CHECK_FAILED)
+    else:
+        _report_write(scheme.name, folder, write_bundle(files, folder), as_json)
+
+
+def _report_write(name: str, folder: Path, changes: Changes, as_json: bool) -> None:
+    if as_json:
+        print_json({"name": name, "folder": str(folder), **asdict(changes)})
+        return
+    counts = ", ".join(f"{len(paths)} {what}" for what, paths in asdict(changes).items() if paths)
+    click.echo(f"Generated {name} in {click.format_filename(folder)} (files: {counts})")
+
+
+def _report_check(name: str, folder: Path, differences: Mapping[str, State], as_json: bool) -> None:
+    shown = click.format_filename(folder)
+    if as_json:
+        verdict = {"current": not differences, "differences": differences}
+        print_json({"name": name, "folder": str(folder), **verdict})
+    elif differences:
+        print_table((state, path) for path, state in differences.items())
+        click.echo(f"{shown} is not up to date. Run the same command without --check.", err=True)
+    else:
+        click.echo(f"{shown} is up to date")

@@ -1,0 +1,63 @@
+"""The options that commands share."""
+
+import functools
+from collections.abc import Callable
+
+import click
+
+from fwgen.params.load import Request
+from fwgen.params.scheme import HOST_TARGETS
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Report in JSON.")
+
+# Values stay text here: params validates them, and so can report every fault at once.
+_SCHEME_OPTIONS = (
+    click.option("--scheme", metavar="NAME|FILE", help="A preset or a parameter file."),
+    click.option("--r", metavar="N", help="Work modulo x^r + 1."),
+    click.option("--w", metavar="N", help="Row weight, which is 2d."),
+    click.option("--d", metavar="N", help="Weight of one of a row's two blocks."),
+    click.option("--t", metavar="N", help="Error weight."),
+    click.option("--L", "length", metavar="N", help="A sampler's length (not in this version)."),
+    click.option("--W", "weight", metavar="N", help="A sampler's weight (not in this version)."),
+    click.option("--order", metavar="D", help="Masking order (only 0 in this version)."),
+    click.option(
+        "--target",
+        "targets",
+        metavar="NAME",
+        multiple=True,
+        help=f"One of {', '.join(HOST_TARGETS)}; repeatable. portable is always there. "
+        "Default: all.",
+    ),
+    click.option("--unroll", metavar="auto|full", help="full: one straight-line multiplier."),
+    click.option("--name", metavar="NAME", help="The scheme's name."),
+    click.option("--prefix", metavar="P", help="Symbol prefix. Default: fw_<name>."),
+    click.option("--spdx", metavar="ID", help="The licence line of the output."),
+    click.option(
+        "--set",
+        "assignments",
+        metavar="KEY=VALUE",
+        multiple=True,
+        help="Any key of a parameter file, such as ring.leaf=vertical; repeatable.",
+    ),
+)
+_KEY_OF_OPTION = {
+    **{key: key for key in ("r", "w", "d", "t", "targets", "unroll", "name", "prefix", "spdx")},
+    "length": "L",
+    "weight": "W",
+    "order": "masking_order",
+}
+
+
+def takes_scheme(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that name a scheme. The command gets them as one Request."""
+
+    @functools.wraps(command)
+    def with_request(scheme: str | None, assignments: tuple[str, ...], **options: object) -> None:
+        given = {key: options.pop(option) for option, key in _KEY_OF_OPTION.items()}
+        flags = {key: value for key, value in given.items() if value not in (None, ())}
+        command(Request(scheme, flags, assignments), **options)
+
+    decorated: Callable[..., None] = with_request
+    for option in reversed(_SCHEME_OPTIONS):
+        decorated = option(decorated)
+    return decorated

@@ -1,0 +1,24 @@
+"""What commands have in common when they print."""
+
+import json
+from collections.abc import Iterable
+from enum import IntEnum
+
+import click
+
+
+class ExitStatus(IntEnum):
+    CHECK_FAILED = 1
+    BAD_INPUT = 2
+    INTERRUPTED = 130
+
+
+def print_json(report: object) -> None:
+    click.echo(json.dumps(report, indent=2))
+
+
+def print_table(rows: Iterable[Iterable[object]]) -> None:
+    cells = [["-" if cell is None else str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
