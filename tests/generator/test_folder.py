@@ -1,0 +1,326 @@
+"""A bundle is written whole or not at all, and only fwgen's own files are ever touched."""
+
+import errno
+import hashlib
+import itertools
+import json
+import multiprocessing
+import os
+import resource
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from fwgen.bundle.folder import Changes, check_bundle, write_bundle
+from fwgen.bundle.transaction import WORK_FOLDER
+from fwgen.errors import InputError
+
+# Every change to the folder goes through one of these.
+SYSTEM_CALLS = ("fsync", "mkdir", "rename", "rmdir", "unlink")
+
+
+def bundle(files):
+    digests = {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
+    manifest = {"format": 1, "generator": "fwgen 0.1.0", "files": digests}
+    return files | {"manifest.json": json.dumps(manifest).encode()}
+
+
+OLD = bundle({"src/same.c": b"same", "src/a.c": b"old a", "b.h": b"old b", "gone/c.py": b"old c"})
+NEW = bundle({"src/same.c": b"same", "src/a.c": b"new a", "b.h": b"new b", "more/d.S": b"new d"})
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def visible_contents(folder):
+    return {path: data for path, data in contents(folder).items() if WORK_FOLDER not in path}
+
+
+def refusal(files, folder):
+    """The error of a write, which must leave the folder and its surroundings as they were."""
+    before = contents(folder.parent)
+    with pytest.raises(InputError) as caught:
+        write_bundle(files, folder)
+    assert contents(folder.parent) == before
+    return str(caught.value)
+
+
+def break_at(step, fault, patch):
+    """Call `fault` before the given system call, counted from 0."""
+    counter = itertools.count()
+
+    def counted(call):
+        def wrapper(*arguments, **keywords):
+            if next(counter) == step:
+                fault()
+            return call(*arguments, **keywords)
+
+        return wrapper
+
+    for name in SYSTEM_CALLS:
+        patch(os, name, counted(getattr(os, name)))
+
+
+def start(work):
+    process = multiprocessing.get_context("fork").Process(target=work)
+    process.start()
+    return process
+
+
+def exit_code(process):
+    process.join()
+    return process.exitcode
+
+
+def write_until_signal(files, folder, step, number):
+    """Write in a child that gets a signal at that step. True if it got that far."""
+
+    def work():
+        break_at(step, lambda: signal.raise_signal(number), setattr)
+        write_bundle(files, folder)
+
+    code = exit_code(start(work))
+    assert code in (0, -number)
+    return code != 0
+
+
+@pytest.fixture
+def folder(tmp_path):
+    path = tmp_path / "with space"
+    write_bundle(OLD, path)
+    return path
+
+
+def test_a_first_write_makes_the_folder(tmp_path):
+    changes = write_bundle(OLD, tmp_path / "a" / "b")
+    assert contents(tmp_path / "a" / "b") == OLD
+    assert changes == Changes(written=tuple(sorted(OLD)), removed=(), unchanged=())
+
+
+def test_an_update_touches_only_what_differs(folder):
+    os.utime(folder / "src/same.c", (1, 1))
+    changes = write_bundle(NEW, folder)
+    assert contents(folder) == NEW
+    assert {path.name for path in folder.iterdir()} == {"b.h", "manifest.json", "more", "src"}
+    assert (folder / "src/same.c").stat().st_mtime == 1
+    assert (changes.removed, changes.unchanged) == (("gone/c.py",), ("src/same.c",))
+
+
+def test_the_same_bundle_again_changes_no_time_stamp(folder):
+    paths = [folder, *folder.rglob("*")]
+    for path in paths:
+        os.utime(path, (1, 1))
+    assert write_bundle(OLD, folder).written == ()
+    assert {path.stat().st_mtime for path in paths} == {1}
+
+
+def test_the_working_directory_and_a_build_in_it_survive(folder, monkeypatch):
+    foreign = {"build/a.o": b"object", "gone/notes": b"mine", "src/main.c": b"mine"}
+    (folder / "build").mkdir()
+    for path, content in foreign.items():
+        (folder / path).write_bytes(content)
+    monkeypatch.chdir(folder)
+    write_bundle(NEW, Path())
+    assert contents(Path()) == NEW | foreign
+    assert check_bundle(NEW, Path()) == {}
+
+
+def test_edited_and_foreign_files_are_all_reported(folder):
+    (folder / "b.h").write_text("edited")
+    (folder / "gone/c.py").write_text("edited")
+    (folder / "more").mkdir()
+    (folder / "more/d.S").write_text("mine")
+    message = refusal(NEW, folder)
+    assert "b.h: this file was edited" in message
+    assert "c.py: this file was edited" in message
+    assert "d.S: this file is in the way" in message
+    assert message.count("Move or delete it") == 3
+
+
+def test_a_deleted_file_is_written_again(folder):
+    (folder / "b.h").unlink()
+    assert write_bundle(OLD, folder).written == ("b.h",)
+    assert contents(folder) == OLD
+
+
+@pytest.mark.parametrize("path", ["b.h", "src", "manifest.json", WORK_FOLDER])
+def test_links_are_not_followed(folder, tmp_path, path):
+    elsewhere = tmp_path / "elsewhere"
+    if (folder / path).exists():
+        (folder / path).rename(elsewhere)
+    else:
+        elsewhere.mkdir()
+        (elsewhere / "new-0").write_text("mine")
+    (folder / path).symlink_to(elsewhere)
+    assert f"{folder / path}: " in refusal(NEW, folder)
+    assert (folder / path).is_symlink()
+
+
+def test_an_obsolete_file_behind_a_link_is_left(folder, tmp_path):
+    (folder / "gone").rename(tmp_path / "elsewhere")
+    (folder / "gone").symlink_to(tmp_path / "elsewhere")
+    write_bundle(NEW, folder)
+    assert (tmp_path / "elsewhere/c.py").read_bytes() == b"old c"
+
+
+def test_the_output_folder_itself_may_be_a_link(folder, tmp_path):
+    (tmp_path / "link").symlink_to(folder)
+    write_bundle(NEW, tmp_path / "link")
+    assert contents(folder) == NEW
+
+
+def test_files_and_folders_in_each_others_place(folder):
+    (folder / "more").write_text("mine")
+    (folder / "b.h").unlink()
+    (folder / "b.h").mkdir()
+    message = refusal(NEW, folder)
+    assert "more: this file is in the way" in message
+    assert "b.h: this folder is in the way" in message
+    assert "where a folder is needed" in refusal(NEW, folder / "more")
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        b"",
+        b"\xff",
+        b"[" * 100_000,
+        b'{"name": "app"}',
+        OLD["manifest.json"].replace(b"fwgen", b"x"),
+    ],
+    ids=["empty", "binary", "nested", "other shape", "other generator"],
+)
+def test_a_manifest_that_is_not_fwgens_vouches_for_nothing(folder, manifest):
+    (folder / "manifest.json").write_bytes(manifest)
+    assert "manifest.json: this is not a manifest" in refusal(NEW, folder)
+
+
+@pytest.mark.parametrize("path", ["../mine", "src/../../mine", "{outside}/mine", ".git/mine"])
+def test_a_manifest_cannot_claim_files_elsewhere(folder, tmp_path, path):
+    path = path.format(outside=tmp_path)
+    (folder / ".git").mkdir()
+    (folder / path).write_bytes(b"mine")
+    (folder / "manifest.json").write_bytes(bundle({path: b"mine"})["manifest.json"])
+    assert "manifest.json: this is not a manifest" in refusal(NEW, folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("notes", "mine"), ("journal", '{"outgoing": ["../planted"], "incoming": {}}')],
+)
+def test_a_work_folder_that_is_not_fwgens_is_left(folder, name, content):
+    (folder / WORK_FOLDER).mkdir()
+    (folder / WORK_FOLDER / "old-0").write_text("planted")
+    (folder / WORK_FOLDER / name).write_text(content)
+    assert "did not write what is there" in refusal(NEW, folder)
+
+
+def test_a_bundle_cannot_reach_outside(folder):
+    with pytest.raises(ValueError, match="plain relative paths"):
+        write_bundle(bundle({"../a": b""}), folder)
+
+
+def test_check_names_each_kind_of_difference_and_writes_nothing(folder):
+    assert check_bundle(OLD, folder) == {}
+    (folder / "b.h").write_text("edited")
+    before = contents(folder)
+    assert check_bundle(NEW, folder) == {
+        "b.h": "edited",
+        "gone/c.py": "obsolete",
+        "manifest.json": "stale",
+        "more/d.S": "missing",
+        "src/a.c": "stale",
+    }
+    assert contents(folder) == before
+    assert check_bundle(NEW, folder / "absent") == dict.fromkeys(NEW, "missing")
+    assert not (folder / "absent").exists()
+
+
+def test_a_file_that_does_not_fit_leaves_the_old_bundle_or_nothing(folder, tmp_path):
+    large = bundle({"src/a.c": b"new a", "large": bytes(10_000)})
+
+    def work():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+        for output in (folder, tmp_path / "fresh" / "out"):
+            with pytest.raises(InputError, match="cannot write the bundle"):
+                write_bundle(large, output)
+
+    assert exit_code(start(work)) == 0
+    assert contents(folder) == OLD
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+def test_an_error_at_any_step_leaves_one_whole_bundle(tmp_path):
+    faults = []
+
+    def full_disk():
+        faults.append(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)))
+        raise faults[-1]
+
+    undone = 0
+    for step in itertools.count():
+        folder = tmp_path / str(step)
+        write_bundle(OLD, folder)
+        with pytest.MonkeyPatch.context() as patch:
+            break_at(step, full_disk, patch.setattr)
+            try:
+                write_bundle(NEW, folder)
+            except InputError:
+                undone += contents(folder) == OLD
+        assert contents(folder) == OLD or visible_contents(folder) == NEW
+        if len(faults) == step:
+            break
+    assert undone > len(OLD) + len(NEW)
+
+
+def test_a_request_to_stop_at_any_step_leaves_one_whole_bundle(folder):
+    for step in itertools.count():
+        if not write_until_signal(NEW, folder, step, signal.SIGTERM):
+            break
+        assert visible_contents(folder) in (OLD, NEW)
+        write_bundle(OLD, folder)
+    assert step > len(OLD) + len(NEW)
+
+
+def test_a_kill_at_any_step_never_mixes_versions_and_the_next_run_mends_it(folder):
+    third = bundle({"src/a.c": b"third a"})
+    for step in itertools.count():
+        if not write_until_signal(NEW, folder, step, signal.SIGKILL):
+            break
+        left = visible_contents(folder)
+        assert left.items() <= OLD.items() or left.items() <= NEW.items()
+        assert "manifest.json" not in left or left in (OLD, NEW)
+        write_bundle(third, folder)
+        assert contents(folder) == third
+        write_bundle(OLD, folder)
+    assert step > len(OLD) + len(NEW)
+
+
+def test_a_kill_during_the_mending_is_mended_too(folder, tmp_path):
+    for step in itertools.count():
+        write_bundle(OLD, folder)
+        assert write_until_signal(NEW, folder, step, signal.SIGKILL)
+        if (folder / "more/d.S").exists():
+            break
+    for step in itertools.count():
+        copy = shutil.copytree(folder, tmp_path / str(step))
+        if not write_until_signal(OLD, copy, step, signal.SIGKILL):
+            break
+        assert write_bundle(OLD, copy).written == ()
+        assert contents(copy) == OLD
+    assert step > len(OLD)
+
+
+def test_runs_at_once_take_turns(tmp_path):
+    folder = tmp_path / "out"
+
+    def writer(files):
+        return lambda: [write_bundle(files, folder) for _ in range(15)]
+
+    processes = [start(writer(files)) for files in (OLD, NEW, OLD, NEW)]
+    assert [exit_code(process) for process in processes] == [0, 0, 0, 0]
+    assert contents(folder) in (OLD, NEW)
