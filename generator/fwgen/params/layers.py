@@ -24,6 +24,8 @@ class Entry:
 # By canonical key. The row weight is stored as d, and ring keys as "ring.<target>.<key>".
 Layer = dict[str, Entry]
 
+MAX_PROBLEMS = 50
+
 _FLAG_OF_KEY = {"masking_order": "--order", "targets": "--target"}
 
 
@@ -86,15 +88,17 @@ def _unquote(spelling: str) -> object:
 
 def _validate(settings: Iterable[Setting], problems: list[Problem], *, may_repeat: bool) -> Layer:
     layer: Layer = {}
-    refused_keys = set()
+    refused_keys: list[str] = []
     for setting in settings:
+        if max(len(problems), len(refused_keys)) > MAX_PROBLEMS:
+            break  # suggestions are slow, and nobody would read more of them
         try:
             found = find_key(setting)
         except RefusedError as refusal:
             # A bad table is reported once, not again for each key in it.
             if refusal.fact not in refused_keys:
                 problems.append(refusal.at(setting.place))
-            refused_keys.add(refusal.fact)
+            refused_keys.append(refusal.fact)
             continue
         if found is None:
             continue

@@ -10,12 +10,10 @@ from fwgen.params import layers, names
 from fwgen.params.consistency import contradictions
 from fwgen.params.export import canonical_command
 from fwgen.params.keys import RING_KEYS
-from fwgen.params.layers import Entry, Layer, answers, value_of
+from fwgen.params.layers import MAX_PROBLEMS, Entry, Layer, answers, value_of
 from fwgen.params.presets import find_preset, preset_layer, preset_names
 from fwgen.params.scheme import HOST_TARGETS, RingChoices, Scheme
 from fwgen.params.settings import echo, suggest
-
-MAX_PROBLEMS = 50
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
         _settle_name(layer, problems, rename_changed_preset)
     _check_default_prefix(layer, problems)
     if len(problems) > MAX_PROBLEMS:
-        fact = f"there are {len(problems) - MAX_PROBLEMS} more errors from here on"
+        fact = "there are more errors from here on"
         problems[MAX_PROBLEMS:] = [Problem(problems[MAX_PROBLEMS].place, fact, "Mend these first.")]
     if problems:
         raise InputError(*problems)
