@@ -1,0 +1,96 @@
+"""Each way of installing gives a fwgen that works outside the checkout. Needs a package index."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+SOURCES = ("generator", "params", "runtime", "templates", "scripts")
+SMALL = ("--scheme", "bike-l1", "--r", "131", "--name", "small")
+
+
+def run(*command, cwd, status=0, **environment):
+    # Neither the checkout nor a git hook's repository may show through.
+    inherited = {
+        key: value
+        for key, value in os.environ.items()
+        if key not in ("PYTHONPATH", "PYTHON") and not key.startswith("GIT_")
+    }
+    result = subprocess.run(
+        command, cwd=cwd, env=inherited | environment, capture_output=True, text=True, check=False
+    )
+    assert result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A copy of the working tree, so that uncommitted changes are tested too."""
+    copy = tmp_path / "source"
+    for name in SOURCES:
+        shutil.copytree(CHECKOUT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "LICENSE", "README.md", ".gitignore"):
+        if (CHECKOUT / name).exists():
+            shutil.copy(CHECKOUT / name, copy)
+    return copy
+
+
+def install(requirement, folder):
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=folder)
+    python = folder / "venv/bin/python"
+    pip = (sys.executable, "-m", "pip", "--python", python)
+    run(*pip, "install", "--no-compile", requirement, cwd=folder)
+    return python
+
+
+def assert_generates_as_the_checkout_does(command, folder):
+    run(command, *SMALL, cwd=folder)
+    assert list((folder / "generated/small/peachpy").glob("*.py"))
+    check = run(sys.executable, "-m", "fwgen", *SMALL, "--check", cwd=folder)
+    assert "is up to date" in check.stdout
+
+
+def test_a_wheel_generates_everything_without_peachpy(source, tmp_path):
+    # With no option, build makes the wheel from the source archive, which tests both.
+    run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", cwd=source)
+    shutil.rmtree(source)
+    (wheel,) = (tmp_path / "dist").glob("*.whl")
+    python = install(wheel, tmp_path)
+    assert "No module named" in run(python, "-c", "import peachpy", cwd=tmp_path, status=1).stderr
+    assert_generates_as_the_checkout_does(python.with_name("fwgen"), tmp_path)
+
+
+def test_a_git_url(source, tmp_path):
+    git = ("git", "-c", "user.name=Test", "-c", "user.email=test@example.com")
+    run(*git, "init", cwd=source)
+    run(*git, "add", ".", cwd=source)
+    run(*git, "commit", "--no-gpg-sign", "--message", "Test", cwd=source)
+    python = install(f"git+{source.as_uri()}", tmp_path)
+    shutil.rmtree(source)
+    assert_generates_as_the_checkout_does(python.with_name("fwgen"), tmp_path)
+
+
+def test_the_script_installs_once_and_then_only_runs(source, tmp_path):
+    script = source.rename(tmp_path / "with space") / "scripts/fwgen"
+    first = run(script, "list", cwd=tmp_path, PYTHON=sys.executable)
+    assert "Installing fwgen" in first.stderr
+    second = run(script, "list", cwd=tmp_path)
+    assert (second.stdout, second.stderr) == (first.stdout, "")
+    assert_generates_as_the_checkout_does(script, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("failing", "message"),
+    [("version_info", "needs Python 3.11 or later"), ("ensurepip", "install python3-venv")],
+)
+def test_the_script_names_what_python_lacks(source, tmp_path, failing, message):
+    python = tmp_path / "python"
+    python.write_text(f'#!/bin/sh\ncase "$*" in *{failing}*) exit 1 ;; esac\n')
+    python.chmod(0o755)
+    result = run(source / "scripts/fwgen", "list", cwd=tmp_path, status=2, PYTHON=str(python))
+    assert message in result.stderr
+    assert not (source / ".venv").exists()
