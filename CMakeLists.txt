@@ -1,0 +1,34 @@
+# Builds and runs the native tests. A bundle has its own CMakeLists.txt, and needs nothing here.
+#
+#     cmake -S . -B build/native -G Ninja
+#     cmake --build build/native
+#     ctest --test-dir build/native -j 2 --output-on-failure
+cmake_minimum_required(VERSION 3.20)
+project(fwgen_tests LANGUAGES C CXX)
+
+option(FWGEN_LONG_TESTS "Test many more rings and plans" OFF)
+set(FWGEN_BUNDLE_FLAGS "-O2" CACHE STRING "Compiler flags for the bundles under test")
+find_program(FWGEN_EXECUTABLE fwgen HINTS "${PROJECT_SOURCE_DIR}/.venv/bin" REQUIRED
+             DOC "The generator under test")
+
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The reference is slow unless optimised" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
+
+enable_testing()
+add_subdirectory(tests/reference)
+add_subdirectory(tests/native)
+
+# Built as a user would build it: a project of its own, on the committed bundle.
+add_test(NAME example.multiply
+         COMMAND "${CMAKE_CTEST_COMMAND}" --build-and-test
+                 "${PROJECT_SOURCE_DIR}/examples/multiply" "${PROJECT_BINARY_DIR}/examples/multiply"
+                 --build-generator "${CMAKE_GENERATOR}" --build-noclean
+                 --build-options "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}"
+                 --test-command multiply)

@@ -1,0 +1,92 @@
+# Generates bundles at build time, builds each form of each as a module, and registers its tests.
+
+set(x86_targets avx2 avx2-vpclmul avx512)
+
+# A form is a set of flags, and the targets on which its kernels are checked.
+set(assembly_flags "")
+set(assembly_targets portable ${x86_targets})
+set(intrinsics_flags "-DFW_NO_ASM")
+set(intrinsics_targets portable ${x86_targets})
+string(JOIN " " emulated_flags
+       -DFW_NO_ASM [['-DFW_INTRINSICS_HEADER="simde_shim.h"']] "-I \"${CMAKE_CURRENT_LIST_DIR}\""
+       -DFW_CPU_PROBE=probe_everything -DCPU_VIEW=CPU_WITH_EVERYTHING
+       -mavx2 -mbmi2 -mpopcnt -mpclmul -maes -Wno-psabi)
+set(emulated_targets ${x86_targets})
+set(emulated_depends "${CMAKE_CURRENT_LIST_DIR}/simde_shim.h")
+set(featureless_flags "-DFW_CPU_PROBE=probe_nothing -DCPU_VIEW=CPU_WITH_NOTHING")
+set(featureless_targets portable)
+foreach(target ${x86_targets})
+    string(MAKE_C_IDENTIFIER "FW_NO_${target}" switch)
+    string(TOUPPER "-D${switch}" without-${target}_flags)
+    set(without-${target}_targets portable ${x86_targets})
+    list(REMOVE_ITEM without-${target}_targets ${target})
+endforeach()
+
+file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS
+     "${PROJECT_SOURCE_DIR}/generator/*.py" "${PROJECT_SOURCE_DIR}/params/*"
+     "${PROJECT_SOURCE_DIR}/runtime/*" "${PROJECT_SOURCE_DIR}/templates/*")
+file(GLOB module_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/module/*")
+set(module_script "${CMAKE_CURRENT_LIST_DIR}/module/build_module.cmake")
+
+function(module_path result name form)
+    set(${result} "${CMAKE_CURRENT_BINARY_DIR}/modules/${name}.${form}.so" PARENT_SCOPE)
+endfunction()
+
+function(add_module_test name program)
+    add_test(NAME ${name} COMMAND ${program} ${ARGN} --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+function(test_form name form bundle)
+    if(NOT DEFINED ${form}_targets)
+        message(FATAL_ERROR "${name}: there is no form named ${form}")
+    endif()
+    module_path(module ${name} ${form})
+    set(flags "-Werror=implicit-function-declaration ${FWGEN_BUNDLE_FLAGS} ${CMAKE_C_FLAGS}")
+    # The manifest holds the digest of every file, and keeps its time stamp if none has changed.
+    add_custom_command(
+        OUTPUT "${module}"
+        COMMAND "${CMAKE_COMMAND}" "-DBUNDLE=${bundle}" "-DMODULE=${module}"
+                "-DCOMPILER=${CMAKE_C_COMPILER}" "-DFLAGS=${flags} ${${form}_flags}"
+                -P "${module_script}"
+        DEPENDS "${bundle}/manifest.json" ${module_sources} ${${form}_depends}
+        COMMENT "Building ${name} (${form})"
+        VERBATIM)
+    add_custom_target(${name}.${form} ALL DEPENDS "${module}")
+    add_dependencies(${name}.${form} ${name}.generate)
+
+    add_module_test(${name}.${form}.bundle bundle_test "${module}")
+    foreach(target ${${form}_targets})
+        set(test ${name}.${form}.${target})
+        add_module_test(${test} kernel_test "${module}" ${target} "${records}/${test}")
+    endforeach()
+endfunction()
+
+# test_scheme(NAME <fwgen's arguments>... [FORMS <form>...])
+function(test_scheme name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" FORMS)
+    set(parameter_files ${arg_UNPARSED_ARGUMENTS})
+    list(FILTER parameter_files INCLUDE REGEX "\\.toml$")
+    set(bundle "${CMAKE_CURRENT_BINARY_DIR}/bundles/${name}")
+    add_custom_command(
+        OUTPUT "${bundle}.stamp"
+        BYPRODUCTS "${bundle}/manifest.json"
+        COMMAND "${FWGEN_EXECUTABLE}" ${arg_UNPARSED_ARGUMENTS} -o "${bundle}"
+        COMMAND "${CMAKE_COMMAND}" -E touch "${bundle}.stamp"
+        DEPENDS "${FWGEN_EXECUTABLE}" ${generator_sources} ${parameter_files}
+        COMMENT "Generating ${name}"
+        VERBATIM)
+    add_custom_target(${name}.generate DEPENDS "${bundle}.stamp")
+
+    if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+        list(REMOVE_ITEM arg_FORMS emulated)
+    endif()
+    foreach(form assembly intrinsics ${arg_FORMS})
+        test_form(${name} ${form} "${bundle}")
+    endforeach()
+endfunction()
+
+# test_ring(R [FORMS <form>...])
+function(test_ring r)
+    test_scheme(r${r} --r ${r} --name r${r} ${ARGN})
+endfunction()

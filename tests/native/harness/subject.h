@@ -1,0 +1,37 @@
+// What a test program was asked to test. main.cc reads it from the command line:
+//
+//     PROGRAM MODULE [TARGET [RECORD]] [--gtest_...]
+#ifndef FWGEN_TESTS_SUBJECT_H
+#define FWGEN_TESTS_SUBJECT_H
+
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "module.h"
+
+struct Subject {
+    std::string module;
+    std::string target;  // empty for tests that choose their own
+    std::string record;  // a file that gets the outcome, for the summary at the end of ctest
+};
+
+const Subject &subject();
+
+// Loads the module afresh for each test, forces the target, and asserts its name.
+class OnTarget : public testing::Test {
+  protected:
+    void SetUp() override {
+        ASSERT_EQ(api().use_target(subject().target.c_str()), 0);
+        ASSERT_EQ(api().target(), subject().target);
+    }
+
+    void TearDown() override { EXPECT_EQ(api().target(), subject().target); }
+
+    const bundle_api &api() const { return module_.api(); }
+
+  private:
+    Module module_{subject().module};
+};
+
+#endif

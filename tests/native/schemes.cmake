@@ -1,0 +1,41 @@
+# The bundles under test, one a line. Each is built as assembly and as intrinsics, and in any FORMS
+# of bundles.cmake that it names; every kernel is then checked on every target.
+
+test_scheme(bike-l1 --scheme bike-l1 FORMS emulated)
+test_scheme(bike-l3 --scheme bike-l3)
+test_scheme(bike-l5 --scheme bike-l5)
+
+# "Split" marks a prime modulo which 2 is not primitive, so that x^r + 1 has more than two factors.
+test_ring(2)                      # the smallest ring, and the only even prime
+test_ring(3)
+test_ring(59 FORMS emulated)      # within one word
+test_ring(64)                     # exactly one word; no spare bits; squares vanish
+test_ring(127)                    # 63 modulo 64; just below a power of two; split
+test_ring(257 FORMS featureless without-avx2 without-avx2-vpclmul without-avx512)  # split
+test_ring(512)                    # no padding at all
+test_ring(1025 FORMS emulated)    # 1 modulo 64; just above a power of two; odd and composite
+test_ring(1470)                   # even, with spare bits
+test_ring(2111)                   # 63 modulo 64; split
+test_ring(4099)                   # just above a power of two; 2 is primitive
+
+# Choices that the planner would not make by itself.
+test_scheme(toom --r 3011 --name toom --set ring.toom=3 FORMS emulated)
+test_scheme(horizontal --r 2053 --name horizontal --set ring.leaf=horizontal)
+test_scheme(vertical --r 2500 --name vertical --set ring.leaf=vertical)
+test_scheme(unrolled --r 2029 --name unrolled --unroll full)
+test_scheme(from-file --scheme "${CMAKE_CURRENT_LIST_DIR}/depth-and-padding.toml")
+
+if(FWGEN_LONG_TESTS)
+    foreach(r 4 5 7 8 31 61 63 65 128 129 191 193 255 256 509 511 513 1021 1024 1031 2047 2048 4093
+              4097 8191 8209 12329 16384 17669 35851 57637 65537)
+        test_ring(${r} FORMS emulated)
+    endforeach()
+    foreach(leaf karatsuba horizontal vertical)
+        foreach(toom 0 3)
+            set(name ${leaf}-toom${toom})
+            test_scheme(${name} --r 6007 --name ${name} --set ring.leaf=${leaf}
+                        --set ring.toom=${toom} FORMS emulated)
+        endforeach()
+    endforeach()
+    test_scheme(bike-l1-unrolled --scheme bike-l1 --unroll full)
+endif()
