@@ -1,0 +1,1 @@
+"""The intermediate representation: its data, builder, interpreter and secrecy check."""

@@ -1,0 +1,318 @@
+"""What a kernel is written against. A leak or a type error stops at the kernel's own line."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from fwgen.arithmetic import round_up
+from fwgen.ir import secrecy
+from fwgen.ir.expr import Carried, Expr
+from fwgen.ir.index import Index, Position, Sweep, Uneven
+from fwgen.ir.program import Function, Module, Node, Op, Parameter, Region, Relation, Test, ops
+from fwgen.ir.span import Span
+from fwgen.ir.values import (
+    ALIGNMENT,
+    Buffer,
+    Constant,
+    KernelError,
+    Kind,
+    Memory,
+    Operand,
+    Space,
+    Value,
+    Variable,
+)
+
+_UNROLL_OPS = 40  # a loop that is no longer than this when unrolled is unrolled
+_SHORT_BODY_OPS = 5  # a body this short is repeated twice in its loop
+
+
+class Machine(Protocol):
+    """What kernels may ask of a target."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def vector_size(self) -> int: ...
+
+    @property
+    def variable_time(self) -> secrecy.VariableTime: ...
+
+    def has(self, operation: str, size: int | None = None) -> bool: ...
+
+
+@dataclass
+class ModuleBuilder:
+    """Collects one target's functions and tables."""
+
+    target: Machine
+    functions: dict[str, Function] = field(default_factory=dict)
+    constants: dict[bytes, Constant] = field(default_factory=dict)
+
+    @contextmanager
+    def function(
+        self, name: str, contract: str, *, exported: bool = False, shared: bool = False
+    ) -> Iterator["Builder"]:
+        """The buffers of an exported or shared function may coincide; those of others may not."""
+        k = Builder(self, shared=exported or shared)
+        yield k
+        parameters = tuple(k.parameters)
+        self.functions[name] = Function(name, contract, parameters, k.body, k.frame, exported)
+
+    def finish(self) -> Module:
+        module = Module(self.functions)
+        used = module.reachable(*(entry.name for entry in module.entries()))
+        return Module({function.name: function for function in used})
+
+
+@dataclass(frozen=True)
+class Out:
+    """Marks an argument that the callee writes. If `shared`, it may also be an input."""
+
+    span: Span
+    shared: bool = False
+
+
+CallArgument = Span | Out | Expr
+Scope = AbstractContextManager[None]
+
+
+class Builder:
+    """Builds one function."""
+
+    def __init__(self, module: ModuleBuilder, *, shared: bool) -> None:
+        self.module, self.target = module, module.target
+        self.parameters: list[Parameter] = []
+        self.body: list[Node] = []
+        self.frame = 0
+        self._shared = shared
+        self._scratch_top = 0
+        self._flat = False
+
+    # Parameters and storage
+
+    def buffer(self, name: str, size: int, *, writable: bool = False, secret: bool = True) -> Span:
+        pointer = Value(Kind.WORD, 8, False, name)
+        buffer = Buffer(name, size, Space.PARAMETER, secret, writable, shared=self._shared)
+        self.parameters.append(Parameter(name, pointer, buffer))
+        return Span(self, Memory(buffer, 0, size, pointer))
+
+    def word(self, name: str, *, secret: bool = True, generator: bool = False) -> Expr:
+        value = Value(Kind.WORD, 8, secret and not generator, name)
+        self.parameters.append(Parameter(name, value, generator=generator))
+        return Expr(self, value)
+
+    def scratch(self, name: str, size: int, *, secret: bool = True) -> Span:
+        buffer = Buffer(name, size, Space.SCRATCH, secret, True, self._scratch_top)
+        self._scratch_top += round_up(size, ALIGNMENT)
+        self.frame = max(self.frame, self._scratch_top)
+        return Span(self, Memory(buffer, 0, size))
+
+    def table(self, name: str, data: bytes) -> Span:
+        buffer = Buffer(name, len(data), Space.TABLE, False, False, data=data)
+        return Span(self, Memory(buffer, 0, len(data)))
+
+    def constant(self, name: str, data: bytes | Sequence[int]) -> Expr:
+        """A vector, from its bytes."""
+        data, known = bytes(data), self.module.constants
+        if data not in known:
+            known[data] = Constant(
+                Kind.VECTOR, len(data), False, name, self.table(name, data).memory
+            )
+        return Expr(self, known[data])
+
+    def splat(self, number: int, size: int, lane: int = 64) -> Expr:
+        element = (number % 2**lane).to_bytes(lane // 8, "little")
+        name = f"each_{element[::-1].hex()}" if number else "zero"
+        return self.constant(name, element * (size // len(element))).view(lane)
+
+    def zero(self, size: int) -> Expr:
+        return self.splat(0, size)
+
+    def number(self, number: int) -> Expr:
+        return self.op("copy", number, kind=Kind.WORD, size=8)
+
+    def variable(self, name: str, initial: Expr | int, *, secret: bool = True) -> Carried:
+        like = initial if isinstance(initial, Expr) else Expr(self, Value(Kind.WORD, 8, False, ""))
+        carried = Carried(replace(like, value=Variable(like.value.kind, like.size, secret, name)))
+        carried.set(initial)
+        return carried
+
+    # Operations
+
+    def emit(self, op: Op) -> None:
+        secrecy.check_op(op, self.module.functions, self.target.variable_time)
+        self.body.append(op)
+
+    def op(
+        self,
+        name: str,
+        *operands: Expr | Memory | int,
+        kind: Kind | None = None,
+        size: int | None = None,
+        lane: int | None = None,
+    ) -> Expr:
+        """Emit a pure operation. Its type is that of its first operand, unless given."""
+        args = tuple(x.value if isinstance(x, Expr) else x for x in operands)
+        typed = [x for x in operands if isinstance(x, Expr)]
+        if len({(x.value.kind, x.size) for x in typed}) > 1:
+            raise KernelError(f"the operands of {name} differ in type")
+        kind, size = kind or typed[0].value.kind, size or typed[0].size
+        lane = lane or (typed[0].lane if typed else 64)
+        secret = any(map(secrecy.is_secret, args))
+        result = Value(kind, size if kind is Kind.VECTOR else 8, secret, "")
+        self.emit(Op(name, result, args, size, lane))
+        return Expr(self, result, lane if kind is Kind.VECTOR else 64)
+
+    def assign(self, variable: Value, source: Expr | int) -> None:
+        arg = source.value if isinstance(source, Expr) else source
+        self.emit(Op("copy", variable, (arg,), variable.size))
+
+    def declassify(self, word: Expr, reason: str) -> Expr:
+        """The only way to make a secret public. The reason is printed in the contract."""
+        result = Value(Kind.WORD, 8, False, word.value.name)
+        self.emit(Op("declassify", result, (word.value,), text=reason))
+        return Expr(self, result)
+
+    def refill(self, generator: Expr, out: Span) -> Expr:
+        """Fill `out` from an fw_rng. The public result is zero if that worked."""
+        status = Value(Kind.WORD, 8, False, "status")
+        self.emit(Op("refill", status, (generator.value, out.memory, out.size)))
+        return Expr(self, status)
+
+    def note(self, text: str) -> None:
+        """Start a phase, with a comment for auditors. No operation moves across it."""
+        self.emit(Op("note", None, (), text=text))
+
+    def result(self, word: Expr) -> None:
+        self.emit(Op("return", None, (word.value,)))
+
+    # Control flow
+
+    @contextmanager
+    def _region(self, region: Region) -> Iterator[None]:
+        if region.test:
+            secrecy.check_test(region.test)
+        outer, self.body = self.body, region.body
+        try:
+            yield
+        finally:
+            self.body = outer
+        outer.append(region)
+
+    def when(self, left: Expr, relation: Relation, right: Expr | int) -> Scope:
+        return self._region(Region("if", _test(left, relation, right), []))
+
+    def repeat_while(self, left: Carried, relation: Relation, right: Expr | int) -> Scope:
+        return self._region(Region("while", _test(left.variable, relation, right), []))
+
+    def pinned(self) -> Scope:
+        return self._region(Region("pinned", None, []))
+
+    @contextmanager
+    def loop(self, name: str, stop: Expr | int, step: int = 1) -> Iterator[Expr]:
+        """A loop that stays one, from 0 while below `stop`."""
+        counter = Expr(self, Value(Kind.WORD, 8, False, name))
+        with self._region(Region("for", _test(counter, "<", stop), [], step)):
+            yield counter
+
+    def sweep(self, passes: range, body: Callable[[Position], None]) -> None:
+        """Do `body(i)` for each i, as loops or straight code, whichever suits.
+
+        Where a comparison on i changes its outcome, as at the end of a span, the loop is cut.
+        """
+        if len(passes) > 1 and not self._flat:
+            trial = Sweep(Value(Kind.WORD, 8, False, "i"), len(passes))
+            region = Region("pinned", None, [])
+            try:
+                with self._region(region):
+                    body(Index(trial, passes.start, passes.step))
+            except Uneven as cut:
+                if cut.sweep is not trial:
+                    raise
+                self.sweep(passes[: cut.at], body)
+                self.sweep(passes[cut.at :], body)
+                return
+            self.body.pop()
+            length = sum(1 for _ in ops(region.body))
+            if length * len(passes) > _UNROLL_OPS:
+                copies = 2 if length <= _SHORT_BODY_OPS else 1
+                passes = self._roll(passes, body, copies, math.gcd(*trial.strides) or 1)
+        for i in passes:
+            body(i)
+
+    def _roll(
+        self, passes: range, body: Callable[[Position], None], copies: int, stride: int
+    ) -> range:
+        """Emit a loop with `copies` passes in its body, and give the passes that are left over."""
+        count, step = len(passes) // copies, stride * copies
+        with self.loop("i", count * step, step) as counter:
+            sweep = Sweep(counter.value, count, step)
+            for first in passes[:copies]:
+                body(Index(sweep, first, passes.step * copies))
+        return passes[count * copies :]
+
+    # Subroutines
+
+    @contextmanager
+    def flattened(self, flat: bool = True) -> Iterator[None]:
+        """Within this, subroutines are inlined and sweeps unrolled."""
+        outer, self._flat = self._flat, flat
+        yield
+        self._flat = outer
+
+    def subroutine(
+        self, name: str, contract: str, body: Callable[..., None], **arguments: CallArgument
+    ) -> None:
+        """Do `body(k, **arguments)` in a function of that name, which is built at its first call."""
+        if self._flat:
+            top = self._scratch_top
+            body(self, **{key: x.span if isinstance(x, Out) else x for key, x in arguments.items()})
+            self._scratch_top = top
+            return
+        if name not in self.module.functions:
+            shared = any(isinstance(x, Out) and x.shared for x in arguments.values())
+            with self.module.function(name, contract, shared=shared) as callee:
+                body(callee, **{key: callee.parameter_like(key, x) for key, x in arguments.items()})
+        self.call(name, *(x.span if isinstance(x, Out) else x for x in arguments.values()))
+
+    def parameter_like(self, name: str, argument: CallArgument) -> Span | Expr:
+        if isinstance(argument, Expr):
+            callers = argument.builder.parameters
+            generator = any(p.generator and p.value is argument.value for p in callers)
+            return self.word(name, secret=argument.value.secret, generator=generator)
+        span = argument.span if isinstance(argument, Out) else argument
+        secret = span.memory.buffer.secret
+        return self.buffer(name, span.size, writable=isinstance(argument, Out), secret=secret)
+
+    def call(self, name: str, *arguments: Span | Expr) -> Expr | None:
+        """Call a function that is already built, and give its result if it has one."""
+        callee = self.module.functions[name]
+        args = tuple(x.memory if isinstance(x, Span) else x.value for x in arguments)
+        _check_buffers(callee, args)
+        result = None
+        if callee.returns:
+            result = Value(Kind.WORD, 8, secrecy.returns_secret(callee), name)
+        self.emit(Op("call", result, args, text=name))
+        return Expr(self, result) if result else None
+
+
+def _test(left: Expr, relation: Relation, right: Expr | int) -> Test:
+    return Test(left.value, relation, right.value if isinstance(right, Expr) else right)
+
+
+def _check_buffers(callee: Function, args: tuple[Operand, ...]) -> None:
+    passed = [
+        (parameter.buffer, arg)
+        for parameter, arg in zip(callee.parameters, args, strict=True)
+        if parameter.buffer and isinstance(arg, Memory)
+    ]
+    for buffer, memory in passed:
+        if memory.size != buffer.size or (buffer.writable and not memory.buffer.writable):
+            raise KernelError(f"{memory.buffer.name} does not fit {buffer.name} of {callee.name}")
+        others = (other for other_buffer, other in passed if other_buffer is not buffer)
+        if buffer.writable and not buffer.shared and any(map(memory.overlaps, others)):
+            raise KernelError(f"{buffer.name} of {callee.name} may overlap another argument")

@@ -1,0 +1,147 @@
+"""Runs a module, before or after register allocation.
+
+It refuses an access outside its buffer, and a read of scratch that was not written. No address
+depends on a secret, so one run shows both for every secret input.
+"""
+
+import operator
+from collections.abc import Callable
+
+from fwgen.ir.layout import Tables, lay_out_frames
+from fwgen.ir.program import Function, Module, Node, Op, Region, Test
+from fwgen.ir.semantics import DEFINITIONS
+from fwgen.ir.values import Constant, KernelError, Kind, Memory, Operand, Space, Value
+
+Generator = Callable[[int], bytes | None]  # stands for an fw_rng; None is a failure
+Argument = bytes | bytearray | int | Generator
+
+_RELATIONS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
+
+
+def interpret(module: Module, entry: str, *arguments: Argument) -> int | None:
+    """Call `entry` and give its result. Each bytearray gets what the call left in its buffer."""
+    machine = _Machine(module)
+    function = module.functions[entry]
+    addresses: dict[int, int] = {}
+    words = []
+    for argument in arguments:
+        if isinstance(argument, int):
+            words.append(argument)
+        elif callable(argument):
+            words.append(len(machine.generators))
+            machine.generators.append(argument)
+        else:
+            if id(argument) not in addresses:
+                addresses[id(argument)] = machine.append(argument)
+            words.append(addresses[id(argument)])
+    result = machine.call(function, words)
+    for argument in arguments:
+        if isinstance(argument, bytearray):
+            start = addresses[id(argument)]
+            argument[:] = machine.memory[start : start + len(argument)]
+    return result
+
+
+class _Machine:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.frames = lay_out_frames(module)
+        self.tables = Tables([module])
+        self.memory = bytearray(max(self.frames.end.values()))
+        self.written = bytearray(len(self.memory))
+        self.tables_start = self.append(self.tables.data)
+        self.generators: list[Generator] = []
+        # One mapping for all functions, so that a callee really overwrites its caller's registers.
+        self.values: dict[Value, int] = {}
+        self.frame_start = 0
+        self.returned: int | None = None
+
+    def append(self, data: bytes | bytearray) -> int:
+        self.memory += data
+        self.written += b"\1" * len(data)
+        return len(self.memory) - len(data)
+
+    def call(self, function: Function, words: list[int]) -> int | None:
+        outer, self.frame_start = self.frame_start, self.frames.start[function.name]
+        self.written[self.frame_start : self.frame_start + function.frame] = bytes(function.frame)
+        self.values.update(zip((p.value for p in function.parameters), words, strict=True))
+        self.run(function.body)
+        self.frame_start = outer
+        return self.returned if function.returns else None
+
+    def run(self, body: list[Node]) -> None:
+        for node in body:
+            if isinstance(node, Region):
+                self.run_region(node)
+                continue
+            result = self.execute(node)
+            if node.result is not None and result is not None:
+                width = node.size if node.result.kind is Kind.VECTOR else 8
+                self.values[node.result] = result & (1 << 8 * width) - 1
+
+    def run_region(self, region: Region) -> None:
+        test = region.test
+        if test and region.kind == "for":
+            self.values[test.left] = 0
+        while test is None or self.holds(test):
+            self.run(region.body)
+            if test and region.kind == "for":
+                self.values[test.left] += region.step
+            if not region.repeats:
+                break
+
+    def holds(self, test: Test) -> bool:
+        return bool(_RELATIONS[test.relation](self.read(test.left), self.read(test.right)))
+
+    def execute(self, op: Op) -> int | None:
+        if op.name == "address":
+            return self.pointer(op.args[0])
+        if definition := DEFINITIONS.get(op.name):
+            return definition(op.size, op.lane, *map(self.read, op.args))
+        if op.name == "call":
+            return self.call(self.module.functions[op.text], list(map(self.pointer, op.args)))
+        if op.name == "refill":
+            generator, start, size = map(self.pointer, op.args)
+            data = self.generators[generator](size)
+            self.write(start, data or b"")
+            return int(data is None)
+        if op.name == "store":
+            place, value = op.args
+            if not isinstance(place, Memory) or not place.buffer.writable:
+                raise KernelError("a store to something that is not a writable buffer")
+            bits = self.read(value) & (1 << 8 * place.size) - 1
+            self.write(self.pointer(place), bits.to_bytes(place.size, "little"))
+        elif op.name == "return":
+            self.returned = self.read(op.args[0])
+        return None
+
+    def write(self, start: int, data: bytes) -> None:
+        self.memory[start : start + len(data)] = data
+        self.written[start : start + len(data)] = b"\1" * len(data)
+
+    def read(self, operand: Operand) -> int:
+        if isinstance(operand, int):
+            return operand % 2**64
+        if isinstance(operand, Constant):
+            operand = operand.home
+        if isinstance(operand, Value):
+            return self.values[operand]
+        start = self.pointer(operand)
+        if self.written.find(0, start, start + operand.size) >= 0:
+            raise KernelError(f"{operand.buffer.name} is read before it is written")
+        return int.from_bytes(self.memory[start : start + operand.size], "little")
+
+    def pointer(self, operand: Operand) -> int:
+        """The address of memory; any other operand stands for itself."""
+        if not isinstance(operand, Memory):
+            return self.read(operand)
+        buffer, offset = operand.buffer, operand.offset
+        if operand.index is not None:
+            offset = (offset + self.values[operand.index] * operand.scale) % 2**64
+        if not 0 <= offset <= buffer.size - operand.size:
+            raise KernelError(f"{operand.size} bytes at {offset} are outside {buffer.name}")
+        if operand.base is not None:
+            return self.values[operand.base] + offset
+        if buffer.space is Space.TABLE:
+            return self.tables_start + self.tables.offset(buffer) + offset
+        return self.frame_start + buffer.offset + offset

@@ -1,0 +1,209 @@
+"""Operations, structured control flow, functions and modules, and ways to walk them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from fwgen.ir.values import Buffer, Constant, Memory, Operand, Value, Variable
+
+# Operations that are not functions of their operands; `semantics` defines all the others.
+#   store    (memory, value)
+#   call     arguments; a Memory stands for its address. `text` names the callee
+#   refill   (generator, memory, size): asks an fw_rng for bytes, and gives its status
+#   return   (word), last in a function
+#   note     a comment for the reader of the output, in `text`
+EFFECTS = frozenset({"store", "call", "refill", "return", "note"})
+TRANSFERS = frozenset({"call", "refill"})
+
+
+@dataclass(eq=False, slots=True)
+class Op:
+    """One operation on `size` bytes, in lanes of `lane` bits. On x86, one instruction."""
+
+    name: str
+    result: Value | None
+    args: tuple[Operand, ...]
+    size: int = 8
+    lane: int = 64
+    text: str = ""
+    origin: "Op | None" = None  # after allocation: the operation that this one carries out
+
+    @property
+    def pure(self) -> bool:
+        """Whether it may be dropped when nothing uses its result."""
+        return self.name not in EFFECTS and not isinstance(self.result, Variable)
+
+    def inputs(self) -> Iterator[Value]:
+        """Every value read, those in addresses included."""
+        for arg in self.args:
+            if isinstance(arg, Value):
+                yield arg
+            elif isinstance(arg, Memory):
+                if arg.base is not None:
+                    yield arg.base
+                if arg.index is not None:
+                    yield arg.index
+
+    def with_args(self, *args: Operand) -> "Op":
+        return Op(self.name, self.result, args, self.size, self.lane, self.text, self.origin)
+
+    def renamed(self, names: Mapping[Value, Value]) -> "Op":
+        """The same operation on other input values."""
+        return self.with_args(*(renamed(arg, names) for arg in self.args))
+
+
+def renamed(arg: Operand, names: Mapping[Value, Value]) -> Operand:
+    if isinstance(arg, Value):
+        return names.get(arg, arg)
+    if isinstance(arg, Memory) and (arg.base in names or arg.index in names):
+        base, index = (v and names.get(v, v) for v in (arg.base, arg.index))
+        return Memory(arg.buffer, arg.offset, arg.size, base, index, arg.scale)
+    return arg
+
+
+Relation = Literal["<", ">=", "==", "!="]
+
+
+@dataclass(frozen=True, slots=True)
+class Test:
+    """An unsigned comparison of public words."""
+
+    __test__ = False  # not for pytest to collect
+
+    left: Value
+    relation: Relation
+    right: Value | int
+
+    def inputs(self) -> list[Value]:
+        return [self.left, self.right] if isinstance(self.right, Value) else [self.left]
+
+    def renamed(self, names: Mapping[Value, Value]) -> "Test":
+        right = names.get(self.right, self.right) if isinstance(self.right, Value) else self.right
+        return Test(names.get(self.left, self.left), self.relation, right)
+
+
+@dataclass(eq=False, slots=True)
+class Region:
+    """Control flow. `for` defines `test.left` and counts it from 0 by `step`.
+
+    A `pinned` region has no test and runs once; no pass reorders or simplifies its body.
+    """
+
+    kind: Literal["for", "while", "if", "pinned"]
+    test: Test | None
+    body: list["Node"]
+    step: int = 1
+
+    @property
+    def repeats(self) -> bool:
+        return self.kind in ("for", "while")
+
+    def inputs(self) -> list[Value]:
+        return self.test.inputs() if self.test else []
+
+
+Node = Op | Region
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A word, or a pointer to `buffer`, or to an fw_rng if `generator` is set."""
+
+    name: str
+    value: Value
+    buffer: Buffer | None = None
+    generator: bool = False
+
+
+@dataclass(frozen=True)
+class Function:
+    """`frame` is the bytes of workspace that it needs for itself, beside its callees'."""
+
+    name: str
+    contract: str
+    parameters: tuple[Parameter, ...]
+    body: list[Node]
+    frame: int = 0
+    exported: bool = False
+
+    @property
+    def returns(self) -> bool:
+        last = self.body[-1] if self.body else None
+        return isinstance(last, Op) and last.name == "return"
+
+    def callees(self) -> list[str]:
+        return list(dict.fromkeys(op.text for op in ops(self.body) if op.name == "call"))
+
+    def buffers(self) -> list[Buffer]:
+        """Every buffer that it touches, in order of first use."""
+        places = (
+            arg.home if isinstance(arg, Constant) else arg
+            for op in ops(self.body)
+            for arg in op.args
+        )
+        return list(dict.fromkeys(place.buffer for place in places if isinstance(place, Memory)))
+
+
+@dataclass(frozen=True)
+class Module:
+    """Entry points and the subroutines that they share, callees first. It needs no other symbol."""
+
+    functions: dict[str, Function] = field(default_factory=dict)
+
+    def map(self, transform: Callable[[Function], Function]) -> "Module":
+        return Module({name: transform(function) for name, function in self.functions.items()})
+
+    def entries(self) -> list[Function]:
+        return [function for function in self.functions.values() if function.exported]
+
+    def reachable(self, *roots: str) -> list[Function]:
+        """The roots and all that they call, callees first."""
+        wanted = set(roots)
+        for function in reversed(self.functions.values()):
+            if function.name in wanted:
+                wanted.update(function.callees())
+        return [function for function in self.functions.values() if function.name in wanted]
+
+
+def nodes(body: list[Node]) -> Iterator[Node]:
+    for node in body:
+        yield node
+        if isinstance(node, Region):
+            yield from nodes(node.body)
+
+
+def ops(body: list[Node]) -> Iterator[Op]:
+    return (node for node in nodes(body) if isinstance(node, Op))
+
+
+def use_counts(body: list[Node]) -> Counter[Value]:
+    return Counter(value for node in nodes(body) for value in node.inputs())
+
+
+def map_ops(body: list[Node], expand: Callable[[Op], list[Op]]) -> list[Node]:
+    """Replace each operation, in pinned regions too, by a list of them."""
+    result: list[Node] = []
+    for node in body:
+        if isinstance(node, Op):
+            result += expand(node)
+        else:
+            result.append(replace(node, body=map_ops(node.body, expand)))
+    return result
+
+
+def map_runs(body: list[Node], transform: Callable[[list[Op]], list[Op]]) -> list[Node]:
+    """Transform each straight run between regions, calls and notes, outside pinned regions."""
+    result: list[Node] = []
+    run: list[Op] = []
+    for node in body:
+        if isinstance(node, Op) and (node.name == "store" or node.name not in EFFECTS):
+            run.append(node)
+            continue
+        result += transform(run)
+        run = []
+        if isinstance(node, Region) and node.kind != "pinned":
+            result.append(replace(node, body=map_runs(node.body, transform)))
+        else:
+            result.append(node)
+    return [*result, *transform(run)]

@@ -1,0 +1,159 @@
+"""What each pure operation computes, on little-endian integers.
+
+Every definition takes the operation's size in bytes and its lane width in bits, then its operands.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+
+from fwgen.ir.program import Op
+from fwgen.ir.values import KernelError
+
+Definition = Callable[..., int]
+
+
+def split(value: int, size: int, lane: int) -> list[int]:
+    return [value >> at & (1 << lane) - 1 for at in range(0, 8 * size, lane)]
+
+
+def join(parts: Iterable[int], lane: int) -> int:
+    return sum((part & (1 << lane) - 1) << i * lane for i, part in enumerate(parts))
+
+
+def _lanewise(function: Callable[..., int], width: int | None = None) -> Definition:
+    def apply(size: int, lane: int, *operands: int) -> int:
+        lane = width or lane
+        return join(map(function, *(split(x, size, lane) for x in operands)), lane)
+
+    return apply
+
+
+def _lanewise_with_immediate(function: Callable[..., int], width: int | None = None) -> Definition:
+    def apply(size: int, lane: int, *operands: int) -> int:
+        bound = _lanewise(lambda *parts: function(*parts, operands[-1]), width)
+        return bound(size, lane, *operands[:-1])
+
+    return apply
+
+
+def _count(count: int) -> int:
+    """C and x86 disagree about longer shifts, so the IR has none."""
+    if count >= 64:
+        raise KernelError(f"a shift by {count} bits")
+    return count
+
+
+def ternary(a: int, b: int, c: int, table: int) -> int:
+    """Bit 4a + 2b + c of `table`, at each position. The result may be negative."""
+    result = 0
+    for row in range(8):
+        if table >> row & 1:
+            result |= (a if row & 4 else ~a) & (b if row & 2 else ~b) & (c if row & 1 else ~c)
+    return result
+
+
+def _clmul(a: int, b: int, halves: int) -> int:
+    a, b = split(a, 16, 64)[halves & 1], split(b, 16, 64)[halves >> 4]
+    product = 0
+    while b:
+        product ^= a * (b & -b)
+        b &= b - 1
+    return product
+
+
+def _unpack(half: int) -> Definition:
+    def apply(size: int, lane: int, *operands: int) -> int:
+        def interleave(a: int, b: int) -> int:
+            pairs = zip(split(a >> 64 * half, 8, lane), split(b >> 64 * half, 8, lane), strict=True)
+            return join((part for pair in pairs for part in pair), lane)
+
+        return _lanewise(interleave, 128)(size, lane, *operands)
+
+    return apply
+
+
+def _shuffle_bytes(table: int, picks: int) -> int:
+    return join((0 if p & 128 else table >> 8 * (p & 15) for p in split(picks, 16, 8)), 8)
+
+
+def _permute(size: int, lane: int, picks: int, *tables: int) -> int:
+    parts = [part for table in tables for part in split(table, size, lane)]
+    return join((parts[pick % len(parts)] for pick in split(picks, size, lane)), lane)
+
+
+def _select_lanes(size: int, _: int, a: int, b: int, picks: int) -> int:
+    first, second = split(a, size, 128), split(b, size, 128)
+    if size == 32:
+        return join((0 if p & 8 else (first + second)[p & 3] for p in split(picks, 1, 4)), 128)
+    return join(((first, second)[i // 2][p] for i, p in enumerate(split(picks, 1, 2))), 128)
+
+
+def _affine(data: int, matrix: int, flip: int) -> int:
+    rows = split(matrix, 8, 8)[::-1]
+    mapped = (join(((row & byte).bit_count() for row in rows), 1) for byte in split(data, 8, 8))
+    return join((byte ^ flip for byte in mapped), 8)
+
+
+def _set_positions(mask: int) -> list[int]:
+    return [at for at in range(64) if mask >> at & 1]
+
+
+DEFINITIONS: dict[str, Definition] = {
+    "copy": lambda _, __, a: a,
+    "load": lambda _, __, a: a,
+    "address": lambda _, __, a: a,
+    "declassify": lambda _, __, a: a,
+    "xor": lambda _, __, a, b: a ^ b,
+    "and": lambda _, __, a, b: a & b,
+    "or": lambda _, __, a, b: a | b,
+    "ternary": lambda _, __, a, b, c, table: ternary(a, b, c, table),
+    "add": _lanewise(operator.add),
+    "sub": _lanewise(operator.sub),
+    "mul": _lanewise(operator.mul),
+    # 0 or 1 to no bits or all bits. C puts a value barrier here, so that it cannot become a branch.
+    "mask_of": lambda _, __, bit: -bit,
+    "popcount": _lanewise(int.bit_count),
+    "deposit": lambda _, __, a, m: sum((a >> i & 1) << p for i, p in enumerate(_set_positions(m))),
+    "extract": lambda _, __, a, m: join((a >> p for p in _set_positions(m)), 1),
+    "shl": _lanewise_with_immediate(lambda a, count: a << _count(count)),
+    "shr": _lanewise_with_immediate(lambda a, count: a >> _count(count)),
+    "shl_by": _lanewise(lambda a, count: a << _count(count)),
+    "shr_by": _lanewise(lambda a, count: a >> _count(count)),
+    "funnel": _lanewise_with_immediate(lambda low, high, count: (high << 64 | low) >> count),
+    "funnel_by": _lanewise(lambda low, high, count: (high << 64 | low) >> _count(count)),
+    "clmul": _lanewise_with_immediate(_clmul, 128),
+    "affine": _lanewise_with_immediate(_affine, 64),
+    "unpack_low": _unpack(0),
+    "unpack_high": _unpack(1),
+    "align_bytes": _lanewise_with_immediate(lambda high, low, n: (high << 128 | low) >> 8 * n, 128),
+    "align_words": lambda size, _, high, low, n: (high << 8 * size | low) >> 64 * n,
+    "shuffle_bytes": _lanewise(_shuffle_bytes, 128),
+    "permute": _permute,
+    "permute_two": lambda size, lane, a, picks, b: _permute(size, lane, picks, a, b),
+    "select_lanes": _select_lanes,
+    "broadcast": lambda size, lane, a: join([a] * (8 * size // lane), lane),
+    "word": lambda _, __, a, which: a >> 64 * which,
+    "equal": _lanewise(lambda a, b: -(a == b)),
+    "sign_bits": lambda size, lane, a: join((x >> lane - 1 for x in split(a, size, lane)), 1),
+    "test": lambda size, lane, a, b: join((x != 0 for x in split(a & b, size, lane)), 1),
+}
+
+# The truth-table columns of a ternary operation's three operands.
+TERNARY_COLUMNS = (0xF0, 0xCC, 0xAA)
+_COMMUTATIVE = frozenset({"xor", "and", "or", "add", "mul", "equal", "test"})
+
+
+def swapped(op: Op, first: int, second: int) -> Op | None:
+    """The same operation with two operands exchanged, if it has such a form."""
+    if first == second:
+        return op
+    args = list(op.args)
+    args[first], args[second] = args[second], args[first]
+    if op.name in _COMMUTATIVE and not any(isinstance(arg, int) for arg in args):
+        return op.with_args(*args)
+    table = op.args[-1]
+    if op.name == "ternary" and isinstance(table, int):
+        columns = list(TERNARY_COLUMNS)
+        columns[first], columns[second] = columns[second], columns[first]
+        return op.with_args(*args[:3], ternary(columns[0], columns[1], columns[2], table) & 0xFF)
+    return None

@@ -1,0 +1,110 @@
+"""What operations work on: typed values, and buffers with a size and a secrecy."""
+
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache
+
+ALIGNMENT = 64  # of the workspace, of every table, and of P_poly
+
+
+class KernelError(Exception):
+    """A fault in a kernel or a pass. No input from a user should cause one."""
+
+
+class Kind(Enum):
+    """The register file that a value lives in."""
+
+    WORD = "word"
+    VECTOR = "vector"
+    MASK = "mask"
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    """Assigned once. `size` is in bytes; words and masks have 8."""
+
+    kind: Kind
+    size: int
+    secret: bool
+    name: str
+
+
+class Variable(Value):
+    """Assigned by `copy` any number of times: this is how a loop carries a value."""
+
+    __slots__ = ()
+
+
+@dataclass(eq=False, slots=True)
+class Constant(Value):
+    """A vector that no operation defines; it is read from its table when needed."""
+
+    home: "Memory"
+
+    @property
+    def data(self) -> bytes:
+        return self.home.buffer.data
+
+
+@dataclass(eq=False, slots=True)
+class Register(Value):
+    """What the allocator puts in place of a value. Get one from `register`."""
+
+    number: int
+
+
+@cache
+def register(kind: Kind, number: int) -> Register:
+    return Register(kind, 8, False, f"{kind.value}{number}", number)
+
+
+class Space(Enum):
+    """Where a buffer lives."""
+
+    PARAMETER = "parameter"
+    SCRATCH = "scratch"
+    TABLE = "table"
+
+
+@dataclass(eq=False, slots=True)
+class Buffer:
+    """Bytes. Every wider access is little-endian, on any host."""
+
+    name: str
+    size: int
+    space: Space
+    secret: bool
+    writable: bool
+    offset: int = 0  # of scratch, within its function's frame
+    data: bytes = b""  # of a table
+    shared: bool = False  # a parameter that may be another shared parameter
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """`size` bytes of a buffer, from `offset + index * scale`."""
+
+    buffer: Buffer
+    offset: int
+    size: int
+    base: Value | None = None  # the pointer, if the buffer is a parameter
+    index: Value | None = None
+    scale: int = 1
+
+    def overlaps(self, other: "Memory") -> bool:
+        """False only if the two certainly have no byte in common."""
+        mine, theirs = self.buffer, other.buffer
+        if mine is theirs:
+            if self.index is not other.index or self.scale != other.scale:
+                return True
+            return _meet(self.offset, self.size, other.offset, other.size)
+        if mine.space is theirs.space is Space.SCRATCH:
+            return _meet(mine.offset, mine.size, theirs.offset, theirs.size)
+        return mine.shared and theirs.shared
+
+
+def _meet(start: int, size: int, other_start: int, other_size: int) -> bool:
+    return start < other_start + other_size and other_start < start + size
+
+
+Operand = Value | Memory | int

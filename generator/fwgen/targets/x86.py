@@ -1,0 +1,174 @@
+"""The x86-64 instruction and the C intrinsic for each operation, and the register conventions."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from fwgen.ir.program import Op
+from fwgen.ir.values import KernelError, Kind, Register, Value, register
+
+WORD_REGISTERS = (
+    *("rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"),
+    *(f"r{number}" for number in range(8, 16)),
+)
+
+
+def word_registers(*names: str) -> tuple[Register, ...]:
+    return tuple(register(Kind.WORD, WORD_REGISTERS.index(name)) for name in names)
+
+
+# Functions of a module call each other by this convention. A callee may overwrite any register
+# but WORKSPACE, TABLES and the stack pointer; its callers know which ones it does.
+ARGUMENTS = word_registers("rdi", "rsi", "rdx", "rcx", "r8", "r9")
+RESULT, WORKSPACE, TABLES = word_registers("rax", "rbx", "rbp")
+_ALLOCATED_WORDS = word_registers("rax", "rcx", "rdx", "rsi", "rdi", *WORD_REGISTERS[8:])
+
+RegisterFile = dict[Kind, tuple[Register, ...]]
+
+
+def register_file(features: tuple[str, ...]) -> RegisterFile:
+    evex = "avx512f" in features
+    return {
+        Kind.WORD: _ALLOCATED_WORDS,
+        Kind.VECTOR: tuple(register(Kind.VECTOR, n) for n in range(32 if evex else 16)),
+        Kind.MASK: tuple(register(Kind.MASK, n) for n in range(1, 8) if evex),
+    }
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """One row of the table. Operands are in the operation's order, which is Intel's."""
+
+    mnemonic: str
+    intrinsic: str = ""  # after _mm_, _mm256_ or _mm512_; {bits} is the vector's
+    feature: str = "avx2"
+    sizes: tuple[int, ...] = (16, 32, 64)
+    lane: int | None = None  # None: any
+    memory: int | None = 1  # the operand that may be in memory
+    tied: bool = False  # the result overwrites the first operand
+
+
+def _by_lane(
+    mnemonic: str, intrinsic: str, *lanes: int, memory: int | None = 1
+) -> list[Instruction]:
+    suffix = {8: "b", 16: "w", 32: "d", 64: "q"}
+    return [
+        Instruction(mnemonic + suffix[lane], f"{intrinsic}_epi{lane}", lane=lane, memory=memory)
+        for lane in lanes
+    ]
+
+
+def _wide(
+    mnemonic: str,
+    intrinsic: str,
+    feature: str = "avx512f",
+    lane: int | None = None,
+    memory: int | None = 1,
+    *,
+    tied: bool = False,
+) -> Instruction:
+    return Instruction(mnemonic, intrinsic, feature, (64,), lane, memory, tied)
+
+
+def _any_width(mnemonic: str, suffix: str, intrinsic: str, memory: int | None) -> list[Instruction]:
+    """The 512-bit forms of these have a lane width in their name, which does not matter."""
+    narrow = Instruction(mnemonic, intrinsic, sizes=(16, 32), memory=memory)
+    return [narrow, _wide(mnemonic + suffix, intrinsic, memory=memory)]
+
+
+def _unpacks(half: str) -> list[Instruction]:
+    suffixes = {8: "bw", 16: "wd", 32: "dq", 64: "qdq"}
+    return [
+        Instruction(f"vpunpck{half[0]}{suffix}", f"unpack{half}_epi{lane}", lane=lane)
+        for lane, suffix in suffixes.items()
+    ]
+
+
+VECTOR_INSTRUCTIONS: dict[str, list[Instruction]] = {
+    "load": _any_width("vmovdqu", "64", "loadu_si{bits}", None),
+    "store": _any_width("vmovdqu", "64", "storeu_si{bits}", None),
+    "copy": _any_width("vmovdqa", "64", "", None),
+    "xor": _any_width("vpxor", "q", "xor_si{bits}", 1),
+    "and": _any_width("vpand", "q", "and_si{bits}", 1),
+    "or": _any_width("vpor", "q", "or_si{bits}", 1),
+    "ternary": [_wide("vpternlogq", "ternarylogic_epi64", memory=2, tied=True)],
+    "add": _by_lane("vpadd", "add", 8, 16, 32, 64),
+    "sub": _by_lane("vpsub", "sub", 8, 16, 32, 64),
+    "shl": _by_lane("vpsll", "slli", 16, 32, 64, memory=None),
+    "shr": _by_lane("vpsrl", "srli", 16, 32, 64, memory=None),
+    "shl_by": _by_lane("vpsllv", "sllv", 64),
+    "shr_by": _by_lane("vpsrlv", "srlv", 64),
+    "funnel": [_wide("vpshrdq", "shrdi_epi64", "avx512vbmi2", 64)],
+    "funnel_by": [_wide("vpshrdvq", "shrdv_epi64", "avx512vbmi2", 64, 2, tied=True)],
+    "popcount": [_wide("vpopcntq", "popcnt_epi64", "avx512vpopcntdq", 64, 0)],
+    "clmul": [
+        Instruction("vpclmulqdq", "clmulepi64_si128", "pclmul", (16,)),
+        Instruction("vpclmulqdq", "clmulepi64_epi128", "vpclmulqdq", (32, 64)),
+    ],
+    "affine": [_wide("vgf2p8affineqb", "gf2p8affine_epi64_epi8", "gfni")],
+    "unpack_low": _unpacks("lo"),
+    "unpack_high": _unpacks("hi"),
+    "align_bytes": [Instruction("vpalignr", "alignr_epi8")],
+    "align_words": [_wide("valignq", "alignr_epi64")],
+    "shuffle_bytes": [Instruction("vpshufb", "shuffle_epi8")],
+    "permute": [_wide("vpermb", "permutexvar_epi8", "avx512vbmi", 8)],
+    "permute_two": [_wide("vpermt2q", "permutex2var_epi64", lane=64, memory=2, tied=True)],
+    "select_lanes": [
+        Instruction("vperm2i128", "permute2x128_si256", sizes=(32,)),
+        _wide("vshufi64x2", "shuffle_i64x2"),
+    ],
+    "broadcast": [
+        Instruction("vpbroadcastq", "broadcastq_epi64", lane=64, memory=None),
+        Instruction("vbroadcasti128", "broadcastsi128_si256", sizes=(32,), lane=128, memory=None),
+        _wide("vbroadcasti32x4", "broadcast_i32x4", lane=128, memory=None),
+    ],
+    "equal": [Instruction("vpcmpeqb", "cmpeq_epi8", sizes=(16, 32), lane=8)],
+    "sign_bits": [Instruction("vpmovmskb", "movemask_epi8", sizes=(16, 32), lane=8, memory=None)],
+    "test": [_wide("vptestmb", "test_epi8_mask", "avx512bw", 8)],
+}
+
+WORD_INSTRUCTIONS = {
+    **{name: Instruction("mov", memory=None) for name in ("load", "store", "copy", "declassify")},
+    **{name: Instruction(name, tied=True) for name in ("xor", "and", "or", "add", "sub")},
+    **{name: Instruction(name, memory=None, tied=True) for name in ("shl", "shr")},
+    "address": Instruction("lea", memory=None),
+    "mul": Instruction("imul", tied=True),
+    "mask_of": Instruction("neg", memory=None, tied=True),
+    "shl_by": Instruction("shlx", feature="bmi2", memory=0),
+    "shr_by": Instruction("shrx", feature="bmi2", memory=0),
+    "popcount": Instruction("popcnt", "_mm_popcnt_u64", "popcnt", memory=0),
+    "deposit": Instruction("pdep", "_pdep_u64", "bmi2"),
+    "extract": Instruction("pext", "_pext_u64", "bmi2"),
+}
+_MULTIPLY_BY_NUMBER = Instruction("imul", memory=None)
+_MASK_MOVE = Instruction("kmovq", feature="avx512bw", memory=None)
+
+
+def _rows(operation: str, size: int, features: tuple[str, ...]) -> list[Instruction]:
+    # Where 32 registers are allocated, the narrow forms, which reach only 16, cannot be used.
+    if (size == 64) != ("avx512f" in features):
+        return []
+    rows = VECTOR_INSTRUCTIONS.get(operation, [])
+    return [row for row in rows if size in row.sizes and row.feature in features]
+
+
+def has(operation: str, size: int, features: tuple[str, ...]) -> bool:
+    return operation in WORD_INSTRUCTIONS if size == 8 else bool(_rows(operation, size, features))
+
+
+@cache
+def _vector_instruction(name: str, size: int, lane: int, features: tuple[str, ...]) -> Instruction:
+    for row in _rows(name, size, features):
+        if row.lane in (None, lane):
+            return row
+    raise KernelError(f"the target has no {name} on {size} bytes in lanes of {lane} bits")
+
+
+def select(op: Op, features: tuple[str, ...]) -> Instruction:
+    """The instruction for an operation. It needs no feature beyond `features`."""
+    if op.size > 8:
+        return _vector_instruction(op.name, op.size, op.lane, features)
+    if any(isinstance(x, Value) and x.kind is Kind.MASK for x in (op.result, *op.args)):
+        return _MASK_MOVE
+    if op.name == "mul" and isinstance(op.args[1], int):
+        return _MULTIPLY_BY_NUMBER
+    return WORD_INSTRUCTIONS[op.name]
