@@ -1,0 +1,296 @@
+"""Register allocation: when a register is needed, spill the value whose next use is furthest.
+
+A region ends by putting every value back where it was at the region's start, so that all paths
+agree. Spill slots are in the workspace, which is wiped, and never on the stack.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from fwgen.arithmetic import round_up
+from fwgen.ir.program import TRANSFERS, Function, Module, Node, Op, Region, ops
+from fwgen.ir.values import (
+    Buffer,
+    Constant,
+    KernelError,
+    Kind,
+    Memory,
+    Register,
+    Space,
+    Value,
+    Variable,
+)
+from fwgen.passes.liveness import Liveness, clobbers_of, overwritten_by
+from fwgen.targets import Target, x86
+
+
+def allocate(module: Module, target: Target, registers: x86.RegisterFile) -> Module:
+    clobbers: dict[str, frozenset[Register]] = {}
+    functions = {}
+    for name, function in module.functions.items():
+        functions[name] = _Allocator(function, target, registers, clobbers).run()
+        clobbers[name] = clobbers_of(functions[name], clobbers, registers)
+    return Module(functions)
+
+
+@dataclass
+class _State:
+    """Where the live values are. A value keeps its slot for life, current or not."""
+
+    held: dict[Value, Register] = field(default_factory=dict)
+    saved: set[Value] = field(default_factory=set)  # those whose slot is current
+    slots: dict[Value, Memory] = field(default_factory=dict)
+
+    def copy(self) -> "_State":
+        return _State(dict(self.held), set(self.saved), dict(self.slots))
+
+
+class _Allocator:
+    def __init__(
+        self,
+        function: Function,
+        target: Target,
+        registers: x86.RegisterFile,
+        clobbers: dict[str, frozenset[Register]],
+    ) -> None:
+        self.function, self.target = function, target
+        self.registers, self.clobbers = registers, clobbers
+        self.liveness = Liveness(function)
+        self.state = _State()
+        self.all_slots: list[Memory] = []
+        self.frame = function.frame
+        self.out: list[Node] = []
+        self.now = 0
+        self.hints = {
+            arg: wanted
+            for op in ops(function.body)
+            if op.name in TRANSFERS
+            for arg, wanted in zip(op.args, x86.ARGUMENTS, strict=False)
+        }
+
+    def run(self) -> Function:
+        if len(self.function.parameters) > len(x86.ARGUMENTS):
+            raise KernelError(f"{self.function.name} has too many parameters")
+        arrivals = list(zip(self.function.parameters, x86.ARGUMENTS, strict=False))
+        self.state.held = {parameter.value: arrival for parameter, arrival in arrivals}
+        self._release(list(self.state.held))
+        body = self._block(self.function.body)
+        parameters = tuple(replace(parameter, value=arrival) for parameter, arrival in arrivals)
+        return replace(self.function, parameters=parameters, body=body, frame=self.frame)
+
+    def _block(self, body: list[Node], end_as: _State | None = None) -> list[Node]:
+        outer, self.out = self.out, []
+        for node in body:
+            self.now = self.liveness.start[node]
+            if isinstance(node, Region):
+                self._region(node)
+            elif node.name in TRANSFERS or node.name == "return":
+                self._transfer(node)
+            elif node.name == "note":
+                self.out.append(replace(node, origin=node))
+            else:
+                self._instruction(node)
+        if end_as:
+            self._conform(end_as)
+        block, self.out = self.out, outer
+        return block
+
+    # Single values
+
+    def _live(self, value: Value) -> bool:
+        return self.liveness.next_use(value, self.now) is not None
+
+    def _release(self, values: Iterable[Value]) -> None:
+        for value in values:
+            if not self._live(value):
+                self.state.held.pop(value, None)
+                self.state.slots.pop(value, None)
+                self.state.saved.discard(value)
+
+    def _home(self, value: Value) -> Memory:
+        if isinstance(value, Constant):
+            return value.home
+        if value not in self.state.slots:
+            taken = {slot.buffer for slot in self.state.slots.values()}
+            free = (s for s in self.all_slots if s.size == value.size and s.buffer not in taken)
+            self.state.slots[value] = next(free, None) or self._new_slot(value.size)
+        return self.state.slots[value]
+
+    def _new_slot(self, size: int) -> Memory:
+        offset = round_up(self.frame, size)
+        self.frame = offset + size
+        self.all_slots.append(
+            Memory(Buffer("spill", size, Space.SCRATCH, True, True, offset), 0, size)
+        )
+        return self.all_slots[-1]
+
+    def _save(self, value: Value) -> None:
+        if value not in self.state.saved and not isinstance(value, Constant):
+            self.out.append(
+                Op("store", None, (self._home(value), self.state.held[value]), value.size)
+            )
+            self.state.saved.add(value)
+
+    def _evict(self, value: Value) -> Register:
+        self._save(value)
+        return self.state.held.pop(value)
+
+    def _move(self, value: Value, to: Register) -> None:
+        if value in self.state.held:
+            self.out.append(Op("copy", to, (self.state.held[value],), value.size))
+        else:
+            self.out.append(Op("load", to, (self._home(value),), value.size))
+
+    def _free_register(self, kind: Kind, hint: Register | None = None) -> Register | None:
+        taken = set(self.state.held.values())
+        choices = (hint, *self.registers[kind]) if hint else self.registers[kind]
+        return next((choice for choice in choices if choice not in taken), None)
+
+    def _take_register(self, value: Value, keep: list[Value], hint: Register | None) -> Register:
+        if free := self._free_register(value.kind, hint):
+            return free
+        others = [v for v in self.state.held if v.kind is value.kind and v not in keep]
+        return self._evict(max(others, key=lambda v: self.liveness.next_use(v, self.now) or 0))
+
+    def _fetch(self, values: list[Value]) -> None:
+        for value in values:
+            if value not in self.state.held:
+                to = self._take_register(value, values, None)
+                self._move(value, to)
+                self.state.held[value] = to
+
+    # Operations
+
+    def _instruction(self, origin: Op) -> None:
+        instruction = x86.select(origin, self.target.features)
+        op = self._read_in_place(origin, instruction.memory)
+        inputs = list(op.inputs())
+        self._fetch(inputs)
+        allocated = op.renamed(self.state.held)
+        first, result = op.args[0], op.result
+        if result and instruction.tied and isinstance(first, Value):
+            if self._live(first):
+                allocated.result = self._take_register(result, inputs, None)
+                self._move(first, allocated.result)
+            else:
+                allocated.result = self.state.held[first]
+            allocated.args = (allocated.result, *allocated.args[1:])
+        hint = (
+            self.state.held.get(first) if op.name == "copy" and isinstance(first, Value) else None
+        )
+        for value in inputs:  # the result may take their registers, but no spill their slots yet
+            if not self._live(value):
+                self.state.held.pop(value, None)
+        if result:
+            if not isinstance(to := allocated.result, Register):
+                hint = self.hints.get(result, hint)
+                to = self.state.held.get(result) or self._take_register(result, [], hint)
+            allocated.result = self.state.held[result] = to
+            self.state.saved.discard(result)
+            self._release([result])
+        self._release(origin.inputs())
+        allocated.origin = origin
+        self.out.append(allocated)
+
+    def _read_in_place(self, op: Op, position: int | None) -> Op:
+        """Leave a value in memory if loading it would gain nothing or force a spill."""
+        if position is None or any(isinstance(arg, Memory) for arg in op.args):
+            return op
+        value = op.args[position]
+        if not isinstance(value, Value) or value in self.state.held or op.args.count(value) > 1:
+            return op
+        if self._live(value) and self._free_register(value.kind):
+            return op
+        return op.with_args(*op.args[:position], self._home(value), *op.args[position + 1 :])
+
+    def _transfer(self, op: Op) -> None:
+        """A call, a refill or a return: its operands go in fixed registers."""
+        places = (x86.RESULT,) if op.name == "return" else x86.ARGUMENTS[: len(op.args)]
+        lost = set(places)
+        if op.name != "return":
+            lost |= overwritten_by(op, self.clobbers, self.registers)
+        displaced = [value for value, holder in self.state.held.items() if holder in lost]
+        for value in filter(self._live, displaced):
+            self._save(value)
+        self._place(list(zip(op.inputs(), places, strict=True)))
+        for value in displaced:
+            self.state.held.pop(value, None)
+        self._release(op.inputs())
+        self.out.append(Op(op.name, op.result and x86.RESULT, places, text=op.text, origin=op))
+        if op.result:
+            self.state.held[op.result] = x86.RESULT
+            self._release([op.result])
+
+    def _place(self, wanted: list[tuple[Value, Register]]) -> None:
+        """Fill these registers as if all at once. A cycle of moves is broken through a slot."""
+        held = self.state.held
+        pending = [(value, to) for value, to in wanted if held.get(value) is not to]
+        while pending:
+            sources = {held[value]: value for value, _ in pending if value in held}
+            ready = next((move for move in pending if move[1] not in sources), None)
+            if ready:
+                self._move(*ready)
+                pending.remove(ready)
+            else:
+                self._evict(sources[pending[0][1]])
+
+    # Regions
+
+    def _conform(self, start: _State) -> None:
+        for value in start.slots:  # a set's order would make the output vary
+            if value in start.saved:
+                self._save(value)
+        self._place(list(start.held.items()))
+
+    def _region(self, region: Region) -> None:
+        if region.test is None:
+            self.out.append(replace(region, body=self._block(region.body)))
+            return
+        tested = region.test.inputs()
+        if region.kind == "for":
+            counter, *stop = tested
+            self._fetch(stop)
+            self.state.held[counter] = self._take_register(counter, stop, None)
+        self._fetch(tested)
+        if region.repeats:
+            self._prepare_loop(region, tested)
+        test = region.test.renamed(self.state.held)
+        body = self._body(region)
+        self.out.append(replace(region, test=test, body=body))
+        self.now = self.liveness.end[region]
+        self._release([*self.state.held, *self.state.slots])
+
+    def _body(self, region: Region) -> list[Node]:
+        start = self.state.copy()
+        # What is needed after the region, or in its next pass, is all that must be put back.
+        last = self.liveness.end[region] - 1
+        kept = {v for v in (*start.held, *start.saved) if self.liveness.next_use(v, last)}
+        start.held = {value: holder for value, holder in start.held.items() if value in kept}
+        start.saved &= kept
+        body = self._block(region.body, start)
+        self.state = start
+        return body
+
+    def _prepare_loop(self, loop: Region, tested: list[Value]) -> None:
+        """Choose what is in registers at the top: all that the body has room to leave there."""
+        changing: list[Value | None] = [op.result for op in ops(loop.body)]
+        changing += tested[:1] if loop.kind == "for" else []
+        before, length, now = self.state.copy(), len(self.out), self.now
+        wanted = self.liveness.from_outside(loop)
+        self._enter_loop(wanted, changing)
+        top = self.state.copy()
+        self._block(loop.body)
+        moved = [v for v, holder in top.held.items() if self.state.held.get(v) is not holder]
+        moved = [v for v in moved if v not in tested and not isinstance(v, Variable)]
+        self.state, self.now = before, now
+        del self.out[length:]
+        for value in moved:
+            if value in self.state.held:
+                self._evict(value)
+        self._enter_loop([value for value in wanted if value not in moved], changing)
+
+    def _enter_loop(self, wanted: list[Value], changing: list[Value | None]) -> None:
+        for value in wanted:
+            if self._free_register(value.kind):
+                self._fetch([value])
+        self.state.saved -= {value for value in changing if value in self.state.held}

@@ -1,0 +1,81 @@
+"""When each value is next needed, and which registers a call overwrites."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Mapping
+
+from fwgen.ir.program import Function, Module, Node, Op, nodes
+from fwgen.ir.values import Register, Value
+from fwgen.targets import x86
+
+
+class Liveness:
+    """Numbers the nodes of a function in order. A region has a start and an end."""
+
+    def __init__(self, function: Function) -> None:
+        self.start: dict[Node, int] = {}
+        self.end: dict[Node, int] = {}
+        self._defined: dict[Value, int] = {}
+        self._uses: dict[Value, list[int]] = defaultdict(list)
+        self._clock = 0
+        self._number(function.body)
+
+    def _number(self, body: list[Node]) -> None:
+        for node in body:
+            self._clock += 1
+            self.start[node] = self._clock
+            for value in node.inputs():
+                self._uses[value].append(self._clock)
+            if isinstance(node, Op):
+                if node.result:
+                    self._defined.setdefault(node.result, self._clock)
+                continue
+            if node.kind == "for" and node.test:
+                self._defined[node.test.left] = self._clock
+            self._number(node.body)
+            self._clock += 1
+            self.end[node] = self._clock
+            if node.repeats:  # the next pass needs again all that comes from outside
+                for value in self.from_outside(node):
+                    self._uses[value].append(self._clock)
+
+    def from_outside(self, region: Node) -> list[Value]:
+        """The values that a region reads and that its body does not define."""
+        read = dict.fromkeys(value for node in nodes([region]) for value in node.inputs())
+        return [value for value in read if self._defined.get(value, 0) <= self.start[region]]
+
+    def next_use(self, value: Value, after: int) -> int | None:
+        uses = self._uses[value]
+        at = bisect_right(uses, after)
+        return uses[at] if at < len(uses) else None
+
+
+def overwritten_by(
+    op: Op, clobbers: Mapping[str, frozenset[Register]], registers: x86.RegisterFile
+) -> frozenset[Register]:
+    """The registers that a call or a refill may change; `clobbers` has those of the callees."""
+    if op.name == "refill":
+        return frozenset(r for file in registers.values() for r in file)
+    return clobbers[op.text]
+
+
+def clobbers_of(
+    function: Function, clobbers: Mapping[str, frozenset[Register]], registers: x86.RegisterFile
+) -> frozenset[Register]:
+    """The registers that an allocated function may change, its arguments among them."""
+    written: set[Value | None] = {parameter.value for parameter in function.parameters}
+    for node in nodes(function.body):
+        if isinstance(node, Op):
+            written.add(node.result)
+            if node.name in ("call", "refill"):
+                written |= overwritten_by(node, clobbers, registers)
+        elif node.kind == "for" and node.test:
+            written.add(node.test.left)
+    return frozenset(value for value in written if isinstance(value, Register))
+
+
+def module_clobbers(module: Module, registers: x86.RegisterFile) -> dict[str, frozenset[Register]]:
+    clobbers: dict[str, frozenset[Register]] = {}
+    for name, function in module.functions.items():
+        clobbers[name] = clobbers_of(function, clobbers, registers)
+    return clobbers

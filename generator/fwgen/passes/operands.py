@@ -1,0 +1,91 @@
+"""Gives each operation operands that its x86 instruction can take."""
+
+from collections import Counter
+from dataclasses import replace
+
+from fwgen.ir.program import TRANSFERS, Function, Op, map_ops, map_runs, use_counts
+from fwgen.ir.semantics import swapped
+from fwgen.ir.values import Constant, Kind, Memory, Operand, Value
+from fwgen.targets import Target, x86
+
+
+def fit_operands(function: Function, target: Target) -> Function:
+    body = map_ops(function.body, _load_long_numbers)
+    uses = use_counts(body)
+    body = map_runs(body, lambda run: _tie(_fold_loads(run, uses, target), uses, target))
+    return replace(function, body=body)
+
+
+def _load_long_numbers(op: Op) -> list[Op]:
+    """Only a move takes an immediate of more than 32 bits."""
+    number = op.args[-1] if op.args else None
+    if op.name == "copy" or not isinstance(number, int):
+        return [op]
+    signed = (number + 2**63) % 2**64 - 2**63
+    if -(2**31) <= signed < 2**31 and op.name not in ("deposit", "extract"):
+        return [op.with_args(*op.args[:-1], signed)]
+    loaded = Value(Kind.WORD, 8, False, "number")
+    return [Op("copy", loaded, (number,)), op.with_args(*op.args[:-1], loaded)]
+
+
+def _fold_loads(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]:
+    """Let an instruction read memory itself, where nothing else wants the loaded value."""
+    loads: dict[Operand, tuple[Op, Memory]] = {}
+    folded: set[Op] = set()
+    result = []
+    for op in run:
+        place = op.args[0]
+        fitted = op
+        if op.name == "store" and isinstance(place, Memory):
+            loads = {value: load for value, load in loads.items() if not load[1].overlaps(place)}
+        elif op.name == "load" and isinstance(place, Memory):
+            if op.result and uses[op.result] == 1 and place.size == op.size:
+                loads[op.result] = op, place
+        elif (slot := x86.select(op, target.features).memory) is not None:
+            # A constant is best there too: the allocator may then leave it in its table.
+            wanted = [at for at, arg in enumerate(op.args) if arg in loads]
+            wanted += [at for at, arg in enumerate(op.args) if isinstance(arg, Constant)]
+            fitted = next(filter(None, (swapped(op, at, slot) for at in wanted)), op)
+            if fitted.args[slot] in loads:
+                load, memory = loads[fitted.args[slot]]
+                folded.add(load)
+                fitted = fitted.with_args(*fitted.args[:slot], memory, *fitted.args[slot + 1 :])
+        result.append(fitted)
+    return [op for op in result if op not in folded]
+
+
+def _tie(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]:
+    """Where an instruction overwrites its first operand, put there a value that ends with it."""
+    remaining: dict[Operand, int] = {}
+    result = []
+    for op in run:
+        for value in op.inputs():
+            if value in remaining:
+                remaining[value] -= 1
+        fitted = op
+        if x86.select(op, target.features).tied:
+            ending = [at for at, arg in enumerate(op.args) if remaining.get(arg) == 0]
+            fitted = next(filter(None, (swapped(op, 0, at) for at in ending)), op)
+        if op.result:
+            remaining[op.result] = uses[op.result]
+        result.append(fitted)
+    return result
+
+
+def pass_addresses(function: Function) -> Function:
+    """Make every argument of a call a word. The secrecy check cannot follow these."""
+    return replace(function, body=map_ops(function.body, _pass_addresses))
+
+
+def _pass_addresses(op: Op) -> list[Op]:
+    if op.name not in TRANSFERS:
+        return [op]
+    made = []
+    args: list[Operand] = []
+    for arg in op.args:
+        if isinstance(arg, Value):
+            args.append(arg)
+        else:
+            args.append(word := Value(Kind.WORD, 8, False, "argument"))
+            made.append(Op("address" if isinstance(arg, Memory) else "copy", word, (arg,)))
+    return [*made, op.with_args(*args)]
