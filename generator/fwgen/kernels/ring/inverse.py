@@ -1,0 +1,75 @@
+"""Inversion through the norm. `plan.inverse` gives the mathematics."""
+
+from functools import partial
+
+from fwgen.arithmetic import round_up
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.span import Span
+from fwgen.ir.values import ALIGNMENT
+from fwgen.kernels.bits import bits_before, bits_from, copy_bits, write_bits
+from fwgen.kernels.ring.palindromes import Palindromes
+from fwgen.kernels.ring.powers import Powers
+from fwgen.kernels.ring.subfield import invert_in_subfield
+from fwgen.plan.inverse import InversePlan
+from fwgen.plan.ring import RingPlan
+
+
+def invert(ring: RingPlan, k: Builder, out: Span, a: Span) -> None:
+    r, m, plan = ring.r, ring.r // 2, ring.inverse
+    if plan is None or r == 2:
+        k.note("1 and x are their own inverses.")
+        copy_bits(out, a, r)
+        return
+    halves = Palindromes(m, ring.products[k.target.name].multiplier)
+    backwards, whole = k.scratch("backwards", a.size), k.scratch("whole", a.size)
+
+    k.note("a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x).")
+    write_bits(backwards, r, lambda first: bits_before(a, r - first))
+    k.call("poly_mul", whole, a, backwards)
+    k.note("N has odd weight. Adding all ones clears its constant term; keep the upper half.")
+    norm = halves.new(k, "norm")
+    write_bits(norm, m, lambda first: ~bits_from(whole, m + first))
+
+    inverse = _invert_palindrome(k, plan, halves, norm) if plan.chain else norm
+
+    k.note("x / N times the coefficients backwards is 1 / a, once all ones are added again.")
+    write_bits(whole, r, lambda first: halves.coefficients(inverse, first - 1))
+    k.call("poly_mul", whole, whole, backwards)
+    write_bits(out, r, lambda first: ~bits_from(whole, first))
+
+
+def _invert_palindrome(k: Builder, plan: InversePlan, halves: Palindromes, norm: Span) -> Span:
+    aligned = halves.m + 1 - round_up(halves.m, 8 * ALIGNMENT)
+    powers = Powers("palindrome", plan.routes(), halves.square, halves.coefficients, aligned)
+    power = halves.new(k, "power")
+    terms, spare = {1: norm}, []
+    for i, step in enumerate(plan.steps):
+        total = step.raised + step.other
+        k.note(
+            f"f({total}) = f({step.raised})^(q^{step.other}) f({step.other})"
+            + (
+                f", for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^{plan.unit}."
+                if i == 0
+                else "."
+            )
+        )
+        powers.follow(step.route, power, terms[step.raised])
+        other = terms[step.other]
+        needed = {1}.union(*({later.raised, later.other} for later in plan.steps[i + 1 :]))
+        spare += [terms.pop(term) for term in list(terms) if term not in needed]
+        terms[total] = spare.pop() if spare else halves.new(k, f"term_{len(terms)}")
+        halves.multiply(terms[total], power, other)
+
+    k.note(f"T = f({plan.chain[-1]})^q, and T N is in GF(2^{plan.unit}).")
+    powers.follow(plan.last, power, terms[plan.chain[-1]])
+    if plan.subfield:
+        k.note("1 / N = T / (T N).")
+        halves.multiply(norm, power, norm)
+        k.subroutine(
+            "invert_in_subfield",
+            f"Invert, in place, a palindrome that lies in GF(2^{plan.unit}).",
+            partial(invert_in_subfield, plan.subfield),
+            element=Out(norm),
+        )
+        halves.multiply(power, power, norm)
+    return power

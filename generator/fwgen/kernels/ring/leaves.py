@@ -1,0 +1,83 @@
+"""The straight-line products at the bottom of the recursion.
+
+Input j holds, in each 128-bit lane, word j of one factor and word j of the other, so that one XOR
+serves both. Output j holds words 2j and 2j + 1 of that lane's product.
+"""
+
+from collections.abc import Callable
+
+from fwgen.ir.expr import Expr
+from fwgen.kernels.vectors import total
+from fwgen.kernels.words import carryless_product
+
+Terms = list[Expr]  # a polynomial whose coefficients are vectors
+
+
+def _add(*addends: tuple[Terms, int]) -> Terms:
+    """The sum of polynomials, each moved up by some terms."""
+    length = max(len(terms) + shift for terms, shift in addends if terms)
+    return [
+        total(terms[i - shift] for terms, shift in addends if 0 <= i - shift < len(terms))
+        for i in range(length)
+    ]
+
+
+def _own_product(pair: Expr) -> Expr:
+    return carryless_product(pair, pair).named("product")
+
+
+def _karatsuba(pairs: Terms) -> Terms:
+    if len(pairs) <= 1:
+        return list(map(_own_product, pairs))
+    if len(pairs) == 3:
+        p0, p1, p2 = map(_own_product, pairs)
+        m01, m02, m12 = (_own_product(pairs[i] ^ pairs[j]) for i, j in ((0, 1), (0, 2), (1, 2)))
+        return [p0, p0 ^ p1 ^ m01, p0 ^ p1 ^ p2 ^ m02, p1 ^ p2 ^ m12, p2]
+    half = (len(pairs) + 1) // 2
+    outer = _add((_karatsuba(pairs[:half]), 0), (_karatsuba(pairs[half:]), half))
+    middle = _karatsuba(_add((pairs[:half], 0), (pairs[half:], 0)))
+    return _add((outer, 0), (outer, half), (middle, half))[: 2 * len(pairs) - 1]
+
+
+def _join_columns(aligned: Terms, straddling: Terms) -> Terms:
+    """Add the 128-bit coefficients that start at even words to those that start at odd ones."""
+    if not straddling:
+        return aligned
+    zero = aligned[0].builder.zero(aligned[0].size)
+    neighbours = zip([*straddling, zero], [zero, *straddling], strict=True)
+    return _add((aligned, 0), ([high.apply("align_bytes", low, 8) for high, low in neighbours], 0))
+
+
+def karatsuba(pairs: Terms) -> Terms:
+    """Split into even and odd words first, so that only one sum has to be shifted."""
+    if len(pairs) == 1:
+        return _karatsuba(pairs)
+    even, odd = _karatsuba(pairs[::2]), _karatsuba(pairs[1::2])
+    both = _karatsuba(_add((pairs[::2], 0), (pairs[1::2], 0)))
+    cross = _add((even, 0), (odd, 0), (both, 0))[: len(pairs) - 1]
+    return _join_columns(_add((even, 0), (odd, 1)), cross)
+
+
+def horizontal(pairs: Terms) -> Terms:
+    """Schoolbook by rows: one word of the first factor at a time, times all of the second."""
+    columns: Terms = []
+    for row, first in enumerate(pairs):
+        columns = _add((columns, 0), ([carryless_product(first, second) for second in pairs], row))
+    return _join_columns(columns[::2], columns[1::2])
+
+
+def vertical(pairs: Terms) -> Terms:
+    """Schoolbook by columns: each coefficient is finished before the next is begun."""
+    n = len(pairs)
+    columns = [
+        total(carryless_product(pairs[i], pairs[at - i]) for i in range(n) if 0 <= at - i < n)
+        for at in range(2 * n - 1)
+    ]
+    return _join_columns(columns[::2], columns[1::2])
+
+
+LEAVES: dict[str, Callable[[Terms], Terms]] = {
+    "karatsuba": karatsuba,
+    "horizontal": horizontal,
+    "vertical": vertical,
+}

@@ -1,0 +1,151 @@
+"""Moves and maps within vectors, each built from whatever the target has."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from operator import xor
+
+from fwgen.ir.expr import Expr
+from fwgen.ir.semantics import join
+
+LANE = 16  # bytes
+Pick = tuple[Expr, int]  # a vector, and one of its 128-bit lanes
+ByteMap = Callable[[int], int]  # linear over GF(2)
+
+
+def total(terms: Iterable[Expr]) -> Expr:
+    return reduce(xor, terms)
+
+
+def keep_bytes(vector: Expr, name: str, kept: Sequence[bool]) -> Expr:
+    """Zero every byte that is not kept."""
+    return vector if all(kept) else vector & vector.builder.constant(name, [255 * k for k in kept])
+
+
+def gather_lanes(picks: Sequence[Pick | None], like: Expr) -> Expr:
+    """A vector of these lanes, from at most two vectors. None gives a lane of zeros."""
+    wanted = {to: pick for to, pick in enumerate(picks) if pick and not pick[0].is_zero}
+    if not wanted:
+        return like.builder.zero(like.size)
+    sources = list({vector.value: vector for vector, _ in wanted.values()}.values())
+    first, second = sources[0], sources[-1]
+    lanes = len(picks)
+    moves = {to: lane + lanes * (v.value is not first.value) for to, (v, lane) in wanted.items()}
+    if all(to == source for to, source in moves.items()):
+        moved = first
+    elif lanes == 2:
+        return first.apply("select_lanes", second, join((moves.get(to, 8) for to in range(2)), 4))
+    else:
+        moved = _move_four_lanes(first, second, moves)
+    name = "lanes_" + "".join(map(str, wanted))
+    return keep_bytes(moved, name, [at // LANE in wanted for at in range(like.size)])
+
+
+def _move_four_lanes(first: Expr, second: Expr, moves: dict[int, int]) -> Expr:
+    """Lanes 0 to 3 are the first vector's. Prefer instructions that need no index vector."""
+    distances = {source - to for to, source in moves.items()}
+    if len(distances) == 1 and min(distances) > 0:
+        return second.apply("align_words", first, 2 * min(distances))
+    if first is second or all(source // 4 == to // 2 for to, source in moves.items()):
+        return first.apply("select_lanes", second, join((moves.get(to, 0) for to in range(4)), 2))
+    words = [2 * moves.get(word // 2, 0) + word % 2 for word in range(8)]
+    picks = first.builder.constant("word_picks", join(words, 64).to_bytes(64, "little"))
+    return first.apply("permute_two", picks, second)
+
+
+def transpose_lanes(vectors: Sequence[Expr]) -> list[Expr]:
+    """Lane j of result i is lane i of vector j."""
+    lanes = len(vectors)
+    for _ in range(lanes.bit_length() - 1):
+        vectors = [
+            gather_lanes([(v, lane) for v in pair for lane in range(parity, lanes, 2)], pair[0])
+            for parity in (0, 1)
+            for pair in zip(vectors[::2], vectors[1::2], strict=True)
+        ]
+    return list(vectors)
+
+
+def align_words(low: Expr, high: Expr, words: int) -> Expr:
+    """The vector that begins so many words into `low` and goes on into `high`."""
+    if low.builder.target.has("align_words"):
+        return high.apply("align_words", low, words)
+    lanes = [(vector, lane) for vector in (low, high) for lane in range(low.size // LANE)]
+
+    def from_lane(start: int) -> Expr:
+        return gather_lanes(lanes[start : start + len(lanes) // 2], low)
+
+    lower = from_lane(words // 2)
+    return from_lane(words // 2 + 1).apply("align_bytes", lower, 8) if words % 2 else lower
+
+
+def funnel(low: Expr, high: Expr, count: int) -> Expr:
+    """Each word of `low` shifted right, with the bits of `high` coming in."""
+    if low.builder.target.has("funnel") and not (low.is_zero or high.is_zero):
+        return low.apply("funnel", high, count)
+    return low >> count | high << 64 - count
+
+
+def gather_bytes(vector: Expr, name: str, picks: Sequence[int | None]) -> Expr:
+    """Byte i is byte picks[i] of the vector, or zero for None."""
+    k = vector.builder
+    if vector.is_zero:
+        return vector
+    distances = {to // LANE ^ pick // LANE for to, pick in enumerate(picks) if pick is not None}
+    if distances != {0} and k.target.has("permute"):
+        moved = k.constant(name, [pick or 0 for pick in picks]).view(8).apply("permute", vector)
+        return keep_bytes(moved.view(64), f"{name}_kept", [pick is not None for pick in picks])
+
+    def from_lanes_at(distance: int) -> Expr:
+        near = gather_lanes([(vector, to ^ distance) for to in range(vector.size // LANE)], vector)
+        control = [
+            pick % LANE if pick is not None and to // LANE ^ pick // LANE == distance else 128
+            for to, pick in enumerate(picks)
+        ]
+        return near.apply("shuffle_bytes", k.constant(name, control))
+
+    return total(map(from_lanes_at, sorted(distances)))
+
+
+def map_bytes(vector: Expr, name: str, function: ByteMap) -> Expr:
+    """Apply a linear map to each byte, with no table in memory that the bytes index."""
+    k, size = vector.builder, vector.size
+    if vector.is_zero or all(function(1 << bit) == 1 << bit for bit in range(8)):
+        return vector
+    if k.target.has("affine"):
+        rows = [join((function(1 << bit) >> to for bit in range(8)), 1) for to in range(8)]
+        return vector.apply("affine", k.constant(name, rows[::-1] * (size // 8)), 0)
+    if k.target.has("shuffle_bytes"):
+        nibbles = k.splat(15, size, 8)
+        tables = {at: [function(n << at) for n in range(16)] * (size // LANE) for at in (0, 4)}
+        return total(
+            k.constant(name, table).apply("shuffle_bytes", vector >> at & nibbles)
+            for at, table in tables.items()
+        )
+    diagonals: dict[int, int] = defaultdict(int)
+    for bit in range(8):
+        for to in range(8):
+            diagonals[to - bit] |= function(1 << bit) & 1 << to
+    return total(
+        (vector << distance if distance > 0 else vector >> -distance) & k.splat(mask, size, 8)
+        for distance, mask in diagonals.items()
+    )
+
+
+def reversed_byte(byte: int) -> int:
+    return int(f"{byte:08b}"[::-1], 2)
+
+
+def reverse_bytes(vector: Expr) -> Expr:
+    return gather_bytes(vector, "bytes_backwards", range(vector.size)[::-1])
+
+
+def reverse_bits(vector: Expr) -> Expr:
+    return map_bytes(reverse_bytes(vector), "bits_backwards", reversed_byte)
+
+
+def interleave(first: Expr, second: Expr, lane: int) -> tuple[Expr, Expr]:
+    """Alternate the elements of the two, from the low and from the high half of each 128 bits."""
+    if first.is_zero and second.is_zero:
+        return first, first
+    wide = first.view(lane)
+    return wide.apply("unpack_low", second).view(64), wide.apply("unpack_high", second).view(64)

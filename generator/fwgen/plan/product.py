@@ -1,0 +1,141 @@
+"""Chooses how to split a product, from a model of its cost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product as combinations
+
+from fwgen.params.scheme import LEAF_METHODS, TOOM_WAYS, RingChoices
+from fwgen.plan.splits import karatsuba_sizes, lane_batches, lane_words, toom_sizes
+from fwgen.targets import Target
+
+LARGEST_LEAF = 32  # words; a leaf is straight-line code
+_SMALLEST_LEAF = 2
+_DEPTHS = range(13)
+_PADDINGS = range(9)
+_CALL_CYCLES = 6
+_CYCLES_PER_INSTRUCTION_KEPT = 0.25  # the price of code: cache misses, and text to audit
+_SHORTEST_UNASKED_TOOM = 48
+
+
+@dataclass(frozen=True)
+class Multiplier:
+    """How one target multiplies, at any size."""
+
+    target: Target
+    leaf: str
+    leaf_words: int
+    toom_from: int | None  # lanes of at least this many words begin with a level of Toom-3
+
+    def uses_toom(self, words: int) -> bool:
+        return self.toom_from is not None and words >= self.toom_from and bool(toom_sizes(words))
+
+
+@dataclass(frozen=True)
+class Cost:
+    """`code` has the size and the modelled instruction count of each distinct subroutine."""
+
+    cycles: float = 0
+    clmuls: int = 0
+    code: frozenset[tuple[int, int]] = frozenset()
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.cycles + other.cycles, self.clmuls + other.clmuls, self.code | other.code)
+
+    @property
+    def total(self) -> float:
+        return self.cycles + _CYCLES_PER_INSTRUCTION_KEPT * sum(length for _, length in self.code)
+
+
+@dataclass(frozen=True)
+class ProductPlan:
+    """The multiplier for operands of `words` words, padding included."""
+
+    words: int
+    choices: RingChoices
+    multiplier: Multiplier
+    cost: Cost
+
+
+def candidates(words: int, target: Target, given: RingChoices) -> Iterator[ProductPlan]:
+    """Every plan that agrees with what the user gave and whose leaves are small enough."""
+    for padding, toom, depth, leaf in combinations(
+        _PADDINGS if given.padding is None else [given.padding],
+        TOOM_WAYS if given.toom is None else [given.toom],
+        _DEPTHS if given.karatsuba_depth is None else [given.karatsuba_depth],
+        LEAF_METHODS if given.leaf is None else [given.leaf],
+    ):
+        in_lane = lane_words(words + padding, target.clmul_lanes)
+        toom_from = min(in_lane, _SHORTEST_UNASKED_TOOM) if toom else None
+        multiplier = Multiplier(target, leaf, _leaf_words(in_lane, toom, depth, target), toom_from)
+        if multiplier.leaf_words <= LARGEST_LEAF:
+            cost = product_cost(multiplier, words + padding)
+            choices = RingChoices(depth, toom, leaf, padding)
+            yield ProductPlan(words + padding, choices, multiplier, cost)
+
+
+def _leaf_words(in_lane: int, toom: int, depth: int, target: Target) -> int:
+    """The depth counts the levels across lanes too, so it means the same on every target."""
+    sizes = set((toom and toom_sizes(in_lane)) or [in_lane])
+    for _ in range(depth - (target.clmul_lanes.bit_length() - 1)):
+        sizes = {part for size in sizes for part in karatsuba_sizes(size)}
+    return max(_SMALLEST_LEAF, *sizes)
+
+
+def product_cost(multiplier: Multiplier, words: int) -> Cost:
+    lanes = multiplier.target.clmul_lanes
+    size, batches = lane_words(words, lanes), lane_batches(lanes)
+    cost = _pass_cost(multiplier, stores=size * batches, others=2 * size * batches)
+    for _ in range(batches):
+        cost += _lanes_cost(multiplier, size, multiplier.uses_toom(size))
+    if lanes > 1 and words > _SMALLEST_LEAF:
+        cost += _pass_cost(multiplier, stores=size, others=5 * lanes * size)
+        cost += product_cost(multiplier, size)
+    return cost
+
+
+def _pass_cost(multiplier: Multiplier, stores: int, others: int) -> Cost:
+    costs = multiplier.target.costs
+    return Cost(max(stores * costs.store, (stores + others) * costs.logic) + _CALL_CYCLES)
+
+
+@cache
+def _lanes_cost(multiplier: Multiplier, words: int, toom: bool = False) -> Cost:
+    if toom and (parts := toom_sizes(words)):
+        sizes, own = list(parts), _pass_cost(multiplier, stores=3 * words, others=14 * words)
+    elif words > multiplier.leaf_words:
+        sizes, own = list(karatsuba_sizes(words)), _pass_cost(multiplier, words, 4 * words)
+    else:
+        return _leaf_cost(multiplier, words)
+    own = replace(own, code=frozenset({(words, 300 if toom else 70)}))
+    return sum((_lanes_cost(multiplier, size) for size in sizes), own)
+
+
+def _leaf_cost(multiplier: Multiplier, words: int) -> Cost:
+    target = multiplier.target
+    registers = 32 if target.has("ternary") else 16
+    if multiplier.leaf == "karatsuba":
+        even, odd = _karatsuba_counts((words + 1) // 2), _karatsuba_counts(words // 2)
+        clmuls = 2 * even[0] + odd[0] - words % 2
+        logic, live = 2 * even[1] + odd[1] + 5 * words, 2.5 * words
+    else:
+        clmuls, logic = words * words, words * words + words
+        live = words * (3 if multiplier.leaf == "horizontal" else 1) + 3
+    if target.has("ternary"):
+        logic = logic * 2 // 3
+    spills = int(max(0, 1 - registers / live) * logic)
+    length = clmuls + logic + spills + 2 * words
+    busy = clmuls * target.costs.clmul, length * target.costs.logic
+    cycles = max(busy) + min(busy) / 4 + _CALL_CYCLES
+    return Cost(cycles, clmuls, frozenset({(words, length if target.is_x86 else 8 * length)}))
+
+
+@cache
+def _karatsuba_counts(terms: int) -> tuple[int, int]:
+    """Multiplications and additions for polynomials of so many terms."""
+    if terms <= 1:
+        return terms, 0
+    if terms == 3:
+        return 6, 10
+    low, high = _karatsuba_counts((terms + 1) // 2), _karatsuba_counts(terms // 2)
+    return 2 * low[0] + high[0] - terms % 2, 2 * low[1] + high[1] + 3 * terms - 3

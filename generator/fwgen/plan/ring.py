@@ -1,0 +1,87 @@
+"""The plan for arithmetic modulo x^r + 1."""
+
+from dataclasses import dataclass, replace
+
+from sympy import isprime, n_order
+
+from fwgen.arithmetic import ceil_div, round_up
+from fwgen.errors import InputError, Problem
+from fwgen.ir.values import ALIGNMENT
+from fwgen.params.scheme import RingChoices, Scheme
+from fwgen.plan.frobenius import Route, Window, route
+from fwgen.plan.inverse import InversePlan, plan_inverse
+from fwgen.plan.product import LARGEST_LEAF, ProductPlan, candidates
+from fwgen.targets import TARGETS
+
+_MOST_UNROLLED_CLMULS = 40_000  # each brings about eight more instructions, in three spellings
+
+
+@dataclass(frozen=True)
+class RingPlan:
+    """After `tail` squarings, squaring repeats itself every `period` times."""
+
+    r: int
+    tail: int
+    period: int
+    doublings: tuple[Route, ...]  # for 1, 2, 4, ... squarings
+    products: dict[str, ProductPlan]  # by target
+    unrolled: bool
+    inverse: InversePlan | None
+
+    @property
+    def size(self) -> int:
+        return ceil_div(self.r, 8)
+
+    @property
+    def padded_size(self) -> int:
+        return round_up(self.size, ALIGNMENT)
+
+    @property
+    def two_is_primitive(self) -> bool:
+        return self.r > 2 and self.period == self.r - 1
+
+
+def plan_ring(scheme: Scheme) -> RingPlan:
+    r = scheme.r
+    products = _plan_products(scheme)
+    tail = (r & -r).bit_length() - 1
+    period = int(n_order(2, r >> tail)) if r >> tail > 1 else 1
+    digits = (tail + period - 1).bit_length()
+    doublings = tuple(route(Window(r, 0, r), 1 << digit) for digit in range(digits))
+    inverse = plan_inverse(r, period) if isprime(r) else None
+    return RingPlan(r, tail, period, doublings, products, scheme.unroll == "full", inverse)
+
+
+def _plan_products(scheme: Scheme) -> dict[str, ProductPlan]:
+    words = ceil_div(scheme.r, 64)
+    products: dict[str, ProductPlan] = {}
+    problems: dict[str, Problem] = {}  # by place: of one line's faults, the first asks for most
+    for name in scheme.targets:
+        given = scheme.ring.get(name, RingChoices())
+        options = list(candidates(words, TARGETS[name], given))
+        if options:
+            products[name] = min(options, key=lambda option: option.cost.total)
+        else:
+            problem = _too_shallow(scheme, name, given)
+            problems.setdefault(problem.place, problem)
+    longest = max((plan.cost.clmuls for plan in products.values()), default=0)
+    if scheme.unroll == "full" and longest > _MOST_UNROLLED_CLMULS:
+        problems["unroll"] = Problem(
+            scheme.origins.get("unroll", "--unroll"),
+            f"r = {scheme.r} is too large to unroll fully: a product has {longest} word products",
+            f"The limit is {_MOST_UNROLLED_CLMULS}. Use --unroll auto, which is also faster.",
+        )
+    if problems:
+        raise InputError(*problems.values())
+    return products
+
+
+def _too_shallow(scheme: Scheme, target: str, given: RingChoices) -> Problem:
+    free = candidates(ceil_div(scheme.r, 64), TARGETS[target], replace(given, karatsuba_depth=None))
+    least = min(plan.choices.karatsuba_depth or 0 for plan in free)
+    return Problem(
+        scheme.origins.get(f"ring.{target}.karatsuba_depth", "ring.karatsuba_depth"),
+        f"karatsuba_depth = {given.karatsuba_depth} leaves more than {LARGEST_LEAF} words "
+        f"in a leaf at r = {scheme.r}",
+        f"Set it to {least} or more, or leave it out for the planner to choose.",
+    )

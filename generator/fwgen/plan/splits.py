@@ -1,0 +1,40 @@
+"""The sizes, in 64-bit words, that each way of splitting a product gives.
+
+The cost model and the kernels both take them from here. Every split falls on a 128-bit boundary,
+so that no product has to be shifted.
+"""
+
+from fwgen.arithmetic import ceil_div, round_up
+
+TOOM_GROWTH = 4  # evaluating at x^128 lengthens a third by this many words
+
+
+def part_words(words: int, lanes: int) -> int:
+    """A factor is cut into a part for each lane: all this long, but for the last."""
+    pieces, rest = divmod(words, 2 * lanes)
+    return 2 * pieces if pieces and rest <= 2 else 2 * pieces + 2
+
+
+def lane_words(words: int, lanes: int) -> int:
+    """The longest of those parts."""
+    part = part_words(words, lanes)
+    return min(words, max(part, words - (lanes - 1) * part))
+
+
+def lane_batches(lanes: int) -> int:
+    """Karatsuba across the lanes needs 1, 3 or 9 products: full vectors of them, and one more."""
+    return int(3 ** (lanes.bit_length() - 1)) // lanes
+
+
+def karatsuba_sizes(words: int) -> tuple[int, int, int]:
+    """The low half, the high half and their sum."""
+    low = (words + 2) // 4 * 2
+    return low, words - low, max(low, words - low)
+
+
+def toom_sizes(words: int) -> tuple[int, int, int, int, int] | None:
+    """The operands at 0, infinity, 1, w and 1/w; None if there are no three parts."""
+    third = round_up(ceil_div(words, 3), 2)
+    if words <= 2 * third:
+        return None
+    return third, words - 2 * third, third, third + TOOM_GROWTH, third + TOOM_GROWTH
