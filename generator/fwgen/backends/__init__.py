@@ -1,0 +1,1 @@
+"""From IR to text: C, GNU assembly and PeachPy."""

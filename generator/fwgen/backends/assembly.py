@@ -1,0 +1,63 @@
+"""The parts of an x86 module, in the order that both assembly spellings lay them out."""
+
+from dataclasses import dataclass
+
+from fwgen.backends import abi
+from fwgen.backends.listing import REFILL, Line, Lister, register_name
+from fwgen.ir.layout import Tables
+from fwgen.ir.program import Function, Module, ops
+from fwgen.ir.values import Register
+from fwgen.passes.liveness import module_clobbers
+from fwgen.targets import Target, x86
+
+
+@dataclass(frozen=True)
+class Routine:
+    """`microsoft` is given if that convention needs other code. It begins with `prologue` lines."""
+
+    name: str
+    contract: list[str]
+    lines: list[Line]
+    microsoft: list[Line] | None = None
+    prologue: int = 0
+    exported: bool = False
+
+
+def routines(module: Module, target: Target, tables: Tables) -> list[Routine]:
+    lister = Lister(module, target, tables)
+    clobbers = module_clobbers(module, x86.register_file(target.features))
+    listed = [
+        Routine(function.name, [function.contract, _arguments(function)], lister.function(function))
+        for function in module.functions.values()
+    ]
+    if any(op.name == "refill" for f in module.functions.values() for op in ops(f.body)):
+        contract = ["Ask the generator at rdi for rdx bytes at rsi. rax is its status."]
+        listed.append(
+            Routine(REFILL, contract, abi.refill(abi.SYSTEM_V), abi.refill(abi.MICROSOFT))
+        )
+    for entry in module.entries():
+        system_v, microsoft = (
+            abi.shell(entry, clobbers[entry.name], target, convention)
+            for convention in (abi.SYSTEM_V, abi.MICROSOFT)
+        )
+        names = [*(parameter.name for parameter in entry.parameters), "workspace", "tables"]
+        listed.append(
+            Routine(
+                entry.name,
+                [f"The C entry to {entry.name}({', '.join(names)})."],
+                system_v.prologue + system_v.rest,
+                microsoft.prologue + microsoft.rest,
+                len(microsoft.prologue),
+                exported=True,
+            )
+        )
+    return listed
+
+
+def _arguments(function: Function) -> str:
+    described = [
+        f"{register_name(p.value)} = {p.name}" + (f"[{p.buffer.size}]" if p.buffer else "")
+        for p in function.parameters
+        if isinstance(p.value, Register)
+    ]
+    return f"Arguments: {', '.join(described) or 'none'}."

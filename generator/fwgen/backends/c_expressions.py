@@ -1,0 +1,65 @@
+"""The C for each operation: plain operators on words, and intrinsics on vectors."""
+
+from fwgen.ir.program import Op
+from fwgen.ir.values import Kind, Memory, Value
+from fwgen.targets import Target, x86
+
+_OPERATORS = {
+    "xor": "^", "and": "&", "or": "|", "add": "+", "sub": "-", "mul": "*",
+    "shl": "<<", "shr": ">>", "shl_by": "<<", "shr_by": ">>",
+}
+_FAMILIES = {16: "_mm_", 32: "_mm256_", 64: "_mm512_"}
+_WIDENED = {"sign_bits": "(uint64_t)(uint32_t)", "test": "(uint64_t)"}
+
+
+def c_type(value: Value) -> str:
+    return f"__m{8 * value.size}i" if value.kind is Kind.VECTOR else "uint64_t"
+
+
+def number(value: int) -> str:
+    value %= 2**64
+    return f"{value}u" if value < 2**16 else f"UINT64_C({value:#x})"
+
+
+def is_infix(op: Op) -> bool:
+    return op.size == 8 and op.name in _OPERATORS
+
+
+def vector_load(size: int, address: str) -> str:
+    return f"{_FAMILIES[size]}loadu_si{8 * size}((const void *){address})"
+
+
+def vector_zero(size: int) -> str:
+    return f"{_FAMILIES[size]}setzero_si{8 * size}()"
+
+
+def expression(op: Op, args: list[str], target: Target, runtime: str) -> str:
+    """`args` are C already: a memory operand is its address. `runtime` prefixes runtime/word.h."""
+    place = op.args[0]
+    if op.name in ("copy", "declassify"):
+        return args[0]
+    if op.size > 8:
+        return _intrinsic(op, args, target)
+    if isinstance(place, Memory):
+        return f"{runtime}_{op.name}{8 * place.size}({', '.join(args)})"
+    if op.name == "mask_of":
+        return f"{runtime}_mask_of({args[0]})"
+    if op.name not in _OPERATORS:
+        return f"(uint64_t){x86.select(op, target.features).intrinsic}({', '.join(args)})"
+    left = f"(uint64_t){args[0]}" if isinstance(place, int) else args[0]
+    return f"{left} {_OPERATORS[op.name]} {args[1]}"
+
+
+def _intrinsic(op: Op, args: list[str], target: Target) -> str:
+    name = _FAMILIES[op.size] + x86.select(op, target.features).intrinsic.format(bits=8 * op.size)
+    args = [
+        str(arg) if isinstance(arg, int) else text for arg, text in zip(op.args, args, strict=True)
+    ]
+    if op.name == "load":
+        return vector_load(op.size, args[0])
+    if op.name == "store":
+        args[0] = f"(void *){args[0]}"
+    elif op.name == "broadcast":
+        low_word = f"_mm_loadl_epi64((const void *){args[0]})"
+        args[0] = low_word if op.lane == 64 else vector_load(16, args[0])
+    return f"{_WIDENED.get(op.name, '')}{name}({', '.join(args)})"

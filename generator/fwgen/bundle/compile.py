@@ -1,0 +1,56 @@
+"""Takes a family of kernels through the passes and the back ends, for each target."""
+
+from dataclasses import dataclass
+
+from fwgen.backends.assembly import routines
+from fwgen.backends.c import CPrinter, entry_signature
+from fwgen.backends.gas import print_gas
+from fwgen.backends.peachpy import print_peachpy
+from fwgen.ir.layout import Tables, lay_out_frames
+from fwgen.ir.program import Module
+from fwgen.kernels.registry import Family, Kernel
+from fwgen.passes import assign_registers, optimize
+from fwgen.targets import Target
+
+
+@dataclass(frozen=True)
+class CompiledModule:
+    """One target's kernels as text. `workspace` has the bytes that each needs, in any spelling."""
+
+    target: Target
+    ir: Module
+    symbols: str  # how its symbols begin
+    workspace: dict[str, int]
+    signatures: list[str]
+    c: str
+    gas: str
+    peachpy: str
+
+
+@dataclass(frozen=True)
+class CompiledFamily:
+    name: str
+    kernels: tuple[Kernel, ...]
+    modules: list[CompiledModule]
+    tables: Tables
+
+
+def compile_family(family: Family, targets: list[Target], prefix: str) -> CompiledFamily:
+    optimized = {target: optimize(family.build(target), target) for target in targets}
+    tables = Tables(optimized.values())
+    modules = [compile_module(ir, target, tables, prefix) for target, ir in optimized.items()]
+    return CompiledFamily(family.name, family.kernels, modules, tables)
+
+
+def compile_module(ir: Module, target: Target, tables: Tables, prefix: str) -> CompiledModule:
+    symbols = f"{prefix}_{target.symbol}"
+    c = CPrinter(ir, target, tables, prefix, symbols).print()
+    largest, gas, peachpy = ir, "", ""
+    if target.is_x86:
+        largest = assign_registers(ir, target)  # the same scratch, and spill slots too
+        listed = routines(largest, target, tables)
+        gas, peachpy = print_gas(listed, symbols, prefix.upper()), print_peachpy(listed, symbols)
+    needed = lay_out_frames(largest).end
+    workspace = {entry.name: needed[entry.name] for entry in ir.entries()}
+    signatures = [entry_signature(entry, f"{symbols}_{entry.name}") for entry in ir.entries()]
+    return CompiledModule(target, ir, symbols, workspace, signatures, c, gas, peachpy)

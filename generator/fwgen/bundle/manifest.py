@@ -1,0 +1,43 @@
+"""manifest.json: what a bundle is, what it promises, and the digest of each of its files."""
+
+import json
+from dataclasses import asdict
+from hashlib import sha256
+
+from fwgen import __version__
+from fwgen.bundle.api import PublicFunction
+from fwgen.plan import Plan
+
+_FORMAT = 1
+
+
+def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes]) -> bytes:
+    scheme = plan.scheme
+    weights = {"w": scheme.d and 2 * scheme.d, "d": scheme.d, "t": scheme.t}
+    content = {
+        "format": _FORMAT,
+        "generator": f"fwgen {__version__}",
+        "command": scheme.command,
+        "name": scheme.name,
+        "prefix": scheme.prefix,
+        "spdx": scheme.spdx,
+        "parameters": {"r": scheme.r} | {key: value for key, value in weights.items() if value},
+        "targets": list(scheme.targets),
+        "plan": plan.as_json(),
+        "functions": [
+            {
+                "name": function.name,
+                "kernel": function.kernel,
+                "signature": function.signature,
+                "summary": function.source.summary,
+                "arguments": [asdict(argument) for argument in function.source.arguments],
+                "returns": function.returns,
+                "contract": {label.lower(): text for label, text in function.contract.items()},
+                "declassified": function.declassified,
+                "scratch_bytes": function.workspace,
+            }
+            for function in functions
+        ],
+        "files": {path: sha256(files[path]).hexdigest() for path in sorted(files)},
+    }
+    return (json.dumps(content, indent=2) + "\n").encode()

@@ -1,0 +1,57 @@
+/* Lets one assembly file serve ELF, Mach-O and COFF. Included once by each .S file. */
+
+#if defined(_WIN32) || defined(__CYGWIN__)
+
+#define FWRT_MICROSOFT_ABI 1
+#define FWRT_CFI(...)
+#define FWRT_SEH(...) __VA_ARGS__
+#define FWRT_SUBROUTINE(name) .p2align 4; name:
+#define FWRT_END_SUBROUTINE(name)
+#define FWRT_ENTRY(name) .globl name; .def name; .scl 2; .type 32; .endef; .p2align 4; name: ; .seh_proc name
+#define FWRT_END_ENTRY(name) .seh_endproc
+
+#else
+
+#if defined(FW_MICROSOFT_ABI)
+#define FWRT_MICROSOFT_ABI 1
+#else
+#define FWRT_MICROSOFT_ABI 0
+#endif
+#define FWRT_CFI(...) __VA_ARGS__
+#define FWRT_SEH(...)
+
+#if defined(__APPLE__)
+#define FWRT_SUBROUTINE(name) .p2align 4; name: ; .cfi_startproc
+#define FWRT_END_SUBROUTINE(name) .cfi_endproc
+#define FWRT_ENTRY(name) .globl _##name; .private_extern _##name; FWRT_SUBROUTINE(_##name)
+#else
+#define FWRT_SUBROUTINE(name) .type name, @function; .p2align 4; name: ; .cfi_startproc
+#define FWRT_END_SUBROUTINE(name) .cfi_endproc; .size name, . - name
+#define FWRT_ENTRY(name) .globl name; .hidden name; FWRT_SUBROUTINE(name)
+#endif
+#define FWRT_END_ENTRY(name) FWRT_END_SUBROUTINE(name)
+
+#endif
+
+/* One ELF object without these notes, even an empty one, would give the whole program an
+ * executable stack, or turn off its protection of branches. */
+#if defined(__ELF__)
+	.section .note.GNU-stack, "", %progbits
+
+#if defined(__x86_64__) || defined(__i386__)
+#define FWRT_PROPERTY 0xc0000002 /* x86: indirect branch tracking, and shadow stack */
+#elif defined(__aarch64__)
+#define FWRT_PROPERTY 0xc0000000 /* AArch64: branch targets, and pointer authentication */
+#endif
+
+#if defined(FWRT_PROPERTY)
+	.section .note.gnu.property, "a"
+	.balign __SIZEOF_POINTER__
+	.long 4, 8 + __SIZEOF_POINTER__, 5
+	.asciz "GNU"
+	.long FWRT_PROPERTY, 4, 3
+	.balign __SIZEOF_POINTER__
+#endif
+#endif
+
+	.text

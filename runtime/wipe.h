@@ -1,0 +1,18 @@
+/* Clears memory that held secrets, even if nothing reads it afterwards. */
+#ifndef FWRT_WIPE_H
+#define FWRT_WIPE_H
+
+#include <stddef.h>
+#include <string.h>
+
+static inline void fwrt_wipe(void *memory, size_t size) {
+#if defined(__GNUC__) || defined(__clang__)
+    memset(memory, 0, size);
+    __asm__ volatile("" : : "r"(memory) : "memory");
+#else
+    void *(*volatile clear)(void *, int, size_t) = memset;
+    clear(memory, 0, size);
+#endif
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* Little-endian access to bytes at any alignment, and masks that a compiler cannot see through. */
+#ifndef FWRT_WORD_H
+#define FWRT_WORD_H
+
+#include <stdint.h>
+#include <string.h>
+
+/* Keeps shared subroutines shared: copies of them would not fit the instruction cache. */
+#if defined(__GNUC__) || defined(__clang__)
+#define FWRT_NOINLINE __attribute__((noinline))
+#else
+#define FWRT_NOINLINE
+#endif
+
+static inline uint64_t fwrt_load8(const uint8_t *bytes) {
+    return bytes[0];
+}
+
+static inline uint64_t fwrt_load16(const uint8_t *bytes) {
+    return fwrt_load8(bytes) | fwrt_load8(bytes + 1) << 8;
+}
+
+static inline uint64_t fwrt_load32(const uint8_t *bytes) {
+    return fwrt_load16(bytes) | fwrt_load16(bytes + 2) << 16;
+}
+
+static inline void fwrt_store8(uint8_t *bytes, uint64_t word) {
+    bytes[0] = (uint8_t)word;
+}
+
+static inline void fwrt_store16(uint8_t *bytes, uint64_t word) {
+    fwrt_store8(bytes, word);
+    fwrt_store8(bytes + 1, word >> 8);
+}
+
+static inline void fwrt_store32(uint8_t *bytes, uint64_t word) {
+    fwrt_store16(bytes, word);
+    fwrt_store16(bytes + 2, word >> 16);
+}
+
+#if defined(_WIN32) || (defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+
+static inline uint64_t fwrt_load64(const uint8_t *bytes) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline void fwrt_store64(uint8_t *bytes, uint64_t word) {
+    memcpy(bytes, &word, sizeof word);
+}
+
+#else
+
+static inline uint64_t fwrt_load64(const uint8_t *bytes) {
+    return fwrt_load32(bytes) | fwrt_load32(bytes + 4) << 32;
+}
+
+static inline void fwrt_store64(uint8_t *bytes, uint64_t word) {
+    fwrt_store32(bytes, word);
+    fwrt_store32(bytes + 4, word >> 32);
+}
+
+#endif
+
+/* All ones for 1 and zero for 0. A compiler that knew this could select with a branch. */
+static inline uint64_t fwrt_mask_of(uint64_t bit) {
+#if defined(__GNUC__) || defined(__clang__)
+    __asm__("" : "+r"(bit));
+    return 0 - bit;
+#else
+    volatile uint64_t hidden = bit;
+    return 0 - hidden;
+#endif
+}
+
+#endif
