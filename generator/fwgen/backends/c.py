@@ -49,7 +49,9 @@ def _addressed(function: Function) -> list[Buffer]:
 class CPrinter:
     """Prints one module. `prefix` begins the runtime's names, and `symbols` the module's."""
 
-    def __init__(self, module: Module, target: Target, tables: Tables, prefix: str, symbols: str):
+    def __init__(
+        self, module: Module, target: Target, tables: Tables, prefix: str, symbols: str
+    ) -> None:
         self.module, self.target, self.tables = module, target, tables
         self.prefix, self.symbols = prefix, symbols
         self.frames = lay_out_frames(module)

@@ -151,5 +151,7 @@ class Lister:
             base, start = x86.WORKSPACE, self._frame_start + buffer.offset
         elif buffer.space is Space.TABLE:
             base, start = x86.TABLES, self._tables.offset(buffer)
-        base_name, index = (v and str(self._operand(v)) for v in (base, memory.index))
-        return Address(base_name or "", start + memory.offset, memory.size, index, memory.scale)
+        index = str(self._operand(memory.index)) if memory.index else None
+        return Address(
+            str(self._operand(base or 0)), start + memory.offset, memory.size, index, memory.scale
+        )

@@ -219,7 +219,7 @@ class Builder:
         with self._region(Region("for", _test(counter, "<", stop), [], step)):
             yield counter
 
-    def sweep(self, passes: range, body: Callable[[Position], None]) -> None:
+    def sweep(self, passes: range, body: Callable[[Position], object]) -> None:
         """Do `body(i)` for each i, as loops or straight code, whichever suits.
 
         Where a comparison on i changes its outcome, as at the end of a span, the loop is cut.
@@ -245,7 +245,7 @@ class Builder:
             body(i)
 
     def _roll(
-        self, passes: range, body: Callable[[Position], None], copies: int, stride: int
+        self, passes: range, body: Callable[[Position], object], copies: int, stride: int
     ) -> range:
         """Emit a loop with `copies` passes in its body, and give the passes that are left over."""
         count, step = len(passes) // copies, stride * copies
@@ -267,7 +267,7 @@ class Builder:
     def subroutine(
         self, name: str, contract: str, body: Callable[..., None], **arguments: CallArgument
     ) -> None:
-        """Do `body(k, **arguments)` in a function of that name, which is built at its first call."""
+        """Do `body(k, **arguments)` in a function of that name, built at its first call."""
         if self._flat:
             top = self._scratch_top
             body(self, **{key: x.span if isinstance(x, Out) else x for key, x in arguments.items()})

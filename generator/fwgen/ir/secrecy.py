@@ -42,9 +42,8 @@ def check_op(op: Op, functions: Mapping[str, Function], variable_time: VariableT
     elif op.name == "declassify":
         if not op.text:
             raise SecrecyError("declassify needs a reason")
-    elif op.name != "address" and op.result and not op.result.secret:
-        if any(map(is_secret, op.args)):
-            raise SecrecyError(f"a secret flows into the public value {op.result.name}")
+    elif op.result and not op.result.secret and any(map(is_secret, op.args)):
+        raise SecrecyError(f"a secret flows into the public value {op.result.name}")
 
 
 def _check_call(op: Op, callee: Function) -> None:

@@ -1,4 +1,4 @@
-"""The public kernels. The header, the dispatcher, the manifest and the checks all come from these."""
+"""The public kernels: the header, the dispatcher, the manifest and the checks come from these."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

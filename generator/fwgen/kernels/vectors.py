@@ -67,6 +67,10 @@ def transpose_lanes(vectors: Sequence[Expr]) -> list[Expr]:
 
 def align_words(low: Expr, high: Expr, words: int) -> Expr:
     """The vector that begins so many words into `low` and goes on into `high`."""
+    if words in (0, low.size // 8):
+        return high if words else low
+    if low.is_zero and high.is_zero:
+        return low
     if low.builder.target.has("align_words"):
         return high.apply("align_words", low, words)
     lanes = [(vector, lane) for vector in (low, high) for lane in range(low.size // LANE)]

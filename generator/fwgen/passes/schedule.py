@@ -1,30 +1,66 @@
 """Orders each straight run so that few values are live at once.
 
 Processors reorder for latency themselves; what they cannot undo is a spill. So each operation is
-placed when something needs it, or earlier if that frees a register.
+placed when a store needs it, or earlier if that frees a register or keeps the multiplier busy.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import replace
 
 from fwgen.ir.program import Function, Op, map_runs, use_counts
 from fwgen.ir.values import Memory, Value, Variable
 
+_SCARCE = "clmul"  # issues once in two cycles, when logic issues four times in one
+_SCARCE_GAP, _SCARCE_LEAD = 3, 3
+
 
 def schedule(function: Function) -> Function:
     uses = use_counts(function.body)
-    return replace(function, body=map_runs(function.body, lambda run: _best_order(run, uses)))
+    return replace(function, body=map_runs(function.body, lambda run: _order(run, uses)))
 
 
-def _best_order(run: list[Op], uses: Counter[Value]) -> list[Op]:
-    """Try two orders of demand: the kernel's own, and that of the run's stores."""
-    if len(run) < 3:
-        return run
+def _order(run: list[Op], uses: Counter[Value]) -> list[Op]:
     needs = _dependencies(run)
-    as_written = [op for op in run if op.name != "load"]
     by_stores = [op for op in run if not op.pure]
-    trials = [_Placement(needs, uses, [*demand, *run]) for demand in (as_written, by_stores)]
-    return min(trials, key=lambda trial: trial.peak).order
+    return _paced(_Placement(needs, uses, [*by_stores, *run]).order, needs)
+
+
+def _paced(order: list[Op], needs: dict[Op, list[Op]]) -> list[Op]:
+    """Pull multiplications forward into long stretches without one, a few at a time."""
+    placed: dict[Op, None] = {}
+    waiting = deque(op for op in order if op.name == _SCARCE)
+    lead = last = 0
+    for op in order:
+        if op in placed:
+            lead -= op.name == _SCARCE
+            continue
+        if (
+            waiting
+            and waiting[0] is not op
+            and len(placed) - last >= _SCARCE_GAP
+            and lead < _SCARCE_LEAD
+        ):
+            for needed in _with_needs(waiting.popleft(), needs, placed):
+                placed[needed] = None
+            lead, last = lead + 1, len(placed)
+        placed[op] = None
+        if waiting and waiting[0] is op:
+            waiting.popleft()
+            last = len(placed)
+    return list(placed)
+
+
+def _with_needs(wanted: Op, needs: dict[Op, list[Op]], placed: dict[Op, None]) -> Iterator[Op]:
+    """What is still to be placed for an operation, and then itself. The caller places each."""
+    stack = [wanted]
+    while stack:
+        if stack[-1] in placed:
+            stack.pop()
+        elif missing := next((need for need in needs[stack[-1]] if need not in placed), None):
+            stack.append(missing)
+        else:
+            yield stack.pop()
 
 
 def _dependencies(run: list[Op]) -> dict[Op, list[Op]]:
@@ -59,23 +95,10 @@ class _Placement:
                 self.users[value].append(op)
         self.remaining = {op.result: uses[op.result] for op in needs if op.result and op.pure}
         self.placed: dict[Op, None] = {}
-        self.live = self.peak = 0
-        for op in demand:
-            self._place_with_needs(op)
+        for wanted in demand:
+            for op in _with_needs(wanted, needs, self.placed):
+                self._place_and_follow(op)
         self.order = list(self.placed)
-
-    def _missing(self, op: Op) -> Op | None:
-        return next((need for need in self.needs[op] if need not in self.placed), None)
-
-    def _place_with_needs(self, wanted: Op) -> None:
-        stack = [wanted]
-        while stack:
-            if stack[-1] in self.placed:
-                stack.pop()
-            elif missing := self._missing(stack[-1]):
-                stack.append(missing)
-            else:
-                self._place_and_follow(stack.pop())
 
     def _place_and_follow(self, first: Op) -> None:
         """Place an operation, then every neighbour that is ready and ends a value's life."""
@@ -85,18 +108,15 @@ class _Placement:
             if op in self.placed or (op is not first and not self._frees_a_register(op)):
                 continue
             self.placed[op] = None
-            self.live += op.result in self.remaining
             for value in op.inputs():
                 if value in self.remaining:
                     self.remaining[value] -= 1
-                    self.live -= self.remaining[value] == 0
-            self.peak = max(self.peak, self.live)
             for touched in (*op.inputs(), op.result):
                 if touched in self.remaining:
                     candidates += reversed(self.users[touched])
 
     def _frees_a_register(self, op: Op) -> bool:
-        if self._missing(op):
+        if any(need not in self.placed for need in self.needs[op]):
             return False
         inputs = list(op.inputs())
         return any(self.remaining.get(value) == inputs.count(value) for value in inputs)

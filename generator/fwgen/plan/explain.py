@@ -70,7 +70,7 @@ def _product(name: str, plan: ProductPlan, words: int, given: RingChoices) -> It
         f"{name}: multiplication",
         f"{plan.cost.clmuls} carry-less products of {lanes} x 64 bits",
         f"Each 128-bit lane multiplies {in_lane} words, down to leaves of at most "
-        f"{multiplier.leaf_words}. Modelled cost {plan.cost.total:.0f}: cycles, and a price on code.",
+        f"{multiplier.leaf_words}. Modelled cost: {plan.cost.total:.0f}.",
     )
     for key in ("karatsuba_depth", "toom", "leaf", "padding"):
         value = getattr(plan.choices, key)

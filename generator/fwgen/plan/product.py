@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product as combinations
 
 from fwgen.params.scheme import LEAF_METHODS, TOOM_WAYS, RingChoices
-from fwgen.plan.splits import karatsuba_sizes, lane_batches, lane_words, toom_sizes
+from fwgen.plan.splits import batch_words, karatsuba_sizes, lane_words, part_words, toom_sizes
 from fwgen.targets import Target
 
 LARGEST_LEAF = 32  # words; a leaf is straight-line code
@@ -84,13 +84,15 @@ def _leaf_words(in_lane: int, toom: int, depth: int, target: Target) -> int:
 
 def product_cost(multiplier: Multiplier, words: int) -> Cost:
     lanes = multiplier.target.clmul_lanes
-    size, batches = lane_words(words, lanes), lane_batches(lanes)
-    cost = _pass_cost(multiplier, stores=size * batches, others=2 * size * batches)
-    for _ in range(batches):
+    if lanes > 1 and words <= 2 * lanes:  # schoolbook in one vector
+        return Cost(2 * words * multiplier.target.costs.clmul + _CALL_CYCLES, 2 * words)
+    batches, part = batch_words(words, lanes), part_words(words, lanes)
+    cost = _pass_cost(multiplier, stores=sum(batches), others=2 * lanes * sum(batches))
+    for size in batches:
         cost += _lanes_cost(multiplier, size, multiplier.uses_toom(size))
-    if lanes > 1 and words > _SMALLEST_LEAF:
-        cost += _pass_cost(multiplier, stores=size, others=5 * lanes * size)
-        cost += product_cost(multiplier, size)
+    if lanes > 1:
+        cost += _pass_cost(multiplier, stores=part, others=3 * lanes * part)
+        cost += product_cost(multiplier, part)
     return cost
 
 
@@ -102,7 +104,7 @@ def _pass_cost(multiplier: Multiplier, stores: int, others: int) -> Cost:
 @cache
 def _lanes_cost(multiplier: Multiplier, words: int, toom: bool = False) -> Cost:
     if toom and (parts := toom_sizes(words)):
-        sizes, own = list(parts), _pass_cost(multiplier, stores=3 * words, others=14 * words)
+        sizes, own = list(parts), _pass_cost(multiplier, stores=2 * words, others=10 * words)
     elif words > multiplier.leaf_words:
         sizes, own = list(karatsuba_sizes(words)), _pass_cost(multiplier, words, 4 * words)
     else:

@@ -21,9 +21,12 @@ def lane_words(words: int, lanes: int) -> int:
     return min(words, max(part, words - (lanes - 1) * part))
 
 
-def lane_batches(lanes: int) -> int:
-    """Karatsuba across the lanes needs 1, 3 or 9 products: full vectors of them, and one more."""
-    return int(3 ** (lanes.bit_length() - 1)) // lanes
+def batch_words(words: int, lanes: int) -> list[int]:
+    """Karatsuba on the parts takes 1, 3 or 9 products, which fill this many batches of lanes.
+
+    Those that involve the last part fill the last batch, so only it is longer than a part.
+    """
+    return [part_words(words, lanes)] * (lanes // 4) + [lane_words(words, lanes)]
 
 
 def karatsuba_sizes(words: int) -> tuple[int, int, int]:

@@ -27,7 +27,7 @@ class Subfield:
 
 
 def describe_subfield(r: int, degree: int) -> Subfield:
-    """For a prime r where 2 and -1 generate all nonzero residues, and `degree` divides (r - 1)/2."""
+    """r is prime, 2 and -1 generate its nonzero residues, and `degree` divides (r - 1)/2."""
     half = r // 2
     class_of, exponent = [0] * r, 1
     for e in range(half):

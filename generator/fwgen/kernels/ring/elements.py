@@ -1,6 +1,7 @@
 """Whole elements: bytes in and out, sum, weight, product and square."""
 
 from collections.abc import Callable
+from functools import partial
 
 from fwgen.arithmetic import round_up
 from fwgen.ir.builder import Builder
@@ -9,7 +10,7 @@ from fwgen.ir.index import Position
 from fwgen.ir.semantics import join
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_from, write_bits
-from fwgen.kernels.ring.product import unreduced_product
+from fwgen.kernels.ring.product import multiply_and_reduce
 from fwgen.kernels.vectors import LANE, gather_lanes, interleave, map_bytes
 from fwgen.kernels.words import population_count
 from fwgen.plan.ring import RingPlan
@@ -72,7 +73,7 @@ def _sum_words(words: Span, term: Callable[[Expr], Expr]) -> Expr:
 def multiply(ring: RingPlan, k: Builder, out: Span, a: Span, b: Span) -> None:
     plan = ring.products[k.target.name]
     with k.flattened(ring.unrolled):
-        _reduce(ring, out, unreduced_product(plan.multiplier, a, b, plan.words))
+        multiply_and_reduce(plan.multiplier, plan.words, partial(_reduce, ring), out, a, b)
 
 
 def square(ring: RingPlan, k: Builder, out: Span, a: Span) -> None:

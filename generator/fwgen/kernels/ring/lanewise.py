@@ -1,11 +1,10 @@
 """Independent products of equal size, one in each 128-bit lane, by Toom-3 and Karatsuba.
 
-The layout is that of `leaves`: a product of n words reads n vectors and writes n vectors. No lane
-meets another here, so the same code serves any number of lanes.
+The layout is that of `leaves`, in which a product is as long as its two factors and so replaces
+them. No lane meets another here, so the same code serves any number of lanes.
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
@@ -41,98 +40,86 @@ class Vectors:
         return Vectors(self.span.builder.scratch(name, count * self.size), self.size)
 
 
-def multiply_lanes(
-    multiplier: Multiplier, out: Vectors, pairs: Vectors, *, top: bool = False
-) -> None:
-    words = len(pairs)
+def multiply_lanes(multiplier: Multiplier, data: Vectors, *, top: bool = False) -> None:
+    words = len(data)
     if top and multiplier.uses_toom(words):
         method, split = "toom", _toom
     elif words > multiplier.leaf_words:
         method, split = "karatsuba", _karatsuba
     else:
         method, split = "leaf", _leaf
-
-    def body(k: Builder, product: Span, pairs: Span) -> None:
-        size = LANE * multiplier.target.clmul_lanes
-        split(multiplier, k, Vectors(product, size), Vectors(pairs, size))
-
-    pairs.span.builder.subroutine(
+    size = data.size
+    data.span.builder.subroutine(
         f"{method}_{words}",
-        f"In each 128-bit lane, multiply two polynomials of {words} words. Vector j of pairs has "
-        "word j of both; vector j of product gets words 2j and 2j + 1.",
-        body,
-        product=Out(out.span),
-        pairs=pairs.span,
+        f"In each 128-bit lane, multiply two polynomials of {words} words. Vector j of data holds "
+        "word j of both, and gets words 2j and 2j + 1 of the product.",
+        lambda k, data: split(multiplier, k, Vectors(data, size)),
+        data=Out(data.span),
     )
 
 
-def _leaf(multiplier: Multiplier, k: Builder, out: Vectors, pairs: Vectors) -> None:
-    k.note(f"A {multiplier.leaf} leaf of {len(pairs)} words.")
-    loaded = [pairs[i].named("pair") for i in range(len(pairs))]
-    for i, vector in enumerate(LEAVES[multiplier.leaf](loaded)):
-        out[i] = vector
+def _leaf(multiplier: Multiplier, k: Builder, data: Vectors) -> None:
+    k.note(f"A {multiplier.leaf} leaf of {len(data)} words.")
+    pairs = [data[i].named("pair") for i in range(len(data))]
+    for i, vector in enumerate(LEAVES[multiplier.leaf](pairs)):
+        data[i] = vector
 
 
-def _karatsuba(multiplier: Multiplier, k: Builder, out: Vectors, pairs: Vectors) -> None:
-    low, high, longer = karatsuba_sizes(len(pairs))
-    sums, middle = pairs.scratch("sums", longer), pairs.scratch("middle", longer)
-    low_half, high_half = pairs.part(0, low), pairs.part(low, high)
-    multiply = partial(multiply_lanes, multiplier)
+def _karatsuba(multiplier: Multiplier, k: Builder, data: Vectors) -> None:
+    low, high, longer = karatsuba_sizes(len(data))
+    low_half, high_half = data.part(0, low), data.part(low, high)
+    middle = data.scratch("middle", longer)
 
     def add_halves(i: Position) -> None:
-        sums[i] = low_half[i] ^ high_half[i]
+        middle[i] = low_half[i] ^ high_half[i]
 
     k.note("Multiply the low halves, the high halves, and their sums.")
     k.sweep(range(longer), add_halves)
-    multiply(out.part(0, low), low_half)
-    multiply(middle, sums)
-    multiply(out.part(low, high), high_half)
+    for factors in (low_half, high_half, middle):
+        multiply_lanes(multiplier, factors)
     quarter = low // 2
 
     def recombine(i: Position) -> None:
-        shared = (out[quarter + i] ^ out[low + i]).named("shared")
-        upper = shared ^ out[low + quarter + i] ^ middle[quarter + i]
-        out[quarter + i] = shared ^ out[i] ^ middle[i]
-        out[low + i] = upper
+        shared = (data[quarter + i] ^ data[low + i]).named("shared")
+        upper = shared ^ data[low + quarter + i] ^ middle[quarter + i]
+        data[quarter + i] = shared ^ data[i] ^ middle[i]
+        data[low + i] = upper
 
     k.note("Add all three products in the middle, where both quarters share one sum.")
     k.sweep(range(quarter), recombine)
     for i in range(low, high):
-        out[quarter + i] = out[quarter + i] ^ out[low + i] ^ middle[i]
+        data[quarter + i] = data[quarter + i] ^ data[low + i] ^ middle[i]
 
 
-def _toom(multiplier: Multiplier, k: Builder, out: Vectors, pairs: Vectors) -> None:
+def _toom(multiplier: Multiplier, k: Builder, data: Vectors) -> None:
     """With w = x^128, a product by w is a step of two input vectors or of one output vector."""
-    third, last, _, grown, _ = toom_sizes(len(pairs)) or (0,) * 5
-    a0, a1, a2 = pairs.part(0, third), pairs.part(third, third), pairs.part(2 * third, last)
-    sizes = {"at_one": third, "at_w": grown, "at_inverse": grown}
-    points = [pairs.scratch(name, size) for name, size in sizes.items()]
-    products = [pairs.scratch(f"product_{name}", size) for name, size in sizes.items()]
+    third, last, _, grown, _ = toom_sizes(len(data)) or (0,) * 5
+    a0, a1, a2 = data.part(0, third), data.part(third, third), data.part(2 * third, last)
+    at_w, at_inverse = data.scratch("at_w", grown), data.scratch("at_inverse", grown)
 
     def evaluate(i: Position) -> None:
         centre = a1[i - 2]
-        values = a0[i] ^ a1[i] ^ a2[i], a0[i] ^ centre ^ a2[i - 4], a0[i - 4] ^ centre ^ a2[i]
-        for point, value in zip(points, values, strict=True):
-            point[i] = value
+        at_w[i] = a0[i] ^ centre ^ a2[i - 4]
+        at_inverse[i] = a0[i - 4] ^ centre ^ a2[i]
+        a1[i - 2] = a0[i - 2] ^ centre ^ a2[i - 2]
 
-    k.note("Evaluate the thirds at 1, at w = x^128, and at 1/w (times w^2).")
+    k.note("Evaluate the thirds at w = x^128, at 1/w (times w^2), and, in the middle one, at 1.")
     k.sweep(range(grown), evaluate)
-    k.note("Multiply at 0, at infinity, and at those three points.")
-    c0, c4 = out.part(0, third), out.part(2 * third, last)
-    for product, factors in zip([c0, c4, *products], [a0, a2, *points], strict=True):
-        multiply_lanes(multiplier, product, factors)
-    c1, c2, c3 = _interpolate(k, c0, c4, products)
+    k.note("Multiply at those points, at 0 and at infinity.")
+    for factors in (a0, a1, a2, at_w, at_inverse):
+        multiply_lanes(multiplier, factors)
+    c1, c3 = _interpolate(k, a0, a2, [a1, at_w, at_inverse])
     step = third // 2
 
     def assemble(i: Position) -> None:
-        out[i] = c0[i] ^ c4[i - 4 * step] ^ c1[i - step] ^ c2[i - 2 * step] ^ c3[i - 3 * step]
+        data[i] = data[i] ^ c1[i - step] ^ c3[i - 3 * step]
 
-    k.note("Add the five coefficients, which overlap by half.")
-    k.sweep(range(step, min(5 * step, len(out))), assemble)
+    k.note("The even coefficients are in place; add the odd ones across them.")
+    k.sweep(range(step, min(5 * step, len(data))), assemble)
 
 
 def _interpolate(k: Builder, c0: Vectors, c4: Vectors, products: list[Vectors]) -> list[Vectors]:
-    """Turn the products into the middle coefficients c1, c2 and c3, in place.
+    """Turn the products at 1, w and 1/w into c2, c1 and c3, in place. Give c1 and c3.
 
     Without c0 and c4, and divided by w, the products at w and 1/w are F = c1 + c2 w + c3 w^2 and
     its mirror image G. So c1 + c3 = (F + G) / (1 + w^2); the product at 1 then gives c2, and F
@@ -155,4 +142,4 @@ def _interpolate(k: Builder, c0: Vectors, c4: Vectors, products: list[Vectors]) 
             old.set(new)
 
     k.sweep(range(len(c0)), solve)
-    return [c1, c2, c3]
+    return [c1, c3]

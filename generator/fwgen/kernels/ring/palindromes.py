@@ -15,7 +15,7 @@ from fwgen.kernels.bits import bits_before, bits_from, vector_bits, write_bits
 from fwgen.kernels.ring import basis
 from fwgen.kernels.ring.elements import unreduced_square
 from fwgen.kernels.ring.powers import around_the_cycle
-from fwgen.kernels.ring.product import unreduced_product
+from fwgen.kernels.ring.product import multiply_and_reduce
 from fwgen.kernels.vectors import reverse_bits, total
 from fwgen.plan.product import Multiplier
 
@@ -60,7 +60,10 @@ class Palindromes:
         a_in_t, b_in_t = self.new(k, "a_in_t"), self.new(k, "b_in_t")
         basis.to_powers(a_in_t, a)
         basis.to_powers(b_in_t, b)
-        product = unreduced_product(self.multiplier, a_in_t, b_in_t, ceil_div(self.m, 64))
+        words = ceil_div(self.m, 64)
+        multiply_and_reduce(self.multiplier, words, self._reduce, out, a_in_t, b_in_t)
+
+    def _reduce(self, out: Span, product: Span) -> None:
         basis.from_powers(product)
         # One factor e(0) is left, and e(0) e(i) has the exponents +-i and +-(i + 1).
         self._fold(out, product, offsets=(0, 1))

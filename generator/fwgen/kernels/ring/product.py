@@ -1,11 +1,12 @@
 """One product in natural order, spread over the lanes by Karatsuba.
 
 With L lanes, each factor is cut into L parts, and Karatsuba on the parts takes 1, 3 or 9 products.
-All but one fill whole vectors, a product to a lane. The last, of the sums of all parts, is this
-same problem at 1/L of the size.
+All but one fill whole vectors, a product to a lane. That one, of the lowest parts, is this same
+problem at 1/L of the size.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product as combinations
@@ -17,41 +18,36 @@ from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_from, low_bits
 from fwgen.kernels.ring.lanewise import Vectors, multiply_lanes
-from fwgen.kernels.vectors import LANE, interleave, total, transpose_lanes
+from fwgen.kernels.vectors import LANE, align_words, interleave, total, transpose_lanes
 from fwgen.plan.product import Multiplier
-from fwgen.plan.splits import lane_words, part_words
+from fwgen.plan.splits import batch_words, part_words
+
+Reduction = Callable[[Span, Span], None]  # writes its first argument, from an unreduced product
 
 
-@dataclass(frozen=True)
-class Term:
-    """The product of the sums of these parts enters the result at these multiples of a part."""
+def multiply_and_reduce(
+    multiplier: Multiplier, words: int, reduce: Reduction, out: Span, a: Span, b: Span
+) -> None:
+    """Whatever the factors hold from `words` up must be zero. `out` may be one of them."""
+    k, lanes = out.builder, multiplier.target.clmul_lanes
+    if lanes == 1 or words <= 2 * lanes:
+        product = _new_product(k, "product", words)
+        _multiply(multiplier, words, k, product, a, b)
+        reduce(out, _without_slack(product))
+        return
+    split = _Split(multiplier, words)
+    batches, low_product = split.multiply_parts(k, a, b)
 
-    parts: list[int]
-    places: list[int]
+    def finish(k: Builder, out: Span, batches: Span, low_product: Span) -> None:
+        product = _new_product(k, "product", words)
+        split.collect(product, batches, low_product)
+        reduce(out, _without_slack(product))
 
-
-@cache
-def _karatsuba_terms(lanes: int) -> list[Term]:
-    """The term of all parts comes last."""
-    terms = [Term([0], [0])]
-    for level in range(lanes.bit_length() - 1):
-        half = 1 << level
-        ways = [Term([0], [0, half]), Term([half], [half, 2 * half]), Term([0, half], [half])]
-        terms = [
-            Term(
-                [a + b for a in way.parts for b in term.parts],
-                [a + b for a in way.places for b in term.places],
-            )
-            for way, term in combinations(ways, terms)
-        ]
-    return sorted(terms, key=lambda term: len(term.parts))
-
-
-def unreduced_product(multiplier: Multiplier, a: Span, b: Span, words: int) -> Span:
-    """Multiply into new scratch. Whatever the factors hold from `words` up must be zero."""
-    out = _new_product(a.builder, "product", words)
-    _Product(multiplier, words).multiply(a.builder, out, a, b)
-    return _without_slack(out)
+    # A subroutine's scratch lies where the recursion's was, so there is less to wipe.
+    contract = "Put a product together from those of its parts, and reduce it."
+    k.subroutine(
+        f"finish_{words}", contract, finish, out=Out(out), batches=batches, low_product=low_product
+    )
 
 
 def _new_product(k: Builder, name: str, words: int) -> Span:
@@ -64,110 +60,150 @@ def _without_slack(product: Span) -> Span:
     return product.part(0, product.size - product.builder.target.vector_size)
 
 
-class _Product:
+def _multiply(
+    multiplier: Multiplier, words: int, k: Builder, product: Span, a: Span, b: Span
+) -> None:
+    lanes = multiplier.target.clmul_lanes
+    if lanes == 1:
+        _in_one_lane(multiplier, words, Vectors(_without_slack(product), LANE), a, b)
+    elif words <= 2 * lanes:
+        _in_one_vector(words, Vectors(_without_slack(product), LANE * lanes), a, b)
+    else:
+        split = _Split(multiplier, words)
+        split.collect(product, *split.multiply_parts(k, a, b))
+
+
+def _in_one_lane(multiplier: Multiplier, words: int, out: Vectors, a: Span, b: Span) -> None:
+    def pair_words(i: Position) -> None:
+        out[2 * i], out[2 * i + 1] = interleave(a.load(LANE * i, LANE), b.load(LANE * i, LANE), 64)
+
+    k = a.builder
+    k.note("Pair each word of a with that of b.")
+    k.sweep(range(ceil_div(len(out), 2)), pair_words)
+    multiply_lanes(multiplier, out.part(0, words), top=True)
+
+
+def _in_one_vector(words: int, out: Vectors, a: Span, b: Span) -> None:
+    a.builder.note("Schoolbook: all of a, in one vector, by each word of b.")
+    vector, zero = a.load(0, out.size), a.builder.zero(out.size)
+    columns = [zero] * (words + 1)  # column i lies i words up
+    for i in range(words):
+        word = b.broadcast(8 * i, out.size)
+        for half in range(2 * (not word.is_zero)):
+            columns[i + half] ^= vector.apply("clmul", word, half)
+    for at in range(len(out)):
+        out[at] = total(
+            align_words(*((column, zero) if at else (zero, column)), out.size // 8 - i)
+            for i, column in enumerate(columns)
+        )
+
+
+@dataclass(frozen=True)
+class _Term:
+    """The product of the sums of these parts enters the result at these multiples of a part."""
+
+    parts: list[int]
+    places: list[int]
+
+
+@cache
+def _karatsuba_terms(lanes: int) -> list[_Term]:
+    """In the order of `batch_words`, and then the term of the lowest parts."""
+    terms = [_Term([0], [0])]
+    for level in range(lanes.bit_length() - 1):
+        half = 1 << level
+        ways = [_Term([0], [0, half]), _Term([half], [half, 2 * half]), _Term([0, half], [half])]
+        terms = [
+            _Term(
+                [a + b for a in way.parts for b in term.parts],
+                [a + b for a in way.places for b in term.places],
+            )
+            for way, term in combinations(ways, terms)
+        ]
+    return sorted(terms, key=lambda term: (term.parts == [0], lanes - 1 in term.parts))
+
+
+class _Split:
+    """A batch is the vectors that hold one term in each lane."""
+
     def __init__(self, multiplier: Multiplier, words: int) -> None:
         self.multiplier = multiplier
         self.lanes = multiplier.target.clmul_lanes
         self.size = LANE * self.lanes
-        self.part, self.length = part_words(words, self.lanes), lane_words(words, self.lanes)
-        terms = _karatsuba_terms(self.lanes)
-        self.split = self.length < words
-        # A factor of 128 bits cannot be cut: it goes in lane 0, and the other lanes idle.
-        self.in_lanes = terms[:-1] if self.split else _karatsuba_terms(1)
-        self.last = terms[-1]
+        self.part, self.lengths = part_words(words, self.lanes), batch_words(words, self.lanes)
+        self.terms = _karatsuba_terms(self.lanes)
 
-    def multiply(self, k: Builder, product: Span, a: Span, b: Span) -> None:
-        def batches(name: str) -> list[Vectors]:
-            count = ceil_div(len(self.in_lanes), self.lanes)
-            spans = (k.scratch(f"{name}_{i}", self.length * self.size) for i in range(count))
-            return [Vectors(span, self.size) for span in spans]
+    def _each(self, batches: Span) -> list[Vectors]:
+        vectors = Vectors(batches, self.size)
+        return [vectors.part(sum(self.lengths[:i]), n) for i, n in enumerate(self.lengths)]
 
-        pairs = batches("pairs")
-        if self.lanes == 1:
-            self._multiply_in_one_lane(k, _without_slack(product), pairs[0], a, b)
-            return
-        sum_size = round_up(8 * self.length, self.size) * self.split
-        sums = [k.scratch(f"sum_of_{name}", sum_size) for name in "ab"]
+    def multiply_parts(self, k: Builder, a: Span, b: Span) -> tuple[Span, Span]:
+        """Give the batches of products, and that of the lowest parts."""
+        batches = k.scratch("batches", sum(self.lengths) * self.size)
+        lowest = [k.scratch(f"low_{name}", round_up(8 * self.part, self.size)) for name in "ab"]
         k.note(f"Cut a and b into parts of {self.part} words; put Karatsuba's sums in the lanes.")
-        k.sweep(range(0, self.length, 2 * self.lanes), partial(self._deal, [a, b], pairs, sums))
+        deal = partial(self._deal, [a, b], self._each(batches), lowest)
+        k.sweep(range(0, max(self.lengths), 2 * self.lanes), deal)
 
         k.note("Multiply.")
-        middle = _new_product(k, "product_of_sums", self.length * self.split)
-        if self.split:
-            k.subroutine(
-                f"multiply_{self.length}",
-                f"Multiply two polynomials of {self.length} words.",
-                _Product(self.multiplier, self.length).multiply,
-                product=Out(middle),
-                a=sums[0],
-                b=sums[1],
-            )
-        products = batches("products")
-        for in_lanes, factors in zip(products, pairs, strict=True):
-            multiply_lanes(self.multiplier, in_lanes, factors, top=True)
-
-        k.note("Take the products out of the lanes, and add each where it belongs.")
-        collect = partial(self._collect, product, products, _without_slack(middle))
-        pieces = self.part // 2 if self.split else self.lanes
-        k.sweep(range(0, pieces - self.lanes + 1, self.lanes), collect)
-        if pieces % self.lanes:
-            collect(max(0, pieces - self.lanes))
-
-    def _multiply_in_one_lane(
-        self, k: Builder, product: Span, pairs: Vectors, a: Span, b: Span
-    ) -> None:
-        out = Vectors(product, LANE)
-
-        def pair_words(i: Position) -> None:
-            pairs[2 * i], pairs[2 * i + 1] = interleave(
-                a.load(LANE * i, LANE), b.load(LANE * i, LANE), 64
-            )
-
-        k.note("Pair each word of a with that of b.")
-        k.sweep(range(ceil_div(self.length, 2)), pair_words)
-        multiply_lanes(self.multiplier, out.part(0, self.length), pairs, top=True)
-        for i in range(self.length, len(out)):
-            out[i] = k.zero(LANE)
+        low_product = _new_product(k, "low_product", self.part)
+        k.subroutine(
+            f"multiply_{self.part}",
+            f"Multiply two polynomials of {self.part} words.",
+            partial(_multiply, self.multiplier, self.part),
+            product=Out(low_product),
+            a=lowest[0],
+            b=lowest[1],
+        )
+        for batch in self._each(batches):
+            multiply_lanes(self.multiplier, batch, top=True)
+        return batches, _without_slack(low_product)
 
     def _part(self, factor: Span, number: int, word: Position) -> Expr:
         """A vector of one part, from that word. The last part runs to the factor's end."""
         vector = bits_from(factor, 64 * (number * self.part + word))
-        if number == self.lanes - 1 or not self.split:
-            return vector
-        return low_bits(vector, 64 * (self.part - word))
+        return vector if number == self.lanes - 1 else low_bits(vector, 64 * (self.part - word))
 
     def _deal(
-        self, factors: list[Span], pairs: list[Vectors], sums: list[Span], word: Position
+        self, factors: list[Span], batches: list[Vectors], lowest: list[Span], word: Position
     ) -> None:
         parts = [[self._part(factor, p, word) for p in range(self.lanes)] for factor in factors]
-        for sum_of_parts, vectors in zip(sums, parts, strict=True):
-            sum_of_parts.store(8 * word, total(vectors))
+        for low, vectors in zip(lowest, parts, strict=True):
+            low.store(8 * word, vectors[0])
         paired = [interleave(a, b, 64) for a, b in zip(*parts, strict=True)]
-        for parity, vectors in enumerate(zip(*paired, strict=True)):
-            operands = [total(vectors[part] for part in term.parts) for term in self.in_lanes]
-            operands += [operands[0].builder.zero(self.size)] * (-len(operands) % self.lanes)
-            for i, batch in enumerate(pairs):
-                for piece, vector in enumerate(
-                    transpose_lanes(operands[i * self.lanes :][: self.lanes])
-                ):
+        for parity in (0, 1):
+            for i, batch in enumerate(batches):
+                terms = self.terms[i * self.lanes : (i + 1) * self.lanes]
+                operands = [total(paired[p][parity] for p in term.parts) for term in terms]
+                for piece, vector in enumerate(transpose_lanes(operands)):
                     batch[word + 2 * piece + parity] = vector
 
-    def _collect(self, out: Span, products: list[Vectors], middle: Span, piece: Position) -> None:
+    def collect(self, product: Span, batches: Span, low_product: Span) -> None:
+        k, pieces = product.builder, self.part // 2
+        k.note("Take the products out of the lanes, and add each where it belongs.")
+        step = partial(self._collect_pieces, product, self._each(batches), low_product)
+        k.sweep(range(0, pieces - self.lanes + 1, self.lanes), step)
+        if pieces % self.lanes:
+            step(max(0, pieces - self.lanes))
+
+    def _collect_pieces(
+        self, out: Span, batches: list[Vectors], low_product: Span, piece: Position
+    ) -> None:
         """Write the 128-bit pieces from `piece` on, in each stretch of a part's length.
 
         A stretch may be shorter than a vector. The next one then overwrites the excess.
         """
-        stretch = self.part // 2 if self.split else self.lanes
+        stretch = self.part // 2
         addends: dict[int, list[Expr]] = defaultdict(list)
-        for section in range(ceil_div(self.length, stretch)):
+        for section in range(ceil_div(max(self.lengths), stretch)):
             first = section * stretch + piece
             vectors = [
                 vector
-                for batch in products
+                for batch in batches
                 for vector in transpose_lanes([batch[first + i] for i in range(self.lanes)])
             ]
-            terms = list(zip(self.in_lanes, vectors, strict=False))
-            for term, vector in [*terms, (self.last, bits_from(middle, 128 * first))]:
+            vectors.append(bits_from(low_product, 128 * first))
+            for term, vector in zip(self.terms, vectors, strict=True):
                 for place in term.places:
                     addends[place + section].append(vector)
         end = _without_slack(out).size // LANE
