@@ -28,7 +28,7 @@ test_scheme(from-file --scheme "${CMAKE_CURRENT_LIST_DIR}/depth-and-padding.toml
 if(FWGEN_LONG_TESTS)
     foreach(r 4 5 7 8 31 61 63 65 128 129 191 193 255 256 509 511 513 1021 1024 1031 2047 2048 4093
               4097 8191 8209 12329 16384 17669 35851 57637 65537)
-        test_ring(${r} FORMS emulated)
+        test_ring(${r})
     endforeach()
     foreach(leaf karatsuba horizontal vertical)
         foreach(toom 0 3)
