@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fwgen.backends.c_expressions import (
+    MOVES,
     c_type,
     expression,
     is_infix,
@@ -180,7 +181,8 @@ class _FunctionPrinter:
 
     def _text(self, op: Op) -> str:
         module = self.module
-        args = [self._operand(arg, bracket=is_infix(op) or op.name == "copy") for arg in op.args]
+        bracket = is_infix(op) or op.name in MOVES
+        args = [self._operand(arg, bracket=bracket) for arg in op.args]
         if op.name == "call":
             args += [_CONTEXT[space][1] for space in module.spaces[op.text]]
             return f"{module.symbols}_{op.text}({', '.join(args)})"

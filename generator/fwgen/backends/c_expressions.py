@@ -4,9 +4,18 @@ from fwgen.ir.program import Op
 from fwgen.ir.values import Kind, Memory, Value
 from fwgen.targets import Target, x86
 
+MOVES = ("copy", "declassify")
 _OPERATORS = {
-    "xor": "^", "and": "&", "or": "|", "add": "+", "sub": "-", "mul": "*",
-    "shl": "<<", "shr": ">>", "shl_by": "<<", "shr_by": ">>",
+    "xor": "^",
+    "and": "&",
+    "or": "|",
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "shl": "<<",
+    "shr": ">>",
+    "shl_by": "<<",
+    "shr_by": ">>",
 }
 _FAMILIES = {16: "_mm_", 32: "_mm256_", 64: "_mm512_"}
 _WIDENED = {"sign_bits": "(uint64_t)(uint32_t)", "test": "(uint64_t)"}
@@ -36,8 +45,8 @@ def vector_zero(size: int) -> str:
 def expression(op: Op, args: list[str], target: Target, runtime: str) -> str:
     """`args` are C already: a memory operand is its address. `runtime` prefixes runtime/word.h."""
     place = op.args[0]
-    if op.name in ("copy", "declassify"):
-        return args[0]
+    if op.name in MOVES:
+        return f"UINT64_C({place % 2**64})" if isinstance(place, int) else args[0]
     if op.size > 8:
         return _intrinsic(op, args, target)
     if isinstance(place, Memory):

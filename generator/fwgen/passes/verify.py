@@ -96,7 +96,8 @@ class _Verifier:
         self._require(op.name in ("copy", "load", "store"), f"an added {op.name}")
         to, source = (op.args[0], op.args[1]) if op.name == "store" else (op.result, op.args[0])
         value = self._holding(source)
-        self._set(to, value if value and value.size == op.size else None)
+        self._require(value is not None and value.size == op.size, "a move of no whole value")
+        self._set(to, value)
 
     def _reads(self, meant: Operand | None, actual: Operand | None) -> None:
         if isinstance(meant, Value) and actual is not None:

@@ -1,0 +1,81 @@
+"""Random programs, printed, compiled and run, against the interpreter."""
+
+import ctypes
+import platform
+import subprocess
+from pathlib import Path
+
+import pytest
+from random_programs import SIZE, generator_bytes, random_data, random_module, run
+
+from fwgen.bundle.compile import compile_module
+from fwgen.ir.layout import Tables
+from fwgen.params.scheme import HOST_TARGETS
+from fwgen.passes import optimize
+from fwgen.resources import RUNTIME
+from fwgen.targets import TARGETS
+
+SEEDS = range(8)
+PRELUDE = """
+#include "platform.h"
+#include "word.h"
+#if FWRT_X86_64
+#include <immintrin.h>
+#endif
+typedef struct fw_rng { int (*fill)(void *, uint8_t *, size_t); void *state; } fw_rng;
+"""
+Fill = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t)
+STATE = 0x1234
+
+
+class Generator(ctypes.Structure):
+    _fields_ = (("fill", Fill), ("state", ctypes.c_void_p))
+
+
+@Fill
+def fill(state, out, size):
+    ctypes.memmove(out, generator_bytes(size), size)
+    return int(state != STATE)
+
+
+def require_cpu(target):
+    info = Path("/proc/cpuinfo")
+    flags = (
+        info.read_text().replace("_", "").replace(" pclmulqdq", " pclmul") if info.exists() else ""
+    )
+    if target.is_x86 and (
+        platform.machine() != "x86_64" or set(target.features) - {*flags.split()}
+    ):
+        pytest.skip(f"not run: this CPU lacks {target.name}")
+
+
+def source_of(compiled, form):
+    if form == "S":
+        return f'#include "assembly.inc"\n{compiled.gas.replace("FWRT_ENTRY(", "EXPORT(")}'
+    features = ",".join(compiled.target.features)
+    attribute = f'#define {compiled.symbols.upper()}_TARGET FWRT_USING("{features}")'
+    return f"{PRELUDE}{attribute}\n{compiled.c}"
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [(name, "c") for name in HOST_TARGETS] + [(n, "S") for n in HOST_TARGETS[1:]]
+)
+def test_printed_code_computes_what_the_interpreter_does(name, form, tmp_path):
+    target = TARGETS[name]
+    require_cpu(target)
+    for seed in SEEDS:
+        module = optimize(random_module(seed, target), target)
+        tables = Tables([module])
+        compiled = compile_module(module, target, tables, "fwrt")
+        source, library = tmp_path / f"{seed}.{form}", tmp_path / f"{seed}.so"
+        source.write_text(source_of(compiled, form))
+        export = "-DEXPORT(name)=.globl name; FWRT_SUBROUTINE(name)"
+        command = ["cc", "-O1", "-shared", "-fPIC", export, "-iquote", RUNTIME, source]
+        subprocess.run([*command, "-o", library], check=True)
+
+        main = getattr(ctypes.CDLL(str(library)), f"{compiled.symbols}_main")
+        main.restype = ctypes.c_uint64
+        out, workspace = map(ctypes.create_string_buffer, (SIZE, compiled.workspace["main"] + 1))
+        generator = ctypes.byref(Generator(fill, STATE))
+        result = main(out, random_data(seed), generator, workspace, tables.data)
+        assert (result, out.raw) == run(module, seed)

@@ -1,0 +1,55 @@
+"""What a rendered bundle says of itself."""
+
+import json
+from hashlib import sha256
+
+import pytest
+
+from fwgen.bundle.render import render_bundle
+from fwgen.params.load import Request, load_scheme
+from fwgen.plan import make_plan
+
+
+def render(scheme=None, **flags):
+    return render_bundle(make_plan(load_scheme(Request(scheme=scheme, flags=flags))))
+
+
+@pytest.fixture(scope="module")
+def small():
+    return render(r=67, name="small", prefix="acme", spdx="MIT")
+
+
+def test_level_1_is_under_two_megabytes():
+    assert sum(map(len, render("bike-l1").values())) < 2_000_000
+
+
+def test_every_file_has_the_licence_the_command_and_a_digest(small):
+    digests = json.loads(small["manifest.json"])["files"]
+    assert {*digests, "manifest.json"} == set(small)
+    for path, digest in digests.items():
+        assert sha256(small[path]).hexdigest() == digest
+        first_lines = small[path].decode("ascii").splitlines()[:4]
+        assert "SPDX-License-Identifier: MIT" in first_lines[0]
+        assert "--prefix acme" in "".join(first_lines)
+
+
+def test_every_function_has_its_contract_in_the_header(small):
+    header = small["include/acme.h"].decode()
+    for function in json.loads(small["manifest.json"])["functions"]:
+        comment = header[: header.index(function["signature"])].rsplit("/*", 1)[1]
+        words = " ".join(comment.replace("\n *", " ").split())
+        assert "secret" in function["contract"]
+        assert all(clause in words for clause in function["contract"].values())
+
+
+def test_a_composite_r_has_no_inversion(small):
+    assert b"acme_poly_inv" in small["include/acme.h"]
+    assert not any(b"poly_inv" in text for text in render(r=65).values())
+
+
+def test_only_the_chosen_targets_are_written():
+    paths = " ".join(render(r=67, targets=["avx2"]))
+    assert "portable.c" in paths
+    assert "avx2_asm.S" in paths
+    assert "avx512" not in paths
+    assert "vpclmul" not in paths

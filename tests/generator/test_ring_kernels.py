@@ -1,0 +1,131 @@
+"""The ring kernels in the interpreter: as built, after the passes, and after allocation."""
+
+import random
+
+import pytest
+import ring_model
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sympy import nextprime
+
+from fwgen.ir.interpreter import interpret
+from fwgen.ir.program import Region, nodes, ops
+from fwgen.kernels.ring import ring_family
+from fwgen.params.scheme import HOST_TARGETS, LEAF_METHODS, RingChoices, Scheme
+from fwgen.passes import assign_registers, optimize
+from fwgen.plan import make_plan
+from fwgen.targets import TARGETS
+
+every_target = pytest.mark.parametrize("target", HOST_TARGETS)
+
+
+class Ring:
+    """One r on one target. Each call runs at every stage, and they must agree."""
+
+    def __init__(self, r, target, choices=None, unroll="auto"):
+        ring = {target: choices or RingChoices()}
+        self.plan = make_plan(Scheme("x", "x", r, unroll=unroll, targets=(target,), ring=ring)).ring
+        self.r, self.random = r, random.Random(r)
+        built = ring_family(self.plan).build(TARGETS[target])
+        self.stages = [built, optimize(built, TARGETS[target])]
+        if TARGETS[target].is_x86:
+            self.stages.append(assign_registers(self.stages[-1], TARGETS[target]))
+
+    def element(self):
+        return self.random.getrandbits(self.r)
+
+    def stored(self, element):
+        return element.to_bytes(self.plan.padded_size, "little")
+
+    def call(self, kernel, *arguments, size=None):
+        results = set()
+        for module in self.stages:
+            out = bytearray(b"\xa5" * (size or self.plan.padded_size))
+            interpret(module, kernel, out, *arguments)
+            results.add(int.from_bytes(out, "little"))
+        [result] = results
+        return result
+
+    def check_multiplication(self):
+        a, b = (self.random.getrandbits(8 * self.plan.size) for _ in "ab")  # spare bits too
+        product = self.call("poly_mul", self.stored(a), self.stored(b))
+        assert product == ring_model.multiply(a, b, self.r)
+
+    def check_inversion(self):
+        a = next(x for x in iter(self.element, None) if ring_model.is_invertible(x, self.r))
+        assert ring_model.multiply(a, self.call("poly_inv", self.stored(a)), self.r) == 1
+
+
+@every_target
+@settings(max_examples=12)
+@given(r=st.integers(2, 140) | st.integers(2, 1500), k=st.integers(0, 2**32 - 1))
+def test_any_r(target, r, k):
+    ring = Ring(r, target)
+    a, b = ring.element(), ring.element()
+    ring.check_multiplication()
+    assert ring.call("poly_add", ring.stored(a), ring.stored(b)) == a ^ b
+    assert ring.call("poly_sqr", ring.stored(a)) == ring_model.multiply(a, a, r)
+    if r % 2 == 0:
+        k %= 20  # an even r has no short cut, and the interpreter is slow
+    assert ring.call("poly_sqr_k", ring.stored(a), k) == ring_model.square_k_times(a, k, r)
+    with_spare_bits = (a | -1 << r).to_bytes(ring.plan.size + 1, "little", signed=True)[:-1]
+    assert ring.call("poly_from_bytes", with_spare_bits) == a
+    assert ring.call("poly_to_bytes", ring.stored(a), size=ring.plan.size) == a
+    for module in ring.stages:
+        assert interpret(module, "poly_weight", ring.stored(a)) == a.bit_count()
+
+
+@every_target
+@settings(max_examples=8)
+@given(r=st.integers(1, 1200).map(lambda n: int(nextprime(n))))
+def test_inversion_for_any_prime(target, r):
+    Ring(r, target).check_inversion()
+
+
+@every_target
+@settings(max_examples=12)
+@given(
+    half_r=st.integers(32, 3000),
+    choices=st.builds(
+        RingChoices,
+        karatsuba_depth=st.integers(2, 7),
+        toom=st.sampled_from([0, 3]),
+        leaf=st.sampled_from(LEAF_METHODS),
+        padding=st.integers(0, 12),
+    ),
+)
+def test_multiplication_with_any_choices(target, half_r, choices):
+    Ring(2 * half_r, target, choices).check_multiplication()
+
+
+@pytest.mark.parametrize("target", HOST_TARGETS[1:])
+def test_bike_level_1(target):
+    ring = Ring(12323, target)
+    ring.stages = ring.stages[-1:]
+    ring.check_multiplication()
+    ring.check_inversion()
+
+
+@every_target
+def test_full_unrolling_gives_one_straight_function(target):
+    ring = Ring(1500, target, RingChoices(toom=3), unroll="full")
+    body = ring.stages[-1].functions["poly_mul"].body
+    assert not any(isinstance(node, Region) for node in nodes(body))
+    callees = {op.text for op in ops(body) if op.name == "call"}
+    assert callees == ({"multiply_words"} if target == "portable" else set())
+    ring.check_multiplication()
+
+
+@pytest.mark.parametrize("target", HOST_TARGETS[1:])
+def test_the_plan_counts_the_products_that_the_kernel_makes(target):
+    ring = Ring(5000, target, RingChoices(leaf="vertical"), unroll="full")
+    body = ring.stages[-1].functions["poly_mul"].body
+    assert sum(op.name == "clmul" for op in ops(body)) == ring.plan.products[target].cost.clmuls
+
+
+def test_a_wrong_stage_is_noticed():
+    ring = Ring(100, "avx2")
+    last_sum = [op for op in ops(ring.stages[1].functions["poly_mul"].body) if op.name == "xor"][-1]
+    last_sum.name = "and"
+    with pytest.raises(ValueError, match="too many values"):
+        ring.check_multiplication()
