@@ -3,9 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from fwgen.params.sampler import Sampler
+
 HOST_TARGETS = ("portable", "avx2", "avx2-vpclmul", "avx512")
 LEAF_METHODS = ("karatsuba", "horizontal", "vertical")
 TOOM_WAYS = (0, 3)
+SYMMETRIC_PARTS = (
+    *("aes256-ctr", "aes256-ctr-hashed", "random-string", "sha256-ctr"),
+    *("shake128", "shake256", "sha3-256", "sha3-384", "sha3-512"),
+    *("shake128-x4", "shake256-x4", "sha3-256-x4", "sha3-384-x4", "sha3-512-x4"),
+    *("parallel-sha256", "parallel-sha384"),
+)
 
 
 @dataclass(frozen=True)
@@ -24,13 +32,15 @@ class Scheme:
 
     name: str
     prefix: str
-    r: int
+    r: int | None
     d: int | None = None
     t: int | None = None
     spdx: str | None = None
     unroll: str = "auto"
     targets: tuple[str, ...] = HOST_TARGETS
     ring: Mapping[str, RingChoices] = field(default_factory=dict)  # by target
+    samplers: tuple[Sampler, ...] = ()
+    symmetric: tuple[str, ...] = ()  # the public symmetric functions asked for
     command: str = "fwgen"  # repeats this generation; holds no path
     # Where a key was given ("my.toml:7"). Ring keys are "ring.<target>.<key>".
     origins: Mapping[str, str] = field(default_factory=dict, compare=False)

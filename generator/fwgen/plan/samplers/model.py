@@ -1,0 +1,62 @@
+"""A sampler with every choice made. docs/samplers.md says what each field does to the stream."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A candidate is the low `bits` bits of `size` bytes. It is accepted if below `limit`."""
+
+    size: int
+    bits: int
+    limit: int
+
+
+@dataclass(frozen=True)
+class Halving:
+    """Pool halving: at most `strings` strings or, in fixed time, exactly so many and `steps`."""
+
+    strings: int
+    steps: int | None = None
+
+
+@dataclass(frozen=True)
+class Seeding:
+    """The seeded form's stream is `prf` of the seed followed by `suffix`.
+
+    With `restart`, each so many outputs come from a new stream, whose suffix is its number.
+    """
+
+    prf: str = "aes256-ctr"
+    size: int = 32
+    suffix: bytes = b""
+    restart: int | None = None
+
+
+@dataclass(frozen=True)
+class SamplerPlan:
+    """`method` is one of the parameter file's, or "mceliece", "ml-dsa" or "uniform"."""
+
+    name: str
+    length: int
+    weight: int  # 0 for a uniform sampler
+    output: str
+    method: str
+    seeding: Seeding = Seeding()  # noqa: RUF009 - it is frozen
+    standard: str | None = None
+    secret_seed: bool = False
+    plus: int | None = None
+    complement: bool = False  # the method picks the length - weight zeros
+    bound: int = 0  # candidates, strings or attempts, before FW_ERR_EXHAUSTED
+    draw: Draw | None = None  # the rejection methods, mceliece and uniform; ML-KEM's has size 3
+    form: str = "index"
+    compare: tuple[int, int] | None = None  # the bits of each value, and the threshold
+    halving: Halving | None = None  # for the method pool-halving
+    sign_halving: Halving | None = None  # for `plus`, with any method but sort
+    q: int = 0
+    reduce: bool = False
+
+    @property
+    def picks(self) -> int:
+        """How many positions the method itself picks."""
+        return self.length - self.weight if self.complement else self.weight
