@@ -24,7 +24,8 @@ enum {
     FWRT_CPU_AVX512VBMI = 1 << 11,
     FWRT_CPU_AVX512VBMI2 = 1 << 12,
     FWRT_CPU_AVX512VPOPCNTDQ = 1 << 13,
-    FWRT_CPU_GFNI = 1 << 14
+    FWRT_CPU_GFNI = 1 << 14,
+    FWRT_CPU_BMI = 1 << 15
 };
 
 enum { FWRT_OSXSAVE_BIT = 27, FWRT_AVX_BIT = 28, FWRT_YMM_STATE = 0x06, FWRT_ZMM_STATE = 0xE6 };
@@ -45,6 +46,7 @@ static inline uint32_t fwrt_cpu_features(fwrt_cpu_report cpu) {
     uint32_t features = fwrt_feature_if(cpu.leaf1_ecx, 1, FWRT_CPU_PCLMUL) |
                         fwrt_feature_if(cpu.leaf1_ecx, 23, FWRT_CPU_POPCNT) |
                         fwrt_feature_if(cpu.leaf1_ecx, 25, FWRT_CPU_AES) |
+                        fwrt_feature_if(cpu.leaf7_ebx, 3, FWRT_CPU_BMI) |
                         fwrt_feature_if(cpu.leaf7_ebx, 8, FWRT_CPU_BMI2) |
                         fwrt_feature_if(cpu.leaf7_ecx, 8, FWRT_CPU_GFNI);
     if (!(cpu.leaf1_ecx >> FWRT_AVX_BIT & 1) || (saved & FWRT_YMM_STATE) != FWRT_YMM_STATE) {

@@ -39,6 +39,7 @@ static inline void fwrt_store32(uint8_t *bytes, uint64_t word) {
 }
 
 #if defined(_WIN32) || (defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+#define FWRT_LITTLE_ENDIAN 1
 
 static inline uint64_t fwrt_load64(const uint8_t *bytes) {
     uint64_t word = 0;
@@ -51,6 +52,27 @@ static inline void fwrt_store64(uint8_t *bytes, uint64_t word) {
 }
 
 #else
+#define FWRT_LITTLE_ENDIAN 0
+
+/* Kernels see arrays of numbers as little-endian bytes. Each size here is in bytes. */
+static inline void fwrt_to_host_order16(uint16_t *numbers, size_t size) {
+    for (size_t i = 0; i < size / 2; i++) {
+        numbers[i] = (uint16_t)fwrt_load16((const uint8_t *)(numbers + i));
+    }
+}
+
+static inline void fwrt_to_host_order32(uint32_t *numbers, size_t size) {
+    for (size_t i = 0; i < size / 4; i++) {
+        numbers[i] = (uint32_t)fwrt_load32((const uint8_t *)(numbers + i));
+    }
+}
+
+static inline void fwrt_write_little_endian32(uint8_t *bytes, const uint32_t *numbers,
+                                              size_t size) {
+    for (size_t i = 0; i < size / 4; i++) {
+        fwrt_store32(bytes + 4 * i, numbers[i]);
+    }
+}
 
 static inline uint64_t fwrt_load64(const uint8_t *bytes) {
     return fwrt_load32(bytes) | fwrt_load32(bytes + 4) << 32;
@@ -62,6 +84,31 @@ static inline void fwrt_store64(uint8_t *bytes, uint64_t word) {
 }
 
 #endif
+
+static inline uint64_t fwrt_and_not(uint64_t inverted, uint64_t word) {
+    return ~inverted & word;
+}
+
+static inline uint64_t fwrt_rotate_right(uint64_t word, unsigned count) {
+    return word >> count | word << (-count & 63);
+}
+
+static inline uint64_t fwrt_byte_swap(uint64_t word) {
+    word = (word & UINT64_C(0x00ff00ff00ff00ff)) << 8 | (word >> 8 & UINT64_C(0x00ff00ff00ff00ff));
+    word =
+        (word & UINT64_C(0x0000ffff0000ffff)) << 16 | (word >> 16 & UINT64_C(0x0000ffff0000ffff));
+    return word << 32 | word >> 32;
+}
+
+/* Marks a value that the function's contract reveals. A dynamic check of constant time can define
+ * FW_DECLASSIFY(pointer, size) to be told of each.
+ */
+static inline uint64_t fwrt_declassify(uint64_t word) {
+#if defined(FW_DECLASSIFY)
+    FW_DECLASSIFY(&word, sizeof word);
+#endif
+    return word;
+}
 
 /* All ones for 1 and zero for 0. A compiler that knew this could select with a branch. */
 static inline uint64_t fwrt_mask_of(uint64_t bit) {

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fwgen.backends.c_expressions import (
-    MOVES,
     c_type,
     expression,
     is_infix,
@@ -181,14 +180,14 @@ class _FunctionPrinter:
 
     def _text(self, op: Op) -> str:
         module = self.module
-        bracket = is_infix(op) or op.name in MOVES
+        bracket = is_infix(op) or op.name in ("copy", "refill", "compress", "expand_mask")
         args = [self._operand(arg, bracket=bracket) for arg in op.args]
         if op.name == "call":
             args += [_CONTEXT[space][1] for space in module.spaces[op.text]]
             return f"{module.symbols}_{op.text}({', '.join(args)})"
         if op.name == "refill":
             generator, out, size = args
-            return f"(uint32_t){generator}->fill({generator}->state, {out}, {size})"
+            return f"(uint32_t){generator}->fill({generator}->state, {out}, (size_t){size})"
         if op.name == "return":
             return f"return {args[0]}"
         return expression(op, args, module.target, module.prefix)

@@ -4,7 +4,6 @@ from fwgen.ir.program import Op
 from fwgen.ir.values import Kind, Memory, Value
 from fwgen.targets import Target, x86
 
-MOVES = ("copy", "declassify")
 _OPERATORS = {
     "xor": "^",
     "and": "&",
@@ -17,8 +16,9 @@ _OPERATORS = {
     "shl_by": "<<",
     "shr_by": ">>",
 }
+_IN_RUNTIME = ("mask_of", "declassify", "and_not", "rotate_right", "byte_swap")
 _FAMILIES = {16: "_mm_", 32: "_mm256_", 64: "_mm512_"}
-_WIDENED = {"sign_bits": "(uint64_t)(uint32_t)", "test": "(uint64_t)"}
+_WIDENED = {"sign_bits": "(uint64_t)(uint32_t)", "test": "(uint64_t)", "equal_mask": "(uint64_t)"}
 
 
 def c_type(value: Value) -> str:
@@ -45,21 +45,21 @@ def vector_zero(size: int) -> str:
 def expression(op: Op, args: list[str], target: Target, runtime: str) -> str:
     """`args` are C already: a memory operand is its address. `runtime` prefixes runtime/word.h."""
     place = op.args[0]
-    if op.name in MOVES:
+    if op.name == "copy":
         return f"UINT64_C({place % 2**64})" if isinstance(place, int) else args[0]
     if op.size > 8:
-        return _intrinsic(op, args, target)
+        return _intrinsic(op, args, target, runtime)
     if isinstance(place, Memory):
         return f"{runtime}_{op.name}{8 * place.size}({', '.join(args)})"
-    if op.name == "mask_of":
-        return f"{runtime}_mask_of({args[0]})"
+    if op.name in _IN_RUNTIME:
+        return f"{runtime}_{op.name}({', '.join(args)})"
     if op.name not in _OPERATORS:
         return f"(uint64_t){x86.select(op, target.features).intrinsic}({', '.join(args)})"
     left = f"(uint64_t){args[0]}" if isinstance(place, int) else args[0]
     return f"{left} {_OPERATORS[op.name]} {args[1]}"
 
 
-def _intrinsic(op: Op, args: list[str], target: Target) -> str:
+def _intrinsic(op: Op, args: list[str], target: Target, runtime: str) -> str:
     name = _FAMILIES[op.size] + x86.select(op, target.features).intrinsic.format(bits=8 * op.size)
     args = [
         str(arg) if isinstance(arg, int) else text for arg, text in zip(op.args, args, strict=True)
@@ -68,7 +68,10 @@ def _intrinsic(op: Op, args: list[str], target: Target) -> str:
         return vector_load(op.size, args[0])
     if op.name == "store":
         args[0] = f"(void *){args[0]}"
+    elif op.name == "broadcast" and op.lane == 128:
+        args[0] = vector_load(16, args[0])
     elif op.name == "broadcast":
-        low_word = f"_mm_loadl_epi64((const void *){args[0]})"
-        args[0] = low_word if op.lane == 64 else vector_load(16, args[0])
+        args[0] = f"_mm_cvtsi64_si128((long long){runtime}_load{op.lane}({args[0]}))"
+    elif op.name in ("compress", "expand_mask"):  # in C, the mask comes first
+        args = [f"(__mmask{8 * op.size // op.lane}){args[-1]}", *args[:-1]]
     return f"{_WIDENED.get(op.name, '')}{name}({', '.join(args)})"

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 
 from fwgen.backends.assembly import Routine
 from fwgen.backends.comments import block_comment
-from fwgen.backends.listing import Address, Callee, Instruction, Label, Line, MachineOperand
+from fwgen.backends.listing import (
+    Address,
+    Callee,
+    Instruction,
+    Label,
+    Line,
+    MachineOperand,
+    Zeroing,
+)
 
 
 def print_gas(routines: list[Routine], symbol_prefix: str, macro_prefix: str) -> str:
@@ -65,6 +73,8 @@ class _Printer:
                 return f"%{operand}"
             case int():
                 return f"${operand}" if operand < 2**20 else f"${operand:#x}"
+            case Zeroing(register, mask):
+                return f"%{register}{{%{mask}}}{{z}}"
             case Label(number):
                 return f"{number}{'b' if operand in self.placed else 'f'}"
             case Callee(name):

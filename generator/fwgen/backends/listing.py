@@ -35,7 +35,15 @@ class Callee:
     name: str
 
 
-MachineOperand = str | int | Address | Label | Callee
+@dataclass(frozen=True)
+class Zeroing:
+    """A result register, whose lanes outside the mask become zero."""
+
+    register: str
+    mask: str
+
+
+MachineOperand = str | Zeroing | int | Address | Label | Callee
 
 
 @dataclass(frozen=True)
@@ -130,6 +138,10 @@ class Lister:
         operands = [self._operand(arg, size) for arg in op.args]
         if op.result and not row.tied:
             operands.insert(0, self._operand(op.result, 4 if op.name == "sign_bits" else size))
+        if op.name == "declassify":
+            return Instruction(mnemonic, (*operands, *operands), f"public: {op.text}")
+        if op.name == "compress":
+            operands = [Zeroing(str(operands[0]), str(operands[2])), operands[1]]
         places = [arg.buffer for arg in op.args if isinstance(arg, Memory)]
         named = [
             buffer.name for buffer in places if buffer.space is Space.TABLE or mnemonic == "lea"

@@ -4,11 +4,19 @@ from collections.abc import Iterator
 
 from fwgen.backends.assembly import Routine
 from fwgen.backends.comments import wrapped
-from fwgen.backends.listing import Address, Callee, Instruction, Label, Line, MachineOperand
+from fwgen.backends.listing import (
+    Address,
+    Callee,
+    Instruction,
+    Label,
+    Line,
+    MachineOperand,
+    Zeroing,
+)
 
 # PeachPy infers the size of most accesses from the other operands.
-_SIZED = {"movzx", "vpbroadcastq"}
-_SIZE_NAMES = {1: "byte", 2: "word", 8: "qword"}
+_SIZED = {"movzx", *(f"vpbroadcast{letter}" for letter in "bwdq")}
+_SIZE_NAMES = {1: "byte", 2: "word", 4: "dword", 8: "qword"}
 
 
 def print_peachpy(routines: list[Routine], symbol_prefix: str) -> str:
@@ -44,13 +52,16 @@ def _instruction(line: Instruction) -> str:
     operands = [_operand(operand, sized=line.mnemonic in _SIZED) for operand in line.operands]
     if line.operands and isinstance(line.operands[0], Label | Callee):
         return f'program.branch("{line.mnemonic}", {operands[0]})'
-    if line.mnemonic == "vptestmb":  # PeachPy would mask the result with its own register
+    if line.mnemonic.startswith("vp") and operands[0].startswith("k"):
+        # PeachPy would mask the result with its own register.
         operands[0] += "(k0)"
     return f"{line.mnemonic.upper()}({','.join(operands)})"
 
 
 def _operand(operand: MachineOperand, *, sized: bool) -> str:
     match operand:
+        case Zeroing(register, mask):
+            return f"{register}({mask}.z)"
         case Label(number):
             return str(number)
         case Callee(name):

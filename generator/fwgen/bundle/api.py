@@ -4,8 +4,23 @@ from dataclasses import dataclass
 
 from fwgen.backends.comments import labelled_comment
 from fwgen.bundle.compile import CompiledFamily
-from fwgen.ir.secrecy import declassifications
+from fwgen.ir.secrecy import declassifications, returns_secret
 from fwgen.kernels.registry import Argument, Kernel
+
+_RESULTS = {None: "void", "uint32": "uint32_t", "size": "size_t", "status": "int"}
+_NUMBERS = {"uint32": "uint32_t ", "size": "size_t ", "rng": "const fw_rng *"}
+_ELEMENTS = {"bytes": "uint8_t", "int8s": "int8_t", "uint16s": "uint16_t", "uint32s": "uint32_t"}
+_WIDTHS = {"uint16s": 2, "uint32s": 4}
+
+
+@dataclass(frozen=True)
+class ArrayArgument:
+    """`size` is C. Elements of more than a byte, `width`, need turning on a big-endian host."""
+
+    name: str
+    size: str
+    width: int
+    written: bool
 
 
 @dataclass(frozen=True)
@@ -20,21 +35,46 @@ class PublicFunction:
     workspace: int
     source: Kernel
     declassified: list[str]
+    secret_result: bool
+
+    @property
+    def result_type(self) -> str:
+        return _RESULTS[self.source.result]
+
+    @property
+    def generators(self) -> list[str]:
+        return [argument.name for argument in self.source.arguments if argument.type == "rng"]
+
+    @property
+    def arrays(self) -> list[ArrayArgument]:
+        return [
+            ArrayArgument(
+                a.name,
+                f"{a.size} * {a.length}" if a.length else str(a.size),
+                _WIDTHS.get(a.type, 1),
+                a.written,
+            )
+            for a in self.source.arguments
+            if a.type in _ELEMENTS
+        ]
 
     @property
     def contract(self) -> dict[str, str]:
         kernel = self.source
-        secret, public = (
-            ", ".join(argument.name for argument in kernel.arguments if argument.secret == wanted)
-            for wanted in (True, False)
-        )
-        secret += ", the result" * self.returns
+        secrets = [
+            "the random bytes" if argument.type == "rng" else argument.name
+            for argument in kernel.arguments
+            if argument.secret
+        ]
+        secret = ", ".join(secrets + ["the result"] * self.secret_result)
+        public = ", ".join(argument.name for argument in kernel.arguments if not argument.secret)
+        proviso = ", but for what is revealed" * bool(self.declassified)
         workspace = f"{self.workspace} bytes of scratch, wiped on return, and the call frames."
         clauses = {
             "Requires": kernel.requires,
             "Ensures": kernel.ensures,
-            "Secret": f"{secret}. No branch or address depends on them.",
-            "Public": public and f"{public}. The time depends on it.",
+            "Secret": secret and f"{secret}. No branch or address depends on them{proviso}.",
+            "Public": public and f"{public}. The time may depend on that.",
             "Reveals": " ".join(self.declassified),
             "Stack": workspace if self.workspace else "only the call frames.",
         }
@@ -51,23 +91,37 @@ def public_functions(family: CompiledFamily, prefix: str) -> list[PublicFunction
 
 def _public_function(family: CompiledFamily, kernel: Kernel, prefix: str) -> PublicFunction:
     name = f"{prefix}_{kernel.name}"
-    returns = family.modules[0].ir.functions[kernel.name].returns
+    entry = family.modules[0].ir.functions[kernel.name]
     parameters = ", ".join(_declaration(argument, prefix) for argument in kernel.arguments)
     reasons = (r for module in family.modules for r in declassifications(module.ir, kernel.name))
     return PublicFunction(
         name=name,
         kernel=kernel.name,
-        signature=f"{'uint32_t' if returns else 'void'} {name}({parameters})",
-        arguments=", ".join(a.name + "->bytes" * (a.type == "poly") for a in kernel.arguments),
-        returns=returns,
+        signature=f"{_RESULTS[kernel.result]} {name}({parameters})",
+        arguments=", ".join(map(_passed, kernel.arguments)),
+        returns=entry.returns,
         workspace=max(module.workspace[kernel.name] for module in family.modules),
         source=kernel,
         declassified=list(dict.fromkeys(reasons)),
+        secret_result=returns_secret(entry),
     )
 
 
 def _declaration(argument: Argument, prefix: str) -> str:
-    if argument.type == "uint32":
-        return f"uint32_t {argument.name}"
-    pointee = f"{prefix}_poly" if argument.type == "poly" else "uint8_t"
+    if argument.type in _NUMBERS:
+        return _NUMBERS[argument.type] + argument.name
+    pointee = _ELEMENTS.get(argument.type) or f"{prefix}_{argument.struct or argument.type}"
     return f"{'' if argument.written else 'const '}{pointee} *{argument.name}"
+
+
+def _passed(argument: Argument) -> str:
+    if argument.type in ("poly", "state"):
+        return f"{argument.name}->bytes"
+    if argument.type in _WIDTHS and not argument.written:
+        return f"{argument.name}_bytes"
+    return "(uint8_t *)" * (argument.type in ("int8s", *_WIDTHS)) + argument.name
+
+
+def state_types(family: CompiledFamily) -> dict[str, int]:
+    """The size of each opaque type that the family's functions take."""
+    return {a.struct: a.size for kernel in family.kernels for a in kernel.arguments if a.struct}

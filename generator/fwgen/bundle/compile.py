@@ -31,6 +31,7 @@ class CompiledModule:
 class CompiledFamily:
     name: str
     kernels: tuple[Kernel, ...]
+    macros: tuple[tuple[str, int], ...]
     modules: list[CompiledModule]
     tables: Tables
 
@@ -39,7 +40,7 @@ def compile_family(family: Family, targets: list[Target], prefix: str) -> Compil
     optimized = {target: optimize(family.build(target), target) for target in targets}
     tables = Tables(optimized.values())
     modules = [compile_module(ir, target, tables, prefix) for target, ir in optimized.items()]
-    return CompiledFamily(family.name, family.kernels, modules, tables)
+    return CompiledFamily(family.name, family.kernels, family.macros, modules, tables)
 
 
 def compile_module(ir: Module, target: Target, tables: Tables, prefix: str) -> CompiledModule:

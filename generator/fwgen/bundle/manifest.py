@@ -13,7 +13,7 @@ _FORMAT = 1
 
 def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes]) -> bytes:
     scheme = plan.scheme
-    weights = {"w": scheme.d and 2 * scheme.d, "d": scheme.d, "t": scheme.t}
+    numbers = {"r": scheme.r, "w": scheme.d and 2 * scheme.d, "d": scheme.d, "t": scheme.t}
     content = {
         "format": _FORMAT,
         "generator": f"fwgen {__version__}",
@@ -21,7 +21,7 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
         "name": scheme.name,
         "prefix": scheme.prefix,
         "spdx": scheme.spdx,
-        "parameters": {"r": scheme.r} | {key: value for key, value in weights.items() if value},
+        "parameters": {key: value for key, value in numbers.items() if value},
         "targets": list(scheme.targets),
         "plan": plan.as_json(),
         "functions": [
@@ -32,6 +32,7 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
                 "summary": function.source.summary,
                 "arguments": [asdict(argument) for argument in function.source.arguments],
                 "returns": function.returns,
+                "result": function.source.result,
                 "contract": {label.lower(): text for label, text in function.contract.items()},
                 "declassified": function.declassified,
                 "scratch_bytes": function.workspace,

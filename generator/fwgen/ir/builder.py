@@ -158,6 +158,7 @@ class Builder:
         """Emit a pure operation. Its type is that of its first operand, unless given."""
         args = tuple(x.value if isinstance(x, Expr) else x for x in operands)
         typed = [x for x in operands if isinstance(x, Expr)]
+        typed = [x for x in typed if x.value.kind is not Kind.MASK] or typed
         if len({(x.value.kind, x.size) for x in typed}) > 1:
             raise KernelError(f"the operands of {name} differ in type")
         kind, size = kind or typed[0].value.kind, size or typed[0].size
@@ -177,10 +178,16 @@ class Builder:
         self.emit(Op("declassify", result, (word.value,), text=reason))
         return Expr(self, result)
 
-    def refill(self, generator: Expr, out: Span) -> Expr:
-        """Fill `out` from an fw_rng. The public result is zero if that worked."""
+    def refill(self, generator: Expr, out: Span, size: Expr | None = None) -> Expr:
+        """Fill `out`, or its first `size` bytes, from an fw_rng. The public result is zero if that worked."""
         status = Value(Kind.WORD, 8, False, "status")
-        self.emit(Op("refill", status, (generator.value, out.memory, out.size)))
+        self.emit(
+            Op(
+                "refill",
+                status,
+                (generator.value, out.memory, size.value if size is not None else out.size),
+            )
+        )
         return Expr(self, status)
 
     def note(self, text: str) -> None:
@@ -265,19 +272,34 @@ class Builder:
         self._flat = outer
 
     def subroutine(
-        self, name: str, contract: str, body: Callable[..., None], **arguments: CallArgument
-    ) -> None:
-        """Do `body(k, **arguments)` in a function of that name, built at its first call."""
+        self, name: str, contract: str, body: Callable[..., Expr | None], **arguments: CallArgument
+    ) -> Expr | None:
+        """Do `body(k, **arguments)` in a function of that name, built at its first call.
+
+        If the body gives a word, so does this.
+        """
+        plain = {key: x.span if isinstance(x, Out) else x for key, x in arguments.items()}
         if self._flat:
             top = self._scratch_top
-            body(self, **{key: x.span if isinstance(x, Out) else x for key, x in arguments.items()})
+            result = body(self, **plain)
             self._scratch_top = top
-            return
+            return result
         if name not in self.module.functions:
             shared = any(isinstance(x, Out) and x.shared for x in arguments.values())
             with self.module.function(name, contract, shared=shared) as callee:
-                body(callee, **{key: callee.parameter_like(key, x) for key, x in arguments.items()})
-        self.call(name, *(x.span if isinstance(x, Out) else x for x in arguments.values()))
+                inner = {key: callee.parameter_like(key, x) for key, x in arguments.items()}
+                if (result := body(callee, **inner)) is not None:
+                    callee.result(result)
+        return self.call(name, *plain.values())
+
+    def word_from(
+        self, name: str, contract: str, body: Callable[..., Expr], **arguments: CallArgument
+    ) -> Expr:
+        """A subroutine that gives a word."""
+        result = self.subroutine(name, contract, body, **arguments)
+        if result is None:
+            raise KernelError(f"{name} gives no result")
+        return result
 
     def parameter_like(self, name: str, argument: CallArgument) -> Span | Expr:
         if isinstance(argument, Expr):
@@ -295,7 +317,7 @@ class Builder:
         _check_buffers(callee, args)
         result = None
         if callee.returns:
-            result = Value(Kind.WORD, 8, secrecy.returns_secret(callee), name)
+            result = Value(Kind.WORD, 8, secrecy.returns_secret(callee), "result")
         self.emit(Op("call", result, args, text=name))
         return Expr(self, result) if result else None
 

@@ -10,11 +10,12 @@ from collections.abc import Callable
 from fwgen.ir.layout import Tables, lay_out_frames
 from fwgen.ir.program import Function, Module, Node, Op, Region, Test
 from fwgen.ir.semantics import DEFINITIONS
-from fwgen.ir.values import Constant, KernelError, Kind, Memory, Operand, Space, Value
+from fwgen.ir.values import UNBOUNDED, Constant, KernelError, Kind, Memory, Operand, Space, Value
 
 Generator = Callable[[int], bytes | None]  # stands for an fw_rng; None is a failure
 Argument = bytes | bytearray | int | Generator
 
+_GAP = 4096  # unwritten bytes after each argument, which catch an access past a run-time length
 _RELATIONS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 
 
@@ -57,9 +58,10 @@ class _Machine:
         self.returned: int | None = None
 
     def append(self, data: bytes | bytearray) -> int:
-        self.memory += data
-        self.written += b"\1" * len(data)
-        return len(self.memory) - len(data)
+        start = len(self.memory)
+        self.memory += data + bytes(_GAP)
+        self.written += b"\1" * len(data) + bytes(_GAP)
+        return start
 
     def call(self, function: Function, words: list[int]) -> int | None:
         outer, self.frame_start = self.frame_start, self.frames.start[function.name]
@@ -102,13 +104,15 @@ class _Machine:
             return self.call(self.module.functions[op.text], list(map(self.pointer, op.args)))
         if op.name == "refill":
             generator, start, size = map(self.pointer, op.args)
-            data = self.generators[generator](size)
+            data = self.generators[generator](size)  # a failing one may write nothing
             self.write(start, data or b"")
             return int(data is None)
         if op.name == "store":
             place, value = op.args
             if not isinstance(place, Memory) or not place.buffer.writable:
                 raise KernelError("a store to something that is not a writable buffer")
+            if place.buffer.size == UNBOUNDED:
+                self.read(place)
             bits = self.read(value) & (1 << 8 * place.size) - 1
             self.write(self.pointer(place), bits.to_bytes(place.size, "little"))
         elif op.name == "return":
@@ -138,7 +142,7 @@ class _Machine:
         buffer, offset = operand.buffer, operand.offset
         if operand.index is not None:
             offset = (offset + self.values[operand.index] * operand.scale) % 2**64
-        if not 0 <= offset <= buffer.size - operand.size:
+        if offset > buffer.size - operand.size % UNBOUNDED or offset < 0:
             raise KernelError(f"{operand.size} bytes at {offset} are outside {buffer.name}")
         if operand.base is not None:
             return self.values[operand.base] + offset

@@ -37,8 +37,8 @@ def check_op(op: Op, functions: Mapping[str, Function], variable_time: VariableT
         if is_secret(op.args[1]) and not is_secret(op.args[0]):
             raise SecrecyError("a secret is stored in a public buffer")
     elif op.name == "refill":
-        if is_secret(op.args[0]) or not is_secret(op.args[1]):
-            raise SecrecyError("random bytes need a public generator and a secret buffer")
+        if is_secret(op.args[0]) or is_secret(op.args[2]) or not is_secret(op.args[1]):
+            raise SecrecyError("random bytes need a public generator and size, and a secret buffer")
     elif op.name == "declassify":
         if not op.text:
             raise SecrecyError("declassify needs a reason")

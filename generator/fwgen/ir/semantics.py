@@ -5,7 +5,9 @@ Every definition takes the operation's size in bytes and its lane width in bits,
 
 import operator
 from collections.abc import Callable, Iterable
+from functools import partial
 
+from fwgen.ir.cipher_semantics import CIPHER_DEFINITIONS
 from fwgen.ir.program import Op
 from fwgen.ir.values import KernelError
 
@@ -36,11 +38,24 @@ def _lanewise_with_immediate(function: Callable[..., int], width: int | None = N
     return apply
 
 
-def _count(count: int) -> int:
+def _count(count: int, lane: int = 64) -> int:
     """C and x86 disagree about longer shifts, so the IR has none."""
-    if count >= 64:
+    if count >= lane:
         raise KernelError(f"a shift by {count} bits")
     return count
+
+
+def _with_lane(function: Callable[..., int]) -> Definition:
+    """For operations that must know how wide their lanes are."""
+    return lambda size, lane, *operands: _lanewise(partial(function, lane))(size, lane, *operands)
+
+
+def _by_immediate(function: Callable[[int, int, int], int]) -> Definition:
+    return lambda size, lane, a, n: join((function(lane, x, n) for x in split(a, size, lane)), lane)
+
+
+def _compress(size: int, lane: int, a: int, mask: int) -> int:
+    return join((part for i, part in enumerate(split(a, size, lane)) if mask >> i & 1), lane)
 
 
 def ternary(a: int, b: int, c: int, table: int) -> int:
@@ -99,6 +114,7 @@ def _set_positions(mask: int) -> list[int]:
 
 
 DEFINITIONS: dict[str, Definition] = {
+    **CIPHER_DEFINITIONS,
     "copy": lambda _, __, a: a,
     "load": lambda _, __, a: a,
     "address": lambda _, __, a: a,
@@ -106,6 +122,7 @@ DEFINITIONS: dict[str, Definition] = {
     "xor": lambda _, __, a, b: a ^ b,
     "and": lambda _, __, a, b: a & b,
     "or": lambda _, __, a, b: a | b,
+    "and_not": lambda _, __, inverted, b: ~inverted & b,
     "ternary": lambda _, __, a, b, c, table: ternary(a, b, c, table),
     "add": _lanewise(operator.add),
     "sub": _lanewise(operator.sub),
@@ -117,8 +134,14 @@ DEFINITIONS: dict[str, Definition] = {
     "extract": lambda _, __, a, m: join((a >> p for p in _set_positions(m)), 1),
     "shl": _lanewise_with_immediate(lambda a, count: a << _count(count)),
     "shr": _lanewise_with_immediate(lambda a, count: a >> _count(count)),
-    "shl_by": _lanewise(lambda a, count: a << _count(count)),
-    "shr_by": _lanewise(lambda a, count: a >> _count(count)),
+    "sar": _by_immediate(lambda lane, a, n: (a - (a >> lane - 1 << lane)) >> n),
+    "rotate_right": _by_immediate(lambda lane, a, n: a >> n | a << lane - n),
+    "shl_by": _with_lane(lambda lane, a, count: a << _count(count, lane)),
+    "shr_by": _with_lane(lambda lane, a, count: a >> _count(count, lane)),
+    "byte_swap": lambda _, __, a: join(split(a, 8, 8)[::-1], 8),
+    "min": _lanewise(min),
+    "max": _lanewise(max),
+    "mul_high": _with_lane(lambda lane, a, b: a * b >> lane),
     "funnel": _lanewise_with_immediate(lambda low, high, count: (high << 64 | low) >> count),
     "funnel_by": _lanewise(lambda low, high, count: (high << 64 | low) >> _count(count)),
     "clmul": _lanewise_with_immediate(_clmul, 128),
@@ -135,12 +158,17 @@ DEFINITIONS: dict[str, Definition] = {
     "word": lambda _, __, a, which: a >> 64 * which,
     "equal": _lanewise(lambda a, b: -(a == b)),
     "sign_bits": lambda size, lane, a: join((x >> lane - 1 for x in split(a, size, lane)), 1),
+    "equal_mask": lambda size, lane, a, b: join((x == 0 for x in split(a ^ b, size, lane)), 1),
+    "expand_mask": lambda size, lane, mask: join((-x for x in split(mask, 8, 1)), lane),
+    "compress": _compress,
     "test": lambda size, lane, a, b: join((x != 0 for x in split(a & b, size, lane)), 1),
 }
 
 # The truth-table columns of a ternary operation's three operands.
 TERNARY_COLUMNS = (0xF0, 0xCC, 0xAA)
-_COMMUTATIVE = frozenset({"xor", "and", "or", "add", "mul", "equal", "test"})
+_COMMUTATIVE = frozenset(
+    {"xor", "and", "or", "add", "mul", "mul_high", "min", "max", "equal", "equal_mask", "test"}
+)
 
 
 def swapped(op: Op, first: int, second: int) -> Op | None:

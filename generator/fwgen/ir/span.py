@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Index, Position
 from fwgen.ir.program import Op
-from fwgen.ir.values import KernelError, Kind, Memory
+from fwgen.ir.values import UNBOUNDED, KernelError, Kind, Memory
 
 if TYPE_CHECKING:
     from fwgen.ir.builder import Builder
@@ -51,6 +51,9 @@ class Span:
         source = self._at(at, lane // 8)
         return self.builder.op("broadcast", source, kind=Kind.VECTOR, size=size, lane=lane).view(64)
 
+    def load_mask(self, at: Position | Expr) -> Expr:
+        return self.builder.op("load", self._at(at, 8), kind=Kind.MASK, size=8)
+
     def load_word(self, at: Position | Expr, size: int = 8, scale: int = 1) -> Expr:
         """1, 2, 4 or 8 bytes, extended with zeros."""
         return self.builder.op("load", self._at(at, size, scale), kind=Kind.WORD, size=8)
@@ -67,7 +70,7 @@ class Span:
         memory = replace(self.memory, size=size)
         if isinstance(at, Expr):
             return self._indexed(memory, at, scale)
-        if at < 0 or at > self.size - size:
+        if at < 0 or at > self.size - size % UNBOUNDED:
             raise KernelError(f"{size} bytes at {at} cross an end of {memory.buffer.name}")
         if isinstance(at, Index):
             memory = replace(memory, offset=memory.offset + at.first)

@@ -5,6 +5,7 @@ from enum import Enum
 from functools import cache
 
 ALIGNMENT = 64  # of the workspace, of every table, and of P_poly
+UNBOUNDED = 2**30  # the size of a buffer whose length is known only at run time
 
 
 class KernelError(Exception):

@@ -15,6 +15,7 @@ from fwgen.ir.values import (
     KernelError,
     Kind,
     Memory,
+    Operand,
     Register,
     Space,
     Value,
@@ -61,7 +62,7 @@ class _Allocator:
         self.frame = function.frame
         self.out: list[Node] = []
         self.now = 0
-        self.hints = {
+        self.hints: dict[Operand, Register] = {
             arg: wanted
             for op in ops(function.body)
             if op.name in TRANSFERS
@@ -175,15 +176,12 @@ class _Allocator:
             else:
                 allocated.result = self.state.held[first]
             allocated.args = (allocated.result, *allocated.args[1:])
-        hint = (
-            self.state.held.get(first) if op.name == "copy" and isinstance(first, Value) else None
-        )
+        hint = self._preferred_register(origin)
         for value in inputs:  # the result may take their registers, but no spill their slots yet
             if not self._live(value):
                 self.state.held.pop(value, None)
         if result:
             if not isinstance(to := allocated.result, Register):
-                hint = self.hints.get(result, hint)
                 to = self.state.held.get(result) or self._take_register(result, [], hint)
             allocated.result = self.state.held[result] = to
             self.state.saved.discard(result)
@@ -191,6 +189,21 @@ class _Allocator:
         self._release(origin.inputs())
         allocated.origin = origin
         self.out.append(allocated)
+
+    def _preferred_register(self, op: Op) -> Register | None:
+        """One that saves a move: an argument's, a variable's, or that of the value copied."""
+        source = op.args[0]
+        copied = (
+            self.state.held.get(source) if op.name == "copy" and isinstance(source, Value) else None
+        )
+        if op in self.liveness.last_reads and isinstance(source, Value):
+            # The variable is dead until it is set, so the copy takes over its register.
+            self.hints[source] = self.state.held.pop(source)
+            self.state.saved.discard(source)
+        if op.result is None:
+            return None
+        hint = copied or self.hints.get(self.liveness.destinations.get(op.result, op.result))
+        return hint if hint and hint.kind is op.result.kind else None
 
     def _read_in_place(self, op: Op, position: int | None) -> Op:
         """Leave a value in memory if loading it would gain nothing or force a spill."""

@@ -7,7 +7,7 @@ from fwgen.ir.program import Function, Op, map_runs, use_counts
 from fwgen.ir.semantics import DEFINITIONS, TERNARY_COLUMNS
 from fwgen.ir.values import Operand, Value
 
-_BITWISE = ("xor", "and", "or")
+_BITWISE = ("xor", "and", "or", "and_not")
 
 
 def fuse_logic(function: Function) -> Function:
@@ -61,4 +61,4 @@ def _ternary(op: Op, inputs: list[Operand], inside: dict[Operand, Op]) -> Op:
         return DEFINITIONS[part.name](1, 8, *columns)
 
     padded = (inputs + inputs[-1:] * 2)[:3]
-    return Op("ternary", op.result, (*padded, truth_table(op)), op.size)
+    return Op("ternary", op.result, (*padded, truth_table(op) & 0xFF), op.size)

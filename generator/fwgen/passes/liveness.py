@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 
-from fwgen.ir.program import Function, Module, Node, Op, nodes
-from fwgen.ir.values import Register, Value
+from fwgen.ir.program import Function, Module, Node, Op, Region, nodes
+from fwgen.ir.values import Register, Value, Variable
 from fwgen.targets import x86
 
 
@@ -17,10 +17,28 @@ class Liveness:
         self.end: dict[Node, int] = {}
         self._defined: dict[Value, int] = {}
         self._uses: dict[Value, list[int]] = defaultdict(list)
+        self.last_reads: set[Op] = set()  # of a variable, before it is set again
+        self.destinations: dict[Value, Value] = {}  # the variable that a value is put in
         self._clock = 0
         self._number(function.body)
 
+    def _find_updates(self, body: list[Node]) -> None:
+        reads: dict[Value, Op] = {}
+        for node in body:
+            if isinstance(node, Region):
+                reads.clear()
+            elif node.name == "copy":
+                source = node.args[0]
+                if isinstance(source, Variable):
+                    reads[source] = node
+                if isinstance(node.result, Variable):
+                    if node.result in reads:
+                        self.last_reads.add(reads.pop(node.result))
+                    if isinstance(source, Value):
+                        self.destinations[source] = node.result
+
     def _number(self, body: list[Node]) -> None:
+        self._find_updates(body)
         for node in body:
             self._clock += 1
             self.start[node] = self._clock

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fwgen.ir.program import TRANSFERS, Function, Op, map_ops, map_runs, use_counts
 from fwgen.ir.semantics import swapped
-from fwgen.ir.values import Constant, Kind, Memory, Operand, Value
+from fwgen.ir.values import Constant, Kind, Memory, Operand, Value, Variable
 from fwgen.targets import Target, x86
 
 
@@ -22,7 +22,7 @@ def _load_long_numbers(op: Op) -> list[Op]:
     if op.name == "copy" or not isinstance(number, int):
         return [op]
     signed = (number + 2**63) % 2**64 - 2**63
-    if -(2**31) <= signed < 2**31 and op.name not in ("deposit", "extract"):
+    if -(2**31) <= signed < 2**31 and op.name not in ("deposit", "extract", "and_not"):
         return [op.with_args(*op.args[:-1], signed)]
     loaded = Value(Kind.WORD, 8, False, "number")
     return [Op("copy", loaded, (number,)), op.with_args(*op.args[:-1], loaded)]
@@ -57,6 +57,7 @@ def _fold_loads(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]
 def _tie(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]:
     """Where an instruction overwrites its first operand, put there a value that ends with it."""
     remaining: dict[Operand, int] = {}
+    carried = {op.result for op in run if isinstance(op.args[0], Variable)}  # best updated in place
     result = []
     for op in run:
         for value in op.inputs():
@@ -65,6 +66,7 @@ def _tie(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]:
         fitted = op
         if x86.select(op, target.features).tied:
             ending = [at for at, arg in enumerate(op.args) if remaining.get(arg) == 0]
+            ending.sort(key=lambda at: op.args[at] not in carried)
             fitted = next(filter(None, (swapped(op, 0, at) for at in ending)), op)
         if op.result:
             remaining[op.result] = uses[op.result]

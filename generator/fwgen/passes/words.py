@@ -7,9 +7,11 @@ from fwgen.ir.program import Function, Op, map_ops
 from fwgen.ir.secrecy import is_secret
 from fwgen.ir.semantics import DEFINITIONS, join, split
 from fwgen.ir.values import Constant, KernelError, Kind, Memory, Operand, Value, Variable
+from fwgen.passes.lanes import Lanes
 
 _BYTE_MOVES = ("unpack_low", "unpack_high", "align_bytes", "shuffle_bytes")
-_LANEWISE = ("add", "sub", "shl", "shr", "shl_by", "shr_by")
+_ANY_LANE = ("load", "copy", "xor", "and", "or", "and_not")
+_WHOLE_WORD = ("add", "sub", "shl", "shr", "shl_by", "shr_by")
 
 
 def split_vectors(function: Function) -> Function:
@@ -64,16 +66,19 @@ class _Splitter:
         return result
 
     def _compute(self, op: Op, label: str) -> list[Operand]:
-        if op.name == "broadcast" and op.lane == 64:
-            return [self._word("load", op.args[0], label=label)] * 2
+        if op.name == "broadcast":
+            return [self._repeated(self._word("load", op.args[0], label=label), op.lane)] * 2
         if op.name in _BYTE_MOVES:
             return self._move_bytes(op)
-        if op.name in ("load", "copy", "xor", "and", "or") or (
-            op.name in _LANEWISE and op.lane == 64
-        ):
-            pairs = zip(*map(self._halves, op.args), strict=True)
+        pairs = list(zip(*map(self._halves, op.args), strict=True))
+        if op.name in _ANY_LANE or (op.name in _WHOLE_WORD and op.lane == 64):
             return [self._word(op.name, *args, label=label) for args in pairs]
-        raise KernelError(f"the portable target has no {op.name} in lanes of {op.lane} bits")
+        return [Lanes(self._word, op.lane).compute(op.name, *args) for args in pairs]
+
+    def _repeated(self, word: Operand, lane: int) -> Operand:
+        while lane < 64:
+            word, lane = self._word("or", word, self._word("shl", word, lane)), 2 * lane
+        return word
 
     def _move_bytes(self, op: Op) -> list[Operand]:
         """Learn where each byte goes by running the operation on numbered bytes."""

@@ -8,7 +8,8 @@ from fwgen.targets import x86
 # What passes/words.py can turn into operations on words.
 _PORTABLE_OPERATIONS = frozenset(
     {"load", "store", "copy", "broadcast", "word", "xor", "and", "or", "add", "shl", "shr"}
-    | {"shl_by", "shr_by", "unpack_low", "unpack_high", "align_bytes"}
+    | {"shl_by", "shr_by", "unpack_low", "unpack_high", "align_bytes", "and_not", "sub", "sar"}
+    | {"min", "max", "equal"}
 )
 
 
@@ -47,7 +48,7 @@ class Target:
         return x86.has(operation, size or self.vector_size, self.features)
 
 
-_AVX2 = ("avx2", "bmi2", "popcnt", "pclmul", "aes")
+_AVX2 = ("avx2", "bmi", "bmi2", "popcnt", "pclmul", "aes")
 _VPCLMUL = (*_AVX2, "vpclmulqdq", "vaes")
 _AVX512 = (
     *_VPCLMUL,

@@ -1,10 +1,12 @@
 """The x86-64 instruction and the C intrinsic for each operation, and the register conventions."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
 
 from fwgen.ir.program import Op
 from fwgen.ir.values import KernelError, Kind, Register, Value, register
+from fwgen.targets.instruction import Instruction, by_lane
+from fwgen.targets.x86_ciphers import CIPHER_INSTRUCTIONS
 
 WORD_REGISTERS = (
     *("rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"),
@@ -34,29 +36,6 @@ def register_file(features: tuple[str, ...]) -> RegisterFile:
     }
 
 
-@dataclass(frozen=True)
-class Instruction:
-    """One row of the table. Operands are in the operation's order, which is Intel's."""
-
-    mnemonic: str
-    intrinsic: str = ""  # after _mm_, _mm256_ or _mm512_; {bits} is the vector's
-    feature: str = "avx2"
-    sizes: tuple[int, ...] = (16, 32, 64)
-    lane: int | None = None  # None: any
-    memory: int | None = 1  # the operand that may be in memory
-    tied: bool = False  # the result overwrites the first operand
-
-
-def _by_lane(
-    mnemonic: str, intrinsic: str, *lanes: int, memory: int | None = 1
-) -> list[Instruction]:
-    suffix = {8: "b", 16: "w", 32: "d", 64: "q"}
-    return [
-        Instruction(mnemonic + suffix[lane], f"{intrinsic}_epi{lane}", lane=lane, memory=memory)
-        for lane in lanes
-    ]
-
-
 def _wide(
     mnemonic: str,
     intrinsic: str,
@@ -69,10 +48,16 @@ def _wide(
     return Instruction(mnemonic, intrinsic, feature, (64,), lane, memory, tied)
 
 
+def _narrow(
+    mnemonic: str, intrinsic: str, *sizes: int, lane: int | None = None, memory: int | None = 1
+) -> Instruction:
+    return Instruction(mnemonic, intrinsic, "avx2", sizes or (16, 32), lane, memory, vex_only=True)
+
+
 def _any_width(mnemonic: str, suffix: str, intrinsic: str, memory: int | None) -> list[Instruction]:
-    """The 512-bit forms of these have a lane width in their name, which does not matter."""
-    narrow = Instruction(mnemonic, intrinsic, sizes=(16, 32), memory=memory)
-    return [narrow, _wide(mnemonic + suffix, intrinsic, memory=memory)]
+    """The EVEX forms of these have a lane width in their name, which does not matter."""
+    evex = Instruction(mnemonic + suffix, intrinsic, "avx512f", memory=memory)
+    return [_narrow(mnemonic, intrinsic, memory=memory), evex]
 
 
 def _unpacks(half: str) -> list[Instruction]:
@@ -83,20 +68,30 @@ def _unpacks(half: str) -> list[Instruction]:
     ]
 
 
+_EQUAL = by_lane("vpcmpeq", "cmpeq_epi", 8, 16, 32)
+
 VECTOR_INSTRUCTIONS: dict[str, list[Instruction]] = {
+    **CIPHER_INSTRUCTIONS,
     "load": _any_width("vmovdqu", "64", "loadu_si{bits}", None),
     "store": _any_width("vmovdqu", "64", "storeu_si{bits}", None),
     "copy": _any_width("vmovdqa", "64", "", None),
     "xor": _any_width("vpxor", "q", "xor_si{bits}", 1),
     "and": _any_width("vpand", "q", "and_si{bits}", 1),
     "or": _any_width("vpor", "q", "or_si{bits}", 1),
-    "ternary": [_wide("vpternlogq", "ternarylogic_epi64", memory=2, tied=True)],
-    "add": _by_lane("vpadd", "add", 8, 16, 32, 64),
-    "sub": _by_lane("vpsub", "sub", 8, 16, 32, 64),
-    "shl": _by_lane("vpsll", "slli", 16, 32, 64, memory=None),
-    "shr": _by_lane("vpsrl", "srli", 16, 32, 64, memory=None),
-    "shl_by": _by_lane("vpsllv", "sllv", 64),
-    "shr_by": _by_lane("vpsrlv", "srlv", 64),
+    "and_not": _any_width("vpandn", "q", "andnot_si{bits}", 1),
+    "ternary": [Instruction("vpternlogq", "ternarylogic_epi64", "avx512f", memory=2, tied=True)],
+    "min": by_lane("vpminu", "min_epu", 16, 32),
+    "max": by_lane("vpmaxu", "max_epu", 16, 32),
+    "mul": by_lane("vpmull", "mullo_epi", 16),
+    "mul_high": by_lane("vpmulhu", "mulhi_epu", 16),
+    "sar": by_lane("vpsra", "srai_epi", 32, memory=None),
+    "rotate_right": by_lane("vpror", "ror_epi", 32, 64, memory=None, feature="avx512f"),
+    "add": by_lane("vpadd", "add_epi", 8, 16, 32, 64),
+    "sub": by_lane("vpsub", "sub_epi", 8, 16, 32, 64),
+    "shl": by_lane("vpsll", "slli_epi", 16, 32, 64, memory=None),
+    "shr": by_lane("vpsrl", "srli_epi", 16, 32, 64, memory=None),
+    "shl_by": by_lane("vpsllv", "sllv_epi", 32, 64),
+    "shr_by": by_lane("vpsrlv", "srlv_epi", 64),
     "funnel": [_wide("vpshrdq", "shrdi_epi64", "avx512vbmi2", 64)],
     "funnel_by": [_wide("vpshrdvq", "shrdv_epi64", "avx512vbmi2", 64, 2, tied=True)],
     "popcount": [_wide("vpopcntq", "popcnt_epi64", "avx512vpopcntdq", 64, 0)],
@@ -113,23 +108,37 @@ VECTOR_INSTRUCTIONS: dict[str, list[Instruction]] = {
     "permute": [_wide("vpermb", "permutexvar_epi8", "avx512vbmi", 8)],
     "permute_two": [_wide("vpermt2q", "permutex2var_epi64", lane=64, memory=2, tied=True)],
     "select_lanes": [
-        Instruction("vperm2i128", "permute2x128_si256", sizes=(32,)),
+        _narrow("vperm2i128", "permute2x128_si256", 32),
         _wide("vshufi64x2", "shuffle_i64x2"),
     ],
     "broadcast": [
-        Instruction("vpbroadcastq", "broadcastq_epi64", lane=64, memory=None),
-        Instruction("vbroadcasti128", "broadcastsi128_si256", sizes=(32,), lane=128, memory=None),
+        *(
+            Instruction(f"vpbroadcast{letter}", f"broadcast{letter}_epi{n}", lane=n, memory=None)
+            for letter, n in zip("bwdq", (8, 16, 32, 64), strict=True)
+        ),
+        _narrow("vbroadcasti128", "broadcastsi128_si256", 32, lane=128, memory=None),
         _wide("vbroadcasti32x4", "broadcast_i32x4", lane=128, memory=None),
     ],
-    "equal": [Instruction("vpcmpeqb", "cmpeq_epi8", sizes=(16, 32), lane=8)],
-    "sign_bits": [Instruction("vpmovmskb", "movemask_epi8", sizes=(16, 32), lane=8, memory=None)],
+    "equal": [_narrow(row.mnemonic, row.intrinsic, lane=row.lane) for row in _EQUAL],
+    "sign_bits": [_narrow("vpmovmskb", "movemask_epi8", lane=8, memory=None)],
+    "equal_mask": [_wide(r.mnemonic, f"{r.intrinsic}_mask", "avx512bw", r.lane) for r in _EQUAL],
+    "expand_mask": [
+        replace(row, sizes=(64,))
+        for row in by_lane("vpmovm2", "movm_epi", 8, 32, memory=None, feature="avx512dq")
+    ],
+    "compress": [_wide("vpcompressw", "maskz_compress_epi16", "avx512vbmi2", 16, None)],
     "test": [_wide("vptestmb", "test_epi8_mask", "avx512bw", 8)],
 }
 
 WORD_INSTRUCTIONS = {
-    **{name: Instruction("mov", memory=None) for name in ("load", "store", "copy", "declassify")},
+    **{name: Instruction("mov", memory=None) for name in ("load", "store", "copy")},
     **{name: Instruction(name, tied=True) for name in ("xor", "and", "or", "add", "sub")},
     **{name: Instruction(name, memory=None, tied=True) for name in ("shl", "shr")},
+    # A register or-ed with itself, which nothing else emits, shows the place in object code.
+    "declassify": Instruction("or", memory=None, tied=True),
+    "and_not": Instruction("andn", feature="bmi"),
+    "rotate_right": Instruction("rorx", feature="bmi2", memory=0),
+    "byte_swap": Instruction("bswap", memory=None, tied=True),
     "address": Instruction("lea", memory=None),
     "mul": Instruction("imul", tied=True),
     "mask_of": Instruction("neg", memory=None, tied=True),
@@ -144,11 +153,14 @@ _MASK_MOVE = Instruction("kmovq", feature="avx512bw", memory=None)
 
 
 def _rows(operation: str, size: int, features: tuple[str, ...]) -> list[Instruction]:
-    # Where 32 registers are allocated, the narrow forms, which reach only 16, cannot be used.
-    if (size == 64) != ("avx512f" in features):
-        return []
-    rows = VECTOR_INSTRUCTIONS.get(operation, [])
-    return [row for row in rows if size in row.sizes and row.feature in features]
+    evex = "avx512f" in features
+    return [
+        row
+        for row in VECTOR_INSTRUCTIONS.get(operation, [])
+        if size in row.sizes
+        and row.feature in features
+        and (not row.vex_only if evex else size < 64)
+    ]
 
 
 def has(operation: str, size: int, features: tuple[str, ...]) -> bool:

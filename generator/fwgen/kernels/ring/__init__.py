@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 from fwgen.kernels.registry import Argument, Family, Kernel
 from fwgen.kernels.ring import elements, inverse, powers
@@ -21,7 +22,8 @@ def ring_family(ring: RingPlan) -> Family:
         needs: str = "",
     ) -> Kernel:
         reduced = f"the bits of out from {r} up are zero." if out in arguments else ""
-        return Kernel(name, summary, tuple(arguments), partial(body, ring), needs, reduced)
+        result: Literal["uint32"] | None = None if any(x.written for x in arguments) else "uint32"
+        return Kernel(name, summary, tuple(arguments), partial(body, ring), needs, reduced, result)
 
     kernels = [
         kernel(
