@@ -41,7 +41,9 @@ def fill(state, out, size):
 def require_cpu(target):
     info = Path("/proc/cpuinfo")
     flags = (
-        info.read_text().replace("_", "").replace(" pclmulqdq", " pclmul") if info.exists() else ""
+        info.read_text().replace("_", "").replace(" bmi1", " bmi").replace(" pclmulqdq", " pclmul")
+        if info.exists()
+        else ""
     )
     if target.is_x86 and (
         platform.machine() != "x86_64" or set(target.features) - {*flags.split()}

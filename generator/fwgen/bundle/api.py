@@ -50,7 +50,7 @@ class PublicFunction:
         return [
             ArrayArgument(
                 a.name,
-                f"{a.size} * {a.length}" if a.length else str(a.size),
+                _size_in_c(a),
                 _WIDTHS.get(a.type, 1),
                 a.written,
             )
@@ -112,6 +112,13 @@ def _declaration(argument: Argument, prefix: str) -> str:
         return _NUMBERS[argument.type] + argument.name
     pointee = _ELEMENTS.get(argument.type) or f"{prefix}_{argument.struct or argument.type}"
     return f"{'' if argument.written else 'const '}{pointee} *{argument.name}"
+
+
+def _size_in_c(argument: Argument) -> str:
+    length = argument.length
+    if argument.length_in_bits:
+        return f"({length} >> 3) + (({length} & 7) != 0)"
+    return f"{max(argument.size, 1)} * {length}" if length else str(argument.size)
 
 
 def _passed(argument: Argument) -> str:

@@ -23,6 +23,8 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
         "spdx": scheme.spdx,
         "parameters": {key: value for key, value in numbers.items() if value},
         "targets": list(scheme.targets),
+        "samplers": [asdict(sampler) for sampler in plan.samplers],
+        "symmetric": list(scheme.symmetric),
         "plan": plan.as_json(),
         "functions": [
             {
@@ -41,4 +43,4 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
         ],
         "files": {path: sha256(files[path]).hexdigest() for path in sorted(files)},
     }
-    return (json.dumps(content, indent=2) + "\n").encode()
+    return (json.dumps(content, indent=2, default=bytes.hex) + "\n").encode()

@@ -179,7 +179,7 @@ class Builder:
         return Expr(self, result)
 
     def refill(self, generator: Expr, out: Span, size: Expr | None = None) -> Expr:
-        """Fill `out`, or its first `size` bytes, from an fw_rng. The public result is zero if that worked."""
+        """Fill `out`, or its first `size` bytes, from an fw_rng. Gives zero if that worked."""
         status = Value(Kind.WORD, 8, False, "status")
         self.emit(
             Op(

@@ -2,10 +2,23 @@
 
 from collections.abc import Callable
 
+from fwgen.arithmetic import round_up
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
+from fwgen.ir.semantics import join
 from fwgen.ir.span import Span
-from fwgen.kernels.vectors import align_words, funnel, reverse_bits
+from fwgen.kernels.vectors import (
+    LANE,
+    align_words,
+    funnel,
+    gather_lanes,
+    interleave,
+    map_bytes,
+    reverse_bits,
+)
+from fwgen.kernels.words import population_count
+
+_WORDS_COUNTED_INLINE = 16
 
 
 def vector_bits(span: Span) -> int:
@@ -59,3 +72,71 @@ def write_bits(out: Span, bits: int, vector_at: Callable[[Position], Expr]) -> N
 
 def copy_bits(out: Span, source: Span, bits: int) -> None:
     write_bits(out, bits, lambda first: bits_from(source, first))
+
+
+def copy_exactly(out: Span, source: Span, bits: int) -> None:
+    """Touch no byte after the last bit, on either side, and clear that byte's unused bits."""
+    k = out.builder
+    k.note("Copy exactly the bytes needed: by vectors, then in ever smaller steps.")
+    size, whole = k.target.vector_size, bits // 8
+    at = whole // size * size
+    k.sweep(range(0, at, size), lambda i: out.store(i, source.load(i, size)))
+    for width in (8, 4, 2, 1):
+        while at + width <= whole:
+            out.store_word(at, source.load_word(at, width), width)
+            at += width
+    if bits % 8:
+        out.store_word(whole, source.load_word(whole, 1) & (1 << bits % 8) - 1, 1)
+
+
+def count_bits(string: Span, bits: int) -> Expr:
+    """The weight of a string that is zero from `bits` up."""
+    k, size = string.builder, string.builder.target.vector_size
+    words = string.part(0, round_up(bits, 64) // 8)
+    if words.size <= 8 * _WORDS_COUNTED_INLINE or not k.target.has("popcount"):
+        return _sum_words(words, population_count)
+    counts = k.variable("counts", k.zero(size))
+    k.sweep(
+        range(0, words.size, size),
+        lambda i: counts.set(counts.get() + string.load(i, size).apply("popcount")),
+    )
+    lanes = k.scratch("lane_counts", size)
+    lanes.store(0, counts.get())
+    return _sum_words(lanes, lambda count: count)
+
+
+def _sum_words(words: Span, term: Callable[[Expr], Expr]) -> Expr:
+    k = words.builder
+    if words.size <= 8 * _WORDS_COUNTED_INLINE and k.target.has("popcount", 8):
+        terms = [term(words.load_word(at)) for at in range(0, words.size, 8)]
+        while len(terms) > 1:  # as a tree, since a sampler waits for the sum
+            terms = [*terms[2:], terms[0] + terms[1]]
+        return terms[0].named("weight")
+    running = k.variable("weight", 0)
+    k.sweep(
+        range(0, words.size, 8), lambda i: running.set(running.get() + term(words.load_word(i)))
+    )
+    return running.get()
+
+
+def spread_bits(a: Span, bits: int) -> Span:
+    """New scratch, in which bit 2i is bit i of `a`. For a polynomial, that is its square."""
+    k, size = a.builder, a.builder.target.vector_size
+    k.note("Move bit i to bit 2i.")
+    wide = k.scratch("spread", round_up(2 * bits, 8 * size) // 8)
+
+    def spread(at: Position) -> None:
+        vector = a.load(at, size)
+        low = map_bytes(vector, "spread_low_nibble", _spread_nibble)
+        high = map_bytes(vector, "spread_high_nibble", lambda byte: _spread_nibble(byte >> 4))
+        halves = interleave(low, high, 8)
+        lanes = [(half, lane) for lane in range(size // LANE) for half in halves]
+        wide.store(2 * at, gather_lanes(lanes[: size // LANE], vector))
+        wide.store(2 * at + size, gather_lanes(lanes[size // LANE :], vector))
+
+    k.sweep(range(0, wide.size // 2, size), spread)
+    return wide
+
+
+def _spread_nibble(byte: int) -> int:
+    return join((byte >> bit & 1 for bit in range(4)), 2)

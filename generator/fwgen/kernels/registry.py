@@ -19,7 +19,8 @@ Array = Literal["bytes", "int8s", "uint16s", "uint32s"]  # a kernel sees them as
 class Argument:
     """A number, a generator, or `size` bytes: a P_poly, an array, or the opaque type `struct`.
 
-    An array with a `length` has as many bytes as the argument of that name says, times `size`.
+    An array with a `length` has as many bytes as the argument of that name says, times `size`;
+    or, with `length_in_bits`, enough for that many bits.
     """
 
     name: str
@@ -28,6 +29,7 @@ class Argument:
     written: bool = False
     secret: bool = True
     length: str | None = None
+    length_in_bits: bool = False
     struct: str | None = None
 
     def declare(self, k: Builder) -> Span | Expr:

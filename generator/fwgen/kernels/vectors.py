@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from operator import xor
 
+from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.semantics import join
+from fwgen.ir.values import Kind
 
 LANE = 16  # bytes
 Pick = tuple[Expr, int]  # a vector, and one of its 128-bit lanes
@@ -153,3 +155,32 @@ def interleave(first: Expr, second: Expr, lane: int) -> tuple[Expr, Expr]:
         return first, first
     wide = first.view(lane)
     return wide.apply("unpack_low", second).view(64), wide.apply("unpack_high", second).view(64)
+
+
+def equal_lanes(first: Expr, second: Expr) -> Expr:
+    """All ones in each lane where the two agree. The lanes are those of `first`."""
+    k = first.builder
+    if k.target.has("equal", first.size):
+        return first.apply("equal", second)
+    mask = k.op("equal_mask", first, second, kind=Kind.MASK)
+    return k.op("expand_mask", mask, kind=Kind.VECTOR, size=first.size, lane=first.lane)
+
+
+def lane_numbers(k: Builder, name: str, numbers: Sequence[int], lane: int) -> Expr:
+    """A constant vector of these numbers."""
+    return k.constant(name, join(numbers, lane).to_bytes(len(numbers) * lane // 8, "little")).view(
+        lane
+    )
+
+
+def single_bits(k: Builder, size: int) -> Expr:
+    """Byte i is 2^(i mod 8)."""
+    return k.constant("single_bits", [1 << bit for bit in range(8)] * (size // 8))
+
+
+def repeat_word(word: Expr, lane: int = 64) -> Expr:
+    """A vector with the low bits of a word in every lane."""
+    k = word.builder
+    slot = k.scratch("to_repeat", 8)
+    slot.store_word(0, word)
+    return slot.broadcast(0, k.target.vector_size, lane).view(lane)

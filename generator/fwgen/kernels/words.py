@@ -64,3 +64,41 @@ def population_count(word: Expr) -> Expr:
 def mask_of_bit(word: Expr, bit: Expr | int = 0) -> Expr:
     """All ones if that bit is set, and otherwise zero."""
     return (word >> bit & 1).apply("mask_of")
+
+
+def is_below(a: Expr, b: Expr | int) -> Expr:
+    """1 or 0, for numbers below 2^63."""
+    return (a - b) >> 63
+
+
+def is_zero(a: Expr) -> Expr:
+    """1 or 0, for a number below 2^63."""
+    return (a - 1) >> 63
+
+
+def mask_of(bit: Expr) -> Expr:
+    return bit.apply("mask_of")
+
+
+def smaller(a: Expr, b: Expr | int) -> Expr:
+    """For numbers below 2^63."""
+    return (a - b & mask_of(is_below(a, b))) + b
+
+
+def shift_by_secret(word: Expr, count: Expr, *, left: bool = False) -> Expr:
+    """Shift by a count below 64, even where the time of a shift may depend on its count."""
+
+    def shifted(by: Expr | int) -> Expr:
+        return word << by if left else word >> by
+
+    if "shr_by" not in word.builder.target.variable_time:
+        return shifted(count)
+    for bit in range(6):
+        word ^= (word ^ shifted(1 << bit)) & mask_of_bit(count, bit)
+    return word
+
+
+def remainder(value: Expr, modulus: int, below: int) -> Expr:
+    """value mod modulus without a division, for a value under `below`, which is at most 2^31."""
+    shift = (below * modulus).bit_length()
+    return value - (value * ((1 << shift) // modulus + 1) >> shift) * modulus

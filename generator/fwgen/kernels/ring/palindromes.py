@@ -11,9 +11,8 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
-from fwgen.kernels.bits import bits_before, bits_from, vector_bits, write_bits
+from fwgen.kernels.bits import bits_before, bits_from, spread_bits, vector_bits, write_bits
 from fwgen.kernels.ring import basis
-from fwgen.kernels.ring.elements import unreduced_square
 from fwgen.kernels.ring.powers import around_the_cycle
 from fwgen.kernels.ring.product import multiply_and_reduce
 from fwgen.kernels.vectors import reverse_bits, total
@@ -40,7 +39,7 @@ class Palindromes:
 
     def square(self, out: Span, a: Span) -> None:
         def body(_: Builder, out: Span, a: Span) -> None:
-            self._fold(out, unreduced_square(a, self.m), offsets=(0,))
+            self._fold(out, spread_bits(a, self.m), offsets=(0,))
 
         contract = "Square a palindrome."
         out.builder.subroutine("square_palindrome", contract, body, out=Out(out, shared=True), a=a)

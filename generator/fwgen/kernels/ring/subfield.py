@@ -8,6 +8,7 @@ from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.ir.values import Kind
 from fwgen.kernels.bits import copy_bits
+from fwgen.kernels.vectors import single_bits
 from fwgen.kernels.words import mask_of_bit
 from fwgen.plan.subfield import Subfield
 
@@ -82,8 +83,7 @@ def _expand(k: Builder, field: Subfield, out: Span, coordinates: Span) -> None:
     def look_up_by_shuffles(at: Position) -> None:
         wanted, three_bits = classes.load(8 * at, size), k.splat(7, size, 8)
         byte = coordinates.broadcast(0, size).apply("shuffle_bytes", wanted >> 3 & three_bits)
-        single_bits = k.constant("single_bits", [1 << bit for bit in range(8)] * (size // 8))
-        bit = single_bits.apply("shuffle_bytes", wanted & three_bits)
+        bit = single_bits(k, size).apply("shuffle_bytes", wanted & three_bits)
         if k.target.has("test"):
             found = k.op("test", byte, bit, kind=Kind.MASK, lane=8)
         else:

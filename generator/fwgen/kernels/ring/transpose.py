@@ -5,7 +5,7 @@ from struct import Struct
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.vectors import LANE, gather_bytes, interleave
+from fwgen.kernels.vectors import LANE, gather_bytes, interleave, single_bits
 from fwgen.plan.frobenius import COLUMNS, ROWS
 
 ROW_SIZE = COLUMNS // 8
@@ -79,7 +79,7 @@ def _bytes_by_swaps(k: Builder, rows: list[Expr]) -> list[Expr]:
 def _bytes_by_affine(k: Builder, rows: list[Expr]) -> list[Expr]:
     """Vector i gets, in byte 2b + j of each lane, that lane's column 16i + 8j + b."""
     size = rows[0].size
-    identity = k.constant("single_bits", [1 << bit for bit in range(8)] * (size // 8))
+    identity = single_bits(k, size)
     order = [at // LANE * LANE + at % 2 * 8 + at % LANE // 2 for at in range(size)]
     return [
         gather_bytes(identity.apply("affine", squares, 0), "alternate_words", order)

@@ -1,0 +1,138 @@
+"""Samplers. docs/samplers.md defines how each method reads its stream."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from fwgen.arithmetic import ceil_div
+from fwgen.ir.builder import Builder
+from fwgen.ir.expr import Expr
+from fwgen.ir.span import Span
+from fwgen.kernels.registry import Argument, Array, Family, Kernel
+from fwgen.kernels.sample import fixed_weight, uniform
+from fwgen.kernels.sample.stream import CallerStream, SeededStream, Stream, seed_with_suffix
+from fwgen.plan.samplers.model import SamplerPlan
+
+
+def sample_family(plans: tuple[SamplerPlan, ...]) -> Family:
+    kernels = tuple(kernel for plan in plans for kernel in _kernels(plan))
+    return Family("sample", kernels, tuple(macro for plan in plans for macro in _macros(plan)))
+
+
+def _output(plan: SamplerPlan, kind: str) -> tuple[Array, int, int]:
+    """The type of an output, its elements, and the bytes of each."""
+    kinds: dict[str, tuple[Array, int, int]] = {
+        "bits": ("bytes", ceil_div(plan.length, 8), 1),
+        "indices": ("uint32s", plan.weight, 4),
+        "ternary": ("int8s", plan.length, 1),
+        "packed-ternary": ("bytes", ceil_div(plan.length, 4), 1),
+        "values": ("uint16s", plan.length, 2),
+    }
+    return kinds[kind]
+
+
+def _macros(plan: SamplerPlan) -> Iterator[tuple[str, int]]:
+    name = plan.name.upper()
+    yield f"{name}_LENGTH", plan.length
+    yield (f"{name}_Q", plan.q) if plan.q else (f"{name}_WEIGHT", plan.weight)
+    yield f"{name}_ELEMENTS", _output(plan, plan.output)[1]
+    yield f"{name}_SEED_BYTES", plan.seeding.size
+
+
+def _kernels(plan: SamplerPlan) -> Iterator[Kernel]:
+    def array(name: str, kind: str, *, written: bool) -> Argument:
+        type_, count, width = _output(plan, kind)
+        return Argument(name, type_, count * width, written=written)
+
+    name, out, what = plan.name, array("out", plan.output, written=True), _description(plan)
+    outcome = "returns 0, or else an FW_ERR_ code with out zero."
+    yield Kernel(
+        f"sample_{name}",
+        f"Set out to {what}, with bytes from rng.",
+        (out, Argument("rng", "rng")),
+        partial(_from_generator, plan),
+        ensures=outcome,
+        result="status",
+    )
+    yield Kernel(
+        f"sample_{name}_seeded",
+        f"Set out to {what}, with the {plan.seeding.prf} stream of {plan.seeding.size} seed bytes.",
+        (out, Argument("seed", "bytes", plan.seeding.size)),
+        partial(_from_seed, plan),
+        ensures=outcome,
+        result="status",
+    )
+    if plan.q:
+        yield Kernel(
+            f"{name}_parse",
+            f"Set out to {what}, as far as size bytes reach. Returns how many values that gave.",
+            (
+                out,
+                Argument("bytes", "bytes", 1, length="size"),
+                Argument("size", "size", secret=False),
+            ),
+            lambda k, out, source, size: k.result(
+                uniform.parse(plan, out, k.number(0), source, size)
+            ),
+            result="size",
+        )
+        return
+    yield Kernel(
+        f"{name}_indices_to_bits",
+        f"Set a string of {plan.length} bits to have ones at {plan.weight} indices.",
+        (array("bits", "bits", written=True), array("indices", "indices", written=False)),
+        partial(fixed_weight.indices_to_bits, plan),
+        requires=f"the indices are distinct and below {plan.length}.",
+    )
+    yield Kernel(
+        f"{name}_bits_to_indices",
+        f"List, in ascending order, the positions of the ones in a string of {plan.length} bits.",
+        (array("indices", "indices", written=True), array("bits", "bits", written=False)),
+        partial(fixed_weight.bits_to_indices, plan),
+        requires=f"the string has weight {plan.weight}.",
+    )
+
+
+def _description(plan: SamplerPlan) -> str:
+    how = f"as {plan.standard} does" if plan.standard else f"by {plan.method}"
+    if plan.q:
+        return f"{plan.length} values that are uniform modulo {plan.q}" + f", {how}" * bool(
+            plan.standard
+        )
+    signs = "" if plan.plus is None else f", {plan.plus} of them +1"
+    return (
+        f"{plan.weight} of {plan.length} positions{signs}, picked {how} and given as {plan.output}"
+    )
+
+
+def _longest_request(plan: SamplerPlan) -> int:
+    return uniform.longest_batch(plan) if plan.q else fixed_weight.longest_request(plan)
+
+
+def _sample(plan: SamplerPlan, stream: Stream, out: Span) -> None:
+    (uniform.fill if plan.q else fixed_weight.sample)(plan, stream, out)
+
+
+def _from_generator(plan: SamplerPlan, k: Builder, out: Span, generator: Expr) -> None:
+    status = k.variable("status", 0, secret=False)
+    _sample(plan, CallerStream(k, status, _longest_request(plan), generator), out)
+    k.result(status.get())
+
+
+def _from_seed(plan: SamplerPlan, k: Builder, out: Span, seed: Span) -> None:
+    status, seeding = k.variable("status", 0, secret=False), plan.seeding
+    longest = 0 if plan.q else _longest_request(plan)  # uniform values take a chunk at a time
+
+    def sample(part: Span, suffix: list[Expr]) -> None:
+        _sample(
+            plan,
+            SeededStream(k, status, longest, seeding.prf, seed_with_suffix(seed, suffix)),
+            part,
+        )
+
+    if seeding.restart is None:
+        sample(out, [k.number(byte) for byte in seeding.suffix])
+    else:
+        size = uniform.VALUE * seeding.restart
+        with k.loop("part", out.size // size) as part:
+            sample(out.part(part * size, size), [part])
+    k.result(status.get())

@@ -1,0 +1,196 @@
+"""The methods that draw indices. Each gives a list of them, but for the coefficient form."""
+
+from functools import partial
+
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.expr import Expr
+from fwgen.ir.index import Position
+from fwgen.ir.span import Span
+from fwgen.ir.values import KernelError, Kind
+from fwgen.kernels.sample import lists
+from fwgen.kernels.sample.lists import ENTRY, NO_INDEX, entry, new_list, set_entry
+from fwgen.kernels.sample.scatter import set_bit
+from fwgen.kernels.sample.stream import Stream
+from fwgen.kernels.sample.strings import Strings
+from fwgen.kernels.vectors import repeat_word
+from fwgen.kernels.words import is_below, is_zero, mask_of, remainder, shift_by_secret, smaller
+from fwgen.plan.samplers.model import Draw, SamplerPlan
+
+_REJECTED = "Which candidates were rejected, which is independent of the sample."
+_TOO_FEW = "Whether the candidates were too few."
+_BLOCK = 16  # entries that Fisher-Yates settles together
+
+
+def draw_of(plan: SamplerPlan) -> Draw:
+    if plan.draw is None:
+        raise KernelError(f"the method {plan.method} has no candidates")
+    return plan.draw
+
+
+def _candidate(plan: SamplerPlan, source: Span, at: Position | Expr) -> tuple[Expr, Expr]:
+    """The index, and 1 if the candidate is in range."""
+    draw = draw_of(plan)
+    value = source.load_word(at, 4) & (1 << draw.bits) - 1
+    index = remainder(value, plan.length, 1 << draw.bits) if draw.limit > plan.length else value
+    return index.named("index"), is_below(value, draw.limit).named("in_range")
+
+
+def rejection(plan: SamplerPlan, stream: Stream) -> Span:
+    k, unit = stream.k, draw_of(plan).size
+    indices = new_list(k, "indices", plan.picks, blank=True)
+    count = k.variable("count", 0, secret=False)
+    budget = k.variable("candidates_left", plan.bound, secret=False)
+    batch = k.variable("batch", min(plan.picks, plan.bound), secret=False)
+    with k.repeat_while(batch, "!=", 0):
+        size = (batch.get() * unit).named("size")
+        source = stream.take(size)
+        k.note("Keep each candidate that is in range and not yet in the list.")
+        with k.loop("at", size, unit) as at:
+            index, in_range = _candidate(plan, source, at)
+            accepted = k.declassify(in_range & _is_new(indices, count.get(), index), _REJECTED)
+            set_entry(indices, count.get(), index | accepted - 1)
+            count.set(count.get() + accepted)
+        budget.set(budget.get() - batch.get())
+        batch.set(smaller(k.number(plan.picks) - count.get(), budget.get()))
+    stream.give_up_unless_zero(count.get() ^ plan.picks)
+    return indices
+
+
+def _is_new(indices: Span, count: Expr, index: Expr) -> Expr:
+    k, size = indices.builder, indices.builder.target.vector_size
+    wanted, nearest = repeat_word(index, 32), k.variable("nearest", k.splat(-1, size, 32))
+    with k.loop("at", count * ENTRY, size) as at:
+        nearest.set(nearest.get().apply("min", wanted ^ indices.load(at, size)))
+    return is_zero(_zero_lanes(nearest.get()))
+
+
+def _zero_lanes(vector: Expr) -> Expr:
+    """A number below 2^63 that is zero unless a 32-bit lane is."""
+    k, zero = vector.builder, vector.builder.zero(vector.size)
+    if k.target.has("equal_mask"):
+        return k.op("copy", k.op("equal_mask", vector, zero, kind=Kind.MASK), kind=Kind.WORD)
+    found = vector.apply("equal", zero)
+    if k.target.has("sign_bits"):
+        return k.op("sign_bits", found.view(8), kind=Kind.WORD)
+    return (k.op("word", found, 0, kind=Kind.WORD) | k.op("word", found, 1, kind=Kind.WORD)) >> 1
+
+
+def bounded_rejection(plan: SamplerPlan, stream: Stream) -> Span:
+    k, unit, last = stream.k, draw_of(plan).size, plan.bound - 1
+    source = stream.take(unit * plan.bound)
+    k.note("List the candidates backwards, and find those that were drawn before.")
+    backwards = new_list(k, "candidates", plan.bound)
+
+    def list_candidate(i: Position) -> None:
+        index, in_range = _candidate(plan, source, unit * i)
+        set_entry(backwards, last - i, index | in_range - 1)
+
+    k.sweep(range(plan.bound), list_candidate)
+    differences = lists.differences_from_later(backwards, plan.bound)
+
+    def accepted(i: Position) -> tuple[Expr, list[Expr]]:
+        index = entry(backwards, last - i)
+        return (is_zero(entry(differences, last - i)) | is_zero(index ^ NO_INDEX)) ^ 1, [index]
+
+    k.note("Keep the first of the rest.")
+    indices, found = _first(k, plan.bound, accepted, plan.picks)
+    stream.give_up_unless_zero(k.declassify(is_below(found, plan.picks), _TOO_FEW))
+    return indices
+
+
+def _first(k: Builder, sources: int, source: lists.Source, count: int) -> tuple[Span, Expr]:
+    """A list of the first `count` accepted values, and how many were accepted in all."""
+    indices = new_list(k, "indices", count)
+    found = lists.select_by_rank(k, sources, source, [indices], count)
+    indices.store(ENTRY * count, k.splat(-1, k.target.vector_size))
+    return indices, found
+
+
+def bounded_rejection_by_coefficients(plan: SamplerPlan, stream: Stream) -> Span:
+    k, unit = stream.k, draw_of(plan).size
+    source = stream.take(unit * plan.bound)
+    k.note("Set each candidate's bit, until enough have changed.")
+    picked, count = Strings(k, plan.length).filled("picked", 0), k.variable("count", 0)
+    with k.loop("at", unit * plan.bound, unit) as at:
+        index, in_range = _candidate(plan, source, at)
+        wanted = in_range & is_below(count.get(), plan.picks)
+        count.set(count.get() + set_bit(picked, index, wanted))
+    stream.give_up_unless_zero(k.declassify(is_below(count.get(), plan.picks), _TOO_FEW))
+    return picked
+
+
+def mceliece_candidates(plan: SamplerPlan) -> int:
+    return plan.picks if plan.length == 1 << draw_of(plan).bits else 2 * plan.picks
+
+
+def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
+    k, count, drawn = stream.k, plan.picks, mceliece_candidates(plan)
+    attempts = k.variable("attempts_left", plan.bound, secret=False)
+    failed = k.variable("failed", 1, secret=False)
+    indices = new_list(k, "result", count)
+    with k.repeat_while(attempts, "!=", 0):
+        source = stream.take(2 * drawn)
+
+        def in_range(i: Position) -> tuple[Expr, list[Expr]]:
+            index, accepted = _candidate(plan, source, 2 * i)
+            return accepted, [index]
+
+        k.note("Take the first candidates that are in range; the attempt fails if two are equal.")
+        first, found = _first(k, drawn, in_range, count)
+        differences = lists.differences_from_later(first, count)
+        bad = k.variable("bad", is_below(found, count))
+
+        def check(i: Position) -> None:
+            bad.set(bad.get() | is_zero(entry(differences, i)))
+            set_entry(indices, i, entry(first, i))
+
+        k.sweep(range(count), check)
+        failed.set(k.declassify(bad.get(), "Whether each attempt failed."))
+        attempts.set(attempts.get() - 1 & mask_of(failed.get()))
+    stream.give_up_unless_zero(failed.get())
+    return indices
+
+
+def fisher_yates(plan: SamplerPlan, stream: Stream) -> Span:
+    k, count = stream.k, plan.picks
+    source = stream.take(ENTRY * count)
+    indices = new_list(k, "indices", count)
+    k.note("Slot i draws a position from i up.")
+    with k.loop("i", count) as i:
+        word = entry(source, k.number(count - 1) - i if plan.standard == "bike" else i)
+        set_entry(indices, i, i + (word * (k.number(plan.length) - i) >> 32))
+    k.subroutine(
+        f"settle_{count}",
+        "From the last slot down, give a slot its own number if a later one has its position.",
+        partial(_settle, count),
+        indices=Out(indices),
+    )
+    return indices
+
+
+def _settle(count: int, k: Builder, indices: Span) -> None:
+    """Later blocks are final. Within the block, slot j ends with its position or with j itself, so
+    a slot collides if a later one drew the same, or if it drew a j that collides."""
+    size = k.target.vector_size
+    differences = k.scratch("differences", ENTRY * _BLOCK)
+    end = k.variable("unsettled", count, secret=False)
+    with k.repeat_while(end, "!=", 0):
+        first = (end.get() - 1 & -_BLOCK).named("first")
+        k.note("Compare a block with all that follows.")
+        with k.loop("at", differences.size, size) as at:
+            start = smaller(first * ENTRY + at, ENTRY * count)
+            differences.store(at, lists.nearest_later(indices, count, start))
+        k.note("Settle its slots in turn; bit j of collided is for slot first + j.")
+        collided = k.variable("collided", 0)
+        with k.repeat_while(end, "!=", first):
+            slot = (end.get() - 1).named("slot")
+            position = entry(indices, slot)
+            offset = position - first
+            in_block = (offset | mask_of(is_below(k.number(_BLOCK - 1), offset))) & 31
+            drawn_later = is_zero(entry(differences, slot - first))
+            collides = (shift_by_secret(collided.get(), in_block) & 1 | drawn_later).named(
+                "collides"
+            )
+            collided.set(collided.get() | collides << slot - first)
+            set_entry(indices, slot, position ^ (position ^ slot) & mask_of(collides))
+            end.set(slot)

@@ -1,0 +1,124 @@
+"""Lists of secret 32-bit numbers, searched and rearranged without a secret address."""
+
+from collections.abc import Callable
+
+from fwgen.arithmetic import ceil_div, round_up
+from fwgen.ir.builder import Builder
+from fwgen.ir.expr import Expr
+from fwgen.ir.index import Position
+from fwgen.ir.span import Span
+from fwgen.kernels.vectors import lane_numbers
+from fwgen.kernels.words import is_below, mask_of, population_count
+
+ENTRY = 4  # bytes
+NO_INDEX = 2**32 - 1
+_SCANNED_AT_ONCE = 4
+Source = Callable[[Position], tuple[Expr, list[Expr]]]  # how often to repeat it, and its values
+
+
+def new_list(k: Builder, name: str, count: int, *, blank: bool = False) -> Span:
+    """Beyond `count`, or throughout if blank, it holds NO_INDEX as far as any search reads."""
+    size = k.target.vector_size
+    entries = k.scratch(name, round_up(ENTRY * count, 64) + 2 * 64)
+    start = 0 if blank else ENTRY * count // size * size
+    k.sweep(range(start, entries.size, size), lambda at: entries.store(at, k.splat(-1, size)))
+    return entries
+
+
+def entry(entries: Span, i: Position | Expr) -> Expr:
+    return _place(entries, i).load_word(0, ENTRY)
+
+
+def set_entry(entries: Span, i: Position | Expr, value: Expr) -> None:
+    _place(entries, i).store_word(0, value, ENTRY)
+
+
+def _place(entries: Span, i: Position | Expr) -> Span:
+    return entries.part(i, ENTRY, ENTRY) if isinstance(i, Expr) else entries.part(ENTRY * i, ENTRY)
+
+
+def counting_lanes(k: Builder) -> Expr:
+    return lane_numbers(k, "lane_numbers", range(k.target.vector_size // ENTRY), 32)
+
+
+def nearest_later(entries: Span, count: int, at: Expr) -> Expr:
+    """For the vector of entries at byte `at`: zero where an entry equals a later one."""
+    k, size = entries.builder, entries.builder.target.vector_size
+    these, nearest = entries.load(at, size), k.variable("nearest", k.splat(-1, size, 32))
+    with k.loop("distance", k.number(ENTRY * count) - at, ENTRY * _SCANNED_AT_ONCE) as distance:
+        later = entries.part(at + distance, size + ENTRY * _SCANNED_AT_ONCE)
+        a, b, c, d = ((these ^ later.load(ENTRY * i, size)).view(32) for i in (1, 2, 3, 4))
+        nearest.set(nearest.get().apply("min", a.apply("min", b).apply("min", c.apply("min", d))))
+    return nearest.get()
+
+
+def differences_from_later(entries: Span, count: int) -> Span:
+    """A list that is zero where an entry equals a later one."""
+    k = entries.builder
+    differences = k.scratch("differences", round_up(ENTRY * count, k.target.vector_size))
+    with k.loop("at", differences.size, k.target.vector_size) as at:
+        differences.store(at, nearest_later(entries, count, at))
+    return differences
+
+
+def select_by_rank(k: Builder, sources: int, source: Source, outs: list[Span], count: int) -> Expr:
+    """Repeat each source's values as often as it says, into the first `count` entries of `outs`.
+
+    Returns the sum of those numbers. Entry j gets the sum of the changes of value at all sources
+    that start at or before j.
+    """
+    size, record = k.target.vector_size, ENTRY * (1 + len(outs))
+    records = k.scratch("records", record * sources)
+    start = k.variable("start", 0)
+    previous = [k.variable("previous", 0) for _ in outs]
+
+    def describe(i: Position) -> None:
+        repeats, values = source(i)
+        records.store_word(record * i, start.get(), ENTRY)
+        for field, (value, last) in enumerate(zip(values, previous, strict=True), 1):
+            records.store_word(record * i + ENTRY * field, value ^ last.get(), ENTRY)
+            last.set(value)
+        start.set(start.get() + repeats)
+
+    k.sweep(range(sources), describe)
+    ranks = k.variable("ranks", counting_lanes(k), secret=False)
+    with k.loop("at", ENTRY * count, size) as at:
+        sums = [k.variable("selected", k.zero(size)) for _ in outs]
+        these = ranks.get()
+
+        def add_change(i: Position) -> None:
+            not_yet = (these - records.broadcast(record * i, size, 32)).apply("sar", 31)
+            for field, selected in enumerate(sums, 1):
+                change = records.broadcast(record * i + ENTRY * field, size, 32)
+                selected.set(selected.get() ^ not_yet.apply("and_not", change))
+
+        k.sweep(range(sources), add_change)
+        for out, selected in zip(outs, sums, strict=True):
+            out.store(at, selected.get())
+        ranks.set(these + size // ENTRY)
+    return start.get()
+
+
+def bits_to_indices(length: int, count: int, k: Builder, indices: Span, string: Span) -> None:
+    k.note("Give each index the 32 bits that hold it, their position and the weight before them.")
+    chunks, places = new_list(k, "chunks", count), new_list(k, "places", count)
+    position, before = k.variable("position", 0), k.variable("before", 0)
+
+    def chunk(i: Position) -> tuple[Expr, list[Expr]]:
+        bits = entry(string, i)
+        weight, place = population_count(bits), position.get() | before.get() & 31
+        position.set(position.get() + 32)
+        before.set(before.get() + weight)
+        return weight, [bits, place]
+
+    select_by_rank(k, ceil_div(length, 32), chunk, [chunks, places], count)
+    k.note("Find its bit among those 32, by halves.")
+    with k.loop("i", count) as i:
+        bits, place = entry(chunks, i), entry(places, i)
+        rank, index = i - place & 31, place & ~31
+        for width in (16, 8, 4, 2, 1):
+            lower = population_count(bits & (1 << width) - 1)
+            above = mask_of(is_below(rank, lower) ^ 1).named("above")
+            bits ^= (bits ^ bits >> width) & above
+            rank, index = rank - (lower & above), index | above & width
+        set_entry(indices, i, index)

@@ -1,0 +1,128 @@
+"""Where a sampler's bytes come from: the caller's generator, or a seed."""
+
+from abc import ABC, abstractmethod
+
+from fwgen.arithmetic import round_up
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.expr import Carried, Expr
+from fwgen.ir.span import Span
+from fwgen.ir.values import UNBOUNDED
+from fwgen.kernels.bits import copy_exactly
+from fwgen.kernels.registry import Status
+from fwgen.kernels.symmetric.prfs import PRFS
+
+SLACK = 128  # bytes after a request that may be read, and mean nothing
+_COUNTER_MODE_CHUNK = 512  # enough independent blocks to hide the cipher's latency
+
+
+class Stream(ABC):
+    """A request's bytes last until the next one. Each kind is told the `longest` beforehand.
+
+    After a failure the bytes mean nothing; every method still ends, by its bound.
+    """
+
+    def __init__(self, k: Builder, status: Carried) -> None:
+        self.k, self.status = k, status
+
+    @abstractmethod
+    def take(self, size: Expr | int) -> Span:
+        """The next `size` bytes, in a span that goes on past them."""
+
+    def batch(self, missing: Expr, _unit: int) -> Expr:
+        """How many units to ask for, when so many are missing and more would do no harm."""
+        return missing
+
+    def give_up_unless_zero(self, word: Expr) -> None:
+        with self.k.when(word, "!=", 0), self.k.when(self.status.get(), "==", 0):
+            self.status.set(int(Status.EXHAUSTED))
+
+
+def _span_size(size: Expr | int) -> int:
+    return size + SLACK if isinstance(size, int) else UNBOUNDED
+
+
+class CallerStream(Stream):
+    """Each request is one call to an fw_rng."""
+
+    def __init__(self, k: Builder, status: Carried, longest: int, generator: Expr) -> None:
+        super().__init__(k, status)
+        size = k.target.vector_size
+        self.generator = generator
+        self.buffer = k.scratch("random_bytes", round_up(longest + SLACK, size))
+        k.sweep(range(0, self.buffer.size, size), lambda at: self.buffer.store(at, k.zero(size)))
+
+    def take(self, size: Expr | int) -> Span:
+        k = self.k
+        with k.when(self.status.get(), "==", 0):
+            failed = k.refill(
+                self.generator, self.buffer, k.number(size) if isinstance(size, int) else size
+            )
+            with k.when(failed, "!=", 0):
+                self.status.set(int(Status.RNG))
+        return self.buffer.part(0, _span_size(size))
+
+
+class SeededStream(Stream):
+    """A pseudorandom function of the seed, made a chunk at a time."""
+
+    def __init__(self, k: Builder, status: Carried, longest: int, prf: str, seed: Span) -> None:
+        block = PRFS[prf].block_size(k.target)
+        # A sponge gains nothing from making several blocks at once.
+        self.chunk = block if prf.startswith("shake") else round_up(_COUNTER_MODE_CHUNK, block)
+        super().__init__(k, status)
+        self.name, self.prf = prf.replace("-", "_"), PRFS[prf]
+        self.state = self.prf.start(k, seed)
+        self.buffer = k.scratch("stream", max(longest, self.chunk) + self.chunk + SLACK)
+        self.start = k.variable("stream_start", 0, secret=False)
+        self.end = k.variable("stream_end", 0, secret=False)
+
+    def batch(self, _missing: Expr, unit: int) -> Expr:
+        return self.k.number(self.chunk // unit)
+
+    def take(self, size: Expr | int) -> Span:
+        k = self.k
+        wanted = k.number(size).named("wanted") if isinstance(size, int) else size
+        with k.when(self.end.get() - self.start.get(), "<", wanted):
+            end = k.word_from(
+                f"top_up_{self.name}_{self.buffer.size}",
+                "Move the unread bytes to the front, and add chunks until there are as many as "
+                "wanted. Returns their new end.",
+                self._top_up,
+                state=Out(self.state),
+                stream=Out(self.buffer),
+                start=self.start.get(),
+                end=self.end.get(),
+                wanted=wanted,
+            )
+            self.end.set(end)
+            self.start.set(0)
+        start = self.start.get()
+        self.start.set(start + size)
+        return self.buffer.part(start, _span_size(size))
+
+    def _top_up(
+        self, k: Builder, state: Span, stream: Span, start: Expr, end: Expr, wanted: Expr
+    ) -> Expr:
+        size = k.target.vector_size
+        unread = (end - start).named("unread")
+        with k.loop("i", unread, size) as i:
+            stream.store(i, stream.load(i + start, size))
+        filled = k.variable("filled", unread, secret=False)
+        with k.repeat_while(filled, "<", wanted):
+            self.prf.squeeze(k, state, stream.part(filled.get(), self.chunk))
+            filled.set(filled.get() + self.chunk)
+        slack = stream.part(filled.get(), SLACK)
+        for at in range(0, SLACK, size):
+            slack.store(at, k.zero(size))
+        return filled.get()
+
+
+def seed_with_suffix(seed: Span, suffix: list[Expr]) -> Span:
+    """The seed, followed by a byte from each of these words."""
+    if not suffix:
+        return seed
+    joined = seed.builder.scratch("seed_and_suffix", seed.size + len(suffix))
+    copy_exactly(joined, seed, 8 * seed.size)
+    for at, byte in enumerate(suffix, seed.size):
+        joined.store_word(at, byte, 1)
+    return joined
