@@ -1,0 +1,52 @@
+"""Moves of bytes that touch nothing outside their spans."""
+
+from fwgen.ir.builder import Builder
+from fwgen.ir.expr import Expr
+from fwgen.ir.span import Span
+from fwgen.kernels.symmetric.lanes import WORD, load, store
+
+
+def widest_move(k: Builder) -> int:
+    return k.target.vector_size if k.target.has("shuffle_bytes") else WORD
+
+
+def copy(to: Span, source: Span, widest: int = WORD) -> None:
+    """All of `source`. A load that is wider than the store before it stalls, hence `widest`."""
+    at = 0
+    for size in (64, 32, 16, 8, 4, 2, 1):
+        while size <= min(widest, source.size - at):
+            value = source.load(at, size) if size > WORD else source.load_word(at, size)
+            to.store_word(at, value, size)
+            at += size
+
+
+def copy_some(k: Builder, to: Span, source: Span, size: Expr) -> None:
+    """The first `size` bytes."""
+    whole = (size & -WORD).named("whole_words")
+    with k.loop("at", whole, WORD) as at:
+        store(to, at, load(source, at, WORD))
+    with k.loop("byte", size & WORD - 1) as byte:
+        at = (whole + byte).named("at")
+        to.store_word(at, source.load_word(at, 1), 1)
+
+
+def clear(k: Builder, span: Span) -> None:
+    """The span is whole words."""
+    at = 0
+    for size in (64, 32, 16, WORD):
+        while size <= min(widest_move(k), span.size - at):
+            store(span, at, k.number(0) if size == WORD else k.zero(size))
+            at += size
+
+
+def padded_word(source: Span, at: int, end_mark: int) -> Expr:
+    """The word at `at` of `source` followed by the byte `end_mark` and then by zeros."""
+    present = source.size - at
+    if present >= WORD:
+        return source.load_word(at)
+    word = source.builder.number(end_mark << 8 * present if present >= 0 else 0)
+    for size in (4, 2, 1):
+        if present > 0 and present & size:
+            offset = present & -2 * size
+            word |= source.load_word(at + offset, size) << 8 * offset
+    return word

@@ -1,0 +1,107 @@
+"""Keccak-f[1600], on one state or on several side by side.
+
+A state is 25 lanes, lane x + 5y at (x, y). Side by side, a lane is a vector with a word of each.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.expr import Expr
+from fwgen.ir.span import Span
+from fwgen.kernels.symmetric.lanes import WORD, load, load_each, rotate_right, store
+from fwgen.kernels.vectors import total
+
+LANES, _ROUNDS = 25, 24
+_UNROLLED = 2
+
+
+def _round_constants() -> bytes:
+    constants, register = [0] * _ROUNDS, 1
+    for step in range(7 * _ROUNDS):
+        constants[step // 7] |= (register & 1) << 2 ** (step % 7) - 1
+        register = register << 1 ^ 0x171 * (register >> 7)
+    return b"".join(constant.to_bytes(WORD, "little") for constant in constants)
+
+
+def _rho_and_pi() -> dict[int, tuple[int, int]]:
+    """For each lane: where it comes from, and how far it turns to the left."""
+    moves, x, y = {0: (0, 0)}, 1, 0
+    for step in range(1, LANES):
+        source, x, y = x + 5 * y, y, (2 * x + 3 * y) % 5
+        moves[x + 5 * y] = source, step * (step + 1) // 2
+    return moves
+
+
+_MOVES = _rho_and_pi()
+
+
+def _theta(lane: Callable[[int], Expr]) -> list[tuple[Expr, Expr]]:
+    """The two terms that theta adds to each column."""
+    parities = [total(map(lane, range(x, LANES, 5))).named("parity") for x in range(5)]
+    return [(parities[x - 1], rotate_right(parities[(x + 1) % 5], -1)) for x in range(5)]
+
+
+def _rows(
+    lane: Callable[[int], Expr], theta: Sequence[Sequence[Expr]], constant: Callable[[], Expr]
+) -> Iterator[Expr]:
+    """The rest of a round. Each lane is computed only when it is asked for."""
+    for start in range(0, LANES, 5):
+        row = [
+            rotate_right(total([lane(source), *theta[source % 5]]), -turn).named("turned")
+            for source, turn in (_MOVES[start + x] for x in range(5))
+        ]
+        for x in range(5):
+            chi = row[(x + 1) % 5].apply("and_not", row[(x + 2) % 5]) ^ row[x]
+            yield chi if start + x else chi ^ constant()
+
+
+def state_size(ways: int) -> int:
+    """One state alone has a spare word, so that it can be stored in pairs."""
+    return WORD * (LANES + 1 if ways == 1 else LANES * ways)
+
+
+def permute(k: Builder, state: Span) -> None:
+    ways = state.size // (WORD * LANES)
+    k.subroutine(
+        "keccak_f" if ways == 1 else f"keccak_f_x{ways}",
+        "Apply Keccak-f[1600] to " + ("state." if ways == 1 else f"{ways} interleaved states."),
+        partial(_in_registers if k.target.has("ternary") else _in_memory, WORD * ways),
+        state=Out(state),
+    )
+
+
+def _in_memory(width: int, k: Builder, state: Span) -> None:
+    constants = k.table("round_constants", _round_constants())
+    other = k.scratch("other_state", LANES * width)
+    with k.loop("round_at", constants.size, 2 * WORD) as at:
+        for i, (source, to) in enumerate([(state, other), (other, state)]):
+
+            def lane(number: int, source: Span = source) -> Expr:
+                return load(source, width * number, width)
+
+            k.note("Theta's sums of columns.")
+            theta = [[total(terms).named("theta")] for terms in _theta(lane)]
+            k.note("Theta, rho, pi, chi and iota, a row at a time, into the other copy.")
+            constant = partial(load_each, constants.part(WORD * i), at, width)
+            for number, value in enumerate(_rows(lane, theta, constant)):
+                store(to, width * number, value)
+
+
+def _in_registers(stride: int, k: Builder, state: Span) -> None:
+    constants, width = k.table("round_constants", _round_constants()), max(stride, 16)
+    read = state.broadcast if stride == WORD else state.load
+    carried = [k.variable(f"lane{i}", read(stride * i, width)) for i in range(LANES)]
+    with k.loop("round_at", constants.size, _UNROLLED * WORD) as at:
+        lanes = [variable.get() for variable in carried]
+        for i in range(_UNROLLED):
+            constant = partial(load_each, constants.part(WORD * i), at, width)
+            lanes = list(_rows(lanes.__getitem__, _theta(lanes.__getitem__), constant))
+        for variable, value in zip(carried, lanes, strict=True):
+            variable.set(value)
+    lanes = [variable.get() for variable in carried]
+    if stride == WORD:
+        pairs = zip(lanes[::2], [*lanes[1::2], lanes[-1]], strict=True)
+        lanes = [even.apply("unpack_low", odd) for even, odd in pairs]
+    for i, value in enumerate(lanes):
+        state.store(width * i, value)

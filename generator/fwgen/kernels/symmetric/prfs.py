@@ -1,0 +1,62 @@
+"""The streams that a seeded sampler can read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fwgen.ir.builder import Builder, Machine
+from fwgen.ir.span import Span
+from fwgen.kernels.symmetric import aes, aes_sliced
+from fwgen.kernels.symmetric.lanes import WORD
+from fwgen.kernels.symmetric.prf import Prf
+from fwgen.kernels.symmetric.sponge import SPONGES, Sponge
+
+
+@dataclass(frozen=True)
+class _AesCtr:
+    """The state is the counter and then the keys."""
+
+    key_from: Callable[[Builder, Span], Span]
+    big_endian: bool = False
+
+    def block_size(self, target: Machine) -> int:
+        return aes.batch_sizes(target)[-1]
+
+    def start(self, k: Builder, seed: Span) -> Span:
+        sliced = aes.is_sliced(k.target)
+        size = aes_sliced.KEYS_SIZE if sliced else aes.ROUND_KEYS_SIZE
+        state = k.scratch("aes_state", aes.BLOCK + size)
+        round_keys = (
+            k.scratch("round_keys", aes.ROUND_KEYS_SIZE) if sliced else state.part(aes.BLOCK)
+        )
+        aes.expand_key(k, round_keys, self.key_from(k, seed))
+        if sliced:
+            aes_sliced.slice_keys(k, state.part(aes.BLOCK), round_keys)
+        state.store_word(0, k.number(0))
+        return state
+
+    def squeeze(self, k: Builder, state: Span, out: Span) -> None:
+        aes.CounterMode(state.part(aes.BLOCK), state.part(0, WORD), self.big_endian).fill(k, out)
+
+
+@dataclass(frozen=True)
+class _Shake:
+    """The state is the sponge's, before the permutation that gives the next block."""
+
+    sponge: Sponge
+
+    def block_size(self, target: Machine) -> int:
+        return self.sponge.rate
+
+    def start(self, k: Builder, seed: Span) -> Span:
+        return self.sponge.absorb_short(k, seed)
+
+    def squeeze(self, k: Builder, state: Span, out: Span) -> None:
+        self.sponge.squeeze_blocks(k, state, out)
+
+
+PRFS: dict[str, Prf] = {
+    "aes256-ctr": _AesCtr(lambda _, seed: seed),
+    "aes256-ctr-hashed": _AesCtr(SPONGES["sha3-256"].digest_short),
+    "shake128": _Shake(SPONGES["shake128"]),
+    "shake256": _Shake(SPONGES["shake256"]),
+}

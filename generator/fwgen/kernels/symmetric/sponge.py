@@ -1,0 +1,62 @@
+"""SHAKE and SHA-3, for lengths that are known at generation time."""
+
+from dataclasses import dataclass
+
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.span import Span
+from fwgen.ir.values import KernelError
+from fwgen.kernels.symmetric import keccak
+from fwgen.kernels.symmetric.copying import clear, copy, padded_word
+from fwgen.kernels.symmetric.lanes import WORD
+
+LAST_BIT = 1 << 63  # of the padding, in the last word of a block
+
+
+@dataclass(frozen=True)
+class Sponge:
+    """`end_mark` is the domain's bits and the first of the padding. SHAKE has no `digest_size`."""
+
+    name: str
+    rate: int
+    end_mark: int
+    digest_size: int = 0
+
+    def absorb_short(self, k: Builder, message: Span) -> Span:
+        """A new state, which has yet to be permuted."""
+        if message.size >= self.rate:
+            raise KernelError(f"{message.size} bytes do not fit a block of {self.name}")
+        state = k.scratch("sponge", keccak.state_size(1))
+        clear(k, state)
+        last = self.rate - WORD
+        state.store_word(last, k.number(LAST_BIT))
+        for at in range(0, message.size + 1, WORD):
+            word = padded_word(message, at, self.end_mark)
+            state.store_word(at, word ^ LAST_BIT if at == last else word)
+        return state
+
+    def digest_short(self, k: Builder, message: Span) -> Span:
+        state = self.absorb_short(k, message)
+        keccak.permute(k, state)
+        return state.part(0, self.digest_size)
+
+    def squeeze_blocks(self, k: Builder, state: Span, out: Span) -> None:
+        def body(k: Builder, out: Span, state: Span) -> None:
+            keccak.permute(k, state)
+            copy(out, state.part(0, self.rate), 16 if k.target.has("ternary") else WORD)
+
+        def block(out: Span) -> None:
+            contract = f"Permute state, and set out to the next block of {self.name}."
+            name = f"keccak_squeeze_{self.rate}"
+            k.subroutine(name, contract, body, out=Out(out), state=Out(state))
+
+        if out.size == self.rate:
+            block(out)
+        elif out.size:
+            with k.loop("at", out.size, self.rate) as at:
+                block(out.part(at, self.rate))
+
+
+SPONGES = {
+    **{f"shake{n}": Sponge(f"SHAKE{n}", 200 - n // 4, 0x1F) for n in (128, 256)},
+    **{f"sha3-{n}": Sponge(f"SHA3-{n}", 200 - n // 4, 0x06, n // 8) for n in (256, 384, 512)},
+}
