@@ -124,7 +124,18 @@ def _endbr64() -> None:
     stream.active_stream.code += b"\xf3\x0f\x1e\xfa"
 
 
+def _imul(*operands: object) -> None:
+    """PeachPy would put a factor from 128 to 255 in one byte, where it is negative."""
+    *registers, factor = operands
+    if isinstance(factor, int) and not -128 <= factor < 128:
+        x86_64.IMUL(*registers, 2**31 - 1)
+        stream.active_stream.code[-4:] = struct.pack("<i", factor)
+    else:
+        x86_64.IMUL(*operands)
+
+
 ENDBR64 = _endbr64
+IMUL = _imul
 VPCLMULQDQ = _like(x86_64.VPALIGNR, 0x44)
 VGF2P8AFFINEQB = _like(x86_64.VALIGNQ, 0xCE)
 VPSHRDQ = _like(x86_64.VALIGNQ, 0x73)
