@@ -1,0 +1,1 @@
+"""Checks of what compilers, assemblers and linkers make of a bundle."""

@@ -1,0 +1,103 @@
+"""A generated bundle, as its manifest describes it, and copies of it with a fault planted."""
+
+import json
+import re
+import shutil
+from dataclasses import dataclass
+
+from objects.cpu import TARGETS
+
+_TYPES = ("poly", "bytes", "uint32")
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    type: str
+    size: int
+    written: bool
+    secret: bool
+
+    def __post_init__(self):
+        if self.type not in _TYPES:
+            raise NotImplementedError(f"teach tests/objects to pass a {self.type!r} argument")
+
+    @property
+    def is_number(self):
+        return self.type == "uint32"
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    kernel: str
+    arguments: tuple[Argument, ...]
+    returns: bool
+    scratch_bytes: int
+
+
+class Bundle:
+    def __init__(self, path):
+        self.path = path
+        self.manifest = json.loads((path / "manifest.json").read_text())
+        self.prefix = self.manifest["prefix"]
+        self.r = self.manifest["parameters"]["r"]
+        self.targets = self.manifest["targets"]
+        self.functions = [_function(entry) for entry in self.manifest["functions"]]
+        if unknown := set(self.targets) - set(TARGETS):
+            raise NotImplementedError(f"teach tests/objects the targets {unknown}")
+
+    def files(self, *endings):
+        paths = [self.path / name for name in self.manifest["files"] if name.endswith(endings)]
+        assert paths, f"no file ends in {endings}"
+        return paths
+
+    @property
+    def sources(self):
+        return self.files(".c", ".S")
+
+    def modules(self, target, ending):
+        """A target's file of each family of kernels. The ending is .c, _asm.S or .py."""
+        return self.files(f"_{symbol(target)}{ending}")
+
+    def tables_of(self, module, target):
+        """The name of both the symbol and the C file that hold a module's tables."""
+        return f"{module.name.rpartition(f'_{symbol(target)}')[0]}_tables"
+
+    def entry(self, function, target):
+        return f"{self.prefix}_{symbol(target)}_{function.kernel}"
+
+    def module_of(self, function, target):
+        entry = f"({self.entry(function, target)})"
+        (module,) = (path for path in self.modules(target, "_asm.S") if entry in path.read_text())
+        return module
+
+    def edited(self, folder, ending, pattern, replacement):
+        """A copy in which every match in one file is replaced."""
+        copy = Bundle(shutil.copytree(self.path, folder / "edited"))
+        (path,) = copy.files(ending)
+        text, count = re.subn(pattern, replacement, path.read_text())
+        assert count, f"{path.name} has no {pattern}"
+        path.write_text(text)
+        return copy
+
+    def with_c(self, folder, statements):
+        """A copy whose poly_add(out, a, b) begins with these statements."""
+        start = rf"void {self.prefix}_poly_add\(.*\{{\n"
+        return self.edited(folder, "_ring.c", start, rf"\g<0>{statements}\n")
+
+    def with_assembly(self, folder, instructions):
+        """A copy whose avx2 poly_add(rdi, rsi, rdx) begins with these instructions."""
+        start = r"_SUBROUTINE\(\w+_do_poly_add\)\n(?=\t)"
+        return self.edited(folder, "_ring_avx2_asm.S", start, rf"\g<0>{instructions}\n")
+
+
+def symbol(target):
+    return target.replace("-", "_")
+
+
+def _function(entry):
+    arguments = tuple(Argument(**argument) for argument in entry["arguments"])
+    return Function(
+        entry["name"], entry["kernel"], arguments, entry["returns"], entry["scratch_bytes"]
+    )

@@ -1,0 +1,62 @@
+"""Builds drivers/main.c around a bundle's manifest, and runs cases through it."""
+
+from objects.builds import DRIVERS, Build
+from objects.cases import cases
+from objects.tools import run
+
+
+def calls_source(bundle):
+    """The C that defines what drivers/calls.h declares."""
+    prefix = bundle.prefix
+    lines = [f'#include "{prefix}.h"', '#include "calls.h"']
+    rows = []
+    for function in bundle.functions:
+        passed = ", ".join(
+            f"values[{i}].{'number' if argument.is_number else 'buffer'}"
+            for i, argument in enumerate(function.arguments)
+        )
+        call = f"{function.name}({passed})"
+        body = f"return {call};" if function.returns else f"{call}; return 0;"
+        lines.append(f"static uint32_t call_{function.kernel}(const value *values) {{ {body} }}")
+        described = ", ".join(
+            f"{{{a.type.upper()}, {4 if a.is_number else a.size}, {a.written:d}, {a.secret:d}}}"
+            for a in function.arguments
+        )
+        rows.append(
+            f'{{"{function.kernel}", call_{function.kernel}, {function.returns:d}, '
+            f"{len(function.arguments)}, {{{described}}}}},"
+        )
+    lines += ["const function functions[] = {", *rows, "};"]
+    lines.append(f"const char *current_target(void) {{ return {prefix}_target(); }}")
+    lines.append(f"int use_target(const char *name) {{ return {prefix}_use_target(name); }}")
+    return "\n".join(lines) + "\n"
+
+
+def driver_sources(workshop, bundle, observer=("plain.c",)):
+    calls = workshop.source("calls.c", calls_source(bundle))
+    return [calls, DRIVERS / "main.c", *(DRIVERS / name for name in observer)]
+
+
+def build_driver(workshop, bundle, build, observer=("plain.c",), link_flags=()):
+    """`observer` is the sources that define observe(), which makes each call."""
+    plain = Build(build.compiler, build.flags)
+    sources = driver_sources(workshop, bundle, observer)
+    objects = [workshop.compile(bundle, source, plain) for source in sources]
+    return workshop.link(objects + workshop.objects(bundle, build), build, *link_flags)
+
+
+def answers(command, bundle, target, *, calls=None, forced=True, **options):
+    """A line of results for each case. The run must end on `target`, forced or not."""
+    calls = calls or cases(bundle)
+    stdin = b"".join(
+        bytes([bundle.functions.index(case.function)]) + b"".join(case.values) for case in calls
+    )
+    *lines, used = run(*command, *[target] * forced, stdin=stdin, **options).splitlines()
+    assert used == target, f"ran on {used}"
+    assert len(lines) == len(calls)
+    return lines
+
+
+def expected(workshop, bundle):
+    """The answers of the portable target on this machine."""
+    return answers([build_driver(workshop, bundle, Build())], bundle, "portable")

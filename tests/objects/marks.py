@@ -1,0 +1,18 @@
+"""Ways to repeat a test."""
+
+import pytest
+
+from objects.builds import COMPILERS, EMULATORS, FORMS, LEVELS
+from objects.cpu import TARGETS, X86_TARGETS
+
+each_compiler = pytest.mark.parametrize("compiler", COMPILERS)
+each_level = pytest.mark.parametrize("level", LEVELS)
+each_form = pytest.mark.parametrize("form", FORMS)
+each_target = pytest.mark.parametrize("target", TARGETS)
+each_x86_target = pytest.mark.parametrize("target", X86_TARGETS)
+each_foreign_machine = pytest.mark.parametrize("triple", EMULATORS)
+
+
+def on_bundles(*names, long=()):
+    slow = [pytest.param(name, marks=pytest.mark.long) for name in long]
+    return pytest.mark.parametrize("bundle", [*names, *slow], indirect=True)

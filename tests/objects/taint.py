@@ -1,0 +1,279 @@
+"""Runs assembled x86-64 code on any processor, knowing of each value only whether it is secret.
+
+Public integers are computed, so every address and branch is the real one. Vector instructions
+only pass secrecy on. Whatever is not modelled is an error.
+"""
+
+import operator
+from dataclasses import dataclass
+
+from iced_x86 import (
+    Decoder,
+    InstructionInfoFactory,
+    MemorySizeExt,
+    Mnemonic,
+    OpAccess,
+    OpKind,
+    Register,
+    RegisterExt,
+)
+
+from objects.machine_code import names_of
+
+# A value is an integer, or one of these. UNKNOWN is public, but was not computed.
+UNKNOWN, SECRET = -1, -2
+
+_WORD = 2**64 - 1
+_RETURN_ADDRESS = 1 << 62
+_STACK_BYTES = 1024
+_MNEMONICS = names_of(Mnemonic)
+_ARGUMENTS = (Register.RDI, Register.RSI, Register.RDX, Register.RCX, Register.R8, Register.R9)
+
+_ARITHMETIC = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "imul": operator.mul,
+    "neg": operator.neg,
+    **dict.fromkeys(("shl", "shlx"), lambda a, count: a << (count & 63)),
+    **dict.fromkeys(("shr", "shrx"), lambda a, count: a >> (count & 63)),
+}
+_MOVES = {"mov": int, "movzx": int, "popcnt": int.bit_count}
+_JUMPS = {"jb": operator.lt, "jae": operator.ge, "je": operator.eq, "jne": operator.ne}
+# These take the same time for any data, and touch only the operands that the decoder reports.
+_OPAQUE = {
+    *("endbr64", "kmovq", "kxorq", "pdep", "pext", "valignq", "vgf2p8affineqb", "vmovaps"),
+    *("vbroadcasti128", "vbroadcasti32x4", "vpbroadcastq", "vpalignr", "vpclmulqdq", "vpcmpeqb"),
+    *("vperm2i128", "vpermb", "vpermt2q", "vpmovmskb", "vpopcntq", "vpshrdq", "vpshrdvq"),
+    *("vpshufb", "vpternlogq", "vptestmb", "vshufi64x2", "vpsllvq", "vpsrlvq"),
+    *(f"vmovdq{kind}{lane}" for kind in "au" for lane in ("", "64")),
+    *(f"vp{name}{lane}" for name in ("and", "or", "xor") for lane in ("", "q")),
+    *(f"vp{name}{lane}" for name in ("add", "sub") for lane in "bwdq"),
+    *(f"vp{name}{lane}" for name in ("sll", "srl") for lane in "wdq"),
+    *(f"vpunpck{half}{lanes}" for half in "lh" for lanes in ("bw", "wd", "dq", "qdq")),
+}
+
+
+class TaintError(Exception):
+    """The code may leak, or does something that the analysis cannot follow."""
+
+
+@dataclass
+class Region:
+    """`cells` has a value for each byte."""
+
+    name: str
+    cells: list[int]
+    writable: bool
+
+
+class Machine:
+    """`variable_time` names the instructions whose time depends on their operands."""
+
+    def __init__(self, code, variable_time=()):
+        self.instructions = {one.ip: one for one in Decoder(64, code)}
+        self._variable_time = variable_time
+        self._steps = {}
+        self._regions = {}
+        self._registers = [UNKNOWN] * 256
+        self._compared = (UNKNOWN, UNKNOWN)
+
+    @property
+    def executed(self):
+        return self._steps.keys()
+
+    def call(self, address, arguments):
+        """By System V's convention. An argument is a value, or a Region to point to."""
+        self._regions.clear()
+        self._registers[:] = [UNKNOWN] * len(self._registers)
+        stack = self._map(Region("the stack", [UNKNOWN] * _STACK_BYTES, writable=True))
+        self._registers[Register.RSP] = stack + _STACK_BYTES
+        values = [self._map(a) if isinstance(a, Region) else a for a in arguments]
+        for register, value in zip(_ARGUMENTS, values, strict=False):
+            self._registers[register] = value
+        for value in [*reversed(values[len(_ARGUMENTS) :]), _RETURN_ADDRESS]:
+            self._push(value)
+        try:
+            while address != _RETURN_ADDRESS:
+                address = (self._steps.get(address) or self._prepare(address))()
+        except TaintError as error:
+            raise TaintError(f"{error}: {self.instructions.get(address)} at {address:#x}") from None
+
+    def secrets_left(self):
+        """The registers that hold a secret, and the stack if it does."""
+        names = names_of(Register)
+        left = {names[i] for i, value in enumerate(self._registers) if value == SECRET}
+        return left | {"stack"} if SECRET in self._regions[1].cells else left
+
+    def _map(self, region):
+        number = len(self._regions) + 1
+        self._regions[number] = region
+        return number << 32
+
+    def _locate(self, address, size):
+        region, at = self._regions.get(_known(address, "address") >> 32), address & 0xFFFFFFFF
+        if region is None or at + size > len(region.cells):
+            raise TaintError("an access outside every buffer")
+        return region, at
+
+    def _load(self, address, size):
+        region, at = self._locate(address, size)
+        cells = region.cells[at : at + size]
+        return min(0, *cells) or int.from_bytes(cells, "little")
+
+    def _store(self, address, size, value):
+        region, at = self._locate(address, size)
+        if not region.writable:
+            raise TaintError(f"a write to {region.name}")
+        known = value >= 0
+        region.cells[at : at + size] = (
+            value.to_bytes(8, "little")[:size] if known else [value] * size
+        )
+
+    def _push(self, value):
+        self._registers[Register.RSP] -= 8
+        self._store(self._registers[Register.RSP], 8, value)
+
+    def _pop(self):
+        self._registers[Register.RSP] += 8
+        return self._load(self._registers[Register.RSP] - 8, 8)
+
+    def _address(self, one):
+        if not RegisterExt.is_gpr64(one.memory_base) or one.segment_prefix:
+            raise TaintError("an unknown form of address")
+        registers, base, index = self._registers, one.memory_base, one.memory_index
+        scale, displacement = one.memory_index_scale, one.memory_displacement
+
+        def address():
+            start, position = registers[base], registers[index] if index else 0
+            return min(0, start, position) or (start + position * scale + displacement) & _WORD
+
+        return address
+
+    def _reader(self, one, position):
+        kind = one.op_kind(position)
+        if kind == OpKind.MEMORY:
+            address, size = self._address(one), MemorySizeExt.size(one.memory_size)
+            return address if one.mnemonic == Mnemonic.LEA else lambda: self._load(address(), size)
+        if kind != OpKind.REGISTER:
+            number = one.immediate(position) & _WORD
+            return lambda: number
+        register = one.op_register(position)
+        if Register.AH <= register <= Register.BH:
+            raise TaintError("an unknown use of a high byte")
+        registers, full = self._registers, RegisterExt.full_register(register)
+        mask = (1 << 8 * RegisterExt.size(register)) - 1
+        return lambda: min(0, registers[full]) or registers[full] & mask
+
+    def _writer(self, one):
+        if one.op0_kind == OpKind.MEMORY:
+            address, size = self._address(one), MemorySizeExt.size(one.memory_size)
+            return lambda value: self._store(address(), size, value)
+        size, full = RegisterExt.size(one.op0_register), RegisterExt.full_register(one.op0_register)
+        if size < 4:
+            raise TaintError("an unknown write to part of a register")
+        registers, mask = self._registers, (1 << 8 * size) - 1
+
+        def write(value):
+            registers[full] = value if value < 0 else value & mask
+
+        return write
+
+    def _prepare(self, address):
+        """A function that carries out one instruction and returns the next one's address."""
+        one = self.instructions.get(address)
+        if one is None:
+            raise TaintError("a jump to no instruction")
+        name = _MNEMONICS[one.mnemonic]
+        if name in _JUMPS or name in ("call", "ret"):
+            step = self._transfer(one, name)
+        else:
+            effect, following, sets_flags = (
+                self._effect(one, name),
+                one.next_ip,
+                one.rflags_modified,
+            )
+
+            def step():
+                flags = effect()
+                if sets_flags:
+                    self._compared = flags
+                return following
+
+        self._steps[address] = step
+        return step
+
+    def _transfer(self, one, name):
+        if name == "ret":
+            return lambda: _known(self._pop(), "return address")
+        if one.op0_kind != OpKind.NEAR_BRANCH64:
+            raise TaintError("an unknown instruction")
+        taken, following = one.near_branch_target, one.next_ip
+
+        def call():
+            self._push(following)
+            return taken
+
+        def jump():
+            _known(min(self._compared), "branch")
+            return taken if _JUMPS[name](*self._compared) else following
+
+        return call if name == "call" else jump
+
+    def _effect(self, one, name):
+        """If the instruction sets flags, the function returns two values that they compare."""
+        if name in _OPAQUE and not one.op_mask:
+            return self._opaque(one, name)
+        if name == "vzeroupper":
+            return lambda: None  # the lower parts keep their secrecy
+        if name not in (*_ARITHMETIC, *_MOVES, "lea", "cmp", "push", "pop"):
+            raise TaintError("an unknown instruction")
+        readers = [self._reader(one, position) for position in range(one.op_count)]
+        if name == "cmp":
+            return lambda: (readers[0](), readers[1]())
+        if name == "push":
+            return lambda: self._push(readers[0]())
+        write = self._writer(one)
+        if name == "pop":
+            return lambda: write(self._pop())
+        if name in _ARITHMETIC:
+            compute, sources = _ARITHMETIC[name], readers[-2:]
+        else:
+            compute, sources = _MOVES.get(name, int), readers[1:]
+        if name == "xor" and one.op0_register == one.op1_register:
+            compute, sources = int, []
+
+        def effect():
+            values = [read() for read in sources]
+            secrecy = min([0, *values])
+            write(secrecy or compute(*values) & _WORD)
+            return secrecy or UNKNOWN, UNKNOWN
+
+        return effect
+
+    def _opaque(self, one, name):
+        info = InstructionInfoFactory().info(one)
+        accesses = [info.op_access(position) for position in range(one.op_count)]
+        # The decoder knows that a vector xored with itself is not read. It misses masks.
+        read = (OpAccess.READ, OpAccess.READ_WRITE)
+        readers = [self._reader(one, i) for i, access in enumerate(accesses) if access in read]
+        if name == "kxorq" and one.op1_register == one.op2_register:
+            readers = []
+        write = self._writer(one) if accesses else lambda _: None
+        variable_time = name in self._variable_time
+
+        def effect():
+            secrecy = min([UNKNOWN, *(read() for read in readers)])
+            if variable_time and secrecy == SECRET:
+                raise TaintError("a secret operand of a variable-time instruction")
+            write(secrecy)
+
+        return effect
+
+
+def _known(value, use):
+    if value < 0:
+        raise TaintError(f"a secret {use}" if value == SECRET else f"an unknown {use}")
+    return value

@@ -1,0 +1,107 @@
+"""The assembly keeps the System V and Microsoft calling conventions, and can be unwound."""
+
+import pytest
+
+from objects.builds import Build
+from objects.cpu import require_target
+from objects.driver import answers, build_driver, expected
+from objects.marks import each_target, each_x86_target, on_bundles
+from objects.tools import ToolError
+
+BUILDS = {"system-v": Build(), "microsoft": Build(switches=("-DFW_MICROSOFT_ABI",))}
+
+
+def probe(workshop, bundle, build, target, entries, *, microsoft=False):
+    """`entries` has the symbols of each function's code and tables."""
+    lines = ['#include "convention.h"', f"const int microsoft_abi = {microsoft:d};"]
+    lines += [f"void {code}(void);" for code, _ in entries]
+    lines += [f"extern const uint8_t {tables}[];" for _, tables in entries if tables]
+    rows = [f"{{{code}, {tables or 0}}}," for code, tables in entries]
+    table = workshop.source(
+        "entries.c", "\n".join([*lines, "const entry entries[] = {", *rows, "};"])
+    )
+    program = build_driver(workshop, bundle, build, ["convention.c", "convention.S", table])
+    return answers([program], bundle, target)
+
+
+def probe_kernels(workshop, bundle, abi, target):
+    require_target(target)
+    entries = [
+        (
+            bundle.entry(function, target),
+            bundle.tables_of(bundle.module_of(function, target), target),
+        )
+        for function in bundle.functions
+    ]
+    return probe(workshop, bundle, BUILDS[abi], target, entries, microsoft=abi == "microsoft")
+
+
+def probe_public_functions(workshop, bundle, build, target):
+    require_target("avx2")  # the stub fills the ymm registers
+    require_target(target)
+    entries = [(function.name, None) for function in bundle.functions]
+    return probe(workshop, bundle, build, target, entries)
+
+
+def unwind(workshop, bundle, target):
+    require_target(target)
+    program = build_driver(workshop, bundle, Build(), ["unwind.c", "step.S"], ["-Wl,-z,now"])
+    return answers([program], bundle, target)
+
+
+@each_x86_target
+@pytest.mark.parametrize("abi", BUILDS)
+@on_bundles("small", "tiny", "toom", "bike-l1", long=["even", "unrolled", "bike-l3", "bike-l5"])
+def test_kernels_keep_the_callers_registers_and_clear_their_own(workshop, bundle, abi, target):
+    assert probe_kernels(workshop, bundle, abi, target) == expected(workshop, bundle)
+
+
+@each_target
+@pytest.mark.parametrize(
+    "build", [*BUILDS.values(), Build().in_form("intrinsics")], ids=[*BUILDS, "intrinsics"]
+)
+def test_public_functions_ignore_the_upper_half_of_a_number(workshop, bundle, build, target):
+    assert probe_public_functions(workshop, bundle, build, target) == expected(workshop, bundle)
+
+
+@each_x86_target
+def test_an_unwinder_gets_through_from_every_instruction(workshop, bundle, target):
+    assert unwind(workshop, bundle, target) == expected(workshop, bundle)
+
+
+@pytest.mark.parametrize(
+    ("abi", "fault", "report"),
+    [
+        ("system-v", "not %r15", "changed general register 15"),
+        ("system-v", "vmovdqu (%rsi),%xmm15", "left data in vector register 15"),
+        ("system-v", "movq $0,64(%rsp)", "changed the caller's stack"),
+        ("microsoft", "vpxor %xmm15,%xmm15,%xmm15", "changed vector register 15"),
+    ],
+)
+def test_a_planted_clobber_is_caught(workshop, bundle, tmp_path, abi, fault, report):
+    with pytest.raises(ToolError, match=report):
+        probe_kernels(workshop, bundle.with_assembly(tmp_path, fault), abi, "avx2")
+
+
+def test_a_missing_vzeroupper_is_caught(workshop, bundle, tmp_path):
+    faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", "vzeroupper", "")
+    with pytest.raises(ToolError, match="left the upper part"):
+        probe_kernels(workshop, faulty, "system-v", "avx2")
+
+
+def test_a_planted_use_of_the_upper_half_is_caught(workshop, bundle, tmp_path):
+    # A count above 32 bits would keep the kernel busy for hours, so the fault swaps the halves.
+    faulty = bundle.edited(
+        tmp_path, "_ring.c", ", k, workspace", ", (uint32_t)(k >> 32), workspace"
+    )
+    for i, ending in enumerate(["_ring.c", f"{bundle.prefix}.h"]):
+        faulty = faulty.edited(tmp_path / str(i), ending, r"uint32_t k\)", "uint64_t k)")
+    assert probe_public_functions(workshop, faulty, Build(), "avx2") != expected(workshop, bundle)
+
+
+@pytest.mark.parametrize("directive", ["cfi_adjust_cfa_offset", "cfi_rel_offset"])
+def test_missing_unwind_data_is_caught(workshop, bundle, tmp_path, directive):
+    faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", rf".*\.{directive}.*", "")
+    # An unwinder that takes data for a return address may crash.
+    with pytest.raises(ToolError, match=r"the unwinder|exit -11"):
+        unwind(workshop, faulty, "avx2")

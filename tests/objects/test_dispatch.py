@@ -1,0 +1,168 @@
+"""A target is chosen only if the CPU and the system allow every instruction in its objects."""
+
+from pathlib import Path
+
+import pytest
+from iced_x86 import CpuidFeature, EncodingKind
+
+from objects.builds import DRIVERS, Build, debuggable
+from objects.bundles import symbol
+from objects.cpu import FEATURES, TARGETS, X86_TARGETS
+from objects.driver import answers, build_driver, calls_source, expected
+from objects.machine_code import exported, instructions, names_of
+from objects.marks import each_compiler, each_form, each_x86_target
+from objects.tools import ToolError, run
+
+RUNTIME = Path(__file__).parents[2] / "runtime"
+
+# The word of the report and the bit in it, for each feature and each kind of saved state.
+LEAF1_ECX, LEAF7_EBX, LEAF7_ECX, XCR0 = range(4)
+BITS = {
+    name: (word, bit)
+    for word, bits in {
+        LEAF1_ECX: {"pclmulqdq": 1, "popcnt": 23, "aes": 25, "osxsave": 27, "avx": 28},
+        LEAF7_EBX: {"avx2": 5, "bmi2": 8}
+        | {"avx512f": 16, "avx512dq": 17, "avx512bw": 30, "avx512vl": 31},
+        LEAF7_ECX: {"avx512vbmi": 1, "avx512_vbmi2": 6, "avx512_vpopcntdq": 14}
+        | {"gfni": 8, "vaes": 9, "vpclmulqdq": 10},
+        XCR0: {"xmm": 1, "ymm": 2, "opmask": 5, "zmm_upper": 6, "zmm_high": 7},
+    }.items()
+    for name, bit in bits.items()
+}
+_YMM_STATE = {"osxsave", "xmm", "ymm"}
+_ZMM_STATE = _YMM_STATE | {"opmask", "zmm_upper", "zmm_high"}
+NEEDS = {
+    "portable": set(),
+    "avx2": FEATURES["avx2"] | _YMM_STATE,
+    "avx2-vpclmul": FEATURES["avx2-vpclmul"] | _YMM_STATE,
+    "avx512": FEATURES["avx512"] | _ZMM_STATE,
+}
+
+# Every x86-64 processor has these, or ignores them, as it does endbr64.
+BASELINE = {"intel8086", "intel186", "intel286", "intel386", "intel486", "x64", "cmov", "sse"}
+BASELINE |= {"sse2", "multibytenop", "cet_ibt"}
+
+
+def chooser(workshop, bundle):
+    build = Build(flags=f"-O2 -I{RUNTIME}")
+    sources = [workshop.source("calls.c", calls_source(bundle)), DRIVERS / "made_up_cpu.c"]
+    objects = [workshop.compile(bundle, source, build) for source in sources]
+    objects += workshop.objects(bundle, Build(switches=("-DFW_CPU_PROBE=made_up_probe",)))
+    return workshop.link(objects, Build())
+
+
+def wrong_choices(workshop, bundle):
+    """Tries each target's least CPU, and one that lacks only one bit, for each bit."""
+    program, wrong = chooser(workshop, bundle), []
+    least = [([0] * 4, needs) for needs in NEEDS.values()]
+    nearly_all = [([2**32 - 1] * 4, {name}) for name in BITS]
+    for words, flipped in least + nearly_all:
+        for word, bit in map(BITS.get, flipped):
+            words[word] ^= 1 << bit
+        present = {name for name, (word, bit) in BITS.items() if words[word] >> bit & 1}
+        best = [target for target in TARGETS if NEEDS[target] <= present][-1]
+        if (chosen := run(program, *words).strip()) != best:
+            wrong.append((chosen, sorted(BITS.keys() - present)))
+    return wrong
+
+
+def features_beyond(target, objects):
+    names = names_of(CpuidFeature)
+    decoded = [one for path in objects for one in instructions(path)]
+    assert decoded
+    used = {names[feature] for one in decoded for feature in one.cpuid_features()}
+    if any(one.encoding == EncodingKind.EVEX for one in decoded):
+        used.add("avx512f")
+    allowed = {name.replace("_", "") for name in FEATURES[target]}
+    return {name for name in used - BASELINE if name.replace("_", "") not in allowed}
+
+
+def kernel_objects(workshop, bundle, build, target):
+    sources = [*bundle.modules(target, ".c"), *bundle.modules(target, "_asm.S")]
+    return [workshop.compile(bundle, source, build) for source in sources]
+
+
+def on_cpu_model(workshop, bundle, build, model, target, *, forced=False):
+    command = ["qemu-x86_64", "-cpu", model, build_driver(workshop, bundle, build)]
+    return answers(command, bundle, target, forced=forced)
+
+
+def test_made_up_processors_get_the_best_target_that_they_allow(workshop, bundle):
+    assert wrong_choices(workshop, bundle) == []
+
+
+def test_a_planted_failure_to_ask_is_caught(workshop, bundle, tmp_path):
+    careless = bundle.edited(tmp_path, "_dispatch.c", r"\w+_CPU_AVX512VBMI2", "0")
+    assert wrong_choices(workshop, careless) == [("avx512", ["avx512_vbmi2"])]
+
+
+@each_x86_target
+@each_form
+@each_compiler
+def test_kernels_use_only_their_targets_features(workshop, bundle, compiler, form, target):
+    build = debuggable(compiler, "-O3").in_form(form)
+    assert features_beyond(target, kernel_objects(workshop, bundle, build, target)) == set()
+
+
+@each_x86_target
+def test_and_so_do_those_of_bike_l1(workshop, generate, target):
+    objects = kernel_objects(workshop, generate("bike-l1"), Build(), target)
+    assert features_beyond(target, objects) == set()
+
+
+@each_form
+@each_compiler
+def test_all_other_code_runs_on_any_x86_64(workshop, bundle, compiler, form):
+    build = debuggable(compiler, "-O3").in_form(form)
+    kernels = {path for t in X86_TARGETS for path in kernel_objects(workshop, bundle, build, t)}
+    others = set(workshop.objects(bundle, build)) - kernels
+    assert features_beyond("portable", others) == {"cpuid", "xsave"}  # xgetbv, after asking
+
+
+@pytest.mark.parametrize(
+    ("instruction", "features"),
+    [
+        ("vpxorq %ymm0,%ymm0,%ymm0", {"avx512f", "avx512vl"}),
+        ("vpclmulqdq $0,%ymm0,%ymm0,%ymm0", {"vpclmulqdq"}),
+        ("andn %rax,%rax,%rax", {"bmi1"}),
+    ],
+)
+def test_a_planted_instruction_is_caught(workshop, bundle, tmp_path, instruction, features):
+    faulty = bundle.with_assembly(tmp_path, instruction)
+    assert features_beyond("avx2", kernel_objects(workshop, faulty, Build(), "avx2")) == features
+
+
+@each_form
+@pytest.mark.parametrize(
+    ("model", "target"),
+    [
+        ("qemu64", "portable"),
+        ("SandyBridge", "portable"),
+        ("Haswell,-xsave", "portable"),
+        ("Haswell,level=6", "portable"),
+        ("Haswell", "avx2"),
+    ],
+)
+def test_the_default_build_runs_on_older_processors(workshop, bundle, model, target, form):
+    found = on_cpu_model(workshop, bundle, Build().in_form(form), model, target)
+    assert found == expected(workshop, bundle)
+
+
+def test_an_older_processor_refuses_a_newer_target(workshop, bundle):
+    with pytest.raises(ToolError, match="cannot use avx2-vpclmul"):
+        on_cpu_model(workshop, bundle, Build(), "Haswell", "avx2-vpclmul", forced=True)
+
+
+def test_a_planted_unguarded_instruction_is_caught(workshop, bundle, tmp_path):
+    faulty = bundle.with_c(tmp_path, '__asm__ volatile("vzeroupper");')
+    with pytest.raises(ToolError, match="Illegal instruction"):
+        on_cpu_model(workshop, faulty, Build(), "qemu64", "portable")
+
+
+@pytest.mark.parametrize("left_out", [*([t] for t in X86_TARGETS), X86_TARGETS], ids="+".join)
+def test_any_target_can_be_left_out(workshop, bundle, left_out):
+    build = Build(switches=tuple(f"-DFW_NO_{symbol(target).upper()}" for target in left_out))
+    unwanted = [path for t in left_out for path in kernel_objects(workshop, bundle, build, t)]
+    assert not any(map(exported, unwanted))
+    best = "portable" if "avx2" in left_out else "avx2"
+    assert on_cpu_model(workshop, bundle, build, "Haswell", best) == expected(workshop, bundle)

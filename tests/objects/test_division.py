@@ -1,0 +1,65 @@
+"""No object divides, by instruction or by library routine. Memcheck would not notice."""
+
+import re
+
+import pytest
+
+from objects.builds import LEVELS, Build, debuggable
+from objects.driver import build_driver
+from objects.marks import each_compiler, each_foreign_machine, each_form, each_level, on_bundles
+from objects.tools import run
+
+_INSTRUCTIONS = r"v?[fisu]?div\w*|d(?:l?g?|sgf?)r?"  # x86 and Arm; then s390x
+_ROUTINES = r"__(?:aeabi_\w*div\w*|u?(?:div|mod|divmod)[sdt]i[34])"
+_DIVISION = re.compile(rf":\t({_INSTRUCTIONS})\s|\b({_ROUTINES})\b")
+
+# 32-bit machines call a routine for the second.
+each_planted_division = pytest.mark.parametrize("integer", ["uint32_t", "uint64_t"])
+
+
+def divisions(objdump, *paths):
+    text = run(objdump, "--disassemble", "--reloc", "--no-show-raw-insn", *paths)
+    assert "_poly_mul>:" in text
+    return {instruction or routine for instruction, routine in _DIVISION.findall(text)}
+
+
+def native_divisions(workshop, bundle, build):
+    """With -flto there is no code until the link."""
+    return divisions("objdump", build_driver(workshop, bundle, build, ["memcheck.c"]))
+
+
+def foreign_divisions(workshop, bundle, triple, level):
+    objects = workshop.objects(bundle, Build(f"{triple}-gcc", level))
+    return divisions(f"{triple}-objdump", *objects)
+
+
+def with_division(bundle, folder, integer):
+    operands = f"volatile {integer} x = a->bytes[0], y = b->bytes[0] | 1;"
+    return bundle.with_c(folder, f"{operands} x %= y;")
+
+
+@each_form
+@each_level
+@each_compiler
+@on_bundles("small", long=["toom", "bike-l1"])
+def test_x86_64(workshop, bundle, compiler, level, form):
+    assert not native_divisions(workshop, bundle, debuggable(compiler, level).in_form(form))
+
+
+@pytest.mark.parametrize("level", [level for level in LEVELS if " " not in level])
+@each_foreign_machine
+@on_bundles("small", long=["toom", "bike-l1"])
+def test_other_machines(workshop, bundle, triple, level):
+    assert not foreign_divisions(workshop, bundle, triple, level)
+
+
+@each_planted_division
+def test_a_planted_division_is_caught(workshop, bundle, tmp_path, integer):
+    faulty = with_division(bundle, tmp_path, integer)
+    assert native_divisions(workshop, faulty, debuggable("gcc", "-Os"))
+
+
+@each_planted_division
+@each_foreign_machine
+def test_and_on_other_machines(workshop, bundle, tmp_path, triple, integer):
+    assert foreign_divisions(workshop, with_division(bundle, tmp_path, integer), triple, "-Os")

@@ -1,0 +1,111 @@
+"""Each object that PeachPy writes holds the assembler's instructions, and links."""
+
+import sys
+from itertools import zip_longest
+
+import pytest
+
+from objects.builds import Build
+from objects.cpu import X86_TARGETS, require_target
+from objects.driver import answers, driver_sources, expected
+from objects.machine_code import exported, listing
+from objects.marks import each_x86_target, on_bundles
+from objects.tools import MINGW, ToolError, find, run
+
+# Mach-O has System V's code. Its assembler leaves calls to the linker, so ELF stands in for it.
+ASSEMBLERS = {"elf": Build(), "macho": Build(), "coff": Build(MINGW)}
+
+
+def differences(workshop, bundle, target, object_format):
+    """Pairs of PeachPy's and the assembler's instructions, or entry points, that differ."""
+    pairs = []
+    for source in bundle.modules(target, "_asm.S"):
+        program = bundle.path / "peachpy" / source.name.replace("_asm.S", ".py")
+        lines, places = listing(workshop.encode(program, object_format))
+        del places[f"{program.stem}_subroutines"]
+        assembled = workshop.compile(bundle, source, ASSEMBLERS[object_format])
+        wanted_lines, wanted_places = listing(assembled)
+        pairs += [*zip_longest(lines, wanted_lines), (places, wanted_places)]
+    return [(one, other) for one, other in pairs if one != other]
+
+
+def encoded(workshop, bundle, object_format):
+    programs = [path for target in X86_TARGETS for path in bundle.modules(target, ".py")]
+    return [workshop.encode(program, object_format) for program in programs]
+
+
+def linked(workshop, bundle, object_format, *flags):
+    build = ASSEMBLERS[object_format]
+    sources = [*driver_sources(workshop, bundle), *bundle.files(".c")]
+    objects = [workshop.compile(bundle, source, build) for source in sources]
+    return workshop.link(objects + encoded(workshop, bundle, object_format), build, *flags)
+
+
+def entries(bundle):
+    return {bundle.entry(f, target) for f in bundle.functions for target in X86_TARGETS}
+
+
+@each_x86_target
+@pytest.mark.parametrize(
+    ("bundle", "object_format"),
+    [
+        pytest.param(name, form, marks=() if quick else pytest.mark.long)
+        for name in ("small", "bike-l1", "tiny", "even", "toom", "unrolled")
+        for form in ASSEMBLERS
+        for quick in [name == "small" or (name, form) == ("bike-l1", "elf")]
+    ],
+    indirect=["bundle"],
+)
+def test_both_disassemble_alike(workshop, bundle, object_format, target):
+    assert differences(workshop, bundle, target, object_format) == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement"), [(r"VPXOR\(", "VPOR("), (r'branch\("jb"', 'branch("jae"')]
+)
+@on_bundles("tiny")
+def test_a_planted_difference_is_caught(workshop, bundle, tmp_path, pattern, replacement):
+    faulty = bundle.edited(tmp_path, "_ring_avx2.py", pattern, replacement)
+    assert differences(workshop, faulty, "avx2", "elf")
+
+
+@each_x86_target
+@pytest.mark.parametrize("linker", ["ld.bfd", "ld.gold", "ld.lld-14"])
+def test_elf_links_and_runs(workshop, bundle, tmp_path, linker, target):
+    require_target(target)
+    (tmp_path / "ld").symlink_to(find(linker))
+    program = linked(workshop, bundle, "elf", "-B", tmp_path, "-Wl,--fatal-warnings")
+    assert answers([program], bundle, target) == expected(workshop, bundle)
+
+
+def test_elf_has_both_notes(workshop, bundle):
+    flags = ["-shared", "-nostdlib", "-Wl,-z,cet-report=error,-z,text"]
+    library = workshop.link(encoded(workshop, bundle, "elf"), Build(), *flags)
+    (stack,) = (row for row in run("readelf", "-lW", library).splitlines() if "GNU_STACK" in row)
+    assert "RW" in stack.split()
+    assert "IBT, SHSTK" in run("readelf", "--notes", library)
+
+
+def test_macho_links(workshop, bundle, tmp_path):
+    options = ["-dylib", "-arch", "x86_64", "-platform_version", "macos", "11.0", "11.0"]
+    run("ld64.lld-14", *options, *encoded(workshop, bundle, "macho"), "-o", tmp_path / "out")
+    assert {f"_{name}" for name in entries(bundle)} <= exported(tmp_path / "out").keys()
+
+
+def test_coff_links_with_mingw(workshop, bundle):
+    assert entries(bundle) <= exported(linked(workshop, bundle, "coff")).keys()
+
+
+def test_coff_links_with_lld(workshop, bundle, tmp_path):
+    options = ["/dll", "/noentry", "/out:out.dll", *(f"/export:{name}" for name in entries(bundle))]
+    run("lld-link-14", *options, *encoded(workshop, bundle, "coff"), cwd=tmp_path)
+    table = run("llvm-readobj-14", "--coff-exports", tmp_path / "out.dll")
+    assert entries(bundle) <= set(table.split())
+
+
+def test_without_peachpy_a_program_names_the_package(bundle, tmp_path):
+    program, output = bundle.modules("avx2", ".py")[0], tmp_path / "out.o"
+    with pytest.raises(ToolError, match=r"(?s)exit 2\n.*Debian's python3-peachpy") as raised:
+        run(sys.executable, "-E", "-S", program, "--format", "elf", "--output", output)
+    assert "Traceback" not in str(raised.value)
+    assert not output.exists()

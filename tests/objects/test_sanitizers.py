@@ -1,0 +1,80 @@
+"""A bundle is quiet under each sanitizer, and survives the boldest optimisations."""
+
+import pytest
+
+from objects.builds import Build
+from objects.cpu import best_target, require_target
+from objects.driver import answers, build_driver, expected
+from objects.marks import each_form, each_target, on_bundles
+from objects.tools import ToolError, require_sanitizers
+
+ADDRESS = Build("gcc", "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all")
+UNDEFINED = Build("clang-14", "-O0 -fsanitize=undefined -fno-sanitize-recover=all")
+MEMORY = Build("clang-14", "-O1 -fsanitize=memory")
+THREAD = Build("clang-14", "-O1 -fsanitize=thread -pthread")
+
+# These sanitizers are older than the widest address randomisation of Linux.
+FIXED_ADDRESSES = ("setarch", "--addr-no-randomize")
+
+
+def sanitized(workshop, bundle, build, target):
+    require_sanitizers(build.compiler)
+    require_target(target)
+    return answers([*FIXED_ADDRESSES, build_driver(workshop, bundle, build)], bundle, target)
+
+
+def first_calls_from_threads(workshop, bundle):
+    require_sanitizers(THREAD.compiler)
+    program = build_driver(workshop, bundle, THREAD, ["threads.c"])
+    return answers([*FIXED_ADDRESSES, program], bundle, best_target(), forced=False)
+
+
+@each_target
+@pytest.mark.parametrize(
+    "build",
+    [
+        pytest.param(ADDRESS, id="address"),
+        pytest.param(ADDRESS.in_form("intrinsics"), id="address-C", marks=pytest.mark.long),
+        pytest.param(UNDEFINED, id="undefined"),
+        pytest.param(UNDEFINED.in_form("intrinsics"), id="undefined-C"),
+        pytest.param(MEMORY, id="memory"),
+    ],
+)
+@on_bundles("small", long=["tiny", "even", "toom", "bike-l1"])
+def test_sanitizers_are_quiet(workshop, bundle, build, target):
+    assert sanitized(workshop, bundle, build, target) == expected(workshop, bundle)
+
+
+@each_target
+@each_form
+@pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
+@on_bundles("small", long=["toom", "bike-l1"])
+def test_strict_aliasing_across_files_changes_nothing(workshop, bundle, compiler, form, target):
+    require_target(target)
+    build = Build(compiler, "-O3 -flto -fstrict-aliasing").in_form(form)
+    program = build_driver(workshop, bundle, build)
+    assert answers([program], bundle, target) == expected(workshop, bundle)
+
+
+def test_first_calls_from_many_threads_do_not_race(workshop, bundle):
+    assert first_calls_from_threads(workshop, bundle) == expected(workshop, bundle)
+
+
+@pytest.mark.parametrize(
+    ("build", "fault", "report"),
+    [
+        (ADDRESS, "char c[8], *volatile p = c; p[8] = 0;", "buffer-overflow|insufficient space"),
+        (UNDEFINED, "volatile int word = *(const int *)(a->bytes + 1);", "misaligned"),
+        (UNDEFINED, "volatile int n = 64; out->bytes[0] = (uint8_t)(1ull << n);", "shift exponent"),
+        (MEMORY, "int c, *volatile p = &c; if (*p == 7) { return; }", "use-of-uninitialized"),
+    ],
+)
+def test_a_planted_fault_is_caught(workshop, bundle, tmp_path, build, fault, report):
+    with pytest.raises(ToolError, match=report):
+        sanitized(workshop, bundle.with_c(tmp_path, fault), build, "portable")
+
+
+def test_a_planted_race_is_caught(workshop, bundle, tmp_path):
+    racy = bundle.with_c(tmp_path, "static volatile int calls; calls++;")
+    with pytest.raises(ToolError, match="data race"):
+        first_calls_from_threads(workshop, racy)

@@ -1,0 +1,102 @@
+"""All names carry the prefix, so bundles can be combined; and only the target is writable."""
+
+import re
+
+import pytest
+
+from objects.builds import Build
+from objects.cpu import X86_TARGETS, best_target
+from objects.machine_code import exported, symbols
+from objects.marks import each_form, on_bundles
+from objects.tools import run
+
+SHARED_MACROS = re.compile(r"FW_ERR_\w+")
+
+
+def foreign_symbols(bundle, objects):
+    names = [name for path in objects for name in exported(path)]
+    assert names
+    return [name for name in names if not name.startswith(f"{bundle.prefix}_")]
+
+
+def foreign_macros(bundle):
+    text = "\n".join(path.read_text() for path in bundle.files(".c", ".h", ".S", ".inc"))
+    names = re.findall(r"^\s*#\s*define\s+(\w+)", text, re.MULTILINE)
+    assert names
+    own = f"{bundle.prefix.upper()}_"
+    return [name for name in names if not name.startswith(own) and not SHARED_MACROS.match(name)]
+
+
+def writable_data(objects):
+    """The size of each section that is loaded writable, and is not empty."""
+    rows = re.findall(
+        r"\] (\S+) +\S+ +\w{16} \w+ (\w+) \w\w +WA", run("readelf", "--sections", "-W", *objects)
+    )
+    return [(name, int(size, 16)) for name, size in rows if int(size, 16)]
+
+
+def caller_of(workshop, bundles, includes):
+    """A program that prints each bundle's target."""
+    lines = ["#include <stdio.h>", *(f'#include "{path}"' for path in includes)]
+    calls = "".join(f"puts({bundle.prefix}_target());" for bundle in bundles)
+    return workshop.source("caller.c", "\n".join([*lines, f"int main(void) {{ {calls} }}\n"]))
+
+
+@each_form
+@on_bundles("small", long=["twin", "bike-l1"])
+def test_symbols_carry_the_prefix(workshop, bundle, form):
+    assert foreign_symbols(bundle, workshop.objects(bundle, Build().in_form(form))) == []
+
+
+@on_bundles("twin")
+def test_peachpy_symbols_carry_the_prefix(workshop, bundle):
+    programs = [path for target in X86_TARGETS for path in bundle.modules(target, ".py")]
+    assert foreign_symbols(bundle, [workshop.encode(path, "elf") for path in programs]) == []
+
+
+@on_bundles("small", "twin", "bike-l1")
+def test_macros_and_files_carry_the_prefix(bundle):
+    assert foreign_macros(bundle) == []
+    names = {path.name for path in bundle.files("") if not path.name.startswith(bundle.prefix)}
+    assert names == {"CMakeLists.txt"}
+
+
+def test_other_sizes_and_prefixes_link_side_by_side(workshop, generate):
+    bundles = [generate(name) for name in ("small", "twin", "bike-l1")]
+    headers = [bundle.path / "include" / f"{bundle.prefix}.h" for bundle in bundles]
+    objects = [path for bundle in bundles for path in workshop.objects(bundle, Build())]
+    program = workshop.link([caller_of(workshop, bundles, headers), *objects], Build())
+    assert run(program).split() == [best_target()] * len(bundles)
+
+
+@each_form
+def test_and_compile_as_one_file_of_each_language(workshop, generate, form):
+    bundles = [generate(name) for name in ("small", "twin", "tiny")]
+    c_files, assembly_files = (
+        [path for bundle in bundles for path in bundle.files(ending)] for ending in (".c", ".S")
+    )
+    assembly = workshop.source("all.S", "".join(f'#include "{path}"\n' for path in assembly_files))
+    flags = [*Build().in_form(form).switches, *(f"-I{b.path}/include" for b in bundles)]
+    sources = [caller_of(workshop, bundles, c_files), assembly]
+    program = workshop.link(sources, Build(flags="-O0 -Werror"), *flags)
+    assert run(program).split() == [best_target()] * len(bundles)
+
+
+@each_form
+def test_the_only_writable_data_is_the_choice_of_target(workshop, bundle, form):
+    objects = workshop.objects(bundle, Build().in_form(form))
+    assert writable_data(objects) == [(".bss", 4)]
+    found = [name for path in objects for name, (kind, _) in symbols(path).items() if kind == "b"]
+    assert found == [f"{bundle.prefix}_chosen_target"]
+
+
+@pytest.fixture
+def untidy(bundle, tmp_path):
+    return bundle.edited(tmp_path, "_dispatch.c", r"\Z", "#define STRAY 1\nint stray = STRAY;\n")
+
+
+def test_planted_names_and_data_are_caught(workshop, untidy):
+    objects = workshop.objects(untidy, Build())
+    assert foreign_symbols(untidy, objects) == ["stray"]
+    assert foreign_macros(untidy) == ["STRAY"]
+    assert (".data", 4) in writable_data(objects)

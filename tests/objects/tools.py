@@ -1,0 +1,64 @@
+"""Runs the outside programs that these checks use, and knows their Debian packages."""
+
+import subprocess
+from functools import cache
+
+from toolchain import missing, require
+
+MINGW = "x86_64-w64-mingw32-gcc"
+SYSTEM_PYTHON = "/usr/bin/python3"
+
+_PACKAGES = {
+    **dict.fromkeys(("as", "ld", "nm", "objdump", "readelf"), "binutils"),
+    **dict.fromkeys(("llvm-nm-14", "llvm-objdump-14", "llvm-readobj-14"), "llvm-14"),
+    **dict.fromkeys(("ld.lld-14", "ld64.lld-14", "lld-link-14"), "lld-14"),
+    **dict.fromkeys(("qemu-arm", "qemu-i386", "qemu-s390x", "qemu-x86_64"), "qemu-user"),
+    **{
+        f"{triple}-{program}": f"gcc-{triple}"
+        for triple in ("arm-linux-gnueabihf", "i686-linux-gnu", "s390x-linux-gnu")
+        for program in ("gcc", "objdump")
+    },
+    "cc": "gcc",
+    "ninja": "ninja-build",
+    MINGW: "gcc-mingw-w64-x86-64-win32",
+    SYSTEM_PYTHON: "python3-peachpy",
+}
+
+
+class ToolError(Exception):
+    """A program failed. The message holds all that it printed."""
+
+
+def find(program):
+    return require(str(program), _PACKAGES.get(program))
+
+
+def run(program, *arguments, stdin=b"", **options):
+    """The standard output of a program that must succeed."""
+    command = [find(program), *map(str, arguments)]
+    done = subprocess.run(
+        command, input=stdin, capture_output=True, timeout=300, check=False, **options
+    )
+    output = done.stdout.decode(errors="replace")
+    if done.returncode:
+        errors = done.stderr.decode(errors="replace")[:6000]
+        raise ToolError(f"{' '.join(command)}\nexit {done.returncode}\n{errors}\n{output[-2000:]}")
+    return output
+
+
+@cache
+def require_peachpy():
+    try:
+        run(SYSTEM_PYTHON, "-I", "-c", "import peachpy.x86_64")
+    except ToolError:
+        missing("PeachPy", "python3-peachpy")
+
+
+@cache
+def require_sanitizers(compiler):
+    """Clang's run-time libraries are a package of their own."""
+    if compiler.startswith("clang"):
+        library = run(compiler, "-print-file-name=libclang_rt.asan-x86_64.a")
+        if not library.startswith("/"):
+            version = compiler.removeprefix("clang-")
+            missing(f"{compiler}'s sanitizer library", f"libclang-rt-{version}-dev")
