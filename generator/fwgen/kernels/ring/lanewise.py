@@ -11,7 +11,6 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.ring.leaves import LEAVES
-from fwgen.kernels.vectors import LANE
 from fwgen.plan.product import Multiplier
 from fwgen.plan.splits import karatsuba_sizes, toom_sizes
 
