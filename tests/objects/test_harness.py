@@ -1,0 +1,29 @@
+"""The checks do not pass in silence when they cannot check."""
+
+import pytest
+from toolchain import require
+
+from objects.builds import Build
+from objects.bundles import Argument
+from objects.driver import answers, build_driver
+from objects.marks import on_bundles
+
+
+def test_an_unknown_type_of_argument_is_refused():
+    with pytest.raises(NotImplementedError, match="'rng'"):
+        Argument("source", "rng", 0, written=False, secret=False)
+
+
+@on_bundles("portable-only")
+def test_a_run_on_another_target_is_refused(workshop, bundle):
+    with pytest.raises(AssertionError, match="ran on portable"):
+        answers([build_driver(workshop, bundle, Build())], bundle, "avx2", forced=False)
+
+
+@pytest.mark.parametrize(
+    ("setting", "outcome"), [("", pytest.skip.Exception), ("1", pytest.fail.Exception)]
+)
+def test_a_missing_tool_names_its_package(monkeypatch, setting, outcome):
+    monkeypatch.setenv("FWGEN_REQUIRE_TOOLS", setting)
+    with pytest.raises(outcome, match="Debian's some-package"):
+        require("no-such-program", "some-package")
