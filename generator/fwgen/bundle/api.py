@@ -29,7 +29,7 @@ class PublicFunction:
             for wanted in (True, False)
         )
         secret += ", the result" * self.returns
-        workspace = f"{self.workspace} bytes of scratch, wiped on return, and the call frames."
+        workspace = f"{self.workspace} bytes of scratch, wiped on return; in the C forms, 8 KiB more."
         clauses = {
             "Requires": kernel.requires,
             "Ensures": kernel.ensures,
