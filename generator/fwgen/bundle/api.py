@@ -69,7 +69,7 @@ class PublicFunction:
         secret = ", ".join(secrets + ["the result"] * self.secret_result)
         public = ", ".join(argument.name for argument in kernel.arguments if not argument.secret)
         proviso = ", but for what is revealed" * bool(self.declassified)
-        workspace = f"{self.workspace} bytes of scratch, wiped on return, and the call frames."
+        workspace = f"{self.workspace} bytes of scratch, wiped on return; 8 KiB more as C."
         clauses = {
             "Requires": kernel.requires,
             "Ensures": kernel.ensures,
