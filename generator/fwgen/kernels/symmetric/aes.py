@@ -31,7 +31,7 @@ def batch_sizes(target: Machine) -> list[int]:
 def expand_key(k: Builder, round_keys: Span, key: Span) -> None:
     body = _expand_in_words if is_sliced(k.target) else _expand_in_vectors
     contract = "Set round_keys to the 15 round keys of AES-256, as the bytes that FIPS 197 gives."
-    k.subroutine("aes_expand_key", contract, body, round_keys=Out(round_keys), key=key)
+    k.subroutine("aes_expand_key", contract, body, round_keys=Out(round_keys, shared=True), key=key)
 
 
 def _expand_in_vectors(k: Builder, round_keys: Span, key: Span) -> None:
@@ -95,7 +95,7 @@ class CounterMode:
             f"Set out to AES-256 of the next {out.size // BLOCK} values of counter, each as a "
             f"{order}-endian block, and advance it.",
             self._in_words if is_sliced(k.target) else self._in_vectors,
-            out=Out(out),
+            out=Out(out, shared=True),
             keys=self.keys,
             counter=Out(self.counter),
         )

@@ -50,3 +50,11 @@ def padded_word(source: Span, at: int, end_mark: int) -> Expr:
             offset = present & -2 * size
             word |= source.load_word(at + offset, size) << 8 * offset
     return word
+
+
+def smaller(k: Builder, name: str, first: Expr, second: Expr) -> Expr:
+    """Of two public sizes."""
+    least = k.variable(name, first, secret=False)
+    with k.when(second, "<", first):
+        least.set(second)
+    return least.get()

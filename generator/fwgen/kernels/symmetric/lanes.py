@@ -1,8 +1,11 @@
 """Steps that read the same on a word and on a vector of independent lanes."""
 
+from collections.abc import Sequence
+
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
+from fwgen.kernels.vectors import LANE, interleave, transpose_lanes
 
 WORD = 8  # bytes; as a width, it stands for a word in place of a vector
 
@@ -43,3 +46,18 @@ def swap_bytes(value: Expr, lane: int = 64) -> Expr:
         return value.apply("byte_swap") >> 64 - lane
     picks = [at % 16 ^ lane // 8 - 1 for at in range(value.size)]
     return value.apply("shuffle_bytes", value.builder.constant(f"swap_bytes_{lane}", picks))
+
+
+def transpose(rows: Sequence[Expr], lane: int) -> list[Expr]:
+    """The first lane of every row, then the second of every row, and so on, in as many vectors."""
+    if rows[0].size == WORD:
+        return list(rows)
+    side, parts = 8 * LANE // lane, rows[0].size // LANE
+    squares = [list(rows[at : at + side]) for at in range(0, len(rows), side)]
+    for square in squares:
+        for _ in range(side.bit_length() - 1):
+            pairs = zip(square[: side // 2], square[side // 2 :], strict=True)
+            square[:] = [half for pair in pairs for half in interleave(*pair, lane)]
+    columns = [square[i] for i in range(side) for square in squares]
+    groups = [transpose_lanes(columns[at : at + parts]) for at in range(0, len(rows), parts)]
+    return [group[part] for part in range(parts) for group in groups]

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from fwgen.ir.builder import Builder, Machine
 from fwgen.ir.span import Span
 from fwgen.kernels.symmetric import aes, aes_sliced
-from fwgen.kernels.symmetric.lanes import WORD
+from fwgen.kernels.symmetric.copying import clear, copy, widest_move
+from fwgen.kernels.symmetric.lanes import WORD, swap_bytes
 from fwgen.kernels.symmetric.prf import Prf
+from fwgen.kernels.symmetric.sha2 import END_MARK, SHA512, Hasher
+from fwgen.kernels.symmetric.sha256_ctr import Sha256Ctr
 from fwgen.kernels.symmetric.sponge import SPONGES, Sponge
 
 
@@ -54,9 +57,35 @@ class _Shake:
         self.sponge.squeeze_blocks(k, state, out)
 
 
+def _seed_as_key(k: Builder, seed: Span) -> Span:
+    """The key schedule is shared, and takes a secret."""
+    if seed.memory.buffer.secret:
+        return seed
+    key = k.scratch("key", aes.KEY_SIZE)
+    copy(key, seed, min(aes.BLOCK, widest_move(k)))
+    return key
+
+
+def _ntrulpr_key(k: Builder, seed: Span) -> Span:
+    """The first half of SHA-512(5 || seed)."""
+    block, key = k.scratch("block", SHA512.block_size), k.scratch("key", aes.KEY_SIZE)
+    clear(k, block)
+    block.store_word(0, k.number(5), 1)
+    copy(block.part(1), seed)
+    block.store_word(1 + seed.size, k.number(END_MARK), 1)
+    block.store_word(block.size - WORD, swap_bytes(k.number(8 * (1 + seed.size))))
+    hasher = Hasher(SHA512, WORD)
+    state = hasher.new_state(k)
+    hasher.absorb(k, state, block)
+    hasher.write_states(key, state)
+    return key
+
+
 PRFS: dict[str, Prf] = {
-    "aes256-ctr": _AesCtr(lambda _, seed: seed),
+    "aes256-ctr": _AesCtr(_seed_as_key),
     "aes256-ctr-hashed": _AesCtr(SPONGES["sha3-256"].digest_short),
+    "ntrulpr": _AesCtr(_ntrulpr_key, big_endian=True),
+    "sha256-ctr": Sha256Ctr(),
     "shake128": _Shake(SPONGES["shake128"]),
     "shake256": _Shake(SPONGES["shake256"]),
 }
