@@ -8,7 +8,7 @@ import click
 
 from fwgen.bundle.folder import Changes, State, check_bundle, write_bundle
 from fwgen.cli.options import json_option, takes_scheme
-from fwgen.cli.output import ExitStatus, print_json, print_table
+from fwgen.cli.output import ExitStatus, print_json, print_table, print_warnings
 from fwgen.params.load import Request, load_scheme
 
 
@@ -22,6 +22,7 @@ def generate(request: Request, out: str | None, check: bool, as_json: bool) -> N
     if out == "":  # most likely an unset shell variable
         raise click.BadParameter("it is empty. Write . for the current folder.", param_hint="--out")
     scheme = load_scheme(request)
+    print_warnings(scheme.warnings)
     folder = Path(out) if out else Path("generated", scheme.name)
 
     from fwgen.bundle.render import render_bundle

@@ -49,4 +49,5 @@ def main() -> None:
     \b
       fwgen --scheme bike-l1
       fwgen --r 11779 --target avx2 -o my-ring
+      fwgen --L 761 --W 286
     """

@@ -17,8 +17,8 @@ _SCHEME_OPTIONS = (
     click.option("--w", metavar="N", help="Row weight, which is 2d."),
     click.option("--d", metavar="N", help="Weight of one of a row's two blocks."),
     click.option("--t", metavar="N", help="Error weight."),
-    click.option("--L", "length", metavar="N", help="A sampler's length (not in this version)."),
-    click.option("--W", "weight", metavar="N", help="A sampler's weight (not in this version)."),
+    click.option("--L", "length", metavar="N", help="Length of one sampler, named vector."),
+    click.option("--W", "weight", metavar="N", help="That sampler's weight."),
     click.option("--order", metavar="D", help="Masking order (only 0 in this version)."),
     click.option(
         "--target",

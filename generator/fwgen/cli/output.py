@@ -13,12 +13,23 @@ class ExitStatus(IntEnum):
     INTERRUPTED = 130
 
 
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(warning, err=True)
+
+
 def print_json(report: object) -> None:
     click.echo(json.dumps(report, indent=2))
 
 
 def print_table(rows: Iterable[Iterable[object]]) -> None:
-    cells = [["-" if cell is None else str(cell) for cell in row] for row in rows]
+    cells = [[_spell(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _spell(cell: object) -> str:
+    if isinstance(cell, list):
+        return ", ".join(cell) or "-"
+    return "-" if cell is None else str(cell)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 
 from fwgen.cli.options import json_option, takes_scheme
-from fwgen.cli.output import print_json, print_table
+from fwgen.cli.output import print_json, print_table, print_warnings
 from fwgen.params import export
 from fwgen.params.load import Request, load_scheme
 
@@ -22,13 +22,15 @@ def show(request: Request, as_json: bool, as_toml: bool) -> None:
     if as_json and as_toml:
         raise click.UsageError("Give either --json or --toml, not both.")
     scheme = load_scheme(request, rename_changed_preset=True)
+    print_warnings(scheme.warnings)
 
     from fwgen.plan import make_plan
+    from fwgen.plan.samplers.explain import comparison_table
 
     plan = make_plan(scheme)
     parameters = export.as_json(scheme)
     if as_toml:
-        click.echo(export.as_toml(scheme, plan.ring_choices), nl=False)
+        click.echo(export.as_toml(scheme, plan.ring_choices, plan.sampler_choices), nl=False)
     elif as_json:
         print_json(
             {
@@ -39,8 +41,14 @@ def show(request: Request, as_json: bool, as_toml: bool) -> None:
             }
         )
     else:
-        summary = parameters | {"targets": ", ".join(scheme.targets), "command": scheme.command}
-        print_table((key, value) for key, value in summary.items() if value is not None)
+        summary = parameters | {
+            "samplers": [sampler.name for sampler in scheme.samplers],
+            "command": scheme.command,
+        }
+        print_table((key, value) for key, value in summary.items() if value)
         for choice in plan.choices:
             click.echo(f"\n{choice.topic}: {choice.value}")
             click.echo(textwrap.indent(textwrap.fill(choice.reason, _WIDTH - 2), "  "))
+        for report in plan.sampler_reports:
+            click.echo(f"\nsampler {report.plan.name}: every method (* is the one in use)")
+            print_table(comparison_table(report))

@@ -7,8 +7,15 @@ from fwgen.params.keys import MAX_R, unbuilt
 from fwgen.params.layers import Layer, value_of
 
 
-def contradictions(layer: Layer) -> Iterator[Problem]:
+def contradictions(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Problem]:
     r, d, t, kem = (value_of(layer, key) for key in ("r", "d", "t", "kem"))
+    for key in ("d", "t"):
+        if value_of(layer, key) and "r" not in layer and not may_be_incomplete:
+            yield Problem(
+                layer[key].place,
+                f"{'the row weight' if key == 'd' else 't'} needs r, which is not given",
+                "Give r too. A sampler's weight is W, in capitals, and goes with L.",
+            )
     if r and d and d > r:
         yield Problem(
             layer["d"].place,

@@ -2,12 +2,17 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from fwgen.params.keys import FORMAT, RING_KEYS
 from fwgen.params.names import default_prefix, name_from_values
+from fwgen.params.presets import find_preset
+from fwgen.params.sampler import PRFS, Sampler
+from fwgen.params.sampler_keys import MAX_CANDIDATE_BITS, TOP_LEVEL_SAMPLER
+from fwgen.params.sampler_tables import file_keys, implied_keys
 from fwgen.params.scheme import RingChoices, Scheme
+from fwgen.params.standards import default_output, default_prf
 
 
 def canonical_command(scheme: Scheme, preset: Scheme | None) -> str:
@@ -16,12 +21,15 @@ def canonical_command(scheme: Scheme, preset: Scheme | None) -> str:
         start, words = preset, ["--scheme", preset.name]
     else:
         start = Scheme(scheme.name, default_prefix(scheme.name), scheme.r)
-        words = ["--r", str(scheme.r)]
+        words = ["--r", str(scheme.r)] if scheme.r else []
         if scheme.d:
             words += ["--w", str(2 * scheme.d)]
         if scheme.t:
             words += ["--t", str(scheme.t)]
-        if scheme.name != name_from_values(scheme.r, scheme.d, scheme.t):
+        implied = implied_keys(scheme.r, scheme.d, scheme.t)
+        for sampler in scheme.samplers:
+            words += _sampler_words(sampler, implied.get(sampler.name, {}))
+        if scheme.name != name_from_values(scheme):
             words += ["--name", scheme.name]
     for key in ("prefix", "spdx", "unroll"):
         if getattr(scheme, key) != getattr(start, key):
@@ -30,9 +38,25 @@ def canonical_command(scheme: Scheme, preset: Scheme | None) -> str:
         # portable, which comes first, is implied by any other.
         for target in scheme.targets[1:] or scheme.targets:
             words += ["--target", target]
+    if scheme.symmetric != start.symmetric:
+        words += ["--set", f"symmetric={','.join(scheme.symmetric)}"]
     for assignment in _ring_assignments(scheme, start):
         words += ["--set", assignment]
     return shlex.join(["fwgen", *words])
+
+
+def _sampler_words(sampler: Sampler, implied: Mapping[str, object]) -> Iterator[str]:
+    bare = Sampler(sampler.name, 0, output=default_output(sampler.standard, sampler.q))
+    defaults = {**file_keys(bare), **implied}
+    if implied and not sampler.standard:
+        defaults["method"] = None  # even auto must be given, to replace the standard
+    for key, value in file_keys(sampler).items():
+        if value is None or value == defaults[key]:
+            continue
+        if sampler.name == TOP_LEVEL_SAMPLER and key in ("L", "W"):
+            yield from (f"--{key}", str(value))
+        else:
+            yield from ("--set", f"samplers.{sampler.name}.{key}={str(value).lower()}")
 
 
 def _ring_assignments(scheme: Scheme, start: Scheme) -> Iterator[str]:
@@ -61,16 +85,49 @@ def as_json(scheme: Scheme) -> dict[str, object]:
         "spdx": scheme.spdx,
         "unroll": scheme.unroll,
         "targets": list(scheme.targets),
+        "symmetric": list(scheme.symmetric),
+        "samplers": {sampler.name: _spelt_out(sampler) for sampler in scheme.samplers},
     }
 
 
-def as_toml(scheme: Scheme, ring_choices: Mapping[str, RingChoices]) -> str:
-    """A parameter file that leaves nothing to a default or to the planner."""
-    top = {"format": FORMAT, **as_json(scheme), "d": None}  # w says it already
+def _spelt_out(sampler: Sampler) -> dict[str, object]:
+    """Every key that applies to a sampler, with its default written out."""
+    keys = file_keys(sampler)
+    prf = sampler.prf or default_prf(sampler.standard)
+    keys["prf"] = prf if prf in PRFS else None
+    if sampler.standard or sampler.q:
+        keys["method"] = None
+    if sampler.method not in ("rejection", "bounded-rejection"):
+        keys["widen"] = None
+    if sampler.method != "bounded-rejection":
+        keys["form"] = None
+    if sampler.q:
+        keys["output"] = None
+    if sampler.q and not sampler.standard:
+        keys["candidate_bits"] = sampler.candidate_bits or MAX_CANDIDATE_BITS
+        keys["reduce"] = sampler.reduce is not False
+    return {key: value for key, value in keys.items() if value is not None}
+
+
+def as_toml(
+    scheme: Scheme, ring_choices: Mapping[str, RingChoices], samplers: Sequence[Sampler] = ()
+) -> str:
+    """A parameter file that leaves nothing to a default or to the planner.
+
+    `samplers` are the scheme's, with the planner's choices filled in.
+    """
+    top = {"format": FORMAT, **as_json(scheme), "d": None, "samplers": None}  # w says d already
     tables = [
         f"[ring.{target}]\n{_assignments(asdict(ring_choices[target]))}"
         for target in scheme.targets
+        if scheme.r
     ]
+    for sampler in samplers or scheme.samplers:
+        keys, remark = _spelt_out(sampler), ""
+        if find_preset(scheme.name) and (bound := keys.pop("bound", None)):
+            # A bound of the file's own would forfeit the preset's name.
+            remark = f"# failure_bits fixes the bound at {bound}\n"
+        tables.append(f"[samplers.{sampler.name}]\n{_assignments(keys)}{remark}")
     return "\n".join([_assignments(top), *tables])
 
 

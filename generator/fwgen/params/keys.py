@@ -3,7 +3,8 @@
 from functools import partial
 
 from fwgen.params import names, values
-from fwgen.params.scheme import HOST_TARGETS, LEAF_METHODS, TOOM_WAYS
+from fwgen.params.sampler_keys import SAMPLER_KEYS, TOP_LEVEL_SAMPLER, find_sampler_key
+from fwgen.params.scheme import HOST_TARGETS, LEAF_METHODS, SYMMETRIC_PARTS, TOOM_WAYS
 from fwgen.params.settings import RefusedError, Setting, echo, echo_value, match, suggest
 
 FORMAT = 1
@@ -18,9 +19,6 @@ _UNBUILT_KEYS = {
     "revision": "a KEM",
     "hqc": "HQC",
     "decoder": "a decoder",
-    "samplers": "samplers",
-    "L": "samplers",
-    "W": "samplers",
 }
 _UNBUILT_TARGETS = ("cortex-m4", "verilog")
 
@@ -28,7 +26,7 @@ _UNBUILT_TARGETS = ("cortex-m4", "verilog")
 def unbuilt(feature: str, remedy: str) -> RefusedError:
     return RefusedError(
         f"this version does not generate {feature}",
-        f"{remedy} It generates arithmetic modulo x^r + 1 only.",
+        f"{remedy} It generates ring arithmetic, samplers and symmetric functions.",
     )
 
 
@@ -81,6 +79,15 @@ def _read_targets(_key: str, value: object) -> tuple[str, ...]:
     return tuple(target for target in HOST_TARGETS if target in chosen)
 
 
+def _read_symmetric(_key: str, value: object) -> tuple[str, ...]:
+    chosen = {
+        values.one_of("a symmetric function", member, choices=SYMMETRIC_PARTS)
+        for member in values.members(value)
+        if member != ""
+    }
+    return tuple(part for part in SYMMETRIC_PARTS if part in chosen)
+
+
 def _read_toom(key: str, value: object) -> int:
     try:
         ways = values.whole_number(key, value, low=min(TOOM_WAYS), high=max(TOOM_WAYS))
@@ -109,6 +116,7 @@ _TOP_KEYS: dict[str, values.Reader] = {
     "spdx": names.read_spdx,
     "unroll": partial(values.one_of, choices=("auto", "full")),
     "targets": _read_targets,
+    "symmetric": _read_symmetric,
 }
 RING_KEYS: dict[str, values.Reader] = {
     "karatsuba_depth": values.or_auto(
@@ -127,24 +135,29 @@ def find_key(setting: Setting) -> tuple[str, values.Reader] | None:
     first, *rest = setting.path
     if match(first, ["ring"]):
         return _find_ring_key(rest, setting.value)
+    if match(first, ["samplers"]):
+        return find_sampler_key(rest, setting.value)
     # w and W are the one pair whose case counts.
-    key = first if first in ("w", "W") else match(first, [*_TOP_KEYS, *_UNBUILT_KEYS])
+    key = first if first in ("w", "W") else match(first, [*_TOP_KEYS, "L", *_UNBUILT_KEYS])
     if key is None:
         raise RefusedError(f'there is no key "{echo(first)}"', _remedy_for_top_key(first))
     if key in _UNBUILT_KEYS:
-        advice = "Remove W, or write w if you mean the row weight." if key == "W" else ""
-        raise unbuilt(f"{_UNBUILT_KEYS[key]} ({key})", advice or f"Remove {key}.")
+        raise unbuilt(f"{_UNBUILT_KEYS[key]} ({key})", f"Remove {key}.")
     if rest or setting.value == {}:
         raise RefusedError(f"{key} is not a table", f"Write {key} = ..., above the first table.")
+    if key in ("L", "W"):
+        return find_sampler_key([TOP_LEVEL_SAMPLER, key], setting.value)
     return key, _TOP_KEYS[key]
 
 
 def _remedy_for_top_key(word: str) -> str:
     if key := match(word, RING_KEYS):
         return f"It belongs in the table [ring]. With --set, write ring.{key}."
+    if key := match(word, SAMPLER_KEYS):
+        return f"It belongs in a table [samplers.NAME]. With --set, write samplers.NAME.{key}."
     if synonym := match(word, _SYNONYMS):
         return f"Did you mean {_SYNONYMS[synonym]}?"
-    return suggest(word, [*_TOP_KEYS, "ring"], "keys")
+    return suggest(word, [*_TOP_KEYS, "L", "ring", "samplers"], "keys")
 
 
 def _find_ring_key(path: list[str], value: object) -> tuple[str, values.Reader] | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from fwgen.errors import Problem
 from fwgen.params.keys import RING_KEYS, find_key
+from fwgen.params.sampler_keys import TUNING_KEYS
 from fwgen.params.scheme import HOST_TARGETS
 from fwgen.params.settings import RefusedError, Setting, echo, flatten
 from fwgen.params.text import read_text
@@ -25,6 +26,7 @@ class Entry:
 Layer = dict[str, Entry]
 
 MAX_PROBLEMS = 50
+REPLACED = "replaced"  # a sampler's entry for the standard that a later method took the place of
 
 _FLAG_OF_KEY = {"masking_order": "--order", "targets": "--target"}
 
@@ -53,16 +55,37 @@ def value_of(layer: Layer, key: str) -> Any:  # noqa: ANN401 - the type depends 
     return layer[key].value if key in layer else None
 
 
-def answers(layer: Layer) -> dict[str, int | None]:
-    """The keys that decide what the generated functions return."""
+def ring_values(layer: Layer) -> dict[str, int | None]:
+    """The keys that a preset's tuning is for."""
     return {key: value_of(layer, key) for key in ("r", "d", "t")}
 
 
 def on_top_of_preset(preset: Layer, layer: Layer) -> Layer:
     """Apply a layer to a preset, whose tuning holds for its own values only."""
-    if answers(preset | layer) != answers(preset):
+    if ring_values(preset | layer) != ring_values(preset):
         preset = {key: entry for key, entry in preset.items() if not key.startswith("ring.")}
-    return preset | layer
+    return overlay(preset, layer)
+
+
+def overlay(earlier: Layer, later: Layer) -> Layer:
+    """Later wins. A sampler's new method or standard also displaces the old one and its tuning."""
+    kept = dict(earlier)
+    for path, entry in later.items():
+        table, _, key = path.rpartition(".")
+        if key not in ("method", "standard") or table.count(".") != 1:
+            continue
+        method, standard = (kept.pop(f"{table}.{each}", None) for each in ("method", "standard"))
+        if method and standard:  # a contradiction of the earlier layer's own, to be reported
+            kept |= {f"{table}.method": method, f"{table}.standard": standard}
+            continue
+        if (old := method or standard) and old.value not in (entry.value, "auto"):
+            for tuning in TUNING_KEYS:
+                kept.pop(f"{table}.{tuning}", None)
+        if key == "standard":
+            kept.pop(f"{table}.{REPLACED}", None)
+        elif standard:
+            kept[f"{table}.{REPLACED}"] = standard
+    return kept | later
 
 
 def _read_assignments(assignments: Iterable[str], problems: list[Problem]) -> Iterator[Setting]:

@@ -10,10 +10,18 @@ from fwgen.params import layers, names
 from fwgen.params.consistency import contradictions
 from fwgen.params.export import canonical_command
 from fwgen.params.keys import RING_KEYS
-from fwgen.params.layers import MAX_PROBLEMS, Entry, Layer, answers, value_of
+from fwgen.params.layers import MAX_PROBLEMS, Entry, Layer, overlay, value_of
 from fwgen.params.presets import find_preset, preset_layer, preset_names
+from fwgen.params.sampler_rules import sampler_problems
+from fwgen.params.sampler_tables import (
+    HEADER,
+    build_sampler,
+    file_keys,
+    replacement_warnings,
+    sampler_tables,
+)
 from fwgen.params.scheme import HOST_TARGETS, RingChoices, Scheme
-from fwgen.params.settings import echo, suggest
+from fwgen.params.settings import echo, echo_value, suggest
 
 
 @dataclass(frozen=True)
@@ -33,12 +41,14 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
     """
     problems: list[Problem] = []
     layer = _combine(request, problems)
-    if "r" not in layer and not problems:  # after another fault, it is most likely an echo
-        problems.append(_missing_r(request))
-    problems += contradictions(layer)
-    refused = {key for key, entry in layer.items() if entry.value is None}
-    if "r" in layer and refused.isdisjoint({"name", *answers(layer)}):
-        _settle_name(layer, problems, rename_changed_preset)
+    was_read = not problems  # after a fault in reading, whatever is missing is most likely an echo
+    problems += contradictions(layer, may_be_incomplete=not was_read)
+    problems += sampler_problems(layer, may_be_incomplete=not was_read)
+    if not problems:
+        if "r" in layer or sampler_tables(layer) or value_of(layer, "symmetric"):
+            _settle_name(layer, problems, rename_changed_preset)
+        else:
+            problems.append(_nothing_asked(request))
     _check_default_prefix(layer, problems)
     if len(problems) > MAX_PROBLEMS:
         fact = "there are more errors from here on"
@@ -50,13 +60,14 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
     namesake = None
     if preset := find_preset(scheme.name):
         namesake = _build(preset_layer(preset) | {"name": layer["name"]})
-    return replace(scheme, command=canonical_command(scheme, namesake))
+    warnings = tuple(replacement_warnings(layer))
+    return replace(scheme, command=canonical_command(scheme, namesake), warnings=warnings)
 
 
 def _combine(request: Request, problems: list[Problem]) -> Layer:
     layer = {} if request.scheme is None else _scheme_layer(request.scheme, problems)
-    layer |= layers.flag_layer(request.flags, problems)
-    layer |= layers.assignment_layer(request.assignments, problems)
+    layer = overlay(layer, layers.flag_layer(request.flags, problems))
+    layer = overlay(layer, layers.assignment_layer(request.assignments, problems))
     base = layer.pop("base", None)
     if base is None or base.value is None:
         return layer
@@ -84,31 +95,36 @@ def _scheme_layer(scheme: str, problems: list[Problem]) -> Layer:
     return layer
 
 
-def _missing_r(request: Request) -> Problem:
-    fact = "r is not given, so there is nothing to generate"
+def _nothing_asked(request: Request) -> Problem:
+    fact = "there is nothing to generate: no r, sampler or symmetric function is given"
     if request.scheme is None:
-        remedy = "Give --scheme with a file or a preset (see `fwgen list`), or --r with a size."
+        remedy = "Give --scheme with a file or a preset (see `fwgen list`), --r, or --L and --W."
         return Problem("command line", fact, remedy)
-    remedy = "Add a line such as r = 12323, or name a preset with base (see `fwgen list`)."
+    remedy = "Add r = 12323, or L = 761 and W = 286, or name a preset with base (see `fwgen list`)."
     return Problem(f"{request.scheme}:1", fact, remedy)
 
 
 def _settle_name(layer: Layer, problems: list[Problem], rename_changed_preset: bool) -> None:
-    given = answers(layer)
-    from_values = Entry(
-        names.name_from_values(layer["r"].value, given["d"], given["t"]), layer["r"].place
-    )
+    unnamed = {"name": Entry("", "")}
+    scheme = _build(layer | unnamed)
+    from_values = Entry(names.name_from_values(scheme), next(iter(layer.values())).place)
     name = layer.setdefault("name", from_values)
     if (preset := find_preset(name.value)) is None:
         return
-    expected = answers(preset_layer(preset))
-    changed = [key for key in given if given[key] != expected[key]]
+    given, expected = _answers(scheme), _answers(_build(preset_layer(preset) | unnamed))
+    changed = [key for key in expected | given if given.get(key) != expected.get(key)]
     if not changed:
         layer["name"] = Entry(preset, name.place)
     elif rename_changed_preset:
         layer["name"] = from_values
     else:
-        wanted = ", ".join(f"{key} = {expected[key]}" for key in changed)
+        # The samplers of r, w and t change with them, which needs no mention.
+        changed = [key for key in changed if "." not in key] or changed
+        changed = [key for key in changed if key in layer] or changed
+        wanted = ", ".join(
+            f"no {key}" if expected.get(key) is None else f"{key} = {echo_value(expected[key])}"
+            for key in changed[:3]
+        )
         problems.append(
             Problem(
                 layer.get(changed[0], name).place,
@@ -116,6 +132,15 @@ def _settle_name(layer: Layer, problems: list[Problem], rename_changed_preset: b
                 f"Give it a name of its own, such as --name {from_values.value}.",
             )
         )
+
+
+def _answers(scheme: Scheme) -> dict[str, object]:
+    """The keys that decide what the generated functions return."""
+    answers: dict[str, object] = {"r": scheme.r, "d": scheme.d, "t": scheme.t}
+    for sampler in scheme.samplers:
+        keys = file_keys(sampler) | {"method": None if sampler.standard else sampler.method}
+        answers |= {f"samplers.{sampler.name}.{key}": value for key, value in keys.items()}
+    return answers
 
 
 def _check_default_prefix(layer: Layer, problems: list[Problem]) -> None:
@@ -130,10 +155,13 @@ def _check_default_prefix(layer: Layer, problems: list[Problem]) -> None:
 def _build(layer: Layer) -> Scheme:
     name = layer["name"].value
     targets = value_of(layer, "targets") or HOST_TARGETS
+    tables = sampler_tables(layer)
+    origins = {f"samplers.{each}": table[HEADER].place for each, table in tables.items()}
+    origins |= {key: entry.place for key, entry in layer.items() if entry.value is not None}
     return Scheme(
         name=name,
         prefix=value_of(layer, "prefix") or names.default_prefix(name),
-        r=layer["r"].value,
+        r=value_of(layer, "r"),
         d=value_of(layer, "d"),
         t=value_of(layer, "t"),
         spdx=value_of(layer, "spdx"),
@@ -145,5 +173,7 @@ def _build(layer: Layer) -> Scheme:
             )
             for target in targets
         },
-        origins={key: entry.place for key, entry in layer.items() if entry.value is not None},
+        samplers=tuple(build_sampler(each, table) for each, table in tables.items()),
+        symmetric=value_of(layer, "symmetric") or (),
+        origins=origins,
     )

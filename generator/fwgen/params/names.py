@@ -2,6 +2,7 @@
 
 import re
 
+from fwgen.params.scheme import Scheme
 from fwgen.params.settings import RefusedError, echo_value
 from fwgen.params.values import text
 
@@ -96,8 +97,13 @@ def name_from_stem(stem: str) -> str | None:
     return name if name and not re.fullmatch(_DEVICE, name.lower()) else None
 
 
-def name_from_values(r: int, d: int | None, t: int | None) -> str:
-    return "-".join(f"{key}{value}" for key, value in (("r", r), ("d", d), ("t", t)) if value)
+def name_from_values(scheme: Scheme) -> str:
+    """The ring's values; without a ring, the first sampler's."""
+    numbers = {"r": scheme.r, "d": scheme.d, "t": scheme.t}
+    if not scheme.r and scheme.samplers:
+        first = scheme.samplers[0]
+        numbers = {"L": first.length, "W": first.weight, "q": first.q}
+    return "-".join(f"{key}{value}" for key, value in numbers.items() if value) or "symmetric"
 
 
 def default_prefix(name: str) -> str:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from fwgen import resources
 from fwgen.errors import InputError, Problem
-from fwgen.params.layers import Layer, answers, file_layer, on_top_of_preset, value_of
+from fwgen.params.layers import Layer, file_layer, on_top_of_preset, ring_values, value_of
+from fwgen.params.sampler_tables import sampler_tables
 from fwgen.params.settings import match
 
 
@@ -15,6 +16,7 @@ class Preset:
     r: int | None
     d: int | None
     t: int | None
+    samplers: tuple[str, ...]
 
 
 def preset_names() -> list[str]:
@@ -37,6 +39,11 @@ def preset_layer(name: str) -> Layer:
 def list_presets() -> list[Preset]:
     layers = {name: preset_layer(name) for name in preset_names()}
     return [
-        Preset(name, value_of(layer, "description") or "", **answers(layer))
+        Preset(
+            name,
+            value_of(layer, "description") or "",
+            **ring_values(layer),
+            samplers=tuple(sampler_tables(layer)),
+        )
         for name, layer in layers.items()
     ]

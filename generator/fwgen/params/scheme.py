@@ -42,5 +42,7 @@ class Scheme:
     samplers: tuple[Sampler, ...] = ()
     symmetric: tuple[str, ...] = ()  # the public symmetric functions asked for
     command: str = "fwgen"  # repeats this generation; holds no path
-    # Where a key was given ("my.toml:7"). Ring keys are "ring.<target>.<key>".
+    # Where a key was given ("my.toml:7"). Ring keys are "ring.<target>.<key>", and a sampler's
+    # "samplers.<name>.<key>"; "samplers.<name>" is where it begins.
     origins: Mapping[str, str] = field(default_factory=dict, compare=False)
+    warnings: tuple[str, ...] = field(default=(), compare=False)

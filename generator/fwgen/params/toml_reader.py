@@ -38,6 +38,7 @@ _SYNTAX_REMEDIES = (
     (r"^\[", "A table starts with a line such as [ring] or [ring.avx2]."),
     (r"=\s*\d+([,.' ]\d+)+$", "Write one whole number with no separators, such as 12323."),
     (r"=\s*0\d+$", "Write the number without leading zeros."),
+    (r"=\s*(?i:true|false|yes|no)$", "Write true or false, in lower case."),
     (r"=\s*[A-Za-z][\w. -]*$", 'Put text in quotes, as in leaf = "vertical".'),
     (r"=\s*\[", 'Write a list as ["avx2", "avx512"], with its quotes and both brackets.'),
     (r"", "Write one key = value on each line, with text in quotes."),

@@ -34,6 +34,14 @@ def whole_number(key: str, value: object, *, low: int, high: int) -> int:
     return int(number)
 
 
+def boolean(key: str, value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, str) and (word := match(value, ("true", "false"))):
+        return word == "true"
+    raise RefusedError(f"{key} cannot be {echo_value(value)}", "Write true or false.")
+
+
 def text(key: str, value: object) -> str:
     if not isinstance(value, str):
         raise RefusedError(

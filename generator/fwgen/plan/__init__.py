@@ -3,9 +3,14 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from fwgen.errors import InputError, Problem
+from fwgen.params.sampler import Sampler
 from fwgen.params.scheme import RingChoices, Scheme
 from fwgen.plan.explain import Choice, explain_ring
 from fwgen.plan.ring import RingPlan, plan_ring
+from fwgen.plan.samplers.choose import SamplerReport, plan_samplers
+from fwgen.plan.samplers.explain import explain_sampler, sampler_json
+from fwgen.plan.samplers.model import SamplerPlan
 
 __all__ = ["Choice", "Plan", "make_plan"]
 
@@ -15,27 +20,59 @@ class Plan:
     """Every decision that the kernels follow."""
 
     scheme: Scheme
-    ring: RingPlan
+    ring: RingPlan | None
     choices: tuple[Choice, ...]
+    sampler_reports: tuple[SamplerReport, ...] = ()
+
+    @property
+    def samplers(self) -> tuple[SamplerPlan, ...]:
+        return tuple(report.plan for report in self.sampler_reports)
 
     @property
     def ring_choices(self) -> dict[str, RingChoices]:
         """Settings that give this same plan, by target."""
-        return {target: product.choices for target, product in self.ring.products.items()}
+        products = self.ring.products if self.ring else {}
+        return {target: product.choices for target, product in products.items()}
+
+    @property
+    def sampler_choices(self) -> tuple[Sampler, ...]:
+        """The samplers, with keys that give this same plan."""
+        return tuple(report.pinned for report in self.sampler_reports)
 
     def as_json(self) -> dict[str, Any]:
-        inverse = self.ring.inverse
         return {
-            "r": self.ring.r,
+            **(self._ring_json(self.ring) if self.ring else {"r": None}),
+            "samplers": {each.plan.name: sampler_json(each) for each in self.sampler_reports},
+            "choices": [asdict(choice) for choice in self.choices],
+        }
+
+    def _ring_json(self, ring: RingPlan) -> dict[str, Any]:
+        inverse = ring.inverse
+        return {
+            "r": ring.r,
             "r_is_prime": inverse is not None,
-            "two_is_primitive": self.ring.two_is_primitive,
+            "two_is_primitive": ring.two_is_primitive,
             "multiplication": {name: asdict(chosen) for name, chosen in self.ring_choices.items()},
             "inversion": inverse
             and {"chain": list(inverse.chain), "subfield_degree": inverse.unit},
-            "choices": [asdict(choice) for choice in self.choices],
         }
 
 
 def make_plan(scheme: Scheme) -> Plan:
-    ring = plan_ring(scheme)
-    return Plan(scheme, ring, tuple(explain_ring(ring, scheme)))
+    problems: list[Problem] = []
+    ring = None
+    reports: tuple[SamplerReport, ...] = ()
+    try:
+        ring = plan_ring(scheme) if scheme.r else None
+    except InputError as error:
+        problems += error.problems
+    try:
+        reports = plan_samplers(scheme)
+    except InputError as error:
+        problems += error.problems
+    if problems:
+        raise InputError(*problems)
+    choices = list(explain_ring(ring, scheme)) if ring else []
+    for report in reports:
+        choices += explain_sampler(report)
+    return Plan(scheme, ring, tuple(choices), reports)

@@ -43,7 +43,9 @@ class RingPlan:
 
 def plan_ring(scheme: Scheme) -> RingPlan:
     r = scheme.r
-    products = _plan_products(scheme)
+    if r is None:
+        raise ValueError(f"{scheme.name} has no ring")
+    products = _plan_products(scheme, ceil_div(r, 64))
     tail = (r & -r).bit_length() - 1
     period = int(n_order(2, r >> tail)) if r >> tail > 1 else 1
     digits = (tail + period - 1).bit_length()
@@ -52,8 +54,7 @@ def plan_ring(scheme: Scheme) -> RingPlan:
     return RingPlan(r, tail, period, doublings, products, scheme.unroll == "full", inverse)
 
 
-def _plan_products(scheme: Scheme) -> dict[str, ProductPlan]:
-    words = ceil_div(scheme.r, 64)
+def _plan_products(scheme: Scheme, words: int) -> dict[str, ProductPlan]:
     products: dict[str, ProductPlan] = {}
     problems: dict[str, Problem] = {}  # by place: of one line's faults, the first asks for most
     for name in scheme.targets:
@@ -62,7 +63,7 @@ def _plan_products(scheme: Scheme) -> dict[str, ProductPlan]:
         if options:
             products[name] = min(options, key=lambda option: option.cost.total)
         else:
-            problem = _too_shallow(scheme, name, given)
+            problem = _too_shallow(scheme, words, name, given)
             problems.setdefault(problem.place, problem)
     longest = max((plan.cost.clmuls for plan in products.values()), default=0)
     if scheme.unroll == "full" and longest > _MOST_UNROLLED_CLMULS:
@@ -76,8 +77,8 @@ def _plan_products(scheme: Scheme) -> dict[str, ProductPlan]:
     return products
 
 
-def _too_shallow(scheme: Scheme, target: str, given: RingChoices) -> Problem:
-    free = candidates(ceil_div(scheme.r, 64), TARGETS[target], replace(given, karatsuba_depth=None))
+def _too_shallow(scheme: Scheme, words: int, target: str, given: RingChoices) -> Problem:
+    free = candidates(words, TARGETS[target], replace(given, karatsuba_depth=None))
     least = min(plan.choices.karatsuba_depth or 0 for plan in free)
     return Problem(
         scheme.origins.get(f"ring.{target}.karatsuba_depth", "ring.karatsuba_depth"),

@@ -42,7 +42,7 @@ class SamplerPlan:
     weight: int  # 0 for a uniform sampler
     output: str
     method: str
-    seeding: Seeding = Seeding()  # noqa: RUF009 - it is frozen
+    seeding: Seeding = Seeding()
     standard: str | None = None
     secret_seed: bool = False
     plus: int | None = None
