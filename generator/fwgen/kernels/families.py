@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fwgen.kernels.registry import Family
 from fwgen.kernels.ring import ring_family
 from fwgen.kernels.sample import sample_family
+from fwgen.kernels.symmetric import symmetric_family
 from fwgen.plan import Plan
 
 
@@ -14,6 +15,4 @@ def families(plan: Plan) -> Iterator[Family]:
     if plan.samplers:
         yield sample_family(plan.samplers)
     if plan.scheme.symmetric:
-        from fwgen.kernels.symmetric import symmetric_family
-
         yield symmetric_family(plan.scheme.symmetric)

@@ -30,7 +30,7 @@ def sample_in_ball(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
             rejected = k.declassify(is_below(slot.get(), position), "Which bytes were rejected.")
             with k.when(rejected, "==", 0):
                 k.note(
-                    "Move that position's coefficient to the next slot, and put a sign in its place."
+                    "Move that coefficient to the next slot, and put a sign in its place."
                 )
                 bit = shift_by_secret(k.number(1), position & 63, left=True)
                 places = [

@@ -1,7 +1,7 @@
 """A sorting network for 32-bit numbers, on rows of vectors.
 
-The result runs down the columns: lane c of row i ends with number c * rows + i. Most comparisons are
-then between whole rows. Columns are sorted by themselves, and then merged in pairs, fours and so
+The result runs down the columns: lane c of row i ends with number c * rows + i. Most comparisons
+are then between whole rows. Columns are sorted by themselves, then merged in pairs, fours and so
 on, always by bitonic merging: compare mirror images, then halves, quarters and so on. The rows are
 an odd number times a power of two, and what the halving leaves is sorted outright.
 """
