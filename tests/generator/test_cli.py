@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 from fwgen import __version__
 from fwgen.cli.main import main
+from fwgen.params.sampler import METHODS
 
 SMALL = "--r 67 --target avx2"
 
@@ -53,17 +54,23 @@ def test_list():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("generate", "r is not given"),
-        ("show", "r is not given"),
+        ("generate", "nothing to generate"),
+        ("show", "nothing to generate"),
         ("--scheme bike-11", "Did you mean bike-l1?"),
         ("--scheme bike-l1 --r 11779", "--name r11779-d71-t134"),
         ("--r 12,323 --json", '--r: r = "12,323" is not a whole number'),
         ("--r 67 --w 6 --d 4", "--w: w = 6 is not twice d = 4 (--d)"),
         ("--r 67 --order 1", "--order: this version does not generate"),
-        ("--L 761", "--L: this version does not generate"),
-        ("--r 67 --W 6", "--W: this version does not generate"),
+        ("--L 761", "--L: sampler vector: neither W nor q"),
+        ("--r 67 --W 6", "write w if you mean the row weight"),
         ("--r 67 --target cortex-m4", "--target: this version does not generate"),
-        ("--r 67 --set samplers.key.method=sort", "method: this version does not generate"),
+        ("--r 67 --set samplers.key.method=sort", "sampler key: L is not given"),
+        ("--L 9 --W 4 --set samplers.vector.secret_seed=1", "Write true or false"),
+        (
+            "--L 9 --W 4 --set samplers.vector.method=rejection --set samplers.vector.bound=3",
+            "--set samplers.vector.bound: sampler vector: it can never succeed",
+        ),
+        ("--scheme sntrup761 --set samplers.short.method=auto", "--name L761-W286"),
         ("--r 67 --prefx a", "--prefix"),
         ("--r 67 -o ''", "empty"),
         ("show --r 67 --json --toml", "not both"),
@@ -148,6 +155,22 @@ def test_show_prints_every_choice_and_writes_nothing(tmp_path):
     for choice in report["choices"]:
         assert "".join("{topic}: {value} {reason}".format(**choice).split()) in text
     assert list(tmp_path.iterdir()) == []
+
+
+def test_show_compares_every_method_and_marks_the_one_in_use():
+    table = fwgen("show --L 761 --W 286").stdout.partition("every method")[2].splitlines()[2:]
+    assert [row[1:].split()[0] for row in table] == list(METHODS)
+    assert [row.split()[1] for row in table if row.startswith("*")] == ["pool-halving"]
+    report = json.loads(fwgen("show --L 761 --W 286 --json").stdout)
+    assert report["parameters"]["samplers"]["vector"]["method"] == "auto"
+    assert list(report["plan"]["samplers"]["vector"]["methods"]) == list(METHODS)
+
+
+def test_replacing_a_standard_warns_on_stderr():
+    result = fwgen("show --scheme sntrup761 --set samplers.short.method=pool-halving --json")
+    assert 'warning: method = "pool-halving" replaces standard = "sntrup"' in result.stderr
+    assert json.loads(result.stdout)["parameters"]["name"] == "L761-W286"
+    assert fwgen("show --scheme sntrup761").stderr == ""
 
 
 def test_show_names_a_changed_preset_after_its_values():

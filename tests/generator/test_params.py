@@ -142,7 +142,7 @@ def test_files_as_people_save_them_read_as_the_clean_one(content):
 @pytest.mark.parametrize(
     ("content", "line", "fact", "remedy"),
     [
-        ("", 1, "r is not given", "r = 12323"),
+        ("", 1, "nothing to generate", "r = 12323"),
         ("r = 12,323", 1, "not valid TOML", "no separators"),
         ('r = "12,323"', 1, "not a whole number", "no separators"),
         ("r = 12.323", 1, "not a whole number", "no separators"),
@@ -203,15 +203,11 @@ def test_all_faults_come_at_once():
         'kem = "bike"',
         'kem = "hqc"',
         'revision = "5.1"',
-        "L = 761",
-        "l = 761",
-        "W = 286",
         "masking_order = 1",
         'targets = ["cortex-m4"]',
         'targets = ["verilog"]',
         "[decoder]",
         "[hqc]\nn1 = 46",
-        "[samplers.short]\nL = 761\nW = 286",
     ],
 )
 def test_features_that_are_not_built_are_refused(line):

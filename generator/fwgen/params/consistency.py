@@ -16,6 +16,9 @@ def contradictions(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Problem
                 f"{'the row weight' if key == 'd' else 't'} needs r, which is not given",
                 "Give r too. A sampler's weight is W, in capitals, and goes with L.",
             )
+    tuning = next((entry for key, entry in layer.items() if key.startswith("ring.")), None)
+    if tuning and "r" not in layer and not may_be_incomplete:
+        yield Problem(tuning.place, "[ring] needs r, which is not given", "Give r, or remove it.")
     if r and d and d > r:
         yield Problem(
             layer["d"].place,

@@ -136,6 +136,10 @@ def find_key(setting: Setting) -> tuple[str, values.Reader] | None:
     if match(first, ["ring"]):
         return _find_ring_key(rest, setting.value)
     if match(first, ["samplers"]):
+        if len(rest) > 1 and not match(rest[1], SAMPLER_KEYS) and match(rest[1], _TOP_KEYS):
+            raise RefusedError(
+                f'a sampler has no key "{echo(rest[1])}"', "Move it above the first table."
+            )
         return find_sampler_key(rest, setting.value)
     # w and W are the one pair whose case counts.
     key = first if first in ("w", "W") else match(first, [*_TOP_KEYS, "L", *_UNBUILT_KEYS])

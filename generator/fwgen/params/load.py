@@ -44,11 +44,11 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
     was_read = not problems  # after a fault in reading, whatever is missing is most likely an echo
     problems += contradictions(layer, may_be_incomplete=not was_read)
     problems += sampler_problems(layer, may_be_incomplete=not was_read)
-    if not problems:
-        if "r" in layer or sampler_tables(layer) or value_of(layer, "symmetric"):
+    if "r" in layer or sampler_tables(layer) or value_of(layer, "symmetric"):
+        if _has_sound_answers(layer):
             _settle_name(layer, problems, rename_changed_preset)
-        else:
-            problems.append(_nothing_asked(request))
+    elif not problems:
+        problems.append(_nothing_asked(request))
     _check_default_prefix(layer, problems)
     if len(problems) > MAX_PROBLEMS:
         fact = "there are more errors from here on"
@@ -102,6 +102,13 @@ def _nothing_asked(request: Request) -> Problem:
         return Problem("command line", fact, remedy)
     remedy = "Add r = 12323, or L = 761 and W = 286, or name a preset with base (see `fwgen list`)."
     return Problem(f"{request.scheme}:1", fact, remedy)
+
+
+def _has_sound_answers(layer: Layer) -> bool:
+    refused = {key.partition(".")[0] for key, entry in layer.items() if entry.value is None}
+    return refused.isdisjoint({"name", "r", "d", "t", "samplers"}) and not any(
+        sampler_problems(layer, may_be_incomplete=False)
+    )
 
 
 def _settle_name(layer: Layer, problems: list[Problem], rename_changed_preset: bool) -> None:
