@@ -70,6 +70,11 @@ def write_bits(out: Span, bits: int, vector_at: Callable[[Position], Expr]) -> N
     k.sweep(range(0, 8 * out.size, width), write)
 
 
+def clear(vectors: Span) -> None:
+    k, size = vectors.builder, vectors.builder.target.vector_size
+    k.sweep(range(0, vectors.size, size), lambda at: vectors.store(at, k.zero(size)))
+
+
 def copy_bits(out: Span, source: Span, bits: int) -> None:
     write_bits(out, bits, lambda first: bits_from(source, first))
 

@@ -9,8 +9,16 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.registry import Argument, Array, Family, Kernel
 from fwgen.kernels.sample import fixed_weight, uniform
-from fwgen.kernels.sample.stream import CallerStream, SeededStream, Stream, seed_with_suffix
+from fwgen.kernels.sample.stream import (
+    CallerStream,
+    PreloadedStream,
+    SeededStream,
+    Stream,
+    seed_with_suffix,
+)
 from fwgen.plan.samplers.model import SamplerPlan
+
+_MOST_PRELOADED = 4096  # bytes; more would cost more to wipe than it saves
 
 
 def sample_family(plans: tuple[SamplerPlan, ...]) -> Family:
@@ -120,14 +128,16 @@ def _from_generator(plan: SamplerPlan, k: Builder, out: Span, generator: Expr) -
 
 def _from_seed(plan: SamplerPlan, k: Builder, out: Span, seed: Span) -> None:
     status, seeding = k.variable("status", 0, secret=False), plan.seeding
+    total = None if plan.q else fixed_weight.bytes_always_read(plan)
     longest = 0 if plan.q else _longest_request(plan)  # uniform values take a chunk at a time
 
     def sample(part: Span, suffix: list[Expr]) -> None:
-        _sample(
-            plan,
-            SeededStream(k, status, longest, seeding.prf, seed_with_suffix(seed, suffix)),
-            part,
-        )
+        whole_seed = seed_with_suffix(seed, suffix)
+        if total and total <= max(longest, _MOST_PRELOADED):
+            stream: Stream = PreloadedStream(k, status, total, seeding.prf, whole_seed)
+        else:
+            stream = SeededStream(k, status, longest, seeding.prf, whole_seed)
+        _sample(plan, stream, part)
 
     if seeding.restart is None:
         sample(out, [k.number(byte) for byte in seeding.suffix])

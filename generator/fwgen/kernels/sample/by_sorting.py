@@ -6,11 +6,12 @@ from fwgen.arithmetic import ceil_div, round_up
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
+from fwgen.kernels.bits import clear
 from fwgen.kernels.sample.lists import ENTRY, set_entry
 from fwgen.kernels.sample.network import rows_for, sort_rows
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
-from fwgen.kernels.vectors import lane_numbers
+from fwgen.kernels.vectors import lane_numbers, total
 from fwgen.plan.samplers.model import SamplerPlan
 
 _FIELD_BITS = 30  # of NTRU-HPS
@@ -109,20 +110,14 @@ def _bit_plane(rows: Span, bit: int) -> Span:
 
     def pack(chunk: Position) -> None:
         count = 32 if chunk < height // 32 else height % 32
-        part, packed = (
-            rows.part(32 * size * chunk, count * size),
-            k.variable("packed", k.zero(size)),
-        )
-        tags = k.splat(1 << bit, size, 32)
-        k.sweep(
-            range(count - 1, -1, -1),
-            lambda row: packed.set(packed.get() << 1 | (part.load(row * size, size) & tags) >> bit),
-        )
-        chunks.store(size * chunk, packed.get())
+        part = rows.part(32 * size * chunk, count * size)
+        tags = [part.load(row * size, size) & k.splat(1 << bit, size, 32) for row in range(count)]
+        moved = [tag << row - bit if row >= bit else tag >> bit for row, tag in enumerate(tags)]
+        chunks.store(size * chunk, total(total(moved[i::4]) for i in range(min(4, count))))
 
     k.sweep(range(ceil_div(height, 32)), pack)
     plane = k.scratch("plane", round_up(rows.size // 32 + 8, size))
-    k.sweep(range(0, plane.size, size), lambda at: plane.store(at, k.zero(size)))
+    clear(plane)
     pending, position = k.variable("pending", 0), k.variable("position", 0, secret=False)
     with k.loop("column", size, ENTRY) as column:
 

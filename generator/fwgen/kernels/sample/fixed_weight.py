@@ -31,18 +31,36 @@ _GIVING_STRINGS: dict[str, Method] = {
 _GIVING_SIGNS_TOO = {"sort": by_sorting, "ml-dsa": sample_in_ball}
 
 
-def longest_request(plan: SamplerPlan) -> int:
+def _requests(plan: SamplerPlan) -> list[tuple[int, int | None]]:
+    """The greatest size of each kind of request, and how many there are if that never varies."""
     unit, string = plan.draw.size if plan.draw else 0, ceil_div(plan.length, 8)
-    by_method = {
-        "rejection": unit * plan.picks,
-        "bounded-rejection": unit * plan.bound,
-        "fisher-yates": lists.ENTRY * plan.picks,
-        "mceliece": 2 * unit * plan.picks,
-        "sort": bytes_sorted(plan),
-        "ml-dsa": max(SIGN_BYTES, plan.weight),
+    by_method: dict[str, tuple[int, int | None]] = {
+        "rejection": (unit * plan.picks, None),
+        "bounded-rejection": (unit * plan.bound, 1),
+        "fisher-yates": (lists.ENTRY * plan.picks, 1),
+        "mceliece": (2 * unit * plan.picks, None),
+        "sort": (bytes_sorted(plan), 1),
+        "ml-dsa": (max(SIGN_BYTES, plan.weight), None),
+        "pool-halving": (0, 0),
     }
-    steps = (8 * (halving.steps or 0) for halving in (plan.halving, plan.sign_halving) if halving)
-    return max(by_method.get(plan.method, string), string * ("ternary" in plan.output), *steps)
+    requests = [by_method.get(plan.method, (string, None))]
+    for halving in filter(None, (plan.halving, plan.sign_halving)):
+        fixed = halving.steps is not None
+        requests += [(string, halving.strings if fixed else None), (8 * (halving.steps or 0), 1)]
+    if "ternary" in plan.output and plan.plus is None and plan.method not in _GIVING_SIGNS_TOO:
+        requests.append((string, 1))
+    return requests
+
+
+def longest_request(plan: SamplerPlan) -> int:
+    return max(size for size, _ in _requests(plan))
+
+
+def bytes_always_read(plan: SamplerPlan) -> int | None:
+    requests = _requests(plan)
+    if any(count is None for _, count in requests):
+        return None
+    return sum(size * (count or 0) for size, count in requests)
 
 
 def sample(plan: SamplerPlan, stream: Stream, out: Span) -> None:

@@ -29,9 +29,7 @@ def sample_in_ball(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
             position = source.load_word(at, 1).named("position")
             rejected = k.declassify(is_below(slot.get(), position), "Which bytes were rejected.")
             with k.when(rejected, "==", 0):
-                k.note(
-                    "Move that coefficient to the next slot, and put a sign in its place."
-                )
+                k.note("Move that coefficient to the next slot, and put a sign in its place.")
                 bit = shift_by_secret(k.number(1), position & 63, left=True)
                 places = [
                     bit & mask_of(is_zero(position >> 6 ^ word))

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial, reduce
 from operator import or_
 
-from fwgen.arithmetic import round_up
+from fwgen.arithmetic import ceil_div, round_up
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
+from fwgen.kernels.bits import clear
 from fwgen.kernels.sample.lists import ENTRY, counting_lanes, entry
 from fwgen.kernels.sample.strings import Strings
 from fwgen.kernels.vectors import equal_lanes, repeat_word, single_bits, total
@@ -55,8 +56,7 @@ def set_bit(string: Span, index: Expr, wanted: Expr) -> Expr:
 
 
 def _one_by_one(count: int, k: Builder, string: Span, indices: Span) -> None:
-    size = k.target.vector_size
-    k.sweep(range(0, string.size, size), lambda at: string.store(at, k.zero(size)))
+    clear(string)
     with k.loop("i", count) as i:
         index = entry(indices, i)
         bit = shift_by_secret(k.number(1), index & 63, left=True).named("bit")
@@ -66,57 +66,53 @@ def _one_by_one(count: int, k: Builder, string: Span, indices: Span) -> None:
 
 
 def _by_groups(count: int, k: Builder, string: Span, indices: Span) -> None:
-    """An index names a vector of the string (its row), a byte of that vector, and a bit.
+    """An index names a row of the string, which is a few vectors, a byte of that row, and a bit.
 
-    For a group of indices, a byte can say which of them it is the byte of, or the row of. The AND
-    of those is the set that falls in one byte of the string, and one look-up gives their bits.
+    A byte can hold any subset of a group of indices. For each group and row, one small table takes
+    a subset to the bits of its members in that row. Looking up who is in each byte gives the row.
     """
     size, by_affine = k.target.vector_size, k.target.has("affine")
-    group = 8 if by_affine else 4
-    listed = round_up(count, group) * ENTRY
-    keys = k.scratch("keys", round_up(listed, size))
-    # For each group: who is in each byte, the look-up table, and who is in each row.
-    records = k.scratch("records", 3 * size * listed // (group * ENTRY))
-    counting = k.constant("byte_numbers", range(size)).view(8)
+    group, width = (8, 2) if by_affine else (4, 4)  # indices in a group, and vectors in a row
+    groups = ceil_div(count, group)
+    keys = k.scratch("keys", round_up(groups * group * ENTRY, size))
+    # For each group: who is in each byte of a row, the table for all rows, and who is in each row.
+    table_at, rows_at, record_size = width * size, (width + 1) * size, (width + 2) * size
+    records = k.scratch("records", groups * record_size)
 
-    def for_each_group(
-        field: int, key: Callable[[Expr], Expr], summary: Callable[[list[Expr]], Expr]
+    def counting(first: int) -> Expr:
+        return k.constant("byte_numbers", range(first, first + size))
+
+    def describe_groups(
+        at: int, key: Callable[[Expr], Expr], *summaries: Callable[[list[Expr]], Expr]
     ) -> None:
+        """Summarise the low bytes of each group's keys."""
         k.sweep(
-            range(0, keys.size, size),
-            lambda at: keys.store(at, key(indices.load(at, size).view(32))),
+            range(0, keys.size, size), lambda i: keys.store(i, key(indices.load(i, size).view(32)))
         )
 
         def describe(g: Position) -> None:
             members = [
                 keys.broadcast((g * group + i) * ENTRY, size, 8).view(8) for i in range(group)
             ]
-            records.store((3 * g + field) * size, summary(members))
+            for i, summary in enumerate(summaries):
+                records.store(g * record_size + at + i * size, summary(members))
 
-        k.sweep(range(listed // (group * ENTRY)), describe)
+        k.sweep(range(groups), describe)
 
-    def who_equals(wanted: Expr, members: list[Expr]) -> Expr:
-        return total(equal_lanes(member, wanted) & 1 << i for i, member in enumerate(members))
-
-    def sums_of_subsets(members: list[Expr]) -> Expr:
-        has = (
-            k.constant(f"nibbles_with_bit_{i}", [255 * (n >> i & 1) for n in range(size)])
-            for i in range(group)
-        )
-        return total(member & chosen for member, chosen in zip(members, has, strict=True))
+    def bit_value(index: Expr) -> Expr:
+        return single_bits(k, size).apply("shuffle_bytes", index & 7)
 
     k.note(f"For each group of {group} indices, find their bytes, and tabulate their bits.")
-    for_each_group(0, lambda index: index >> 3 & size - 1, partial(who_equals, counting))
+    in_bytes = [partial(_who_equals, counting(first)) for first in range(0, width * size, size)]
+    describe_groups(0, lambda index: index >> 3 & width * size - 1, *in_bytes)
     if by_affine:
         matrix_rows = k.constant("bits_downwards", [*range(7, -1, -1)] * (size // 8))
-        for_each_group(1, lambda index: index & 7, partial(who_equals, matrix_rows))
+        describe_groups(table_at, lambda index: index & 7, partial(_who_equals, matrix_rows))
     else:
-        for_each_group(
-            1, lambda index: single_bits(k, size).apply("shuffle_bytes", index & 7), sums_of_subsets
-        )
+        describe_groups(table_at, bit_value, _sums_of_subsets)
 
-    row_shift = (8 * size).bit_length() - 1
-    with k.loop("row", string.size // size, _TILE) as row:
+    row_shift, height = (8 * width * size).bit_length() - 1, _TILE // width
+    with k.loop("row", string.size // (width * size), height) as row:
         within = (row & size - 1).named("row_in_slab")
         with k.when(within, "==", 0):
             k.note(f"Find who is in each of the next {size} rows.")
@@ -125,20 +121,36 @@ def _by_groups(count: int, k: Builder, string: Span, indices: Span) -> None:
             def row_key(index: Expr) -> Expr:
                 return ((index >> row_shift) - first).apply("min", k.splat(255, size, 32))
 
-            for_each_group(2, row_key, partial(who_equals, counting))
+            describe_groups(rows_at, row_key, partial(_who_equals, counting(0)))
         k.note("Add every group's bits to a tile of rows.")
-        sums = [k.variable("row_bits", k.zero(size)) for _ in range(_TILE)]
-        with k.loop("record", records.size, 3 * size) as record:
-            in_byte, table = (records.part(record, 2 * size).load(at, size) for at in (0, size))
-            in_rows = records.part(record + within + 2 * size, _TILE)
-            for i, row_bits in enumerate(sums):
-                who = in_byte & in_rows.broadcast(i, size, 8)
-                bits = (
-                    who.apply("affine", table, 0)
-                    if by_affine
-                    else table.apply("shuffle_bytes", who)
-                )
-                row_bits.set(row_bits.get() ^ bits)
-        tile = string.part(row * size, _TILE * size)
-        for i, row_bits in enumerate(sums):
-            tile.store(i * size, row_bits.get())
+        sums = [k.variable("tile_bits", k.zero(size)) for _ in range(_TILE)]
+        with k.loop("record", records.size, record_size) as at:
+            record, in_rows = records.part(at, rows_at), records.part(at + within + rows_at, height)
+            for i, tile_bits in enumerate(sums):
+                members, table = in_rows.broadcast(i // width, size, 8), record.load(table_at, size)
+                bits = _look_up(table, members, record.load(i % width * size, size))
+                tile_bits.set(tile_bits.get() ^ bits)
+        tile = string.part(row * (width * size), _TILE * size)
+        for i, tile_bits in enumerate(sums):
+            tile.store(i * size, tile_bits.get())
+
+
+def _who_equals(wanted: Expr, members: list[Expr]) -> Expr:
+    return total(equal_lanes(member, wanted) & 1 << i for i, member in enumerate(members))
+
+
+def _sums_of_subsets(members: list[Expr]) -> Expr:
+    k, size = members[0].builder, members[0].size
+    return total(
+        member & k.constant(f"nibbles_with_bit_{i}", [255 * (n >> i & 1) for n in range(size)])
+        for i, member in enumerate(members)
+    )
+
+
+def _look_up(table: Expr, members: Expr, subsets: Expr) -> Expr:
+    """For each byte's subset, the bits of those in it that are also among `members`."""
+    k = table.builder
+    if k.target.has("affine"):
+        return subsets.apply("affine", table & members, 0)
+    nibbles = k.constant("nibbles", [n % 16 for n in range(table.size)])
+    return table.apply("shuffle_bytes", nibbles & members).apply("shuffle_bytes", subsets)

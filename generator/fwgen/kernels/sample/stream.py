@@ -7,7 +7,7 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Carried, Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
-from fwgen.kernels.bits import copy_exactly
+from fwgen.kernels.bits import clear, copy_exactly
 from fwgen.kernels.registry import Status
 from fwgen.kernels.symmetric.prfs import PRFS
 
@@ -46,10 +46,9 @@ class CallerStream(Stream):
 
     def __init__(self, k: Builder, status: Carried, longest: int, generator: Expr) -> None:
         super().__init__(k, status)
-        size = k.target.vector_size
         self.generator = generator
-        self.buffer = k.scratch("random_bytes", round_up(longest + SLACK, size))
-        k.sweep(range(0, self.buffer.size, size), lambda at: self.buffer.store(at, k.zero(size)))
+        self.buffer = k.scratch("random_bytes", round_up(longest + SLACK, k.target.vector_size))
+        clear(self.buffer)
 
     def take(self, size: Expr | int) -> Span:
         k = self.k
@@ -111,10 +110,25 @@ class SeededStream(Stream):
         with k.repeat_while(filled, "<", wanted):
             self.prf.squeeze(k, state, stream.part(filled.get(), self.chunk))
             filled.set(filled.get() + self.chunk)
-        slack = stream.part(filled.get(), SLACK)
-        for at in range(0, SLACK, size):
-            slack.store(at, k.zero(size))
+        clear(stream.part(filled.get(), SLACK))
         return filled.get()
+
+
+class PreloadedStream(Stream):
+    """The same stream, made all at once, for a sampler that always reads `total` bytes."""
+
+    def __init__(self, k: Builder, status: Carried, total: int, prf: str, seed: Span) -> None:
+        super().__init__(k, status)
+        size = round_up(total, PRFS[prf].block_size(k.target))
+        self.buffer = k.scratch("stream", size + SLACK)
+        PRFS[prf].squeeze(k, PRFS[prf].start(k, seed), self.buffer.part(0, size))
+        clear(self.buffer.part(size))
+        self.start = k.variable("stream_start", 0, secret=False)
+
+    def take(self, size: Expr | int) -> Span:
+        start = self.start.get()
+        self.start.set(start + size)
+        return self.buffer.part(start, _span_size(size))
 
 
 def seed_with_suffix(seed: Span, suffix: list[Expr]) -> Span:

@@ -13,6 +13,7 @@ from fwgen.kernels.words import is_below, remainder, smaller
 from fwgen.plan.samplers.model import SamplerPlan
 
 VALUE = 2  # bytes
+_BYTES_A_PASS = 64
 _REJECTED = "Which candidates were rejected, which is independent of the values."
 # For each set of accepted lanes among eight, the shuffle that moves them to the front.
 _COMPACTIONS = b"".join(
@@ -68,23 +69,31 @@ def _parse(plan: SamplerPlan, k: Builder, out: Span, count: Expr, source: Span, 
     filled, at = k.variable("filled", count, secret=False), k.variable("at", 0, secret=False)
 
     def while_there_are(bytes_read: int, room: int, step: int, body: partial[None]) -> None:
-        def possible() -> Expr:
-            return is_below(at.get() + (bytes_read - 1), size) & is_below(
-                filled.get(), wanted - room + 1
-            )
+        last_at, last_filled = size - bytes_read, k.number(wanted - room)
 
-        more = k.variable("more", possible(), secret=False)
-        with k.repeat_while(more, "!=", 0):
+        def margins() -> Expr:
+            """Negative if either is."""
+            return last_at - at.get() | last_filled - filled.get()
+
+        margin = k.variable("margins", margins(), secret=False)
+        with k.repeat_while(margin, "<", k.number(2**63).named("sign_bit")):
             body(source.part(at.get(), bytes_read))
             at.set(at.get() + step)
-            more.set(possible())
+            margin.set(margins())
 
-    if k.target.has("shuffle_bytes"):
-        width = k.target.vector_size if k.target.has("compress") else LANE
-        if width <= out.size:
-            k.note("A vector of candidates at a time, while there is room for all of them.")
-            step = width // VALUE // _per_draw(plan) * draw.size
-            while_there_are(width, width // VALUE, step, partial(_vector_step, plan, out, filled))
+    width = k.target.vector_size if k.target.has("compress") else LANE
+    step = width // VALUE // _per_draw(plan) * draw.size
+
+    def vector_steps(vectors: int, window: Span) -> None:
+        for i in range(vectors):
+            _vector_step(plan, out, filled, window.part(i * step, width))
+
+    for vectors in sorted({1, _BYTES_A_PASS // width}, reverse=True):
+        if k.target.has("shuffle_bytes") and vectors * width <= out.size:
+            room = vectors * width // VALUE
+            k.note(f"{room} candidates at a time, while there is room for all of them.")
+            reach = (vectors - 1) * step + width
+            while_there_are(reach, room, vectors * step, partial(vector_steps, vectors))
     k.note("The last ones singly.")
     while_there_are(draw.size, 1, draw.size, partial(_single_step, plan, out, filled))
     return filled.get()
@@ -126,12 +135,10 @@ def _vector_step(plan: SamplerPlan, out: Span, filled: Carried, source: Span) ->
         kept = k.declassify(k.op("copy", accepted, kind=Kind.WORD), _REJECTED)
         packed = values.apply("compress", accepted)
     else:
-        flags = gather_bytes(
-            capped.apply("equal", candidates), "even_bytes", [*range(0, 16, 2), *[None] * 8]
-        )
+        signs = candidates - draw.limit if draw.bits < 16 else capped.apply("equal", candidates)
+        flags = gather_bytes(signs, "odd_bytes", [*range(1, LANE, 2), *[None] * 8])
         kept = k.declassify(k.op("sign_bits", flags.view(8), kind=Kind.WORD), _REJECTED)
-        packed = values.apply(
-            "shuffle_bytes", k.table("compactions", _COMPACTIONS).load(kept << 4, LANE)
-        )
+        shuffle = k.table("compactions", _COMPACTIONS).part(kept << 4, LANE)
+        packed = values.apply("shuffle_bytes", shuffle.load(0, LANE))
     out.part(filled.get(), size, VALUE).store(0, packed)
     filled.set(filled.get() + kept.apply("popcount"))
