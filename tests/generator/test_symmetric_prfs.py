@@ -8,6 +8,8 @@ import pytest
 
 from fwgen.ir.builder import ModuleBuilder
 from fwgen.ir.interpreter import interpret
+from fwgen.ir.values import KernelError
+from fwgen.kernels.symmetric.aes_sbox import substitute
 from fwgen.kernels.symmetric.prfs import PRFS
 from fwgen.params.scheme import HOST_TARGETS
 from fwgen.passes import assign_registers, optimize
@@ -29,13 +31,13 @@ MODELS = {
 }
 
 
-def check(name, target, seed_size, squeezes):
+def check(name, target, seed_size, squeezes, *, secret=True):
     prf, target = PRFS[name], TARGETS[target]
     sizes = [count * prf.block_size(target) for count in squeezes]
     module = ModuleBuilder(target)
     with module.function("stream", "", exported=True) as k:
         out = k.buffer("out", sum(sizes), writable=True)
-        state = prf.start(k, k.buffer("seed", seed_size))
+        state = prf.start(k, k.buffer("seed", seed_size, secret=secret))
         for i, size in enumerate(sizes):
             prf.squeeze(k, state, out.part(sum(sizes[:i]), size))
     stages = [module.finish()]
@@ -64,3 +66,24 @@ def test_squeezes_continue_one_stream(name, target):
 @pytest.mark.parametrize("seed_size", [33, 34, 39, 64, 65, 135])
 def test_shake_takes_any_seed_that_fits_a_block(seed_size):
     check("shake256", "avx512", seed_size, (1,))
+
+
+@pytest.mark.parametrize("target", ["portable", "avx512"])
+@pytest.mark.parametrize("name", PRFS)
+def test_a_public_seed(name, target):
+    check(name, target, 32, (1,), secret=False)
+
+
+def test_the_sbox_circuit_on_every_byte():
+    def planes(values):
+        return [sum((x >> bit & 1) << at for at, x in enumerate(values)) for bit in range(8)]
+
+    assert [plane % 2**256 for plane in substitute(planes(range(256)))] == planes(aes_model.SBOX)
+
+
+@pytest.mark.parametrize(
+    ("name", "seed_size"), [("aes256-ctr", 16), ("sha256-ctr", 33), ("shake256", 136)]
+)
+def test_a_seed_that_does_not_fit_stops_generation(name, seed_size):
+    with pytest.raises(KernelError, match=f"{seed_size} bytes"):
+        check(name, "avx2", seed_size, (1,))

@@ -6,6 +6,7 @@ from fwgen.ir.builder import Builder, Machine, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.semantics import join
 from fwgen.ir.span import Span
+from fwgen.ir.values import KernelError
 from fwgen.kernels.symmetric import aes_sliced
 from fwgen.kernels.symmetric.aes_sliced import ROUNDS
 from fwgen.kernels.symmetric.copying import copy
@@ -29,6 +30,8 @@ def batch_sizes(target: Machine) -> list[int]:
 
 
 def expand_key(k: Builder, round_keys: Span, key: Span) -> None:
+    if key.size != KEY_SIZE:
+        raise KernelError(f"a key of {key.size} bytes")
     body = _expand_in_words if is_sliced(k.target) else _expand_in_vectors
     contract = "Set round_keys to the 15 round keys of AES-256, as the bytes that FIPS 197 gives."
     k.subroutine("aes_expand_key", contract, body, round_keys=Out(round_keys, shared=True), key=key)
@@ -76,7 +79,6 @@ class CounterMode:
     big_endian: bool = False
 
     def fill(self, k: Builder, out: Span) -> None:
-        """`out` is a multiple of the smallest batch."""
         done = 0
         for size in batch_sizes(k.target):
             count, rest = (out.size - done) // size, out.part(done)
@@ -87,6 +89,8 @@ class CounterMode:
                 for i in range(count):
                     self._batch(k, rest.part(i * size, size))
             done += count * size
+        if done < out.size:
+            raise KernelError(f"{out.size} bytes are not whole batches of AES blocks")
 
     def _batch(self, k: Builder, out: Span) -> None:
         order = "big" if self.big_endian else "little"

@@ -3,18 +3,14 @@
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.symmetric.lanes import WORD, load, store
+from fwgen.kernels.symmetric.lanes import WORD, load, store, widest
 
 
-def widest_move(k: Builder) -> int:
-    return k.target.vector_size if k.target.has("shuffle_bytes") else WORD
-
-
-def copy(to: Span, source: Span, widest: int = WORD) -> None:
-    """All of `source`. A load that is wider than the store before it stalls, hence `widest`."""
+def copy(to: Span, source: Span, step: int = WORD) -> None:
+    """A load that is wider than the store before it stalls, so the caller picks `step`."""
     at = 0
     for size in (64, 32, 16, 8, 4, 2, 1):
-        while size <= min(widest, source.size - at):
+        while size <= min(step, widest(to.builder.target), source.size - at):
             value = source.load(at, size) if size > WORD else source.load_word(at, size)
             to.store_word(at, value, size)
             at += size
@@ -34,7 +30,7 @@ def clear(k: Builder, span: Span) -> None:
     """The span is whole words."""
     at = 0
     for size in (64, 32, 16, WORD):
-        while size <= min(widest_move(k), span.size - at):
+        while size <= min(widest(k.target), span.size - at):
             store(span, at, k.number(0) if size == WORD else k.zero(size))
             at += size
 

@@ -13,7 +13,6 @@ from fwgen.kernels.symmetric.lanes import WORD, load, load_each, rotate_right, s
 from fwgen.kernels.vectors import total
 
 LANES, _ROUNDS = 25, 24
-_UNROLLED = 2
 
 
 def _round_constants() -> bytes:
@@ -92,11 +91,10 @@ def _in_registers(stride: int, k: Builder, state: Span) -> None:
     constants, width = k.table("round_constants", _round_constants()), max(stride, 16)
     read = state.broadcast if stride == WORD else state.load
     carried = [k.variable(f"lane{i}", read(stride * i, width)) for i in range(LANES)]
-    with k.loop("round_at", constants.size, _UNROLLED * WORD) as at:
-        lanes = [variable.get() for variable in carried]
-        for i in range(_UNROLLED):
-            constant = partial(load_each, constants.part(WORD * i), at, width)
-            lanes = list(_rows(lanes.__getitem__, _theta(lanes.__getitem__), constant))
+    with k.loop("round_at", constants.size, WORD) as at:
+        k.note("One round: theta, rho, pi, chi and iota, with every lane in a register.")
+        lane = [variable.get() for variable in carried].__getitem__
+        lanes = list(_rows(lane, _theta(lane), partial(load_each, constants, at, width)))
         for variable, value in zip(carried, lanes, strict=True):
             variable.set(value)
     lanes = [variable.get() for variable in carried]

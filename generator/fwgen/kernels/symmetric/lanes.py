@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 
+from fwgen.ir.builder import Machine
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.vectors import LANE, interleave, transpose_lanes
 
 WORD = 8  # bytes; as a width, it stands for a word in place of a vector
+
+
+def widest(target: Machine) -> int:
+    """Vectors that are split into words would only run out of registers."""
+    return target.vector_size if target.has("shuffle_bytes") else WORD
 
 
 def load(span: Span, at: Position | Expr, width: int, lane: int = 64) -> Expr:

@@ -6,11 +6,12 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
 from fwgen.kernels.registry import Status
-from fwgen.kernels.symmetric.copying import clear, copy, copy_some, widest_move
-from fwgen.kernels.symmetric.lanes import WORD, swap_bytes
-from fwgen.kernels.symmetric.sha2 import END_MARK, STATE_WORDS, Hasher, Sha2, widest
+from fwgen.kernels.symmetric.copying import clear, copy, copy_some
+from fwgen.kernels.symmetric.lanes import WORD, swap_bytes, widest
+from fwgen.kernels.symmetric.sha2 import Hasher
+from fwgen.kernels.symmetric.sha2_steps import END_MARK, STATE_WORDS, Sha2
 
-_STRIPE = 1024  # a block of every slice, in bytes
+_STRIPE = 1024  # a block of every slice, in bytes; what no slice takes is less than this
 
 
 def slice_count(sha: Sha2) -> int:
@@ -22,62 +23,62 @@ def shortest_input(sha: Sha2) -> int:
 
 
 def parallel_hash(sha: Sha2, k: Builder, out: Span, message: Span, size: Expr) -> None:
-    slices, status = slice_count(sha), k.variable("status", Status.ARGUMENT.value, secret=False)
+    hasher, block, slices = Hasher(sha, widest(k.target)), sha.block_size, slice_count(sha)
+    digests_size, batch = slices * sha.digest_size, hasher.ways * block
+    status = k.variable("status", Status.ARGUMENT.value, secret=False)
     with k.when(size, ">=", shortest_input(sha)):
         share = size >> slices.bit_length() - 1
-        whole = (share - sha.longest_tail & -sha.block_size).named("whole_blocks")
-        digests_size = slices * sha.digest_size
-        last = k.scratch(
-            "last_message", round_up(digests_size + _STRIPE, sha.block_size) + sha.block_size
-        )
-        _hash_slices(k, sha, last.part(0, digests_size), message, whole)
-        k.note("The last message is the digests, and then the bytes that are in no slice.")
+        whole = (share - sha.longest_tail & -block).named("whole_blocks")
         sliced = ((whole + sha.longest_tail) * slices).named("sliced")
         left = (size - sliced).named("left")
         length = (left + digests_size).named("length")
-        end = (length + (2 * sha.block_size - 1 - sha.longest_tail) & -sha.block_size).named("end")
-        clear(k, last.part(length & -sha.block_size, sha.block_size))
-        clear(k, last.part(end - sha.block_size, sha.block_size))
+        end = (length + (2 * block - 1 - sha.longest_tail) & -block).named("end")
+        k.note("The last message: room for the digests, the bytes in no slice, and the padding.")
+        last = k.scratch("last_message", round_up(digests_size + _STRIPE + block, batch))
+        with k.loop("at", end + (batch - 1) & -batch, block) as at:
+            clear(k, last.part(at, block))
         copy_some(k, last.part(digests_size), message.part(sliced, UNBOUNDED), left)
         last.store_word(length, k.number(END_MARK), 1)
         last.store_word(end - WORD, swap_bytes(length << 3))
-        hasher = Hasher(sha, WORD)
-        state = hasher.new_state(k)
-        with k.loop("at", end, sha.block_size) as at:
-            hasher.absorb(k, state, last.part(at, sha.block_size))
-        hasher.write_states(out, state)
+        schedule = hasher.new_schedule(k)
+        _hash_slices(k, hasher, last.part(0, digests_size), message, whole, schedule)
+        k.note("Hash the last message.")
+        hasher.digest(k, out, last, end, schedule)
         status.set(Status.OK.value)
     k.result(status.get())
 
 
-def _hash_slices(k: Builder, sha: Sha2, digests: Span, message: Span, whole: Expr) -> None:
+def _hash_slices(
+    k: Builder, hasher: Hasher, digests: Span, message: Span, whole: Expr, schedule: Span
+) -> None:
     """Each slice is `whole` bytes in whole blocks, and then the longest tail."""
-    hasher, block = Hasher(sha, widest(k.target)), sha.block_size
-    ways, state_size = hasher.ways, STATE_WORDS * sha.word_size
+    sha, ways = hasher.sha, hasher.ways
+    block, state_size = sha.block_size, STATE_WORDS * sha.word_size
     stride = (whole + sha.longest_tail).named("slice_size")
     with k.loop("first_slice", slice_count(sha), ways) as first:
-        k.note("Copy the tails and pad them. The padding just fills a block.")
+        k.note("Copy the slices' tails and pad them. The padding just fills a block.")
         start, tails = (first * stride).named("start"), k.scratch("tails", ways * block)
         with k.loop("way", ways) as way:
-            tail = tails.part(way * block, block)
-            source = message.part((start + way * stride + whole).named("at"), sha.longest_tail)
-            _pad_tail(k, tail, source, stride)
+            tail = message.part((start + way * stride + whole).named("at"), sha.longest_tail)
+            _pad_tail(k, tails.part(way * block, block), tail, stride)
         k.note("Hash the whole blocks where they are, and then the tails.")
         state = hasher.new_state(k)
         with k.loop("at", whole, block) as at:
-            hasher.absorb(k, state, message.part(start + at, UNBOUNDED), stride)
-        hasher.absorb(k, state, tails, k.number(block))
-        states = k.scratch("states", ways * state_size)
-        hasher.write_states(states, state)
+            hasher.read_blocks(k, schedule, message.part(start + at, UNBOUNDED), stride)
+            hasher.compress(k, state, schedule)
+        hasher.read_blocks(k, schedule, tails, k.number(block))
+        hasher.compress(k, state, schedule)
+        k.note("The tails' space now takes the states, and each gives a digest.")
+        hasher.write_states(tails.part(0, ways * state_size), state)
         with k.loop("way", ways) as way:
             digest = digests.part((first + way) * sha.digest_size, sha.digest_size)
-            copy(digest, states.part(way * state_size, sha.digest_size), min(16, widest_move(k)))
+            copy(digest, tails.part(way * state_size, sha.digest_size), 16)
 
 
 def _pad_tail(k: Builder, block: Span, tail: Span, length: Expr) -> None:
-    move = min(32, widest_move(k))
-    copy(block, tail.part(0, tail.size - tail.size % move), move)
-    copy(block.part(tail.size - move), tail.part(tail.size - move), move)
+    step = min(32, widest(k.target))
+    copy(block, tail.part(0, tail.size - tail.size % step), step)
+    copy(block.part(tail.size - step), tail.part(tail.size - step), step)
     block.store_word(tail.size, k.number(END_MARK), 1)
     clear(k, block.part(tail.size + 1, block.size - tail.size - 1 - WORD))
     block.store_word(block.size - WORD, swap_bytes(length << 3))

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from fwgen.ir.builder import Builder, Machine
 from fwgen.ir.span import Span
 from fwgen.kernels.symmetric import aes, aes_sliced
-from fwgen.kernels.symmetric.copying import clear, copy, widest_move
+from fwgen.kernels.symmetric.copying import clear, copy
 from fwgen.kernels.symmetric.lanes import WORD, swap_bytes
 from fwgen.kernels.symmetric.prf import Prf
-from fwgen.kernels.symmetric.sha2 import END_MARK, SHA512, Hasher
+from fwgen.kernels.symmetric.sha2 import Hasher
+from fwgen.kernels.symmetric.sha2_steps import END_MARK, SHA512
 from fwgen.kernels.symmetric.sha256_ctr import Sha256Ctr
 from fwgen.kernels.symmetric.sponge import SPONGES, Sponge
 
@@ -61,8 +62,8 @@ def _seed_as_key(k: Builder, seed: Span) -> Span:
     """The key schedule is shared, and takes a secret."""
     if seed.memory.buffer.secret:
         return seed
-    key = k.scratch("key", aes.KEY_SIZE)
-    copy(key, seed, min(aes.BLOCK, widest_move(k)))
+    key = k.scratch("key", seed.size)
+    copy(key, seed, aes.BLOCK)
     return key
 
 
@@ -75,8 +76,9 @@ def _ntrulpr_key(k: Builder, seed: Span) -> Span:
     block.store_word(1 + seed.size, k.number(END_MARK), 1)
     block.store_word(block.size - WORD, swap_bytes(k.number(8 * (1 + seed.size))))
     hasher = Hasher(SHA512, WORD)
-    state = hasher.new_state(k)
-    hasher.absorb(k, state, block)
+    state, schedule = hasher.new_state(k), hasher.new_schedule(k)
+    hasher.read_blocks(k, schedule, block, k.number(block.size))
+    hasher.compress(k, state, schedule)
     hasher.write_states(key, state)
     return key
 

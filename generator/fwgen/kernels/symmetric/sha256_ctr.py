@@ -4,9 +4,11 @@ from fwgen.ir.builder import Builder, Machine, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.semantics import join
 from fwgen.ir.span import Span
+from fwgen.ir.values import KernelError
 from fwgen.kernels.symmetric.copying import copy, copy_some
-from fwgen.kernels.symmetric.lanes import WORD, load_each, store, swap_bytes
-from fwgen.kernels.symmetric.sha2 import BLOCK_WORDS, END_MARK, SHA256, Hasher, widest
+from fwgen.kernels.symmetric.lanes import WORD, load_each, store, swap_bytes, widest
+from fwgen.kernels.symmetric.sha2 import Hasher
+from fwgen.kernels.symmetric.sha2_steps import BLOCK_WORDS, END_MARK, SHA256
 
 SEED_SIZE = 32
 _MESSAGE_SIZE = SEED_SIZE + 4
@@ -20,8 +22,10 @@ class Sha256Ctr:
         return min(_batch_size(target), _LARGEST_BLOCK)
 
     def start(self, k: Builder, seed: Span) -> Span:
+        if seed.size != SEED_SIZE:
+            raise KernelError(f"a seed of {seed.size} bytes")
         state = k.scratch("sha256_ctr_state", SEED_SIZE + WORD)
-        copy(state, seed.part(0, SEED_SIZE))
+        copy(state, seed)
         state.store_word(SEED_SIZE, k.number(0))
         return state
 
