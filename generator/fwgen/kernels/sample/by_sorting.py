@@ -44,8 +44,9 @@ def by_sorting(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
     source = stream.take(bytes_sorted(plan))
     strings = Strings(k, plan.length)
     support, negative = strings.new("support"), strings.new("negative")
+    ends = "_".join(str(end) for end, _, _ in _tagging(plan))
     k.subroutine(
-        f"{plan.name}_by_sorting",
+        f"sort_{'fields' if _is_hps(plan) else 'words'}_{ends}",
         "Tag the random words and sort them; the tags in their new order are the sample.",
         partial(_sample, plan),
         support=Out(support),

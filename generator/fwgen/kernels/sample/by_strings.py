@@ -8,6 +8,7 @@ from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
+from fwgen.kernels.vectors import repeat_word
 from fwgen.kernels.words import (
     is_below,
     is_zero,
@@ -18,7 +19,6 @@ from fwgen.kernels.words import (
 )
 from fwgen.plan.samplers.model import Halving, SamplerPlan
 
-_LONGEST_SPLIT_BY_WORDS = 1024
 _WEIGHTS = "The weights of intermediate strings, which are independent of the sample."
 _TOO_MANY_TIES = "Whether more positions were left undecided than the fixed steps can settle."
 
@@ -51,7 +51,7 @@ def repeated_and(plan: SamplerPlan, stream: Stream, *, greedy: bool = False) -> 
         other = mask_of(
             is_below(room, first) | is_below(first, second) & (is_below(room, second) ^ 1)
         )
-        flip = strings.repeated(other)
+        flip = repeat_word(other)
         strings.set(candidate, lambda c, h: h ^ c & flip, candidate, inside)
         size.set(first ^ (first ^ second) & other)
 
@@ -110,25 +110,20 @@ def halve(
 ) -> Span:
     """Pick from the positions in `pool`, which is used up."""
     k, fixed = stream.k, how.steps is not None
-    picked = Strings(k, length).filled("picked", 0)
-    # Each split waits for the last one's weight, and words get there sooner than vectors do.
-    strings = Strings(
-        k, length, by_words=length <= _LONGEST_SPLIT_BY_WORDS and k.target.has("popcount", 8)
-    )
-    half = strings.new("half")
+    strings = Strings(k, length)
+    picked, half = strings.filled("picked", 0), strings.new("half")
     missing = k.variable("missing", picks, secret=fixed)
     undecided = k.variable("undecided", pool_size, secret=fixed)
 
     def split() -> None:
-        k.note(
-            "If a random half of the pool fits, take it and go on outside it; else go on inside."
-        )
+        k.note("Weigh a random half of the pool.")
         strings.set(half, lambda p, x: p & x, pool, strings.random(stream))
         size = strings.weight(half) if fixed else _public_weight(strings, half)
-        fits = (is_below(missing.get(), size) ^ 1).apply("mask_of").named("fits")
-        take = strings.repeated(fits)
-        strings.set(picked, lambda a, h: a | h & take, picked, half)
+        fits = mask_of(is_below(missing.get(), size) ^ 1).named("fits")
+        take = repeat_word(fits)
+        k.note("If it fits, take it and go on outside it; otherwise go on inside.")
         strings.set(pool, lambda p, h: h ^ p & take, pool, half)
+        strings.set(picked, lambda a, h: a | h & take, picked, half)
         missing.set(missing.get() - (size & fits))
         undecided.set(size + (undecided.get() - size - size & fits))
 

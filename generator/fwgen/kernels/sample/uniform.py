@@ -52,8 +52,10 @@ def fill(plan: SamplerPlan, stream: Stream, out: Span) -> None:
 
 
 def parse(plan: SamplerPlan, out: Span, count: Expr, source: Span, size: Expr) -> Expr:
+    draw = draw_of(plan)
+    rule = f"{_per_draw(plan)}x{draw.bits}_bits_{'modulo' if plan.reduce else 'for'}_{plan.q}"
     return out.builder.word_from(
-        f"{plan.name}_parse_{out.size // VALUE}",
+        f"parse_{out.size // VALUE}_from_{rule}",
         "Add the accepted candidates of size bytes to the count values in out, until it is full. "
         "Returns the new count.",
         partial(_parse, plan),
