@@ -16,6 +16,7 @@ uint32_t probe_nothing(void) {
     return 0;
 }
 
+#if BUNDLE_R
 static void poly_from_bytes(void *out, const uint8_t *bytes) {
     BUNDLE_SYMBOL(poly_from_bytes)(out, bytes);
 }
@@ -49,6 +50,9 @@ static void poly_inv(void *out, const void *a) {
 static uint32_t poly_weight(const void *a) {
     return BUNDLE_SYMBOL(poly_weight)(a);
 }
+#endif
+
+static const struct sampler_facts samplers[] = {BUNDLE_SAMPLERS{0}};
 
 static const char left_out_targets[] =
     ""
@@ -65,6 +69,7 @@ static const char left_out_targets[] =
 
 const struct bundle_api bundle_under_test = {
     .name = BUNDLE_NAME,
+    .prefix = BUNDLE_PREFIX,
     .listed_targets = BUNDLE_TARGETS,
     .listed_functions = BUNDLE_FUNCTIONS,
     .listed_r = BUNDLE_R,
@@ -80,16 +85,23 @@ const struct bundle_api bundle_under_test = {
     .cpu = CPU_VIEW,
 #endif
 
+#if BUNDLE_R
     .r = BUNDLE_MACRO(R),
     .poly_bytes = BUNDLE_MACRO(POLY_BYTES),
     .poly_padded_bytes = BUNDLE_MACRO(POLY_PADDED_BYTES),
     .poly_size = sizeof(BUNDLE_SYMBOL(poly)),
     .poly_alignment = alignof(BUNDLE_SYMBOL(poly)),
+#endif
+    .samplers = samplers,
+    .aes_state_size = BUNDLE_AES_STATE_SIZE,
+    .error_rng = FW_ERR_RNG,
+    .error_exhausted = FW_ERR_EXHAUSTED,
     .error_target = FW_ERR_TARGET,
     .error_argument = FW_ERR_ARGUMENT,
 
     .target = BUNDLE_SYMBOL(target),
     .use_target = BUNDLE_SYMBOL(use_target),
+#if BUNDLE_R
     .poly_from_bytes = poly_from_bytes,
     .poly_to_bytes = poly_to_bytes,
     .poly_add = poly_add,
@@ -100,4 +112,5 @@ const struct bundle_api bundle_under_test = {
     .poly_inv = poly_inv,
 #endif
     .poly_weight = poly_weight,
+#endif
 };

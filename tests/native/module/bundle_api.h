@@ -10,9 +10,22 @@
 /* What the bundle's dispatcher is told about the processor. */
 enum cpu_view { CPU_AS_IT_IS, CPU_WITH_EVERYTHING, CPU_WITH_NOTHING };
 
+struct sampler_facts {
+    /* From the manifest. The plan is words such as "length=761" and "draw.bits=10". */
+    const char *name;
+    const char *plan;
+
+    /* From the header. */
+    size_t length;
+    size_t weight_or_q;
+    size_t elements;
+    size_t seed_bytes;
+};
+
 struct bundle_api {
     /* From the manifest. Lists are separated by spaces; functions are without the prefix. */
     const char *name;
+    const char *prefix;
     const char *listed_targets;
     const char *listed_functions;
     size_t listed_r;
@@ -24,11 +37,15 @@ struct bundle_api {
     enum cpu_view cpu;
 
     /* From the header. */
-    size_t r;
+    size_t r; /* 0 if there is no ring, and then its functions are null */
     size_t poly_bytes;
     size_t poly_padded_bytes;
     size_t poly_size;
     size_t poly_alignment;
+    const struct sampler_facts *samplers; /* ends with a null name */
+    size_t aes_state_size;
+    int error_rng;
+    int error_exhausted;
     int error_target;
     int error_argument;
 

@@ -20,10 +20,15 @@ endfunction()
 
 string(JSON name GET "${manifest}" name)
 string(JSON prefix GET "${manifest}" prefix)
-string(JSON r GET "${manifest}" parameters r)
+string(JSON r ERROR_VARIABLE no_ring GET "${manifest}" parameters r)
+if(no_ring)
+    set(r 0)
+endif()
 string(TOUPPER "${prefix}" macro_prefix)
 manifest_list(targets targets)
 manifest_list(functions functions name)
 string(REPLACE " ${prefix}_" " " functions "${functions}")
+
+include("${CMAKE_CURRENT_LIST_DIR}/sampler_facts.cmake")
 
 configure_file("${CMAKE_CURRENT_LIST_DIR}/bundle_facts.h.in" "${FACTS}/bundle_facts.h" @ONLY)

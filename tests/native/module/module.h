@@ -30,6 +30,21 @@ class Module {
 
     const bundle_api &api() const { return *api_; }
 
+    // A public function, named without the prefix. Null if the bundle has none.
+    template <typename Signature>
+    Signature *find(const std::string &name) const {
+        const std::string symbol = std::string(api_->prefix) + "_" + name;
+        return reinterpret_cast<Signature *>(dlsym(handle_.get(), symbol.c_str()));
+    }
+
+    template <typename Signature>
+    Signature *function(const std::string &name) const {
+        if (auto *found = find<Signature>(name)) {
+            return found;
+        }
+        throw std::runtime_error(std::string(api_->name) + " has no function " + name);
+    }
+
   private:
     using Handle = std::unique_ptr<void, int (*)(void *)>;
 
