@@ -12,6 +12,7 @@ find_program(FWGEN_EXECUTABLE fwgen HINTS "${PROJECT_SOURCE_DIR}/.venv/bin" REQU
              DOC "The generator under test")
 
 find_package(GTest REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 
 if(NOT CMAKE_BUILD_TYPE)

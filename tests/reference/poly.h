@@ -7,9 +7,9 @@
 #include <initializer_list>
 #include <vector>
 
-namespace reference {
+#include "bytes.h"
 
-using Bytes = std::vector<uint8_t>;
+namespace reference {
 
 class Poly {
   public:
