@@ -1,7 +1,9 @@
 # The test programs are compiled once. Each run loads one build of one bundle as a module.
 add_library(harness STATIC
             harness/checks.cc harness/host.cc harness/invocation.cc harness/main.cc
-            harness/pages.cc harness/stack.cc kernels.cc ring_values.cc)
+            harness/pages.cc harness/stack.cc kernels.cc ring_values.cc
+            harness/placed_bytes.cc samplers/checks.cc samplers/generator.cc samplers/streams.cc
+            samplers/under_test.cc symmetric/functions.cc)
 target_include_directories(harness PUBLIC . harness module)
 target_link_libraries(harness PUBLIC reference GTest::gtest Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -9,12 +11,19 @@ foreach(program bundle_test kernel_test planted_fault_test)
     add_executable(${program} ${program}.cc)
     target_link_libraries(${program} PRIVATE harness)
 endforeach()
+target_sources(kernel_test PRIVATE samplers/sampler_test.cc symmetric/aes_test.cc
+                                   symmetric/hash_test.cc)
+add_executable(planted_sampler_fault_test samplers/planted_fault_test.cc)
+target_link_libraries(planted_sampler_fault_test PRIVATE harness)
 
 set(records "${CMAKE_CURRENT_BINARY_DIR}/records")
 configure_file(CTestCustom.cmake.in "${CMAKE_BINARY_DIR}/CTestCustom.cmake" @ONLY)
 
 include(bundles.cmake)
 include(schemes.cmake)
+include(samplers/schemes.cmake)
 
 module_path(module r257 assembly)
 add_module_test(planted-faults planted_fault_test "${module}" portable)
+module_path(module samplers-small assembly)
+add_module_test(planted-sampler-faults planted_sampler_fault_test "${module}" portable)

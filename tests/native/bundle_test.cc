@@ -22,6 +22,9 @@ class Bundle : public testing::Test {
 };
 
 TEST_F(Bundle, HeaderStatesTheSizes) {
+    if (api.r == 0) {
+        GTEST_SKIP() << "not run: there is no ring";
+    }
     EXPECT_EQ(api.r, api.listed_r);
     EXPECT_EQ(api.poly_bytes, (api.r + 7) / 8);
     EXPECT_GE(api.poly_padded_bytes, api.poly_bytes);
@@ -31,9 +34,10 @@ TEST_F(Bundle, HeaderStatesTheSizes) {
 }
 
 TEST_F(Bundle, ErrorCodesAreNegativeAndDistinct) {
-    EXPECT_LT(api.error_target, 0);
-    EXPECT_LT(api.error_argument, 0);
-    EXPECT_NE(api.error_target, api.error_argument);
+    const std::set codes = {api.error_rng, api.error_target, api.error_exhausted,
+                            api.error_argument};
+    EXPECT_EQ(codes.size(), 4U);
+    EXPECT_LT(*codes.rbegin(), 0);
 }
 
 TEST_F(Bundle, InvertsExactlyWhenRIsPrime) {
@@ -96,6 +100,9 @@ class Threads : public testing::Test {
   protected:
     void SetUp() override {
         const Module module(subject().module);
+        if (module.api().r == 0) {
+            GTEST_SKIP() << "not run: there is no ring";
+        }
         const Ring ring(module.api().r);
         Random random(1);
         kernels_ = kernels_of(module.api());

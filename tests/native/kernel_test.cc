@@ -57,6 +57,7 @@ TEST_P(EachKernel, LeavesNoSecretOnTheStack) {
     EXPECT_TRUE(leaves_no_secret_on_the_stack(api(), GetParam()));
 }
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachKernel);
 INSTANTIATE_TEST_SUITE_P(, EachKernel, testing::ValuesIn(every_kernel()),
                          testing::PrintToStringParamName());
 
@@ -66,12 +67,16 @@ TEST_P(EachByteKernel, AllowsAnyByteOffset) {
     EXPECT_TRUE(allows_any_byte_offset(api(), GetParam()));
 }
 
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EachByteKernel);
 INSTANTIATE_TEST_SUITE_P(, EachByteKernel, testing::ValuesIn(kernels_with_byte_buffers()),
                          testing::PrintToStringParamName());
 
 using PolySqrK = OnTarget;
 
 TEST_F(PolySqrK, MatchesForAnyCount) {
+    if (api().r == 0) {
+        GTEST_SKIP() << "not run: there is no ring";
+    }
     const Ring ring(api().r);
     const Kernel kernel = kernel_named(api(), "poly_sqr_k");
     Invocation invocation(api(), kernel);
@@ -86,7 +91,7 @@ using PolyInv = OnTarget;
 
 TEST_F(PolyInv, GivesWhatThePortableTargetDoesForNonUnits) {
     if (api().poly_inv == nullptr) {
-        GTEST_SKIP() << "not run: r is composite";
+        GTEST_SKIP() << "not run: there is no ring, or r is composite";
     }
     const Ring ring(api().r);
     const Kernel kernel = kernel_named(api(), "poly_inv");

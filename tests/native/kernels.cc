@@ -4,6 +4,8 @@
 
 #include "host.h"
 #include "ring_values.h"
+#include "samplers/under_test.h"
+#include "symmetric/functions.h"
 
 using reference::Poly;
 using reference::Ring;
@@ -171,6 +173,9 @@ Kernel poly_weight() {
 }  // namespace
 
 std::vector<Kernel> kernels_of(const bundle_api &api) {
+    if (api.r == 0) {
+        return {};
+    }
     std::vector<Kernel> kernels = {
         poly_from_bytes(), poly_to_bytes(), poly_add(), poly_mul(), poly_sqr(), poly_weight(),
     };
@@ -196,6 +201,9 @@ std::vector<std::string> untested_functions(const bundle_api &api) {
     std::vector<std::string> tested = {"target", "use_target"};  // in bundle_test.cc
     for (const Kernel &kernel : kernels_of(api)) {
         tested.push_back(kernel.name);
+    }
+    for (const std::vector<std::string> &more : {sampler_functions(api), symmetric_functions()}) {
+        tested.insert(tested.end(), more.begin(), more.end());
     }
     std::vector<std::string> untested;
     for (const std::string &function : words_of(api.listed_functions)) {

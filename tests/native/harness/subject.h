@@ -28,6 +28,7 @@ class OnTarget : public testing::Test {
 
     void TearDown() override { EXPECT_EQ(api().target(), subject().target); }
 
+    const Module &module() const { return module_; }
     const bundle_api &api() const { return module_.api(); }
 
   private:
