@@ -19,8 +19,17 @@ def small():
     return render(r=67, name="small", prefix="acme", spdx="MIT")
 
 
-def test_level_1_is_under_two_megabytes():
-    assert sum(map(len, render("bike-l1").values())) < 2_000_000
+def test_level_1_is_small_enough_to_audit():
+    files = render("bike-l1")
+    assert sum(len(text) for path, text in files.items() if "_sample" not in path) < 2_000_000
+    assert sum(map(len, files.values())) < 3_000_000
+
+
+def test_a_bundle_holds_only_the_symmetric_parts_that_it_uses():
+    text = b"".join(render(L=100, W=7).values())
+    assert b"aes_expand_key" in text
+    assert b"keccak" not in text
+    assert b"_poly" not in text
 
 
 def test_every_file_has_the_licence_the_command_and_a_digest(small):
