@@ -163,9 +163,9 @@ class Model:
             if missing not in (0, len(pool)):
                 raise GaveUpError
             return picked | pool if missing else picked
-        words = self.numbers(how.steps, 8)
         if len(pool) > how.steps:
             raise GaveUpError
+        words = self.numbers(how.steps, 8)
         for i, member in enumerate(sorted(pool)):
             if (words[i] >> 8) * (len(pool) - i) >> 56 < missing:
                 picked, missing = picked | {member}, missing - 1
