@@ -68,7 +68,7 @@ def test_printed_code_computes_what_the_interpreter_does(name, form, tmp_path):
     for seed in SEEDS:
         module = optimize(random_module(seed, target), target)
         tables = Tables([module])
-        compiled = compile_module(module, target, tables, "fwrt")
+        compiled = compile_module(module, target, tables, "fwrt", "random")
         source, library = tmp_path / f"{seed}.{form}", tmp_path / f"{seed}.so"
         source.write_text(source_of(compiled, form))
         export = "-DEXPORT(name)=.globl name; FWRT_SUBROUTINE(name)"

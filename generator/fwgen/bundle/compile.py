@@ -39,18 +39,26 @@ class CompiledFamily:
 def compile_family(family: Family, targets: list[Target], prefix: str) -> CompiledFamily:
     optimized = {target: optimize(family.build(target), target) for target in targets}
     tables = Tables(optimized.values())
-    modules = [compile_module(ir, target, tables, prefix) for target, ir in optimized.items()]
+    modules = [
+        compile_module(ir, target, tables, prefix, family.name) for target, ir in optimized.items()
+    ]
     return CompiledFamily(family.name, family.kernels, family.macros, modules, tables)
 
 
-def compile_module(ir: Module, target: Target, tables: Tables, prefix: str) -> CompiledModule:
+def compile_module(
+    ir: Module, target: Target, tables: Tables, prefix: str, family: str
+) -> CompiledModule:
     symbols = f"{prefix}_{target.symbol}"
-    c = CPrinter(ir, target, tables, prefix, symbols).print()
+    stem = f"{prefix}_{family}_{target.symbol}"  # two families may have subroutines of one name
+    c = CPrinter(ir, target, tables, prefix, symbols).print(stem)
     largest, gas, peachpy = ir, "", ""
     if target.is_x86:
         largest = assign_registers(ir, target)  # the same scratch, and spill slots too
         listed = routines(largest, target, tables)
-        gas, peachpy = print_gas(listed, symbols, prefix.upper()), print_peachpy(listed, symbols)
+        gas, peachpy = (
+            print_gas(listed, symbols, prefix.upper(), stem),
+            print_peachpy(listed, symbols),
+        )
     needed = lay_out_frames(largest).end
     workspace = {entry.name: needed[entry.name] for entry in ir.entries()}
     signatures = [entry_signature(entry, f"{symbols}_{entry.name}") for entry in ir.entries()]

@@ -12,7 +12,7 @@ from fwgen.kernels.registry import Status
 from fwgen.kernels.symmetric.prfs import PRFS
 
 SLACK = 128  # bytes after a request that may be read, and mean nothing
-_COUNTER_MODE_CHUNK = 512  # enough independent blocks to hide the cipher's latency
+_COUNTER_MODE_CHUNK = 384  # enough blocks to hide a cipher's latency; more would often be wasted
 
 
 class Stream(ABC):
