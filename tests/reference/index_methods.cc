@@ -85,9 +85,8 @@ Positions mceliece(const Sampler &sampler, size_t n, Stream &stream) {
                 picked.push_back(candidate);
             }
         }
-        const std::set<size_t> distinct(picked.begin(), picked.end());
-        if (distinct.size() == n) {
-            return {distinct.begin(), distinct.end()};
+        if (std::set(picked.begin(), picked.end()).size() == n) {
+            return picked;
         }
     }
     throw GaveUp();

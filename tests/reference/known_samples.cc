@@ -274,7 +274,8 @@ bool applies_to(const KnownSample &known, const Sampler &sampler) {
         return std::tie(s.standard, s.length, s.weight, s.q, s.output);
     };
     const auto choices = [](const Sampler &s) {
-        return std::tuple(s.q == 0 ? s.method : "", s.prf, s.widen, s.candidate_bits, s.reduce);
+        const bool reduces = s.reduce && 2 * s.q <= size_t{1} << s.candidate_bits;
+        return std::tuple(s.q == 0 ? s.method : "", s.prf, s.widen, s.candidate_bits, reduces);
     };
     return shape(known.sampler) == shape(sampler) &&
            (!sampler.standard.empty() || choices(known.sampler) == choices(sampler));

@@ -126,10 +126,10 @@ Positions halve(const Sampler &sampler, const Halving &halving, Positions pool, 
         }
     }
     if (sampler.secret_seed) {
-        const Bytes words = stream.request(8 * halving.steps);
         if (pool.size() > halving.steps) {
             throw GaveUp();
         }
+        const Bytes words = stream.request(8 * halving.steps);
         return in_either(picked, select_in_order(pool, n - picked.size(), words));
     }
     if (undecided()) {

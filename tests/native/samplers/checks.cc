@@ -151,6 +151,28 @@ AssertionResult refuses_a_null_generator(const SamplerUnderTest &sampler) {
     return gives(sampler, call, std::nullopt, sampler.api.error_argument, 0);
 }
 
+AssertionResult leaves_no_secret_on_the_stack(const SamplerUnderTest &sampler) {
+    Bytes seed(sampler.facts.seed_bytes);
+    Bytes out(sampler.output_size());
+    const auto call = [&] { sampler.sample_seeded(out.data(), seed.data()); };
+    PrivateStack stack(call);
+    call();  // one-time work, such as binding memset, is not what is compared
+    Bytes first;
+    for (uint8_t secret = 0; secret < 4; ++secret) {
+        std::fill(seed.begin(), seed.end(), secret);
+        const Bytes left = stack.run();
+        if (first.empty()) {
+            first = left;
+        }
+        if (left != first) {
+            const auto deepest = std::mismatch(left.begin(), left.end(), first.begin()).first;
+            return AssertionFailure() << "bytes that depend on the seed are left, down to "
+                                      << left.end() - deepest << " below the top of the stack";
+        }
+    }
+    return AssertionSuccess();
+}
+
 AssertionResult is_well_formed(const reference::Sampler &parameters, const Bytes &out) try {
     if (parameters.q != 0) {
         const bool reduced = parameters.reduce && parameters.standard != "newhope";

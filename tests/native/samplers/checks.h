@@ -16,6 +16,9 @@ testing::AssertionResult matches_on_seeds(const SamplerUnderTest &sampler);
 testing::AssertionResult stops_when_the_generator_fails(const SamplerUnderTest &sampler);
 testing::AssertionResult refuses_a_null_generator(const SamplerUnderTest &sampler);
 
+// For a sampler whose time does not depend on its seed.
+testing::AssertionResult leaves_no_secret_on_the_stack(const SamplerUnderTest &sampler);
+
 // Exact weight, signs and range, judged without the reference's methods.
 testing::AssertionResult is_well_formed(const reference::Sampler &parameters,
                                         const reference::Bytes &out);

@@ -110,6 +110,18 @@ TEST_F(PlantedFault, AnIgnoredByteOfTheSeed) {
     expect_noticed(matches_on_seeds, "from the seed");
 }
 
+TEST_F(PlantedFault, ASeedLeftOnTheStack) {
+    const SamplerUnderTest wiping(module(), "fixed_halving");
+    SamplerUnderTest careless = wiping;
+    careless.sample_seeded = [&](void *out, const uint8_t *seed) {
+        const int result = wiping.sample_seeded(out, seed);
+        const volatile uint8_t copy = seed[0];
+        static_cast<void>(copy);
+        return result;
+    };
+    expect_noticed(leaves_no_secret_on_the_stack, wiping, careless, "depend on the seed");
+}
+
 TEST_F(PlantedFault, ASetBitBeyondTheLength) {
     faulty.indices_to_bits = [this](void *out, const void *in) {
         sound.indices_to_bits(out, in);

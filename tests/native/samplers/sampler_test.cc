@@ -1,6 +1,7 @@
 // Every sampler of one module, on one target, against the reference.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 
 #include "checks.h"
@@ -37,6 +38,17 @@ std::vector<KnownSample> known_samples_of(const Sampler &sampler) {
     return found;
 }
 
+bool is_tight(const std::string &name) {
+    return name.rfind("tight_", 0) == 0;
+}
+
+// One with a tight bound may give up where the scheme would go on.
+std::vector<std::string> known_samplers() {
+    auto names = samplers_that([](const Sampler &s) { return !known_samples_of(s).empty(); });
+    names.erase(std::remove_if(names.begin(), names.end(), is_tight), names.end());
+    return names;
+}
+
 class OneSampler : public OnTargetByName {
   protected:
     const SamplerUnderTest sampler{module(), GetParam()};
@@ -49,16 +61,18 @@ bool is_small(const Sampler &s) {
 
 using EachSampler = OneSampler;
 using EachFixedWeightSampler = OneSampler;
+using EachSecretSeedSampler = OneSampler;
 using EachSmallSampler = OneSampler;
 using EachUniformSampler = OneSampler;
 using EachKnownSampler = OneSampler;
 
 SUITE_OVER_NAMES(EachSampler, samplers_that([](const Sampler &) { return true; }));
 SUITE_OVER_NAMES(EachFixedWeightSampler, samplers_that([](const Sampler &s) { return s.q == 0; }));
+SUITE_OVER_NAMES(EachSecretSeedSampler,
+                 samplers_that([](const Sampler &s) { return s.secret_seed; }));
 SUITE_OVER_NAMES(EachSmallSampler, samplers_that(is_small));
 SUITE_OVER_NAMES(EachUniformSampler, samplers_that([](const Sampler &s) { return s.q != 0; }));
-SUITE_OVER_NAMES(EachKnownSampler,
-                 samplers_that([](const Sampler &s) { return !known_samples_of(s).empty(); }));
+SUITE_OVER_NAMES(EachKnownSampler, known_samplers());
 
 TEST_P(EachSampler, HeaderStatesTheSizes) {
     EXPECT_EQ(sampler.facts.length, parameters.length);
@@ -113,6 +127,13 @@ TEST_P(EachFixedWeightSampler, ConvertsBothWays) {
     EXPECT_TRUE(converts_both_ways(sampler));
 }
 
+TEST_P(EachSecretSeedSampler, LeavesNoSecretOnTheStack) {
+    if (!api().assembly) {
+        GTEST_SKIP() << "not run: in C, the compiler decides what is spilled, and where";
+    }
+    EXPECT_TRUE(leaves_no_secret_on_the_stack(sampler));
+}
+
 TEST_P(EachSmallSampler, IsUniform) {
     EXPECT_TRUE(is_uniform(parameters, [&](Stream &stream) { return draw(sampler, stream); }));
 }
@@ -149,7 +170,7 @@ TEST_F(SamplerNames, AreTrueOfTheSamplers) {
         if (name.rfind("known_", 0) == 0) {
             EXPECT_FALSE(known_samples_of(parameters).empty()) << name;
         }
-        if (name.rfind("tight_", 0) == 0) {
+        if (is_tight(name)) {
             std::set<bool> outcomes;
             for (size_t seed = 0; seed < 40; ++seed) {
                 const Bytes bytes = random_bytes(seed, facts.seed_bytes);
