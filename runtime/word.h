@@ -110,15 +110,20 @@ static inline uint64_t fwrt_declassify(uint64_t word) {
     return word;
 }
 
+/* The same word, of which the compiler then knows nothing. */
+static inline uint64_t fwrt_opaque(uint64_t word) {
+#if defined(__GNUC__) || defined(__clang__)
+    __asm__("" : "+r"(word));
+    return word;
+#else
+    volatile uint64_t hidden = word;
+    return hidden;
+#endif
+}
+
 /* All ones for 1 and zero for 0. A compiler that knew this could select with a branch. */
 static inline uint64_t fwrt_mask_of(uint64_t bit) {
-#if defined(__GNUC__) || defined(__clang__)
-    __asm__("" : "+r"(bit));
-    return 0 - bit;
-#else
-    volatile uint64_t hidden = bit;
-    return 0 - hidden;
-#endif
+    return 0 - fwrt_opaque(bit);
 }
 
 #endif

@@ -32,9 +32,8 @@ def routines(module: Module, target: Target, tables: Tables) -> list[Routine]:
     ]
     if any(op.name == "refill" for f in module.functions.values() for op in ops(f.body)):
         contract = ["Ask the generator at rdi for rdx bytes at rsi. rax is its status."]
-        listed.append(
-            Routine(REFILL, contract, abi.refill(abi.SYSTEM_V), abi.refill(abi.MICROSOFT))
-        )
+        spellings = abi.refill(abi.SYSTEM_V), abi.refill(abi.MICROSOFT)
+        listed.append(Routine(REFILL, contract, *spellings, prologue=1))
     for entry in module.entries():
         system_v, microsoft = (
             abi.shell(entry, clobbers[entry.name], target, convention)

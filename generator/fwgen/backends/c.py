@@ -53,7 +53,7 @@ class CPrinter:
         self, module: Module, target: Target, tables: Tables, prefix: str, symbols: str
     ) -> None:
         self.module, self.target, self.tables = module, target, tables
-        self.prefix, self.symbols = prefix, symbols
+        self.prefix, self.symbols, self._stem = prefix, symbols, symbols
         self.frames = lay_out_frames(module)
         self.spaces: dict[str, list[Space]] = {}  # those that a function passes on or touches
         for name, function in module.functions.items():
@@ -61,7 +61,14 @@ class CPrinter:
             used.update(space for callee in function.callees() for space in self.spaces[callee])
             self.spaces[name] = [s for s in _CONTEXT if s in used or function.exported]
 
-    def print(self) -> str:
+    def name_of(self, function: str) -> str:
+        return (
+            f"{self.symbols if self.module.functions[function].exported else self._stem}_{function}"
+        )
+
+    def print(self, stem: str = "") -> str:
+        """Subroutines are named after the file's `stem`, so that several files compile as one."""
+        self._stem = stem or self.symbols
         functions = self.module.functions.values()
         return "\n".join(line for f in functions for line in _FunctionPrinter(self, f).lines())
 
@@ -82,7 +89,7 @@ class _FunctionPrinter:
         function, module = self.function, self.module
         self._preamble()
         self._block(function.body)
-        name = f"{module.symbols}_{function.name}"
+        name = module.name_of(function.name)
         result = "uint64_t" if function.returns else "void"
         parameters = parameter_list(function.parameters, module.spaces[function.name])
         yield from block_comment([function.contract])
@@ -184,7 +191,7 @@ class _FunctionPrinter:
         args = [self._operand(arg, bracket=bracket) for arg in op.args]
         if op.name == "call":
             args += [_CONTEXT[space][1] for space in module.spaces[op.text]]
-            return f"{module.symbols}_{op.text}({', '.join(args)})"
+            return f"{module.name_of(op.text)}({', '.join(args)})"
         if op.name == "refill":
             generator, out, size = args
             return f"(uint32_t){generator}->fill({generator}->state, {out}, (size_t){size})"

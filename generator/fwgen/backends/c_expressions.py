@@ -1,6 +1,7 @@
 """The C for each operation: plain operators on words, and intrinsics on vectors."""
 
 from fwgen.ir.program import Op
+from fwgen.ir.secrecy import is_secret
 from fwgen.ir.values import Kind, Memory, Value
 from fwgen.targets import Target, x86
 
@@ -56,7 +57,13 @@ def expression(op: Op, args: list[str], target: Target, runtime: str) -> str:
     if op.name not in _OPERATORS:
         return f"(uint64_t){x86.select(op, target.features).intrinsic}({', '.join(args)})"
     left = f"(uint64_t){args[0]}" if isinstance(place, int) else args[0]
-    return f"{left} {_OPERATORS[op.name]} {args[1]}"
+    text = f"{left} {_OPERATORS[op.name]} {args[1]}"
+    return f"{runtime}_opaque({text})" if _steps_a_secret(op) else text
+
+
+def _steps_a_secret(op: Op) -> bool:
+    """A compiler may count a loop, or form addresses, with a secret that moves by public steps."""
+    return op.name in ("add", "sub") and is_secret(op.args[0]) != is_secret(op.args[1])
 
 
 def _intrinsic(op: Op, args: list[str], target: Target, runtime: str) -> str:
@@ -70,6 +77,9 @@ def _intrinsic(op: Op, args: list[str], target: Target, runtime: str) -> str:
         args[0] = f"(void *){args[0]}"
     elif op.name == "broadcast" and op.lane == 128:
         args[0] = vector_load(16, args[0])
+    elif op.name == "broadcast" and op.lane < 64:
+        # From the 64-bit form, GCC makes a vmovq that Valgrind 3.19 cannot run.
+        args[0] = f"_mm_cvtsi32_si128((int){runtime}_load{op.lane}({args[0]}))"
     elif op.name == "broadcast":
         args[0] = f"_mm_cvtsi64_si128((long long){runtime}_load{op.lane}({args[0]}))"
     elif op.name in ("compress", "expand_mask"):  # in C, the mask comes first

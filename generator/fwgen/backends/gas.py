@@ -15,14 +15,17 @@ from fwgen.backends.listing import (
 )
 
 
-def print_gas(routines: list[Routine], symbol_prefix: str, macro_prefix: str) -> str:
-    printer = _Printer(symbol_prefix, macro_prefix)
+def print_gas(
+    routines: list[Routine], symbol_prefix: str, macro_prefix: str, stem: str = ""
+) -> str:
+    """Subroutines are named after the file's `stem`, so that several files assemble as one."""
+    printer = _Printer(symbol_prefix, macro_prefix, stem or symbol_prefix)
     return "\n".join(line for routine in routines for line in printer.routine(routine))
 
 
 class _Printer:
-    def __init__(self, symbol_prefix: str, macro_prefix: str) -> None:
-        self.symbols, self.macros = symbol_prefix, macro_prefix
+    def __init__(self, symbol_prefix: str, macro_prefix: str, stem: str) -> None:
+        self.symbols, self.macros, self.stem = symbol_prefix, macro_prefix, stem
         self.placed: set[Label] = set()
 
     def routine(self, routine: Routine) -> Iterator[str]:
@@ -31,11 +34,15 @@ class _Printer:
         yield from block_comment(routine.contract)
         yield f"{self.macros}_{kind}({name})"
         if routine.microsoft:
+            # Windows takes a subroutine for a leaf unless told; an entry's macros tell it.
+            framed = not routine.exported
             yield f"#if {self.macros}_MICROSOFT_ABI"
+            yield from self._unwinding("SEH", [f".seh_proc {name}"] * framed)
             for i, line in enumerate(routine.microsoft):
                 yield from self._line(line)
                 if i < routine.prologue and isinstance(line, Instruction):
                     yield from self._unwinding("SEH", _seh(line, last=i == routine.prologue - 1))
+            yield from self._unwinding("SEH", [".seh_endproc"] * framed)
             yield "#else"
         for line in routine.lines:
             yield from self._line(line)
@@ -46,7 +53,7 @@ class _Printer:
         yield f"{self.macros}_END_{kind}({name})\n"
 
     def _local(self, name: str) -> str:
-        return f"{self.symbols}_do_{name}"
+        return f"{self.stem}_do_{name}"
 
     def _unwinding(self, macro: str, directives: list[str]) -> Iterator[str]:
         return (f"\t{self.macros}_{macro}({directive})" for directive in directives)
@@ -102,6 +109,8 @@ def _seh(line: Instruction, *, last: bool) -> list[str]:
     match line.mnemonic, line.operands:
         case "push", (name,):
             directives = [f".seh_pushreg %{name}"]
+        case "mov", (to, "rsp"):
+            directives = [f".seh_setframe %{to}, 0"]
         case "sub", (_, size):
             directives = [f".seh_stackalloc {size}"]
         case "vmovaps", (Address(displacement=at), name):
