@@ -21,11 +21,12 @@ EMULATORS = {
 
 @dataclass(frozen=True)
 class Build:
-    """`switches` are the bundle's own -DFW_ flags."""
+    """`switches` are the bundle's own -DFW_ flags. `declassifying` defines FW_DECLASSIFY."""
 
     compiler: str = "gcc"
     flags: str = "-O2"
     switches: tuple[str, ...] = ()
+    declassifying: bool = False
 
     def in_form(self, form):
         return replace(self, switches=self.switches + FORMS[form])
@@ -56,6 +57,8 @@ class Workshop:
         switches = () if source.name.endswith("_portable.c") else build.switches
         command = [build.compiler, *build.flags.split(), *switches]
         texts = [path.read_bytes() for path in (source, *bundle.files(".h", ".inc"))]
+        if build.declassifying and b"_declassify(" in texts[0]:
+            command += ["-include", DRIVERS / "declassify.h"]
         includes = ["-I", bundle.path / "include", "-I", DRIVERS]
         return self._made(
             f"{source.stem}.o",

@@ -4,10 +4,12 @@ import json
 import re
 import shutil
 from dataclasses import dataclass
+from functools import cache
 
 from objects.cpu import TARGETS
 
-_TYPES = ("poly", "bytes", "uint32")
+_TYPES = ("poly", "state", "bytes", "int8s", "uint16s", "uint32s", "uint32", "size", "rng")
+_SAMPLER_KERNEL = r"sample_{0}(_seeded)?|{0}_(parse|indices_to_bits|bits_to_indices)"
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,9 @@ class Argument:
     size: int
     written: bool
     secret: bool
+    length: str | None = None
+    length_in_bits: bool = False
+    struct: str | None = None
 
     def __post_init__(self):
         if self.type not in _TYPES:
@@ -24,7 +29,7 @@ class Argument:
 
     @property
     def is_number(self):
-        return self.type == "uint32"
+        return self.type in ("uint32", "size")
 
 
 @dataclass(frozen=True)
@@ -32,8 +37,12 @@ class Function:
     name: str
     kernel: str
     arguments: tuple[Argument, ...]
-    returns: bool
+    result: str | None
+    declassified: tuple[str, ...]
     scratch_bytes: int
+
+    def takes(self, type_name):
+        return any(argument.type == type_name for argument in self.arguments)
 
 
 class Bundle:
@@ -41,11 +50,28 @@ class Bundle:
         self.path = path
         self.manifest = json.loads((path / "manifest.json").read_text())
         self.prefix = self.manifest["prefix"]
-        self.r = self.manifest["parameters"]["r"]
+        self.r = self.manifest["parameters"].get("r")
         self.targets = self.manifest["targets"]
         self.functions = [_function(entry) for entry in self.manifest["functions"]]
         if unknown := set(self.targets) - set(TARGETS):
             raise NotImplementedError(f"teach tests/objects the targets {unknown}")
+
+    @property
+    def takes_rng(self):
+        return any(function.takes("rng") for function in self.functions)
+
+    def sampler_of(self, function):
+        for sampler in self.manifest["samplers"]:
+            if re.fullmatch(_SAMPLER_KERNEL.format(sampler["name"]), function.kernel):
+                return sampler
+        return None
+
+    def starter_of(self, function):
+        """The function that must first set up this one's state, if there is one."""
+        for starter in (f"{a.struct}_init" for a in function.arguments if a.struct):
+            if not function.kernel.startswith(starter):
+                return next(other for other in self.functions if other.kernel == starter)
+        return None
 
     def files(self, *endings):
         paths = [self.path / name for name in self.manifest["files"] if name.endswith(endings)]
@@ -69,7 +95,7 @@ class Bundle:
 
     def module_of(self, function, target):
         entry = f"({self.entry(function, target)})"
-        (module,) = (path for path in self.modules(target, "_asm.S") if entry in path.read_text())
+        (module,) = (path for path in self.modules(target, "_asm.S") if entry in _text(path))
         return module
 
     def edited(self, folder, ending, pattern, replacement):
@@ -92,12 +118,23 @@ class Bundle:
         return self.edited(folder, "_ring_avx2_asm.S", start, rf"\g<0>{instructions}\n")
 
 
+@cache
+def _text(path):
+    return path.read_text()
+
+
 def symbol(target):
     return target.replace("-", "_")
 
 
 def _function(entry):
     arguments = tuple(Argument(**argument) for argument in entry["arguments"])
+    declassified = tuple(entry["declassified"])
     return Function(
-        entry["name"], entry["kernel"], arguments, entry["returns"], entry["scratch_bytes"]
+        entry["name"],
+        entry["kernel"],
+        arguments,
+        entry["result"],
+        declassified,
+        entry["scratch_bytes"],
     )

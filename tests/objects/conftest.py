@@ -3,6 +3,7 @@ import os
 import platform
 import sys
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from objects.builds import Workshop
 from objects.bundles import Bundle
 from objects.tools import run
 
+_FILES = Path(__file__).parent / "schemes"
 # 523 is small, but has block transposes and a subfield.
 _SCHEMES = {
     "small": "--r 523 --name small",
@@ -20,6 +22,7 @@ _SCHEMES = {
     "unrolled": "--r 1019 --name unrolled --unroll full",
     "portable-only": "--r 67 --name portable-only --target portable",
     **{name: f"--scheme {name}" for name in ("bike-l1", "bike-l3", "bike-l5")},
+    **{name: f"--scheme {name}.toml" for name in ("samplers", "symmetric", "mixed")},
 }
 
 
@@ -55,7 +58,7 @@ def generate(workshop):
         with (workshop.folder / f"{name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not path.exists():
-                run(sys.executable, "-m", "fwgen", *_SCHEMES[name].split(), "-o", path)
+                run(sys.executable, "-m", "fwgen", *_SCHEMES[name].split(), "-o", path, cwd=_FILES)
         return Bundle(path)
 
     return bundle_named

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 # As Linux spells them in /proc/cpuinfo.
-_AVX2 = {"avx", "avx2", "bmi2", "popcnt", "pclmulqdq", "aes"}
+_AVX2 = {"avx", "avx2", "bmi1", "bmi2", "popcnt", "pclmulqdq", "aes"}
 _VPCLMUL = _AVX2 | {"vpclmulqdq", "vaes"}
 _AVX512 = _VPCLMUL | {"avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi"}
 _AVX512 |= {"avx512_vbmi2", "avx512_vpopcntdq", "gfni"}

@@ -4,6 +4,14 @@ from objects.builds import DRIVERS, Build
 from objects.cases import cases
 from objects.tools import run
 
+_RESULTS = {None: "NOTHING", "uint32": "NUMBER", "size": "COUNT", "status": "STATUS"}
+
+
+def _passed(argument, value):
+    if argument.type == "rng":
+        return f"&(fw_rng){{{value}.generator.fill, {value}.generator.state}}"
+    return f"{value}.{'number' if argument.is_number else 'buffer'}"
+
 
 def calls_source(bundle):
     """The C that defines what drivers/calls.h declares."""
@@ -12,18 +20,17 @@ def calls_source(bundle):
     rows = []
     for function in bundle.functions:
         passed = ", ".join(
-            f"values[{i}].{'number' if argument.is_number else 'buffer'}"
-            for i, argument in enumerate(function.arguments)
+            _passed(argument, f"values[{i}]") for i, argument in enumerate(function.arguments)
         )
         call = f"{function.name}({passed})"
-        body = f"return {call};" if function.returns else f"{call}; return 0;"
+        body = f"return (uint32_t){call};" if function.result else f"{call}; return 0;"
         lines.append(f"static uint32_t call_{function.kernel}(const value *values) {{ {body} }}")
         described = ", ".join(
-            f"{{{a.type.upper()}, {4 if a.is_number else a.size}, {a.written:d}, {a.secret:d}}}"
+            f"{{{a.type.upper()}, {a.size}, {a.written:d}, {a.secret:d}}}"
             for a in function.arguments
         )
         rows.append(
-            f'{{"{function.kernel}", call_{function.kernel}, {function.returns:d}, '
+            f'{{"{function.kernel}", call_{function.kernel}, {_RESULTS[function.result]}, '
             f"{len(function.arguments)}, {{{described}}}}},"
         )
     lines += ["const function functions[] = {", *rows, "};"]
@@ -34,7 +41,7 @@ def calls_source(bundle):
 
 def driver_sources(workshop, bundle, observer=("plain.c",)):
     calls = workshop.source("calls.c", calls_source(bundle))
-    return [calls, DRIVERS / "main.c", *(DRIVERS / name for name in observer)]
+    return [calls, *(DRIVERS / name for name in ("main.c", "stream.c", *observer))]
 
 
 def build_driver(workshop, bundle, build, observer=("plain.c",), link_flags=()):
@@ -49,7 +56,9 @@ def answers(command, bundle, target, *, calls=None, forced=True, **options):
     """A line of results for each case. The run must end on `target`, forced or not."""
     calls = calls or cases(bundle)
     stdin = b"".join(
-        bytes([bundle.functions.index(case.function)]) + b"".join(case.values) for case in calls
+        bytes([bundle.functions.index(case.function)])
+        + b"".join(len(value).to_bytes(4, "little") + value for value in case.values)
+        for case in calls
     )
     *lines, used = run(*command, *[target] * forced, stdin=stdin, **options).splitlines()
     assert used == target, f"ran on {used}"
@@ -57,6 +66,6 @@ def answers(command, bundle, target, *, calls=None, forced=True, **options):
     return lines
 
 
-def expected(workshop, bundle):
+def expected(workshop, bundle, calls=None):
     """The answers of the portable target on this machine."""
-    return answers([build_driver(workshop, bundle, Build())], bundle, "portable")
+    return answers([build_driver(workshop, bundle, Build())], bundle, "portable", calls=calls)

@@ -4,7 +4,7 @@ from itertools import cycle, product
 
 from fwgen.ir.program import Op
 from fwgen.ir.values import Buffer, Kind, Memory, Space, register
-from fwgen.targets import TARGETS, x86
+from fwgen.targets import x86
 
 # The result, then the operands. v: vector, w: word, k: mask, m: memory, l: one lane of memory,
 # n: 1, 2, 4 or 8 bytes of memory, b: byte, c: shift count, i: 32-bit and q: 64-bit number.
@@ -13,10 +13,14 @@ _VECTOR_SHAPES = {
     "store": ["=mv"],
     "broadcast": ["v=l"],
     "sign_bits": ["w=v"],
-    "test": ["k=vv"],
+    "expand_mask": ["v=k"],
+    "compress": ["v=vk"],
+    **{name: ["k=vv"] for name in ("test", "equal_mask")},
+    **{name: ["v=vv"] for name in ("and_not", "min", "max", "mul", "mul_high")},
+    **{name: ["v=vv"] for name in ("aes_round", "aes_last_round")},
     "ternary": ["v=vvvb"],
     **{name: ["v=v"] for name in ("copy", "popcount")},
-    **{name: ["v=vc"] for name in ("shl", "shr")},
+    **{name: ["v=vc"] for name in ("shl", "shr", "sar", "rotate_right")},
     **{name: ["v=vvv"] for name in ("funnel_by", "permute_two")},
     **{name: ["v=vv"] for name in ("xor", "and", "or", "add", "sub", "shl_by", "shr_by", "equal")},
     **{name: ["v=vv"] for name in ("unpack_low", "unpack_high", "shuffle_bytes", "permute")},
@@ -28,10 +32,10 @@ _WORD_SHAPES = {
     "store": ["=nw", "=mk"],
     "copy": ["w=w", "w=q", "w=k", "k=k"],
     "address": ["w=m"],
-    **{name: ["w=w"] for name in ("declassify", "mask_of", "popcount")},
-    **{name: ["w=wc"] for name in ("shl", "shr")},
+    **{name: ["w=w"] for name in ("declassify", "mask_of", "popcount", "byte_swap")},
+    **{name: ["w=wc"] for name in ("shl", "shr", "rotate_right")},
     **{name: ["w=ww", "w=wi"] for name in ("xor", "and", "or", "add", "sub", "mul")},
-    **{name: ["w=ww"] for name in ("shl_by", "shr_by", "deposit", "extract")},
+    **{name: ["w=ww"] for name in ("shl_by", "shr_by", "deposit", "extract", "and_not")},
 }
 _NUMBERS = {
     "b": (0, 1, 0x11, 0x7F, 0x80, 0xFF),
@@ -44,47 +48,50 @@ _BASES = x86.word_registers("rax", "rbx", "rsp", "rbp", "rdi", "r8", "r12", "r13
 _INDICES = (None, *x86.word_registers("rcx", "rbp", "r9", "r12", "r13"))
 
 
-def target_for(size):
-    return TARGETS["avx2-vpclmul" if size in (16, 32) else "avx512"]
-
-
-def rows(size):
+def rows(size, target):
     """Each operation's name and row, for operations on `size` bytes."""
     if size == 8:
         return list(x86.WORD_INSTRUCTIONS.items())
-    table = x86.VECTOR_INSTRUCTIONS
-    return [(name, row) for name in table for row in table[name] if size in row.sizes]
+    table, evex = x86.VECTOR_INSTRUCTIONS, "avx512f" in target.features
+    return [
+        (name, row)
+        for name in table
+        for row in table[name]
+        if size in row.sizes and row.feature in target.features and not (evex and row.vex_only)
+    ]
 
 
-def operations(name, row, size):
+def operations(name, row, size, target):
     shapes = _WORD_SHAPES if size == 8 else _VECTOR_SHAPES
     if name not in shapes:
         raise NotImplementedError(f"give the operands of {name} in {__file__}")
     for shape in shapes[name]:
         result, _, operands = shape.partition("=")
-        for op in _varied(name, row, size, result, operands):
+        for op in _varied(name, row, size, target, result, operands):
             yield op
-        slot = x86.select(op, target_for(size).features).memory
+        slot = x86.select(op, target.features).memory
         if slot is not None and operands[slot] in "vw":
-            yield from _varied(name, row, size, result, f"{operands[:slot]}m{operands[slot + 1 :]}")
+            yield from _varied(
+                name, row, size, target, result, f"{operands[:slot]}m{operands[slot + 1 :]}"
+            )
 
 
-def _varied(name, row, size, result, operands):
+def _varied(name, row, size, target, result, operands):
     """Each operand takes each of its values, while the others go round at different rates."""
-    choices = [_choices(letter, row, size) for letter in result + operands]
+    choices = [_choices(letter, row, size, target) for letter in result + operands]
     for position, own in enumerate(choices):
         others = [cycle(values[i:] + values[: i + 1]) for i, values in enumerate(choices)]
         for value in own:
             picked = [value if i == position else next(other) for i, other in enumerate(others)]
             written, args = (picked[0], picked[1:]) if result else (None, picked)
             op = Op(name, written, tuple(args), size, row.lane or 64)
-            if x86.select(op, target_for(size).features).tied:
+            if x86.select(op, target.features).tied:
                 op.result = args[0]
             yield op
 
 
-def _choices(letter, row, size):
-    registers = x86.register_file(target_for(size).features)
+def _choices(letter, row, size, target):
+    registers = x86.register_file(target.features)
     match letter:
         case "v" | "k":
             return list(registers[Kind.VECTOR if letter == "v" else Kind.MASK])

@@ -16,3 +16,8 @@ each_foreign_machine = pytest.mark.parametrize("triple", EMULATORS)
 def on_bundles(*names, long=()):
     slow = [pytest.param(name, marks=pytest.mark.long) for name in long]
     return pytest.mark.parametrize("bundle", [*names, *slow], indirect=True)
+
+
+def levels_with_quick(quick, levels=LEVELS):
+    """All but one of them run only with --long."""
+    return [pytest.param(each, marks=() if each == quick else pytest.mark.long) for each in levels]

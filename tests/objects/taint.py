@@ -2,6 +2,8 @@
 
 Public integers are computed, so every address and branch is the real one. Vector instructions
 only pass secrecy on. Whatever is not modelled is an error.
+
+`or reg, reg` marks a value that the contract reveals. The caller makes that value up.
 """
 
 import operator
@@ -25,9 +27,16 @@ UNKNOWN, SECRET = -1, -2
 
 _WORD = 2**64 - 1
 _RETURN_ADDRESS = 1 << 62
+_FILL_ADDRESS = 1 << 61
 _STACK_BYTES = 1024
+_MAX_STEPS = 1 << 27
+_MAX_DETOUR_STEPS = 1 << 20
 _MNEMONICS = names_of(Mnemonic)
 _ARGUMENTS = (Register.RDI, Register.RSI, Register.RDX, Register.RCX, Register.R8, Register.R9)
+_LOST_IN_A_CALL = (
+    *(*_ARGUMENTS, Register.R10, Register.R11),
+    *range(Register.ZMM0, Register.ZMM16),
+)
 
 _ARITHMETIC = {
     "add": operator.add,
@@ -37,6 +46,9 @@ _ARITHMETIC = {
     "xor": operator.xor,
     "imul": operator.mul,
     "neg": operator.neg,
+    "andn": lambda inverted, a: ~inverted & a,
+    "rorx": lambda a, count: a >> count | a << 64 - count,
+    "bswap": lambda a: int.from_bytes(a.to_bytes(8, "little"), "big"),
     **dict.fromkeys(("shl", "shlx"), lambda a, count: a << (count & 63)),
     **dict.fromkeys(("shr", "shrx"), lambda a, count: a >> (count & 63)),
 }
@@ -45,12 +57,14 @@ _JUMPS = {"jb": operator.lt, "jae": operator.ge, "je": operator.eq, "jne": opera
 # These take the same time for any data, and touch only the operands that the decoder reports.
 _OPAQUE = {
     *("endbr64", "kmovq", "kxorq", "pdep", "pext", "valignq", "vgf2p8affineqb", "vmovaps"),
-    *("vbroadcasti128", "vbroadcasti32x4", "vpbroadcastq", "vpalignr", "vpclmulqdq", "vpcmpeqb"),
+    *("vbroadcasti128", "vbroadcasti32x4", "vpalignr", "vpclmulqdq", "vpsllvd"),
     *("vperm2i128", "vpermb", "vpermt2q", "vpmovmskb", "vpopcntq", "vpshrdq", "vpshrdvq"),
     *("vpshufb", "vpternlogq", "vptestmb", "vshufi64x2", "vpsllvq", "vpsrlvq"),
+    *("vaesenc", "vaesenclast", "vpcompressw", "vpmovm2b", "vpmovm2d", "vpmulhuw", "vpmullw"),
+    *("vprord", "vprorq", "vpsrad", "vpminuw", "vpminud", "vpmaxuw", "vpmaxud"),
     *(f"vmovdq{kind}{lane}" for kind in "au" for lane in ("", "64")),
-    *(f"vp{name}{lane}" for name in ("and", "or", "xor") for lane in ("", "q")),
-    *(f"vp{name}{lane}" for name in ("add", "sub") for lane in "bwdq"),
+    *(f"vp{name}{lane}" for name in ("and", "andn", "or", "xor") for lane in ("", "q")),
+    *(f"vp{name}{lane}" for name in ("add", "sub", "broadcast", "cmpeq") for lane in "bwdq"),
     *(f"vp{name}{lane}" for name in ("sll", "srl") for lane in "wdq"),
     *(f"vpunpck{half}{lanes}" for half in "lh" for lanes in ("bw", "wd", "dq", "qdq")),
 }
@@ -60,6 +74,10 @@ class TaintError(Exception):
     """The code may leak, or does something that the analysis cannot follow."""
 
 
+class AstrayError(TaintError):
+    """The code leaves its buffers, or does not end."""
+
+
 @dataclass
 class Region:
     """`cells` has a value for each byte."""
@@ -67,6 +85,11 @@ class Region:
     name: str
     cells: list[int]
     writable: bool
+
+
+def generator():
+    """An fw_rng. Its bytes are secret."""
+    return Region("the generator", [*_FILL_ADDRESS.to_bytes(8, "little"), *bytes(8)], False)
 
 
 class Machine:
@@ -79,13 +102,31 @@ class Machine:
         self._regions = {}
         self._registers = [UNKNOWN] * 256
         self._compared = (UNKNOWN, UNKNOWN)
+        self._revealed = self._fails_at = self._detour = self._last_call = None
 
     @property
     def executed(self):
         return self._steps.keys()
 
-    def call(self, address, arguments):
-        """By System V's convention. An argument is a value, or a Region to point to."""
+    def untaken_branches(self):
+        """Each conditional jump that was reached, with a successor that was not."""
+        reached = map(self.instructions.get, self.executed)
+        return {
+            (one.ip, successor)
+            for one in reached
+            if _MNEMONICS[one.mnemonic] in _JUMPS
+            for successor in (one.near_branch_target, one.next_ip)
+            if successor not in self.executed
+        }
+
+    def call(self, address, arguments, revealed, fails_at, detour):
+        """By System V's convention. An argument is a value, or a Region to point to.
+
+        `revealed` gives the value at each marker; without it there must be none. `fails_at` is
+        told where a generator is called from, and says whether it fails. A `detour` is one of the
+        untaken branches, and is taken once whatever the flags say.
+        """
+        self._revealed, self._fails_at, self._detour = revealed, fails_at, detour
         self._regions.clear()
         self._registers[:] = [UNKNOWN] * len(self._registers)
         stack = self._map(Region("the stack", [UNKNOWN] * _STACK_BYTES, writable=True))
@@ -96,10 +137,14 @@ class Machine:
         for value in [*reversed(values[len(_ARGUMENTS) :]), _RETURN_ADDRESS]:
             self._push(value)
         try:
-            while address != _RETURN_ADDRESS:
+            for _ in range(_MAX_DETOUR_STEPS if detour else _MAX_STEPS):
                 address = (self._steps.get(address) or self._prepare(address))()
+                if address == _RETURN_ADDRESS:
+                    return
         except TaintError as error:
-            raise TaintError(f"{error}: {self.instructions.get(address)} at {address:#x}") from None
+            place = f"{self.instructions.get(address)} at {address:#x}"
+            raise type(error)(f"{error}: {place}") from None
+        raise AstrayError("a call that does not end")
 
     def secrets_left(self):
         """The registers that hold a secret, and the stack if it does."""
@@ -115,7 +160,7 @@ class Machine:
     def _locate(self, address, size):
         region, at = self._regions.get(_known(address, "address") >> 32), address & 0xFFFFFFFF
         if region is None or at + size > len(region.cells):
-            raise TaintError("an access outside every buffer")
+            raise AstrayError("an access outside every buffer")
         return region, at
 
     def _load(self, address, size):
@@ -208,24 +253,50 @@ class Machine:
     def _transfer(self, one, name):
         if name == "ret":
             return lambda: _known(self._pop(), "return address")
+        if name == "call" and one.op0_kind == OpKind.REGISTER:
+            return lambda: self._fill(self._registers[one.op0_register]) or one.next_ip
         if one.op0_kind != OpKind.NEAR_BRANCH64:
             raise TaintError("an unknown instruction")
         taken, following = one.near_branch_target, one.next_ip
 
         def call():
+            self._last_call = following
             self._push(following)
             return taken
 
         def jump():
             _known(min(self._compared), "branch")
+            if self._detour and self._detour[0] == one.ip:
+                (_, successor), self._detour = self._detour, None
+                return successor
             return taken if _JUMPS[name](*self._compared) else following
 
         return call if name == "call" else jump
 
+    def _fill(self, address):
+        registers = self._registers
+        if _known(address, "callee") != _FILL_ADDRESS:
+            raise TaintError("a call to something other than the generator")
+        self._store(registers[Register.RSI], _known(registers[Register.RDX], "request"), SECRET)
+        for register in _LOST_IN_A_CALL:
+            registers[register] = SECRET
+        registers[Register.RAX] = int(self._fails_at(self._last_call))
+        self._compared = (SECRET, SECRET)
+
+    def _declassify(self, register):
+        if self._revealed is None:
+            raise TaintError("a marker in a function whose contract reveals nothing")
+        if self._registers[register] < 0:
+            self._registers[register] = next(self._revealed)
+        return UNKNOWN, UNKNOWN
+
     def _effect(self, one, name):
         """If the instruction sets flags, the function returns two values that they compare."""
-        if name in _OPAQUE and not one.op_mask:
+        # A mask that merges, or that limits an access to memory, is not modelled.
+        if name in _OPAQUE and (not one.op_mask or (one.zeroing_masking and not one.memory_base)):
             return self._opaque(one, name)
+        if name == "or" and one.op0_register == one.op1_register:
+            return lambda: self._declassify(one.op0_register)
         if name == "vzeroupper":
             return lambda: None  # the lower parts keep their secrecy
         if name not in (*_ARITHMETIC, *_MOVES, "lea", "cmp", "push", "pop"):
@@ -261,6 +332,8 @@ class Machine:
         readers = [self._reader(one, i) for i, access in enumerate(accesses) if access in read]
         if name == "kxorq" and one.op1_register == one.op2_register:
             readers = []
+        if one.op_mask:
+            readers.append(lambda: self._registers[one.op_mask])
         write = self._writer(one) if accesses else lambda _: None
         variable_time = name in self._variable_time
 

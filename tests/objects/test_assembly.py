@@ -9,7 +9,7 @@ from objects.builds import Build
 from objects.cpu import X86_TARGETS
 from objects.driver import build_driver
 from objects.machine_code import exported, instructions
-from objects.marks import each_foreign_machine, each_form, each_x86_target
+from objects.marks import each_foreign_machine, each_form, each_x86_target, on_bundles
 from objects.tools import MINGW, ToolError, run
 
 BARE = Build("cc", "")
@@ -54,6 +54,7 @@ def entries_without_landing_pad(path):
 
 
 @pytest.mark.parametrize("assembler", ASSEMBLERS)
+@on_bundles("small", "mixed", long=["samplers", "symmetric"])
 def test_each_assembler_defines_each_entry_with_a_landing_pad(workshop, bundle, assembler):
     objects = assembled(workshop, bundle, ASSEMBLERS[assembler])
     underscore = "_" * ("darwin" in assembler)
@@ -81,11 +82,16 @@ def test_the_files_are_empty_for_other_machines(workshop, bundle, triple):
 
 @each_x86_target
 @pytest.mark.parametrize("assembler", ["gnu-windows", "clang-14-w64-windows-gnu"])
-def test_windows_entries_have_unwind_data(workshop, bundle, assembler, target):
+@on_bundles("mixed")
+def test_windows_entries_and_calls_to_a_generator_have_unwind_data(
+    workshop, bundle, assembler, target
+):
     for module in bundle.modules(target, "_asm.S"):
         path = workshop.compile(bundle, module, ASSEMBLERS[assembler])
-        described = run("llvm-readobj-14", "--unwind", path).count("RuntimeFunction {")
-        assert described == len(exported(path)) > 0
+        described = run("llvm-readobj-14", "--unwind", path)
+        refills = int("_sample_" in module.name)
+        assert described.count("RuntimeFunction {") - refills == len(exported(path)) > 0
+        assert described.count("SET_FPREG reg=R12") == refills
 
 
 @each_form
@@ -106,13 +112,16 @@ def test_branch_protection_survives_the_link(workshop, bundle, form):
     assert "IBT, SHSTK" in run("readelf", "--notes", library)
 
 
+@on_bundles("small", "mixed")
 def test_a_shared_library_needs_no_text_relocation_and_exports_only_the_api(workshop, bundle):
     library = protected_library(workshop, bundle)
     public = {function.name for function in bundle.functions}
     public |= {f"{bundle.prefix}_target", f"{bundle.prefix}_use_target"}
+    public |= {f"{bundle.prefix}_system_rng"} if bundle.takes_rng else set()
     assert set(run("nm", "--dynamic", "--defined-only", "-j", library).split()) == public
 
 
+@on_bundles("small", "samplers", "symmetric")
 def test_the_assembly_refers_to_no_other_symbol(workshop, bundle):
     objects = assembled(workshop, bundle, BARE)
     assert ".rela.text" not in run("readelf", "--relocs", *objects)

@@ -3,6 +3,7 @@
 import pytest
 
 from objects.builds import Build
+from objects.cases import cases
 from objects.cpu import require_target
 from objects.driver import answers, build_driver, expected
 from objects.marks import each_target, each_x86_target, on_bundles
@@ -14,6 +15,8 @@ BUILDS = {"system-v": Build(), "microsoft": Build(switches=("-DFW_MICROSOFT_ABI"
 def probe(workshop, bundle, build, target, entries, *, microsoft=False):
     """`entries` has the symbols of each function's code and tables."""
     lines = ['#include "convention.h"', f"const int microsoft_abi = {microsoft:d};"]
+    called_back = build == BUILDS["microsoft"] and target != "portable"
+    lines.append(f"const int microsoft_callback = {called_back:d};")
     lines += [f"void {code}(void);" for code, _ in entries]
     lines += [f"extern const uint8_t {tables}[];" for _, tables in entries if tables]
     rows = [f"{{{code}, {tables or 0}}}," for code, tables in entries]
@@ -46,12 +49,20 @@ def probe_public_functions(workshop, bundle, build, target):
 def unwind(workshop, bundle, target):
     require_target(target)
     program = build_driver(workshop, bundle, Build(), ["unwind.c", "step.S"], ["-Wl,-z,now"])
-    return answers([program], bundle, target)
+    return answers([program], bundle, target, calls=cases(bundle, brief=True))
 
 
 @each_x86_target
 @pytest.mark.parametrize("abi", BUILDS)
-@on_bundles("small", "tiny", "toom", "bike-l1", long=["even", "unrolled", "bike-l3", "bike-l5"])
+@on_bundles(
+    "small",
+    "tiny",
+    "toom",
+    "bike-l1",
+    "samplers",
+    "symmetric",
+    long=["even", "unrolled", "bike-l3", "bike-l5"],
+)
 def test_kernels_keep_the_callers_registers_and_clear_their_own(workshop, bundle, abi, target):
     assert probe_kernels(workshop, bundle, abi, target) == expected(workshop, bundle)
 
@@ -60,13 +71,15 @@ def test_kernels_keep_the_callers_registers_and_clear_their_own(workshop, bundle
 @pytest.mark.parametrize(
     "build", [*BUILDS.values(), Build().in_form("intrinsics")], ids=[*BUILDS, "intrinsics"]
 )
+@on_bundles("small", "mixed")
 def test_public_functions_ignore_the_upper_half_of_a_number(workshop, bundle, build, target):
     assert probe_public_functions(workshop, bundle, build, target) == expected(workshop, bundle)
 
 
 @each_x86_target
+@on_bundles("small", "mixed", long=["samplers", "symmetric"])
 def test_an_unwinder_gets_through_from_every_instruction(workshop, bundle, target):
-    assert unwind(workshop, bundle, target) == expected(workshop, bundle)
+    assert unwind(workshop, bundle, target) == expected(workshop, bundle, cases(bundle, brief=True))
 
 
 @pytest.mark.parametrize(
@@ -81,6 +94,30 @@ def test_an_unwinder_gets_through_from_every_instruction(workshop, bundle, targe
 def test_a_planted_clobber_is_caught(workshop, bundle, tmp_path, abi, fault, report):
     with pytest.raises(ToolError, match=report):
         probe_kernels(workshop, bundle.with_assembly(tmp_path, fault), abi, "avx2")
+
+
+@pytest.mark.parametrize(
+    ("abi", "pattern", "replacement", "report"),
+    [
+        ("system-v", r"sub \$32,%rsp", "sub $40,%rsp", "misaligned stack"),
+        ("microsoft", r"sub \$32,%rsp", "", "exit -11"),
+        ("microsoft", "mov %rdx,%r8\n\tmov %rsi,%rdx", "mov %rdx,%r8; mov $0,%edx", "exit -11"),
+    ],
+)
+@on_bundles("mixed")
+def test_a_bad_call_to_the_generator_is_caught(
+    workshop, bundle, tmp_path, abi, pattern, replacement, report
+):
+    faulty = bundle.edited(tmp_path, "_sample_avx2_asm.S", pattern, replacement)
+    with pytest.raises(ToolError, match=report):
+        probe_kernels(workshop, faulty, abi, "avx2")
+
+
+@on_bundles("mixed")
+def test_missing_unwind_data_around_the_generator_is_caught(workshop, bundle, tmp_path):
+    faulty = bundle.edited(tmp_path, "_sample_avx2_asm.S", r".*\.cfi_def_cfa_register.*", "")
+    with pytest.raises(ToolError, match=r"the unwinder|exit -11"):
+        unwind(workshop, faulty, "avx2")
 
 
 def test_a_missing_vzeroupper_is_caught(workshop, bundle, tmp_path):

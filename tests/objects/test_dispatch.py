@@ -1,16 +1,17 @@
 """A target is chosen only if the CPU and the system allow every instruction in its objects."""
 
+from itertools import product
 from pathlib import Path
 
 import pytest
 from iced_x86 import CpuidFeature, EncodingKind
 
-from objects.builds import DRIVERS, Build, debuggable
+from objects.builds import DRIVERS, FORMS, Build, debuggable
 from objects.bundles import symbol
 from objects.cpu import FEATURES, TARGETS, X86_TARGETS
 from objects.driver import answers, build_driver, calls_source, expected
 from objects.machine_code import exported, instructions, names_of
-from objects.marks import each_compiler, each_form, each_x86_target
+from objects.marks import each_compiler, each_form, each_x86_target, on_bundles
 from objects.tools import ToolError, run
 
 RUNTIME = Path(__file__).parents[2] / "runtime"
@@ -21,7 +22,7 @@ BITS = {
     name: (word, bit)
     for word, bits in {
         LEAF1_ECX: {"pclmulqdq": 1, "popcnt": 23, "aes": 25, "osxsave": 27, "avx": 28},
-        LEAF7_EBX: {"avx2": 5, "bmi2": 8}
+        LEAF7_EBX: {"bmi1": 3, "avx2": 5, "bmi2": 8}
         | {"avx512f": 16, "avx512dq": 17, "avx512bw": 30, "avx512vl": 31},
         LEAF7_ECX: {"avx512vbmi": 1, "avx512_vbmi2": 6, "avx512_vpopcntdq": 14}
         | {"gfni": 8, "vaes": 9, "vpclmulqdq": 10},
@@ -105,13 +106,19 @@ def test_kernels_use_only_their_targets_features(workshop, bundle, compiler, for
 
 
 @each_x86_target
-def test_and_so_do_those_of_bike_l1(workshop, generate, target):
-    objects = kernel_objects(workshop, generate("bike-l1"), Build(), target)
+@pytest.mark.parametrize(
+    ("bundle", "form"),
+    [("bike-l1", "assembly"), *product(["samplers", "symmetric"], FORMS)],
+    indirect=["bundle"],
+)
+def test_and_so_do_those_of_larger_bundles(workshop, bundle, form, target):
+    objects = kernel_objects(workshop, bundle, Build().in_form(form), target)
     assert features_beyond(target, objects) == set()
 
 
 @each_form
 @each_compiler
+@on_bundles("small", long=["mixed"])
 def test_all_other_code_runs_on_any_x86_64(workshop, bundle, compiler, form):
     build = debuggable(compiler, "-O3").in_form(form)
     kernels = {path for t in X86_TARGETS for path in kernel_objects(workshop, bundle, build, t)}
@@ -124,7 +131,7 @@ def test_all_other_code_runs_on_any_x86_64(workshop, bundle, compiler, form):
     [
         ("vpxorq %ymm0,%ymm0,%ymm0", {"avx512f", "avx512vl"}),
         ("vpclmulqdq $0,%ymm0,%ymm0,%ymm0", {"vpclmulqdq"}),
-        ("andn %rax,%rax,%rax", {"bmi1"}),
+        ("lzcnt %rax,%rax", {"lzcnt"}),
     ],
 )
 def test_a_planted_instruction_is_caught(workshop, bundle, tmp_path, instruction, features):
@@ -146,6 +153,12 @@ def test_a_planted_instruction_is_caught(workshop, bundle, tmp_path, instruction
 def test_the_default_build_runs_on_older_processors(workshop, bundle, model, target, form):
     found = on_cpu_model(workshop, bundle, Build().in_form(form), model, target)
     assert found == expected(workshop, bundle)
+
+
+@pytest.mark.parametrize(("model", "target"), [("qemu64", "portable"), ("Haswell", "avx2")])
+@on_bundles("samplers", "symmetric")
+def test_and_so_do_the_other_families(workshop, bundle, model, target):
+    assert on_cpu_model(workshop, bundle, Build(), model, target) == expected(workshop, bundle)
 
 
 def test_an_older_processor_refuses_a_newer_target(workshop, bundle):

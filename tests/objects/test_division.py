@@ -4,9 +4,16 @@ import re
 
 import pytest
 
-from objects.builds import LEVELS, Build, debuggable
+from objects.builds import COMPILERS, LEVELS, Build, debuggable
 from objects.driver import build_driver
-from objects.marks import each_compiler, each_foreign_machine, each_form, each_level, on_bundles
+from objects.marks import (
+    each_compiler,
+    each_foreign_machine,
+    each_form,
+    each_level,
+    levels_with_quick,
+    on_bundles,
+)
 from objects.tools import run
 
 _INSTRUCTIONS = r"v?[fisu]?div\w*|d(?:l?g?|sgf?)r?"  # x86 and Arm; then s390x
@@ -19,7 +26,7 @@ each_planted_division = pytest.mark.parametrize("integer", ["uint32_t", "uint64_
 
 def divisions(objdump, *paths):
     text = run(objdump, "--disassemble", "--reloc", "--no-show-raw-insn", *paths)
-    assert "_poly_mul>:" in text
+    assert re.search(r"_portable_\w+>:|_(poly_mul|sample_sort|shake128)>:", text)
     return {instruction or routine for instruction, routine in _DIVISION.findall(text)}
 
 
@@ -50,6 +57,22 @@ def test_x86_64(workshop, bundle, compiler, level, form):
 @each_foreign_machine
 @on_bundles("small", long=["toom", "bike-l1"])
 def test_other_machines(workshop, bundle, triple, level):
+    assert not foreign_divisions(workshop, bundle, triple, level)
+
+
+@pytest.mark.parametrize("level", levels_with_quick("-Os"))
+@pytest.mark.parametrize(
+    "compiler", ["gcc", *(pytest.param(c, marks=pytest.mark.long) for c in COMPILERS[1:])]
+)
+@on_bundles("samplers", "symmetric")
+def test_the_other_families(workshop, bundle, compiler, level):
+    assert not native_divisions(workshop, bundle, debuggable(compiler, level).in_form("intrinsics"))
+
+
+@pytest.mark.parametrize("level", levels_with_quick("-O2", LEVELS[:5]))
+@each_foreign_machine
+@on_bundles("samplers", "symmetric")
+def test_the_other_families_on_other_machines(workshop, bundle, triple, level):
     assert not foreign_divisions(workshop, bundle, triple, level)
 
 

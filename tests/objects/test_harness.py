@@ -10,8 +10,8 @@ from objects.marks import on_bundles
 
 
 def test_an_unknown_type_of_argument_is_refused():
-    with pytest.raises(NotImplementedError, match="'rng'"):
-        Argument("source", "rng", 0, written=False, secret=False)
+    with pytest.raises(NotImplementedError, match="'float'"):
+        Argument("share", "float", 0, written=False, secret=False)
 
 
 @on_bundles("portable-only")

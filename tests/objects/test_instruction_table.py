@@ -8,17 +8,18 @@ from fwgen.backends.listing import Lister
 from fwgen.backends.peachpy import print_peachpy
 from fwgen.ir.layout import Tables
 from fwgen.ir.program import Function, Module
-from fwgen.targets import x86
+from fwgen.targets import TARGETS, x86
 from objects.builds import Build
-from objects.instruction_forms import operations, rows, target_for
+from objects.instruction_forms import operations, rows
 from objects.machine_code import listing
 
-each_size = pytest.mark.parametrize("size", [8, 16, 32, 64])
+VEX, EVEX = TARGETS["avx2-vpclmul"], TARGETS["avx512"]
+WIDTHS = [(16, VEX), (32, VEX), *((size, EVEX) for size in (8, 16, 32, 64))]
 
 
-def listed(ops, size):
+def listed(ops, target):
     function = Function("sweep", "", (), ops)
-    return Lister(Module({"sweep": function}), target_for(size), Tables([])).function(function)
+    return Lister(Module({"sweep": function}), target, Tables([])).function(function)
 
 
 def differences(workshop, bundle, lines, folder):
@@ -39,17 +40,24 @@ def differences(workshop, bundle, lines, folder):
     return [pair for pair in zip(assembled, encoded, strict=True) if pair[0] != pair[1]]
 
 
-@each_size
-def test_every_form_of_every_row(workshop, bundle, tmp_path, size):
+def test_the_sweep_leaves_out_no_row():
+    swept = {row for size, target in WIDTHS for _, row in rows(size, target)}
+    assert swept >= {row for each in x86.VECTOR_INSTRUCTIONS.values() for row in each}
+
+
+@pytest.mark.parametrize(("size", "target"), WIDTHS, ids=lambda x: getattr(x, "name", None))
+def test_every_form_of_every_row(workshop, bundle, tmp_path, size, target):
     ops = []
-    for name, row in rows(size):
-        forms = list(operations(name, row, size))
-        assert row in {x86.select(op, target_for(size).features) for op in forms}
+    for name, row in rows(size, target):
+        forms = list(operations(name, row, size, target))
+        assert row in {x86.select(op, target.features) for op in forms}
         ops += forms
-    assert differences(workshop, bundle, listed(ops, size), tmp_path) == []
+    assert differences(workshop, bundle, listed(ops, target), tmp_path) == []
 
 
 def test_a_planted_wrong_opcode_is_caught(workshop, bundle, tmp_path):
     faulty = bundle.edited(tmp_path, "_encoder.py", "0x44", "0x42")
     row = x86.VECTOR_INSTRUCTIONS["clmul"][0]
-    assert differences(workshop, faulty, listed(list(operations("clmul", row, 16)), 16), tmp_path)
+    assert differences(
+        workshop, faulty, listed(list(operations("clmul", row, 16, VEX)), VEX), tmp_path
+    )

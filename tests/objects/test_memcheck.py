@@ -1,12 +1,17 @@
 """No branch or address depends on a secret, in what each compiler makes at each level."""
 
+from dataclasses import replace
+
 import pytest
 
-from objects.builds import debuggable
+from objects.builds import COMPILERS, LEVELS, debuggable
+from objects.cases import cases
 from objects.cpu import require_target
 from objects.driver import answers, build_driver, expected
 from objects.marks import each_compiler, each_level, on_bundles
 from objects.tools import ToolError, find
+
+QUICK = [("gcc", "-O2"), ("clang-22", "-O2")]
 
 # Valgrind cannot run the wider targets. test_taint.py and test_traces.py check those.
 each_variant = pytest.mark.parametrize(
@@ -14,12 +19,27 @@ each_variant = pytest.mark.parametrize(
 )
 
 
+def calls_for(bundle, build, target):
+    """The assembly cannot tell memcheck what it reveals."""
+    is_c = target == "portable" or "-DFW_NO_ASM" in build.switches
+    return [case for case in cases(bundle) if is_c or not case.function.declassified]
+
+
 def memcheck(workshop, bundle, build, target):
     require_target(target)
     find("valgrind")
+    if bundle.manifest["samplers"] or bundle.manifest["symmetric"]:
+        wide = ("-DFW_NO_AVX2_VPCLMUL", "-DFW_NO_AVX512")  # slow to compile, and not run
+        build = replace(build, switches=build.switches + wide, declassifying=True)
     program = build_driver(workshop, bundle, build, ["memcheck.c"])
     options = ["--quiet", "--error-exitcode=1", "--default-suppressions=no"]
-    return answers(["valgrind", *options, program], bundle, target)
+    calls = calls_for(bundle, build, target)
+    return answers(["valgrind", *options, program], bundle, target, calls=calls)
+
+
+def agrees_under_memcheck(workshop, bundle, build, target):
+    wanted = expected(workshop, bundle, calls_for(bundle, build, target))
+    return memcheck(workshop, bundle, build, target) == wanted
 
 
 @each_variant
@@ -28,7 +48,7 @@ def memcheck(workshop, bundle, build, target):
 @on_bundles("small", long=["toom", "bike-l1"])
 def test_secrets_steer_nothing(workshop, bundle, compiler, level, target, form):
     build = debuggable(compiler, level).in_form(form)
-    assert memcheck(workshop, bundle, build, target) == expected(workshop, bundle)
+    assert agrees_under_memcheck(workshop, bundle, build, target)
 
 
 @each_variant
@@ -37,7 +57,41 @@ def test_secrets_steer_nothing(workshop, bundle, compiler, level, target, form):
 )
 def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
     build = debuggable(compiler, "-O2").in_form(form)
-    assert memcheck(workshop, bundle, build, target) == expected(workshop, bundle)
+    assert agrees_under_memcheck(workshop, bundle, build, target)
+
+
+@each_variant
+@pytest.mark.parametrize(
+    ("compiler", "level"),
+    [
+        pytest.param(compiler, level, marks=() if (compiler, level) in QUICK else pytest.mark.long)
+        for compiler in COMPILERS
+        for level in LEVELS
+    ],
+)
+@on_bundles("samplers", "symmetric")
+def test_nor_in_the_other_families(workshop, bundle, compiler, level, target, form):
+    build = debuggable(compiler, level).in_form(form)
+    assert agrees_under_memcheck(workshop, bundle, build, target)
+
+
+@pytest.mark.parametrize(
+    ("ending", "pattern", "replacement"),
+    [
+        ("_sample_portable.c", r"\w+_declassify\(", "("),
+        ("_symmetric_portable.c", r"\w+_declassify\(", "("),
+        (
+            "_sample.c",
+            r"  if \(result != 0\) \{",
+            r'if (*out & 1) { __asm__ volatile("nop"); }\g<0>',
+        ),
+    ],
+)
+@on_bundles("mixed")
+def test_an_unmarked_revelation_is_caught(workshop, bundle, tmp_path, ending, pattern, replacement):
+    leaky = bundle.edited(tmp_path, ending, pattern, replacement)
+    with pytest.raises(ToolError, match="uninitialised value"):
+        memcheck(workshop, leaky, debuggable("gcc", "-O0"), "portable")
 
 
 @pytest.mark.parametrize(

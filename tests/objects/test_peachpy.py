@@ -14,6 +14,7 @@ from objects.tools import MINGW, ToolError, find, run
 
 # Mach-O has System V's code. Its assembler leaves calls to the linker, so ELF stands in for it.
 ASSEMBLERS = {"elf": Build(), "macho": Build(), "coff": Build(MINGW)}
+QUICK = [("bike-l1", "elf"), ("samplers", "coff"), ("symmetric", "elf")]
 
 
 def differences(workshop, bundle, target, object_format):
@@ -50,9 +51,18 @@ def entries(bundle):
     ("bundle", "object_format"),
     [
         pytest.param(name, form, marks=() if quick else pytest.mark.long)
-        for name in ("small", "bike-l1", "tiny", "even", "toom", "unrolled")
+        for name in (
+            "small",
+            "bike-l1",
+            "tiny",
+            "even",
+            "toom",
+            "unrolled",
+            "samplers",
+            "symmetric",
+        )
         for form in ASSEMBLERS
-        for quick in [name == "small" or (name, form) == ("bike-l1", "elf")]
+        for quick in [name == "small" or (name, form) in QUICK]
     ],
     indirect=["bundle"],
 )
@@ -71,6 +81,7 @@ def test_a_planted_difference_is_caught(workshop, bundle, tmp_path, pattern, rep
 
 @each_x86_target
 @pytest.mark.parametrize("linker", ["ld.bfd", "ld.gold", "ld.lld-14"])
+@on_bundles("mixed", long=["small"])
 def test_elf_links_and_runs(workshop, bundle, tmp_path, linker, target):
     require_target(target)
     (tmp_path / "ld").symlink_to(find(linker))

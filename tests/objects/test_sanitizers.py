@@ -40,15 +40,22 @@ def first_calls_from_threads(workshop, bundle):
         pytest.param(MEMORY, id="memory"),
     ],
 )
-@on_bundles("small", long=["tiny", "even", "toom", "bike-l1"])
+@on_bundles("small", long=["tiny", "even", "toom", "bike-l1", "samplers", "symmetric"])
 def test_sanitizers_are_quiet(workshop, bundle, build, target):
+    assert sanitized(workshop, bundle, build, target) == expected(workshop, bundle)
+
+
+@each_target
+@on_bundles("samplers", "symmetric")
+def test_and_about_the_other_families(workshop, bundle, target):
+    build = Build("clang-14", "-O0 -fsanitize=memory,undefined -fno-sanitize-recover=all")
     assert sanitized(workshop, bundle, build, target) == expected(workshop, bundle)
 
 
 @each_target
 @each_form
 @pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
-@on_bundles("small", long=["toom", "bike-l1"])
+@on_bundles("small", long=["toom", "bike-l1", "samplers", "symmetric"])
 def test_strict_aliasing_across_files_changes_nothing(workshop, bundle, compiler, form, target):
     require_target(target)
     build = Build(compiler, "-O3 -flto -fstrict-aliasing").in_form(form)
@@ -56,6 +63,7 @@ def test_strict_aliasing_across_files_changes_nothing(workshop, bundle, compiler
     assert answers([program], bundle, target) == expected(workshop, bundle)
 
 
+@on_bundles("small", "mixed")
 def test_first_calls_from_many_threads_do_not_race(workshop, bundle):
     assert first_calls_from_threads(workshop, bundle) == expected(workshop, bundle)
 

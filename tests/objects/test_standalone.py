@@ -1,5 +1,6 @@
 """A bundle builds away from fwgen, by hand or with CMake, and says where it came from."""
 
+import re
 import shutil
 import sys
 from hashlib import sha256
@@ -19,7 +20,7 @@ PROJECT = Path(__file__).parent / "project"
 
 
 def add_driver(folder, bundle):
-    for name in ("calls.h", "main.c", "plain.c"):
+    for name in ("calls.h", "main.c", "plain.c", "stream.c", "stream.h"):
         shutil.copy(DRIVERS / name, folder)
     (folder / "calls.c").write_text(calls_source(bundle))
 
@@ -33,6 +34,7 @@ def compile_all(build):
     return run("cmake", "--build", build, "--parallel", 1)
 
 
+@on_bundles("mixed", long=["small"])
 def test_a_copy_builds_with_only_a_compiler(workshop, bundle, tmp_path):
     copy = Bundle(shutil.copytree(bundle.path, tmp_path / "copy"))
     shutil.rmtree(copy.path / "peachpy")
@@ -46,15 +48,16 @@ def test_a_copy_builds_with_only_a_compiler(workshop, bundle, tmp_path):
     assert found == expected(workshop, bundle)
 
 
-@on_bundles("small", "bike-l1")
+@on_bundles("small", "bike-l1", "symmetric")
 def test_the_manifest_lists_each_file_and_each_file_names_its_origin(bundle):
     present = {path for path in bundle.path.rglob("*") if path.is_file()}
     assert present == {*bundle.files(""), bundle.path / "manifest.json"}
     for name, digest in bundle.manifest["files"].items():
         content = (bundle.path / name).read_bytes()
         assert sha256(content).hexdigest() == digest
-        banner = content.decode().partition("\n\n")[0]
-        for fact in (bundle.manifest["generator"], bundle.manifest["command"], f"r = {bundle.r}"):
+        banner = re.sub(r"\n( \*|#) ", " ", content.decode().partition("\n\n")[0])
+        facts = [bundle.manifest["generator"], bundle.manifest["command"]]
+        for fact in facts + [f"r = {bundle.r}"] * bool(bundle.r):
             assert fact in banner, name
         assert "spdx" in banner.lower(), name
 

@@ -11,6 +11,7 @@ from objects.marks import each_form, on_bundles
 from objects.tools import run
 
 SHARED_MACROS = re.compile(r"FW_ERR_\w+")
+RELOCATED = ".data.rel.ro.local"  # constants with addresses in them, which only the loader writes
 
 
 def foreign_symbols(bundle, objects):
@@ -32,7 +33,7 @@ def writable_data(objects):
     rows = re.findall(
         r"\] (\S+) +\S+ +\w{16} \w+ (\w+) \w\w +WA", run("readelf", "--sections", "-W", *objects)
     )
-    return [(name, int(size, 16)) for name, size in rows if int(size, 16)]
+    return [(name, int(size, 16)) for name, size in rows if int(size, 16) and name != RELOCATED]
 
 
 def caller_of(workshop, bundles, includes):
@@ -43,7 +44,7 @@ def caller_of(workshop, bundles, includes):
 
 
 @each_form
-@on_bundles("small", long=["twin", "bike-l1"])
+@on_bundles("small", "samplers", "symmetric", long=["twin", "bike-l1"])
 def test_symbols_carry_the_prefix(workshop, bundle, form):
     assert foreign_symbols(bundle, workshop.objects(bundle, Build().in_form(form))) == []
 
@@ -54,7 +55,7 @@ def test_peachpy_symbols_carry_the_prefix(workshop, bundle):
     assert foreign_symbols(bundle, [workshop.encode(path, "elf") for path in programs]) == []
 
 
-@on_bundles("small", "twin", "bike-l1")
+@on_bundles("small", "twin", "bike-l1", "mixed")
 def test_macros_and_files_carry_the_prefix(bundle):
     assert foreign_macros(bundle) == []
     names = {path.name for path in bundle.files("") if not path.name.startswith(bundle.prefix)}
@@ -71,7 +72,7 @@ def test_other_sizes_and_prefixes_link_side_by_side(workshop, generate):
 
 @each_form
 def test_and_compile_as_one_file_of_each_language(workshop, generate, form):
-    bundles = [generate(name) for name in ("small", "twin", "tiny")]
+    bundles = [generate(name) for name in ("small", "twin", "mixed")]
     c_files, assembly_files = (
         [path for bundle in bundles for path in bundle.files(ending)] for ending in (".c", ".S")
     )
@@ -83,11 +84,38 @@ def test_and_compile_as_one_file_of_each_language(workshop, generate, form):
 
 
 @each_form
+@on_bundles("small", "samplers", "symmetric")
 def test_the_only_writable_data_is_the_choice_of_target(workshop, bundle, form):
     objects = workshop.objects(bundle, Build().in_form(form))
     assert writable_data(objects) == [(".bss", 4)]
     found = [name for path in objects for name, (kind, _) in symbols(path).items() if kind == "b"]
     assert found == [f"{bundle.prefix}_chosen_target"]
+
+
+@each_form
+@on_bundles("small", "samplers", "symmetric")
+def test_little_is_asked_of_the_c_library(workshop, bundle, form):
+    objects = workshop.objects(bundle, Build().in_form(form))
+    wanted = set(run("nm", "--undefined-only", "-j", *objects).split())
+    foreign = {name for name in wanted if not name.startswith(bundle.prefix)}
+    assert foreign - {"memcpy", "memset", "strcmp"} == (
+        {"getentropy"} if bundle.takes_rng else set()
+    )
+
+
+@on_bundles("mixed")
+def test_the_system_generator_fills_a_long_request(workshop, bundle):
+    source = workshop.source(
+        "system.c",
+        f'#include <stdio.h>\n#include "{bundle.prefix}.h"\n'
+        f"int main(void) {{ const fw_rng *rng = {bundle.prefix}_system_rng();"
+        "uint8_t out[1000] = {0}; int status = rng->fill(rng->state, out, 900);"
+        'for (int i = 0; i < 1000; i++) { printf("%02x", out[i]); } return status; }\n',
+    )
+    objects = [workshop.compile(bundle, source, Build()), *workshop.objects(bundle, Build())]
+    out = bytes.fromhex(run(workshop.link(objects, Build())))
+    assert bytes(16) not in out[:900]
+    assert out[900:] == bytes(100)
 
 
 @pytest.fixture

@@ -2,51 +2,16 @@
 
 import pytest
 
-from objects.builds import Build
-from objects.cases import cases
-from objects.machine_code import exported, sections, without_padding
 from objects.marks import each_x86_target, on_bundles
-from objects.taint import SECRET, Machine, Region, TaintError
-
-# Zen 1 and 2 run these as a microcoded loop.
-VARIABLE_TIME = {"avx2": ("pdep", "pext")}
-
-
-def operand(argument, value):
-    if argument.is_number:
-        return SECRET if argument.secret else int.from_bytes(value, "little")
-    cells = [SECRET] * argument.size if argument.secret else list(value)
-    return Region(argument.name, cells, argument.written)
-
-
-def analyse_module(workshop, bundle, target, module):
-    assembled = workshop.compile(bundle, module, Build())
-    tables_source = module.with_name(f"{bundle.tables_of(module, target)}.c")
-    (tables,) = sections(workshop.compile(bundle, tables_source, Build()), ".rodata")
-    (code,) = sections(assembled, ".text")
-    machine, entries = Machine(code, VARIABLE_TIME.get(target, ())), exported(assembled)
-    for case in cases(bundle):
-        function = case.function
-        if bundle.module_of(function, target) != module:
-            continue
-        arguments = [*map(operand, function.arguments, case.values)]
-        # What an earlier call left in the workspace may be secret.
-        arguments.append(Region("the workspace", [SECRET] * function.scratch_bytes, writable=True))
-        arguments.append(Region("the tables", list(tables), writable=False))
-        machine.call(entries[bundle.entry(function, target)], arguments)
-        if left := machine.secrets_left() - ({"rax"} if function.returns else set()):
-            raise TaintError(f"{function.kernel} leaves a secret in {sorted(left)}")
-    everything = without_padding(machine.instructions.values())
-    return [f"{one.ip:#x}: {one}" for one in everything if one.ip not in machine.executed]
-
-
-def unreached_after_analysis(workshop, bundle, target):
-    modules = bundle.modules(target, "_asm.S")
-    return [line for m in modules for line in analyse_module(workshop, bundle, target, m)]
+from objects.taint import TaintError
+from objects.taint_runs import unreached_after_analysis
 
 
 @each_x86_target
-@on_bundles("small", "tiny", "even", "toom", "bike-l1", long=["unrolled", "bike-l3", "bike-l5"])
+@on_bundles(
+    *("small", "tiny", "even", "toom", "bike-l1", "samplers", "symmetric"),
+    long=["unrolled", "bike-l3", "bike-l5"],
+)
 def test_every_instruction_is_reached_and_none_leaks(workshop, bundle, target):
     assert unreached_after_analysis(workshop, bundle, target) == []
 
@@ -76,7 +41,37 @@ def test_a_planted_fault_is_caught(workshop, bundle, tmp_path, fault, report):
         unreached_after_analysis(workshop, bundle.with_assembly(tmp_path, fault), "avx2")
 
 
-def test_code_that_no_case_reaches_is_reported(workshop, bundle, tmp_path):
-    faulty = bundle.with_assembly(tmp_path, "cmp $0,%rsi; jne 0f; divq (%rsi); 0:")
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "report"),
+    [
+        (r"\tor .* public: Which candidates.*", "", "a secret (branch|address)"),
+        (r"\tor .* public: Whether the candidates.*", "", "a secret branch"),
+        (
+            r"\tcall \*%rax",
+            r"\tpush %rsi; \g<0>; pop %rsi; cmpq $0,(%rsi); je 0f; 0:",
+            "secret branch",
+        ),
+        (r"\tcall \*%rax", r"\tadd $4096,%rdx; \g<0>", "outside every buffer"),
+        (r"_do_open_bits_to_indices\)\n(?=\t)", r"\g<0>or %rax,%rax\n", "reveals nothing"),
+    ],
+)
+@on_bundles("mixed")
+def test_a_fault_planted_in_a_sampler_is_caught(
+    workshop, bundle, tmp_path, pattern, replacement, report
+):
+    faulty = bundle.edited(tmp_path, "_sample_avx2_asm.S", pattern, replacement)
+    with pytest.raises(TaintError, match=report):
+        unreached_after_analysis(workshop, faulty, "avx2")
+
+
+def test_a_leak_on_a_path_that_no_case_takes_is_caught(workshop, bundle, tmp_path):
+    faulty = bundle.with_assembly(tmp_path, "cmp $0,%rsi; jne 0f; cmpq $0,(%rsi); je 0f; 0:")
+    with pytest.raises(TaintError, match="a secret branch"):
+        unreached_after_analysis(workshop, faulty, "avx2")
+
+
+def test_code_that_no_path_reaches_is_reported(workshop, bundle, tmp_path):
+    end = r"\w+_END_SUBROUTINE\(\w+_do_poly_add\)"
+    faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", end, r"divq (%rsi)\n\g<0>")
     (unreached,) = unreached_after_analysis(workshop, faulty, "avx2")
     assert "div" in unreached

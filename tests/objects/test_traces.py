@@ -1,5 +1,7 @@
 """On this processor, different secrets give the same instructions and the same addresses."""
 
+from itertools import chain
+
 import pytest
 
 from objects.builds import COMPILERS, LEVELS, Build, debuggable
@@ -12,24 +14,35 @@ from objects.traces import read_trace
 SECRETS = ("random", "zeros", "ones")
 
 
+def takes_fixed_time(bundle, function):
+    """A fixed-weight sampler for secret seeds reveals only a failure, and a state only its use."""
+    sampler = bundle.sampler_of(function)
+    is_fixed = sampler and sampler["secret_seed"] and not sampler["q"]
+    return not function.declassified or is_fixed or function.takes("state")
+
+
+def traced_cases(bundle, secrets):
+    return [c for c in cases(bundle, secrets, brief=True) if takes_fixed_time(bundle, c.function)]
+
+
 def functions_whose_traces_differ(workshop, bundle, build, target, folder):
     require_target(target)
     program = build_driver(workshop, bundle, build, ["trace.c", "step.S"], ["-Wl,-z,now"])
-    groups = list(zip(*(cases(bundle, secrets) for secrets in SECRETS), strict=True))
-    calls = [case for group in groups for case in group]
-    answers([program], bundle, target, calls=calls, cwd=folder)
+    rounds = [traced_cases(bundle, secrets) for secrets in SECRETS]
+    answers([program], bundle, target, calls=[*chain(*rounds)], cwd=folder)
     differing = set()
-    for i, group in enumerate(groups):
-        paths = [folder / f"trace-{i * len(SECRETS) + j}" for j in range(len(SECRETS))]
+    for i, case in enumerate(rounds[0]):
+        paths = [folder / f"trace-{j * len(rounds[0]) + i}" for j in range(len(SECRETS))]
         first, *others = map(read_trace, paths)
         if any(other != first for other in others):
-            differing.add(group[0].function.kernel)
+            differing.add(case.function.kernel)
         for path in paths:
             path.unlink()
     return differing
 
 
 @each_x86_target
+@on_bundles("small", "mixed", long=["samplers", "symmetric"])
 def test_the_assembly(workshop, bundle, target, tmp_path):
     assert not functions_whose_traces_differ(workshop, bundle, Build(), target, tmp_path)
 
@@ -44,9 +57,16 @@ def test_the_assembly(workshop, bundle, target, tmp_path):
         for level in LEVELS
     ],
 )
+@on_bundles("small", long=["samplers", "symmetric"])
 def test_the_intrinsics(workshop, bundle, compiler, level, target, tmp_path):
     build = debuggable(compiler, level).in_form("intrinsics")
     assert not functions_whose_traces_differ(workshop, bundle, build, target, tmp_path)
+
+
+@on_bundles("samplers", "symmetric")
+def test_the_widest_intrinsics_of_the_other_families(workshop, bundle, tmp_path):
+    build = Build().in_form("intrinsics")
+    assert not functions_whose_traces_differ(workshop, bundle, build, "avx512", tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -56,3 +76,11 @@ def test_the_intrinsics(workshop, bundle, compiler, level, target, tmp_path):
 def test_a_planted_leak_is_caught(workshop, bundle, tmp_path, leak):
     leaky = bundle.with_assembly(tmp_path, leak)
     assert functions_whose_traces_differ(workshop, leaky, Build(), "avx2", tmp_path) == {"poly_add"}
+
+
+@on_bundles("mixed")
+def test_a_leak_planted_in_a_sampler_is_caught(workshop, bundle, tmp_path):
+    leak = r"mov %rsi,(%rsp); \g<0>; mov (%rsp),%rsi; movzbl (%rsi),%ecx; 0: sub $1,%ecx; jae 0b"
+    leaky = bundle.edited(tmp_path, "_sample_avx2_asm.S", r"call \*%rax", leak)
+    differing = functions_whose_traces_differ(workshop, leaky, Build(), "avx2", tmp_path)
+    assert differing == {"sample_fixed"}

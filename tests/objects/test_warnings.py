@@ -30,22 +30,31 @@ def test_no_warnings(bundle, compiler, form):
     assert not diagnostics(bundle, compiler, form)
 
 
-@on_bundles("bike-l1", long=["small", "tiny", "even", "toom", "unrolled"])
+@pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
+@on_bundles("samplers", "symmetric")
+def test_none_in_the_other_families(bundle, compiler):
+    assert not diagnostics(bundle, compiler, "intrinsics")
+
+
+@on_bundles("bike-l1", long=["samplers", "symmetric", "small", "tiny", "even", "toom", "unrolled"])
 def test_none_from_the_optimiser(bundle):
     assert not diagnostics(bundle, "gcc", "intrinsics", "-O2 -Wcast-align=strict")
 
 
 @each_foreign_machine
+@on_bundles("small", "mixed")
 def test_none_on_other_machines(bundle, triple):
     assert not diagnostics(bundle, f"{triple}-gcc")
 
 
 @each_form
+@on_bundles("mixed", long=["small"])
 def test_none_from_mingw(bundle, form):
     assert not diagnostics(bundle, MINGW, form)
 
 
 @each_form
+@on_bundles("mixed", long=["small"])
 def test_mingw_links_a_program(workshop, bundle, form):
     program = build_driver(workshop, bundle, Build(MINGW, "-O1").in_form(form))
     assert program.read_bytes().startswith(b"MZ")
@@ -53,6 +62,7 @@ def test_mingw_links_a_program(workshop, bundle, form):
 
 @pytest.mark.parametrize("standard", ["c++11", "c++20"])
 @pytest.mark.parametrize("compiler", ["g++", "clang-14", "clang-22"])
+@on_bundles("mixed", long=["samplers", "symmetric"])
 def test_the_header_is_cplusplus_with_c_linkage(bundle, compiler, standard):
     uses = "".join(f"auto *use_{f.kernel} = &{f.name};\n" for f in bundle.functions)
     source = f'#include "{bundle.prefix}.h"\n{uses}'.encode()

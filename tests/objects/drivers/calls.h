@@ -8,21 +8,34 @@
 enum { MAX_ARGUMENTS = 6, MAX_BYTES = 1 << 16, ALIGNMENT = 64 };
 
 typedef struct {
-    enum { POLY, BYTES, UINT32 } type;
+    enum { POLY, STATE, BYTES, INT8S, UINT16S, UINT32S, UINT32, SIZE, RNG } type;
     size_t size;
     int written;
     int secret;
 } argument;
 
+static inline int is_number(const argument *described) {
+    return described->type == UINT32 || described->type == SIZE;
+}
+
+/* An fw_rng, which a bundle without samplers need not declare. */
+typedef struct {
+    int (*fill)(void *state, uint8_t *out, size_t size);
+    void *state;
+} generator;
+
+/* A generator's buffer holds its stream. */
 typedef struct {
     void *buffer;
+    size_t size;
     uint32_t number;
+    generator generator;
 } value;
 
 typedef struct {
     const char *name;
     uint32_t (*call)(const value *values);
-    int returns;
+    enum { NOTHING, NUMBER, COUNT, STATUS } result;
     int count;
     argument arguments[MAX_ARGUMENTS];
 } function;

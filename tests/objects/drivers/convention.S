@@ -1,4 +1,4 @@
-/* void probed_call(void (*address)(void), int has_avx512): see convention.c. */
+/* probed_call and probed_fill: see convention.c. */
 #define VECTOR(n) probed_machine + 64 * n(%rip)
 #define MASK(n) probed_machine + 2048 + 8 * n(%rip)
 #define WORD(n) probed_machine + 2112 + 8 * n(%rip)
@@ -25,6 +25,10 @@
 	.endif
 	.set number, number + 1
 	.endr
+	move_vectors \direction
+	.endm
+
+	.macro move_vectors direction
 	.irp n, BELOW_16
 	\direction vmovdqu, %ymm\n, VECTOR(\n)
 	.endr
@@ -77,6 +81,30 @@ probed_call:
 	.irp name, r15, r14, r13, r12, rbp, rbx
 	pop %\name
 	.endr
+	ret
+
+	.globl probed_fill
+probed_fill:
+	lea 8(%rsp), %eax
+	and $15, %eax
+	or %eax, fill_was_misaligned(%rip)
+	cmpl $0, microsoft_callback(%rip)
+	je 2f
+	mov %rcx, %rdi
+	mov %rdx, %rsi
+	mov %r8, %rdx
+	.irp n, 1, 2, 3, 4
+	movq $-1, 8 * \n(%rsp)
+	.endr
+2:
+	push %rax
+	call read_stream
+	pop %rcx
+	bts $63, %rax /* the status is only an int */
+	.irp name, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+	mov $-1, %\name
+	.endr
+	move_vectors load
 	ret
 
 	.section .note.GNU-stack, "", @progbits

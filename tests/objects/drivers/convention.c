@@ -23,6 +23,10 @@ typedef struct {
 machine probed_machine;
 void probed_call(void (*address)(void), int has_avx512);
 
+/* Calls read_stream, and then spoils all that either convention lets a generator spoil. */
+int probed_fill(void *state, uint8_t *out, size_t size);
+int fill_was_misaligned;
+
 static _Alignas(ALIGNMENT) uint8_t workspace[WORKSPACE_BYTES];
 
 static void fill(machine *state) {
@@ -47,7 +51,13 @@ static uint64_t *argument_place(machine *state, int position) {
 static void pass(machine *state, const function *callee, const value *values, entry called) {
     for (int i = 0; i < callee->count; i++) {
         uint64_t *place = argument_place(state, i);
-        if (callee->arguments[i].type != UINT32) {
+        if (callee->arguments[i].type == RNG) {
+            static generator probed;
+            probed = (generator){probed_fill, values[i].generator.state};
+            *place = (uintptr_t)&probed;
+        } else if (callee->arguments[i].type == SIZE) {
+            *place = values[i].number;
+        } else if (callee->arguments[i].type != UINT32) {
             *place = (uintptr_t)values[i].buffer;
         } else {
             /* A kernel's numbers are uint64_t. A public function must ignore the upper half. */
@@ -107,6 +117,16 @@ static void check_cleared(const function *callee, const machine *before, const m
     }
 }
 
+/* A kernel leaves it to the public function to clear the arrays and negate the status. */
+static uint32_t as_public_status(const function *callee, const value *values, uint32_t status) {
+    for (int i = 0; status != 0 && i < callee->count; i++) {
+        if (callee->arguments[i].written && callee->arguments[i].type != STATE) {
+            memset(values[i].buffer, 0, values[i].size);
+        }
+    }
+    return 0 - status;
+}
+
 uint32_t observe(const function *callee, value *values) {
     const entry called = entries[callee - functions];
     const int has_avx512 = __builtin_cpu_supports("avx512bw") != 0;
@@ -119,5 +139,10 @@ uint32_t observe(const function *callee, value *values) {
     if (called.tables) {
         check_cleared(callee, &before, &probed_machine, has_avx512);
     }
-    return callee->returns ? (uint32_t)probed_machine.words[RAX] : 0;
+    if (fill_was_misaligned) {
+        fail(callee, "called the generator on a misaligned stack");
+    }
+    const uint32_t result = callee->result == NOTHING ? 0 : (uint32_t)probed_machine.words[RAX];
+    return called.tables && callee->result == STATUS ? as_public_status(callee, values, result)
+                                                     : result;
 }

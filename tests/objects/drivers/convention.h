@@ -10,7 +10,8 @@ typedef struct {
     const uint8_t *tables;
 } entry;
 
-extern const entry entries[]; /* in the order of functions[] */
-extern const int microsoft_abi;
+extern const entry entries[];        /* in the order of functions[] */
+extern const int microsoft_abi;      /* of the entries */
+extern const int microsoft_callback; /* of their calls to a generator */
 
 #endif

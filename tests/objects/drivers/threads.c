@@ -29,8 +29,7 @@ static void launch(worker *self, const function *callee, const value *values) {
     for (int i = 0; i < callee->count; i++) {
         self->values[i] = values[i];
         if (callee->arguments[i].written) {
-            self->values[i].buffer =
-                memcpy(self->outputs[i], values[i].buffer, callee->arguments[i].size);
+            self->values[i].buffer = memcpy(self->outputs[i], values[i].buffer, values[i].size);
         }
     }
     if (pthread_create(&self->thread, NULL, work, self) != 0) {
@@ -41,8 +40,7 @@ static void launch(worker *self, const function *callee, const value *values) {
 static int agrees(const worker *self, const value *values, uint32_t result) {
     int same = self->result == result;
     for (int i = 0; i < self->callee->count; i++) {
-        const size_t size = self->callee->arguments[i].size;
-        same &= memcmp(self->values[i].buffer, values[i].buffer, size) == 0;
+        same &= memcmp(self->values[i].buffer, values[i].buffer, values[i].size) == 0;
     }
     return same;
 }

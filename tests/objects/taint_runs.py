@@ -1,0 +1,109 @@
+"""Runs a bundle's assembled kernels through taint.py, by paths that reach every instruction."""
+
+import random
+from dataclasses import dataclass, replace
+from itertools import count
+
+from objects.builds import Build
+from objects.cases import Case, cases
+from objects.machine_code import exported, sections, without_padding
+from objects.taint import SECRET, AstrayError, Machine, Region, TaintError, generator
+
+# Zen 1 and 2 run these as a microcoded loop.
+_VARIABLE_TIME = {"avx2": ("pdep", "pext")}
+# 0 and 1 are in the range of every flag, weight and set of lanes that a sampler reveals.
+_REVELATIONS = ((0,), (1,), (0, 1))
+
+
+def _revelations(function):
+    if not function.declassified:
+        return [()]
+    # What a state reveals is known, and each further call would move the state on.
+    return _REVELATIONS[:1] if function.takes("state") else _REVELATIONS
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Each marker gives one of `revealed`. The generator works only for the calls at `working`."""
+
+    case: Case
+    revealed: tuple[int, ...]
+    working: frozenset[int] = frozenset()
+
+
+class _Module:
+    def __init__(self, workshop, bundle, target, source):
+        assembled = workshop.compile(bundle, source, Build())
+        tables_source = source.with_name(f"{bundle.tables_of(source, target)}.c")
+        (tables,) = sections(workshop.compile(bundle, tables_source, Build()), ".rodata")
+        (code,) = sections(assembled, ".text")
+        symbols = exported(assembled)
+        self._entries = {f: symbols.get(bundle.entry(f, target)) for f in bundle.functions}
+        self._cases = [
+            case
+            for case in cases(bundle, bad_streams=False)
+            if bundle.module_of(case.function, target) == source
+        ]
+        self._machine = Machine(code, _VARIABLE_TIME.get(target, ()))
+        self._tables = Region("the tables", list(tables), writable=False)
+        self._states = {}
+        self._first_run_at = {}
+
+    def unreached_after_analysis(self):
+        for case in self._cases:
+            for revealed in _revelations(case.function):
+                run = _Run(case, revealed)
+                while failed := self._follow(run):
+                    run = replace(run, working=run.working | failed)
+        self._take_detours()
+        everything = without_padding(self._machine.instructions.values())
+        return [f"{one.ip:#x}: {one}" for one in everything if one.ip not in self._first_run_at]
+
+    def _take_detours(self):
+        """Some branches go one way for all public values at hand, so force each the other way."""
+        tried = set()
+        while untried := self._machine.untaken_branches() - tried:
+            branch, _ = detour = min(untried)
+            tried.add(detour)
+            try:
+                self._follow(self._first_run_at[branch], detour)
+            except AstrayError:
+                continue  # the branch was there to prevent this
+
+    def _follow(self, run, detour=None):
+        """Gives the places where the generator failed."""
+        function, machine, failed = run.case.function, self._machine, set()
+
+        def fails_at(place):
+            failed.update({place} - run.working)
+            return place in failed
+
+        arguments = [*map(self._operand, function.arguments, run.case.values)]
+        # What an earlier call left in the workspace may be secret.
+        arguments.append(Region("the workspace", [SECRET] * function.scratch_bytes, writable=True))
+        coin = random.Random(function.kernel)
+        revealed = (coin.choice(run.revealed) for _ in count()) if run.revealed else None
+        try:
+            entry = self._entries[function]
+            machine.call(entry, [*arguments, self._tables], revealed, fails_at, detour)
+        finally:
+            self._first_run_at |= dict.fromkeys(machine.executed - self._first_run_at.keys(), run)
+        if left := machine.secrets_left() - ({"rax"} if function.result == "uint32" else set()):
+            raise TaintError(f"{function.kernel} leaves a secret in {sorted(left)}")
+        return failed
+
+    def _operand(self, argument, value):
+        if argument.is_number:
+            return SECRET if argument.secret else int.from_bytes(value, "little")
+        if argument.type == "rng":
+            return generator()
+        if argument.type == "state":
+            unstarted = Region(argument.name, [SECRET] * argument.size, writable=True)
+            return self._states.setdefault(argument.struct, unstarted)
+        cells = [SECRET] * len(value) if argument.secret else list(value)
+        return Region(argument.name, cells, argument.written)
+
+
+def unreached_after_analysis(workshop, bundle, target):
+    modules = (_Module(workshop, bundle, target, s) for s in bundle.modules(target, "_asm.S"))
+    return [line for module in modules for line in module.unreached_after_analysis()]
