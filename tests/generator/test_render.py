@@ -6,6 +6,7 @@ from hashlib import sha256
 import pytest
 
 from fwgen.bundle.render import render_bundle
+from fwgen.errors import InputError
 from fwgen.params.load import Request, load_scheme
 from fwgen.plan import make_plan
 
@@ -62,3 +63,10 @@ def test_only_the_chosen_targets_are_written():
     assert "avx2_asm.S" in paths
     assert "avx512" not in paths
     assert "vpclmul" not in paths
+
+
+def test_a_function_too_large_for_any_stack_is_refused():
+    keys = ["method=bounded-rejection", "form=coefficient", "bound=100000000"]
+    request = Request(flags={"L": 100, "W": 5}, assignments=[f"samplers.vector.{k}" for k in keys])
+    with pytest.raises(InputError, match="bytes of stack"):
+        render_bundle(make_plan(load_scheme(request)))

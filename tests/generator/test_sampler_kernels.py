@@ -121,3 +121,21 @@ def test_a_wrong_plan_is_noticed(monkeypatch):
     monkeypatch.setattr(Model, "fisher_yates", lambda self: self.numbers(self.plan.picks, 4))
     with pytest.raises(AssertionError):
         check(planned(50, weight=5, method="fisher-yates", output="indices"), "avx512")
+
+
+@pytest.mark.parametrize("method", ["rejection", "repeated-and", "comparison", "pool-halving"])
+def test_a_failed_generator_ends_the_method_whatever_its_bound(method):
+    plan = planned(100, weight=5, method=method, bound=2**30)
+    _, modules = stages(plan, "avx512", "sample_x")
+    requests = []
+    status = interpret(modules[-1], "sample_x", bytearray(13), recorded(lambda _: None, requests))
+    assert (status, len(requests)) == (Status.RNG, 1)
+
+
+@pytest.mark.parametrize("weight", [1024, 1025, 2100])
+def test_more_indices_than_one_batch(weight):
+    plan, indices = planned(4300, weight=weight), random.Random(weight).sample(range(4300), weight)
+    kernel, modules = stages(plan, "avx512", "x_indices_to_bits")
+    out = bytearray(kernel.arguments[0].size)
+    interpret(modules[-1], kernel.name, out, b"".join(i.to_bytes(4, "little") for i in indices))
+    assert int.from_bytes(out, "little") == sum(1 << i for i in indices)

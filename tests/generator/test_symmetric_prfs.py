@@ -31,13 +31,13 @@ MODELS = {
 }
 
 
-def check(name, target, seed_size, squeezes, *, secret=True):
+def check(name, target, seed_size, squeezes):
     prf, target = PRFS[name], TARGETS[target]
     sizes = [count * prf.block_size(target) for count in squeezes]
     module = ModuleBuilder(target)
     with module.function("stream", "", exported=True) as k:
         out = k.buffer("out", sum(sizes), writable=True)
-        state = prf.start(k, k.buffer("seed", seed_size, secret=secret))
+        state = prf.start(k, k.buffer("seed", seed_size))
         for i, size in enumerate(sizes):
             prf.squeeze(k, state, out.part(sum(sizes[:i]), size))
     stages = [module.finish()]
@@ -66,12 +66,6 @@ def test_squeezes_continue_one_stream(name, target):
 @pytest.mark.parametrize("seed_size", [33, 34, 39, 64, 65, 135])
 def test_shake_takes_any_seed_that_fits_a_block(seed_size):
     check("shake256", "avx512", seed_size, (1,))
-
-
-@pytest.mark.parametrize("target", ["portable", "avx512"])
-@pytest.mark.parametrize("name", PRFS)
-def test_a_public_seed(name, target):
-    check(name, target, 32, (1,), secret=False)
 
 
 def test_the_sbox_circuit_on_every_byte():

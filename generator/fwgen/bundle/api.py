@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from fwgen.backends.comments import labelled_comment
 from fwgen.bundle.compile import CompiledFamily
+from fwgen.errors import InputError, Problem
 from fwgen.ir.secrecy import declassifications, returns_secret
 from fwgen.kernels.registry import Argument, Kernel
 
+_MOST_STACK = 7 << 20  # a main thread usually has 8 MiB
 _RESULTS = {None: "void", "uint32": "uint32_t", "size": "size_t", "status": "int"}
 _NUMBERS = {"uint32": "uint32_t ", "size": "size_t ", "rng": "const fw_rng *"}
 _ELEMENTS = {"bytes": "uint8_t", "int8s": "int8_t", "uint16s": "uint16_t", "uint32s": "uint32_t"}
@@ -70,6 +72,9 @@ class PublicFunction:
         public = ", ".join(argument.name for argument in kernel.arguments if not argument.secret)
         proviso = ", but for what is revealed" * bool(self.declassified)
         workspace = f"{self.workspace} bytes of scratch, wiped on return; 8 KiB more as C."
+        for array in self.arrays:
+            if array.width > 1 and not array.written:
+                workspace += f" A big-endian host also copies {array.name}."
         clauses = {
             "Requires": kernel.requires,
             "Ensures": kernel.ensures,
@@ -86,7 +91,12 @@ class PublicFunction:
 
 
 def public_functions(family: CompiledFamily, prefix: str) -> list[PublicFunction]:
-    return [_public_function(family, kernel, prefix) for kernel in family.kernels]
+    functions = [_public_function(family, kernel, prefix) for kernel in family.kernels]
+    if too_large := [function for function in functions if function.workspace > _MOST_STACK]:
+        fact = f"it would need {too_large[0].workspace} bytes of stack; the limit is {_MOST_STACK}"
+        remedy = "Use a smaller L, W or bound, or another method or output."
+        raise InputError(Problem(too_large[0].name, fact, remedy))
+    return functions
 
 
 def _public_function(family: CompiledFamily, kernel: Kernel, prefix: str) -> PublicFunction:

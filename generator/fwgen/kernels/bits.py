@@ -70,9 +70,13 @@ def write_bits(out: Span, bits: int, vector_at: Callable[[Position], Expr]) -> N
     k.sweep(range(0, 8 * out.size, width), write)
 
 
-def clear(vectors: Span) -> None:
-    k, size = vectors.builder, vectors.builder.target.vector_size
-    k.sweep(range(0, vectors.size, size), lambda at: vectors.store(at, k.zero(size)))
+def clear(span: Span) -> None:
+    """The span is whole words."""
+    k, size = span.builder, span.builder.target.vector_size
+    whole = span.size // size * size
+    k.sweep(range(0, whole, size), lambda at: span.store(at, k.zero(size)))
+    for at in range(whole, span.size, 8):
+        span.store_word(at, k.number(0))
 
 
 def copy_bits(out: Span, source: Span, bits: int) -> None:

@@ -9,6 +9,7 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.registry import Argument, Array, Family, Kernel
 from fwgen.kernels.sample import fixed_weight, uniform
+from fwgen.kernels.sample.by_indices import draw_of
 from fwgen.kernels.sample.stream import (
     CallerStream,
     PreloadedStream,
@@ -16,7 +17,7 @@ from fwgen.kernels.sample.stream import (
     Stream,
     seed_with_suffix,
 )
-from fwgen.plan.samplers.model import SamplerPlan
+from fwgen.plan.samplers.model import SamplerPlan, Seeding
 
 _MOST_PRELOADED = 4096  # bytes; more would cost more to wipe than it saves
 
@@ -63,7 +64,7 @@ def _kernels(plan: SamplerPlan) -> Iterator[Kernel]:
     )
     yield Kernel(
         f"sample_{name}_seeded",
-        f"Set out to {what}, with the {plan.seeding.prf} stream of {plan.seeding.size} seed bytes.",
+        f"Set out to {what}, with {_seeded_stream(plan.seeding)}.",
         (out, Argument("seed", "bytes", plan.seeding.size)),
         partial(_from_seed, plan),
         ensures=outcome,
@@ -103,13 +104,22 @@ def _kernels(plan: SamplerPlan) -> Iterator[Kernel]:
 def _description(plan: SamplerPlan) -> str:
     how = f"as {plan.standard} does" if plan.standard else f"by {plan.method}"
     if plan.q:
-        return f"{plan.length} values that are uniform modulo {plan.q}" + f", {how}" * bool(
-            plan.standard
-        )
+        limit = draw_of(plan).limit
+        bounds = f"below {plan.q}"
+        if limit > plan.q and not plan.reduce:
+            bounds = f"below {limit}, and so modulo {plan.q}, not reduced"
+        return f"{plan.length} values that are uniform {bounds}" + f", {how}" * bool(plan.standard)
     signs = "" if plan.plus is None else f", {plan.plus} of them +1"
     return (
         f"{plan.weight} of {plan.length} positions{signs}, picked {how} and given as {plan.output}"
     )
+
+
+def _seeded_stream(seeding: Seeding) -> str:
+    stream = f"the {seeding.prf} stream of the {seeding.size} bytes of seed"
+    if seeding.restart:
+        return f"{stream} and then the byte k, for the k-th {seeding.restart} values"
+    return stream + "".join(f" and then the byte {byte}" for byte in seeding.suffix)
 
 
 def _longest_request(plan: SamplerPlan) -> int:

@@ -14,6 +14,7 @@ from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
 from fwgen.kernels.vectors import repeat_word
 from fwgen.kernels.words import is_below, is_zero, mask_of, remainder, shift_by_secret, smaller
+from fwgen.plan.samplers.attempts import mceliece_words
 from fwgen.plan.samplers.model import Draw, SamplerPlan
 
 _REJECTED = "Which candidates were rejected, which is independent of the sample."
@@ -51,7 +52,7 @@ def rejection(plan: SamplerPlan, stream: Stream) -> Span:
             set_entry(indices, count.get(), index | accepted - 1)
             count.set(count.get() + accepted)
         budget.set(budget.get() - batch.get())
-        batch.set(smaller(k.number(plan.picks) - count.get(), budget.get()))
+        batch.set(stream.unless_failed(smaller(k.number(plan.picks) - count.get(), budget.get())))
     stream.give_up_unless_zero(count.get() ^ plan.picks)
     return indices
 
@@ -119,12 +120,8 @@ def bounded_rejection_by_coefficients(plan: SamplerPlan, stream: Stream) -> Span
     return picked
 
 
-def mceliece_candidates(plan: SamplerPlan) -> int:
-    return plan.picks if plan.length == 1 << draw_of(plan).bits else 2 * plan.picks
-
-
 def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
-    k, count, drawn = stream.k, plan.picks, mceliece_candidates(plan)
+    k, count, drawn = stream.k, plan.picks, mceliece_words(plan.length, plan.picks)
     attempts = k.variable("attempts_left", plan.bound, secret=False)
     failed = k.variable("failed", 1, secret=False)
     indices = new_list(k, "result", count)
@@ -146,7 +143,7 @@ def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
 
         k.sweep(range(count), check)
         failed.set(k.declassify(bad.get(), "Whether each attempt failed."))
-        attempts.set(attempts.get() - 1 & mask_of(failed.get()))
+        attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(failed.get())))
     stream.give_up_unless_zero(failed.get())
     return indices
 

@@ -12,9 +12,9 @@ from fwgen.kernels.sample.network import rows_for, sort_rows
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
 from fwgen.kernels.vectors import lane_numbers, total
+from fwgen.plan.samplers.methods import HPS_FIELD_BITS
 from fwgen.plan.samplers.model import SamplerPlan
 
-_FIELD_BITS = 30  # of NTRU-HPS
 _ALL, _SIGN = 2**32 - 1, 2**31
 _PADDING = 0, _ALL  # it sorts last, and no real word has its tag
 
@@ -24,7 +24,7 @@ def _is_hps(plan: SamplerPlan) -> bool:
 
 
 def bytes_sorted(plan: SamplerPlan) -> int:
-    return ceil_div(_FIELD_BITS * (plan.length - 1), 8) if _is_hps(plan) else ENTRY * plan.length
+    return ceil_div(HPS_FIELD_BITS * (plan.length - 1), 8) if _is_hps(plan) else ENTRY * plan.length
 
 
 def _tagging(plan: SamplerPlan) -> list[tuple[int, int, int]]:
@@ -87,7 +87,7 @@ def _sample(plan: SamplerPlan, k: Builder, support: Span, negative: Span, source
 
 def _four_fields(rows: Span, source: Span, first: Position) -> None:
     for i in range(4):
-        byte, shift = divmod(_FIELD_BITS * i, 8)
+        byte, shift = divmod(HPS_FIELD_BITS * i, 8)
         set_entry(rows, first + i, source.load_word(first // 4 * 15 + byte) >> shift << 2)
 
 

@@ -17,6 +17,7 @@ from fwgen.kernels.words import (
     shift_by_secret,
     smaller,
 )
+from fwgen.plan.samplers.halving import STEP_BYTES
 from fwgen.plan.samplers.model import Halving, SamplerPlan
 
 _WEIGHTS = "The weights of intermediate strings, which are independent of the sample."
@@ -65,11 +66,11 @@ def repeated_and(plan: SamplerPlan, stream: Stream, *, greedy: bool = False) -> 
         with k.repeat_while(again, "!=", 0):
             (keep_better_half if greedy else thin)()
             too_heavy.set(is_below(missing.get(), size.get()))
-            again.set(budget.get() & mask_of(too_heavy.get()))
+            again.set(stream.unless_failed(budget.get() & mask_of(too_heavy.get())))
         with k.when(too_heavy.get(), "==", 0):
             strings.set(free, lambda f, c: f ^ c, free, candidate)
             missing.set(missing.get() - size.get())
-        more.set(smaller(missing.get(), budget.get()))
+        more.set(stream.unless_failed(smaller(missing.get(), budget.get())))
     stream.give_up_unless_zero(missing.get())
     strings.set(free, lambda f: ~f, free)
     return free
@@ -95,7 +96,7 @@ def comparison(plan: SamplerPlan, stream: Stream) -> Span:
                 strings.set(below, lambda so_far, x: x.apply("and_not", so_far), below, plane)
         wrong = is_zero(strings.weight(below) ^ plan.picks) ^ 1
         excess.set(k.declassify(wrong, "Whether each attempt had the right weight."))
-        attempts.set(attempts.get() - 1 & mask_of(excess.get()))
+        attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(excess.get())))
     stream.give_up_unless_zero(excess.get())
     return below
 
@@ -149,7 +150,7 @@ def halve(
     budget = k.variable("strings_left", how.strings, secret=False)
     with k.repeat_while(budget, "!=", 0):
         split()
-        budget.set(budget.get() - 1 & is_zero(unsettled()) - 1)
+        budget.set(stream.unless_failed(budget.get() - 1 & is_zero(unsettled()) - 1))
     stream.give_up_unless_zero(unsettled())
     with k.when(missing.get(), "!=", 0):
         strings.set(picked, lambda a, p: a | p, picked, pool)
@@ -161,13 +162,15 @@ def _select(stream: Stream, steps: int, candidates: Expr, wanted: Expr) -> Expr:
     k = stream.k
     if not steps:
         return candidates & 0
-    words = stream.take(8 * steps)
+    words = stream.take(STEP_BYTES * steps)
     k.note("Settle the undecided positions one by one.")
     remaining, missing = k.variable("remaining", candidates), k.variable("missing", wanted)
     chosen = k.variable("chosen", 0)
 
     def step(i: Position) -> None:
-        taken = is_below((words.load_word(8 * i) >> 8) * remaining.get() >> 56, missing.get())
+        taken = is_below(
+            (words.load_word(STEP_BYTES * i) >> 8) * remaining.get() >> 56, missing.get()
+        )
         missing.set(missing.get() - taken)
         remaining.set(remaining.get() - 1)
         chosen.set(chosen.get() >> 1 | taken << 63)

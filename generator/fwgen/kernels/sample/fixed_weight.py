@@ -9,9 +9,11 @@ from fwgen.ir.span import Span
 from fwgen.kernels.bits import copy_exactly
 from fwgen.kernels.sample import by_indices, by_strings, lists, outputs, scatter
 from fwgen.kernels.sample.by_sorting import by_sorting, bytes_sorted
-from fwgen.kernels.sample.in_ball import SIGN_BYTES, sample_in_ball
+from fwgen.kernels.sample.in_ball import sample_in_ball
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
+from fwgen.plan.samplers.halving import STEP_BYTES
+from fwgen.plan.samplers.methods import ML_DSA_SIGN_BYTES
 from fwgen.plan.samplers.model import SamplerPlan
 
 Method = Callable[[SamplerPlan, Stream], Span]
@@ -40,13 +42,16 @@ def _requests(plan: SamplerPlan) -> list[tuple[int, int | None]]:
         "fisher-yates": (lists.ENTRY * plan.picks, 1),
         "mceliece": (2 * unit * plan.picks, None),
         "sort": (bytes_sorted(plan), 1),
-        "ml-dsa": (max(SIGN_BYTES, plan.weight), None),
+        "ml-dsa": (max(ML_DSA_SIGN_BYTES, plan.weight), None),
         "pool-halving": (0, 0),
     }
     requests = [by_method.get(plan.method, (string, None))]
     for halving in filter(None, (plan.halving, plan.sign_halving)):
         fixed = halving.steps is not None
-        requests += [(string, halving.strings if fixed else None), (8 * (halving.steps or 0), 1)]
+        requests += [
+            (string, halving.strings if fixed else None),
+            (STEP_BYTES * (halving.steps or 0), 1),
+        ]
     if "ternary" in plan.output and plan.plus is None and plan.method not in _GIVING_SIGNS_TOO:
         requests.append((string, 1))
     return requests

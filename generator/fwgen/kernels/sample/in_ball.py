@@ -8,9 +8,8 @@ from fwgen.ir.span import Span
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
 from fwgen.kernels.words import is_below, is_zero, mask_of, mask_of_bit, shift_by_secret, smaller
+from fwgen.plan.samplers.methods import ML_DSA_SIGN_BYTES
 from fwgen.plan.samplers.model import SamplerPlan
-
-SIGN_BYTES = 8
 
 
 def sample_in_ball(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
@@ -18,7 +17,7 @@ def sample_in_ball(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
     k = stream.k
     strings = Strings(k, plan.length)
     support, negative = strings.filled("support", 0), strings.filled("negative", 0)
-    signs = k.variable("signs", stream.take(SIGN_BYTES).load_word(0))
+    signs = k.variable("signs", stream.take(ML_DSA_SIGN_BYTES).load_word(0))
     slot = k.variable("slot", plan.length - plan.weight, secret=False)
     budget = k.variable("bytes_left", plan.bound, secret=False)
     batch = k.variable("batch", min(plan.weight, plan.bound), secret=False)
@@ -40,7 +39,7 @@ def sample_in_ball(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
                 signs.set(signs.get() >> 1)
                 slot.set(slot.get() + 1)
         budget.set(budget.get() - size)
-        batch.set(smaller(k.number(plan.length) - slot.get(), budget.get()))
+        batch.set(stream.unless_failed(smaller(k.number(plan.length) - slot.get(), budget.get())))
     stream.give_up_unless_zero(slot.get() ^ plan.length)
     return support, negative
 

@@ -12,6 +12,7 @@ from fwgen.kernels.words import is_below, mask_of, population_count
 
 ENTRY = 4  # bytes
 NO_INDEX = 2**32 - 1
+SPARE = 32  # entries after a list, which a search may read
 _SCANNED_AT_ONCE = 4
 Source = Callable[[Position], tuple[Expr, list[Expr]]]  # how often to repeat it, and its values
 
@@ -19,7 +20,7 @@ Source = Callable[[Position], tuple[Expr, list[Expr]]]  # how often to repeat it
 def new_list(k: Builder, name: str, count: int, *, blank: bool = False) -> Span:
     """Beyond `count`, or throughout if blank, it holds NO_INDEX as far as any search reads."""
     size = k.target.vector_size
-    entries = k.scratch(name, round_up(ENTRY * count, 64) + 2 * 64)
+    entries = k.scratch(name, round_up(ENTRY * count, 64) + ENTRY * SPARE)
     start = 0 if blank else ENTRY * count // size * size
     k.sweep(range(start, entries.size, size), lambda at: entries.store(at, k.splat(-1, size)))
     return entries

@@ -10,11 +10,12 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import clear
-from fwgen.kernels.sample.lists import ENTRY, counting_lanes, entry
+from fwgen.kernels.sample.lists import ENTRY, SPARE, counting_lanes, entry
 from fwgen.kernels.sample.strings import Strings
 from fwgen.kernels.vectors import equal_lanes, repeat_word, single_bits, total
 from fwgen.kernels.words import is_zero, mask_of, shift_by_secret
 
+_BATCH = 1024  # indices at a time, which bounds the scratch
 _TILE = 8  # vectors of the string that are summed in registers
 
 
@@ -25,13 +26,23 @@ def indices_to_bits(indices: Span, length: int, count: int) -> Span:
     string = k.scratch(
         "string", round_up(size, _TILE * k.target.vector_size) if by_groups else size
     )
-    k.subroutine(
-        f"scatter_{count}_of_{length}",
-        f"Set string to have ones at the first {count} indices.",
-        partial(_by_groups if by_groups else _one_by_one, count),
-        string=Out(string),
-        indices=indices,
+
+    def scatter(batch: Span, listed: int) -> None:
+        k.subroutine(
+            f"scatter_{listed}_of_{length}",
+            f"Flip the bits of string at the first {listed} indices.",
+            partial(_by_groups if by_groups else _one_by_one, listed),
+            string=Out(string),
+            indices=batch,
+        )
+
+    clear(string)
+    batches = (count - 1) // _BATCH
+    k.sweep(
+        range(batches),
+        lambda i: scatter(indices.part(i * _BATCH * ENTRY, (_BATCH + SPARE) * ENTRY), _BATCH),
     )
+    scatter(indices.part(batches * _BATCH * ENTRY), count - batches * _BATCH)
     return string.part(0, size)
 
 
@@ -56,13 +67,12 @@ def set_bit(string: Span, index: Expr, wanted: Expr) -> Expr:
 
 
 def _one_by_one(count: int, k: Builder, string: Span, indices: Span) -> None:
-    clear(string)
     with k.loop("i", count) as i:
         index = entry(indices, i)
         bit = shift_by_secret(k.number(1), index & 63, left=True).named("bit")
         home = (index >> 6 << 3).named("home")
         with k.loop("at", string.size, 8) as at:
-            string.store_word(at, string.load_word(at) | bit & mask_of(is_zero(home ^ at)))
+            string.store_word(at, string.load_word(at) ^ bit & mask_of(is_zero(home ^ at)))
 
 
 def _by_groups(count: int, k: Builder, string: Span, indices: Span) -> None:
@@ -123,14 +133,14 @@ def _by_groups(count: int, k: Builder, string: Span, indices: Span) -> None:
 
             describe_groups(rows_at, row_key, partial(_who_equals, counting(0)))
         k.note("Add every group's bits to a tile of rows.")
-        sums = [k.variable("tile_bits", k.zero(size)) for _ in range(_TILE)]
+        tile = string.part(row * (width * size), _TILE * size)
+        sums = [k.variable("tile_bits", tile.load(i * size, size)) for i in range(_TILE)]
         with k.loop("record", records.size, record_size) as at:
             record, in_rows = records.part(at, rows_at), records.part(at + within + rows_at, height)
             for i, tile_bits in enumerate(sums):
                 members, table = in_rows.broadcast(i // width, size, 8), record.load(table_at, size)
                 bits = _look_up(table, members, record.load(i % width * size, size))
                 tile_bits.set(tile_bits.get() ^ bits)
-        tile = string.part(row * (width * size), _TILE * size)
         for i, tile_bits in enumerate(sums):
             tile.store(i * size, tile_bits.get())
 

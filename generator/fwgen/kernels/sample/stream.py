@@ -10,6 +10,7 @@ from fwgen.ir.values import UNBOUNDED
 from fwgen.kernels.bits import clear, copy_exactly
 from fwgen.kernels.registry import Status
 from fwgen.kernels.symmetric.prfs import PRFS
+from fwgen.kernels.words import is_zero, mask_of
 
 SLACK = 128  # bytes after a request that may be read, and mean nothing
 _COUNTER_MODE_CHUNK = 384  # enough blocks to hide a cipher's latency; more would often be wasted
@@ -18,7 +19,7 @@ _COUNTER_MODE_CHUNK = 384  # enough blocks to hide a cipher's latency; more woul
 class Stream(ABC):
     """A request's bytes last until the next one. Each kind is told the `longest` beforehand.
 
-    After a failure the bytes mean nothing; every method still ends, by its bound.
+    After a failure the bytes mean nothing; `unless_failed` ends the loops that read them.
     """
 
     def __init__(self, k: Builder, status: Carried) -> None:
@@ -31,6 +32,10 @@ class Stream(ABC):
     def batch(self, missing: Expr, _unit: int) -> Expr:
         """How many units to ask for, when so many are missing and more would do no harm."""
         return missing
+
+    def unless_failed(self, word: Expr) -> Expr:
+        """The word, or zero if there are no more bytes to be had."""
+        return word
 
     def give_up_unless_zero(self, word: Expr) -> None:
         with self.k.when(word, "!=", 0), self.k.when(self.status.get(), "==", 0):
@@ -59,6 +64,9 @@ class CallerStream(Stream):
             with k.when(failed, "!=", 0):
                 self.status.set(int(Status.RNG))
         return self.buffer.part(0, _span_size(size))
+
+    def unless_failed(self, word: Expr) -> Expr:
+        return word & mask_of(is_zero(self.status.get()))
 
 
 class SeededStream(Stream):

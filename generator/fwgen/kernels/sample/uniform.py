@@ -47,7 +47,7 @@ def fill(plan: SamplerPlan, stream: Stream, out: Span) -> None:
         size = batch * unit
         count.set(parse(plan, out, count.get(), stream.take(size), size))
         budget.set(budget.get() - batch)
-        more.set(smaller(missing(), budget.get()))
+        more.set(stream.unless_failed(smaller(missing(), budget.get())))
     stream.give_up_unless_zero(missing())
 
 

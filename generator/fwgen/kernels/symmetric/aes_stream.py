@@ -8,9 +8,10 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
+from fwgen.kernels.bits import clear
 from fwgen.kernels.registry import Status
 from fwgen.kernels.symmetric import aes, aes_sliced
-from fwgen.kernels.symmetric.copying import clear, copy_some, smaller
+from fwgen.kernels.symmetric.copying import copy_some, smaller_size
 from fwgen.kernels.symmetric.lanes import WORD
 from fwgen.kernels.symmetric.sponge import SPONGES
 
@@ -25,7 +26,7 @@ def init(k: Builder, state: Span, seed: Span, budget: Expr) -> None:
     aes.expand_key(k, state.part(0, aes.ROUND_KEYS_SIZE), seed)
     state.store_word(_POSITION, k.number(0))
     state.store_word(_LIMIT, budget * aes.BLOCK)
-    clear(k, state.part(_BUFFER))
+    clear(state.part(_BUFFER))
 
 
 def init_hashed(k: Builder, state: Span, seed: Span, budget: Expr) -> None:
@@ -58,7 +59,7 @@ def _take_if_allowed(k: Builder, state: Span, out: Span, size: Expr) -> Expr:
         k.note("First what the last read left in the buffer.")
         state.store_word(_POSITION, position + size)
         buffer = state.part(_BUFFER)
-        buffered = smaller(k, "buffered", size, k.number(0) - position & _BUFFER_SIZE - 1)
+        buffered = smaller_size(k, "buffered", size, k.number(0) - position & _BUFFER_SIZE - 1)
         copy_some(k, out, buffer.part(position & _BUFFER_SIZE - 1, UNBOUNDED), buffered)
         with k.when(buffered, "<", size):
             _make(k, state, out.part(buffered, UNBOUNDED), size - buffered, position + buffered)

@@ -26,15 +26,6 @@ def copy_some(k: Builder, to: Span, source: Span, size: Expr) -> None:
         to.store_word(at, source.load_word(at, 1), 1)
 
 
-def clear(k: Builder, span: Span) -> None:
-    """The span is whole words."""
-    at = 0
-    for size in (64, 32, 16, WORD):
-        while size <= min(widest(k.target), span.size - at):
-            store(span, at, k.number(0) if size == WORD else k.zero(size))
-            at += size
-
-
 def padded_word(source: Span, at: int, end_mark: int) -> Expr:
     """The word at `at` of `source` followed by the byte `end_mark` and then by zeros."""
     present = source.size - at
@@ -48,8 +39,8 @@ def padded_word(source: Span, at: int, end_mark: int) -> Expr:
     return word
 
 
-def smaller(k: Builder, name: str, first: Expr, second: Expr) -> Expr:
-    """Of two public sizes."""
+def smaller_size(k: Builder, name: str, first: Expr, second: Expr) -> Expr:
+    """Both are public, and may be any 64-bit numbers."""
     least = k.variable(name, first, secret=False)
     with k.when(second, "<", first):
         least.set(second)

@@ -7,8 +7,9 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
+from fwgen.kernels.bits import clear
 from fwgen.kernels.symmetric import keccak
-from fwgen.kernels.symmetric.copying import clear, smaller
+from fwgen.kernels.symmetric.copying import smaller_size
 from fwgen.kernels.symmetric.lanes import WORD
 from fwgen.kernels.symmetric.sponge import LAST_BIT, Sponge
 
@@ -70,13 +71,13 @@ def _sponge(
     def add(piece: Span, value: Expr | int) -> None:
         piece.store_word(0, piece.load_word(0, piece.size) ^ value, piece.size)
 
-    clear(k, state)
+    clear(state)
     k.note("Absorb. The last block is short, or empty, and takes the padding.")
     done, count = (k.variable(name, 0, secret=False) for name in ("absorbed", "count"))
     count.set(rate)
     with k.repeat_while(count, "==", rate):
         start = done.get()
-        taken = smaller(k, "taken", size - start, rate)
+        taken = smaller_size(k, "taken", size - start, rate)
         for piece, at in places(start, size, taken):
             add(piece, message.load_word(at, piece.size))
         with k.when(taken, "<", rate):
@@ -95,7 +96,7 @@ def _sponge(
         start = done.get()
         with k.when(start, "!=", 0):
             keccak.permute(k, state)
-        given = smaller(k, "given", out_size - start, rate)
+        given = smaller_size(k, "given", out_size - start, rate)
         for piece, at in places(start, out_size, given):
             out.store_word(at, piece.load_word(0, piece.size), piece.size)
         done.set(start + given)

@@ -5,8 +5,9 @@ from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
+from fwgen.kernels.bits import clear
 from fwgen.kernels.registry import Status
-from fwgen.kernels.symmetric.copying import clear, copy, copy_some
+from fwgen.kernels.symmetric.copying import copy, copy_some
 from fwgen.kernels.symmetric.lanes import WORD, swap_bytes, widest
 from fwgen.kernels.symmetric.sha2 import Hasher
 from fwgen.kernels.symmetric.sha2_steps import END_MARK, STATE_WORDS, Sha2
@@ -36,7 +37,7 @@ def parallel_hash(sha: Sha2, k: Builder, out: Span, message: Span, size: Expr) -
         k.note("The last message: room for the digests, the bytes in no slice, and the padding.")
         last = k.scratch("last_message", round_up(digests_size + _STRIPE + block, batch))
         with k.loop("at", end + (batch - 1) & -batch, block) as at:
-            clear(k, last.part(at, block))
+            clear(last.part(at, block))
         copy_some(k, last.part(digests_size), message.part(sliced, UNBOUNDED), left)
         last.store_word(length, k.number(END_MARK), 1)
         last.store_word(end - WORD, swap_bytes(length << 3))
@@ -80,5 +81,5 @@ def _pad_tail(k: Builder, block: Span, tail: Span, length: Expr) -> None:
     copy(block, tail.part(0, tail.size - tail.size % step), step)
     copy(block.part(tail.size - step), tail.part(tail.size - step), step)
     block.store_word(tail.size, k.number(END_MARK), 1)
-    clear(k, block.part(tail.size + 1, block.size - tail.size - 1 - WORD))
+    clear(block.part(tail.size + 1, block.size - tail.size - 1 - WORD))
     block.store_word(block.size - WORD, swap_bytes(length << 3))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from fwgen.ir.builder import Builder, Machine
 from fwgen.ir.span import Span
+from fwgen.kernels.bits import clear
 from fwgen.kernels.symmetric import aes, aes_sliced
-from fwgen.kernels.symmetric.copying import clear, copy
+from fwgen.kernels.symmetric.copying import copy
 from fwgen.kernels.symmetric.lanes import WORD, swap_bytes
 from fwgen.kernels.symmetric.prf import Prf
 from fwgen.kernels.symmetric.sha2 import Hasher
@@ -58,19 +59,10 @@ class _Shake:
         self.sponge.squeeze_blocks(k, state, out)
 
 
-def _seed_as_key(k: Builder, seed: Span) -> Span:
-    """The key schedule is shared, and takes a secret."""
-    if seed.memory.buffer.secret:
-        return seed
-    key = k.scratch("key", seed.size)
-    copy(key, seed, aes.BLOCK)
-    return key
-
-
 def _ntrulpr_key(k: Builder, seed: Span) -> Span:
     """The first half of SHA-512(5 || seed)."""
     block, key = k.scratch("block", SHA512.block_size), k.scratch("key", aes.KEY_SIZE)
-    clear(k, block)
+    clear(block)
     block.store_word(0, k.number(5), 1)
     copy(block.part(1), seed)
     block.store_word(1 + seed.size, k.number(END_MARK), 1)
@@ -84,7 +76,7 @@ def _ntrulpr_key(k: Builder, seed: Span) -> Span:
 
 
 PRFS: dict[str, Prf] = {
-    "aes256-ctr": _AesCtr(_seed_as_key),
+    "aes256-ctr": _AesCtr(lambda _, seed: seed),
     "aes256-ctr-hashed": _AesCtr(SPONGES["sha3-256"].digest_short),
     "ntrulpr": _AesCtr(_ntrulpr_key, big_endian=True),
     "sha256-ctr": Sha256Ctr(),

@@ -8,7 +8,7 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Carried, Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
-from fwgen.kernels.symmetric.copying import smaller
+from fwgen.kernels.symmetric.copying import smaller_size
 from fwgen.kernels.symmetric.lanes import WORD, load, load_each, store, swap_bytes, transpose
 from fwgen.kernels.symmetric.sha2_steps import BLOCK_WORDS, STATE_WORDS, Sha2
 
@@ -80,7 +80,7 @@ class Hasher:
         with k.loop("at", size, self.ways * block) as at:
             self.read_blocks(k, schedule, padded.part(at, self.ways * block), k.number(block))
             self._expand(k, schedule)
-            present = smaller(k, "present", size - at, k.number(self.ways * block))
+            present = smaller_size(k, "present", size - at, k.number(self.ways * block))
             with k.loop(
                 "lane", present >> BLOCK_WORDS.bit_length() - 1, self.sha.word_size
             ) as lane:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.span import Span
 from fwgen.ir.values import KernelError
+from fwgen.kernels.bits import clear
 from fwgen.kernels.symmetric import keccak
-from fwgen.kernels.symmetric.copying import clear, copy, padded_word
+from fwgen.kernels.symmetric.copying import copy, padded_word
 from fwgen.kernels.symmetric.lanes import WORD
 
 LAST_BIT = 1 << 63  # of the padding, in the last word of a block
@@ -26,7 +27,7 @@ class Sponge:
         if message.size >= self.rate:
             raise KernelError(f"{message.size} bytes do not fit a block of {self.name}")
         state = k.scratch("sponge", keccak.state_size(1))
-        clear(k, state)
+        clear(state)
         last = self.rate - WORD
         state.store_word(last, k.number(LAST_BIT))
         for at in range(0, message.size + 1, WORD):

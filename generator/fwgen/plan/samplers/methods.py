@@ -15,8 +15,8 @@ from fwgen.plan.samplers.rounding import is_below
 from fwgen.plan.samplers.waiting import Wait
 
 HOPELESS_BITS = 20  # an attempt must succeed with probability 2^-20 or more
-_ML_DSA_SIGN_BYTES = 8
-_HPS_FIELD_BITS = 30
+ML_DSA_SIGN_BYTES = 8
+HPS_FIELD_BITS = 30
 
 
 def string_bytes(plan: SamplerPlan) -> int:
@@ -64,7 +64,7 @@ def _fisher_yates(_sampler: Sampler, plan: SamplerPlan) -> Analysis:
 def _sort(_sampler: Sampler, plan: SamplerPlan) -> Analysis:
     words, bits = plan.length, 32
     if plan.standard == "ntru-hps":
-        words, bits = plan.length - 1, _HPS_FIELD_BITS
+        words, bits = plan.length - 1, HPS_FIELD_BITS
     size = Decimal(ceil_div(words * bits, 8))
     return Analysis(plan, Decimal(words), "words", size, bias=bias.sort_bias(words))
 
@@ -124,7 +124,7 @@ def _ml_dsa(sampler: Sampler, plan: SamplerPlan) -> Analysis:
     wait = Wait(plan.weight, plan.length, plan.length, 1)
     draws = waiting.expected_candidates(wait)
     limit = _wait_limit(wait, sampler)
-    return Analysis(plan, draws, "candidates", draws + _ML_DSA_SIGN_BYTES, limit=limit)
+    return Analysis(plan, draws, "candidates", draws + ML_DSA_SIGN_BYTES, limit=limit)
 
 
 def _uniform(sampler: Sampler, plan: SamplerPlan) -> Analysis:
