@@ -357,6 +357,8 @@ def test_complements_and_signs(method):
         (12323, 71, "indices", "rejection", "bounded-rejection"),
         (17669, 75, "bits", "rejection", "pool-halving"),
         (57637, 149, "bits", "rejection", "bounded-rejection"),
+        (8192, 1024, "bits", "pool-halving", "pool-halving"),
+        (32768, 4096, "bits", "pool-halving", "pool-halving"),
         (2**19, 2**18, "bits", "pool-halving", "pool-halving"),
     ],
 )

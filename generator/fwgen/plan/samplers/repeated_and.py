@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from itertools import accumulate
+from math import isqrt
 
 from fwgen.plan.samplers.rounding import power, ratio, upward
 from fwgen.plan.samplers.waiting import Wait, chernoff_rejections
@@ -39,7 +40,8 @@ def expected_effort(length: int, picks: int) -> Effort:
     zeros, rounds, strings = length - picks, 0, 0
     while picks > MOST_EXACT_PICKS:
         used = max(2, ((zeros + picks - 1) // picks).bit_length())
-        picks -= (zeros + picks) >> used
+        # Even where the mean is all that is missing, a round misses it by about its square root.
+        picks = max(picks - ((zeros + picks) >> used), isqrt(picks))
         rounds, strings = rounds + 1, strings + used
     with upward():
         rest = _chain(zeros, picks)
