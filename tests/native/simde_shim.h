@@ -59,7 +59,7 @@ static inline __m512i shim_shuffle_i64x2(__m512i a, __m512i b, unsigned choices)
     return result.whole;
 }
 
-static inline __m512i shim_srai_epi32(__m512i a, unsigned count) {
+static inline __m512i shim_srai_epi32(__m512i a, int count) {
     shim_vector result = {a};
     for (int i = 0; i < 16; ++i) {
         result.signed_halves[i] >>= count < 32 ? count : 31;

@@ -1,5 +1,6 @@
 #include "uniformity.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -14,7 +15,7 @@ constexpr double kDeviations = 5;
 
 double choose(size_t n, size_t k) {
     double ways = 1;
-    for (size_t i = 0; i < k; ++i) {
+    for (size_t i = 0; i < std::min(k, n - k); ++i) {
         ways = ways * static_cast<double>(n - i) / static_cast<double>(i + 1);
     }
     return ways;
