@@ -55,7 +55,7 @@ def source_of(compiled, form):
     if form == "S":
         return f'#include "assembly.inc"\n{compiled.gas.replace("FWRT_ENTRY(", "EXPORT(")}'
     features = ",".join(compiled.target.features)
-    attribute = f'#define {compiled.symbols.upper()}_TARGET FWRT_USING("{features}")'
+    attribute = f'#define FWRT_{compiled.target.symbol.upper()}_TARGET FWRT_USING("{features}")'
     return f"{PRELUDE}{attribute}\n{compiled.c}"
 
 

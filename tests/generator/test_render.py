@@ -70,3 +70,10 @@ def test_a_function_too_large_for_any_stack_is_refused():
     request = Request(flags={"L": 100, "W": 5}, assignments=[f"samplers.vector.{k}" for k in keys])
     with pytest.raises(InputError, match="bytes of stack"):
         render_bundle(make_plan(load_scheme(request)))
+
+
+def test_no_inner_symbol_is_a_public_one_of_a_similar_name():
+    inner = render(r=67, name="my")["src/fw_my_ring.h"].decode()
+    functions = json.loads(render(r=67, name="my-avx2")["manifest.json"])["functions"]
+    assert "poly_mul" in inner
+    assert not any(function["name"] in inner for function in functions)

@@ -91,7 +91,7 @@ class Bundle:
         return f"{module.name.rpartition(f'_{symbol(target)}')[0]}_tables"
 
     def entry(self, function, target):
-        return f"{self.prefix}_{symbol(target)}_{function.kernel}"
+        return f"{self.prefix}__{symbol(target)}__{function.kernel}"
 
     def module_of(self, function, target):
         entry = f"({self.entry(function, target)})"

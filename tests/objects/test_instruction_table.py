@@ -25,7 +25,7 @@ def listed(ops, target):
 def differences(workshop, bundle, lines, folder):
     """Puts the lines in place of a module's, so that both spellings have their usual preamble."""
     routine = Routine("sweep", ["Every form."], lines, exported=True)
-    gas = print_gas([routine], bundle.prefix, bundle.prefix.upper())
+    gas = print_gas([routine], bundle.prefix, bundle.prefix.upper(), bundle.prefix)
     python = print_peachpy([routine], bundle.prefix)
     swept = bundle.edited(folder / "1", "_ring_avx2_asm.S", r"(?s)#if .*", lambda _: gas)
     swept = swept.edited(

@@ -47,13 +47,14 @@ def _addressed(function: Function) -> list[Buffer]:
 
 
 class CPrinter:
-    """Prints one module. `prefix` begins the runtime's names, and `symbols` the module's."""
+    """Prints one module. The runtime's names begin with `prefix`, entry points with `symbols`, and
+    subroutines with the file's `stem`, so that several files compile as one."""
 
     def __init__(
-        self, module: Module, target: Target, tables: Tables, prefix: str, symbols: str
+        self, module: Module, target: Target, tables: Tables, prefix: str, symbols: str, stem: str
     ) -> None:
         self.module, self.target, self.tables = module, target, tables
-        self.prefix, self.symbols, self._stem = prefix, symbols, symbols
+        self.prefix, self.symbols, self._stem = prefix, symbols, stem
         self.frames = lay_out_frames(module)
         self.spaces: dict[str, list[Space]] = {}  # those that a function passes on or touches
         for name, function in module.functions.items():
@@ -66,9 +67,7 @@ class CPrinter:
             f"{self.symbols if self.module.functions[function].exported else self._stem}_{function}"
         )
 
-    def print(self, stem: str = "") -> str:
-        """Subroutines are named after the file's `stem`, so that several files compile as one."""
-        self._stem = stem or self.symbols
+    def print(self) -> str:
         functions = self.module.functions.values()
         return "\n".join(line for f in functions for line in _FunctionPrinter(self, f).lines())
 
@@ -94,7 +93,7 @@ class _FunctionPrinter:
         parameters = parameter_list(function.parameters, module.spaces[function.name])
         yield from block_comment([function.contract])
         if module.target.is_x86:
-            yield f"{module.symbols.upper()}_TARGET"
+            yield f"{module.prefix}_{module.target.symbol}_TARGET".upper()
         linkage = "" if function.exported else f"static {module.prefix.upper()}_NOINLINE "
         yield f"{linkage}{result} {name}({parameters}) {{"
         yield from self.out

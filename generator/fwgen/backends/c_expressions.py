@@ -27,6 +27,8 @@ def c_type(value: Value) -> str:
 
 
 def number(value: int) -> str:
+    if -(2**16) < value < 0:
+        return f"(uint64_t){value}"
     value %= 2**64
     return f"{value}u" if value < 2**16 else f"UINT64_C({value:#x})"
 

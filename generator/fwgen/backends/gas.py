@@ -15,11 +15,9 @@ from fwgen.backends.listing import (
 )
 
 
-def print_gas(
-    routines: list[Routine], symbol_prefix: str, macro_prefix: str, stem: str = ""
-) -> str:
+def print_gas(routines: list[Routine], symbol_prefix: str, macro_prefix: str, stem: str) -> str:
     """Subroutines are named after the file's `stem`, so that several files assemble as one."""
-    printer = _Printer(symbol_prefix, macro_prefix, stem or symbol_prefix)
+    printer = _Printer(symbol_prefix, macro_prefix, stem)
     return "\n".join(line for routine in routines for line in printer.routine(routine))
 
 

@@ -48,9 +48,10 @@ def compile_family(family: Family, targets: list[Target], prefix: str) -> Compil
 def compile_module(
     ir: Module, target: Target, tables: Tables, prefix: str, family: str
 ) -> CompiledModule:
-    symbols = f"{prefix}_{target.symbol}"
+    # No user's name has two underscores together, so these never meet a public symbol.
+    symbols = f"{prefix}__{target.symbol}_"
     stem = f"{prefix}_{family}_{target.symbol}"  # two families may have subroutines of one name
-    c = CPrinter(ir, target, tables, prefix, symbols).print(stem)
+    c = CPrinter(ir, target, tables, prefix, symbols, stem).print()
     largest, gas, peachpy = ir, "", ""
     if target.is_x86:
         largest = assign_registers(ir, target)  # the same scratch, and spill slots too
