@@ -20,6 +20,7 @@ from fwgen.kernels.words import (
 from fwgen.plan.samplers.halving import STEP_BYTES
 from fwgen.plan.samplers.model import Halving, SamplerPlan
 
+_LONGEST_PAIRED = 1024
 _WEIGHTS = "The weights of intermediate strings, which are independent of the sample."
 _TOO_MANY_TIES = "Whether more positions were left undecided than the fixed steps can settle."
 
@@ -116,21 +117,45 @@ def halve(
     missing = k.variable("missing", picks, secret=fixed)
     undecided = k.variable("undecided", pool_size, secret=fixed)
 
-    def split() -> None:
-        k.note("Weigh a random half of the pool.")
-        strings.set(half, lambda p, x: p & x, pool, strings.random(stream))
-        size = strings.weight(half) if fixed else _public_weight(strings, half)
+    def decide(size: Expr) -> Expr:
+        """All ones if a half of that size fits, so that it is taken and the rest goes on."""
         fits = mask_of(is_below(missing.get(), size) ^ 1).named("fits")
-        take = repeat_word(fits)
-        k.note("If it fits, take it and go on outside it; otherwise go on inside.")
-        strings.set(pool, lambda p, h: h ^ p & take, pool, half)
-        strings.set(picked, lambda a, h: a | h & take, picked, half)
         missing.set(missing.get() - (size & fits))
         undecided.set(size + (undecided.get() - size - size & fits))
+        return fits
+
+    def follow(part: Span, take: Expr) -> None:
+        strings.set(picked, lambda a, h: a | h & take, picked, part)
+        strings.set(pool, lambda p, h: h ^ p & take, pool, part)
+
+    def split() -> None:
+        k.note("If a random half of the pool fits, take it and go on outside it; else inside.")
+        strings.set(half, lambda p, x: p & x, pool, strings.random(stream))
+        follow(
+            half,
+            repeat_word(decide(strings.weight(half) if fixed else _public_weight(strings, half))),
+        )
+
+    def split_twice() -> None:
+        k.note("Two splits at once: weigh the second half for both outcomes of the first.")
+        other, both = strings.new("other_half"), strings.new("both_halves")
+        strings.set(half, lambda p, x: p & x, pool, strings.random(stream))
+        strings.set(other, lambda p, x: p & x, pool, strings.random(stream))
+        strings.set(both, lambda a, b: a & b, half, other)
+        first, inside = decide(strings.weight(half)), strings.weight(both)
+        second = decide(inside + (strings.weight(other) - inside - inside & first))
+        take = repeat_word(first)
+        follow(half, take)
+        strings.set(other, lambda a, b: a ^ b & take, both, other)
+        follow(other, repeat_word(second))
 
     if how.steps is not None:
-        with k.loop("split", how.strings):
-            split()
+        # A short string's split mostly waits for its weight, which the pairs do half as often.
+        pairs = how.strings // 2 if length <= _LONGEST_PAIRED else 0
+        for count, step in ((pairs, split_twice), (how.strings - 2 * pairs, split)):
+            if count:
+                with k.loop("split", count):
+                    step()
         too_many = is_below(k.number(how.steps), undecided.get())
         stream.give_up_unless_zero(k.declassify(too_many, _TOO_MANY_TIES))
         chosen = _select(stream, how.steps, undecided.get(), missing.get())
