@@ -13,7 +13,6 @@ from fwgen.kernels.words import is_below, remainder, smaller
 from fwgen.plan.samplers.model import SamplerPlan
 
 VALUE = 2  # bytes
-_BYTES_A_PASS = 64
 _REJECTED = "Which candidates were rejected, which is independent of the values."
 # For each set of accepted lanes among eight, the shuffle that moves them to the front.
 _COMPACTIONS = b"".join(
@@ -90,7 +89,7 @@ def _parse(plan: SamplerPlan, k: Builder, out: Span, count: Expr, source: Span, 
         for i in range(vectors):
             _vector_step(plan, out, filled, window.part(i * step, width))
 
-    for vectors in sorted({1, _BYTES_A_PASS // width}, reverse=True):
+    for vectors in (4 if width == LANE else 2, 1):  # several to a pass, to test the limits less
         if k.target.has("shuffle_bytes") and vectors * width <= out.size:
             room = vectors * width // VALUE
             k.note(f"{room} candidates at a time, while there is room for all of them.")
