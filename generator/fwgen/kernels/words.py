@@ -63,7 +63,7 @@ def population_count(word: Expr) -> Expr:
 
 def mask_of_bit(word: Expr, bit: Expr | int = 0) -> Expr:
     """All ones if that bit is set, and otherwise zero."""
-    return (word >> bit & 1).apply("mask_of")
+    return mask_of(word >> bit & 1)
 
 
 def is_below(a: Expr, b: Expr | int) -> Expr:

@@ -1,7 +1,5 @@
 """The methods that combine whole random strings. Each gives the string of picked positions."""
 
-from functools import partial
-
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
@@ -162,7 +160,7 @@ def halve(
         k.subroutine(
             f"deposit_{strings.size}",
             "Add to picked each member of pool, in order, whose bit of chosen is set.",
-            partial(_deposit, length),
+            _deposit,
             picked=Out(picked),
             pool=pool,
             chosen=chosen,
@@ -204,10 +202,9 @@ def _select(stream: Stream, steps: int, candidates: Expr, wanted: Expr) -> Expr:
     return chosen.get() >> 64 - steps
 
 
-def _deposit(length: int, k: Builder, picked: Span, pool: Span, chosen: Expr) -> None:
+def _deposit(k: Builder, picked: Span, pool: Span, chosen: Expr) -> None:
     direct = k.target.has("deposit", 8) and "deposit" not in k.target.variable_time
-    strings = Strings(k, length)
-    shares, rest = strings.new("shares"), k.variable("rest", chosen)
+    shares, rest = k.scratch("shares", pool.size), k.variable("rest", chosen)
 
     def share_out(at: Position) -> None:
         members, bits = pool.load_word(at), rest.get()

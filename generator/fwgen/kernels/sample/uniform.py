@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from fwgen.arithmetic import ceil_div
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Carried, Expr
 from fwgen.ir.span import Span
@@ -29,7 +30,7 @@ def _per_draw(plan: SamplerPlan) -> int:
 
 
 def longest_batch(plan: SamplerPlan) -> int:
-    return draw_of(plan).size * -(-plan.length // _per_draw(plan))
+    return draw_of(plan).size * ceil_div(plan.length, _per_draw(plan))
 
 
 def fill(plan: SamplerPlan, stream: Stream, out: Span) -> None:
