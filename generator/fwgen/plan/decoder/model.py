@@ -1,0 +1,68 @@
+"""A decoder and a KEM with every choice made. docs/decoder.md says what each field does."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from fwgen.plan.samplers.model import SamplerPlan
+
+
+@dataclass(frozen=True)
+class AffineThreshold:
+    """max((multiplier * weight + addend) >> shift, floor), for a syndrome of that weight.
+
+    Nothing is negative, and the sum is below 2^63 for any weight up to r.
+    """
+
+    multiplier: int
+    addend: int
+    shift: int
+    floor: int
+
+
+@dataclass(frozen=True)
+class FixedThreshold:
+    """One value for each iteration, from 1 to 255."""
+
+    values: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class LargestCounter:
+    """The largest counter of both blocks, less `delta`, and at least 1."""
+
+    delta: int
+
+
+Threshold = AffineThreshold | FixedThreshold | LargestCounter
+
+
+@dataclass(frozen=True)
+class DecoderPlan:
+    """`grouping` is the rows in a bucket of the constant-time counter; None is the planner's."""
+
+    r: int
+    d: int
+    algorithm: Literal["bgf", "bitflip"]
+    iterations: int
+    threshold: Threshold
+    gray_gap: int = 0
+    masked_threshold: int = 0
+    reduced_weight: int = 0
+    vartime: bool = False
+    fake_indices: int = 0
+    grouping: int | None = None
+
+    @property
+    def passes(self) -> int:
+        """Black-Gray-Flip counts three times in its first iteration."""
+        return self.iterations + 2 * (self.algorithm == "bgf")
+
+
+@dataclass(frozen=True)
+class BikePlan:
+    """`published` is whether every answer is that of one of BIKE's own parameter sets."""
+
+    revision: str
+    published: bool
+    key: SamplerPlan  # d of r, as indices
+    error: SamplerPlan  # t of 2r, as bits
