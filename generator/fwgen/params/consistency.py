@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fwgen.errors import Problem
-from fwgen.params.keys import MAX_R, unbuilt
+from fwgen.params.keys import MAX_R
 from fwgen.params.layers import Layer, value_of
 
 
@@ -37,8 +37,6 @@ def contradictions(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Problem
             f'r = {r} cannot be used with kem = "bike"',
             f"{reason}\n  {_nearest_fit_for_bike(r)}",
         )
-    if kem:
-        yield unbuilt(f'a KEM (kem = "{kem}")', "Remove kem.").at(layer["kem"].place)
 
 
 def _why_unfit_for_bike(r: int) -> str | None:

@@ -3,11 +3,13 @@
 from functools import partial
 
 from fwgen.params import names, values
+from fwgen.params.decoder_keys import DECODER_KEYS, find_decoder_key
 from fwgen.params.sampler_keys import SAMPLER_KEYS, TOP_LEVEL_SAMPLER, find_sampler_key
 from fwgen.params.scheme import HOST_TARGETS, LEAF_METHODS, SYMMETRIC_PARTS, TOOM_WAYS
 from fwgen.params.settings import RefusedError, Setting, echo, echo_value, match, suggest
 
 FORMAT = 1
+BIKE_REVISION = "5.1"
 MAX_R = (1 << 18) - 1
 MAX_D = 255
 MAX_MASKING_ORDER = 15
@@ -15,18 +17,15 @@ MAX_KARATSUBA_DEPTH = 12
 MAX_PADDING_WORDS = 64
 
 # Parts of the file format that this version cannot generate, with what they would give.
-_UNBUILT_KEYS = {
-    "revision": "a KEM",
-    "hqc": "HQC",
-    "decoder": "a decoder",
-}
+_UNBUILT_KEYS = {"hqc": "HQC"}
 _UNBUILT_TARGETS = ("cortex-m4", "verilog")
 
 
 def unbuilt(feature: str, remedy: str) -> RefusedError:
     return RefusedError(
         f"this version does not generate {feature}",
-        f"{remedy} It generates ring arithmetic, samplers and symmetric functions.",
+        f"{remedy} It generates ring arithmetic, samplers, symmetric functions, QC-MDPC decoders "
+        "and BIKE.",
     )
 
 
@@ -55,6 +54,21 @@ def _read_masking_order(key: str, value: object) -> int:
     if values.whole_number(key, value, low=0, high=MAX_MASKING_ORDER):
         raise unbuilt("masked code", "Leave the masking order at 0.")
     return 0
+
+
+def _read_kem(key: str, value: object) -> str:
+    if isinstance(value, str) and match(value, ["hqc"]):
+        raise unbuilt(f'HQC ({key} = "hqc")', f"Remove {key}.")
+    return values.one_of(key, value, choices=("bike", "none"))
+
+
+def _read_revision(key: str, value: object) -> str:
+    if not (isinstance(value, str) and match(value, [BIKE_REVISION, f"v{BIKE_REVISION}"])):
+        raise RefusedError(
+            f"this version does not generate {key} = {echo_value(value)}",
+            f'Write {key} = "{BIKE_REVISION}", which is BIKE of NIST\'s round 4, or remove it.',
+        )
+    return BIKE_REVISION
 
 
 def _read_target(key: str, value: object) -> str:
@@ -110,7 +124,8 @@ _TOP_KEYS: dict[str, values.Reader] = {
     "w": _read_row_weight,
     "d": partial(values.whole_number, low=1, high=MAX_D),
     "t": partial(values.whole_number, low=1, high=2 * MAX_R),
-    "kem": partial(values.one_of, choices=("bike", "hqc")),
+    "kem": _read_kem,
+    "revision": _read_revision,
     "masking_order": _read_masking_order,
     "prefix": names.read_prefix,
     "spdx": names.read_spdx,
@@ -135,6 +150,12 @@ def find_key(setting: Setting) -> tuple[str, values.Reader] | None:
     first, *rest = setting.path
     if match(first, ["ring"]):
         return _find_ring_key(rest, setting.value)
+    if match(first, ["decoder"]):
+        if rest and (misplaced := match(rest[0], _TOP_KEYS)) and misplaced != "base":
+            raise RefusedError(
+                f'[decoder] has no key "{echo(rest[0])}"', "Move it above the first table."
+            )
+        return find_decoder_key(rest, setting.value)
     if match(first, ["samplers"]):
         if len(rest) > 1 and not match(rest[1], SAMPLER_KEYS) and match(rest[1], _TOP_KEYS):
             raise RefusedError(
@@ -159,9 +180,11 @@ def _remedy_for_top_key(word: str) -> str:
         return f"It belongs in the table [ring]. With --set, write ring.{key}."
     if key := match(word, SAMPLER_KEYS):
         return f"It belongs in a table [samplers.NAME]. With --set, write samplers.NAME.{key}."
+    if key := match(word, DECODER_KEYS):
+        return f"It belongs in the table [decoder]. With --set, write decoder.{key}."
     if synonym := match(word, _SYNONYMS):
         return f"Did you mean {_SYNONYMS[synonym]}?"
-    return suggest(word, [*_TOP_KEYS, "L", "ring", "samplers"], "keys")
+    return suggest(word, [*_TOP_KEYS, "L", "ring", "decoder", "samplers"], "keys")
 
 
 def _find_ring_key(path: list[str], value: object) -> tuple[str, values.Reader] | None:

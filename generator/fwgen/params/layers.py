@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from fwgen.errors import Problem
+from fwgen.params.decoder import DEFAULT_RULE
+from fwgen.params.decoder_keys import NEEDS
 from fwgen.params.keys import RING_KEYS, find_key
 from fwgen.params.sampler_keys import TUNING_KEYS
 from fwgen.params.scheme import HOST_TARGETS
@@ -60,15 +62,41 @@ def ring_values(layer: Layer) -> dict[str, int | None]:
     return {key: value_of(layer, key) for key in ("r", "d", "t")}
 
 
+def decoder_kind(layer: Layer) -> dict[str, Any]:
+    """The decoder's keys that others depend on, with their defaults."""
+    algorithm = value_of(layer, "decoder.algorithm") or "bgf"
+    return {
+        "algorithm": algorithm,
+        "threshold": value_of(layer, "decoder.threshold") or DEFAULT_RULE[algorithm],
+        "vartime": bool(value_of(layer, "decoder.vartime")),
+    }
+
+
 def on_top_of_preset(preset: Layer, layer: Layer) -> Layer:
     """Apply a layer to a preset, whose tuning holds for its own values only."""
+    stale: tuple[str, ...] = ()
+    before, after = decoder_kind(preset), decoder_kind(preset | layer)
     if ring_values(preset | layer) != ring_values(preset):
-        preset = {key: entry for key, entry in preset.items() if not key.startswith("ring.")}
-    return overlay(preset, layer)
+        stale = ("ring.", "decoder.iterations", *(f"decoder.{key}" for key in NEEDS))
+    elif any(before[key] != after[key] for key in ("algorithm", "threshold")):
+        stale = ("decoder.iterations",)
+    return overlay({key: each for key, each in preset.items() if not key.startswith(stale)}, layer)
 
 
 def overlay(earlier: Layer, later: Layer) -> Layer:
-    """Later wins. A sampler's new method or standard also displaces the old one and its tuning."""
+    """Later wins, and a later choice displaces the keys that served only the earlier one."""
+    kept = _without_displaced_methods(earlier, later)
+    before, after = decoder_kind(earlier), decoder_kind(earlier | later)
+    for key, (choice, needed) in NEEDS.items():
+        if before[choice] == needed != after[choice]:
+            kept.pop(f"decoder.{key}", None)
+    if value_of(earlier, "kem") == "bike" and value_of(later, "kem") == "none":
+        kept.pop("revision", None)
+    return kept | later
+
+
+def _without_displaced_methods(earlier: Layer, later: Layer) -> Layer:
+    """A sampler's new method or standard displaces the old one and its tuning."""
     kept = dict(earlier)
     for path, entry in later.items():
         table, _, key = path.rpartition(".")
@@ -85,7 +113,7 @@ def overlay(earlier: Layer, later: Layer) -> Layer:
             kept.pop(f"{table}.{REPLACED}", None)
         elif standard:
             kept[f"{table}.{REPLACED}"] = standard
-    return kept | later
+    return kept
 
 
 def _read_assignments(assignments: Iterable[str], problems: list[Problem]) -> Iterator[Setting]:

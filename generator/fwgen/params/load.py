@@ -8,8 +8,9 @@ from pathlib import Path
 from fwgen.errors import InputError, Problem
 from fwgen.params import layers, names
 from fwgen.params.consistency import contradictions
+from fwgen.params.decoder_table import build_decoder
 from fwgen.params.export import canonical_command
-from fwgen.params.keys import RING_KEYS
+from fwgen.params.keys import BIKE_REVISION, RING_KEYS
 from fwgen.params.layers import MAX_PROBLEMS, Entry, Layer, overlay, value_of
 from fwgen.params.presets import find_preset, preset_layer, preset_names
 from fwgen.params.sampler_rules import sampler_problems
@@ -162,6 +163,7 @@ def _check_default_prefix(layer: Layer, problems: list[Problem]) -> None:
 def _build(layer: Layer) -> Scheme:
     name = layer["name"].value
     targets = value_of(layer, "targets") or HOST_TARGETS
+    has_kem = value_of(layer, "kem") == "bike"
     tables = sampler_tables(layer)
     origins = {f"samplers.{each}": table[HEADER].place for each, table in tables.items()}
     origins |= {key: entry.place for key, entry in layer.items() if entry.value is not None}
@@ -182,5 +184,8 @@ def _build(layer: Layer) -> Scheme:
         },
         samplers=tuple(build_sampler(each, table) for each, table in tables.items()),
         symmetric=value_of(layer, "symmetric") or (),
+        decoder=build_decoder(layer),
+        kem="bike" if has_kem else None,
+        revision=BIKE_REVISION if has_kem else None,
         origins=origins,
     )

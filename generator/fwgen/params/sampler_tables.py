@@ -26,6 +26,12 @@ def implied_keys(r: int | None, d: int | None, t: int | None) -> dict[str, dict[
     return tables
 
 
+def implied_sampler(name: str, r: int, d: int, t: int) -> Sampler:
+    """`key` or `error` as BIKE has it, whatever the user's tables say."""
+    keys = implied_keys(r, d, t)[name]
+    return build_sampler(name, {key: Entry(value, "") for key, value in keys.items()})
+
+
 def given_tables(layer: Layer) -> dict[str, Layer]:
     """Each sampler's entries, by the table's own keys."""
     tables: dict[str, Layer] = {}

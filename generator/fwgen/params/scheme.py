@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from fwgen.params.decoder import Decoder
 from fwgen.params.sampler import Sampler
 
 HOST_TARGETS = ("portable", "avx2", "avx2-vpclmul", "avx512")
@@ -41,6 +42,9 @@ class Scheme:
     ring: Mapping[str, RingChoices] = field(default_factory=dict)  # by target
     samplers: tuple[Sampler, ...] = ()
     symmetric: tuple[str, ...] = ()  # the public symmetric functions asked for
+    decoder: Decoder | None = None  # whenever there are r, d and t
+    kem: str | None = None
+    revision: str | None = None  # whenever there is a KEM
     command: str = "fwgen"  # repeats this generation; holds no path
     # Where a key was given ("my.toml:7"). Ring keys are "ring.<target>.<key>", and a sampler's
     # "samplers.<name>.<key>"; "samplers.<name>" is where it begins.

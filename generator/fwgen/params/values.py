@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 
 from fwgen.params.settings import RefusedError, echo, echo_value, match, suggest
 
 # A reader takes the key's name, for messages, and the raw value. It raises RefusedError.
 Reader = Callable[[str, object], object]
+
+MAX_PLACES = 20
 
 _NUMBER = re.compile(r"[+-]?\d+(_\d+)*(\.\d+)?([eE][+-]?\d{1,3})?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.000")
@@ -32,6 +35,29 @@ def whole_number(key: str, value: object, *, low: int, high: int) -> int:
             f"{key} = {shown} is not a whole number", f"{remedy}, with no separators."
         )
     return int(number)
+
+
+def listed_number(key: str, value: object, *, choices: Sequence[int]) -> int:
+    with suppress(RefusedError):
+        if (number := whole_number(key, value, low=min(choices), high=max(choices))) in choices:
+            return number
+    raise RefusedError(
+        f"{key} cannot be {echo_value(value)}", f"The choices are {', '.join(map(str, choices))}."
+    )
+
+
+def exact_decimal(key: str, value: object, *, high: int) -> Decimal:
+    """A number from 0 to `high`, with every digit kept and no trailing zero."""
+    digits = value.strip() if isinstance(value, str) else echo_value(value)
+    remedy = f"Give a decimal number from 0 to {high}, with at most {MAX_PLACES} places."
+    if not _NUMBER.fullmatch(digits):
+        raise RefusedError(f"{key} = {echo_value(value)} is not a number", remedy)
+    number = Decimal(digits)
+    if not 0 <= number <= high:
+        raise RefusedError(f"{key} = {echo(digits)} is out of range", remedy)
+    if number != round(number, MAX_PLACES):
+        raise RefusedError(f"{key} = {echo(digits)} has too many places", remedy)
+    return abs(number).normalize()
 
 
 def boolean(key: str, value: object) -> bool:

@@ -6,6 +6,8 @@ from typing import Any
 from fwgen.errors import InputError, Problem
 from fwgen.params.sampler import Sampler
 from fwgen.params.scheme import RingChoices, Scheme
+from fwgen.plan.decoder.choose import DecoderReport, plan_bike, plan_decoder
+from fwgen.plan.decoder.model import BikePlan, DecoderPlan
 from fwgen.plan.explain import Choice, explain_ring
 from fwgen.plan.ring import RingPlan, plan_ring
 from fwgen.plan.samplers.choose import SamplerReport, plan_samplers
@@ -23,6 +25,12 @@ class Plan:
     ring: RingPlan | None
     choices: tuple[Choice, ...]
     sampler_reports: tuple[SamplerReport, ...] = ()
+    decoder_report: DecoderReport | None = None
+    kem: BikePlan | None = None
+
+    @property
+    def decoder(self) -> DecoderPlan | None:
+        return self.decoder_report.plan if self.decoder_report else None
 
     @property
     def samplers(self) -> tuple[SamplerPlan, ...]:
@@ -75,4 +83,6 @@ def make_plan(scheme: Scheme) -> Plan:
     choices = list(explain_ring(ring, scheme)) if ring else []
     for report in reports:
         choices += explain_sampler(report)
-    return Plan(scheme, ring, tuple(choices), reports)
+    decoder = plan_decoder(scheme)
+    kem = plan_bike(scheme.revision, decoder) if decoder and scheme.revision else None
+    return Plan(scheme, ring, tuple(choices), reports, decoder, kem)

@@ -1,0 +1,82 @@
+"""Settle what a decoder's keys leave open, and plan it and the KEM."""
+
+from dataclasses import dataclass, replace
+
+from fwgen.params.decoder import Decoder
+from fwgen.params.sampler_tables import implied_sampler
+from fwgen.params.scheme import Scheme
+from fwgen.plan.decoder import heuristics
+from fwgen.plan.decoder.affine import multiply_and_shift
+from fwgen.plan.decoder.model import (
+    AffineThreshold,
+    BikePlan,
+    DecoderPlan,
+    FixedThreshold,
+    LargestCounter,
+    Threshold,
+)
+from fwgen.plan.decoder.published import BIKE_ITERATIONS, is_published, published_line
+from fwgen.plan.samplers.assemble import analyse
+
+
+@dataclass(frozen=True)
+class DecoderReport:
+    """A decoder as asked for, keys that leave nothing to the heuristics, and their plan."""
+
+    given: Decoder
+    pinned: Decoder
+    t: int
+    plan: DecoderPlan
+
+
+def plan_decoder(scheme: Scheme) -> DecoderReport | None:
+    r, d, t, given = scheme.r, scheme.d, scheme.t, scheme.decoder
+    if not (r and d and t and given):
+        return None
+    pinned = _pin(given, r, d, t)
+    plan = DecoderPlan(
+        r,
+        d,
+        "bgf" if pinned.algorithm == "bgf" else "bitflip",
+        pinned.iterations or 0,
+        _threshold(pinned, r),
+        gray_gap=pinned.gray_gap or 0,
+        masked_threshold=pinned.masked_threshold or 0,
+        reduced_weight=pinned.reduced_weight,
+        vartime=pinned.vartime,
+        fake_indices=pinned.fake_indices,
+        grouping=pinned.grouping,
+    )
+    return DecoderReport(given, pinned, t, plan)
+
+
+def plan_bike(revision: str, decoder: DecoderReport) -> BikePlan:
+    sizes = decoder.plan.r, decoder.plan.d, decoder.t
+    key, error = (analyse(implied_sampler(name, *sizes)).plan for name in ("key", "error"))
+    return BikePlan(revision, is_published(*sizes, decoder.pinned), key, error)
+
+
+def _pin(decoder: Decoder, r: int, d: int, t: int) -> Decoder:
+    if decoder.threshold == "affine" and decoder.threshold_slope is None:
+        base, slope = published_line(r, d, t) or heuristics.derived_line(r, d, t)
+        decoder = replace(decoder, threshold_base=base, threshold_slope=slope)
+    if decoder.threshold == "fixed" and decoder.threshold_value is None:
+        decoder = replace(decoder, threshold_value=(2 * d // 3 + 1,))
+    if decoder.threshold == "max-delta" and decoder.delta is None:
+        decoder = replace(decoder, delta=d // 16)
+    return replace(decoder, iterations=decoder.iterations or BIKE_ITERATIONS)
+
+
+def _threshold(decoder: Decoder, r: int) -> Threshold:
+    base, slope = decoder.threshold_base, decoder.threshold_slope
+    if base is not None and slope is not None:
+        return multiply_and_shift(base, slope, decoder.threshold_floor or 1, r)
+    if values := decoder.threshold_value:
+        return FixedThreshold(
+            (values + values[-1:] * (decoder.iterations or 0))[: decoder.iterations]
+        )
+    return LargestCounter(decoder.delta or 0)
+
+
+def rule_name(threshold: Threshold) -> str:
+    return {AffineThreshold: "affine", FixedThreshold: "fixed"}.get(type(threshold), "largest")
