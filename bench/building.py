@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parent
@@ -19,8 +20,11 @@ FWGEN = ROOT / "scripts" / "fwgen"
 CC = os.environ.get("CC", "cc")
 CXX = os.environ.get("CXX", "c++")
 
-TARGETS = ("avx512", "avx2-vpclmul", "avx2", "portable")
+X86_TARGETS = ("avx512", "avx2-vpclmul", "avx2")
+TARGETS = (*X86_TARGETS, "portable")
 VPCLMUL_SYMBOL = "OQS_KEM_bike_l1_gf2x_mul_base_vpclmul"
+# The crate's bindgen takes the newest libclang that it finds, and cannot use version 22.
+LIBCLANG = {"LIBCLANG_PATH": "/usr/lib/llvm-14/lib"} if Path("/usr/lib/llvm-14").is_dir() else {}
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,11 @@ class Bundle:
     folder: Path
 
     @property
-    def r(self) -> int:
-        return int(json.loads((self.folder / "manifest.json").read_text())["parameters"]["r"])
+    def manifest(self) -> dict[str, Any]:
+        return dict(json.loads((self.folder / "manifest.json").read_text()))
+
+    def parameter(self, name: str) -> int:
+        return int(self.manifest["parameters"][name])
 
 
 def run(*command: str | Path, env: dict[str, str] | None = None) -> None:
@@ -58,7 +65,7 @@ def build_liboqs() -> Path:
     if not any(folder.glob(pattern)):
         settings = {"CARGO_TARGET_DIR": str(folder), "CMAKE_TOOLCHAIN_FILE": str(recipe[2])}
         command = ("cargo", "build", "--release", "--locked", "--manifest-path", recipe[0])
-        run(*command, env=os.environ | settings)
+        run(*command, env={**LIBCLANG, **os.environ, **settings})
     archive = next(folder.glob(pattern))
     if VPCLMUL_SYMBOL not in output_of("nm", "--defined-only", archive).split():
         sys.exit(f"{archive} lacks {VPCLMUL_SYMBOL}: it would be no fair peer on AVX-512")
@@ -93,6 +100,12 @@ def build_program(stem: str, sources: list[Path], *link: str | Path) -> Path:
     return program
 
 
+def build_comparer(stem: str, source: Path) -> Path:
+    """A program that uses comparison.h."""
+    shared = [BENCH / f"{name}.cc" for name in ("comparison", "peer", "timing", "trace")]
+    return build_program(stem, [source, *shared], *liboqs_link_flags())
+
+
 def liboqs_link_flags() -> tuple[str | Path, ...]:
     return build_liboqs(), "-Wl,--wrap=OQS_CPU_has_extension"
 
@@ -103,6 +116,14 @@ def parameter_file(name: str, settings: dict[str, object]) -> Path:
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
     return file
+
+
+def generate_preset(scheme: str, *options: str, targets: Iterable[str] = ()) -> Bundle:
+    """With `targets`, the others are not generated."""
+    only = [f"--target={target}" for target in targets]
+    folder = BUILD / "bundles" / "".join((scheme, *options, *only))
+    run(FWGEN, "--scheme", scheme, *options, *only, "-o", folder)
+    return Bundle(" ".join((scheme, *options)), folder)
 
 
 def generate_from(name: str, settings: dict[str, object]) -> Bundle:

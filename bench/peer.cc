@@ -4,14 +4,17 @@
 #include <cstdint>
 #include <stdexcept>
 
-#define DECLARE_LEVEL(level)                                                      \
-    void OQS_KEM_bike_##level##_gf2x_mod_mul(void *, const void *, const void *); \
-    void OQS_KEM_bike_##level##_gf2x_mod_inv(void *, const void *);               \
-    void OQS_KEM_bike_##level##_gf2x_mul_base_port();                             \
-    void OQS_KEM_bike_##level##_gf2x_mul_base_pclmul();                           \
-    void OQS_KEM_bike_##level##_gf2x_mul_base_vpclmul();                          \
-    void OQS_KEM_bike_##level##_karatzuba_add1_port();                            \
-    void OQS_KEM_bike_##level##_karatzuba_add1_avx2();                            \
+#define DECLARE_LEVEL(level)                                                        \
+    int OQS_KEM_bike_##level##_keypair(uint8_t *, uint8_t *);                       \
+    int OQS_KEM_bike_##level##_encaps(uint8_t *, uint8_t *, const uint8_t *);       \
+    int OQS_KEM_bike_##level##_decaps(uint8_t *, const uint8_t *, const uint8_t *); \
+    void OQS_KEM_bike_##level##_gf2x_mod_mul(void *, const void *, const void *);   \
+    void OQS_KEM_bike_##level##_gf2x_mod_inv(void *, const void *);                 \
+    void OQS_KEM_bike_##level##_gf2x_mul_base_port();                               \
+    void OQS_KEM_bike_##level##_gf2x_mul_base_pclmul();                             \
+    void OQS_KEM_bike_##level##_gf2x_mul_base_vpclmul();                            \
+    void OQS_KEM_bike_##level##_karatzuba_add1_port();                              \
+    void OQS_KEM_bike_##level##_karatzuba_add1_avx2();                              \
     void OQS_KEM_bike_##level##_karatzuba_add1_avx512();
 
 // clang-format off
@@ -25,6 +28,12 @@
          {{"portable", OQS_KEM_bike_##level##_karatzuba_add1_port},      \
           {"AVX2", OQS_KEM_bike_##level##_karatzuba_add1_avx2},          \
           {"AVX-512", OQS_KEM_bike_##level##_karatzuba_add1_avx512}}}
+
+#define KEM(level, r, d, t)             \
+    Kem{r, d, t,                        \
+        OQS_KEM_bike_##level##_keypair, \
+        OQS_KEM_bike_##level##_encaps,  \
+        OQS_KEM_bike_##level##_decaps}
 // clang-format on
 
 namespace {
@@ -77,7 +86,7 @@ void cheap_random_bytes(uint8_t *out, size_t size) {
 
 void initialise() {
     OQS_init();
-    OQS_randombytes_custom_algorithm(cheap_random_bytes);
+    take_random_bytes_from(cheap_random_bytes);
 }
 
 std::string version() {
@@ -89,6 +98,19 @@ const Ring *ring(size_t r) {
     const auto found =
         std::find_if(rings.begin(), rings.end(), [r](const Ring &ring) { return ring.r == r; });
     return found != rings.end() ? &*found : nullptr;
+}
+
+const Kem *kem(size_t r, size_t d, size_t t) {
+    static const std::vector<Kem> kems = {KEM(l1, 12323, 71, 134), KEM(l3, 24659, 103, 199),
+                                          KEM(l5, 40973, 137, 264)};
+    const auto found = std::find_if(kems.begin(), kems.end(), [=](const Kem &kem) {
+        return kem.r == r && kem.d == d && kem.t == t;
+    });
+    return found != kems.end() ? &*found : nullptr;
+}
+
+void take_random_bytes_from(void (*fill)(uint8_t *out, size_t size)) {
+    OQS_randombytes_custom_algorithm(fill);
 }
 
 void select(Path path) {
