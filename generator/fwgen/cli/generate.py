@@ -28,7 +28,9 @@ def generate(request: Request, out: str | None, check: bool, as_json: bool) -> N
     from fwgen.bundle.render import render_bundle
     from fwgen.plan import make_plan
 
-    files = render_bundle(make_plan(scheme))
+    plan = make_plan(scheme)
+    print_warnings(plan.warnings)
+    files = render_bundle(plan)
     if check:
         differences = check_bundle(files, folder)
         _report_check(scheme.name, folder, differences, as_json)

@@ -18,6 +18,7 @@ def presets(as_json: bool) -> None:
             "w": preset.d and 2 * preset.d,
             "d": preset.d,
             "t": preset.t,
+            "kem": preset.kem,
             "samplers": list(preset.samplers),
             "description": preset.description,
         }

@@ -28,9 +28,11 @@ def show(request: Request, as_json: bool, as_toml: bool) -> None:
     from fwgen.plan.samplers.explain import comparison_table
 
     plan = make_plan(scheme)
+    print_warnings(plan.warnings)
     parameters = export.as_json(scheme)
     if as_toml:
-        click.echo(export.as_toml(scheme, plan.ring_choices, plan.sampler_choices), nl=False)
+        choices = plan.ring_choices, plan.sampler_choices, plan.decoder_choices
+        click.echo(export.as_toml(scheme, *choices), nl=False)
     elif as_json:
         print_json(
             {
@@ -43,6 +45,7 @@ def show(request: Request, as_json: bool, as_toml: bool) -> None:
     else:
         summary = parameters | {
             "samplers": [sampler.name for sampler in scheme.samplers],
+            "decoder": scheme.decoder and scheme.decoder.algorithm,
             "command": scheme.command,
         }
         print_table((key, value) for key, value in summary.items() if value)

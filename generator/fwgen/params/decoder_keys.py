@@ -32,10 +32,11 @@ def _read_rule(key: str, value: object) -> str:
 
 def _read_thresholds(key: str, value: object) -> tuple[int, ...]:
     thresholds = [_read_threshold(key, member) for member in values.members(value)]
-    if not thresholds:
-        raise RefusedError(f"{key} is empty", "Give one threshold, or one for each iteration.")
-    while len(thresholds) > 1 and thresholds[-1] == thresholds[-2]:
-        thresholds.pop()  # the last one repeats, so equal rules are stored alike
+    if not 1 <= len(thresholds) <= MAX_ITERATIONS:
+        raise RefusedError(
+            f"{key} has {len(thresholds)} values",
+            f"Give one threshold, or one for each of up to {MAX_ITERATIONS} iterations.",
+        )
     return tuple(thresholds)
 
 

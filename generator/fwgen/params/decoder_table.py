@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from fwgen.params.decoder import DEFAULT_RULE, Decoder
+from fwgen.params.decoder import Decoder
+from fwgen.params.decoder_defaults import default_decoder
 from fwgen.params.decoder_keys import DECODER_KEYS
 from fwgen.params.layers import Layer, decoder_kind, value_of
-
-_GRAY_GAP = 3
 
 
 def decoder_table(layer: Layer) -> Layer:
@@ -18,19 +17,10 @@ def decoder_table(layer: Layer) -> Layer:
     }
 
 
-def default_decoder(d: int, algorithm: str = "bgf", rule: str | None = None) -> Decoder:
-    """The defaults that need no planner are written out, so that equal decoders compare equal."""
-    decoder = Decoder(algorithm, rule or DEFAULT_RULE[algorithm])
-    majority = (d + 1) // 2
-    if decoder.threshold == "affine":
-        decoder = replace(decoder, threshold_floor=majority)
-    if algorithm == "bgf":
-        decoder = replace(decoder, gray_gap=_GRAY_GAP, masked_threshold=majority + 1)
-    return decoder
-
-
 def build_decoder(layer: Layer) -> Decoder | None:
-    if not all(value_of(layer, key) for key in "rdt"):
+    """Defaults are written out, so that equal decoders compare equal."""
+    r, d, t = (value_of(layer, key) for key in "rdt")
+    if not (r and d and t):
         return None
     kind = decoder_kind(layer)
     given = {
@@ -38,4 +28,5 @@ def build_decoder(layer: Layer) -> Decoder | None:
         for key, entry in decoder_table(layer).items()
         if key in DECODER_KEYS and entry.value is not None
     }
-    return replace(default_decoder(layer["d"].value, kind["algorithm"], kind["threshold"]), **given)
+    choices = kind["algorithm"], kind["threshold"], given.get("reduced_weight", 0)
+    return replace(default_decoder(r, d, t, *choices), **given)

@@ -4,7 +4,10 @@ import json
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from decimal import Decimal
 
+from fwgen.params.decoder import DEFAULT_RULE, Decoder
+from fwgen.params.decoder_defaults import default_decoder
 from fwgen.params.keys import FORMAT, RING_KEYS
 from fwgen.params.names import default_prefix, name_from_values
 from fwgen.params.presets import find_preset
@@ -42,6 +45,10 @@ def canonical_command(scheme: Scheme, preset: Scheme | None) -> str:
         words += ["--set", f"symmetric={','.join(scheme.symmetric)}"]
     for assignment in _ring_assignments(scheme, start):
         words += ["--set", assignment]
+    if scheme.kem != start.kem:
+        words += ["--set", f"kem={scheme.kem or 'none'}"]
+    for assignment in _decoder_assignments(scheme, start):
+        words += ["--set", assignment]
     return shlex.join(["fwgen", *words])
 
 
@@ -57,6 +64,30 @@ def _sampler_words(sampler: Sampler, implied: Mapping[str, object]) -> Iterator[
             yield from (f"--{key}", str(value))
         else:
             yield from ("--set", f"samplers.{sampler.name}.{key}={str(value).lower()}")
+
+
+def _decoder_assignments(scheme: Scheme, start: Scheme) -> Iterator[str]:
+    r, d, t, decoder = scheme.r, scheme.d, scheme.t, scheme.decoder
+    if not (r and d and t and decoder):
+        return
+    choices = decoder.algorithm, decoder.threshold, decoder.reduced_weight
+    defaults = _decoder_keys(start.decoder or default_decoder(r, d, t, *choices))
+    if not start.decoder:
+        defaults |= {"algorithm": "bgf", "threshold": DEFAULT_RULE[decoder.algorithm]}
+    for key, value in _decoder_keys(decoder).items():
+        if value != defaults.get(key):
+            spelling = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+            yield f"decoder.{key}={spelling.lower()}"
+
+
+def _decoder_keys(decoder: Decoder) -> dict[str, object]:
+    """The keys that have a value. Decimals are text, which keeps every digit in JSON too."""
+    keys = asdict(decoder) | {"grouping": decoder.grouping or "auto"}
+    return {
+        key: f"{value:f}" if isinstance(value, Decimal) else value
+        for key, value in keys.items()
+        if value is not None
+    }
 
 
 def _ring_assignments(scheme: Scheme, start: Scheme) -> Iterator[str]:
@@ -82,11 +113,14 @@ def as_json(scheme: Scheme) -> dict[str, object]:
         "w": scheme.d and 2 * scheme.d,
         "d": scheme.d,
         "t": scheme.t,
+        "kem": scheme.kem,
+        "revision": scheme.revision,
         "spdx": scheme.spdx,
         "unroll": scheme.unroll,
         "targets": list(scheme.targets),
         "symmetric": list(scheme.symmetric),
         "samplers": {sampler.name: _spelt_out(sampler) for sampler in scheme.samplers},
+        "decoder": scheme.decoder and _decoder_keys(scheme.decoder),
     }
 
 
@@ -110,18 +144,24 @@ def _spelt_out(sampler: Sampler) -> dict[str, object]:
 
 
 def as_toml(
-    scheme: Scheme, ring_choices: Mapping[str, RingChoices], samplers: Sequence[Sampler] = ()
+    scheme: Scheme,
+    ring_choices: Mapping[str, RingChoices],
+    samplers: Sequence[Sampler] = (),
+    decoder: Decoder | None = None,
 ) -> str:
     """A parameter file that leaves nothing to a default or to the planner.
 
-    `samplers` are the scheme's, with the planner's choices filled in.
+    `samplers` and `decoder` are the scheme's, with the planner's choices filled in.
     """
-    top = {"format": FORMAT, **as_json(scheme), "d": None, "samplers": None}  # w says d already
+    top = {"format": FORMAT, **as_json(scheme), "d": None}  # w says d already
+    del top["samplers"], top["decoder"]
     tables = [
         f"[ring.{target}]\n{_assignments(asdict(ring_choices[target]))}"
         for target in scheme.targets
         if scheme.r
     ]
+    if decoder := decoder or scheme.decoder:
+        tables.append(f"[decoder]\n{_assignments(_decoder_keys(decoder))}")
     for sampler in samplers or scheme.samplers:
         keys, remark = _spelt_out(sampler), ""
         if find_preset(scheme.name) and (bound := keys.pop("bound", None)):

@@ -62,6 +62,11 @@ def ring_values(layer: Layer) -> dict[str, int | None]:
     return {key: value_of(layer, key) for key in ("r", "d", "t")}
 
 
+def missing_sizes(layer: Layer) -> str:
+    """Which of r, w and t are not given, in words."""
+    return " or ".join(word for key, word in zip("rdt", "rwt", strict=True) if key not in layer)
+
+
 def decoder_kind(layer: Layer) -> dict[str, Any]:
     """The decoder's keys that others depend on, with their defaults."""
     algorithm = value_of(layer, "decoder.algorithm") or "bgf"

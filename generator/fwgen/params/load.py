@@ -8,8 +8,10 @@ from pathlib import Path
 from fwgen.errors import InputError, Problem
 from fwgen.params import layers, names
 from fwgen.params.consistency import contradictions
+from fwgen.params.decoder_rules import decoder_problems
 from fwgen.params.decoder_table import build_decoder
 from fwgen.params.export import canonical_command
+from fwgen.params.kem_rules import kem_problems, kem_warnings
 from fwgen.params.keys import BIKE_REVISION, RING_KEYS
 from fwgen.params.layers import MAX_PROBLEMS, Entry, Layer, overlay, value_of
 from fwgen.params.presets import find_preset, preset_layer, preset_names
@@ -43,8 +45,8 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
     problems: list[Problem] = []
     layer = _combine(request, problems)
     was_read = not problems  # after a fault in reading, whatever is missing is most likely an echo
-    problems += contradictions(layer, may_be_incomplete=not was_read)
-    problems += sampler_problems(layer, may_be_incomplete=not was_read)
+    for rules in (contradictions, kem_problems, decoder_problems, sampler_problems):
+        problems += rules(layer, may_be_incomplete=not was_read)
     if "r" in layer or sampler_tables(layer) or value_of(layer, "symmetric"):
         if _has_sound_answers(layer):
             _settle_name(layer, problems, rename_changed_preset)
@@ -61,7 +63,7 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
     namesake = None
     if preset := find_preset(scheme.name):
         namesake = _build(preset_layer(preset) | {"name": layer["name"]})
-    warnings = tuple(replacement_warnings(layer))
+    warnings = (*replacement_warnings(layer), *kem_warnings(scheme))
     return replace(scheme, command=canonical_command(scheme, namesake), warnings=warnings)
 
 
@@ -107,8 +109,8 @@ def _nothing_asked(request: Request) -> Problem:
 
 def _has_sound_answers(layer: Layer) -> bool:
     refused = {key.partition(".")[0] for key, entry in layer.items() if entry.value is None}
-    return refused.isdisjoint({"name", "r", "d", "t", "samplers"}) and not any(
-        sampler_problems(layer, may_be_incomplete=False)
+    return refused.isdisjoint({"name", "r", "d", "t", "samplers", "decoder"}) and not any(
+        any(rules(layer, may_be_incomplete=False)) for rules in (decoder_problems, sampler_problems)
     )
 
 
@@ -120,13 +122,15 @@ def _settle_name(layer: Layer, problems: list[Problem], rename_changed_preset: b
     if (preset := find_preset(name.value)) is None:
         return
     given, expected = _answers(scheme), _answers(_build(preset_layer(preset) | unnamed))
+    if not scheme.kem:  # leaving a KEM out changes no answer of what remains
+        expected.pop("kem")
     changed = [key for key in expected | given if given.get(key) != expected.get(key)]
     if not changed:
         layer["name"] = Entry(preset, name.place)
     elif rename_changed_preset:
         layer["name"] = from_values
     else:
-        # The samplers of r, w and t change with them, which needs no mention.
+        # The samplers and the decoder of r, w and t change with them, which needs no mention.
         changed = [key for key in changed if "." not in key] or changed
         changed = [key for key in changed if key in layer] or changed
         wanted = ", ".join(
@@ -145,6 +149,9 @@ def _settle_name(layer: Layer, problems: list[Problem], rename_changed_preset: b
 def _answers(scheme: Scheme) -> dict[str, object]:
     """The keys that decide what the generated functions return."""
     answers: dict[str, object] = {"r": scheme.r, "d": scheme.d, "t": scheme.t}
+    answers["kem"] = scheme.kem
+    if scheme.decoder:
+        answers |= {f"decoder.{key}": value for key, value in scheme.decoder.answers.items()}
     for sampler in scheme.samplers:
         keys = file_keys(sampler) | {"method": None if sampler.standard else sampler.method}
         answers |= {f"samplers.{sampler.name}.{key}": value for key, value in keys.items()}

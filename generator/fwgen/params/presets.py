@@ -16,6 +16,7 @@ class Preset:
     r: int | None
     d: int | None
     t: int | None
+    kem: str | None
     samplers: tuple[str, ...]
 
 
@@ -43,6 +44,7 @@ def list_presets() -> list[Preset]:
             name,
             value_of(layer, "description") or "",
             **ring_values(layer),
+            kem=value_of(layer, "kem"),
             samplers=tuple(sampler_tables(layer)),
         )
         for name, layer in layers.items()

@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 
 from fwgen.errors import Problem
 
@@ -66,6 +67,8 @@ def echo_value(value: object) -> str:
         return str(value).lower()
     if isinstance(value, int) and value.bit_length() > 64:
         return "a huge number"  # str() refuses the largest ones
+    if isinstance(value, Decimal):
+        return f"{value:f}"
     if isinstance(value, list | dict):
         return "[...]" if isinstance(value, list) else "{...}"
     return f'"{echo(value)}"' if isinstance(value, str) else echo(str(value))

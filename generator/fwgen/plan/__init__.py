@@ -4,9 +4,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from fwgen.errors import InputError, Problem
+from fwgen.params.decoder import Decoder
 from fwgen.params.sampler import Sampler
 from fwgen.params.scheme import RingChoices, Scheme
 from fwgen.plan.decoder.choose import DecoderReport, plan_bike, plan_decoder
+from fwgen.plan.decoder.explain import (
+    decoder_json,
+    explain_decoder,
+    explain_kem,
+    failure_warnings,
+    kem_json,
+)
 from fwgen.plan.decoder.model import BikePlan, DecoderPlan
 from fwgen.plan.explain import Choice, explain_ring
 from fwgen.plan.ring import RingPlan, plan_ring
@@ -47,10 +55,22 @@ class Plan:
         """The samplers, with keys that give this same plan."""
         return tuple(report.pinned for report in self.sampler_reports)
 
+    @property
+    def decoder_choices(self) -> Decoder | None:
+        """The decoder, with keys that give this same plan."""
+        return self.decoder_report.pinned if self.decoder_report else None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        report = self.decoder_report
+        return tuple(failure_warnings(self.scheme, report)) if self.kem and report else ()
+
     def as_json(self) -> dict[str, Any]:
         return {
             **(self._ring_json(self.ring) if self.ring else {"r": None}),
             "samplers": {each.plan.name: sampler_json(each) for each in self.sampler_reports},
+            "decoder": self.decoder_report and decoder_json(self.decoder_report),
+            "kem": self.kem and kem_json(self.kem),
             "choices": [asdict(choice) for choice in self.choices],
         }
 
@@ -85,4 +105,8 @@ def make_plan(scheme: Scheme) -> Plan:
         choices += explain_sampler(report)
     decoder = plan_decoder(scheme)
     kem = plan_bike(scheme.revision, decoder) if decoder and scheme.revision else None
+    if decoder:
+        choices += explain_decoder(decoder)
+    if kem:
+        choices.append(explain_kem(kem))
     return Plan(scheme, ring, tuple(choices), reports, decoder, kem)

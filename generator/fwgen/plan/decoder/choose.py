@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from fwgen.params.decoder import Decoder
+from fwgen.params.decoder_defaults import is_published
 from fwgen.params.sampler_tables import implied_sampler
 from fwgen.params.scheme import Scheme
 from fwgen.plan.decoder import heuristics
@@ -15,7 +16,6 @@ from fwgen.plan.decoder.model import (
     LargestCounter,
     Threshold,
 )
-from fwgen.plan.decoder.published import BIKE_ITERATIONS, is_published, published_line
 from fwgen.plan.samplers.assemble import analyse
 
 
@@ -57,14 +57,22 @@ def plan_bike(revision: str, decoder: DecoderReport) -> BikePlan:
 
 
 def _pin(decoder: Decoder, r: int, d: int, t: int) -> Decoder:
+    channel = heuristics.Channel(r, d, t, counted=d - decoder.reduced_weight)
     if decoder.threshold == "affine" and decoder.threshold_slope is None:
-        base, slope = published_line(r, d, t) or heuristics.derived_line(r, d, t)
+        base, slope = heuristics.derived_line(channel)
         decoder = replace(decoder, threshold_base=base, threshold_slope=slope)
-    if decoder.threshold == "fixed" and decoder.threshold_value is None:
-        decoder = replace(decoder, threshold_value=(2 * d // 3 + 1,))
     if decoder.threshold == "max-delta" and decoder.delta is None:
-        decoder = replace(decoder, delta=d // 16)
-    return replace(decoder, iterations=decoder.iterations or BIKE_ITERATIONS)
+        decoder = replace(decoder, delta=heuristics.derived_delta(d))
+    iterations = decoder.iterations or _iterations(decoder, d, t)
+    if decoder.threshold == "fixed" and decoder.threshold_value is None:
+        decoder = replace(decoder, threshold_value=heuristics.derived_values(channel, iterations))
+    return replace(decoder, iterations=iterations)
+
+
+def _iterations(decoder: Decoder, d: int, t: int) -> int:
+    if decoder.threshold in ("max", "max-delta"):
+        return heuristics.largest_counter_iterations(d, t, decoder.delta or 0)
+    return max(heuristics.THRESHOLD_ITERATIONS, len(decoder.threshold_value or ()))
 
 
 def _threshold(decoder: Decoder, r: int) -> Threshold:
@@ -72,9 +80,7 @@ def _threshold(decoder: Decoder, r: int) -> Threshold:
     if base is not None and slope is not None:
         return multiply_and_shift(base, slope, decoder.threshold_floor or 1, r)
     if values := decoder.threshold_value:
-        return FixedThreshold(
-            (values + values[-1:] * (decoder.iterations or 0))[: decoder.iterations]
-        )
+        return FixedThreshold(values + values[-1:] * ((decoder.iterations or 0) - len(values)))
     return LargestCounter(decoder.delta or 0)
 
 

@@ -1,7 +1,101 @@
-"""Thresholds and iteration counts for a set that gives none. Decimal makes them reproducible."""
+"""Thresholds and iteration counts for a set that gives none. docs/decoder.md has the formulas.
 
+Only integers, fractions and Decimal are used, so every machine gets the same digits.
+"""
+
+from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
+from math import comb, isqrt
+
+from fwgen.params.decoder_keys import MAX_ITERATIONS
+from fwgen.plan.samplers.rounding import upward
+
+THRESHOLD_ITERATIONS = 12  # for fixed thresholds, and for affine ones without the gray passes
+
+_LIGHTER = Fraction(4, 5)  # the line's second point, as a share of the mean syndrome weight
+_ALMOST_CERTAIN = Fraction(9999, 10000)
+_BASE_PLACES, _SLOPE_PLACES = 4, 8
 
 
-def derived_line(r: int, d: int, t: int) -> tuple[Decimal, Decimal]:
-    return Decimal(d) / 8 + 5, min(round(Decimal("1.2") * d / r, 8), Decimal(1))
+@dataclass(frozen=True)
+class Channel:
+    """Random errors of weight t, seen through `counted` of each position's d checks."""
+
+    r: int
+    d: int
+    t: int
+    counted: int
+
+    def means(self) -> tuple[Fraction, Fraction]:
+        """How many checks are unsatisfied, and how many errors they hold together."""
+        n, w = 2 * self.r, 2 * self.d
+        ways = {k: comb(self.t, k) * comb(n - self.t, w - k) for k in range(1, w, 2)}
+        checks = Fraction(self.r, comb(n, w))
+        return checks * sum(ways.values()), checks * sum(k * each for k, each in ways.items())
+
+    def break_even(self, weight: Fraction, errors_held: Fraction) -> Fraction:
+        """The counter at which a position is as likely wrong as right (Sendrier and Vasseur)."""
+        right_positions, half = 2 * self.r - self.t, Fraction(self.counted, 2)
+        if not right_positions:
+            return half
+        wrong = min(errors_held / (self.t * self.d), _ALMOST_CERTAIN)
+        right = (2 * self.d * weight - errors_held) / (right_positions * self.d)
+        if not 0 < right < wrong:
+            return half
+        for_one, for_zero = _ln(wrong / right), _ln((1 - right) / (1 - wrong))
+        if not for_one + for_zero:  # the two rates agree in every digit that is kept
+            return half
+        odds = _ln(Fraction(right_positions, self.t))
+        return _clamp((odds + self.counted * for_zero) / (for_one + for_zero), 1, self.counted)
+
+
+def derived_line(channel: Channel) -> tuple[Decimal, Decimal]:
+    """The base and slope of a line along the break-even counter, rounded to the nearest."""
+    weight, held = channel.means()
+    usual = channel.break_even(weight, held)
+    slope = Fraction(0)
+    if weight:
+        rise = usual - channel.break_even(_LIGHTER * weight, _LIGHTER * held)
+        slope = _clamp(rise / ((1 - _LIGHTER) * weight), 0, min(usual / weight, Fraction(1)))
+    base = min(usual - slope * weight + Fraction(1, 2), Fraction(channel.counted))
+    return _decimal(base, _BASE_PLACES), _decimal(slope, _SLOPE_PLACES)
+
+
+def derived_values(channel: Channel, iterations: int) -> tuple[int, ...]:
+    """The break-even counters of an error that shrinks evenly, made never to rise."""
+    steps = min(iterations, THRESHOLD_ITERATIONS)
+    values: list[int] = []
+    for done in range(steps):
+        left = max(channel.t * (steps - done) // steps, 1)
+        lighter = Channel(channel.r, channel.d, left, channel.counted)
+        value = int(lighter.break_even(*lighter.means())) + 1
+        values.append(min(value, channel.counted, *values[-1:]))
+    return tuple(values)
+
+
+def derived_delta(d: int) -> int:
+    """About one standard deviation of a counter."""
+    return isqrt(2 * d // 7)
+
+
+def largest_counter_iterations(d: int, t: int, delta: int) -> int:
+    return min(3 + isqrt(d * t) // (delta + 1), MAX_ITERATIONS)
+
+
+def reach(r: int, d: int) -> int:
+    """Roughly the error weight at which bit flipping stops working; a fit to simulations."""
+    return int(r * _ln(Fraction(d)) / (4 * d))
+
+
+def _ln(value: Fraction) -> Fraction:
+    with upward():
+        return Fraction((Decimal(value.numerator) / value.denominator).ln())
+
+
+def _clamp(value: Fraction, low: int, high: Fraction | int) -> Fraction:
+    return Fraction(min(max(value, Fraction(low)), Fraction(high)))
+
+
+def _decimal(value: Fraction, places: int) -> Decimal:
+    return Decimal(round(value * 10**places)).scaleb(-places).normalize()

@@ -1,0 +1,37 @@
+"""The decoder's defaults that need no planner. They are BIKE's."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from fwgen.params.decoder import Decoder
+
+_GRAY_GAP = 3
+_ITERATIONS = 5
+# The base and slope of BIKE v5.1's thresholds, by r, d and t. No formula gives them.
+PUBLISHED_LINES = {
+    (12323, 71, 134): (Decimal("13.53"), Decimal("0.0069722")),
+    (24659, 103, 199): (Decimal("15.2588"), Decimal("0.005265")),
+    (40973, 137, 264): (Decimal("17.8785"), Decimal("0.00402312")),
+}
+
+
+def default_decoder(
+    r: int, d: int, t: int, algorithm: str = "bgf", rule: str = "affine", reduced_weight: int = 0
+) -> Decoder:
+    decoder = Decoder(algorithm, rule)
+    if rule == "affine":
+        base, slope = PUBLISHED_LINES.get((r, d, t), (None, None))
+        majority = (d - reduced_weight + 1) // 2
+        decoder = replace(
+            decoder, threshold_base=base, threshold_slope=slope, threshold_floor=majority
+        )
+    if algorithm == "bgf":
+        decoder = replace(decoder, gray_gap=_GRAY_GAP, masked_threshold=(d + 1) // 2 + 1)
+    if (algorithm, rule) == ("bgf", "affine"):
+        decoder = replace(decoder, iterations=_ITERATIONS)
+    return decoder
+
+
+def is_published(r: int, d: int, t: int, decoder: Decoder) -> bool:
+    """Whether these are the sizes and the decoder of one of BIKE's own sets."""
+    return (r, d, t) in PUBLISHED_LINES and decoder.answers == default_decoder(r, d, t).answers

@@ -1,0 +1,170 @@
+"""A decoder and a KEM in words and as JSON, for `fwgen show` and the manifest."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from fwgen.params.decoder_defaults import PUBLISHED_LINES, default_decoder
+from fwgen.params.decoder_keys import MAX_ITERATIONS
+from fwgen.params.scheme import Scheme
+from fwgen.plan.decoder.choose import DecoderReport, rule_name
+from fwgen.plan.decoder.heuristics import reach
+from fwgen.plan.decoder.model import AffineThreshold, BikePlan, DecoderPlan, FixedThreshold
+from fwgen.plan.explain import Choice
+
+_ALGORITHMS = {
+    "bgf": "Black-Gray-Flip: after the first pass, two more look again at the positions that it "
+    "flipped and at those that it nearly flipped.",
+    "bitflip": "Each pass flips every position whose counter reaches the threshold.",
+}
+
+
+def explain_decoder(report: DecoderReport) -> Iterator[Choice]:
+    plan = report.plan
+    yield Choice("decoder", plan.algorithm, _ALGORITHMS[plan.algorithm])
+    yield _iterations(report)
+    yield from _threshold(report)
+    if plan.algorithm == "bgf":
+        yield Choice(
+            "decoder: gray passes",
+            f"gray_gap = {plan.gray_gap}, masked_threshold = {plan.masked_threshold}",
+            "A position is gray within gray_gap below the first threshold, and both passes flip "
+            "from masked_threshold. BIKE has 3, and (d + 1) / 2 + 1.",
+        )
+    verdict = "beyond it: expect failures" if _is_too_heavy(report) else "within it"
+    yield Choice(
+        "decoder: reach",
+        f"about {reach(plan.r, plan.d)} errors",
+        "A heuristic, r ln(d) / 4d, for where bit flipping stops working; not a failure rate. "
+        f"t = {report.t} is {verdict}.",
+    )
+    yield from _options(plan)
+
+
+def explain_kem(kem: BikePlan) -> Choice:
+    standing = (
+        "The sizes and the decoder are those of a published set."
+        if kem.published
+        else "This is not a published set: its security and failure rate are yours to establish."
+    )
+    return Choice(
+        "KEM",
+        f"BIKE v{kem.revision}",
+        f"{standing} It samples as BIKE does, whatever the samplers key and error are set to.",
+    )
+
+
+def failure_warnings(scheme: Scheme, report: DecoderReport) -> Iterator[str]:
+    """A decoder that fails is a KEM whose two sides silently disagree."""
+    plan, given = report.plan, report.given
+    place = scheme.origins.get("r", "r")
+    if _is_too_heavy(report):
+        yield (
+            f"{scheme.origins.get('t', 't')}: warning: expect decapsulation to fail\n"
+            f"  r = {plan.r} and d = {plan.d} correct up to about {reach(plan.r, plan.d)} errors, "
+            f"and t is {report.t}."
+        )
+    elif given.threshold == "affine" and given.threshold_slope is None:
+        yield (
+            f"{place}: warning: BIKE publishes no threshold for these r, w and t\n"
+            "  The planner's is a heuristic with no known failure rate; `fwgen show` prints it.\n"
+            "  To use another, set decoder.threshold_base and decoder.threshold_slope."
+        )
+
+
+def decoder_json(report: DecoderReport) -> dict[str, Any]:
+    plan, base, slope = report.plan, report.pinned.threshold_base, report.pinned.threshold_slope
+    threshold = {"rule": rule_name(plan.threshold), **asdict(plan.threshold)}
+    if base is not None:
+        threshold |= {"base": f"{base:f}", "slope": f"{slope:f}"}
+    return asdict(plan) | {"threshold": threshold, "passes": plan.passes}
+
+
+def kem_json(kem: BikePlan) -> dict[str, Any]:
+    return {"name": "bike", "revision": kem.revision, "published": kem.published}
+
+
+def _is_too_heavy(report: DecoderReport) -> bool:
+    return report.t > reach(report.plan.r, report.plan.d)
+
+
+def _iterations(report: DecoderReport) -> Choice:
+    plan, given = report.plan, report.given
+    if given.iterations:
+        default = default_decoder(plan.r, plan.d, report.t, given.algorithm, given.threshold)
+        reason = "As in BIKE." if given.iterations == default.iterations else "As given."
+    elif given.threshold in ("affine", "fixed"):
+        reason = "A heuristic: this rule usually needs fewer, where it decodes at all."
+    else:
+        reason = "A heuristic: 3 + sqrt(dt) / (delta + 1)."
+        if plan.iterations == MAX_ITERATIONS:
+            reason += f" The limit of {MAX_ITERATIONS} may be too few: a larger delta needs fewer."
+    return Choice(
+        "decoder: iterations",
+        str(plan.iterations),
+        f"{reason} In constant time, all {plan.passes} passes always run.",
+    )
+
+
+def _threshold(report: DecoderReport) -> Iterator[Choice]:
+    topic, rule, given = "decoder: threshold", report.plan.threshold, report.given
+    if isinstance(rule, AffineThreshold):
+        yield from _line(report, rule)
+    elif isinstance(rule, FixedThreshold):
+        derived = "A heuristic: the break-even counters of an error that shrinks evenly."
+        values = ", ".join(map(str, rule.values))
+        yield Choice(topic, values, "As given." if given.threshold_value else derived)
+    elif given.threshold == "max":
+        yield Choice(topic, "the largest counter", "As given. It flips few positions in a pass.")
+    else:
+        derived = "A heuristic: delta is sqrt(2d / 7), about a counter's standard deviation."
+        value = f"the largest counter - {rule.delta}"
+        yield Choice(topic, value, derived if given.delta is None else "As given.")
+
+
+def _line(report: DecoderReport, form: AffineThreshold) -> Iterator[Choice]:
+    r, base, slope = report.plan.r, report.pinned.threshold_base, report.pinned.threshold_slope
+    if report.given.threshold_slope is None:
+        reason = (
+            "A heuristic: a line along the counter at which a position is as likely wrong as "
+            "right, near the mean syndrome weight. Its failure rate is not known."
+        )
+    elif (base, slope) == PUBLISHED_LINES.get((r, report.plan.d, report.t)):
+        reason = "BIKE's published coefficients for these r, w and t."
+    else:
+        reason = "As given."
+    yield Choice(
+        "decoder: threshold", f"max(floor({base:f} + {slope:f} |s|), {form.floor})", reason
+    )
+    yield Choice(
+        "decoder: threshold in integers",
+        f"max(({form.multiplier} |s| + {form.addend}) >> {form.shift}, {form.floor})",
+        f"The smallest shift that is exact. Checked for every syndrome weight |s| from 0 to {r}.",
+    )
+
+
+def _options(plan: DecoderPlan) -> Iterator[Choice]:
+    yield Choice(
+        "decoder: grouping",
+        str(plan.grouping or "auto"),
+        ("As given." if plan.grouping else "Each target's own choice.")
+        + " It changes the speed of constant-time counting, and no answer.",
+    )
+    if plan.reduced_weight:
+        yield Choice(
+            "decoder: reduced weight",
+            f"{plan.d - plan.reduced_weight} of {plan.d} checks",
+            "As given. Each pass leaves out other checks: a little faster, with more failures.",
+        )
+    if plan.vartime:
+        yield Choice(
+            "decoder: vartime",
+            "yes",
+            "As given. The _vartime functions give the same answers, and are for public data only.",
+        )
+    if plan.fake_indices:
+        yield Choice(
+            "decoder: fake indices",
+            str(plan.fake_indices),
+            "As given. For comparison only: its addresses, with the public key, reveal the key.",
+        )
