@@ -84,6 +84,8 @@ def _intrinsic(op: Op, args: list[str], target: Target, runtime: str) -> str:
         args[0] = f"_mm_cvtsi32_si128((int){runtime}_load{op.lane}({args[0]}))"
     elif op.name == "broadcast":
         args[0] = f"_mm_cvtsi64_si128((long long){runtime}_load{op.lane}({args[0]}))"
+    elif op.name == "permute_lanes" and op.size == 32:  # this intrinsic alone has its picks last
+        args.reverse()
     elif op.name in ("compress", "expand_mask"):  # in C, the mask comes first
         args = [f"(__mmask{8 * op.size // op.lane}){args[-1]}", *args[:-1]]
     return f"{_WIDENED.get(op.name, '')}{name}({', '.join(args)})"

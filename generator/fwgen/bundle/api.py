@@ -1,14 +1,16 @@
 """The public C functions and their contracts, from the kernels that were checked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fwgen.backends.comments import labelled_comment
 from fwgen.bundle.compile import CompiledFamily
 from fwgen.errors import InputError, Problem
 from fwgen.ir.secrecy import declassifications, returns_secret
-from fwgen.kernels.registry import Argument, Kernel
+from fwgen.ir.values import ALIGNMENT
+from fwgen.kernels.registry import Argument, Family, Kernel
 
 _MOST_STACK = 7 << 20  # a main thread usually has 8 MiB
+_CALL_FRAMES = 1024  # return addresses, saved registers and alignment, in the deepest call
 _RESULTS = {None: "void", "uint32": "uint32_t", "size": "size_t", "status": "int"}
 _NUMBERS = {"uint32": "uint32_t ", "size": "size_t ", "rng": "const fw_rng *"}
 _ELEMENTS = {"bytes": "uint8_t", "int8s": "int8_t", "uint16s": "uint16_t", "uint32s": "uint32_t"}
@@ -27,7 +29,10 @@ class ArrayArgument:
 
 @dataclass(frozen=True)
 class PublicFunction:
-    """`arguments` is the C that passes its parameters on to a kernel."""
+    """`arguments` is the C that passes its parameters on to a kernel.
+
+    `workspace` is the scratch on its own stack; a twin has none, and is `lent` some.
+    """
 
     name: str
     kernel: str
@@ -44,8 +49,29 @@ class PublicFunction:
         return _RESULTS[self.source.result]
 
     @property
+    def lent(self) -> Argument | None:
+        return next((a for a in self.source.arguments if a.type == "workspace"), None)
+
+    @property
+    def stack(self) -> int:
+        return self.workspace + _CALL_FRAMES
+
+    @property
+    def outputs(self) -> list[ArrayArgument]:
+        """What an error clears. A state that the function also reads stays as it was."""
+        made = [a for a in self.source.arguments if a.struct and a.written and not a.updated]
+        states = [ArrayArgument(a.name, str(a.size), 1, written=True) for a in made]
+        return [array for array in self.arrays if array.written] + states
+
+    @property
     def generators(self) -> list[str]:
         return [argument.name for argument in self.source.arguments if argument.type == "rng"]
+
+    @property
+    def missing_argument(self) -> str:
+        """C that is true if a generator or the workspace is absent."""
+        tests = [f"{name} == NULL || {name}->fill == NULL" for name in self.generators]
+        return " || ".join(tests + ([f"{self.lent.name} == NULL"] if self.lent else []))
 
     @property
     def arrays(self) -> list[ArrayArgument]:
@@ -66,22 +92,24 @@ class PublicFunction:
         secrets = [
             "the random bytes" if argument.type == "rng" else argument.name
             for argument in kernel.arguments
-            if argument.secret
+            if argument.secret and argument is not self.lent
         ]
         secret = ", ".join(secrets + ["the result"] * self.secret_result)
         public = ", ".join(argument.name for argument in kernel.arguments if not argument.secret)
         proviso = ", but for what is revealed" * bool(self.declassified)
-        workspace = f"{self.workspace} bytes of scratch, wiped on return; 8 KiB more as C."
+        stack = f"at most {self.stack} bytes"
+        stack += f", of which {self.workspace} are scratch, wiped on return" * bool(self.workspace)
+        stack += "; 8 KiB more as C."
         for array in self.arrays:
             if array.width > 1 and not array.written:
-                workspace += f" A big-endian host also copies {array.name}."
+                stack += f" A big-endian host also copies {array.name}."
         clauses = {
             "Requires": kernel.requires,
             "Ensures": kernel.ensures,
             "Secret": secret and f"{secret}. No branch or address depends on them{proviso}.",
             "Public": public and f"{public}. The time may depend on that.",
             "Reveals": " ".join(self.declassified),
-            "Stack": workspace if self.workspace else "only the call frames.",
+            "Stack": stack,
         }
         return {label: text for label, text in clauses.items() if text}
 
@@ -90,24 +118,44 @@ class PublicFunction:
         return "\n".join(labelled_comment(self.source.summary, self.contract))
 
 
-def public_functions(family: CompiledFamily, prefix: str) -> list[PublicFunction]:
-    functions = [_public_function(family, kernel, prefix) for kernel in family.kernels]
+def public_functions(family: CompiledFamily, member: Family, prefix: str) -> list[PublicFunction]:
+    functions = [_public_function(family, kernel, prefix) for kernel in member.kernels]
     if too_large := [function for function in functions if function.workspace > _MOST_STACK]:
         fact = f"it would need {too_large[0].workspace} bytes of stack; the limit is {_MOST_STACK}"
         remedy = "Use a smaller L, W or bound, or another method or output."
         raise InputError(Problem(too_large[0].name, fact, remedy))
-    return functions
+    lending = [function for function in functions if function.source.lends_workspace]
+    size = max((function.workspace for function in lending), default=0) + ALIGNMENT
+    return functions + [_workspace_twin(function, size, prefix) for function in lending]
+
+
+def _workspace_twin(function: PublicFunction, size: int, prefix: str) -> PublicFunction:
+    name, kernel = f"{function.name}_ws", function.source
+    source = replace(
+        kernel,
+        summary=f"As {function.name}, with its scratch in workspace and not on the stack.",
+        arguments=(*kernel.arguments, Argument("workspace", "workspace", size, written=True)),
+        requires=f"workspace has {prefix.upper()}_WORKSPACE_BYTES bytes, at any alignment.",
+        ensures="the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.",
+    )
+    return replace(
+        function, name=name, signature=_signature(name, source, prefix), workspace=0, source=source
+    )
+
+
+def _signature(name: str, kernel: Kernel, prefix: str) -> str:
+    parameters = ", ".join(_declaration(argument, prefix) for argument in kernel.arguments)
+    return f"{_RESULTS[kernel.result]} {name}({parameters})"
 
 
 def _public_function(family: CompiledFamily, kernel: Kernel, prefix: str) -> PublicFunction:
     name = f"{prefix}_{kernel.name}"
     entry = family.modules[0].ir.functions[kernel.name]
-    parameters = ", ".join(_declaration(argument, prefix) for argument in kernel.arguments)
     reasons = (r for module in family.modules for r in declassifications(module.ir, kernel.name))
     return PublicFunction(
         name=name,
         kernel=kernel.name,
-        signature=f"{_RESULTS[kernel.result]} {name}({parameters})",
+        signature=_signature(name, kernel, prefix),
         arguments=", ".join(map(_passed, kernel.arguments)),
         returns=entry.returns,
         workspace=max(module.workspace[kernel.name] for module in family.modules),
@@ -120,6 +168,10 @@ def _public_function(family: CompiledFamily, kernel: Kernel, prefix: str) -> Pub
 def _declaration(argument: Argument, prefix: str) -> str:
     if argument.type in _NUMBERS:
         return _NUMBERS[argument.type] + argument.name
+    if argument.type == "workspace":
+        return f"void *{argument.name}"
+    if argument.type == "polys":
+        return f"{prefix}_poly {argument.name}[2]"
     pointee = _ELEMENTS.get(argument.type) or f"{prefix}_{argument.struct or argument.type}"
     return f"{'' if argument.written else 'const '}{pointee} *{argument.name}"
 
@@ -136,9 +188,9 @@ def _passed(argument: Argument) -> str:
         return f"{argument.name}->bytes"
     if argument.type in _WIDTHS and not argument.written:
         return f"{argument.name}_bytes"
-    return "(uint8_t *)" * (argument.type in ("int8s", *_WIDTHS)) + argument.name
+    return "(uint8_t *)" * (argument.type in ("polys", "int8s", *_WIDTHS)) + argument.name
 
 
-def state_types(family: CompiledFamily) -> dict[str, int]:
+def state_types(family: Family) -> dict[str, int]:
     """The size of each opaque type that the family's functions take."""
     return {a.struct: a.size for kernel in family.kernels for a in kernel.arguments if a.struct}

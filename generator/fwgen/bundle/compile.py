@@ -8,7 +8,7 @@ from fwgen.backends.gas import print_gas
 from fwgen.backends.peachpy import print_peachpy
 from fwgen.ir.layout import Tables, lay_out_frames
 from fwgen.ir.program import Module
-from fwgen.kernels.registry import Family, Kernel
+from fwgen.kernels.registry import Family
 from fwgen.passes import assign_registers, optimize
 from fwgen.targets import Target
 
@@ -30,8 +30,7 @@ class CompiledModule:
 @dataclass(frozen=True)
 class CompiledFamily:
     name: str
-    kernels: tuple[Kernel, ...]
-    macros: tuple[tuple[str, int], ...]
+    members: list[Family]
     modules: list[CompiledModule]
     tables: Tables
 
@@ -42,7 +41,7 @@ def compile_family(family: Family, targets: list[Target], prefix: str) -> Compil
     modules = [
         compile_module(ir, target, tables, prefix, family.name) for target, ir in optimized.items()
     ]
-    return CompiledFamily(family.name, family.kernels, family.macros, modules, tables)
+    return CompiledFamily(family.name, family.members, modules, tables)
 
 
 def compile_module(

@@ -13,6 +13,7 @@ from fwgen.bundle.compile import CompiledFamily, compile_family
 from fwgen.bundle.manifest import manifest
 from fwgen.ir.layout import Tables
 from fwgen.kernels.families import families
+from fwgen.kernels.registry import Family
 from fwgen.params.scheme import Scheme
 from fwgen.plan import Plan
 from fwgen.resources import RUNTIME, TEMPLATES
@@ -33,7 +34,8 @@ def render_bundle(plan: Plan) -> dict[str, bytes]:
 
 @dataclass(frozen=True)
 class _HeaderSection:
-    macros: tuple[tuple[str, int], ...]
+    notice: str
+    macros: list[tuple[str, int | str]]
     states: dict[str, int]
     functions: list[PublicFunction]
 
@@ -64,7 +66,9 @@ class _Bundle:
         self.texts[path] = self._templates.get_template(f"{template}.j2").render(context)
 
     def add_family(self, family: CompiledFamily) -> None:
-        stem, functions = f"{self.prefix}_{family.name}", public_functions(family, self.prefix)
+        stem = f"{self.prefix}_{family.name}"
+        sections = [self._section(family, member) for member in family.members]
+        functions = [function for section in sections for function in section.functions]
         context = {"family": family, "table_size": max(1, len(family.tables.data))}
         self._add(f"src/{stem}.h", "family.h", **context)
         self._add(f"src/{stem}.c", "family.c", family_functions=functions, **context)
@@ -76,7 +80,14 @@ class _Bundle:
                 self._add(f"src/{name}_asm.S", "kernels.S", module=module, **context)
                 self._add(f"peachpy/{name}.py", "kernels.py", module=module, **context)
                 self._x86_modules.append(name)
-        self._sections.append(_HeaderSection(family.macros, state_types(family), functions))
+        self._sections += sections
+
+    def _section(self, family: CompiledFamily, member: Family) -> _HeaderSection:
+        functions = public_functions(family, member, self.prefix)
+        lent = {f.lent.size for f in functions if f.lent}
+        macros = [*member.macros, *(("WORKSPACE_BYTES", size) for size in lent)]
+        notice = "\n".join(block_comment(member.notice)) if member.notice else ""
+        return _HeaderSection(notice, macros, state_types(member), functions)
 
     def functions(self) -> list[PublicFunction]:
         return [function for section in self._sections for function in section.functions]

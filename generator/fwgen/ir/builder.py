@@ -105,7 +105,13 @@ class Builder:
         self.parameters.append(Parameter(name, value, generator=generator))
         return Expr(self, value)
 
+    @property
+    def _sees_secrets(self) -> bool:
+        """A function whose parameters are all public has public storage too."""
+        return any((p.buffer or p.value).secret or p.generator for p in self.parameters)
+
     def scratch(self, name: str, size: int, *, secret: bool = True) -> Span:
+        secret = secret and self._sees_secrets
         buffer = Buffer(name, size, Space.SCRATCH, secret, True, self._scratch_top)
         self._scratch_top += round_up(size, ALIGNMENT)
         self.frame = max(self.frame, self._scratch_top)
@@ -137,6 +143,7 @@ class Builder:
 
     def variable(self, name: str, initial: Expr | int, *, secret: bool = True) -> Carried:
         like = initial if isinstance(initial, Expr) else Expr(self, Value(Kind.WORD, 8, False, ""))
+        secret = secret and self._sees_secrets
         carried = Carried(replace(like, value=Variable(like.value.kind, like.size, secret, name)))
         carried.set(initial)
         return carried

@@ -1,6 +1,8 @@
 """Bit strings in memory, read and written a vector at a time. Beyond its span, a string is zero."""
 
 from collections.abc import Callable
+from functools import partial, reduce
+from operator import or_
 
 from fwgen.arithmetic import round_up
 from fwgen.ir.expr import Expr
@@ -16,7 +18,7 @@ from fwgen.kernels.vectors import (
     map_bytes,
     reverse_bits,
 )
-from fwgen.kernels.words import population_count
+from fwgen.kernels.words import is_zero, population_count
 
 _WORDS_COUNTED_INLINE = 16
 
@@ -83,6 +85,21 @@ def copy_bits(out: Span, source: Span, bits: int) -> None:
     write_bits(out, bits, lambda first: bits_from(source, first))
 
 
+def repeat_bits(string: Span, period: int, bits: int) -> Span:
+    """New scratch of at least `bits` bits, which repeats a string that is zero from `period` up."""
+    k, size = string.builder, round_up(bits, vector_bits(string)) // 8
+    while True:
+        longer = k.scratch("repeated", size)
+        write_bits(longer, 8 * size, partial(_twice, string, period))
+        string, period = longer, 2 * period
+        if period >= bits:
+            return string
+
+
+def _twice(string: Span, period: int, first: Position) -> Expr:
+    return bits_from(string, first) ^ bits_from(string, first - period)
+
+
 def copy_exactly(out: Span, source: Span, bits: int) -> None:
     """Touch no byte after the last bit, on either side, and clear that byte's unused bits."""
     k = out.builder
@@ -112,6 +129,26 @@ def count_bits(string: Span, bits: int) -> Expr:
     lanes = k.scratch("lane_counts", size)
     lanes.store(0, counts.get())
     return _sum_words(lanes, lambda count: count)
+
+
+def any_bit(value: Expr) -> Expr:
+    """1 if a word or a vector has a bit set, and otherwise 0."""
+    if value.size > 8:
+        lanes = value.builder.scratch("lanes", value.size)
+        lanes.store(0, value)
+        value = reduce(or_, (lanes.load_word(at) for at in range(0, value.size, 8)))
+    return is_zero(value >> 1 | value & 1) ^ 1
+
+
+def differs(first: Span, second: Span) -> Expr:
+    """1 or 0, for spans of whole vectors."""
+    k, size = first.builder, first.builder.target.vector_size
+    found = k.variable("differences", k.zero(size))
+    k.sweep(
+        range(0, first.size, size),
+        lambda at: found.set(found.get() | first.load(at, size) ^ second.load(at, size)),
+    )
+    return any_bit(found.get())
 
 
 def _sum_words(words: Span, term: Callable[[Expr], Expr]) -> Expr:

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+from fwgen.kernels.decode import decoder_family
+from fwgen.kernels.kem import kem_family
+from fwgen.kernels.kem.bike import Bike
 from fwgen.kernels.registry import Family
 from fwgen.kernels.ring import ring_family
 from fwgen.kernels.sample import sample_family
@@ -10,9 +13,17 @@ from fwgen.plan import Plan
 
 
 def families(plan: Plan) -> Iterator[Family]:
-    if plan.ring:
-        yield ring_family(plan.ring)
-    if plan.samplers:
-        yield sample_family(plan.samplers)
-    if plan.scheme.symmetric:
-        yield symmetric_family(plan.scheme.symmetric)
+    ring, decoder, scheme = plan.ring, plan.decoder, plan.scheme
+    sampling = [sample_family(plan.samplers)] if plan.samplers else []
+    if ring and decoder:
+        decoding = decoder_family(ring, decoder, scheme.t or 0, (ring_family(ring),))
+        if plan.kem:
+            bike = Bike(plan.kem, ring, decoder, scheme.targets)
+            yield kem_family(bike, (decoding, *sampling))
+        else:
+            yield from (decoding, *sampling)
+    else:
+        yield from [ring_family(ring)] if ring else []
+        yield from sampling
+    if scheme.symmetric:
+        yield symmetric_family(scheme.symmetric)

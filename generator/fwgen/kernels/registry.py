@@ -20,17 +20,20 @@ class Argument:
     """A number, a generator, or `size` bytes: a P_poly, an array, or the opaque type `struct`.
 
     An array with a `length` has as many bytes as the argument of that name says, times `size`;
-    or, with `length_in_bits`, enough for that many bits.
+    or, with `length_in_bits`, enough for that many bits. What is `updated` is read before it is
+    written. The contract asks that a number, or each element, be under `below`.
     """
 
     name: str
-    type: Literal["poly", "state", "uint32", "size", "rng"] | Array
+    type: Literal["poly", "polys", "state", "workspace", "uint32", "size", "rng"] | Array
     size: int = 0
     written: bool = False
     secret: bool = True
     length: str | None = None
     length_in_bits: bool = False
     struct: str | None = None
+    updated: bool = False
+    below: int | None = None
 
     def declare(self, k: Builder) -> Span | Expr:
         if self.type in ("uint32", "size", "rng"):
@@ -52,7 +55,8 @@ class Status(IntEnum):
 class Kernel:
     """A public function and its contract. `body` takes a builder and then the arguments.
 
-    When a status is not OK, the caller's C clears the arrays that the kernel writes.
+    When a status is not OK, the caller's C clears the arrays that the kernel writes. With
+    `lends_workspace`, C also has a twin that takes its scratch from the caller.
     """
 
     name: str
@@ -62,19 +66,29 @@ class Kernel:
     requires: str = ""
     ensures: str = ""
     result: Literal["uint32", "size", "status"] | None = None
+    lends_workspace: bool = False
 
 
 @dataclass(frozen=True)
 class Family:
-    """Kernels that share subroutines and tables, and so make one module for each target."""
+    """Kernels that share subroutines and tables, and so make one module for each target.
+
+    A module refers to no other, so it also holds each family that this one `uses`.
+    """
 
     name: str
     kernels: tuple[Kernel, ...]
-    macros: tuple[tuple[str, int], ...] = ()  # for the header, after the prefix
+    macros: tuple[tuple[str, int | str], ...] = ()  # for the header, after the prefix
+    uses: tuple["Family", ...] = ()
+    notice: tuple[str, ...] = ()  # paragraphs for the header
+
+    @property
+    def members(self) -> list["Family"]:
+        return [*(member for used in self.uses for member in used.members), self]
 
     def build(self, target: Target) -> Module:
         module = ModuleBuilder(target)
-        for kernel in self.kernels:
+        for kernel in (kernel for member in self.members for kernel in member.kernels):
             with module.function(kernel.name, kernel.summary, exported=True) as k:
                 kernel.body(k, *(argument.declare(k) for argument in kernel.arguments))
         return module.finish()

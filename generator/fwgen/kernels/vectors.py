@@ -2,17 +2,44 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from operator import xor
 
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
+from fwgen.ir.index import Position
 from fwgen.ir.semantics import join
+from fwgen.ir.span import Span
 from fwgen.ir.values import Kind
 
 LANE = 16  # bytes
 Pick = tuple[Expr, int]  # a vector, and one of its 128-bit lanes
 ByteMap = Callable[[int], int]  # linear over GF(2)
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """A span as a list of vectors, with zeros on both sides."""
+
+    span: Span
+    size: int
+
+    def __len__(self) -> int:
+        return self.span.size // self.size
+
+    def __getitem__(self, i: Position) -> Expr:
+        return self.span.load(i * self.size, self.size)
+
+    def __setitem__(self, i: Position, vector: Expr) -> None:
+        self.span.store(i * self.size, vector)
+
+    def part(self, start: int, count: int) -> "Vectors":
+        return Vectors(self.span.part(start * self.size, count * self.size), self.size)
+
+    def scratch(self, name: str, count: int) -> "Vectors":
+        """New vectors of the same size."""
+        return Vectors(self.span.builder.scratch(name, count * self.size), self.size)
 
 
 def total(terms: Iterable[Expr]) -> Expr:
@@ -164,6 +191,20 @@ def equal_lanes(first: Expr, second: Expr) -> Expr:
         return first.apply("equal", second)
     mask = k.op("equal_mask", first, second, kind=Kind.MASK)
     return k.op("expand_mask", mask, kind=Kind.VECTOR, size=first.size, lane=first.lane)
+
+
+def spread_largest(vector: Expr) -> Expr:
+    """The largest lane, in every lane."""
+    lane = vector.lane
+    for level in range((8 * vector.size // lane).bit_length() - 1):
+        bits, words = lane << level, vector.view(64)
+        turned = (
+            words >> bits | words << 64 - bits
+            if bits < 64
+            else align_words(words, words, bits // 64)
+        )
+        vector = vector.apply("max", turned)
+    return vector
 
 
 def lane_numbers(k: Builder, name: str, numbers: Sequence[int], lane: int) -> Expr:

@@ -85,6 +85,11 @@ def smaller(a: Expr, b: Expr | int) -> Expr:
     return (a - b & mask_of(is_below(a, b))) + b
 
 
+def larger(a: Expr, b: Expr | int) -> Expr:
+    """For numbers below 2^63."""
+    return a - (a - b & mask_of(is_below(a, b)))
+
+
 def shift_by_secret(word: Expr, count: Expr, *, left: bool = False) -> Expr:
     """Shift by a count below 64, even where the time of a shift may depend on its count."""
 
@@ -98,7 +103,11 @@ def shift_by_secret(word: Expr, count: Expr, *, left: bool = False) -> Expr:
     return word
 
 
+def quotient(value: Expr, divisor: int, below: int) -> Expr:
+    """value // divisor without a division, for a value under `below`, which is at most 2^31."""
+    shift = (below * divisor).bit_length()
+    return value * ((1 << shift) // divisor + 1) >> shift
+
+
 def remainder(value: Expr, modulus: int, below: int) -> Expr:
-    """value mod modulus without a division, for a value under `below`, which is at most 2^31."""
-    shift = (below * modulus).bit_length()
-    return value - (value * ((1 << shift) // modulus + 1) >> shift) * modulus
+    return value - quotient(value, modulus, below) * modulus

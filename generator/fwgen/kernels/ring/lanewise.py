@@ -4,39 +4,12 @@ The layout is that of `leaves`, in which a product is as long as its two factors
 them. No lane meets another here, so the same code serves any number of lanes.
 """
 
-from dataclasses import dataclass
-
 from fwgen.ir.builder import Builder, Out
-from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
-from fwgen.ir.span import Span
 from fwgen.kernels.ring.leaves import LEAVES
+from fwgen.kernels.vectors import Vectors
 from fwgen.plan.product import Multiplier
 from fwgen.plan.splits import karatsuba_sizes, toom_sizes
-
-
-@dataclass(frozen=True)
-class Vectors:
-    """A span as a list of vectors, with zeros on both sides."""
-
-    span: Span
-    size: int
-
-    def __len__(self) -> int:
-        return self.span.size // self.size
-
-    def __getitem__(self, i: Position) -> Expr:
-        return self.span.load(i * self.size, self.size)
-
-    def __setitem__(self, i: Position, vector: Expr) -> None:
-        self.span.store(i * self.size, vector)
-
-    def part(self, start: int, count: int) -> "Vectors":
-        return Vectors(self.span.part(start * self.size, count * self.size), self.size)
-
-    def scratch(self, name: str, count: int) -> "Vectors":
-        """New vectors of the same size."""
-        return Vectors(self.span.builder.scratch(name, count * self.size), self.size)
 
 
 def multiply_lanes(multiplier: Multiplier, data: Vectors, *, top: bool = False) -> None:

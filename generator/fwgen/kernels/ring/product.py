@@ -17,8 +17,8 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_from, low_bits
-from fwgen.kernels.ring.lanewise import Vectors, multiply_lanes
-from fwgen.kernels.vectors import LANE, align_words, interleave, total, transpose_lanes
+from fwgen.kernels.ring.lanewise import multiply_lanes
+from fwgen.kernels.vectors import LANE, Vectors, align_words, interleave, total, transpose_lanes
 from fwgen.plan.product import Multiplier
 from fwgen.plan.splits import batch_words, part_words
 

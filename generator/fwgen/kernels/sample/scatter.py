@@ -1,15 +1,14 @@
 """From secret indices to a bit string. Every index meets every vector of the string."""
 
 from collections.abc import Callable
-from functools import partial, reduce
-from operator import or_
+from functools import partial
 
 from fwgen.arithmetic import ceil_div, round_up
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
-from fwgen.kernels.bits import clear
+from fwgen.kernels.bits import any_bit, clear
 from fwgen.kernels.sample.lists import ENTRY, SPARE, counting_lanes, entry
 from fwgen.kernels.sample.strings import Strings
 from fwgen.kernels.vectors import equal_lanes, repeat_word, single_bits, total
@@ -60,10 +59,7 @@ def set_bit(string: Span, index: Expr, wanted: Expr) -> Expr:
         distance.set(distance.get() - size // ENTRY)
 
     k.sweep(range(0, string.size, size), visit)
-    lanes = k.scratch("changed_lanes", size)
-    lanes.store(0, changed.get())
-    any_lane = reduce(or_, (lanes.load_word(at) for at in range(0, size, 8)))
-    return is_zero((any_lane | any_lane >> 32) & 2**32 - 1) ^ 1
+    return any_bit(changed.get())
 
 
 def _one_by_one(count: int, k: Builder, string: Span, indices: Span) -> None:

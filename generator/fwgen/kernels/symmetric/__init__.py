@@ -1,5 +1,6 @@
 """Ciphers and hashes: the public functions of each part that a scheme can ask for."""
 
+from dataclasses import replace
 from functools import partial
 
 from fwgen.kernels.registry import Argument, Family, Kernel
@@ -7,7 +8,8 @@ from fwgen.kernels.symmetric import aes, aes_stream, keccak_hash, parallel_hash,
 from fwgen.kernels.symmetric.sha2_steps import SHA256, SHA384, Sha2
 from fwgen.kernels.symmetric.sponge import SPONGES
 
-_STATE = Argument("state", "state", aes_stream.STATE_SIZE, written=True, struct="aes256_ctr")
+_NEW_STATE = Argument("state", "state", aes_stream.STATE_SIZE, written=True, struct="aes256_ctr")
+_STATE = replace(_NEW_STATE, updated=True)
 _SEED = Argument("seed", "bytes", aes.KEY_SIZE)
 _OUT = Argument("out", "bytes", 1, written=True, length="size")
 _APART = "out overlaps no other argument."
@@ -23,7 +25,7 @@ def _length(name: str) -> Argument:
 
 
 def _aes_parts() -> dict[str, list[Kernel]]:
-    keyed = (_STATE, _SEED, Argument("budget", "uint32", secret=False))
+    keyed = (_NEW_STATE, _SEED, Argument("budget", "uint32", secret=False))
     start = "Start a stream of at most budget blocks of 16 bytes. Block j is AES-256 of j, as a "
     start += "little-endian integer, and the key is {} the 32 bytes of seed."
     apart = "seed is not inside state."

@@ -7,10 +7,10 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.semantics import join
 from fwgen.ir.span import Span
 from fwgen.ir.values import KernelError
+from fwgen.kernels.lanes import WORD, swap_bytes
 from fwgen.kernels.symmetric import aes_sliced
 from fwgen.kernels.symmetric.aes_sliced import ROUNDS
 from fwgen.kernels.symmetric.copying import copy
-from fwgen.kernels.symmetric.lanes import WORD, swap_bytes
 
 BLOCK, KEY_SIZE = 16, 32
 ROUND_KEYS_SIZE = BLOCK * (ROUNDS + 1)

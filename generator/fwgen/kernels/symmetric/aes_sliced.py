@@ -9,8 +9,8 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.semantics import join
 from fwgen.ir.span import Span
+from fwgen.kernels.lanes import WORD, rotate_right
 from fwgen.kernels.symmetric.aes_sbox import substitute
-from fwgen.kernels.symmetric.lanes import WORD, rotate_right
 
 BATCH = 64  # bytes
 ROUNDS = 14

@@ -9,10 +9,10 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
 from fwgen.kernels.bits import clear
+from fwgen.kernels.lanes import WORD
 from fwgen.kernels.registry import Status
 from fwgen.kernels.symmetric import aes, aes_sliced
 from fwgen.kernels.symmetric.copying import copy_some, smaller_size
-from fwgen.kernels.symmetric.lanes import WORD
 from fwgen.kernels.symmetric.sponge import SPONGES
 
 _POSITION = aes.ROUND_KEYS_SIZE

@@ -3,7 +3,7 @@
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.symmetric.lanes import WORD, load, store, widest
+from fwgen.kernels.lanes import WORD, load, store, widest
 
 
 def copy(to: Span, source: Span, step: int = WORD) -> None:

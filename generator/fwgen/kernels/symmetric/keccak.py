@@ -9,7 +9,7 @@ from functools import partial
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.symmetric.lanes import WORD, load, load_each, rotate_right, store
+from fwgen.kernels.lanes import WORD, load, load_each, rotate_right, store
 from fwgen.kernels.vectors import total
 
 LANES, _ROUNDS = 25, 24

@@ -8,9 +8,9 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
 from fwgen.kernels.bits import clear
+from fwgen.kernels.lanes import WORD
 from fwgen.kernels.symmetric import keccak
 from fwgen.kernels.symmetric.copying import smaller_size
-from fwgen.kernels.symmetric.lanes import WORD
 from fwgen.kernels.symmetric.sponge import LAST_BIT, Sponge
 
 

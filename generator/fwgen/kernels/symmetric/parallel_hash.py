@@ -6,9 +6,9 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
 from fwgen.kernels.bits import clear
+from fwgen.kernels.lanes import WORD, swap_bytes, widest
 from fwgen.kernels.registry import Status
 from fwgen.kernels.symmetric.copying import copy, copy_some
-from fwgen.kernels.symmetric.lanes import WORD, swap_bytes, widest
 from fwgen.kernels.symmetric.sha2 import Hasher
 from fwgen.kernels.symmetric.sha2_steps import END_MARK, STATE_WORDS, Sha2
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fwgen.ir.builder import Builder, Machine
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import clear
+from fwgen.kernels.lanes import WORD, swap_bytes
 from fwgen.kernels.symmetric import aes, aes_sliced
 from fwgen.kernels.symmetric.copying import copy
-from fwgen.kernels.symmetric.lanes import WORD, swap_bytes
 from fwgen.kernels.symmetric.prf import Prf
 from fwgen.kernels.symmetric.sha2 import Hasher
 from fwgen.kernels.symmetric.sha2_steps import END_MARK, SHA512

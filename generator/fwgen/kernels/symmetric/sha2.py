@@ -8,8 +8,8 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Carried, Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
+from fwgen.kernels.lanes import WORD, load, load_each, store, swap_bytes, transpose
 from fwgen.kernels.symmetric.copying import smaller_size
-from fwgen.kernels.symmetric.lanes import WORD, load, load_each, store, swap_bytes, transpose
 from fwgen.kernels.symmetric.sha2_steps import BLOCK_WORDS, STATE_WORDS, Sha2
 
 

@@ -5,8 +5,8 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.semantics import join
 from fwgen.ir.span import Span
 from fwgen.ir.values import KernelError
+from fwgen.kernels.lanes import WORD, load_each, store, swap_bytes, widest
 from fwgen.kernels.symmetric.copying import copy, copy_some
-from fwgen.kernels.symmetric.lanes import WORD, load_each, store, swap_bytes, widest
 from fwgen.kernels.symmetric.sha2 import Hasher
 from fwgen.kernels.symmetric.sha2_steps import BLOCK_WORDS, END_MARK, SHA256
 

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count, islice
 
 from fwgen.ir.expr import Expr
-from fwgen.kernels.symmetric.lanes import WORD, rotate_right
+from fwgen.kernels.lanes import WORD, rotate_right
 from fwgen.kernels.vectors import total
 
 END_MARK = 0x80

@@ -6,9 +6,9 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.span import Span
 from fwgen.ir.values import KernelError
 from fwgen.kernels.bits import clear
+from fwgen.kernels.lanes import WORD
 from fwgen.kernels.symmetric import keccak
 from fwgen.kernels.symmetric.copying import copy, padded_word
-from fwgen.kernels.symmetric.lanes import WORD
 
 LAST_BIT = 1 << 63  # of the padding, in the last word of a block
 

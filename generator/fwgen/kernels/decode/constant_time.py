@@ -1,0 +1,105 @@
+"""The steps for secret data: rotations into bit planes, and dense products."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from fwgen.arithmetic import round_up
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.expr import Expr
+from fwgen.ir.index import Position
+from fwgen.ir.span import Span
+from fwgen.kernels.bits import clear, copy_bits, copy_exactly
+from fwgen.kernels.bytewise import bits_as_bytes, write_bytes
+from fwgen.kernels.decode import planes, routes, rows
+from fwgen.kernels.decode.engine import Engine
+from fwgen.kernels.sample.lists import new_list
+from fwgen.kernels.sample.scatter import indices_to_bits
+from fwgen.kernels.vectors import LANE, total
+from fwgen.plan.decoder.counting import Layout
+
+
+@dataclass(frozen=True)
+class ConstantTime(Engine):
+    suffix = ""
+    layout: Layout
+
+    @property
+    def column_size(self) -> int:
+        return self.ring.padded_size
+
+    @property
+    def counts_size(self) -> int:
+        return planes.counts_size(self.layout)
+
+    def make_route(self, route: Span, indices: Span) -> None:
+        route.builder.subroutine(
+            f"arrange_{planes.label(self.layout)}",
+            f"Put {self.counted} indices in groups that each lie in one bucket. The sizes of the "
+            "groups are the same for every key; only who is in them is secret.",
+            partial(routes.arrange, self.layout),
+            route=Out(route, shared=True),
+            indices=indices,
+        )
+
+    def make_column(self, column: Span, indices: Span) -> None:
+        def expand(k: Builder, column: Span, indices: Span) -> None:
+            listed = new_list(k, "listed", self.d)
+            copy_exactly(listed, indices, 8 * indices.size)
+            copy_bits(column, indices_to_bits(listed, self.ring.r, self.d), self.ring.r)
+
+        contract = f"Set column to the element that has ones at these {self.d} indices."
+        column.builder.subroutine(
+            "make_column", contract, expand, column=Out(column), indices=indices
+        )
+
+    def tabulate(self, syndrome: Span) -> Span:
+        k, layout = syndrome.builder, self.layout
+        table = k.scratch(
+            "table",
+            round_up(layout.table_rows * layout.row_size, LANE) + LANE * (layout.lanes == 1),
+        )
+        k.subroutine(
+            f"to_rows_{planes.label(layout)}",
+            f"Lay the syndrome out in rows of {layout.lanes} lanes, each going on round the ring.",
+            partial(rows.to_rows, layout),
+            table=Out(table),
+            syndrome=syndrome,
+        )
+        return table
+
+    def count(self, counts: Span, table: Span, route: Span) -> None:
+        counts.builder.subroutine(
+            f"count_{planes.label(self.layout)}",
+            f"Add up the {self.counted} rotations of the syndrome that route gives. Plane w of "
+            "counts gets bit w of each sum.",
+            partial(planes.count, self.layout),
+            counts=Out(counts),
+            table=table,
+            route=route,
+        )
+
+    def write_counts(self, upc: Span, counts: Span) -> None:
+        k, size, plane = upc.builder, self.ring.padded_size, planes.plane_size(self.layout)
+        bits = counts.size // plane
+        strings = k.scratch("count_bits", bits * size)
+        for weight in range(bits):
+            own = counts.part(weight * plane, plane)
+            clear(own.part(self.layout.rows * self.layout.row_size))
+            planes.write_plane(self.layout, strings.part(weight * size, size), own)
+
+        def counters(at: Position) -> Expr:
+            return total(bits_as_bytes(strings, 8 * w * size + at) & 1 << w for w in range(bits))
+
+        k.note("Put the bits of each counter in a byte.")
+        write_bytes(upc, counters)
+
+    def at_least(self, k: Builder, out: Span, counts: Span, threshold: Expr) -> None:
+        planes.at_least(self.layout, k, out, counts, threshold)
+
+    def largest(self, k: Builder, counts: Span) -> Expr:
+        return planes.largest(self.layout, k, counts)
+
+    def update(self, k: Builder, syndrome: Span, flips: Span, column: Span) -> None:
+        change = k.scratch("change", syndrome.size)
+        k.call("poly_mul", change, flips, column)
+        k.call("poly_add", syndrome, syndrome, change)

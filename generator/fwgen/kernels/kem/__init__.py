@@ -1,0 +1,106 @@
+"""Key encapsulation: the same public functions for every scheme."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import cast
+
+from fwgen.ir.builder import Builder
+from fwgen.ir.expr import Expr
+from fwgen.ir.span import Span
+from fwgen.kernels.kem.scheme import Kem
+from fwgen.kernels.registry import Argument, Family, Kernel, Status
+
+_ALWAYS = "returns 0."
+_REJECTION = (
+    "returns 0 for every ciphertext. One that was not made for this key gives an unrelated secret."
+)
+
+
+def kem_family(kem: Kem, uses: tuple[Family, ...]) -> Family:
+    sizes = kem.sizes
+    pk, sk = Argument("pk", "bytes", sizes.public_key), Argument("sk", "bytes", sizes.secret_key)
+    ct, ss = Argument("ct", "bytes", sizes.ciphertext), Argument("ss", "bytes", sizes.shared_secret)
+    key = Argument("key", "state", sizes.prepared_secret_key, struct="prepared_secret_key")
+    out = partial(replace, written=True)
+    keypair = _kernel(
+        "keypair_seeded",
+        f"Make a key pair from {sizes.keypair_seed} random bytes.",
+        (out(pk), out(sk), Argument("seed", "bytes", sizes.keypair_seed)),
+        kem.keypair,
+    )
+    encaps = _kernel(
+        "encaps_seeded",
+        f"Make a shared secret, and its ciphertext for pk, from {sizes.encaps_seed} random bytes.",
+        (out(ct), out(ss), pk, Argument("seed", "bytes", sizes.encaps_seed)),
+        kem.encaps,
+    )
+    kernels = (
+        keypair,
+        _from_generator(keypair, "Make a key pair", sizes.keypair_seed),
+        encaps,
+        _from_generator(
+            encaps, "Make a shared secret, and its ciphertext for pk", sizes.encaps_request
+        ),
+        _kernel("decaps", "Recover the shared secret.", (out(ss), ct, sk), kem.decaps, _REJECTION),
+        _kernel(
+            "prepare_secret_key",
+            "Do once the part of decapsulation that depends on sk alone. The result serves any "
+            "target of this bundle. It is no format to store: keep sk.",
+            (out(key), sk),
+            kem.prepare_secret_key,
+        ),
+        _kernel(
+            "decaps_prepared",
+            "Recover the shared secret, with a prepared key.",
+            (out(ss), ct, key),
+            kem.decaps_prepared,
+            _REJECTION,
+        ),
+    )
+    macros: dict[str, int | str] = {
+        "KEM_REVISION": f'"{kem.revision}"',
+        "PUBLIC_KEY_BYTES": sizes.public_key,
+        "SECRET_KEY_BYTES": sizes.secret_key,
+        "CIPHERTEXT_BYTES": sizes.ciphertext,
+        "SHARED_SECRET_BYTES": sizes.shared_secret,
+        "KEYPAIR_SEED_BYTES": sizes.keypair_seed,
+        "ENCAPS_SEED_BYTES": sizes.encaps_seed,
+    }
+    return Family("kem", kernels, tuple(macros.items()), uses, kem.notice)
+
+
+def _kernel(
+    name: str,
+    summary: str,
+    arguments: tuple[Argument, ...],
+    step: Callable[..., None],
+    ensures: str = _ALWAYS,
+) -> Kernel:
+    def body(k: Builder, *spans: Span) -> None:
+        step(k, *spans)
+        k.result(k.number(int(Status.OK)))
+
+    return Kernel(name, summary, arguments, body, "", ensures, "status", lends_workspace=True)
+
+
+def _from_generator(seeded: Kernel, summary: str, request: int) -> Kernel:
+    *others, seed = seeded.arguments
+
+    def body(k: Builder, *arguments: Span | Expr) -> None:
+        *spans, generator = arguments
+        random = k.scratch("random_bytes", request)
+        status = k.variable("status", int(Status.RNG), secret=False)
+        with k.when(k.refill(cast("Expr", generator), random), "==", 0):
+            k.call(seeded.name, *spans, random.part(0, seed.size))
+            status.set(int(Status.OK))
+        k.result(status.get())
+
+    return replace(
+        seeded,
+        name=seeded.name.removesuffix("_seeded"),
+        summary=f"{summary}, with one request to rng for {request} bytes.",
+        arguments=(*others, Argument("rng", "rng")),
+        body=body,
+        ensures="returns 0, or else an FW_ERR_ code with the outputs zero.",
+    )

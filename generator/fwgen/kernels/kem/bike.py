@@ -1,0 +1,248 @@
+"""BIKE. docs/bike.md gives the formats, and the functions H, K and L."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.span import Span
+from fwgen.kernels.bits import bits_from, copy_exactly, differs, write_bits
+from fwgen.kernels.decode import constant_time_decoder
+from fwgen.kernels.decode.flipping import BLOCKS, Decoder, block_of
+from fwgen.kernels.kem.scheme import Kem, Sizes
+from fwgen.kernels.lanes import WORD
+from fwgen.kernels.logic import select
+from fwgen.kernels.sample.by_indices import fisher_yates
+from fwgen.kernels.sample.lists import ENTRY
+from fwgen.kernels.sample.scatter import indices_to_bits
+from fwgen.kernels.sample.stream import PreloadedStream, Stream
+from fwgen.kernels.symmetric.messages import Message, begin_together
+from fwgen.kernels.symmetric.sponge import SPONGES
+from fwgen.kernels.words import mask_of
+from fwgen.plan.decoder.model import BikePlan, DecoderPlan
+from fwgen.plan.ring import RingPlan
+
+_SECRET = 32  # bytes of a seed, of m, of sigma and of the shared secret
+_HASH = SPONGES["sha3-384"]
+_FAILURES = (
+    "Decoding can fail, and its failure rate is an estimate, not a proven bound. Failures tell an "
+    "attacker about the key, so one-time keys are the safe use."
+)
+
+
+@dataclass(frozen=True)
+class _SecretKey:
+    """Where each part of sk lies."""
+
+    indices: Span
+    columns: Span
+    pk: Span
+    sigma: Span
+
+
+@dataclass(frozen=True)
+class Bike(Kem):
+    plan: BikePlan
+    ring: RingPlan
+    decoder: DecoderPlan
+    targets: tuple[str, ...]
+
+    @property
+    def revision(self) -> str:
+        return self.plan.revision
+
+    @property
+    def sizes(self) -> Sizes:
+        element = self.ring.size
+        return Sizes(
+            public_key=element,
+            secret_key=BLOCKS * (ENTRY * self.decoder.d + element) + element + _SECRET,
+            ciphertext=element + _SECRET,
+            shared_secret=_SECRET,
+            keypair_seed=2 * _SECRET,
+            encaps_seed=_SECRET,
+            encaps_request=2 * _SECRET,
+            prepared_secret_key=self._route_at(len(self._decoders)) + _SECRET,
+        )
+
+    @property
+    def notice(self) -> tuple[str, ...]:
+        numbers = f"r = {self.ring.r}, w = {2 * self.decoder.d} and t = {self.plan.error.weight}"
+        new_set = (
+            "This is none of BIKE's published parameter sets. Its security is yours to establish."
+        )
+        return (
+            f"BIKE v{self.revision}, with {numbers}.",
+            *([] if self.plan.published else [new_set]),
+            _FAILURES,
+        )
+
+    # Key generation
+
+    def _parts(self, sk: Span) -> _SecretKey:
+        lists, element = BLOCKS * ENTRY * self.decoder.d, self.ring.size
+        columns, pk = sk.part(lists, BLOCKS * element), sk.part(lists + BLOCKS * element, element)
+        return _SecretKey(sk.part(0, lists), columns, pk, sk.part(sk.size - _SECRET))
+
+    def _new_elements(self, k: Builder, name: str, count: int = 1) -> Span:
+        return k.scratch(name, count * self.ring.padded_size)
+
+    def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None:
+        parts, h = self._parts(sk), self._new_elements(k, "h", BLOCKS)
+        k.note("Draw h0 and h1 from one stream.")
+        stream = _shake(k, seed.part(0, _SECRET), parts.indices.size)
+        with k.loop("block", BLOCKS) as block:
+            indices = fisher_yates(self.plan.key, stream).part(0, ENTRY * self.decoder.d)
+            copy_exactly(block_of(parts.indices, block), indices, 8 * indices.size)
+            self._own_decoder(k).engine.make_column(block_of(h, block), indices)
+            k.call("poly_to_bytes", block_of(parts.columns, block), block_of(h, block))
+        k.note("The public key is h1 / h0.")
+        h0, h1 = block_of(h, 0), block_of(h, 1)
+        k.call("poly_inv", h0, h0)
+        k.call("poly_mul", h1, h1, h0)
+        k.call("poly_to_bytes", pk, h1)
+        k.call("poly_to_bytes", parts.pk, h1)
+        copy_exactly(parts.sigma, seed.part(_SECRET), 8 * _SECRET)
+
+    # Encapsulation
+
+    def encaps(self, k: Builder, ct: Span, ss: Span, pk: Span, seed: Span) -> None:
+        element = self.ring.size
+        e, c0 = self._new_elements(k, "e", BLOCKS), self._new_elements(k, "c0")
+        self._errors(e, seed)
+        k.note("c0 is e0 + e1 * h.")
+        self._read_whole_bytes(c0, pk)
+        k.call("poly_mul", c0, c0, block_of(e, 1))
+        k.call("poly_add", c0, c0, block_of(e, 0))
+        k.call("poly_to_bytes", ct.part(0, element), c0)
+        k.subroutine(
+            "seal",
+            "Set c1, the end of ct, to m xor L(e), and ss to K(m, ct).",
+            self._seal,
+            ct=Out(ct, shared=True),
+            ss=Out(ss, shared=True),
+            e=e,
+            m=seed,
+        )
+
+    def _seal(self, k: Builder, ct: Span, ss: Span, e: Span, m: Span) -> None:
+        element = self.ring.size
+        hidden, session = self._error_message(k, e), self._session_message(k, m, ct, element)
+        k.note("K needs L only for its last bytes, so the two begin side by side.")
+        begin_together(hidden, session, min(hidden.content.size, _SECRET + element))
+        _xor(ct.part(element), hidden.digest(), m)
+        copy_exactly(session.content.part(_SECRET + element), ct.part(element), 8 * _SECRET)
+        copy_exactly(ss, session.digest(), 8 * _SECRET)
+
+    def _errors(self, e: Span, m: Span) -> None:
+        r, t = self.ring.r, self.plan.error.weight
+
+        def draw(k: Builder, e: Span, m: Span) -> None:
+            both = indices_to_bits(fisher_yates(self.plan.error, _shake(k, m, ENTRY * t)), 2 * r, t)
+            k.note(f"The first {r} positions are e0, and the rest e1.")
+            write_bits(block_of(e, 0), r, lambda first: bits_from(both, first))
+            write_bits(block_of(e, 1), r, lambda first: bits_from(both, first + r))
+
+        contract = f"Set e to H(m): {t} errors, drawn from SHAKE256 of m."
+        e.builder.subroutine("errors_from", contract, draw, e=Out(e), m=m)
+
+    def _read_whole_bytes(self, out: Span, source: Span) -> None:
+        """The unused bits of the last byte count in a product, as they do for BIKE's own code."""
+        k, last = out.builder, self.ring.size - 1
+        k.call("poly_from_bytes", out, source.part(0, self.ring.size))
+        out.store_word(last, source.load_word(last, 1), 1)
+
+    def _error_message(self, k: Builder, e: Span) -> Message:
+        message = Message.new(k, _HASH, "errors", BLOCKS * self.ring.size)
+        for block in range(BLOCKS):
+            k.call("poly_to_bytes", block_of(message.content, block), block_of(e, block))
+        return message
+
+    def _session_message(self, k: Builder, m: Span, ct: Span, known: int) -> Message:
+        """m and then ct, of which the first `known` bytes are copied."""
+        message = Message.new(k, _HASH, "session", _SECRET + ct.size)
+        copy_exactly(message.content, m, 8 * _SECRET)
+        copy_exactly(message.content.part(_SECRET), ct, 8 * known)
+        return message
+
+    # Decapsulation. A prepared key is h0 and h1, the routes of each layout, and sigma.
+
+    @cached_property
+    def _decoders(self) -> list[Decoder]:
+        distinct: list[Decoder] = []
+        for target in self.targets:
+            if (decoder := constant_time_decoder(self.ring, target, self.decoder)) not in distinct:
+                distinct.append(decoder)
+        return distinct
+
+    def _own_decoder(self, k: Builder) -> Decoder:
+        return constant_time_decoder(self.ring, k.target.name, self.decoder)
+
+    def _route_at(self, layout: int) -> int:
+        return BLOCKS * (self.ring.padded_size + layout * self._decoders[0].route_size)
+
+    def _routes(self, key: Span, decoder: Decoder) -> Span:
+        return key.part(self._route_at(self._decoders.index(decoder)), BLOCKS * decoder.route_size)
+
+    def _prepare(self, k: Builder, key: Span, sk: Span, decoders: list[Decoder]) -> None:
+        parts, columns = self._parts(sk), key.part(0, self._route_at(0))
+        with k.loop("block", BLOCKS) as block:
+            k.call("poly_from_bytes", block_of(columns, block), block_of(parts.columns, block))
+            for decoder in decoders:
+                route = block_of(self._routes(key, decoder), block)
+                decoder.make_route(route, block_of(parts.indices, block))
+        copy_exactly(key.part(key.size - _SECRET), parts.sigma, 8 * _SECRET)
+
+    def prepare_secret_key(self, k: Builder, key: Span, sk: Span) -> None:
+        self._prepare(k, key, sk, self._decoders)
+
+    def decaps(self, k: Builder, ss: Span, ct: Span, sk: Span) -> None:
+        key = k.scratch("key", self.sizes.prepared_secret_key)
+        self._prepare(k, key, sk, [self._own_decoder(k)])
+        self.decaps_prepared(k, ss, ct, key)
+
+    def decaps_prepared(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
+        k.subroutine(
+            "decapsulate",
+            "Decode ct with a prepared key, and set ss to the shared secret.",
+            self._decapsulate,
+            ss=Out(ss, shared=True),
+            ct=ct,
+            key=key,
+        )
+
+    def _decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
+        decoder, columns = self._own_decoder(k), key.part(0, self._route_at(0))
+        e, syndrome = self._new_elements(k, "e", BLOCKS), self._new_elements(k, "syndrome")
+        k.note("Decode c0 * h0. Nothing needs the syndrome after the last pass.")
+        self._read_whole_bytes(syndrome, ct)
+        k.call("poly_mul", syndrome, syndrome, block_of(columns, 0))
+        passes = k.number(self.decoder.passes)
+        decoder.decode(e, syndrome, columns, self._routes(key, decoder), passes, passes - 1)
+        k.subroutine(
+            "unseal",
+            "Recover m from c1 and e. Set ss to K(m, ct) if H(m) is e, and else to K(sigma, ct).",
+            self._unseal,
+            ss=Out(ss, shared=True),
+            ct=ct,
+            e=e,
+            sigma=key.part(key.size - _SECRET),
+        )
+
+    def _unseal(self, k: Builder, ss: Span, ct: Span, e: Span, sigma: Span) -> None:
+        m, expected = k.scratch("m", _SECRET), self._new_elements(k, "expected", BLOCKS)
+        _xor(m, self._error_message(k, e).digest(), ct.part(self.ring.size))
+        self._errors(expected, m)
+        k.note("Implicit rejection: choose between m and sigma with a mask.")
+        rejected = mask_of(differs(e, expected)).named("rejected")
+        for at in range(0, _SECRET, WORD):
+            m.store_word(at, select(rejected, m.load_word(at), sigma.load_word(at)))
+        copy_exactly(ss, self._session_message(k, m, ct, ct.size).digest(), 8 * _SECRET)
+
+
+def _shake(k: Builder, seed: Span, size: int) -> Stream:
+    return PreloadedStream(k, k.variable("status", 0, secret=False), size, "shake256", seed)
+
+
+def _xor(out: Span, first: Span, second: Span) -> None:
+    for at in range(0, _SECRET, WORD):
+        out.store_word(at, first.load_word(at) ^ second.load_word(at))

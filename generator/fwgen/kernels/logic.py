@@ -1,0 +1,29 @@
+"""Bitwise gates in the fewest instructions that the target has, even where no pass may fuse."""
+
+from fwgen.ir.expr import Expr
+from fwgen.ir.semantics import TERNARY_COLUMNS
+
+_A, _B, _C = TERNARY_COLUMNS
+
+
+def _has(value: Expr, operation: str) -> bool:
+    return value.builder.target.has(operation, value.size)
+
+
+def select(mask: Expr, clear: Expr, chosen: Expr) -> Expr:
+    """`chosen` in the bytes where the mask is all ones, and `clear` where it is zero."""
+    if _has(mask, "blend"):
+        return clear.apply("blend", chosen, mask)
+    if _has(mask, "ternary"):
+        return clear.apply("ternary", mask, chosen, _A & ~_B | _C & _B)
+    return clear ^ (clear ^ chosen) & mask
+
+
+def full_add(a: Expr, b: Expr, late: Expr) -> tuple[Expr, Expr]:
+    """The sum and the carry. `late` has the shortest path to both."""
+    if _has(a, "ternary"):
+        total = a.apply("ternary", b, late, _A ^ _B ^ _C)
+        # From the sum and not from a, which then needs no copy.
+        return total, b.apply("ternary", total, late, _A & _C | (_A | _C) & ~_B)
+    differ, both = a ^ b, a & b
+    return differ ^ late, both | differ & late

@@ -1,0 +1,80 @@
+"""How the constant-time counter lays out a syndrome, and shares work between indices.
+
+Lane l of row i holds the bits from start(l) + i * row_bits. A rotation is then a permutation of
+lanes, a shift within them, and an offset in rows. Offsets fall in buckets of `grouping` rows.
+"""
+
+from dataclasses import dataclass
+
+from fwgen.arithmetic import ceil_div, round_up
+from fwgen.targets import Target
+
+GROUPINGS = (1, 2, 4, 8, 16)
+_LEVEL_COST = 1.25  # of a level of selects for one index, against that for a group
+
+
+@dataclass(frozen=True)
+class Layout:
+    """For `weight` indices. With one lane, a row is a word; with more, a lane has 32 bits."""
+
+    r: int
+    weight: int
+    lanes: int
+    grouping: int
+
+    @property
+    def row_bits(self) -> int:
+        return 64 if self.lanes == 1 else 32
+
+    @property
+    def row_size(self) -> int:
+        return self.lanes * self.row_bits // 8
+
+    @property
+    def rows(self) -> int:
+        """Each lane reaches the first whole byte of the next."""
+        return ceil_div(ceil_div(self.r, self.lanes) + 7 * (self.lanes > 1), self.row_bits)
+
+    @property
+    def buckets(self) -> int:
+        return ceil_div(self.rows, self.grouping)
+
+    @property
+    def window_rows(self) -> int:
+        return self.rows + self.grouping + (self.lanes == 1)
+
+    @property
+    def table_rows(self) -> int:
+        return round_up(self.window_rows + self.grouping * (self.buckets - 1), self.lanes)
+
+    def start(self, lane: int) -> int:
+        return lane * self.r // self.lanes
+
+    @property
+    def groups(self) -> list[int]:
+        """Of n indices, some bucket holds n / buckets or more, whatever the key. They go next."""
+        sizes, left = [], self.weight
+        while left:
+            sizes.append(ceil_div(left, self.buckets))
+            left -= sizes[-1]
+        return sizes
+
+
+def barrel_lags(ways: int) -> list[int]:
+    """Taking each lag that still fits, in turn, makes any offset below `ways`."""
+    return [ways // 2, *barrel_lags(ways - ways // 2)] if ways > 1 else []
+
+
+def choose_layout(r: int, weight: int, target: Target, grouping: int | None) -> Layout:
+    lanes = target.vector_size // 4 if target.has("permute_lanes") else 1
+    options = (Layout(r, weight, lanes, rows) for rows in ([grouping] if grouping else GROUPINGS))
+    return min(options, key=_selects)
+
+
+def _selects(layout: Layout) -> float:
+    """The row operations that depend on the grouping, with a window's loads and stores."""
+    lags = barrel_lags(layout.buckets)
+    levels = [layout.window_rows + layout.grouping * sum(lags[i + 1 :]) for i in range(len(lags))]
+    window = sum(levels) + 2 * layout.window_rows
+    rotation = _LEVEL_COST * layout.window_rows * len(barrel_lags(layout.grouping))
+    return len(layout.groups) * window + layout.weight * rotation
