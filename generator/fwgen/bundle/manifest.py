@@ -7,19 +7,12 @@ from hashlib import sha256
 from fwgen import __version__
 from fwgen.bundle.api import PublicFunction
 from fwgen.plan import Plan
-from fwgen.plan.decoder.model import AffineThreshold, DecoderPlan, FixedThreshold, LargestCounter
 
 _FORMAT = 1
-_RULES = {AffineThreshold: "affine", FixedThreshold: "fixed", LargestCounter: "largest"}
-
-
-def _decoder(decoder: DecoderPlan) -> dict[str, object]:
-    rule = decoder.threshold
-    return asdict(decoder) | {"threshold": {"rule": _RULES[type(rule)], **asdict(rule)}}
 
 
 def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes]) -> bytes:
-    scheme = plan.scheme
+    scheme, planned = plan.scheme, plan.as_json()
     numbers = {"r": scheme.r, "w": scheme.d and 2 * scheme.d, "d": scheme.d, "t": scheme.t}
     content = {
         "format": _FORMAT,
@@ -32,10 +25,9 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
         "targets": list(scheme.targets),
         "samplers": [asdict(sampler) for sampler in plan.samplers],
         "symmetric": list(scheme.symmetric),
-        "decoder": plan.decoder and _decoder(plan.decoder),
-        "kem": plan.kem
-        and {"name": "bike", "revision": plan.kem.revision, "published": plan.kem.published},
-        "plan": plan.as_json(),
+        "decoder": planned["decoder"],
+        "kem": planned["kem"],
+        "plan": planned,
         "functions": [
             {
                 "name": function.name,
