@@ -47,6 +47,7 @@ def test_help_has_the_commands_and_the_default_commands_options():
 def test_list():
     presets = {each["name"]: each for each in json.loads(fwgen("list --json").stdout)}
     assert [presets["bike-l1"][key] for key in "rwdt"] == [12323, 142, 71, 134]
+    assert (presets["bike-l1"]["kem"], presets["cake"]["kem"]) == ("bike", None)
     rows = fwgen("list").stdout.splitlines()[1:]
     assert [row.split()[0] for row in rows] == list(presets)
 
@@ -71,6 +72,8 @@ def test_list():
             "--set samplers.vector.bound: sampler vector: it can never succeed",
         ),
         ("--scheme sntrup761 --set samplers.short.method=auto", "--name L761-W286"),
+        ("--scheme bike-l1 --set decoder.iterations=6", "that preset has decoder.iterations = 5"),
+        ("--scheme bike-l1 --r 12329 --name x", "12323 and 12347"),
         ("--r 67 --prefx a", "--prefix"),
         ("--r 67 -o ''", "empty"),
         ("show --r 67 --json --toml", "not both"),
@@ -173,12 +176,39 @@ def test_replacing_a_standard_warns_on_stderr():
     assert fwgen("show --scheme sntrup761").stderr == ""
 
 
+def test_show_has_the_decoder_and_the_kem():
+    result = fwgen("show --scheme bike-l1 --target portable --json")
+    report = json.loads(result.stdout)
+    assert result.stderr == ""
+    assert report["parameters"]["decoder"]["threshold_slope"] == "0.0069722"
+    assert report["plan"]["kem"] == {"name": "bike", "revision": "5.1", "published": True}
+    assert report["plan"]["decoder"]["passes"] == 7
+    assert report["plan"]["decoder"]["threshold"] == {
+        "rule": "affine",
+        "base": "13.53",
+        "slope": "0.0069722",
+        "multiplier": 58487,
+        "addend": 113497857,
+        "shift": 23,
+        "floor": 36,
+    }
+
+
+def test_a_kem_with_a_derived_threshold_warns_on_stderr():
+    result = fwgen("show --scheme bike-l1 --r 11779 --target portable")
+    assert result.stderr.startswith("--r: warning: BIKE publishes no threshold")
+    assert "not a published set" in result.stdout
+
+
 def test_show_names_a_changed_preset_after_its_values():
     report = json.loads(fwgen("show --scheme bike-l1 --r 101 --json").stdout)
     assert report["parameters"]["name"] == "r101-d71-t134"
 
 
-@pytest.mark.parametrize("scheme", ["--r 2", "--r 1283", "--scheme bike-l1", "--scheme bike-l5"])
+@pytest.mark.parametrize(
+    "scheme",
+    ["--r 2", "--r 1283 --d 15 --t 20", "--scheme bike-l1", "--scheme bike-l5", "--scheme cake"],
+)
 def test_show_toml_pins_every_choice_and_reads_back(scheme):
     pinned = fwgen(f"show {scheme} --toml").stdout
     table = tomllib.loads(pinned)

@@ -200,13 +200,10 @@ def test_all_faults_come_at_once():
 @pytest.mark.parametrize(
     "line",
     [
-        'kem = "bike"',
         'kem = "hqc"',
-        'revision = "5.1"',
         "masking_order = 1",
         'targets = ["cortex-m4"]',
         'targets = ["verilog"]',
-        "[decoder]",
         "[hqc]\nn1 = 46",
     ],
 )
@@ -228,7 +225,7 @@ def test_bike_needs_2_to_be_primitive(r, reason, nearest):
     problem = problems(f'kem = "bike"\nr = {r}')[0]
     assert problem.startswith(f'my.toml:2: r = {r} cannot be used with kem = "bike"')
     assert reason in problem
-    assert problem.endswith(f"{nearest}.")
+    assert f"{nearest}.\n" in problem
     assert load(r=r).r == r
 
 
@@ -262,7 +259,7 @@ def test_a_scheme_that_is_no_file(tmp_path):
 
 
 def test_later_layers_win():
-    content = 'base = "bike-l1"\nr = 101\nt = 10\nd = 9'
+    content = 'base = "cake"\nr = 101\nt = 10\nd = 9'
     assert (load(content).r, load(content).d) == (101, 9)
     assert load('base = "bike-l1"\nr = 101').d == 71
     assert load(content, r="103").r == 103
@@ -318,6 +315,7 @@ def test_the_command_does_not_depend_on_how_the_input_is_spelt():
         load(
             'r = 12323\nd = 71\nt = 134\nspdx = "MIT OR Apache-2.0"\nunroll = "auto"',
             "targets=avx2,avx512",
+            "kem=BIKE",
             file="Bike-L1.toml",
         ),
     ]

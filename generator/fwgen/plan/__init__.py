@@ -63,7 +63,7 @@ class Plan:
     @property
     def warnings(self) -> tuple[str, ...]:
         report = self.decoder_report
-        return tuple(failure_warnings(self.scheme, report)) if self.kem and report else ()
+        return tuple(failure_warnings(self.scheme, report)) if report else ()
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -55,16 +55,18 @@ def explain_kem(kem: BikePlan) -> Choice:
 
 
 def failure_warnings(scheme: Scheme, report: DecoderReport) -> Iterator[str]:
-    """A decoder that fails is a KEM whose two sides silently disagree."""
+    """Only for those who asked for a decoder: r, w and t may have been given for the samplers."""
+    if not scheme.kem and not any(key.startswith("decoder.") for key in scheme.origins):
+        return
     plan, given = report.plan, report.given
     place = scheme.origins.get("r", "r")
     if _is_too_heavy(report):
         yield (
-            f"{scheme.origins.get('t', 't')}: warning: expect decapsulation to fail\n"
+            f"{scheme.origins.get('t', 't')}: warning: expect decoding to fail\n"
             f"  r = {plan.r} and d = {plan.d} correct up to about {reach(plan.r, plan.d)} errors, "
             f"and t is {report.t}."
         )
-    elif given.threshold == "affine" and given.threshold_slope is None:
+    elif scheme.kem and given.threshold == "affine" and given.threshold_slope is None:
         yield (
             f"{place}: warning: BIKE publishes no threshold for these r, w and t\n"
             "  The planner's is a heuristic with no known failure rate; `fwgen show` prints it.\n"

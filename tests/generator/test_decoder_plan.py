@@ -1,0 +1,219 @@
+"""Thresholds are exact, derived rules decode, and a KEM knows whether it is BIKE's own."""
+
+import random
+from dataclasses import replace
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from math import floor
+
+import decoder_model
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fwgen.params.decoder import ALGORITHMS, RULES
+from fwgen.params.decoder_defaults import PUBLISHED_LINES
+from fwgen.params.export import as_toml
+from fwgen.params.load import Request, load_scheme
+from fwgen.params.presets import list_presets
+from fwgen.plan import make_plan
+from fwgen.plan.decoder import heuristics
+from fwgen.plan.decoder.affine import is_exact, multiply_and_shift
+from fwgen.plan.decoder.choose import plan_bike, plan_decoder
+from fwgen.plan.decoder.explain import explain_decoder, failure_warnings
+from fwgen.plan.decoder.model import AffineThreshold, FixedThreshold
+
+every_rule = pytest.mark.parametrize("rule", RULES)
+every_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
+
+
+def scheme_of(r, d, t, kem="none", **keys):
+    assignments = [f"decoder.{key}={value}" for key, value in keys.items()]
+    return load_scheme(Request(None, {"r": r, "d": d, "t": t, "kem": kem}, assignments))
+
+
+def report_of(*sizes, **keys):
+    return plan_decoder(scheme_of(*sizes, **keys))
+
+
+def failures(plan, t, trials):
+    seeded = random.Random(plan.r)
+    return [decoder_model.passes_needed(plan, t, seeded) for _ in range(trials)].count(None)
+
+
+@pytest.mark.parametrize(
+    ("preset", "form"),
+    [
+        ("bike-l1", AffineThreshold(58487, 113497857, 23, 36)),
+        ("bike-l3", AffineThreshold(22083, 64000210, 22, 52)),
+        ("bike-l5", AffineThreshold(269987, 1199805664, 26, 69)),
+    ],
+)
+def test_bikes_own_sets(preset, form):
+    scheme = load_scheme(Request(preset))
+    report = plan_decoder(scheme)
+    assert (report.plan.threshold, report.plan.passes) == (form, 7)
+    assert (report.plan.gray_gap, report.plan.masked_threshold) == (3, form.floor + 1)
+    assert plan_bike("5.1", report).published
+    assert report_of(scheme.r, scheme.d, scheme.t) == report
+
+
+@pytest.mark.parametrize(
+    ("t", "keys", "published"),
+    [
+        (134, {"vartime": True, "fake_indices": 9, "grouping": 2}, True),
+        (134, {"iterations": 6}, False),
+        (134, {"threshold_floor": 37}, False),
+        (134, {"reduced_weight": 1}, False),
+        (133, {"threshold_base": "13.53", "threshold_slope": "0.0069722"}, False),
+    ],
+)
+def test_values_decide_what_is_published(t, keys, published):
+    assert plan_bike("5.1", report_of(12323, 71, t, **keys)).published == published
+
+
+def test_the_kem_keeps_bikes_samplers():
+    flags = {"r": 101, "d": 5, "t": 3, "kem": "bike", "targets": "portable"}
+    plain = make_plan(load_scheme(Request(None, flags)))
+    assignments = ["samplers.key.method=rejection", "samplers.error.output=indices"]
+    changed = make_plan(load_scheme(Request(None, flags, assignments)))
+    assert plain.samplers == (plain.kem.error, plain.kem.key) != changed.samplers
+    assert changed.kem == plain.kem
+
+
+@settings(max_examples=60)
+@given(
+    st.decimals(0, 255, places=20) | st.decimals(0, 255, places=1),
+    st.decimals(0, 1, places=20) | st.decimals(0, 1, places=2),
+    st.integers(1, 255),
+    st.integers(2, 600),
+)
+def test_the_integer_form_is_the_exact_rule(base, slope, least, r):
+    form = multiply_and_shift(base, slope, least, r)
+    for weight in range(r + 1):
+        exact = max(floor(Fraction(base) + Fraction(slope) * weight), least)
+        assert decoder_model.threshold(form, 0, weight, None) == exact
+
+
+def test_the_checker_rejects_a_form_that_is_wrong_at_one_weight():
+    rule = *PUBLISHED_LINES[12323, 71, 134], 1, 12323
+    form = multiply_and_shift(*rule)
+    assert is_exact(form, *rule)
+    assert not is_exact(replace(form, addend=form.addend - 1), *rule)
+    assert not is_exact(replace(form, multiplier=form.multiplier + 1), *rule)
+    assert not is_exact(replace(form, floor=14), *rule)
+    too_wide = AffineThreshold(form.multiplier << 40, form.addend << 40, form.shift + 40, 1)
+    assert not is_exact(too_wide, *rule)
+    last_weight_only = Decimal(1), Decimal("0.01"), 1
+    assert is_exact(AffineThreshold(0, 1, 0, 1), *last_weight_only, 99)
+    assert not is_exact(AffineThreshold(0, 1, 0, 1), *last_weight_only, 100)
+
+
+@pytest.mark.parametrize("sizes", PUBLISHED_LINES)
+def test_the_derived_line_is_a_little_below_bikes(sizes):
+    channel = heuristics.Channel(*sizes, counted=sizes[1])
+    for ours, bikes in zip(heuristics.derived_line(channel), PUBLISHED_LINES[sizes], strict=True):
+        assert 0.85 < ours / bikes < 0.95
+
+
+def test_derived_rules_do_not_change():
+    """A key made under one rule must decode alike when the bundle is generated again."""
+    line = Decimal("12.8273"), Decimal("0.00625073")
+    with localcontext(prec=12, rounding="ROUND_DOWN"):
+        assert heuristics.derived_line(heuristics.Channel(11779, 71, 134, 71)) == line
+
+
+@every_rule
+@every_algorithm
+@pytest.mark.parametrize("sizes", [(587, 15, 1), (587, 15, 14), (2029, 25, 40), (4801, 45, 84)])
+def test_derived_rules_decode(sizes, algorithm, rule):
+    plan = report_of(*sizes, algorithm=algorithm, threshold=rule).plan
+    assert failures(plan, sizes[2], 6) == 0
+
+
+@pytest.mark.parametrize(
+    ("sizes", "keys"),
+    [((11779, 71, 134), {}), ((20011, 255, 60), {}), ((4801, 45, 84), {"reduced_weight": 9})],
+)
+def test_the_default_decoder_decodes(sizes, keys):
+    assert failures(report_of(*sizes, **keys).plan, sizes[2], 20) == 0
+
+
+def test_a_poor_rule_does_not_decode():
+    assert failures(report_of(4801, 45, 84, threshold_floor=40).plan, 84, 6) == 6
+
+
+@pytest.mark.parametrize(
+    "preset", [each for each in list_presets() if each.t], ids=lambda p: p.name
+)
+def test_presets_decode_or_say_that_they_do_not(preset):
+    scheme = load_scheme(Request(preset.name))
+    report = plan_decoder(scheme)
+    if any(failure_warnings(scheme, report)):
+        assert failures(report.plan, scheme.t, 1) == 1
+    assert (
+        failures(report.plan, min(scheme.t, heuristics.reach(scheme.r, scheme.d) * 92 // 100), 2)
+        == 0
+    )
+
+
+@pytest.mark.parametrize(("r", "d"), [(2029, 25), (4801, 45)])
+def test_reach_is_where_decoding_stops(r, d):
+    below, above = (heuristics.reach(r, d) * percent // 100 for percent in (80, 120))
+    assert failures(report_of(r, d, below).plan, below, 10) == 0
+    assert failures(report_of(r, d, above).plan, above, 10) == 10
+    scheme = scheme_of(r, d, above, iterations=9)
+    assert "expect decoding to fail" in next(failure_warnings(scheme, plan_decoder(scheme)))
+    scheme = scheme_of(r, d, above)  # perhaps only the samplers are wanted
+    assert not any(failure_warnings(scheme, plan_decoder(scheme)))
+
+
+@st.composite
+def any_sizes(draw):
+    r = draw(st.integers(2, 12) | st.integers(2, 600))
+    return r, draw(st.integers(1, min(r, 255))), draw(st.integers(1, 2 * r))
+
+
+@settings(max_examples=80)
+@given(any_sizes(), st.sampled_from(ALGORITHMS), st.sampled_from(RULES), st.data())
+def test_any_sizes_get_a_plan_that_the_exported_file_gives_back(
+    tmp_path_factory, sizes, algorithm, rule, data
+):
+    left_out = data.draw(st.integers(0, sizes[1] - 1))
+    scheme = scheme_of(*sizes, algorithm=algorithm, threshold=rule, reduced_weight=left_out)
+    report = plan_decoder(scheme)
+    assert all(choice.value and choice.reason for choice in explain_decoder(report))
+    file = tmp_path_factory.getbasetemp() / "pinned.toml"
+    file.write_text(as_toml(scheme, scheme.ring, decoder=report.pinned))
+    again = plan_decoder(load_scheme(Request(str(file))))
+    assert (again.given, again.plan) == (report.pinned, report.plan)
+
+
+@pytest.mark.parametrize("sizes", [(2**18 - 1, 255, 2**18), (2**18 - 1, 1, 1)])
+def test_the_largest_ring(sizes):
+    assert report_of(*sizes).plan.threshold.shift < 38
+
+
+def test_the_last_fixed_threshold_repeats():
+    def thresholds(values, **keys):
+        return report_of(
+            587, 15, 9, threshold="fixed", threshold_value=values, **keys
+        ).plan.threshold
+
+    assert thresholds("10,9", iterations=4) == FixedThreshold((10, 9, 9, 9))
+    assert thresholds("9," * 19 + "8") == FixedThreshold((9,) * 19 + (8,))
+
+
+@pytest.mark.parametrize(
+    ("keys", "source"),
+    [
+        ({}, "A heuristic"),
+        ({"threshold": "fixed"}, "A heuristic"),
+        ({"algorithm": "bitflip"}, "A heuristic"),
+        ({"algorithm": "bitflip", "delta": 0}, "As given"),
+        ({"threshold_base": 1, "threshold_slope": 0}, "As given"),
+    ],
+)
+def test_show_says_where_a_threshold_comes_from(keys, source):
+    reasons = {each.topic: each.reason for each in explain_decoder(report_of(587, 15, 9, **keys))}
+    assert reasons["decoder: threshold"].startswith(source)
