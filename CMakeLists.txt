@@ -6,7 +6,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(fwgen_tests LANGUAGES C CXX)
 
-option(FWGEN_LONG_TESTS "Test many more rings and plans" OFF)
+option(FWGEN_LONG_TESTS "Test many more rings, plans and records" OFF)
 set(FWGEN_BUNDLE_FLAGS "-O2" CACHE STRING "Compiler flags for the bundles under test")
 find_program(FWGEN_EXECUTABLE fwgen HINTS "${PROJECT_SOURCE_DIR}/.venv/bin" REQUIRED
              DOC "The generator under test")
@@ -21,6 +21,12 @@ endif()
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
+if(FWGEN_LONG_TESTS)
+    add_compile_definitions(FWGEN_LONG_TESTS)
+endif()
+
+# For files of tests: they do little work themselves, and GoogleTest's macros are slow to optimise.
+set(quick_to_compile -O0)
 
 enable_testing()
 add_subdirectory(tests/reference)

@@ -17,6 +17,18 @@ Bytes slice(const Bytes &bytes, size_t start, size_t size) {
     return {bytes.data() + start, bytes.data() + start + size};
 }
 
+Bytes exclusive_or(Bytes first, const Bytes &second) {
+    for (size_t i = 0; i < first.size(); ++i) {
+        first[i] ^= second.at(i);
+    }
+    return first;
+}
+
+Bytes with_bit_flipped(Bytes bytes, size_t bit) {
+    bytes.at(bit / 8) ^= static_cast<uint8_t>(1U << (bit % 8));
+    return bytes;
+}
+
 Bytes from_hex(const std::string &hex) {
     Bytes bytes;
     for (size_t i = 0; i < hex.size(); i += 2) {

@@ -13,6 +13,8 @@ using Bytes = std::vector<uint8_t>;
 
 Bytes joined(Bytes first, const Bytes &second);
 Bytes slice(const Bytes &bytes, size_t start, size_t size);
+Bytes exclusive_or(Bytes first, const Bytes &second);
+Bytes with_bit_flipped(Bytes bytes, size_t bit);
 
 Bytes from_hex(const std::string &hex);
 std::string to_hex(const Bytes &bytes);

@@ -37,6 +37,16 @@ Bytes shake(const std::string &algorithm, const Bytes &message, size_t size) {
     return slice(stream, 0, size);
 }
 
+Bytes aes256_blocks(const Bytes &key, Bytes blocks) {
+    const std::shared_ptr<EVP_CIPHER_CTX> context(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
+    int written = 0;
+    check(EVP_EncryptInit_ex(context.get(), EVP_aes_256_ecb(), nullptr, slice(key, 0, 32).data(),
+                             nullptr));
+    check(EVP_EncryptUpdate(context.get(), blocks.data(), &written, blocks.data(),
+                            static_cast<int>(blocks.size())));
+    return blocks;
+}
+
 Bytes aes256_ctr(const Bytes &key, size_t size, Counter order) {
     Bytes blocks((size / 16 + 1) * 16);
     for (size_t block = 0; block < blocks.size() / 16; ++block) {
@@ -45,13 +55,7 @@ Bytes aes256_ctr(const Bytes &key, size_t size, Counter order) {
             blocks[16 * block + place] = static_cast<uint8_t>(block >> (8 * i));
         }
     }
-    const std::shared_ptr<EVP_CIPHER_CTX> context(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
-    int written = 0;
-    check(EVP_EncryptInit_ex(context.get(), EVP_aes_256_ecb(), nullptr, slice(key, 0, 32).data(),
-                             nullptr));
-    check(EVP_EncryptUpdate(context.get(), blocks.data(), &written, blocks.data(),
-                            static_cast<int>(blocks.size())));
-    return slice(blocks, 0, size);
+    return slice(aes256_blocks(key, blocks), 0, size);
 }
 
 Bytes sha256_ctr(const Bytes &seed, size_t size) {

@@ -13,6 +13,9 @@ namespace reference {
 Bytes hash(const std::string &algorithm, const Bytes &message);
 Bytes shake(const std::string &algorithm, const Bytes &message, size_t size);
 
+// Encrypts each 16 bytes by themselves.
+Bytes aes256_blocks(const Bytes &key, Bytes blocks);
+
 enum class Counter { kLittleEndian, kBigEndian };
 
 Bytes aes256_ctr(const Bytes &key, size_t size, Counter order = Counter::kLittleEndian);
