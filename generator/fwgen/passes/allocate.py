@@ -62,6 +62,7 @@ class _Allocator:
         self.frame = function.frame
         self.out: list[Node] = []
         self.now = 0
+        self.awaited: dict[Register, int] = {}  # when a variable's next value will want it
         self.hints: dict[Operand, Register] = {
             arg: wanted
             for op in ops(function.body)
@@ -142,13 +143,17 @@ class _Allocator:
         else:
             self.out.append(Op("load", to, (self._home(value),), value.size))
 
-    def _free_register(self, kind: Kind, hint: Register | None = None) -> Register | None:
+    def _free_register(self, value: Value, hint: Register | None = None) -> Register | None:
         taken = set(self.state.held.values())
-        choices = (hint, *self.registers[kind]) if hint else self.registers[kind]
-        return next((choice for choice in choices if choice not in taken), None)
+        if hint and hint not in taken:
+            return hint
+        free = [choice for choice in self.registers[value.kind] if choice not in taken]
+        end = self.liveness.last_use(value) if self.awaited else 0
+        unwanted = (r for r in free if not self.now < self.awaited.get(r, 0) < end)
+        return next(unwanted, free[0] if free else None)
 
     def _take_register(self, value: Value, keep: list[Value], hint: Register | None) -> Register:
-        if free := self._free_register(value.kind, hint):
+        if free := self._free_register(value, hint):
             return free
         others = [v for v in self.state.held if v.kind is value.kind and v not in keep]
         return self._evict(max(others, key=lambda v: self.liveness.next_use(v, self.now) or 0))
@@ -199,6 +204,9 @@ class _Allocator:
         if op in self.liveness.last_reads and isinstance(source, Value):
             # The variable is dead until it is set, so the copy takes over its register.
             self.hints[source] = self.state.held.pop(source)
+            self.awaited[self.hints[source]] = self.liveness.birth(
+                self.liveness.last_reads[op].args[0]
+            )
             self.state.saved.discard(source)
         if op.result is None:
             return None
@@ -212,7 +220,7 @@ class _Allocator:
         value = op.args[position]
         if not isinstance(value, Value) or value in self.state.held or op.args.count(value) > 1:
             return op
-        if self._live(value) and self._free_register(value.kind):
+        if self._live(value) and self._free_register(value):
             return op
         return op.with_args(*op.args[:position], self._home(value), *op.args[position + 1 :])
 
@@ -304,6 +312,6 @@ class _Allocator:
 
     def _enter_loop(self, wanted: list[Value], changing: list[Value | None]) -> None:
         for value in wanted:
-            if self._free_register(value.kind):
+            if self._free_register(value):
                 self._fetch([value])
         self.state.saved -= {value for value in changing if value in self.state.held}

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from fwgen.ir.program import Function, Module, Node, Op, Region, nodes
-from fwgen.ir.values import Register, Value, Variable
+from fwgen.ir.values import Operand, Register, Value, Variable
 from fwgen.targets import x86
 
 
@@ -17,7 +17,7 @@ class Liveness:
         self.end: dict[Node, int] = {}
         self._defined: dict[Value, int] = {}
         self._uses: dict[Value, list[int]] = defaultdict(list)
-        self.last_reads: set[Op] = set()  # of a variable, before it is set again
+        self.last_reads: dict[Op, Op] = {}  # of a variable, and the copy that sets it again
         self.destinations: dict[Value, Value] = {}  # the variable that a value is put in
         self._clock = 0
         self._number(function.body)
@@ -33,7 +33,7 @@ class Liveness:
                     reads[source] = node
                 if isinstance(node.result, Variable):
                     if node.result in reads:
-                        self.last_reads.add(reads.pop(node.result))
+                        self.last_reads[reads.pop(node.result)] = node
                     if isinstance(source, Value):
                         self.destinations[source] = node.result
 
@@ -61,6 +61,12 @@ class Liveness:
         """The values that a region reads and that its body does not define."""
         read = dict.fromkeys(value for node in nodes([region]) for value in node.inputs())
         return [value for value in read if self._defined.get(value, 0) <= self.start[region]]
+
+    def birth(self, value: Operand) -> int:
+        return self._defined.get(value, 0) if isinstance(value, Value) else 0
+
+    def last_use(self, value: Value) -> int:
+        return max(self._uses[value], default=0)
 
     def next_use(self, value: Value, after: int) -> int | None:
         uses = self._uses[value]
