@@ -30,6 +30,7 @@ def test_r_w_and_t_give_a_decoder_and_no_kem():
     assert load(TABLE) == scheme
     assert load(TABLE + 'algorithm = "bitflip"').decoder == Decoder("bitflip", "max-delta")
     assert load(r=587, d=15).decoder is None
+    assert load(None, "decoder.grouping=auto", r=587, d=15, t=16).name == "r587-d15-t16"
 
 
 @pytest.mark.parametrize(
@@ -164,7 +165,7 @@ def test_a_kem_can_be_turned_off():
     ],
 )
 def test_other_answers_need_another_name(preset, assignment):
-    (problem,) = problems(None, assignment, scheme=preset)
+    (problem,) = problems(None, assignment, "decoder.grouping=auto", scheme=preset)
     key = assignment.partition("=")[0]
     assert problem.startswith(f"--set {key}: this scheme cannot be called {preset}")
     assert from_preset(preset, assignment, name="x").name == "x"

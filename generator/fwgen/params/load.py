@@ -108,7 +108,8 @@ def _nothing_asked(request: Request) -> Problem:
 
 
 def _has_sound_answers(layer: Layer) -> bool:
-    refused = {key.partition(".")[0] for key, entry in layer.items() if entry.value is None}
+    unset = {key for key, entry in layer.items() if entry.value is None}
+    refused = {key.partition(".")[0] for key in unset - {"decoder.grouping"}}  # None is its auto
     return refused.isdisjoint({"name", "r", "d", "t", "samplers", "decoder"}) and not any(
         any(rules(layer, may_be_incomplete=False)) for rules in (decoder_problems, sampler_problems)
     )
