@@ -13,7 +13,6 @@ from fwgen.ir.values import (
     Buffer,
     Constant,
     KernelError,
-    Kind,
     Memory,
     Operand,
     Register,
