@@ -107,7 +107,7 @@ class _FunctionPrinter:
             self._emit(f"(void){name};")
         for buffer in _addressed(function):
             if buffer.space is Space.SCRATCH:
-                start = module.frames.start[function.name] + buffer.offset
+                start = buffer.start(module.frames.start[function.name])
             elif buffer.space is Space.TABLE:
                 start = module.tables.offset(buffer)
             else:
@@ -193,6 +193,8 @@ class _FunctionPrinter:
             return f"{module.name_of(op.text)}({', '.join(args)})"
         if op.name == "refill":
             generator, out, size = args
+            if not any(p.value is op.args[0] for p in self.function.parameters):
+                generator = f"((const fw_rng *)(uintptr_t){generator})"
             return f"(uint32_t){generator}->fill({generator}->state, {out}, (size_t){size})"
         if op.name == "return":
             return f"return {args[0]}"

@@ -50,6 +50,8 @@ def expression(op: Op, args: list[str], target: Target, runtime: str) -> str:
     place = op.args[0]
     if op.name == "copy":
         return f"UINT64_C({place % 2**64})" if isinstance(place, int) else args[0]
+    if op.name == "nth_generator":
+        return f"(uint64_t)(uintptr_t)({args[0]} + {args[1]})"
     if op.size > 8:
         return _intrinsic(op, args, target, runtime)
     if isinstance(place, Memory):

@@ -9,6 +9,7 @@ from fwgen.ir.values import KernelError, Kind, Memory, Operand, Register, Space
 from fwgen.targets import Target, x86
 
 REFILL = "refill"  # the subroutine that calls an fw_rng
+_GENERATOR_SIZE = 16
 _JUMPS = {"<": ("jb", "jae"), ">=": ("jae", "jb"), "==": ("je", "jne"), "!=": ("jne", "je")}
 
 
@@ -140,6 +141,8 @@ class Lister:
             operands.insert(0, self._operand(op.result, 4 if op.name == "sign_bits" else size))
         if op.name == "declassify":
             return Instruction(mnemonic, (*operands, *operands), f"public: {op.text}")
+        if op.name == "nth_generator" and isinstance(operands[1], int):
+            operands[1] *= _GENERATOR_SIZE
         if op.name == "compress":
             operands = [Zeroing(str(operands[0]), str(operands[2])), operands[1]]
         places = [arg.buffer for arg in op.args if isinstance(arg, Memory)]
@@ -160,7 +163,7 @@ class Lister:
     def _address(self, memory: Memory) -> Address:
         buffer, base, start = memory.buffer, memory.base, 0
         if buffer.space is Space.SCRATCH:
-            base, start = x86.WORKSPACE, self._frame_start + buffer.offset
+            base, start = x86.WORKSPACE, buffer.start(self._frame_start)
         elif buffer.space is Space.TABLE:
             base, start = x86.TABLES, self._tables.offset(buffer)
         index = str(self._operand(memory.index)) if memory.index else None

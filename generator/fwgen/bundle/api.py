@@ -65,12 +65,19 @@ class PublicFunction:
 
     @property
     def generators(self) -> list[str]:
-        return [argument.name for argument in self.source.arguments if argument.type == "rng"]
+        return [argument.name for argument in self.source.arguments if argument.is_generator]
 
     @property
     def missing_argument(self) -> str:
         """C that is true if a generator or the workspace is absent."""
-        tests = [f"{name} == NULL || {name}->fill == NULL" for name in self.generators]
+        tests = []
+        for a in filter(lambda argument: argument.is_generator, self.source.arguments):
+            each = (
+                [f"{a.name}[{i}]." for i in range(a.shares)]
+                if a.type == "rngs"
+                else [f"{a.name}->"]
+            )
+            tests += [f"{a.name} == NULL", *(f"{one}fill == NULL" for one in each)]
         return " || ".join(tests + ([f"{self.lent.name} == NULL"] if self.lent else []))
 
     @property
@@ -90,11 +97,11 @@ class PublicFunction:
     def contract(self) -> dict[str, str]:
         kernel = self.source
         secrets = [
-            "the random bytes" if argument.type == "rng" else argument.name
+            "the random bytes" if argument.is_generator else argument.name
             for argument in kernel.arguments
             if argument.secret and argument is not self.lent
         ]
-        secret = ", ".join(secrets + ["the result"] * self.secret_result)
+        secret = ", ".join([*dict.fromkeys(secrets)] + ["the result"] * self.secret_result)
         public = ", ".join(argument.name for argument in kernel.arguments if not argument.secret)
         proviso = ", but for what is revealed" * bool(self.declassified)
         stack = f"at most {self.stack} bytes"
@@ -170,6 +177,8 @@ def _declaration(argument: Argument, prefix: str) -> str:
         return _NUMBERS[argument.type] + argument.name
     if argument.type == "workspace":
         return f"void *{argument.name}"
+    if argument.type == "rngs":
+        return f"const fw_rng {argument.name}[]"
     if argument.type == "polys":
         return f"{prefix}_poly {argument.name}[2]"
     pointee = _ELEMENTS.get(argument.type) or f"{prefix}_{argument.struct or argument.type}"

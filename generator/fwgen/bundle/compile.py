@@ -10,6 +10,7 @@ from fwgen.ir.layout import Tables, lay_out_frames
 from fwgen.ir.program import Module
 from fwgen.kernels.registry import Family
 from fwgen.passes import assign_registers, optimize
+from fwgen.passes.mask import mask
 from fwgen.targets import Target
 
 
@@ -35,8 +36,13 @@ class CompiledFamily:
     tables: Tables
 
 
+def optimized_module(family: Family, target: Target) -> Module:
+    module = family.build(target)
+    return optimize(module if family.order is None else mask(module, family.order, target), target)
+
+
 def compile_family(family: Family, targets: list[Target], prefix: str) -> CompiledFamily:
-    optimized = {target: optimize(family.build(target), target) for target in targets}
+    optimized = {target: optimized_module(family, target) for target in targets}
     tables = Tables(optimized.values())
     modules = [
         compile_module(ir, target, tables, prefix, family.name) for target, ir in optimized.items()

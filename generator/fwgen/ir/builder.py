@@ -39,6 +39,12 @@ class Machine(Protocol):
     def vector_size(self) -> int: ...
 
     @property
+    def word_size(self) -> int: ...
+
+    @property
+    def is_circuit(self) -> bool: ...
+
+    @property
     def variable_time(self) -> secrecy.VariableTime: ...
 
     def has(self, operation: str, size: int | None = None) -> bool: ...
@@ -131,6 +137,7 @@ class Builder:
         return Expr(self, known[data])
 
     def splat(self, number: int, size: int, lane: int = 64) -> Expr:
+        lane = min(lane, 8 * size)
         element = (number % 2**lane).to_bytes(lane // 8, "little")
         name = f"each_{element[::-1].hex()}" if number else "zero"
         return self.constant(name, element * (size // len(element))).view(lane)
@@ -170,6 +177,7 @@ class Builder:
             raise KernelError(f"the operands of {name} differ in type")
         kind, size = kind or typed[0].value.kind, size or typed[0].size
         lane = lane or (typed[0].lane if typed else 64)
+        lane = min(lane, 8 * size)
         secret = any(map(secrecy.is_secret, args))
         result = Value(kind, size if kind is Kind.VECTOR else 8, secret, "")
         self.emit(Op(name, result, args, size, lane))
@@ -225,6 +233,15 @@ class Builder:
 
     def pinned(self) -> Scope:
         return self._region(Region("pinned", None, []))
+
+    def gadget(self) -> Scope:
+        return self._region(Region("pinned", None, [], role="gadget"))
+
+    @contextmanager
+    def each_share(self, shares: int) -> Iterator[Expr]:
+        share = Expr(self, Value(Kind.WORD, 8, False, "share"))
+        with self._region(Region("for", _test(share, "<", shares), [], role="shares")):
+            yield share
 
     @contextmanager
     def loop(self, name: str, stop: Expr | int, step: int = 1) -> Iterator[Expr]:

@@ -13,7 +13,7 @@ from fwgen.ir.semantics import DEFINITIONS
 from fwgen.ir.values import UNBOUNDED, Constant, KernelError, Kind, Memory, Operand, Space, Value
 
 Generator = Callable[[int], bytes | None]  # stands for an fw_rng; None is a failure
-Argument = bytes | bytearray | int | Generator
+Argument = bytes | bytearray | int | Generator | list[Generator]
 
 _GAP = 4096  # unwritten bytes after each argument, which catch an access past a run-time length
 _RELATIONS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
@@ -28,9 +28,9 @@ def interpret(module: Module, entry: str, *arguments: Argument) -> int | None:
     for argument in arguments:
         if isinstance(argument, int):
             words.append(argument)
-        elif callable(argument):
+        elif callable(argument) or isinstance(argument, list):
             words.append(len(machine.generators))
-            machine.generators.append(argument)
+            machine.generators += argument if isinstance(argument, list) else [argument]
         else:
             if id(argument) not in addresses:
                 addresses[id(argument)] = machine.append(argument)
@@ -148,4 +148,4 @@ class _Machine:
             return self.values[operand.base] + offset
         if buffer.space is Space.TABLE:
             return self.tables_start + self.tables.offset(buffer) + offset
-        return self.frame_start + buffer.offset + offset
+        return buffer.start(self.frame_start) + offset

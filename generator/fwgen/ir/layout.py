@@ -18,8 +18,9 @@ class Frames:
 
 def lay_out_frames(module: Module) -> Frames:
     frames = Frames({}, {})
+    bottom = max((function.common for function in module.functions.values()), default=0)
     for name, function in module.functions.items():
-        frames.start[name] = max((frames.end[callee] for callee in function.callees()), default=0)
+        frames.start[name] = max((frames.end[each] for each in function.callees()), default=bottom)
         frames.end[name] = frames.start[name] + round_up(function.frame, ALIGNMENT)
     return frames
 

@@ -88,12 +88,16 @@ class Region:
     """Control flow. `for` defines `test.left` and counts it from 0 by `step`.
 
     A `pinned` region has no test and runs once; no pass reorders or simplifies its body.
+
+    Masked code touches shares only in regions that have a `role`. Each pass of a loop over `shares`
+    sees the share that its counter names, and no other. A `gadget` is pinned, and sees them all.
     """
 
     kind: Literal["for", "while", "if", "pinned"]
     test: Test | None
     body: list["Node"]
     step: int = 1
+    role: Literal["shares", "gadget"] | None = None
 
     @property
     def repeats(self) -> bool:
@@ -126,6 +130,7 @@ class Function:
     body: list[Node]
     frame: int = 0
     exported: bool = False
+    common: int = 0  # bytes of common scratch
 
     @property
     def returns(self) -> bool:

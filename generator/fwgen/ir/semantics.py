@@ -118,6 +118,7 @@ DEFINITIONS: dict[str, Definition] = {
     "copy": lambda _, __, a: a,
     "load": lambda _, __, a: a,
     "address": lambda _, __, a: a,
+    "nth_generator": lambda _, __, array, n: array + n,  # a word that refill takes
     "declassify": lambda _, __, a: a,
     "xor": lambda _, __, a, b: a ^ b,
     "and": lambda _, __, a, b: a & b,

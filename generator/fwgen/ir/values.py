@@ -79,6 +79,11 @@ class Buffer:
     offset: int = 0  # of scratch, within its function's frame
     data: bytes = b""  # of a table
     shared: bool = False  # a parameter that may be another shared parameter
+    common: bool = False  # scratch that all functions see, below every frame
+
+    def start(self, frame_start: int) -> int:
+        """Of scratch, in the workspace."""
+        return self.offset + (0 if self.common else frame_start)
 
 
 @dataclass(frozen=True, slots=True)

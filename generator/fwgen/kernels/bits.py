@@ -29,8 +29,9 @@ def vector_bits(span: Span) -> int:
 
 def bits_from(span: Span, first: Position) -> Expr:
     """The vector of bits that starts at any bit, inside the span or not."""
-    low = _words_from(span, first // 64 * 8)
-    if first % 64 == 0:
+    word = min(64, vector_bits(span))
+    low = _words_from(span, first // word * (word // 8))
+    if first % word == 0:
         return low
     return funnel(low, _words_from(span, first // 64 * 8 + 8), first % 64)
 
@@ -77,8 +78,8 @@ def clear(span: Span) -> None:
     k, size = span.builder, span.builder.target.vector_size
     whole = span.size // size * size
     k.sweep(range(0, whole, size), lambda at: span.store(at, k.zero(size)))
-    for at in range(whole, span.size, 8):
-        span.store_word(at, k.number(0))
+    for at in range(whole, span.size, k.target.word_size):
+        span.store_word(at, k.number(0), k.target.word_size)
 
 
 def copy_bits(out: Span, source: Span, bits: int) -> None:
@@ -108,7 +109,7 @@ def copy_exactly(out: Span, source: Span, bits: int) -> None:
     at = whole // size * size
     k.sweep(range(0, at, size), lambda i: out.store(i, source.load(i, size)))
     for width in (8, 4, 2, 1):
-        while at + width <= whole:
+        while width <= k.target.word_size and at + width <= whole:
             out.store_word(at, source.load_word(at, width), width)
             at += width
     if bits % 8:

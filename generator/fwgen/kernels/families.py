@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fwgen.kernels.decode import decoder_family
 from fwgen.kernels.kem import kem_family
 from fwgen.kernels.kem.bike import Bike
+from fwgen.kernels.masked import masked_family
 from fwgen.kernels.registry import Family
 from fwgen.kernels.ring import ring_family
 from fwgen.kernels.sample import sample_family
@@ -25,5 +26,7 @@ def families(plan: Plan) -> Iterator[Family]:
     else:
         yield from [ring_family(ring)] if ring else []
         yield from sampling
+    if scheme.masking_order:
+        yield masked_family(plan.samplers, scheme.masking_order)
     if scheme.symmetric:
         yield symmetric_family(scheme.symmetric)

@@ -11,6 +11,7 @@ from fwgen.ir.program import Module
 from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
 from fwgen.targets import Target
+from fwgen.targets.circuit import CircuitMachine
 
 Array = Literal["bytes", "int8s", "uint16s", "uint32s"]  # a kernel sees them as little-endian
 
@@ -25,7 +26,7 @@ class Argument:
     """
 
     name: str
-    type: Literal["poly", "polys", "state", "workspace", "uint32", "size", "rng"] | Array
+    type: Literal["poly", "polys", "state", "workspace", "uint32", "size", "rng", "rngs"] | Array
     size: int = 0
     written: bool = False
     secret: bool = True
@@ -34,11 +35,16 @@ class Argument:
     struct: str | None = None
     updated: bool = False
     below: int | None = None
+    shares: int = 1  # of a masked array, whose size is that of them all; or generators in `rngs`
+
+    @property
+    def is_generator(self) -> bool:
+        return self.type in ("rng", "rngs")
 
     def declare(self, k: Builder) -> Span | Expr:
-        if self.type in ("uint32", "size", "rng"):
-            return k.word(self.name, secret=self.secret, generator=self.type == "rng")
-        size = UNBOUNDED if self.length else self.size
+        if self.is_generator or self.type in ("uint32", "size"):
+            return k.word(self.name, secret=self.secret, generator=self.is_generator)
+        size = UNBOUNDED if self.length else self.size // self.shares
         return k.buffer(self.name, size, writable=self.written, secret=self.secret)
 
 
@@ -81,13 +87,14 @@ class Family:
     macros: tuple[tuple[str, int | str], ...] = ()  # for the header, after the prefix
     uses: tuple["Family", ...] = ()
     notice: tuple[str, ...] = ()  # paragraphs for the header
+    order: int | None = None  # if given, the kernels are circuits, to be masked at that order
 
     @property
     def members(self) -> list["Family"]:
         return [*(member for used in self.uses for member in used.members), self]
 
     def build(self, target: Target) -> Module:
-        module = ModuleBuilder(target)
+        module = ModuleBuilder(target if self.order is None else CircuitMachine(target))
         for kernel in (kernel for member in self.members for kernel in member.kernels):
             with module.function(kernel.name, kernel.summary, exported=True) as k:
                 kernel.body(k, *(argument.declare(k) for argument in kernel.arguments))

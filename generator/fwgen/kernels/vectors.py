@@ -222,6 +222,9 @@ def single_bits(k: Builder, size: int) -> Expr:
 def repeat_word(word: Expr, lane: int = 64) -> Expr:
     """A vector with the low bits of a word in every lane."""
     k = word.builder
-    slot = k.scratch("to_repeat", 8)
-    slot.store_word(0, word)
+    slot, lane = (
+        k.scratch("to_repeat", 8, secret=word.value.secret),
+        min(lane, 8 * k.target.word_size),
+    )
+    slot.store_word(0, word, k.target.word_size)
     return slot.broadcast(0, k.target.vector_size, lane).view(lane)

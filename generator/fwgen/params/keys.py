@@ -50,12 +50,6 @@ def _read_row_weight(key: str, value: object) -> int:
     return weight
 
 
-def _read_masking_order(key: str, value: object) -> int:
-    if values.whole_number(key, value, low=0, high=MAX_MASKING_ORDER):
-        raise unbuilt("masked code", "Leave the masking order at 0.")
-    return 0
-
-
 def _read_kem(key: str, value: object) -> str:
     if isinstance(value, str) and match(value, ["hqc"]):
         raise unbuilt(f'HQC ({key} = "hqc")', f"Remove {key}.")
@@ -126,7 +120,7 @@ _TOP_KEYS: dict[str, values.Reader] = {
     "t": partial(values.whole_number, low=1, high=2 * MAX_R),
     "kem": _read_kem,
     "revision": _read_revision,
-    "masking_order": _read_masking_order,
+    "masking_order": partial(values.whole_number, low=0, high=MAX_MASKING_ORDER),
     "prefix": names.read_prefix,
     "spdx": names.read_spdx,
     "unroll": partial(values.one_of, choices=("auto", "full")),

@@ -192,6 +192,7 @@ def _build(layer: Layer) -> Scheme:
         },
         samplers=tuple(build_sampler(each, table) for each, table in tables.items()),
         symmetric=value_of(layer, "symmetric") or (),
+        masking_order=value_of(layer, "masking_order") or 0,
         decoder=build_decoder(layer),
         kem="bike" if has_kem else None,
         revision=BIKE_REVISION if has_kem else None,

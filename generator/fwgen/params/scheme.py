@@ -45,6 +45,7 @@ class Scheme:
     decoder: Decoder | None = None  # whenever there are r, d and t
     kem: str | None = None
     revision: str | None = None  # whenever there is a KEM
+    masking_order: int = 0
     command: str = "fwgen"  # repeats this generation; holds no path
     # Where a key was given ("my.toml:7"). Ring keys are "ring.<target>.<key>", and a sampler's
     # "samplers.<name>.<key>"; "samplers.<name>" is where it begins.

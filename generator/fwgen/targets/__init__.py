@@ -32,6 +32,8 @@ class Target:
     features: tuple[str, ...]  # as GCC and Clang spell them
     costs: Costs
     variable_time: VariableTime
+    word_size: int = 8
+    is_circuit = False
 
     @property
     def is_x86(self) -> bool:

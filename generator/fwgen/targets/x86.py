@@ -143,6 +143,7 @@ WORD_INSTRUCTIONS = {
     **{name: Instruction(name, memory=None, tied=True) for name in ("shl", "shr")},
     # A register or-ed with itself, which nothing else emits, shows the place in object code.
     "declassify": Instruction("or", memory=None, tied=True),
+    "nth_generator": Instruction("add", memory=None, tied=True),
     "and_not": Instruction("andn", feature="bmi"),
     "rotate_right": Instruction("rorx", feature="bmi2", memory=0),
     "byte_swap": Instruction("bswap", memory=None, tied=True),

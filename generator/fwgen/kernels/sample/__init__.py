@@ -10,6 +10,7 @@ from fwgen.ir.span import Span
 from fwgen.kernels.registry import Argument, Array, Family, Kernel
 from fwgen.kernels.sample import fixed_weight, uniform
 from fwgen.kernels.sample.by_indices import draw_of
+from fwgen.kernels.sample.fixed_weight import Steps
 from fwgen.kernels.sample.stream import (
     CallerStream,
     PreloadedStream,
@@ -17,13 +18,14 @@ from fwgen.kernels.sample.stream import (
     Stream,
     seed_with_suffix,
 )
+from fwgen.kernels.sample.word_steps import WORD_STEPS
 from fwgen.plan.samplers.model import SamplerPlan, Seeding
 
 _MOST_PRELOADED = 4096  # bytes; more would cost more to wipe than it saves
 
 
 def sample_family(plans: tuple[SamplerPlan, ...]) -> Family:
-    kernels = tuple(kernel for plan in plans for kernel in _kernels(plan))
+    kernels = tuple(kernel for plan in plans for kernel in sampler_kernels(WORD_STEPS, plan))
     return Family("sample", kernels, tuple(macro for plan in plans for macro in _macros(plan)))
 
 
@@ -47,7 +49,7 @@ def _macros(plan: SamplerPlan) -> Iterator[tuple[str, int]]:
     yield f"{name}_SEED_BYTES", plan.seeding.size
 
 
-def _kernels(plan: SamplerPlan) -> Iterator[Kernel]:
+def sampler_kernels(steps: Steps, plan: SamplerPlan) -> Iterator[Kernel]:
     def array(name: str, kind: str, *, written: bool) -> Argument:
         type_, count, width = _output(plan, kind)
         return Argument(name, type_, count * width, written=written)
@@ -58,7 +60,7 @@ def _kernels(plan: SamplerPlan) -> Iterator[Kernel]:
         f"sample_{name}",
         f"Set out to {what}, with bytes from rng.",
         (out, Argument("rng", "rng")),
-        partial(_from_generator, plan),
+        partial(_from_generator, steps, plan),
         ensures=outcome,
         result="status",
     )
@@ -66,7 +68,7 @@ def _kernels(plan: SamplerPlan) -> Iterator[Kernel]:
         f"sample_{name}_seeded",
         f"Set out to {what}, with {_seeded_stream(plan.seeding)}.",
         (out, Argument("seed", "bytes", plan.seeding.size)),
-        partial(_from_seed, plan),
+        partial(_from_seed, steps, plan),
         ensures=outcome,
         result="status",
     )
@@ -89,14 +91,14 @@ def _kernels(plan: SamplerPlan) -> Iterator[Kernel]:
         f"{name}_indices_to_bits",
         f"Set a string of {plan.length} bits to have ones at {plan.weight} indices.",
         (array("bits", "bits", written=True), array("indices", "indices", written=False)),
-        partial(fixed_weight.indices_to_bits, plan),
+        partial(fixed_weight.indices_to_bits, steps, plan),
         requires=f"the indices are distinct and below {plan.length}.",
     )
     yield Kernel(
         f"{name}_bits_to_indices",
         f"List, in ascending order, the positions of the ones in a string of {plan.length} bits.",
         (array("indices", "indices", written=True), array("bits", "bits", written=False)),
-        partial(fixed_weight.bits_to_indices, plan),
+        partial(fixed_weight.bits_to_indices, steps, plan),
         requires=f"the string has weight {plan.weight}.",
     )
 
@@ -126,17 +128,19 @@ def _longest_request(plan: SamplerPlan) -> int:
     return uniform.longest_batch(plan) if plan.q else fixed_weight.longest_request(plan)
 
 
-def _sample(plan: SamplerPlan, stream: Stream, out: Span) -> None:
-    (uniform.fill if plan.q else fixed_weight.sample)(plan, stream, out)
+def _sample(steps: Steps, plan: SamplerPlan, stream: Stream, out: Span) -> None:
+    (uniform.fill if plan.q else partial(fixed_weight.sample, steps))(plan, stream, out)
 
 
-def _from_generator(plan: SamplerPlan, k: Builder, out: Span, generator: Expr) -> None:
+def _from_generator(
+    steps: Steps, plan: SamplerPlan, k: Builder, out: Span, generator: Expr
+) -> None:
     status = k.variable("status", 0, secret=False)
-    _sample(plan, CallerStream(k, status, _longest_request(plan), generator), out)
+    _sample(steps, plan, CallerStream(k, status, _longest_request(plan), generator), out)
     k.result(status.get())
 
 
-def _from_seed(plan: SamplerPlan, k: Builder, out: Span, seed: Span) -> None:
+def _from_seed(steps: Steps, plan: SamplerPlan, k: Builder, out: Span, seed: Span) -> None:
     status, seeding = k.variable("status", 0, secret=False), plan.seeding
     total = None if plan.q else fixed_weight.bytes_always_read(plan)
     longest = 0 if plan.q else _longest_request(plan)  # uniform values take a chunk at a time
@@ -147,7 +151,7 @@ def _from_seed(plan: SamplerPlan, k: Builder, out: Span, seed: Span) -> None:
             stream: Stream = PreloadedStream(k, status, total, seeding.prf, whole_seed)
         else:
             stream = SeededStream(k, status, longest, seeding.prf, whole_seed)
-        _sample(plan, stream, part)
+        _sample(steps, plan, stream, part)
 
     if seeding.restart is None:
         sample(out, [k.number(byte) for byte in seeding.suffix])

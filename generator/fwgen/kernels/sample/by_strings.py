@@ -90,11 +90,10 @@ def comparison(plan: SamplerPlan, stream: Stream) -> Span:
             if threshold >> bit & 1 and not lower:
                 strings.set(below, lambda x: ~x, plane)
             elif threshold >> bit & 1:
-                strings.set(below, lambda so_far, x: so_far | ~x, below, plane)
+                strings.set(below, lambda so_far, x: ~so_far.apply("and_not", x), below, plane)
             elif lower:
                 strings.set(below, lambda so_far, x: x.apply("and_not", so_far), below, plane)
-        wrong = is_zero(strings.weight(below) ^ plan.picks) ^ 1
-        excess.set(k.declassify(wrong, "Whether each attempt had the right weight."))
+        excess.set(is_zero(_public_weight(strings, below) ^ plan.picks) ^ 1)
         attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(excess.get())))
     stream.give_up_unless_zero(excess.get())
     return below
@@ -123,7 +122,7 @@ def halve(
         return fits
 
     def follow(part: Span, take: Expr) -> None:
-        strings.set(picked, lambda a, h: a | h & take, picked, part)
+        strings.set(picked, lambda a, h: a ^ h & take, picked, part)
         strings.set(pool, lambda p, h: h ^ p & take, pool, part)
 
     def split() -> None:
@@ -176,7 +175,7 @@ def halve(
         budget.set(stream.unless_failed(budget.get() - 1 & is_zero(unsettled()) - 1))
     stream.give_up_unless_zero(unsettled())
     with k.when(missing.get(), "!=", 0):
-        strings.set(picked, lambda a, p: a | p, picked, pool)
+        strings.set(picked, lambda a, p: a ^ p, picked, pool)
     return picked
 
 

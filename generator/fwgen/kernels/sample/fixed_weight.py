@@ -1,15 +1,15 @@
 """A whole fixed-weight sampler: its method, then the complement, the signs and the output."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 from fwgen.arithmetic import ceil_div
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import copy_exactly
-from fwgen.kernels.sample import by_indices, by_strings, lists, outputs, scatter
-from fwgen.kernels.sample.by_sorting import by_sorting, bytes_sorted
-from fwgen.kernels.sample.in_ball import sample_in_ball
+from fwgen.kernels.sample import by_strings, lists
+from fwgen.kernels.sample.by_sorting import bytes_sorted
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
 from fwgen.plan.samplers.halving import STEP_BYTES
@@ -17,20 +17,29 @@ from fwgen.plan.samplers.methods import ML_DSA_SIGN_BYTES
 from fwgen.plan.samplers.model import SamplerPlan
 
 Method = Callable[[SamplerPlan, Stream], Span]
-_GIVING_INDICES: dict[str, Method] = {
-    "rejection": by_indices.rejection,
-    "bounded-rejection": by_indices.bounded_rejection,
-    "fisher-yates": by_indices.fisher_yates,
-    "mceliece": by_indices.mceliece,
-}
-_GIVING_STRINGS: dict[str, Method] = {
-    "bounded-rejection": by_indices.bounded_rejection_by_coefficients,
+ListStep = Callable[[SamplerPlan, Span, Span], None]  # writes its first span from its second
+_SIGNING_METHODS = ("sort", "ml-dsa")
+STRING_METHODS: dict[str, Method] = {
     "repeated-and": by_strings.repeated_and,
     "repeated-and-greedy": partial(by_strings.repeated_and, greedy=True),
     "comparison": by_strings.comparison,
     "pool-halving": by_strings.pool_halving,
 }
-_GIVING_SIGNS_TOO = {"sort": by_sorting, "ml-dsa": sample_in_ball}
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What word kernels and circuits do in ways of their own. So is the form of a list."""
+
+    giving_lists: Mapping[str, Method]
+    giving_strings: Mapping[str, Method]
+    giving_signs_too: Mapping[str, Callable[[SamplerPlan, Stream], tuple[Span, Span]]]
+    read_list: Callable[[SamplerPlan, Span], Span]
+    write_list: ListStep
+    list_to_string: Callable[[SamplerPlan, Span, int], Span]  # given the list's length
+    write_positions: ListStep
+    write_ternary: Callable[[int, Builder, Span, Span, Span], None]
+    write_packed: Callable[[int, Builder, Span, Span, Span], None]
 
 
 def _requests(plan: SamplerPlan) -> list[tuple[int, int | None]]:
@@ -52,7 +61,7 @@ def _requests(plan: SamplerPlan) -> list[tuple[int, int | None]]:
             (string, halving.strings if fixed else None),
             (STEP_BYTES * (halving.steps or 0), 1),
         ]
-    if "ternary" in plan.output and plan.plus is None and plan.method not in _GIVING_SIGNS_TOO:
+    if "ternary" in plan.output and plan.plus is None and plan.method not in _SIGNING_METHODS:
         requests.append((string, 1))
     return requests
 
@@ -68,20 +77,20 @@ def bytes_always_read(plan: SamplerPlan) -> int | None:
     return sum(size * (count or 0) for size, count in requests)
 
 
-def sample(plan: SamplerPlan, stream: Stream, out: Span) -> None:
+def sample(steps: Steps, plan: SamplerPlan, stream: Stream, out: Span) -> None:
     k, strings, negative = stream.k, Strings(stream.k, plan.length), None
-    if plan.method in _GIVING_SIGNS_TOO:
-        support, negative = _GIVING_SIGNS_TOO[plan.method](plan, stream)
+    if plan.method in steps.giving_signs_too:
+        support, negative = steps.giving_signs_too[plan.method](plan, stream)
     elif plan.picks == 0:
         support = strings.filled("support", 0)
-    elif plan.method in _GIVING_INDICES and plan.form == "index":
-        indices = _GIVING_INDICES[plan.method](plan, stream)
+    elif plan.method in steps.giving_lists and plan.form == "index":
+        indices = steps.giving_lists[plan.method](plan, stream)
         if plan.output == "indices" and not plan.complement:
-            copy_exactly(out, indices, 8 * out.size)
+            steps.write_list(plan, out, indices)
             return
-        support = scatter.indices_to_bits(indices, plan.length, plan.picks)
+        support = steps.list_to_string(plan, indices, plan.picks)
     else:
-        support = _GIVING_STRINGS[plan.method](plan, stream)
+        support = steps.giving_strings[plan.method](plan, stream)
     if plan.complement:
         k.note("Those were the zeros.")
         strings.set(support, lambda picked: ~picked, support)
@@ -89,13 +98,13 @@ def sample(plan: SamplerPlan, stream: Stream, out: Span) -> None:
     if plan.output == "bits":
         copy_exactly(out, support, plan.length)
     elif plan.output == "indices":
-        write_indices(plan, out, support)
+        steps.write_positions(plan, out, support)
     else:
         packed = plan.output == "packed-ternary"
         k.subroutine(
             f"write_{'packed' if packed else 'ternary'}_{plan.length}",
             "Write the coefficients: zero outside support, and in it -1 if negative, or else 1.",
-            partial(outputs.write_packed, plan.length) if packed else outputs.write_ternary,
+            partial(steps.write_packed if packed else steps.write_ternary, plan.length),
             out=Out(out),
             support=support,
             negative=negative or _negative(plan, stream, support),
@@ -119,23 +128,12 @@ def _negative(plan: SamplerPlan, stream: Stream, support: Span) -> Span:
     return negative
 
 
-def write_indices(plan: SamplerPlan, out: Span, string: Span) -> None:
-    out.builder.subroutine(
-        f"gather_{plan.weight}_of_{plan.length}",
-        f"List the positions of the {plan.weight} ones of string, in ascending order.",
-        partial(lists.bits_to_indices, plan.length, plan.weight),
-        indices=Out(out),
-        string=string,
-    )
+def indices_to_bits(steps: Steps, plan: SamplerPlan, k: Builder, bits: Span, indices: Span) -> None:
+    listed = steps.read_list(plan, indices)
+    copy_exactly(bits, steps.list_to_string(plan, listed, plan.weight), plan.length)
 
 
-def indices_to_bits(plan: SamplerPlan, k: Builder, bits: Span, indices: Span) -> None:
-    listed = lists.new_list(k, "listed", plan.weight)
-    copy_exactly(listed, indices, 8 * indices.size)
-    copy_exactly(bits, scatter.indices_to_bits(listed, plan.length, plan.weight), plan.length)
-
-
-def bits_to_indices(plan: SamplerPlan, k: Builder, indices: Span, bits: Span) -> None:
+def bits_to_indices(steps: Steps, plan: SamplerPlan, k: Builder, indices: Span, bits: Span) -> None:
     string = Strings(k, plan.length).filled("string", 0)
     copy_exactly(string, bits, plan.length)
-    write_indices(plan, indices, string)
+    steps.write_positions(plan, indices, string)

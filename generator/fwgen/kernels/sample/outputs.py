@@ -7,7 +7,7 @@ from fwgen.kernels.bytewise import bits_as_bytes, write_bytes
 from fwgen.kernels.sample.strings import Strings
 
 
-def write_ternary(k: Builder, out: Span, support: Span, negative: Span) -> None:
+def write_ternary(_length: int, k: Builder, out: Span, support: Span, negative: Span) -> None:
     k.note("Make a byte of each coefficient.")
     write_bytes(out, lambda at: bits_as_bytes(support, at) & (bits_as_bytes(negative, at) | 1))
 

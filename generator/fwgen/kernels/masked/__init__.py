@@ -1,0 +1,76 @@
+"""The masked twins of the samplers. Each is a circuit, which `passes.mask` takes to its order."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fwgen.ir.builder import Builder
+from fwgen.ir.expr import Expr
+from fwgen.ir.span import Span
+from fwgen.kernels.bits import copy_exactly
+from fwgen.kernels.masked.steps import CIRCUIT_STEPS
+from fwgen.kernels.registry import Argument, Family, Kernel
+from fwgen.kernels.sample import sampler_kernels
+from fwgen.plan.samplers.model import SamplerPlan
+
+
+def masked_family(plans: tuple[SamplerPlan, ...], order: int) -> Family:
+    kernels = tuple(twin(kernel, order) for plan in plans for kernel in _circuits(plan))
+    sharing = (
+        f"These functions are masked at order {order}. Each array is {order + 1} Boolean shares, "
+        "one after the other, whose XOR is its value. coins[i] gives share i of the random bytes, "
+        "and masks feeds the gadgets. All may be one true random source."
+    )
+    notice = sharing, "No other function of this bundle is masked, and neither is a KEM."
+    macros = ("MASKING_ORDER", order), ("SHARES", order + 1)
+    return Family("masked", kernels, macros, notice=notice, order=order)
+
+
+def _circuits(plan: SamplerPlan) -> Iterator[Kernel]:
+    if not plan.q:
+        yield next(sampler_kernels(CIRCUIT_STEPS, plan))
+
+
+def _staged(argument: Span) -> Span:
+    """Scratch in place of an argument, whose shares lie too close together for a subroutine."""
+    buffer = argument.memory.buffer
+    own = argument.builder.scratch(f"own_{buffer.name}", argument.size, secret=buffer.secret)
+    if not buffer.writable:
+        copy_exactly(own, argument, 8 * argument.size)
+    return own
+
+
+def twin(kernel: Kernel, order: int) -> Kernel:
+    """The same function on shares. It takes `masks` last, and gives a status."""
+
+    def shared(argument: Argument) -> Argument:
+        if argument.type == "rng":
+            return Argument("coins", "rngs", shares=order + 1)
+        if not argument.secret:
+            return argument
+        name = "seed_shares" if argument.name == "seed" else argument.name
+        return replace(argument, name=name, size=argument.size * (order + 1), shares=order + 1)
+
+    def body(k: Builder, *arguments: Span | Expr) -> None:
+        given = arguments[:-1]
+        staged = [_staged(x) if isinstance(x, Span) else x for x in given]
+        kernel.body(k, *staged)
+        ending = [k.body.pop()] if kernel.result else []
+        for out, own in zip(given, staged, strict=True):
+            if isinstance(out, Span) and isinstance(own, Span) and out.memory.buffer.writable:
+                copy_exactly(out, own, 8 * out.size)
+        k.body += ending
+        if not ending:
+            k.result(k.number(0))
+
+    stem = kernel.name.removesuffix("_seeded")
+    return replace(
+        kernel,
+        name=f"{stem}_masked{kernel.name.removeprefix(stem)}",
+        summary=f"On shares: {kernel.summary[0].lower()}{kernel.summary[1:]}".replace(
+            "rng", "coins"
+        ),
+        arguments=(*map(shared, kernel.arguments), Argument("masks", "rng")),
+        body=body,
+        ensures="returns 0, or else an FW_ERR_ code with the outputs zero.",
+        result="status",
+    )

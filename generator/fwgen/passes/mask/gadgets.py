@@ -1,0 +1,196 @@
+"""The only code that sees more than one share: the HPC2 product, and opening. Both are PINI.
+
+Here too are the subroutines that fetch their randomness, and the samplers' coins.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+from fwgen.arithmetic import round_up
+from fwgen.ir.builder import Builder, ModuleBuilder
+from fwgen.ir.expr import Expr
+from fwgen.ir.span import Span
+from fwgen.ir.values import ALIGNMENT, UNBOUNDED, Buffer, Memory, Space
+from fwgen.targets import Target
+from fwgen.targets.circuit import WORD_SIZE
+
+OPEN, DRAW_COINS, _TOP_UP = "open_shares", "draw_coins", "top_up_masks"
+_POOLED_VECTORS = 64
+_SLOT = 8  # bytes for a word, on any target
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """The workspace is the control words, the pool of masks, and then `stride` bytes a share."""
+
+    target: Target
+    shares: int
+    stride: int
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(self.shares), 2))
+
+    @property
+    def pool_at(self) -> int:
+        return round_up(_SLOT * (3 + self.shares), ALIGNMENT)
+
+    @property
+    def pool_size(self) -> int:
+        draw = max(1, len(self.pairs))
+        return round_up(_POOLED_VECTORS, draw) * self.target.vector_size
+
+    @property
+    def shares_at(self) -> int:
+        return self.pool_at + round_up(self.pool_size, ALIGNMENT)
+
+    @property
+    def size(self) -> int:
+        return self.shares_at + self.shares * self.stride
+
+    def reach(self, size: int) -> int:
+        """From the start of share 0 of so many bytes to the end of the last."""
+        return size if size == UNBOUNDED else size + (self.shares - 1) * self.stride
+
+
+class Control:
+    """One function's view of the control words and the pool."""
+
+    def __init__(self, k: Builder, sharing: Sharing) -> None:
+        def common(name: str, at: int, size: int, *, secret: bool = False) -> Span:
+            buffer = Buffer(name, size, Space.SCRATCH, secret, True, at, common=True)
+            return Span(k, Memory(buffer, 0, size))
+
+        word = sharing.target.word_size
+        self.left = common("masks_left", 0, word)
+        self.failed = common("generator_failed", _SLOT, word)
+        self.masks = common("masks_generator", 2 * _SLOT, word)
+        self.coins = common("coins_generators", 3 * _SLOT, _SLOT * sharing.shares)
+        self.pool = common("mask_pool", sharing.pool_at, sharing.pool_size, secret=True)
+        self._word = word
+
+    def coin_generator(self, share: Expr | int) -> Span:
+        if isinstance(share, int):
+            return self.coins.part(_SLOT * share, self._word)
+        return self.coins.part(share, self._word, _SLOT)
+
+
+def read(word: Span) -> Expr:
+    return word.load_word(0, word.size)
+
+
+def write(word: Span, value: Expr) -> None:
+    word.store_word(0, value, word.size)
+
+
+def gate_name(operation: str, size: int, target: Target) -> str:
+    on_words = size == 8 or target.vector_size == WORD_SIZE
+    return f"masked_{operation}_{'word' if on_words else 'vector'}"
+
+
+def build_gadgets(sharing: Sharing) -> ModuleBuilder:
+    module, target = ModuleBuilder(sharing.target), sharing.target
+    with module.function(_TOP_UP, "Fill the pool of masks, unless a generator has failed.") as k:
+        _top_up(k, sharing)
+    for size in (8, target.vector_size) if target.vector_size > WORD_SIZE else (8,):
+        for operation, formula in (("and", "a and b"), ("and_not", "b and not a")):
+            contract = f"Set the shares of out to {formula}, by HPC2. out may be a, but not b."
+            with module.function(gate_name(operation, size, target), contract, shared=True) as k:
+                _product(k, sharing, size, negated=operation == "and_not")
+    with module.function(OPEN, "Refresh the shares of a word, and give their XOR.") as k:
+        _open(k, sharing)
+    contract = "Fill each share of out with size bytes from its own generator. Gives a status."
+    with module.function(DRAW_COINS, contract) as k:
+        _draw_coins(k, sharing)
+    return module
+
+
+def _top_up(k: Builder, sharing: Sharing) -> None:
+    control = Control(k, sharing)
+    write(control.left, k.number(0))
+    with k.when(read(control.failed), "==", 0):
+        failed = k.refill(read(control.masks), control.pool)
+        write(control.failed, failed)
+        with k.when(failed, "==", 0):
+            write(control.left, k.number(sharing.pool_size))
+
+
+def _with_masks(
+    k: Builder,
+    sharing: Sharing,
+    width: int,
+    gadget: Callable[[Callable[[int, int], Span]], None],
+    instead: Callable[[], None],
+) -> None:
+    """Run the gadget on fresh masks, one for each pair of shares. With none, no shares meet."""
+    control, needed = Control(k, sharing), width * len(sharing.pairs)
+    left = k.variable("left", read(control.left), secret=False)
+    with k.when(left.get(), "<", needed):
+        k.call(_TOP_UP)
+        left.set(read(control.left))
+        with k.when(left.get(), "==", 0):
+            instead()
+    with k.when(left.get(), ">=", needed):
+        start = left.get() - needed
+        write(control.left, start)
+        masks = control.pool.part(start, needed)
+        places = {pair: masks.part(n * width, width) for n, pair in enumerate(sharing.pairs)}
+        with k.gadget():
+            gadget(lambda i, j: places[min(i, j), max(i, j)])
+
+
+def _product(k: Builder, sharing: Sharing, size: int, *, negated: bool) -> None:
+    width = WORD_SIZE if size == 8 else size
+    out = k.buffer("out", sharing.reach(width), writable=True)
+    a, b = (k.buffer(name, sharing.reach(width)) for name in "ab")
+
+    def load(span: Span, share: int = 0) -> Expr:
+        at = share * sharing.stride
+        return span.load_word(at, width) if size == 8 else span.load(at, size)
+
+    def hpc2(mask: Callable[[int, int], Span]) -> None:
+        for i in range(sharing.shares):
+            k.note(f"Share {i}. Each other share of b is masked before it meets this one of a.")
+            own = (~load(a, i) if negated and i == 0 else load(a, i)).named("own")
+            total = load(b, i) & own
+            for j in range(sharing.shares):
+                if j != i:
+                    random = load(mask(i, j)).named("mask")
+                    blinded = (load(b, j) ^ random).named("blinded")
+                    total ^= blinded & own ^ own.apply("and_not", random)
+            out.store_word(i * sharing.stride, total, width)
+
+    def clear() -> None:
+        with k.each_share(sharing.shares) as share:
+            out.store_word(
+                share * sharing.stride, k.number(0) if size == 8 else k.zero(size), width
+            )
+
+    _with_masks(k, sharing, width, hpc2, clear)
+
+
+def _open(k: Builder, sharing: Sharing) -> None:
+    word, value = k.buffer("word", sharing.reach(WORD_SIZE)), k.variable("value", 0)
+
+    def add_up(mask: Callable[[int, int], Span]) -> None:
+        total = k.number(0)
+        for i in range(sharing.shares):
+            fresh = word.load_word(i * sharing.stride, WORD_SIZE)
+            for j in range(sharing.shares):
+                if j != i:
+                    fresh ^= read(mask(i, j))
+            total ^= fresh
+        value.set(total)
+
+    _with_masks(k, sharing, WORD_SIZE, add_up, lambda: None)
+    k.result(value.get())
+
+
+def _draw_coins(k: Builder, sharing: Sharing) -> None:
+    out, size = k.buffer("out", UNBOUNDED, writable=True), k.word("size", secret=False)
+    control = Control(k, sharing)
+    with k.each_share(sharing.shares) as share, k.when(read(control.failed), "==", 0):
+        own = out.part(share * sharing.stride, UNBOUNDED)
+        write(control.failed, k.refill(read(control.coin_generator(share)), own, size))
+    k.result(read(control.failed))
