@@ -6,12 +6,22 @@ set(x86_targets avx2 avx2-vpclmul avx512)
 set(assembly_flags "")
 set(assembly_targets portable ${x86_targets})
 set(intrinsics_flags "-DFW_NO_ASM")
-set(intrinsics_targets portable ${x86_targets})
+set(intrinsics_targets ${x86_targets})  # the portable kernels are the same in every form
 string(JOIN " " emulated_flags
        -DFW_NO_ASM [['-DFW_INTRINSICS_HEADER="simde_shim.h"']] "-I \"${CMAKE_CURRENT_LIST_DIR}\""
        -DFW_CPU_PROBE=probe_everything -DCPU_VIEW=CPU_WITH_EVERYTHING
        -mavx2 -mbmi2 -mpopcnt -mpclmul -maes -Wno-psabi)
-set(emulated_targets ${x86_targets})
+# Emulation is for what a CPU may lack. It needs AVX2 itself, and is slow to compile.
+include(CheckCSourceRuns)
+check_c_source_runs([[int main(void) { return !__builtin_cpu_supports("vpclmulqdq"); }]]
+                    HOST_HAS_VPCLMULQDQ)
+set(emulated_targets avx512)
+string(APPEND emulated_flags " -DFW_NO_AVX2")
+if(HOST_HAS_VPCLMULQDQ AND NOT FWGEN_LONG_TESTS)
+    string(APPEND emulated_flags " -DFW_NO_AVX2_VPCLMUL")
+else()
+    list(APPEND emulated_targets avx2-vpclmul)
+endif()
 set(emulated_depends "${CMAKE_CURRENT_LIST_DIR}/simde_shim.h")
 set(featureless_flags "-DFW_CPU_PROBE=probe_nothing -DCPU_VIEW=CPU_WITH_NOTHING")
 set(featureless_targets portable)
@@ -27,6 +37,7 @@ file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS
      "${PROJECT_SOURCE_DIR}/runtime/*" "${PROJECT_SOURCE_DIR}/templates/*")
 file(GLOB module_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/module/*")
 set(module_script "${CMAKE_CURRENT_LIST_DIR}/module/build_module.cmake")
+set(portable_script "${CMAKE_CURRENT_LIST_DIR}/module/build_portable.cmake")
 
 function(module_path result name form)
     set(${result} "${CMAKE_CURRENT_BINARY_DIR}/modules/${name}.${form}.so" PARENT_SCOPE)
@@ -37,23 +48,21 @@ function(add_module_test name program)
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
-function(test_form name form bundle)
+function(test_form name form bundle flags)
     if(NOT DEFINED ${form}_targets)
         message(FATAL_ERROR "${name}: there is no form named ${form}")
     endif()
     module_path(module ${name} ${form})
-    set(flags "-Werror=implicit-function-declaration ${FWGEN_BUNDLE_FLAGS} ${CMAKE_C_FLAGS}")
-    # The manifest holds the digest of every file, and keeps its time stamp if none has changed.
     add_custom_command(
         OUTPUT "${module}"
         COMMAND "${CMAKE_COMMAND}" "-DBUNDLE=${bundle}" "-DMODULE=${module}"
                 "-DCOMPILER=${CMAKE_C_COMPILER}" "-DFLAGS=${flags} ${${form}_flags}"
-                -P "${module_script}"
-        DEPENDS "${bundle}/manifest.json" ${module_sources} ${${form}_depends}
+                "-DPORTABLE=${bundle}.o" -P "${module_script}"
+        DEPENDS "${bundle}.o" ${module_sources} ${${form}_depends}
         COMMENT "Building ${name} (${form})"
         VERBATIM)
     add_custom_target(${name}.${form} ALL DEPENDS "${module}")
-    add_dependencies(${name}.${form} ${name}.generate)
+    add_dependencies(${name}.${form} ${name}.portable)
 
     add_module_test(${name}.${form}.bundle bundle_test "${module}")
     foreach(target ${${form}_targets})
@@ -62,9 +71,9 @@ function(test_form name form bundle)
     endforeach()
 endfunction()
 
-# test_scheme(NAME <fwgen's arguments>... [FORMS <form>...])
+# test_scheme(NAME <fwgen's arguments>... [ASSEMBLY_ONLY] [FORMS <form>...])
 function(test_scheme name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" FORMS)
+    cmake_parse_arguments(PARSE_ARGV 1 arg ASSEMBLY_ONLY "" FORMS)
     set(parameter_files ${arg_UNPARSED_ARGUMENTS})
     list(FILTER parameter_files INCLUDE REGEX "\\.toml$")
     set(bundle "${CMAKE_CURRENT_BINARY_DIR}/bundles/${name}")
@@ -78,11 +87,26 @@ function(test_scheme name)
         VERBATIM)
     add_custom_target(${name}.generate DEPENDS "${bundle}.stamp")
 
+    set(flags "-Werror=implicit-function-declaration ${FWGEN_BUNDLE_FLAGS} ${CMAKE_C_FLAGS}")
+    # The manifest holds the digest of every file, and keeps its time stamp if none has changed.
+    add_custom_command(
+        OUTPUT "${bundle}.o"
+        COMMAND "${CMAKE_COMMAND}" "-DBUNDLE=${bundle}" "-DPORTABLE=${bundle}.o"
+                "-DCOMPILER=${CMAKE_C_COMPILER}" "-DFLAGS=${flags}" -P "${portable_script}"
+        DEPENDS "${bundle}/manifest.json" "${portable_script}"
+        COMMENT "Building ${name} (portable kernels)"
+        VERBATIM)
+    add_custom_target(${name}.portable DEPENDS "${bundle}.o")
+    add_dependencies(${name}.portable ${name}.generate)
+
     if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         list(REMOVE_ITEM arg_FORMS emulated)
     endif()
-    foreach(form assembly intrinsics ${arg_FORMS})
-        test_form(${name} ${form} "${bundle}")
+    if(NOT arg_ASSEMBLY_ONLY)
+        list(PREPEND arg_FORMS intrinsics)
+    endif()
+    foreach(form assembly ${arg_FORMS})
+        test_form(${name} ${form} "${bundle}" "${flags}")
     endforeach()
 endfunction()
 

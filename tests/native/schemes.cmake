@@ -2,21 +2,16 @@
 # of bundles.cmake that it names; every kernel is then checked on every target.
 
 test_scheme(bike-l1 --scheme bike-l1 FORMS emulated)
-test_scheme(bike-l3 --scheme bike-l3)
-test_scheme(bike-l5 --scheme bike-l5)
+test_scheme(bike-l3 --scheme bike-l3 FORMS emulated)
+test_scheme(bike-l5 --scheme bike-l5 FORMS emulated)
 
 # "Split" marks a prime modulo which 2 is not primitive, so that x^r + 1 has more than two factors.
+# decoder/schemes.cmake has more rings.
 test_ring(2)                      # the smallest ring, and the only even prime
 test_ring(3)
-test_ring(59 FORMS emulated)      # within one word
 test_ring(64)                     # exactly one word; no spare bits; squares vanish
-test_ring(127)                    # 63 modulo 64; just below a power of two; split
 test_ring(257 FORMS featureless without-avx2 without-avx2-vpclmul without-avx512)  # split
-test_ring(512)                    # no padding at all
 test_ring(1025 FORMS emulated)    # 1 modulo 64; just above a power of two; odd and composite
-test_ring(1470)                   # even, with spare bits
-test_ring(2111)                   # 63 modulo 64; split
-test_ring(4099)                   # just above a power of two; 2 is primitive
 
 # Choices that the planner would not make by itself.
 test_scheme(toom --r 3011 --name toom --set ring.toom=3 FORMS emulated)

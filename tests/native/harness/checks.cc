@@ -149,13 +149,8 @@ AssertionResult leaves_no_secret_on_the_stack(const bundle_api &api, const Kerne
         if (first.empty()) {
             first = left;
         }
-        if (left != first) {
-            const auto deepest = std::mismatch(left.begin(), left.end(), first.begin()).first;
-            const auto highest = std::mismatch(left.rbegin(), left.rend(), first.rbegin()).first;
-            return AssertionFailure()
-                   << kernel << " on " << api.target() << " leaves bytes that depend on its "
-                   << "input, from " << highest - left.rbegin() + 1 << " to "
-                   << left.end() - deepest << " below the top of the stack";
+        if (AssertionResult same = same_stack(left, first); !same) {
+            return same << ", by " << kernel << " on " << api.target();
         }
     }
     return AssertionSuccess();

@@ -23,8 +23,14 @@ PlacedBytes::PlacedBytes(size_t size, const Placement &placement)
 
 PlacedBytes::PlacedBytes(const Bytes &bytes, const Placement &placement)
     : PlacedBytes(bytes.size(), placement) {
+    refill(bytes, false);
+}
+
+void PlacedBytes::refill(const Bytes &bytes, bool writable) {
+    pages_.set_writable(true);
+    std::fill_n(data_, size_, placement_.dirt);
     std::copy(bytes.begin(), bytes.end(), data_);
-    pages_.set_writable(false);
+    pages_.set_writable(writable);
 }
 
 testing::AssertionResult PlacedBytes::starts_with(const Bytes &expected) const {

@@ -23,6 +23,9 @@ class PlacedBytes {
     // An input, which is read-only.
     PlacedBytes(const reference::Bytes &bytes, const Placement &placement);
 
+    // Starts again, with these bytes first and dirt after them.
+    void refill(const reference::Bytes &bytes, bool writable);
+
     uint8_t *data() const { return data_; }
     reference::Bytes bytes() const { return {data_, data_ + size_}; }
 

@@ -2,6 +2,7 @@
 #ifndef FWGEN_TESTS_STACK_H
 #define FWGEN_TESTS_STACK_H
 
+#include <gtest/gtest.h>
 #include <ucontext.h>
 
 #include <cstdint>
@@ -27,5 +28,14 @@ class PrivateStack {
     ucontext_t callee_{};
     ucontext_t caller_{};
 };
+
+// Gives the thread's stack as it is afterwards, and below it the memory that an overflow would hit.
+std::vector<uint8_t> run_on_a_thread(std::function<void()> function, size_t stack_bytes);
+
+// How far from the top of such a stack the deepest write was.
+size_t depth_written(const std::vector<uint8_t> &stack);
+
+// For what two runs with different secrets left.
+testing::AssertionResult same_stack(const std::vector<uint8_t> &a, const std::vector<uint8_t> &b);
 
 #endif

@@ -72,6 +72,7 @@ const struct bundle_api bundle_under_test = {
     .prefix = BUNDLE_PREFIX,
     .listed_targets = BUNDLE_TARGETS,
     .listed_functions = BUNDLE_FUNCTIONS,
+    .listed_stack_bytes = BUNDLE_STACK_BYTES,
     .listed_r = BUNDLE_R,
 
     .left_out_targets = left_out_targets,
@@ -93,6 +94,29 @@ const struct bundle_api bundle_under_test = {
     .poly_alignment = alignof(BUNDLE_SYMBOL(poly)),
 #endif
     .samplers = samplers,
+    .decoder.plan = BUNDLE_DECODER,
+#ifdef BUNDLE_HAS_DECODER
+    .decoder.listed_t = BUNDLE_T,
+    .decoder.d = BUNDLE_MACRO(D),
+    .decoder.t = BUNDLE_MACRO(T),
+    .decoder.passes = BUNDLE_MACRO(DECODER_PASSES),
+#endif
+#ifdef BUNDLE_HAS_FAKE_INDICES
+    .decoder.fake_indices = BUNDLE_MACRO(FAKE_INDICES),
+#endif
+    .kem.plan = BUNDLE_KEM,
+#ifdef BUNDLE_HAS_KEM
+    .kem.revision = BUNDLE_MACRO(KEM_REVISION),
+    .kem.public_key_bytes = BUNDLE_MACRO(PUBLIC_KEY_BYTES),
+    .kem.secret_key_bytes = BUNDLE_MACRO(SECRET_KEY_BYTES),
+    .kem.ciphertext_bytes = BUNDLE_MACRO(CIPHERTEXT_BYTES),
+    .kem.shared_secret_bytes = BUNDLE_MACRO(SHARED_SECRET_BYTES),
+    .kem.keypair_seed_bytes = BUNDLE_MACRO(KEYPAIR_SEED_BYTES),
+    .kem.encaps_seed_bytes = BUNDLE_MACRO(ENCAPS_SEED_BYTES),
+    .kem.workspace_bytes = BUNDLE_MACRO(WORKSPACE_BYTES),
+    .kem.prepared_key_size = sizeof(BUNDLE_SYMBOL(prepared_secret_key)),
+    .kem.prepared_key_alignment = alignof(BUNDLE_SYMBOL(prepared_secret_key)),
+#endif
     .aes_state_size = BUNDLE_AES_STATE_SIZE,
     .error_rng = FW_ERR_RNG,
     .error_exhausted = FW_ERR_EXHAUSTED,

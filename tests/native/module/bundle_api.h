@@ -22,12 +22,42 @@ struct sampler_facts {
     size_t seed_bytes;
 };
 
+struct decoder_facts {
+    /* From the manifest. */
+    const char *plan;
+    size_t listed_t;
+
+    /* From the header. */
+    size_t d; /* 0 if there is no decoder */
+    size_t t;
+    size_t passes;
+    size_t fake_indices;
+};
+
+struct kem_facts {
+    /* From the manifest. */
+    const char *plan;
+
+    /* From the header. */
+    const char *revision; /* null if there is no KEM */
+    size_t public_key_bytes;
+    size_t secret_key_bytes;
+    size_t ciphertext_bytes;
+    size_t shared_secret_bytes;
+    size_t keypair_seed_bytes;
+    size_t encaps_seed_bytes;
+    size_t workspace_bytes;
+    size_t prepared_key_size;
+    size_t prepared_key_alignment;
+};
+
 struct bundle_api {
     /* From the manifest. Lists are separated by spaces; functions are without the prefix. */
     const char *name;
     const char *prefix;
     const char *listed_targets;
     const char *listed_functions;
+    const char *listed_stack_bytes; /* of each function, if there is a decoder */
     size_t listed_r;
 
     /* From the build switches. */
@@ -43,6 +73,8 @@ struct bundle_api {
     size_t poly_size;
     size_t poly_alignment;
     const struct sampler_facts *samplers; /* ends with a null name */
+    struct decoder_facts decoder;
+    struct kem_facts kem;
     size_t aes_state_size;
     int error_rng;
     int error_exhausted;

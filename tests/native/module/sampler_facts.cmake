@@ -1,28 +1,6 @@
 # Part of bundle_facts.cmake. Sets `samplers`, the initialisers of a struct sampler_facts for each
 # sampler of the manifest, and `aes_state_size`.
 
-# Appends " path.to.key=value" to `words` for each value in a JSON object or array, but for nulls.
-function(flatten json path)
-    string(JSON kind TYPE "${json}")
-    string(JSON length LENGTH "${json}")
-    set(index 0)
-    while(index LESS length)
-        set(key ${index})
-        if(kind STREQUAL "OBJECT")
-            string(JSON key MEMBER "${json}" ${index})
-        endif()
-        string(JSON type TYPE "${json}" ${key})
-        string(JSON value GET "${json}" ${key})
-        if(type MATCHES "OBJECT|ARRAY")
-            flatten("${value}" "${path}${key}.")
-        elseif(NOT type STREQUAL "NULL")
-            string(APPEND words " ${path}${key}=${value}")
-        endif()
-        math(EXPR index "${index} + 1")
-    endwhile()
-    set(words "${words}" PARENT_SCOPE)
-endfunction()
-
 function(describe_sampler result plan)
     set(words "")
     flatten("${plan}" "")

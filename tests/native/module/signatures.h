@@ -1,4 +1,4 @@
-// The types of a bundle's samplers and symmetric functions, for Module::function.
+// The types of a bundle's functions, for Module::function.
 #ifndef FWGEN_TESTS_SIGNATURES_H
 #define FWGEN_TESTS_SIGNATURES_H
 
@@ -26,6 +26,22 @@ using Sha256Ctr = void(uint8_t *out, size_t size, const uint8_t *seed);
 using Shake = void(uint8_t *out, size_t out_size, const uint8_t *in, size_t in_size);
 using Sha3 = void(uint8_t *out, const uint8_t *in, size_t in_size);
 using ParallelHash = int(uint8_t *out, const uint8_t *in, size_t size);
+
+using CountUpc = void(uint8_t *upc, const void *syndrome, const void *h);
+using CountUpcFake = void(uint8_t *upc, const void *syndrome, const void *indices,
+                          const uint8_t *real);
+using UpcAtLeast = void(void *out, const uint8_t *upc, uint32_t threshold);
+using UpcMax = uint32_t(const uint8_t *upc);
+using UpdateSyndrome = void(void *syndrome, const void *flips, const void *h);
+using Threshold = uint32_t(uint32_t weight);
+using Decode = uint32_t(void *e, const void *syndrome, const void *h0, const void *h1);
+using DecodePasses = uint32_t(void *e, const void *syndrome, const void *h0, const void *h1,
+                              uint32_t passes);
+
+using Keypair = int(uint8_t *pk, uint8_t *sk, const Rng *rng);
+using Encaps = int(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const Rng *rng);
+using Decaps = int(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+using PrepareSecretKey = int(void *key, const uint8_t *sk);
 
 }  // namespace signature
 

@@ -164,10 +164,8 @@ AssertionResult leaves_no_secret_on_the_stack(const SamplerUnderTest &sampler) {
         if (first.empty()) {
             first = left;
         }
-        if (left != first) {
-            const auto deepest = std::mismatch(left.begin(), left.end(), first.begin()).first;
-            return AssertionFailure() << "bytes that depend on the seed are left, down to "
-                                      << left.end() - deepest << " below the top of the stack";
+        if (AssertionResult same = same_stack(left, first); !same) {
+            return same;
         }
     }
     return AssertionSuccess();

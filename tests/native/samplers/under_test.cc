@@ -1,32 +1,12 @@
 #include "under_test.h"
 
-#include <map>
-
-#include "host.h"
+#include "plan_words.h"
 
 namespace {
 
-class Plan {
-  public:
-    explicit Plan(const char *words) {
-        for (const std::string &word : words_of(words)) {
-            const size_t equals = word.find('=');
-            values_[word.substr(0, equals)] = word.substr(equals + 1);
-        }
-    }
-
-    bool has(const std::string &key) const { return values_.count(key) != 0; }
-    std::string text(const std::string &key) const { return has(key) ? values_.at(key) : ""; }
-    size_t number(const std::string &key) const { return has(key) ? std::stoul(text(key)) : 0; }
-    bool flag(const std::string &key) const { return values_.at(key) == "ON"; }
-
-    reference::Halving halving(const std::string &key) const {
-        return {number(key + ".strings"), number(key + ".steps")};
-    }
-
-  private:
-    std::map<std::string, std::string> values_;
-};
+reference::Halving halving_of(const PlanWords &plan, const std::string &key) {
+    return {plan.number(key + ".strings"), plan.number(key + ".steps")};
+}
 
 sampler_facts facts_named(const bundle_api &api, const std::string &name) {
     for (const sampler_facts &facts : samplers_of(api)) {
@@ -40,7 +20,7 @@ sampler_facts facts_named(const bundle_api &api, const std::string &name) {
 }  // namespace
 
 reference::Sampler parameters_of(const sampler_facts &facts) {
-    const Plan plan(facts.plan);
+    const PlanWords plan(facts.plan);
     reference::Sampler sampler;
     sampler.method = plan.text("method");
     sampler.standard = plan.text("standard");
@@ -56,8 +36,8 @@ reference::Sampler parameters_of(const sampler_facts &facts) {
     sampler.coefficient_form = plan.text("form") == "coefficient";
     sampler.compare_bits = plan.number("compare.0");
     sampler.compare_threshold = plan.number("compare.1");
-    sampler.halving = plan.halving("halving");
-    sampler.sign_halving = plan.halving("sign_halving");
+    sampler.halving = halving_of(plan, "halving");
+    sampler.sign_halving = halving_of(plan, "sign_halving");
     sampler.q = plan.number("q");
     if (sampler.standard.empty() && sampler.q != 0) {
         sampler.candidate_bits = plan.number("draw.bits");

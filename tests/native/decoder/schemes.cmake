@@ -1,0 +1,37 @@
+# The decoders and KEMs under test, besides BIKE's own. Each also tests a ring of an awkward size.
+
+# test_decoder(NAME R D T [<key of [decoder]>=<value>...] [KEM] [FORMS <form>...])
+function(test_decoder name r d t)
+    cmake_parse_arguments(PARSE_ARGV 4 arg KEM "" FORMS)
+    list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND "--set=decoder." OUTPUT_VARIABLE settings)
+    if(arg_KEM)
+        list(APPEND settings --set=kem=bike)
+    endif()
+    string(APPEND FWGEN_BUNDLE_FLAGS " -O1")
+    test_scheme(${name} --name ${name} --r ${r} --d ${d} --t ${t} ${settings} FORMS ${arg_FORMS})
+endfunction()
+
+# Just above a power of two. The planner derives the thresholds.
+test_decoder(new-kem 4099 35 50 KEM vartime=true fake_indices=29 FORMS emulated)
+# 63 modulo 64; split.
+test_decoder(max-delta 2111 25 20 algorithm=bitflip delta=2 iterations=9 reduced_weight=4
+             grouping=2 vartime=true)
+# Even, with spare bits; d is even too.
+test_decoder(fixed 1470 20 10 algorithm=bitflip threshold=fixed threshold_value=[16,14,13]
+             iterations=5 grouping=1 vartime=true)
+# No padding at all. The counters fill a byte, and thresholds pass 255.
+test_decoder(dense 512 255 5 threshold_base=100.5 threshold_slope=0.35 threshold_floor=120
+             iterations=2 grouping=16 vartime=true fake_indices=257 FORMS emulated)
+# 63 modulo 64; just below a power of two; split. The gray gap is wider than the threshold.
+test_decoder(wide-gray 127 7 3 threshold=max gray_gap=9 masked_threshold=4 reduced_weight=2
+             grouping=4 vartime=true)
+# Within one word, so most lanes are shorter than a row.
+test_decoder(tiny-kem 59 3 2 KEM algorithm=bitflip threshold=affine threshold_base=1.2
+             threshold_slope=0.125 threshold_floor=2 iterations=3 grouping=8 FORMS emulated)
+
+# One of the paper's sets. As intrinsics it would add much compiling, and little to BIKE's levels.
+test_scheme(cake --scheme cake ASSEMBLY_ONLY)
+
+if(FWGEN_LONG_TESTS)
+    include("${CMAKE_CURRENT_LIST_DIR}/sweeps.cmake")
+endif()

@@ -1,0 +1,186 @@
+#include "under_test.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "plan_words.h"
+#include "reference/bike.h"
+#include "signatures.h"
+
+using reference::Bytes;
+using reference::Decoder;
+
+namespace {
+
+decltype(Decoder::rule) rule_of(const PlanWords &plan) {
+    if (plan.text("threshold.rule") == "affine") {
+        return reference::AffineRule{plan.text("threshold.base"), plan.text("threshold.slope"),
+                                     plan.number("threshold.floor")};
+    }
+    if (plan.text("threshold.rule") == "largest") {
+        return reference::LargestRule{plan.number("threshold.delta")};
+    }
+    reference::FixedRule fixed;
+    const auto next = [&fixed] {
+        return "threshold.values." + std::to_string(fixed.values.size());
+    };
+    while (plan.has(next())) {
+        fixed.values.push_back(plan.number(next()));
+    }
+    return fixed;
+}
+
+// A secret argument is kept in an operand, and so can change while everything else stays in place.
+Operand secret_number(uint32_t number) {
+    return index_list({number});
+}
+
+uint32_t number_at(const uint8_t *operand) {
+    uint32_t number = 0;
+    std::memcpy(&number, operand, sizeof number);
+    return number;
+}
+
+}  // namespace
+
+Decoder decoder_of(const bundle_api &api) {
+    const PlanWords plan(api.decoder.plan);
+    const auto *published = reference::published_bike(api.r, api.decoder.d, api.decoder.t);
+    if (published != nullptr && PlanWords(api.kem.plan).text("published") == "ON") {
+        return published->bike.decoder();
+    }
+    return {plan.number("r"),
+            plan.number("d"),
+            plan.text("algorithm") == "bgf",
+            plan.number("iterations"),
+            rule_of(plan),
+            plan.number("gray_gap"),
+            plan.number("masked_threshold"),
+            plan.number("reduced_weight")};
+}
+
+std::vector<std::string> decoder_functions(const bundle_api &api) {
+    if (api.decoder.d == 0) {
+        return {};
+    }
+    std::vector<std::string> names = {"count_upc", "update_syndrome", "decode", "decode_passes"};
+    if (PlanWords(api.decoder.plan).flag("vartime")) {
+        for (const std::string &name : std::vector(names)) {
+            names.push_back(name + "_vartime");
+        }
+    }
+    names.insert(names.end(), {"upc_at_least", "upc_max"});
+    if (std::holds_alternative<reference::AffineRule>(decoder_of(api).rule)) {
+        names.emplace_back("threshold");
+    }
+    if (api.decoder.fake_indices != 0) {
+        names.emplace_back("count_upc_fake_vartime");
+    }
+    return names;
+}
+
+Operand index_list(const reference::Positions &indices) {
+    return Operand::read(reference::little_endian(indices, sizeof(uint32_t)), alignof(uint32_t));
+}
+
+DecoderUnderTest::DecoderUnderTest(const Module &loaded, std::string suffix)
+    : module(loaded), api(loaded.api()), parameters(decoder_of(api)), suffix_(std::move(suffix)) {}
+
+Call DecoderUnderTest::count_upc(const Poly &syndrome, const Positions &h) const {
+    const std::string name = "count_upc" + suffix_;
+    return {
+        name,
+        {Operand::written(reference::count_upc(api.r, syndrome, h)), read(syndrome), index_list(h)},
+        [function = module.function<signature::CountUpc>(name)](const Addresses &a) {
+            function(a[0], a[1], a[2]);
+            return 0;
+        }};
+}
+
+Call DecoderUnderTest::count_upc_fake(const Poly &syndrome, const Positions &indices,
+                                      const Bytes &real) const {
+    Positions h;
+    for (size_t i = 0; i < indices.size(); ++i) {
+        if (real.at(i) != 0) {
+            h.push_back(indices[i]);
+        }
+    }
+    const std::string name = "count_upc_fake_vartime";
+    return {name,
+            {Operand::written(reference::count_upc(api.r, syndrome, h)), read(syndrome),
+             index_list(indices), Operand::read(real)},
+            [function = module.function<signature::CountUpcFake>(name)](const Addresses &a) {
+                function(a[0], a[1], a[2], a[3]);
+                return 0;
+            }};
+}
+
+Call DecoderUnderTest::upc_at_least(const Bytes &counters, uint32_t threshold) const {
+    auto *function = module.function<signature::UpcAtLeast>("upc_at_least");
+    const Bytes chosen = padded(reference::at_least(counters, threshold));
+    return described({"upc_at_least",
+                      {Operand::written(chosen, api.poly_alignment), Operand::read(counters),
+                       secret_number(threshold)},
+                      [=](const Addresses &a) {
+                          function(a[0], a[1], number_at(a[2]));
+                          return 0;
+                      }},
+                     "threshold " + std::to_string(threshold));
+}
+
+Call DecoderUnderTest::upc_max(const Bytes &counters) const {
+    auto *function = module.function<signature::UpcMax>("upc_max");
+    return {"upc_max",
+            {Operand::read(counters)},
+            [=](const Addresses &a) { return function(a[0]); },
+            reference::largest(counters)};
+}
+
+Call DecoderUnderTest::update_syndrome(const Poly &syndrome, const Poly &flips,
+                                       const Positions &h) const {
+    const std::string name = "update_syndrome" + suffix_;
+    const Poly after = syndrome + reference::times_sparse(api.r, flips, h);
+    return {name,
+            {Operand::updated(padded(syndrome), padded(after), api.poly_alignment), read(flips),
+             index_list(h)},
+            [function = module.function<signature::UpdateSyndrome>(name)](const Addresses &a) {
+                function(a[0], a[1], a[2]);
+                return 0;
+            }};
+}
+
+Call DecoderUnderTest::threshold(uint32_t weight) const {
+    auto *function = module.function<signature::Threshold>("threshold");
+    return described({"threshold",
+                      {secret_number(weight)},
+                      [=](const Addresses &a) { return function(number_at(a[0])); },
+                      affine_threshold(std::get<reference::AffineRule>(parameters.rule), weight)},
+                     "weight " + std::to_string(weight));
+}
+
+Call DecoderUnderTest::decode(const Decoding &decoding) const {
+    Call call = decoding_call("decode", decoding, pass_count(parameters));
+    call.invoke = [function = module.function<signature::Decode>(call.function)](
+                      const Addresses &a) { return function(a[0], a[1], a[2], a[3]); };
+    return call;
+}
+
+Call DecoderUnderTest::decode_passes(const Decoding &decoding, uint32_t passes) const {
+    Call call = decoding_call("decode_passes", decoding, passes);
+    auto *function = module.function<signature::DecodePasses>(call.function);
+    call.invoke = [=](const Addresses &a) { return function(a[0], a[1], a[2], a[3], passes); };
+    return call;
+}
+
+Call DecoderUnderTest::decoding_call(const std::string &name, const Decoding &decoding,
+                                     size_t passes) const {
+    const reference::Estimate &end =
+        decoding.estimates.at(std::min(passes, pass_count(parameters)));
+    const Bytes error = reference::joined(padded(end.error[0]), padded(end.error[1]));
+    return described({name + suffix_,
+                      {Operand::written(error, api.poly_alignment), read(decoding.syndrome()),
+                       index_list(decoding.key[0]), index_list(decoding.key[1])},
+                      nullptr,
+                      end.syndrome.weight()},
+                     decoding.description + " and " + std::to_string(passes) + " passes");
+}

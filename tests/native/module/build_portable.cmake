@@ -1,0 +1,12 @@
+# cmake -DBUNDLE=folder -DPORTABLE=file.o -DCOMPILER=cc "-DFLAGS=-O2 ..." -P build_portable.cmake
+#
+# Compiles a bundle's portable kernels into one object. No switch changes them, so forms share it.
+cmake_minimum_required(VERSION 3.20)
+
+file(GLOB sources "${BUNDLE}/src/*_portable.c")
+separate_arguments(flags UNIX_COMMAND "${FLAGS}")
+
+execute_process(
+    COMMAND "${COMPILER}" ${flags} -r -nostdlib -fPIC -fno-semantic-interposition
+            -I "${BUNDLE}/include" ${sources} -o "${PORTABLE}"
+    COMMAND_ERROR_IS_FATAL ANY)
