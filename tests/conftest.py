@@ -1,8 +1,23 @@
-"""Property-based tests draw the same examples on every run, and none has a time limit."""
+"""Settings for all the tests."""
 
 from hypothesis import HealthCheck, settings
 
+# Property-based tests draw the same examples on every run, and none has a time limit.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the long sweeps")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: runs only with --long")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long", default=False):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]

@@ -10,7 +10,7 @@ import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 SOURCES = ("generator", "params", "runtime", "templates", "scripts")
-SMALL = ("--scheme", "bike-l1", "--r", "131", "--name", "small")
+SMALL = ("--scheme", "ml-dsa-44", "--r", "131", "--name", "small")
 
 
 def run(*command, cwd, status=0, **environment):

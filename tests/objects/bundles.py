@@ -3,12 +3,15 @@
 import json
 import re
 import shutil
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 
 from objects.cpu import TARGETS
 
-_TYPES = ("poly", "state", "bytes", "int8s", "uint16s", "uint32s", "uint32", "size", "rng")
+_TYPES = ("poly", "polys", "state", "workspace", "bytes", "int8s", "uint16s", "uint32s")
+_TYPES += ("uint32", "size", "rng")
+_STARTERS = {"prepared_secret_key": "prepare_secret_key"}
 _SAMPLER_KERNEL = r"sample_{0}(_seeded)?|{0}_(parse|indices_to_bits|bits_to_indices)"
 
 
@@ -22,6 +25,8 @@ class Argument:
     length: str | None = None
     length_in_bits: bool = False
     struct: str | None = None
+    updated: bool = False
+    below: int | None = None
 
     def __post_init__(self):
         if self.type not in _TYPES:
@@ -34,12 +39,19 @@ class Argument:
 
 @dataclass(frozen=True)
 class Function:
+    """A twin that takes a workspace has a `short_name` of its own, and the plain form's kernel."""
+
     name: str
+    short_name: str
     kernel: str
     arguments: tuple[Argument, ...]
     result: str | None
     declassified: tuple[str, ...]
     scratch_bytes: int
+
+    @property
+    def has_secrets(self):
+        return any(argument.secret for argument in self.arguments)
 
     def takes(self, type_name):
         return any(argument.type == type_name for argument in self.arguments)
@@ -52,13 +64,17 @@ class Bundle:
         self.prefix = self.manifest["prefix"]
         self.r = self.manifest["parameters"].get("r")
         self.targets = self.manifest["targets"]
-        self.functions = [_function(entry) for entry in self.manifest["functions"]]
+        self.functions = [_function(entry, self.prefix) for entry in self.manifest["functions"]]
         if unknown := set(self.targets) - set(TARGETS):
             raise NotImplementedError(f"teach tests/objects the targets {unknown}")
 
     @property
     def takes_rng(self):
         return any(function.takes("rng") for function in self.functions)
+
+    def function(self, short_name):
+        (function,) = (each for each in self.functions if each.short_name == short_name)
+        return function
 
     def sampler_of(self, function):
         for sampler in self.manifest["samplers"]:
@@ -68,9 +84,10 @@ class Bundle:
 
     def starter_of(self, function):
         """The function that must first set up this one's state, if there is one."""
-        for starter in (f"{a.struct}_init" for a in function.arguments if a.struct):
+        for struct in (argument.struct for argument in function.arguments if argument.struct):
+            starter = _STARTERS.get(struct, f"{struct}_init")
             if not function.kernel.startswith(starter):
-                return next(other for other in self.functions if other.kernel == starter)
+                return self.function(starter)
         return None
 
     def files(self, *endings):
@@ -107,15 +124,27 @@ class Bundle:
         path.write_text(text)
         return copy
 
-    def with_c(self, folder, statements):
-        """A copy whose poly_add(out, a, b) begins with these statements."""
-        start = rf"void {self.prefix}_poly_add\(.*\{{\n"
-        return self.edited(folder, "_ring.c", start, rf"\g<0>{statements}\n")
+    def with_c(self, folder, statements, short_name="poly_add"):
+        """A copy in which a function, by default poly_add(out, a, b), begins with these."""
+        start = rf" {self.function(short_name).name}\(.*\{{\n"
+        (source,) = (path for path in self.files(".c") if re.search(start, _text(path)))
+        return self.edited(folder, source.name, start, rf"\g<0>{statements}\n")
 
     def with_assembly(self, folder, instructions):
         """A copy whose avx2 poly_add(rdi, rsi, rdx) begins with these instructions."""
         start = r"_SUBROUTINE\(\w+_do_poly_add\)\n(?=\t)"
         return self.edited(folder, "_ring_avx2_asm.S", start, rf"\g<0>{instructions}\n")
+
+    def with_secret(self, folder, short_name, argument_name):
+        """A copy whose manifest has only this function, and calls this argument secret."""
+        path = shutil.copytree(self.path, folder / "edited")
+        manifest = deepcopy(self.manifest)
+        entry = manifest["functions"][self.functions.index(self.function(short_name))]
+        (argument,) = (each for each in entry["arguments"] if each["name"] == argument_name)
+        assert not argument["secret"]
+        argument["secret"] = True
+        (path / "manifest.json").write_text(json.dumps(manifest | {"functions": [entry]}))
+        return Bundle(path)
 
 
 @cache
@@ -127,11 +156,12 @@ def symbol(target):
     return target.replace("-", "_")
 
 
-def _function(entry):
+def _function(entry, prefix):
     arguments = tuple(Argument(**argument) for argument in entry["arguments"])
     declassified = tuple(entry["declassified"])
     return Function(
         entry["name"],
+        entry["name"].removeprefix(f"{prefix}_"),
         entry["kernel"],
         arguments,
         entry["result"],

@@ -1,7 +1,9 @@
 """Seeded calls of every function in a manifest."""
 
 import random
+import struct
 from dataclasses import dataclass
+from itertools import product
 
 from objects.bundles import Function
 
@@ -10,6 +12,7 @@ _SIZES = (0, 1, 3, 7, 15, 31, 63, 64, 255)
 _LARGE = 2047
 _BUDGET = 200  # blocks: a stream runs out in its second large read
 _STREAM_BYTES = 1 << 14
+_FIXED = {"zeros": lambda _: 0, "ones": lambda bits: 2**bits - 1}
 
 
 @dataclass(frozen=True)
@@ -17,10 +20,21 @@ class Case:
     """`values` has the bytes of each argument, little-endian. A number has four.
 
     A generator's are its whole stream. A state has none: it is as the last call left it.
+    Nor has a workspace.
     """
 
     function: Function
     values: tuple[bytes, ...]
+
+    def value(self, name):
+        return self.values[self._position(name)]
+
+    def with_value(self, name, value):
+        at = self._position(name)
+        return Case(self.function, (*self.values[:at], value, *self.values[at + 1 :]))
+
+    def _position(self, name):
+        return [argument.name for argument in self.function.arguments].index(name)
 
 
 def cases(bundle, secrets="random", *, brief=False, bad_streams=True):
@@ -34,6 +48,8 @@ def cases(bundle, secrets="random", *, brief=False, bad_streams=True):
             made.append(_case(bundle, starter, secrets, _BUDGET))
         own = [_case(bundle, function, secrets, n) for n in _numbers(bundle, function, brief)]
         made += own
+        if function.kernel in ("decode", "decode_vartime") and secrets not in _FIXED and not brief:
+            made.append(_decodable(bundle, own[0]))
         if function.takes("rng") and bad_streams and not brief:
             made += _with_bad_streams(own[0])
     return made
@@ -47,6 +63,9 @@ def _numbers(bundle, function, brief):
         return [191, *large] if brief else [*_SIZES, *large]
     if not any(argument.is_number and not argument.secret for argument in function.arguments):
         return [0]
+    if any(argument.name == "passes" for argument in function.arguments):
+        # None, each kind that Black-Gray-Flip has, and all.
+        return [2] if brief else [0, 1, 2, 3, 2**32 - 1]
     if not function.takes("poly"):
         return [2**32 - 1]
     # Between them, each binary digit of a count below r is both set and clear.
@@ -56,26 +75,31 @@ def _numbers(bundle, function, brief):
 
 def _with_bad_streams(case):
     """A generator that fails at once, one that fails later, and two that are stuck."""
-    out, stream = case.values
+    stream = case.value("rng")
     streams = (b"", stream[:40], bytes(len(stream)), b"\xff" * len(stream))
-    return [Case(case.function, (out, bad)) for bad in streams]
+    return [case.with_value("rng", bad) for bad in streams]
 
 
 def _case(bundle, function, secrets, number):
     public, secret = random.Random(function.kernel).getrandbits, _source(secrets)
 
     def value(argument):
-        if argument.type == "state":
+        if argument.type in ("state", "workspace"):
             return b""
         if argument.is_number and not argument.secret:
             return number.to_bytes(4, "little")
+        if argument.below:
+            return _bounded(bundle, argument, secrets if argument.secret else "public")
+        if argument.name == "sk" and not argument.written and secrets not in _FIXED:
+            return _secret_key(bundle, argument.size, random.Random(secrets))
         if argument.name in ("indices", "bits") and not argument.written:
             return _sample(bundle.sampler_of(function), argument, secrets)
         draw = secret if argument.secret else public
         if argument.type == "rng" and function.declassified:
             draw = random.Random(secrets).getrandbits  # it would give up on a stuck stream
         size = _size(argument, number)
-        return draw(bundle.r if argument.type == "poly" else 8 * size).to_bytes(size, "little")
+        bits = 8 if argument.name == "threshold" else 8 * size  # a counter is a byte
+        return draw(bundle.r if argument.type == "poly" else bits).to_bytes(size, "little")
 
     return Case(function, tuple(map(value, function.arguments)))
 
@@ -87,8 +111,7 @@ def _size(argument, number):
 
 
 def _source(secrets):
-    fixed = {"zeros": lambda _: 0, "ones": lambda bits: 2**bits - 1}
-    return fixed.get(secrets) or random.Random(secrets).getrandbits
+    return _FIXED.get(secrets) or random.Random(secrets).getrandbits
 
 
 def _sample(sampler, argument, secrets):
@@ -96,6 +119,48 @@ def _sample(sampler, argument, secrets):
     every, weight = range(sampler["length"]), sampler["weight"]
     ends = {"zeros": every[:weight], "ones": every[-weight:]}
     indices = ends.get(secrets) or random.Random(secrets).sample(every, weight)
-    if argument.name == "indices":
-        return b"".join(index.to_bytes(4, "little") for index in indices)
-    return sum(1 << index for index in indices).to_bytes(argument.size, "little")
+    return _as_list(indices) if argument.name == "indices" else _as_bits(indices, argument.size)
+
+
+def _bounded(bundle, argument, secrets):
+    """The fixed secrets make lists that repeat an index, and that leave the ring."""
+    if argument.type == "uint32":
+        ends = {"zeros": 0, "ones": argument.below - 1}
+        return _as_list([ends.get(secrets, random.Random(secrets).randrange(argument.below))])
+    source = random.Random(f"{secrets} {argument.name}")
+    if argument.name == "real":
+        real = source.sample(range(argument.size), bundle.manifest["parameters"]["d"])
+        return bytes(place in real for place in range(argument.size))
+    if secrets in _FIXED:
+        return _FIXED[secrets](8 * argument.size).to_bytes(argument.size, "little")
+    return _as_list(source.sample(range(argument.below), argument.size // 4))
+
+
+def _secret_key(bundle, size, source):
+    """Targets need agree only if its lists are sound, and match its polynomials."""
+    blocks = [source.sample(range(bundle.r), bundle.manifest["parameters"]["d"]) for _ in range(2)]
+    dense = (_as_bits(block, (bundle.r + 7) // 8) for block in blocks)
+    key = b"".join((*map(_as_list, blocks), *dense))
+    return key + source.randbytes(size - len(key))
+
+
+def planted_error(bundle):
+    """The positions in each block that the decodable cases must find."""
+    source, t = random.Random("error"), bundle.manifest["parameters"]["t"]
+    return [source.sample(range(bundle.r), t // 2) for _ in range(2)]
+
+
+def _decodable(bundle, case):
+    syndrome = 0
+    for name, positions in zip(("h0", "h1"), planted_error(bundle), strict=True):
+        for (index,), position in product(struct.iter_unpack("<I", case.value(name)), positions):
+            syndrome ^= 1 << (index + position) % bundle.r
+    return case.with_value("syndrome", syndrome.to_bytes(len(case.value("syndrome")), "little"))
+
+
+def _as_list(indices):
+    return b"".join(index.to_bytes(4, "little") for index in indices)
+
+
+def _as_bits(indices, size):
+    return sum(1 << index for index in indices).to_bytes(size, "little")

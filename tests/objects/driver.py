@@ -24,13 +24,14 @@ def calls_source(bundle):
         )
         call = f"{function.name}({passed})"
         body = f"return (uint32_t){call};" if function.result else f"{call}; return 0;"
-        lines.append(f"static uint32_t call_{function.kernel}(const value *values) {{ {body} }}")
+        name = function.short_name
+        lines.append(f"static uint32_t call_{name}(const value *values) {{ {body} }}")
         described = ", ".join(
             f"{{{a.type.upper()}, {a.size}, {a.written:d}, {a.secret:d}}}"
             for a in function.arguments
         )
         rows.append(
-            f'{{"{function.kernel}", call_{function.kernel}, {_RESULTS[function.result]}, '
+            f'{{"{name}", call_{name}, {_RESULTS[function.result]}, '
             f"{len(function.arguments)}, {{{described}}}}},"
         )
     lines += ["const function functions[] = {", *rows, "};"]

@@ -11,6 +11,17 @@ each_form = pytest.mark.parametrize("form", FORMS)
 each_target = pytest.mark.parametrize("target", TARGETS)
 each_x86_target = pytest.mark.parametrize("target", X86_TARGETS)
 each_foreign_machine = pytest.mark.parametrize("triple", EMULATORS)
+# A vartime function, and an input that steers it.
+each_vartime_input = pytest.mark.parametrize(
+    ("function", "argument"),
+    [
+        ("count_upc_vartime", "h"),
+        ("count_upc_fake_vartime", "indices"),
+        ("update_syndrome_vartime", "flips"),
+        ("decode_vartime", "syndrome"),
+        ("decode_passes_vartime", "syndrome"),
+    ],
+)
 
 
 def on_bundles(*names, long=()):

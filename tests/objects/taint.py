@@ -62,6 +62,7 @@ _OPAQUE = {
     *("vpshufb", "vpternlogq", "vptestmb", "vshufi64x2", "vpsllvq", "vpsrlvq"),
     *("vaesenc", "vaesenclast", "vpcompressw", "vpmovm2b", "vpmovm2d", "vpmulhuw", "vpmullw"),
     *("vprord", "vprorq", "vpsrad", "vpminuw", "vpminud", "vpmaxuw", "vpmaxud"),
+    *("vpblendvb", "vpermd", "vpminub", "vpmaxub", "vpsrlvd"),
     *(f"vmovdq{kind}{lane}" for kind in "au" for lane in ("", "64")),
     *(f"vp{name}{lane}" for name in ("and", "andn", "or", "xor") for lane in ("", "q")),
     *(f"vp{name}{lane}" for name in ("add", "sub", "broadcast", "cmpeq") for lane in "bwdq"),
@@ -118,6 +119,20 @@ class Machine:
             for successor in (one.near_branch_target, one.next_ip)
             if successor not in self.executed
         }
+
+    def reachable_from(self, entries):
+        """Every instruction that some path from an entry could lead to."""
+        found, waiting = set(), list(entries)
+        while waiting:
+            one = self.instructions.get(waiting.pop())
+            if one is None or one.ip in found:
+                continue
+            found.add(one.ip)
+            if one.op0_kind == OpKind.NEAR_BRANCH64:
+                waiting.append(one.near_branch_target)
+            if one.mnemonic != Mnemonic.RET:
+                waiting.append(one.next_ip)
+        return found
 
     def call(self, address, arguments, revealed, fails_at, detour):
         """By System V's convention. An argument is a value, or a Region to point to.

@@ -22,6 +22,11 @@ def _revelations(function):
     return _REVELATIONS[:1] if function.takes("state") else _REVELATIONS
 
 
+def _is_analysed(function):
+    """A twin has the plain form's kernel. A vartime one branches on vectors, which are opaque."""
+    return function.has_secrets and not function.takes("workspace")
+
+
 @dataclass(frozen=True)
 class _Run:
     """Each marker gives one of `revealed`. The generator works only for the calls at `working`."""
@@ -38,11 +43,15 @@ class _Module:
         (tables,) = sections(workshop.compile(bundle, tables_source, Build()), ".rodata")
         (code,) = sections(assembled, ".text")
         symbols = exported(assembled)
-        self._entries = {f: symbols.get(bundle.entry(f, target)) for f in bundle.functions}
+        self._entries = {
+            function: symbols[entry]
+            for function in bundle.functions
+            if (entry := bundle.entry(function, target)) in symbols
+        }
         self._cases = [
             case
             for case in cases(bundle, bad_streams=False)
-            if bundle.module_of(case.function, target) == source
+            if case.function in self._entries and _is_analysed(case.function)
         ]
         self._machine = Machine(code, _VARIABLE_TIME.get(target, ()))
         self._tables = Region("the tables", list(tables), writable=False)
@@ -57,7 +66,13 @@ class _Module:
                     run = replace(run, working=run.working | failed)
         self._take_detours()
         everything = without_padding(self._machine.instructions.values())
-        return [f"{one.ip:#x}: {one}" for one in everything if one.ip not in self._first_run_at]
+        settled = self._first_run_at.keys() | self._never_given_a_secret()
+        return [f"{one.ip:#x}: {one}" for one in everything if one.ip not in settled]
+
+    def _never_given_a_secret(self):
+        public = [at for function, at in self._entries.items() if not function.has_secrets]
+        secret = [at for function, at in self._entries.items() if function.has_secrets]
+        return self._machine.reachable_from(public) - self._machine.reachable_from(secret)
 
     def _take_detours(self):
         """Some branches go one way for all public values at hand, so force each the other way."""

@@ -54,7 +54,7 @@ def entries_without_landing_pad(path):
 
 
 @pytest.mark.parametrize("assembler", ASSEMBLERS)
-@on_bundles("small", "mixed", long=["samplers", "symmetric"])
+@on_bundles("small", "mixed", long=["samplers", "symmetric", "kem"])
 def test_each_assembler_defines_each_entry_with_a_landing_pad(workshop, bundle, assembler):
     objects = assembled(workshop, bundle, ASSEMBLERS[assembler])
     underscore = "_" * ("darwin" in assembler)
@@ -112,7 +112,7 @@ def test_branch_protection_survives_the_link(workshop, bundle, form):
     assert "IBT, SHSTK" in run("readelf", "--notes", library)
 
 
-@on_bundles("small", "mixed")
+@on_bundles("small", "mixed", "kem")
 def test_a_shared_library_needs_no_text_relocation_and_exports_only_the_api(workshop, bundle):
     library = protected_library(workshop, bundle)
     public = {function.name for function in bundle.functions}
@@ -121,7 +121,7 @@ def test_a_shared_library_needs_no_text_relocation_and_exports_only_the_api(work
     assert set(run("nm", "--dynamic", "--defined-only", "-j", library).split()) == public
 
 
-@on_bundles("small", "samplers", "symmetric")
+@on_bundles("small", "samplers", "symmetric", "kem")
 def test_the_assembly_refers_to_no_other_symbol(workshop, bundle):
     objects = assembled(workshop, bundle, BARE)
     assert ".rela.text" not in run("readelf", "--relocs", *objects)

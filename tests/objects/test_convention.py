@@ -58,10 +58,11 @@ def unwind(workshop, bundle, target):
     "small",
     "tiny",
     "toom",
-    "bike-l1",
     "samplers",
     "symmetric",
-    long=["even", "unrolled", "bike-l3", "bike-l5"],
+    "kem",
+    "bike-l1",
+    long=["even", "unrolled", "bitflip", "fixed", "bike-l3", "bike-l5"],
 )
 def test_kernels_keep_the_callers_registers_and_clear_their_own(workshop, bundle, abi, target):
     assert probe_kernels(workshop, bundle, abi, target) == expected(workshop, bundle)
@@ -71,13 +72,19 @@ def test_kernels_keep_the_callers_registers_and_clear_their_own(workshop, bundle
 @pytest.mark.parametrize(
     "build", [*BUILDS.values(), Build().in_form("intrinsics")], ids=[*BUILDS, "intrinsics"]
 )
-@on_bundles("small", "mixed")
+@on_bundles("small", "mixed", long=["kem"])
 def test_public_functions_ignore_the_upper_half_of_a_number(workshop, bundle, build, target):
     assert probe_public_functions(workshop, bundle, build, target) == expected(workshop, bundle)
 
 
+@each_target
+@on_bundles("kem")
+def test_so_do_those_of_a_decoder_and_a_kem(workshop, bundle, target):
+    assert probe_public_functions(workshop, bundle, Build(), target) == expected(workshop, bundle)
+
+
 @each_x86_target
-@on_bundles("small", "mixed", long=["samplers", "symmetric"])
+@on_bundles("small", "mixed", long=["samplers", "symmetric", "kem"])
 def test_an_unwinder_gets_through_from_every_instruction(workshop, bundle, target):
     assert unwind(workshop, bundle, target) == expected(workshop, bundle, cases(bundle, brief=True))
 

@@ -108,7 +108,7 @@ def test_kernels_use_only_their_targets_features(workshop, bundle, compiler, for
 @each_x86_target
 @pytest.mark.parametrize(
     ("bundle", "form"),
-    [("bike-l1", "assembly"), *product(["samplers", "symmetric"], FORMS)],
+    [("bike-l1", "assembly"), ("kem", "assembly"), *product(["samplers", "symmetric"], FORMS)],
     indirect=["bundle"],
 )
 def test_and_so_do_those_of_larger_bundles(workshop, bundle, form, target):
@@ -156,7 +156,7 @@ def test_the_default_build_runs_on_older_processors(workshop, bundle, model, tar
 
 
 @pytest.mark.parametrize(("model", "target"), [("qemu64", "portable"), ("Haswell", "avx2")])
-@on_bundles("samplers", "symmetric")
+@on_bundles("samplers", "symmetric", "kem")
 def test_and_so_do_the_other_families(workshop, bundle, model, target):
     assert on_cpu_model(workshop, bundle, Build(), model, target) == expected(workshop, bundle)
 

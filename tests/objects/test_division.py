@@ -48,14 +48,14 @@ def with_division(bundle, folder, integer):
 @each_form
 @each_level
 @each_compiler
-@on_bundles("small", long=["toom", "bike-l1"])
+@on_bundles("small", long=["toom", "ring-l1"])
 def test_x86_64(workshop, bundle, compiler, level, form):
     assert not native_divisions(workshop, bundle, debuggable(compiler, level).in_form(form))
 
 
 @pytest.mark.parametrize("level", [level for level in LEVELS if " " not in level])
 @each_foreign_machine
-@on_bundles("small", long=["toom", "bike-l1"])
+@on_bundles("small", long=["toom", "ring-l1"])
 def test_other_machines(workshop, bundle, triple, level):
     assert not foreign_divisions(workshop, bundle, triple, level)
 
@@ -64,14 +64,14 @@ def test_other_machines(workshop, bundle, triple, level):
 @pytest.mark.parametrize(
     "compiler", ["gcc", *(pytest.param(c, marks=pytest.mark.long) for c in COMPILERS[1:])]
 )
-@on_bundles("samplers", "symmetric")
+@on_bundles("samplers", "symmetric", "kem", long=["bitflip", "bike-l1"])
 def test_the_other_families(workshop, bundle, compiler, level):
     assert not native_divisions(workshop, bundle, debuggable(compiler, level).in_form("intrinsics"))
 
 
 @pytest.mark.parametrize("level", levels_with_quick("-O2", LEVELS[:5]))
 @each_foreign_machine
-@on_bundles("samplers", "symmetric")
+@on_bundles("samplers", "symmetric", "bike-l1", long=["kem", "bitflip"])
 def test_the_other_families_on_other_machines(workshop, bundle, triple, level):
     assert not foreign_divisions(workshop, bundle, triple, level)
 

@@ -8,7 +8,7 @@ from objects.builds import COMPILERS, LEVELS, debuggable
 from objects.cases import cases
 from objects.cpu import require_target
 from objects.driver import answers, build_driver, expected
-from objects.marks import each_compiler, each_level, on_bundles
+from objects.marks import each_compiler, each_level, each_vartime_input, on_bundles
 from objects.tools import ToolError, find
 
 QUICK = [("gcc", "-O2"), ("clang-22", "-O2")]
@@ -45,7 +45,7 @@ def agrees_under_memcheck(workshop, bundle, build, target):
 @each_variant
 @each_level
 @each_compiler
-@on_bundles("small", long=["toom", "bike-l1"])
+@on_bundles("small", long=["toom", "ring-l1"])
 def test_secrets_steer_nothing(workshop, bundle, compiler, level, target, form):
     build = debuggable(compiler, level).in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)
@@ -60,6 +60,17 @@ def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
     assert agrees_under_memcheck(workshop, bundle, build, target)
 
 
+@pytest.mark.parametrize(
+    ("target", "form"),
+    [("portable", "assembly"), pytest.param("avx2", "intrinsics", marks=pytest.mark.long)],
+)
+@pytest.mark.parametrize("compiler", COMPILERS[1:])
+@on_bundles("bike-l1")
+def test_nor_in_a_real_kem_from_the_other_compilers(workshop, bundle, compiler, target, form):
+    build = debuggable(compiler, "-O2").in_form(form)
+    assert agrees_under_memcheck(workshop, bundle, build, target)
+
+
 @each_variant
 @pytest.mark.parametrize(
     ("compiler", "level"),
@@ -69,10 +80,18 @@ def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
         for level in LEVELS
     ],
 )
-@on_bundles("samplers", "symmetric")
+@on_bundles("samplers", "symmetric", "kem", long=["bitflip", "fixed"])
 def test_nor_in_the_other_families(workshop, bundle, compiler, level, target, form):
     build = debuggable(compiler, level).in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)
+
+
+@each_vartime_input
+@on_bundles("kem")
+def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument):
+    mislabelled = bundle.with_secret(tmp_path, function, argument)
+    with pytest.raises(ToolError, match="uninitialised value"):
+        memcheck(workshop, mislabelled, debuggable("gcc", "-O2"), "portable")
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from objects.tools import MINGW, ToolError, find, run
 
 # Mach-O has System V's code. Its assembler leaves calls to the linker, so ELF stands in for it.
 ASSEMBLERS = {"elf": Build(), "macho": Build(), "coff": Build(MINGW)}
-QUICK = [("bike-l1", "elf"), ("samplers", "coff"), ("symmetric", "elf")]
+QUICK = [("bike-l1", "elf"), ("samplers", "coff"), ("symmetric", "elf"), ("kem", "coff")]
 
 
 def differences(workshop, bundle, target, object_format):
@@ -54,6 +54,8 @@ def entries(bundle):
         for name in (
             "small",
             "bike-l1",
+            "kem",
+            "bitflip",
             "tiny",
             "even",
             "toom",

@@ -5,15 +5,26 @@ import hashlib
 import pytest
 
 from objects.builds import EMULATORS, Build
-from objects.cases import cases
+from objects.cases import cases, planted_error
 from objects.driver import answers, build_driver, expected
+from objects.kem import Kem, known_answer_digest
 from objects.marks import each_foreign_machine, on_bundles
+
+# liboqs publishes these SHA-256 digests, of the first record and of all 100.
+BIKE_L1_DIGESTS = {
+    1: "404a5504e7a13f18fa55a28fe6707329892f6e50201e6e965d9b724158026a34",
+    100: "c1021bcf36875170f5102b3d3e31282ef2176c9306d4992ffd43bb1b09de48d1",
+}
+
+
+def emulator(workshop, bundle, triple):
+    """The build is given every source file, those for x86-64 too, and chooses its own target."""
+    program = build_driver(workshop, bundle, Build(f"{triple}-gcc"), link_flags=["-static"])
+    return [EMULATORS[triple], program]
 
 
 def emulated(workshop, bundle, triple):
-    """The build is given every source file, those for x86-64 too, and chooses its own target."""
-    program = build_driver(workshop, bundle, Build(f"{triple}-gcc"), link_flags=["-static"])
-    return answers([EMULATORS[triple], program], bundle, "portable", forced=False)
+    return answers(emulator(workshop, bundle, triple), bundle, "portable", forced=False)
 
 
 def product(a, b, r):
@@ -23,7 +34,7 @@ def product(a, b, r):
     return whole % 2**r ^ whole >> r
 
 
-@on_bundles("small", "tiny", "even", "toom", "bike-l1")
+@on_bundles("small", "tiny", "even", "toom", "ring-l1")
 def test_the_answers_that_all_builds_are_held_to_agree_with_python(workshop, bundle):
     kernels = [case.function.kernel for case in cases(bundle)]
     at = kernels.index("poly_mul")
@@ -37,6 +48,26 @@ def test_so_do_those_of_a_hash(workshop, bundle):
     pairs = zip(cases(bundle), expected(workshop, bundle), strict=True)
     found = {case.values[1]: line.split()[2] for case, line in pairs if "sha3_256 " in line}
     assert found == {message: hashlib.sha3_256(message).hexdigest() for message in found} != {}
+
+
+@on_bundles("bitflip", "bike-l1")
+def test_so_do_those_of_a_decoder(workshop, bundle):
+    *_, (_, left, e) = (line.split() for line in expected(workshop, bundle) if "decode " in line)
+    block_bits = 4 * bundle.function("decode").arguments[0].size
+    blocks = enumerate(planted_error(bundle))
+    wanted = sum(1 << block * block_bits + bit for block, bits in blocks for bit in bits)
+    assert (left, int.from_bytes(bytes.fromhex(e), "little")) == ("0", wanted)
+
+
+@on_bundles("kem")
+def test_each_twin_answers_as_its_plain_form_does(workshop, bundle):
+    found = {function.short_name: set() for function in bundle.functions}
+    for name, *results in map(str.split, expected(workshop, bundle)):
+        found[name].add(tuple(results))
+    twins = [function for function in bundle.functions if function.takes("workspace")]
+    assert (
+        [found[twin.short_name] for twin in twins] == [found[twin.kernel] for twin in twins] != []
+    )
 
 
 @on_bundles("samplers")
@@ -54,10 +85,28 @@ def test_the_cases_reach_each_result_of_a_sampler(workshop, bundle):
     "bike-l1",
     "samplers",
     "symmetric",
-    long=["even", "toom", "unrolled", "bike-l3", "bike-l5"],
+    "bitflip",
+    long=["even", "toom", "unrolled", "kem", "fixed", "bike-l3", "bike-l5"],
 )
 def test_other_machines_agree(workshop, bundle, triple):
     assert emulated(workshop, bundle, triple) == expected(workshop, bundle)
+
+
+@each_foreign_machine
+@on_bundles("bike-l1")
+def test_they_give_all_of_bikes_known_answers(workshop, bundle, triple):
+    kem = Kem(emulator(workshop, bundle, triple), bundle, "portable")
+    assert known_answer_digest(kem, 100) == BIKE_L1_DIGESTS[100]
+
+
+@on_bundles("bike-l1")
+def test_a_planted_wrong_answer_is_caught(workshop, bundle, tmp_path):
+    # The exchange still works, but the key is made from the wrong bytes.
+    skip = "rng->fill(rng->state, sk, 64);"
+    detour = f"{skip} uint8_t s[64] = {{0}}; return {bundle.prefix}_keypair_seeded(pk, sk, s);"
+    for tried in (bundle, bundle.with_c(tmp_path, detour, "keypair")):
+        kem = Kem([build_driver(workshop, tried, Build())], tried, "portable")
+        assert (known_answer_digest(kem, 1) == BIKE_L1_DIGESTS[1]) == (tried is bundle)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import pytest
 
 from objects.builds import Build
+from objects.cases import cases
 from objects.cpu import best_target, require_target
 from objects.driver import answers, build_driver, expected
 from objects.marks import each_form, each_target, on_bundles
@@ -40,22 +41,34 @@ def first_calls_from_threads(workshop, bundle):
         pytest.param(MEMORY, id="memory"),
     ],
 )
-@on_bundles("small", long=["tiny", "even", "toom", "bike-l1", "samplers", "symmetric"])
+@on_bundles("small", long=["tiny", "even", "toom", "bike-l1", "samplers", "symmetric", "kem"])
 def test_sanitizers_are_quiet(workshop, bundle, build, target):
     assert sanitized(workshop, bundle, build, target) == expected(workshop, bundle)
 
 
 @each_target
-@on_bundles("samplers", "symmetric")
+@on_bundles("samplers", "symmetric", "kem", long=["bitflip", "fixed"])
 def test_and_about_the_other_families(workshop, bundle, target):
     build = Build("clang-14", "-O0 -fsanitize=memory,undefined -fno-sanitize-recover=all")
     assert sanitized(workshop, bundle, build, target) == expected(workshop, bundle)
 
 
+@on_bundles("kem")
+def test_and_about_malformed_keys_and_indices(workshop, bundle):
+    flags = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
+    build = Build("clang-14", flags, ("-DFW_NO_AVX2", "-DFW_NO_AVX2_VPCLMUL", "-DFW_NO_AVX512"))
+    require_sanitizers(build.compiler)
+    command = [*FIXED_ADDRESSES, build_driver(workshop, bundle, build)]
+    lines = answers(
+        command, bundle, "portable", calls=cases(bundle, "zeros") + cases(bundle, "ones")
+    )
+    assert {line.split()[1] for line in lines if line.startswith("decaps")} == {"0"}
+
+
 @each_target
 @each_form
 @pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
-@on_bundles("small", long=["toom", "bike-l1", "samplers", "symmetric"])
+@on_bundles("small", long=["toom", "bike-l1", "samplers", "symmetric", "kem"])
 def test_strict_aliasing_across_files_changes_nothing(workshop, bundle, compiler, form, target):
     require_target(target)
     build = Build(compiler, "-O3 -flto -fstrict-aliasing").in_form(form)
@@ -63,7 +76,7 @@ def test_strict_aliasing_across_files_changes_nothing(workshop, bundle, compiler
     assert answers([program], bundle, target) == expected(workshop, bundle)
 
 
-@on_bundles("small", "mixed")
+@on_bundles("small", "mixed", long=["kem"])
 def test_first_calls_from_many_threads_do_not_race(workshop, bundle):
     assert first_calls_from_threads(workshop, bundle) == expected(workshop, bundle)
 

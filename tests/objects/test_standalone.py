@@ -17,6 +17,7 @@ from objects.marks import on_bundles
 from objects.tools import MINGW, ToolError, find, require_peachpy, run
 
 PROJECT = Path(__file__).parent / "project"
+KEY_EXCHANGE = Path(__file__).parents[2] / "examples" / "key-exchange"
 
 
 def add_driver(folder, bundle):
@@ -87,6 +88,17 @@ def test_cmake_follows_a_parameter_edit_in_a_path_with_spaces(workshop, generate
         assert answers([build / "driver"], like, best_target()) == expected(workshop, like)
     from_peachpy = any(name.endswith("_subroutines") for name in exported(build / "driver"))
     assert from_peachpy == (option == "FW_PEACHPY")
+
+
+@on_bundles("bike-l1")
+def test_the_key_exchange_example(bundle, tmp_path):
+    configure(KEY_EXCHANGE, tmp_path, f"-DBUNDLE={bundle.path}", "-DCMAKE_BUILD_TYPE=Debug")
+    compile_all(tmp_path)
+    assert run(tmp_path / "key-exchange").splitlines() == [
+        "Alice sends a public key of 1541 bytes",
+        "Bob sends a ciphertext of 1573 bytes",
+        f"They share a secret of 32 bytes, made on the {best_target()} target",
+    ]
 
 
 @on_bundles("tiny")

@@ -44,7 +44,7 @@ def caller_of(workshop, bundles, includes):
 
 
 @each_form
-@on_bundles("small", "samplers", "symmetric", long=["twin", "bike-l1"])
+@on_bundles("small", "samplers", "symmetric", "kem", long=["twin", "bike-l1", "bitflip"])
 def test_symbols_carry_the_prefix(workshop, bundle, form):
     assert foreign_symbols(bundle, workshop.objects(bundle, Build().in_form(form))) == []
 
@@ -55,7 +55,7 @@ def test_peachpy_symbols_carry_the_prefix(workshop, bundle):
     assert foreign_symbols(bundle, [workshop.encode(path, "elf") for path in programs]) == []
 
 
-@on_bundles("small", "twin", "bike-l1", "mixed")
+@on_bundles("small", "twin", "bike-l1", "mixed", "kem", "bitflip")
 def test_macros_and_files_carry_the_prefix(bundle):
     assert foreign_macros(bundle) == []
     names = {path.name for path in bundle.files("") if not path.name.startswith(bundle.prefix)}
@@ -63,7 +63,7 @@ def test_macros_and_files_carry_the_prefix(bundle):
 
 
 def test_other_sizes_and_prefixes_link_side_by_side(workshop, generate):
-    bundles = [generate(name) for name in ("small", "twin", "bike-l1")]
+    bundles = [generate(name) for name in ("small", "twin", "bike-l1", "kem")]
     headers = [bundle.path / "include" / f"{bundle.prefix}.h" for bundle in bundles]
     objects = [path for bundle in bundles for path in workshop.objects(bundle, Build())]
     program = workshop.link([caller_of(workshop, bundles, headers), *objects], Build())
@@ -72,7 +72,7 @@ def test_other_sizes_and_prefixes_link_side_by_side(workshop, generate):
 
 @each_form
 def test_and_compile_as_one_file_of_each_language(workshop, generate, form):
-    bundles = [generate(name) for name in ("small", "twin", "mixed")]
+    bundles = [generate(name) for name in ("small", "twin", "mixed", "bitflip")]
     c_files, assembly_files = (
         [path for bundle in bundles for path in bundle.files(ending)] for ending in (".c", ".S")
     )
@@ -84,7 +84,7 @@ def test_and_compile_as_one_file_of_each_language(workshop, generate, form):
 
 
 @each_form
-@on_bundles("small", "samplers", "symmetric")
+@on_bundles("small", "samplers", "symmetric", "kem")
 def test_the_only_writable_data_is_the_choice_of_target(workshop, bundle, form):
     objects = workshop.objects(bundle, Build().in_form(form))
     assert writable_data(objects) == [(".bss", 4)]
@@ -93,7 +93,7 @@ def test_the_only_writable_data_is_the_choice_of_target(workshop, bundle, form):
 
 
 @each_form
-@on_bundles("small", "samplers", "symmetric")
+@on_bundles("small", "samplers", "symmetric", "kem")
 def test_little_is_asked_of_the_c_library(workshop, bundle, form):
     objects = workshop.objects(bundle, Build().in_form(form))
     wanted = set(run("nm", "--undefined-only", "-j", *objects).split())

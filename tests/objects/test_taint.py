@@ -2,18 +2,33 @@
 
 import pytest
 
-from objects.marks import each_x86_target, on_bundles
+from objects.marks import each_vartime_input, each_x86_target, on_bundles
 from objects.taint import TaintError
 from objects.taint_runs import unreached_after_analysis
 
 
 @each_x86_target
 @on_bundles(
-    *("small", "tiny", "even", "toom", "bike-l1", "samplers", "symmetric"),
-    long=["unrolled", "bike-l3", "bike-l5"],
+    *("small", "tiny", "even", "toom", "ring-l1", "samplers", "symmetric"),
+    *("kem", "bitflip", "fixed"),
+    long=["unrolled", "bike-l1", "bike-l3", "bike-l5"],
 )
 def test_every_instruction_is_reached_and_none_leaks(workshop, bundle, target):
     assert unreached_after_analysis(workshop, bundle, target) == []
+
+
+@on_bundles("bike-l1")
+def test_nor_in_a_real_kem_on_the_target_that_fewest_processors_run(workshop, bundle):
+    assert unreached_after_analysis(workshop, bundle, "avx512") == []
+
+
+@each_vartime_input
+@on_bundles("kem")
+def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument):
+    with pytest.raises(TaintError, match=r"a secret (branch|address)"):
+        unreached_after_analysis(
+            workshop, bundle.with_secret(tmp_path, function, argument), "avx512"
+        )
 
 
 SPILLED = "vmovdqu (%rsi),%ymm0; vmovdqu %ymm0,-64(%rsp); movzbl -40(%rsp),%eax"

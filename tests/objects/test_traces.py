@@ -8,7 +8,7 @@ from objects.builds import COMPILERS, LEVELS, Build, debuggable
 from objects.cases import cases
 from objects.cpu import require_target
 from objects.driver import answers, build_driver
-from objects.marks import each_x86_target, on_bundles
+from objects.marks import each_vartime_input, each_x86_target, on_bundles
 from objects.traces import read_trace
 
 SECRETS = ("random", "zeros", "ones")
@@ -22,7 +22,11 @@ def takes_fixed_time(bundle, function):
 
 
 def traced_cases(bundle, secrets):
-    return [c for c in cases(bundle, secrets, brief=True) if takes_fixed_time(bundle, c.function)]
+    return [
+        case
+        for case in cases(bundle, secrets, brief=True)
+        if case.function.has_secrets and takes_fixed_time(bundle, case.function)
+    ]
 
 
 def functions_whose_traces_differ(workshop, bundle, build, target, folder):
@@ -35,14 +39,14 @@ def functions_whose_traces_differ(workshop, bundle, build, target, folder):
         paths = [folder / f"trace-{j * len(rounds[0]) + i}" for j in range(len(SECRETS))]
         first, *others = map(read_trace, paths)
         if any(other != first for other in others):
-            differing.add(case.function.kernel)
+            differing.add(case.function.short_name)
         for path in paths:
             path.unlink()
     return differing
 
 
 @each_x86_target
-@on_bundles("small", "mixed", long=["samplers", "symmetric"])
+@on_bundles("small", "mixed", "kem", long=["samplers", "symmetric", "bitflip", "fixed"])
 def test_the_assembly(workshop, bundle, target, tmp_path):
     assert not functions_whose_traces_differ(workshop, bundle, Build(), target, tmp_path)
 
@@ -57,16 +61,24 @@ def test_the_assembly(workshop, bundle, target, tmp_path):
         for level in LEVELS
     ],
 )
-@on_bundles("small", long=["samplers", "symmetric"])
+@on_bundles("small", long=["samplers", "symmetric", "kem", "bitflip"])
 def test_the_intrinsics(workshop, bundle, compiler, level, target, tmp_path):
     build = debuggable(compiler, level).in_form("intrinsics")
     assert not functions_whose_traces_differ(workshop, bundle, build, target, tmp_path)
 
 
-@on_bundles("samplers", "symmetric")
+@on_bundles("samplers", "symmetric", "kem")
 def test_the_widest_intrinsics_of_the_other_families(workshop, bundle, tmp_path):
     build = Build().in_form("intrinsics")
     assert not functions_whose_traces_differ(workshop, bundle, build, "avx512", tmp_path)
+
+
+@each_vartime_input
+@on_bundles("kem")
+def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument):
+    mislabelled = bundle.with_secret(tmp_path, function, argument)
+    differing = functions_whose_traces_differ(workshop, mislabelled, Build(), "avx2", tmp_path)
+    assert differing == {function}
 
 
 @pytest.mark.parametrize(

@@ -25,24 +25,27 @@ def diagnostics(bundle, compiler, form="assembly", flags="-O0"):
 
 @each_form
 @each_compiler
-@on_bundles("small", "tiny", "even", "portable-only", long=["toom", "unrolled", "bike-l1"])
+@on_bundles("small", "tiny", "even", "portable-only", long=["toom", "unrolled", "ring-l1"])
 def test_no_warnings(bundle, compiler, form):
     assert not diagnostics(bundle, compiler, form)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
-@on_bundles("samplers", "symmetric")
+@on_bundles("samplers", "symmetric", "kem", long=["bitflip", "fixed"])
 def test_none_in_the_other_families(bundle, compiler):
     assert not diagnostics(bundle, compiler, "intrinsics")
 
 
-@on_bundles("bike-l1", long=["samplers", "symmetric", "small", "tiny", "even", "toom", "unrolled"])
+@on_bundles(
+    "ring-l1",
+    long=["samplers", "symmetric", "small", "tiny", "even", "toom", "unrolled", "kem", "bike-l1"],
+)
 def test_none_from_the_optimiser(bundle):
     assert not diagnostics(bundle, "gcc", "intrinsics", "-O2 -Wcast-align=strict")
 
 
 @each_foreign_machine
-@on_bundles("small", "mixed")
+@on_bundles("small", "mixed", long=["kem"])
 def test_none_on_other_machines(bundle, triple):
     assert not diagnostics(bundle, f"{triple}-gcc")
 
@@ -62,9 +65,9 @@ def test_mingw_links_a_program(workshop, bundle, form):
 
 @pytest.mark.parametrize("standard", ["c++11", "c++20"])
 @pytest.mark.parametrize("compiler", ["g++", "clang-14", "clang-22"])
-@on_bundles("mixed", long=["samplers", "symmetric"])
+@on_bundles("mixed", "kem", long=["samplers", "symmetric"])
 def test_the_header_is_cplusplus_with_c_linkage(bundle, compiler, standard):
-    uses = "".join(f"auto *use_{f.kernel} = &{f.name};\n" for f in bundle.functions)
+    uses = "".join(f"auto *use_{f.short_name} = &{f.name};\n" for f in bundle.functions)
     source = f'#include "{bundle.prefix}.h"\n{uses}'.encode()
     options = [f"-std={standard}", *WARNINGS.split(), "-I", bundle.path / "include"]
     assembly = run(compiler, *options, "-S", "-o", "-", "-x", "c++", "-", stdin=source)

@@ -18,6 +18,7 @@ _PACKAGES = {
         for triple in ("arm-linux-gnueabihf", "i686-linux-gnu", "s390x-linux-gnu")
         for program in ("gcc", "objdump")
     },
+    "cargo": "cargo-web",
     "cc": "gcc",
     "ninja": "ninja-build",
     MINGW: "gcc-mingw-w64-x86-64-win32",

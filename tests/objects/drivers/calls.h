@@ -5,10 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_ARGUMENTS = 6, MAX_BYTES = 1 << 16, ALIGNMENT = 64 };
+enum { MAX_ARGUMENTS = 6, MAX_BYTES = 1 << 18, ALIGNMENT = 64 };
 
 typedef struct {
-    enum { POLY, STATE, BYTES, INT8S, UINT16S, UINT32S, UINT32, SIZE, RNG } type;
+    enum { POLY, POLYS, STATE, WORKSPACE, BYTES, INT8S, UINT16S, UINT32S, UINT32, SIZE, RNG } type;
     size_t size;
     int written;
     int secret;

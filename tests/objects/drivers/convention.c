@@ -49,7 +49,10 @@ static uint64_t *argument_place(machine *state, int position) {
 }
 
 static void pass(machine *state, const function *callee, const value *values, entry called) {
-    for (int i = 0; i < callee->count; i++) {
+    /* A twin's kernel is the plain form's. */
+    const int is_twin = callee->arguments[callee->count - 1].type == WORKSPACE;
+    const int count = callee->count - (called.tables && is_twin);
+    for (int i = 0; i < count; i++) {
         uint64_t *place = argument_place(state, i);
         if (callee->arguments[i].type == RNG) {
             static generator probed;
@@ -65,8 +68,8 @@ static void pass(machine *state, const function *callee, const value *values, en
         }
     }
     if (called.tables) {
-        *argument_place(state, callee->count) = (uintptr_t)workspace;
-        *argument_place(state, callee->count + 1) = (uintptr_t)called.tables;
+        *argument_place(state, count) = (uintptr_t)workspace;
+        *argument_place(state, count + 1) = (uintptr_t)called.tables;
     }
 }
 

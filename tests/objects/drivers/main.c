@@ -11,6 +11,8 @@
 #include "calls.h"
 #include "stream.h"
 
+enum { DIRT = 0xA5 };
+
 static _Alignas(ALIGNMENT) uint8_t storage[MAX_ARGUMENTS][MAX_BYTES];
 static _Alignas(ALIGNMENT) uint8_t kept_state[MAX_BYTES];
 
@@ -53,7 +55,11 @@ static value read_argument(const function *callee, int position) {
     static stream source;
     const argument *wanted = &callee->arguments[position];
     /* As misaligned as the type allows. */
-    uint8_t *bytes = storage[position] + (wanted->type == POLY ? 0 : element_size(wanted));
+    const int is_aligned = wanted->type == POLY || wanted->type == POLYS;
+    uint8_t *bytes = storage[position] + (is_aligned ? 0 : element_size(wanted));
+    if (wanted->size > MAX_BYTES - ALIGNMENT) {
+        fail(callee, "an argument is too large");
+    }
     read_exactly(callee, bytes, 4);
     value read = {bytes, little_endian(bytes), 0, {NULL, NULL}};
     read_exactly(callee, bytes, read.size);
@@ -63,6 +69,9 @@ static value read_argument(const function *callee, int position) {
     } else if (wanted->type == STATE) {
         read.buffer = kept_state + 1;
         read.size = wanted->size;
+    } else if (wanted->type == WORKSPACE) {
+        read.size = wanted->size;
+        memset(bytes, DIRT, read.size);
     } else if (wanted->type == RNG) {
         source = (stream){bytes, read.size};
         read.generator = (generator){read_stream, &source};
@@ -76,7 +85,7 @@ static void print_argument(const function *callee, int position, value passed, u
     putchar(' ');
     if (described->type == RNG) {
         printf("%lu", (unsigned long)stream_position);
-    } else if (described->written) {
+    } else if (described->written && described->type != WORKSPACE) {
         const size_t width = element_size(described);
         /* What follows the counted elements is unspecified. */
         const size_t size = callee->result == COUNT ? result * width : passed.size;

@@ -1,0 +1,1 @@
+"""Checks against other implementations, which are only linked and called."""
