@@ -5,6 +5,7 @@ depends on a secret, so one run shows both for every secret input.
 """
 
 import operator
+from collections import Counter
 from collections.abc import Callable
 
 from fwgen.ir.layout import Tables, lay_out_frames
@@ -19,8 +20,13 @@ _GAP = 4096  # unwritten bytes after each argument, which catch an access past a
 _RELATIONS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 
 
-def interpret(module: Module, entry: str, *arguments: Argument) -> int | None:
-    """Call `entry` and give its result. Each bytearray gets what the call left in its buffer."""
+def interpret(
+    module: Module, entry: str, *arguments: Argument, calls: Counter[str] | None = None
+) -> int | None:
+    """Call `entry` and give its result. Each bytearray gets what the call left in its buffer.
+
+    `calls` gets the number of calls to each function.
+    """
     machine = _Machine(module)
     function = module.functions[entry]
     addresses: dict[int, int] = {}
@@ -36,6 +42,8 @@ def interpret(module: Module, entry: str, *arguments: Argument) -> int | None:
                 addresses[id(argument)] = machine.append(argument)
             words.append(addresses[id(argument)])
     result = machine.call(function, words)
+    if calls is not None:
+        calls.update(machine.calls)
     for argument in arguments:
         if isinstance(argument, bytearray):
             start = addresses[id(argument)]
@@ -54,6 +62,7 @@ class _Machine:
         self.generators: list[Generator] = []
         # One mapping for all functions, so that a callee really overwrites its caller's registers.
         self.values: dict[Value, int] = {}
+        self.calls: Counter[str] = Counter()
         self.frame_start = 0
         self.returned: int | None = None
 
@@ -64,6 +73,7 @@ class _Machine:
         return start
 
     def call(self, function: Function, words: list[int]) -> int | None:
+        self.calls[function.name] += 1
         outer, self.frame_start = self.frame_start, self.frames.start[function.name]
         self.written[self.frame_start : self.frame_start + function.frame] = bytes(function.frame)
         self.values.update(zip((p.value for p in function.parameters), words, strict=True))
