@@ -6,7 +6,7 @@ from collections.abc import Callable
 import click
 
 from fwgen.params.load import Request
-from fwgen.params.scheme import HOST_TARGETS
+from fwgen.params.scheme import TARGET_NAMES
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Report in JSON.")
 
@@ -19,14 +19,14 @@ _SCHEME_OPTIONS = (
     click.option("--t", metavar="N", help="Error weight."),
     click.option("--L", "length", metavar="N", help="Length of one sampler, named vector."),
     click.option("--W", "weight", metavar="N", help="That sampler's weight."),
-    click.option("--order", metavar="D", help="Masking order (only 0 in this version)."),
+    click.option("--order", metavar="D", help="Masking order: masked twins on D + 1 shares."),
     click.option(
         "--target",
         "targets",
         metavar="NAME",
         multiple=True,
-        help=f"One of {', '.join(HOST_TARGETS)}; repeatable. portable is always there. "
-        "Default: all.",
+        help=f"One of {', '.join(TARGET_NAMES)}; repeatable. portable is always there. "
+        "Default: all, but cortex-m4 only when masked.",
     ),
     click.option("--unroll", metavar="auto|full", help="full: one straight-line multiplier."),
     click.option("--name", metavar="NAME", help="The scheme's name."),

@@ -27,6 +27,6 @@ def families(plan: Plan) -> Iterator[Family]:
         yield from [ring_family(ring)] if ring else []
         yield from sampling
     if scheme.masking_order:
-        yield masked_family(plan.samplers, scheme.masking_order)
+        yield masked_family(plan.masked, scheme.masking_order)
     if scheme.symmetric:
         yield symmetric_family(scheme.symmetric)

@@ -14,7 +14,7 @@ from fwgen.params.presets import find_preset
 from fwgen.params.sampler import PRFS, Sampler
 from fwgen.params.sampler_keys import MAX_CANDIDATE_BITS, TOP_LEVEL_SAMPLER
 from fwgen.params.sampler_tables import file_keys, implied_keys
-from fwgen.params.scheme import RingChoices, Scheme
+from fwgen.params.scheme import RingChoices, Scheme, default_targets
 from fwgen.params.standards import default_output, default_prf
 
 
@@ -37,9 +37,11 @@ def canonical_command(scheme: Scheme, preset: Scheme | None) -> str:
     for key in ("prefix", "spdx", "unroll"):
         if getattr(scheme, key) != getattr(start, key):
             words += [f"--{key}", getattr(scheme, key)]
-    if scheme.targets != start.targets:
+    if scheme.masking_order:
+        words += ["--order", str(scheme.masking_order)]
+    if scheme.all_targets != default_targets(scheme.masking_order):
         # portable, which comes first, is implied by any other.
-        for target in scheme.targets[1:] or scheme.targets:
+        for target in scheme.all_targets[1:] or scheme.targets:
             words += ["--target", target]
     if scheme.symmetric != start.symmetric:
         words += ["--set", f"symmetric={','.join(scheme.symmetric)}"]
@@ -117,7 +119,8 @@ def as_json(scheme: Scheme) -> dict[str, object]:
         "revision": scheme.revision,
         "spdx": scheme.spdx,
         "unroll": scheme.unroll,
-        "targets": list(scheme.targets),
+        "masking_order": scheme.masking_order,
+        "targets": list(scheme.all_targets),
         "symmetric": list(scheme.symmetric),
         "samplers": {sampler.name: _spelt_out(sampler) for sampler in scheme.samplers},
         "decoder": scheme.decoder and _decoder_keys(scheme.decoder),

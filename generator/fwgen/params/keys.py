@@ -5,7 +5,14 @@ from functools import partial
 from fwgen.params import names, values
 from fwgen.params.decoder_keys import DECODER_KEYS, find_decoder_key
 from fwgen.params.sampler_keys import SAMPLER_KEYS, TOP_LEVEL_SAMPLER, find_sampler_key
-from fwgen.params.scheme import HOST_TARGETS, LEAF_METHODS, SYMMETRIC_PARTS, TOOM_WAYS
+from fwgen.params.scheme import (
+    CORTEX_M4,
+    HOST_TARGETS,
+    LEAF_METHODS,
+    SYMMETRIC_PARTS,
+    TARGET_NAMES,
+    TOOM_WAYS,
+)
 from fwgen.params.settings import RefusedError, Setting, echo, echo_value, match, suggest
 
 FORMAT = 1
@@ -18,7 +25,7 @@ MAX_PADDING_WORDS = 64
 
 # Parts of the file format that this version cannot generate, with what they would give.
 _UNBUILT_KEYS = {"hqc": "HQC"}
-_UNBUILT_TARGETS = ("cortex-m4", "verilog")
+_UNBUILT_TARGETS = ("verilog",)
 
 
 def unbuilt(feature: str, remedy: str) -> RefusedError:
@@ -65,13 +72,13 @@ def _read_revision(key: str, value: object) -> str:
     return BIKE_REVISION
 
 
-def _read_target(key: str, value: object) -> str:
+def _read_target(key: str, value: object, choices: tuple[str, ...]) -> str:
     if isinstance(value, str) and (target := match(value, _UNBUILT_TARGETS)):
         raise RefusedError(
             f"this version does not generate the target {target}",
-            f"Choose among {', '.join(HOST_TARGETS)}.",
+            f"Choose among {', '.join(choices)}.",
         )
-    return values.one_of(key, value, choices=HOST_TARGETS)
+    return values.one_of(key, value, choices=choices)
 
 
 def _read_targets(_key: str, value: object) -> tuple[str, ...]:
@@ -79,12 +86,12 @@ def _read_targets(_key: str, value: object) -> tuple[str, ...]:
     refusals = []
     for member in values.members(value):
         try:
-            chosen.add(_read_target("a target", member))
+            chosen.add(_read_target("a target", member, TARGET_NAMES))
         except RefusedError as refusal:
             refusals.append(refusal)
     if refusals:
         raise RefusedError("; ".join(each.fact for each in refusals[:5]), refusals[0].remedy)
-    return tuple(target for target in HOST_TARGETS if target in chosen)
+    return tuple(target for target in TARGET_NAMES if target in chosen)
 
 
 def _read_symmetric(_key: str, value: object) -> tuple[str, ...]:
@@ -185,8 +192,14 @@ def _find_ring_key(path: list[str], value: object) -> tuple[str, values.Reader] 
     table = "ring"
     if path and not match(path[0], RING_KEYS):
         is_table = len(path) > 1 or value == {}
+        if match(path[0], [CORTEX_M4]):
+            raise RefusedError(
+                f"the target {CORTEX_M4} has no ring arithmetic of its own",
+                "That processor runs the portable ring: use [ring.portable].",
+            )
         if is_table or match(path[0], HOST_TARGETS):
-            table, path = f"ring.{_read_target('the target in [ring.<target>]', path[0])}", path[1:]
+            target = _read_target("the target in [ring.<target>]", path[0], HOST_TARGETS)
+            table, path = f"ring.{target}", path[1:]
     if not path:
         if value == {}:
             return None

@@ -14,6 +14,7 @@ from fwgen.params.export import canonical_command
 from fwgen.params.kem_rules import kem_problems, kem_warnings
 from fwgen.params.keys import BIKE_REVISION, RING_KEYS
 from fwgen.params.layers import MAX_PROBLEMS, Entry, Layer, overlay, value_of
+from fwgen.params.masking_rules import masking_problems, masking_warnings
 from fwgen.params.presets import find_preset, preset_layer, preset_names
 from fwgen.params.sampler_rules import sampler_problems
 from fwgen.params.sampler_tables import (
@@ -23,7 +24,7 @@ from fwgen.params.sampler_tables import (
     replacement_warnings,
     sampler_tables,
 )
-from fwgen.params.scheme import HOST_TARGETS, RingChoices, Scheme
+from fwgen.params.scheme import CORTEX_M4, HOST_TARGETS, RingChoices, Scheme, default_targets
 from fwgen.params.settings import echo, echo_value, suggest
 
 
@@ -49,6 +50,7 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
         problems += rules(layer, may_be_incomplete=not was_read)
     if "r" in layer or sampler_tables(layer) or value_of(layer, "symmetric"):
         if _has_sound_answers(layer):
+            problems += masking_problems(layer, may_be_incomplete=not was_read)
             _settle_name(layer, problems, rename_changed_preset)
     elif not problems:
         problems.append(_nothing_asked(request))
@@ -63,7 +65,7 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
     namesake = None
     if preset := find_preset(scheme.name):
         namesake = _build(preset_layer(preset) | {"name": layer["name"]})
-    warnings = (*replacement_warnings(layer), *kem_warnings(scheme))
+    warnings = (*replacement_warnings(layer), *kem_warnings(scheme), *masking_warnings(scheme))
     return replace(scheme, command=canonical_command(scheme, namesake), warnings=warnings)
 
 
@@ -170,7 +172,9 @@ def _check_default_prefix(layer: Layer, problems: list[Problem]) -> None:
 
 def _build(layer: Layer) -> Scheme:
     name = layer["name"].value
-    targets = value_of(layer, "targets") or HOST_TARGETS
+    order = value_of(layer, "masking_order") or 0
+    wanted = value_of(layer, "targets") or default_targets(order)
+    targets = tuple(target for target in wanted if target in HOST_TARGETS)
     has_kem = value_of(layer, "kem") == "bike"
     tables = sampler_tables(layer)
     origins = {f"samplers.{each}": table[HEADER].place for each, table in tables.items()}
@@ -192,7 +196,8 @@ def _build(layer: Layer) -> Scheme:
         },
         samplers=tuple(build_sampler(each, table) for each, table in tables.items()),
         symmetric=value_of(layer, "symmetric") or (),
-        masking_order=value_of(layer, "masking_order") or 0,
+        masking_order=order,
+        cortex_m4=CORTEX_M4 in wanted,
         decoder=build_decoder(layer),
         kem="bike" if has_kem else None,
         revision=BIKE_REVISION if has_kem else None,

@@ -7,6 +7,8 @@ from fwgen.params.decoder import Decoder
 from fwgen.params.sampler import Sampler
 
 HOST_TARGETS = ("portable", "avx2", "avx2-vpclmul", "avx512")
+CORTEX_M4 = "cortex-m4"  # has the masked functions only
+TARGET_NAMES = (*HOST_TARGETS, CORTEX_M4)
 LEAF_METHODS = ("karatsuba", "horizontal", "vertical")
 TOOM_WAYS = (0, 3)
 SYMMETRIC_PARTS = (
@@ -15,6 +17,10 @@ SYMMETRIC_PARTS = (
     *("shake128-x4", "shake256-x4", "sha3-256-x4", "sha3-384-x4", "sha3-512-x4"),
     *("parallel-sha256", "parallel-sha384"),
 )
+
+
+def default_targets(masking_order: int) -> tuple[str, ...]:
+    return TARGET_NAMES if masking_order else HOST_TARGETS
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,13 @@ class Scheme:
     kem: str | None = None
     revision: str | None = None  # whenever there is a KEM
     masking_order: int = 0
+    cortex_m4: bool = False  # `targets` holds the host targets only
     command: str = "fwgen"  # repeats this generation; holds no path
     # Where a key was given ("my.toml:7"). Ring keys are "ring.<target>.<key>", and a sampler's
     # "samplers.<name>.<key>"; "samplers.<name>" is where it begins.
     origins: Mapping[str, str] = field(default_factory=dict, compare=False)
     warnings: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def all_targets(self) -> tuple[str, ...]:
+        return (*self.targets, CORTEX_M4) if self.cortex_m4 else self.targets

@@ -9,6 +9,7 @@ from fwgen.errors import Problem
 _SYMBOLS = (
     *("sample_{}", "sample_{}_seeded", "sample_{}_masked", "sample_{}_masked_seeded"),
     *("{}_indices_to_bits", "{}_bits_to_indices", "{}_parse"),
+    *("{}_indices_to_bits_masked", "{}_bits_to_indices_masked", "{}_has_weight_masked"),
     *("{}_length", "{}_weight", "{}_q", "{}_elements", "{}_seed_bytes"),
 )
 _RESERVED = {

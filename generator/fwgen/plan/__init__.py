@@ -5,6 +5,7 @@ from typing import Any
 
 from fwgen.errors import InputError, Problem
 from fwgen.params.decoder import Decoder
+from fwgen.params.masking_rules import why_no_twin
 from fwgen.params.sampler import Sampler
 from fwgen.params.scheme import RingChoices, Scheme
 from fwgen.plan.decoder.choose import DecoderReport, plan_bike, plan_decoder
@@ -43,6 +44,12 @@ class Plan:
     @property
     def samplers(self) -> tuple[SamplerPlan, ...]:
         return tuple(report.plan for report in self.sampler_reports)
+
+    @property
+    def masked(self) -> tuple[SamplerPlan, ...]:
+        """The samplers that get a masked twin."""
+        reports = self.sampler_reports if self.scheme.masking_order else ()
+        return tuple(report.plan for report in reports if not why_no_twin(report.sampler))
 
     @property
     def ring_choices(self) -> dict[str, RingChoices]:

@@ -26,8 +26,7 @@ def masked_family(plans: tuple[SamplerPlan, ...], order: int) -> Family:
 
 
 def _circuits(plan: SamplerPlan) -> Iterator[Kernel]:
-    if not plan.q:
-        yield next(sampler_kernels(CIRCUIT_STEPS, plan))
+    yield next(sampler_kernels(CIRCUIT_STEPS, plan))
 
 
 def _staged(argument: Span) -> Span:
