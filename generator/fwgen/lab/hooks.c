@@ -1,0 +1,303 @@
+/* A Cortex-M4 under Unicorn, with the hooks that would be too slow in Python: the generators, the
+ * count of cycles and the power trace. hooks.py mirrors the structures.
+ */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <unicorn/unicorn.h>
+
+enum { REGISTERS = 15, LINK = 14 };
+enum model { VALUE, OVERWRITE, BUS };
+
+/* Addresses, which are also offsets into the host's copy of the memory. */
+struct layout {
+    uint32_t fill; /* the stub that every generator points to */
+    uint32_t exit;
+    uint32_t code;
+    uint32_t data;
+    uint32_t end;
+};
+
+/* Gives the bytes of `callback`, or else of `tape`, or else of SplitMix64 ANDed with `keep`. */
+struct source {
+    int (*callback)(uint32_t out, uint32_t size);
+    const uint8_t *tape;
+    uint64_t tape_size;
+    uint64_t state;
+    uint64_t keep;
+    uint64_t served;
+};
+
+/* The arrays have an entry for each halfword of code. */
+struct clock {
+    const uint32_t *cycles_before;
+    uint64_t *spent;
+    uint64_t *visits;
+    uint64_t cycles;
+    uint64_t limit;
+    uint32_t refill;
+    uint32_t next;
+};
+
+struct trace {
+    const uint16_t *written; /* for each halfword of code, the registers that it sets */
+    uint8_t *points;
+    uint32_t *sites; /* if not null: 4 * address + model, for each point */
+    uint64_t capacity;
+    uint32_t opener;
+    uint32_t stops_at_opener;
+};
+
+/* What the tracer remembers during one call. */
+struct progress {
+    uint64_t length;
+    uint64_t path;   /* a digest of the addresses of instructions and data */
+    uint64_t opened; /* a digest of the opener's results */
+    uint32_t registers[REGISTERS];
+    uint32_t pending; /* the registers that the last instruction set */
+    uint32_t address;
+    uint32_t after_opener;
+    uint32_t bus[2]; /* the last value read, and written */
+    uint32_t wrote_last;
+    uint32_t stopped;
+};
+
+struct machine {
+    uc_engine *engine;
+    uint8_t *memory;
+    struct source *sources;
+    uint32_t source_count;
+    struct layout layout;
+    struct clock clock;
+    struct trace trace;
+    struct progress progress;
+};
+
+static int register_id(unsigned number) {
+    if (number < 13) {
+        return UC_ARM_REG_R0 + (int)number;
+    }
+    return number == 13 ? UC_ARM_REG_SP : number == LINK ? UC_ARM_REG_LR : UC_ARM_REG_PC;
+}
+
+uint32_t lab_register(const struct machine *m, unsigned number) {
+    uint32_t value = 0;
+    uc_reg_read(m->engine, register_id(number), &value);
+    return value;
+}
+
+void lab_set_register(struct machine *m, unsigned number, uint32_t value) {
+    uc_reg_write(m->engine, register_id(number), &value);
+    m->progress.registers[number] = value;
+}
+
+static void stop(struct machine *m) {
+    m->progress.stopped = 1;
+    uc_emu_stop(m->engine);
+}
+
+static uint64_t split_mix(uint64_t *state) {
+    uint64_t z = *state += 0x9e3779b97f4a7c15U;
+    z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
+    z = (z ^ (z >> 27)) * 0x94d049bb133111ebU;
+    return z ^ (z >> 31);
+}
+
+static int draw(struct machine *m, struct source *source, uint32_t out, uint32_t size) {
+    uint8_t *bytes = m->memory + out;
+    source->served += size;
+    if (source->callback) {
+        return source->callback(out, size);
+    }
+    if (source->tape) {
+        if (source->served > source->tape_size) {
+            return 1;
+        }
+        memcpy(bytes, source->tape + source->served - size, size);
+        return 0;
+    }
+    for (uint32_t at = 0; at < size; at += 8) {
+        const uint64_t word = split_mix(&source->state) & source->keep;
+        memcpy(bytes + at, &word, size - at < 8 ? size - at : 8);
+    }
+    return 0;
+}
+
+/* fill(state, out, size), where state is the number of a source. */
+static void on_fill(uc_engine *engine, uint64_t address, uint32_t width, void *context) {
+    (void)engine, (void)address, (void)width;
+    struct machine *m = context;
+    const uint32_t number = lab_register(m, 0);
+    const uint32_t out = lab_register(m, 1);
+    const uint32_t size = lab_register(m, 2);
+    if (number >= m->source_count || out < m->layout.data || (uint64_t)out + size > m->layout.end) {
+        stop(m);
+        return;
+    }
+    lab_set_register(m, 0, (uint32_t)draw(m, &m->sources[number], out, size));
+}
+
+static void on_block(uc_engine *engine, uint64_t address, uint32_t size, void *context) {
+    (void)engine;
+    struct machine *m = context;
+    struct clock *clock = &m->clock;
+    const uint64_t first = address / 2;
+    uint32_t cycles = clock->cycles_before[first + size / 2] - clock->cycles_before[first];
+    if (address != clock->next) {
+        cycles += clock->refill;
+    }
+    clock->next = (uint32_t)address + size;
+    clock->spent[first] += cycles;
+    clock->visits[first]++;
+    clock->cycles += cycles;
+    if (clock->cycles > clock->limit) {
+        stop(m);
+    }
+}
+
+static uint64_t digest(uint64_t so_far, uint64_t word) {
+    so_far = (so_far ^ word) * 0x9e3779b97f4a7c15U;
+    return so_far ^ (so_far >> 32);
+}
+
+/* The builtin is a library call unless the compiler is told of the host's instructions. */
+static uint8_t weight(uint32_t x) {
+    x -= (x >> 1) & 0x55555555U;
+    x = (x & 0x33333333U) + ((x >> 2) & 0x33333333U);
+    return (uint8_t)((((x + (x >> 4)) & 0x0f0f0f0fU) * 0x01010101U) >> 24);
+}
+
+static inline void emit(struct machine *m, enum model model, uint32_t bits) {
+    const uint64_t at = m->progress.length++;
+    if (at >= m->trace.capacity) {
+        stop(m);
+        return;
+    }
+    m->trace.points[at] = weight(bits);
+    if (m->trace.sites) {
+        m->trace.sites[at] = 4 * m->progress.address + model;
+    }
+}
+
+/* A hook runs before its instruction, so each one reports the registers of the one before. */
+static void emit_registers(struct machine *m) {
+    struct progress *p = &m->progress;
+    for (; p->pending; p->pending &= p->pending - 1) {
+        const unsigned number = (unsigned)__builtin_ctz(p->pending);
+        const uint32_t value = lab_register(m, number);
+        emit(m, VALUE, value);
+        emit(m, OVERWRITE, value ^ p->registers[number]);
+        p->registers[number] = value;
+    }
+}
+
+static void on_instruction(uc_engine *engine, uint64_t address, uint32_t width, void *context) {
+    (void)engine, (void)width;
+    struct machine *m = context;
+    struct progress *p = &m->progress;
+    if (p->stopped) {
+        return;
+    }
+    emit_registers(m);
+    p->address = (uint32_t)address;
+    p->pending = m->trace.written[address / 2];
+    p->path = digest(p->path, address);
+    if (address == p->after_opener) {
+        p->opened = digest(p->opened + 1, p->registers[0]);
+        p->after_opener = 0;
+    } else if (address == m->trace.opener) {
+        p->after_opener = p->registers[LINK] & ~1U;
+        if (m->trace.stops_at_opener) {
+            p->pending = 0;
+            stop(m);
+        }
+    }
+}
+
+/* Reads and writes may have a bus each or share one, so a transfer is compared in both ways. */
+static void on_access(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
+                      int64_t stored, void *context) {
+    (void)engine;
+    struct machine *m = context;
+    struct progress *p = &m->progress;
+    if (p->stopped || address + (uint64_t)size > m->layout.end) {
+        return;
+    }
+    const bool writes = type == UC_MEM_WRITE;
+    const uint32_t used = size < 4 ? (1U << (8 * size)) - 1 : UINT32_MAX;
+    uint32_t held = 0;
+    memcpy(&held, m->memory + address, sizeof held);
+    const uint32_t value = (writes ? (uint32_t)stored : held) & used;
+    emit(m, BUS, value ^ p->bus[writes]);
+    if (writes != p->wrote_last) {
+        emit(m, BUS, value ^ p->bus[!writes]);
+    }
+    if (writes) {
+        emit(m, BUS, (value ^ held) & used);
+    }
+    p->bus[writes] = value;
+    p->wrote_last = writes;
+    p->path = digest(p->path, address);
+}
+
+static uc_err add_hooks(struct machine *m) {
+    const struct layout *at = &m->layout;
+    uc_hook hook = 0;
+    uc_err error = uc_hook_add(m->engine, &hook, UC_HOOK_CODE, on_fill, m, at->fill, at->fill);
+    if (error) {
+        return error;
+    }
+    if (!m->trace.written) {
+        return uc_hook_add(m->engine, &hook, UC_HOOK_BLOCK, on_block, m, at->code, at->data - 1);
+    }
+    error = uc_hook_add(m->engine, &hook, UC_HOOK_CODE, on_instruction, m, at->code, at->data - 1);
+    if (error) {
+        return error;
+    }
+    return uc_hook_add(m->engine, &hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE, on_access, m, 1, 0);
+}
+
+/* The machine traces if it has `trace.written`, and otherwise counts cycles. Null or an error. */
+const char *lab_open(struct machine *m) {
+    const struct layout *at = &m->layout;
+    uc_err error = uc_open(UC_ARCH_ARM, UC_MODE_THUMB | UC_MODE_MCLASS, &m->engine);
+    if (!error) {
+        error = uc_ctl_set_cpu_model(m->engine, UC_CPU_ARM_CORTEX_M4);
+    }
+    if (!error) {
+        error = uc_mem_map_ptr(m->engine, at->fill, at->data - at->fill,
+                               UC_PROT_READ | UC_PROT_EXEC, m->memory + at->fill);
+    }
+    if (!error) {
+        error = uc_mem_map_ptr(m->engine, at->data, at->end - at->data,
+                               UC_PROT_READ | UC_PROT_WRITE, m->memory + at->data);
+    }
+    if (!error) {
+        error = add_hooks(m);
+    }
+    return error ? uc_strerror(error) : NULL;
+}
+
+/* Runs from `entry` until it returns to `layout.exit` or a hook stops it. Null or an error. */
+const char *lab_run(struct machine *m, uint32_t entry, const uint32_t registers[REGISTERS]) {
+    memset(&m->progress, 0, sizeof m->progress);
+    for (unsigned number = 0; number < REGISTERS; number++) {
+        lab_set_register(m, number, registers[number]);
+    }
+    for (uint32_t number = 0; number < m->source_count; number++) {
+        m->sources[number].served = 0;
+    }
+    m->clock.cycles = 0;
+    m->clock.next = 0;
+    const uc_err error = uc_emu_start(m->engine, entry | 1, m->layout.exit, 0, 0);
+    if (error) {
+        return uc_strerror(error);
+    }
+    emit_registers(m);
+    return NULL;
+}
+
+void lab_close(struct machine *m) {
+    uc_close(m->engine);
+}

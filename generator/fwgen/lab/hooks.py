@@ -1,0 +1,99 @@
+"""Compiles hooks.c against the Unicorn of its Python package, and mirrors its structures."""
+
+import ctypes
+from ctypes import POINTER, Structure, c_char_p, c_int, c_uint, c_uint32, c_uint64, c_void_p
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fwgen.errors import InputError, Problem
+from fwgen.lab.tools import EXTRA_REMEDY, HOST_REMEDY, host_compiler, output_of, require_tools
+
+REGISTERS = 15  # r0 to r12, sp and lr
+Registers = c_uint32 * REGISTERS
+Callback = ctypes.CFUNCTYPE(c_int, c_uint32, c_uint32)
+
+
+class Layout(Structure):
+    _fields_ = tuple((name, c_uint32) for name in ("fill", "exit", "code", "data", "end"))
+
+
+class Source(Structure):
+    _fields_ = (
+        ("callback", Callback),
+        ("tape", c_void_p),
+        *((name, c_uint64) for name in ("tape_size", "state", "keep", "served")),
+    )
+
+
+class Clock(Structure):
+    _fields_ = (
+        *((name, c_void_p) for name in ("cycles_before", "spent", "visits")),
+        *((name, c_uint64) for name in ("cycles", "limit")),
+        *((name, c_uint32) for name in ("refill", "next")),
+    )
+
+
+class Trace(Structure):
+    _fields_ = (
+        *((name, c_void_p) for name in ("written", "points", "sites")),
+        ("capacity", c_uint64),
+        *((name, c_uint32) for name in ("opener", "stops_at_opener")),
+    )
+
+
+class Progress(Structure):
+    _fields_ = (
+        *((name, c_uint64) for name in ("length", "path", "opened")),
+        ("registers", Registers),
+        *((name, c_uint32) for name in ("pending", "address", "after_opener")),
+        ("bus", c_uint32 * 2),
+        *((name, c_uint32) for name in ("wrote_last", "stopped")),
+    )
+
+
+class Machine(Structure):
+    _fields_ = (
+        ("engine", c_void_p),
+        ("memory", c_void_p),
+        ("sources", POINTER(Source)),
+        ("source_count", c_uint32),
+        ("layout", Layout),
+        ("clock", Clock),
+        ("trace", Trace),
+        ("progress", Progress),
+    )
+
+
+@cache
+def library() -> ctypes.CDLL:
+    require_tools()
+    include, unicorn = _unicorn_files()
+    with TemporaryDirectory(prefix="fwgen-") as folder:
+        built = Path(folder, "hooks.so")
+        flags = "-O2", "-shared", "-fPIC", f"-I{include}", f"-Wl,-rpath,{unicorn.parent}"
+        source = Path(__file__).with_suffix(".c")
+        output_of(*host_compiler(), *flags, source, unicorn, "-o", built, remedy=HOST_REMEDY)
+        hooks = ctypes.CDLL(str(built))
+    machine = POINTER(Machine)
+    for function, result, arguments in (
+        (hooks.lab_open, c_char_p, [machine]),
+        (hooks.lab_run, c_char_p, [machine, c_uint32, Registers]),
+        (hooks.lab_register, c_uint32, [machine, c_uint]),
+        (hooks.lab_set_register, None, [machine, c_uint, c_uint32]),
+        (hooks.lab_close, None, [machine]),
+    ):
+        function.restype, function.argtypes = result, arguments
+    return hooks
+
+
+def _unicorn_files() -> tuple[Path, Path]:
+    spec = find_spec("unicorn")
+    assert spec
+    package = Path(spec.origin or "").parent
+    shared = [path for path in sorted(package.glob("lib/libunicorn*")) if path.suffix != ".a"]
+    if not shared or not (package / "include").is_dir():
+        fact = "this Unicorn lacks the header or the library that its wheel has"
+        raise InputError(Problem(str(package), fact, EXTRA_REMEDY))
+    return package / "include", shared[0]

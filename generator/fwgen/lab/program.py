@@ -1,0 +1,79 @@
+"""Links C and assembly for the emulated Cortex-M4, and reads the result back."""
+
+import re
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fwgen.lab.thumb import Instruction
+from fwgen.lab.tools import CROSS_COMPILER, CROSS_REMEDY, DISASSEMBLER, output_of, require_tools
+
+CODE, DATA = 0x10000, 0x1000000
+
+_FLAGS = ("-mcpu=cortex-m4", "-mthumb", "-O2", "-nostartfiles")
+_PLACES = f"-Wl,-Ttext={CODE:#x},-Tdata={DATA:#x},--entry={CODE:#x}"
+_LABEL = re.compile(r"^([0-9a-f]{8}) <(.+)>:$", re.MULTILINE)
+_INSTRUCTION = re.compile(r"^ *([0-9a-f]+):\t([a-z][\w.]*)\t?([^@;\n]*)", re.MULTILINE)
+_LOADABLE = 1
+
+
+@dataclass(frozen=True)
+class Program:
+    segments: dict[int, bytes]  # these three are by address
+    labels: dict[int, str]
+    instructions: dict[int, Instruction]
+
+    @cached_property
+    def symbols(self) -> dict[str, int]:
+        return {name: address for address, name in self.labels.items()}
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return sorted(self.labels)
+
+    @property
+    def end(self) -> int:
+        return max(DATA, *(start + len(data) for start, data in self.segments.items()))
+
+    def function_at(self, address: int) -> str:
+        return self.labels[self._starts[bisect_right(self._starts, address) - 1]]
+
+    def describe(self, address: int) -> str:
+        name = self.function_at(address)
+        return f"{name}+{address - self.symbols[name]:#x}: {self.instructions[address]}"
+
+
+def link(files: Mapping[str, bytes], flags: Sequence[str] = ()) -> Program:
+    """Build files that are laid out as a bundle's: src/*.c, src/*.S and include/."""
+    require_tools()
+    with TemporaryDirectory(prefix="fwgen-") as name:
+        folder = Path(name)
+        for path, content in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+        sources, image = sorted(folder.glob("src/*.[cS]")), folder / "program.elf"
+        options = *_FLAGS, _PLACES, f"-I{folder / 'include'}", *flags
+        output_of(CROSS_COMPILER, *options, *sources, "-o", image, remedy=CROSS_REMEDY)
+        style = "-dz", "--no-show-raw-insn", "-Mreg-names-std"
+        listing = output_of(DISASSEMBLER, *style, image, remedy=CROSS_REMEDY)
+        segments = dict(_segments(image.read_bytes()))
+    return Program(
+        segments,
+        {int(address, 16): label for address, label in _LABEL.findall(listing)},
+        {
+            int(address, 16): Instruction(mnemonic, operands.strip())
+            for address, mnemonic, operands in _INSTRUCTION.findall(listing)
+        },
+    )
+
+
+def _segments(elf: bytes) -> Iterator[tuple[int, bytes]]:
+    table, entry_size, count = struct.unpack_from("<28xI10xHH", elf)
+    for at in range(table, table + count * entry_size, entry_size):
+        kind, offset, address, _, stored, size = struct.unpack_from("<6I", elf, at)
+        if kind == _LOADABLE:
+            yield address, elf[offset : offset + stored].ljust(size, b"\0")

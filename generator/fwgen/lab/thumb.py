@@ -1,0 +1,63 @@
+"""What a Thumb-2 instruction costs on a Cortex-M4, and which registers it sets.
+
+The cycles are the greatest that the Technical Reference Manual gives for memory with no wait
+states: no load or store is pipelined with its neighbour, and no IT is folded.
+"""
+
+import re
+from dataclasses import dataclass
+
+REFILL_CYCLES = 3  # after each taken branch; the manual gives 1 to 3
+
+_NUMBERS = {f"r{n}": n for n in range(16)} | {"sp": 13, "lr": 14, "pc": 15}
+_REGISTER = re.compile(rf"\b({'|'.join(_NUMBERS)})\b")
+_CONDITION = "(eq|ne|cs|cc|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?"
+_SETS_NOTHING = re.compile(rf"(b|bx|cbn?z|cmp|cmn|tst|teq|tb[bh]|nop|it[te]*){_CONDITION}")
+_CALL = re.compile(rf"blx?{_CONDITION}")
+_TWO_RESULTS = ("ldrd", "umull", "smull", "umlal", "smlal", "umaal")
+_CYCLES = {"ldrd": 3, "strd": 3, "ldr": 2, "str": 2, "tb": 2, "mla": 2, "mls": 2}
+_CYCLES |= {"udiv": 12, "sdiv": 12}
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """As objdump prints it with `-M reg-names-std`."""
+
+    mnemonic: str
+    operands: str
+
+    def __str__(self) -> str:
+        return f"{self.mnemonic} {self.operands}".strip()
+
+    @property
+    def cycles(self) -> int:
+        """Without the refill, which only a run can tell."""
+        if self.mnemonic.startswith(("ldm", "stm", "push", "pop")):
+            return 1 + len(self._listed)
+        return next((n for stem, n in _CYCLES.items() if self.mnemonic.startswith(stem)), 1)
+
+    @property
+    def written(self) -> set[int]:
+        """Leaves out sp and pc, which hold only addresses."""
+        name, named = self.mnemonic.partition(".")[0], _registers(self.operands)
+        if _SETS_NOTHING.fullmatch(name):
+            return set()
+        if _CALL.fullmatch(name):
+            return {_NUMBERS["lr"]}
+        if name.startswith(("ldm", "pop")):
+            results = self._listed
+        elif name.startswith(("str", "stm", "push")) and not name.startswith("strex"):
+            results = []
+        else:
+            results = named[: 2 if name.startswith(_TWO_RESULTS) else 1]
+        if "!" in self.operands or "]," in self.operands:
+            results += _registers(self.operands.rpartition("[")[2])[:1]
+        return set(results) - {_NUMBERS["sp"], _NUMBERS["pc"]}
+
+    @property
+    def _listed(self) -> list[int]:
+        return _registers(self.operands.partition("{")[2])
+
+
+def _registers(text: str) -> list[int]:
+    return [_NUMBERS[name] for name in _REGISTER.findall(text)]
