@@ -61,10 +61,10 @@ def test_list():
         ("--scheme bike-l1 --r 11779", "--name r11779-d71-t134"),
         ("--r 12,323 --json", '--r: r = "12,323" is not a whole number'),
         ("--r 67 --w 6 --d 4", "--w: w = 6 is not twice d = 4 (--d)"),
-        ("--r 67 --order 1", "--order: this version does not generate"),
+        ("--r 67 --order 1", "--order: masking_order = 1, but there is nothing to mask"),
         ("--L 761", "--L: sampler vector: neither W nor q"),
         ("--r 67 --W 6", "write w if you mean the row weight"),
-        ("--r 67 --target cortex-m4", "--target: this version does not generate"),
+        ("--r 67 --target cortex-m4", "--target: the target cortex-m4 has masked functions only"),
         ("--r 67 --set samplers.key.method=sort", "sampler key: L is not given"),
         ("--L 9 --W 4 --set samplers.vector.secret_seed=1", "Write true or false"),
         (

@@ -201,8 +201,6 @@ def test_all_faults_come_at_once():
     "line",
     [
         'kem = "hqc"',
-        "masking_order = 1",
-        'targets = ["cortex-m4"]',
         'targets = ["verilog"]',
         "[hqc]\nn1 = 46",
     ],

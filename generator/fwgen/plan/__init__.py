@@ -18,6 +18,7 @@ from fwgen.plan.decoder.explain import (
 )
 from fwgen.plan.decoder.model import BikePlan, DecoderPlan
 from fwgen.plan.explain import Choice, explain_ring
+from fwgen.plan.masked.rules import circuit_problems
 from fwgen.plan.ring import RingPlan, plan_ring
 from fwgen.plan.samplers.choose import SamplerReport, plan_samplers
 from fwgen.plan.samplers.explain import explain_sampler, sampler_json
@@ -103,6 +104,7 @@ def make_plan(scheme: Scheme) -> Plan:
         problems += error.problems
     try:
         reports = plan_samplers(scheme)
+        problems += circuit_problems(scheme, reports)
     except InputError as error:
         problems += error.problems
     if problems:
