@@ -32,7 +32,7 @@ def masked(plan, order, target=NARROW):
 
 
 @pytest.mark.parametrize("plan", PLANS, ids=lambda plan: f"{plan.method}-{plan.length}")
-@pytest.mark.parametrize(("order", "target"), zip((3, 0, 1, 2), WIDTHS, strict=True))
+@pytest.mark.parametrize(("order", "target"), list(zip((3, 0, 1, 2), WIDTHS, strict=True)))
 def test_the_shares_add_up_to_the_unmasked_sample(plan, order, target):
     expected = unmasked(plan, random.Random(7).randbytes)
     assert expected.status == Status.OK

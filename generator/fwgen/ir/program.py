@@ -131,6 +131,8 @@ class Function:
     frame: int = 0
     exported: bool = False
     common: int = 0  # bytes of common scratch
+    shares: int = 0  # if it is masked
+    stride: int = 0  # from one share of its scratch to the next
 
     @property
     def returns(self) -> bool:

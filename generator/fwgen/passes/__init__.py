@@ -4,6 +4,7 @@ from fwgen.ir.program import Module
 from fwgen.ir.secrecy import check_module
 from fwgen.passes.allocate import allocate
 from fwgen.passes.fuse import fuse_logic
+from fwgen.passes.mask.composition import check_composition
 from fwgen.passes.operands import fit_operands, pass_addresses
 from fwgen.passes.schedule import schedule
 from fwgen.passes.simplify import simplify
@@ -21,6 +22,7 @@ def optimize(module: Module, target: Target) -> Module:
     if not target.is_x86:
         module = module.map(split_vectors).map(simplify)
     check_module(module, target.variable_time)
+    check_composition(module)
     return module
 
 

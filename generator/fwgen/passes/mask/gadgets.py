@@ -16,6 +16,7 @@ from fwgen.targets import Target
 from fwgen.targets.circuit import WORD_SIZE
 
 OPEN, DRAW_COINS, _TOP_UP = "open_shares", "draw_coins", "top_up_masks"
+POOL, MASKS_LEFT = "mask_pool", "masks_left"
 _POOLED_VECTORS = 64
 _SLOT = 8  # bytes for a word, on any target
 
@@ -63,11 +64,11 @@ class Control:
             return Span(k, Memory(buffer, 0, size))
 
         word = sharing.target.word_size
-        self.left = common("masks_left", 0, word)
+        self.left = common(MASKS_LEFT, 0, word)
         self.failed = common("generator_failed", _SLOT, word)
         self.masks = common("masks_generator", 2 * _SLOT, word)
         self.coins = common("coins_generators", 3 * _SLOT, _SLOT * sharing.shares)
-        self.pool = common("mask_pool", sharing.pool_at, sharing.pool_size, secret=True)
+        self.pool = common(POOL, sharing.pool_at, sharing.pool_size, secret=True)
         self._word = word
 
     def coin_generator(self, share: Expr | int) -> Span:

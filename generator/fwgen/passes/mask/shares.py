@@ -6,6 +6,7 @@ share 0, and no place ever holds two. Subroutines get the address of share 0.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from fwgen.ir.builder import Builder, ModuleBuilder
 from fwgen.ir.expr import Expr
@@ -33,7 +34,9 @@ def expand(circuit: Module, shares: int, target: Target) -> Module:
     module = build_gadgets(sharing)
     for name, function in circuit.functions.items():
         module.functions[name] = _Expander(module, sharing, function, frames.start[name]).run()
-    return module.finish().map(lambda function: replace(function, common=sharing.size))
+    return module.finish().map(
+        partial(replace, common=sharing.size, shares=shares, stride=sharing.stride)
+    )
 
 
 class _Expander:

@@ -1,0 +1,147 @@
+"""Checks the rules under which PINI gadgets compose, on the code that will be printed.
+
+Outside gadgets no operation meets two shares. Inside one, shares meet only behind a fresh mask.
+The only secret that leaves either is an opened one, on its way to `declassify` and its reason.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from fwgen.ir.program import Function, Module, Node, Op, Region, nodes, ops
+from fwgen.ir.values import KernelError, Memory, Operand, Space, Value, Variable
+from fwgen.passes.mask.gadgets import MASKS_LEFT, OPEN, POOL
+
+_MASK = frozenset({-1})  # in place of a value's share numbers: it is a mask, and nothing else
+
+
+class CompositionError(KernelError):
+    """Masked code could leak at less than its order."""
+
+
+def check_composition(module: Module) -> None:
+    for function in module.functions.values():
+        if function.shares:
+            _Checker(function).outside(function.body)
+
+
+def _secret_place(op: Op) -> Memory | None:
+    place = op.args[0] if op.args else None
+    return place if isinstance(place, Memory) and place.buffer.secret else None
+
+
+class _Checker:
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.makers = {op.result: op for op in ops(function.body)}
+
+    def _require(self, condition: bool, fault: str) -> None:
+        if not condition:
+            raise CompositionError(f"{self.function.name}: {fault}")
+
+    def outside(self, body: list[Node]) -> None:
+        for at, node in enumerate(body):
+            if isinstance(node, Op):
+                self._touches_no_share(node)
+            elif node.role == "shares":
+                self._one_share(node)
+            elif node.role == "gadget":
+                self._fresh_masks(node, body[:at])
+                self._blinded(node)
+            else:
+                self.outside(node.body)
+
+    def _touches_no_share(self, op: Op) -> None:
+        place = _secret_place(op)
+        passes_address = op.name == "call" or (op.name == "refill" and _names(op.args) == [POOL])
+        self._require(passes_address or (place is None and op.name != "refill"), "a stray share")
+        self._require(op.name != "call" or POOL not in _names(op.args), "masks are passed on")
+        for value in op.inputs():
+            if value.secret:
+                maker = self.makers.get(value)
+                opened = maker is not None and maker.name == "call" and maker.text == OPEN
+                returned = self.function.name == OPEN and op.name in ("copy", "return")
+                self._require(
+                    returned or (opened and op.name == "declassify"), "a share leaves its loop"
+                )
+
+    def _one_share(self, loop: Region) -> None:
+        test = loop.test
+        if test is None or test.right != self.function.shares or loop.step != 1:
+            raise CompositionError(f"{self.function.name}: a loop over shares is miscounted")
+        self._require(
+            not any(isinstance(n, Region) and n.role for n in nodes(loop.body)), "nesting"
+        )
+        # For what depends on the counter: the counter's factor in it, or None if it is not linear.
+        factors: dict[Operand, int | None] = {test.left: 1}
+        own: set[Value | None] = set()
+        for op in ops(loop.body):
+            self._require(op.name != "call", "a call in a loop over shares")
+            self._require(not isinstance(op.result, Variable), "a value outlives its share's pass")
+            self._require(all(v in own for v in op.inputs() if v.secret), "a share from elsewhere")
+            for place in op.args:
+                if isinstance(place, Memory) and place.buffer.secret:
+                    factor = factors.get(place.index, 0) if place.index else 0
+                    mine = factor is not None and factor * place.scale == self._stride(place)
+                    self._require(mine and place.buffer.name != POOL, "another share is touched")
+            if op.result and any(value in factors for value in op.inputs()):
+                factors[op.result] = _factor(op, factors)
+            own.add(op.result)
+
+    def _stride(self, place: Memory) -> int:
+        if self.function.exported and place.buffer.space is Space.PARAMETER:
+            return place.buffer.size // self.function.shares
+        return self.function.stride
+
+    def _fresh_masks(self, gadget: Region, before: list[Node]) -> None:
+        """They lie above the pool's new count, within what was taken off it, and serve one pair."""
+        loads = (_secret_place(op) for op in ops(gadget.body))
+        masks = Counter(place for place in loads if place and place.buffer.name == POOL)
+        if not masks:
+            self._require(self.function.shares == 1, "a gadget has no masks")
+            return
+        counts = [
+            op.args[1]
+            for op in ops(before)
+            if _names(op.args[:1]) == [MASKS_LEFT] and op.name == "store"
+        ]
+        start = counts[-1] if counts and isinstance(counts[-1], Value) else None
+        maker = self.makers.get(start)
+        taken = maker.args[1] if maker and maker.name == "sub" else 0
+        used = Counter(
+            at
+            for place in masks.elements()
+            for at in range(place.offset, place.offset + place.size)
+        )
+        self._require(all(place.index is start for place in masks), "masks stay in the pool")
+        self._require(isinstance(taken, int) and max(used) < taken, "masks stay in the pool")
+        self._require(max(used.values()) <= 2, "a mask serves more than one pair of shares")
+
+    def _blinded(self, gadget: Region) -> None:
+        seen: dict[Operand | None, frozenset[int]] = {}  # the shares that a value shows
+        for op in ops(gadget.body):
+            inputs = [seen.get(value, frozenset()) for value in op.inputs() if value.secret]
+            shown = frozenset().union(*inputs) - _MASK
+            if place := _secret_place(op):
+                share = frozenset({place.offset // self.function.stride})
+                shown = _MASK if place.buffer.name == POOL else shown | share
+            elif op.name == "xor" and _MASK in inputs:
+                shown = frozenset()
+            self._require(len(shown) <= 1, "two shares meet without a mask")
+            seen[op.result] = shown
+
+
+def _names(args: Iterable[Operand]) -> list[str]:
+    return [arg.buffer.name for arg in args if isinstance(arg, Memory) and arg.buffer.common]
+
+
+def _factor(op: Op, factors: dict[Operand, int | None]) -> int | None:
+    if op.name not in ("add", "mul", "shl"):
+        return None
+    (first, second), number = (factors.get(arg, 0) for arg in op.args), op.args[1]
+    if first is None or second is None:
+        return None
+    if op.name == "add":
+        return first + second
+    if not isinstance(number, int):
+        return None
+    return first * number if op.name == "mul" else first << number
