@@ -1,6 +1,6 @@
 """Samplers. docs/samplers.md defines how each method reads its stream."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from fwgen.arithmetic import ceil_div
@@ -19,6 +19,8 @@ from fwgen.kernels.sample.stream import (
     seed_with_suffix,
 )
 from fwgen.kernels.sample.word_steps import WORD_STEPS
+from fwgen.kernels.symmetric.prf import Prf
+from fwgen.kernels.symmetric.prfs import PRFS
 from fwgen.plan.samplers.model import SamplerPlan, Seeding
 
 _MOST_PRELOADED = 4096  # bytes; more would cost more to wipe than it saves
@@ -49,7 +51,11 @@ def _macros(plan: SamplerPlan) -> Iterator[tuple[str, int]]:
     yield f"{name}_SEED_BYTES", plan.seeding.size
 
 
-def sampler_kernels(steps: Steps, plan: SamplerPlan) -> Iterator[Kernel]:
+def sampler_kernels(
+    steps: Steps, plan: SamplerPlan, prfs: Mapping[str, Prf] = PRFS
+) -> Iterator[Kernel]:
+    """There is a seeded form only if `prfs` has the sampler's stream."""
+
     def array(name: str, kind: str, *, written: bool) -> Argument:
         type_, count, width = _output(plan, kind)
         return Argument(name, type_, count * width, written=written)
@@ -64,14 +70,15 @@ def sampler_kernels(steps: Steps, plan: SamplerPlan) -> Iterator[Kernel]:
         ensures=outcome,
         result="status",
     )
-    yield Kernel(
-        f"sample_{name}_seeded",
-        f"Set out to {what}, with {_seeded_stream(plan.seeding)}.",
-        (out, Argument("seed", "bytes", plan.seeding.size)),
-        partial(_from_seed, steps, plan),
-        ensures=outcome,
-        result="status",
-    )
+    if plan.seeding.prf in prfs:
+        yield Kernel(
+            f"sample_{name}_seeded",
+            f"Set out to {what}, with {_seeded_stream(plan.seeding)}.",
+            (out, Argument("seed", "bytes", plan.seeding.size)),
+            partial(_from_seed, steps, plan, prfs),
+            ensures=outcome,
+            result="status",
+        )
     if plan.q:
         yield Kernel(
             f"{name}_parse",
@@ -140,7 +147,9 @@ def _from_generator(
     k.result(status.get())
 
 
-def _from_seed(steps: Steps, plan: SamplerPlan, k: Builder, out: Span, seed: Span) -> None:
+def _from_seed(
+    steps: Steps, plan: SamplerPlan, prfs: Mapping[str, Prf], k: Builder, out: Span, seed: Span
+) -> None:
     status, seeding = k.variable("status", 0, secret=False), plan.seeding
     total = None if plan.q else fixed_weight.bytes_always_read(plan)
     longest = 0 if plan.q else _longest_request(plan)  # uniform values take a chunk at a time
@@ -148,9 +157,9 @@ def _from_seed(steps: Steps, plan: SamplerPlan, k: Builder, out: Span, seed: Spa
     def sample(part: Span, suffix: list[Expr]) -> None:
         whole_seed = seed_with_suffix(seed, suffix)
         if total and total <= max(longest, _MOST_PRELOADED):
-            stream: Stream = PreloadedStream(k, status, total, seeding.prf, whole_seed)
+            stream: Stream = PreloadedStream(k, status, total, seeding.prf, whole_seed, prfs)
         else:
-            stream = SeededStream(k, status, longest, seeding.prf, whole_seed)
+            stream = SeededStream(k, status, longest, seeding.prf, whole_seed, prfs)
         _sample(steps, plan, stream, part)
 
     if seeding.restart is None:

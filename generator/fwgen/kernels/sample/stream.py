@@ -1,6 +1,7 @@
 """Where a sampler's bytes come from: the caller's generator, or a seed."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 
 from fwgen.arithmetic import round_up
 from fwgen.ir.builder import Builder, Out
@@ -9,6 +10,7 @@ from fwgen.ir.span import Span
 from fwgen.ir.values import UNBOUNDED
 from fwgen.kernels.bits import clear, copy_exactly
 from fwgen.kernels.registry import Status
+from fwgen.kernels.symmetric.prf import Prf
 from fwgen.kernels.symmetric.prfs import PRFS
 from fwgen.kernels.words import is_zero, mask_of
 
@@ -72,12 +74,20 @@ class CallerStream(Stream):
 class SeededStream(Stream):
     """A pseudorandom function of the seed, made a chunk at a time."""
 
-    def __init__(self, k: Builder, status: Carried, longest: int, prf: str, seed: Span) -> None:
-        block = PRFS[prf].block_size(k.target)
+    def __init__(
+        self,
+        k: Builder,
+        status: Carried,
+        longest: int,
+        prf: str,
+        seed: Span,
+        prfs: Mapping[str, Prf] = PRFS,
+    ) -> None:
+        block = prfs[prf].block_size(k.target)
         # A sponge gains nothing from making several blocks at once.
         self.chunk = block if prf.startswith("shake") else round_up(_COUNTER_MODE_CHUNK, block)
         super().__init__(k, status)
-        self.name, self.prf = prf.replace("-", "_"), PRFS[prf]
+        self.name, self.prf = prf.replace("-", "_"), prfs[prf]
         self.state = self.prf.start(k, seed)
         self.buffer = k.scratch("stream", max(longest, self.chunk) + self.chunk + SLACK)
         self.start = k.variable("stream_start", 0, secret=False)
@@ -125,11 +135,19 @@ class SeededStream(Stream):
 class PreloadedStream(Stream):
     """The same stream, made all at once, for a sampler that always reads `total` bytes."""
 
-    def __init__(self, k: Builder, status: Carried, total: int, prf: str, seed: Span) -> None:
+    def __init__(
+        self,
+        k: Builder,
+        status: Carried,
+        total: int,
+        prf: str,
+        seed: Span,
+        prfs: Mapping[str, Prf] = PRFS,
+    ) -> None:
         super().__init__(k, status)
-        size = round_up(total, PRFS[prf].block_size(k.target))
+        size = round_up(total, prfs[prf].block_size(k.target))
         self.buffer = k.scratch("stream", size + SLACK)
-        PRFS[prf].squeeze(k, PRFS[prf].start(k, seed), self.buffer.part(0, size))
+        prfs[prf].squeeze(k, prfs[prf].start(k, seed), self.buffer.part(0, size))
         clear(self.buffer.part(size))
         self.start = k.variable("stream_start", 0, secret=False)
 
