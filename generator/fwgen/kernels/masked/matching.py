@@ -1,0 +1,48 @@
+"""Compares one secret number with a bitsliced list, at an AND for each bit of the list."""
+
+from fwgen.ir.expr import Expr
+from fwgen.ir.span import Span
+from fwgen.kernels.masked.planes import Planes, Term, zeroed
+from fwgen.kernels.masked.secret_words import and_vectors, repeated
+
+
+def pack_rows(out: Span, rows: int, size: Expr, term: Term) -> None:
+    """Write rows of `size` bytes with no gap between them, so that a short one wastes no gate.
+
+    Up to a vector after the last is overwritten.
+    """
+    k = out.builder
+    with k.loop("row", rows) as row:
+        start = row * size
+        with k.loop("at", size, k.target.vector_size) as at:
+            out.store(start + at, term(row, at))
+
+
+class Matcher:
+    """Looks in the low `bits` planes of a list."""
+
+    def __init__(self, listed: Planes, bits: int) -> None:
+        k = listed.span.builder
+        self.listed, self.bits = listed, bits
+        self.rows = 1 << bits.bit_length() - 1
+        room = self.rows * listed.stride + k.target.vector_size
+        self.agreements, self.spare = (zeroed(k, name, room) for name in ("agreements", "spare"))
+
+    def equal_lanes(self, zeros: Span, size: Expr) -> Span:
+        """Which numbers equal the one whose complement was spread. Only `size` bytes count."""
+        k, rows, extra = size.builder, self.rows, self.bits - self.rows
+        own, other, width = self.agreements, self.spare, k.target.vector_size
+
+        def agrees(plane: Expr, at: Expr) -> Expr:
+            return self.listed.load(plane, at) ^ repeated(zeros, plane)
+
+        pack_rows(own, rows, size, agrees)
+        if extra:
+            pack_rows(other, extra, size, lambda row, at: agrees(row + rows, at))
+            last = own.part(size * (rows - extra), width)
+            and_vectors(last, last, other, size * extra)
+        while rows := rows // 2:
+            half = size * rows
+            and_vectors(other, own, own.part(half, width), half)
+            own, other = other, own
+        return own

@@ -1,0 +1,115 @@
+"""The methods that reject candidates, as circuits."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fwgen.ir.expr import Expr
+from fwgen.ir.span import Span
+from fwgen.kernels.masked.candidates import Candidates
+from fwgen.kernels.masked.chosen import Chosen, ChosenInSecret
+from fwgen.kernels.masked.scatter import one_hot, toggle
+from fwgen.kernels.masked.secret_words import (
+    and_vectors,
+    from_lowest_one,
+    parity_of_words,
+    repeated,
+    spread,
+)
+from fwgen.kernels.masked.transpose import WORD_BITS
+from fwgen.kernels.sample.by_indices import draw_of
+from fwgen.kernels.sample.lists import ENTRY
+from fwgen.kernels.sample.stream import Stream
+from fwgen.kernels.sample.strings import Strings
+from fwgen.kernels.words import mask_of, smaller
+from fwgen.plan.samplers.attempts import mceliece_words
+from fwgen.plan.samplers.model import SamplerPlan
+
+_IN_RANGE = "Which candidates were in range, which is independent of the sample."
+_REPEATED = "Which candidates repeated an index, but not which one: independent of the sample."
+_TOO_FEW = "Whether the candidates were too few."
+
+
+def rejection(plan: SamplerPlan, stream: Stream) -> Span:
+    k, most = stream.k, min(plan.picks, plan.bound)
+    chosen, indices = Chosen(k, plan.length, plan.picks), k.scratch("indices", ENTRY * plan.picks)
+    count = k.variable("count", 0, secret=False)
+    budget = k.variable("candidates_left", plan.bound, secret=False)
+    batch = k.variable("batch", most, secret=False)
+    with k.repeat_while(batch, "!=", 0):
+        drawn = batch.get()
+        candidates = Candidates(plan, stream.take(drawn * draw_of(plan).size), drawn, most)
+        k.note("Keep each candidate that is in range and not yet in the list.")
+        with k.loop("i", drawn) as i:
+            index, in_range = candidates[i]
+            with k.when(k.declassify(in_range, _IN_RANGE), "!=", 0):
+                known = chosen.has(index, count.get() + 7 >> 3)
+                with k.when(k.declassify(known, _REPEATED), "==", 0):
+                    chosen.put(count.get(), index)
+                    count.set(count.get() + 1)
+        budget.set(budget.get() - drawn)
+        batch.set(stream.unless_failed(smaller(k.number(plan.picks) - count.get(), budget.get())))
+    stream.give_up_unless_zero(count.get() ^ plan.picks)
+    chosen.write(indices)
+    return indices
+
+
+@contextmanager
+def _each_candidate(
+    plan: SamplerPlan, stream: Stream, count: int
+) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """A loop over one request. It gives the number, the index, and 1 if that is in range."""
+    k = stream.k
+    candidates = Candidates(plan, stream.take(draw_of(plan).size * count), k.number(count), count)
+    k.note("Keep each candidate that is in range and new, until there are enough.")
+    with k.loop("i", count) as i:
+        yield i, *candidates[i]
+
+
+def _offer(chosen: ChosenInSecret, i: Expr, index: Expr, in_range: Expr) -> Expr:
+    """Append candidate i if it is in range and new. Gives 1 if it is in range but not new."""
+    size = (smaller(i, chosen.slots - 1) >> 3) + 1  # it cannot reach a slot after slot i
+    repeats = chosen.has(index, size) & in_range
+    chosen.append(index, in_range ^ repeats, size)
+    return repeats
+
+
+def bounded_rejection(plan: SamplerPlan, stream: Stream) -> Span:
+    k = stream.k
+    chosen = ChosenInSecret(k, plan.length, plan.picks)
+    with _each_candidate(plan, stream, plan.bound) as candidate:
+        _offer(chosen, *candidate)
+    stream.give_up_unless_zero(k.declassify(chosen.has_room(), _TOO_FEW))
+    chosen.write(indices := k.scratch("indices", ENTRY * plan.picks))
+    return indices
+
+
+def bounded_rejection_by_coefficients(plan: SamplerPlan, stream: Stream) -> Span:
+    k, top = stream.k, WORD_BITS - 1
+    picked, missing = Strings(k, plan.length).filled("picked", 0), k.variable("missing", plan.picks)
+    with _each_candidate(plan, stream, plan.bound) as (_, index, in_range):
+        unborrowed = from_lowest_one(missing.get())
+        wanted = unborrowed >> top & in_range
+        new = one_hot(plan.length, index, repeated(spread(wanted, 1), 0))
+        and_vectors(known := k.scratch("known", new.size), new, picked, k.number(new.size))
+        toggle(new, known)
+        toggle(picked, new)
+        missing.set(~(unborrowed << 1) & mask_of(parity_of_words(new, new.size)) ^ missing.get())
+    stream.give_up_unless_zero(k.declassify(from_lowest_one(missing.get()) >> top, _TOO_FEW))
+    return picked
+
+
+def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
+    k = stream.k
+    attempts = k.variable("attempts_left", plan.bound, secret=False)
+    failed = k.variable("failed", 1, secret=False)
+    indices = k.scratch("indices", ENTRY * plan.picks)
+    with k.repeat_while(attempts, "!=", 0):
+        chosen, spoilt = ChosenInSecret(k, plan.length, plan.picks), k.variable("spoilt", 0)
+        with _each_candidate(plan, stream, mceliece_words(plan.length, plan.picks)) as candidate:
+            too_early = _offer(chosen, *candidate) & chosen.has_room()
+            spoilt.set(spoilt.get() | too_early)
+        chosen.write(indices)
+        failed.set(k.declassify(spoilt.get() | chosen.has_room(), "Whether each attempt failed."))
+        attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(failed.get())))
+    stream.give_up_unless_zero(failed.get())
+    return indices
