@@ -6,7 +6,7 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import write_bits
-from fwgen.kernels.masked.network import Planes, sort_planes
+from fwgen.kernels.masked.network import Layout, sort_planes
 from fwgen.kernels.masked.transpose import WORD_BITS, transpose_bits
 from fwgen.kernels.sample.by_sorting import _is_hps, _tagging, bytes_sorted
 from fwgen.kernels.sample.stream import Stream
@@ -38,8 +38,8 @@ def by_sorting(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
 
 def _sample(plan: SamplerPlan, k: Builder, support: Span, negative: Span, source: Span) -> None:
     size, count = k.target.vector_size, _tagging(plan)[-1][0]
-    planes = Planes(count, size)
-    data = k.scratch("planes", planes.size)
+    layout = Layout(count, size)
+    data = k.scratch("planes", layout.size)
     k.note("Tag the words, and pad them with words of all ones.")
     k.sweep(range(0, data.size, size), lambda at: data.store(at, k.splat(-1, size)))
     start = 0
@@ -48,18 +48,18 @@ def _sample(plan: SamplerPlan, k: Builder, support: Span, negative: Span, source
             with k.loop("i", end - start) as i:
                 place = i + start
                 word = (_field if _is_hps(plan) else _word)(source, place) & keep ^ flip
-                row = (place & WORD_BITS - 1) * planes.stride
-                data.store_word(row + planes.word_of(place), word, WORD_SIZE)
+                row = (place & WORD_BITS - 1) * layout.stride
+                data.store_word(row + layout.word_of(place), word, WORD_SIZE)
         start = end
     transpose_bits(data)
     k.subroutine(
         f"sort_{count}",
         f"Sort {count} numbers in bit planes, and keep the two bits of their tags.",
-        partial(sort_planes, planes, _TAG_BITS),
+        partial(sort_planes, layout, _TAG_BITS),
         data=Out(data),
     )
     k.note("Read off the tags.")
-    low, high = (partial(planes.vector, data, bit) for bit in range(_TAG_BITS))
+    low, high = (partial(layout.vector, data, bit) for bit in range(_TAG_BITS))
     if _is_hps(plan):
         write_bits(support, count, lambda at: low(at) ^ high(at))
         write_bits(negative, count, high)

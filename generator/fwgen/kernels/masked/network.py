@@ -20,7 +20,7 @@ from fwgen.targets.circuit import WORD_SIZE
 
 
 @dataclass(frozen=True)
-class Planes:
+class Layout:
     """Where `count` numbers lie in 32 planes. Before and after sorting, the two strings of a plane
     are its lower and its upper half. Sizes are in bytes."""
 
@@ -55,10 +55,10 @@ class Planes:
         return data.load(plane * self.stride + gap + first // 8, self.vector_size)
 
 
-def sort_planes(planes: Planes, wanted: int, k: Builder, data: Span) -> None:
+def sort_planes(layout: Layout, wanted: int, k: Builder, data: Span) -> None:
     """Sort upwards. Only the lowest `wanted` planes are right afterwards."""
-    network = _Network(planes, data)
-    phases = list(_halvings(8 * planes.half, 1))
+    network = _Network(layout, data)
+    phases = list(_halvings(8 * layout.half, 1))
     for phase in phases:
         k.note(f"Sort each run of numbers that lie {phase} apart.")
         if phase != phases[0]:
@@ -77,15 +77,15 @@ def _halvings(start: int, last: int) -> Iterator[int]:
 
 @dataclass(frozen=True)
 class _Network:
-    planes: Planes
+    layout: Layout
     data: Span
 
     def merge(self, phase: int, wanted: int) -> None:
         """One phase. Its last layer moves only the lowest `wanted` planes."""
-        count, second = self.planes.count, self.planes.second
+        count, second = self.layout.count, self.layout.second
         seconds = count // (2 * phase) * phase + max(0, count % (2 * phase) - phase)
         firsts = count - seconds
-        shifts = [s for s in _halvings(4 * self.planes.half, phase) if s < firsts]
+        shifts = [s for s in _halvings(4 * self.layout.half, phase) if s < firsts]
         if seconds:
             self._compare(0, second, seconds, WORD_BITS if shifts else wanted)
         raised = 0
@@ -103,25 +103,25 @@ class _Network:
     def regroup(self, phase: int, moved: int) -> None:
         """Go from the strings of twice this phase to its own, or back."""
         k, size = self.data.builder, self.data.size
-        data, end = Out(self.data), k.number(moved * self.planes.stride)
+        data, end = Out(self.data), k.number(moved * self.layout.stride)
         contract = (
             "In the planes before end, swap the odd runs of the first string with the even runs "
             "of the second."
         )
         if phase < WORD_BITS:
-            body = partial(_exchange_bits, self.planes, phase)
+            body = partial(_exchange_bits, self.layout, phase)
             k.subroutine(f"regroup_by_{phase}_in_{size}", contract, body, data=data, end=end)
         else:
-            body, run = partial(_exchange_words, self.planes), k.number(phase // 8)
+            body, run = partial(_exchange_words, self.layout), k.number(phase // 8)
             k.subroutine(f"regroup_in_{size}", contract, body, data=data, end=end, run=run)
 
     def _compare(self, lower: int, upper: int, count: int, moved: int) -> None:
-        k, size = self.data.builder, self.planes.vector_size
+        k, size = self.data.builder, self.layout.vector_size
         k.subroutine(
             f"order_pairs_in_{self.data.size}",
             "Compare the numbers from two offsets on, for size bytes of each plane. Where the "
             "lower is greater, swap their lowest bits, as many as moved.",
-            partial(_order_pairs, self.planes),
+            partial(_order_pairs, self.layout),
             data=Out(self.data),
             lower=k.number(lower),
             upper=k.number(upper),
@@ -130,29 +130,29 @@ class _Network:
         )
 
     def _slide(self, distance: int, count: int) -> None:
-        k, size = self.data.builder, self.planes.vector_size
+        k, size = self.data.builder, self.layout.vector_size
         way = "up" if distance > 0 else "down"
         k.subroutine(
             f"slide_{way}_{abs(distance)}_in_{self.data.size}",
             f"Move the first size bytes of each second string {way} by {abs(distance)} bits.",
-            partial(_slide_up if distance > 0 else _slide_down, self.planes, abs(distance)),
+            partial(_slide_up if distance > 0 else _slide_down, self.layout, abs(distance)),
             data=Out(self.data),
             size=k.number(round_up(ceil_div(count + WORD_BITS // 2, 8), size)),
         )
 
 
 def _order_pairs(
-    planes: Planes, k: Builder, *, data: Span, lower: Expr, upper: Expr, size: Expr, moved: Expr
+    layout: Layout, k: Builder, *, data: Span, lower: Expr, upper: Expr, size: Expr, moved: Expr
 ) -> None:
     """Two ANDs a plane: one carries the comparison upwards, and one swaps."""
-    width = planes.vector_size
+    width = layout.vector_size
     differences = k.scratch("differences", WORD_BITS * width)
     moved_size = moved * width
     with k.loop("at", size, width) as at:
         starts = lower + at, upper + at
 
         def pair(plane: Expr) -> list[Span]:
-            offset = plane * (planes.stride // width)
+            offset = plane * (layout.stride // width)
             return [data.part(offset + start, width) for start in starts]
 
         before, change = (k.variable(name, k.zero(width)) for name in ("greater_below", "change"))
@@ -171,21 +171,21 @@ def _order_pairs(
                 side.store(0, side.load(0, width) ^ swap)
 
 
-def _exchange_bits(planes: Planes, distance: int, k: Builder, *, data: Span, end: Expr) -> None:
-    width = planes.vector_size
-    with k.loop("plane", end, planes.stride) as plane, k.loop("at", planes.half, width) as at:
-        both = data.part(plane + at, planes.second + width)
-        exchange_bits(both.part(0, width), both.part(planes.second), distance)
+def _exchange_bits(layout: Layout, distance: int, k: Builder, *, data: Span, end: Expr) -> None:
+    width = layout.vector_size
+    with k.loop("plane", end, layout.stride) as plane, k.loop("at", layout.half, width) as at:
+        both = data.part(plane + at, layout.second + width)
+        exchange_bits(both.part(0, width), both.part(layout.second), distance)
 
 
-def _exchange_words(planes: Planes, k: Builder, *, data: Span, end: Expr, run: Expr) -> None:
+def _exchange_words(layout: Layout, k: Builder, *, data: Span, end: Expr, run: Expr) -> None:
     whole_runs = k.number(0) - run
     with (
-        k.loop("plane", end, planes.stride) as plane,
-        k.loop("i", planes.half // 2, WORD_SIZE) as i,
+        k.loop("plane", end, layout.stride) as plane,
+        k.loop("i", layout.half // 2, WORD_SIZE) as i,
     ):
         even = plane + i + (i & whole_runs)
-        places = even + run, even + planes.second
+        places = even + run, even + layout.second
         words = [data.load_word(place, WORD_SIZE) for place in places]
         for place, word in zip(places, reversed(words), strict=True):
             data.store_word(place, word, WORD_SIZE)
@@ -198,20 +198,20 @@ def _bits_from(words: Span, first: int) -> Expr:
     return low >> first ^ high << WORD_BITS - first
 
 
-def _slide_down(planes: Planes, distance: int, k: Builder, *, data: Span, size: Expr) -> None:
-    width = planes.vector_size
-    with k.loop("plane", data.size, planes.stride) as plane, k.loop("at", size, width) as at:
-        words = data.part(planes.second).part(plane + at, width + WORD_SIZE)
+def _slide_down(layout: Layout, distance: int, k: Builder, *, data: Span, size: Expr) -> None:
+    width = layout.vector_size
+    with k.loop("plane", data.size, layout.stride) as plane, k.loop("at", size, width) as at:
+        words = data.part(layout.second).part(plane + at, width + WORD_SIZE)
         words.store(0, _bits_from(words, distance))
 
 
-def _slide_up(planes: Planes, distance: int, k: Builder, *, data: Span, size: Expr) -> None:
+def _slide_up(layout: Layout, distance: int, k: Builder, *, data: Span, size: Expr) -> None:
     """Zeros come in, which are never greater and so never swapped."""
-    width, second = planes.vector_size, data.part(planes.second)
-    with k.loop("plane", data.size, planes.stride) as plane:
+    width, second = layout.vector_size, data.part(layout.second)
+    with k.loop("plane", data.size, layout.stride) as plane:
         last = plane + size - width
         with k.loop("back", size, width) as back:
-            words = data.part(planes.second - WORD_SIZE).part(last - back, WORD_SIZE + width)
+            words = data.part(layout.second - WORD_SIZE).part(last - back, WORD_SIZE + width)
             words.store(WORD_SIZE, _bits_from(words, WORD_BITS - distance))
         second.store_word(
             plane, second.load_word(plane, WORD_SIZE) >> distance << distance, WORD_SIZE
