@@ -7,6 +7,8 @@ from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import copy_exactly
+from fwgen.kernels.masked.comparisons import ON_NUMBERS, weight_check
+from fwgen.kernels.masked.shake import CIRCUIT_PRFS
 from fwgen.kernels.masked.steps import CIRCUIT_STEPS
 from fwgen.kernels.registry import Argument, Family, Kernel
 from fwgen.kernels.sample import sampler_kernels
@@ -15,6 +17,7 @@ from fwgen.plan.samplers.model import SamplerPlan
 
 def masked_family(plans: tuple[SamplerPlan, ...], order: int) -> Family:
     kernels = tuple(twin(kernel, order) for plan in plans for kernel in _circuits(plan))
+    kernels += tuple(twin(kernel, order) for kernel in ON_NUMBERS)
     sharing = (
         f"These functions are masked at order {order}. Each array is {order + 1} Boolean shares, "
         "one after the other, whose XOR is its value. coins[i] gives share i of the random bytes, "
@@ -26,7 +29,8 @@ def masked_family(plans: tuple[SamplerPlan, ...], order: int) -> Family:
 
 
 def _circuits(plan: SamplerPlan) -> Iterator[Kernel]:
-    yield next(sampler_kernels(CIRCUIT_STEPS, plan))
+    yield from sampler_kernels(CIRCUIT_STEPS, plan, CIRCUIT_PRFS)
+    yield weight_check(plan)
 
 
 def _staged(argument: Span) -> Span:

@@ -1,16 +1,27 @@
 """The steps of a sampler as circuits."""
 
-from fwgen.kernels.masked import ternary
+from fwgen.kernels.bits import copy_exactly
+from fwgen.kernels.masked import gather, rejection, scatter, ternary
+from fwgen.kernels.masked.by_sorting import by_sorting
+from fwgen.kernels.masked.fisher_yates import fisher_yates
 from fwgen.kernels.sample.fixed_weight import STRING_METHODS, Steps
 
 CIRCUIT_STEPS = Steps(
-    giving_lists={},
-    giving_strings={**STRING_METHODS},
-    giving_signs_too={},
-    read_list=None,
-    write_list=None,
-    list_to_string=None,
-    write_positions=None,
+    giving_lists={
+        "rejection": rejection.rejection,
+        "bounded-rejection": rejection.bounded_rejection,
+        "fisher-yates": fisher_yates,
+        "mceliece": rejection.mceliece,
+    },
+    giving_strings={
+        "bounded-rejection": rejection.bounded_rejection_by_coefficients,
+        **STRING_METHODS,
+    },
+    giving_signs_too={"sort": by_sorting},
+    read_list=lambda _, indices: indices,
+    write_list=lambda _, out, listed: copy_exactly(out, listed, 8 * out.size),
+    list_to_string=scatter.list_to_string,
+    write_positions=gather.write_positions,
     write_ternary=ternary.write_ternary,
     write_packed=ternary.write_packed,
 )
