@@ -4,6 +4,7 @@ import click
 
 from fwgen import __version__
 from fwgen.cli.generate import generate
+from fwgen.cli.leakage import leakage
 from fwgen.cli.output import ExitStatus
 from fwgen.cli.presets import presets
 from fwgen.cli.show import show
@@ -37,7 +38,7 @@ class _Commands(click.Group):
 @click.group(
     "fwgen",
     cls=_Commands,
-    commands=[generate, presets, show],
+    commands=[generate, leakage, presets, show],
     context_settings={"help_option_names": _HELP_OPTIONS, "max_content_width": 100},
 )
 @click.version_option(__version__, message="fwgen %(version)s")

@@ -77,14 +77,12 @@ def library() -> ctypes.CDLL:
         output_of(*host_compiler(), *flags, source, unicorn, "-o", built, remedy=HOST_REMEDY)
         hooks = ctypes.CDLL(str(built))
     machine = POINTER(Machine)
-    for function, result, arguments in (
-        (hooks.lab_open, c_char_p, [machine]),
-        (hooks.lab_run, c_char_p, [machine, c_uint32, Registers]),
-        (hooks.lab_register, c_uint32, [machine, c_uint]),
-        (hooks.lab_set_register, None, [machine, c_uint, c_uint32]),
-        (hooks.lab_close, None, [machine]),
-    ):
-        function.restype, function.argtypes = result, arguments
+    hooks.lab_open.argtypes = hooks.lab_close.argtypes = [machine]
+    hooks.lab_run.argtypes = [machine, c_uint32, Registers]
+    hooks.lab_register.argtypes = [machine, c_uint]
+    hooks.lab_set_register.argtypes = [machine, c_uint, c_uint32]
+    hooks.lab_open.restype = hooks.lab_run.restype = c_char_p
+    hooks.lab_register.restype = c_uint32
     return hooks
 
 

@@ -1,0 +1,57 @@
+"""The masked functions of some samplers, and a Cortex-M4 program that has just those."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from fwgen.bundle.render import render_bundle
+from fwgen.kernels.masked import masked_family
+from fwgen.kernels.registry import Family, Kernel
+from fwgen.lab.program import Program, link
+from fwgen.params.sampler import Sampler
+from fwgen.params.scheme import CORTEX_M4, Scheme
+from fwgen.plan import Plan, make_plan
+from fwgen.plan.samplers.model import SamplerPlan
+from fwgen.targets import TARGETS
+
+_PREFIX = "lab"
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A function that belongs to no sampler is given the first."""
+
+    kernel: Kernel
+    sampler: SamplerPlan
+
+    @property
+    def symbol(self) -> str:
+        return f"{_PREFIX}_{self.kernel.name}"
+
+    @property
+    def is_seeded(self) -> bool:
+        return self.kernel.name.endswith("_masked_seeded")
+
+
+def plan_for(samplers: Iterable[Sampler], order: int) -> Plan:
+    scheme = Scheme(_PREFIX, _PREFIX, None, targets=("portable",), cortex_m4=True)
+    return make_plan(replace(scheme, samplers=tuple(samplers), masking_order=order))
+
+
+def subjects_of(plan: Plan) -> list[Subject]:
+    found: dict[str, Subject] = {}
+    for sampler in plan.masked:
+        for kernel in masked_family((sampler,), plan.scheme.masking_order).kernels:
+            found.setdefault(kernel.name, Subject(kernel, sampler))
+    return list(found.values())
+
+
+def build(plan: Plan, subjects: Iterable[Subject], *, clearing: bool = True) -> Program:
+    """Without `clearing`, nothing keeps one share out of another's registers and bus cycles."""
+    names = {subject.kernel.name for subject in subjects}
+
+    def keep(family: Family) -> Family | None:
+        kernels = tuple(kernel for kernel in family.kernels if kernel.name in names)
+        return replace(family, kernels=kernels) if kernels else None
+
+    target = replace(TARGETS[CORTEX_M4], separates_shares=clearing)
+    return link(render_bundle(plan, cortex_m4=target, keep=keep))

@@ -1,0 +1,125 @@
+"""Simulated power traces of one masked function. Each point is the weight of a word."""
+
+import ctypes
+from collections.abc import Sequence
+
+import numpy as np
+
+from fwgen.kernels.registry import Argument
+from fwgen.lab import emulator, hooks
+from fwgen.lab.emulator import Core, EmulationError, Noise
+from fwgen.lab.program import Program
+from fwgen.lab.statistics import Rows
+from fwgen.passes.mask.gadgets import OPEN
+
+MODELS = ("value", "overwrite", "bus")  # as hooks.c numbers them
+MOST_POINTS = 1 << 24
+
+
+class TooLongError(Exception):
+    """A trace has more than MOST_POINTS points."""
+
+
+class DivergenceError(Exception):
+    """Two traces cannot be compared point by point."""
+
+
+class Tracer(Core):
+    """Every call must go as the first did, which is on `example`.
+
+    `addresses` and `models` have the instruction and the model of each point. A value is given for
+    each argument that is read, other than the masks; that of the coins is their whole stream.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        name: str,
+        arguments: Sequence[Argument],
+        example: Sequence[Rows],
+        *,
+        until_opening: bool = False,
+        zero_masks: bool = False,
+    ) -> None:
+        self._written = np.zeros(max(program.instructions) // 2 + 1, np.uint16)
+        for address, instruction in program.instructions.items():
+            self._written[address // 2] = sum(1 << number for number in instruction.written)
+        opener = next((at for at, label in program.labels.items() if label.endswith(OPEN)), 0)
+        trace = hooks.Trace(self._written.ctypes.data, opener=opener, stops_at_opener=until_opening)
+        super().__init__(program, hooks.Machine(trace=trace))
+
+        words, registers = self._prepare([_placeholder(each, zero_masks) for each in arguments])
+        self._name, self._registers = name, hooks.Registers(*registers)
+        placed = [(a, at) for a, at in zip(arguments, words, strict=True) if a.type != "rng"]
+        self._inputs = [(a, at) for a, at in placed if not a.written]
+        self._outputs = [(at, bytes(a.size)) for a, at in placed if a.written]
+        self._masks = self._machine.sources[self._machine.source_count - 1]
+        self._take_first(example)
+
+    def _take_first(self, example: Sequence[Rows]) -> None:
+        points, sites = np.empty(MOST_POINTS, np.uint8), np.empty(MOST_POINTS, np.uint32)
+        trace = self._machine.trace
+        trace.sites, trace.capacity = sites.ctypes.data, MOST_POINTS
+        shared = self._shared(example, np.random.default_rng(0))
+        for _ in range(2):  # a bundle's very first call also chooses its target
+            self._call(shared, 0, points.ctypes.data)
+        self._expected = self._course()
+        self.points = int(self._machine.progress.length)
+        if self.points > MOST_POINTS:
+            raise TooLongError
+        self.addresses, self.models = np.divmod(sites[: self.points], 4)
+        trace.sites, trace.capacity = None, self.points
+
+    def record(self, values: Sequence[Rows], random: np.random.Generator) -> Rows:
+        """A trace for each row of the values, with a fresh sharing and fresh masks."""
+        shared = self._shared(values, random)
+        traces = np.empty((len(values[0]), self.points), np.uint8)
+        self._masks.state = int.from_bytes(random.bytes(8), "little")
+        start = traces.ctypes.data
+        for row in range(len(traces)):
+            self._call(shared, row, start + row * self.points)
+            if (course := self._course()) != self._expected:
+                same_opened = course[0] == self._expected[0]
+                raise DivergenceError(
+                    "two calls opened the same values, but took different paths or addresses"
+                    if same_opened
+                    else "two calls opened different values"
+                )
+        return traces
+
+    def _shared(self, values: Sequence[Rows], random: np.random.Generator) -> list[Rows]:
+        shared = []
+        for (argument, _), rows in zip(self._inputs, values, strict=True):
+            shares = random.integers(
+                256, size=(len(rows), argument.shares, rows.shape[1]), dtype="B"
+            )
+            shares[:, 0] = rows ^ np.bitwise_xor.reduce(shares[:, 1:], axis=1)
+            shared.append(shares)
+        return shared
+
+    def _call(self, shared: list[Rows], row: int, points: int) -> None:
+        machine = self._machine
+        for address, zeros in self._outputs:
+            self.write(address, zeros)
+        for (argument, address), shares in zip(self._inputs, shared, strict=True):
+            start, size = shares[row].ctypes.data, shares.shape[2]
+            if argument.is_generator:
+                for share in range(argument.shares):
+                    machine.sources[share].tape = start + share * size
+                    machine.sources[share].tape_size = size
+            else:
+                ctypes.memmove(machine.memory + address, start, argument.size)
+        machine.trace.points = points
+        self._run(self._name, self._registers)
+        if not machine.progress.stopped and (status := ctypes.c_int32(self.register(0)).value):
+            raise EmulationError(f"{self._name} returned {status}")
+
+    def _course(self) -> tuple[int, int, int]:
+        progress = self._machine.progress
+        return progress.opened, progress.path, progress.length
+
+
+def _placeholder(argument: Argument, zero_masks: bool) -> emulator.Argument:
+    if argument.type == "rngs":
+        return [Noise(None)] * argument.shares
+    return Noise(None if zero_masks else 0) if argument.type == "rng" else bytes(argument.size)
