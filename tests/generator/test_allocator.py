@@ -20,7 +20,7 @@ from fwgen.targets import TARGETS, x86
 seeds = st.integers(0, 2**32)
 
 
-@pytest.mark.parametrize("target", list(TARGETS.values()), ids=HOST_TARGETS)
+@pytest.mark.parametrize("target", [TARGETS[name] for name in HOST_TARGETS], ids=HOST_TARGETS)
 @settings(max_examples=40)
 @given(seed=seeds)
 def test_the_passes_keep_the_meaning(target, seed):

@@ -8,7 +8,7 @@ from fwgen.ir.layout import Tables
 from fwgen.ir.program import Function, Module, ops
 from fwgen.ir.values import Register
 from fwgen.passes.liveness import module_clobbers
-from fwgen.targets import Target, x86
+from fwgen.targets import Target
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Routine:
 
 def routines(module: Module, target: Target, tables: Tables) -> list[Routine]:
     lister = Lister(module, target, tables)
-    clobbers = module_clobbers(module, x86.register_file(target.features))
+    clobbers = module_clobbers(module, target)
     listed = [
         Routine(function.name, [function.contract, _arguments(function)], lister.function(function))
         for function in module.functions.values()

@@ -22,21 +22,25 @@ _ROLES = {"xor": "sum", "ternary": "sum", "clmul": "product", "mul": "product", 
 _CONTEXT = {Space.SCRATCH: ("uint8_t *", "workspace"), Space.TABLE: ("const uint8_t *", "tables")}
 
 
-def parameter_list(parameters: tuple[Parameter, ...], spaces: list[Space]) -> str:
-    declared = [*map(_declaration, parameters), *("".join(_CONTEXT[space]) for space in spaces)]
+def parameter_list(
+    parameters: tuple[Parameter, ...], spaces: list[Space], word: str = "uint64_t"
+) -> str:
+    declared = [_declaration(parameter, word) for parameter in parameters]
+    declared += ("".join(_CONTEXT[space]) for space in spaces)
     return ", ".join(declared) or "void"
 
 
-def entry_signature(entry: Function, name: str) -> str:
+def entry_signature(entry: Function, name: str, target: Target) -> str:
     """An entry point takes the workspace and the tables on every target, needed or not."""
-    result = "uint64_t" if entry.returns else "void"
-    return f"{result} {name}({parameter_list(entry.parameters, list(_CONTEXT))})"
+    word = f"uint{8 * target.word_size}_t"
+    parameters = parameter_list(entry.parameters, list(_CONTEXT), word)
+    return f"{word if entry.returns else 'void'} {name}({parameters})"
 
 
-def _declaration(parameter: Parameter) -> str:
+def _declaration(parameter: Parameter, word: str) -> str:
     if parameter.buffer:
         return f"{'' if parameter.buffer.writable else 'const '}uint8_t *{parameter.name}"
-    return f"{'const fw_rng *' if parameter.generator else 'uint64_t '}{parameter.name}"
+    return ("const fw_rng *" if parameter.generator else f"{word} ") + parameter.name
 
 
 def _addressed(function: Function) -> list[Buffer]:

@@ -31,7 +31,8 @@ class ArrayArgument:
 class PublicFunction:
     """`arguments` is the C that passes its parameters on to a kernel.
 
-    `workspace` is the scratch on its own stack; a twin has none, and is `lent` some.
+    `workspace` is the scratch on its own stack; a twin has none, and is `lent` some. An Arm build
+    without masked C needs only `thumb_workspace`.
     """
 
     name: str
@@ -43,6 +44,7 @@ class PublicFunction:
     source: Kernel
     declassified: list[str]
     secret_result: bool
+    thumb_workspace: int | None = None
 
     @property
     def result_type(self) -> str:
@@ -55,6 +57,10 @@ class PublicFunction:
     @property
     def stack(self) -> int:
         return self.workspace + _CALL_FRAMES
+
+    @property
+    def thumb_stack(self) -> int | None:
+        return self.thumb_workspace and self.thumb_workspace + _CALL_FRAMES
 
     @property
     def outputs(self) -> list[ArrayArgument]:
@@ -110,6 +116,8 @@ class PublicFunction:
         for array in self.arrays:
             if array.width > 1 and not array.written:
                 stack += f" A big-endian host also copies {array.name}."
+        if self.thumb_stack:
+            stack += f" On cortex-m4, without FW_MASKED_C: at most {self.thumb_stack} bytes."
         clauses = {
             "Requires": kernel.requires,
             "Ensures": kernel.ensures,
@@ -159,6 +167,7 @@ def _public_function(family: CompiledFamily, kernel: Kernel, prefix: str) -> Pub
     name = f"{prefix}_{kernel.name}"
     entry = family.modules[0].ir.functions[kernel.name]
     reasons = (r for module in family.modules for r in declassifications(module.ir, kernel.name))
+    thumb = (module.workspace[kernel.name] for module in family.modules if module.target.is_thumb)
     return PublicFunction(
         name=name,
         kernel=kernel.name,
@@ -169,6 +178,7 @@ def _public_function(family: CompiledFamily, kernel: Kernel, prefix: str) -> Pub
         source=kernel,
         declassified=list(dict.fromkeys(reasons)),
         secret_result=returns_secret(entry),
+        thumb_workspace=next(thumb, None),
     )
 
 

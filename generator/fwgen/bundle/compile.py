@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fwgen.backends.aapcs import print_thumb
 from fwgen.backends.assembly import routines
 from fwgen.backends.c import CPrinter, entry_signature
 from fwgen.backends.gas import print_gas
@@ -35,6 +36,10 @@ class CompiledFamily:
     modules: list[CompiledModule]
     tables: Tables
 
+    @property
+    def is_masked(self) -> bool:
+        return self.members[-1].order is not None
+
 
 def optimized_module(family: Family, target: Target) -> Module:
     module = family.build(target)
@@ -56,8 +61,12 @@ def compile_module(
     # No user's name has two underscores together, so these never meet a public symbol.
     symbols = f"{prefix}__{target.symbol}_"
     stem = f"{prefix}_{family}_{target.symbol}"  # two families may have subroutines of one name
-    c = CPrinter(ir, target, tables, prefix, symbols, stem).print()
-    largest, gas, peachpy = ir, "", ""
+    largest, c, gas, peachpy = ir, "", "", ""
+    if target.is_thumb:
+        largest = assign_registers(ir, target)
+        gas = print_thumb(largest, tables, symbols, stem)
+    else:
+        c = CPrinter(ir, target, tables, prefix, symbols, stem).print()
     if target.is_x86:
         largest = assign_registers(ir, target)  # the same scratch, and spill slots too
         listed = routines(largest, target, tables)
@@ -67,5 +76,7 @@ def compile_module(
         )
     needed = lay_out_frames(largest).end
     workspace = {entry.name: needed[entry.name] for entry in ir.entries()}
-    signatures = [entry_signature(entry, f"{symbols}_{entry.name}") for entry in ir.entries()]
+    signatures = [
+        entry_signature(entry, f"{symbols}_{entry.name}", target) for entry in ir.entries()
+    ]
     return CompiledModule(target, ir, symbols, workspace, signatures, c, gas, peachpy)

@@ -11,6 +11,11 @@ from fwgen.plan import Plan
 _FORMAT = 1
 
 
+def _on_cortex_m4(function: PublicFunction) -> dict[str, object]:
+    sizes = {"scratch_bytes": function.thumb_workspace, "stack_bytes": function.thumb_stack}
+    return {"cortex_m4": sizes} if function.thumb_workspace else {}
+
+
 def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes]) -> bytes:
     scheme, planned = plan.scheme, plan.as_json()
     numbers = {"r": scheme.r, "w": scheme.d and 2 * scheme.d, "d": scheme.d, "t": scheme.t}
@@ -22,7 +27,8 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
         "prefix": scheme.prefix,
         "spdx": scheme.spdx,
         "parameters": {key: value for key, value in numbers.items() if value},
-        "targets": list(scheme.targets),
+        "targets": list(scheme.all_targets),
+        "masking_order": scheme.masking_order,
         "samplers": [asdict(sampler) for sampler in plan.samplers],
         "symmetric": list(scheme.symmetric),
         "decoder": planned["decoder"],
@@ -41,6 +47,7 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
                 "declassified": function.declassified,
                 "scratch_bytes": function.workspace,
                 "stack_bytes": function.stack,
+                **_on_cortex_m4(function),
             }
             for function in functions
         ],

@@ -1,7 +1,7 @@
 """Turns a plan into the content of every file of its bundle. It writes nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,19 +14,27 @@ from fwgen.bundle.manifest import manifest
 from fwgen.ir.layout import Tables
 from fwgen.kernels.families import families
 from fwgen.kernels.registry import Family
-from fwgen.params.scheme import Scheme
+from fwgen.params.scheme import CORTEX_M4, Scheme
 from fwgen.plan import Plan
 from fwgen.resources import RUNTIME, TEMPLATES
-from fwgen.targets import TARGETS
+from fwgen.targets import TARGETS, Target
 
 _TABLE_ROW = 32  # bytes on a line
 
 
-def render_bundle(plan: Plan) -> dict[str, bytes]:
+def render_bundle(
+    plan: Plan,
+    *,
+    cortex_m4: Target = TARGETS[CORTEX_M4],
+    keep: Callable[[Family], Family | None] = lambda family: family,
+) -> dict[str, bytes]:
+    """The keywords are for experiments: a variant of that target, and a part of each family."""
     scheme = plan.scheme
     bundle = _Bundle(plan)
-    for family in families(plan):
-        bundle.add_family(compile_family(family, bundle.targets, scheme.prefix))
+    hosts = [TARGETS[name] for name in scheme.targets]
+    for family in filter(None, map(keep, families(plan))):
+        thumb = [cortex_m4] * (scheme.cortex_m4 and family.order is not None)
+        bundle.add_family(compile_family(family, hosts + thumb, scheme.prefix))
     bundle.add_shared()
     files = {path: _with_banner(scheme, path, text) for path, text in sorted(bundle.texts.items())}
     return files | {"manifest.json": manifest(plan, bundle.functions(), files)}
@@ -38,14 +46,16 @@ class _HeaderSection:
     macros: list[tuple[str, int | str]]
     states: dict[str, int]
     functions: list[PublicFunction]
+    is_masked: bool
 
 
 class _Bundle:
     def __init__(self, plan: Plan) -> None:
         self.prefix = plan.scheme.prefix
-        self.targets = [TARGETS[name] for name in plan.scheme.targets]
+        self.targets = [TARGETS[name] for name in plan.scheme.all_targets]
         self.texts: dict[str, str] = {}
         self._x86_modules: list[str] = []
+        self._thumb_modules: list[str] = []
         self._sections: list[_HeaderSection] = []
         self._templates = Environment(
             loader=FileSystemLoader(TEMPLATES),
@@ -75,6 +85,10 @@ class _Bundle:
         self._add(f"src/{stem}_tables.c", "tables.c", tables=_listed(family.tables), **context)
         for module in family.modules:
             name = f"{stem}_{module.target.symbol}"
+            if module.target.is_thumb:
+                self._add(f"src/{name}_asm.S", "thumb.S", module=module, **context)
+                self._thumb_modules.append(name)
+                continue
             self._add(f"src/{name}.c", "kernels.c", module=module, **context)
             if module.target.is_x86:
                 self._add(f"src/{name}_asm.S", "kernels.S", module=module, **context)
@@ -87,7 +101,7 @@ class _Bundle:
         lent = {f.lent.size for f in functions if f.lent}
         macros = [*member.macros, *(("WORKSPACE_BYTES", size) for size in lent)]
         notice = "\n".join(block_comment(member.notice)) if member.notice else ""
-        return _HeaderSection(notice, macros, state_types(member), functions)
+        return _HeaderSection(notice, macros, state_types(member), functions, bool(member.order))
 
     def functions(self) -> list[PublicFunction]:
         return [function for section in self._sections for function in section.functions]
@@ -102,9 +116,8 @@ class _Bundle:
         self._add(f"src/{prefix}_dispatch.c", "dispatch.c")
         self.texts |= _runtime(prefix)
         sources = sorted(path for path in self.texts if path.endswith(".c"))
-        self._add(
-            "CMakeLists.txt", "CMakeLists.txt", c_sources=sources, x86_modules=self._x86_modules
-        )
+        modules = {"x86_modules": self._x86_modules, "thumb_modules": self._thumb_modules}
+        self._add("CMakeLists.txt", "CMakeLists.txt", c_sources=sources, **modules)
 
 
 def _runtime(prefix: str) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,7 @@ from fwgen.ir.values import Buffer, Constant, Memory, Operand, Value, Variable
 #   note     a comment for the reader of the output, in `text`
 EFFECTS = frozenset({"store", "call", "refill", "return", "note"})
 TRANSFERS = frozenset({"call", "refill"})
+CLEARINGS = frozenset({"clear", "idle_load", "idle_store"})  # what passes/separate.py adds
 
 
 @dataclass(eq=False, slots=True)

@@ -171,7 +171,7 @@ DEFINITIONS: dict[str, Definition] = {
 
 # The truth-table columns of a ternary operation's three operands.
 TERNARY_COLUMNS = (0xF0, 0xCC, 0xAA)
-_COMMUTATIVE = frozenset(
+COMMUTATIVE = frozenset(
     {"xor", "and", "or", "add", "mul", "mul_high", "min", "max", "equal", "equal_mask", "test"}
 )
 
@@ -182,7 +182,7 @@ def swapped(op: Op, first: int, second: int) -> Op | None:
         return op
     args = list(op.args)
     args[first], args[second] = args[second], args[first]
-    if op.name in _COMMUTATIVE and not any(isinstance(arg, int) for arg in args):
+    if op.name in COMMUTATIVE and not any(isinstance(arg, int) for arg in args):
         return op.with_args(*args)
     table = op.args[-1]
     if op.name == "ternary" and isinstance(table, int):

@@ -5,12 +5,17 @@ from fwgen.ir.secrecy import check_module
 from fwgen.passes.allocate import allocate
 from fwgen.passes.fuse import fuse_logic
 from fwgen.passes.mask.composition import check_composition
+from fwgen.passes.narrow import narrow
 from fwgen.passes.operands import fit_operands, pass_addresses
+from fwgen.passes.pointers import share_pointers
 from fwgen.passes.schedule import schedule
+from fwgen.passes.separate import separate_shares
 from fwgen.passes.simplify import simplify
 from fwgen.passes.verify import verify_allocation
+from fwgen.passes.verify_separation import verify_separation
 from fwgen.passes.words import split_vectors
-from fwgen.targets import Target, x86
+from fwgen.targets import Target
+from fwgen.targets.architecture import RegisterFile
 
 
 def optimize(module: Module, target: Target) -> Module:
@@ -19,7 +24,7 @@ def optimize(module: Module, target: Target) -> Module:
     if target.has("ternary"):
         module = module.map(fuse_logic)
     module = module.map(schedule)
-    if not target.is_x86:
+    if not (target.is_x86 or target.is_thumb):
         module = module.map(split_vectors).map(simplify)
     check_module(module, target.variable_time)
     check_composition(module)
@@ -27,12 +32,19 @@ def optimize(module: Module, target: Target) -> Module:
 
 
 def assign_registers(
-    module: Module, target: Target, registers: x86.RegisterFile | None = None
+    module: Module, target: Target, registers: RegisterFile | None = None
 ) -> Module:
     """The form that is printed as assembly. The allocation is verified before it is returned."""
+    if target.is_thumb:
+        module = module.map(narrow).map(simplify)
     module = module.map(lambda function: fit_operands(function, target))
     check_module(module, target.variable_time)
-    module = module.map(pass_addresses)
-    allocated = allocate(module, target, registers or x86.register_file(target.features))
+    if target.is_thumb:
+        module = module.map(share_pointers)
+    module = module.map(lambda function: pass_addresses(function, target.word_size))
+    allocated = allocate(module, target, registers or target.architecture.registers)
+    if target.separates_shares:
+        allocated = allocated.map(separate_shares)
+        verify_separation(module, allocated)
     verify_allocation(module, allocated, target)
     return allocated

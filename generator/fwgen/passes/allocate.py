@@ -21,15 +21,16 @@ from fwgen.ir.values import (
     Variable,
 )
 from fwgen.passes.liveness import Liveness, clobbers_of, overwritten_by
-from fwgen.targets import Target, x86
+from fwgen.targets import Target
+from fwgen.targets.architecture import RegisterFile
 
 
-def allocate(module: Module, target: Target, registers: x86.RegisterFile) -> Module:
+def allocate(module: Module, target: Target, registers: RegisterFile) -> Module:
     clobbers: dict[str, frozenset[Register]] = {}
     functions = {}
     for name, function in module.functions.items():
         functions[name] = _Allocator(function, target, registers, clobbers).run()
-        clobbers[name] = clobbers_of(functions[name], clobbers, registers)
+        clobbers[name] = clobbers_of(functions[name], clobbers, target)
     return Module(functions)
 
 
@@ -50,10 +51,10 @@ class _Allocator:
         self,
         function: Function,
         target: Target,
-        registers: x86.RegisterFile,
+        registers: RegisterFile,
         clobbers: dict[str, frozenset[Register]],
     ) -> None:
-        self.function, self.target = function, target
+        self.function, self.target, self.machine = function, target, target.architecture
         self.registers, self.clobbers = registers, clobbers
         self.liveness = Liveness(function)
         self.state = _State()
@@ -66,13 +67,18 @@ class _Allocator:
             arg: wanted
             for op in ops(function.body)
             if op.name in TRANSFERS
-            for arg, wanted in zip(op.args, x86.ARGUMENTS, strict=False)
+            for arg, wanted in zip(op.args, self.machine.arguments, strict=False)
         }
+        self.calls = [
+            (self.liveness.start[op], overwritten_by(op, clobbers, target))
+            for op in ops(function.body)
+            if op.name in TRANSFERS and self.machine.costly_moves
+        ]
 
     def run(self) -> Function:
-        if len(self.function.parameters) > len(x86.ARGUMENTS):
+        if len(self.function.parameters) > len(self.machine.arguments):
             raise KernelError(f"{self.function.name} has too many parameters")
-        arrivals = list(zip(self.function.parameters, x86.ARGUMENTS, strict=False))
+        arrivals = list(zip(self.function.parameters, self.machine.arguments, strict=False))
         self.state.held = {parameter.value: arrival for parameter, arrival in arrivals}
         self._release(list(self.state.held))
         body = self._block(self.function.body)
@@ -144,12 +150,22 @@ class _Allocator:
 
     def _free_register(self, value: Value, hint: Register | None = None) -> Register | None:
         taken = set(self.state.held.values())
+        if sheltered := self._sheltered_register(value, taken):
+            return sheltered
         if hint and hint not in taken:
             return hint
         free = [choice for choice in self.registers[value.kind] if choice not in taken]
         end = self.liveness.last_use(value) if self.awaited else 0
         unwanted = (r for r in free if not self.now < self.awaited.get(r, 0) < end)
         return next(unwanted, free[0] if free else None)
+
+    def _sheltered_register(self, value: Value, taken: set[Register]) -> Register | None:
+        """A free one that survives the calls in the value's life, if there are any."""
+        end = self.liveness.last_use(value) if self.calls else 0
+        if not (losses := [lost for at, lost in self.calls if self.now < at < end]):
+            return None
+        unsafe = taken.union(*losses)
+        return next((r for r in reversed(self.registers[value.kind]) if r not in unsafe), None)
 
     def _take_register(self, value: Value, keep: list[Value], hint: Register | None) -> Register:
         if free := self._free_register(value, hint):
@@ -167,7 +183,7 @@ class _Allocator:
     # Operations
 
     def _instruction(self, origin: Op) -> None:
-        instruction = x86.select(origin, self.target.features)
+        instruction = self.machine.select(origin)
         op = self._read_in_place(origin, instruction.memory)
         inputs = list(op.inputs())
         self._fetch(inputs)
@@ -210,6 +226,9 @@ class _Allocator:
         if op.result is None:
             return None
         hint = copied or self.hints.get(self.liveness.destinations.get(op.result, op.result))
+        if hint is None and self.machine.costly_moves:
+            ending = (arg for arg in op.args if isinstance(arg, Value) and not self._live(arg))
+            hint = next((self.state.held.get(value) for value in ending), None)
         return hint if hint and hint.kind is op.result.kind else None
 
     def _read_in_place(self, op: Op, position: int | None) -> Op:
@@ -225,10 +244,14 @@ class _Allocator:
 
     def _transfer(self, op: Op) -> None:
         """A call, a refill or a return: its operands go in fixed registers."""
-        places = (x86.RESULT,) if op.name == "return" else x86.ARGUMENTS[: len(op.args)]
+        places = (
+            (self.machine.result,)
+            if op.name == "return"
+            else self.machine.arguments[: len(op.args)]
+        )
         lost = set(places)
         if op.name != "return":
-            lost |= overwritten_by(op, self.clobbers, self.registers)
+            lost |= overwritten_by(op, self.clobbers, self.target)
         displaced = [value for value, holder in self.state.held.items() if holder in lost]
         for value in filter(self._live, displaced):
             self._save(value)
@@ -236,9 +259,11 @@ class _Allocator:
         for value in displaced:
             self.state.held.pop(value, None)
         self._release(op.inputs())
-        self.out.append(Op(op.name, op.result and x86.RESULT, places, text=op.text, origin=op))
+        self.out.append(
+            replace(op, result=op.result and self.machine.result, args=places, origin=op)
+        )
         if op.result:
-            self.state.held[op.result] = x86.RESULT
+            self.state.held[op.result] = self.machine.result
             self._release([op.result])
 
     def _place(self, wanted: list[tuple[Value, Register]]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from fwgen.ir.program import Function, Module, Node, Op, Region, nodes
 from fwgen.ir.values import Operand, Register, Value, Variable
-from fwgen.targets import x86
+from fwgen.targets import Target
 
 
 class Liveness:
@@ -75,16 +75,14 @@ class Liveness:
 
 
 def overwritten_by(
-    op: Op, clobbers: Mapping[str, frozenset[Register]], registers: x86.RegisterFile
+    op: Op, clobbers: Mapping[str, frozenset[Register]], target: Target
 ) -> frozenset[Register]:
     """The registers that a call or a refill may change; `clobbers` has those of the callees."""
-    if op.name == "refill":
-        return frozenset(r for file in registers.values() for r in file)
-    return clobbers[op.text]
+    return target.architecture.lost_in_refill if op.name == "refill" else clobbers[op.text]
 
 
 def clobbers_of(
-    function: Function, clobbers: Mapping[str, frozenset[Register]], registers: x86.RegisterFile
+    function: Function, clobbers: Mapping[str, frozenset[Register]], target: Target
 ) -> frozenset[Register]:
     """The registers that an allocated function may change, its arguments among them."""
     written: set[Value | None] = {parameter.value for parameter in function.parameters}
@@ -92,14 +90,14 @@ def clobbers_of(
         if isinstance(node, Op):
             written.add(node.result)
             if node.name in ("call", "refill"):
-                written |= overwritten_by(node, clobbers, registers)
+                written |= overwritten_by(node, clobbers, target)
         elif node.kind == "for" and node.test:
             written.add(node.test.left)
     return frozenset(value for value in written if isinstance(value, Register))
 
 
-def module_clobbers(module: Module, registers: x86.RegisterFile) -> dict[str, frozenset[Register]]:
+def module_clobbers(module: Module, target: Target) -> dict[str, frozenset[Register]]:
     clobbers: dict[str, frozenset[Register]] = {}
     for name, function in module.functions.items():
-        clobbers[name] = clobbers_of(function, clobbers, registers)
+        clobbers[name] = clobbers_of(function, clobbers, target)
     return clobbers

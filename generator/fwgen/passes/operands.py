@@ -1,4 +1,4 @@
-"""Gives each operation operands that its x86 instruction can take."""
+"""Gives each operation operands that its instruction can take."""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,26 +6,25 @@ from dataclasses import replace
 from fwgen.ir.program import TRANSFERS, Function, Op, map_ops, map_runs, use_counts
 from fwgen.ir.semantics import swapped
 from fwgen.ir.values import Constant, Kind, Memory, Operand, Value, Variable
-from fwgen.targets import Target, x86
+from fwgen.targets import Target
 
 
 def fit_operands(function: Function, target: Target) -> Function:
-    body = map_ops(function.body, _load_long_numbers)
+    body = map_ops(function.body, lambda op: _load_long_numbers(op, target))
     uses = use_counts(body)
     body = map_runs(body, lambda run: _tie(_fold_loads(run, uses, target), uses, target))
     return replace(function, body=body)
 
 
-def _load_long_numbers(op: Op) -> list[Op]:
-    """Only a move takes an immediate of more than 32 bits."""
+def _load_long_numbers(op: Op, target: Target) -> list[Op]:
+    """Only a move takes any number."""
     number = op.args[-1] if op.args else None
     if op.name == "copy" or not isinstance(number, int):
         return [op]
-    signed = (number + 2**63) % 2**64 - 2**63
-    if -(2**31) <= signed < 2**31 and op.name not in ("deposit", "extract", "and_not"):
-        return [op.with_args(*op.args[:-1], signed)]
-    loaded = Value(Kind.WORD, 8, False, "number")
-    return [Op("copy", loaded, (number,)), op.with_args(*op.args[:-1], loaded)]
+    if (immediate := target.architecture.immediate(op.name, number)) is not None:
+        return [op.with_args(*op.args[:-1], immediate)]
+    loaded = Value(Kind.WORD, target.word_size, False, "number")
+    return [Op("copy", loaded, (number,), loaded.size), op.with_args(*op.args[:-1], loaded)]
 
 
 def _fold_loads(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]:
@@ -41,7 +40,7 @@ def _fold_loads(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]
         elif op.name == "load" and isinstance(place, Memory):
             if op.result and uses[op.result] == 1 and place.size == op.size:
                 loads[op.result] = op, place
-        elif (slot := x86.select(op, target.features).memory) is not None:
+        elif (slot := target.architecture.select(op).memory) is not None:
             # A constant is best there too: the allocator may then leave it in its table.
             wanted = [at for at, arg in enumerate(op.args) if arg in loads]
             wanted += [at for at, arg in enumerate(op.args) if isinstance(arg, Constant)]
@@ -64,7 +63,7 @@ def _tie(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]:
             if value in remaining:
                 remaining[value] -= 1
         fitted = op
-        if x86.select(op, target.features).tied:
+        if target.architecture.select(op).tied:
             ending = [at for at, arg in enumerate(op.args) if remaining.get(arg) == 0]
             ending.sort(key=lambda at: op.args[at] not in carried)
             fitted = next(filter(None, (swapped(op, 0, at) for at in ending)), op)
@@ -74,12 +73,12 @@ def _tie(run: list[Op], uses: Counter[Value], target: Target) -> list[Op]:
     return result
 
 
-def pass_addresses(function: Function) -> Function:
+def pass_addresses(function: Function, word_size: int = 8) -> Function:
     """Make every argument of a call a word. The secrecy check cannot follow these."""
-    return replace(function, body=map_ops(function.body, _pass_addresses))
+    return replace(function, body=map_ops(function.body, lambda op: _pass_addresses(op, word_size)))
 
 
-def _pass_addresses(op: Op) -> list[Op]:
+def _pass_addresses(op: Op, word_size: int) -> list[Op]:
     if op.name not in TRANSFERS:
         return [op]
     made = []
@@ -88,6 +87,7 @@ def _pass_addresses(op: Op) -> list[Op]:
         if isinstance(arg, Value):
             args.append(arg)
         else:
-            args.append(word := Value(Kind.WORD, 8, False, "argument"))
-            made.append(Op("address" if isinstance(arg, Memory) else "copy", word, (arg,)))
+            args.append(word := Value(Kind.WORD, word_size, False, "argument"))
+            name = "address" if isinstance(arg, Memory) else "copy"
+            made.append(Op(name, word, (arg,), word_size))
     return [*made, op.with_args(*args)]

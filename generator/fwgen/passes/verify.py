@@ -5,10 +5,10 @@ It follows what each register and spill slot holds, and takes nothing from the a
 
 from itertools import pairwise
 
-from fwgen.ir.program import TRANSFERS, Function, Module, Node, Op, Region, Test, ops
+from fwgen.ir.program import CLEARINGS, TRANSFERS, Function, Module, Node, Op, Region, Test, ops
 from fwgen.ir.values import Buffer, Constant, KernelError, Memory, Operand, Register, Value
 from fwgen.passes.liveness import module_clobbers, overwritten_by
-from fwgen.targets import Target, x86
+from fwgen.targets import Target
 
 Contents = dict[Value | Buffer, Value]  # of registers and slots
 
@@ -18,7 +18,7 @@ class AllocationError(KernelError):
 
 
 def verify_allocation(source: Module, allocated: Module, target: Target) -> None:
-    clobbers = module_clobbers(allocated, x86.register_file(target.features))
+    clobbers = module_clobbers(allocated, target)
     for name, function in source.functions.items():
         _Verifier(function, allocated.functions[name], target, clobbers).run()
 
@@ -33,7 +33,7 @@ class _Verifier:
     ) -> None:
         self.source, self.allocated = source, allocated
         self.target, self.clobbers = target, clobbers
-        self.registers = x86.register_file(target.features)
+        self.machine = target.architecture
         inputs = (value for op in ops(source.body) for value in op.inputs())
         self.constants = {value.home: value for value in inputs if isinstance(value, Constant)}
         self.contents: Contents = {}
@@ -44,12 +44,12 @@ class _Verifier:
             raise AllocationError(f"{self.source.name}: {fault}")
 
     def run(self) -> None:
-        spills = (op.args[0] for op in ops(self.allocated.body) if op.origin is None)
+        spills = (arg for op in ops(self.allocated.body) if op.origin is None for arg in op.args)
         slots = {m.buffer for m in spills if isinstance(m, Memory) and m.buffer.writable}
         bounds = [(0, self.source.frame), *sorted((s.offset, s.offset + s.size) for s in slots)]
         bounds.append((self.allocated.frame, self.allocated.frame))
         self._require(all(a[1] <= b[0] for a, b in pairwise(bounds)), "a spill slot overlaps")
-        for parameter, arrival in zip(self.source.parameters, x86.ARGUMENTS, strict=False):
+        for parameter, arrival in zip(self.source.parameters, self.machine.arguments, strict=False):
             self._define(parameter.value, arrival)
         self._block(self.source.body, self.allocated.body)
 
@@ -77,7 +77,7 @@ class _Verifier:
     def _set(self, place: Operand | None, value: Value | None) -> None:
         if isinstance(place, Memory):
             key: Value | Buffer = place.buffer
-        elif isinstance(place, Register) and place in self.registers[place.kind]:
+        elif isinstance(place, Register) and place in self.machine.registers[place.kind]:
             key = place
             self._require(value is None or value.kind is place.kind, "a register of the wrong kind")
         else:
@@ -93,6 +93,11 @@ class _Verifier:
         self._set(place, value)
 
     def _move(self, op: Op) -> None:
+        if op.name in CLEARINGS:
+            for place in (op.result, *op.args):
+                if isinstance(place, Memory | Value):
+                    self.contents.pop(place.buffer if isinstance(place, Memory) else place, None)
+            return
         self._require(op.name in ("copy", "load", "store"), f"an added {op.name}")
         to, source = (op.args[0], op.args[1]) if op.name == "store" else (op.result, op.args[0])
         value = self._holding(source)
@@ -114,13 +119,14 @@ class _Verifier:
         for meant_arg, arg in zip(meant.args, op.args, strict=True):
             self._reads(meant_arg, arg)
         if op.name in TRANSFERS:
-            in_place = op.args == x86.ARGUMENTS[: len(op.args)] and op.result in (None, x86.RESULT)
+            in_place = op.args == self.machine.arguments[: len(op.args)]
+            in_place &= op.result in (None, self.machine.result)
             self._require(in_place, "a call breaks the convention")
-            for lost in overwritten_by(op, self.clobbers, self.registers):
+            for lost in overwritten_by(op, self.clobbers, self.target):
                 self.contents.pop(lost, None)
         elif op.name == "return":
-            self._require(op.args == (x86.RESULT,), "a return breaks the convention")
-        elif op.result and x86.select(meant, self.target.features).tied:
+            self._require(op.args == (self.machine.result,), "a return breaks the convention")
+        elif op.result and self.machine.select(meant).tied:
             self._require(op.result is op.args[0], f"{op.name} overwrites its first operand")
         if meant.result:
             self._define(meant.result, op.result)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from fwgen.ir.secrecy import VariableTime
-from fwgen.targets import x86
+from fwgen.targets import thumb, x86
+from fwgen.targets.architecture import Architecture
 
 # What passes/words.py can turn into operations on words.
 _PORTABLE_OPERATIONS = frozenset(
@@ -33,11 +34,18 @@ class Target:
     costs: Costs
     variable_time: VariableTime
     word_size: int = 8
+    is_thumb: bool = False
+    separates_shares: bool = False  # in registers and on the bus; off, it is a control that leaks
     is_circuit = False
 
     @property
     def is_x86(self) -> bool:
         return bool(self.features)
+
+    @property
+    def architecture(self) -> Architecture:
+        """Of a target that is written as assembly."""
+        return thumb.ARCHITECTURE if self.is_thumb else x86.architecture(self.features)
 
     @property
     def symbol(self) -> str:
@@ -67,5 +75,7 @@ TARGETS = {
         Target("avx2", 32, 1, _AVX2, Costs(1.5, 0.3, 1), {"deposit": (0, 1), "extract": (0, 1)}),
         Target("avx2-vpclmul", 32, 2, _VPCLMUL, Costs(2, 0.27, 1), {}),
         Target("avx512", 64, 4, _AVX512, Costs(2, 0.25, 1), {}),
+        # Only masked circuits are built for it.
+        Target("cortex-m4", 4, 1, (), Costs(55, 1, 2), {}, 4, is_thumb=True, separates_shares=True),
     )
 }

@@ -1,4 +1,4 @@
-"""One row of the x86 tables."""
+"""One row of a table of instructions. All but the mnemonic and the operands is for x86."""
 
 from dataclasses import dataclass
 

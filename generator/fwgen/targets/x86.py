@@ -1,10 +1,11 @@
 """The x86-64 instruction and the C intrinsic for each operation, and the register conventions."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from fwgen.ir.program import Op
 from fwgen.ir.values import KernelError, Kind, Register, Value, register
+from fwgen.targets.architecture import Architecture, RegisterFile
 from fwgen.targets.instruction import Instruction, by_lane
 from fwgen.targets.x86_ciphers import CIPHER_INSTRUCTIONS
 
@@ -23,8 +24,6 @@ def word_registers(*names: str) -> tuple[Register, ...]:
 ARGUMENTS = word_registers("rdi", "rsi", "rdx", "rcx", "r8", "r9")
 RESULT, WORKSPACE, TABLES = word_registers("rax", "rbx", "rbp")
 _ALLOCATED_WORDS = word_registers("rax", "rcx", "rdx", "rsi", "rdi", *WORD_REGISTERS[8:])
-
-RegisterFile = dict[Kind, tuple[Register, ...]]
 
 
 def register_file(features: tuple[str, ...]) -> RegisterFile:
@@ -192,3 +191,17 @@ def select(op: Op, features: tuple[str, ...]) -> Instruction:
     if op.name == "mul" and isinstance(op.args[1], int):
         return _MULTIPLY_BY_NUMBER
     return WORD_INSTRUCTIONS[op.name]
+
+
+def _immediate(operation: str, number: int) -> int | None:
+    signed = (number + 2**63) % 2**64 - 2**63
+    fits = -(2**31) <= signed < 2**31 and operation not in ("deposit", "extract", "and_not")
+    return signed if fits else None
+
+
+@cache
+def architecture(features: tuple[str, ...]) -> Architecture:
+    registers = register_file(features)
+    every = frozenset(r for file in registers.values() for r in file)
+    chosen = partial(select, features=features)
+    return Architecture(registers, ARGUMENTS, RESULT, every, chosen, _immediate)

@@ -1,0 +1,89 @@
+"""For a processor whose addresses have an index or an offset, but not both.
+
+Accesses at one index share a pointer. What does not change in the inner loops of a loop over the
+shares is added before them. Afterwards a Memory with a base counts from that base, so no pass that
+asks what overlaps can follow this one.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+from fwgen.ir.program import TRANSFERS, Function, Node, Op, Region
+from fwgen.ir.values import Kind, Memory, Space, Value
+from fwgen.passes.simplify import drop_unused
+from fwgen.targets.thumb import LONGEST_OFFSET, WORD_SIZE
+
+_Term = tuple[Value, int]  # an index and its scale
+
+
+def share_pointers(function: Function) -> Function:
+    return replace(function, body=drop_unused(_Pointers().block(function.body, floor=None)))
+
+
+@dataclass
+class _Block:
+    body: list[Node] = field(default_factory=list)
+    pointers: dict[Hashable, Value] = field(default_factory=dict)
+
+
+class _Pointers:
+    def __init__(self) -> None:
+        self.blocks: list[_Block] = []
+        self.depths: dict[Value | None, int] = {}  # of the block that defines each value
+        self.definitions: dict[Value, Op] = {}
+
+    def block(self, body: list[Node], floor: int | None) -> list[Node]:
+        """`floor` is the depth of the loop over the shares that this is in."""
+        self.blocks.append(block := _Block())
+        depth = len(self.blocks) - 1
+        for node in body:
+            if isinstance(node, Region):
+                if node.kind == "for" and node.test:
+                    self.depths[node.test.left] = depth + 1
+                inner = self.block(node.body, depth + 1 if node.role == "shares" else floor)
+                node = replace(node, body=inner)  # noqa: PLW2901
+            elif node.name in ("load", "store") and isinstance(place := node.args[0], Memory):
+                shorter = self._shortened(place, depth if floor is None else floor)
+                node = node.with_args(shorter, *node.args[1:])  # noqa: PLW2901
+            if isinstance(node, Op) and node.result:
+                self.depths[node.result], self.definitions[node.result] = depth, node
+            if floor is None and (isinstance(node, Region) or node.name in TRANSFERS):
+                block.pointers.clear()  # to add again is cheaper than to spill
+            block.body.append(node)
+        return self.blocks.pop().body
+
+    def _terms(self, index: Value, scale: int) -> list[_Term]:
+        match self.definitions.get(index):
+            case Op(name="add", args=(Value() as a, Value() as b)) if self._depth(a) != self._depth(
+                b
+            ):
+                return self._terms(a, scale) + self._terms(b, scale)
+            case Op(name="shl", args=(Value() as a, int(count))):
+                return [(a, scale << count)]
+        return [(index, scale)]
+
+    def _depth(self, value: Value | None) -> int:
+        return self.depths.get(value, 0)
+
+    def _shortened(self, place: Memory, floor: int) -> Memory:
+        if place.index is None or place.buffer.space is Space.TABLE:
+            return place
+        # Masked code has only common scratch, whose place in the workspace is already known.
+        start = place.buffer.start(0) if place.base is None else 0
+        near = (start + place.offset) % (LONGEST_OFFSET + 1)
+        pointer, offset = place.base, place.offset - near
+        terms = sorted(self._terms(place.index, place.scale), key=lambda t: self._depth(t[0]))
+        for index, scale in terms:
+            step = Memory(place.buffer, offset, place.size, pointer, index, scale)
+            pointer = self._pointer(step, (pointer, start + offset, index, scale), floor)
+            start = offset = 0
+        return Memory(place.buffer, near, place.size, pointer)
+
+    def _pointer(self, step: Memory, key: Hashable, floor: int) -> Value:
+        depth = max(floor, self._depth(step.base), self._depth(step.index))
+        block = self.blocks[depth]
+        if key not in block.pointers:
+            block.pointers[key] = pointer = Value(Kind.WORD, WORD_SIZE, False, "pointer")
+            block.body.append(Op("address", pointer, (step,), WORD_SIZE))
+            self.depths[pointer] = depth
+        return block.pointers[key]

@@ -1,0 +1,27 @@
+"""What the allocator and its verifier know of a processor."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fwgen.ir.program import Op
+from fwgen.ir.values import Kind, Register
+from fwgen.targets.instruction import Instruction
+
+RegisterFile = dict[Kind, tuple[Register, ...]]
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """The registers, the convention between the functions of a module, and the instructions.
+
+    `immediate` gives a number as the named operation takes it last, or None if it cannot. Where
+    `costly_moves` is set, the allocator works in place, and keeps values out of the way of calls.
+    """
+
+    registers: RegisterFile
+    arguments: tuple[Register, ...]
+    result: Register
+    lost_in_refill: frozenset[Register]
+    select: Callable[[Op], Instruction]
+    immediate: Callable[[str, int], int | None]
+    costly_moves: bool = False

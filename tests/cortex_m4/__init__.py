@@ -1,0 +1,1 @@
+"""Checks of the cortex-m4 target, on an emulated processor."""

@@ -1,0 +1,86 @@
+"""Bundles on the emulated Cortex-M4, called with fresh sharings of plain values."""
+
+import json
+import random
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from toolchain import missing, require
+
+from fwgen.bundle.render import render_bundle
+from fwgen.lab.emulator import Emulator, Noise
+from fwgen.lab.program import link
+from fwgen.params.load import Request, load_scheme
+from fwgen.plan import make_plan
+
+SMALL = str(Path(__file__).with_name("small.toml"))
+ERR_RNG, ERR_TARGET, ERR_EXHAUSTED, ERR_ARGUMENT = -1, -2, -3, -4
+
+
+def cross_compiler():
+    return require("arm-none-eabi-gcc", "gcc-arm-none-eabi")
+
+
+def render(scheme, order, wanted=lambda name: True, targets=("cortex-m4",)):
+    """A bundle with only the functions whose names are `wanted`."""
+
+    def keep(family):
+        kernels = tuple(k for member in family.members for k in member.kernels if wanted(k.name))
+        return replace(family, kernels=kernels, uses=()) if kernels else None
+
+    flags = {"masking_order": order, "targets": list(targets)}
+    return render_bundle(make_plan(load_scheme(Request(scheme, flags))), keep=keep)
+
+
+def write(files, folder):
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+    return folder
+
+
+def combined(shares, count):
+    size, total = len(shares) // count, 0
+    for at in range(0, len(shares), size):
+        total ^= int.from_bytes(shares[at : at + size], "little")
+    return total.to_bytes(size, "little")
+
+
+class Board:
+    def __init__(self, files, flags=()):
+        cross_compiler()
+        if not find_spec("unicorn"):
+            missing("unicorn", "python3-unicorn, or the extra fwgen[leakage]")
+        manifest = json.loads(files["manifest.json"])
+        self.prefix, self.shares = manifest["prefix"], manifest["masking_order"] + 1
+        self.functions = {function["kernel"]: function for function in manifest["functions"]}
+        self.core, self.random = Emulator(link(files, flags)), random.Random(self.shares)
+
+    def split(self, value):
+        others = self.random.randbytes(len(value) * (self.shares - 1))
+        return combined(value + others, self.shares) + others
+
+    def coins(self, stream):
+        """Generators whose XOR is the stream."""
+        pending = []
+
+        def draw(share, size):
+            if share == 0:
+                pending[:] = [self.split(stream(size))]
+            return pending[0][share * size : (share + 1) * size]
+
+        return [lambda size, i=i: draw(i, size) for i in range(self.shares)]
+
+    def call(self, kernel, *arguments):
+        """The status and the output. The emulator checks the registers that must be kept."""
+        function = self.functions[kernel]
+        out = bytearray(b"\xa5" * function["arguments"][0]["size"])
+        status = self.core.call(function["name"], out, *arguments)
+        return status if function["result"] else 0, bytes(out)
+
+    def masked(self, kernel, *inputs):
+        """Each input is bytes, or a stream for the coins."""
+        shared = [self.coins(x) if callable(x) else self.split(x) for x in inputs]
+        status, out = self.call(kernel, *shared, Noise(self.random.getrandbits(64)))
+        return status, combined(out, self.shares)
