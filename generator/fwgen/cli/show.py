@@ -2,6 +2,8 @@
 
 import textwrap
 from dataclasses import asdict
+from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,6 +11,9 @@ from fwgen.cli.options import json_option, takes_scheme
 from fwgen.cli.output import print_json, print_table, print_warnings
 from fwgen.params import export
 from fwgen.params.load import Request, load_scheme
+
+if TYPE_CHECKING:
+    from fwgen.plan.samplers.model import SamplerPlan
 
 _WIDTH = 100
 
@@ -25,10 +30,12 @@ def show(request: Request, as_json: bool, as_toml: bool) -> None:
     print_warnings(scheme.warnings)
 
     from fwgen.plan import make_plan
+    from fwgen.plan.masked.explain import masked_table
     from fwgen.plan.samplers.explain import comparison_table
 
     plan = make_plan(scheme)
     print_warnings(plan.warnings)
+    memory = partial(_masked_memory, order=scheme.masking_order)
     parameters = export.as_json(scheme)
     if as_toml:
         choices = plan.ring_choices, plan.sampler_choices, plan.decoder_choices
@@ -39,7 +46,7 @@ def show(request: Request, as_json: bool, as_toml: bool) -> None:
                 "parameters": parameters,
                 "command": scheme.command,
                 "choices": [asdict(choice) for choice in plan.choices],
-                "plan": plan.as_json(),
+                "plan": plan.as_json(memory),
             }
         )
     else:
@@ -51,7 +58,19 @@ def show(request: Request, as_json: bool, as_toml: bool) -> None:
         print_table((key, value) for key, value in summary.items() if value)
         for choice in plan.choices:
             click.echo(f"\n{choice.topic}: {choice.value}")
-            click.echo(textwrap.indent(textwrap.fill(choice.reason, _WIDTH - 2), "  "))
+            reason = textwrap.fill(choice.reason, _WIDTH - 2, break_on_hyphens=False)
+            click.echo(textwrap.indent(reason, "  "))
         for report in plan.sampler_reports:
             click.echo(f"\nsampler {report.plan.name}: every method (* is the one in use)")
             print_table(comparison_table(report))
+        for twin in plan.masked_reports:
+            title = f"sampler {twin.chosen.plan.name}: masked at order {scheme.masking_order}"
+            click.echo(f"\n{title} (~ is a mean; memory is an estimate, in bytes)")
+            print_table(masked_table(twin, memory))
+
+
+def _masked_memory(plan: "SamplerPlan", order: int) -> int:
+    """The kernels are slow to import, and only a masked scheme needs them."""
+    from fwgen.bundle.masked_memory import masked_memory
+
+    return masked_memory(plan, order)

@@ -18,6 +18,8 @@ from fwgen.plan.decoder.explain import (
 )
 from fwgen.plan.decoder.model import BikePlan, DecoderPlan
 from fwgen.plan.explain import Choice, explain_ring
+from fwgen.plan.masked.choose import MaskedReport, plan_twin
+from fwgen.plan.masked.explain import Memory, explain_masking, twin_json
 from fwgen.plan.masked.rules import circuit_problems
 from fwgen.plan.ring import RingPlan, plan_ring
 from fwgen.plan.samplers.choose import SamplerReport, plan_samplers
@@ -37,6 +39,7 @@ class Plan:
     sampler_reports: tuple[SamplerReport, ...] = ()
     decoder_report: DecoderReport | None = None
     kem: BikePlan | None = None
+    masked_reports: tuple[MaskedReport, ...] = ()
 
     @property
     def decoder(self) -> DecoderPlan | None:
@@ -49,8 +52,7 @@ class Plan:
     @property
     def masked(self) -> tuple[SamplerPlan, ...]:
         """The samplers that get a masked twin."""
-        reports = self.sampler_reports if self.scheme.masking_order else ()
-        return tuple(report.plan for report in reports if not why_no_twin(report.sampler))
+        return tuple(report.chosen.plan for report in self.masked_reports)
 
     @property
     def ring_choices(self) -> dict[str, RingChoices]:
@@ -73,10 +75,12 @@ class Plan:
         report = self.decoder_report
         return tuple(failure_warnings(self.scheme, report)) if report else ()
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, memory: Memory | None = None) -> dict[str, Any]:
+        twins = {each.chosen.plan.name: twin_json(each, memory) for each in self.masked_reports}
         return {
             **(self._ring_json(self.ring) if self.ring else {"r": None}),
             "samplers": {each.plan.name: sampler_json(each) for each in self.sampler_reports},
+            **({"masked": twins} if twins else {}),
             "decoder": self.decoder_report and decoder_json(self.decoder_report),
             "kem": self.kem and kem_json(self.kem),
             "choices": [asdict(choice) for choice in self.choices],
@@ -118,4 +122,8 @@ def make_plan(scheme: Scheme) -> Plan:
         choices += explain_decoder(decoder)
     if kem:
         choices.append(explain_kem(kem))
-    return Plan(scheme, ring, tuple(choices), reports, decoder, kem)
+    twins: tuple[MaskedReport, ...] = ()
+    if order := scheme.masking_order:
+        twins = tuple(plan_twin(each, order) for each in reports if not why_no_twin(each.sampler))
+        choices += explain_masking(scheme, twins)
+    return Plan(scheme, ring, tuple(choices), reports, decoder, kem, twins)

@@ -14,8 +14,8 @@ def _is_fixed_time(halving: Halving | None) -> bool:
 
 def why_no_circuit(plan: SamplerPlan) -> str | None:
     if _is_fixed_time(plan.sign_halving):
-        return "its signs need fixed-time pool halving"
-    return "fixed-time pool halving" if _is_fixed_time(plan.halving) else None
+        return "its signs cannot be masked in fixed time"
+    return "cannot be masked in fixed time" if _is_fixed_time(plan.halving) else None
 
 
 def circuit_problems(scheme: Scheme, reports: tuple[SamplerReport, ...]) -> Iterator[Problem]:
