@@ -1,5 +1,6 @@
 """What the benchmark commands share: building liboqs, bundles and programs under build/bench."""
 
+import ctypes
 import json
 import os
 import shlex
@@ -134,6 +135,13 @@ def generate_from(name: str, settings: dict[str, object]) -> Bundle:
 
 def sampler(name: str, **keys: object) -> dict[str, object]:
     return {f"samplers.{name}.{key}": value for key, value in keys.items()}
+
+
+def best_target() -> str:
+    module = build_module(generate_from("probe", {"r": 3, "prefix": "probe"}), "-O2")
+    target = ctypes.CDLL(str(module)).probe_target
+    target.restype = ctypes.c_char_p
+    return target().decode()
 
 
 def print_machine() -> None:

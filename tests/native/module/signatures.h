@@ -19,6 +19,12 @@ using SampleSeeded = int(void *out, const uint8_t *seed);
 using Convert = void(void *out, const void *in);
 using Parse = size_t(void *out, const uint8_t *bytes, size_t size);
 
+using SampleMasked = int(void *out, const Rng *coins, const Rng *masks);
+using UnaryMasked = int(void *out, const void *in, const Rng *masks);
+using BinaryMasked = int(void *out, const void *a, const void *b, const Rng *masks);
+using SelectMasked = int(void *out, const void *condition, const void *if_zero, const void *if_one,
+                         const Rng *masks);
+
 using AesInit = void(void *state, const uint8_t *seed, uint32_t budget);
 using AesRead = int(void *state, uint8_t *out, size_t size);
 using RandomString = int(void *state, uint8_t *out, size_t bits);
