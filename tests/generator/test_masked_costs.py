@@ -159,18 +159,13 @@ def test_a_weight_is_within_its_ceiling(length, ceiling):
         (761, 286, (3520, 1780, 740)),
         (3488, 64, (20_700, 7610, 2910)),
         (12323, 71, (75_100, 33_500, 10_700)),
-        (40973, 137, (429_000, 139_000)),
+        (40973, 137, (429_000, 139_000, 38_800)),
     ],
 )
 def test_the_string_methods_are_within_their_ceilings(length, weight, ceilings):
     methods = "comparison", "repeated-and", "pool-halving"
-    for method, ceiling in zip(methods, ceilings, strict=False):
+    for method, ceiling in zip(methods, ceilings, strict=True):
         assert masked_cost(analysed(length, weight, method), 1).ands <= ceiling, method
-
-
-@pytest.mark.xfail(strict=True, reason="39,233: the first split ANDs a pool that is all ones")
-def test_the_longest_pool_halving_is_within_its_ceiling():
-    assert masked_cost(analysed(40973, 137, "pool-halving"), 1).ands <= 38_800
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The methods that combine whole random strings. Each gives the string of picked positions."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
@@ -125,9 +127,18 @@ def halve(
         strings.set(picked, lambda a, h: a ^ h & take, picked, part)
         strings.set(pool, lambda p, h: h ^ p & take, pool, part)
 
+    def halve_pool(random: Span) -> None:
+        scope: AbstractContextManager[None] = nullcontext()
+        if k.target.is_circuit and pool_size == length:  # the first split needs no masked AND
+            with k.when(budget.get(), "==", how.strings):
+                strings.set(half, lambda x: x, random)
+            scope = k.when(budget.get(), "!=", how.strings)
+        with scope:
+            strings.set(half, lambda p, x: p & x, pool, random)
+
     def split() -> None:
         k.note("If a random half of the pool fits, take it and go on outside it; else inside.")
-        strings.set(half, lambda p, x: p & x, pool, strings.random(stream))
+        halve_pool(strings.random(stream))
         follow(
             half,
             repeat_word(decide(strings.weight(half) if fixed else _public_weight(strings, half))),

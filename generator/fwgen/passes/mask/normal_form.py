@@ -71,6 +71,9 @@ class _Normalizer:
 
     def _cut(self, op: Op) -> Iterator[Op]:
         result = op.result
+        if op.name == "mask_of" and result:  # the shares of a bit may have other bits set
+            yield Op("and", bit := like(result), (op.args[0], 1))
+            op = op.with_args(bit)
         if self.wide_words and result and result.kind is Kind.WORD and op.name in _MAY_OVERFLOW:
             yield replace(op, result=(wide := like(result)))
             yield Op("and", result, (wide, _LOW_WORD))

@@ -65,6 +65,8 @@ def _picking(analysis: Analysis) -> Gadgets:
             return Gadgets(circuits.sort(int(draws)))
         case "repeated-and":  # a round's first string is not weighed
             return _split(plan) * (draws - rounds) + Gadgets(words(length)) * rounds
+        case "pool-halving":  # the first split has a pool that is all ones
+            return _split(plan) * (draws - 1) + Gadgets(circuits.weight(length), 1)
         case _:
             return _split(plan) * draws
 
