@@ -64,6 +64,10 @@ class PublicFunction:
         return [array for array in self.arrays if array.written] + states
 
     @property
+    def secret_numbers(self) -> list[str]:
+        return [a.name for a in self.source.arguments if _is_secret_number(a)]
+
+    @property
     def generators(self) -> list[str]:
         return [argument.name for argument in self.source.arguments if argument.type == "rng"]
 
@@ -183,7 +187,13 @@ def _size_in_c(argument: Argument) -> str:
     return f"{max(argument.size, 1)} * {length}" if length else str(argument.size)
 
 
+def _is_secret_number(argument: Argument) -> bool:
+    return argument.type == "uint32" and argument.secret
+
+
 def _passed(argument: Argument) -> str:
+    if _is_secret_number(argument):
+        return f"held_{argument.name}"
     if argument.type in ("poly", "state"):
         return f"{argument.name}->bytes"
     if argument.type in _WIDTHS and not argument.written:

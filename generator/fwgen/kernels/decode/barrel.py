@@ -95,8 +95,7 @@ def _in_memory(layout: Layout, k: Builder, window: Span, table: Span, levels: li
         k.sweep(range(0, out.size, size), row)
 
     def needed_after(level: int) -> int:
-        reach = window.size + stride * sum(lag for lag, _ in levels[level + 1 :])
-        return reach + -reach % size
+        return layout.rows_before([lag for lag, _ in levels[level + 1 :]]) * layout.row_size
 
     stage, source = k.scratch("stage", needed_after(0)), table
     for level, (lag, mask) in enumerate(levels):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import partial
 
-from fwgen.arithmetic import round_up
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
@@ -14,7 +13,7 @@ from fwgen.kernels.decode import planes, routes, rows
 from fwgen.kernels.decode.engine import Engine
 from fwgen.kernels.sample.lists import new_list
 from fwgen.kernels.sample.scatter import indices_to_bits
-from fwgen.kernels.vectors import LANE, total
+from fwgen.kernels.vectors import total
 from fwgen.plan.decoder.counting import Layout
 
 
@@ -54,10 +53,7 @@ class ConstantTime(Engine):
 
     def tabulate(self, syndrome: Span) -> Span:
         k, layout = syndrome.builder, self.layout
-        table = k.scratch(
-            "table",
-            round_up(layout.table_rows * layout.row_size, LANE) + LANE * (layout.lanes == 1),
-        )
+        table = k.scratch("table", layout.table_rows * layout.row_size)
         k.subroutine(
             f"to_rows_{planes.label(layout)}",
             f"Lay the syndrome out in rows of {layout.lanes} lanes, each going on round the ring.",

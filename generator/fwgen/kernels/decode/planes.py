@@ -42,7 +42,7 @@ def _each_row(layout: Layout) -> range:
 def count(layout: Layout, k: Builder, counts: Span, table: Span, route: Span) -> None:
     """A weight holds up to two planes. A third makes one, and carries to the next weight."""
     size, name = plane_size(layout), label(layout)
-    window = k.scratch("window", round_up(layout.window_rows * layout.row_size, 2 * WORD))
+    window = k.scratch("window", layout.window_rows * layout.row_size)
     pending = k.scratch("pending", max(1, layout.weight.bit_length() - 1) * size)
     held = [0] * layout.weight.bit_length()
 

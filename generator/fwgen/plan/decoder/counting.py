@@ -7,9 +7,9 @@ lanes, a shift within them, and an offset in rows. Offsets fall in buckets of `g
 from dataclasses import dataclass
 
 from fwgen.arithmetic import ceil_div, round_up
+from fwgen.params.decoder_keys import GROUPINGS
 from fwgen.targets import Target
 
-GROUPINGS = (1, 2, 4, 8, 16)
 _LEVEL_COST = 1.25  # of a level of selects for one index, against that for a group
 
 
@@ -41,11 +41,18 @@ class Layout:
 
     @property
     def window_rows(self) -> int:
-        return self.rows + self.grouping + (self.lanes == 1)
+        """Words are read from half a row on too, and are moved in pairs."""
+        rows = self.rows + self.grouping
+        return rows if self.lanes > 1 else round_up(rows + 1, 2)
 
     @property
     def table_rows(self) -> int:
-        return round_up(self.window_rows + self.grouping * (self.buckets - 1), self.lanes)
+        return round_up(self.rows_before(barrel_lags(self.buckets)), self.lanes)
+
+    def rows_before(self, lags: list[int]) -> int:
+        """The rows that these last levels of a barrel shifter need, to make a window."""
+        unit = 1 if self.lanes > 1 else 2
+        return self.window_rows + sum(round_up(lag * self.grouping, unit) for lag in lags)
 
     def start(self, lane: int) -> int:
         return lane * self.r // self.lanes
@@ -74,7 +81,7 @@ def choose_layout(r: int, weight: int, target: Target, grouping: int | None) -> 
 def _selects(layout: Layout) -> float:
     """The row operations that depend on the grouping, with a window's loads and stores."""
     lags = barrel_lags(layout.buckets)
-    levels = [layout.window_rows + layout.grouping * sum(lags[i + 1 :]) for i in range(len(lags))]
+    levels = [layout.rows_before(lags[i + 1 :]) for i in range(len(lags))]
     window = sum(levels) + 2 * layout.window_rows
     rotation = _LEVEL_COST * layout.window_rows * len(barrel_lags(layout.grouping))
     return len(layout.groups) * window + layout.weight * rotation
