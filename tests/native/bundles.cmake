@@ -10,7 +10,8 @@ set(intrinsics_targets ${x86_targets})  # the portable kernels are the same in e
 string(JOIN " " emulated_flags
        -DFW_NO_ASM [['-DFW_INTRINSICS_HEADER="simde_shim.h"']] "-I \"${CMAKE_CURRENT_LIST_DIR}\""
        -DFW_CPU_PROBE=probe_everything -DCPU_VIEW=CPU_WITH_EVERYTHING
-       -mavx2 -mbmi2 -mpopcnt -mpclmul -maes -Wno-psabi)
+       -mavx2 -mbmi2 -mpopcnt -mpclmul -maes -Wno-psabi
+       -O1 -DSIMDE_NO_INLINE)  # inlined, SIMDe takes minutes to compile one KEM
 # Emulation is for what a CPU may lack. It needs AVX2 itself, and is slow to compile.
 include(CheckCSourceRuns)
 check_c_source_runs([[int main(void) { return !__builtin_cpu_supports("vpclmulqdq"); }]]
