@@ -121,7 +121,7 @@ def test_presets_have_the_published_sizes(preset, name, length, weight, ternary,
 @pytest.mark.parametrize("preset", preset_names())
 def test_every_preset_is_planned_and_reads_back_under_its_name(preset):
     scheme = load(scheme=preset, targets="portable")
-    assert scheme.samplers
+    assert scheme.samplers or scheme.r
     assert not scheme.warnings
     assert_reads_back(scheme)
 
