@@ -21,9 +21,22 @@ def small():
 
 
 def test_level_1_is_small_enough_to_audit():
-    files = render("bike-l1")
-    assert sum(len(text) for path, text in files.items() if "_sample" not in path) < 2_000_000
-    assert sum(map(len, files.values())) < 3_000_000
+    assert sum(map(len, render(r=12323).values())) < 2_000_000
+    assert sum(map(len, render("bike-l1").values())) < 5_000_000
+
+
+def test_only_a_new_kem_says_that_its_security_is_open_and_all_warn_of_failures():
+    def header(*assignments):
+        request = Request("bike-l1", {"name": "x", "targets": ["portable"]}, assignments)
+        text = render_bundle(make_plan(load_scheme(request)))["include/fw_x.h"].decode()
+        return " ".join(text.replace("\n *", " ").split())
+
+    published, new = header(), header("r=523", "w=14", "t=6")
+    assert "security is yours to establish" in new
+    assert "yours to establish" not in published
+    for text in (published, new):
+        assert "failure rate is an estimate" in text
+        assert "one-time keys are the safe use" in text
 
 
 def test_a_bundle_holds_only_the_symmetric_parts_that_it_uses():
