@@ -98,29 +98,35 @@ std::vector<double> time_decoding(const std::vector<Module> &modules, size_t d, 
     }
 
     Bytes e(2 * api.poly_size);
-    const auto decode_first = [&](Decode *decode, size_t count) {
-        uint32_t left = 0;
-        for (size_t i = 0; i < count; ++i) {
-            Problem &each = problems[i];
-            left |= decode(e.data(), each.syndrome.data(), each.h[0].data(), each.h[1].data());
-        }
-        return left;
-    };
-
+    // One contender for each input: a call for all would be long enough to meet interrupts.
     std::vector<Contender> contenders;
-    std::vector<double> calls;
+    std::vector<size_t> inputs_of_each;
     for (const auto &[name, inputs] :
          {std::pair<std::string, size_t>{"decode", 1}, {"decode_vartime", kVartimeInputs}}) {
         for (const Module &module : modules) {
             auto *decode = module.function<Decode>(name);
-            require(decode_first(decode, kVartimeInputs) == 0, name + " decodes every syndrome");
-            contenders.push_back(contender([=, count = inputs] { decode_first(decode, count); }));
-            calls.push_back(static_cast<double>(inputs));
+            inputs_of_each.push_back(inputs);
+            for (size_t i = 0; i < problems.size(); ++i) {
+                const auto call = [decode, &e, &each = problems[i]] {
+                    return decode(e.data(), each.syndrome.data(), each.h[0].data(),
+                                  each.h[1].data());
+                };
+                require(call() == 0, name + " decodes every syndrome");
+                if (i < inputs) {
+                    contenders.push_back(contender(call));
+                }
+            }
         }
     }
-    std::vector<double> ticks = median_ticks(contenders, rounds);
-    std::transform(ticks.begin(), ticks.end(), calls.begin(), ticks.begin(), std::divides<>());
-    return ticks;
+
+    const std::vector<double> ticks = median_ticks(contenders, rounds);
+    std::vector<double> means;
+    const double *next = ticks.data();
+    for (const size_t inputs : inputs_of_each) {
+        means.push_back(std::accumulate(next, next + inputs, 0.0) / static_cast<double>(inputs));
+        next += inputs;
+    }
+    return means;
 }
 
 }  // namespace

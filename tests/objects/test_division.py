@@ -64,9 +64,14 @@ def test_other_machines(workshop, bundle, triple, level):
 @pytest.mark.parametrize(
     "compiler", ["gcc", *(pytest.param(c, marks=pytest.mark.long) for c in COMPILERS[1:])]
 )
-@on_bundles("samplers", "symmetric", "kem", long=["bitflip", "bike-l1"])
+@on_bundles("samplers", "symmetric", long=["kem", "bitflip", "bike-l1"])
 def test_the_other_families(workshop, bundle, compiler, level):
     assert not native_divisions(workshop, bundle, debuggable(compiler, level).in_form("intrinsics"))
+
+
+@on_bundles("kem")
+def test_a_decoder_and_a_kem(workshop, bundle):
+    assert not native_divisions(workshop, bundle, Build().in_form("intrinsics"))
 
 
 @pytest.mark.parametrize("level", levels_with_quick("-O2", LEVELS[:5]))

@@ -61,12 +61,16 @@ def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
 
 
 @pytest.mark.parametrize(
-    ("target", "form"),
-    [("portable", "assembly"), pytest.param("avx2", "intrinsics", marks=pytest.mark.long)],
+    ("bundle", "compiler", "target", "form"),
+    [
+        ("bike-l1", "clang-14", "portable", "assembly"),
+        ("bike-l1", "clang-22", "portable", "assembly"),
+        ("kem", "gcc", "portable", "assembly"),
+        ("kem", "clang-22", "avx2", "intrinsics"),
+    ],
+    indirect=["bundle"],
 )
-@pytest.mark.parametrize("compiler", COMPILERS[1:])
-@on_bundles("bike-l1")
-def test_nor_in_a_real_kem_from_the_other_compilers(workshop, bundle, compiler, target, form):
+def test_nor_in_other_builds_of_a_kem(workshop, bundle, compiler, target, form):
     build = debuggable(compiler, "-O2").in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)
 
@@ -80,7 +84,7 @@ def test_nor_in_a_real_kem_from_the_other_compilers(workshop, bundle, compiler, 
         for level in LEVELS
     ],
 )
-@on_bundles("samplers", "symmetric", "kem", long=["bitflip", "fixed"])
+@on_bundles("samplers", "symmetric", long=["kem", "bitflip", "fixed"])
 def test_nor_in_the_other_families(workshop, bundle, compiler, level, target, form):
     build = debuggable(compiler, level).in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)

@@ -34,7 +34,7 @@ def product(a, b, r):
     return whole % 2**r ^ whole >> r
 
 
-@on_bundles("small", "tiny", "even", "toom", "ring-l1")
+@on_bundles("small", "tiny", "even", "toom", "bike-l1")
 def test_the_answers_that_all_builds_are_held_to_agree_with_python(workshop, bundle):
     kernels = [case.function.kernel for case in cases(bundle)]
     at = kernels.index("poly_mul")
@@ -50,7 +50,7 @@ def test_so_do_those_of_a_hash(workshop, bundle):
     assert found == {message: hashlib.sha3_256(message).hexdigest() for message in found} != {}
 
 
-@on_bundles("bitflip", "bike-l1")
+@on_bundles("bike-l1", long=["bitflip"])
 def test_so_do_those_of_a_decoder(workshop, bundle):
     *_, (_, left, e) = (line.split() for line in expected(workshop, bundle) if "decode " in line)
     block_bits = 4 * bundle.function("decode").arguments[0].size
@@ -85,8 +85,7 @@ def test_the_cases_reach_each_result_of_a_sampler(workshop, bundle):
     "bike-l1",
     "samplers",
     "symmetric",
-    "bitflip",
-    long=["even", "toom", "unrolled", "kem", "fixed", "bike-l3", "bike-l5"],
+    long=["even", "toom", "unrolled", "kem", "bitflip", "fixed", "bike-l3", "bike-l5"],
 )
 def test_other_machines_agree(workshop, bundle, triple):
     assert emulated(workshop, bundle, triple) == expected(workshop, bundle)

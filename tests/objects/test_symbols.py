@@ -71,10 +71,11 @@ def test_other_sizes_and_prefixes_link_side_by_side(workshop, generate):
 
 
 @each_form
-def test_and_compile_as_one_file_of_each_language(workshop, generate, form):
-    bundles = [generate(name) for name in ("small", "twin", "mixed", "bitflip")]
+@on_bundles("mixed", long=["kem"])
+def test_and_compile_as_one_file_of_each_language(workshop, generate, bundle, form):
+    bundles = [generate("small"), generate("twin"), bundle]
     c_files, assembly_files = (
-        [path for bundle in bundles for path in bundle.files(ending)] for ending in (".c", ".S")
+        [path for each in bundles for path in each.files(ending)] for ending in (".c", ".S")
     )
     assembly = workshop.source("all.S", "".join(f'#include "{path}"\n' for path in assembly_files))
     flags = [*Build().in_form(form).switches, *(f"-I{b.path}/include" for b in bundles)]

@@ -6,7 +6,7 @@ import pytest
 
 from objects.builds import COMPILERS, LEVELS, Build, debuggable
 from objects.cases import cases
-from objects.cpu import require_target
+from objects.cpu import best_target, require_target
 from objects.driver import answers, build_driver
 from objects.marks import each_vartime_input, each_x86_target, on_bundles
 from objects.traces import read_trace
@@ -46,9 +46,14 @@ def functions_whose_traces_differ(workshop, bundle, build, target, folder):
 
 
 @each_x86_target
-@on_bundles("small", "mixed", "kem", long=["samplers", "symmetric", "bitflip", "fixed"])
+@on_bundles("small", "mixed", long=["samplers", "symmetric", "kem", "bitflip", "fixed"])
 def test_the_assembly(workshop, bundle, target, tmp_path):
     assert not functions_whose_traces_differ(workshop, bundle, Build(), target, tmp_path)
+
+
+@on_bundles("kem")
+def test_the_assembly_of_a_kem_on_the_best_target(workshop, bundle, tmp_path):
+    assert not functions_whose_traces_differ(workshop, bundle, Build(), best_target(), tmp_path)
 
 
 # The portable and avx2 targets take many steps, and memcheck can run them.
