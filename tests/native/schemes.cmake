@@ -1,9 +1,14 @@
 # The bundles under test, one a line. Each is built as assembly and as intrinsics, and in any FORMS
 # of bundles.cmake that it names; every kernel is then checked on every target.
 
+set(slow_forms "")
+if(FWGEN_LONG_TESTS)
+    set(slow_forms emulated)
+endif()
+
 test_scheme(bike-l1 --scheme bike-l1 FORMS emulated)
-test_scheme(bike-l3 --scheme bike-l3 FORMS emulated)
-test_scheme(bike-l5 --scheme bike-l5 FORMS emulated)
+test_scheme(bike-l3 --scheme bike-l3 FORMS ${slow_forms})
+test_scheme(bike-l5 --scheme bike-l5 FORMS ${slow_forms})
 
 # "Split" marks a prime modulo which 2 is not primitive, so that x^r + 1 has more than two factors.
 # decoder/schemes.cmake has more rings.

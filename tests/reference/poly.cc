@@ -40,8 +40,8 @@ size_t Poly::length() const {
 
 size_t Poly::weight() const {
     size_t count = 0;
-    for (size_t i = 0; i < length(); ++i) {
-        count += coefficient(i) ? 1 : 0;
+    for (const uint64_t word : words_) {
+        count += static_cast<size_t>(__builtin_popcountll(word));
     }
     return count;
 }

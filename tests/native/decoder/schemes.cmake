@@ -12,10 +12,10 @@ function(test_decoder name r d t)
 endfunction()
 
 # Just above a power of two. The planner derives the thresholds.
-test_decoder(new-kem 4099 35 50 KEM vartime=true fake_indices=29 FORMS emulated)
+test_decoder(new-kem 4099 35 50 KEM vartime=true fake_indices=29)
 # 63 modulo 64; split.
 test_decoder(max-delta 2111 25 20 algorithm=bitflip delta=2 iterations=9 reduced_weight=4
-             grouping=2 vartime=true)
+             grouping=2 vartime=true FORMS emulated)
 # Even, with spare bits; d is even too.
 test_decoder(fixed 1470 20 10 algorithm=bitflip threshold=fixed threshold_value=[16,14,13]
              iterations=5 grouping=1 vartime=true)

@@ -20,6 +20,7 @@ endforeach()
 test_decoder(one-index 2 1 1 algorithm=bitflip iterations=1 vartime=true fake_indices=1)
 test_decoder(one-word 64 8 2 algorithm=bitflip vartime=true FORMS emulated)
 test_decoder(one-bit-over 257 16 3 reduced_weight=15 threshold=max vartime=true FORMS emulated)
+test_decoder(few-rows 700 15 6 grouping=1 threshold=max iterations=12)
 test_decoder(smallest-kem 11 3 1 KEM threshold=max FORMS emulated)
 # Indices need more than 16 bits.
 test_decoder(large-kem 65539 151 300 KEM vartime=true FORMS emulated)
