@@ -10,6 +10,7 @@ from masked_harness import NARROW, WIDTHS, Masked, unmasked
 from fwgen.kernels.registry import Status
 from fwgen.plan.samplers.model import Draw, SamplerPlan
 
+LONG = pytest.mark.long
 ORDERS_AND_WIDTHS = list(zip((1, 3, 0, 2), WIDTHS, strict=True))
 every_width = pytest.mark.parametrize(
     ("order", "target"), ORDERS_AND_WIDTHS, ids=[target.name for target in WIDTHS]
@@ -98,8 +99,11 @@ def test_the_shares_add_up_to_the_unmasked_sample(plan, order, target):
 
 
 @pytest.mark.parametrize("plan", EACH_METHOD + EDGES, ids=name_of)
-def test_extreme_sizes_and_streams_give_the_unmasked_outcome(plan):
-    sampler = masked(plan)
+@pytest.mark.parametrize(
+    ("order", "target"), [(0, NARROW), *(pytest.param(1, x, marks=LONG) for x in WIDTHS)]
+)
+def test_extreme_sizes_and_streams_give_the_unmasked_outcome(plan, order, target):
+    sampler = masked(plan, order, target)
     for stream in STREAMS:
         assert sampler(stream()) == unmasked(plan, stream())
 
@@ -178,7 +182,13 @@ def test_conversions_go_both_ways(order, target):
 
 
 @pytest.mark.parametrize(
-    ("length", "indices"), [(1, [0]), (5, [4, 2, 0, 1, 3]), (64, [63, 32]), (2**16 + 1, [2**16])]
+    ("length", "indices"),
+    [
+        (1, [0]),
+        (5, [4, 2, 0, 1, 3]),
+        (64, [63, 32]),
+        pytest.param(2**19, [2**19 - 1, 2**16], marks=LONG),
+    ],
 )
 def test_conversions_at_extreme_sizes(length, indices):
     check_conversions(length, indices)
@@ -195,8 +205,8 @@ def test_an_index_out_of_range_sets_no_bit_past_the_length():
         (shuffling(24646, 134), 5668),
         (shuffling(17669, 75), 2261),
         (rejecting("rejection", 12323, 71, 300), 1530),
-        (rejecting("bounded-rejection", 24646, 134, 327), 39860),
-        (rejecting("bounded-rejection", 17669, 75, 364), 30369),
+        pytest.param(rejecting("bounded-rejection", 24646, 134, 327), 39860, marks=LONG),
+        pytest.param(rejecting("bounded-rejection", 17669, 75, 364), 30369, marks=LONG),
     ],
     ids=lambda x: x if isinstance(x, int) else name_of(x),
 )
