@@ -1,13 +1,12 @@
 /* A Cortex-M4 under Unicorn, with the hooks that would be too slow in Python: the generators, the
  * count of cycles and the power trace. hooks.py mirrors the structures.
  */
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 #include <unicorn/unicorn.h>
 
-enum { REGISTERS = 15, LINK = 14 };
+enum { REGISTERS = 15, STACK = 13, LINK = 14, NO_REGISTER = 15 };
 enum model { VALUE, OVERWRITE, BUS };
 
 /* Addresses, which are also offsets into the host's copy of the memory. */
@@ -40,8 +39,23 @@ struct clock {
     uint32_t next;
 };
 
+/* What an instruction does: it sets the registers in `written`, and moves `count` items of `size`
+ * bytes from base + (index << shift) + offset upwards. Unicorn's memory hooks would tell the same,
+ * but take longer than all the rest.
+ */
+struct effect {
+    uint32_t offset;
+    uint16_t written;
+    uint8_t base;
+    uint8_t index;
+    uint8_t shift;
+    uint8_t size;
+    uint8_t count;
+    uint8_t stores;
+};
+
 struct trace {
-    const uint16_t *written; /* for each halfword of code, the registers that it sets */
+    const struct effect *effects; /* for each halfword of code */
     uint8_t *points;
     uint32_t *sites; /* if not null: 4 * address + model, for each point */
     uint64_t capacity;
@@ -54,8 +68,10 @@ struct progress {
     uint64_t length;
     uint64_t path;   /* a digest of the addresses of instructions and data */
     uint64_t opened; /* a digest of the opener's results */
-    uint32_t registers[REGISTERS];
-    uint32_t pending; /* the registers that the last instruction set */
+    const struct effect *running;
+    uint32_t registers[REGISTERS + 1]; /* NO_REGISTER is zero */
+    uint32_t held[REGISTERS + 1];      /* what the running instruction's memory had before it */
+    uint32_t accessed;
     uint32_t address;
     uint32_t after_opener;
     uint32_t bus[2]; /* the last value read, and written */
@@ -75,10 +91,10 @@ struct machine {
 };
 
 static int register_id(unsigned number) {
-    if (number < 13) {
+    if (number < STACK) {
         return UC_ARM_REG_R0 + (int)number;
     }
-    return number == 13 ? UC_ARM_REG_SP : number == LINK ? UC_ARM_REG_LR : UC_ARM_REG_PC;
+    return number == STACK ? UC_ARM_REG_SP : number == LINK ? UC_ARM_REG_LR : UC_ARM_REG_PC;
 }
 
 uint32_t lab_register(const struct machine *m, unsigned number) {
@@ -161,30 +177,67 @@ static uint64_t digest(uint64_t so_far, uint64_t word) {
     return so_far ^ (so_far >> 32);
 }
 
-/* The builtin is a library call unless the compiler is told of the host's instructions. */
-static uint8_t weight(uint32_t x) {
-    x -= (x >> 1) & 0x55555555U;
-    x = (x & 0x33333333U) + ((x >> 2) & 0x33333333U);
-    return (uint8_t)((((x + (x >> 4)) & 0x0f0f0f0fU) * 0x01010101U) >> 24);
-}
-
 static inline void emit(struct machine *m, enum model model, uint32_t bits) {
     const uint64_t at = m->progress.length++;
     if (at >= m->trace.capacity) {
         stop(m);
         return;
     }
-    m->trace.points[at] = weight(bits);
+    m->trace.points[at] = (uint8_t)__builtin_popcount(bits);
     if (m->trace.sites) {
         m->trace.sites[at] = 4 * m->progress.address + model;
     }
 }
 
-/* A hook runs before its instruction, so each one reports the registers of the one before. */
-static void emit_registers(struct machine *m) {
+static uint32_t item_at(const struct machine *m, uint32_t address, unsigned size) {
+    uint32_t word = 0;
+    memcpy(&word, m->memory + (address < m->layout.end ? address : 0), sizeof word);
+    return word & (UINT32_MAX >> (32 - 8 * size));
+}
+
+static void begin_instruction(struct machine *m, uint32_t address) {
     struct progress *p = &m->progress;
-    for (; p->pending; p->pending &= p->pending - 1) {
-        const unsigned number = (unsigned)__builtin_ctz(p->pending);
+    const struct effect *e = &m->trace.effects[address / 2];
+    p->address = address;
+    p->running = e;
+    p->accessed = 0;
+    if (e->count) {
+        const uint32_t base = e->base == STACK ? lab_register(m, STACK) : p->registers[e->base];
+        p->accessed = base + (p->registers[e->index] << e->shift) + e->offset;
+    }
+    for (unsigned i = 0; i < e->count; i++) {
+        p->held[i] = item_at(m, p->accessed + i * e->size, e->size);
+    }
+    p->path = digest(p->path, (uint64_t)p->accessed << 32 | address);
+}
+
+/* Reads and writes may have a bus each or share one, so a transfer is compared in both ways. */
+static void emit_transfer(struct machine *m, uint32_t stores, uint32_t value) {
+    struct progress *p = &m->progress;
+    emit(m, BUS, value ^ p->bus[stores]);
+    if (stores != p->wrote_last) {
+        emit(m, BUS, value ^ p->bus[!stores]);
+    }
+    p->bus[stores] = value;
+    p->wrote_last = stores;
+}
+
+static void end_instruction(struct machine *m) {
+    struct progress *p = &m->progress;
+    const struct effect *e = p->running;
+    if (!e) {
+        return;
+    }
+    p->running = NULL;
+    for (unsigned i = 0; i < e->count; i++) {
+        const uint32_t value = item_at(m, p->accessed + i * e->size, e->size);
+        emit_transfer(m, e->stores, value);
+        if (e->stores) {
+            emit(m, BUS, value ^ p->held[i]);
+        }
+    }
+    for (unsigned rest = e->written; rest; rest &= rest - 1) {
+        const unsigned number = (unsigned)__builtin_ctz(rest);
         const uint32_t value = lab_register(m, number);
         emit(m, VALUE, value);
         emit(m, OVERWRITE, value ^ p->registers[number]);
@@ -192,73 +245,45 @@ static void emit_registers(struct machine *m) {
     }
 }
 
+/* It runs before its instruction, which is when the results of the last one can be seen. */
 static void on_instruction(uc_engine *engine, uint64_t address, uint32_t width, void *context) {
-    (void)engine, (void)width;
     struct machine *m = context;
     struct progress *p = &m->progress;
     if (p->stopped) {
         return;
     }
-    emit_registers(m);
-    p->address = (uint32_t)address;
-    p->pending = m->trace.written[address / 2];
-    p->path = digest(p->path, address);
+    end_instruction(m);
+    if (address == m->layout.fill) {
+        on_fill(engine, address, width, context);
+        return;
+    }
     if (address == p->after_opener) {
         p->opened = digest(p->opened + 1, p->registers[0]);
         p->after_opener = 0;
     } else if (address == m->trace.opener) {
         p->after_opener = p->registers[LINK] & ~1U;
         if (m->trace.stops_at_opener) {
-            p->pending = 0;
             stop(m);
+            return;
         }
     }
-}
-
-/* Reads and writes may have a bus each or share one, so a transfer is compared in both ways. */
-static void on_access(uc_engine *engine, uc_mem_type type, uint64_t address, int size,
-                      int64_t stored, void *context) {
-    (void)engine;
-    struct machine *m = context;
-    struct progress *p = &m->progress;
-    if (p->stopped || address + (uint64_t)size > m->layout.end) {
-        return;
-    }
-    const bool writes = type == UC_MEM_WRITE;
-    const uint32_t used = size < 4 ? (1U << (8 * size)) - 1 : UINT32_MAX;
-    uint32_t held = 0;
-    memcpy(&held, m->memory + address, sizeof held);
-    const uint32_t value = (writes ? (uint32_t)stored : held) & used;
-    emit(m, BUS, value ^ p->bus[writes]);
-    if (writes != p->wrote_last) {
-        emit(m, BUS, value ^ p->bus[!writes]);
-    }
-    if (writes) {
-        emit(m, BUS, (value ^ held) & used);
-    }
-    p->bus[writes] = value;
-    p->wrote_last = writes;
-    p->path = digest(p->path, address);
+    begin_instruction(m, (uint32_t)address);
 }
 
 static uc_err add_hooks(struct machine *m) {
     const struct layout *at = &m->layout;
+    const uint32_t last = at->data - 1;
     uc_hook hook = 0;
-    uc_err error = uc_hook_add(m->engine, &hook, UC_HOOK_CODE, on_fill, m, at->fill, at->fill);
-    if (error) {
-        return error;
+    if (m->trace.effects) { /* Unicorn is quicker with one code hook than with two */
+        return uc_hook_add(m->engine, &hook, UC_HOOK_CODE, on_instruction, m, at->fill, last);
     }
-    if (!m->trace.written) {
-        return uc_hook_add(m->engine, &hook, UC_HOOK_BLOCK, on_block, m, at->code, at->data - 1);
-    }
-    error = uc_hook_add(m->engine, &hook, UC_HOOK_CODE, on_instruction, m, at->code, at->data - 1);
-    if (error) {
-        return error;
-    }
-    return uc_hook_add(m->engine, &hook, UC_HOOK_MEM_READ | UC_HOOK_MEM_WRITE, on_access, m, 1, 0);
+    const uc_err error =
+        uc_hook_add(m->engine, &hook, UC_HOOK_CODE, on_fill, m, at->fill, at->fill);
+    return error ? error
+                 : uc_hook_add(m->engine, &hook, UC_HOOK_BLOCK, on_block, m, at->code, last);
 }
 
-/* The machine traces if it has `trace.written`, and otherwise counts cycles. Null or an error. */
+/* The machine traces if it has `trace.effects`, and otherwise counts cycles. Null or an error. */
 const char *lab_open(struct machine *m) {
     const struct layout *at = &m->layout;
     uc_err error = uc_open(UC_ARCH_ARM, UC_MODE_THUMB | UC_MODE_MCLASS, &m->engine);
@@ -294,7 +319,7 @@ const char *lab_run(struct machine *m, uint32_t entry, const uint32_t registers[
     if (error) {
         return uc_strerror(error);
     }
-    emit_registers(m);
+    end_instruction(m);
     return NULL;
 }
 

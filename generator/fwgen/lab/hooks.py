@@ -1,6 +1,7 @@
 """Compiles hooks.c against the Unicorn of its Python package, and mirrors its structures."""
 
 import ctypes
+import platform
 from ctypes import POINTER, Structure, c_char_p, c_int, c_uint, c_uint32, c_uint64, c_void_p
 from functools import cache
 from importlib.util import find_spec
@@ -35,9 +36,17 @@ class Clock(Structure):
     )
 
 
+class Effect(Structure):
+    _fields_ = (
+        ("offset", c_uint32),
+        ("written", ctypes.c_uint16),
+        *((name, ctypes.c_uint8) for name in ("base", "index", "shift", "size", "count", "stores")),
+    )
+
+
 class Trace(Structure):
     _fields_ = (
-        *((name, c_void_p) for name in ("written", "points", "sites")),
+        *((name, c_void_p) for name in ("effects", "points", "sites")),
         ("capacity", c_uint64),
         *((name, c_uint32) for name in ("opener", "stops_at_opener")),
     )
@@ -46,8 +55,9 @@ class Trace(Structure):
 class Progress(Structure):
     _fields_ = (
         *((name, c_uint64) for name in ("length", "path", "opened")),
-        ("registers", Registers),
-        *((name, c_uint32) for name in ("pending", "address", "after_opener")),
+        ("running", c_void_p),
+        *((name, c_uint32 * (REGISTERS + 1)) for name in ("registers", "held")),
+        *((name, c_uint32) for name in ("accessed", "address", "after_opener")),
         ("bus", c_uint32 * 2),
         *((name, c_uint32) for name in ("wrote_last", "stopped")),
     )
@@ -72,7 +82,8 @@ def library() -> ctypes.CDLL:
     include, unicorn = _unicorn_files()
     with TemporaryDirectory(prefix="fwgen-") as folder:
         built = Path(folder, "hooks.so")
-        flags = "-O2", "-shared", "-fPIC", f"-I{include}", f"-Wl,-rpath,{unicorn.parent}"
+        flags = ["-O2", "-shared", "-fPIC", f"-I{include}", f"-Wl,-rpath,{unicorn.parent}"]
+        flags += ["-mpopcnt"] * (platform.machine() == "x86_64")
         source = Path(__file__).with_suffix(".c")
         output_of(*host_compiler(), *flags, source, unicorn, "-o", built, remedy=HOST_REMEDY)
         hooks = ctypes.CDLL(str(built))

@@ -9,6 +9,8 @@ Rows = NDArray[np.uint8]  # a row for each trace
 Reals = NDArray[np.float64]
 Places = NDArray[np.intp]
 
+_CHUNK = 63  # rows whose squares add up within 16 bits, which is much quicker than 32
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -25,7 +27,7 @@ def welch(a: Summary, b: Summary) -> Reals:
 
 
 class Moments:
-    """The mean and variance at each point. A batch has at most 2^16 rows."""
+    """The mean and variance at each point. No point is above 32."""
 
     def __init__(self, points: int) -> None:
         self._count = 0
@@ -33,8 +35,10 @@ class Moments:
 
     def add(self, rows: Rows) -> None:
         self._count += len(rows)
-        self._sums += rows.sum(axis=0, dtype=np.uint32)
-        self._squares += np.square(rows, dtype=np.uint16).sum(axis=0, dtype=np.uint32)
+        for start in range(0, len(rows), _CHUNK):
+            chunk = rows[start : start + _CHUNK].astype(np.uint16)
+            self._sums += chunk.sum(axis=0, dtype=np.uint16)
+            self._squares += np.square(chunk, out=chunk).sum(axis=0, dtype=np.uint16)
 
     def summary(self) -> Summary:
         mean = self._sums / self._count
