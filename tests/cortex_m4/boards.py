@@ -22,6 +22,11 @@ def cross_compiler():
     return require("arm-none-eabi-gcc", "gcc-arm-none-eabi")
 
 
+def plan_of(scheme, order, targets=("cortex-m4",)):
+    flags = {"masking_order": order, "targets": list(targets)}
+    return make_plan(load_scheme(Request(scheme, flags)))
+
+
 def render(scheme, order, wanted=lambda name: True, targets=("cortex-m4",)):
     """A bundle with only the functions whose names are `wanted`."""
 
@@ -29,8 +34,7 @@ def render(scheme, order, wanted=lambda name: True, targets=("cortex-m4",)):
         kernels = tuple(k for member in family.members for k in member.kernels if wanted(k.name))
         return replace(family, kernels=kernels, uses=()) if kernels else None
 
-    flags = {"masking_order": order, "targets": list(targets)}
-    return render_bundle(make_plan(load_scheme(Request(scheme, flags))), keep=keep)
+    return render_bundle(plan_of(scheme, order, targets), keep=keep)
 
 
 def write(files, folder):

@@ -16,15 +16,18 @@ from fwgen.backends.thumb import (
 )
 from fwgen.ir.layout import Tables
 from fwgen.ir.program import Function, Module
+from fwgen.targets import Target
 from fwgen.targets.thumb import ARCHITECTURE, WORD_SIZE
 
 _IN_REGISTERS = 4  # arguments; the others are on the stack
 _KEPT = (*(f"r{number}" for number in range(4, 12)), "lr")
 
 
-def print_thumb(module: Module, tables: Tables, symbol_prefix: str, stem: str) -> str:
+def print_thumb(
+    module: Module, target: Target, tables: Tables, symbol_prefix: str, stem: str
+) -> str:
     local = f"{stem}_do_"
-    lister = ThumbLister(module, tables, local)
+    lister = ThumbLister(module, target, tables, local)
     text: list[str] = []
     for function in module.functions.values():
         contract = [function.contract, _arguments(function)]

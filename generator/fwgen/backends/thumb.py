@@ -8,16 +8,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fwgen.ir.layout import Tables, lay_out_frames
-from fwgen.ir.program import TRANSFERS, Function, Module, Node, Op, Region, Test, ops
+from fwgen.ir.program import Function, Module, Node, Op, Region, Test, nodes
 from fwgen.ir.values import KernelError, Memory, Operand, Register, Space
-from fwgen.targets import thumb
+from fwgen.passes.liveness import module_clobbers
+from fwgen.targets import Target, thumb
 from fwgen.targets.thumb import ALL_ONES, LONGEST_OFFSET, is_short
 
 _CONDITIONS = {"<": ("lo", "hs"), ">=": ("hs", "lo"), "==": ("eq", "ne"), "!=": ("ne", "eq")}
+_LOW_REGISTERS = tuple(f"r{number}" for number in range(8))  # those of 16-bit instructions
 _WIDTHS = {1: "b", 2: "h", 4: ""}
 _COMPLEMENTED = {"and": "bic", "or": "orn"}
 _LONGEST_BACK_OFFSET, _LARGEST_SCALE = 255, 8
-_CONDITIONAL_REACH = 2**20 // 4 - 16  # in instructions of four bytes, with some for the test
+_CONDITIONAL_REACH = 2**20  # bytes
+_MOST_PER_NODE = 64  # bytes of code
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ Line = str | Comment  # a string is an instruction, a directive or a label
 def name_of(operand: Operand | None) -> str:
     if not isinstance(operand, Register):
         raise KernelError(f"{operand} has no register")
-    return f"r{operand.number}"
+    return "lr" if operand is thumb.LINK else f"r{operand.number}"
 
 
 TABLES, WORKSPACE, SPARE = map(name_of, (thumb.TABLES, thumb.WORKSPACE, thumb.SPARE))
@@ -43,7 +46,7 @@ def _number(number: int) -> str:
 
 def set_to(to: str, number: int) -> list[str]:
     if is_short(number):
-        narrow = number < 256 and int(to[1:]) < 8
+        narrow = number < 256 and to in _LOW_REGISTERS
         return [f"{'movs' if narrow else 'mov'} {to}, {_number(number)}"]
     if is_short(number ^ ALL_ONES):
         return [f"mvn {to}, {_number(number ^ ALL_ONES)}"]
@@ -76,22 +79,28 @@ class ThumbLister:
     below it and not above, where short offsets reach them.
     """
 
-    def __init__(self, module: Module, tables: Tables, local: str) -> None:
+    def __init__(self, module: Module, target: Target, tables: Tables, local: str) -> None:
+        self._clobbers = module_clobbers(module, target)
         self._tables, self._local = tables, local
         self._frames = lay_out_frames(module)
         self._common = max(function.common for function in module.functions.values())
         self._frame_start = self._labels = 0
+        self._out_of_line: list[Line] = []
+        self._is_huge = False
 
     def bytes_below(self, function: Function) -> int:
         return self._frames.end[function.name] - self._common
 
     def function(self, function: Function) -> list[Line]:
         self._frame_start = self._frames.start[function.name]
+        self._out_of_line = []
+        self._is_huge = _MOST_PER_NODE * sum(1 for _ in nodes(function.body)) > _CONDITIONAL_REACH
         body = list(self._block(function.body))
-        if not any(op.name in TRANSFERS for op in ops(function.body)):
-            return [*body, "bx lr"]
+        if thumb.LINK not in self._clobbers[function.name]:
+            return [*body, "bx lr", *self._out_of_line]
         unwinding = [".cfi_def_cfa_offset 8", ".cfi_offset lr, -4"]
-        return [f"push {{{WORKSPACE}, lr}}", *unwinding, *body, f"pop {{{WORKSPACE}, pc}}"]
+        body = [f"push {{{WORKSPACE}, lr}}", *unwinding, *body, f"pop {{{WORKSPACE}, pc}}"]
+        return body + self._out_of_line
 
     def _block(self, body: list[Node]) -> Iterator[Line]:
         for node in body:
@@ -103,14 +112,18 @@ class ThumbLister:
 
     def _region(self, region: Region) -> Iterator[Line]:
         test, body = region.test, list(self._block(region.body))
+        if region.role == "shares":
+            yield Comment("One share at a time." if test else "One share.")
         if test is None:
             yield from body
             return
-        top, end, far = self._label(), self._label(), len(body) > _CONDITIONAL_REACH
+        top, end, far = self._label(), self._label(), self._is_huge
+        if region.rare:
+            self._out_of_line += [f"{top}:", *body, f"b {end}"]
+            yield from (*_jump(test, top, unless=False, far=far), f"{end}:")
+            return
         counted = region.kind == "for"
         always_entered = counted and isinstance(test.right, int) and test.right > 0
-        if region.role:
-            yield Comment("One share at a time.")
         if counted:
             yield from set_to(name_of(test.left), 0)
         if not always_entered:

@@ -64,7 +64,7 @@ def compile_module(
     largest, c, gas, peachpy = ir, "", "", ""
     if target.is_thumb:
         largest = assign_registers(ir, target)
-        gas = print_thumb(largest, tables, symbols, stem)
+        gas = print_thumb(largest, target, tables, symbols, stem)
     else:
         c = CPrinter(ir, target, tables, prefix, symbols, stem).print()
     if target.is_x86:

@@ -225,8 +225,10 @@ class Builder:
             self.body = outer
         outer.append(region)
 
-    def when(self, left: Expr, relation: Relation, right: Expr | int) -> Scope:
-        return self._region(Region("if", _test(left, relation, right), []))
+    def when(
+        self, left: Expr, relation: Relation, right: Expr | int, *, rare: bool = False
+    ) -> Scope:
+        return self._region(Region("if", _test(left, relation, right), [], rare=rare))
 
     def repeat_while(self, left: Carried, relation: Relation, right: Expr | int) -> Scope:
         return self._region(Region("while", _test(left.variable, relation, right), []))

@@ -88,17 +88,18 @@ class Test:
 class Region:
     """Control flow. `for` defines `test.left` and counts it from 0 by `step`.
 
-    A `pinned` region has no test and runs once; no pass reorders or simplifies its body.
+    `once` and `pinned` have no test and run once; no pass reorders or simplifies a pinned body.
 
     Masked code touches shares only in regions that have a `role`. Each pass of a loop over `shares`
     sees the share that its counter names, and no other. A `gadget` is pinned, and sees them all.
     """
 
-    kind: Literal["for", "while", "if", "pinned"]
+    kind: Literal["for", "while", "if", "once", "pinned"]
     test: Test | None
     body: list["Node"]
     step: int = 1
     role: Literal["shares", "gadget"] | None = None
+    rare: bool = False  # of an `if`: a back end may put the body out of line
 
     @property
     def repeats(self) -> bool:

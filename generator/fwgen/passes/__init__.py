@@ -3,6 +3,7 @@
 from fwgen.ir.program import Module
 from fwgen.ir.secrecy import check_module
 from fwgen.passes.allocate import allocate
+from fwgen.passes.fold import fold_numbers
 from fwgen.passes.fuse import fuse_logic
 from fwgen.passes.mask.composition import check_composition
 from fwgen.passes.narrow import narrow
@@ -11,6 +12,7 @@ from fwgen.passes.pointers import share_pointers
 from fwgen.passes.schedule import schedule
 from fwgen.passes.separate import separate_shares
 from fwgen.passes.simplify import simplify
+from fwgen.passes.unroll import unroll_shares
 from fwgen.passes.verify import verify_allocation
 from fwgen.passes.verify_separation import verify_separation
 from fwgen.passes.words import split_vectors
@@ -36,11 +38,11 @@ def assign_registers(
 ) -> Module:
     """The form that is printed as assembly. The allocation is verified before it is returned."""
     if target.is_thumb:
-        module = module.map(narrow).map(simplify)
+        module = module.map(narrow).map(unroll_shares).map(fold_numbers).map(simplify)
     module = module.map(lambda function: fit_operands(function, target))
     check_module(module, target.variable_time)
     if target.is_thumb:
-        module = module.map(share_pointers)
+        module = module.map(simplify).map(share_pointers)
     module = module.map(lambda function: pass_addresses(function, target.word_size))
     allocated = allocate(module, target, registers or target.architecture.registers)
     if target.separates_shares:

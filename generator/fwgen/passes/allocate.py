@@ -150,7 +150,7 @@ class _Allocator:
 
     def _free_register(self, value: Value, hint: Register | None = None) -> Register | None:
         taken = set(self.state.held.values())
-        if sheltered := self._sheltered_register(value, taken):
+        if sheltered := self._sheltered_register(value):
             return sheltered
         if hint and hint not in taken:
             return hint
@@ -159,13 +159,17 @@ class _Allocator:
         unwanted = (r for r in free if not self.now < self.awaited.get(r, 0) < end)
         return next(unwanted, free[0] if free else None)
 
-    def _sheltered_register(self, value: Value, taken: set[Register]) -> Register | None:
+    def _sheltered_register(self, value: Value) -> Register | None:
         """A free one that survives the calls in the value's life, if there are any."""
-        end = self.liveness.last_use(value) if self.calls else 0
-        if not (losses := [lost for at, lost in self.calls if self.now < at < end]):
-            return None
-        unsafe = taken.union(*losses)
-        return next((r for r in reversed(self.registers[value.kind]) if r not in unsafe), None)
+        unsafe = self.calls and self._lost_until(self.liveness.last_use(value))
+        return next(iter(self._unused(value, unsafe)), None) if unsafe else None
+
+    def _lost_until(self, end: int) -> frozenset[Register]:
+        return frozenset(r for at, lost in self.calls if self.now < at < end for r in lost)
+
+    def _unused(self, value: Value, unsafe: frozenset[Register]) -> list[Register]:
+        taken = unsafe.union(self.state.held.values())
+        return [r for r in self.registers[value.kind] if r not in taken]
 
     def _take_register(self, value: Value, keep: list[Value], hint: Register | None) -> Register:
         if free := self._free_register(value, hint):
@@ -227,7 +231,7 @@ class _Allocator:
             return None
         hint = copied or self.hints.get(self.liveness.destinations.get(op.result, op.result))
         if hint is None and self.machine.costly_moves:
-            ending = (arg for arg in op.args if isinstance(arg, Value) and not self._live(arg))
+            ending = (value for value in op.inputs() if not self._live(value))
             hint = next((self.state.held.get(value) for value in ending), None)
         return hint if hint and hint.kind is op.result.kind else None
 
@@ -292,6 +296,8 @@ class _Allocator:
             self.out.append(replace(region, body=self._block(region.body)))
             return
         tested = region.test.inputs()
+        if region.repeats:
+            self._shelter(region)
         if region.kind == "for":
             counter, *stop = tested
             self._fetch(stop)
@@ -304,6 +310,19 @@ class _Allocator:
         self.out.append(replace(region, test=test, body=body))
         self.now = self.liveness.end[region]
         self._release([*self.state.held, *self.state.slots])
+
+    def _shelter(self, loop: Region) -> None:
+        """Before a loop with calls, leave the registers that survive them to what it reads."""
+        if not (unsafe := self._lost_until(self.liveness.end[loop])):
+            return
+        held, read = self.state.held, self.liveness.from_outside(loop)
+        for value in [value for value in held if value not in read]:
+            self._evict(value)
+        for value in [value for value, holder in held.items() if holder in unsafe]:
+            safe = self._unused(value, unsafe)
+            if len(safe) > (loop.kind == "for"):  # the counter needs one most
+                self._move(value, safe[0])
+                held[value] = safe[0]
 
     def _body(self, region: Region) -> list[Node]:
         start = self.state.copy()

@@ -78,7 +78,10 @@ def overwritten_by(
     op: Op, clobbers: Mapping[str, frozenset[Register]], target: Target
 ) -> frozenset[Register]:
     """The registers that a call or a refill may change; `clobbers` has those of the callees."""
-    return target.architecture.lost_in_refill if op.name == "refill" else clobbers[op.text]
+    machine = target.architecture
+    return (
+        machine.lost_in_refill if op.name == "refill" else clobbers[op.text] | machine.lost_in_call
+    )
 
 
 def clobbers_of(

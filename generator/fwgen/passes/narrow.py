@@ -6,9 +6,8 @@ A public word must stay within 32 signed bits. Its upper half is then only copie
 from collections.abc import Iterator
 from dataclasses import replace
 
-from fwgen.ir.program import TRANSFERS, Function, Node, Op, Test
+from fwgen.ir.program import Function, Node, Op, Test
 from fwgen.ir.secrecy import is_secret
-from fwgen.ir.semantics import COMMUTATIVE
 from fwgen.ir.values import Constant, KernelError, Kind, Memory, Operand, Value, Variable
 
 _SIZE, _BITS = 4, 32
@@ -49,7 +48,7 @@ class _Narrower:
         result: list[Node] = []
         for node in body:
             if isinstance(node, Op):
-                result += (part for op in self._op(node) for part in _with_numbers_last(op))
+                result += self._op(node)
             else:
                 test = node.test and self._test(node.test)
                 result.append(replace(node, test=test, body=self.block(node.body)))
@@ -88,10 +87,6 @@ class _Narrower:
                 yield op.with_args(replace(place, offset=place.offset + _SIZE, size=_SIZE), upper)
             case "nth_generator", (array, int(n)):
                 yield replace(op, name="add", args=(array, n * _GENERATOR_SIZE))
-            case "mul", (word, int(factor)) if factor.bit_count() == 1:
-                yield replace(op, name="shl", args=(word, factor.bit_length() - 1))
-            case "and_not", (int(inverted), word):
-                yield replace(op, name="and", args=(word, inverted ^ _ALL_ONES))
             case "shr", (word, 63) if not is_secret(word):
                 yield op.with_args(word, _BITS - 1)
             case "shl" | "shr" | "sar", (_, int(count)) if count >= _BITS:
@@ -108,15 +103,3 @@ def _broadcast(op: Op, place: Memory) -> Iterator[Op]:
             yield from (last, shift)
             last, word = _step("xor", word, shifted)
     yield replace(last, result=op.result)
-
-
-def _with_numbers_last(op: Op) -> Iterator[Op]:
-    """A constant has become a number, which only the last of two operands may be."""
-    if op.args and isinstance(op.args[0], int) and op.name not in ("copy", *TRANSFERS):
-        if op.name in COMMUTATIVE and not isinstance(op.args[1], int):
-            op = op.with_args(*reversed(op.args))
-        else:
-            load, number = _step("copy", op.args[0])
-            yield load
-            op = op.with_args(number, *op.args[1:])
-    yield op

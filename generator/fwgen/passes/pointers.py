@@ -13,7 +13,7 @@ from fwgen.ir.values import Kind, Memory, Space, Value
 from fwgen.passes.simplify import drop_unused
 from fwgen.targets.thumb import LONGEST_OFFSET, WORD_SIZE
 
-_Term = tuple[Value, int]  # an index and its scale
+_Term = tuple[Value | None, int]  # an index and its scale
 
 
 def share_pointers(function: Function) -> Function:
@@ -31,6 +31,7 @@ class _Pointers:
         self.blocks: list[_Block] = []
         self.depths: dict[Value | None, int] = {}  # of the block that defines each value
         self.definitions: dict[Value, Op] = {}
+        self.in_gadget = False  # it has no registers to spare for pointers
 
     def block(self, body: list[Node], floor: int | None) -> list[Node]:
         """`floor` is the depth of the loop over the shares that this is in."""
@@ -40,7 +41,9 @@ class _Pointers:
             if isinstance(node, Region):
                 if node.kind == "for" and node.test:
                     self.depths[node.test.left] = depth + 1
+                self.in_gadget = node.role == "gadget"
                 inner = self.block(node.body, depth + 1 if node.role == "shares" else floor)
+                self.in_gadget = False
                 node = replace(node, body=inner)  # noqa: PLW2901
             elif node.name in ("load", "store") and isinstance(place := node.args[0], Memory):
                 shorter = self._shortened(place, depth if floor is None else floor)
@@ -52,12 +55,12 @@ class _Pointers:
             block.body.append(node)
         return self.blocks.pop().body
 
-    def _terms(self, index: Value, scale: int) -> list[_Term]:
+    def _terms(self, index: Value, scale: int, floor: int) -> list[_Term]:
+        """A sum is taken apart only where that may take work out of a loop."""
         match self.definitions.get(index):
-            case Op(name="add", args=(Value() as a, Value() as b)) if self._depth(a) != self._depth(
-                b
-            ):
-                return self._terms(a, scale) + self._terms(b, scale)
+            case Op(name="add", args=(Value() as a, Value() as b)):
+                if self._depth(a) != self._depth(b) and self._depth(index) >= floor:
+                    return self._terms(a, scale, floor) + self._terms(b, scale, floor)
             case Op(name="shl", args=(Value() as a, int(count))):
                 return [(a, scale << count)]
         return [(index, scale)]
@@ -66,15 +69,23 @@ class _Pointers:
         return self.depths.get(value, 0)
 
     def _shortened(self, place: Memory, floor: int) -> Memory:
-        if place.index is None or place.buffer.space is Space.TABLE:
+        if place.buffer.space is Space.TABLE:
             return place
         # Masked code has only common scratch, whose place in the workspace is already known.
         start = place.buffer.start(0) if place.base is None else 0
         near = (start + place.offset) % (LONGEST_OFFSET + 1)
         pointer, offset = place.base, place.offset - near
-        terms = sorted(self._terms(place.index, place.scale), key=lambda t: self._depth(t[0]))
-        for index, scale in terms:
+        terms = self._terms(place.index, place.scale, floor) if place.index else []
+        # The share's own offset comes first, since all the accesses of its pass need it.
+        terms.sort(key=lambda term: (self._depth(term[0]) != floor, self._depth(term[0])))
+        if not terms and (self.in_gadget or start + offset == 0):
+            return place
+        if start + offset and not self.in_gadget and all(self._depth(i) > floor for i, _ in terms):
+            terms.insert(0, (None, 1))
+        for at, (index, scale) in enumerate(terms, 1):
             step = Memory(place.buffer, offset, place.size, pointer, index, scale)
+            if at == len(terms) and near == start + offset == 0:
+                return step
             pointer = self._pointer(step, (pointer, start + offset, index, scale), floor)
             start = offset = 0
         return Memory(place.buffer, near, place.size, pointer)

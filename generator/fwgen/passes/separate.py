@@ -39,8 +39,12 @@ def _public_block(body: list[Node]) -> list[Node]:
 def _gadget(body: list[Node]) -> list[Node]:
     result: list[Node] = []
     stained: _Stained = {}
-    for node in body:
-        steps: list[Node] = [*(_preparation(node, stained) if isinstance(node, Op) else ()), node]
+    last_reads = {value: at for at, node in enumerate(body) for value in node.inputs()}
+    for at, node in enumerate(body):
+        dead = (r for r in stained if isinstance(r, Register) and last_reads.get(r, 0) < at)
+        steps: list[Node] = [node]
+        if isinstance(node, Op):
+            steps[:0] = _preparation(node, stained, next(dead, SPARE))
         stained = _after(steps, stained)
         result += steps
         if isinstance(node, Op) and node.origin and isinstance(node.origin.result, Variable):
@@ -48,14 +52,14 @@ def _gadget(body: list[Node]) -> list[Node]:
     return [*result, *_clearing(stained)]
 
 
-def _preparation(op: Op, stained: _Stained) -> list[Op]:
+def _preparation(op: Op, stained: _Stained, unneeded: Register) -> list[Op]:
     if not _moves_secret(op, stained):
         return []
     bus_in_use = _LOADED in stained or _STORED in stained
     if op.name == "store":
         return [_added("idle_store")] * bus_in_use
     if op.name == "load" and bus_in_use:
-        return [_added("idle_load", op.result if op.result in stained else SPARE)]
+        return [_added("idle_load", op.result if op.result in stained else unneeded)]
     overwrites_another = op.result in stained and op.result not in op.args
     return [_added("clear", op.result)] * overwrites_another
 

@@ -24,4 +24,5 @@ class Architecture:
     lost_in_refill: frozenset[Register]
     select: Callable[[Op], Instruction]
     immediate: Callable[[str, int], int | None]
+    lost_in_call: frozenset[Register] = frozenset()  # beside what the callee changes
     costly_moves: bool = False

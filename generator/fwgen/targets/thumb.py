@@ -12,6 +12,7 @@ LONGEST_OFFSET = 4095  # of a load or a store, and of addw and subw
 _REGISTERS = tuple(register(Kind.WORD, number) for number in range(13))
 # The back end forms long addresses and numbers in SPARE, which so never holds a secret of ours.
 TABLES, WORKSPACE, SPARE = _REGISTERS[10:]
+LINK = register(Kind.WORD, 14)
 
 _MNEMONICS = {
     "load": "ldr",
@@ -61,11 +62,12 @@ def _immediate(operation: str, number: int) -> int | None:
 
 
 ARCHITECTURE = Architecture(
-    registers={Kind.WORD: _REGISTERS[:10]},
+    registers={Kind.WORD: (*_REGISTERS[:4], LINK, *_REGISTERS[4:10])},
     arguments=_REGISTERS[:6],
     result=_REGISTERS[0],
-    lost_in_refill=frozenset({*_REGISTERS[:4], SPARE}),
+    lost_in_refill=frozenset({*_REGISTERS[:4], SPARE, LINK}),
     select=_select,
     immediate=_immediate,
+    lost_in_call=frozenset({LINK}),
     costly_moves=True,
 )

@@ -126,14 +126,12 @@ def _with_masks(
 ) -> None:
     """Run the gadget on fresh masks, one for each pair of shares. With none, no shares meet."""
     control, needed = Control(k, sharing), width * len(sharing.pairs)
-    left = k.variable("left", read(control.left), secret=False)
-    with k.when(left.get(), "<", needed):
+    with k.when(read(control.left), "<", needed, rare=True):
         k.call(_TOP_UP)
-        left.set(read(control.left))
-        with k.when(left.get(), "==", 0):
+        with k.when(read(control.left), "==", 0):
             instead()
-    with k.when(left.get(), ">=", needed):
-        start = left.get() - needed
+    with k.when(left := read(control.left), ">=", needed):
+        start = left - needed
         write(control.left, start)
         masks = control.pool.part(start, needed)
         places = {pair: masks.part(n * width, width) for n, pair in enumerate(sharing.pairs)}
