@@ -8,9 +8,7 @@ from fwgen.ir.span import Span
 from fwgen.kernels.bits import write_bits
 from fwgen.kernels.masked.network import Layout, sort_planes
 from fwgen.kernels.masked.transpose import WORD_BITS, transpose_bits
-from fwgen.kernels.sample.by_sorting import _is_hps, _tagging, bytes_sorted
-from fwgen.kernels.sample.stream import Stream
-from fwgen.kernels.sample.strings import Strings
+from fwgen.kernels.sample.by_sorting import is_hps, tagging_rules
 from fwgen.plan.samplers.methods import HPS_FIELD_BITS
 from fwgen.plan.samplers.model import SamplerPlan
 from fwgen.targets.circuit import WORD_SIZE
@@ -18,36 +16,20 @@ from fwgen.targets.circuit import WORD_SIZE
 _TAG_BITS = 2
 
 
-def by_sorting(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
-    """Gives the string of nonzero coefficients, and one that has the negative ones within it."""
-    k = stream.k
-    source = stream.take(bytes_sorted(plan))
-    strings = Strings(k, plan.length)
-    support, negative = strings.new("support"), strings.new("negative")
-    ends = "_".join(str(end) for end, _, _ in _tagging(plan))
-    k.subroutine(
-        f"sort_{'fields' if _is_hps(plan) else 'words'}_{ends}",
-        "Tag the random words and sort them; the tags in their new order are the sample.",
-        partial(_sample, plan),
-        support=Out(support),
-        negative=Out(negative),
-        source=source,
-    )
-    return support, negative
-
-
-def _sample(plan: SamplerPlan, k: Builder, support: Span, negative: Span, source: Span) -> None:
-    size, count = k.target.vector_size, _tagging(plan)[-1][0]
+def sort_in_planes(
+    plan: SamplerPlan, k: Builder, support: Span, negative: Span, source: Span
+) -> None:
+    size, count = k.target.vector_size, tagging_rules(plan)[-1][0]
     layout = Layout(count, size)
     data = k.scratch("planes", layout.size)
     k.note("Tag the words, and pad them with words of all ones.")
     k.sweep(range(0, data.size, size), lambda at: data.store(at, k.splat(-1, size)))
     start = 0
-    for end, keep, flip in _tagging(plan):
+    for end, keep, flip in tagging_rules(plan):
         if end > start:
             with k.loop("i", end - start) as i:
                 place = i + start
-                word = (_field if _is_hps(plan) else _word)(source, place) & keep ^ flip
+                word = (_field if is_hps(plan) else _word)(source, place) & keep ^ flip
                 row = (place & WORD_BITS - 1) * layout.stride
                 data.store_word(row + layout.word_of(place), word, WORD_SIZE)
         start = end
@@ -60,7 +42,7 @@ def _sample(plan: SamplerPlan, k: Builder, support: Span, negative: Span, source
     )
     k.note("Read off the tags.")
     low, high = (partial(layout.vector, data, bit) for bit in range(_TAG_BITS))
-    if _is_hps(plan):
+    if is_hps(plan):
         write_bits(support, count, lambda at: low(at) ^ high(at))
         write_bits(negative, count, high)
     else:

@@ -6,7 +6,7 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.lanes import WORD as LANE_SIZE
 from fwgen.kernels.masked.transpose import WORD_BITS
-from fwgen.kernels.symmetric.keccak import _MOVES, LANES, _round_constants
+from fwgen.kernels.symmetric.keccak import LANES, MOVES, round_constants
 from fwgen.kernels.vectors import total
 from fwgen.targets.circuit import WORD_SIZE
 
@@ -23,7 +23,7 @@ def _permute(k: Builder, state: Span) -> None:
     """The rounds keep the state by columns, so chi's operands are the same array at two offsets."""
     size = k.target.vector_size
     whole = round_up(STATE_SIZE, size)
-    constants = k.table("round_constants", _round_constants())
+    constants = k.table("round_constants", round_constants())
     columns, products = k.scratch("columns", whole), k.scratch("products", whole)
     turned = k.scratch("turned", whole + 2 * _COLUMN)
     for unused in range(STATE_SIZE + 2 * _COLUMN, turned.size, WORD_SIZE):
@@ -55,7 +55,7 @@ def _theta_rho_pi(turned: Span, columns: Span) -> None:
         left, right = (_load(parities, (i + step) % 5) for step in (-1, 1))
         _store(theta, i, _xor(left, _rotate_left(right, 1)))
     k.note("Theta, rho and pi.")
-    for to, (source, turn) in _MOVES.items():
+    for to, (source, turn) in MOVES.items():
         lane = _xor(_load(columns, _by_columns(source)), _load(theta, source % 5))
         lane = _rotate_left(lane, turn)
         for place in range(_by_columns(to), LANES + 2 * 5, LANES):

@@ -1,9 +1,12 @@
 """The steps of a sampler as circuits."""
 
+from functools import partial
+
 from fwgen.kernels.bits import copy_exactly
 from fwgen.kernels.masked import gather, rejection, scatter, ternary
-from fwgen.kernels.masked.by_sorting import by_sorting
+from fwgen.kernels.masked.by_sorting import sort_in_planes
 from fwgen.kernels.masked.fisher_yates import fisher_yates
+from fwgen.kernels.sample.by_sorting import by_sorting
 from fwgen.kernels.sample.fixed_weight import STRING_METHODS, Steps
 
 CIRCUIT_STEPS = Steps(
@@ -17,7 +20,7 @@ CIRCUIT_STEPS = Steps(
         "bounded-rejection": rejection.bounded_rejection_by_coefficients,
         **STRING_METHODS,
     },
-    giving_signs_too={"sort": by_sorting},
+    giving_signs_too={"sort": partial(by_sorting, sort_in_planes)},
     read_list=lambda _, indices: indices,
     write_list=lambda _, out, listed: copy_exactly(out, listed, 8 * out.size),
     list_to_string=scatter.list_to_string,

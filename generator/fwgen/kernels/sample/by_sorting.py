@@ -1,5 +1,6 @@
 """The sorting method: tag random words, sort them, and read off the tags."""
 
+from collections.abc import Callable
 from functools import partial
 
 from fwgen.arithmetic import ceil_div, round_up
@@ -19,17 +20,17 @@ _ALL, _SIGN = 2**32 - 1, 2**31
 _PADDING = 0, _ALL  # it sorts last, and no real word has its tag
 
 
-def _is_hps(plan: SamplerPlan) -> bool:
+def is_hps(plan: SamplerPlan) -> bool:
     return plan.standard == "ntru-hps"
 
 
 def bytes_sorted(plan: SamplerPlan) -> int:
-    return ceil_div(HPS_FIELD_BITS * (plan.length - 1), 8) if _is_hps(plan) else ENTRY * plan.length
+    return ceil_div(HPS_FIELD_BITS * (plan.length - 1), 8) if is_hps(plan) else ENTRY * plan.length
 
 
-def _tagging(plan: SamplerPlan) -> list[tuple[int, int, int]]:
+def tagging_rules(plan: SamplerPlan) -> list[tuple[int, int, int]]:
     """Words below each end are ANDed with the first mask, and XORed with the second."""
-    if _is_hps(plan):  # with the sign flipped, unsigned order is signed order
+    if is_hps(plan):  # with the sign flipped, unsigned order is signed order
         ends = plan.weight // 2, plan.weight, plan.length - 1
         return [(end, _ALL - 3, _SIGN | tag) for end, tag in zip(ends, (1, 2, 0), strict=True)]
     zeros = plan.length, _ALL - 3, 1
@@ -38,17 +39,17 @@ def _tagging(plan: SamplerPlan) -> list[tuple[int, int, int]]:
     return [(plan.plus, _ALL - 3, 2), (plan.weight, _ALL - 3, 0), zeros]
 
 
-def by_sorting(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
-    """Gives the string of nonzero coefficients, and that of negative ones."""
+def by_sorting(sort: Callable[..., None], plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
+    """Gives the string of nonzero coefficients, and one that has the negative ones within it."""
     k = stream.k
     source = stream.take(bytes_sorted(plan))
     strings = Strings(k, plan.length)
     support, negative = strings.new("support"), strings.new("negative")
-    ends = "_".join(str(end) for end, _, _ in _tagging(plan))
+    ends = "_".join(str(end) for end, _, _ in tagging_rules(plan))
     k.subroutine(
-        f"sort_{'fields' if _is_hps(plan) else 'words'}_{ends}",
+        f"sort_{'fields' if is_hps(plan) else 'words'}_{ends}",
         "Tag the random words and sort them; the tags in their new order are the sample.",
-        partial(_sample, plan),
+        partial(sort, plan),
         support=Out(support),
         negative=Out(negative),
         source=source,
@@ -56,17 +57,19 @@ def by_sorting(plan: SamplerPlan, stream: Stream) -> tuple[Span, Span]:
     return support, negative
 
 
-def _sample(plan: SamplerPlan, k: Builder, support: Span, negative: Span, source: Span) -> None:
-    size, tagging = k.target.vector_size, _tagging(plan)
+def sort_in_rows(
+    plan: SamplerPlan, k: Builder, support: Span, negative: Span, source: Span
+) -> None:
+    size, tagging = k.target.vector_size, tagging_rules(plan)
     lanes, count = size // ENTRY, tagging[-1][0]
     rows = k.scratch("rows", rows_for(count, lanes) * size)
-    if _is_hps(plan):
+    if is_hps(plan):
         k.note("Cut the bytes into fields.")
         k.sweep(range(0, round_up(count, lanes), 4), partial(_four_fields, rows, source))
     k.note("Tag the words.")
     k.sweep(
         range(0, rows.size // ENTRY, lanes),
-        partial(_tag, tagging, rows, rows if _is_hps(plan) else source),
+        partial(_tag, tagging, rows, rows if is_hps(plan) else source),
     )
     k.subroutine(
         f"sort_{rows.size // ENTRY}",
@@ -77,7 +80,7 @@ def _sample(plan: SamplerPlan, k: Builder, support: Span, negative: Span, source
     k.note("Collect the two bits of each tag.")
     low, high = (_bit_plane(rows, bit) for bit in (0, 1))
     strings = Strings(k, count)
-    if _is_hps(plan):
+    if is_hps(plan):
         strings.set(support, lambda a, b: a ^ b, low, high)
         strings.set(negative, lambda a, b: ~a & b, low, high)
     else:

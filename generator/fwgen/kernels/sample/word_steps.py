@@ -6,7 +6,7 @@ from fwgen.ir.builder import Out
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import copy_exactly
 from fwgen.kernels.sample import by_indices, lists, outputs, scatter
-from fwgen.kernels.sample.by_sorting import by_sorting
+from fwgen.kernels.sample.by_sorting import by_sorting, sort_in_rows
 from fwgen.kernels.sample.fixed_weight import STRING_METHODS, Steps
 from fwgen.kernels.sample.in_ball import sample_in_ball
 from fwgen.plan.samplers.model import SamplerPlan
@@ -39,7 +39,7 @@ WORD_STEPS = Steps(
         "bounded-rejection": by_indices.bounded_rejection_by_coefficients,
         **STRING_METHODS,
     },
-    giving_signs_too={"sort": by_sorting, "ml-dsa": sample_in_ball},
+    giving_signs_too={"sort": partial(by_sorting, sort_in_rows), "ml-dsa": sample_in_ball},
     read_list=_read_list,
     write_list=lambda _, out, listed: copy_exactly(out, listed, 8 * out.size),
     list_to_string=lambda plan, listed, count: scatter.indices_to_bits(listed, plan.length, count),

@@ -15,7 +15,7 @@ from fwgen.kernels.vectors import total
 LANES, _ROUNDS = 25, 24
 
 
-def _round_constants() -> bytes:
+def round_constants() -> bytes:
     constants, register = [0] * _ROUNDS, 1
     for step in range(7 * _ROUNDS):
         constants[step // 7] |= (register & 1) << 2 ** (step % 7) - 1
@@ -32,7 +32,7 @@ def _rho_and_pi() -> dict[int, tuple[int, int]]:
     return moves
 
 
-_MOVES = _rho_and_pi()
+MOVES = _rho_and_pi()
 
 
 def _theta(lane: Callable[[int], Expr]) -> list[tuple[Expr, Expr]]:
@@ -48,7 +48,7 @@ def _rows(
     for start in range(0, LANES, 5):
         row = [
             rotate_right(total([lane(source), *theta[source % 5]]), -turn).named("turned")
-            for source, turn in (_MOVES[start + x] for x in range(5))
+            for source, turn in (MOVES[start + x] for x in range(5))
         ]
         for x in range(5):
             chi = row[(x + 1) % 5].apply("and_not", row[(x + 2) % 5]) ^ row[x]
@@ -71,7 +71,7 @@ def permute(k: Builder, state: Span) -> None:
 
 
 def _in_memory(width: int, k: Builder, state: Span) -> None:
-    constants = k.table("round_constants", _round_constants())
+    constants = k.table("round_constants", round_constants())
     other = k.scratch("other_state", LANES * width)
     with k.loop("round_at", constants.size, 2 * WORD) as at:
         for i, (source, to) in enumerate([(state, other), (other, state)]):
@@ -88,7 +88,7 @@ def _in_memory(width: int, k: Builder, state: Span) -> None:
 
 
 def _in_registers(stride: int, k: Builder, state: Span) -> None:
-    constants, width = k.table("round_constants", _round_constants()), max(stride, 16)
+    constants, width = k.table("round_constants", round_constants()), max(stride, 16)
     read = state.broadcast if stride == WORD else state.load
     carried = [k.variable(f"lane{i}", read(stride * i, width)) for i in range(LANES)]
     with k.loop("round_at", constants.size, WORD) as at:
