@@ -48,7 +48,10 @@ def probe_public_functions(workshop, bundle, build, target):
 
 def unwind(workshop, bundle, target):
     require_target(target)
-    program = build_driver(workshop, bundle, Build(), ["unwind.c", "step.S"], ["-Wl,-z,now"])
+    # Where GCC's C both realigns the stack and pushes an argument, as for decode_passes, its own
+    # unwind data is wrong in the epilogue.
+    build = Build("clang-14", "-O0") if bundle.manifest["decoder"] else Build()
+    program = build_driver(workshop, bundle, build, ["unwind.c", "step.S"], ["-Wl,-z,now"])
     return answers([program], bundle, target, calls=cases(bundle, brief=True))
 
 

@@ -40,7 +40,9 @@ static void launch(worker *self, const function *callee, const value *values) {
 static int agrees(const worker *self, const value *values, uint32_t result) {
     int same = self->result == result;
     for (int i = 0; i < self->callee->count; i++) {
-        same &= memcmp(self->values[i].buffer, values[i].buffer, values[i].size) == 0;
+        /* Which part of a workspace is used depends on its alignment. */
+        const size_t size = self->callee->arguments[i].type == WORKSPACE ? 0 : values[i].size;
+        same &= memcmp(self->values[i].buffer, values[i].buffer, size) == 0;
     }
     return same;
 }
