@@ -11,18 +11,12 @@ option(FW_PEACHPY "Make the x86 kernels' objects with PeachPy, not the assembler
 set(library fwgen_fw_bike_l1)
 add_library(${library} STATIC
     src/fw_bike_l1_dispatch.c
-    src/fw_bike_l1_ring.c
-    src/fw_bike_l1_ring_avx2.c
-    src/fw_bike_l1_ring_avx2_vpclmul.c
-    src/fw_bike_l1_ring_avx512.c
-    src/fw_bike_l1_ring_portable.c
-    src/fw_bike_l1_ring_tables.c
-    src/fw_bike_l1_sample.c
-    src/fw_bike_l1_sample_avx2.c
-    src/fw_bike_l1_sample_avx2_vpclmul.c
-    src/fw_bike_l1_sample_avx512.c
-    src/fw_bike_l1_sample_portable.c
-    src/fw_bike_l1_sample_tables.c
+    src/fw_bike_l1_kem.c
+    src/fw_bike_l1_kem_avx2.c
+    src/fw_bike_l1_kem_avx2_vpclmul.c
+    src/fw_bike_l1_kem_avx512.c
+    src/fw_bike_l1_kem_portable.c
+    src/fw_bike_l1_kem_tables.c
     src/fw_bike_l1_system_rng.c
 )
 add_library(fwgen::bike-l1 ALIAS ${library})
@@ -33,7 +27,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS 
     target_compile_options(${library} PRIVATE -O2)
 endif()
 
-set(x86_modules fw_bike_l1_ring_avx2 fw_bike_l1_ring_avx2_vpclmul fw_bike_l1_ring_avx512 fw_bike_l1_sample_avx2 fw_bike_l1_sample_avx2_vpclmul fw_bike_l1_sample_avx512)
+set(x86_modules fw_bike_l1_kem_avx2 fw_bike_l1_kem_avx2_vpclmul fw_bike_l1_kem_avx512)
 if(FW_NO_ASM AND FW_PEACHPY)
     message(FATAL_ERROR "FW_NO_ASM and FW_PEACHPY choose different forms of the kernels. Turn one off.")
 elseif(FW_NO_ASM)

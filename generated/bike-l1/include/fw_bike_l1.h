@@ -67,14 +67,14 @@ typedef struct fw_bike_l1_poly {
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, bytes. No branch or address depends on them.
- * Stack:    only the call frames.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
  */
 void fw_bike_l1_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes);
 
 /* Write the bytes of a, with the unused bits of the last one zero.
  *
  * Secret:   bytes, a. No branch or address depends on them.
- * Stack:    only the call frames.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
  */
 void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a);
 
@@ -82,14 +82,14 @@ void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a);
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
- * Stack:    only the call frames.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
  */
 void fw_bike_l1_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
 /* Count the nonzero coefficients of a.
  *
  * Secret:   a, the result. No branch or address depends on them.
- * Stack:    64 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 1088 bytes, of which 64 are scratch, wiped on return; 8 KiB more as C.
  */
 uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a);
 
@@ -98,7 +98,7 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a);
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
- * Stack:    13888 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 14912 bytes, of which 13888 are scratch, wiped on return; 8 KiB more as C.
  */
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
@@ -106,7 +106,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
- * Stack:    3136 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 4160 bytes, of which 3136 are scratch, wiped on return; 8 KiB more as C.
  */
 void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -115,7 +115,7 @@ void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
  * Public:   k. The time may depend on that.
- * Stack:    11584 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 12608 bytes, of which 11584 are scratch, wiped on return; 8 KiB more as C.
  */
 void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k);
 
@@ -124,9 +124,79 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
  * Requires: a is invertible. If it is not, out is no inverse, and nothing tells you so.
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
- * Stack:    20416 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 21440 bytes, of which 20416 are scratch, wiped on return; 8 KiB more as C.
  */
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
+
+#define FW_BIKE_L1_D 71
+#define FW_BIKE_L1_T 134
+#define FW_BIKE_L1_DECODER_PASSES 7
+
+/* Set bit i of out where upc[i] is at least the threshold, for i below 12323.
+ *
+ * Secret:   out, upc, threshold. No branch or address depends on them.
+ * Stack:    at most 2752 bytes, of which 1728 are scratch, wiped on return; 8 KiB more as C.
+ */
+void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t threshold);
+
+/* Find the largest of 12323 counters.
+ *
+ * Secret:   upc, the result. No branch or address depends on them.
+ * Stack:    at most 1152 bytes, of which 128 are scratch, wiped on return; 8 KiB more as C.
+ */
+uint32_t fw_bike_l1_upc_max(const uint8_t *upc);
+
+/* Give the decoder's threshold for a syndrome of this weight: max((58487 * weight + 113497857) >>
+ * 23, 36).
+ *
+ * Requires: weight is at most 12323.
+ * Secret:   weight, the result. No branch or address depends on them.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
+ */
+uint32_t fw_bike_l1_threshold(uint32_t weight);
+
+/* For i below 12323, set upc[i] to the number of j for which bit (i + h[j]) mod 12323 of the
+ * syndrome is set: the unsatisfied parity checks of position i.
+ *
+ * Requires: h has 71 distinct indices below 12323. Others give no meaning, but do no harm.
+ * Secret:   upc, syndrome, h. No branch or address depends on them.
+ * Stack:    at most 40320 bytes, of which 39296 are scratch, wiped on return; 8 KiB more as C. A
+ *           big-endian host also copies h.
+ */
+void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h);
+
+/* Add to the syndrome the product of flips and the element that has ones at h.
+ *
+ * Requires: h has 71 distinct indices below 12323. Others give no meaning, but do no harm.
+ * Secret:   syndrome, flips, h. No branch or address depends on them.
+ * Stack:    at most 18112 bytes, of which 17088 are scratch, wiped on return; 8 KiB more as C. A
+ *           big-endian host also copies h.
+ */
+void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h);
+
+/* Look for a sparse e with e[0] * h0 + e[1] * h1 = syndrome, and leave the last estimate in e.
+ * This is Black-Gray-Flip with 5 iterations.
+ *
+ * Requires: h0 and h1 each have 71 distinct indices below 12323. Others give no meaning, but do no
+ *           harm.
+ * Ensures:  the result is the weight of the syndrome that remains, and 0 if e explains it all.
+ * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
+ * Stack:    at most 43712 bytes, of which 42688 are scratch, wiped on return; 8 KiB more as C. A
+ *           big-endian host also copies h0. A big-endian host also copies h1.
+ */
+uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1);
+
+/* Decode, but stop after so many of the 7 passes.
+ *
+ * Requires: h0 and h1 each have 71 distinct indices below 12323. Others give no meaning, but do no
+ *           harm.
+ * Ensures:  the result is the weight of the syndrome that remains, and 0 if e explains it all.
+ * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
+ * Public:   passes. The time may depend on that.
+ * Stack:    at most 43712 bytes, of which 42688 are scratch, wiped on return; 8 KiB more as C. A
+ *           big-endian host also copies h0. A big-endian host also copies h1.
+ */
+uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes);
 
 #define FW_BIKE_L1_ERROR_LENGTH 24646
 #define FW_BIKE_L1_ERROR_WEIGHT 134
@@ -141,7 +211,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, the random bytes. No branch or address depends on them.
- * Stack:    11968 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 12992 bytes, of which 11968 are scratch, wiped on return; 8 KiB more as C.
  */
 int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng);
 
@@ -150,7 +220,7 @@ int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
- * Stack:    12224 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 13248 bytes, of which 12224 are scratch, wiped on return; 8 KiB more as C.
  */
 int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed);
 
@@ -158,8 +228,8 @@ int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed);
  *
  * Requires: the indices are distinct and below 24646.
  * Secret:   bits, indices. No branch or address depends on them.
- * Stack:    11264 bytes of scratch, wiped on return; 8 KiB more as C. A big-endian host also
- *           copies indices.
+ * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return; 8 KiB more as C. A
+ *           big-endian host also copies indices.
  */
 void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices);
 
@@ -167,7 +237,7 @@ void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices);
  *
  * Requires: the string has weight 134.
  * Secret:   indices, bits. No branch or address depends on them.
- * Stack:    13824 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 14848 bytes, of which 13824 are scratch, wiped on return; 8 KiB more as C.
  */
 void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 
@@ -175,7 +245,7 @@ void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, the random bytes. No branch or address depends on them.
- * Stack:    1024 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 2048 bytes, of which 1024 are scratch, wiped on return; 8 KiB more as C.
  */
 int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
 
@@ -184,7 +254,7 @@ int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
- * Stack:    1664 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 2688 bytes, of which 1664 are scratch, wiped on return; 8 KiB more as C.
  */
 int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
 
@@ -192,8 +262,8 @@ int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
  *
  * Requires: the indices are distinct and below 12323.
  * Secret:   bits, indices. No branch or address depends on them.
- * Stack:    6144 bytes of scratch, wiped on return; 8 KiB more as C. A big-endian host also copies
- *           indices.
+ * Stack:    at most 7168 bytes, of which 6144 are scratch, wiped on return; 8 KiB more as C. A
+ *           big-endian host also copies indices.
  */
 void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices);
 
@@ -201,9 +271,150 @@ void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices);
  *
  * Requires: the string has weight 71.
  * Secret:   indices, bits. No branch or address depends on them.
- * Stack:    7168 bytes of scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 8192 bytes, of which 7168 are scratch, wiped on return; 8 KiB more as C.
  */
 void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits);
+
+/* BIKE v5.1, with r = 12323, w = 142 and t = 134.
+ * Decoding can fail, and its failure rate is an estimate, not a proven bound. Failures tell an
+ * attacker about the key, so one-time keys are the safe use.
+ */
+
+#define FW_BIKE_L1_KEM_REVISION "5.1"
+#define FW_BIKE_L1_PUBLIC_KEY_BYTES 1541
+#define FW_BIKE_L1_SECRET_KEY_BYTES 5223
+#define FW_BIKE_L1_CIPHERTEXT_BYTES 1573
+#define FW_BIKE_L1_SHARED_SECRET_BYTES 32
+#define FW_BIKE_L1_KEYPAIR_SEED_BYTES 64
+#define FW_BIKE_L1_ENCAPS_SEED_BYTES 32
+#define FW_BIKE_L1_WORKSPACE_BYTES 47168
+
+/* Opaque. It holds secrets, so wipe it when you are done. */
+typedef struct fw_bike_l1_prepared_secret_key {
+  uint8_t bytes[4936];
+} fw_bike_l1_prepared_secret_key;
+
+/* Make a key pair from 64 random bytes.
+ *
+ * Ensures:  returns 0.
+ * Secret:   pk, sk, seed. No branch or address depends on them.
+ * Stack:    at most 26176 bytes, of which 25152 are scratch, wiped on return; 8 KiB more as C.
+ */
+int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
+
+/* Make a key pair, with one request to rng for 64 bytes.
+ *
+ * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
+ * Secret:   pk, sk, the random bytes. No branch or address depends on them.
+ * Stack:    at most 26240 bytes, of which 25216 are scratch, wiped on return; 8 KiB more as C.
+ */
+int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
+
+/* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
+ *
+ * Ensures:  returns 0.
+ * Secret:   ct, ss, pk, seed. No branch or address depends on them.
+ * Stack:    at most 19712 bytes, of which 18688 are scratch, wiped on return; 8 KiB more as C.
+ */
+int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed);
+
+/* Make a shared secret, and its ciphertext for pk, with one request to rng for 64 bytes.
+ *
+ * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
+ * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
+ * Stack:    at most 19776 bytes, of which 18752 are scratch, wiped on return; 8 KiB more as C.
+ */
+int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng);
+
+/* Recover the shared secret.
+ *
+ * Ensures:  returns 0 for every ciphertext. One that was not made for this key gives an unrelated
+ *           secret.
+ * Secret:   ss, ct, sk. No branch or address depends on them.
+ * Stack:    at most 48128 bytes, of which 47104 are scratch, wiped on return; 8 KiB more as C.
+ */
+int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+
+/* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
+ * bundle. It is no format to store: keep sk.
+ *
+ * Ensures:  returns 0.
+ * Secret:   key, sk. No branch or address depends on them.
+ * Stack:    at most 2624 bytes, of which 1600 are scratch, wiped on return; 8 KiB more as C.
+ */
+int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk);
+
+/* Recover the shared secret, with a prepared key.
+ *
+ * Ensures:  returns 0 for every ciphertext. One that was not made for this key gives an unrelated
+ *           secret.
+ * Secret:   ss, ct, key. No branch or address depends on them.
+ * Stack:    at most 43136 bytes, of which 42112 are scratch, wiped on return; 8 KiB more as C.
+ */
+int fw_bike_l1_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key);
+
+/* As fw_bike_l1_keypair_seeded, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Secret:   pk, sk, seed. No branch or address depends on them.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
+ */
+int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *workspace);
+
+/* As fw_bike_l1_keypair, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Secret:   pk, sk, the random bytes. No branch or address depends on them.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
+ */
+int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *workspace);
+
+/* As fw_bike_l1_encaps_seeded, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Secret:   ct, ss, pk, seed. No branch or address depends on them.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
+ */
+int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *workspace);
+
+/* As fw_bike_l1_encaps, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
+ */
+int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *workspace);
+
+/* As fw_bike_l1_decaps, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Secret:   ss, ct, sk. No branch or address depends on them.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
+ */
+int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *workspace);
+
+/* As fw_bike_l1_prepare_secret_key, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Secret:   key, sk. No branch or address depends on them.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
+ */
+int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *workspace);
+
+/* As fw_bike_l1_decaps_prepared, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Secret:   ss, ct, key. No branch or address depends on them.
+ * Stack:    at most 1024 bytes; 8 KiB more as C.
+ */
+int fw_bike_l1_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *workspace);
 
 #ifdef __cplusplus
 }
