@@ -16,7 +16,7 @@ from fwgen.kernels.masked.secret_words import (
     spread,
 )
 from fwgen.kernels.masked.transpose import WORD_BITS
-from fwgen.kernels.sample.by_indices import draw_of
+from fwgen.kernels.sample.by_indices import TOO_FEW, draw_of, in_attempts, in_batches
 from fwgen.kernels.sample.lists import ENTRY
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
@@ -26,16 +26,12 @@ from fwgen.plan.samplers.model import SamplerPlan
 
 _IN_RANGE = "Which candidates were in range, which is independent of the sample."
 _REPEATED = "Which candidates repeated an index, but not which one: independent of the sample."
-_TOO_FEW = "Whether the candidates were too few."
 
 
 def rejection(plan: SamplerPlan, stream: Stream) -> Span:
     k, most = stream.k, min(plan.picks, plan.bound)
     chosen, indices = Chosen(k, plan.length, plan.picks), k.scratch("indices", ENTRY * plan.picks)
-    count = k.variable("count", 0, secret=False)
-    budget = k.variable("candidates_left", plan.bound, secret=False)
-    batch = k.variable("batch", most, secret=False)
-    with k.repeat_while(batch, "!=", 0):
+    with in_batches(plan, stream) as (batch, count):
         drawn = batch.get()
         candidates = Candidates(plan, stream.take(drawn * draw_of(plan).size), drawn, most)
         k.note("Keep each candidate that is in range and not yet in the list.")
@@ -46,9 +42,6 @@ def rejection(plan: SamplerPlan, stream: Stream) -> Span:
                 with k.when(k.declassify(known, _REPEATED), "==", 0):
                     chosen.put(count.get(), index)
                     count.set(count.get() + 1)
-        budget.set(budget.get() - drawn)
-        batch.set(stream.unless_failed(smaller(k.number(plan.picks) - count.get(), budget.get())))
-    stream.give_up_unless_zero(count.get() ^ plan.picks)
     chosen.write(indices)
     return indices
 
@@ -78,7 +71,7 @@ def bounded_rejection(plan: SamplerPlan, stream: Stream) -> Span:
     chosen = ChosenInSecret(k, plan.length, plan.picks)
     with _each_candidate(plan, stream, plan.bound) as candidate:
         _offer(chosen, *candidate)
-    stream.give_up_unless_zero(k.declassify(chosen.has_room(), _TOO_FEW))
+    stream.give_up_unless_zero(k.declassify(chosen.has_room(), TOO_FEW))
     chosen.write(indices := k.scratch("indices", ENTRY * plan.picks))
     return indices
 
@@ -94,22 +87,21 @@ def bounded_rejection_by_coefficients(plan: SamplerPlan, stream: Stream) -> Span
         toggle(new, known)
         toggle(picked, new)
         missing.set(~(unborrowed << 1) & mask_of(parity_of_words(new, new.size)) ^ missing.get())
-    stream.give_up_unless_zero(k.declassify(from_lowest_one(missing.get()) >> top, _TOO_FEW))
+    stream.give_up_unless_zero(k.declassify(from_lowest_one(missing.get()) >> top, TOO_FEW))
     return picked
 
 
 def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
     k = stream.k
-    attempts = k.variable("attempts_left", plan.bound, secret=False)
-    failed = k.variable("failed", 1, secret=False)
     indices = k.scratch("indices", ENTRY * plan.picks)
-    with k.repeat_while(attempts, "!=", 0):
+
+    def attempt() -> Expr:
         chosen, spoilt = ChosenInSecret(k, plan.length, plan.picks), k.variable("spoilt", 0)
         with _each_candidate(plan, stream, mceliece_words(plan.length, plan.picks)) as candidate:
             too_early = _offer(chosen, *candidate) & chosen.has_room()
             spoilt.set(spoilt.get() | too_early)
         chosen.write(indices)
-        failed.set(k.declassify(spoilt.get() | chosen.has_room(), "Whether each attempt failed."))
-        attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(failed.get())))
-    stream.give_up_unless_zero(failed.get())
+        return spoilt.get() | chosen.has_room()
+
+    in_attempts(plan, stream, attempt)
     return indices

@@ -1,9 +1,11 @@
 """The methods that draw indices. Each gives a list of them, but for the coefficient form."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from fwgen.ir.builder import Builder, Out
-from fwgen.ir.expr import Expr
+from fwgen.ir.expr import Carried, Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.ir.values import KernelError, Kind
@@ -18,7 +20,7 @@ from fwgen.plan.samplers.attempts import mceliece_words
 from fwgen.plan.samplers.model import Draw, SamplerPlan
 
 _REJECTED = "Which candidates were rejected, which is independent of the sample."
-_TOO_FEW = "Whether the candidates were too few."
+TOO_FEW = "Whether the candidates were too few."
 _BLOCK = 16  # entries that Fisher-Yates settles together
 
 
@@ -36,13 +38,35 @@ def _candidate(plan: SamplerPlan, source: Span, at: Position | Expr) -> tuple[Ex
     return index.named("index"), is_below(value, draw.limit).named("in_range")
 
 
-def rejection(plan: SamplerPlan, stream: Stream) -> Span:
-    k, unit = stream.k, draw_of(plan).size
-    indices = new_list(k, "indices", plan.picks, blank=True)
+@contextmanager
+def in_batches(plan: SamplerPlan, stream: Stream) -> Iterator[tuple[Carried, Carried]]:
+    """A loop that gives how many candidates to draw, and a count of those kept, for it to raise."""
+    k = stream.k
     count = k.variable("count", 0, secret=False)
     budget = k.variable("candidates_left", plan.bound, secret=False)
     batch = k.variable("batch", min(plan.picks, plan.bound), secret=False)
     with k.repeat_while(batch, "!=", 0):
+        yield batch, count
+        budget.set(budget.get() - batch.get())
+        batch.set(stream.unless_failed(smaller(k.number(plan.picks) - count.get(), budget.get())))
+    stream.give_up_unless_zero(count.get() ^ plan.picks)
+
+
+def in_attempts(plan: SamplerPlan, stream: Stream, attempt: Callable[[], Expr]) -> None:
+    """Repeat an attempt, which gives a secret 1 if it fails and 0 if not."""
+    k = stream.k
+    attempts = k.variable("attempts_left", plan.bound, secret=False)
+    failed = k.variable("failed", 1, secret=False)
+    with k.repeat_while(attempts, "!=", 0):
+        failed.set(k.declassify(attempt(), "Whether each attempt failed."))
+        attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(failed.get())))
+    stream.give_up_unless_zero(failed.get())
+
+
+def rejection(plan: SamplerPlan, stream: Stream) -> Span:
+    k, unit = stream.k, draw_of(plan).size
+    indices = new_list(k, "indices", plan.picks, blank=True)
+    with in_batches(plan, stream) as (batch, count):
         size = (batch.get() * unit).named("size")
         source = stream.take(size)
         k.note("Keep each candidate that is in range and not yet in the list.")
@@ -51,9 +75,6 @@ def rejection(plan: SamplerPlan, stream: Stream) -> Span:
             accepted = k.declassify(in_range & _is_new(indices, count.get(), index), _REJECTED)
             set_entry(indices, count.get(), index | accepted - 1)
             count.set(count.get() + accepted)
-        budget.set(budget.get() - batch.get())
-        batch.set(stream.unless_failed(smaller(k.number(plan.picks) - count.get(), budget.get())))
-    stream.give_up_unless_zero(count.get() ^ plan.picks)
     return indices
 
 
@@ -95,7 +116,7 @@ def bounded_rejection(plan: SamplerPlan, stream: Stream) -> Span:
 
     k.note("Keep the first of the rest.")
     indices, found = _first(k, plan.bound, accepted, plan.picks)
-    stream.give_up_unless_zero(k.declassify(is_below(found, plan.picks), _TOO_FEW))
+    stream.give_up_unless_zero(k.declassify(is_below(found, plan.picks), TOO_FEW))
     return indices
 
 
@@ -116,16 +137,15 @@ def bounded_rejection_by_coefficients(plan: SamplerPlan, stream: Stream) -> Span
         index, in_range = _candidate(plan, source, at)
         wanted = in_range & is_below(count.get(), plan.picks)
         count.set(count.get() + set_bit(picked, index, wanted))
-    stream.give_up_unless_zero(k.declassify(is_below(count.get(), plan.picks), _TOO_FEW))
+    stream.give_up_unless_zero(k.declassify(is_below(count.get(), plan.picks), TOO_FEW))
     return picked
 
 
 def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
     k, count, drawn = stream.k, plan.picks, mceliece_words(plan.length, plan.picks)
-    attempts = k.variable("attempts_left", plan.bound, secret=False)
-    failed = k.variable("failed", 1, secret=False)
     indices = new_list(k, "result", count)
-    with k.repeat_while(attempts, "!=", 0):
+
+    def attempt() -> Expr:
         source = stream.take(2 * drawn)
 
         def in_range(i: Position) -> tuple[Expr, list[Expr]]:
@@ -142,9 +162,9 @@ def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
             set_entry(indices, i, entry(first, i))
 
         k.sweep(range(count), check)
-        failed.set(k.declassify(bad.get(), "Whether each attempt failed."))
-        attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(failed.get())))
-    stream.give_up_unless_zero(failed.get())
+        return bad.get()
+
+    in_attempts(plan, stream, attempt)
     return indices
 
 
