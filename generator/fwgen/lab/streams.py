@@ -45,7 +45,7 @@ def streams_like(plan: SamplerPlan, fixed: Rows, random: np.random.Generator, co
         streams[:, :start] = _renamed_candidates(plan.draw, fixed[:, :start], names, random)
     elif plan.method == "fisher-yates":
         start = _WORD * plan.picks
-        ours, theirs = (_picked_first(plan, each[:, :start]) for each in (fixed, streams))
+        ours, theirs = (_picked_first(plan, rows[:, :start], random) for rows in (fixed, streams))
         names[:, ours[0]] = theirs
     size = string_bytes(plan)
     uniform_signs = "ternary" in plan.output and plan.plus is None
@@ -93,8 +93,8 @@ def _renamed_candidates(
     return as_bytes(np.where(candidates < draw.limit, inside, outside) + ignored, draw.size)
 
 
-def _picked_first(plan: SamplerPlan, words: Rows) -> Numbers:
-    """Every position, beginning with those that Fisher-Yates picks."""
+def _picked_first(plan: SamplerPlan, words: Rows, random: np.random.Generator) -> Numbers:
+    """Those positions that Fisher-Yates picks, and then the others, each in a random order."""
     slots, numbers = np.arange(plan.picks), _as_numbers(words, _WORD)
     if plan.standard == "bike":
         numbers = numbers[:, ::-1]
@@ -103,4 +103,4 @@ def _picked_first(plan: SamplerPlan, words: Rows) -> Numbers:
         picks[(picks[:, i, None] == picks[:, i + 1 :]).any(axis=1), i] = i
     left_out = np.ones((len(words), plan.length), bool)
     np.put_along_axis(left_out, picks, False, axis=1)
-    return np.argsort(left_out, axis=1)
+    return np.argsort(left_out + random.random(left_out.shape), axis=1)
