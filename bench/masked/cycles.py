@@ -16,7 +16,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from fwgen.errors import InputError
-from fwgen.lab.emulator import Emulator, Noise
+from fwgen.lab.emulator import Argument, Emulator, Noise
 from fwgen.lab.subjects import Subject, build, plan_for, subjects_of
 from fwgen.params.sampler import Sampler
 from fwgen.plan.samplers.analysis import Analysis
@@ -90,7 +90,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--set", nargs="+", default=["*"], help="such as sntrup761 or 'bike-*'")
     parser.add_argument("--method", nargs="+", choices=OUTPUTS, default=list(OUTPUTS))
     parser.add_argument("--order", nargs="+", type=int, choices=(1, 2), default=[1, 2])
-    parser.add_argument("--runs", type=int, default=100, help="for a mean; default: %(default)s")
+    parser.add_argument("--runs", type=int, default=30, help="for a mean; default: %(default)s")
     parser.add_argument("--profile", action="store_true", help="also print cycles by function")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
@@ -123,6 +123,7 @@ def sampler_for(row: Row, method: str) -> Sampler:
 
 def cost_of(emulator: Emulator, subject: Subject, seed: int) -> Cost:
     out, given, _ = subject.kernel.arguments
+    source: Argument
     if given.is_generator:
         source = [Noise(seed << 8 | share) for share in range(given.shares)]
     else:
@@ -174,10 +175,16 @@ def measure(row: Row, methods: list[str], runs: int) -> Iterator[Cell]:
     for method, subject, report in zip(methods, subjects, plan.sampler_reports, strict=True):
         costs = weighted_costs(emulator, subject, report.chosen, method, runs)
         profile = weighted_sum([(weight, cost.profile) for weight, cost in costs])
+        counts = weighted_sum([(weight, cost.counts) for weight, cost in costs])
         yield Cell(
-            *(order, row["set"], int(row["L"]), int(row["W"]), method),
+            order,
+            row["set"],
+            int(row["L"]),
+            int(row["W"]),
+            method,
             cycles=sum(profile.values()),
-            **weighted_sum([(weight, cost.counts) for weight, cost in costs]),
+            ands=counts["ands"],
+            mask_words=counts["mask_words"],
             paper_cycles=1000 * int(row[method]) if row.get(method) else None,
             profile=profile,
         )
@@ -208,7 +215,7 @@ def print_report(cells: list[Cell], with_profile: bool) -> None:
         print()
     for method in OUTPUTS:
         if compared := [cell for cell in cells if cell.method == method and cell.ratio]:
-            ratios, missed = [c.ratio for c in compared], sum(c.misses_goal for c in compared)
+            ratios, missed = [c.ratio or 0 for c in compared], sum(c.misses_goal for c in compared)
             goal = "a third" if method in WITHIN_A_THIRD else "no more"
             verdict = f"MISSED in {missed} of {len(compared)}" if missed else "met"
             span = f"{min(ratios):.2f} to {max(ratios):.2f}"
@@ -216,7 +223,7 @@ def print_report(cells: list[Cell], with_profile: bool) -> None:
 
 
 def main() -> int:
-    arguments, cells = parse_arguments(), []
+    arguments, cells = parse_arguments(), list[Cell]()
     for row in paper_rows():
         methods = [m for m in OUTPUTS if m in arguments.method and has_cell(row, m)]
         is_wanted = any(fnmatch(row["set"], pattern) for pattern in arguments.set)
