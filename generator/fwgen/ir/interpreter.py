@@ -134,12 +134,12 @@ class _Machine:
         self.written[start : start + len(data)] = b"\1" * len(data)
 
     def read(self, operand: Operand) -> int:
-        if isinstance(operand, int):
-            return operand % 2**64
-        if isinstance(operand, Constant):
-            operand = operand.home
         if isinstance(operand, Value):
-            return self.values[operand]
+            if not isinstance(operand, Constant):
+                return self.values[operand]
+            operand = operand.home
+        elif isinstance(operand, int):
+            return operand % 2**64
         start = self.pointer(operand)
         if self.written.find(0, start, start + operand.size) >= 0:
             raise KernelError(f"{operand.buffer.name} is read before it is written")

@@ -6,6 +6,7 @@ Every definition takes the operation's size in bytes and its lane width in bits,
 import operator
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import repeat
 
 from fwgen.ir.cipher_semantics import CIPHER_DEFINITIONS
 from fwgen.ir.program import Op
@@ -15,25 +16,36 @@ Definition = Callable[..., int]
 
 
 def split(value: int, size: int, lane: int) -> list[int]:
-    return [value >> at & (1 << lane) - 1 for at in range(0, 8 * size, lane)]
+    full = (1 << lane) - 1
+    return [value >> at & full for at in range(0, 8 * size, lane)]
 
 
 def join(parts: Iterable[int], lane: int) -> int:
-    return sum((part & (1 << lane) - 1) << i * lane for i, part in enumerate(parts))
+    full, whole, at = (1 << lane) - 1, 0, 0
+    for part in parts:
+        whole |= (part & full) << at
+        at += lane
+    return whole
 
 
 def _lanewise(function: Callable[..., int], width: int | None = None) -> Definition:
     def apply(size: int, lane: int, *operands: int) -> int:
         lane = width or lane
-        return join(map(function, *(split(x, size, lane) for x in operands)), lane)
+        if lane == 8 * size:
+            return function(*operands) & (1 << lane) - 1
+        return join(map(function, *[split(x, size, lane) for x in operands]), lane)
 
     return apply
 
 
 def _lanewise_with_immediate(function: Callable[..., int], width: int | None = None) -> Definition:
     def apply(size: int, lane: int, *operands: int) -> int:
-        bound = _lanewise(lambda *parts: function(*parts, operands[-1]), width)
-        return bound(size, lane, *operands[:-1])
+        lane, (*vectors, immediate) = width or lane, operands
+        if lane == 8 * size:
+            return function(*operands) & (1 << lane) - 1
+        return join(
+            map(function, *[split(x, size, lane) for x in vectors], repeat(immediate)), lane
+        )
 
     return apply
 
