@@ -27,14 +27,18 @@ def plan_of(scheme, order, targets=("cortex-m4",)):
     return make_plan(load_scheme(Request(scheme, flags)))
 
 
-def render(scheme, order, wanted=lambda name: True, targets=("cortex-m4",)):
+def render(scheme, order, wanted=lambda name: True, targets=("cortex-m4",), **variant):
     """A bundle with only the functions whose names are `wanted`."""
 
-    def keep(family):
-        kernels = tuple(k for member in family.members for k in member.kernels if wanted(k.name))
-        return replace(family, kernels=kernels, uses=()) if kernels else None
+    def pruned(family):
+        kernels = tuple(kernel for kernel in family.kernels if wanted(kernel.name))
+        return replace(family, kernels=kernels, uses=tuple(map(pruned, family.uses)))
 
-    return render_bundle(plan_of(scheme, order, targets), keep=keep)
+    def keep(family):
+        family = pruned(family)
+        return family if any(member.kernels for member in family.members) else None
+
+    return render_bundle(plan_of(scheme, order, targets), keep=keep, **variant)
 
 
 def write(files, folder):
@@ -51,15 +55,19 @@ def combined(shares, count):
     return total.to_bytes(size, "little")
 
 
+def emulator(files, flags=()):
+    cross_compiler()
+    if not find_spec("unicorn"):
+        missing("Unicorn", "python3-venv, and then the extra fwgen[leakage]")
+    return Emulator(link(files, flags))
+
+
 class Board:
     def __init__(self, files, flags=()):
-        cross_compiler()
-        if not find_spec("unicorn"):
-            missing("unicorn", "python3-unicorn, or the extra fwgen[leakage]")
         manifest = json.loads(files["manifest.json"])
         self.prefix, self.shares = manifest["prefix"], manifest["masking_order"] + 1
         self.functions = {function["kernel"]: function for function in manifest["functions"]}
-        self.core, self.random = Emulator(link(files, flags)), random.Random(self.shares)
+        self.core, self.random = emulator(files, flags), random.Random(self.shares)
 
     def split(self, value):
         others = self.random.randbytes(len(value) * (self.shares - 1))

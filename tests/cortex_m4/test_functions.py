@@ -26,14 +26,14 @@ def is_tested(name):
 
 
 @cache
-def word_kernels():
-    family = sample_family(plan_of(SMALL, 1).samplers)
+def word_kernels(scheme):
+    family = sample_family(plan_of(scheme, 1).samplers)
     sizes = {kernel.name: kernel.arguments[0].size for kernel in family.kernels}
     return family.build(TARGETS["avx2"]), sizes
 
 
-def unmasked(kernel, given):
-    module, sizes = word_kernels()
+def unmasked(kernel, given, scheme=SMALL):
+    module, sizes = word_kernels(scheme)
     status = interpret(module, kernel, out := bytearray(sizes[kernel]), given)
     return (-status, bytes(len(out))) if status else (0, bytes(out))
 
@@ -104,3 +104,18 @@ def test_every_masked_function(order):
     check_seeds_conversions_and_weights(board)
     check_select_less_and_equal(board)
     check_failing_generators(board)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "scheme", ["bike-l5", "hqc-5", "mceliece6960119", "ntru-hps2048509", "ntrulpr761", "sntrup761"]
+)
+def test_standard_samplers_stay_within_32_bits(scheme):
+    board = Board(render(scheme, 1, lambda name: name.startswith("sample_") and "_masked" in name))
+    assert board.functions
+    for kernel, function in board.functions.items():
+        if kernel.endswith("_seeded"):
+            given = same = board.random.randbytes(function["arguments"][1]["size"] // 2)
+        else:
+            given, same = (random.Random(1).randbytes for _ in range(2))
+        assert board.masked(kernel, given) == unmasked(kernel.replace("_masked", ""), same, scheme)

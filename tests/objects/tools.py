@@ -18,6 +18,7 @@ _PACKAGES = {
         for triple in ("arm-linux-gnueabihf", "i686-linux-gnu", "s390x-linux-gnu")
         for program in ("gcc", "objdump")
     },
+    **{f"arm-none-eabi-{name}": "gcc-arm-none-eabi" for name in ("gcc", "nm", "objdump")},
     "cargo": "cargo-web",
     "cc": "gcc",
     "ninja": "ninja-build",

@@ -1,0 +1,86 @@
+"""The checker of share separation finds what it must, and an entry leaves no share behind."""
+
+import random
+from dataclasses import replace
+from functools import cache
+from itertools import product
+
+import pytest
+
+from cortex_m4.boards import SMALL, Board, plan_of, render
+from fwgen.bundle.compile import optimized_module
+from fwgen.ir.program import CLEARINGS, Module, Op, Region, nodes
+from fwgen.kernels.masked import masked_family
+from fwgen.lab.emulator import Noise
+from fwgen.passes import assign_registers
+from fwgen.passes.verify_separation import SeparationError, verify_separation
+from fwgen.targets import TARGETS, thumb
+
+CORTEX_M4 = TARGETS["cortex-m4"]
+CARELESS = replace(CORTEX_M4, separates_shares=False)
+
+
+@cache
+def masked(order):
+    family = masked_family(plan_of(SMALL, order).masked, order)
+    kept = tuple(kernel for kernel in family.kernels if kernel.name == "sample_rejected_masked")
+    return optimized_module(replace(family, kernels=kept), CORTEX_M4)
+
+
+def with_registers(count):
+    return {kind: file[:count] for kind, file in thumb.ARCHITECTURE.registers.items()}
+
+
+def is_accepted(source, function):
+    try:
+        verify_separation(source, Module({function.name: function}))
+    except SeparationError:
+        return False
+    return True
+
+
+def removals(source, registers=None):
+    """Each clearing, the role of its region, and whether the checker does without it."""
+    for function in assign_registers(source, CORTEX_M4, registers).functions.values():
+        for region in [node for node in nodes(function.body) if isinstance(node, Region)]:
+            for at, node in enumerate(list(region.body)):
+                if isinstance(node, Op) and node.name in CLEARINGS:
+                    del region.body[at]
+                    yield node, region.role, is_accepted(source, function)
+                    region.body.insert(at, node)
+        assert is_accepted(source, function)
+
+
+@pytest.mark.parametrize("order", [1, 4])
+def test_no_clearing_can_be_removed(order):
+    found = {(op.name, role, accepted) for op, role, accepted in removals(masked(order))}
+    assert found == set(product(CLEARINGS, ("shares", "gadget", None), [False]))
+
+
+def test_a_secret_left_in_a_spill_slot_is_found():
+    assert {accepted for op, _, accepted in removals(masked(2), with_registers(5)) if op.args} == {
+        False
+    }
+
+
+def test_code_with_no_clearing_is_refused():
+    with pytest.raises(SeparationError):
+        verify_separation(masked(1), assign_registers(masked(1), CARELESS))
+
+
+def test_a_gadget_that_would_spill_a_secret_is_refused():
+    with pytest.raises(SeparationError, match="a gadget spills a secret"):
+        assign_registers(masked(1), CORTEX_M4, with_registers(3))
+
+
+@pytest.mark.parametrize(("target", "outcomes"), [(CORTEX_M4, 1), (CARELESS, 5)])
+def test_the_registers_after_an_entry_show_no_share(target, outcomes):
+    board = Board(render(SMALL, 1, lambda name: name == "select_masked", cortex_m4=target))
+    workspace = bytes(board.functions["select_masked"]["cortex_m4"]["scratch_bytes"])
+    entry, source, seen = f"{board.prefix}__cortex_m4__select_masked", random.Random(1), set()
+    for seed in range(1, 6):
+        secrets = (source.randbytes(size) for size in (2, 8, 8))
+        no_tables = 0
+        assert board.core.call(entry, bytes(8), *secrets, Noise(seed), workspace, no_tables) == 0
+        seen.add(tuple(board.core.register(number) for number in range(15)))
+    assert len(seen) == outcomes
