@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fwgen.errors import InputError
 from fwgen.params.decoder import ALGORITHMS, RULES
 from fwgen.params.decoder_defaults import PUBLISHED_LINES
 from fwgen.params.export import as_toml
@@ -217,3 +218,36 @@ def test_the_last_fixed_threshold_repeats():
 def test_show_says_where_a_threshold_comes_from(keys, source):
     reasons = {each.topic: each.reason for each in explain_decoder(report_of(587, 15, 9, **keys))}
     assert reasons["decoder: threshold"].startswith(source)
+
+
+def planned_from_level_1(*assignments):
+    return make_plan(load_scheme(Request("bike-l1", {"name": "x"}, assignments)))
+
+
+def test_reduced_weight_does_not_keep_a_threshold_that_was_published_for_all_checks():
+    whole, reduced = (planned_from_level_1(f"decoder.reduced_weight={a}").decoder for a in (0, 16))
+    typical = 4900
+    lines = [
+        (p.threshold.multiplier * typical + p.threshold.addend) >> p.threshold.shift
+        for p in (whole, reduced)
+    ]
+    assert lines[1] < lines[0] * (71 - 16) / 71 + 1
+    assert reduced.masked_threshold < whole.masked_threshold
+
+
+@pytest.mark.parametrize(
+    ("assignments", "warning"),
+    [
+        (["decoder.threshold=fixed", "decoder.threshold_value=200"], "nothing will flip"),
+        (["decoder.algorithm=bitflip"], "the planner chose part"),
+        (["t=100"], "--set t: warning: BIKE publishes no threshold"),
+    ],
+)
+def test_a_doubtful_decoder_gets_a_warning(assignments, warning):
+    assert warning in "\n".join(planned_from_level_1(*assignments).warnings)
+
+
+@pytest.mark.parametrize("name", ["keypair", "encaps"])
+def test_a_sampler_cannot_take_the_name_of_a_seed_of_the_kem(name):
+    with pytest.raises(InputError, match="would collide"):
+        planned_from_level_1(f"samplers.{name}.L=40", f"samplers.{name}.W=3")

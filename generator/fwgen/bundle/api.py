@@ -116,10 +116,9 @@ class PublicFunction:
         proviso = ", but for what is revealed" * bool(self.declassified)
         stack = f"at most {self.stack} bytes"
         stack += f", of which {self.workspace} are scratch, wiped on return" * bool(self.workspace)
-        stack += "; 8 KiB more as C."
-        for array in self.arrays:
-            if array.width > 1 and not array.written:
-                stack += f" A big-endian host also copies {array.name}."
+        stack += "."
+        if copied := [a.name for a in self.arrays if a.width > 1 and not a.written]:
+            stack += f" A big-endian host also copies {' and '.join(copied)} there."
         if self.thumb_stack:
             stack += f" On cortex-m4, without FW_MASKED_C: at most {self.thumb_stack} bytes."
         clauses = {
@@ -155,7 +154,8 @@ def _workspace_twin(function: PublicFunction, size: int, prefix: str) -> PublicF
         summary=f"As {function.name}, with its scratch in workspace and not on the stack.",
         arguments=(*kernel.arguments, Argument("workspace", "workspace", size, written=True)),
         requires=f"workspace has {prefix.upper()}_WORKSPACE_BYTES bytes, at any alignment.",
-        ensures="the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.",
+        ensures=f"what {function.name} does, and the bytes of workspace that were used are zero. "
+        "If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.",
     )
     return replace(
         function, name=name, signature=_signature(name, source, prefix), workspace=0, source=source

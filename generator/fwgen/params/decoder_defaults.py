@@ -19,14 +19,15 @@ def default_decoder(
     r: int, d: int, t: int, algorithm: str = "bgf", rule: str = "affine", reduced_weight: int = 0
 ) -> Decoder:
     decoder = Decoder(algorithm, rule)
+    majority = (d - reduced_weight + 1) // 2
     if rule == "affine":
-        base, slope = PUBLISHED_LINES.get((r, d, t), (None, None))
-        majority = (d - reduced_weight + 1) // 2
+        # The published lines are for counters over all d checks, and too high for fewer.
+        base, slope = (None if reduced_weight else PUBLISHED_LINES.get((r, d, t))) or (None, None)
         decoder = replace(
             decoder, threshold_base=base, threshold_slope=slope, threshold_floor=majority
         )
     if algorithm == "bgf":
-        decoder = replace(decoder, gray_gap=_GRAY_GAP, masked_threshold=(d + 1) // 2 + 1)
+        decoder = replace(decoder, gray_gap=_GRAY_GAP, masked_threshold=majority + 1)
     if (algorithm, rule) == ("bgf", "affine"):
         decoder = replace(decoder, iterations=_ITERATIONS)
     return decoder

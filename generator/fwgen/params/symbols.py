@@ -15,6 +15,7 @@ _SYMBOLS = (
 _RESERVED = {
     r"poly(_.*)?": "the ring's functions, poly_*",
     r"target|use_target|system_rng": "a function that every bundle has",
+    r"keypair|encaps": "a KEM's macros, *_SEED_BYTES",
     r"tables": "the bundle's constants, sample_tables",
     r"(aes256|parallel|random_string)(_.*)?|(sha|shake)([\d_].*)?": "the symmetric functions",
 }

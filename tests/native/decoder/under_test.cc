@@ -17,7 +17,7 @@ decltype(Decoder::rule) rule_of(const PlanWords &plan) {
         return reference::AffineRule{plan.text("threshold.base"), plan.text("threshold.slope"),
                                      plan.number("threshold.floor")};
     }
-    if (plan.text("threshold.rule") == "largest") {
+    if (plan.text("threshold.rule").rfind("max", 0) == 0) {
         return reference::LargestRule{plan.number("threshold.delta")};
     }
     reference::FixedRule fixed;

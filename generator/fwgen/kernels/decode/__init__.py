@@ -79,7 +79,7 @@ def _steps(ring: RingPlan, plan: DecoderPlan, decoder_for: DecoderFor) -> Iterat
     r, syndrome = plan.r, Argument("syndrome", "poly", ring.padded_size)
     h, h0, h1 = (Argument(name, "uint32s", ENTRY * plan.d, below=r) for name in ("h", "h0", "h1"))
     e = Argument("e", "polys", BLOCKS * ring.padded_size, written=True)
-    indices = f"{plan.d} distinct indices below {r}. Others give no meaning, but do no harm."
+    indices = f"{plan.d} distinct indices below {r}. Others give an unspecified result."
 
     def on_target(body: Callable[..., None], plan: DecoderPlan) -> Callable[..., None]:
         return lambda k, *arguments: body(decoder_for(k.target.name, plan), k, *arguments)
@@ -112,7 +112,7 @@ def _steps(ring: RingPlan, plan: DecoderPlan, decoder_for: DecoderFor) -> Iterat
     )
     yield Kernel(
         "decode_passes",
-        f"Decode, but stop after so many of the {plan.passes} passes.",
+        f"Decode, but stop after so many passes, or after all {plan.passes} if that is fewer.",
         (e, syndrome, h0, h1, Argument("passes", "uint32", secret=False)),
         on_target(_decode, plan),
         f"h0 and h1 each have {indices}",

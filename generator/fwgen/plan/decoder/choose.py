@@ -85,4 +85,6 @@ def _threshold(decoder: Decoder, r: int) -> Threshold:
 
 
 def rule_name(threshold: Threshold) -> str:
-    return {AffineThreshold: "affine", FixedThreshold: "fixed"}.get(type(threshold), "largest")
+    if isinstance(threshold, LargestCounter):
+        return "max-delta" if threshold.delta else "max"
+    return "affine" if isinstance(threshold, AffineThreshold) else "fixed"

@@ -59,18 +59,31 @@ def failure_warnings(scheme: Scheme, report: DecoderReport) -> Iterator[str]:
     if not scheme.kem and not any(key.startswith("decoder.") for key in scheme.origins):
         return
     plan, given = report.plan, report.given
-    place = scheme.origins.get("r", "r")
+    sizes = [scheme.origins[key] for key in ("r", "w", "d", "t") if key in scheme.origins]
+    # Point at the user's own line, rather than at a preset's.
+    place = min(sizes, key=lambda origin: origin.startswith("params/"), default="r")
+    counted, rule = plan.d - plan.reduced_weight, plan.threshold
     if _is_too_heavy(report):
         yield (
             f"{scheme.origins.get('t', 't')}: warning: expect decoding to fail\n"
             f"  r = {plan.r} and d = {plan.d} correct up to about {reach(plan.r, plan.d)} errors, "
             f"and t is {report.t}."
         )
+    elif isinstance(rule, FixedThreshold) and min(rule.values) > counted:
+        yield (
+            f"{scheme.origins.get('decoder.threshold_value', place)}: warning: nothing will flip\n"
+            f"  No counter passes {counted}, and every threshold does. Lower threshold_value."
+        )
     elif scheme.kem and given.threshold == "affine" and given.threshold_slope is None:
         yield (
-            f"{place}: warning: BIKE publishes no threshold for these r, w and t\n"
+            f"{place}: warning: BIKE publishes no threshold for these parameters\n"
             "  The planner's is a heuristic with no known failure rate; `fwgen show` prints it.\n"
             "  To use another, set decoder.threshold_base and decoder.threshold_slope."
+        )
+    elif scheme.kem and given.answers != report.pinned.answers:
+        yield (
+            f"{place}: warning: the planner chose part of this KEM's decoder\n"
+            "  Its choices are heuristics with no known failure rate; `fwgen show` prints them."
         )
 
 
