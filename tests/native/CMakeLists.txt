@@ -5,7 +5,8 @@ add_library(harness STATIC
             harness/placed_bytes.cc samplers/checks.cc samplers/generator.cc samplers/streams.cc
             samplers/under_test.cc symmetric/functions.cc
             harness/call.cc harness/call_checks.cc decoder/assembled.cc decoder/cases.cc
-            decoder/under_test.cc kem/ciphertexts.cc kem/under_test.cc)
+            decoder/under_test.cc kem/ciphertexts.cc kem/under_test.cc
+            masked/checks.cc masked/shares.cc masked/under_test.cc)
 target_compile_options(harness PRIVATE -O1 INTERFACE ${quick_to_compile})
 target_include_directories(harness PUBLIC . harness module)
 target_link_libraries(harness PUBLIC reference GTest::gtest Threads::Threads ${CMAKE_DL_LIBS})
@@ -16,11 +17,13 @@ foreach(program bundle_test kernel_test planted_fault_test)
 endforeach()
 target_sources(kernel_test PRIVATE samplers/sampler_test.cc symmetric/aes_test.cc
                                    symmetric/hash_test.cc decoder/decoder_test.cc
-                                   kem/kem_test.cc)
+                                   kem/kem_test.cc masked/masked_test.cc)
 add_executable(planted_sampler_fault_test samplers/planted_fault_test.cc)
 target_link_libraries(planted_sampler_fault_test PRIVATE harness)
 add_executable(planted_call_fault_test decoder/planted_fault_test.cc)
 target_link_libraries(planted_call_fault_test PRIVATE harness)
+add_executable(planted_masking_fault_test masked/planted_fault_test.cc)
+target_link_libraries(planted_masking_fault_test PRIVATE harness)
 
 set(records "${CMAKE_CURRENT_BINARY_DIR}/records")
 configure_file(CTestCustom.cmake.in "${CMAKE_BINARY_DIR}/CTestCustom.cmake" @ONLY)
@@ -29,6 +32,7 @@ include(bundles.cmake)
 include(schemes.cmake)
 include(samplers/schemes.cmake)
 include(decoder/schemes.cmake)
+include(masked/schemes.cmake)
 
 module_path(module r257 assembly)
 add_module_test(planted-faults planted_fault_test "${module}" portable)
@@ -36,3 +40,5 @@ module_path(module samplers-small assembly)
 add_module_test(planted-sampler-faults planted_sampler_fault_test "${module}" portable)
 module_path(module new-kem assembly)
 add_module_test(planted-call-faults planted_call_fault_test "${module}" portable)
+module_path(module masked-second-order assembly)
+add_module_test(planted-masking-faults planted_masking_fault_test "${module}" portable)

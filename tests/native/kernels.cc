@@ -5,6 +5,7 @@
 #include "decoder/under_test.h"
 #include "host.h"
 #include "kem/under_test.h"
+#include "masked/under_test.h"
 #include "ring_values.h"
 #include "samplers/under_test.h"
 #include "symmetric/functions.h"
@@ -204,8 +205,9 @@ std::vector<std::string> untested_functions(const bundle_api &api) {
     for (const Kernel &kernel : kernels_of(api)) {
         tested.push_back(kernel.name);
     }
-    for (const std::vector<std::string> &more : {sampler_functions(api), symmetric_functions(),
-                                                 decoder_functions(api), kem_functions(api)}) {
+    for (const std::vector<std::string> &more :
+         {sampler_functions(api), symmetric_functions(), decoder_functions(api), kem_functions(api),
+          masked_functions(api)}) {
         tested.insert(tested.end(), more.begin(), more.end());
     }
     std::vector<std::string> untested;

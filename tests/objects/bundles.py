@@ -10,9 +10,12 @@ from functools import cache
 from objects.cpu import TARGETS
 
 _TYPES = ("poly", "polys", "state", "workspace", "bytes", "int8s", "uint16s", "uint32s")
-_TYPES += ("uint32", "size", "rng")
+_TYPES += ("uint32", "size", "rng", "rngs")
 _STARTERS = {"prepared_secret_key": "prepare_secret_key"}
-_SAMPLER_KERNEL = r"sample_{0}(_seeded)?|{0}_(parse|indices_to_bits|bits_to_indices)"
+_SAMPLER_KERNEL = (
+    r"sample_{0}(_masked)?(_seeded)?|"
+    r"{0}_(parse|indices_to_bits|bits_to_indices|has_weight)(_masked)?"
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Argument:
     struct: str | None = None
     updated: bool = False
     below: int | None = None
+    shares: int = 1
 
     def __post_init__(self):
         if self.type not in _TYPES:
@@ -35,6 +39,10 @@ class Argument:
     @property
     def is_number(self):
         return self.type in ("uint32", "size")
+
+    @property
+    def is_generator(self):
+        return self.type in ("rng", "rngs")
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,8 @@ class Bundle:
         self.manifest = json.loads((path / "manifest.json").read_text())
         self.prefix = self.manifest["prefix"]
         self.r = self.manifest["parameters"].get("r")
-        self.targets = self.manifest["targets"]
+        # tests/cortex_m4 checks that target.
+        self.targets = [target for target in self.manifest["targets"] if target != "cortex-m4"]
         self.functions = [_function(entry, self.prefix) for entry in self.manifest["functions"]]
         if unknown := set(self.targets) - set(TARGETS):
             raise NotImplementedError(f"teach tests/objects the targets {unknown}")

@@ -2,8 +2,10 @@
 
 import random
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import product
+from operator import xor
 
 from objects.bundles import Function
 
@@ -50,8 +52,8 @@ def cases(bundle, secrets="random", *, brief=False, bad_streams=True):
         made += own
         if function.kernel in ("decode", "decode_vartime") and secrets not in _FIXED and not brief:
             made.append(_decodable(bundle, own[0]))
-        if function.takes("rng") and bad_streams and not brief:
-            made += _with_bad_streams(own[0])
+        for argument in function.arguments if bad_streams and not brief else ():
+            made += _with_bad_streams(own[0], argument.name) if argument.is_generator else []
     return made
 
 
@@ -73,11 +75,11 @@ def _numbers(bundle, function, brief):
     return [0, top - 1, top, 2**32 - 1]
 
 
-def _with_bad_streams(case):
+def _with_bad_streams(case, name):
     """A generator that fails at once, one that fails later, and two that are stuck."""
-    stream = case.value("rng")
+    stream = case.value(name)
     streams = (b"", stream[:40], bytes(len(stream)), b"\xff" * len(stream))
-    return [case.with_value("rng", bad) for bad in streams]
+    return [case.with_value(name, bad) for bad in streams]
 
 
 def _case(bundle, function, secrets, number):
@@ -86,6 +88,9 @@ def _case(bundle, function, secrets, number):
     def value(argument):
         if argument.type in ("state", "workspace"):
             return b""
+        if argument.shares > 1 and not argument.is_generator:
+            whole = value(replace(argument, size=argument.size // argument.shares, shares=1))
+            return _shared(whole, argument.shares, secret)
         if argument.is_number and not argument.secret:
             return number.to_bytes(4, "little")
         if argument.below:
@@ -95,7 +100,7 @@ def _case(bundle, function, secrets, number):
         if argument.name in ("indices", "bits") and not argument.written:
             return _sample(bundle.sampler_of(function), argument, secrets)
         draw = secret if argument.secret else public
-        if argument.type == "rng" and function.declassified:
+        if argument.is_generator and function.declassified:
             draw = random.Random(secrets).getrandbits  # it would give up on a stuck stream
         size = _size(argument, number)
         bits = 8 if argument.name == "threshold" else 8 * size  # a counter is a byte
@@ -107,7 +112,15 @@ def _case(bundle, function, secrets, number):
 def _size(argument, number):
     if argument.length:
         return (number + 7) // 8 if argument.length_in_bits else number * argument.size
-    return {"uint32": 4, "rng": _STREAM_BYTES}.get(argument.type, argument.size)
+    if argument.is_generator:
+        return _STREAM_BYTES
+    return 4 if argument.type == "uint32" else argument.size
+
+
+def _shared(whole, shares, draw):
+    others = [draw(8 * len(whole)) for _ in range(shares - 1)]
+    first = reduce(xor, others, int.from_bytes(whole, "little"))
+    return b"".join(share.to_bytes(len(whole), "little") for share in (first, *others))
 
 
 def _source(secrets):

@@ -8,9 +8,16 @@ _RESULTS = {None: "NOTHING", "uint32": "NUMBER", "size": "COUNT", "status": "STA
 
 
 def _passed(argument, value):
-    if argument.type == "rng":
-        return f"&(fw_rng){{{value}.generator.fill, {value}.generator.state}}"
+    if argument.is_generator:
+        one = f"{{{value}.generator.fill, {value}.generator.state}}"
+        return f"(fw_rng[]){{{', '.join([one] * argument.shares)}}}"
     return f"{value}.{'number' if argument.is_number else 'buffer'}"
+
+
+def _described(argument):
+    kind = {"masks": "MASKS", "coins": "RNG"}.get(argument.name, argument.type.upper())
+    flags = f"{argument.written:d}, {argument.secret:d}"
+    return f"{{{kind}, {argument.size}, {flags}, {argument.shares}}}"
 
 
 def calls_source(bundle):
@@ -26,10 +33,7 @@ def calls_source(bundle):
         body = f"return (uint32_t){call};" if function.result else f"{call}; return 0;"
         name = function.short_name
         lines.append(f"static uint32_t call_{name}(const value *values) {{ {body} }}")
-        described = ", ".join(
-            f"{{{a.type.upper()}, {a.size}, {a.written:d}, {a.secret:d}}}"
-            for a in function.arguments
-        )
+        described = ", ".join(map(_described, function.arguments))
         rows.append(
             f'{{"{name}", call_{name}, {_RESULTS[function.result]}, '
             f"{len(function.arguments)}, {{{described}}}}},"

@@ -88,9 +88,10 @@ class Region:
     writable: bool
 
 
-def generator():
-    """An fw_rng. Its bytes are secret."""
-    return Region("the generator", [*_FILL_ADDRESS.to_bytes(8, "little"), *bytes(8)], False)
+def generators(count):
+    """An array of fw_rng. Their bytes are secret."""
+    one = [*_FILL_ADDRESS.to_bytes(8, "little"), *bytes(8)]
+    return Region("the generators", one * count, writable=False)
 
 
 class Machine:

@@ -7,7 +7,7 @@ from itertools import count
 from objects.builds import Build
 from objects.cases import Case, cases
 from objects.machine_code import exported, sections, without_padding
-from objects.taint import SECRET, AstrayError, Machine, Region, TaintError, generator
+from objects.taint import SECRET, AstrayError, Machine, Region, TaintError, generators
 
 # Zen 1 and 2 run these as a microcoded loop.
 _VARIABLE_TIME = {"avx2": ("pdep", "pext")}
@@ -110,8 +110,8 @@ class _Module:
     def _operand(self, argument, value):
         if argument.is_number:
             return SECRET if argument.secret else int.from_bytes(value, "little")
-        if argument.type == "rng":
-            return generator()
+        if argument.is_generator:
+            return generators(argument.shares)
         if argument.type == "state":
             unstarted = Region(argument.name, [SECRET] * argument.size, writable=True)
             return self._states.setdefault(argument.struct, unstarted)

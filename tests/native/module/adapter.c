@@ -117,6 +117,12 @@ const struct bundle_api bundle_under_test = {
     .kem.prepared_key_size = sizeof(BUNDLE_SYMBOL(prepared_secret_key)),
     .kem.prepared_key_alignment = alignof(BUNDLE_SYMBOL(prepared_secret_key)),
 #endif
+    .masking.listed_order = BUNDLE_MASKING_ORDER,
+    .masking.mask_words = BUNDLE_MASK_WORDS,
+#if BUNDLE_MASKING_ORDER
+    .masking.order = BUNDLE_MACRO(MASKING_ORDER),
+    .masking.shares = BUNDLE_MACRO(SHARES),
+#endif
     .aes_state_size = BUNDLE_AES_STATE_SIZE,
     .error_rng = FW_ERR_RNG,
     .error_exhausted = FW_ERR_EXHAUSTED,

@@ -51,13 +51,23 @@ struct kem_facts {
     size_t prepared_key_alignment;
 };
 
+struct masking_facts {
+    /* From the manifest. The planned words of masks are spelt "SAMPLER=5394". */
+    size_t listed_order; /* 0 if nothing is masked */
+    const char *mask_words;
+
+    /* From the header. */
+    size_t order;
+    size_t shares;
+};
+
 struct bundle_api {
     /* From the manifest. Lists are separated by spaces; functions are without the prefix. */
     const char *name;
     const char *prefix;
     const char *listed_targets;
     const char *listed_functions;
-    const char *listed_stack_bytes; /* of each function, if there is a decoder */
+    const char *listed_stack_bytes; /* of each function, if there is a decoder or masking */
     size_t listed_r;
 
     /* From the build switches. */
@@ -75,6 +85,7 @@ struct bundle_api {
     const struct sampler_facts *samplers; /* ends with a null name */
     struct decoder_facts decoder;
     struct kem_facts kem;
+    struct masking_facts masking;
     size_t aes_state_size;
     int error_rng;
     int error_exhausted;

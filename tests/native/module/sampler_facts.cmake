@@ -1,5 +1,5 @@
 # Part of bundle_facts.cmake. Sets `samplers`, the initialisers of a struct sampler_facts for each
-# sampler of the manifest, and `aes_state_size`.
+# sampler of the manifest, `mask_words` and `aes_state_size`.
 
 function(describe_sampler result plan)
     set(words "")
@@ -26,6 +26,18 @@ if(NOT no_samplers)
         string(APPEND samplers "\\\n    ${entry}, ")
         math(EXPR index "${index} + 1")
     endwhile()
+endif()
+
+set(mask_words "")
+if(masking_order)
+    string(JSON twins GET "${manifest}" plan masked)
+    string(JSON count LENGTH "${twins}")
+    math(EXPR last "${count} - 1")
+    foreach(index RANGE ${last})
+        string(JSON twin MEMBER "${twins}" ${index})
+        string(JSON planned GET "${twins}" ${twin} mask_words)
+        string(APPEND mask_words " ${twin}=${planned}")
+    endforeach()
 endif()
 
 set(aes_state_size 0)

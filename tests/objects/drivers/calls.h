@@ -8,10 +8,24 @@
 enum { MAX_ARGUMENTS = 6, MAX_BYTES = 1 << 18, ALIGNMENT = 64 };
 
 typedef struct {
-    enum { POLY, POLYS, STATE, WORKSPACE, BYTES, INT8S, UINT16S, UINT32S, UINT32, SIZE, RNG } type;
+    enum {
+        POLY,
+        POLYS,
+        STATE,
+        WORKSPACE,
+        BYTES,
+        INT8S,
+        UINT16S,
+        UINT32S,
+        UINT32,
+        SIZE,
+        RNG, /* also coins, whose shares read one stream in turn */
+        MASKS
+    } type;
     size_t size;
     int written;
     int secret;
+    size_t shares;
 } argument;
 
 static inline int is_number(const argument *described) {

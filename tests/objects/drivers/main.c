@@ -52,7 +52,7 @@ static void turn(uint8_t *bytes, size_t size, size_t width) {
 }
 
 static value read_argument(const function *callee, int position) {
-    static stream source;
+    static stream sources[MAX_ARGUMENTS];
     const argument *wanted = &callee->arguments[position];
     /* As misaligned as the type allows. */
     const int is_aligned = wanted->type == POLY || wanted->type == POLYS;
@@ -72,9 +72,10 @@ static value read_argument(const function *callee, int position) {
     } else if (wanted->type == WORKSPACE) {
         read.size = wanted->size;
         memset(bytes, DIRT, read.size);
-    } else if (wanted->type == RNG) {
-        source = (stream){bytes, read.size};
-        read.generator = (generator){read_stream, &source};
+    } else if (wanted->type == RNG || wanted->type == MASKS) {
+        sources[position] = (stream){bytes, read.size};
+        read.generator.fill = wanted->type == RNG ? read_stream : reread_stream;
+        read.generator.state = &sources[position];
     }
     return read;
 }
@@ -87,8 +88,13 @@ static void print_argument(const function *callee, int position, value passed, u
         printf("%lu", (unsigned long)stream_position);
     } else if (described->written && described->type != WORKSPACE) {
         const size_t width = element_size(described);
+        const size_t share_size = passed.size / described->shares;
         /* What follows the counted elements is unspecified. */
-        const size_t size = callee->result == COUNT ? result * width : passed.size;
+        const size_t size = callee->result == COUNT ? result * width : share_size;
+        /* The shares depend on the target, and their XOR does not. */
+        for (size_t at = share_size; at < passed.size; at++) {
+            bytes[at % share_size] ^= bytes[at];
+        }
         turn(bytes, size, width);
         for (size_t at = 0; at < size; at++) {
             printf("%02x", bytes[at]);

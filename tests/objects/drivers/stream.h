@@ -16,4 +16,7 @@ extern _Thread_local size_t stream_position;
 /* An fw_rng's fill. Its state is a stream. */
 int read_stream(void *state, uint8_t *out, size_t size);
 
+/* The same, but each request starts again. For masks, of which each target takes its own amount. */
+int reread_stream(void *state, uint8_t *out, size_t size);
+
 #endif
