@@ -85,6 +85,16 @@ def unmasked_cross_term(module):
     blinding.name, blinding.args = "copy", blinding.args[:1]
 
 
+def mask_that_cancels(module):
+    body = region(module, "masked_and_word", "gadget").body
+    at, blinding = next(
+        (i, op) for i, op in enumerate(body) if op.result and op.result.name == "blinded"
+    )
+    once = Op("xor", secret(), blinding.args)
+    blinding.args = (once.result, blinding.args[1])
+    body.insert(at, once)
+
+
 def result_in_the_wrong_share(module):
     first, second, _ = (
         op for op in region(module, "masked_and_word", "gadget").body if op.name == "store"
@@ -102,6 +112,7 @@ def result_in_the_wrong_share(module):
         (one_mask_for_two_pairs, "more than one pair"),
         (masks_not_used_up, "masks stay in the pool"),
         (unmasked_cross_term, "without a mask"),
+        (mask_that_cancels, "without a mask"),
         (result_in_the_wrong_share, "without a mask"),
     ],
 )

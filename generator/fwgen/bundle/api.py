@@ -139,9 +139,17 @@ class PublicFunction:
 def public_functions(family: CompiledFamily, member: Family, prefix: str) -> list[PublicFunction]:
     functions = [_public_function(family, kernel, prefix) for kernel in member.kernels]
     if too_large := [function for function in functions if function.workspace > _MOST_STACK]:
-        fact = f"it would need {too_large[0].workspace} bytes of stack; the limit is {_MOST_STACK}"
+        fact = (
+            f"a call would need {too_large[0].workspace} bytes of stack; {_MOST_STACK} is the most"
+        )
         remedy = "Use a smaller L, W or bound, or another method or output."
-        raise InputError(Problem(too_large[0].name, fact, remedy))
+        place = too_large[0].name
+        if member.order:  # they all take as much as the largest
+            place, remedy = (
+                "the masked functions",
+                "Use a lower order, or shrink the largest sampler.",
+            )
+        raise InputError(Problem(place, fact, remedy))
     lending = [function for function in functions if function.source.lends_workspace]
     size = max((function.workspace for function in lending), default=0) + ALIGNMENT
     return functions + [_workspace_twin(function, size, prefix) for function in lending]

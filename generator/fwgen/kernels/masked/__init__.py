@@ -65,7 +65,8 @@ def twin(kernel: Kernel, order: int) -> Kernel:
         if not ending:
             k.result(k.number(0))
 
-    stem = kernel.name.removesuffix("_seeded")
+    seeded = any(argument.name == "seed" for argument in kernel.arguments)
+    stem = kernel.name.removesuffix("_seeded") if seeded else kernel.name
     return replace(
         kernel,
         name=f"{stem}_masked{kernel.name.removeprefix(stem)}",

@@ -20,7 +20,8 @@ from fwgen.plan.samplers.attempts import mceliece_words
 from fwgen.plan.samplers.model import Draw, SamplerPlan
 
 _REJECTED = "Which candidates were rejected, which is independent of the sample."
-TOO_FEW = "Whether the candidates were too few."
+TOO_FEW = "Whether the candidates were too few, which is independent of the ones picked."
+_FAILED = "Whether each attempt failed; nothing of a failed one is used."
 _BLOCK = 16  # entries that Fisher-Yates settles together
 
 
@@ -58,7 +59,7 @@ def in_attempts(plan: SamplerPlan, stream: Stream, attempt: Callable[[], Expr]) 
     attempts = k.variable("attempts_left", plan.bound, secret=False)
     failed = k.variable("failed", 1, secret=False)
     with k.repeat_while(attempts, "!=", 0):
-        failed.set(k.declassify(attempt(), "Whether each attempt failed."))
+        failed.set(k.declassify(attempt(), _FAILED))
         attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(failed.get())))
     stream.give_up_unless_zero(failed.get())
 

@@ -1,4 +1,4 @@
-"""Checks the rules under which PINI gadgets compose, on the code that will be printed.
+"""Checks the rules under which PINI gadgets compose, on the optimised module.
 
 Outside gadgets no operation meets two shares. Inside one, shares meet only behind a fresh mask.
 The only secret that leaves either is an opened one, on its way to `declassify` and its reason.
@@ -6,12 +6,28 @@ The only secret that leaves either is an opened one, on its way to `declassify` 
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from operator import xor
 
 from fwgen.ir.program import Function, Module, Node, Op, Region, nodes, ops
 from fwgen.ir.values import KernelError, Memory, Operand, Space, Value, Variable
 from fwgen.passes.mask.gadgets import MASKS_LEFT, OPEN, POOL
 
-_MASK = frozenset({-1})  # in place of a value's share numbers: it is a mask, and nothing else
+
+@dataclass(frozen=True)
+class _Wire:
+    """A function of these share numbers, plus these masks."""
+
+    shares: frozenset[int] = frozenset()
+    masks: frozenset[int] = frozenset()
+
+    @property
+    def shown(self) -> frozenset[int]:
+        return frozenset() if self.masks else self.shares
+
+    def __xor__(self, other: "_Wire") -> "_Wire":
+        return _Wire(self.shares | other.shares, self.masks ^ other.masks)
 
 
 class CompositionError(KernelError):
@@ -117,17 +133,22 @@ class _Checker:
         self._require(max(used.values()) <= 2, "a mask serves more than one pair of shares")
 
     def _blinded(self, gadget: Region) -> None:
-        seen: dict[Operand | None, frozenset[int]] = {}  # the shares that a value shows
-        for op in ops(gadget.body):
-            inputs = [seen.get(value, frozenset()) for value in op.inputs() if value.secret]
-            shown = frozenset().union(*inputs) - _MASK
-            if place := _secret_place(op):
-                share = frozenset({place.offset // self.function.stride})
-                shown = _MASK if place.buffer.name == POOL else shown | share
-            elif op.name == "xor" and _MASK in inputs:
-                shown = frozenset()
-            self._require(len(shown) <= 1, "two shares meet without a mask")
-            seen[op.result] = shown
+        wires: dict[Operand | None, _Wire] = {}
+        inside = list(ops(gadget.body))
+        sums = [op for op in inside if op.name == "xor"]
+        opened = inside[inside.index(sums[-1]) :] if self.function.name == OPEN and sums else []
+        for op in inside:
+            inputs = [wires[value] for value in op.inputs() if value in wires]
+            place = _secret_place(op)
+            if place and place.buffer.name == POOL:
+                wire = _Wire(masks=frozenset({place.offset}))
+            elif op.name in ("xor", "copy"):
+                wire = reduce(xor, inputs, _Wire())
+            else:
+                own = [place.offset // self.function.stride] if place else []
+                wire = _Wire(frozenset(own).union(*(each.shown for each in inputs)))
+            self._require(len(wire.shown) <= 1 or op in opened, "two shares meet without a mask")
+            wires[op.result] = wire
 
 
 def _names(args: Iterable[Operand]) -> list[str]:

@@ -30,7 +30,10 @@ def circuit_problems(scheme: Scheme, reports: tuple[SamplerReport, ...]) -> Iter
         elif _is_fixed_time(plan.halving):
             key = "method"
             use = "auto takes" if report.sampler.method == "auto" else "secret_seed asks for"
-            remedy = 'Use Fisher-Yates, which takes fixed time too: write method = "fisher-yates".'
+            remedy = (
+                'Write method = "fisher-yates": Fisher-Yates takes fixed time too, but is slightly '
+                'biased.\n  Or write method = "bounded-rejection", which is uniform and slower.'
+            )
         else:
             continue
         yield Problem(
