@@ -15,7 +15,7 @@ def _passed(argument, value):
 
 
 def _described(argument):
-    kind = {"masks": "MASKS", "coins": "RNG"}.get(argument.name, argument.type.upper())
+    kind = {"masks": "MASK_RNG", "coins": "RNG"}.get(argument.name, argument.type.upper())
     flags = f"{argument.written:d}, {argument.secret:d}"
     return f"{{{kind}, {argument.size}, {flags}, {argument.shares}}}"
 

@@ -20,7 +20,7 @@ typedef struct {
         UINT32,
         SIZE,
         RNG, /* also coins, whose shares read one stream in turn */
-        MASKS
+        MASK_RNG
     } type;
     size_t size;
     int written;

@@ -72,7 +72,7 @@ static value read_argument(const function *callee, int position) {
     } else if (wanted->type == WORKSPACE) {
         read.size = wanted->size;
         memset(bytes, DIRT, read.size);
-    } else if (wanted->type == RNG || wanted->type == MASKS) {
+    } else if (wanted->type == RNG || wanted->type == MASK_RNG) {
         sources[position] = (stream){bytes, read.size};
         read.generator.fill = wanted->type == RNG ? read_stream : reread_stream;
         read.generator.state = &sources[position];
