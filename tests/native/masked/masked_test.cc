@@ -121,10 +121,6 @@ TEST_P(EachMaskedFunction, RefusesNullGenerators) {
     EXPECT_TRUE(refuses_null_generators(api(), function));
 }
 
-TEST_P(EachMaskedFunction, KeepsToItsStatedStack) {
-    EXPECT_TRUE(keeps_to_its_stack(function, stated_stack_bytes(api(), function.name)));
-}
-
 class Masking : public OnTarget {
   protected:
     void SetUp() override {
@@ -138,6 +134,16 @@ class Masking : public OnTarget {
 TEST_F(Masking, HeaderStatesTheOrder) {
     EXPECT_EQ(api().masking.order, api().masking.listed_order);
     EXPECT_EQ(api().masking.shares, api().masking.listed_order + 1);
+}
+
+TEST_F(Masking, UsesNoMoreStackThanStated) {
+    if (api().emulated) {
+        GTEST_SKIP() << "not run: SIMDe has frames of its own";
+    }
+    for (const std::string &name : masked_functions(api())) {
+        const size_t stated = stated_stack_bytes(api(), name);
+        EXPECT_TRUE(keeps_to_its_stack(masked_function(module(), name), stated));
+    }
 }
 
 TEST_F(Masking, LeavesNoShareOnTheStack) {
