@@ -30,6 +30,10 @@ typedef struct fw_rng {
 /* Every function is thread-safe, needs no set-up and allocates nothing. Byte buffers may have any
  * alignment. Bit i of a string is bit i % 8 of byte i / 8. Arguments must not overlap, except
  * that a poly_ function's output may be one of its inputs.
+ *
+ * "Secret" lists what a function handles in constant time, even if it is a public key. "Stack" is
+ * for the assembly, and leaves out a generator's own. Kernels that are compiled from C, as the
+ * portable ones are, need up to 8 KiB more when optimised, and may need far more at -O0.
  */
 
 /* The name of the code in use: at first, the best that the processor and the system allow. */
@@ -67,14 +71,14 @@ typedef struct fw_bike_l1_poly {
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 void fw_bike_l1_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes);
 
 /* Write the bytes of a, with the unused bits of the last one zero.
  *
  * Secret:   bytes, a. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a);
 
@@ -82,14 +86,14 @@ void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a);
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 void fw_bike_l1_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
 /* Count the nonzero coefficients of a.
  *
  * Secret:   a, the result. No branch or address depends on them.
- * Stack:    at most 1088 bytes, of which 64 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 1088 bytes, of which 64 are scratch, wiped on return.
  */
 uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a);
 
@@ -98,7 +102,7 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a);
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
- * Stack:    at most 14912 bytes, of which 13888 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 14912 bytes, of which 13888 are scratch, wiped on return.
  */
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
@@ -106,7 +110,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
- * Stack:    at most 4160 bytes, of which 3136 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 4160 bytes, of which 3136 are scratch, wiped on return.
  */
 void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -115,7 +119,7 @@ void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
  * Public:   k. The time may depend on that.
- * Stack:    at most 12608 bytes, of which 11584 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 12608 bytes, of which 11584 are scratch, wiped on return.
  */
 void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k);
 
@@ -124,7 +128,7 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
  * Requires: a is invertible. If it is not, out is no inverse, and nothing tells you so.
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
- * Stack:    at most 21440 bytes, of which 20416 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 21440 bytes, of which 20416 are scratch, wiped on return.
  */
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -135,14 +139,14 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 /* Set bit i of out where upc[i] is at least the threshold, for i below 12323.
  *
  * Secret:   out, upc, threshold. No branch or address depends on them.
- * Stack:    at most 2752 bytes, of which 1728 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 2752 bytes, of which 1728 are scratch, wiped on return.
  */
 void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t threshold);
 
 /* Find the largest of 12323 counters.
  *
  * Secret:   upc, the result. No branch or address depends on them.
- * Stack:    at most 1152 bytes, of which 128 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 1152 bytes, of which 128 are scratch, wiped on return.
  */
 uint32_t fw_bike_l1_upc_max(const uint8_t *upc);
 
@@ -151,50 +155,50 @@ uint32_t fw_bike_l1_upc_max(const uint8_t *upc);
  *
  * Requires: weight is at most 12323.
  * Secret:   weight, the result. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 uint32_t fw_bike_l1_threshold(uint32_t weight);
 
 /* For i below 12323, set upc[i] to the number of j for which bit (i + h[j]) mod 12323 of the
  * syndrome is set: the unsatisfied parity checks of position i.
  *
- * Requires: h has 71 distinct indices below 12323. Others give no meaning, but do no harm.
+ * Requires: h has 71 distinct indices below 12323. Others give an unspecified result.
  * Secret:   upc, syndrome, h. No branch or address depends on them.
- * Stack:    at most 40320 bytes, of which 39296 are scratch, wiped on return; 8 KiB more as C. A
- *           big-endian host also copies h.
+ * Stack:    at most 40320 bytes, of which 39296 are scratch, wiped on return. A big-endian host
+ *           also copies h there.
  */
 void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h);
 
 /* Add to the syndrome the product of flips and the element that has ones at h.
  *
- * Requires: h has 71 distinct indices below 12323. Others give no meaning, but do no harm.
+ * Requires: h has 71 distinct indices below 12323. Others give an unspecified result.
  * Secret:   syndrome, flips, h. No branch or address depends on them.
- * Stack:    at most 18112 bytes, of which 17088 are scratch, wiped on return; 8 KiB more as C. A
- *           big-endian host also copies h.
+ * Stack:    at most 18112 bytes, of which 17088 are scratch, wiped on return. A big-endian host
+ *           also copies h there.
  */
 void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h);
 
 /* Look for a sparse e with e[0] * h0 + e[1] * h1 = syndrome, and leave the last estimate in e.
  * This is Black-Gray-Flip with 5 iterations.
  *
- * Requires: h0 and h1 each have 71 distinct indices below 12323. Others give no meaning, but do no
- *           harm.
+ * Requires: h0 and h1 each have 71 distinct indices below 12323. Others give an unspecified
+ *           result.
  * Ensures:  the result is the weight of the syndrome that remains, and 0 if e explains it all.
  * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
- * Stack:    at most 43712 bytes, of which 42688 are scratch, wiped on return; 8 KiB more as C. A
- *           big-endian host also copies h0. A big-endian host also copies h1.
+ * Stack:    at most 43712 bytes, of which 42688 are scratch, wiped on return. A big-endian host
+ *           also copies h0 and h1 there.
  */
 uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1);
 
-/* Decode, but stop after so many of the 7 passes.
+/* Decode, but stop after so many passes, or after all 7 if that is fewer.
  *
- * Requires: h0 and h1 each have 71 distinct indices below 12323. Others give no meaning, but do no
- *           harm.
+ * Requires: h0 and h1 each have 71 distinct indices below 12323. Others give an unspecified
+ *           result.
  * Ensures:  the result is the weight of the syndrome that remains, and 0 if e explains it all.
  * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
  * Public:   passes. The time may depend on that.
- * Stack:    at most 43712 bytes, of which 42688 are scratch, wiped on return; 8 KiB more as C. A
- *           big-endian host also copies h0. A big-endian host also copies h1.
+ * Stack:    at most 43712 bytes, of which 42688 are scratch, wiped on return. A big-endian host
+ *           also copies h0 and h1 there.
  */
 uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes);
 
@@ -211,7 +215,7 @@ uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *s
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, the random bytes. No branch or address depends on them.
- * Stack:    at most 12992 bytes, of which 11968 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 12992 bytes, of which 11968 are scratch, wiped on return.
  */
 int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng);
 
@@ -220,7 +224,7 @@ int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
- * Stack:    at most 13248 bytes, of which 12224 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 13248 bytes, of which 12224 are scratch, wiped on return.
  */
 int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed);
 
@@ -228,8 +232,8 @@ int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed);
  *
  * Requires: the indices are distinct and below 24646.
  * Secret:   bits, indices. No branch or address depends on them.
- * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return; 8 KiB more as C. A
- *           big-endian host also copies indices.
+ * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return. A big-endian host
+ *           also copies indices there.
  */
 void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices);
 
@@ -237,7 +241,7 @@ void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices);
  *
  * Requires: the string has weight 134.
  * Secret:   indices, bits. No branch or address depends on them.
- * Stack:    at most 14848 bytes, of which 13824 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 14848 bytes, of which 13824 are scratch, wiped on return.
  */
 void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 
@@ -245,7 +249,7 @@ void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, the random bytes. No branch or address depends on them.
- * Stack:    at most 2048 bytes, of which 1024 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 2048 bytes, of which 1024 are scratch, wiped on return.
  */
 int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
 
@@ -254,7 +258,7 @@ int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
- * Stack:    at most 2688 bytes, of which 1664 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 2688 bytes, of which 1664 are scratch, wiped on return.
  */
 int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
 
@@ -262,8 +266,8 @@ int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
  *
  * Requires: the indices are distinct and below 12323.
  * Secret:   bits, indices. No branch or address depends on them.
- * Stack:    at most 7168 bytes, of which 6144 are scratch, wiped on return; 8 KiB more as C. A
- *           big-endian host also copies indices.
+ * Stack:    at most 7168 bytes, of which 6144 are scratch, wiped on return. A big-endian host also
+ *           copies indices there.
  */
 void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices);
 
@@ -271,7 +275,7 @@ void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices);
  *
  * Requires: the string has weight 71.
  * Secret:   indices, bits. No branch or address depends on them.
- * Stack:    at most 8192 bytes, of which 7168 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 8192 bytes, of which 7168 are scratch, wiped on return.
  */
 void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 
@@ -298,7 +302,7 @@ typedef struct fw_bike_l1_prepared_secret_key {
  *
  * Ensures:  returns 0.
  * Secret:   pk, sk, seed. No branch or address depends on them.
- * Stack:    at most 26176 bytes, of which 25152 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 26176 bytes, of which 25152 are scratch, wiped on return.
  */
 int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
 
@@ -306,7 +310,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   pk, sk, the random bytes. No branch or address depends on them.
- * Stack:    at most 26240 bytes, of which 25216 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 26240 bytes, of which 25216 are scratch, wiped on return.
  */
 int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
 
@@ -314,7 +318,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
  *
  * Ensures:  returns 0.
  * Secret:   ct, ss, pk, seed. No branch or address depends on them.
- * Stack:    at most 19712 bytes, of which 18688 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 19712 bytes, of which 18688 are scratch, wiped on return.
  */
 int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed);
 
@@ -322,7 +326,7 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
- * Stack:    at most 19776 bytes, of which 18752 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 19776 bytes, of which 18752 are scratch, wiped on return.
  */
 int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng);
 
@@ -331,7 +335,7 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
  * Ensures:  returns 0 for every ciphertext. One that was not made for this key gives an unrelated
  *           secret.
  * Secret:   ss, ct, sk. No branch or address depends on them.
- * Stack:    at most 48128 bytes, of which 47104 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 48128 bytes, of which 47104 are scratch, wiped on return.
  */
 int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
 
@@ -340,7 +344,7 @@ int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
  *
  * Ensures:  returns 0.
  * Secret:   key, sk. No branch or address depends on them.
- * Stack:    at most 2624 bytes, of which 1600 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 2624 bytes, of which 1600 are scratch, wiped on return.
  */
 int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk);
 
@@ -349,70 +353,77 @@ int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uin
  * Ensures:  returns 0 for every ciphertext. One that was not made for this key gives an unrelated
  *           secret.
  * Secret:   ss, ct, key. No branch or address depends on them.
- * Stack:    at most 43136 bytes, of which 42112 are scratch, wiped on return; 8 KiB more as C.
+ * Stack:    at most 43136 bytes, of which 42112 are scratch, wiped on return.
  */
 int fw_bike_l1_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key);
 
 /* As fw_bike_l1_keypair_seeded, with its scratch in workspace and not on the stack.
  *
  * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
- * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Ensures:  what fw_bike_l1_keypair_seeded does, and the bytes of workspace that were used are
+ *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   pk, sk, seed. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *workspace);
 
 /* As fw_bike_l1_keypair, with its scratch in workspace and not on the stack.
  *
  * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
- * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Ensures:  what fw_bike_l1_keypair does, and the bytes of workspace that were used are zero. If
+ *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   pk, sk, the random bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *workspace);
 
 /* As fw_bike_l1_encaps_seeded, with its scratch in workspace and not on the stack.
  *
  * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
- * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Ensures:  what fw_bike_l1_encaps_seeded does, and the bytes of workspace that were used are
+ *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ct, ss, pk, seed. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *workspace);
 
 /* As fw_bike_l1_encaps, with its scratch in workspace and not on the stack.
  *
  * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
- * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Ensures:  what fw_bike_l1_encaps does, and the bytes of workspace that were used are zero. If
+ *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *workspace);
 
 /* As fw_bike_l1_decaps, with its scratch in workspace and not on the stack.
  *
  * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
- * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Ensures:  what fw_bike_l1_decaps does, and the bytes of workspace that were used are zero. If
+ *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ss, ct, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *workspace);
 
 /* As fw_bike_l1_prepare_secret_key, with its scratch in workspace and not on the stack.
  *
  * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
- * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Ensures:  what fw_bike_l1_prepare_secret_key does, and the bytes of workspace that were used are
+ *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   key, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *workspace);
 
 /* As fw_bike_l1_decaps_prepared, with its scratch in workspace and not on the stack.
  *
  * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
- * Ensures:  the bytes of workspace that were used are zero. NULL gives FW_ERR_ARGUMENT.
+ * Ensures:  what fw_bike_l1_decaps_prepared does, and the bytes of workspace that were used are
+ *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ss, ct, key. No branch or address depends on them.
- * Stack:    at most 1024 bytes; 8 KiB more as C.
+ * Stack:    at most 1024 bytes.
  */
 int fw_bike_l1_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *workspace);
 

@@ -6786,7 +6786,7 @@ LEA(rdi,[rbx+40192])
 program.branch("call", "syndrome_weight")
 RET()
 
-# Decode, but stop after so many of the 7 passes.
+# Decode, but stop after so many passes, or after all 7 if that is fewer.
 # Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = h0[284], rcx = h1[284], r8 = passes.
 program.subroutine("decode_passes")
 XOR(eax,eax)

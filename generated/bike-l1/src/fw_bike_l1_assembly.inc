@@ -39,8 +39,9 @@
 #endif
 
 /* One ELF object without these notes, even an empty one, would give the whole program an
- * executable stack, or turn off its protection of branches. */
-#if defined(__ELF__)
+ * executable stack, or turn off its protection of branches. Bare-metal Arm libraries have none,
+ * and the linker warns of a mixture. */
+#if defined(__ELF__) && !(defined(__arm__) && !defined(__unix__))
 	.section .note.GNU-stack, "", %progbits
 
 #if defined(__x86_64__) || defined(__i386__)

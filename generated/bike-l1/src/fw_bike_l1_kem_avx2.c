@@ -3622,7 +3622,7 @@ uint64_t fw_bike_l1__avx2__decode(uint8_t *e, const uint8_t *syndrome, const uin
   return result;
 }
 
-/* Decode, but stop after so many of the 7 passes. */
+/* Decode, but stop after so many passes, or after all 7 if that is fewer. */
 FW_BIKE_L1_AVX2_TARGET
 uint64_t fw_bike_l1__avx2__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;

@@ -6888,7 +6888,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
 
-/* Decode, but stop after so many of the 7 passes.
+/* Decode, but stop after so many passes, or after all 7 if that is fewer.
  * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = h0[284], rcx = h1[284], r8 = passes.
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode_passes)

@@ -8243,7 +8243,7 @@ uint64_t fw_bike_l1__portable__decode(uint8_t *e, const uint8_t *syndrome, const
   return result;
 }
 
-/* Decode, but stop after so many of the 7 passes. */
+/* Decode, but stop after so many passes, or after all 7 if that is fewer. */
 uint64_t fw_bike_l1__portable__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
