@@ -36,7 +36,7 @@ def test_every_function_of_a_preset_passes(tmp_path):
     for name in ("_masked_seeded", "_indices_to_bits", "_bits_to_indices", "_has_weight", "equal_"):
         assert name in result.stdout
         assert name in result.stderr
-    assert "PASS" in result.stdout.splitlines()[-1]
+    assert result.stdout.splitlines()[-1].startswith("PASS:")
     assert (tmp_path / "t.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -45,6 +45,18 @@ def test_a_sampler_that_opens_weights_passes():
     [function] = json.loads(leakage(*SMALL, *options, status=0).stdout)["functions"]
     assert function["passes"]
     assert min(function["points"].values()) > 1000
+
+
+def test_a_seeded_trace_ends_where_a_value_is_opened():
+    options = "--order", 1, "--traces", 200, "--function", "sample_hqc_masked_seeded"
+    result = leakage(*METHODS, "--sampler", "hqc", *options, status=0)
+    assert "only until it first opens a value.\nPASS, but" in result.stdout
+
+
+def test_a_pair_test_with_no_gadget_says_so(tmp_path):
+    options = "--order", 1, "--pairs", "--traces", 200, "--function", "sample_*"
+    result = leakage("--L", 5, "--W", 5, *options, "--plot", tmp_path / "t.svg", status=0)
+    assert "no pair of its points was tested.\nPASS, but" in result.stdout
 
 
 def test_order_2_passes_the_pair_test():

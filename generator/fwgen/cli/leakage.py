@@ -112,9 +112,13 @@ def leakage(
         )
     else:
         _report(findings)
-        verdict = f"FAIL: {failed} of {len(findings)} functions."
-        passed = f"PASS: no point has |t| above {THRESHOLD} in two runs. {_CAVEAT}"
-        click.echo(f"\n{verdict if failed else passed}")
+        gaps = list(_gaps(findings, pairs))
+        click.echo("\n".join(("", *gaps)))
+        if failed:
+            click.echo(f"FAIL: {failed} of {len(findings)} functions.")
+        else:
+            verdict = "PASS, but for the gaps above" if gaps else "PASS"
+            click.echo(f"{verdict}: no point has |t| above {THRESHOLD} in two runs. {_CAVEAT}")
     if plot:
         _draw(findings, title, Path(plot))
     if failed:
@@ -179,6 +183,7 @@ def _as_json(finding: "Finding") -> dict[str, object]:
         **report,
         "points": {model: len(t) for model, t in found.t.items()},
         "greatest_t": found.peaks,
+        "ends_at_opening": finding.ends_at_opening,
         "suspects": found.suspects,
         "gadget_calls": found.gadget_calls,
         "paired_calls": found.paired_calls,
@@ -203,6 +208,14 @@ def _report(findings: "list[Finding]") -> None:
             click.echo(f"  {leak.model}, t = {leak.t[0]} and then {leak.t[1]}")
             for instruction in leak.instructions:
                 click.echo(f"    {instruction}")
+
+
+def _gaps(findings: "list[Finding]", pairs: bool) -> Iterator[str]:
+    for finding in findings:
+        if finding.ends_at_opening:
+            yield f"{finding.function} was traced only until it first opens a value."
+        if pairs and finding.assessment and not finding.assessment.paired_calls:
+            yield f"{finding.function} calls no gadget, so no pair of its points was tested."
 
 
 def _draw(findings: "list[Finding]", title: str, file: Path) -> None:

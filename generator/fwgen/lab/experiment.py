@@ -29,6 +29,7 @@ class Finding:
     function: str
     assessment: Assessment | None = None
     fault: str | None = None
+    ends_at_opening: bool = False
 
     @property
     def passes(self) -> bool:
@@ -59,4 +60,4 @@ def examine(
     except TooLongError:
         fact = f"one trace has more than {MOST_POINTS} points"
         raise InputError(Problem(name, fact, "Test a smaller sampler, or a lower order.")) from None
-    return Finding(name, found)
+    return Finding(name, found, ends_at_opening=tracer.ends_at_opening)

@@ -16,10 +16,9 @@ def draw(assessments: Mapping[str, Assessment], title: str, file: Path) -> None:
     size = 2.8 * len(models), 0.7 + 1.15 * len(assessments)
     figure = Figure(figsize=size, layout="constrained")
     figure.suptitle(title, fontsize=10)
-    grid = figure.subplots(len(assessments), len(models), sharey="row", squeeze=False)
+    grid = figure.subplots(len(assessments), len(models), squeeze=False)
     for row, (name, assessment) in zip(grid, assessments.items(), strict=True):
         row[0].set_ylabel("|t|", fontsize=8)
-        row[0].set_ylim(0, 1.1 * max(THRESHOLD + 1, *assessment.peaks.values()))
         for axes, model in zip(row, models, strict=True):
             t = abs(assessment.t[model])
             starts = np.arange(0, len(t), max(1, len(t) // _BINS))
@@ -27,6 +26,7 @@ def draw(assessments: Mapping[str, Assessment], title: str, file: Path) -> None:
             colour = "tab:red" if leaks else "tab:blue"
             axes.plot(starts, np.maximum.reduceat(t, starts), linewidth=0.6, color=colour)
             axes.axhline(THRESHOLD, color="black", linestyle="--", linewidth=0.6)
+            axes.set_ylim(0, 1.1 * max(THRESHOLD + 1, assessment.peaks[model]))
             axes.set_title(f"{name}: {model}", fontsize=7)
             axes.tick_params(labelsize=6)
     for axes, model in zip(grid[-1], models, strict=True):

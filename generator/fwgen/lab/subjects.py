@@ -29,7 +29,7 @@ class Subject:
 
     @property
     def is_seeded(self) -> bool:
-        return self.kernel.name.endswith("_masked_seeded")
+        return any(argument.name == "seed_shares" for argument in self.kernel.arguments)
 
 
 def plan_for(samplers: Iterable[Sampler], order: int) -> Plan:

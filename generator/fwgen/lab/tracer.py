@@ -73,6 +73,7 @@ class Tracer(Core):
         self.points = int(self._machine.progress.length)
         if self.points > MOST_POINTS:
             raise TooLongError
+        self.ends_at_opening = bool(self._machine.progress.stopped)
         self.addresses, self.models = np.divmod(sites[: self.points], 4)
         trace.sites, trace.capacity = None, self.points
 
