@@ -1,6 +1,6 @@
 """Model the masked samplers' cycles on a Cortex-M4, beside Tables 8 and 9 of Krausz et al.
 
-The generated assembly runs under Unicorn. Each instruction costs the most that Arm's manual allows
+The generated assembly runs under Unicorn. Each instruction costs what fwgen/lab/thumb.py says,
 with no wait states, each 32-bit mask 40 cycles, and the coins nothing. Exits with 1 if a goal is
 missed. Needs Debian's build-essential, gcc-arm-none-eabi, libnewlib-arm-none-eabi and python3-venv.
 """

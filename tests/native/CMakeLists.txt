@@ -25,6 +25,14 @@ target_link_libraries(planted_call_fault_test PRIVATE harness)
 add_executable(planted_masking_fault_test masked/planted_fault_test.cc)
 target_link_libraries(planted_masking_fault_test PRIVATE harness)
 
+# Most of a test file's compiling is GoogleTest's header.
+target_precompile_headers(harness PRIVATE <gtest/gtest.h>)
+target_precompile_headers(kernel_test PRIVATE <gtest/gtest.h>)
+foreach(program bundle_test planted_fault_test planted_sampler_fault_test planted_call_fault_test
+        planted_masking_fault_test)
+    target_precompile_headers(${program} REUSE_FROM kernel_test)
+endforeach()
+
 set(records "${CMAKE_CURRENT_BINARY_DIR}/records")
 configure_file(CTestCustom.cmake.in "${CMAKE_BINARY_DIR}/CTestCustom.cmake" @ONLY)
 

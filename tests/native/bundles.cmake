@@ -16,6 +16,11 @@ string(JOIN " " emulated_flags
 include(CheckCSourceRuns)
 check_c_source_runs([[int main(void) { return !__builtin_cpu_supports("vpclmulqdq"); }]]
                     HOST_HAS_VPCLMULQDQ)
+check_c_source_runs([[int main(void) { return !__builtin_cpu_supports("avx512f"); }]] HOST_HAS_AVX512)
+if(NOT HOST_HAS_AVX512)  # it could not run; tests/objects compiles it
+    string(APPEND intrinsics_flags " -DFW_NO_AVX512")
+    list(REMOVE_ITEM intrinsics_targets avx512)
+endif()
 set(emulated_targets avx512)
 string(APPEND emulated_flags " -DFW_NO_AVX2")
 if(HOST_HAS_VPCLMULQDQ AND NOT FWGEN_LONG_TESTS)
@@ -73,6 +78,7 @@ function(test_form name form bundle flags)
 endfunction()
 
 # test_scheme(NAME <fwgen's arguments>... [ASSEMBLY_ONLY] [FORMS <form>...])
+# With ASSEMBLY_ONLY, the intrinsics wait for FWGEN_LONG_TESTS.
 function(test_scheme name)
     cmake_parse_arguments(PARSE_ARGV 1 arg ASSEMBLY_ONLY "" FORMS)
     set(parameter_files ${arg_UNPARSED_ARGUMENTS})
@@ -103,7 +109,7 @@ function(test_scheme name)
     if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         list(REMOVE_ITEM arg_FORMS emulated)
     endif()
-    if(NOT arg_ASSEMBLY_ONLY)
+    if(FWGEN_LONG_TESTS OR NOT arg_ASSEMBLY_ONLY)
         list(PREPEND arg_FORMS intrinsics)
     endif()
     foreach(form assembly ${arg_FORMS})

@@ -7,8 +7,8 @@ if(FWGEN_LONG_TESTS)
 endif()
 
 test_scheme(bike-l1 --scheme bike-l1 FORMS emulated)
-test_scheme(bike-l3 --scheme bike-l3 FORMS ${slow_forms})
-test_scheme(bike-l5 --scheme bike-l5 FORMS ${slow_forms})
+test_scheme(bike-l3 --scheme bike-l3 ASSEMBLY_ONLY FORMS ${slow_forms})
+test_scheme(bike-l5 --scheme bike-l5 ASSEMBLY_ONLY FORMS ${slow_forms})
 
 # "Split" marks a prime modulo which 2 is not primitive, so that x^r + 1 has more than two factors.
 # decoder/schemes.cmake has more rings.

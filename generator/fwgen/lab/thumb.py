@@ -1,7 +1,7 @@
 """What a Thumb-2 instruction costs on a Cortex-M4, and which registers and memory it touches.
 
-The cycles are the greatest that the Technical Reference Manual gives for memory with no wait
-states: no load or store is pipelined with its neighbour, and no IT is folded.
+The cycles are meant as the slow end for memory with no wait states, and were not checked on a chip:
+no load or store is pipelined with its neighbour, and no IT is folded.
 """
 
 import re

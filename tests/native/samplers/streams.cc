@@ -48,6 +48,7 @@ Bytes random_bytes(size_t seed, size_t size) {
 
 std::vector<NamedSource> random_sources(size_t count) {
     std::vector<NamedSource> sources;
+    sources.reserve(count);
     for (size_t seed = 0; seed < count; ++seed) {
         sources.push_back({"random " + std::to_string(seed),
                            [seed](size_t size) { return random_bytes(seed, size); }});
