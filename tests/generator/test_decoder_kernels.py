@@ -242,6 +242,7 @@ def any_set(draw):
     }
 
 
+@pytest.mark.long
 @every_target
 @settings(max_examples=4)
 @given(any_set())

@@ -64,6 +64,7 @@ def test_a_wheel_generates_everything_without_peachpy(source, tmp_path):
     assert_generates_as_the_checkout_does(python.with_name("fwgen"), tmp_path)
 
 
+@pytest.mark.long
 def test_a_git_url(source, tmp_path):
     git = ("git", "-c", "user.name=Test", "-c", "user.email=test@example.com")
     run(*git, "init", cwd=source)

@@ -11,7 +11,7 @@ import pytest
 
 import fwgen
 
-PARAMETERS = '# Paramètres\nr = 131\nw = 10\nt = 8\nspdx = "MIT"\n'
+PARAMETERS = '# Paramètres\nr = 131\nw = 10\nt = 8\nspdx = "MIT"\ntargets = ["avx512"]\n'
 OTHER_VERSIONS = [f"3.{minor}" for minor in range(11, 16) if minor != sys.version_info.minor]
 
 

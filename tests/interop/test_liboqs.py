@@ -13,7 +13,7 @@ from interop.liboqs import Liboqs
 
 EXCHANGES = 3
 
-each_level = on_bundles("bike-l1", "bike-l3", "bike-l5")
+each_level = on_bundles("bike-l1", long=["bike-l3", "bike-l5"])
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def leaking_models(*arguments):
 
 
 def test_every_function_of_a_preset_passes(tmp_path):
-    options = "--order", 1, "--traces", 200, "--plot", tmp_path / "t.png"
+    options = "--order", 1, "--sampler", "key", "--traces", 200, "--plot", tmp_path / "t.png"
     result = leakage("--scheme", "bike-l1", *options, status=0)
     assert "L = 53, W = 4, scaled down from L = 12323, W = 71" in result.stdout
     for name in ("_masked_seeded", "_indices_to_bits", "_bits_to_indices", "_has_weight", "equal_"):

@@ -17,7 +17,8 @@ def _passed(argument, value):
 def _described(argument):
     kind = {"masks": "MASK_RNG", "coins": "RNG"}.get(argument.name, argument.type.upper())
     flags = f"{argument.written:d}, {argument.secret:d}"
-    return f"{{{kind}, {argument.size}, {flags}, {argument.shares}}}"
+    share_size = argument.size // argument.shares if argument.shares > 1 else 0
+    return f"{{{kind}, {argument.size}, {flags}, {share_size}}}"
 
 
 def calls_source(bundle):

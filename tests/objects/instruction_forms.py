@@ -34,7 +34,7 @@ _WORD_SHAPES = {
     "copy": ["w=w", "w=q", "w=k", "k=k"],
     "address": ["w=m"],
     **{name: ["w=w"] for name in ("declassify", "mask_of", "popcount", "byte_swap")},
-    **{name: ["w=wc"] for name in ("shl", "shr", "rotate_right")},
+    **{name: ["w=wc"] for name in ("shl", "shr", "rotate_right", "nth_generator")},
     **{name: ["w=ww", "w=wi"] for name in ("xor", "and", "or", "add", "sub", "mul")},
     **{name: ["w=ww"] for name in ("shl_by", "shr_by", "deposit", "extract", "and_not")},
 }

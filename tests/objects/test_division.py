@@ -76,7 +76,7 @@ def test_a_decoder_and_a_kem(workshop, bundle):
 
 @pytest.mark.parametrize("level", levels_with_quick("-O2", LEVELS[:5]))
 @each_foreign_machine
-@on_bundles("samplers", "symmetric", "bike-l1", long=["kem", "bitflip"])
+@on_bundles("samplers", "bike-l1", long=["symmetric", "kem", "bitflip"])
 def test_the_other_families_on_other_machines(workshop, bundle, triple, level):
     assert not foreign_divisions(workshop, bundle, triple, level)
 

@@ -25,7 +25,7 @@ typedef struct {
     size_t size;
     int written;
     int secret;
-    size_t shares;
+    size_t share_size; /* 0 unless masked. The driver must not divide: a test looks for that */
 } argument;
 
 static inline int is_number(const argument *described) {

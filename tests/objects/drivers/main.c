@@ -88,12 +88,12 @@ static void print_argument(const function *callee, int position, value passed, u
         printf("%lu", (unsigned long)stream_position);
     } else if (described->written && described->type != WORKSPACE) {
         const size_t width = element_size(described);
-        const size_t share_size = passed.size / described->shares;
+        const size_t share_size = described->share_size ? described->share_size : passed.size;
         /* What follows the counted elements is unspecified. */
         const size_t size = callee->result == COUNT ? result * width : share_size;
         /* The shares depend on the target, and their XOR does not. */
-        for (size_t at = share_size; at < passed.size; at++) {
-            bytes[at % share_size] ^= bytes[at];
+        for (size_t end = passed.size; end > share_size; end--) {
+            bytes[end - 1 - share_size] ^= bytes[end - 1];
         }
         turn(bytes, size, width);
         for (size_t at = 0; at < size; at++) {
