@@ -119,7 +119,7 @@ TEST_F(PlantedFault, ASeedLeftOnTheStack) {
         static_cast<void>(copy);
         return result;
     };
-    expect_noticed(leaves_no_secret_on_the_stack, wiping, careless, "depend on the seed");
+    expect_noticed(leaves_no_secret_on_the_stack, wiping, careless, "depend on a secret");
 }
 
 TEST_F(PlantedFault, ASetBitBeyondTheLength) {
