@@ -209,6 +209,7 @@ def test_stopping_after_each_pass_and_a_zero_syndrome(target):
     code.check_decoding(0, h)
 
 
+@pytest.mark.long
 @every_width
 @pytest.mark.parametrize(
     "keys",

@@ -75,6 +75,7 @@ def test_any_r(target, r, k):
         assert interpret(module, "poly_weight", ring.stored(a)) == a.bit_count()
 
 
+@pytest.mark.long
 @every_target
 @settings(max_examples=8)
 @given(r=st.integers(1, 1200).map(lambda n: int(nextprime(n))))

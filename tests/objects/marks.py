@@ -6,7 +6,6 @@ from objects.builds import COMPILERS, EMULATORS, FORMS, LEVELS
 from objects.cpu import TARGETS, X86_TARGETS
 
 each_compiler = pytest.mark.parametrize("compiler", COMPILERS)
-each_level = pytest.mark.parametrize("level", LEVELS)
 each_form = pytest.mark.parametrize("form", FORMS)
 each_target = pytest.mark.parametrize("target", TARGETS)
 each_x86_target = pytest.mark.parametrize("target", X86_TARGETS)
@@ -30,5 +29,9 @@ def on_bundles(*names, long=()):
 
 
 def levels_with_quick(quick, levels=LEVELS):
-    """All but one of them run only with --long."""
-    return [pytest.param(each, marks=() if each == quick else pytest.mark.long) for each in levels]
+    """All but that one, or those in that list, run only with --long."""
+    quick = [quick] if isinstance(quick, str) else quick
+    return [pytest.param(each, marks=() if each in quick else pytest.mark.long) for each in levels]
+
+
+each_level = pytest.mark.parametrize("level", levels_with_quick(["-O0", "-O2", "-Os"]))

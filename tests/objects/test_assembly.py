@@ -54,7 +54,7 @@ def entries_without_landing_pad(path):
 
 
 @pytest.mark.parametrize("assembler", ASSEMBLERS)
-@on_bundles("small", "mixed", long=["samplers", "symmetric", "kem"])
+@on_bundles("small", long=["mixed", "samplers", "symmetric", "kem"])
 def test_each_assembler_defines_each_entry_with_a_landing_pad(workshop, bundle, assembler):
     objects = assembled(workshop, bundle, ASSEMBLERS[assembler])
     underscore = "_" * ("darwin" in assembler)

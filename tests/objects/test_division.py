@@ -53,7 +53,7 @@ def test_x86_64(workshop, bundle, compiler, level, form):
     assert not native_divisions(workshop, bundle, debuggable(compiler, level).in_form(form))
 
 
-@pytest.mark.parametrize("level", [level for level in LEVELS if " " not in level])
+@pytest.mark.parametrize("level", levels_with_quick(["-O2", "-Os"], LEVELS[:5]))
 @each_foreign_machine
 @on_bundles("small", long=["toom", "ring-l1"])
 def test_other_machines(workshop, bundle, triple, level):

@@ -63,8 +63,8 @@ def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
 @pytest.mark.parametrize(
     ("bundle", "compiler", "target", "form"),
     [
-        ("bike-l1", "clang-14", "portable", "assembly"),
-        ("bike-l1", "clang-22", "portable", "assembly"),
+        pytest.param("bike-l1", "clang-14", "portable", "assembly", marks=pytest.mark.long),
+        pytest.param("bike-l1", "clang-22", "portable", "assembly", marks=pytest.mark.long),
         ("kem", "gcc", "portable", "assembly"),
         ("kem", "clang-22", "avx2", "intrinsics"),
     ],

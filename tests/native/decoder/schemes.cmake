@@ -18,13 +18,13 @@ endfunction()
 test_decoder(new-kem 4099 35 50 KEM vartime=true fake_indices=29)
 # 63 modulo 64; split.
 test_decoder(max-delta 2111 25 20 algorithm=bitflip delta=2 iterations=9 reduced_weight=4
-             grouping=2 vartime=true FORMS emulated)
+             grouping=2 vartime=true ASSEMBLY_ONLY FORMS emulated)
 # Even, with spare bits; d is even too.
 test_decoder(fixed 1470 20 10 algorithm=bitflip threshold=fixed threshold_value=[16,14,13]
              iterations=5 grouping=1 vartime=true ASSEMBLY_ONLY)
 # No padding at all. The counters fill a byte, and thresholds pass 255.
 test_decoder(dense 512 255 5 threshold_base=100.5 threshold_slope=0.35 threshold_floor=120
-             iterations=2 grouping=16 vartime=true fake_indices=257 FORMS emulated)
+             iterations=2 grouping=16 vartime=true fake_indices=257 ASSEMBLY_ONLY FORMS emulated)
 # 63 modulo 64; just below a power of two; split. The gray gap is wider than the threshold.
 test_decoder(wide-gray 127 7 3 threshold=max gray_gap=9 masked_threshold=4 reduced_weight=2
              grouping=4 vartime=true ASSEMBLY_ONLY)

@@ -6,9 +6,11 @@ function(test_large_scheme name file)
     test_scheme(${name} --scheme "${file}" --name ${name} ${ARGN})
 endfunction()
 
-foreach(name small boundaries standards)
+foreach(name small standards)
     test_large_scheme(samplers-${name} "${CMAKE_CURRENT_LIST_DIR}/${name}.toml" FORMS emulated)
 endforeach()
+test_large_scheme(samplers-boundaries "${CMAKE_CURRENT_LIST_DIR}/boundaries.toml"
+                  ASSEMBLY_ONLY FORMS ${slow_forms})
 test_large_scheme(symmetric "${CMAKE_CURRENT_LIST_DIR}/../symmetric/every-part.toml" FORMS emulated)
 
 if(FWGEN_LONG_TESTS)
