@@ -8,3 +8,4 @@ _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent.p
 PRESETS = _ROOT / "params"
 RUNTIME = _ROOT / "runtime"
 TEMPLATES = _ROOT / "templates"
+CMAKE = _ROOT / "cmake"
