@@ -14,8 +14,8 @@ from fwgen.kernels.logic import select
 from fwgen.kernels.sample.by_indices import fisher_yates
 from fwgen.kernels.sample.lists import ENTRY
 from fwgen.kernels.sample.scatter import indices_to_bits
-from fwgen.kernels.sample.stream import PreloadedStream, Stream
-from fwgen.kernels.symmetric.messages import Message, begin_together
+from fwgen.kernels.sample.stream import SLACK, ReadyStream, Stream
+from fwgen.kernels.symmetric.messages import Expansion, Message, advance_together
 from fwgen.kernels.symmetric.sponge import SPONGES
 from fwgen.kernels.words import mask_of
 from fwgen.plan.decoder.model import BikePlan, DecoderPlan
@@ -89,7 +89,7 @@ class Bike(Kem):
     def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None:
         parts, h = self._parts(sk), self._new_elements(k, "h", BLOCKS)
         k.note("Draw h0 and h1 from one stream.")
-        stream = _shake(k, seed.part(0, _SECRET), parts.indices.size)
+        stream = _shake(seed.part(0, _SECRET), parts.indices.size)
         with k.loop("block", BLOCKS) as block:
             indices = fisher_yates(self.plan.key, stream).part(0, ENTRY * self.decoder.d)
             copy_exactly(block_of(parts.indices, block), indices, 8 * indices.size)
@@ -128,7 +128,7 @@ class Bike(Kem):
         element = self.ring.size
         hidden, session = self._error_message(k, e), self._session_message(k, m, ct, element)
         k.note("K needs L only for its last bytes, so the two begin side by side.")
-        begin_together(hidden, session, min(hidden.content.size, _SECRET + element))
+        advance_together(hidden, session, min(hidden.content.size, _SECRET + element))
         _xor(ct.part(element), hidden.digest(), m)
         copy_exactly(session.content.part(_SECRET + element), ct.part(element), 8 * _SECRET)
         copy_exactly(ss, session.digest(), 8 * _SECRET)
@@ -137,7 +137,7 @@ class Bike(Kem):
         r, t = self.ring.r, self.plan.error.weight
 
         def draw(k: Builder, e: Span, m: Span) -> None:
-            both = indices_to_bits(fisher_yates(self.plan.error, _shake(k, m, ENTRY * t)), 2 * r, t)
+            both = indices_to_bits(fisher_yates(self.plan.error, _shake(m, ENTRY * t)), 2 * r, t)
             k.note(f"The first {r} positions are e0, and the rest e1.")
             write_bits(block_of(e, 0), r, lambda first: bits_from(both, first))
             write_bits(block_of(e, 1), r, lambda first: bits_from(both, first + r))
@@ -239,8 +239,8 @@ class Bike(Kem):
         copy_exactly(ss, self._session_message(k, m, ct, ct.size).digest(), 8 * _SECRET)
 
 
-def _shake(k: Builder, seed: Span, size: int) -> Stream:
-    return PreloadedStream(k, k.variable("status", 0, secret=False), size, "shake256", seed)
+def _shake(seed: Span, size: int) -> Stream:
+    return ReadyStream(Expansion.new(SPONGES["shake256"], "stream", seed, size, SLACK).output())
 
 
 def _xor(out: Span, first: Span, second: Span) -> None:

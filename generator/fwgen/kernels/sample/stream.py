@@ -132,8 +132,23 @@ class SeededStream(Stream):
         return filled.get()
 
 
-class PreloadedStream(Stream):
-    """The same stream, made all at once, for a sampler that always reads `total` bytes."""
+class ReadyStream(Stream):
+    """The bytes of a buffer, which has SLACK after the last that is read."""
+
+    def __init__(self, buffer: Span, status: Carried | None = None) -> None:
+        k = buffer.builder
+        super().__init__(k, status or k.variable("status", 0, secret=False))
+        self.buffer = buffer
+        self.start = k.variable("stream_start", 0, secret=False)
+
+    def take(self, size: Expr | int) -> Span:
+        start = self.start.get()
+        self.start.set(start + size)
+        return self.buffer.part(start, _span_size(size))
+
+
+class PreloadedStream(ReadyStream):
+    """A seeded stream, made all at once, for a sampler that always reads `total` bytes."""
 
     def __init__(
         self,
@@ -144,17 +159,11 @@ class PreloadedStream(Stream):
         seed: Span,
         prfs: Mapping[str, Prf] = PRFS,
     ) -> None:
-        super().__init__(k, status)
         size = round_up(total, prfs[prf].block_size(k.target))
-        self.buffer = k.scratch("stream", size + SLACK)
-        prfs[prf].squeeze(k, prfs[prf].start(k, seed), self.buffer.part(0, size))
-        clear(self.buffer.part(size))
-        self.start = k.variable("stream_start", 0, secret=False)
-
-    def take(self, size: Expr | int) -> Span:
-        start = self.start.get()
-        self.start.set(start + size)
-        return self.buffer.part(start, _span_size(size))
+        buffer = k.scratch("stream", size + SLACK)
+        prfs[prf].squeeze(k, prfs[prf].start(k, seed), buffer.part(0, size))
+        clear(buffer.part(size))
+        super().__init__(buffer, status)
 
 
 def seed_with_suffix(seed: Span, suffix: list[Expr]) -> Span:

@@ -1,7 +1,9 @@
-"""Hashes of long messages whose lengths are known at generation time, two at once if that helps."""
+"""A KEM's hashes and streams, of lengths known at generation time, two at once where that helps."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 from fwgen.arithmetic import round_up
 from fwgen.ir.builder import Builder, Out
@@ -17,14 +19,34 @@ _WAYS = 2
 
 
 @dataclass
-class Message:
-    """Write `content`, and then ask for the digest. `absorbed` is in bytes."""
+class Job(ABC):
+    """A sponge with one permutation to do for each of `blocks`, of which `done` bytes are done."""
 
+    verb: ClassVar[str]
     sponge: Sponge
     blocks: Span
-    content: Span
     state: Span
-    absorbed: int = 0
+    done: int
+
+    @property
+    def left(self) -> int:
+        return self.blocks.size - self.done
+
+    def advance(self, size: int) -> Span:
+        self.done += size
+        return self.blocks.part(self.done - size, size)
+
+    @abstractmethod
+    def next_blocks(self, size: int) -> Span | Out:
+        """As an argument, for a subroutine that does them."""
+
+
+@dataclass
+class Message(Job):
+    """Write `content`, and then ask for the digest."""
+
+    verb = "absorb"
+    content: Span
 
     @classmethod
     def new(cls, k: Builder, sponge: Sponge, name: str, size: int) -> "Message":
@@ -35,19 +57,46 @@ class Message:
         blocks.store_word(size, k.number(sponge.end_mark | (0 if alone else 0x80)), 1)
         state = k.scratch("sponge", keccak.state_size(1))
         clear(state)
-        return cls(sponge, blocks, blocks.part(0, size), state)
+        return cls(sponge, blocks, state, 0, blocks.part(0, size))
+
+    def next_blocks(self, size: int) -> Span:
+        return self.advance(size)
 
     def digest(self) -> Span:
-        k, rest = self.state.builder, self.blocks.part(self.absorbed)
-        k.subroutine(
-            f"absorb_{self.sponge.rate}",
-            f"Absorb size bytes into state, in blocks of {self.sponge.rate}.",
-            partial(_absorb, self.sponge.rate),
-            state=Out(self.state),
-            blocks=rest.part(0, UNBOUNDED),
-            size=k.number(rest.size),
-        )
+        k = self.state.builder
+        if size := self.left:
+            k.subroutine(
+                f"absorb_{self.sponge.rate}",
+                f"Absorb size bytes into state, in blocks of {self.sponge.rate}.",
+                partial(_absorb, self.sponge.rate),
+                state=Out(self.state),
+                blocks=self.advance(size).part(0, UNBOUNDED),
+                size=k.number(size),
+            )
         return self.state.part(0, self.sponge.digest_size)
+
+
+@dataclass
+class Expansion(Job):
+    """At least `size` bytes of SHAKE of a short seed, and then `slack` that mean nothing."""
+
+    verb = "squeeze"
+    buffer: Span
+
+    @classmethod
+    def new(cls, sponge: Sponge, name: str, seed: Span, size: int, slack: int) -> "Expansion":
+        k, size = seed.builder, round_up(size, sponge.rate)
+        buffer = k.scratch(name, size + slack)
+        clear(buffer.part(size))
+        return cls(sponge, buffer.part(0, size), sponge.absorb_short(k, seed), 0, buffer)
+
+    def next_blocks(self, size: int) -> Out:
+        return Out(self.advance(size))
+
+    def output(self) -> Span:
+        if self.left:
+            self.sponge.squeeze_blocks(self.state.builder, self.state, self.advance(self.left))
+        return self.buffer
 
 
 def _absorb(rate: int, k: Builder, state: Span, blocks: Span, size: Expr) -> None:
@@ -58,37 +107,46 @@ def _absorb(rate: int, k: Builder, state: Span, blocks: Span, size: Expr) -> Non
         keccak.permute(k, state)
 
 
-def begin_together(first: Message, second: Message, ready: int) -> None:
-    """Absorb what can be absorbed side by side, when both have `ready` bytes written."""
+def advance_together(first: Job, second: Job, ready: int = UNBOUNDED) -> None:
+    """Do side by side what can be, of two jobs of one rate. Messages have `ready` bytes written."""
     k, rate = first.state.builder, first.sponge.rate
-    size = ready // rate * rate
+    size = min(first.left, second.left, ready // rate * rate)
     if not size or not k.target.has("shuffle_bytes"):
         return
     k.subroutine(
-        f"absorb_two_{rate}_{size}",
-        f"Start two sponges on {size} bytes each, in the two halves of the same vectors.",
-        partial(_absorb_two, rate),
+        f"{first.verb}_and_{second.verb}_{rate}_{size}",
+        f"Let one sponge {first.verb} {size} bytes while another {second.verb}s as many, in the "
+        "two halves of the same vectors.",
+        partial(_two_sponges, rate),
         first_state=Out(first.state),
         second_state=Out(second.state),
-        first=first.blocks.part(0, size),
-        second=second.blocks.part(0, size),
+        first=first.next_blocks(size),
+        second=second.next_blocks(size),
     )
-    first.absorbed = second.absorbed = size
 
 
-def _absorb_two(
+def _two_sponges(
     rate: int, k: Builder, *, first_state: Span, second_state: Span, first: Span, second: Span
 ) -> None:
+    """Blocks that can be written are squeezed, and the others absorbed."""
     width = WORD * _WAYS
     state = k.scratch("sponges", keccak.state_size(_WAYS))
-    for at in range(0, state.size, width):
-        state.store(at, k.zero(width))
+
+    def paired(halves: list[Span | None], at: Expr | int) -> Expr:
+        low, high = (half.broadcast(at, width) if half else k.zero(width) for half in halves)
+        return low.apply("unpack_low", high)
+
+    with k.loop("at", WORD * keccak.LANES, WORD) as lane_at:
+        state.part(lane_at, width, _WAYS).store(0, paired([first_state, second_state], lane_at))
     with k.loop("block_at", first.size, rate) as block_at:
-        one, other = (message.part(block_at, rate) for message in (first, second))
-        for at in range(0, rate, WORD):
-            words = one.broadcast(at, width).apply("unpack_low", other.broadcast(at, width))
-            state.store(_WAYS * at, state.load(_WAYS * at, width) ^ words)
+        blocks = [each.part(block_at, rate) for each in (first, second)]
+        inputs = [None if block.memory.buffer.writable else block for block in blocks]
+        for at in range(0, rate if any(inputs) else 0, WORD):
+            state.store(_WAYS * at, state.load(_WAYS * at, width) ^ paired(inputs, at))
         keccak.permute(k, state)
+        for half, block in enumerate(blocks):
+            for at in range(0, 0 if inputs[half] else rate, WORD):
+                block.store_word(at, state.load_word(_WAYS * at + WORD * half))
     with k.loop("at", WORD * keccak.LANES, WORD) as lane_at:
         lane = state.part(lane_at, width, _WAYS)
         first_state.store_word(lane_at, lane.load_word(0))
