@@ -1,1 +1,1 @@
-"""Runs masked bundles on an emulated Cortex-M4, to count their cycles and look for leaks."""
+"""Builds bundles and runs them: to test, time and tune them, and to look for leaks."""
