@@ -17,6 +17,9 @@ Generator = Callable[[int], bytes | None]  # stands for an fw_rng; None is a fai
 Argument = bytes | bytearray | int | Generator | list[Generator]
 
 _GAP = 4096  # unwritten bytes after each argument, which catch an access past a run-time length
+_WORD = 2**64 - 1
+_ON_VALUES = {name: definition for name, definition in DEFINITIONS.items() if name != "address"}
+_VECTOR, _TABLE = Kind.VECTOR, Space.TABLE  # an enumeration is slow to look its members up
 _RELATIONS = {"<": operator.lt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne}
 
 
@@ -82,14 +85,21 @@ class _Machine:
         return self.returned if function.returns else None
 
     def run(self, body: list[Node]) -> None:
+        values, read = self.values, self.read
         for node in body:
             if isinstance(node, Region):
                 self.run_region(node)
                 continue
-            result = self.execute(node)
+            definition = _ON_VALUES.get(node.name)
+            if definition is None:
+                result = self.execute(node)
+            elif len(args := node.args) == 2:
+                result = definition(node.size, node.lane, read(args[0]), read(args[1]))
+            else:
+                result = definition(node.size, node.lane, *map(read, args))
             if node.result is not None and result is not None:
-                width = node.size if node.result.kind is Kind.VECTOR else 8
-                self.values[node.result] = result & (1 << 8 * width) - 1
+                is_vector = node.result.kind is _VECTOR
+                values[node.result] = result & ((1 << 8 * node.size) - 1 if is_vector else _WORD)
 
     def run_region(self, region: Region) -> None:
         test = region.test
@@ -108,8 +118,6 @@ class _Machine:
     def execute(self, op: Op) -> int | None:
         if op.name == "address":
             return self.pointer(op.args[0])
-        if definition := DEFINITIONS.get(op.name):
-            return definition(op.size, op.lane, *map(self.read, op.args))
         if op.name == "call":
             return self.call(self.module.functions[op.text], list(map(self.pointer, op.args)))
         if op.name == "refill":
@@ -139,11 +147,12 @@ class _Machine:
                 return self.values[operand]
             operand = operand.home
         elif isinstance(operand, int):
-            return operand % 2**64
+            return operand & _WORD
         start = self.pointer(operand)
-        if self.written.find(0, start, start + operand.size) >= 0:
+        end = start + operand.size
+        if self.written.find(0, start, end) >= 0:
             raise KernelError(f"{operand.buffer.name} is read before it is written")
-        return int.from_bytes(self.memory[start : start + operand.size], "little")
+        return int.from_bytes(self.memory[start:end], "little")
 
     def pointer(self, operand: Operand) -> int:
         """The address of memory; any other operand stands for itself."""
@@ -156,6 +165,6 @@ class _Machine:
             raise KernelError(f"{operand.size} bytes at {offset} are outside {buffer.name}")
         if operand.base is not None:
             return self.values[operand.base] + offset
-        if buffer.space is Space.TABLE:
+        if buffer.space is _TABLE:
             return self.tables_start + self.tables.offset(buffer) + offset
         return buffer.start(self.frame_start) + offset

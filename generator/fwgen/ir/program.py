@@ -35,23 +35,26 @@ class Op:
         """Whether it may be dropped when nothing uses its result."""
         return self.name not in EFFECTS and not isinstance(self.result, Variable)
 
-    def inputs(self) -> Iterator[Value]:
+    def inputs(self) -> list[Value]:
         """Every value read, those in addresses included."""
+        values = []
         for arg in self.args:
             if isinstance(arg, Value):
-                yield arg
+                values.append(arg)
             elif isinstance(arg, Memory):
                 if arg.base is not None:
-                    yield arg.base
+                    values.append(arg.base)
                 if arg.index is not None:
-                    yield arg.index
+                    values.append(arg.index)
+        return values
 
     def with_args(self, *args: Operand) -> "Op":
         return Op(self.name, self.result, args, self.size, self.lane, self.text, self.origin)
 
     def renamed(self, names: Mapping[Value, Value]) -> "Op":
         """The same operation on other input values."""
-        return self.with_args(*(renamed(arg, names) for arg in self.args))
+        args = tuple([renamed(arg, names) for arg in self.args]) if names else self.args
+        return Op(self.name, self.result, args, self.size, self.lane, self.text, self.origin)
 
 
 def renamed(arg: Operand, names: Mapping[Value, Value]) -> Operand:
@@ -183,11 +186,15 @@ def nodes(body: list[Node]) -> Iterator[Node]:
 
 
 def ops(body: list[Node]) -> Iterator[Op]:
-    return (node for node in nodes(body) if isinstance(node, Op))
+    for node in body:
+        if isinstance(node, Op):
+            yield node
+        else:
+            yield from ops(node.body)
 
 
 def use_counts(body: list[Node]) -> Counter[Value]:
-    return Counter(value for node in nodes(body) for value in node.inputs())
+    return Counter([value for node in nodes(body) for value in node.inputs()])
 
 
 def map_ops(body: list[Node], expand: Callable[[Op], list[Op]]) -> list[Node]:

@@ -5,7 +5,7 @@ Every definition takes the operation's size in bytes and its lane width in bits,
 
 import operator
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import lru_cache, partial
 from itertools import repeat
 
 from fwgen.ir.cipher_semantics import CIPHER_DEFINITIONS
@@ -14,8 +14,13 @@ from fwgen.ir.values import KernelError
 
 Definition = Callable[..., int]
 
+_PARITY_DIGITS = b"01" * 128
+_DIGIT_VALUES = bytes.maketrans(b"01", b"\0\1")
+
 
 def split(value: int, size: int, lane: int) -> list[int]:
+    if lane == 8:
+        return list((value & (1 << 8 * size) - 1).to_bytes(size, "little"))
     full = (1 << lane) - 1
     return [value >> at & full for at in range(0, 8 * size, lane)]
 
@@ -80,12 +85,13 @@ def ternary(a: int, b: int, c: int, table: int) -> int:
 
 
 def _clmul(a: int, b: int, halves: int) -> int:
-    a, b = split(a, 16, 64)[halves & 1], split(b, 16, 64)[halves >> 4]
-    product = 0
-    while b:
-        product ^= a * (b & -b)
-        b &= b - 1
-    return product
+    # With a byte for each bit, an integer product has no carry from one term to the next.
+    a, b = _spread(a >> 64 * (halves & 1)), _spread(b >> 64 * (halves >> 4))
+    return int((a * b).to_bytes(128).translate(_PARITY_DIGITS), 2)
+
+
+def _spread(word: int) -> int:
+    return int.from_bytes(f"{word % 2**64:b}".encode().translate(_DIGIT_VALUES))
 
 
 def _unpack(half: int) -> Definition:
@@ -116,9 +122,12 @@ def _select_lanes(size: int, _: int, a: int, b: int, picks: int) -> int:
 
 
 def _affine(data: int, matrix: int, flip: int) -> int:
-    rows = split(matrix, 8, 8)[::-1]
-    mapped = (join(((row & byte).bit_count() for row in rows), 1) for byte in split(data, 8, 8))
-    return join((byte ^ flip for byte in mapped), 8)
+    return join((_times_matrix(byte, matrix) ^ flip for byte in split(data, 8, 8)), 8)
+
+
+@lru_cache(maxsize=1 << 14)
+def _times_matrix(byte: int, matrix: int) -> int:
+    return join(((row & byte).bit_count() for row in split(matrix, 8, 8)[::-1]), 1)
 
 
 def _set_positions(mask: int) -> list[int]:

@@ -1,6 +1,6 @@
 """A kernel's view of part of a buffer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from fwgen.ir.expr import Expr
@@ -67,15 +67,14 @@ class Span:
         return not isinstance(at, Expr) and (at <= -size or at >= self.size)
 
     def _at(self, at: Position | Expr, size: int, scale: int = 1) -> Memory:
-        memory = replace(self.memory, size=size)
+        memory = self.memory
         if isinstance(at, Expr):
-            return self._indexed(memory, at, scale)
-        if at < 0 or at > self.size - size % UNBOUNDED:
+            return self._indexed(memory.part(0, size), at, scale)
+        if at < 0 or at > memory.size - size % UNBOUNDED:
             raise KernelError(f"{size} bytes at {at} cross an end of {memory.buffer.name}")
         if isinstance(at, Index):
-            memory = replace(memory, offset=memory.offset + at.first)
-            return self._indexed(memory, *self._scaled_counter(at))
-        return replace(memory, offset=memory.offset + at)
+            return self._indexed(memory.part(at.first, size), *self._scaled_counter(at))
+        return memory.part(at, size)
 
     def _scaled_counter(self, at: Index) -> tuple[Expr, int]:
         sweep = at.sweep
@@ -87,7 +86,7 @@ class Span:
 
     def _indexed(self, memory: Memory, index: Expr, scale: int) -> Memory:
         if memory.index is None:
-            return replace(memory, index=index.value, scale=scale)
+            return memory.indexed(index.value, scale)
         outer = Expr(self.builder, memory.index) << memory.scale.bit_length() - 1
         total = outer + (index << scale.bit_length() - 1)
-        return replace(memory, index=total.named("offset").value, scale=1)
+        return memory.indexed(total.named("offset").value, 1)

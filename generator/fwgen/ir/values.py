@@ -19,6 +19,8 @@ class Kind(Enum):
     VECTOR = "vector"
     MASK = "mask"
 
+    __hash__ = object.__hash__  # Enum's is written in Python, and the allocator calls it often
+
 
 @dataclass(eq=False, slots=True)
 class Value:
@@ -96,6 +98,12 @@ class Memory:
     base: Value | None = None  # the pointer, if the buffer is a parameter
     index: Value | None = None
     scale: int = 1
+
+    def part(self, start: int, size: int) -> "Memory":
+        return Memory(self.buffer, self.offset + start, size, self.base, self.index, self.scale)
+
+    def indexed(self, index: Value, scale: int) -> "Memory":
+        return Memory(self.buffer, self.offset, self.size, self.base, index, scale)
 
     def overlaps(self, other: "Memory") -> bool:
         """False only if the two certainly have no byte in common."""

@@ -21,6 +21,8 @@ def schedule(function: Function) -> Function:
 
 
 def _order(run: list[Op], uses: Counter[Value]) -> list[Op]:
+    if len(run) < 2:
+        return run
     needs = _dependencies(run)
     by_stores = [op for op in run if not op.pure]
     return _paced(_Placement(needs, uses, [*by_stores, *run]).order, needs)
@@ -108,15 +110,16 @@ class _Placement:
             if op in self.placed or (op is not first and not self._frees_a_register(op)):
                 continue
             self.placed[op] = None
-            for value in op.inputs():
+            inputs = op.inputs()
+            for value in inputs:
                 if value in self.remaining:
                     self.remaining[value] -= 1
-            for touched in (*op.inputs(), op.result):
+            for touched in (*inputs, op.result):
                 if touched in self.remaining:
                     candidates += reversed(self.users[touched])
 
     def _frees_a_register(self, op: Op) -> bool:
-        if any(need not in self.placed for need in self.needs[op]):
+        if not all(map(self.placed.__contains__, self.needs[op])):
             return False
-        inputs = list(op.inputs())
+        inputs = op.inputs()
         return any(self.remaining.get(value) == inputs.count(value) for value in inputs)

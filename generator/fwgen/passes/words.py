@@ -44,7 +44,7 @@ class _Splitter:
         if isinstance(operand, int):
             return [operand, operand]
         if isinstance(operand, Memory):
-            return [replace(operand, offset=operand.offset + at, size=8) for at in (0, 8)]
+            return [operand.part(at, 8) for at in (0, 8)]
         if isinstance(operand, Constant):
             return [*split(int.from_bytes(operand.data, "little"), 16, 64)]
         if isinstance(operand, Variable) and operand not in self.halves:

@@ -74,6 +74,7 @@ def candidates(words: int, target: Target, given: RingChoices) -> Iterator[Produ
             yield ProductPlan(words + padding, choices, multiplier, cost)
 
 
+@cache
 def _leaf_words(in_lane: int, toom: int, depth: int, target: Target) -> int:
     """The depth counts the levels across lanes too, so it means the same on every target."""
     sizes = set((toom and toom_sizes(in_lane)) or [in_lane])
@@ -82,6 +83,7 @@ def _leaf_words(in_lane: int, toom: int, depth: int, target: Target) -> int:
     return max(_SMALLEST_LEAF, *sizes)
 
 
+@cache
 def product_cost(multiplier: Multiplier, words: int) -> Cost:
     lanes = multiplier.target.clmul_lanes
     if lanes > 1 and words <= 2 * lanes:  # schoolbook in one vector
