@@ -7,10 +7,9 @@ from functools import partial
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.bits import copy_bits
-from fwgen.kernels.decode import counters, vartime
+from fwgen.kernels.decode import counters, fake_indices, vartime
 from fwgen.kernels.decode.constant_time import ConstantTime
-from fwgen.kernels.decode.flipping import BLOCKS, Decoder, affine, block_of
+from fwgen.kernels.decode.flipping import BLOCKS, Decoder, affine
 from fwgen.kernels.registry import Argument, Family, Kernel
 from fwgen.kernels.sample.lists import ENTRY
 from fwgen.kernels.words import smaller
@@ -29,7 +28,7 @@ def constant_time_decoder(ring: RingPlan, target: str, plan: DecoderPlan) -> Dec
     return Decoder(plan, ConstantTime(ring, plan.d, counted, layout))
 
 
-def _vartime_decoder(ring: RingPlan, _target: str, plan: DecoderPlan) -> Decoder:
+def vartime_decoder(ring: RingPlan, _target: str, plan: DecoderPlan) -> Decoder:
     return Decoder(plan, vartime.VariableTime(ring, plan.d, plan.d - plan.reduced_weight))
 
 
@@ -37,7 +36,7 @@ def decoder_family(ring: RingPlan, plan: DecoderPlan, t: int, uses: tuple[Family
     kernels = [*_comparisons(ring, plan), *_steps(ring, plan, partial(constant_time_decoder, ring))]
     macros = [("D", plan.d), ("T", t), ("DECODER_PASSES", plan.passes)]
     if plan.vartime:
-        kernels += map(_for_public_data, _steps(ring, plan, partial(_vartime_decoder, ring)))
+        kernels += map(_for_public_data, _steps(ring, plan, partial(vartime_decoder, ring)))
     if plan.fake_indices:
         kernels.append(_fake_index_counting(ring, plan))
         macros.append(("FAKE_INDICES", plan.fake_indices))
@@ -144,7 +143,7 @@ def _fake_index_counting(ring: RingPlan, plan: DecoderPlan) -> Kernel:
             Argument("indices", "uint32s", ENTRY * listed, secret=False, below=r),
             Argument("real", "bytes", listed, below=2),
         ),
-        partial(vartime.count_with_fakes, r),
+        partial(fake_indices.count_with_fakes, r),
         f"each byte of real is 0 or 1, and {plan.d} of them are 1.",
     )
 
@@ -172,13 +171,7 @@ def _decode(
     h1: Span,
     passes: Expr | None = None,
 ) -> None:
-    columns = k.scratch("columns", BLOCKS * decoder.engine.column_size)
-    routes = k.scratch("routes", BLOCKS * decoder.route_size)
-    syndrome = k.scratch("remaining", given.size)
-    copy_bits(syndrome, given, decoder.plan.r)
-    for block, h in enumerate((h0, h1)):
-        decoder.engine.make_column(block_of(columns, block), h)
-        decoder.make_route(block_of(routes, block), h)
+    syndrome, columns, routes = decoder.prepare(given, h0, h1)
     most = decoder.plan.passes
     passes = k.number(most) if passes is None else smaller(passes, most)
     decoder.decode(e, syndrome, columns, routes, passes, passes)

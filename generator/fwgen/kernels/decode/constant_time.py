@@ -5,15 +5,12 @@ from functools import partial
 
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
-from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import clear, copy_bits, copy_exactly
-from fwgen.kernels.bytewise import bits_as_bytes, write_bytes
 from fwgen.kernels.decode import planes, routes, rows
 from fwgen.kernels.decode.engine import Engine
 from fwgen.kernels.sample.lists import new_list
 from fwgen.kernels.sample.scatter import indices_to_bits
-from fwgen.kernels.vectors import total
 from fwgen.plan.decoder.counting import Layout
 
 
@@ -82,15 +79,10 @@ class ConstantTime(Engine):
             own = counts.part(weight * plane, plane)
             clear(own.part(self.layout.rows * self.layout.row_size))
             planes.write_plane(self.layout, strings.part(weight * size, size), own)
-
-        def counters(at: Position) -> Expr:
-            return total(bits_as_bytes(strings, 8 * w * size + at) & 1 << w for w in range(bits))
-
-        k.note("Put the bits of each counter in a byte.")
-        write_bytes(upc, counters)
+        planes.write_counters(upc, strings, size)
 
     def at_least(self, k: Builder, out: Span, counts: Span, threshold: Expr) -> None:
-        planes.at_least(self.layout, k, out, counts, threshold)
+        planes.write_plane(self.layout, out, planes.reached(self.layout, k, counts, threshold))
 
     def largest(self, k: Builder, counts: Span) -> Expr:
         return planes.largest(self.layout, k, counts)

@@ -1,4 +1,4 @@
-"""Counters as bytes: the public form, and that of the variable-time decoder."""
+"""Counters as bytes: the form that the public functions take."""
 
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.bits import clear, copy_exactly, count_bits
+from fwgen.kernels.bits import clear, copy_bits, copy_exactly, count_bits
 from fwgen.kernels.decode.engine import Engine
 from fwgen.kernels.sample.lists import ENTRY
 from fwgen.kernels.sample.strings import Strings
@@ -45,6 +45,22 @@ class Decoder:
         else:
             self.engine.make_route(route, indices)
 
+    def prepare(self, given: Span, h0: Span, h1: Span) -> tuple[Span, Span, Span]:
+        """New scratch for `decode`: a copy of the syndrome, the columns and the routes."""
+        k = given.builder
+        columns = k.scratch("columns", BLOCKS * self.engine.column_size)
+        routes = k.scratch("routes", BLOCKS * self.route_size)
+        syndrome = k.scratch("remaining", given.size)
+        copy_bits(syndrome, given, self.plan.r)
+        for block, h in enumerate((h0, h1)):
+            self.engine.make_column(block_of(columns, block), h)
+            self.make_route(block_of(routes, block), h)
+        return syndrome, columns, routes
+
+    def on_line(self, rule: AffineThreshold, weight: Expr, _routes: Span) -> Expr:
+        """The search for a better line overrides this, and brings its line with the routes."""
+        return affine(rule, weight)
+
     def weight(self, syndrome: Span) -> Expr:
         return syndrome.builder.word_from(
             f"syndrome_weight{self.engine.suffix}",
@@ -65,8 +81,9 @@ class Decoder:
 
     def decode(
         self, e: Span, syndrome: Span, columns: Span, routes: Span, passes: Expr, updates: Expr
-    ) -> None:
-        e.builder.subroutine(
+    ) -> Expr | None:
+        """On public data, this gives the number of passes that found a syndrome other than zero."""
+        return e.builder.subroutine(
             f"flip_bits{self.engine.suffix}",
             "Set e to the estimate after so many passes. The syndrome follows the first `updates`.",
             self._run,
@@ -88,16 +105,19 @@ class Decoder:
         routes: Span,
         passes: Expr,
         updates: Expr,
-    ) -> None:
+    ) -> Expr | None:
         flips = k.scratch("flips", e.size)
         marks = {}
         if self.plan.algorithm == "bgf":
             marks["black_and_gray"] = Out(k.scratch("black_and_gray", _MASKED_PASSES * e.size))
         clear(e)
+        used = None if syndrome.memory.buffer.secret else k.variable("used", 0)
         with k.loop("number", passes) as number:
             weight = self.weight(syndrome).named("weight")
             # No threshold is below 1, so a zero syndrome flips nothing, and we may stop.
-            with nullcontext() if weight.value.secret else k.when(weight, "!=", 0):
+            with k.when(weight, "!=", 0) if used else nullcontext():
+                if used:
+                    used.set(number + 1)
                 k.subroutine(
                     f"choose_flips{self.engine.suffix}",
                     "Set flips to the positions that the pass of this number flips.",
@@ -113,6 +133,7 @@ class Decoder:
                 Strings(k, 8 * e.size).set(e, lambda old, new: old ^ new, e, flips)
                 with k.when(number, "<", updates), k.loop("block", BLOCKS) as block:
                     self.update(syndrome, block_of(flips, block), block_of(columns, block))
+        return used.get() if used else None
 
     def _choose(
         self,
@@ -143,7 +164,7 @@ class Decoder:
             by_pass = rule.values[:1] * (self.plan.passes - self.plan.iterations) + rule.values
             threshold.set(k.table("thresholds", bytes(by_pass)).load_word(number, 1))
         else:
-            threshold.set(affine(rule, weight))
+            threshold.set(self.on_line(rule, weight, routes))
         if black_and_gray:
             with k.when(number - 1, "<", _MASKED_PASSES):
                 threshold.set(self.plan.masked_threshold)
@@ -164,7 +185,7 @@ class Decoder:
             kept = route.part(first, ENTRY * self.engine.counted, ENTRY)
             route = k.scratch("route", kept.size)
             self.engine.make_route(route, kept)
-        self.engine.count(counts, table, route)
+        self.engine.count(counts, table, route.part(0, ENTRY * self.engine.counted))
 
     def _at_least(self, out: Span, counts: Span, threshold: Expr) -> None:
         out.builder.subroutine(

@@ -1,6 +1,7 @@
 """Counters as planes of rows: plane w has bit w of every counter."""
 
 from functools import partial
+from typing import Protocol
 
 from fwgen.arithmetic import round_up
 from fwgen.ir.builder import Builder, CallArgument, Out
@@ -8,20 +9,34 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import any_bit, clear
+from fwgen.kernels.bytewise import bits_as_bytes, write_bytes
 from fwgen.kernels.decode.barrel import cut_window
 from fwgen.kernels.decode.rotation import add_rotation
 from fwgen.kernels.decode.rows import from_rows
 from fwgen.kernels.lanes import WORD, load, store
 from fwgen.kernels.logic import full_add, select
 from fwgen.kernels.sample.lists import ENTRY
-from fwgen.kernels.vectors import repeat_word
+from fwgen.kernels.vectors import repeat_word, total
 from fwgen.kernels.words import mask_of, mask_of_bit, smaller
 from fwgen.plan.decoder.counting import Layout
 
 _DEEPEST_FUSED = 3  # adders in a rotation's loop; one index in 16 carries further
 
 
-def plane_size(layout: Layout) -> int:
+class Shape(Protocol):
+    """Planes of `rows` rows of `row_size` bytes, for counters that go up to `weight`."""
+
+    @property
+    def rows(self) -> int: ...
+
+    @property
+    def row_size(self) -> int: ...
+
+    @property
+    def weight(self) -> int: ...
+
+
+def plane_size(layout: Shape) -> int:
     """A plane of words is whole pairs of them."""
     return round_up(layout.rows * layout.row_size, 2 * WORD)
 
@@ -35,7 +50,7 @@ def label(layout: Layout) -> str:
     return f"{layout.weight}_by_{layout.lanes}x{layout.grouping}"
 
 
-def _each_row(layout: Layout) -> range:
+def _each_row(layout: Shape) -> range:
     return range(0, layout.rows * layout.row_size, layout.row_size)
 
 
@@ -100,14 +115,14 @@ def count(layout: Layout, k: Builder, counts: Span, table: Span, route: Span) ->
         for weight, number in enumerate(held):
             spans = [counts, pending][:number]
             terms = [load(span, weight * size + at, layout.row_size) for span in spans] + carry
-            total, *carry = _add(terms)
-            store(counts, weight * size + at, total)
+            bit, *carry = add_bits(terms)
+            store(counts, weight * size + at, bit)
 
     k.note("Add the planes that are still pending.")
     k.sweep(_each_row(layout), settle)
 
 
-def _add(terms: list[Expr]) -> tuple[Expr, ...]:
+def add_bits(terms: list[Expr]) -> tuple[Expr, ...]:
     """The sum of one to three bits, and the carry if there can be one."""
     if len(terms) == 3:
         return full_add(*terms)
@@ -116,15 +131,15 @@ def _add(terms: list[Expr]) -> tuple[Expr, ...]:
 
 def _add_planes(layout: Layout, k: Builder, sums: Span, pending: Span, carries: Span) -> None:
     def add(at: Position) -> None:
-        total, carry = full_add(*(load(x, at, layout.row_size) for x in (sums, pending, carries)))
-        store(sums, at, total)
+        bit, carry = full_add(*(load(x, at, layout.row_size) for x in (sums, pending, carries)))
+        store(sums, at, bit)
         store(carries, at, carry)
 
     k.sweep(_each_row(layout), add)
 
 
-def _in_every_lane(layout: Layout, word: Expr) -> Expr:
-    return repeat_word(word) if layout.lanes > 1 else word
+def _in_every_lane(layout: Shape, word: Expr) -> Expr:
+    return repeat_word(word) if layout.row_size > WORD else word
 
 
 def write_plane(layout: Layout, out: Span, plane: Span) -> None:
@@ -137,7 +152,19 @@ def write_plane(layout: Layout, out: Span, plane: Span) -> None:
     )
 
 
-def at_least(layout: Layout, k: Builder, out: Span, counts: Span, threshold: Expr) -> None:
+def write_counters(upc: Span, strings: Span, size: int) -> None:
+    """From planes of `size` bytes in the ring's own order."""
+    bits = strings.size // size
+
+    def counters(at: Position) -> Expr:
+        return total(bits_as_bytes(strings, 8 * w * size + at) & 1 << w for w in range(bits))
+
+    upc.builder.note("Put the bits of each counter in a byte.")
+    write_bytes(upc, counters)
+
+
+def reached(layout: Shape, k: Builder, counts: Span, threshold: Expr) -> Span:
+    """A new plane, of the counters that are at least the threshold."""
     size, bits = plane_size(layout), layout.weight.bit_length()
     k.note("From the lowest bit up: is a counter above one less than the threshold?")
     below = (smaller(threshold, 1 << bits) - 1).named("below")
@@ -153,10 +180,10 @@ def at_least(layout: Layout, k: Builder, out: Span, counts: Span, threshold: Exp
         store(plane, at, above | always)
 
     k.sweep(_each_row(layout), compare)
-    write_plane(layout, out, plane)
+    return plane
 
 
-def largest(layout: Layout, k: Builder, counts: Span) -> Expr:
+def largest(layout: Shape, k: Builder, counts: Span) -> Expr:
     size, row = plane_size(layout), layout.row_size
     leaders = k.scratch("leaders", size)
     ones, zero = (_in_every_lane(layout, k.number(n)) for n in (-1, 0))

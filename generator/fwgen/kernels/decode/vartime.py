@@ -1,147 +1,213 @@
-"""The steps for public data, where an index may be an address."""
+"""The steps for public data, where an index may be an address.
 
-from collections.abc import Callable
+A table has an element twice over, in eight copies that each begin one bit later. Any rotation of
+the element then starts at a whole byte of the table, and costs nothing but its loads.
+"""
+
 from dataclasses import dataclass
-from functools import partial
 
-from fwgen.arithmetic import round_up
+from fwgen.arithmetic import ceil_div, round_up
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
-from fwgen.kernels.bits import bits_from, clear, copy_exactly, repeat_bits, write_bits
-from fwgen.kernels.bytewise import bits_as_bytes, equal_bytes, write_bytes
-from fwgen.kernels.decode import counters
+from fwgen.ir.values import ALIGNMENT
+from fwgen.kernels.bits import bits_from, clear, copy_bits, repeat_bits, write_bits
+from fwgen.kernels.decode import planes
 from fwgen.kernels.decode.engine import Engine
+from fwgen.kernels.lanes import WORD, load, store, widest
 from fwgen.kernels.sample.lists import ENTRY, entry, set_entry
+from fwgen.kernels.vectors import funnel
 from fwgen.kernels.words import population_count, smaller
 
-_WIDEST_TILE = 512  # bytes
+_COPIES = 8
+_ADDED_AT_ONCE = 8  # rotations, by seven full adders; only their last carry ripples
+_TILE = 8  # rows of a change that stay in registers
+_LISTED_FLIPS = 128  # are applied before more are sought
 
 
-def _tile(k: Builder) -> int:
-    """The bytes of counters that are summed in registers."""
-    return k.target.vector_size * (8 if k.target.has("shuffle_bytes") else 4)
+@dataclass(frozen=True)
+class _Rows:
+    """Planes in the ring's own order. Past r they go on round the ring."""
 
-
-def padded_counters(r: int) -> int:
-    return round_up(r, _WIDEST_TILE)
-
-
-def clamp(r: int, k: Builder, out: Span, indices: Span) -> None:
-    with k.loop("i", indices.size // ENTRY) as i:
-        set_entry(out, i, smaller(entry(indices, i), r - 1))
-
-
-def double(r: int, k: Builder, table: Span, syndrome: Span) -> None:
-    repeated = repeat_bits(syndrome, r, table.size)
-    k.note("Make a byte of each bit.")
-    write_bytes(table, lambda at: bits_as_bytes(repeated, at) & 1)
-
-
-def new_table(r: int, syndrome: Span, suffix: str) -> Span:
-    k = syndrome.builder
-    table = k.scratch("doubled", round_up(r + padded_counters(r), k.target.vector_size))
-    contract = "Set table to the syndrome twice over, a byte for each bit."
-    k.subroutine(
-        f"double{suffix}", contract, partial(double, r), table=Out(table), syndrome=syndrome
-    )
-    return table
-
-
-def sum_vertically(
-    k: Builder, counts: Span, table: Span, route: Span, mask: Callable[[Expr], Expr] | None = None
-) -> None:
-    """No counter passes 255, so whole words can be added."""
-    size, tile = k.target.vector_size, _tile(k)
-    k.note("Hold a tile of counters in registers while every index adds to it.")
-    with k.loop("at", counts.size, tile) as at:
-        sums = [k.variable("sum", k.zero(size)) for _ in range(tile // size)]
-        with k.loop("i", route.size // ENTRY) as i:
-            checks, kept = table.part(at + entry(route, i), tile), mask(i) if mask else None
-            for n, running in enumerate(sums):
-                bits = checks.load(n * size, size)
-                running.set(running.get() + (bits if kept is None else bits & kept))
-        for n, running in enumerate(sums):
-            counts.part(at, tile).store(n * size, running.get())
-
-
-def count_with_fakes(
-    r: int, k: Builder, upc: Span, syndrome: Span, indices: Span, real: Span
-) -> None:
-    route = k.scratch("route", indices.size, secret=False)
-    clamp(r, k, route, indices)
-    table, counts = new_table(r, syndrome, "_secret"), k.scratch("counts", padded_counters(r))
-    size = k.target.vector_size
-    sum_vertically(k, counts, table, route, lambda i: real.broadcast(i, size, 8))
-    copy_exactly(upc, counts, 8 * r)
+    rows: int
+    row_size: int
+    weight: int
 
 
 @dataclass(frozen=True)
 class VariableTime(Engine):
+    """A route lists where its rotations start in a table, and a column is a table."""
+
     suffix = "_vartime"
 
     @property
+    def _plane_size(self) -> int:
+        return round_up(ceil_div(self.ring.r, 8), ALIGNMENT)
+
+    @property
+    def _copy_size(self) -> int:
+        return round_up(self.ring.r // 8, ALIGNMENT) + self._plane_size
+
+    @property
     def column_size(self) -> int:
-        return ENTRY * self.d
+        return _COPIES * self._copy_size
 
     @property
     def counts_size(self) -> int:
-        return padded_counters(self.ring.r)
+        return self.counted.bit_length() * self._plane_size
+
+    def _rows(self, k: Builder) -> _Rows:
+        return _Rows(self._plane_size // widest(k.target), widest(k.target), self.counted)
+
+    def _start(self, bit: Expr) -> Expr:
+        """Where a table has the element from this bit on, which is at most r."""
+        return (bit & 7) * self._copy_size + (bit >> 3)
+
+    def _index(self, indices: Span, i: Expr) -> Expr:
+        return smaller(entry(indices, i), self.ring.r - 1)
 
     def make_route(self, route: Span, indices: Span) -> None:
-        clamp(self.ring.r, route.builder, route, indices)
+        with route.builder.loop("i", indices.size // ENTRY) as i:
+            set_entry(route, i, self._start(self._index(indices, i)))
 
     def make_column(self, column: Span, indices: Span) -> None:
-        self.make_route(column, indices)
+        def expand(k: Builder, column: Span, indices: Span) -> None:
+            element = k.scratch("element", self.ring.padded_size)
+            clear(element)
+            with k.loop("i", self.d) as i:
+                index = self._index(indices, i).named("index")
+                byte = element.part(index >> 3, 1)
+                byte.store_word(0, byte.load_word(0, 1) ^ k.number(1) << (index & 7), 1)
+            self._write_table(column, element)
+
+        contract = f"Set column to the table of the element that has ones at {self.d} indices."
+        column.builder.subroutine(
+            "make_column_vartime", contract, expand, column=Out(column), indices=indices
+        )
 
     def tabulate(self, syndrome: Span) -> Span:
-        return new_table(self.ring.r, syndrome, self.suffix)
+        table = syndrome.builder.scratch("table", self.column_size)
+        self._write_table(table, syndrome)
+        return table
+
+    def _write_table(self, table: Span, element: Span) -> None:
+        def write(k: Builder, table: Span, element: Span) -> None:
+            size = k.target.vector_size
+            repeated = repeat_bits(element, self.ring.r, 8 * (self._copy_size + WORD))
+
+            def shift(at: Position) -> None:
+                low, high = repeated.load(at, size), repeated.load(at + WORD, size)
+                for bit in range(_COPIES):
+                    table.store(bit * self._copy_size + at, funnel(low, high, bit) if bit else low)
+
+            k.note("Copy c begins at bit c.")
+            k.sweep(range(0, self._copy_size, size), shift)
+
+        contract = "Set table to the element twice over, from each of its first eight bits."
+        table.builder.subroutine(
+            "tabulate_vartime", contract, write, table=Out(table), element=element
+        )
 
     def count(self, counts: Span, table: Span, route: Span) -> None:
         counts.builder.subroutine(
             f"count_{self.counted}_vartime",
-            f"Set counts to the sum of the bytes of table from each of {self.counted} indices.",
-            sum_vertically,
+            f"Add up the {self.counted} rotations that route gives. Plane w of counts gets bit w "
+            "of each sum.",
+            self._count,
             counts=Out(counts),
             table=table,
             route=route,
         )
 
+    def _count(self, k: Builder, counts: Span, table: Span, route: Span) -> None:
+        width, group = widest(k.target), ENTRY * _ADDED_AT_ONCE
+        odd = route.size % group
+        k.note("Hold a row of every plane in registers while all the rotations add to it.")
+        with k.loop("at", self._plane_size, width) as at:
+            sums = [k.variable("sum", _zero(k, width)) for _ in range(self.counted.bit_length())]
+
+            def add(starts: Span) -> None:
+                places = (at + entry(starts, i) for i in range(starts.size // ENTRY))
+                terms = [load(table, place, width) for place in places]
+                for plane in sums:
+                    bit, carries = plane.get(), []
+                    for first in range(0, len(terms), 2):
+                        bit, carry = planes.add_bits([*terms[first : first + 2], bit])
+                        carries.append(carry)
+                    plane.set(bit)
+                    terms = carries
+
+            if odd:
+                add(route.part(0, odd))
+            if route.size > odd:
+                with k.loop("done", route.size - odd, group) as done:
+                    add(route.part(odd).part(done, group))
+            for weight, plane in enumerate(sums):
+                store(counts.part(weight * self._plane_size), at, plane.get())
+
     def write_counts(self, upc: Span, counts: Span) -> None:
-        copy_exactly(upc, counts, 8 * self.ring.r)
+        planes.write_counters(upc, counts, self._plane_size)
 
     def at_least(self, k: Builder, out: Span, counts: Span, threshold: Expr) -> None:
-        counters.at_least(self.ring.r, k, out, counts, threshold)
+        copy_bits(out, planes.reached(self._rows(k), k, counts, threshold), self.ring.r)
 
     def largest(self, k: Builder, counts: Span) -> Expr:
-        return counters.largest(self.ring.r, k, counts)
+        return planes.largest(self._rows(k), k, counts)
 
     def update(self, k: Builder, syndrome: Span, flips: Span, column: Span) -> None:
-        r, size, reach = self.ring.r, k.target.vector_size, 8 * flips.size
-        changes = k.scratch("changes", 2 * reach)
-        clear(changes)
-        k.note("For each flip, toggle the checks that it is in. Their numbers run on past r.")
-        with k.loop("at", flips.size, 8) as at:
+        r = self.ring.r
+        change = k.scratch("change", self._plane_size)
+        starts, listed = k.scratch("starts", ENTRY * (_LISTED_FLIPS + 64)), k.variable("listed", 0)
+
+        def apply_listed() -> None:
+            k.subroutine(
+                "add_rotations_vartime",
+                "Add to change the rotations of the column that the first `listed` starts give.",
+                _add_rotations,
+                change=Out(change),
+                column=column,
+                starts=starts,
+                listed=listed.get(),
+            )
+            listed.set(0)
+
+        clear(change)
+        k.note("A flip at p adds the column from its bit r - p on.")
+        with k.loop("at", round_up(r, 64) // 8, WORD) as at:
             left = k.variable("left", flips.load_word(at))
             with k.repeat_while(left, "!=", 0):
-                word = left.get()
+                word, number = left.get(), listed.get()
                 position = (at << 3) + population_count(word.apply("and_not", word - 1))
+                set_entry(starts, number, self._start(k.number(r) - smaller(position, r)))
                 left.set(word & word - 1)
-                k.sweep(
-                    range(self.d), partial(_toggle, changes, column, position.named("position"))
-                )
-        k.note("Fold them round the ring, as bits.")
-        folded, one = k.scratch("folded", flips.size), k.splat(1, size, 8)
-
-        def fold(at: Position) -> None:
-            changed = changes.load(at, size) ^ changes.load(at + r, size)
-            folded.store_word(at // 8, equal_bytes(changed, one), size // 8)
-
-        k.sweep(range(0, reach, size), fold)
-        write_bits(syndrome, r, lambda first: bits_from(syndrome, first) ^ bits_from(folded, first))
+                listed.set(number + 1)
+            with k.when(k.number(_LISTED_FLIPS), "<", listed.get(), rare=True):
+                apply_listed()
+        apply_listed()
+        write_bits(syndrome, r, lambda first: bits_from(syndrome, first) ^ bits_from(change, first))
 
 
-def _toggle(changes: Span, column: Span, position: Expr, i: Position) -> None:
-    check = changes.part(position + entry(column, i), 1)
-    check.store_word(0, check.load_word(0, 1) ^ 1, 1)
+def _zero(k: Builder, width: int) -> Expr:
+    return k.number(0) if width == WORD else k.zero(width)
+
+
+def _add_rotations(k: Builder, change: Span, column: Span, starts: Span, listed: Expr) -> None:
+    width = widest(k.target)
+
+    def add(size: int, at: Expr) -> None:
+        tile, rows = change.part(at, size), range(0, size, width)
+        sums = [k.variable("sum", load(tile, row, width)) for row in rows]
+        with k.loop("i", listed) as i:
+            rotation = column.part(at + entry(starts, i), size)
+            for row, running in zip(rows, sums, strict=True):
+                running.set(running.get() ^ load(rotation, row, width))
+        for row, running in zip(rows, sums, strict=True):
+            store(tile, row, running.get())
+
+    whole = change.size // (_TILE * width) * _TILE * width
+    if whole:
+        with k.loop("at", whole, _TILE * width) as at:
+            add(_TILE * width, at)
+    if whole < change.size:
+        add(change.size - whole, k.number(whole))
