@@ -11,25 +11,13 @@ set(FWGEN_BUNDLE_FLAGS "-O2" CACHE STRING "Compiler flags for the bundles under 
 find_program(FWGEN_EXECUTABLE fwgen HINTS "${PROJECT_SOURCE_DIR}/.venv/bin" REQUIRED
              DOC "The generator under test")
 
-find_package(GTest REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-find_package(Threads REQUIRED)
-
-if(NOT CMAKE_BUILD_TYPE)
-    set(CMAKE_BUILD_TYPE Release CACHE STRING "The reference is slow unless optimised" FORCE)
-endif()
-set(CMAKE_CXX_STANDARD 17)
-set(CMAKE_CXX_STANDARD_REQUIRED ON)
+include(tests/native/harness/settings.cmake)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
 if(FWGEN_LONG_TESTS)
     add_compile_definitions(FWGEN_LONG_TESTS)
 endif()
 
-# For files of tests: they do little work themselves, and GoogleTest's macros are slow to optimise.
-set(quick_to_compile -O0)
-
 enable_testing()
-add_subdirectory(tests/reference)
 add_subdirectory(tests/native)
 
 # Built as a user would build it: a project of its own, on the committed bundle.

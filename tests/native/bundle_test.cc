@@ -55,6 +55,9 @@ TEST_F(Bundle, EveryKernelIsListed) {
 }
 
 TEST_F(Bundle, ListsTheTargetsThatAreTested) {
+    if (subject().any_parameters) {
+        GTEST_SKIP() << "not run: the user chooses the targets";
+    }
     const std::vector<std::string> listed = words_of(api.listed_targets);
     EXPECT_EQ(std::set(listed.begin(), listed.end()),
               std::set(all_targets().begin(), all_targets().end()));

@@ -2,16 +2,10 @@
 
 set(x86_targets avx2 avx2-vpclmul avx512)
 
-# A form is a set of flags, and the targets on which its kernels are checked.
-set(assembly_flags "")
+# A form is a set of flags, besides those that build_module.cmake gives it, and
+# the targets on which its kernels are checked.
 set(assembly_targets portable ${x86_targets})
-set(intrinsics_flags "-DFW_NO_ASM")
 set(intrinsics_targets ${x86_targets})  # the portable kernels are the same in every form
-string(JOIN " " emulated_flags
-       -DFW_NO_ASM [['-DFW_INTRINSICS_HEADER="simde_shim.h"']] "-I \"${CMAKE_CURRENT_LIST_DIR}\""
-       -DFW_CPU_PROBE=probe_everything -DCPU_VIEW=CPU_WITH_EVERYTHING
-       -mavx2 -mbmi2 -mpopcnt -mpclmul -maes -Wno-psabi
-       -O1 -DSIMDE_NO_INLINE)  # inlined, SIMDe takes minutes to compile one KEM
 # Emulation is for what a CPU may lack. It needs AVX2 itself, and is slow to compile.
 include(CheckCSourceRuns)
 check_c_source_runs([[int main(void) { return !__builtin_cpu_supports("vpclmulqdq"); }]]
@@ -63,8 +57,9 @@ function(test_form name form bundle flags)
         OUTPUT "${module}"
         COMMAND "${CMAKE_COMMAND}" "-DBUNDLE=${bundle}" "-DMODULE=${module}"
                 "-DCOMPILER=${CMAKE_C_COMPILER}" "-DFLAGS=${flags} ${${form}_flags}"
-                "-DPORTABLE=${bundle}.o" -P "${module_script}"
-        DEPENDS "${bundle}.o" ${module_sources} ${${form}_depends}
+                "-DFORM=${form}" "-DPORTABLE=${bundle}.o" "-DFACTS=${bundle}.facts"
+                -P "${module_script}"
+        DEPENDS "${bundle}.o" ${${form}_depends}
         COMMENT "Building ${name} (${form})"
         VERBATIM)
     add_custom_target(${name}.${form} ALL DEPENDS "${module}")
@@ -99,8 +94,9 @@ function(test_scheme name)
     add_custom_command(
         OUTPUT "${bundle}.o"
         COMMAND "${CMAKE_COMMAND}" "-DBUNDLE=${bundle}" "-DPORTABLE=${bundle}.o"
-                "-DCOMPILER=${CMAKE_C_COMPILER}" "-DFLAGS=${flags}" -P "${portable_script}"
-        DEPENDS "${bundle}/manifest.json" "${portable_script}"
+                "-DCOMPILER=${CMAKE_C_COMPILER}" "-DFLAGS=${flags}" "-DFACTS=${bundle}.facts"
+                -P "${portable_script}"
+        DEPENDS "${bundle}/manifest.json" ${module_sources}
         COMMENT "Building ${name} (portable kernels)"
         VERBATIM)
     add_custom_target(${name}.portable DEPENDS "${bundle}.o")

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "codes/under_test.h"
 #include "decoder/under_test.h"
 #include "host.h"
 #include "kem/under_test.h"
@@ -207,7 +208,7 @@ std::vector<std::string> untested_functions(const bundle_api &api) {
     }
     for (const std::vector<std::string> &more :
          {sampler_functions(api), symmetric_functions(), decoder_functions(api), kem_functions(api),
-          masked_functions(api)}) {
+          code_functions(api), masked_functions(api)}) {
         tested.insert(tested.end(), more.begin(), more.end());
     }
     std::vector<std::string> untested;

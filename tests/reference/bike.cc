@@ -34,8 +34,8 @@ Bike level(size_t r, size_t d, size_t t, const std::string &base, const std::str
 
 KeyPair Bike::keypair(const Bytes &seed_and_sigma) const {
     Stream stream = expanded(slice(seed_and_sigma, 0, kSecretBytes));
-    const Positions first = pick(decoder_.d, ring_.r(), stream);
-    const Positions second = pick(decoder_.d, ring_.r(), stream);
+    const Positions first = pick(decoder_.d, ring().r(), stream);
+    const Positions second = pick(decoder_.d, ring().r(), stream);
     return keys_from({first, second}, last_secret(seed_and_sigma));
 }
 
@@ -50,23 +50,13 @@ Bytes Bike::decaps(const Bytes &ciphertext, const Bytes &secret_key) const {
     return error_of(m) == error ? digest(m, ciphertext) : rejection_secret(ciphertext, secret_key);
 }
 
-Kem Bike::as_kem() const {
-    return {[*this](Drbg &drbg) { return keypair(drbg.request(kRequestBytes)); },
-            [*this](const Bytes &public_key, Drbg &drbg) {
-                return encaps(public_key, slice(drbg.request(kRequestBytes), 0, kSecretBytes));
-            },
-            [*this](const Bytes &ciphertext, const Bytes &secret_key) {
-                return decaps(ciphertext, secret_key);
-            }};
-}
-
 KeyPair Bike::keys_from(const Key &key, const Bytes &sigma) const {
-    const Poly h0 = error_at(ring_.r(), key[0])[0];
-    const Poly h1 = error_at(ring_.r(), key[1])[0];
+    const Poly h0 = error_at(ring().r(), key[0])[0];
+    const Poly h1 = error_at(ring().r(), key[1])[0];
     KeyPair keys;
-    keys.public_key = ring_.to_bytes(ring_.mul(h1, ring_.inv(h0).value()));
+    keys.public_key = ring().to_bytes(ring().mul(h1, ring().inv(h0).value()));
     for (const Bytes &part : {little_endian(key[0], 4), little_endian(key[1], 4),
-                              ring_.to_bytes(h0), ring_.to_bytes(h1), keys.public_key, sigma}) {
+                              ring().to_bytes(h0), ring().to_bytes(h1), keys.public_key, sigma}) {
         keys.secret_key = joined(keys.secret_key, part);
     }
     return keys;
@@ -74,12 +64,12 @@ KeyPair Bike::keys_from(const Key &key, const Bytes &sigma) const {
 
 Error Bike::error_of(const Bytes &m) const {
     Stream stream = expanded(m);
-    return error_at(ring_.r(), pick(t_, 2 * ring_.r(), stream));
+    return error_at(ring().r(), pick(t_, 2 * ring().r(), stream));
 }
 
 Bytes Bike::encrypt(const Bytes &public_key, const Bytes &m, const Error &error) const {
-    const Poly c0 = error[0] + ring_.mul(error[1], Poly::from_bytes(public_key));
-    return joined(ring_.to_bytes(c0), masked(m, error));
+    const Poly c0 = error[0] + ring().mul(error[1], Poly::from_bytes(public_key));
+    return joined(ring().to_bytes(c0), masked(m, error));
 }
 
 std::vector<Estimate> Bike::decode(const Bytes &ciphertext, const Bytes &secret_key) const {
@@ -87,29 +77,29 @@ std::vector<Estimate> Bike::decode(const Bytes &ciphertext, const Bytes &secret_
     for (size_t i = 0; i < 2 * decoder_.d; ++i) {
         key[i / decoder_.d].push_back(bit_field(secret_key, 32 * i, 32));
     }
-    const Poly c0 = Poly::from_bytes(slice(ciphertext, 0, ring_.byte_count()));
-    return reference::decode(decoder_, times_sparse(ring_.r(), c0, key[0]), key);
+    const Poly c0 = Poly::from_bytes(slice(ciphertext, 0, ring().byte_count()));
+    return reference::decode(decoder_, times_sparse(ring().r(), c0, key[0]), key);
 }
 
-Bytes Bike::rejection_secret(const Bytes &ciphertext, const Bytes &secret_key) {
+Bytes Bike::rejection_secret(const Bytes &ciphertext, const Bytes &secret_key) const {
     return digest(last_secret(secret_key), ciphertext);
 }
 
 Bytes Bike::masked(const Bytes &m, const Error &error) const {
-    return exclusive_or(m, digest(ring_.to_bytes(error[0]), ring_.to_bytes(error[1])));
+    return exclusive_or(m, digest(ring().to_bytes(error[0]), ring().to_bytes(error[1])));
 }
 
 const std::vector<PublishedBike> &published_bikes() {
     static const std::vector<PublishedBike> levels = {
         {level(12323, 71, 134, "13.530", "0.0069722"),
-         "404a5504e7a13f18fa55a28fe6707329892f6e50201e6e965d9b724158026a34",
-         "c1021bcf36875170f5102b3d3e31282ef2176c9306d4992ffd43bb1b09de48d1"},
+         {"404a5504e7a13f18fa55a28fe6707329892f6e50201e6e965d9b724158026a34",
+          "c1021bcf36875170f5102b3d3e31282ef2176c9306d4992ffd43bb1b09de48d1"}},
         {level(24659, 103, 199, "15.2588", "0.005265"),
-         "b393f15a2ba851fa55caaa1792b844d7ee7d7b358e7c450973df680c01c4db9a",
-         "2b331fa24654efcd91b58df082e91f62835a378bd5fd92af5e0811445abbb8ca"},
+         {"b393f15a2ba851fa55caaa1792b844d7ee7d7b358e7c450973df680c01c4db9a",
+          "2b331fa24654efcd91b58df082e91f62835a378bd5fd92af5e0811445abbb8ca"}},
         {level(40973, 137, 264, "17.8785", "0.00402312"),
-         "885fbb436472d61c4eaac3a616272ebee29accc0cf60dc7205bee06477d13905",
-         "a94692ee958a57c0de7f098a5b7d982abb590a9e613d221836558df0e9e36e2a"},
+         {"885fbb436472d61c4eaac3a616272ebee29accc0cf60dc7205bee06477d13905",
+          "a94692ee958a57c0de7f098a5b7d982abb590a9e613d221836558df0e9e36e2a"}},
     };
     return levels;
 }

@@ -42,18 +42,19 @@ struct FirstRecord {
 };
 
 TEST(ReferenceBike, GivesThePublishedRecords) {
-    for (const auto &[bike, first, all] : published_bikes()) {
-        EXPECT_EQ(digest_of(known_answers(bike.as_kem(), 1)), first);
+    for (const auto &[bike, digests] : published_bikes()) {
+        EXPECT_EQ(digest_of(known_answers(bike.as_kem(), 1)), digests.first_record);
         if (kLongTests || &bike == &published_bikes()[0].bike) {
-            EXPECT_EQ(digest_of(known_answers(bike.as_kem(), kPublishedRecords)), all);
+            EXPECT_EQ(digest_of(known_answers(bike.as_kem(), kPublishedRecords)),
+                      digests.all_records);
         }
     }
 }
 
 TEST(ReferenceBike, RecordsMustDecapsulate) {
     Kem kem = published_bikes()[0].bike.as_kem();
-    kem.decaps = Bike::rejection_secret;
-    EXPECT_THROW(known_answers(kem, 1), std::runtime_error);
+    kem.decaps = [](const Bytes &, const Bytes &) { return Bytes(Bike::kSecretBytes); };
+    EXPECT_THROW(known_answers(kem, 1), DecapsulationFailure);
 }
 
 TEST(ReferenceBike, PassesHaveTheKnownThresholdsAndWeights) {
@@ -88,7 +89,7 @@ TEST(ReferenceBike, AlteredCiphertextsGiveTheKnownSecrets) {
 
 TEST(ReferenceBike, ASpareBitOfAPublicKeyGivesTheKnownSecret) {
     const auto [bike, record] = FirstRecord(1);
-    Drbg drbg(record.seed);
+    Drbg drbg(bike.generator(), record.seed);
     const Bytes key = with_bit_flipped(bike.as_kem().keypair(drbg).public_key, bike.ring().r());
     EXPECT_EQ(to_hex(bike.as_kem().encaps(key, drbg).shared_secret),
               "603a8fba9a821da3558a9ad6ba0a09d7921b169704a21ea83ec303b89e792e02");

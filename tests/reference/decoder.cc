@@ -58,7 +58,7 @@ size_t threshold_of(const Decoder &decoder, size_t iteration, const Poly &syndro
 
 Poly both(const Poly &a, const Poly &b) {
     Poly common;
-    for (size_t i = 0; i < a.length(); ++i) {
+    for (size_t i = a.length(); i-- > 0;) {
         if (a.coefficient(i) && b.coefficient(i)) {
             common.add_term(i);
         }
@@ -82,13 +82,11 @@ Bytes count_upc(size_t r, const Poly &syndrome, const Positions &h) {
 }
 
 Poly at_least(const Bytes &counters, size_t threshold) {
-    Poly chosen;
+    Bytes chosen((counters.size() + 7) / 8);
     for (size_t j = 0; j < counters.size(); ++j) {
-        if (counters[j] >= threshold) {
-            chosen.add_term(j);
-        }
+        chosen[j / 8] |= (counters[j] >= threshold ? 1 : 0) << (j % 8);
     }
-    return chosen;
+    return Poly::from_bytes(chosen);
 }
 
 size_t largest(const Bytes &counters) {

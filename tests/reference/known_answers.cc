@@ -2,7 +2,6 @@
 
 #include <cctype>
 #include <numeric>
-#include <stdexcept>
 
 #include "symmetric.h"
 
@@ -19,7 +18,16 @@ std::string line(const std::string &name, const Bytes &value) {
 
 }  // namespace
 
+Drbg::Drbg(Kind kind, const Bytes &seed)
+    : kind_(kind),
+      shake_([seed](size_t size) { return shake("SHAKE256", joined(seed, {0}), size); }) {
+    update(seed);
+}
+
 Bytes Drbg::request(size_t size) {
+    if (kind_ == Kind::kShake) {
+        return shake_.request(size);
+    }
     Bytes bytes = next_blocks(size);
     update(Bytes(kSeedBytes));
     return bytes;
@@ -47,17 +55,17 @@ void Drbg::update(const Bytes &data) {
 std::vector<Record> known_answers(const Kem &kem, size_t count) {
     Bytes entropy(Drbg::kSeedBytes);
     std::iota(entropy.begin(), entropy.end(), 0);
-    Drbg seeds(entropy);
+    Drbg seeds(kem.generator, entropy);
     std::vector<Record> records(count);
     for (Record &record : records) {
         record.seed = seeds.request(Drbg::kSeedBytes);
-        Drbg drbg(record.seed);
+        Drbg drbg(kem.generator, record.seed);
         record.keys = kem.keypair(drbg);
         record.sent = kem.encaps(record.keys.public_key, drbg);
         if (kem.decaps(record.sent.ciphertext, record.keys.secret_key) !=
             record.sent.shared_secret) {
-            throw std::runtime_error("record " + std::to_string(&record - records.data()) +
-                                     " decapsulates to another secret");
+            throw DecapsulationFailure("record " + std::to_string(&record - records.data()) +
+                                       " decapsulates to another secret");
         }
     }
     return records;

@@ -3,18 +3,24 @@
 #define FWGEN_REFERENCE_KNOWN_ANSWERS_H
 
 #include <functional>
+#include <stdexcept>
 #include <string>
 
-#include "bytes.h"
+#include "stream.h"
 
 namespace reference {
 
-// AES-256 CTR-DRBG, with no derivation function. Two requests differ from one of their total size.
+// The generator of a scheme's records.
 class Drbg {
   public:
     static constexpr size_t kSeedBytes = 48;
 
-    explicit Drbg(const Bytes &seed) { update(seed); }
+    enum class Kind {
+        kAes,    // CTR-DRBG with no derivation function: two requests differ from one of both sizes
+        kShake,  // SHAKE256 of the seed and a zero byte
+    };
+
+    Drbg(Kind kind, const Bytes &seed);
 
     Bytes request(size_t size);
 
@@ -22,6 +28,8 @@ class Drbg {
     Bytes next_blocks(size_t size);
     void update(const Bytes &data);
 
+    Kind kind_;
+    Stream shake_;
     Bytes key_ = Bytes(32);
     Bytes counter_ = Bytes(16);  // big-endian
 };
@@ -37,6 +45,7 @@ struct Encapsulation {
 };
 
 struct Kem {
+    Drbg::Kind generator;
     std::function<KeyPair(Drbg &)> keypair;
     std::function<Encapsulation(const Bytes &public_key, Drbg &)> encaps;
     std::function<Bytes(const Bytes &ciphertext, const Bytes &secret_key)> decaps;
@@ -50,7 +59,11 @@ struct Record {
 
 constexpr size_t kPublishedRecords = 100;
 
-// The first `count`. Throws std::runtime_error if one does not decapsulate to its shared secret.
+struct DecapsulationFailure : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+// The first `count`. Throws DecapsulationFailure if one does not give back its shared secret.
 std::vector<Record> known_answers(const Kem &kem, size_t count);
 
 // The SHA-256 of their text, in hex.

@@ -14,22 +14,33 @@ Poly Poly::of(std::initializer_list<size_t> exponents) {
 
 Poly Poly::from_bytes(const Bytes &bytes) {
     Poly poly;
-    for (size_t i = 0; i < 8 * bytes.size(); ++i) {
-        if (((bytes[i / 8] >> (i % 8)) & 1) != 0) {
-            poly.add_term(i);
-        }
+    poly.words_.resize((bytes.size() + 7) / 8);
+    for (size_t i = 0; i < bytes.size(); ++i) {
+        poly.words_[i / 8] |= uint64_t{bytes[i]} << (8 * (i % 8));
     }
+    poly.trim();
     return poly;
 }
 
 Bytes Poly::to_bytes(size_t size) const {
     Bytes bytes(size);
-    for (size_t i = 0; i < length(); ++i) {
-        if (coefficient(i)) {
-            bytes.at(i / 8) |= static_cast<uint8_t>(1U << (i % 8));
-        }
+    for (size_t i = 0, used = (length() + 7) / 8; i < used; ++i) {
+        bytes.at(i) = static_cast<uint8_t>(words_[i / 8] >> (8 * (i % 8)));
     }
     return bytes;
+}
+
+Poly Poly::bits(size_t start, size_t count) const {
+    const auto word = [this](size_t i) { return i < words_.size() ? words_[i] : 0; };
+    Poly part;
+    for (size_t i = start / 64; 64 * part.words_.size() < count; ++i) {
+        part.words_.push_back(word(i) >> (start % 64) | word(i + 1) << 1 << (63 - start % 64));
+    }
+    if (count % 64 != 0) {
+        part.words_.back() &= (uint64_t{1} << (count % 64)) - 1;
+    }
+    part.trim();
+    return part;
 }
 
 size_t Poly::length() const {
@@ -46,10 +57,6 @@ size_t Poly::weight() const {
     return count;
 }
 
-bool Poly::coefficient(size_t exponent) const {
-    return exponent / 64 < words_.size() && ((words_[exponent / 64] >> (exponent % 64)) & 1) != 0;
-}
-
 void Poly::add_term(size_t exponent) {
     words_.resize(std::max(words_.size(), exponent / 64 + 1));
     words_[exponent / 64] ^= uint64_t{1} << (exponent % 64);
@@ -61,10 +68,13 @@ void Poly::add_shifted(const Poly &other, size_t shift) {
     const size_t words = shift / 64;
     const size_t bits = shift % 64;
     words_.resize(std::max(words_.size(), count + words + 1));
+    const uint64_t *from = other.words_.data();
+    uint64_t *to = &words_[words];
     for (size_t i = 0; i < count; ++i) {
-        const uint64_t word = other.words_[i];
-        words_[words + i] ^= word << bits;
-        words_[words + i + 1] ^= bits == 0 ? 0 : word >> (64 - bits);
+        to[i] ^= from[i] << bits;
+    }
+    for (size_t i = 0; bits != 0 && i < count; ++i) {
+        to[i + 1] ^= from[i] >> (64 - bits);
     }
     trim();
 }
@@ -80,12 +90,17 @@ Poly operator+(Poly a, const Poly &b) {
     return a;
 }
 
+// Takes together the terms of `a` that need the same shift within a word.
 Poly operator*(const Poly &a, const Poly &b) {
     Poly product;
-    for (size_t i = 0; i < a.length(); ++i) {
-        if (a.coefficient(i)) {
-            product.add_shifted(b, i);
+    for (size_t bit = 0, length = a.length(); bit < 64; ++bit) {
+        Poly part;
+        for (size_t i = bit; i < length; i += 64) {
+            if (a.coefficient(i)) {
+                part.add_shifted(b, i - bit);
+            }
         }
+        product.add_shifted(part, bit);
     }
     return product;
 }

@@ -25,7 +25,12 @@ class Poly {
     // One more than the degree; 0 for the zero polynomial.
     size_t length() const;
     size_t weight() const;
-    bool coefficient(size_t exponent) const;
+    bool coefficient(size_t exponent) const {
+        return exponent / 64 < words_.size() && (words_[exponent / 64] >> (exponent % 64) & 1) != 0;
+    }
+
+    // So many coefficients from that of x^start on, moved down to x^0.
+    Poly bits(size_t start, size_t count) const;
 
     void add_term(size_t exponent);
 

@@ -16,34 +16,23 @@ uint64_t power_of_two_modulo(uint32_t exponent, uint64_t modulus) {
 }  // namespace
 
 Poly Ring::from_bytes(const Bytes &bytes) const {
-    Poly a = Poly::from_bytes(bytes);
-    while (a.length() > r_) {
-        a.add_term(a.length() - 1);
-    }
-    return a;
+    return Poly::from_bytes(bytes).bits(0, r_);
 }
 
 Poly Ring::mul(const Poly &a, const Poly &b) const {
     const Poly product = a * b;
-    Poly folded;
-    for (size_t i = 0; i < r_; ++i) {
-        if (product.coefficient(i) != product.coefficient(i + r_)) {
-            folded.add_term(i);
-        }
-    }
-    return folded;
+    return product.bits(0, r_) + product.bits(r_, r_);
 }
 
 // Squaring is additive in characteristic 2, so each x^i goes to x^(i 2^k).
 Poly Ring::sqr_k(const Poly &a, uint32_t k) const {
     const uint64_t factor = power_of_two_modulo(k, r_);
-    Poly power;
+    Bytes power(byte_count());
     for (size_t i = 0; i < r_; ++i) {
-        if (a.coefficient(i)) {
-            power.add_term(static_cast<size_t>(i * factor % r_));
-        }
+        const size_t exponent = i * factor % r_;
+        power[exponent / 8] ^= (a.coefficient(i) ? 1 : 0) << (exponent % 8);
     }
-    return power;
+    return Poly::from_bytes(power);
 }
 
 // Euclid's algorithm, keeping u = a * u_factor and v = a * v_factor modulo x^r + 1.

@@ -7,10 +7,19 @@
 namespace reference {
 namespace {
 
-Positions in_both(const Positions &a, const Positions &b) {
-    Positions both;
-    std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both));
-    return both;
+Bytes string_bytes(const Sampler &sampler, Stream &stream) {
+    return stream.request((sampler.length + 7) / 8);
+}
+
+// Those of the positions at which the string has a one.
+Positions ones_among(Positions positions, const Bytes &string) {
+    size_t count = 0;
+    for (const size_t i : positions) {
+        positions[count] = i;
+        count += string[i / 8] >> (i % 8) & 1U;
+    }
+    positions.resize(count);
+    return positions;
 }
 
 Positions in_either(const Positions &a, const Positions &b) {
@@ -19,9 +28,9 @@ Positions in_either(const Positions &a, const Positions &b) {
     return either;
 }
 
-Positions greedy_half(const Positions &candidates, const Positions &string, size_t missing) {
-    const Positions first = in_both(candidates, string);
-    const Positions second = without(candidates, string);
+Positions greedy_half(const Positions &candidates, const Bytes &string, size_t missing) {
+    const Positions first = ones_among(candidates, string);
+    const Positions second = without(candidates, first);
     const bool second_is_better = second.size() <= missing && second.size() > first.size();
     return first.size() <= missing && !second_is_better ? first : second;
 }
@@ -41,15 +50,7 @@ Positions select_in_order(const Positions &pool, size_t missing, const Bytes &wo
 }  // namespace
 
 Positions read_string(const Sampler &sampler, Stream &stream) {
-    const Bytes bytes = stream.request((sampler.length + 7) / 8);
-    Positions ones(sampler.length);
-    size_t count = 0;
-    for (size_t i = 0; i < sampler.length; ++i) {
-        ones[count] = i;
-        count += bytes[i / 8] >> (i % 8) & 1U;
-    }
-    ones.resize(count);
-    return ones;
+    return ones_among(all_positions(sampler), string_bytes(sampler, stream));
 }
 
 Positions without(const Positions &all, const Positions &some) {
@@ -70,16 +71,16 @@ Positions repeated_and(const Sampler &sampler, size_t n, Stream &stream) {
         if (++strings > sampler.bound) {
             throw GaveUp();
         }
-        return read_string(sampler, stream);
+        return string_bytes(sampler, stream);
     };
     Positions picked;
     while (picked.size() < n) {
         const size_t missing = n - picked.size();
-        Positions candidates = without(next_string(), picked);
+        Positions candidates = without(ones_among(all_positions(sampler), next_string()), picked);
         do {
             candidates = sampler.method == "repeated-and-greedy"
                              ? greedy_half(candidates, next_string(), missing)
-                             : in_both(candidates, next_string());
+                             : ones_among(candidates, next_string());
         } while (candidates.size() > missing);
         picked = in_either(picked, candidates);
     }
@@ -117,7 +118,7 @@ Positions halve(const Sampler &sampler, const Halving &halving, Positions pool, 
     const auto undecided = [&] { return picked.size() < n && n - picked.size() < pool.size(); };
     for (size_t split = 0; split < halving.splits && (sampler.secret_seed || undecided());
          ++split) {
-        const Positions half = in_both(pool, read_string(sampler, stream));
+        const Positions half = ones_among(pool, string_bytes(sampler, stream));
         if (half.size() <= n - picked.size()) {
             picked = in_either(picked, half);
             pool = without(pool, half);

@@ -55,7 +55,7 @@ Bytes aes256_ctr(const Bytes &key, size_t size, Counter order) {
             blocks[16 * block + place] = static_cast<uint8_t>(block >> (8 * i));
         }
     }
-    return slice(aes256_blocks(key, blocks), 0, size);
+    return slice(aes256_blocks(key, std::move(blocks)), 0, size);
 }
 
 Bytes sha256_ctr(const Bytes &seed, size_t size) {

@@ -40,8 +40,8 @@ class DecoderSuite : public OnTargetByName {
     }
 
     void expect_found_and_every_pass(const std::optional<Decoding> &decoding) const {
-        if (!decoding && is_toy(parameters, t)) {
-            GTEST_SKIP() << "not run: this set is a toy, and none was found";
+        if (!decoding && (subject().any_parameters || is_toy(parameters, t))) {
+            GTEST_SKIP() << "not run: this set seems to have no such decoding";
         }
         ASSERT_TRUE(decoding) << "no such decoding was found";
         expect_every_pass({*decoding});
@@ -177,7 +177,7 @@ TEST_P(Decoder, StopsAfterItsLastPass) {
 }
 
 TEST_P(Decoder, CorrectsTErrors) {
-    if (is_toy(parameters, t)) {
+    if (!subject().any_parameters && is_toy(parameters, t)) {
         GTEST_SKIP() << "not run: this set is a toy";
     }
     Calls calls;
@@ -185,6 +185,11 @@ TEST_P(Decoder, CorrectsTErrors) {
         const reference::Key key = {random_positions(d, r, random), random_positions(d, r, random)};
         const reference::Error error = reference::error_at(r, random_positions(t, 2 * r, random));
         Decoding wanted = {"t errors", key, {{{}, syndrome_of(r, error, key)}}};
+        if (subject().any_parameters &&
+            !(decode(parameters, wanted.syndrome(), key).back().error == error)) {
+            warn("With these parameters, the decoder often fails to correct t errors");
+            GTEST_SKIP() << "not run: the reference does not correct them";
+        }
         wanted.estimates.resize(pass_count(parameters) + 1, {error, Poly()});
         calls.push_back(decoder.decode(wanted));
     }

@@ -5,7 +5,6 @@
 
 #include "call_checks.h"
 #include "cases.h"
-#include "kem/ciphertexts.h"
 #include "kem/under_test.h"
 #include "reference/symmetric.h"
 #include "samplers/streams.h"
@@ -40,17 +39,17 @@ void read_byte(const volatile uint8_t *address) {
 class PlantedCallFault : public OnTarget {
   protected:
     Call decaps(const Bytes &ciphertext) const {
-        return kem.decaps(ciphertext, keys.secret_key,
-                          kem.bike.decaps(ciphertext, keys.secret_key));
+        return kem.decaps(ciphertext, keys.secret_key, bike.decaps(ciphertext, keys.secret_key));
     }
 
     const DecoderUnderTest decoder{module()};
     const KemUnderTest kem{module(), true};
+    const Bike &bike = dynamic_cast<const Bike &>(kem.scheme);
     const size_t t = api().decoder.t;
     const Bytes seed = random_bytes(1, Bike::kRequestBytes);
     const Bytes m = random_bytes(2, Bike::kSecretBytes);
-    const reference::KeyPair keys = kem.bike.keypair(seed);
-    const Call honest = decaps(kem.bike.encaps(keys.public_key, m).ciphertext);
+    const reference::KeyPair keys = bike.keypair(seed);
+    const Call honest = decaps(bike.encaps(keys.public_key, m).ciphertext);
     const Call forged = decaps(Bytes(api().kem.ciphertext_bytes));
     Random random{1};
 };
@@ -103,10 +102,10 @@ TEST_F(PlantedCallFault, ADecoderWithAnotherGrayGap) {
 
 TEST_F(PlantedCallFault, ADecapsulationThatNeverRejects) {
     size_t near_misses = 0;
-    for (const auto &[name, ciphertext] : forged_ciphertexts(kem.bike, keys.public_key, m)) {
-        const reference::Error found = kem.bike.decode(ciphertext, keys.secret_key).back().error;
+    for (const auto &[name, ciphertext] : kem.model->forgeries(keys.public_key, m)) {
+        const reference::Error found = bike.decode(ciphertext, keys.secret_key).back().error;
         const size_t weight = found[0].weight() + found[1].weight();
-        if (kem.bike.encrypt(keys.public_key, m, found) == ciphertext && weight + 1 >= t) {
+        if (bike.encrypt(keys.public_key, m, found) == ciphertext && weight + 1 >= t) {
             ++near_misses;
             const Bytes accepted = reference::hash("SHA3-384", reference::joined(m, ciphertext));
             EXPECT_FALSE(each_matches({broken(decaps(ciphertext),
@@ -175,7 +174,7 @@ TEST_F(PlantedCallFault, AGeneratorThatIsAskedOnceMore) {
         drbg.request(0);
         return pair;
     };
-    const std::string digest = digest_of(known_answers(kem.bike.as_kem(), 1));
+    const std::string digest = digest_of(known_answers(bike.as_kem(), 1));
     EXPECT_EQ(digest_of(known_answers(kem.as_kem(), 1)), digest);
     EXPECT_NE(digest_of(known_answers(greedy, 1)), digest);
 }

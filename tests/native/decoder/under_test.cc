@@ -43,10 +43,14 @@ uint32_t number_at(const uint8_t *operand) {
 
 }  // namespace
 
+bool is_published(const bundle_api &api) {
+    return PlanWords(api.kem.plan).text("published") == "ON";
+}
+
 Decoder decoder_of(const bundle_api &api) {
     const PlanWords plan(api.decoder.plan);
     const auto *published = reference::published_bike(api.r, api.decoder.d, api.decoder.t);
-    if (published != nullptr && PlanWords(api.kem.plan).text("published") == "ON") {
+    if (published != nullptr && is_published(api)) {
         return published->bike.decoder();
     }
     return {plan.number("r"),

@@ -6,6 +6,9 @@
 #include "module.h"
 #include "reference/decoder.h"
 
+// Whether the manifest says that the KEM is a set with published records.
+bool is_published(const bundle_api &api);
+
 // One of BIKE's own sets takes nothing from the manifest but r, d and t.
 reference::Decoder decoder_of(const bundle_api &api);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <sstream>
+#include <stdexcept>
 
 #ifdef __x86_64__
 #include <cpuid.h>
@@ -70,6 +71,16 @@ std::vector<std::string> usable_targets(const bundle_api &api) {
         }
     }
     return usable;
+}
+
+void on_target(const bundle_api &api, const std::string &target,
+               const std::function<void()> &work) {
+    const std::string in_use = api.target();
+    if (api.use_target(target.c_str()) != 0) {
+        throw std::runtime_error("the target " + target + " is refused");
+    }
+    work();
+    api.use_target(in_use.c_str());
 }
 
 std::vector<std::string> words_of(const char *list) {

@@ -12,15 +12,15 @@ constexpr int kExitNotRun = 77;  // ctest's SKIP_RETURN_CODE
 
 Subject the_subject;
 
-bool read_subject(int argc, char **argv) {
+bool read_subject(const std::vector<std::string> &arguments) {
     std::vector<std::string> words;
-    for (int i = 1; i < argc; ++i) {
-        if (argv[i][0] != '-') {
-            words.emplace_back(argv[i]);
+    for (const std::string &argument : arguments) {
+        if (argument[0] != '-') {
+            words.push_back(argument);
         }
     }
     words.resize(3);
-    the_subject = {words[0], words[1], words[2]};
+    the_subject = {words[0], words[1], words[2], contains(arguments, "--any-parameters")};
     return !words[0].empty() && (words[1].empty() || contains(all_targets(), words[1]));
 }
 
@@ -37,8 +37,16 @@ const Subject &subject() {
 }
 
 int main(int argc, char **argv) try {
-    if (!read_subject(argc, argv)) {
-        std::cerr << "usage: " << argv[0] << " MODULE [TARGET [RECORD]] [--gtest_...]\n";
+    const std::vector<std::string> arguments(argv + 1, argv + argc);
+    if (contains(arguments, "--host-targets")) {
+        for (const std::string &target : all_targets()) {
+            std::cout << (host_can_run(target) ? target + '\n' : "");
+        }
+        return 0;
+    }
+    if (!read_subject(arguments)) {
+        std::cerr << "usage: " << argv[0]
+                  << " MODULE [TARGET [RECORD]] [--any-parameters] [--gtest_...]\n";
         return 2;
     }
     record("failed");  // stands if a kernel crashes

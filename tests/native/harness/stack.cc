@@ -67,8 +67,13 @@ std::vector<uint8_t> run_on_a_thread(std::function<void()> function, size_t stac
 }
 
 size_t depth_written(const std::vector<uint8_t> &stack) {
+    static const std::vector<uint8_t> untouched(4096, kUnwritten);
+    auto start = stack.begin();
+    while (stack.end() - start >= 4096 && std::equal(untouched.begin(), untouched.end(), start)) {
+        start += 4096;
+    }
     const auto written = [](uint8_t byte) { return byte != kUnwritten; };
-    return static_cast<size_t>(stack.end() - std::find_if(stack.begin(), stack.end(), written));
+    return static_cast<size_t>(stack.end() - std::find_if(start, stack.end(), written));
 }
 
 testing::AssertionResult same_stack(const std::vector<uint8_t> &a, const std::vector<uint8_t> &b) {

@@ -1,6 +1,7 @@
 // What a test program was asked to test. main.cc reads it from the command line:
 //
-//     PROGRAM MODULE [TARGET [RECORD]] [--gtest_...]
+//     PROGRAM MODULE [TARGET [RECORD]] [--any-parameters] [--gtest_...]
+//     PROGRAM --host-targets
 #ifndef FWGEN_TESTS_SUBJECT_H
 #define FWGEN_TESTS_SUBJECT_H
 
@@ -14,9 +15,16 @@ struct Subject {
     std::string module;
     std::string target;  // empty for tests that choose their own
     std::string record;  // a file that gets the outcome, for the summary at the end of ctest
+    // The scheme is a user's, so nothing follows from its names, and it may decode badly.
+    bool any_parameters = false;
 };
 
 const Subject &subject();
+
+// For `fwgen verify` to pass on: something about the parameters that is no fault of the code.
+inline void warn(const std::string &text) {
+    testing::Test::RecordProperty("warning", text);
+}
 
 // Loads the module afresh for each test, forces the target, and asserts its name.
 class OnTarget : public testing::Test {

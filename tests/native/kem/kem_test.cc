@@ -1,54 +1,18 @@
-// The KEM of one module, on one target, against the published digests and the reference.
+// What is asked of every KEM, on one target, against the published digests and the reference.
 #include <algorithm>
 
-#include "call_checks.h"
-#include "ciphertexts.h"
-#include "decoder/cases.h"
-#include "named_suite.h"
 #include "plan_words.h"
-#include "samplers/streams.h"
-#include "under_test.h"
+#include "suite.h"
 
 namespace {
 
-using reference::Bike;
+using reference::Bytes;
 using reference::with_bit_flipped;
 
-std::vector<std::string> if_there_is_a_kem(const std::vector<std::string> &forms) {
-    return kem_functions(Module(subject().module).api()).empty() ? std::vector<std::string>()
-                                                                 : forms;
+std::vector<Bytes> garbage(size_t size) {
+    return {Bytes(size), Bytes(size, 0x80), Bytes(size, 0xFF), random_bytes(1, size),
+            random_bytes(2, size)};
 }
-
-Bytes request(size_t seed) {
-    return random_bytes(seed, Bike::kRequestBytes);
-}
-
-class KemSuite : public OnTargetByName {
-  protected:
-    // The reference's inversion is slow, so the tests of a run share one key.
-    const reference::KeyPair &keys() const {
-        static const reference::KeyPair pair = bike.keypair(request(1));
-        return pair;
-    }
-
-    reference::Encapsulation sent() const { return bike.encaps(keys().public_key, m); }
-    Calls exchange() const { return kem.exchange(request(1), keys(), request(2)); }
-
-    // With the secret key, and with the prepared one.
-    void expect_secret(const NamedCiphertext &ciphertext, const Bytes &key, const Bytes &secret) {
-        const Bytes prepared = kem.prepared_on(subject().target, key);
-        EXPECT_TRUE(each_matches(
-            {described(kem.decaps(ciphertext.bytes, key, secret), ciphertext.name),
-             described(kem.decaps_prepared(ciphertext.bytes, prepared, secret), ciphertext.name)}));
-    }
-
-    const bool twins = GetParam() == "workspace";
-    const KemUnderTest kem{module(), twins};
-    const Bike &bike = kem.bike;
-    const size_t r = api().r;
-    const size_t d = api().decoder.d;
-    const Bytes m = random_bytes(3, Bike::kSecretBytes);
-};
 
 class Kem : public KemSuite {};
 
@@ -57,10 +21,11 @@ TEST_P(Kem, HeaderAndManifestAgree) {
     EXPECT_EQ(facts.public_key_bytes, keys().public_key.size());
     EXPECT_EQ(facts.secret_key_bytes, keys().secret_key.size());
     EXPECT_EQ(facts.ciphertext_bytes, sent().ciphertext.size());
-    EXPECT_EQ(facts.shared_secret_bytes, Bike::kSecretBytes);
-    EXPECT_EQ(facts.keypair_seed_bytes, Bike::kRequestBytes);
-    EXPECT_EQ(facts.encaps_seed_bytes, Bike::kSecretBytes);
+    EXPECT_EQ(facts.shared_secret_bytes, sent().shared_secret.size());
+    EXPECT_EQ(facts.keypair_seed_bytes, scheme.keypair_requests().seed_bytes);
+    EXPECT_EQ(facts.encaps_seed_bytes, scheme.encaps_requests().seed_bytes);
     EXPECT_EQ(facts.revision, PlanWords(facts.plan).text("revision"));
+    EXPECT_EQ(PlanWords(facts.plan).flag("published"), model.digests() != nullptr);
     for (const std::string &name : kem_functions(api())) {
         EXPECT_TRUE(contains(words_of(api().listed_functions), name)) << name;
     }
@@ -70,132 +35,111 @@ TEST_P(Kem, GivesTheKnownAnswers) {
     const auto records = [](const reference::Kem &of, size_t count) {
         return digest_of(known_answers(of, count));
     };
-    if (const auto *published = reference::published_bike(r, d, bike.t())) {
-        EXPECT_EQ(records(kem.as_kem(), 1), published->first_record_digest);
-        EXPECT_EQ(records(kem.as_kem(), reference::kPublishedRecords),
-                  published->all_records_digest);
-    } else if (is_toy(bike.decoder(), bike.t())) {
-        GTEST_SKIP() << "not run: this set is a toy, and its records do not decapsulate";
-    } else {
-        EXPECT_FALSE(PlanWords(api().kem.plan).flag("published"));
-        EXPECT_EQ(records(kem.as_kem(), 20), records(bike.as_kem(), 20));
+    if (const reference::Digests *digests = model.digests()) {
+        EXPECT_EQ(records(kem.as_kem(), 1), digests->first_record);
+        EXPECT_EQ(records(kem.as_kem(), reference::kPublishedRecords), digests->all_records);
+        return;
     }
+    std::string expected;
+    try {
+        expected = records(scheme.as_kem(), 20);
+    } catch (const reference::DecapsulationFailure &) {
+        ASSERT_TRUE(model.may_fail());
+        warn("With these parameters, honest ciphertexts often fail to decapsulate");
+        GTEST_SKIP() << "not run: the reference's own records do not decapsulate";
+    }
+    EXPECT_EQ(records(kem.as_kem(), 20), expected);
 }
 
 // In a small ring, these have colliding indices, blocks with no error, and failing decodes.
 TEST_P(Kem, MatchesOnManySeeds) {
-    std::vector<Bytes> seeds = {Bytes(Bike::kRequestBytes), Bytes(Bike::kRequestBytes, 0xFF)};
+    std::vector<Bytes> seeds = {Bytes(64), Bytes(64, 0xFF)};
     while (seeds.size() < std::min<size_t>(20'000 / r, 100)) {
-        seeds.push_back(request(seeds.size()));
+        seeds.push_back(random_bytes(seeds.size(), 64));
     }
-    for (const Bytes &seed : seeds) {
-        EXPECT_TRUE(each_matches(kem.exchange(seed, bike.keypair(seed), seed)));
+    for (const Bytes &bytes : seeds) {
+        const Bytes key_seed = reference::slice(bytes, 0, scheme.keypair_requests().total());
+        const Bytes coins = reference::slice(bytes, 0, scheme.encaps_requests().total());
+        EXPECT_TRUE(each_matches(kem.exchange(key_seed, scheme.keypair(key_seed), coins)));
     }
 }
 
 TEST_P(Kem, RejectsImplicitly) {
     const Bytes &key = keys().secret_key;
-    for (const NamedCiphertext &forged : forged_ciphertexts(bike, keys().public_key, m)) {
-        const Bytes secret = bike.decaps(forged.bytes, key);
-        if (!is_toy(bike.decoder(), bike.t())) {
-            ASSERT_EQ(secret, Bike::rejection_secret(forged.bytes, key)) << forged.name;
+    for (const NamedCiphertext &forged : model.forgeries(keys().public_key, seed)) {
+        const Bytes secret = scheme.decaps(forged.bytes, key);
+        if (!model.may_fail()) {
+            ASSERT_EQ(secret, scheme.rejection_secret(forged.bytes, key)) << forged.name;
         }
         expect_secret(forged, key, secret);
     }
 }
 
 TEST_P(Kem, SigmaChangesOnlyARejectedSecret) {
-    if (is_toy(bike.decoder(), bike.t())) {
-        GTEST_SKIP() << "not run: this set is a toy";
-    }
     const auto [honest, secret] = sent();
+    if (model.may_fail() && scheme.decaps(honest, keys().secret_key) != secret) {
+        GTEST_SKIP() << "not run: the reference rejects the honest ciphertext";
+    }
     const Bytes forged = with_bit_flipped(honest, 0);
-    const size_t end = 8 * keys().secret_key.size();
-    for (const size_t bit : {end - 8 * Bike::kSecretBytes, end - 1}) {
+    const auto [start, size] = model.sigma();
+    for (const size_t bit : {8 * start, 8 * (start + size) - 1}) {
         const Bytes key = with_bit_flipped(keys().secret_key, bit);
-        const Bytes rejected = Bike::rejection_secret(forged, key);
-        ASSERT_NE(rejected, Bike::rejection_secret(forged, keys().secret_key));
+        const Bytes rejected = scheme.rejection_secret(forged, key);
+        ASSERT_NE(rejected, scheme.rejection_secret(forged, keys().secret_key));
         expect_secret({"an honest ciphertext", honest}, key, secret);
         expect_secret({"a forged ciphertext", forged}, key, rejected);
     }
 }
 
-TEST_P(Kem, SpareBitsOfACiphertextTakePart) {
-    const Bytes &key = keys().secret_key;
-    size_t accepted = 0;
-    for (const NamedCiphertext &altered : with_spare_bits(bike.ring(), sent().ciphertext)) {
-        const Bytes secret = bike.decaps(altered.bytes, key);
-        accepted += secret == Bike::rejection_secret(altered.bytes, key) ? 0 : 1;
-        expect_secret(altered, key, secret);
+TEST_P(Kem, SpareBitsOfAPublicKeyTakePart) {
+    const auto expect_match = [this](const Bytes &key, const std::string &name) {
+        // Some terms of such a product are lost.
+        size_t high = 0;
+        while (!model.reaches_the_top(key, encaps_seed(high))) {
+            ++high;
+        }
+        EXPECT_TRUE(each_matches(kem.encaps_seeded(key, seed))) << name;
+        EXPECT_TRUE(each_matches(kem.encaps_seeded(key, encaps_seed(high)))) << name;
+    };
+    const Bytes &key = keys().public_key;
+    expect_match(Bytes(key.size()), "zeros");
+    expect_match(Bytes(key.size(), 0xFF), "ones");
+    for (size_t bit = 8 * (key.size() - 1) + r % 8; bit < 8 * key.size(); ++bit) {
+        expect_match(with_bit_flipped(key, bit), "spare bit " + std::to_string(bit));
     }
-    EXPECT_TRUE(accepted > 0 || is_toy(bike.decoder(), bike.t()));
 }
 
-TEST_P(Kem, SpareBitsOfAPublicKeyTakePart) {
-    // With an error at the top of the second block, some terms of the product are lost.
-    Bytes high;
-    for (size_t seed = 0; high.empty() || bike.error_of(high)[1].length() < r; ++seed) {
-        high = random_bytes(seed, Bike::kSecretBytes);
-    }
-    const Bytes &key = keys().public_key;
-    Calls calls = {described(kem.encaps_seeded(Bytes(key.size()), m), "zeros"),
-                   described(kem.encaps_seeded(Bytes(key.size(), 0xFF), high), "ones")};
-    for (size_t bit = r; bit < 8 * key.size(); ++bit) {
-        for (const Bytes &message : {m, high}) {
-            calls.push_back(described(kem.encaps_seeded(with_bit_flipped(key, bit), message),
-                                      "spare bit " + std::to_string(bit)));
+TEST_P(Kem, PreparesTheSameKeysAsEveryTarget) {
+    for (const std::string &target : usable_targets(api())) {
+        for (const auto &[half, key] : {std::pair(Half::kPublic, keys().public_key),
+                                        std::pair(Half::kSecret, keys().secret_key)}) {
+            if (half == Half::kPublic && api().kem.prepared_public_key.size == 0) {  // PENDING
+                continue;                                                            // PENDING
+            }                                                                        // PENDING
+            EXPECT_EQ(kem.prepared_on(subject().target, half, key),
+                      kem.prepared_on(target, half, key))
+                << target;
         }
     }
-    EXPECT_TRUE(each_matches(calls));
-}
-
-TEST_P(Kem, DecapsulatesWithClusteredKeys) {
-    Random random(1);
-    for (const auto &[name, indices] : clustered_lists(r, d)) {
-        const reference::KeyPair pair =
-            bike.keys_from({random_positions(d, r, random), indices}, m);
-        const Bytes ciphertext = bike.encaps(pair.public_key, m).ciphertext;
-        expect_secret({name, ciphertext}, pair.secret_key,
-                      bike.decaps(ciphertext, pair.secret_key));
-        EXPECT_TRUE(each_matches({described(kem.prepare_secret_key(pair.secret_key), name)}));
-    }
-}
-
-TEST_P(Kem, TakesAKeyPreparedOnAnyTarget) {
-    const Bytes ciphertext = sent().ciphertext;
-    const Bytes secret = bike.decaps(ciphertext, keys().secret_key);
-    Calls calls;
-    for (const std::string &target : usable_targets(api())) {
-        const Bytes prepared = kem.prepared_on(target, keys().secret_key);
-        calls.push_back(described(kem.decaps_prepared(ciphertext, prepared, secret), target));
-    }
-    EXPECT_TRUE(each_matches(calls));
 }
 
 TEST_P(Kem, StaysWithinItsBuffersForMalformedKeys) {
-    const Bytes ciphertext = sent().ciphertext;
-    const auto garbage = [](size_t size) {
-        return std::vector<Bytes>{Bytes(size), Bytes(size, 0x80), Bytes(size, 0xFF),
-                                  random_bytes(1, size), random_bytes(2, size)};
-    };
-    std::vector<Bytes> secret_keys = garbage(api().kem.secret_key_bytes);
-    for (const NamedIndices &list : malformed_lists(r, 2 * d)) {
-        const Bytes indices = index_list(list.indices).before;
-        std::copy(indices.begin(), indices.end(),
-                  secret_keys.emplace_back(keys().secret_key).begin());
+    const auto [ciphertext, secret] = sent();
+    for (const Bytes &key : garbage(api().kem.secret_key_bytes)) {
+        EXPECT_TRUE(stays_within_its_buffers(kem.decaps(ciphertext, key, secret)));
+        EXPECT_TRUE(stays_within_its_buffers(kem.prepare(Half::kSecret, key)));
     }
-    std::vector<Bytes> prepared_keys = garbage(api().kem.prepared_key_size);
-    for (const Bytes &key : secret_keys) {
-        EXPECT_TRUE(stays_within_its_buffers(kem.decaps(ciphertext, key, m)));
-        EXPECT_TRUE(stays_within_its_buffers(kem.prepare_secret_key(key)));
+    for (const Bytes &key : garbage(api().kem.prepared_secret_key.size)) {
+        EXPECT_TRUE(stays_within_its_buffers(kem.decaps_prepared(ciphertext, key, secret)));
     }
-    prepared_keys.push_back(kem.prepared_on(subject().target, secret_keys.back()));
-    for (const Bytes &key : prepared_keys) {
-        EXPECT_TRUE(stays_within_its_buffers(kem.decaps_prepared(ciphertext, key, m)));
+    Call encaps = kem.encaps_seeded(keys().public_key, seed).back();
+    for (const Bytes &key : garbage(encaps.operands[2].before.size())) {
+        encaps.operands[2].before = key;
+        EXPECT_TRUE(stays_within_its_buffers(encaps));
     }
 }
 
-SUITE_OVER_NAMES(Kem, if_there_is_a_kem({"plain"}));
+SUITE_OVER_NAMES(Kem, kem_forms({"plain"}));
 
 class EachKemForm : public KemSuite {};
 
@@ -205,16 +149,21 @@ TEST_P(EachKemForm, MatchesAtAnyAddress) {
 
 TEST_P(EachKemForm, RejectsImplicitly) {
     const Bytes forged = with_bit_flipped(sent().ciphertext, 1);
-    expect_secret({"bit 1", forged}, keys().secret_key, bike.decaps(forged, keys().secret_key));
+    expect_secret({"bit 1", forged}, keys().secret_key, scheme.decaps(forged, keys().secret_key));
 }
 
 TEST_P(EachKemForm, GivesZerosWithoutRandomness) {
+    const size_t last = scheme.encaps_requests().sizes.size() - 1;
     Calls calls;
-    for (const Randomness &broken :
-         {Randomness{request(1), 1}, Randomness{request(1), -7}, Randomness{request(1), 0, true}}) {
+    for (Randomness broken : {Randomness{{}, 1}, {{}, -7, last}, {{}, 0, 0, true}}) {
         const int error = broken.missing ? api().error_argument : api().error_rng;
+        broken.bytes = for_encaps(1);
+        for (const Call &call : kem.encaps(keys().public_key, broken)) {
+            calls.push_back(failing_with(error, call));
+        }
+        broken.bytes = for_keys(1);
+        broken.good_requests = 0;
         calls.push_back(failing_with(error, kem.keypair(broken, keys())));
-        calls.push_back(failing_with(error, kem.encaps(keys().public_key, broken)));
     }
     EXPECT_TRUE(each_matches_anywhere(calls));
 }
@@ -238,8 +187,7 @@ TEST_P(EachKemForm, UsesNoMoreStackThanStated) {
 }
 
 TEST_P(EachKemForm, RunsOnASmallThread) {
-    const size_t level_3 = reference::published_bikes().at(1).bike.ring().r();
-    if (api().emulated || (!twins && r > level_3)) {
+    if (api().emulated || (!twins && !model.fits_a_small_thread())) {
         GTEST_SKIP() << "not run: nothing is promised";
     }
     for (const Call &call : exchange()) {
@@ -252,23 +200,23 @@ TEST_P(EachKemForm, LeavesNoSecretOnTheStack) {
         GTEST_SKIP() << "not run: in C, the compiler decides what is spilled, and where";
     }
     const Calls first = exchange();
-    const Calls second = kem.exchange(request(4), bike.keypair(request(4)), request(5));
+    const Calls second = kem.exchange(for_keys(4), scheme.keypair(for_keys(4)), for_encaps(5));
     for (size_t i = 0; i < first.size(); ++i) {
-        EXPECT_TRUE(leave_the_same_stack({first[i], second[i]}));
+        if (first[i].function.rfind("prepare_public_key", 0) != 0) {  // it has no secret
+            EXPECT_TRUE(leave_the_same_stack({first[i], second[i]}));
+        }
     }
 
     // Nor whether a ciphertext was rejected, nor what a failing generator wrote.
     const Bytes &key = keys().secret_key;
-    Calls decapsulations;
-    for (const Bytes &ciphertext : {sent().ciphertext, with_bit_flipped(sent().ciphertext, 0)}) {
-        decapsulations.push_back(kem.decaps(ciphertext, key, bike.decaps(ciphertext, key)));
-    }
-    EXPECT_TRUE(leave_the_same_stack(decapsulations));
+    const Bytes forged = with_bit_flipped(sent().ciphertext, 0);
+    EXPECT_TRUE(leave_the_same_stack({kem.decaps(sent().ciphertext, key, kem.received(sent(), key)),
+                                      kem.decaps(forged, key, scheme.decaps(forged, key))}));
     EXPECT_TRUE(leave_the_same_stack(
-        {failing_with(api().error_rng, kem.keypair({request(1), 1}, keys())),
-         failing_with(api().error_rng, kem.keypair({request(2), 1}, keys()))}));
+        {failing_with(api().error_rng, kem.keypair({for_keys(1), 1}, keys())),
+         failing_with(api().error_rng, kem.keypair({for_keys(2), 1}, keys()))}));
 }
 
-SUITE_OVER_NAMES(EachKemForm, if_there_is_a_kem({"plain", "workspace"}));
+SUITE_OVER_NAMES(EachKemForm, kem_forms({"plain", "workspace"}));
 
 }  // namespace

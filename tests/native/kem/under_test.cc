@@ -3,10 +3,10 @@
 #include <array>
 #include <cstring>
 
-#include "decoder/under_test.h"
+#include "host.h"
+#include "plan_words.h"
 #include "signatures.h"
 
-using reference::Bike;
 using reference::Bytes;
 using reference::Drbg;
 
@@ -14,24 +14,23 @@ namespace {
 
 // A generator's state is an operand, so that its requests are checked as any output is.
 struct Recording {
-    std::array<uint8_t, Bike::kRequestBytes> bytes;
+    std::array<uint8_t, 64> bytes;
+    size_t good_requests;
+    int64_t result;
     size_t requests;
     size_t requested_bytes;
-    int64_t result;
+    size_t last_size;
 };
 
-// It has next to no frame, and writes even when it fails, as a real generator may.
-int replay(void *state, uint8_t *out, size_t size) {
-    auto *recording = static_cast<Recording *>(state);
-    std::memcpy(out, recording->bytes.data(), std::min(size, recording->bytes.size()));
-    ++recording->requests;
-    recording->requested_bytes += size;
-    return static_cast<int>(recording->result);
-}
-
-Bytes recording_of(const Randomness &randomness, size_t requests) {
-    Recording recording = {{}, requests, requests * Bike::kRequestBytes, randomness.result};
-    std::copy_n(randomness.bytes.begin(), recording.bytes.size(), recording.bytes.begin());
+Bytes recording_of(const Randomness &randomness, const std::vector<size_t> &requests) {
+    Recording recording = {{}, randomness.good_requests, randomness.result, 0, 0, 0};
+    std::copy(randomness.bytes.begin(), randomness.bytes.end(), recording.bytes.begin());
+    for (const size_t size : requests) {
+        Bytes ignored(size);
+        if (replay_request(&recording, ignored.data(), size) != 0) {
+            break;
+        }
+    }
     const auto *bytes = reinterpret_cast<const uint8_t *>(&recording);
     return {bytes, bytes + sizeof recording};
 }
@@ -45,6 +44,10 @@ void check(int result) {
     if (result != 0) {
         throw std::runtime_error("the result is " + std::to_string(result));
     }
+}
+
+std::string preparer_of(Half half) {
+    return half == Half::kPublic ? "prepare_public_key" : "prepare_secret_key";
 }
 
 // Every argument of these functions is a pointer.
@@ -68,25 +71,49 @@ std::function<int64_t(const Addresses &)> with_pointers(const Module &module,
 
 }  // namespace
 
+// It has next to no frame, and writes even when it fails, as a real generator may.
+int replay_request(void *state, uint8_t *out, size_t size) {
+    auto *recording = static_cast<Recording *>(state);
+    const size_t start = std::min(recording->requested_bytes, recording->bytes.size());
+    std::memcpy(out, recording->bytes.data() + start,
+                std::min(size, recording->bytes.size() - start));
+    recording->requested_bytes += size;
+    recording->last_size = size;
+    return recording->requests++ < recording->good_requests ? 0
+                                                            : static_cast<int>(recording->result);
+}
+
+std::string kem_name(const bundle_api &api) {
+    return PlanWords(api.kem.plan).text("name");
+}
+
 std::vector<std::string> kem_functions(const bundle_api &api) {
     if (api.kem.revision == nullptr) {
         return {};
     }
     std::vector<std::string> names;
-    for (const std::string name : {"keypair", "keypair_seeded", "encaps", "encaps_seeded", "decaps",
-                                   "prepare_secret_key", "decaps_prepared"}) {
+    for (const std::string name :
+         {"keypair", "keypair_seeded", "encaps", "encaps_seeded", "decaps", "prepare_secret_key",
+          "decaps_prepared", "prepare_public_key", "encaps_prepared", "encaps_prepared_seeded"}) {
+        if (name == "prepare_public_key" && api.kem.prepared_public_key.size == 0) {  // PENDING
+            break;                                                                    // PENDING
+        }                                                                             // PENDING
         names.insert(names.end(), {name, name + "_ws"});
     }
     return names;
 }
 
 KemUnderTest::KemUnderTest(const Module &module, bool twins)
-    : api(module.api()), bike(decoder_of(api), api.decoder.t), module_(module), twins_(twins) {}
+    : api(module.api()),
+      model(kem_name(api) == "hqc" ? hqc_model(api) : bike_model(api)),
+      scheme(model->scheme()),
+      module_(module),
+      twins_(twins) {}
 
 Call KemUnderTest::keypair(const Randomness &randomness, const reference::KeyPair &keys) const {
     return drawing_call("keypair",
                         {Operand::written(keys.public_key), Operand::written(keys.secret_key)},
-                        randomness);
+                        randomness, scheme.keypair_requests());
 }
 
 Call KemUnderTest::keypair_seeded(const Bytes &seed, const reference::KeyPair &keys) const {
@@ -94,16 +121,23 @@ Call KemUnderTest::keypair_seeded(const Bytes &seed, const reference::KeyPair &k
                                       Operand::written(keys.secret_key), Operand::read(seed)});
 }
 
-Call KemUnderTest::encaps(const Bytes &public_key, const Randomness &randomness) const {
-    const Bytes m = reference::slice(randomness.bytes, 0, Bike::kSecretBytes);
-    const std::vector<Operand> seeded = encaps_seeded(public_key, m).operands;
-    return drawing_call("encaps", {seeded[0], seeded[1], seeded[2]}, randomness);
+Calls KemUnderTest::encaps(const Bytes &public_key, const Randomness &randomness) const {
+    const reference::Requests requests = scheme.encaps_requests();
+    const Bytes seed = reference::slice(randomness.bytes, 0, requests.seed_bytes);
+    Calls calls;
+    for (const auto &[name, operands] : encapsulations(public_key, seed)) {
+        calls.push_back(drawing_call(name, operands, randomness, requests));
+    }
+    return calls;
 }
 
-Call KemUnderTest::encaps_seeded(const Bytes &public_key, const Bytes &m) const {
-    const auto [ciphertext, secret] = bike.encaps(public_key, m);
-    return call_of("encaps_seeded", {Operand::written(ciphertext), Operand::written(secret),
-                                     Operand::read(public_key), Operand::read(m)});
+Calls KemUnderTest::encaps_seeded(const Bytes &public_key, const Bytes &seed) const {
+    Calls calls;
+    for (auto [name, operands] : encapsulations(public_key, seed)) {
+        operands.push_back(Operand::read(seed));
+        calls.push_back(call_of(name + "_seeded", operands));
+    }
+    return calls;
 }
 
 Call KemUnderTest::decaps(const Bytes &ciphertext, const Bytes &secret_key,
@@ -114,43 +148,60 @@ Call KemUnderTest::decaps(const Bytes &ciphertext, const Bytes &secret_key,
 
 Call KemUnderTest::decaps_prepared(const Bytes &ciphertext, const Bytes &prepared,
                                    const Bytes &secret) const {
-    return call_of("decaps_prepared", {Operand::written(secret), Operand::read(ciphertext),
-                                       Operand::read(prepared, api.kem.prepared_key_alignment)});
+    return call_of("decaps_prepared",
+                   {Operand::written(secret), Operand::read(ciphertext),
+                    Operand::read(prepared, api.kem.prepared_secret_key.alignment)});
 }
 
-Call KemUnderTest::prepare_secret_key(const Bytes &secret_key) const {
-    return call_of("prepare_secret_key", {Operand::written(prepared_on("portable", secret_key),
-                                                           api.kem.prepared_key_alignment),
-                                          Operand::read(secret_key)});
+Call KemUnderTest::prepare(Half half, const Bytes &key) const {
+    const Bytes prepared = prepared_on("portable", half, key);
+    return call_of(preparer_of(half),
+                   {Operand::written(prepared, prepared_type(half).alignment), Operand::read(key)});
 }
 
-Bytes KemUnderTest::prepared_on(const std::string &target, const Bytes &secret_key) const {
-    const std::string in_use = api.target();
-    const PlacedBytes prepared(api.kem.prepared_key_size, {});
-    check(api.use_target(target.c_str()));
-    check(module_.function<signature::PrepareSecretKey>("prepare_secret_key")(prepared.data(),
-                                                                              secret_key.data()));
-    check(api.use_target(in_use.c_str()));
+Bytes KemUnderTest::prepared_on(const std::string &target, Half half, const Bytes &key) const {
+    auto *function = module_.function<signature::PrepareKey>(preparer_of(half));
+    const PlacedBytes prepared(prepared_type(half).size, {});
+    on_target(api, target, [&] { check(function(prepared.data(), key.data())); });
     return prepared.bytes();
 }
 
-Calls KemUnderTest::exchange(const Bytes &key_seed, const reference::KeyPair &keys,
-                             const Bytes &message_seed) const {
-    const Bytes m = reference::slice(message_seed, 0, Bike::kSecretBytes);
-    const Bytes ciphertext = bike.encaps(keys.public_key, m).ciphertext;
-    const Bytes secret = bike.decaps(ciphertext, keys.secret_key);
-    return {keypair({key_seed}, keys),
-            keypair_seeded(key_seed, keys),
-            encaps(keys.public_key, {message_seed}),
-            encaps_seeded(keys.public_key, m),
-            decaps(ciphertext, keys.secret_key, secret),
-            decaps_prepared(ciphertext, prepared_on("portable", keys.secret_key), secret),
-            prepare_secret_key(keys.secret_key)};
+Bytes KemUnderTest::received(const reference::Encapsulation &sent, const Bytes &secret_key) const {
+    const Bytes secret = scheme.decaps(sent.ciphertext, secret_key);
+    Bytes lucky;
+    if (secret != sent.shared_secret && model->depends_on_luck(sent.ciphertext, secret_key)) {
+        on_target(api, "portable", [&] { lucky = as_kem().decaps(sent.ciphertext, secret_key); });
+    }
+    return lucky == sent.shared_secret ? lucky : secret;
+}
+
+Calls KemUnderTest::exchange(const Bytes &for_keys, const reference::KeyPair &keys,
+                             const Bytes &for_encaps) const {
+    const auto &[public_key, secret_key] = keys;
+    const Bytes seed = reference::slice(for_encaps, 0, scheme.encaps_requests().seed_bytes);
+    const reference::Encapsulation sent = scheme.encaps(public_key, seed);
+    const Bytes secret = received(sent, secret_key);
+    Calls calls = {
+        keypair({for_keys}, keys),
+        keypair_seeded(for_keys, keys),
+        decaps(sent.ciphertext, secret_key, secret),
+        decaps_prepared(sent.ciphertext, prepared_on("portable", Half::kSecret, secret_key),
+                        secret),
+        prepare(Half::kSecret, secret_key),
+    };
+    if (api.kem.prepared_public_key.size != 0) {  // PENDING
+        calls.push_back(prepare(Half::kPublic, public_key));
+    }  // PENDING
+    for (const Calls &more : {encaps(public_key, {for_encaps}), encaps_seeded(public_key, seed)}) {
+        calls.insert(calls.end(), more.begin(), more.end());
+    }
+    return calls;
 }
 
 reference::Kem KemUnderTest::as_kem() const {
     const kem_facts &sizes = api.kem;
     reference::Kem kem;
+    kem.generator = scheme.generator();
     kem.keypair = [&, function = module_.function<signature::Keypair>("keypair")](Drbg &drbg) {
         reference::KeyPair keys = {Bytes(sizes.public_key_bytes), Bytes(sizes.secret_key_bytes)};
         const Rng rng = {fill_from_drbg, &drbg};
@@ -174,6 +225,24 @@ reference::Kem KemUnderTest::as_kem() const {
     return kem;
 }
 
+const prepared_key_facts &KemUnderTest::prepared_type(Half half) const {
+    return half == Half::kPublic ? api.kem.prepared_public_key : api.kem.prepared_secret_key;
+}
+
+std::vector<std::pair<std::string, std::vector<Operand>>> KemUnderTest::encapsulations(
+    const Bytes &public_key, const Bytes &seed) const {
+    const reference::Encapsulation sent = scheme.encaps(public_key, seed);
+    const Operand ciphertext = Operand::written(sent.ciphertext);
+    const Operand secret = Operand::written(sent.shared_secret);
+    if (api.kem.prepared_public_key.size == 0) {                               // PENDING
+        return {{"encaps", {ciphertext, secret, Operand::read(public_key)}}};  // PENDING
+    }                                                                          // PENDING
+    const Operand prepared = Operand::read(prepared_on("portable", Half::kPublic, public_key),
+                                           api.kem.prepared_public_key.alignment);
+    return {{"encaps", {ciphertext, secret, Operand::read(public_key)}},
+            {"encaps_prepared", {ciphertext, secret, prepared}}};
+}
+
 Call KemUnderTest::call_of(const std::string &name, std::vector<Operand> operands) const {
     if (twins_) {
         operands.push_back(Operand::workspace(api.kem.workspace_bytes));
@@ -183,18 +252,20 @@ Call KemUnderTest::call_of(const std::string &name, std::vector<Operand> operand
 }
 
 Call KemUnderTest::drawing_call(const std::string &name, std::vector<Operand> operands,
-                                const Randomness &randomness) const {
+                                const Randomness &randomness,
+                                const reference::Requests &requests) const {
     const size_t place = operands.size();
     const bool missing = randomness.missing;
-    operands.push_back(Operand::updated(recording_of(randomness, 0),
-                                        recording_of(randomness, missing ? 0 : 1),
-                                        alignof(Recording)));
+    operands.push_back(
+        Operand::updated(recording_of(randomness, {}),
+                         recording_of(randomness, missing ? std::vector<size_t>() : requests.sizes),
+                         alignof(Recording)));
     Call call = call_of(name, operands);
     // Static, so that the stack sees no allocation, and the same addresses in every call.
     call.invoke = [place, missing, inner = call.invoke](const Addresses &a) {
         static Addresses arguments;
         static Rng rng;
-        rng = {replay, a[place]};
+        rng = {replay_request, a[place]};
         arguments = a;
         arguments[place] = missing ? nullptr : reinterpret_cast<uint8_t *>(&rng);
         return inner(arguments);

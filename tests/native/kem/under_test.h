@@ -3,18 +3,27 @@
 #define FWGEN_TESTS_KEM_UNDER_TEST_H
 
 #include "call.h"
+#include "model.h"
 #include "module.h"
-#include "reference/bike.h"
+
+// "bike" or "hqc", or empty if there is no KEM.
+std::string kem_name(const bundle_api &api);
 
 // The names of the functions that kem_test.cc calls.
 std::vector<std::string> kem_functions(const bundle_api &api);
 
-// A generator that gives these 64 bytes, and returns `result`.
+// A generator that gives these bytes, and returns `result` after so many good requests.
 struct Randomness {
     reference::Bytes bytes;
     int result = 0;
+    size_t good_requests = 0;
     bool missing = false;  // the function gets NULL in its place
 };
+
+// Its `fill`, for the state that a call holds as an operand.
+int replay_request(void *state, uint8_t *out, size_t size);
+
+enum class Half { kPublic, kSecret };
 
 class KemUnderTest {
   public:
@@ -23,32 +32,42 @@ class KemUnderTest {
     // `twins`: the functions that end in _ws.
     KemUnderTest(const Module &module, bool twins);
 
-    // The generator must get exactly one request, for 64 bytes.
+    // The generator must get exactly the scheme's requests, and none after one that fails.
     Call keypair(const Randomness &randomness, const reference::KeyPair &keys) const;
     Call keypair_seeded(const Bytes &seed, const reference::KeyPair &keys) const;
-    Call encaps(const Bytes &public_key, const Randomness &randomness) const;
-    Call encaps_seeded(const Bytes &public_key, const Bytes &m) const;
+    // Each of these two gives a call with the key, and one with the prepared key.
+    Calls encaps(const Bytes &public_key, const Randomness &randomness) const;
+    Calls encaps_seeded(const Bytes &public_key, const Bytes &seed) const;
     Call decaps(const Bytes &ciphertext, const Bytes &secret_key, const Bytes &secret) const;
     Call decaps_prepared(const Bytes &ciphertext, const Bytes &prepared, const Bytes &secret) const;
 
     // The reference has no prepared keys: the answer is that of the portable target.
-    Call prepare_secret_key(const Bytes &secret_key) const;
-    Bytes prepared_on(const std::string &target, const Bytes &secret_key) const;
+    Call prepare(Half half, const Bytes &key) const;
+    Bytes prepared_on(const std::string &target, Half half, const Bytes &key) const;
 
-    // All seven functions in the order above, on one key and one ciphertext.
-    Calls exchange(const Bytes &key_seed, const reference::KeyPair &keys,
-                   const Bytes &message_seed) const;
+    // What an honest ciphertext must give. Where that is a matter of luck, the portable target
+    // chooses between accepting it and rejecting it.
+    Bytes received(const reference::Encapsulation &sent, const Bytes &secret_key) const;
+
+    // Every function, on one key and one ciphertext.
+    Calls exchange(const Bytes &for_keys, const reference::KeyPair &keys,
+                   const Bytes &for_encaps) const;
 
     // The plain functions. Throws if one fails.
     reference::Kem as_kem() const;
 
     const bundle_api &api;
-    const reference::Bike bike;
+    const std::unique_ptr<const KemModel> model;
+    const reference::SeededKem &scheme;
 
   private:
+    const prepared_key_facts &prepared_type(Half half) const;
+    // The operands of an encapsulation before its randomness, by its function's name.
+    std::vector<std::pair<std::string, std::vector<Operand>>> encapsulations(
+        const Bytes &public_key, const Bytes &seed) const;
     Call call_of(const std::string &name, std::vector<Operand> operands) const;
     Call drawing_call(const std::string &name, std::vector<Operand> operands,
-                      const Randomness &randomness) const;
+                      const Randomness &randomness, const reference::Requests &requests) const;
 
     const Module &module_;
     bool twins_;

@@ -28,7 +28,7 @@ std::vector<std::string> masked_names() {
     return masked_functions(Module(subject().module).api());
 }
 
-bool is_small(const SamplerUnderTest &sampler) {
+bool has_few_vectors(const SamplerUnderTest &sampler) {
     const Sampler &s = sampler.parameters;
     return s.length <= 16 && count_vectors(s) > 1 && count_vectors(s) <= 40;
 }
@@ -50,7 +50,7 @@ using EachFixedTimeTwin = OneTwin;
 
 SUITE_OVER_NAMES(EachTwin, twins_that([](const auto &) { return true; }));
 SUITE_OVER_NAMES(EachSeededTwin, twins_that([](const auto &s) { return !!s.sample_seeded; }));
-SUITE_OVER_NAMES(EachSmallTwin, twins_that(is_small));
+SUITE_OVER_NAMES(EachSmallTwin, twins_that(has_few_vectors));
 SUITE_OVER_NAMES(EachFixedTimeTwin,
                  twins_that([](const auto &s) { return s.parameters.secret_seed; }));
 

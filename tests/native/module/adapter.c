@@ -4,6 +4,9 @@
 #include "bundle_api.h"
 #include "bundle_facts.h"
 
+#define LAYOUT_OF(type) \
+    { sizeof(BUNDLE_SYMBOL(type)), alignof(BUNDLE_SYMBOL(type)) }
+
 /* For -DFW_CPU_PROBE. */
 uint32_t probe_everything(void);
 uint32_t probe_nothing(void);
@@ -74,6 +77,7 @@ const struct bundle_api bundle_under_test = {
     .listed_functions = BUNDLE_FUNCTIONS,
     .listed_stack_bytes = BUNDLE_STACK_BYTES,
     .listed_r = BUNDLE_R,
+    .parameters = BUNDLE_PARAMETERS,
 
     .left_out_targets = left_out_targets,
 #ifndef FW_NO_ASM
@@ -114,8 +118,13 @@ const struct bundle_api bundle_under_test = {
     .kem.keypair_seed_bytes = BUNDLE_MACRO(KEYPAIR_SEED_BYTES),
     .kem.encaps_seed_bytes = BUNDLE_MACRO(ENCAPS_SEED_BYTES),
     .kem.workspace_bytes = BUNDLE_MACRO(WORKSPACE_BYTES),
-    .kem.prepared_key_size = sizeof(BUNDLE_SYMBOL(prepared_secret_key)),
-    .kem.prepared_key_alignment = alignof(BUNDLE_SYMBOL(prepared_secret_key)),
+#ifdef BUNDLE_HAS_PREPARED_PUBLIC_KEY /* PENDING */
+    .kem.prepared_public_key = LAYOUT_OF(prepared_public_key),
+#endif /* PENDING */
+    .kem.prepared_secret_key = LAYOUT_OF(prepared_secret_key),
+#endif
+#ifdef BUNDLE_HAS_CODES
+    .codes = {BUNDLE_MACRO(RS_LENGTH), BUNDLE_MACRO(RS_DIMENSION), BUNDLE_MACRO(RM_COPIES)},
 #endif
     .masking.listed_order = BUNDLE_MASKING_ORDER,
     .masking.mask_words = BUNDLE_MASK_WORDS,

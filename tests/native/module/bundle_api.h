@@ -34,6 +34,11 @@ struct decoder_facts {
     size_t fake_indices;
 };
 
+struct prepared_key_facts {
+    size_t size;
+    size_t alignment;
+};
+
 struct kem_facts {
     /* From the manifest. */
     const char *plan;
@@ -47,8 +52,15 @@ struct kem_facts {
     size_t keypair_seed_bytes;
     size_t encaps_seed_bytes;
     size_t workspace_bytes;
-    size_t prepared_key_size;
-    size_t prepared_key_alignment;
+    struct prepared_key_facts prepared_public_key;
+    struct prepared_key_facts prepared_secret_key;
+};
+
+/* From the header. */
+struct code_facts {
+    size_t rs_length;
+    size_t rs_dimension;
+    size_t rm_copies;
 };
 
 struct masking_facts {
@@ -67,8 +79,9 @@ struct bundle_api {
     const char *prefix;
     const char *listed_targets;
     const char *listed_functions;
-    const char *listed_stack_bytes; /* of each function, if there is a decoder or masking */
+    const char *listed_stack_bytes; /* of each function, if there is a decoder, a KEM or masking */
     size_t listed_r;
+    const char *parameters; /* words such as "r=17669" and "hqc.w=66" */
 
     /* From the build switches. */
     const char *left_out_targets;
@@ -85,6 +98,7 @@ struct bundle_api {
     const struct sampler_facts *samplers; /* ends with a null name */
     struct decoder_facts decoder;
     struct kem_facts kem;
+    struct code_facts codes;
     struct masking_facts masking;
     size_t aes_state_size;
     int error_rng;

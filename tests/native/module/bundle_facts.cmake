@@ -64,8 +64,10 @@ string(JSON name GET "${manifest}" name)
 string(JSON prefix GET "${manifest}" prefix)
 manifest_parameter(r)
 manifest_parameter(t)
+manifest_object(parameters)
 manifest_object(decoder)
 manifest_object(kem)
+get_filename_component(header "${BUNDLE}/include/${prefix}.h" ABSOLUTE)
 string(TOUPPER "${prefix}" macro_prefix)
 manifest_list(targets targets)
 manifest_list(functions functions name)
@@ -73,10 +75,11 @@ string(JSON masking_order ERROR_VARIABLE unmasked GET "${manifest}" masking_orde
 if(unmasked)
     set(masking_order 0)
 endif()
-if(decoder OR masking_order)
+if(decoder OR kem OR masking_order)
     manifest_list(stack_bytes functions stack_bytes)
 endif()
 string(REPLACE " ${prefix}_" " " functions "${functions}")
+string(REGEX MATCH prepare_public_key BUNDLE_HAS_PREPARED_PUBLIC_KEY "${functions}")  # PENDING
 
 include("${CMAKE_CURRENT_LIST_DIR}/sampler_facts.cmake")
 

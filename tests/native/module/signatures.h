@@ -47,7 +47,7 @@ using DecodePasses = uint32_t(void *e, const void *syndrome, const void *h0, con
 using Keypair = int(uint8_t *pk, uint8_t *sk, const Rng *rng);
 using Encaps = int(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const Rng *rng);
 using Decaps = int(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
-using PrepareSecretKey = int(void *key, const uint8_t *sk);
+using PrepareKey = int(void *prepared, const uint8_t *key);
 
 }  // namespace signature
 

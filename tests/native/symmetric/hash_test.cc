@@ -14,9 +14,9 @@ namespace {
 
 using reference::Bytes;
 using testing::AssertionResult;
-using Call = std::function<void(uint8_t *out, const uint8_t *in)>;
+using Mapping = std::function<void(uint8_t *out, const uint8_t *in)>;
 
-AssertionResult maps(const Call &call, const Bytes &input, const Bytes &expected) {
+AssertionResult maps(const Mapping &call, const Bytes &input, const Bytes &expected) {
     for (const Placement &placement : placements()) {
         const PlacedBytes in(input, placement);
         const PlacedBytes out(expected.size(), placement);
@@ -80,7 +80,7 @@ class EachParallelHash : public OnTargetByName {
 
     AssertionResult hashes(const Bytes &message, const Bytes &digest, int result) const {
         auto *hash = module().function<signature::ParallelHash>(GetParam());
-        const Call call = [&](uint8_t *out, const uint8_t *in) {
+        const Mapping call = [&](uint8_t *out, const uint8_t *in) {
             EXPECT_EQ(hash(out, in, message.size()), result) << message.size() << " bytes";
         };
         return maps(call, message, digest);

@@ -1,0 +1,85 @@
+// What only HQC is asked, besides kem_test.cc and its codes' tests.
+#include <set>
+
+#include "suite.h"
+
+namespace {
+
+class HqcKem : public KemSuite {
+  protected:
+    using Wanted = std::function<bool(const reference::HqcKey &)>;
+
+    // In a small ring some drops are too rare to find.
+    void expect_match_for_a_key_that(const Wanted &wanted) const {
+        for (size_t n = 0; n < 4000; ++n) {
+            const Bytes key_seed = for_keys(n);
+            if (wanted(hqc.key_of(reference::Hqc::key_seed_of(key_seed)))) {
+                EXPECT_TRUE(each_matches(kem.exchange(key_seed, hqc.keypair(key_seed), seed)));
+                return;
+            }
+        }
+        ASSERT_EQ(model.digests(), nullptr) << "no such key was found";
+        GTEST_SKIP() << "not run: no such key was found";
+    }
+
+    const reference::Hqc &hqc = dynamic_cast<const reference::Hqc &>(scheme);
+};
+
+TEST_P(HqcKem, RejectsSpareBitsOfACiphertext) {
+    EXPECT_EQ(expect_spare_bits_to_match(), 0U);
+}
+
+TEST_P(HqcKem, ComparesEveryPartOfACiphertext) {
+    const Bytes &key = keys().secret_key;
+    const Bytes prepared = kem.prepared_on(subject().target, Half::kSecret, key);
+    const Bytes honest = sent().ciphertext;
+    for (size_t byte = 0; byte < honest.size(); byte += 31) {
+        const Bytes forged = reference::with_bit_flipped(honest, 8 * byte + byte % 8);
+        const Call call = kem.decaps_prepared(forged, prepared, hqc.rejection_secret(forged, key));
+        ASSERT_TRUE(each_matches({described(call, "byte " + std::to_string(byte))}));
+    }
+}
+
+TEST_P(HqcKem, MatchesWhenYDropsCandidatesForBothReasons) {
+    expect_match_for_a_key_that([](const auto &key) { return key.y.too_large && key.y.repeated; });
+}
+
+TEST_P(HqcKem, MatchesWhenXDropsCandidatesForBothReasons) {
+    expect_match_for_a_key_that([](const auto &key) { return key.x.too_large && key.x.repeated; });
+}
+
+TEST_P(HqcKem, MatchesWhenBothVectorsRepeatACandidate) {
+    expect_match_for_a_key_that([](const auto &key) { return key.y.repeated && key.x.repeated; });
+}
+
+TEST_P(HqcKem, IgnoresTheSeedAtTheEndOfASecretKey) {
+    const Bytes &key = keys().secret_key;
+    expect_secret({"an honest ciphertext", sent().ciphertext},
+                  reference::with_bit_flipped(key, 8 * key.size() - 1), kem.received(sent(), key));
+}
+
+// Honest keys leave the outer code nothing to correct. Each bit flipped in s adds noise, and a
+// ciphertext for that key is still accepted while the code can reach it.
+TEST_P(HqcKem, AcceptsWhatTheOuterCodeCorrects) {
+    const Bytes codeword = hqc.outer.encode(reference::slice(seed, 0, hqc.parameters.k));
+    Bytes key = keys().secret_key;
+    std::set<size_t> corrected;
+    for (size_t flips = 0, wrong = 0; flips < r && wrong <= hqc.outer.delta() + 1; ++flips) {
+        key = reference::with_bit_flipped(key, 8 * reference::Hqc::kSeedBytes + flips * flips % r);
+        const auto noisy = hqc.encaps(reference::slice(key, 0, hqc.public_key_bytes()), seed);
+        const Bytes errors =
+            reference::exclusive_or(codeword, hqc.noisy_symbols(noisy.ciphertext, key));
+        wrong = errors.size() - static_cast<size_t>(std::count(errors.begin(), errors.end(), 0));
+        if (corrected.insert(wrong).second) {
+            const Bytes secret = kem.received(noisy, key);
+            ASSERT_TRUE(wrong > hqc.outer.delta() || secret == noisy.shared_secret);
+            expect_secret({std::to_string(wrong) + " wrong symbols", noisy.ciphertext}, key,
+                          secret);
+        }
+    }
+    EXPECT_TRUE(corrected.size() > hqc.outer.delta() / 2 || model.may_fail());
+}
+
+SUITE_OVER_NAMES(HqcKem, kem_forms({"plain"}, "hqc"));
+
+}  // namespace

@@ -1,0 +1,57 @@
+// All that the tests which every KEM shares need to know about one of them.
+#ifndef FWGEN_TESTS_KEM_MODEL_H
+#define FWGEN_TESTS_KEM_MODEL_H
+
+#include <memory>
+
+#include "bundle_api.h"
+#include "reference/bike.h"
+#include "reference/hqc.h"
+
+struct NamedCiphertext {
+    std::string name;
+    reference::Bytes bytes;
+};
+
+class KemModel {
+  public:
+    using Bytes = reference::Bytes;
+
+    struct Field {
+        size_t start;
+        size_t size;
+    };
+
+    virtual ~KemModel() = default;
+
+    virtual const reference::SeededKem &scheme() const = 0;
+
+    // Null unless the set is one that has published records.
+    virtual const reference::Digests *digests() const = 0;
+
+    // Whether an honest ciphertext may well be rejected.
+    virtual bool may_fail() const = 0;
+
+    // Whether right implementations may differ in accepting this honest ciphertext.
+    virtual bool depends_on_luck(const Bytes &ciphertext, const Bytes &secret_key) const = 0;
+
+    // Whether the plain functions are promised to run on a thread of 128 KiB.
+    virtual bool fits_a_small_thread() const = 0;
+
+    // Where it is in a secret key.
+    virtual Field sigma() const = 0;
+
+    // Alterations of that seed's ciphertext, all of which must be rejected.
+    virtual std::vector<NamedCiphertext> forgeries(const Bytes &public_key,
+                                                   const Bytes &seed) const = 0;
+
+    // Whether, with that seed, encapsulation multiplies the key by x^(r - 1) among other terms.
+    virtual bool reaches_the_top(const Bytes &public_key, const Bytes &seed) const = 0;
+};
+
+std::unique_ptr<KemModel> bike_model(const bundle_api &api);
+std::unique_ptr<KemModel> hqc_model(const bundle_api &api);
+
+reference::HqcParameters hqc_parameters(const bundle_api &api);
+
+#endif
