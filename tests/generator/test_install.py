@@ -9,7 +9,10 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-SOURCES = ("generator", "params", "runtime", "templates", "scripts")
+SOURCES = (
+    *("generator", "params", "runtime", "templates", "scripts"),
+    *("tests/native", "tests/reference"),
+)
 SMALL = ("--scheme", "ml-dsa-44", "--r", "131", "--name", "small")
 
 

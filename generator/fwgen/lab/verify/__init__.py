@@ -1,0 +1,110 @@
+"""Generates a scheme, builds it, and tests it against the generic reference of tests/reference."""
+
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import as_completed
+from dataclasses import replace
+from pathlib import Path
+
+from fwgen.bundle.render import render_bundle
+from fwgen.errors import InputError, Problem
+from fwgen.lab.verify.coverage import build_of, not_checked, planned_runs, testable
+from fwgen.lab.verify.harness import Harness
+from fwgen.lab.verify.modules import BuildError, Modules
+from fwgen.lab.verify.processes import Processes
+from fwgen.lab.verify.report import Failure, Run, Verification
+from fwgen.lab.verify.results import failed, make_run
+from fwgen.lab.verify.toolchain import find_toolchain
+from fwgen.params.scheme import Scheme
+from fwgen.plan import make_plan
+
+__all__ = ["Failure", "Run", "Verification", "verify_scheme"]
+
+Progress = Callable[[str], None]
+
+
+def verify_scheme(scheme: Scheme, *, progress: Progress = lambda _: None) -> Verification:
+    """A wrong answer is in the result. Only bad input or a missing tool raises InputError."""
+    try:
+        with (
+            tempfile.TemporaryDirectory(prefix="fwgen-verify-") as folder,
+            Processes(Path(folder).absolute()) as processes,
+        ):
+            return _verify(scheme, processes, progress)
+    except OSError as error:
+        remedy = "Make room there, or name other folders with TMPDIR and FWGEN_CACHE."
+        raise InputError(Problem("verify", f"cannot build: {error}", remedy)) from None
+
+
+def _verify(scheme: Scheme, processes: Processes, progress: Progress) -> Verification:
+    toolchain = find_toolchain()
+    harness = Harness(toolchain, processes)
+
+    progress(f"Generating {scheme.name}")
+    plan = make_plan(scheme)
+    files = render_bundle(plan)  # as asked for, so that what `generate` refuses is refused
+    tested = testable(scheme)
+    if (scheme.api, scheme.host_sha3) != (tested.api, tested.host_sha3):
+        files = render_bundle(make_plan(tested))
+    whole = render_bundle(make_plan(replace(tested, only=()))) if scheme.only else None
+    modules = Modules(files, whole, toolchain, processes)
+
+    harness.build(progress)
+    planned = list(planned_runs(scheme, harness.host_targets(), modules.has_simde))
+    progress("Compiling it")
+    try:
+        modules.build_shared()
+    except BuildError as error:
+        made = {run: (_unbuilt(run, error), list[str]()) for run in planned if not run.reason}
+    else:
+        made = _make_runs(scheme, planned, harness, modules, processes, progress)
+
+    runs = tuple(made[run][0] if run in made else run for run in planned)
+    warnings = sorted({warning for _, found in made.values() for warning in found})
+    return Verification(
+        scheme.name,
+        all(run.outcome != "failed" for run in runs),
+        runs,
+        (*plan.warnings, *warnings),
+        tuple(not_checked(scheme)),
+    )
+
+
+def _make_runs(
+    scheme: Scheme,
+    planned: list[Run],
+    harness: Harness,
+    modules: Modules,
+    processes: Processes,
+    progress: Progress,
+) -> dict[Run, tuple[Run, list[str]]]:
+    forms: dict[str, list[Run]] = {}
+    for run in planned:
+        if not run.reason:
+            forms.setdefault(build_of(run), []).append(run)
+
+    def built(form: str) -> Path:
+        # Assembly is quick to build, and so is built even for targets that cannot run here.
+        needed = scheme.targets if form == "assembly" else [run.target for run in forms[form]]
+        return modules.build(form, set(scheme.targets) - {"portable", *needed})
+
+    # A form's tests start as soon as it is built. The slowest to build is the last planned.
+    builds = {processes.pool.submit(built, form): form for form in reversed(forms)}
+    made: dict[Run, tuple[Run, list[str]]] = {}
+    tests = {}
+    for build in as_completed(builds):
+        for run in forms[builds[build]]:
+            try:
+                arguments = run, harness.folder, build.result(), processes
+                tests[processes.pool.submit(make_run, *arguments)] = run
+            except BuildError as error:
+                made[run] = _unbuilt(run, error), []
+    for count, test in enumerate(as_completed(tests), 1):
+        run = tests[test]
+        made[run] = test.result()
+        progress(f"Tested {run.target} as {run.form} ({count} of {len(tests)})")
+    return made
+
+
+def _unbuilt(run: Run, error: BuildError) -> Run:
+    return failed(run, Failure("compiling", str(error)))

@@ -1,0 +1,61 @@
+"""Decides how each target's code can be tested on this machine, and what is left unchecked."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+
+from fwgen.lab.verify.report import Run
+from fwgen.lab.verify.toolchain import how_to_get
+from fwgen.params.scheme import CORTEX_M4, Scheme
+
+DISPATCH = "dispatch"
+_BASE_OF_EMULATION = "avx2"
+
+
+def planned_runs(
+    scheme: Scheme, native: Collection[str], has_simde: Callable[[], bool]
+) -> Iterator[Run]:
+    """Those with no `reason` are to be made."""
+    yield Run(DISPATCH, "c", "not-run")
+    yield Run("portable", "c", "not-run")
+    for target in (name for name in scheme.targets if name != "portable"):
+        lacking = None if target in native else "this CPU lacks it"
+        yield Run(target, "assembly", "not-run", reason=lacking)
+        if not lacking or _BASE_OF_EMULATION not in native:
+            yield Run(target, "intrinsics", "not-run", reason=lacking)
+        elif has_simde():
+            yield Run(target, "intrinsics", "not-run", emulated=True)
+        else:
+            reason = f"{lacking}, and SIMDe would emulate it. {how_to_get('SIMDe')}"
+            yield Run(target, "intrinsics", "not-run", reason=reason)
+    if scheme.cortex_m4:
+        reason = "verify runs code on the host only; fwgen leakage emulates this target"
+        yield Run(CORTEX_M4, "assembly", "not-run", reason=reason)
+    if scheme.verilog:
+        yield Run("verilog", "verilog", "not-run", reason="verify does not simulate hardware")
+
+
+def testable(scheme: Scheme) -> Scheme:
+    """Without what needs another machine, or a function that the user's program supplies."""
+    return replace(scheme, api="fwgen", host_sha3=False, cortex_m4=False, verilog=False)
+
+
+def build_of(run: Run) -> str:
+    """The form of the module that holds this run's code."""
+    if run.emulated:
+        return "emulated"
+    return "intrinsics" if run.form == "intrinsics" else "assembly"
+
+
+def not_checked(scheme: Scheme) -> Iterator[str]:
+    yield "constant time, and the security of the parameters"
+    if scheme.decoder:
+        yield "the decoder's failure rate, which fwgen dfr estimates"
+    elif scheme.kem:
+        yield "the rate of decryption failures"
+    if scheme.masking_order:
+        yield "the masked functions' leakage, which fwgen leakage simulates"
+    if scheme.host_sha3:
+        yield "the calls to your SHA-3: the KEM was tested with fwgen's own"
+    if scheme.api == "nist":
+        yield "api.h and the crypto_kem_* wrappers: the functions behind them were tested"
+    yield "the bundle's build files" + (" and PeachPy programs" * (len(scheme.targets) > 1))

@@ -1,0 +1,101 @@
+"""The test programs of tests/native, compiled once and kept in the user's cache."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from hashlib import sha256
+from pathlib import Path
+
+from fwgen import resources
+from fwgen.bundle.transaction import locked
+from fwgen.errors import InputError, Problem
+from fwgen.lab.tools import cache_folder, usable_cores
+from fwgen.lab.verify.processes import Processes, last_lines
+from fwgen.lab.verify.toolchain import Toolchain, how_to_get
+
+PROGRAMS = ("kernel_test", "bundle_test")
+_DRAFT = "draft-"
+
+
+def harness_sources() -> Iterator[Path]:
+    for folder in (resources.NATIVE_TESTS, resources.REFERENCE):
+        for path in sorted(folder.rglob("*")):
+            if path.suffix in (".cc", ".h", ".txt") or path.name == "settings.cmake":
+                yield path
+
+
+def harness_folder(toolchain: Toolchain) -> Path:
+    """Where the programs for these sources and this compiler belong."""
+    key = sha256(toolchain.identity().encode())
+    for path in harness_sources():
+        key.update(path.name.encode() + sha256(path.read_bytes()).digest())
+    return cache_folder() / "verify" / key.hexdigest()[:24]
+
+
+class Harness:
+    """Creating one is quick, and names any missing library. `build` may take a minute."""
+
+    def __init__(self, toolchain: Toolchain, processes: Processes) -> None:
+        self._toolchain, self._processes = toolchain, processes
+        self._build = processes.folder / "harness"
+        self.folder = harness_folder(toolchain)
+        if not self._works():
+            self._configure()
+
+    def build(self, progress: Callable[[str], None]) -> None:
+        if not self._build.exists():
+            return
+        progress(f"Compiling the tests, to be kept in {self.folder}")
+        self.folder.parent.mkdir(exist_ok=True)
+        with locked(self.folder.parent):
+            if self._works():  # another run made it meanwhile
+                return
+            jobs = "--parallel", str(usable_cores())
+            self._cmake("--build", self._build, *jobs, "--target", *PROGRAMS)
+            self._publish()
+
+    def host_targets(self) -> list[str]:
+        done = self._processes.run(self.folder / PROGRAMS[0], "--host-targets")
+        if done.returncode:
+            remedy = "CXX must build for this machine, against libraries that can be loaded."
+            fact = f"it does not run:\n{last_lines(done.stdout)}"
+            raise InputError(Problem(str(self.folder / PROGRAMS[0]), fact, remedy))
+        return done.stdout.split()
+
+    def _works(self) -> bool:
+        """A cached program may be damaged, or may have lost a shared library to an upgrade."""
+        try:
+            runs = (self._processes.run(self.folder / name, "--host-targets") for name in PROGRAMS)
+            return all(run.returncode == 0 for run in runs)
+        except InputError:
+            return False
+
+    def _configure(self) -> None:
+        tools = self._toolchain
+        self._cmake(
+            *("-S", resources.NATIVE_TESTS / "harness", "-B", self._build, "-G", tools.generator),
+            f"-DCMAKE_C_COMPILER={';'.join(tools.c)}",
+            f"-DCMAKE_CXX_COMPILER={';'.join(tools.cxx)}",
+        )
+
+    def _cmake(self, *arguments: str | Path) -> None:
+        done = self._processes.run(self._toolchain.cmake, *arguments)
+        if absent := re.search(r"fwgen needs: (\S+)", done.stdout):
+            fact = "its headers and library were not found; verify's tests need them"
+            hint = " CMAKE_PREFIX_PATH names other places."
+            names = absent[1].split(";")
+            raise InputError(*(Problem(name, fact, how_to_get(name) + hint) for name in names))
+        if done.returncode:
+            fact = f"the tests cannot be compiled:\n{last_lines(done.stdout)}"
+            remedy = "They need GCC or Clang with C++17. CC and CXX name other compilers."
+            raise InputError(Problem("cmake", fact, remedy))
+
+    def _publish(self) -> None:
+        """The folder appears whole or not at all."""
+        for stale in (self.folder, *self.folder.parent.glob(f"{_DRAFT}*")):
+            shutil.rmtree(stale, ignore_errors=True)
+        draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=self.folder.parent))
+        for name in PROGRAMS:
+            shutil.copy(self._build / name, draft)
+        draft.rename(self.folder)

@@ -1,0 +1,82 @@
+"""Builds a bundle, in each form, as a module that the harness can load."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from fwgen import resources
+from fwgen.bundle.ownership import MANIFEST
+from fwgen.lab.verify.processes import Processes, last_lines
+from fwgen.lab.verify.toolchain import Toolchain
+
+_FLAGS = "-O2 -Werror=implicit-function-declaration"
+
+Files = Mapping[str, bytes]
+
+
+class BuildError(Exception):
+    """Its text is the compiler's."""
+
+
+class Modules:
+    """`whole` is the bundle that `files` is a part of, if it is one.
+
+    The harness calls whole families of functions, so the rest then comes from a second module.
+    """
+
+    def __init__(
+        self, files: Files, whole: Files | None, toolchain: Toolchain, processes: Processes
+    ) -> None:
+        self._toolchain, self._processes = toolchain, processes
+        folder = processes.folder
+        self._bundle = _written(files, folder / "bundle")
+        self._whole = whole and _written(_with_functions_of(files, whole), folder / "whole")
+        self._shared = {"PORTABLE": folder / "portable.o", "FACTS": folder / "facts"}
+
+    def build_shared(self) -> None:
+        """What every form needs."""
+        if not self._whole:
+            self._script("build_portable", BUNDLE=self._bundle, FLAGS=_FLAGS, **self._shared)
+            return
+        rest = self._processes.folder / "rest.so"
+        self._script("build_module", BUNDLE=self._whole, FLAGS=_FLAGS, MODULE=rest)
+        portable = self._shared["PORTABLE"]
+        self._script("build_portable", BUNDLE=self._bundle, FLAGS=_FLAGS, PORTABLE=portable)
+        self._shared |= {"REST": rest, "FACTS": rest.with_suffix(".so.include")}
+
+    def build(self, form: str, without: Iterable[str]) -> Path:
+        module = self._processes.folder / f"{form}.so"
+        switches = (f"-DFW_NO_{target.upper().replace('-', '_')}" for target in without)
+        settings = {"FORM": form, "FLAGS": " ".join((_FLAGS, *switches)), **self._shared}
+        self._script("build_module", BUNDLE=self._bundle, MODULE=module, **settings)
+        return module
+
+    def has_simde(self) -> bool:
+        probe = self._processes.folder / "simde.c"
+        probe.write_text("#include <simde/simde-common.h>\n")
+        return self._processes.run(*self._toolchain.c, "-fsyntax-only", probe).returncode == 0
+
+    def _script(self, name: str, **settings: str | Path) -> None:
+        settings["COMPILER"] = ";".join(self._toolchain.c)
+        definitions = (f"-D{key}={value}" for key, value in settings.items())
+        script = resources.NATIVE_TESTS / "module" / f"{name}.cmake"
+        done = self._processes.run(self._toolchain.cmake, *definitions, "-P", script)
+        if done.returncode:
+            from_compiler = re.split("CMake Error at", done.stdout)[0]
+            raise BuildError(last_lines(from_compiler or done.stdout))
+
+
+def _written(files: Files, folder: Path) -> Path:
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content)
+    return folder
+
+
+def _with_functions_of(part: Files, whole: Files) -> Files:
+    """A function of the part is held to the part's own contract."""
+    manifest = json.loads(whole[MANIFEST])
+    own = {function["name"]: function for function in json.loads(part[MANIFEST])["functions"]}
+    manifest["functions"] = [own.get(entry["name"], entry) for entry in manifest["functions"]]
+    return {**whole, MANIFEST: json.dumps(manifest).encode()}

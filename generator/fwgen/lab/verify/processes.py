@@ -1,0 +1,82 @@
+"""Runs programs side by side, so that none outlives an interruption."""
+
+import os
+import signal
+import subprocess
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from fwgen.errors import InputError, Problem
+from fwgen.lab.tools import usable_cores
+
+# These would make GoogleTest leave tests out, and still succeed.
+_IGNORED_VARIABLES = ("GTEST_", "TESTBRIDGE_")
+
+
+class Processes:
+    """Programs run in `folder`, and keep their temporary files there."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.pool = ThreadPoolExecutor(usable_cores())
+        kept = {k: v for k, v in os.environ.items() if not k.startswith(_IGNORED_VARIABLES)}
+        self._environment = kept | {"TMPDIR": str(folder)}
+        self._running: set[subprocess.Popen[str]] = set()
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._running:
+                _kill_group(process)
+        self.pool.shutdown(cancel_futures=True)
+
+    def run(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
+        """The result's stdout has the errors too."""
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            process = self._start(command)
+            self._running.add(process)
+        try:
+            output, _ = process.communicate()
+        finally:
+            with self._lock:
+                self._running.remove(process)
+            _kill_group(process)
+        return subprocess.CompletedProcess(command, process.returncode, output)
+
+    def _start(self, command: tuple[str | Path, ...]) -> subprocess.Popen[str]:
+        try:
+            return subprocess.Popen(
+                command,
+                cwd=self.folder,
+                env=self._environment,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                errors="replace",
+                process_group=0,
+            )
+        except OSError as error:
+            remedy = "Its folder must allow programs to run. FWGEN_CACHE names another cache."
+            raise InputError(Problem(str(command[0]), f"cannot run: {error}", remedy)) from None
+
+
+def _kill_group(process: subprocess.Popen[str]) -> None:
+    if process.poll() is None:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def last_lines(output: str, count: int = 20) -> str:
+    return "\n".join(output.strip().splitlines()[-count:])
