@@ -1,0 +1,1 @@
+"""Decoding failure rates by simulation. docs/failure-rates.md is the manual."""
