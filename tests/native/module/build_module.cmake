@@ -29,7 +29,18 @@ elseif(FORM STREQUAL "emulated")
     list(APPEND flags -DFW_NO_ASM [[-DFW_INTRINSICS_HEADER="simde_shim.h"]]
          -I "${CMAKE_CURRENT_LIST_DIR}/.." -DFW_CPU_PROBE=probe_everything
          -DCPU_VIEW=CPU_WITH_EVERYTHING -mavx2 -mbmi2 -mpopcnt -mpclmul -maes -Wno-psabi
-         -O1 -DSIMDE_NO_INLINE)  # inlined, SIMDe takes minutes to compile one KEM
+         -Og -DSIMDE_NO_INLINE)  # inlined, SIMDe takes minutes to compile one KEM
+endif()
+
+# Reading the intrinsics' header takes as long as compiling a small file, so it is read once.
+if(FORM MATCHES "^(intrinsics|emulated)$")
+    set(x86_file "_avx(2|2_vpclmul|512)\\.c$")
+    set(includes ${sources})
+    list(FILTER includes INCLUDE REGEX "${x86_file}")
+    list(FILTER sources EXCLUDE REGEX "${x86_file}")
+    list(TRANSFORM includes REPLACE "^.*/(.*)$" "#include \"\\1\"\n")
+    file(WRITE "${MODULE}.c" ${includes})
+    list(APPEND sources -iquote "${BUNDLE}/src" "${MODULE}.c")
 endif()
 
 # -Bsymbolic: calls within the module are direct, as they are in a static library.
