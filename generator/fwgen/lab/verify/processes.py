@@ -14,6 +14,7 @@ from fwgen.lab.tools import usable_cores
 
 # These would make GoogleTest leave tests out, and still succeed.
 _IGNORED_VARIABLES = ("GTEST_", "TESTBRIDGE_")
+_GRACE_SECONDS = 2
 
 
 class Processes:
@@ -47,10 +48,14 @@ class Processes:
             self._running.add(process)
         try:
             output, _ = process.communicate()
+        except KeyboardInterrupt:
+            _kill_group(process)
+            with suppress(subprocess.TimeoutExpired):  # until its children have gone too
+                process.communicate(timeout=_GRACE_SECONDS)
+            raise
         finally:
             with self._lock:
                 self._running.remove(process)
-            _kill_group(process)
         return subprocess.CompletedProcess(command, process.returncode, output)
 
     def _start(self, command: tuple[str | Path, ...]) -> subprocess.Popen[str]:
@@ -73,9 +78,12 @@ class Processes:
 
 def _kill_group(process: subprocess.Popen[str]) -> None:
     if process.poll() is None:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+        # Ninja gives each of its jobs a group of its own, and ends them only if it is asked to.
+        for signal_number in (signal.SIGTERM, signal.SIGKILL):
+            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(process.pid, signal_number)
+                process.wait(_GRACE_SECONDS)
+                return
 
 
 def last_lines(output: str, count: int = 20) -> str:
