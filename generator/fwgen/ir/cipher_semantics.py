@@ -4,22 +4,9 @@ from collections.abc import Callable
 from functools import cache, partial, reduce
 from operator import xor
 
+from fwgen.gf256 import AES_FIELD
+
 SBOX_OFFSET = 0x63
-
-
-def field_product(a: int, b: int) -> int:
-    """In AES's field, GF(2)[x] modulo x^8 + x^4 + x^3 + x + 1."""
-    product = 0
-    for bit in range(8):
-        product ^= a * (b >> bit & 1)
-        a = a << 1 ^ 0x11B * (a >> 7)
-    return product
-
-
-def field_power(a: int, exponent: int) -> int:
-    if exponent == 0:
-        return 1
-    return field_product(field_power(field_product(a, a), exponent // 2), a if exponent % 2 else 1)
 
 
 def sbox_linear_part(byte: int) -> int:
@@ -28,8 +15,8 @@ def sbox_linear_part(byte: int) -> int:
 
 @cache
 def _sbox_times(factor: int) -> bytes:
-    sbox = (sbox_linear_part(field_power(byte, 254)) ^ SBOX_OFFSET for byte in range(256))
-    return bytes(field_product(byte, factor) for byte in sbox)
+    sbox = (sbox_linear_part(AES_FIELD.power(byte, 254)) ^ SBOX_OFFSET for byte in range(256))
+    return bytes(AES_FIELD.product(byte, factor) for byte in sbox)
 
 
 def _aes_round(mix: tuple[int, ...], size: int, _: int, blocks: int, key: int) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from itertools import repeat
 
+from fwgen.gf256 import AES_FIELD
 from fwgen.ir.cipher_semantics import CIPHER_DEFINITIONS
 from fwgen.ir.program import Op
 from fwgen.ir.values import KernelError
@@ -170,6 +171,7 @@ DEFINITIONS: dict[str, Definition] = {
     "funnel_by": _lanewise(lambda low, high, count: (high << 64 | low) >> _count(count)),
     "clmul": _lanewise_with_immediate(_clmul, 128),
     "affine": _lanewise_with_immediate(_affine, 64),
+    "field_product": _lanewise(AES_FIELD.product, 8),
     "unpack_low": _unpack(0),
     "unpack_high": _unpack(1),
     "align_bytes": _lanewise_with_immediate(lambda high, low, n: (high << 128 | low) >> 8 * n, 128),

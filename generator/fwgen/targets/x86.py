@@ -101,6 +101,7 @@ VECTOR_INSTRUCTIONS: dict[str, list[Instruction]] = {
         Instruction("vpclmulqdq", "clmulepi64_epi128", "vpclmulqdq", (32, 64)),
     ],
     "affine": [_wide("vgf2p8affineqb", "gf2p8affine_epi64_epi8", "gfni")],
+    "field_product": [_wide("vgf2p8mulb", "gf2p8mul_epi8", "gfni", 8)],
     "unpack_low": _unpacks("lo"),
     "unpack_high": _unpacks("hi"),
     "align_bytes": [Instruction("vpalignr", "alignr_epi8")],

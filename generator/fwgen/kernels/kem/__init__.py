@@ -1,8 +1,10 @@
 """Key encapsulation: the same public functions for every scheme."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from typing import cast
 
 from fwgen.ir.builder import Builder
@@ -14,6 +16,10 @@ from fwgen.kernels.registry import Argument, Family, Kernel, Status
 _ALWAYS = "returns 0."
 _REJECTION = (
     "returns 0 for every ciphertext. One that was not made for this key gives an unrelated secret."
+)
+_PREPARATION = (
+    "Do once the part of {0} that depends on {1} alone. The result serves any target of this "
+    "bundle. It is no format to store: keep {1}."
 )
 
 
@@ -29,24 +35,30 @@ def kem_family(kem: Kem, uses: tuple[Family, ...]) -> Family:
         (out(pk), out(sk), Argument("seed", "bytes", sizes.keypair_seed)),
         kem.keypair,
     )
-    encaps = _kernel(
-        "encaps_seeded",
-        f"Make a shared secret, and its ciphertext for pk, from {sizes.encaps_seed} random bytes.",
-        (out(ct), out(ss), pk, Argument("seed", "bytes", sizes.encaps_seed)),
-        kem.encaps,
-    )
+    seed = Argument("seed", "bytes", sizes.encaps_seed)
+    public = Argument("key", "state", sizes.prepared_public_key, struct="prepared_public_key")
+
+    def encapsulation(name: str, whose: Argument, step: Callable[..., None]) -> list[Kernel]:
+        summary = f"Make a shared secret, and its ciphertext for {whose.name}"
+        arguments = out(ct), out(ss), whose, seed
+        seeded = _kernel(f"{name}_seeded", f"{summary}, from {seed.size} random bytes.", arguments, step)
+        return [seeded, _from_generator(seeded, summary, sizes.encaps_requests)]
+
     kernels = (
         keypair,
-        _from_generator(keypair, "Make a key pair", sizes.keypair_seed),
-        encaps,
-        _from_generator(
-            encaps, "Make a shared secret, and its ciphertext for pk", sizes.encaps_request
-        ),
+        _from_generator(keypair, "Make a key pair", (sizes.keypair_seed,)),
+        *encapsulation("encaps", pk, kem.encaps),
         _kernel("decaps", "Recover the shared secret.", (out(ss), ct, sk), kem.decaps, _REJECTION),
         _kernel(
+            "prepare_public_key",
+            _PREPARATION.format("encapsulation", "pk"),
+            (out(public), pk),
+            kem.prepare_public_key,
+        ),
+        *encapsulation("encaps_prepared", public, kem.encaps_prepared),
+        _kernel(
             "prepare_secret_key",
-            "Do once the part of decapsulation that depends on sk alone. The result serves any "
-            "target of this bundle. It is no format to store: keep sk.",
+            _PREPARATION.format("decapsulation", "sk"),
             (out(key), sk),
             kem.prepare_secret_key,
         ),
@@ -84,22 +96,26 @@ def _kernel(
     return Kernel(name, summary, arguments, body, "", ensures, "status", lends_workspace=True)
 
 
-def _from_generator(seeded: Kernel, summary: str, request: int) -> Kernel:
+def _from_generator(seeded: Kernel, summary: str, requests: tuple[int, ...]) -> Kernel:
     *others, seed = seeded.arguments
 
     def body(k: Builder, *arguments: Span | Expr) -> None:
         *spans, generator = arguments
-        random = k.scratch("random_bytes", request)
+        random = k.scratch("random_bytes", sum(requests))
         status = k.variable("status", int(Status.RNG), secret=False)
-        with k.when(k.refill(cast("Expr", generator), random), "==", 0):
+        with ExitStack() as while_they_work:
+            for end, size in zip(accumulate(requests), requests, strict=True):
+                failed = k.refill(cast("Expr", generator), random.part(end - size, size))
+                while_they_work.enter_context(k.when(failed, "==", 0))
             k.call(seeded.name, *spans, random.part(0, seed.size))
             status.set(int(Status.OK))
         k.result(status.get())
 
+    asked = " and then one for ".join(map(str, requests))
     return replace(
         seeded,
         name=seeded.name.removesuffix("_seeded"),
-        summary=f"{summary}, with one request to rng for {request} bytes.",
+        summary=f"{summary}, with one request to rng for {asked} bytes.",
         arguments=(*others, Argument("rng", "rng")),
         body=body,
         ensures="returns 0, or else an FW_ERR_ code with the outputs zero.",

@@ -8,6 +8,7 @@ from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_from, copy_exactly, differs, write_bits
 from fwgen.kernels.decode import constant_time_decoder
 from fwgen.kernels.decode.flipping import BLOCKS, Decoder, block_of
+from fwgen.kernels.kem.elements import new_elements, read_whole_bytes
 from fwgen.kernels.kem.scheme import Kem, Sizes
 from fwgen.kernels.lanes import WORD
 from fwgen.kernels.logic import select
@@ -60,7 +61,8 @@ class Bike(Kem):
             shared_secret=_SECRET,
             keypair_seed=2 * _SECRET,
             encaps_seed=_SECRET,
-            encaps_request=2 * _SECRET,
+            encaps_requests=(2 * _SECRET,),
+            prepared_public_key=self.ring.padded_size,
             prepared_secret_key=self._route_at(len(self._decoders)) + _SECRET,
         )
 
@@ -83,11 +85,8 @@ class Bike(Kem):
         columns, pk = sk.part(lists, BLOCKS * element), sk.part(lists + BLOCKS * element, element)
         return _SecretKey(sk.part(0, lists), columns, pk, sk.part(sk.size - _SECRET))
 
-    def _new_elements(self, k: Builder, name: str, count: int = 1) -> Span:
-        return k.scratch(name, count * self.ring.padded_size)
-
     def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None:
-        parts, h = self._parts(sk), self._new_elements(k, "h", BLOCKS)
+        parts, h = self._parts(sk), new_elements(self.ring, k, "h", BLOCKS)
         k.note("Draw h0 and h1 from one stream.")
         stream = _shake(seed.part(0, _SECRET), parts.indices.size)
         with k.loop("block", BLOCKS) as block:
@@ -103,15 +102,17 @@ class Bike(Kem):
         k.call("poly_to_bytes", parts.pk, h1)
         copy_exactly(parts.sigma, seed.part(_SECRET), 8 * _SECRET)
 
-    # Encapsulation
+    # Encapsulation. A prepared public key is h, with its padding.
 
-    def encaps(self, k: Builder, ct: Span, ss: Span, pk: Span, seed: Span) -> None:
+    def prepare_public_key(self, k: Builder, key: Span, pk: Span) -> None:
+        read_whole_bytes(self.ring, key, pk)
+
+    def encapsulate(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
         element = self.ring.size
-        e, c0 = self._new_elements(k, "e", BLOCKS), self._new_elements(k, "c0")
+        e, c0 = new_elements(self.ring, k, "e", BLOCKS), new_elements(self.ring, k, "c0")
         self._errors(e, seed)
         k.note("c0 is e0 + e1 * h.")
-        self._read_whole_bytes(c0, pk)
-        k.call("poly_mul", c0, c0, block_of(e, 1))
+        k.call("poly_mul", c0, key, block_of(e, 1))
         k.call("poly_add", c0, c0, block_of(e, 0))
         k.call("poly_to_bytes", ct.part(0, element), c0)
         k.subroutine(
@@ -145,12 +146,6 @@ class Bike(Kem):
         contract = f"Set e to H(m): {t} errors, drawn from SHAKE256 of m."
         e.builder.subroutine("errors_from", contract, draw, e=Out(e), m=m)
 
-    def _read_whole_bytes(self, out: Span, source: Span) -> None:
-        """The unused bits of the last byte count in a product, as they do for BIKE's own code."""
-        k, last = out.builder, self.ring.size - 1
-        k.call("poly_from_bytes", out, source.part(0, self.ring.size))
-        out.store_word(last, source.load_word(last, 1), 1)
-
     def _error_message(self, k: Builder, e: Span) -> Message:
         message = Message.new(k, _HASH, "errors", BLOCKS * self.ring.size)
         for block in range(BLOCKS):
@@ -164,7 +159,7 @@ class Bike(Kem):
         copy_exactly(message.content.part(_SECRET), ct, 8 * known)
         return message
 
-    # Decapsulation. A prepared key is h0 and h1, the routes of each layout, and sigma.
+    # Decapsulation. A prepared secret key is h0 and h1, the routes of each layout, and sigma.
 
     @cached_property
     def _decoders(self) -> list[Decoder]:
@@ -195,26 +190,14 @@ class Bike(Kem):
     def prepare_secret_key(self, k: Builder, key: Span, sk: Span) -> None:
         self._prepare(k, key, sk, self._decoders)
 
-    def decaps(self, k: Builder, ss: Span, ct: Span, sk: Span) -> None:
-        key = k.scratch("key", self.sizes.prepared_secret_key)
+    def prepare_for_one_use(self, k: Builder, key: Span, sk: Span) -> None:
         self._prepare(k, key, sk, [self._own_decoder(k)])
-        self.decaps_prepared(k, ss, ct, key)
 
-    def decaps_prepared(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
-        k.subroutine(
-            "decapsulate",
-            "Decode ct with a prepared key, and set ss to the shared secret.",
-            self._decapsulate,
-            ss=Out(ss, shared=True),
-            ct=ct,
-            key=key,
-        )
-
-    def _decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
+    def decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
         decoder, columns = self._own_decoder(k), key.part(0, self._route_at(0))
-        e, syndrome = self._new_elements(k, "e", BLOCKS), self._new_elements(k, "syndrome")
+        e, syndrome = new_elements(self.ring, k, "e", BLOCKS), new_elements(self.ring, k, "syndrome")
         k.note("Decode c0 * h0. Nothing needs the syndrome after the last pass.")
-        self._read_whole_bytes(syndrome, ct)
+        read_whole_bytes(self.ring, syndrome, ct)
         k.call("poly_mul", syndrome, syndrome, block_of(columns, 0))
         passes = k.number(self.decoder.passes)
         decoder.decode(e, syndrome, columns, self._routes(key, decoder), passes, passes - 1)
@@ -229,7 +212,7 @@ class Bike(Kem):
         )
 
     def _unseal(self, k: Builder, ss: Span, ct: Span, e: Span, sigma: Span) -> None:
-        m, expected = k.scratch("m", _SECRET), self._new_elements(k, "expected", BLOCKS)
+        m, expected = k.scratch("m", _SECRET), new_elements(self.ring, k, "expected", BLOCKS)
         _xor(m, self._error_message(k, e).digest(), ct.part(self.ring.size))
         self._errors(expected, m)
         k.note("Implicit rejection: choose between m and sigma with a mask.")

@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from fwgen.ir.builder import Builder
+from fwgen.ir.builder import Builder, Out
 from fwgen.ir.span import Span
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """In bytes. Encapsulation asks for `encaps_request` bytes, and uses the first of them."""
+    """In bytes. Encapsulation's seed is the start of what its requests to a generator give."""
 
     public_key: int
     secret_key: int
@@ -17,7 +17,8 @@ class Sizes:
     shared_secret: int
     keypair_seed: int
     encaps_seed: int
-    encaps_request: int
+    encaps_requests: tuple[int, ...]
+    prepared_public_key: int
     prepared_secret_key: int
 
 
@@ -39,13 +40,48 @@ class Kem(ABC):
     def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None: ...
 
     @abstractmethod
-    def encaps(self, k: Builder, ct: Span, ss: Span, pk: Span, seed: Span) -> None: ...
+    def prepare_public_key(self, k: Builder, key: Span, pk: Span) -> None: ...
 
     @abstractmethod
-    def decaps(self, k: Builder, ss: Span, ct: Span, sk: Span) -> None: ...
+    def encapsulate(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None: ...
 
     @abstractmethod
     def prepare_secret_key(self, k: Builder, key: Span, sk: Span) -> None: ...
 
     @abstractmethod
-    def decaps_prepared(self, k: Builder, ss: Span, ct: Span, key: Span) -> None: ...
+    def decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None: ...
+
+    def prepare_for_one_use(self, k: Builder, key: Span, sk: Span) -> None:
+        """It may leave out what only other targets need."""
+        self.prepare_secret_key(k, key, sk)
+
+    def encaps(self, k: Builder, ct: Span, ss: Span, pk: Span, seed: Span) -> None:
+        key = k.scratch("key", self.sizes.prepared_public_key)
+        self.prepare_public_key(k, key, pk)
+        self.encaps_prepared(k, ct, ss, key, seed)
+
+    def encaps_prepared(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
+        k.subroutine(
+            "encapsulate",
+            "From seed, make a shared secret ss, and its ciphertext ct for a prepared key.",
+            self.encapsulate,
+            ct=Out(ct, shared=True),
+            ss=Out(ss, shared=True),
+            key=key,
+            seed=seed,
+        )
+
+    def decaps(self, k: Builder, ss: Span, ct: Span, sk: Span) -> None:
+        key = k.scratch("key", self.sizes.prepared_secret_key)
+        self.prepare_for_one_use(k, key, sk)
+        self.decaps_prepared(k, ss, ct, key)
+
+    def decaps_prepared(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
+        k.subroutine(
+            "decapsulate",
+            "Decode ct with a prepared key, and set ss to the shared secret.",
+            self.decapsulate,
+            ss=Out(ss, shared=True),
+            ct=ct,
+            key=key,
+        )

@@ -99,8 +99,16 @@ def _zero_lanes(vector: Expr) -> Expr:
 
 
 def bounded_rejection(plan: SamplerPlan, stream: Stream) -> Span:
-    k, unit, last = stream.k, draw_of(plan).size, plan.bound - 1
-    source = stream.take(unit * plan.bound)
+    indices, found = first_distinct(plan, stream.take(draw_of(plan).size * plan.bound))
+    stream.give_up_unless_zero(stream.k.declassify(is_below(found, plan.picks), TOO_FEW))
+    return indices
+
+
+def first_distinct(
+    plan: SamplerPlan, source: Span, used: Carried | None = None
+) -> tuple[Span, Expr]:
+    """The sample, and how many candidates would do. `used` counts those up to its last one."""
+    k, unit, last = source.builder, draw_of(plan).size, plan.bound - 1
     k.note("List the candidates backwards, and find those that were drawn before.")
     backwards = new_list(k, "candidates", plan.bound)
 
@@ -111,14 +119,14 @@ def bounded_rejection(plan: SamplerPlan, stream: Stream) -> Span:
     k.sweep(range(plan.bound), list_candidate)
     differences = lists.differences_from_later(backwards, plan.bound)
 
-    def accepted(i: Position) -> tuple[Expr, list[Expr]]:
+    def accepted(i: Position, before: Expr) -> tuple[Expr, list[Expr]]:
+        if used:
+            used.set(used.get() + is_below(before, plan.picks))
         index = entry(backwards, last - i)
         return (is_zero(entry(differences, last - i)) | is_zero(index ^ NO_INDEX)) ^ 1, [index]
 
     k.note("Keep the first of the rest.")
-    indices, found = _first(k, plan.bound, accepted, plan.picks)
-    stream.give_up_unless_zero(k.declassify(is_below(found, plan.picks), TOO_FEW))
-    return indices
+    return _first(k, plan.bound, accepted, plan.picks)
 
 
 def _first(k: Builder, sources: int, source: lists.Source, count: int) -> tuple[Span, Expr]:
@@ -149,7 +157,7 @@ def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
     def attempt() -> Expr:
         source = stream.take(2 * drawn)
 
-        def in_range(i: Position) -> tuple[Expr, list[Expr]]:
+        def in_range(i: Position, _before: Expr) -> tuple[Expr, list[Expr]]:
             index, accepted = _candidate(plan, source, 2 * i)
             return accepted, [index]
 

@@ -14,7 +14,8 @@ ENTRY = 4  # bytes
 NO_INDEX = 2**32 - 1
 SPARE = 32  # entries after a list, which a search may read
 _SCANNED_AT_ONCE = 4
-Source = Callable[[Position], tuple[Expr, list[Expr]]]  # how often to repeat it, and its values
+# From a source's number and the repeats before it: how often to repeat it, and its values.
+Source = Callable[[Position, Expr], tuple[Expr, list[Expr]]]
 
 
 def new_list(k: Builder, name: str, count: int, *, blank: bool = False) -> Span:
@@ -74,12 +75,13 @@ def select_by_rank(k: Builder, sources: int, source: Source, outs: list[Span], c
     previous = [k.variable("previous", 0) for _ in outs]
 
     def describe(i: Position) -> None:
-        repeats, values = source(i)
-        records.store_word(record * i, start.get(), ENTRY)
+        before = start.get()
+        repeats, values = source(i, before)
+        records.store_word(record * i, before, ENTRY)
         for field, (value, last) in enumerate(zip(values, previous, strict=True), 1):
             records.store_word(record * i + ENTRY * field, value ^ last.get(), ENTRY)
             last.set(value)
-        start.set(start.get() + repeats)
+        start.set(before + repeats)
 
     k.sweep(range(sources), describe)
     ranks = k.variable("ranks", counting_lanes(k), secret=False)
@@ -103,13 +105,12 @@ def select_by_rank(k: Builder, sources: int, source: Source, outs: list[Span], c
 def bits_to_indices(length: int, count: int, k: Builder, indices: Span, string: Span) -> None:
     k.note("Give each index the 32 bits that hold it, their position and the weight before them.")
     chunks, places = new_list(k, "chunks", count), new_list(k, "places", count)
-    position, before = k.variable("position", 0), k.variable("before", 0)
+    position = k.variable("position", 0)
 
-    def chunk(i: Position) -> tuple[Expr, list[Expr]]:
+    def chunk(i: Position, before: Expr) -> tuple[Expr, list[Expr]]:
         bits = entry(string, i)
-        weight, place = population_count(bits), position.get() | before.get() & 31
+        weight, place = population_count(bits), position.get() | before & 31
         position.set(position.get() + 32)
-        before.set(before.get() + weight)
         return weight, [bits, place]
 
     select_by_rank(k, ceil_div(length, 32), chunk, [chunks, places], count)

@@ -11,7 +11,8 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import combinations
 
-from fwgen.ir.cipher_semantics import SBOX_OFFSET, field_power, field_product, sbox_linear_part
+from fwgen.gf256 import AES_FIELD
+from fwgen.ir.cipher_semantics import SBOX_OFFSET, sbox_linear_part
 from fwgen.ir.expr import Expr
 from fwgen.kernels.vectors import total
 
@@ -28,8 +29,8 @@ def substitute(bits: Sequence[Expr]) -> list[Expr]:
 @cache
 def _generator(level: int) -> tuple[int, int]:
     """y and n for the field of 2^level bits."""
-    y = next(y for y in range(256) if field_power(y, 2**2 ** (level - 1)) == y ^ 1)
-    return y, field_product(y, y ^ 1)
+    y = next(y for y in range(256) if AES_FIELD.power(y, 2**2 ** (level - 1)) == y ^ 1)
+    return y, AES_FIELD.product(y, y ^ 1)
 
 
 @cache
@@ -39,7 +40,7 @@ def _weights(level: int, *, products: bool = False) -> list[int]:
         return [1]
     y, n = _generator(level)
     scales = (y, y ^ 1, n) if products else (y, y ^ 1)
-    return [field_product(s, w) for s in scales for w in _weights(level - 1, products=products)]
+    return [AES_FIELD.product(s, w) for s in scales for w in _weights(level - 1, products=products)]
 
 
 def _coordinates(terms: Sequence[Term], level: int) -> list[Expr]:
@@ -59,7 +60,7 @@ def _factors(bits: Sequence[Expr]) -> list[Expr]:
 
 def _product(first: Sequence[Expr], second: Sequence[Expr], level: int, scale: int) -> list[Term]:
     triples = zip(first, second, _weights(level, products=True), strict=True)
-    return [(x & y, field_product(weight, scale)) for x, y, weight in triples]
+    return [(x & y, AES_FIELD.product(weight, scale)) for x, y, weight in triples]
 
 
 def _inverse(bits: Sequence[Expr], level: int) -> list[Term]:
@@ -69,7 +70,7 @@ def _inverse(bits: Sequence[Expr], level: int) -> list[Term]:
     halves = bits[: 2**below], bits[2**below :]
     a, b = map(_factors, halves)
     squares = [
-        (first ^ second, field_product(n, field_power(weight, 2)))
+        (first ^ second, AES_FIELD.product(n, AES_FIELD.power(weight, 2)))
         for first, second, weight in zip(*halves, _weights(below), strict=True)
     ]
     norm = _coordinates(_product(a, b, below, 1) + squares, below)

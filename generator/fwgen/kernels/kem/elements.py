@@ -1,0 +1,16 @@
+"""Ring elements, as every KEM handles them."""
+
+from fwgen.ir.builder import Builder
+from fwgen.ir.span import Span
+from fwgen.plan.ring import RingPlan
+
+
+def new_elements(ring: RingPlan, k: Builder, name: str, count: int = 1) -> Span:
+    return k.scratch(name, count * ring.padded_size)
+
+
+def read_whole_bytes(ring: RingPlan, out: Span, source: Span) -> None:
+    """The unused bits of the last byte count in a product, as they do in the schemes' own code."""
+    last = ring.size - 1
+    out.builder.call("poly_from_bytes", out, source.part(0, ring.size))
+    out.store_word(last, source.load_word(last, 1), 1)

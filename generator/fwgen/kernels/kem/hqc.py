@@ -1,0 +1,250 @@
+"""HQC. docs/hqc.md gives the formats, and the functions G, H, I and J."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import accumulate
+
+from fwgen.arithmetic import round_up
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.span import Span
+from fwgen.kernels.bits import bits_from, clear, copy_exactly, differs, write_bits
+from fwgen.kernels.code import reed_muller
+from fwgen.kernels.kem.elements import new_elements, read_whole_bytes
+from fwgen.kernels.kem.scheme import Kem, Sizes
+from fwgen.kernels.lanes import WORD
+from fwgen.kernels.logic import select
+from fwgen.kernels.sample.by_indices import draw_of, fisher_yates
+from fwgen.kernels.sample.in_turn import draw_in_turn
+from fwgen.kernels.sample.lists import ENTRY
+from fwgen.kernels.sample.scatter import indices_to_bits
+from fwgen.kernels.sample.stream import SLACK, ReadyStream, seed_with_suffix
+from fwgen.kernels.symmetric.messages import Expansion, Message, advance_together
+from fwgen.kernels.symmetric.sponge import SPONGES
+from fwgen.kernels.vectors import total
+from fwgen.kernels.words import mask_of
+from fwgen.plan.hqc import SALT_BYTES, SEED_BYTES, HqcPlan
+from fwgen.plan.ring import RingPlan
+
+_ERRORS = 3  # r2, e and r1
+
+
+class _Domain(IntEnum):
+    """The last byte that each function hashes."""
+
+    MESSAGE = 0  # G
+    KEY = 1  # H
+    STREAM = 1  # XOF, which is SHAKE and so differs from H
+    SEEDS = 2  # I
+    REJECTION = 3  # J
+
+
+@dataclass(frozen=True)
+class Hqc(Kem):
+    plan: HqcPlan
+    ring: RingPlan
+
+    @property
+    def revision(self) -> str:
+        return self.plan.revision
+
+    @property
+    def sizes(self) -> Sizes:
+        plan, message = self.plan, self.plan.code.dimension
+        public = 2 * self.ring.padded_size + SEED_BYTES
+        return Sizes(
+            public_key=plan.public_key_size,
+            secret_key=plan.public_key_size + 2 * SEED_BYTES + message,
+            ciphertext=plan.ciphertext_size,
+            shared_secret=SEED_BYTES,
+            keypair_seed=SEED_BYTES,
+            encaps_seed=message + SALT_BYTES,
+            encaps_requests=(message, SALT_BYTES),
+            prepared_public_key=public,
+            prepared_secret_key=self.ring.padded_size + public + message,
+        )
+
+    @property
+    def notice(self) -> tuple[str, ...]:
+        plan, code = self.plan, self.plan.code
+        numbers = (
+            f"n = {self.ring.r}, w = {plan.key.weight}, wr = {plan.error.weight}, "
+            f"n1 = {code.length}, n2 = {8 * code.block_size} and k = {code.dimension}"
+        )
+        return f"HQC, revision {self.revision}, with {numbers}.", plan.standing
+
+    def _set_vector(self, out: Span, indices: Span, weight: int, *, added: bool = False) -> None:
+        r = self.ring.r
+
+        def body(_: Builder, out: Span, indices: Span) -> None:
+            ones = indices_to_bits(indices, r, weight)
+            terms = [ones, out] if added else [ones]
+            write_bits(out, r, lambda first: total(bits_from(term, first) for term in terms))
+
+        verb, place = ("Add", "to") if added else ("Put", "in")
+        contract = f"{verb} the element with ones at {weight} indices {place} out."
+        name = f"{verb.lower()}_{weight}_ones"
+        out.builder.subroutine(name, contract, body, out=Out(out), indices=indices)
+
+    def _key_stream(self, seed: Span, vectors: int) -> Expansion:
+        key = self.plan.key
+        return _stream("candidates", seed, vectors * key.bound * draw_of(key).size)
+
+    def _error_stream(self, g: Span) -> Expansion:
+        return _stream("positions", g.part(SEED_BYTES), _ERRORS * ENTRY * self.plan.error.weight)
+
+    # Key generation
+
+    def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None:
+        ring, weight, message = self.ring, self.plan.key.weight, self.plan.code.dimension
+        k.note("Derive sigma, and the seeds of the secret and of h.")
+        derived = _stream("derived", seed, SEED_BYTES + message).output()
+        seed_pke, sigma = _cut(derived, SEED_BYTES, message)
+        seeds = _message("sha3-512", "seeds", _Domain.SEEDS, seed_pke).digest()
+        seed_dk, seed_ek = _cut(seeds, SEED_BYTES, SEED_BYTES)
+        secrets, uniform = self._key_stream(seed_dk, 2), _stream("uniform", seed_ek, ring.size)
+        advance_together(secrets, uniform)
+        y_indices, x_indices = draw_in_turn(self.plan.key, secrets.output(), 2)
+        k.note("s is x + h * y.")
+        s, y = new_elements(ring, k, "s"), new_elements(ring, k, "y")
+        k.call("poly_from_bytes", s, uniform.output().part(0, ring.size))
+        self._set_vector(y, y_indices, weight)
+        k.call("poly_mul", s, s, y)
+        self._set_vector(s, x_indices, weight, added=True)
+        _join(pk, seed_ek, s.part(0, ring.size))
+        _join(sk, pk, seed_dk, sigma, seed)
+
+    # Encapsulation. A prepared public key is h, s and H(pk).
+
+    def _public_parts(self, key: Span) -> list[Span]:
+        return _cut(key, self.ring.padded_size, self.ring.padded_size, SEED_BYTES)
+
+    def prepare_public_key(self, k: Builder, key: Span, pk: Span) -> None:
+        contract = "Set key to h, s and the hash of pk."
+        k.subroutine("expand_public_key", contract, self._expand, key=Out(key, shared=True), pk=pk)
+
+    def _expand(self, k: Builder, key: Span, pk: Span) -> None:
+        h, s, pk_hash = self._public_parts(key)
+        hashed = _message("sha3-256", "public_key", _Domain.KEY, pk)
+        uniform = _stream("uniform", pk.part(0, SEED_BYTES), self.ring.size)
+        advance_together(hashed, uniform)
+        read_whole_bytes(self.ring, s, pk.part(SEED_BYTES))
+        k.call("poly_from_bytes", h, uniform.output().part(0, self.ring.size))
+        _join(pk_hash, hashed.digest())
+
+    def encapsulate(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
+        m, salt = _cut(seed, self.plan.code.dimension, SALT_BYTES)
+        g = self._derive(key, m, salt)
+        self._encrypt(ct.part(0, ct.size - SALT_BYTES), key, m, self._error_stream(g))
+        _join(ct.part(ct.size - SALT_BYTES), salt)
+        _join(ss, g.part(0, SEED_BYTES))
+
+    def _derive(self, key: Span, m: Span, salt: Span) -> Span:
+        """G: the shared secret, and then the seed of the errors."""
+        pk_hash = self._public_parts(key)[-1]
+        return _message("sha3-512", "session", _Domain.MESSAGE, pk_hash, m, salt).digest()
+
+    def _encrypt(self, out: Span, key: Span, m: Span, positions: Expansion) -> None:
+        out.builder.subroutine(
+            "encrypt",
+            "Set out to u and v: m under the prepared key, with the errors that positions gives.",
+            self._write_ciphertext,
+            out=Out(out, shared=True),
+            key=key,
+            m=m,
+            positions=positions.output(),
+        )
+
+    def _write_ciphertext(self, k: Builder, out: Span, key: Span, m: Span, positions: Span) -> None:
+        ring, code, error = self.ring, self.plan.code, self.plan.error
+        h, s, _ = self._public_parts(key)
+        stream = ReadyStream(positions)
+        r2, product = new_elements(ring, k, "r2"), new_elements(ring, k, "product")
+        self._set_vector(r2, fisher_yates(error, stream), error.weight)
+        k.note("v is the codeword, plus as much of s * r2 + e.")
+        k.call("poly_mul", product, s, r2)
+        self._set_vector(product, fisher_yates(error, stream), error.weight, added=True)
+        symbols, v = k.scratch("symbols", code.length), new_elements(ring, k, "v")
+        k.call("rs_encode", symbols, m)
+        k.call("rm_encode", v.part(0, code.size), symbols)
+        clear(v.part(code.size))
+        k.call("poly_add", v, v, product)
+        k.note("u is h * r2 + r1.")
+        k.call("poly_mul", product, h, r2)
+        self._set_vector(product, fisher_yates(error, stream), error.weight, added=True)
+        _join(out, product.part(0, ring.size), v.part(0, code.size))
+
+    # Decapsulation. A prepared secret key is y, the prepared public key and sigma.
+
+    def _secret_parts(self, key: Span) -> list[Span]:
+        sizes = self.ring.padded_size, self.sizes.prepared_public_key, self.plan.code.dimension
+        return _cut(key, *sizes)
+
+    def prepare_secret_key(self, k: Builder, key: Span, sk: Span) -> None:
+        contract = "Set key to y, the prepared public key and sigma."
+        k.subroutine("expand_secret_key", contract, self._unpack, key=Out(key, shared=True), sk=sk)
+
+    def _unpack(self, k: Builder, key: Span, sk: Span) -> None:
+        y, public, sigma = self._secret_parts(key)
+        pk, seed_dk, stored_sigma = _cut(sk, self.sizes.public_key, SEED_BYTES, sigma.size)
+        (indices,) = draw_in_turn(self.plan.key, self._key_stream(seed_dk, 1).output(), 1)
+        self._set_vector(y, indices, self.plan.key.weight)
+        self.prepare_public_key(k, public, pk)
+        _join(sigma, stored_sigma)
+
+    def decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
+        y, public, sigma = self._secret_parts(key)
+        received, salt = _cut(ct, ct.size - SALT_BYTES, SALT_BYTES)
+        m = k.scratch("m", self.plan.code.dimension)
+        contract = "Set m to what v + u * y decodes to."
+        k.subroutine("decrypt", contract, self._decrypt, m=Out(m), ct=received, y=y)
+        k.note("Encrypt m again, and meanwhile hash the ciphertext for a rejection.")
+        g, pk_hash = self._derive(public, m, salt), self._public_parts(public)[-1]
+        rejection = _message("sha3-256", "rejection", _Domain.REJECTION, pk_hash, sigma, ct)
+        positions = self._error_stream(g)
+        advance_together(rejection, positions)
+        size = round_up(received.size, k.target.vector_size)
+        given, expected = (k.scratch(name, size) for name in ("given", "expected"))
+        for padded in (given, expected):
+            clear(padded.part(size - k.target.vector_size))
+        _join(given, received)
+        self._encrypt(expected.part(0, received.size), public, m, positions)
+        other = rejection.digest()
+        k.note("Implicit rejection: choose between the two secrets with a mask.")
+        rejected = mask_of(differs(given, expected)).named("rejected")
+        for at in range(0, SEED_BYTES, WORD):
+            ss.store_word(at, select(rejected, g.load_word(at), other.load_word(at)))
+
+    def _decrypt(self, k: Builder, m: Span, ct: Span, y: Span) -> None:
+        ring, code = self.ring, self.plan.code
+        u, noisy = new_elements(ring, k, "u"), reed_muller.new_blocks(code, k)
+        k.call("poly_from_bytes", u, ct.part(0, ring.size))
+        k.call("poly_mul", u, u, y)
+        _join(noisy, ct.part(ring.size))
+        clear(noisy.part(code.size))
+        write_bits(noisy, 8 * code.size, lambda at: bits_from(noisy, at) ^ bits_from(u, at))
+        symbols = k.scratch("symbols", code.length)
+        reed_muller.decode_blocks(code, symbols, noisy)
+        k.call("rs_decode", m, symbols)
+
+
+def _cut(whole: Span, *sizes: int) -> list[Span]:
+    starts = accumulate(sizes, initial=0)
+    return [whole.part(start, size) for start, size in zip(starts, sizes, strict=False)]
+
+
+def _join(out: Span, *parts: Span) -> None:
+    for place, part in zip(_cut(out, *(part.size for part in parts)), parts, strict=True):
+        copy_exactly(place, part, 8 * part.size)
+
+
+def _message(sponge: str, name: str, domain: _Domain, *parts: Span) -> Message:
+    k, size = parts[0].builder, sum(part.size for part in parts)
+    message = Message.new(k, SPONGES[sponge], name, size + 1)
+    _join(message.content, *parts)
+    message.content.store_word(size, k.number(int(domain)), 1)
+    return message
+
+
+def _stream(name: str, seed: Span, size: int) -> Expansion:
+    marked = seed_with_suffix(seed, [seed.builder.number(int(_Domain.STREAM))])
+    return Expansion.new(SPONGES["shake256"], name, marked, size, SLACK)
