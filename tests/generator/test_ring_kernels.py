@@ -90,13 +90,19 @@ def test_inversion_for_any_prime(target, r):
     choices=st.builds(
         RingChoices,
         karatsuba_depth=st.integers(2, 7),
-        toom=st.sampled_from([0, 3]),
+        toom=st.sampled_from([0, 3, 4]),
         leaf=st.sampled_from(LEAF_METHODS),
         padding=st.integers(0, 12),
     ),
 )
 def test_multiplication_with_any_choices(target, half_r, choices):
     Ring(2 * half_r, target, choices).check_multiplication()
+
+
+@pytest.mark.parametrize("ways", [3, 4])
+@pytest.mark.parametrize(("target", "r"), [("portable", 440), ("avx2", 2600), ("avx512", 7800)])
+def test_toom_with_a_short_last_part(target, r, ways):
+    Ring(r, target, RingChoices(toom=ways, padding=0)).check_multiplication()
 
 
 @pytest.mark.parametrize("target", HOST_TARGETS[1:])

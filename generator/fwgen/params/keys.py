@@ -111,7 +111,7 @@ def _read_toom(key: str, value: object) -> int:
     if ways is None or ways not in TOOM_WAYS:
         raise RefusedError(
             f"{key} cannot be {echo_value(value)}",
-            "Write 3 for one three-way Toom level, or 0 for none.",
+            "Write 3 or 4 for one Toom level of so many ways, or 0 for none.",
         )
     return ways
 

@@ -10,7 +10,7 @@ HOST_TARGETS = ("portable", "avx2", "avx2-vpclmul", "avx512")
 CORTEX_M4 = "cortex-m4"  # has the masked functions only
 TARGET_NAMES = (*HOST_TARGETS, CORTEX_M4)
 LEAF_METHODS = ("karatsuba", "horizontal", "vertical")
-TOOM_WAYS = (0, 3)
+TOOM_WAYS = (0, 3, 4)
 SYMMETRIC_PARTS = (
     *("aes256-ctr", "aes256-ctr-hashed", "random-string", "sha256-ctr"),
     *("shake128", "shake256", "sha3-256", "sha3-384", "sha3-512"),

@@ -79,8 +79,8 @@ def _product(name: str, plan: ProductPlan, words: int, given: RingChoices) -> It
         reason = "Cheapest in the model." if getattr(given, key) is None else "As given."
         if rival := min(rivals, key=lambda other: other.cost.total, default=None):
             reason += f" With {getattr(rival.choices, key)} the cost is {rival.cost.total:.0f}."
-        if key == "toom" and value and not multiplier.uses_toom(in_lane):
-            reason += " It has no effect: a lane is too short to cut in three."
+        if key == "toom" and value and multiplier.toom_ways(in_lane) != value:
+            reason += " It has no effect: a lane is too short to cut in so many parts."
         yield Choice(f"{name}: {key}", str(value), reason)
 
 

@@ -15,7 +15,9 @@ _DEPTHS = range(13)
 _PADDINGS = range(9)
 _CALL_CYCLES = 6
 _CYCLES_PER_INSTRUCTION_KEPT = 0.25  # the price of code: cache misses, and text to audit
-_SHORTEST_UNASKED_TOOM = 48
+_SHORTEST_UNASKED_TOOM = {4: 200, 3: 48}
+# By the ways: stores and other instructions for each word, and the length of the code.
+_TOOM_PASSES = {3: (2, 9, 300), 4: (4, 28, 1200)}
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,12 @@ class Multiplier:
     target: Target
     leaf: str
     leaf_words: int
-    toom_from: int | None  # lanes of at least this many words begin with a level of Toom-3
+    toom_from: tuple[tuple[int, int], ...]  # ways, and the fewest words in a lane that take them
 
-    def uses_toom(self, words: int) -> bool:
-        return self.toom_from is not None and words >= self.toom_from and bool(toom_sizes(words))
+    def toom_ways(self, words: int) -> int:
+        """Of the level that lanes of this size begin with, or 0."""
+        fitting = (n for n, least in self.toom_from if words >= least and toom_sizes(words, n))
+        return next(fitting, 0)
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,11 @@ def candidates(words: int, target: Target, given: RingChoices) -> Iterator[Produ
         LEAF_METHODS if given.leaf is None else [given.leaf],
     ):
         in_lane = lane_words(words + padding, target.clmul_lanes)
-        toom_from = min(in_lane, _SHORTEST_UNASKED_TOOM) if toom else None
+        toom_from = tuple(
+            (ways, min(in_lane, least) if ways == toom else least)
+            for ways, least in _SHORTEST_UNASKED_TOOM.items()
+            if ways <= toom
+        )
         multiplier = Multiplier(target, leaf, _leaf_words(in_lane, toom, depth, target), toom_from)
         if multiplier.leaf_words <= LARGEST_LEAF:
             cost = product_cost(multiplier, words + padding)
@@ -77,7 +85,7 @@ def candidates(words: int, target: Target, given: RingChoices) -> Iterator[Produ
 @cache
 def _leaf_words(in_lane: int, toom: int, depth: int, target: Target) -> int:
     """The depth counts the levels across lanes too, so it means the same on every target."""
-    sizes = set((toom and toom_sizes(in_lane)) or [in_lane])
+    sizes = set((toom and toom_sizes(in_lane, toom)) or [in_lane])
     for _ in range(depth - (target.clmul_lanes.bit_length() - 1)):
         sizes = {part for size in sizes for part in karatsuba_sizes(size)}
     return max(_SMALLEST_LEAF, *sizes)
@@ -91,7 +99,7 @@ def product_cost(multiplier: Multiplier, words: int) -> Cost:
     batches, part = batch_words(words, lanes), part_words(words, lanes)
     cost = _pass_cost(multiplier, stores=sum(batches), others=2 * lanes * sum(batches))
     for size in batches:
-        cost += _lanes_cost(multiplier, size, multiplier.uses_toom(size))
+        cost += _lanes_cost(multiplier, size, multiplier.toom_ways(size))
     if lanes > 1:
         cost += _pass_cost(multiplier, stores=part, others=3 * lanes * part)
         cost += product_cost(multiplier, part)
@@ -104,14 +112,15 @@ def _pass_cost(multiplier: Multiplier, stores: int, others: int) -> Cost:
 
 
 @cache
-def _lanes_cost(multiplier: Multiplier, words: int, toom: bool = False) -> Cost:
-    if toom and (parts := toom_sizes(words)):
-        sizes, own = list(parts), _pass_cost(multiplier, stores=2 * words, others=10 * words)
+def _lanes_cost(multiplier: Multiplier, words: int, toom: int = 0) -> Cost:
+    if toom:
+        sizes, (stores, others, length) = toom_sizes(words, toom), _TOOM_PASSES[toom]
     elif words > multiplier.leaf_words:
-        sizes, own = list(karatsuba_sizes(words)), _pass_cost(multiplier, words, 4 * words)
+        sizes, (stores, others, length) = karatsuba_sizes(words), (1, 4, 70)
     else:
         return _leaf_cost(multiplier, words)
-    own = replace(own, code=frozenset({(words, 300 if toom else 70)}))
+    own = _pass_cost(multiplier, stores * words, others * words)
+    own = replace(own, code=frozenset({(words, length)}))
     return sum((_lanes_cost(multiplier, size) for size in sizes), own)
 
 

@@ -6,7 +6,7 @@ so that no product has to be shifted.
 
 from fwgen.arithmetic import ceil_div, round_up
 
-TOOM_GROWTH = 4  # evaluating at x^128 lengthens a third by this many words
+_TOOM_GROWTH = {3: 2, 4: 6}  # words, by evaluating thirds at x^64 and quarters at x^128
 
 
 def part_words(words: int, lanes: int) -> int:
@@ -35,9 +35,9 @@ def karatsuba_sizes(words: int) -> tuple[int, int, int]:
     return low, words - low, max(low, words - low)
 
 
-def toom_sizes(words: int) -> tuple[int, int, int, int, int] | None:
-    """The operands at 0, infinity, 1, w and 1/w; None if there are no three parts."""
-    third = round_up(ceil_div(words, 3), 2)
-    if words <= 2 * third:
-        return None
-    return third, words - 2 * third, third, third + TOOM_GROWTH, third + TOOM_GROWTH
+def toom_sizes(words: int, ways: int) -> tuple[int, ...]:
+    """The operands at 0, infinity, 1 and the other points; none if there are not so many parts."""
+    part = round_up(ceil_div(words, ways), 2)
+    if (last := words - (ways - 1) * part) <= 0:
+        return ()
+    return part, last, part, *[part + _TOOM_GROWTH[ways]] * (2 * ways - 4)

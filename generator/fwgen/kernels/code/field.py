@@ -90,7 +90,9 @@ def times_matrix(name: str, symbols: Span, matrix: Matrix, step: int = 1) -> Spa
         sums = [k.variable("plane", k.zero(size)) for _ in _planes(k.zero(size), k.zero(size))]
         with k.loop("i", count) as i:
             symbol = symbols.part(i, 1, step).broadcast(0, size, 8)
-            for running, plane in zip(sums, _planes(symbol, rows.load(i * width, size)), strict=True):
+            for running, plane in zip(
+                sums, _planes(symbol, rows.load(i * width, size)), strict=True
+            ):
                 running.set(running.get() ^ plane)
         out.store(0, _joined([running.get() for running in sums]))
 

@@ -41,7 +41,9 @@ def kem_family(kem: Kem, uses: tuple[Family, ...]) -> Family:
     def encapsulation(name: str, whose: Argument, step: Callable[..., None]) -> list[Kernel]:
         summary = f"Make a shared secret, and its ciphertext for {whose.name}"
         arguments = out(ct), out(ss), whose, seed
-        seeded = _kernel(f"{name}_seeded", f"{summary}, from {seed.size} random bytes.", arguments, step)
+        seeded = _kernel(
+            f"{name}_seeded", f"{summary}, from {seed.size} random bytes.", arguments, step
+        )
         return [seeded, _from_generator(seeded, summary, sizes.encaps_requests)]
 
     kernels = (

@@ -195,7 +195,10 @@ class Bike(Kem):
 
     def decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
         decoder, columns = self._own_decoder(k), key.part(0, self._route_at(0))
-        e, syndrome = new_elements(self.ring, k, "e", BLOCKS), new_elements(self.ring, k, "syndrome")
+        e, syndrome = (
+            new_elements(self.ring, k, "e", BLOCKS),
+            new_elements(self.ring, k, "syndrome"),
+        )
         k.note("Decode c0 * h0. Nothing needs the syndrome after the last pass.")
         read_whole_bytes(self.ring, syndrome, ct)
         k.call("poly_mul", syndrome, syndrome, block_of(columns, 0))
