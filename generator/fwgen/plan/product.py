@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product as combinations
 
+from fwgen.ir.builder import Machine
 from fwgen.params.scheme import LEAF_METHODS, TOOM_WAYS, RingChoices
 from fwgen.plan.splits import batch_words, karatsuba_sizes, lane_words, part_words, toom_sizes
 from fwgen.targets import Target
@@ -124,9 +125,13 @@ def _lanes_cost(multiplier: Multiplier, words: int, toom: int = 0) -> Cost:
     return sum((_lanes_cost(multiplier, size) for size in sizes), own)
 
 
+def vector_registers(target: Machine) -> int:
+    return 32 if target.has("ternary") else 16
+
+
 def _leaf_cost(multiplier: Multiplier, words: int) -> Cost:
     target = multiplier.target
-    registers = 32 if target.has("ternary") else 16
+    registers = vector_registers(target)
     if multiplier.leaf == "karatsuba":
         even, odd = _karatsuba_counts((words + 1) // 2), _karatsuba_counts(words // 2)
         clmuls = 2 * even[0] + odd[0] - words % 2

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from fwgen.ir.expr import Expr
 from fwgen.kernels.vectors import total
 from fwgen.kernels.words import carryless_product
+from fwgen.plan.product import vector_registers
+from fwgen.plan.splits import karatsuba_sizes
 
 Terms = list[Expr]  # a polynomial whose coefficients are vectors
 
@@ -49,9 +51,15 @@ def _join_columns(aligned: Terms, straddling: Terms) -> Terms:
 
 
 def karatsuba(pairs: Terms) -> Terms:
-    """Split into even and odd words first, so that only one sum has to be shifted."""
+    """Halve what would overflow the registers. Then split into even and odd words, so that only one
+    sum has to be shifted."""
     if len(pairs) == 1:
         return _karatsuba(pairs)
+    if len(pairs) > vector_registers(pairs[0].builder.target) // 2:
+        low, _, _ = karatsuba_sizes(len(pairs))
+        middle = karatsuba(_add((pairs[:low], 0), (pairs[low:], 0)))
+        outer = _add((karatsuba(pairs[:low]), 0), (karatsuba(pairs[low:]), low // 2))
+        return _add((outer, 0), (outer, low // 2), (middle, low // 2))[: len(pairs)]
     even, odd = _karatsuba(pairs[::2]), _karatsuba(pairs[1::2])
     both = _karatsuba(_add((pairs[::2], 0), (pairs[1::2], 0)))
     cross = _add((even, 0), (odd, 0), (both, 0))[: len(pairs) - 1]
