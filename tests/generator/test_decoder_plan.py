@@ -18,9 +18,10 @@ from fwgen.params.export import as_toml
 from fwgen.params.load import Request, load_scheme
 from fwgen.params.presets import list_presets
 from fwgen.plan import make_plan
+from fwgen.plan.bike import plan_bike
 from fwgen.plan.decoder import heuristics
 from fwgen.plan.decoder.affine import is_exact, multiply_and_shift
-from fwgen.plan.decoder.choose import plan_bike, plan_decoder
+from fwgen.plan.decoder.choose import plan_decoder
 from fwgen.plan.decoder.explain import explain_decoder, failure_warnings
 from fwgen.plan.decoder.model import AffineThreshold, FixedThreshold
 

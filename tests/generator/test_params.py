@@ -198,19 +198,6 @@ def test_all_faults_come_at_once():
 
 
 @pytest.mark.parametrize(
-    "line",
-    [
-        'kem = "hqc"',
-        'targets = ["verilog"]',
-        "[hqc]\nn1 = 46",
-    ],
-)
-def test_features_that_are_not_built_are_refused(line):
-    (problem,) = problems(f"r = 12323\n{line}")
-    assert problem.startswith("my.toml:2: this version does not generate")
-
-
-@pytest.mark.parametrize(
     ("r", "reason", "nearest"),
     [
         (12329, "order r - 1 = 12328 modulo r; its order is 3082", "are 12323 and 12347"),

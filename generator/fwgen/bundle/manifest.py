@@ -19,6 +19,11 @@ def _on_cortex_m4(function: PublicFunction) -> dict[str, object]:
 def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes]) -> bytes:
     scheme, planned = plan.scheme, plan.as_json()
     numbers = {"r": scheme.r, "w": scheme.d and 2 * scheme.d, "d": scheme.d, "t": scheme.t}
+    of_kem = {
+        "kem": scheme.kem,
+        "revision": scheme.revision,
+        "hqc": scheme.hqc and asdict(scheme.hqc),
+    }
     content = {
         "format": _FORMAT,
         "generator": f"fwgen {__version__}",
@@ -26,7 +31,7 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
         "name": scheme.name,
         "prefix": scheme.prefix,
         "spdx": scheme.spdx,
-        "parameters": {key: value for key, value in numbers.items() if value},
+        "parameters": {key: value for key, value in (numbers | of_kem).items() if value},
         "targets": list(scheme.all_targets),
         "masking_order": scheme.masking_order,
         "samplers": [asdict(sampler) for sampler in plan.samplers],

@@ -77,7 +77,7 @@ class _Bundle:
 
     def add_family(self, family: CompiledFamily) -> None:
         stem = f"{self.prefix}_{family.name}"
-        sections = [self._section(family, member) for member in family.members]
+        sections = [self._section(family, member) for member in family.members if member.kernels]
         functions = [function for section in sections for function in section.functions]
         context = {"family": family, "table_size": max(1, len(family.tables.data))}
         self._add(f"src/{stem}.h", "family.h", **context)

@@ -1,5 +1,6 @@
 """The `fwgen` command: its subcommands, its default one and its exit statuses."""
 
+import gc
 from importlib import import_module
 
 import click
@@ -82,3 +83,4 @@ def main() -> None:
       fwgen --r 11779 --target avx2 -o my-ring
       fwgen --L 761 --W 286
     """
+    gc.set_threshold(200_000)  # the IR is millions of small objects that all stay alive

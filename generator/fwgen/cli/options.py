@@ -26,9 +26,13 @@ _SCHEME_OPTIONS = (
         metavar="NAME",
         multiple=True,
         help=f"One of {', '.join(TARGET_NAMES)}; repeatable. portable is always there. "
-        "Default: all, but cortex-m4 only when masked.",
+        "Default: the x86 ones, and cortex-m4 when masked.",
     ),
     click.option("--unroll", metavar="auto|full", help="full: one straight-line multiplier."),
+    click.option("--api", metavar="fwgen|nist", help="nist: also api.h and crypto_kem_*."),
+    click.option(
+        "--only", metavar="NAME", multiple=True, help="Emit just these functions; repeatable."
+    ),
     click.option("--name", metavar="NAME", help="The scheme's name."),
     click.option("--prefix", metavar="P", help="Symbol prefix. Default: fw_<name>."),
     click.option("--spdx", metavar="ID", help="The licence line of the output."),
@@ -42,6 +46,7 @@ _SCHEME_OPTIONS = (
 )
 _KEY_OF_OPTION = {
     **{key: key for key in ("r", "w", "d", "t", "targets", "unroll", "name", "prefix", "spdx")},
+    **{key: key for key in ("api", "only")},
     "length": "L",
     "weight": "W",
     "order": "masking_order",

@@ -20,6 +20,7 @@ def presets(as_json: bool) -> None:
             "t": preset.t,
             "kem": preset.kem,
             "samplers": list(preset.samplers),
+            "aliases": list(preset.aliases),
             "description": preset.description,
         }
         for preset in list_presets()

@@ -57,6 +57,7 @@ class ModuleBuilder:
     target: Machine
     functions: dict[str, Function] = field(default_factory=dict)
     constants: dict[bytes, Constant] = field(default_factory=dict)
+    on_demand: dict[str, Callable[[], None]] = field(default_factory=dict)  # each builds a function
 
     @contextmanager
     def function(
@@ -337,7 +338,9 @@ class Builder:
         return self.buffer(name, span.size, writable=isinstance(argument, Out), secret=secret)
 
     def call(self, name: str, *arguments: Span | Expr) -> Expr | None:
-        """Call a function that is already built, and give its result if it has one."""
+        """Call a function of the module, and give its result if it has one."""
+        if build := self.module.on_demand.pop(name, None):
+            build()
         callee = self.module.functions[name]
         args = tuple(x.memory if isinstance(x, Span) else x.value for x in arguments)
         _check_buffers(callee, args)

@@ -2,30 +2,71 @@
 
 from collections.abc import Iterator
 
+from fwgen.errors import InputError, Problem
+from fwgen.kernels.code import code_family
 from fwgen.kernels.decode import decoder_family
 from fwgen.kernels.kem import kem_family
 from fwgen.kernels.kem.bike import Bike
+from fwgen.kernels.kem.hqc import Hqc
 from fwgen.kernels.masked import masked_family
 from fwgen.kernels.registry import Family
 from fwgen.kernels.ring import ring_family
 from fwgen.kernels.sample import sample_family
 from fwgen.kernels.symmetric import symmetric_family
+from fwgen.params.scheme import Scheme
+from fwgen.params.settings import suggest
 from fwgen.plan import Plan
+from fwgen.plan.bike import BikePlan
+from fwgen.plan.hqc import HqcPlan
 
 
 def families(plan: Plan) -> Iterator[Family]:
+    """Those with a function to emit. A name in `only` that none of them has is an InputError."""
+    every = list(_families(plan))
+    if not plan.scheme.only:
+        return iter(every)
+    wanted = _kernels_named(plan.scheme, every)
+    limited = (family.limited_to(wanted) for family in every)
+    return (family for family in limited if any(member.kernels for member in family.members))
+
+
+def _kernels_named(scheme: Scheme, every: list[Family]) -> set[str]:
+    kernel_of = {
+        f"{kernel.name}{suffix}": kernel.name
+        for family in every
+        for member in family.members
+        for kernel in member.kernels
+        for suffix in ("", "_ws")[: 1 + kernel.lends_workspace]
+    }
+    if unknown := [name for name in scheme.only if name not in kernel_of]:
+        place = scheme.origins.get("only", "--only")
+        raise InputError(
+            *(
+                Problem(
+                    place,
+                    f"this scheme has no function {name}",
+                    suggest(name, kernel_of, "functions"),
+                )
+                for name in unknown
+            )
+        )
+    return {kernel_of[name] for name in scheme.only}
+
+
+def _families(plan: Plan) -> Iterator[Family]:
     ring, decoder, scheme = plan.ring, plan.decoder, plan.scheme
-    sampling = [sample_family(plan.samplers)] if plan.samplers else []
+    parts = [ring_family(ring)] if ring else []
     if ring and decoder:
-        decoding = decoder_family(ring, decoder, scheme.t or 0, (ring_family(ring),))
-        if plan.kem:
-            bike = Bike(plan.kem, ring, decoder, scheme.targets)
-            yield kem_family(bike, (decoding, *sampling))
-        else:
-            yield from (decoding, *sampling)
-    else:
-        yield from [ring_family(ring)] if ring else []
-        yield from sampling
+        parts = [decoder_family(ring, decoder, scheme.t or 0, tuple(parts))]
+    if plan.code:
+        parts.append(code_family(plan.code))
+    if plan.samplers:
+        parts.append(sample_family(plan.samplers))
+    if ring and decoder and isinstance(plan.kem, BikePlan):
+        parts = [kem_family(Bike(plan.kem, ring, decoder, scheme.targets), tuple(parts))]
+    if ring and isinstance(plan.kem, HqcPlan):
+        parts = [kem_family(Hqc(plan.kem, ring), tuple(parts))]
+    yield from parts
     if scheme.masking_order:
         yield masked_family(plan.masked, scheme.masking_order)
     if scheme.symmetric:

@@ -1,8 +1,9 @@
 """The public kernels: the header, the dispatcher, the manifest and the checks come from these."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import partial
 from typing import Literal
 
 from fwgen.ir.builder import Builder, ModuleBuilder
@@ -88,14 +89,30 @@ class Family:
     uses: tuple["Family", ...] = ()
     notice: tuple[str, ...] = ()  # paragraphs for the header
     order: int | None = None  # if given, the kernels are circuits, to be masked at that order
+    private: tuple[Kernel, ...] = ()  # emitted only where a public kernel calls them
 
     @property
     def members(self) -> list["Family"]:
         return [*(member for used in self.uses for member in used.members), self]
 
+    def limited_to(self, names: Container[str]) -> "Family":
+        """The same, with every other kernel private."""
+        return replace(
+            self,
+            kernels=tuple(kernel for kernel in self.kernels if kernel.name in names),
+            private=(*self.private, *(each for each in self.kernels if each.name not in names)),
+            uses=tuple(used.limited_to(names) for used in self.uses),
+        )
+
     def build(self, target: Target) -> Module:
         module = ModuleBuilder(target if self.order is None else CircuitMachine(target))
-        for kernel in (kernel for member in self.members for kernel in member.kernels):
-            with module.function(kernel.name, kernel.summary, exported=True) as k:
+
+        def add(kernel: Kernel, *, exported: bool) -> None:
+            with module.function(kernel.name, kernel.summary, exported=exported, shared=True) as k:
                 kernel.body(k, *(argument.declare(k) for argument in kernel.arguments))
+
+        for member in self.members:
+            module.on_demand |= {x.name: partial(add, x, exported=False) for x in member.private}
+            for kernel in member.kernels:
+                add(kernel, exported=True)
         return module.finish()

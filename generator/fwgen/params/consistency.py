@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from fwgen.errors import Problem
 from fwgen.params.layers import Layer, value_of
+from fwgen.params.scheme import VERILOG
 
 
 def contradictions(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Problem]:
@@ -18,6 +19,13 @@ def contradictions(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Problem
     tuning = next((entry for key, entry in layer.items() if key.startswith("ring.")), None)
     if tuning and "r" not in layer and not may_be_incomplete:
         yield Problem(tuning.place, "[ring] needs r, which is not given", "Give r, or remove it.")
+    if (
+        "hardware.width" in layer
+        and not may_be_incomplete
+        and VERILOG not in (value_of(layer, "targets") or ())
+    ):
+        fact = f"[hardware] is for the target {VERILOG}, which is not selected"
+        yield Problem(layer["hardware.width"].place, fact, f"Add --target {VERILOG}, or remove it.")
     if r and d and d > r:
         yield Problem(
             layer["d"].place,

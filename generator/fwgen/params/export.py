@@ -29,20 +29,28 @@ def canonical_command(scheme: Scheme, preset: Scheme | None) -> str:
             words += ["--w", str(2 * scheme.d)]
         if scheme.t:
             words += ["--t", str(scheme.t)]
-        implied = implied_keys(scheme.r, scheme.d, scheme.t)
+        for key, value in asdict(scheme.hqc).items() if scheme.hqc else ():
+            words += ["--set", f"hqc.{key}={value}"]
+        implied = implied_keys(scheme.r, scheme.d, scheme.t, scheme.hqc)
         for sampler in scheme.samplers:
             words += _sampler_words(sampler, implied.get(sampler.name, {}))
         if scheme.name != name_from_values(scheme):
             words += ["--name", scheme.name]
-    for key in ("prefix", "spdx", "unroll"):
+    for key in ("prefix", "spdx", "unroll", "api"):
         if getattr(scheme, key) != getattr(start, key):
             words += [f"--{key}", getattr(scheme, key)]
     if scheme.masking_order:
         words += ["--order", str(scheme.masking_order)]
-    if scheme.all_targets != default_targets(scheme.masking_order):
+    if scheme.named_targets != default_targets(scheme.masking_order):
         # portable, which comes first, is implied by any other.
-        for target in scheme.all_targets[1:] or scheme.targets:
+        for target in scheme.named_targets[1:] or scheme.targets:
             words += ["--target", target]
+    if scheme.only:
+        words += ["--only", ",".join(scheme.only)]
+    if scheme.host_sha3:
+        words += ["--set", "host_sha3=true"]
+    if scheme.hardware_width != start.hardware_width:
+        words += ["--set", f"hardware.width={scheme.hardware_width}"]
     if scheme.symmetric != start.symmetric:
         words += ["--set", f"symmetric={','.join(scheme.symmetric)}"]
     for assignment in _ring_assignments(scheme, start):
@@ -120,8 +128,13 @@ def as_json(scheme: Scheme) -> dict[str, object]:
         "spdx": scheme.spdx,
         "unroll": scheme.unroll,
         "masking_order": scheme.masking_order,
-        "targets": list(scheme.all_targets),
+        "targets": list(scheme.named_targets),
         "symmetric": list(scheme.symmetric),
+        "api": scheme.api,
+        "only": list(scheme.only),
+        "host_sha3": scheme.host_sha3,
+        "hqc": scheme.hqc and asdict(scheme.hqc),
+        "hardware": {"width": scheme.hardware_width} if scheme.verilog else None,
         "samplers": {sampler.name: _spelt_out(sampler) for sampler in scheme.samplers},
         "decoder": scheme.decoder and _decoder_keys(scheme.decoder),
     }
@@ -158,7 +171,11 @@ def as_toml(
     """
     top = {"format": FORMAT, **as_json(scheme), "d": None}  # w says d already
     del top["samplers"], top["decoder"]
+    plain = {name: top.pop(name) for name in ("hqc", "hardware")}
     tables = [
+        f"[{name}]\n{_assignments(keys)}" for name, keys in plain.items() if isinstance(keys, dict)
+    ]
+    tables += [
         f"[ring.{target}]\n{_assignments(asdict(ring_choices[target]))}"
         for target in scheme.targets
         if scheme.r

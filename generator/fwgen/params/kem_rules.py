@@ -1,4 +1,4 @@
-"""What BIKE needs of the other keys."""
+"""What a KEM needs of the other keys."""
 
 from collections.abc import Iterator
 
@@ -6,24 +6,48 @@ from fwgen.errors import Problem
 from fwgen.params.keys import MAX_R
 from fwgen.params.layers import Layer, missing_sizes, value_of
 from fwgen.params.sampler_tables import implied_sampler
-from fwgen.params.scheme import Scheme
+from fwgen.params.scheme import REVISIONS, Scheme
 
-_NO_KEM = 'For the decoder without the KEM, write kem = "none".'
+_CORE = {"bike": "decoder", "hqc": "codes"}
 
 
 def kem_problems(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Problem]:
-    if value_of(layer, "kem") != "bike":
-        if "revision" in layer and not may_be_incomplete:
-            fact = "revision names the version of a KEM, but there is none"
-            yield Problem(layer["revision"].place, fact, 'Write kem = "bike", or remove revision.')
+    kem, revision, r = (value_of(layer, key) for key in ("kem", "revision", "r"))
+    if kem not in REVISIONS:
+        if not may_be_incomplete:
+            yield from _needing_a_kem(layer)
         return
-    r, d = value_of(layer, "r"), value_of(layer, "d")
-    if r and (reason := _why_unfit_for_bike(r)):
+    if revision and revision not in REVISIONS[kem]:
+        fact = f'kem = "{kem}" has no revision "{revision}"'
+        yield Problem(layer["revision"].place, fact, f'Write "{REVISIONS[kem][0]}", or remove it.')
+    if r and (reason := why_unfit_for_a_kem(r)):
         yield Problem(
             layer["r"].place,
-            f'r = {r} cannot be used with kem = "bike"',
-            f"{reason}\n  {_nearest_fit_for_bike(r)}\n  {_NO_KEM}",
+            f'r = {r} cannot be used with kem = "{kem}"',
+            f"{reason}\n  {_nearest_fit(r)}\n  {_no_kem(kem)}",
         )
+    if kem == "bike":
+        yield from _bike_problems(layer, may_be_incomplete)
+
+
+def _no_kem(kem: str) -> str:
+    return f'For the {_CORE[kem]} without the KEM, write kem = "none".'
+
+
+def _needing_a_kem(layer: Layer) -> Iterator[Problem]:
+    facts = {
+        "revision": "revision" in layer and "revision names the version of a KEM",
+        "api": value_of(layer, "api") == "nist" and "the NIST form is that of a KEM",
+        "host_sha3": value_of(layer, "host_sha3") and "host_sha3 replaces the hashes of a KEM",
+    }
+    for key, fact in facts.items():
+        if fact:
+            remedy = f'Write kem = "bike" or kem = "hqc", or remove {key}.'
+            yield Problem(layer[key].place, f"{fact}, but there is none", remedy)
+
+
+def _bike_problems(layer: Layer, may_be_incomplete: bool) -> Iterator[Problem]:
+    r, d = value_of(layer, "r"), value_of(layer, "d")
     if d and (d % 2 == 0 or d == r):
         reason = "of even weight" if d % 2 == 0 else "with all r bits set"
         nearby = (d - 1, d + 1) if d % 2 == 0 else (d - 2,)
@@ -32,7 +56,7 @@ def kem_problems(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Problem]:
             layer["d"].place,
             f'd = {d} (w = {2 * d}) cannot be used with kem = "bike"',
             f"Key generation inverts a block, and one {reason} has no inverse.\n"
-            f"  Use {' or '.join(fits) or 'an odd d below r'}.\n  {_NO_KEM}",
+            f"  Use {' or '.join(fits) or 'an odd d below r'}.\n  {_no_kem('bike')}",
         )
     if (missing := missing_sizes(layer)) and not may_be_incomplete:
         yield Problem(
@@ -44,19 +68,20 @@ def kem_problems(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Problem]:
 
 def kem_warnings(scheme: Scheme) -> Iterator[str]:
     r, d, t = scheme.r, scheme.d, scheme.t
-    if not (scheme.kem and r and d and t):
+    if not (scheme.kem and r):
         return
     for sampler in scheme.samplers:
         name = sampler.name
-        if name in ("key", "error") and sampler != implied_sampler(name, r, d, t):
+        if name in ("key", "error") and sampler != implied_sampler(name, r, d, t, scheme.hqc):
             keys = (key for key in scheme.origins if key.startswith(f"samplers.{name}."))
             yield (
                 f"{scheme.origins[next(keys)]}: warning: the KEM does not use [samplers.{name}]\n"
-                f"  It always samples as BIKE does. Only {scheme.prefix}_sample_{name} changes."
+                f"  It always samples as {scheme.kem.upper()} does. "
+                f"Only {scheme.prefix}_sample_{name} changes."
             )
 
 
-def _why_unfit_for_bike(r: int) -> str | None:
+def why_unfit_for_a_kem(r: int) -> str | None:
     from sympy import isprime, n_order, primefactors  # slow to import
 
     if r == 2:
@@ -68,9 +93,9 @@ def _why_unfit_for_bike(r: int) -> str | None:
     return None
 
 
-def _nearest_fit_for_bike(r: int) -> str:
+def _nearest_fit(r: int) -> str:
     below, above = (
-        next((each for each in candidates if not _why_unfit_for_bike(each)), None)
+        next((each for each in candidates if not why_unfit_for_a_kem(each)), None)
         for candidates in (range(r - 1, 2, -1), range(r + 1, MAX_R + 1))
     )
     if below and above:

@@ -1,14 +1,19 @@
 """The keys of a parameter file, and how each one's value is read."""
 
+from datetime import date
 from functools import partial
 
 from fwgen.params import names, values
 from fwgen.params.decoder_keys import DECODER_KEYS, find_decoder_key
+from fwgen.params.hqc import HQC_KEYS
 from fwgen.params.sampler_keys import SAMPLER_KEYS, TOP_LEVEL_SAMPLER, find_sampler_key
 from fwgen.params.scheme import (
+    APIS,
     CORTEX_M4,
+    HARDWARE_WIDTHS,
     HOST_TARGETS,
     LEAF_METHODS,
+    REVISIONS,
     SYMMETRIC_PARTS,
     TARGET_NAMES,
     TOOM_WAYS,
@@ -16,24 +21,11 @@ from fwgen.params.scheme import (
 from fwgen.params.settings import RefusedError, Setting, echo, echo_value, match, suggest
 
 FORMAT = 1
-BIKE_REVISION = "5.1"
 MAX_R = (1 << 18) - 1
 MAX_D = 255
 MAX_MASKING_ORDER = 15
 MAX_KARATSUBA_DEPTH = 12
 MAX_PADDING_WORDS = 64
-
-# Parts of the file format that this version cannot generate, with what they would give.
-_UNBUILT_KEYS = {"hqc": "HQC"}
-_UNBUILT_TARGETS = ("verilog",)
-
-
-def unbuilt(feature: str, remedy: str) -> RefusedError:
-    return RefusedError(
-        f"this version does not generate {feature}",
-        f"{remedy} It generates ring arithmetic, samplers, symmetric functions, QC-MDPC decoders "
-        "and BIKE.",
-    )
 
 
 def _read_format(key: str, value: object) -> int:
@@ -57,28 +49,25 @@ def _read_row_weight(key: str, value: object) -> int:
     return weight
 
 
-def _read_kem(key: str, value: object) -> str:
-    if isinstance(value, str) and match(value, ["hqc"]):
-        raise unbuilt(f'HQC ({key} = "hqc")', f"Remove {key}.")
-    return values.one_of(key, value, choices=("bike", "none"))
-
-
 def _read_revision(key: str, value: object) -> str:
-    if not (isinstance(value, str) and match(value, [BIKE_REVISION, f"v{BIKE_REVISION}"])):
-        raise RefusedError(
-            f"this version does not generate {key} = {echo_value(value)}",
-            f'Write {key} = "{BIKE_REVISION}", which is BIKE of NIST\'s round 4, or remove it.',
-        )
-    return BIKE_REVISION
+    spelling = value.isoformat() if isinstance(value, date) else value
+    known = [revision for revisions in REVISIONS.values() for revision in revisions]
+    if isinstance(spelling, str) and (found := match(spelling.lstrip("vV"), known)):
+        return found
+    choices = " or ".join(f'"{revisions[0]}" for {kem}' for kem, revisions in REVISIONS.items())
+    raise RefusedError(
+        f"this version does not generate {key} = {echo_value(value)}",
+        f"Write {key} = {choices}, or remove it.",
+    )
 
 
-def _read_target(key: str, value: object, choices: tuple[str, ...]) -> str:
-    if isinstance(value, str) and (target := match(value, _UNBUILT_TARGETS)):
-        raise RefusedError(
-            f"this version does not generate the target {target}",
-            f"Choose among {', '.join(choices)}.",
-        )
-    return values.one_of(key, value, choices=choices)
+def _read_aliases(key: str, value: object) -> tuple[str, ...]:
+    return tuple(names.read_name(key, member) for member in values.members(value))
+
+
+def _read_only(key: str, value: object) -> tuple[str, ...]:
+    members = (member for member in values.members(value) if member != "")
+    return tuple(sorted({names.read_function(key, member) for member in members}))
 
 
 def _read_targets(_key: str, value: object) -> tuple[str, ...]:
@@ -86,7 +75,7 @@ def _read_targets(_key: str, value: object) -> tuple[str, ...]:
     refusals = []
     for member in values.members(value):
         try:
-            chosen.add(_read_target("a target", member, TARGET_NAMES))
+            chosen.add(values.one_of("a target", member, choices=TARGET_NAMES))
         except RefusedError as refusal:
             refusals.append(refusal)
     if refusals:
@@ -120,12 +109,13 @@ _TOP_KEYS: dict[str, values.Reader] = {
     "format": _read_format,
     "name": names.read_name,
     "description": values.text,
+    "aliases": _read_aliases,
     "base": values.text,
     "r": partial(values.whole_number, low=2, high=MAX_R),
     "w": _read_row_weight,
     "d": partial(values.whole_number, low=1, high=MAX_D),
     "t": partial(values.whole_number, low=1, high=2 * MAX_R),
-    "kem": _read_kem,
+    "kem": partial(values.one_of, choices=(*REVISIONS, "none")),
     "revision": _read_revision,
     "masking_order": partial(values.whole_number, low=0, high=MAX_MASKING_ORDER),
     "prefix": names.read_prefix,
@@ -133,6 +123,9 @@ _TOP_KEYS: dict[str, values.Reader] = {
     "unroll": partial(values.one_of, choices=("auto", "full")),
     "targets": _read_targets,
     "symmetric": _read_symmetric,
+    "api": partial(values.one_of, choices=APIS),
+    "only": _read_only,
+    "host_sha3": values.boolean,
 }
 RING_KEYS: dict[str, values.Reader] = {
     "karatsuba_depth": values.or_auto(
@@ -141,6 +134,10 @@ RING_KEYS: dict[str, values.Reader] = {
     "toom": values.or_auto(_read_toom),
     "leaf": values.or_auto(partial(values.one_of, choices=LEAF_METHODS)),
     "padding": values.or_auto(partial(values.whole_number, low=0, high=MAX_PADDING_WORDS)),
+}
+_PLAIN_TABLES: dict[str, dict[str, values.Reader]] = {
+    "hqc": HQC_KEYS,
+    "hardware": {"width": partial(values.listed_number, choices=HARDWARE_WIDTHS)},
 }
 # Words from the command line and the literature that are too far from their key to be guessed.
 _SYNONYMS = {"order": "masking_order", "scheme": "base", "license": "spdx", "licence": "spdx"}
@@ -151,6 +148,8 @@ def find_key(setting: Setting) -> tuple[str, values.Reader] | None:
     first, *rest = setting.path
     if match(first, ["ring"]):
         return _find_ring_key(rest, setting.value)
+    if table := match(first, _PLAIN_TABLES):
+        return _find_in_table(table, _PLAIN_TABLES[table], rest, setting.value)
     if match(first, ["decoder"]):
         if rest and (misplaced := match(rest[0], _TOP_KEYS)) and misplaced != "base":
             raise RefusedError(
@@ -164,11 +163,9 @@ def find_key(setting: Setting) -> tuple[str, values.Reader] | None:
             )
         return find_sampler_key(rest, setting.value)
     # w and W are the one pair whose case counts.
-    key = first if first in ("w", "W") else match(first, [*_TOP_KEYS, "L", *_UNBUILT_KEYS])
+    key = first if first in ("w", "W") else match(first, [*_TOP_KEYS, "L"])
     if key is None:
         raise RefusedError(f'there is no key "{echo(first)}"', _remedy_for_top_key(first))
-    if key in _UNBUILT_KEYS:
-        raise unbuilt(f"{_UNBUILT_KEYS[key]} ({key})", f"Remove {key}.")
     if rest or setting.value == {}:
         raise RefusedError(f"{key} is not a table", f"Write {key} = ..., above the first table.")
     if key in ("L", "W"):
@@ -183,9 +180,12 @@ def _remedy_for_top_key(word: str) -> str:
         return f"It belongs in a table [samplers.NAME]. With --set, write samplers.NAME.{key}."
     if key := match(word, DECODER_KEYS):
         return f"It belongs in the table [decoder]. With --set, write decoder.{key}."
+    for table, keys in _PLAIN_TABLES.items():
+        if key := match(word, keys):
+            return f"It belongs in the table [{table}]. With --set, write {table}.{key}."
     if synonym := match(word, _SYNONYMS):
         return f"Did you mean {_SYNONYMS[synonym]}?"
-    return suggest(word, [*_TOP_KEYS, "L", "ring", "decoder", "samplers"], "keys")
+    return suggest(word, [*_TOP_KEYS, "L", "ring", "decoder", "samplers", *_PLAIN_TABLES], "keys")
 
 
 def _find_ring_key(path: list[str], value: object) -> tuple[str, values.Reader] | None:
@@ -198,22 +198,28 @@ def _find_ring_key(path: list[str], value: object) -> tuple[str, values.Reader] 
                 "That processor runs the portable ring: use [ring.portable].",
             )
         if is_table or match(path[0], HOST_TARGETS):
-            target = _read_target("the target in [ring.<target>]", path[0], HOST_TARGETS)
+            target = values.one_of("the target in [ring.<target>]", path[0], choices=HOST_TARGETS)
             table, path = f"ring.{target}", path[1:]
+    return _find_in_table(table, RING_KEYS, path, value)
+
+
+def _find_in_table(
+    table: str, keys: dict[str, values.Reader], path: list[str], value: object
+) -> tuple[str, values.Reader] | None:
     if not path:
         if value == {}:
             return None
         raise RefusedError(
             f"{table} is a table", f"Write [{table}] on a line of its own, with its keys below."
         )
-    if (key := match(path[0], RING_KEYS)) is None:
+    if (key := match(path[0], keys)) is None:
         misplaced = match(path[0], _TOP_KEYS)
         raise RefusedError(
             f'[{table}] has no key "{echo(path[0])}"',
             f"Move {misplaced} above the first table."
             if misplaced
-            else suggest(path[0], RING_KEYS, "keys"),
+            else suggest(path[0], keys, "keys"),
         )
     if len(path) > 1 or value == {}:
         raise RefusedError(f"{table}.{key} is not a table", f"Write {key} = ... under [{table}].")
-    return f"{table}.{key}", RING_KEYS[key]
+    return f"{table}.{key}", keys[key]

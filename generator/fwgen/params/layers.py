@@ -8,9 +8,10 @@ from typing import Any
 from fwgen.errors import Problem
 from fwgen.params.decoder import DEFAULT_RULE
 from fwgen.params.decoder_keys import NEEDS
+from fwgen.params.hqc import HQC_KEYS, REQUIRED_KEYS, Hqc, default_failure_bits
 from fwgen.params.keys import RING_KEYS, find_key
 from fwgen.params.sampler_keys import TUNING_KEYS
-from fwgen.params.scheme import HOST_TARGETS
+from fwgen.params.scheme import HOST_TARGETS, REVISIONS
 from fwgen.params.settings import RefusedError, Setting, echo, flatten
 from fwgen.params.text import read_text
 from fwgen.params.toml_reader import parse_statement, read_settings
@@ -67,6 +68,15 @@ def missing_sizes(layer: Layer) -> str:
     return " or ".join(word for key, word in zip("rdt", "rwt", strict=True) if key not in layer)
 
 
+def hqc_of(layer: Layer) -> Hqc | None:
+    given = {key: value_of(layer, f"hqc.{key}") for key in HQC_KEYS}
+    if not all(given[key] for key in REQUIRED_KEYS):
+        return None
+    return Hqc(
+        **given | {"failure_bits": given["failure_bits"] or default_failure_bits(given["k"])}
+    )
+
+
 def decoder_kind(layer: Layer) -> dict[str, Any]:
     """The decoder's keys that others depend on, with their defaults."""
     algorithm = value_of(layer, "decoder.algorithm") or "bgf"
@@ -95,7 +105,7 @@ def overlay(earlier: Layer, later: Layer) -> Layer:
     for key, (choice, needed) in NEEDS.items():
         if before[choice] == needed != after[choice]:
             kept.pop(f"decoder.{key}", None)
-    if value_of(earlier, "kem") == "bike" and value_of(later, "kem") == "none":
+    if value_of(earlier, "kem") in REVISIONS and value_of(later, "kem") == "none":
         kept.pop("revision", None)
     return kept | later
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from fwgen.errors import InputError, Problem
@@ -11,9 +11,10 @@ from fwgen.params.consistency import contradictions
 from fwgen.params.decoder_rules import decoder_problems
 from fwgen.params.decoder_table import build_decoder
 from fwgen.params.export import canonical_command
+from fwgen.params.hqc_rules import hqc_problems
 from fwgen.params.kem_rules import kem_problems, kem_warnings
-from fwgen.params.keys import BIKE_REVISION, RING_KEYS
-from fwgen.params.layers import MAX_PROBLEMS, Entry, Layer, overlay, value_of
+from fwgen.params.keys import RING_KEYS
+from fwgen.params.layers import MAX_PROBLEMS, Entry, Layer, hqc_of, overlay, value_of
 from fwgen.params.masking_rules import masking_problems, masking_warnings
 from fwgen.params.presets import find_preset, preset_layer, preset_names
 from fwgen.params.sampler_rules import sampler_problems
@@ -24,7 +25,15 @@ from fwgen.params.sampler_tables import (
     replacement_warnings,
     sampler_tables,
 )
-from fwgen.params.scheme import CORTEX_M4, HOST_TARGETS, RingChoices, Scheme, default_targets
+from fwgen.params.scheme import (
+    CORTEX_M4,
+    HOST_TARGETS,
+    REVISIONS,
+    VERILOG,
+    RingChoices,
+    Scheme,
+    default_targets,
+)
 from fwgen.params.settings import echo, echo_value, suggest
 
 
@@ -46,7 +55,7 @@ def load_scheme(request: Request, *, rename_changed_preset: bool = False) -> Sch
     problems: list[Problem] = []
     layer = _combine(request, problems)
     was_read = not problems  # after a fault in reading, whatever is missing is most likely an echo
-    for rules in (contradictions, kem_problems, decoder_problems, sampler_problems):
+    for rules in (contradictions, kem_problems, hqc_problems, decoder_problems, sampler_problems):
         problems += rules(layer, may_be_incomplete=not was_read)
     if "r" in layer or sampler_tables(layer) or value_of(layer, "symmetric"):
         if _has_sound_answers(layer):
@@ -112,8 +121,9 @@ def _nothing_asked(request: Request) -> Problem:
 def _has_sound_answers(layer: Layer) -> bool:
     unset = {key for key, entry in layer.items() if entry.value is None}
     refused = {key.partition(".")[0] for key in unset - {"decoder.grouping"}}  # None is its auto
-    return refused.isdisjoint({"name", "r", "d", "t", "samplers", "decoder"}) and not any(
-        any(rules(layer, may_be_incomplete=False)) for rules in (decoder_problems, sampler_problems)
+    return refused.isdisjoint({"name", "r", "d", "t", "samplers", "decoder", "hqc"}) and not any(
+        any(rules(layer, may_be_incomplete=False))
+        for rules in (hqc_problems, decoder_problems, sampler_problems)
     )
 
 
@@ -153,6 +163,8 @@ def _answers(scheme: Scheme) -> dict[str, object]:
     """The keys that decide what the generated functions return."""
     answers: dict[str, object] = {"r": scheme.r, "d": scheme.d, "t": scheme.t}
     answers["kem"] = scheme.kem
+    if scheme.hqc:
+        answers |= {f"hqc.{key}": value for key, value in asdict(scheme.hqc).items()}
     if scheme.decoder:
         answers |= {f"decoder.{key}": value for key, value in scheme.decoder.answers.items()}
     for sampler in scheme.samplers:
@@ -175,7 +187,7 @@ def _build(layer: Layer) -> Scheme:
     order = value_of(layer, "masking_order") or 0
     wanted = value_of(layer, "targets") or default_targets(order)
     targets = tuple(target for target in wanted if target in HOST_TARGETS)
-    has_kem = value_of(layer, "kem") == "bike"
+    kem = value_of(layer, "kem") if value_of(layer, "kem") in REVISIONS else None
     tables = sampler_tables(layer)
     origins = {f"samplers.{each}": table[HEADER].place for each, table in tables.items()}
     origins |= {key: entry.place for key, entry in layer.items() if entry.value is not None}
@@ -199,7 +211,13 @@ def _build(layer: Layer) -> Scheme:
         masking_order=order,
         cortex_m4=CORTEX_M4 in wanted,
         decoder=build_decoder(layer),
-        kem="bike" if has_kem else None,
-        revision=BIKE_REVISION if has_kem else None,
+        hqc=hqc_of(layer),
+        kem=kem,
+        revision=(value_of(layer, "revision") or REVISIONS[kem][0]) if kem else None,
+        verilog=VERILOG in wanted,
+        hardware_width=value_of(layer, "hardware.width") or Scheme.hardware_width,
+        api=value_of(layer, "api") or Scheme.api,
+        only=value_of(layer, "only") or (),
+        host_sha3=bool(value_of(layer, "host_sha3")),
         origins=origins,
     )

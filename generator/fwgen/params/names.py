@@ -8,6 +8,7 @@ from fwgen.params.values import text
 
 MAX_NAME_LENGTH = 48
 MAX_PREFIX_LENGTH = len("fw_") + MAX_NAME_LENGTH
+MAX_FUNCTION_LENGTH = 80
 MAX_SPDX_LENGTH = 200
 
 _NAME = re.compile(r"[A-Za-z0-9]+([-_][A-Za-z0-9]+)*")
@@ -73,6 +74,16 @@ def why_reserved(prefix: str) -> str | None:
     return None
 
 
+def read_function(key: str, value: object) -> str:
+    name = text(key, value).lower().replace("-", "_")
+    if len(name) > MAX_FUNCTION_LENGTH or not _PREFIX.fullmatch(name):
+        raise RefusedError(
+            f"{key} has {echo_value(name)}, which cannot name a function",
+            'List functions of the header without their prefix, such as "poly_mul".',
+        )
+    return name
+
+
 def read_spdx(key: str, value: object) -> str:
     # Imported here: most runs never need its table of licences.
     from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
@@ -100,6 +111,8 @@ def name_from_stem(stem: str) -> str | None:
 def name_from_values(scheme: Scheme) -> str:
     """The ring's values; without a ring, the first sampler's."""
     numbers = {"r": scheme.r, "d": scheme.d, "t": scheme.t}
+    if hqc := scheme.hqc:
+        numbers |= {"w": hqc.w, "wr": hqc.wr, "n": hqc.n1, "k": hqc.k, "c": hqc.copies}
     if not scheme.r and scheme.samplers:
         first = scheme.samplers[0]
         numbers = {"L": first.length, "W": first.weight, "q": first.q}

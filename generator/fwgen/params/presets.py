@@ -1,6 +1,8 @@
 """The parameter files that ship with fwgen."""
 
+import tomllib
 from dataclasses import dataclass
+from functools import cache
 
 from fwgen import resources
 from fwgen.errors import InputError, Problem
@@ -18,6 +20,7 @@ class Preset:
     t: int | None
     kem: str | None
     samplers: tuple[str, ...]
+    aliases: tuple[str, ...] = ()
 
 
 def preset_names() -> list[str]:
@@ -25,7 +28,15 @@ def preset_names() -> list[str]:
 
 
 def find_preset(name: str) -> str | None:
-    return match(name, preset_names())
+    """The preset that has this name, or this alias."""
+    return match(name, preset_names()) or _aliases().get(match(name, _aliases()) or "")
+
+
+@cache
+def _aliases() -> dict[str, str]:
+    files = resources.PRESETS.glob("*.toml")
+    own = {path.stem: tomllib.loads(path.read_text("ascii")).get("aliases", ()) for path in files}
+    return {alias: name for name, aliases in own.items() for alias in aliases}
 
 
 def preset_layer(name: str) -> Layer:
@@ -46,6 +57,7 @@ def list_presets() -> list[Preset]:
             **ring_values(layer),
             kem=value_of(layer, "kem"),
             samplers=tuple(sampler_tables(layer)),
+            aliases=value_of(layer, "aliases") or (),
         )
         for name, layer in layers.items()
     ]

@@ -1,10 +1,11 @@
-"""From a layer's sampler keys to Samplers, with those that r, w and t imply."""
+"""From a layer's sampler keys to Samplers, with those that the other keys imply."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from fwgen.params.layers import REPLACED, Entry, Layer, value_of
+from fwgen.params.hqc import Hqc
+from fwgen.params.layers import REPLACED, Entry, Layer, hqc_of, value_of
 from fwgen.params.sampler import Sampler
 from fwgen.params.sampler_keys import MAX_CANDIDATE_BITS, SAMPLER_KEYS
 from fwgen.params.standards import default_output, default_prf
@@ -15,8 +16,12 @@ TERNARY_OUTPUTS = ("ternary", "packed-ternary")
 _FIELD_OF_KEY = {key: {"L": "length", "W": "weight"}.get(key, key) for key in SAMPLER_KEYS}
 
 
-def implied_keys(r: int | None, d: int | None, t: int | None) -> dict[str, dict[str, Any]]:
-    """The keys of the samplers that come with r, w and t."""
+def implied_keys(
+    r: int | None, d: int | None, t: int | None, hqc: Hqc | None = None
+) -> dict[str, dict[str, Any]]:
+    """The keys of the samplers that come with r, w and t, or with r and [hqc]."""
+    if r and hqc:
+        return hqc.sampler_keys(r)
     tables: dict[str, dict[str, Any]] = {}
     if r and d:
         tables["key"] = {"L": r, "W": d, "standard": "bike", "output": "indices"}
@@ -26,9 +31,11 @@ def implied_keys(r: int | None, d: int | None, t: int | None) -> dict[str, dict[
     return tables
 
 
-def implied_sampler(name: str, r: int, d: int, t: int) -> Sampler:
-    """`key` or `error` as BIKE has it, whatever the user's tables say."""
-    keys = implied_keys(r, d, t)[name]
+def implied_sampler(
+    name: str, r: int, d: int | None, t: int | None, hqc: Hqc | None = None
+) -> Sampler:
+    """`key` or `error` as the KEM has it, whatever the user's tables say."""
+    keys = implied_keys(r, d, t, hqc)[name]
     return build_sampler(name, {key: Entry(value, "") for key, value in keys.items()})
 
 
@@ -46,8 +53,11 @@ def sampler_tables(layer: Layer) -> dict[str, Layer]:
     """The given tables on top of the implied ones, in an order that no spelling changes."""
     given = given_tables(layer)
     tables = {}
-    for name, keys in implied_keys(*(value_of(layer, key) for key in "rdt")).items():
-        place = layer["d" if name == "key" else "t"].place
+    r, d, t = (value_of(layer, key) for key in "rdt")
+    hqc = hqc_of(layer)
+    weights = {"key": "hqc.w", "error": "hqc.wr"} if hqc else {"key": "d", "error": "t"}
+    for name, keys in implied_keys(r, d, t, hqc).items():
+        place = layer[weights[name]].place
         table = {key: Entry(value, place) for key, value in {HEADER: True, **keys}.items()}
         amendments = given.pop(name, {})
         if "method" in amendments:

@@ -4,11 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fwgen.params.decoder import Decoder
+from fwgen.params.hqc import Hqc
 from fwgen.params.sampler import Sampler
 
 HOST_TARGETS = ("portable", "avx2", "avx2-vpclmul", "avx512")
 CORTEX_M4 = "cortex-m4"  # has the masked functions only
-TARGET_NAMES = (*HOST_TARGETS, CORTEX_M4)
+VERILOG = "verilog"  # has the comparison samplers only
+TARGET_NAMES = (*HOST_TARGETS, CORTEX_M4, VERILOG)
+APIS = ("fwgen", "nist")
+REVISIONS = {"bike": ("5.1",), "hqc": ("2025-08-22",)}  # by KEM. The first is the default for ever
+HARDWARE_WIDTHS = tuple(1 << n for n in range(9))
 LEAF_METHODS = ("karatsuba", "horizontal", "vertical")
 TOOM_WAYS = (0, 3, 4)
 SYMMETRIC_PARTS = (
@@ -20,7 +25,7 @@ SYMMETRIC_PARTS = (
 
 
 def default_targets(masking_order: int) -> tuple[str, ...]:
-    return TARGET_NAMES if masking_order else HOST_TARGETS
+    return (*HOST_TARGETS, CORTEX_M4) if masking_order else HOST_TARGETS
 
 
 @dataclass(frozen=True)
@@ -49,10 +54,16 @@ class Scheme:
     samplers: tuple[Sampler, ...] = ()
     symmetric: tuple[str, ...] = ()  # the public symmetric functions asked for
     decoder: Decoder | None = None  # whenever there are r, d and t
+    hqc: Hqc | None = None
     kem: str | None = None
     revision: str | None = None  # whenever there is a KEM
     masking_order: int = 0
     cortex_m4: bool = False  # `targets` holds the host targets only
+    verilog: bool = False
+    hardware_width: int = 32  # bits that it samples in each cycle
+    api: str = "fwgen"
+    only: tuple[str, ...] = ()  # the functions to emit, without the prefix; none stands for all
+    host_sha3: bool = False
     command: str = "fwgen"  # repeats this generation; holds no path
     # Where a key was given ("my.toml:7"). Ring keys are "ring.<target>.<key>", and a sampler's
     # "samplers.<name>.<key>"; "samplers.<name>" is where it begins.
@@ -62,3 +73,8 @@ class Scheme:
     @property
     def all_targets(self) -> tuple[str, ...]:
         return (*self.targets, CORTEX_M4) if self.cortex_m4 else self.targets
+
+    @property
+    def named_targets(self) -> tuple[str, ...]:
+        """Those of the C library, and the hardware."""
+        return (*self.all_targets, VERILOG) if self.verilog else self.all_targets

@@ -16,6 +16,7 @@ _RESERVED = {
     r"poly(_.*)?": "the ring's functions, poly_*",
     r"target|use_target|system_rng": "a function that every bundle has",
     r"keypair|encaps": "a KEM's macros, *_SEED_BYTES",
+    r"rs": "the Reed-Solomon code's macro, RS_LENGTH",
     r"tables": "the bundle's constants, sample_tables",
     r"(aes256|parallel|random_string)(_.*)?|(sha|shake)([\d_].*)?": "the symmetric functions",
 }

@@ -8,16 +8,17 @@ from fwgen.params.decoder import Decoder
 from fwgen.params.masking_rules import why_no_twin
 from fwgen.params.sampler import Sampler
 from fwgen.params.scheme import RingChoices, Scheme
-from fwgen.plan.decoder.choose import DecoderReport, plan_bike, plan_decoder
+from fwgen.plan.bike import BikePlan, plan_bike
+from fwgen.plan.code import CodePlan
+from fwgen.plan.decoder.choose import DecoderReport, plan_decoder
 from fwgen.plan.decoder.explain import (
     decoder_json,
     explain_decoder,
-    explain_kem,
     failure_warnings,
-    kem_json,
 )
-from fwgen.plan.decoder.model import BikePlan, DecoderPlan
+from fwgen.plan.decoder.model import DecoderPlan
 from fwgen.plan.explain import Choice, explain_ring
+from fwgen.plan.hqc import HqcPlan, plan_hqc
 from fwgen.plan.masked.choose import MaskedReport, plan_twin
 from fwgen.plan.masked.explain import Memory, explain_masking, twin_json
 from fwgen.plan.masked.rules import circuit_problems
@@ -38,8 +39,9 @@ class Plan:
     choices: tuple[Choice, ...]
     sampler_reports: tuple[SamplerReport, ...] = ()
     decoder_report: DecoderReport | None = None
-    kem: BikePlan | None = None
+    kem: BikePlan | HqcPlan | None = None
     masked_reports: tuple[MaskedReport, ...] = ()
+    code: CodePlan | None = None
 
     @property
     def decoder(self) -> DecoderPlan | None:
@@ -82,7 +84,7 @@ class Plan:
             "samplers": {each.plan.name: sampler_json(each) for each in self.sampler_reports},
             **({"masked": twins} if twins else {}),
             "decoder": self.decoder_report and decoder_json(self.decoder_report),
-            "kem": self.kem and kem_json(self.kem),
+            "kem": self.kem and self.kem.as_json(),
             "choices": [asdict(choice) for choice in self.choices],
         }
 
@@ -117,13 +119,18 @@ def make_plan(scheme: Scheme) -> Plan:
     for report in reports:
         choices += explain_sampler(report)
     decoder = plan_decoder(scheme)
-    kem = plan_bike(scheme.revision, decoder) if decoder and scheme.revision else None
+    code = CodePlan(scheme.hqc.n1, scheme.hqc.k, scheme.hqc.copies) if scheme.hqc else None
+    kem: BikePlan | HqcPlan | None = None
+    if scheme.revision and decoder:
+        kem = plan_bike(scheme.revision, decoder)
+    elif scheme.revision and ring and scheme.hqc and code:
+        kem = plan_hqc(scheme.revision, ring.r, scheme.hqc, code)
     if decoder:
         choices += explain_decoder(decoder)
     if kem:
-        choices.append(explain_kem(kem))
+        choices += kem.explain()
     twins: tuple[MaskedReport, ...] = ()
     if order := scheme.masking_order:
         twins = tuple(plan_twin(each, order) for each in reports if not why_no_twin(each.sampler))
         choices += explain_masking(scheme, twins)
-    return Plan(scheme, ring, tuple(choices), reports, decoder, kem, twins)
+    return Plan(scheme, ring, tuple(choices), reports, decoder, kem, twins, code)

@@ -11,6 +11,8 @@ from fwgen.plan.product import ProductPlan, candidates
 from fwgen.plan.ring import RingPlan
 from fwgen.plan.splits import lane_words
 
+UNPUBLISHED = "This is not a published set: its security and failure rate are yours to establish."
+
 
 @dataclass(frozen=True)
 class Choice:

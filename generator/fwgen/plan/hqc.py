@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from fwgen.arithmetic import ceil_div
-from fwgen.params.hqc import Hqc, implied_samplers
+from fwgen.params.hqc import Hqc
+from fwgen.params.sampler_tables import implied_sampler
 from fwgen.plan.code import CodePlan
-from fwgen.plan.explain import Choice
+from fwgen.plan.explain import UNPUBLISHED, Choice
 from fwgen.plan.samplers.assemble import analyse
 from fwgen.plan.samplers.model import SamplerPlan
 
@@ -37,8 +38,8 @@ class HqcPlan:
     @property
     def standing(self) -> str:
         if self.published:
-            return "This is a published set, with the bytes that liboqs gives. It is no final standard."
-        return "This is not a published set: its security and failure rate are yours to establish."
+            return "This set has the known answers that liboqs publishes. It is no final standard."
+        return UNPUBLISHED
 
     @property
     def public_key_size(self) -> int:
@@ -63,7 +64,8 @@ class HqcPlan:
         yield Choice(
             "KEM",
             f"HQC {self.revision}",
-            f"{self.standing} It samples as HQC does, whatever the samplers key and error are set to.",
+            f"{self.standing} It samples as HQC does, whatever the samplers key and error are "
+            "set to.",
         )
         yield Choice(
             "KEM: outer code",
@@ -84,8 +86,7 @@ class HqcPlan:
         )
 
 
-def plan_hqc(revision: str, r: int, given: Hqc) -> HqcPlan:
-    key, error = implied_samplers(r, given)
+def plan_hqc(revision: str, r: int, given: Hqc, code: CodePlan) -> HqcPlan:
+    key, error = (implied_sampler(name, r, None, None, given) for name in ("key", "error"))
     key = replace(key, failure_bits=given.failure_bits + 1)  # a key is two samples
-    code = CodePlan(given.n1, given.k, given.copies)
     return HqcPlan(revision, r, code, analyse(key).plan, analyse(error).plan, given.failure_bits)

@@ -43,8 +43,8 @@ def code_family(code: CodePlan) -> Family:
         ),
         Kernel(
             "rm_decode",
-            f"For each block of {code.block_size} bytes, find the symbol whose encoding is nearest. "
-            "A tie goes to the symbol whose low seven bits are least.",
+            f"For each block of {code.block_size} bytes, find the symbol whose encoding is "
+            "nearest. A tie goes to the symbol whose low seven bits are least.",
             arguments("symbols", length, "bits", code.size),
             partial(_decode_bytes, code),
             _APART,

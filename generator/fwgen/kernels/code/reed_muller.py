@@ -62,8 +62,8 @@ def _decode(code: CodePlan, k: Builder, symbols: Span, blocks: Span) -> None:
                 columns.part(at * lanes, lanes * size).store(i * size, column)
         _transform_within_columns(code.copies, spectrum, columns)
         found.store(group * size, _strongest(spectrum))
-    with k.loop("i", code.length) as i:
-        symbols.store_word(i, found.load_word(i, 1, 2), 1)
+    with k.loop("place", code.length) as place:
+        symbols.store_word(place, found.load_word(place, 1, 2), 1)
 
 
 def _hadamard(values: Sequence[Expr]) -> list[Expr]:

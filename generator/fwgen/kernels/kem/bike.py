@@ -19,7 +19,8 @@ from fwgen.kernels.sample.stream import SLACK, ReadyStream, Stream
 from fwgen.kernels.symmetric.messages import Expansion, Message, advance_together
 from fwgen.kernels.symmetric.sponge import SPONGES
 from fwgen.kernels.words import mask_of
-from fwgen.plan.decoder.model import BikePlan, DecoderPlan
+from fwgen.plan.bike import BikePlan
+from fwgen.plan.decoder.model import DecoderPlan
 from fwgen.plan.ring import RingPlan
 
 _SECRET = 32  # bytes of a seed, of m, of sigma and of the shared secret

@@ -99,8 +99,8 @@ def _three_ways(k: Builder, multiply: Multiply, parts: list[Vectors], grown: int
 
 def _four_ways(k: Builder, multiply: Multiply, parts: list[Vectors], grown: int) -> list[Vectors]:
     """With s = c1 + c5 and t = c2 + c4, and without c0 and c6, the products at p and 1/p add up to
-    p (1 + p^2) (s (1 + p^2) + t p). The product at 1 then gives c3. What is left of the product at p
-    has that same form, with c1 and c2 for s and t.
+    p (1 + p^2) (s (1 + p^2) + t p). The product at 1 then gives c3. What is left of the product at
+    p has that same form, with c1 and c2 for s and t.
     """
     k.note("Evaluate the quarters at 1, at w = x^128, at w + 1, and at the inverses of those.")
     at_w, at_w_inverse, at_v, at_v_inverse = _evaluate(k, multiply, parts, grown)

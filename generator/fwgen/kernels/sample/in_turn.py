@@ -1,4 +1,4 @@
-"""Several samples by rejection from one stream, in fixed time, though each reads a secret length."""
+"""Samples by rejection from one stream, in fixed time, though each reads a secret length."""
 
 from functools import partial
 

@@ -1,22 +1,18 @@
-"""Settle what a decoder's keys leave open, and plan it and the KEM."""
+"""Settle what a decoder's keys leave open, and plan it."""
 
 from dataclasses import dataclass, replace
 
 from fwgen.params.decoder import Decoder
-from fwgen.params.decoder_defaults import is_published
-from fwgen.params.sampler_tables import implied_sampler
 from fwgen.params.scheme import Scheme
 from fwgen.plan.decoder import heuristics
 from fwgen.plan.decoder.affine import multiply_and_shift
 from fwgen.plan.decoder.model import (
     AffineThreshold,
-    BikePlan,
     DecoderPlan,
     FixedThreshold,
     LargestCounter,
     Threshold,
 )
-from fwgen.plan.samplers.assemble import analyse
 
 
 @dataclass(frozen=True)
@@ -48,12 +44,6 @@ def plan_decoder(scheme: Scheme) -> DecoderReport | None:
         grouping=pinned.grouping,
     )
     return DecoderReport(given, pinned, t, plan)
-
-
-def plan_bike(revision: str, decoder: DecoderReport) -> BikePlan:
-    sizes = decoder.plan.r, decoder.plan.d, decoder.t
-    key, error = (analyse(implied_sampler(name, *sizes)).plan for name in ("key", "error"))
-    return BikePlan(revision, is_published(*sizes, decoder.pinned), key, error)
 
 
 def _pin(decoder: Decoder, r: int, d: int, t: int) -> Decoder:

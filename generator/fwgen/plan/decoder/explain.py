@@ -9,7 +9,7 @@ from fwgen.params.decoder_keys import MAX_ITERATIONS
 from fwgen.params.scheme import Scheme
 from fwgen.plan.decoder.choose import DecoderReport, rule_name
 from fwgen.plan.decoder.heuristics import reach
-from fwgen.plan.decoder.model import AffineThreshold, BikePlan, DecoderPlan, FixedThreshold
+from fwgen.plan.decoder.model import AffineThreshold, DecoderPlan, FixedThreshold
 from fwgen.plan.explain import Choice
 
 _ALGORITHMS = {
@@ -39,19 +39,6 @@ def explain_decoder(report: DecoderReport) -> Iterator[Choice]:
         f"t = {report.t} is {verdict}.",
     )
     yield from _options(plan)
-
-
-def explain_kem(kem: BikePlan) -> Choice:
-    standing = (
-        "The sizes and the decoder are those of a published set."
-        if kem.published
-        else "This is not a published set: its security and failure rate are yours to establish."
-    )
-    return Choice(
-        "KEM",
-        f"BIKE v{kem.revision}",
-        f"{standing} It samples as BIKE does, whatever the samplers key and error are set to.",
-    )
 
 
 def failure_warnings(scheme: Scheme, report: DecoderReport) -> Iterator[str]:
@@ -93,10 +80,6 @@ def decoder_json(report: DecoderReport) -> dict[str, Any]:
     if base is not None:
         threshold |= {"base": f"{base:f}", "slope": f"{slope:f}"}
     return asdict(plan) | {"threshold": threshold, "passes": plan.passes}
-
-
-def kem_json(kem: BikePlan) -> dict[str, Any]:
-    return {"name": "bike", "revision": kem.revision, "published": kem.published}
 
 
 def _is_too_heavy(report: DecoderReport) -> bool:

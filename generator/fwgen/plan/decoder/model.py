@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from fwgen.plan.samplers.model import SamplerPlan
-
 
 @dataclass(frozen=True)
 class AffineThreshold:
@@ -56,13 +54,3 @@ class DecoderPlan:
     def passes(self) -> int:
         """Black-Gray-Flip counts three times in its first iteration."""
         return self.iterations + 2 * (self.algorithm == "bgf")
-
-
-@dataclass(frozen=True)
-class BikePlan:
-    """`published` is whether every answer is that of one of BIKE's own parameter sets."""
-
-    revision: str
-    published: bool
-    key: SamplerPlan  # d of r, as indices
-    error: SamplerPlan  # t of 2r, as bits

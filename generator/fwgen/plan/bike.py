@@ -1,0 +1,40 @@
+"""BIKE, around its decoder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from fwgen.params.decoder_defaults import is_published
+from fwgen.params.sampler_tables import implied_sampler
+from fwgen.plan.decoder.choose import DecoderReport
+from fwgen.plan.explain import UNPUBLISHED, Choice
+from fwgen.plan.samplers.assemble import analyse
+from fwgen.plan.samplers.model import SamplerPlan
+
+
+@dataclass(frozen=True)
+class BikePlan:
+    """`published` is whether every answer is that of one of BIKE's own parameter sets."""
+
+    revision: str
+    published: bool
+    key: SamplerPlan  # d of r, as indices
+    error: SamplerPlan  # t of 2r, as bits
+
+    def as_json(self) -> dict[str, Any]:
+        return {"name": "bike", "revision": self.revision, "published": self.published}
+
+    def explain(self) -> Iterator[Choice]:
+        standing = "The sizes and the decoder are those of a published set."
+        yield Choice(
+            "KEM",
+            f"BIKE v{self.revision}",
+            f"{standing if self.published else UNPUBLISHED} It samples as BIKE does, whatever the "
+            "samplers key and error are set to.",
+        )
+
+
+def plan_bike(revision: str, decoder: DecoderReport) -> BikePlan:
+    sizes = decoder.plan.r, decoder.plan.d, decoder.t
+    key, error = (analyse(implied_sampler(name, *sizes)).plan for name in ("key", "error"))
+    return BikePlan(revision, is_published(*sizes, decoder.pinned), key, error)
