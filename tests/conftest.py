@@ -1,6 +1,11 @@
 """Settings for all the tests."""
 
+import gc
+
 from hypothesis import HealthCheck, settings
+
+# As in the command: the IR is many small objects that stay alive, and searching them is wasted.
+gc.set_threshold(200_000)
 
 # Property-based tests draw the same examples on every run, and none has a time limit.
 settings.register_profile(

@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 import pytest
-from objects.test_warnings import WARNINGS
+from objects.builds import WARNINGS
 from objects.tools import run
 
 from cortex_m4.boards import ERR_TARGET, SMALL, Board, render, write
@@ -14,7 +14,7 @@ from fwgen.lab.emulator import Noise
 
 KERNELS = ("sample_anded", "sample_anded_masked", "less_masked")
 ASSEMBLY = "src/fw_small_masked_cortex_m4_asm.S"
-STRICT = ("-std=c11", *WARNINGS.split(), "-Wno-variadic-macros")  # a .S file counts as C89
+STRICT = ("-std=c11", *WARNINGS, "-Werror", "-Wno-variadic-macros")  # a .S file counts as C89
 M4 = ("-mcpu=cortex-m4", "-mthumb")
 
 

@@ -56,13 +56,24 @@ def source_of(compiled, form):
         return f'#include "assembly.inc"\n{compiled.gas.replace("FWRT_ENTRY(", "EXPORT(")}'
     features = ",".join(compiled.target.features)
     attribute = f'#define FWRT_{compiled.target.symbol.upper()}_TARGET FWRT_USING("{features}")'
-    return f"{PRELUDE}{attribute}\n{compiled.c}"
+    return f'#include "prelude.h"\n{attribute}\n{compiled.c}'
+
+
+@pytest.fixture(scope="module")
+def compiler(tmp_path_factory):
+    """With the prelude precompiled, since immintrin.h is most of each compilation."""
+    prelude = tmp_path_factory.mktemp("prelude") / "prelude.h"
+    prelude.write_text(PRELUDE)
+    export = "-DEXPORT(name)=.globl name; FWRT_SUBROUTINE(name)"
+    command = ["cc", "-O1", "-fPIC", export, "-iquote", RUNTIME, "-iquote", prelude.parent]
+    subprocess.run([*command, prelude], check=True)
+    return command
 
 
 @pytest.mark.parametrize(
     ("name", "form"), [(name, "c") for name in HOST_TARGETS] + [(n, "S") for n in HOST_TARGETS[1:]]
 )
-def test_printed_code_computes_what_the_interpreter_does(name, form, tmp_path):
+def test_printed_code_computes_what_the_interpreter_does(compiler, name, form, tmp_path):
     target = TARGETS[name]
     require_cpu(target)
     for seed in SEEDS:
@@ -71,9 +82,7 @@ def test_printed_code_computes_what_the_interpreter_does(name, form, tmp_path):
         compiled = compile_module(module, target, tables, "fwrt", "random")
         source, library = tmp_path / f"{seed}.{form}", tmp_path / f"{seed}.so"
         source.write_text(source_of(compiled, form))
-        export = "-DEXPORT(name)=.globl name; FWRT_SUBROUTINE(name)"
-        command = ["cc", "-O1", "-shared", "-fPIC", export, "-iquote", RUNTIME, source]
-        subprocess.run([*command, "-o", library], check=True)
+        subprocess.run([*compiler, "-shared", source, "-o", library], check=True)
 
         main = getattr(ctypes.CDLL(str(library)), f"{compiled.symbols}_main")
         main.restype = ctypes.c_uint64

@@ -12,19 +12,20 @@ _GENERATOR = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_size_t)
 
 
 @cache
-def _library():
+def _library(kem):
     for tool in ("cargo", "cmake", "ninja"):
         find(tool)
-    library = ctypes.CDLL(run(_BUILD).strip())
+    library = ctypes.CDLL(run(_BUILD, kem).strip())
     library.OQS_init()
     return library
 
 
 class Liboqs:
     def __init__(self, bundle):
-        self._prefix = f"OQS_KEM_{bundle.manifest['name'].replace('-', '_')}"
+        kem = bundle.manifest["name"].replace("-", "_")
+        self._prefix = f"OQS_KEM_{kem}"
         self._sizes = sizes_of(bundle)
-        self._library = _library()
+        self._library = _library(kem)
 
     def keypairs(self, randomness):
         return [self._call("keypair", ["pk", "sk"], [], each) for each in randomness]

@@ -11,7 +11,7 @@ from objects.cpu import TARGETS
 
 _TYPES = ("poly", "polys", "state", "workspace", "bytes", "int8s", "uint16s", "uint32s")
 _TYPES += ("uint32", "size", "rng", "rngs")
-_STARTERS = {"prepared_secret_key": "prepare_secret_key"}
+_STARTERS = {f"prepared_{kind}_key": f"prepare_{kind}_key" for kind in ("public", "secret")}
 _SAMPLER_KERNEL = (
     r"sample_{0}(_masked)?(_seeded)?|"
     r"{0}_(parse|indices_to_bits|bits_to_indices|has_weight)(_masked)?"

@@ -96,9 +96,11 @@ def _case(bundle, function, secrets, number):
         if argument.below:
             return _bounded(bundle, argument, secrets if argument.secret else "public")
         if argument.name == "sk" and not argument.written and secrets not in _FIXED:
-            return _secret_key(bundle, argument.size, random.Random(secrets))
-        if argument.name in ("indices", "bits") and not argument.written:
-            return _sample(bundle.sampler_of(function), argument, secrets)
+            make = _SECRET_KEYS.get(bundle.manifest["kem"]["name"], _any_key)
+            return make(bundle, argument.size, random.Random(secrets))
+        is_sample = argument.name in ("indices", "bits") and not argument.written
+        if is_sample and (sampler := bundle.sampler_of(function)):
+            return _sample(sampler, argument, secrets)
         draw = secret if argument.secret else public
         if argument.is_generator and function.declassified:
             draw = random.Random(secrets).getrandbits  # it would give up on a stuck stream
@@ -149,12 +151,19 @@ def _bounded(bundle, argument, secrets):
     return _as_list(source.sample(range(argument.below), argument.size // 4))
 
 
-def _secret_key(bundle, size, source):
+def _any_key(_bundle, size, source):
+    return source.randbytes(size)
+
+
+def _bike_key(bundle, size, source):
     """Targets need agree only if its lists are sound, and match its polynomials."""
     blocks = [source.sample(range(bundle.r), bundle.manifest["parameters"]["d"]) for _ in range(2)]
     dense = (_as_bits(block, (bundle.r + 7) // 8) for block in blocks)
     key = b"".join((*map(_as_list, blocks), *dense))
     return key + source.randbytes(size - len(key))
+
+
+_SECRET_KEYS = {"bike": _bike_key}
 
 
 def planted_error(bundle):

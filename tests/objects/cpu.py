@@ -21,8 +21,12 @@ def _lacking(target):
     return sorted(FEATURES[target] - set(Path("/proc/cpuinfo").read_text().split()))
 
 
+def runnable_targets():
+    return [target for target in TARGETS if not _lacking(target)]
+
+
 def best_target():
-    return [target for target in TARGETS if not _lacking(target)][-1]
+    return runnable_targets()[-1]
 
 
 def require_target(target):

@@ -7,7 +7,7 @@ from generator.aes_model import encrypt, round_keys, xor
 from objects.cases import Case
 from objects.driver import answers
 
-RANDOM_BYTES = 64  # in the one request of a key generation, or of an encapsulation
+RANDOM_BYTES = 64  # in BIKE's one request for a key pair, or for an encapsulation
 
 
 def sizes_of(bundle):
@@ -32,10 +32,12 @@ class Kem:
         outputs = [bytes(argument.size) for argument in function.arguments if argument.written]
         calls = [Case(function, (*outputs, *inputs)) for inputs in each_input]
         results = []
-        for line in answers(self._command, self._bundle, self._target, calls=calls):
+        lines = answers(self._command, self._bundle, self._target, calls=calls)
+        for call, line in zip(calls, lines, strict=True):
             _, status, *fields = line.split()
             assert status == "0"
-            assert fields[len(outputs) :] == [str(RANDOM_BYTES)] * function.takes("rng")
+            # However many requests it makes, a call must use up its randomness.
+            assert fields[len(outputs) :] == [str(len(call.values[-1]))] * function.takes("rng")
             results.append(tuple(map(bytes.fromhex, fields[: len(outputs)])))
         return results
 
@@ -63,7 +65,7 @@ class _Drbg:
 
 
 def known_answer_digest(kem, count):
-    """Of the text of the first records. Each ciphertext is decapsulated too."""
+    """Of the text of BIKE's first records. Each ciphertext is decapsulated too."""
     outer = _Drbg(bytes(range(48)))
     seeds = [outer.request(48) for _ in range(count)]
     generators = [_Drbg(seed) for seed in seeds]

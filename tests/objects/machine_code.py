@@ -1,6 +1,7 @@
-"""Reads code and symbols from ELF, Mach-O and COFF objects."""
+"""Reads code and symbols from ELF, Mach-O and COFF objects, which must not change afterwards."""
 
 import re
+from functools import cache
 
 from iced_x86 import Decoder, Formatter, FormatterSyntax, Mnemonic, OpKind
 
@@ -10,12 +11,14 @@ _DUMP_ROW = re.compile(r"^ [0-9a-f]+ (.{35})", re.MULTILINE)
 _PADDING = (Mnemonic.NOP, Mnemonic.INT3)
 
 
+@cache
 def sections(path, *names):
     """The contents of each section whose name begins with one of these."""
     dumps = run("llvm-objdump-14", "--full-contents", path).split("Contents of section ")[1:]
     return [bytes.fromhex("".join(_DUMP_ROW.findall(d))) for d in dumps if d.startswith(names)]
 
 
+@cache
 def symbols(path, *options):
     """Each defined symbol's kind, which is one of nm's letters, and its address."""
     rows = map(str.split, run("llvm-nm-14", "--defined-only", *options, path).splitlines())

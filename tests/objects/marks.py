@@ -34,4 +34,8 @@ def levels_with_quick(quick, levels=LEVELS):
     return [pytest.param(each, marks=() if each in quick else pytest.mark.long) for each in levels]
 
 
+# For bundles that are slow to compile. Arm is 32-bit and little-endian, as i686 is.
+unlike_foreign_machines = pytest.mark.parametrize(
+    "triple", levels_with_quick(["arm-linux-gnueabihf", "s390x-linux-gnu"], EMULATORS)
+)
 each_level = pytest.mark.parametrize("level", levels_with_quick(["-O0", "-O2", "-Os"]))

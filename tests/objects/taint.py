@@ -101,6 +101,7 @@ class Machine:
         self.instructions = {one.ip: one for one in Decoder(64, code)}
         self._variable_time = variable_time
         self._steps = {}
+        self._branches = []
         self._regions = {}
         self._registers = [UNKNOWN] * 256
         self._compared = (UNKNOWN, UNKNOWN)
@@ -108,15 +109,14 @@ class Machine:
 
     @property
     def executed(self):
+        """In the order of first execution."""
         return self._steps.keys()
 
     def untaken_branches(self):
         """Each conditional jump that was reached, with a successor that was not."""
-        reached = map(self.instructions.get, self.executed)
         return {
             (one.ip, successor)
-            for one in reached
-            if _MNEMONICS[one.mnemonic] in _JUMPS
+            for one in self._branches
             for successor in (one.near_branch_target, one.next_ip)
             if successor not in self.executed
         }
@@ -152,9 +152,10 @@ class Machine:
             self._registers[register] = value
         for value in [*reversed(values[len(_ARGUMENTS) :]), _RETURN_ADDRESS]:
             self._push(value)
+        prepared = self._steps.get
         try:
             for _ in range(_MAX_DETOUR_STEPS if detour else _MAX_STEPS):
-                address = (self._steps.get(address) or self._prepare(address))()
+                address = (prepared(address) or self._prepare(address))()
                 if address == _RETURN_ADDRESS:
                     return
         except TaintError as error:
@@ -174,15 +175,18 @@ class Machine:
         return number << 32
 
     def _locate(self, address, size):
-        region, at = self._regions.get(_known(address, "address") >> 32), address & 0xFFFFFFFF
+        region, at = self._regions.get(address >> 32), address & 0xFFFFFFFF
         if region is None or at + size > len(region.cells):
+            _known(address, "address")
             raise AstrayError("an access outside every buffer")
         return region, at
 
     def _load(self, address, size):
         region, at = self._locate(address, size)
         cells = region.cells[at : at + size]
-        return min(0, *cells) or int.from_bytes(cells, "little")
+        if SECRET in cells:
+            return SECRET
+        return UNKNOWN if UNKNOWN in cells else int.from_bytes(cells, "little")
 
     def _store(self, address, size, value):
         region, at = self._locate(address, size)
@@ -209,7 +213,9 @@ class Machine:
 
         def address():
             start, position = registers[base], registers[index] if index else 0
-            return min(0, start, position) or (start + position * scale + displacement) & _WORD
+            if start < 0 or position < 0:
+                return min(start, position)
+            return (start + position * scale + displacement) & _WORD
 
         return address
 
@@ -226,7 +232,7 @@ class Machine:
             raise TaintError("an unknown use of a high byte")
         registers, full = self._registers, RegisterExt.full_register(register)
         mask = (1 << 8 * RegisterExt.size(register)) - 1
-        return lambda: min(0, registers[full]) or registers[full] & mask
+        return lambda: value if (value := registers[full]) < 0 else value & mask
 
     def _writer(self, one):
         if one.op0_kind == OpKind.MEMORY:
@@ -248,6 +254,7 @@ class Machine:
         if one is None:
             raise TaintError("a jump to no instruction")
         name = _MNEMONICS[one.mnemonic]
+        self._branches += [one] * (name in _JUMPS)
         if name in _JUMPS or name in ("call", "ret"):
             step = self._transfer(one, name)
         else:
@@ -273,7 +280,7 @@ class Machine:
             return lambda: self._fill(self._registers[one.op0_register]) or one.next_ip
         if one.op0_kind != OpKind.NEAR_BRANCH64:
             raise TaintError("an unknown instruction")
-        taken, following = one.near_branch_target, one.next_ip
+        here, taken, following = one.ip, one.near_branch_target, one.next_ip
 
         def call():
             self._last_call = following
@@ -282,7 +289,7 @@ class Machine:
 
         def jump():
             _known(min(self._compared), "branch")
-            if self._detour and self._detour[0] == one.ip:
+            if self._detour and self._detour[0] == here:
                 (_, successor), self._detour = self._detour, None
                 return successor
             return taken if _JUMPS[name](*self._compared) else following
@@ -344,8 +351,8 @@ class Machine:
         info = InstructionInfoFactory().info(one)
         accesses = [info.op_access(position) for position in range(one.op_count)]
         # The decoder knows that a vector xored with itself is not read. It misses masks.
-        read = (OpAccess.READ, OpAccess.READ_WRITE)
-        readers = [self._reader(one, i) for i, access in enumerate(accesses) if access in read]
+        reads = (OpAccess.READ, OpAccess.READ_WRITE)
+        readers = [self._reader(one, i) for i, access in enumerate(accesses) if access in reads]
         if name == "kxorq" and one.op1_register == one.op2_register:
             readers = []
         if one.op_mask:
@@ -354,7 +361,10 @@ class Machine:
         variable_time = name in self._variable_time
 
         def effect():
-            secrecy = min([UNKNOWN, *(read() for read in readers)])
+            secrecy = UNKNOWN
+            for read in readers:  # every one, since a read checks its address
+                if read() == SECRET:
+                    secrecy = SECRET
             if variable_time and secrecy == SECRET:
                 raise TaintError("a secret operand of a variable-time instruction")
             write(secrecy)

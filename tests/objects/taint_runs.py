@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, islice
 
 from objects.builds import Build
 from objects.cases import Case, cases
@@ -102,7 +102,8 @@ class _Module:
             entry = self._entries[function]
             machine.call(entry, [*arguments, self._tables], revealed, fails_at, detour)
         finally:
-            self._first_run_at |= dict.fromkeys(machine.executed - self._first_run_at.keys(), run)
+            new = islice(machine.executed, len(self._first_run_at), None)
+            self._first_run_at |= dict.fromkeys(new, run)
         if left := machine.secrets_left() - ({"rax"} if function.result == "uint32" else set()):
             raise TaintError(f"{function.kernel} leaves a secret in {sorted(left)}")
         return failed

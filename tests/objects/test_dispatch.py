@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 from iced_x86 import CpuidFeature, EncodingKind
 
-from objects.builds import DRIVERS, FORMS, Build, debuggable
-from objects.bundles import symbol
+from objects.builds import DRIVERS, FORMS, Build
 from objects.cpu import FEATURES, TARGETS, X86_TARGETS
 from objects.driver import answers, build_driver, calls_source, expected
 from objects.machine_code import exported, instructions, names_of
@@ -101,7 +100,7 @@ def test_a_planted_failure_to_ask_is_caught(workshop, bundle, tmp_path):
 @each_form
 @each_compiler
 def test_kernels_use_only_their_targets_features(workshop, bundle, compiler, form, target):
-    build = debuggable(compiler, "-O3").in_form(form)
+    build = Build(compiler, "-O3").in_form(form)
     assert features_beyond(target, kernel_objects(workshop, bundle, build, target)) == set()
 
 
@@ -120,7 +119,7 @@ def test_and_so_do_those_of_larger_bundles(workshop, bundle, form, target):
 @each_compiler
 @on_bundles("small", long=["mixed"])
 def test_all_other_code_runs_on_any_x86_64(workshop, bundle, compiler, form):
-    build = debuggable(compiler, "-O3").in_form(form)
+    build = Build(compiler, "-O3").in_form(form)
     kernels = {path for t in X86_TARGETS for path in kernel_objects(workshop, bundle, build, t)}
     others = set(workshop.objects(bundle, build)) - kernels
     assert features_beyond("portable", others) == {"cpuid", "xsave"}  # xgetbv, after asking
@@ -174,7 +173,7 @@ def test_a_planted_unguarded_instruction_is_caught(workshop, bundle, tmp_path):
 
 @pytest.mark.parametrize("left_out", [*([t] for t in X86_TARGETS), X86_TARGETS], ids="+".join)
 def test_any_target_can_be_left_out(workshop, bundle, left_out):
-    build = Build(switches=tuple(f"-DFW_NO_{symbol(target).upper()}" for target in left_out))
+    build = Build().without(*left_out)
     unwanted = [path for t in left_out for path in kernel_objects(workshop, bundle, build, t)]
     assert not any(map(exported, unwanted))
     best = "portable" if "avx2" in left_out else "avx2"

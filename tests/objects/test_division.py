@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from objects.builds import COMPILERS, LEVELS, Build, debuggable
+from objects.builds import COMPILERS, LEVELS, Build
 from objects.driver import build_driver
 from objects.marks import (
     each_compiler,
@@ -13,6 +13,7 @@ from objects.marks import (
     each_level,
     levels_with_quick,
     on_bundles,
+    unlike_foreign_machines,
 )
 from objects.tools import run
 
@@ -50,7 +51,7 @@ def with_division(bundle, folder, integer):
 @each_compiler
 @on_bundles("small", long=["toom", "ring-l1"])
 def test_x86_64(workshop, bundle, compiler, level, form):
-    assert not native_divisions(workshop, bundle, debuggable(compiler, level).in_form(form))
+    assert not native_divisions(workshop, bundle, Build(compiler, level).in_form(form))
 
 
 @pytest.mark.parametrize("level", levels_with_quick(["-O2", "-Os"], LEVELS[:5]))
@@ -66,7 +67,7 @@ def test_other_machines(workshop, bundle, triple, level):
 )
 @on_bundles("samplers", "symmetric", long=["kem", "bitflip", "bike-l1"])
 def test_the_other_families(workshop, bundle, compiler, level):
-    assert not native_divisions(workshop, bundle, debuggable(compiler, level).in_form("intrinsics"))
+    assert not native_divisions(workshop, bundle, Build(compiler, level).in_form("intrinsics"))
 
 
 @on_bundles("kem")
@@ -75,7 +76,7 @@ def test_a_decoder_and_a_kem(workshop, bundle):
 
 
 @pytest.mark.parametrize("level", levels_with_quick("-O2", LEVELS[:5]))
-@each_foreign_machine
+@unlike_foreign_machines
 @on_bundles("samplers", "bike-l1", long=["symmetric", "kem", "bitflip"])
 def test_the_other_families_on_other_machines(workshop, bundle, triple, level):
     assert not foreign_divisions(workshop, bundle, triple, level)
@@ -84,7 +85,7 @@ def test_the_other_families_on_other_machines(workshop, bundle, triple, level):
 @each_planted_division
 def test_a_planted_division_is_caught(workshop, bundle, tmp_path, integer):
     faulty = with_division(bundle, tmp_path, integer)
-    assert native_divisions(workshop, faulty, debuggable("gcc", "-Os"))
+    assert native_divisions(workshop, faulty, Build("gcc", "-Os"))
 
 
 @each_planted_division

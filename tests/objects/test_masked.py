@@ -2,7 +2,7 @@
 
 import pytest
 
-from objects.builds import EMULATORS, Build, debuggable
+from objects.builds import EMULATORS, Build
 from objects.cases import cases
 from objects.cpu import X86_TARGETS, require_target
 from objects.driver import answers, build_driver, expected
@@ -79,16 +79,14 @@ def test_a_branch_on_a_share_is_caught(workshop, bundle, tmp_path):
     ],
 )
 def test_no_share_or_mask_steers_anything(workshop, bundle, compiler, target, form):
-    assert agrees_under_memcheck(
-        workshop, bundle, debuggable(compiler, "-O2").in_form(form), target
-    )
+    assert agrees_under_memcheck(workshop, bundle, Build(compiler, "-O2").in_form(form), target)
 
 
 @pytest.mark.long
 def test_an_unmarked_opening_is_caught(workshop, bundle, tmp_path):
     leaky = bundle.edited(tmp_path, "_masked_portable.c", r"\w+_declassify\(", "(")
     with pytest.raises(ToolError, match="uninitialised value"):
-        memcheck(workshop, leaky, debuggable("gcc", "-O0"), "portable")
+        memcheck(workshop, leaky, Build("gcc", "-O0"), "portable")
 
 
 @pytest.mark.parametrize(
@@ -100,8 +98,8 @@ def test_an_unmarked_opening_is_caught(workshop, bundle, tmp_path):
         (f"{ARM}-gcc", "assembly"),
     ],
 )
-def test_no_warnings(bundle, compiler, form):
-    assert not diagnostics(bundle, compiler, form)
+def test_no_warnings(workshop, bundle, compiler, form):
+    assert not diagnostics(workshop, bundle, compiler, form, "-O2" if compiler == "gcc" else "-O0")
 
 
 def test_names_carry_the_prefix_and_no_data_is_added(workshop, bundle):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from objects.builds import COMPILERS, LEVELS, debuggable
+from objects.builds import COMPILERS, LEVELS, Build
 from objects.cases import cases
 from objects.cpu import require_target
 from objects.driver import answers, build_driver, expected
@@ -29,10 +29,11 @@ def memcheck(workshop, bundle, build, target):
     require_target(target)
     find("valgrind")
     if bundle.manifest["samplers"] or bundle.manifest["symmetric"]:
-        wide = ("-DFW_NO_AVX2_VPCLMUL", "-DFW_NO_AVX512")  # slow to compile, and not run
-        build = replace(build, switches=build.switches + wide, declassifying=True)
+        wide = ("avx2-vpclmul", "avx512")  # slow to compile, and not run
+        build = replace(build, declassifying=True).without(*wide)
     program = build_driver(workshop, bundle, build, ["memcheck.c"])
-    options = ["--quiet", "--error-exitcode=1", "--default-suppressions=no"]
+    options = ["--quiet", "--default-suppressions=no"]
+    options += ["--error-exitcode=1", "--exit-on-first-error=yes"]
     calls = calls_for(bundle, build, target)
     return answers(["valgrind", *options, program], bundle, target, calls=calls)
 
@@ -47,7 +48,7 @@ def agrees_under_memcheck(workshop, bundle, build, target):
 @each_compiler
 @on_bundles("small", long=["toom", "ring-l1"])
 def test_secrets_steer_nothing(workshop, bundle, compiler, level, target, form):
-    build = debuggable(compiler, level).in_form(form)
+    build = Build(compiler, level).in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)
 
 
@@ -56,7 +57,7 @@ def test_secrets_steer_nothing(workshop, bundle, compiler, level, target, form):
     ("bundle", "compiler"), [("toom", "clang-22"), ("bike-l1", "gcc")], indirect=["bundle"]
 )
 def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
-    build = debuggable(compiler, "-O2").in_form(form)
+    build = Build(compiler, "-O2").in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)
 
 
@@ -71,7 +72,7 @@ def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
     indirect=["bundle"],
 )
 def test_nor_in_other_builds_of_a_kem(workshop, bundle, compiler, target, form):
-    build = debuggable(compiler, "-O2").in_form(form)
+    build = Build(compiler, "-O2").in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)
 
 
@@ -86,7 +87,7 @@ def test_nor_in_other_builds_of_a_kem(workshop, bundle, compiler, target, form):
 )
 @on_bundles("samplers", "symmetric", long=["kem", "bitflip", "fixed"])
 def test_nor_in_the_other_families(workshop, bundle, compiler, level, target, form):
-    build = debuggable(compiler, level).in_form(form)
+    build = Build(compiler, level).in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)
 
 
@@ -95,7 +96,7 @@ def test_nor_in_the_other_families(workshop, bundle, compiler, level, target, fo
 def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument):
     mislabelled = bundle.with_secret(tmp_path, function, argument)
     with pytest.raises(ToolError, match="uninitialised value"):
-        memcheck(workshop, mislabelled, debuggable("gcc", "-O2"), "portable")
+        memcheck(workshop, mislabelled, Build("gcc", "-O2"), "portable")
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument
 def test_an_unmarked_revelation_is_caught(workshop, bundle, tmp_path, ending, pattern, replacement):
     leaky = bundle.edited(tmp_path, ending, pattern, replacement)
     with pytest.raises(ToolError, match="uninitialised value"):
-        memcheck(workshop, leaky, debuggable("gcc", "-O0"), "portable")
+        memcheck(workshop, leaky, Build("gcc", "-O0"), "portable")
 
 
 @pytest.mark.parametrize(
@@ -126,10 +127,10 @@ def test_an_unmarked_revelation_is_caught(workshop, bundle, tmp_path, ending, pa
 )
 def test_a_leak_planted_in_c_is_caught(workshop, bundle, tmp_path, leak, report):
     with pytest.raises(ToolError, match=report):
-        memcheck(workshop, bundle.with_c(tmp_path, leak), debuggable("gcc", "-O2"), "portable")
+        memcheck(workshop, bundle.with_c(tmp_path, leak), Build("gcc", "-O2"), "portable")
 
 
 def test_a_leak_planted_in_assembly_is_caught(workshop, bundle, tmp_path):
     leaky = bundle.with_assembly(tmp_path, "testb $1,(%rsi); je 0f; nop; 0:")
     with pytest.raises(ToolError, match="Conditional jump"):
-        memcheck(workshop, leaky, debuggable("gcc", "-O2"), "avx2")
+        memcheck(workshop, leaky, Build("gcc", "-O2"), "avx2")

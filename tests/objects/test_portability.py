@@ -8,7 +8,7 @@ from objects.builds import EMULATORS, Build
 from objects.cases import cases, planted_error
 from objects.driver import answers, build_driver, expected
 from objects.kem import Kem, known_answer_digest
-from objects.marks import each_foreign_machine, on_bundles
+from objects.marks import each_foreign_machine, on_bundles, unlike_foreign_machines
 
 # liboqs publishes these SHA-256 digests, of the first record and of all 100.
 BIKE_L1_DIGESTS = {
@@ -79,19 +79,20 @@ def test_the_cases_reach_each_result_of_a_sampler(workshop, bundle):
 
 
 @each_foreign_machine
-@on_bundles(
-    "small",
-    "tiny",
-    "bike-l1",
-    "samplers",
-    "symmetric",
-    long=["even", "toom", "unrolled", "kem", "bitflip", "fixed", "bike-l3", "bike-l5"],
-)
+@on_bundles("small", "tiny", long=["mixed", "even", "toom", "unrolled"])
 def test_other_machines_agree(workshop, bundle, triple):
     assert emulated(workshop, bundle, triple) == expected(workshop, bundle)
 
 
-@each_foreign_machine
+@unlike_foreign_machines
+@on_bundles(
+    "bike-l1", "samplers", "symmetric", long=["kem", "bitflip", "fixed", "bike-l3", "bike-l5"]
+)
+def test_and_on_larger_bundles(workshop, bundle, triple):
+    assert emulated(workshop, bundle, triple) == expected(workshop, bundle)
+
+
+@unlike_foreign_machines
 @on_bundles("bike-l1")
 def test_they_give_all_of_bikes_known_answers(workshop, bundle, triple):
     kem = Kem(emulator(workshop, bundle, triple), bundle, "portable")

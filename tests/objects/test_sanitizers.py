@@ -4,9 +4,9 @@ import pytest
 
 from objects.builds import Build
 from objects.cases import cases
-from objects.cpu import best_target, require_target
+from objects.cpu import TARGETS, X86_TARGETS, best_target, require_target
 from objects.driver import answers, build_driver, expected
-from objects.marks import each_form, each_target, on_bundles
+from objects.marks import each_form, each_target, levels_with_quick, on_bundles
 from objects.tools import ToolError, require_sanitizers
 
 ADDRESS = Build("gcc", "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all")
@@ -21,7 +21,8 @@ FIXED_ADDRESSES = ("setarch", "--addr-no-randomize")
 def sanitized(workshop, bundle, build, target):
     require_sanitizers(build.compiler)
     require_target(target)
-    return answers([*FIXED_ADDRESSES, build_driver(workshop, bundle, build)], bundle, target)
+    program = build_driver(workshop, bundle, build.for_this_cpu())
+    return answers([*FIXED_ADDRESSES, program], bundle, target)
 
 
 def first_calls_from_threads(workshop, bundle):
@@ -46,17 +47,20 @@ def test_sanitizers_are_quiet(workshop, bundle, build, target):
     assert sanitized(workshop, bundle, build, target) == expected(workshop, bundle)
 
 
-@each_target
+# avx2-vpclmul has the code of avx2, but for the multiplier and AES.
+@pytest.mark.parametrize("target", levels_with_quick(["portable", "avx2", "avx512"], TARGETS))
 @on_bundles("samplers", "symmetric", "kem", long=["bitflip", "fixed"])
 def test_and_about_the_other_families(workshop, bundle, target):
     build = Build("clang-14", "-O0 -fsanitize=memory,undefined -fno-sanitize-recover=all")
+    if target != "avx2-vpclmul":
+        build = build.without("avx2-vpclmul")
     assert sanitized(workshop, bundle, build, target) == expected(workshop, bundle)
 
 
 @on_bundles("kem")
 def test_and_about_malformed_keys_and_indices(workshop, bundle):
     flags = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
-    build = Build("clang-14", flags, ("-DFW_NO_AVX2", "-DFW_NO_AVX2_VPCLMUL", "-DFW_NO_AVX512"))
+    build = Build("clang-14", flags).without(*X86_TARGETS)
     require_sanitizers(build.compiler)
     command = [*FIXED_ADDRESSES, build_driver(workshop, bundle, build)]
     lines = answers(
@@ -71,7 +75,7 @@ def test_and_about_malformed_keys_and_indices(workshop, bundle):
 @on_bundles("small", long=["toom", "bike-l1", "samplers", "symmetric", "kem"])
 def test_strict_aliasing_across_files_changes_nothing(workshop, bundle, compiler, form, target):
     require_target(target)
-    build = Build(compiler, "-O3 -flto -fstrict-aliasing").in_form(form)
+    build = Build(compiler, "-O3 -flto -fstrict-aliasing").in_form(form).for_this_cpu()
     program = build_driver(workshop, bundle, build)
     assert answers([program], bundle, target) == expected(workshop, bundle)
 

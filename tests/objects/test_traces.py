@@ -4,7 +4,7 @@ from itertools import chain
 
 import pytest
 
-from objects.builds import COMPILERS, LEVELS, Build, debuggable
+from objects.builds import COMPILERS, LEVELS, Build
 from objects.cases import cases
 from objects.cpu import best_target, require_target
 from objects.driver import answers, build_driver
@@ -68,7 +68,7 @@ def test_the_assembly_of_a_kem_on_the_best_target(workshop, bundle, tmp_path):
 )
 @on_bundles("small", long=["samplers", "symmetric", "kem", "bitflip"])
 def test_the_intrinsics(workshop, bundle, compiler, level, target, tmp_path):
-    build = debuggable(compiler, level).in_form("intrinsics")
+    build = Build(compiler, level).in_form("intrinsics")
     assert not functions_whose_traces_differ(workshop, bundle, build, target, tmp_path)
 
 

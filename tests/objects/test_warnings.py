@@ -2,58 +2,58 @@
 
 import pytest
 
-from objects.builds import Build
+from objects.builds import WARNINGS, Build
 from objects.driver import build_driver
-from objects.marks import each_compiler, each_foreign_machine, each_form, on_bundles
-from objects.tools import MINGW, ToolError, run
+from objects.marks import (
+    each_compiler,
+    each_foreign_machine,
+    each_form,
+    on_bundles,
+    unlike_foreign_machines,
+)
+from objects.tools import MINGW, run
 
-WARNINGS = "-pedantic -Wall -Wextra -Wconversion -Wshadow -Wvla -Wcast-align -Werror"
 
-
-def diagnostics(bundle, compiler, form="assembly", flags="-O0"):
+def diagnostics(workshop, bundle, compiler, form="assembly", level="-O0"):
     """Each C file is compiled alone. Clang gives these warnings before it makes code."""
-    stage = ["-fsyntax-only"] if compiler.startswith("clang") else ["-S", "-o", "-"]
-    options = [*WARNINGS.split(), *flags.split(), *Build().in_form(form).switches, *stage]
-    found = []
-    for source in bundle.files(".c"):
-        try:
-            run(compiler, "-std=c11", *options, "-I", bundle.path / "include", source)
-        except ToolError as error:
-            found.append(str(error))
-    return "\n".join(found)
+    flags = "-fsyntax-only" if compiler.startswith("clang") else level
+    return workshop.diagnostics(bundle, Build(compiler, flags).in_form(form))
 
 
 @each_form
 @each_compiler
 @on_bundles("small", "tiny", "even", "portable-only", long=["toom", "unrolled", "ring-l1"])
-def test_no_warnings(bundle, compiler, form):
-    assert not diagnostics(bundle, compiler, form)
+def test_no_warnings(workshop, bundle, compiler, form):
+    assert not diagnostics(workshop, bundle, compiler, form)
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
 @on_bundles("samplers", "symmetric", "kem", long=["bitflip", "fixed"])
-def test_none_in_the_other_families(bundle, compiler):
-    assert not diagnostics(bundle, compiler, "intrinsics")
+def test_none_in_the_other_families(workshop, bundle, compiler):
+    assert not diagnostics(workshop, bundle, compiler, "intrinsics", "-O2")
 
 
-@on_bundles(
-    "ring-l1",
-    long=["samplers", "symmetric", "small", "tiny", "even", "toom", "unrolled", "kem", "bike-l1"],
-)
-def test_none_from_the_optimiser(bundle):
-    assert not diagnostics(bundle, "gcc", "intrinsics", "-O2 -Wcast-align=strict")
+@on_bundles("small", "bike-l1", long=["tiny", "even", "toom", "unrolled", "ring-l1"])
+def test_none_from_the_optimiser(workshop, bundle):
+    assert not diagnostics(workshop, bundle, "gcc", "intrinsics", "-O2")
 
 
 @each_foreign_machine
 @on_bundles("small", "mixed", long=["kem"])
-def test_none_on_other_machines(bundle, triple):
-    assert not diagnostics(bundle, f"{triple}-gcc")
+def test_none_on_other_machines(workshop, bundle, triple):
+    assert not diagnostics(workshop, bundle, f"{triple}-gcc")
+
+
+@unlike_foreign_machines
+@on_bundles("samplers", "symmetric", "bike-l1")
+def test_nor_from_their_optimisers(workshop, bundle, triple):
+    assert not diagnostics(workshop, bundle, f"{triple}-gcc", level="-O2")
 
 
 @each_form
 @on_bundles("mixed", long=["small"])
-def test_none_from_mingw(bundle, form):
-    assert not diagnostics(bundle, MINGW, form)
+def test_none_from_mingw(workshop, bundle, form):
+    assert not diagnostics(workshop, bundle, MINGW, form, "-O1")
 
 
 @each_form
@@ -69,7 +69,7 @@ def test_mingw_links_a_program(workshop, bundle, form):
 def test_the_header_is_cplusplus_with_c_linkage(bundle, compiler, standard):
     uses = "".join(f"auto *use_{f.short_name} = &{f.name};\n" for f in bundle.functions)
     source = f'#include "{bundle.prefix}.h"\n{uses}'.encode()
-    options = [f"-std={standard}", *WARNINGS.split(), "-I", bundle.path / "include"]
+    options = [f"-std={standard}", *WARNINGS, "-Werror", "-I", bundle.path / "include"]
     assembly = run(compiler, *options, "-S", "-o", "-", "-x", "c++", "-", stdin=source)
     assert {function.name for function in bundle.functions} <= set(assembly.split())
 
@@ -82,5 +82,5 @@ def test_the_header_is_cplusplus_with_c_linkage(bundle, compiler, standard):
     ],
 )
 @on_bundles("portable-only")
-def test_a_planted_warning_is_caught(bundle, tmp_path, compiler, fault, report):
-    assert report in diagnostics(bundle.with_c(tmp_path, fault), compiler)
+def test_a_planted_warning_is_caught(workshop, bundle, tmp_path, compiler, fault, report):
+    assert report in diagnostics(workshop, bundle.with_c(tmp_path, fault), compiler)

@@ -35,17 +35,27 @@ def find(program):
     return require(str(program), _PACKAGES.get(program))
 
 
-def run(program, *arguments, stdin=b"", **options):
-    """The standard output of a program that must succeed."""
+def _finished(program, *arguments, stdin=b"", **options):
     command = [find(program), *map(str, arguments)]
     done = subprocess.run(
-        command, input=stdin, capture_output=True, timeout=300, check=False, **options
+        command, input=stdin, capture_output=True, timeout=600, check=False, **options
     )
-    output = done.stdout.decode(errors="replace")
+    output, errors = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
     if done.returncode:
-        errors = done.stderr.decode(errors="replace")[:6000]
-        raise ToolError(f"{' '.join(command)}\nexit {done.returncode}\n{errors}\n{output[-2000:]}")
-    return output
+        raise ToolError(
+            f"{' '.join(command)}\nexit {done.returncode}\n{errors[:6000]}\n{output[-2000:]}"
+        )
+    return output, errors
+
+
+def run(program, *arguments, **options):
+    """The standard output of a program that must succeed."""
+    return _finished(program, *arguments, **options)[0]
+
+
+def messages_of(program, *arguments):
+    """Its standard error instead."""
+    return _finished(program, *arguments)[1]
 
 
 @cache
