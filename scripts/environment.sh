@@ -74,8 +74,11 @@ _install() {
     elif ! "$python" -c 'import pip' 2>/dev/null; then
         "$python" -m ensurepip >/dev/null 2>&1 || _make_venv || return
     fi
+    # Most modules are never imported, and Python compiles the others as it meets them, if it may.
+    local options=(--quiet --disable-pip-version-check)
+    [[ -n ${PYTHONDONTWRITEBYTECODE:-} ]] || options+=(--no-compile)
     if ! (cd "$FWGEN_ROOT" &&
-        "$python" -m pip install --quiet --disable-pip-version-check -e ".${extra:+[$extra]}"); then
+        "$python" -m pip install "${options[@]}" -e ".${extra:+[$extra]}"); then
         echo "pip could not install fwgen."
         echo "  Its message is above. Check that pip can reach a package index, and run this again."
         return 1
