@@ -93,7 +93,7 @@ def describe_cpu() -> str:
 
 
 def build_program(stem: str, sources: list[Path], *link: str | Path) -> Path:
-    headers = [*BENCH.rglob("*.h"), *MODULE_SOURCES.glob("*.h")]
+    headers = [*BENCH.rglob("*.h"), *MODULE_SOURCES.glob("*.h"), *ROOT.glob("generator/**/*.h")]
     program = product_path(stem, f"{CXX} {link}", sources + headers)
     if not program.exists():
         flags = ("-std=c++17", "-O2", "-Wall", "-Wextra", "-I", MODULE_SOURCES)

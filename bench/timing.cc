@@ -1,38 +1,21 @@
 #include "timing.h"
 
-#include <x86intrin.h>
-
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
-#include <numeric>
-#include <random>
+
+#include "../generator/fwgen/lab/timer.h"
 
 namespace {
 
-// Long enough to hide the clock's own cost, short enough that most batches see no interrupt.
-constexpr double kBatchTicks = 200'000;
-
-uint64_t now() {
-    _mm_lfence();
-    const uint64_t ticks = __rdtsc();
-    _mm_lfence();
-    return ticks;
+void select_path(void *state) {
+    static_cast<Contender *>(state)->select();
 }
 
-double ticks_per_call(const Contender &contender, int calls) {
-    contender.select();
-    contender.call();  // refills the caches that the last contender took
-    const uint64_t start = now();
-    for (int i = 0; i < calls; ++i) {
-        contender.call();
+void repeat(void *state, uint64_t calls) {
+    const std::function<void()> &call = static_cast<Contender *>(state)->call;
+    for (uint64_t i = 0; i < calls; ++i) {
+        call();
     }
-    return static_cast<double>(now() - start) / calls;
-}
-
-int batch_size(const Contender &contender) {
-    const double ticks = std::min(ticks_per_call(contender, 1), ticks_per_call(contender, 1));
-    return static_cast<int>(std::ceil(kBatchTicks / std::max(ticks, 1.0)));
 }
 
 double median(std::vector<double> samples) {
@@ -43,22 +26,24 @@ double median(std::vector<double> samples) {
 }  // namespace
 
 std::vector<double> median_ticks(const std::vector<Contender> &contenders, int rounds) {
-    std::vector<int> calls(contenders.size());
-    std::transform(contenders.begin(), contenders.end(), calls.begin(), batch_size);
+    const size_t count = contenders.size();
+    std::vector<timer_contender> entered(count);
+    for (size_t i = 0; i < count; ++i) {
+        entered[i] = {select_path, repeat, const_cast<Contender *>(&contenders[i]), 1};
+        timer_size_batch(&entered[i]);
+    }
 
-    // A new order each round, so that nobody always runs in the same neighbour's wake.
-    std::vector<size_t> order(contenders.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::mt19937 random(1);
-    std::vector<std::vector<double>> samples(contenders.size());
+    std::vector<size_t> order(count);
+    std::vector<double> ticks(count);
+    std::vector<std::vector<double>> samples(count);
     for (int round = 0; round < rounds; ++round) {
-        std::shuffle(order.begin(), order.end(), random);
-        for (const size_t i : order) {
-            samples[i].push_back(ticks_per_call(contenders[i], calls[i]));
+        timer_round(entered.data(), count, round, order.data(), ticks.data());
+        for (size_t i = 0; i < count; ++i) {
+            samples[i].push_back(ticks[i]);
         }
     }
 
-    std::vector<double> medians(contenders.size());
+    std::vector<double> medians(count);
     std::transform(samples.begin(), samples.end(), medians.begin(), median);
     return medians;
 }

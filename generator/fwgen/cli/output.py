@@ -18,15 +18,22 @@ def print_warnings(warnings: Iterable[str]) -> None:
         click.echo(warning, err=True)
 
 
+def print_progress(message: str) -> None:
+    click.echo(message, err=True)
+
+
 def print_json(report: object) -> None:
     click.echo(json.dumps(report, indent=2))
 
 
-def print_table(rows: Iterable[Iterable[object]]) -> None:
+def print_table(rows: Iterable[Iterable[object]], *, numbers_from: int | None = None) -> None:
+    """The columns from `numbers_from` on are aligned to the right."""
     cells = [[_spell(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    left = len(widths) if numbers_from is None else numbers_from
     for row in cells:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        padded = *map(str.ljust, row[:left], widths), *map(str.rjust, row[left:], widths[left:])
+        click.echo("  ".join(padded).rstrip())
 
 
 def _spell(cell: object) -> str:

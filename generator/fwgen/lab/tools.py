@@ -6,9 +6,11 @@ import shlex
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fwgen.errors import InputError, Problem
 
@@ -69,6 +71,17 @@ def usable_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+@contextmanager
+def work_folder() -> Iterator[Path]:
+    try:
+        folder = TemporaryDirectory(prefix="fwgen-", ignore_cleanup_errors=True)
+    except OSError as error:
+        remedy = "Set TMPDIR to a folder that you can write to."
+        raise InputError(Problem("the temporary folder", _reason(error), remedy)) from None
+    with folder as name:
+        yield Path(name)
 
 
 def cache_folder() -> Path:

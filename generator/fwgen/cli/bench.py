@@ -1,0 +1,74 @@
+"""`fwgen bench`."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from fwgen.cli.options import json_option, takes_scheme
+from fwgen.cli.output import ExitStatus, print_json, print_progress, print_table, print_warnings
+from fwgen.params.load import Request, load_scheme
+
+if TYPE_CHECKING:
+    from fwgen.lab.bench import Benchmark, Timing
+
+
+@click.command()
+@takes_scheme
+@click.option(
+    "--function",
+    "patterns",
+    metavar="PATTERN",
+    multiple=True,
+    help="Only the functions that match, such as 'poly_*'; repeatable.",
+)
+@click.option("--seconds", type=float, metavar="S", help="Measure for so long. Default: 1 to 5.")
+@json_option
+def bench(
+    request: Request, patterns: tuple[str, ...], seconds: float | None, as_json: bool
+) -> None:
+    """Time a scheme's functions on each target that runs here."""
+    scheme = load_scheme(request, rename_changed_preset=True)
+    print_warnings(scheme.warnings)
+
+    from fwgen.lab import bench as lab
+
+    report = lab.bench(scheme, patterns, seconds, print_progress)
+    if as_json:
+        print_json(asdict(report))
+    else:
+        _print_report(report)
+    if report.mismatches:
+        names = ", ".join(report.mismatches)
+        click.echo(f"FAIL: the targets give different outputs for {names}", err=True)
+        raise click.exceptions.Exit(ExitStatus.CHECK_FAILED)
+
+
+def _print_report(report: "Benchmark") -> None:
+    first, machine = report.timings[0], report.machine
+    unit = "nanoseconds a call"
+    if first.ticks:
+        unit = f"time-stamp ticks a call, {first.ticks / first.nanoseconds:.2f} to a nanosecond"
+    conditions = {
+        "Scheme:": report.name,
+        "CPU:": machine.cpu,
+        "Compiler:": f"{machine.compiler}, {machine.flags}",
+        "Method:": report.method,
+        "Unit:": f"{unit}; {first.rounds} rounds",
+        "Not run:": ", ".join(report.not_run),
+    }
+    print_table((label, text) for label, text in conditions.items() if text)
+    by_function: dict[str, list[Timing]] = {}
+    for timing in report.timings:
+        numbers = "".join(f", {name} = {value}" for name, value in timing.arguments.items())
+        by_function.setdefault(timing.function + numbers, []).append(timing)
+    rows = [
+        [
+            label,
+            *(f"{timing.ticks or timing.nanoseconds:,.0f}" for timing in timings),
+            f"{max(timing.spread for timing in timings):.0%}",
+        ]
+        for label, timings in by_function.items()
+    ]
+    click.echo()
+    print_table([["function", *report.targets, "spread"], *rows], numbers_from=1)

@@ -1,0 +1,71 @@
+"""What this machine is and can run, and schemes cut down to that and loaded."""
+
+import platform
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from fwgen.bundle.render import render_bundle
+from fwgen.lab.library import FLAGS, Library, build_library, manifest_of
+from fwgen.lab.tools import HOST_REMEDY, output_of, require_compiler, work_folder
+from fwgen.params.scheme import Scheme
+from fwgen.plan import make_plan
+
+
+@dataclass(frozen=True)
+class Machine:
+    cpu: str
+    compiler: str
+    flags: str
+
+
+def this_machine() -> Machine:
+    compiler = require_compiler()
+    version = output_of(*compiler, "--version", remedy=HOST_REMEDY).partition("\n")[0]
+    return Machine(_cpu(), version, " ".join((*compiler[1:], *FLAGS)))
+
+
+def _cpu() -> str:
+    with suppress(OSError, KeyError):
+        first_core = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
+        pairs = (line.partition(":") for line in first_core.splitlines())
+        facts = {key.strip(): value.strip() for key, _, value in pairs}
+        return f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']})"
+    return platform.processor() or platform.machine()
+
+
+def targets_here(scheme: Scheme) -> tuple[str, ...]:
+    """Those of the scheme's targets that this machine runs, the best last."""
+    runnable = _runnable_targets(tuple(require_compiler()))
+    return tuple(target for target in scheme.targets if target in runnable)
+
+
+@cache
+def _runnable_targets(_compiler: tuple[str, ...]) -> tuple[str, ...]:
+    """A bundle without kernels still has the dispatcher, which knows."""
+    return load_files(render_bundle(make_plan(Scheme("probe", "probe", None)))).targets
+
+
+def load_files(files: Mapping[str, bytes]) -> Library:
+    manifest, flags = manifest_of(files), []
+    if "portable" not in manifest["targets"]:  # the dispatcher names it as its last resort
+        macro = manifest["prefix"].upper()
+        flags.append(f"-D{macro}_PORTABLE={macro}_UNDECIDED")
+    with work_folder() as folder:
+        return Library(build_library(files, folder, flags=flags), manifest)
+
+
+def self_contained(scheme: Scheme, targets: Sequence[str]) -> Scheme:
+    """For these host targets, with fwgen's own API and nothing for the host to supply."""
+    return replace(
+        scheme, targets=tuple(targets), cortex_m4=False, verilog=False, host_sha3=False, api="fwgen"
+    )
+
+
+def render_part(
+    scheme: Scheme, targets: Sequence[str], functions: Iterable[str]
+) -> dict[str, bytes]:
+    """Just these functions for just these targets, all of which run here."""
+    return render_bundle(make_plan(replace(self_contained(scheme, targets), only=tuple(functions))))
