@@ -75,10 +75,10 @@ def barrel_lags(ways: int) -> list[int]:
 def choose_layout(r: int, weight: int, target: Target, grouping: int | None) -> Layout:
     lanes = target.vector_size // 4 if target.has("permute_lanes") else 1
     options = (Layout(r, weight, lanes, rows) for rows in ([grouping] if grouping else GROUPINGS))
-    return min(options, key=_selects)
+    return min(options, key=select_cost)
 
 
-def _selects(layout: Layout) -> float:
+def select_cost(layout: Layout) -> float:
     """The row operations that depend on the grouping, with a window's loads and stores."""
     lags = barrel_lags(layout.buckets)
     levels = [layout.rows_before(lags[i + 1 :]) for i in range(len(lags))]

@@ -1,0 +1,79 @@
+"""`fwgen tune`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fwgen.cli.options import json_option, takes_scheme
+from fwgen.cli.output import ExitStatus, print_json, print_progress, print_table, print_warnings
+from fwgen.params.load import Request, load_scheme
+
+if TYPE_CHECKING:
+    from fwgen.lab.tune import Tuning
+
+
+@click.command()
+@takes_scheme
+@click.option(
+    "-o", "--out", metavar="FILE", help="A new file. Default: the scheme's own, or <name>.toml."
+)
+@click.option("--seconds", type=float, default=60, metavar="S", help="The budget. Default: 60.")
+@click.option(
+    "--change-methods",
+    is_flag=True,
+    help="Also search the samplers' methods, which changes what a seed gives.",
+)
+@json_option
+def tune(
+    request: Request, out: str | None, seconds: float, change_methods: bool, as_json: bool
+) -> None:
+    """Search the plan's choices by measurement, and save the winners."""
+    if out == "":  # most likely an unset shell variable
+        raise click.BadParameter("it is empty.", param_hint="--out")
+    scheme = load_scheme(request, rename_changed_preset=True)
+    print_warnings(scheme.warnings)
+
+    from fwgen.lab import tune as lab
+
+    file = Path(out) if out else None
+    report = lab.tune(
+        request, file, seconds, change_methods=change_methods, progress=print_progress
+    )
+    if as_json:
+        print_json(asdict(report))
+    else:
+        _print_report(report, scheme.name)
+    if report.file is None:
+        click.echo("FAIL: a candidate gave wrong outputs, so nothing was written", err=True)
+        raise click.exceptions.Exit(ExitStatus.CHECK_FAILED)
+
+
+def _print_report(report: "Tuning", old_name: str) -> None:
+    from fwgen.lab.tune import spelt
+
+    machine = report.machine
+    compiler = f"{machine.compiler}, {machine.flags}"
+    print_table([("CPU:", machine.cpu), ("Compiler:", compiler), ("Target:", report.target)])
+    click.echo()
+    rows = [
+        (
+            each.topic,
+            each.function,
+            f"{len(each.trials)} of {len(each.trials) + each.untried}",
+            f"{each.speedup:.2f}" if each.settings else None,
+            spelt(each.settings) or "as it was",
+        )
+        for each in report.outcomes
+    ]
+    print_table([("choice", "timed on", "tried", "speed-up", "winner"), *rows])
+    if report.file is None:
+        return
+    file = click.format_filename(report.file)
+    if report.settings:
+        click.echo(f"\nWrote the winners to {file}")
+    else:
+        click.echo(f"\nNothing won beyond the noise. {file} has the scheme as it was")
+    if report.name != old_name:
+        click.echo(f"Its samples are no longer those of {old_name}, so it is now {report.name}")
