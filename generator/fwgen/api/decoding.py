@@ -1,0 +1,70 @@
+"""`fwgen dfr`, as functions."""
+
+from fwgen.api.schemes import File, Source, path_of, request_of, warn
+from fwgen.lab.dfr.estimate import Estimate, estimate
+from fwgen.lab.dfr.fit import Fit, fit
+from fwgen.lab.dfr.replay import Replay
+from fwgen.lab.dfr.replay import replay as replay_trial
+from fwgen.lab.dfr.settings import DEFAULT_TRIALS, Settings
+from fwgen.lab.figures import check_plot_file
+
+
+def dfr(
+    source: Source = None,
+    /,
+    *,
+    trials: int = DEFAULT_TRIALS,
+    seed: int = 0,
+    confidence: float = 0.95,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    checkpoint: File | None = None,
+    decoder_file: File | None = None,
+    plot: File | None = None,
+    extrapolate: int | None = None,
+    **keys: object,
+) -> Estimate:
+    """Estimate the decoder's failure rate. The key r may be a range or a list."""
+    if figure := path_of(plot):
+        check_plot_file(figure)
+    found = estimate(
+        request_of(source, keys),
+        Settings(trials, seed, confidence, workers, scheduler),
+        decoder=path_of(decoder_file),
+        checkpoint=path_of(checkpoint),
+        extrapolate_to=extrapolate,
+    )
+    warn(found.warnings)
+    if figure:
+        from fwgen.lab.dfr.plot import draw  # needs matplotlib, which is optional
+
+        draw(found, figure)
+    return found
+
+
+def fit_threshold(
+    source: Source = None,
+    /,
+    *,
+    trials: int = DEFAULT_TRIALS,
+    seed: int = 0,
+    confidence: float = 0.95,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **keys: object,
+) -> Fit:
+    """Search for the coefficients of the decoder's affine threshold."""
+    return fit(request_of(source, keys), Settings(trials, seed, confidence, workers, scheduler))
+
+
+def replay(
+    source: Source = None,
+    /,
+    *,
+    trial: int,
+    seed: int = 0,
+    decoder_file: File | None = None,
+    **keys: object,
+) -> Replay:
+    """One trial of `dfr`, pass by pass."""
+    return replay_trial(request_of(source, keys), trial, seed=seed, decoder=path_of(decoder_file))

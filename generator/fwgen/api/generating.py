@@ -1,0 +1,49 @@
+"""`fwgen list`, `fwgen show` and `fwgen generate`, as functions."""
+
+from pathlib import Path
+
+from fwgen.api.schemes import File, Source, loaded, request_of, warn
+from fwgen.bundle.folder import Changes, State, check_bundle, write_bundle
+from fwgen.bundle.render import render_bundle
+from fwgen.errors import InputError, Problem
+from fwgen.params.presets import Preset, list_presets
+from fwgen.params.scheme import Scheme
+from fwgen.plan import Choice, make_plan
+
+
+def presets() -> list[Preset]:
+    """The parameter sets that ship with fwgen."""
+    return list_presets()
+
+
+def show(source: Source = None, /, **keys: object) -> tuple[Choice, ...]:
+    """The plan: each choice, with its reason."""
+    plan = make_plan(loaded(request_of(source, keys)))
+    warn(plan.warnings)
+    return plan.choices
+
+
+def generate(source: Source = None, /, *, out: File | None = None, **keys: object) -> Changes:
+    """Write a scheme's bundle to the folder `out`, by default generated/<name>."""
+    scheme = loaded(request_of(source, keys), rename_changed_preset=False)
+    folder = _folder(scheme, out)
+    return write_bundle(_rendered(scheme), folder)
+
+
+def check(source: Source = None, /, *, out: File | None = None, **keys: object) -> dict[str, State]:
+    """The paths that `generate` would change: none, if the folder is up to date."""
+    scheme = loaded(request_of(source, keys), rename_changed_preset=False)
+    folder = _folder(scheme, out)
+    return check_bundle(_rendered(scheme), folder)
+
+
+def _folder(scheme: Scheme, out: File | None) -> Path:
+    if out == "":
+        raise InputError(Problem("out", "it is empty", 'Write "." for the current folder.'))
+    return Path("generated", scheme.name) if out is None else Path(out)
+
+
+def _rendered(scheme: Scheme) -> dict[str, bytes]:
+    plan = make_plan(scheme)
+    warn(plan.warnings, callers=1)
+    return render_bundle(plan)

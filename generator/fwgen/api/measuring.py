@@ -1,0 +1,66 @@
+"""`fwgen verify`, `fwgen bench`, `fwgen tune` and `fwgen leakage`, as functions."""
+
+from collections.abc import Iterable
+
+from fwgen.api.schemes import File, Source, loaded, names, path_of, request_of, warn
+from fwgen.lab import bench as timing
+from fwgen.lab import tune as tuning
+from fwgen.lab.leakage import Control, Leakage, prepare
+from fwgen.lab.verify import Verification, verify_scheme
+
+
+def verify(source: Source = None, /, **keys: object) -> Verification:
+    """Generate, build and test a scheme against the reference. See the result's `passed`."""
+    report = verify_scheme(loaded(request_of(source, keys)))
+    warn(report.warnings)
+    return report
+
+
+def bench(
+    source: Source = None,
+    /,
+    *,
+    functions: str | Iterable[str] = (),
+    seconds: float | None = None,
+    **keys: object,
+) -> timing.Benchmark:
+    """Time the functions that match the patterns, or all, on each target that runs here."""
+    return timing.bench(loaded(request_of(source, keys)), names(functions), seconds)
+
+
+def tune(
+    source: Source = None,
+    /,
+    *,
+    out: File | None = None,
+    seconds: float = 60,
+    change_methods: bool = False,
+    **keys: object,
+) -> tuning.Tuning:
+    """Search the plan's choices, and save the winners in the scheme's file, or in a new `out`."""
+    request = request_of(source, keys)
+    loaded(request)
+    return tuning.tune(request, path_of(out), seconds, change_methods=change_methods)
+
+
+def leakage(
+    source: Source = None,
+    /,
+    *,
+    traces: int = 20_000,
+    seed: int = 0,
+    sampler: str | Iterable[str] = (),
+    functions: str | Iterable[str] = (),
+    pairs: bool = False,
+    full_size: bool = False,
+    control: Control | None = None,
+    plot: File | None = None,
+    **keys: object,
+) -> Leakage:
+    """Test masked Cortex-M4 code on simulated power traces."""
+    scheme, file = loaded(request_of(source, keys)), path_of(plot)
+    study = prepare(scheme, names(sampler), names(functions), full_size=full_size, plot=file)
+    report = study.run(traces, seed, pairs=pairs, control=control)
+    if file:
+        report.draw(file)
+    return report

@@ -1,0 +1,147 @@
+"""A whole leakage test: which functions of a scheme it takes, and what it found."""
+
+import fnmatch
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, get_args
+
+from fwgen.errors import InputError, Problem
+from fwgen.lab.figures import PLOT_SUFFIXES
+from fwgen.lab.scaling import scaled_down
+from fwgen.lab.subjects import Subject, build, plan_for, subjects_of
+from fwgen.lab.tools import require_tools
+from fwgen.params.sampler import Sampler
+from fwgen.params.scheme import Scheme
+from fwgen.params.settings import match, suggest
+from fwgen.plan import Plan, make_plan
+
+if TYPE_CHECKING:  # it needs NumPy, which is optional
+    from fwgen.lab.experiment import Finding
+
+Control = Literal["zero-masks", "no-clearing"]
+Watch = Callable[[str, Sequence[int], int], Iterable[int]]  # a function's batches in a run
+
+_FEWEST_TRACES = 200
+
+
+@dataclass(frozen=True)
+class Leakage:
+    title: str
+    samplers: tuple[Sampler, ...]  # as tested, which may be scaled down
+    findings: "tuple[Finding, ...]"
+
+    @property
+    def passes(self) -> bool:
+        return all(finding.passes for finding in self.findings)
+
+    def draw(self, file: Path) -> None:
+        from fwgen.lab.plot import draw
+
+        if assessed := {f.function: f.assessment for f in self.findings if f.assessment}:
+            try:
+                draw(assessed, self.title, file)
+            except OSError as error:
+                fact = f"{file} cannot be written: {error.strerror}"
+                raise InputError(Problem("--plot", fact, "Name another file.")) from None
+
+
+@dataclass(frozen=True)
+class Study:
+    """`notes` say what became of each sampler."""
+
+    name: str
+    plan: Plan
+    subjects: list[Subject]
+    notes: list[str]
+
+    def title(self, traces: int, control: Control | None) -> str:
+        title = f"{self.name} at order {self.plan.scheme.masking_order} on an emulated Cortex-M4"
+        return f"{title}, {traces} traces a run" + f", with the control {control}" * bool(control)
+
+    def run(
+        self,
+        traces: int,
+        seed: int,
+        *,
+        pairs: bool,
+        control: Control | None,
+        watch: Watch = lambda _function, batches, _run: batches,
+    ) -> Leakage:
+        from fwgen.lab.experiment import Settings, examine
+
+        if control not in (None, *get_args(Control)):
+            remedy = suggest(str(control), get_args(Control), "controls")
+            raise InputError(Problem("--control", f"there is no control {control!r}", remedy))
+        if traces < _FEWEST_TRACES:
+            remedy = f"Give {_FEWEST_TRACES} or more."
+            raise InputError(Problem("--traces", f"{traces} are too few", remedy))
+        program = build(self.plan, self.subjects, clearing=control != "no-clearing")
+        settings = Settings(traces // 2 * 2, seed, pairs, zero_masks=control == "zero-masks")
+        findings = tuple(
+            examine(subject, program, settings, partial(watch, subject.kernel.name))
+            for subject in self.subjects
+        )
+        return Leakage(self.title(settings.traces, control), self.plan.scheme.samplers, findings)
+
+
+def prepare(
+    scheme: Scheme,
+    samplers: Sequence[str],
+    patterns: Sequence[str],
+    *,
+    full_size: bool,
+    plot: Path | None,
+) -> Study:
+    """Refuses all that it can before any slow work."""
+    if not scheme.masking_order:
+        raise InputError(Problem("--order", "the scheme is not masked", "Give --order 1 or above."))
+    if plot is not None:
+        _check_plot(plot)
+    require_tools("numpy", *["matplotlib"] * bool(plot))
+    used, notes = _samplers(scheme, samplers, full_size)
+    plan = plan_for(used, scheme.masking_order)
+    return Study(scheme.name, plan, _matching(subjects_of(plan), patterns), notes)
+
+
+def _check_plot(file: Path) -> None:
+    if file.suffix.lower() not in PLOT_SUFFIXES:
+        remedy = f"End its name with one of {', '.join(PLOT_SUFFIXES)}."
+        raise InputError(Problem("--plot", f"the format of {str(file)!r} is not known", remedy))
+    if not file.parent.is_dir():
+        raise InputError(Problem("--plot", f"there is no folder {file.parent}", "Create it first."))
+
+
+def _samplers(
+    scheme: Scheme, names: Sequence[str], full_size: bool
+) -> tuple[list[Sampler], list[str]]:
+    """The samplers to build, and a line that says what became of each."""
+    plans = {plan.name: plan for plan in make_plan(scheme).masked}
+    for name in names:
+        if not match(name, plans):
+            fact = f"there is no masked sampler {name!r}"
+            raise InputError(Problem("--sampler", fact, suggest(name, plans, "samplers")))
+    wanted = {match(name, plans) for name in names} or set(plans)
+    distinct: dict[Sampler, Sampler] = {}
+    notes = []
+    for sampler in (each for each in scheme.samplers if each.name in wanted):
+        plan = plans[sampler.name]
+        used = sampler if full_size else scaled_down(sampler, plan)
+        first = distinct.setdefault(replace(used, name=""), used)
+        note = f"{sampler.name}: {plan.method} to {plan.output}"
+        note += f", L = {used.length}, W = {used.weight}"
+        if (used.length, used.weight) != (sampler.length, sampler.weight):
+            note += f", scaled down from L = {sampler.length}, W = {sampler.weight}"
+        notes.append(note + f"; tested as {first.name}" * (first is not used))
+    return list(distinct.values()), notes
+
+
+def _matching(subjects: list[Subject], patterns: Sequence[str]) -> list[Subject]:
+    names = [subject.kernel.name for subject in subjects]
+    for pattern in patterns:
+        if not fnmatch.filter(names, pattern):
+            remedy = f"The functions are {', '.join(names)}."
+            raise InputError(Problem("--function", f"nothing matches {pattern!r}", remedy))
+    wanted = {name for pattern in patterns or "*" for name in fnmatch.filter(names, pattern)}
+    return [subject for subject in subjects if subject.kernel.name in wanted]
