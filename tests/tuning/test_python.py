@@ -37,7 +37,9 @@ def test_the_manuals_examples():
     assert not failed
 
 
-def test_every_name_exists_and_is_in_the_manual():
+def test_every_name_exists_and_is_in_the_stub_and_the_manual():
+    stub = Path(fwgen.__file__).with_suffix(".pyi").read_text()
+    assert set(re.findall(r'"(\w+)"', stub)) == set(fwgen.__all__)
     for name in fwgen.__all__:
         assert callable(getattr(fwgen, name))
         assert re.search(rf"`(fwgen\.)?{name}\b", MANUAL.read_text())
