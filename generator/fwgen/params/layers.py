@@ -34,6 +34,10 @@ REPLACED = "replaced"  # a sampler's entry for the standard that a later method 
 _FLAG_OF_KEY = {"masking_order": "--order", "targets": "--target"}
 
 
+def flag_of(key: str) -> str:
+    return _FLAG_OF_KEY.get(key, f"--{key}")
+
+
 def file_layer(path: Path, label: str, problems: list[Problem]) -> Layer:
     try:
         text = read_text(path)
@@ -44,9 +48,7 @@ def file_layer(path: Path, label: str, problems: list[Problem]) -> Layer:
 
 
 def flag_layer(flags: Mapping[str, object], problems: list[Problem]) -> Layer:
-    settings = (
-        Setting((key,), value, _FLAG_OF_KEY.get(key, f"--{key}")) for key, value in flags.items()
-    )
+    settings = (Setting((key,), value, flag_of(key)) for key, value in flags.items())
     return _validate(settings, problems, may_repeat=False)
 
 

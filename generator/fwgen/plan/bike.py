@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from fwgen.arithmetic import ceil_div
 from fwgen.params.decoder_defaults import is_published
 from fwgen.params.sampler_tables import implied_sampler
 from fwgen.plan.decoder.choose import DecoderReport
 from fwgen.plan.explain import UNPUBLISHED, Choice
 from fwgen.plan.samplers.assemble import analyse
 from fwgen.plan.samplers.model import SamplerPlan
+
+SECRET_BYTES = 32  # of a seed, of m, of sigma and of the shared secret
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,14 @@ class BikePlan:
             f"{standing if self.published else UNPUBLISHED} It samples as BIKE does, whatever the "
             "samplers key and error are set to.",
         )
+
+
+def public_key_size(r: int) -> int:
+    return ceil_div(r, 8)
+
+
+def ciphertext_size(r: int) -> int:
+    return ceil_div(r, 8) + SECRET_BYTES
 
 
 def plan_bike(revision: str, decoder: DecoderReport) -> BikePlan:

@@ -19,11 +19,10 @@ from fwgen.kernels.sample.stream import SLACK, ReadyStream, Stream
 from fwgen.kernels.symmetric.messages import Expansion, Message, advance_together
 from fwgen.kernels.symmetric.sponge import SPONGES
 from fwgen.kernels.words import mask_of
-from fwgen.plan.bike import BikePlan
+from fwgen.plan.bike import SECRET_BYTES, BikePlan, ciphertext_size, public_key_size
 from fwgen.plan.decoder.model import DecoderPlan
 from fwgen.plan.ring import RingPlan
 
-_SECRET = 32  # bytes of a seed, of m, of sigma and of the shared secret
 _HASH = SPONGES["sha3-384"]
 _FAILURES = (
     "Decoding can fail, and its failure rate is an estimate, not a proven bound. Failures tell an "
@@ -56,15 +55,15 @@ class Bike(Kem):
     def sizes(self) -> Sizes:
         element = self.ring.size
         return Sizes(
-            public_key=element,
-            secret_key=BLOCKS * (ENTRY * self.decoder.d + element) + element + _SECRET,
-            ciphertext=element + _SECRET,
-            shared_secret=_SECRET,
-            keypair_seed=2 * _SECRET,
-            encaps_seed=_SECRET,
-            encaps_requests=(2 * _SECRET,),
+            public_key=public_key_size(self.ring.r),
+            secret_key=BLOCKS * (ENTRY * self.decoder.d + element) + element + SECRET_BYTES,
+            ciphertext=ciphertext_size(self.ring.r),
+            shared_secret=SECRET_BYTES,
+            keypair_seed=2 * SECRET_BYTES,
+            encaps_seed=SECRET_BYTES,
+            encaps_requests=(2 * SECRET_BYTES,),
             prepared_public_key=self.ring.padded_size,
-            prepared_secret_key=self._route_at(len(self._decoders)) + _SECRET,
+            prepared_secret_key=self._route_at(len(self._decoders)) + SECRET_BYTES,
         )
 
     @property
@@ -84,12 +83,12 @@ class Bike(Kem):
     def _parts(self, sk: Span) -> _SecretKey:
         lists, element = BLOCKS * ENTRY * self.decoder.d, self.ring.size
         columns, pk = sk.part(lists, BLOCKS * element), sk.part(lists + BLOCKS * element, element)
-        return _SecretKey(sk.part(0, lists), columns, pk, sk.part(sk.size - _SECRET))
+        return _SecretKey(sk.part(0, lists), columns, pk, sk.part(sk.size - SECRET_BYTES))
 
     def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None:
         parts, h = self._parts(sk), new_elements(self.ring, k, "h", BLOCKS)
         k.note("Draw h0 and h1 from one stream.")
-        stream = _shake(seed.part(0, _SECRET), parts.indices.size)
+        stream = _shake(seed.part(0, SECRET_BYTES), parts.indices.size)
         with k.loop("block", BLOCKS) as block:
             indices = fisher_yates(self.plan.key, stream).part(0, ENTRY * self.decoder.d)
             copy_exactly(block_of(parts.indices, block), indices, 8 * indices.size)
@@ -101,7 +100,7 @@ class Bike(Kem):
         k.call("poly_mul", h1, h1, h0)
         k.call("poly_to_bytes", pk, h1)
         k.call("poly_to_bytes", parts.pk, h1)
-        copy_exactly(parts.sigma, seed.part(_SECRET), 8 * _SECRET)
+        copy_exactly(parts.sigma, seed.part(SECRET_BYTES), 8 * SECRET_BYTES)
 
     # Encapsulation. A prepared public key is h, with its padding.
 
@@ -130,10 +129,12 @@ class Bike(Kem):
         element = self.ring.size
         hidden, session = self._error_message(k, e), self._session_message(k, m, ct, element)
         k.note("K needs L only for its last bytes, so the two begin side by side.")
-        advance_together(hidden, session, min(hidden.content.size, _SECRET + element))
+        advance_together(hidden, session, min(hidden.content.size, SECRET_BYTES + element))
         _xor(ct.part(element), hidden.digest(), m)
-        copy_exactly(session.content.part(_SECRET + element), ct.part(element), 8 * _SECRET)
-        copy_exactly(ss, session.digest(), 8 * _SECRET)
+        copy_exactly(
+            session.content.part(SECRET_BYTES + element), ct.part(element), 8 * SECRET_BYTES
+        )
+        copy_exactly(ss, session.digest(), 8 * SECRET_BYTES)
 
     def _errors(self, e: Span, m: Span) -> None:
         r, t = self.ring.r, self.plan.error.weight
@@ -155,9 +156,9 @@ class Bike(Kem):
 
     def _session_message(self, k: Builder, m: Span, ct: Span, known: int) -> Message:
         """m and then ct, of which the first `known` bytes are copied."""
-        message = Message.new(k, _HASH, "session", _SECRET + ct.size)
-        copy_exactly(message.content, m, 8 * _SECRET)
-        copy_exactly(message.content.part(_SECRET), ct, 8 * known)
+        message = Message.new(k, _HASH, "session", SECRET_BYTES + ct.size)
+        copy_exactly(message.content, m, 8 * SECRET_BYTES)
+        copy_exactly(message.content.part(SECRET_BYTES), ct, 8 * known)
         return message
 
     # Decapsulation. A prepared secret key is h0 and h1, the routes of each layout, and sigma.
@@ -186,7 +187,7 @@ class Bike(Kem):
             for decoder in decoders:
                 route = block_of(self._routes(key, decoder), block)
                 decoder.make_route(route, block_of(parts.indices, block))
-        copy_exactly(key.part(key.size - _SECRET), parts.sigma, 8 * _SECRET)
+        copy_exactly(key.part(key.size - SECRET_BYTES), parts.sigma, 8 * SECRET_BYTES)
 
     def prepare_secret_key(self, k: Builder, key: Span, sk: Span) -> None:
         self._prepare(k, key, sk, self._decoders)
@@ -212,18 +213,18 @@ class Bike(Kem):
             ss=Out(ss, shared=True),
             ct=ct,
             e=e,
-            sigma=key.part(key.size - _SECRET),
+            sigma=key.part(key.size - SECRET_BYTES),
         )
 
     def _unseal(self, k: Builder, ss: Span, ct: Span, e: Span, sigma: Span) -> None:
-        m, expected = k.scratch("m", _SECRET), new_elements(self.ring, k, "expected", BLOCKS)
+        m, expected = k.scratch("m", SECRET_BYTES), new_elements(self.ring, k, "expected", BLOCKS)
         _xor(m, self._error_message(k, e).digest(), ct.part(self.ring.size))
         self._errors(expected, m)
         k.note("Implicit rejection: choose between m and sigma with a mask.")
         rejected = mask_of(differs(e, expected)).named("rejected")
-        for at in range(0, _SECRET, WORD):
+        for at in range(0, SECRET_BYTES, WORD):
             m.store_word(at, select(rejected, m.load_word(at), sigma.load_word(at)))
-        copy_exactly(ss, self._session_message(k, m, ct, ct.size).digest(), 8 * _SECRET)
+        copy_exactly(ss, self._session_message(k, m, ct, ct.size).digest(), 8 * SECRET_BYTES)
 
 
 def _shake(seed: Span, size: int) -> Stream:
@@ -231,5 +232,5 @@ def _shake(seed: Span, size: int) -> Stream:
 
 
 def _xor(out: Span, first: Span, second: Span) -> None:
-    for at in range(0, _SECRET, WORD):
+    for at in range(0, SECRET_BYTES, WORD):
         out.store_word(at, first.load_word(at) ^ second.load_word(at))

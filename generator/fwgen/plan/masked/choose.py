@@ -53,7 +53,7 @@ def masked_cost(analysis: Analysis, order: int) -> MaskedCost:
 
 
 def plan_twin(report: SamplerReport, order: int) -> MaskedReport:
-    reasons = {each: _why_unsuited(each) for each in report.rivals}
+    reasons = {each: why_unsuited(each, masked=True) for each in report.rivals}
     return MaskedReport(
         masked_cost(report.chosen, order),
         tuple(masked_cost(each, order) for each, reason in reasons.items() if not reason),
@@ -61,10 +61,10 @@ def plan_twin(report: SamplerReport, order: int) -> MaskedReport:
     )
 
 
-def _why_unsuited(analysis: Analysis) -> str | None:
+def why_unsuited(analysis: Analysis, *, masked: bool) -> str | None:
     plan = analysis.plan
     if plan.secret_seed and plan.method not in FIXED_TIME_METHODS:
         return "variable time"
     if analysis.cycles > MOST_CYCLES:
         return "too slow even unmasked"
-    return why_no_circuit(plan)
+    return why_no_circuit(plan) if masked else None

@@ -59,7 +59,7 @@ def plan_samplers(scheme: Scheme) -> tuple[SamplerReport, ...]:
 def plan_sampler(sampler: Sampler) -> SamplerReport:
     if sampler.q:
         return SamplerReport(sampler, _checked(sampler, "Remove bound."), ())
-    rivals = tuple(analyse(_untuned(sampler, method)) for method in METHODS)
+    rivals = tuple(map(analyse, untuned_rivals(sampler)))
     # min keeps the first of equals, so the order of METHODS is part of the rule.
     best = min((each for each in rivals if not why_not_auto(each.plan)), key=lambda a: a.cycles)
     if sampler.method == "auto" and not sampler.standard:
@@ -72,6 +72,10 @@ def why_not_auto(plan: SamplerPlan) -> str | None:
     if plan.secret_seed and plan.method not in FIXED_TIME_METHODS:
         return "variable time"
     return "biased" if plan.method in BIASED_METHODS else None
+
+
+def untuned_rivals(sampler: Sampler) -> list[Sampler]:
+    return [_untuned(sampler, method) for method in METHODS]
 
 
 def _untuned(sampler: Sampler, method: str) -> Sampler:
