@@ -9,9 +9,6 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import xor
 
-from sympy import GF
-from sympy.polys.matrices import DomainMatrix
-
 LARGEST_DEGREE = 63  # the modulus has one bit more
 
 
@@ -56,6 +53,11 @@ def _apply(matrix: list[int], vector: int) -> int:
 
 
 def _inverse(matrix: list[int]) -> list[int]:
-    bits = [[row >> i & 1 for i in range(len(matrix))] for row in matrix]
-    inverse = DomainMatrix.from_list(bits, GF(2)).inv().to_list()
-    return [sum(int(bit) % 2 << i for i, bit in enumerate(row)) for row in inverse]
+    """By Gauss-Jordan on whole rows; SymPy's takes a third of a second at this size."""
+    size = len(matrix)
+    rows = [row | 1 << size + i for i, row in enumerate(matrix)]
+    for column in range(size):
+        pivot = rows.pop(next(i for i in range(column, size) if rows[i] >> column & 1))
+        rows = [row ^ pivot * (row >> column & 1) for row in rows]
+        rows.insert(column, pivot)
+    return [row >> size for row in rows]

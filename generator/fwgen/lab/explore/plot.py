@@ -22,7 +22,7 @@ def plot_exploration(found: Exploration, file: Path) -> None:
     varying = [key for key in keys if len({getattr(row, key) for row in rows}) > 1]
     across = next((key for key in varying if key != "sampler"), None)
     across = across or ("r" if found.kind == "sets" else "random_bytes")
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    figure = Figure(figsize=(9, 5), layout="constrained")
     panels = _by_unit(found)
     for axes, (unit, own) in zip(
         figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True
@@ -44,7 +44,7 @@ def plot_exploration(found: Exploration, file: Path) -> None:
         if across == "random_bytes":
             axes.set(xscale="log")
         axes.grid(alpha=0.3)
-        axes.legend(fontsize="small")
+        axes.legend(fontsize="small", loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
     save_figure(figure, file)
 
 
