@@ -13,6 +13,7 @@ _MODULE_OF = {
     **dict.fromkeys(("presets", "show", "generate", "check"), "api.generating"),
     **dict.fromkeys(("verify", "bench", "tune", "leakage"), "api.measuring"),
     **dict.fromkeys(("dfr", "fit_threshold", "replay"), "api.decoding"),
+    "explore": "api.exploring",
     **dict.fromkeys(("load", "Bundle"), "api.loading"),
 }
 __all__ = list(_MODULE_OF)

@@ -54,7 +54,7 @@ def test_only_what_nothing_beats_is_marked():
 
 
 def test_methods_have_the_figures_that_show_gives():
-    rows = report("--L", 97, "--W", "20,200", "--order", "0:1")["rows"]
+    rows = report("--L", 97, "--W", "20:200:180", "--order", "0:1")["rows"]
     plan = json.loads(
         CliRunner()
         .invoke(main, ["show", "--L", "97", "--W", "20", "--order", "1", "--json"])
