@@ -50,9 +50,12 @@ def _rows(
             rotate_right(total([lane(source), *theta[source % 5]]), -turn).named("turned")
             for source, turn in (MOVES[start + x] for x in range(5))
         ]
-        for x in range(5):
-            chi = row[(x + 1) % 5].apply("and_not", row[(x + 2) % 5]) ^ row[x]
-            yield chi if start + x else chi ^ constant()
+        for x, mixed in enumerate(chi(row)):
+            yield mixed if start + x else mixed ^ constant()
+
+
+def chi(row: Sequence[Expr]) -> Iterator[Expr]:
+    return (row[(x + 1) % 5].apply("and_not", row[(x + 2) % 5]) ^ row[x] for x in range(5))
 
 
 def state_size(ways: int) -> int:

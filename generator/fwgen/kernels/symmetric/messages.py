@@ -13,9 +13,9 @@ from fwgen.ir.values import UNBOUNDED
 from fwgen.kernels.bits import clear
 from fwgen.kernels.lanes import WORD
 from fwgen.kernels.symmetric import keccak
+from fwgen.kernels.symmetric.keccak_pair import SIDE, StatePair
 from fwgen.kernels.symmetric.sponge import LAST_BIT, Sponge
-
-_WAYS = 2
+from fwgen.kernels.vectors import LANE
 
 
 @dataclass
@@ -129,25 +129,29 @@ def _two_sponges(
     rate: int, k: Builder, *, first_state: Span, second_state: Span, first: Span, second: Span
 ) -> None:
     """Blocks that can be written are squeezed, and the others absorbed."""
-    width = WORD * _WAYS
-    state = k.scratch("sponges", keccak.state_size(_WAYS))
+    states = StatePair.new(k)
 
-    def paired(halves: list[Span | None], at: Expr | int) -> Expr:
-        low, high = (half.broadcast(at, width) if half else k.zero(width) for half in halves)
+    def paired(halves: list[Span | None], at: int) -> Expr:
+        low, high = (half.broadcast(at, LANE) if half else k.zero(LANE) for half in halves)
         return low.apply("unpack_low", high)
 
-    with k.loop("at", WORD * keccak.LANES, WORD) as lane_at:
-        state.part(lane_at, width, _WAYS).store(0, paired([first_state, second_state], lane_at))
+    def columns(x: Expr) -> list[Span]:
+        return [each.part(x, each.size - WORD * SIDE, WORD) for each in (first_state, second_state)]
+
+    with k.loop("x", SIDE) as x:
+        for y in range(SIDE):
+            states.lane(x, y).store(0, paired([*columns(x)], WORD * SIDE * y))
     with k.loop("block_at", first.size, rate) as block_at:
         blocks = [each.part(block_at, rate) for each in (first, second)]
         inputs = [None if block.memory.buffer.writable else block for block in blocks]
-        for at in range(0, rate if any(inputs) else 0, WORD):
-            state.store(_WAYS * at, state.load(_WAYS * at, width) ^ paired(inputs, at))
-        keccak.permute(k, state)
+        lanes = {WORD * n: states.lane(n % SIDE, n // SIDE) for n in range(rate // WORD)}
+        for at, lane in lanes.items() if any(inputs) else ():
+            lane.store(0, lane.load(0, LANE) ^ paired(inputs, at))
+        states.permute()
         for half, block in enumerate(blocks):
-            for at in range(0, 0 if inputs[half] else rate, WORD):
-                block.store_word(at, state.load_word(_WAYS * at + WORD * half))
-    with k.loop("at", WORD * keccak.LANES, WORD) as lane_at:
-        lane = state.part(lane_at, width, _WAYS)
-        first_state.store_word(lane_at, lane.load_word(0))
-        second_state.store_word(lane_at, lane.load_word(WORD))
+            for at, lane in () if inputs[half] else lanes.items():
+                block.store_word(at, lane.load_word(WORD * half))
+    with k.loop("x", SIDE) as x:
+        for y in range(SIDE):
+            for half, column in enumerate(columns(x)):
+                column.store_word(WORD * SIDE * y, states.lane(x, y).load_word(WORD * half))
