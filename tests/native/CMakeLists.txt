@@ -17,6 +17,7 @@ include(bundles.cmake)
 include(schemes.cmake)
 include(samplers/schemes.cmake)
 include(decoder/schemes.cmake)
+include(kem/schemes.cmake)
 include(masked/schemes.cmake)
 
 module_path(module r257 assembly)
@@ -26,5 +27,8 @@ add_module_test(planted-sampler-faults planted_sampler_fault_test "${module}" po
 module_path(module new-kem assembly)
 add_module_test(planted-call-faults planted_call_fault_test "${module}" portable
                 --gtest_filter=PlantedCall*)
+module_path(module hqc-small assembly)
+add_module_test(planted-hqc-faults planted_call_fault_test "${module}" portable
+                --gtest_filter=PlantedHqc*)
 module_path(module masked-second-order assembly)
 add_module_test(planted-masking-faults planted_masking_fault_test "${module}" portable)

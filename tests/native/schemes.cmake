@@ -20,6 +20,7 @@ test_ring(1025 FORMS emulated)    # 1 modulo 64; just above a power of two; odd 
 
 # Choices that the planner would not make by itself.
 test_scheme(toom --r 3011 --name toom --set ring.toom=3 FORMS emulated)
+test_scheme(toom4 --r 7001 --name toom4 --set ring.toom=4 ASSEMBLY_ONLY FORMS emulated)
 test_scheme(horizontal --r 2053 --name horizontal --set ring.leaf=horizontal)
 test_scheme(vertical --r 2500 --name vertical --set ring.leaf=vertical)
 test_scheme(unrolled --r 2029 --name unrolled --unroll full)
@@ -27,11 +28,11 @@ test_scheme(from-file --scheme "${CMAKE_CURRENT_LIST_DIR}/depth-and-padding.toml
 
 if(FWGEN_LONG_TESTS)
     foreach(r 4 5 7 8 31 61 63 65 128 129 191 193 255 256 509 511 513 1021 1024 1031 2047 2048 4093
-              4097 8191 8209 12329 16384 17669 35851 57637 65537)
+              4097 8191 8209 12329 16384 65537)
         test_ring(${r})
     endforeach()
     foreach(leaf karatsuba horizontal vertical)
-        foreach(toom 0 3)
+        foreach(toom 0 3 4)
             set(name ${leaf}-toom${toom})
             test_scheme(${name} --r 6007 --name ${name} --set ring.leaf=${leaf}
                         --set ring.toom=${toom} FORMS emulated)

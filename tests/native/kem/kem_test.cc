@@ -113,9 +113,6 @@ TEST_P(Kem, PreparesTheSameKeysAsEveryTarget) {
     for (const std::string &target : usable_targets(api())) {
         for (const auto &[half, key] : {std::pair(Half::kPublic, keys().public_key),
                                         std::pair(Half::kSecret, keys().secret_key)}) {
-            if (half == Half::kPublic && api().kem.prepared_public_key.size == 0) {  // PENDING
-                continue;                                                            // PENDING
-            }                                                                        // PENDING
             EXPECT_EQ(kem.prepared_on(subject().target, half, key),
                       kem.prepared_on(target, half, key))
                 << target;

@@ -95,9 +95,6 @@ std::vector<std::string> kem_functions(const bundle_api &api) {
     for (const std::string name :
          {"keypair", "keypair_seeded", "encaps", "encaps_seeded", "decaps", "prepare_secret_key",
           "decaps_prepared", "prepare_public_key", "encaps_prepared", "encaps_prepared_seeded"}) {
-        if (name == "prepare_public_key" && api.kem.prepared_public_key.size == 0) {  // PENDING
-            break;                                                                    // PENDING
-        }                                                                             // PENDING
         names.insert(names.end(), {name, name + "_ws"});
     }
     return names;
@@ -189,9 +186,7 @@ Calls KemUnderTest::exchange(const Bytes &for_keys, const reference::KeyPair &ke
                         secret),
         prepare(Half::kSecret, secret_key),
     };
-    if (api.kem.prepared_public_key.size != 0) {  // PENDING
-        calls.push_back(prepare(Half::kPublic, public_key));
-    }  // PENDING
+    calls.push_back(prepare(Half::kPublic, public_key));
     for (const Calls &more : {encaps(public_key, {for_encaps}), encaps_seeded(public_key, seed)}) {
         calls.insert(calls.end(), more.begin(), more.end());
     }
@@ -234,9 +229,6 @@ std::vector<std::pair<std::string, std::vector<Operand>>> KemUnderTest::encapsul
     const reference::Encapsulation sent = scheme.encaps(public_key, seed);
     const Operand ciphertext = Operand::written(sent.ciphertext);
     const Operand secret = Operand::written(sent.shared_secret);
-    if (api.kem.prepared_public_key.size == 0) {                               // PENDING
-        return {{"encaps", {ciphertext, secret, Operand::read(public_key)}}};  // PENDING
-    }                                                                          // PENDING
     const Operand prepared = Operand::read(prepared_on("portable", Half::kPublic, public_key),
                                            api.kem.prepared_public_key.alignment);
     return {{"encaps", {ciphertext, secret, Operand::read(public_key)}},

@@ -118,9 +118,7 @@ const struct bundle_api bundle_under_test = {
     .kem.keypair_seed_bytes = BUNDLE_MACRO(KEYPAIR_SEED_BYTES),
     .kem.encaps_seed_bytes = BUNDLE_MACRO(ENCAPS_SEED_BYTES),
     .kem.workspace_bytes = BUNDLE_MACRO(WORKSPACE_BYTES),
-#ifdef BUNDLE_HAS_PREPARED_PUBLIC_KEY /* PENDING */
     .kem.prepared_public_key = LAYOUT_OF(prepared_public_key),
-#endif /* PENDING */
     .kem.prepared_secret_key = LAYOUT_OF(prepared_secret_key),
 #endif
 #ifdef BUNDLE_HAS_CODES

@@ -79,7 +79,6 @@ if(decoder OR kem OR masking_order)
     manifest_list(stack_bytes functions stack_bytes)
 endif()
 string(REPLACE " ${prefix}_" " " functions "${functions}")
-string(REGEX MATCH prepare_public_key BUNDLE_HAS_PREPARED_PUBLIC_KEY "${functions}")  # PENDING
 
 include("${CMAKE_CURRENT_LIST_DIR}/sampler_facts.cmake")
 
