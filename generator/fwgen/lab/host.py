@@ -49,7 +49,8 @@ def _runnable_targets(_compiler: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def load_files(files: Mapping[str, bytes]) -> Library:
-    manifest, flags = manifest_of(files), []
+    manifest = manifest_of(files)
+    flags = ["-DFW_MASKED_C"]  # an Arm host would otherwise have no masked functions
     if "portable" not in manifest["targets"]:  # the dispatcher names it as its last resort
         macro = manifest["prefix"].upper()
         flags.append(f"-D{macro}_PORTABLE={macro}_UNDECIDED")

@@ -19,8 +19,9 @@ Settings = Mapping[str, int | str]  # by the keys of a parameter file
 
 # What is modelled at more than so many times the best cost is not worth building.
 _WORST_SHAPE, _WORST_PADDING, _WORST_METHOD = 3, 1.25, 20
+_WORST_MASKED_METHOD = 200  # that model is of unmasked code
 _SHAPES_BEFORE_UNROLLING = 8
-_CLMULS_TO_A_BUILD = 150  # unrolled, so many take as long to build as a whole looped multiplier
+_CLMULS_TO_A_BUILD = 800  # unrolled, so many take as long to build as a whole looped multiplier
 
 
 @dataclass(frozen=True)
@@ -113,11 +114,11 @@ def _method(report: SamplerReport, is_masked: bool) -> Knob:
     name = report.plan.name
     lawful = [each for each in report.rivals if not why_not_auto(each.plan)]
     lawful.sort(key=lambda each: each.cycles)
+    worst = _WORST_MASKED_METHOD if is_masked else _WORST_METHOD
     found = (
         Candidate({f"samplers.{name}.method": each.plan.method})
         for each in lawful
-        if each.plan.method != report.plan.method
-        and (is_masked or each.cycles <= _WORST_METHOD * lawful[0].cycles)  # the model is unmasked
+        if each.plan.method != report.plan.method and each.cycles <= worst * lawful[0].cycles
     )
     function = f"sample_{name}_{'masked' if is_masked else 'seeded'}"
     return Knob(f"sampler {name}", function, tuple(found), sampler=name)

@@ -15,7 +15,7 @@ from fwgen.params.load import Request, load_scheme
 from fwgen.params.scheme import Scheme
 from fwgen.plan import make_plan
 
-_RACE_SECONDS = 0.1
+_RACE_SECONDS = 0.15
 
 
 def with_settings(request: Request, settings: Settings) -> Request:
@@ -53,7 +53,8 @@ class RealMeasurer:
 
     def _scheme(self, settings: Settings) -> Scheme:
         scheme = load_scheme(with_settings(self._request, settings), rename_changed_preset=True)
-        make_plan(scheme)  # a key for all targets must suit those that are not raced, too
+        if not all(key.startswith(f"ring.{self._target}.") for key in settings):
+            make_plan(scheme)  # a key for all targets must suit those that are not raced, too
         return scheme
 
     @staticmethod
