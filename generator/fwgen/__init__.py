@@ -10,7 +10,6 @@ _MODULE_OF = {
     "InputError": "errors",
     "KernelError": "lab.calls",
     "scheme": "api.schemes",
-    "explore": "api.exploring",
     **dict.fromkeys(("presets", "show", "generate", "check"), "api.generating"),
     **dict.fromkeys(("verify", "bench", "tune", "leakage"), "api.measuring"),
     **dict.fromkeys(("dfr", "fit_threshold", "replay"), "api.decoding"),

@@ -1,6 +1,5 @@
 from fwgen.api.decoding import dfr, fit_threshold, replay
 from fwgen.api.exploring import explore
-from fwgen.api.exploring import explore
 from fwgen.api.generating import check, generate, presets, show
 from fwgen.api.loading import Bundle, load
 from fwgen.api.measuring import bench, leakage, tune, verify

@@ -15,7 +15,7 @@ def explore(
     plot: File | None = None,
     **keys: object,
 ) -> Exploration:
-    """Compare sets or methods. r, w, d, t, L, W and masking_order may be ranges or lists."""
+    """Compare sets or sampling methods. r, w, t, L, W and masking_order may be ranges or lists."""
     if figure := path_of(plot):
         check_plot_file(figure)
     found = compare(request_of(source, keys), measure=measure, security=security)
