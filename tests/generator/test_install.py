@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from verify_cache import use_a_warm_cache
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 SOURCES = (
@@ -57,7 +58,7 @@ def assert_generates_as_the_checkout_does(command, folder):
     assert "is up to date" in check.stdout
 
 
-def test_a_wheel_generates_everything_without_peachpy(source, tmp_path):
+def test_a_wheel_generates_everything_without_peachpy_and_verifies(source, tmp_path, monkeypatch):
     # With no option, build makes the wheel from the source archive, which tests both.
     run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", cwd=source)
     shutil.rmtree(source)
@@ -65,6 +66,12 @@ def test_a_wheel_generates_everything_without_peachpy(source, tmp_path):
     python = install(wheel, tmp_path)
     assert "No module named" in run(python, "-c", "import peachpy", cwd=tmp_path, status=1).stderr
     assert_generates_as_the_checkout_does(python.with_name("fwgen"), tmp_path)
+
+    # The cache is keyed by the harness's sources, so it is found only if the wheel has them all.
+    warm = use_a_warm_cache(monkeypatch, tmp_path / "cache")
+    result = run(python.with_name("fwgen"), "verify", "--r", "67", cwd=tmp_path)
+    assert result.stdout.endswith("agrees with the reference in all that ran\n")
+    assert not (warm and "Compiling the tests" in result.stderr)
 
 
 @pytest.mark.long
