@@ -26,7 +26,8 @@ _SCHEMES = {
     "ring-l1": "--r 12323 --name ring-l1",
     "ring-l3": "--r 24659 --name ring-l3",
     "ring-l5": "--r 40973 --name ring-l5",
-    **{name: f"--scheme {name}" for name in ("bike-l1", "bike-l3", "bike-l5")},
+    **{name: f"--scheme {name}" for name in ("bike-l1", "bike-l3", "bike-l5", "hqc-1")},
+    "portable-hqc-1": "--scheme hqc-1 --target portable",
     **{file.stem: f"--scheme {file.name}" for file in _FILES.glob("*.toml")},
 }
 

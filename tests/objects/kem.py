@@ -1,6 +1,6 @@
 """A bundle's KEM through a driver, many calls to a run, and NIST's known-answer records."""
 
-from hashlib import sha256
+from hashlib import sha256, shake_256
 
 from generator.aes_model import encrypt, round_keys, xor
 
@@ -16,7 +16,7 @@ def sizes_of(bundle):
 
 class Kem:
     def __init__(self, command, bundle, target):
-        self._command, self._bundle, self._target = command, bundle, target
+        self._command, self.bundle, self._target = command, bundle, target
 
     def keypairs(self, randomness):
         return self._call("keypair", zip(randomness))
@@ -28,11 +28,11 @@ class Kem:
         return [ss for (ss,) in self._call("decaps", zip(ciphertexts, secret_keys, strict=True))]
 
     def _call(self, name, each_input):
-        function = self._bundle.function(name)
+        function = self.bundle.function(name)
         outputs = [bytes(argument.size) for argument in function.arguments if argument.written]
         calls = [Case(function, (*outputs, *inputs)) for inputs in each_input]
         results = []
-        lines = answers(self._command, self._bundle, self._target, calls=calls)
+        lines = answers(self._command, self.bundle, self._target, calls=calls)
         for call, line in zip(calls, lines, strict=True):
             _, status, *fields = line.split()
             assert status == "0"
@@ -64,13 +64,33 @@ class _Drbg:
         self._keys, self._counter = round_keys(state[:32]), int.from_bytes(state[32:], "big")
 
 
+class _Shake:
+    """HQC's generator: one stream, however it is asked for."""
+
+    def __init__(self, seed):
+        self._stream, self._position = shake_256(seed + b"\0"), 0
+
+    def request(self, size):
+        self._position += size
+        return self._stream.digest(self._position)[-size:]
+
+
+def _randomness_of(bundle):
+    """The generator of a KEM's records, and what a key pair and an encapsulation take from it."""
+    if bundle.manifest["kem"]["name"] == "bike":
+        return _Drbg, RANDOM_BYTES, RANDOM_BYTES
+    seeded = (bundle.function(f"{name}_seeded") for name in ("keypair", "encaps"))
+    return _Shake, *(function.arguments[-1].size for function in seeded)
+
+
 def known_answer_digest(kem, count):
-    """Of the text of BIKE's first records. Each ciphertext is decapsulated too."""
-    outer = _Drbg(bytes(range(48)))
+    """Of the text of the first records. Each ciphertext is decapsulated too."""
+    generator, for_keys, for_secret = _randomness_of(kem.bundle)
+    outer = generator(bytes(range(48)))
     seeds = [outer.request(48) for _ in range(count)]
-    generators = [_Drbg(seed) for seed in seeds]
-    pks, sks = zip(*kem.keypairs([g.request(RANDOM_BYTES) for g in generators]), strict=True)
-    made = kem.encapsulate(pks, [g.request(RANDOM_BYTES) for g in generators])
+    generators = [generator(seed) for seed in seeds]
+    pks, sks = zip(*kem.keypairs([g.request(for_keys) for g in generators]), strict=True)
+    made = kem.encapsulate(pks, [g.request(for_secret) for g in generators])
     cts, secrets = zip(*made, strict=True)
     assert kem.decapsulate(cts, sks) == list(secrets)
     fields = {"seed": seeds, "pk": pks, "sk": sks, "ct": cts, "ss": secrets}

@@ -64,6 +64,7 @@ def unwind(workshop, bundle, target):
     "samplers",
     "symmetric",
     "kem",
+    "hqc",
     "bike-l1",
     long=["even", "unrolled", "bitflip", "fixed", "bike-l3", "bike-l5"],
 )

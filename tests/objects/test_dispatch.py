@@ -107,7 +107,7 @@ def test_kernels_use_only_their_targets_features(workshop, bundle, compiler, for
 @each_x86_target
 @pytest.mark.parametrize(
     ("bundle", "form"),
-    [("bike-l1", "assembly"), *product(["samplers", "symmetric", "kem"], FORMS)],
+    [("bike-l1", "assembly"), *product(["samplers", "symmetric", "kem", "hqc"], FORMS)],
     indirect=["bundle"],
 )
 def test_and_so_do_those_of_larger_bundles(workshop, bundle, form, target):

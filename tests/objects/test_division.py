@@ -65,19 +65,19 @@ def test_other_machines(workshop, bundle, triple, level):
 @pytest.mark.parametrize(
     "compiler", ["gcc", *(pytest.param(c, marks=pytest.mark.long) for c in COMPILERS[1:])]
 )
-@on_bundles("samplers", "symmetric", long=["kem", "bitflip", "bike-l1"])
+@on_bundles("samplers", "symmetric", long=["kem", "bitflip", "bike-l1", "hqc", "hqc-1"])
 def test_the_other_families(workshop, bundle, compiler, level):
     assert not native_divisions(workshop, bundle, Build(compiler, level).in_form("intrinsics"))
 
 
-@on_bundles("kem")
+@on_bundles("kem", "hqc")
 def test_a_decoder_and_a_kem(workshop, bundle):
     assert not native_divisions(workshop, bundle, Build().in_form("intrinsics"))
 
 
 @pytest.mark.parametrize("level", levels_with_quick("-O2", LEVELS[:5]))
 @unlike_foreign_machines
-@on_bundles("samplers", "bike-l1", long=["symmetric", "kem", "bitflip"])
+@on_bundles("samplers", "bike-l1", "portable-hqc-1", long=["symmetric", "kem", "bitflip"])
 def test_the_other_families_on_other_machines(workshop, bundle, triple, level):
     assert not foreign_divisions(workshop, bundle, triple, level)
 

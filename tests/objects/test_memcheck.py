@@ -54,7 +54,14 @@ def test_secrets_steer_nothing(workshop, bundle, compiler, level, target, form):
 
 @each_variant
 @pytest.mark.parametrize(
-    ("bundle", "compiler"), [("toom", "clang-22"), ("bike-l1", "gcc")], indirect=["bundle"]
+    ("bundle", "compiler"),
+    [
+        ("toom", "clang-22"),
+        ("bike-l1", "gcc"),
+        ("hqc", "gcc"),
+        pytest.param("hqc-1", "gcc", marks=pytest.mark.long),
+    ],
+    indirect=["bundle"],
 )
 def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
     build = Build(compiler, "-O2").in_form(form)
@@ -67,6 +74,7 @@ def test_nor_in_larger_plans(workshop, bundle, compiler, target, form):
         pytest.param("bike-l1", "clang-14", "portable", "assembly", marks=pytest.mark.long),
         pytest.param("bike-l1", "clang-22", "portable", "assembly", marks=pytest.mark.long),
         ("kem", "gcc", "portable", "assembly"),
+        ("hqc", "clang-22", "portable", "assembly"),
         ("kem", "clang-22", "avx2", "intrinsics"),
     ],
     indirect=["bundle"],
@@ -85,7 +93,7 @@ def test_nor_in_other_builds_of_a_kem(workshop, bundle, compiler, target, form):
         for level in LEVELS
     ],
 )
-@on_bundles("samplers", "symmetric", long=["kem", "bitflip", "fixed"])
+@on_bundles("samplers", "symmetric", long=["kem", "bitflip", "fixed", "hqc"])
 def test_nor_in_the_other_families(workshop, bundle, compiler, level, target, form):
     build = Build(compiler, level).in_form(form)
     assert agrees_under_memcheck(workshop, bundle, build, target)

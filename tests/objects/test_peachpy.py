@@ -15,6 +15,7 @@ from objects.tools import MINGW, ToolError, find, run
 # Mach-O has System V's code. Its assembler leaves calls to the linker, so ELF stands in for it.
 ASSEMBLERS = {"elf": Build(), "macho": Build(), "coff": Build(MINGW)}
 QUICK = [("bike-l1", "elf"), ("samplers", "coff"), ("symmetric", "elf"), ("kem", "coff")]
+QUICK += [("hqc", "elf")]
 
 
 def differences(workshop, bundle, target, object_format):
@@ -55,6 +56,7 @@ def entries(bundle):
             "small",
             "bike-l1",
             "kem",
+            "hqc",
             "bitflip",
             "tiny",
             "even",

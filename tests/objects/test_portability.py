@@ -15,6 +15,7 @@ BIKE_L1_DIGESTS = {
     1: "404a5504e7a13f18fa55a28fe6707329892f6e50201e6e965d9b724158026a34",
     100: "c1021bcf36875170f5102b3d3e31282ef2176c9306d4992ffd43bb1b09de48d1",
 }
+HQC_1_DIGEST = "b3389b12e932373de55a14223acf2c7e67dddcf4df46a133bd3724fe0460b4d1"
 
 
 def emulator(workshop, bundle, triple):
@@ -59,7 +60,7 @@ def test_so_do_those_of_a_decoder(workshop, bundle):
     assert (left, int.from_bytes(bytes.fromhex(e), "little")) == ("0", wanted)
 
 
-@on_bundles("kem")
+@on_bundles("kem", "hqc")
 def test_each_twin_answers_as_its_plain_form_does(workshop, bundle):
     found = {function.short_name: set() for function in bundle.functions}
     for name, *results in map(str.split, expected(workshop, bundle)):
@@ -86,7 +87,10 @@ def test_other_machines_agree(workshop, bundle, triple):
 
 @unlike_foreign_machines
 @on_bundles(
-    "bike-l1", "samplers", "symmetric", long=["kem", "bitflip", "fixed", "bike-l3", "bike-l5"]
+    "bike-l1",
+    "samplers",
+    "symmetric",
+    long=["kem", "bitflip", "fixed", "bike-l3", "bike-l5", "hqc"],
 )
 def test_and_on_larger_bundles(workshop, bundle, triple):
     assert emulated(workshop, bundle, triple) == expected(workshop, bundle)
@@ -97,6 +101,13 @@ def test_and_on_larger_bundles(workshop, bundle, triple):
 def test_they_give_all_of_bikes_known_answers(workshop, bundle, triple):
     kem = Kem(emulator(workshop, bundle, triple), bundle, "portable")
     assert known_answer_digest(kem, 100) == BIKE_L1_DIGESTS[100]
+
+
+@unlike_foreign_machines
+@on_bundles("portable-hqc-1")
+def test_and_all_of_hqcs(workshop, bundle, triple):
+    kem = Kem(emulator(workshop, bundle, triple), bundle, "portable")
+    assert known_answer_digest(kem, 100) == HQC_1_DIGEST
 
 
 @on_bundles("bike-l1")

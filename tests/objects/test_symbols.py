@@ -44,7 +44,7 @@ def caller_of(workshop, bundles, includes):
 
 
 @each_form
-@on_bundles("small", "samplers", "symmetric", "kem", long=["twin", "bike-l1", "bitflip"])
+@on_bundles("small", "samplers", "symmetric", "kem", "hqc", long=["twin", "bike-l1", "bitflip"])
 def test_symbols_carry_the_prefix(workshop, bundle, form):
     assert foreign_symbols(bundle, workshop.objects(bundle, Build().in_form(form))) == []
 

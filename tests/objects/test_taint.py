@@ -10,8 +10,8 @@ from objects.taint_runs import unreached_after_analysis
 @each_x86_target
 @on_bundles(
     *("small", "tiny", "even", "toom", "ring-l1", "samplers", "symmetric"),
-    *("kem", "bitflip"),
-    long=["unrolled", "fixed", "bike-l1", "bike-l3", "bike-l5"],
+    *("kem", "bitflip", "hqc"),
+    long=["unrolled", "fixed", "bike-l1", "bike-l3", "bike-l5", "hqc-1"],
 )
 def test_every_instruction_is_reached_and_none_leaks(workshop, bundle, target):
     assert unreached_after_analysis(workshop, bundle, target) == []

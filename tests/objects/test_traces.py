@@ -51,7 +51,7 @@ def test_the_assembly(workshop, bundle, target, tmp_path):
     assert not functions_whose_traces_differ(workshop, bundle, Build(), target, tmp_path)
 
 
-@on_bundles("kem")
+@on_bundles("kem", long=["hqc"])
 def test_the_assembly_of_a_kem_on_the_best_target(workshop, bundle, tmp_path):
     assert not functions_whose_traces_differ(workshop, bundle, Build(), best_target(), tmp_path)
 

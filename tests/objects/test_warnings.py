@@ -28,7 +28,7 @@ def test_no_warnings(workshop, bundle, compiler, form):
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-22"])
-@on_bundles("samplers", "symmetric", "kem", long=["bitflip", "fixed"])
+@on_bundles("samplers", "symmetric", "kem", "hqc", long=["bitflip", "fixed"])
 def test_none_in_the_other_families(workshop, bundle, compiler):
     assert not diagnostics(workshop, bundle, compiler, "intrinsics", "-O2")
 

@@ -6,6 +6,7 @@ from fwgen.errors import InputError, Problem
 from fwgen.params.settings import echo
 
 _ITEM = re.compile(r"(\d{1,18})(?::(\d{1,18})(?::(\d{1,18}))?)?", re.ASCII)
+_LENGTHS = ("--r", "--L")  # 12,323 may be one of these, but 84,134 is two weights
 _FORMS = "Write a number, a list as in 587,613, or a range FIRST:LAST[:STEP] as in 500:700:50."
 
 
@@ -20,7 +21,7 @@ def parse_range(text: str, option: str, *, most: int) -> tuple[int, ...]:
     def refusal(fact: str, remedy: str) -> InputError:
         return InputError(Problem(option, f'"{echo(text)}" {fact}', remedy))
 
-    if re.fullmatch(r"[1-9]\d?,\d{3}", text.strip()):
+    if option in _LENGTHS and re.fullmatch(r"[1-9]\d?,\d{3}", text.strip()):
         remedy = "Write one number without the comma, or two with a space after it, in quotes."
         raise refusal("may be one number or two", remedy)
     numbers: set[int] = set()

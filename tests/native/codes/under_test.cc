@@ -84,7 +84,7 @@ Calls CodesUnderTest::rs_decodings(size_t wrong, Random &random) const {
 Calls CodesUnderTest::rm_ties(Random &random) const {
     Calls calls;
     // Symbols that differ in any way tie, and so in every step of a search for the nearest.
-    for (size_t difference = 0; difference < 4 * 255;) {
+    for (size_t difference = 0; difference < size_t{4} * 255;) {
         Bytes bits;
         for (size_t i = 0; i < outer.length; ++i) {
             const auto a = static_cast<uint8_t>(random());

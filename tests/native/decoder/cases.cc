@@ -121,6 +121,7 @@ std::vector<NamedIndices> malformed_lists(size_t r, size_t d) {
 
 Decoding random_decoding(const Decoder &decoder, size_t weight, Random &random) {
     const Key key = random_key(decoder, random);
+    weight = std::min(weight, 2 * decoder.r);
     return of_error("an error of weight " + std::to_string(weight), decoder, key,
                     random_positions(weight, 2 * decoder.r, random));
 }

@@ -117,6 +117,11 @@ class RepeatedCall {
 
 AssertionResult masks_change_only_the_shares(const MaskedFunction &function) {
     constexpr size_t most_tries = 40;  // a share may be a single bit
+    // A sampler that gives up leaves zeros, whatever the masks.
+    size_t example = 0;
+    while (run_example(function, example, Masks(0).rng()).result != 0 && example < 1000) {
+        ++example;
+    }
     std::set<Bytes> values;
     std::vector<std::set<Bytes>> shares(function.shares);
     const auto is_constant = [](const std::set<Bytes> &seen) { return seen.size() < 2; };
@@ -125,7 +130,7 @@ AssertionResult masks_change_only_the_shares(const MaskedFunction &function) {
             return AssertionFailure() << "a share of " << function.name << " ignores the masks";
         }
         const Masks masks(seed);
-        const Outcome outcome = run_example(function, 0, masks.rng());
+        const Outcome outcome = run_example(function, example, masks.rng());
         values.insert(combined(outcome.shares, function.shares));
         for (size_t share = 0; share < function.shares; ++share) {
             shares[share].insert(share_of(outcome.shares, function.shares, share));
@@ -136,7 +141,7 @@ AssertionResult masks_change_only_the_shares(const MaskedFunction &function) {
                            return 0;
                        },
                        nullptr};
-    values.insert(combined(run_example(function, 0, &zeros).shares, function.shares));
+    values.insert(combined(run_example(function, example, &zeros).shares, function.shares));
     if (values.size() != 1) {
         return AssertionFailure() << "the value of " << function.name << " depends on the masks";
     }

@@ -33,6 +33,18 @@ bool has_few_vectors(const SamplerUnderTest &sampler) {
     return s.length <= 16 && count_vectors(s) > 1 && count_vectors(s) <= 40;
 }
 
+// Such a twin has only one vector to give, or nearly always gives up.
+bool samples_nothing_secret(const bundle_api &api, const std::string &function) {
+    for (const sampler_facts &facts : samplers_of(api)) {
+        const std::string twin = "sample_" + std::string(facts.name) + "_masked";
+        const Sampler sampler = parameters_of(facts);
+        if (function == twin || function == twin + "_seeded") {
+            return sampler.weight == sampler.length || nearly_always_gives_up(sampler);
+        }
+    }
+    return false;
+}
+
 class OneTwin : public OnTargetByName {
   protected:
     MaskedFunction function(const std::string &before, const std::string &after) const {
@@ -93,6 +105,9 @@ TEST_P(EachSeededTwin, MatchesOnSeeds) {
 }
 
 TEST_P(EachSmallTwin, IsUniform) {
+    if (subject().any_parameters && !can_look_uniform(parameters)) {
+        GTEST_SKIP() << "not run: the reference gives up too often";
+    }
     const auto drawn = [&](reference::Stream &stream) { return draw(sampler, stream); };
     EXPECT_TRUE(is_uniform(parameters, drawn));
 }
@@ -110,6 +125,9 @@ class EachMaskedFunction : public OnTargetByName {
 SUITE_OVER_NAMES(EachMaskedFunction, masked_names());
 
 TEST_P(EachMaskedFunction, MasksChangeOnlyTheShares) {
+    if (subject().any_parameters && samples_nothing_secret(api(), GetParam())) {
+        GTEST_SKIP() << "not run: its output is all but known";
+    }
     EXPECT_TRUE(masks_change_only_the_shares(function));
 }
 

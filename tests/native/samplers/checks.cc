@@ -9,6 +9,7 @@
 #include "reference/fixed_weight.h"
 #include "reference/string_methods.h"
 #include "reference/uniform.h"
+#include "reference/uniformity.h"
 #include "stack.h"
 
 using reference::Bytes;
@@ -211,6 +212,18 @@ Sample draw_seeded(const SamplerUnderTest &sampler, const Bytes &seed) {
     Bytes out(sampler.output_size());
     const int result = sampler.sample_seeded(out.data(), seed.data());
     return as_sample(sampler, result, out);
+}
+
+bool nearly_always_gives_up(const reference::Sampler &parameters) {
+    size_t drawn = 0;
+    for (size_t seed = 0; seed < 40 && drawn < 4; ++seed) {
+        drawn += sample_seeded(parameters, random_bytes(seed, seed_size(parameters))) ? 1 : 0;
+    }
+    return drawn < 4;
+}
+
+bool can_look_uniform(const reference::Sampler &parameters) {
+    return is_uniform(parameters, [&](Stream &stream) { return sample(parameters, stream); });
 }
 
 AssertionResult converts_both_ways(const SamplerUnderTest &sampler) {

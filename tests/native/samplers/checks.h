@@ -32,4 +32,8 @@ testing::AssertionResult converts_both_ways(const SamplerUnderTest &sampler);
 testing::AssertionResult parses_any_size(const SamplerUnderTest &sampler);
 testing::AssertionResult parses_every_candidate(const SamplerUnderTest &sampler);
 
+// Of the reference. A bound that a user sets may leave too few samples for some checks.
+bool nearly_always_gives_up(const reference::Sampler &parameters);
+bool can_look_uniform(const reference::Sampler &parameters);
+
 #endif

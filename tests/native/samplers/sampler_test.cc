@@ -107,6 +107,10 @@ TEST_P(EachSampler, RefusesANullGenerator) {
 
 // The only unseeded test: what it asserts holds for every stream.
 TEST_P(EachSampler, HasExactWeightAndRangeWithTheSystemGenerator) {
+    if (subject().any_parameters && nearly_always_gives_up(parameters)) {
+        warn("The sampler " + GetParam() + " nearly always gives up at its bound");
+        GTEST_SKIP() << "not run: there may be no sample to look at";
+    }
     const Rng *rng = module().function<signature::SystemRng>("system_rng")();
     std::set<Bytes> seen;
     size_t drawn = 0;
@@ -116,10 +120,6 @@ TEST_P(EachSampler, HasExactWeightAndRangeWithTheSystemGenerator) {
             seen.insert(*out);
             ++drawn;
         }
-    }
-    if (drawn == 0 && subject().any_parameters) {
-        warn("The sampler " + GetParam() + " nearly always gives up at its bound");
-        GTEST_SKIP() << "not run: no sample was drawn";
     }
     ASSERT_GT(drawn, 0U);
     if (parameters.q == 0 && count_vectors(parameters) > 1e30) {
@@ -139,6 +139,9 @@ TEST_P(EachSecretSeedSampler, LeavesNoSecretOnTheStack) {
 }
 
 TEST_P(EachSmallSampler, IsUniform) {
+    if (subject().any_parameters && !can_look_uniform(parameters)) {
+        GTEST_SKIP() << "not run: the reference gives up too often";
+    }
     EXPECT_TRUE(is_uniform(parameters, [&](Stream &stream) { return draw(sampler, stream); }));
 }
 

@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import distributed
 
@@ -42,9 +42,9 @@ def _run_on_worker(version: str, job: Job, trials: range) -> tuple[Tally, float]
 class _DaskPool(Pool):
     batch_seconds = 2
 
-    def __init__(self, client: object, note: Callable[[str], None]) -> None:
+    def __init__(self, client: "distributed.Client", note: Callable[[str], None]) -> None:
         super().__init__()
-        self._client: Any = client
+        self._client = cast(Any, client)
         self._executor = self._client.get_executor(pure=False)
         self._note = note
         self._threads: int | None = None

@@ -1,0 +1,72 @@
+"""A small set that often fails, the command, and trials as the manual defines them."""
+
+import hashlib
+import json
+import struct
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import decoder_model as model
+from click.testing import CliRunner
+
+from fwgen.cli.main import main
+
+SMALL = ("--r", "67", "--w", "10", "--t", "3", "--target", "portable")
+_PATIENCE = 300  # seconds, after which a test has hung
+
+
+def dfr(*arguments):
+    return CliRunner().invoke(main, ["dfr", *map(str, arguments)], catch_exceptions=False)
+
+
+def report(*arguments):
+    result = dfr(*arguments, "--json")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def refusal(*arguments):
+    result = dfr(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    return result.stderr
+
+
+@contextmanager
+def started(module, *arguments, **options):
+    """A Python process that is gone afterwards."""
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    with subprocess.Popen(command, text=True, start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + _PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def saved_trials(checkpoint):
+    if not checkpoint.exists():
+        return 0
+    points = json.loads(checkpoint.read_text())["points"]
+    return sum(stop - start for point in points for start, stop in point["done"])
+
+
+def _sample(seed, trial, part, length, weight):
+    stream = hashlib.shake_256(struct.pack("<QQB15x", seed, trial, part)).digest(4 * weight)
+    return model._sample(stream, length, weight)
+
+
+def modelled_trial(plan, t, seed, trial):
+    """The key, the error, and the estimate and syndrome at first and after each pass."""
+    h = [_sample(seed, trial, block, plan.r, plan.d) for block in range(2)]
+    error = model._halves(_sample(seed, trial, 2, 2 * plan.r, t), plan.r)
+    states = list(model.states(plan, model.syndrome_of(error, h, plan.r), h))
+    solved = next((n for n, (_, syndrome) in enumerate(states) if not syndrome), len(states))
+    return h, error, states[: solved + 1]

@@ -1,0 +1,84 @@
+"""A run that is stopped, in any way, and resumed gives what one whole run gives."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from dfr.helpers import SMALL, dfr, refusal, report, saved_trials, started, wait_until
+from fwgen.lab.dfr import pool
+
+pytestmark = pytest.mark.usefixtures("_shared_builds")
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "run.json"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_run_resumes(ending, file, tmp_path):
+    command = "dfr", *SMALL, "--trials", "1e12", "--workers", 2, "--checkpoint", file
+    options = {"stderr": subprocess.PIPE, "env": os.environ | {"TMPDIR": str(tmp_path)}}
+    with started("fwgen", *command, **options) as process:
+        wait_until(lambda: saved_trials(file) or process.poll() is not None)
+        assert "another run is using it" in refusal(*command[1:])
+        seen = saved_trials(file)
+        os.killpg(process.pid, ending)  # its own group, as a terminal would
+        _, errors = process.communicate()
+    if ending == signal.SIGINT:
+        assert (process.returncode, errors.strip()) == (130, "Interrupted")
+        assert list(tmp_path.iterdir()) == [file]
+    assert saved_trials(file) >= seen > 0
+    trials = json.loads(file.read_text())["points"][0]["done"][-1][1] + 1000
+    resumed = report(*SMALL, "--trials", trials, "--checkpoint", file)
+    assert resumed == report(*SMALL, "--trials", trials)
+
+
+def test_only_what_is_missing_is_run(file, monkeypatch):
+    run_batch, finished, fails = pool.run_batch, [], [True]
+
+    def watched(job, trials, scratch):
+        if trials.start == 0 and fails:  # leaves a gap before batches that are done
+            wait_until(lambda: saved_trials(file))
+            raise KeyboardInterrupt
+        finished.extend(trials)
+        return run_batch(job, trials, scratch)
+
+    whole = report(*SMALL, "--r", "67, 131", "--trials", 900)
+    monkeypatch.setattr(pool, "run_batch", watched)
+    monkeypatch.setattr("fwgen.lab.dfr.checkpoint._SAVE_SECONDS", 0)
+    assert dfr(*SMALL, "--trials", 500, "--workers", 2, "--checkpoint", file).exit_code == 130
+    kept = saved_trials(file)
+    assert json.loads(file.read_text())["points"][0]["done"][0][0] > 0
+    fails.clear()
+    finished.clear()
+    for _ in range(2):
+        assert report(*SMALL, "--r", "67, 131", "--trials", 900, "--checkpoint", file) == whole
+        assert len(finished) == 2 * 900 - kept
+
+
+@pytest.mark.parametrize(
+    ("arguments", "edit", "words"),
+    [
+        (("--seed", 1), None, "its seed is 0, not 1"),
+        (("--t", 4), None, "its t is 3, not 4"),
+        (("--r", 131), None, "it has trials for r = 67"),
+        (("--set", "decoder.iterations=4"), None, "its iterations is 5, not 4"),
+        (("--decoder", __file__), None, "its source_sha256"),
+        (("--trials", 49), None, "--trials 50 or more"),
+        ((), lambda text: text.replace('"format": 1', '"format": 2'), "format 2"),
+        ((), lambda text: text.replace('"stuck": ', '"stuck": 1'), "damaged"),
+        ((), lambda text: text[:-9], "damaged"),
+        ((), lambda text: "[" * 100_000, "not a checkpoint"),
+        ((), lambda text: "r = 67", "not a checkpoint"),
+    ],
+)
+def test_another_jobs_file_is_refused_and_kept(arguments, edit, words, file):
+    report(*SMALL, "--trials", 50, "--checkpoint", file)
+    file.write_text(text := (edit or str)(file.read_text()))
+    assert words in refusal(*SMALL, "--checkpoint", file, *arguments)
+    assert file.read_text() == text
+    assert list(file.parent.iterdir()) == [file]
