@@ -11,7 +11,7 @@ from verify_cache import use_a_warm_cache
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 SOURCES = (
-    *("generator", "params", "runtime", "templates", "scripts"),
+    *("cmake", "generator", "params", "runtime", "templates", "scripts"),
     *("tests/native", "tests/reference"),
 )
 SMALL = ("--scheme", "ml-dsa-44", "--r", "131", "--name", "small")
@@ -66,6 +66,19 @@ def test_a_wheel_generates_everything_without_peachpy_and_verifies(source, tmp_p
     python = install(wheel, tmp_path)
     assert "No module named" in run(python, "-c", "import peachpy", cwd=tmp_path, status=1).stderr
     assert_generates_as_the_checkout_does(python.with_name("fwgen"), tmp_path)
+    assert_cmake_finds(python.with_name("fwgen"), tmp_path)
+
+
+def assert_cmake_finds(command, folder):
+    package = run(command, "--cmake-dir", cwd=folder).stdout.strip()
+    lines = (
+        "cmake_minimum_required(VERSION 3.20)",
+        "project(user NONE)",
+        "find_package(fwgen 0.1 REQUIRED)",
+    )
+    (folder / "CMakeLists.txt").write_text("\n".join(lines))
+    run("cmake", "-B", "build", f"-Dfwgen_DIR={package}", cwd=folder)
+    assert f"FWGEN_EXECUTABLE:FILEPATH={command}\n" in (folder / "build/CMakeCache.txt").read_text()
 
     # The cache is keyed by the harness's sources, so it is found only if the wheel has them all.
     warm = use_a_warm_cache(monkeypatch, tmp_path / "cache")

@@ -59,7 +59,7 @@ def test_peachpy_symbols_carry_the_prefix(workshop, bundle):
 def test_macros_and_files_carry_the_prefix(bundle):
     assert foreign_macros(bundle) == []
     names = {path.name for path in bundle.files("") if not path.name.startswith(bundle.prefix)}
-    assert names == {"CMakeLists.txt"}
+    assert names == {"CMakeLists.txt", "Makefile", "meson.build"}
 
 
 def test_other_sizes_and_prefixes_link_side_by_side(workshop, generate):

@@ -12,7 +12,8 @@ _PACKAGES = {
     **dict.fromkeys(("as", "ld", "nm", "objdump", "readelf"), "binutils"),
     **dict.fromkeys(("llvm-nm-14", "llvm-objdump-14", "llvm-readobj-14"), "llvm-14"),
     **dict.fromkeys(("ld.lld-14", "ld64.lld-14", "lld-link-14"), "lld-14"),
-    **dict.fromkeys(("qemu-arm", "qemu-i386", "qemu-s390x", "qemu-x86_64"), "qemu-user"),
+    **{f"qemu-{cpu}": "qemu-user" for cpu in ("aarch64", "arm", "i386", "s390x", "x86_64")},
+    "aarch64-linux-gnu-gcc": "gcc-aarch64-linux-gnu",
     **{
         f"{triple}-{program}": f"gcc-{triple}"
         for triple in ("arm-linux-gnueabihf", "i686-linux-gnu", "s390x-linux-gnu")

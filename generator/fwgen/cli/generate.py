@@ -16,20 +16,29 @@ from fwgen.params.load import Request, load_scheme
 @takes_scheme
 @click.option("-o", "--out", metavar="DIR", help="Output folder. Default: generated/<name>.")
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if DIR is not up to date.")
+@click.option("--list-files", is_flag=True, help="Write nothing; list the bundle's files.")
 @json_option
-def generate(request: Request, out: str | None, check: bool, as_json: bool) -> None:
+def generate(
+    request: Request, out: str | None, check: bool, list_files: bool, as_json: bool
+) -> None:
     """Write a scheme's C, assembly and build files to a folder."""
     if out == "":  # most likely an unset shell variable
         raise click.BadParameter("it is empty. Write . for the current folder.", param_hint="--out")
+    if check and list_files:
+        raise click.UsageError("Give --check or --list-files, not both.")
     scheme = load_scheme(request)
     print_warnings(scheme.warnings)
     folder = Path(out) if out else Path("generated", scheme.name)
 
+    from fwgen.bundle.listing import bundle_paths
     from fwgen.bundle.render import render_bundle
     from fwgen.plan import make_plan
 
     plan = make_plan(scheme)
     print_warnings(plan.warnings)
+    if list_files:
+        _report_paths(scheme.name, bundle_paths(plan), as_json)
+        return
     files = render_bundle(plan)
     if check:
         differences = check_bundle(files, folder)
@@ -38,6 +47,13 @@ def generate(request: Request, out: str | None, check: bool, as_json: bool) -> N
             raise click.exceptions.Exit(ExitStatus.CHECK_FAILED)
     else:
         _report_write(scheme.name, folder, write_bundle(files, folder), as_json)
+
+
+def _report_paths(name: str, paths: list[str], as_json: bool) -> None:
+    if as_json:
+        print_json({"name": name, "files": paths})
+    else:
+        click.echo("\n".join(paths))
 
 
 def _report_write(name: str, folder: Path, changes: Changes, as_json: bool) -> None:

@@ -99,7 +99,7 @@ def _round(state: Vectors, parities: list[Expr], constant: Expr) -> list[Expr]:
         right = lane_numbers(both.builder, "turns_back", [64 - turn for turn in turns], 64)
         return both << left | both >> right
 
-    lanes = []
+    lanes: list[Expr] = []
     for low, high in _ROW_PAIRS:
         lanes += keccak.chi(
             [moved(SIDE * low + x, SIDE * high + x).named("turned") for x in range(SIDE)]

@@ -112,7 +112,7 @@ def _costs(row: MethodRow) -> Costs:
 
 
 def method_notes(measure: bool) -> tuple[str, ...]:
-    timed = "Times are of the seeded function, or of the masked one with generators that only copy."
+    timed = "Times are of the seeded function, or of the masked one with a cheap generator."
     return (
         "Cycles are a rough model of avx512. ANDs are 32-bit gadgets. Both are means.",
         *[timed] * measure,

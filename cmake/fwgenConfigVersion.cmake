@@ -1,0 +1,15 @@
+# A program written against one release works with every later one.
+foreach(package "${CMAKE_CURRENT_LIST_DIR}/../generator/fwgen" "${CMAKE_CURRENT_LIST_DIR}/../..")
+    if(EXISTS "${package}/__init__.py")
+        file(STRINGS "${package}/__init__.py" line REGEX "^__version__ = ")
+        string(REGEX MATCH "[0-9]+(\\.[0-9]+)*" PACKAGE_VERSION "${line}")
+        break()
+    endif()
+endforeach()
+
+if(PACKAGE_VERSION VERSION_GREATER_EQUAL PACKAGE_FIND_VERSION)
+    set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)
+    set(PACKAGE_VERSION_EXACT TRUE)
+endif()

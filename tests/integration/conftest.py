@@ -1,0 +1,43 @@
+import fcntl
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from objects.fixtures import workshop  # noqa: F401
+from objects.tools import run
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def this_fwgen_is_on_the_path(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+@pytest.fixture(scope="session")
+def bundle_of(workshop):  # noqa: F811
+    """Generates a bundle once for all workers."""
+
+    def generated(name, arguments):
+        path = workshop.folder / f"integration-{name}"
+        with (workshop.folder / f"integration-{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not path.exists():
+                run(sys.executable, "-m", "fwgen", *arguments.split(), "-o", path)
+        return path
+
+    return generated
+
+
+@pytest.fixture
+def bike(bundle_of):
+    """As much of bike-l1 as the examples use."""
+    return bundle_of("bike", "--scheme bike-l1 --only keypair,encaps,decaps --target avx2")
+
+
+@pytest.fixture
+def examples(tmp_path):
+    unwanted = shutil.ignore_patterns("build", "subprojects", "target")
+    return shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=unwanted)

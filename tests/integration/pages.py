@@ -1,0 +1,45 @@
+"""Follows a page of the manual as its reader would.
+
+A `console` block's commands are run, and must print what follows them; `...` stands for anything.
+A comment before a block changes that: `<!-- file: NAME -->` saves it, and `<!-- varies -->` lets
+its numbers and processor differ, by checking only the words of its first line of output.
+"""
+
+import doctest
+import re
+import subprocess
+
+_BLOCK = re.compile(r"^(?:<!-- (.+?) -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+def follow(page, folder):
+    """Gives the number of commands."""
+    commands = 0
+    for remark, language, text in _BLOCK.findall(page):
+        if remark.startswith("file: "):
+            (folder / remark.removeprefix("file: ")).write_text(text)
+        for command, shown in _COMMAND.findall(text) if language == "console" else ():
+            _check(command, _printed(command, folder), shown, varies=remark == "varies")
+            commands += 1
+    return commands
+
+
+def _printed(command, folder):
+    done = subprocess.run(
+        ["bash", "-e", "-o", "pipefail", "-c", command],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=900,
+        check=False,
+    )
+    assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
+    return done.stdout
+
+
+def _check(command, printed, shown, *, varies):
+    if varies:
+        shown = re.sub(r"[\d.]+", "...", shown.partition("\n")[0]) + "..."
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert doctest.OutputChecker().check_output(shown, printed, flags), f"{command}\n{printed}"
