@@ -102,7 +102,7 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a);
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
- * Stack:    at most 14912 bytes, of which 13888 are scratch, wiped on return.
+ * Stack:    at most 14080 bytes, of which 13056 are scratch, wiped on return.
  */
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
@@ -128,7 +128,7 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
  * Requires: a is invertible. If it is not, out is no inverse, and nothing tells you so.
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
- * Stack:    at most 21440 bytes, of which 20416 are scratch, wiped on return.
+ * Stack:    at most 20672 bytes, of which 19648 are scratch, wiped on return.
  */
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -173,7 +173,7 @@ void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const u
  *
  * Requires: h has 71 distinct indices below 12323. Others give an unspecified result.
  * Secret:   syndrome, flips, h. No branch or address depends on them.
- * Stack:    at most 18112 bytes, of which 17088 are scratch, wiped on return. A big-endian host
+ * Stack:    at most 17408 bytes, of which 16384 are scratch, wiped on return. A big-endian host
  *           also copies h there.
  */
 void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h);
@@ -294,6 +294,11 @@ void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 #define FW_BIKE_L1_WORKSPACE_BYTES 47168
 
 /* Opaque. It holds secrets, so wipe it when you are done. */
+typedef struct fw_bike_l1_prepared_public_key {
+  uint8_t bytes[1600];
+} fw_bike_l1_prepared_public_key;
+
+/* Opaque. It holds secrets, so wipe it when you are done. */
 typedef struct fw_bike_l1_prepared_secret_key {
   uint8_t bytes[4936];
 } fw_bike_l1_prepared_secret_key;
@@ -302,7 +307,7 @@ typedef struct fw_bike_l1_prepared_secret_key {
  *
  * Ensures:  returns 0.
  * Secret:   pk, sk, seed. No branch or address depends on them.
- * Stack:    at most 26176 bytes, of which 25152 are scratch, wiped on return.
+ * Stack:    at most 25472 bytes, of which 24448 are scratch, wiped on return.
  */
 int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
 
@@ -310,7 +315,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   pk, sk, the random bytes. No branch or address depends on them.
- * Stack:    at most 26240 bytes, of which 25216 are scratch, wiped on return.
+ * Stack:    at most 25600 bytes, of which 24576 are scratch, wiped on return.
  */
 int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
 
@@ -318,7 +323,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
  *
  * Ensures:  returns 0.
  * Secret:   ct, ss, pk, seed. No branch or address depends on them.
- * Stack:    at most 19712 bytes, of which 18688 are scratch, wiped on return.
+ * Stack:    at most 20608 bytes, of which 19584 are scratch, wiped on return.
  */
 int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed);
 
@@ -326,7 +331,7 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
- * Stack:    at most 19776 bytes, of which 18752 are scratch, wiped on return.
+ * Stack:    at most 20736 bytes, of which 19712 are scratch, wiped on return.
  */
 int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng);
 
@@ -338,6 +343,31 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
  * Stack:    at most 48128 bytes, of which 47104 are scratch, wiped on return.
  */
 int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
+
+/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
+ * bundle. It is no format to store: keep pk.
+ *
+ * Ensures:  returns 0.
+ * Secret:   key, pk. No branch or address depends on them.
+ * Stack:    at most 1088 bytes, of which 64 are scratch, wiped on return.
+ */
+int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uint8_t *pk);
+
+/* Make a shared secret, and its ciphertext for key, from 32 random bytes.
+ *
+ * Ensures:  returns 0.
+ * Secret:   ct, ss, key, seed. No branch or address depends on them.
+ * Stack:    at most 18944 bytes, of which 17920 are scratch, wiped on return.
+ */
+int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed);
+
+/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes.
+ *
+ * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
+ * Secret:   ct, ss, key, the random bytes. No branch or address depends on them.
+ * Stack:    at most 19072 bytes, of which 18048 are scratch, wiped on return.
+ */
+int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng);
 
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
@@ -406,6 +436,37 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
  * Stack:    at most 1024 bytes.
  */
 int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *workspace);
+
+/* As fw_bike_l1_prepare_public_key, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  what fw_bike_l1_prepare_public_key does, and the bytes of workspace that were used are
+ *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
+ * Secret:   key, pk. No branch or address depends on them.
+ * Stack:    at most 1024 bytes.
+ */
+int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *workspace);
+
+/* As fw_bike_l1_encaps_prepared_seeded, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  what fw_bike_l1_encaps_prepared_seeded does, and the bytes of workspace that were used
+ *           are zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are
+ *           zero.
+ * Secret:   ct, ss, key, seed. No branch or address depends on them.
+ * Stack:    at most 1024 bytes.
+ */
+int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *workspace);
+
+/* As fw_bike_l1_encaps_prepared, with its scratch in workspace and not on the stack.
+ *
+ * Requires: workspace has FW_BIKE_L1_WORKSPACE_BYTES bytes, at any alignment.
+ * Ensures:  what fw_bike_l1_encaps_prepared does, and the bytes of workspace that were used are
+ *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
+ * Secret:   ct, ss, key, the random bytes. No branch or address depends on them.
+ * Stack:    at most 1024 bytes.
+ */
+int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *workspace);
 
 /* As fw_bike_l1_prepare_secret_key, with its scratch in workspace and not on the stack.
  *

@@ -113,7 +113,7 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a) {
 }
 
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b) {
-  _Alignas(64) uint8_t workspace[13888];
+  _Alignas(64) uint8_t workspace[13056];
   switch (fw_bike_l1_current_target()) {
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
@@ -127,7 +127,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     fw_bike_l1__avx2_vpclmul__poly_mul(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13120);
+    fw_bike_l1_wipe(workspace, 13056);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -136,7 +136,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     fw_bike_l1__avx2__poly_mul(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 7296);
+    fw_bike_l1_wipe(workspace, 7040);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -144,7 +144,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
 #endif
   default:
     fw_bike_l1__portable__poly_mul(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13888);
+    fw_bike_l1_wipe(workspace, 12864);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -227,7 +227,7 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
 }
 
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
-  _Alignas(64) uint8_t workspace[20416];
+  _Alignas(64) uint8_t workspace[19648];
   switch (fw_bike_l1_current_target()) {
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
@@ -241,7 +241,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     fw_bike_l1__avx2_vpclmul__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19712);
+    fw_bike_l1_wipe(workspace, 19648);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -258,7 +258,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
 #endif
   default:
     fw_bike_l1__portable__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 20416);
+    fw_bike_l1_wipe(workspace, 19392);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -420,7 +420,7 @@ void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const u
 }
 
 void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h) {
-  _Alignas(64) uint8_t workspace[17088];
+  _Alignas(64) uint8_t workspace[16384];
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const h_bytes = (const uint8_t *)h;
 #else
@@ -440,7 +440,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     fw_bike_l1__avx2_vpclmul__update_syndrome(syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 16448);
+    fw_bike_l1_wipe(workspace, 16384);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -449,7 +449,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     fw_bike_l1__avx2__update_syndrome(syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 10624);
+    fw_bike_l1_wipe(workspace, 10368);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -457,7 +457,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
 #endif
   default:
     fw_bike_l1__portable__update_syndrome(syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17088);
+    fw_bike_l1_wipe(workspace, 16064);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -945,7 +945,7 @@ void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits) {
 }
 
 int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
-  _Alignas(64) uint8_t workspace[25152];
+  _Alignas(64) uint8_t workspace[24448];
   uint64_t result;
   switch (fw_bike_l1_current_target()) {
 #if FW_BIKE_L1_WITH_AVX512
@@ -960,7 +960,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24512);
+    fw_bike_l1_wipe(workspace, 24448);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -977,7 +977,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 #endif
   default:
     result = fw_bike_l1__portable__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 25152);
+    fw_bike_l1_wipe(workspace, 24128);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -991,7 +991,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 }
 
 int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
-  _Alignas(64) uint8_t workspace[25216];
+  _Alignas(64) uint8_t workspace[24576];
   uint64_t result;
   if (rng == NULL || rng->fill == NULL) {
     fw_bike_l1_wipe(pk, 1541);
@@ -1011,7 +1011,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24640);
+    fw_bike_l1_wipe(workspace, 24576);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1028,7 +1028,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 #endif
   default:
     result = fw_bike_l1__portable__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 25216);
+    fw_bike_l1_wipe(workspace, 24192);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1042,13 +1042,13 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 }
 
 int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed) {
-  _Alignas(64) uint8_t workspace[18688];
+  _Alignas(64) uint8_t workspace[19584];
   uint64_t result;
   switch (fw_bike_l1_current_target()) {
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__encaps_seeded(ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 16192);
+    fw_bike_l1_wipe(workspace, 17856);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1057,7 +1057,7 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__encaps_seeded(ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17984);
+    fw_bike_l1_wipe(workspace, 19584);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1066,7 +1066,7 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     result = fw_bike_l1__avx2__encaps_seeded(ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17088);
+    fw_bike_l1_wipe(workspace, 18752);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1074,7 +1074,7 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
 #endif
   default:
     result = fw_bike_l1__portable__encaps_seeded(ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 18688);
+    fw_bike_l1_wipe(workspace, 19264);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1088,7 +1088,7 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
 }
 
 int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng) {
-  _Alignas(64) uint8_t workspace[18752];
+  _Alignas(64) uint8_t workspace[19712];
   uint64_t result;
   if (rng == NULL || rng->fill == NULL) {
     fw_bike_l1_wipe(ct, 1573);
@@ -1099,7 +1099,7 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__encaps(ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 16320);
+    fw_bike_l1_wipe(workspace, 17984);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1108,7 +1108,7 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__encaps(ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 18112);
+    fw_bike_l1_wipe(workspace, 19712);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1117,7 +1117,7 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     result = fw_bike_l1__avx2__encaps(ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17216);
+    fw_bike_l1_wipe(workspace, 18880);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1125,7 +1125,7 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
 #endif
   default:
     result = fw_bike_l1__portable__encaps(ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 18752);
+    fw_bike_l1_wipe(workspace, 19328);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1174,6 +1174,144 @@ int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
     fw_bike_l1_wipe(workspace, 47104);
     fw_bike_l1_wipe_frames();
     break;
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(ss, 32);
+  }
+  return -(int)result;
+}
+
+int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uint8_t *pk) {
+  _Alignas(64) uint8_t workspace[64];
+  uint64_t result;
+  switch (fw_bike_l1_current_target()) {
+#if FW_BIKE_L1_WITH_AVX512
+  case FW_BIKE_L1_AVX512:
+    result = fw_bike_l1__avx512__prepare_public_key(key->bytes, pk, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 64);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
+  case FW_BIKE_L1_AVX2_VPCLMUL:
+    result = fw_bike_l1__avx2_vpclmul__prepare_public_key(key->bytes, pk, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 64);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2
+  case FW_BIKE_L1_AVX2:
+    result = fw_bike_l1__avx2__prepare_public_key(key->bytes, pk, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 64);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+  default:
+    result = fw_bike_l1__portable__prepare_public_key(key->bytes, pk, workspace, fw_bike_l1_kem_tables);
+    break;
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(key, 1600);
+  }
+  return -(int)result;
+}
+
+int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed) {
+  _Alignas(64) uint8_t workspace[17920];
+  uint64_t result;
+  switch (fw_bike_l1_current_target()) {
+#if FW_BIKE_L1_WITH_AVX512
+  case FW_BIKE_L1_AVX512:
+    result = fw_bike_l1__avx512__encaps_prepared_seeded(ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 16192);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
+  case FW_BIKE_L1_AVX2_VPCLMUL:
+    result = fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 17920);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2
+  case FW_BIKE_L1_AVX2:
+    result = fw_bike_l1__avx2__encaps_prepared_seeded(ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 17088);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+  default:
+    result = fw_bike_l1__portable__encaps_prepared_seeded(ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 17664);
+    fw_bike_l1_wipe_frames();
+    break;
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(ct, 1573);
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(ss, 32);
+  }
+  return -(int)result;
+}
+
+int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng) {
+  _Alignas(64) uint8_t workspace[18048];
+  uint64_t result;
+  if (rng == NULL || rng->fill == NULL) {
+    fw_bike_l1_wipe(ct, 1573);
+    fw_bike_l1_wipe(ss, 32);
+    return FW_ERR_ARGUMENT;
+  }
+  switch (fw_bike_l1_current_target()) {
+#if FW_BIKE_L1_WITH_AVX512
+  case FW_BIKE_L1_AVX512:
+    result = fw_bike_l1__avx512__encaps_prepared(ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 16320);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
+  case FW_BIKE_L1_AVX2_VPCLMUL:
+    result = fw_bike_l1__avx2_vpclmul__encaps_prepared(ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 18048);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2
+  case FW_BIKE_L1_AVX2:
+    result = fw_bike_l1__avx2__encaps_prepared(ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 17216);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+  default:
+    result = fw_bike_l1__portable__encaps_prepared(ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(workspace, 17728);
+    fw_bike_l1_wipe_frames();
+    break;
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(ct, 1573);
   }
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
@@ -1289,7 +1427,7 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24512);
+    fw_bike_l1_wipe(aligned, 24448);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1306,7 +1444,7 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
 #endif
   default:
     result = fw_bike_l1__portable__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 25152);
+    fw_bike_l1_wipe(aligned, 24128);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1341,7 +1479,7 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24640);
+    fw_bike_l1_wipe(aligned, 24576);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1358,7 +1496,7 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
 #endif
   default:
     result = fw_bike_l1__portable__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 25216);
+    fw_bike_l1_wipe(aligned, 24192);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1384,7 +1522,7 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__encaps_seeded(ct, ss, pk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 16192);
+    fw_bike_l1_wipe(aligned, 17856);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1393,7 +1531,7 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__encaps_seeded(ct, ss, pk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 17984);
+    fw_bike_l1_wipe(aligned, 19584);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1402,7 +1540,7 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     result = fw_bike_l1__avx2__encaps_seeded(ct, ss, pk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 17088);
+    fw_bike_l1_wipe(aligned, 18752);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1410,7 +1548,7 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
 #endif
   default:
     result = fw_bike_l1__portable__encaps_seeded(ct, ss, pk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 18688);
+    fw_bike_l1_wipe(aligned, 19264);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1436,7 +1574,7 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__encaps(ct, ss, pk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 16320);
+    fw_bike_l1_wipe(aligned, 17984);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1445,7 +1583,7 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__encaps(ct, ss, pk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 18112);
+    fw_bike_l1_wipe(aligned, 19712);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1454,7 +1592,7 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     result = fw_bike_l1__avx2__encaps(ct, ss, pk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 17216);
+    fw_bike_l1_wipe(aligned, 18880);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1462,7 +1600,7 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
 #endif
   default:
     result = fw_bike_l1__portable__encaps(ct, ss, pk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 18752);
+    fw_bike_l1_wipe(aligned, 19328);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1516,6 +1654,156 @@ int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void
     fw_bike_l1_wipe(aligned, 47104);
     fw_bike_l1_wipe_frames();
     break;
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(ss, 32);
+  }
+  return -(int)result;
+}
+
+int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *workspace) {
+  uint8_t *aligned = (uint8_t *)workspace;
+  uint64_t result;
+  if (workspace == NULL) {
+    fw_bike_l1_wipe(key, 1600);
+    return FW_ERR_ARGUMENT;
+  }
+  aligned += (0 - (uintptr_t)aligned) & 63;
+  switch (fw_bike_l1_current_target()) {
+#if FW_BIKE_L1_WITH_AVX512
+  case FW_BIKE_L1_AVX512:
+    result = fw_bike_l1__avx512__prepare_public_key(key->bytes, pk, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 64);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
+  case FW_BIKE_L1_AVX2_VPCLMUL:
+    result = fw_bike_l1__avx2_vpclmul__prepare_public_key(key->bytes, pk, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 64);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2
+  case FW_BIKE_L1_AVX2:
+    result = fw_bike_l1__avx2__prepare_public_key(key->bytes, pk, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 64);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+  default:
+    result = fw_bike_l1__portable__prepare_public_key(key->bytes, pk, aligned, fw_bike_l1_kem_tables);
+    break;
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(key, 1600);
+  }
+  return -(int)result;
+}
+
+int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *workspace) {
+  uint8_t *aligned = (uint8_t *)workspace;
+  uint64_t result;
+  if (workspace == NULL) {
+    fw_bike_l1_wipe(ct, 1573);
+    fw_bike_l1_wipe(ss, 32);
+    return FW_ERR_ARGUMENT;
+  }
+  aligned += (0 - (uintptr_t)aligned) & 63;
+  switch (fw_bike_l1_current_target()) {
+#if FW_BIKE_L1_WITH_AVX512
+  case FW_BIKE_L1_AVX512:
+    result = fw_bike_l1__avx512__encaps_prepared_seeded(ct, ss, key->bytes, seed, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 16192);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
+  case FW_BIKE_L1_AVX2_VPCLMUL:
+    result = fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(ct, ss, key->bytes, seed, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 17920);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2
+  case FW_BIKE_L1_AVX2:
+    result = fw_bike_l1__avx2__encaps_prepared_seeded(ct, ss, key->bytes, seed, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 17088);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+  default:
+    result = fw_bike_l1__portable__encaps_prepared_seeded(ct, ss, key->bytes, seed, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 17664);
+    fw_bike_l1_wipe_frames();
+    break;
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(ct, 1573);
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(ss, 32);
+  }
+  return -(int)result;
+}
+
+int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *workspace) {
+  uint8_t *aligned = (uint8_t *)workspace;
+  uint64_t result;
+  if (rng == NULL || rng->fill == NULL || workspace == NULL) {
+    fw_bike_l1_wipe(ct, 1573);
+    fw_bike_l1_wipe(ss, 32);
+    return FW_ERR_ARGUMENT;
+  }
+  aligned += (0 - (uintptr_t)aligned) & 63;
+  switch (fw_bike_l1_current_target()) {
+#if FW_BIKE_L1_WITH_AVX512
+  case FW_BIKE_L1_AVX512:
+    result = fw_bike_l1__avx512__encaps_prepared(ct, ss, key->bytes, rng, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 16320);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
+  case FW_BIKE_L1_AVX2_VPCLMUL:
+    result = fw_bike_l1__avx2_vpclmul__encaps_prepared(ct, ss, key->bytes, rng, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 18048);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+#if FW_BIKE_L1_WITH_AVX2
+  case FW_BIKE_L1_AVX2:
+    result = fw_bike_l1__avx2__encaps_prepared(ct, ss, key->bytes, rng, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 17216);
+#if !FW_BIKE_L1_ASSEMBLY
+    fw_bike_l1_wipe_frames();
+#endif
+    break;
+#endif
+  default:
+    result = fw_bike_l1__portable__encaps_prepared(ct, ss, key->bytes, rng, aligned, fw_bike_l1_kem_tables);
+    fw_bike_l1_wipe(aligned, 17728);
+    fw_bike_l1_wipe_frames();
+    break;
+  }
+  if (result != 0) {
+    fw_bike_l1_wipe(ct, 1573);
   }
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);

@@ -12,7 +12,7 @@
 #include "fw_bike_l1.h"
 #include "fw_bike_l1_targets.h"
 
-extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[50804];
+extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[51380];
 
 FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
@@ -42,6 +42,9 @@ FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__keypair(uint8_t *pk, uint8_t 
 FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables);
 
@@ -73,6 +76,9 @@ FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__keypair(uint8_t *pk, uint8_t *sk
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables);
 
@@ -104,6 +110,9 @@ FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__keypair(uint8_t *pk, uin
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables);
 
@@ -135,6 +144,9 @@ FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__keypair(uint8_t *pk, uint8_t *
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables);
 

@@ -59,7 +59,7 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   for (uint64_t i = 0; i < 1536u; i += 32) {
     __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + i)), _mm256_loadu_si256((const void *)(b + i)));
     _mm256_storeu_si256((void *)(out + i), sum);
@@ -96,142 +96,150 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_10(uint8_t *data) {
   __m128i sum = _mm_xor_si128(pair, pair1);
   __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
   __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
+  __m128i sum2 = _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8));
   __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
   __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
-  _mm_storeu_si128((void *)data, _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8)));
-  __m128i sum2 = _mm_xor_si128(product, product3);
-  __m128i sum3 = _mm_xor_si128(pair, pair2);
-  __m128i product4 = _mm_clmulepi64_si128(sum3, sum3, 16);
-  __m128i sum4 = _mm_xor_si128(sum2, product4);
+  _mm_storeu_si128((void *)data, sum2);
+  __m128i sum3 = _mm_xor_si128(product, product3);
+  __m128i sum4 = _mm_xor_si128(pair, pair2);
+  __m128i product4 = _mm_clmulepi64_si128(sum4, sum4, 16);
+  __m128i sum5 = _mm_xor_si128(sum3, product4);
   __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
   __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
-  __m128i sum5 = _mm_xor_si128(product1, product5);
-  __m128i sum6 = _mm_xor_si128(pair1, pair3);
-  __m128i product6 = _mm_clmulepi64_si128(sum6, sum6, 16);
-  __m128i sum7 = _mm_xor_si128(sum5, product6);
-  __m128i sum8 = _mm_xor_si128(pair2, pair3);
-  __m128i product7 = _mm_clmulepi64_si128(sum8, sum8, 16);
-  __m128i sum9 = _mm_xor_si128(product2, product7);
-  __m128i sum10 = _mm_xor_si128(sum, sum8);
-  __m128i product8 = _mm_clmulepi64_si128(sum10, sum10, 16);
-  __m128i sum11 = _mm_xor_si128(sum9, product8);
-  __m128i sum12 = _mm_xor_si128(_mm_xor_si128(sum4, sum7), sum11);
+  __m128i sum6 = _mm_xor_si128(product1, product5);
+  __m128i sum7 = _mm_xor_si128(pair1, pair3);
+  __m128i product6 = _mm_clmulepi64_si128(sum7, sum7, 16);
+  __m128i sum8 = _mm_xor_si128(sum6, product6);
+  __m128i sum9 = _mm_xor_si128(pair2, pair3);
+  __m128i product7 = _mm_clmulepi64_si128(sum9, sum9, 16);
+  __m128i sum10 = _mm_xor_si128(product2, product7);
+  __m128i sum11 = _mm_xor_si128(sum, sum9);
+  __m128i product8 = _mm_clmulepi64_si128(sum11, sum11, 16);
+  __m128i sum12 = _mm_xor_si128(_mm_xor_si128(sum5, sum8), _mm_xor_si128(sum10, product8));
   __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
   __m128i product9 = _mm_clmulepi64_si128(pair4, pair4, 16);
-  _mm_storeu_si128((void *)(data + 16), _mm_xor_si128(_mm_xor_si128(sum4, product1), _mm_alignr_epi8(sum12, sum1, 8)));
-  __m128i sum13 = _mm_xor_si128(pair, pair4);
-  __m128i product10 = _mm_clmulepi64_si128(sum13, sum13, 16);
-  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(sum2, product9), product10);
+  __m128i sum13 = _mm_xor_si128(_mm_xor_si128(sum5, product1), _mm_alignr_epi8(sum12, sum1, 8));
+  _mm_storeu_si128((void *)(data + 16), sum13);
+  __m128i sum14 = _mm_xor_si128(pair, pair4);
+  __m128i product10 = _mm_clmulepi64_si128(sum14, sum14, 16);
+  __m128i sum15 = _mm_xor_si128(_mm_xor_si128(sum3, product9), product10);
   __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
   __m128i product11 = _mm_clmulepi64_si128(pair5, pair5, 16);
-  __m128i sum15 = _mm_xor_si128(pair1, pair5);
-  __m128i product12 = _mm_clmulepi64_si128(sum15, sum15, 16);
-  __m128i sum16 = _mm_xor_si128(_mm_xor_si128(sum5, product11), product12);
-  __m128i sum17 = _mm_xor_si128(pair4, pair5);
-  __m128i product13 = _mm_clmulepi64_si128(sum17, sum17, 16);
-  __m128i sum18 = _mm_xor_si128(sum, sum17);
-  __m128i product14 = _mm_clmulepi64_si128(sum18, sum18, 16);
-  __m128i sum19 = _mm_xor_si128(_mm_xor_si128(sum9, product13), product14);
-  __m128i sum20 = _mm_xor_si128(_mm_xor_si128(sum14, sum16), sum19);
-  __m128i sum21 = _mm_xor_si128(pair2, pair4);
-  __m128i product15 = _mm_clmulepi64_si128(sum21, sum21, 16);
+  __m128i sum16 = _mm_xor_si128(pair1, pair5);
+  __m128i product12 = _mm_clmulepi64_si128(sum16, sum16, 16);
+  __m128i sum17 = _mm_xor_si128(_mm_xor_si128(sum6, product11), product12);
+  __m128i sum18 = _mm_xor_si128(pair4, pair5);
+  __m128i sum19 = _mm_xor_si128(sum, sum18);
+  __m128i product13 = _mm_clmulepi64_si128(sum19, sum19, 16);
+  __m128i sum20 = _mm_xor_si128(sum9, sum18);
+  __m128i product14 = _mm_clmulepi64_si128(sum20, sum20, 16);
+  __m128i product15 = _mm_clmulepi64_si128(sum18, sum18, 16);
+  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum15, sum17), _mm_xor_si128(_mm_xor_si128(sum10, product15), product13));
+  __m128i sum22 = _mm_xor_si128(pair2, pair4);
+  __m128i product16 = _mm_clmulepi64_si128(sum22, sum22, 16);
+  __m128i sum23 = _mm_xor_si128(_mm_xor_si128(sum15, sum8), _mm_alignr_epi8(sum21, sum12, 8));
+  __m128i sum24 = _mm_xor_si128(pair3, pair5);
+  __m128i product17 = _mm_clmulepi64_si128(sum24, sum24, 16);
   __m128i bits = _mm_xor_si128(product3, product9);
   __m128i bits1 = _mm_xor_si128(product5, product11);
-  __m128i bits2 = _mm_xor_si128(product7, product13);
-  _mm_storeu_si128((void *)(data + 32), _mm_xor_si128(_mm_xor_si128(sum14, sum7), _mm_alignr_epi8(sum20, sum12, 8)));
+  __m128i bits2 = _mm_xor_si128(_mm_xor_si128(product7, product15), product14);
+  _mm_storeu_si128((void *)(data + 32), sum23);
+  __m128i sum25 = _mm_xor_si128(bits, product16);
   __m128i pair6 = _mm_loadu_si128((const void *)(data + 96));
-  __m128i product16 = _mm_clmulepi64_si128(pair6, pair6, 16);
-  __m128i sum22 = _mm_xor_si128(pair, pair6);
-  __m128i sum23 = _mm_xor_si128(_mm_xor_si128(bits, product15), product16);
-  __m128i product17 = _mm_clmulepi64_si128(sum22, sum22, 16);
-  __m128i sum24 = _mm_xor_si128(_mm_xor_si128(sum23, product), product17);
-  __m128i sum25 = _mm_xor_si128(pair3, pair5);
-  __m128i product18 = _mm_clmulepi64_si128(sum25, sum25, 16);
+  __m128i product18 = _mm_clmulepi64_si128(pair6, pair6, 16);
+  __m128i sum26 = _mm_xor_si128(bits1, product17);
   __m128i pair7 = _mm_loadu_si128((const void *)(data + 112));
-  __m128i sum26 = _mm_xor_si128(pair1, pair7);
   __m128i product19 = _mm_clmulepi64_si128(pair7, pair7, 16);
-  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(bits1, product18), product19);
-  __m128i product20 = _mm_clmulepi64_si128(sum26, sum26, 16);
-  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(sum27, product1), product20);
-  __m128i sum29 = _mm_xor_si128(sum8, sum17);
+  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum25, sum26), bits2);
+  __m128i sum28 = _mm_xor_si128(pair6, pair7);
+  __m128i product20 = _mm_clmulepi64_si128(sum28, sum28, 16);
+  __m128i sum29 = _mm_xor_si128(pair, pair6);
+  __m128i sum30 = _mm_xor_si128(pair1, pair7);
   __m128i product21 = _mm_clmulepi64_si128(sum29, sum29, 16);
-  __m128i sum30 = _mm_xor_si128(pair6, pair7);
-  __m128i sum31 = _mm_xor_si128(sum, sum30);
+  __m128i sum31 = _mm_xor_si128(_mm_xor_si128(product18, product19), product20);
   __m128i product22 = _mm_clmulepi64_si128(sum30, sum30, 16);
-  __m128i sum32 = _mm_xor_si128(_mm_xor_si128(bits2, product21), product22);
-  __m128i product23 = _mm_clmulepi64_si128(sum31, sum31, 16);
-  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum24, sum28), _mm_xor_si128(_mm_xor_si128(sum32, product2), product23));
+  __m128i sum32 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum25, sum17), _mm_alignr_epi8(sum27, sum21, 8)), _mm_xor_si128(product18, _mm_alignr_epi8(sum31, _mm_setzero_si128(), 8)));
+  __m128i sum33 = _mm_xor_si128(sum29, sum30);
+  __m128i product23 = _mm_clmulepi64_si128(sum33, sum33, 16);
+  __m128i sum34 = _mm_xor_si128(_mm_xor_si128(product21, product22), product23);
   __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
-  __m128i sum34 = _mm_xor_si128(pair6, pair8);
-  __m128i product24 = _mm_clmulepi64_si128(sum34, sum34, 16);
-  _mm_storeu_si128((void *)(data + 48), _mm_xor_si128(_mm_xor_si128(sum24, sum16), _mm_alignr_epi8(sum33, sum20, 8)));
-  __m128i sum35 = _mm_xor_si128(pair2, pair8);
+  __m128i sum35 = _mm_xor_si128(pair6, pair8);
+  __m128i product24 = _mm_clmulepi64_si128(sum35, sum35, 16);
+  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(sum32, sum2), _mm_xor_si128(product21, _mm_alignr_epi8(sum34, _mm_setzero_si128(), 8)));
+  __m128i bits3 = _mm_xor_si128(product9, sum26);
+  _mm_storeu_si128((void *)(data + 48), sum36);
   __m128i product25 = _mm_clmulepi64_si128(pair8, pair8, 16);
-  __m128i sum36 = _mm_xor_si128(product9, _mm_xor_si128(_mm_xor_si128(product25, product16), product24));
-  __m128i product26 = _mm_clmulepi64_si128(sum35, sum35, 16);
-  __m128i sum37 = _mm_xor_si128(sum36, product9);
-  __m128i sum38 = _mm_xor_si128(sum22, sum35);
-  __m128i product27 = _mm_clmulepi64_si128(sum38, sum38, 16);
-  __m128i sum39 = _mm_xor_si128(product17, product26);
-  __m128i sum40 = _mm_xor_si128(sum35, pair4);
-  __m128i product28 = _mm_clmulepi64_si128(sum40, sum40, 16);
-  __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum36, sum4), _mm_xor_si128(sum39, product27));
-  __m128i sum42 = _mm_xor_si128(sum22, pair4);
-  __m128i product29 = _mm_clmulepi64_si128(sum42, sum42, 16);
-  __m128i sum43 = _mm_xor_si128(sum23, _mm_xor_si128(_mm_xor_si128(product26, product9), product28));
+  __m128i sum37 = _mm_xor_si128(_mm_xor_si128(product9, product11), product15);
   __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
-  __m128i sum44 = _mm_xor_si128(pair7, pair9);
-  __m128i product30 = _mm_clmulepi64_si128(sum44, sum44, 16);
-  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(product25, sum14), _mm_xor_si128(_mm_xor_si128(sum39, product9), product29));
-  __m128i sum46 = _mm_xor_si128(pair3, pair9);
-  __m128i sum47 = _mm_xor_si128(pair8, pair9);
-  __m128i sum48 = _mm_xor_si128(sum30, sum47);
-  __m128i product31 = _mm_clmulepi64_si128(sum48, sum48, 16);
-  __m128i sum49 = _mm_xor_si128(sum8, sum47);
-  __m128i product32 = _mm_clmulepi64_si128(sum47, sum47, 16);
-  __m128i sum50 = _mm_xor_si128(product13, _mm_xor_si128(_mm_xor_si128(product32, product22), product31));
-  __m128i product33 = _mm_clmulepi64_si128(pair9, pair9, 16);
-  __m128i product34 = _mm_clmulepi64_si128(sum46, sum46, 16);
-  __m128i sum51 = _mm_xor_si128(product11, _mm_xor_si128(_mm_xor_si128(product33, product19), product30));
-  __m128i sum52 = _mm_xor_si128(sum26, sum46);
-  __m128i product35 = _mm_clmulepi64_si128(sum52, sum52, 16);
-  __m128i sum53 = _mm_xor_si128(sum51, product11);
-  __m128i sum54 = _mm_xor_si128(sum46, pair5);
-  __m128i product36 = _mm_clmulepi64_si128(sum54, sum54, 16);
-  __m128i sum55 = _mm_xor_si128(product20, product34);
-  __m128i sum56 = _mm_xor_si128(sum26, pair5);
-  __m128i product37 = _mm_clmulepi64_si128(sum56, sum56, 16);
-  __m128i sum57 = _mm_xor_si128(_mm_xor_si128(sum51, sum7), _mm_xor_si128(sum55, product35));
-  __m128i product38 = _mm_clmulepi64_si128(sum49, sum49, 16);
-  __m128i sum58 = _mm_xor_si128(sum27, _mm_xor_si128(_mm_xor_si128(product34, product11), product36));
-  __m128i sum59 = _mm_xor_si128(sum31, sum49);
-  __m128i product39 = _mm_clmulepi64_si128(sum59, sum59, 16);
-  __m128i sum60 = _mm_xor_si128(_mm_xor_si128(product33, sum16), _mm_xor_si128(_mm_xor_si128(sum55, product11), product37));
-  __m128i sum61 = _mm_xor_si128(sum49, sum17);
-  __m128i product40 = _mm_clmulepi64_si128(sum61, sum61, 16);
-  __m128i sum62 = _mm_xor_si128(_mm_xor_si128(sum37, sum53), _mm_xor_si128(sum50, product13));
-  __m128i sum63 = _mm_xor_si128(_mm_xor_si128(product25, product33), product32);
-  __m128i sum64 = _mm_xor_si128(sum31, sum17);
-  __m128i product41 = _mm_clmulepi64_si128(sum64, sum64, 16);
+  __m128i sum38 = _mm_xor_si128(pair7, pair9);
+  __m128i product26 = _mm_clmulepi64_si128(sum38, sum38, 16);
+  __m128i sum39 = _mm_xor_si128(pair2, pair8);
+  __m128i sum40 = _mm_xor_si128(pair8, pair9);
+  __m128i sum41 = _mm_xor_si128(sum28, sum40);
+  __m128i product27 = _mm_clmulepi64_si128(sum41, sum41, 16);
+  __m128i sum42 = _mm_xor_si128(_mm_xor_si128(product25, product18), product24);
+  __m128i sum43 = _mm_xor_si128(pair3, pair9);
+  __m128i product28 = _mm_clmulepi64_si128(sum40, sum40, 16);
+  __m128i product29 = _mm_clmulepi64_si128(pair9, pair9, 16);
+  __m128i sum44 = _mm_xor_si128(_mm_xor_si128(product29, product19), product26);
+  __m128i product30 = _mm_clmulepi64_si128(sum39, sum39, 16);
+  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(sum42, sum44), _mm_xor_si128(_mm_xor_si128(product28, product20), product27));
+  __m128i sum46 = _mm_xor_si128(sum29, sum39);
+  __m128i product31 = _mm_clmulepi64_si128(sum46, sum46, 16);
+  __m128i sum47 = _mm_xor_si128(_mm_xor_si128(bits3, _mm_alignr_epi8(sum37, sum27, 8)), _mm_xor_si128(_mm_xor_si128(sum42, product19), _mm_alignr_epi8(sum45, sum31, 8)));
+  __m128i sum48 = _mm_xor_si128(sum29, pair4);
+  __m128i product32 = _mm_clmulepi64_si128(sum48, sum48, 16);
+  __m128i sum49 = _mm_xor_si128(_mm_xor_si128(product25, product29), product28);
+  __m128i sum50 = _mm_xor_si128(product29, _mm_alignr_epi8(_mm_setzero_si128(), sum49, 8));
+  __m128i bits4 = _mm_xor_si128(sum47, sum13);
+  __m128i bits5 = _mm_xor_si128(_mm_xor_si128(product25, sum44), _mm_alignr_epi8(sum49, sum45, 8));
+  __m128i bits6 = _mm_xor_si128(sum50, sum32);
+  _mm_storeu_si128((void *)(data + 144), sum50);
+  __m128i sum51 = _mm_xor_si128(sum39, pair4);
+  __m128i product33 = _mm_clmulepi64_si128(sum51, sum51, 16);
+  __m128i sum52 = _mm_xor_si128(product21, product30);
+  __m128i sum53 = _mm_xor_si128(sum52, product31);
+  __m128i product34 = _mm_clmulepi64_si128(sum43, sum43, 16);
+  __m128i sum54 = _mm_xor_si128(_mm_xor_si128(sum52, product9), product32);
+  __m128i sum55 = _mm_xor_si128(_mm_xor_si128(product30, product9), product33);
+  __m128i sum56 = _mm_xor_si128(sum30, sum43);
+  __m128i product35 = _mm_clmulepi64_si128(sum56, sum56, 16);
+  __m128i sum57 = _mm_xor_si128(sum39, sum43);
+  __m128i sum58 = _mm_xor_si128(product22, product34);
+  __m128i sum59 = _mm_xor_si128(sum43, pair5);
+  __m128i product36 = _mm_clmulepi64_si128(sum59, sum59, 16);
+  __m128i sum60 = _mm_xor_si128(sum58, product35);
+  __m128i sum61 = _mm_xor_si128(sum30, pair5);
+  __m128i product37 = _mm_clmulepi64_si128(sum61, sum61, 16);
+  __m128i sum62 = _mm_xor_si128(_mm_xor_si128(product34, product11), product36);
+  __m128i product38 = _mm_clmulepi64_si128(sum57, sum57, 16);
+  __m128i sum63 = _mm_xor_si128(_mm_xor_si128(sum58, product11), product37);
+  __m128i sum64 = _mm_xor_si128(sum33, sum57);
+  __m128i product39 = _mm_clmulepi64_si128(sum64, sum64, 16);
   __m128i sum65 = _mm_xor_si128(product23, product38);
-  __m128i sum66 = _mm_xor_si128(_mm_xor_si128(sum41, sum57), _mm_xor_si128(_mm_xor_si128(sum50, sum11), _mm_xor_si128(sum65, product39)));
-  __m128i bits3 = _mm_xor_si128(product32, sum19);
-  __m128i bits4 = _mm_xor_si128(sum45, sum57);
-  __m128i bits5 = _mm_xor_si128(sum45, sum60);
-  __m128i bits6 = _mm_xor_si128(sum43, sum60);
-  __m128i bits7 = _mm_xor_si128(sum43, sum58);
-  __m128i bits8 = _mm_xor_si128(sum37, sum58);
-  __m128i bits9 = _mm_xor_si128(product25, sum53);
-  __m128i bits10 = _mm_xor_si128(product38, product13);
-  __m128i bits11 = _mm_xor_si128(sum65, product13);
-  _mm_storeu_si128((void *)(data + 64), _mm_xor_si128(_mm_xor_si128(sum41, sum28), _mm_alignr_epi8(sum66, sum33, 8)));
-  __m128i sum67 = _mm_xor_si128(bits7, _mm_xor_si128(sum32, _mm_xor_si128(bits10, product40)));
-  __m128i sum68 = _mm_xor_si128(bits5, _mm_xor_si128(bits3, _mm_xor_si128(bits11, product41)));
-  _mm_storeu_si128((void *)(data + 80), _mm_xor_si128(bits4, _mm_alignr_epi8(sum68, sum66, 8)));
-  _mm_storeu_si128((void *)(data + 96), _mm_xor_si128(bits6, _mm_alignr_epi8(sum67, sum68, 8)));
-  _mm_storeu_si128((void *)(data + 112), _mm_xor_si128(bits8, _mm_alignr_epi8(sum62, sum67, 8)));
-  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(bits9, _mm_alignr_epi8(sum63, sum62, 8)));
-  _mm_storeu_si128((void *)(data + 144), _mm_xor_si128(product33, _mm_alignr_epi8(_mm_setzero_si128(), sum63, 8)));
+  __m128i sum66 = _mm_xor_si128(sum57, sum18);
+  __m128i product40 = _mm_clmulepi64_si128(sum66, sum66, 16);
+  __m128i sum67 = _mm_xor_si128(sum33, sum18);
+  __m128i product41 = _mm_clmulepi64_si128(sum67, sum67, 16);
+  __m128i sum68 = _mm_xor_si128(_mm_xor_si128(sum53, sum60), _mm_xor_si128(sum65, product39));
+  __m128i sum69 = _mm_xor_si128(bits4, _mm_xor_si128(_mm_xor_si128(sum53, product22), _mm_alignr_epi8(sum68, sum34, 8)));
+  __m128i bits7 = _mm_xor_si128(sum54, sum60);
+  __m128i bits8 = _mm_xor_si128(product9, sum62);
+  __m128i bits9 = _mm_xor_si128(sum55, sum62);
+  __m128i bits10 = _mm_xor_si128(sum54, sum63);
+  __m128i bits11 = _mm_xor_si128(sum55, sum63);
+  __m128i bits12 = _mm_xor_si128(product38, product15);
+  __m128i bits13 = _mm_xor_si128(sum65, product15);
+  _mm_storeu_si128((void *)(data + 64), sum69);
+  __m128i sum70 = _mm_xor_si128(bits9, _mm_xor_si128(bits12, product40));
+  __m128i sum71 = _mm_xor_si128(bits10, _mm_xor_si128(bits13, product41));
+  __m128i bits14 = _mm_xor_si128(bits7, _mm_alignr_epi8(sum71, sum68, 8));
+  _mm_storeu_si128((void *)(data + 96), _mm_xor_si128(bits6, _mm_xor_si128(bits11, _mm_alignr_epi8(sum70, sum71, 8))));
+  _mm_storeu_si128((void *)(data + 112), _mm_xor_si128(sum47, _mm_xor_si128(bits8, _mm_alignr_epi8(sum37, sum70, 8))));
+  __m128i sum72 = _mm_xor_si128(product11, _mm_alignr_epi8(_mm_setzero_si128(), sum37, 8));
+  __m128i sum73 = _mm_xor_si128(sum72, bits5);
+  _mm_storeu_si128((void *)(data + 80), _mm_xor_si128(_mm_xor_si128(sum73, sum23), bits14));
+  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(sum73, sum72));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 8 words. Vector j of data holds word j of
@@ -502,62 +510,28 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_64(uint8_t *data, 
   }
 }
 
-/* In each 128-bit lane, multiply two polynomials of 36 words. Vector j of data holds word j of
+/* In each 128-bit lane, multiply two polynomials of 68 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  */
 FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_36(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 192;
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 288u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 288))));
-    _mm_storeu_si128((void *)(middle + i), sum);
-  }
-  fw_bike_l1_kem_avx2_karatsuba_18(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_18((data + 288), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_18(middle, workspace);
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 144u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 144))), _mm_loadu_si128((const void *)(data + (i1 + 288))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 144)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 432)))), _mm_loadu_si128((const void *)(middle + (i1 + 144))));
-    _mm_storeu_si128((void *)(data + (i1 + 288)), sum2);
-  }
-}
-
-/* In each 128-bit lane, multiply two polynomials of 70 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_70(uint8_t *data, uint8_t *workspace) {
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_68(uint8_t *data, uint8_t *workspace) {
   uint8_t *const middle = workspace + 512;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 544u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 576))));
+    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 544))));
     _mm_storeu_si128((void *)(middle + i), sum);
   }
-  _mm_storeu_si128((void *)(middle + 544), _mm_loadu_si128((const void *)(data + 544)));
-  _mm_storeu_si128((void *)(middle + 560), _mm_loadu_si128((const void *)(data + 560)));
-  fw_bike_l1_kem_avx2_karatsuba_36(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_34((data + 576), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_36(middle, workspace);
+  fw_bike_l1_kem_avx2_karatsuba_34(data, workspace);
+  fw_bike_l1_kem_avx2_karatsuba_34((data + 544), workspace);
+  fw_bike_l1_kem_avx2_karatsuba_34(middle, workspace);
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 256u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 288))), _mm_loadu_si128((const void *)(data + (i1 + 576))));
+  for (uint64_t i1 = 0; i1 < 272u; i1 += 16) {
+    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 272))), _mm_loadu_si128((const void *)(data + (i1 + 544))));
     __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 288)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 864)))), _mm_loadu_si128((const void *)(middle + (i1 + 288))));
-    _mm_storeu_si128((void *)(data + (i1 + 576)), sum2);
+    _mm_storeu_si128((void *)(data + (i1 + 272)), sum1);
+    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 816)))), _mm_loadu_si128((const void *)(middle + (i1 + 272))));
+    _mm_storeu_si128((void *)(data + (i1 + 544)), sum2);
   }
-  __m128i shared1 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 544)), _mm_loadu_si128((const void *)(data + 832)));
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(shared1, _mm_loadu_si128((const void *)(data + 256))), _mm_loadu_si128((const void *)(middle + 256)));
-  _mm_storeu_si128((void *)(data + 544), sum3);
-  _mm_storeu_si128((void *)(data + 832), _mm_xor_si128(shared1, _mm_loadu_si128((const void *)(middle + 544))));
-  __m128i shared2 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 560)), _mm_loadu_si128((const void *)(data + 848)));
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(shared2, _mm_loadu_si128((const void *)(data + 272))), _mm_loadu_si128((const void *)(middle + 272)));
-  _mm_storeu_si128((void *)(data + 560), sum4);
-  _mm_storeu_si128((void *)(data + 848), _mm_xor_si128(shared2, _mm_loadu_si128((const void *)(middle + 560))));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 196 words. Vector j of data holds word j of
@@ -566,154 +540,147 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_70(uint8_t *data, 
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_toom_196(uint8_t *data, uint8_t *workspace) {
   uint8_t *const at_w = workspace + 1088;
-  uint8_t *const at_inverse = workspace + 2240;
-  /* Evaluate the thirds at w = x^128, at 1/w (times w^2), and, in the middle one, at 1. */
-  __m128i bits = _mm_loadu_si128((const void *)data);
-  _mm_storeu_si128((void *)at_w, bits);
-  __m128i bits1 = _mm_loadu_si128((const void *)(data + 2112));
-  _mm_storeu_si128((void *)at_inverse, bits1);
-  __m128i bits2 = _mm_loadu_si128((const void *)(data + 16));
-  _mm_storeu_si128((void *)(at_w + 16), bits2);
-  __m128i bits3 = _mm_loadu_si128((const void *)(data + 2128));
-  _mm_storeu_si128((void *)(at_inverse + 16), bits3);
-  __m128i bits4 = _mm_loadu_si128((const void *)(data + 1056));
-  _mm_storeu_si128((void *)(at_w + 32), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 32)), bits4));
-  _mm_storeu_si128((void *)(data + 1056), _mm_xor_si128(_mm_xor_si128(bits, bits4), bits1));
-  _mm_storeu_si128((void *)(at_inverse + 32), _mm_xor_si128(bits4, _mm_loadu_si128((const void *)(data + 2144))));
-  __m128i bits5 = _mm_loadu_si128((const void *)(data + 1072));
-  _mm_storeu_si128((void *)(at_w + 48), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 48)), bits5));
-  _mm_storeu_si128((void *)(data + 1072), _mm_xor_si128(_mm_xor_si128(bits2, bits5), bits3));
-  _mm_storeu_si128((void *)(at_inverse + 48), _mm_xor_si128(bits5, _mm_loadu_si128((const void *)(data + 2160))));
-  for (uint64_t i = 0; i < 960u; i += 16) {
-    __m128i bits6 = _mm_loadu_si128((const void *)(data + (i + 1088)));
-    __m128i sum = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 64))), bits6), _mm_loadu_si128((const void *)(data + (i + 2112))));
-    _mm_storeu_si128((void *)(at_w + (i + 64)), sum);
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), bits6), _mm_loadu_si128((const void *)(data + (i + 2176))));
-    _mm_storeu_si128((void *)(at_inverse + (i + 64)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 32))), bits6), _mm_loadu_si128((const void *)(data + (i + 2144))));
-    _mm_storeu_si128((void *)(data + (i + 1088)), sum2);
+  uint8_t *const at_inverse_of_w = workspace + 2176;
+  /* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
+  _mm_storeu_si128((void *)at_w, _mm_loadu_si128((const void *)data));
+  _mm_storeu_si128((void *)at_inverse_of_w, _mm_loadu_si128((const void *)(data + 2112)));
+  __m128i bits = _mm_loadu_si128((const void *)(data + 1056));
+  _mm_storeu_si128((void *)(at_w + 16), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 16)), bits));
+  _mm_storeu_si128((void *)(at_inverse_of_w + 16), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 2128)), bits));
+  for (uint64_t i = 0; i < 992u; i += 16) {
+    __m128i bits1 = _mm_loadu_si128((const void *)(data + i));
+    __m128i bits2 = _mm_loadu_si128((const void *)(data + (i + 2112)));
+    __m128i sum = _mm_xor_si128(_mm_xor_si128(bits1, _mm_loadu_si128((const void *)(data + (i + 1056)))), bits2);
+    _mm_storeu_si128((void *)(data + (i + 1056)), sum);
+    __m128i bits3 = _mm_loadu_si128((const void *)(data + (i + 1072)));
+    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 32))), bits3), bits2);
+    _mm_storeu_si128((void *)(at_w + (i + 32)), sum1);
+    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 2144))), bits3), bits1);
+    _mm_storeu_si128((void *)(at_inverse_of_w + (i + 32)), sum2);
   }
   for (uint64_t i1 = 0; i1 < 32u; i1 += 16) {
-    __m128i bits7 = _mm_loadu_si128((const void *)(data + (i1 + 2048)));
-    __m128i sum3 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 1024))), bits7), _mm_loadu_si128((const void *)(data + (i1 + 3072))));
-    _mm_storeu_si128((void *)(at_w + (i1 + 1024)), sum3);
-    _mm_storeu_si128((void *)(at_inverse + (i1 + 1024)), _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 960))), bits7));
-    __m128i sum4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 992))), bits7), _mm_loadu_si128((const void *)(data + (i1 + 3104))));
-    _mm_storeu_si128((void *)(data + (i1 + 2048)), sum4);
+    __m128i bits4 = _mm_loadu_si128((const void *)(data + (i1 + 992)));
+    __m128i bits5 = _mm_loadu_si128((const void *)(data + (i1 + 3104)));
+    __m128i sum3 = _mm_xor_si128(_mm_xor_si128(bits4, _mm_loadu_si128((const void *)(data + (i1 + 2048)))), bits5);
+    _mm_storeu_si128((void *)(data + (i1 + 2048)), sum3);
+    __m128i bits6 = _mm_loadu_si128((const void *)(data + (i1 + 2064)));
+    __m128i sum4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 1024))), bits6), bits5);
+    _mm_storeu_si128((void *)(at_w + (i1 + 1024)), sum4);
+    _mm_storeu_si128((void *)(at_inverse_of_w + (i1 + 1024)), _mm_xor_si128(bits6, bits4));
   }
-  __m128i bits8 = _mm_loadu_si128((const void *)(data + 2080));
-  _mm_storeu_si128((void *)(at_w + 1056), _mm_xor_si128(bits8, _mm_loadu_si128((const void *)(data + 3104))));
-  _mm_storeu_si128((void *)(at_inverse + 1056), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 992)), bits8));
-  __m128i bits9 = _mm_loadu_si128((const void *)(data + 1024));
-  _mm_storeu_si128((void *)(data + 2080), _mm_xor_si128(bits9, bits8));
-  _mm_storeu_si128((void *)(at_inverse + 1088), bits9);
-  __m128i bits10 = _mm_loadu_si128((const void *)(data + 2096));
-  _mm_storeu_si128((void *)(at_w + 1072), _mm_xor_si128(bits10, _mm_loadu_si128((const void *)(data + 3120))));
-  _mm_storeu_si128((void *)(at_inverse + 1072), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 1008)), bits10));
-  __m128i bits11 = _mm_loadu_si128((const void *)(data + 1040));
-  _mm_storeu_si128((void *)(data + 2096), _mm_xor_si128(bits11, bits10));
-  _mm_storeu_si128((void *)(at_inverse + 1104), bits11);
-  _mm_storeu_si128((void *)(at_w + 1088), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(at_w + 1104), _mm_setzero_si128());
+  __m128i bits7 = _mm_loadu_si128((const void *)(data + 1024));
+  _mm_storeu_si128((void *)(data + 2080), _mm_xor_si128(bits7, _mm_loadu_si128((const void *)(data + 2080))));
+  __m128i bits8 = _mm_loadu_si128((const void *)(data + 2096));
+  _mm_storeu_si128((void *)(at_inverse_of_w + 1056), _mm_xor_si128(bits8, bits7));
+  _mm_storeu_si128((void *)(at_w + 1056), bits8);
+  __m128i bits9 = _mm_loadu_si128((const void *)(data + 1040));
+  _mm_storeu_si128((void *)(data + 2096), _mm_xor_si128(bits9, bits8));
+  _mm_storeu_si128((void *)(at_inverse_of_w + 1072), bits9);
+  _mm_storeu_si128((void *)(at_w + 1072), _mm_setzero_si128());
   /* Multiply at those points, at 0 and at infinity. */
   fw_bike_l1_kem_avx2_karatsuba_66(data, workspace);
   fw_bike_l1_kem_avx2_karatsuba_66((data + 1056), workspace);
   fw_bike_l1_kem_avx2_karatsuba_64((data + 2112), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_70(at_w, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_70(at_inverse, workspace);
-  /* Interpolate, from the low end up, dividing exactly by 1 + w^2. */
-  __m128i odd_sum_back_1 = _mm_setzero_si128();
-  __m128i odd_sum_back_2 = _mm_setzero_si128();
-  __m128i c1_back_1 = _mm_setzero_si128();
-  __m128i c1_back_2 = _mm_setzero_si128();
-  __m128i c2_back_1 = _mm_setzero_si128();
-  for (uint64_t i2 = 0; i2 < 48u; i2 += 16) {
-    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i2 + 16))), _mm_loadu_si128((const void *)(data + (i2 + 16))));
-    __m128i shared = _mm_xor_si128(sum5, odd_sum_back_2);
-    __m128i c1 = _mm_xor_si128(_mm_xor_si128(shared, c2_back_1), c1_back_2);
-    _mm_storeu_si128((void *)(at_w + i2), c1);
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i2 + 1056))), _mm_loadu_si128((const void *)(data + i2)));
-    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + (i2 + 16))), _mm_loadu_si128((const void *)(data + (i2 + 2128))));
-    __m128i odd_sum = _mm_xor_si128(sum7, shared);
-    __m128i c2 = _mm_xor_si128(_mm_xor_si128(sum6, _mm_loadu_si128((const void *)(data + (i2 + 2112)))), odd_sum);
-    _mm_storeu_si128((void *)(data + (i2 + 1056)), c2);
-    c2_back_1 = c2;
-    _mm_storeu_si128((void *)(at_inverse + i2), _mm_xor_si128(c1, odd_sum));
-    odd_sum_back_2 = odd_sum_back_1;
-    odd_sum_back_1 = odd_sum;
-    c1_back_2 = c1_back_1;
-    c1_back_1 = c1;
+  fw_bike_l1_kem_avx2_karatsuba_68(at_w, workspace);
+  fw_bike_l1_kem_avx2_karatsuba_68(at_inverse_of_w, workspace);
+  /* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
+  __m128i bits10 = _mm_loadu_si128((const void *)data);
+  __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)at_w), bits10);
+  __m128i bits11 = _mm_xor_si128(sum5, _mm_loadu_si128((const void *)at_inverse_of_w));
+  __m128i c1_w = sum5;
+  __m128i bits12 = _mm_loadu_si128((const void *)(data + 2112));
+  __m128i odd_sum_w = _mm_xor_si128(bits11, bits12);
+  __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 16)), _mm_loadu_si128((const void *)(data + 16)));
+  __m128i old_odd_sum_w = odd_sum_w;
+  __m128i shared = _mm_xor_si128(sum6, old_odd_sum_w);
+  __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 16)), _mm_loadu_si128((const void *)(data + 2128)));
+  __m128i sum8 = _mm_xor_si128(sum7, shared);
+  __m128i odd_sum = _mm_alignr_epi8(sum8, old_odd_sum_w, 8);
+  __m128i c2 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 1056)), bits10), bits12), odd_sum);
+  __m128i bits13 = _mm_xor_si128(shared, c2);
+  _mm_storeu_si128((void *)(data + 1056), c2);
+  odd_sum_w = sum8;
+  __m128i old_c1_w = c1_w;
+  __m128i sum9 = _mm_xor_si128(bits13, old_c1_w);
+  __m128i c1 = _mm_alignr_epi8(sum9, old_c1_w, 8);
+  _mm_storeu_si128((void *)at_inverse_of_w, _mm_xor_si128(c1, odd_sum));
+  _mm_storeu_si128((void *)at_w, c1);
+  c1_w = sum9;
+  for (uint64_t i2 = 0; i2 < 992u; i2 += 16) {
+    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i2 + 32))), _mm_loadu_si128((const void *)(data + (i2 + 32))));
+    __m128i old_odd_sum_w1 = odd_sum_w;
+    __m128i shared1 = _mm_xor_si128(_mm_xor_si128(sum10, _mm_loadu_si128((const void *)(data + (i2 + 2112)))), old_odd_sum_w1);
+    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i2 + 1072))), _mm_loadu_si128((const void *)(data + (i2 + 16))));
+    __m128i sum12 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + (i2 + 32))), _mm_loadu_si128((const void *)(data + (i2 + 2144))));
+    __m128i sum13 = _mm_xor_si128(_mm_xor_si128(sum12, _mm_loadu_si128((const void *)(data + i2))), shared1);
+    __m128i odd_sum1 = _mm_alignr_epi8(sum13, old_odd_sum_w1, 8);
+    __m128i c2_1 = _mm_xor_si128(_mm_xor_si128(sum11, _mm_loadu_si128((const void *)(data + (i2 + 2128)))), odd_sum1);
+    __m128i bits14 = _mm_xor_si128(shared1, c2_1);
+    _mm_storeu_si128((void *)(data + (i2 + 1072)), c2_1);
+    odd_sum_w = sum13;
+    __m128i old_c1_w1 = c1_w;
+    __m128i sum14 = _mm_xor_si128(bits14, old_c1_w1);
+    __m128i c1_1 = _mm_alignr_epi8(sum14, old_c1_w1, 8);
+    _mm_storeu_si128((void *)(at_inverse_of_w + (i2 + 16)), _mm_xor_si128(c1_1, odd_sum1));
+    _mm_storeu_si128((void *)(at_w + (i2 + 16)), c1_1);
+    c1_w = sum14;
   }
-  for (uint64_t i3 = 0; i3 < 960u; i3 += 16) {
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i3 + 64))), _mm_loadu_si128((const void *)(data + (i3 + 64))));
-    __m128i shared1 = _mm_xor_si128(_mm_xor_si128(sum8, _mm_loadu_si128((const void *)(data + (i3 + 2112)))), odd_sum_back_2);
-    __m128i c1_1 = _mm_xor_si128(_mm_xor_si128(shared1, c2_back_1), c1_back_2);
-    _mm_storeu_si128((void *)(at_w + (i3 + 48)), c1_1);
-    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i3 + 1104))), _mm_loadu_si128((const void *)(data + (i3 + 48))));
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + (i3 + 64))), _mm_loadu_si128((const void *)(data + (i3 + 2176))));
-    __m128i odd_sum1 = _mm_xor_si128(_mm_xor_si128(sum10, _mm_loadu_si128((const void *)(data + i3))), shared1);
-    __m128i c2_1 = _mm_xor_si128(_mm_xor_si128(sum9, _mm_loadu_si128((const void *)(data + (i3 + 2160)))), odd_sum1);
-    _mm_storeu_si128((void *)(data + (i3 + 1104)), c2_1);
-    c2_back_1 = c2_1;
-    _mm_storeu_si128((void *)(at_inverse + (i3 + 48)), _mm_xor_si128(c1_1, odd_sum1));
-    odd_sum_back_2 = odd_sum_back_1;
-    odd_sum_back_1 = odd_sum1;
-    c1_back_2 = c1_back_1;
-    c1_back_1 = c1_1;
-  }
-  __m128i bits12 = _mm_loadu_si128((const void *)(data + 1024));
-  __m128i sum11 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1024)), bits12), _mm_loadu_si128((const void *)(data + 3072)));
-  __m128i shared2 = _mm_xor_si128(sum11, odd_sum_back_2);
-  __m128i c1_2 = _mm_xor_si128(_mm_xor_si128(shared2, c2_back_1), c1_back_2);
-  _mm_storeu_si128((void *)(at_w + 1008), c1_2);
-  __m128i sum12 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 2064)), _mm_loadu_si128((const void *)(data + 1008)));
-  __m128i sum13 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + 1024)), _mm_loadu_si128((const void *)(data + 960)));
-  __m128i odd_sum2 = _mm_xor_si128(sum13, shared2);
-  __m128i c2_2 = _mm_xor_si128(_mm_xor_si128(sum12, _mm_loadu_si128((const void *)(data + 3120))), odd_sum2);
+  __m128i bits15 = _mm_loadu_si128((const void *)(data + 1024));
+  __m128i sum15 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1024)), bits15), _mm_loadu_si128((const void *)(data + 3104)));
+  __m128i old_odd_sum_w2 = odd_sum_w;
+  __m128i shared2 = _mm_xor_si128(sum15, old_odd_sum_w2);
+  __m128i bits16 = _mm_loadu_si128((const void *)(data + 1008));
+  __m128i bits17 = _mm_loadu_si128((const void *)(data + 3120));
+  __m128i sum16 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 1024)), _mm_loadu_si128((const void *)(data + 992)));
+  __m128i sum17 = _mm_xor_si128(sum16, shared2);
+  __m128i odd_sum2 = _mm_alignr_epi8(sum17, old_odd_sum_w2, 8);
+  __m128i c2_2 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 2064)), bits16), bits17), odd_sum2);
+  __m128i bits18 = _mm_xor_si128(shared2, c2_2);
   _mm_storeu_si128((void *)(data + 2064), c2_2);
-  c2_back_1 = c2_2;
-  _mm_storeu_si128((void *)(at_inverse + 1008), _mm_xor_si128(c1_2, odd_sum2));
-  odd_sum_back_2 = odd_sum_back_1;
-  odd_sum_back_1 = odd_sum2;
-  c1_back_2 = c1_back_1;
-  c1_back_1 = c1_2;
-  __m128i bits13 = _mm_loadu_si128((const void *)(data + 1040));
-  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1040)), bits13), _mm_loadu_si128((const void *)(data + 3088)));
-  __m128i shared3 = _mm_xor_si128(sum14, odd_sum_back_2);
-  __m128i c1_3 = _mm_xor_si128(_mm_xor_si128(shared3, c2_back_1), c1_back_2);
-  _mm_storeu_si128((void *)(at_w + 1024), c1_3);
-  __m128i sum15 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + 1040)), _mm_loadu_si128((const void *)(data + 976)));
-  __m128i odd_sum3 = _mm_xor_si128(sum15, shared3);
-  __m128i c2_3 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 2080)), bits12), odd_sum3);
+  odd_sum_w = sum17;
+  __m128i old_c1_w2 = c1_w;
+  __m128i sum18 = _mm_xor_si128(bits18, old_c1_w2);
+  __m128i c1_2 = _mm_alignr_epi8(sum18, old_c1_w2, 8);
+  _mm_storeu_si128((void *)(at_inverse_of_w + 1008), _mm_xor_si128(c1_2, odd_sum2));
+  _mm_storeu_si128((void *)(at_w + 1008), c1_2);
+  c1_w = sum18;
+  __m128i bits19 = _mm_loadu_si128((const void *)(data + 1040));
+  __m128i old_odd_sum_w3 = odd_sum_w;
+  __m128i shared3 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1040)), bits19), bits17), old_odd_sum_w3);
+  __m128i sum19 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 1040)), bits16), shared3);
+  __m128i odd_sum3 = _mm_alignr_epi8(sum19, old_odd_sum_w3, 8);
+  __m128i c2_3 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 2080)), bits15), odd_sum3);
+  __m128i bits20 = _mm_xor_si128(shared3, c2_3);
   _mm_storeu_si128((void *)(data + 2080), c2_3);
-  c2_back_1 = c2_3;
-  _mm_storeu_si128((void *)(at_inverse + 1024), _mm_xor_si128(c1_3, odd_sum3));
-  odd_sum_back_2 = odd_sum_back_1;
-  odd_sum_back_1 = odd_sum3;
-  c1_back_2 = c1_back_1;
-  c1_back_1 = c1_3;
-  __m128i sum16 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1056)), _mm_loadu_si128((const void *)(data + 3104)));
-  __m128i shared4 = _mm_xor_si128(sum16, odd_sum_back_2);
-  __m128i c1_4 = _mm_xor_si128(_mm_xor_si128(shared4, c2_back_1), c1_back_2);
-  _mm_storeu_si128((void *)(at_w + 1040), c1_4);
-  __m128i sum17 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + 1056)), _mm_loadu_si128((const void *)(data + 992)));
-  __m128i odd_sum4 = _mm_xor_si128(sum17, shared4);
-  __m128i c2_4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 2096)), bits13), odd_sum4);
+  odd_sum_w = sum19;
+  __m128i old_c1_w3 = c1_w;
+  __m128i sum20 = _mm_xor_si128(bits20, old_c1_w3);
+  __m128i c1_3 = _mm_alignr_epi8(sum20, old_c1_w3, 8);
+  _mm_storeu_si128((void *)(at_inverse_of_w + 1024), _mm_xor_si128(c1_3, odd_sum3));
+  _mm_storeu_si128((void *)(at_w + 1024), c1_3);
+  c1_w = sum20;
+  __m128i old_odd_sum_w4 = odd_sum_w;
+  __m128i shared4 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1056)), old_odd_sum_w4);
+  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 1056)), bits15), shared4);
+  __m128i odd_sum4 = _mm_alignr_epi8(sum21, old_odd_sum_w4, 8);
+  __m128i c2_4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 2096)), bits19), odd_sum4);
+  __m128i bits21 = _mm_xor_si128(shared4, c2_4);
   _mm_storeu_si128((void *)(data + 2096), c2_4);
-  c2_back_1 = c2_4;
-  _mm_storeu_si128((void *)(at_inverse + 1040), _mm_xor_si128(c1_4, odd_sum4));
-  odd_sum_back_2 = odd_sum_back_1;
-  odd_sum_back_1 = odd_sum4;
-  c1_back_2 = c1_back_1;
-  c1_back_1 = c1_4;
+  odd_sum_w = sum21;
+  __m128i old_c1_w4 = c1_w;
+  __m128i sum22 = _mm_xor_si128(bits21, old_c1_w4);
+  __m128i c1_4 = _mm_alignr_epi8(sum22, old_c1_w4, 8);
+  _mm_storeu_si128((void *)(at_inverse_of_w + 1040), _mm_xor_si128(c1_4, odd_sum4));
+  _mm_storeu_si128((void *)(at_w + 1040), c1_4);
+  c1_w = sum22;
   /* The even coefficients are in place; add the odd ones across them. */
-  for (uint64_t i4 = 0; i4 < 1056u; i4 += 16) {
-    __m128i sum18 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i4 + 528))), _mm_loadu_si128((const void *)(at_w + i4)));
-    _mm_storeu_si128((void *)(data + (i4 + 528)), sum18);
+  for (uint64_t i3 = 0; i3 < 1056u; i3 += 16) {
+    __m128i sum23 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i3 + 528))), _mm_loadu_si128((const void *)(at_w + i3)));
+    _mm_storeu_si128((void *)(data + (i3 + 528)), sum23);
   }
-  for (uint64_t i5 = 0; i5 < 1056u; i5 += 16) {
-    __m128i sum19 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i5 + 1584))), _mm_loadu_si128((const void *)(at_inverse + i5)));
-    _mm_storeu_si128((void *)(data + (i5 + 1584)), sum19);
+  for (uint64_t i4 = 0; i4 < 1056u; i4 += 16) {
+    __m128i sum24 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i4 + 1584))), _mm_loadu_si128((const void *)(at_inverse_of_w + i4)));
+    _mm_storeu_si128((void *)(data + (i4 + 1584)), sum24);
   }
 }
 
@@ -724,8 +691,8 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const product = workspace + 3392;
-  const uint8_t *const low_35_bits = tables + 128;
+  uint8_t *const product = workspace + 3264;
+  const uint8_t *const low_35_bits = tables + 96;
   /* Pair each word of a with that of b. */
   for (uint64_t i = 0; i < 1568u; i += 16) {
     __m128i bits = _mm_loadu_si128((const void *)(a + i));
@@ -750,10 +717,10 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const spread_low_nibble = tables + 192;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const spread_low_nibble = tables + 160;
   uint8_t *const spread = workspace + 0;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   /* Move bit i to bit 2i. */
   for (uint64_t i = 0; i < 1536u; i += 32) {
     __m256i bits = _mm256_loadu_si256((const void *)(a + i));
@@ -788,17 +755,17 @@ void fw_bike_l1__avx2__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspa
 /* Transpose the 64 rows of 512 bits that the table picks from source. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_transpose_1632(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6016;
-  const uint8_t *const shift_counts1 = tables + 6016;
-  const uint8_t *const each_55 = tables + 224;
-  const uint8_t *const shift_counts2 = tables + 6016;
-  const uint8_t *const shift_counts3 = tables + 6016;
-  const uint8_t *const each_33 = tables + 256;
-  const uint8_t *const shift_counts4 = tables + 6016;
-  const uint8_t *const shift_counts5 = tables + 6016;
-  const uint8_t *const shift_counts6 = tables + 6016;
-  const uint8_t *const shift_counts7 = tables + 6016;
-  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const shift_counts = tables + 6592;
+  const uint8_t *const shift_counts1 = tables + 6592;
+  const uint8_t *const each_55 = tables + 192;
+  const uint8_t *const shift_counts2 = tables + 6592;
+  const uint8_t *const shift_counts3 = tables + 6592;
+  const uint8_t *const each_33 = tables + 224;
+  const uint8_t *const shift_counts4 = tables + 6592;
+  const uint8_t *const shift_counts5 = tables + 6592;
+  const uint8_t *const shift_counts6 = tables + 6592;
+  const uint8_t *const shift_counts7 = tables + 6592;
+  const uint8_t *const each_0f = tables + 128;
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8u; group += 1) {
     uint64_t product = group * 24u;
@@ -934,10 +901,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_transpose_1632(uint8_t *word
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const element_recipes = tables + 32640;
+  const uint8_t *const element_recipes = tables + 33216;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 29));
   _mm256_storeu_si256((void *)cycle, _mm256_xor_si256(bits, _mm256_loadu_si256((const void *)a)));
@@ -991,7 +958,7 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   for (uint64_t i = 0; i < 1536u; i += 64) {
     _mm256_storeu_si256((void *)(out + i), _mm256_loadu_si256((const void *)(a + i)));
     _mm256_storeu_si256((void *)(out + (i + 32)), _mm256_loadu_si256((const void *)(a + (i + 32))));
@@ -1069,14 +1036,14 @@ void fw_bike_l1__avx2__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, ui
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
-  const uint8_t *const palindrome_recipes = tables + 7744;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const bits_backwards = tables + 288;
+  const uint8_t *const bits_backwards1 = tables + 320;
+  const uint8_t *const palindrome_recipes = tables + 8320;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_17_bits = tables + 352;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
   _mm256_storeu_si256((void *)cycle, bits);
@@ -1150,20 +1117,20 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_permute_palindrome(uint8_t *
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const mirror_upper_16_bytes = tables + 512;
-  const uint8_t *const mirror_upper_8_bytes = tables + 544;
-  const uint8_t *const mirror_upper_4_bytes = tables + 576;
-  const uint8_t *const mirror_upper_2_bytes = tables + 608;
-  const uint8_t *const mirror_upper_1_bytes = tables + 640;
-  const uint8_t *const to_powers = tables + 672;
-  const uint8_t *const to_powers_odd = tables + 704;
-  const uint8_t *const to_powers1 = tables + 736;
-  const uint8_t *const to_powers_odd1 = tables + 768;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
+  const uint8_t *const each_ff00 = tables + 448;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const mirror_upper_16_bytes = tables + 480;
+  const uint8_t *const mirror_upper_8_bytes = tables + 512;
+  const uint8_t *const mirror_upper_4_bytes = tables + 544;
+  const uint8_t *const mirror_upper_2_bytes = tables + 576;
+  const uint8_t *const mirror_upper_1_bytes = tables + 608;
+  const uint8_t *const to_powers = tables + 640;
+  const uint8_t *const to_powers_odd = tables + 672;
+  const uint8_t *const to_powers1 = tables + 704;
+  const uint8_t *const to_powers_odd1 = tables + 736;
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
   for (uint64_t i = 0; i < 224u; i += 32) {
     __m256i bits = _mm256_loadu_si256((const void *)(source + i));
@@ -1535,62 +1502,28 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_29(uint8_t *data, 
   _mm_storeu_si128((void *)(data + 336), _mm_xor_si128(sum3, _mm_loadu_si128((const void *)(middle + 224))));
 }
 
-/* In each 128-bit lane, multiply two polynomials of 20 words. Vector j of data holds word j of
+/* In each 128-bit lane, multiply two polynomials of 36 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  */
 FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_20(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 160u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 160))));
-    _mm_storeu_si128((void *)(middle + i), sum);
-  }
-  fw_bike_l1_kem_avx2_leaf_10(data);
-  fw_bike_l1_kem_avx2_leaf_10((data + 160));
-  fw_bike_l1_kem_avx2_leaf_10(middle);
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 80u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 80))), _mm_loadu_si128((const void *)(data + (i1 + 160))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 80)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 240)))), _mm_loadu_si128((const void *)(middle + (i1 + 80))));
-    _mm_storeu_si128((void *)(data + (i1 + 160)), sum2);
-  }
-}
-
-/* In each 128-bit lane, multiply two polynomials of 38 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_38(uint8_t *data, uint8_t *workspace) {
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_36(uint8_t *data, uint8_t *workspace) {
   uint8_t *const middle = workspace + 192;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 288u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 320))));
+    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 288))));
     _mm_storeu_si128((void *)(middle + i), sum);
   }
-  _mm_storeu_si128((void *)(middle + 288), _mm_loadu_si128((const void *)(data + 288)));
-  _mm_storeu_si128((void *)(middle + 304), _mm_loadu_si128((const void *)(data + 304)));
-  fw_bike_l1_kem_avx2_karatsuba_20(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_18((data + 320), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_20(middle, workspace);
+  fw_bike_l1_kem_avx2_karatsuba_18(data, workspace);
+  fw_bike_l1_kem_avx2_karatsuba_18((data + 288), workspace);
+  fw_bike_l1_kem_avx2_karatsuba_18(middle, workspace);
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 128u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 160))), _mm_loadu_si128((const void *)(data + (i1 + 320))));
+  for (uint64_t i1 = 0; i1 < 144u; i1 += 16) {
+    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 144))), _mm_loadu_si128((const void *)(data + (i1 + 288))));
     __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 160)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 480)))), _mm_loadu_si128((const void *)(middle + (i1 + 160))));
-    _mm_storeu_si128((void *)(data + (i1 + 320)), sum2);
+    _mm_storeu_si128((void *)(data + (i1 + 144)), sum1);
+    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 432)))), _mm_loadu_si128((const void *)(middle + (i1 + 144))));
+    _mm_storeu_si128((void *)(data + (i1 + 288)), sum2);
   }
-  __m128i shared1 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 288)), _mm_loadu_si128((const void *)(data + 448)));
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(shared1, _mm_loadu_si128((const void *)(data + 128))), _mm_loadu_si128((const void *)(middle + 128)));
-  _mm_storeu_si128((void *)(data + 288), sum3);
-  _mm_storeu_si128((void *)(data + 448), _mm_xor_si128(shared1, _mm_loadu_si128((const void *)(middle + 288))));
-  __m128i shared2 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 304)), _mm_loadu_si128((const void *)(data + 464)));
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(shared2, _mm_loadu_si128((const void *)(data + 144))), _mm_loadu_si128((const void *)(middle + 144)));
-  _mm_storeu_si128((void *)(data + 304), sum4);
-  _mm_storeu_si128((void *)(data + 464), _mm_xor_si128(shared2, _mm_loadu_si128((const void *)(middle + 304))));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 97 words. Vector j of data holds word j of
@@ -1599,209 +1532,200 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_38(uint8_t *data, 
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_toom_97(uint8_t *data, uint8_t *workspace) {
   uint8_t *const at_w = workspace + 512;
-  uint8_t *const at_inverse = workspace + 1152;
-  /* Evaluate the thirds at w = x^128, at 1/w (times w^2), and, in the middle one, at 1. */
-  __m128i bits = _mm_loadu_si128((const void *)data);
-  _mm_storeu_si128((void *)at_w, bits);
-  __m128i bits1 = _mm_loadu_si128((const void *)(data + 1088));
-  _mm_storeu_si128((void *)at_inverse, bits1);
-  __m128i bits2 = _mm_loadu_si128((const void *)(data + 16));
-  _mm_storeu_si128((void *)(at_w + 16), bits2);
-  __m128i bits3 = _mm_loadu_si128((const void *)(data + 1104));
-  _mm_storeu_si128((void *)(at_inverse + 16), bits3);
-  __m128i bits4 = _mm_loadu_si128((const void *)(data + 544));
-  _mm_storeu_si128((void *)(at_w + 32), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 32)), bits4));
-  _mm_storeu_si128((void *)(data + 544), _mm_xor_si128(_mm_xor_si128(bits, bits4), bits1));
-  _mm_storeu_si128((void *)(at_inverse + 32), _mm_xor_si128(bits4, _mm_loadu_si128((const void *)(data + 1120))));
-  __m128i bits5 = _mm_loadu_si128((const void *)(data + 560));
-  _mm_storeu_si128((void *)(at_w + 48), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 48)), bits5));
-  _mm_storeu_si128((void *)(data + 560), _mm_xor_si128(_mm_xor_si128(bits2, bits5), bits3));
-  _mm_storeu_si128((void *)(at_inverse + 48), _mm_xor_si128(bits5, _mm_loadu_si128((const void *)(data + 1136))));
-  for (uint64_t i = 0; i < 400u; i += 16) {
-    __m128i bits6 = _mm_loadu_si128((const void *)(data + (i + 576)));
-    __m128i sum = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 64))), bits6), _mm_loadu_si128((const void *)(data + (i + 1088))));
-    _mm_storeu_si128((void *)(at_w + (i + 64)), sum);
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), bits6), _mm_loadu_si128((const void *)(data + (i + 1152))));
-    _mm_storeu_si128((void *)(at_inverse + (i + 64)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 32))), bits6), _mm_loadu_si128((const void *)(data + (i + 1120))));
-    _mm_storeu_si128((void *)(data + (i + 576)), sum2);
+  uint8_t *const at_inverse_of_w = workspace + 1088;
+  /* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
+  _mm_storeu_si128((void *)at_w, _mm_loadu_si128((const void *)data));
+  _mm_storeu_si128((void *)at_inverse_of_w, _mm_loadu_si128((const void *)(data + 1088)));
+  __m128i bits = _mm_loadu_si128((const void *)(data + 544));
+  _mm_storeu_si128((void *)(at_w + 16), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 16)), bits));
+  _mm_storeu_si128((void *)(at_inverse_of_w + 16), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 1104)), bits));
+  for (uint64_t i = 0; i < 432u; i += 16) {
+    __m128i bits1 = _mm_loadu_si128((const void *)(data + i));
+    __m128i bits2 = _mm_loadu_si128((const void *)(data + (i + 1088)));
+    __m128i sum = _mm_xor_si128(_mm_xor_si128(bits1, _mm_loadu_si128((const void *)(data + (i + 544)))), bits2);
+    _mm_storeu_si128((void *)(data + (i + 544)), sum);
+    __m128i bits3 = _mm_loadu_si128((const void *)(data + (i + 560)));
+    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 32))), bits3), bits2);
+    _mm_storeu_si128((void *)(at_w + (i + 32)), sum1);
+    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 1120))), bits3), bits1);
+    _mm_storeu_si128((void *)(at_inverse_of_w + (i + 32)), sum2);
   }
   for (uint64_t i1 = 0; i1 < 32u; i1 += 16) {
-    __m128i bits7 = _mm_loadu_si128((const void *)(data + (i1 + 976)));
-    __m128i sum3 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 464))), bits7), _mm_loadu_si128((const void *)(data + (i1 + 1488))));
-    _mm_storeu_si128((void *)(at_w + (i1 + 464)), sum3);
-    _mm_storeu_si128((void *)(at_inverse + (i1 + 464)), _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 400))), bits7));
-    __m128i sum4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 432))), bits7), _mm_loadu_si128((const void *)(data + (i1 + 1520))));
-    _mm_storeu_si128((void *)(data + (i1 + 976)), sum4);
+    __m128i bits4 = _mm_loadu_si128((const void *)(data + (i1 + 432)));
+    __m128i bits5 = _mm_loadu_si128((const void *)(data + (i1 + 1520)));
+    __m128i sum3 = _mm_xor_si128(_mm_xor_si128(bits4, _mm_loadu_si128((const void *)(data + (i1 + 976)))), bits5);
+    _mm_storeu_si128((void *)(data + (i1 + 976)), sum3);
+    __m128i bits6 = _mm_loadu_si128((const void *)(data + (i1 + 992)));
+    __m128i sum4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 464))), bits6), bits5);
+    _mm_storeu_si128((void *)(at_w + (i1 + 464)), sum4);
+    _mm_storeu_si128((void *)(at_inverse_of_w + (i1 + 464)), _mm_xor_si128(bits6, bits4));
   }
-  __m128i bits8 = _mm_loadu_si128((const void *)(data + 496));
-  __m128i bits9 = _mm_loadu_si128((const void *)(data + 1008));
-  _mm_storeu_si128((void *)(at_w + 496), _mm_xor_si128(_mm_xor_si128(bits8, bits9), _mm_loadu_si128((const void *)(data + 1520))));
-  _mm_storeu_si128((void *)(at_inverse + 496), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 432)), bits9));
-  __m128i bits10 = _mm_loadu_si128((const void *)(data + 464));
-  _mm_storeu_si128((void *)(data + 1008), _mm_xor_si128(bits10, bits9));
-  __m128i bits11 = _mm_loadu_si128((const void *)(data + 512));
-  __m128i bits12 = _mm_loadu_si128((const void *)(data + 1024));
-  _mm_storeu_si128((void *)(at_w + 512), _mm_xor_si128(_mm_xor_si128(bits11, bits12), _mm_loadu_si128((const void *)(data + 1536))));
-  _mm_storeu_si128((void *)(at_inverse + 512), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 448)), bits12));
-  __m128i bits13 = _mm_loadu_si128((const void *)(data + 480));
-  _mm_storeu_si128((void *)(data + 1024), _mm_xor_si128(bits13, bits12));
-  __m128i bits14 = _mm_loadu_si128((const void *)(data + 528));
-  __m128i bits15 = _mm_loadu_si128((const void *)(data + 1040));
-  _mm_storeu_si128((void *)(at_inverse + 528), _mm_xor_si128(bits10, bits15));
-  _mm_storeu_si128((void *)(at_w + 528), _mm_xor_si128(bits14, bits15));
-  _mm_storeu_si128((void *)(data + 1040), _mm_xor_si128(bits8, bits15));
-  __m128i bits16 = _mm_loadu_si128((const void *)(data + 1056));
-  _mm_storeu_si128((void *)(at_inverse + 544), _mm_xor_si128(bits13, bits16));
-  _mm_storeu_si128((void *)(at_w + 544), bits16);
-  _mm_storeu_si128((void *)(data + 1056), _mm_xor_si128(bits11, bits16));
-  _mm_storeu_si128((void *)(at_inverse + 576), bits11);
-  __m128i bits17 = _mm_loadu_si128((const void *)(data + 1072));
-  _mm_storeu_si128((void *)(at_inverse + 560), _mm_xor_si128(bits8, bits17));
-  _mm_storeu_si128((void *)(at_w + 560), bits17);
-  _mm_storeu_si128((void *)(data + 1072), _mm_xor_si128(bits14, bits17));
-  _mm_storeu_si128((void *)(at_inverse + 592), bits14);
-  _mm_storeu_si128((void *)(at_w + 576), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(at_w + 592), _mm_setzero_si128());
+  for (uint64_t i2 = 0; i2 < 48u; i2 += 16) {
+    __m128i bits7 = _mm_loadu_si128((const void *)(data + (i2 + 464)));
+    _mm_storeu_si128((void *)(data + (i2 + 1008)), _mm_xor_si128(bits7, _mm_loadu_si128((const void *)(data + (i2 + 1008)))));
+    __m128i bits8 = _mm_loadu_si128((const void *)(data + (i2 + 1024)));
+    _mm_storeu_si128((void *)(at_w + (i2 + 496)), _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i2 + 496))), bits8));
+    _mm_storeu_si128((void *)(at_inverse_of_w + (i2 + 496)), _mm_xor_si128(bits8, bits7));
+  }
+  __m128i bits9 = _mm_loadu_si128((const void *)(data + 512));
+  _mm_storeu_si128((void *)(data + 1056), _mm_xor_si128(bits9, _mm_loadu_si128((const void *)(data + 1056))));
+  __m128i bits10 = _mm_loadu_si128((const void *)(data + 1072));
+  _mm_storeu_si128((void *)(at_inverse_of_w + 544), _mm_xor_si128(bits10, bits9));
+  _mm_storeu_si128((void *)(at_w + 544), bits10);
+  __m128i bits11 = _mm_loadu_si128((const void *)(data + 528));
+  _mm_storeu_si128((void *)(data + 1072), _mm_xor_si128(bits11, bits10));
+  _mm_storeu_si128((void *)(at_inverse_of_w + 560), bits11);
+  _mm_storeu_si128((void *)(at_w + 560), _mm_setzero_si128());
   /* Multiply at those points, at 0 and at infinity. */
   fw_bike_l1_kem_avx2_karatsuba_34(data, workspace);
   fw_bike_l1_kem_avx2_karatsuba_34((data + 544), workspace);
   fw_bike_l1_kem_avx2_karatsuba_29((data + 1088), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_38(at_w, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_38(at_inverse, workspace);
-  /* Interpolate, from the low end up, dividing exactly by 1 + w^2. */
-  __m128i odd_sum_back_1 = _mm_setzero_si128();
-  __m128i odd_sum_back_2 = _mm_setzero_si128();
-  __m128i c1_back_1 = _mm_setzero_si128();
-  __m128i c1_back_2 = _mm_setzero_si128();
-  __m128i c2_back_1 = _mm_setzero_si128();
-  for (uint64_t i2 = 0; i2 < 48u; i2 += 16) {
-    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i2 + 16))), _mm_loadu_si128((const void *)(data + (i2 + 16))));
-    __m128i shared = _mm_xor_si128(sum5, odd_sum_back_2);
-    __m128i c1 = _mm_xor_si128(_mm_xor_si128(shared, c2_back_1), c1_back_2);
-    _mm_storeu_si128((void *)(at_w + i2), c1);
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i2 + 544))), _mm_loadu_si128((const void *)(data + i2)));
-    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + (i2 + 16))), _mm_loadu_si128((const void *)(data + (i2 + 1104))));
-    __m128i odd_sum = _mm_xor_si128(sum7, shared);
-    __m128i c2 = _mm_xor_si128(_mm_xor_si128(sum6, _mm_loadu_si128((const void *)(data + (i2 + 1088)))), odd_sum);
-    _mm_storeu_si128((void *)(data + (i2 + 544)), c2);
-    c2_back_1 = c2;
-    _mm_storeu_si128((void *)(at_inverse + i2), _mm_xor_si128(c1, odd_sum));
-    odd_sum_back_2 = odd_sum_back_1;
-    odd_sum_back_1 = odd_sum;
-    c1_back_2 = c1_back_1;
-    c1_back_1 = c1;
+  fw_bike_l1_kem_avx2_karatsuba_36(at_w, workspace);
+  fw_bike_l1_kem_avx2_karatsuba_36(at_inverse_of_w, workspace);
+  /* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
+  __m128i bits12 = _mm_loadu_si128((const void *)data);
+  __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)at_w), bits12);
+  __m128i bits13 = _mm_xor_si128(sum5, _mm_loadu_si128((const void *)at_inverse_of_w));
+  __m128i c1_w = sum5;
+  __m128i bits14 = _mm_loadu_si128((const void *)(data + 1088));
+  __m128i odd_sum_w = _mm_xor_si128(bits13, bits14);
+  __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 16)), _mm_loadu_si128((const void *)(data + 16)));
+  __m128i old_odd_sum_w = odd_sum_w;
+  __m128i shared = _mm_xor_si128(sum6, old_odd_sum_w);
+  __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 16)), _mm_loadu_si128((const void *)(data + 1104)));
+  __m128i sum8 = _mm_xor_si128(sum7, shared);
+  __m128i odd_sum = _mm_alignr_epi8(sum8, old_odd_sum_w, 8);
+  __m128i c2 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 544)), bits12), bits14), odd_sum);
+  __m128i bits15 = _mm_xor_si128(shared, c2);
+  _mm_storeu_si128((void *)(data + 544), c2);
+  odd_sum_w = sum8;
+  __m128i old_c1_w = c1_w;
+  __m128i sum9 = _mm_xor_si128(bits15, old_c1_w);
+  __m128i c1 = _mm_alignr_epi8(sum9, old_c1_w, 8);
+  _mm_storeu_si128((void *)at_inverse_of_w, _mm_xor_si128(c1, odd_sum));
+  _mm_storeu_si128((void *)at_w, c1);
+  c1_w = sum9;
+  for (uint64_t i3 = 0; i3 < 432u; i3 += 16) {
+    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i3 + 32))), _mm_loadu_si128((const void *)(data + (i3 + 32))));
+    __m128i old_odd_sum_w1 = odd_sum_w;
+    __m128i shared1 = _mm_xor_si128(_mm_xor_si128(sum10, _mm_loadu_si128((const void *)(data + (i3 + 1088)))), old_odd_sum_w1);
+    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i3 + 560))), _mm_loadu_si128((const void *)(data + (i3 + 16))));
+    __m128i sum12 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + (i3 + 32))), _mm_loadu_si128((const void *)(data + (i3 + 1120))));
+    __m128i sum13 = _mm_xor_si128(_mm_xor_si128(sum12, _mm_loadu_si128((const void *)(data + i3))), shared1);
+    __m128i odd_sum1 = _mm_alignr_epi8(sum13, old_odd_sum_w1, 8);
+    __m128i c2_1 = _mm_xor_si128(_mm_xor_si128(sum11, _mm_loadu_si128((const void *)(data + (i3 + 1104)))), odd_sum1);
+    __m128i bits16 = _mm_xor_si128(shared1, c2_1);
+    _mm_storeu_si128((void *)(data + (i3 + 560)), c2_1);
+    odd_sum_w = sum13;
+    __m128i old_c1_w1 = c1_w;
+    __m128i sum14 = _mm_xor_si128(bits16, old_c1_w1);
+    __m128i c1_1 = _mm_alignr_epi8(sum14, old_c1_w1, 8);
+    _mm_storeu_si128((void *)(at_inverse_of_w + (i3 + 16)), _mm_xor_si128(c1_1, odd_sum1));
+    _mm_storeu_si128((void *)(at_w + (i3 + 16)), c1_1);
+    c1_w = sum14;
   }
-  for (uint64_t i3 = 0; i3 < 400u; i3 += 16) {
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i3 + 64))), _mm_loadu_si128((const void *)(data + (i3 + 64))));
-    __m128i shared1 = _mm_xor_si128(_mm_xor_si128(sum8, _mm_loadu_si128((const void *)(data + (i3 + 1088)))), odd_sum_back_2);
-    __m128i c1_1 = _mm_xor_si128(_mm_xor_si128(shared1, c2_back_1), c1_back_2);
-    _mm_storeu_si128((void *)(at_w + (i3 + 48)), c1_1);
-    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i3 + 592))), _mm_loadu_si128((const void *)(data + (i3 + 48))));
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + (i3 + 64))), _mm_loadu_si128((const void *)(data + (i3 + 1152))));
-    __m128i odd_sum1 = _mm_xor_si128(_mm_xor_si128(sum10, _mm_loadu_si128((const void *)(data + i3))), shared1);
-    __m128i c2_1 = _mm_xor_si128(_mm_xor_si128(sum9, _mm_loadu_si128((const void *)(data + (i3 + 1136)))), odd_sum1);
-    _mm_storeu_si128((void *)(data + (i3 + 592)), c2_1);
-    c2_back_1 = c2_1;
-    _mm_storeu_si128((void *)(at_inverse + (i3 + 48)), _mm_xor_si128(c1_1, odd_sum1));
-    odd_sum_back_2 = odd_sum_back_1;
-    odd_sum_back_1 = odd_sum1;
-    c1_back_2 = c1_back_1;
-    c1_back_1 = c1_1;
-  }
-  __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 464)), _mm_loadu_si128((const void *)(data + 464)));
-  __m128i shared2 = _mm_xor_si128(_mm_xor_si128(sum11, _mm_loadu_si128((const void *)(data + 1488))), odd_sum_back_2);
-  __m128i c1_2 = _mm_xor_si128(_mm_xor_si128(shared2, c2_back_1), c1_back_2);
-  _mm_storeu_si128((void *)(at_w + 448), c1_2);
-  __m128i sum12 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 992)), _mm_loadu_si128((const void *)(data + 448)));
-  __m128i sum13 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + 464)), _mm_loadu_si128((const void *)(data + 400)));
-  __m128i odd_sum2 = _mm_xor_si128(sum13, shared2);
-  __m128i c2_2 = _mm_xor_si128(_mm_xor_si128(sum12, _mm_loadu_si128((const void *)(data + 1536))), odd_sum2);
+  __m128i bits17 = _mm_loadu_si128((const void *)(data + 464));
+  __m128i sum15 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 464)), bits17), _mm_loadu_si128((const void *)(data + 1520)));
+  __m128i old_odd_sum_w2 = odd_sum_w;
+  __m128i shared2 = _mm_xor_si128(sum15, old_odd_sum_w2);
+  __m128i bits18 = _mm_loadu_si128((const void *)(data + 448));
+  __m128i bits19 = _mm_loadu_si128((const void *)(data + 1536));
+  __m128i sum16 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 464)), _mm_loadu_si128((const void *)(data + 432)));
+  __m128i sum17 = _mm_xor_si128(sum16, shared2);
+  __m128i odd_sum2 = _mm_alignr_epi8(sum17, old_odd_sum_w2, 8);
+  __m128i c2_2 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 992)), bits18), bits19), odd_sum2);
+  __m128i bits20 = _mm_xor_si128(shared2, c2_2);
   _mm_storeu_si128((void *)(data + 992), c2_2);
-  c2_back_1 = c2_2;
-  _mm_storeu_si128((void *)(at_inverse + 448), _mm_xor_si128(c1_2, odd_sum2));
-  odd_sum_back_2 = odd_sum_back_1;
-  odd_sum_back_1 = odd_sum2;
-  c1_back_2 = c1_back_1;
-  c1_back_1 = c1_2;
+  odd_sum_w = sum17;
+  __m128i old_c1_w2 = c1_w;
+  __m128i sum18 = _mm_xor_si128(bits20, old_c1_w2);
+  __m128i c1_2 = _mm_alignr_epi8(sum18, old_c1_w2, 8);
+  _mm_storeu_si128((void *)(at_inverse_of_w + 448), _mm_xor_si128(c1_2, odd_sum2));
+  _mm_storeu_si128((void *)(at_w + 448), c1_2);
+  c1_w = sum18;
+  __m128i sum19 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 480)), _mm_loadu_si128((const void *)(data + 480)));
+  __m128i old_odd_sum_w3 = odd_sum_w;
+  __m128i shared3 = _mm_xor_si128(_mm_xor_si128(sum19, bits19), old_odd_sum_w3);
+  __m128i sum20 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 480)), bits18), shared3);
+  __m128i odd_sum3 = _mm_alignr_epi8(sum20, old_odd_sum_w3, 8);
+  __m128i c2_3 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 1008)), bits17), odd_sum3);
+  __m128i bits21 = _mm_xor_si128(shared3, c2_3);
+  _mm_storeu_si128((void *)(data + 1008), c2_3);
+  odd_sum_w = sum20;
+  __m128i old_c1_w3 = c1_w;
+  __m128i sum21 = _mm_xor_si128(bits21, old_c1_w3);
+  __m128i c1_3 = _mm_alignr_epi8(sum21, old_c1_w3, 8);
+  _mm_storeu_si128((void *)(at_inverse_of_w + 464), _mm_xor_si128(c1_3, odd_sum3));
+  _mm_storeu_si128((void *)(at_w + 464), c1_3);
+  c1_w = sum21;
   for (uint64_t i4 = 0; i4 < 48u; i4 += 16) {
-    __m128i sum14 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i4 + 480))), _mm_loadu_si128((const void *)(data + (i4 + 480))));
-    __m128i shared3 = _mm_xor_si128(_mm_xor_si128(sum14, _mm_loadu_si128((const void *)(data + (i4 + 1504)))), odd_sum_back_2);
-    __m128i c1_3 = _mm_xor_si128(_mm_xor_si128(shared3, c2_back_1), c1_back_2);
-    _mm_storeu_si128((void *)(at_w + (i4 + 464)), c1_3);
-    __m128i sum15 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i4 + 1008))), _mm_loadu_si128((const void *)(data + (i4 + 464))));
-    __m128i sum16 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + (i4 + 480))), _mm_loadu_si128((const void *)(data + (i4 + 416))));
-    __m128i odd_sum3 = _mm_xor_si128(sum16, shared3);
-    __m128i c2_3 = _mm_xor_si128(sum15, odd_sum3);
-    _mm_storeu_si128((void *)(data + (i4 + 1008)), c2_3);
-    c2_back_1 = c2_3;
-    _mm_storeu_si128((void *)(at_inverse + (i4 + 464)), _mm_xor_si128(c1_3, odd_sum3));
-    odd_sum_back_2 = odd_sum_back_1;
-    odd_sum_back_1 = odd_sum3;
-    c1_back_2 = c1_back_1;
-    c1_back_1 = c1_3;
+    __m128i sum22 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i4 + 496))), _mm_loadu_si128((const void *)(data + (i4 + 496))));
+    __m128i old_odd_sum_w4 = odd_sum_w;
+    __m128i shared4 = _mm_xor_si128(sum22, old_odd_sum_w4);
+    __m128i sum23 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i4 + 1024))), _mm_loadu_si128((const void *)(data + (i4 + 480))));
+    __m128i sum24 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + (i4 + 496))), _mm_loadu_si128((const void *)(data + (i4 + 464))));
+    __m128i sum25 = _mm_xor_si128(sum24, shared4);
+    __m128i odd_sum4 = _mm_alignr_epi8(sum25, old_odd_sum_w4, 8);
+    __m128i c2_4 = _mm_xor_si128(sum23, odd_sum4);
+    __m128i bits22 = _mm_xor_si128(shared4, c2_4);
+    _mm_storeu_si128((void *)(data + (i4 + 1024)), c2_4);
+    odd_sum_w = sum25;
+    __m128i old_c1_w4 = c1_w;
+    __m128i sum26 = _mm_xor_si128(bits22, old_c1_w4);
+    __m128i c1_4 = _mm_alignr_epi8(sum26, old_c1_w4, 8);
+    _mm_storeu_si128((void *)(at_inverse_of_w + (i4 + 480)), _mm_xor_si128(c1_4, odd_sum4));
+    _mm_storeu_si128((void *)(at_w + (i4 + 480)), c1_4);
+    c1_w = sum26;
   }
-  __m128i bits18 = _mm_loadu_si128((const void *)(data + 528));
-  __m128i shared4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 528)), bits18), odd_sum_back_2);
-  __m128i c1_4 = _mm_xor_si128(_mm_xor_si128(shared4, c2_back_1), c1_back_2);
-  _mm_storeu_si128((void *)(at_w + 512), c1_4);
-  __m128i sum17 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 1056)), _mm_loadu_si128((const void *)(data + 512)));
-  __m128i sum18 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + 528)), _mm_loadu_si128((const void *)(data + 464)));
-  __m128i odd_sum4 = _mm_xor_si128(sum18, shared4);
-  __m128i c2_4 = _mm_xor_si128(sum17, odd_sum4);
-  _mm_storeu_si128((void *)(data + 1056), c2_4);
-  c2_back_1 = c2_4;
-  _mm_storeu_si128((void *)(at_inverse + 512), _mm_xor_si128(c1_4, odd_sum4));
-  odd_sum_back_2 = odd_sum_back_1;
-  odd_sum_back_1 = odd_sum4;
-  c1_back_2 = c1_back_1;
-  c1_back_1 = c1_4;
-  __m128i shared5 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 544)), odd_sum_back_2);
-  __m128i c1_5 = _mm_xor_si128(_mm_xor_si128(shared5, c2_back_1), c1_back_2);
-  _mm_storeu_si128((void *)(at_w + 528), c1_5);
-  __m128i sum19 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse + 544)), _mm_loadu_si128((const void *)(data + 480)));
-  __m128i odd_sum5 = _mm_xor_si128(sum19, shared5);
-  __m128i c2_5 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 1072)), bits18), odd_sum5);
+  __m128i old_odd_sum_w5 = odd_sum_w;
+  __m128i shared5 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 544)), old_odd_sum_w5);
+  __m128i sum27 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 1072)), _mm_loadu_si128((const void *)(data + 528)));
+  __m128i sum28 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 544)), _mm_loadu_si128((const void *)(data + 512)));
+  __m128i sum29 = _mm_xor_si128(sum28, shared5);
+  __m128i odd_sum5 = _mm_alignr_epi8(sum29, old_odd_sum_w5, 8);
+  __m128i c2_5 = _mm_xor_si128(sum27, odd_sum5);
+  __m128i bits23 = _mm_xor_si128(shared5, c2_5);
   _mm_storeu_si128((void *)(data + 1072), c2_5);
-  c2_back_1 = c2_5;
-  _mm_storeu_si128((void *)(at_inverse + 528), _mm_xor_si128(c1_5, odd_sum5));
-  odd_sum_back_2 = odd_sum_back_1;
-  odd_sum_back_1 = odd_sum5;
-  c1_back_2 = c1_back_1;
-  c1_back_1 = c1_5;
+  odd_sum_w = sum29;
+  __m128i old_c1_w5 = c1_w;
+  __m128i sum30 = _mm_xor_si128(bits23, old_c1_w5);
+  __m128i c1_5 = _mm_alignr_epi8(sum30, old_c1_w5, 8);
+  _mm_storeu_si128((void *)(at_inverse_of_w + 528), _mm_xor_si128(c1_5, odd_sum5));
+  _mm_storeu_si128((void *)(at_w + 528), c1_5);
+  c1_w = sum30;
   /* The even coefficients are in place; add the odd ones across them. */
   for (uint64_t i5 = 0; i5 < 544u; i5 += 16) {
-    __m128i sum20 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i5 + 272))), _mm_loadu_si128((const void *)(at_w + i5)));
-    _mm_storeu_si128((void *)(data + (i5 + 272)), sum20);
+    __m128i sum31 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i5 + 272))), _mm_loadu_si128((const void *)(at_w + i5)));
+    _mm_storeu_si128((void *)(data + (i5 + 272)), sum31);
   }
   for (uint64_t i6 = 0; i6 < 544u; i6 += 16) {
-    __m128i sum21 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i6 + 816))), _mm_loadu_si128((const void *)(at_inverse + i6)));
-    _mm_storeu_si128((void *)(data + (i6 + 816)), sum21);
+    __m128i sum32 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i6 + 816))), _mm_loadu_si128((const void *)(at_inverse_of_w + i6)));
+    _mm_storeu_si128((void *)(data + (i6 + 816)), sum32);
   }
 }
 
 /* Multiply two palindromes, with one product of half the ring's size. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const a_in_t = workspace + 1792;
-  uint8_t *const b_in_t = workspace + 2624;
-  uint8_t *const product = workspace + 3456;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const from_powers = tables + 800;
-  const uint8_t *const from_powers_odd = tables + 832;
-  const uint8_t *const from_powers1 = tables + 864;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const mirror_upper_1_bytes = tables + 640;
-  const uint8_t *const mirror_upper_2_bytes = tables + 608;
-  const uint8_t *const mirror_upper_4_bytes = tables + 576;
-  const uint8_t *const mirror_upper_8_bytes = tables + 544;
-  const uint8_t *const mirror_upper_16_bytes = tables + 512;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
-  const uint8_t *const low_17_bits = tables + 384;
+  uint8_t *const a_in_t = workspace + 1664;
+  uint8_t *const b_in_t = workspace + 2496;
+  uint8_t *const product = workspace + 3328;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const from_powers = tables + 768;
+  const uint8_t *const from_powers_odd = tables + 800;
+  const uint8_t *const from_powers1 = tables + 832;
+  const uint8_t *const each_ff00 = tables + 448;
+  const uint8_t *const mirror_upper_1_bytes = tables + 608;
+  const uint8_t *const mirror_upper_2_bytes = tables + 576;
+  const uint8_t *const mirror_upper_4_bytes = tables + 544;
+  const uint8_t *const mirror_upper_8_bytes = tables + 512;
+  const uint8_t *const mirror_upper_16_bytes = tables + 480;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
+  const uint8_t *const bits_backwards = tables + 288;
+  const uint8_t *const bits_backwards1 = tables + 320;
+  const uint8_t *const low_17_bits = tables + 352;
   /* Write each factor as e(0) times a polynomial in t = x + 1/x. */
   fw_bike_l1_kem_avx2_to_powers(a_in_t, a, tables);
   fw_bike_l1_kem_avx2_to_powers(b_in_t, b, tables);
@@ -1977,14 +1901,14 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_multiply_palindromes(uint8_t
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6336;
+  const uint8_t *const subfield_to_powers = tables + 6912;
   uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7040;
-  const uint8_t *const subfield_classes = tables + 19584;
-  const uint8_t *const each_07 = tables + 896;
-  const uint8_t *const single_bits = tables + 928;
+  const uint8_t *const subfield_to_periods = tables + 7616;
+  const uint8_t *const subfield_classes = tables + 20160;
+  const uint8_t *const each_07 = tables + 864;
+  const uint8_t *const single_bits = tables + 896;
   uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_17_bits = tables + 352;
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image = UINT64_C(0);
   for (uint64_t i = 0; i < 671u; i += 11) {
@@ -2043,16 +1967,16 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const bits_backwards = tables + 288;
+  const uint8_t *const bits_backwards1 = tables + 320;
   uint8_t *const backwards = workspace + 10688;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   uint8_t *const whole = workspace + 12288;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const norm = workspace + 13888;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_17_bits = tables + 352;
   uint8_t *const power = workspace + 14720;
   uint8_t *const term_1 = workspace + 15552;
   uint8_t *const term_2 = workspace + 16384;
@@ -2180,7 +2104,7 @@ void fw_bike_l1__avx2__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t t
   uint8_t *const to_repeat = workspace + 0;
   uint8_t *const reached = workspace + 64;
   uint8_t *const last_bytes = workspace + 1664;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   fw_bike_l1_store64(to_repeat, threshold);
   _mm256_storeu_si256((void *)(reached + 1536), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(reached + 1568), _mm256_setzero_si256());
@@ -2253,17 +2177,17 @@ uint64_t fw_bike_l1__avx2__threshold(uint64_t weight, uint8_t *workspace, const 
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
+  const uint8_t *const lane_numbers = tables + 960;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 1024;
+  const uint8_t *const each_00004000 = tables + 992;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const each_0000001f = tables + 1152;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 1024;
+  const uint8_t *const each_00ffffff = tables + 1056;
+  const uint8_t *const each_00000007 = tables + 1088;
+  const uint8_t *const each_0000001f = tables + 1120;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -2446,11 +2370,11 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_to_rows_71_by_8x4(uint8_t *t
 /* Set window to the rows of table from the start of the slot's bucket. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 1184;
-  const uint8_t *const each_00000006 = tables + 1216;
-  const uint8_t *const each_00000002 = tables + 1248;
-  const uint8_t *const each_00000003 = tables + 1280;
-  const uint8_t *const each_00000001 = tables + 1312;
+  const uint8_t *const each_00000005 = tables + 1152;
+  const uint8_t *const each_00000006 = tables + 1184;
+  const uint8_t *const each_00000002 = tables + 1216;
+  const uint8_t *const each_00000003 = tables + 1248;
+  const uint8_t *const each_00000001 = tables + 1280;
   __m256i bits = _mm256_srli_epi32(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 18);
   __m256i taken = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000005), bits), 31);
   __m256i bits1 = _mm256_sub_epi32(bits, _mm256_and_si256(taken, _mm256_loadu_si256((const void *)each_00000006)));
@@ -2531,9 +2455,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_cut_window_71_by_8x4(uint8_t
 /* Set carries to the syndrome, rotated as slot says from the window of its bucket. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *window, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
+  const uint8_t *const lane_and_fraction = tables + 1312;
+  const uint8_t *const each_0000003f = tables + 1344;
+  const uint8_t *const each_00000020 = tables + 1376;
   __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
@@ -2589,9 +2513,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(uint8
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
+  const uint8_t *const lane_and_fraction = tables + 1312;
+  const uint8_t *const each_0000003f = tables + 1344;
+  const uint8_t *const each_00000020 = tables + 1376;
   __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
@@ -2676,9 +2600,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1(uint8
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
+  const uint8_t *const lane_and_fraction = tables + 1312;
+  const uint8_t *const each_0000003f = tables + 1344;
+  const uint8_t *const each_00000020 = tables + 1376;
   __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
@@ -2788,9 +2712,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2(uint8
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
+  const uint8_t *const lane_and_fraction = tables + 1312;
+  const uint8_t *const each_0000003f = tables + 1344;
+  const uint8_t *const each_00000020 = tables + 1376;
   __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
@@ -3098,9 +3022,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_count_71_by_8x4(uint8_t *cou
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_from_rows_71_by_8x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const string = workspace + 0;
-  const uint8_t *const to_next_byte = tables + 1440;
-  const uint8_t *const from_next_byte = tables + 1472;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const to_next_byte = tables + 1408;
+  const uint8_t *const from_next_byte = tables + 1440;
+  const uint8_t *const low_35_bits = tables + 96;
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   _mm256_storeu_si256((void *)(string + 1568), _mm256_setzero_si256());
   __m256i bits = _mm256_srlv_epi32(_mm256_loadu_si256((const void *)(plane + 1536)), _mm256_loadu_si256((const void *)to_next_byte));
@@ -3190,15 +3114,15 @@ void fw_bike_l1__avx2__count_upc(uint8_t *upc, const uint8_t *syndrome, const ui
   uint8_t *const table = workspace + 22464;
   uint8_t *const counts = workspace + 11456;
   uint8_t *const count_bits = workspace + 25792;
-  const uint8_t *const each_byte_eight_times = tables + 1504;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
-  const uint8_t *const each_10 = tables + 1664;
-  const uint8_t *const each_20 = tables + 1696;
-  const uint8_t *const each_40 = tables + 1728;
+  const uint8_t *const each_byte_eight_times = tables + 1472;
+  const uint8_t *const single_bits = tables + 896;
+  const uint8_t *const each_01 = tables + 1504;
+  const uint8_t *const each_02 = tables + 1536;
+  const uint8_t *const each_04 = tables + 1568;
+  const uint8_t *const each_08 = tables + 1600;
+  const uint8_t *const each_10 = tables + 1632;
+  const uint8_t *const each_20 = tables + 1664;
+  const uint8_t *const each_40 = tables + 1696;
   uint8_t *const last_bytes = workspace + 36992;
   fw_bike_l1_kem_avx2_arrange_71_by_8x4(route, h, workspace, tables);
   fw_bike_l1_kem_avx2_to_rows_71_by_8x4(table, syndrome, workspace);
@@ -3265,26 +3189,26 @@ void fw_bike_l1__avx2__count_upc(uint8_t *upc, const uint8_t *syndrome, const ui
 /* Flip the bits of string at the first 71 indices. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1760;
+  const uint8_t *const each_0000007f = tables + 1728;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1792;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
+  const uint8_t *const byte_numbers = tables + 1760;
+  const uint8_t *const each_01 = tables + 1504;
+  const uint8_t *const each_02 = tables + 1536;
+  const uint8_t *const each_04 = tables + 1568;
+  const uint8_t *const each_08 = tables + 1600;
   uint8_t *const records = workspace + 320;
-  const uint8_t *const byte_numbers1 = tables + 1824;
-  const uint8_t *const byte_numbers2 = tables + 1856;
-  const uint8_t *const byte_numbers3 = tables + 1888;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
+  const uint8_t *const byte_numbers1 = tables + 1792;
+  const uint8_t *const byte_numbers2 = tables + 1824;
+  const uint8_t *const byte_numbers3 = tables + 1856;
+  const uint8_t *const each_00000007 = tables + 1088;
+  const uint8_t *const single_bits = tables + 896;
+  const uint8_t *const each_ff00 = tables + 448;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1888;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1920;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1952;
   uint8_t *const to_repeat = workspace + 3776;
-  const uint8_t *const each_000000ff = tables + 2016;
-  const uint8_t *const nibbles = tables + 2048;
+  const uint8_t *const each_000000ff = tables + 1984;
+  const uint8_t *const nibbles = tables + 2016;
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (uint64_t i = 0; i < 288u; i += 32) {
     __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
@@ -3402,9 +3326,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_scatter_71_of_12323(uint8_t 
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_make_column(uint8_t *column, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 4288;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -3441,7 +3365,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_make_column(uint8_t *column,
 /* Add to the syndrome what flipping these positions of one block changes. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_apply_flips(uint8_t *syndrome, const uint8_t *flips, const uint8_t *column, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const change = workspace + 6592;
+  uint8_t *const change = workspace + 6464;
   fw_bike_l1__avx2__poly_mul(change, flips, column, workspace, tables);
   fw_bike_l1__avx2__poly_add(syndrome, syndrome, change, workspace, tables);
 }
@@ -3451,7 +3375,7 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const column = workspace + 8192;
+  uint8_t *const column = workspace + 8064;
   fw_bike_l1_kem_avx2_make_column(column, h, workspace, tables);
   fw_bike_l1_kem_avx2_apply_flips(syndrome, flips, column, workspace, tables);
 }
@@ -3602,7 +3526,7 @@ uint64_t fw_bike_l1__avx2__decode(uint8_t *e, const uint8_t *syndrome, const uin
   (void)workspace;
   (void)tables;
   uint8_t *const remaining = workspace + 38848;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   uint8_t *const columns = workspace + 35072;
   uint8_t *const routes = workspace + 38272;
   for (uint64_t i = 0; i < 1536u; i += 64) {
@@ -3628,7 +3552,7 @@ uint64_t fw_bike_l1__avx2__decode_passes(uint8_t *e, const uint8_t *syndrome, co
   (void)workspace;
   (void)tables;
   uint8_t *const remaining = workspace + 38848;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   uint8_t *const columns = workspace + 35072;
   uint8_t *const routes = workspace + 38272;
   for (uint64_t i = 0; i < 1536u; i += 64) {
@@ -3652,7 +3576,7 @@ uint64_t fw_bike_l1__avx2__decode_passes(uint8_t *e, const uint8_t *syndrome, co
 /* From the last slot down, give a slot its own number if a later one has its position. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_settle_134(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const differences = workspace + 0;
   uint64_t unsettled = UINT64_C(134);
   while (unsettled != 0u) {
@@ -3691,26 +3615,26 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_settle_134(uint8_t *indices,
 /* Flip the bits of string at the first 134 indices. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1760;
+  const uint8_t *const each_0000007f = tables + 1728;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1792;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
+  const uint8_t *const byte_numbers = tables + 1760;
+  const uint8_t *const each_01 = tables + 1504;
+  const uint8_t *const each_02 = tables + 1536;
+  const uint8_t *const each_04 = tables + 1568;
+  const uint8_t *const each_08 = tables + 1600;
   uint8_t *const records = workspace + 576;
-  const uint8_t *const byte_numbers1 = tables + 1824;
-  const uint8_t *const byte_numbers2 = tables + 1856;
-  const uint8_t *const byte_numbers3 = tables + 1888;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
+  const uint8_t *const byte_numbers1 = tables + 1792;
+  const uint8_t *const byte_numbers2 = tables + 1824;
+  const uint8_t *const byte_numbers3 = tables + 1856;
+  const uint8_t *const each_00000007 = tables + 1088;
+  const uint8_t *const single_bits = tables + 896;
+  const uint8_t *const each_ff00 = tables + 448;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1888;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1920;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1952;
   uint8_t *const to_repeat = workspace + 7104;
-  const uint8_t *const each_000000ff = tables + 2016;
-  const uint8_t *const nibbles = tables + 2048;
+  const uint8_t *const each_000000ff = tables + 1984;
+  const uint8_t *const nibbles = tables + 2016;
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (uint64_t i = 0; i < 544u; i += 32) {
     __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
@@ -3831,7 +3755,7 @@ uint64_t fw_bike_l1__avx2__sample_error(uint8_t *out, const fw_rng *rng, uint8_t
   (void)tables;
   uint8_t *const random_bytes = workspace + 7168;
   uint8_t *const indices = workspace + 7872;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 8576;
   uint64_t status = UINT64_C(0);
   for (uint64_t i = 0; i < 640u; i += 64) {
@@ -3876,7 +3800,7 @@ uint64_t fw_bike_l1__avx2__sample_error(uint8_t *out, const fw_rng *rng, uint8_t
 /* Apply Keccak-f[1600] to state. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6144;
+  const uint8_t *const round_constants = tables + 6720;
   uint8_t *const other_state = workspace + 0;
   for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
     /* Theta's sums of columns. */
@@ -4061,7 +3985,7 @@ uint64_t fw_bike_l1__avx2__sample_error_seeded(uint8_t *out, const uint8_t *seed
   uint8_t *const sponge = workspace + 7872;
   uint8_t *const stream = workspace + 7168;
   uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 8832;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
@@ -4123,7 +4047,7 @@ void fw_bike_l1__avx2__error_indices_to_bits(uint8_t *bits, const uint8_t *indic
   (void)workspace;
   (void)tables;
   uint8_t *const listed = workspace + 7168;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 7872;
   _mm256_storeu_si256((void *)(listed + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4157,11 +4081,11 @@ void fw_bike_l1__avx2__error_indices_to_bits(uint8_t *bits, const uint8_t *indic
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_134_of_24646(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const places = workspace + 704;
   uint8_t *const records = workspace + 1408;
-  const uint8_t *const lane_numbers = tables + 992;
-  const uint8_t *const each_00000008 = tables + 2080;
+  const uint8_t *const lane_numbers = tables + 960;
+  const uint8_t *const each_00000008 = tables + 2048;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm256_storeu_si256((void *)(chunks + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(chunks + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4176,24 +4100,22 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_134_of_24646(uint8_t 
   _mm256_storeu_si256((void *)(places + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(places + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   uint64_t position = UINT64_C(0);
-  uint64_t before = UINT64_C(0);
   uint64_t start = UINT64_C(0);
   uint64_t previous = UINT64_C(0);
   uint64_t previous1 = UINT64_C(0);
   for (uint64_t i = 0; i < 3084u; i += 4) {
     uint64_t old_position = position;
     position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t bits = old_position | (before & 31u);
-    uint64_t bits1 = fw_bike_l1_load32((string + i));
-    uint64_t bits2 = (uint64_t)_mm_popcnt_u64(bits1);
-    before = (before + bits2);
     uint64_t offset = i * 3u;
-    fw_bike_l1_store32((records + offset), start);
-    fw_bike_l1_store32((records + (offset + 4)), bits1 ^ previous);
-    previous = bits1;
-    fw_bike_l1_store32((records + (offset + 8)), bits ^ previous1);
-    previous1 = bits;
-    start = (start + bits2);
+    uint64_t old_start = start;
+    fw_bike_l1_store32((records + offset), old_start);
+    uint64_t bits = fw_bike_l1_load32((string + i));
+    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
+    previous = bits;
+    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
+    uint64_t bits1 = old_position | (old_start & 31u);
+    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
+    previous1 = bits1;
   }
   __m256i ranks = _mm256_loadu_si256((const void *)lane_numbers);
   for (uint64_t at = 0; at < 536u; at += 32) {
@@ -4201,12 +4123,12 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_134_of_24646(uint8_t 
     __m256i selected1 = _mm256_setzero_si256();
     __m256i old_ranks = ranks;
     for (uint64_t i1 = 0; i1 < 9252u; i1 += 12) {
-      __m256i bits3 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m256i bits4 = _mm256_srai_epi32(bits3, 31);
-      __m256i bits5 = _mm256_andnot_si256(bits4, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
-      selected = _mm256_xor_si256(selected, bits5);
-      __m256i bits6 = _mm256_andnot_si256(bits4, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
-      selected1 = _mm256_xor_si256(selected1, bits6);
+      __m256i bits2 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
+      __m256i bits3 = _mm256_srai_epi32(bits2, 31);
+      __m256i bits4 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
+      selected = _mm256_xor_si256(selected, bits4);
+      __m256i bits5 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
+      selected1 = _mm256_xor_si256(selected1, bits5);
     }
     _mm256_storeu_si256((void *)(chunks + at), selected);
     _mm256_storeu_si256((void *)(places + at), selected1);
@@ -4214,27 +4136,27 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_134_of_24646(uint8_t 
   }
   /* Find its bit among those 32, by halves. */
   for (uint64_t i2 = 0; i2 < 134u; i2 += 1) {
-    uint64_t bits7 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits7)) & 31u;
-    uint64_t bits8 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits9 = (uint64_t)_mm_popcnt_u64(bits8 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits9) >> 63u) ^ 1u);
-    uint64_t bits10 = masked - (bits9 & above);
-    uint64_t sum = bits8 ^ ((bits8 ^ (bits8 >> 16u)) & above);
-    uint64_t bits11 = (uint64_t)_mm_popcnt_u64(sum & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits10 - bits11) >> 63u) ^ 1u);
-    uint64_t bits12 = bits10 - (bits11 & above1);
+    uint64_t bits6 = fw_bike_l1_load32((places + i2 * 4));
+    uint64_t masked = (fw_bike_l1_opaque(i2 - bits6)) & 31u;
+    uint64_t bits7 = fw_bike_l1_load32((chunks + i2 * 4));
+    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(bits7 & 65535u);
+    uint64_t above = fw_bike_l1_mask_of(((masked - bits8) >> 63u) ^ 1u);
+    uint64_t bits9 = masked - (bits8 & above);
+    uint64_t sum = bits7 ^ ((bits7 ^ (bits7 >> 16u)) & above);
+    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum & 255u);
+    uint64_t above1 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
+    uint64_t bits11 = bits9 - (bits10 & above1);
     uint64_t sum1 = sum ^ ((sum ^ (sum >> 8u)) & above1);
-    uint64_t bits13 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits12 - bits13) >> 63u) ^ 1u);
-    uint64_t bits14 = bits12 - (bits13 & above2);
+    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
+    uint64_t above2 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
+    uint64_t bits13 = bits11 - (bits12 & above2);
     uint64_t sum2 = sum1 ^ ((sum1 ^ (sum1 >> 4u)) & above2);
-    uint64_t bits15 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits14 - bits15) >> 63u) ^ 1u);
-    uint64_t bits16 = ((((bits7 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits17 = (bits14 - (bits15 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits17 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits16 | (above4 & 1u));
+    uint64_t bits14 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
+    uint64_t above3 = fw_bike_l1_mask_of(((bits13 - bits14) >> 63u) ^ 1u);
+    uint64_t bits15 = ((((bits6 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
+    uint64_t bits16 = (bits13 - (bits14 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
+    uint64_t above4 = fw_bike_l1_mask_of((bits16 >> 63u) ^ 1u);
+    fw_bike_l1_store32((indices + i2 * 4), bits15 | (above4 & 1u));
   }
 }
 
@@ -4262,7 +4184,7 @@ void fw_bike_l1__avx2__error_bits_to_indices(uint8_t *indices, const uint8_t *bi
 /* From the last slot down, give a slot its own number if a later one has its position. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_settle_71(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const differences = workspace + 0;
   uint64_t unsettled = UINT64_C(71);
   while (unsettled != 0u) {
@@ -4305,7 +4227,7 @@ uint64_t fw_bike_l1__avx2__sample_key(uint8_t *out, const fw_rng *rng, uint8_t *
   (void)tables;
   uint8_t *const random_bytes = workspace + 64;
   uint8_t *const indices = workspace + 512;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)random_bytes, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(random_bytes + 32), _mm256_setzero_si256());
@@ -4365,7 +4287,7 @@ uint64_t fw_bike_l1__avx2__sample_key_seeded(uint8_t *out, const uint8_t *seed, 
   uint8_t *const sponge = workspace + 832;
   uint8_t *const stream = workspace + 256;
   uint8_t *const indices = workspace + 1088;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
@@ -4427,7 +4349,7 @@ void fw_bike_l1__avx2__key_indices_to_bits(uint8_t *bits, const uint8_t *indices
   (void)workspace;
   (void)tables;
   uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 4288;
   _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4466,11 +4388,11 @@ void fw_bike_l1__avx2__key_indices_to_bits(uint8_t *bits, const uint8_t *indices
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_71_of_12323(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const places = workspace + 448;
   uint8_t *const records = workspace + 896;
-  const uint8_t *const lane_numbers = tables + 992;
-  const uint8_t *const each_00000008 = tables + 2080;
+  const uint8_t *const lane_numbers = tables + 960;
+  const uint8_t *const each_00000008 = tables + 2048;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm256_storeu_si256((void *)(chunks + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(chunks + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4485,24 +4407,22 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_71_of_12323(uint8_t *
   _mm256_storeu_si256((void *)(places + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(places + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   uint64_t position = UINT64_C(0);
-  uint64_t before = UINT64_C(0);
   uint64_t start = UINT64_C(0);
   uint64_t previous = UINT64_C(0);
   uint64_t previous1 = UINT64_C(0);
   for (uint64_t i = 0; i < 1544u; i += 4) {
     uint64_t old_position = position;
     position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t bits = old_position | (before & 31u);
-    uint64_t bits1 = fw_bike_l1_load32((string + i));
-    uint64_t bits2 = (uint64_t)_mm_popcnt_u64(bits1);
-    before = (before + bits2);
     uint64_t offset = i * 3u;
-    fw_bike_l1_store32((records + offset), start);
-    fw_bike_l1_store32((records + (offset + 4)), bits1 ^ previous);
-    previous = bits1;
-    fw_bike_l1_store32((records + (offset + 8)), bits ^ previous1);
-    previous1 = bits;
-    start = (start + bits2);
+    uint64_t old_start = start;
+    fw_bike_l1_store32((records + offset), old_start);
+    uint64_t bits = fw_bike_l1_load32((string + i));
+    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
+    previous = bits;
+    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
+    uint64_t bits1 = old_position | (old_start & 31u);
+    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
+    previous1 = bits1;
   }
   __m256i ranks = _mm256_loadu_si256((const void *)lane_numbers);
   for (uint64_t at = 0; at < 284u; at += 32) {
@@ -4510,12 +4430,12 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_71_of_12323(uint8_t *
     __m256i selected1 = _mm256_setzero_si256();
     __m256i old_ranks = ranks;
     for (uint64_t i1 = 0; i1 < 4632u; i1 += 12) {
-      __m256i bits3 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m256i bits4 = _mm256_srai_epi32(bits3, 31);
-      __m256i bits5 = _mm256_andnot_si256(bits4, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
-      selected = _mm256_xor_si256(selected, bits5);
-      __m256i bits6 = _mm256_andnot_si256(bits4, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
-      selected1 = _mm256_xor_si256(selected1, bits6);
+      __m256i bits2 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
+      __m256i bits3 = _mm256_srai_epi32(bits2, 31);
+      __m256i bits4 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
+      selected = _mm256_xor_si256(selected, bits4);
+      __m256i bits5 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
+      selected1 = _mm256_xor_si256(selected1, bits5);
     }
     _mm256_storeu_si256((void *)(chunks + at), selected);
     _mm256_storeu_si256((void *)(places + at), selected1);
@@ -4523,27 +4443,27 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_71_of_12323(uint8_t *
   }
   /* Find its bit among those 32, by halves. */
   for (uint64_t i2 = 0; i2 < 71u; i2 += 1) {
-    uint64_t bits7 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits7)) & 31u;
-    uint64_t bits8 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits9 = (uint64_t)_mm_popcnt_u64(bits8 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits9) >> 63u) ^ 1u);
-    uint64_t bits10 = masked - (bits9 & above);
-    uint64_t sum = bits8 ^ ((bits8 ^ (bits8 >> 16u)) & above);
-    uint64_t bits11 = (uint64_t)_mm_popcnt_u64(sum & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits10 - bits11) >> 63u) ^ 1u);
-    uint64_t bits12 = bits10 - (bits11 & above1);
+    uint64_t bits6 = fw_bike_l1_load32((places + i2 * 4));
+    uint64_t masked = (fw_bike_l1_opaque(i2 - bits6)) & 31u;
+    uint64_t bits7 = fw_bike_l1_load32((chunks + i2 * 4));
+    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(bits7 & 65535u);
+    uint64_t above = fw_bike_l1_mask_of(((masked - bits8) >> 63u) ^ 1u);
+    uint64_t bits9 = masked - (bits8 & above);
+    uint64_t sum = bits7 ^ ((bits7 ^ (bits7 >> 16u)) & above);
+    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum & 255u);
+    uint64_t above1 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
+    uint64_t bits11 = bits9 - (bits10 & above1);
     uint64_t sum1 = sum ^ ((sum ^ (sum >> 8u)) & above1);
-    uint64_t bits13 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits12 - bits13) >> 63u) ^ 1u);
-    uint64_t bits14 = bits12 - (bits13 & above2);
+    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
+    uint64_t above2 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
+    uint64_t bits13 = bits11 - (bits12 & above2);
     uint64_t sum2 = sum1 ^ ((sum1 ^ (sum1 >> 4u)) & above2);
-    uint64_t bits15 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits14 - bits15) >> 63u) ^ 1u);
-    uint64_t bits16 = ((((bits7 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits17 = (bits14 - (bits15 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits17 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits16 | (above4 & 1u));
+    uint64_t bits14 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
+    uint64_t above3 = fw_bike_l1_mask_of(((bits13 - bits14) >> 63u) ^ 1u);
+    uint64_t bits15 = ((((bits6 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
+    uint64_t bits16 = (bits13 - (bits14 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
+    uint64_t above4 = fw_bike_l1_mask_of((bits16 >> 63u) ^ 1u);
+    fw_bike_l1_store32((indices + i2 * 4), bits15 | (above4 & 1u));
   }
 }
 
@@ -4573,14 +4493,16 @@ FW_BIKE_L1_AVX2_TARGET
 uint64_t fw_bike_l1__avx2__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const sponge = workspace + 21248;
   uint8_t *const stream = workspace + 20416;
+  uint8_t *const sponge = workspace + 21248;
   uint8_t *const indices = workspace + 21504;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const h = workspace + 17216;
   /* Draw h0 and h1 from one stream. */
-  uint64_t status = UINT64_C(0);
-  (void)status;
+  _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 712), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 744), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 776), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
@@ -4599,10 +4521,8 @@ uint64_t fw_bike_l1__avx2__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_
   for (uint64_t at = 0; at < 680u; at += 136) {
     fw_bike_l1_kem_avx2_keccak_squeeze_136((stream + at), sponge, workspace, tables);
   }
-  _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 712), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 744), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 776), _mm256_setzero_si256());
+  uint64_t status = UINT64_C(0);
+  (void)status;
   uint64_t stream_start = UINT64_C(0);
   for (uint64_t block = 0; block < 2u; block += 1) {
     uint64_t old_stream_start = stream_start;
@@ -4665,14 +4585,16 @@ uint64_t fw_bike_l1__avx2__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, 
 /* Set e to H(m): 134 errors, drawn from SHAKE256 of m. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const sponge = workspace + 7872;
   uint8_t *const stream = workspace + 7168;
+  uint8_t *const sponge = workspace + 7872;
   uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 8832;
-  const uint8_t *const low_35_bits = tables + 128;
-  uint64_t status = UINT64_C(0);
-  (void)status;
+  const uint8_t *const low_35_bits = tables + 96;
+  _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 640), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
@@ -4691,10 +4613,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_errors_from(uint8_t *e, cons
   for (uint64_t at = 0; at < 544u; at += 136) {
     fw_bike_l1_kem_avx2_keccak_squeeze_136((stream + at), sponge, workspace, tables);
   }
-  _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 640), _mm256_setzero_si256());
+  uint64_t status = UINT64_C(0);
+  (void)status;
   uint64_t stream_start = UINT64_C(0);
   uint64_t old_stream_start = stream_start;
   stream_start = (old_stream_start + 536u);
@@ -4735,302 +4655,331 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_errors_from(uint8_t *e, cons
   _mm256_storeu_si256((void *)(e + 3168), _mm256_setzero_si256());
 }
 
-/* Apply Keccak-f[1600] to 2 interleaved states. */
+/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors. */
 FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_keccak_f_x2(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6144;
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_keccak_f_folded(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
+  const uint8_t *const turns = tables + 2080;
+  const uint8_t *const turns_back = tables + 2112;
+  const uint8_t *const turns1 = tables + 2144;
+  const uint8_t *const turns_back1 = tables + 2176;
+  const uint8_t *const turns2 = tables + 2208;
+  const uint8_t *const turns_back2 = tables + 2240;
   uint8_t *const other_state = workspace + 0;
-  const uint8_t *const rotate_right_56 = tables + 16;
-  const uint8_t *const rotate_right_8 = tables + 32;
+  const uint8_t *const turns3 = tables + 2272;
+  const uint8_t *const turns_back3 = tables + 2304;
+  const uint8_t *const turns4 = tables + 2336;
+  const uint8_t *const turns_back4 = tables + 2368;
+  const uint8_t *const turns5 = tables + 2400;
+  const uint8_t *const turns_back5 = tables + 2432;
+  const uint8_t *const turns6 = tables + 2464;
+  const uint8_t *const turns_back6 = tables + 2496;
+  const uint8_t *const turns7 = tables + 2528;
+  const uint8_t *const turns_back7 = tables + 2560;
+  const uint8_t *const turns8 = tables + 2592;
+  const uint8_t *const turns_back8 = tables + 2624;
+  const uint8_t *const turns9 = tables + 2656;
+  const uint8_t *const turns_back9 = tables + 2688;
+  const uint8_t *const round_constants = tables + 6720;
+  __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), _mm256_loadu_si256((const void *)(state + 160)));
+  __m256i parity = _mm256_xor_si256(_mm256_xor_si256(sum, _mm256_permute2x128_si256(sum, sum, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))));
+  __m256i parity1 = parity;
+  __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 32)), _mm256_loadu_si256((const void *)(state + 192)));
+  __m256i parity2 = _mm256_xor_si256(_mm256_xor_si256(sum1, _mm256_permute2x128_si256(sum1, sum1, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 352))));
+  __m256i parity3 = parity2;
+  __m256i sum2 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 64)), _mm256_loadu_si256((const void *)(state + 224)));
+  __m256i parity4 = _mm256_xor_si256(_mm256_xor_si256(sum2, _mm256_permute2x128_si256(sum2, sum2, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 384))));
+  __m256i parity5 = parity4;
+  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 96)), _mm256_loadu_si256((const void *)(state + 256)));
+  __m256i parity6 = _mm256_xor_si256(_mm256_xor_si256(sum3, _mm256_permute2x128_si256(sum3, sum3, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 416))));
+  __m256i parity7 = parity6;
+  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 128)), _mm256_loadu_si256((const void *)(state + 288)));
+  __m256i parity8 = _mm256_xor_si256(_mm256_xor_si256(sum4, _mm256_permute2x128_si256(sum4, sum4, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 448))));
+  __m256i parity9 = parity8;
   for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
-    /* Theta's sums of columns. */
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)state), _mm_loadu_si128((const void *)(state + 80)));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(sum, _mm_loadu_si128((const void *)(state + 160))), _mm_loadu_si128((const void *)(state + 240)));
-    __m128i parity = _mm_xor_si128(sum1, _mm_loadu_si128((const void *)(state + 320)));
-    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 16)), _mm_loadu_si128((const void *)(state + 96)));
-    __m128i sum3 = _mm_xor_si128(_mm_xor_si128(sum2, _mm_loadu_si128((const void *)(state + 176))), _mm_loadu_si128((const void *)(state + 256)));
-    __m128i parity1 = _mm_xor_si128(sum3, _mm_loadu_si128((const void *)(state + 336)));
-    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 32)), _mm_loadu_si128((const void *)(state + 112)));
-    __m128i sum5 = _mm_xor_si128(_mm_xor_si128(sum4, _mm_loadu_si128((const void *)(state + 192))), _mm_loadu_si128((const void *)(state + 272)));
-    __m128i parity2 = _mm_xor_si128(sum5, _mm_loadu_si128((const void *)(state + 352)));
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 48)), _mm_loadu_si128((const void *)(state + 128)));
-    __m128i sum7 = _mm_xor_si128(_mm_xor_si128(sum6, _mm_loadu_si128((const void *)(state + 208))), _mm_loadu_si128((const void *)(state + 288)));
-    __m128i parity3 = _mm_xor_si128(sum7, _mm_loadu_si128((const void *)(state + 368)));
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 64)), _mm_loadu_si128((const void *)(state + 144)));
-    __m128i sum9 = _mm_xor_si128(_mm_xor_si128(sum8, _mm_loadu_si128((const void *)(state + 224))), _mm_loadu_si128((const void *)(state + 304)));
-    __m128i parity4 = _mm_xor_si128(sum9, _mm_loadu_si128((const void *)(state + 384)));
-    __m128i theta = _mm_xor_si128(parity4, _mm_or_si128(_mm_srli_epi64(parity1, 63), _mm_add_epi64(parity1, parity1)));
-    __m128i theta1 = _mm_xor_si128(parity, _mm_or_si128(_mm_srli_epi64(parity2, 63), _mm_add_epi64(parity2, parity2)));
-    __m128i theta2 = _mm_xor_si128(parity1, _mm_or_si128(_mm_srli_epi64(parity3, 63), _mm_add_epi64(parity3, parity3)));
-    __m128i theta3 = _mm_xor_si128(parity2, _mm_or_si128(_mm_srli_epi64(parity4, 63), _mm_add_epi64(parity4, parity4)));
-    __m128i theta4 = _mm_xor_si128(parity3, _mm_or_si128(_mm_srli_epi64(parity, 63), _mm_add_epi64(parity, parity)));
-    /* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 96)), theta1);
-    __m128i turned = _mm_or_si128(_mm_srli_epi64(sum10, 20), _mm_slli_epi64(sum10, 44));
-    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 192)), theta2);
-    __m128i turned1 = _mm_or_si128(_mm_srli_epi64(sum11, 21), _mm_slli_epi64(sum11, 43));
-    __m128i turned2 = _mm_xor_si128(_mm_loadu_si128((const void *)state), theta);
-    __m128i bits = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + round_at))));
-    _mm_storeu_si128((void *)other_state, _mm_xor_si128(_mm_xor_si128(_mm_andnot_si128(turned, turned1), turned2), bits));
-    __m128i sum12 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 288)), theta3);
-    __m128i turned3 = _mm_or_si128(_mm_srli_epi64(sum12, 43), _mm_slli_epi64(sum12, 21));
-    _mm_storeu_si128((void *)(other_state + 16), _mm_xor_si128(_mm_andnot_si128(turned1, turned3), turned));
-    __m128i sum13 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 384)), theta4);
-    __m128i turned4 = _mm_or_si128(_mm_srli_epi64(sum13, 50), _mm_slli_epi64(sum13, 14));
-    __m128i bits1 = _mm_andnot_si128(turned2, turned);
-    _mm_storeu_si128((void *)(other_state + 48), _mm_xor_si128(_mm_andnot_si128(turned4, turned2), turned3));
-    _mm_storeu_si128((void *)(other_state + 32), _mm_xor_si128(_mm_andnot_si128(turned3, turned4), turned1));
-    _mm_storeu_si128((void *)(other_state + 64), _mm_xor_si128(bits1, turned4));
-    __m128i sum14 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 144)), theta4);
-    __m128i turned5 = _mm_or_si128(_mm_srli_epi64(sum14, 44), _mm_slli_epi64(sum14, 20));
-    __m128i sum15 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 160)), theta);
-    __m128i turned6 = _mm_or_si128(_mm_srli_epi64(sum15, 61), _mm_slli_epi64(sum15, 3));
-    __m128i sum16 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 48)), theta3);
-    __m128i turned7 = _mm_or_si128(_mm_srli_epi64(sum16, 36), _mm_slli_epi64(sum16, 28));
-    _mm_storeu_si128((void *)(other_state + 80), _mm_xor_si128(_mm_andnot_si128(turned5, turned6), turned7));
-    __m128i sum17 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 256)), theta1);
-    __m128i turned8 = _mm_or_si128(_mm_srli_epi64(sum17, 19), _mm_slli_epi64(sum17, 45));
-    _mm_storeu_si128((void *)(other_state + 96), _mm_xor_si128(_mm_andnot_si128(turned6, turned8), turned5));
-    __m128i sum18 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 352)), theta2);
-    __m128i turned9 = _mm_or_si128(_mm_srli_epi64(sum18, 3), _mm_slli_epi64(sum18, 61));
-    __m128i bits2 = _mm_andnot_si128(turned7, turned5);
-    _mm_storeu_si128((void *)(other_state + 128), _mm_xor_si128(_mm_andnot_si128(turned9, turned7), turned8));
-    _mm_storeu_si128((void *)(other_state + 112), _mm_xor_si128(_mm_andnot_si128(turned8, turned9), turned6));
-    _mm_storeu_si128((void *)(other_state + 144), _mm_xor_si128(bits2, turned9));
-    __m128i sum19 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 112)), theta2);
-    __m128i turned10 = _mm_or_si128(_mm_srli_epi64(sum19, 58), _mm_slli_epi64(sum19, 6));
-    __m128i sum20 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 208)), theta3);
-    __m128i turned11 = _mm_or_si128(_mm_srli_epi64(sum20, 39), _mm_slli_epi64(sum20, 25));
-    __m128i sum21 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 16)), theta1);
-    __m128i turned12 = _mm_or_si128(_mm_srli_epi64(sum21, 63), _mm_add_epi64(sum21, sum21));
-    _mm_storeu_si128((void *)(other_state + 160), _mm_xor_si128(_mm_andnot_si128(turned10, turned11), turned12));
-    __m128i turned13 = _mm_shuffle_epi8(_mm_xor_si128(_mm_loadu_si128((const void *)(state + 304)), theta4), _mm_loadu_si128((const void *)rotate_right_56));
-    _mm_storeu_si128((void *)(other_state + 176), _mm_xor_si128(_mm_andnot_si128(turned11, turned13), turned10));
-    __m128i sum22 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 320)), theta);
-    __m128i turned14 = _mm_or_si128(_mm_srli_epi64(sum22, 46), _mm_slli_epi64(sum22, 18));
-    __m128i bits3 = _mm_andnot_si128(turned12, turned10);
-    _mm_storeu_si128((void *)(other_state + 208), _mm_xor_si128(_mm_andnot_si128(turned14, turned12), turned13));
-    _mm_storeu_si128((void *)(other_state + 192), _mm_xor_si128(_mm_andnot_si128(turned13, turned14), turned11));
-    _mm_storeu_si128((void *)(other_state + 224), _mm_xor_si128(bits3, turned14));
-    __m128i sum23 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 80)), theta);
-    __m128i turned15 = _mm_or_si128(_mm_srli_epi64(sum23, 28), _mm_slli_epi64(sum23, 36));
-    __m128i sum24 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 176)), theta1);
-    __m128i turned16 = _mm_or_si128(_mm_srli_epi64(sum24, 54), _mm_slli_epi64(sum24, 10));
-    __m128i sum25 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 64)), theta4);
-    __m128i turned17 = _mm_or_si128(_mm_srli_epi64(sum25, 37), _mm_slli_epi64(sum25, 27));
-    _mm_storeu_si128((void *)(other_state + 240), _mm_xor_si128(_mm_andnot_si128(turned15, turned16), turned17));
-    __m128i sum26 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 272)), theta2);
-    __m128i turned18 = _mm_or_si128(_mm_srli_epi64(sum26, 49), _mm_slli_epi64(sum26, 15));
-    _mm_storeu_si128((void *)(other_state + 256), _mm_xor_si128(_mm_andnot_si128(turned16, turned18), turned15));
-    __m128i turned19 = _mm_shuffle_epi8(_mm_xor_si128(_mm_loadu_si128((const void *)(state + 368)), theta3), _mm_loadu_si128((const void *)rotate_right_8));
-    __m128i bits4 = _mm_andnot_si128(turned17, turned15);
-    _mm_storeu_si128((void *)(other_state + 288), _mm_xor_si128(_mm_andnot_si128(turned19, turned17), turned18));
-    _mm_storeu_si128((void *)(other_state + 272), _mm_xor_si128(_mm_andnot_si128(turned18, turned19), turned16));
-    _mm_storeu_si128((void *)(other_state + 304), _mm_xor_si128(bits4, turned19));
-    __m128i sum27 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 128)), theta3);
-    __m128i turned20 = _mm_or_si128(_mm_srli_epi64(sum27, 9), _mm_slli_epi64(sum27, 55));
-    __m128i sum28 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 224)), theta4);
-    __m128i turned21 = _mm_or_si128(_mm_srli_epi64(sum28, 25), _mm_slli_epi64(sum28, 39));
-    __m128i sum29 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 32)), theta2);
-    __m128i turned22 = _mm_or_si128(_mm_srli_epi64(sum29, 2), _mm_slli_epi64(sum29, 62));
-    _mm_storeu_si128((void *)(other_state + 320), _mm_xor_si128(_mm_andnot_si128(turned20, turned21), turned22));
-    __m128i sum30 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 240)), theta);
-    __m128i turned23 = _mm_or_si128(_mm_srli_epi64(sum30, 23), _mm_slli_epi64(sum30, 41));
-    _mm_storeu_si128((void *)(other_state + 336), _mm_xor_si128(_mm_andnot_si128(turned21, turned23), turned20));
-    __m128i sum31 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 336)), theta1);
-    __m128i turned24 = _mm_or_si128(_mm_srli_epi64(sum31, 62), _mm_slli_epi64(sum31, 2));
-    __m128i bits5 = _mm_andnot_si128(turned22, turned20);
-    _mm_storeu_si128((void *)(other_state + 368), _mm_xor_si128(_mm_andnot_si128(turned24, turned22), turned23));
-    _mm_storeu_si128((void *)(other_state + 352), _mm_xor_si128(_mm_andnot_si128(turned23, turned24), turned21));
-    _mm_storeu_si128((void *)(other_state + 384), _mm_xor_si128(bits5, turned24));
-    /* Theta's sums of columns. */
-    __m128i sum32 = _mm_xor_si128(_mm_loadu_si128((const void *)other_state), _mm_loadu_si128((const void *)(other_state + 80)));
-    __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum32, _mm_loadu_si128((const void *)(other_state + 160))), _mm_loadu_si128((const void *)(other_state + 240)));
-    __m128i parity5 = _mm_xor_si128(sum33, _mm_loadu_si128((const void *)(other_state + 320)));
-    __m128i sum34 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 16)), _mm_loadu_si128((const void *)(other_state + 96)));
-    __m128i sum35 = _mm_xor_si128(_mm_xor_si128(sum34, _mm_loadu_si128((const void *)(other_state + 176))), _mm_loadu_si128((const void *)(other_state + 256)));
-    __m128i parity6 = _mm_xor_si128(sum35, _mm_loadu_si128((const void *)(other_state + 336)));
-    __m128i sum36 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 32)), _mm_loadu_si128((const void *)(other_state + 112)));
-    __m128i sum37 = _mm_xor_si128(_mm_xor_si128(sum36, _mm_loadu_si128((const void *)(other_state + 192))), _mm_loadu_si128((const void *)(other_state + 272)));
-    __m128i parity7 = _mm_xor_si128(sum37, _mm_loadu_si128((const void *)(other_state + 352)));
-    __m128i sum38 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 48)), _mm_loadu_si128((const void *)(other_state + 128)));
-    __m128i sum39 = _mm_xor_si128(_mm_xor_si128(sum38, _mm_loadu_si128((const void *)(other_state + 208))), _mm_loadu_si128((const void *)(other_state + 288)));
-    __m128i parity8 = _mm_xor_si128(sum39, _mm_loadu_si128((const void *)(other_state + 368)));
-    __m128i sum40 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 64)), _mm_loadu_si128((const void *)(other_state + 144)));
-    __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum40, _mm_loadu_si128((const void *)(other_state + 224))), _mm_loadu_si128((const void *)(other_state + 304)));
-    __m128i parity9 = _mm_xor_si128(sum41, _mm_loadu_si128((const void *)(other_state + 384)));
-    __m128i theta5 = _mm_xor_si128(parity9, _mm_or_si128(_mm_srli_epi64(parity6, 63), _mm_add_epi64(parity6, parity6)));
-    __m128i theta6 = _mm_xor_si128(parity5, _mm_or_si128(_mm_srli_epi64(parity7, 63), _mm_add_epi64(parity7, parity7)));
-    __m128i theta7 = _mm_xor_si128(parity6, _mm_or_si128(_mm_srli_epi64(parity8, 63), _mm_add_epi64(parity8, parity8)));
-    __m128i theta8 = _mm_xor_si128(parity7, _mm_or_si128(_mm_srli_epi64(parity9, 63), _mm_add_epi64(parity9, parity9)));
-    __m128i theta9 = _mm_xor_si128(parity8, _mm_or_si128(_mm_srli_epi64(parity5, 63), _mm_add_epi64(parity5, parity5)));
-    /* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-    __m128i sum42 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 96)), theta6);
-    __m128i turned25 = _mm_or_si128(_mm_srli_epi64(sum42, 20), _mm_slli_epi64(sum42, 44));
-    __m128i sum43 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 192)), theta7);
-    __m128i turned26 = _mm_or_si128(_mm_srli_epi64(sum43, 21), _mm_slli_epi64(sum43, 43));
-    __m128i turned27 = _mm_xor_si128(_mm_loadu_si128((const void *)other_state), theta5);
-    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + (round_at + 8)))));
-    _mm_storeu_si128((void *)state, _mm_xor_si128(_mm_xor_si128(_mm_andnot_si128(turned25, turned26), turned27), bits6));
-    __m128i sum44 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 288)), theta8);
-    __m128i turned28 = _mm_or_si128(_mm_srli_epi64(sum44, 43), _mm_slli_epi64(sum44, 21));
-    _mm_storeu_si128((void *)(state + 16), _mm_xor_si128(_mm_andnot_si128(turned26, turned28), turned25));
-    __m128i sum45 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 384)), theta9);
-    __m128i turned29 = _mm_or_si128(_mm_srli_epi64(sum45, 50), _mm_slli_epi64(sum45, 14));
-    __m128i bits7 = _mm_andnot_si128(turned27, turned25);
-    _mm_storeu_si128((void *)(state + 48), _mm_xor_si128(_mm_andnot_si128(turned29, turned27), turned28));
-    _mm_storeu_si128((void *)(state + 32), _mm_xor_si128(_mm_andnot_si128(turned28, turned29), turned26));
-    _mm_storeu_si128((void *)(state + 64), _mm_xor_si128(bits7, turned29));
-    __m128i sum46 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 144)), theta9);
-    __m128i turned30 = _mm_or_si128(_mm_srli_epi64(sum46, 44), _mm_slli_epi64(sum46, 20));
-    __m128i sum47 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 160)), theta5);
-    __m128i turned31 = _mm_or_si128(_mm_srli_epi64(sum47, 61), _mm_slli_epi64(sum47, 3));
-    __m128i sum48 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 48)), theta8);
-    __m128i turned32 = _mm_or_si128(_mm_srli_epi64(sum48, 36), _mm_slli_epi64(sum48, 28));
-    _mm_storeu_si128((void *)(state + 80), _mm_xor_si128(_mm_andnot_si128(turned30, turned31), turned32));
-    __m128i sum49 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 256)), theta6);
-    __m128i turned33 = _mm_or_si128(_mm_srli_epi64(sum49, 19), _mm_slli_epi64(sum49, 45));
-    _mm_storeu_si128((void *)(state + 96), _mm_xor_si128(_mm_andnot_si128(turned31, turned33), turned30));
-    __m128i sum50 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 352)), theta7);
-    __m128i turned34 = _mm_or_si128(_mm_srli_epi64(sum50, 3), _mm_slli_epi64(sum50, 61));
-    __m128i bits8 = _mm_andnot_si128(turned32, turned30);
-    _mm_storeu_si128((void *)(state + 128), _mm_xor_si128(_mm_andnot_si128(turned34, turned32), turned33));
-    _mm_storeu_si128((void *)(state + 112), _mm_xor_si128(_mm_andnot_si128(turned33, turned34), turned31));
-    _mm_storeu_si128((void *)(state + 144), _mm_xor_si128(bits8, turned34));
-    __m128i sum51 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 112)), theta7);
-    __m128i turned35 = _mm_or_si128(_mm_srli_epi64(sum51, 58), _mm_slli_epi64(sum51, 6));
-    __m128i sum52 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 208)), theta8);
-    __m128i turned36 = _mm_or_si128(_mm_srli_epi64(sum52, 39), _mm_slli_epi64(sum52, 25));
-    __m128i sum53 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 16)), theta6);
-    __m128i turned37 = _mm_or_si128(_mm_srli_epi64(sum53, 63), _mm_add_epi64(sum53, sum53));
-    _mm_storeu_si128((void *)(state + 160), _mm_xor_si128(_mm_andnot_si128(turned35, turned36), turned37));
-    __m128i turned38 = _mm_shuffle_epi8(_mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 304)), theta9), _mm_loadu_si128((const void *)rotate_right_56));
-    _mm_storeu_si128((void *)(state + 176), _mm_xor_si128(_mm_andnot_si128(turned36, turned38), turned35));
-    __m128i sum54 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 320)), theta5);
-    __m128i turned39 = _mm_or_si128(_mm_srli_epi64(sum54, 46), _mm_slli_epi64(sum54, 18));
-    __m128i bits9 = _mm_andnot_si128(turned37, turned35);
-    _mm_storeu_si128((void *)(state + 208), _mm_xor_si128(_mm_andnot_si128(turned39, turned37), turned38));
-    _mm_storeu_si128((void *)(state + 192), _mm_xor_si128(_mm_andnot_si128(turned38, turned39), turned36));
-    _mm_storeu_si128((void *)(state + 224), _mm_xor_si128(bits9, turned39));
-    __m128i sum55 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 80)), theta5);
-    __m128i turned40 = _mm_or_si128(_mm_srli_epi64(sum55, 28), _mm_slli_epi64(sum55, 36));
-    __m128i sum56 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 176)), theta6);
-    __m128i turned41 = _mm_or_si128(_mm_srli_epi64(sum56, 54), _mm_slli_epi64(sum56, 10));
-    __m128i sum57 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 64)), theta9);
-    __m128i turned42 = _mm_or_si128(_mm_srli_epi64(sum57, 37), _mm_slli_epi64(sum57, 27));
-    _mm_storeu_si128((void *)(state + 240), _mm_xor_si128(_mm_andnot_si128(turned40, turned41), turned42));
-    __m128i sum58 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 272)), theta7);
-    __m128i turned43 = _mm_or_si128(_mm_srli_epi64(sum58, 49), _mm_slli_epi64(sum58, 15));
-    _mm_storeu_si128((void *)(state + 256), _mm_xor_si128(_mm_andnot_si128(turned41, turned43), turned40));
-    __m128i turned44 = _mm_shuffle_epi8(_mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 368)), theta8), _mm_loadu_si128((const void *)rotate_right_8));
-    __m128i bits10 = _mm_andnot_si128(turned42, turned40);
-    _mm_storeu_si128((void *)(state + 288), _mm_xor_si128(_mm_andnot_si128(turned44, turned42), turned43));
-    _mm_storeu_si128((void *)(state + 272), _mm_xor_si128(_mm_andnot_si128(turned43, turned44), turned41));
-    _mm_storeu_si128((void *)(state + 304), _mm_xor_si128(bits10, turned44));
-    __m128i sum59 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 128)), theta8);
-    __m128i turned45 = _mm_or_si128(_mm_srli_epi64(sum59, 9), _mm_slli_epi64(sum59, 55));
-    __m128i sum60 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 224)), theta9);
-    __m128i turned46 = _mm_or_si128(_mm_srli_epi64(sum60, 25), _mm_slli_epi64(sum60, 39));
-    __m128i sum61 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 32)), theta7);
-    __m128i turned47 = _mm_or_si128(_mm_srli_epi64(sum61, 2), _mm_slli_epi64(sum61, 62));
-    _mm_storeu_si128((void *)(state + 320), _mm_xor_si128(_mm_andnot_si128(turned45, turned46), turned47));
-    __m128i sum62 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 240)), theta5);
-    __m128i turned48 = _mm_or_si128(_mm_srli_epi64(sum62, 23), _mm_slli_epi64(sum62, 41));
-    _mm_storeu_si128((void *)(state + 336), _mm_xor_si128(_mm_andnot_si128(turned46, turned48), turned45));
-    __m128i sum63 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 336)), theta6);
-    __m128i turned49 = _mm_or_si128(_mm_srli_epi64(sum63, 62), _mm_slli_epi64(sum63, 2));
-    __m128i bits11 = _mm_andnot_si128(turned47, turned45);
-    _mm_storeu_si128((void *)(state + 368), _mm_xor_si128(_mm_andnot_si128(turned49, turned47), turned48));
-    _mm_storeu_si128((void *)(state + 352), _mm_xor_si128(_mm_andnot_si128(turned48, turned49), turned46));
-    _mm_storeu_si128((void *)(state + 384), _mm_xor_si128(bits11, turned49));
+    __m256i old_parity = parity1;
+    __m256i old_parity1 = parity3;
+    __m256i old_parity2 = parity5;
+    __m256i old_parity3 = parity7;
+    __m256i old_parity4 = parity9;
+    /* A round into the other copy, and then the sums of its columns. */
+    __m256i bits = _mm256_or_si256(_mm256_srli_epi64(old_parity, 63), _mm256_add_epi64(old_parity, old_parity));
+    __m256i sum5 = _mm256_xor_si256(old_parity3, bits);
+    __m256i bits1 = _mm256_or_si256(_mm256_srli_epi64(old_parity4, 63), _mm256_add_epi64(old_parity4, old_parity4));
+    __m256i sum6 = _mm256_xor_si256(old_parity2, bits1);
+    __m256i sum7 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 96)), sum6);
+    __m256i bits2 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 128)), sum5), sum7, 32);
+    __m256i turned = _mm256_or_si256(_mm256_sllv_epi64(bits2, _mm256_loadu_si256((const void *)turns)), _mm256_srlv_epi64(bits2, _mm256_loadu_si256((const void *)turns_back)));
+    __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(old_parity1, 63), _mm256_add_epi64(old_parity1, old_parity1));
+    __m256i sum8 = _mm256_xor_si256(old_parity4, bits3);
+    __m256i sum9 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 160)), sum8);
+    __m256i sum10 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 288)), sum5);
+    __m256i bits4 = _mm256_permute2x128_si256(sum9, sum10, 32);
+    __m256i turned1 = _mm256_or_si256(_mm256_sllv_epi64(bits4, _mm256_loadu_si256((const void *)turns1)), _mm256_srlv_epi64(bits4, _mm256_loadu_si256((const void *)turns_back1)));
+    __m256i sum11 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 416))), sum6);
+    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(old_parity3, 63), _mm256_add_epi64(old_parity3, old_parity3));
+    __m256i sum12 = _mm256_xor_si256(old_parity1, bits5);
+    __m256i sum13 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 384))), sum12);
+    __m256i bits6 = _mm256_permute2x128_si256(sum11, sum13, 32);
+    __m256i turned2 = _mm256_or_si256(_mm256_sllv_epi64(bits6, _mm256_loadu_si256((const void *)turns2)), _mm256_srlv_epi64(bits6, _mm256_loadu_si256((const void *)turns_back2)));
+    __m256i sum14 = _mm256_xor_si256(_mm256_andnot_si256(turned, turned1), turned2);
+    _mm256_storeu_si256((void *)other_state, sum14);
+    __m256i bits7 = _mm256_or_si256(_mm256_srli_epi64(old_parity2, 63), _mm256_add_epi64(old_parity2, old_parity2));
+    __m256i sum15 = _mm256_xor_si256(old_parity, bits7);
+    __m256i sum16 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 192)), sum15);
+    __m256i bits8 = _mm256_permute2x128_si256(sum16, sum9, 49);
+    __m256i turned3 = _mm256_or_si256(_mm256_sllv_epi64(bits8, _mm256_loadu_si256((const void *)turns3)), _mm256_srlv_epi64(bits8, _mm256_loadu_si256((const void *)turns_back3)));
+    __m256i sum17 = _mm256_xor_si256(_mm256_andnot_si256(turned1, turned3), turned);
+    __m256i bits9 = _mm256_andnot_si256(turned2, turned);
+    _mm256_storeu_si256((void *)(other_state + 32), sum17);
+    __m256i sum18 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 64)), sum12);
+    __m256i bits10 = _mm256_permute2x128_si256(sum18, _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 32)), sum15), 49);
+    __m256i turned4 = _mm256_or_si256(_mm256_sllv_epi64(bits10, _mm256_loadu_si256((const void *)turns4)), _mm256_srlv_epi64(bits10, _mm256_loadu_si256((const void *)turns_back4)));
+    __m256i sum19 = _mm256_xor_si256(_mm256_andnot_si256(turned4, turned2), turned3);
+    __m256i sum20 = _mm256_xor_si256(_mm256_andnot_si256(turned3, turned4), turned1);
+    __m256i sum21 = _mm256_xor_si256(bits9, turned4);
+    _mm256_storeu_si256((void *)(other_state + 64), sum20);
+    _mm256_storeu_si256((void *)(other_state + 96), sum19);
+    _mm256_storeu_si256((void *)(other_state + 128), sum21);
+    __m256i sum22 = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), sum8);
+    __m256i bits11 = _mm256_permute2x128_si256(sum18, sum22, 32);
+    __m256i bits12 = _mm256_permute2x128_si256(sum22, sum7, 49);
+    __m256i turned5 = _mm256_or_si256(_mm256_sllv_epi64(bits11, _mm256_loadu_si256((const void *)turns5)), _mm256_srlv_epi64(bits11, _mm256_loadu_si256((const void *)turns_back5)));
+    __m256i bits13 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 256)), sum6), sum16, 32);
+    __m256i turned6 = _mm256_or_si256(_mm256_sllv_epi64(bits13, _mm256_loadu_si256((const void *)turns6)), _mm256_srlv_epi64(bits13, _mm256_loadu_si256((const void *)turns_back6)));
+    __m256i sum23 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 352))), sum15);
+    __m256i sum24 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 448))), sum5);
+    __m256i bits14 = _mm256_permute2x128_si256(sum23, sum24, 32);
+    __m256i turned7 = _mm256_or_si256(_mm256_sllv_epi64(bits14, _mm256_loadu_si256((const void *)turns7)), _mm256_srlv_epi64(bits14, _mm256_loadu_si256((const void *)turns_back7)));
+    __m256i sum25 = _mm256_xor_si256(_mm256_andnot_si256(turned5, turned6), turned7);
+    __m256i sum26 = _mm256_xor_si256(sum14, sum25);
+    _mm256_storeu_si256((void *)(other_state + 160), sum25);
+    __m256i bits15 = _mm256_permute2x128_si256(sum10, _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 224)), sum12), 49);
+    __m256i turned8 = _mm256_or_si256(_mm256_sllv_epi64(bits15, _mm256_loadu_si256((const void *)turns8)), _mm256_srlv_epi64(bits15, _mm256_loadu_si256((const void *)turns_back8)));
+    __m256i sum27 = _mm256_xor_si256(_mm256_andnot_si256(turned6, turned8), turned5);
+    __m256i sum28 = _mm256_xor_si256(sum17, sum27);
+    _mm256_storeu_si256((void *)(other_state + 192), sum27);
+    __m256i turned9 = _mm256_or_si256(_mm256_sllv_epi64(bits12, _mm256_loadu_si256((const void *)turns9)), _mm256_srlv_epi64(bits12, _mm256_loadu_si256((const void *)turns_back9)));
+    __m256i sum29 = _mm256_xor_si256(_mm256_andnot_si256(turned9, turned7), turned8);
+    __m256i sum30 = _mm256_xor_si256(sum19, sum29);
+    __m256i bits16 = _mm256_andnot_si256(turned7, turned5);
+    _mm256_storeu_si256((void *)(other_state + 256), sum29);
+    __m256i sum31 = _mm256_xor_si256(_mm256_andnot_si256(turned8, turned9), turned6);
+    __m256i sum32 = _mm256_xor_si256(sum20, sum31);
+    _mm256_storeu_si256((void *)(other_state + 224), sum31);
+    __m256i sum33 = _mm256_xor_si256(bits16, turned9);
+    __m256i sum34 = _mm256_xor_si256(sum21, sum33);
+    _mm256_storeu_si256((void *)(other_state + 288), sum33);
+    __m256i sum35 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 32))), sum15);
+    __m256i turned10 = _mm256_or_si256(_mm256_srli_epi64(sum35, 20), _mm256_slli_epi64(sum35, 44));
+    __m256i sum36 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 224))), sum12);
+    __m256i turned11 = _mm256_or_si256(_mm256_srli_epi64(sum36, 21), _mm256_slli_epi64(sum36, 43));
+    __m256i turned12 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))), sum8);
+    __m256i bits17 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + round_at))));
+    __m256i sum37 = _mm256_xor_si256(_mm256_xor_si256(_mm256_andnot_si256(turned10, turned11), turned12), bits17);
+    _mm256_storeu_si256((void *)(other_state + 320), sum37);
+    __m256i sum38 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 272))), sum6);
+    __m256i turned13 = _mm256_or_si256(_mm256_srli_epi64(sum38, 43), _mm256_slli_epi64(sum38, 21));
+    __m256i sum39 = _mm256_xor_si256(_mm256_andnot_si256(turned11, turned13), turned10);
+    __m256i bits18 = _mm256_andnot_si256(turned12, turned10);
+    _mm256_storeu_si256((void *)(other_state + 352), sum39);
+    __m256i sum40 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 144))), sum5);
+    __m256i turned14 = _mm256_or_si256(_mm256_srli_epi64(sum40, 50), _mm256_slli_epi64(sum40, 14));
+    __m256i sum41 = _mm256_xor_si256(_mm256_andnot_si256(turned14, turned12), turned13);
+    __m256i sum42 = _mm256_xor_si256(_mm256_andnot_si256(turned13, turned14), turned11);
+    __m256i sum43 = _mm256_xor_si256(bits18, turned14);
+    _mm256_storeu_si256((void *)(other_state + 384), sum42);
+    _mm256_storeu_si256((void *)(other_state + 416), sum41);
+    _mm256_storeu_si256((void *)(other_state + 448), sum43);
+    __m256i parity10 = _mm256_xor_si256(_mm256_xor_si256(sum26, _mm256_permute2x128_si256(sum26, sum26, 1)), sum37);
+    __m256i parity11 = _mm256_xor_si256(_mm256_xor_si256(sum28, _mm256_permute2x128_si256(sum28, sum28, 1)), sum39);
+    __m256i parity12 = _mm256_xor_si256(_mm256_xor_si256(sum32, _mm256_permute2x128_si256(sum32, sum32, 1)), sum42);
+    __m256i parity13 = _mm256_xor_si256(_mm256_xor_si256(sum30, _mm256_permute2x128_si256(sum30, sum30, 1)), sum41);
+    __m256i parity14 = _mm256_xor_si256(_mm256_xor_si256(sum34, _mm256_permute2x128_si256(sum34, sum34, 1)), sum43);
+    /* A round into the other copy, and then the sums of its columns. */
+    __m256i sum44 = _mm256_xor_si256(parity13, _mm256_or_si256(_mm256_srli_epi64(parity10, 63), _mm256_add_epi64(parity10, parity10)));
+    __m256i sum45 = _mm256_xor_si256(parity12, _mm256_or_si256(_mm256_srli_epi64(parity14, 63), _mm256_add_epi64(parity14, parity14)));
+    __m256i sum46 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 96)), sum45);
+    __m256i bits19 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 128)), sum44), sum46, 32);
+    __m256i turned15 = _mm256_or_si256(_mm256_sllv_epi64(bits19, _mm256_loadu_si256((const void *)turns)), _mm256_srlv_epi64(bits19, _mm256_loadu_si256((const void *)turns_back)));
+    __m256i sum47 = _mm256_xor_si256(parity14, _mm256_or_si256(_mm256_srli_epi64(parity11, 63), _mm256_add_epi64(parity11, parity11)));
+    __m256i sum48 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 160)), sum47);
+    __m256i sum49 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 288)), sum44);
+    __m256i bits20 = _mm256_permute2x128_si256(sum48, sum49, 32);
+    __m256i turned16 = _mm256_or_si256(_mm256_sllv_epi64(bits20, _mm256_loadu_si256((const void *)turns1)), _mm256_srlv_epi64(bits20, _mm256_loadu_si256((const void *)turns_back1)));
+    __m256i sum50 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 416))), sum45);
+    __m256i sum51 = _mm256_xor_si256(parity11, _mm256_or_si256(_mm256_srli_epi64(parity13, 63), _mm256_add_epi64(parity13, parity13)));
+    __m256i sum52 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 384))), sum51);
+    __m256i bits21 = _mm256_permute2x128_si256(sum50, sum52, 32);
+    __m256i turned17 = _mm256_or_si256(_mm256_sllv_epi64(bits21, _mm256_loadu_si256((const void *)turns2)), _mm256_srlv_epi64(bits21, _mm256_loadu_si256((const void *)turns_back2)));
+    __m256i sum53 = _mm256_xor_si256(_mm256_andnot_si256(turned15, turned16), turned17);
+    _mm256_storeu_si256((void *)state, sum53);
+    __m256i sum54 = _mm256_xor_si256(parity10, _mm256_or_si256(_mm256_srli_epi64(parity12, 63), _mm256_add_epi64(parity12, parity12)));
+    __m256i sum55 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 192)), sum54);
+    __m256i bits22 = _mm256_permute2x128_si256(sum55, sum48, 49);
+    __m256i turned18 = _mm256_or_si256(_mm256_sllv_epi64(bits22, _mm256_loadu_si256((const void *)turns3)), _mm256_srlv_epi64(bits22, _mm256_loadu_si256((const void *)turns_back3)));
+    __m256i sum56 = _mm256_xor_si256(_mm256_andnot_si256(turned16, turned18), turned15);
+    __m256i bits23 = _mm256_andnot_si256(turned17, turned15);
+    _mm256_storeu_si256((void *)(state + 32), sum56);
+    __m256i sum57 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 64)), sum51);
+    __m256i bits24 = _mm256_permute2x128_si256(sum57, _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 32)), sum54), 49);
+    __m256i turned19 = _mm256_or_si256(_mm256_sllv_epi64(bits24, _mm256_loadu_si256((const void *)turns4)), _mm256_srlv_epi64(bits24, _mm256_loadu_si256((const void *)turns_back4)));
+    __m256i sum58 = _mm256_xor_si256(_mm256_andnot_si256(turned19, turned17), turned18);
+    __m256i sum59 = _mm256_xor_si256(_mm256_andnot_si256(turned18, turned19), turned16);
+    __m256i sum60 = _mm256_xor_si256(bits23, turned19);
+    _mm256_storeu_si256((void *)(state + 64), sum59);
+    _mm256_storeu_si256((void *)(state + 96), sum58);
+    _mm256_storeu_si256((void *)(state + 128), sum60);
+    __m256i sum61 = _mm256_xor_si256(_mm256_loadu_si256((const void *)other_state), sum47);
+    __m256i bits25 = _mm256_permute2x128_si256(sum57, sum61, 32);
+    __m256i bits26 = _mm256_permute2x128_si256(sum61, sum46, 49);
+    __m256i turned20 = _mm256_or_si256(_mm256_sllv_epi64(bits25, _mm256_loadu_si256((const void *)turns5)), _mm256_srlv_epi64(bits25, _mm256_loadu_si256((const void *)turns_back5)));
+    __m256i bits27 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 256)), sum45), sum55, 32);
+    __m256i turned21 = _mm256_or_si256(_mm256_sllv_epi64(bits27, _mm256_loadu_si256((const void *)turns6)), _mm256_srlv_epi64(bits27, _mm256_loadu_si256((const void *)turns_back6)));
+    __m256i sum62 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 352))), sum54);
+    __m256i sum63 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 448))), sum44);
+    __m256i bits28 = _mm256_permute2x128_si256(sum62, sum63, 32);
+    __m256i turned22 = _mm256_or_si256(_mm256_sllv_epi64(bits28, _mm256_loadu_si256((const void *)turns7)), _mm256_srlv_epi64(bits28, _mm256_loadu_si256((const void *)turns_back7)));
+    __m256i sum64 = _mm256_xor_si256(_mm256_andnot_si256(turned20, turned21), turned22);
+    __m256i sum65 = _mm256_xor_si256(sum53, sum64);
+    _mm256_storeu_si256((void *)(state + 160), sum64);
+    __m256i bits29 = _mm256_permute2x128_si256(sum49, _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 224)), sum51), 49);
+    __m256i turned23 = _mm256_or_si256(_mm256_sllv_epi64(bits29, _mm256_loadu_si256((const void *)turns8)), _mm256_srlv_epi64(bits29, _mm256_loadu_si256((const void *)turns_back8)));
+    __m256i sum66 = _mm256_xor_si256(_mm256_andnot_si256(turned21, turned23), turned20);
+    __m256i sum67 = _mm256_xor_si256(sum56, sum66);
+    _mm256_storeu_si256((void *)(state + 192), sum66);
+    __m256i turned24 = _mm256_or_si256(_mm256_sllv_epi64(bits26, _mm256_loadu_si256((const void *)turns9)), _mm256_srlv_epi64(bits26, _mm256_loadu_si256((const void *)turns_back9)));
+    __m256i sum68 = _mm256_xor_si256(_mm256_andnot_si256(turned24, turned22), turned23);
+    __m256i sum69 = _mm256_xor_si256(sum58, sum68);
+    __m256i bits30 = _mm256_andnot_si256(turned22, turned20);
+    _mm256_storeu_si256((void *)(state + 256), sum68);
+    __m256i sum70 = _mm256_xor_si256(_mm256_andnot_si256(turned23, turned24), turned21);
+    __m256i sum71 = _mm256_xor_si256(sum59, sum70);
+    _mm256_storeu_si256((void *)(state + 224), sum70);
+    __m256i sum72 = _mm256_xor_si256(bits30, turned24);
+    __m256i sum73 = _mm256_xor_si256(sum60, sum72);
+    _mm256_storeu_si256((void *)(state + 288), sum72);
+    __m256i sum74 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 32))), sum54);
+    __m256i turned25 = _mm256_or_si256(_mm256_srli_epi64(sum74, 20), _mm256_slli_epi64(sum74, 44));
+    __m256i sum75 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 224))), sum51);
+    __m256i turned26 = _mm256_or_si256(_mm256_srli_epi64(sum75, 21), _mm256_slli_epi64(sum75, 43));
+    __m256i turned27 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 320))), sum47);
+    __m256i bits31 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + (round_at + 8)))));
+    __m256i sum76 = _mm256_xor_si256(_mm256_xor_si256(_mm256_andnot_si256(turned25, turned26), turned27), bits31);
+    _mm256_storeu_si256((void *)(state + 320), sum76);
+    __m256i sum77 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 272))), sum45);
+    __m256i turned28 = _mm256_or_si256(_mm256_srli_epi64(sum77, 43), _mm256_slli_epi64(sum77, 21));
+    __m256i sum78 = _mm256_xor_si256(_mm256_andnot_si256(turned26, turned28), turned25);
+    __m256i bits32 = _mm256_andnot_si256(turned27, turned25);
+    _mm256_storeu_si256((void *)(state + 352), sum78);
+    __m256i sum79 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 144))), sum44);
+    __m256i turned29 = _mm256_or_si256(_mm256_srli_epi64(sum79, 50), _mm256_slli_epi64(sum79, 14));
+    __m256i sum80 = _mm256_xor_si256(_mm256_andnot_si256(turned29, turned27), turned28);
+    __m256i sum81 = _mm256_xor_si256(_mm256_andnot_si256(turned28, turned29), turned26);
+    __m256i sum82 = _mm256_xor_si256(bits32, turned29);
+    _mm256_storeu_si256((void *)(state + 384), sum81);
+    _mm256_storeu_si256((void *)(state + 416), sum80);
+    _mm256_storeu_si256((void *)(state + 448), sum82);
+    __m256i parity15 = _mm256_xor_si256(_mm256_xor_si256(sum65, _mm256_permute2x128_si256(sum65, sum65, 1)), sum76);
+    parity1 = parity15;
+    __m256i parity16 = _mm256_xor_si256(_mm256_xor_si256(sum67, _mm256_permute2x128_si256(sum67, sum67, 1)), sum78);
+    parity3 = parity16;
+    __m256i parity17 = _mm256_xor_si256(_mm256_xor_si256(sum71, _mm256_permute2x128_si256(sum71, sum71, 1)), sum81);
+    parity5 = parity17;
+    __m256i parity18 = _mm256_xor_si256(_mm256_xor_si256(sum69, _mm256_permute2x128_si256(sum69, sum69, 1)), sum80);
+    parity7 = parity18;
+    __m256i parity19 = _mm256_xor_si256(_mm256_xor_si256(sum73, _mm256_permute2x128_si256(sum73, sum73, 1)), sum82);
+    parity9 = parity19;
   }
 }
 
-/* Start two sponges on 1560 bytes each, in the two halves of the same vectors. */
+/* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
+ * vectors.
+ */
 FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_absorb_two_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const sponges = workspace + 448;
-  _mm_storeu_si128((void *)sponges, _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 16), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 32), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 48), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 64), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 80), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 96), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 112), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 128), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 144), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 160), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 176), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 192), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 208), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 224), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 240), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 256), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 272), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 288), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 304), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 320), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 336), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 352), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 368), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 384), _mm_setzero_si128());
-  for (uint64_t block_at = 0; block_at < 1560u; block_at += 104) {
-    __m128i bits = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
-    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), bits));
-    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
-    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 16)), _mm_unpacklo_epi64(bits1, bits2));
-    _mm_storeu_si128((void *)(sponges + 16), sum);
-    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
-    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
-    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits3, bits4));
-    _mm_storeu_si128((void *)(sponges + 32), sum1);
-    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
-    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
-    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 48)), _mm_unpacklo_epi64(bits5, bits6));
-    _mm_storeu_si128((void *)(sponges + 48), sum2);
-    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
-    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
-    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits7, bits8));
-    _mm_storeu_si128((void *)(sponges + 64), sum3);
-    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
-    __m128i bits10 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
-    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 80)), _mm_unpacklo_epi64(bits9, bits10));
-    _mm_storeu_si128((void *)(sponges + 80), sum4);
-    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
-    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
-    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits11, bits12));
-    _mm_storeu_si128((void *)(sponges + 96), sum5);
-    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
-    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 112)), _mm_unpacklo_epi64(bits13, bits14));
-    _mm_storeu_si128((void *)(sponges + 112), sum6);
-    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
-    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
-    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits15, bits16));
-    _mm_storeu_si128((void *)(sponges + 128), sum7);
-    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
-    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 144)), _mm_unpacklo_epi64(bits17, bits18));
-    _mm_storeu_si128((void *)(sponges + 144), sum8);
-    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
-    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
-    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits19, bits20));
-    _mm_storeu_si128((void *)(sponges + 160), sum9);
-    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
-    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 176)), _mm_unpacklo_epi64(bits21, bits22));
-    _mm_storeu_si128((void *)(sponges + 176), sum10);
-    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
-    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
-    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits23, bits24));
-    _mm_storeu_si128((void *)(sponges + 192), sum11);
-    fw_bike_l1_kem_avx2_keccak_f_x2(sponges, workspace, tables);
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const sponges = workspace + 512;
+  for (uint64_t x = 0; x < 5u; x += 1) {
+    uint64_t product = x * 32u;
+    __m128i bits = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + x * 8))));
+    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + x * 8))));
+    _mm_storeu_si128((void *)(sponges + (product + 320)), _mm_unpacklo_epi64(bits, bits1));
+    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 40)))));
+    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 40)))));
+    _mm_storeu_si128((void *)(sponges + product), _mm_unpacklo_epi64(bits2, bits3));
+    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 80)))));
+    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 80)))));
+    _mm_storeu_si128((void *)(sponges + (product + 160)), _mm_unpacklo_epi64(bits4, bits5));
+    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 120)))));
+    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 120)))));
+    _mm_storeu_si128((void *)(sponges + (product + 176)), _mm_unpacklo_epi64(bits6, bits7));
+    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 160)))));
+    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 160)))));
+    _mm_storeu_si128((void *)(sponges + (product + 16)), _mm_unpacklo_epi64(bits8, bits9));
   }
-  for (uint64_t at = 0; at < 200u; at += 8) {
-    fw_bike_l1_store64((first_state + at), fw_bike_l1_load64((sponges + at * 2)));
-    fw_bike_l1_store64((second_state + at), fw_bike_l1_load64((sponges + (at * 2 + 8))));
+  for (uint64_t block_at = 0; block_at < 1560u; block_at += 104) {
+    __m128i bits10 = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
+    _mm_storeu_si128((void *)(sponges + 320), _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 320)), bits10));
+    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
+    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
+    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 352)), _mm_unpacklo_epi64(bits11, bits12));
+    _mm_storeu_si128((void *)(sponges + 352), sum);
+    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
+    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
+    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 384)), _mm_unpacklo_epi64(bits13, bits14));
+    _mm_storeu_si128((void *)(sponges + 384), sum1);
+    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
+    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
+    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 416)), _mm_unpacklo_epi64(bits15, bits16));
+    _mm_storeu_si128((void *)(sponges + 416), sum2);
+    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
+    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
+    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 448)), _mm_unpacklo_epi64(bits17, bits18));
+    _mm_storeu_si128((void *)(sponges + 448), sum3);
+    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
+    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
+    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), _mm_unpacklo_epi64(bits19, bits20)));
+    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
+    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
+    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits21, bits22));
+    _mm_storeu_si128((void *)(sponges + 32), sum4);
+    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
+    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
+    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits23, bits24));
+    _mm_storeu_si128((void *)(sponges + 64), sum5);
+    __m128i bits25 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
+    __m128i bits26 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
+    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits25, bits26));
+    _mm_storeu_si128((void *)(sponges + 96), sum6);
+    __m128i bits27 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
+    __m128i bits28 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
+    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits27, bits28));
+    _mm_storeu_si128((void *)(sponges + 128), sum7);
+    __m128i bits29 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
+    __m128i bits30 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
+    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits29, bits30));
+    _mm_storeu_si128((void *)(sponges + 160), sum8);
+    __m128i bits31 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
+    __m128i bits32 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
+    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits31, bits32));
+    _mm_storeu_si128((void *)(sponges + 192), sum9);
+    __m128i bits33 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
+    __m128i bits34 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
+    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 224)), _mm_unpacklo_epi64(bits33, bits34));
+    _mm_storeu_si128((void *)(sponges + 224), sum10);
+    fw_bike_l1_kem_avx2_keccak_f_folded(sponges, workspace, tables);
+  }
+  for (uint64_t x1 = 0; x1 < 5u; x1 += 1) {
+    uint64_t product1 = x1 * 32u;
+    fw_bike_l1_store64((first_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 320))));
+    fw_bike_l1_store64((second_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 328))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + product1)));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + (product1 + 8))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 160))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 168))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 176))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 184))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 16))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 24))));
   }
 }
 
@@ -5058,10 +5007,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_absorb_104(uint8_t *state, c
 /* Set c1, the end of ct, to m xor L(e), and ss to K(m, ct). */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_seal(uint8_t *ct, uint8_t *ss, const uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const errors = workspace + 896;
-  uint8_t *const sponge = workspace + 4032;
-  uint8_t *const session = workspace + 4288;
-  uint8_t *const sponge1 = workspace + 5952;
+  uint8_t *const errors = workspace + 1024;
+  uint8_t *const sponge = workspace + 4160;
+  uint8_t *const session = workspace + 4416;
+  uint8_t *const sponge1 = workspace + 6080;
   _mm256_storeu_si256((void *)(errors + 3080), _mm256_setzero_si256());
   uint64_t bits = UINT64_C(0);
   fw_bike_l1_store64((errors + 3112), bits);
@@ -5100,7 +5049,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_seal(uint8_t *ct, uint8_t *s
   fw_bike_l1_store32((session + 1568), fw_bike_l1_load32((ct + 1536)));
   fw_bike_l1_store8((session + 1572), fw_bike_l1_load8((ct + 1540)));
   /* K needs L only for its last bytes, so the two begin side by side. */
-  fw_bike_l1_kem_avx2_absorb_two_104_1560(sponge, sponge1, errors, session, workspace, tables);
+  fw_bike_l1_kem_avx2_absorb_and_absorb_104_1560(sponge, sponge1, errors, session, workspace, tables);
   fw_bike_l1_kem_avx2_absorb_104(sponge, (errors + 1560), UINT64_C(1560), workspace, tables);
   fw_bike_l1_store64((ct + 1541), fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64(m));
   fw_bike_l1_store64((ct + 1549), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((m + 8)));
@@ -5113,21 +5062,28 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_seal(uint8_t *ct, uint8_t *s
   _mm256_storeu_si256((void *)ss, _mm256_loadu_si256((const void *)sponge1));
 }
 
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key. */
+FW_BIKE_L1_AVX2_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const e = workspace + 12160;
+  uint8_t *const c0 = workspace + 15360;
+  fw_bike_l1_kem_avx2_errors_from(e, seed, workspace, tables);
+  /* c0 is e0 + e1 * h. */
+  fw_bike_l1__avx2__poly_mul(c0, key, (e + 1600), workspace, tables);
+  fw_bike_l1__avx2__poly_add(c0, c0, e, workspace, tables);
+  fw_bike_l1__avx2__poly_to_bytes(ct, c0, workspace, tables);
+  fw_bike_l1_kem_avx2_seal(ct, ss, e, seed, workspace, tables);
+}
+
 /* Make a shared secret, and its ciphertext for pk, from 32 random bytes. */
 FW_BIKE_L1_AVX2_TARGET
 uint64_t fw_bike_l1__avx2__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const e = workspace + 12160;
-  uint8_t *const c0 = workspace + 15360;
-  fw_bike_l1_kem_avx2_errors_from(e, seed, workspace, tables);
-  /* c0 is e0 + e1 * h. */
-  fw_bike_l1__avx2__poly_from_bytes(c0, pk, workspace, tables);
-  fw_bike_l1_store8((c0 + 1540), fw_bike_l1_load8((pk + 1540)));
-  fw_bike_l1__avx2__poly_mul(c0, c0, (e + 1600), workspace, tables);
-  fw_bike_l1__avx2__poly_add(c0, c0, e, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes(ct, c0, workspace, tables);
-  fw_bike_l1_kem_avx2_seal(ct, ss, e, seed, workspace, tables);
+  uint8_t *const key = workspace + 16960;
+  fw_bike_l1__avx2__poly_from_bytes(key, pk, workspace, tables);
+  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
+  fw_bike_l1_kem_avx2_encapsulate(ct, ss, key, seed, workspace, tables);
   return UINT64_C(0);
 }
 
@@ -5136,7 +5092,7 @@ FW_BIKE_L1_AVX2_TARGET
 uint64_t fw_bike_l1__avx2__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const random_bytes = workspace + 16960;
+  uint8_t *const random_bytes = workspace + 18560;
   uint64_t status = UINT64_C(1);
   uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
   if (status1 == 0u) {
@@ -5254,22 +5210,58 @@ uint64_t fw_bike_l1__avx2__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t 
   return UINT64_C(0);
 }
 
+/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
+ * bundle. It is no format to store: keep pk.
+ */
+FW_BIKE_L1_AVX2_TARGET
+uint64_t fw_bike_l1__avx2__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  fw_bike_l1__avx2__poly_from_bytes(key, pk, workspace, tables);
+  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
+  return UINT64_C(0);
+}
+
+/* Make a shared secret, and its ciphertext for key, from 32 random bytes. */
+FW_BIKE_L1_AVX2_TARGET
+uint64_t fw_bike_l1__avx2__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  fw_bike_l1_kem_avx2_encapsulate(ct, ss, key, seed, workspace, tables);
+  return UINT64_C(0);
+}
+
+/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes. */
+FW_BIKE_L1_AVX2_TARGET
+uint64_t fw_bike_l1__avx2__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  uint8_t *const random_bytes = workspace + 16960;
+  uint64_t status = UINT64_C(1);
+  uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
+  if (status1 == 0u) {
+    (void)fw_bike_l1__avx2__encaps_prepared_seeded(ct, ss, key, random_bytes, workspace, tables);
+    status = UINT64_C(0);
+  }
+  return status;
+}
+
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
+  const uint8_t *const lane_numbers = tables + 960;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00020000 = tables + 2112;
+  const uint8_t *const each_00020000 = tables + 2720;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_0000001f = tables + 1152;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 1024;
+  const uint8_t *const each_00ffffff = tables + 1056;
+  const uint8_t *const each_0000001f = tables + 1120;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -5394,16 +5386,16 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_arrange_71_by_1x16(uint8_t *
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_arrange_71_by_16x2(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
+  const uint8_t *const lane_numbers = tables + 960;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00002000 = tables + 2144;
+  const uint8_t *const each_00002000 = tables + 2752;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_0000001f = tables + 1152;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 1024;
+  const uint8_t *const each_00ffffff = tables + 1056;
+  const uint8_t *const each_0000001f = tables + 1120;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));

@@ -43,7 +43,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_from_bytes)
 	mov %rax,1544(%rdi)
 	mov %rax,1552(%rdi)
 	mov %rax,1560(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_from_bytes)
@@ -84,9 +84,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_add)
 	jb 5b
 	vmovdqu 1536(%rdx),%ymm0
 	vpxor 1536(%rsi),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_add)
@@ -130,255 +130,238 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_10)
 	vmovdqu 32(%rdi),%xmm9
 	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
 	vmovdqu %xmm8,(%rdi)
-	vpxor %xmm10,%xmm1,%xmm8
+	vpxor %xmm10,%xmm1,%xmm1
 	vpxor %xmm9,%xmm0,%xmm11
 	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm11,%xmm8,%xmm11
+	vpxor %xmm11,%xmm1,%xmm11
 	vpxor %xmm3,%xmm11,%xmm12
 	vmovdqu 48(%rdi),%xmm13
 	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
-	vpxor %xmm14,%xmm3,%xmm15
-	vpxor %xmm13,%xmm2,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm7,%xmm15,%xmm7
-	vmovdqu %xmm11,(%rbx)
-	vpxor %xmm7,%xmm11,%xmm11
-	vmovdqu %xmm3,16(%rbx)
-	vpxor %xmm13,%xmm9,%xmm3
-	vmovdqu %xmm13,32(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm13
-	vmovdqu %xmm6,48(%rbx)
-	vpxor %xmm13,%xmm6,%xmm6
-	vmovdqu %xmm3,64(%rbx)
-	vpxor %xmm3,%xmm5,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpxor %xmm3,%xmm6,%xmm3
-	vpxor %xmm3,%xmm11,%xmm11
+	vpxor %xmm14,%xmm3,%xmm3
+	vpxor %xmm13,%xmm2,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm15,%xmm3,%xmm15
+	vpxor %xmm15,%xmm11,%xmm11
+	vmovdqu %xmm8,(%rbx)
+	vpxor %xmm13,%xmm9,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm7
+	vpxor %xmm7,%xmm6,%xmm6
+	vmovdqu %xmm13,16(%rbx)
+	vpxor %xmm8,%xmm5,%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
+	vpxor %xmm13,%xmm6,%xmm13
+	vpxor %xmm13,%xmm11,%xmm11
 	vpalignr $8,%xmm4,%xmm11,%xmm4
-	vmovdqu %xmm3,80(%rbx)
-	vmovdqu 64(%rdi),%xmm3
-	vmovdqu %xmm1,96(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm1
+	vmovdqu 64(%rdi),%xmm13
+	vmovdqu %xmm7,32(%rbx)
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm7
 	vpxor %xmm4,%xmm12,%xmm4
 	vmovdqu %xmm4,16(%rdi)
-	vpxor %xmm1,%xmm8,%xmm4
-	vpxor %xmm3,%xmm0,%xmm8
+	vpxor %xmm7,%xmm1,%xmm1
+	vpxor %xmm13,%xmm0,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpxor %xmm7,%xmm10,%xmm10
+	vpxor %xmm12,%xmm1,%xmm1
+	vpxor %xmm15,%xmm1,%xmm12
+	vmovdqu 80(%rdi),%xmm15
+	vmovdqu %xmm4,48(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm4
+	vpxor %xmm4,%xmm3,%xmm3
+	vpxor %xmm4,%xmm14,%xmm14
+	vmovdqu %xmm4,64(%rbx)
+	vpxor %xmm15,%xmm2,%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vpxor %xmm4,%xmm3,%xmm3
+	vpxor %xmm3,%xmm1,%xmm1
+	vpxor %xmm15,%xmm13,%xmm4
+	vpxor %xmm4,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vpxor %xmm4,%xmm8,%xmm8
 	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm1,%xmm10,%xmm10
-	vpxor %xmm8,%xmm4,%xmm4
-	vpxor %xmm7,%xmm4,%xmm8
-	vmovdqu 80(%rdi),%xmm12
-	vmovdqu %xmm7,112(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm7
-	vpxor %xmm7,%xmm15,%xmm15
-	vpxor %xmm7,%xmm14,%xmm14
-	vmovdqu %xmm7,128(%rbx)
-	vpxor %xmm12,%xmm2,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm7,%xmm15,%xmm7
-	vpxor %xmm7,%xmm4,%xmm15
-	vmovdqu %xmm4,144(%rbx)
-	vpxor %xmm12,%xmm3,%xmm4
-	vmovdqu %xmm1,160(%rbx)
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm1
-	vpxor %xmm1,%xmm6,%xmm6
-	vpxor %xmm1,%xmm13,%xmm13
-	vmovdqu %xmm1,176(%rbx)
-	vpxor %xmm4,%xmm5,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpxor %xmm1,%xmm6,%xmm1
-	vpxor %xmm1,%xmm15,%xmm6
-	vpalignr $8,%xmm11,%xmm6,%xmm11
-	vpxor %xmm3,%xmm9,%xmm15
+	vmovdqu %xmm4,80(%rbx)
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vpxor %xmm4,%xmm6,%xmm6
+	vpxor %xmm5,%xmm6,%xmm5
+	vpxor %xmm5,%xmm1,%xmm1
+	vpxor %xmm13,%xmm9,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vpalignr $8,%xmm11,%xmm1,%xmm6
+	vpxor %xmm6,%xmm12,%xmm6
+	vmovdqu 32(%rbx),%xmm11
+	vpxor %xmm4,%xmm11,%xmm11
+	vmovdqu 16(%rbx),%xmm12
+	vmovdqu %xmm15,32(%rbx)
+	vpxor %xmm15,%xmm12,%xmm15
 	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm11,%xmm8,%xmm8
-	vmovdqu %xmm8,32(%rdi)
-	vpxor %xmm15,%xmm10,%xmm8
+	vpxor %xmm8,%xmm11,%xmm8
+	vmovdqu %xmm6,32(%rdi)
+	vpxor %xmm5,%xmm10,%xmm5
 	vmovdqu 96(%rdi),%xmm10
 	vpclmulqdq $16,%xmm10,%xmm10,%xmm11
-	vpxor %xmm10,%xmm0,%xmm0
-	vpxor %xmm11,%xmm8,%xmm8
-	vpxor 96(%rbx),%xmm8,%xmm15
-	vmovdqu %xmm1,96(%rbx)
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
-	vpxor %xmm1,%xmm15,%xmm15
-	vmovdqu %xmm7,192(%rbx)
-	vpxor %xmm7,%xmm15,%xmm7
-	vmovdqu %xmm8,208(%rbx)
-	vmovdqu 32(%rbx),%xmm8
-	vmovdqu %xmm12,224(%rbx)
-	vpxor %xmm12,%xmm8,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm12,%xmm14,%xmm12
-	vmovdqu 112(%rdi),%xmm14
-	vpxor %xmm14,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm8
-	vpxor %xmm8,%xmm12,%xmm12
-	vmovdqu %xmm12,240(%rbx)
-	vpxor 16(%rbx),%xmm12,%xmm12
-	vmovdqu %xmm2,16(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm2,%xmm12,%xmm12
-	vpxor %xmm12,%xmm15,%xmm15
-	vmovdqu %xmm2,256(%rbx)
-	vmovdqu 64(%rbx),%xmm2
-	vmovdqu %xmm4,272(%rbx)
-	vpxor %xmm4,%xmm2,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpxor %xmm4,%xmm13,%xmm4
-	vpxor %xmm14,%xmm10,%xmm13
-	vpxor %xmm13,%xmm5,%xmm5
-	vmovdqu %xmm8,288(%rbx)
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm8
-	vpxor %xmm8,%xmm4,%xmm4
-	vmovdqu %xmm4,304(%rbx)
-	vpxor 48(%rbx),%xmm4,%xmm4
-	vmovdqu %xmm5,48(%rbx)
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpxor %xmm5,%xmm4,%xmm4
-	vpxor %xmm4,%xmm15,%xmm4
-	vpalignr $8,%xmm6,%xmm4,%xmm6
-	vmovdqu 128(%rdi),%xmm15
-	vpxor %xmm15,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm6,%xmm7,%xmm6
-	vmovdqu %xmm6,48(%rdi)
-	vpxor %xmm15,%xmm9,%xmm6
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm7
-	vpxor %xmm11,%xmm7,%xmm9
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu 160(%rbx),%xmm10
-	vpxor %xmm9,%xmm10,%xmm9
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm11
-	vmovdqu %xmm4,320(%rbx)
-	vpxor (%rbx),%xmm9,%xmm4
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm5,(%rbx)
-	vpxor 144(%rbx),%xmm7,%xmm5
-	vmovdqu %xmm7,144(%rbx)
-	vpxor %xmm6,%xmm0,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm11,%xmm1,%xmm1
-	vpxor %xmm10,%xmm11,%xmm11
-	vpxor %xmm10,%xmm1,%xmm10
-	vpxor %xmm3,%xmm6,%xmm6
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm1,%xmm1
-	vpxor %xmm1,%xmm4,%xmm1
-	vpxor %xmm12,%xmm1,%xmm4
-	vpxor %xmm3,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm6,%xmm11,%xmm3
-	vmovdqu 208(%rbx),%xmm6
-	vpxor %xmm3,%xmm6,%xmm3
-	vpxor %xmm0,%xmm10,%xmm0
-	vmovdqu 144(%rdi),%xmm6
-	vpxor %xmm6,%xmm14,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm0,%xmm5,%xmm0
-	vmovdqu 32(%rbx),%xmm5
-	vpxor %xmm6,%xmm5,%xmm5
-	vpxor %xmm6,%xmm15,%xmm10
-	vpxor %xmm10,%xmm13,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm10,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm8,%xmm10,%xmm8
-	vpxor %xmm11,%xmm8,%xmm8
-	vmovdqu 176(%rbx),%xmm11
-	vpxor %xmm8,%xmm11,%xmm8
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
-	vpxor 80(%rbx),%xmm8,%xmm12
-	vpxor %xmm11,%xmm8,%xmm8
-	vpxor 96(%rbx),%xmm10,%xmm13
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm14
-	vpxor 288(%rbx),%xmm6,%xmm15
-	vpxor %xmm7,%xmm15,%xmm7
-	vmovdqu 128(%rbx),%xmm15
-	vpxor %xmm7,%xmm15,%xmm7
-	vmovdqu %xmm13,32(%rbx)
-	vmovdqu 16(%rbx),%xmm13
-	vmovdqu %xmm4,64(%rbx)
-	vpxor %xmm5,%xmm13,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vmovdqu %xmm12,80(%rbx)
-	vpxor 112(%rbx),%xmm7,%xmm12
-	vpxor %xmm15,%xmm7,%xmm7
-	vpxor 192(%rbx),%xmm6,%xmm11
-	vpxor 224(%rbx),%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vmovdqu %xmm10,96(%rbx)
-	vmovdqu 256(%rbx),%xmm10
-	vpxor %xmm14,%xmm10,%xmm10
+	vpxor %xmm3,%xmm5,%xmm3
 	vpxor %xmm15,%xmm14,%xmm14
-	vpxor %xmm15,%xmm10,%xmm15
-	vpxor 224(%rbx),%xmm13,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vpxor %xmm4,%xmm10,%xmm4
-	vpxor %xmm4,%xmm12,%xmm4
-	vpxor %xmm4,%xmm1,%xmm1
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm10
-	vpxor %xmm4,%xmm0,%xmm4
-	vpxor %xmm5,%xmm14,%xmm5
-	vmovdqu 240(%rbx),%xmm12
-	vpxor %xmm5,%xmm12,%xmm5
-	vmovdqu 48(%rbx),%xmm12
-	vpxor %xmm2,%xmm12,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm13,%xmm15,%xmm13
-	vpxor %xmm13,%xmm11,%xmm11
-	vpxor %xmm11,%xmm0,%xmm0
-	vmovdqu 272(%rbx),%xmm13
-	vpxor %xmm13,%xmm2,%xmm2
+	vpxor %xmm14,%xmm5,%xmm5
+	vmovdqu 112(%rdi),%xmm15
+	vmovdqu %xmm6,96(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm6
+	vpxor %xmm8,%xmm5,%xmm5
+	vpalignr $8,%xmm1,%xmm5,%xmm1
+	vpxor %xmm1,%xmm3,%xmm1
+	vpxor %xmm15,%xmm10,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm8
+	vpxor %xmm14,%xmm7,%xmm14
+	vpxor %xmm10,%xmm0,%xmm0
+	vpxor %xmm15,%xmm2,%xmm2
+	vmovdqu %xmm13,112(%rbx)
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm13
+	vpxor %xmm6,%xmm11,%xmm12
+	vpxor %xmm8,%xmm12,%xmm12
+	vmovdqu %xmm12,128(%rbx)
+	vpalignr $8,(%rbp),%xmm12,%xmm12 /* zero */
+	vmovdqu %xmm8,144(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm8
+	vpxor %xmm12,%xmm11,%xmm12
+	vpxor %xmm12,%xmm1,%xmm1
+	vpxor (%rbx),%xmm1,%xmm12
+	vmovdqu %xmm2,(%rbx)
+	vpxor %xmm2,%xmm0,%xmm2
+	vmovdqu %xmm2,160(%rbx)
 	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm11,%xmm3,%xmm11
-	vpxor %xmm5,%xmm3,%xmm3
-	vpxor %xmm5,%xmm9,%xmm5
-	vpxor %xmm7,%xmm9,%xmm9
-	vpxor %xmm8,%xmm9,%xmm8
-	vmovdqu 144(%rbx),%xmm9
-	vpxor %xmm7,%xmm9,%xmm7
-	vpxor %xmm6,%xmm9,%xmm9
-	vpxor 96(%rbx),%xmm9,%xmm9
-	vpxor %xmm13,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vmovdqu (%rbx),%xmm13
-	vpxor %xmm10,%xmm13,%xmm13
-	vmovdqu 176(%rbx),%xmm15
-	vpxor %xmm15,%xmm10,%xmm10
-	vpxor %xmm15,%xmm13,%xmm15
-	vpxor %xmm14,%xmm13,%xmm13
-	vmovdqu 80(%rbx),%xmm14
-	vpxor %xmm13,%xmm14,%xmm13
-	vpxor %xmm13,%xmm1,%xmm1
-	vpalignr $8,320(%rbx),%xmm1,%xmm13
-	vmovdqu 64(%rbx),%xmm14
-	vpxor %xmm13,%xmm14,%xmm13
-	vmovdqu %xmm13,64(%rdi)
-	vpxor %xmm2,%xmm10,%xmm2
-	vmovdqu 304(%rbx),%xmm10
-	vpxor %xmm2,%xmm10,%xmm2
-	vpxor %xmm2,%xmm3,%xmm2
-	vpxor %xmm12,%xmm15,%xmm3
-	vmovdqu 32(%rbx),%xmm10
+	vmovdqu %xmm8,176(%rbx)
+	vpxor %xmm8,%xmm13,%xmm8
+	vpxor %xmm2,%xmm8,%xmm8
+	vmovdqu %xmm8,192(%rbx)
+	vpalignr $8,(%rbp),%xmm8,%xmm8 /* zero */
+	vmovdqu %xmm2,208(%rbx)
+	vmovdqu 128(%rdi),%xmm2
+	vpxor %xmm2,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm8,%xmm13,%xmm8
+	vpxor %xmm8,%xmm12,%xmm8
+	vmovdqu %xmm8,48(%rdi)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm8
+	vmovdqu 64(%rbx),%xmm12
+	vpxor %xmm12,%xmm7,%xmm12
+	vpxor %xmm4,%xmm12,%xmm12
+	vpalignr $8,%xmm5,%xmm12,%xmm5
+	vmovdqu %xmm12,224(%rbx)
+	vmovdqu 144(%rdi),%xmm12
+	vpxor %xmm12,%xmm15,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm5,%xmm14,%xmm5
+	vpxor %xmm2,%xmm9,%xmm9
+	vpxor %xmm11,%xmm8,%xmm11
+	vpxor %xmm12,%xmm2,%xmm2
+	vpxor %xmm2,%xmm3,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vpxor %xmm10,%xmm11,%xmm10
+	vpxor %xmm6,%xmm10,%xmm11
+	vmovdqu 16(%rbx),%xmm14
+	vpxor %xmm12,%xmm14,%xmm14
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vmovdqu %xmm4,16(%rbx)
+	vpxor 144(%rbx),%xmm2,%xmm4
+	vpxor %xmm3,%xmm4,%xmm3
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm4
+	vpxor %xmm6,%xmm4,%xmm6
+	vpxor %xmm15,%xmm6,%xmm6
+	vpxor %xmm6,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm12
 	vpxor %xmm3,%xmm10,%xmm3
-	vpxor %xmm3,%xmm0,%xmm0
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm1,%xmm4,%xmm1
-	vmovdqu %xmm1,80(%rdi)
-	vpalignr $8,%xmm0,%xmm2,%xmm0
-	vpxor %xmm0,%xmm11,%xmm0
+	vpalignr $8,128(%rbx),%xmm3,%xmm10
+	vpxor %xmm10,%xmm11,%xmm10
+	vpxor %xmm9,%xmm0,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm10,%xmm5,%xmm5
+	vpxor 48(%rbx),%xmm5,%xmm10
+	vpxor %xmm6,%xmm8,%xmm6
+	vmovdqu 112(%rbx),%xmm15
+	vpxor %xmm15,%xmm0,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vpxor %xmm4,%xmm8,%xmm8
+	vpxor %xmm2,%xmm8,%xmm2
+	vpalignr $8,%xmm3,%xmm2,%xmm3
+	vpxor %xmm3,%xmm6,%xmm3
+	vmovdqu (%rbp),%xmm6 /* zero */
+	vpalignr $8,%xmm2,%xmm6,%xmm2
+	vpxor %xmm2,%xmm4,%xmm2
+	vpxor %xmm1,%xmm2,%xmm1
+	vmovdqu %xmm2,144(%rdi)
+	vpxor %xmm15,%xmm9,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vpxor %xmm12,%xmm13,%xmm4
+	vpxor %xmm7,%xmm12,%xmm8
+	vpxor %xmm11,%xmm4,%xmm11
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm12
+	vpxor %xmm7,%xmm4,%xmm4
+	vpxor %xmm0,%xmm4,%xmm0
+	vpxor %xmm2,%xmm8,%xmm2
+	vmovdqu (%rbx),%xmm4
+	vpxor %xmm14,%xmm4,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vpxor %xmm14,%xmm9,%xmm9
+	vmovdqu 176(%rbx),%xmm13
+	vpxor %xmm13,%xmm11,%xmm15
+	vpxor %xmm12,%xmm13,%xmm13
+	vpxor 32(%rbx),%xmm14,%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vpxor 64(%rbx),%xmm12,%xmm12
+	vpxor %xmm8,%xmm13,%xmm8
+	vpxor %xmm8,%xmm11,%xmm11
+	vpxor 32(%rbx),%xmm4,%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vpxor %xmm8,%xmm0,%xmm8
+	vpxor 64(%rbx),%xmm13,%xmm13
+	vpxor %xmm14,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm14
+	vpxor %xmm12,%xmm7,%xmm7
+	vpxor %xmm12,%xmm2,%xmm12
+	vpxor %xmm4,%xmm13,%xmm4
+	vmovdqu 160(%rbx),%xmm13
+	vmovdqu %xmm3,(%rbx)
+	vpxor %xmm9,%xmm13,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm0,%xmm0
+	vpxor %xmm4,%xmm2,%xmm2
+	vmovdqu 208(%rbx),%xmm4
+	vpxor %xmm14,%xmm4,%xmm4
+	vpxor 80(%rbx),%xmm9,%xmm9
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
+	vpxor 16(%rbx),%xmm14,%xmm14
+	vpxor 16(%rbx),%xmm4,%xmm6
+	vpxor %xmm3,%xmm4,%xmm3
+	vpxor 80(%rbx),%xmm13,%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vpxor %xmm3,%xmm11,%xmm3
+	vpalignr $8,192(%rbx),%xmm3,%xmm11
+	vpxor %xmm11,%xmm15,%xmm11
+	vpxor %xmm11,%xmm10,%xmm10
+	vmovdqu %xmm10,64(%rdi)
+	vpxor %xmm9,%xmm14,%xmm9
+	vpxor %xmm9,%xmm12,%xmm9
+	vpxor %xmm4,%xmm6,%xmm4
+	vpxor %xmm4,%xmm0,%xmm0
+	vpalignr $8,%xmm3,%xmm0,%xmm3
+	vpxor %xmm3,%xmm8,%xmm3
+	vpalignr $8,%xmm0,%xmm9,%xmm0
+	vpxor %xmm0,%xmm2,%xmm0
+	vpxor %xmm0,%xmm1,%xmm0
 	vmovdqu %xmm0,96(%rdi)
-	vpalignr $8,%xmm2,%xmm8,%xmm0
-	vpxor %xmm0,%xmm5,%xmm0
-	vmovdqu %xmm0,112(%rdi)
-	vpalignr $8,%xmm8,%xmm9,%xmm0
-	vpxor %xmm0,%xmm7,%xmm0
+	vmovdqu 224(%rbx),%xmm0
+	vpalignr $8,%xmm9,%xmm0,%xmm1
+	vpxor %xmm1,%xmm7,%xmm1
+	vpxor %xmm1,%xmm5,%xmm1
+	vmovdqu %xmm1,112(%rdi)
+	vmovdqu (%rbp),%xmm1 /* zero */
+	vpalignr $8,%xmm0,%xmm1,%xmm0
+	vmovdqu 64(%rbx),%xmm1
+	vpxor %xmm0,%xmm1,%xmm0
+	vpxor (%rbx),%xmm0,%xmm1
+	vpxor 96(%rbx),%xmm1,%xmm2
+	vpxor %xmm3,%xmm2,%xmm2
+	vmovdqu %xmm2,80(%rdi)
+	vpxor %xmm0,%xmm1,%xmm0
 	vmovdqu %xmm0,128(%rdi)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vpalignr $8,%xmm9,%xmm0,%xmm0
-	vpxor %xmm0,%xmm6,%xmm0
-	vmovdqu %xmm0,144(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_10)
 
@@ -552,22 +535,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_18)
 9:
 	vmovdqu 160(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,384(%rbx,%rax)
+	vmovdqu %xmm0,256(%rbx,%rax)
 	add $16,%rax
 	cmp $128,%rax
 	jb 9b
 	vmovdqu 128(%rdi),%xmm0
-	vmovdqu %xmm0,512(%rbx)
+	vmovdqu %xmm0,384(%rbx)
 	vmovdqu 144(%rdi),%xmm0
-	vmovdqu %xmm0,528(%rbx)
+	vmovdqu %xmm0,400(%rbx)
 	lea (%rdi),%rax /* data */
-	mov %rdi,576(%rbx)
+	mov %rdi,448(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_leaf_10
-	mov 576(%rbx),%rax
+	mov 448(%rbx),%rax
 	lea 160(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_leaf_8
-	lea 384(%rbx),%rdi /* middle */
+	lea 256(%rbx),%rdi /* middle */
 	call fw_bike_l1_kem_avx2_do_leaf_10
 	/* Add all three products in the middle, where both quarters share one sum. */
 	xor %ecx,%ecx
@@ -575,10 +558,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_18)
 	vmovdqu 160(%rax,%rcx),%xmm0
 	vpxor 80(%rax,%rcx),%xmm0,%xmm0
 	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 384(%rbx,%rcx),%xmm1,%xmm1
+	vpxor 256(%rbx,%rcx),%xmm1,%xmm1
 	vmovdqu %xmm1,80(%rax,%rcx)
 	vpxor 240(%rax,%rcx),%xmm0,%xmm0
-	vpxor 464(%rbx,%rcx),%xmm0,%xmm0
+	vpxor 336(%rbx,%rcx),%xmm0,%xmm0
 	vmovdqu %xmm0,160(%rax,%rcx)
 	add $16,%rcx
 	cmp $48,%rcx
@@ -586,16 +569,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_18)
 	vmovdqu 208(%rax),%xmm0
 	vpxor 128(%rax),%xmm0,%xmm0
 	vpxor 48(%rax),%xmm0,%xmm1
-	vpxor 432(%rbx),%xmm1,%xmm1
+	vpxor 304(%rbx),%xmm1,%xmm1
 	vmovdqu %xmm1,128(%rax)
-	vpxor 512(%rbx),%xmm0,%xmm0
+	vpxor 384(%rbx),%xmm0,%xmm0
 	vmovdqu %xmm0,208(%rax)
 	vmovdqu 224(%rax),%xmm0
 	vpxor 144(%rax),%xmm0,%xmm0
 	vpxor 64(%rax),%xmm0,%xmm1
-	vpxor 448(%rbx),%xmm1,%xmm1
+	vpxor 320(%rbx),%xmm1,%xmm1
 	vmovdqu %xmm1,144(%rax)
-	vpxor 528(%rbx),%xmm0,%xmm0
+	vpxor 400(%rbx),%xmm0,%xmm0
 	vmovdqu %xmm0,224(%rax)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_18)
@@ -650,34 +633,34 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_34)
 17:
 	vmovdqu 288(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,640(%rbx,%rax)
+	vmovdqu %xmm0,512(%rbx,%rax)
 	add $16,%rax
 	cmp $256,%rax
 	jb 17b
 	vmovdqu 256(%rdi),%xmm0
-	vmovdqu %xmm0,896(%rbx)
+	vmovdqu %xmm0,768(%rbx)
 	vmovdqu 272(%rdi),%xmm0
-	vmovdqu %xmm0,912(%rbx)
+	vmovdqu %xmm0,784(%rbx)
 	lea (%rdi),%rax /* data */
-	mov %rdi,960(%rbx)
+	mov %rdi,832(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_18
-	mov 960(%rbx),%rax
+	mov 832(%rbx),%rax
 	lea 288(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_16
-	lea 640(%rbx),%rdi /* middle */
+	lea 512(%rbx),%rdi /* middle */
 	call fw_bike_l1_kem_avx2_do_karatsuba_18
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 960(%rbx),%rcx
+	mov 832(%rbx),%rcx
 	xor %eax,%eax
 19:
 	vmovdqu 288(%rcx,%rax),%xmm0
 	vpxor 144(%rcx,%rax),%xmm0,%xmm0
 	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 640(%rbx,%rax),%xmm1,%xmm1
+	vpxor 512(%rbx,%rax),%xmm1,%xmm1
 	vmovdqu %xmm1,144(%rcx,%rax)
 	vpxor 432(%rcx,%rax),%xmm0,%xmm0
-	vpxor 784(%rbx,%rax),%xmm0,%xmm0
+	vpxor 656(%rbx,%rax),%xmm0,%xmm0
 	vmovdqu %xmm0,288(%rcx,%rax)
 	add $16,%rax
 	cmp $112,%rax
@@ -685,16 +668,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_34)
 	vmovdqu 400(%rcx),%xmm0
 	vpxor 256(%rcx),%xmm0,%xmm0
 	vpxor 112(%rcx),%xmm0,%xmm1
-	vpxor 752(%rbx),%xmm1,%xmm1
+	vpxor 624(%rbx),%xmm1,%xmm1
 	vmovdqu %xmm1,256(%rcx)
-	vpxor 896(%rbx),%xmm0,%xmm0
+	vpxor 768(%rbx),%xmm0,%xmm0
 	vmovdqu %xmm0,400(%rcx)
 	vmovdqu 416(%rcx),%xmm0
 	vpxor 272(%rcx),%xmm0,%xmm0
 	vpxor 128(%rcx),%xmm0,%xmm1
-	vpxor 768(%rbx),%xmm1,%xmm1
+	vpxor 640(%rbx),%xmm1,%xmm1
 	vmovdqu %xmm1,272(%rcx)
-	vpxor 912(%rbx),%xmm0,%xmm0
+	vpxor 784(%rbx),%xmm0,%xmm0
 	vmovdqu %xmm0,416(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_34)
@@ -750,34 +733,34 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_66)
 25:
 	vmovdqu 544(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,1024(%rbx,%rax)
+	vmovdqu %xmm0,896(%rbx,%rax)
 	add $16,%rax
 	cmp $512,%rax
 	jb 25b
 	vmovdqu 512(%rdi),%xmm0
-	vmovdqu %xmm0,1536(%rbx)
+	vmovdqu %xmm0,1408(%rbx)
 	vmovdqu 528(%rdi),%xmm0
-	vmovdqu %xmm0,1552(%rbx)
+	vmovdqu %xmm0,1424(%rbx)
 	lea (%rdi),%rax /* data */
-	mov %rdi,1600(%rbx)
+	mov %rdi,1472(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 1600(%rbx),%rax
+	mov 1472(%rbx),%rax
 	lea 544(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_32
-	lea 1024(%rbx),%rdi /* middle */
+	lea 896(%rbx),%rdi /* middle */
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 1600(%rbx),%rcx
+	mov 1472(%rbx),%rcx
 	xor %eax,%eax
 27:
 	vmovdqu 544(%rcx,%rax),%xmm0
 	vpxor 272(%rcx,%rax),%xmm0,%xmm0
 	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 1024(%rbx,%rax),%xmm1,%xmm1
+	vpxor 896(%rbx,%rax),%xmm1,%xmm1
 	vmovdqu %xmm1,272(%rcx,%rax)
 	vpxor 816(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1296(%rbx,%rax),%xmm0,%xmm0
+	vpxor 1168(%rbx,%rax),%xmm0,%xmm0
 	vmovdqu %xmm0,544(%rcx,%rax)
 	add $16,%rax
 	cmp $240,%rax
@@ -785,16 +768,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_66)
 	vmovdqu 784(%rcx),%xmm0
 	vpxor 512(%rcx),%xmm0,%xmm0
 	vpxor 240(%rcx),%xmm0,%xmm1
-	vpxor 1264(%rbx),%xmm1,%xmm1
+	vpxor 1136(%rbx),%xmm1,%xmm1
 	vmovdqu %xmm1,512(%rcx)
-	vpxor 1536(%rbx),%xmm0,%xmm0
+	vpxor 1408(%rbx),%xmm0,%xmm0
 	vmovdqu %xmm0,784(%rcx)
 	vmovdqu 800(%rcx),%xmm0
 	vpxor 528(%rcx),%xmm0,%xmm0
 	vpxor 256(%rcx),%xmm0,%xmm1
-	vpxor 1280(%rbx),%xmm1,%xmm1
+	vpxor 1152(%rbx),%xmm1,%xmm1
 	vmovdqu %xmm1,528(%rcx)
-	vpxor 1552(%rbx),%xmm0,%xmm0
+	vpxor 1424(%rbx),%xmm0,%xmm0
 	vmovdqu %xmm0,800(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_66)
@@ -840,323 +823,240 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_64)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_64)
 
-/* In each 128-bit lane, multiply two polynomials of 36 words. Vector j of data holds word j of
+/* In each 128-bit lane, multiply two polynomials of 68 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[576].
+ * Arguments: rdi = data[1088].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_68)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
 33:
-	vmovdqu 288(%rdi,%rax),%xmm0
+	vmovdqu 544(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,640(%rbx,%rax)
-	add $16,%rax
-	cmp $288,%rax
-	jb 33b
-	lea (%rdi),%rax /* data */
-	mov %rdi,960(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_18
-	mov 960(%rbx),%rax
-	lea 288(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_18
-	lea 640(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_18
-	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 960(%rbx),%rcx
-	xor %eax,%eax
-35:
-	vmovdqu 288(%rcx,%rax),%xmm0
-	vpxor 144(%rcx,%rax),%xmm0,%xmm0
-	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 640(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,144(%rcx,%rax)
-	vpxor 432(%rcx,%rax),%xmm0,%xmm0
-	vpxor 784(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,288(%rcx,%rax)
-	add $16,%rax
-	cmp $144,%rax
-	jb 35b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
-
-/* In each 128-bit lane, multiply two polynomials of 70 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[1120].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_70)
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-37:
-	vmovdqu 576(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,1024(%rbx,%rax)
+	vmovdqu %xmm0,896(%rbx,%rax)
 	add $16,%rax
 	cmp $544,%rax
-	jb 37b
-	vmovdqu 544(%rdi),%xmm0
-	vmovdqu %xmm0,1568(%rbx)
-	vmovdqu 560(%rdi),%xmm0
-	vmovdqu %xmm0,1584(%rbx)
+	jb 33b
 	lea (%rdi),%rax /* data */
-	mov %rdi,1600(%rbx)
+	mov %rdi,1472(%rbx)
 	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_36
-	mov 1600(%rbx),%rax
-	lea 576(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	lea 1024(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_36
+	mov 1472(%rbx),%rax
+	lea 544(%rax),%rdi /* data */
+	call fw_bike_l1_kem_avx2_do_karatsuba_34
+	lea 896(%rbx),%rdi /* middle */
+	call fw_bike_l1_kem_avx2_do_karatsuba_34
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 1600(%rbx),%rcx
+	mov 1472(%rbx),%rcx
 	xor %eax,%eax
-39:
-	vmovdqu 576(%rcx,%rax),%xmm0
-	vpxor 288(%rcx,%rax),%xmm0,%xmm0
+35:
+	vmovdqu 544(%rcx,%rax),%xmm0
+	vpxor 272(%rcx,%rax),%xmm0,%xmm0
 	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 1024(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,288(%rcx,%rax)
-	vpxor 864(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1312(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,576(%rcx,%rax)
+	vpxor 896(%rbx,%rax),%xmm1,%xmm1
+	vmovdqu %xmm1,272(%rcx,%rax)
+	vpxor 816(%rcx,%rax),%xmm0,%xmm0
+	vpxor 1168(%rbx,%rax),%xmm0,%xmm0
+	vmovdqu %xmm0,544(%rcx,%rax)
 	add $16,%rax
-	cmp $256,%rax
-	jb 39b
-	vmovdqu 832(%rcx),%xmm0
-	vpxor 544(%rcx),%xmm0,%xmm0
-	vpxor 256(%rcx),%xmm0,%xmm1
-	vpxor 1280(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,544(%rcx)
-	vpxor 1568(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,832(%rcx)
-	vmovdqu 848(%rcx),%xmm0
-	vpxor 560(%rcx),%xmm0,%xmm0
-	vpxor 272(%rcx),%xmm0,%xmm1
-	vpxor 1296(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,560(%rcx)
-	vpxor 1584(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,848(%rcx)
+	cmp $272,%rax
+	jb 35b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_70)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_68)
 
 /* In each 128-bit lane, multiply two polynomials of 196 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  * Arguments: rdi = data[3136].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
-	/* Evaluate the thirds at w = x^128, at 1/w (times w^2), and, in the middle one, at 1. */
+	/* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
 	vmovdqu (%rdi),%xmm0
-	vmovdqu %xmm0,1664(%rbx)
-	vmovdqu 2112(%rdi),%xmm1
-	vmovdqu %xmm1,2816(%rbx)
-	vmovdqu 16(%rdi),%xmm2
-	vmovdqu %xmm2,1680(%rbx)
-	vmovdqu 2128(%rdi),%xmm3
-	vmovdqu %xmm3,2832(%rbx)
-	vmovdqu 1056(%rdi),%xmm4
-	vpxor 32(%rdi),%xmm4,%xmm5
-	vmovdqu %xmm5,1696(%rbx)
-	vpxor %xmm4,%xmm0,%xmm0
-	vpxor %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,1056(%rdi)
-	vpxor 2144(%rdi),%xmm4,%xmm0
-	vmovdqu %xmm0,2848(%rbx)
-	vmovdqu 1072(%rdi),%xmm0
-	vpxor 48(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,1712(%rbx)
-	vpxor %xmm0,%xmm2,%xmm1
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu %xmm1,1072(%rdi)
-	vpxor 2160(%rdi),%xmm0,%xmm0
-	vmovdqu %xmm0,2864(%rbx)
+	vmovdqu %xmm0,1536(%rbx)
+	vmovdqu 2112(%rdi),%xmm0
+	vmovdqu %xmm0,2624(%rbx)
+	vmovdqu 1056(%rdi),%xmm0
+	vpxor 16(%rdi),%xmm0,%xmm1
+	vmovdqu %xmm1,1552(%rbx)
+	vpxor 2128(%rdi),%xmm0,%xmm0
+	vmovdqu %xmm0,2640(%rbx)
 	xor %eax,%eax
-41:
-	vmovdqu 1088(%rdi,%rax),%xmm0
-	vpxor 64(%rdi,%rax),%xmm0,%xmm1
-	vpxor 2112(%rdi,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,1728(%rbx,%rax)
-	vpxor (%rdi,%rax),%xmm0,%xmm1
-	vpxor 2176(%rdi,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,2880(%rbx,%rax)
-	vpxor 32(%rdi,%rax),%xmm0,%xmm0
-	vpxor 2144(%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,1088(%rdi,%rax)
+37:
+	vmovdqu (%rdi,%rax),%xmm0
+	vpxor 1056(%rdi,%rax),%xmm0,%xmm1
+	vmovdqu 2112(%rdi,%rax),%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm1,1056(%rdi,%rax)
+	vmovdqu 1072(%rdi,%rax),%xmm1
+	vpxor 32(%rdi,%rax),%xmm1,%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu %xmm2,1568(%rbx,%rax)
+	vpxor 2144(%rdi,%rax),%xmm1,%xmm1
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,2656(%rbx,%rax)
 	add $16,%rax
-	cmp $960,%rax
-	jb 41b
+	cmp $992,%rax
+	jb 37b
 	xor %eax,%eax
-43:
-	vmovdqu 2048(%rdi,%rax),%xmm0
-	vpxor 1024(%rdi,%rax),%xmm0,%xmm1
-	vpxor 3072(%rdi,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,2688(%rbx,%rax)
-	vpxor 960(%rdi,%rax),%xmm0,%xmm1
-	vmovdqu %xmm1,3840(%rbx,%rax)
-	vpxor 992(%rdi,%rax),%xmm0,%xmm0
-	vpxor 3104(%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,2048(%rdi,%rax)
+39:
+	vmovdqu 992(%rdi,%rax),%xmm0
+	vpxor 2048(%rdi,%rax),%xmm0,%xmm1
+	vmovdqu 3104(%rdi,%rax),%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm1,2048(%rdi,%rax)
+	vmovdqu 2064(%rdi,%rax),%xmm1
+	vpxor 1024(%rdi,%rax),%xmm1,%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu %xmm2,2560(%rbx,%rax)
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,3648(%rbx,%rax)
 	add $16,%rax
 	cmp $32,%rax
-	jb 43b
-	vmovdqu 2080(%rdi),%xmm0
-	vpxor 3104(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,2720(%rbx)
-	vpxor 992(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,3872(%rbx)
-	vmovdqu 1024(%rdi),%xmm1
+	jb 39b
+	vmovdqu 1024(%rdi),%xmm0
+	vpxor 2080(%rdi),%xmm0,%xmm1
+	vmovdqu %xmm1,2080(%rdi)
+	vmovdqu 2096(%rdi),%xmm1
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,2080(%rdi)
-	vmovdqu %xmm1,3904(%rbx)
-	vmovdqu 2096(%rdi),%xmm0
-	vpxor 3120(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,2736(%rbx)
-	vpxor 1008(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,3888(%rbx)
-	vmovdqu 1040(%rdi),%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,2096(%rdi)
-	vmovdqu %xmm1,3920(%rbx)
+	vmovdqu %xmm0,3680(%rbx)
+	vmovdqu %xmm1,2592(%rbx)
+	vmovdqu 1040(%rdi),%xmm0
+	vpxor %xmm1,%xmm0,%xmm1
+	vmovdqu %xmm1,2096(%rdi)
+	vmovdqu %xmm0,3696(%rbx)
 	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqu %xmm0,2752(%rbx)
-	vmovdqu %xmm0,2768(%rbx)
+	vmovdqu %xmm0,2608(%rbx)
 	/* Multiply at those points, at 0 and at infinity. */
 	lea (%rdi),%rax /* data */
-	mov %rdi,3968(%rbx)
+	mov %rdi,3712(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_66
-	mov 3968(%rbx),%rax
+	mov 3712(%rbx),%rax
 	lea 1056(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_66
-	mov 3968(%rbx),%rax
+	mov 3712(%rbx),%rax
 	lea 2112(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_64
-	lea 1664(%rbx),%rdi /* at_w */
-	call fw_bike_l1_kem_avx2_do_karatsuba_70
-	lea 2816(%rbx),%rdi /* at_inverse */
-	call fw_bike_l1_kem_avx2_do_karatsuba_70
-	/* Interpolate, from the low end up, dividing exactly by 1 + w^2. */
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqa %xmm0,%xmm1
-	vmovdqa %xmm0,%xmm2
-	vmovdqa %xmm0,%xmm3
-	vmovdqa %xmm0,%xmm4
-	mov 3968(%rbx),%rcx
-	xor %eax,%eax
-45:
-	vmovdqu 16(%rcx,%rax),%xmm5
-	vpxor 1680(%rbx,%rax),%xmm5,%xmm5
-	vpxor %xmm2,%xmm5,%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm4,%xmm0,%xmm5
-	vmovdqu %xmm5,1664(%rbx,%rax)
-	vmovdqu (%rcx,%rax),%xmm0
-	vpxor 1056(%rcx,%rax),%xmm0,%xmm0
-	vpxor 2112(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu 2128(%rcx,%rax),%xmm4
-	vpxor 2832(%rbx,%rax),%xmm4,%xmm4
+	lea 1536(%rbx),%rdi /* at_w */
+	call fw_bike_l1_kem_avx2_do_karatsuba_68
+	lea 2624(%rbx),%rdi /* at_inverse_of_w */
+	call fw_bike_l1_kem_avx2_do_karatsuba_68
+	/* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
+	mov 3712(%rbx),%rax
+	vmovdqu (%rax),%xmm0
+	vpxor 1536(%rbx),%xmm0,%xmm1
+	vpxor 2624(%rbx),%xmm1,%xmm2
+	vmovdqu 2112(%rax),%xmm3
+	vpxor %xmm3,%xmm2,%xmm2
+	vmovdqu 16(%rax),%xmm4
+	vpxor 1552(%rbx),%xmm4,%xmm4
 	vpxor %xmm2,%xmm4,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu %xmm0,1056(%rcx,%rax)
-	vpxor %xmm4,%xmm5,%xmm2
-	vmovdqu %xmm2,2816(%rbx,%rax)
-	vmovdqa %xmm1,%xmm2
-	vmovdqa %xmm4,%xmm1
-	vmovdqa %xmm3,%xmm4
-	vmovdqa %xmm5,%xmm3
-	add $16,%rax
-	cmp $48,%rax
-	jb 45b
-	xor %eax,%eax
-47:
-	vmovdqu 64(%rcx,%rax),%xmm5
-	vpxor 1728(%rbx,%rax),%xmm5,%xmm5
-	vpxor 2112(%rcx,%rax),%xmm5,%xmm5
-	vpxor %xmm2,%xmm5,%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm4,%xmm0,%xmm5
-	vmovdqu %xmm5,1712(%rbx,%rax)
-	vmovdqu 48(%rcx,%rax),%xmm0
-	vpxor 1104(%rcx,%rax),%xmm0,%xmm0
-	vpxor 2160(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu 2176(%rcx,%rax),%xmm4
-	vpxor 2880(%rbx,%rax),%xmm4,%xmm4
-	vpxor (%rcx,%rax),%xmm4,%xmm4
-	vpxor %xmm2,%xmm4,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu %xmm0,1104(%rcx,%rax)
-	vpxor %xmm4,%xmm5,%xmm2
-	vmovdqu %xmm2,2864(%rbx,%rax)
-	vmovdqa %xmm1,%xmm2
-	vmovdqa %xmm4,%xmm1
-	vmovdqa %xmm3,%xmm4
-	vmovdqa %xmm5,%xmm3
-	add $16,%rax
-	cmp $960,%rax
-	jb 47b
-	vmovdqu 1024(%rcx),%xmm5
-	vpxor 2688(%rbx),%xmm5,%xmm6
-	vpxor 3072(%rcx),%xmm6,%xmm6
-	vpxor %xmm2,%xmm6,%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm4,%xmm0,%xmm6
-	vmovdqu %xmm6,2672(%rbx)
-	vmovdqu 1008(%rcx),%xmm0
-	vpxor 2064(%rcx),%xmm0,%xmm0
-	vpxor 3120(%rcx),%xmm0,%xmm0
-	vmovdqu 960(%rcx),%xmm4
-	vpxor 3840(%rbx),%xmm4,%xmm4
-	vpxor %xmm2,%xmm4,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu %xmm0,2064(%rcx)
-	vpxor %xmm4,%xmm6,%xmm2
-	vmovdqu %xmm2,3824(%rbx)
-	vmovdqu 1040(%rcx),%xmm2
-	vpxor 2704(%rbx),%xmm2,%xmm7
-	vpxor 3088(%rcx),%xmm7,%xmm7
-	vpxor %xmm1,%xmm7,%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
+	vpxor 1056(%rax),%xmm0,%xmm0
+	vpxor %xmm3,%xmm0,%xmm0
+	vmovdqu 2128(%rax),%xmm3
+	vpxor 2640(%rbx),%xmm3,%xmm3
+	vpxor %xmm4,%xmm3,%xmm3
+	vpalignr $8,%xmm2,%xmm3,%xmm2
+	vpxor %xmm2,%xmm0,%xmm0
+	vpxor %xmm0,%xmm4,%xmm4
+	vmovdqu %xmm0,1056(%rax)
+	vpxor %xmm1,%xmm4,%xmm0
+	vpalignr $8,%xmm1,%xmm0,%xmm1
+	vpxor %xmm2,%xmm1,%xmm2
+	vmovdqu %xmm2,2624(%rbx)
+	vmovdqu %xmm1,1536(%rbx)
+	xor %ecx,%ecx
+41:
+	vmovdqu 32(%rax,%rcx),%xmm1
+	vpxor 1568(%rbx,%rcx),%xmm1,%xmm1
+	vpxor 2112(%rax,%rcx),%xmm1,%xmm1
+	vpxor %xmm3,%xmm1,%xmm1
+	vmovdqu 16(%rax,%rcx),%xmm2
+	vpxor 1072(%rax,%rcx),%xmm2,%xmm2
+	vpxor 2128(%rax,%rcx),%xmm2,%xmm2
+	vmovdqu 2144(%rax,%rcx),%xmm4
+	vpxor 2656(%rbx,%rcx),%xmm4,%xmm4
+	vpxor (%rax,%rcx),%xmm4,%xmm4
+	vpxor %xmm1,%xmm4,%xmm4
+	vpalignr $8,%xmm3,%xmm4,%xmm3
+	vpxor %xmm3,%xmm2,%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm2,1072(%rax,%rcx)
+	vpxor %xmm0,%xmm1,%xmm1
+	vpalignr $8,%xmm0,%xmm1,%xmm0
+	vpxor %xmm3,%xmm0,%xmm2
+	vmovdqu %xmm2,2640(%rbx,%rcx)
+	vmovdqu %xmm0,1552(%rbx,%rcx)
+	vmovdqa %xmm4,%xmm3
+	vmovdqa %xmm1,%xmm0
+	add $16,%rcx
+	cmp $992,%rcx
+	jb 41b
+	vmovdqu 1024(%rax),%xmm1
+	vpxor 2560(%rbx),%xmm1,%xmm2
+	vpxor 3104(%rax),%xmm2,%xmm2
+	vpxor %xmm3,%xmm2,%xmm2
+	vmovdqu 1008(%rax),%xmm4
+	vpxor 2064(%rax),%xmm4,%xmm5
+	vmovdqu 3120(%rax),%xmm6
+	vpxor %xmm6,%xmm5,%xmm5
+	vmovdqu 992(%rax),%xmm7
+	vpxor 3648(%rbx),%xmm7,%xmm7
+	vpxor %xmm2,%xmm7,%xmm7
+	vpalignr $8,%xmm3,%xmm7,%xmm3
+	vpxor %xmm3,%xmm5,%xmm5
+	vpxor %xmm5,%xmm2,%xmm2
+	vmovdqu %xmm5,2064(%rax)
+	vpxor %xmm0,%xmm2,%xmm2
+	vpalignr $8,%xmm0,%xmm2,%xmm0
 	vpxor %xmm3,%xmm0,%xmm3
-	vmovdqu %xmm3,2688(%rbx)
-	vpxor 2080(%rcx),%xmm5,%xmm0
-	vmovdqu 976(%rcx),%xmm5
-	vpxor 3856(%rbx),%xmm5,%xmm5
-	vpxor %xmm1,%xmm5,%xmm1
-	vpxor %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,2080(%rcx)
-	vpxor %xmm1,%xmm3,%xmm5
-	vmovdqu %xmm5,3840(%rbx)
-	vmovdqu 3104(%rcx),%xmm5
-	vpxor 2720(%rbx),%xmm5,%xmm5
-	vpxor %xmm4,%xmm5,%xmm4
-	vpxor %xmm0,%xmm4,%xmm0
-	vpxor %xmm6,%xmm0,%xmm6
-	vmovdqu %xmm6,2704(%rbx)
-	vpxor 2096(%rcx),%xmm2,%xmm0
-	vmovdqu 992(%rcx),%xmm2
-	vpxor 3872(%rbx),%xmm2,%xmm2
-	vpxor %xmm4,%xmm2,%xmm4
+	vmovdqu %xmm3,3632(%rbx)
+	vmovdqu %xmm0,2544(%rbx)
+	vmovdqu 1040(%rax),%xmm0
+	vpxor 2576(%rbx),%xmm0,%xmm3
+	vpxor %xmm6,%xmm3,%xmm3
+	vpxor %xmm7,%xmm3,%xmm3
+	vpxor 2080(%rax),%xmm1,%xmm5
+	vpxor 3664(%rbx),%xmm4,%xmm4
+	vpxor %xmm3,%xmm4,%xmm4
+	vpalignr $8,%xmm7,%xmm4,%xmm6
+	vpxor %xmm6,%xmm5,%xmm5
+	vpxor %xmm5,%xmm3,%xmm3
+	vmovdqu %xmm5,2080(%rax)
+	vpxor %xmm2,%xmm3,%xmm3
+	vpalignr $8,%xmm2,%xmm3,%xmm2
+	vpxor %xmm6,%xmm2,%xmm5
+	vmovdqu %xmm5,3648(%rbx)
+	vmovdqu %xmm2,2560(%rbx)
+	vpxor 2592(%rbx),%xmm4,%xmm2
+	vpxor 2096(%rax),%xmm0,%xmm0
+	vpxor 3680(%rbx),%xmm1,%xmm1
+	vpxor %xmm2,%xmm1,%xmm1
+	vpalignr $8,%xmm4,%xmm1,%xmm4
 	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu %xmm0,2096(%rcx)
-	vpxor %xmm4,%xmm6,%xmm0
-	vmovdqu %xmm0,3856(%rbx)
+	vpxor %xmm0,%xmm2,%xmm2
+	vmovdqu %xmm0,2096(%rax)
+	vpxor %xmm3,%xmm2,%xmm0
+	vpalignr $8,%xmm3,%xmm0,%xmm1
+	vpxor %xmm4,%xmm1,%xmm2
+	vmovdqu %xmm2,3664(%rbx)
+	vmovdqu %xmm1,2576(%rbx)
 	/* The even coefficients are in place; add the odd ones across them. */
-	xor %eax,%eax
-49:
-	vmovdqu 1664(%rbx,%rax),%xmm0
-	vpxor 528(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,528(%rcx,%rax)
-	add $16,%rax
-	cmp $1056,%rax
-	jb 49b
-	xor %eax,%eax
-51:
-	vmovdqu 2816(%rbx,%rax),%xmm0
-	vpxor 1584(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,1584(%rcx,%rax)
-	add $16,%rax
-	cmp $1056,%rax
-	jb 51b
+	xor %ecx,%ecx
+43:
+	vmovdqu 1536(%rbx,%rcx),%xmm0
+	vpxor 528(%rax,%rcx),%xmm0,%xmm0
+	vmovdqu %xmm0,528(%rax,%rcx)
+	add $16,%rcx
+	cmp $1056,%rcx
+	jb 43b
+	xor %ecx,%ecx
+45:
+	vmovdqu 2624(%rbx,%rcx),%xmm0
+	vpxor 1584(%rax,%rcx),%xmm0,%xmm0
+	vmovdqu %xmm0,1584(%rax,%rcx)
+	add $16,%rcx
+	cmp $1056,%rcx
+	jb 45b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 
@@ -1167,43 +1067,43 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
 	/* Pair each word of a with that of b. */
 	xor %eax,%eax
-53:
+47:
 	vmovdqu (%rsi,%rax),%xmm0
 	vmovdqu (%rdx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm2
-	vmovdqu %xmm2,4032(%rbx,%rax,2)
+	vmovdqu %xmm2,3776(%rbx,%rax,2)
 	vpunpckhqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,4048(%rbx,%rax,2)
+	vmovdqu %xmm0,3792(%rbx,%rax,2)
 	add $16,%rax
 	cmp $1568,%rax
-	jb 53b
-	lea 4032(%rbx),%rax /* product */
-	mov %rdi,7232(%rbx)
+	jb 47b
+	lea 3776(%rbx),%rax /* product */
+	mov %rdi,6976(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_toom_196
 	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
-	mov 7232(%rbx),%rcx
+	mov 6976(%rbx),%rcx
 	xor %eax,%eax
-55:
-	vmovdqu 5568(%rbx,%rax),%ymm0
+49:
+	vmovdqu 5312(%rbx,%rax),%ymm0
 	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 5576(%rbx,%rax),%ymm1
+	vmovdqu 5320(%rbx,%rax),%ymm1
 	vpsllq $29,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
-	vpxor 4032(%rbx,%rax),%ymm0,%ymm0
+	vpxor 3776(%rbx,%rax),%ymm0,%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 55b
-	vmovdqu 7104(%rbx),%ymm0
+	jb 49b
+	vmovdqu 6848(%rbx),%ymm0
 	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 7112(%rbx),%ymm1
+	vmovdqu 6856(%rbx),%ymm1
 	vpsllq $29,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
-	vpxor 5568(%rbx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpxor 5312(%rbx),%ymm0,%ymm0
+	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
@@ -1213,11 +1113,11 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	/* Move bit i to bit 2i. */
-	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 192(%rbp),%ymm1 /* spread_low_nibble */
-	vmovdqu 96(%rbp),%ymm2 /* zero */
+	vmovdqu 128(%rbp),%ymm0 /* each_0f */
+	vmovdqu 160(%rbp),%ymm1 /* spread_low_nibble */
+	vmovdqu 64(%rbp),%ymm2 /* zero */
 	xor %eax,%eax
-57:
+51:
 	vmovdqu (%rsi,%rax),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpsrlq $4,%ymm3,%ymm3
@@ -1236,7 +1136,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vmovdqu %ymm3,32(%rbx,%rax,2)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 57b
+	jb 51b
 	vmovdqu 1536(%rsi),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpsrlq $4,%ymm3,%ymm3
@@ -1253,7 +1153,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vmovdqu %ymm0,3072(%rbx)
 	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
 	xor %eax,%eax
-59:
+53:
 	vmovdqu 1536(%rbx,%rax),%ymm0
 	vpsrlq $35,%ymm0,%ymm0
 	vmovdqu 1544(%rbx,%rax),%ymm1
@@ -1263,7 +1163,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vmovdqu %ymm0,(%rdi,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 59b
+	jb 53b
 	vmovdqu 3072(%rbx),%ymm0
 	vpsrlq $35,%ymm0,%ymm1
 	vperm2i128 $129,%ymm0,%ymm0,%ymm3
@@ -1271,7 +1171,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vpsllq $29,%ymm0,%ymm0
 	vpor %ymm0,%ymm1,%ymm0
 	vpxor 1536(%rbx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rdi)
 	vmovdqu %ymm2,1568(%rdi)
 	ret
@@ -1282,14 +1182,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	/* Eight rows at a time: make a byte of each column. */
-	vmovdqu 224(%rbp),%ymm0 /* each_55 */
-	vmovdqu 256(%rbp),%ymm1 /* each_33 */
-	vmovdqu 160(%rbp),%ymm2 /* each_0f */
+	vmovdqu 192(%rbp),%ymm0 /* each_55 */
+	vmovdqu 224(%rbp),%ymm1 /* each_33 */
+	vmovdqu 128(%rbp),%ymm2 /* each_0f */
 	xor %eax,%eax
-61:
+55:
 	imul $24,%rax,%rcx
 	xor %r8d,%r8d
-63:
+57:
 	imul $64,%rax,%r9
 	add %r8,%r9
 	movzwl (%rdx,%rcx),%r10d
@@ -1297,9 +1197,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm3
 	vmovdqu 1(%rsi,%r10),%ymm4
 	movzbl 2(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm5 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm5 /* shift_counts */
 	vpsrlvq %ymm5,%ymm3,%ymm3
-	vpbroadcastq 6024(%rbp,%r10),%ymm5 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm5 /* shift_counts */
 	vpsllvq %ymm5,%ymm4,%ymm4
 	vpor %ymm4,%ymm3,%ymm3
 	vpsrlq $1,%ymm3,%ymm4
@@ -1308,9 +1208,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm5
 	vmovdqu 1(%rsi,%r10),%ymm6
 	movzbl 5(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm7 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm7 /* shift_counts */
 	vpsrlvq %ymm7,%ymm5,%ymm5
-	vpbroadcastq 6024(%rbp,%r10),%ymm7 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm7 /* shift_counts */
 	vpsllvq %ymm7,%ymm6,%ymm6
 	vpor %ymm6,%ymm5,%ymm5
 	vpxor %ymm5,%ymm4,%ymm4
@@ -1324,9 +1224,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm6
 	vmovdqu 1(%rsi,%r10),%ymm7
 	movzbl 8(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm8 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm8 /* shift_counts */
 	vpsrlvq %ymm8,%ymm6,%ymm6
-	vpbroadcastq 6024(%rbp,%r10),%ymm8 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm8 /* shift_counts */
 	vpsllvq %ymm8,%ymm7,%ymm7
 	vpor %ymm7,%ymm6,%ymm6
 	vpsrlq $1,%ymm6,%ymm7
@@ -1335,9 +1235,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm8
 	vmovdqu 1(%rsi,%r10),%ymm9
 	movzbl 11(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsrlvq %ymm10,%ymm8,%ymm8
-	vpbroadcastq 6024(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsllvq %ymm10,%ymm9,%ymm9
 	vpor %ymm9,%ymm8,%ymm8
 	vpxor %ymm8,%ymm7,%ymm7
@@ -1356,9 +1256,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm7
 	vmovdqu 1(%rsi,%r10),%ymm9
 	movzbl 14(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsrlvq %ymm10,%ymm7,%ymm7
-	vpbroadcastq 6024(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsllvq %ymm10,%ymm9,%ymm9
 	vpor %ymm9,%ymm7,%ymm7
 	vpsrlq $1,%ymm7,%ymm9
@@ -1367,9 +1267,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm10
 	vmovdqu 1(%rsi,%r10),%ymm11
 	movzbl 17(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm12 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm12 /* shift_counts */
 	vpsrlvq %ymm12,%ymm10,%ymm10
-	vpbroadcastq 6024(%rbp,%r10),%ymm12 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm12 /* shift_counts */
 	vpsllvq %ymm12,%ymm11,%ymm11
 	vpor %ymm11,%ymm10,%ymm10
 	vpxor %ymm10,%ymm9,%ymm9
@@ -1383,9 +1283,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm11
 	vmovdqu 1(%rsi,%r10),%ymm12
 	movzbl 20(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm13 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm13 /* shift_counts */
 	vpsrlvq %ymm13,%ymm11,%ymm11
-	vpbroadcastq 6024(%rbp,%r10),%ymm13 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm13 /* shift_counts */
 	vpsllvq %ymm13,%ymm12,%ymm12
 	vpor %ymm12,%ymm11,%ymm11
 	vpsrlq $1,%ymm11,%ymm12
@@ -1394,9 +1294,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm13
 	vmovdqu 1(%rsi,%r10),%ymm14
 	movzbl 23(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm15 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm15 /* shift_counts */
 	vpsrlvq %ymm15,%ymm13,%ymm13
-	vpbroadcastq 6024(%rbp,%r10),%ymm15 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm15 /* shift_counts */
 	vpsllvq %ymm15,%ymm14,%ymm14
 	vpor %ymm14,%ymm13,%ymm13
 	vpxor %ymm13,%ymm12,%ymm12
@@ -1454,15 +1354,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu %ymm3,1536(%rdi,%r9)
 	add $32,%r8
 	cmp $64,%r8
-	jb 63b
+	jb 57b
 	add $1,%rax
 	cmp $8,%rax
-	jb 61b
+	jb 55b
 	/* Gather each column's eight bytes into a word. */
 	xor %eax,%eax
-65:
+59:
 	xor %ecx,%ecx
-67:
+61:
 	mov %rax,%rdx
 	add %rcx,%rdx
 	vmovdqu (%rdi,%rdx),%ymm0
@@ -1507,10 +1407,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu %ymm0,448(%rdi,%rdx)
 	add $32,%rcx
 	cmp $64,%rcx
-	jb 67b
+	jb 61b
 	add $512,%rax
 	cmp $4096,%rax
-	jb 65b
+	jb 59b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 
@@ -1535,14 +1435,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	vpxor 32(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,32(%rbx)
 	xor %eax,%eax
-69:
+63:
 	vmovdqu 64(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,64(%rbx,%rax)
 	vmovdqu 96(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,96(%rbx,%rax)
 	add $64,%rax
 	cmp $1472,%rax
-	jb 69b
+	jb 63b
 	vmovdqu (%rsi),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm1
@@ -1565,13 +1465,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	vpor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 32640(%rbp,%rdx),%eax /* element_recipes */
+	mov 33216(%rbp,%rdx),%eax /* element_recipes */
 	mov %rdi,11456(%rbx)
 	mov %rdx,11464(%rbx)
 	xor %ecx,%ecx
 	cmp %rax,%rcx
-	jae 72f
-71:
+	jae 66f
+65:
 	imul $4096,%rcx,%rdx
 	imul $192,%rcx,%rsi
 	mov 11464(%rbx),%rdi
@@ -1579,7 +1479,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 32640(%rbp,%rsi),%rsi /* element_recipes */
+	lea 33216(%rbp,%rsi),%rsi /* element_recipes */
 	mov %rax,11472(%rbx)
 	mov %rcx,11480(%rbx)
 	mov %rdx,%rdi
@@ -1590,57 +1490,57 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	mov 11480(%rbx),%rcx
 	add $1,%rcx
 	cmp %rax,%rcx
-	jb 71b
-72:
+	jb 65b
+66:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,11392(%rbx)
 	imul $192,%rax,%rax
 	mov 11464(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 32644(%rbp,%rcx),%ecx /* element_recipes */
+	mov 33220(%rbp,%rcx),%ecx /* element_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 74f
-73:
+	jae 68f
+67:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 32642(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32640(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32644(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33218(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33216(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33220(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32647(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32645(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32649(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33223(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33221(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33225(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32652(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32650(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32654(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33228(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33226(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33230(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32657(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32655(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32659(%rbp,%rsi),%esi /* element_recipes */
+	movzwl 33233(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33231(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33235(%rbp,%rsi),%esi /* element_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
 	cmp %rcx,%rdx
-	jb 73b
-74:
+	jb 67b
+68:
 	mov 11456(%rbx),%rcx
 	xor %eax,%eax
-75:
+69:
 	vmovdqu 9856(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,(%rcx,%rax)
 	vmovdqu 9888(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 75b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
+	jb 69b
+	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
 	vpand 11392(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
 	vmovdqu %ymm0,1568(%rcx)
@@ -1652,43 +1552,43 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	xor %eax,%eax
-77:
+71:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,(%rdi,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,32(%rdi,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 77b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	jb 71b
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	/* From 0 on, squaring has period 12322: reduce k, without dividing. */
 	mov $0x181100000,%rax
 	cmp $12322,%rax
-	jb 80f
-79:
+	jb 74f
+73:
 	mov %rdx,%rcx
 	mov %rax,%rsi
 	cmp %rsi,%rcx
-	jb 82f
+	jb 76f
 	mov %rax,%r8
 	sub %r8,%rdx
-82:
+76:
 	shr $1,%rax
 	cmp $12322,%rax
-	jae 79b
-80:
+	jae 73b
+74:
 	/* The binary digits of k that have no recipe are done one squaring at a time. */
 	mov %rdx,%rax
 	and $-16377,%rax
 	mov %rdi,11520(%rbx)
 	xor %ecx,%ecx
 	cmp %rax,%rcx
-	jae 84f
-83:
+	jae 78f
+77:
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
 	lea (%rsi),%r8 /* out */
@@ -1698,12 +1598,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov 11528(%rbx),%rax
 	add $1,%rcx
 	cmp %rax,%rcx
-	jb 83b
-84:
+	jb 77b
+78:
 	mov %rdx,%rax
 	and $8,%rax
 	cmp $0,%rax
-	je 86f
+	je 80f
 	mov $0,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1713,11 +1613,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-86:
+80:
 	mov %rdx,%rax
 	and $16,%rax
 	cmp $0,%rax
-	je 88f
+	je 82f
 	mov $1660,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1732,11 +1632,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	lea (%rax),%rsi /* out */
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-88:
+82:
 	mov %rdx,%rax
 	and $32,%rax
 	cmp $0,%rax
-	je 90f
+	je 84f
 	mov $4560,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1746,11 +1646,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-90:
+84:
 	mov %rdx,%rax
 	and $64,%rax
 	cmp $0,%rax
-	je 92f
+	je 86f
 	mov $5980,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1764,12 +1664,58 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	lea (%rax),%rsi /* out */
 	call fw_bike_l1_kem_avx2_do_poly_sqr
 	mov 11528(%rbx),%rdx
-92:
+86:
 	mov %rdx,%rax
 	and $128,%rax
 	cmp $0,%rax
-	je 94f
+	je 88f
 	mov $7380,%ecx
+	mov 11520(%rbx),%rsi
+	lea (%rsi),%rdi /* out */
+	lea (%rsi),%r8 /* out */
+	mov %rdx,11528(%rbx)
+	mov %r8,%rsi
+	mov %rcx,%rdx
+	call fw_bike_l1_kem_avx2_do_permute_element
+	mov 11528(%rbx),%rdx
+88:
+	mov %rdx,%rax
+	and $256,%rax
+	cmp $0,%rax
+	je 90f
+	mov $9020,%ecx
+	mov 11520(%rbx),%rsi
+	lea (%rsi),%rdi /* out */
+	lea (%rsi),%r8 /* out */
+	mov %rdx,11528(%rbx)
+	mov %r8,%rsi
+	mov %rcx,%rdx
+	call fw_bike_l1_kem_avx2_do_permute_element
+	mov 11520(%rbx),%rax
+	lea (%rax),%rdi /* out */
+	lea (%rax),%rsi /* out */
+	call fw_bike_l1_kem_avx2_do_poly_sqr
+	mov 11528(%rbx),%rdx
+90:
+	mov %rdx,%rax
+	and $512,%rax
+	cmp $0,%rax
+	je 92f
+	mov $10520,%ecx
+	mov 11520(%rbx),%rsi
+	lea (%rsi),%rdi /* out */
+	lea (%rsi),%r8 /* out */
+	mov %rdx,11528(%rbx)
+	mov %r8,%rsi
+	mov %rcx,%rdx
+	call fw_bike_l1_kem_avx2_do_permute_element
+	mov 11528(%rbx),%rdx
+92:
+	mov %rdx,%rax
+	and $1024,%rax
+	cmp $0,%rax
+	je 94f
+	mov $12192,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
 	lea (%rsi),%r8 /* out */
@@ -1780,10 +1726,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov 11528(%rbx),%rdx
 94:
 	mov %rdx,%rax
-	and $256,%rax
+	and $2048,%rax
 	cmp $0,%rax
 	je 96f
-	mov $9020,%ecx
+	mov $13612,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
 	lea (%rsi),%r8 /* out */
@@ -1798,55 +1744,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov 11528(%rbx),%rdx
 96:
 	mov %rdx,%rax
-	and $512,%rax
-	cmp $0,%rax
-	je 98f
-	mov $10520,%ecx
-	mov 11520(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,11528(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 11528(%rbx),%rdx
-98:
-	mov %rdx,%rax
-	and $1024,%rax
-	cmp $0,%rax
-	je 100f
-	mov $12192,%ecx
-	mov 11520(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,11528(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 11528(%rbx),%rdx
-100:
-	mov %rdx,%rax
-	and $2048,%rax
-	cmp $0,%rax
-	je 102f
-	mov $13612,%ecx
-	mov 11520(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,11528(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 11520(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx2_do_poly_sqr
-	mov 11528(%rbx),%rdx
-102:
-	mov %rdx,%rax
 	and $4096,%rax
 	cmp $0,%rax
-	je 104f
+	je 98f
 	mov $15172,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1856,17 +1756,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-104:
+98:
 	and $8192,%rdx
 	cmp $0,%rdx
-	je 106f
+	je 100f
 	mov $16612,%eax
 	mov 11520(%rbx),%rcx
 	lea (%rcx),%rdi /* out */
 	lea (%rcx),%rsi /* out */
 	mov %rax,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
-106:
+100:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 
@@ -1884,7 +1784,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	vmovdqu 736(%rsi),%ymm0
 	vpsrlq $35,%ymm0,%ymm1
 	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
+	vmovdqu 256(%rbp),%ymm2 /* bytes_backwards */
 	vpshufb %ymm2,%ymm0,%ymm0
 	vmovdqu 744(%rsi),%ymm3
 	vpsllq $29,%ymm3,%ymm3
@@ -1892,13 +1792,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	vmovdqu 768(%rsi),%ymm3
 	vperm2i128 $1,%ymm3,%ymm3,%ymm4
 	vpshufb %ymm2,%ymm4,%ymm4
-	vmovdqu 160(%rbp),%ymm5 /* each_0f */
+	vmovdqu 128(%rbp),%ymm5 /* each_0f */
 	vpand %ymm5,%ymm4,%ymm6
-	vmovdqu 320(%rbp),%ymm7 /* bits_backwards */
+	vmovdqu 288(%rbp),%ymm7 /* bits_backwards */
 	vpshufb %ymm6,%ymm7,%ymm6
 	vpsrlq $4,%ymm4,%ymm4
 	vpand %ymm5,%ymm4,%ymm4
-	vmovdqu 352(%rbp),%ymm8 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm8 /* bits_backwards */
 	vpshufb %ymm4,%ymm8,%ymm4
 	vpxor %ymm4,%ymm6,%ymm4
 	vpxor %ymm4,%ymm1,%ymm1
@@ -1917,7 +1817,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	vpxor %ymm0,%ymm1,%ymm0
 	vmovdqu %ymm0,64(%rbx)
 	xor %eax,%eax
-107:
+101:
 	imul $-1,%rax,%rcx
 	vmovdqu 704(%rsi,%rcx),%ymm0
 	vperm2i128 $1,%ymm0,%ymm0,%ymm0
@@ -1931,16 +1831,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	vmovdqu %ymm0,96(%rbx,%rax)
 	add $32,%rax
 	cmp $736,%rax
-	jb 107b
+	jb 101b
 	xor %eax,%eax
-109:
+103:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,832(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,864(%rbx,%rax)
 	add $64,%rax
 	cmp $704,%rax
-	jb 109b
+	jb 103b
 	vmovdqu 704(%rsi),%ymm0
 	vmovdqu %ymm0,1536(%rbx)
 	vmovdqu 736(%rsi),%ymm0
@@ -1975,13 +1875,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	vpxor %ymm0,%ymm1,%ymm0
 	vmovdqu %ymm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 7744(%rbp,%rdx),%eax /* palindrome_recipes */
+	mov 8320(%rbp,%rdx),%eax /* palindrome_recipes */
 	mov %rdi,10688(%rbx)
 	mov %rdx,10696(%rbx)
 	xor %ecx,%ecx
 	cmp %rax,%rcx
-	jae 112f
-111:
+	jae 106f
+105:
 	imul $4096,%rcx,%rdx
 	imul $192,%rcx,%rsi
 	mov 10696(%rbx),%rdi
@@ -1989,7 +1889,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 7744(%rbp,%rsi),%rsi /* palindrome_recipes */
+	lea 8320(%rbp,%rsi),%rsi /* palindrome_recipes */
 	mov %rax,10704(%rbx)
 	mov %rcx,10712(%rbx)
 	mov %rdx,%rdi
@@ -2000,57 +1900,57 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	mov 10712(%rbx),%rcx
 	add $1,%rcx
 	cmp %rax,%rcx
-	jb 111b
-112:
+	jb 105b
+106:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,10624(%rbx)
 	imul $192,%rax,%rax
 	mov 10696(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 7748(%rbp,%rcx),%ecx /* palindrome_recipes */
+	mov 8324(%rbp,%rcx),%ecx /* palindrome_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 114f
-113:
+	jae 108f
+107:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 7746(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7744(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7748(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8322(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8320(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8324(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7751(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7749(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7753(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8327(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8325(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8329(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7756(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7754(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7758(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8332(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8330(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8334(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7761(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7759(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7763(%rbp,%rsi),%esi /* palindrome_recipes */
+	movzwl 8337(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8335(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8339(%rbp,%rsi),%esi /* palindrome_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
 	cmp %rcx,%rdx
-	jb 113b
-114:
+	jb 107b
+108:
 	mov 10688(%rbx),%rcx
 	xor %eax,%eax
-115:
+109:
 	vmovdqu 9856(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 9888(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $768,%rax
-	jb 115b
-	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
+	jb 109b
+	vmovdqu 352(%rbp),%ymm0 /* low_17_bits */
 	vpand 10624(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rcx)
 	ret
@@ -2061,12 +1961,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 416(%rbp),%ymm1 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm2 /* odd_bytes_backwards_odd */
-	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 128(%rbp),%ymm0 /* each_0f */
+	vmovdqu 384(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 416(%rbp),%ymm2 /* odd_bytes_backwards_odd */
+	vmovdqu 448(%rbp),%ymm3 /* each_ff00 */
 	xor %eax,%eax
-117:
+111:
 	vmovdqu (%rsi,%rax),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpshufb %ymm5,%ymm1,%ymm5
@@ -2079,10 +1979,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $224,%rax
-	jb 117b
-	vmovdqu 288(%rbp),%ymm4 /* bytes_backwards */
+	jb 111b
+	vmovdqu 256(%rbp),%ymm4 /* bytes_backwards */
 	xor %eax,%eax
-119:
+113:
 	vmovdqu 224(%rsi,%rax),%ymm5
 	vpand %ymm0,%ymm5,%ymm6
 	vpshufb %ymm6,%ymm1,%ymm6
@@ -2109,10 +2009,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm6,768(%rdi,%rcx)
 	add $32,%rax
 	cmp $288,%rax
-	jb 119b
+	jb 113b
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
 	xor %eax,%eax
-121:
+115:
 	imul $-1,%rax,%rcx
 	vmovdqu 480(%rdi,%rcx),%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm2
@@ -2132,7 +2032,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm1,480(%rdi,%rcx)
 	add $32,%rax
 	cmp $128,%rax
-	jb 121b
+	jb 115b
 	vmovdqu 768(%rdi),%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm2
 	vpshufb %ymm4,%ymm2,%ymm2
@@ -2162,22 +2062,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm2,608(%rdi)
 	vmovdqu %ymm1,640(%rdi)
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 544(%rbp),%ymm1 /* mirror_upper_8_bytes */
-	vmovdqu 576(%rbp),%ymm2 /* mirror_upper_4_bytes */
-	vmovdqu 608(%rbp),%ymm4 /* mirror_upper_2_bytes */
-	vmovdqu 640(%rbp),%ymm5 /* mirror_upper_1_bytes */
-	vmovdqu 672(%rbp),%ymm6 /* to_powers */
-	vmovdqu 704(%rbp),%ymm7 /* to_powers_odd */
-	vmovdqu 736(%rbp),%ymm8 /* to_powers */
-	vmovdqu 768(%rbp),%ymm9 /* to_powers_odd */
+	vmovdqu 512(%rbp),%ymm1 /* mirror_upper_8_bytes */
+	vmovdqu 544(%rbp),%ymm2 /* mirror_upper_4_bytes */
+	vmovdqu 576(%rbp),%ymm4 /* mirror_upper_2_bytes */
+	vmovdqu 608(%rbp),%ymm5 /* mirror_upper_1_bytes */
+	vmovdqu 640(%rbp),%ymm6 /* to_powers */
+	vmovdqu 672(%rbp),%ymm7 /* to_powers_odd */
+	vmovdqu 704(%rbp),%ymm8 /* to_powers */
+	vmovdqu 736(%rbp),%ymm9 /* to_powers_odd */
 	xor %eax,%eax
-123:
+117:
 	vmovdqu 96(%rdi,%rax),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vmovdqu 288(%rbp),%ymm12 /* bytes_backwards */
+	vmovdqu 256(%rbp),%ymm12 /* bytes_backwards */
 	vpshufb %ymm12,%ymm11,%ymm13
 	vpxor (%rdi,%rax),%ymm13,%ymm14
-	vmovdqu 512(%rbp),%ymm15 /* mirror_upper_16_bytes */
+	vmovdqu 480(%rbp),%ymm15 /* mirror_upper_16_bytes */
 	vpshufb %ymm15,%ymm11,%ymm11
 	vpxor %ymm11,%ymm10,%ymm10
 	vmovdqu 64(%rdi,%rax),%ymm11
@@ -2235,7 +2135,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vpxor %ymm10,%ymm12,%ymm10
 	vmovdqu %ymm10,32(%rdi,%rax)
 	vperm2i128 $1,%ymm13,%ymm13,%ymm10
-	vmovdqu 512(%rbp),%ymm11 /* mirror_upper_16_bytes */
+	vmovdqu 480(%rbp),%ymm11 /* mirror_upper_16_bytes */
 	vpshufb %ymm11,%ymm10,%ymm10
 	vpxor %ymm10,%ymm13,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm12
@@ -2281,10 +2181,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $768,%rax
-	jb 123b
+	jb 117b
 	vmovdqu 768(%rdi),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vpshufb 512(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
+	vpshufb 480(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
 	vpxor %ymm11,%ymm10,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm1
 	vpxor %ymm1,%ymm10,%ymm1
@@ -2415,13 +2315,13 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_6)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_14)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-125:
+119:
 	vmovdqu 128(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
 	vmovdqu %xmm0,192(%rbx,%rax)
 	add $16,%rax
 	cmp $96,%rax
-	jb 125b
+	jb 119b
 	vmovdqu 96(%rdi),%xmm0
 	vmovdqu %xmm0,288(%rbx)
 	vmovdqu 112(%rdi),%xmm0
@@ -2437,7 +2337,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_14)
 	call fw_bike_l1_kem_avx2_do_leaf_8
 	/* Add all three products in the middle, where both quarters share one sum. */
 	xor %ecx,%ecx
-127:
+121:
 	vmovdqu 128(%rax,%rcx),%xmm0
 	vpxor 64(%rax,%rcx),%xmm0,%xmm0
 	vpxor (%rax,%rcx),%xmm0,%xmm1
@@ -2448,7 +2348,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_14)
 	vmovdqu %xmm0,128(%rax,%rcx)
 	add $16,%rcx
 	cmp $32,%rcx
-	jb 127b
+	jb 121b
 	vmovdqu 160(%rax),%xmm0
 	vpxor 96(%rax),%xmm0,%xmm0
 	vpxor 32(%rax),%xmm0,%xmm1
@@ -2607,13 +2507,13 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_7)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_15)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-129:
+123:
 	vmovdqu 128(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
 	vmovdqu %xmm0,192(%rbx,%rax)
 	add $16,%rax
 	cmp $112,%rax
-	jb 129b
+	jb 123b
 	vmovdqu 112(%rdi),%xmm0
 	vmovdqu %xmm0,304(%rbx)
 	lea (%rdi),%rax /* data */
@@ -2627,7 +2527,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_15)
 	call fw_bike_l1_kem_avx2_do_leaf_8
 	/* Add all three products in the middle, where both quarters share one sum. */
 	xor %ecx,%ecx
-131:
+125:
 	vmovdqu 128(%rax,%rcx),%xmm0
 	vpxor 64(%rax,%rcx),%xmm0,%xmm0
 	vpxor (%rax,%rcx),%xmm0,%xmm1
@@ -2638,7 +2538,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_15)
 	vmovdqu %xmm0,128(%rax,%rcx)
 	add $16,%rcx
 	cmp $48,%rcx
-	jb 131b
+	jb 125b
 	vmovdqu 176(%rax),%xmm0
 	vpxor 112(%rax),%xmm0,%xmm0
 	vpxor 48(%rax),%xmm0,%xmm1
@@ -2656,13 +2556,13 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_15)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-133:
+127:
 	vmovdqu 224(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
 	vmovdqu %xmm0,384(%rbx,%rax)
 	add $16,%rax
 	cmp $224,%rax
-	jb 133b
+	jb 127b
 	vmovdqu 448(%rdi),%xmm0
 	vmovdqu %xmm0,608(%rbx)
 	lea (%rdi),%rax /* data */
@@ -2677,7 +2577,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
 	/* Add all three products in the middle, where both quarters share one sum. */
 	mov 640(%rbx),%rcx
 	xor %eax,%eax
-135:
+129:
 	vmovdqu 224(%rcx,%rax),%xmm0
 	vpxor 112(%rcx,%rax),%xmm0,%xmm0
 	vpxor (%rcx,%rax),%xmm0,%xmm1
@@ -2688,7 +2588,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
 	vmovdqu %xmm0,224(%rcx,%rax)
 	add $16,%rax
 	cmp $112,%rax
-	jb 135b
+	jb 129b
 	vmovdqu 448(%rcx),%xmm0
 	vpxor 336(%rcx),%xmm0,%xmm0
 	vpxor 608(%rbx),%xmm0,%xmm0
@@ -2696,369 +2596,279 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
 
-/* In each 128-bit lane, multiply two polynomials of 20 words. Vector j of data holds word j of
+/* In each 128-bit lane, multiply two polynomials of 36 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[320].
+ * Arguments: rdi = data[576].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_20)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-137:
-	vmovdqu 160(%rdi,%rax),%xmm0
+131:
+	vmovdqu 288(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,384(%rbx,%rax)
-	add $16,%rax
-	cmp $160,%rax
-	jb 137b
-	lea (%rdi),%rax /* data */
-	mov %rdi,576(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_10
-	mov 576(%rbx),%rax
-	lea 160(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_10
-	lea 384(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_10
-	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-139:
-	vmovdqu 160(%rax,%rcx),%xmm0
-	vpxor 80(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 384(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,80(%rax,%rcx)
-	vpxor 240(%rax,%rcx),%xmm0,%xmm0
-	vpxor 464(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,160(%rax,%rcx)
-	add $16,%rcx
-	cmp $80,%rcx
-	jb 139b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_20)
-
-/* In each 128-bit lane, multiply two polynomials of 38 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[608].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_38)
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-141:
-	vmovdqu 320(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,640(%rbx,%rax)
+	vmovdqu %xmm0,512(%rbx,%rax)
 	add $16,%rax
 	cmp $288,%rax
-	jb 141b
-	vmovdqu 288(%rdi),%xmm0
-	vmovdqu %xmm0,928(%rbx)
-	vmovdqu 304(%rdi),%xmm0
-	vmovdqu %xmm0,944(%rbx)
+	jb 131b
 	lea (%rdi),%rax /* data */
-	mov %rdi,960(%rbx)
+	mov %rdi,832(%rbx)
 	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_20
-	mov 960(%rbx),%rax
-	lea 320(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_18
-	lea 640(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_20
+	mov 832(%rbx),%rax
+	lea 288(%rax),%rdi /* data */
+	call fw_bike_l1_kem_avx2_do_karatsuba_18
+	lea 512(%rbx),%rdi /* middle */
+	call fw_bike_l1_kem_avx2_do_karatsuba_18
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 960(%rbx),%rcx
+	mov 832(%rbx),%rcx
 	xor %eax,%eax
-143:
-	vmovdqu 320(%rcx,%rax),%xmm0
-	vpxor 160(%rcx,%rax),%xmm0,%xmm0
+133:
+	vmovdqu 288(%rcx,%rax),%xmm0
+	vpxor 144(%rcx,%rax),%xmm0,%xmm0
 	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 640(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,160(%rcx,%rax)
-	vpxor 480(%rcx,%rax),%xmm0,%xmm0
-	vpxor 800(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,320(%rcx,%rax)
+	vpxor 512(%rbx,%rax),%xmm1,%xmm1
+	vmovdqu %xmm1,144(%rcx,%rax)
+	vpxor 432(%rcx,%rax),%xmm0,%xmm0
+	vpxor 656(%rbx,%rax),%xmm0,%xmm0
+	vmovdqu %xmm0,288(%rcx,%rax)
 	add $16,%rax
-	cmp $128,%rax
-	jb 143b
-	vmovdqu 448(%rcx),%xmm0
-	vpxor 288(%rcx),%xmm0,%xmm0
-	vpxor 128(%rcx),%xmm0,%xmm1
-	vpxor 768(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,288(%rcx)
-	vpxor 928(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,448(%rcx)
-	vmovdqu 464(%rcx),%xmm0
-	vpxor 304(%rcx),%xmm0,%xmm0
-	vpxor 144(%rcx),%xmm0,%xmm1
-	vpxor 784(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,304(%rcx)
-	vpxor 944(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,464(%rcx)
+	cmp $144,%rax
+	jb 133b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_38)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
 
 /* In each 128-bit lane, multiply two polynomials of 97 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  * Arguments: rdi = data[1552].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
-	/* Evaluate the thirds at w = x^128, at 1/w (times w^2), and, in the middle one, at 1. */
+	/* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
 	vmovdqu (%rdi),%xmm0
-	vmovdqu %xmm0,1024(%rbx)
-	vmovdqu 1088(%rdi),%xmm1
-	vmovdqu %xmm1,1664(%rbx)
-	vmovdqu 16(%rdi),%xmm2
-	vmovdqu %xmm2,1040(%rbx)
-	vmovdqu 1104(%rdi),%xmm3
-	vmovdqu %xmm3,1680(%rbx)
-	vmovdqu 544(%rdi),%xmm4
-	vpxor 32(%rdi),%xmm4,%xmm5
-	vmovdqu %xmm5,1056(%rbx)
-	vpxor %xmm4,%xmm0,%xmm0
-	vpxor %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,544(%rdi)
-	vpxor 1120(%rdi),%xmm4,%xmm0
-	vmovdqu %xmm0,1696(%rbx)
-	vmovdqu 560(%rdi),%xmm0
-	vpxor 48(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,1072(%rbx)
-	vpxor %xmm0,%xmm2,%xmm1
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu %xmm1,560(%rdi)
-	vpxor 1136(%rdi),%xmm0,%xmm0
-	vmovdqu %xmm0,1712(%rbx)
+	vmovdqu %xmm0,896(%rbx)
+	vmovdqu 1088(%rdi),%xmm0
+	vmovdqu %xmm0,1472(%rbx)
+	vmovdqu 544(%rdi),%xmm0
+	vpxor 16(%rdi),%xmm0,%xmm1
+	vmovdqu %xmm1,912(%rbx)
+	vpxor 1104(%rdi),%xmm0,%xmm0
+	vmovdqu %xmm0,1488(%rbx)
 	xor %eax,%eax
-145:
-	vmovdqu 576(%rdi,%rax),%xmm0
-	vpxor 64(%rdi,%rax),%xmm0,%xmm1
-	vpxor 1088(%rdi,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,1088(%rbx,%rax)
-	vpxor (%rdi,%rax),%xmm0,%xmm1
-	vpxor 1152(%rdi,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,1728(%rbx,%rax)
-	vpxor 32(%rdi,%rax),%xmm0,%xmm0
-	vpxor 1120(%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,576(%rdi,%rax)
+135:
+	vmovdqu (%rdi,%rax),%xmm0
+	vpxor 544(%rdi,%rax),%xmm0,%xmm1
+	vmovdqu 1088(%rdi,%rax),%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm1,544(%rdi,%rax)
+	vmovdqu 560(%rdi,%rax),%xmm1
+	vpxor 32(%rdi,%rax),%xmm1,%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu %xmm2,928(%rbx,%rax)
+	vpxor 1120(%rdi,%rax),%xmm1,%xmm1
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,1504(%rbx,%rax)
 	add $16,%rax
-	cmp $400,%rax
-	jb 145b
+	cmp $432,%rax
+	jb 135b
 	xor %eax,%eax
-147:
-	vmovdqu 976(%rdi,%rax),%xmm0
-	vpxor 464(%rdi,%rax),%xmm0,%xmm1
-	vpxor 1488(%rdi,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,1488(%rbx,%rax)
-	vpxor 400(%rdi,%rax),%xmm0,%xmm1
-	vmovdqu %xmm1,2128(%rbx,%rax)
-	vpxor 432(%rdi,%rax),%xmm0,%xmm0
-	vpxor 1520(%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,976(%rdi,%rax)
+137:
+	vmovdqu 432(%rdi,%rax),%xmm0
+	vpxor 976(%rdi,%rax),%xmm0,%xmm1
+	vmovdqu 1520(%rdi,%rax),%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm1,976(%rdi,%rax)
+	vmovdqu 992(%rdi,%rax),%xmm1
+	vpxor 464(%rdi,%rax),%xmm1,%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu %xmm2,1360(%rbx,%rax)
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,1936(%rbx,%rax)
 	add $16,%rax
 	cmp $32,%rax
-	jb 147b
-	vmovdqu 496(%rdi),%xmm0
-	vmovdqu 1008(%rdi),%xmm1
-	vpxor %xmm1,%xmm0,%xmm2
-	vpxor 1520(%rdi),%xmm2,%xmm2
-	vmovdqu %xmm2,1520(%rbx)
-	vpxor 432(%rdi),%xmm1,%xmm2
-	vmovdqu %xmm2,2160(%rbx)
-	vmovdqu 464(%rdi),%xmm2
-	vpxor %xmm1,%xmm2,%xmm1
-	vmovdqu %xmm1,1008(%rdi)
-	vmovdqu 512(%rdi),%xmm1
-	vmovdqu 1024(%rdi),%xmm3
-	vpxor %xmm3,%xmm1,%xmm4
-	vpxor 1536(%rdi),%xmm4,%xmm4
-	vmovdqu %xmm4,1536(%rbx)
-	vpxor 448(%rdi),%xmm3,%xmm4
-	vmovdqu %xmm4,2176(%rbx)
-	vmovdqu 480(%rdi),%xmm4
-	vpxor %xmm3,%xmm4,%xmm3
-	vmovdqu %xmm3,1024(%rdi)
-	vmovdqu 528(%rdi),%xmm3
-	vmovdqu 1040(%rdi),%xmm5
-	vpxor %xmm5,%xmm2,%xmm2
-	vmovdqu %xmm2,2192(%rbx)
-	vpxor %xmm5,%xmm3,%xmm2
-	vmovdqu %xmm2,1552(%rbx)
-	vpxor %xmm5,%xmm0,%xmm2
-	vmovdqu %xmm2,1040(%rdi)
-	vmovdqu 1056(%rdi),%xmm2
-	vpxor %xmm2,%xmm4,%xmm4
-	vmovdqu %xmm4,2208(%rbx)
-	vmovdqu %xmm2,1568(%rbx)
-	vpxor %xmm2,%xmm1,%xmm2
-	vmovdqu %xmm2,1056(%rdi)
-	vmovdqu %xmm1,2240(%rbx)
+	jb 137b
+	xor %eax,%eax
+139:
+	vmovdqu 464(%rdi,%rax),%xmm0
+	vpxor 1008(%rdi,%rax),%xmm0,%xmm1
+	vmovdqu %xmm1,1008(%rdi,%rax)
+	vmovdqu 1024(%rdi,%rax),%xmm1
+	vpxor 496(%rdi,%rax),%xmm1,%xmm2
+	vmovdqu %xmm2,1392(%rbx,%rax)
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,1968(%rbx,%rax)
+	add $16,%rax
+	cmp $48,%rax
+	jb 139b
+	vmovdqu 512(%rdi),%xmm0
+	vpxor 1056(%rdi),%xmm0,%xmm1
+	vmovdqu %xmm1,1056(%rdi)
 	vmovdqu 1072(%rdi),%xmm1
-	vpxor %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,2224(%rbx)
-	vmovdqu %xmm1,1584(%rbx)
-	vpxor %xmm1,%xmm3,%xmm0
-	vmovdqu %xmm0,1072(%rdi)
-	vmovdqu %xmm3,2256(%rbx)
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,2016(%rbx)
+	vmovdqu %xmm1,1440(%rbx)
+	vmovdqu 528(%rdi),%xmm0
+	vpxor %xmm1,%xmm0,%xmm1
+	vmovdqu %xmm1,1072(%rdi)
+	vmovdqu %xmm0,2032(%rbx)
 	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqu %xmm0,1600(%rbx)
-	vmovdqu %xmm0,1616(%rbx)
+	vmovdqu %xmm0,1456(%rbx)
 	/* Multiply at those points, at 0 and at infinity. */
 	lea (%rdi),%rax /* data */
-	mov %rdi,2304(%rbx)
+	mov %rdi,2048(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 2304(%rbx),%rax
+	mov 2048(%rbx),%rax
 	lea 544(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 2304(%rbx),%rax
+	mov 2048(%rbx),%rax
 	lea 1088(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_29
-	lea 1024(%rbx),%rdi /* at_w */
-	call fw_bike_l1_kem_avx2_do_karatsuba_38
-	lea 1664(%rbx),%rdi /* at_inverse */
-	call fw_bike_l1_kem_avx2_do_karatsuba_38
-	/* Interpolate, from the low end up, dividing exactly by 1 + w^2. */
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqa %xmm0,%xmm1
-	vmovdqa %xmm0,%xmm2
-	vmovdqa %xmm0,%xmm3
-	vmovdqa %xmm0,%xmm4
-	mov 2304(%rbx),%rcx
-	xor %eax,%eax
-149:
-	vmovdqu 16(%rcx,%rax),%xmm5
-	vpxor 1040(%rbx,%rax),%xmm5,%xmm5
-	vpxor %xmm2,%xmm5,%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm4,%xmm0,%xmm5
-	vmovdqu %xmm5,1024(%rbx,%rax)
-	vmovdqu (%rcx,%rax),%xmm0
-	vpxor 544(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1088(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu 1104(%rcx,%rax),%xmm4
-	vpxor 1680(%rbx,%rax),%xmm4,%xmm4
+	lea 896(%rbx),%rdi /* at_w */
+	call fw_bike_l1_kem_avx2_do_karatsuba_36
+	lea 1472(%rbx),%rdi /* at_inverse_of_w */
+	call fw_bike_l1_kem_avx2_do_karatsuba_36
+	/* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
+	mov 2048(%rbx),%rax
+	vmovdqu (%rax),%xmm0
+	vpxor 896(%rbx),%xmm0,%xmm1
+	vpxor 1472(%rbx),%xmm1,%xmm2
+	vmovdqu 1088(%rax),%xmm3
+	vpxor %xmm3,%xmm2,%xmm2
+	vmovdqu 16(%rax),%xmm4
+	vpxor 912(%rbx),%xmm4,%xmm4
 	vpxor %xmm2,%xmm4,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu %xmm0,544(%rcx,%rax)
-	vpxor %xmm4,%xmm5,%xmm2
-	vmovdqu %xmm2,1664(%rbx,%rax)
-	vmovdqa %xmm1,%xmm2
-	vmovdqa %xmm4,%xmm1
-	vmovdqa %xmm3,%xmm4
-	vmovdqa %xmm5,%xmm3
-	add $16,%rax
-	cmp $48,%rax
-	jb 149b
-	xor %eax,%eax
-151:
-	vmovdqu 64(%rcx,%rax),%xmm5
-	vpxor 1088(%rbx,%rax),%xmm5,%xmm5
-	vpxor 1088(%rcx,%rax),%xmm5,%xmm5
-	vpxor %xmm2,%xmm5,%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm4,%xmm0,%xmm5
-	vmovdqu %xmm5,1072(%rbx,%rax)
-	vmovdqu 48(%rcx,%rax),%xmm0
-	vpxor 592(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1136(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu 1152(%rcx,%rax),%xmm4
-	vpxor 1728(%rbx,%rax),%xmm4,%xmm4
-	vpxor (%rcx,%rax),%xmm4,%xmm4
-	vpxor %xmm2,%xmm4,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu %xmm0,592(%rcx,%rax)
-	vpxor %xmm4,%xmm5,%xmm2
-	vmovdqu %xmm2,1712(%rbx,%rax)
-	vmovdqa %xmm1,%xmm2
-	vmovdqa %xmm4,%xmm1
-	vmovdqa %xmm3,%xmm4
-	vmovdqa %xmm5,%xmm3
-	add $16,%rax
-	cmp $400,%rax
-	jb 151b
-	vmovdqu 464(%rcx),%xmm5
-	vpxor 1488(%rbx),%xmm5,%xmm5
-	vpxor 1488(%rcx),%xmm5,%xmm5
-	vpxor %xmm2,%xmm5,%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm4,%xmm0,%xmm5
-	vmovdqu %xmm5,1472(%rbx)
-	vmovdqu 448(%rcx),%xmm0
-	vpxor 992(%rcx),%xmm0,%xmm0
-	vpxor 1536(%rcx),%xmm0,%xmm0
-	vmovdqu 400(%rcx),%xmm4
-	vpxor 2128(%rbx),%xmm4,%xmm4
-	vpxor %xmm2,%xmm4,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu %xmm0,992(%rcx)
-	vpxor %xmm4,%xmm5,%xmm2
-	vmovdqu %xmm2,2112(%rbx)
-	xor %eax,%eax
-153:
-	vmovdqu 480(%rcx,%rax),%xmm2
-	vpxor 1504(%rbx,%rax),%xmm2,%xmm2
-	vpxor 1504(%rcx,%rax),%xmm2,%xmm2
-	vpxor %xmm1,%xmm2,%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
+	vpxor 544(%rax),%xmm0,%xmm0
+	vpxor %xmm3,%xmm0,%xmm0
+	vmovdqu 1104(%rax),%xmm3
+	vpxor 1488(%rbx),%xmm3,%xmm3
+	vpxor %xmm4,%xmm3,%xmm3
+	vpalignr $8,%xmm2,%xmm3,%xmm2
+	vpxor %xmm2,%xmm0,%xmm0
+	vpxor %xmm0,%xmm4,%xmm4
+	vmovdqu %xmm0,544(%rax)
+	vpxor %xmm1,%xmm4,%xmm0
+	vpalignr $8,%xmm1,%xmm0,%xmm1
+	vpxor %xmm2,%xmm1,%xmm2
+	vmovdqu %xmm2,1472(%rbx)
+	vmovdqu %xmm1,896(%rbx)
+	xor %ecx,%ecx
+141:
+	vmovdqu 32(%rax,%rcx),%xmm1
+	vpxor 928(%rbx,%rcx),%xmm1,%xmm1
+	vpxor 1088(%rax,%rcx),%xmm1,%xmm1
+	vpxor %xmm3,%xmm1,%xmm1
+	vmovdqu 16(%rax,%rcx),%xmm2
+	vpxor 560(%rax,%rcx),%xmm2,%xmm2
+	vpxor 1104(%rax,%rcx),%xmm2,%xmm2
+	vmovdqu 1120(%rax,%rcx),%xmm4
+	vpxor 1504(%rbx,%rcx),%xmm4,%xmm4
+	vpxor (%rax,%rcx),%xmm4,%xmm4
+	vpxor %xmm1,%xmm4,%xmm4
+	vpalignr $8,%xmm3,%xmm4,%xmm3
+	vpxor %xmm3,%xmm2,%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm2,560(%rax,%rcx)
+	vpxor %xmm0,%xmm1,%xmm1
+	vpalignr $8,%xmm0,%xmm1,%xmm0
 	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,1488(%rbx,%rax)
-	vmovdqu 464(%rcx,%rax),%xmm0
-	vpxor 1008(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu 416(%rcx,%rax),%xmm3
-	vpxor 2144(%rbx,%rax),%xmm3,%xmm3
-	vpxor %xmm1,%xmm3,%xmm3
-	vpxor %xmm3,%xmm0,%xmm0
-	vmovdqu %xmm0,1008(%rcx,%rax)
-	vpxor %xmm3,%xmm2,%xmm1
-	vmovdqu %xmm1,2128(%rbx,%rax)
-	vmovdqa %xmm4,%xmm1
-	vmovdqa %xmm3,%xmm4
-	vmovdqa %xmm5,%xmm3
-	vmovdqa %xmm2,%xmm5
-	add $16,%rax
-	cmp $48,%rax
-	jb 153b
-	vmovdqu 528(%rcx),%xmm2
-	vpxor 1552(%rbx),%xmm2,%xmm6
-	vpxor %xmm1,%xmm6,%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vpxor %xmm3,%xmm0,%xmm6
-	vmovdqu %xmm6,1536(%rbx)
-	vmovdqu 512(%rcx),%xmm0
-	vpxor 1056(%rcx),%xmm0,%xmm0
-	vmovdqu 464(%rcx),%xmm3
-	vpxor 2192(%rbx),%xmm3,%xmm3
-	vpxor %xmm1,%xmm3,%xmm3
-	vpxor %xmm3,%xmm0,%xmm0
-	vmovdqu %xmm0,1056(%rcx)
-	vpxor %xmm3,%xmm6,%xmm1
-	vmovdqu %xmm1,2176(%rbx)
-	vpxor 1568(%rbx),%xmm4,%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vpxor %xmm5,%xmm0,%xmm5
-	vmovdqu %xmm5,1552(%rbx)
-	vpxor 1072(%rcx),%xmm2,%xmm0
-	vmovdqu 480(%rcx),%xmm2
-	vpxor 2208(%rbx),%xmm2,%xmm2
-	vpxor %xmm1,%xmm2,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu %xmm0,1072(%rcx)
-	vpxor %xmm4,%xmm5,%xmm0
-	vmovdqu %xmm0,2192(%rbx)
+	vmovdqu %xmm2,1488(%rbx,%rcx)
+	vmovdqu %xmm0,912(%rbx,%rcx)
+	vmovdqa %xmm4,%xmm3
+	vmovdqa %xmm1,%xmm0
+	add $16,%rcx
+	cmp $432,%rcx
+	jb 141b
+	vmovdqu 464(%rax),%xmm1
+	vpxor 1360(%rbx),%xmm1,%xmm2
+	vpxor 1520(%rax),%xmm2,%xmm2
+	vpxor %xmm3,%xmm2,%xmm2
+	vmovdqu 448(%rax),%xmm4
+	vpxor 992(%rax),%xmm4,%xmm5
+	vmovdqu 1536(%rax),%xmm6
+	vpxor %xmm6,%xmm5,%xmm5
+	vmovdqu 432(%rax),%xmm7
+	vpxor 1936(%rbx),%xmm7,%xmm7
+	vpxor %xmm2,%xmm7,%xmm7
+	vpalignr $8,%xmm3,%xmm7,%xmm3
+	vpxor %xmm3,%xmm5,%xmm5
+	vpxor %xmm5,%xmm2,%xmm2
+	vmovdqu %xmm5,992(%rax)
+	vpxor %xmm0,%xmm2,%xmm2
+	vpalignr $8,%xmm0,%xmm2,%xmm0
+	vpxor %xmm3,%xmm0,%xmm3
+	vmovdqu %xmm3,1920(%rbx)
+	vmovdqu %xmm0,1344(%rbx)
+	vmovdqu 480(%rax),%xmm0
+	vpxor 1376(%rbx),%xmm0,%xmm0
+	vpxor %xmm6,%xmm0,%xmm0
+	vpxor %xmm7,%xmm0,%xmm0
+	vpxor 1008(%rax),%xmm1,%xmm1
+	vpxor 1952(%rbx),%xmm4,%xmm3
+	vpxor %xmm0,%xmm3,%xmm3
+	vpalignr $8,%xmm7,%xmm3,%xmm4
+	vpxor %xmm4,%xmm1,%xmm1
+	vpxor %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm1,1008(%rax)
+	vpxor %xmm2,%xmm0,%xmm0
+	vpalignr $8,%xmm2,%xmm0,%xmm1
+	vpxor %xmm4,%xmm1,%xmm2
+	vmovdqu %xmm2,1936(%rbx)
+	vmovdqu %xmm1,1360(%rbx)
+	xor %ecx,%ecx
+143:
+	vmovdqu 496(%rax,%rcx),%xmm1
+	vpxor 1392(%rbx,%rcx),%xmm1,%xmm1
+	vpxor %xmm3,%xmm1,%xmm1
+	vmovdqu 480(%rax,%rcx),%xmm2
+	vpxor 1024(%rax,%rcx),%xmm2,%xmm2
+	vmovdqu 464(%rax,%rcx),%xmm4
+	vpxor 1968(%rbx,%rcx),%xmm4,%xmm4
+	vpxor %xmm1,%xmm4,%xmm4
+	vpalignr $8,%xmm3,%xmm4,%xmm3
+	vpxor %xmm3,%xmm2,%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm2,1024(%rax,%rcx)
+	vpxor %xmm0,%xmm1,%xmm1
+	vpalignr $8,%xmm0,%xmm1,%xmm0
+	vpxor %xmm3,%xmm0,%xmm2
+	vmovdqu %xmm2,1952(%rbx,%rcx)
+	vmovdqu %xmm0,1376(%rbx,%rcx)
+	vmovdqa %xmm4,%xmm3
+	vmovdqa %xmm1,%xmm0
+	add $16,%rcx
+	cmp $48,%rcx
+	jb 143b
+	vpxor 1440(%rbx),%xmm3,%xmm1
+	vmovdqu 528(%rax),%xmm2
+	vpxor 1072(%rax),%xmm2,%xmm2
+	vmovdqu 512(%rax),%xmm4
+	vpxor 2016(%rbx),%xmm4,%xmm4
+	vpxor %xmm1,%xmm4,%xmm4
+	vpalignr $8,%xmm3,%xmm4,%xmm3
+	vpxor %xmm3,%xmm2,%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm2,1072(%rax)
+	vpxor %xmm0,%xmm1,%xmm1
+	vpalignr $8,%xmm0,%xmm1,%xmm0
+	vpxor %xmm3,%xmm0,%xmm2
+	vmovdqu %xmm2,2000(%rbx)
+	vmovdqu %xmm0,1424(%rbx)
 	/* The even coefficients are in place; add the odd ones across them. */
-	xor %eax,%eax
-155:
-	vmovdqu 1024(%rbx,%rax),%xmm0
-	vpxor 272(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,272(%rcx,%rax)
-	add $16,%rax
-	cmp $544,%rax
-	jb 155b
-	xor %eax,%eax
-157:
-	vmovdqu 1664(%rbx,%rax),%xmm0
-	vpxor 816(%rcx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,816(%rcx,%rax)
-	add $16,%rax
-	cmp $544,%rax
-	jb 157b
+	xor %ecx,%ecx
+145:
+	vmovdqu 896(%rbx,%rcx),%xmm0
+	vpxor 272(%rax,%rcx),%xmm0,%xmm0
+	vmovdqu %xmm0,272(%rax,%rcx)
+	add $16,%rcx
+	cmp $544,%rcx
+	jb 145b
+	xor %ecx,%ecx
+147:
+	vmovdqu 1472(%rbx,%rcx),%xmm0
+	vpxor 816(%rax,%rcx),%xmm0,%xmm0
+	vmovdqu %xmm0,816(%rax,%rcx)
+	add $16,%rcx
+	cmp $544,%rcx
+	jb 147b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 
@@ -3067,49 +2877,49 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	/* Write each factor as e(0) times a polynomial in t = x + 1/x. */
-	lea 2368(%rbx),%rax /* a_in_t */
+	lea 2112(%rbx),%rax /* a_in_t */
 	lea (%rsi),%rsi /* a */
-	mov %rdi,5632(%rbx)
+	mov %rdi,5376(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_to_powers
-	lea 3200(%rbx),%rdi /* b_in_t */
+	lea 2944(%rbx),%rdi /* b_in_t */
 	lea (%rdx),%rsi /* b */
 	call fw_bike_l1_kem_avx2_do_to_powers
 	/* Pair each word of a with that of b. */
 	xor %eax,%eax
-159:
-	vmovdqu 2368(%rbx,%rax),%xmm0
-	vmovdqu 3200(%rbx,%rax),%xmm1
+149:
+	vmovdqu 2112(%rbx,%rax),%xmm0
+	vmovdqu 2944(%rbx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm2
-	vmovdqu %xmm2,4032(%rbx,%rax,2)
+	vmovdqu %xmm2,3776(%rbx,%rax,2)
 	vpunpckhqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,4048(%rbx,%rax,2)
+	vmovdqu %xmm0,3792(%rbx,%rax,2)
 	add $16,%rax
 	cmp $784,%rax
-	jb 159b
-	lea 4032(%rbx),%rdi /* product */
+	jb 149b
+	lea 3776(%rbx),%rdi /* product */
 	call fw_bike_l1_kem_avx2_do_toom_97
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 800(%rbp),%ymm0 /* from_powers */
-	vmovdqu 832(%rbp),%ymm1 /* from_powers_odd */
-	vmovdqu 96(%rbp),%ymm2 /* zero */
-	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
-	vmovdqu 640(%rbp),%ymm4 /* mirror_upper_1_bytes */
-	vmovdqu 608(%rbp),%ymm5 /* mirror_upper_2_bytes */
-	vmovdqu 576(%rbp),%ymm6 /* mirror_upper_4_bytes */
-	vmovdqu 544(%rbp),%ymm7 /* mirror_upper_8_bytes */
-	vmovdqu 512(%rbp),%ymm8 /* mirror_upper_16_bytes */
-	vmovdqu 288(%rbp),%ymm9 /* bytes_backwards */
+	vmovdqu 768(%rbp),%ymm0 /* from_powers */
+	vmovdqu 800(%rbp),%ymm1 /* from_powers_odd */
+	vmovdqu 64(%rbp),%ymm2 /* zero */
+	vmovdqu 448(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 608(%rbp),%ymm4 /* mirror_upper_1_bytes */
+	vmovdqu 576(%rbp),%ymm5 /* mirror_upper_2_bytes */
+	vmovdqu 544(%rbp),%ymm6 /* mirror_upper_4_bytes */
+	vmovdqu 512(%rbp),%ymm7 /* mirror_upper_8_bytes */
+	vmovdqu 480(%rbp),%ymm8 /* mirror_upper_16_bytes */
+	vmovdqu 256(%rbp),%ymm9 /* bytes_backwards */
 	xor %eax,%eax
-161:
-	vmovdqu 4032(%rbx,%rax),%ymm10
-	vmovdqu 160(%rbp),%ymm11 /* each_0f */
+151:
+	vmovdqu 3776(%rbx,%rax),%ymm10
+	vmovdqu 128(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm13
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 864(%rbp),%ymm14 /* from_powers */
+	vmovdqu 832(%rbp),%ymm14 /* from_powers */
 	vpshufb %ymm10,%ymm14,%ymm15
 	vpxor %ymm15,%ymm13,%ymm13
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3127,7 +2937,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vperm2i128 $1,%ymm10,%ymm10,%ymm12
 	vpshufb %ymm8,%ymm12,%ymm12
 	vpxor %ymm12,%ymm10,%ymm10
-	vmovdqu 4064(%rbx,%rax),%ymm12
+	vmovdqu 3808(%rbx,%rax),%ymm12
 	vpand %ymm11,%ymm12,%ymm13
 	vpsrlq $4,%ymm12,%ymm12
 	vpand %ymm11,%ymm12,%ymm12
@@ -3153,14 +2963,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vperm2i128 $1,%ymm12,%ymm12,%ymm13
 	vpshufb %ymm9,%ymm13,%ymm13
 	vpxor %ymm13,%ymm10,%ymm10
-	vmovdqu 4128(%rbx,%rax),%ymm13
+	vmovdqu 3872(%rbx,%rax),%ymm13
 	vpand %ymm11,%ymm13,%ymm14
 	vpsrlq $4,%ymm13,%ymm13
 	vpand %ymm11,%ymm13,%ymm13
 	vpshufb %ymm14,%ymm0,%ymm15
 	vpshufb %ymm14,%ymm1,%ymm14
-	vmovdqu %ymm12,5664(%rbx)
-	vmovdqu 864(%rbp),%ymm12 /* from_powers */
+	vmovdqu %ymm12,5408(%rbx)
+	vmovdqu 832(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm13,%ymm12,%ymm12
 	vpxor %ymm12,%ymm15,%ymm12
 	vpshufb %ymm13,%ymm2,%ymm13
@@ -3181,15 +2991,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vperm2i128 $1,%ymm12,%ymm12,%ymm13
 	vpshufb %ymm9,%ymm13,%ymm13
 	vpxor %ymm13,%ymm10,%ymm10
-	vmovdqu %ymm10,4032(%rbx,%rax)
-	vmovdqu %ymm12,4128(%rbx,%rax)
-	vmovdqu 4096(%rbx,%rax),%ymm10
+	vmovdqu %ymm10,3776(%rbx,%rax)
+	vmovdqu %ymm12,3872(%rbx,%rax)
+	vmovdqu 3840(%rbx,%rax),%ymm10
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm14
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 864(%rbp),%ymm15 /* from_powers */
+	vmovdqu 832(%rbp),%ymm15 /* from_powers */
 	vpshufb %ymm10,%ymm15,%ymm0
 	vpxor %ymm0,%ymm14,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3210,22 +3020,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm13,%ymm0,%ymm0
 	vperm2i128 $1,%ymm0,%ymm0,%ymm10
 	vpshufb %ymm9,%ymm10,%ymm10
-	vmovdqu 5664(%rbx),%ymm12
+	vmovdqu 5408(%rbx),%ymm12
 	vpxor %ymm10,%ymm12,%ymm10
-	vmovdqu %ymm10,4064(%rbx,%rax)
-	vmovdqu %ymm0,4096(%rbx,%rax)
-	vmovdqu 800(%rbp),%ymm0 /* from_powers */
+	vmovdqu %ymm10,3808(%rbx,%rax)
+	vmovdqu %ymm0,3840(%rbx,%rax)
+	vmovdqu 768(%rbp),%ymm0 /* from_powers */
 	add $128,%rax
 	cmp $1536,%rax
-	jb 161b
-	vmovdqu 5568(%rbx),%ymm10
-	vmovdqu 160(%rbp),%ymm11 /* each_0f */
+	jb 151b
+	vmovdqu 5312(%rbx),%ymm10
+	vmovdqu 128(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm0
 	vpshufb %ymm12,%ymm1,%ymm1
-	vmovdqu 864(%rbp),%ymm12 /* from_powers */
+	vmovdqu 832(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm10,%ymm12,%ymm12
 	vpxor %ymm12,%ymm0,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3243,48 +3053,48 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vperm2i128 $1,%ymm0,%ymm0,%ymm1
 	vpshufb %ymm8,%ymm1,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,5568(%rbx)
+	vmovdqu %ymm0,5312(%rbx)
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
 	xor %eax,%eax
-163:
+153:
 	xor %ecx,%ecx
-165:
+155:
 	mov %rax,%rdx
 	add %rcx,%rdx
 	imul $-1,%rcx,%rsi
 	add %rax,%rsi
-	vmovdqu 4256(%rbx,%rsi),%ymm0
+	vmovdqu 4000(%rbx,%rsi),%ymm0
 	vperm2i128 $1,%ymm0,%ymm0,%ymm1
 	vpshufb %ymm9,%ymm1,%ymm1
-	vpxor 4032(%rbx,%rdx),%ymm1,%ymm1
-	vmovdqu 4512(%rbx,%rsi),%ymm4
+	vpxor 3776(%rbx,%rdx),%ymm1,%ymm1
+	vmovdqu 4256(%rbx,%rsi),%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
 	vpxor %ymm5,%ymm1,%ymm1
-	vmovdqu %ymm1,4032(%rbx,%rdx)
-	vpxor 4288(%rbx,%rdx),%ymm5,%ymm1
+	vmovdqu %ymm1,3776(%rbx,%rdx)
+	vpxor 4032(%rbx,%rdx),%ymm5,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
 	vpxor %ymm5,%ymm0,%ymm0
-	vmovdqu %ymm0,4256(%rbx,%rsi)
-	vmovdqu %ymm1,4288(%rbx,%rdx)
-	vmovdqu %ymm4,4512(%rbx,%rsi)
+	vmovdqu %ymm0,4000(%rbx,%rsi)
+	vmovdqu %ymm1,4032(%rbx,%rdx)
+	vmovdqu %ymm4,4256(%rbx,%rsi)
 	add $32,%rcx
 	cmp $128,%rcx
-	jb 165b
+	jb 155b
 	add $512,%rax
 	cmp $1536,%rax
-	jb 163b
+	jb 153b
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 416(%rbp),%ymm0 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 384(%rbp),%ymm0 /* odd_bytes_backwards_odd */
+	vmovdqu 416(%rbp),%ymm1 /* odd_bytes_backwards_odd */
 	xor %eax,%eax
-167:
+157:
 	imul $-1,%rax,%rcx
-	vmovdqu 5024(%rbx,%rcx),%ymm4
+	vmovdqu 4768(%rbx,%rcx),%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
-	vpxor 4032(%rbx,%rax),%ymm5,%ymm5
+	vpxor 3776(%rbx,%rax),%ymm5,%ymm5
 	vpand %ymm11,%ymm5,%ymm6
 	vpshufb %ymm6,%ymm0,%ymm6
 	vpsrlq $4,%ymm5,%ymm7
@@ -3293,8 +3103,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm7,%ymm6,%ymm6
 	vpand %ymm3,%ymm6,%ymm6
 	vpxor %ymm6,%ymm5,%ymm5
-	vmovdqu %ymm5,4032(%rbx,%rax)
-	vmovdqu 5056(%rbx,%rax),%ymm5
+	vmovdqu %ymm5,3776(%rbx,%rax)
+	vmovdqu 4800(%rbx,%rax),%ymm5
 	vperm2i128 $1,%ymm5,%ymm5,%ymm6
 	vpshufb %ymm9,%ymm6,%ymm6
 	vpxor %ymm6,%ymm4,%ymm4
@@ -3306,7 +3116,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm7,%ymm6,%ymm6
 	vpand %ymm3,%ymm6,%ymm6
 	vpxor %ymm6,%ymm4,%ymm4
-	vmovdqu %ymm4,5024(%rbx,%rcx)
+	vmovdqu %ymm4,4768(%rbx,%rcx)
 	vpand %ymm11,%ymm5,%ymm4
 	vpshufb %ymm4,%ymm0,%ymm4
 	vpsrlq $4,%ymm5,%ymm6
@@ -3315,15 +3125,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm6,%ymm4,%ymm4
 	vpand %ymm3,%ymm4,%ymm4
 	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,5056(%rbx,%rax)
+	vmovdqu %ymm4,4800(%rbx,%rax)
 	add $32,%rax
 	cmp $480,%rax
-	jb 167b
-	vmovdqu 4544(%rbx),%ymm4
+	jb 157b
+	vmovdqu 4288(%rbx),%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
-	vpxor 4512(%rbx),%ymm5,%ymm5
-	vmovdqu 5568(%rbx),%ymm6
+	vpxor 4256(%rbx),%ymm5,%ymm5
+	vmovdqu 5312(%rbx),%ymm6
 	vperm2i128 $1,%ymm6,%ymm6,%ymm7
 	vpshufb %ymm9,%ymm7,%ymm7
 	vpxor %ymm7,%ymm5,%ymm5
@@ -3335,8 +3145,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm10,%ymm8,%ymm8
 	vpand %ymm3,%ymm8,%ymm8
 	vpxor %ymm8,%ymm5,%ymm5
-	vmovdqu %ymm5,4512(%rbx)
-	vpxor 5536(%rbx),%ymm7,%ymm5
+	vmovdqu %ymm5,4256(%rbx)
+	vpxor 5280(%rbx),%ymm7,%ymm5
 	vperm2i128 $1,%ymm5,%ymm5,%ymm7
 	vpshufb %ymm9,%ymm7,%ymm7
 	vpxor %ymm7,%ymm4,%ymm4
@@ -3348,7 +3158,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm8,%ymm7,%ymm7
 	vpand %ymm3,%ymm7,%ymm7
 	vpxor %ymm7,%ymm4,%ymm4
-	vmovdqu %ymm4,4544(%rbx)
+	vmovdqu %ymm4,4288(%rbx)
 	vpand %ymm11,%ymm5,%ymm4
 	vpshufb %ymm4,%ymm0,%ymm4
 	vpsrlq $4,%ymm5,%ymm7
@@ -3357,7 +3167,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm7,%ymm4,%ymm4
 	vpand %ymm3,%ymm4,%ymm4
 	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,5536(%rbx)
+	vmovdqu %ymm4,5280(%rbx)
 	vpand %ymm11,%ymm6,%ymm4
 	vpshufb %ymm4,%ymm0,%ymm0
 	vpsrlq $4,%ymm6,%ymm4
@@ -3366,25 +3176,25 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm1,%ymm0,%ymm0
 	vpand %ymm3,%ymm0,%ymm0
 	vpxor %ymm0,%ymm6,%ymm0
-	vmovdqu %ymm0,5568(%rbx)
+	vmovdqu %ymm0,5312(%rbx)
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu 320(%rbp),%ymm0 /* bits_backwards */
-	vmovdqu 352(%rbp),%ymm1 /* bits_backwards */
-	mov 5632(%rbx),%rcx
+	vmovdqu 288(%rbp),%ymm0 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm1 /* bits_backwards */
+	mov 5376(%rbx),%rcx
 	xor %eax,%eax
-169:
-	vmovdqu 4800(%rbx,%rax),%ymm3
+159:
+	vmovdqu 4544(%rbx,%rax),%ymm3
 	vpsrlq $17,%ymm3,%ymm4
 	vpsrlq $18,%ymm3,%ymm3
-	vmovdqu 4808(%rbx,%rax),%ymm5
+	vmovdqu 4552(%rbx,%rax),%ymm5
 	vpsllq $47,%ymm5,%ymm6
 	vpor %ymm6,%ymm4,%ymm4
 	vpsllq $46,%ymm5,%ymm5
 	vpor %ymm5,%ymm3,%ymm3
 	vpxor %ymm3,%ymm4,%ymm3
 	imul $-1,%rax,%rdx
-	vmovdqu 4768(%rbx,%rdx),%ymm4
-	vmovdqu 4776(%rbx,%rdx),%ymm5
+	vmovdqu 4512(%rbx,%rdx),%ymm4
+	vmovdqu 4520(%rbx,%rdx),%ymm5
 	vpsrlq $17,%ymm4,%ymm6
 	vpsrlq $18,%ymm4,%ymm4
 	vpsllq $47,%ymm5,%ymm7
@@ -3404,8 +3214,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vmovdqu %ymm3,(%rcx,%rax)
 	add $32,%rax
 	cmp $768,%rax
-	jb 169b
-	vmovdqu 5568(%rbx),%ymm3
+	jb 159b
+	vmovdqu 5312(%rbx),%ymm3
 	vpsrlq $17,%ymm3,%ymm4
 	vperm2i128 $129,%ymm3,%ymm3,%ymm5
 	vpalignr $8,%ymm3,%ymm5,%ymm5
@@ -3415,7 +3225,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpsllq $46,%ymm5,%ymm5
 	vpor %ymm5,%ymm3,%ymm3
 	vpxor %ymm3,%ymm4,%ymm3
-	vmovdqu 4032(%rbx),%ymm4
+	vmovdqu 3776(%rbx),%ymm4
 	vperm2i128 $8,%ymm4,%ymm4,%ymm4
 	vpalignr $8,%ymm2,%ymm4,%ymm2
 	vpsllq $47,%ymm2,%ymm4
@@ -3430,7 +3240,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpshufb %ymm2,%ymm1,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vpxor %ymm0,%ymm3,%ymm0
-	vpand 384(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vpand 352(%rbp),%ymm0,%ymm0 /* low_17_bits */
 	vmovdqu %ymm0,768(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
@@ -3442,18 +3252,18 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	/* Read one coefficient of each class, and change to the basis of powers. */
 	mov $0,%eax
 	xor %ecx,%ecx
-171:
-	movzwl 6344(%rbp,%rcx),%edx /* subfield_to_powers */
+161:
+	movzwl 6920(%rbp,%rcx),%edx /* subfield_to_powers */
 	movzbl (%rdi,%rdx),%edx
-	movzbl 6346(%rbp,%rcx),%esi /* subfield_to_powers */
+	movzbl 6922(%rbp,%rcx),%esi /* subfield_to_powers */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 6336(%rbp,%rcx),%rdx /* subfield_to_powers */
+	and 6912(%rbp,%rcx),%rdx /* subfield_to_powers */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
-	jb 171b
+	jb 161b
 	/* Invert by 121 division steps, which always suffice. */
 	mov $0x34a73e9664651229,%rcx
 	mov %rcx,%rdx
@@ -3461,7 +3271,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	mov $1,%r8d
 	mov $-1,%r9
 	xor %r10d,%r10d
-173:
+163:
 	mov %rax,%r11
 	and $1,%r11
 	neg %r11
@@ -3492,31 +3302,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	shr $1,%r8
 	add $1,%r10
 	cmp $121,%r10
-	jb 173b
+	jb 163b
 	mov %rsi,(%rbx)
 	/* Change back to one coefficient for each class. */
 	mov $0,%eax
 	xor %ecx,%ecx
-175:
-	movzwl 7048(%rbp,%rcx),%edx /* subfield_to_periods */
+165:
+	movzwl 7624(%rbp,%rcx),%edx /* subfield_to_periods */
 	movzbl (%rbx,%rdx),%edx
-	movzbl 7050(%rbp,%rcx),%esi /* subfield_to_periods */
+	movzbl 7626(%rbp,%rcx),%esi /* subfield_to_periods */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 7040(%rbp,%rcx),%rdx /* subfield_to_periods */
+	and 7616(%rbp,%rcx),%rdx /* subfield_to_periods */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
-	jb 175b
+	jb 165b
 	mov %rax,(%rbx)
 	/* Give each exponent the coefficient of its class. */
-	vmovdqu 896(%rbp),%ymm0 /* each_07 */
-	vmovdqu 928(%rbp),%ymm1 /* single_bits */
+	vmovdqu 864(%rbp),%ymm0 /* each_07 */
+	vmovdqu 896(%rbp),%ymm1 /* single_bits */
 	xor %eax,%eax
-177:
+167:
 	vpbroadcastq (%rbx),%ymm2
-	vmovdqu 19584(%rbp,%rax,8),%ymm3 /* subfield_classes */
+	vmovdqu 20160(%rbp,%rax,8),%ymm3 /* subfield_classes */
 	vpsrlq $3,%ymm3,%ymm4
 	vpand %ymm0,%ymm4,%ymm4
 	vpshufb %ymm4,%ymm2,%ymm2
@@ -3528,17 +3338,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	mov %ecx,64(%rbx,%rax)
 	add $4,%rax
 	cmp $800,%rax
-	jb 177b
+	jb 167b
 	xor %eax,%eax
-179:
+169:
 	vmovdqu 64(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rdi,%rax)
 	vmovdqu 96(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rdi,%rax)
 	add $64,%rax
 	cmp $768,%rax
-	jb 179b
-	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
+	jb 169b
+	vmovdqu 352(%rbp),%ymm0 /* low_17_bits */
 	vpand 832(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rdi)
 	ret
@@ -3549,12 +3359,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	/* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
-	vmovdqu 288(%rbp),%ymm0 /* bytes_backwards */
-	vmovdqu 160(%rbp),%ymm1 /* each_0f */
-	vmovdqu 320(%rbp),%ymm2 /* bits_backwards */
-	vmovdqu 352(%rbp),%ymm3 /* bits_backwards */
+	vmovdqu 256(%rbp),%ymm0 /* bytes_backwards */
+	vmovdqu 128(%rbp),%ymm1 /* each_0f */
+	vmovdqu 288(%rbp),%ymm2 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm3 /* bits_backwards */
 	xor %eax,%eax
-181:
+171:
 	imul $-1,%rax,%rcx
 	vmovdqu 1504(%rsi,%rcx),%ymm4
 	vpsrlq $35,%ymm4,%ymm4
@@ -3572,10 +3382,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vmovdqu %ymm4,10752(%rbx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 181b
+	jb 171b
 	vmovdqu (%rsi),%ymm4
 	vperm2i128 $8,%ymm4,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm5 /* zero */
+	vmovdqu 64(%rbp),%ymm5 /* zero */
 	vpalignr $8,%ymm5,%ymm4,%ymm4
 	vpsllq $29,%ymm4,%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm4
@@ -3586,7 +3396,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpand %ymm1,%ymm4,%ymm4
 	vpshufb %ymm4,%ymm3,%ymm4
 	vpxor %ymm4,%ymm6,%ymm4
-	vmovdqu 128(%rbp),%ymm6 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm6 /* low_35_bits */
 	vpand %ymm6,%ymm4,%ymm4
 	vmovdqu %ymm4,12288(%rbx)
 	vmovdqu %ymm5,12320(%rbx)
@@ -3597,9 +3407,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_poly_mul
 	/* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	xor %eax,%eax
-183:
+173:
 	vmovdqu 13120(%rbx,%rax),%ymm1
 	vpsrlq $17,%ymm1,%ymm1
 	vmovdqu 13128(%rbx,%rax),%ymm2
@@ -3609,14 +3419,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vmovdqu %ymm1,13952(%rbx,%rax)
 	add $32,%rax
 	cmp $768,%rax
-	jb 183b
+	jb 173b
 	vmovdqu 13888(%rbx),%ymm1
 	vpsrlq $17,%ymm1,%ymm1
 	vmovdqu 13896(%rbx),%ymm2
 	vpsllq $47,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vpxor %ymm0,%ymm1,%ymm1
-	vpand 384(%rbp),%ymm1,%ymm1 /* low_17_bits */
+	vpand 352(%rbp),%ymm1,%ymm1 /* low_17_bits */
 	vmovdqu %ymm1,14720(%rbx)
 	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
 	mov $0,%edx
@@ -3719,21 +3529,21 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpsllq $45,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
-	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
+	vmovdqu 256(%rbp),%ymm2 /* bytes_backwards */
 	vpshufb %ymm2,%ymm1,%ymm1
-	vmovdqu 160(%rbp),%ymm3 /* each_0f */
+	vmovdqu 128(%rbp),%ymm3 /* each_0f */
 	vpand %ymm3,%ymm1,%ymm4
-	vmovdqu 320(%rbp),%ymm5 /* bits_backwards */
+	vmovdqu 288(%rbp),%ymm5 /* bits_backwards */
 	vpshufb %ymm4,%ymm5,%ymm4
 	vpsrlq $4,%ymm1,%ymm1
 	vpand %ymm3,%ymm1,%ymm1
-	vmovdqu 352(%rbp),%ymm6 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm6 /* bits_backwards */
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm4,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,12352(%rbx)
 	xor %eax,%eax
-185:
+175:
 	imul $-1,%rax,%rcx
 	vmovdqu 15488(%rbx,%rcx),%ymm0
 	vpsrlq $19,%ymm0,%ymm0
@@ -3751,12 +3561,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vmovdqu %ymm0,12384(%rbx,%rax)
 	add $32,%rax
 	cmp $736,%rax
-	jb 185b
+	jb 175b
 	vmovdqu 14784(%rbx),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm4
 	vpsrlq $45,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm7 /* zero */
+	vmovdqu 64(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm1,%ymm1
 	vpsllq $45,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
@@ -3772,7 +3582,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,13120(%rbx)
 	xor %eax,%eax
-187:
+177:
 	vmovdqu 14808(%rbx,%rax),%ymm0
 	vpsrlq $45,%ymm0,%ymm0
 	vmovdqu 14816(%rbx,%rax),%ymm1
@@ -3781,7 +3591,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vmovdqu %ymm0,13152(%rbx,%rax)
 	add $32,%rax
 	cmp $704,%rax
-	jb 187b
+	jb 177b
 	vmovdqu 15512(%rbx),%ymm0
 	vpsrlq $45,%ymm0,%ymm0
 	vmovdqu 15520(%rbx),%ymm1
@@ -3820,7 +3630,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm2,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
 	vpand %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,13888(%rbx)
 	vmovdqu %ymm7,13920(%rbx)
@@ -3828,21 +3638,21 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	lea 12352(%rbx),%rsi /* whole */
 	lea 10752(%rbx),%rdx /* backwards */
 	call fw_bike_l1_kem_avx2_do_poly_mul
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	mov 17280(%rbx),%rcx
 	xor %eax,%eax
-189:
+179:
 	vpxor 12352(%rbx,%rax),%ymm0,%ymm1
 	vmovdqu %ymm1,(%rcx,%rax)
 	vpxor 12384(%rbx,%rax),%ymm0,%ymm1
 	vmovdqu %ymm1,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 189b
+	jb 179b
 	vpxor 13888(%rbx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
@@ -3852,7 +3662,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	mov %rdx,(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1600(%rbx)
 	vmovdqu %ymm0,1632(%rbx)
 	vpbroadcastb (%rbx),%ymm1
@@ -3861,7 +3671,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	neg %rdx
 	/* A counter has reached the threshold if it is the larger of the two. */
 	xor %eax,%eax
-191:
+181:
 	vmovdqu (%rsi,%rax,8),%ymm2
 	vpmaxub %ymm1,%ymm2,%ymm3
 	vpcmpeqb %ymm2,%ymm3,%ymm2
@@ -3870,7 +3680,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	mov %ecx,64(%rbx,%rax)
 	add $4,%rax
 	cmp $1540,%rax
-	jb 191b
+	jb 181b
 	vmovdqu %ymm0,1664(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	movzwl 12320(%rsi),%eax
@@ -3884,15 +3694,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	and %rdx,%rax
 	mov %eax,1604(%rbx)
 	xor %eax,%eax
-193:
+183:
 	vmovdqu 64(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,(%rdi,%rax)
 	vmovdqu 96(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,32(%rdi,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 193b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
+	jb 183b
+	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
 	vpand 1600(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
 	vmovdqu %ymm0,1568(%rdi)
@@ -3903,15 +3713,15 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
  * Arguments: rdi = upc[12323].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_max)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqa %ymm0,%ymm1
 	xor %eax,%eax
-195:
+185:
 	vpmaxub (%rdi,%rax),%ymm1,%ymm1
 	vpmaxub 32(%rdi,%rax),%ymm1,%ymm1
 	add $64,%rax
 	cmp $12288,%rax
-	jb 195b
+	jb 185b
 	vpmaxub 12288(%rdi),%ymm1,%ymm1
 	vmovdqu %ymm0,(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -3965,7 +3775,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_threshold)
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -3980,7 +3790,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-197:
+187:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -4002,49 +3812,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 197b
+	jb 187b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-199:
+189:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 202f
-201:
+	jae 192f
+191:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 201b
-202:
+	jb 191b
+192:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 199b
+	jb 189b
 	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
+	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
 	vpslld $11,%ymm2,%ymm3
-	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
+	vmovdqu 992(%rbp),%ymm4 /* each_00004000 */
 	xor %eax,%eax
-203:
+193:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-205:
+195:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 205b
+	jb 195b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -4052,7 +3862,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 203b
+	jb 193b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -4068,7 +3878,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-207:
+197:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -4083,7 +3893,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpmaxud %ymm5,%ymm1,%ymm1
 	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
@@ -4095,15 +3905,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vpslld $24,%ymm2,%ymm3
 	vpsubd %ymm3,%ymm1,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 207b
+	jb 197b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-209:
+199:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -4113,7 +3923,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-211:
+201:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -4125,7 +3935,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 211b
+	jb 201b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -4136,14 +3946,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 209b
+	jb 199b
 	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1120(%rbp),%ymm2 /* each_00000007 */
-	vmovdqu 1152(%rbp),%ymm3 /* each_0000001f */
+	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1088(%rbp),%ymm2 /* each_00000007 */
+	vmovdqu 1120(%rbp),%ymm3 /* each_0000001f */
 	xor %eax,%eax
-213:
+203:
 	vmovdqu 960(%rbx,%rax),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpand %ymm1,%ymm4,%ymm4
@@ -4163,7 +3973,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 213b
+	jb 203b
 	vmovdqu 1216(%rbx),%ymm4
 	vpand %ymm0,%ymm4,%ymm0
 	vpand %ymm1,%ymm4,%ymm1
@@ -4199,14 +4009,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 	/* Go round the ring as often as the last lane needs. */
 	xor %eax,%eax
-215:
+205:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,32(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 215b
+	jb 205b
 	vmovdqu (%rsi),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm1
@@ -4223,7 +4033,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 	vpxor 1568(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,1568(%rbx)
 	xor %eax,%eax
-217:
+207:
 	vmovdqu 56(%rsi,%rax),%ymm0
 	vpsrlq $29,%ymm0,%ymm0
 	vmovdqu 64(%rsi,%rax),%ymm1
@@ -4232,10 +4042,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 	vmovdqu %ymm0,1600(%rbx,%rax)
 	add $32,%rax
 	cmp $224,%rax
-	jb 217b
+	jb 207b
 	/* Transpose: each lane is a stretch of the ring. */
 	xor %eax,%eax
-219:
+209:
 	vmovdqu (%rbx,%rax),%ymm0
 	vmovdqu 384(%rbx,%rax),%ymm1
 	vpsrlq $8,%ymm1,%ymm1
@@ -4306,7 +4116,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 	vmovdqu %ymm0,224(%rdi,%rax,8)
 	add $32,%rax
 	cmp $416,%rax
-	jb 219b
+	jb 209b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 
@@ -4316,27 +4126,27 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 	vpbroadcastd (%rdx),%ymm0
 	vpsrld $18,%ymm0,%ymm0
-	vmovdqu 1184(%rbp),%ymm1 /* each_00000005 */
+	vmovdqu 1152(%rbp),%ymm1 /* each_00000005 */
 	vpsubd %ymm0,%ymm1,%ymm1
 	vpsrad $31,%ymm1,%ymm1
-	vpand 1216(%rbp),%ymm1,%ymm2 /* each_00000006 */
+	vpand 1184(%rbp),%ymm1,%ymm2 /* each_00000006 */
 	vpsubd %ymm2,%ymm0,%ymm0
-	vmovdqu 1248(%rbp),%ymm2 /* each_00000002 */
+	vmovdqu 1216(%rbp),%ymm2 /* each_00000002 */
 	vpsubd %ymm0,%ymm2,%ymm3
 	vpsrad $31,%ymm3,%ymm3
-	vpand 1280(%rbp),%ymm3,%ymm4 /* each_00000003 */
+	vpand 1248(%rbp),%ymm3,%ymm4 /* each_00000003 */
 	vpsubd %ymm4,%ymm0,%ymm0
-	vmovdqu 1312(%rbp),%ymm4 /* each_00000001 */
+	vmovdqu 1280(%rbp),%ymm4 /* each_00000001 */
 	vpsubd %ymm0,%ymm4,%ymm4
 	vpsrad $31,%ymm4,%ymm4
 	vpand %ymm2,%ymm4,%ymm2
 	vpsubd %ymm2,%ymm0,%ymm0
-	vmovdqu 96(%rbp),%ymm2 /* zero */
+	vmovdqu 64(%rbp),%ymm2 /* zero */
 	vpsubd %ymm0,%ymm2,%ymm0
 	vpsrad $31,%ymm0,%ymm0
 	/* Rows meet only those a multiple of 4 away: take each such column. */
 	xor %eax,%eax
-221:
+211:
 	vmovdqu (%rsi,%rax),%ymm2
 	vmovdqu 768(%rsi,%rax),%ymm5
 	vpblendvb %ymm1,%ymm5,%ymm2,%ymm2
@@ -4451,17 +4261,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 	vpblendvb %ymm0,%ymm5,%ymm7,%ymm7
 	vmovdqu %ymm7,1536(%rdi,%rax)
 	cmp $32,%rax
-	jae 224f
+	jae 214f
 	vmovdqu 2432(%rsi,%rax),%ymm7
 	vpblendvb %ymm1,3200(%rsi,%rax),%ymm7,%ymm7
 	vpblendvb %ymm3,%ymm7,%ymm6,%ymm6
 	vpblendvb %ymm4,%ymm6,%ymm2,%ymm2
 	vpblendvb %ymm0,%ymm2,%ymm5,%ymm2
 	vmovdqu %ymm2,1664(%rdi,%rax)
-224:
+214:
 	add $32,%rax
 	cmp $128,%rax
-	jb 221b
+	jb 211b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 
@@ -4470,10 +4280,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
+	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
 	vpslld $14,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
@@ -4493,7 +4303,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-225:
+215:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4528,7 +4338,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 225b
+	jb 215b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4543,10 +4353,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
+	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
 	vpslld $14,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
@@ -4566,7 +4376,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-227:
+217:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4633,7 +4443,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 227b
+	jb 217b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4656,10 +4466,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
+	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
 	vpslld $14,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
@@ -4679,7 +4489,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-229:
+219:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4778,7 +4588,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 229b
+	jb 219b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4809,10 +4619,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
+	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
 	vpslld $14,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
@@ -4832,7 +4642,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-231:
+221:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4963,7 +4773,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 231b
+	jb 221b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -5000,7 +4810,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
 	xor %eax,%eax
-233:
+223:
 	vmovdqu (%rdi,%rax),%ymm0
 	vmovdqu (%rsi,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm2
@@ -5013,7 +4823,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
 	vmovdqu %ymm0,(%rdx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 233b
+	jb 223b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
 
@@ -5738,7 +5548,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 	/* Add the planes that are still pending. */
 	mov 11136(%rbx),%rcx
 	xor %eax,%eax
-235:
+225:
 	vmovdqu (%rcx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 1568(%rcx,%rax),%ymm0
@@ -5761,7 +5571,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 	vmovdqu %ymm0,9408(%rcx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 235b
+	jb 225b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 
@@ -5770,12 +5580,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
 	/* Transpose. The ends of the lanes go first, since each runs over into the next. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rbx)
 	vmovdqu 1536(%rsi),%ymm1
-	vmovdqu 1440(%rbp),%ymm2 /* to_next_byte */
+	vmovdqu 1408(%rbp),%ymm2 /* to_next_byte */
 	vpsrlvd %ymm2,%ymm1,%ymm1
-	vmovdqu 1472(%rbp),%ymm3 /* from_next_byte */
+	vmovdqu 1440(%rbp),%ymm3 /* from_next_byte */
 	vpsllvd %ymm3,%ymm0,%ymm4
 	vpor %ymm4,%ymm1,%ymm1
 	vpsrlvd %ymm2,%ymm0,%ymm5
@@ -5809,7 +5619,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
 	vperm2i128 $49,%ymm4,%ymm1,%ymm1
 	vmovdqu %ymm1,1540(%rbx)
 	xor %eax,%eax
-237:
+227:
 	vmovdqu (%rsi,%rax,8),%ymm1
 	vpsrlvd %ymm2,%ymm1,%ymm1
 	vmovdqu 32(%rsi,%rax,8),%ymm4
@@ -5877,17 +5687,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
 	vmovdqu %ymm1,1348(%rbx,%rax)
 	add $32,%rax
 	cmp $192,%rax
-	jb 237b
+	jb 227b
 	xor %eax,%eax
-239:
+229:
 	vmovdqu (%rbx,%rax),%ymm1
 	vmovdqu %ymm1,(%rdi,%rax)
 	vmovdqu 32(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,32(%rdi,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 239b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
+	jb 229b
+	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
 	vpand 1536(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
 	vmovdqu %ymm0,1568(%rdi)
@@ -5936,18 +5746,18 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
 	lea 20928(%rbx),%rsi /* counts */
 	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
 	/* Put the bits of each counter in a byte. */
-	vmovdqu 1504(%rbp),%ymm0 /* each_byte_eight_times */
-	vmovdqu 928(%rbp),%ymm1 /* single_bits */
-	vmovdqu 1536(%rbp),%ymm2 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm3 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm4 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm5 /* each_08 */
-	vmovdqu 1664(%rbp),%ymm6 /* each_10 */
-	vmovdqu 1696(%rbp),%ymm7 /* each_20 */
-	vmovdqu 1728(%rbp),%ymm8 /* each_40 */
+	vmovdqu 1472(%rbp),%ymm0 /* each_byte_eight_times */
+	vmovdqu 896(%rbp),%ymm1 /* single_bits */
+	vmovdqu 1504(%rbp),%ymm2 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm3 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm4 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm5 /* each_08 */
+	vmovdqu 1632(%rbp),%ymm6 /* each_10 */
+	vmovdqu 1664(%rbp),%ymm7 /* each_20 */
+	vmovdqu 1696(%rbp),%ymm8 /* each_40 */
 	mov 37120(%rbx),%rcx
 	xor %eax,%eax
-241:
+231:
 	vpbroadcastd 25856(%rbx,%rax),%ymm9
 	vpshufb %ymm0,%ymm9,%ymm9
 	vpand %ymm1,%ymm9,%ymm9
@@ -5992,7 +5802,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
 	vmovdqu %ymm9,(%rcx,%rax,8)
 	add $4,%rax
 	cmp $1540,%rax
-	jb 241b
+	jb 231b
 	vpbroadcastd 27396(%rbx),%ymm9
 	vpshufb %ymm0,%ymm9,%ymm9
 	vpand %ymm1,%ymm9,%ymm9
@@ -6048,26 +5858,26 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
-	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
+	vmovdqu 1728(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
-243:
+233:
 	vmovdqu (%rsi,%rax),%ymm1
 	vpsrld $3,%ymm1,%ymm1
 	vpand %ymm0,%ymm1,%ymm1
 	vmovdqu %ymm1,(%rbx,%rax)
 	add $32,%rax
 	cmp $288,%rax
-	jb 243b
-	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm3 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm4 /* each_08 */
-	vmovdqu 1824(%rbp),%ymm5 /* byte_numbers */
-	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
-	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
+	jb 233b
+	vmovdqu 1760(%rbp),%ymm0 /* byte_numbers */
+	vmovdqu 1504(%rbp),%ymm1 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm2 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm3 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm4 /* each_08 */
+	vmovdqu 1792(%rbp),%ymm5 /* byte_numbers */
+	vmovdqu 1824(%rbp),%ymm6 /* byte_numbers */
+	vmovdqu 1856(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
-245:
+235:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm8
 	vpcmpeqb %ymm0,%ymm8,%ymm9
@@ -6123,23 +5933,23 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm8,416(%rbx,%rcx)
 	add $16,%rax
 	cmp $288,%rax
-	jb 245b
-	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
-	vmovdqu 928(%rbp),%ymm6 /* single_bits */
+	jb 235b
+	vmovdqu 1088(%rbp),%ymm5 /* each_00000007 */
+	vmovdqu 896(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
-247:
+237:
 	vpand (%rsi,%rax),%ymm5,%ymm7
 	vpshufb %ymm7,%ymm6,%ymm7
 	vmovdqu %ymm7,(%rbx,%rax)
 	add $32,%rax
 	cmp $288,%rax
-	jb 247b
-	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
-	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
-	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
-	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
+	jb 237b
+	vmovdqu 448(%rbp),%ymm5 /* each_ff00 */
+	vmovdqu 1888(%rbp),%ymm6 /* nibbles_with_bit_1 */
+	vmovdqu 1920(%rbp),%ymm7 /* nibbles_with_bit_2 */
+	vmovdqu 1952(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
-249:
+239:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm9
 	vpand %ymm5,%ymm9,%ymm9
@@ -6155,20 +5965,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm9,448(%rbx,%rcx)
 	add $16,%rax
 	cmp $288,%rax
-	jb 249b
-	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
-	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
+	jb 239b
+	vmovdqu 1984(%rbp),%ymm0 /* each_000000ff */
+	vmovdqu 2016(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
-251:
+241:
 	mov %rax,%rcx
 	and $31,%rcx
 	cmp $0,%rcx
-	jne 254f
+	jne 244f
 	/* Find who is in each of the next 32 rows. */
 	mov %rax,3776(%rbx)
 	vpbroadcastd 3776(%rbx),%ymm2
 	xor %edx,%edx
-255:
+245:
 	vmovdqu (%rsi,%rdx),%ymm3
 	vpsrld $10,%ymm3,%ymm3
 	vpsubd %ymm2,%ymm3,%ymm3
@@ -6176,14 +5986,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm3,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $288,%rdx
-	jb 255b
-	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
+	jb 245b
+	vmovdqu 1760(%rbp),%ymm2 /* byte_numbers */
+	vmovdqu 1504(%rbp),%ymm3 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm4 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm5 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
-257:
+247:
 	imul $12,%rdx,%r8
 	vpbroadcastb (%rbx,%rdx),%ymm7
 	vpcmpeqb %ymm2,%ymm7,%ymm7
@@ -6203,8 +6013,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm7,480(%rbx,%r8)
 	add $16,%rdx
 	cmp $288,%rdx
-	jb 257b
-254:
+	jb 247b
+244:
 	/* Add every group's bits to a tile of rows. */
 	imul $128,%rax,%rdx
 	vmovdqu (%rdi,%rdx),%ymm7
@@ -6216,7 +6026,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu 192(%rdi,%rdx),%ymm13
 	vmovdqu 224(%rdi,%rdx),%ymm14
 	xor %r8d,%r8d
-259:
+249:
 	vmovdqu 448(%rbx,%r8),%ymm2
 	mov %r8,%r9
 	add %rcx,%r9
@@ -6249,7 +6059,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vpxor %ymm2,%ymm14,%ymm14
 	add $192,%r8
 	cmp $3456,%r8
-	jb 259b
+	jb 249b
 	vmovdqu %ymm7,(%rdi,%rdx)
 	vmovdqu %ymm8,32(%rdi,%rdx)
 	vmovdqu %ymm9,64(%rdi,%rdx)
@@ -6260,7 +6070,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm14,224(%rdi,%rdx)
 	add $2,%rax
 	cmp $14,%rax
-	jb 251b
+	jb 241b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 
@@ -6268,7 +6078,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
  * Arguments: rdi = column[1600], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,4096(%rbx)
 	vmovdqu %ymm0,4128(%rbx)
 	vmovdqu %ymm0,4160(%rbx)
@@ -6300,14 +6110,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
 	mov %rax,4112(%rbx)
 	mov 280(%rsi),%eax
 	mov %eax,4120(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-261:
+251:
 	vmovdqu %ymm0,4288(%rbx,%rax)
 	vmovdqu %ymm0,4320(%rbx,%rax)
 	add $64,%rax
 	cmp $1792,%rax
-	jb 261b
+	jb 251b
 	lea 4288(%rbx),%rax /* string */
 	lea 3840(%rbx),%rsi /* listed */
 	mov %rdi,6080(%rbx)
@@ -6315,18 +6125,18 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
 	call fw_bike_l1_kem_avx2_do_scatter_71_of_12323
 	mov 6080(%rbx),%rcx
 	xor %eax,%eax
-263:
+253:
 	vmovdqu 4288(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 4320(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 263b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	jb 253b
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 5824(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
@@ -6335,16 +6145,16 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
  * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = column[1600].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_apply_flips)
-	lea 7296(%rbx),%rax /* change */
+	lea 7040(%rbx),%rax /* change */
 	lea (%rsi),%rsi /* flips */
 	lea (%rdx),%rdx /* column */
-	mov %rdi,8896(%rbx)
+	mov %rdi,8640(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_poly_mul
-	mov 8896(%rbx),%rax
+	mov 8640(%rbx),%rax
 	lea (%rax),%rdi /* syndrome */
 	lea (%rax),%rsi /* syndrome */
-	lea 7296(%rbx),%rdx /* change */
+	lea 7040(%rbx),%rdx /* change */
 	call fw_bike_l1_kem_avx2_do_poly_add
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_apply_flips)
@@ -6353,18 +6163,18 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_apply_flips)
  * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = h[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_update_syndrome)
-	lea 8960(%rbx),%rax /* column */
+	lea 8704(%rbx),%rax /* column */
 	lea (%rdx),%rcx /* h */
-	mov %rdi,10560(%rbx)
-	mov %rsi,10568(%rbx)
+	mov %rdi,10304(%rbx)
+	mov %rsi,10312(%rbx)
 	mov %rax,%rdi
 	mov %rcx,%rsi
 	call fw_bike_l1_kem_avx2_do_make_column
-	mov 10560(%rbx),%rax
+	mov 10304(%rbx),%rax
 	lea (%rax),%rdi /* syndrome */
-	mov 10568(%rbx),%rax
+	mov 10312(%rbx),%rax
 	lea (%rax),%rsi /* flips */
-	lea 8960(%rbx),%rdx /* column */
+	lea 8704(%rbx),%rdx /* column */
 	call fw_bike_l1_kem_avx2_do_apply_flips
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_update_syndrome)
@@ -6375,14 +6185,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_update_syndrome)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_syndrome_weight)
 	mov $0,%eax
 	xor %ecx,%ecx
-265:
+255:
 	popcnt (%rdi,%rcx),%rdx
 	add %rdx,%rax
 	popcnt 8(%rdi,%rcx),%rdx
 	add %rdx,%rax
 	add $16,%rcx
 	cmp $1536,%rcx
-	jb 265b
+	jb 255b
 	popcnt 1536(%rdi),%rcx
 	add %rcx,%rax
 	ret
@@ -6447,7 +6257,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_at_least)
 	vpbroadcastq 1984(%rbx),%ymm6
 	vpbroadcastq 2048(%rbx),%ymm7
 	xor %eax,%eax
-267:
+257:
 	vmovdqu 9408(%rsi,%rax),%ymm8
 	vmovdqu 7840(%rsi,%rax),%ymm9
 	vmovdqu 6272(%rsi,%rax),%ymm10
@@ -6477,7 +6287,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_at_least)
 	vmovdqu %ymm8,2112(%rbx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 267b
+	jb 257b
 	lea (%rdi),%rdi /* out */
 	lea 2112(%rbx),%rsi /* reached */
 	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
@@ -6509,14 +6319,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	mov %rcx,%rsi
 	sub $1,%rsi
 	cmp $2,%rsi
-	jae 270f
+	jae 260f
 	mov $37,%eax
-270:
+260:
 	mov %rdx,25544(%rbx)
 	mov %rcx,25552(%rbx)
 	mov %r9,25560(%rbx)
 	xor %esi,%esi
-271:
+261:
 	imul $284,%rsi,%rcx
 	lea 14528(%rbx),%rdi /* counts */
 	lea 11200(%rbx),%rdx /* table */
@@ -6545,7 +6355,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	mov %rsi,%rdi
 	mov 25552(%rbx),%r8
 	cmp $0,%r8
-	jne 274f
+	jne 264f
 	/* Black positions flip now. Gray ones come near the threshold. */
 	mov %rdi,%r9
 	sub $3,%r9
@@ -6566,7 +6376,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	mov 25584(%rbx),%rdx
 	mov 25536(%rbx),%rsi
 	xor %eax,%eax
-275:
+265:
 	mov %rcx,%rdi
 	add %rax,%rdi
 	mov %rdx,%r10
@@ -6575,9 +6385,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	vmovdqu %ymm0,(%r9,%rdi)
 	add $32,%rax
 	cmp $1600,%rax
-	jb 275b
+	jb 265b
 	xor %eax,%eax
-277:
+267:
 	mov %rcx,%rdi
 	add %rax,%rdi
 	mov %rdx,%r10
@@ -6587,14 +6397,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	vmovdqu %ymm0,1600(%r9,%rdi)
 	add $32,%rax
 	cmp $1600,%rax
-	jb 277b
+	jb 267b
 	mov 25576(%rbx),%rax
 	mov 25568(%rbx),%rsi
-274:
+264:
 	mov %r8,%rdi
 	sub $1,%rdi
 	cmp $2,%rdi
-	jae 280f
+	jae 270f
 	/* Pass 1 flips only black positions, and pass 2 only gray ones. */
 	mov %r8,%r9
 	sub $1,%r9
@@ -6603,7 +6413,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	mov 25560(%rbx),%r10
 	mov 25536(%rbx),%r11
 	xor %ecx,%ecx
-281:
+271:
 	mov %rdx,%r12
 	add %rcx,%r12
 	mov %r9,%r13
@@ -6613,13 +6423,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	vmovdqu %ymm0,(%r11,%r12)
 	add $32,%rcx
 	cmp $1600,%rcx
-	jb 281b
-280:
+	jb 271b
+270:
 	mov %rsi,%rax
 	mov 25576(%rbx),%rsi
 	add $1,%rsi
 	cmp $2,%rsi
-	jb 271b
+	jb 261b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 
@@ -6628,14 +6438,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
  * passes, r9 = updates.
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-283:
+273:
 	vmovdqu %ymm0,(%rdi,%rax)
 	vmovdqu %ymm0,32(%rdi,%rax)
 	add $64,%rax
 	cmp $3200,%rax
-	jb 283b
+	jb 273b
 	mov %rdi,35200(%rbx)
 	mov %rsi,35208(%rbx)
 	mov %rdx,35216(%rbx)
@@ -6643,8 +6453,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 	mov %r9,35232(%rbx)
 	xor %eax,%eax
 	cmp %r8,%rax
-	jae 286f
-285:
+	jae 276f
+275:
 	mov 35208(%rbx),%rcx
 	lea (%rcx),%rdi /* syndrome */
 	mov %rax,35240(%rbx)
@@ -6664,20 +6474,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 	/* The flips take effect together. */
 	mov 35200(%rbx),%rcx
 	xor %eax,%eax
-287:
+277:
 	vmovdqu 25600(%rbx,%rax),%ymm0
 	vpxor (%rcx,%rax),%ymm0,%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	add $32,%rax
 	cmp $3200,%rax
-	jb 287b
+	jb 277b
 	mov 35240(%rbx),%rax
 	mov 35232(%rbx),%rdx
 	cmp %rdx,%rax
-	jae 290f
+	jae 280f
 	mov 35216(%rbx),%rax
 	xor %esi,%esi
-291:
+281:
 	imul $1600,%rsi,%rcx
 	mov 35208(%rbx),%rdx
 	lea (%rdx),%rdi /* syndrome */
@@ -6691,16 +6501,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 	mov 35216(%rbx),%rax
 	add $1,%rsi
 	cmp $2,%rsi
-	jb 291b
+	jb 281b
 	mov 35200(%rbx),%rcx
 	mov 35240(%rbx),%rax
 	mov 35232(%rbx),%rdx
-290:
+280:
 	mov 35248(%rbx),%r8
 	add $1,%rax
 	cmp %r8,%rax
-	jb 285b
-286:
+	jb 275b
+276:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 
@@ -6710,18 +6520,18 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode)
 	xor %eax,%eax
-293:
+283:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39040(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39072(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 293b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	jb 283b
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,40608(%rbx)
 	lea 35264(%rbx),%rax /* columns */
 	lea (%rdx),%rsi /* h0 */
@@ -6760,18 +6570,18 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode_passes)
 	xor %eax,%eax
-295:
+285:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39040(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39072(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 295b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	jb 285b
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,40608(%rbx)
 	lea 35264(%rbx),%rax /* columns */
 	lea (%rdx),%rsi /* h0 */
@@ -6818,16 +6628,16 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode_passes)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	mov $134,%eax
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
-	je 298f
-297:
+	je 288f
+287:
 	mov %rax,%rcx
 	sub $1,%rcx
 	and $-16,%rcx
 	/* Compare a block with all that follows. */
 	xor %edx,%edx
-299:
+289:
 	vmovdqa %ymm0,%ymm4
 	imul $4,%rcx,%rsi
 	add %rdx,%rsi
@@ -6842,8 +6652,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	sub %rsi,%r8
 	xor %r9d,%r9d
 	cmp %r8,%r9
-	jae 302f
-301:
+	jae 292f
+291:
 	mov %rsi,%r10
 	add %r9,%r10
 	vpxor 4(%rdi,%r10),%ymm5,%ymm1
@@ -6856,17 +6666,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	vpminud %ymm1,%ymm4,%ymm4
 	add $16,%r9
 	cmp %r8,%r9
-	jb 301b
-302:
+	jb 291b
+292:
 	vmovdqu %ymm4,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $64,%rdx
-	jb 299b
+	jb 289b
 	/* Settle its slots in turn; bit j of collided is for slot first + j. */
 	mov $0,%edx
 	cmp %rcx,%rax
-	je 304f
-303:
+	je 294f
+293:
 	mov %rdx,%rsi
 	sub $1,%rax
 	mov (%rdi,%rax,4),%r8d
@@ -6895,11 +6705,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	xor %r9,%r8
 	mov %r8d,(%rdi,%rax,4)
 	cmp %rcx,%rax
-	jne 303b
-304:
+	jne 293b
+294:
 	cmp $0,%rax
-	jne 297b
-298:
+	jne 287b
+288:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 
@@ -6908,26 +6718,26 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
-	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
+	vmovdqu 1728(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
-305:
+295:
 	vmovdqu (%rsi,%rax),%ymm1
 	vpsrld $3,%ymm1,%ymm1
 	vpand %ymm0,%ymm1,%ymm1
 	vmovdqu %ymm1,(%rbx,%rax)
 	add $32,%rax
 	cmp $544,%rax
-	jb 305b
-	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm3 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm4 /* each_08 */
-	vmovdqu 1824(%rbp),%ymm5 /* byte_numbers */
-	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
-	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
+	jb 295b
+	vmovdqu 1760(%rbp),%ymm0 /* byte_numbers */
+	vmovdqu 1504(%rbp),%ymm1 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm2 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm3 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm4 /* each_08 */
+	vmovdqu 1792(%rbp),%ymm5 /* byte_numbers */
+	vmovdqu 1824(%rbp),%ymm6 /* byte_numbers */
+	vmovdqu 1856(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
-307:
+297:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm8
 	vpcmpeqb %ymm0,%ymm8,%ymm9
@@ -6983,23 +6793,23 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm8,672(%rbx,%rcx)
 	add $16,%rax
 	cmp $544,%rax
-	jb 307b
-	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
-	vmovdqu 928(%rbp),%ymm6 /* single_bits */
+	jb 297b
+	vmovdqu 1088(%rbp),%ymm5 /* each_00000007 */
+	vmovdqu 896(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
-309:
+299:
 	vpand (%rsi,%rax),%ymm5,%ymm7
 	vpshufb %ymm7,%ymm6,%ymm7
 	vmovdqu %ymm7,(%rbx,%rax)
 	add $32,%rax
 	cmp $544,%rax
-	jb 309b
-	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
-	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
-	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
-	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
+	jb 299b
+	vmovdqu 448(%rbp),%ymm5 /* each_ff00 */
+	vmovdqu 1888(%rbp),%ymm6 /* nibbles_with_bit_1 */
+	vmovdqu 1920(%rbp),%ymm7 /* nibbles_with_bit_2 */
+	vmovdqu 1952(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
-311:
+301:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm9
 	vpand %ymm5,%ymm9,%ymm9
@@ -7015,20 +6825,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm9,704(%rbx,%rcx)
 	add $16,%rax
 	cmp $544,%rax
-	jb 311b
-	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
-	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
+	jb 301b
+	vmovdqu 1984(%rbp),%ymm0 /* each_000000ff */
+	vmovdqu 2016(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
-313:
+303:
 	mov %rax,%rcx
 	and $31,%rcx
 	cmp $0,%rcx
-	jne 316f
+	jne 306f
 	/* Find who is in each of the next 32 rows. */
 	mov %rax,7104(%rbx)
 	vpbroadcastd 7104(%rbx),%ymm2
 	xor %edx,%edx
-317:
+307:
 	vmovdqu (%rsi,%rdx),%ymm3
 	vpsrld $10,%ymm3,%ymm3
 	vpsubd %ymm2,%ymm3,%ymm3
@@ -7036,14 +6846,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm3,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $544,%rdx
-	jb 317b
-	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
+	jb 307b
+	vmovdqu 1760(%rbp),%ymm2 /* byte_numbers */
+	vmovdqu 1504(%rbp),%ymm3 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm4 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm5 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
-319:
+309:
 	imul $12,%rdx,%r8
 	vpbroadcastb (%rbx,%rdx),%ymm7
 	vpcmpeqb %ymm2,%ymm7,%ymm7
@@ -7063,8 +6873,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm7,736(%rbx,%r8)
 	add $16,%rdx
 	cmp $544,%rdx
-	jb 319b
-316:
+	jb 309b
+306:
 	/* Add every group's bits to a tile of rows. */
 	imul $128,%rax,%rdx
 	vmovdqu (%rdi,%rdx),%ymm7
@@ -7076,7 +6886,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu 192(%rdi,%rdx),%ymm13
 	vmovdqu 224(%rdi,%rdx),%ymm14
 	xor %r8d,%r8d
-321:
+311:
 	vmovdqu 704(%rbx,%r8),%ymm2
 	mov %r8,%r9
 	add %rcx,%r9
@@ -7109,7 +6919,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vpxor %ymm2,%ymm14,%ymm14
 	add $192,%r8
 	cmp $6528,%r8
-	jb 321b
+	jb 311b
 	vmovdqu %ymm7,(%rdi,%rdx)
 	vmovdqu %ymm8,32(%rdi,%rdx)
 	vmovdqu %ymm9,64(%rdi,%rdx)
@@ -7120,7 +6930,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm14,224(%rdi,%rdx)
 	add $2,%rax
 	cmp $26,%rax
-	jb 313b
+	jb 303b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 
@@ -7129,18 +6939,18 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %ecx,%ecx
-323:
+313:
 	vmovdqu %ymm0,7168(%rbx,%rcx)
 	vmovdqu %ymm0,7200(%rbx,%rcx)
 	add $64,%rcx
 	cmp $640,%rcx
-	jb 323b
+	jb 313b
 	vmovdqu %ymm0,7808(%rbx)
 	mov %rax,%rcx
 	cmp $0,%rcx
-	jne 326f
+	jne 316f
 	mov $536,%edx
 	lea 7168(%rbx),%r8 /* random_bytes */
 	mov %rdi,11904(%rbx)
@@ -7149,15 +6959,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	je 328f
+	je 318f
 	mov $1,%ecx
 	mov %rcx,11912(%rbx)
-328:
+318:
 	mov 11904(%rbx),%rdi
 	mov 11912(%rbx),%rax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-326:
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+316:
+	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8384(%rbx)
 	vmovdqu %ymm1,8416(%rbx)
 	vmovdqu %ymm1,8448(%rbx)
@@ -7166,7 +6976,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	vmovdqu %ymm1,8544(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-329:
+319:
 	mov $133,%edx
 	sub %rcx,%rdx
 	mov 7168(%rbx,%rdx,4),%edx
@@ -7178,34 +6988,34 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	mov %edx,7872(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $134,%rcx
-	jb 329b
+	jb 319b
 	lea 7872(%rbx),%rcx /* indices */
 	mov %rdi,11904(%rbx)
 	mov %rax,11912(%rbx)
 	mov %rcx,%rdi
 	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-331:
+321:
 	vmovdqu %ymm0,8576(%rbx,%rax)
 	vmovdqu %ymm0,8608(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 331b
+	jb 321b
 	lea 8576(%rbx),%rdi /* string */
 	lea 7872(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 11904(%rbx),%rcx
 	xor %eax,%eax
-333:
+323:
 	vmovdqu 8576(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8608(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 333b
+	jb 323b
 	mov 11648(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 11656(%rbx),%eax
@@ -7220,7 +7030,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 	xor %eax,%eax
-335:
+325:
 	/* Theta's sums of columns. */
 	mov 40(%rdi),%rcx
 	xor (%rdi),%rcx
@@ -7268,7 +7078,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 	mov %r10,%r13
 	xor (%rdi),%r13
 	xor %r13,%r12
-	xor 6144(%rbp,%rax),%r12 /* round_constants */
+	xor 6720(%rbp,%rax),%r12 /* round_constants */
 	mov %r12,(%rbx)
 	mov %r9,%r12
 	xor 144(%rdi),%r12
@@ -7450,7 +7260,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 	mov %r10,%r13
 	xor (%rbx),%r13
 	xor %r13,%r12
-	xor 6152(%rbp,%rax),%r12 /* round_constants */
+	xor 6728(%rbp,%rax),%r12 /* round_constants */
 	mov %r12,(%rdi)
 	mov %r9,%r12
 	xor 144(%rbx),%r12
@@ -7587,7 +7397,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 	mov %r8,192(%rdi)
 	add $16,%rax
 	cmp $192,%rax
-	jb 335b
+	jb 325b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 
@@ -7645,7 +7455,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_squeeze_136)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,7872(%rbx)
 	vmovdqu %ymm0,7904(%rbx)
 	vmovdqu %ymm0,7936(%rbx)
@@ -7669,7 +7479,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov %rcx,7904(%rbx)
 	mov %rdi,12160(%rbx)
 	xor %ecx,%ecx
-337:
+327:
 	lea 7168(%rbx,%rcx),%rdi /* stream */
 	lea 7872(%rbx),%rsi /* sponge */
 	mov %rax,12168(%rbx)
@@ -7679,7 +7489,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov 12176(%rbx),%rcx
 	add $136,%rcx
 	cmp $544,%rcx
-	jb 337b
+	jb 327b
 	vmovdqu %ymm0,7712(%rbx)
 	vmovdqu %ymm0,7744(%rbx)
 	vmovdqu %ymm0,7776(%rbx)
@@ -7687,7 +7497,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov $0,%ecx
 	mov %rcx,%rdx
 	add $536,%rdx
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8640(%rbx)
 	vmovdqu %ymm1,8672(%rbx)
 	vmovdqu %ymm1,8704(%rbx)
@@ -7696,7 +7506,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	vmovdqu %ymm1,8800(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %edx,%edx
-339:
+329:
 	mov $133,%esi
 	sub %rdx,%rsi
 	shl $2,%rsi
@@ -7710,32 +7520,32 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov %esi,8128(%rbx,%rdx,4)
 	add $1,%rdx
 	cmp $134,%rdx
-	jb 339b
+	jb 329b
 	lea 8128(%rbx),%rdi /* indices */
 	mov %rax,12168(%rbx)
 	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-341:
+331:
 	vmovdqu %ymm0,8832(%rbx,%rax)
 	vmovdqu %ymm0,8864(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 341b
+	jb 331b
 	lea 8832(%rbx),%rdi /* string */
 	lea 8128(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 12160(%rbx),%rcx
 	xor %eax,%eax
-343:
+333:
 	vmovdqu 8832(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8864(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 343b
+	jb 333b
 	mov 11904(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 11912(%rbx),%eax
@@ -7749,7 +7559,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
  * Arguments: rdi = bits[3081], rsi = indices[536].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,7680(%rbx)
 	vmovdqu %ymm0,7712(%rbx)
 	vmovdqu %ymm0,7744(%rbx)
@@ -7758,28 +7568,28 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
 	vmovdqu %ymm0,7840(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-345:
+335:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,7168(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,7200(%rbx,%rax)
 	add $64,%rax
 	cmp $512,%rax
-	jb 345b
+	jb 335b
 	mov 512(%rsi),%rax
 	mov %rax,7680(%rbx)
 	mov 520(%rsi),%rax
 	mov %rax,7688(%rbx)
 	mov 528(%rsi),%rax
 	mov %rax,7696(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-347:
+337:
 	vmovdqu %ymm0,7872(%rbx,%rax)
 	vmovdqu %ymm0,7904(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 347b
+	jb 337b
 	lea 7872(%rbx),%rax /* string */
 	lea 7168(%rbx),%rsi /* listed */
 	mov %rdi,11200(%rbx)
@@ -7788,14 +7598,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 11200(%rbx),%rcx
 	xor %eax,%eax
-349:
+339:
 	vmovdqu 7872(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 7904(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 349b
+	jb 339b
 	mov 10944(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 10952(%rbx),%eax
@@ -7809,7 +7619,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,512(%rbx)
 	vmovdqu %ymm0,544(%rbx)
 	vmovdqu %ymm0,576(%rbx)
@@ -7826,40 +7636,37 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	mov $0,%ecx
 	mov $0,%edx
 	mov $0,%r8d
-	mov $0,%r9d
-	xor %r10d,%r10d
-351:
-	mov %rax,%r11
+	xor %r9d,%r9d
+341:
+	mov %rax,%r10
 	add $32,%rax
-	mov %rcx,%r12
-	and $31,%r12
-	or %r12,%r11
-	mov (%rsi,%r10),%r12d
-	popcnt %r12,%r13
-	add %r13,%rcx
-	imul $3,%r10,%r14
-	mov %rdx,%r15
-	mov %r15d,1408(%rbx,%r14)
-	xor %r12,%r8
-	mov %r8d,1412(%rbx,%r14)
-	xor %r11,%r9
-	mov %r9d,1416(%rbx,%r14)
-	add %r13,%rdx
-	mov %r12,%r8
-	mov %r11,%r9
-	add $4,%r10
-	cmp $3084,%r10
-	jb 351b
-	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
+	imul $3,%r9,%r11
+	mov %ecx,1408(%rbx,%r11)
+	mov (%rsi,%r9),%r12d
+	xor %r12,%rdx
+	mov %edx,1412(%rbx,%r11)
+	mov %r12,%rdx
+	popcnt %r12,%r12
+	add %rcx,%r12
+	and $31,%rcx
+	or %rcx,%r10
+	xor %r10,%r8
+	mov %r8d,1416(%rbx,%r11)
+	mov %r12,%rcx
+	mov %r10,%r8
+	add $4,%r9
+	cmp $3084,%r9
+	jb 341b
+	vmovdqu 960(%rbp),%ymm0 /* lane_numbers */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
+	vmovdqu 2048(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
-353:
+343:
 	vmovdqa %ymm1,%ymm5
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm0,%ymm7
 	xor %ecx,%ecx
-355:
+345:
 	vpbroadcastd 1408(%rbx,%rcx),%ymm3
 	vpsubd %ymm3,%ymm7,%ymm3
 	vpsrad $31,%ymm3,%ymm4
@@ -7871,17 +7678,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	vpxor %ymm3,%ymm6,%ymm6
 	add $12,%rcx
 	cmp $9252,%rcx
-	jb 355b
+	jb 345b
 	vmovdqu %ymm5,(%rbx,%rax)
 	vmovdqu %ymm6,704(%rbx,%rax)
 	vpaddd %ymm2,%ymm7,%ymm3
 	vmovdqa %ymm3,%ymm0
 	add $32,%rax
 	cmp $536,%rax
-	jb 353b
+	jb 343b
 	/* Find its bit among those 32, by halves. */
 	xor %eax,%eax
-357:
+347:
 	mov 704(%rbx,%rax,4),%ecx
 	mov %rcx,%rdx
 	and $-32,%rdx
@@ -7972,7 +7779,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	mov %edx,(%rdi,%rax,4)
 	add $1,%rax
 	cmp $134,%rax
-	jb 357b
+	jb 347b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 
@@ -7980,25 +7787,25 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
  * Arguments: rdi = indices[536], rsi = bits[3081].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_bits_to_indices)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-359:
+349:
 	vmovdqu %ymm0,10688(%rbx,%rax)
 	vmovdqu %ymm0,10720(%rbx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 359b
+	jb 349b
 	vmovdqu %ymm0,13760(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-361:
+351:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,10688(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,10720(%rbx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 361b
+	jb 351b
 	mov 3072(%rsi),%rax
 	mov %rax,13760(%rbx)
 	movzbl 3080(%rsi),%eax
@@ -8015,16 +7822,16 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_bits_to_indices)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	mov $71,%eax
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
-	je 364f
-363:
+	je 354f
+353:
 	mov %rax,%rcx
 	sub $1,%rcx
 	and $-16,%rcx
 	/* Compare a block with all that follows. */
 	xor %edx,%edx
-365:
+355:
 	vmovdqa %ymm0,%ymm4
 	imul $4,%rcx,%rsi
 	add %rdx,%rsi
@@ -8039,8 +7846,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	sub %rsi,%r8
 	xor %r9d,%r9d
 	cmp %r8,%r9
-	jae 368f
-367:
+	jae 358f
+357:
 	mov %rsi,%r10
 	add %r9,%r10
 	vpxor 4(%rdi,%r10),%ymm5,%ymm1
@@ -8053,17 +7860,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	vpminud %ymm1,%ymm4,%ymm4
 	add $16,%r9
 	cmp %r8,%r9
-	jb 367b
-368:
+	jb 357b
+358:
 	vmovdqu %ymm4,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $64,%rdx
-	jb 365b
+	jb 355b
 	/* Settle its slots in turn; bit j of collided is for slot first + j. */
 	mov $0,%edx
 	cmp %rcx,%rax
-	je 370f
-369:
+	je 360f
+359:
 	mov %rdx,%rsi
 	sub $1,%rax
 	mov (%rdi,%rax,4),%r8d
@@ -8092,11 +7899,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	xor %r9,%r8
 	mov %r8d,(%rdi,%rax,4)
 	cmp %rcx,%rax
-	jne 369b
-370:
+	jne 359b
+360:
 	cmp $0,%rax
-	jne 363b
-364:
+	jne 353b
+354:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 
@@ -8105,7 +7912,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,64(%rbx)
 	vmovdqu %ymm0,96(%rbx)
 	vmovdqu %ymm0,128(%rbx)
@@ -8121,7 +7928,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	vmovdqu %ymm0,448(%rbx)
 	mov %rax,%rcx
 	cmp $0,%rcx
-	jne 372f
+	jne 362f
 	mov $284,%edx
 	lea 64(%rbx),%r8 /* random_bytes */
 	mov %rdi,960(%rbx)
@@ -8130,14 +7937,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	je 374f
+	je 364f
 	mov $1,%ecx
 	mov %rcx,968(%rbx)
-374:
+364:
 	mov 960(%rbx),%rdi
 	mov 968(%rbx),%rax
-372:
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+362:
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,768(%rbx)
 	vmovdqu %ymm0,800(%rbx)
 	vmovdqu %ymm0,832(%rbx)
@@ -8146,7 +7953,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	vmovdqu %ymm0,928(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-375:
+365:
 	mov $70,%edx
 	sub %rcx,%rdx
 	mov 64(%rbx,%rdx,4),%edx
@@ -8158,7 +7965,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	mov %edx,512(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $71,%rcx
-	jb 375b
+	jb 365b
 	lea 512(%rbx),%rcx /* indices */
 	mov %rdi,960(%rbx)
 	mov %rax,968(%rbx)
@@ -8200,7 +8007,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,896(%rbx)
 	vmovdqu %ymm0,928(%rbx)
 	vmovdqu %ymm0,960(%rbx)
@@ -8224,7 +8031,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov %rcx,928(%rbx)
 	mov %rdi,1600(%rbx)
 	xor %ecx,%ecx
-377:
+367:
 	lea 320(%rbx,%rcx),%rdi /* stream */
 	lea 896(%rbx),%rsi /* sponge */
 	mov %rax,1608(%rbx)
@@ -8234,7 +8041,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov 1616(%rbx),%rcx
 	add $136,%rcx
 	cmp $408,%rcx
-	jb 377b
+	jb 367b
 	vmovdqu %ymm0,728(%rbx)
 	vmovdqu %ymm0,760(%rbx)
 	vmovdqu %ymm0,792(%rbx)
@@ -8242,7 +8049,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov $0,%ecx
 	mov %rcx,%rdx
 	add $284,%rdx
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,1408(%rbx)
 	vmovdqu %ymm0,1440(%rbx)
 	vmovdqu %ymm0,1472(%rbx)
@@ -8251,7 +8058,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	vmovdqu %ymm0,1568(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %edx,%edx
-379:
+369:
 	mov $70,%esi
 	sub %rdx,%rsi
 	shl $2,%rsi
@@ -8265,7 +8072,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov %esi,1152(%rbx,%rdx,4)
 	add $1,%rdx
 	cmp $71,%rdx
-	jb 379b
+	jb 369b
 	lea 1152(%rbx),%rdi /* indices */
 	mov %rax,1608(%rbx)
 	call fw_bike_l1_kem_avx2_do_settle_71
@@ -8303,7 +8110,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
  * Arguments: rdi = bits[1541], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,4096(%rbx)
 	vmovdqu %ymm0,4128(%rbx)
 	vmovdqu %ymm0,4160(%rbx)
@@ -8335,14 +8142,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
 	mov %rax,4112(%rbx)
 	mov 280(%rsi),%eax
 	mov %eax,4120(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-381:
+371:
 	vmovdqu %ymm0,4288(%rbx,%rax)
 	vmovdqu %ymm0,4320(%rbx,%rax)
 	add $64,%rax
 	cmp $1792,%rax
-	jb 381b
+	jb 371b
 	lea 4288(%rbx),%rax /* string */
 	lea 3840(%rbx),%rsi /* listed */
 	mov %rdi,6080(%rbx)
@@ -8351,14 +8158,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 6080(%rbx),%rcx
 	xor %eax,%eax
-383:
+373:
 	vmovdqu 4288(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 4320(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 383b
+	jb 373b
 	mov 5824(%rbx),%eax
 	mov %eax,1536(%rcx)
 	movzbl 5828(%rbx),%eax
@@ -8372,7 +8179,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -8389,40 +8196,37 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	mov $0,%ecx
 	mov $0,%edx
 	mov $0,%r8d
-	mov $0,%r9d
-	xor %r10d,%r10d
-385:
-	mov %rax,%r11
+	xor %r9d,%r9d
+375:
+	mov %rax,%r10
 	add $32,%rax
-	mov %rcx,%r12
-	and $31,%r12
-	or %r12,%r11
-	mov (%rsi,%r10),%r12d
-	popcnt %r12,%r13
-	add %r13,%rcx
-	imul $3,%r10,%r14
-	mov %rdx,%r15
-	mov %r15d,896(%rbx,%r14)
-	xor %r12,%r8
-	mov %r8d,900(%rbx,%r14)
-	xor %r11,%r9
-	mov %r9d,904(%rbx,%r14)
-	add %r13,%rdx
-	mov %r12,%r8
-	mov %r11,%r9
-	add $4,%r10
-	cmp $1544,%r10
-	jb 385b
-	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
+	imul $3,%r9,%r11
+	mov %ecx,896(%rbx,%r11)
+	mov (%rsi,%r9),%r12d
+	xor %r12,%rdx
+	mov %edx,900(%rbx,%r11)
+	mov %r12,%rdx
+	popcnt %r12,%r12
+	add %rcx,%r12
+	and $31,%rcx
+	or %rcx,%r10
+	xor %r10,%r8
+	mov %r8d,904(%rbx,%r11)
+	mov %r12,%rcx
+	mov %r10,%r8
+	add $4,%r9
+	cmp $1544,%r9
+	jb 375b
+	vmovdqu 960(%rbp),%ymm0 /* lane_numbers */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
+	vmovdqu 2048(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
-387:
+377:
 	vmovdqa %ymm1,%ymm5
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm0,%ymm7
 	xor %ecx,%ecx
-389:
+379:
 	vpbroadcastd 896(%rbx,%rcx),%ymm3
 	vpsubd %ymm3,%ymm7,%ymm3
 	vpsrad $31,%ymm3,%ymm4
@@ -8434,17 +8238,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	vpxor %ymm3,%ymm6,%ymm6
 	add $12,%rcx
 	cmp $4632,%rcx
-	jb 389b
+	jb 379b
 	vmovdqu %ymm5,(%rbx,%rax)
 	vmovdqu %ymm6,448(%rbx,%rax)
 	vpaddd %ymm2,%ymm7,%ymm3
 	vmovdqa %ymm3,%ymm0
 	add $32,%rax
 	cmp $284,%rax
-	jb 387b
+	jb 377b
 	/* Find its bit among those 32, by halves. */
 	xor %eax,%eax
-391:
+381:
 	mov 448(%rbx,%rax,4),%ecx
 	mov %rcx,%rdx
 	and $-32,%rdx
@@ -8535,7 +8339,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	mov %edx,(%rdi,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 391b
+	jb 381b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 
@@ -8543,25 +8347,25 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
  * Arguments: rdi = indices[284], rsi = bits[1541].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_bits_to_indices)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-393:
+383:
 	vmovdqu %ymm0,5568(%rbx,%rax)
 	vmovdqu %ymm0,5600(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 393b
+	jb 383b
 	vmovdqu %ymm0,7104(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-395:
+385:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,5568(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,5600(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 395b
+	jb 385b
 	mov 1536(%rsi),%eax
 	mov %eax,7104(%rbx)
 	movzbl 1540(%rsi),%eax
@@ -8578,8 +8382,11 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_bits_to_indices)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 	/* Draw h0 and h1 from one stream. */
-	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,21224(%rbx)
+	vmovdqu %ymm0,21256(%rbx)
+	vmovdqu %ymm0,21288(%rbx)
+	vmovdqu %ymm0,21320(%rbx)
 	vmovdqu %ymm0,21376(%rbx)
 	vmovdqu %ymm0,21408(%rbx)
 	vmovdqu %ymm0,21440(%rbx)
@@ -8605,7 +8412,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 	mov %rsi,22088(%rbx)
 	mov %rdx,22096(%rbx)
 	xor %eax,%eax
-397:
+387:
 	lea 20544(%rbx,%rax),%rdi /* stream */
 	lea 21376(%rbx),%rsi /* sponge */
 	mov %rax,22104(%rbx)
@@ -8613,17 +8420,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 	mov 22104(%rbx),%rax
 	add $136,%rax
 	cmp $680,%rax
-	jb 397b
-	vmovdqu %ymm0,21224(%rbx)
-	vmovdqu %ymm0,21256(%rbx)
-	vmovdqu %ymm0,21288(%rbx)
-	vmovdqu %ymm0,21320(%rbx)
+	jb 387b
+	mov $0,%eax
 	mov $0,%eax
 	xor %ecx,%ecx
-399:
+389:
 	mov %rax,%rdx
 	add $284,%rdx
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,21888(%rbx)
 	vmovdqu %ymm0,21920(%rbx)
 	vmovdqu %ymm0,21952(%rbx)
@@ -8632,7 +8436,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 	vmovdqu %ymm0,22048(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %esi,%esi
-401:
+391:
 	mov $70,%edi
 	sub %rsi,%rdi
 	shl $2,%rdi
@@ -8646,7 +8450,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 	mov %edi,21632(%rbx,%rsi,4)
 	add $1,%rsi
 	cmp $71,%rsi
-	jb 401b
+	jb 391b
 	lea 21632(%rbx),%rdi /* indices */
 	mov %rcx,22104(%rbx)
 	mov %rdx,22112(%rbx)
@@ -8695,7 +8499,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 	mov 22104(%rbx),%rcx
 	add $1,%rcx
 	cmp $2,%rcx
-	jb 399b
+	jb 389b
 	/* The public key is h1 / h0. */
 	lea 17344(%rbx),%rdi /* h */
 	lea 17344(%rbx),%rsi /* h */
@@ -8736,7 +8540,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
 	mov %r8,%rdx
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	jne 404f
+	jne 394f
 	mov 22208(%rbx),%rcx
 	lea (%rcx),%rdi /* pk */
 	mov 22216(%rbx),%rcx
@@ -8745,7 +8549,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
 	call fw_bike_l1_kem_avx2_do_keypair_seeded
 	mov $0,%eax
 	mov %rax,22224(%rbx)
-404:
+394:
 	mov 22224(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
@@ -8754,8 +8558,11 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
  * Arguments: rdi = e[3200], rsi = m[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
-	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,7712(%rbx)
+	vmovdqu %ymm0,7744(%rbx)
+	vmovdqu %ymm0,7776(%rbx)
+	vmovdqu %ymm0,7808(%rbx)
 	vmovdqu %ymm0,7872(%rbx)
 	vmovdqu %ymm0,7904(%rbx)
 	vmovdqu %ymm0,7936(%rbx)
@@ -8779,7 +8586,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	mov %rax,7904(%rbx)
 	mov %rdi,12160(%rbx)
 	xor %eax,%eax
-405:
+395:
 	lea 7168(%rbx,%rax),%rdi /* stream */
 	lea 7872(%rbx),%rsi /* sponge */
 	mov %rax,12168(%rbx)
@@ -8787,15 +8594,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	mov 12168(%rbx),%rax
 	add $136,%rax
 	cmp $544,%rax
-	jb 405b
-	vmovdqu %ymm0,7712(%rbx)
-	vmovdqu %ymm0,7744(%rbx)
-	vmovdqu %ymm0,7776(%rbx)
-	vmovdqu %ymm0,7808(%rbx)
+	jb 395b
+	mov $0,%eax
 	mov $0,%eax
 	mov %rax,%rcx
 	add $536,%rcx
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8640(%rbx)
 	vmovdqu %ymm1,8672(%rbx)
 	vmovdqu %ymm1,8704(%rbx)
@@ -8804,7 +8608,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	vmovdqu %ymm1,8800(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-407:
+397:
 	mov $133,%edx
 	sub %rcx,%rdx
 	shl $2,%rdx
@@ -8818,38 +8622,38 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	mov %edx,8128(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $134,%rcx
-	jb 407b
+	jb 397b
 	lea 8128(%rbx),%rdi /* indices */
 	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-409:
+399:
 	vmovdqu %ymm0,8832(%rbx,%rax)
 	vmovdqu %ymm0,8864(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 409b
+	jb 399b
 	lea 8832(%rbx),%rdi /* string */
 	lea 8128(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
 	/* The first 12323 positions are e0, and the rest e1. */
 	mov 12160(%rbx),%rcx
 	xor %eax,%eax
-411:
+401:
 	vmovdqu 8832(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8864(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 411b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	jb 401b
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 10368(%rbx),%ymm0,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
 	vmovdqu %ymm1,1568(%rcx)
 	xor %eax,%eax
-413:
+403:
 	vmovdqu 10368(%rbx,%rax),%ymm2
 	vpsrlq $35,%ymm2,%ymm2
 	vmovdqu 10376(%rbx,%rax),%ymm3
@@ -8858,7 +8662,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	vmovdqu %ymm2,1600(%rcx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 413b
+	jb 403b
 	vmovdqu 11904(%rbx),%ymm2
 	vpsrlq $35,%ymm2,%ymm3
 	vperm2i128 $129,%ymm2,%ymm2,%ymm4
@@ -8871,572 +8675,566 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 
-/* Apply Keccak-f[1600] to 2 interleaved states.
- * Arguments: rdi = state[400].
+/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors.
+ * Arguments: rdi = state[480].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_x2)
-	vmovdqu 16(%rbp),%xmm0 /* rotate_right_56 */
-	vmovdqu 32(%rbp),%xmm1 /* rotate_right_8 */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
+	vmovdqu 160(%rdi),%ymm0
+	vpxor (%rdi),%ymm0,%ymm0
+	vperm2i128 $1,%ymm0,%ymm0,%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vbroadcasti128 320(%rdi),%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vmovdqu 192(%rdi),%ymm1
+	vpxor 32(%rdi),%ymm1,%ymm1
+	vperm2i128 $1,%ymm1,%ymm1,%ymm2
+	vpxor %ymm2,%ymm1,%ymm1
+	vbroadcasti128 352(%rdi),%ymm2
+	vpxor %ymm2,%ymm1,%ymm1
+	vmovdqu 224(%rdi),%ymm2
+	vpxor 64(%rdi),%ymm2,%ymm2
+	vperm2i128 $1,%ymm2,%ymm2,%ymm3
+	vpxor %ymm3,%ymm2,%ymm2
+	vbroadcasti128 384(%rdi),%ymm3
+	vpxor %ymm3,%ymm2,%ymm2
+	vmovdqu 256(%rdi),%ymm3
+	vpxor 96(%rdi),%ymm3,%ymm3
+	vperm2i128 $1,%ymm3,%ymm3,%ymm4
+	vpxor %ymm4,%ymm3,%ymm3
+	vbroadcasti128 416(%rdi),%ymm4
+	vpxor %ymm4,%ymm3,%ymm3
+	vmovdqu 288(%rdi),%ymm4
+	vpxor 128(%rdi),%ymm4,%ymm4
+	vperm2i128 $1,%ymm4,%ymm4,%ymm5
+	vpxor %ymm5,%ymm4,%ymm4
+	vbroadcasti128 448(%rdi),%ymm5
+	vpxor %ymm5,%ymm4,%ymm4
+	vmovdqu 2432(%rbp),%ymm5 /* turns_back */
+	vmovdqu 2464(%rbp),%ymm6 /* turns */
+	vmovdqu 2496(%rbp),%ymm7 /* turns_back */
+	vmovdqu 2528(%rbp),%ymm8 /* turns */
+	vmovdqu 2560(%rbp),%ymm9 /* turns_back */
+	vmovdqu 2592(%rbp),%ymm10 /* turns */
+	vmovdqu 2624(%rbp),%ymm11 /* turns_back */
+	vmovdqu 2656(%rbp),%ymm12 /* turns */
+	vmovdqu 2688(%rbp),%ymm13 /* turns_back */
 	xor %eax,%eax
-415:
-	/* Theta's sums of columns. */
-	vmovdqu 80(%rdi),%xmm2
-	vpxor (%rdi),%xmm2,%xmm2
-	vpxor 160(%rdi),%xmm2,%xmm2
-	vpxor 240(%rdi),%xmm2,%xmm2
-	vpxor 320(%rdi),%xmm2,%xmm2
-	vmovdqu 96(%rdi),%xmm3
-	vpxor 16(%rdi),%xmm3,%xmm3
-	vpxor 176(%rdi),%xmm3,%xmm3
-	vpxor 256(%rdi),%xmm3,%xmm3
-	vpxor 336(%rdi),%xmm3,%xmm3
-	vmovdqu 112(%rdi),%xmm4
-	vpxor 32(%rdi),%xmm4,%xmm4
-	vpxor 192(%rdi),%xmm4,%xmm4
-	vpxor 272(%rdi),%xmm4,%xmm4
-	vpxor 352(%rdi),%xmm4,%xmm4
-	vmovdqu 128(%rdi),%xmm5
-	vpxor 48(%rdi),%xmm5,%xmm5
-	vpxor 208(%rdi),%xmm5,%xmm5
-	vpxor 288(%rdi),%xmm5,%xmm5
-	vpxor 368(%rdi),%xmm5,%xmm5
-	vmovdqu 144(%rdi),%xmm6
-	vpxor 64(%rdi),%xmm6,%xmm6
-	vpxor 224(%rdi),%xmm6,%xmm6
-	vpxor 304(%rdi),%xmm6,%xmm6
-	vpxor 384(%rdi),%xmm6,%xmm6
-	vpsrlq $63,%xmm3,%xmm7
-	vpaddq %xmm3,%xmm3,%xmm8
-	vpor %xmm8,%xmm7,%xmm7
-	vpxor %xmm7,%xmm6,%xmm7
-	vpsrlq $63,%xmm4,%xmm8
-	vpaddq %xmm4,%xmm4,%xmm9
-	vpor %xmm9,%xmm8,%xmm8
-	vpxor %xmm8,%xmm2,%xmm8
-	vpsrlq $63,%xmm5,%xmm9
-	vpaddq %xmm5,%xmm5,%xmm10
-	vpor %xmm10,%xmm9,%xmm9
-	vpxor %xmm9,%xmm3,%xmm3
-	vpsrlq $63,%xmm6,%xmm9
-	vpaddq %xmm6,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vpsrlq $63,%xmm2,%xmm6
-	vpaddq %xmm2,%xmm2,%xmm2
-	vpor %xmm2,%xmm6,%xmm2
-	vpxor %xmm2,%xmm5,%xmm2
-	/* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-	vpxor 96(%rdi),%xmm8,%xmm5
-	vpsrlq $20,%xmm5,%xmm6
-	vpsllq $44,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 192(%rdi),%xmm3,%xmm6
-	vpsrlq $21,%xmm6,%xmm9
-	vpsllq $43,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor (%rdi),%xmm7,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vpbroadcastq 6144(%rbp,%rax),%xmm11 /* round_constants */
-	vpxor %xmm11,%xmm9,%xmm9
-	vmovdqu %xmm9,(%rbx)
-	vpxor 288(%rdi),%xmm4,%xmm9
-	vpsrlq $43,%xmm9,%xmm11
-	vpsllq $21,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,16(%rbx)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 384(%rdi),%xmm2,%xmm11
-	vpsrlq $50,%xmm11,%xmm12
-	vpsllq $14,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,48(%rbx)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,32(%rbx)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,64(%rbx)
-	vpxor 144(%rdi),%xmm2,%xmm5
-	vpsrlq $44,%xmm5,%xmm6
-	vpsllq $20,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 160(%rdi),%xmm7,%xmm6
-	vpsrlq $61,%xmm6,%xmm9
-	vpsllq $3,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 48(%rdi),%xmm4,%xmm10
-	vpsrlq $36,%xmm10,%xmm11
-	vpsllq $28,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,80(%rbx)
-	vpxor 256(%rdi),%xmm8,%xmm9
-	vpsrlq $19,%xmm9,%xmm11
-	vpsllq $45,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,96(%rbx)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 352(%rdi),%xmm3,%xmm11
-	vpsrlq $3,%xmm11,%xmm12
-	vpsllq $61,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,128(%rbx)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,112(%rbx)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,144(%rbx)
-	vpxor 112(%rdi),%xmm3,%xmm5
-	vpsrlq $58,%xmm5,%xmm6
-	vpsllq $6,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 208(%rdi),%xmm4,%xmm6
-	vpsrlq $39,%xmm6,%xmm9
-	vpsllq $25,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 16(%rdi),%xmm8,%xmm10
-	vpsrlq $63,%xmm10,%xmm11
-	vpaddq %xmm10,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,160(%rbx)
-	vpxor 304(%rdi),%xmm2,%xmm9
-	vpshufb %xmm0,%xmm9,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,176(%rbx)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 320(%rdi),%xmm7,%xmm11
-	vpsrlq $46,%xmm11,%xmm12
-	vpsllq $18,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,208(%rbx)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,192(%rbx)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,224(%rbx)
-	vpxor 80(%rdi),%xmm7,%xmm5
-	vpsrlq $28,%xmm5,%xmm6
-	vpsllq $36,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 176(%rdi),%xmm8,%xmm6
-	vpsrlq $54,%xmm6,%xmm9
-	vpsllq $10,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 64(%rdi),%xmm2,%xmm10
-	vpsrlq $37,%xmm10,%xmm11
-	vpsllq $27,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,240(%rbx)
-	vpxor 272(%rdi),%xmm3,%xmm9
-	vpsrlq $49,%xmm9,%xmm11
-	vpsllq $15,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,256(%rbx)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 368(%rdi),%xmm4,%xmm11
-	vpshufb %xmm1,%xmm11,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,288(%rbx)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,272(%rbx)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,304(%rbx)
-	vpxor 128(%rdi),%xmm4,%xmm4
-	vpsrlq $9,%xmm4,%xmm5
-	vpsllq $55,%xmm4,%xmm4
-	vpor %xmm4,%xmm5,%xmm4
-	vpxor 224(%rdi),%xmm2,%xmm2
-	vpsrlq $25,%xmm2,%xmm5
-	vpsllq $39,%xmm2,%xmm2
-	vpor %xmm2,%xmm5,%xmm2
-	vpandn %xmm2,%xmm4,%xmm5
-	vpxor 32(%rdi),%xmm3,%xmm3
-	vpsrlq $2,%xmm3,%xmm6
-	vpsllq $62,%xmm3,%xmm3
-	vpor %xmm3,%xmm6,%xmm3
-	vpxor %xmm3,%xmm5,%xmm5
-	vmovdqu %xmm5,320(%rbx)
-	vpxor 240(%rdi),%xmm7,%xmm5
-	vpsrlq $23,%xmm5,%xmm6
-	vpsllq $41,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpandn %xmm5,%xmm2,%xmm6
-	vpxor %xmm4,%xmm6,%xmm6
-	vmovdqu %xmm6,336(%rbx)
-	vpandn %xmm4,%xmm3,%xmm4
-	vpxor 336(%rdi),%xmm8,%xmm6
-	vpsrlq $62,%xmm6,%xmm7
-	vpsllq $2,%xmm6,%xmm6
-	vpor %xmm6,%xmm7,%xmm6
-	vpandn %xmm3,%xmm6,%xmm3
-	vpxor %xmm5,%xmm3,%xmm3
-	vmovdqu %xmm3,368(%rbx)
-	vpandn %xmm6,%xmm5,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,352(%rbx)
-	vpxor %xmm6,%xmm4,%xmm2
-	vmovdqu %xmm2,384(%rbx)
-	/* Theta's sums of columns. */
-	vmovdqu 80(%rbx),%xmm2
-	vpxor (%rbx),%xmm2,%xmm2
-	vpxor 160(%rbx),%xmm2,%xmm2
-	vpxor 240(%rbx),%xmm2,%xmm2
-	vpxor 320(%rbx),%xmm2,%xmm2
-	vmovdqu 96(%rbx),%xmm3
-	vpxor 16(%rbx),%xmm3,%xmm3
-	vpxor 176(%rbx),%xmm3,%xmm3
-	vpxor 256(%rbx),%xmm3,%xmm3
-	vpxor 336(%rbx),%xmm3,%xmm3
-	vmovdqu 112(%rbx),%xmm4
-	vpxor 32(%rbx),%xmm4,%xmm4
-	vpxor 192(%rbx),%xmm4,%xmm4
-	vpxor 272(%rbx),%xmm4,%xmm4
-	vpxor 352(%rbx),%xmm4,%xmm4
-	vmovdqu 128(%rbx),%xmm5
-	vpxor 48(%rbx),%xmm5,%xmm5
-	vpxor 208(%rbx),%xmm5,%xmm5
-	vpxor 288(%rbx),%xmm5,%xmm5
-	vpxor 368(%rbx),%xmm5,%xmm5
-	vmovdqu 144(%rbx),%xmm6
-	vpxor 64(%rbx),%xmm6,%xmm6
-	vpxor 224(%rbx),%xmm6,%xmm6
-	vpxor 304(%rbx),%xmm6,%xmm6
-	vpxor 384(%rbx),%xmm6,%xmm6
-	vpsrlq $63,%xmm3,%xmm7
-	vpaddq %xmm3,%xmm3,%xmm8
-	vpor %xmm8,%xmm7,%xmm7
-	vpxor %xmm7,%xmm6,%xmm7
-	vpsrlq $63,%xmm4,%xmm8
-	vpaddq %xmm4,%xmm4,%xmm9
-	vpor %xmm9,%xmm8,%xmm8
-	vpxor %xmm8,%xmm2,%xmm8
-	vpsrlq $63,%xmm5,%xmm9
-	vpaddq %xmm5,%xmm5,%xmm10
-	vpor %xmm10,%xmm9,%xmm9
-	vpxor %xmm9,%xmm3,%xmm3
-	vpsrlq $63,%xmm6,%xmm9
-	vpaddq %xmm6,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vpsrlq $63,%xmm2,%xmm6
-	vpaddq %xmm2,%xmm2,%xmm2
-	vpor %xmm2,%xmm6,%xmm2
-	vpxor %xmm2,%xmm5,%xmm2
-	/* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-	vpxor 96(%rbx),%xmm8,%xmm5
-	vpsrlq $20,%xmm5,%xmm6
-	vpsllq $44,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 192(%rbx),%xmm3,%xmm6
-	vpsrlq $21,%xmm6,%xmm9
-	vpsllq $43,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor (%rbx),%xmm7,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vpbroadcastq 6152(%rbp,%rax),%xmm11 /* round_constants */
-	vpxor %xmm11,%xmm9,%xmm9
-	vmovdqu %xmm9,(%rdi)
-	vpxor 288(%rbx),%xmm4,%xmm9
-	vpsrlq $43,%xmm9,%xmm11
-	vpsllq $21,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,16(%rdi)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 384(%rbx),%xmm2,%xmm11
-	vpsrlq $50,%xmm11,%xmm12
-	vpsllq $14,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,48(%rdi)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,32(%rdi)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,64(%rdi)
-	vpxor 144(%rbx),%xmm2,%xmm5
-	vpsrlq $44,%xmm5,%xmm6
-	vpsllq $20,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 160(%rbx),%xmm7,%xmm6
-	vpsrlq $61,%xmm6,%xmm9
-	vpsllq $3,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 48(%rbx),%xmm4,%xmm10
-	vpsrlq $36,%xmm10,%xmm11
-	vpsllq $28,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,80(%rdi)
-	vpxor 256(%rbx),%xmm8,%xmm9
-	vpsrlq $19,%xmm9,%xmm11
-	vpsllq $45,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,96(%rdi)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 352(%rbx),%xmm3,%xmm11
-	vpsrlq $3,%xmm11,%xmm12
-	vpsllq $61,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,128(%rdi)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,112(%rdi)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,144(%rdi)
-	vpxor 112(%rbx),%xmm3,%xmm5
-	vpsrlq $58,%xmm5,%xmm6
-	vpsllq $6,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 208(%rbx),%xmm4,%xmm6
-	vpsrlq $39,%xmm6,%xmm9
-	vpsllq $25,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 16(%rbx),%xmm8,%xmm10
-	vpsrlq $63,%xmm10,%xmm11
-	vpaddq %xmm10,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,160(%rdi)
-	vpxor 304(%rbx),%xmm2,%xmm9
-	vpshufb %xmm0,%xmm9,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,176(%rdi)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 320(%rbx),%xmm7,%xmm11
-	vpsrlq $46,%xmm11,%xmm12
-	vpsllq $18,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,208(%rdi)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,192(%rdi)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,224(%rdi)
-	vpxor 80(%rbx),%xmm7,%xmm5
-	vpsrlq $28,%xmm5,%xmm6
-	vpsllq $36,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 176(%rbx),%xmm8,%xmm6
-	vpsrlq $54,%xmm6,%xmm9
-	vpsllq $10,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 64(%rbx),%xmm2,%xmm10
-	vpsrlq $37,%xmm10,%xmm11
-	vpsllq $27,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,240(%rdi)
-	vpxor 272(%rbx),%xmm3,%xmm9
-	vpsrlq $49,%xmm9,%xmm11
-	vpsllq $15,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,256(%rdi)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 368(%rbx),%xmm4,%xmm11
-	vpshufb %xmm1,%xmm11,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,288(%rdi)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,272(%rdi)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,304(%rdi)
-	vpxor 128(%rbx),%xmm4,%xmm4
-	vpsrlq $9,%xmm4,%xmm5
-	vpsllq $55,%xmm4,%xmm4
-	vpor %xmm4,%xmm5,%xmm4
-	vpxor 224(%rbx),%xmm2,%xmm2
-	vpsrlq $25,%xmm2,%xmm5
-	vpsllq $39,%xmm2,%xmm2
-	vpor %xmm2,%xmm5,%xmm2
-	vpandn %xmm2,%xmm4,%xmm5
-	vpxor 32(%rbx),%xmm3,%xmm3
-	vpsrlq $2,%xmm3,%xmm6
-	vpsllq $62,%xmm3,%xmm3
-	vpor %xmm3,%xmm6,%xmm3
-	vpxor %xmm3,%xmm5,%xmm5
-	vmovdqu %xmm5,320(%rdi)
-	vpxor 240(%rbx),%xmm7,%xmm5
-	vpsrlq $23,%xmm5,%xmm6
-	vpsllq $41,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpandn %xmm5,%xmm2,%xmm6
-	vpxor %xmm4,%xmm6,%xmm6
-	vmovdqu %xmm6,336(%rdi)
-	vpandn %xmm4,%xmm3,%xmm4
-	vpxor 336(%rbx),%xmm8,%xmm6
-	vpsrlq $62,%xmm6,%xmm7
-	vpsllq $2,%xmm6,%xmm6
-	vpor %xmm6,%xmm7,%xmm6
-	vpandn %xmm3,%xmm6,%xmm3
-	vpxor %xmm5,%xmm3,%xmm3
-	vmovdqu %xmm3,368(%rdi)
-	vpandn %xmm6,%xmm5,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,352(%rdi)
-	vpxor %xmm6,%xmm4,%xmm2
-	vmovdqu %xmm2,384(%rdi)
+405:
+	/* A round into the other copy, and then the sums of its columns. */
+	vpsrlq $63,%ymm0,%ymm14
+	vpaddq %ymm0,%ymm0,%ymm15
+	vpor %ymm15,%ymm14,%ymm14
+	vpxor %ymm14,%ymm3,%ymm14
+	vpxor 128(%rdi),%ymm14,%ymm15
+	vpsrlq $63,%ymm4,%ymm13
+	vpaddq %ymm4,%ymm4,%ymm12
+	vpor %ymm12,%ymm13,%ymm12
+	vpxor %ymm12,%ymm2,%ymm12
+	vpxor 96(%rdi),%ymm12,%ymm13
+	vperm2i128 $32,%ymm13,%ymm15,%ymm15
+	vpsllvq 2080(%rbp),%ymm15,%ymm11 /* turns */
+	vpsrlvq 2112(%rbp),%ymm15,%ymm15 /* turns_back */
+	vpor %ymm15,%ymm11,%ymm11
+	vpsrlq $63,%ymm1,%ymm15
+	vpaddq %ymm1,%ymm1,%ymm10
+	vpor %ymm10,%ymm15,%ymm10
+	vpxor %ymm10,%ymm4,%ymm4
+	vpxor 160(%rdi),%ymm4,%ymm10
+	vpxor 288(%rdi),%ymm14,%ymm15
+	vmovdqu %ymm15,512(%rbx)
+	vperm2i128 $32,%ymm15,%ymm10,%ymm15
+	vpsllvq 2144(%rbp),%ymm15,%ymm9 /* turns */
+	vpsrlvq 2176(%rbp),%ymm15,%ymm15 /* turns_back */
+	vpor %ymm15,%ymm9,%ymm9
+	vpandn %ymm9,%ymm11,%ymm15
+	vbroadcasti128 416(%rdi),%ymm8
+	vpxor %ymm12,%ymm8,%ymm8
+	vmovdqu %ymm14,544(%rbx)
+	vbroadcasti128 384(%rdi),%ymm14
+	vpsrlq $63,%ymm3,%ymm7
+	vpaddq %ymm3,%ymm3,%ymm3
+	vpor %ymm3,%ymm7,%ymm3
+	vpxor %ymm3,%ymm1,%ymm1
+	vpxor %ymm1,%ymm14,%ymm3
+	vperm2i128 $32,%ymm3,%ymm8,%ymm3
+	vmovdqu 2208(%rbp),%ymm7 /* turns */
+	vpsllvq %ymm7,%ymm3,%ymm8
+	vmovdqu 2240(%rbp),%ymm14 /* turns_back */
+	vpsrlvq %ymm14,%ymm3,%ymm3
+	vpor %ymm3,%ymm8,%ymm3
+	vpxor %ymm3,%ymm15,%ymm8
+	vmovdqu %ymm8,(%rbx)
+	vpsrlq $63,%ymm2,%ymm15
+	vpaddq %ymm2,%ymm2,%ymm2
+	vpor %ymm2,%ymm15,%ymm2
+	vpxor %ymm2,%ymm0,%ymm0
+	vpxor 192(%rdi),%ymm0,%ymm2
+	vperm2i128 $49,%ymm10,%ymm2,%ymm10
+	vmovdqu 2272(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm10,%ymm15
+	vpsrlvq 2304(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpor %ymm10,%ymm15,%ymm10
+	vpandn %ymm10,%ymm9,%ymm15
+	vpxor %ymm11,%ymm15,%ymm15
+	vpandn %ymm11,%ymm3,%ymm11
+	vmovdqu %ymm15,32(%rbx)
+	vpxor 64(%rdi),%ymm1,%ymm14
+	vpxor 32(%rdi),%ymm0,%ymm7
+	vperm2i128 $49,%ymm7,%ymm14,%ymm7
+	vmovdqu %ymm15,576(%rbx)
+	vpsllvq 2336(%rbp),%ymm7,%ymm15 /* turns */
+	vpsrlvq 2368(%rbp),%ymm7,%ymm7 /* turns_back */
+	vpor %ymm7,%ymm15,%ymm7
+	vpandn %ymm3,%ymm7,%ymm3
+	vpxor %ymm10,%ymm3,%ymm3
+	vpandn %ymm7,%ymm10,%ymm10
+	vpxor %ymm9,%ymm10,%ymm9
+	vpxor %ymm7,%ymm11,%ymm7
+	vmovdqu %ymm9,64(%rbx)
+	vmovdqu %ymm3,96(%rbx)
+	vmovdqu %ymm7,128(%rbx)
+	vpxor (%rdi),%ymm4,%ymm10
+	vperm2i128 $32,%ymm10,%ymm14,%ymm11
+	vperm2i128 $49,%ymm13,%ymm10,%ymm10
+	vmovdqu 2400(%rbp),%ymm13 /* turns */
+	vpsllvq %ymm13,%ymm11,%ymm14
+	vpsrlvq %ymm5,%ymm11,%ymm11
+	vpor %ymm11,%ymm14,%ymm11
+	vpxor 256(%rdi),%ymm12,%ymm14
+	vperm2i128 $32,%ymm2,%ymm14,%ymm2
+	vpsllvq %ymm6,%ymm2,%ymm14
+	vmovdqu 2496(%rbp),%ymm15 /* turns_back */
+	vpsrlvq %ymm15,%ymm2,%ymm2
+	vpor %ymm2,%ymm14,%ymm2
+	vpandn %ymm2,%ymm11,%ymm14
+	vbroadcasti128 352(%rdi),%ymm15
+	vpxor %ymm0,%ymm15,%ymm15
+	vbroadcasti128 448(%rdi),%ymm6
+	vpxor 544(%rbx),%ymm6,%ymm6
+	vperm2i128 $32,%ymm6,%ymm15,%ymm6
+	vmovdqu 2528(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm6,%ymm15
+	vpsrlvq 2560(%rbp),%ymm6,%ymm6 /* turns_back */
+	vpor %ymm6,%ymm15,%ymm6
+	vpxor %ymm6,%ymm14,%ymm14
+	vpxor %ymm14,%ymm8,%ymm8
+	vmovdqu %ymm14,160(%rbx)
+	vpxor 224(%rdi),%ymm1,%ymm14
+	vmovdqu 512(%rbx),%ymm15
+	vperm2i128 $49,%ymm14,%ymm15,%ymm14
+	vmovdqu 2592(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm14,%ymm15
+	vpsrlvq 2624(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpor %ymm14,%ymm15,%ymm14
+	vpandn %ymm14,%ymm2,%ymm15
+	vpxor %ymm11,%ymm15,%ymm15
+	vmovdqu 576(%rbx),%ymm5
+	vpxor %ymm15,%ymm5,%ymm5
+	vmovdqu %ymm15,192(%rbx)
+	vpandn %ymm11,%ymm6,%ymm11
+	vmovdqu 2656(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm10,%ymm15
+	vpsrlvq 2688(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpor %ymm10,%ymm15,%ymm10
+	vpandn %ymm6,%ymm10,%ymm6
+	vpxor %ymm14,%ymm6,%ymm6
+	vpxor %ymm6,%ymm3,%ymm3
+	vmovdqu %ymm6,256(%rbx)
+	vpandn %ymm10,%ymm14,%ymm6
+	vpxor %ymm2,%ymm6,%ymm2
+	vpxor %ymm2,%ymm9,%ymm6
+	vmovdqu %ymm2,224(%rbx)
+	vpxor %ymm10,%ymm11,%ymm2
+	vpxor %ymm2,%ymm7,%ymm7
+	vmovdqu %ymm2,288(%rbx)
+	vbroadcasti128 32(%rdi),%ymm2
+	vpxor %ymm0,%ymm2,%ymm0
+	vpsrlq $20,%ymm0,%ymm2
+	vpsllq $44,%ymm0,%ymm0
+	vpor %ymm0,%ymm2,%ymm0
+	vbroadcasti128 224(%rdi),%ymm2
+	vpxor %ymm1,%ymm2,%ymm1
+	vpsrlq $21,%ymm1,%ymm2
+	vpsllq $43,%ymm1,%ymm1
+	vpor %ymm1,%ymm2,%ymm1
+	vpandn %ymm1,%ymm0,%ymm2
+	vbroadcasti128 320(%rdi),%ymm9
+	vpxor %ymm4,%ymm9,%ymm4
+	vpxor %ymm4,%ymm2,%ymm2
+	vpbroadcastq 6720(%rbp,%rax),%ymm9 /* round_constants */
+	vpxor %ymm9,%ymm2,%ymm2
+	vmovdqu %ymm2,320(%rbx)
+	vbroadcasti128 272(%rdi),%ymm9
+	vpxor %ymm12,%ymm9,%ymm9
+	vpsrlq $43,%ymm9,%ymm10
+	vpsllq $21,%ymm9,%ymm9
+	vpor %ymm9,%ymm10,%ymm9
+	vpandn %ymm9,%ymm1,%ymm10
+	vpxor %ymm0,%ymm10,%ymm10
+	vpandn %ymm0,%ymm4,%ymm0
+	vmovdqu %ymm10,352(%rbx)
+	vbroadcasti128 144(%rdi),%ymm11
+	vpxor 544(%rbx),%ymm11,%ymm11
+	vpsrlq $50,%ymm11,%ymm12
+	vpsllq $14,%ymm11,%ymm11
+	vpor %ymm11,%ymm12,%ymm11
+	vpandn %ymm4,%ymm11,%ymm4
+	vpxor %ymm9,%ymm4,%ymm4
+	vpandn %ymm11,%ymm9,%ymm9
+	vpxor %ymm1,%ymm9,%ymm1
+	vpxor %ymm11,%ymm0,%ymm0
+	vmovdqu %ymm1,384(%rbx)
+	vmovdqu %ymm4,416(%rbx)
+	vmovdqu %ymm0,448(%rbx)
+	vperm2i128 $1,%ymm8,%ymm8,%ymm9
+	vpxor %ymm9,%ymm8,%ymm8
+	vpxor %ymm2,%ymm8,%ymm2
+	vperm2i128 $1,%ymm5,%ymm5,%ymm8
+	vpxor %ymm8,%ymm5,%ymm5
+	vpxor %ymm10,%ymm5,%ymm5
+	vperm2i128 $1,%ymm6,%ymm6,%ymm8
+	vpxor %ymm8,%ymm6,%ymm6
+	vpxor %ymm1,%ymm6,%ymm1
+	vperm2i128 $1,%ymm3,%ymm3,%ymm6
+	vpxor %ymm6,%ymm3,%ymm3
+	vpxor %ymm4,%ymm3,%ymm3
+	vperm2i128 $1,%ymm7,%ymm7,%ymm4
+	vpxor %ymm4,%ymm7,%ymm4
+	vpxor %ymm0,%ymm4,%ymm0
+	/* A round into the other copy, and then the sums of its columns. */
+	vpsrlq $63,%ymm2,%ymm4
+	vpaddq %ymm2,%ymm2,%ymm6
+	vpor %ymm6,%ymm4,%ymm4
+	vpxor %ymm4,%ymm3,%ymm4
+	vpxor 128(%rbx),%ymm4,%ymm6
+	vpsrlq $63,%ymm0,%ymm7
+	vpaddq %ymm0,%ymm0,%ymm8
+	vpor %ymm8,%ymm7,%ymm7
+	vpxor %ymm7,%ymm1,%ymm7
+	vpxor 96(%rbx),%ymm7,%ymm8
+	vperm2i128 $32,%ymm8,%ymm6,%ymm6
+	vmovdqu 2080(%rbp),%ymm9 /* turns */
+	vpsllvq %ymm9,%ymm6,%ymm10
+	vmovdqu 2112(%rbp),%ymm11 /* turns_back */
+	vpsrlvq %ymm11,%ymm6,%ymm6
+	vpor %ymm6,%ymm10,%ymm6
+	vpsrlq $63,%ymm5,%ymm10
+	vpaddq %ymm5,%ymm5,%ymm12
+	vpor %ymm12,%ymm10,%ymm10
+	vpxor %ymm10,%ymm0,%ymm0
+	vpxor 160(%rbx),%ymm0,%ymm10
+	vpxor 288(%rbx),%ymm4,%ymm12
+	vperm2i128 $32,%ymm12,%ymm10,%ymm14
+	vmovdqu 2144(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm14,%ymm9
+	vpsrlvq 2176(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpor %ymm14,%ymm9,%ymm9
+	vpandn %ymm9,%ymm6,%ymm14
+	vbroadcasti128 416(%rbx),%ymm11
+	vpxor %ymm7,%ymm11,%ymm11
+	vbroadcasti128 384(%rbx),%ymm15
+	vmovdqu %ymm12,512(%rbx)
+	vpsrlq $63,%ymm3,%ymm12
+	vpaddq %ymm3,%ymm3,%ymm3
+	vpor %ymm3,%ymm12,%ymm3
+	vpxor %ymm3,%ymm5,%ymm3
+	vpxor %ymm3,%ymm15,%ymm5
+	vperm2i128 $32,%ymm5,%ymm11,%ymm5
+	vmovdqu 2208(%rbp),%ymm11 /* turns */
+	vpsllvq %ymm11,%ymm5,%ymm12
+	vmovdqu 2240(%rbp),%ymm15 /* turns_back */
+	vpsrlvq %ymm15,%ymm5,%ymm5
+	vpor %ymm5,%ymm12,%ymm5
+	vpxor %ymm5,%ymm14,%ymm12
+	vmovdqu %ymm12,(%rdi)
+	vpsrlq $63,%ymm1,%ymm14
+	vpaddq %ymm1,%ymm1,%ymm1
+	vpor %ymm1,%ymm14,%ymm1
+	vpxor %ymm1,%ymm2,%ymm1
+	vpxor 192(%rbx),%ymm1,%ymm2
+	vperm2i128 $49,%ymm10,%ymm2,%ymm10
+	vmovdqu 2272(%rbp),%ymm14 /* turns */
+	vpsllvq %ymm14,%ymm10,%ymm11
+	vpsrlvq 2304(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpor %ymm10,%ymm11,%ymm10
+	vpandn %ymm10,%ymm9,%ymm11
+	vpxor %ymm6,%ymm11,%ymm11
+	vpandn %ymm6,%ymm5,%ymm6
+	vmovdqu %ymm11,32(%rdi)
+	vpxor 64(%rbx),%ymm3,%ymm15
+	vpxor 32(%rbx),%ymm1,%ymm14
+	vperm2i128 $49,%ymm14,%ymm15,%ymm14
+	vmovdqu %ymm11,544(%rbx)
+	vpsllvq 2336(%rbp),%ymm14,%ymm11 /* turns */
+	vpsrlvq 2368(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpor %ymm14,%ymm11,%ymm11
+	vpandn %ymm5,%ymm11,%ymm5
+	vpxor %ymm10,%ymm5,%ymm5
+	vpandn %ymm11,%ymm10,%ymm10
+	vpxor %ymm9,%ymm10,%ymm9
+	vpxor %ymm11,%ymm6,%ymm6
+	vmovdqu %ymm9,64(%rdi)
+	vmovdqu %ymm5,96(%rdi)
+	vmovdqu %ymm6,128(%rdi)
+	vpxor (%rbx),%ymm0,%ymm10
+	vperm2i128 $32,%ymm10,%ymm15,%ymm11
+	vperm2i128 $49,%ymm8,%ymm10,%ymm8
+	vpsllvq %ymm13,%ymm11,%ymm10
+	vmovdqu 2432(%rbp),%ymm14 /* turns_back */
+	vpsrlvq %ymm14,%ymm11,%ymm11
+	vpor %ymm11,%ymm10,%ymm10
+	vpxor 256(%rbx),%ymm7,%ymm11
+	vperm2i128 $32,%ymm2,%ymm11,%ymm2
+	vmovdqu 2464(%rbp),%ymm11 /* turns */
+	vpsllvq %ymm11,%ymm2,%ymm15
+	vpsrlvq 2496(%rbp),%ymm2,%ymm2 /* turns_back */
+	vpor %ymm2,%ymm15,%ymm2
+	vpandn %ymm2,%ymm10,%ymm15
+	vbroadcasti128 352(%rbx),%ymm13
+	vpxor %ymm1,%ymm13,%ymm13
+	vbroadcasti128 448(%rbx),%ymm14
+	vpxor %ymm4,%ymm14,%ymm14
+	vperm2i128 $32,%ymm14,%ymm13,%ymm13
+	vmovdqu 2528(%rbp),%ymm14 /* turns */
+	vpsllvq %ymm14,%ymm13,%ymm11
+	vpsrlvq 2560(%rbp),%ymm13,%ymm13 /* turns_back */
+	vpor %ymm13,%ymm11,%ymm11
+	vpxor %ymm11,%ymm15,%ymm13
+	vpxor %ymm13,%ymm12,%ymm12
+	vmovdqu %ymm13,160(%rdi)
+	vpxor 224(%rbx),%ymm3,%ymm13
+	vmovdqu 512(%rbx),%ymm15
+	vperm2i128 $49,%ymm13,%ymm15,%ymm13
+	vmovdqu 2592(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm13,%ymm14
+	vpsrlvq 2624(%rbp),%ymm13,%ymm13 /* turns_back */
+	vpor %ymm13,%ymm14,%ymm13
+	vpandn %ymm13,%ymm2,%ymm14
+	vpxor %ymm10,%ymm14,%ymm14
+	vmovdqu 544(%rbx),%ymm15
+	vpxor %ymm14,%ymm15,%ymm15
+	vmovdqu %ymm14,192(%rdi)
+	vpandn %ymm10,%ymm11,%ymm10
+	vmovdqu 2656(%rbp),%ymm14 /* turns */
+	vpsllvq %ymm14,%ymm8,%ymm14
+	vpsrlvq 2688(%rbp),%ymm8,%ymm8 /* turns_back */
+	vpor %ymm8,%ymm14,%ymm8
+	vpandn %ymm11,%ymm8,%ymm11
+	vpxor %ymm13,%ymm11,%ymm11
+	vpxor %ymm11,%ymm5,%ymm5
+	vmovdqu %ymm11,256(%rdi)
+	vpandn %ymm8,%ymm13,%ymm11
+	vpxor %ymm2,%ymm11,%ymm2
+	vpxor %ymm2,%ymm9,%ymm9
+	vmovdqu %ymm2,224(%rdi)
+	vpxor %ymm8,%ymm10,%ymm2
+	vpxor %ymm2,%ymm6,%ymm6
+	vmovdqu %ymm2,288(%rdi)
+	vbroadcasti128 32(%rbx),%ymm2
+	vpxor %ymm1,%ymm2,%ymm1
+	vpsrlq $20,%ymm1,%ymm2
+	vpsllq $44,%ymm1,%ymm1
+	vpor %ymm1,%ymm2,%ymm1
+	vbroadcasti128 224(%rbx),%ymm2
+	vpxor %ymm3,%ymm2,%ymm2
+	vpsrlq $21,%ymm2,%ymm3
+	vpsllq $43,%ymm2,%ymm2
+	vpor %ymm2,%ymm3,%ymm2
+	vpandn %ymm2,%ymm1,%ymm3
+	vbroadcasti128 320(%rbx),%ymm8
+	vpxor %ymm0,%ymm8,%ymm0
+	vpxor %ymm0,%ymm3,%ymm3
+	vpbroadcastq 6728(%rbp,%rax),%ymm8 /* round_constants */
+	vpxor %ymm8,%ymm3,%ymm3
+	vmovdqu %ymm3,320(%rdi)
+	vbroadcasti128 272(%rbx),%ymm8
+	vpxor %ymm7,%ymm8,%ymm7
+	vpsrlq $43,%ymm7,%ymm8
+	vpsllq $21,%ymm7,%ymm7
+	vpor %ymm7,%ymm8,%ymm7
+	vpandn %ymm7,%ymm2,%ymm8
+	vpxor %ymm1,%ymm8,%ymm8
+	vpandn %ymm1,%ymm0,%ymm1
+	vmovdqu %ymm8,352(%rdi)
+	vbroadcasti128 144(%rbx),%ymm10
+	vpxor %ymm4,%ymm10,%ymm4
+	vpsrlq $50,%ymm4,%ymm10
+	vpsllq $14,%ymm4,%ymm4
+	vpor %ymm4,%ymm10,%ymm4
+	vpandn %ymm0,%ymm4,%ymm0
+	vpxor %ymm7,%ymm0,%ymm10
+	vpandn %ymm4,%ymm7,%ymm0
+	vpxor %ymm2,%ymm0,%ymm2
+	vpxor %ymm4,%ymm1,%ymm4
+	vmovdqu %ymm2,384(%rdi)
+	vmovdqu %ymm10,416(%rdi)
+	vmovdqu %ymm4,448(%rdi)
+	vperm2i128 $1,%ymm12,%ymm12,%ymm0
+	vpxor %ymm0,%ymm12,%ymm0
+	vpxor %ymm3,%ymm0,%ymm0
+	vperm2i128 $1,%ymm15,%ymm15,%ymm1
+	vpxor %ymm1,%ymm15,%ymm1
+	vpxor %ymm8,%ymm1,%ymm1
+	vperm2i128 $1,%ymm9,%ymm9,%ymm3
+	vpxor %ymm3,%ymm9,%ymm3
+	vpxor %ymm2,%ymm3,%ymm2
+	vperm2i128 $1,%ymm5,%ymm5,%ymm3
+	vpxor %ymm3,%ymm5,%ymm3
+	vpxor %ymm10,%ymm3,%ymm3
+	vperm2i128 $1,%ymm6,%ymm6,%ymm5
+	vpxor %ymm5,%ymm6,%ymm5
+	vpxor %ymm4,%ymm5,%ymm4
+	vmovdqu 2432(%rbp),%ymm5 /* turns_back */
+	vmovdqu 2464(%rbp),%ymm6 /* turns */
+	vmovdqu 2496(%rbp),%ymm7 /* turns_back */
+	vmovdqu 2528(%rbp),%ymm8 /* turns */
+	vmovdqu 2560(%rbp),%ymm9 /* turns_back */
+	vmovdqu 2592(%rbp),%ymm10 /* turns */
+	vmovdqu 2624(%rbp),%ymm11 /* turns_back */
+	vmovdqu 2656(%rbp),%ymm12 /* turns */
+	vmovdqu 2688(%rbp),%ymm13 /* turns_back */
 	add $16,%rax
 	cmp $192,%rax
-	jb 415b
+	jb 405b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 
-/* Start two sponges on 1560 bytes each, in the two halves of the same vectors.
+/* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
+ * vectors.
  * Arguments: rdi = first_state[208], rsi = second_state[208], rdx = first[1560], rcx =
  * second[1560].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_two_104_1560)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqu %xmm0,448(%rbx)
-	vmovdqu %xmm0,464(%rbx)
-	vmovdqu %xmm0,480(%rbx)
-	vmovdqu %xmm0,496(%rbx)
-	vmovdqu %xmm0,512(%rbx)
-	vmovdqu %xmm0,528(%rbx)
-	vmovdqu %xmm0,544(%rbx)
-	vmovdqu %xmm0,560(%rbx)
-	vmovdqu %xmm0,576(%rbx)
-	vmovdqu %xmm0,592(%rbx)
-	vmovdqu %xmm0,608(%rbx)
-	vmovdqu %xmm0,624(%rbx)
-	vmovdqu %xmm0,640(%rbx)
-	vmovdqu %xmm0,656(%rbx)
-	vmovdqu %xmm0,672(%rbx)
-	vmovdqu %xmm0,688(%rbx)
-	vmovdqu %xmm0,704(%rbx)
-	vmovdqu %xmm0,720(%rbx)
-	vmovdqu %xmm0,736(%rbx)
-	vmovdqu %xmm0,752(%rbx)
-	vmovdqu %xmm0,768(%rbx)
-	vmovdqu %xmm0,784(%rbx)
-	vmovdqu %xmm0,800(%rbx)
-	vmovdqu %xmm0,816(%rbx)
-	vmovdqu %xmm0,832(%rbx)
-	mov %rdi,896(%rbx)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
 	xor %eax,%eax
-417:
+407:
+	imul $32,%rax,%r8
+	vpbroadcastq (%rdi,%rax,8),%xmm0
+	vpbroadcastq (%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,960(%rbx,%r8)
+	vpbroadcastq 40(%rdi,%rax,8),%xmm0
+	vpbroadcastq 40(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,640(%rbx,%r8)
+	vpbroadcastq 80(%rdi,%rax,8),%xmm0
+	vpbroadcastq 80(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,800(%rbx,%r8)
+	vpbroadcastq 120(%rdi,%rax,8),%xmm0
+	vpbroadcastq 120(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,816(%rbx,%r8)
+	vpbroadcastq 160(%rdi,%rax,8),%xmm0
+	vpbroadcastq 160(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,656(%rbx,%r8)
+	add $1,%rax
+	cmp $5,%rax
+	jb 407b
+	mov %rdi,1152(%rbx)
+	xor %eax,%eax
+409:
 	vpbroadcastq (%rdx,%rax),%xmm0
 	vpbroadcastq (%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 448(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,448(%rbx)
+	vpxor 960(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,960(%rbx)
 	vpbroadcastq 8(%rdx,%rax),%xmm0
 	vpbroadcastq 8(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 464(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,464(%rbx)
+	vpxor 992(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,992(%rbx)
 	vpbroadcastq 16(%rdx,%rax),%xmm0
 	vpbroadcastq 16(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 480(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,480(%rbx)
+	vpxor 1024(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,1024(%rbx)
 	vpbroadcastq 24(%rdx,%rax),%xmm0
 	vpbroadcastq 24(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 496(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,496(%rbx)
+	vpxor 1056(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,1056(%rbx)
 	vpbroadcastq 32(%rdx,%rax),%xmm0
 	vpbroadcastq 32(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 512(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,512(%rbx)
+	vpxor 1088(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,1088(%rbx)
 	vpbroadcastq 40(%rdx,%rax),%xmm0
 	vpbroadcastq 40(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 528(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,528(%rbx)
+	vpxor 640(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,640(%rbx)
 	vpbroadcastq 48(%rdx,%rax),%xmm0
 	vpbroadcastq 48(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 544(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,544(%rbx)
+	vpxor 672(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,672(%rbx)
 	vpbroadcastq 56(%rdx,%rax),%xmm0
 	vpbroadcastq 56(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 560(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,560(%rbx)
+	vpxor 704(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,704(%rbx)
 	vpbroadcastq 64(%rdx,%rax),%xmm0
 	vpbroadcastq 64(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 576(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,576(%rbx)
+	vpxor 736(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,736(%rbx)
 	vpbroadcastq 72(%rdx,%rax),%xmm0
 	vpbroadcastq 72(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 592(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,592(%rbx)
+	vpxor 768(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,768(%rbx)
 	vpbroadcastq 80(%rdx,%rax),%xmm0
 	vpbroadcastq 80(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 608(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,608(%rbx)
+	vpxor 800(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,800(%rbx)
 	vpbroadcastq 88(%rdx,%rax),%xmm0
 	vpbroadcastq 88(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 624(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,624(%rbx)
+	vpxor 832(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,832(%rbx)
 	vpbroadcastq 96(%rdx,%rax),%xmm0
 	vpbroadcastq 96(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 640(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,640(%rbx)
-	lea 448(%rbx),%rdi /* sponges */
-	mov %rax,904(%rbx)
-	call fw_bike_l1_kem_avx2_do_keccak_f_x2
-	mov 904(%rbx),%rax
+	vpxor 864(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,864(%rbx)
+	lea 640(%rbx),%rdi /* sponges */
+	mov %rax,1160(%rbx)
+	call fw_bike_l1_kem_avx2_do_keccak_f_folded
+	mov 1160(%rbx),%rax
 	add $104,%rax
 	cmp $1560,%rax
-	jb 417b
-	mov 896(%rbx),%rcx
+	jb 409b
+	mov 1152(%rbx),%rcx
 	xor %eax,%eax
-419:
-	mov 448(%rbx,%rax,2),%rdx
-	mov %rdx,(%rcx,%rax)
-	mov 456(%rbx,%rax,2),%rdx
-	mov %rdx,(%rsi,%rax)
-	add $8,%rax
-	cmp $200,%rax
-	jb 419b
+411:
+	imul $32,%rax,%rdx
+	mov 960(%rbx,%rdx),%rdi
+	mov %rdi,(%rcx,%rax,8)
+	mov 968(%rbx,%rdx),%rdi
+	mov %rdi,(%rsi,%rax,8)
+	mov 640(%rbx,%rdx),%rdi
+	mov %rdi,40(%rcx,%rax,8)
+	mov 648(%rbx,%rdx),%rdi
+	mov %rdi,40(%rsi,%rax,8)
+	mov 800(%rbx,%rdx),%rdi
+	mov %rdi,80(%rcx,%rax,8)
+	mov 808(%rbx,%rdx),%rdi
+	mov %rdi,80(%rsi,%rax,8)
+	mov 816(%rbx,%rdx),%rdi
+	mov %rdi,120(%rcx,%rax,8)
+	mov 824(%rbx,%rdx),%rdi
+	mov %rdi,120(%rsi,%rax,8)
+	mov 656(%rbx,%rdx),%rdi
+	mov %rdi,160(%rcx,%rax,8)
+	mov 664(%rbx,%rdx),%rdx
+	mov %rdx,160(%rsi,%rax,8)
+	add $1,%rax
+	cmp $5,%rax
+	jb 411b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_two_104_1560)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
 
 /* Absorb size bytes into state, in blocks of 104.
  * Arguments: rdi = state[208], rsi = blocks[1073741824], rdx = size.
@@ -9446,8 +9244,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
 	mov %rsi,264(%rbx)
 	xor %eax,%eax
 	cmp %rdx,%rax
-	jae 422f
-421:
+	jae 414f
+413:
 	mov 264(%rbx),%rcx
 	mov (%rcx,%rax),%rsi
 	mov 256(%rbx),%rdi
@@ -9498,8 +9296,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
 	mov 280(%rbx),%rax
 	add $104,%rax
 	cmp %rdx,%rax
-	jb 421b
-422:
+	jb 413b
+414:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
 
@@ -9507,111 +9305,111 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
  * Arguments: rdi = ct[1573], rsi = ss[32], rdx = e[3200], rcx = m[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_seal)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,4040(%rbx)
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,4296(%rbx)
 	mov $0,%eax
-	mov %rax,4072(%rbx)
+	mov %rax,4328(%rbx)
 	mov $0x8000000000000000,%r8
-	mov %r8,4072(%rbx)
+	mov %r8,4328(%rbx)
 	mov $6,%r8d
-	mov %r8b,4042(%rbx)
-	vmovdqu %ymm0,4096(%rbx)
-	vmovdqu %ymm0,4128(%rbx)
-	vmovdqu %ymm0,4160(%rbx)
-	vmovdqu %ymm0,4192(%rbx)
-	vmovdqu %ymm0,4224(%rbx)
-	vmovdqu %ymm0,4256(%rbx)
-	mov %rax,4288(%rbx)
-	mov %rax,4296(%rbx)
-	lea 960(%rbx),%rax /* errors */
+	mov %r8b,4298(%rbx)
+	vmovdqu %ymm0,4352(%rbx)
+	vmovdqu %ymm0,4384(%rbx)
+	vmovdqu %ymm0,4416(%rbx)
+	vmovdqu %ymm0,4448(%rbx)
+	vmovdqu %ymm0,4480(%rbx)
+	vmovdqu %ymm0,4512(%rbx)
+	mov %rax,4544(%rbx)
+	mov %rax,4552(%rbx)
+	lea 1216(%rbx),%rax /* errors */
 	lea (%rdx),%r8 /* e */
-	mov %rdi,6272(%rbx)
-	mov %rsi,6280(%rbx)
+	mov %rdi,6528(%rbx)
+	mov %rsi,6536(%rbx)
 	mov %rax,%rdi
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	lea 2501(%rbx),%rdi /* errors */
+	lea 2757(%rbx),%rdi /* errors */
 	lea 1600(%rdx),%rsi /* e */
 	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,5952(%rbx)
-	vmovdqu %ymm0,5984(%rbx)
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,6208(%rbx)
+	vmovdqu %ymm0,6240(%rbx)
 	mov $0x8000000000000000,%rax
-	mov %rax,6008(%rbx)
+	mov %rax,6264(%rbx)
 	mov $6,%eax
-	mov %al,5957(%rbx)
-	vmovdqu %ymm0,6016(%rbx)
-	vmovdqu %ymm0,6048(%rbx)
-	vmovdqu %ymm0,6080(%rbx)
-	vmovdqu %ymm0,6112(%rbx)
-	vmovdqu %ymm0,6144(%rbx)
-	vmovdqu %ymm0,6176(%rbx)
+	mov %al,6213(%rbx)
+	vmovdqu %ymm0,6272(%rbx)
+	vmovdqu %ymm0,6304(%rbx)
+	vmovdqu %ymm0,6336(%rbx)
+	vmovdqu %ymm0,6368(%rbx)
+	vmovdqu %ymm0,6400(%rbx)
+	vmovdqu %ymm0,6432(%rbx)
 	mov $0,%eax
-	mov %rax,6208(%rbx)
-	mov %rax,6216(%rbx)
+	mov %rax,6464(%rbx)
+	mov %rax,6472(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	vmovdqu (%rcx),%ymm0
-	vmovdqu %ymm0,4352(%rbx)
+	vmovdqu %ymm0,4608(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 6272(%rbx),%rdx
+	mov 6528(%rbx),%rdx
 	xor %eax,%eax
-423:
+415:
 	vmovdqu (%rdx,%rax),%ymm0
-	vmovdqu %ymm0,4384(%rbx,%rax)
+	vmovdqu %ymm0,4640(%rbx,%rax)
 	vmovdqu 32(%rdx,%rax),%ymm0
-	vmovdqu %ymm0,4416(%rbx,%rax)
+	vmovdqu %ymm0,4672(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 423b
+	jb 415b
 	mov 1536(%rdx),%eax
-	mov %eax,5920(%rbx)
+	mov %eax,6176(%rbx)
 	movzbl 1540(%rdx),%eax
-	mov %al,5924(%rbx)
+	mov %al,6180(%rbx)
 	/* K needs L only for its last bytes, so the two begin side by side. */
-	lea 4096(%rbx),%rdi /* sponge */
-	lea 6016(%rbx),%rsi /* sponge */
-	lea 960(%rbx),%rax /* errors */
-	lea 4352(%rbx),%r8 /* session */
-	mov %rcx,6288(%rbx)
+	lea 4352(%rbx),%rdi /* sponge */
+	lea 6272(%rbx),%rsi /* sponge */
+	lea 1216(%rbx),%rax /* errors */
+	lea 4608(%rbx),%r8 /* session */
+	mov %rcx,6544(%rbx)
 	mov %rax,%rdx
 	mov %r8,%rcx
-	call fw_bike_l1_kem_avx2_do_absorb_two_104_1560
+	call fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560
 	mov $1560,%edx
-	lea 4096(%rbx),%rdi /* sponge */
-	lea 2520(%rbx),%rsi /* errors */
+	lea 4352(%rbx),%rdi /* sponge */
+	lea 2776(%rbx),%rsi /* errors */
 	call fw_bike_l1_kem_avx2_do_absorb_104
-	mov 6288(%rbx),%rax
+	mov 6544(%rbx),%rax
 	mov (%rax),%rcx
-	xor 4096(%rbx),%rcx
-	mov 6272(%rbx),%rdx
+	xor 4352(%rbx),%rcx
+	mov 6528(%rbx),%rdx
 	mov %rcx,1541(%rdx)
 	mov 8(%rax),%rcx
-	xor 4104(%rbx),%rcx
+	xor 4360(%rbx),%rcx
 	mov %rcx,1549(%rdx)
 	mov 16(%rax),%rcx
-	xor 4112(%rbx),%rcx
+	xor 4368(%rbx),%rcx
 	mov %rcx,1557(%rdx)
 	mov 24(%rax),%rax
-	xor 4120(%rbx),%rax
+	xor 4376(%rbx),%rax
 	mov %rax,1565(%rdx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	vmovdqu 1541(%rdx),%ymm0
-	vmovdqu %ymm0,5925(%rbx)
+	vmovdqu %ymm0,6181(%rbx)
 	mov $104,%edx
-	lea 6016(%rbx),%rdi /* sponge */
-	lea 5912(%rbx),%rsi /* session */
+	lea 6272(%rbx),%rdi /* sponge */
+	lea 6168(%rbx),%rsi /* session */
 	call fw_bike_l1_kem_avx2_do_absorb_104
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 6016(%rbx),%ymm0
-	mov 6280(%rbx),%rax
+	vmovdqu 6272(%rbx),%ymm0
+	mov 6536(%rbx),%rax
 	vmovdqu %ymm0,(%rax)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_seal)
 
-/* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = seed[32].
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_seeded)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encapsulate)
 	lea 12224(%rbx),%rax /* e */
 	lea (%rcx),%r8 /* seed */
 	mov %rdi,17024(%rbx)
@@ -9624,13 +9422,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_seeded)
 	/* c0 is e0 + e1 * h. */
 	lea 15424(%rbx),%rdi /* c0 */
 	mov 17040(%rbx),%rax
-	lea (%rax),%rsi /* pk */
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	mov 17040(%rbx),%rax
-	movzbl 1540(%rax),%eax
-	mov %al,16964(%rbx)
-	lea 15424(%rbx),%rdi /* c0 */
-	lea 15424(%rbx),%rsi /* c0 */
+	lea (%rax),%rsi /* key */
 	lea 13824(%rbx),%rdx /* e */
 	call fw_bike_l1_kem_avx2_do_poly_mul
 	lea 15424(%rbx),%rdi /* c0 */
@@ -9649,6 +9441,29 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_seeded)
 	mov 17048(%rbx),%rax
 	lea (%rax),%rcx /* seed */
 	call fw_bike_l1_kem_avx2_do_seal
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encapsulate)
+
+/* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = seed[32].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_seeded)
+	lea 17088(%rbx),%rax /* key */
+	lea (%rdx),%r8 /* pk */
+	mov %rdi,18688(%rbx)
+	mov %rsi,18696(%rbx)
+	mov %rax,%rdi
+	mov %r8,%rsi
+	call fw_bike_l1_kem_avx2_do_poly_from_bytes
+	movzbl 1540(%rdx),%eax
+	mov %al,18628(%rbx)
+	mov 18688(%rbx),%rax
+	lea (%rax),%rdi /* ct */
+	mov 18696(%rbx),%rax
+	lea (%rax),%rsi /* ss */
+	lea 17088(%rbx),%rdx /* key */
+	lea (%rcx),%rcx /* seed */
+	call fw_bike_l1_kem_avx2_do_encapsulate
 	mov $0,%eax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_seeded)
@@ -9658,30 +9473,30 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_seeded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
 	mov $1,%eax
-	lea 17088(%rbx),%r8 /* random_bytes */
+	lea 18752(%rbx),%r8 /* random_bytes */
 	mov $64,%r9d
-	mov %rdi,17152(%rbx)
-	mov %rsi,17160(%rbx)
-	mov %rdx,17168(%rbx)
-	mov %rax,17176(%rbx)
+	mov %rdi,18816(%rbx)
+	mov %rsi,18824(%rbx)
+	mov %rdx,18832(%rbx)
+	mov %rax,18840(%rbx)
 	mov %rcx,%rdi
 	mov %r8,%rsi
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	jne 426f
-	mov 17152(%rbx),%rcx
+	jne 418f
+	mov 18816(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
-	mov 17160(%rbx),%rcx
+	mov 18824(%rbx),%rcx
 	lea (%rcx),%rsi /* ss */
-	mov 17168(%rbx),%rcx
+	mov 18832(%rbx),%rcx
 	lea (%rcx),%rdx /* pk */
-	lea 17088(%rbx),%rcx /* random_bytes */
+	lea 18752(%rbx),%rcx /* random_bytes */
 	call fw_bike_l1_kem_avx2_do_encaps_seeded
 	mov $0,%eax
-	mov %rax,17176(%rbx)
-426:
-	mov 17176(%rbx),%rax
+	mov %rax,18840(%rbx)
+418:
+	mov 18840(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
 
@@ -9689,7 +9504,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
  * Arguments: rdi = ss[32], rsi = ct[1573], rdx = e[3200], rcx = sigma[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,18568(%rbx)
 	mov $0,%eax
 	mov %rax,18600(%rbx)
@@ -9739,17 +9554,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
 	lea 12224(%rbx),%rsi /* m */
 	call fw_bike_l1_kem_avx2_do_errors_from
 	/* Implicit rejection: choose between m and sigma with a mask. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqa %ymm0,%ymm1
 	mov 20880(%rbx),%rcx
 	xor %eax,%eax
-427:
+419:
 	vmovdqu 12288(%rbx,%rax),%ymm2
 	vpxor (%rcx,%rax),%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	add $32,%rax
 	cmp $3200,%rax
-	jb 427b
+	jb 419b
 	vmovdqu %ymm1,18880(%rbx)
 	mov 12224(%rbx),%rax
 	mov 20888(%rbx),%rcx
@@ -9809,14 +9624,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 20872(%rbx),%rcx
 	xor %eax,%eax
-429:
+421:
 	vmovdqu (%rcx,%rax),%ymm0
 	vmovdqu %ymm0,18976(%rbx,%rax)
 	vmovdqu 32(%rcx,%rax),%ymm0
 	vmovdqu %ymm0,19008(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 429b
+	jb 421b
 	vmovdqu 1536(%rcx),%ymm0
 	vmovdqu %ymm0,20512(%rbx)
 	mov 1568(%rcx),%eax
@@ -9885,7 +9700,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps)
 	mov %rsi,45128(%rbx)
 	mov %rdx,45136(%rbx)
 	xor %eax,%eax
-431:
+423:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	lea 40128(%rbx,%rcx),%rdi /* key */
@@ -9901,7 +9716,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps)
 	mov 45144(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 431b
+	jb 423b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 45136(%rbx),%rax
 	vmovdqu 5191(%rax),%ymm0
@@ -9916,12 +9731,77 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps)
 
+/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
+ * bundle. It is no format to store: keep pk.
+ * Arguments: rdi = key[1600], rsi = pk[1541].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_public_key)
+	lea (%rdi),%rax /* key */
+	lea (%rsi),%rcx /* pk */
+	mov %rdi,(%rbx)
+	mov %rsi,8(%rbx)
+	mov %rax,%rdi
+	mov %rcx,%rsi
+	call fw_bike_l1_kem_avx2_do_poly_from_bytes
+	mov 8(%rbx),%rax
+	movzbl 1540(%rax),%eax
+	mov (%rbx),%rcx
+	mov %al,1540(%rcx)
+	mov $0,%eax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_public_key)
+
+/* Make a shared secret, and its ciphertext for key, from 32 random bytes.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared_seeded)
+	lea (%rdi),%rdi /* ct */
+	lea (%rsi),%rsi /* ss */
+	lea (%rdx),%rdx /* key */
+	lea (%rcx),%rcx /* seed */
+	call fw_bike_l1_kem_avx2_do_encapsulate
+	mov $0,%eax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared_seeded)
+
+/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = rng.
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared)
+	mov $1,%eax
+	lea 17088(%rbx),%r8 /* random_bytes */
+	mov $64,%r9d
+	mov %rdi,17152(%rbx)
+	mov %rsi,17160(%rbx)
+	mov %rdx,17168(%rbx)
+	mov %rax,17176(%rbx)
+	mov %rcx,%rdi
+	mov %r8,%rsi
+	mov %r9,%rdx
+	call fw_bike_l1_kem_avx2_do_refill
+	cmp $0,%rax
+	jne 426f
+	mov 17152(%rbx),%rcx
+	lea (%rcx),%rdi /* ct */
+	mov 17160(%rbx),%rcx
+	lea (%rcx),%rsi /* ss */
+	mov 17168(%rbx),%rcx
+	lea (%rcx),%rdx /* key */
+	lea 17088(%rbx),%rcx /* random_bytes */
+	call fw_bike_l1_kem_avx2_do_encaps_prepared_seeded
+	mov $0,%eax
+	mov %rax,17176(%rbx)
+426:
+	mov 17176(%rbx),%rax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared)
+
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -9936,7 +9816,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-433:
+427:
 	mov (%rsi,%rax,4),%ecx
 	sub $33,%rcx
 	mov %rcx,%rdx
@@ -9950,49 +9830,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 433b
+	jb 427b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-435:
+429:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 438f
-437:
+	jae 432f
+431:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 437b
-438:
+	jb 431b
+432:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 435b
+	jb 429b
 	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
+	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
 	vpslld $14,%ymm2,%ymm3
-	vmovdqu 2112(%rbp),%ymm4 /* each_00020000 */
+	vmovdqu 2720(%rbp),%ymm4 /* each_00020000 */
 	xor %eax,%eax
-439:
+433:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-441:
+435:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 441b
+	jb 435b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -10000,7 +9880,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 439b
+	jb 433b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -10016,7 +9896,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-443:
+437:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -10031,7 +9911,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpmaxud %ymm5,%ymm1,%ymm1
 	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
@@ -10043,15 +9923,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vpslld $24,%ymm2,%ymm3
 	vpsubd %ymm3,%ymm1,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 443b
+	jb 437b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-445:
+439:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -10061,7 +9941,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-447:
+441:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -10073,7 +9953,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 447b
+	jb 441b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -10084,13 +9964,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 445b
+	jb 439b
 	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1152(%rbp),%ymm2 /* each_0000001f */
+	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1120(%rbp),%ymm2 /* each_0000001f */
 	xor %eax,%eax
-449:
+443:
 	vmovdqu 960(%rbx,%rax),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpand %ymm1,%ymm3,%ymm3
@@ -10105,7 +9985,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu %ymm3,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 449b
+	jb 443b
 	vmovdqu 1216(%rbx),%ymm3
 	vpand %ymm0,%ymm3,%ymm0
 	vpand %ymm1,%ymm3,%ymm1
@@ -10135,7 +10015,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -10150,7 +10030,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-451:
+445:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -10172,49 +10052,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 451b
+	jb 445b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-453:
+447:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 456f
-455:
+	jae 450f
+449:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 455b
-456:
+	jb 449b
+450:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 453b
+	jb 447b
 	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
+	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
 	vpslld $10,%ymm2,%ymm3
-	vmovdqu 2144(%rbp),%ymm4 /* each_00002000 */
+	vmovdqu 2752(%rbp),%ymm4 /* each_00002000 */
 	xor %eax,%eax
-457:
+451:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-459:
+453:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 459b
+	jb 453b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -10222,7 +10102,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 457b
+	jb 451b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -10238,7 +10118,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-461:
+455:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -10253,7 +10133,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpmaxud %ymm5,%ymm1,%ymm1
 	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
@@ -10265,15 +10145,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vpslld $24,%ymm2,%ymm3
 	vpsubd %ymm3,%ymm1,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 461b
+	jb 455b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-463:
+457:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -10283,7 +10163,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-465:
+459:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -10295,7 +10175,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 465b
+	jb 459b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -10306,13 +10186,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 463b
+	jb 457b
 	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1152(%rbp),%ymm2 /* each_0000001f */
+	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1120(%rbp),%ymm2 /* each_0000001f */
 	xor %eax,%eax
-467:
+461:
 	vmovdqu 960(%rbx,%rax),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpand %ymm1,%ymm3,%ymm3
@@ -10332,7 +10212,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vmovdqu %ymm3,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 467b
+	jb 461b
 	vmovdqu 1216(%rbx),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpand %ymm1,%ymm3,%ymm1
@@ -10370,7 +10250,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_secret_key)
 	mov %rdi,1408(%rbx)
 	mov %rsi,1416(%rbx)
 	xor %eax,%eax
-469:
+463:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	mov 1408(%rbx),%rsi
@@ -10406,7 +10286,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_secret_key)
 	mov 1424(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 469b
+	jb 463b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 1416(%rbx),%rax
 	vmovdqu 5191(%rax),%ymm0
@@ -12205,14 +12085,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_bits_to_indices)
 	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
 	push %r12
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $40,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 40)
+	sub $32,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
 	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
@@ -12240,10 +12114,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_bits_to_indices)
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
-	add $40,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
+	add $32,%rsp
 	pop %r12
 	pop %rdi
 	pop %rsi
@@ -12261,15 +12132,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_bits_to_indices)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
 	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_error_bits_to_indices
@@ -12292,15 +12154,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_bits_to_indices)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
 	pop %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r12)
@@ -12697,14 +12550,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_bits_to_indices)
 	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
 	push %r12
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $40,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 40)
+	sub $32,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
 	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
@@ -12732,10 +12579,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_bits_to_indices)
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
-	add $40,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
+	add $32,%rsp
 	pop %r12
 	pop %rdi
 	pop %rsi
@@ -12753,15 +12597,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_bits_to_indices)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
 	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_key_bits_to_indices
@@ -12784,15 +12619,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_bits_to_indices)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
 	pop %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r12)
@@ -13550,6 +13376,361 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decaps)
 	ret
 #endif
 FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__decaps)
+
+/* The C entry to prepare_public_key(key, pk, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_public_key)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx2_do_prepare_public_key
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	xor %ecx,%ecx
+	vzeroupper
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	mov %rdx,%rbx
+	mov %rcx,%rbp
+	call fw_bike_l1_kem_avx2_do_prepare_public_key
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	xor %ecx,%ecx
+	xor %esi,%esi
+	xor %edi,%edi
+	vzeroupper
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__prepare_public_key)
+
+/* The C entry to encaps_prepared_seeded(ct, ss, key, seed, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_prepared_seeded)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	push %r12
+	FW_BIKE_L1_SEH(.seh_pushreg %r12)
+	push %r13
+	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	sub $160,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 160)
+	vmovaps %xmm6,(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	vmovaps %xmm7,16(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	vmovaps %xmm8,32(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	vmovaps %xmm9,48(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	vmovaps %xmm10,64(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	vmovaps %xmm11,80(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	vmovaps %xmm12,96(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	vmovaps %xmm13,112(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	vmovaps %xmm14,128(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	vmovaps %xmm15,144(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rdx
+	mov %r9,%rcx
+	mov 256(%rsp),%rbx
+	mov 264(%rsp),%rbp
+	call fw_bike_l1_kem_avx2_do_encaps_prepared_seeded
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	vmovaps (%rsp),%xmm6
+	vmovaps 16(%rsp),%xmm7
+	vmovaps 32(%rsp),%xmm8
+	vmovaps 48(%rsp),%xmm9
+	vmovaps 64(%rsp),%xmm10
+	vmovaps 80(%rsp),%xmm11
+	vmovaps 96(%rsp),%xmm12
+	vmovaps 112(%rsp),%xmm13
+	vmovaps 128(%rsp),%xmm14
+	vmovaps 144(%rsp),%xmm15
+	add $160,%rsp
+	pop %r14
+	pop %r13
+	pop %r12
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	push %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	push %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx2_do_encaps_prepared_seeded
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	vpxor %xmm6,%xmm6,%xmm6
+	vpxor %xmm7,%xmm7,%xmm7
+	vpxor %xmm8,%xmm8,%xmm8
+	vpxor %xmm9,%xmm9,%xmm9
+	vpxor %xmm10,%xmm10,%xmm10
+	vpxor %xmm11,%xmm11,%xmm11
+	vpxor %xmm12,%xmm12,%xmm12
+	vpxor %xmm13,%xmm13,%xmm13
+	vpxor %xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm15,%xmm15
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %esi,%esi
+	xor %edi,%edi
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
+	pop %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r13)
+	pop %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r12)
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__encaps_prepared_seeded)
+
+/* The C entry to encaps_prepared(ct, ss, key, rng, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_prepared)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	push %r12
+	FW_BIKE_L1_SEH(.seh_pushreg %r12)
+	push %r13
+	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	push %r15
+	FW_BIKE_L1_SEH(.seh_pushreg %r15)
+	sub $168,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 168)
+	vmovaps %xmm6,(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	vmovaps %xmm7,16(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	vmovaps %xmm8,32(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	vmovaps %xmm9,48(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	vmovaps %xmm10,64(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	vmovaps %xmm11,80(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	vmovaps %xmm12,96(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	vmovaps %xmm13,112(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	vmovaps %xmm14,128(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	vmovaps %xmm15,144(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rdx
+	mov %r9,%rcx
+	mov 272(%rsp),%rbx
+	mov 280(%rsp),%rbp
+	call fw_bike_l1_kem_avx2_do_encaps_prepared
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	vmovaps (%rsp),%xmm6
+	vmovaps 16(%rsp),%xmm7
+	vmovaps 32(%rsp),%xmm8
+	vmovaps 48(%rsp),%xmm9
+	vmovaps 64(%rsp),%xmm10
+	vmovaps 80(%rsp),%xmm11
+	vmovaps 96(%rsp),%xmm12
+	vmovaps 112(%rsp),%xmm13
+	vmovaps 128(%rsp),%xmm14
+	vmovaps 144(%rsp),%xmm15
+	add $168,%rsp
+	pop %r15
+	pop %r14
+	pop %r13
+	pop %r12
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	push %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	push %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	push %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx2_do_encaps_prepared
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	vpxor %xmm6,%xmm6,%xmm6
+	vpxor %xmm7,%xmm7,%xmm7
+	vpxor %xmm8,%xmm8,%xmm8
+	vpxor %xmm9,%xmm9,%xmm9
+	vpxor %xmm10,%xmm10,%xmm10
+	vpxor %xmm11,%xmm11,%xmm11
+	vpxor %xmm12,%xmm12,%xmm12
+	vpxor %xmm13,%xmm13,%xmm13
+	vpxor %xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm15,%xmm15
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %esi,%esi
+	xor %edi,%edi
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	pop %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r15)
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
+	pop %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r13)
+	pop %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r12)
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__encaps_prepared)
 
 /* The C entry to prepare_secret_key(key, sk, workspace, tables). */
 FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_secret_key)

@@ -59,7 +59,7 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   for (uint64_t i = 0; i < 1536u; i += 32) {
     __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + i)), _mm256_loadu_si256((const void *)(b + i)));
     _mm256_storeu_si256((void *)(out + i), sum);
@@ -134,7 +134,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_leaf_4(uint8_t *data
 /* Multiply two polynomials of 6 words. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_6(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const low_128_bits = tables + 2176;
+  const uint8_t *const low_128_bits = tables + 2784;
   uint8_t *const low_a = workspace + 128;
   uint8_t *const low_b = workspace + 192;
   uint8_t *const batches = workspace + 0;
@@ -251,7 +251,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_12(uint8_t 
   uint8_t *const low_a = workspace + 512;
   uint8_t *const low_b = workspace + 576;
   uint8_t *const batches = workspace + 320;
-  const uint8_t *const low_128_bits = tables + 2176;
+  const uint8_t *const low_128_bits = tables + 2784;
   uint8_t *const low_product = workspace + 640;
   /* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
   __m256i bits = _mm256_loadu_si256((const void *)a);
@@ -329,174 +329,186 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_leaf_12(uint8_t *dat
   __m256i sum = _mm256_xor_si256(pair, pair1);
   __m256i product2 = _mm256_clmulepi64_epi128(sum, sum, 16);
   __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(product, product1), product2);
+  __m256i sum2 = _mm256_xor_si256(product, _mm256_alignr_epi8(sum1, _mm256_setzero_si256(), 8));
   __m256i pair2 = _mm256_loadu_si256((const void *)(data + 64));
   __m256i product3 = _mm256_clmulepi64_epi128(pair2, pair2, 16);
-  _mm256_storeu_si256((void *)data, _mm256_xor_si256(product, _mm256_alignr_epi8(sum1, _mm256_setzero_si256(), 8)));
-  __m256i sum2 = _mm256_xor_si256(product, product3);
-  __m256i sum3 = _mm256_xor_si256(pair, pair2);
-  __m256i product4 = _mm256_clmulepi64_epi128(sum3, sum3, 16);
-  __m256i sum4 = _mm256_xor_si256(sum2, product4);
+  _mm256_storeu_si256((void *)data, sum2);
+  __m256i sum3 = _mm256_xor_si256(product, product3);
+  __m256i sum4 = _mm256_xor_si256(pair, pair2);
+  __m256i product4 = _mm256_clmulepi64_epi128(sum4, sum4, 16);
+  __m256i sum5 = _mm256_xor_si256(sum3, product4);
   __m256i pair3 = _mm256_loadu_si256((const void *)(data + 96));
   __m256i product5 = _mm256_clmulepi64_epi128(pair3, pair3, 16);
-  __m256i sum5 = _mm256_xor_si256(product1, product5);
-  __m256i sum6 = _mm256_xor_si256(pair1, pair3);
-  __m256i product6 = _mm256_clmulepi64_epi128(sum6, sum6, 16);
-  __m256i sum7 = _mm256_xor_si256(sum5, product6);
-  __m256i sum8 = _mm256_xor_si256(pair2, pair3);
-  __m256i product7 = _mm256_clmulepi64_epi128(sum8, sum8, 16);
-  __m256i sum9 = _mm256_xor_si256(product2, product7);
-  __m256i sum10 = _mm256_xor_si256(sum, sum8);
-  __m256i product8 = _mm256_clmulepi64_epi128(sum10, sum10, 16);
-  __m256i sum11 = _mm256_xor_si256(sum9, product8);
-  __m256i sum12 = _mm256_xor_si256(_mm256_xor_si256(sum4, sum7), sum11);
+  __m256i sum6 = _mm256_xor_si256(product1, product5);
+  __m256i sum7 = _mm256_xor_si256(pair1, pair3);
+  __m256i product6 = _mm256_clmulepi64_epi128(sum7, sum7, 16);
+  __m256i sum8 = _mm256_xor_si256(sum6, product6);
+  __m256i sum9 = _mm256_xor_si256(pair2, pair3);
+  __m256i product7 = _mm256_clmulepi64_epi128(sum9, sum9, 16);
+  __m256i sum10 = _mm256_xor_si256(product2, product7);
+  __m256i sum11 = _mm256_xor_si256(sum, sum9);
+  __m256i product8 = _mm256_clmulepi64_epi128(sum11, sum11, 16);
+  __m256i sum12 = _mm256_xor_si256(_mm256_xor_si256(sum5, sum8), _mm256_xor_si256(sum10, product8));
   __m256i pair4 = _mm256_loadu_si256((const void *)(data + 128));
   __m256i product9 = _mm256_clmulepi64_epi128(pair4, pair4, 16);
-  _mm256_storeu_si256((void *)(data + 32), _mm256_xor_si256(_mm256_xor_si256(sum4, product1), _mm256_alignr_epi8(sum12, sum1, 8)));
-  __m256i sum13 = _mm256_xor_si256(pair, pair4);
-  __m256i product10 = _mm256_clmulepi64_epi128(sum13, sum13, 16);
-  __m256i sum14 = _mm256_xor_si256(_mm256_xor_si256(sum2, product9), product10);
+  __m256i sum13 = _mm256_xor_si256(_mm256_xor_si256(sum5, product1), _mm256_alignr_epi8(sum12, sum1, 8));
+  _mm256_storeu_si256((void *)(data + 32), sum13);
+  __m256i sum14 = _mm256_xor_si256(pair, pair4);
+  __m256i product10 = _mm256_clmulepi64_epi128(sum14, sum14, 16);
+  __m256i sum15 = _mm256_xor_si256(_mm256_xor_si256(sum3, product9), product10);
   __m256i pair5 = _mm256_loadu_si256((const void *)(data + 160));
   __m256i product11 = _mm256_clmulepi64_epi128(pair5, pair5, 16);
-  __m256i sum15 = _mm256_xor_si256(pair1, pair5);
-  __m256i product12 = _mm256_clmulepi64_epi128(sum15, sum15, 16);
-  __m256i sum16 = _mm256_xor_si256(_mm256_xor_si256(sum5, product11), product12);
-  __m256i sum17 = _mm256_xor_si256(pair4, pair5);
-  __m256i product13 = _mm256_clmulepi64_epi128(sum17, sum17, 16);
-  __m256i sum18 = _mm256_xor_si256(sum, sum17);
-  __m256i product14 = _mm256_clmulepi64_epi128(sum18, sum18, 16);
-  __m256i sum19 = _mm256_xor_si256(_mm256_xor_si256(sum9, product13), product14);
-  __m256i sum20 = _mm256_xor_si256(_mm256_xor_si256(sum14, sum16), sum19);
-  __m256i sum21 = _mm256_xor_si256(pair2, pair4);
-  __m256i product15 = _mm256_clmulepi64_epi128(sum21, sum21, 16);
+  __m256i sum16 = _mm256_xor_si256(pair1, pair5);
+  __m256i product12 = _mm256_clmulepi64_epi128(sum16, sum16, 16);
+  __m256i sum17 = _mm256_xor_si256(_mm256_xor_si256(sum6, product11), product12);
+  __m256i sum18 = _mm256_xor_si256(pair4, pair5);
+  __m256i sum19 = _mm256_xor_si256(sum, sum18);
+  __m256i product13 = _mm256_clmulepi64_epi128(sum19, sum19, 16);
+  __m256i sum20 = _mm256_xor_si256(sum9, sum18);
+  __m256i product14 = _mm256_clmulepi64_epi128(sum20, sum20, 16);
+  __m256i product15 = _mm256_clmulepi64_epi128(sum18, sum18, 16);
+  __m256i sum21 = _mm256_xor_si256(_mm256_xor_si256(sum15, sum17), _mm256_xor_si256(_mm256_xor_si256(sum10, product15), product13));
+  __m256i sum22 = _mm256_xor_si256(pair2, pair4);
+  __m256i product16 = _mm256_clmulepi64_epi128(sum22, sum22, 16);
+  __m256i sum23 = _mm256_xor_si256(_mm256_xor_si256(sum15, sum8), _mm256_alignr_epi8(sum21, sum12, 8));
+  __m256i sum24 = _mm256_xor_si256(pair3, pair5);
+  __m256i product17 = _mm256_clmulepi64_epi128(sum24, sum24, 16);
   __m256i bits = _mm256_xor_si256(product3, product9);
   __m256i bits1 = _mm256_xor_si256(product5, product11);
-  __m256i bits2 = _mm256_xor_si256(product7, product13);
-  _mm256_storeu_si256((void *)(data + 64), _mm256_xor_si256(_mm256_xor_si256(sum14, sum7), _mm256_alignr_epi8(sum20, sum12, 8)));
+  __m256i bits2 = _mm256_xor_si256(_mm256_xor_si256(product7, product15), product14);
+  _mm256_storeu_si256((void *)(data + 64), sum23);
+  __m256i sum25 = _mm256_xor_si256(bits, product16);
   __m256i pair6 = _mm256_loadu_si256((const void *)(data + 192));
-  __m256i product16 = _mm256_clmulepi64_epi128(pair6, pair6, 16);
-  __m256i sum22 = _mm256_xor_si256(pair, pair6);
-  __m256i sum23 = _mm256_xor_si256(_mm256_xor_si256(bits, product15), product16);
-  __m256i product17 = _mm256_clmulepi64_epi128(sum22, sum22, 16);
-  __m256i sum24 = _mm256_xor_si256(_mm256_xor_si256(sum23, product), product17);
-  __m256i sum25 = _mm256_xor_si256(pair3, pair5);
-  __m256i product18 = _mm256_clmulepi64_epi128(sum25, sum25, 16);
+  __m256i product18 = _mm256_clmulepi64_epi128(pair6, pair6, 16);
+  __m256i sum26 = _mm256_xor_si256(bits1, product17);
   __m256i pair7 = _mm256_loadu_si256((const void *)(data + 224));
-  __m256i sum26 = _mm256_xor_si256(pair1, pair7);
   __m256i product19 = _mm256_clmulepi64_epi128(pair7, pair7, 16);
-  __m256i sum27 = _mm256_xor_si256(_mm256_xor_si256(bits1, product18), product19);
-  __m256i product20 = _mm256_clmulepi64_epi128(sum26, sum26, 16);
-  __m256i sum28 = _mm256_xor_si256(_mm256_xor_si256(sum27, product1), product20);
-  __m256i sum29 = _mm256_xor_si256(sum8, sum17);
-  __m256i product21 = _mm256_clmulepi64_epi128(sum29, sum29, 16);
-  __m256i sum30 = _mm256_xor_si256(pair6, pair7);
-  __m256i sum31 = _mm256_xor_si256(sum, sum30);
-  __m256i product22 = _mm256_clmulepi64_epi128(sum30, sum30, 16);
-  __m256i sum32 = _mm256_xor_si256(_mm256_xor_si256(bits2, product21), product22);
-  __m256i product23 = _mm256_clmulepi64_epi128(sum31, sum31, 16);
-  __m256i sum33 = _mm256_xor_si256(_mm256_xor_si256(sum24, sum28), _mm256_xor_si256(_mm256_xor_si256(sum32, product2), product23));
+  __m256i sum27 = _mm256_xor_si256(_mm256_xor_si256(sum25, sum26), bits2);
+  __m256i sum28 = _mm256_xor_si256(pair6, pair7);
+  __m256i product20 = _mm256_clmulepi64_epi128(sum28, sum28, 16);
+  __m256i sum29 = _mm256_xor_si256(_mm256_xor_si256(product9, product11), product15);
+  __m256i sum30 = _mm256_xor_si256(pair, pair6);
+  __m256i product21 = _mm256_clmulepi64_epi128(sum30, sum30, 16);
+  __m256i sum31 = _mm256_xor_si256(pair1, pair7);
+  __m256i sum32 = _mm256_xor_si256(_mm256_xor_si256(product18, product19), product20);
+  __m256i product22 = _mm256_clmulepi64_epi128(sum31, sum31, 16);
+  __m256i sum33 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(sum25, sum17), _mm256_alignr_epi8(sum27, sum21, 8)), _mm256_xor_si256(product18, _mm256_alignr_epi8(sum32, _mm256_setzero_si256(), 8)));
+  __m256i sum34 = _mm256_xor_si256(sum30, sum31);
+  __m256i product23 = _mm256_clmulepi64_epi128(sum34, sum34, 16);
+  __m256i sum35 = _mm256_xor_si256(_mm256_xor_si256(product21, product22), product23);
   __m256i pair8 = _mm256_loadu_si256((const void *)(data + 256));
   __m256i product24 = _mm256_clmulepi64_epi128(pair8, pair8, 16);
-  _mm256_storeu_si256((void *)(data + 96), _mm256_xor_si256(_mm256_xor_si256(sum24, sum16), _mm256_alignr_epi8(sum33, sum20, 8)));
-  __m256i sum34 = _mm256_xor_si256(pair2, pair8);
-  __m256i sum35 = _mm256_xor_si256(pair6, pair8);
-  __m256i product25 = _mm256_clmulepi64_epi128(sum35, sum35, 16);
-  __m256i sum36 = _mm256_xor_si256(product16, product24);
-  __m256i sum37 = _mm256_xor_si256(product9, _mm256_xor_si256(sum36, product25));
-  __m256i product26 = _mm256_clmulepi64_epi128(sum34, sum34, 16);
-  __m256i sum38 = _mm256_xor_si256(product17, product26);
-  __m256i sum39 = _mm256_xor_si256(sum22, sum34);
-  __m256i product27 = _mm256_clmulepi64_epi128(sum39, sum39, 16);
-  __m256i sum40 = _mm256_xor_si256(_mm256_xor_si256(sum37, sum4), _mm256_xor_si256(sum38, product27));
+  __m256i sum36 = _mm256_xor_si256(_mm256_xor_si256(sum33, sum2), _mm256_xor_si256(product21, _mm256_alignr_epi8(sum35, _mm256_setzero_si256(), 8)));
+  __m256i sum37 = _mm256_xor_si256(pair6, pair8);
+  __m256i product25 = _mm256_clmulepi64_epi128(sum37, sum37, 16);
+  __m256i bits3 = _mm256_xor_si256(_mm256_xor_si256(product9, sum26), _mm256_alignr_epi8(sum29, sum27, 8));
+  __m256i bits4 = _mm256_xor_si256(product11, _mm256_alignr_epi8(_mm256_setzero_si256(), sum29, 8));
+  _mm256_storeu_si256((void *)(data + 96), sum36);
+  __m256i sum38 = _mm256_xor_si256(pair2, pair8);
+  __m256i sum39 = _mm256_xor_si256(product18, product24);
   __m256i pair9 = _mm256_loadu_si256((const void *)(data + 288));
-  __m256i product28 = _mm256_clmulepi64_epi128(pair9, pair9, 16);
+  __m256i product26 = _mm256_clmulepi64_epi128(pair9, pair9, 16);
+  __m256i sum40 = _mm256_xor_si256(sum39, product25);
   __m256i sum41 = _mm256_xor_si256(pair3, pair9);
-  __m256i sum42 = _mm256_xor_si256(product19, product28);
-  __m256i sum43 = _mm256_xor_si256(pair7, pair9);
-  __m256i product29 = _mm256_clmulepi64_epi128(sum43, sum43, 16);
-  __m256i sum44 = _mm256_xor_si256(product11, _mm256_xor_si256(sum42, product29));
-  __m256i product30 = _mm256_clmulepi64_epi128(sum41, sum41, 16);
-  __m256i sum45 = _mm256_xor_si256(product20, product30);
-  __m256i sum46 = _mm256_xor_si256(sum26, sum41);
-  __m256i product31 = _mm256_clmulepi64_epi128(sum46, sum46, 16);
-  __m256i sum47 = _mm256_xor_si256(_mm256_xor_si256(sum44, sum7), _mm256_xor_si256(sum45, product31));
-  __m256i sum48 = _mm256_xor_si256(pair8, pair9);
-  __m256i product32 = _mm256_clmulepi64_epi128(sum48, sum48, 16);
-  __m256i sum49 = _mm256_xor_si256(sum8, sum48);
-  __m256i sum50 = _mm256_xor_si256(product22, product32);
-  __m256i sum51 = _mm256_xor_si256(sum30, sum48);
-  __m256i product33 = _mm256_clmulepi64_epi128(sum51, sum51, 16);
-  __m256i sum52 = _mm256_xor_si256(product13, _mm256_xor_si256(sum50, product33));
-  __m256i product34 = _mm256_clmulepi64_epi128(sum49, sum49, 16);
-  __m256i sum53 = _mm256_xor_si256(product23, product34);
-  __m256i sum54 = _mm256_xor_si256(sum31, sum49);
-  __m256i product35 = _mm256_clmulepi64_epi128(sum54, sum54, 16);
-  __m256i sum55 = _mm256_xor_si256(_mm256_xor_si256(sum40, sum47), _mm256_xor_si256(_mm256_xor_si256(sum52, sum11), _mm256_xor_si256(sum53, product35)));
+  __m256i sum42 = _mm256_xor_si256(pair7, pair9);
+  __m256i product27 = _mm256_clmulepi64_epi128(sum42, sum42, 16);
+  __m256i sum43 = _mm256_xor_si256(product19, product26);
+  __m256i sum44 = _mm256_xor_si256(sum43, product27);
+  __m256i sum45 = _mm256_xor_si256(pair8, pair9);
+  __m256i product28 = _mm256_clmulepi64_epi128(sum45, sum45, 16);
+  __m256i sum46 = _mm256_xor_si256(product20, product28);
+  __m256i sum47 = _mm256_xor_si256(sum28, sum45);
+  __m256i product29 = _mm256_clmulepi64_epi128(sum47, sum47, 16);
+  __m256i sum48 = _mm256_xor_si256(_mm256_xor_si256(sum40, sum44), _mm256_xor_si256(sum46, product29));
+  __m256i product30 = _mm256_clmulepi64_epi128(sum38, sum38, 16);
+  __m256i sum49 = _mm256_xor_si256(bits3, _mm256_xor_si256(_mm256_xor_si256(sum40, product19), _mm256_alignr_epi8(sum48, sum32, 8)));
+  __m256i sum50 = _mm256_xor_si256(sum30, sum38);
+  __m256i product31 = _mm256_clmulepi64_epi128(sum50, sum50, 16);
+  __m256i sum51 = _mm256_xor_si256(product21, product30);
+  __m256i sum52 = _mm256_xor_si256(sum51, product31);
+  __m256i product32 = _mm256_clmulepi64_epi128(sum41, sum41, 16);
+  __m256i sum53 = _mm256_xor_si256(product22, product32);
+  __m256i sum54 = _mm256_xor_si256(sum31, sum41);
+  __m256i product33 = _mm256_clmulepi64_epi128(sum54, sum54, 16);
+  __m256i sum55 = _mm256_xor_si256(sum53, product33);
+  __m256i sum56 = _mm256_xor_si256(sum38, sum41);
+  __m256i product34 = _mm256_clmulepi64_epi128(sum56, sum56, 16);
+  __m256i sum57 = _mm256_xor_si256(product23, product34);
+  __m256i sum58 = _mm256_xor_si256(sum34, sum56);
+  __m256i product35 = _mm256_clmulepi64_epi128(sum58, sum58, 16);
+  __m256i sum59 = _mm256_xor_si256(_mm256_xor_si256(sum52, sum55), _mm256_xor_si256(sum57, product35));
   __m256i pair10 = _mm256_loadu_si256((const void *)(data + 320));
-  __m256i sum56 = _mm256_xor_si256(pair6, pair10);
-  __m256i product36 = _mm256_clmulepi64_epi128(sum56, sum56, 16);
-  _mm256_storeu_si256((void *)(data + 128), _mm256_xor_si256(_mm256_xor_si256(sum40, sum28), _mm256_alignr_epi8(sum55, sum33, 8)));
-  __m256i sum57 = _mm256_xor_si256(pair8, pair10);
-  __m256i product37 = _mm256_clmulepi64_epi128(sum57, sum57, 16);
-  __m256i sum58 = _mm256_xor_si256(pair4, pair10);
-  __m256i sum59 = _mm256_xor_si256(sum22, sum58);
-  __m256i product38 = _mm256_clmulepi64_epi128(sum59, sum59, 16);
-  __m256i sum60 = _mm256_xor_si256(sum34, sum58);
-  __m256i product39 = _mm256_clmulepi64_epi128(sum60, sum60, 16);
-  __m256i product40 = _mm256_clmulepi64_epi128(sum58, sum58, 16);
-  __m256i product41 = _mm256_clmulepi64_epi128(pair10, pair10, 16);
-  __m256i sum61 = _mm256_xor_si256(_mm256_xor_si256(sum36, product41), product36);
+  __m256i sum60 = _mm256_xor_si256(pair4, pair10);
+  __m256i sum61 = _mm256_xor_si256(sum30, sum60);
+  __m256i product36 = _mm256_clmulepi64_epi128(sum61, sum61, 16);
+  __m256i sum62 = _mm256_xor_si256(_mm256_xor_si256(sum49, sum13), _mm256_xor_si256(_mm256_xor_si256(sum52, product22), _mm256_alignr_epi8(sum59, sum35, 8)));
+  _mm256_storeu_si256((void *)(data + 128), sum62);
+  __m256i sum63 = _mm256_xor_si256(sum38, sum60);
+  __m256i product37 = _mm256_clmulepi64_epi128(sum63, sum63, 16);
+  __m256i sum64 = _mm256_xor_si256(pair6, pair10);
+  __m256i product38 = _mm256_clmulepi64_epi128(sum64, sum64, 16);
+  __m256i sum65 = _mm256_xor_si256(pair8, pair10);
+  __m256i product39 = _mm256_clmulepi64_epi128(sum65, sum65, 16);
+  __m256i product40 = _mm256_clmulepi64_epi128(pair10, pair10, 16);
+  __m256i sum66 = _mm256_xor_si256(_mm256_xor_si256(sum39, product40), product38);
   __m256i pair11 = _mm256_loadu_si256((const void *)(data + 352));
-  __m256i sum62 = _mm256_xor_si256(pair7, pair11);
-  __m256i product42 = _mm256_clmulepi64_epi128(sum62, sum62, 16);
-  __m256i sum63 = _mm256_xor_si256(_mm256_xor_si256(sum61, sum14), _mm256_xor_si256(_mm256_xor_si256(sum38, product40), product38));
-  __m256i sum64 = _mm256_xor_si256(pair9, pair11);
-  __m256i product43 = _mm256_clmulepi64_epi128(sum64, sum64, 16);
-  __m256i sum65 = _mm256_xor_si256(_mm256_xor_si256(product24, product41), product37);
-  __m256i sum66 = _mm256_xor_si256(pair5, pair11);
-  __m256i sum67 = _mm256_xor_si256(sum26, sum66);
-  __m256i product44 = _mm256_clmulepi64_epi128(sum67, sum67, 16);
-  __m256i sum68 = _mm256_xor_si256(_mm256_xor_si256(sum65, sum23), _mm256_xor_si256(_mm256_xor_si256(product26, product40), product39));
-  __m256i sum69 = _mm256_xor_si256(_mm256_xor_si256(product41, sum37), product40);
-  __m256i sum70 = _mm256_xor_si256(sum41, sum66);
-  __m256i product45 = _mm256_clmulepi64_epi128(sum70, sum70, 16);
-  __m256i product46 = _mm256_clmulepi64_epi128(sum66, sum66, 16);
-  __m256i sum71 = _mm256_xor_si256(pair10, pair11);
-  __m256i sum72 = _mm256_xor_si256(sum30, sum71);
-  __m256i product47 = _mm256_clmulepi64_epi128(sum72, sum72, 16);
-  __m256i sum73 = _mm256_xor_si256(sum48, sum71);
-  __m256i product48 = _mm256_clmulepi64_epi128(sum73, sum73, 16);
-  __m256i sum74 = _mm256_xor_si256(sum17, sum71);
-  __m256i sum75 = _mm256_xor_si256(sum31, sum74);
-  __m256i product49 = _mm256_clmulepi64_epi128(sum75, sum75, 16);
-  __m256i sum76 = _mm256_xor_si256(sum49, sum74);
-  __m256i product50 = _mm256_clmulepi64_epi128(sum76, sum76, 16);
-  __m256i product51 = _mm256_clmulepi64_epi128(sum74, sum74, 16);
-  __m256i product52 = _mm256_clmulepi64_epi128(sum71, sum71, 16);
-  __m256i sum77 = _mm256_xor_si256(_mm256_xor_si256(sum50, product52), product47);
-  __m256i product53 = _mm256_clmulepi64_epi128(pair11, pair11, 16);
-  __m256i sum78 = _mm256_xor_si256(_mm256_xor_si256(sum77, sum19), _mm256_xor_si256(_mm256_xor_si256(sum53, product51), product49));
-  __m256i sum79 = _mm256_xor_si256(_mm256_xor_si256(product32, product52), product48);
-  __m256i sum80 = _mm256_xor_si256(_mm256_xor_si256(sum79, sum32), _mm256_xor_si256(_mm256_xor_si256(product34, product51), product50));
-  __m256i sum81 = _mm256_xor_si256(_mm256_xor_si256(sum42, product53), product42);
-  __m256i sum82 = _mm256_xor_si256(_mm256_xor_si256(sum81, sum16), _mm256_xor_si256(_mm256_xor_si256(sum45, product46), product44));
-  __m256i sum83 = _mm256_xor_si256(_mm256_xor_si256(sum63, sum82), sum78);
-  __m256i bits3 = _mm256_xor_si256(_mm256_xor_si256(product30, product46), product45);
-  __m256i bits4 = _mm256_xor_si256(_mm256_xor_si256(product52, sum52), product51);
-  _mm256_storeu_si256((void *)(data + 160), _mm256_xor_si256(_mm256_xor_si256(sum63, sum47), _mm256_alignr_epi8(sum83, sum55, 8)));
-  __m256i sum84 = _mm256_xor_si256(_mm256_xor_si256(product28, product53), product43);
-  __m256i sum85 = _mm256_xor_si256(_mm256_xor_si256(sum84, sum27), bits3);
-  __m256i sum86 = _mm256_xor_si256(_mm256_xor_si256(sum68, sum85), sum80);
-  _mm256_storeu_si256((void *)(data + 192), _mm256_xor_si256(_mm256_xor_si256(sum68, sum82), _mm256_alignr_epi8(sum86, sum83, 8)));
-  __m256i sum87 = _mm256_xor_si256(_mm256_xor_si256(product53, sum44), product46);
-  __m256i sum88 = _mm256_xor_si256(_mm256_xor_si256(sum69, sum87), bits4);
-  _mm256_storeu_si256((void *)(data + 224), _mm256_xor_si256(_mm256_xor_si256(sum69, sum85), _mm256_alignr_epi8(sum88, sum86, 8)));
-  __m256i sum89 = _mm256_xor_si256(_mm256_xor_si256(sum61, sum81), sum77);
-  _mm256_storeu_si256((void *)(data + 256), _mm256_xor_si256(_mm256_xor_si256(sum61, sum87), _mm256_alignr_epi8(sum89, sum88, 8)));
-  __m256i sum90 = _mm256_xor_si256(_mm256_xor_si256(sum65, sum84), sum79);
-  _mm256_storeu_si256((void *)(data + 288), _mm256_xor_si256(_mm256_xor_si256(sum65, sum81), _mm256_alignr_epi8(sum90, sum89, 8)));
-  __m256i sum91 = _mm256_xor_si256(_mm256_xor_si256(product41, product53), product52);
-  _mm256_storeu_si256((void *)(data + 320), _mm256_xor_si256(_mm256_xor_si256(product41, sum84), _mm256_alignr_epi8(sum91, sum90, 8)));
-  _mm256_storeu_si256((void *)(data + 352), _mm256_xor_si256(product53, _mm256_alignr_epi8(_mm256_setzero_si256(), sum91, 8)));
+  __m256i sum67 = _mm256_xor_si256(pair5, pair11);
+  __m256i sum68 = _mm256_xor_si256(sum31, sum67);
+  __m256i product41 = _mm256_clmulepi64_epi128(sum68, sum68, 16);
+  __m256i sum69 = _mm256_xor_si256(_mm256_xor_si256(product24, product40), product39);
+  __m256i sum70 = _mm256_xor_si256(sum41, sum67);
+  __m256i product42 = _mm256_clmulepi64_epi128(sum70, sum70, 16);
+  __m256i sum71 = _mm256_xor_si256(pair7, pair11);
+  __m256i product43 = _mm256_clmulepi64_epi128(sum71, sum71, 16);
+  __m256i sum72 = _mm256_xor_si256(pair9, pair11);
+  __m256i product44 = _mm256_clmulepi64_epi128(sum72, sum72, 16);
+  __m256i sum73 = _mm256_xor_si256(pair10, pair11);
+  __m256i sum74 = _mm256_xor_si256(sum28, sum73);
+  __m256i product45 = _mm256_clmulepi64_epi128(sum74, sum74, 16);
+  __m256i sum75 = _mm256_xor_si256(sum45, sum73);
+  __m256i product46 = _mm256_clmulepi64_epi128(sum75, sum75, 16);
+  __m256i product47 = _mm256_clmulepi64_epi128(sum73, sum73, 16);
+  __m256i product48 = _mm256_clmulepi64_epi128(pair11, pair11, 16);
+  __m256i sum76 = _mm256_xor_si256(_mm256_xor_si256(sum43, product48), product43);
+  __m256i product49 = _mm256_clmulepi64_epi128(sum60, sum60, 16);
+  __m256i sum77 = _mm256_xor_si256(_mm256_xor_si256(sum66, sum76), _mm256_xor_si256(_mm256_xor_si256(sum46, product47), product45));
+  __m256i sum78 = _mm256_xor_si256(sum60, sum67);
+  __m256i sum79 = _mm256_xor_si256(sum34, sum78);
+  __m256i product50 = _mm256_clmulepi64_epi128(sum79, sum79, 16);
+  __m256i sum80 = _mm256_xor_si256(bits4, _mm256_xor_si256(_mm256_xor_si256(sum66, sum44), _mm256_alignr_epi8(sum77, sum48, 8)));
+  __m256i sum81 = _mm256_xor_si256(sum56, sum78);
+  __m256i product51 = _mm256_clmulepi64_epi128(sum81, sum81, 16);
+  __m256i sum82 = _mm256_xor_si256(_mm256_xor_si256(product26, product48), product44);
+  __m256i sum83 = _mm256_xor_si256(_mm256_xor_si256(sum69, sum82), _mm256_xor_si256(_mm256_xor_si256(product28, product47), product46));
+  __m256i sum84 = _mm256_xor_si256(_mm256_xor_si256(sum69, sum76), _mm256_alignr_epi8(sum83, sum77, 8));
+  __m256i bits5 = _mm256_xor_si256(sum80, sum23);
+  __m256i bits6 = _mm256_xor_si256(sum84, sum33);
+  _mm256_storeu_si256((void *)(data + 288), sum84);
+  __m256i sum85 = _mm256_xor_si256(_mm256_xor_si256(product40, product48), product47);
+  __m256i sum86 = _mm256_xor_si256(_mm256_xor_si256(product40, sum82), _mm256_alignr_epi8(sum85, sum83, 8));
+  __m256i bits7 = _mm256_xor_si256(sum86, sum49);
+  _mm256_storeu_si256((void *)(data + 320), sum86);
+  __m256i sum87 = _mm256_xor_si256(product48, _mm256_alignr_epi8(_mm256_setzero_si256(), sum85, 8));
+  __m256i bits8 = _mm256_xor_si256(sum87, sum80);
+  _mm256_storeu_si256((void *)(data + 352), sum87);
+  __m256i product52 = _mm256_clmulepi64_epi128(sum78, sum78, 16);
+  __m256i sum88 = _mm256_xor_si256(_mm256_xor_si256(sum51, product49), product36);
+  __m256i sum89 = _mm256_xor_si256(_mm256_xor_si256(product30, product49), product37);
+  __m256i product53 = _mm256_clmulepi64_epi128(sum67, sum67, 16);
+  __m256i sum90 = _mm256_xor_si256(_mm256_xor_si256(sum53, product53), product41);
+  __m256i sum91 = _mm256_xor_si256(_mm256_xor_si256(sum88, sum90), _mm256_xor_si256(_mm256_xor_si256(sum57, product52), product50));
+  __m256i sum92 = _mm256_xor_si256(bits5, _mm256_xor_si256(_mm256_xor_si256(sum88, sum55), _mm256_alignr_epi8(sum91, sum59, 8)));
+  __m256i bits9 = _mm256_xor_si256(_mm256_xor_si256(product34, product52), product51);
+  _mm256_storeu_si256((void *)(data + 160), sum92);
+  __m256i sum93 = _mm256_xor_si256(_mm256_xor_si256(product32, product53), product42);
+  __m256i sum94 = _mm256_xor_si256(_mm256_xor_si256(sum89, sum93), bits9);
+  __m256i sum95 = _mm256_xor_si256(bits6, _mm256_xor_si256(_mm256_xor_si256(sum89, sum90), _mm256_alignr_epi8(sum94, sum91, 8)));
+  _mm256_storeu_si256((void *)(data + 192), sum95);
+  __m256i sum96 = _mm256_xor_si256(_mm256_xor_si256(product49, product53), product52);
+  __m256i sum97 = _mm256_xor_si256(bits7, _mm256_xor_si256(_mm256_xor_si256(product49, sum93), _mm256_alignr_epi8(sum96, sum94, 8)));
+  _mm256_storeu_si256((void *)(data + 224), sum97);
+  __m256i sum98 = _mm256_xor_si256(bits8, _mm256_xor_si256(product53, _mm256_alignr_epi8(_mm256_setzero_si256(), sum96, 8)));
+  _mm256_storeu_si256((void *)(data + 256), sum98);
 }
 
 /* Multiply two polynomials of 24 words. */
@@ -701,214 +713,217 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_leaf_13(uint8_t *dat
   __m256i sum = _mm256_xor_si256(pair, pair1);
   __m256i product2 = _mm256_clmulepi64_epi128(sum, sum, 16);
   __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(product, product1), product2);
+  __m256i sum2 = _mm256_xor_si256(product, _mm256_alignr_epi8(sum1, _mm256_setzero_si256(), 8));
   __m256i pair2 = _mm256_loadu_si256((const void *)(data + 64));
   __m256i product3 = _mm256_clmulepi64_epi128(pair2, pair2, 16);
-  _mm256_storeu_si256((void *)data, _mm256_xor_si256(product, _mm256_alignr_epi8(sum1, _mm256_setzero_si256(), 8)));
-  __m256i sum2 = _mm256_xor_si256(pair, pair2);
-  __m256i product4 = _mm256_clmulepi64_epi128(sum2, sum2, 16);
-  __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(product3, product), product4);
+  _mm256_storeu_si256((void *)data, sum2);
+  __m256i sum3 = _mm256_xor_si256(product, product3);
+  __m256i sum4 = _mm256_xor_si256(pair, pair2);
+  __m256i product4 = _mm256_clmulepi64_epi128(sum4, sum4, 16);
+  __m256i sum5 = _mm256_xor_si256(sum3, product4);
   __m256i pair3 = _mm256_loadu_si256((const void *)(data + 96));
   __m256i product5 = _mm256_clmulepi64_epi128(pair3, pair3, 16);
-  __m256i sum4 = _mm256_xor_si256(product1, product5);
-  __m256i sum5 = _mm256_xor_si256(pair1, pair3);
-  __m256i product6 = _mm256_clmulepi64_epi128(sum5, sum5, 16);
-  __m256i sum6 = _mm256_xor_si256(sum4, product6);
-  __m256i sum7 = _mm256_xor_si256(pair2, pair3);
-  __m256i product7 = _mm256_clmulepi64_epi128(sum7, sum7, 16);
-  __m256i sum8 = _mm256_xor_si256(sum, sum7);
-  __m256i product8 = _mm256_clmulepi64_epi128(sum8, sum8, 16);
-  __m256i sum9 = _mm256_xor_si256(_mm256_xor_si256(product7, product2), product8);
-  __m256i sum10 = _mm256_xor_si256(_mm256_xor_si256(sum3, sum6), sum9);
+  __m256i sum6 = _mm256_xor_si256(product1, product5);
+  __m256i sum7 = _mm256_xor_si256(pair1, pair3);
+  __m256i product6 = _mm256_clmulepi64_epi128(sum7, sum7, 16);
+  __m256i sum8 = _mm256_xor_si256(sum6, product6);
+  __m256i sum9 = _mm256_xor_si256(pair2, pair3);
+  __m256i product7 = _mm256_clmulepi64_epi128(sum9, sum9, 16);
+  __m256i sum10 = _mm256_xor_si256(product2, product7);
+  __m256i sum11 = _mm256_xor_si256(sum, sum9);
+  __m256i product8 = _mm256_clmulepi64_epi128(sum11, sum11, 16);
+  __m256i sum12 = _mm256_xor_si256(_mm256_xor_si256(sum5, sum8), _mm256_xor_si256(sum10, product8));
   __m256i pair4 = _mm256_loadu_si256((const void *)(data + 128));
   __m256i product9 = _mm256_clmulepi64_epi128(pair4, pair4, 16);
-  _mm256_storeu_si256((void *)(data + 32), _mm256_xor_si256(_mm256_xor_si256(sum3, product1), _mm256_alignr_epi8(sum10, sum1, 8)));
-  __m256i sum11 = _mm256_xor_si256(product3, product9);
-  __m256i sum12 = _mm256_xor_si256(pair, pair4);
-  __m256i product10 = _mm256_clmulepi64_epi128(sum12, sum12, 16);
-  __m256i sum13 = _mm256_xor_si256(_mm256_xor_si256(sum11, product), product10);
+  __m256i sum13 = _mm256_xor_si256(_mm256_xor_si256(sum5, product1), _mm256_alignr_epi8(sum12, sum1, 8));
+  _mm256_storeu_si256((void *)(data + 32), sum13);
+  __m256i sum14 = _mm256_xor_si256(pair, pair4);
+  __m256i product10 = _mm256_clmulepi64_epi128(sum14, sum14, 16);
+  __m256i sum15 = _mm256_xor_si256(_mm256_xor_si256(sum3, product9), product10);
   __m256i pair5 = _mm256_loadu_si256((const void *)(data + 160));
   __m256i product11 = _mm256_clmulepi64_epi128(pair5, pair5, 16);
-  __m256i sum14 = _mm256_xor_si256(pair1, pair5);
-  __m256i product12 = _mm256_clmulepi64_epi128(sum14, sum14, 16);
-  __m256i sum15 = _mm256_xor_si256(_mm256_xor_si256(sum4, product11), product12);
-  __m256i sum16 = _mm256_xor_si256(pair4, pair5);
-  __m256i product13 = _mm256_clmulepi64_epi128(sum16, sum16, 16);
-  __m256i sum17 = _mm256_xor_si256(product7, product13);
-  __m256i sum18 = _mm256_xor_si256(sum, sum16);
-  __m256i product14 = _mm256_clmulepi64_epi128(sum18, sum18, 16);
-  __m256i sum19 = _mm256_xor_si256(_mm256_xor_si256(sum17, product2), product14);
-  __m256i sum20 = _mm256_xor_si256(_mm256_xor_si256(sum13, sum15), sum19);
-  __m256i pair6 = _mm256_loadu_si256((const void *)(data + 192));
-  __m256i product15 = _mm256_clmulepi64_epi128(pair6, pair6, 16);
-  __m256i bits = _mm256_xor_si256(product5, product11);
-  _mm256_storeu_si256((void *)(data + 64), _mm256_xor_si256(_mm256_xor_si256(sum13, sum6), _mm256_alignr_epi8(sum20, sum10, 8)));
-  __m256i sum21 = _mm256_xor_si256(pair4, pair6);
-  __m256i product16 = _mm256_clmulepi64_epi128(sum21, sum21, 16);
-  __m256i sum22 = _mm256_xor_si256(_mm256_xor_si256(product15, product9), product16);
-  __m256i sum23 = _mm256_xor_si256(pair2, pair6);
-  __m256i sum24 = _mm256_xor_si256(sum12, sum23);
+  __m256i sum16 = _mm256_xor_si256(pair1, pair5);
+  __m256i product12 = _mm256_clmulepi64_epi128(sum16, sum16, 16);
+  __m256i sum17 = _mm256_xor_si256(_mm256_xor_si256(sum6, product11), product12);
+  __m256i sum18 = _mm256_xor_si256(pair4, pair5);
+  __m256i sum19 = _mm256_xor_si256(sum, sum18);
+  __m256i product13 = _mm256_clmulepi64_epi128(sum19, sum19, 16);
+  __m256i sum20 = _mm256_xor_si256(sum9, sum18);
+  __m256i product14 = _mm256_clmulepi64_epi128(sum20, sum20, 16);
+  __m256i product15 = _mm256_clmulepi64_epi128(sum18, sum18, 16);
+  __m256i sum21 = _mm256_xor_si256(_mm256_xor_si256(sum15, sum17), _mm256_xor_si256(_mm256_xor_si256(sum10, product15), product13));
+  __m256i sum22 = _mm256_xor_si256(pair2, pair4);
+  __m256i product16 = _mm256_clmulepi64_epi128(sum22, sum22, 16);
+  __m256i sum23 = _mm256_xor_si256(_mm256_xor_si256(sum15, sum8), _mm256_alignr_epi8(sum21, sum12, 8));
+  __m256i sum24 = _mm256_xor_si256(pair3, pair5);
   __m256i product17 = _mm256_clmulepi64_epi128(sum24, sum24, 16);
-  __m256i product18 = _mm256_clmulepi64_epi128(sum23, sum23, 16);
-  __m256i sum25 = _mm256_xor_si256(_mm256_xor_si256(sum22, sum3), _mm256_xor_si256(_mm256_xor_si256(product18, product10), product17));
-  __m256i sum26 = _mm256_xor_si256(pair3, pair5);
-  __m256i product19 = _mm256_clmulepi64_epi128(sum26, sum26, 16);
+  __m256i bits = _mm256_xor_si256(product3, product9);
+  __m256i bits1 = _mm256_xor_si256(product5, product11);
+  __m256i bits2 = _mm256_xor_si256(_mm256_xor_si256(product7, product15), product14);
+  _mm256_storeu_si256((void *)(data + 64), sum23);
+  __m256i sum25 = _mm256_xor_si256(bits, product16);
+  __m256i pair6 = _mm256_loadu_si256((const void *)(data + 192));
+  __m256i product18 = _mm256_clmulepi64_epi128(pair6, pair6, 16);
+  __m256i sum26 = _mm256_xor_si256(bits1, product17);
   __m256i pair7 = _mm256_loadu_si256((const void *)(data + 224));
-  __m256i product20 = _mm256_clmulepi64_epi128(pair7, pair7, 16);
-  __m256i sum27 = _mm256_xor_si256(pair1, pair7);
-  __m256i sum28 = _mm256_xor_si256(_mm256_xor_si256(bits, product19), product20);
-  __m256i product21 = _mm256_clmulepi64_epi128(sum27, sum27, 16);
-  __m256i sum29 = _mm256_xor_si256(_mm256_xor_si256(sum28, product1), product21);
-  __m256i sum30 = _mm256_xor_si256(pair6, pair7);
-  __m256i product22 = _mm256_clmulepi64_epi128(sum30, sum30, 16);
-  __m256i sum31 = _mm256_xor_si256(sum16, sum30);
-  __m256i product23 = _mm256_clmulepi64_epi128(sum31, sum31, 16);
-  __m256i sum32 = _mm256_xor_si256(_mm256_xor_si256(product22, product13), product23);
-  __m256i sum33 = _mm256_xor_si256(sum7, sum30);
-  __m256i sum34 = _mm256_xor_si256(sum18, sum33);
-  __m256i product24 = _mm256_clmulepi64_epi128(sum34, sum34, 16);
-  __m256i product25 = _mm256_clmulepi64_epi128(sum33, sum33, 16);
-  __m256i sum35 = _mm256_xor_si256(_mm256_xor_si256(sum32, sum9), _mm256_xor_si256(_mm256_xor_si256(product25, product14), product24));
+  __m256i product19 = _mm256_clmulepi64_epi128(pair7, pair7, 16);
+  __m256i sum27 = _mm256_xor_si256(_mm256_xor_si256(sum25, sum26), bits2);
+  __m256i sum28 = _mm256_xor_si256(pair6, pair7);
+  __m256i product20 = _mm256_clmulepi64_epi128(sum28, sum28, 16);
+  __m256i sum29 = _mm256_xor_si256(_mm256_xor_si256(product9, product11), product15);
+  __m256i sum30 = _mm256_xor_si256(pair, pair6);
+  __m256i product21 = _mm256_clmulepi64_epi128(sum30, sum30, 16);
+  __m256i sum31 = _mm256_xor_si256(pair1, pair7);
+  __m256i sum32 = _mm256_xor_si256(_mm256_xor_si256(product18, product19), product20);
+  __m256i product22 = _mm256_clmulepi64_epi128(sum31, sum31, 16);
+  __m256i sum33 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(sum25, sum17), _mm256_alignr_epi8(sum27, sum21, 8)), _mm256_xor_si256(product18, _mm256_alignr_epi8(sum32, _mm256_setzero_si256(), 8)));
+  __m256i sum34 = _mm256_xor_si256(sum30, sum31);
+  __m256i product23 = _mm256_clmulepi64_epi128(sum34, sum34, 16);
+  __m256i sum35 = _mm256_xor_si256(_mm256_xor_si256(product21, product22), product23);
   __m256i pair8 = _mm256_loadu_si256((const void *)(data + 256));
-  __m256i product26 = _mm256_clmulepi64_epi128(pair8, pair8, 16);
-  __m256i sum36 = _mm256_xor_si256(_mm256_xor_si256(sum25, sum29), sum35);
-  __m256i sum37 = _mm256_xor_si256(pair, pair8);
-  __m256i product27 = _mm256_clmulepi64_epi128(sum37, sum37, 16);
-  __m256i bits1 = _mm256_xor_si256(_mm256_xor_si256(product15, sum11), product18);
-  __m256i bits2 = _mm256_xor_si256(product22, sum17);
-  _mm256_storeu_si256((void *)(data + 96), _mm256_xor_si256(_mm256_xor_si256(sum25, sum15), _mm256_alignr_epi8(sum36, sum20, 8)));
-  __m256i sum38 = _mm256_xor_si256(bits1, product26);
+  __m256i product24 = _mm256_clmulepi64_epi128(pair8, pair8, 16);
+  __m256i sum36 = _mm256_xor_si256(_mm256_xor_si256(sum33, sum2), _mm256_xor_si256(product21, _mm256_alignr_epi8(sum35, _mm256_setzero_si256(), 8)));
+  __m256i sum37 = _mm256_xor_si256(pair6, pair8);
+  __m256i product25 = _mm256_clmulepi64_epi128(sum37, sum37, 16);
+  __m256i bits3 = _mm256_xor_si256(_mm256_xor_si256(product9, sum26), _mm256_alignr_epi8(sum29, sum27, 8));
+  __m256i bits4 = _mm256_xor_si256(product11, _mm256_alignr_epi8(_mm256_setzero_si256(), sum29, 8));
+  _mm256_storeu_si256((void *)(data + 96), sum36);
+  __m256i sum38 = _mm256_xor_si256(pair2, pair8);
   __m256i pair9 = _mm256_loadu_si256((const void *)(data + 288));
-  __m256i product28 = _mm256_clmulepi64_epi128(pair9, pair9, 16);
-  __m256i sum39 = _mm256_xor_si256(_mm256_xor_si256(sum38, product), product27);
-  __m256i sum40 = _mm256_xor_si256(pair7, pair9);
-  __m256i product29 = _mm256_clmulepi64_epi128(sum40, sum40, 16);
-  __m256i sum41 = _mm256_xor_si256(pair3, pair9);
-  __m256i sum42 = _mm256_xor_si256(product20, product28);
-  __m256i product30 = _mm256_clmulepi64_epi128(sum41, sum41, 16);
-  __m256i sum43 = _mm256_xor_si256(product11, _mm256_xor_si256(sum42, product29));
-  __m256i sum44 = _mm256_xor_si256(product21, product30);
-  __m256i sum45 = _mm256_xor_si256(sum27, sum41);
-  __m256i product31 = _mm256_clmulepi64_epi128(sum45, sum45, 16);
-  __m256i sum46 = _mm256_xor_si256(_mm256_xor_si256(sum43, sum6), _mm256_xor_si256(sum44, product31));
-  __m256i sum47 = _mm256_xor_si256(pair8, pair9);
-  __m256i product32 = _mm256_clmulepi64_epi128(sum47, sum47, 16);
-  __m256i sum48 = _mm256_xor_si256(sum, sum47);
-  __m256i sum49 = _mm256_xor_si256(_mm256_xor_si256(bits2, product25), product32);
-  __m256i product33 = _mm256_clmulepi64_epi128(sum48, sum48, 16);
-  __m256i sum50 = _mm256_xor_si256(_mm256_xor_si256(sum39, sum46), _mm256_xor_si256(_mm256_xor_si256(sum49, product2), product33));
+  __m256i product26 = _mm256_clmulepi64_epi128(pair9, pair9, 16);
+  __m256i sum39 = _mm256_xor_si256(_mm256_xor_si256(product24, product18), product25);
+  __m256i sum40 = _mm256_xor_si256(pair3, pair9);
+  __m256i sum41 = _mm256_xor_si256(pair7, pair9);
+  __m256i product27 = _mm256_clmulepi64_epi128(sum41, sum41, 16);
+  __m256i sum42 = _mm256_xor_si256(product19, product26);
+  __m256i sum43 = _mm256_xor_si256(sum42, product27);
+  __m256i sum44 = _mm256_xor_si256(pair8, pair9);
+  __m256i product28 = _mm256_clmulepi64_epi128(sum44, sum44, 16);
+  __m256i sum45 = _mm256_xor_si256(sum28, sum44);
+  __m256i product29 = _mm256_clmulepi64_epi128(sum45, sum45, 16);
+  __m256i sum46 = _mm256_xor_si256(_mm256_xor_si256(product28, product20), product29);
+  __m256i sum47 = _mm256_xor_si256(_mm256_xor_si256(sum39, sum43), sum46);
+  __m256i product30 = _mm256_clmulepi64_epi128(sum38, sum38, 16);
+  __m256i sum48 = _mm256_xor_si256(bits3, _mm256_xor_si256(_mm256_xor_si256(sum39, product19), _mm256_alignr_epi8(sum47, sum32, 8)));
+  __m256i sum49 = _mm256_xor_si256(sum30, sum38);
+  __m256i product31 = _mm256_clmulepi64_epi128(sum49, sum49, 16);
+  __m256i sum50 = _mm256_xor_si256(_mm256_xor_si256(product30, product21), product31);
+  __m256i product32 = _mm256_clmulepi64_epi128(sum40, sum40, 16);
+  __m256i sum51 = _mm256_xor_si256(product22, product32);
+  __m256i sum52 = _mm256_xor_si256(sum31, sum40);
+  __m256i product33 = _mm256_clmulepi64_epi128(sum52, sum52, 16);
+  __m256i sum53 = _mm256_xor_si256(sum51, product33);
+  __m256i sum54 = _mm256_xor_si256(sum38, sum40);
+  __m256i product34 = _mm256_clmulepi64_epi128(sum54, sum54, 16);
+  __m256i sum55 = _mm256_xor_si256(sum34, sum54);
+  __m256i product35 = _mm256_clmulepi64_epi128(sum55, sum55, 16);
+  __m256i sum56 = _mm256_xor_si256(_mm256_xor_si256(product34, product23), product35);
+  __m256i sum57 = _mm256_xor_si256(_mm256_xor_si256(sum50, sum53), sum56);
   __m256i pair10 = _mm256_loadu_si256((const void *)(data + 320));
-  __m256i product34 = _mm256_clmulepi64_epi128(pair10, pair10, 16);
-  _mm256_storeu_si256((void *)(data + 128), _mm256_xor_si256(_mm256_xor_si256(sum39, sum29), _mm256_alignr_epi8(sum50, sum36, 8)));
-  __m256i sum51 = _mm256_xor_si256(pair2, pair10);
-  __m256i sum52 = _mm256_xor_si256(pair8, pair10);
-  __m256i product35 = _mm256_clmulepi64_epi128(sum52, sum52, 16);
-  __m256i sum53 = _mm256_xor_si256(product26, product34);
-  __m256i sum54 = _mm256_xor_si256(sum22, _mm256_xor_si256(sum53, product35));
-  __m256i product36 = _mm256_clmulepi64_epi128(sum51, sum51, 16);
-  __m256i sum55 = _mm256_xor_si256(sum37, sum51);
-  __m256i product37 = _mm256_clmulepi64_epi128(sum55, sum55, 16);
-  __m256i sum56 = _mm256_xor_si256(_mm256_xor_si256(product36, product27), product37);
-  __m256i sum57 = _mm256_xor_si256(_mm256_xor_si256(sum54, sum3), sum56);
+  __m256i product36 = _mm256_clmulepi64_epi128(pair10, pair10, 16);
+  __m256i sum58 = _mm256_xor_si256(_mm256_xor_si256(sum48, sum13), _mm256_xor_si256(_mm256_xor_si256(sum50, product22), _mm256_alignr_epi8(sum57, sum35, 8)));
+  _mm256_storeu_si256((void *)(data + 128), sum58);
+  __m256i sum59 = _mm256_xor_si256(pair6, pair10);
+  __m256i product37 = _mm256_clmulepi64_epi128(sum59, sum59, 16);
+  __m256i sum60 = _mm256_xor_si256(pair4, pair10);
+  __m256i sum61 = _mm256_xor_si256(sum30, sum60);
+  __m256i sum62 = _mm256_xor_si256(product24, product36);
   __m256i pair11 = _mm256_loadu_si256((const void *)(data + 352));
-  __m256i sum58 = _mm256_xor_si256(pair7, pair11);
-  __m256i product38 = _mm256_clmulepi64_epi128(sum58, sum58, 16);
-  __m256i sum59 = _mm256_xor_si256(sum51, pair6);
-  __m256i sum60 = _mm256_xor_si256(pair9, pair11);
-  __m256i product39 = _mm256_clmulepi64_epi128(sum60, sum60, 16);
-  __m256i sum61 = _mm256_xor_si256(pair5, pair11);
-  __m256i sum62 = _mm256_xor_si256(sum27, sum61);
-  __m256i product40 = _mm256_clmulepi64_epi128(sum62, sum62, 16);
-  __m256i sum63 = _mm256_xor_si256(sum41, sum61);
-  __m256i product41 = _mm256_clmulepi64_epi128(sum63, sum63, 16);
-  __m256i product42 = _mm256_clmulepi64_epi128(sum61, sum61, 16);
-  __m256i product43 = _mm256_clmulepi64_epi128(pair11, pair11, 16);
-  __m256i sum64 = _mm256_xor_si256(_mm256_xor_si256(sum42, product43), product38);
-  __m256i sum65 = _mm256_xor_si256(pair10, pair11);
-  __m256i product44 = _mm256_clmulepi64_epi128(sum65, sum65, 16);
-  __m256i sum66 = _mm256_xor_si256(_mm256_xor_si256(sum64, sum15), _mm256_xor_si256(_mm256_xor_si256(sum44, product42), product40));
-  __m256i sum67 = _mm256_xor_si256(sum47, sum65);
-  __m256i product45 = _mm256_clmulepi64_epi128(sum67, sum67, 16);
-  __m256i sum68 = _mm256_xor_si256(_mm256_xor_si256(product28, product43), product39);
-  __m256i sum69 = _mm256_xor_si256(sum7, sum65);
-  __m256i product46 = _mm256_clmulepi64_epi128(sum69, sum69, 16);
-  __m256i sum70 = _mm256_xor_si256(_mm256_xor_si256(sum68, sum28), _mm256_xor_si256(_mm256_xor_si256(product30, product42), product41));
-  __m256i sum71 = _mm256_xor_si256(_mm256_xor_si256(product43, sum43), product42);
-  __m256i sum72 = _mm256_xor_si256(sum48, sum69);
-  __m256i product47 = _mm256_clmulepi64_epi128(sum72, sum72, 16);
-  __m256i sum73 = _mm256_xor_si256(product32, product44);
-  __m256i sum74 = _mm256_xor_si256(sum32, _mm256_xor_si256(sum73, product45));
+  __m256i sum63 = _mm256_xor_si256(pair5, pair11);
+  __m256i sum64 = _mm256_xor_si256(sum31, sum63);
+  __m256i product38 = _mm256_clmulepi64_epi128(sum64, sum64, 16);
+  __m256i sum65 = _mm256_xor_si256(_mm256_xor_si256(sum62, product18), product37);
+  __m256i sum66 = _mm256_xor_si256(sum40, sum63);
+  __m256i product39 = _mm256_clmulepi64_epi128(sum66, sum66, 16);
+  __m256i sum67 = _mm256_xor_si256(pair7, pair11);
+  __m256i product40 = _mm256_clmulepi64_epi128(sum67, sum67, 16);
+  __m256i sum68 = _mm256_xor_si256(pair9, pair11);
+  __m256i product41 = _mm256_clmulepi64_epi128(sum68, sum68, 16);
+  __m256i product42 = _mm256_clmulepi64_epi128(pair11, pair11, 16);
+  __m256i sum69 = _mm256_xor_si256(_mm256_xor_si256(sum42, product42), product40);
+  __m256i sum70 = _mm256_xor_si256(pair10, pair11);
+  __m256i product43 = _mm256_clmulepi64_epi128(sum70, sum70, 16);
+  __m256i sum71 = _mm256_xor_si256(_mm256_xor_si256(product26, product42), product41);
+  __m256i sum72 = _mm256_xor_si256(sum28, sum70);
+  __m256i product44 = _mm256_clmulepi64_epi128(sum72, sum72, 16);
+  __m256i sum73 = _mm256_xor_si256(product28, product43);
+  __m256i product45 = _mm256_clmulepi64_epi128(sum60, sum60, 16);
+  __m256i sum74 = _mm256_xor_si256(_mm256_xor_si256(sum65, sum69), _mm256_xor_si256(_mm256_xor_si256(sum73, product20), product44));
+  __m256i product46 = _mm256_clmulepi64_epi128(sum61, sum61, 16);
+  __m256i sum75 = _mm256_xor_si256(bits4, _mm256_xor_si256(_mm256_xor_si256(sum65, sum43), _mm256_alignr_epi8(sum74, sum47, 8)));
+  __m256i sum76 = _mm256_xor_si256(product30, product45);
+  __m256i product47 = _mm256_clmulepi64_epi128(sum63, sum63, 16);
+  __m256i sum77 = _mm256_xor_si256(_mm256_xor_si256(sum76, product21), product46);
+  __m256i sum78 = _mm256_xor_si256(sum60, sum63);
+  __m256i product48 = _mm256_clmulepi64_epi128(sum78, sum78, 16);
+  __m256i sum79 = _mm256_xor_si256(_mm256_xor_si256(sum51, product47), product38);
+  __m256i sum80 = _mm256_xor_si256(sum34, sum78);
+  __m256i product49 = _mm256_clmulepi64_epi128(sum80, sum80, 16);
+  __m256i sum81 = _mm256_xor_si256(_mm256_xor_si256(product32, product47), product39);
+  __m256i sum82 = _mm256_xor_si256(product34, product48);
   __m256i pair12 = _mm256_loadu_si256((const void *)(data + 384));
-  __m256i sum75 = _mm256_xor_si256(pair8, pair12);
-  __m256i product48 = _mm256_clmulepi64_epi128(sum75, sum75, 16);
-  __m256i sum76 = _mm256_xor_si256(_mm256_xor_si256(product46, product33), product47);
-  __m256i sum77 = _mm256_xor_si256(pair10, pair12);
-  __m256i product49 = _mm256_clmulepi64_epi128(sum77, sum77, 16);
-  __m256i sum78 = _mm256_xor_si256(_mm256_xor_si256(sum57, sum66), _mm256_xor_si256(_mm256_xor_si256(sum74, sum9), sum76));
-  __m256i sum79 = _mm256_xor_si256(pair4, pair12);
-  __m256i sum80 = _mm256_xor_si256(sum79, pair6);
-  __m256i product50 = _mm256_clmulepi64_epi128(sum80, sum80, 16);
-  _mm256_storeu_si256((void *)(data + 160), _mm256_xor_si256(_mm256_xor_si256(sum57, sum46), _mm256_alignr_epi8(sum78, sum50, 8)));
-  __m256i sum81 = _mm256_xor_si256(sum69, sum30);
-  __m256i product51 = _mm256_clmulepi64_epi128(sum79, sum79, 16);
-  __m256i sum82 = _mm256_xor_si256(sum37, sum79);
-  __m256i sum83 = _mm256_xor_si256(product36, product51);
-  __m256i sum84 = _mm256_xor_si256(sum47, pair12);
-  __m256i product52 = _mm256_clmulepi64_epi128(sum84, sum84, 16);
-  __m256i sum85 = _mm256_xor_si256(_mm256_xor_si256(product15, product51), product50);
-  __m256i sum86 = _mm256_xor_si256(sum65, pair12);
-  __m256i product53 = _mm256_clmulepi64_epi128(sum86, sum86, 16);
-  __m256i sum87 = _mm256_xor_si256(sum54, sum85);
-  __m256i sum88 = _mm256_xor_si256(sum16, pair12);
-  __m256i sum89 = _mm256_xor_si256(sum88, sum30);
-  __m256i product54 = _mm256_clmulepi64_epi128(sum89, sum89, 16);
-  __m256i sum90 = _mm256_xor_si256(sum48, sum88);
-  __m256i product55 = _mm256_clmulepi64_epi128(sum88, sum88, 16);
-  __m256i sum91 = _mm256_xor_si256(product46, product55);
-  __m256i product56 = _mm256_clmulepi64_epi128(pair12, pair12, 16);
-  __m256i sum92 = _mm256_xor_si256(_mm256_xor_si256(product22, product55), product54);
-  __m256i product57 = _mm256_clmulepi64_epi128(sum82, sum82, 16);
-  __m256i sum93 = _mm256_xor_si256(sum82, sum59);
-  __m256i product58 = _mm256_clmulepi64_epi128(sum93, sum93, 16);
-  __m256i sum94 = _mm256_xor_si256(product15, _mm256_xor_si256(_mm256_xor_si256(sum53, product56), product48));
-  __m256i sum95 = _mm256_xor_si256(sum94, product15);
-  __m256i product59 = _mm256_clmulepi64_epi128(sum59, sum59, 16);
-  __m256i sum96 = _mm256_xor_si256(_mm256_xor_si256(product34, product56), product49);
-  __m256i sum97 = _mm256_xor_si256(product22, _mm256_xor_si256(_mm256_xor_si256(sum73, product56), product52));
-  __m256i sum98 = _mm256_xor_si256(_mm256_xor_si256(product44, product56), product53);
-  __m256i sum99 = _mm256_xor_si256(sum96, sum98);
-  __m256i sum100 = _mm256_xor_si256(_mm256_xor_si256(sum95, product43), _mm256_xor_si256(sum97, product22));
-  __m256i sum101 = _mm256_xor_si256(_mm256_xor_si256(sum87, sum68), _mm256_xor_si256(sum74, sum92));
-  __m256i product60 = _mm256_clmulepi64_epi128(sum90, sum90, 16);
-  __m256i sum102 = _mm256_xor_si256(_mm256_xor_si256(sum94, sum13), _mm256_xor_si256(_mm256_xor_si256(sum83, product27), product57));
-  __m256i sum103 = _mm256_xor_si256(sum90, sum81);
-  __m256i product61 = _mm256_clmulepi64_epi128(sum103, sum103, 16);
-  __m256i sum104 = _mm256_xor_si256(_mm256_xor_si256(sum85, sum56), _mm256_xor_si256(_mm256_xor_si256(product59, product57), product58));
-  __m256i product62 = _mm256_clmulepi64_epi128(sum81, sum81, 16);
-  __m256i sum105 = _mm256_xor_si256(_mm256_xor_si256(sum96, sum25), sum104);
-  __m256i sum106 = _mm256_xor_si256(_mm256_xor_si256(product56, sum38), _mm256_xor_si256(_mm256_xor_si256(product15, sum83), product59));
-  __m256i sum107 = _mm256_xor_si256(_mm256_xor_si256(sum97, sum19), _mm256_xor_si256(_mm256_xor_si256(sum91, product33), product60));
-  __m256i sum108 = _mm256_xor_si256(_mm256_xor_si256(sum102, sum70), sum107);
-  __m256i bits3 = _mm256_xor_si256(product22, sum91);
-  __m256i bits4 = _mm256_xor_si256(sum92, sum76);
-  __m256i bits5 = _mm256_xor_si256(sum98, sum35);
-  __m256i bits6 = _mm256_xor_si256(sum96, product43);
-  __m256i bits7 = _mm256_xor_si256(sum95, sum68);
-  __m256i bits8 = _mm256_xor_si256(sum87, sum64);
-  __m256i bits9 = _mm256_xor_si256(product56, sum49);
-  __m256i bits10 = _mm256_xor_si256(sum105, sum70);
-  __m256i bits11 = _mm256_xor_si256(sum105, sum71);
-  __m256i bits12 = _mm256_xor_si256(sum106, sum64);
-  __m256i bits13 = _mm256_xor_si256(sum106, sum71);
-  _mm256_storeu_si256((void *)(data + 192), _mm256_xor_si256(_mm256_xor_si256(sum102, sum66), _mm256_alignr_epi8(sum108, sum78, 8)));
-  __m256i sum109 = _mm256_xor_si256(bits4, _mm256_xor_si256(_mm256_xor_si256(product62, product60), product61));
-  __m256i sum110 = _mm256_xor_si256(bits11, _mm256_xor_si256(bits5, sum109));
-  _mm256_storeu_si256((void *)(data + 224), _mm256_xor_si256(bits10, _mm256_alignr_epi8(sum110, sum108, 8)));
-  __m256i sum111 = _mm256_xor_si256(bits12, _mm256_xor_si256(bits9, _mm256_xor_si256(bits3, product62)));
-  _mm256_storeu_si256((void *)(data + 256), _mm256_xor_si256(bits13, _mm256_alignr_epi8(sum111, sum110, 8)));
-  _mm256_storeu_si256((void *)(data + 288), _mm256_xor_si256(bits8, _mm256_alignr_epi8(sum101, sum111, 8)));
-  _mm256_storeu_si256((void *)(data + 320), _mm256_xor_si256(bits7, _mm256_alignr_epi8(sum100, sum101, 8)));
-  _mm256_storeu_si256((void *)(data + 352), _mm256_xor_si256(bits6, _mm256_alignr_epi8(sum99, sum100, 8)));
-  _mm256_storeu_si256((void *)(data + 384), _mm256_xor_si256(product56, _mm256_alignr_epi8(_mm256_setzero_si256(), sum99, 8)));
+  __m256i sum83 = _mm256_xor_si256(sum60, pair12);
+  __m256i product50 = _mm256_clmulepi64_epi128(sum83, sum83, 16);
+  __m256i sum84 = _mm256_xor_si256(_mm256_xor_si256(sum77, sum79), _mm256_xor_si256(_mm256_xor_si256(sum82, product23), product49));
+  __m256i sum85 = _mm256_xor_si256(sum38, pair12);
+  __m256i sum86 = _mm256_xor_si256(sum61, sum85);
+  __m256i product51 = _mm256_clmulepi64_epi128(sum86, sum86, 16);
+  __m256i sum87 = _mm256_xor_si256(_mm256_xor_si256(sum75, sum23), _mm256_xor_si256(_mm256_xor_si256(sum77, sum53), _mm256_alignr_epi8(sum84, sum57, 8)));
+  __m256i product52 = _mm256_clmulepi64_epi128(sum85, sum85, 16);
+  _mm256_storeu_si256((void *)(data + 160), sum87);
+  __m256i sum88 = _mm256_xor_si256(sum78, pair12);
+  __m256i product53 = _mm256_clmulepi64_epi128(sum88, sum88, 16);
+  __m256i sum89 = _mm256_xor_si256(sum54, pair12);
+  __m256i sum90 = _mm256_xor_si256(sum80, sum89);
+  __m256i product54 = _mm256_clmulepi64_epi128(sum90, sum90, 16);
+  __m256i product55 = _mm256_clmulepi64_epi128(sum89, sum89, 16);
+  __m256i sum91 = _mm256_xor_si256(pair10, pair12);
+  __m256i product56 = _mm256_clmulepi64_epi128(sum91, sum91, 16);
+  __m256i sum92 = _mm256_xor_si256(pair8, pair12);
+  __m256i sum93 = _mm256_xor_si256(sum59, sum92);
+  __m256i product57 = _mm256_clmulepi64_epi128(sum93, sum93, 16);
+  __m256i product58 = _mm256_clmulepi64_epi128(sum92, sum92, 16);
+  __m256i sum94 = _mm256_xor_si256(sum70, pair12);
+  __m256i product59 = _mm256_clmulepi64_epi128(sum94, sum94, 16);
+  __m256i sum95 = _mm256_xor_si256(sum44, pair12);
+  __m256i sum96 = _mm256_xor_si256(sum72, sum95);
+  __m256i product60 = _mm256_clmulepi64_epi128(sum96, sum96, 16);
+  __m256i product61 = _mm256_clmulepi64_epi128(sum95, sum95, 16);
+  __m256i product62 = _mm256_clmulepi64_epi128(pair12, pair12, 16);
+  __m256i sum97 = _mm256_xor_si256(_mm256_xor_si256(product62, product45), product50);
+  __m256i sum98 = _mm256_xor_si256(_mm256_xor_si256(sum97, sum50), _mm256_xor_si256(_mm256_xor_si256(product52, product46), product51));
+  __m256i sum99 = _mm256_xor_si256(_mm256_xor_si256(product62, sum76), product52);
+  __m256i sum100 = _mm256_xor_si256(_mm256_xor_si256(product62, product48), product53);
+  __m256i sum101 = _mm256_xor_si256(_mm256_xor_si256(sum100, sum56), _mm256_xor_si256(_mm256_xor_si256(product55, product49), product54));
+  __m256i sum102 = _mm256_xor_si256(_mm256_xor_si256(sum98, sum81), sum101);
+  __m256i sum103 = _mm256_xor_si256(sum97, sum100);
+  __m256i sum104 = _mm256_xor_si256(_mm256_xor_si256(sum99, product47), _mm256_xor_si256(_mm256_xor_si256(product62, sum82), product55));
+  __m256i sum105 = _mm256_xor_si256(_mm256_xor_si256(sum97, product47), _mm256_alignr_epi8(sum103, sum104, 8));
+  __m256i sum106 = _mm256_xor_si256(_mm256_xor_si256(product62, product36), product56);
+  __m256i sum107 = _mm256_xor_si256(_mm256_xor_si256(sum106, sum39), _mm256_xor_si256(_mm256_xor_si256(product58, product37), product57));
+  __m256i sum108 = _mm256_xor_si256(_mm256_xor_si256(product62, sum62), product58);
+  __m256i sum109 = _mm256_xor_si256(_mm256_xor_si256(product62, product43), product59);
+  __m256i sum110 = _mm256_xor_si256(_mm256_xor_si256(sum109, sum46), _mm256_xor_si256(_mm256_xor_si256(product61, product44), product60));
+  __m256i sum111 = _mm256_xor_si256(_mm256_xor_si256(sum107, sum71), sum110);
+  __m256i sum112 = _mm256_xor_si256(_mm256_xor_si256(sum107, sum69), _mm256_alignr_epi8(sum111, sum74, 8));
+  __m256i sum113 = _mm256_xor_si256(_mm256_xor_si256(sum112, sum33), _mm256_xor_si256(_mm256_xor_si256(sum98, sum79), _mm256_alignr_epi8(sum102, sum84, 8)));
+  __m256i bits5 = _mm256_xor_si256(_mm256_xor_si256(sum99, sum81), _mm256_alignr_epi8(sum104, sum102, 8));
+  __m256i bits6 = _mm256_xor_si256(product62, _mm256_alignr_epi8(_mm256_setzero_si256(), sum103, 8));
+  __m256i bits7 = _mm256_xor_si256(sum108, sum71);
+  __m256i bits8 = _mm256_xor_si256(sum108, product42);
+  __m256i bits9 = _mm256_xor_si256(sum106, product42);
+  _mm256_storeu_si256((void *)(data + 192), sum113);
+  __m256i sum114 = _mm256_xor_si256(sum106, sum109);
+  __m256i sum115 = _mm256_xor_si256(bits8, _mm256_xor_si256(_mm256_xor_si256(product62, sum73), product61));
+  __m256i sum116 = _mm256_xor_si256(bits7, _mm256_alignr_epi8(sum115, sum111, 8));
+  _mm256_storeu_si256((void *)(data + 224), _mm256_xor_si256(_mm256_xor_si256(sum116, sum48), bits5));
+  _mm256_storeu_si256((void *)(data + 320), sum116);
+  __m256i sum117 = _mm256_xor_si256(bits9, _mm256_alignr_epi8(sum114, sum115, 8));
+  _mm256_storeu_si256((void *)(data + 256), _mm256_xor_si256(_mm256_xor_si256(sum117, sum75), sum105));
+  _mm256_storeu_si256((void *)(data + 352), sum117);
+  __m256i sum118 = _mm256_xor_si256(product62, _mm256_alignr_epi8(_mm256_setzero_si256(), sum114, 8));
+  _mm256_storeu_si256((void *)(data + 288), _mm256_xor_si256(_mm256_xor_si256(sum118, sum112), bits6));
+  _mm256_storeu_si256((void *)(data + 384), sum118);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 25 words. Vector j of data holds word j of
@@ -996,8 +1011,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_karatsuba_97(uint8_t
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0;
-  const uint8_t *const low_128_bits = tables + 2176;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_128_bits = tables + 2784;
+  const uint8_t *const low_35_bits = tables + 96;
   /* Take the products out of the lanes, and add each where it belongs. */
   __m256i bits = _mm256_loadu_si256((const void *)low_product);
   _mm256_storeu_si256((void *)product, bits);
@@ -1087,10 +1102,10 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const spread_low_nibble = tables + 192;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const spread_low_nibble = tables + 160;
   uint8_t *const spread = workspace + 0;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   /* Move bit i to bit 2i. */
   for (uint64_t i = 0; i < 1536u; i += 32) {
     __m256i bits = _mm256_loadu_si256((const void *)(a + i));
@@ -1125,17 +1140,17 @@ void fw_bike_l1__avx2_vpclmul__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t 
 /* Transpose the 64 rows of 512 bits that the table picks from source. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_transpose_1632(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6016;
-  const uint8_t *const shift_counts1 = tables + 6016;
-  const uint8_t *const each_55 = tables + 224;
-  const uint8_t *const shift_counts2 = tables + 6016;
-  const uint8_t *const shift_counts3 = tables + 6016;
-  const uint8_t *const each_33 = tables + 256;
-  const uint8_t *const shift_counts4 = tables + 6016;
-  const uint8_t *const shift_counts5 = tables + 6016;
-  const uint8_t *const shift_counts6 = tables + 6016;
-  const uint8_t *const shift_counts7 = tables + 6016;
-  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const shift_counts = tables + 6592;
+  const uint8_t *const shift_counts1 = tables + 6592;
+  const uint8_t *const each_55 = tables + 192;
+  const uint8_t *const shift_counts2 = tables + 6592;
+  const uint8_t *const shift_counts3 = tables + 6592;
+  const uint8_t *const each_33 = tables + 224;
+  const uint8_t *const shift_counts4 = tables + 6592;
+  const uint8_t *const shift_counts5 = tables + 6592;
+  const uint8_t *const shift_counts6 = tables + 6592;
+  const uint8_t *const shift_counts7 = tables + 6592;
+  const uint8_t *const each_0f = tables + 128;
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8u; group += 1) {
     uint64_t product = group * 24u;
@@ -1271,10 +1286,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_transpose_1632(uint8
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const element_recipes = tables + 32640;
+  const uint8_t *const element_recipes = tables + 33216;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 29));
   _mm256_storeu_si256((void *)cycle, _mm256_xor_si256(bits, _mm256_loadu_si256((const void *)a)));
@@ -1328,7 +1343,7 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   for (uint64_t i = 0; i < 1536u; i += 64) {
     _mm256_storeu_si256((void *)(out + i), _mm256_loadu_si256((const void *)(a + i)));
     _mm256_storeu_si256((void *)(out + (i + 32)), _mm256_loadu_si256((const void *)(a + (i + 32))));
@@ -1406,14 +1421,14 @@ void fw_bike_l1__avx2_vpclmul__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
-  const uint8_t *const palindrome_recipes = tables + 7744;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const bits_backwards = tables + 288;
+  const uint8_t *const bits_backwards1 = tables + 320;
+  const uint8_t *const palindrome_recipes = tables + 8320;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_17_bits = tables + 352;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
   _mm256_storeu_si256((void *)cycle, bits);
@@ -1487,20 +1502,20 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(u
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const mirror_upper_16_bytes = tables + 512;
-  const uint8_t *const mirror_upper_8_bytes = tables + 544;
-  const uint8_t *const mirror_upper_4_bytes = tables + 576;
-  const uint8_t *const mirror_upper_2_bytes = tables + 608;
-  const uint8_t *const mirror_upper_1_bytes = tables + 640;
-  const uint8_t *const to_powers = tables + 672;
-  const uint8_t *const to_powers_odd = tables + 704;
-  const uint8_t *const to_powers1 = tables + 736;
-  const uint8_t *const to_powers_odd1 = tables + 768;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
+  const uint8_t *const each_ff00 = tables + 448;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const mirror_upper_16_bytes = tables + 480;
+  const uint8_t *const mirror_upper_8_bytes = tables + 512;
+  const uint8_t *const mirror_upper_4_bytes = tables + 544;
+  const uint8_t *const mirror_upper_2_bytes = tables + 576;
+  const uint8_t *const mirror_upper_1_bytes = tables + 608;
+  const uint8_t *const to_powers = tables + 640;
+  const uint8_t *const to_powers_odd = tables + 672;
+  const uint8_t *const to_powers1 = tables + 704;
+  const uint8_t *const to_powers_odd1 = tables + 736;
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
   for (uint64_t i = 0; i < 224u; i += 32) {
     __m256i bits = _mm256_loadu_si256((const void *)(source + i));
@@ -1637,23 +1652,23 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_to_powers(uint8_t *o
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0;
-  const uint8_t *const low_128_bits = tables + 2176;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const from_powers = tables + 800;
-  const uint8_t *const from_powers_odd = tables + 832;
-  const uint8_t *const from_powers1 = tables + 864;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const mirror_upper_1_bytes = tables + 640;
-  const uint8_t *const mirror_upper_2_bytes = tables + 608;
-  const uint8_t *const mirror_upper_4_bytes = tables + 576;
-  const uint8_t *const mirror_upper_8_bytes = tables + 544;
-  const uint8_t *const mirror_upper_16_bytes = tables + 512;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_128_bits = tables + 2784;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const from_powers = tables + 768;
+  const uint8_t *const from_powers_odd = tables + 800;
+  const uint8_t *const from_powers1 = tables + 832;
+  const uint8_t *const each_ff00 = tables + 448;
+  const uint8_t *const mirror_upper_1_bytes = tables + 608;
+  const uint8_t *const mirror_upper_2_bytes = tables + 576;
+  const uint8_t *const mirror_upper_4_bytes = tables + 544;
+  const uint8_t *const mirror_upper_8_bytes = tables + 512;
+  const uint8_t *const mirror_upper_16_bytes = tables + 480;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
+  const uint8_t *const bits_backwards = tables + 288;
+  const uint8_t *const bits_backwards1 = tables + 320;
+  const uint8_t *const low_17_bits = tables + 352;
   /* Take the products out of the lanes, and add each where it belongs. */
   __m256i bits = _mm256_loadu_si256((const void *)low_product);
   _mm256_storeu_si256((void *)product, bits);
@@ -1891,14 +1906,14 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6336;
+  const uint8_t *const subfield_to_powers = tables + 6912;
   uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7040;
-  const uint8_t *const subfield_classes = tables + 19584;
-  const uint8_t *const each_07 = tables + 896;
-  const uint8_t *const single_bits = tables + 928;
+  const uint8_t *const subfield_to_periods = tables + 7616;
+  const uint8_t *const subfield_classes = tables + 20160;
+  const uint8_t *const each_07 = tables + 864;
+  const uint8_t *const single_bits = tables + 896;
   uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_17_bits = tables + 352;
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image = UINT64_C(0);
   for (uint64_t i = 0; i < 671u; i += 11) {
@@ -1957,16 +1972,16 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const bits_backwards = tables + 288;
+  const uint8_t *const bits_backwards1 = tables + 320;
   uint8_t *const backwards = workspace + 12672;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   uint8_t *const whole = workspace + 14272;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const norm = workspace + 15872;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_17_bits = tables + 352;
   uint8_t *const power = workspace + 16704;
   uint8_t *const term_1 = workspace + 17536;
   uint8_t *const term_2 = workspace + 18368;
@@ -2094,7 +2109,7 @@ void fw_bike_l1__avx2_vpclmul__upc_at_least(uint8_t *out, const uint8_t *upc, ui
   uint8_t *const to_repeat = workspace + 0;
   uint8_t *const reached = workspace + 64;
   uint8_t *const last_bytes = workspace + 1664;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   fw_bike_l1_store64(to_repeat, threshold);
   _mm256_storeu_si256((void *)(reached + 1536), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(reached + 1568), _mm256_setzero_si256());
@@ -2167,17 +2182,17 @@ uint64_t fw_bike_l1__avx2_vpclmul__threshold(uint64_t weight, uint8_t *workspace
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
+  const uint8_t *const lane_numbers = tables + 960;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 1024;
+  const uint8_t *const each_00004000 = tables + 992;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const each_0000001f = tables + 1152;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 1024;
+  const uint8_t *const each_00ffffff = tables + 1056;
+  const uint8_t *const each_00000007 = tables + 1088;
+  const uint8_t *const each_0000001f = tables + 1120;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -2360,11 +2375,11 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_to_rows_71_by_8x4(ui
 /* Set window to the rows of table from the start of the slot's bucket. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 1184;
-  const uint8_t *const each_00000006 = tables + 1216;
-  const uint8_t *const each_00000002 = tables + 1248;
-  const uint8_t *const each_00000003 = tables + 1280;
-  const uint8_t *const each_00000001 = tables + 1312;
+  const uint8_t *const each_00000005 = tables + 1152;
+  const uint8_t *const each_00000006 = tables + 1184;
+  const uint8_t *const each_00000002 = tables + 1216;
+  const uint8_t *const each_00000003 = tables + 1248;
+  const uint8_t *const each_00000001 = tables + 1280;
   __m256i bits = _mm256_srli_epi32(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 18);
   __m256i taken = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000005), bits), 31);
   __m256i bits1 = _mm256_sub_epi32(bits, _mm256_and_si256(taken, _mm256_loadu_si256((const void *)each_00000006)));
@@ -2445,9 +2460,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4
 /* Set carries to the syndrome, rotated as slot says from the window of its bucket. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *window, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
+  const uint8_t *const lane_and_fraction = tables + 1312;
+  const uint8_t *const each_0000003f = tables + 1344;
+  const uint8_t *const each_00000020 = tables + 1376;
   __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
@@ -2503,9 +2518,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
+  const uint8_t *const lane_and_fraction = tables + 1312;
+  const uint8_t *const each_0000003f = tables + 1344;
+  const uint8_t *const each_00000020 = tables + 1376;
   __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
@@ -2590,9 +2605,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
+  const uint8_t *const lane_and_fraction = tables + 1312;
+  const uint8_t *const each_0000003f = tables + 1344;
+  const uint8_t *const each_00000020 = tables + 1376;
   __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
@@ -2702,9 +2717,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
+  const uint8_t *const lane_and_fraction = tables + 1312;
+  const uint8_t *const each_0000003f = tables + 1344;
+  const uint8_t *const each_00000020 = tables + 1376;
   __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
@@ -3012,9 +3027,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_count_71_by_8x4(uint
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const string = workspace + 0;
-  const uint8_t *const to_next_byte = tables + 1440;
-  const uint8_t *const from_next_byte = tables + 1472;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const to_next_byte = tables + 1408;
+  const uint8_t *const from_next_byte = tables + 1440;
+  const uint8_t *const low_35_bits = tables + 96;
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   _mm256_storeu_si256((void *)(string + 1568), _mm256_setzero_si256());
   __m256i bits = _mm256_srlv_epi32(_mm256_loadu_si256((const void *)(plane + 1536)), _mm256_loadu_si256((const void *)to_next_byte));
@@ -3104,15 +3119,15 @@ void fw_bike_l1__avx2_vpclmul__count_upc(uint8_t *upc, const uint8_t *syndrome, 
   uint8_t *const table = workspace + 22464;
   uint8_t *const counts = workspace + 11456;
   uint8_t *const count_bits = workspace + 25792;
-  const uint8_t *const each_byte_eight_times = tables + 1504;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
-  const uint8_t *const each_10 = tables + 1664;
-  const uint8_t *const each_20 = tables + 1696;
-  const uint8_t *const each_40 = tables + 1728;
+  const uint8_t *const each_byte_eight_times = tables + 1472;
+  const uint8_t *const single_bits = tables + 896;
+  const uint8_t *const each_01 = tables + 1504;
+  const uint8_t *const each_02 = tables + 1536;
+  const uint8_t *const each_04 = tables + 1568;
+  const uint8_t *const each_08 = tables + 1600;
+  const uint8_t *const each_10 = tables + 1632;
+  const uint8_t *const each_20 = tables + 1664;
+  const uint8_t *const each_40 = tables + 1696;
   uint8_t *const last_bytes = workspace + 36992;
   fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(route, h, workspace, tables);
   fw_bike_l1_kem_avx2_vpclmul_to_rows_71_by_8x4(table, syndrome, workspace);
@@ -3179,26 +3194,26 @@ void fw_bike_l1__avx2_vpclmul__count_upc(uint8_t *upc, const uint8_t *syndrome, 
 /* Flip the bits of string at the first 71 indices. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1760;
+  const uint8_t *const each_0000007f = tables + 1728;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1792;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
+  const uint8_t *const byte_numbers = tables + 1760;
+  const uint8_t *const each_01 = tables + 1504;
+  const uint8_t *const each_02 = tables + 1536;
+  const uint8_t *const each_04 = tables + 1568;
+  const uint8_t *const each_08 = tables + 1600;
   uint8_t *const records = workspace + 320;
-  const uint8_t *const byte_numbers1 = tables + 1824;
-  const uint8_t *const byte_numbers2 = tables + 1856;
-  const uint8_t *const byte_numbers3 = tables + 1888;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
+  const uint8_t *const byte_numbers1 = tables + 1792;
+  const uint8_t *const byte_numbers2 = tables + 1824;
+  const uint8_t *const byte_numbers3 = tables + 1856;
+  const uint8_t *const each_00000007 = tables + 1088;
+  const uint8_t *const single_bits = tables + 896;
+  const uint8_t *const each_ff00 = tables + 448;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1888;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1920;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1952;
   uint8_t *const to_repeat = workspace + 3776;
-  const uint8_t *const each_000000ff = tables + 2016;
-  const uint8_t *const nibbles = tables + 2048;
+  const uint8_t *const each_000000ff = tables + 1984;
+  const uint8_t *const nibbles = tables + 2016;
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (uint64_t i = 0; i < 288u; i += 32) {
     __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
@@ -3316,9 +3331,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323(
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_make_column(uint8_t *column, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 4288;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -3516,7 +3531,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__decode(uint8_t *e, const uint8_t *syndrome, c
   (void)workspace;
   (void)tables;
   uint8_t *const remaining = workspace + 38848;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   uint8_t *const columns = workspace + 35072;
   uint8_t *const routes = workspace + 38272;
   for (uint64_t i = 0; i < 1536u; i += 64) {
@@ -3542,7 +3557,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__decode_passes(uint8_t *e, const uint8_t *synd
   (void)workspace;
   (void)tables;
   uint8_t *const remaining = workspace + 38848;
-  const uint8_t *const low_35_bits = tables + 128;
+  const uint8_t *const low_35_bits = tables + 96;
   uint8_t *const columns = workspace + 35072;
   uint8_t *const routes = workspace + 38272;
   for (uint64_t i = 0; i < 1536u; i += 64) {
@@ -3566,7 +3581,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__decode_passes(uint8_t *e, const uint8_t *synd
 /* From the last slot down, give a slot its own number if a later one has its position. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_settle_134(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const differences = workspace + 0;
   uint64_t unsettled = UINT64_C(134);
   while (unsettled != 0u) {
@@ -3605,26 +3620,26 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_settle_134(uint8_t *
 /* Flip the bits of string at the first 134 indices. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1760;
+  const uint8_t *const each_0000007f = tables + 1728;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1792;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
+  const uint8_t *const byte_numbers = tables + 1760;
+  const uint8_t *const each_01 = tables + 1504;
+  const uint8_t *const each_02 = tables + 1536;
+  const uint8_t *const each_04 = tables + 1568;
+  const uint8_t *const each_08 = tables + 1600;
   uint8_t *const records = workspace + 576;
-  const uint8_t *const byte_numbers1 = tables + 1824;
-  const uint8_t *const byte_numbers2 = tables + 1856;
-  const uint8_t *const byte_numbers3 = tables + 1888;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
+  const uint8_t *const byte_numbers1 = tables + 1792;
+  const uint8_t *const byte_numbers2 = tables + 1824;
+  const uint8_t *const byte_numbers3 = tables + 1856;
+  const uint8_t *const each_00000007 = tables + 1088;
+  const uint8_t *const single_bits = tables + 896;
+  const uint8_t *const each_ff00 = tables + 448;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1888;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1920;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1952;
   uint8_t *const to_repeat = workspace + 7104;
-  const uint8_t *const each_000000ff = tables + 2016;
-  const uint8_t *const nibbles = tables + 2048;
+  const uint8_t *const each_000000ff = tables + 1984;
+  const uint8_t *const nibbles = tables + 2016;
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (uint64_t i = 0; i < 544u; i += 32) {
     __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
@@ -3745,7 +3760,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_error(uint8_t *out, const fw_rng *rng,
   (void)tables;
   uint8_t *const random_bytes = workspace + 7168;
   uint8_t *const indices = workspace + 7872;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 8576;
   uint64_t status = UINT64_C(0);
   for (uint64_t i = 0; i < 640u; i += 64) {
@@ -3790,7 +3805,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_error(uint8_t *out, const fw_rng *rng,
 /* Apply Keccak-f[1600] to state. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6144;
+  const uint8_t *const round_constants = tables + 6720;
   uint8_t *const other_state = workspace + 0;
   for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
     /* Theta's sums of columns. */
@@ -3975,7 +3990,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_error_seeded(uint8_t *out, const uint8
   uint8_t *const sponge = workspace + 7872;
   uint8_t *const stream = workspace + 7168;
   uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 8832;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
@@ -4037,7 +4052,7 @@ void fw_bike_l1__avx2_vpclmul__error_indices_to_bits(uint8_t *bits, const uint8_
   (void)workspace;
   (void)tables;
   uint8_t *const listed = workspace + 7168;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 7872;
   _mm256_storeu_si256((void *)(listed + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4071,11 +4086,11 @@ void fw_bike_l1__avx2_vpclmul__error_indices_to_bits(uint8_t *bits, const uint8_
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_134_of_24646(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const places = workspace + 704;
   uint8_t *const records = workspace + 1408;
-  const uint8_t *const lane_numbers = tables + 992;
-  const uint8_t *const each_00000008 = tables + 2080;
+  const uint8_t *const lane_numbers = tables + 960;
+  const uint8_t *const each_00000008 = tables + 2048;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm256_storeu_si256((void *)(chunks + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(chunks + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4090,24 +4105,22 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_134_of_24646(
   _mm256_storeu_si256((void *)(places + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(places + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   uint64_t position = UINT64_C(0);
-  uint64_t before = UINT64_C(0);
   uint64_t start = UINT64_C(0);
   uint64_t previous = UINT64_C(0);
   uint64_t previous1 = UINT64_C(0);
   for (uint64_t i = 0; i < 3084u; i += 4) {
     uint64_t old_position = position;
     position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t bits = old_position | (before & 31u);
-    uint64_t bits1 = fw_bike_l1_load32((string + i));
-    uint64_t bits2 = (uint64_t)_mm_popcnt_u64(bits1);
-    before = (before + bits2);
     uint64_t offset = i * 3u;
-    fw_bike_l1_store32((records + offset), start);
-    fw_bike_l1_store32((records + (offset + 4)), bits1 ^ previous);
-    previous = bits1;
-    fw_bike_l1_store32((records + (offset + 8)), bits ^ previous1);
-    previous1 = bits;
-    start = (start + bits2);
+    uint64_t old_start = start;
+    fw_bike_l1_store32((records + offset), old_start);
+    uint64_t bits = fw_bike_l1_load32((string + i));
+    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
+    previous = bits;
+    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
+    uint64_t bits1 = old_position | (old_start & 31u);
+    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
+    previous1 = bits1;
   }
   __m256i ranks = _mm256_loadu_si256((const void *)lane_numbers);
   for (uint64_t at = 0; at < 536u; at += 32) {
@@ -4115,12 +4128,12 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_134_of_24646(
     __m256i selected1 = _mm256_setzero_si256();
     __m256i old_ranks = ranks;
     for (uint64_t i1 = 0; i1 < 9252u; i1 += 12) {
-      __m256i bits3 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m256i bits4 = _mm256_srai_epi32(bits3, 31);
-      __m256i bits5 = _mm256_andnot_si256(bits4, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
-      selected = _mm256_xor_si256(selected, bits5);
-      __m256i bits6 = _mm256_andnot_si256(bits4, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
-      selected1 = _mm256_xor_si256(selected1, bits6);
+      __m256i bits2 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
+      __m256i bits3 = _mm256_srai_epi32(bits2, 31);
+      __m256i bits4 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
+      selected = _mm256_xor_si256(selected, bits4);
+      __m256i bits5 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
+      selected1 = _mm256_xor_si256(selected1, bits5);
     }
     _mm256_storeu_si256((void *)(chunks + at), selected);
     _mm256_storeu_si256((void *)(places + at), selected1);
@@ -4128,27 +4141,27 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_134_of_24646(
   }
   /* Find its bit among those 32, by halves. */
   for (uint64_t i2 = 0; i2 < 134u; i2 += 1) {
-    uint64_t bits7 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits7)) & 31u;
-    uint64_t bits8 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits9 = (uint64_t)_mm_popcnt_u64(bits8 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits9) >> 63u) ^ 1u);
-    uint64_t bits10 = masked - (bits9 & above);
-    uint64_t sum = bits8 ^ ((bits8 ^ (bits8 >> 16u)) & above);
-    uint64_t bits11 = (uint64_t)_mm_popcnt_u64(sum & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits10 - bits11) >> 63u) ^ 1u);
-    uint64_t bits12 = bits10 - (bits11 & above1);
+    uint64_t bits6 = fw_bike_l1_load32((places + i2 * 4));
+    uint64_t masked = (fw_bike_l1_opaque(i2 - bits6)) & 31u;
+    uint64_t bits7 = fw_bike_l1_load32((chunks + i2 * 4));
+    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(bits7 & 65535u);
+    uint64_t above = fw_bike_l1_mask_of(((masked - bits8) >> 63u) ^ 1u);
+    uint64_t bits9 = masked - (bits8 & above);
+    uint64_t sum = bits7 ^ ((bits7 ^ (bits7 >> 16u)) & above);
+    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum & 255u);
+    uint64_t above1 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
+    uint64_t bits11 = bits9 - (bits10 & above1);
     uint64_t sum1 = sum ^ ((sum ^ (sum >> 8u)) & above1);
-    uint64_t bits13 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits12 - bits13) >> 63u) ^ 1u);
-    uint64_t bits14 = bits12 - (bits13 & above2);
+    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
+    uint64_t above2 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
+    uint64_t bits13 = bits11 - (bits12 & above2);
     uint64_t sum2 = sum1 ^ ((sum1 ^ (sum1 >> 4u)) & above2);
-    uint64_t bits15 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits14 - bits15) >> 63u) ^ 1u);
-    uint64_t bits16 = ((((bits7 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits17 = (bits14 - (bits15 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits17 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits16 | (above4 & 1u));
+    uint64_t bits14 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
+    uint64_t above3 = fw_bike_l1_mask_of(((bits13 - bits14) >> 63u) ^ 1u);
+    uint64_t bits15 = ((((bits6 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
+    uint64_t bits16 = (bits13 - (bits14 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
+    uint64_t above4 = fw_bike_l1_mask_of((bits16 >> 63u) ^ 1u);
+    fw_bike_l1_store32((indices + i2 * 4), bits15 | (above4 & 1u));
   }
 }
 
@@ -4176,7 +4189,7 @@ void fw_bike_l1__avx2_vpclmul__error_bits_to_indices(uint8_t *indices, const uin
 /* From the last slot down, give a slot its own number if a later one has its position. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_settle_71(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const differences = workspace + 0;
   uint64_t unsettled = UINT64_C(71);
   while (unsettled != 0u) {
@@ -4219,7 +4232,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_key(uint8_t *out, const fw_rng *rng, u
   (void)tables;
   uint8_t *const random_bytes = workspace + 64;
   uint8_t *const indices = workspace + 512;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)random_bytes, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(random_bytes + 32), _mm256_setzero_si256());
@@ -4279,7 +4292,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_key_seeded(uint8_t *out, const uint8_t
   uint8_t *const sponge = workspace + 832;
   uint8_t *const stream = workspace + 256;
   uint8_t *const indices = workspace + 1088;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
@@ -4341,7 +4354,7 @@ void fw_bike_l1__avx2_vpclmul__key_indices_to_bits(uint8_t *bits, const uint8_t 
   (void)workspace;
   (void)tables;
   uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 4288;
   _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4380,11 +4393,11 @@ void fw_bike_l1__avx2_vpclmul__key_indices_to_bits(uint8_t *bits, const uint8_t 
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const places = workspace + 448;
   uint8_t *const records = workspace + 896;
-  const uint8_t *const lane_numbers = tables + 992;
-  const uint8_t *const each_00000008 = tables + 2080;
+  const uint8_t *const lane_numbers = tables + 960;
+  const uint8_t *const each_00000008 = tables + 2048;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm256_storeu_si256((void *)(chunks + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(chunks + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4399,24 +4412,22 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323(u
   _mm256_storeu_si256((void *)(places + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(places + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   uint64_t position = UINT64_C(0);
-  uint64_t before = UINT64_C(0);
   uint64_t start = UINT64_C(0);
   uint64_t previous = UINT64_C(0);
   uint64_t previous1 = UINT64_C(0);
   for (uint64_t i = 0; i < 1544u; i += 4) {
     uint64_t old_position = position;
     position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t bits = old_position | (before & 31u);
-    uint64_t bits1 = fw_bike_l1_load32((string + i));
-    uint64_t bits2 = (uint64_t)_mm_popcnt_u64(bits1);
-    before = (before + bits2);
     uint64_t offset = i * 3u;
-    fw_bike_l1_store32((records + offset), start);
-    fw_bike_l1_store32((records + (offset + 4)), bits1 ^ previous);
-    previous = bits1;
-    fw_bike_l1_store32((records + (offset + 8)), bits ^ previous1);
-    previous1 = bits;
-    start = (start + bits2);
+    uint64_t old_start = start;
+    fw_bike_l1_store32((records + offset), old_start);
+    uint64_t bits = fw_bike_l1_load32((string + i));
+    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
+    previous = bits;
+    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
+    uint64_t bits1 = old_position | (old_start & 31u);
+    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
+    previous1 = bits1;
   }
   __m256i ranks = _mm256_loadu_si256((const void *)lane_numbers);
   for (uint64_t at = 0; at < 284u; at += 32) {
@@ -4424,12 +4435,12 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323(u
     __m256i selected1 = _mm256_setzero_si256();
     __m256i old_ranks = ranks;
     for (uint64_t i1 = 0; i1 < 4632u; i1 += 12) {
-      __m256i bits3 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m256i bits4 = _mm256_srai_epi32(bits3, 31);
-      __m256i bits5 = _mm256_andnot_si256(bits4, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
-      selected = _mm256_xor_si256(selected, bits5);
-      __m256i bits6 = _mm256_andnot_si256(bits4, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
-      selected1 = _mm256_xor_si256(selected1, bits6);
+      __m256i bits2 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
+      __m256i bits3 = _mm256_srai_epi32(bits2, 31);
+      __m256i bits4 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
+      selected = _mm256_xor_si256(selected, bits4);
+      __m256i bits5 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
+      selected1 = _mm256_xor_si256(selected1, bits5);
     }
     _mm256_storeu_si256((void *)(chunks + at), selected);
     _mm256_storeu_si256((void *)(places + at), selected1);
@@ -4437,27 +4448,27 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323(u
   }
   /* Find its bit among those 32, by halves. */
   for (uint64_t i2 = 0; i2 < 71u; i2 += 1) {
-    uint64_t bits7 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits7)) & 31u;
-    uint64_t bits8 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits9 = (uint64_t)_mm_popcnt_u64(bits8 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits9) >> 63u) ^ 1u);
-    uint64_t bits10 = masked - (bits9 & above);
-    uint64_t sum = bits8 ^ ((bits8 ^ (bits8 >> 16u)) & above);
-    uint64_t bits11 = (uint64_t)_mm_popcnt_u64(sum & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits10 - bits11) >> 63u) ^ 1u);
-    uint64_t bits12 = bits10 - (bits11 & above1);
+    uint64_t bits6 = fw_bike_l1_load32((places + i2 * 4));
+    uint64_t masked = (fw_bike_l1_opaque(i2 - bits6)) & 31u;
+    uint64_t bits7 = fw_bike_l1_load32((chunks + i2 * 4));
+    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(bits7 & 65535u);
+    uint64_t above = fw_bike_l1_mask_of(((masked - bits8) >> 63u) ^ 1u);
+    uint64_t bits9 = masked - (bits8 & above);
+    uint64_t sum = bits7 ^ ((bits7 ^ (bits7 >> 16u)) & above);
+    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum & 255u);
+    uint64_t above1 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
+    uint64_t bits11 = bits9 - (bits10 & above1);
     uint64_t sum1 = sum ^ ((sum ^ (sum >> 8u)) & above1);
-    uint64_t bits13 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits12 - bits13) >> 63u) ^ 1u);
-    uint64_t bits14 = bits12 - (bits13 & above2);
+    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
+    uint64_t above2 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
+    uint64_t bits13 = bits11 - (bits12 & above2);
     uint64_t sum2 = sum1 ^ ((sum1 ^ (sum1 >> 4u)) & above2);
-    uint64_t bits15 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits14 - bits15) >> 63u) ^ 1u);
-    uint64_t bits16 = ((((bits7 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits17 = (bits14 - (bits15 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits17 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits16 | (above4 & 1u));
+    uint64_t bits14 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
+    uint64_t above3 = fw_bike_l1_mask_of(((bits13 - bits14) >> 63u) ^ 1u);
+    uint64_t bits15 = ((((bits6 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
+    uint64_t bits16 = (bits13 - (bits14 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
+    uint64_t above4 = fw_bike_l1_mask_of((bits16 >> 63u) ^ 1u);
+    fw_bike_l1_store32((indices + i2 * 4), bits15 | (above4 & 1u));
   }
 }
 
@@ -4487,14 +4498,16 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 uint64_t fw_bike_l1__avx2_vpclmul__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const sponge = workspace + 23232;
   uint8_t *const stream = workspace + 22400;
+  uint8_t *const sponge = workspace + 23232;
   uint8_t *const indices = workspace + 23488;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const h = workspace + 19200;
   /* Draw h0 and h1 from one stream. */
-  uint64_t status = UINT64_C(0);
-  (void)status;
+  _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 712), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 744), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 776), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
@@ -4513,10 +4526,8 @@ uint64_t fw_bike_l1__avx2_vpclmul__keypair_seeded(uint8_t *pk, uint8_t *sk, cons
   for (uint64_t at = 0; at < 680u; at += 136) {
     fw_bike_l1_kem_avx2_vpclmul_keccak_squeeze_136((stream + at), sponge, workspace, tables);
   }
-  _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 712), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 744), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 776), _mm256_setzero_si256());
+  uint64_t status = UINT64_C(0);
+  (void)status;
   uint64_t stream_start = UINT64_C(0);
   for (uint64_t block = 0; block < 2u; block += 1) {
     uint64_t old_stream_start = stream_start;
@@ -4579,14 +4590,16 @@ uint64_t fw_bike_l1__avx2_vpclmul__keypair(uint8_t *pk, uint8_t *sk, const fw_rn
 /* Set e to H(m): 134 errors, drawn from SHAKE256 of m. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const sponge = workspace + 7872;
   uint8_t *const stream = workspace + 7168;
+  uint8_t *const sponge = workspace + 7872;
   uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const string = workspace + 8832;
-  const uint8_t *const low_35_bits = tables + 128;
-  uint64_t status = UINT64_C(0);
-  (void)status;
+  const uint8_t *const low_35_bits = tables + 96;
+  _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
+  _mm256_storeu_si256((void *)(stream + 640), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
@@ -4605,10 +4618,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_errors_from(uint8_t 
   for (uint64_t at = 0; at < 544u; at += 136) {
     fw_bike_l1_kem_avx2_vpclmul_keccak_squeeze_136((stream + at), sponge, workspace, tables);
   }
-  _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 640), _mm256_setzero_si256());
+  uint64_t status = UINT64_C(0);
+  (void)status;
   uint64_t stream_start = UINT64_C(0);
   uint64_t old_stream_start = stream_start;
   stream_start = (old_stream_start + 536u);
@@ -4649,302 +4660,331 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_errors_from(uint8_t 
   _mm256_storeu_si256((void *)(e + 3168), _mm256_setzero_si256());
 }
 
-/* Apply Keccak-f[1600] to 2 interleaved states. */
+/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_keccak_f_x2(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6144;
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_keccak_f_folded(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
+  const uint8_t *const turns = tables + 2080;
+  const uint8_t *const turns_back = tables + 2112;
+  const uint8_t *const turns1 = tables + 2144;
+  const uint8_t *const turns_back1 = tables + 2176;
+  const uint8_t *const turns2 = tables + 2208;
+  const uint8_t *const turns_back2 = tables + 2240;
   uint8_t *const other_state = workspace + 0;
-  const uint8_t *const rotate_right_56 = tables + 16;
-  const uint8_t *const rotate_right_8 = tables + 32;
+  const uint8_t *const turns3 = tables + 2272;
+  const uint8_t *const turns_back3 = tables + 2304;
+  const uint8_t *const turns4 = tables + 2336;
+  const uint8_t *const turns_back4 = tables + 2368;
+  const uint8_t *const turns5 = tables + 2400;
+  const uint8_t *const turns_back5 = tables + 2432;
+  const uint8_t *const turns6 = tables + 2464;
+  const uint8_t *const turns_back6 = tables + 2496;
+  const uint8_t *const turns7 = tables + 2528;
+  const uint8_t *const turns_back7 = tables + 2560;
+  const uint8_t *const turns8 = tables + 2592;
+  const uint8_t *const turns_back8 = tables + 2624;
+  const uint8_t *const turns9 = tables + 2656;
+  const uint8_t *const turns_back9 = tables + 2688;
+  const uint8_t *const round_constants = tables + 6720;
+  __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), _mm256_loadu_si256((const void *)(state + 160)));
+  __m256i parity = _mm256_xor_si256(_mm256_xor_si256(sum, _mm256_permute2x128_si256(sum, sum, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))));
+  __m256i parity1 = parity;
+  __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 32)), _mm256_loadu_si256((const void *)(state + 192)));
+  __m256i parity2 = _mm256_xor_si256(_mm256_xor_si256(sum1, _mm256_permute2x128_si256(sum1, sum1, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 352))));
+  __m256i parity3 = parity2;
+  __m256i sum2 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 64)), _mm256_loadu_si256((const void *)(state + 224)));
+  __m256i parity4 = _mm256_xor_si256(_mm256_xor_si256(sum2, _mm256_permute2x128_si256(sum2, sum2, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 384))));
+  __m256i parity5 = parity4;
+  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 96)), _mm256_loadu_si256((const void *)(state + 256)));
+  __m256i parity6 = _mm256_xor_si256(_mm256_xor_si256(sum3, _mm256_permute2x128_si256(sum3, sum3, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 416))));
+  __m256i parity7 = parity6;
+  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 128)), _mm256_loadu_si256((const void *)(state + 288)));
+  __m256i parity8 = _mm256_xor_si256(_mm256_xor_si256(sum4, _mm256_permute2x128_si256(sum4, sum4, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 448))));
+  __m256i parity9 = parity8;
   for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
-    /* Theta's sums of columns. */
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)state), _mm_loadu_si128((const void *)(state + 80)));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(sum, _mm_loadu_si128((const void *)(state + 160))), _mm_loadu_si128((const void *)(state + 240)));
-    __m128i parity = _mm_xor_si128(sum1, _mm_loadu_si128((const void *)(state + 320)));
-    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 16)), _mm_loadu_si128((const void *)(state + 96)));
-    __m128i sum3 = _mm_xor_si128(_mm_xor_si128(sum2, _mm_loadu_si128((const void *)(state + 176))), _mm_loadu_si128((const void *)(state + 256)));
-    __m128i parity1 = _mm_xor_si128(sum3, _mm_loadu_si128((const void *)(state + 336)));
-    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 32)), _mm_loadu_si128((const void *)(state + 112)));
-    __m128i sum5 = _mm_xor_si128(_mm_xor_si128(sum4, _mm_loadu_si128((const void *)(state + 192))), _mm_loadu_si128((const void *)(state + 272)));
-    __m128i parity2 = _mm_xor_si128(sum5, _mm_loadu_si128((const void *)(state + 352)));
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 48)), _mm_loadu_si128((const void *)(state + 128)));
-    __m128i sum7 = _mm_xor_si128(_mm_xor_si128(sum6, _mm_loadu_si128((const void *)(state + 208))), _mm_loadu_si128((const void *)(state + 288)));
-    __m128i parity3 = _mm_xor_si128(sum7, _mm_loadu_si128((const void *)(state + 368)));
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 64)), _mm_loadu_si128((const void *)(state + 144)));
-    __m128i sum9 = _mm_xor_si128(_mm_xor_si128(sum8, _mm_loadu_si128((const void *)(state + 224))), _mm_loadu_si128((const void *)(state + 304)));
-    __m128i parity4 = _mm_xor_si128(sum9, _mm_loadu_si128((const void *)(state + 384)));
-    __m128i theta = _mm_xor_si128(parity4, _mm_or_si128(_mm_srli_epi64(parity1, 63), _mm_add_epi64(parity1, parity1)));
-    __m128i theta1 = _mm_xor_si128(parity, _mm_or_si128(_mm_srli_epi64(parity2, 63), _mm_add_epi64(parity2, parity2)));
-    __m128i theta2 = _mm_xor_si128(parity1, _mm_or_si128(_mm_srli_epi64(parity3, 63), _mm_add_epi64(parity3, parity3)));
-    __m128i theta3 = _mm_xor_si128(parity2, _mm_or_si128(_mm_srli_epi64(parity4, 63), _mm_add_epi64(parity4, parity4)));
-    __m128i theta4 = _mm_xor_si128(parity3, _mm_or_si128(_mm_srli_epi64(parity, 63), _mm_add_epi64(parity, parity)));
-    /* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 96)), theta1);
-    __m128i turned = _mm_or_si128(_mm_srli_epi64(sum10, 20), _mm_slli_epi64(sum10, 44));
-    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 192)), theta2);
-    __m128i turned1 = _mm_or_si128(_mm_srli_epi64(sum11, 21), _mm_slli_epi64(sum11, 43));
-    __m128i turned2 = _mm_xor_si128(_mm_loadu_si128((const void *)state), theta);
-    __m128i bits = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + round_at))));
-    _mm_storeu_si128((void *)other_state, _mm_xor_si128(_mm_xor_si128(_mm_andnot_si128(turned, turned1), turned2), bits));
-    __m128i sum12 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 288)), theta3);
-    __m128i turned3 = _mm_or_si128(_mm_srli_epi64(sum12, 43), _mm_slli_epi64(sum12, 21));
-    _mm_storeu_si128((void *)(other_state + 16), _mm_xor_si128(_mm_andnot_si128(turned1, turned3), turned));
-    __m128i sum13 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 384)), theta4);
-    __m128i turned4 = _mm_or_si128(_mm_srli_epi64(sum13, 50), _mm_slli_epi64(sum13, 14));
-    __m128i bits1 = _mm_andnot_si128(turned2, turned);
-    _mm_storeu_si128((void *)(other_state + 48), _mm_xor_si128(_mm_andnot_si128(turned4, turned2), turned3));
-    _mm_storeu_si128((void *)(other_state + 32), _mm_xor_si128(_mm_andnot_si128(turned3, turned4), turned1));
-    _mm_storeu_si128((void *)(other_state + 64), _mm_xor_si128(bits1, turned4));
-    __m128i sum14 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 144)), theta4);
-    __m128i turned5 = _mm_or_si128(_mm_srli_epi64(sum14, 44), _mm_slli_epi64(sum14, 20));
-    __m128i sum15 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 160)), theta);
-    __m128i turned6 = _mm_or_si128(_mm_srli_epi64(sum15, 61), _mm_slli_epi64(sum15, 3));
-    __m128i sum16 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 48)), theta3);
-    __m128i turned7 = _mm_or_si128(_mm_srli_epi64(sum16, 36), _mm_slli_epi64(sum16, 28));
-    _mm_storeu_si128((void *)(other_state + 80), _mm_xor_si128(_mm_andnot_si128(turned5, turned6), turned7));
-    __m128i sum17 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 256)), theta1);
-    __m128i turned8 = _mm_or_si128(_mm_srli_epi64(sum17, 19), _mm_slli_epi64(sum17, 45));
-    _mm_storeu_si128((void *)(other_state + 96), _mm_xor_si128(_mm_andnot_si128(turned6, turned8), turned5));
-    __m128i sum18 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 352)), theta2);
-    __m128i turned9 = _mm_or_si128(_mm_srli_epi64(sum18, 3), _mm_slli_epi64(sum18, 61));
-    __m128i bits2 = _mm_andnot_si128(turned7, turned5);
-    _mm_storeu_si128((void *)(other_state + 128), _mm_xor_si128(_mm_andnot_si128(turned9, turned7), turned8));
-    _mm_storeu_si128((void *)(other_state + 112), _mm_xor_si128(_mm_andnot_si128(turned8, turned9), turned6));
-    _mm_storeu_si128((void *)(other_state + 144), _mm_xor_si128(bits2, turned9));
-    __m128i sum19 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 112)), theta2);
-    __m128i turned10 = _mm_or_si128(_mm_srli_epi64(sum19, 58), _mm_slli_epi64(sum19, 6));
-    __m128i sum20 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 208)), theta3);
-    __m128i turned11 = _mm_or_si128(_mm_srli_epi64(sum20, 39), _mm_slli_epi64(sum20, 25));
-    __m128i sum21 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 16)), theta1);
-    __m128i turned12 = _mm_or_si128(_mm_srli_epi64(sum21, 63), _mm_add_epi64(sum21, sum21));
-    _mm_storeu_si128((void *)(other_state + 160), _mm_xor_si128(_mm_andnot_si128(turned10, turned11), turned12));
-    __m128i turned13 = _mm_shuffle_epi8(_mm_xor_si128(_mm_loadu_si128((const void *)(state + 304)), theta4), _mm_loadu_si128((const void *)rotate_right_56));
-    _mm_storeu_si128((void *)(other_state + 176), _mm_xor_si128(_mm_andnot_si128(turned11, turned13), turned10));
-    __m128i sum22 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 320)), theta);
-    __m128i turned14 = _mm_or_si128(_mm_srli_epi64(sum22, 46), _mm_slli_epi64(sum22, 18));
-    __m128i bits3 = _mm_andnot_si128(turned12, turned10);
-    _mm_storeu_si128((void *)(other_state + 208), _mm_xor_si128(_mm_andnot_si128(turned14, turned12), turned13));
-    _mm_storeu_si128((void *)(other_state + 192), _mm_xor_si128(_mm_andnot_si128(turned13, turned14), turned11));
-    _mm_storeu_si128((void *)(other_state + 224), _mm_xor_si128(bits3, turned14));
-    __m128i sum23 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 80)), theta);
-    __m128i turned15 = _mm_or_si128(_mm_srli_epi64(sum23, 28), _mm_slli_epi64(sum23, 36));
-    __m128i sum24 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 176)), theta1);
-    __m128i turned16 = _mm_or_si128(_mm_srli_epi64(sum24, 54), _mm_slli_epi64(sum24, 10));
-    __m128i sum25 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 64)), theta4);
-    __m128i turned17 = _mm_or_si128(_mm_srli_epi64(sum25, 37), _mm_slli_epi64(sum25, 27));
-    _mm_storeu_si128((void *)(other_state + 240), _mm_xor_si128(_mm_andnot_si128(turned15, turned16), turned17));
-    __m128i sum26 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 272)), theta2);
-    __m128i turned18 = _mm_or_si128(_mm_srli_epi64(sum26, 49), _mm_slli_epi64(sum26, 15));
-    _mm_storeu_si128((void *)(other_state + 256), _mm_xor_si128(_mm_andnot_si128(turned16, turned18), turned15));
-    __m128i turned19 = _mm_shuffle_epi8(_mm_xor_si128(_mm_loadu_si128((const void *)(state + 368)), theta3), _mm_loadu_si128((const void *)rotate_right_8));
-    __m128i bits4 = _mm_andnot_si128(turned17, turned15);
-    _mm_storeu_si128((void *)(other_state + 288), _mm_xor_si128(_mm_andnot_si128(turned19, turned17), turned18));
-    _mm_storeu_si128((void *)(other_state + 272), _mm_xor_si128(_mm_andnot_si128(turned18, turned19), turned16));
-    _mm_storeu_si128((void *)(other_state + 304), _mm_xor_si128(bits4, turned19));
-    __m128i sum27 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 128)), theta3);
-    __m128i turned20 = _mm_or_si128(_mm_srli_epi64(sum27, 9), _mm_slli_epi64(sum27, 55));
-    __m128i sum28 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 224)), theta4);
-    __m128i turned21 = _mm_or_si128(_mm_srli_epi64(sum28, 25), _mm_slli_epi64(sum28, 39));
-    __m128i sum29 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 32)), theta2);
-    __m128i turned22 = _mm_or_si128(_mm_srli_epi64(sum29, 2), _mm_slli_epi64(sum29, 62));
-    _mm_storeu_si128((void *)(other_state + 320), _mm_xor_si128(_mm_andnot_si128(turned20, turned21), turned22));
-    __m128i sum30 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 240)), theta);
-    __m128i turned23 = _mm_or_si128(_mm_srli_epi64(sum30, 23), _mm_slli_epi64(sum30, 41));
-    _mm_storeu_si128((void *)(other_state + 336), _mm_xor_si128(_mm_andnot_si128(turned21, turned23), turned20));
-    __m128i sum31 = _mm_xor_si128(_mm_loadu_si128((const void *)(state + 336)), theta1);
-    __m128i turned24 = _mm_or_si128(_mm_srli_epi64(sum31, 62), _mm_slli_epi64(sum31, 2));
-    __m128i bits5 = _mm_andnot_si128(turned22, turned20);
-    _mm_storeu_si128((void *)(other_state + 368), _mm_xor_si128(_mm_andnot_si128(turned24, turned22), turned23));
-    _mm_storeu_si128((void *)(other_state + 352), _mm_xor_si128(_mm_andnot_si128(turned23, turned24), turned21));
-    _mm_storeu_si128((void *)(other_state + 384), _mm_xor_si128(bits5, turned24));
-    /* Theta's sums of columns. */
-    __m128i sum32 = _mm_xor_si128(_mm_loadu_si128((const void *)other_state), _mm_loadu_si128((const void *)(other_state + 80)));
-    __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum32, _mm_loadu_si128((const void *)(other_state + 160))), _mm_loadu_si128((const void *)(other_state + 240)));
-    __m128i parity5 = _mm_xor_si128(sum33, _mm_loadu_si128((const void *)(other_state + 320)));
-    __m128i sum34 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 16)), _mm_loadu_si128((const void *)(other_state + 96)));
-    __m128i sum35 = _mm_xor_si128(_mm_xor_si128(sum34, _mm_loadu_si128((const void *)(other_state + 176))), _mm_loadu_si128((const void *)(other_state + 256)));
-    __m128i parity6 = _mm_xor_si128(sum35, _mm_loadu_si128((const void *)(other_state + 336)));
-    __m128i sum36 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 32)), _mm_loadu_si128((const void *)(other_state + 112)));
-    __m128i sum37 = _mm_xor_si128(_mm_xor_si128(sum36, _mm_loadu_si128((const void *)(other_state + 192))), _mm_loadu_si128((const void *)(other_state + 272)));
-    __m128i parity7 = _mm_xor_si128(sum37, _mm_loadu_si128((const void *)(other_state + 352)));
-    __m128i sum38 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 48)), _mm_loadu_si128((const void *)(other_state + 128)));
-    __m128i sum39 = _mm_xor_si128(_mm_xor_si128(sum38, _mm_loadu_si128((const void *)(other_state + 208))), _mm_loadu_si128((const void *)(other_state + 288)));
-    __m128i parity8 = _mm_xor_si128(sum39, _mm_loadu_si128((const void *)(other_state + 368)));
-    __m128i sum40 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 64)), _mm_loadu_si128((const void *)(other_state + 144)));
-    __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum40, _mm_loadu_si128((const void *)(other_state + 224))), _mm_loadu_si128((const void *)(other_state + 304)));
-    __m128i parity9 = _mm_xor_si128(sum41, _mm_loadu_si128((const void *)(other_state + 384)));
-    __m128i theta5 = _mm_xor_si128(parity9, _mm_or_si128(_mm_srli_epi64(parity6, 63), _mm_add_epi64(parity6, parity6)));
-    __m128i theta6 = _mm_xor_si128(parity5, _mm_or_si128(_mm_srli_epi64(parity7, 63), _mm_add_epi64(parity7, parity7)));
-    __m128i theta7 = _mm_xor_si128(parity6, _mm_or_si128(_mm_srli_epi64(parity8, 63), _mm_add_epi64(parity8, parity8)));
-    __m128i theta8 = _mm_xor_si128(parity7, _mm_or_si128(_mm_srli_epi64(parity9, 63), _mm_add_epi64(parity9, parity9)));
-    __m128i theta9 = _mm_xor_si128(parity8, _mm_or_si128(_mm_srli_epi64(parity5, 63), _mm_add_epi64(parity5, parity5)));
-    /* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-    __m128i sum42 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 96)), theta6);
-    __m128i turned25 = _mm_or_si128(_mm_srli_epi64(sum42, 20), _mm_slli_epi64(sum42, 44));
-    __m128i sum43 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 192)), theta7);
-    __m128i turned26 = _mm_or_si128(_mm_srli_epi64(sum43, 21), _mm_slli_epi64(sum43, 43));
-    __m128i turned27 = _mm_xor_si128(_mm_loadu_si128((const void *)other_state), theta5);
-    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + (round_at + 8)))));
-    _mm_storeu_si128((void *)state, _mm_xor_si128(_mm_xor_si128(_mm_andnot_si128(turned25, turned26), turned27), bits6));
-    __m128i sum44 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 288)), theta8);
-    __m128i turned28 = _mm_or_si128(_mm_srli_epi64(sum44, 43), _mm_slli_epi64(sum44, 21));
-    _mm_storeu_si128((void *)(state + 16), _mm_xor_si128(_mm_andnot_si128(turned26, turned28), turned25));
-    __m128i sum45 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 384)), theta9);
-    __m128i turned29 = _mm_or_si128(_mm_srli_epi64(sum45, 50), _mm_slli_epi64(sum45, 14));
-    __m128i bits7 = _mm_andnot_si128(turned27, turned25);
-    _mm_storeu_si128((void *)(state + 48), _mm_xor_si128(_mm_andnot_si128(turned29, turned27), turned28));
-    _mm_storeu_si128((void *)(state + 32), _mm_xor_si128(_mm_andnot_si128(turned28, turned29), turned26));
-    _mm_storeu_si128((void *)(state + 64), _mm_xor_si128(bits7, turned29));
-    __m128i sum46 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 144)), theta9);
-    __m128i turned30 = _mm_or_si128(_mm_srli_epi64(sum46, 44), _mm_slli_epi64(sum46, 20));
-    __m128i sum47 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 160)), theta5);
-    __m128i turned31 = _mm_or_si128(_mm_srli_epi64(sum47, 61), _mm_slli_epi64(sum47, 3));
-    __m128i sum48 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 48)), theta8);
-    __m128i turned32 = _mm_or_si128(_mm_srli_epi64(sum48, 36), _mm_slli_epi64(sum48, 28));
-    _mm_storeu_si128((void *)(state + 80), _mm_xor_si128(_mm_andnot_si128(turned30, turned31), turned32));
-    __m128i sum49 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 256)), theta6);
-    __m128i turned33 = _mm_or_si128(_mm_srli_epi64(sum49, 19), _mm_slli_epi64(sum49, 45));
-    _mm_storeu_si128((void *)(state + 96), _mm_xor_si128(_mm_andnot_si128(turned31, turned33), turned30));
-    __m128i sum50 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 352)), theta7);
-    __m128i turned34 = _mm_or_si128(_mm_srli_epi64(sum50, 3), _mm_slli_epi64(sum50, 61));
-    __m128i bits8 = _mm_andnot_si128(turned32, turned30);
-    _mm_storeu_si128((void *)(state + 128), _mm_xor_si128(_mm_andnot_si128(turned34, turned32), turned33));
-    _mm_storeu_si128((void *)(state + 112), _mm_xor_si128(_mm_andnot_si128(turned33, turned34), turned31));
-    _mm_storeu_si128((void *)(state + 144), _mm_xor_si128(bits8, turned34));
-    __m128i sum51 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 112)), theta7);
-    __m128i turned35 = _mm_or_si128(_mm_srli_epi64(sum51, 58), _mm_slli_epi64(sum51, 6));
-    __m128i sum52 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 208)), theta8);
-    __m128i turned36 = _mm_or_si128(_mm_srli_epi64(sum52, 39), _mm_slli_epi64(sum52, 25));
-    __m128i sum53 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 16)), theta6);
-    __m128i turned37 = _mm_or_si128(_mm_srli_epi64(sum53, 63), _mm_add_epi64(sum53, sum53));
-    _mm_storeu_si128((void *)(state + 160), _mm_xor_si128(_mm_andnot_si128(turned35, turned36), turned37));
-    __m128i turned38 = _mm_shuffle_epi8(_mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 304)), theta9), _mm_loadu_si128((const void *)rotate_right_56));
-    _mm_storeu_si128((void *)(state + 176), _mm_xor_si128(_mm_andnot_si128(turned36, turned38), turned35));
-    __m128i sum54 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 320)), theta5);
-    __m128i turned39 = _mm_or_si128(_mm_srli_epi64(sum54, 46), _mm_slli_epi64(sum54, 18));
-    __m128i bits9 = _mm_andnot_si128(turned37, turned35);
-    _mm_storeu_si128((void *)(state + 208), _mm_xor_si128(_mm_andnot_si128(turned39, turned37), turned38));
-    _mm_storeu_si128((void *)(state + 192), _mm_xor_si128(_mm_andnot_si128(turned38, turned39), turned36));
-    _mm_storeu_si128((void *)(state + 224), _mm_xor_si128(bits9, turned39));
-    __m128i sum55 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 80)), theta5);
-    __m128i turned40 = _mm_or_si128(_mm_srli_epi64(sum55, 28), _mm_slli_epi64(sum55, 36));
-    __m128i sum56 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 176)), theta6);
-    __m128i turned41 = _mm_or_si128(_mm_srli_epi64(sum56, 54), _mm_slli_epi64(sum56, 10));
-    __m128i sum57 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 64)), theta9);
-    __m128i turned42 = _mm_or_si128(_mm_srli_epi64(sum57, 37), _mm_slli_epi64(sum57, 27));
-    _mm_storeu_si128((void *)(state + 240), _mm_xor_si128(_mm_andnot_si128(turned40, turned41), turned42));
-    __m128i sum58 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 272)), theta7);
-    __m128i turned43 = _mm_or_si128(_mm_srli_epi64(sum58, 49), _mm_slli_epi64(sum58, 15));
-    _mm_storeu_si128((void *)(state + 256), _mm_xor_si128(_mm_andnot_si128(turned41, turned43), turned40));
-    __m128i turned44 = _mm_shuffle_epi8(_mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 368)), theta8), _mm_loadu_si128((const void *)rotate_right_8));
-    __m128i bits10 = _mm_andnot_si128(turned42, turned40);
-    _mm_storeu_si128((void *)(state + 288), _mm_xor_si128(_mm_andnot_si128(turned44, turned42), turned43));
-    _mm_storeu_si128((void *)(state + 272), _mm_xor_si128(_mm_andnot_si128(turned43, turned44), turned41));
-    _mm_storeu_si128((void *)(state + 304), _mm_xor_si128(bits10, turned44));
-    __m128i sum59 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 128)), theta8);
-    __m128i turned45 = _mm_or_si128(_mm_srli_epi64(sum59, 9), _mm_slli_epi64(sum59, 55));
-    __m128i sum60 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 224)), theta9);
-    __m128i turned46 = _mm_or_si128(_mm_srli_epi64(sum60, 25), _mm_slli_epi64(sum60, 39));
-    __m128i sum61 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 32)), theta7);
-    __m128i turned47 = _mm_or_si128(_mm_srli_epi64(sum61, 2), _mm_slli_epi64(sum61, 62));
-    _mm_storeu_si128((void *)(state + 320), _mm_xor_si128(_mm_andnot_si128(turned45, turned46), turned47));
-    __m128i sum62 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 240)), theta5);
-    __m128i turned48 = _mm_or_si128(_mm_srli_epi64(sum62, 23), _mm_slli_epi64(sum62, 41));
-    _mm_storeu_si128((void *)(state + 336), _mm_xor_si128(_mm_andnot_si128(turned46, turned48), turned45));
-    __m128i sum63 = _mm_xor_si128(_mm_loadu_si128((const void *)(other_state + 336)), theta6);
-    __m128i turned49 = _mm_or_si128(_mm_srli_epi64(sum63, 62), _mm_slli_epi64(sum63, 2));
-    __m128i bits11 = _mm_andnot_si128(turned47, turned45);
-    _mm_storeu_si128((void *)(state + 368), _mm_xor_si128(_mm_andnot_si128(turned49, turned47), turned48));
-    _mm_storeu_si128((void *)(state + 352), _mm_xor_si128(_mm_andnot_si128(turned48, turned49), turned46));
-    _mm_storeu_si128((void *)(state + 384), _mm_xor_si128(bits11, turned49));
+    __m256i old_parity = parity1;
+    __m256i old_parity1 = parity3;
+    __m256i old_parity2 = parity5;
+    __m256i old_parity3 = parity7;
+    __m256i old_parity4 = parity9;
+    /* A round into the other copy, and then the sums of its columns. */
+    __m256i bits = _mm256_or_si256(_mm256_srli_epi64(old_parity, 63), _mm256_add_epi64(old_parity, old_parity));
+    __m256i sum5 = _mm256_xor_si256(old_parity3, bits);
+    __m256i bits1 = _mm256_or_si256(_mm256_srli_epi64(old_parity4, 63), _mm256_add_epi64(old_parity4, old_parity4));
+    __m256i sum6 = _mm256_xor_si256(old_parity2, bits1);
+    __m256i sum7 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 96)), sum6);
+    __m256i bits2 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 128)), sum5), sum7, 32);
+    __m256i turned = _mm256_or_si256(_mm256_sllv_epi64(bits2, _mm256_loadu_si256((const void *)turns)), _mm256_srlv_epi64(bits2, _mm256_loadu_si256((const void *)turns_back)));
+    __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(old_parity1, 63), _mm256_add_epi64(old_parity1, old_parity1));
+    __m256i sum8 = _mm256_xor_si256(old_parity4, bits3);
+    __m256i sum9 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 160)), sum8);
+    __m256i sum10 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 288)), sum5);
+    __m256i bits4 = _mm256_permute2x128_si256(sum9, sum10, 32);
+    __m256i turned1 = _mm256_or_si256(_mm256_sllv_epi64(bits4, _mm256_loadu_si256((const void *)turns1)), _mm256_srlv_epi64(bits4, _mm256_loadu_si256((const void *)turns_back1)));
+    __m256i sum11 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 416))), sum6);
+    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(old_parity3, 63), _mm256_add_epi64(old_parity3, old_parity3));
+    __m256i sum12 = _mm256_xor_si256(old_parity1, bits5);
+    __m256i sum13 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 384))), sum12);
+    __m256i bits6 = _mm256_permute2x128_si256(sum11, sum13, 32);
+    __m256i turned2 = _mm256_or_si256(_mm256_sllv_epi64(bits6, _mm256_loadu_si256((const void *)turns2)), _mm256_srlv_epi64(bits6, _mm256_loadu_si256((const void *)turns_back2)));
+    __m256i sum14 = _mm256_xor_si256(_mm256_andnot_si256(turned, turned1), turned2);
+    _mm256_storeu_si256((void *)other_state, sum14);
+    __m256i bits7 = _mm256_or_si256(_mm256_srli_epi64(old_parity2, 63), _mm256_add_epi64(old_parity2, old_parity2));
+    __m256i sum15 = _mm256_xor_si256(old_parity, bits7);
+    __m256i sum16 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 192)), sum15);
+    __m256i bits8 = _mm256_permute2x128_si256(sum16, sum9, 49);
+    __m256i turned3 = _mm256_or_si256(_mm256_sllv_epi64(bits8, _mm256_loadu_si256((const void *)turns3)), _mm256_srlv_epi64(bits8, _mm256_loadu_si256((const void *)turns_back3)));
+    __m256i sum17 = _mm256_xor_si256(_mm256_andnot_si256(turned1, turned3), turned);
+    __m256i bits9 = _mm256_andnot_si256(turned2, turned);
+    _mm256_storeu_si256((void *)(other_state + 32), sum17);
+    __m256i sum18 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 64)), sum12);
+    __m256i bits10 = _mm256_permute2x128_si256(sum18, _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 32)), sum15), 49);
+    __m256i turned4 = _mm256_or_si256(_mm256_sllv_epi64(bits10, _mm256_loadu_si256((const void *)turns4)), _mm256_srlv_epi64(bits10, _mm256_loadu_si256((const void *)turns_back4)));
+    __m256i sum19 = _mm256_xor_si256(_mm256_andnot_si256(turned4, turned2), turned3);
+    __m256i sum20 = _mm256_xor_si256(_mm256_andnot_si256(turned3, turned4), turned1);
+    __m256i sum21 = _mm256_xor_si256(bits9, turned4);
+    _mm256_storeu_si256((void *)(other_state + 64), sum20);
+    _mm256_storeu_si256((void *)(other_state + 96), sum19);
+    _mm256_storeu_si256((void *)(other_state + 128), sum21);
+    __m256i sum22 = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), sum8);
+    __m256i bits11 = _mm256_permute2x128_si256(sum18, sum22, 32);
+    __m256i bits12 = _mm256_permute2x128_si256(sum22, sum7, 49);
+    __m256i turned5 = _mm256_or_si256(_mm256_sllv_epi64(bits11, _mm256_loadu_si256((const void *)turns5)), _mm256_srlv_epi64(bits11, _mm256_loadu_si256((const void *)turns_back5)));
+    __m256i bits13 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 256)), sum6), sum16, 32);
+    __m256i turned6 = _mm256_or_si256(_mm256_sllv_epi64(bits13, _mm256_loadu_si256((const void *)turns6)), _mm256_srlv_epi64(bits13, _mm256_loadu_si256((const void *)turns_back6)));
+    __m256i sum23 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 352))), sum15);
+    __m256i sum24 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 448))), sum5);
+    __m256i bits14 = _mm256_permute2x128_si256(sum23, sum24, 32);
+    __m256i turned7 = _mm256_or_si256(_mm256_sllv_epi64(bits14, _mm256_loadu_si256((const void *)turns7)), _mm256_srlv_epi64(bits14, _mm256_loadu_si256((const void *)turns_back7)));
+    __m256i sum25 = _mm256_xor_si256(_mm256_andnot_si256(turned5, turned6), turned7);
+    __m256i sum26 = _mm256_xor_si256(sum14, sum25);
+    _mm256_storeu_si256((void *)(other_state + 160), sum25);
+    __m256i bits15 = _mm256_permute2x128_si256(sum10, _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 224)), sum12), 49);
+    __m256i turned8 = _mm256_or_si256(_mm256_sllv_epi64(bits15, _mm256_loadu_si256((const void *)turns8)), _mm256_srlv_epi64(bits15, _mm256_loadu_si256((const void *)turns_back8)));
+    __m256i sum27 = _mm256_xor_si256(_mm256_andnot_si256(turned6, turned8), turned5);
+    __m256i sum28 = _mm256_xor_si256(sum17, sum27);
+    _mm256_storeu_si256((void *)(other_state + 192), sum27);
+    __m256i turned9 = _mm256_or_si256(_mm256_sllv_epi64(bits12, _mm256_loadu_si256((const void *)turns9)), _mm256_srlv_epi64(bits12, _mm256_loadu_si256((const void *)turns_back9)));
+    __m256i sum29 = _mm256_xor_si256(_mm256_andnot_si256(turned9, turned7), turned8);
+    __m256i sum30 = _mm256_xor_si256(sum19, sum29);
+    __m256i bits16 = _mm256_andnot_si256(turned7, turned5);
+    _mm256_storeu_si256((void *)(other_state + 256), sum29);
+    __m256i sum31 = _mm256_xor_si256(_mm256_andnot_si256(turned8, turned9), turned6);
+    __m256i sum32 = _mm256_xor_si256(sum20, sum31);
+    _mm256_storeu_si256((void *)(other_state + 224), sum31);
+    __m256i sum33 = _mm256_xor_si256(bits16, turned9);
+    __m256i sum34 = _mm256_xor_si256(sum21, sum33);
+    _mm256_storeu_si256((void *)(other_state + 288), sum33);
+    __m256i sum35 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 32))), sum15);
+    __m256i turned10 = _mm256_or_si256(_mm256_srli_epi64(sum35, 20), _mm256_slli_epi64(sum35, 44));
+    __m256i sum36 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 224))), sum12);
+    __m256i turned11 = _mm256_or_si256(_mm256_srli_epi64(sum36, 21), _mm256_slli_epi64(sum36, 43));
+    __m256i turned12 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))), sum8);
+    __m256i bits17 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + round_at))));
+    __m256i sum37 = _mm256_xor_si256(_mm256_xor_si256(_mm256_andnot_si256(turned10, turned11), turned12), bits17);
+    _mm256_storeu_si256((void *)(other_state + 320), sum37);
+    __m256i sum38 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 272))), sum6);
+    __m256i turned13 = _mm256_or_si256(_mm256_srli_epi64(sum38, 43), _mm256_slli_epi64(sum38, 21));
+    __m256i sum39 = _mm256_xor_si256(_mm256_andnot_si256(turned11, turned13), turned10);
+    __m256i bits18 = _mm256_andnot_si256(turned12, turned10);
+    _mm256_storeu_si256((void *)(other_state + 352), sum39);
+    __m256i sum40 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 144))), sum5);
+    __m256i turned14 = _mm256_or_si256(_mm256_srli_epi64(sum40, 50), _mm256_slli_epi64(sum40, 14));
+    __m256i sum41 = _mm256_xor_si256(_mm256_andnot_si256(turned14, turned12), turned13);
+    __m256i sum42 = _mm256_xor_si256(_mm256_andnot_si256(turned13, turned14), turned11);
+    __m256i sum43 = _mm256_xor_si256(bits18, turned14);
+    _mm256_storeu_si256((void *)(other_state + 384), sum42);
+    _mm256_storeu_si256((void *)(other_state + 416), sum41);
+    _mm256_storeu_si256((void *)(other_state + 448), sum43);
+    __m256i parity10 = _mm256_xor_si256(_mm256_xor_si256(sum26, _mm256_permute2x128_si256(sum26, sum26, 1)), sum37);
+    __m256i parity11 = _mm256_xor_si256(_mm256_xor_si256(sum28, _mm256_permute2x128_si256(sum28, sum28, 1)), sum39);
+    __m256i parity12 = _mm256_xor_si256(_mm256_xor_si256(sum32, _mm256_permute2x128_si256(sum32, sum32, 1)), sum42);
+    __m256i parity13 = _mm256_xor_si256(_mm256_xor_si256(sum30, _mm256_permute2x128_si256(sum30, sum30, 1)), sum41);
+    __m256i parity14 = _mm256_xor_si256(_mm256_xor_si256(sum34, _mm256_permute2x128_si256(sum34, sum34, 1)), sum43);
+    /* A round into the other copy, and then the sums of its columns. */
+    __m256i sum44 = _mm256_xor_si256(parity13, _mm256_or_si256(_mm256_srli_epi64(parity10, 63), _mm256_add_epi64(parity10, parity10)));
+    __m256i sum45 = _mm256_xor_si256(parity12, _mm256_or_si256(_mm256_srli_epi64(parity14, 63), _mm256_add_epi64(parity14, parity14)));
+    __m256i sum46 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 96)), sum45);
+    __m256i bits19 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 128)), sum44), sum46, 32);
+    __m256i turned15 = _mm256_or_si256(_mm256_sllv_epi64(bits19, _mm256_loadu_si256((const void *)turns)), _mm256_srlv_epi64(bits19, _mm256_loadu_si256((const void *)turns_back)));
+    __m256i sum47 = _mm256_xor_si256(parity14, _mm256_or_si256(_mm256_srli_epi64(parity11, 63), _mm256_add_epi64(parity11, parity11)));
+    __m256i sum48 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 160)), sum47);
+    __m256i sum49 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 288)), sum44);
+    __m256i bits20 = _mm256_permute2x128_si256(sum48, sum49, 32);
+    __m256i turned16 = _mm256_or_si256(_mm256_sllv_epi64(bits20, _mm256_loadu_si256((const void *)turns1)), _mm256_srlv_epi64(bits20, _mm256_loadu_si256((const void *)turns_back1)));
+    __m256i sum50 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 416))), sum45);
+    __m256i sum51 = _mm256_xor_si256(parity11, _mm256_or_si256(_mm256_srli_epi64(parity13, 63), _mm256_add_epi64(parity13, parity13)));
+    __m256i sum52 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 384))), sum51);
+    __m256i bits21 = _mm256_permute2x128_si256(sum50, sum52, 32);
+    __m256i turned17 = _mm256_or_si256(_mm256_sllv_epi64(bits21, _mm256_loadu_si256((const void *)turns2)), _mm256_srlv_epi64(bits21, _mm256_loadu_si256((const void *)turns_back2)));
+    __m256i sum53 = _mm256_xor_si256(_mm256_andnot_si256(turned15, turned16), turned17);
+    _mm256_storeu_si256((void *)state, sum53);
+    __m256i sum54 = _mm256_xor_si256(parity10, _mm256_or_si256(_mm256_srli_epi64(parity12, 63), _mm256_add_epi64(parity12, parity12)));
+    __m256i sum55 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 192)), sum54);
+    __m256i bits22 = _mm256_permute2x128_si256(sum55, sum48, 49);
+    __m256i turned18 = _mm256_or_si256(_mm256_sllv_epi64(bits22, _mm256_loadu_si256((const void *)turns3)), _mm256_srlv_epi64(bits22, _mm256_loadu_si256((const void *)turns_back3)));
+    __m256i sum56 = _mm256_xor_si256(_mm256_andnot_si256(turned16, turned18), turned15);
+    __m256i bits23 = _mm256_andnot_si256(turned17, turned15);
+    _mm256_storeu_si256((void *)(state + 32), sum56);
+    __m256i sum57 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 64)), sum51);
+    __m256i bits24 = _mm256_permute2x128_si256(sum57, _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 32)), sum54), 49);
+    __m256i turned19 = _mm256_or_si256(_mm256_sllv_epi64(bits24, _mm256_loadu_si256((const void *)turns4)), _mm256_srlv_epi64(bits24, _mm256_loadu_si256((const void *)turns_back4)));
+    __m256i sum58 = _mm256_xor_si256(_mm256_andnot_si256(turned19, turned17), turned18);
+    __m256i sum59 = _mm256_xor_si256(_mm256_andnot_si256(turned18, turned19), turned16);
+    __m256i sum60 = _mm256_xor_si256(bits23, turned19);
+    _mm256_storeu_si256((void *)(state + 64), sum59);
+    _mm256_storeu_si256((void *)(state + 96), sum58);
+    _mm256_storeu_si256((void *)(state + 128), sum60);
+    __m256i sum61 = _mm256_xor_si256(_mm256_loadu_si256((const void *)other_state), sum47);
+    __m256i bits25 = _mm256_permute2x128_si256(sum57, sum61, 32);
+    __m256i bits26 = _mm256_permute2x128_si256(sum61, sum46, 49);
+    __m256i turned20 = _mm256_or_si256(_mm256_sllv_epi64(bits25, _mm256_loadu_si256((const void *)turns5)), _mm256_srlv_epi64(bits25, _mm256_loadu_si256((const void *)turns_back5)));
+    __m256i bits27 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 256)), sum45), sum55, 32);
+    __m256i turned21 = _mm256_or_si256(_mm256_sllv_epi64(bits27, _mm256_loadu_si256((const void *)turns6)), _mm256_srlv_epi64(bits27, _mm256_loadu_si256((const void *)turns_back6)));
+    __m256i sum62 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 352))), sum54);
+    __m256i sum63 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 448))), sum44);
+    __m256i bits28 = _mm256_permute2x128_si256(sum62, sum63, 32);
+    __m256i turned22 = _mm256_or_si256(_mm256_sllv_epi64(bits28, _mm256_loadu_si256((const void *)turns7)), _mm256_srlv_epi64(bits28, _mm256_loadu_si256((const void *)turns_back7)));
+    __m256i sum64 = _mm256_xor_si256(_mm256_andnot_si256(turned20, turned21), turned22);
+    __m256i sum65 = _mm256_xor_si256(sum53, sum64);
+    _mm256_storeu_si256((void *)(state + 160), sum64);
+    __m256i bits29 = _mm256_permute2x128_si256(sum49, _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 224)), sum51), 49);
+    __m256i turned23 = _mm256_or_si256(_mm256_sllv_epi64(bits29, _mm256_loadu_si256((const void *)turns8)), _mm256_srlv_epi64(bits29, _mm256_loadu_si256((const void *)turns_back8)));
+    __m256i sum66 = _mm256_xor_si256(_mm256_andnot_si256(turned21, turned23), turned20);
+    __m256i sum67 = _mm256_xor_si256(sum56, sum66);
+    _mm256_storeu_si256((void *)(state + 192), sum66);
+    __m256i turned24 = _mm256_or_si256(_mm256_sllv_epi64(bits26, _mm256_loadu_si256((const void *)turns9)), _mm256_srlv_epi64(bits26, _mm256_loadu_si256((const void *)turns_back9)));
+    __m256i sum68 = _mm256_xor_si256(_mm256_andnot_si256(turned24, turned22), turned23);
+    __m256i sum69 = _mm256_xor_si256(sum58, sum68);
+    __m256i bits30 = _mm256_andnot_si256(turned22, turned20);
+    _mm256_storeu_si256((void *)(state + 256), sum68);
+    __m256i sum70 = _mm256_xor_si256(_mm256_andnot_si256(turned23, turned24), turned21);
+    __m256i sum71 = _mm256_xor_si256(sum59, sum70);
+    _mm256_storeu_si256((void *)(state + 224), sum70);
+    __m256i sum72 = _mm256_xor_si256(bits30, turned24);
+    __m256i sum73 = _mm256_xor_si256(sum60, sum72);
+    _mm256_storeu_si256((void *)(state + 288), sum72);
+    __m256i sum74 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 32))), sum54);
+    __m256i turned25 = _mm256_or_si256(_mm256_srli_epi64(sum74, 20), _mm256_slli_epi64(sum74, 44));
+    __m256i sum75 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 224))), sum51);
+    __m256i turned26 = _mm256_or_si256(_mm256_srli_epi64(sum75, 21), _mm256_slli_epi64(sum75, 43));
+    __m256i turned27 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 320))), sum47);
+    __m256i bits31 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + (round_at + 8)))));
+    __m256i sum76 = _mm256_xor_si256(_mm256_xor_si256(_mm256_andnot_si256(turned25, turned26), turned27), bits31);
+    _mm256_storeu_si256((void *)(state + 320), sum76);
+    __m256i sum77 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 272))), sum45);
+    __m256i turned28 = _mm256_or_si256(_mm256_srli_epi64(sum77, 43), _mm256_slli_epi64(sum77, 21));
+    __m256i sum78 = _mm256_xor_si256(_mm256_andnot_si256(turned26, turned28), turned25);
+    __m256i bits32 = _mm256_andnot_si256(turned27, turned25);
+    _mm256_storeu_si256((void *)(state + 352), sum78);
+    __m256i sum79 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 144))), sum44);
+    __m256i turned29 = _mm256_or_si256(_mm256_srli_epi64(sum79, 50), _mm256_slli_epi64(sum79, 14));
+    __m256i sum80 = _mm256_xor_si256(_mm256_andnot_si256(turned29, turned27), turned28);
+    __m256i sum81 = _mm256_xor_si256(_mm256_andnot_si256(turned28, turned29), turned26);
+    __m256i sum82 = _mm256_xor_si256(bits32, turned29);
+    _mm256_storeu_si256((void *)(state + 384), sum81);
+    _mm256_storeu_si256((void *)(state + 416), sum80);
+    _mm256_storeu_si256((void *)(state + 448), sum82);
+    __m256i parity15 = _mm256_xor_si256(_mm256_xor_si256(sum65, _mm256_permute2x128_si256(sum65, sum65, 1)), sum76);
+    parity1 = parity15;
+    __m256i parity16 = _mm256_xor_si256(_mm256_xor_si256(sum67, _mm256_permute2x128_si256(sum67, sum67, 1)), sum78);
+    parity3 = parity16;
+    __m256i parity17 = _mm256_xor_si256(_mm256_xor_si256(sum71, _mm256_permute2x128_si256(sum71, sum71, 1)), sum81);
+    parity5 = parity17;
+    __m256i parity18 = _mm256_xor_si256(_mm256_xor_si256(sum69, _mm256_permute2x128_si256(sum69, sum69, 1)), sum80);
+    parity7 = parity18;
+    __m256i parity19 = _mm256_xor_si256(_mm256_xor_si256(sum73, _mm256_permute2x128_si256(sum73, sum73, 1)), sum82);
+    parity9 = parity19;
   }
 }
 
-/* Start two sponges on 1560 bytes each, in the two halves of the same vectors. */
+/* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
+ * vectors.
+ */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_absorb_two_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const sponges = workspace + 448;
-  _mm_storeu_si128((void *)sponges, _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 16), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 32), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 48), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 64), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 80), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 96), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 112), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 128), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 144), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 160), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 176), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 192), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 208), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 224), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 240), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 256), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 272), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 288), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 304), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 320), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 336), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 352), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 368), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 384), _mm_setzero_si128());
-  for (uint64_t block_at = 0; block_at < 1560u; block_at += 104) {
-    __m128i bits = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
-    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), bits));
-    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
-    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 16)), _mm_unpacklo_epi64(bits1, bits2));
-    _mm_storeu_si128((void *)(sponges + 16), sum);
-    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
-    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
-    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits3, bits4));
-    _mm_storeu_si128((void *)(sponges + 32), sum1);
-    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
-    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
-    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 48)), _mm_unpacklo_epi64(bits5, bits6));
-    _mm_storeu_si128((void *)(sponges + 48), sum2);
-    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
-    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
-    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits7, bits8));
-    _mm_storeu_si128((void *)(sponges + 64), sum3);
-    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
-    __m128i bits10 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
-    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 80)), _mm_unpacklo_epi64(bits9, bits10));
-    _mm_storeu_si128((void *)(sponges + 80), sum4);
-    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
-    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
-    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits11, bits12));
-    _mm_storeu_si128((void *)(sponges + 96), sum5);
-    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
-    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 112)), _mm_unpacklo_epi64(bits13, bits14));
-    _mm_storeu_si128((void *)(sponges + 112), sum6);
-    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
-    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
-    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits15, bits16));
-    _mm_storeu_si128((void *)(sponges + 128), sum7);
-    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
-    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 144)), _mm_unpacklo_epi64(bits17, bits18));
-    _mm_storeu_si128((void *)(sponges + 144), sum8);
-    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
-    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
-    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits19, bits20));
-    _mm_storeu_si128((void *)(sponges + 160), sum9);
-    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
-    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 176)), _mm_unpacklo_epi64(bits21, bits22));
-    _mm_storeu_si128((void *)(sponges + 176), sum10);
-    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
-    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
-    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits23, bits24));
-    _mm_storeu_si128((void *)(sponges + 192), sum11);
-    fw_bike_l1_kem_avx2_vpclmul_keccak_f_x2(sponges, workspace, tables);
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const sponges = workspace + 512;
+  for (uint64_t x = 0; x < 5u; x += 1) {
+    uint64_t product = x * 32u;
+    __m128i bits = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + x * 8))));
+    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + x * 8))));
+    _mm_storeu_si128((void *)(sponges + (product + 320)), _mm_unpacklo_epi64(bits, bits1));
+    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 40)))));
+    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 40)))));
+    _mm_storeu_si128((void *)(sponges + product), _mm_unpacklo_epi64(bits2, bits3));
+    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 80)))));
+    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 80)))));
+    _mm_storeu_si128((void *)(sponges + (product + 160)), _mm_unpacklo_epi64(bits4, bits5));
+    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 120)))));
+    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 120)))));
+    _mm_storeu_si128((void *)(sponges + (product + 176)), _mm_unpacklo_epi64(bits6, bits7));
+    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 160)))));
+    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 160)))));
+    _mm_storeu_si128((void *)(sponges + (product + 16)), _mm_unpacklo_epi64(bits8, bits9));
   }
-  for (uint64_t at = 0; at < 200u; at += 8) {
-    fw_bike_l1_store64((first_state + at), fw_bike_l1_load64((sponges + at * 2)));
-    fw_bike_l1_store64((second_state + at), fw_bike_l1_load64((sponges + (at * 2 + 8))));
+  for (uint64_t block_at = 0; block_at < 1560u; block_at += 104) {
+    __m128i bits10 = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
+    _mm_storeu_si128((void *)(sponges + 320), _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 320)), bits10));
+    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
+    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
+    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 352)), _mm_unpacklo_epi64(bits11, bits12));
+    _mm_storeu_si128((void *)(sponges + 352), sum);
+    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
+    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
+    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 384)), _mm_unpacklo_epi64(bits13, bits14));
+    _mm_storeu_si128((void *)(sponges + 384), sum1);
+    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
+    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
+    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 416)), _mm_unpacklo_epi64(bits15, bits16));
+    _mm_storeu_si128((void *)(sponges + 416), sum2);
+    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
+    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
+    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 448)), _mm_unpacklo_epi64(bits17, bits18));
+    _mm_storeu_si128((void *)(sponges + 448), sum3);
+    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
+    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
+    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), _mm_unpacklo_epi64(bits19, bits20)));
+    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
+    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
+    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits21, bits22));
+    _mm_storeu_si128((void *)(sponges + 32), sum4);
+    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
+    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
+    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits23, bits24));
+    _mm_storeu_si128((void *)(sponges + 64), sum5);
+    __m128i bits25 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
+    __m128i bits26 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
+    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits25, bits26));
+    _mm_storeu_si128((void *)(sponges + 96), sum6);
+    __m128i bits27 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
+    __m128i bits28 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
+    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits27, bits28));
+    _mm_storeu_si128((void *)(sponges + 128), sum7);
+    __m128i bits29 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
+    __m128i bits30 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
+    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits29, bits30));
+    _mm_storeu_si128((void *)(sponges + 160), sum8);
+    __m128i bits31 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
+    __m128i bits32 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
+    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits31, bits32));
+    _mm_storeu_si128((void *)(sponges + 192), sum9);
+    __m128i bits33 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
+    __m128i bits34 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
+    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 224)), _mm_unpacklo_epi64(bits33, bits34));
+    _mm_storeu_si128((void *)(sponges + 224), sum10);
+    fw_bike_l1_kem_avx2_vpclmul_keccak_f_folded(sponges, workspace, tables);
+  }
+  for (uint64_t x1 = 0; x1 < 5u; x1 += 1) {
+    uint64_t product1 = x1 * 32u;
+    fw_bike_l1_store64((first_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 320))));
+    fw_bike_l1_store64((second_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 328))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + product1)));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + (product1 + 8))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 160))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 168))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 176))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 184))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 16))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 24))));
   }
 }
 
@@ -4972,10 +5012,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_absorb_104(uint8_t *
 /* Set c1, the end of ct, to m xor L(e), and ss to K(m, ct). */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_seal(uint8_t *ct, uint8_t *ss, const uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const errors = workspace + 896;
-  uint8_t *const sponge = workspace + 4032;
-  uint8_t *const session = workspace + 4288;
-  uint8_t *const sponge1 = workspace + 5952;
+  uint8_t *const errors = workspace + 1024;
+  uint8_t *const sponge = workspace + 4160;
+  uint8_t *const session = workspace + 4416;
+  uint8_t *const sponge1 = workspace + 6080;
   _mm256_storeu_si256((void *)(errors + 3080), _mm256_setzero_si256());
   uint64_t bits = UINT64_C(0);
   fw_bike_l1_store64((errors + 3112), bits);
@@ -5014,7 +5054,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_seal(uint8_t *ct, ui
   fw_bike_l1_store32((session + 1568), fw_bike_l1_load32((ct + 1536)));
   fw_bike_l1_store8((session + 1572), fw_bike_l1_load8((ct + 1540)));
   /* K needs L only for its last bytes, so the two begin side by side. */
-  fw_bike_l1_kem_avx2_vpclmul_absorb_two_104_1560(sponge, sponge1, errors, session, workspace, tables);
+  fw_bike_l1_kem_avx2_vpclmul_absorb_and_absorb_104_1560(sponge, sponge1, errors, session, workspace, tables);
   fw_bike_l1_kem_avx2_vpclmul_absorb_104(sponge, (errors + 1560), UINT64_C(1560), workspace, tables);
   fw_bike_l1_store64((ct + 1541), fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64(m));
   fw_bike_l1_store64((ct + 1549), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((m + 8)));
@@ -5027,21 +5067,28 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_seal(uint8_t *ct, ui
   _mm256_storeu_si256((void *)ss, _mm256_loadu_si256((const void *)sponge1));
 }
 
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key. */
+FW_BIKE_L1_AVX2_VPCLMUL_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const e = workspace + 12672;
+  uint8_t *const c0 = workspace + 15872;
+  fw_bike_l1_kem_avx2_vpclmul_errors_from(e, seed, workspace, tables);
+  /* c0 is e0 + e1 * h. */
+  fw_bike_l1__avx2_vpclmul__poly_mul(c0, key, (e + 1600), workspace, tables);
+  fw_bike_l1__avx2_vpclmul__poly_add(c0, c0, e, workspace, tables);
+  fw_bike_l1__avx2_vpclmul__poly_to_bytes(ct, c0, workspace, tables);
+  fw_bike_l1_kem_avx2_vpclmul_seal(ct, ss, e, seed, workspace, tables);
+}
+
 /* Make a shared secret, and its ciphertext for pk, from 32 random bytes. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 uint64_t fw_bike_l1__avx2_vpclmul__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const e = workspace + 12672;
-  uint8_t *const c0 = workspace + 15872;
-  fw_bike_l1_kem_avx2_vpclmul_errors_from(e, seed, workspace, tables);
-  /* c0 is e0 + e1 * h. */
-  fw_bike_l1__avx2_vpclmul__poly_from_bytes(c0, pk, workspace, tables);
-  fw_bike_l1_store8((c0 + 1540), fw_bike_l1_load8((pk + 1540)));
-  fw_bike_l1__avx2_vpclmul__poly_mul(c0, c0, (e + 1600), workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_add(c0, c0, e, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes(ct, c0, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_seal(ct, ss, e, seed, workspace, tables);
+  uint8_t *const key = workspace + 17472;
+  fw_bike_l1__avx2_vpclmul__poly_from_bytes(key, pk, workspace, tables);
+  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
+  fw_bike_l1_kem_avx2_vpclmul_encapsulate(ct, ss, key, seed, workspace, tables);
   return UINT64_C(0);
 }
 
@@ -5050,7 +5097,7 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 uint64_t fw_bike_l1__avx2_vpclmul__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const random_bytes = workspace + 17472;
+  uint8_t *const random_bytes = workspace + 19072;
   uint64_t status = UINT64_C(1);
   uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
   if (status1 == 0u) {
@@ -5168,22 +5215,58 @@ uint64_t fw_bike_l1__avx2_vpclmul__decaps(uint8_t *ss, const uint8_t *ct, const 
   return UINT64_C(0);
 }
 
+/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
+ * bundle. It is no format to store: keep pk.
+ */
+FW_BIKE_L1_AVX2_VPCLMUL_TARGET
+uint64_t fw_bike_l1__avx2_vpclmul__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  fw_bike_l1__avx2_vpclmul__poly_from_bytes(key, pk, workspace, tables);
+  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
+  return UINT64_C(0);
+}
+
+/* Make a shared secret, and its ciphertext for key, from 32 random bytes. */
+FW_BIKE_L1_AVX2_VPCLMUL_TARGET
+uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  fw_bike_l1_kem_avx2_vpclmul_encapsulate(ct, ss, key, seed, workspace, tables);
+  return UINT64_C(0);
+}
+
+/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes. */
+FW_BIKE_L1_AVX2_VPCLMUL_TARGET
+uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  uint8_t *const random_bytes = workspace + 17472;
+  uint64_t status = UINT64_C(1);
+  uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
+  if (status1 == 0u) {
+    (void)fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(ct, ss, key, random_bytes, workspace, tables);
+    status = UINT64_C(0);
+  }
+  return status;
+}
+
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
+  const uint8_t *const lane_numbers = tables + 960;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00020000 = tables + 2112;
+  const uint8_t *const each_00020000 = tables + 2720;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_0000001f = tables + 1152;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 1024;
+  const uint8_t *const each_00ffffff = tables + 1056;
+  const uint8_t *const each_0000001f = tables + 1120;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -5308,16 +5391,16 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16(u
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x2(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
+  const uint8_t *const each_ffffffffffffffff = tables + 928;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
+  const uint8_t *const lane_numbers = tables + 960;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00002000 = tables + 2144;
+  const uint8_t *const each_00002000 = tables + 2752;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_0000001f = tables + 1152;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 1024;
+  const uint8_t *const each_00ffffff = tables + 1056;
+  const uint8_t *const each_0000001f = tables + 1120;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));

@@ -43,7 +43,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_from_bytes)
 	mov %rax,1544(%rdi)
 	mov %rax,1552(%rdi)
 	mov %rax,1560(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_from_bytes)
@@ -84,9 +84,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_add)
 	jb 5b
 	vmovdqu 1536(%rdx),%ymm0
 	vpxor 1536(%rsi),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_add)
@@ -146,7 +146,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_leaf_4)
 	vpxor %ymm2,%ymm0,%ymm5
 	vpclmulqdq $16,%ymm5,%ymm5,%ymm6
 	vpxor %ymm6,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm7 /* zero */
+	vmovdqu 64(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm4,%ymm8
 	vpxor %ymm8,%ymm1,%ymm8
 	vmovdqu 64(%rdi),%ymm9
@@ -191,7 +191,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_leaf_4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_6)
 	/* Cut a and b into parts of 2 words; put Karatsuba's sums in the lanes. */
-	vmovdqu 2176(%rbp),%ymm0 /* low_128_bits */
+	vmovdqu 2784(%rbp),%ymm0 /* low_128_bits */
 	vpand (%rsi),%ymm0,%ymm1
 	vmovdqu %ymm1,128(%rbx)
 	vpand (%rdx),%ymm0,%ymm2
@@ -247,7 +247,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_6)
 	vperm2i128 $49,%ymm0,%ymm1,%ymm1
 	vpxor %ymm1,%ymm3,%ymm1
 	vmovdqu %ymm1,48(%rax)
-	vpand 2176(%rbp),%ymm0,%ymm1 /* low_128_bits */
+	vpand 2784(%rbp),%ymm0,%ymm1 /* low_128_bits */
 	vpxor %ymm1,%ymm2,%ymm2
 	vperm2i128 $129,%ymm0,%ymm0,%ymm0
 	vpxor %ymm0,%ymm2,%ymm0
@@ -270,7 +270,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_leaf_6)
 	vpxor %ymm2,%ymm0,%ymm5
 	vpclmulqdq $16,%ymm5,%ymm5,%ymm6
 	vpxor %ymm6,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm7 /* zero */
+	vmovdqu 64(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm4,%ymm8
 	vpxor %ymm8,%ymm1,%ymm8
 	vmovdqu 64(%rdi),%ymm9
@@ -348,7 +348,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_leaf_6)
 	vpalignr $8,%ymm3,%ymm1,%ymm2
 	vpxor %ymm2,%ymm0,%ymm0
 	vmovdqu %ymm0,128(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vpalignr $8,%ymm1,%ymm0,%ymm0
 	vpxor %ymm0,%ymm7,%ymm0
 	vmovdqu %ymm0,160(%rdi)
@@ -380,7 +380,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_12)
 	vmovdqu %ymm1,416(%rbx)
 	vperm2i128 $49,%ymm0,%ymm2,%ymm0
 	vmovdqu %ymm0,480(%rbx)
-	vmovdqu 2176(%rbp),%ymm0 /* low_128_bits */
+	vmovdqu 2784(%rbp),%ymm0 /* low_128_bits */
 	vpand 32(%rsi),%ymm0,%ymm1
 	vmovdqu %ymm1,608(%rbx)
 	vpand 32(%rdx),%ymm0,%ymm0
@@ -465,341 +465,333 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_leaf_12)
 	vpxor %ymm2,%ymm0,%ymm5
 	vpclmulqdq $16,%ymm5,%ymm5,%ymm6
 	vpxor %ymm6,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm7 /* zero */
+	vmovdqu 64(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm4,%ymm8
 	vpxor %ymm8,%ymm1,%ymm8
 	vmovdqu 64(%rdi),%ymm9
 	vpclmulqdq $16,%ymm9,%ymm9,%ymm10
 	vmovdqu %ymm8,(%rdi)
-	vpxor %ymm10,%ymm1,%ymm8
+	vpxor %ymm10,%ymm1,%ymm1
 	vpxor %ymm9,%ymm0,%ymm11
 	vpclmulqdq $16,%ymm11,%ymm11,%ymm11
-	vpxor %ymm11,%ymm8,%ymm11
+	vpxor %ymm11,%ymm1,%ymm11
 	vpxor %ymm3,%ymm11,%ymm12
 	vmovdqu 96(%rdi),%ymm13
 	vpclmulqdq $16,%ymm13,%ymm13,%ymm14
-	vpxor %ymm14,%ymm3,%ymm15
-	vpxor %ymm13,%ymm2,%ymm7
-	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
-	vpxor %ymm7,%ymm15,%ymm7
-	vmovdqu %ymm11,(%rbx)
-	vpxor %ymm7,%ymm11,%ymm11
-	vmovdqu %ymm3,32(%rbx)
-	vpxor %ymm13,%ymm9,%ymm3
-	vmovdqu %ymm13,64(%rbx)
-	vpclmulqdq $16,%ymm3,%ymm3,%ymm13
-	vmovdqu %ymm6,96(%rbx)
-	vpxor %ymm13,%ymm6,%ymm6
-	vmovdqu %ymm3,128(%rbx)
-	vpxor %ymm3,%ymm5,%ymm3
-	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
-	vpxor %ymm3,%ymm6,%ymm3
-	vpxor %ymm3,%ymm11,%ymm11
+	vpxor %ymm14,%ymm3,%ymm3
+	vpxor %ymm13,%ymm2,%ymm15
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
+	vpxor %ymm15,%ymm3,%ymm15
+	vpxor %ymm15,%ymm11,%ymm11
+	vmovdqu %ymm8,(%rbx)
+	vpxor %ymm13,%ymm9,%ymm8
+	vpclmulqdq $16,%ymm8,%ymm8,%ymm7
+	vpxor %ymm7,%ymm6,%ymm6
+	vmovdqu %ymm13,32(%rbx)
+	vpxor %ymm8,%ymm5,%ymm13
+	vpclmulqdq $16,%ymm13,%ymm13,%ymm13
+	vpxor %ymm13,%ymm6,%ymm13
+	vpxor %ymm13,%ymm11,%ymm11
 	vpalignr $8,%ymm4,%ymm11,%ymm4
-	vmovdqu %ymm3,160(%rbx)
-	vmovdqu 128(%rdi),%ymm3
-	vmovdqu %ymm1,192(%rbx)
-	vpclmulqdq $16,%ymm3,%ymm3,%ymm1
+	vmovdqu 128(%rdi),%ymm13
+	vmovdqu %ymm7,64(%rbx)
+	vpclmulqdq $16,%ymm13,%ymm13,%ymm7
 	vpxor %ymm4,%ymm12,%ymm4
 	vmovdqu %ymm4,32(%rdi)
-	vpxor %ymm1,%ymm8,%ymm4
-	vpxor %ymm3,%ymm0,%ymm8
+	vpxor %ymm7,%ymm1,%ymm1
+	vpxor %ymm13,%ymm0,%ymm12
+	vpclmulqdq $16,%ymm12,%ymm12,%ymm12
+	vpxor %ymm7,%ymm10,%ymm10
+	vpxor %ymm12,%ymm1,%ymm1
+	vpxor %ymm15,%ymm1,%ymm12
+	vmovdqu 160(%rdi),%ymm15
+	vmovdqu %ymm4,96(%rbx)
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm4
+	vpxor %ymm4,%ymm3,%ymm3
+	vpxor %ymm4,%ymm14,%ymm14
+	vmovdqu %ymm2,128(%rbx)
+	vpxor %ymm15,%ymm2,%ymm2
+	vpclmulqdq $16,%ymm2,%ymm2,%ymm2
+	vpxor %ymm2,%ymm3,%ymm2
+	vpxor %ymm2,%ymm1,%ymm1
+	vpxor %ymm15,%ymm13,%ymm3
+	vpxor %ymm3,%ymm5,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vpxor %ymm3,%ymm8,%ymm8
 	vpclmulqdq $16,%ymm8,%ymm8,%ymm8
-	vpxor %ymm1,%ymm10,%ymm10
-	vpxor %ymm8,%ymm4,%ymm4
-	vpxor %ymm7,%ymm4,%ymm8
-	vmovdqu 160(%rdi),%ymm12
-	vmovdqu %ymm7,224(%rbx)
-	vpclmulqdq $16,%ymm12,%ymm12,%ymm7
-	vpxor %ymm7,%ymm15,%ymm15
-	vpxor %ymm7,%ymm14,%ymm14
-	vmovdqu %ymm7,256(%rbx)
-	vpxor %ymm12,%ymm2,%ymm7
-	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
-	vpxor %ymm7,%ymm15,%ymm7
-	vpxor %ymm7,%ymm4,%ymm15
-	vmovdqu %ymm4,288(%rbx)
-	vpxor %ymm12,%ymm3,%ymm4
-	vmovdqu %ymm1,320(%rbx)
-	vpclmulqdq $16,%ymm4,%ymm4,%ymm1
-	vpxor %ymm1,%ymm6,%ymm6
-	vpxor %ymm1,%ymm13,%ymm13
-	vmovdqu %ymm1,352(%rbx)
-	vpxor %ymm4,%ymm5,%ymm1
-	vpclmulqdq $16,%ymm1,%ymm1,%ymm1
-	vpxor %ymm1,%ymm6,%ymm1
-	vpxor %ymm1,%ymm15,%ymm6
-	vpalignr $8,%ymm11,%ymm6,%ymm11
-	vpxor %ymm3,%ymm9,%ymm15
+	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
+	vpxor %ymm3,%ymm6,%ymm6
+	vpxor %ymm5,%ymm6,%ymm5
+	vpxor %ymm5,%ymm1,%ymm1
+	vpxor %ymm13,%ymm9,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vpalignr $8,%ymm11,%ymm1,%ymm6
+	vpxor %ymm6,%ymm12,%ymm6
+	vmovdqu 64(%rbx),%ymm11
+	vpxor %ymm3,%ymm11,%ymm11
+	vmovdqu 32(%rbx),%ymm12
+	vmovdqu %ymm15,64(%rbx)
+	vpxor %ymm15,%ymm12,%ymm15
 	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
-	vpxor %ymm11,%ymm8,%ymm8
-	vmovdqu %ymm8,64(%rdi)
-	vpxor %ymm15,%ymm10,%ymm8
+	vpxor %ymm8,%ymm11,%ymm8
+	vmovdqu %ymm6,64(%rdi)
+	vpxor %ymm5,%ymm10,%ymm5
 	vmovdqu 192(%rdi),%ymm10
 	vpclmulqdq $16,%ymm10,%ymm10,%ymm11
-	vpxor %ymm10,%ymm0,%ymm0
-	vpxor %ymm11,%ymm8,%ymm8
-	vpxor 192(%rbx),%ymm8,%ymm15
-	vmovdqu %ymm1,192(%rbx)
-	vpclmulqdq $16,%ymm0,%ymm0,%ymm1
-	vpxor %ymm1,%ymm15,%ymm15
-	vmovdqu %ymm7,384(%rbx)
-	vpxor %ymm7,%ymm15,%ymm7
-	vmovdqu %ymm8,416(%rbx)
-	vmovdqu 64(%rbx),%ymm8
-	vmovdqu %ymm12,448(%rbx)
-	vpxor %ymm12,%ymm8,%ymm12
-	vpclmulqdq $16,%ymm12,%ymm12,%ymm12
-	vpxor %ymm12,%ymm14,%ymm12
-	vmovdqu 224(%rdi),%ymm14
-	vpxor %ymm14,%ymm2,%ymm2
-	vmovdqu %ymm3,480(%rbx)
-	vpclmulqdq $16,%ymm14,%ymm14,%ymm3
-	vpxor %ymm3,%ymm12,%ymm12
-	vmovdqu %ymm12,512(%rbx)
-	vpxor 32(%rbx),%ymm12,%ymm12
-	vmovdqu %ymm2,32(%rbx)
-	vpclmulqdq $16,%ymm2,%ymm2,%ymm2
-	vpxor %ymm2,%ymm12,%ymm12
-	vpxor %ymm12,%ymm15,%ymm15
-	vmovdqu %ymm2,544(%rbx)
-	vmovdqu 128(%rbx),%ymm2
-	vmovdqu %ymm4,576(%rbx)
-	vpxor %ymm4,%ymm2,%ymm4
-	vpclmulqdq $16,%ymm4,%ymm4,%ymm4
-	vpxor %ymm4,%ymm13,%ymm4
-	vpxor %ymm14,%ymm10,%ymm13
-	vpxor %ymm13,%ymm5,%ymm5
-	vmovdqu %ymm13,608(%rbx)
-	vpclmulqdq $16,%ymm13,%ymm13,%ymm13
-	vpxor %ymm13,%ymm4,%ymm4
-	vmovdqu %ymm4,640(%rbx)
-	vpxor 96(%rbx),%ymm4,%ymm4
-	vmovdqu %ymm5,96(%rbx)
-	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
-	vpxor %ymm5,%ymm4,%ymm4
-	vpxor %ymm4,%ymm15,%ymm4
-	vpalignr $8,%ymm6,%ymm4,%ymm6
-	vmovdqu 256(%rdi),%ymm15
-	vmovdqu %ymm4,672(%rbx)
-	vpclmulqdq $16,%ymm15,%ymm15,%ymm4
-	vpxor %ymm6,%ymm7,%ymm6
-	vmovdqu %ymm6,96(%rdi)
-	vpxor %ymm15,%ymm9,%ymm6
-	vpxor %ymm15,%ymm10,%ymm7
-	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
-	vpxor %ymm4,%ymm11,%ymm9
-	vpxor %ymm7,%ymm9,%ymm7
-	vmovdqu 320(%rbx),%ymm11
-	vpxor %ymm7,%ymm11,%ymm7
-	vpclmulqdq $16,%ymm6,%ymm6,%ymm11
-	vmovdqu %ymm7,320(%rbx)
-	vpxor (%rbx),%ymm7,%ymm7
-	vpxor %ymm11,%ymm1,%ymm1
-	vmovdqu %ymm4,(%rbx)
-	vpxor %ymm6,%ymm0,%ymm4
-	vpclmulqdq $16,%ymm4,%ymm4,%ymm4
-	vpxor %ymm4,%ymm1,%ymm4
-	vpxor %ymm4,%ymm7,%ymm4
-	vpxor %ymm12,%ymm4,%ymm7
-	vmovdqu 288(%rdi),%ymm12
-	vmovdqu %ymm9,704(%rbx)
-	vpclmulqdq $16,%ymm12,%ymm12,%ymm9
-	vpxor %ymm12,%ymm8,%ymm8
-	vpxor %ymm9,%ymm3,%ymm3
-	vmovdqu %ymm9,64(%rbx)
-	vpxor %ymm12,%ymm14,%ymm9
-	vpclmulqdq $16,%ymm9,%ymm9,%ymm9
-	vpxor %ymm9,%ymm3,%ymm9
-	vmovdqu %ymm3,736(%rbx)
-	vmovdqu 256(%rbx),%ymm3
-	vpxor %ymm9,%ymm3,%ymm3
-	vpxor 224(%rbx),%ymm3,%ymm9
-	vmovdqu %ymm3,224(%rbx)
-	vpclmulqdq $16,%ymm8,%ymm8,%ymm3
-	vmovdqu %ymm14,256(%rbx)
-	vmovdqu 544(%rbx),%ymm14
-	vpxor %ymm3,%ymm14,%ymm14
-	vmovdqu %ymm3,544(%rbx)
-	vmovdqu 32(%rbx),%ymm3
-	vmovdqu %ymm8,768(%rbx)
-	vpxor %ymm8,%ymm3,%ymm8
-	vpclmulqdq $16,%ymm8,%ymm8,%ymm8
-	vpxor %ymm8,%ymm14,%ymm8
-	vpxor %ymm8,%ymm9,%ymm8
-	vpxor %ymm8,%ymm4,%ymm4
-	vpxor %ymm12,%ymm15,%ymm9
-	vmovdqu %ymm14,800(%rbx)
-	vpclmulqdq $16,%ymm9,%ymm9,%ymm14
-	vpxor %ymm9,%ymm2,%ymm2
-	vpxor %ymm14,%ymm13,%ymm13
-	vmovdqu %ymm14,128(%rbx)
-	vmovdqu 608(%rbx),%ymm14
-	vmovdqu %ymm9,832(%rbx)
-	vpxor %ymm9,%ymm14,%ymm9
-	vpclmulqdq $16,%ymm9,%ymm9,%ymm9
-	vpxor %ymm9,%ymm13,%ymm9
-	vmovdqu %ymm13,864(%rbx)
-	vmovdqu 352(%rbx),%ymm13
-	vpxor %ymm9,%ymm13,%ymm9
-	vpxor 160(%rbx),%ymm9,%ymm13
-	vmovdqu %ymm9,160(%rbx)
-	vpclmulqdq $16,%ymm2,%ymm2,%ymm9
-	vpxor %ymm9,%ymm5,%ymm5
-	vmovdqu %ymm9,352(%rbx)
-	vmovdqu 96(%rbx),%ymm9
-	vmovdqu %ymm2,896(%rbx)
-	vpxor %ymm2,%ymm9,%ymm2
-	vpclmulqdq $16,%ymm2,%ymm2,%ymm2
 	vpxor %ymm2,%ymm5,%ymm2
-	vpxor %ymm2,%ymm13,%ymm2
-	vpxor %ymm2,%ymm4,%ymm2
-	vmovdqu 320(%rdi),%ymm4
-	vpxor %ymm4,%ymm10,%ymm10
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
-	vpalignr $8,672(%rbx),%ymm2,%ymm13
-	vpxor %ymm13,%ymm7,%ymm7
-	vmovdqu %ymm7,128(%rdi)
-	vpxor %ymm4,%ymm15,%ymm7
-	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
-	vmovdqu 480(%rbx),%ymm13
-	vpxor %ymm4,%ymm13,%ymm13
-	vpxor %ymm13,%ymm0,%ymm0
-	vpclmulqdq $16,%ymm0,%ymm0,%ymm0
-	vpxor %ymm13,%ymm6,%ymm6
-	vpclmulqdq $16,%ymm6,%ymm6,%ymm6
-	vpclmulqdq $16,%ymm13,%ymm13,%ymm13
-	vpxor %ymm13,%ymm1,%ymm1
-	vpxor %ymm0,%ymm1,%ymm0
-	vpxor %ymm13,%ymm11,%ymm1
-	vpclmulqdq $16,%ymm4,%ymm4,%ymm11
-	vpxor %ymm6,%ymm1,%ymm1
-	vmovdqu 704(%rbx),%ymm6
-	vpxor %ymm11,%ymm6,%ymm6
-	vpxor %ymm10,%ymm6,%ymm6
-	vmovdqu 352(%rdi),%ymm10
-	vmovdqu 256(%rbx),%ymm15
-	vpxor %ymm10,%ymm15,%ymm15
-	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
-	vmovdqu %ymm6,256(%rbx)
-	vpxor 288(%rbx),%ymm6,%ymm6
-	vpxor %ymm0,%ymm6,%ymm0
-	vpxor %ymm8,%ymm0,%ymm6
-	vpxor %ymm10,%ymm12,%ymm8
-	vpclmulqdq $16,%ymm8,%ymm8,%ymm8
-	vmovdqu (%rbx),%ymm12
-	vpxor %ymm11,%ymm12,%ymm12
-	vpxor %ymm7,%ymm12,%ymm7
-	vpxor 416(%rbx),%ymm7,%ymm12
-	vmovdqu %ymm7,(%rbx)
-	vmovdqu 448(%rbx),%ymm7
-	vpxor %ymm10,%ymm7,%ymm7
-	vpxor %ymm7,%ymm3,%ymm3
-	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
-	vpxor %ymm1,%ymm12,%ymm1
-	vpxor 320(%rbx),%ymm11,%ymm12
-	vpxor %ymm13,%ymm12,%ymm12
-	vmovdqu 768(%rbx),%ymm13
-	vpxor %ymm7,%ymm13,%ymm13
-	vpclmulqdq $16,%ymm13,%ymm13,%ymm13
-	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
-	vmovdqu %ymm11,32(%rbx)
-	vmovdqu 800(%rbx),%ymm11
-	vpxor %ymm7,%ymm11,%ymm11
-	vpxor %ymm3,%ymm11,%ymm3
-	vmovdqu 544(%rbx),%ymm11
-	vpxor %ymm7,%ymm11,%ymm11
-	vpxor %ymm10,%ymm4,%ymm4
-	vpxor %ymm4,%ymm14,%ymm14
-	vpclmulqdq $16,%ymm14,%ymm14,%ymm14
-	vpxor %ymm13,%ymm11,%ymm11
-	vmovdqu 832(%rbx),%ymm13
-	vpxor %ymm4,%ymm13,%ymm13
-	vpclmulqdq $16,%ymm13,%ymm13,%ymm13
-	vmovdqu %ymm7,288(%rbx)
-	vmovdqu 576(%rbx),%ymm7
-	vpxor %ymm4,%ymm7,%ymm7
-	vpxor %ymm7,%ymm9,%ymm9
-	vpclmulqdq $16,%ymm9,%ymm9,%ymm9
-	vmovdqu %ymm12,96(%rbx)
-	vmovdqu 896(%rbx),%ymm12
-	vpxor %ymm7,%ymm12,%ymm12
-	vpclmulqdq $16,%ymm12,%ymm12,%ymm12
-	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
-	vpxor %ymm7,%ymm5,%ymm5
-	vpxor %ymm9,%ymm5,%ymm5
-	vmovdqu 352(%rbx),%ymm9
-	vpxor %ymm7,%ymm9,%ymm9
-	vpclmulqdq $16,%ymm4,%ymm4,%ymm4
-	vpxor %ymm12,%ymm9,%ymm9
-	vmovdqu 864(%rbx),%ymm12
-	vpxor %ymm4,%ymm12,%ymm12
-	vpxor %ymm14,%ymm12,%ymm12
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
-	vpxor 192(%rbx),%ymm12,%ymm14
-	vpxor %ymm5,%ymm14,%ymm5
-	vmovdqu 128(%rbx),%ymm14
-	vpxor %ymm4,%ymm14,%ymm14
-	vpxor %ymm13,%ymm14,%ymm13
-	vpxor 640(%rbx),%ymm13,%ymm14
-	vpxor %ymm9,%ymm14,%ymm9
-	vpxor 160(%rbx),%ymm4,%ymm14
-	vpxor %ymm7,%ymm14,%ymm7
-	vmovdqu 736(%rbx),%ymm14
-	vpxor %ymm10,%ymm14,%ymm14
 	vpxor %ymm15,%ymm14,%ymm14
-	vpxor 384(%rbx),%ymm14,%ymm15
-	vpxor %ymm3,%ymm15,%ymm3
-	vpxor %ymm3,%ymm0,%ymm0
-	vpxor %ymm5,%ymm0,%ymm0
-	vpalignr $8,%ymm2,%ymm0,%ymm2
-	vpxor %ymm2,%ymm6,%ymm2
-	vmovdqu %ymm2,160(%rdi)
-	vpxor %ymm3,%ymm1,%ymm2
-	vmovdqu 64(%rbx),%ymm3
-	vpxor %ymm10,%ymm3,%ymm3
+	vpxor %ymm14,%ymm5,%ymm5
+	vmovdqu 224(%rdi),%ymm15
+	vmovdqu %ymm6,160(%rbx)
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm6
+	vpxor %ymm8,%ymm5,%ymm5
+	vpalignr $8,%ymm1,%ymm5,%ymm1
+	vpxor %ymm1,%ymm2,%ymm1
+	vpxor %ymm15,%ymm10,%ymm2
+	vpclmulqdq $16,%ymm2,%ymm2,%ymm8
+	vpxor %ymm14,%ymm7,%ymm14
+	vpxor %ymm4,%ymm7,%ymm7
+	vpxor %ymm3,%ymm7,%ymm3
+	vpalignr $8,%ymm5,%ymm3,%ymm5
+	vpxor %ymm5,%ymm14,%ymm5
+	vmovdqu 64(%rbp),%ymm7 /* zero */
+	vpalignr $8,%ymm3,%ymm7,%ymm3
+	vpxor %ymm3,%ymm4,%ymm3
+	vpxor %ymm10,%ymm0,%ymm0
+	vpclmulqdq $16,%ymm0,%ymm0,%ymm4
+	vmovdqu 128(%rbx),%ymm14
+	vpxor %ymm15,%ymm14,%ymm14
+	vmovdqu %ymm3,128(%rbx)
+	vpxor %ymm6,%ymm11,%ymm3
 	vpxor %ymm8,%ymm3,%ymm3
-	vpxor 512(%rbx),%ymm3,%ymm5
-	vpxor %ymm11,%ymm5,%ymm5
+	vmovdqu %ymm13,192(%rbx)
+	vpclmulqdq $16,%ymm14,%ymm14,%ymm13
+	vmovdqu %ymm5,224(%rbx)
+	vpalignr $8,%ymm7,%ymm3,%ymm5
+	vpxor %ymm5,%ymm11,%ymm5
 	vpxor %ymm5,%ymm1,%ymm1
-	vpxor %ymm9,%ymm1,%ymm1
-	vpalignr $8,%ymm0,%ymm1,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,192(%rdi)
-	vmovdqu 96(%rbx),%ymm0
-	vpxor %ymm5,%ymm0,%ymm2
-	vpxor 224(%rbx),%ymm10,%ymm5
-	vpxor 288(%rbx),%ymm5,%ymm5
-	vpxor %ymm5,%ymm0,%ymm0
-	vpxor %ymm7,%ymm0,%ymm0
-	vpalignr $8,%ymm1,%ymm0,%ymm1
-	vpxor %ymm1,%ymm2,%ymm1
-	vmovdqu %ymm1,224(%rdi)
-	vmovdqu 256(%rbx),%ymm1
-	vpxor %ymm5,%ymm1,%ymm2
-	vpxor %ymm14,%ymm1,%ymm1
-	vpxor %ymm12,%ymm1,%ymm1
-	vpalignr $8,%ymm0,%ymm1,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,256(%rdi)
-	vmovdqu (%rbx),%ymm0
-	vpxor %ymm14,%ymm0,%ymm2
+	vpxor %ymm14,%ymm0,%ymm5
+	vmovdqu %ymm5,256(%rbx)
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vmovdqu %ymm1,288(%rbx)
+	vpxor (%rbx),%ymm1,%ymm1
+	vmovdqu %ymm14,(%rbx)
+	vpxor %ymm13,%ymm4,%ymm14
+	vpxor %ymm5,%ymm14,%ymm14
+	vmovdqu %ymm5,320(%rbx)
+	vmovdqu 256(%rdi),%ymm5
+	vmovdqu %ymm13,352(%rbx)
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm13
+	vpalignr $8,%ymm7,%ymm14,%ymm7
+	vpxor %ymm7,%ymm4,%ymm7
+	vpxor %ymm7,%ymm1,%ymm1
+	vpxor %ymm5,%ymm10,%ymm7
+	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
+	vmovdqu %ymm1,96(%rdi)
+	vpxor %ymm5,%ymm9,%ymm1
+	vpxor %ymm13,%ymm11,%ymm9
+	vmovdqu 288(%rdi),%ymm11
+	vmovdqu %ymm13,384(%rbx)
+	vpclmulqdq $16,%ymm11,%ymm11,%ymm13
+	vpxor %ymm7,%ymm9,%ymm7
+	vmovdqu %ymm9,416(%rbx)
+	vpxor %ymm6,%ymm7,%ymm9
+	vpxor %ymm11,%ymm12,%ymm12
+	vmovdqu %ymm15,32(%rbx)
+	vpxor %ymm11,%ymm15,%ymm15
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
+	vpxor %ymm13,%ymm6,%ymm6
+	vpxor %ymm15,%ymm6,%ymm15
+	vpxor %ymm15,%ymm7,%ymm7
+	vmovdqu %ymm13,448(%rbx)
+	vpxor %ymm11,%ymm5,%ymm13
+	vmovdqu %ymm6,480(%rbx)
+	vpclmulqdq $16,%ymm13,%ymm13,%ymm6
+	vpxor %ymm6,%ymm8,%ymm8
+	vmovdqu %ymm6,512(%rbx)
+	vpxor %ymm13,%ymm2,%ymm6
+	vpclmulqdq $16,%ymm6,%ymm6,%ymm6
+	vpxor %ymm6,%ymm8,%ymm6
+	vpxor %ymm6,%ymm7,%ymm6
+	vpalignr $8,%ymm3,%ymm6,%ymm3
+	vpclmulqdq $16,%ymm1,%ymm1,%ymm7
+	vpxor %ymm3,%ymm9,%ymm3
+	vmovdqu 224(%rbx),%ymm9
+	vpxor %ymm3,%ymm9,%ymm3
+	vpxor 96(%rbx),%ymm3,%ymm9
+	vmovdqu %ymm3,96(%rbx)
+	vpxor %ymm1,%ymm0,%ymm3
+	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
+	vpxor %ymm7,%ymm4,%ymm4
+	vpxor %ymm3,%ymm4,%ymm3
+	vmovdqu %ymm7,224(%rbx)
+	vpxor 352(%rbx),%ymm3,%ymm7
+	vmovdqu %ymm4,544(%rbx)
+	vpclmulqdq $16,%ymm12,%ymm12,%ymm4
+	vmovdqu %ymm6,576(%rbx)
+	vmovdqu 352(%rbx),%ymm6
+	vpxor %ymm4,%ymm6,%ymm6
+	vmovdqu %ymm4,352(%rbx)
+	vmovdqu (%rbx),%ymm4
+	vmovdqu %ymm8,608(%rbx)
+	vpxor %ymm12,%ymm4,%ymm8
+	vpclmulqdq $16,%ymm8,%ymm8,%ymm8
+	vpxor %ymm8,%ymm6,%ymm8
+	vpxor %ymm8,%ymm3,%ymm3
+	vmovdqu %ymm6,640(%rbx)
+	vpxor %ymm12,%ymm1,%ymm6
+	vmovdqu %ymm8,672(%rbx)
+	vpclmulqdq $16,%ymm6,%ymm6,%ymm8
+	vmovdqu %ymm13,704(%rbx)
+	vmovdqu 320(%rbx),%ymm13
+	vpxor %ymm8,%ymm13,%ymm13
+	vmovdqu %ymm8,320(%rbx)
+	vmovdqu 256(%rbx),%ymm8
+	vmovdqu %ymm6,736(%rbx)
+	vpxor %ymm6,%ymm8,%ymm6
+	vpclmulqdq $16,%ymm6,%ymm6,%ymm6
+	vpxor %ymm6,%ymm13,%ymm6
+	vpxor %ymm6,%ymm3,%ymm3
+	vpalignr $8,%ymm14,%ymm3,%ymm6
+	vmovdqu 320(%rdi),%ymm14
+	vmovdqu %ymm3,768(%rbx)
+	vmovdqu 192(%rbx),%ymm3
+	vpxor %ymm14,%ymm3,%ymm3
 	vpxor %ymm3,%ymm0,%ymm0
-	vpxor %ymm13,%ymm0,%ymm0
-	vpalignr $8,%ymm1,%ymm0,%ymm1
-	vpxor %ymm1,%ymm2,%ymm1
-	vmovdqu %ymm1,288(%rdi)
-	vmovdqu 32(%rbx),%ymm1
-	vpxor %ymm3,%ymm1,%ymm2
+	vpclmulqdq $16,%ymm0,%ymm0,%ymm0
+	vpxor %ymm6,%ymm7,%ymm6
+	vpxor %ymm6,%ymm9,%ymm6
+	vmovdqu %ymm6,128(%rdi)
+	vpxor %ymm3,%ymm1,%ymm1
+	vpclmulqdq $16,%ymm1,%ymm1,%ymm1
+	vpxor %ymm14,%ymm10,%ymm6
+	vpclmulqdq $16,%ymm6,%ymm6,%ymm6
+	vpxor %ymm14,%ymm5,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vpclmulqdq $16,%ymm14,%ymm14,%ymm7
+	vmovdqu 416(%rbx),%ymm9
+	vpxor %ymm7,%ymm9,%ymm9
+	vpxor %ymm6,%ymm9,%ymm6
+	vpxor %ymm15,%ymm6,%ymm9
+	vmovdqu 352(%rdi),%ymm10
+	vmovdqu 64(%rbx),%ymm15
+	vpxor %ymm10,%ymm15,%ymm15
+	vpxor %ymm15,%ymm4,%ymm4
+	vpclmulqdq $16,%ymm4,%ymm4,%ymm4
+	vmovdqu %ymm4,(%rbx)
+	vmovdqu 384(%rbx),%ymm4
+	vpxor %ymm7,%ymm4,%ymm4
+	vpxor %ymm5,%ymm4,%ymm4
+	vpxor %ymm15,%ymm12,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vmovdqu 32(%rbx),%ymm12
+	vpxor %ymm10,%ymm12,%ymm12
+	vpclmulqdq $16,%ymm12,%ymm12,%ymm12
+	vpxor %ymm10,%ymm11,%ymm11
+	vpclmulqdq $16,%ymm11,%ymm11,%ymm11
+	vpxor %ymm10,%ymm14,%ymm14
+	vpxor %ymm14,%ymm2,%ymm2
+	vpclmulqdq $16,%ymm2,%ymm2,%ymm2
+	vmovdqu %ymm5,32(%rbx)
+	vmovdqu 704(%rbx),%ymm5
+	vpxor %ymm14,%ymm5,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vpclmulqdq $16,%ymm14,%ymm14,%ymm14
+	vmovdqu %ymm13,64(%rbx)
+	vmovdqu 608(%rbx),%ymm13
+	vpxor %ymm14,%ymm13,%ymm13
+	vpxor %ymm2,%ymm13,%ymm2
+	vmovdqu 512(%rbx),%ymm13
+	vpxor %ymm14,%ymm13,%ymm13
+	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
+	vpxor %ymm5,%ymm13,%ymm5
+	vmovdqu 480(%rbx),%ymm13
+	vpxor %ymm10,%ymm13,%ymm13
+	vpxor %ymm12,%ymm13,%ymm12
+	vpclmulqdq $16,%ymm3,%ymm3,%ymm13
+	vpxor %ymm12,%ymm6,%ymm6
+	vpxor %ymm2,%ymm6,%ymm2
+	vpalignr $8,576(%rbx),%ymm2,%ymm6
+	vpxor %ymm15,%ymm3,%ymm3
+	vpxor %ymm3,%ymm8,%ymm8
+	vpclmulqdq $16,%ymm8,%ymm8,%ymm8
+	vpxor %ymm6,%ymm9,%ymm6
+	vmovdqu 128(%rbx),%ymm9
+	vpxor %ymm6,%ymm9,%ymm6
+	vpxor 160(%rbx),%ymm6,%ymm9
+	vmovdqu %ymm9,128(%rbx)
+	vmovdqu 736(%rbx),%ymm9
+	vpxor %ymm3,%ymm9,%ymm9
+	vpclmulqdq $16,%ymm9,%ymm9,%ymm9
+	vpxor %ymm12,%ymm4,%ymm12
+	vmovdqu %ymm9,160(%rbx)
+	vmovdqu 448(%rbx),%ymm9
+	vpxor %ymm10,%ymm9,%ymm9
+	vpxor %ymm11,%ymm9,%ymm9
+	vpxor %ymm9,%ymm4,%ymm4
+	vpxor %ymm5,%ymm4,%ymm4
+	vpalignr $8,%ymm2,%ymm4,%ymm2
+	vpxor %ymm2,%ymm12,%ymm2
+	vpxor 288(%rbx),%ymm2,%ymm5
+	vmovdqu %ymm2,288(%rdi)
+	vpxor %ymm9,%ymm7,%ymm2
+	vpxor %ymm10,%ymm7,%ymm7
+	vpxor %ymm14,%ymm7,%ymm7
+	vpalignr $8,%ymm4,%ymm7,%ymm4
+	vpxor %ymm4,%ymm2,%ymm2
+	vpxor 96(%rbx),%ymm2,%ymm4
+	vmovdqu %ymm2,320(%rdi)
+	vmovdqu 64(%rbp),%ymm2 /* zero */
+	vpalignr $8,%ymm7,%ymm2,%ymm7
+	vpxor %ymm7,%ymm10,%ymm7
+	vpxor %ymm6,%ymm7,%ymm6
+	vmovdqu %ymm7,352(%rdi)
+	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
+	vmovdqu 544(%rbx),%ymm7
+	vpxor %ymm13,%ymm7,%ymm7
+	vpxor %ymm0,%ymm7,%ymm0
+	vpxor 672(%rbx),%ymm0,%ymm7
+	vmovdqu 224(%rbx),%ymm9
+	vpxor %ymm13,%ymm9,%ymm9
+	vpxor %ymm1,%ymm9,%ymm1
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm9
+	vmovdqu 64(%rbx),%ymm10
+	vpxor %ymm3,%ymm10,%ymm10
+	vpxor %ymm8,%ymm10,%ymm8
+	vmovdqu 320(%rbx),%ymm10
+	vpxor %ymm3,%ymm10,%ymm10
+	vpxor 160(%rbx),%ymm10,%ymm10
+	vmovdqu 640(%rbx),%ymm11
+	vpxor %ymm9,%ymm11,%ymm11
+	vpxor (%rbx),%ymm11,%ymm11
+	vpxor %ymm11,%ymm0,%ymm0
+	vpxor %ymm8,%ymm0,%ymm0
+	vpalignr $8,768(%rbx),%ymm0,%ymm8
+	vpxor %ymm8,%ymm7,%ymm7
+	vmovdqu 128(%rbx),%ymm8
+	vpxor %ymm7,%ymm8,%ymm7
+	vmovdqu %ymm7,160(%rdi)
+	vpxor %ymm11,%ymm1,%ymm7
+	vmovdqu 352(%rbx),%ymm8
+	vpxor %ymm9,%ymm8,%ymm8
+	vpxor 32(%rbx),%ymm8,%ymm8
+	vpxor %ymm8,%ymm1,%ymm1
 	vpxor %ymm10,%ymm1,%ymm1
-	vpxor %ymm4,%ymm1,%ymm1
 	vpalignr $8,%ymm0,%ymm1,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,320(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vpalignr $8,%ymm1,%ymm0,%ymm0
-	vpxor %ymm0,%ymm10,%ymm0
-	vmovdqu %ymm0,352(%rdi)
+	vpxor %ymm0,%ymm7,%ymm0
+	vpxor %ymm0,%ymm5,%ymm0
+	vmovdqu %ymm0,192(%rdi)
+	vpxor %ymm8,%ymm13,%ymm0
+	vpxor %ymm9,%ymm13,%ymm5
+	vpxor %ymm3,%ymm5,%ymm3
+	vpalignr $8,%ymm1,%ymm3,%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vpxor %ymm0,%ymm4,%ymm0
+	vmovdqu %ymm0,224(%rdi)
+	vpalignr $8,%ymm3,%ymm2,%ymm0
+	vpxor %ymm0,%ymm9,%ymm0
+	vpxor %ymm0,%ymm6,%ymm0
+	vmovdqu %ymm0,256(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_leaf_12)
 
@@ -811,9 +803,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_24)
 	xor %eax,%eax
 9:
 	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,1344(%rbx,%rax)
+	vmovdqu %ymm0,1280(%rbx,%rax)
 	vmovdqu (%rdx,%rax),%ymm1
-	vmovdqu %ymm1,1472(%rbx,%rax)
+	vmovdqu %ymm1,1408(%rbx,%rax)
 	vmovdqu 96(%rsi,%rax),%ymm2
 	vmovdqu 96(%rdx,%rax),%ymm3
 	vpunpcklqdq %ymm3,%ymm2,%ymm4
@@ -823,42 +815,42 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_24)
 	vpunpckhqdq %ymm1,%ymm0,%ymm0
 	vpxor %ymm2,%ymm0,%ymm0
 	vperm2i128 $32,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,960(%rbx,%rax,4)
+	vmovdqu %ymm1,896(%rbx,%rax,4)
 	vperm2i128 $49,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,1024(%rbx,%rax,4)
+	vmovdqu %ymm1,960(%rbx,%rax,4)
 	vperm2i128 $32,%ymm0,%ymm2,%ymm1
-	vmovdqu %ymm1,992(%rbx,%rax,4)
+	vmovdqu %ymm1,928(%rbx,%rax,4)
 	vperm2i128 $49,%ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,1056(%rbx,%rax,4)
+	vmovdqu %ymm0,992(%rbx,%rax,4)
 	add $32,%rax
 	cmp $96,%rax
 	jb 9b
 	/* Multiply. */
-	lea 1600(%rbx),%rax /* low_product */
-	lea 1344(%rbx),%rsi /* low_a */
-	lea 1472(%rbx),%rdx /* low_b */
-	mov %rdi,1856(%rbx)
+	lea 1536(%rbx),%rax /* low_product */
+	lea 1280(%rbx),%rsi /* low_a */
+	lea 1408(%rbx),%rdx /* low_b */
+	mov %rdi,1792(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_12
-	lea 960(%rbx),%rdi /* batches */
+	lea 896(%rbx),%rdi /* batches */
 	call fw_bike_l1_kem_avx2_vpclmul_do_leaf_12
 	/* Take the products out of the lanes, and add each where it belongs. */
-	mov 1856(%rbx),%rcx
+	mov 1792(%rbx),%rcx
 	xor %eax,%eax
 11:
-	vmovdqu 1600(%rbx,%rax),%ymm0
+	vmovdqu 1536(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 960(%rbx,%rax,2),%ymm1
-	vmovdqu 992(%rbx,%rax,2),%ymm2
+	vmovdqu 896(%rbx,%rax,2),%ymm1
+	vmovdqu 928(%rbx,%rax,2),%ymm2
 	vperm2i128 $32,%ymm2,%ymm1,%ymm3
 	vperm2i128 $49,%ymm2,%ymm1,%ymm1
 	vpxor %ymm1,%ymm3,%ymm1
 	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu 1696(%rbx,%rax),%ymm1
+	vmovdqu 1632(%rbx,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,96(%rcx,%rax)
-	vmovdqu 1152(%rbx,%rax,2),%ymm0
-	vmovdqu 1184(%rbx,%rax,2),%ymm2
+	vmovdqu 1088(%rbx,%rax,2),%ymm0
+	vmovdqu 1120(%rbx,%rax,2),%ymm2
 	vperm2i128 $32,%ymm2,%ymm0,%ymm4
 	vpxor %ymm4,%ymm3,%ymm3
 	vmovdqu %ymm4,288(%rcx,%rax)
@@ -882,18 +874,18 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_24)
 13:
 	vmovdqu 384(%rdi,%rax),%ymm0
 	vpxor (%rdi,%rax),%ymm0,%ymm0
-	vmovdqu %ymm0,960(%rbx,%rax)
+	vmovdqu %ymm0,832(%rbx,%rax)
 	add $32,%rax
 	cmp $384,%rax
 	jb 13b
 	lea (%rdi),%rax /* data */
-	mov %rdi,1344(%rbx)
+	mov %rdi,1216(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_leaf_12
-	mov 1344(%rbx),%rax
+	mov 1216(%rbx),%rax
 	lea 384(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_vpclmul_do_leaf_12
-	lea 960(%rbx),%rdi /* middle */
+	lea 832(%rbx),%rdi /* middle */
 	call fw_bike_l1_kem_avx2_vpclmul_do_leaf_12
 	/* Add all three products in the middle, where both quarters share one sum. */
 	xor %ecx,%ecx
@@ -901,10 +893,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_24)
 	vmovdqu 384(%rax,%rcx),%ymm0
 	vpxor 192(%rax,%rcx),%ymm0,%ymm0
 	vpxor (%rax,%rcx),%ymm0,%ymm1
-	vpxor 960(%rbx,%rcx),%ymm1,%ymm1
+	vpxor 832(%rbx,%rcx),%ymm1,%ymm1
 	vmovdqu %ymm1,192(%rax,%rcx)
 	vpxor 576(%rax,%rcx),%ymm0,%ymm0
-	vpxor 1152(%rbx,%rcx),%ymm0,%ymm0
+	vpxor 1024(%rbx,%rcx),%ymm0,%ymm0
 	vmovdqu %ymm0,384(%rax,%rcx)
 	add $32,%rcx
 	cmp $192,%rcx
@@ -920,9 +912,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_48)
 	xor %eax,%eax
 17:
 	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,2688(%rbx,%rax)
+	vmovdqu %ymm0,2624(%rbx,%rax)
 	vmovdqu (%rdx,%rax),%ymm1
-	vmovdqu %ymm1,2880(%rbx,%rax)
+	vmovdqu %ymm1,2816(%rbx,%rax)
 	vmovdqu 192(%rsi,%rax),%ymm2
 	vmovdqu 192(%rdx,%rax),%ymm3
 	vpunpcklqdq %ymm3,%ymm2,%ymm4
@@ -932,42 +924,42 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_48)
 	vpunpckhqdq %ymm1,%ymm0,%ymm0
 	vpxor %ymm2,%ymm0,%ymm0
 	vperm2i128 $32,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,1920(%rbx,%rax,4)
+	vmovdqu %ymm1,1856(%rbx,%rax,4)
 	vperm2i128 $49,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,1984(%rbx,%rax,4)
+	vmovdqu %ymm1,1920(%rbx,%rax,4)
 	vperm2i128 $32,%ymm0,%ymm2,%ymm1
-	vmovdqu %ymm1,1952(%rbx,%rax,4)
+	vmovdqu %ymm1,1888(%rbx,%rax,4)
 	vperm2i128 $49,%ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,2016(%rbx,%rax,4)
+	vmovdqu %ymm0,1952(%rbx,%rax,4)
 	add $32,%rax
 	cmp $192,%rax
 	jb 17b
 	/* Multiply. */
-	lea 3072(%rbx),%rax /* low_product */
-	lea 2688(%rbx),%rsi /* low_a */
-	lea 2880(%rbx),%rdx /* low_b */
-	mov %rdi,3520(%rbx)
+	lea 3008(%rbx),%rax /* low_product */
+	lea 2624(%rbx),%rsi /* low_a */
+	lea 2816(%rbx),%rdx /* low_b */
+	mov %rdi,3456(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_24
-	lea 1920(%rbx),%rdi /* batches */
+	lea 1856(%rbx),%rdi /* batches */
 	call fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_24
 	/* Take the products out of the lanes, and add each where it belongs. */
-	mov 3520(%rbx),%rcx
+	mov 3456(%rbx),%rcx
 	xor %eax,%eax
 19:
-	vmovdqu 3072(%rbx,%rax),%ymm0
+	vmovdqu 3008(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 1920(%rbx,%rax,2),%ymm1
-	vmovdqu 1952(%rbx,%rax,2),%ymm2
+	vmovdqu 1856(%rbx,%rax,2),%ymm1
+	vmovdqu 1888(%rbx,%rax,2),%ymm2
 	vperm2i128 $32,%ymm2,%ymm1,%ymm3
 	vperm2i128 $49,%ymm2,%ymm1,%ymm1
 	vpxor %ymm1,%ymm3,%ymm1
 	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu 3264(%rbx,%rax),%ymm1
+	vmovdqu 3200(%rbx,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,192(%rcx,%rax)
-	vmovdqu 2304(%rbx,%rax,2),%ymm0
-	vmovdqu 2336(%rbx,%rax,2),%ymm2
+	vmovdqu 2240(%rbx,%rax,2),%ymm0
+	vmovdqu 2272(%rbx,%rax,2),%ymm2
 	vperm2i128 $32,%ymm2,%ymm0,%ymm4
 	vpxor %ymm4,%ymm3,%ymm3
 	vmovdqu %ymm4,576(%rcx,%rax)
@@ -991,30 +983,30 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_48)
 21:
 	vmovdqu 768(%rdi,%rax),%ymm0
 	vpxor (%rdi,%rax),%ymm0,%ymm0
-	vmovdqu %ymm0,1408(%rbx,%rax)
+	vmovdqu %ymm0,1280(%rbx,%rax)
 	add $32,%rax
 	cmp $768,%rax
 	jb 21b
 	lea (%rdi),%rax /* data */
-	mov %rdi,2176(%rbx)
+	mov %rdi,2048(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_24
-	mov 2176(%rbx),%rax
+	mov 2048(%rbx),%rax
 	lea 768(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_24
-	lea 1408(%rbx),%rdi /* middle */
+	lea 1280(%rbx),%rdi /* middle */
 	call fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_24
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 2176(%rbx),%rcx
+	mov 2048(%rbx),%rcx
 	xor %eax,%eax
 23:
 	vmovdqu 768(%rcx,%rax),%ymm0
 	vpxor 384(%rcx,%rax),%ymm0,%ymm0
 	vpxor (%rcx,%rax),%ymm0,%ymm1
-	vpxor 1408(%rbx,%rax),%ymm1,%ymm1
+	vpxor 1280(%rbx,%rax),%ymm1,%ymm1
 	vmovdqu %ymm1,384(%rcx,%rax)
 	vpxor 1152(%rcx,%rax),%ymm0,%ymm0
-	vpxor 1792(%rbx,%rax),%ymm0,%ymm0
+	vpxor 1664(%rbx,%rax),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rcx,%rax)
 	add $32,%rax
 	cmp $384,%rax
@@ -1030,9 +1022,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_96)
 	xor %eax,%eax
 25:
 	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,5120(%rbx,%rax)
+	vmovdqu %ymm0,5056(%rbx,%rax)
 	vmovdqu (%rdx,%rax),%ymm1
-	vmovdqu %ymm1,5504(%rbx,%rax)
+	vmovdqu %ymm1,5440(%rbx,%rax)
 	vmovdqu 384(%rsi,%rax),%ymm2
 	vmovdqu 384(%rdx,%rax),%ymm3
 	vpunpcklqdq %ymm3,%ymm2,%ymm4
@@ -1042,42 +1034,42 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_96)
 	vpunpckhqdq %ymm1,%ymm0,%ymm0
 	vpxor %ymm2,%ymm0,%ymm0
 	vperm2i128 $32,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,3584(%rbx,%rax,4)
+	vmovdqu %ymm1,3520(%rbx,%rax,4)
 	vperm2i128 $49,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,3648(%rbx,%rax,4)
+	vmovdqu %ymm1,3584(%rbx,%rax,4)
 	vperm2i128 $32,%ymm0,%ymm2,%ymm1
-	vmovdqu %ymm1,3616(%rbx,%rax,4)
+	vmovdqu %ymm1,3552(%rbx,%rax,4)
 	vperm2i128 $49,%ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,3680(%rbx,%rax,4)
+	vmovdqu %ymm0,3616(%rbx,%rax,4)
 	add $32,%rax
 	cmp $384,%rax
 	jb 25b
 	/* Multiply. */
-	lea 5888(%rbx),%rax /* low_product */
-	lea 5120(%rbx),%rsi /* low_a */
-	lea 5504(%rbx),%rdx /* low_b */
-	mov %rdi,6720(%rbx)
+	lea 5824(%rbx),%rax /* low_product */
+	lea 5056(%rbx),%rsi /* low_a */
+	lea 5440(%rbx),%rdx /* low_b */
+	mov %rdi,6656(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_48
-	lea 3584(%rbx),%rdi /* batches */
+	lea 3520(%rbx),%rdi /* batches */
 	call fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_48
 	/* Take the products out of the lanes, and add each where it belongs. */
-	mov 6720(%rbx),%rcx
+	mov 6656(%rbx),%rcx
 	xor %eax,%eax
 27:
-	vmovdqu 5888(%rbx,%rax),%ymm0
+	vmovdqu 5824(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 3584(%rbx,%rax,2),%ymm1
-	vmovdqu 3616(%rbx,%rax,2),%ymm2
+	vmovdqu 3520(%rbx,%rax,2),%ymm1
+	vmovdqu 3552(%rbx,%rax,2),%ymm2
 	vperm2i128 $32,%ymm2,%ymm1,%ymm3
 	vperm2i128 $49,%ymm2,%ymm1,%ymm1
 	vpxor %ymm1,%ymm3,%ymm1
 	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu 6272(%rbx,%rax),%ymm1
+	vmovdqu 6208(%rbx,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,384(%rcx,%rax)
-	vmovdqu 4352(%rbx,%rax,2),%ymm0
-	vmovdqu 4384(%rbx,%rax,2),%ymm2
+	vmovdqu 4288(%rbx,%rax,2),%ymm0
+	vmovdqu 4320(%rbx,%rax,2),%ymm2
 	vperm2i128 $32,%ymm2,%ymm0,%ymm4
 	vpxor %ymm4,%ymm3,%ymm3
 	vmovdqu %ymm4,1152(%rcx,%rax)
@@ -1105,436 +1097,404 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_leaf_13)
 	vpxor %ymm2,%ymm0,%ymm5
 	vpclmulqdq $16,%ymm5,%ymm5,%ymm6
 	vpxor %ymm6,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm7 /* zero */
+	vmovdqu 64(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm4,%ymm8
 	vpxor %ymm8,%ymm1,%ymm8
 	vmovdqu 64(%rdi),%ymm9
 	vpclmulqdq $16,%ymm9,%ymm9,%ymm10
 	vmovdqu %ymm8,(%rdi)
-	vpxor %ymm1,%ymm10,%ymm8
+	vpxor %ymm10,%ymm1,%ymm1
 	vpxor %ymm9,%ymm0,%ymm11
 	vpclmulqdq $16,%ymm11,%ymm11,%ymm11
-	vpxor %ymm11,%ymm8,%ymm8
-	vpxor %ymm3,%ymm8,%ymm11
-	vmovdqu 96(%rdi),%ymm12
-	vpclmulqdq $16,%ymm12,%ymm12,%ymm13
-	vpxor %ymm13,%ymm3,%ymm14
-	vpxor %ymm12,%ymm2,%ymm15
+	vpxor %ymm11,%ymm1,%ymm11
+	vpxor %ymm3,%ymm11,%ymm12
+	vmovdqu 96(%rdi),%ymm13
+	vpclmulqdq $16,%ymm13,%ymm13,%ymm14
+	vpxor %ymm14,%ymm3,%ymm3
+	vpxor %ymm13,%ymm2,%ymm15
 	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
-	vpxor %ymm15,%ymm14,%ymm15
-	vpxor %ymm15,%ymm8,%ymm7
-	vmovdqu %ymm3,(%rbx)
-	vpxor %ymm12,%ymm9,%ymm3
-	vmovdqu %ymm12,32(%rbx)
-	vpclmulqdq $16,%ymm3,%ymm3,%ymm12
-	vmovdqu %ymm9,64(%rbx)
-	vpxor %ymm6,%ymm12,%ymm9
-	vmovdqu %ymm3,96(%rbx)
-	vpxor %ymm3,%ymm5,%ymm3
-	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
-	vpxor %ymm3,%ymm9,%ymm3
-	vpxor %ymm3,%ymm7,%ymm7
-	vpalignr $8,%ymm4,%ymm7,%ymm4
-	vmovdqu 128(%rdi),%ymm9
-	vmovdqu %ymm3,128(%rbx)
-	vpclmulqdq $16,%ymm9,%ymm9,%ymm3
-	vpxor %ymm4,%ymm11,%ymm4
-	vmovdqu %ymm4,32(%rdi)
-	vpxor %ymm3,%ymm10,%ymm4
-	vpxor %ymm9,%ymm0,%ymm10
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm11
-	vmovdqu %ymm1,160(%rbx)
-	vpxor %ymm1,%ymm4,%ymm1
-	vpxor %ymm11,%ymm1,%ymm1
-	vmovdqu %ymm15,192(%rbx)
-	vpxor %ymm15,%ymm1,%ymm15
-	vmovdqu %ymm0,224(%rbx)
-	vmovdqu 160(%rdi),%ymm0
-	vmovdqu %ymm11,256(%rbx)
-	vpclmulqdq $16,%ymm0,%ymm0,%ymm11
-	vpxor %ymm11,%ymm14,%ymm14
-	vpxor %ymm11,%ymm13,%ymm13
-	vmovdqu %ymm11,288(%rbx)
-	vpxor %ymm0,%ymm2,%ymm11
-	vpclmulqdq $16,%ymm11,%ymm11,%ymm11
-	vpxor %ymm11,%ymm14,%ymm11
-	vpxor %ymm11,%ymm1,%ymm14
-	vmovdqu %ymm1,320(%rbx)
-	vpxor %ymm0,%ymm9,%ymm1
-	vmovdqu %ymm2,352(%rbx)
-	vpclmulqdq $16,%ymm1,%ymm1,%ymm2
-	vpxor %ymm2,%ymm12,%ymm12
-	vmovdqu %ymm6,384(%rbx)
-	vpxor %ymm6,%ymm12,%ymm6
-	vmovdqu %ymm5,416(%rbx)
-	vpxor %ymm1,%ymm5,%ymm5
-	vmovdqu %ymm5,448(%rbx)
-	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
-	vpxor %ymm5,%ymm6,%ymm6
-	vpxor %ymm6,%ymm14,%ymm14
-	vpalignr $8,%ymm7,%ymm14,%ymm7
-	vmovdqu %ymm6,480(%rbx)
-	vmovdqu 192(%rdi),%ymm6
-	vmovdqu %ymm14,512(%rbx)
-	vpclmulqdq $16,%ymm6,%ymm6,%ymm14
-	vpxor %ymm7,%ymm15,%ymm7
-	vmovdqu %ymm7,64(%rdi)
-	vpxor %ymm3,%ymm14,%ymm3
-	vpxor %ymm6,%ymm9,%ymm7
-	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
-	vpxor %ymm4,%ymm14,%ymm4
-	vpxor %ymm7,%ymm3,%ymm3
-	vpxor %ymm8,%ymm3,%ymm7
-	vmovdqu 64(%rbx),%ymm15
-	vmovdqu %ymm14,544(%rbx)
-	vpxor %ymm6,%ymm15,%ymm14
-	vpxor %ymm14,%ymm10,%ymm10
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
-	vpclmulqdq $16,%ymm14,%ymm14,%ymm14
-	vmovdqu %ymm9,576(%rbx)
-	vpxor 256(%rbx),%ymm14,%ymm9
-	vpxor %ymm10,%ymm9,%ymm9
-	vpxor %ymm9,%ymm7,%ymm7
-	vmovdqu 32(%rbx),%ymm9
-	vpxor %ymm0,%ymm9,%ymm10
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
-	vpxor %ymm14,%ymm4,%ymm4
-	vpxor %ymm11,%ymm7,%ymm14
-	vpxor %ymm10,%ymm13,%ymm10
-	vmovdqu 224(%rdi),%ymm13
-	vmovdqu %ymm11,256(%rbx)
-	vpclmulqdq $16,%ymm13,%ymm13,%ymm11
-	vmovdqu %ymm0,608(%rbx)
-	vmovdqu 352(%rbx),%ymm0
-	vpxor %ymm13,%ymm0,%ymm0
-	vpxor %ymm11,%ymm10,%ymm10
-	vmovdqu %ymm10,352(%rbx)
-	vpxor (%rbx),%ymm10,%ymm10
+	vpxor %ymm15,%ymm3,%ymm15
+	vpxor %ymm15,%ymm11,%ymm11
 	vmovdqu %ymm8,(%rbx)
-	vpclmulqdq $16,%ymm0,%ymm0,%ymm8
-	vpxor %ymm8,%ymm10,%ymm10
-	vmovdqu %ymm7,640(%rbx)
-	vpxor %ymm10,%ymm7,%ymm7
-	vmovdqu %ymm6,672(%rbx)
-	vpxor %ymm13,%ymm6,%ymm6
-	vmovdqu %ymm3,704(%rbx)
-	vpclmulqdq $16,%ymm6,%ymm6,%ymm3
-	vpxor %ymm2,%ymm3,%ymm2
-	vpxor %ymm12,%ymm3,%ymm12
-	vmovdqu %ymm3,736(%rbx)
-	vpxor %ymm6,%ymm1,%ymm3
-	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
-	vpxor %ymm3,%ymm2,%ymm2
-	vmovdqu 128(%rbx),%ymm3
-	vmovdqu %ymm1,768(%rbx)
-	vpxor %ymm3,%ymm2,%ymm1
-	vmovdqu 96(%rbx),%ymm3
-	vmovdqu %ymm6,800(%rbx)
-	vpxor %ymm6,%ymm3,%ymm6
-	vmovdqu %ymm2,832(%rbx)
-	vmovdqu 448(%rbx),%ymm2
-	vpxor %ymm6,%ymm2,%ymm2
-	vpclmulqdq $16,%ymm2,%ymm2,%ymm2
-	vpclmulqdq $16,%ymm6,%ymm6,%ymm6
-	vpxor %ymm5,%ymm6,%ymm5
-	vpxor %ymm2,%ymm5,%ymm2
-	vpxor %ymm2,%ymm1,%ymm1
-	vmovdqu 256(%rdi),%ymm2
-	vpclmulqdq $16,%ymm2,%ymm2,%ymm5
-	vpxor %ymm1,%ymm7,%ymm7
-	vmovdqu %ymm1,448(%rbx)
-	vpalignr $8,512(%rbx),%ymm7,%ymm1
-	vpxor %ymm1,%ymm14,%ymm1
-	vmovdqu 224(%rbx),%ymm14
-	vpxor %ymm2,%ymm14,%ymm14
-	vpclmulqdq $16,%ymm14,%ymm14,%ymm3
-	vmovdqu %ymm1,96(%rdi)
-	vpxor %ymm6,%ymm12,%ymm1
-	vpxor %ymm5,%ymm4,%ymm4
-	vmovdqu 288(%rdi),%ymm6
-	vpclmulqdq $16,%ymm6,%ymm6,%ymm12
-	vmovdqu %ymm4,224(%rbx)
-	vpxor 160(%rbx),%ymm4,%ymm4
-	vpxor %ymm3,%ymm4,%ymm4
-	vpxor %ymm10,%ymm4,%ymm10
-	vmovdqu %ymm13,160(%rbx)
-	vpxor %ymm6,%ymm13,%ymm13
+	vpxor %ymm13,%ymm9,%ymm8
+	vpclmulqdq $16,%ymm8,%ymm8,%ymm7
+	vpxor %ymm7,%ymm6,%ymm6
+	vmovdqu %ymm13,32(%rbx)
+	vpxor %ymm8,%ymm5,%ymm13
 	vpclmulqdq $16,%ymm13,%ymm13,%ymm13
-	vpxor %ymm6,%ymm9,%ymm9
-	vpxor %ymm12,%ymm11,%ymm11
-	vpxor %ymm13,%ymm11,%ymm13
-	vmovdqu %ymm12,32(%rbx)
-	vpclmulqdq $16,%ymm9,%ymm9,%ymm12
-	vmovdqu %ymm11,512(%rbx)
-	vmovdqu 288(%rbx),%ymm11
+	vpxor %ymm13,%ymm6,%ymm13
 	vpxor %ymm13,%ymm11,%ymm11
-	vpxor 192(%rbx),%ymm11,%ymm13
-	vpxor %ymm12,%ymm8,%ymm8
-	vmovdqu %ymm11,192(%rbx)
-	vpxor %ymm9,%ymm0,%ymm11
-	vpclmulqdq $16,%ymm11,%ymm11,%ymm11
-	vpxor %ymm11,%ymm8,%ymm11
-	vpxor %ymm11,%ymm13,%ymm11
-	vpxor %ymm11,%ymm4,%ymm4
-	vpxor %ymm6,%ymm2,%ymm13
-	vmovdqu %ymm12,288(%rbx)
-	vpclmulqdq $16,%ymm13,%ymm13,%ymm12
-	vmovdqu %ymm8,864(%rbx)
-	vmovdqu 416(%rbx),%ymm8
-	vpxor %ymm13,%ymm8,%ymm8
+	vpalignr $8,%ymm4,%ymm11,%ymm4
+	vmovdqu 128(%rdi),%ymm13
+	vmovdqu %ymm7,64(%rbx)
+	vpclmulqdq $16,%ymm13,%ymm13,%ymm7
+	vpxor %ymm4,%ymm12,%ymm4
+	vmovdqu %ymm4,32(%rdi)
+	vpxor %ymm7,%ymm1,%ymm1
+	vpxor %ymm13,%ymm0,%ymm12
+	vpclmulqdq $16,%ymm12,%ymm12,%ymm12
+	vpxor %ymm7,%ymm10,%ymm10
 	vpxor %ymm12,%ymm1,%ymm1
-	vmovdqu %ymm1,416(%rbx)
-	vpxor 384(%rbx),%ymm1,%ymm1
-	vmovdqu %ymm12,384(%rbx)
-	vpclmulqdq $16,%ymm8,%ymm8,%ymm12
-	vpxor %ymm12,%ymm1,%ymm1
-	vpxor %ymm1,%ymm4,%ymm1
-	vpalignr $8,%ymm7,%ymm1,%ymm4
-	vmovdqu 320(%rdi),%ymm7
-	vmovdqu %ymm1,896(%rbx)
-	vpclmulqdq $16,%ymm7,%ymm7,%ymm1
-	vpxor %ymm4,%ymm10,%ymm4
-	vmovdqu %ymm4,128(%rdi)
-	vpxor %ymm7,%ymm15,%ymm4
-	vpxor %ymm7,%ymm2,%ymm10
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
-	vpxor %ymm1,%ymm5,%ymm5
-	vpxor %ymm10,%ymm5,%ymm10
-	vmovdqu 704(%rbx),%ymm15
-	vpxor %ymm10,%ymm15,%ymm10
-	vpclmulqdq $16,%ymm4,%ymm4,%ymm15
-	vmovdqu %ymm1,64(%rbx)
-	vpxor (%rbx),%ymm10,%ymm1
-	vmovdqu %ymm5,(%rbx)
-	vpxor %ymm3,%ymm15,%ymm5
-	vmovdqu %ymm10,704(%rbx)
-	vpxor %ymm4,%ymm14,%ymm10
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
-	vpxor %ymm10,%ymm5,%ymm5
-	vpxor %ymm5,%ymm1,%ymm1
-	vpxor %ymm11,%ymm1,%ymm10
-	vmovdqu 352(%rdi),%ymm11
-	vmovdqu %ymm5,928(%rbx)
-	vmovdqu 160(%rbx),%ymm5
-	vpxor %ymm11,%ymm5,%ymm5
-	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
-	vpxor 672(%rbx),%ymm4,%ymm4
-	vpxor %ymm11,%ymm6,%ymm6
-	vpclmulqdq $16,%ymm6,%ymm6,%ymm6
-	vmovdqu %ymm4,160(%rbx)
-	vmovdqu 608(%rbx),%ymm4
-	vpxor %ymm11,%ymm4,%ymm4
-	vpxor %ymm4,%ymm0,%ymm0
-	vpclmulqdq $16,%ymm0,%ymm0,%ymm0
-	vpxor %ymm4,%ymm9,%ymm9
-	vpclmulqdq $16,%ymm9,%ymm9,%ymm9
-	vpclmulqdq $16,%ymm4,%ymm4,%ymm4
-	vmovdqu %ymm3,608(%rbx)
-	vmovdqu 864(%rbx),%ymm3
+	vpxor %ymm15,%ymm1,%ymm12
+	vmovdqu 160(%rdi),%ymm15
+	vmovdqu %ymm4,96(%rbx)
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm4
 	vpxor %ymm4,%ymm3,%ymm3
-	vpxor %ymm0,%ymm3,%ymm0
-	vmovdqu 288(%rbx),%ymm3
-	vpxor %ymm4,%ymm3,%ymm3
-	vmovdqu %ymm15,288(%rbx)
-	vpclmulqdq $16,%ymm11,%ymm11,%ymm15
-	vpxor %ymm9,%ymm3,%ymm3
-	vmovdqu 512(%rbx),%ymm9
-	vpxor %ymm15,%ymm9,%ymm9
-	vpxor %ymm5,%ymm9,%ymm5
-	vpxor %ymm11,%ymm7,%ymm9
-	vpclmulqdq $16,%ymm9,%ymm9,%ymm11
-	vmovdqu %ymm5,512(%rbx)
-	vpxor 256(%rbx),%ymm5,%ymm5
-	vpxor %ymm0,%ymm5,%ymm0
-	vpxor %ymm0,%ymm1,%ymm1
-	vpxor %ymm9,%ymm13,%ymm5
-	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
-	vmovdqu %ymm0,256(%rbx)
-	vmovdqu 32(%rbx),%ymm0
-	vpxor %ymm15,%ymm0,%ymm0
-	vpxor %ymm6,%ymm0,%ymm0
-	vpxor 352(%rbx),%ymm0,%ymm6
-	vmovdqu %ymm0,32(%rbx)
-	vmovdqu 96(%rbx),%ymm0
-	vpxor %ymm9,%ymm0,%ymm0
-	vmovdqu %ymm9,96(%rbx)
-	vpclmulqdq $16,%ymm0,%ymm0,%ymm9
-	vpxor %ymm3,%ymm6,%ymm3
-	vpxor 192(%rbx),%ymm15,%ymm6
-	vpxor %ymm4,%ymm6,%ymm4
-	vpxor %ymm0,%ymm8,%ymm6
-	vpclmulqdq $16,%ymm6,%ymm6,%ymm6
-	vmovdqu %ymm4,192(%rbx)
-	vmovdqu 384(%rbx),%ymm4
-	vpxor %ymm11,%ymm4,%ymm4
-	vpxor %ymm5,%ymm4,%ymm5
-	vmovdqu %ymm3,352(%rbx)
-	vmovdqu 832(%rbx),%ymm3
-	vpxor %ymm5,%ymm3,%ymm3
-	vmovdqu 384(%rdi),%ymm5
-	vpxor %ymm5,%ymm2,%ymm2
+	vpxor %ymm4,%ymm14,%ymm14
+	vmovdqu %ymm2,128(%rbx)
+	vpxor %ymm15,%ymm2,%ymm2
 	vpclmulqdq $16,%ymm2,%ymm2,%ymm2
-	vmovdqu %ymm15,384(%rbx)
-	vpxor 128(%rbx),%ymm3,%ymm15
-	vmovdqu %ymm11,128(%rbx)
-	vpxor %ymm12,%ymm9,%ymm11
-	vpxor %ymm6,%ymm11,%ymm6
+	vpxor %ymm2,%ymm3,%ymm2
+	vpxor %ymm2,%ymm1,%ymm1
+	vpxor %ymm15,%ymm13,%ymm3
+	vpxor %ymm3,%ymm5,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vpxor %ymm3,%ymm8,%ymm8
+	vpclmulqdq $16,%ymm8,%ymm8,%ymm8
+	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
+	vpxor %ymm3,%ymm6,%ymm6
+	vpxor %ymm5,%ymm6,%ymm5
+	vpxor %ymm5,%ymm1,%ymm1
+	vpxor %ymm13,%ymm9,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vpalignr $8,%ymm11,%ymm1,%ymm6
+	vpxor %ymm6,%ymm12,%ymm6
+	vmovdqu 64(%rbx),%ymm11
+	vpxor %ymm3,%ymm11,%ymm11
+	vmovdqu 32(%rbx),%ymm12
+	vmovdqu %ymm15,64(%rbx)
+	vpxor %ymm15,%ymm12,%ymm15
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
+	vpxor %ymm8,%ymm11,%ymm8
+	vmovdqu %ymm6,64(%rdi)
+	vpxor %ymm5,%ymm10,%ymm5
+	vmovdqu 192(%rdi),%ymm10
+	vpclmulqdq $16,%ymm10,%ymm10,%ymm11
+	vpxor %ymm2,%ymm5,%ymm2
+	vpxor %ymm15,%ymm14,%ymm14
+	vpxor %ymm14,%ymm5,%ymm5
+	vmovdqu 224(%rdi),%ymm15
+	vmovdqu %ymm6,160(%rbx)
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm6
+	vpxor %ymm8,%ymm5,%ymm5
+	vpalignr $8,%ymm1,%ymm5,%ymm1
+	vpxor %ymm1,%ymm2,%ymm1
+	vpxor %ymm15,%ymm10,%ymm2
+	vpclmulqdq $16,%ymm2,%ymm2,%ymm8
+	vpxor %ymm14,%ymm7,%ymm14
+	vpxor %ymm4,%ymm7,%ymm7
+	vpxor %ymm3,%ymm7,%ymm3
+	vpalignr $8,%ymm5,%ymm3,%ymm5
+	vpxor %ymm5,%ymm14,%ymm5
+	vmovdqu 64(%rbp),%ymm7 /* zero */
+	vpalignr $8,%ymm3,%ymm7,%ymm3
+	vpxor %ymm3,%ymm4,%ymm3
+	vpxor %ymm10,%ymm0,%ymm0
+	vpclmulqdq $16,%ymm0,%ymm0,%ymm4
+	vmovdqu 128(%rbx),%ymm14
+	vpxor %ymm15,%ymm14,%ymm14
+	vmovdqu %ymm3,128(%rbx)
+	vpxor %ymm6,%ymm11,%ymm3
+	vpxor %ymm8,%ymm3,%ymm3
+	vmovdqu %ymm13,192(%rbx)
+	vpclmulqdq $16,%ymm14,%ymm14,%ymm13
+	vmovdqu %ymm5,224(%rbx)
+	vpalignr $8,%ymm7,%ymm3,%ymm5
+	vpxor %ymm5,%ymm11,%ymm5
+	vpxor %ymm5,%ymm1,%ymm1
+	vpxor %ymm14,%ymm0,%ymm5
+	vmovdqu %ymm5,256(%rbx)
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vmovdqu %ymm1,288(%rbx)
+	vpxor (%rbx),%ymm1,%ymm1
+	vmovdqu %ymm14,(%rbx)
+	vpxor %ymm13,%ymm4,%ymm14
+	vpxor %ymm5,%ymm14,%ymm14
+	vmovdqu %ymm5,320(%rbx)
+	vmovdqu 256(%rdi),%ymm5
+	vmovdqu %ymm13,352(%rbx)
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm13
+	vpalignr $8,%ymm7,%ymm14,%ymm7
+	vpxor %ymm7,%ymm4,%ymm7
+	vpxor %ymm7,%ymm1,%ymm1
+	vpxor %ymm5,%ymm10,%ymm7
+	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
+	vmovdqu %ymm1,96(%rdi)
+	vpxor %ymm5,%ymm9,%ymm1
+	vpxor %ymm11,%ymm13,%ymm9
+	vmovdqu %ymm11,384(%rbx)
+	vmovdqu 288(%rdi),%ymm11
+	vmovdqu %ymm13,416(%rbx)
+	vpclmulqdq $16,%ymm11,%ymm11,%ymm13
+	vpxor %ymm7,%ymm9,%ymm7
+	vpxor %ymm6,%ymm7,%ymm9
+	vpxor %ymm11,%ymm12,%ymm12
+	vmovdqu %ymm15,32(%rbx)
+	vpxor %ymm11,%ymm15,%ymm15
+	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
+	vpxor %ymm13,%ymm6,%ymm6
+	vpxor %ymm15,%ymm6,%ymm15
+	vmovdqu %ymm7,448(%rbx)
+	vpxor %ymm15,%ymm7,%ymm7
+	vmovdqu %ymm5,480(%rbx)
+	vpxor %ymm11,%ymm5,%ymm5
+	vmovdqu %ymm13,512(%rbx)
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm13
+	vmovdqu %ymm8,544(%rbx)
+	vpxor %ymm8,%ymm13,%ymm8
+	vmovdqu %ymm5,576(%rbx)
+	vpxor %ymm5,%ymm2,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vpxor %ymm5,%ymm8,%ymm5
+	vpxor %ymm5,%ymm7,%ymm7
+	vpalignr $8,%ymm3,%ymm7,%ymm3
+	vpclmulqdq $16,%ymm1,%ymm1,%ymm8
+	vpxor %ymm3,%ymm9,%ymm3
+	vmovdqu 224(%rbx),%ymm9
+	vpxor %ymm3,%ymm9,%ymm3
+	vpxor 96(%rbx),%ymm3,%ymm9
+	vmovdqu %ymm3,96(%rbx)
+	vpxor %ymm1,%ymm0,%ymm3
+	vpclmulqdq $16,%ymm3,%ymm3,%ymm3
+	vmovdqu %ymm5,224(%rbx)
+	vpxor %ymm4,%ymm8,%ymm5
+	vpxor %ymm3,%ymm5,%ymm3
+	vmovdqu 352(%rbx),%ymm5
+	vmovdqu %ymm4,608(%rbx)
+	vpxor %ymm5,%ymm3,%ymm4
+	vmovdqu %ymm8,640(%rbx)
+	vpclmulqdq $16,%ymm12,%ymm12,%ymm8
+	vpxor %ymm8,%ymm5,%ymm5
+	vmovdqu %ymm8,352(%rbx)
+	vmovdqu (%rbx),%ymm8
+	vmovdqu %ymm7,672(%rbx)
+	vpxor %ymm12,%ymm8,%ymm7
+	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
+	vpxor %ymm7,%ymm5,%ymm7
+	vmovdqu %ymm3,704(%rbx)
+	vpxor %ymm7,%ymm3,%ymm3
+	vmovdqu %ymm1,736(%rbx)
+	vpxor %ymm12,%ymm1,%ymm1
+	vmovdqu %ymm5,768(%rbx)
+	vpclmulqdq $16,%ymm1,%ymm1,%ymm5
+	vmovdqu %ymm5,800(%rbx)
+	vpxor 320(%rbx),%ymm5,%ymm5
+	vmovdqu %ymm7,832(%rbx)
+	vmovdqu 256(%rbx),%ymm7
+	vmovdqu %ymm1,864(%rbx)
+	vpxor %ymm1,%ymm7,%ymm1
+	vpclmulqdq $16,%ymm1,%ymm1,%ymm1
+	vpxor %ymm1,%ymm5,%ymm1
+	vpxor %ymm1,%ymm3,%ymm3
+	vpalignr $8,%ymm14,%ymm3,%ymm5
+	vmovdqu 320(%rdi),%ymm14
+	vmovdqu %ymm1,896(%rbx)
+	vpclmulqdq $16,%ymm14,%ymm14,%ymm1
+	vpxor %ymm5,%ymm4,%ymm4
+	vpxor %ymm4,%ymm9,%ymm4
+	vmovdqu %ymm4,128(%rdi)
+	vpxor %ymm14,%ymm10,%ymm4
+	vpclmulqdq $16,%ymm4,%ymm4,%ymm5
+	vmovdqu 192(%rbx),%ymm9
+	vpxor %ymm14,%ymm9,%ymm9
+	vpxor %ymm9,%ymm0,%ymm0
+	vmovdqu 416(%rbx),%ymm10
+	vpxor %ymm1,%ymm10,%ymm10
+	vmovdqu %ymm1,192(%rbx)
+	vmovdqu 352(%rdi),%ymm1
+	vmovdqu %ymm4,416(%rbx)
+	vmovdqu 64(%rbx),%ymm4
+	vpxor %ymm1,%ymm4,%ymm4
+	vpxor %ymm4,%ymm8,%ymm8
+	vpclmulqdq $16,%ymm8,%ymm8,%ymm8
+	vmovdqu %ymm10,(%rbx)
+	vpxor 384(%rbx),%ymm10,%ymm10
+	vpxor %ymm5,%ymm10,%ymm10
+	vpxor %ymm15,%ymm10,%ymm15
+	vpxor %ymm4,%ymm12,%ymm12
+	vpclmulqdq $16,%ymm12,%ymm12,%ymm12
+	vmovdqu %ymm5,64(%rbx)
+	vmovdqu 32(%rbx),%ymm5
+	vpxor %ymm1,%ymm5,%ymm5
+	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
+	vpxor %ymm1,%ymm11,%ymm11
+	vpclmulqdq $16,%ymm11,%ymm11,%ymm11
+	vmovdqu %ymm3,32(%rbx)
+	vpclmulqdq $16,%ymm1,%ymm1,%ymm3
+	vpxor %ymm3,%ymm6,%ymm6
+	vpxor %ymm5,%ymm6,%ymm5
+	vpxor %ymm5,%ymm10,%ymm6
+	vpxor %ymm1,%ymm14,%ymm1
+	vpclmulqdq $16,%ymm1,%ymm1,%ymm10
+	vmovdqu %ymm5,384(%rbx)
+	vmovdqu 512(%rbx),%ymm5
+	vpxor %ymm3,%ymm5,%ymm5
+	vpxor %ymm11,%ymm5,%ymm5
+	vpxor %ymm1,%ymm2,%ymm2
+	vpclmulqdq $16,%ymm2,%ymm2,%ymm11
+	vpxor %ymm10,%ymm13,%ymm13
+	vmovdqu %ymm13,512(%rbx)
+	vpxor 544(%rbx),%ymm13,%ymm13
+	vpxor %ymm11,%ymm13,%ymm13
+	vmovdqu %ymm10,544(%rbx)
+	vpclmulqdq $16,%ymm9,%ymm9,%ymm10
+	vpxor %ymm13,%ymm6,%ymm6
+	vpalignr $8,672(%rbx),%ymm6,%ymm13
+	vpxor %ymm13,%ymm15,%ymm13
+	vpclmulqdq $16,%ymm0,%ymm0,%ymm15
+	vmovdqu %ymm6,672(%rbx)
+	vmovdqu 128(%rbx),%ymm6
+	vpxor %ymm13,%ymm6,%ymm6
+	vpxor 160(%rbx),%ymm6,%ymm13
+	vmovdqu %ymm6,128(%rbx)
+	vmovdqu 640(%rbx),%ymm6
+	vpxor %ymm10,%ymm6,%ymm6
+	vmovdqu %ymm3,160(%rbx)
+	vpclmulqdq $16,%ymm4,%ymm4,%ymm3
+	vmovdqu %ymm5,640(%rbx)
+	vpxor 608(%rbx),%ymm6,%ymm5
+	vpxor %ymm15,%ymm5,%ymm5
+	vmovdqu %ymm6,608(%rbx)
+	vpxor 832(%rbx),%ymm5,%ymm6
+	vpxor %ymm4,%ymm9,%ymm4
+	vmovdqu %ymm10,832(%rbx)
+	vpclmulqdq $16,%ymm4,%ymm4,%ymm10
+	vmovdqu %ymm11,928(%rbx)
+	vmovdqu 768(%rbx),%ymm11
+	vpxor %ymm3,%ymm11,%ymm11
+	vpxor %ymm8,%ymm11,%ymm8
+	vpxor %ymm8,%ymm5,%ymm5
+	vpxor %ymm4,%ymm7,%ymm7
+	vpclmulqdq $16,%ymm7,%ymm7,%ymm11
+	vmovdqu %ymm8,256(%rbx)
+	vmovdqu 352(%rbx),%ymm8
+	vpxor %ymm3,%ymm8,%ymm8
+	vpxor %ymm12,%ymm8,%ymm8
+	vmovdqu 800(%rbx),%ymm12
+	vpxor %ymm10,%ymm12,%ymm12
+	vmovdqu %ymm10,352(%rbx)
+	vmovdqu 384(%rdi),%ymm10
+	vpxor %ymm10,%ymm9,%ymm9
+	vpclmulqdq $16,%ymm9,%ymm9,%ymm9
+	vmovdqu %ymm12,768(%rbx)
+	vpxor 320(%rbx),%ymm12,%ymm12
+	vpxor %ymm11,%ymm12,%ymm12
+	vpxor %ymm12,%ymm5,%ymm5
+	vmovdqu 736(%rbx),%ymm12
+	vpxor %ymm10,%ymm12,%ymm12
+	vpxor %ymm12,%ymm0,%ymm0
+	vpclmulqdq $16,%ymm0,%ymm0,%ymm0
+	vmovdqu %ymm5,320(%rbx)
+	vpalignr $8,32(%rbx),%ymm5,%ymm5
+	vpxor %ymm5,%ymm6,%ymm5
+	vpxor %ymm5,%ymm13,%ymm5
+	vpclmulqdq $16,%ymm12,%ymm12,%ymm6
+	vmovdqu %ymm5,160(%rdi)
+	vpxor %ymm15,%ymm6,%ymm5
+	vpxor %ymm0,%ymm5,%ymm0
+	vpxor %ymm10,%ymm4,%ymm4
+	vpclmulqdq $16,%ymm4,%ymm4,%ymm4
+	vmovdqu 864(%rbx),%ymm5
+	vpxor %ymm10,%ymm5,%ymm5
 	vpxor %ymm5,%ymm7,%ymm7
 	vpclmulqdq $16,%ymm7,%ymm7,%ymm7
-	vpxor %ymm6,%ymm15,%ymm11
-	vpxor %ymm11,%ymm1,%ymm1
-	vpalignr $8,896(%rbx),%ymm1,%ymm11
-	vmovdqu 576(%rbx),%ymm15
-	vpxor %ymm5,%ymm15,%ymm15
-	vmovdqu %ymm1,576(%rbx)
-	vpxor 672(%rbx),%ymm15,%ymm1
-	vpclmulqdq $16,%ymm1,%ymm1,%ymm1
-	vpxor %ymm11,%ymm10,%ymm10
-	vmovdqu %ymm10,160(%rdi)
-	vmovdqu 800(%rbx),%ymm10
-	vpxor %ymm10,%ymm0,%ymm0
-	vpclmulqdq $16,%ymm15,%ymm15,%ymm11
-	vpxor %ymm15,%ymm14,%ymm14
-	vmovdqu 288(%rbx),%ymm15
-	vpxor %ymm11,%ymm15,%ymm15
-	vmovdqu %ymm0,288(%rbx)
-	vpxor 608(%rbx),%ymm15,%ymm0
-	vpxor %ymm5,%ymm13,%ymm13
-	vpclmulqdq $16,%ymm13,%ymm13,%ymm13
-	vmovdqu %ymm0,608(%rbx)
-	vmovdqu 544(%rbx),%ymm0
-	vpxor %ymm15,%ymm0,%ymm15
-	vpxor %ymm11,%ymm0,%ymm11
-	vpxor %ymm1,%ymm11,%ymm1
-	vmovdqu 96(%rbx),%ymm11
-	vpxor %ymm5,%ymm11,%ymm11
-	vpclmulqdq $16,%ymm11,%ymm11,%ymm11
-	vmovdqu %ymm15,96(%rbx)
-	vpxor 928(%rbx),%ymm1,%ymm15
-	vmovdqu %ymm15,672(%rbx)
-	vmovdqu 704(%rbx),%ymm15
-	vpxor %ymm1,%ymm15,%ymm1
-	vmovdqu 768(%rbx),%ymm15
-	vpxor %ymm5,%ymm15,%ymm15
-	vpxor %ymm10,%ymm15,%ymm10
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
-	vpxor %ymm15,%ymm8,%ymm8
-	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
-	vpxor %ymm15,%ymm9,%ymm9
-	vpxor %ymm12,%ymm9,%ymm12
-	vmovdqu %ymm12,704(%rbx)
-	vmovdqu 736(%rbx),%ymm12
-	vpxor %ymm9,%ymm12,%ymm9
 	vpclmulqdq $16,%ymm5,%ymm5,%ymm5
-	vpxor %ymm15,%ymm12,%ymm15
-	vpxor %ymm10,%ymm15,%ymm10
-	vpxor %ymm6,%ymm10,%ymm6
-	vpclmulqdq $16,%ymm14,%ymm14,%ymm15
-	vpxor %ymm10,%ymm3,%ymm3
-	vmovdqu (%rbx),%ymm10
-	vpxor %ymm5,%ymm10,%ymm10
-	vpxor %ymm2,%ymm10,%ymm2
-	vmovdqu 160(%rbx),%ymm10
+	vpxor %ymm11,%ymm5,%ymm11
+	vpxor %ymm7,%ymm11,%ymm7
+	vpxor %ymm10,%ymm14,%ymm11
+	vpclmulqdq $16,%ymm11,%ymm11,%ymm11
+	vmovdqu 480(%rbx),%ymm12
+	vpxor %ymm10,%ymm12,%ymm12
+	vmovdqu 416(%rbx),%ymm13
+	vpxor %ymm12,%ymm13,%ymm13
+	vpclmulqdq $16,%ymm13,%ymm13,%ymm13
+	vpclmulqdq $16,%ymm12,%ymm12,%ymm12
+	vpxor 64(%rbx),%ymm12,%ymm14
+	vpxor %ymm13,%ymm14,%ymm13
+	vpxor %ymm10,%ymm1,%ymm1
+	vpclmulqdq $16,%ymm1,%ymm1,%ymm1
+	vmovdqu 576(%rbx),%ymm14
 	vpxor %ymm10,%ymm14,%ymm14
+	vpxor %ymm14,%ymm2,%ymm2
+	vpclmulqdq $16,%ymm2,%ymm2,%ymm2
 	vpclmulqdq $16,%ymm14,%ymm14,%ymm14
-	vpxor %ymm2,%ymm0,%ymm2
-	vmovdqu %ymm9,(%rbx)
-	vpxor 320(%rbx),%ymm2,%ymm9
-	vpxor %ymm0,%ymm2,%ymm0
-	vpclmulqdq $16,%ymm10,%ymm10,%ymm2
-	vmovdqu 64(%rbx),%ymm10
-	vpxor %ymm5,%ymm10,%ymm10
-	vpxor %ymm7,%ymm10,%ymm7
-	vpxor 640(%rbx),%ymm7,%ymm10
-	vmovdqu %ymm6,64(%rbx)
-	vpxor 224(%rbx),%ymm5,%ymm6
-	vpxor %ymm5,%ymm4,%ymm4
-	vpxor %ymm13,%ymm4,%ymm4
-	vpxor %ymm4,%ymm12,%ymm4
-	vpxor 480(%rbx),%ymm4,%ymm13
-	vpxor %ymm12,%ymm4,%ymm4
-	vmovdqu 128(%rbx),%ymm12
-	vpxor %ymm5,%ymm12,%ymm12
-	vpxor %ymm11,%ymm12,%ymm11
-	vpxor 448(%rbx),%ymm11,%ymm12
-	vpxor %ymm11,%ymm7,%ymm11
-	vpxor 384(%rbx),%ymm7,%ymm7
-	vmovdqu %ymm7,128(%rbx)
-	vpxor 384(%rbx),%ymm0,%ymm7
-	vpxor %ymm4,%ymm7,%ymm4
-	vmovdqu 32(%rbx),%ymm7
-	vpxor %ymm7,%ymm0,%ymm0
-	vpxor %ymm7,%ymm1,%ymm7
-	vpxor %ymm3,%ymm7,%ymm3
-	vmovdqu 512(%rbx),%ymm7
-	vpxor %ymm7,%ymm1,%ymm1
-	vmovdqu %ymm5,32(%rbx)
-	vpxor 416(%rbx),%ymm5,%ymm5
-	vmovdqu %ymm11,160(%rbx)
-	vpclmulqdq $16,%ymm8,%ymm8,%ymm11
-	vmovdqu %ymm0,224(%rbx)
-	vmovdqu 608(%rbx),%ymm0
-	vpxor %ymm15,%ymm0,%ymm0
-	vpxor %ymm0,%ymm9,%ymm0
-	vpxor 256(%rbx),%ymm0,%ymm9
-	vpxor 352(%rbx),%ymm0,%ymm0
-	vpxor 288(%rbx),%ymm8,%ymm8
-	vpclmulqdq $16,%ymm8,%ymm8,%ymm8
-	vpxor %ymm15,%ymm2,%ymm15
-	vpxor %ymm14,%ymm15,%ymm14
-	vmovdqu 672(%rbx),%ymm15
-	vpxor %ymm14,%ymm15,%ymm14
-	vmovdqu 288(%rbx),%ymm15
-	vpclmulqdq $16,%ymm15,%ymm15,%ymm15
-	vpxor %ymm14,%ymm10,%ymm10
+	vpxor 928(%rbx),%ymm14,%ymm15
+	vpxor %ymm2,%ymm15,%ymm2
+	vpclmulqdq $16,%ymm10,%ymm10,%ymm10
+	vpxor 832(%rbx),%ymm10,%ymm15
+	vpxor %ymm9,%ymm15,%ymm9
+	vpxor 704(%rbx),%ymm9,%ymm15
+	vpxor %ymm0,%ymm15,%ymm0
+	vpxor 256(%rbx),%ymm0,%ymm15
+	vpxor %ymm8,%ymm0,%ymm0
+	vmovdqu %ymm14,32(%rbx)
+	vpxor 608(%rbx),%ymm10,%ymm14
+	vpxor %ymm6,%ymm14,%ymm6
+	vpxor %ymm8,%ymm6,%ymm8
+	vpxor %ymm3,%ymm6,%ymm6
+	vpxor %ymm3,%ymm9,%ymm3
 	vpxor 352(%rbx),%ymm10,%ymm14
-	vpxor 192(%rbx),%ymm10,%ymm10
-	vmovdqu %ymm4,256(%rbx)
-	vmovdqu 96(%rbx),%ymm4
-	vpxor %ymm2,%ymm4,%ymm2
-	vpxor %ymm2,%ymm6,%ymm2
-	vpxor %ymm7,%ymm2,%ymm4
-	vpxor 192(%rbx),%ymm2,%ymm2
-	vmovdqu 704(%rbx),%ymm6
+	vpxor %ymm4,%ymm14,%ymm4
+	vpxor 896(%rbx),%ymm4,%ymm14
+	vpxor %ymm7,%ymm14,%ymm7
+	vpxor %ymm7,%ymm0,%ymm0
+	vpalignr $8,320(%rbx),%ymm0,%ymm7
+	vpxor %ymm7,%ymm15,%ymm7
+	vpxor %ymm4,%ymm9,%ymm4
+	vpxor 768(%rbx),%ymm10,%ymm9
+	vpxor %ymm5,%ymm9,%ymm5
+	vpxor %ymm5,%ymm6,%ymm5
+	vpalignr $8,%ymm0,%ymm5,%ymm0
+	vpxor %ymm0,%ymm8,%ymm0
+	vpalignr $8,%ymm5,%ymm4,%ymm5
+	vpxor %ymm5,%ymm3,%ymm3
+	vmovdqu 64(%rbp),%ymm5 /* zero */
+	vpalignr $8,%ymm4,%ymm5,%ymm4
+	vpxor %ymm4,%ymm10,%ymm4
+	vpxor 192(%rbx),%ymm10,%ymm6
 	vpxor %ymm11,%ymm6,%ymm6
-	vpxor %ymm6,%ymm13,%ymm6
-	vpxor %ymm6,%ymm0,%ymm0
-	vpalignr $8,576(%rbx),%ymm0,%ymm6
-	vpxor %ymm6,%ymm9,%ymm6
-	vmovdqu %ymm6,192(%rdi)
-	vpxor %ymm11,%ymm15,%ymm6
-	vpxor %ymm8,%ymm6,%ymm6
-	vmovdqu 64(%rbx),%ymm7
-	vpxor %ymm6,%ymm7,%ymm6
+	vpxor 448(%rbx),%ymm6,%ymm8
+	vpxor %ymm13,%ymm8,%ymm8
+	vpxor 384(%rbx),%ymm8,%ymm9
+	vmovdqu 640(%rbx),%ymm11
+	vpxor %ymm11,%ymm8,%ymm8
+	vpxor (%rbx),%ymm10,%ymm13
+	vpxor %ymm12,%ymm13,%ymm12
+	vpxor %ymm11,%ymm12,%ymm11
+	vmovdqu 160(%rbx),%ymm13
+	vpxor %ymm13,%ymm12,%ymm12
+	vpxor %ymm13,%ymm6,%ymm13
+	vpxor 544(%rbx),%ymm10,%ymm14
+	vpxor %ymm1,%ymm14,%ymm1
+	vpxor 224(%rbx),%ymm1,%ymm14
+	vpxor %ymm2,%ymm14,%ymm2
+	vpxor %ymm2,%ymm8,%ymm2
+	vpalignr $8,672(%rbx),%ymm2,%ymm8
+	vpxor %ymm8,%ymm9,%ymm8
+	vpxor 288(%rbx),%ymm8,%ymm9
+	vpxor %ymm7,%ymm9,%ymm7
+	vmovdqu %ymm7,192(%rdi)
+	vpxor %ymm1,%ymm6,%ymm1
+	vpxor 512(%rbx),%ymm10,%ymm6
+	vpxor 32(%rbx),%ymm6,%ymm6
 	vpxor %ymm6,%ymm12,%ymm6
-	vpxor %ymm6,%ymm10,%ymm6
-	vpalignr $8,%ymm0,%ymm6,%ymm0
-	vpxor %ymm0,%ymm14,%ymm0
+	vpalignr $8,%ymm2,%ymm6,%ymm2
+	vpxor %ymm2,%ymm11,%ymm2
+	vpxor 96(%rbx),%ymm2,%ymm7
+	vpxor %ymm0,%ymm7,%ymm0
 	vmovdqu %ymm0,224(%rdi)
-	vmovdqu (%rbx),%ymm0
-	vpxor %ymm15,%ymm0,%ymm0
-	vpxor %ymm0,%ymm5,%ymm0
-	vpxor %ymm0,%ymm4,%ymm0
-	vpalignr $8,%ymm6,%ymm0,%ymm4
-	vpxor %ymm4,%ymm2,%ymm2
+	vmovdqu %ymm2,320(%rdi)
+	vpalignr $8,%ymm6,%ymm1,%ymm0
+	vpxor %ymm0,%ymm13,%ymm0
+	vpxor 128(%rbx),%ymm0,%ymm2
+	vpxor %ymm3,%ymm2,%ymm2
 	vmovdqu %ymm2,256(%rdi)
-	vpalignr $8,%ymm0,%ymm3,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,288(%rdi)
-	vmovdqu 256(%rbx),%ymm0
-	vpalignr $8,%ymm3,%ymm0,%ymm1
-	vmovdqu 224(%rbx),%ymm2
-	vpxor %ymm1,%ymm2,%ymm1
-	vmovdqu %ymm1,320(%rdi)
-	vmovdqu 160(%rbx),%ymm1
-	vpalignr $8,%ymm0,%ymm1,%ymm0
-	vmovdqu 128(%rbx),%ymm2
-	vpxor %ymm0,%ymm2,%ymm0
 	vmovdqu %ymm0,352(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vpalignr $8,%ymm1,%ymm0,%ymm0
-	vmovdqu 32(%rbx),%ymm1
-	vpxor %ymm0,%ymm1,%ymm0
+	vpalignr $8,%ymm1,%ymm5,%ymm0
+	vpxor %ymm0,%ymm10,%ymm0
+	vpxor %ymm8,%ymm0,%ymm1
+	vpxor %ymm4,%ymm1,%ymm1
+	vmovdqu %ymm1,288(%rdi)
 	vmovdqu %ymm0,384(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_leaf_13)
@@ -1704,7 +1664,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_193)
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rbx)
 	vmovdqu 3072(%rsi),%ymm0
-	vpand 2176(%rbp),%ymm0,%ymm1 /* low_128_bits */
+	vpand 2784(%rbp),%ymm0,%ymm1 /* low_128_bits */
 	vpxor %ymm1,%ymm4,%ymm2
 	vmovdqu %ymm1,3072(%rbx)
 	vperm2i128 $129,%ymm0,%ymm0,%ymm0
@@ -1755,9 +1715,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_193)
 	vpsllq $29,%ymm0,%ymm0
 	vpor %ymm0,%ymm1,%ymm0
 	vpxor 1536(%rbx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_193)
@@ -1771,9 +1731,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_mul)
 	xor %eax,%eax
 45:
 	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,9920(%rbx,%rax)
+	vmovdqu %ymm0,9856(%rbx,%rax)
 	vmovdqu (%rdx,%rax),%ymm1
-	vmovdqu %ymm1,10688(%rbx,%rax)
+	vmovdqu %ymm1,10624(%rbx,%rax)
 	vmovdqu 768(%rsi,%rax),%ymm2
 	vmovdqu 768(%rdx,%rax),%ymm3
 	vpunpcklqdq %ymm3,%ymm2,%ymm4
@@ -1783,33 +1743,33 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_mul)
 	vpunpckhqdq %ymm1,%ymm0,%ymm0
 	vpxor %ymm2,%ymm0,%ymm0
 	vperm2i128 $32,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,6784(%rbx,%rax,4)
+	vmovdqu %ymm1,6720(%rbx,%rax,4)
 	vperm2i128 $49,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,6848(%rbx,%rax,4)
+	vmovdqu %ymm1,6784(%rbx,%rax,4)
 	vperm2i128 $32,%ymm0,%ymm2,%ymm1
-	vmovdqu %ymm1,6816(%rbx,%rax,4)
+	vmovdqu %ymm1,6752(%rbx,%rax,4)
 	vperm2i128 $49,%ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,6880(%rbx,%rax,4)
+	vmovdqu %ymm0,6816(%rbx,%rax,4)
 	add $32,%rax
 	cmp $768,%rax
 	jb 45b
 	vmovdqu 1536(%rsi),%ymm0
 	vpunpcklqdq 1536(%rdx),%ymm0,%ymm0
 	vperm2i128 $0,%ymm0,%ymm0,%ymm0
-	vmovdqu %ymm0,9856(%rbx)
+	vmovdqu %ymm0,9792(%rbx)
 	/* Multiply. */
-	lea 11456(%rbx),%rax /* low_product */
-	lea 9920(%rbx),%rsi /* low_a */
-	lea 10688(%rbx),%rdx /* low_b */
-	mov %rdi,13056(%rbx)
+	lea 11392(%rbx),%rax /* low_product */
+	lea 9856(%rbx),%rsi /* low_a */
+	lea 10624(%rbx),%rdx /* low_b */
+	mov %rdi,12992(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_96
-	lea 6784(%rbx),%rdi /* batches */
+	lea 6720(%rbx),%rdi /* batches */
 	call fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_97
-	mov 13056(%rbx),%rax
+	mov 12992(%rbx),%rax
 	lea (%rax),%rdi /* out */
-	lea 6784(%rbx),%rsi /* batches */
-	lea 11456(%rbx),%rdx /* low_product */
+	lea 6720(%rbx),%rsi /* batches */
+	lea 11392(%rbx),%rdx /* low_product */
 	call fw_bike_l1_kem_avx2_vpclmul_do_finish_193
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_mul)
@@ -1819,9 +1779,9 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_mul)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_sqr)
 	/* Move bit i to bit 2i. */
-	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 192(%rbp),%ymm1 /* spread_low_nibble */
-	vmovdqu 96(%rbp),%ymm2 /* zero */
+	vmovdqu 128(%rbp),%ymm0 /* each_0f */
+	vmovdqu 160(%rbp),%ymm1 /* spread_low_nibble */
+	vmovdqu 64(%rbp),%ymm2 /* zero */
 	xor %eax,%eax
 47:
 	vmovdqu (%rsi,%rax),%ymm3
@@ -1877,7 +1837,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_sqr)
 	vpsllq $29,%ymm0,%ymm0
 	vpor %ymm0,%ymm1,%ymm0
 	vpxor 1536(%rbx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rdi)
 	vmovdqu %ymm2,1568(%rdi)
 	ret
@@ -1888,9 +1848,9 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_sqr)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	/* Eight rows at a time: make a byte of each column. */
-	vmovdqu 224(%rbp),%ymm0 /* each_55 */
-	vmovdqu 256(%rbp),%ymm1 /* each_33 */
-	vmovdqu 160(%rbp),%ymm2 /* each_0f */
+	vmovdqu 192(%rbp),%ymm0 /* each_55 */
+	vmovdqu 224(%rbp),%ymm1 /* each_33 */
+	vmovdqu 128(%rbp),%ymm2 /* each_0f */
 	xor %eax,%eax
 51:
 	imul $24,%rax,%rcx
@@ -1903,9 +1863,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm3
 	vmovdqu 1(%rsi,%r10),%ymm4
 	movzbl 2(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm5 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm5 /* shift_counts */
 	vpsrlvq %ymm5,%ymm3,%ymm3
-	vpbroadcastq 6024(%rbp,%r10),%ymm5 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm5 /* shift_counts */
 	vpsllvq %ymm5,%ymm4,%ymm4
 	vpor %ymm4,%ymm3,%ymm3
 	vpsrlq $1,%ymm3,%ymm4
@@ -1914,9 +1874,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm5
 	vmovdqu 1(%rsi,%r10),%ymm6
 	movzbl 5(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm7 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm7 /* shift_counts */
 	vpsrlvq %ymm7,%ymm5,%ymm5
-	vpbroadcastq 6024(%rbp,%r10),%ymm7 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm7 /* shift_counts */
 	vpsllvq %ymm7,%ymm6,%ymm6
 	vpor %ymm6,%ymm5,%ymm5
 	vpxor %ymm5,%ymm4,%ymm4
@@ -1930,9 +1890,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm6
 	vmovdqu 1(%rsi,%r10),%ymm7
 	movzbl 8(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm8 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm8 /* shift_counts */
 	vpsrlvq %ymm8,%ymm6,%ymm6
-	vpbroadcastq 6024(%rbp,%r10),%ymm8 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm8 /* shift_counts */
 	vpsllvq %ymm8,%ymm7,%ymm7
 	vpor %ymm7,%ymm6,%ymm6
 	vpsrlq $1,%ymm6,%ymm7
@@ -1941,9 +1901,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm8
 	vmovdqu 1(%rsi,%r10),%ymm9
 	movzbl 11(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsrlvq %ymm10,%ymm8,%ymm8
-	vpbroadcastq 6024(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsllvq %ymm10,%ymm9,%ymm9
 	vpor %ymm9,%ymm8,%ymm8
 	vpxor %ymm8,%ymm7,%ymm7
@@ -1962,9 +1922,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm7
 	vmovdqu 1(%rsi,%r10),%ymm9
 	movzbl 14(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsrlvq %ymm10,%ymm7,%ymm7
-	vpbroadcastq 6024(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsllvq %ymm10,%ymm9,%ymm9
 	vpor %ymm9,%ymm7,%ymm7
 	vpsrlq $1,%ymm7,%ymm9
@@ -1973,9 +1933,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm10
 	vmovdqu 1(%rsi,%r10),%ymm11
 	movzbl 17(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm12 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm12 /* shift_counts */
 	vpsrlvq %ymm12,%ymm10,%ymm10
-	vpbroadcastq 6024(%rbp,%r10),%ymm12 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm12 /* shift_counts */
 	vpsllvq %ymm12,%ymm11,%ymm11
 	vpor %ymm11,%ymm10,%ymm10
 	vpxor %ymm10,%ymm9,%ymm9
@@ -1989,9 +1949,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm11
 	vmovdqu 1(%rsi,%r10),%ymm12
 	movzbl 20(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm13 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm13 /* shift_counts */
 	vpsrlvq %ymm13,%ymm11,%ymm11
-	vpbroadcastq 6024(%rbp,%r10),%ymm13 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm13 /* shift_counts */
 	vpsllvq %ymm13,%ymm12,%ymm12
 	vpor %ymm12,%ymm11,%ymm11
 	vpsrlq $1,%ymm11,%ymm12
@@ -2000,9 +1960,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm13
 	vmovdqu 1(%rsi,%r10),%ymm14
 	movzbl 23(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%ymm15 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%ymm15 /* shift_counts */
 	vpsrlvq %ymm15,%ymm13,%ymm13
-	vpbroadcastq 6024(%rbp,%r10),%ymm15 /* shift_counts */
+	vpbroadcastq 6600(%rbp,%r10),%ymm15 /* shift_counts */
 	vpsllvq %ymm15,%ymm14,%ymm14
 	vpor %ymm14,%ymm13,%ymm13
 	vpxor %ymm13,%ymm12,%ymm12
@@ -2171,7 +2131,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_element)
 	vpor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 32640(%rbp,%rdx),%eax /* element_recipes */
+	mov 33216(%rbp,%rdx),%eax /* element_recipes */
 	mov %rdi,11456(%rbx)
 	mov %rdx,11464(%rbx)
 	xor %ecx,%ecx
@@ -2185,7 +2145,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_element)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 32640(%rbp,%rsi),%rsi /* element_recipes */
+	lea 33216(%rbp,%rsi),%rsi /* element_recipes */
 	mov %rax,11472(%rbx)
 	mov %rcx,11480(%rbx)
 	mov %rdx,%rdi
@@ -2199,37 +2159,37 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_element)
 	jb 61b
 62:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,11392(%rbx)
 	imul $192,%rax,%rax
 	mov 11464(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 32644(%rbp,%rcx),%ecx /* element_recipes */
+	mov 33220(%rbp,%rcx),%ecx /* element_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
 	jae 64f
 63:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 32642(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32640(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32644(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33218(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33216(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33220(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32647(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32645(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32649(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33223(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33221(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33225(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32652(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32650(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32654(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33228(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33226(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33230(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32657(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32655(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32659(%rbp,%rsi),%esi /* element_recipes */
+	movzwl 33233(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33231(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33235(%rbp,%rsi),%esi /* element_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
@@ -2246,7 +2206,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_element)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 65b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
 	vpand 11392(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
 	vmovdqu %ymm0,1568(%rcx)
@@ -2266,10 +2226,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_sqr_k)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 67b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	/* From 0 on, squaring has period 12322: reduce k, without dividing. */
 	mov $0x181100000,%rax
@@ -2490,7 +2450,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
 	vmovdqu 736(%rsi),%ymm0
 	vpsrlq $35,%ymm0,%ymm1
 	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
+	vmovdqu 256(%rbp),%ymm2 /* bytes_backwards */
 	vpshufb %ymm2,%ymm0,%ymm0
 	vmovdqu 744(%rsi),%ymm3
 	vpsllq $29,%ymm3,%ymm3
@@ -2498,13 +2458,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
 	vmovdqu 768(%rsi),%ymm3
 	vperm2i128 $1,%ymm3,%ymm3,%ymm4
 	vpshufb %ymm2,%ymm4,%ymm4
-	vmovdqu 160(%rbp),%ymm5 /* each_0f */
+	vmovdqu 128(%rbp),%ymm5 /* each_0f */
 	vpand %ymm5,%ymm4,%ymm6
-	vmovdqu 320(%rbp),%ymm7 /* bits_backwards */
+	vmovdqu 288(%rbp),%ymm7 /* bits_backwards */
 	vpshufb %ymm6,%ymm7,%ymm6
 	vpsrlq $4,%ymm4,%ymm4
 	vpand %ymm5,%ymm4,%ymm4
-	vmovdqu 352(%rbp),%ymm8 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm8 /* bits_backwards */
 	vpshufb %ymm4,%ymm8,%ymm4
 	vpxor %ymm4,%ymm6,%ymm4
 	vpxor %ymm4,%ymm1,%ymm1
@@ -2581,7 +2541,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
 	vpxor %ymm0,%ymm1,%ymm0
 	vmovdqu %ymm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 7744(%rbp,%rdx),%eax /* palindrome_recipes */
+	mov 8320(%rbp,%rdx),%eax /* palindrome_recipes */
 	mov %rdi,10688(%rbx)
 	mov %rdx,10696(%rbx)
 	xor %ecx,%ecx
@@ -2595,7 +2555,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 7744(%rbp,%rsi),%rsi /* palindrome_recipes */
+	lea 8320(%rbp,%rsi),%rsi /* palindrome_recipes */
 	mov %rax,10704(%rbx)
 	mov %rcx,10712(%rbx)
 	mov %rdx,%rdi
@@ -2609,37 +2569,37 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
 	jb 101b
 102:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,10624(%rbx)
 	imul $192,%rax,%rax
 	mov 10696(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 7748(%rbp,%rcx),%ecx /* palindrome_recipes */
+	mov 8324(%rbp,%rcx),%ecx /* palindrome_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
 	jae 104f
 103:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 7746(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7744(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7748(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8322(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8320(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8324(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7751(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7749(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7753(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8327(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8325(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8329(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7756(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7754(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7758(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8332(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8330(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8334(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7761(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7759(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7763(%rbp,%rsi),%esi /* palindrome_recipes */
+	movzwl 8337(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8335(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8339(%rbp,%rsi),%esi /* palindrome_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
@@ -2656,7 +2616,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
 	add $64,%rax
 	cmp $768,%rax
 	jb 105b
-	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
+	vmovdqu 352(%rbp),%ymm0 /* low_17_bits */
 	vpand 10624(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rcx)
 	ret
@@ -2667,10 +2627,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 416(%rbp),%ymm1 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm2 /* odd_bytes_backwards_odd */
-	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 128(%rbp),%ymm0 /* each_0f */
+	vmovdqu 384(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 416(%rbp),%ymm2 /* odd_bytes_backwards_odd */
+	vmovdqu 448(%rbp),%ymm3 /* each_ff00 */
 	xor %eax,%eax
 107:
 	vmovdqu (%rsi,%rax),%ymm4
@@ -2686,7 +2646,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	add $32,%rax
 	cmp $224,%rax
 	jb 107b
-	vmovdqu 288(%rbp),%ymm4 /* bytes_backwards */
+	vmovdqu 256(%rbp),%ymm4 /* bytes_backwards */
 	xor %eax,%eax
 109:
 	vmovdqu 224(%rsi,%rax),%ymm5
@@ -2768,22 +2728,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	vmovdqu %ymm2,608(%rdi)
 	vmovdqu %ymm1,640(%rdi)
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 544(%rbp),%ymm1 /* mirror_upper_8_bytes */
-	vmovdqu 576(%rbp),%ymm2 /* mirror_upper_4_bytes */
-	vmovdqu 608(%rbp),%ymm4 /* mirror_upper_2_bytes */
-	vmovdqu 640(%rbp),%ymm5 /* mirror_upper_1_bytes */
-	vmovdqu 672(%rbp),%ymm6 /* to_powers */
-	vmovdqu 704(%rbp),%ymm7 /* to_powers_odd */
-	vmovdqu 736(%rbp),%ymm8 /* to_powers */
-	vmovdqu 768(%rbp),%ymm9 /* to_powers_odd */
+	vmovdqu 512(%rbp),%ymm1 /* mirror_upper_8_bytes */
+	vmovdqu 544(%rbp),%ymm2 /* mirror_upper_4_bytes */
+	vmovdqu 576(%rbp),%ymm4 /* mirror_upper_2_bytes */
+	vmovdqu 608(%rbp),%ymm5 /* mirror_upper_1_bytes */
+	vmovdqu 640(%rbp),%ymm6 /* to_powers */
+	vmovdqu 672(%rbp),%ymm7 /* to_powers_odd */
+	vmovdqu 704(%rbp),%ymm8 /* to_powers */
+	vmovdqu 736(%rbp),%ymm9 /* to_powers_odd */
 	xor %eax,%eax
 113:
 	vmovdqu 96(%rdi,%rax),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vmovdqu 288(%rbp),%ymm12 /* bytes_backwards */
+	vmovdqu 256(%rbp),%ymm12 /* bytes_backwards */
 	vpshufb %ymm12,%ymm11,%ymm13
 	vpxor (%rdi,%rax),%ymm13,%ymm14
-	vmovdqu 512(%rbp),%ymm15 /* mirror_upper_16_bytes */
+	vmovdqu 480(%rbp),%ymm15 /* mirror_upper_16_bytes */
 	vpshufb %ymm15,%ymm11,%ymm11
 	vpxor %ymm11,%ymm10,%ymm10
 	vmovdqu 64(%rdi,%rax),%ymm11
@@ -2841,7 +2801,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	vpxor %ymm10,%ymm12,%ymm10
 	vmovdqu %ymm10,32(%rdi,%rax)
 	vperm2i128 $1,%ymm13,%ymm13,%ymm10
-	vmovdqu 512(%rbp),%ymm11 /* mirror_upper_16_bytes */
+	vmovdqu 480(%rbp),%ymm11 /* mirror_upper_16_bytes */
 	vpshufb %ymm11,%ymm10,%ymm10
 	vpxor %ymm10,%ymm13,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm12
@@ -2890,7 +2850,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	jb 113b
 	vmovdqu 768(%rdi),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vpshufb 512(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
+	vpshufb 480(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
 	vpxor %ymm11,%ymm10,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm1
 	vpxor %ymm1,%ymm10,%ymm1
@@ -2940,7 +2900,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rbx)
 	vmovdqu 1536(%rsi),%ymm0
-	vpand 2176(%rbp),%ymm0,%ymm1 /* low_128_bits */
+	vpand 2784(%rbp),%ymm0,%ymm1 /* low_128_bits */
 	vpxor %ymm1,%ymm4,%ymm2
 	vmovdqu %ymm1,1536(%rbx)
 	vperm2i128 $129,%ymm0,%ymm0,%ymm0
@@ -2972,26 +2932,26 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	cmp $352,%rax
 	jb 115b
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 800(%rbp),%ymm0 /* from_powers */
-	vmovdqu 832(%rbp),%ymm1 /* from_powers_odd */
-	vmovdqu 96(%rbp),%ymm2 /* zero */
-	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
-	vmovdqu 640(%rbp),%ymm4 /* mirror_upper_1_bytes */
-	vmovdqu 608(%rbp),%ymm5 /* mirror_upper_2_bytes */
-	vmovdqu 576(%rbp),%ymm6 /* mirror_upper_4_bytes */
-	vmovdqu 544(%rbp),%ymm7 /* mirror_upper_8_bytes */
-	vmovdqu 512(%rbp),%ymm8 /* mirror_upper_16_bytes */
-	vmovdqu 288(%rbp),%ymm9 /* bytes_backwards */
+	vmovdqu 768(%rbp),%ymm0 /* from_powers */
+	vmovdqu 800(%rbp),%ymm1 /* from_powers_odd */
+	vmovdqu 64(%rbp),%ymm2 /* zero */
+	vmovdqu 448(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 608(%rbp),%ymm4 /* mirror_upper_1_bytes */
+	vmovdqu 576(%rbp),%ymm5 /* mirror_upper_2_bytes */
+	vmovdqu 544(%rbp),%ymm6 /* mirror_upper_4_bytes */
+	vmovdqu 512(%rbp),%ymm7 /* mirror_upper_8_bytes */
+	vmovdqu 480(%rbp),%ymm8 /* mirror_upper_16_bytes */
+	vmovdqu 256(%rbp),%ymm9 /* bytes_backwards */
 	xor %eax,%eax
 117:
 	vmovdqu (%rbx,%rax),%ymm10
-	vmovdqu 160(%rbp),%ymm11 /* each_0f */
+	vmovdqu 128(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm13
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 864(%rbp),%ymm14 /* from_powers */
+	vmovdqu 832(%rbp),%ymm14 /* from_powers */
 	vpshufb %ymm10,%ymm14,%ymm15
 	vpxor %ymm15,%ymm13,%ymm13
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3042,7 +3002,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpshufb %ymm14,%ymm0,%ymm15
 	vpshufb %ymm14,%ymm1,%ymm14
 	vmovdqu %ymm12,1600(%rbx)
-	vmovdqu 864(%rbp),%ymm12 /* from_powers */
+	vmovdqu 832(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm13,%ymm12,%ymm12
 	vpxor %ymm12,%ymm15,%ymm12
 	vpshufb %ymm13,%ymm2,%ymm13
@@ -3071,7 +3031,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm14
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 864(%rbp),%ymm15 /* from_powers */
+	vmovdqu 832(%rbp),%ymm15 /* from_powers */
 	vpshufb %ymm10,%ymm15,%ymm0
 	vpxor %ymm0,%ymm14,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3096,18 +3056,18 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpxor %ymm10,%ymm12,%ymm10
 	vmovdqu %ymm10,32(%rbx,%rax)
 	vmovdqu %ymm0,64(%rbx,%rax)
-	vmovdqu 800(%rbp),%ymm0 /* from_powers */
+	vmovdqu 768(%rbp),%ymm0 /* from_powers */
 	add $128,%rax
 	cmp $1536,%rax
 	jb 117b
 	vmovdqu 1536(%rbx),%ymm10
-	vmovdqu 160(%rbp),%ymm11 /* each_0f */
+	vmovdqu 128(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm0
 	vpshufb %ymm12,%ymm1,%ymm1
-	vmovdqu 864(%rbp),%ymm12 /* from_powers */
+	vmovdqu 832(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm10,%ymm12,%ymm12
 	vpxor %ymm12,%ymm0,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3158,8 +3118,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	cmp $1536,%rax
 	jb 119b
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 416(%rbp),%ymm0 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 384(%rbp),%ymm0 /* odd_bytes_backwards_odd */
+	vmovdqu 416(%rbp),%ymm1 /* odd_bytes_backwards_odd */
 	xor %eax,%eax
 123:
 	imul $-1,%rax,%rcx
@@ -3250,8 +3210,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpxor %ymm0,%ymm6,%ymm0
 	vmovdqu %ymm0,1536(%rbx)
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu 320(%rbp),%ymm0 /* bits_backwards */
-	vmovdqu 352(%rbp),%ymm1 /* bits_backwards */
+	vmovdqu 288(%rbp),%ymm0 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm1 /* bits_backwards */
 	xor %eax,%eax
 125:
 	vmovdqu 768(%rbx,%rax),%ymm3
@@ -3311,7 +3271,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpshufb %ymm2,%ymm1,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vpxor %ymm0,%ymm3,%ymm0
-	vpand 384(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vpand 352(%rbp),%ymm0,%ymm0 /* low_17_bits */
 	vmovdqu %ymm0,768(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
@@ -3321,23 +3281,23 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes)
 	/* Write each factor as e(0) times a polynomial in t = x + 1/x. */
-	lea 3584(%rbx),%rax /* a_in_t */
+	lea 3520(%rbx),%rax /* a_in_t */
 	lea (%rsi),%rsi /* a */
-	mov %rdi,8448(%rbx)
+	mov %rdi,8384(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_to_powers
-	lea 4416(%rbx),%rdi /* b_in_t */
+	lea 4352(%rbx),%rdi /* b_in_t */
 	lea (%rdx),%rsi /* b */
 	call fw_bike_l1_kem_avx2_vpclmul_do_to_powers
 	/* Cut a and b into parts of 48 words; put Karatsuba's sums in the lanes. */
 	xor %eax,%eax
 127:
-	vmovdqu 3584(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,6848(%rbx,%rax)
-	vmovdqu 4416(%rbx,%rax),%ymm1
-	vmovdqu %ymm1,7232(%rbx,%rax)
-	vmovdqu 3968(%rbx,%rax),%ymm2
-	vmovdqu 4800(%rbx,%rax),%ymm3
+	vmovdqu 3520(%rbx,%rax),%ymm0
+	vmovdqu %ymm0,6784(%rbx,%rax)
+	vmovdqu 4352(%rbx,%rax),%ymm1
+	vmovdqu %ymm1,7168(%rbx,%rax)
+	vmovdqu 3904(%rbx,%rax),%ymm2
+	vmovdqu 4736(%rbx,%rax),%ymm3
 	vpunpcklqdq %ymm3,%ymm2,%ymm4
 	vpunpckhqdq %ymm3,%ymm2,%ymm2
 	vpunpcklqdq %ymm1,%ymm0,%ymm3
@@ -3345,31 +3305,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes)
 	vpunpckhqdq %ymm1,%ymm0,%ymm0
 	vpxor %ymm2,%ymm0,%ymm0
 	vperm2i128 $32,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,5248(%rbx,%rax,4)
+	vmovdqu %ymm1,5184(%rbx,%rax,4)
 	vperm2i128 $49,%ymm3,%ymm4,%ymm1
-	vmovdqu %ymm1,5312(%rbx,%rax,4)
+	vmovdqu %ymm1,5248(%rbx,%rax,4)
 	vperm2i128 $32,%ymm0,%ymm2,%ymm1
-	vmovdqu %ymm1,5280(%rbx,%rax,4)
+	vmovdqu %ymm1,5216(%rbx,%rax,4)
 	vperm2i128 $49,%ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,5344(%rbx,%rax,4)
+	vmovdqu %ymm0,5280(%rbx,%rax,4)
 	add $32,%rax
 	cmp $384,%rax
 	jb 127b
-	vmovdqu 4352(%rbx),%ymm0
-	vpunpcklqdq 5184(%rbx),%ymm0,%ymm0
+	vmovdqu 4288(%rbx),%ymm0
+	vpunpcklqdq 5120(%rbx),%ymm0,%ymm0
 	vperm2i128 $0,%ymm0,%ymm0,%ymm0
-	vmovdqu %ymm0,6784(%rbx)
+	vmovdqu %ymm0,6720(%rbx)
 	/* Multiply. */
-	lea 7616(%rbx),%rdi /* low_product */
-	lea 6848(%rbx),%rsi /* low_a */
-	lea 7232(%rbx),%rdx /* low_b */
+	lea 7552(%rbx),%rdi /* low_product */
+	lea 6784(%rbx),%rsi /* low_a */
+	lea 7168(%rbx),%rdx /* low_b */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_48
-	lea 5248(%rbx),%rdi /* batches */
+	lea 5184(%rbx),%rdi /* batches */
 	call fw_bike_l1_kem_avx2_vpclmul_do_karatsuba_49
-	mov 8448(%rbx),%rax
+	mov 8384(%rbx),%rax
 	lea (%rax),%rdi /* out */
-	lea 5248(%rbx),%rsi /* batches */
-	lea 7616(%rbx),%rdx /* low_product */
+	lea 5184(%rbx),%rsi /* batches */
+	lea 7552(%rbx),%rdx /* low_product */
 	call fw_bike_l1_kem_avx2_vpclmul_do_finish_97
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes)
@@ -3382,13 +3342,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	mov $0,%eax
 	xor %ecx,%ecx
 129:
-	movzwl 6344(%rbp,%rcx),%edx /* subfield_to_powers */
+	movzwl 6920(%rbp,%rcx),%edx /* subfield_to_powers */
 	movzbl (%rdi,%rdx),%edx
-	movzbl 6346(%rbp,%rcx),%esi /* subfield_to_powers */
+	movzbl 6922(%rbp,%rcx),%esi /* subfield_to_powers */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 6336(%rbp,%rcx),%rdx /* subfield_to_powers */
+	and 6912(%rbp,%rcx),%rdx /* subfield_to_powers */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
@@ -3437,25 +3397,25 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	mov $0,%eax
 	xor %ecx,%ecx
 133:
-	movzwl 7048(%rbp,%rcx),%edx /* subfield_to_periods */
+	movzwl 7624(%rbp,%rcx),%edx /* subfield_to_periods */
 	movzbl (%rbx,%rdx),%edx
-	movzbl 7050(%rbp,%rcx),%esi /* subfield_to_periods */
+	movzbl 7626(%rbp,%rcx),%esi /* subfield_to_periods */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 7040(%rbp,%rcx),%rdx /* subfield_to_periods */
+	and 7616(%rbp,%rcx),%rdx /* subfield_to_periods */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
 	jb 133b
 	mov %rax,(%rbx)
 	/* Give each exponent the coefficient of its class. */
-	vmovdqu 896(%rbp),%ymm0 /* each_07 */
-	vmovdqu 928(%rbp),%ymm1 /* single_bits */
+	vmovdqu 864(%rbp),%ymm0 /* each_07 */
+	vmovdqu 896(%rbp),%ymm1 /* single_bits */
 	xor %eax,%eax
 135:
 	vpbroadcastq (%rbx),%ymm2
-	vmovdqu 19584(%rbp,%rax,8),%ymm3 /* subfield_classes */
+	vmovdqu 20160(%rbp,%rax,8),%ymm3 /* subfield_classes */
 	vpsrlq $3,%ymm3,%ymm4
 	vpand %ymm0,%ymm4,%ymm4
 	vpshufb %ymm4,%ymm2,%ymm2
@@ -3477,7 +3437,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	add $64,%rax
 	cmp $768,%rax
 	jb 137b
-	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
+	vmovdqu 352(%rbp),%ymm0 /* low_17_bits */
 	vpand 832(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rdi)
 	ret
@@ -3488,10 +3448,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	/* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
-	vmovdqu 288(%rbp),%ymm0 /* bytes_backwards */
-	vmovdqu 160(%rbp),%ymm1 /* each_0f */
-	vmovdqu 320(%rbp),%ymm2 /* bits_backwards */
-	vmovdqu 352(%rbp),%ymm3 /* bits_backwards */
+	vmovdqu 256(%rbp),%ymm0 /* bytes_backwards */
+	vmovdqu 128(%rbp),%ymm1 /* each_0f */
+	vmovdqu 288(%rbp),%ymm2 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm3 /* bits_backwards */
 	xor %eax,%eax
 139:
 	imul $-1,%rax,%rcx
@@ -3508,13 +3468,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpand %ymm1,%ymm4,%ymm4
 	vpshufb %ymm4,%ymm3,%ymm4
 	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,13120(%rbx,%rax)
+	vmovdqu %ymm4,13056(%rbx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
 	jb 139b
 	vmovdqu (%rsi),%ymm4
 	vperm2i128 $8,%ymm4,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm5 /* zero */
+	vmovdqu 64(%rbp),%ymm5 /* zero */
 	vpalignr $8,%ymm5,%ymm4,%ymm4
 	vpsllq $29,%ymm4,%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm4
@@ -3525,158 +3485,158 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpand %ymm1,%ymm4,%ymm4
 	vpshufb %ymm4,%ymm3,%ymm4
 	vpxor %ymm4,%ymm6,%ymm4
-	vmovdqu 128(%rbp),%ymm6 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm6 /* low_35_bits */
 	vpand %ymm6,%ymm4,%ymm4
-	vmovdqu %ymm4,14656(%rbx)
-	vmovdqu %ymm5,14688(%rbx)
-	lea 14720(%rbx),%rax /* whole */
+	vmovdqu %ymm4,14592(%rbx)
+	vmovdqu %ymm5,14624(%rbx)
+	lea 14656(%rbx),%rax /* whole */
 	lea (%rsi),%rsi /* a */
-	lea 13120(%rbx),%rdx /* backwards */
-	mov %rdi,19648(%rbx)
+	lea 13056(%rbx),%rdx /* backwards */
+	mov %rdi,19584(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
 	/* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	xor %eax,%eax
 141:
-	vmovdqu 15488(%rbx,%rax),%ymm1
+	vmovdqu 15424(%rbx,%rax),%ymm1
 	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 15496(%rbx,%rax),%ymm2
+	vmovdqu 15432(%rbx,%rax),%ymm2
 	vpsllq $47,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vpxor %ymm0,%ymm1,%ymm1
-	vmovdqu %ymm1,16320(%rbx,%rax)
+	vmovdqu %ymm1,16256(%rbx,%rax)
 	add $32,%rax
 	cmp $768,%rax
 	jb 141b
-	vmovdqu 16256(%rbx),%ymm1
+	vmovdqu 16192(%rbx),%ymm1
 	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 16264(%rbx),%ymm2
+	vmovdqu 16200(%rbx),%ymm2
 	vpsllq $47,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vpxor %ymm0,%ymm1,%ymm1
-	vpand 384(%rbp),%ymm1,%ymm1 /* low_17_bits */
-	vmovdqu %ymm1,17088(%rbx)
+	vpand 352(%rbp),%ymm1,%ymm1 /* low_17_bits */
+	vmovdqu %ymm1,17024(%rbx)
 	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
 	mov $0,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 16320(%rbx),%rsi /* norm */
+	lea 17088(%rbx),%rdi /* power */
+	lea 16256(%rbx),%rsi /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17984(%rbx),%rdi /* term_1 */
-	lea 17152(%rbx),%rsi /* power */
-	lea 16320(%rbx),%rdx /* norm */
+	lea 17920(%rbx),%rdi /* term_1 */
+	lea 17088(%rbx),%rsi /* power */
+	lea 16256(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(4) = f(2)^(q^2) f(2). */
 	mov $992,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 17984(%rbx),%rsi /* term_1 */
+	lea 17088(%rbx),%rdi /* power */
+	lea 17920(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17984(%rbx),%rdi /* term_1 */
-	lea 17152(%rbx),%rsi /* power */
-	lea 17984(%rbx),%rdx /* term_1 */
+	lea 17920(%rbx),%rdi /* term_1 */
+	lea 17088(%rbx),%rsi /* power */
+	lea 17920(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(8) = f(4)^(q^4) f(4). */
 	mov $1964,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 17984(%rbx),%rsi /* term_1 */
+	lea 17088(%rbx),%rdi /* power */
+	lea 17920(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 18816(%rbx),%rdi /* term_2 */
-	lea 17152(%rbx),%rsi /* power */
-	lea 17984(%rbx),%rdx /* term_1 */
+	lea 18752(%rbx),%rdi /* term_2 */
+	lea 17088(%rbx),%rsi /* power */
+	lea 17920(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(12) = f(8)^(q^4) f(4). */
 	mov $1964,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 18816(%rbx),%rsi /* term_2 */
+	lea 17088(%rbx),%rdi /* power */
+	lea 18752(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17984(%rbx),%rdi /* term_1 */
-	lea 17152(%rbx),%rsi /* power */
-	lea 17984(%rbx),%rdx /* term_1 */
+	lea 17920(%rbx),%rdi /* term_1 */
+	lea 17088(%rbx),%rsi /* power */
+	lea 17920(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(20) = f(8)^(q^12) f(12). */
 	mov $2704,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 18816(%rbx),%rsi /* term_2 */
+	lea 17088(%rbx),%rdi /* power */
+	lea 18752(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17984(%rbx),%rdi /* term_1 */
-	lea 17152(%rbx),%rsi /* power */
-	lea 17984(%rbx),%rdx /* term_1 */
+	lea 17920(%rbx),%rdi /* term_1 */
+	lea 17088(%rbx),%rsi /* power */
+	lea 17920(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(40) = f(20)^(q^20) f(20). */
 	mov $3544,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 17984(%rbx),%rsi /* term_1 */
+	lea 17088(%rbx),%rdi /* power */
+	lea 17920(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 18816(%rbx),%rdi /* term_2 */
-	lea 17152(%rbx),%rsi /* power */
-	lea 17984(%rbx),%rdx /* term_1 */
+	lea 18752(%rbx),%rdi /* term_2 */
+	lea 17088(%rbx),%rsi /* power */
+	lea 17920(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(60) = f(40)^(q^20) f(20). */
 	mov $3544,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 18816(%rbx),%rsi /* term_2 */
+	lea 17088(%rbx),%rdi /* power */
+	lea 18752(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17984(%rbx),%rdi /* term_1 */
-	lea 17152(%rbx),%rsi /* power */
-	lea 17984(%rbx),%rdx /* term_1 */
+	lea 17920(%rbx),%rdi /* term_1 */
+	lea 17088(%rbx),%rsi /* power */
+	lea 17920(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(100) = f(40)^(q^60) f(60). */
 	mov $4604,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 18816(%rbx),%rsi /* term_2 */
+	lea 17088(%rbx),%rdi /* power */
+	lea 18752(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17984(%rbx),%rdi /* term_1 */
-	lea 17152(%rbx),%rsi /* power */
-	lea 17984(%rbx),%rdx /* term_1 */
+	lea 17920(%rbx),%rdi /* term_1 */
+	lea 17088(%rbx),%rsi /* power */
+	lea 17920(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* T = f(100)^q, and T N is in GF(2^61). */
 	mov $0,%edx
-	lea 17152(%rbx),%rdi /* power */
-	lea 17984(%rbx),%rsi /* term_1 */
+	lea 17088(%rbx),%rdi /* power */
+	lea 17920(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
 	/* 1 / N = T / (T N). */
-	lea 16320(%rbx),%rdi /* norm */
-	lea 17152(%rbx),%rsi /* power */
-	lea 16320(%rbx),%rdx /* norm */
+	lea 16256(%rbx),%rdi /* norm */
+	lea 17088(%rbx),%rsi /* power */
+	lea 16256(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
-	lea 16320(%rbx),%rdi /* norm */
+	lea 16256(%rbx),%rdi /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield
-	lea 17152(%rbx),%rdi /* power */
-	lea 17152(%rbx),%rsi /* power */
-	lea 16320(%rbx),%rdx /* norm */
+	lea 17088(%rbx),%rdi /* power */
+	lea 17088(%rbx),%rsi /* power */
+	lea 16256(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
-	vmovdqu 17920(%rbx),%ymm0
+	vmovdqu 17856(%rbx),%ymm0
 	vpsrlq $16,%ymm0,%ymm1
 	vperm2i128 $129,%ymm0,%ymm0,%ymm2
 	vpalignr $8,%ymm0,%ymm2,%ymm0
 	vpsllq $48,%ymm0,%ymm0
 	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu 17888(%rbx),%ymm1
+	vmovdqu 17824(%rbx),%ymm1
 	vpsrlq $19,%ymm1,%ymm1
-	vmovdqu 17896(%rbx),%ymm2
+	vmovdqu 17832(%rbx),%ymm2
 	vpsllq $45,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
-	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
+	vmovdqu 256(%rbp),%ymm2 /* bytes_backwards */
 	vpshufb %ymm2,%ymm1,%ymm1
-	vmovdqu 160(%rbp),%ymm3 /* each_0f */
+	vmovdqu 128(%rbp),%ymm3 /* each_0f */
 	vpand %ymm3,%ymm1,%ymm4
-	vmovdqu 320(%rbp),%ymm5 /* bits_backwards */
+	vmovdqu 288(%rbp),%ymm5 /* bits_backwards */
 	vpshufb %ymm4,%ymm5,%ymm4
 	vpsrlq $4,%ymm1,%ymm1
 	vpand %ymm3,%ymm1,%ymm1
-	vmovdqu 352(%rbp),%ymm6 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm6 /* bits_backwards */
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm4,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,14720(%rbx)
+	vmovdqu %ymm0,14656(%rbx)
 	xor %eax,%eax
 143:
 	imul $-1,%rax,%rcx
-	vmovdqu 17856(%rbx,%rcx),%ymm0
+	vmovdqu 17792(%rbx,%rcx),%ymm0
 	vpsrlq $19,%ymm0,%ymm0
-	vmovdqu 17864(%rbx,%rcx),%ymm1
+	vmovdqu 17800(%rbx,%rcx),%ymm1
 	vpsllq $45,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vperm2i128 $1,%ymm0,%ymm0,%ymm0
@@ -3687,15 +3647,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpand %ymm3,%ymm0,%ymm0
 	vpshufb %ymm0,%ymm6,%ymm0
 	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,14752(%rbx,%rax)
+	vmovdqu %ymm0,14688(%rbx,%rax)
 	add $32,%rax
 	cmp $736,%rax
 	jb 143b
-	vmovdqu 17152(%rbx),%ymm0
+	vmovdqu 17088(%rbx),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm4
 	vpsrlq $45,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm7 /* zero */
+	vmovdqu 64(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm1,%ymm1
 	vpsllq $45,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
@@ -3709,25 +3669,25 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm4,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,15488(%rbx)
+	vmovdqu %ymm0,15424(%rbx)
 	xor %eax,%eax
 145:
-	vmovdqu 17176(%rbx,%rax),%ymm0
+	vmovdqu 17112(%rbx,%rax),%ymm0
 	vpsrlq $45,%ymm0,%ymm0
-	vmovdqu 17184(%rbx,%rax),%ymm1
+	vmovdqu 17120(%rbx,%rax),%ymm1
 	vpsllq $19,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,15520(%rbx,%rax)
+	vmovdqu %ymm0,15456(%rbx,%rax)
 	add $32,%rax
 	cmp $704,%rax
 	jb 145b
-	vmovdqu 17880(%rbx),%ymm0
+	vmovdqu 17816(%rbx),%ymm0
 	vpsrlq $45,%ymm0,%ymm0
-	vmovdqu 17888(%rbx),%ymm1
+	vmovdqu 17824(%rbx),%ymm1
 	vpsllq $19,%ymm1,%ymm4
 	vpor %ymm4,%ymm0,%ymm0
 	vpsrlq $54,%ymm1,%ymm1
-	vmovdqu 17920(%rbx),%ymm4
+	vmovdqu 17856(%rbx),%ymm4
 	vpsrlq $54,%ymm4,%ymm8
 	vperm2i128 $129,%ymm4,%ymm4,%ymm9
 	vpalignr $8,%ymm4,%ymm9,%ymm9
@@ -3743,11 +3703,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpshufb %ymm8,%ymm6,%ymm8
 	vpxor %ymm8,%ymm9,%ymm8
 	vpxor %ymm8,%ymm0,%ymm0
-	vmovdqu %ymm0,16224(%rbx)
-	vmovdqu 17912(%rbx),%ymm0
+	vmovdqu %ymm0,16160(%rbx)
+	vmovdqu 17848(%rbx),%ymm0
 	vpsrlq $45,%ymm0,%ymm0
 	vpor %ymm4,%ymm0,%ymm0
-	vmovdqu 17896(%rbx),%ymm4
+	vmovdqu 17832(%rbx),%ymm4
 	vpsllq $10,%ymm4,%ymm4
 	vpor %ymm4,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
@@ -3759,29 +3719,29 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm2,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
 	vpand %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,16256(%rbx)
-	vmovdqu %ymm7,16288(%rbx)
-	lea 14720(%rbx),%rdi /* whole */
-	lea 14720(%rbx),%rsi /* whole */
-	lea 13120(%rbx),%rdx /* backwards */
+	vmovdqu %ymm0,16192(%rbx)
+	vmovdqu %ymm7,16224(%rbx)
+	lea 14656(%rbx),%rdi /* whole */
+	lea 14656(%rbx),%rsi /* whole */
+	lea 13056(%rbx),%rdx /* backwards */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	mov 19648(%rbx),%rcx
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	mov 19584(%rbx),%rcx
 	xor %eax,%eax
 147:
-	vpxor 14720(%rbx,%rax),%ymm0,%ymm1
+	vpxor 14656(%rbx,%rax),%ymm0,%ymm1
 	vmovdqu %ymm1,(%rcx,%rax)
-	vpxor 14752(%rbx,%rax),%ymm0,%ymm1
+	vpxor 14688(%rbx,%rax),%ymm0,%ymm1
 	vmovdqu %ymm1,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 147b
-	vpxor 16256(%rbx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpxor 16192(%rbx),%ymm0,%ymm0
+	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
@@ -3791,7 +3751,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_upc_at_least)
 	mov %rdx,(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1600(%rbx)
 	vmovdqu %ymm0,1632(%rbx)
 	vpbroadcastb (%rbx),%ymm1
@@ -3831,7 +3791,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_upc_at_least)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 151b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
 	vpand 1600(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
 	vmovdqu %ymm0,1568(%rdi)
@@ -3842,7 +3802,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_upc_at_least)
  * Arguments: rdi = upc[12323].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_upc_max)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqa %ymm0,%ymm1
 	xor %eax,%eax
 153:
@@ -3904,7 +3864,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_threshold)
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -3943,7 +3903,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	cmp $71,%rax
 	jb 155b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
 157:
 	vmovdqa %ymm1,%ymm3
@@ -3969,9 +3929,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	cmp $284,%rax
 	jb 157b
 	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
+	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
 	vpslld $11,%ymm2,%ymm3
-	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
+	vmovdqu 992(%rbp),%ymm4 /* each_00004000 */
 	xor %eax,%eax
 161:
 	vmovdqa %ymm1,%ymm6
@@ -4022,7 +3982,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpmaxud %ymm5,%ymm1,%ymm1
 	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
@@ -4034,7 +3994,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vpslld $24,%ymm2,%ymm3
 	vpsubd %ymm3,%ymm1,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
@@ -4077,10 +4037,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	cmp $384,%rax
 	jb 167b
 	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1120(%rbp),%ymm2 /* each_00000007 */
-	vmovdqu 1152(%rbp),%ymm3 /* each_0000001f */
+	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1088(%rbp),%ymm2 /* each_00000007 */
+	vmovdqu 1120(%rbp),%ymm3 /* each_0000001f */
 	xor %eax,%eax
 171:
 	vmovdqu 960(%rbx,%rax),%ymm4
@@ -4255,22 +4215,22 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_rows_71_by_8x4)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_cut_window_71_by_8x4)
 	vpbroadcastd (%rdx),%ymm0
 	vpsrld $18,%ymm0,%ymm0
-	vmovdqu 1184(%rbp),%ymm1 /* each_00000005 */
+	vmovdqu 1152(%rbp),%ymm1 /* each_00000005 */
 	vpsubd %ymm0,%ymm1,%ymm1
 	vpsrad $31,%ymm1,%ymm1
-	vpand 1216(%rbp),%ymm1,%ymm2 /* each_00000006 */
+	vpand 1184(%rbp),%ymm1,%ymm2 /* each_00000006 */
 	vpsubd %ymm2,%ymm0,%ymm0
-	vmovdqu 1248(%rbp),%ymm2 /* each_00000002 */
+	vmovdqu 1216(%rbp),%ymm2 /* each_00000002 */
 	vpsubd %ymm0,%ymm2,%ymm3
 	vpsrad $31,%ymm3,%ymm3
-	vpand 1280(%rbp),%ymm3,%ymm4 /* each_00000003 */
+	vpand 1248(%rbp),%ymm3,%ymm4 /* each_00000003 */
 	vpsubd %ymm4,%ymm0,%ymm0
-	vmovdqu 1312(%rbp),%ymm4 /* each_00000001 */
+	vmovdqu 1280(%rbp),%ymm4 /* each_00000001 */
 	vpsubd %ymm0,%ymm4,%ymm4
 	vpsrad $31,%ymm4,%ymm4
 	vpand %ymm2,%ymm4,%ymm2
 	vpsubd %ymm2,%ymm0,%ymm0
-	vmovdqu 96(%rbp),%ymm2 /* zero */
+	vmovdqu 64(%rbp),%ymm2 /* zero */
 	vpsubd %ymm0,%ymm2,%ymm0
 	vpsrad $31,%ymm0,%ymm0
 	/* Rows meet only those a multiple of 4 away: take each such column. */
@@ -4409,10 +4369,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_cut_window_71_by_8x4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_0)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
+	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
 	vpslld $14,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
@@ -4482,10 +4442,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_0)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_1)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
+	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
 	vpslld $14,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
@@ -4595,10 +4555,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_1)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_2)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
+	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
 	vpslld $14,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
@@ -4748,10 +4708,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_2)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_3)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
+	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
 	vpslld $14,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
@@ -5709,12 +5669,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_count_71_by_8x4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_from_rows_71_by_8x4)
 	/* Transpose. The ends of the lanes go first, since each runs over into the next. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rbx)
 	vmovdqu 1536(%rsi),%ymm1
-	vmovdqu 1440(%rbp),%ymm2 /* to_next_byte */
+	vmovdqu 1408(%rbp),%ymm2 /* to_next_byte */
 	vpsrlvd %ymm2,%ymm1,%ymm1
-	vmovdqu 1472(%rbp),%ymm3 /* from_next_byte */
+	vmovdqu 1440(%rbp),%ymm3 /* from_next_byte */
 	vpsllvd %ymm3,%ymm0,%ymm4
 	vpor %ymm4,%ymm1,%ymm1
 	vpsrlvd %ymm2,%ymm0,%ymm5
@@ -5826,7 +5786,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_from_rows_71_by_8x4)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 197b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
 	vpand 1536(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
 	vmovdqu %ymm0,1568(%rdi)
@@ -5875,15 +5835,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_count_upc)
 	lea 20928(%rbx),%rsi /* counts */
 	call fw_bike_l1_kem_avx2_vpclmul_do_from_rows_71_by_8x4
 	/* Put the bits of each counter in a byte. */
-	vmovdqu 1504(%rbp),%ymm0 /* each_byte_eight_times */
-	vmovdqu 928(%rbp),%ymm1 /* single_bits */
-	vmovdqu 1536(%rbp),%ymm2 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm3 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm4 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm5 /* each_08 */
-	vmovdqu 1664(%rbp),%ymm6 /* each_10 */
-	vmovdqu 1696(%rbp),%ymm7 /* each_20 */
-	vmovdqu 1728(%rbp),%ymm8 /* each_40 */
+	vmovdqu 1472(%rbp),%ymm0 /* each_byte_eight_times */
+	vmovdqu 896(%rbp),%ymm1 /* single_bits */
+	vmovdqu 1504(%rbp),%ymm2 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm3 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm4 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm5 /* each_08 */
+	vmovdqu 1632(%rbp),%ymm6 /* each_10 */
+	vmovdqu 1664(%rbp),%ymm7 /* each_20 */
+	vmovdqu 1696(%rbp),%ymm8 /* each_40 */
 	mov 37120(%rbx),%rcx
 	xor %eax,%eax
 199:
@@ -5987,7 +5947,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_count_upc)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
-	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
+	vmovdqu 1728(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
 201:
 	vmovdqu (%rsi,%rax),%ymm1
@@ -5997,14 +5957,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	add $32,%rax
 	cmp $288,%rax
 	jb 201b
-	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm3 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm4 /* each_08 */
-	vmovdqu 1824(%rbp),%ymm5 /* byte_numbers */
-	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
-	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
+	vmovdqu 1760(%rbp),%ymm0 /* byte_numbers */
+	vmovdqu 1504(%rbp),%ymm1 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm2 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm3 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm4 /* each_08 */
+	vmovdqu 1792(%rbp),%ymm5 /* byte_numbers */
+	vmovdqu 1824(%rbp),%ymm6 /* byte_numbers */
+	vmovdqu 1856(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
 203:
 	imul $12,%rax,%rcx
@@ -6063,8 +6023,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	add $16,%rax
 	cmp $288,%rax
 	jb 203b
-	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
-	vmovdqu 928(%rbp),%ymm6 /* single_bits */
+	vmovdqu 1088(%rbp),%ymm5 /* each_00000007 */
+	vmovdqu 896(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
 205:
 	vpand (%rsi,%rax),%ymm5,%ymm7
@@ -6073,10 +6033,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	add $32,%rax
 	cmp $288,%rax
 	jb 205b
-	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
-	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
-	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
-	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
+	vmovdqu 448(%rbp),%ymm5 /* each_ff00 */
+	vmovdqu 1888(%rbp),%ymm6 /* nibbles_with_bit_1 */
+	vmovdqu 1920(%rbp),%ymm7 /* nibbles_with_bit_2 */
+	vmovdqu 1952(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
 207:
 	imul $12,%rax,%rcx
@@ -6095,8 +6055,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	add $16,%rax
 	cmp $288,%rax
 	jb 207b
-	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
-	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
+	vmovdqu 1984(%rbp),%ymm0 /* each_000000ff */
+	vmovdqu 2016(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
 209:
 	mov %rax,%rcx
@@ -6116,11 +6076,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	add $32,%rdx
 	cmp $288,%rdx
 	jb 213b
-	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
+	vmovdqu 1760(%rbp),%ymm2 /* byte_numbers */
+	vmovdqu 1504(%rbp),%ymm3 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm4 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm5 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
 215:
 	imul $12,%rdx,%r8
@@ -6207,7 +6167,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
  * Arguments: rdi = column[1600], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_make_column)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,4096(%rbx)
 	vmovdqu %ymm0,4128(%rbx)
 	vmovdqu %ymm0,4160(%rbx)
@@ -6239,7 +6199,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_make_column)
 	mov %rax,4112(%rbx)
 	mov 280(%rsi),%eax
 	mov %eax,4120(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 219:
 	vmovdqu %ymm0,4288(%rbx,%rax)
@@ -6262,10 +6222,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_make_column)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 221b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 5824(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_make_column)
@@ -6274,16 +6234,16 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_make_column)
  * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = column[1600].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_apply_flips)
-	lea 13120(%rbx),%rax /* change */
+	lea 13056(%rbx),%rax /* change */
 	lea (%rsi),%rsi /* flips */
 	lea (%rdx),%rdx /* column */
-	mov %rdi,14720(%rbx)
+	mov %rdi,14656(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
-	mov 14720(%rbx),%rax
+	mov 14656(%rbx),%rax
 	lea (%rax),%rdi /* syndrome */
 	lea (%rax),%rsi /* syndrome */
-	lea 13120(%rbx),%rdx /* change */
+	lea 13056(%rbx),%rdx /* change */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_add
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_apply_flips)
@@ -6292,18 +6252,18 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_apply_flips)
  * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = h[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_update_syndrome)
-	lea 14784(%rbx),%rax /* column */
+	lea 14720(%rbx),%rax /* column */
 	lea (%rdx),%rcx /* h */
-	mov %rdi,16384(%rbx)
-	mov %rsi,16392(%rbx)
+	mov %rdi,16320(%rbx)
+	mov %rsi,16328(%rbx)
 	mov %rax,%rdi
 	mov %rcx,%rsi
 	call fw_bike_l1_kem_avx2_vpclmul_do_make_column
-	mov 16384(%rbx),%rax
+	mov 16320(%rbx),%rax
 	lea (%rax),%rdi /* syndrome */
-	mov 16392(%rbx),%rax
+	mov 16328(%rbx),%rax
 	lea (%rax),%rsi /* flips */
-	lea 14784(%rbx),%rdx /* column */
+	lea 14720(%rbx),%rdx /* column */
 	call fw_bike_l1_kem_avx2_vpclmul_do_apply_flips
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_update_syndrome)
@@ -6567,7 +6527,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
  * passes, r9 = updates.
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_flip_bits)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 241:
 	vmovdqu %ymm0,(%rdi,%rax)
@@ -6657,10 +6617,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decode)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 251b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,40608(%rbx)
 	lea 35264(%rbx),%rax /* columns */
 	lea (%rdx),%rsi /* h0 */
@@ -6707,10 +6667,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decode_passes)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 253b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,40608(%rbx)
 	lea 35264(%rbx),%rax /* columns */
 	lea (%rdx),%rsi /* h0 */
@@ -6757,7 +6717,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decode_passes)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_134)
 	mov $134,%eax
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
 	je 256f
 255:
@@ -6847,7 +6807,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_134)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
-	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
+	vmovdqu 1728(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
 263:
 	vmovdqu (%rsi,%rax),%ymm1
@@ -6857,14 +6817,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	add $32,%rax
 	cmp $544,%rax
 	jb 263b
-	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm3 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm4 /* each_08 */
-	vmovdqu 1824(%rbp),%ymm5 /* byte_numbers */
-	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
-	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
+	vmovdqu 1760(%rbp),%ymm0 /* byte_numbers */
+	vmovdqu 1504(%rbp),%ymm1 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm2 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm3 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm4 /* each_08 */
+	vmovdqu 1792(%rbp),%ymm5 /* byte_numbers */
+	vmovdqu 1824(%rbp),%ymm6 /* byte_numbers */
+	vmovdqu 1856(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
 265:
 	imul $12,%rax,%rcx
@@ -6923,8 +6883,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	add $16,%rax
 	cmp $544,%rax
 	jb 265b
-	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
-	vmovdqu 928(%rbp),%ymm6 /* single_bits */
+	vmovdqu 1088(%rbp),%ymm5 /* each_00000007 */
+	vmovdqu 896(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
 267:
 	vpand (%rsi,%rax),%ymm5,%ymm7
@@ -6933,10 +6893,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	add $32,%rax
 	cmp $544,%rax
 	jb 267b
-	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
-	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
-	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
-	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
+	vmovdqu 448(%rbp),%ymm5 /* each_ff00 */
+	vmovdqu 1888(%rbp),%ymm6 /* nibbles_with_bit_1 */
+	vmovdqu 1920(%rbp),%ymm7 /* nibbles_with_bit_2 */
+	vmovdqu 1952(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
 269:
 	imul $12,%rax,%rcx
@@ -6955,8 +6915,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	add $16,%rax
 	cmp $544,%rax
 	jb 269b
-	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
-	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
+	vmovdqu 1984(%rbp),%ymm0 /* each_000000ff */
+	vmovdqu 2016(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
 271:
 	mov %rax,%rcx
@@ -6976,11 +6936,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	add $32,%rdx
 	cmp $544,%rdx
 	jb 275b
-	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
+	vmovdqu 1760(%rbp),%ymm2 /* byte_numbers */
+	vmovdqu 1504(%rbp),%ymm3 /* each_01 */
+	vmovdqu 1536(%rbp),%ymm4 /* each_02 */
+	vmovdqu 1568(%rbp),%ymm5 /* each_04 */
+	vmovdqu 1600(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
 277:
 	imul $12,%rdx,%r8
@@ -7068,7 +7028,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
 	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %ecx,%ecx
 281:
 	vmovdqu %ymm0,7168(%rbx,%rcx)
@@ -7094,9 +7054,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
 286:
 	mov 11904(%rbx),%rdi
 	mov 11912(%rbx),%rax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 284:
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8384(%rbx)
 	vmovdqu %ymm1,8416(%rbx)
 	vmovdqu %ymm1,8448(%rbx)
@@ -7123,7 +7083,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
 	mov %rax,11912(%rbx)
 	mov %rcx,%rdi
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 289:
 	vmovdqu %ymm0,8576(%rbx,%rax)
@@ -7207,7 +7167,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f)
 	mov %r10,%r13
 	xor (%rdi),%r13
 	xor %r13,%r12
-	xor 6144(%rbp,%rax),%r12 /* round_constants */
+	xor 6720(%rbp,%rax),%r12 /* round_constants */
 	mov %r12,(%rbx)
 	mov %r9,%r12
 	xor 144(%rdi),%r12
@@ -7389,7 +7349,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f)
 	mov %r10,%r13
 	xor (%rbx),%r13
 	xor %r13,%r12
-	xor 6152(%rbp,%rax),%r12 /* round_constants */
+	xor 6728(%rbp,%rax),%r12 /* round_constants */
 	mov %r12,(%rdi)
 	mov %r9,%r12
 	xor 144(%rbx),%r12
@@ -7584,7 +7544,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_squeeze_136)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error_seeded)
 	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,7872(%rbx)
 	vmovdqu %ymm0,7904(%rbx)
 	vmovdqu %ymm0,7936(%rbx)
@@ -7626,7 +7586,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error_seeded)
 	mov $0,%ecx
 	mov %rcx,%rdx
 	add $536,%rdx
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8640(%rbx)
 	vmovdqu %ymm1,8672(%rbx)
 	vmovdqu %ymm1,8704(%rbx)
@@ -7653,7 +7613,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error_seeded)
 	lea 8128(%rbx),%rdi /* indices */
 	mov %rax,12168(%rbx)
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 299:
 	vmovdqu %ymm0,8832(%rbx,%rax)
@@ -7688,7 +7648,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error_seeded)
  * Arguments: rdi = bits[3081], rsi = indices[536].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_indices_to_bits)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,7680(%rbx)
 	vmovdqu %ymm0,7712(%rbx)
 	vmovdqu %ymm0,7744(%rbx)
@@ -7711,7 +7671,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_indices_to_bits)
 	mov %rax,7688(%rbx)
 	mov 528(%rsi),%rax
 	mov %rax,7696(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 305:
 	vmovdqu %ymm0,7872(%rbx,%rax)
@@ -7748,7 +7708,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_indices_to_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,512(%rbx)
 	vmovdqu %ymm0,544(%rbx)
 	vmovdqu %ymm0,576(%rbx)
@@ -7765,33 +7725,30 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
 	mov $0,%ecx
 	mov $0,%edx
 	mov $0,%r8d
-	mov $0,%r9d
-	xor %r10d,%r10d
+	xor %r9d,%r9d
 309:
-	mov %rax,%r11
+	mov %rax,%r10
 	add $32,%rax
-	mov %rcx,%r12
-	and $31,%r12
-	or %r12,%r11
-	mov (%rsi,%r10),%r12d
-	popcnt %r12,%r13
-	add %r13,%rcx
-	imul $3,%r10,%r14
-	mov %rdx,%r15
-	mov %r15d,1408(%rbx,%r14)
-	xor %r12,%r8
-	mov %r8d,1412(%rbx,%r14)
-	xor %r11,%r9
-	mov %r9d,1416(%rbx,%r14)
-	add %r13,%rdx
-	mov %r12,%r8
-	mov %r11,%r9
-	add $4,%r10
-	cmp $3084,%r10
+	imul $3,%r9,%r11
+	mov %ecx,1408(%rbx,%r11)
+	mov (%rsi,%r9),%r12d
+	xor %r12,%rdx
+	mov %edx,1412(%rbx,%r11)
+	mov %r12,%rdx
+	popcnt %r12,%r12
+	add %rcx,%r12
+	and $31,%rcx
+	or %rcx,%r10
+	xor %r10,%r8
+	mov %r8d,1416(%rbx,%r11)
+	mov %r12,%rcx
+	mov %r10,%r8
+	add $4,%r9
+	cmp $3084,%r9
 	jb 309b
-	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
+	vmovdqu 960(%rbp),%ymm0 /* lane_numbers */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
+	vmovdqu 2048(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
 311:
 	vmovdqa %ymm1,%ymm5
@@ -7919,7 +7876,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
  * Arguments: rdi = indices[536], rsi = bits[3081].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_bits_to_indices)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 317:
 	vmovdqu %ymm0,10688(%rbx,%rax)
@@ -7954,7 +7911,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_bits_to_indices)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_71)
 	mov $71,%eax
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
 	je 322f
 321:
@@ -8044,7 +8001,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_71)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key)
 	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,64(%rbx)
 	vmovdqu %ymm0,96(%rbx)
 	vmovdqu %ymm0,128(%rbx)
@@ -8076,7 +8033,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key)
 	mov 960(%rbx),%rdi
 	mov 968(%rbx),%rax
 330:
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,768(%rbx)
 	vmovdqu %ymm0,800(%rbx)
 	vmovdqu %ymm0,832(%rbx)
@@ -8139,7 +8096,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key_seeded)
 	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,896(%rbx)
 	vmovdqu %ymm0,928(%rbx)
 	vmovdqu %ymm0,960(%rbx)
@@ -8181,7 +8138,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key_seeded)
 	mov $0,%ecx
 	mov %rcx,%rdx
 	add $284,%rdx
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,1408(%rbx)
 	vmovdqu %ymm0,1440(%rbx)
 	vmovdqu %ymm0,1472(%rbx)
@@ -8242,7 +8199,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key_seeded)
  * Arguments: rdi = bits[1541], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_indices_to_bits)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,4096(%rbx)
 	vmovdqu %ymm0,4128(%rbx)
 	vmovdqu %ymm0,4160(%rbx)
@@ -8274,7 +8231,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_indices_to_bits)
 	mov %rax,4112(%rbx)
 	mov 280(%rsi),%eax
 	mov %eax,4120(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 339:
 	vmovdqu %ymm0,4288(%rbx,%rax)
@@ -8311,7 +8268,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_indices_to_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -8328,33 +8285,30 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
 	mov $0,%ecx
 	mov $0,%edx
 	mov $0,%r8d
-	mov $0,%r9d
-	xor %r10d,%r10d
+	xor %r9d,%r9d
 343:
-	mov %rax,%r11
+	mov %rax,%r10
 	add $32,%rax
-	mov %rcx,%r12
-	and $31,%r12
-	or %r12,%r11
-	mov (%rsi,%r10),%r12d
-	popcnt %r12,%r13
-	add %r13,%rcx
-	imul $3,%r10,%r14
-	mov %rdx,%r15
-	mov %r15d,896(%rbx,%r14)
-	xor %r12,%r8
-	mov %r8d,900(%rbx,%r14)
-	xor %r11,%r9
-	mov %r9d,904(%rbx,%r14)
-	add %r13,%rdx
-	mov %r12,%r8
-	mov %r11,%r9
-	add $4,%r10
-	cmp $1544,%r10
+	imul $3,%r9,%r11
+	mov %ecx,896(%rbx,%r11)
+	mov (%rsi,%r9),%r12d
+	xor %r12,%rdx
+	mov %edx,900(%rbx,%r11)
+	mov %r12,%rdx
+	popcnt %r12,%r12
+	add %rcx,%r12
+	and $31,%rcx
+	or %rcx,%r10
+	xor %r10,%r8
+	mov %r8d,904(%rbx,%r11)
+	mov %r12,%rcx
+	mov %r10,%r8
+	add $4,%r9
+	cmp $1544,%r9
 	jb 343b
-	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
+	vmovdqu 960(%rbp),%ymm0 /* lane_numbers */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
+	vmovdqu 2048(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
 345:
 	vmovdqa %ymm1,%ymm5
@@ -8482,7 +8436,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
  * Arguments: rdi = indices[284], rsi = bits[1541].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_bits_to_indices)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 351:
 	vmovdqu %ymm0,5568(%rbx,%rax)
@@ -8517,58 +8471,58 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_bits_to_indices)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair_seeded)
 	/* Draw h0 and h1 from one stream. */
-	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,23528(%rbx)
+	vmovdqu %ymm0,23560(%rbx)
+	vmovdqu %ymm0,23592(%rbx)
+	vmovdqu %ymm0,23624(%rbx)
+	vmovdqu %ymm0,23680(%rbx)
+	vmovdqu %ymm0,23712(%rbx)
 	vmovdqu %ymm0,23744(%rbx)
 	vmovdqu %ymm0,23776(%rbx)
 	vmovdqu %ymm0,23808(%rbx)
 	vmovdqu %ymm0,23840(%rbx)
-	vmovdqu %ymm0,23872(%rbx)
-	vmovdqu %ymm0,23904(%rbx)
 	mov $0,%eax
-	mov %rax,23936(%rbx)
-	mov %rax,23944(%rbx)
-	mov $0x8000000000000000,%rax
 	mov %rax,23872(%rbx)
+	mov %rax,23880(%rbx)
+	mov $0x8000000000000000,%rax
+	mov %rax,23808(%rbx)
 	mov (%rdx),%rax
-	mov %rax,23744(%rbx)
+	mov %rax,23680(%rbx)
 	mov 8(%rdx),%rax
-	mov %rax,23752(%rbx)
+	mov %rax,23688(%rbx)
 	mov 16(%rdx),%rax
-	mov %rax,23760(%rbx)
+	mov %rax,23696(%rbx)
 	mov 24(%rdx),%rax
-	mov %rax,23768(%rbx)
+	mov %rax,23704(%rbx)
 	mov $31,%eax
-	mov %rax,23776(%rbx)
-	mov %rdi,24448(%rbx)
-	mov %rsi,24456(%rbx)
-	mov %rdx,24464(%rbx)
+	mov %rax,23712(%rbx)
+	mov %rdi,24384(%rbx)
+	mov %rsi,24392(%rbx)
+	mov %rdx,24400(%rbx)
 	xor %eax,%eax
 355:
-	lea 22912(%rbx,%rax),%rdi /* stream */
-	lea 23744(%rbx),%rsi /* sponge */
-	mov %rax,24472(%rbx)
+	lea 22848(%rbx,%rax),%rdi /* stream */
+	lea 23680(%rbx),%rsi /* sponge */
+	mov %rax,24408(%rbx)
 	call fw_bike_l1_kem_avx2_vpclmul_do_keccak_squeeze_136
-	mov 24472(%rbx),%rax
+	mov 24408(%rbx),%rax
 	add $136,%rax
 	cmp $680,%rax
 	jb 355b
-	vmovdqu %ymm0,23592(%rbx)
-	vmovdqu %ymm0,23624(%rbx)
-	vmovdqu %ymm0,23656(%rbx)
-	vmovdqu %ymm0,23688(%rbx)
+	mov $0,%eax
 	mov $0,%eax
 	xor %ecx,%ecx
 357:
 	mov %rax,%rdx
 	add $284,%rdx
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu %ymm0,24192(%rbx)
+	vmovdqu %ymm0,24224(%rbx)
 	vmovdqu %ymm0,24256(%rbx)
 	vmovdqu %ymm0,24288(%rbx)
 	vmovdqu %ymm0,24320(%rbx)
 	vmovdqu %ymm0,24352(%rbx)
-	vmovdqu %ymm0,24384(%rbx)
-	vmovdqu %ymm0,24416(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %esi,%esi
 359:
@@ -8576,85 +8530,85 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair_seeded)
 	sub %rsi,%rdi
 	shl $2,%rdi
 	add %rax,%rdi
-	mov 22912(%rbx,%rdi),%edi
+	mov 22848(%rbx,%rdi),%edi
 	mov $12323,%r8d
 	sub %rsi,%r8
 	imul %r8,%rdi
 	shr $32,%rdi
 	add %rsi,%rdi
-	mov %edi,24000(%rbx,%rsi,4)
+	mov %edi,23936(%rbx,%rsi,4)
 	add $1,%rsi
 	cmp $71,%rsi
 	jb 359b
-	lea 24000(%rbx),%rdi /* indices */
-	mov %rcx,24472(%rbx)
-	mov %rdx,24480(%rbx)
+	lea 23936(%rbx),%rdi /* indices */
+	mov %rcx,24408(%rbx)
+	mov %rdx,24416(%rbx)
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_71
-	mov 24472(%rbx),%rax
+	mov 24408(%rbx),%rax
 	imul $284,%rax,%rcx
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 24000(%rbx),%ymm0
-	mov 24456(%rbx),%rdx
+	vmovdqu 23936(%rbx),%ymm0
+	mov 24392(%rbx),%rdx
 	vmovdqu %ymm0,(%rdx,%rcx)
-	vmovdqu 24032(%rbx),%ymm0
+	vmovdqu 23968(%rbx),%ymm0
 	vmovdqu %ymm0,32(%rdx,%rcx)
-	vmovdqu 24064(%rbx),%ymm0
+	vmovdqu 24000(%rbx),%ymm0
 	vmovdqu %ymm0,64(%rdx,%rcx)
-	vmovdqu 24096(%rbx),%ymm0
+	vmovdqu 24032(%rbx),%ymm0
 	vmovdqu %ymm0,96(%rdx,%rcx)
-	vmovdqu 24128(%rbx),%ymm0
+	vmovdqu 24064(%rbx),%ymm0
 	vmovdqu %ymm0,128(%rdx,%rcx)
-	vmovdqu 24160(%rbx),%ymm0
+	vmovdqu 24096(%rbx),%ymm0
 	vmovdqu %ymm0,160(%rdx,%rcx)
-	vmovdqu 24192(%rbx),%ymm0
+	vmovdqu 24128(%rbx),%ymm0
 	vmovdqu %ymm0,192(%rdx,%rcx)
-	vmovdqu 24224(%rbx),%ymm0
+	vmovdqu 24160(%rbx),%ymm0
 	vmovdqu %ymm0,224(%rdx,%rcx)
-	mov 24256(%rbx),%rsi
+	mov 24192(%rbx),%rsi
 	mov %rsi,256(%rdx,%rcx)
-	mov 24264(%rbx),%rsi
+	mov 24200(%rbx),%rsi
 	mov %rsi,264(%rdx,%rcx)
-	mov 24272(%rbx),%rsi
+	mov 24208(%rbx),%rsi
 	mov %rsi,272(%rdx,%rcx)
-	mov 24280(%rbx),%esi
+	mov 24216(%rbx),%esi
 	mov %esi,280(%rdx,%rcx)
 	imul $1600,%rax,%rcx
-	lea 19712(%rbx,%rcx),%rdi /* h */
-	lea 24000(%rbx),%rsi /* indices */
+	lea 19648(%rbx,%rcx),%rdi /* h */
+	lea 23936(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_vpclmul_do_make_column
-	mov 24472(%rbx),%rax
+	mov 24408(%rbx),%rax
 	imul $1541,%rax,%rcx
 	imul $1600,%rax,%rdx
-	mov 24456(%rbx),%rsi
+	mov 24392(%rbx),%rsi
 	lea 568(%rsi,%rcx),%rdi /* sk */
-	lea 19712(%rbx,%rdx),%rcx /* h */
+	lea 19648(%rbx,%rdx),%rcx /* h */
 	mov %rcx,%rsi
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
-	mov 24480(%rbx),%rax
-	mov 24472(%rbx),%rcx
+	mov 24416(%rbx),%rax
+	mov 24408(%rbx),%rcx
 	add $1,%rcx
 	cmp $2,%rcx
 	jb 357b
 	/* The public key is h1 / h0. */
-	lea 19712(%rbx),%rdi /* h */
-	lea 19712(%rbx),%rsi /* h */
+	lea 19648(%rbx),%rdi /* h */
+	lea 19648(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_inv
-	lea 21312(%rbx),%rdi /* h */
-	lea 21312(%rbx),%rsi /* h */
-	lea 19712(%rbx),%rdx /* h */
+	lea 21248(%rbx),%rdi /* h */
+	lea 21248(%rbx),%rsi /* h */
+	lea 19648(%rbx),%rdx /* h */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
-	mov 24448(%rbx),%rax
+	mov 24384(%rbx),%rax
 	lea (%rax),%rdi /* pk */
-	lea 21312(%rbx),%rsi /* h */
+	lea 21248(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
-	mov 24456(%rbx),%rax
+	mov 24392(%rbx),%rax
 	lea 3650(%rax),%rdi /* sk */
-	lea 21312(%rbx),%rsi /* h */
+	lea 21248(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 24464(%rbx),%rax
+	mov 24400(%rbx),%rax
 	vmovdqu 32(%rax),%ymm0
-	mov 24456(%rbx),%rax
+	mov 24392(%rbx),%rax
 	vmovdqu %ymm0,5191(%rax)
 	mov $0,%eax
 	ret
@@ -8665,27 +8619,27 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair_seeded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair)
 	mov $1,%eax
-	lea 24512(%rbx),%rcx /* random_bytes */
+	lea 24448(%rbx),%rcx /* random_bytes */
 	mov $64,%r8d
-	mov %rdi,24576(%rbx)
-	mov %rsi,24584(%rbx)
-	mov %rax,24592(%rbx)
+	mov %rdi,24512(%rbx)
+	mov %rsi,24520(%rbx)
+	mov %rax,24528(%rbx)
 	mov %rdx,%rdi
 	mov %rcx,%rsi
 	mov %r8,%rdx
 	call fw_bike_l1_kem_avx2_vpclmul_do_refill
 	cmp $0,%rax
 	jne 362f
-	mov 24576(%rbx),%rcx
+	mov 24512(%rbx),%rcx
 	lea (%rcx),%rdi /* pk */
-	mov 24584(%rbx),%rcx
+	mov 24520(%rbx),%rcx
 	lea (%rcx),%rsi /* sk */
-	lea 24512(%rbx),%rdx /* random_bytes */
+	lea 24448(%rbx),%rdx /* random_bytes */
 	call fw_bike_l1_kem_avx2_vpclmul_do_keypair_seeded
 	mov $0,%eax
-	mov %rax,24592(%rbx)
+	mov %rax,24528(%rbx)
 362:
-	mov 24592(%rbx),%rax
+	mov 24528(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair)
 
@@ -8693,8 +8647,11 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair)
  * Arguments: rdi = e[3200], rsi = m[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
-	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,7712(%rbx)
+	vmovdqu %ymm0,7744(%rbx)
+	vmovdqu %ymm0,7776(%rbx)
+	vmovdqu %ymm0,7808(%rbx)
 	vmovdqu %ymm0,7872(%rbx)
 	vmovdqu %ymm0,7904(%rbx)
 	vmovdqu %ymm0,7936(%rbx)
@@ -8727,14 +8684,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	add $136,%rax
 	cmp $544,%rax
 	jb 363b
-	vmovdqu %ymm0,7712(%rbx)
-	vmovdqu %ymm0,7744(%rbx)
-	vmovdqu %ymm0,7776(%rbx)
-	vmovdqu %ymm0,7808(%rbx)
+	mov $0,%eax
 	mov $0,%eax
 	mov %rax,%rcx
 	add $536,%rcx
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8640(%rbx)
 	vmovdqu %ymm1,8672(%rbx)
 	vmovdqu %ymm1,8704(%rbx)
@@ -8760,7 +8714,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	jb 365b
 	lea 8128(%rbx),%rdi /* indices */
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 367:
 	vmovdqu %ymm0,8832(%rbx,%rax)
@@ -8782,10 +8736,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 369b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
 	vpand 10368(%rbx),%ymm0,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
 	vmovdqu %ymm1,1568(%rcx)
 	xor %eax,%eax
 371:
@@ -8810,572 +8764,566 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 
-/* Apply Keccak-f[1600] to 2 interleaved states.
- * Arguments: rdi = state[400].
+/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors.
+ * Arguments: rdi = state[480].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_x2)
-	vmovdqu 16(%rbp),%xmm0 /* rotate_right_56 */
-	vmovdqu 32(%rbp),%xmm1 /* rotate_right_8 */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_folded)
+	vmovdqu 160(%rdi),%ymm0
+	vpxor (%rdi),%ymm0,%ymm0
+	vperm2i128 $1,%ymm0,%ymm0,%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vbroadcasti128 320(%rdi),%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vmovdqu 192(%rdi),%ymm1
+	vpxor 32(%rdi),%ymm1,%ymm1
+	vperm2i128 $1,%ymm1,%ymm1,%ymm2
+	vpxor %ymm2,%ymm1,%ymm1
+	vbroadcasti128 352(%rdi),%ymm2
+	vpxor %ymm2,%ymm1,%ymm1
+	vmovdqu 224(%rdi),%ymm2
+	vpxor 64(%rdi),%ymm2,%ymm2
+	vperm2i128 $1,%ymm2,%ymm2,%ymm3
+	vpxor %ymm3,%ymm2,%ymm2
+	vbroadcasti128 384(%rdi),%ymm3
+	vpxor %ymm3,%ymm2,%ymm2
+	vmovdqu 256(%rdi),%ymm3
+	vpxor 96(%rdi),%ymm3,%ymm3
+	vperm2i128 $1,%ymm3,%ymm3,%ymm4
+	vpxor %ymm4,%ymm3,%ymm3
+	vbroadcasti128 416(%rdi),%ymm4
+	vpxor %ymm4,%ymm3,%ymm3
+	vmovdqu 288(%rdi),%ymm4
+	vpxor 128(%rdi),%ymm4,%ymm4
+	vperm2i128 $1,%ymm4,%ymm4,%ymm5
+	vpxor %ymm5,%ymm4,%ymm4
+	vbroadcasti128 448(%rdi),%ymm5
+	vpxor %ymm5,%ymm4,%ymm4
+	vmovdqu 2432(%rbp),%ymm5 /* turns_back */
+	vmovdqu 2464(%rbp),%ymm6 /* turns */
+	vmovdqu 2496(%rbp),%ymm7 /* turns_back */
+	vmovdqu 2528(%rbp),%ymm8 /* turns */
+	vmovdqu 2560(%rbp),%ymm9 /* turns_back */
+	vmovdqu 2592(%rbp),%ymm10 /* turns */
+	vmovdqu 2624(%rbp),%ymm11 /* turns_back */
+	vmovdqu 2656(%rbp),%ymm12 /* turns */
+	vmovdqu 2688(%rbp),%ymm13 /* turns_back */
 	xor %eax,%eax
 373:
-	/* Theta's sums of columns. */
-	vmovdqu 80(%rdi),%xmm2
-	vpxor (%rdi),%xmm2,%xmm2
-	vpxor 160(%rdi),%xmm2,%xmm2
-	vpxor 240(%rdi),%xmm2,%xmm2
-	vpxor 320(%rdi),%xmm2,%xmm2
-	vmovdqu 96(%rdi),%xmm3
-	vpxor 16(%rdi),%xmm3,%xmm3
-	vpxor 176(%rdi),%xmm3,%xmm3
-	vpxor 256(%rdi),%xmm3,%xmm3
-	vpxor 336(%rdi),%xmm3,%xmm3
-	vmovdqu 112(%rdi),%xmm4
-	vpxor 32(%rdi),%xmm4,%xmm4
-	vpxor 192(%rdi),%xmm4,%xmm4
-	vpxor 272(%rdi),%xmm4,%xmm4
-	vpxor 352(%rdi),%xmm4,%xmm4
-	vmovdqu 128(%rdi),%xmm5
-	vpxor 48(%rdi),%xmm5,%xmm5
-	vpxor 208(%rdi),%xmm5,%xmm5
-	vpxor 288(%rdi),%xmm5,%xmm5
-	vpxor 368(%rdi),%xmm5,%xmm5
-	vmovdqu 144(%rdi),%xmm6
-	vpxor 64(%rdi),%xmm6,%xmm6
-	vpxor 224(%rdi),%xmm6,%xmm6
-	vpxor 304(%rdi),%xmm6,%xmm6
-	vpxor 384(%rdi),%xmm6,%xmm6
-	vpsrlq $63,%xmm3,%xmm7
-	vpaddq %xmm3,%xmm3,%xmm8
-	vpor %xmm8,%xmm7,%xmm7
-	vpxor %xmm7,%xmm6,%xmm7
-	vpsrlq $63,%xmm4,%xmm8
-	vpaddq %xmm4,%xmm4,%xmm9
-	vpor %xmm9,%xmm8,%xmm8
-	vpxor %xmm8,%xmm2,%xmm8
-	vpsrlq $63,%xmm5,%xmm9
-	vpaddq %xmm5,%xmm5,%xmm10
-	vpor %xmm10,%xmm9,%xmm9
-	vpxor %xmm9,%xmm3,%xmm3
-	vpsrlq $63,%xmm6,%xmm9
-	vpaddq %xmm6,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vpsrlq $63,%xmm2,%xmm6
-	vpaddq %xmm2,%xmm2,%xmm2
-	vpor %xmm2,%xmm6,%xmm2
-	vpxor %xmm2,%xmm5,%xmm2
-	/* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-	vpxor 96(%rdi),%xmm8,%xmm5
-	vpsrlq $20,%xmm5,%xmm6
-	vpsllq $44,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 192(%rdi),%xmm3,%xmm6
-	vpsrlq $21,%xmm6,%xmm9
-	vpsllq $43,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor (%rdi),%xmm7,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vpbroadcastq 6144(%rbp,%rax),%xmm11 /* round_constants */
-	vpxor %xmm11,%xmm9,%xmm9
-	vmovdqu %xmm9,(%rbx)
-	vpxor 288(%rdi),%xmm4,%xmm9
-	vpsrlq $43,%xmm9,%xmm11
-	vpsllq $21,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,16(%rbx)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 384(%rdi),%xmm2,%xmm11
-	vpsrlq $50,%xmm11,%xmm12
-	vpsllq $14,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,48(%rbx)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,32(%rbx)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,64(%rbx)
-	vpxor 144(%rdi),%xmm2,%xmm5
-	vpsrlq $44,%xmm5,%xmm6
-	vpsllq $20,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 160(%rdi),%xmm7,%xmm6
-	vpsrlq $61,%xmm6,%xmm9
-	vpsllq $3,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 48(%rdi),%xmm4,%xmm10
-	vpsrlq $36,%xmm10,%xmm11
-	vpsllq $28,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,80(%rbx)
-	vpxor 256(%rdi),%xmm8,%xmm9
-	vpsrlq $19,%xmm9,%xmm11
-	vpsllq $45,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,96(%rbx)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 352(%rdi),%xmm3,%xmm11
-	vpsrlq $3,%xmm11,%xmm12
-	vpsllq $61,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,128(%rbx)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,112(%rbx)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,144(%rbx)
-	vpxor 112(%rdi),%xmm3,%xmm5
-	vpsrlq $58,%xmm5,%xmm6
-	vpsllq $6,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 208(%rdi),%xmm4,%xmm6
-	vpsrlq $39,%xmm6,%xmm9
-	vpsllq $25,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 16(%rdi),%xmm8,%xmm10
-	vpsrlq $63,%xmm10,%xmm11
-	vpaddq %xmm10,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,160(%rbx)
-	vpxor 304(%rdi),%xmm2,%xmm9
-	vpshufb %xmm0,%xmm9,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,176(%rbx)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 320(%rdi),%xmm7,%xmm11
-	vpsrlq $46,%xmm11,%xmm12
-	vpsllq $18,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,208(%rbx)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,192(%rbx)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,224(%rbx)
-	vpxor 80(%rdi),%xmm7,%xmm5
-	vpsrlq $28,%xmm5,%xmm6
-	vpsllq $36,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 176(%rdi),%xmm8,%xmm6
-	vpsrlq $54,%xmm6,%xmm9
-	vpsllq $10,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 64(%rdi),%xmm2,%xmm10
-	vpsrlq $37,%xmm10,%xmm11
-	vpsllq $27,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,240(%rbx)
-	vpxor 272(%rdi),%xmm3,%xmm9
-	vpsrlq $49,%xmm9,%xmm11
-	vpsllq $15,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,256(%rbx)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 368(%rdi),%xmm4,%xmm11
-	vpshufb %xmm1,%xmm11,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,288(%rbx)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,272(%rbx)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,304(%rbx)
-	vpxor 128(%rdi),%xmm4,%xmm4
-	vpsrlq $9,%xmm4,%xmm5
-	vpsllq $55,%xmm4,%xmm4
-	vpor %xmm4,%xmm5,%xmm4
-	vpxor 224(%rdi),%xmm2,%xmm2
-	vpsrlq $25,%xmm2,%xmm5
-	vpsllq $39,%xmm2,%xmm2
-	vpor %xmm2,%xmm5,%xmm2
-	vpandn %xmm2,%xmm4,%xmm5
-	vpxor 32(%rdi),%xmm3,%xmm3
-	vpsrlq $2,%xmm3,%xmm6
-	vpsllq $62,%xmm3,%xmm3
-	vpor %xmm3,%xmm6,%xmm3
-	vpxor %xmm3,%xmm5,%xmm5
-	vmovdqu %xmm5,320(%rbx)
-	vpxor 240(%rdi),%xmm7,%xmm5
-	vpsrlq $23,%xmm5,%xmm6
-	vpsllq $41,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpandn %xmm5,%xmm2,%xmm6
-	vpxor %xmm4,%xmm6,%xmm6
-	vmovdqu %xmm6,336(%rbx)
-	vpandn %xmm4,%xmm3,%xmm4
-	vpxor 336(%rdi),%xmm8,%xmm6
-	vpsrlq $62,%xmm6,%xmm7
-	vpsllq $2,%xmm6,%xmm6
-	vpor %xmm6,%xmm7,%xmm6
-	vpandn %xmm3,%xmm6,%xmm3
-	vpxor %xmm5,%xmm3,%xmm3
-	vmovdqu %xmm3,368(%rbx)
-	vpandn %xmm6,%xmm5,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,352(%rbx)
-	vpxor %xmm6,%xmm4,%xmm2
-	vmovdqu %xmm2,384(%rbx)
-	/* Theta's sums of columns. */
-	vmovdqu 80(%rbx),%xmm2
-	vpxor (%rbx),%xmm2,%xmm2
-	vpxor 160(%rbx),%xmm2,%xmm2
-	vpxor 240(%rbx),%xmm2,%xmm2
-	vpxor 320(%rbx),%xmm2,%xmm2
-	vmovdqu 96(%rbx),%xmm3
-	vpxor 16(%rbx),%xmm3,%xmm3
-	vpxor 176(%rbx),%xmm3,%xmm3
-	vpxor 256(%rbx),%xmm3,%xmm3
-	vpxor 336(%rbx),%xmm3,%xmm3
-	vmovdqu 112(%rbx),%xmm4
-	vpxor 32(%rbx),%xmm4,%xmm4
-	vpxor 192(%rbx),%xmm4,%xmm4
-	vpxor 272(%rbx),%xmm4,%xmm4
-	vpxor 352(%rbx),%xmm4,%xmm4
-	vmovdqu 128(%rbx),%xmm5
-	vpxor 48(%rbx),%xmm5,%xmm5
-	vpxor 208(%rbx),%xmm5,%xmm5
-	vpxor 288(%rbx),%xmm5,%xmm5
-	vpxor 368(%rbx),%xmm5,%xmm5
-	vmovdqu 144(%rbx),%xmm6
-	vpxor 64(%rbx),%xmm6,%xmm6
-	vpxor 224(%rbx),%xmm6,%xmm6
-	vpxor 304(%rbx),%xmm6,%xmm6
-	vpxor 384(%rbx),%xmm6,%xmm6
-	vpsrlq $63,%xmm3,%xmm7
-	vpaddq %xmm3,%xmm3,%xmm8
-	vpor %xmm8,%xmm7,%xmm7
-	vpxor %xmm7,%xmm6,%xmm7
-	vpsrlq $63,%xmm4,%xmm8
-	vpaddq %xmm4,%xmm4,%xmm9
-	vpor %xmm9,%xmm8,%xmm8
-	vpxor %xmm8,%xmm2,%xmm8
-	vpsrlq $63,%xmm5,%xmm9
-	vpaddq %xmm5,%xmm5,%xmm10
-	vpor %xmm10,%xmm9,%xmm9
-	vpxor %xmm9,%xmm3,%xmm3
-	vpsrlq $63,%xmm6,%xmm9
-	vpaddq %xmm6,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vpsrlq $63,%xmm2,%xmm6
-	vpaddq %xmm2,%xmm2,%xmm2
-	vpor %xmm2,%xmm6,%xmm2
-	vpxor %xmm2,%xmm5,%xmm2
-	/* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-	vpxor 96(%rbx),%xmm8,%xmm5
-	vpsrlq $20,%xmm5,%xmm6
-	vpsllq $44,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 192(%rbx),%xmm3,%xmm6
-	vpsrlq $21,%xmm6,%xmm9
-	vpsllq $43,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor (%rbx),%xmm7,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vpbroadcastq 6152(%rbp,%rax),%xmm11 /* round_constants */
-	vpxor %xmm11,%xmm9,%xmm9
-	vmovdqu %xmm9,(%rdi)
-	vpxor 288(%rbx),%xmm4,%xmm9
-	vpsrlq $43,%xmm9,%xmm11
-	vpsllq $21,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,16(%rdi)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 384(%rbx),%xmm2,%xmm11
-	vpsrlq $50,%xmm11,%xmm12
-	vpsllq $14,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,48(%rdi)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,32(%rdi)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,64(%rdi)
-	vpxor 144(%rbx),%xmm2,%xmm5
-	vpsrlq $44,%xmm5,%xmm6
-	vpsllq $20,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 160(%rbx),%xmm7,%xmm6
-	vpsrlq $61,%xmm6,%xmm9
-	vpsllq $3,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 48(%rbx),%xmm4,%xmm10
-	vpsrlq $36,%xmm10,%xmm11
-	vpsllq $28,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,80(%rdi)
-	vpxor 256(%rbx),%xmm8,%xmm9
-	vpsrlq $19,%xmm9,%xmm11
-	vpsllq $45,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,96(%rdi)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 352(%rbx),%xmm3,%xmm11
-	vpsrlq $3,%xmm11,%xmm12
-	vpsllq $61,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,128(%rdi)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,112(%rdi)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,144(%rdi)
-	vpxor 112(%rbx),%xmm3,%xmm5
-	vpsrlq $58,%xmm5,%xmm6
-	vpsllq $6,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 208(%rbx),%xmm4,%xmm6
-	vpsrlq $39,%xmm6,%xmm9
-	vpsllq $25,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 16(%rbx),%xmm8,%xmm10
-	vpsrlq $63,%xmm10,%xmm11
-	vpaddq %xmm10,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,160(%rdi)
-	vpxor 304(%rbx),%xmm2,%xmm9
-	vpshufb %xmm0,%xmm9,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,176(%rdi)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 320(%rbx),%xmm7,%xmm11
-	vpsrlq $46,%xmm11,%xmm12
-	vpsllq $18,%xmm11,%xmm11
-	vpor %xmm11,%xmm12,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,208(%rdi)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,192(%rdi)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,224(%rdi)
-	vpxor 80(%rbx),%xmm7,%xmm5
-	vpsrlq $28,%xmm5,%xmm6
-	vpsllq $36,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpxor 176(%rbx),%xmm8,%xmm6
-	vpsrlq $54,%xmm6,%xmm9
-	vpsllq $10,%xmm6,%xmm6
-	vpor %xmm6,%xmm9,%xmm6
-	vpandn %xmm6,%xmm5,%xmm9
-	vpxor 64(%rbx),%xmm2,%xmm10
-	vpsrlq $37,%xmm10,%xmm11
-	vpsllq $27,%xmm10,%xmm10
-	vpor %xmm10,%xmm11,%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu %xmm9,240(%rdi)
-	vpxor 272(%rbx),%xmm3,%xmm9
-	vpsrlq $49,%xmm9,%xmm11
-	vpsllq $15,%xmm9,%xmm9
-	vpor %xmm9,%xmm11,%xmm9
-	vpandn %xmm9,%xmm6,%xmm11
-	vpxor %xmm5,%xmm11,%xmm11
-	vmovdqu %xmm11,256(%rdi)
-	vpandn %xmm5,%xmm10,%xmm5
-	vpxor 368(%rbx),%xmm4,%xmm11
-	vpshufb %xmm1,%xmm11,%xmm11
-	vpandn %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vmovdqu %xmm10,288(%rdi)
-	vpandn %xmm11,%xmm9,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vmovdqu %xmm6,272(%rdi)
-	vpxor %xmm11,%xmm5,%xmm5
-	vmovdqu %xmm5,304(%rdi)
-	vpxor 128(%rbx),%xmm4,%xmm4
-	vpsrlq $9,%xmm4,%xmm5
-	vpsllq $55,%xmm4,%xmm4
-	vpor %xmm4,%xmm5,%xmm4
-	vpxor 224(%rbx),%xmm2,%xmm2
-	vpsrlq $25,%xmm2,%xmm5
-	vpsllq $39,%xmm2,%xmm2
-	vpor %xmm2,%xmm5,%xmm2
-	vpandn %xmm2,%xmm4,%xmm5
-	vpxor 32(%rbx),%xmm3,%xmm3
-	vpsrlq $2,%xmm3,%xmm6
-	vpsllq $62,%xmm3,%xmm3
-	vpor %xmm3,%xmm6,%xmm3
-	vpxor %xmm3,%xmm5,%xmm5
-	vmovdqu %xmm5,320(%rdi)
-	vpxor 240(%rbx),%xmm7,%xmm5
-	vpsrlq $23,%xmm5,%xmm6
-	vpsllq $41,%xmm5,%xmm5
-	vpor %xmm5,%xmm6,%xmm5
-	vpandn %xmm5,%xmm2,%xmm6
-	vpxor %xmm4,%xmm6,%xmm6
-	vmovdqu %xmm6,336(%rdi)
-	vpandn %xmm4,%xmm3,%xmm4
-	vpxor 336(%rbx),%xmm8,%xmm6
-	vpsrlq $62,%xmm6,%xmm7
-	vpsllq $2,%xmm6,%xmm6
-	vpor %xmm6,%xmm7,%xmm6
-	vpandn %xmm3,%xmm6,%xmm3
-	vpxor %xmm5,%xmm3,%xmm3
-	vmovdqu %xmm3,368(%rdi)
-	vpandn %xmm6,%xmm5,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,352(%rdi)
-	vpxor %xmm6,%xmm4,%xmm2
-	vmovdqu %xmm2,384(%rdi)
+	/* A round into the other copy, and then the sums of its columns. */
+	vpsrlq $63,%ymm0,%ymm14
+	vpaddq %ymm0,%ymm0,%ymm15
+	vpor %ymm15,%ymm14,%ymm14
+	vpxor %ymm14,%ymm3,%ymm14
+	vpxor 128(%rdi),%ymm14,%ymm15
+	vpsrlq $63,%ymm4,%ymm13
+	vpaddq %ymm4,%ymm4,%ymm12
+	vpor %ymm12,%ymm13,%ymm12
+	vpxor %ymm12,%ymm2,%ymm12
+	vpxor 96(%rdi),%ymm12,%ymm13
+	vperm2i128 $32,%ymm13,%ymm15,%ymm15
+	vpsllvq 2080(%rbp),%ymm15,%ymm11 /* turns */
+	vpsrlvq 2112(%rbp),%ymm15,%ymm15 /* turns_back */
+	vpor %ymm15,%ymm11,%ymm11
+	vpsrlq $63,%ymm1,%ymm15
+	vpaddq %ymm1,%ymm1,%ymm10
+	vpor %ymm10,%ymm15,%ymm10
+	vpxor %ymm10,%ymm4,%ymm4
+	vpxor 160(%rdi),%ymm4,%ymm10
+	vpxor 288(%rdi),%ymm14,%ymm15
+	vmovdqu %ymm15,512(%rbx)
+	vperm2i128 $32,%ymm15,%ymm10,%ymm15
+	vpsllvq 2144(%rbp),%ymm15,%ymm9 /* turns */
+	vpsrlvq 2176(%rbp),%ymm15,%ymm15 /* turns_back */
+	vpor %ymm15,%ymm9,%ymm9
+	vpandn %ymm9,%ymm11,%ymm15
+	vbroadcasti128 416(%rdi),%ymm8
+	vpxor %ymm12,%ymm8,%ymm8
+	vmovdqu %ymm14,544(%rbx)
+	vbroadcasti128 384(%rdi),%ymm14
+	vpsrlq $63,%ymm3,%ymm7
+	vpaddq %ymm3,%ymm3,%ymm3
+	vpor %ymm3,%ymm7,%ymm3
+	vpxor %ymm3,%ymm1,%ymm1
+	vpxor %ymm1,%ymm14,%ymm3
+	vperm2i128 $32,%ymm3,%ymm8,%ymm3
+	vmovdqu 2208(%rbp),%ymm7 /* turns */
+	vpsllvq %ymm7,%ymm3,%ymm8
+	vmovdqu 2240(%rbp),%ymm14 /* turns_back */
+	vpsrlvq %ymm14,%ymm3,%ymm3
+	vpor %ymm3,%ymm8,%ymm3
+	vpxor %ymm3,%ymm15,%ymm8
+	vmovdqu %ymm8,(%rbx)
+	vpsrlq $63,%ymm2,%ymm15
+	vpaddq %ymm2,%ymm2,%ymm2
+	vpor %ymm2,%ymm15,%ymm2
+	vpxor %ymm2,%ymm0,%ymm0
+	vpxor 192(%rdi),%ymm0,%ymm2
+	vperm2i128 $49,%ymm10,%ymm2,%ymm10
+	vmovdqu 2272(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm10,%ymm15
+	vpsrlvq 2304(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpor %ymm10,%ymm15,%ymm10
+	vpandn %ymm10,%ymm9,%ymm15
+	vpxor %ymm11,%ymm15,%ymm15
+	vpandn %ymm11,%ymm3,%ymm11
+	vmovdqu %ymm15,32(%rbx)
+	vpxor 64(%rdi),%ymm1,%ymm14
+	vpxor 32(%rdi),%ymm0,%ymm7
+	vperm2i128 $49,%ymm7,%ymm14,%ymm7
+	vmovdqu %ymm15,576(%rbx)
+	vpsllvq 2336(%rbp),%ymm7,%ymm15 /* turns */
+	vpsrlvq 2368(%rbp),%ymm7,%ymm7 /* turns_back */
+	vpor %ymm7,%ymm15,%ymm7
+	vpandn %ymm3,%ymm7,%ymm3
+	vpxor %ymm10,%ymm3,%ymm3
+	vpandn %ymm7,%ymm10,%ymm10
+	vpxor %ymm9,%ymm10,%ymm9
+	vpxor %ymm7,%ymm11,%ymm7
+	vmovdqu %ymm9,64(%rbx)
+	vmovdqu %ymm3,96(%rbx)
+	vmovdqu %ymm7,128(%rbx)
+	vpxor (%rdi),%ymm4,%ymm10
+	vperm2i128 $32,%ymm10,%ymm14,%ymm11
+	vperm2i128 $49,%ymm13,%ymm10,%ymm10
+	vmovdqu 2400(%rbp),%ymm13 /* turns */
+	vpsllvq %ymm13,%ymm11,%ymm14
+	vpsrlvq %ymm5,%ymm11,%ymm11
+	vpor %ymm11,%ymm14,%ymm11
+	vpxor 256(%rdi),%ymm12,%ymm14
+	vperm2i128 $32,%ymm2,%ymm14,%ymm2
+	vpsllvq %ymm6,%ymm2,%ymm14
+	vmovdqu 2496(%rbp),%ymm15 /* turns_back */
+	vpsrlvq %ymm15,%ymm2,%ymm2
+	vpor %ymm2,%ymm14,%ymm2
+	vpandn %ymm2,%ymm11,%ymm14
+	vbroadcasti128 352(%rdi),%ymm15
+	vpxor %ymm0,%ymm15,%ymm15
+	vbroadcasti128 448(%rdi),%ymm6
+	vpxor 544(%rbx),%ymm6,%ymm6
+	vperm2i128 $32,%ymm6,%ymm15,%ymm6
+	vmovdqu 2528(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm6,%ymm15
+	vpsrlvq 2560(%rbp),%ymm6,%ymm6 /* turns_back */
+	vpor %ymm6,%ymm15,%ymm6
+	vpxor %ymm6,%ymm14,%ymm14
+	vpxor %ymm14,%ymm8,%ymm8
+	vmovdqu %ymm14,160(%rbx)
+	vpxor 224(%rdi),%ymm1,%ymm14
+	vmovdqu 512(%rbx),%ymm15
+	vperm2i128 $49,%ymm14,%ymm15,%ymm14
+	vmovdqu 2592(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm14,%ymm15
+	vpsrlvq 2624(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpor %ymm14,%ymm15,%ymm14
+	vpandn %ymm14,%ymm2,%ymm15
+	vpxor %ymm11,%ymm15,%ymm15
+	vmovdqu 576(%rbx),%ymm5
+	vpxor %ymm15,%ymm5,%ymm5
+	vmovdqu %ymm15,192(%rbx)
+	vpandn %ymm11,%ymm6,%ymm11
+	vmovdqu 2656(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm10,%ymm15
+	vpsrlvq 2688(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpor %ymm10,%ymm15,%ymm10
+	vpandn %ymm6,%ymm10,%ymm6
+	vpxor %ymm14,%ymm6,%ymm6
+	vpxor %ymm6,%ymm3,%ymm3
+	vmovdqu %ymm6,256(%rbx)
+	vpandn %ymm10,%ymm14,%ymm6
+	vpxor %ymm2,%ymm6,%ymm2
+	vpxor %ymm2,%ymm9,%ymm6
+	vmovdqu %ymm2,224(%rbx)
+	vpxor %ymm10,%ymm11,%ymm2
+	vpxor %ymm2,%ymm7,%ymm7
+	vmovdqu %ymm2,288(%rbx)
+	vbroadcasti128 32(%rdi),%ymm2
+	vpxor %ymm0,%ymm2,%ymm0
+	vpsrlq $20,%ymm0,%ymm2
+	vpsllq $44,%ymm0,%ymm0
+	vpor %ymm0,%ymm2,%ymm0
+	vbroadcasti128 224(%rdi),%ymm2
+	vpxor %ymm1,%ymm2,%ymm1
+	vpsrlq $21,%ymm1,%ymm2
+	vpsllq $43,%ymm1,%ymm1
+	vpor %ymm1,%ymm2,%ymm1
+	vpandn %ymm1,%ymm0,%ymm2
+	vbroadcasti128 320(%rdi),%ymm9
+	vpxor %ymm4,%ymm9,%ymm4
+	vpxor %ymm4,%ymm2,%ymm2
+	vpbroadcastq 6720(%rbp,%rax),%ymm9 /* round_constants */
+	vpxor %ymm9,%ymm2,%ymm2
+	vmovdqu %ymm2,320(%rbx)
+	vbroadcasti128 272(%rdi),%ymm9
+	vpxor %ymm12,%ymm9,%ymm9
+	vpsrlq $43,%ymm9,%ymm10
+	vpsllq $21,%ymm9,%ymm9
+	vpor %ymm9,%ymm10,%ymm9
+	vpandn %ymm9,%ymm1,%ymm10
+	vpxor %ymm0,%ymm10,%ymm10
+	vpandn %ymm0,%ymm4,%ymm0
+	vmovdqu %ymm10,352(%rbx)
+	vbroadcasti128 144(%rdi),%ymm11
+	vpxor 544(%rbx),%ymm11,%ymm11
+	vpsrlq $50,%ymm11,%ymm12
+	vpsllq $14,%ymm11,%ymm11
+	vpor %ymm11,%ymm12,%ymm11
+	vpandn %ymm4,%ymm11,%ymm4
+	vpxor %ymm9,%ymm4,%ymm4
+	vpandn %ymm11,%ymm9,%ymm9
+	vpxor %ymm1,%ymm9,%ymm1
+	vpxor %ymm11,%ymm0,%ymm0
+	vmovdqu %ymm1,384(%rbx)
+	vmovdqu %ymm4,416(%rbx)
+	vmovdqu %ymm0,448(%rbx)
+	vperm2i128 $1,%ymm8,%ymm8,%ymm9
+	vpxor %ymm9,%ymm8,%ymm8
+	vpxor %ymm2,%ymm8,%ymm2
+	vperm2i128 $1,%ymm5,%ymm5,%ymm8
+	vpxor %ymm8,%ymm5,%ymm5
+	vpxor %ymm10,%ymm5,%ymm5
+	vperm2i128 $1,%ymm6,%ymm6,%ymm8
+	vpxor %ymm8,%ymm6,%ymm6
+	vpxor %ymm1,%ymm6,%ymm1
+	vperm2i128 $1,%ymm3,%ymm3,%ymm6
+	vpxor %ymm6,%ymm3,%ymm3
+	vpxor %ymm4,%ymm3,%ymm3
+	vperm2i128 $1,%ymm7,%ymm7,%ymm4
+	vpxor %ymm4,%ymm7,%ymm4
+	vpxor %ymm0,%ymm4,%ymm0
+	/* A round into the other copy, and then the sums of its columns. */
+	vpsrlq $63,%ymm2,%ymm4
+	vpaddq %ymm2,%ymm2,%ymm6
+	vpor %ymm6,%ymm4,%ymm4
+	vpxor %ymm4,%ymm3,%ymm4
+	vpxor 128(%rbx),%ymm4,%ymm6
+	vpsrlq $63,%ymm0,%ymm7
+	vpaddq %ymm0,%ymm0,%ymm8
+	vpor %ymm8,%ymm7,%ymm7
+	vpxor %ymm7,%ymm1,%ymm7
+	vpxor 96(%rbx),%ymm7,%ymm8
+	vperm2i128 $32,%ymm8,%ymm6,%ymm6
+	vmovdqu 2080(%rbp),%ymm9 /* turns */
+	vpsllvq %ymm9,%ymm6,%ymm10
+	vmovdqu 2112(%rbp),%ymm11 /* turns_back */
+	vpsrlvq %ymm11,%ymm6,%ymm6
+	vpor %ymm6,%ymm10,%ymm6
+	vpsrlq $63,%ymm5,%ymm10
+	vpaddq %ymm5,%ymm5,%ymm12
+	vpor %ymm12,%ymm10,%ymm10
+	vpxor %ymm10,%ymm0,%ymm0
+	vpxor 160(%rbx),%ymm0,%ymm10
+	vpxor 288(%rbx),%ymm4,%ymm12
+	vperm2i128 $32,%ymm12,%ymm10,%ymm14
+	vmovdqu 2144(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm14,%ymm9
+	vpsrlvq 2176(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpor %ymm14,%ymm9,%ymm9
+	vpandn %ymm9,%ymm6,%ymm14
+	vbroadcasti128 416(%rbx),%ymm11
+	vpxor %ymm7,%ymm11,%ymm11
+	vbroadcasti128 384(%rbx),%ymm15
+	vmovdqu %ymm12,512(%rbx)
+	vpsrlq $63,%ymm3,%ymm12
+	vpaddq %ymm3,%ymm3,%ymm3
+	vpor %ymm3,%ymm12,%ymm3
+	vpxor %ymm3,%ymm5,%ymm3
+	vpxor %ymm3,%ymm15,%ymm5
+	vperm2i128 $32,%ymm5,%ymm11,%ymm5
+	vmovdqu 2208(%rbp),%ymm11 /* turns */
+	vpsllvq %ymm11,%ymm5,%ymm12
+	vmovdqu 2240(%rbp),%ymm15 /* turns_back */
+	vpsrlvq %ymm15,%ymm5,%ymm5
+	vpor %ymm5,%ymm12,%ymm5
+	vpxor %ymm5,%ymm14,%ymm12
+	vmovdqu %ymm12,(%rdi)
+	vpsrlq $63,%ymm1,%ymm14
+	vpaddq %ymm1,%ymm1,%ymm1
+	vpor %ymm1,%ymm14,%ymm1
+	vpxor %ymm1,%ymm2,%ymm1
+	vpxor 192(%rbx),%ymm1,%ymm2
+	vperm2i128 $49,%ymm10,%ymm2,%ymm10
+	vmovdqu 2272(%rbp),%ymm14 /* turns */
+	vpsllvq %ymm14,%ymm10,%ymm11
+	vpsrlvq 2304(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpor %ymm10,%ymm11,%ymm10
+	vpandn %ymm10,%ymm9,%ymm11
+	vpxor %ymm6,%ymm11,%ymm11
+	vpandn %ymm6,%ymm5,%ymm6
+	vmovdqu %ymm11,32(%rdi)
+	vpxor 64(%rbx),%ymm3,%ymm15
+	vpxor 32(%rbx),%ymm1,%ymm14
+	vperm2i128 $49,%ymm14,%ymm15,%ymm14
+	vmovdqu %ymm11,544(%rbx)
+	vpsllvq 2336(%rbp),%ymm14,%ymm11 /* turns */
+	vpsrlvq 2368(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpor %ymm14,%ymm11,%ymm11
+	vpandn %ymm5,%ymm11,%ymm5
+	vpxor %ymm10,%ymm5,%ymm5
+	vpandn %ymm11,%ymm10,%ymm10
+	vpxor %ymm9,%ymm10,%ymm9
+	vpxor %ymm11,%ymm6,%ymm6
+	vmovdqu %ymm9,64(%rdi)
+	vmovdqu %ymm5,96(%rdi)
+	vmovdqu %ymm6,128(%rdi)
+	vpxor (%rbx),%ymm0,%ymm10
+	vperm2i128 $32,%ymm10,%ymm15,%ymm11
+	vperm2i128 $49,%ymm8,%ymm10,%ymm8
+	vpsllvq %ymm13,%ymm11,%ymm10
+	vmovdqu 2432(%rbp),%ymm14 /* turns_back */
+	vpsrlvq %ymm14,%ymm11,%ymm11
+	vpor %ymm11,%ymm10,%ymm10
+	vpxor 256(%rbx),%ymm7,%ymm11
+	vperm2i128 $32,%ymm2,%ymm11,%ymm2
+	vmovdqu 2464(%rbp),%ymm11 /* turns */
+	vpsllvq %ymm11,%ymm2,%ymm15
+	vpsrlvq 2496(%rbp),%ymm2,%ymm2 /* turns_back */
+	vpor %ymm2,%ymm15,%ymm2
+	vpandn %ymm2,%ymm10,%ymm15
+	vbroadcasti128 352(%rbx),%ymm13
+	vpxor %ymm1,%ymm13,%ymm13
+	vbroadcasti128 448(%rbx),%ymm14
+	vpxor %ymm4,%ymm14,%ymm14
+	vperm2i128 $32,%ymm14,%ymm13,%ymm13
+	vmovdqu 2528(%rbp),%ymm14 /* turns */
+	vpsllvq %ymm14,%ymm13,%ymm11
+	vpsrlvq 2560(%rbp),%ymm13,%ymm13 /* turns_back */
+	vpor %ymm13,%ymm11,%ymm11
+	vpxor %ymm11,%ymm15,%ymm13
+	vpxor %ymm13,%ymm12,%ymm12
+	vmovdqu %ymm13,160(%rdi)
+	vpxor 224(%rbx),%ymm3,%ymm13
+	vmovdqu 512(%rbx),%ymm15
+	vperm2i128 $49,%ymm13,%ymm15,%ymm13
+	vmovdqu 2592(%rbp),%ymm15 /* turns */
+	vpsllvq %ymm15,%ymm13,%ymm14
+	vpsrlvq 2624(%rbp),%ymm13,%ymm13 /* turns_back */
+	vpor %ymm13,%ymm14,%ymm13
+	vpandn %ymm13,%ymm2,%ymm14
+	vpxor %ymm10,%ymm14,%ymm14
+	vmovdqu 544(%rbx),%ymm15
+	vpxor %ymm14,%ymm15,%ymm15
+	vmovdqu %ymm14,192(%rdi)
+	vpandn %ymm10,%ymm11,%ymm10
+	vmovdqu 2656(%rbp),%ymm14 /* turns */
+	vpsllvq %ymm14,%ymm8,%ymm14
+	vpsrlvq 2688(%rbp),%ymm8,%ymm8 /* turns_back */
+	vpor %ymm8,%ymm14,%ymm8
+	vpandn %ymm11,%ymm8,%ymm11
+	vpxor %ymm13,%ymm11,%ymm11
+	vpxor %ymm11,%ymm5,%ymm5
+	vmovdqu %ymm11,256(%rdi)
+	vpandn %ymm8,%ymm13,%ymm11
+	vpxor %ymm2,%ymm11,%ymm2
+	vpxor %ymm2,%ymm9,%ymm9
+	vmovdqu %ymm2,224(%rdi)
+	vpxor %ymm8,%ymm10,%ymm2
+	vpxor %ymm2,%ymm6,%ymm6
+	vmovdqu %ymm2,288(%rdi)
+	vbroadcasti128 32(%rbx),%ymm2
+	vpxor %ymm1,%ymm2,%ymm1
+	vpsrlq $20,%ymm1,%ymm2
+	vpsllq $44,%ymm1,%ymm1
+	vpor %ymm1,%ymm2,%ymm1
+	vbroadcasti128 224(%rbx),%ymm2
+	vpxor %ymm3,%ymm2,%ymm2
+	vpsrlq $21,%ymm2,%ymm3
+	vpsllq $43,%ymm2,%ymm2
+	vpor %ymm2,%ymm3,%ymm2
+	vpandn %ymm2,%ymm1,%ymm3
+	vbroadcasti128 320(%rbx),%ymm8
+	vpxor %ymm0,%ymm8,%ymm0
+	vpxor %ymm0,%ymm3,%ymm3
+	vpbroadcastq 6728(%rbp,%rax),%ymm8 /* round_constants */
+	vpxor %ymm8,%ymm3,%ymm3
+	vmovdqu %ymm3,320(%rdi)
+	vbroadcasti128 272(%rbx),%ymm8
+	vpxor %ymm7,%ymm8,%ymm7
+	vpsrlq $43,%ymm7,%ymm8
+	vpsllq $21,%ymm7,%ymm7
+	vpor %ymm7,%ymm8,%ymm7
+	vpandn %ymm7,%ymm2,%ymm8
+	vpxor %ymm1,%ymm8,%ymm8
+	vpandn %ymm1,%ymm0,%ymm1
+	vmovdqu %ymm8,352(%rdi)
+	vbroadcasti128 144(%rbx),%ymm10
+	vpxor %ymm4,%ymm10,%ymm4
+	vpsrlq $50,%ymm4,%ymm10
+	vpsllq $14,%ymm4,%ymm4
+	vpor %ymm4,%ymm10,%ymm4
+	vpandn %ymm0,%ymm4,%ymm0
+	vpxor %ymm7,%ymm0,%ymm10
+	vpandn %ymm4,%ymm7,%ymm0
+	vpxor %ymm2,%ymm0,%ymm2
+	vpxor %ymm4,%ymm1,%ymm4
+	vmovdqu %ymm2,384(%rdi)
+	vmovdqu %ymm10,416(%rdi)
+	vmovdqu %ymm4,448(%rdi)
+	vperm2i128 $1,%ymm12,%ymm12,%ymm0
+	vpxor %ymm0,%ymm12,%ymm0
+	vpxor %ymm3,%ymm0,%ymm0
+	vperm2i128 $1,%ymm15,%ymm15,%ymm1
+	vpxor %ymm1,%ymm15,%ymm1
+	vpxor %ymm8,%ymm1,%ymm1
+	vperm2i128 $1,%ymm9,%ymm9,%ymm3
+	vpxor %ymm3,%ymm9,%ymm3
+	vpxor %ymm2,%ymm3,%ymm2
+	vperm2i128 $1,%ymm5,%ymm5,%ymm3
+	vpxor %ymm3,%ymm5,%ymm3
+	vpxor %ymm10,%ymm3,%ymm3
+	vperm2i128 $1,%ymm6,%ymm6,%ymm5
+	vpxor %ymm5,%ymm6,%ymm5
+	vpxor %ymm4,%ymm5,%ymm4
+	vmovdqu 2432(%rbp),%ymm5 /* turns_back */
+	vmovdqu 2464(%rbp),%ymm6 /* turns */
+	vmovdqu 2496(%rbp),%ymm7 /* turns_back */
+	vmovdqu 2528(%rbp),%ymm8 /* turns */
+	vmovdqu 2560(%rbp),%ymm9 /* turns_back */
+	vmovdqu 2592(%rbp),%ymm10 /* turns */
+	vmovdqu 2624(%rbp),%ymm11 /* turns_back */
+	vmovdqu 2656(%rbp),%ymm12 /* turns */
+	vmovdqu 2688(%rbp),%ymm13 /* turns_back */
 	add $16,%rax
 	cmp $192,%rax
 	jb 373b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_folded)
 
-/* Start two sponges on 1560 bytes each, in the two halves of the same vectors.
+/* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
+ * vectors.
  * Arguments: rdi = first_state[208], rsi = second_state[208], rdx = first[1560], rcx =
  * second[1560].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_two_104_1560)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqu %xmm0,448(%rbx)
-	vmovdqu %xmm0,464(%rbx)
-	vmovdqu %xmm0,480(%rbx)
-	vmovdqu %xmm0,496(%rbx)
-	vmovdqu %xmm0,512(%rbx)
-	vmovdqu %xmm0,528(%rbx)
-	vmovdqu %xmm0,544(%rbx)
-	vmovdqu %xmm0,560(%rbx)
-	vmovdqu %xmm0,576(%rbx)
-	vmovdqu %xmm0,592(%rbx)
-	vmovdqu %xmm0,608(%rbx)
-	vmovdqu %xmm0,624(%rbx)
-	vmovdqu %xmm0,640(%rbx)
-	vmovdqu %xmm0,656(%rbx)
-	vmovdqu %xmm0,672(%rbx)
-	vmovdqu %xmm0,688(%rbx)
-	vmovdqu %xmm0,704(%rbx)
-	vmovdqu %xmm0,720(%rbx)
-	vmovdqu %xmm0,736(%rbx)
-	vmovdqu %xmm0,752(%rbx)
-	vmovdqu %xmm0,768(%rbx)
-	vmovdqu %xmm0,784(%rbx)
-	vmovdqu %xmm0,800(%rbx)
-	vmovdqu %xmm0,816(%rbx)
-	vmovdqu %xmm0,832(%rbx)
-	mov %rdi,896(%rbx)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_and_absorb_104_1560)
 	xor %eax,%eax
 375:
+	imul $32,%rax,%r8
+	vpbroadcastq (%rdi,%rax,8),%xmm0
+	vpbroadcastq (%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,960(%rbx,%r8)
+	vpbroadcastq 40(%rdi,%rax,8),%xmm0
+	vpbroadcastq 40(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,640(%rbx,%r8)
+	vpbroadcastq 80(%rdi,%rax,8),%xmm0
+	vpbroadcastq 80(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,800(%rbx,%r8)
+	vpbroadcastq 120(%rdi,%rax,8),%xmm0
+	vpbroadcastq 120(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,816(%rbx,%r8)
+	vpbroadcastq 160(%rdi,%rax,8),%xmm0
+	vpbroadcastq 160(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,656(%rbx,%r8)
+	add $1,%rax
+	cmp $5,%rax
+	jb 375b
+	mov %rdi,1152(%rbx)
+	xor %eax,%eax
+377:
 	vpbroadcastq (%rdx,%rax),%xmm0
 	vpbroadcastq (%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 448(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,448(%rbx)
+	vpxor 960(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,960(%rbx)
 	vpbroadcastq 8(%rdx,%rax),%xmm0
 	vpbroadcastq 8(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 464(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,464(%rbx)
+	vpxor 992(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,992(%rbx)
 	vpbroadcastq 16(%rdx,%rax),%xmm0
 	vpbroadcastq 16(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 480(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,480(%rbx)
+	vpxor 1024(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,1024(%rbx)
 	vpbroadcastq 24(%rdx,%rax),%xmm0
 	vpbroadcastq 24(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 496(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,496(%rbx)
+	vpxor 1056(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,1056(%rbx)
 	vpbroadcastq 32(%rdx,%rax),%xmm0
 	vpbroadcastq 32(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 512(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,512(%rbx)
+	vpxor 1088(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,1088(%rbx)
 	vpbroadcastq 40(%rdx,%rax),%xmm0
 	vpbroadcastq 40(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 528(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,528(%rbx)
+	vpxor 640(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,640(%rbx)
 	vpbroadcastq 48(%rdx,%rax),%xmm0
 	vpbroadcastq 48(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 544(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,544(%rbx)
+	vpxor 672(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,672(%rbx)
 	vpbroadcastq 56(%rdx,%rax),%xmm0
 	vpbroadcastq 56(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 560(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,560(%rbx)
+	vpxor 704(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,704(%rbx)
 	vpbroadcastq 64(%rdx,%rax),%xmm0
 	vpbroadcastq 64(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 576(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,576(%rbx)
+	vpxor 736(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,736(%rbx)
 	vpbroadcastq 72(%rdx,%rax),%xmm0
 	vpbroadcastq 72(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 592(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,592(%rbx)
+	vpxor 768(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,768(%rbx)
 	vpbroadcastq 80(%rdx,%rax),%xmm0
 	vpbroadcastq 80(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 608(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,608(%rbx)
+	vpxor 800(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,800(%rbx)
 	vpbroadcastq 88(%rdx,%rax),%xmm0
 	vpbroadcastq 88(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 624(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,624(%rbx)
+	vpxor 832(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,832(%rbx)
 	vpbroadcastq 96(%rdx,%rax),%xmm0
 	vpbroadcastq 96(%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 640(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,640(%rbx)
-	lea 448(%rbx),%rdi /* sponges */
-	mov %rax,904(%rbx)
-	call fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_x2
-	mov 904(%rbx),%rax
+	vpxor 864(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,864(%rbx)
+	lea 640(%rbx),%rdi /* sponges */
+	mov %rax,1160(%rbx)
+	call fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_folded
+	mov 1160(%rbx),%rax
 	add $104,%rax
 	cmp $1560,%rax
-	jb 375b
-	mov 896(%rbx),%rcx
-	xor %eax,%eax
-377:
-	mov 448(%rbx,%rax,2),%rdx
-	mov %rdx,(%rcx,%rax)
-	mov 456(%rbx,%rax,2),%rdx
-	mov %rdx,(%rsi,%rax)
-	add $8,%rax
-	cmp $200,%rax
 	jb 377b
+	mov 1152(%rbx),%rcx
+	xor %eax,%eax
+379:
+	imul $32,%rax,%rdx
+	mov 960(%rbx,%rdx),%rdi
+	mov %rdi,(%rcx,%rax,8)
+	mov 968(%rbx,%rdx),%rdi
+	mov %rdi,(%rsi,%rax,8)
+	mov 640(%rbx,%rdx),%rdi
+	mov %rdi,40(%rcx,%rax,8)
+	mov 648(%rbx,%rdx),%rdi
+	mov %rdi,40(%rsi,%rax,8)
+	mov 800(%rbx,%rdx),%rdi
+	mov %rdi,80(%rcx,%rax,8)
+	mov 808(%rbx,%rdx),%rdi
+	mov %rdi,80(%rsi,%rax,8)
+	mov 816(%rbx,%rdx),%rdi
+	mov %rdi,120(%rcx,%rax,8)
+	mov 824(%rbx,%rdx),%rdi
+	mov %rdi,120(%rsi,%rax,8)
+	mov 656(%rbx,%rdx),%rdi
+	mov %rdi,160(%rcx,%rax,8)
+	mov 664(%rbx,%rdx),%rdx
+	mov %rdx,160(%rsi,%rax,8)
+	add $1,%rax
+	cmp $5,%rax
+	jb 379b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_two_104_1560)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_and_absorb_104_1560)
 
 /* Absorb size bytes into state, in blocks of 104.
  * Arguments: rdi = state[208], rsi = blocks[1073741824], rdx = size.
@@ -9385,8 +9333,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_104)
 	mov %rsi,264(%rbx)
 	xor %eax,%eax
 	cmp %rdx,%rax
-	jae 380f
-379:
+	jae 382f
+381:
 	mov 264(%rbx),%rcx
 	mov (%rcx,%rax),%rsi
 	mov 256(%rbx),%rdi
@@ -9437,8 +9385,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_104)
 	mov 280(%rbx),%rax
 	add $104,%rax
 	cmp %rdx,%rax
-	jb 379b
-380:
+	jb 381b
+382:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_104)
 
@@ -9446,148 +9394,165 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_104)
  * Arguments: rdi = ct[1573], rsi = ss[32], rdx = e[3200], rcx = m[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_seal)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,4040(%rbx)
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,4296(%rbx)
 	mov $0,%eax
-	mov %rax,4072(%rbx)
+	mov %rax,4328(%rbx)
 	mov $0x8000000000000000,%r8
-	mov %r8,4072(%rbx)
+	mov %r8,4328(%rbx)
 	mov $6,%r8d
-	mov %r8b,4042(%rbx)
-	vmovdqu %ymm0,4096(%rbx)
-	vmovdqu %ymm0,4128(%rbx)
-	vmovdqu %ymm0,4160(%rbx)
-	vmovdqu %ymm0,4192(%rbx)
-	vmovdqu %ymm0,4224(%rbx)
-	vmovdqu %ymm0,4256(%rbx)
-	mov %rax,4288(%rbx)
-	mov %rax,4296(%rbx)
-	lea 960(%rbx),%rax /* errors */
+	mov %r8b,4298(%rbx)
+	vmovdqu %ymm0,4352(%rbx)
+	vmovdqu %ymm0,4384(%rbx)
+	vmovdqu %ymm0,4416(%rbx)
+	vmovdqu %ymm0,4448(%rbx)
+	vmovdqu %ymm0,4480(%rbx)
+	vmovdqu %ymm0,4512(%rbx)
+	mov %rax,4544(%rbx)
+	mov %rax,4552(%rbx)
+	lea 1216(%rbx),%rax /* errors */
 	lea (%rdx),%r8 /* e */
-	mov %rdi,6272(%rbx)
-	mov %rsi,6280(%rbx)
+	mov %rdi,6528(%rbx)
+	mov %rsi,6536(%rbx)
 	mov %rax,%rdi
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
-	lea 2501(%rbx),%rdi /* errors */
+	lea 2757(%rbx),%rdi /* errors */
 	lea 1600(%rdx),%rsi /* e */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,5952(%rbx)
-	vmovdqu %ymm0,5984(%rbx)
+	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,6208(%rbx)
+	vmovdqu %ymm0,6240(%rbx)
 	mov $0x8000000000000000,%rax
-	mov %rax,6008(%rbx)
+	mov %rax,6264(%rbx)
 	mov $6,%eax
-	mov %al,5957(%rbx)
-	vmovdqu %ymm0,6016(%rbx)
-	vmovdqu %ymm0,6048(%rbx)
-	vmovdqu %ymm0,6080(%rbx)
-	vmovdqu %ymm0,6112(%rbx)
-	vmovdqu %ymm0,6144(%rbx)
-	vmovdqu %ymm0,6176(%rbx)
+	mov %al,6213(%rbx)
+	vmovdqu %ymm0,6272(%rbx)
+	vmovdqu %ymm0,6304(%rbx)
+	vmovdqu %ymm0,6336(%rbx)
+	vmovdqu %ymm0,6368(%rbx)
+	vmovdqu %ymm0,6400(%rbx)
+	vmovdqu %ymm0,6432(%rbx)
 	mov $0,%eax
-	mov %rax,6208(%rbx)
-	mov %rax,6216(%rbx)
+	mov %rax,6464(%rbx)
+	mov %rax,6472(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	vmovdqu (%rcx),%ymm0
-	vmovdqu %ymm0,4352(%rbx)
+	vmovdqu %ymm0,4608(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 6272(%rbx),%rdx
+	mov 6528(%rbx),%rdx
 	xor %eax,%eax
-381:
+383:
 	vmovdqu (%rdx,%rax),%ymm0
-	vmovdqu %ymm0,4384(%rbx,%rax)
+	vmovdqu %ymm0,4640(%rbx,%rax)
 	vmovdqu 32(%rdx,%rax),%ymm0
-	vmovdqu %ymm0,4416(%rbx,%rax)
+	vmovdqu %ymm0,4672(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 381b
+	jb 383b
 	mov 1536(%rdx),%eax
-	mov %eax,5920(%rbx)
+	mov %eax,6176(%rbx)
 	movzbl 1540(%rdx),%eax
-	mov %al,5924(%rbx)
+	mov %al,6180(%rbx)
 	/* K needs L only for its last bytes, so the two begin side by side. */
-	lea 4096(%rbx),%rdi /* sponge */
-	lea 6016(%rbx),%rsi /* sponge */
-	lea 960(%rbx),%rax /* errors */
-	lea 4352(%rbx),%r8 /* session */
-	mov %rcx,6288(%rbx)
+	lea 4352(%rbx),%rdi /* sponge */
+	lea 6272(%rbx),%rsi /* sponge */
+	lea 1216(%rbx),%rax /* errors */
+	lea 4608(%rbx),%r8 /* session */
+	mov %rcx,6544(%rbx)
 	mov %rax,%rdx
 	mov %r8,%rcx
-	call fw_bike_l1_kem_avx2_vpclmul_do_absorb_two_104_1560
+	call fw_bike_l1_kem_avx2_vpclmul_do_absorb_and_absorb_104_1560
 	mov $1560,%edx
-	lea 4096(%rbx),%rdi /* sponge */
-	lea 2520(%rbx),%rsi /* errors */
+	lea 4352(%rbx),%rdi /* sponge */
+	lea 2776(%rbx),%rsi /* errors */
 	call fw_bike_l1_kem_avx2_vpclmul_do_absorb_104
-	mov 6288(%rbx),%rax
+	mov 6544(%rbx),%rax
 	mov (%rax),%rcx
-	xor 4096(%rbx),%rcx
-	mov 6272(%rbx),%rdx
+	xor 4352(%rbx),%rcx
+	mov 6528(%rbx),%rdx
 	mov %rcx,1541(%rdx)
 	mov 8(%rax),%rcx
-	xor 4104(%rbx),%rcx
+	xor 4360(%rbx),%rcx
 	mov %rcx,1549(%rdx)
 	mov 16(%rax),%rcx
-	xor 4112(%rbx),%rcx
+	xor 4368(%rbx),%rcx
 	mov %rcx,1557(%rdx)
 	mov 24(%rax),%rax
-	xor 4120(%rbx),%rax
+	xor 4376(%rbx),%rax
 	mov %rax,1565(%rdx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	vmovdqu 1541(%rdx),%ymm0
-	vmovdqu %ymm0,5925(%rbx)
+	vmovdqu %ymm0,6181(%rbx)
 	mov $104,%edx
-	lea 6016(%rbx),%rdi /* sponge */
-	lea 5912(%rbx),%rsi /* session */
+	lea 6272(%rbx),%rdi /* sponge */
+	lea 6168(%rbx),%rsi /* session */
 	call fw_bike_l1_kem_avx2_vpclmul_do_absorb_104
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 6016(%rbx),%ymm0
-	mov 6280(%rbx),%rax
+	vmovdqu 6272(%rbx),%ymm0
+	mov 6536(%rbx),%rax
 	vmovdqu %ymm0,(%rax)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_seal)
+
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encapsulate)
+	lea 13056(%rbx),%rax /* e */
+	lea (%rcx),%r8 /* seed */
+	mov %rdi,17856(%rbx)
+	mov %rsi,17864(%rbx)
+	mov %rdx,17872(%rbx)
+	mov %rcx,17880(%rbx)
+	mov %rax,%rdi
+	mov %r8,%rsi
+	call fw_bike_l1_kem_avx2_vpclmul_do_errors_from
+	/* c0 is e0 + e1 * h. */
+	lea 16256(%rbx),%rdi /* c0 */
+	mov 17872(%rbx),%rax
+	lea (%rax),%rsi /* key */
+	lea 14656(%rbx),%rdx /* e */
+	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
+	lea 16256(%rbx),%rdi /* c0 */
+	lea 16256(%rbx),%rsi /* c0 */
+	lea 13056(%rbx),%rdx /* e */
+	call fw_bike_l1_kem_avx2_vpclmul_do_poly_add
+	mov 17856(%rbx),%rax
+	lea (%rax),%rdi /* ct */
+	lea 16256(%rbx),%rsi /* c0 */
+	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
+	mov 17856(%rbx),%rax
+	lea (%rax),%rdi /* ct */
+	mov 17864(%rbx),%rax
+	lea (%rax),%rsi /* ss */
+	lea 13056(%rbx),%rdx /* e */
+	mov 17880(%rbx),%rax
+	lea (%rax),%rcx /* seed */
+	call fw_bike_l1_kem_avx2_vpclmul_do_seal
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encapsulate)
 
 /* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
  * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = seed[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_seeded)
-	lea 13120(%rbx),%rax /* e */
-	lea (%rcx),%r8 /* seed */
-	mov %rdi,17920(%rbx)
-	mov %rsi,17928(%rbx)
-	mov %rdx,17936(%rbx)
-	mov %rcx,17944(%rbx)
+	lea 17920(%rbx),%rax /* key */
+	lea (%rdx),%r8 /* pk */
+	mov %rdi,19520(%rbx)
+	mov %rsi,19528(%rbx)
 	mov %rax,%rdi
 	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_vpclmul_do_errors_from
-	/* c0 is e0 + e1 * h. */
-	lea 16320(%rbx),%rdi /* c0 */
-	mov 17936(%rbx),%rax
-	lea (%rax),%rsi /* pk */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_from_bytes
-	mov 17936(%rbx),%rax
-	movzbl 1540(%rax),%eax
-	mov %al,17860(%rbx)
-	lea 16320(%rbx),%rdi /* c0 */
-	lea 16320(%rbx),%rsi /* c0 */
-	lea 14720(%rbx),%rdx /* e */
-	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
-	lea 16320(%rbx),%rdi /* c0 */
-	lea 16320(%rbx),%rsi /* c0 */
-	lea 13120(%rbx),%rdx /* e */
-	call fw_bike_l1_kem_avx2_vpclmul_do_poly_add
-	mov 17920(%rbx),%rax
+	movzbl 1540(%rdx),%eax
+	mov %al,19460(%rbx)
+	mov 19520(%rbx),%rax
 	lea (%rax),%rdi /* ct */
-	lea 16320(%rbx),%rsi /* c0 */
-	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
-	mov 17920(%rbx),%rax
-	lea (%rax),%rdi /* ct */
-	mov 17928(%rbx),%rax
+	mov 19528(%rbx),%rax
 	lea (%rax),%rsi /* ss */
-	lea 13120(%rbx),%rdx /* e */
-	mov 17944(%rbx),%rax
-	lea (%rax),%rcx /* seed */
-	call fw_bike_l1_kem_avx2_vpclmul_do_seal
+	lea 17920(%rbx),%rdx /* key */
+	lea (%rcx),%rcx /* seed */
+	call fw_bike_l1_kem_avx2_vpclmul_do_encapsulate
 	mov $0,%eax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_seeded)
@@ -9597,30 +9562,30 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_seeded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps)
 	mov $1,%eax
-	lea 17984(%rbx),%r8 /* random_bytes */
+	lea 19584(%rbx),%r8 /* random_bytes */
 	mov $64,%r9d
-	mov %rdi,18048(%rbx)
-	mov %rsi,18056(%rbx)
-	mov %rdx,18064(%rbx)
-	mov %rax,18072(%rbx)
+	mov %rdi,19648(%rbx)
+	mov %rsi,19656(%rbx)
+	mov %rdx,19664(%rbx)
+	mov %rax,19672(%rbx)
 	mov %rcx,%rdi
 	mov %r8,%rsi
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx2_vpclmul_do_refill
 	cmp $0,%rax
-	jne 384f
-	mov 18048(%rbx),%rcx
+	jne 386f
+	mov 19648(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
-	mov 18056(%rbx),%rcx
+	mov 19656(%rbx),%rcx
 	lea (%rcx),%rsi /* ss */
-	mov 18064(%rbx),%rcx
+	mov 19664(%rbx),%rcx
 	lea (%rcx),%rdx /* pk */
-	lea 17984(%rbx),%rcx /* random_bytes */
+	lea 19584(%rbx),%rcx /* random_bytes */
 	call fw_bike_l1_kem_avx2_vpclmul_do_encaps_seeded
 	mov $0,%eax
-	mov %rax,18072(%rbx)
-384:
-	mov 18072(%rbx),%rax
+	mov %rax,19672(%rbx)
+386:
+	mov 19672(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps)
 
@@ -9628,7 +9593,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps)
  * Arguments: rdi = ss[32], rsi = ct[1573], rdx = e[3200], rcx = sigma[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_unseal)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,18568(%rbx)
 	mov $0,%eax
 	mov %rax,18600(%rbx)
@@ -9678,17 +9643,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_unseal)
 	lea 12224(%rbx),%rsi /* m */
 	call fw_bike_l1_kem_avx2_vpclmul_do_errors_from
 	/* Implicit rejection: choose between m and sigma with a mask. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu 64(%rbp),%ymm0 /* zero */
 	vmovdqa %ymm0,%ymm1
 	mov 20880(%rbx),%rcx
 	xor %eax,%eax
-385:
+387:
 	vmovdqu 12288(%rbx,%rax),%ymm2
 	vpxor (%rcx,%rax),%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	add $32,%rax
 	cmp $3200,%rax
-	jb 385b
+	jb 387b
 	vmovdqu %ymm1,18880(%rbx)
 	mov 12224(%rbx),%rax
 	mov 20888(%rbx),%rcx
@@ -9748,14 +9713,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_unseal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 20872(%rbx),%rcx
 	xor %eax,%eax
-387:
+389:
 	vmovdqu (%rcx,%rax),%ymm0
 	vmovdqu %ymm0,18976(%rbx,%rax)
 	vmovdqu 32(%rcx,%rax),%ymm0
 	vmovdqu %ymm0,19008(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 387b
+	jb 389b
 	vmovdqu 1536(%rcx),%ymm0
 	vmovdqu %ymm0,20512(%rbx)
 	mov 1568(%rcx),%eax
@@ -9824,7 +9789,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decaps)
 	mov %rsi,45128(%rbx)
 	mov %rdx,45136(%rbx)
 	xor %eax,%eax
-389:
+391:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	lea 40128(%rbx,%rcx),%rdi /* key */
@@ -9840,7 +9805,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decaps)
 	mov 45144(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 389b
+	jb 391b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 45136(%rbx),%rax
 	vmovdqu 5191(%rax),%ymm0
@@ -9855,12 +9820,77 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decaps)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decaps)
 
+/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
+ * bundle. It is no format to store: keep pk.
+ * Arguments: rdi = key[1600], rsi = pk[1541].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_prepare_public_key)
+	lea (%rdi),%rax /* key */
+	lea (%rsi),%rcx /* pk */
+	mov %rdi,(%rbx)
+	mov %rsi,8(%rbx)
+	mov %rax,%rdi
+	mov %rcx,%rsi
+	call fw_bike_l1_kem_avx2_vpclmul_do_poly_from_bytes
+	mov 8(%rbx),%rax
+	movzbl 1540(%rax),%eax
+	mov (%rbx),%rcx
+	mov %al,1540(%rcx)
+	mov $0,%eax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_prepare_public_key)
+
+/* Make a shared secret, and its ciphertext for key, from 32 random bytes.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared_seeded)
+	lea (%rdi),%rdi /* ct */
+	lea (%rsi),%rsi /* ss */
+	lea (%rdx),%rdx /* key */
+	lea (%rcx),%rcx /* seed */
+	call fw_bike_l1_kem_avx2_vpclmul_do_encapsulate
+	mov $0,%eax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared_seeded)
+
+/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = rng.
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared)
+	mov $1,%eax
+	lea 17920(%rbx),%r8 /* random_bytes */
+	mov $64,%r9d
+	mov %rdi,17984(%rbx)
+	mov %rsi,17992(%rbx)
+	mov %rdx,18000(%rbx)
+	mov %rax,18008(%rbx)
+	mov %rcx,%rdi
+	mov %r8,%rsi
+	mov %r9,%rdx
+	call fw_bike_l1_kem_avx2_vpclmul_do_refill
+	cmp $0,%rax
+	jne 394f
+	mov 17984(%rbx),%rcx
+	lea (%rcx),%rdi /* ct */
+	mov 17992(%rbx),%rcx
+	lea (%rcx),%rsi /* ss */
+	mov 18000(%rbx),%rcx
+	lea (%rcx),%rdx /* key */
+	lea 17920(%rbx),%rcx /* random_bytes */
+	call fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared_seeded
+	mov $0,%eax
+	mov %rax,18008(%rbx)
+394:
+	mov 18008(%rbx),%rax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared)
+
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -9875,7 +9905,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-391:
+395:
 	mov (%rsi,%rax,4),%ecx
 	sub $33,%rcx
 	mov %rcx,%rdx
@@ -9889,49 +9919,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 391b
+	jb 395b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-393:
+397:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 396f
-395:
+	jae 400f
+399:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 395b
-396:
+	jb 399b
+400:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 393b
+	jb 397b
 	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
+	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
 	vpslld $14,%ymm2,%ymm3
-	vmovdqu 2112(%rbp),%ymm4 /* each_00020000 */
+	vmovdqu 2720(%rbp),%ymm4 /* each_00020000 */
 	xor %eax,%eax
-397:
+401:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-399:
+403:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 399b
+	jb 403b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -9939,7 +9969,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 397b
+	jb 401b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -9955,7 +9985,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-401:
+405:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -9970,7 +10000,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpmaxud %ymm5,%ymm1,%ymm1
 	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
@@ -9982,15 +10012,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vpslld $24,%ymm2,%ymm3
 	vpsubd %ymm3,%ymm1,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 401b
+	jb 405b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-403:
+407:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -10000,7 +10030,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-405:
+409:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -10012,7 +10042,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 405b
+	jb 409b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -10023,13 +10053,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 403b
+	jb 407b
 	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1152(%rbp),%ymm2 /* each_0000001f */
+	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1120(%rbp),%ymm2 /* each_0000001f */
 	xor %eax,%eax
-407:
+411:
 	vmovdqu 960(%rbx,%rax),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpand %ymm1,%ymm3,%ymm3
@@ -10044,7 +10074,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu %ymm3,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 407b
+	jb 411b
 	vmovdqu 1216(%rbx),%ymm3
 	vpand %ymm0,%ymm3,%ymm0
 	vpand %ymm1,%ymm3,%ymm1
@@ -10074,7 +10104,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -10089,7 +10119,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-409:
+413:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -10111,49 +10141,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 409b
+	jb 413b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 64(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-411:
+415:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 414f
-413:
+	jae 418f
+417:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 413b
-414:
+	jb 417b
+418:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 411b
+	jb 415b
 	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
+	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
 	vpslld $10,%ymm2,%ymm3
-	vmovdqu 2144(%rbp),%ymm4 /* each_00002000 */
+	vmovdqu 2752(%rbp),%ymm4 /* each_00002000 */
 	xor %eax,%eax
-415:
+419:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-417:
+421:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 417b
+	jb 421b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -10161,7 +10191,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 415b
+	jb 419b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -10177,7 +10207,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-419:
+423:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -10192,7 +10222,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpmaxud %ymm5,%ymm1,%ymm1
 	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
@@ -10204,15 +10234,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vpslld $24,%ymm2,%ymm3
 	vpsubd %ymm3,%ymm1,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 419b
+	jb 423b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-421:
+425:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -10222,7 +10252,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-423:
+427:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -10234,7 +10264,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 423b
+	jb 427b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -10245,13 +10275,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 421b
+	jb 425b
 	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1152(%rbp),%ymm2 /* each_0000001f */
+	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1120(%rbp),%ymm2 /* each_0000001f */
 	xor %eax,%eax
-425:
+429:
 	vmovdqu 960(%rbx,%rax),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpand %ymm1,%ymm3,%ymm3
@@ -10271,7 +10301,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x2)
 	vmovdqu %ymm3,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 425b
+	jb 429b
 	vmovdqu 1216(%rbx),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpand %ymm1,%ymm3,%ymm1
@@ -10309,7 +10339,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_prepare_secret_key)
 	mov %rdi,1408(%rbx)
 	mov %rsi,1416(%rbx)
 	xor %eax,%eax
-427:
+431:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	mov 1408(%rbx),%rsi
@@ -10345,7 +10375,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_prepare_secret_key)
 	mov 1424(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 427b
+	jb 431b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 1416(%rbx),%rax
 	vmovdqu 5191(%rax),%ymm0
@@ -12144,14 +12174,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__error_bits_to_indices)
 	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
 	push %r12
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $40,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 40)
+	sub $32,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
 	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
@@ -12179,10 +12203,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__error_bits_to_indices)
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
-	add $40,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
+	add $32,%rsp
 	pop %r12
 	pop %rdi
 	pop %rsi
@@ -12200,15 +12221,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__error_bits_to_indices)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
 	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_vpclmul_do_error_bits_to_indices
@@ -12231,15 +12243,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__error_bits_to_indices)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
 	pop %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r12)
@@ -12636,14 +12639,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__key_bits_to_indices)
 	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
 	push %r12
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $40,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 40)
+	sub $32,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
 	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
@@ -12671,10 +12668,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__key_bits_to_indices)
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
-	add $40,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
+	add $32,%rsp
 	pop %r12
 	pop %rdi
 	pop %rsi
@@ -12692,15 +12686,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__key_bits_to_indices)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
 	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_vpclmul_do_key_bits_to_indices
@@ -12723,15 +12708,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__key_bits_to_indices)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
 	pop %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r12)
@@ -13489,6 +13465,361 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__decaps)
 	ret
 #endif
 FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2_vpclmul__decaps)
+
+/* The C entry to prepare_public_key(key, pk, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__prepare_public_key)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx2_vpclmul_do_prepare_public_key
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	xor %ecx,%ecx
+	vzeroupper
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	mov %rdx,%rbx
+	mov %rcx,%rbp
+	call fw_bike_l1_kem_avx2_vpclmul_do_prepare_public_key
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	xor %ecx,%ecx
+	xor %esi,%esi
+	xor %edi,%edi
+	vzeroupper
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2_vpclmul__prepare_public_key)
+
+/* The C entry to encaps_prepared_seeded(ct, ss, key, seed, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	push %r12
+	FW_BIKE_L1_SEH(.seh_pushreg %r12)
+	push %r13
+	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	sub $160,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 160)
+	vmovaps %xmm6,(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	vmovaps %xmm7,16(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	vmovaps %xmm8,32(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	vmovaps %xmm9,48(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	vmovaps %xmm10,64(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	vmovaps %xmm11,80(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	vmovaps %xmm12,96(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	vmovaps %xmm13,112(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	vmovaps %xmm14,128(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	vmovaps %xmm15,144(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rdx
+	mov %r9,%rcx
+	mov 256(%rsp),%rbx
+	mov 264(%rsp),%rbp
+	call fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared_seeded
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	vmovaps (%rsp),%xmm6
+	vmovaps 16(%rsp),%xmm7
+	vmovaps 32(%rsp),%xmm8
+	vmovaps 48(%rsp),%xmm9
+	vmovaps 64(%rsp),%xmm10
+	vmovaps 80(%rsp),%xmm11
+	vmovaps 96(%rsp),%xmm12
+	vmovaps 112(%rsp),%xmm13
+	vmovaps 128(%rsp),%xmm14
+	vmovaps 144(%rsp),%xmm15
+	add $160,%rsp
+	pop %r14
+	pop %r13
+	pop %r12
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	push %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	push %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared_seeded
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	vpxor %xmm6,%xmm6,%xmm6
+	vpxor %xmm7,%xmm7,%xmm7
+	vpxor %xmm8,%xmm8,%xmm8
+	vpxor %xmm9,%xmm9,%xmm9
+	vpxor %xmm10,%xmm10,%xmm10
+	vpxor %xmm11,%xmm11,%xmm11
+	vpxor %xmm12,%xmm12,%xmm12
+	vpxor %xmm13,%xmm13,%xmm13
+	vpxor %xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm15,%xmm15
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %esi,%esi
+	xor %edi,%edi
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
+	pop %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r13)
+	pop %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r12)
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded)
+
+/* The C entry to encaps_prepared(ct, ss, key, rng, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__encaps_prepared)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	push %r12
+	FW_BIKE_L1_SEH(.seh_pushreg %r12)
+	push %r13
+	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	push %r15
+	FW_BIKE_L1_SEH(.seh_pushreg %r15)
+	sub $168,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 168)
+	vmovaps %xmm6,(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	vmovaps %xmm7,16(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	vmovaps %xmm8,32(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	vmovaps %xmm9,48(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	vmovaps %xmm10,64(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	vmovaps %xmm11,80(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	vmovaps %xmm12,96(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	vmovaps %xmm13,112(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	vmovaps %xmm14,128(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	vmovaps %xmm15,144(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rdx
+	mov %r9,%rcx
+	mov 272(%rsp),%rbx
+	mov 280(%rsp),%rbp
+	call fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	vmovaps (%rsp),%xmm6
+	vmovaps 16(%rsp),%xmm7
+	vmovaps 32(%rsp),%xmm8
+	vmovaps 48(%rsp),%xmm9
+	vmovaps 64(%rsp),%xmm10
+	vmovaps 80(%rsp),%xmm11
+	vmovaps 96(%rsp),%xmm12
+	vmovaps 112(%rsp),%xmm13
+	vmovaps 128(%rsp),%xmm14
+	vmovaps 144(%rsp),%xmm15
+	add $168,%rsp
+	pop %r15
+	pop %r14
+	pop %r13
+	pop %r12
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	push %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	push %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	push %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	vpxor %xmm6,%xmm6,%xmm6
+	vpxor %xmm7,%xmm7,%xmm7
+	vpxor %xmm8,%xmm8,%xmm8
+	vpxor %xmm9,%xmm9,%xmm9
+	vpxor %xmm10,%xmm10,%xmm10
+	vpxor %xmm11,%xmm11,%xmm11
+	vpxor %xmm12,%xmm12,%xmm12
+	vpxor %xmm13,%xmm13,%xmm13
+	vpxor %xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm15,%xmm15
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %esi,%esi
+	xor %edi,%edi
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	pop %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r15)
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
+	pop %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r13)
+	pop %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r12)
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2_vpclmul__encaps_prepared)
 
 /* The C entry to prepare_secret_key(key, sk, workspace, tables). */
 FW_BIKE_L1_ENTRY(fw_bike_l1__avx2_vpclmul__prepare_secret_key)

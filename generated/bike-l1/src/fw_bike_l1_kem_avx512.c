@@ -62,7 +62,7 @@ FW_BIKE_L1_AVX512_TARGET
 void fw_bike_l1__avx512__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2816;
   for (uint64_t i = 0; i < 1536u; i += 64) {
     __m512i sum = _mm512_xor_si512(_mm512_loadu_si512((const void *)(a + i)), _mm512_loadu_si512((const void *)(b + i)));
     _mm512_storeu_si512((void *)(out + i), sum);
@@ -143,7 +143,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_leaf_4(uint8_t *data) {
 /* Multiply two polynomials of 12 words. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_12(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const low_256_bits = tables + 2368;
+  const uint8_t *const low_256_bits = tables + 2944;
   uint8_t *const low_a = workspace + 512;
   uint8_t *const low_b = workspace + 576;
   uint8_t *const batches = workspace + 0;
@@ -438,7 +438,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_48(uint8_t *produ
   uint8_t *const low_a = workspace + 2304;
   uint8_t *const low_b = workspace + 2432;
   uint8_t *const batches = workspace + 768;
-  const uint8_t *const low_256_bits = tables + 2368;
+  const uint8_t *const low_256_bits = tables + 2944;
   uint8_t *const low_product = workspace + 2560;
   /* Cut a and b into parts of 12 words; put Karatsuba's sums in the lanes. */
   __m512i bits = _mm512_loadu_si512((const void *)a);
@@ -988,8 +988,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_karatsuba_49(uint8_t *data
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0;
-  const uint8_t *const low_256_bits = tables + 2368;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_256_bits = tables + 2944;
+  const uint8_t *const low_35_bits = tables + 2816;
   /* Take the products out of the lanes, and add each where it belongs. */
   __m512i bits = _mm512_loadu_si512((const void *)low_product);
   _mm512_storeu_si512((void *)product, bits);
@@ -1236,12 +1236,12 @@ FW_BIKE_L1_AVX512_TARGET
 void fw_bike_l1__avx512__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const spread_low_nibble = tables + 2432;
-  const uint8_t *const spread_high_nibble = tables + 2496;
-  const uint8_t *const word_picks = tables + 2560;
+  const uint8_t *const spread_low_nibble = tables + 3008;
+  const uint8_t *const spread_high_nibble = tables + 3072;
+  const uint8_t *const word_picks = tables + 3136;
   uint8_t *const spread = workspace + 0;
-  const uint8_t *const word_picks1 = tables + 2624;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const word_picks1 = tables + 3200;
+  const uint8_t *const low_35_bits = tables + 2816;
   /* Move bit i to bit 2i. */
   for (uint64_t i = 0; i < 1536u; i += 64) {
     __m512i bits = _mm512_loadu_si512((const void *)(a + i));
@@ -1270,16 +1270,16 @@ void fw_bike_l1__avx512__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *works
 /* Transpose the 64 rows of 512 bits that the table picks from source. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_transpose_1664(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6016;
-  const uint8_t *const shift_counts1 = tables + 6016;
-  const uint8_t *const shift_counts2 = tables + 6016;
-  const uint8_t *const shift_counts3 = tables + 6016;
-  const uint8_t *const shift_counts4 = tables + 6016;
-  const uint8_t *const shift_counts5 = tables + 6016;
-  const uint8_t *const shift_counts6 = tables + 6016;
-  const uint8_t *const shift_counts7 = tables + 6016;
-  const uint8_t *const single_bits = tables + 2688;
-  const uint8_t *const alternate_words = tables + 2752;
+  const uint8_t *const shift_counts = tables + 6592;
+  const uint8_t *const shift_counts1 = tables + 6592;
+  const uint8_t *const shift_counts2 = tables + 6592;
+  const uint8_t *const shift_counts3 = tables + 6592;
+  const uint8_t *const shift_counts4 = tables + 6592;
+  const uint8_t *const shift_counts5 = tables + 6592;
+  const uint8_t *const shift_counts6 = tables + 6592;
+  const uint8_t *const shift_counts7 = tables + 6592;
+  const uint8_t *const single_bits = tables + 3264;
+  const uint8_t *const alternate_words = tables + 3328;
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8u; group += 1) {
     uint64_t product = group * 24u;
@@ -1395,10 +1395,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_transpose_1664(uint8_t *wo
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const element_recipes = tables + 32640;
+  const uint8_t *const element_recipes = tables + 33216;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2816;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m512i bits = _mm512_loadu_si512((const void *)(a + 1536));
   __m512i sum = _mm512_xor_si512(_mm512_shrdi_epi64(bits, _mm512_alignr_epi64(_mm512_setzero_si512(), bits, 1), 35), _mm512_loadu_si512((const void *)a));
@@ -1446,7 +1446,7 @@ FW_BIKE_L1_AVX512_TARGET
 void fw_bike_l1__avx512__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2816;
   for (uint64_t i = 0; i < 1536u; i += 128) {
     _mm512_storeu_si512((void *)(out + i), _mm512_loadu_si512((const void *)(a + i)));
     _mm512_storeu_si512((void *)(out + (i + 64)), _mm512_loadu_si512((const void *)(a + (i + 64))));
@@ -1522,13 +1522,13 @@ void fw_bike_l1__avx512__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, 
 /* Square the palindrome a many times at once, by the recipe at that offset. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const bytes_backwards = tables + 2816;
-  const uint8_t *const single_bits = tables + 2688;
+  const uint8_t *const bytes_backwards = tables + 3392;
+  const uint8_t *const single_bits = tables + 3264;
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const palindrome_recipes = tables + 7744;
+  const uint8_t *const palindrome_recipes = tables + 8320;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const low_17_bits = tables + 3456;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m512i bits = _mm512_loadu_si512((const void *)(a + 704));
   __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits), _mm512_loadu_si512((const void *)single_bits), 0);
@@ -1587,19 +1587,19 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_palindrome(uint8_t
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const odd_bytes_backwards_odd = tables + 2944;
-  const uint8_t *const each_ff00 = tables + 3008;
-  const uint8_t *const bytes_backwards = tables + 2816;
-  const uint8_t *const mirror_upper_32_bytes = tables + 3072;
-  const uint8_t *const low_256_bits = tables + 2368;
-  const uint8_t *const mirror_upper_16_bytes = tables + 3136;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3200;
-  const uint8_t *const mirror_upper_8_bytes = tables + 3264;
-  const uint8_t *const mirror_upper_4_bytes = tables + 3328;
-  const uint8_t *const mirror_upper_2_bytes = tables + 3392;
-  const uint8_t *const mirror_upper_1_bytes = tables + 3456;
-  const uint8_t *const to_powers_odd = tables + 3520;
-  const uint8_t *const to_powers = tables + 3584;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 3520;
+  const uint8_t *const each_ff00 = tables + 3584;
+  const uint8_t *const bytes_backwards = tables + 3392;
+  const uint8_t *const mirror_upper_32_bytes = tables + 3648;
+  const uint8_t *const low_256_bits = tables + 2944;
+  const uint8_t *const mirror_upper_16_bytes = tables + 3712;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3776;
+  const uint8_t *const mirror_upper_8_bytes = tables + 3840;
+  const uint8_t *const mirror_upper_4_bytes = tables + 3904;
+  const uint8_t *const mirror_upper_2_bytes = tables + 3968;
+  const uint8_t *const mirror_upper_1_bytes = tables + 4032;
+  const uint8_t *const to_powers_odd = tables + 4096;
+  const uint8_t *const to_powers = tables + 4160;
   /* Change basis: mirror and add within blocks of up to 32768 bits. */
   __m512i bits = _mm512_loadu_si512((const void *)source);
   __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
@@ -1846,12 +1846,12 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_leaf_6(uint8_t *data) {
 /* Multiply two polynomials of 24 words. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_24(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const low_384_bits = tables + 3648;
+  const uint8_t *const low_384_bits = tables + 4224;
   uint8_t *const low_a = workspace + 768;
   uint8_t *const low_b = workspace + 832;
   uint8_t *const batches = workspace + 0;
   uint8_t *const low_product = workspace + 896;
-  const uint8_t *const low_256_bits = tables + 2368;
+  const uint8_t *const low_256_bits = tables + 2944;
   /* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
   __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)a), _mm512_loadu_si512((const void *)low_384_bits));
   _mm512_storeu_si512((void *)low_a, masked);
@@ -1979,21 +1979,21 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_24(uint8_t *produ
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0;
-  const uint8_t *const low_256_bits = tables + 2368;
-  const uint8_t *const from_powers_odd = tables + 3712;
-  const uint8_t *const from_powers = tables + 3776;
-  const uint8_t *const each_ff00 = tables + 3008;
-  const uint8_t *const mirror_upper_1_bytes = tables + 3456;
-  const uint8_t *const mirror_upper_2_bytes = tables + 3392;
-  const uint8_t *const mirror_upper_4_bytes = tables + 3328;
-  const uint8_t *const mirror_upper_8_bytes = tables + 3264;
-  const uint8_t *const mirror_upper_16_bytes = tables + 3136;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3200;
-  const uint8_t *const mirror_upper_32_bytes = tables + 3072;
-  const uint8_t *const bytes_backwards = tables + 2816;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 2944;
-  const uint8_t *const single_bits = tables + 2688;
-  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const low_256_bits = tables + 2944;
+  const uint8_t *const from_powers_odd = tables + 4288;
+  const uint8_t *const from_powers = tables + 4352;
+  const uint8_t *const each_ff00 = tables + 3584;
+  const uint8_t *const mirror_upper_1_bytes = tables + 4032;
+  const uint8_t *const mirror_upper_2_bytes = tables + 3968;
+  const uint8_t *const mirror_upper_4_bytes = tables + 3904;
+  const uint8_t *const mirror_upper_8_bytes = tables + 3840;
+  const uint8_t *const mirror_upper_16_bytes = tables + 3712;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3776;
+  const uint8_t *const mirror_upper_32_bytes = tables + 3648;
+  const uint8_t *const bytes_backwards = tables + 3392;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 3520;
+  const uint8_t *const single_bits = tables + 3264;
+  const uint8_t *const low_17_bits = tables + 3456;
   /* Take the products out of the lanes, and add each where it belongs. */
   __m512i bits = _mm512_loadu_si512((const void *)low_product);
   _mm512_storeu_si512((void *)product, bits);
@@ -2390,14 +2390,14 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_palindromes(uint8
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6336;
+  const uint8_t *const subfield_to_powers = tables + 6912;
   uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7040;
-  const uint8_t *const subfield_classes = tables + 25984;
-  const uint8_t *const each_07 = tables + 3840;
-  const uint8_t *const single_bits = tables + 2688;
+  const uint8_t *const subfield_to_periods = tables + 7616;
+  const uint8_t *const subfield_classes = tables + 26560;
+  const uint8_t *const each_07 = tables + 4416;
+  const uint8_t *const single_bits = tables + 3264;
   uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const low_17_bits = tables + 3456;
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image = UINT64_C(0);
   for (uint64_t i = 0; i < 671u; i += 11) {
@@ -2455,14 +2455,14 @@ FW_BIKE_L1_AVX512_TARGET
 void fw_bike_l1__avx512__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const bytes_backwards = tables + 2816;
-  const uint8_t *const single_bits = tables + 2688;
+  const uint8_t *const bytes_backwards = tables + 3392;
+  const uint8_t *const single_bits = tables + 3264;
   uint8_t *const backwards = workspace + 11008;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2816;
   uint8_t *const whole = workspace + 12608;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const norm = workspace + 14208;
-  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const low_17_bits = tables + 3456;
   uint8_t *const power = workspace + 15040;
   uint8_t *const term_1 = workspace + 15872;
   uint8_t *const term_2 = workspace + 16704;
@@ -2562,7 +2562,7 @@ void fw_bike_l1__avx512__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t
   uint8_t *const to_repeat = workspace + 0;
   uint8_t *const reached = workspace + 64;
   uint8_t *const last_bytes = workspace + 1664;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2816;
   fw_bike_l1_store64(to_repeat, threshold);
   _mm512_storeu_si512((void *)(reached + 1536), _mm512_setzero_si512());
   __m512i bits = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8(to_repeat)));
@@ -2639,16 +2639,16 @@ uint64_t fw_bike_l1__avx512__threshold(uint64_t weight, uint8_t *workspace, cons
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_16x2(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 3968;
+  const uint8_t *const lane_numbers = tables + 4544;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 4032;
+  const uint8_t *const each_00004000 = tables + 4608;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 4096;
-  const uint8_t *const each_00ffffff = tables + 4160;
-  const uint8_t *const each_0000001f = tables + 4224;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 4672;
+  const uint8_t *const each_00ffffff = tables + 4736;
+  const uint8_t *const each_0000001f = tables + 4800;
   uint8_t *const last_bytes = workspace + 1472;
   _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -2868,11 +2868,11 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_to_rows_71_by_16x2(uint8_t
 /* Set window to the rows of table from the start of the slot's bucket. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_cut_window_71_by_16x2(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 4288;
-  const uint8_t *const each_00000006 = tables + 4352;
-  const uint8_t *const each_00000002 = tables + 4416;
-  const uint8_t *const each_00000003 = tables + 4480;
-  const uint8_t *const each_00000001 = tables + 4544;
+  const uint8_t *const each_00000005 = tables + 4864;
+  const uint8_t *const each_00000006 = tables + 4928;
+  const uint8_t *const each_00000002 = tables + 4992;
+  const uint8_t *const each_00000003 = tables + 5056;
+  const uint8_t *const each_00000001 = tables + 5120;
   __m512i bits = _mm512_srli_epi32(_mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 17);
   __m512i taken = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000005), bits), 31);
   __m512i bits1 = _mm512_sub_epi32(bits, _mm512_and_si512(taken, _mm512_loadu_si512((const void *)each_00000006)));
@@ -2953,9 +2953,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_cut_window_71_by_16x2(uint
 /* Set carries to the syndrome, rotated as slot says from the window of its bucket. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(uint8_t *carries, const uint8_t *window, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 4608;
-  const uint8_t *const each_0000003f = tables + 4672;
-  const uint8_t *const each_00000020 = tables + 4736;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_0000003f = tables + 5248;
+  const uint8_t *const each_00000020 = tables + 5312;
   __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m512i left = _mm512_and_si512(_mm512_srli_epi32(picks, 9), _mm512_loadu_si512((const void *)each_0000003f));
   __m512i right = _mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000020), left);
@@ -2997,9 +2997,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(ui
  */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 4608;
-  const uint8_t *const each_0000003f = tables + 4672;
-  const uint8_t *const each_00000020 = tables + 4736;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_0000003f = tables + 5248;
+  const uint8_t *const each_00000020 = tables + 5312;
   __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m512i left = _mm512_and_si512(_mm512_srli_epi32(picks, 9), _mm512_loadu_si512((const void *)each_0000003f));
   __m512i right = _mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000020), left);
@@ -3065,9 +3065,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1(ui
  */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 4608;
-  const uint8_t *const each_0000003f = tables + 4672;
-  const uint8_t *const each_00000020 = tables + 4736;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_0000003f = tables + 5248;
+  const uint8_t *const each_00000020 = tables + 5312;
   __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m512i left = _mm512_and_si512(_mm512_srli_epi32(picks, 9), _mm512_loadu_si512((const void *)each_0000003f));
   __m512i right = _mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000020), left);
@@ -3153,9 +3153,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2(ui
  */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 4608;
-  const uint8_t *const each_0000003f = tables + 4672;
-  const uint8_t *const each_00000020 = tables + 4736;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_0000003f = tables + 5248;
+  const uint8_t *const each_00000020 = tables + 5312;
   __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
   __m512i left = _mm512_and_si512(_mm512_srli_epi32(picks, 9), _mm512_loadu_si512((const void *)each_0000003f));
   __m512i right = _mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000020), left);
@@ -3432,9 +3432,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_count_71_by_16x2(uint8_t *
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_from_rows_71_by_16x2(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const string = workspace + 0;
-  const uint8_t *const to_next_byte = tables + 4800;
-  const uint8_t *const from_next_byte = tables + 4864;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const to_next_byte = tables + 5376;
+  const uint8_t *const from_next_byte = tables + 5440;
+  const uint8_t *const low_35_bits = tables + 2816;
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   _mm512_storeu_si512((void *)(string + 1536), _mm512_setzero_si512());
   __m512i bits = _mm512_loadu_si512((const void *)(plane + 1024));
@@ -3633,13 +3633,13 @@ void fw_bike_l1__avx512__count_upc(uint8_t *upc, const uint8_t *syndrome, const 
   uint8_t *const table = workspace + 22848;
   uint8_t *const counts = workspace + 11648;
   uint8_t *const count_bits = workspace + 26944;
-  const uint8_t *const each_01 = tables + 4928;
-  const uint8_t *const each_02 = tables + 4992;
-  const uint8_t *const each_04 = tables + 5056;
-  const uint8_t *const each_08 = tables + 5120;
-  const uint8_t *const each_10 = tables + 5184;
-  const uint8_t *const each_20 = tables + 5248;
-  const uint8_t *const each_40 = tables + 5312;
+  const uint8_t *const each_01 = tables + 5504;
+  const uint8_t *const each_02 = tables + 5568;
+  const uint8_t *const each_04 = tables + 5632;
+  const uint8_t *const each_08 = tables + 5696;
+  const uint8_t *const each_10 = tables + 5760;
+  const uint8_t *const each_20 = tables + 5824;
+  const uint8_t *const each_40 = tables + 5888;
   uint8_t *const last_bytes = workspace + 38144;
   fw_bike_l1_kem_avx512_arrange_71_by_16x2(route, h, workspace, tables);
   fw_bike_l1_kem_avx512_to_rows_71_by_16x2(table, syndrome, workspace);
@@ -3682,23 +3682,23 @@ void fw_bike_l1__avx512__count_upc(uint8_t *upc, const uint8_t *syndrome, const 
 /* Flip the bits of string at the first 71 indices. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 5376;
+  const uint8_t *const each_0000007f = tables + 5952;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 5440;
-  const uint8_t *const byte_numbers1 = tables + 5504;
-  const uint8_t *const each_01 = tables + 4928;
-  const uint8_t *const each_02 = tables + 4992;
-  const uint8_t *const each_04 = tables + 5056;
-  const uint8_t *const each_08 = tables + 5120;
-  const uint8_t *const each_10 = tables + 5184;
-  const uint8_t *const each_20 = tables + 5248;
-  const uint8_t *const each_40 = tables + 5312;
-  const uint8_t *const each_80 = tables + 5568;
+  const uint8_t *const byte_numbers = tables + 6016;
+  const uint8_t *const byte_numbers1 = tables + 6080;
+  const uint8_t *const each_01 = tables + 5504;
+  const uint8_t *const each_02 = tables + 5568;
+  const uint8_t *const each_04 = tables + 5632;
+  const uint8_t *const each_08 = tables + 5696;
+  const uint8_t *const each_10 = tables + 5760;
+  const uint8_t *const each_20 = tables + 5824;
+  const uint8_t *const each_40 = tables + 5888;
+  const uint8_t *const each_80 = tables + 6144;
   uint8_t *const records = workspace + 320;
-  const uint8_t *const each_00000007 = tables + 5632;
-  const uint8_t *const bits_downwards = tables + 5696;
+  const uint8_t *const each_00000007 = tables + 6208;
+  const uint8_t *const bits_downwards = tables + 6272;
   uint8_t *const to_repeat = workspace + 2624;
-  const uint8_t *const each_000000ff = tables + 5760;
+  const uint8_t *const each_000000ff = tables + 6336;
   /* For each group of 8 indices, find their bytes, and tabulate their bits. */
   __m512i masked = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)indices), 3), _mm512_loadu_si512((const void *)each_0000007f));
   _mm512_storeu_si512((void *)keys, masked);
@@ -3856,9 +3856,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_scatter_71_of_12323(uint8_
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_make_column(uint8_t *column, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 2688;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const string = workspace + 3136;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2816;
   _mm512_storeu_si512((void *)(listed + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(listed + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(listed + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -4052,7 +4052,7 @@ uint64_t fw_bike_l1__avx512__decode(uint8_t *e, const uint8_t *syndrome, const u
   (void)workspace;
   (void)tables;
   uint8_t *const remaining = workspace + 40000;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2816;
   uint8_t *const columns = workspace + 36224;
   uint8_t *const routes = workspace + 39424;
   for (uint64_t i = 0; i < 1536u; i += 128) {
@@ -4077,7 +4077,7 @@ uint64_t fw_bike_l1__avx512__decode_passes(uint8_t *e, const uint8_t *syndrome, 
   (void)workspace;
   (void)tables;
   uint8_t *const remaining = workspace + 40000;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2816;
   uint8_t *const columns = workspace + 36224;
   uint8_t *const routes = workspace + 39424;
   for (uint64_t i = 0; i < 1536u; i += 128) {
@@ -4100,7 +4100,7 @@ uint64_t fw_bike_l1__avx512__decode_passes(uint8_t *e, const uint8_t *syndrome, 
 /* From the last slot down, give a slot its own number if a later one has its position. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_settle_134(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const differences = workspace + 0;
   uint64_t unsettled = UINT64_C(134);
   while (unsettled != 0u) {
@@ -4139,23 +4139,23 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_settle_134(uint8_t *indice
 /* Flip the bits of string at the first 134 indices. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 5376;
+  const uint8_t *const each_0000007f = tables + 5952;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 5440;
-  const uint8_t *const byte_numbers1 = tables + 5504;
-  const uint8_t *const each_01 = tables + 4928;
-  const uint8_t *const each_02 = tables + 4992;
-  const uint8_t *const each_04 = tables + 5056;
-  const uint8_t *const each_08 = tables + 5120;
-  const uint8_t *const each_10 = tables + 5184;
-  const uint8_t *const each_20 = tables + 5248;
-  const uint8_t *const each_40 = tables + 5312;
-  const uint8_t *const each_80 = tables + 5568;
+  const uint8_t *const byte_numbers = tables + 6016;
+  const uint8_t *const byte_numbers1 = tables + 6080;
+  const uint8_t *const each_01 = tables + 5504;
+  const uint8_t *const each_02 = tables + 5568;
+  const uint8_t *const each_04 = tables + 5632;
+  const uint8_t *const each_08 = tables + 5696;
+  const uint8_t *const each_10 = tables + 5760;
+  const uint8_t *const each_20 = tables + 5824;
+  const uint8_t *const each_40 = tables + 5888;
+  const uint8_t *const each_80 = tables + 6144;
   uint8_t *const records = workspace + 576;
-  const uint8_t *const each_00000007 = tables + 5632;
-  const uint8_t *const bits_downwards = tables + 5696;
+  const uint8_t *const each_00000007 = tables + 6208;
+  const uint8_t *const bits_downwards = tables + 6272;
   uint8_t *const to_repeat = workspace + 4928;
-  const uint8_t *const each_000000ff = tables + 5760;
+  const uint8_t *const each_000000ff = tables + 6336;
   /* For each group of 8 indices, find their bytes, and tabulate their bits. */
   for (uint64_t i = 0; i < 576u; i += 64) {
     __m512i masked = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + i)), 3), _mm512_loadu_si512((const void *)each_0000007f));
@@ -4302,7 +4302,7 @@ uint64_t fw_bike_l1__avx512__sample_error(uint8_t *out, const fw_rng *rng, uint8
   (void)tables;
   uint8_t *const random_bytes = workspace + 4992;
   uint8_t *const indices = workspace + 5696;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const string = workspace + 6400;
   uint64_t status = UINT64_C(0);
   _mm512_storeu_si512((void *)random_bytes, _mm512_setzero_si512());
@@ -4350,7 +4350,7 @@ uint64_t fw_bike_l1__avx512__sample_error(uint8_t *out, const fw_rng *rng, uint8
 /* Apply Keccak-f[1600] to state. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_keccak_f(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6144;
+  const uint8_t *const round_constants = tables + 6720;
   __m128i lane0 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(state)));
   __m128i lane1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 8))));
   __m128i lane2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 16))));
@@ -4506,7 +4506,7 @@ uint64_t fw_bike_l1__avx512__sample_error_seeded(uint8_t *out, const uint8_t *se
   uint8_t *const sponge = workspace + 5696;
   uint8_t *const stream = workspace + 4992;
   uint8_t *const indices = workspace + 5952;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const string = workspace + 6656;
   uint64_t status = UINT64_C(0);
   _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
@@ -4560,7 +4560,7 @@ void fw_bike_l1__avx512__error_indices_to_bits(uint8_t *bits, const uint8_t *ind
   (void)workspace;
   (void)tables;
   uint8_t *const listed = workspace + 4992;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const string = workspace + 5696;
   _mm512_storeu_si512((void *)(listed + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(listed + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -4595,11 +4595,11 @@ void fw_bike_l1__avx512__error_indices_to_bits(uint8_t *bits, const uint8_t *ind
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_134_of_24646(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const places = workspace + 704;
   uint8_t *const records = workspace + 1408;
-  const uint8_t *const lane_numbers = tables + 3968;
-  const uint8_t *const each_00000010 = tables + 5824;
+  const uint8_t *const lane_numbers = tables + 4544;
+  const uint8_t *const each_00000010 = tables + 6400;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm512_storeu_si512((void *)(chunks + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(chunks + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -4608,24 +4608,22 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_134_of_24646(uint8_
   _mm512_storeu_si512((void *)(places + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(places + 640), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   uint64_t position = UINT64_C(0);
-  uint64_t before = UINT64_C(0);
   uint64_t start = UINT64_C(0);
   uint64_t previous = UINT64_C(0);
   uint64_t previous1 = UINT64_C(0);
   for (uint64_t i = 0; i < 3084u; i += 4) {
     uint64_t old_position = position;
     position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t bits = old_position | (before & 31u);
-    uint64_t bits1 = fw_bike_l1_load32((string + i));
-    uint64_t bits2 = (uint64_t)_mm_popcnt_u64(bits1);
-    before = (before + bits2);
     uint64_t offset = i * 3u;
-    fw_bike_l1_store32((records + offset), start);
-    fw_bike_l1_store32((records + (offset + 4)), bits1 ^ previous);
-    previous = bits1;
-    fw_bike_l1_store32((records + (offset + 8)), bits ^ previous1);
-    previous1 = bits;
-    start = (start + bits2);
+    uint64_t old_start = start;
+    fw_bike_l1_store32((records + offset), old_start);
+    uint64_t bits = fw_bike_l1_load32((string + i));
+    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
+    previous = bits;
+    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
+    uint64_t bits1 = old_position | (old_start & 31u);
+    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
+    previous1 = bits1;
   }
   __m512i ranks = _mm512_loadu_si512((const void *)lane_numbers);
   for (uint64_t at = 0; at < 536u; at += 64) {
@@ -4633,11 +4631,11 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_134_of_24646(uint8_
     __m512i selected1 = _mm512_setzero_si512();
     __m512i old_ranks = ranks;
     for (uint64_t i1 = 0; i1 < 9252u; i1 += 12) {
-      __m512i bits3 = _mm512_sub_epi32(old_ranks, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m512i bits4 = _mm512_srai_epi32(bits3, 31);
-      __m512i sum = _mm512_ternarylogic_epi64(bits4, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))), selected, 166);
+      __m512i bits2 = _mm512_sub_epi32(old_ranks, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
+      __m512i bits3 = _mm512_srai_epi32(bits2, 31);
+      __m512i sum = _mm512_ternarylogic_epi64(bits3, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))), selected, 166);
       selected = sum;
-      __m512i sum1 = _mm512_ternarylogic_epi64(bits4, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))), selected1, 166);
+      __m512i sum1 = _mm512_ternarylogic_epi64(bits3, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))), selected1, 166);
       selected1 = sum1;
     }
     _mm512_storeu_si512((void *)(chunks + at), selected);
@@ -4646,27 +4644,27 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_134_of_24646(uint8_
   }
   /* Find its bit among those 32, by halves. */
   for (uint64_t i2 = 0; i2 < 134u; i2 += 1) {
-    uint64_t bits5 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits5)) & 31u;
-    uint64_t bits6 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits7 = (uint64_t)_mm_popcnt_u64(bits6 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits7) >> 63u) ^ 1u);
-    uint64_t bits8 = masked - (bits7 & above);
-    uint64_t sum2 = bits6 ^ ((bits6 ^ (bits6 >> 16u)) & above);
-    uint64_t bits9 = (uint64_t)_mm_popcnt_u64(sum2 & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits8 - bits9) >> 63u) ^ 1u);
-    uint64_t bits10 = bits8 - (bits9 & above1);
+    uint64_t bits4 = fw_bike_l1_load32((places + i2 * 4));
+    uint64_t masked = (fw_bike_l1_opaque(i2 - bits4)) & 31u;
+    uint64_t bits5 = fw_bike_l1_load32((chunks + i2 * 4));
+    uint64_t bits6 = (uint64_t)_mm_popcnt_u64(bits5 & 65535u);
+    uint64_t above = fw_bike_l1_mask_of(((masked - bits6) >> 63u) ^ 1u);
+    uint64_t bits7 = masked - (bits6 & above);
+    uint64_t sum2 = bits5 ^ ((bits5 ^ (bits5 >> 16u)) & above);
+    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(sum2 & 255u);
+    uint64_t above1 = fw_bike_l1_mask_of(((bits7 - bits8) >> 63u) ^ 1u);
+    uint64_t bits9 = bits7 - (bits8 & above1);
     uint64_t sum3 = sum2 ^ ((sum2 ^ (sum2 >> 8u)) & above1);
-    uint64_t bits11 = (uint64_t)_mm_popcnt_u64(sum3 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits10 - bits11) >> 63u) ^ 1u);
-    uint64_t bits12 = bits10 - (bits11 & above2);
+    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum3 & 15u);
+    uint64_t above2 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
+    uint64_t bits11 = bits9 - (bits10 & above2);
     uint64_t sum4 = sum3 ^ ((sum3 ^ (sum3 >> 4u)) & above2);
-    uint64_t bits13 = (uint64_t)_mm_popcnt_u64(sum4 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits12 - bits13) >> 63u) ^ 1u);
-    uint64_t bits14 = ((((bits5 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits15 = (bits12 - (bits13 & above3)) - (uint64_t)_mm_popcnt_u64((sum4 ^ ((sum4 ^ (sum4 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits15 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits14 | (above4 & 1u));
+    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum4 & 3u);
+    uint64_t above3 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
+    uint64_t bits13 = ((((bits4 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
+    uint64_t bits14 = (bits11 - (bits12 & above3)) - (uint64_t)_mm_popcnt_u64((sum4 ^ ((sum4 ^ (sum4 >> 2u)) & above3)) & 1u);
+    uint64_t above4 = fw_bike_l1_mask_of((bits14 >> 63u) ^ 1u);
+    fw_bike_l1_store32((indices + i2 * 4), bits13 | (above4 & 1u));
   }
 }
 
@@ -4694,7 +4692,7 @@ void fw_bike_l1__avx512__error_bits_to_indices(uint8_t *indices, const uint8_t *
 /* From the last slot down, give a slot its own number if a later one has its position. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_settle_71(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const differences = workspace + 0;
   uint64_t unsettled = UINT64_C(71);
   while (unsettled != 0u) {
@@ -4737,7 +4735,7 @@ uint64_t fw_bike_l1__avx512__sample_key(uint8_t *out, const fw_rng *rng, uint8_t
   (void)tables;
   uint8_t *const random_bytes = workspace + 64;
   uint8_t *const indices = workspace + 512;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint64_t status = UINT64_C(0);
   _mm512_storeu_si512((void *)random_bytes, _mm512_setzero_si512());
   _mm512_storeu_si512((void *)(random_bytes + 64), _mm512_setzero_si512());
@@ -4784,7 +4782,7 @@ uint64_t fw_bike_l1__avx512__sample_key_seeded(uint8_t *out, const uint8_t *seed
   uint8_t *const sponge = workspace + 640;
   uint8_t *const stream = workspace + 64;
   uint8_t *const indices = workspace + 896;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint64_t status = UINT64_C(0);
   _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
   _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
@@ -4834,7 +4832,7 @@ void fw_bike_l1__avx512__key_indices_to_bits(uint8_t *bits, const uint8_t *indic
   (void)workspace;
   (void)tables;
   uint8_t *const listed = workspace + 2688;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const string = workspace + 3136;
   _mm512_storeu_si512((void *)(listed + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(listed + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -4866,11 +4864,11 @@ void fw_bike_l1__avx512__key_indices_to_bits(uint8_t *bits, const uint8_t *indic
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_71_of_12323(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const places = workspace + 448;
   uint8_t *const records = workspace + 896;
-  const uint8_t *const lane_numbers = tables + 3968;
-  const uint8_t *const each_00000010 = tables + 5824;
+  const uint8_t *const lane_numbers = tables + 4544;
+  const uint8_t *const each_00000010 = tables + 6400;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm512_storeu_si512((void *)(chunks + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(chunks + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -4879,24 +4877,22 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_71_of_12323(uint8_t
   _mm512_storeu_si512((void *)(places + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(places + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   uint64_t position = UINT64_C(0);
-  uint64_t before = UINT64_C(0);
   uint64_t start = UINT64_C(0);
   uint64_t previous = UINT64_C(0);
   uint64_t previous1 = UINT64_C(0);
   for (uint64_t i = 0; i < 1544u; i += 4) {
     uint64_t old_position = position;
     position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t bits = old_position | (before & 31u);
-    uint64_t bits1 = fw_bike_l1_load32((string + i));
-    uint64_t bits2 = (uint64_t)_mm_popcnt_u64(bits1);
-    before = (before + bits2);
     uint64_t offset = i * 3u;
-    fw_bike_l1_store32((records + offset), start);
-    fw_bike_l1_store32((records + (offset + 4)), bits1 ^ previous);
-    previous = bits1;
-    fw_bike_l1_store32((records + (offset + 8)), bits ^ previous1);
-    previous1 = bits;
-    start = (start + bits2);
+    uint64_t old_start = start;
+    fw_bike_l1_store32((records + offset), old_start);
+    uint64_t bits = fw_bike_l1_load32((string + i));
+    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
+    previous = bits;
+    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
+    uint64_t bits1 = old_position | (old_start & 31u);
+    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
+    previous1 = bits1;
   }
   __m512i ranks = _mm512_loadu_si512((const void *)lane_numbers);
   for (uint64_t at = 0; at < 284u; at += 64) {
@@ -4904,11 +4900,11 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_71_of_12323(uint8_t
     __m512i selected1 = _mm512_setzero_si512();
     __m512i old_ranks = ranks;
     for (uint64_t i1 = 0; i1 < 4632u; i1 += 12) {
-      __m512i bits3 = _mm512_sub_epi32(old_ranks, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m512i bits4 = _mm512_srai_epi32(bits3, 31);
-      __m512i sum = _mm512_ternarylogic_epi64(bits4, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))), selected, 166);
+      __m512i bits2 = _mm512_sub_epi32(old_ranks, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
+      __m512i bits3 = _mm512_srai_epi32(bits2, 31);
+      __m512i sum = _mm512_ternarylogic_epi64(bits3, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))), selected, 166);
       selected = sum;
-      __m512i sum1 = _mm512_ternarylogic_epi64(bits4, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))), selected1, 166);
+      __m512i sum1 = _mm512_ternarylogic_epi64(bits3, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))), selected1, 166);
       selected1 = sum1;
     }
     _mm512_storeu_si512((void *)(chunks + at), selected);
@@ -4917,27 +4913,27 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_71_of_12323(uint8_t
   }
   /* Find its bit among those 32, by halves. */
   for (uint64_t i2 = 0; i2 < 71u; i2 += 1) {
-    uint64_t bits5 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits5)) & 31u;
-    uint64_t bits6 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits7 = (uint64_t)_mm_popcnt_u64(bits6 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits7) >> 63u) ^ 1u);
-    uint64_t bits8 = masked - (bits7 & above);
-    uint64_t sum2 = bits6 ^ ((bits6 ^ (bits6 >> 16u)) & above);
-    uint64_t bits9 = (uint64_t)_mm_popcnt_u64(sum2 & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits8 - bits9) >> 63u) ^ 1u);
-    uint64_t bits10 = bits8 - (bits9 & above1);
+    uint64_t bits4 = fw_bike_l1_load32((places + i2 * 4));
+    uint64_t masked = (fw_bike_l1_opaque(i2 - bits4)) & 31u;
+    uint64_t bits5 = fw_bike_l1_load32((chunks + i2 * 4));
+    uint64_t bits6 = (uint64_t)_mm_popcnt_u64(bits5 & 65535u);
+    uint64_t above = fw_bike_l1_mask_of(((masked - bits6) >> 63u) ^ 1u);
+    uint64_t bits7 = masked - (bits6 & above);
+    uint64_t sum2 = bits5 ^ ((bits5 ^ (bits5 >> 16u)) & above);
+    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(sum2 & 255u);
+    uint64_t above1 = fw_bike_l1_mask_of(((bits7 - bits8) >> 63u) ^ 1u);
+    uint64_t bits9 = bits7 - (bits8 & above1);
     uint64_t sum3 = sum2 ^ ((sum2 ^ (sum2 >> 8u)) & above1);
-    uint64_t bits11 = (uint64_t)_mm_popcnt_u64(sum3 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits10 - bits11) >> 63u) ^ 1u);
-    uint64_t bits12 = bits10 - (bits11 & above2);
+    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum3 & 15u);
+    uint64_t above2 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
+    uint64_t bits11 = bits9 - (bits10 & above2);
     uint64_t sum4 = sum3 ^ ((sum3 ^ (sum3 >> 4u)) & above2);
-    uint64_t bits13 = (uint64_t)_mm_popcnt_u64(sum4 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits12 - bits13) >> 63u) ^ 1u);
-    uint64_t bits14 = ((((bits5 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits15 = (bits12 - (bits13 & above3)) - (uint64_t)_mm_popcnt_u64((sum4 ^ ((sum4 ^ (sum4 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits15 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits14 | (above4 & 1u));
+    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum4 & 3u);
+    uint64_t above3 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
+    uint64_t bits13 = ((((bits4 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
+    uint64_t bits14 = (bits11 - (bits12 & above3)) - (uint64_t)_mm_popcnt_u64((sum4 ^ ((sum4 ^ (sum4 >> 2u)) & above3)) & 1u);
+    uint64_t above4 = fw_bike_l1_mask_of((bits14 >> 63u) ^ 1u);
+    fw_bike_l1_store32((indices + i2 * 4), bits13 | (above4 & 1u));
   }
 }
 
@@ -4967,14 +4963,14 @@ FW_BIKE_L1_AVX512_TARGET
 uint64_t fw_bike_l1__avx512__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const sponge = workspace + 21568;
   uint8_t *const stream = workspace + 20736;
+  uint8_t *const sponge = workspace + 21568;
   uint8_t *const indices = workspace + 21824;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const h = workspace + 17536;
   /* Draw h0 and h1 from one stream. */
-  uint64_t status = UINT64_C(0);
-  (void)status;
+  _mm512_storeu_si512((void *)(stream + 680), _mm512_setzero_si512());
+  _mm512_storeu_si512((void *)(stream + 744), _mm512_setzero_si512());
   _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
   _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
   _mm512_storeu_si512((void *)(sponge + 128), _mm512_setzero_si512());
@@ -4990,8 +4986,8 @@ uint64_t fw_bike_l1__avx512__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint
   for (uint64_t at = 0; at < 680u; at += 136) {
     fw_bike_l1_kem_avx512_keccak_squeeze_136((stream + at), sponge, tables);
   }
-  _mm512_storeu_si512((void *)(stream + 680), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(stream + 744), _mm512_setzero_si512());
+  uint64_t status = UINT64_C(0);
+  (void)status;
   uint64_t stream_start = UINT64_C(0);
   for (uint64_t block = 0; block < 2u; block += 1) {
     uint64_t old_stream_start = stream_start;
@@ -5050,14 +5046,14 @@ uint64_t fw_bike_l1__avx512__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng
 /* Set e to H(m): 134 errors, drawn from SHAKE256 of m. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const sponge = workspace + 5696;
   uint8_t *const stream = workspace + 4992;
+  uint8_t *const sponge = workspace + 5696;
   uint8_t *const indices = workspace + 5952;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const string = workspace + 6656;
-  const uint8_t *const low_35_bits = tables + 2240;
-  uint64_t status = UINT64_C(0);
-  (void)status;
+  const uint8_t *const low_35_bits = tables + 2816;
+  _mm512_storeu_si512((void *)(stream + 544), _mm512_setzero_si512());
+  _mm512_storeu_si512((void *)(stream + 608), _mm512_setzero_si512());
   _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
   _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
   _mm512_storeu_si512((void *)(sponge + 128), _mm512_setzero_si512());
@@ -5073,8 +5069,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_errors_from(uint8_t *e, co
   for (uint64_t at = 0; at < 544u; at += 136) {
     fw_bike_l1_kem_avx512_keccak_squeeze_136((stream + at), sponge, tables);
   }
-  _mm512_storeu_si512((void *)(stream + 544), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(stream + 608), _mm512_setzero_si512());
+  uint64_t status = UINT64_C(0);
+  (void)status;
   uint64_t stream_start = UINT64_C(0);
   uint64_t old_stream_start = stream_start;
   stream_start = (old_stream_start + 536u);
@@ -5112,7 +5108,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_errors_from(uint8_t *e, co
 /* Apply Keccak-f[1600] to 2 interleaved states. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_keccak_f_x2(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6144;
+  const uint8_t *const round_constants = tables + 6720;
   __m128i lane0 = _mm_loadu_si128((const void *)state);
   __m128i lane1 = _mm_loadu_si128((const void *)(state + 16));
   __m128i lane2 = _mm_loadu_si128((const void *)(state + 32));
@@ -5254,91 +5250,95 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_keccak_f_x2(uint8_t *state
   _mm_storeu_si128((void *)(state + 384), lane24);
 }
 
-/* Start two sponges on 1560 bytes each, in the two halves of the same vectors. */
+/* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
+ * vectors.
+ */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_absorb_two_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const sponges = workspace + 0;
-  _mm_storeu_si128((void *)sponges, _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 16), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 32), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 48), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 64), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 80), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 96), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 112), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 128), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 144), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 160), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 176), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 192), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 208), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 224), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 240), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 256), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 272), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 288), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 304), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 320), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 336), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 352), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 368), _mm_setzero_si128());
-  _mm_storeu_si128((void *)(sponges + 384), _mm_setzero_si128());
+  for (uint64_t x = 0; x < 5u; x += 1) {
+    uint64_t product = x * 16u;
+    __m128i bits = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + x * 8))));
+    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + x * 8))));
+    _mm_storeu_si128((void *)(sponges + product), _mm_unpacklo_epi64(bits, bits1));
+    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 40)))));
+    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 40)))));
+    _mm_storeu_si128((void *)(sponges + (product + 80)), _mm_unpacklo_epi64(bits2, bits3));
+    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 80)))));
+    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 80)))));
+    _mm_storeu_si128((void *)(sponges + (product + 160)), _mm_unpacklo_epi64(bits4, bits5));
+    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 120)))));
+    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 120)))));
+    _mm_storeu_si128((void *)(sponges + (product + 240)), _mm_unpacklo_epi64(bits6, bits7));
+    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 160)))));
+    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 160)))));
+    _mm_storeu_si128((void *)(sponges + (product + 320)), _mm_unpacklo_epi64(bits8, bits9));
+  }
   for (uint64_t block_at = 0; block_at < 1560u; block_at += 104) {
-    __m128i bits = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
-    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), bits));
-    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
-    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 16)), _mm_unpacklo_epi64(bits1, bits2));
+    __m128i bits10 = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
+    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), bits10));
+    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
+    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
+    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 16)), _mm_unpacklo_epi64(bits11, bits12));
     _mm_storeu_si128((void *)(sponges + 16), sum);
-    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
-    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
-    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits3, bits4));
+    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
+    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
+    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits13, bits14));
     _mm_storeu_si128((void *)(sponges + 32), sum1);
-    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
-    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
-    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 48)), _mm_unpacklo_epi64(bits5, bits6));
+    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
+    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
+    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 48)), _mm_unpacklo_epi64(bits15, bits16));
     _mm_storeu_si128((void *)(sponges + 48), sum2);
-    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
-    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
-    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits7, bits8));
+    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
+    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
+    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits17, bits18));
     _mm_storeu_si128((void *)(sponges + 64), sum3);
-    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
-    __m128i bits10 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
-    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 80)), _mm_unpacklo_epi64(bits9, bits10));
+    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
+    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
+    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 80)), _mm_unpacklo_epi64(bits19, bits20));
     _mm_storeu_si128((void *)(sponges + 80), sum4);
-    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
-    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
-    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits11, bits12));
+    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
+    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
+    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits21, bits22));
     _mm_storeu_si128((void *)(sponges + 96), sum5);
-    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
-    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 112)), _mm_unpacklo_epi64(bits13, bits14));
+    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
+    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
+    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 112)), _mm_unpacklo_epi64(bits23, bits24));
     _mm_storeu_si128((void *)(sponges + 112), sum6);
-    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
-    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
-    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits15, bits16));
+    __m128i bits25 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
+    __m128i bits26 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
+    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits25, bits26));
     _mm_storeu_si128((void *)(sponges + 128), sum7);
-    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
-    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 144)), _mm_unpacklo_epi64(bits17, bits18));
+    __m128i bits27 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
+    __m128i bits28 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
+    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 144)), _mm_unpacklo_epi64(bits27, bits28));
     _mm_storeu_si128((void *)(sponges + 144), sum8);
-    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
-    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
-    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits19, bits20));
+    __m128i bits29 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
+    __m128i bits30 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
+    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits29, bits30));
     _mm_storeu_si128((void *)(sponges + 160), sum9);
-    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
-    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 176)), _mm_unpacklo_epi64(bits21, bits22));
+    __m128i bits31 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
+    __m128i bits32 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
+    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 176)), _mm_unpacklo_epi64(bits31, bits32));
     _mm_storeu_si128((void *)(sponges + 176), sum10);
-    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
-    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
-    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits23, bits24));
+    __m128i bits33 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
+    __m128i bits34 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
+    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits33, bits34));
     _mm_storeu_si128((void *)(sponges + 192), sum11);
     fw_bike_l1_kem_avx512_keccak_f_x2(sponges, tables);
   }
-  for (uint64_t at = 0; at < 200u; at += 8) {
-    fw_bike_l1_store64((first_state + at), fw_bike_l1_load64((sponges + at * 2)));
-    fw_bike_l1_store64((second_state + at), fw_bike_l1_load64((sponges + (at * 2 + 8))));
+  for (uint64_t x1 = 0; x1 < 5u; x1 += 1) {
+    uint64_t product1 = x1 * 16u;
+    fw_bike_l1_store64((first_state + x1 * 8), fw_bike_l1_load64((sponges + product1)));
+    fw_bike_l1_store64((second_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 8))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + (product1 + 80))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + (product1 + 88))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 160))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 168))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 240))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 248))));
+    fw_bike_l1_store64((first_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 320))));
+    fw_bike_l1_store64((second_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 328))));
   }
 }
 
@@ -5407,7 +5407,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_seal(uint8_t *ct, uint8_t 
   fw_bike_l1_store32((session + 1568), fw_bike_l1_load32((ct + 1536)));
   fw_bike_l1_store8((session + 1572), fw_bike_l1_load8((ct + 1540)));
   /* K needs L only for its last bytes, so the two begin side by side. */
-  fw_bike_l1_kem_avx512_absorb_two_104_1560(sponge, sponge1, errors, session, workspace, tables);
+  fw_bike_l1_kem_avx512_absorb_and_absorb_104_1560(sponge, sponge1, errors, session, workspace, tables);
   fw_bike_l1_kem_avx512_absorb_104(sponge, (errors + 1560), UINT64_C(1560), tables);
   fw_bike_l1_store64((ct + 1541), fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64(m));
   fw_bike_l1_store64((ct + 1549), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((m + 8)));
@@ -5426,21 +5426,28 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_seal(uint8_t *ct, uint8_t 
   fw_bike_l1_store64((ss + 24), fw_bike_l1_load64((sponge1 + 24)));
 }
 
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key. */
+FW_BIKE_L1_AVX512_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const e = workspace + 11008;
+  uint8_t *const c0 = workspace + 14208;
+  fw_bike_l1_kem_avx512_errors_from(e, seed, workspace, tables);
+  /* c0 is e0 + e1 * h. */
+  fw_bike_l1__avx512__poly_mul(c0, key, (e + 1600), workspace, tables);
+  fw_bike_l1__avx512__poly_add(c0, c0, e, workspace, tables);
+  fw_bike_l1__avx512__poly_to_bytes(ct, c0, workspace, tables);
+  fw_bike_l1_kem_avx512_seal(ct, ss, e, seed, workspace, tables);
+}
+
 /* Make a shared secret, and its ciphertext for pk, from 32 random bytes. */
 FW_BIKE_L1_AVX512_TARGET
 uint64_t fw_bike_l1__avx512__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const e = workspace + 11008;
-  uint8_t *const c0 = workspace + 14208;
-  fw_bike_l1_kem_avx512_errors_from(e, seed, workspace, tables);
-  /* c0 is e0 + e1 * h. */
-  fw_bike_l1__avx512__poly_from_bytes(c0, pk, workspace, tables);
-  fw_bike_l1_store8((c0 + 1540), fw_bike_l1_load8((pk + 1540)));
-  fw_bike_l1__avx512__poly_mul(c0, c0, (e + 1600), workspace, tables);
-  fw_bike_l1__avx512__poly_add(c0, c0, e, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes(ct, c0, workspace, tables);
-  fw_bike_l1_kem_avx512_seal(ct, ss, e, seed, workspace, tables);
+  uint8_t *const key = workspace + 15808;
+  fw_bike_l1__avx512__poly_from_bytes(key, pk, workspace, tables);
+  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
+  fw_bike_l1_kem_avx512_encapsulate(ct, ss, key, seed, workspace, tables);
   return UINT64_C(0);
 }
 
@@ -5449,7 +5456,7 @@ FW_BIKE_L1_AVX512_TARGET
 uint64_t fw_bike_l1__avx512__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const random_bytes = workspace + 15808;
+  uint8_t *const random_bytes = workspace + 17408;
   uint64_t status = UINT64_C(1);
   uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
   if (status1 == 0u) {
@@ -5576,22 +5583,58 @@ uint64_t fw_bike_l1__avx512__decaps(uint8_t *ss, const uint8_t *ct, const uint8_
   return UINT64_C(0);
 }
 
+/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
+ * bundle. It is no format to store: keep pk.
+ */
+FW_BIKE_L1_AVX512_TARGET
+uint64_t fw_bike_l1__avx512__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  fw_bike_l1__avx512__poly_from_bytes(key, pk, workspace, tables);
+  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
+  return UINT64_C(0);
+}
+
+/* Make a shared secret, and its ciphertext for key, from 32 random bytes. */
+FW_BIKE_L1_AVX512_TARGET
+uint64_t fw_bike_l1__avx512__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  fw_bike_l1_kem_avx512_encapsulate(ct, ss, key, seed, workspace, tables);
+  return UINT64_C(0);
+}
+
+/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes. */
+FW_BIKE_L1_AVX512_TARGET
+uint64_t fw_bike_l1__avx512__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace;
+  (void)tables;
+  uint8_t *const random_bytes = workspace + 15808;
+  uint64_t status = UINT64_C(1);
+  uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
+  if (status1 == 0u) {
+    (void)fw_bike_l1__avx512__encaps_prepared_seeded(ct, ss, key, random_bytes, workspace, tables);
+    status = UINT64_C(0);
+  }
+  return status;
+}
+
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
  */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 3968;
+  const uint8_t *const lane_numbers = tables + 4544;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00040000 = tables + 5888;
+  const uint8_t *const each_00040000 = tables + 6464;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 4096;
-  const uint8_t *const each_00ffffff = tables + 4160;
-  const uint8_t *const each_0000001f = tables + 4224;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 4672;
+  const uint8_t *const each_00ffffff = tables + 4736;
+  const uint8_t *const each_0000001f = tables + 4800;
   uint8_t *const last_bytes = workspace + 1472;
   _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -5705,17 +5748,17 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_1x16(uint8_t
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 3904;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 3968;
+  const uint8_t *const lane_numbers = tables + 4544;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00008000 = tables + 5952;
+  const uint8_t *const each_00008000 = tables + 6528;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 4096;
-  const uint8_t *const each_00ffffff = tables + 4160;
-  const uint8_t *const each_00000007 = tables + 5632;
-  const uint8_t *const each_0000001f = tables + 4224;
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_0000000f = tables + 4672;
+  const uint8_t *const each_00ffffff = tables + 4736;
+  const uint8_t *const each_00000007 = tables + 6208;
+  const uint8_t *const each_0000001f = tables + 4800;
   uint8_t *const last_bytes = workspace + 1472;
   _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));

@@ -85,7 +85,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_add)
 	cmp $1536,%rax
 	jb 5b
 	vmovdqu64 1536(%rdx),%zmm0
-	vmovdqu64 2240(%rbp),%zmm1 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
 	vpternlogq $72,1536(%rsi),%zmm1,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
 	ret
@@ -95,7 +95,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_add)
  * Arguments: rdi = a[1600].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_weight)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 7:
 	vpopcntq (%rdi,%rax),%zmm1
@@ -130,7 +130,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_4)
 	vpbroadcastq 8(%rdx),%zmm3
 	vpclmulqdq $0,%zmm3,%zmm0,%zmm4
 	vpxorq %zmm4,%zmm1,%zmm1
-	vmovdqu64 2304(%rbp),%zmm4 /* zero */
+	vmovdqu64 2880(%rbp),%zmm4 /* zero */
 	valignq $7,%zmm4,%zmm1,%zmm1
 	vpclmulqdq $1,%zmm3,%zmm0,%zmm3
 	vpbroadcastq 16(%rdx),%zmm5
@@ -164,7 +164,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_4)
 	vpclmulqdq $16,%zmm4,%zmm4,%zmm5
 	vmovdqa64 %zmm1,%zmm6
 	vpternlogq $150,%zmm5,%zmm3,%zmm6
-	vmovdqu64 2304(%rbp),%zmm7 /* zero */
+	vmovdqu64 2880(%rbp),%zmm7 /* zero */
 	vpalignr $8,%zmm7,%zmm6,%zmm8
 	vpxorq %zmm8,%zmm1,%zmm8
 	vmovdqu64 128(%rdi),%zmm9
@@ -203,7 +203,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_12)
 	/* Cut a and b into parts of 4 words; put Karatsuba's sums in the lanes. */
-	vmovdqu64 2368(%rbp),%zmm0 /* low_256_bits */
+	vmovdqu64 2944(%rbp),%zmm0 /* low_256_bits */
 	vpandq (%rsi),%zmm0,%zmm1
 	vmovdqu64 %zmm1,512(%rbx)
 	vpandq (%rdx),%zmm0,%zmm2
@@ -218,7 +218,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_12)
 	vshufi64x2 $136,%zmm2,%zmm5,%zmm6
 	vmovdqu64 64(%rsi),%zmm7
 	vpandq %zmm0,%zmm7,%zmm8
-	vmovdqu64 2304(%rbp),%zmm9 /* zero */
+	vmovdqu64 2880(%rbp),%zmm9 /* zero */
 	valignq $4,%zmm7,%zmm9,%zmm7
 	vmovdqu64 64(%rdx),%zmm10
 	vpandq %zmm0,%zmm10,%zmm11
@@ -296,7 +296,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_12)
 	vpxorq %zmm6,%zmm4,%zmm6
 	vpxorq %zmm3,%zmm4,%zmm4
 	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 2304(%rbp),%zmm7 /* zero */
+	vmovdqu64 2880(%rbp),%zmm7 /* zero */
 	valignq $4,%zmm0,%zmm7,%zmm7
 	vmovdqa64 %zmm6,%zmm8
 	vpternlogq $150,%zmm7,%zmm0,%zmm8
@@ -304,7 +304,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_12)
 	vpxorq %zmm3,%zmm6,%zmm6
 	vpxorq %zmm1,%zmm4,%zmm8
 	vshufi64x2 $8,%zmm5,%zmm5,%zmm9
-	vmovdqu64 2368(%rbp),%zmm10 /* low_256_bits */
+	vmovdqu64 2944(%rbp),%zmm10 /* low_256_bits */
 	vpandq %zmm10,%zmm9,%zmm9
 	vpternlogq $150,%zmm9,%zmm0,%zmm8
 	vshufi64x2 $13,%zmm5,%zmm5,%zmm5
@@ -369,7 +369,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_12)
 	vpclmulqdq $16,%zmm4,%zmm4,%zmm5
 	vmovdqa64 %zmm1,%zmm6
 	vpternlogq $150,%zmm5,%zmm3,%zmm6
-	vmovdqu64 2304(%rbp),%zmm7 /* zero */
+	vmovdqu64 2880(%rbp),%zmm7 /* zero */
 	vpalignr $8,%zmm7,%zmm6,%zmm8
 	vpxorq %zmm8,%zmm1,%zmm8
 	vmovdqu64 128(%rdi),%zmm9
@@ -599,7 +599,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_12)
 	vpalignr $8,%zmm21,%zmm11,%zmm1
 	vpternlogq $150,%zmm1,%zmm2,%zmm13
 	vmovdqu64 %zmm13,640(%rdi)
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	vpalignr $8,%zmm11,%zmm1,%zmm1
 	vpxorq %zmm1,%zmm0,%zmm0
 	vmovdqu64 %zmm0,704(%rdi)
@@ -687,7 +687,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_48)
 	vmovdqu64 %zmm0,1792(%rbx)
 	vshufi64x2 $221,%zmm1,%zmm3,%zmm0
 	vmovdqu64 %zmm0,2048(%rbx)
-	vmovdqu64 2368(%rbp),%zmm0 /* low_256_bits */
+	vmovdqu64 2944(%rbp),%zmm0 /* low_256_bits */
 	vpandq 64(%rsi),%zmm0,%zmm1
 	vmovdqu64 %zmm1,2432(%rbx)
 	vpandq 64(%rdx),%zmm0,%zmm2
@@ -712,7 +712,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_48)
 	vshufi64x2 $221,%zmm2,%zmm5,%zmm6
 	vshufi64x2 $136,%zmm4,%zmm6,%zmm4
 	vmovdqu64 %zmm4,1472(%rbx)
-	vmovdqu64 2304(%rbp),%zmm4 /* zero */
+	vmovdqu64 2880(%rbp),%zmm4 /* zero */
 	valignq $4,320(%rsi),%zmm4,%zmm6
 	valignq $4,320(%rdx),%zmm4,%zmm4
 	vpunpcklqdq %zmm4,%zmm6,%zmm7
@@ -1008,7 +1008,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_13)
 	vpclmulqdq $16,%zmm4,%zmm4,%zmm5
 	vmovdqa64 %zmm1,%zmm6
 	vpternlogq $150,%zmm5,%zmm3,%zmm6
-	vmovdqu64 2304(%rbp),%zmm7 /* zero */
+	vmovdqu64 2880(%rbp),%zmm7 /* zero */
 	vpalignr $8,%zmm7,%zmm6,%zmm8
 	vpxorq %zmm8,%zmm1,%zmm8
 	vmovdqu64 128(%rdi),%zmm9
@@ -1290,7 +1290,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_13)
 	vpalignr $8,%zmm2,%zmm27,%zmm1
 	vpternlogq $150,%zmm1,%zmm0,%zmm24
 	vmovdqu64 %zmm24,704(%rdi)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vpalignr $8,%zmm27,%zmm0,%zmm0
 	vmovdqu64 (%rbx),%zmm1
 	vpxorq %zmm0,%zmm1,%zmm0
@@ -1477,7 +1477,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_193)
 	vmovdqu64 %zmm1,1536(%rbx)
 	vmovdqu64 6144(%rsi),%zmm0
 	vshufi64x2 $13,%zmm0,%zmm0,%zmm1
-	vmovdqu64 2368(%rbp),%zmm2 /* low_256_bits */
+	vmovdqu64 2944(%rbp),%zmm2 /* low_256_bits */
 	vpandq %zmm2,%zmm1,%zmm1
 	vshufi64x2 $8,%zmm0,%zmm0,%zmm0
 	vpandq %zmm2,%zmm0,%zmm0
@@ -1595,10 +1595,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_193)
 	cmp $1536,%rax
 	jb 27b
 	vmovdqu64 3072(%rbx),%zmm0
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	valignq $1,%zmm0,%zmm1,%zmm1
 	vpshrdq $35,%zmm1,%zmm0,%zmm0
-	vmovdqu64 2240(%rbp),%zmm1 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
 	vpternlogq $72,1536(%rbx),%zmm1,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
 	ret
@@ -1720,10 +1720,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_mul)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr)
 	/* Move bit i to bit 2i. */
-	vmovdqu64 2432(%rbp),%zmm0 /* spread_low_nibble */
-	vmovdqu64 2496(%rbp),%zmm1 /* spread_high_nibble */
-	vmovdqu64 2560(%rbp),%zmm2 /* word_picks */
-	vmovdqu64 2624(%rbp),%zmm3 /* word_picks */
+	vmovdqu64 3008(%rbp),%zmm0 /* spread_low_nibble */
+	vmovdqu64 3072(%rbp),%zmm1 /* spread_high_nibble */
+	vmovdqu64 3136(%rbp),%zmm2 /* word_picks */
+	vmovdqu64 3200(%rbp),%zmm3 /* word_picks */
 	xor %eax,%eax
 31:
 	vmovdqu64 (%rsi,%rax),%zmm4
@@ -1757,10 +1757,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr)
 	cmp $1536,%rax
 	jb 33b
 	vmovdqu64 3072(%rbx),%zmm0
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	valignq $1,%zmm0,%zmm1,%zmm1
 	vpshrdq $35,%zmm1,%zmm0,%zmm0
-	vmovdqu64 2240(%rbp),%zmm1 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
 	vpternlogq $72,1536(%rbx),%zmm1,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
 	ret
@@ -1771,8 +1771,8 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	/* Eight rows at a time: make a byte of each column. */
-	vmovdqu64 2688(%rbp),%zmm0 /* single_bits */
-	vmovdqu64 2752(%rbp),%zmm1 /* alternate_words */
+	vmovdqu64 3264(%rbp),%zmm0 /* single_bits */
+	vmovdqu64 3328(%rbp),%zmm1 /* alternate_words */
 	xor %eax,%eax
 35:
 	imul $24,%rax,%rcx
@@ -1784,13 +1784,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	vmovdqu64 (%rsi,%r10),%zmm2
 	vmovdqu64 8(%rsi,%r10),%zmm3
 	movzbl 23(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%zmm4 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%zmm4 /* shift_counts */
 	vpshrdvq %zmm4,%zmm3,%zmm2
 	movzwl 18(%rdx,%rcx),%r10d
 	vmovdqu64 (%rsi,%r10),%zmm3
 	vmovdqu64 8(%rsi,%r10),%zmm4
 	movzbl 20(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%zmm5 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%zmm5 /* shift_counts */
 	vpshrdvq %zmm5,%zmm4,%zmm3
 	vpunpcklbw %zmm3,%zmm2,%zmm4
 	vpunpckhbw %zmm3,%zmm2,%zmm2
@@ -1798,13 +1798,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	vmovdqu64 (%rsi,%r10),%zmm3
 	vmovdqu64 8(%rsi,%r10),%zmm5
 	movzbl 17(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%zmm6 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%zmm6 /* shift_counts */
 	vpshrdvq %zmm6,%zmm5,%zmm3
 	movzwl 12(%rdx,%rcx),%r10d
 	vmovdqu64 (%rsi,%r10),%zmm5
 	vmovdqu64 8(%rsi,%r10),%zmm6
 	movzbl 14(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%zmm7 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%zmm7 /* shift_counts */
 	vpshrdvq %zmm7,%zmm6,%zmm5
 	vpunpcklbw %zmm5,%zmm3,%zmm6
 	vpunpckhbw %zmm5,%zmm3,%zmm3
@@ -1814,13 +1814,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	vmovdqu64 (%rsi,%r10),%zmm6
 	vmovdqu64 8(%rsi,%r10),%zmm7
 	movzbl 11(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%zmm8 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%zmm8 /* shift_counts */
 	vpshrdvq %zmm8,%zmm7,%zmm6
 	movzwl 6(%rdx,%rcx),%r10d
 	vmovdqu64 (%rsi,%r10),%zmm7
 	vmovdqu64 8(%rsi,%r10),%zmm8
 	movzbl 8(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%zmm9 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%zmm9 /* shift_counts */
 	vpshrdvq %zmm9,%zmm8,%zmm7
 	vpunpcklbw %zmm7,%zmm6,%zmm8
 	vpunpckhbw %zmm7,%zmm6,%zmm6
@@ -1828,13 +1828,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	vmovdqu64 (%rsi,%r10),%zmm7
 	vmovdqu64 8(%rsi,%r10),%zmm9
 	movzbl 5(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%zmm10 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%zmm10 /* shift_counts */
 	vpshrdvq %zmm10,%zmm9,%zmm7
 	movzwl (%rdx,%rcx),%r10d
 	vmovdqu64 (%rsi,%r10),%zmm9
 	vmovdqu64 8(%rsi,%r10),%zmm10
 	movzbl 2(%rdx,%rcx),%r10d
-	vpbroadcastq 6016(%rbp,%r10),%zmm11 /* shift_counts */
+	vpbroadcastq 6592(%rbp,%r10),%zmm11 /* shift_counts */
 	vpshrdvq %zmm11,%zmm10,%zmm9
 	vpunpcklbw %zmm9,%zmm7,%zmm10
 	vpunpckhbw %zmm9,%zmm7,%zmm7
@@ -1944,7 +1944,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
 	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
 	vmovdqu64 1536(%rsi),%zmm0
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	valignq $1,%zmm0,%zmm1,%zmm2
 	vpshrdq $35,%zmm2,%zmm0,%zmm0
 	vpxorq (%rsi),%zmm0,%zmm0
@@ -1969,7 +1969,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
 	vpshrdq $29,64(%rsi),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 32640(%rbp,%rdx),%eax /* element_recipes */
+	mov 33216(%rbp,%rdx),%eax /* element_recipes */
 	mov %rdi,11456(%rbx)
 	mov %rdx,11464(%rbx)
 	xor %ecx,%ecx
@@ -1983,7 +1983,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 32640(%rbp,%rsi),%rsi /* element_recipes */
+	lea 33216(%rbp,%rsi),%rsi /* element_recipes */
 	mov %rax,11472(%rbx)
 	mov %rcx,11480(%rbx)
 	mov %rdx,%rdi
@@ -1997,37 +1997,37 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
 	jb 45b
 46:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,11392(%rbx)
 	imul $192,%rax,%rax
 	mov 11464(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 32644(%rbp,%rcx),%ecx /* element_recipes */
+	mov 33220(%rbp,%rcx),%ecx /* element_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
 	jae 48f
 47:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 32642(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32640(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32644(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33218(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33216(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33220(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32647(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32645(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32649(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33223(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33221(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33225(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32652(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32650(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32654(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33228(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33226(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33230(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 32657(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 32655(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 32659(%rbp,%rsi),%esi /* element_recipes */
+	movzwl 33233(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33231(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33235(%rbp,%rsi),%esi /* element_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
@@ -2044,7 +2044,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 49b
-	vmovdqu64 2240(%rbp),%zmm0 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 11392(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rcx)
 	ret
@@ -2063,7 +2063,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr_k)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 51b
-	vmovdqu64 2240(%rbp),%zmm0 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rsi),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
 	/* From 0 on, squaring has period 12322: reduce k, without dividing. */
@@ -2278,16 +2278,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
 	vmovdqu64 704(%rsi),%zmm0
 	vpshrdq $35,712(%rsi),%zmm0,%zmm1
-	vmovdqu64 2816(%rbp),%zmm2 /* bytes_backwards */
+	vmovdqu64 3392(%rbp),%zmm2 /* bytes_backwards */
 	vpermb %zmm0,%zmm2,%zmm0
-	vmovdqu64 2688(%rbp),%zmm3 /* single_bits */
+	vmovdqu64 3264(%rbp),%zmm3 /* single_bits */
 	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
 	vmovdqu64 768(%rsi),%zmm4
 	vpermb %zmm4,%zmm2,%zmm5
 	vgf2p8affineqb $0,%zmm3,%zmm5,%zmm5
 	vpxorq %zmm5,%zmm1,%zmm1
 	vmovdqu64 %zmm1,(%rbx)
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	valignq $1,%zmm4,%zmm1,%zmm5
 	vpshrdq $35,%zmm5,%zmm4,%zmm4
 	vpxorq %zmm0,%zmm4,%zmm0
@@ -2326,7 +2326,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 	vpxorq %zmm0,%zmm4,%zmm0
 	vmovdqu64 %zmm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 7744(%rbp,%rdx),%eax /* palindrome_recipes */
+	mov 8320(%rbp,%rdx),%eax /* palindrome_recipes */
 	mov %rdi,10688(%rbx)
 	mov %rdx,10696(%rbx)
 	xor %ecx,%ecx
@@ -2340,7 +2340,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 7744(%rbp,%rsi),%rsi /* palindrome_recipes */
+	lea 8320(%rbp,%rsi),%rsi /* palindrome_recipes */
 	mov %rax,10704(%rbx)
 	mov %rcx,10712(%rbx)
 	mov %rdx,%rdi
@@ -2354,37 +2354,37 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 	jb 85b
 86:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,10624(%rbx)
 	imul $192,%rax,%rax
 	mov 10696(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 7748(%rbp,%rcx),%ecx /* palindrome_recipes */
+	mov 8324(%rbp,%rcx),%ecx /* palindrome_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
 	jae 88f
 87:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 7746(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7744(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7748(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8322(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8320(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8324(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7751(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7749(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7753(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8327(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8325(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8329(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7756(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7754(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7758(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8332(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8330(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8334(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 7761(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 7759(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 7763(%rbp,%rsi),%esi /* palindrome_recipes */
+	movzwl 8337(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8335(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8339(%rbp,%rsi),%esi /* palindrome_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
@@ -2401,7 +2401,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 	add $128,%rax
 	cmp $768,%rax
 	jb 89b
-	vmovdqu64 2880(%rbp),%zmm0 /* low_17_bits */
+	vmovdqu64 3456(%rbp),%zmm0 /* low_17_bits */
 	vpandq 10624(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,768(%rcx)
 	ret
@@ -2413,9 +2413,9 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
 	/* Change basis: mirror and add within blocks of up to 32768 bits. */
 	vmovdqu64 (%rsi),%zmm0
-	vmovdqu64 2944(%rbp),%zmm1 /* odd_bytes_backwards_odd */
+	vmovdqu64 3520(%rbp),%zmm1 /* odd_bytes_backwards_odd */
 	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm2
-	vmovdqu64 3008(%rbp),%zmm3 /* each_ff00 */
+	vmovdqu64 3584(%rbp),%zmm3 /* each_ff00 */
 	vpternlogq $108,%zmm3,%zmm0,%zmm2
 	vmovdqu64 %zmm2,(%rdi)
 	vmovdqu64 64(%rsi),%zmm0
@@ -2426,7 +2426,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
 	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm2
 	vpternlogq $108,%zmm3,%zmm0,%zmm2
 	vmovdqu64 %zmm2,128(%rdi)
-	vmovdqu64 2816(%rbp),%zmm0 /* bytes_backwards */
+	vmovdqu64 3392(%rbp),%zmm0 /* bytes_backwards */
 	xor %eax,%eax
 91:
 	vmovdqu64 192(%rsi,%rax),%zmm2
@@ -2463,29 +2463,29 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
 	vpxorq %zmm7,%zmm11,%zmm9
 	vpermb %zmm12,%zmm0,%zmm11
 	vpternlogq $150,%zmm11,%zmm7,%zmm4
-	vmovdqu64 3072(%rbp),%zmm7 /* mirror_upper_32_bytes */
+	vmovdqu64 3648(%rbp),%zmm7 /* mirror_upper_32_bytes */
 	vpermb %zmm4,%zmm7,%zmm11
-	vmovdqu64 2368(%rbp),%zmm13 /* low_256_bits */
+	vmovdqu64 2944(%rbp),%zmm13 /* low_256_bits */
 	vpternlogq $108,%zmm13,%zmm4,%zmm11
-	vmovdqu64 3136(%rbp),%zmm4 /* mirror_upper_16_bytes */
+	vmovdqu64 3712(%rbp),%zmm4 /* mirror_upper_16_bytes */
 	vpermb %zmm11,%zmm4,%zmm14
-	vmovdqu64 3200(%rbp),%zmm15 /* mirror_upper_16_bytes_kept */
+	vmovdqu64 3776(%rbp),%zmm15 /* mirror_upper_16_bytes_kept */
 	vpternlogq $108,%zmm15,%zmm11,%zmm14
-	vmovdqu64 3264(%rbp),%zmm11 /* mirror_upper_8_bytes */
+	vmovdqu64 3840(%rbp),%zmm11 /* mirror_upper_8_bytes */
 	vpshufb %zmm11,%zmm14,%zmm16
 	vpxorq %zmm16,%zmm14,%zmm14
-	vmovdqu64 3328(%rbp),%zmm16 /* mirror_upper_4_bytes */
+	vmovdqu64 3904(%rbp),%zmm16 /* mirror_upper_4_bytes */
 	vpshufb %zmm16,%zmm14,%zmm17
 	vpxorq %zmm17,%zmm14,%zmm14
-	vmovdqu64 3392(%rbp),%zmm17 /* mirror_upper_2_bytes */
+	vmovdqu64 3968(%rbp),%zmm17 /* mirror_upper_2_bytes */
 	vpshufb %zmm17,%zmm14,%zmm18
 	vpxorq %zmm18,%zmm14,%zmm14
-	vmovdqu64 3456(%rbp),%zmm18 /* mirror_upper_1_bytes */
+	vmovdqu64 4032(%rbp),%zmm18 /* mirror_upper_1_bytes */
 	vpshufb %zmm18,%zmm14,%zmm19
 	vpxorq %zmm19,%zmm14,%zmm14
-	vmovdqu64 3520(%rbp),%zmm19 /* to_powers_odd */
+	vmovdqu64 4096(%rbp),%zmm19 /* to_powers_odd */
 	vgf2p8affineqb $0,%zmm19,%zmm14,%zmm20
-	vmovdqu64 3584(%rbp),%zmm21 /* to_powers */
+	vmovdqu64 4160(%rbp),%zmm21 /* to_powers */
 	vgf2p8affineqb $0,%zmm21,%zmm14,%zmm14
 	vpternlogq $108,%zmm3,%zmm14,%zmm20
 	vmovdqu64 %zmm20,(%rdi)
@@ -2709,7 +2709,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_6)
 	vpclmulqdq $0,%zmm3,%zmm0,%zmm4
 	vpxorq %zmm4,%zmm1,%zmm1
 	vpclmulqdq $1,%zmm3,%zmm0,%zmm3
-	vmovdqu64 2304(%rbp),%zmm4 /* zero */
+	vmovdqu64 2880(%rbp),%zmm4 /* zero */
 	valignq $7,%zmm4,%zmm1,%zmm5
 	valignq $7,%zmm1,%zmm4,%zmm1
 	vpbroadcastq 16(%rdx),%zmm6
@@ -2763,7 +2763,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_6)
 	vpclmulqdq $16,%zmm4,%zmm4,%zmm5
 	vmovdqa64 %zmm1,%zmm6
 	vpternlogq $150,%zmm5,%zmm3,%zmm6
-	vmovdqu64 2304(%rbp),%zmm7 /* zero */
+	vmovdqu64 2880(%rbp),%zmm7 /* zero */
 	vpalignr $8,%zmm7,%zmm6,%zmm8
 	vpxorq %zmm8,%zmm1,%zmm8
 	vmovdqu64 128(%rdi),%zmm9
@@ -2838,7 +2838,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_6)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_24)
 	/* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
-	vmovdqu64 3648(%rbp),%zmm0 /* low_384_bits */
+	vmovdqu64 4224(%rbp),%zmm0 /* low_384_bits */
 	vpandq (%rsi),%zmm0,%zmm1
 	vmovdqu64 %zmm1,768(%rbx)
 	vpandq (%rdx),%zmm0,%zmm2
@@ -2865,7 +2865,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_24)
 	vshufi64x2 $221,%zmm2,%zmm5,%zmm6
 	vshufi64x2 $136,%zmm4,%zmm6,%zmm4
 	vmovdqu64 %zmm4,128(%rbx)
-	vmovdqu64 2304(%rbp),%zmm4 /* zero */
+	vmovdqu64 2880(%rbp),%zmm4 /* zero */
 	valignq $2,128(%rsi),%zmm4,%zmm6
 	valignq $2,128(%rdx),%zmm4,%zmm4
 	vpunpcklqdq %zmm4,%zmm6,%zmm7
@@ -2948,7 +2948,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_24)
 	vshufi64x2 $221,%zmm8,%zmm4,%zmm4
 	vmovdqu64 320(%rbx),%zmm8
 	vshufi64x2 $8,%zmm8,%zmm8,%zmm10
-	vmovdqu64 2368(%rbp),%zmm11 /* low_256_bits */
+	vmovdqu64 2944(%rbp),%zmm11 /* low_256_bits */
 	vpandq %zmm11,%zmm10,%zmm10
 	vshufi64x2 $13,%zmm8,%zmm8,%zmm8
 	vpandq %zmm11,%zmm8,%zmm8
@@ -3093,7 +3093,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vmovdqu64 %zmm1,768(%rbx)
 	vmovdqu64 3072(%rsi),%zmm0
 	vshufi64x2 $13,%zmm0,%zmm0,%zmm1
-	vmovdqu64 2368(%rbp),%zmm2 /* low_256_bits */
+	vmovdqu64 2944(%rbp),%zmm2 /* low_256_bits */
 	vpandq %zmm2,%zmm1,%zmm1
 	vshufi64x2 $8,%zmm0,%zmm0,%zmm0
 	vpandq %zmm2,%zmm0,%zmm0
@@ -3201,17 +3201,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	cmp $128,%rax
 	jb 93b
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
-	vmovdqu64 3712(%rbp),%zmm0 /* from_powers_odd */
-	vmovdqu64 3776(%rbp),%zmm1 /* from_powers */
-	vmovdqu64 3008(%rbp),%zmm3 /* each_ff00 */
-	vmovdqu64 3456(%rbp),%zmm4 /* mirror_upper_1_bytes */
-	vmovdqu64 3392(%rbp),%zmm5 /* mirror_upper_2_bytes */
-	vmovdqu64 3328(%rbp),%zmm6 /* mirror_upper_4_bytes */
-	vmovdqu64 3264(%rbp),%zmm7 /* mirror_upper_8_bytes */
-	vmovdqu64 3136(%rbp),%zmm8 /* mirror_upper_16_bytes */
-	vmovdqu64 3200(%rbp),%zmm9 /* mirror_upper_16_bytes_kept */
-	vmovdqu64 3072(%rbp),%zmm10 /* mirror_upper_32_bytes */
-	vmovdqu64 2816(%rbp),%zmm11 /* bytes_backwards */
+	vmovdqu64 4288(%rbp),%zmm0 /* from_powers_odd */
+	vmovdqu64 4352(%rbp),%zmm1 /* from_powers */
+	vmovdqu64 3584(%rbp),%zmm3 /* each_ff00 */
+	vmovdqu64 4032(%rbp),%zmm4 /* mirror_upper_1_bytes */
+	vmovdqu64 3968(%rbp),%zmm5 /* mirror_upper_2_bytes */
+	vmovdqu64 3904(%rbp),%zmm6 /* mirror_upper_4_bytes */
+	vmovdqu64 3840(%rbp),%zmm7 /* mirror_upper_8_bytes */
+	vmovdqu64 3712(%rbp),%zmm8 /* mirror_upper_16_bytes */
+	vmovdqu64 3776(%rbp),%zmm9 /* mirror_upper_16_bytes_kept */
+	vmovdqu64 3648(%rbp),%zmm10 /* mirror_upper_32_bytes */
+	vmovdqu64 3392(%rbp),%zmm11 /* bytes_backwards */
 	xor %eax,%eax
 95:
 	vmovdqu64 (%rbx,%rax),%zmm12
@@ -3388,7 +3388,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vpternlogq $108,%zmm2,%zmm1,%zmm0
 	vmovdqu64 %zmm0,1536(%rbx)
 	/* Change basis: mirror and add within blocks of up to 32768 bits. */
-	vmovdqu64 2944(%rbp),%zmm0 /* odd_bytes_backwards_odd */
+	vmovdqu64 3520(%rbp),%zmm0 /* odd_bytes_backwards_odd */
 	xor %eax,%eax
 97:
 	imul $-1,%rax,%rcx
@@ -3431,7 +3431,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vpternlogq $108,%zmm3,%zmm4,%zmm0
 	vmovdqu64 %zmm0,1536(%rbx)
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu64 2688(%rbp),%zmm0 /* single_bits */
+	vmovdqu64 3264(%rbp),%zmm0 /* single_bits */
 	xor %eax,%eax
 99:
 	vmovdqu64 768(%rbx,%rax),%zmm1
@@ -3452,7 +3452,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	cmp $768,%rax
 	jb 99b
 	vmovdqu64 1536(%rbx),%zmm1
-	vmovdqu64 2304(%rbp),%zmm2 /* zero */
+	vmovdqu64 2880(%rbp),%zmm2 /* zero */
 	valignq $1,%zmm1,%zmm2,%zmm3
 	vpshrdq $17,%zmm3,%zmm1,%zmm4
 	vpshrdq $18,%zmm3,%zmm1,%zmm1
@@ -3464,7 +3464,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vpxorq %zmm2,%zmm3,%zmm2
 	vpermb %zmm2,%zmm11,%zmm2
 	vgf2p8affineqb $0,%zmm0,%zmm2,%zmm0
-	vpternlogq $40,2880(%rbp),%zmm0,%zmm1 /* low_17_bits */
+	vpternlogq $40,3456(%rbp),%zmm0,%zmm1 /* low_17_bits */
 	vmovdqu64 %zmm1,768(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
@@ -3594,13 +3594,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	mov $0,%eax
 	xor %ecx,%ecx
 103:
-	movzwl 6344(%rbp,%rcx),%edx /* subfield_to_powers */
+	movzwl 6920(%rbp,%rcx),%edx /* subfield_to_powers */
 	movzbl (%rdi,%rdx),%edx
-	movzbl 6346(%rbp,%rcx),%esi /* subfield_to_powers */
+	movzbl 6922(%rbp,%rcx),%esi /* subfield_to_powers */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 6336(%rbp,%rcx),%rdx /* subfield_to_powers */
+	and 6912(%rbp,%rcx),%rdx /* subfield_to_powers */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
@@ -3649,25 +3649,25 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	mov $0,%eax
 	xor %ecx,%ecx
 107:
-	movzwl 7048(%rbp,%rcx),%edx /* subfield_to_periods */
+	movzwl 7624(%rbp,%rcx),%edx /* subfield_to_periods */
 	movzbl (%rbx,%rdx),%edx
-	movzbl 7050(%rbp,%rcx),%esi /* subfield_to_periods */
+	movzbl 7626(%rbp,%rcx),%esi /* subfield_to_periods */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 7040(%rbp,%rcx),%rdx /* subfield_to_periods */
+	and 7616(%rbp,%rcx),%rdx /* subfield_to_periods */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
 	jb 107b
 	mov %rax,(%rbx)
 	/* Give each exponent the coefficient of its class. */
-	vmovdqu64 3840(%rbp),%zmm0 /* each_07 */
-	vmovdqu64 2688(%rbp),%zmm1 /* single_bits */
+	vmovdqu64 4416(%rbp),%zmm0 /* each_07 */
+	vmovdqu64 3264(%rbp),%zmm1 /* single_bits */
 	xor %eax,%eax
 109:
 	vpbroadcastq (%rbx),%zmm2
-	vmovdqu64 25984(%rbp,%rax,8),%zmm3 /* subfield_classes */
+	vmovdqu64 26560(%rbp,%rax,8),%zmm3 /* subfield_classes */
 	vpsrlq $3,%zmm3,%zmm4
 	vpandq %zmm0,%zmm4,%zmm4
 	vpshufb %zmm4,%zmm2,%zmm2
@@ -3687,7 +3687,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	add $128,%rax
 	cmp $768,%rax
 	jb 111b
-	vmovdqu64 2880(%rbp),%zmm0 /* low_17_bits */
+	vmovdqu64 3456(%rbp),%zmm0 /* low_17_bits */
 	vpandq 832(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,768(%rdi)
 	ret
@@ -3698,8 +3698,8 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	/* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
-	vmovdqu64 2816(%rbp),%zmm0 /* bytes_backwards */
-	vmovdqu64 2688(%rbp),%zmm1 /* single_bits */
+	vmovdqu64 3392(%rbp),%zmm0 /* bytes_backwards */
+	vmovdqu64 3264(%rbp),%zmm1 /* single_bits */
 	xor %eax,%eax
 113:
 	imul $-1,%rax,%rcx
@@ -3712,12 +3712,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	cmp $1536,%rax
 	jb 113b
 	vmovdqu64 (%rsi),%zmm2
-	vmovdqu64 2304(%rbp),%zmm3 /* zero */
+	vmovdqu64 2880(%rbp),%zmm3 /* zero */
 	valignq $1,%zmm3,%zmm2,%zmm2
 	vpsllq $29,%zmm2,%zmm2
 	vpermb %zmm2,%zmm0,%zmm2
 	vgf2p8affineqb $0,%zmm1,%zmm2,%zmm2
-	vmovdqu64 2240(%rbp),%zmm4 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm4 /* low_35_bits */
 	vpandq %zmm4,%zmm2,%zmm2
 	vmovdqu64 %zmm2,12864(%rbx)
 	lea 12928(%rbx),%rax /* whole */
@@ -3727,7 +3727,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx512_do_poly_mul
 	/* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	xor %eax,%eax
 115:
 	vmovdqu64 13696(%rbx,%rax),%zmm1
@@ -3738,10 +3738,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	cmp $768,%rax
 	jb 115b
 	vmovdqu64 14464(%rbx),%zmm1
-	vmovdqu64 2304(%rbp),%zmm2 /* zero */
+	vmovdqu64 2880(%rbp),%zmm2 /* zero */
 	valignq $1,%zmm1,%zmm2,%zmm3
 	vpshrdq $17,%zmm3,%zmm1,%zmm1
-	vmovdqu64 2880(%rbp),%zmm3 /* low_17_bits */
+	vmovdqu64 3456(%rbp),%zmm3 /* low_17_bits */
 	vpternlogq $72,%zmm0,%zmm3,%zmm1
 	vmovdqu64 %zmm1,15296(%rbx)
 	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
@@ -3834,14 +3834,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
 	vmovdqu64 16128(%rbx),%zmm0
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	valignq $1,%zmm0,%zmm1,%zmm2
 	vpshrdq $16,%zmm2,%zmm0,%zmm0
 	vmovdqu64 16064(%rbx),%zmm2
 	vpshrdq $19,16072(%rbx),%zmm2,%zmm2
-	vmovdqu64 2816(%rbp),%zmm3 /* bytes_backwards */
+	vmovdqu64 3392(%rbp),%zmm3 /* bytes_backwards */
 	vpermb %zmm2,%zmm3,%zmm2
-	vmovdqu64 2688(%rbp),%zmm4 /* single_bits */
+	vmovdqu64 3264(%rbp),%zmm4 /* single_bits */
 	vgf2p8affineqb $0,%zmm4,%zmm2,%zmm2
 	vpxorq %zmm2,%zmm0,%zmm0
 	vmovdqu64 %zmm0,12928(%rbx)
@@ -3888,14 +3888,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	vpshrdq $54,16072(%rbx),%zmm2,%zmm1
 	vpermb %zmm1,%zmm3,%zmm1
 	vgf2p8affineqb $0,%zmm4,%zmm1,%zmm1
-	vmovdqu64 2240(%rbp),%zmm2 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm2 /* low_35_bits */
 	vpternlogq $40,%zmm2,%zmm1,%zmm0
 	vmovdqu64 %zmm0,14464(%rbx)
 	lea 12928(%rbx),%rdi /* whole */
 	lea 12928(%rbx),%rsi /* whole */
 	lea 11328(%rbx),%rdx /* backwards */
 	call fw_bike_l1_kem_avx512_do_poly_mul
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	mov 17856(%rbx),%rcx
 	xor %eax,%eax
 121:
@@ -3906,7 +3906,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 121b
-	vmovdqu64 2240(%rbp),%zmm1 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
 	vpternlogq $96,14464(%rbx),%zmm0,%zmm1
 	vmovdqu64 %zmm1,1536(%rcx)
 	ret
@@ -3917,7 +3917,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_at_least)
 	mov %rdx,(%rbx)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,1600(%rbx)
 	vpbroadcastb (%rbx),%zmm1
 	sub $256,%rdx
@@ -3964,7 +3964,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_at_least)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 125b
-	vmovdqu64 2240(%rbp),%zmm0 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1600(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
 	ret
@@ -3974,7 +3974,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_at_least)
  * Arguments: rdi = upc[12323].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_max)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqa64 %zmm0,%zmm1
 	xor %eax,%eax
 127:
@@ -4044,7 +4044,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_threshold)
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,256(%rbx)
 	vmovdqu64 %zmm0,320(%rbx)
 	vmovdqu64 %zmm0,384(%rbx)
@@ -4077,7 +4077,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	cmp $71,%rax
 	jb 129b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	xor %eax,%eax
 131:
 	vmovdqa64 %zmm1,%zmm3
@@ -4104,9 +4104,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	cmp $284,%rax
 	jb 131b
 	/* Count the indices in each bucket. */
-	vmovdqu64 3968(%rbp),%zmm2 /* lane_numbers */
+	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
 	vpslld $10,%zmm2,%zmm3
-	vmovdqu64 4032(%rbp),%zmm4 /* each_00004000 */
+	vmovdqu64 4608(%rbp),%zmm4 /* each_00004000 */
 	xor %eax,%eax
 135:
 	vmovdqa64 %zmm1,%zmm6
@@ -4154,7 +4154,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	vpmaxud %zmm4,%zmm3,%zmm3
 	vpcmpeqd %zmm3,%zmm1,%k1
 	vpmovm2d %k1,%zmm4
-	vpbroadcastb 64(%rbp,%rcx),%zmm5 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%zmm5 /* group_sizes */
 	vpslld $24,%zmm5,%zmm5
 	vpandq %zmm5,%zmm4,%zmm4
 	vpsubd %zmm4,%zmm1,%zmm1
@@ -4162,7 +4162,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	vpslld $24,%zmm2,%zmm1
 	vpsubd %zmm1,%zmm3,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
@@ -4205,9 +4205,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	cmp $512,%rax
 	jb 141b
 	/* Turn each key into a slot. */
-	vmovdqu64 4096(%rbp),%zmm0 /* each_0000000f */
-	vmovdqu64 4160(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 4224(%rbp),%zmm2 /* each_0000001f */
+	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
+	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
+	vmovdqu64 4800(%rbp),%zmm2 /* each_0000001f */
 	xor %eax,%eax
 145:
 	vmovdqu64 960(%rbx,%rax),%zmm3
@@ -4272,7 +4272,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x2)
 	cmp $1536,%rax
 	jb 147b
 	vmovdqu64 (%rsi),%zmm0
-	valignq $7,2304(%rbp),%zmm0,%zmm1 /* zero */
+	valignq $7,2880(%rbp),%zmm0,%zmm1 /* zero */
 	vpshrdq $29,%zmm0,%zmm1,%zmm0
 	vpxorq 1536(%rsi),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rbx)
@@ -4412,22 +4412,22 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x2)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2)
 	vpbroadcastd (%rdx),%zmm0
 	vpsrld $17,%zmm0,%zmm0
-	vmovdqu64 4288(%rbp),%zmm1 /* each_00000005 */
+	vmovdqu64 4864(%rbp),%zmm1 /* each_00000005 */
 	vpsubd %zmm0,%zmm1,%zmm1
 	vpsrad $31,%zmm1,%zmm1
-	vpandq 4352(%rbp),%zmm1,%zmm2 /* each_00000006 */
+	vpandq 4928(%rbp),%zmm1,%zmm2 /* each_00000006 */
 	vpsubd %zmm2,%zmm0,%zmm0
-	vmovdqu64 4416(%rbp),%zmm2 /* each_00000002 */
+	vmovdqu64 4992(%rbp),%zmm2 /* each_00000002 */
 	vpsubd %zmm0,%zmm2,%zmm3
 	vpsrad $31,%zmm3,%zmm3
-	vpandq 4480(%rbp),%zmm3,%zmm4 /* each_00000003 */
+	vpandq 5056(%rbp),%zmm3,%zmm4 /* each_00000003 */
 	vpsubd %zmm4,%zmm0,%zmm0
-	vmovdqu64 4544(%rbp),%zmm4 /* each_00000001 */
+	vmovdqu64 5120(%rbp),%zmm4 /* each_00000001 */
 	vpsubd %zmm0,%zmm4,%zmm4
 	vpsrad $31,%zmm4,%zmm4
 	vpandq %zmm2,%zmm4,%zmm2
 	vpsubd %zmm2,%zmm0,%zmm0
-	vmovdqu64 2304(%rbp),%zmm2 /* zero */
+	vmovdqu64 2880(%rbp),%zmm2 /* zero */
 	vpsubd %zmm0,%zmm2,%zmm0
 	vpsrad $31,%zmm0,%zmm0
 	/* Rows meet only those a multiple of 2 away: take each such column. */
@@ -4566,10 +4566,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0)
 	vpbroadcastd (%rdx),%zmm0
-	vpaddd 4608(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
+	vpaddd 5184(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
 	vpsrld $9,%zmm0,%zmm1
-	vpandq 4672(%rbp),%zmm1,%zmm1 /* each_0000003f */
-	vmovdqu64 4736(%rbp),%zmm2 /* each_00000020 */
+	vpandq 5248(%rbp),%zmm1,%zmm1 /* each_0000003f */
+	vmovdqu64 5312(%rbp),%zmm2 /* each_00000020 */
 	vpsubd %zmm1,%zmm2,%zmm2
 	vpslld $15,%zmm0,%zmm3
 	vpsrad $31,%zmm3,%zmm3
@@ -4628,10 +4628,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1)
 	vpbroadcastd (%rdx),%zmm0
-	vpaddd 4608(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
+	vpaddd 5184(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
 	vpsrld $9,%zmm0,%zmm1
-	vpandq 4672(%rbp),%zmm1,%zmm1 /* each_0000003f */
-	vmovdqu64 4736(%rbp),%zmm2 /* each_00000020 */
+	vpandq 5248(%rbp),%zmm1,%zmm1 /* each_0000003f */
+	vmovdqu64 5312(%rbp),%zmm2 /* each_00000020 */
 	vpsubd %zmm1,%zmm2,%zmm2
 	vpslld $15,%zmm0,%zmm3
 	vpsrad $31,%zmm3,%zmm3
@@ -4715,10 +4715,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2)
 	vpbroadcastd (%rdx),%zmm0
-	vpaddd 4608(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
+	vpaddd 5184(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
 	vpsrld $9,%zmm0,%zmm1
-	vpandq 4672(%rbp),%zmm1,%zmm1 /* each_0000003f */
-	vmovdqu64 4736(%rbp),%zmm2 /* each_00000020 */
+	vpandq 5248(%rbp),%zmm1,%zmm1 /* each_0000003f */
+	vmovdqu64 5312(%rbp),%zmm2 /* each_00000020 */
 	vpsubd %zmm1,%zmm2,%zmm2
 	vpslld $15,%zmm0,%zmm3
 	vpsrad $31,%zmm3,%zmm3
@@ -4827,10 +4827,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3)
 	vpbroadcastd (%rdx),%zmm0
-	vpaddd 4608(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
+	vpaddd 5184(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
 	vpsrld $9,%zmm0,%zmm1
-	vpandq 4672(%rbp),%zmm1,%zmm1 /* each_0000003f */
-	vmovdqu64 4736(%rbp),%zmm2 /* each_00000020 */
+	vpandq 5248(%rbp),%zmm1,%zmm1 /* each_0000003f */
+	vmovdqu64 5312(%rbp),%zmm2 /* each_00000020 */
 	vpsubd %zmm1,%zmm2,%zmm2
 	vpslld $15,%zmm0,%zmm3
 	vpsrad $31,%zmm3,%zmm3
@@ -5729,12 +5729,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x2)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2)
 	/* Transpose. The ends of the lanes go first, since each runs over into the next. */
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,1536(%rbx)
 	vmovdqu64 1024(%rsi),%zmm1
-	vmovdqu64 4800(%rbp),%zmm2 /* to_next_byte */
+	vmovdqu64 5376(%rbp),%zmm2 /* to_next_byte */
 	vpsrlvd %zmm2,%zmm1,%zmm3
-	vmovdqu64 4864(%rbp),%zmm4 /* from_next_byte */
+	vmovdqu64 5440(%rbp),%zmm4 /* from_next_byte */
 	vpsllvd %zmm4,%zmm1,%zmm1
 	vmovdqu64 1088(%rsi),%zmm5
 	vpsllvd %zmm4,%zmm5,%zmm6
@@ -6000,7 +6000,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 167b
-	vmovdqu64 2240(%rbp),%zmm0 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
 	ret
@@ -6048,13 +6048,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
 	lea 21312(%rbx),%rsi /* counts */
 	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
 	/* Put the bits of each counter in a byte. */
-	vmovdqu64 4928(%rbp),%zmm0 /* each_01 */
-	vmovdqu64 4992(%rbp),%zmm1 /* each_02 */
-	vmovdqu64 5056(%rbp),%zmm2 /* each_04 */
-	vmovdqu64 5120(%rbp),%zmm3 /* each_08 */
-	vmovdqu64 5184(%rbp),%zmm4 /* each_10 */
-	vmovdqu64 5248(%rbp),%zmm5 /* each_20 */
-	vmovdqu64 5312(%rbp),%zmm6 /* each_40 */
+	vmovdqu64 5504(%rbp),%zmm0 /* each_01 */
+	vmovdqu64 5568(%rbp),%zmm1 /* each_02 */
+	vmovdqu64 5632(%rbp),%zmm2 /* each_04 */
+	vmovdqu64 5696(%rbp),%zmm3 /* each_08 */
+	vmovdqu64 5760(%rbp),%zmm4 /* each_10 */
+	vmovdqu64 5824(%rbp),%zmm5 /* each_20 */
+	vmovdqu64 5888(%rbp),%zmm6 /* each_40 */
 	mov 38272(%rbx),%rcx
 	xor %eax,%eax
 169:
@@ -6128,7 +6128,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	/* For each group of 8 indices, find their bytes, and tabulate their bits. */
 	vmovdqu64 (%rsi),%zmm0
 	vpsrld $3,%zmm0,%zmm0
-	vmovdqu64 5376(%rbp),%zmm1 /* each_0000007f */
+	vmovdqu64 5952(%rbp),%zmm1 /* each_0000007f */
 	vpandq %zmm1,%zmm0,%zmm0
 	vmovdqu64 %zmm0,(%rbx)
 	vmovdqu64 64(%rsi),%zmm0
@@ -6147,16 +6147,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vpsrld $3,%zmm0,%zmm0
 	vpandq %zmm1,%zmm0,%zmm0
 	vmovdqu64 %zmm0,256(%rbx)
-	vmovdqu64 5440(%rbp),%zmm0 /* byte_numbers */
-	vmovdqu64 5504(%rbp),%zmm1 /* byte_numbers */
-	vmovdqu64 4928(%rbp),%zmm2 /* each_01 */
-	vmovdqu64 4992(%rbp),%zmm3 /* each_02 */
-	vmovdqu64 5056(%rbp),%zmm4 /* each_04 */
-	vmovdqu64 5120(%rbp),%zmm5 /* each_08 */
-	vmovdqu64 5184(%rbp),%zmm6 /* each_10 */
-	vmovdqu64 5248(%rbp),%zmm7 /* each_20 */
-	vmovdqu64 5312(%rbp),%zmm8 /* each_40 */
-	vmovdqu64 5568(%rbp),%zmm9 /* each_80 */
+	vmovdqu64 6016(%rbp),%zmm0 /* byte_numbers */
+	vmovdqu64 6080(%rbp),%zmm1 /* byte_numbers */
+	vmovdqu64 5504(%rbp),%zmm2 /* each_01 */
+	vmovdqu64 5568(%rbp),%zmm3 /* each_02 */
+	vmovdqu64 5632(%rbp),%zmm4 /* each_04 */
+	vmovdqu64 5696(%rbp),%zmm5 /* each_08 */
+	vmovdqu64 5760(%rbp),%zmm6 /* each_10 */
+	vmovdqu64 5824(%rbp),%zmm7 /* each_20 */
+	vmovdqu64 5888(%rbp),%zmm8 /* each_40 */
+	vmovdqu64 6144(%rbp),%zmm9 /* each_80 */
 	xor %eax,%eax
 171:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
@@ -6220,7 +6220,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	add $32,%rax
 	cmp $288,%rax
 	jb 171b
-	vmovdqu64 5632(%rbp),%zmm1 /* each_00000007 */
+	vmovdqu64 6208(%rbp),%zmm1 /* each_00000007 */
 	vpandq (%rsi),%zmm1,%zmm10
 	vmovdqu64 %zmm10,(%rbx)
 	vpandq 64(%rsi),%zmm1,%zmm10
@@ -6231,7 +6231,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 %zmm10,192(%rbx)
 	vpandq 256(%rsi),%zmm1,%zmm1
 	vmovdqu64 %zmm1,256(%rbx)
-	vmovdqu64 5696(%rbp),%zmm1 /* bits_downwards */
+	vmovdqu64 6272(%rbp),%zmm1 /* bits_downwards */
 	xor %eax,%eax
 173:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
@@ -6270,7 +6270,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	add $32,%rax
 	cmp $288,%rax
 	jb 173b
-	vmovdqu64 5760(%rbp),%zmm1 /* each_000000ff */
+	vmovdqu64 6336(%rbp),%zmm1 /* each_000000ff */
 	xor %eax,%eax
 175:
 	mov %rax,%rcx
@@ -6407,7 +6407,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
  * Arguments: rdi = column[1600], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_make_column)
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,2944(%rbx)
 	vmovdqu64 %zmm0,3008(%rbx)
 	vmovdqu64 %zmm0,3072(%rbx)
@@ -6428,7 +6428,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_make_column)
 	mov %rax,2960(%rbx)
 	mov 280(%rsi),%eax
 	mov %eax,2968(%rbx)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 183:
 	vmovdqu64 %zmm0,3136(%rbx,%rax)
@@ -6451,7 +6451,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_make_column)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 185b
-	vmovdqu64 2240(%rbp),%zmm0 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 4672(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rcx)
 	ret
@@ -6499,7 +6499,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_update_syndrome)
  * Arguments: rdi = syndrome[1600].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_syndrome_weight)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 187:
 	vpopcntq (%rdi,%rax),%zmm1
@@ -6763,7 +6763,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
  * passes, r9 = updates.
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 205:
 	vmovdqu64 %zmm0,(%rdi,%rax)
@@ -6853,7 +6853,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 215b
-	vmovdqu64 2240(%rbp),%zmm0 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rsi),%zmm0,%zmm0
 	vmovdqu64 %zmm0,41728(%rbx)
 	lea 36416(%rbx),%rax /* columns */
@@ -6901,7 +6901,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode_passes)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 217b
-	vmovdqu64 2240(%rbp),%zmm0 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rsi),%zmm0,%zmm0
 	vmovdqu64 %zmm0,41728(%rbx)
 	lea 36416(%rbx),%rax /* columns */
@@ -6949,7 +6949,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode_passes)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
 	mov $134,%eax
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
 	je 220f
 219:
@@ -7039,7 +7039,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	/* For each group of 8 indices, find their bytes, and tabulate their bits. */
-	vmovdqu64 5376(%rbp),%zmm0 /* each_0000007f */
+	vmovdqu64 5952(%rbp),%zmm0 /* each_0000007f */
 	xor %eax,%eax
 227:
 	vmovdqu64 (%rsi,%rax),%zmm1
@@ -7049,16 +7049,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	add $64,%rax
 	cmp $576,%rax
 	jb 227b
-	vmovdqu64 5440(%rbp),%zmm0 /* byte_numbers */
-	vmovdqu64 5504(%rbp),%zmm1 /* byte_numbers */
-	vmovdqu64 4928(%rbp),%zmm2 /* each_01 */
-	vmovdqu64 4992(%rbp),%zmm3 /* each_02 */
-	vmovdqu64 5056(%rbp),%zmm4 /* each_04 */
-	vmovdqu64 5120(%rbp),%zmm5 /* each_08 */
-	vmovdqu64 5184(%rbp),%zmm6 /* each_10 */
-	vmovdqu64 5248(%rbp),%zmm7 /* each_20 */
-	vmovdqu64 5312(%rbp),%zmm8 /* each_40 */
-	vmovdqu64 5568(%rbp),%zmm9 /* each_80 */
+	vmovdqu64 6016(%rbp),%zmm0 /* byte_numbers */
+	vmovdqu64 6080(%rbp),%zmm1 /* byte_numbers */
+	vmovdqu64 5504(%rbp),%zmm2 /* each_01 */
+	vmovdqu64 5568(%rbp),%zmm3 /* each_02 */
+	vmovdqu64 5632(%rbp),%zmm4 /* each_04 */
+	vmovdqu64 5696(%rbp),%zmm5 /* each_08 */
+	vmovdqu64 5760(%rbp),%zmm6 /* each_10 */
+	vmovdqu64 5824(%rbp),%zmm7 /* each_20 */
+	vmovdqu64 5888(%rbp),%zmm8 /* each_40 */
+	vmovdqu64 6144(%rbp),%zmm9 /* each_80 */
 	xor %eax,%eax
 229:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
@@ -7122,7 +7122,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	add $32,%rax
 	cmp $544,%rax
 	jb 229b
-	vmovdqu64 5632(%rbp),%zmm1 /* each_00000007 */
+	vmovdqu64 6208(%rbp),%zmm1 /* each_00000007 */
 	xor %eax,%eax
 231:
 	vpandq (%rsi,%rax),%zmm1,%zmm10
@@ -7134,7 +7134,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	jb 231b
 	vpandq 512(%rsi),%zmm1,%zmm1
 	vmovdqu64 %zmm1,512(%rbx)
-	vmovdqu64 5696(%rbp),%zmm1 /* bits_downwards */
+	vmovdqu64 6272(%rbp),%zmm1 /* bits_downwards */
 	xor %eax,%eax
 233:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
@@ -7173,7 +7173,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	add $32,%rax
 	cmp $544,%rax
 	jb 233b
-	vmovdqu64 5760(%rbp),%zmm1 /* each_000000ff */
+	vmovdqu64 6336(%rbp),%zmm1 /* each_000000ff */
 	xor %eax,%eax
 235:
 	mov %rax,%rcx
@@ -7296,7 +7296,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
 	mov $0,%eax
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,4992(%rbx)
 	vmovdqu64 %zmm0,5056(%rbx)
 	vmovdqu64 %zmm0,5120(%rbx)
@@ -7325,9 +7325,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
 248:
 	mov 9984(%rbx),%rdi
 	mov 9992(%rbx),%rax
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 246:
-	vmovdqu64 3904(%rbp),%zmm1 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm1 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm1,6208(%rbx)
 	vmovdqu64 %zmm1,6272(%rbx)
 	vmovdqu64 %zmm1,6336(%rbx)
@@ -7351,7 +7351,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
 	mov %rax,9992(%rbx)
 	mov %rcx,%rdi
 	call fw_bike_l1_kem_avx512_do_settle_134
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 251:
 	vmovdqu64 %zmm0,6400(%rbx,%rax)
@@ -7484,7 +7484,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f)
 	vprorq $50,%xmm24,%xmm3
 	vpternlogq $150,%xmm1,%xmm16,%xmm19
 	vprorq $56,%xmm19,%xmm16
-	vpbroadcastq 6144(%rbp,%rax),%xmm1 /* round_constants */
+	vpbroadcastq 6720(%rbp,%rax),%xmm1 /* round_constants */
 	vpternlogq $150,%xmm1,%xmm0,%xmm7
 	vmovdqa64 %xmm12,%xmm1
 	vpternlogq $166,%xmm28,%xmm15,%xmm1
@@ -7604,7 +7604,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_squeeze_136)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
 	mov $0,%eax
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,5696(%rbx)
 	vmovdqu64 %zmm0,5760(%rbx)
 	vmovdqu64 %zmm0,5824(%rbx)
@@ -7636,13 +7636,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
 	add $136,%rcx
 	cmp $544,%rcx
 	jb 257b
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,5536(%rbx)
 	vmovdqu64 %zmm0,5600(%rbx)
 	mov $0,%ecx
 	mov %rcx,%rdx
 	add $536,%rdx
-	vmovdqu64 3904(%rbp),%zmm1 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm1 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm1,6464(%rbx)
 	vmovdqu64 %zmm1,6528(%rbx)
 	vmovdqu64 %zmm1,6592(%rbx)
@@ -7666,7 +7666,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
 	lea 5952(%rbx),%rdi /* indices */
 	mov %rax,10248(%rbx)
 	call fw_bike_l1_kem_avx512_do_settle_134
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 261:
 	vmovdqu64 %zmm0,6656(%rbx,%rax)
@@ -7701,7 +7701,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
  * Arguments: rdi = bits[3081], rsi = indices[536].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_indices_to_bits)
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,5504(%rbx)
 	vmovdqu64 %zmm0,5568(%rbx)
 	vmovdqu64 %zmm0,5632(%rbx)
@@ -7728,7 +7728,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_indices_to_bits)
 	mov %rax,5512(%rbx)
 	mov 528(%rsi),%rax
 	mov %rax,5520(%rbx)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 265:
 	vmovdqu64 %zmm0,5696(%rbx,%rax)
@@ -7765,7 +7765,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_indices_to_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,512(%rbx)
 	vmovdqu64 %zmm0,576(%rbx)
 	vmovdqu64 %zmm0,640(%rbx)
@@ -7776,33 +7776,30 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 	mov $0,%ecx
 	mov $0,%edx
 	mov $0,%r8d
-	mov $0,%r9d
-	xor %r10d,%r10d
+	xor %r9d,%r9d
 269:
-	mov %rax,%r11
+	mov %rax,%r10
 	add $32,%rax
-	mov %rcx,%r12
-	and $31,%r12
-	or %r12,%r11
-	mov (%rsi,%r10),%r12d
-	popcnt %r12,%r13
-	add %r13,%rcx
-	imul $3,%r10,%r14
-	mov %rdx,%r15
-	mov %r15d,1408(%rbx,%r14)
-	xor %r12,%r8
-	mov %r8d,1412(%rbx,%r14)
-	xor %r11,%r9
-	mov %r9d,1416(%rbx,%r14)
-	add %r13,%rdx
-	mov %r12,%r8
-	mov %r11,%r9
-	add $4,%r10
-	cmp $3084,%r10
+	imul $3,%r9,%r11
+	mov %ecx,1408(%rbx,%r11)
+	mov (%rsi,%r9),%r12d
+	xor %r12,%rdx
+	mov %edx,1412(%rbx,%r11)
+	mov %r12,%rdx
+	popcnt %r12,%r12
+	add %rcx,%r12
+	and $31,%rcx
+	or %rcx,%r10
+	xor %r10,%r8
+	mov %r8d,1416(%rbx,%r11)
+	mov %r12,%rcx
+	mov %r10,%r8
+	add $4,%r9
+	cmp $3084,%r9
 	jb 269b
-	vmovdqu64 3968(%rbp),%zmm0 /* lane_numbers */
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
-	vmovdqu64 5824(%rbp),%zmm2 /* each_00000010 */
+	vmovdqu64 4544(%rbp),%zmm0 /* lane_numbers */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
+	vmovdqu64 6400(%rbp),%zmm2 /* each_00000010 */
 	xor %eax,%eax
 271:
 	vmovdqa64 %zmm1,%zmm5
@@ -7928,7 +7925,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
  * Arguments: rdi = indices[536], rsi = bits[3081].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_bits_to_indices)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 277:
 	vmovdqu64 %zmm0,10688(%rbx,%rax)
@@ -7963,7 +7960,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_bits_to_indices)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
 	mov $71,%eax
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
 	je 282f
 281:
@@ -8053,7 +8050,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key)
 	mov $0,%eax
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,64(%rbx)
 	vmovdqu64 %zmm0,128(%rbx)
 	vmovdqu64 %zmm0,192(%rbx)
@@ -8079,7 +8076,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key)
 	mov 960(%rbx),%rdi
 	mov 968(%rbx),%rax
 290:
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,768(%rbx)
 	vmovdqu64 %zmm0,832(%rbx)
 	vmovdqu64 %zmm0,896(%rbx)
@@ -8131,7 +8128,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
 	mov $0,%eax
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,640(%rbx)
 	vmovdqu64 %zmm0,704(%rbx)
 	vmovdqu64 %zmm0,768(%rbx)
@@ -8163,13 +8160,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
 	add $136,%rcx
 	cmp $408,%rcx
 	jb 295b
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,472(%rbx)
 	vmovdqu64 %zmm0,536(%rbx)
 	mov $0,%ecx
 	mov %rcx,%rdx
 	add $284,%rdx
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,1152(%rbx)
 	vmovdqu64 %zmm0,1216(%rbx)
 	vmovdqu64 %zmm0,1280(%rbx)
@@ -8219,7 +8216,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
  * Arguments: rdi = bits[1541], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_indices_to_bits)
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,2944(%rbx)
 	vmovdqu64 %zmm0,3008(%rbx)
 	vmovdqu64 %zmm0,3072(%rbx)
@@ -8240,7 +8237,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_indices_to_bits)
 	mov %rax,2960(%rbx)
 	mov 280(%rsi),%eax
 	mov %eax,2968(%rbx)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 299:
 	vmovdqu64 %zmm0,3136(%rbx,%rax)
@@ -8277,7 +8274,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_indices_to_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,256(%rbx)
 	vmovdqu64 %zmm0,320(%rbx)
 	vmovdqu64 %zmm0,384(%rbx)
@@ -8288,33 +8285,30 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 	mov $0,%ecx
 	mov $0,%edx
 	mov $0,%r8d
-	mov $0,%r9d
-	xor %r10d,%r10d
+	xor %r9d,%r9d
 303:
-	mov %rax,%r11
+	mov %rax,%r10
 	add $32,%rax
-	mov %rcx,%r12
-	and $31,%r12
-	or %r12,%r11
-	mov (%rsi,%r10),%r12d
-	popcnt %r12,%r13
-	add %r13,%rcx
-	imul $3,%r10,%r14
-	mov %rdx,%r15
-	mov %r15d,896(%rbx,%r14)
-	xor %r12,%r8
-	mov %r8d,900(%rbx,%r14)
-	xor %r11,%r9
-	mov %r9d,904(%rbx,%r14)
-	add %r13,%rdx
-	mov %r12,%r8
-	mov %r11,%r9
-	add $4,%r10
-	cmp $1544,%r10
+	imul $3,%r9,%r11
+	mov %ecx,896(%rbx,%r11)
+	mov (%rsi,%r9),%r12d
+	xor %r12,%rdx
+	mov %edx,900(%rbx,%r11)
+	mov %r12,%rdx
+	popcnt %r12,%r12
+	add %rcx,%r12
+	and $31,%rcx
+	or %rcx,%r10
+	xor %r10,%r8
+	mov %r8d,904(%rbx,%r11)
+	mov %r12,%rcx
+	mov %r10,%r8
+	add $4,%r9
+	cmp $1544,%r9
 	jb 303b
-	vmovdqu64 3968(%rbp),%zmm0 /* lane_numbers */
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
-	vmovdqu64 5824(%rbp),%zmm2 /* each_00000010 */
+	vmovdqu64 4544(%rbp),%zmm0 /* lane_numbers */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
+	vmovdqu64 6400(%rbp),%zmm2 /* each_00000010 */
 	xor %eax,%eax
 305:
 	vmovdqa64 %zmm1,%zmm5
@@ -8440,7 +8434,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
  * Arguments: rdi = indices[284], rsi = bits[1541].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_bits_to_indices)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 311:
 	vmovdqu64 %zmm0,5568(%rbx,%rax)
@@ -8475,8 +8469,9 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_bits_to_indices)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair_seeded)
 	/* Draw h0 and h1 from one stream. */
-	mov $0,%eax
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
+	vmovdqu64 %zmm0,21800(%rbx)
+	vmovdqu64 %zmm0,21864(%rbx)
 	vmovdqu64 %zmm0,21952(%rbx)
 	vmovdqu64 %zmm0,22016(%rbx)
 	vmovdqu64 %zmm0,22080(%rbx)
@@ -8507,16 +8502,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair_seeded)
 	add $136,%rax
 	cmp $680,%rax
 	jb 315b
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,21800(%rbx)
-	vmovdqu64 %zmm0,21864(%rbx)
+	mov $0,%eax
 	mov $0,%eax
 	mov %rdx,22672(%rbx)
 	xor %ecx,%ecx
 317:
 	mov %rax,%rdx
 	add $284,%rdx
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,22464(%rbx)
 	vmovdqu64 %zmm0,22528(%rbx)
 	vmovdqu64 %zmm0,22592(%rbx)
@@ -8642,8 +8635,9 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair)
  * Arguments: rdi = e[3200], rsi = m[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
-	mov $0,%eax
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
+	vmovdqu64 %zmm0,5536(%rbx)
+	vmovdqu64 %zmm0,5600(%rbx)
 	vmovdqu64 %zmm0,5696(%rbx)
 	vmovdqu64 %zmm0,5760(%rbx)
 	vmovdqu64 %zmm0,5824(%rbx)
@@ -8673,16 +8667,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
 	add $136,%rax
 	cmp $544,%rax
 	jb 323b
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,5536(%rbx)
-	vmovdqu64 %zmm0,5600(%rbx)
+	mov $0,%eax
 	mov $0,%eax
 	mov %rax,%rcx
 	add $536,%rcx
-	vmovdqu64 3904(%rbp),%zmm1 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm1,6464(%rbx)
-	vmovdqu64 %zmm1,6528(%rbx)
-	vmovdqu64 %zmm1,6592(%rbx)
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 %zmm0,6464(%rbx)
+	vmovdqu64 %zmm0,6528(%rbx)
+	vmovdqu64 %zmm0,6592(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
 325:
@@ -8702,7 +8694,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
 	jb 325b
 	lea 5952(%rbx),%rdi /* indices */
 	call fw_bike_l1_kem_avx512_do_settle_134
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
 327:
 	vmovdqu64 %zmm0,6656(%rbx,%rax)
@@ -8724,7 +8716,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 329b
-	vmovdqu64 2240(%rbp),%zmm0 /* low_35_bits */
+	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 8192(%rbx),%zmm0,%zmm1
 	vmovdqu64 %zmm1,1536(%rcx)
 	xor %eax,%eax
@@ -8736,7 +8728,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
 	cmp $1536,%rax
 	jb 331b
 	vmovdqu64 9728(%rbx),%zmm1
-	vmovdqu64 2304(%rbp),%zmm2 /* zero */
+	vmovdqu64 2880(%rbp),%zmm2 /* zero */
 	valignq $1,%zmm1,%zmm2,%zmm2
 	vpshrdq $35,%zmm2,%zmm1,%zmm1
 	vpandq %zmm0,%zmm1,%zmm0
@@ -8846,7 +8838,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
 	vprorq $50,%xmm24,%xmm3
 	vpternlogq $150,%xmm1,%xmm16,%xmm19
 	vprorq $56,%xmm19,%xmm16
-	vpbroadcastq 6144(%rbp,%rax),%xmm1 /* round_constants */
+	vpbroadcastq 6720(%rbp,%rax),%xmm1 /* round_constants */
 	vpternlogq $150,%xmm1,%xmm0,%xmm7
 	vmovdqa64 %xmm12,%xmm1
 	vpternlogq $166,%xmm28,%xmm15,%xmm1
@@ -8929,40 +8921,41 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
 
-/* Start two sponges on 1560 bytes each, in the two halves of the same vectors.
+/* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
+ * vectors.
  * Arguments: rdi = first_state[208], rsi = second_state[208], rdx = first[1560], rcx =
  * second[1560].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_two_104_1560)
-	vmovdqu64 (%rbp),%xmm0 /* zero */
-	vmovdqu64 %xmm0,(%rbx)
-	vmovdqu64 %xmm0,16(%rbx)
-	vmovdqu64 %xmm0,32(%rbx)
-	vmovdqu64 %xmm0,48(%rbx)
-	vmovdqu64 %xmm0,64(%rbx)
-	vmovdqu64 %xmm0,80(%rbx)
-	vmovdqu64 %xmm0,96(%rbx)
-	vmovdqu64 %xmm0,112(%rbx)
-	vmovdqu64 %xmm0,128(%rbx)
-	vmovdqu64 %xmm0,144(%rbx)
-	vmovdqu64 %xmm0,160(%rbx)
-	vmovdqu64 %xmm0,176(%rbx)
-	vmovdqu64 %xmm0,192(%rbx)
-	vmovdqu64 %xmm0,208(%rbx)
-	vmovdqu64 %xmm0,224(%rbx)
-	vmovdqu64 %xmm0,240(%rbx)
-	vmovdqu64 %xmm0,256(%rbx)
-	vmovdqu64 %xmm0,272(%rbx)
-	vmovdqu64 %xmm0,288(%rbx)
-	vmovdqu64 %xmm0,304(%rbx)
-	vmovdqu64 %xmm0,320(%rbx)
-	vmovdqu64 %xmm0,336(%rbx)
-	vmovdqu64 %xmm0,352(%rbx)
-	vmovdqu64 %xmm0,368(%rbx)
-	vmovdqu64 %xmm0,384(%rbx)
-	mov %rdi,448(%rbx)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
 	xor %eax,%eax
 335:
+	imul $16,%rax,%r8
+	vpbroadcastq (%rdi,%rax,8),%xmm0
+	vpbroadcastq (%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu64 %xmm0,(%rbx,%r8)
+	vpbroadcastq 40(%rdi,%rax,8),%xmm0
+	vpbroadcastq 40(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu64 %xmm0,80(%rbx,%r8)
+	vpbroadcastq 80(%rdi,%rax,8),%xmm0
+	vpbroadcastq 80(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu64 %xmm0,160(%rbx,%r8)
+	vpbroadcastq 120(%rdi,%rax,8),%xmm0
+	vpbroadcastq 120(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu64 %xmm0,240(%rbx,%r8)
+	vpbroadcastq 160(%rdi,%rax,8),%xmm0
+	vpbroadcastq 160(%rsi,%rax,8),%xmm1
+	vpunpcklqdq %xmm1,%xmm0,%xmm0
+	vmovdqu64 %xmm0,320(%rbx,%r8)
+	add $1,%rax
+	cmp $5,%rax
+	jb 335b
+	mov %rdi,448(%rbx)
+	xor %eax,%eax
+337:
 	vpbroadcastq (%rdx,%rax),%xmm0
 	vpbroadcastq (%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
@@ -9034,19 +9027,36 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_two_104_1560)
 	mov 456(%rbx),%rax
 	add $104,%rax
 	cmp $1560,%rax
-	jb 335b
+	jb 337b
 	mov 448(%rbx),%rcx
 	xor %eax,%eax
-337:
-	mov (%rbx,%rax,2),%rdx
-	mov %rdx,(%rcx,%rax)
-	mov 8(%rbx,%rax,2),%rdx
-	mov %rdx,(%rsi,%rax)
-	add $8,%rax
-	cmp $200,%rax
-	jb 337b
+339:
+	imul $16,%rax,%rdx
+	mov (%rbx,%rdx),%rdi
+	mov %rdi,(%rcx,%rax,8)
+	mov 8(%rbx,%rdx),%rdi
+	mov %rdi,(%rsi,%rax,8)
+	mov 80(%rbx,%rdx),%rdi
+	mov %rdi,40(%rcx,%rax,8)
+	mov 88(%rbx,%rdx),%rdi
+	mov %rdi,40(%rsi,%rax,8)
+	mov 160(%rbx,%rdx),%rdi
+	mov %rdi,80(%rcx,%rax,8)
+	mov 168(%rbx,%rdx),%rdi
+	mov %rdi,80(%rsi,%rax,8)
+	mov 240(%rbx,%rdx),%rdi
+	mov %rdi,120(%rcx,%rax,8)
+	mov 248(%rbx,%rdx),%rdi
+	mov %rdi,120(%rsi,%rax,8)
+	mov 320(%rbx,%rdx),%rdi
+	mov %rdi,160(%rcx,%rax,8)
+	mov 328(%rbx,%rdx),%rdx
+	mov %rdx,160(%rsi,%rax,8)
+	add $1,%rax
+	cmp $5,%rax
+	jb 339b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_two_104_1560)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
 
 /* Absorb size bytes into state, in blocks of 104.
  * Arguments: rdi = state[208], rsi = blocks[1073741824], rdx = size.
@@ -9055,8 +9065,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_104)
 	mov %rdi,(%rbx)
 	xor %eax,%eax
 	cmp %rdx,%rax
-	jae 340f
-339:
+	jae 342f
+341:
 	mov (%rsi,%rax),%rcx
 	mov (%rbx),%rdi
 	xor (%rdi),%rcx
@@ -9104,8 +9114,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_104)
 	mov 8(%rbx),%rax
 	add $104,%rax
 	cmp %rdx,%rax
-	jb 339b
-340:
+	jb 341b
+342:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_104)
 
@@ -9123,7 +9133,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
 	mov %r8,3624(%rbx)
 	mov $6,%r8d
 	mov %r8b,3594(%rbx)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,3648(%rbx)
 	vmovdqu64 %zmm0,3712(%rbx)
 	vmovdqu64 %zmm0,3776(%rbx)
@@ -9139,7 +9149,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
 	lea 2053(%rbx),%rdi /* errors */
 	lea 1600(%rdx),%rsi /* e */
 	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,5504(%rbx)
 	mov $0x8000000000000000,%rax
 	mov %rax,5560(%rbx)
@@ -9163,14 +9173,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 5824(%rbx),%rdx
 	xor %eax,%eax
-341:
+343:
 	vmovdqu64 (%rdx,%rax),%zmm0
 	vmovdqu64 %zmm0,3936(%rbx,%rax)
 	vmovdqu64 64(%rdx,%rax),%zmm0
 	vmovdqu64 %zmm0,4000(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 341b
+	jb 343b
 	mov 1536(%rdx),%eax
 	mov %eax,5472(%rbx)
 	movzbl 1540(%rdx),%eax
@@ -9183,7 +9193,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
 	mov %rcx,5840(%rbx)
 	mov %rax,%rdx
 	mov %r8,%rcx
-	call fw_bike_l1_kem_avx512_do_absorb_two_104_1560
+	call fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560
 	mov $1560,%edx
 	lea 3648(%rbx),%rdi /* sponge */
 	lea 2072(%rbx),%rsi /* errors */
@@ -9228,10 +9238,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
 
-/* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = seed[32].
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_seeded)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encapsulate)
 	lea 11328(%rbx),%rax /* e */
 	lea (%rcx),%r8 /* seed */
 	mov %rdi,16128(%rbx)
@@ -9244,13 +9254,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_seeded)
 	/* c0 is e0 + e1 * h. */
 	lea 14528(%rbx),%rdi /* c0 */
 	mov 16144(%rbx),%rax
-	lea (%rax),%rsi /* pk */
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	mov 16144(%rbx),%rax
-	movzbl 1540(%rax),%eax
-	mov %al,16068(%rbx)
-	lea 14528(%rbx),%rdi /* c0 */
-	lea 14528(%rbx),%rsi /* c0 */
+	lea (%rax),%rsi /* key */
 	lea 12928(%rbx),%rdx /* e */
 	call fw_bike_l1_kem_avx512_do_poly_mul
 	lea 14528(%rbx),%rdi /* c0 */
@@ -9269,6 +9273,29 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_seeded)
 	mov 16152(%rbx),%rax
 	lea (%rax),%rcx /* seed */
 	call fw_bike_l1_kem_avx512_do_seal
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encapsulate)
+
+/* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = seed[32].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_seeded)
+	lea 16192(%rbx),%rax /* key */
+	lea (%rdx),%r8 /* pk */
+	mov %rdi,17792(%rbx)
+	mov %rsi,17800(%rbx)
+	mov %rax,%rdi
+	mov %r8,%rsi
+	call fw_bike_l1_kem_avx512_do_poly_from_bytes
+	movzbl 1540(%rdx),%eax
+	mov %al,17732(%rbx)
+	mov 17792(%rbx),%rax
+	lea (%rax),%rdi /* ct */
+	mov 17800(%rbx),%rax
+	lea (%rax),%rsi /* ss */
+	lea 16192(%rbx),%rdx /* key */
+	lea (%rcx),%rcx /* seed */
+	call fw_bike_l1_kem_avx512_do_encapsulate
 	mov $0,%eax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_seeded)
@@ -9278,30 +9305,30 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_seeded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps)
 	mov $1,%eax
-	lea 16192(%rbx),%r8 /* random_bytes */
+	lea 17856(%rbx),%r8 /* random_bytes */
 	mov $64,%r9d
-	mov %rdi,16256(%rbx)
-	mov %rsi,16264(%rbx)
-	mov %rdx,16272(%rbx)
-	mov %rax,16280(%rbx)
+	mov %rdi,17920(%rbx)
+	mov %rsi,17928(%rbx)
+	mov %rdx,17936(%rbx)
+	mov %rax,17944(%rbx)
 	mov %rcx,%rdi
 	mov %r8,%rsi
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx512_do_refill
 	cmp $0,%rax
-	jne 344f
-	mov 16256(%rbx),%rcx
+	jne 346f
+	mov 17920(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
-	mov 16264(%rbx),%rcx
+	mov 17928(%rbx),%rcx
 	lea (%rcx),%rsi /* ss */
-	mov 16272(%rbx),%rcx
+	mov 17936(%rbx),%rcx
 	lea (%rcx),%rdx /* pk */
-	lea 16192(%rbx),%rcx /* random_bytes */
+	lea 17856(%rbx),%rcx /* random_bytes */
 	call fw_bike_l1_kem_avx512_do_encaps_seeded
 	mov $0,%eax
-	mov %rax,16280(%rbx)
-344:
-	mov 16280(%rbx),%rax
+	mov %rax,17944(%rbx)
+346:
+	mov 17944(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps)
 
@@ -9319,7 +9346,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_unseal)
 	mov %r8,16680(%rbx)
 	mov $6,%r8d
 	mov %r8b,16650(%rbx)
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,16704(%rbx)
 	vmovdqu64 %zmm0,16768(%rbx)
 	vmovdqu64 %zmm0,16832(%rbx)
@@ -9359,16 +9386,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_unseal)
 	lea 10304(%rbx),%rsi /* m */
 	call fw_bike_l1_kem_avx512_do_errors_from
 	/* Implicit rejection: choose between m and sigma with a mask. */
-	vmovdqu64 2304(%rbp),%zmm0 /* zero */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqa64 %zmm0,%zmm1
 	mov 18960(%rbx),%rcx
 	xor %eax,%eax
-345:
+347:
 	vmovdqu64 10368(%rbx,%rax),%zmm2
 	vpternlogq $246,(%rcx,%rax),%zmm2,%zmm1
 	add $64,%rax
 	cmp $3200,%rax
-	jb 345b
+	jb 347b
 	vmovdqu64 %zmm1,16960(%rbx)
 	mov 10304(%rbx),%rax
 	mov 18968(%rbx),%rcx
@@ -9434,14 +9461,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_unseal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 18952(%rbx),%rcx
 	xor %eax,%eax
-347:
+349:
 	vmovdqu64 (%rcx,%rax),%zmm0
 	vmovdqu64 %zmm0,17056(%rbx,%rax)
 	vmovdqu64 64(%rcx,%rax),%zmm0
 	vmovdqu64 %zmm0,17120(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 347b
+	jb 349b
 	mov 1536(%rcx),%rax
 	mov %rax,18592(%rbx)
 	mov 1544(%rcx),%rax
@@ -9522,7 +9549,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
 	mov %rsi,46280(%rbx)
 	mov %rdx,46288(%rbx)
 	xor %eax,%eax
-349:
+351:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	lea 41280(%rbx,%rcx),%rdi /* key */
@@ -9538,7 +9565,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
 	mov 46296(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 349b
+	jb 351b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 46288(%rbx),%rax
 	mov 5191(%rax),%rcx
@@ -9559,12 +9586,77 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
 
+/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
+ * bundle. It is no format to store: keep pk.
+ * Arguments: rdi = key[1600], rsi = pk[1541].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_public_key)
+	lea (%rdi),%rax /* key */
+	lea (%rsi),%rcx /* pk */
+	mov %rdi,(%rbx)
+	mov %rsi,8(%rbx)
+	mov %rax,%rdi
+	mov %rcx,%rsi
+	call fw_bike_l1_kem_avx512_do_poly_from_bytes
+	mov 8(%rbx),%rax
+	movzbl 1540(%rax),%eax
+	mov (%rbx),%rcx
+	mov %al,1540(%rcx)
+	mov $0,%eax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_public_key)
+
+/* Make a shared secret, and its ciphertext for key, from 32 random bytes.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared_seeded)
+	lea (%rdi),%rdi /* ct */
+	lea (%rsi),%rsi /* ss */
+	lea (%rdx),%rdx /* key */
+	lea (%rcx),%rcx /* seed */
+	call fw_bike_l1_kem_avx512_do_encapsulate
+	mov $0,%eax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared_seeded)
+
+/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes.
+ * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = rng.
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared)
+	mov $1,%eax
+	lea 16192(%rbx),%r8 /* random_bytes */
+	mov $64,%r9d
+	mov %rdi,16256(%rbx)
+	mov %rsi,16264(%rbx)
+	mov %rdx,16272(%rbx)
+	mov %rax,16280(%rbx)
+	mov %rcx,%rdi
+	mov %r8,%rsi
+	mov %r9,%rdx
+	call fw_bike_l1_kem_avx512_do_refill
+	cmp $0,%rax
+	jne 354f
+	mov 16256(%rbx),%rcx
+	lea (%rcx),%rdi /* ct */
+	mov 16264(%rbx),%rcx
+	lea (%rcx),%rsi /* ss */
+	mov 16272(%rbx),%rcx
+	lea (%rcx),%rdx /* key */
+	lea 16192(%rbx),%rcx /* random_bytes */
+	call fw_bike_l1_kem_avx512_do_encaps_prepared_seeded
+	mov $0,%eax
+	mov %rax,16280(%rbx)
+354:
+	mov 16280(%rbx),%rax
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared)
+
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,256(%rbx)
 	vmovdqu64 %zmm0,320(%rbx)
 	vmovdqu64 %zmm0,384(%rbx)
@@ -9573,7 +9665,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 %zmm0,832(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-351:
+355:
 	mov (%rsi,%rax,4),%ecx
 	sub $33,%rcx
 	mov %rcx,%rdx
@@ -9587,19 +9679,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 351b
+	jb 355b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	xor %eax,%eax
-353:
+357:
 	vmovdqa64 %zmm1,%zmm3
 	vmovdqu64 448(%rbx,%rax),%zmm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 356f
-355:
+	jae 360f
+359:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%zmm4,%k1
@@ -9607,31 +9699,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpsubd %zmm2,%zmm3,%zmm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 355b
-356:
+	jb 359b
+360:
 	vpslld $24,%zmm3,%zmm2
 	vporq (%rbx,%rax),%zmm2,%zmm2
 	vmovdqu64 %zmm2,(%rbx,%rax)
 	add $64,%rax
 	cmp $284,%rax
-	jb 353b
+	jb 357b
 	/* Count the indices in each bucket. */
-	vmovdqu64 3968(%rbp),%zmm2 /* lane_numbers */
+	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
 	vpslld $14,%zmm2,%zmm3
-	vmovdqu64 5888(%rbp),%zmm4 /* each_00040000 */
+	vmovdqu64 6464(%rbp),%zmm4 /* each_00040000 */
 	xor %eax,%eax
-357:
+361:
 	vmovdqa64 %zmm1,%zmm6
 	vmovdqa64 %zmm3,%zmm7
 	xor %ecx,%ecx
-359:
+363:
 	vpbroadcastd 448(%rbx,%rcx),%zmm5
 	vpcmpeqd %zmm5,%zmm7,%k1
 	vpmovm2d %k1,%zmm5
 	vpsubd %zmm5,%zmm6,%zmm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 359b
+	jb 363b
 	vpslld $24,%zmm6,%zmm5
 	vporq %zmm5,%zmm7,%zmm5
 	vmovdqu64 %zmm5,896(%rbx,%rax)
@@ -9639,7 +9731,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqa64 %zmm5,%zmm3
 	add $64,%rax
 	cmp $64,%rax
-	jb 357b
+	jb 361b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu64 %zmm1,960(%rbx)
 	vmovdqu64 %zmm1,1024(%rbx)
@@ -9651,7 +9743,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 %zmm1,1408(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-361:
+365:
 	vmovdqu64 896(%rbx),%zmm1
 	vmovdqa64 %zmm1,%zmm3
 	vpsrlq $32,%zmm3,%zmm4
@@ -9666,7 +9758,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpmaxud %zmm4,%zmm3,%zmm3
 	vpcmpeqd %zmm3,%zmm1,%k1
 	vpmovm2d %k1,%zmm4
-	vpbroadcastb 64(%rbp,%rcx),%zmm5 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%zmm5 /* group_sizes */
 	vpslld $24,%zmm5,%zmm5
 	vpandq %zmm5,%zmm4,%zmm4
 	vpsubd %zmm4,%zmm1,%zmm1
@@ -9674,15 +9766,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpslld $24,%zmm2,%zmm1
 	vpsubd %zmm1,%zmm3,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 361b
+	jb 365b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-363:
+367:
 	vmovdqa64 %zmm0,%zmm5
 	vmovdqa64 %zmm0,%zmm6
 	vmovdqa64 %zmm0,%zmm7
@@ -9692,7 +9784,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 1088(%rbx,%rax),%zmm11
 	vmovdqu64 1152(%rbx,%rax),%zmm12
 	xor %ecx,%ecx
-365:
+369:
 	vpbroadcastd (%rbx,%rcx),%zmm4
 	vpsubd %zmm9,%zmm4,%zmm1
 	vpminud %zmm1,%zmm5,%zmm5
@@ -9704,7 +9796,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpminud %zmm1,%zmm8,%zmm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 365b
+	jb 369b
 	vpaddd %zmm9,%zmm5,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
 	vpaddd %zmm10,%zmm6,%zmm1
@@ -9715,13 +9807,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 %zmm1,1152(%rbx,%rax)
 	add $256,%rax
 	cmp $512,%rax
-	jb 363b
+	jb 367b
 	/* Turn each key into a slot. */
-	vmovdqu64 4096(%rbp),%zmm0 /* each_0000000f */
-	vmovdqu64 4160(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 4224(%rbp),%zmm2 /* each_0000001f */
+	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
+	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
+	vmovdqu64 4800(%rbp),%zmm2 /* each_0000001f */
 	xor %eax,%eax
-367:
+371:
 	vmovdqu64 960(%rbx,%rax),%zmm3
 	vpandq %zmm0,%zmm3,%zmm4
 	vpandq %zmm1,%zmm3,%zmm3
@@ -9735,7 +9827,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 %zmm4,(%rdi,%rax)
 	add $64,%rax
 	cmp $256,%rax
-	jb 367b
+	jb 371b
 	vmovdqu64 1216(%rbx),%zmm3
 	vpandq %zmm0,%zmm3,%zmm0
 	vpandq %zmm1,%zmm3,%zmm1
@@ -9764,7 +9856,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
-	vmovdqu64 3904(%rbp),%zmm0 /* each_ffffffffffffffff */
+	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,256(%rbx)
 	vmovdqu64 %zmm0,320(%rbx)
 	vmovdqu64 %zmm0,384(%rbx)
@@ -9773,7 +9865,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 %zmm0,832(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-369:
+373:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -9795,19 +9887,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 369b
+	jb 373b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu64 2304(%rbp),%zmm1 /* zero */
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	xor %eax,%eax
-371:
+375:
 	vmovdqa64 %zmm1,%zmm3
 	vmovdqu64 448(%rbx,%rax),%zmm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 374f
-373:
+	jae 378f
+377:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%zmm4,%k1
@@ -9815,31 +9907,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpsubd %zmm2,%zmm3,%zmm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 373b
-374:
+	jb 377b
+378:
 	vpslld $24,%zmm3,%zmm2
 	vporq (%rbx,%rax),%zmm2,%zmm2
 	vmovdqu64 %zmm2,(%rbx,%rax)
 	add $64,%rax
 	cmp $284,%rax
-	jb 371b
+	jb 375b
 	/* Count the indices in each bucket. */
-	vmovdqu64 3968(%rbp),%zmm2 /* lane_numbers */
+	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
 	vpslld $11,%zmm2,%zmm3
-	vmovdqu64 5952(%rbp),%zmm4 /* each_00008000 */
+	vmovdqu64 6528(%rbp),%zmm4 /* each_00008000 */
 	xor %eax,%eax
-375:
+379:
 	vmovdqa64 %zmm1,%zmm6
 	vmovdqa64 %zmm3,%zmm7
 	xor %ecx,%ecx
-377:
+381:
 	vpbroadcastd 448(%rbx,%rcx),%zmm5
 	vpcmpeqd %zmm5,%zmm7,%k1
 	vpmovm2d %k1,%zmm5
 	vpsubd %zmm5,%zmm6,%zmm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 377b
+	jb 381b
 	vpslld $24,%zmm6,%zmm5
 	vporq %zmm5,%zmm7,%zmm5
 	vmovdqu64 %zmm5,896(%rbx,%rax)
@@ -9847,7 +9939,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqa64 %zmm5,%zmm3
 	add $64,%rax
 	cmp $64,%rax
-	jb 375b
+	jb 379b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu64 %zmm1,960(%rbx)
 	vmovdqu64 %zmm1,1024(%rbx)
@@ -9859,7 +9951,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 %zmm1,1408(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-379:
+383:
 	vmovdqu64 896(%rbx),%zmm1
 	vmovdqa64 %zmm1,%zmm3
 	vpsrlq $32,%zmm3,%zmm4
@@ -9874,7 +9966,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpmaxud %zmm4,%zmm3,%zmm3
 	vpcmpeqd %zmm3,%zmm1,%k1
 	vpmovm2d %k1,%zmm4
-	vpbroadcastb 64(%rbp,%rcx),%zmm5 /* group_sizes */
+	vpbroadcastb 32(%rbp,%rcx),%zmm5 /* group_sizes */
 	vpslld $24,%zmm5,%zmm5
 	vpandq %zmm5,%zmm4,%zmm4
 	vpsubd %zmm4,%zmm1,%zmm1
@@ -9882,15 +9974,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpslld $24,%zmm2,%zmm1
 	vpsubd %zmm1,%zmm3,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 379b
+	jb 383b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-381:
+385:
 	vmovdqa64 %zmm0,%zmm5
 	vmovdqa64 %zmm0,%zmm6
 	vmovdqa64 %zmm0,%zmm7
@@ -9900,7 +9992,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 1088(%rbx,%rax),%zmm11
 	vmovdqu64 1152(%rbx,%rax),%zmm12
 	xor %ecx,%ecx
-383:
+387:
 	vpbroadcastd (%rbx,%rcx),%zmm4
 	vpsubd %zmm9,%zmm4,%zmm1
 	vpminud %zmm1,%zmm5,%zmm5
@@ -9912,7 +10004,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpminud %zmm1,%zmm8,%zmm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 383b
+	jb 387b
 	vpaddd %zmm9,%zmm5,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
 	vpaddd %zmm10,%zmm6,%zmm1
@@ -9923,14 +10015,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 %zmm1,1152(%rbx,%rax)
 	add $256,%rax
 	cmp $512,%rax
-	jb 381b
+	jb 385b
 	/* Turn each key into a slot. */
-	vmovdqu64 4096(%rbp),%zmm0 /* each_0000000f */
-	vmovdqu64 4160(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 5632(%rbp),%zmm2 /* each_00000007 */
-	vmovdqu64 4224(%rbp),%zmm3 /* each_0000001f */
+	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
+	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
+	vmovdqu64 6208(%rbp),%zmm2 /* each_00000007 */
+	vmovdqu64 4800(%rbp),%zmm3 /* each_0000001f */
 	xor %eax,%eax
-385:
+389:
 	vmovdqu64 960(%rbx,%rax),%zmm4
 	vpandq %zmm0,%zmm4,%zmm5
 	vpandq %zmm1,%zmm4,%zmm4
@@ -9949,7 +10041,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 %zmm5,(%rdi,%rax)
 	add $64,%rax
 	cmp $256,%rax
-	jb 385b
+	jb 389b
 	vmovdqu64 1216(%rbx),%zmm4
 	vpandq %zmm0,%zmm4,%zmm0
 	vpandq %zmm1,%zmm4,%zmm1
@@ -9986,7 +10078,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_secret_key)
 	mov %rdi,1536(%rbx)
 	mov %rsi,1544(%rbx)
 	xor %eax,%eax
-387:
+391:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	mov 1536(%rbx),%rsi
@@ -10022,7 +10114,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_secret_key)
 	mov 1552(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 387b
+	jb 391b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 1544(%rbx),%rax
 	mov 5191(%rax),%rcx
@@ -12076,14 +12168,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_bits_to_indices)
 	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
 	push %r12
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $40,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 40)
+	sub $32,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
 	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
@@ -12111,10 +12197,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_bits_to_indices)
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
-	add $40,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
+	add $32,%rsp
 	pop %r12
 	pop %rdi
 	pop %rsi
@@ -12132,15 +12215,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_bits_to_indices)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
 	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_error_bits_to_indices
@@ -12163,15 +12237,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_bits_to_indices)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
 	pop %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r12)
@@ -12682,14 +12747,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_bits_to_indices)
 	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
 	push %r12
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $40,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 40)
+	sub $32,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
 	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
@@ -12717,10 +12776,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_bits_to_indices)
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
-	add $40,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
+	add $32,%rsp
 	pop %r12
 	pop %rdi
 	pop %rsi
@@ -12738,15 +12794,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_bits_to_indices)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
 	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_key_bits_to_indices
@@ -12769,15 +12816,6 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_bits_to_indices)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
 	pop %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r12)
@@ -13682,6 +13720,412 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps)
 	ret
 #endif
 FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__decaps)
+
+/* The C entry to prepare_public_key(key, pk, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_public_key)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx512_do_prepare_public_key
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	xor %ecx,%ecx
+	vzeroupper
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	mov %rdx,%rbx
+	mov %rcx,%rbp
+	call fw_bike_l1_kem_avx512_do_prepare_public_key
+	/* Leave no secret in a register. */
+	vpxor %xmm0,%xmm0,%xmm0
+	xor %ecx,%ecx
+	xor %esi,%esi
+	xor %edi,%edi
+	vzeroupper
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__prepare_public_key)
+
+/* The C entry to encaps_prepared_seeded(ct, ss, key, seed, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_prepared_seeded)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	sub $168,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 168)
+	vmovaps %xmm6,(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	vmovaps %xmm7,16(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	vmovaps %xmm8,32(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	vmovaps %xmm9,48(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	vmovaps %xmm10,64(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	vmovaps %xmm11,80(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	vmovaps %xmm12,96(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	vmovaps %xmm13,112(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	vmovaps %xmm14,128(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	vmovaps %xmm15,144(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rdx
+	mov %r9,%rcx
+	mov 240(%rsp),%rbx
+	mov 248(%rsp),%rbp
+	call fw_bike_l1_kem_avx512_do_encaps_prepared_seeded
+	/* Leave no secret in a register. */
+	kxorq %k1,%k1,%k1
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	vpxorq %zmm16,%zmm16,%zmm16
+	vpxorq %zmm17,%zmm17,%zmm17
+	vpxorq %zmm18,%zmm18,%zmm18
+	vpxorq %zmm19,%zmm19,%zmm19
+	vpxorq %zmm20,%zmm20,%zmm20
+	vpxorq %zmm21,%zmm21,%zmm21
+	vpxorq %zmm22,%zmm22,%zmm22
+	vpxorq %zmm23,%zmm23,%zmm23
+	vpxorq %zmm24,%zmm24,%zmm24
+	vpxorq %zmm25,%zmm25,%zmm25
+	vpxorq %zmm26,%zmm26,%zmm26
+	vpxorq %zmm27,%zmm27,%zmm27
+	vpxorq %zmm28,%zmm28,%zmm28
+	vpxorq %zmm29,%zmm29,%zmm29
+	vpxorq %zmm30,%zmm30,%zmm30
+	vpxorq %zmm31,%zmm31,%zmm31
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	vzeroupper
+	vmovaps (%rsp),%xmm6
+	vmovaps 16(%rsp),%xmm7
+	vmovaps 32(%rsp),%xmm8
+	vmovaps 48(%rsp),%xmm9
+	vmovaps 64(%rsp),%xmm10
+	vmovaps 80(%rsp),%xmm11
+	vmovaps 96(%rsp),%xmm12
+	vmovaps 112(%rsp),%xmm13
+	vmovaps 128(%rsp),%xmm14
+	vmovaps 144(%rsp),%xmm15
+	add $168,%rsp
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx512_do_encaps_prepared_seeded
+	/* Leave no secret in a register. */
+	kxorq %k1,%k1,%k1
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	vpxor %xmm6,%xmm6,%xmm6
+	vpxor %xmm7,%xmm7,%xmm7
+	vpxor %xmm8,%xmm8,%xmm8
+	vpxor %xmm9,%xmm9,%xmm9
+	vpxor %xmm10,%xmm10,%xmm10
+	vpxor %xmm11,%xmm11,%xmm11
+	vpxor %xmm12,%xmm12,%xmm12
+	vpxor %xmm13,%xmm13,%xmm13
+	vpxor %xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm15,%xmm15
+	vpxorq %zmm16,%zmm16,%zmm16
+	vpxorq %zmm17,%zmm17,%zmm17
+	vpxorq %zmm18,%zmm18,%zmm18
+	vpxorq %zmm19,%zmm19,%zmm19
+	vpxorq %zmm20,%zmm20,%zmm20
+	vpxorq %zmm21,%zmm21,%zmm21
+	vpxorq %zmm22,%zmm22,%zmm22
+	vpxorq %zmm23,%zmm23,%zmm23
+	vpxorq %zmm24,%zmm24,%zmm24
+	vpxorq %zmm25,%zmm25,%zmm25
+	vpxorq %zmm26,%zmm26,%zmm26
+	vpxorq %zmm27,%zmm27,%zmm27
+	vpxorq %zmm28,%zmm28,%zmm28
+	vpxorq %zmm29,%zmm29,%zmm29
+	vpxorq %zmm30,%zmm30,%zmm30
+	vpxorq %zmm31,%zmm31,%zmm31
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %esi,%esi
+	xor %edi,%edi
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	vzeroupper
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__encaps_prepared_seeded)
+
+/* The C entry to encaps_prepared(ct, ss, key, rng, workspace, tables). */
+FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_prepared)
+#if FW_BIKE_L1_MICROSOFT_ABI
+	endbr64
+	push %rbx
+	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
+	push %rbp
+	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
+	push %rsi
+	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
+	push %rdi
+	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	push %r12
+	FW_BIKE_L1_SEH(.seh_pushreg %r12)
+	push %r13
+	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	push %r15
+	FW_BIKE_L1_SEH(.seh_pushreg %r15)
+	sub $168,%rsp
+	FW_BIKE_L1_SEH(.seh_stackalloc 168)
+	vmovaps %xmm6,(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	vmovaps %xmm7,16(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	vmovaps %xmm8,32(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	vmovaps %xmm9,48(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	vmovaps %xmm10,64(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	vmovaps %xmm11,80(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	vmovaps %xmm12,96(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	vmovaps %xmm13,112(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	vmovaps %xmm14,128(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	vmovaps %xmm15,144(%rsp)
+	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH(.seh_endprologue)
+	mov %rcx,%rdi
+	mov %rdx,%rsi
+	mov %r8,%rdx
+	mov %r9,%rcx
+	mov 272(%rsp),%rbx
+	mov 280(%rsp),%rbp
+	call fw_bike_l1_kem_avx512_do_encaps_prepared
+	/* Leave no secret in a register. */
+	kxorq %k1,%k1,%k1
+	kxorq %k2,%k2,%k2
+	kxorq %k3,%k3,%k3
+	kxorq %k4,%k4,%k4
+	kxorq %k5,%k5,%k5
+	kxorq %k6,%k6,%k6
+	kxorq %k7,%k7,%k7
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	vpxorq %zmm16,%zmm16,%zmm16
+	vpxorq %zmm17,%zmm17,%zmm17
+	vpxorq %zmm18,%zmm18,%zmm18
+	vpxorq %zmm19,%zmm19,%zmm19
+	vpxorq %zmm20,%zmm20,%zmm20
+	vpxorq %zmm21,%zmm21,%zmm21
+	vpxorq %zmm22,%zmm22,%zmm22
+	vpxorq %zmm23,%zmm23,%zmm23
+	vpxorq %zmm24,%zmm24,%zmm24
+	vpxorq %zmm25,%zmm25,%zmm25
+	vpxorq %zmm26,%zmm26,%zmm26
+	vpxorq %zmm27,%zmm27,%zmm27
+	vpxorq %zmm28,%zmm28,%zmm28
+	vpxorq %zmm29,%zmm29,%zmm29
+	vpxorq %zmm30,%zmm30,%zmm30
+	vpxorq %zmm31,%zmm31,%zmm31
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	vmovaps (%rsp),%xmm6
+	vmovaps 16(%rsp),%xmm7
+	vmovaps 32(%rsp),%xmm8
+	vmovaps 48(%rsp),%xmm9
+	vmovaps 64(%rsp),%xmm10
+	vmovaps 80(%rsp),%xmm11
+	vmovaps 96(%rsp),%xmm12
+	vmovaps 112(%rsp),%xmm13
+	vmovaps 128(%rsp),%xmm14
+	vmovaps 144(%rsp),%xmm15
+	add $168,%rsp
+	pop %r15
+	pop %r14
+	pop %r13
+	pop %r12
+	pop %rdi
+	pop %rsi
+	pop %rbp
+	pop %rbx
+	ret
+#else
+	endbr64
+	push %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	push %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	push %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	push %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	push %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	mov %r8,%rbx
+	mov %r9,%rbp
+	call fw_bike_l1_kem_avx512_do_encaps_prepared
+	/* Leave no secret in a register. */
+	kxorq %k1,%k1,%k1
+	kxorq %k2,%k2,%k2
+	kxorq %k3,%k3,%k3
+	kxorq %k4,%k4,%k4
+	kxorq %k5,%k5,%k5
+	kxorq %k6,%k6,%k6
+	kxorq %k7,%k7,%k7
+	vpxor %xmm0,%xmm0,%xmm0
+	vpxor %xmm1,%xmm1,%xmm1
+	vpxor %xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm3,%xmm3
+	vpxor %xmm4,%xmm4,%xmm4
+	vpxor %xmm5,%xmm5,%xmm5
+	vpxor %xmm6,%xmm6,%xmm6
+	vpxor %xmm7,%xmm7,%xmm7
+	vpxor %xmm8,%xmm8,%xmm8
+	vpxor %xmm9,%xmm9,%xmm9
+	vpxor %xmm10,%xmm10,%xmm10
+	vpxor %xmm11,%xmm11,%xmm11
+	vpxor %xmm12,%xmm12,%xmm12
+	vpxor %xmm13,%xmm13,%xmm13
+	vpxor %xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm15,%xmm15
+	vpxorq %zmm16,%zmm16,%zmm16
+	vpxorq %zmm17,%zmm17,%zmm17
+	vpxorq %zmm18,%zmm18,%zmm18
+	vpxorq %zmm19,%zmm19,%zmm19
+	vpxorq %zmm20,%zmm20,%zmm20
+	vpxorq %zmm21,%zmm21,%zmm21
+	vpxorq %zmm22,%zmm22,%zmm22
+	vpxorq %zmm23,%zmm23,%zmm23
+	vpxorq %zmm24,%zmm24,%zmm24
+	vpxorq %zmm25,%zmm25,%zmm25
+	vpxorq %zmm26,%zmm26,%zmm26
+	vpxorq %zmm27,%zmm27,%zmm27
+	vpxorq %zmm28,%zmm28,%zmm28
+	vpxorq %zmm29,%zmm29,%zmm29
+	vpxorq %zmm30,%zmm30,%zmm30
+	vpxorq %zmm31,%zmm31,%zmm31
+	xor %ecx,%ecx
+	xor %edx,%edx
+	xor %esi,%esi
+	xor %edi,%edi
+	xor %r8d,%r8d
+	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
+	vzeroupper
+	pop %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r15)
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
+	pop %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r13)
+	pop %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r12)
+	pop %rbp
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbp)
+	pop %rbx
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %rbx)
+	ret
+#endif
+FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__encaps_prepared)
 
 /* The C entry to prepare_secret_key(key, sk, workspace, tables). */
 FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_secret_key)
