@@ -1,10 +1,13 @@
-/* Lets one assembly file serve ELF, Mach-O and COFF. Included once by each .S file. */
+/* Lets one assembly file serve ELF, Mach-O and COFF. Included once by each .S file.
+ * No macro is variadic, since GCC's -pedantic refuses those in assembly. */
 
 #if defined(_WIN32) || defined(__CYGWIN__)
 
 #define FWRT_MICROSOFT_ABI 1
-#define FWRT_CFI(...)
-#define FWRT_SEH(...) __VA_ARGS__
+#define FWRT_CFI(directive)
+#define FWRT_CFI2(directive, operand)
+#define FWRT_SEH(directive) directive
+#define FWRT_SEH2(directive, operand) directive, operand
 #define FWRT_SUBROUTINE(name) .p2align 4; name:
 #define FWRT_END_SUBROUTINE(name)
 #define FWRT_ENTRY(name) .globl name; .def name; .scl 2; .type 32; .endef; .p2align 4; name: ; .seh_proc name
@@ -17,8 +20,10 @@
 #else
 #define FWRT_MICROSOFT_ABI 0
 #endif
-#define FWRT_CFI(...) __VA_ARGS__
-#define FWRT_SEH(...)
+#define FWRT_CFI(directive) directive
+#define FWRT_CFI2(directive, operand) directive, operand
+#define FWRT_SEH(directive)
+#define FWRT_SEH2(directive, operand)
 
 #if defined(__APPLE__)
 #define FWRT_SUBROUTINE(name) .p2align 4; name: ; .cfi_startproc

@@ -68,6 +68,12 @@ def test_a_wheel_generates_everything_without_peachpy_and_verifies(source, tmp_p
     assert_generates_as_the_checkout_does(python.with_name("fwgen"), tmp_path)
     assert_cmake_finds(python.with_name("fwgen"), tmp_path)
 
+    # The cache is keyed by the harness's sources, so it is found only if the wheel has them all.
+    warm = use_a_warm_cache(monkeypatch, tmp_path / "cache")
+    result = run(python.with_name("fwgen"), "verify", "--r", "67", cwd=tmp_path)
+    assert result.stdout.endswith("agrees with the reference in all that ran\n")
+    assert not (warm and "Compiling the tests" in result.stderr)
+
 
 def assert_cmake_finds(command, folder):
     package = run(command, "--cmake-dir", cwd=folder).stdout.strip()
@@ -79,12 +85,6 @@ def assert_cmake_finds(command, folder):
     (folder / "CMakeLists.txt").write_text("\n".join(lines))
     run("cmake", "-B", "build", f"-Dfwgen_DIR={package}", cwd=folder)
     assert f"FWGEN_EXECUTABLE:FILEPATH={command}\n" in (folder / "build/CMakeCache.txt").read_text()
-
-    # The cache is keyed by the harness's sources, so it is found only if the wheel has them all.
-    warm = use_a_warm_cache(monkeypatch, tmp_path / "cache")
-    result = run(python.with_name("fwgen"), "verify", "--r", "67", cwd=tmp_path)
-    assert result.stdout.endswith("agrees with the reference in all that ran\n")
-    assert not (warm and "Compiling the tests" in result.stderr)
 
 
 @pytest.mark.long

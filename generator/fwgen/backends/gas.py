@@ -54,7 +54,7 @@ class _Printer:
         return f"{self.stem}_do_{name}"
 
     def _unwinding(self, macro: str, directives: list[str]) -> Iterator[str]:
-        return (f"\t{self.macros}_{macro}({directive})" for directive in directives)
+        return (f"\t{self.macros}_{macro}{'2' * (',' in each)}({each})" for each in directives)
 
     def _line(self, line: Line) -> Iterator[str]:
         if isinstance(line, str):

@@ -11,10 +11,12 @@ from fwgen.backends.comments import block_comment, wrapped
 from fwgen.bundle.api import PublicFunction, public_functions, state_types
 from fwgen.bundle.build_files import BUILD_FILES, build_files
 from fwgen.bundle.compile import CompiledFamily, compile_family
+from fwgen.bundle.host import HostFunction
 from fwgen.bundle.manifest import manifest
 from fwgen.ir.layout import Tables
 from fwgen.kernels.families import families
 from fwgen.kernels.registry import Family
+from fwgen.kernels.symmetric.hashes import REQUEST_HEADER
 from fwgen.params.scheme import CORTEX_M4, Scheme
 from fwgen.plan import Plan
 from fwgen.resources import RUNTIME, TEMPLATES
@@ -48,11 +50,12 @@ class _HeaderSection:
     states: dict[str, int]
     functions: list[PublicFunction]
     is_masked: bool
+    host_functions: list[HostFunction]
 
 
 class _Bundle:
     def __init__(self, plan: Plan) -> None:
-        self.prefix = plan.scheme.prefix
+        self.scheme, self.prefix = plan.scheme, plan.scheme.prefix
         self.targets = [TARGETS[name] for name in plan.scheme.all_targets]
         self.texts: dict[str, str] = {}
         self._sections: list[_HeaderSection] = []
@@ -78,7 +81,12 @@ class _Bundle:
         stem = f"{self.prefix}_{family.name}"
         sections = [self._section(family, member) for member in family.members if member.kernels]
         functions = [function for section in sections for function in section.functions]
-        context = {"family": family, "table_size": max(1, len(family.tables.data))}
+        hosted = [function for section in sections for function in section.host_functions]
+        table_size = max(1, len(family.tables.data))
+        context = {"family": family, "table_size": table_size, "host_functions": hosted}
+        if hosted:
+            path = f"src/{self.prefix}_host_sha3.c"
+            self._add(path, "host_sha3.c", header_size=REQUEST_HEADER, **context)
         self._add(f"src/{stem}.h", "family.h", **context)
         self._add(f"src/{stem}.c", "family.c", family_functions=functions, **context)
         self._add(f"src/{stem}_tables.c", "tables.c", tables=_listed(family.tables), **context)
@@ -98,7 +106,9 @@ class _Bundle:
         lent = {f.lent.size for f in functions if f.lent}
         macros = [*member.macros, *(("WORKSPACE_BYTES", size) for size in lent)]
         notice = "\n".join(block_comment(member.notice)) if member.notice else ""
-        return _HeaderSection(notice, macros, state_types(member), functions, bool(member.order))
+        hosted = list(map(HostFunction, member.host_hashes))
+        states = state_types(member)
+        return _HeaderSection(notice, macros, states, functions, bool(member.order), hosted)
 
     def functions(self) -> list[PublicFunction]:
         return [function for section in self._sections for function in section.functions]
@@ -106,7 +116,18 @@ class _Bundle:
     def add_shared(self) -> None:
         prefix = self.prefix
         takes_rng = any(function.generators for function in self.functions())
-        self._add(f"include/{prefix}.h", "header.h", sections=self._sections, takes_rng=takes_rng)
+        kernels = [function.source for function in self.functions()]
+        self._add(
+            f"include/{prefix}.h",
+            "header.h",
+            sections=self._sections,
+            takes_rng=takes_rng,
+            inverts=any(kernel.name == "poly_inv" for kernel in kernels),
+        )
+        if self.scheme.api == "nist":
+            sizes = dict(macro for section in self._sections for macro in section.macros)
+            self._add("include/api.h", "api.h", sizes=sizes)
+            self._add(f"src/{prefix}_nist.c", "nist.c")
         if takes_rng:
             self._add(f"src/{prefix}_system_rng.c", "system_rng.c")
         self._add(f"src/{prefix}_targets.h", "targets.h")

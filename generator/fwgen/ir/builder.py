@@ -67,7 +67,9 @@ class ModuleBuilder:
         k = Builder(self, shared=exported or shared)
         yield k
         parameters = tuple(k.parameters)
-        self.functions[name] = Function(name, contract, parameters, k.body, k.frame, exported)
+        self.functions[name] = Function(
+            name, contract, parameters, k.body, k.frame, exported, k.common_size
+        )
 
     def finish(self) -> Module:
         module = Module(self.functions)
@@ -94,7 +96,7 @@ class Builder:
         self.module, self.target = module, module.target
         self.parameters: list[Parameter] = []
         self.body: list[Node] = []
-        self.frame = 0
+        self.frame = self.common_size = 0
         self._shared = shared
         self._scratch_top = 0
         self._flat = False
@@ -123,6 +125,13 @@ class Builder:
         self._scratch_top += round_up(size, ALIGNMENT)
         self.frame = max(self.frame, self._scratch_top)
         return Span(self, Memory(buffer, 0, size))
+
+    def common(self, name: str, size: int) -> Span:
+        """Public bytes that the caller left at the start of the workspace."""
+        self.common_size = max(self.common_size, round_up(size, ALIGNMENT))
+        return Span(
+            self, Memory(Buffer(name, size, Space.SCRATCH, False, False, common=True), 0, size)
+        )
 
     def table(self, name: str, data: bytes) -> Span:
         buffer = Buffer(name, len(data), Space.TABLE, False, False, data=data)

@@ -13,11 +13,14 @@ from fwgen.kernels.registry import Family
 from fwgen.kernels.ring import ring_family
 from fwgen.kernels.sample import sample_family
 from fwgen.kernels.symmetric import symmetric_family
+from fwgen.kernels.symmetric.hashes import HostHashes, OwnHashes
 from fwgen.params.scheme import Scheme
 from fwgen.params.settings import suggest
 from fwgen.plan import Plan
 from fwgen.plan.bike import BikePlan
 from fwgen.plan.hqc import HqcPlan
+
+_BEHIND_NIST = {"keypair", "encaps", "decaps"}
 
 
 def families(plan: Plan) -> Iterator[Family]:
@@ -26,6 +29,8 @@ def families(plan: Plan) -> Iterator[Family]:
     if not plan.scheme.only:
         return iter(every)
     wanted = _kernels_named(plan.scheme, every)
+    if plan.scheme.api == "nist":
+        wanted |= _BEHIND_NIST
     limited = (family.limited_to(wanted) for family in every)
     return (family for family in limited if any(member.kernels for member in family.members))
 
@@ -62,10 +67,11 @@ def _families(plan: Plan) -> Iterator[Family]:
         parts.append(code_family(plan.code))
     if plan.samplers:
         parts.append(sample_family(plan.samplers))
+    hashes = HostHashes() if scheme.host_sha3 else OwnHashes()
     if ring and decoder and isinstance(plan.kem, BikePlan):
-        parts = [kem_family(Bike(plan.kem, ring, decoder, scheme.targets), tuple(parts))]
+        parts = [kem_family(Bike(hashes, plan.kem, ring, decoder, scheme.targets), tuple(parts))]
     if ring and isinstance(plan.kem, HqcPlan):
-        parts = [kem_family(Hqc(plan.kem, ring), tuple(parts))]
+        parts = [kem_family(Hqc(hashes, plan.kem, ring), tuple(parts))]
     yield from parts
     if scheme.masking_order:
         yield masked_family(plan.masked, scheme.masking_order)

@@ -90,6 +90,7 @@ class Family:
     notice: tuple[str, ...] = ()  # paragraphs for the header
     order: int | None = None  # if given, the kernels are circuits, to be masked at that order
     private: tuple[Kernel, ...] = ()  # emitted only where a public kernel calls them
+    host_hashes: tuple[str, ...] = ()  # what its kernels ask of the program around the bundle
 
     @property
     def members(self) -> list["Family"]:

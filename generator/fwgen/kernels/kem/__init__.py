@@ -12,6 +12,7 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.kem.scheme import Kem
 from fwgen.kernels.registry import Argument, Family, Kernel, Status
+from fwgen.kernels.symmetric.hashes import HostHashes
 
 _ALWAYS = "returns 0."
 _REJECTION = (
@@ -81,7 +82,8 @@ def kem_family(kem: Kem, uses: tuple[Family, ...]) -> Family:
         "KEYPAIR_SEED_BYTES": sizes.keypair_seed,
         "ENCAPS_SEED_BYTES": sizes.encaps_seed,
     }
-    return Family("kem", kernels, tuple(macros.items()), uses, kem.notice)
+    hosted = kem.hash_functions if isinstance(kem.hashes, HostHashes) else ()
+    return Family("kem", kernels, tuple(macros.items()), uses, kem.notice, host_hashes=hosted)
 
 
 def _kernel(

@@ -16,14 +16,13 @@ from fwgen.kernels.sample.by_indices import fisher_yates
 from fwgen.kernels.sample.lists import ENTRY
 from fwgen.kernels.sample.scatter import indices_to_bits
 from fwgen.kernels.sample.stream import SLACK, ReadyStream, Stream
-from fwgen.kernels.symmetric.messages import Expansion, Message, advance_together
-from fwgen.kernels.symmetric.sponge import SPONGES
+from fwgen.kernels.symmetric.hashes import Hashes, Message
 from fwgen.kernels.words import mask_of
 from fwgen.plan.bike import SECRET_BYTES, BikePlan, ciphertext_size, public_key_size
 from fwgen.plan.decoder.model import DecoderPlan
 from fwgen.plan.ring import RingPlan
 
-_HASH = SPONGES["sha3-384"]
+_HASH = "sha3-384"
 _FAILURES = (
     "Decoding can fail, and its failure rate is an estimate, not a proven bound. Failures tell an "
     "attacker about the key, so one-time keys are the safe use."
@@ -42,6 +41,9 @@ class _SecretKey:
 
 @dataclass(frozen=True)
 class Bike(Kem):
+    hash_functions = _HASH, "shake256"
+
+    hashes: Hashes
     plan: BikePlan
     ring: RingPlan
     decoder: DecoderPlan
@@ -78,6 +80,9 @@ class Bike(Kem):
             _FAILURES,
         )
 
+    def _shake(self, seed: Span, size: int) -> Stream:
+        return ReadyStream(self.hashes.shake256("stream", seed, size, SLACK).output())
+
     # Key generation
 
     def _parts(self, sk: Span) -> _SecretKey:
@@ -88,7 +93,7 @@ class Bike(Kem):
     def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None:
         parts, h = self._parts(sk), new_elements(self.ring, k, "h", BLOCKS)
         k.note("Draw h0 and h1 from one stream.")
-        stream = _shake(seed.part(0, SECRET_BYTES), parts.indices.size)
+        stream = self._shake(seed.part(0, SECRET_BYTES), parts.indices.size)
         with k.loop("block", BLOCKS) as block:
             indices = fisher_yates(self.plan.key, stream).part(0, ENTRY * self.decoder.d)
             copy_exactly(block_of(parts.indices, block), indices, 8 * indices.size)
@@ -129,7 +134,8 @@ class Bike(Kem):
         element = self.ring.size
         hidden, session = self._error_message(k, e), self._session_message(k, m, ct, element)
         k.note("K needs L only for its last bytes, so the two begin side by side.")
-        advance_together(hidden, session, min(hidden.content.size, SECRET_BYTES + element))
+        ready = min(hidden.content.size, SECRET_BYTES + element)
+        self.hashes.advance_together(hidden, session, ready)
         _xor(ct.part(element), hidden.digest(), m)
         copy_exactly(
             session.content.part(SECRET_BYTES + element), ct.part(element), 8 * SECRET_BYTES
@@ -140,7 +146,8 @@ class Bike(Kem):
         r, t = self.ring.r, self.plan.error.weight
 
         def draw(k: Builder, e: Span, m: Span) -> None:
-            both = indices_to_bits(fisher_yates(self.plan.error, _shake(m, ENTRY * t)), 2 * r, t)
+            indices = fisher_yates(self.plan.error, self._shake(m, ENTRY * t))
+            both = indices_to_bits(indices, 2 * r, t)
             k.note(f"The first {r} positions are e0, and the rest e1.")
             write_bits(block_of(e, 0), r, lambda first: bits_from(both, first))
             write_bits(block_of(e, 1), r, lambda first: bits_from(both, first + r))
@@ -149,14 +156,14 @@ class Bike(Kem):
         e.builder.subroutine("errors_from", contract, draw, e=Out(e), m=m)
 
     def _error_message(self, k: Builder, e: Span) -> Message:
-        message = Message.new(k, _HASH, "errors", BLOCKS * self.ring.size)
+        message = self.hashes.message(k, _HASH, "errors", BLOCKS * self.ring.size)
         for block in range(BLOCKS):
             k.call("poly_to_bytes", block_of(message.content, block), block_of(e, block))
         return message
 
     def _session_message(self, k: Builder, m: Span, ct: Span, known: int) -> Message:
         """m and then ct, of which the first `known` bytes are copied."""
-        message = Message.new(k, _HASH, "session", SECRET_BYTES + ct.size)
+        message = self.hashes.message(k, _HASH, "session", SECRET_BYTES + ct.size)
         copy_exactly(message.content, m, 8 * SECRET_BYTES)
         copy_exactly(message.content.part(SECRET_BYTES), ct, 8 * known)
         return message
@@ -225,10 +232,6 @@ class Bike(Kem):
         for at in range(0, SECRET_BYTES, WORD):
             m.store_word(at, select(rejected, m.load_word(at), sigma.load_word(at)))
         copy_exactly(ss, self._session_message(k, m, ct, ct.size).digest(), 8 * SECRET_BYTES)
-
-
-def _shake(seed: Span, size: int) -> Stream:
-    return ReadyStream(Expansion.new(SPONGES["shake256"], "stream", seed, size, SLACK).output())
 
 
 def _xor(out: Span, first: Span, second: Span) -> None:

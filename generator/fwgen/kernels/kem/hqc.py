@@ -18,8 +18,7 @@ from fwgen.kernels.sample.in_turn import draw_in_turn
 from fwgen.kernels.sample.lists import ENTRY
 from fwgen.kernels.sample.scatter import indices_to_bits
 from fwgen.kernels.sample.stream import SLACK, ReadyStream, seed_with_suffix
-from fwgen.kernels.symmetric.messages import Expansion, Message, advance_together
-from fwgen.kernels.symmetric.sponge import SPONGES
+from fwgen.kernels.symmetric.hashes import Expansion, Hashes, Message
 from fwgen.kernels.vectors import total
 from fwgen.kernels.words import mask_of
 from fwgen.plan.hqc import SALT_BYTES, SEED_BYTES, HqcPlan
@@ -40,6 +39,9 @@ class _Domain(IntEnum):
 
 @dataclass(frozen=True)
 class Hqc(Kem):
+    hash_functions = "sha3-256", "sha3-512", "shake256"
+
+    hashes: Hashes
     plan: HqcPlan
     ring: RingPlan
 
@@ -85,24 +87,37 @@ class Hqc(Kem):
         name = f"{verb.lower()}_{weight}_ones"
         out.builder.subroutine(name, contract, body, out=Out(out), indices=indices)
 
+    def _message(self, function: str, name: str, domain: _Domain, *parts: Span) -> Message:
+        k, size = parts[0].builder, sum(part.size for part in parts)
+        message = self.hashes.message(k, function, name, size + 1)
+        _join(message.content, *parts)
+        message.content.store_word(size, k.number(int(domain)), 1)
+        return message
+
+    def _stream(self, name: str, seed: Span, size: int) -> Expansion:
+        marked = seed_with_suffix(seed, [seed.builder.number(int(_Domain.STREAM))])
+        return self.hashes.shake256(name, marked, size, SLACK)
+
     def _key_stream(self, seed: Span, vectors: int) -> Expansion:
         key = self.plan.key
-        return _stream("candidates", seed, vectors * key.bound * draw_of(key).size)
+        return self._stream("candidates", seed, vectors * key.bound * draw_of(key).size)
 
     def _error_stream(self, g: Span) -> Expansion:
-        return _stream("positions", g.part(SEED_BYTES), _ERRORS * ENTRY * self.plan.error.weight)
+        return self._stream(
+            "positions", g.part(SEED_BYTES), _ERRORS * ENTRY * self.plan.error.weight
+        )
 
     # Key generation
 
     def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None:
         ring, weight, message = self.ring, self.plan.key.weight, self.plan.code.dimension
         k.note("Derive sigma, and the seeds of the secret and of h.")
-        derived = _stream("derived", seed, SEED_BYTES + message).output()
+        derived = self._stream("derived", seed, SEED_BYTES + message).output()
         seed_pke, sigma = _cut(derived, SEED_BYTES, message)
-        seeds = _message("sha3-512", "seeds", _Domain.SEEDS, seed_pke).digest()
+        seeds = self._message("sha3-512", "seeds", _Domain.SEEDS, seed_pke).digest()
         seed_dk, seed_ek = _cut(seeds, SEED_BYTES, SEED_BYTES)
-        secrets, uniform = self._key_stream(seed_dk, 2), _stream("uniform", seed_ek, ring.size)
-        advance_together(secrets, uniform)
+        secrets, uniform = self._key_stream(seed_dk, 2), self._stream("uniform", seed_ek, ring.size)
+        self.hashes.advance_together(secrets, uniform)
         y_indices, x_indices = draw_in_turn(self.plan.key, secrets.output(), 2)
         k.note("s is x + h * y.")
         s, y = new_elements(ring, k, "s"), new_elements(ring, k, "y")
@@ -124,9 +139,9 @@ class Hqc(Kem):
 
     def _expand(self, k: Builder, key: Span, pk: Span) -> None:
         h, s, pk_hash = self._public_parts(key)
-        hashed = _message("sha3-256", "public_key", _Domain.KEY, pk)
-        uniform = _stream("uniform", pk.part(0, SEED_BYTES), self.ring.size)
-        advance_together(hashed, uniform)
+        hashed = self._message("sha3-256", "public_key", _Domain.KEY, pk)
+        uniform = self._stream("uniform", pk.part(0, SEED_BYTES), self.ring.size)
+        self.hashes.advance_together(hashed, uniform)
         read_whole_bytes(self.ring, s, pk.part(SEED_BYTES))
         k.call("poly_from_bytes", h, uniform.output().part(0, self.ring.size))
         _join(pk_hash, hashed.digest())
@@ -141,7 +156,7 @@ class Hqc(Kem):
     def _derive(self, key: Span, m: Span, salt: Span) -> Span:
         """G: the shared secret, and then the seed of the errors."""
         pk_hash = self._public_parts(key)[-1]
-        return _message("sha3-512", "session", _Domain.MESSAGE, pk_hash, m, salt).digest()
+        return self._message("sha3-512", "session", _Domain.MESSAGE, pk_hash, m, salt).digest()
 
     def _encrypt(self, out: Span, key: Span, m: Span, positions: Expansion) -> None:
         out.builder.subroutine(
@@ -199,9 +214,9 @@ class Hqc(Kem):
         k.subroutine("decrypt", contract, self._decrypt, m=Out(m), ct=received, y=y)
         k.note("Encrypt m again, and meanwhile hash the ciphertext for a rejection.")
         g, pk_hash = self._derive(public, m, salt), self._public_parts(public)[-1]
-        rejection = _message("sha3-256", "rejection", _Domain.REJECTION, pk_hash, sigma, ct)
+        rejection = self._message("sha3-256", "rejection", _Domain.REJECTION, pk_hash, sigma, ct)
         positions = self._error_stream(g)
-        advance_together(rejection, positions)
+        self.hashes.advance_together(rejection, positions)
         size = round_up(received.size, k.target.vector_size)
         given, expected = (k.scratch(name, size) for name in ("given", "expected"))
         for padded in (given, expected):
@@ -235,16 +250,3 @@ def _cut(whole: Span, *sizes: int) -> list[Span]:
 def _join(out: Span, *parts: Span) -> None:
     for place, part in zip(_cut(out, *(part.size for part in parts)), parts, strict=True):
         copy_exactly(place, part, 8 * part.size)
-
-
-def _message(sponge: str, name: str, domain: _Domain, *parts: Span) -> Message:
-    k, size = parts[0].builder, sum(part.size for part in parts)
-    message = Message.new(k, SPONGES[sponge], name, size + 1)
-    _join(message.content, *parts)
-    message.content.store_word(size, k.number(int(domain)), 1)
-    return message
-
-
-def _stream(name: str, seed: Span, size: int) -> Expansion:
-    marked = seed_with_suffix(seed, [seed.builder.number(int(_Domain.STREAM))])
-    return Expansion.new(SPONGES["shake256"], name, marked, size, SLACK)

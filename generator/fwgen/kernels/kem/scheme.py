@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.span import Span
+from fwgen.kernels.symmetric.hashes import Hashes
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,9 @@ class Sizes:
 
 
 class Kem(ABC):
+    hash_functions: ClassVar[tuple[str, ...]]
+    hashes: Hashes
+
     @property
     @abstractmethod
     def sizes(self) -> Sizes: ...

@@ -42,14 +42,14 @@ class Job(ABC):
 
 
 @dataclass
-class Message(Job):
+class Absorbing(Job):
     """Write `content`, and then ask for the digest."""
 
     verb = "absorb"
     content: Span
 
     @classmethod
-    def new(cls, k: Builder, sponge: Sponge, name: str, size: int) -> "Message":
+    def new(cls, k: Builder, sponge: Sponge, name: str, size: int) -> "Absorbing":
         blocks = k.scratch(name, round_up(size + 1, sponge.rate))
         clear(blocks.part(size // WORD * WORD))
         blocks.store_word(blocks.size - WORD, k.number(LAST_BIT))
@@ -77,14 +77,14 @@ class Message(Job):
 
 
 @dataclass
-class Expansion(Job):
+class Squeezing(Job):
     """At least `size` bytes of SHAKE of a short seed, and then `slack` that mean nothing."""
 
     verb = "squeeze"
     buffer: Span
 
     @classmethod
-    def new(cls, sponge: Sponge, name: str, seed: Span, size: int, slack: int) -> "Expansion":
+    def new(cls, sponge: Sponge, name: str, seed: Span, size: int, slack: int) -> "Squeezing":
         k, size = seed.builder, round_up(size, sponge.rate)
         buffer = k.scratch(name, size + slack)
         clear(buffer.part(size))
@@ -107,7 +107,7 @@ def _absorb(rate: int, k: Builder, state: Span, blocks: Span, size: Expr) -> Non
         keccak.permute(k, state)
 
 
-def advance_together(first: Job, second: Job, ready: int = UNBOUNDED) -> None:
+def advance_together(first: Job, second: Job, ready: int) -> None:
     """Do side by side what can be, of two jobs of one rate. Messages have `ready` bytes written."""
     k, rate = first.state.builder, first.sponge.rate
     size = min(first.left, second.left, ready // rate * rate)

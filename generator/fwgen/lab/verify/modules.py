@@ -48,8 +48,15 @@ class Modules:
     def build(self, form: str, without: Iterable[str]) -> Path:
         module = self._processes.folder / f"{form}.so"
         switches = (f"-DFW_NO_{target.upper().replace('-', '_')}" for target in without)
-        settings = {"FORM": form, "FLAGS": " ".join((_FLAGS, *switches)), **self._shared}
-        self._script("build_module", BUNDLE=self._bundle, MODULE=module, **settings)
+        flags = " ".join((_FLAGS, *switches))
+        self._script(
+            "build_module",
+            BUNDLE=self._bundle,
+            MODULE=module,
+            FORM=form,
+            FLAGS=flags,
+            **self._shared,
+        )
         return module
 
     def has_simde(self) -> bool:

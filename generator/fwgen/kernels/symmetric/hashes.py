@@ -1,0 +1,96 @@
+"""Who computes a KEM's hashes and streams: the bundle's own sponges, or the host's functions.
+
+A module refers to no other symbol, so it reaches the host as it reaches a random generator. The
+C around it leaves an fw_rng's address at the start of the workspace, and that generator "fills" a
+request: three words that give the function and the two sizes, then the input, then the output.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Protocol
+
+from fwgen.arithmetic import round_up
+from fwgen.ir.builder import Builder
+from fwgen.ir.span import Span
+from fwgen.ir.values import ALIGNMENT, UNBOUNDED
+from fwgen.kernels.bits import clear, copy_exactly
+from fwgen.kernels.lanes import WORD
+from fwgen.kernels.symmetric import messages
+from fwgen.kernels.symmetric.sponge import SPONGES
+
+HOST_FUNCTIONS = ("sha3-256", "sha3-384", "sha3-512", "shake256")  # a request gives the place here
+REQUEST_HEADER = ALIGNMENT
+
+
+class Message(Protocol):
+    """Write `content`, and then ask for the digest."""
+
+    @property
+    def content(self) -> Span: ...
+
+    def digest(self) -> Span: ...
+
+
+class Expansion(Protocol):
+    def output(self) -> Span: ...
+
+
+class Hashes(ABC):
+    @abstractmethod
+    def message(self, k: Builder, function: str, name: str, size: int) -> Message: ...
+
+    @abstractmethod
+    def shake256(self, name: str, seed: Span, size: int, slack: int) -> Expansion:
+        """At least `size` bytes from a short seed, and then `slack` that mean nothing."""
+
+    def advance_together(
+        self, first: Message | Expansion, second: Message | Expansion, ready: int = UNBOUNDED
+    ) -> None:
+        """A hint that both are wanted. Messages have `ready` bytes written."""
+        if isinstance(first, messages.Job) and isinstance(second, messages.Job):
+            messages.advance_together(first, second, ready)
+
+
+class OwnHashes(Hashes):
+    def message(self, k: Builder, function: str, name: str, size: int) -> Message:
+        return messages.Absorbing.new(k, SPONGES[function], name, size)
+
+    def shake256(self, name: str, seed: Span, size: int, slack: int) -> Expansion:
+        return messages.Squeezing.new(SPONGES["shake256"], name, seed, size, slack)
+
+
+class HostHashes(Hashes):
+    def message(self, k: Builder, function: str, name: str, size: int) -> Message:
+        return _Request.new(k, function, name, size, SPONGES[function].digest_size, 0)
+
+    def shake256(self, name: str, seed: Span, size: int, slack: int) -> Expansion:
+        request = _Request.new(seed.builder, "shake256", name, seed.size, size, slack)
+        copy_exactly(request.content, seed, 8 * seed.size)
+        return request
+
+
+@dataclass(frozen=True)
+class _Request:
+    request: Span
+    content: Span
+    answer: Span
+
+    @classmethod
+    def new(
+        cls, k: Builder, function: str, name: str, size: int, out_size: int, slack: int
+    ) -> "_Request":
+        out_at, vector = REQUEST_HEADER + round_up(size, ALIGNMENT), k.target.vector_size
+        room = k.scratch(name, out_at + round_up(out_size, vector) + slack)
+        if slack:
+            clear(room.part(out_at + out_size // vector * vector))
+        for i, word in enumerate((HOST_FUNCTIONS.index(function), size, out_size)):
+            room.store_word(WORD * i, k.number(word))
+        answer = room.part(out_at, None if slack else out_size)
+        return cls(room.part(0, out_at + out_size), room.part(REQUEST_HEADER, size), answer)
+
+    def output(self) -> Span:
+        k = self.request.builder
+        k.refill(k.common("host_sha3", WORD).load_word(0), self.request)
+        return self.answer
+
+    digest = output
