@@ -14,7 +14,13 @@ from fwgen.params.load import Request, load_scheme
 
 @click.command()
 @takes_scheme
-@click.option("-o", "--out", metavar="DIR", help="Output folder. Default: generated/<name>.")
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(readable=False),
+    metavar="DIR",
+    help="Output folder. Default: generated/<name>.",
+)
 @click.option("--check", is_flag=True, help="Write nothing; exit 1 if DIR is not up to date.")
 @click.option("--list-files", is_flag=True, help="Write nothing; list the bundle's files.")
 @json_option

@@ -4,6 +4,7 @@ import gc
 from importlib import import_module
 
 import click
+from click.shell_completion import CompletionItem
 
 from fwgen import __version__
 from fwgen.cli.generate import generate
@@ -36,6 +37,13 @@ class _Commands(click.Group):
         if args and args[0].startswith("-") and args[0] not in _OWN_OPTIONS:
             args = ["generate", *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        offers = (
+            *super().shell_complete(ctx, incomplete),
+            *generate.shell_complete(ctx, incomplete),
+        )
+        return list({offer.value: offer for offer in offers}.values())
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         records = [option.get_help_record(ctx) for option in generate.params]

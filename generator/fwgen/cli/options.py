@@ -1,18 +1,42 @@
 """The options that commands share."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import click
+from click.shell_completion import CompletionItem
 
 from fwgen.params.load import Request
-from fwgen.params.scheme import TARGET_NAMES
+from fwgen.params.presets import preset_names_and_aliases
+from fwgen.params.scheme import APIS, TARGET_NAMES
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Report in JSON.")
 
+
+def _completing(words: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda _context, _option, typed: [word for word in words if word.startswith(typed)]
+
+
+def _complete_scheme(
+    _context: click.Context, _option: click.Parameter, typed: str
+) -> list[CompletionItem]:
+    presets = [name for name in preset_names_and_aliases() if name.startswith(typed)]
+    if not presets:
+        return [CompletionItem(typed, type="file")]
+    # A shell completes either words or paths, so the files here are offered as words.
+    files = sorted(path.name for path in Path().glob("*.toml") if path.name.startswith(typed))
+    return [CompletionItem(word) for word in (*files, *presets)]
+
+
 # Values stay text here: params validates them, and so can report every fault at once.
 _SCHEME_OPTIONS = (
-    click.option("--scheme", metavar="NAME|FILE", help="A preset or a parameter file."),
+    click.option(
+        "--scheme",
+        metavar="NAME|FILE",
+        shell_complete=_complete_scheme,
+        help="A preset or a parameter file.",
+    ),
     click.option("--r", metavar="N", help="Work modulo x^r + 1."),
     click.option("--w", metavar="N", help="Row weight, which is 2d."),
     click.option("--d", metavar="N", help="Weight of one of a row's two blocks."),
@@ -25,11 +49,22 @@ _SCHEME_OPTIONS = (
         "targets",
         metavar="NAME",
         multiple=True,
+        shell_complete=_completing(TARGET_NAMES),
         help=f"One of {', '.join(TARGET_NAMES)}; repeatable. portable is always there. "
         "Default: the x86 ones, and cortex-m4 when masked.",
     ),
-    click.option("--unroll", metavar="auto|full", help="full: one straight-line multiplier."),
-    click.option("--api", metavar="fwgen|nist", help="nist: also api.h and crypto_kem_*."),
+    click.option(
+        "--unroll",
+        metavar="auto|full",
+        shell_complete=_completing(("auto", "full")),
+        help="full: one straight-line multiplier.",
+    ),
+    click.option(
+        "--api",
+        metavar="fwgen|nist",
+        shell_complete=_completing(APIS),
+        help="nist: also api.h and crypto_kem_*.",
+    ),
     click.option(
         "--only", metavar="NAME", multiple=True, help="Emit just these functions; repeatable."
     ),

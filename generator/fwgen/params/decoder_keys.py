@@ -15,12 +15,14 @@ _read_threshold = partial(values.whole_number, low=1, high=MAX_COUNTER)
 _read_margin = partial(values.whole_number, low=0, high=MAX_COUNTER)
 
 
+@values.shaped(enum=list(ALGORITHMS))
 def _read_algorithm(key: str, value: object) -> str:
     if isinstance(value, str) and match(value, ["black-gray-flip"]):
         return "bgf"
     return values.one_of(key, value, choices=ALGORITHMS)
 
 
+@values.shaped(enum=list(RULES))
 def _read_rule(key: str, value: object) -> str:
     if isinstance(value, int | list) or (isinstance(value, str) and value[:1].isdigit()):
         raise RefusedError(
@@ -30,6 +32,12 @@ def _read_rule(key: str, value: object) -> str:
     return values.one_of(key, value, choices=RULES)
 
 
+@values.shaped(
+    anyOf=[
+        values.whole_numbers(1, MAX_COUNTER),
+        {"type": "array", "items": values.whole_numbers(1, MAX_COUNTER), "minItems": 1},
+    ]
+)
 def _read_thresholds(key: str, value: object) -> tuple[int, ...]:
     thresholds = [_read_threshold(key, member) for member in values.members(value)]
     if not 1 <= len(thresholds) <= MAX_ITERATIONS:

@@ -28,6 +28,7 @@ MAX_KARATSUBA_DEPTH = 12
 MAX_PADDING_WORDS = 64
 
 
+@values.shaped(enum=[FORMAT])
 def _read_format(key: str, value: object) -> int:
     try:
         return values.whole_number(key, value, low=FORMAT, high=FORMAT)
@@ -38,6 +39,7 @@ def _read_format(key: str, value: object) -> int:
         ) from None
 
 
+@values.shaped(**values.whole_numbers(2, 2 * MAX_D), multipleOf=2)
 def _read_row_weight(key: str, value: object) -> int:
     weight = values.whole_number(key, value, low=2, high=2 * MAX_D)
     if weight % 2:
@@ -49,6 +51,7 @@ def _read_row_weight(key: str, value: object) -> int:
     return weight
 
 
+@values.shaped(enum=[revision for revisions in REVISIONS.values() for revision in revisions])
 def _read_revision(key: str, value: object) -> str:
     spelling = value.isoformat() if isinstance(value, date) else value
     known = [revision for revisions in REVISIONS.values() for revision in revisions]
@@ -61,15 +64,18 @@ def _read_revision(key: str, value: object) -> str:
     )
 
 
+@values.shaped(type="array", items=values.SHAPES[names.read_name])
 def _read_aliases(key: str, value: object) -> tuple[str, ...]:
     return tuple(names.read_name(key, member) for member in values.members(value))
 
 
+@values.shaped(type="array", items=values.SHAPES[names.read_function])
 def _read_only(key: str, value: object) -> tuple[str, ...]:
     members = (member for member in values.members(value) if member != "")
     return tuple(sorted({names.read_function(key, member) for member in members}))
 
 
+@values.shaped(type="array", items={"enum": list(TARGET_NAMES)})
 def _read_targets(_key: str, value: object) -> tuple[str, ...]:
     chosen = {"portable"}
     refusals = []
@@ -83,6 +89,7 @@ def _read_targets(_key: str, value: object) -> tuple[str, ...]:
     return tuple(target for target in TARGET_NAMES if target in chosen)
 
 
+@values.shaped(type="array", items={"enum": list(SYMMETRIC_PARTS)})
 def _read_symmetric(_key: str, value: object) -> tuple[str, ...]:
     chosen = {
         values.one_of("a symmetric function", member, choices=SYMMETRIC_PARTS)
@@ -92,6 +99,7 @@ def _read_symmetric(_key: str, value: object) -> tuple[str, ...]:
     return tuple(part for part in SYMMETRIC_PARTS if part in chosen)
 
 
+@values.shaped(enum=list(TOOM_WAYS))
 def _read_toom(key: str, value: object) -> int:
     try:
         ways = values.whole_number(key, value, low=min(TOOM_WAYS), high=max(TOOM_WAYS))
@@ -105,7 +113,7 @@ def _read_toom(key: str, value: object) -> int:
     return ways
 
 
-_TOP_KEYS: dict[str, values.Reader] = {
+TOP_KEYS: dict[str, values.Reader] = {
     "format": _read_format,
     "name": names.read_name,
     "description": values.text,
@@ -135,7 +143,7 @@ RING_KEYS: dict[str, values.Reader] = {
     "leaf": values.or_auto(partial(values.one_of, choices=LEAF_METHODS)),
     "padding": values.or_auto(partial(values.whole_number, low=0, high=MAX_PADDING_WORDS)),
 }
-_PLAIN_TABLES: dict[str, dict[str, values.Reader]] = {
+PLAIN_TABLES: dict[str, dict[str, values.Reader]] = {
     "hqc": HQC_KEYS,
     "hardware": {"width": partial(values.listed_number, choices=HARDWARE_WIDTHS)},
 }
@@ -148,29 +156,29 @@ def find_key(setting: Setting) -> tuple[str, values.Reader] | None:
     first, *rest = setting.path
     if match(first, ["ring"]):
         return _find_ring_key(rest, setting.value)
-    if table := match(first, _PLAIN_TABLES):
-        return _find_in_table(table, _PLAIN_TABLES[table], rest, setting.value)
+    if table := match(first, PLAIN_TABLES):
+        return _find_in_table(table, PLAIN_TABLES[table], rest, setting.value)
     if match(first, ["decoder"]):
-        if rest and (misplaced := match(rest[0], _TOP_KEYS)) and misplaced != "base":
+        if rest and (misplaced := match(rest[0], TOP_KEYS)) and misplaced != "base":
             raise RefusedError(
                 f'[decoder] has no key "{echo(rest[0])}"', "Move it above the first table."
             )
         return find_decoder_key(rest, setting.value)
     if match(first, ["samplers"]):
-        if len(rest) > 1 and not match(rest[1], SAMPLER_KEYS) and match(rest[1], _TOP_KEYS):
+        if len(rest) > 1 and not match(rest[1], SAMPLER_KEYS) and match(rest[1], TOP_KEYS):
             raise RefusedError(
                 f'a sampler has no key "{echo(rest[1])}"', "Move it above the first table."
             )
         return find_sampler_key(rest, setting.value)
     # w and W are the one pair whose case counts.
-    key = first if first in ("w", "W") else match(first, [*_TOP_KEYS, "L"])
+    key = first if first in ("w", "W") else match(first, [*TOP_KEYS, "L"])
     if key is None:
         raise RefusedError(f'there is no key "{echo(first)}"', _remedy_for_top_key(first))
     if rest or setting.value == {}:
         raise RefusedError(f"{key} is not a table", f"Write {key} = ..., above the first table.")
     if key in ("L", "W"):
         return find_sampler_key([TOP_LEVEL_SAMPLER, key], setting.value)
-    return key, _TOP_KEYS[key]
+    return key, TOP_KEYS[key]
 
 
 def _remedy_for_top_key(word: str) -> str:
@@ -180,12 +188,12 @@ def _remedy_for_top_key(word: str) -> str:
         return f"It belongs in a table [samplers.NAME]. With --set, write samplers.NAME.{key}."
     if key := match(word, DECODER_KEYS):
         return f"It belongs in the table [decoder]. With --set, write decoder.{key}."
-    for table, keys in _PLAIN_TABLES.items():
+    for table, keys in PLAIN_TABLES.items():
         if key := match(word, keys):
             return f"It belongs in the table [{table}]. With --set, write {table}.{key}."
     if synonym := match(word, _SYNONYMS):
         return f"Did you mean {_SYNONYMS[synonym]}?"
-    return suggest(word, [*_TOP_KEYS, "L", "ring", "decoder", "samplers", *_PLAIN_TABLES], "keys")
+    return suggest(word, [*TOP_KEYS, "L", "ring", "decoder", "samplers", *PLAIN_TABLES], "keys")
 
 
 def _find_ring_key(path: list[str], value: object) -> tuple[str, values.Reader] | None:
@@ -213,7 +221,7 @@ def _find_in_table(
             f"{table} is a table", f"Write [{table}] on a line of its own, with its keys below."
         )
     if (key := match(path[0], keys)) is None:
-        misplaced = match(path[0], _TOP_KEYS)
+        misplaced = match(path[0], TOP_KEYS)
         raise RefusedError(
             f'[{table}] has no key "{echo(path[0])}"',
             f"Move {misplaced} above the first table."

@@ -4,7 +4,7 @@ import re
 
 from fwgen.params.scheme import Scheme
 from fwgen.params.settings import RefusedError, echo_value
-from fwgen.params.values import text
+from fwgen.params.values import shaped, text, words
 
 MAX_NAME_LENGTH = 48
 MAX_PREFIX_LENGTH = len("fw_") + MAX_NAME_LENGTH
@@ -37,6 +37,7 @@ _RESERVED_PREFIXES = {
 }
 
 
+@shaped(**words(_NAME, MAX_NAME_LENGTH))
 def read_name(key: str, value: object) -> str:
     name = text(key, value)
     if len(name) > MAX_NAME_LENGTH or not _NAME.fullmatch(name):
@@ -52,6 +53,7 @@ def read_name(key: str, value: object) -> str:
     return name
 
 
+@shaped(**words(_PREFIX, MAX_PREFIX_LENGTH))
 def read_prefix(key: str, value: object) -> str:
     prefix = text(key, value)
     if len(prefix) > MAX_PREFIX_LENGTH or not _PREFIX.fullmatch(prefix):
@@ -74,6 +76,7 @@ def why_reserved(prefix: str) -> str | None:
     return None
 
 
+@shaped(**words(_PREFIX, MAX_FUNCTION_LENGTH))
 def read_function(key: str, value: object) -> str:
     name = text(key, value).lower().replace("-", "_")
     if len(name) > MAX_FUNCTION_LENGTH or not _PREFIX.fullmatch(name):
@@ -84,6 +87,7 @@ def read_function(key: str, value: object) -> str:
     return name
 
 
+@shaped(**words(_SPDX, MAX_SPDX_LENGTH))
 def read_spdx(key: str, value: object) -> str:
     # Imported here: most runs never need its table of licences.
     from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression

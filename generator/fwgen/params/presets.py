@@ -27,6 +27,10 @@ def preset_names() -> list[str]:
     return sorted(path.stem for path in resources.PRESETS.glob("*.toml"))
 
 
+def preset_names_and_aliases() -> list[str]:
+    return sorted([*preset_names(), *_aliases()])
+
+
 def find_preset(name: str) -> str | None:
     """The preset that has this name, or this alias."""
     return match(name, preset_names()) or _aliases().get(match(name, _aliases()) or "")

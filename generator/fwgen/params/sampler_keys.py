@@ -44,6 +44,7 @@ TUNING_KEYS = (
 )
 
 _NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
+SAMPLER_NAME = values.words(_NAME, MAX_SAMPLER_NAME_LENGTH)
 _SYNONYMS = {"length": "L", "n": "L", "weight": "W", "ell": "compare_bits", "modulus": "q"}
 
 

@@ -4,16 +4,41 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import partial
+from typing import Any, TypeVar
 
 from fwgen.params.settings import RefusedError, echo, echo_value, match, suggest
 
 # A reader takes the key's name, for messages, and the raw value. It raises RefusedError.
 Reader = Callable[[str, object], object]
 
+_Read = TypeVar("_Read", bound=Reader)
+
+# The JSON Schema of each reader that is not a partial of those below.
+SHAPES: dict[Reader, dict[str, Any]] = {}
+
 MAX_PLACES = 20
 
 _NUMBER = re.compile(r"[+-]?\d+(_\d+)*(\.\d+)?([eE][+-]?\d{1,3})?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.000")
+
+
+def shaped(**shape: object) -> Callable[[_Read], _Read]:
+    """Record what a reader takes in a clean file."""
+
+    def record(reader: _Read) -> _Read:
+        SHAPES[reader] = shape
+        return reader
+
+    return record
+
+
+def whole_numbers(low: int, high: int) -> dict[str, Any]:
+    return {"type": "integer", "minimum": low, "maximum": high}
+
+
+def words(pattern: re.Pattern[str], longest: int) -> dict[str, Any]:
+    return {"type": "string", "pattern": f"^{pattern.pattern}$", "maxLength": longest}
 
 
 def whole_number(key: str, value: object, *, low: int, high: int) -> int:
@@ -60,6 +85,7 @@ def exact_decimal(key: str, value: object, *, high: int) -> Decimal:
     return abs(number).normalize()
 
 
+@shaped(type="boolean")
 def boolean(key: str, value: object) -> bool:
     if isinstance(value, bool):
         return value
@@ -68,6 +94,7 @@ def boolean(key: str, value: object) -> bool:
     raise RefusedError(f"{key} cannot be {echo_value(value)}", "Write true or false.")
 
 
+@shaped(type="string")
 def text(key: str, value: object) -> str:
     if not isinstance(value, str):
         raise RefusedError(
@@ -95,8 +122,8 @@ def members(value: object) -> list[object]:
 
 def or_auto(reader: Reader) -> Reader:
     """Also take "auto", which hands a choice back to the planner, as None."""
+    return partial(auto_or, reader=reader)
 
-    def read(key: str, value: object) -> object:
-        return None if isinstance(value, str) and match(value, ["auto"]) else reader(key, value)
 
-    return read
+def auto_or(key: str, value: object, *, reader: Reader) -> object:
+    return None if isinstance(value, str) and match(value, ["auto"]) else reader(key, value)
