@@ -2,7 +2,12 @@
 
 import gc
 
+import pytest
 from hypothesis import HealthCheck, settings
+from objects.tools import package_of
+from toolchain import missing
+
+from fwgen.lab.audit.programs import MissingToolError
 
 # As in the command: the IR is many small objects that stay alive, and searching them is wasted.
 gc.set_threshold(200_000)
@@ -20,6 +25,14 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "long: runs only with --long")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    try:
+        return (yield)
+    except MissingToolError as error:
+        missing(str(error), package_of(str(error)))
 
 
 def pytest_collection_modifyitems(config, items):

@@ -5,11 +5,11 @@ import re
 from functools import cache
 
 import pytest
-from objects.builds import WARNINGS
 from objects.tools import run
 
 from cortex_m4.boards import ERR_TARGET, SMALL, Board, render, write
 from fwgen.backends import thumb
+from fwgen.lab.audit.builds import WARNINGS
 from fwgen.lab.emulator import Noise
 
 KERNELS = ("sample_anded", "sample_anded_masked", "less_masked")

@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 from click.testing import CliRunner
-from objects.tools import ToolError, run
+from objects.tools import run
 
 from fwgen.cli.main import main
+from fwgen.lab.audit.programs import ToolError
 
 PROGRAM = """
 #include <stdio.h>

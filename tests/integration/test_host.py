@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from objects.tools import ToolError, run
+from objects.tools import run
 
+from fwgen.lab.audit.programs import ToolError
 from fwgen.params.scheme import TARGET_NAMES
 
 from .conftest import ROOT

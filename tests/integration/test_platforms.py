@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 
 import pytest
-from objects.builds import Build
 from objects.bundles import Bundle
 from objects.tools import MINGW, run
 
+from fwgen.lab.audit.builds import Build
 from integration.conftest import ROOT
 
 SCHEME = (

@@ -3,12 +3,12 @@
 import random
 
 import pytest
-from objects.builds import Build
 from objects.cpu import require_target
-from objects.driver import build_driver
 from objects.kem import RANDOM_BYTES, Kem
 from objects.marks import each_target, on_bundles
 
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.driver import build_driver
 from interop.liboqs import Liboqs
 
 EXCHANGES = 3

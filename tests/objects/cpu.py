@@ -1,28 +1,8 @@
-"""What each x86 target may use, stated apart from the generator, and what this processor has."""
-
-from functools import cache
-from pathlib import Path
+"""The targets that a test can run here."""
 
 import pytest
 
-# As Linux spells them in /proc/cpuinfo.
-_AVX2 = {"avx", "avx2", "bmi1", "bmi2", "popcnt", "pclmulqdq", "aes"}
-_VPCLMUL = _AVX2 | {"vpclmulqdq", "vaes"}
-_AVX512 = _VPCLMUL | {"avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vbmi"}
-_AVX512 |= {"avx512_vbmi2", "avx512_vpopcntdq", "gfni"}
-
-FEATURES = {"portable": set(), "avx2": _AVX2, "avx2-vpclmul": _VPCLMUL, "avx512": _AVX512}
-TARGETS = tuple(FEATURES)
-X86_TARGETS = TARGETS[1:]
-
-
-@cache
-def _lacking(target):
-    return sorted(FEATURES[target] - set(Path("/proc/cpuinfo").read_text().split()))
-
-
-def runnable_targets():
-    return [target for target in TARGETS if not _lacking(target)]
+from fwgen.lab.audit.cpu import lacking, runnable_targets
 
 
 def best_target():
@@ -30,5 +10,5 @@ def best_target():
 
 
 def require_target(target):
-    if _lacking(target):
-        pytest.skip(f"not run: {target} needs {', '.join(_lacking(target))}, which this CPU lacks")
+    if lacking(target):
+        pytest.skip(f"not run: {target} needs {', '.join(lacking(target))}, which this CPU lacks")

@@ -4,8 +4,8 @@ from hashlib import sha256, shake_256
 
 from generator.aes_model import encrypt, round_keys, xor
 
-from objects.cases import Case
-from objects.driver import answers
+from fwgen.lab.audit.cases import Case
+from fwgen.lab.audit.driver import answers
 
 RANDOM_BYTES = 64  # in BIKE's one request for a key pair, or for an encapsulation
 

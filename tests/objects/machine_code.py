@@ -1,41 +1,20 @@
-"""Reads code and symbols from ELF, Mach-O and COFF objects, which must not change afterwards."""
+"""Reads ELF, Mach-O and COFF objects for any machine, which takes LLVM's tools."""
 
-import re
-from functools import cache
+from functools import partial
 
-from iced_x86 import Decoder, Formatter, FormatterSyntax, Mnemonic, OpKind
+from iced_x86 import Decoder, Formatter, FormatterSyntax, OpKind
 
-from objects.tools import run
+from fwgen.lab.audit import machine_code
+from fwgen.lab.audit.machine_code import without_padding
 
-_DUMP_ROW = re.compile(r"^ [0-9a-f]+ (.{35})", re.MULTILINE)
-_PADDING = (Mnemonic.NOP, Mnemonic.INT3)
-
-
-@cache
-def sections(path, *names):
-    """The contents of each section whose name begins with one of these."""
-    dumps = run("llvm-objdump-14", "--full-contents", path).split("Contents of section ")[1:]
-    return [bytes.fromhex("".join(_DUMP_ROW.findall(d))) for d in dumps if d.startswith(names)]
-
-
-@cache
-def symbols(path, *options):
-    """Each defined symbol's kind, which is one of nm's letters, and its address."""
-    rows = map(str.split, run("llvm-nm-14", "--defined-only", *options, path).splitlines())
-    return {name: (kind, int(address, 16)) for address, kind, name in rows}
-
-
-def exported(path):
-    return {name: address for name, (_, address) in symbols(path, "--extern-only").items()}
+sections = partial(machine_code.sections, objdump="llvm-objdump-14")
+symbols = partial(machine_code.symbols, nm="llvm-nm-14")
+exported = partial(machine_code.exported, nm="llvm-nm-14")
 
 
 def instructions(path):
     code = sections(path, ".text", "__TEXT,__text")
     return [instruction for section in code for instruction in Decoder(64, section)]
-
-
-def without_padding(decoded):
-    return [instruction for instruction in decoded if instruction.mnemonic not in _PADDING]
 
 
 def listing(path):
@@ -50,8 +29,3 @@ def listing(path):
         for one in decoded
     ]
     return lines, {name.removeprefix("_"): place[at] for name, at in exported(path).items()}
-
-
-def names_of(enumeration):
-    """iced-x86's enumerations are modules of plain numbers."""
-    return {number: name.lower() for name, number in vars(enumeration).items() if name.isupper()}

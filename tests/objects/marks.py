@@ -2,8 +2,9 @@
 
 import pytest
 
-from objects.builds import COMPILERS, EMULATORS, FORMS, LEVELS
-from objects.cpu import TARGETS, X86_TARGETS
+from fwgen.lab.audit.builds import COMPILERS, FORMS, LEVELS
+from fwgen.lab.audit.cpu import TARGETS, X86_TARGETS
+from objects.builds import EMULATORS
 
 each_compiler = pytest.mark.parametrize("compiler", COMPILERS)
 each_form = pytest.mark.parametrize("form", FORMS)

@@ -2,19 +2,21 @@
 
 import pytest
 
-from objects.builds import Build
-from objects.cases import cases
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.cases import cases
+from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.programs import ToolError
+from objects.builds import TEST_DRIVERS
 from objects.cpu import require_target
-from objects.driver import answers, build_driver, expected
+from objects.driver import expected
 from objects.marks import each_target, each_x86_target, on_bundles
-from objects.tools import ToolError
 
 BUILDS = {"system-v": Build(), "microsoft": Build(switches=("-DFW_MICROSOFT_ABI",))}
 
 
 def probe(workshop, bundle, build, target, entries, *, microsoft=False):
     """`entries` has the symbols of each function's code and tables."""
-    lines = ['#include "convention.h"', f"const int microsoft_abi = {microsoft:d};"]
+    lines = [f'#include "{TEST_DRIVERS}/convention.h"', f"const int microsoft_abi = {microsoft:d};"]
     called_back = build == BUILDS["microsoft"] and target != "portable"
     lines.append(f"const int microsoft_callback = {called_back:d};")
     lines += [f"void {code}(void);" for code, _ in entries]
@@ -23,7 +25,8 @@ def probe(workshop, bundle, build, target, entries, *, microsoft=False):
     table = workshop.source(
         "entries.c", "\n".join([*lines, "const entry entries[] = {", *rows, "};"])
     )
-    program = build_driver(workshop, bundle, build, ["convention.c", "convention.S", table])
+    observer = [TEST_DRIVERS / "convention.c", TEST_DRIVERS / "convention.S", table]
+    program = build_driver(workshop, bundle, build, observer)
     return answers([program], bundle, target)
 
 
@@ -51,7 +54,9 @@ def unwind(workshop, bundle, target):
     # Where GCC's C both realigns the stack and pushes an argument, as for decode_passes, its own
     # unwind data is wrong in the epilogue.
     build = Build("clang-14", "-O0") if bundle.manifest["decoder"] else Build()
-    program = build_driver(workshop, bundle, build, ["unwind.c", "step.S"], ["-Wl,-z,now"])
+    program = build_driver(
+        workshop, bundle, build, [TEST_DRIVERS / "unwind.c", "step.S"], ["-Wl,-z,now"]
+    )
     return answers([program], bundle, target, calls=cases(bundle, brief=True))
 
 

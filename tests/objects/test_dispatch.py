@@ -6,12 +6,16 @@ from pathlib import Path
 import pytest
 from iced_x86 import CpuidFeature, EncodingKind
 
-from objects.builds import DRIVERS, FORMS, Build
-from objects.cpu import FEATURES, TARGETS, X86_TARGETS
-from objects.driver import answers, build_driver, calls_source, expected
-from objects.machine_code import exported, instructions, names_of
+from fwgen.lab.audit.builds import FORMS, Build
+from fwgen.lab.audit.cpu import FEATURES, TARGETS, X86_TARGETS
+from fwgen.lab.audit.driver import answers, build_driver, calls_source
+from fwgen.lab.audit.machine_code import names_of
+from fwgen.lab.audit.programs import ToolError
+from objects.builds import TEST_DRIVERS
+from objects.driver import expected
+from objects.machine_code import exported, instructions
 from objects.marks import each_compiler, each_form, each_x86_target, on_bundles
-from objects.tools import ToolError, run
+from objects.tools import run
 
 RUNTIME = Path(__file__).parents[2] / "runtime"
 
@@ -45,7 +49,7 @@ BASELINE |= {"sse2", "multibytenop", "cet_ibt"}
 
 def chooser(workshop, bundle):
     build = Build(flags=f"-O2 -I{RUNTIME}")
-    sources = [workshop.source("calls.c", calls_source(bundle)), DRIVERS / "made_up_cpu.c"]
+    sources = [workshop.source("calls.c", calls_source(bundle)), TEST_DRIVERS / "made_up_cpu.c"]
     objects = [workshop.compile(bundle, source, build) for source in sources]
     objects += workshop.objects(bundle, Build(switches=("-DFW_CPU_PROBE=made_up_probe",)))
     return workshop.link(objects, Build())

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from objects.builds import COMPILERS, LEVELS, Build
-from objects.driver import build_driver
+from fwgen.lab.audit.builds import COMPILERS, LEVELS, Build
+from fwgen.lab.audit.driver import build_driver
 from objects.marks import (
     each_compiler,
     each_foreign_machine,

@@ -3,9 +3,10 @@
 import pytest
 from toolchain import require
 
-from objects.builds import Build
-from objects.bundles import Argument
-from objects.driver import answers, build_driver
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.manifest import Argument
+from fwgen.lab.audit.programs import ToolError
 from objects.marks import on_bundles
 
 
@@ -16,7 +17,7 @@ def test_an_unknown_type_of_argument_is_refused():
 
 @on_bundles("portable-only")
 def test_a_run_on_another_target_is_refused(workshop, bundle):
-    with pytest.raises(AssertionError, match="ran on portable"):
+    with pytest.raises(ToolError, match="ran on portable"):
         answers([build_driver(workshop, bundle, Build())], bundle, "avx2", forced=False)
 
 

@@ -8,8 +8,8 @@ from fwgen.backends.listing import Lister
 from fwgen.backends.peachpy import print_peachpy
 from fwgen.ir.layout import Tables
 from fwgen.ir.program import Function, Module
+from fwgen.lab.audit.builds import Build
 from fwgen.targets import TARGETS, x86
-from objects.builds import Build
 from objects.instruction_forms import operations, rows
 from objects.machine_code import listing
 

@@ -2,18 +2,21 @@
 
 import pytest
 
-from objects.builds import EMULATORS, Build
-from objects.cases import cases
-from objects.cpu import X86_TARGETS, require_target
-from objects.driver import answers, build_driver, expected
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.cases import cases
+from fwgen.lab.audit.cpu import X86_TARGETS
+from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.programs import ToolError
+from fwgen.lab.audit.taint import TaintError
+from fwgen.lab.audit.taint_runs import unreached_after_analysis
+from objects.builds import EMULATORS
+from objects.cpu import require_target
+from objects.driver import expected
 from objects.marks import each_x86_target, levels_with_quick
-from objects.taint import TaintError
-from objects.taint_runs import unreached_after_analysis
 from objects.test_memcheck import agrees_under_memcheck, memcheck
 from objects.test_peachpy import differences
 from objects.test_symbols import foreign_macros, foreign_symbols, writable_data
 from objects.test_warnings import diagnostics
-from objects.tools import ToolError
 
 ARM = "arm-linux-gnueabihf"
 FW_ERR_TARGET = "-2"

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import pytest
 
-from objects.builds import COMPILERS, LEVELS, Build
-from objects.cases import cases
+from fwgen.lab.audit.builds import COMPILERS, LEVELS, Build
+from fwgen.lab.audit.cases import cases
+from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.programs import ToolError
 from objects.cpu import require_target
-from objects.driver import answers, build_driver, expected
+from objects.driver import expected
 from objects.marks import each_compiler, each_level, each_vartime_input, on_bundles
-from objects.tools import ToolError, find
+from objects.tools import find
 
 QUICK = [("gcc", "-O2"), ("clang-22", "-O2")]
 

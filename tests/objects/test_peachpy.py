@@ -5,12 +5,15 @@ from itertools import zip_longest
 
 import pytest
 
-from objects.builds import Build
-from objects.cpu import X86_TARGETS, require_target
-from objects.driver import answers, driver_sources, expected
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.cpu import X86_TARGETS
+from fwgen.lab.audit.driver import answers, driver_sources
+from fwgen.lab.audit.programs import ToolError
+from objects.cpu import require_target
+from objects.driver import expected
 from objects.machine_code import exported, listing
 from objects.marks import each_x86_target, on_bundles
-from objects.tools import MINGW, ToolError, find, run
+from objects.tools import MINGW, find, run
 
 # Mach-O has System V's code. Its assembler leaves calls to the linker, so ELF stands in for it.
 ASSEMBLERS = {"elf": Build(), "macho": Build(), "coff": Build(MINGW)}

@@ -4,9 +4,11 @@ import hashlib
 
 import pytest
 
-from objects.builds import EMULATORS, Build
-from objects.cases import cases, planted_error
-from objects.driver import answers, build_driver, expected
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.cases import cases, planted_error
+from fwgen.lab.audit.driver import answers, build_driver
+from objects.builds import EMULATORS
+from objects.driver import expected
 from objects.kem import Kem, known_answer_digest
 from objects.marks import each_foreign_machine, on_bundles, unlike_foreign_machines
 

@@ -2,12 +2,16 @@
 
 import pytest
 
-from objects.builds import Build
-from objects.cases import cases
-from objects.cpu import TARGETS, X86_TARGETS, best_target, require_target
-from objects.driver import answers, build_driver, expected
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.cases import cases
+from fwgen.lab.audit.cpu import TARGETS, X86_TARGETS
+from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.programs import ToolError
+from objects.builds import TEST_DRIVERS, for_this_cpu
+from objects.cpu import best_target, require_target
+from objects.driver import expected
 from objects.marks import each_form, each_target, levels_with_quick, on_bundles
-from objects.tools import ToolError, require_sanitizers
+from objects.tools import require_sanitizers
 
 ADDRESS = Build("gcc", "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all")
 UNDEFINED = Build("clang-14", "-O0 -fsanitize=undefined -fno-sanitize-recover=all")
@@ -21,13 +25,13 @@ FIXED_ADDRESSES = ("setarch", "--addr-no-randomize")
 def sanitized(workshop, bundle, build, target):
     require_sanitizers(build.compiler)
     require_target(target)
-    program = build_driver(workshop, bundle, build.for_this_cpu())
+    program = build_driver(workshop, bundle, for_this_cpu(build))
     return answers([*FIXED_ADDRESSES, program], bundle, target)
 
 
 def first_calls_from_threads(workshop, bundle):
     require_sanitizers(THREAD.compiler)
-    program = build_driver(workshop, bundle, THREAD, ["threads.c"])
+    program = build_driver(workshop, bundle, THREAD, [TEST_DRIVERS / "threads.c"])
     return answers([*FIXED_ADDRESSES, program], bundle, best_target(), forced=False)
 
 
@@ -75,7 +79,7 @@ def test_and_about_malformed_keys_and_indices(workshop, bundle):
 @on_bundles("small", long=["toom", "bike-l1", "samplers", "symmetric", "kem"])
 def test_strict_aliasing_across_files_changes_nothing(workshop, bundle, compiler, form, target):
     require_target(target)
-    build = Build(compiler, "-O3 -flto -fstrict-aliasing").in_form(form).for_this_cpu()
+    build = for_this_cpu(Build(compiler, "-O3 -flto -fstrict-aliasing").in_form(form))
     program = build_driver(workshop, bundle, build)
     assert answers([program], bundle, target) == expected(workshop, bundle)
 

@@ -8,13 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from objects.builds import DRIVERS
+from fwgen.lab.audit.builds import DRIVERS
+from fwgen.lab.audit.driver import answers, calls_source
+from fwgen.lab.audit.programs import ToolError
 from objects.bundles import Bundle
 from objects.cpu import best_target
-from objects.driver import answers, calls_source, expected
+from objects.driver import expected
 from objects.machine_code import exported
 from objects.marks import on_bundles
-from objects.tools import MINGW, ToolError, find, require_peachpy, run
+from objects.tools import MINGW, find, require_peachpy, run
 
 PROJECT = Path(__file__).parent / "project"
 KEY_EXCHANGE = Path(__file__).parents[2] / "examples" / "key-exchange"

@@ -2,9 +2,9 @@
 
 import pytest
 
+from fwgen.lab.audit.taint import TaintError
+from fwgen.lab.audit.taint_runs import unreached_after_analysis
 from objects.marks import each_vartime_input, each_x86_target, on_bundles
-from objects.taint import TaintError
-from objects.taint_runs import unreached_after_analysis
 
 
 @each_x86_target

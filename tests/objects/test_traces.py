@@ -4,12 +4,12 @@ from itertools import chain
 
 import pytest
 
-from objects.builds import COMPILERS, LEVELS, Build
-from objects.cases import cases
+from fwgen.lab.audit.builds import COMPILERS, LEVELS, Build
+from fwgen.lab.audit.cases import cases
+from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.traces import read_trace
 from objects.cpu import best_target, require_target
-from objects.driver import answers, build_driver
 from objects.marks import each_vartime_input, each_x86_target, on_bundles
-from objects.traces import read_trace
 
 SECRETS = ("random", "zeros", "ones")
 

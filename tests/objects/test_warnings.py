@@ -2,8 +2,8 @@
 
 import pytest
 
-from objects.builds import WARNINGS, Build
-from objects.driver import build_driver
+from fwgen.lab.audit.builds import WARNINGS, Build
+from fwgen.lab.audit.driver import build_driver
 from objects.marks import (
     each_compiler,
     each_foreign_machine,

@@ -1,9 +1,11 @@
 """Runs the outside programs that these checks use, and knows their Debian packages."""
 
-import subprocess
 from functools import cache
 
 from toolchain import missing, require
+
+from fwgen.lab.audit import programs
+from fwgen.lab.audit.programs import ToolError
 
 MINGW = "x86_64-w64-mingw32-gcc"
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -28,35 +30,17 @@ _PACKAGES = {
 }
 
 
-class ToolError(Exception):
-    """A program failed. The message holds all that it printed."""
+def package_of(program):
+    return _PACKAGES.get(program, program)
 
 
 def find(program):
-    return require(str(program), _PACKAGES.get(program))
-
-
-def _finished(program, *arguments, stdin=b"", **options):
-    command = [find(program), *map(str, arguments)]
-    done = subprocess.run(
-        command, input=stdin, capture_output=True, timeout=600, check=False, **options
-    )
-    output, errors = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
-    if done.returncode:
-        raise ToolError(
-            f"{' '.join(command)}\nexit {done.returncode}\n{errors[:6000]}\n{output[-2000:]}"
-        )
-    return output, errors
+    return require(str(program), package_of(program))
 
 
 def run(program, *arguments, **options):
     """The standard output of a program that must succeed."""
-    return _finished(program, *arguments, **options)[0]
-
-
-def messages_of(program, *arguments):
-    """Its standard error instead."""
-    return _finished(program, *arguments)[1]
+    return programs.run(find(program), *arguments, timeout=600, **options)
 
 
 @cache

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import threading
+from collections.abc import Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -12,8 +13,8 @@ from typing import Self
 from fwgen.errors import InputError, Problem
 from fwgen.lab.tools import usable_cores
 
-# These would make GoogleTest leave tests out, and still succeed.
-_IGNORED_VARIABLES = ("GTEST_", "TESTBRIDGE_")
+# These would make GoogleTest or Valgrind leave checks out, and still succeed.
+_IGNORED_VARIABLES = ("GTEST_", "TESTBRIDGE_", "VALGRIND_OPTS")
 _GRACE_SECONDS = 2
 
 
@@ -25,7 +26,7 @@ class Processes:
         self.pool = ThreadPoolExecutor(usable_cores())
         kept = {k: v for k, v in os.environ.items() if not k.startswith(_IGNORED_VARIABLES)}
         self._environment = kept | {"TMPDIR": str(folder)}
-        self._running: set[subprocess.Popen[str]] = set()
+        self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.Lock()
         self._closed = False
 
@@ -41,13 +42,24 @@ class Processes:
 
     def run(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
         """The result's stdout has the errors too."""
+        done = self.exchange(command, errors=subprocess.STDOUT)
+        output = done.stdout.decode(errors="replace")
+        return subprocess.CompletedProcess(command, done.returncode, output)
+
+    def exchange(
+        self,
+        command: Sequence[str | Path],
+        stdin: bytes = b"",
+        cwd: Path | None = None,
+        errors: int = subprocess.PIPE,
+    ) -> subprocess.CompletedProcess[bytes]:
         with self._lock:
             if self._closed:
                 raise CancelledError
-            process = self._start(command)
+            process = self._start(command, cwd, errors)
             self._running.add(process)
         try:
-            output, _ = process.communicate()
+            outputs = process.communicate(stdin)
         except KeyboardInterrupt:
             _kill_group(process)
             with suppress(subprocess.TimeoutExpired):  # until its children have gone too
@@ -56,27 +68,27 @@ class Processes:
         finally:
             with self._lock:
                 self._running.remove(process)
-        return subprocess.CompletedProcess(command, process.returncode, output)
+        return subprocess.CompletedProcess(command, process.returncode, *outputs)
 
-    def _start(self, command: tuple[str | Path, ...]) -> subprocess.Popen[str]:
+    def _start(
+        self, command: Sequence[str | Path], cwd: Path | None, errors: int
+    ) -> subprocess.Popen[bytes]:
         try:
             return subprocess.Popen(
                 command,
-                cwd=self.folder,
+                cwd=cwd or self.folder,
                 env=self._environment,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                text=True,
-                errors="replace",
+                stderr=errors,
                 process_group=0,
             )
         except OSError as error:
-            remedy = "Its folder must allow programs to run. FWGEN_CACHE names another cache."
+            remedy = "Its folder must allow programs to run. TMPDIR and FWGEN_CACHE name others."
             raise InputError(Problem(str(command[0]), f"cannot run: {error}", remedy)) from None
 
 
-def _kill_group(process: subprocess.Popen[str]) -> None:
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None:
         # Ninja gives each of its jobs a group of its own, and ends them only if it is asked to.
         for signal_number in (signal.SIGTERM, signal.SIGKILL):

@@ -1,6 +1,6 @@
 /* The generator that every case passes: it gives the case's bytes, and fails when they run out. */
-#ifndef OBJECTS_STREAM_H
-#define OBJECTS_STREAM_H
+#ifndef AUDIT_STREAM_H
+#define AUDIT_STREAM_H
 
 #include <stddef.h>
 #include <stdint.h>

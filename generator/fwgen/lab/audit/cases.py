@@ -2,19 +2,22 @@
 
 import random
 import struct
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
 from operator import xor
 
-from objects.bundles import Function
+from fwgen.lab.audit.manifest import Argument, Bundle, Entry, Function
+
+_Draw = Callable[[int], int]  # gives so many bits
 
 # Runs of ones take every piece of a copy.
 _SIZES = (0, 1, 3, 7, 15, 31, 63, 64, 255)
 _LARGE = 2047
 _BUDGET = 200  # blocks: a stream runs out in its second large read
 _STREAM_BYTES = 1 << 14
-_FIXED = {"zeros": lambda _: 0, "ones": lambda bits: 2**bits - 1}
+_FIXED: dict[str, _Draw] = {"zeros": lambda _: 0, "ones": lambda bits: 2**bits - 1}
 
 
 @dataclass(frozen=True)
@@ -28,18 +31,20 @@ class Case:
     function: Function
     values: tuple[bytes, ...]
 
-    def value(self, name):
+    def value(self, name: str) -> bytes:
         return self.values[self._position(name)]
 
-    def with_value(self, name, value):
+    def with_value(self, name: str, value: bytes) -> "Case":
         at = self._position(name)
         return Case(self.function, (*self.values[:at], value, *self.values[at + 1 :]))
 
-    def _position(self, name):
+    def _position(self, name: str) -> int:
         return [argument.name for argument in self.function.arguments].index(name)
 
 
-def cases(bundle, secrets="random", *, brief=False, bad_streams=True):
+def cases(
+    bundle: Bundle, secrets: str = "random", *, brief: bool = False, bad_streams: bool = True
+) -> list[Case]:
     """`secrets` is "zeros", "ones" or a seed. The public values do not depend on it.
 
     The `brief` ones are for checks that stop after every instruction.
@@ -57,7 +62,7 @@ def cases(bundle, secrets="random", *, brief=False, bad_streams=True):
     return made
 
 
-def _numbers(bundle, function, brief):
+def _numbers(bundle: Bundle, function: Function, brief: bool) -> list[int]:
     if function.takes("size"):
         # A sponge is slow to follow, and has no wide batches to reach.
         is_sponge = any(argument.name == "in_size" for argument in function.arguments)
@@ -75,17 +80,17 @@ def _numbers(bundle, function, brief):
     return [0, top - 1, top, 2**32 - 1]
 
 
-def _with_bad_streams(case, name):
+def _with_bad_streams(case: Case, name: str) -> list[Case]:
     """A generator that fails at once, one that fails later, and two that are stuck."""
     stream = case.value(name)
     streams = (b"", stream[:40], bytes(len(stream)), b"\xff" * len(stream))
     return [case.with_value(name, bad) for bad in streams]
 
 
-def _case(bundle, function, secrets, number):
+def _case(bundle: Bundle, function: Function, secrets: str, number: int) -> Case:
     public, secret = random.Random(function.kernel).getrandbits, _source(secrets)
 
-    def value(argument):
+    def value(argument: Argument) -> bytes:
         if argument.type in ("state", "workspace"):
             return b""
         if argument.shares > 1 and not argument.is_generator:
@@ -94,7 +99,9 @@ def _case(bundle, function, secrets, number):
         if argument.is_number and not argument.secret:
             return number.to_bytes(4, "little")
         if argument.below:
-            return _bounded(bundle, argument, secrets if argument.secret else "public")
+            return _bounded(
+                bundle, argument, argument.below, secrets if argument.secret else "public"
+            )
         if argument.name == "sk" and not argument.written and secrets not in _FIXED:
             make = _SECRET_KEYS.get(bundle.manifest["kem"]["name"], _any_key)
             return make(bundle, argument.size, random.Random(secrets))
@@ -111,7 +118,7 @@ def _case(bundle, function, secrets, number):
     return Case(function, tuple(map(value, function.arguments)))
 
 
-def _size(argument, number):
+def _size(argument: Argument, number: int) -> int:
     if argument.length:
         return (number + 7) // 8 if argument.length_in_bits else number * argument.size
     if argument.is_generator:
@@ -119,17 +126,17 @@ def _size(argument, number):
     return 4 if argument.type == "uint32" else argument.size
 
 
-def _shared(whole, shares, draw):
+def _shared(whole: bytes, shares: int, draw: _Draw) -> bytes:
     others = [draw(8 * len(whole)) for _ in range(shares - 1)]
     first = reduce(xor, others, int.from_bytes(whole, "little"))
     return b"".join(share.to_bytes(len(whole), "little") for share in (first, *others))
 
 
-def _source(secrets):
+def _source(secrets: str) -> _Draw:
     return _FIXED.get(secrets) or random.Random(secrets).getrandbits
 
 
-def _sample(sampler, argument, secrets):
+def _sample(sampler: Entry, argument: Argument, secrets: str) -> bytes:
     """A conversion's input must be a sample."""
     every, weight = range(sampler["length"]), sampler["weight"]
     ends = {"zeros": every[:weight], "ones": every[-weight:]}
@@ -137,25 +144,25 @@ def _sample(sampler, argument, secrets):
     return _as_list(indices) if argument.name == "indices" else _as_bits(indices, argument.size)
 
 
-def _bounded(bundle, argument, secrets):
+def _bounded(bundle: Bundle, argument: Argument, below: int, secrets: str) -> bytes:
     """The fixed secrets make lists that repeat an index, and that leave the ring."""
     if argument.type == "uint32":
-        ends = {"zeros": 0, "ones": argument.below - 1}
-        return _as_list([ends.get(secrets, random.Random(secrets).randrange(argument.below))])
+        ends = {"zeros": 0, "ones": below - 1}
+        return _as_list([ends.get(secrets, random.Random(secrets).randrange(below))])
     source = random.Random(f"{secrets} {argument.name}")
     if argument.name == "real":
         real = source.sample(range(argument.size), bundle.manifest["parameters"]["d"])
         return bytes(place in real for place in range(argument.size))
     if secrets in _FIXED:
         return _FIXED[secrets](8 * argument.size).to_bytes(argument.size, "little")
-    return _as_list(source.sample(range(argument.below), argument.size // 4))
+    return _as_list(source.sample(range(below), argument.size // 4))
 
 
-def _any_key(_bundle, size, source):
+def _any_key(_bundle: Bundle, size: int, source: random.Random) -> bytes:
     return source.randbytes(size)
 
 
-def _bike_key(bundle, size, source):
+def _bike_key(bundle: Bundle, size: int, source: random.Random) -> bytes:
     """Targets need agree only if its lists are sound, and match its polynomials."""
     blocks = [source.sample(range(bundle.r), bundle.manifest["parameters"]["d"]) for _ in range(2)]
     dense = (_as_bits(block, (bundle.r + 7) // 8) for block in blocks)
@@ -166,13 +173,13 @@ def _bike_key(bundle, size, source):
 _SECRET_KEYS = {"bike": _bike_key}
 
 
-def planted_error(bundle):
+def planted_error(bundle: Bundle) -> list[list[int]]:
     """The positions in each block that the decodable cases must find."""
     source, t = random.Random("error"), bundle.manifest["parameters"]["t"]
     return [source.sample(range(bundle.r), t // 2) for _ in range(2)]
 
 
-def _decodable(bundle, case):
+def _decodable(bundle: Bundle, case: Case) -> Case:
     syndrome = 0
     for name, positions in zip(("h0", "h1"), planted_error(bundle), strict=True):
         for (index,), position in product(struct.iter_unpack("<I", case.value(name)), positions):
@@ -180,9 +187,9 @@ def _decodable(bundle, case):
     return case.with_value("syndrome", syndrome.to_bytes(len(case.value("syndrome")), "little"))
 
 
-def _as_list(indices):
+def _as_list(indices: Iterable[int]) -> bytes:
     return b"".join(index.to_bytes(4, "little") for index in indices)
 
 
-def _as_bits(indices, size):
+def _as_bits(indices: Iterable[int], size: int) -> bytes:
     return sum(1 << index for index in indices).to_bytes(size, "little")

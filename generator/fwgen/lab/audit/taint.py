@@ -7,10 +7,12 @@ only pass secrecy on. Whatever is not modelled is an error.
 """
 
 import operator
+from collections.abc import Callable, Collection, Iterable, Iterator, KeysView, Sequence
 from dataclasses import dataclass
 
 from iced_x86 import (
     Decoder,
+    Instruction,
     InstructionInfoFactory,
     MemorySizeExt,
     Mnemonic,
@@ -20,16 +22,22 @@ from iced_x86 import (
     RegisterExt,
 )
 
-from objects.machine_code import names_of
+from fwgen.lab.audit.machine_code import names_of
 
 # A value is an integer, or one of these. UNKNOWN is public, but was not computed.
 UNKNOWN, SECRET = -1, -2
+
+Branch = tuple[int, int]  # a conditional jump, and one of its successors
+_Flags = tuple[int, int]  # the two values that they compare
+_Reader = Callable[[], int]
+_Step = Callable[[], int]
+_Effect = Callable[[], _Flags | None]
 
 _WORD = 2**64 - 1
 _RETURN_ADDRESS = 1 << 62
 _FILL_ADDRESS = 1 << 61
 _STACK_BYTES = 1024
-_MAX_STEPS = 1 << 27
+_MAX_STEPS = 1 << 30
 _MAX_DETOUR_STEPS = 1 << 20
 _MNEMONICS = names_of(Mnemonic)
 _ARGUMENTS = (Register.RDI, Register.RSI, Register.RDX, Register.RCX, Register.R8, Register.R9)
@@ -38,7 +46,7 @@ _LOST_IN_A_CALL = (
     *range(Register.ZMM0, Register.ZMM16),
 )
 
-_ARITHMETIC = {
+_ARITHMETIC: dict[str, Callable[..., int]] = {
     "add": operator.add,
     "sub": operator.sub,
     "and": operator.and_,
@@ -52,7 +60,7 @@ _ARITHMETIC = {
     **dict.fromkeys(("shl", "shlx"), lambda a, count: a << (count & 63)),
     **dict.fromkeys(("shr", "shrx"), lambda a, count: a >> (count & 63)),
 }
-_MOVES = {"mov": int, "movzx": int, "popcnt": int.bit_count}
+_MOVES: dict[str, Callable[..., int]] = {"mov": int, "movzx": int, "popcnt": int.bit_count}
 _JUMPS = {"jb": operator.lt, "jae": operator.ge, "je": operator.eq, "jne": operator.ne}
 # These take the same time for any data, and touch only the operands that the decoder reports.
 _OPAQUE = {
@@ -88,7 +96,7 @@ class Region:
     writable: bool
 
 
-def generators(count):
+def generators(count: int) -> Region:
     """An array of fw_rng. Their bytes are secret."""
     one = [*_FILL_ADDRESS.to_bytes(8, "little"), *bytes(8)]
     return Region("the generators", one * count, writable=False)
@@ -97,22 +105,25 @@ def generators(count):
 class Machine:
     """`variable_time` names the instructions whose time depends on their operands."""
 
-    def __init__(self, code, variable_time=()):
+    def __init__(self, code: bytes, variable_time: Collection[str] = ()) -> None:
         self.instructions = {one.ip: one for one in Decoder(64, code)}
         self._variable_time = variable_time
-        self._steps = {}
-        self._branches = []
-        self._regions = {}
+        self._steps: dict[int, _Step] = {}
+        self._branches: list[Instruction] = []
+        self._regions: dict[int, Region] = {}
         self._registers = [UNKNOWN] * 256
         self._compared = (UNKNOWN, UNKNOWN)
-        self._revealed = self._fails_at = self._detour = self._last_call = None
+        self._revealed: Iterator[int] | None = None
+        self._fails_at: Callable[[int], bool] = lambda _: False
+        self._detour: Branch | None = None
+        self._last_call = 0
 
     @property
-    def executed(self):
+    def executed(self) -> KeysView[int]:
         """In the order of first execution."""
         return self._steps.keys()
 
-    def untaken_branches(self):
+    def untaken_branches(self) -> set[Branch]:
         """Each conditional jump that was reached, with a successor that was not."""
         return {
             (one.ip, successor)
@@ -121,7 +132,7 @@ class Machine:
             if successor not in self.executed
         }
 
-    def reachable_from(self, entries):
+    def reachable_from(self, entries: Iterable[int]) -> set[int]:
         """Every instruction that some path from an entry could lead to."""
         found, waiting = set(), list(entries)
         while waiting:
@@ -135,7 +146,14 @@ class Machine:
                 waiting.append(one.next_ip)
         return found
 
-    def call(self, address, arguments, revealed, fails_at, detour):
+    def call(
+        self,
+        address: int,
+        arguments: Sequence[Region | int],
+        revealed: Iterator[int] | None,
+        fails_at: Callable[[int], bool],
+        detour: Branch | None,
+    ) -> None:
         """By System V's convention. An argument is a value, or a Region to point to.
 
         `revealed` gives the value at each marker; without it there must be none. `fails_at` is
@@ -163,32 +181,32 @@ class Machine:
             raise type(error)(f"{error}: {place}") from None
         raise AstrayError("a call that does not end")
 
-    def secrets_left(self):
+    def secrets_left(self) -> set[str]:
         """The registers that hold a secret, and the stack if it does."""
         names = names_of(Register)
         left = {names[i] for i, value in enumerate(self._registers) if value == SECRET}
         return left | {"stack"} if SECRET in self._regions[1].cells else left
 
-    def _map(self, region):
+    def _map(self, region: Region) -> int:
         number = len(self._regions) + 1
         self._regions[number] = region
         return number << 32
 
-    def _locate(self, address, size):
+    def _locate(self, address: int, size: int) -> tuple[Region, int]:
         region, at = self._regions.get(address >> 32), address & 0xFFFFFFFF
         if region is None or at + size > len(region.cells):
             _known(address, "address")
             raise AstrayError("an access outside every buffer")
         return region, at
 
-    def _load(self, address, size):
+    def _load(self, address: int, size: int) -> int:
         region, at = self._locate(address, size)
         cells = region.cells[at : at + size]
         if SECRET in cells:
             return SECRET
         return UNKNOWN if UNKNOWN in cells else int.from_bytes(cells, "little")
 
-    def _store(self, address, size, value):
+    def _store(self, address: int, size: int, value: int) -> None:
         region, at = self._locate(address, size)
         if not region.writable:
             raise TaintError(f"a write to {region.name}")
@@ -197,21 +215,21 @@ class Machine:
             value.to_bytes(8, "little")[:size] if known else [value] * size
         )
 
-    def _push(self, value):
+    def _push(self, value: int) -> None:
         self._registers[Register.RSP] -= 8
         self._store(self._registers[Register.RSP], 8, value)
 
-    def _pop(self):
+    def _pop(self) -> int:
         self._registers[Register.RSP] += 8
         return self._load(self._registers[Register.RSP] - 8, 8)
 
-    def _address(self, one):
+    def _address(self, one: Instruction) -> _Reader:
         if not RegisterExt.is_gpr64(one.memory_base) or one.segment_prefix:
             raise TaintError("an unknown form of address")
         registers, base, index = self._registers, one.memory_base, one.memory_index
         scale, displacement = one.memory_index_scale, one.memory_displacement
 
-        def address():
+        def address() -> int:
             start, position = registers[base], registers[index] if index else 0
             if start < 0 or position < 0:
                 return min(start, position)
@@ -219,7 +237,7 @@ class Machine:
 
         return address
 
-    def _reader(self, one, position):
+    def _reader(self, one: Instruction, position: int) -> _Reader:
         kind = one.op_kind(position)
         if kind == OpKind.MEMORY:
             address, size = self._address(one), MemorySizeExt.size(one.memory_size)
@@ -234,7 +252,7 @@ class Machine:
         mask = (1 << 8 * RegisterExt.size(register)) - 1
         return lambda: value if (value := registers[full]) < 0 else value & mask
 
-    def _writer(self, one):
+    def _writer(self, one: Instruction) -> Callable[[int], None]:
         if one.op0_kind == OpKind.MEMORY:
             address, size = self._address(one), MemorySizeExt.size(one.memory_size)
             return lambda value: self._store(address(), size, value)
@@ -243,12 +261,12 @@ class Machine:
             raise TaintError("an unknown write to part of a register")
         registers, mask = self._registers, (1 << 8 * size) - 1
 
-        def write(value):
+        def write(value: int) -> None:
             registers[full] = value if value < 0 else value & mask
 
         return write
 
-    def _prepare(self, address):
+    def _prepare(self, address: int) -> _Step:
         """A function that carries out one instruction and returns the next one's address."""
         one = self.instructions.get(address)
         if one is None:
@@ -264,30 +282,30 @@ class Machine:
                 one.rflags_modified,
             )
 
-            def step():
+            def step() -> int:
                 flags = effect()
                 if sets_flags:
-                    self._compared = flags
+                    self._compared = flags or (UNKNOWN, UNKNOWN)
                 return following
 
         self._steps[address] = step
         return step
 
-    def _transfer(self, one, name):
+    def _transfer(self, one: Instruction, name: str) -> _Step:
         if name == "ret":
             return lambda: _known(self._pop(), "return address")
         if name == "call" and one.op0_kind == OpKind.REGISTER:
-            return lambda: self._fill(self._registers[one.op0_register]) or one.next_ip
+            return lambda: self._fill(self._registers[one.op0_register], one.next_ip)
         if one.op0_kind != OpKind.NEAR_BRANCH64:
             raise TaintError("an unknown instruction")
         here, taken, following = one.ip, one.near_branch_target, one.next_ip
 
-        def call():
+        def call() -> int:
             self._last_call = following
             self._push(following)
             return taken
 
-        def jump():
+        def jump() -> int:
             _known(min(self._compared), "branch")
             if self._detour and self._detour[0] == here:
                 (_, successor), self._detour = self._detour, None
@@ -296,7 +314,7 @@ class Machine:
 
         return call if name == "call" else jump
 
-    def _fill(self, address):
+    def _fill(self, address: int, following: int) -> int:
         registers = self._registers
         if _known(address, "callee") != _FILL_ADDRESS:
             raise TaintError("a call to something other than the generator")
@@ -305,15 +323,16 @@ class Machine:
             registers[register] = SECRET
         registers[Register.RAX] = int(self._fails_at(self._last_call))
         self._compared = (SECRET, SECRET)
+        return following
 
-    def _declassify(self, register):
+    def _declassify(self, register: int) -> _Flags:
         if self._revealed is None:
             raise TaintError("a marker in a function whose contract reveals nothing")
         if self._registers[register] < 0:
             self._registers[register] = next(self._revealed)
         return UNKNOWN, UNKNOWN
 
-    def _effect(self, one, name):
+    def _effect(self, one: Instruction, name: str) -> _Effect:
         """If the instruction sets flags, the function returns two values that they compare."""
         # A mask that merges, or that limits an access to memory, is not modelled.
         if name in _OPAQUE and (not one.op_mask or (one.zeroing_masking and not one.memory_base)):
@@ -339,7 +358,7 @@ class Machine:
         if name == "xor" and one.op0_register == one.op1_register:
             compute, sources = int, []
 
-        def effect():
+        def effect() -> _Flags:
             values = [read() for read in sources]
             secrecy = min([0, *values])
             write(secrecy or compute(*values) & _WORD)
@@ -347,7 +366,7 @@ class Machine:
 
         return effect
 
-    def _opaque(self, one, name):
+    def _opaque(self, one: Instruction, name: str) -> _Effect:
         info = InstructionInfoFactory().info(one)
         accesses = [info.op_access(position) for position in range(one.op_count)]
         # The decoder knows that a vector xored with itself is not read. It misses masks.
@@ -360,7 +379,7 @@ class Machine:
         write = self._writer(one) if accesses else lambda _: None
         variable_time = name in self._variable_time
 
-        def effect():
+        def effect() -> None:
             secrecy = UNKNOWN
             for read in readers:  # every one, since a read checks its address
                 if read() == SECRET:
@@ -372,7 +391,7 @@ class Machine:
         return effect
 
 
-def _known(value, use):
+def _known(value: int, use: str) -> int:
     if value < 0:
         raise TaintError(f"a secret {use}" if value == SECRET else f"an unknown {use}")
     return value

@@ -2,6 +2,7 @@
 
 import struct
 from functools import cache
+from pathlib import Path
 
 from iced_x86 import Decoder, InstructionInfoFactory, Register
 
@@ -16,14 +17,14 @@ _STACK_POINTER = _SAVED.index(Register.RSP)
 
 
 @cache
-def _address_registers(code):
+def _address_registers(code: bytes) -> list[int]:
     """Where in a step to find the registers that address memory. Any other kind is an error."""
     accesses = InstructionInfoFactory().info(Decoder(64, code).decode()).used_memory()
     used = [register for access in accesses for register in (access.base, access.index)]
     return [_SAVED.index(register) for register in used if register != Register.NONE]
 
 
-def read_trace(path):
+def read_trace(path: Path) -> list[tuple[int, ...]]:
     """Each step's rip, rsp, and the bases and indices of its accesses."""
     return [
         (step[-2], step[_STACK_POINTER], *(step[i] for i in _address_registers(step[-1])))

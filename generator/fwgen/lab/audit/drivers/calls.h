@@ -1,6 +1,6 @@
 /* A bundle's functions, whatever they are. driver.py writes the definitions from its manifest. */
-#ifndef OBJECTS_CALLS_H
-#define OBJECTS_CALLS_H
+#ifndef AUDIT_CALLS_H
+#define AUDIT_CALLS_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Single-steps a call within this process, by the trap flag. */
-#ifndef OBJECTS_STEP_H
-#define OBJECTS_STEP_H
+#ifndef AUDIT_STEP_H
+#define AUDIT_STEP_H
 
 #include <signal.h>
 

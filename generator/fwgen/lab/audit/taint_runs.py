@@ -1,13 +1,24 @@
 """Runs a bundle's assembled kernels through taint.py, by paths that reach every instruction."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice
+from pathlib import Path
 
-from objects.builds import Build
-from objects.cases import Case, cases
-from objects.machine_code import exported, sections, without_padding
-from objects.taint import SECRET, AstrayError, Machine, Region, TaintError, generators
+from fwgen.lab.audit.builds import Build, Workshop
+from fwgen.lab.audit.cases import Case, cases
+from fwgen.lab.audit.machine_code import exported, sections, without_padding
+from fwgen.lab.audit.manifest import Argument, Bundle, Function
+from fwgen.lab.audit.taint import (
+    SECRET,
+    AstrayError,
+    Branch,
+    Machine,
+    Region,
+    TaintError,
+    generators,
+)
 
 # Zen 1 and 2 run these as a microcoded loop.
 _VARIABLE_TIME = {"avx2": ("pdep", "pext")}
@@ -15,14 +26,14 @@ _VARIABLE_TIME = {"avx2": ("pdep", "pext")}
 _REVELATIONS = ((0,), (1,), (0, 1))
 
 
-def _revelations(function):
+def _revelations(function: Function) -> Sequence[tuple[int, ...]]:
     if not function.declassified:
         return [()]
     # What a state reveals is known, and each further call would move the state on.
     return _REVELATIONS[:1] if function.takes("state") else _REVELATIONS
 
 
-def _is_analysed(function):
+def is_analysed(function: Function) -> bool:
     """A twin has the plain form's kernel. A vartime one branches on vectors, which are opaque."""
     return function.has_secrets and not function.takes("workspace")
 
@@ -37,10 +48,12 @@ class _Run:
 
 
 class _Module:
-    def __init__(self, workshop, bundle, target, source):
-        assembled = workshop.compile(bundle, source, Build())
+    def __init__(
+        self, workshop: Workshop, bundle: Bundle, target: str, source: Path, build: Build
+    ) -> None:
+        assembled = workshop.compile(bundle, source, build)
         tables_source = source.with_name(f"{bundle.tables_of(source, target)}.c")
-        (tables,) = sections(workshop.compile(bundle, tables_source, Build()), ".rodata")
+        (tables,) = sections(workshop.compile(bundle, tables_source, build), ".rodata")
         (code,) = sections(assembled, ".text")
         symbols = exported(assembled)
         self._entries = {
@@ -51,14 +64,14 @@ class _Module:
         self._cases = [
             case
             for case in cases(bundle, bad_streams=False)
-            if case.function in self._entries and _is_analysed(case.function)
+            if case.function in self._entries and is_analysed(case.function)
         ]
         self._machine = Machine(code, _VARIABLE_TIME.get(target, ()))
         self._tables = Region("the tables", list(tables), writable=False)
-        self._states = {}
-        self._first_run_at = {}
+        self._states: dict[str | None, Region] = {}
+        self._first_run_at: dict[int, _Run] = {}
 
-    def unreached_after_analysis(self):
+    def unreached_after_analysis(self) -> list[str]:
         for case in self._cases:
             for revealed in _revelations(case.function):
                 run = _Run(case, revealed)
@@ -69,14 +82,14 @@ class _Module:
         settled = self._first_run_at.keys() | self._never_given_a_secret()
         return [f"{one.ip:#x}: {one}" for one in everything if one.ip not in settled]
 
-    def _never_given_a_secret(self):
+    def _never_given_a_secret(self) -> set[int]:
         public = [at for function, at in self._entries.items() if not function.has_secrets]
         secret = [at for function, at in self._entries.items() if function.has_secrets]
         return self._machine.reachable_from(public) - self._machine.reachable_from(secret)
 
-    def _take_detours(self):
+    def _take_detours(self) -> None:
         """Some branches go one way for all public values at hand, so force each the other way."""
-        tried = set()
+        tried: set[Branch] = set()
         while untried := self._machine.untaken_branches() - tried:
             branch, _ = detour = min(untried)
             tried.add(detour)
@@ -85,11 +98,11 @@ class _Module:
             except AstrayError:
                 continue  # the branch was there to prevent this
 
-    def _follow(self, run, detour=None):
+    def _follow(self, run: _Run, detour: Branch | None = None) -> set[int]:
         """Gives the places where the generator failed."""
-        function, machine, failed = run.case.function, self._machine, set()
+        function, machine, failed = run.case.function, self._machine, set[int]()
 
-        def fails_at(place):
+        def fails_at(place: int) -> bool:
             failed.update({place} - run.working)
             return place in failed
 
@@ -101,6 +114,8 @@ class _Module:
         try:
             entry = self._entries[function]
             machine.call(entry, [*arguments, self._tables], revealed, fails_at, detour)
+        except TaintError as error:
+            raise type(error)(f"{function.kernel} has {error}") from None
         finally:
             new = islice(machine.executed, len(self._first_run_at), None)
             self._first_run_at |= dict.fromkeys(new, run)
@@ -108,7 +123,7 @@ class _Module:
             raise TaintError(f"{function.kernel} leaves a secret in {sorted(left)}")
         return failed
 
-    def _operand(self, argument, value):
+    def _operand(self, argument: Argument, value: bytes) -> Region | int:
         if argument.is_number:
             return SECRET if argument.secret else int.from_bytes(value, "little")
         if argument.is_generator:
@@ -120,6 +135,10 @@ class _Module:
         return Region(argument.name, cells, argument.written)
 
 
-def unreached_after_analysis(workshop, bundle, target):
-    modules = (_Module(workshop, bundle, target, s) for s in bundle.modules(target, "_asm.S"))
+def unreached_after_analysis(
+    workshop: Workshop, bundle: Bundle, target: str, compiler: str = "gcc"
+) -> list[str]:
+    """The instructions that no run reached. A leak raises TaintError."""
+    sources = bundle.modules(target, "_asm.S")
+    modules = (_Module(workshop, bundle, target, source, Build(compiler)) for source in sources)
     return [line for module in modules for line in module.unreached_after_analysis()]

@@ -1,0 +1,1 @@
+"""Checks on a bundle's object code that its secrets steer no branch, address or division."""

@@ -1,0 +1,150 @@
+"""Compiles and links. An object is made once, however many checks and workers want it."""
+
+import fcntl
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Self
+
+from fwgen.lab.audit.cpu import X86_TARGETS
+from fwgen.lab.audit.manifest import Bundle, symbol
+from fwgen.lab.audit.programs import outputs_of, run
+from fwgen.lab.verify.processes import Processes
+
+DRIVERS = Path(__file__).parent / "drivers"
+
+COMPILERS = ("gcc", "clang-14", "clang-22")
+LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os", "-O2 -fno-tree-vectorize", "-O2 -flto")
+FORMS = {"assembly": (), "intrinsics": ("-DFW_NO_ASM",)}
+WARNINGS = ("-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wvla", "-Wcast-align")
+
+
+@dataclass(frozen=True)
+class Build:
+    """`switches` are the bundle's own -DFW_ flags. `declassifying` defines FW_DECLASSIFY."""
+
+    compiler: str = "gcc"
+    flags: str = "-O2"
+    switches: tuple[str, ...] = ()
+    declassifying: bool = False
+
+    def in_form(self, form: str) -> Self:
+        return replace(self, switches=self.switches + FORMS[form])
+
+    def without(self, *targets: str) -> Self:
+        return replace(self, switches=self.switches + tuple(map(_switch_against, targets)))
+
+
+def _switch_against(target: str) -> str:
+    return f"-DFW_NO_{symbol(target).upper()}"
+
+
+def _switches_that_reach(source: Path, switches: tuple[str, ...]) -> tuple[str, ...]:
+    """Without the others, builds that differ only in them share this file's object."""
+    if source.name.endswith(("_portable.c", "_tables.c")):
+        return ()
+    for own in X86_TARGETS:
+        if source.name.endswith((f"_{symbol(own)}.c", f"_{symbol(own)}_asm.S")):
+            others = {_switch_against(target) for target in X86_TARGETS if target != own}
+            return tuple(switch for switch in switches if switch not in others)
+    return switches
+
+
+def _uses_intrinsics(source: Path, build: Build) -> bool:
+    is_c = "-DFW_NO_ASM" in build.switches or "=memory" in build.flags
+    return is_c and any(
+        source.name.endswith(f"_{symbol(target)}.c")
+        and _switch_against(target) not in build.switches
+        for target in X86_TARGETS
+    )
+
+
+@cache
+def fingerprint(source: Path, folders: tuple[Path, ...]) -> bytes:
+    """Of a file, and of all that it includes from these folders. None is edited in place."""
+    text = source.read_bytes()
+    digest = sha256(text)
+    for name in re.findall(rb'include "(.+?)"', text):
+        for header in (folder / name.decode() for folder in (source.parent, *folders)):
+            if header.exists():
+                digest.update(fingerprint(header, folders))
+    return digest.digest()
+
+
+@cache
+def _declassifies(source: Path) -> bool:
+    return b"_declassify(" in source.read_bytes()
+
+
+def log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name.removeprefix('partial-')}.log")
+
+
+class Workshop:
+    def __init__(self, folder: Path, processes: Processes | None = None) -> None:
+        self.folder, self.processes = folder, processes
+
+    def run(self, program: str | Path, *arguments: object) -> str:
+        return run(program, *arguments, processes=self.processes)
+
+    def _made(self, name: str, inputs: object, make: Callable[[Path], object]) -> Path:
+        path = self.folder / f"{sha256(repr(inputs).encode()).hexdigest()[:16]}-{name}"
+        if not path.exists():
+            with path.with_name(f"{path.name}.lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if not path.exists():
+                    partial = path.with_name(f"partial-{path.name}")
+                    make(partial)
+                    partial.replace(path)
+        return path
+
+    def source(self, name: str, text: str) -> Path:
+        return self._made(name, text, lambda path: path.write_text(text))
+
+    def compile(self, bundle: Bundle, source: Path, build: Build) -> Path:
+        """A bundle's C is always strict C11, so that a check for warnings can share the build."""
+        command = [build.compiler, *build.flags.split()]
+        if source.suffix == ".S":
+            command = [word for word in command if not word.startswith("-O")]
+        elif source.is_relative_to(bundle.path):
+            command += ["-std=c11", *WARNINGS, *["-Wcast-align=strict"] * ("gcc" in build.compiler)]
+        if _uses_intrinsics(source, build):
+            command += self._precompiled_intrinsics(command)
+        command += _switches_that_reach(source, build.switches)
+        if build.declassifying and _declassifies(source):
+            command += ["-include", str(DRIVERS / "declassify.h")]
+        folders = (bundle.path / "include", DRIVERS)
+        includes = [f"-I{folder}" for folder in folders]
+
+        def make(path: Path) -> None:
+            output = [] if "-fsyntax-only" in command else ["-c", "-o", str(path)]
+            program, *arguments = command
+            _, log = outputs_of(
+                program, *arguments, *includes, source, *output, processes=self.processes
+            )
+            log_of(path).write_text(log)
+            path.touch()
+
+        return self._made(f"{source.stem}.o", (command, fingerprint(source, folders)), make)
+
+    def _precompiled_intrinsics(self, command: list[str]) -> list[str]:
+        """Parsing immintrin.h takes longer than compiling a small file of kernels."""
+        command = [word for word in command if word != "-fsyntax-only"]
+        text = "#include <immintrin.h>\n"
+        header = self._made("intrinsics.h", command, lambda path: path.write_text(text))
+        self._made(  # a compiler looks for this beside the header
+            "intrinsics.h.gch",
+            command,
+            lambda path: self.run(*command, "-x", "c-header", header, "-o", path),
+        )
+        return ["-include", str(header)]
+
+    def objects(self, bundle: Bundle, build: Build) -> list[Path]:
+        return [self.compile(bundle, source, build) for source in bundle.sources]
+
+    def link(self, objects: Iterable[Path], build: Build, *flags: str | Path) -> Path:
+        command = [build.compiler, *build.flags.split(), *map(str, (*objects, *flags))]
+        return self._made("linked.exe", command, lambda path: self.run(*command, "-o", path))

@@ -1,0 +1,40 @@
+"""Reads code and symbols from objects, which must not change afterwards."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from iced_x86 import Instruction, Mnemonic
+
+from fwgen.lab.audit.programs import run
+
+_DUMP_ROW = re.compile(r"^ [0-9a-f]+ (.{35})", re.MULTILINE)
+_PADDING = (Mnemonic.NOP, Mnemonic.INT3)
+
+
+@cache
+def sections(path: Path, *names: str, objdump: str = "objdump") -> list[bytes]:
+    """The contents of each section whose name begins with one of these."""
+    dumps = run(objdump, "--full-contents", path).split("Contents of section ")[1:]
+    return [bytes.fromhex("".join(_DUMP_ROW.findall(d))) for d in dumps if d.startswith(names)]
+
+
+@cache
+def symbols(path: Path, *options: str, nm: str = "nm") -> dict[str, tuple[str, int]]:
+    """Each defined symbol's kind, which is one of nm's letters, and its address."""
+    rows = map(str.split, run(nm, "--defined-only", *options, path).splitlines())
+    return {name: (kind, int(address, 16)) for address, kind, name in rows}
+
+
+def exported(path: Path, nm: str = "nm") -> dict[str, int]:
+    return {name: address for name, (_, address) in symbols(path, "--extern-only", nm=nm).items()}
+
+
+def without_padding(decoded: Iterable[Instruction]) -> list[Instruction]:
+    return [instruction for instruction in decoded if instruction.mnemonic not in _PADDING]
+
+
+def names_of(enumeration: object) -> dict[int, str]:
+    """iced-x86's enumerations are modules of plain numbers."""
+    return {number: name.lower() for name, number in vars(enumeration).items() if name.isupper()}

@@ -1,0 +1,135 @@
+"""A generated bundle, as its manifest describes it."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fwgen.lab.audit.cpu import TARGETS
+
+Entry = Mapping[str, Any]
+
+_TYPES = {"poly", "polys", "state", "workspace", "bytes", "int8s", "uint16s", "uint32s"}
+_TYPES |= {"uint32", "size", "rng", "rngs"}
+_NOT_FOR_HOSTS = ("cortex-m4", "verilog")
+_STARTERS = {f"prepared_{kind}_key": f"prepare_{kind}_key" for kind in ("public", "secret")}
+_SAMPLER_KERNEL = (
+    r"sample_{0}(_masked)?(_seeded)?|"
+    r"{0}_(parse|indices_to_bits|bits_to_indices|has_weight)(_masked)?"
+)
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    type: str
+    size: int
+    written: bool
+    secret: bool
+    length: str | None = None
+    length_in_bits: bool = False
+    struct: str | None = None
+    updated: bool = False
+    below: int | None = None
+    shares: int = 1
+
+    def __post_init__(self) -> None:
+        if self.type not in _TYPES:
+            raise NotImplementedError(f"teach lab/audit to pass a {self.type!r} argument")
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("uint32", "size")
+
+    @property
+    def is_generator(self) -> bool:
+        return self.type in ("rng", "rngs")
+
+
+@dataclass(frozen=True)
+class Function:
+    """A twin that takes a workspace has a `short_name` of its own, and the plain form's kernel."""
+
+    name: str
+    short_name: str
+    kernel: str
+    arguments: tuple[Argument, ...]
+    result: str | None
+    declassified: tuple[str, ...]
+    scratch_bytes: int
+
+    @property
+    def has_secrets(self) -> bool:
+        return any(argument.secret for argument in self.arguments)
+
+    def takes(self, type_name: str) -> bool:
+        return any(argument.type == type_name for argument in self.arguments)
+
+
+class Bundle:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest: Entry = json.loads((path / "manifest.json").read_text())
+        self.prefix: str = self.manifest["prefix"]
+        self.r: int = self.manifest["parameters"].get("r") or 0
+        self.targets: list[str] = [t for t in self.manifest["targets"] if t not in _NOT_FOR_HOSTS]
+        self.functions = [_function(entry, self.prefix) for entry in self.manifest["functions"]]
+        if unknown := set(self.targets) - set(TARGETS):
+            raise NotImplementedError(f"teach lab/audit the targets {unknown}")
+
+    def function(self, short_name: str) -> Function:
+        (function,) = (each for each in self.functions if each.short_name == short_name)
+        return function
+
+    def sampler_of(self, function: Function) -> Entry | None:
+        samplers: list[Entry] = self.manifest["samplers"]
+        for sampler in samplers:
+            if re.fullmatch(_SAMPLER_KERNEL.format(sampler["name"]), function.kernel):
+                return sampler
+        return None
+
+    def starter_of(self, function: Function) -> Function | None:
+        """The function that must first set up this one's state, if the bundle has it."""
+        for struct in (argument.struct for argument in function.arguments if argument.struct):
+            starter = _STARTERS.get(struct, f"{struct}_init")
+            if not function.kernel.startswith(starter):
+                return next((each for each in self.functions if each.short_name == starter), None)
+        return None
+
+    def files(self, *endings: str) -> list[Path]:
+        return [self.path / name for name in self.manifest["files"] if name.endswith(endings)]
+
+    @property
+    def sources(self) -> list[Path]:
+        return self.files(".c", ".S")
+
+    def modules(self, target: str, ending: str) -> list[Path]:
+        """A target's file of each family of kernels. The ending is .c, _asm.S or .py."""
+        return self.files(f"_{symbol(target)}{ending}")
+
+    def tables_of(self, module: Path, target: str) -> str:
+        """The name of both the symbol and the C file that hold a module's tables."""
+        return f"{module.name.rpartition(f'_{symbol(target)}')[0]}_tables"
+
+    def entry(self, function: Function, target: str) -> str:
+        return f"{self.prefix}__{symbol(target)}__{function.kernel}"
+
+
+def symbol(target: str) -> str:
+    return target.replace("-", "_")
+
+
+def _function(entry: Entry, prefix: str) -> Function:
+    arguments = tuple(Argument(**argument) for argument in entry["arguments"])
+    declassified = tuple(entry["declassified"])
+    return Function(
+        entry["name"],
+        entry["name"].removeprefix(f"{prefix}_"),
+        entry["kernel"],
+        arguments,
+        entry["result"],
+        declassified,
+        entry["scratch_bytes"],
+    )
