@@ -124,6 +124,7 @@ def test_a_masked_sampler_with_any_name(verify):
         "--scheme sntrup761 --order 1",
         "--r 587 --w 14 --t 8 --set kem=bike --only decaps,poly_mul",
         "--set symmetric=shake256,aes256-ctr --name hashes",
+        "--L 1 --W 1 --order 2 --target portable",
     ],
 )
 def test_other_kinds_of_scheme(verify, arguments):

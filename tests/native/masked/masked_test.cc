@@ -33,11 +33,16 @@ bool has_few_vectors(const SamplerUnderTest &sampler) {
     return s.length <= 16 && count_vectors(s) > 1 && count_vectors(s) <= 40;
 }
 
-// Such a twin has only one vector to give, or nearly always gives up.
+// Such a twin has only one vector to give, or nearly always gives up. At L = 1 the only index is 0.
 bool samples_nothing_secret(const bundle_api &api, const std::string &function) {
     for (const sampler_facts &facts : samplers_of(api)) {
-        const std::string twin = "sample_" + std::string(facts.name) + "_masked";
+        const std::string name = facts.name;
+        const std::string twin = "sample_" + name + "_masked";
         const Sampler sampler = parameters_of(facts);
+        if (function == name + "_indices_to_bits_masked" ||
+            function == name + "_bits_to_indices_masked") {
+            return sampler.length == 1;
+        }
         if (function == twin || function == twin + "_seeded") {
             return sampler.weight == sampler.length || nearly_always_gives_up(sampler);
         }
