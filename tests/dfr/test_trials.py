@@ -29,7 +29,7 @@ def ones(pair, r):
 @pytest.mark.parametrize(
     ("r", "w", "t", "assignments", "target"),
     [
-        (11, 6, 2, (), "portable"),
+        (11, 4, 2, (), "portable"),
         (1031, 38, 30, BITFLIP, "avx2"),  # two groups of indices, and more than a list of flips
         pytest.param(2339, 34, 80, (), "avx512", marks=pytest.mark.long),
     ],
@@ -64,7 +64,7 @@ def test_results_depend_only_on_the_seed(monkeypatch):
 
 
 def test_text_has_the_figures():
-    tiny = "--r", 11, "--w", 6, "--t", 2, "--target", "portable", "--trials", 3000
+    tiny = "--r", 11, "--w", 4, "--t", 2, "--target", "portable", "--trials", 3000
     [point], text = report(*tiny)["points"], dfr(*tiny).stdout
     assert f"{point['failures']}, of which {point['wrong_errors']} with a zero syndrome" in text
     bound = float(text.split("Upper bound")[1].split(",")[0])
