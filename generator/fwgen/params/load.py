@@ -34,7 +34,7 @@ from fwgen.params.scheme import (
     Scheme,
     default_targets,
 )
-from fwgen.params.settings import echo, echo_value, suggest
+from fwgen.params.settings import echo, echo_value, printable, suggest
 
 
 @dataclass(frozen=True)
@@ -99,13 +99,13 @@ def _scheme_layer(scheme: str, problems: list[Problem]) -> Layer:
     if not os.path.lexists(scheme):
         remedy = suggest(scheme, preset_names(), "presets")
         if os.path.lexists(f"{scheme}.toml"):
-            remedy = f"Did you mean the file {scheme}.toml?"
+            remedy = f"Did you mean the file {printable(scheme)}.toml?"
         problems.append(Problem("--scheme", f"there is no preset or file {scheme!r}", remedy))
         return {}
-    path = Path(scheme)
-    layer = layers.file_layer(path, scheme, problems)
+    path, label = Path(scheme), printable(scheme)
+    layer = layers.file_layer(path, label, problems)
     if name := names.name_from_stem(path.stem):
-        layer.setdefault("name", Entry(name, scheme))
+        layer.setdefault("name", Entry(name, label))
     return layer
 
 
@@ -115,7 +115,7 @@ def _nothing_asked(request: Request) -> Problem:
         remedy = "Give --scheme with a file or a preset (see `fwgen list`), --r, or --L and --W."
         return Problem("command line", fact, remedy)
     remedy = "Add r = 12323, or L = 761 and W = 286, or name a preset with base (see `fwgen list`)."
-    return Problem(f"{request.scheme}:1", fact, remedy)
+    return Problem(f"{printable(request.scheme)}:1", fact, remedy)
 
 
 def _has_sound_answers(layer: Layer) -> bool:

@@ -56,9 +56,13 @@ def suggest(name: str, known: Iterable[str], kinds: str) -> str:
     return f"Did you mean {spellings[nearest[0]]}? {listing}" if nearest else listing
 
 
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def echo(text: str) -> str:
     """The user's text, short and without characters that a terminal would obey."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:_LONGEST_ECHO])
+    shown = printable(text[:_LONGEST_ECHO])
     return shown + "..." if len(text) > _LONGEST_ECHO else shown
 
 

@@ -12,7 +12,7 @@ from fwgen.errors import Problem
 from fwgen.params.settings import RefusedError, Setting, echo, flatten
 
 # Far above any real file. They keep tomllib's time and recursion small.
-MAX_STATEMENTS = 2000
+MAX_KEYS = 2000
 MAX_STATEMENT_LENGTH = 2000
 MAX_DEPTH = 8
 MAX_SYNTAX_ERRORS = 20
@@ -32,13 +32,18 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 
+_NEXT_KEY = re.compile(r"[\w.-]{1,80}[ \t]*=")  # no line of a list starts so
+_TRUTH_VALUE = re.compile(r"=\s*(?:true|false)$", re.IGNORECASE | re.ASCII)
+
 _SYNTAX_REMEDIES = (
+    (r"^```", "Remove this line. It is Markdown, which came along with the text."),
     (r"[\u2018\u2019\u201c\u201d]", 'Use straight quotes (") in place of curly ones.'),
     (r"^(;|//)", "A comment starts with #."),
     (r"^\[", "A table starts with a line such as [ring] or [ring.avx2]."),
+    (r"(?i:base|slope)\s*=\s*\d+,\d+$", "Write the fraction with a point, such as 13.53."),
     (r"=\s*\d+([,.' ]\d+)+$", "Write one whole number with no separators, such as 12323."),
     (r"=\s*0\d+$", "Write the number without leading zeros."),
-    (r"=\s*(?i:true|false|yes|no)$", "Write true or false, in lower case."),
+    (r"=\s*(?i:yes|no|on|off)$", "Write true or false."),
     (r"=\s*[A-Za-z][\w. -]*$", 'Put text in quotes, as in leaf = "vertical".'),
     (r"=\s*\[", 'Write a list as ["avx2", "avx512"], with its quotes and both brackets.'),
     (r"", "Write one key = value on each line, with text in quotes."),
@@ -47,11 +52,11 @@ _SYNTAX_REMEDIES = (
 
 def read_settings(text: str, label: str, problems: list[Problem]) -> Iterator[Setting]:
     table: tuple[str, ...] | None = ()
-    syntax_errors = 0
-    for count, (line, statement) in enumerate(_statements(text)):
+    keys = syntax_errors = 0
+    for line, statement in _statements(text):
         place = f"{label}:{line}"
-        if count == MAX_STATEMENTS or syntax_errors == MAX_SYNTAX_ERRORS:
-            fact = f"the file has too many {'keys' if count == MAX_STATEMENTS else 'errors'}"
+        if keys >= MAX_KEYS or syntax_errors == MAX_SYNTAX_ERRORS:
+            fact = f"the file has too many {'keys' if keys >= MAX_KEYS else 'errors'}"
             problems.append(Problem(place, fact, "Check that --scheme names a parameter file."))
             return
         is_header = statement.startswith("[")
@@ -63,12 +68,12 @@ def read_settings(text: str, label: str, problems: list[Problem]) -> Iterator[Se
             if is_header:
                 table = None  # its keys would only give misleading errors
             continue
+        settings = list(flatten(() if is_header else table or (), parsed, place))
+        keys += len(settings)  # an inline table has many
         if is_header:
-            (header,) = flatten((), parsed, place)
-            table = header.path
-            yield header
-        elif table is not None:
-            yield from flatten(table, parsed, place)
+            table = settings[0].path
+        if table is not None:
+            yield from settings
 
 
 def parse_statement(statement: str) -> dict[str, Any]:
@@ -82,7 +87,8 @@ def parse_statement(statement: str) -> dict[str, Any]:
         f"{echo(statement)} is nested too deeply", "No key lies deeper than ring.avx2.leaf."
     )
     try:
-        parsed = tomllib.loads(statement, parse_float=str)
+        lowered = _TRUTH_VALUE.sub(lambda value: value.group().lower(), statement)
+        parsed = tomllib.loads(lowered, parse_float=str)
     except RecursionError:
         raise too_deep from None
     except ValueError as error:
@@ -105,16 +111,20 @@ def _statements(text: str) -> Iterator[tuple[int, str]]:
     """Each header or assignment without its comments, with the line on which it starts."""
     parts: list[str] = []
     line = first_line = 1
-    open_brackets = 0
+    open_brackets, has_braces = 0, False
     for token in _TOKEN.finditer(text):
         kind, spelling = token.lastgroup, token.group()
-        if kind == "newline" and parts and (open_brackets <= 0 or parts[0] == "["):
+        ends = kind == "newline" and parts and (open_brackets <= 0 or parts[0] == "[")
+        if kind == "newline" and parts and not ends and not has_braces:
+            ends = bool(_NEXT_KEY.match(text, token.end()))  # an open list hides no later fault
+        if ends:
             yield first_line, "".join(parts).strip()
-            parts, open_brackets = [], 0
+            parts, open_brackets, has_braces = [], 0, False
         elif kind != "comment" and (parts or not spelling.isspace()):
             if not parts:
                 first_line = line
             parts.append(spelling)
+            has_braces |= spelling == "{"
             open_brackets += (kind == "open") - (kind == "close")
         line += spelling.count("\n")
     if parts:
