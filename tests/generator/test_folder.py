@@ -1,6 +1,7 @@
 """A bundle is written whole or not at all, and only fwgen's own files are ever touched."""
 
 import errno
+import fcntl
 import hashlib
 import itertools
 import json
@@ -9,6 +10,7 @@ import os
 import resource
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +20,8 @@ from fwgen.bundle.transaction import WORK_FOLDER
 from fwgen.errors import InputError
 
 # Every change to the folder goes through one of these.
-SYSTEM_CALLS = ("fsync", "mkdir", "rename", "rmdir", "unlink")
+NEEDING_SPACE = ("fsync", "link", "mkdir", "rename", "replace", "symlink")
+SYSTEM_CALLS = (*NEEDING_SPACE, "rmdir", "unlink")
 
 
 def bundle(files):
@@ -29,6 +32,8 @@ def bundle(files):
 
 OLD = bundle({"src/same.c": b"same", "src/a.c": b"old a", "b.h": b"old b", "gone/c.py": b"old c"})
 NEW = bundle({"src/same.c": b"same", "src/a.c": b"new a", "b.h": b"new b", "more/d.S": b"new d"})
+THIRD = bundle({"src/same.c": b"same", "src/a.c": b"third a"})
+USERS = {"build/a.o": b"object", "gone/notes": b"mine", "src/main.c": b"mine"}
 
 
 def contents(folder):
@@ -49,20 +54,27 @@ def refusal(files, folder):
     return str(caught.value)
 
 
-def break_at(step, fault, patch):
-    """Call `fault` before the given system call, counted from 0."""
+def break_at(step, fault, patch, *, lasting=False):
+    """Call `fault` before that system call, counted from 0, or before all from there that write."""
     counter = itertools.count()
 
     def counted(call):
         def wrapper(*arguments, **keywords):
-            if next(counter) == step:
+            number = next(counter)
+            if number == step or (lasting and number > step):
                 fault()
             return call(*arguments, **keywords)
 
         return wrapper
 
-    for name in SYSTEM_CALLS:
+    for name in NEEDING_SPACE if lasting else SYSTEM_CALLS:
         patch(os, name, counted(getattr(os, name)))
+
+
+def limit_file_size(size):
+    """For the rest of this process."""
+    sys.dont_write_bytecode = True  # Python would keep a module's bytecode even if it is cut short
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 def start(work):
@@ -95,6 +107,32 @@ def folder(tmp_path):
     return path
 
 
+@pytest.fixture
+def shared(folder):
+    """With files of the user's own too."""
+    (folder / "build").mkdir()
+    for path, content in USERS.items():
+        (folder / path).write_bytes(content)
+    for path in contents(folder):
+        os.utime(folder / path, (1, 1))
+    return folder
+
+
+def bundle_in(shared):
+    """What a reader finds. The user's files, and the one that never changes, must be untouched."""
+    found = visible_contents(shared)
+    assert {path: found.pop(path) for path in USERS} == USERS
+    assert {(shared / path).stat().st_mtime for path in (*USERS, "src/same.c")} == {1}
+    return found
+
+
+def assert_the_next_run_mends(shared, files):
+    write_bundle(files, shared)
+    assert bundle_in(shared) == files
+    assert not [path for path in shared.rglob("*") if path.is_symlink() or path.name[0] == "."]
+    assert (shared / "more").exists() == (files == NEW)
+
+
 def test_a_first_write_makes_the_folder(tmp_path):
     changes = write_bundle(OLD, tmp_path / "a" / "b")
     assert contents(tmp_path / "a" / "b") == OLD
@@ -118,14 +156,10 @@ def test_the_same_bundle_again_changes_no_time_stamp(folder):
     assert {path.stat().st_mtime for path in paths} == {1}
 
 
-def test_the_working_directory_and_a_build_in_it_survive(folder, monkeypatch):
-    foreign = {"build/a.o": b"object", "gone/notes": b"mine", "src/main.c": b"mine"}
-    (folder / "build").mkdir()
-    for path, content in foreign.items():
-        (folder / path).write_bytes(content)
-    monkeypatch.chdir(folder)
+def test_the_working_directory_and_a_build_in_it_survive(shared, monkeypatch):
+    monkeypatch.chdir(shared)
     write_bundle(NEW, Path())
-    assert contents(Path()) == NEW | foreign
+    assert contents(Path()) == NEW | USERS
     assert check_bundle(NEW, Path()) == {}
 
 
@@ -154,7 +188,7 @@ def test_links_are_not_followed(folder, tmp_path, path):
         (folder / path).rename(elsewhere)
     else:
         elsewhere.mkdir()
-        (elsewhere / "new-0").write_text("mine")
+        (elsewhere / "draft").write_text("mine")
     (folder / path).symlink_to(elsewhere)
     assert f"{folder / path}: " in refusal(NEW, folder)
     assert (folder / path).is_symlink()
@@ -210,11 +244,11 @@ def test_a_manifest_cannot_claim_files_elsewhere(folder, tmp_path, path):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("notes", "mine"), ("journal", '{"outgoing": ["../planted"], "incoming": {}}')],
+    [("notes", "mine"), ("old/notes", "mine"), ("journal", '["../planted"]')],
 )
 def test_a_work_folder_that_is_not_fwgens_is_left(folder, name, content):
-    (folder / WORK_FOLDER).mkdir()
-    (folder / WORK_FOLDER / "old-0").write_text("planted")
+    (folder / WORK_FOLDER / "old").mkdir(parents=True)
+    (folder / WORK_FOLDER / "old/0").write_text("planted")
     (folder / WORK_FOLDER / name).write_text(content)
     assert "did not write what is there" in refusal(NEW, folder)
 
@@ -244,7 +278,7 @@ def test_a_file_that_does_not_fit_leaves_the_old_bundle_or_nothing(folder, tmp_p
     large = bundle({"src/a.c": b"new a", "large": bytes(10_000)})
 
     def work():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+        limit_file_size(5000)
         for output in (folder, tmp_path / "fresh" / "out"):
             with pytest.raises(InputError, match="cannot write the bundle"):
                 write_bundle(large, output)
@@ -254,73 +288,137 @@ def test_a_file_that_does_not_fit_leaves_the_old_bundle_or_nothing(folder, tmp_p
     assert list(tmp_path.iterdir()) == [folder]
 
 
-def test_an_error_at_any_step_leaves_one_whole_bundle(tmp_path):
-    faults = []
+@pytest.mark.parametrize("lasting", [False, True], ids=["once", "for good"])
+def test_a_full_disk_at_any_step_leaves_one_whole_bundle(shared, lasting):
+    faults = set()
 
     def full_disk():
-        faults.append(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)))
-        raise faults[-1]
+        faults.add(step)
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     undone = 0
     for step in itertools.count():
-        folder = tmp_path / str(step)
-        write_bundle(OLD, folder)
         with pytest.MonkeyPatch.context() as patch:
-            break_at(step, full_disk, patch.setattr)
+            break_at(step, full_disk, patch.setattr, lasting=lasting)
             try:
-                write_bundle(NEW, folder)
+                write_bundle(NEW, shared)
             except InputError:
-                undone += contents(folder) == OLD
-        assert contents(folder) == OLD or visible_contents(folder) == NEW
-        if len(faults) == step:
+                assert bundle_in(shared) in (OLD, NEW)
+                undone += contents(shared) == OLD | USERS
+            else:
+                assert bundle_in(shared) == NEW
+        assert_the_next_run_mends(shared, OLD)
+        if step not in faults:
             break
     assert undone > len(OLD) + len(NEW)
 
 
-def test_a_request_to_stop_at_any_step_leaves_one_whole_bundle(folder):
-    for step in itertools.count():
-        if not write_until_signal(NEW, folder, step, signal.SIGTERM):
+@pytest.mark.parametrize(
+    ("number", "stride"), [(signal.SIGTERM, 4), (signal.SIGKILL, 1)], ids=["stop", "kill"]
+)
+def test_a_signal_at_any_step_leaves_one_whole_bundle(shared, number, stride):
+    left = []
+    for step in itertools.count(0, stride):
+        stamps = {path: (shared / path).stat().st_mtime_ns for path in OLD}
+        if not write_until_signal(NEW, shared, step, number):
             break
-        assert visible_contents(folder) in (OLD, NEW)
-        write_bundle(OLD, folder)
-    assert step > len(OLD) + len(NEW)
+        left.append(bundle_in(shared))
+        if left[-1] == OLD:
+            assert {path: (shared / path).stat().st_mtime_ns for path in OLD} == stamps
+        has_links = any(path.is_symlink() for path in shared.glob("[!.]*"))
+        assert not has_links or number == signal.SIGKILL
+        assert set(check_bundle(left[-1], shared).values()) <= {"stale"}
+        assert check_bundle(left[-1], shared) or not has_links
+        assert_the_next_run_mends(shared, THIRD)
+        write_bundle(OLD, shared)
+    assert OLD in left
+    assert NEW in left
+    assert left == [OLD] * left.count(OLD) + [NEW] * left.count(NEW)
 
 
-def test_a_kill_at_any_step_never_mixes_versions_and_the_next_run_mends_it(folder):
-    third = bundle({"src/a.c": b"third a"})
+def test_a_killed_first_write_leaves_all_or_nothing(tmp_path):
     for step in itertools.count():
-        if not write_until_signal(NEW, folder, step, signal.SIGKILL):
+        if not write_until_signal(NEW, tmp_path / str(step), step, signal.SIGKILL):
             break
-        left = visible_contents(folder)
+        assert visible_contents(tmp_path / str(step)) in ({}, NEW)
+        write_bundle(OLD, tmp_path / str(step))
+        assert contents(tmp_path / str(step)) == OLD
+    assert step > len(NEW)
+
+
+@pytest.mark.parametrize("lacking", [pytest.param("link", marks=pytest.mark.long), "symlink"])
+def test_without_links_a_kill_never_mixes_versions(shared, monkeypatch, lacking):
+    def refuse(*_arguments):
+        raise OSError(errno.EPERM, os.strerror(errno.EPERM))
+
+    monkeypatch.setattr(os, lacking, refuse)
+    for step in itertools.count():
+        if not write_until_signal(NEW, shared, step, signal.SIGKILL):
+            break
+        left = bundle_in(shared)
         assert left.items() <= OLD.items() or left.items() <= NEW.items()
         assert "manifest.json" not in left or left in (OLD, NEW)
-        write_bundle(third, folder)
-        assert contents(folder) == third
-        write_bundle(OLD, folder)
+        assert_the_next_run_mends(shared, OLD)
     assert step > len(OLD) + len(NEW)
+    assert contents(shared) == NEW | USERS
 
 
-def test_a_kill_during_the_mending_is_mended_too(folder, tmp_path):
+def kill_while_all_are_links(shared, current):
     for step in itertools.count():
-        write_bundle(OLD, folder)
-        assert write_until_signal(NEW, folder, step, signal.SIGKILL)
-        if (folder / "more/d.S").exists():
-            break
+        write_bundle(OLD, shared)
+        assert write_until_signal(NEW, shared, step, signal.SIGKILL)
+        changing = (OLD.keys() | NEW.keys()) - {"src/same.c"}
+        if all((shared / path).is_symlink() for path in changing) and bundle_in(shared) == current:
+            return
+
+
+@pytest.mark.parametrize("current", [OLD, NEW], ids=["old", "new"])
+def test_a_kill_during_the_mending_is_mended_too(shared, tmp_path, current):
+    kill_while_all_are_links(shared, current)
     for step in itertools.count():
-        copy = shutil.copytree(folder, tmp_path / str(step))
-        if not write_until_signal(OLD, copy, step, signal.SIGKILL):
+        copy = shutil.copytree(shared, tmp_path / str(step), symlinks=True)
+        if not write_until_signal(current, copy, step, signal.SIGKILL):
             break
-        assert write_bundle(OLD, copy).written == ()
-        assert contents(copy) == OLD
+        assert bundle_in(copy) == current
+        assert write_bundle(current, copy).written == ()
+        assert_the_next_run_mends(copy, current)
     assert step > len(OLD)
 
 
-def test_runs_at_once_take_turns(tmp_path):
-    folder = tmp_path / "out"
+def test_edits_after_a_kill_are_not_lost(shared):
+    kill_while_all_are_links(shared, OLD)
+    (shared / "b.h").write_text("through the link")
+    (shared / "src/a.c").unlink()
+    (shared / "src/a.c").write_text("in its place")
+    with pytest.raises(InputError, match=r"(?s)b\.h: this file was edited.*a\.c: this file was"):
+        write_bundle(NEW, shared)
+    assert bundle_in(shared) == OLD | {"b.h": b"through the link", "src/a.c": b"in its place"}
 
+
+def test_runs_at_once_take_turns(shared, tmp_path):
     def writer(files):
-        return lambda: [write_bundle(files, folder) for _ in range(15)]
+        folders = [tmp_path / "fresh" / "out", *[shared] * 15]
+        return lambda: [write_bundle(files, folder) for folder in folders]
 
     processes = [start(writer(files)) for files in (OLD, NEW, OLD, NEW)]
     assert [exit_code(process) for process in processes] == [0, 0, 0, 0]
-    assert contents(folder) in (OLD, NEW)
+    assert bundle_in(shared) in (OLD, NEW)
+    assert contents(tmp_path / "fresh" / "out") in (OLD, NEW)
+
+
+@pytest.mark.parametrize("made_anew", [False, True])
+def test_a_run_waits_out_one_that_fails_and_removes_the_folder(tmp_path, monkeypatch, made_anew):
+    folder, lock, locked = tmp_path / "out", fcntl.flock, []
+
+    def after_the_other_run(descriptor, operation):
+        if not locked:
+            folder.rmdir()
+            if made_anew:
+                folder.mkdir()
+        locked.append(os.fstat(descriptor))
+        lock(descriptor, operation)
+
+    monkeypatch.setattr(fcntl, "flock", after_the_other_run)
+    write_bundle(NEW, folder)
+    assert contents(folder) == NEW
+    assert os.path.samestat(locked[-1], folder.stat())

@@ -99,7 +99,7 @@ def test_every_method_passes(options):
         (("--order", 1, "--sampler", "vectr"), "vector"),
         (("--order", 1, "--function", "add"), "select_masked"),
         (("--order", 1, "--plot", "t.doc"), ".svg"),
-        (("--order", 1, "--plot", "no/such/t.svg"), "Create it"),
+        (("--order", 1, "--plot", "no/such/t.svg"), "its folder does not exist"),
         (("--order", 1, "--traces", 3), "200"),
     ],
 )

@@ -1,7 +1,7 @@
 """Compare a bundle with a folder, and bring the folder up to date."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -16,6 +16,8 @@ from fwgen.bundle.ownership import (
     recorded_digests,
 )
 from fwgen.errors import InputError, Problem
+
+_MOST_CLAIMS = 100
 
 
 class State(StrEnum):
@@ -45,14 +47,15 @@ def check_bundle(files: Mapping[str, bytes], folder: Path) -> dict[str, State]:
             return dict.fromkeys(sorted(files), State.MISSING)
         with transaction.locked(folder):
             states = _survey(files, folder)
-    return {path: state for path, state in states.items() if state is not State.CURRENT}
+            states |= dict.fromkeys(transaction.unfinished_paths(folder), State.STALE)
+    return {path: state for path, state in sorted(states.items()) if state is not State.CURRENT}
 
 
 def write_bundle(files: Mapping[str, bytes], folder: Path) -> Changes:
-    """Make the folder hold the bundle, or raise InputError and leave it as it was."""
+    """Make the folder hold the bundle, or raise InputError and leave one whole bundle there."""
     if MANIFEST not in files or not all(map(is_bundle_path, files)):
         raise ValueError(f"a bundle needs {MANIFEST} and plain relative paths: {sorted(files)}")
-    with _os_errors_explained(folder, "write"), _created(folder), transaction.locked(folder):
+    with _os_errors_explained(folder, "write"), _claimed(folder):
         transaction.recover(folder)
         states = _survey(files, folder)
         if problems := _conflicts(states, folder):
@@ -61,13 +64,11 @@ def write_bundle(files: Mapping[str, bytes], folder: Path) -> Changes:
         def paths(*wanted: State) -> tuple[str, ...]:
             return tuple(path for path, state in states.items() if state in wanted)
 
-        written = paths(State.MISSING, State.STALE)
+        written, removed = paths(State.MISSING, State.STALE), paths(State.OBSOLETE)
         # The manifest goes first and comes last, so that it vouches only for a whole bundle.
-        outgoing = sorted(paths(State.STALE, State.OBSOLETE), key=lambda path: path != MANIFEST)
-        incoming = sorted(written, key=lambda path: path == MANIFEST)
-        if outgoing or incoming:
-            transaction.replace_files(folder, outgoing, {path: files[path] for path in incoming})
-        return Changes(written, removed=paths(State.OBSOLETE), unchanged=paths(State.CURRENT))
+        if changed := sorted(written + removed, key=lambda path: path != MANIFEST):
+            transaction.replace_files(folder, {path: files.get(path) for path in changed})
+        return Changes(written, removed, unchanged=paths(State.CURRENT))
 
 
 def _survey(files: Mapping[str, bytes], folder: Path) -> dict[str, State]:
@@ -114,17 +115,25 @@ def _conflicts(states: Mapping[str, State], folder: Path) -> list[Problem]:
 
 
 @contextmanager
-def _created(folder: Path) -> Iterator[None]:
-    """Make the folder and its parents, and take them away again after a failure."""
+def _claimed(folder: Path) -> Iterator[None]:
+    """Make the folder and its parents, and lock it. After a failure, take them away again."""
     absent = [each for each in (folder, *folder.parents) if not each.exists()]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        yield
-    except BaseException:
-        for each in absent:
-            with suppress(OSError):
-                each.rmdir()
-        raise
+    with ExitStack() as lock:
+        try:
+            for attempts_left in reversed(range(_MOST_CLAIMS)):
+                try:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    lock.enter_context(transaction.locked(folder))
+                    break
+                except FileNotFoundError:  # a run that failed has taken it away
+                    if not attempts_left:
+                        raise
+            yield
+        except BaseException:
+            for each in absent:
+                with suppress(OSError):
+                    each.rmdir()
+            raise
 
 
 @contextmanager

@@ -19,11 +19,15 @@ _METADATA: dict[str, dict[str, None]] = {
 PLOT_SUFFIXES = tuple(_METADATA)
 
 
-def check_plot_file(file: Path) -> None:
+def check_plot_name(file: Path) -> None:
     if file.suffix.lower() not in PLOT_SUFFIXES:
         remedy = f"End its name with one of {', '.join(PLOT_SUFFIXES)}."
         raise InputError(Problem("--plot", f"the format of {str(file)!r} is not known", remedy))
     require_writable(file)
+
+
+def check_plot_file(file: Path) -> None:
+    check_plot_name(file)
     require_extra("plot", "matplotlib")
 
 

@@ -6,10 +6,16 @@ from ctypes import POINTER, Structure, c_char_p, c_int, c_uint, c_uint32, c_uint
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fwgen.errors import InputError, Problem
-from fwgen.lab.tools import EXTRA_REMEDY, HOST_REMEDY, host_compiler, output_of, require_tools
+from fwgen.lab.tools import (
+    EXTRA_REMEDY,
+    HOST_REMEDY,
+    host_compiler,
+    output_of,
+    require_tools,
+    work_folder,
+)
 
 REGISTERS = 15  # r0 to r12, sp and lr
 Registers = c_uint32 * REGISTERS
@@ -80,8 +86,8 @@ class Machine(Structure):
 def library() -> ctypes.CDLL:
     require_tools()
     include, unicorn = _unicorn_files()
-    with TemporaryDirectory(prefix="fwgen-") as folder:
-        built = Path(folder, "hooks.so")
+    with work_folder() as folder:
+        built = folder / "hooks.so"
         flags = ["-O2", "-shared", "-fPIC", f"-I{include}", f"-Wl,-rpath,{unicorn.parent}"]
         flags += ["-mpopcnt"] * (platform.machine() == "x86_64")
         source = Path(__file__).with_suffix(".c")

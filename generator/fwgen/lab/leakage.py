@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from fwgen.errors import InputError, Problem
-from fwgen.lab.figures import PLOT_SUFFIXES
+from fwgen.lab.figures import check_plot_name
 from fwgen.lab.scaling import scaled_down
 from fwgen.lab.subjects import Subject, build, plan_for, subjects_of
 from fwgen.lab.tools import require_tools
@@ -40,11 +40,7 @@ class Leakage:
         from fwgen.lab.plot import draw
 
         if assessed := {f.function: f.assessment for f in self.findings if f.assessment}:
-            try:
-                draw(assessed, self.title, file)
-            except OSError as error:
-                fact = f"{file} cannot be written: {error.strerror}"
-                raise InputError(Problem("--plot", fact, "Name another file.")) from None
+            draw(assessed, self.title, file)
 
 
 @dataclass(frozen=True)
@@ -98,19 +94,11 @@ def prepare(
     if not scheme.masking_order:
         raise InputError(Problem("--order", "the scheme is not masked", "Give --order 1 or above."))
     if plot is not None:
-        _check_plot(plot)
+        check_plot_name(plot)
     require_tools("numpy", *["matplotlib"] * bool(plot))
     used, notes = _samplers(scheme, samplers, full_size)
     plan = plan_for(used, scheme.masking_order)
     return Study(scheme.name, plan, _matching(subjects_of(plan), patterns), notes)
-
-
-def _check_plot(file: Path) -> None:
-    if file.suffix.lower() not in PLOT_SUFFIXES:
-        remedy = f"End its name with one of {', '.join(PLOT_SUFFIXES)}."
-        raise InputError(Problem("--plot", f"the format of {str(file)!r} is not known", remedy))
-    if not file.parent.is_dir():
-        raise InputError(Problem("--plot", f"there is no folder {file.parent}", "Create it first."))
 
 
 def _samplers(

@@ -9,7 +9,7 @@ from typing import Any
 
 from fwgen.bundle.ownership import MANIFEST, digest
 from fwgen.errors import InputError, Problem
-from fwgen.lab.tools import HOST_REMEDY, output_of, require_compiler, usable_cores
+from fwgen.lab.tools import HOST_REMEDY, output_of, require_compiler, usable_cores, write_sources
 
 Manifest = Mapping[str, Any]
 
@@ -36,20 +36,13 @@ def build_library(
     The extra sources can include the bundle's header. `flags` go to the compiler and the linker.
     """
     compiler, folder = require_compiler(), folder.absolute()
-    try:
-        for path, content in files.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
-        (folder / "objects").mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        remedy = "Make room there, or name another folder with TMPDIR or FWGEN_CACHE."
-        raise InputError(Problem(str(folder), f"cannot build here: {error}", remedy)) from None
+    write_sources(files, folder)
     own = [path for path in files if path.startswith("src/") and path.endswith((".c", ".S"))]
     own.sort(key=lambda path: -len(files[path]))  # the slowest first, so that cores end together
     sources = [*(folder / path for path in own), *(source.absolute() for source in extra_sources)]
 
     def compiled(number: int, source: Path) -> Path:
-        result = folder / "objects" / f"{number}.o"
+        result = folder / f"object-{number}.o"
         options = *FLAGS, f"-I{folder / 'include'}", *flags, "-c"
         remedy = HOST_REMEDY if number < len(own) else f"Mend {source}."
         output_of(*compiler, *options, source, "-o", result, remedy=remedy)

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from fwgen.lab.assessment import PAIRS, THRESHOLD, Assessment
+from fwgen.lab.figures import save_figure
 
 _BINS = 200  # each shows its greatest |t|, which keeps the file small
 
@@ -31,4 +32,4 @@ def draw(assessments: Mapping[str, Assessment], title: str, file: Path) -> None:
             axes.tick_params(labelsize=6)
     for axes, model in zip(grid[-1], models, strict=True):
         axes.set_xlabel("pair of points" if model == PAIRS else "point", fontsize=8)
-    figure.savefig(file)
+    save_figure(figure, file)

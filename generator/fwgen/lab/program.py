@@ -6,11 +6,17 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fwgen.lab.thumb import Instruction
-from fwgen.lab.tools import CROSS_COMPILER, CROSS_REMEDY, DISASSEMBLER, output_of, require_tools
+from fwgen.lab.tools import (
+    CROSS_COMPILER,
+    CROSS_REMEDY,
+    DISASSEMBLER,
+    output_of,
+    require_tools,
+    work_folder,
+    write_sources,
+)
 
 CODE, DATA = 0x10000, 0x1000000
 
@@ -50,11 +56,8 @@ class Program:
 def link(files: Mapping[str, bytes], flags: Sequence[str] = ()) -> Program:
     """Build files that are laid out as a bundle's: src/*.c, src/*.S and include/."""
     require_tools()
-    with TemporaryDirectory(prefix="fwgen-") as name:
-        folder = Path(name)
-        for path, content in files.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
+    with work_folder() as folder:
+        write_sources(files, folder)
         sources, image = sorted(folder.glob("src/*.[cS]")), folder / "program.elf"
         options = *_FLAGS, _PLACES, f"-I{folder / 'include'}", *flags
         output_of(CROSS_COMPILER, *options, *sources, "-o", image, remedy=CROSS_REMEDY)

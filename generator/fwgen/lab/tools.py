@@ -6,7 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -82,6 +82,17 @@ def work_folder() -> Iterator[Path]:
         raise InputError(Problem("the temporary folder", _reason(error), remedy)) from None
     with folder as name:
         yield Path(name)
+
+
+def write_sources(files: Mapping[str, bytes], folder: Path) -> None:
+    """Into a folder that is thrown away after the build, so they need not appear together."""
+    try:
+        for path, content in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+    except OSError as error:
+        remedy = "Make room there, or name another folder with TMPDIR."
+        raise InputError(Problem(str(folder), f"cannot build here: {error}", remedy)) from None
 
 
 def cache_folder() -> Path:
