@@ -39,9 +39,10 @@ def test_the_shares_add_up_to_the_unmasked_sample(plan, order, target):
     assert masked(plan, order, target)(random.Random(7).randbytes) == expected
 
 
-def test_the_highest_order_gives_the_same_sample():
+@pytest.mark.parametrize("order", [4, 15])
+def test_higher_orders_give_the_same_sample(order):
     plan = SamplerPlan("v", 3, 1, "bits", "pool-halving", halving=HALVING)
-    assert masked(plan, 15)(random.Random(1).randbytes) == unmasked(
+    assert masked(plan, order)(random.Random(1).randbytes) == unmasked(
         plan, random.Random(1).randbytes
     )
 
