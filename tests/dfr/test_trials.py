@@ -92,7 +92,7 @@ def test_a_curve_labels_its_extrapolation(tmp_path):
     assert "extrapolation, not measured: 2^-40" in plot.read_text()
 
     request = Request(None, {"r": "131,67", "w": 10, "t": 3, "targets": "portable"})
-    found = estimate(request, Settings(trials=2), extrapolate_to=40)
+    found = estimate(request, Settings(trials=2e0), extrapolate_to=40)
     assert found.extrapolation is None
     assert "--extrapolate" in found.warnings[0]
     for points in (found.points, found.points[:1]):

@@ -100,14 +100,14 @@ def _costs(row: SetRow, security: bool) -> Costs:
 
 def set_notes(scheme: Scheme, measure: bool, security: bool) -> tuple[str, ...]:
     time = "measured" if measure else "modelled"
-    strength = "security" if security else "w and t"
+    strength = " and security" if security else ", w and t"
     attacks = (
         "Attack bits are estimates: Stern's algorithm by cryptographic-estimators, less the "
-        "quasi-cyclic speed-ups. Better attacks exist, so they are no security claim."
+        "quasi-cyclic\nspeed-ups. Better attacks exist, so they are no security claim."
     )
     return (
         f"Cycles are a rough model of {_modelled_target(scheme)}, and are not measured.",
         "Headroom is a fit's limit of decoding, over t. It is no failure rate: see fwgen dfr.",
         *[attacks] * security,
-        f"* No other set is as good in {time} time, headroom and {strength}, and better in one.",
+        f"* No other set is as good in {time} time, headroom{strength}, and better in one.",
     )
