@@ -37,7 +37,7 @@ class Settings:
     watcher: Watcher = Watcher()
 
     def __post_init__(self) -> None:
-        if isinstance(self.trials, float) and self.trials.is_integer():  # as in trials=1e6
+        if isinstance(self.trials, float) and self.trials % 1 == 0:  # as in trials=1e6
             object.__setattr__(self, "trials", int(self.trials))
         check_number("--trials", self.trials, 1, MOST_TRIALS)
         check_seed(self.seed)
