@@ -15,6 +15,7 @@
 typedef union {
     __m512i whole;
     uint64_t words[8];
+    uint32_t halves[16];
     int32_t signed_halves[16];
     uint16_t quarters[32];
     uint8_t lanes[4][16];
@@ -27,6 +28,17 @@ static inline __m512i shim_shrdv_epi64(__m512i low, __m512i high, __m512i counts
     for (int i = 0; i < 8; ++i) {
         const unsigned count = by.words[i] & 63;
         result.words[i] = (result.words[i] >> count) | (above.words[i] << 1 << (63 - count));
+    }
+    return result.whole;
+}
+
+static inline __m512i shim_shrdv_epi32(__m512i low, __m512i high, __m512i counts) {
+    shim_vector result = {low};
+    const shim_vector above = {high};
+    const shim_vector by = {counts};
+    for (int i = 0; i < 16; ++i) {
+        const uint64_t joined = ((uint64_t)above.halves[i] << 32) | result.halves[i];
+        result.halves[i] = (uint32_t)(joined >> (by.halves[i] & 31));
     }
     return result.whole;
 }
@@ -115,6 +127,7 @@ SHIM_AES(aesenclast, 256)
 SHIM_AES(aesenclast, 512)
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): these are the names that the kernels call. */
+#undef _mm512_shrdv_epi32
 #undef _mm512_shrdv_epi64
 #undef _mm512_shrdi_epi64
 #undef _mm512_alignr_epi8
@@ -128,6 +141,7 @@ SHIM_AES(aesenclast, 512)
 #undef _mm256_aesenclast_epi128
 #undef _mm512_aesenc_epi128
 #undef _mm512_aesenclast_epi128
+#define _mm512_shrdv_epi32 shim_shrdv_epi32
 #define _mm512_shrdv_epi64 shim_shrdv_epi64
 #define _mm512_shrdi_epi64(low, high, count) shim_shrdv_epi64(low, high, _mm512_set1_epi64(count))
 #define _mm512_alignr_epi8 shim_alignr_epi8

@@ -1,9 +1,11 @@
 """What a kernel is written against. A leak or a type error stops at the kernel's own line."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import reduce
+from operator import add
 from typing import Protocol
 
 from fwgen.arithmetic import round_up
@@ -100,6 +102,7 @@ class Builder:
         self._shared = shared
         self._scratch_top = 0
         self._flat = False
+        self._offsets: dict[Hashable, Expr] | None = None  # those of the pinned region being built
 
     # Parameters and storage
 
@@ -193,6 +196,14 @@ class Builder:
         self.emit(Op(name, result, args, size, lane))
         return Expr(self, result, lane if kind is Kind.VECTOR else 64)
 
+    def offset(self, *terms: tuple[Value, int]) -> Expr:
+        """A sum of scaled words. No pass merges its repeats in a pinned region, so this does."""
+        known = {} if self._offsets is None or self.target.is_circuit else self._offsets
+        if terms not in known:
+            scaled = (Expr(self, word) << scale.bit_length() - 1 for word, scale in terms)
+            known[terms] = reduce(add, scaled).named("offset")
+        return known[terms]
+
     def assign(self, variable: Value, source: Expr | int) -> None:
         arg = source.value if isinstance(source, Expr) else source
         self.emit(Op("copy", variable, (arg,), variable.size))
@@ -228,11 +239,12 @@ class Builder:
     def _region(self, region: Region) -> Iterator[None]:
         if region.test:
             secrecy.check_test(region.test)
-        outer, self.body = self.body, region.body
+        outer, offsets = self.body, self._offsets
+        self.body, self._offsets = region.body, {} if region.kind == "pinned" else None
         try:
             yield
         finally:
-            self.body = outer
+            self.body, self._offsets = outer, offsets
         outer.append(region)
 
     def when(

@@ -168,7 +168,7 @@ DEFINITIONS: dict[str, Definition] = {
     "max": _lanewise(max),
     "mul_high": _with_lane(lambda lane, a, b: a * b >> lane),
     "funnel": _lanewise_with_immediate(lambda low, high, count: (high << 64 | low) >> count),
-    "funnel_by": _lanewise(lambda low, high, count: (high << 64 | low) >> _count(count)),
+    "funnel_by": _with_lane(lambda n, low, high, count: (high << n | low) >> _count(count, n)),
     "clmul": _lanewise_with_immediate(_clmul, 128),
     "affine": _lanewise_with_immediate(_affine, 64),
     "field_product": _lanewise(AES_FIELD.product, 8),

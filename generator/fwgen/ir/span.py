@@ -87,6 +87,5 @@ class Span:
     def _indexed(self, memory: Memory, index: Expr, scale: int) -> Memory:
         if memory.index is None:
             return memory.indexed(index.value, scale)
-        outer = Expr(self.builder, memory.index) << memory.scale.bit_length() - 1
-        total = outer + (index << scale.bit_length() - 1)
-        return memory.indexed(total.named("offset").value, 1)
+        total = self.builder.offset((memory.index, memory.scale), (index.value, scale))
+        return memory.indexed(total.value, 1)

@@ -27,3 +27,10 @@ def full_add(a: Expr, b: Expr, late: Expr) -> tuple[Expr, Expr]:
         return total, b.apply("ternary", total, late, _A & _C | (_A | _C) & ~_B)
     differ, both = a ^ b, a & b
     return differ ^ late, both | differ & late
+
+
+def add_bits(terms: list[Expr]) -> tuple[Expr, ...]:
+    """The sum of one to three bits, and the carry if there can be one."""
+    if len(terms) == 3:
+        return full_add(*terms)
+    return (terms[0] ^ terms[1], terms[0] & terms[1]) if len(terms) == 2 else (terms[0],)

@@ -104,7 +104,8 @@ def _shape(product: ProductPlan) -> RingChoices:
 def _grouping(decoder: DecoderPlan, target: str) -> Knob:
     counted = decoder.d - decoder.reduced_weight
     current = choose_layout(decoder.r, counted, TARGETS[target], decoder.grouping)
-    others = (replace(current, grouping=rows) for rows in GROUPINGS if rows != current.grouping)
+    layouts = (choose_layout(decoder.r, counted, TARGETS[target], rows) for rows in GROUPINGS)
+    others = (layout for layout in layouts if layout != current)
     ranked = (layout.grouping for layout in sorted(others, key=select_cost))
     return Knob("decoder", "decode", tuple(Candidate({"decoder.grouping": g}) for g in ranked))
 

@@ -94,7 +94,10 @@ VECTOR_INSTRUCTIONS: dict[str, list[Instruction]] = {
     "shl_or_zero": by_lane("vpsllv", "sllv_epi", 32),
     "shr_or_zero": by_lane("vpsrlv", "srlv_epi", 32),
     "funnel": [_wide("vpshrdq", "shrdi_epi64", "avx512vbmi2", 64)],
-    "funnel_by": [_wide("vpshrdvq", "shrdv_epi64", "avx512vbmi2", 64, 2, tied=True)],
+    "funnel_by": [
+        replace(row, sizes=(64,), tied=True)
+        for row in by_lane("vpshrdv", "shrdv_epi", 32, 64, memory=2, feature="avx512vbmi2")
+    ],
     "popcount": [_wide("vpopcntq", "popcnt_epi64", "avx512vpopcntdq", 64, 0)],
     "clmul": [
         Instruction("vpclmulqdq", "clmulepi64_si128", "pclmul", (16,)),
@@ -113,7 +116,10 @@ VECTOR_INSTRUCTIONS: dict[str, list[Instruction]] = {
         _wide("vpermd", "permutexvar_epi32", lane=32),
     ],
     "blend": [_narrow("vpblendvb", "blendv_epi8")],
-    "permute_two": [_wide("vpermt2q", "permutex2var_epi64", lane=64, memory=2, tied=True)],
+    "permute_two": [
+        replace(row, sizes=(64,), tied=True)
+        for row in by_lane("vpermt2", "permutex2var_epi", 32, 64, memory=2, feature="avx512f")
+    ],
     "select_lanes": [
         _narrow("vperm2i128", "permute2x128_si256", 32),
         _wide("vshufi64x2", "shuffle_i64x2"),

@@ -14,7 +14,6 @@ from fwgen.plan.decoder.counting import Layout, barrel_lags
 
 Level = tuple[int, Expr]  # a lag, and a mask that is all ones to take it
 _MOST_STREAMED_BUCKETS = 32  # more need too many registers, and too much straight code
-_LONGEST_DELAY = 2  # a first level with a longer lag reads its input twice, to spare registers
 
 
 @dataclass
@@ -23,10 +22,13 @@ class Barrel:
 
     row: Callable[[Position], Expr]
     levels: list[Level]
+    longest_delay: int = (
+        2  # a first level with a longer lag reads its input twice, to spare registers
+    )
     lines: list[list[Expr]] = field(init=False)
 
     def __post_init__(self) -> None:
-        if self.levels and self.levels[0][0] > _LONGEST_DELAY:
+        if self.levels and self.levels[0][0] > self.longest_delay:
             source, ((lag, mask), *self.levels) = self.row, self.levels
             self.row = lambda i: select(mask, source(i), source(i + lag))
         self.lines = [[] for _ in self.levels]
@@ -64,16 +66,17 @@ def cut_window(layout: Layout, k: Builder, window: Span, table: Span, slot: Span
 def _in_registers(
     layout: Layout, k: Builder, window: Span, table: Span, levels: list[Level]
 ) -> None:
-    size, stride = layout.row_size, layout.grouping * layout.row_size
-    whole, ragged = divmod(layout.window_rows, layout.grouping)
-    k.note(f"Rows meet only those a multiple of {layout.grouping} away: take each such column.")
+    size, stride = layout.row_size, layout.stride * layout.row_size
+    whole, ragged = divmod(layout.window_rows, layout.stride)
+    longest_delay = 12 if layout.funnels else 2  # such a target has twice the registers
+    k.note(f"Rows meet only those a multiple of {layout.stride} away: take each such column.")
     with k.loop("column", stride, size) as column:
 
         def place(span: Span, i: Position) -> Span:
             return span.part(i * stride, size).part(column, size)
 
         with k.pinned():
-            barrel = Barrel(lambda i: place(table, i).load(0, size), levels)
+            barrel = Barrel(lambda i: place(table, i).load(0, size), levels, longest_delay)
             for i in range(whole):
                 place(window, i).store(0, barrel.output(i))
         if ragged:
@@ -82,7 +85,7 @@ def _in_registers(
 
 
 def _in_memory(layout: Layout, k: Builder, window: Span, table: Span, levels: list[Level]) -> None:
-    size, stride = k.target.vector_size, layout.grouping * layout.row_size
+    size, stride = k.target.vector_size, layout.stride * layout.row_size
     if not levels:
         copy_bits(window, table, 8 * window.size)
         return
@@ -91,7 +94,7 @@ def _in_memory(layout: Layout, k: Builder, window: Span, table: Span, levels: li
         def row(at: Position) -> None:
             out.store(at, select(mask, source.load(at, size), source.load(at + lag * stride, size)))
 
-        k.note(f"Move on by {lag * layout.grouping} rows, or not.")
+        k.note(f"Move on by {lag * layout.stride} rows, or not.")
         k.sweep(range(0, out.size, size), row)
 
     def needed_after(level: int) -> int:

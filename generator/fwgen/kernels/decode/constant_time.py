@@ -7,7 +7,7 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import clear, copy_bits, copy_exactly
-from fwgen.kernels.decode import planes, routes, rows
+from fwgen.kernels.decode import counting, planes, routes, rows
 from fwgen.kernels.decode.engine import Engine
 from fwgen.kernels.sample.lists import new_list
 from fwgen.kernels.sample.scatter import indices_to_bits
@@ -65,14 +65,14 @@ class ConstantTime(Engine):
             f"count_{planes.label(self.layout)}",
             f"Add up the {self.counted} rotations of the syndrome that route gives. Plane w of "
             "counts gets bit w of each sum.",
-            partial(planes.count, self.layout),
+            partial(counting.count, self.layout),
             counts=Out(counts),
             table=table,
             route=route,
         )
 
     def write_counts(self, upc: Span, counts: Span) -> None:
-        k, size, plane = upc.builder, self.ring.padded_size, planes.plane_size(self.layout)
+        k, size, plane = upc.builder, self.ring.padded_size, self.layout.plane_size
         bits = counts.size // plane
         strings = k.scratch("count_bits", bits * size)
         for weight in range(bits):

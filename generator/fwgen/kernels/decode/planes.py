@@ -3,24 +3,18 @@
 from functools import partial
 from typing import Protocol
 
-from fwgen.arithmetic import round_up
-from fwgen.ir.builder import Builder, CallArgument, Out
+from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import any_bit, clear
 from fwgen.kernels.bytewise import bits_as_bytes, write_bytes
-from fwgen.kernels.decode.barrel import cut_window
-from fwgen.kernels.decode.rotation import add_rotation
 from fwgen.kernels.decode.rows import from_rows
 from fwgen.kernels.lanes import WORD, load, store
-from fwgen.kernels.logic import full_add, select
-from fwgen.kernels.sample.lists import ENTRY
+from fwgen.kernels.logic import select
 from fwgen.kernels.vectors import repeat_word, total
 from fwgen.kernels.words import mask_of, mask_of_bit, smaller
 from fwgen.plan.decoder.counting import Layout
-
-_DEEPEST_FUSED = 3  # adders in a rotation's loop; one index in 16 carries further
 
 
 class Shape(Protocol):
@@ -35,14 +29,12 @@ class Shape(Protocol):
     @property
     def weight(self) -> int: ...
 
-
-def plane_size(layout: Shape) -> int:
-    """A plane of words is whole pairs of them."""
-    return round_up(layout.rows * layout.row_size, 2 * WORD)
+    @property
+    def plane_size(self) -> int: ...
 
 
 def counts_size(layout: Layout) -> int:
-    return layout.weight.bit_length() * plane_size(layout)
+    return layout.weight.bit_length() * layout.plane_size
 
 
 def label(layout: Layout) -> str:
@@ -50,92 +42,8 @@ def label(layout: Layout) -> str:
     return f"{layout.weight}_by_{layout.lanes}x{layout.grouping}"
 
 
-def _each_row(layout: Shape) -> range:
+def each_row(layout: Shape) -> range:
     return range(0, layout.rows * layout.row_size, layout.row_size)
-
-
-def count(layout: Layout, k: Builder, counts: Span, table: Span, route: Span) -> None:
-    """A weight holds up to two planes. A third makes one, and carries to the next weight."""
-    size, name = plane_size(layout), label(layout)
-    window = k.scratch("window", layout.window_rows * layout.row_size)
-    pending = k.scratch("pending", max(1, layout.weight.bit_length() - 1) * size)
-    held = [0] * layout.weight.bit_length()
-
-    def planes(span: Span, first: int, number: int = 1) -> Span:
-        return span.part(first * size, number * size)
-
-    def add(slot: Span) -> None:
-        depth = next(weight for weight, number in enumerate(held) if number < 2)
-        carries, fused = (
-            planes(pending if held[depth] else counts, depth),
-            min(depth, _DEEPEST_FUSED),
-        )
-        adders: dict[str, CallArgument] = {
-            "sums": Out(planes(counts, 0, fused)),
-            "pending": planes(pending, 0, fused),
-        }
-        k.subroutine(
-            f"rotate_{name}_add_{fused}",
-            "Set carries to the syndrome, rotated as slot says from the window of its bucket."
-            + f" On the way, add it and the {fused} pending planes into sums." * bool(fused),
-            partial(add_rotation, layout, fused),
-            carries=Out(carries),
-            window=window,
-            slot=slot,
-            **(adders if fused else {}),
-        )
-        for weight in range(fused, depth):
-            k.subroutine(
-                f"add_planes_{name}",
-                "Add three planes: the sum goes to sums, and the carry to carries.",
-                partial(_add_planes, layout),
-                sums=Out(planes(counts, weight)),
-                pending=planes(pending, weight),
-                carries=Out(carries),
-            )
-        held[: depth + 1] = [1] * depth + [held[depth] + 1]
-
-    slots = iter(route.part(at, ENTRY) for at in range(0, route.size, ENTRY))
-    for members in layout.groups:
-        group = [next(slots) for _ in range(members)]
-        k.note(f"A group of {members} in one bucket.")
-        k.subroutine(
-            f"cut_window_{name}",
-            "Set window to the rows of table from the start of the slot's bucket.",
-            partial(cut_window, layout),
-            window=Out(window),
-            table=table,
-            slot=group[0],
-        )
-        for slot in group:
-            add(slot)
-
-    def settle(at: Position) -> None:
-        carry: list[Expr] = []
-        for weight, number in enumerate(held):
-            spans = [counts, pending][:number]
-            terms = [load(span, weight * size + at, layout.row_size) for span in spans] + carry
-            bit, *carry = add_bits(terms)
-            store(counts, weight * size + at, bit)
-
-    k.note("Add the planes that are still pending.")
-    k.sweep(_each_row(layout), settle)
-
-
-def add_bits(terms: list[Expr]) -> tuple[Expr, ...]:
-    """The sum of one to three bits, and the carry if there can be one."""
-    if len(terms) == 3:
-        return full_add(*terms)
-    return (terms[0] ^ terms[1], terms[0] & terms[1]) if len(terms) == 2 else (terms[0],)
-
-
-def _add_planes(layout: Layout, k: Builder, sums: Span, pending: Span, carries: Span) -> None:
-    def add(at: Position) -> None:
-        bit, carry = full_add(*(load(x, at, layout.row_size) for x in (sums, pending, carries)))
-        store(sums, at, bit)
-        store(carries, at, carry)
-
-    k.sweep(_each_row(layout), add)
 
 
 def _in_every_lane(layout: Shape, word: Expr) -> Expr:
@@ -165,7 +73,7 @@ def write_counters(upc: Span, strings: Span, size: int) -> None:
 
 def reached(layout: Shape, k: Builder, counts: Span, threshold: Expr) -> Span:
     """A new plane, of the counters that are at least the threshold."""
-    size, bits = plane_size(layout), layout.weight.bit_length()
+    size, bits = layout.plane_size, layout.weight.bit_length()
     k.note("From the lowest bit up: is a counter above one less than the threshold?")
     below = (smaller(threshold, 1 << bits) - 1).named("below")
     *masks, always = (_in_every_lane(layout, mask_of_bit(below, bit)) for bit in range(bits + 1))
@@ -179,15 +87,15 @@ def reached(layout: Shape, k: Builder, counts: Span, threshold: Expr) -> Span:
             above = select(mask, bit | above, bit & above)
         store(plane, at, above | always)
 
-    k.sweep(_each_row(layout), compare)
+    k.sweep(each_row(layout), compare)
     return plane
 
 
 def largest(layout: Shape, k: Builder, counts: Span) -> Expr:
-    size, row = plane_size(layout), layout.row_size
+    size, row = layout.plane_size, layout.row_size
     leaders = k.scratch("leaders", size)
     ones, zero = (_in_every_lane(layout, k.number(n)) for n in (-1, 0))
-    k.sweep(_each_row(layout), lambda at: store(leaders, at, ones))
+    k.sweep(each_row(layout), lambda at: store(leaders, at, ones))
     most = k.variable("most", 0)
     k.note("From the highest bit down: if any leader has the bit, drop those that lack it.")
     with k.loop("done", counts.size, size) as done:
@@ -196,13 +104,13 @@ def largest(layout: Shape, k: Builder, counts: Span) -> Expr:
             k.variable("found", zero),
         )
         k.sweep(
-            _each_row(layout),
+            each_row(layout),
             lambda at: found.set(found.get() | load(plane, at, row) & load(leaders, at, row)),
         )
         bit = any_bit(found.get())
         spared = _in_every_lane(layout, mask_of(bit ^ 1))
         k.sweep(
-            _each_row(layout),
+            each_row(layout),
             lambda at: store(leaders, at, load(leaders, at, row) & (load(plane, at, row) | spared)),
         )
         most.set(most.get() << 1 | bit)

@@ -6,6 +6,9 @@ A route has a slot of 32 bits for each index. From the lowest bit up, a slot has
     n bits   b * r mod 2^n, for 2^n lanes; with a lane's own such number, it may carry
     6 bits   31 - x mod 32, the shift to the left
     from OFFSET_AT, x / 32, whose upper bits are the bucket
+
+Where the layout funnels, x counts as if buckets did not overlap, and the shift's field is wider: it
+has the complement of 1 + x's place in its bucket. A lane's carry then takes that 1 away.
 """
 
 from fwgen.arithmetic import ceil_div, round_up
@@ -17,10 +20,10 @@ from fwgen.kernels.bits import clear
 from fwgen.kernels.bytewise import write_bytes
 from fwgen.kernels.sample.lists import ENTRY, counting_lanes, entry, new_list, set_entry
 from fwgen.kernels.vectors import equal_lanes, spread_largest
-from fwgen.kernels.words import mask_of, quotient
+from fwgen.kernels.words import mask_of, quotient, smaller
 from fwgen.plan.decoder.counting import Layout
 
-FRACTION_AT, OFFSET_AT = 5, 16
+FRACTION_AT, OFFSET_AT = 5, 18
 _X_AT, _RANK_AT = 4, 24  # in a key, which has b below them
 _TILE = 4  # vectors of slots that are filled together
 
@@ -58,7 +61,8 @@ def _keys(layout: Layout, k: Builder, indices: Span) -> tuple[Span, Span]:
         key = x << _X_AT
         if lanes > 1:
             lane = quotient(x * lanes + (lanes - 1), r, lanes * r).named("lane")
-            key = x - (lane * r >> lanes.bit_length() - 1) << _X_AT | lane
+            x = (x - (lane * r >> lanes.bit_length() - 1)).named("x")
+            key = _spaced_out(layout, x) << _X_AT | lane
         set_entry(keys, i, key)
         set_entry(buckets, i, key & -(1 << _bucket_at(layout)))
     k.note("Rank each among those that follow it in its bucket.")
@@ -68,6 +72,13 @@ def _keys(layout: Layout, k: Builder, indices: Span) -> tuple[Span, Span]:
             rank.set(rank.get() - equal_lanes(these, buckets.load(at + distance, size)))
         keys.store(at, keys.load(at, size) | rank.get() << _RANK_AT)
     return keys, buckets
+
+
+def _spaced_out(layout: Layout, x: Expr) -> Expr:
+    if not layout.funnels:
+        return x
+    bucket = smaller(quotient(x, 32 * layout.stride, layout.r), layout.buckets - 1)
+    return x + (bucket.named("bucket") << 5)
 
 
 def _wanted(layout: Layout, k: Builder, buckets: Span) -> Span:
@@ -134,5 +145,6 @@ def _slot(layout: Layout, key: Expr) -> Expr:
     for bit in range(_X_AT):
         if layout.r % layout.lanes >> bit & 1:
             fraction += lane << bit
-    shift = (x & 31 ^ 31) << shift_at(layout)
+    last = 32 * layout.grouping - 1
+    shift = ((x & last) + 1 ^ last if layout.funnels else x & 31 ^ 31) << shift_at(layout)
     return lane | (fraction & layout.lanes - 1) << FRACTION_AT | shift | x >> 5 << OFFSET_AT

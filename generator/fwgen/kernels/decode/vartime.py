@@ -16,6 +16,7 @@ from fwgen.kernels.bits import bits_from, clear, copy_bits, repeat_bits, write_b
 from fwgen.kernels.decode import planes
 from fwgen.kernels.decode.engine import Engine
 from fwgen.kernels.lanes import WORD, load, store, widest
+from fwgen.kernels.logic import add_bits
 from fwgen.kernels.sample.lists import ENTRY, entry, set_entry
 from fwgen.kernels.vectors import funnel
 from fwgen.kernels.words import population_count, smaller
@@ -33,6 +34,7 @@ class _Rows:
     rows: int
     row_size: int
     weight: int
+    plane_size: int
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ class VariableTime(Engine):
         return self.counted.bit_length() * self._plane_size
 
     def _rows(self, k: Builder) -> _Rows:
-        return _Rows(self._plane_size // widest(k.target), widest(k.target), self.counted)
+        return _Rows(
+            self._plane_size // widest(k.target), widest(k.target), self.counted, self._plane_size
+        )
 
     def _start(self, bit: Expr) -> Expr:
         """Where a table has the element from this bit on, which is at most r."""
@@ -133,7 +137,7 @@ class VariableTime(Engine):
                 for plane in sums:
                     bit, carries = plane.get(), []
                     for first in range(0, len(terms), 2):
-                        bit, carry = planes.add_bits([*terms[first : first + 2], bit])
+                        bit, carry = add_bits([*terms[first : first + 2], bit])
                         carries.append(carry)
                     plane.set(bit)
                     terms = carries
