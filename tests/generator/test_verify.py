@@ -108,8 +108,9 @@ def test_a_kem_that_cannot_decode_is_right_and_gets_a_warning(verify):
 
 def test_a_masked_sampler_with_any_name(verify):
     settings = (f"--set=samplers.known_x.{setting}" for setting in ("L=9", "W=2"))
+    compared = (f"--set=samplers.other.{each}" for each in ("L=9", "W=2", "method=comparison"))
     targets = ("--target", "portable", "--target", "verilog")
-    report = verify(*settings, "--order", "1", *targets, "--name", "masked")
+    report = verify(*settings, *compared, "--order", "1", *targets, "--name", "masked")
     assert outcomes(report)["portable", "c"] == "passed"
     assert outcomes(report)["verilog", "verilog"] == "not-run"
 

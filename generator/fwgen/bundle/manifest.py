@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from fwgen import __version__
 from fwgen.bundle.api import PublicFunction
+from fwgen.bundle.rtl import Design
 from fwgen.plan import Plan
 
 _FORMAT = 1
@@ -16,7 +17,9 @@ def _on_cortex_m4(function: PublicFunction) -> dict[str, object]:
     return {"cortex_m4": sizes} if function.thumb_workspace else {}
 
 
-def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes]) -> bytes:
+def manifest(
+    plan: Plan, functions: list[PublicFunction], files: dict[str, bytes], hardware: list[Design]
+) -> bytes:
     scheme, planned = plan.scheme, plan.as_json()
     numbers = {"r": scheme.r, "w": scheme.d and 2 * scheme.d, "d": scheme.d, "t": scheme.t}
     of_kem = {
@@ -56,6 +59,7 @@ def manifest(plan: Plan, functions: list[PublicFunction], files: dict[str, bytes
             }
             for function in functions
         ],
+        **({"hardware": [design.as_json() for design in hardware]} if hardware else {}),
         "files": {path: sha256(files[path]).hexdigest() for path in sorted(files)},
     }
     return (json.dumps(content, indent=2, default=bytes.hex) + "\n").encode()

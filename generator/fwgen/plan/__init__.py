@@ -18,6 +18,7 @@ from fwgen.plan.decoder.explain import (
 )
 from fwgen.plan.decoder.model import DecoderPlan
 from fwgen.plan.explain import Choice, explain_ring
+from fwgen.plan.hardware import hardware_problems
 from fwgen.plan.hqc import HqcPlan, plan_hqc
 from fwgen.plan.masked.choose import MaskedReport, plan_twin
 from fwgen.plan.masked.explain import Memory, explain_masking, twin_json
@@ -111,6 +112,7 @@ def make_plan(scheme: Scheme) -> Plan:
     try:
         reports = plan_samplers(scheme)
         problems += circuit_problems(scheme, reports)
+        problems += hardware_problems(scheme, [report.plan for report in reports])
     except InputError as error:
         problems += error.problems
     if problems:

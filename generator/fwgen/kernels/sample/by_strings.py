@@ -1,7 +1,9 @@
 """The methods that combine whole random strings. Each gives the string of picked positions."""
 
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 
+from fwgen.ir.bitwise import Bits
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
@@ -77,24 +79,36 @@ def repeated_and(plan: SamplerPlan, stream: Stream, *, greedy: bool = False) -> 
     return free
 
 
-def comparison(plan: SamplerPlan, stream: Stream) -> Span:
+def strings_compared(bits: int, threshold: int) -> range:
+    """The bits under the threshold's lowest one cannot put a value below it."""
+    return range((threshold & -threshold).bit_length() - 1, bits)
+
+
+def is_below_so_far(threshold: int, bit: int, *operands: Bits) -> Bits:
     """Upwards from bit 0: a value is below the threshold so far if its bit says so, or if its bit
-    is the threshold's and it was below before. That is one operation for each bit."""
+    is the threshold's and it was below before. That is one operation for each bit.
+
+    The operands are the answer before, if there is one, and the values' bit.
+    """
+    if len(operands) == 1:
+        return ~operands[0]
+    so_far, x = operands
+    return ~so_far.apply("and_not", x) if threshold >> bit & 1 else x.apply("and_not", so_far)
+
+
+def comparison(plan: SamplerPlan, stream: Stream) -> Span:
     k, (bits, threshold) = stream.k, plan.compare or (0, 0)
-    strings = Strings(k, plan.length)
+    strings, compared = Strings(k, plan.length), strings_compared(bits, threshold)
     below = strings.new("below")
     excess = k.variable("wrong_weight", 1, secret=False)
     attempts = k.variable("attempts_left", plan.bound, secret=False)
     with k.repeat_while(attempts, "!=", 0):
         k.note(f"Compare {bits}-bit values with {threshold}, from the lowest bit up.")
         for bit in range(bits):
-            plane, lower = strings.random(stream), threshold % (1 << bit)
-            if threshold >> bit & 1 and not lower:
-                strings.set(below, lambda x: ~x, plane)
-            elif threshold >> bit & 1:
-                strings.set(below, lambda so_far, x: ~so_far.apply("and_not", x), below, plane)
-            elif lower:
-                strings.set(below, lambda so_far, x: x.apply("and_not", so_far), below, plane)
+            plane = strings.random(stream)
+            if bit in compared:
+                operands = (plane,) if bit == compared.start else (below, plane)
+                strings.set(below, partial(is_below_so_far, threshold, bit), *operands)
         excess.set(is_zero(_public_weight(strings, below) ^ plan.picks) ^ 1)
         attempts.set(stream.unless_failed(attempts.get() - 1 & mask_of(excess.get())))
     stream.give_up_unless_zero(excess.get())

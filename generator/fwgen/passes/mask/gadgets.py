@@ -5,6 +5,7 @@ Here too are the subroutines that fetch their randomness, and the samplers' coin
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 from fwgen.arithmetic import round_up
@@ -12,6 +13,7 @@ from fwgen.ir.builder import Builder, ModuleBuilder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.ir.values import ALIGNMENT, UNBOUNDED, Buffer, Memory, Space
+from fwgen.passes.mask.formulas import hpc2_terms, refreshed
 from fwgen.targets import Target
 from fwgen.targets.circuit import WORD_SIZE
 
@@ -152,12 +154,16 @@ def _product(k: Builder, sharing: Sharing, size: int, *, negated: bool) -> None:
         for i in range(sharing.shares):
             k.note(f"Share {i}. Each other share of b is masked before it meets this one of a.")
             own = (~load(a, i) if negated and i == 0 else load(a, i)).named("own")
-            total = load(b, i) & own
-            for j in range(sharing.shares):
-                if j != i:
-                    random = load(mask(i, j)).named("mask")
-                    blinded = (load(b, j) ^ random).named("blinded")
-                    total ^= blinded & own ^ own.apply("and_not", random)
+            total, cross_terms = hpc2_terms(
+                i,
+                sharing.shares,
+                own,
+                partial(load, b),
+                lambda i, j: load(mask(i, j)).named("mask"),
+                lambda blinded, _j: blinded.named("blinded"),
+            )
+            for product, correction in cross_terms:
+                total ^= product ^ correction
             out.store_word(i * sharing.stride, total, width)
 
     def clear() -> None:
@@ -175,11 +181,8 @@ def _open(k: Builder, sharing: Sharing) -> None:
     def add_up(mask: Callable[[int, int], Span]) -> None:
         total = k.number(0)
         for i in range(sharing.shares):
-            fresh = word.load_word(i * sharing.stride, WORD_SIZE)
-            for j in range(sharing.shares):
-                if j != i:
-                    fresh ^= read(mask(i, j))
-            total ^= fresh
+            own = word.load_word(i * sharing.stride, WORD_SIZE)
+            total ^= refreshed(i, sharing.shares, own, lambda i, j: read(mask(i, j)))
         value.set(total)
 
     _with_masks(k, sharing, WORD_SIZE, add_up, lambda: None)

@@ -1,0 +1,1 @@
+"""Checks of the verilog target, in simulation."""
