@@ -12,6 +12,7 @@ _MODULE_OF = {
     "scheme": "api.schemes",
     **dict.fromkeys(("presets", "show", "generate", "check"), "api.generating"),
     **dict.fromkeys(("verify", "bench", "tune", "leakage"), "api.measuring"),
+    "verify_constant_time": "api.measuring",
     **dict.fromkeys(("dfr", "fit_threshold", "replay"), "api.decoding"),
     "explore": "api.exploring",
     **dict.fromkeys(("load", "Bundle"), "api.loading"),

@@ -3,11 +3,15 @@
 from pathlib import Path
 
 from fwgen.lab.audit import builds
-from fwgen.lab.audit.builds import fingerprint, log_of
+from fwgen.lab.audit.builds import fingerprint, log_of, switch_against
 from fwgen.lab.audit.cpu import X86_TARGETS, lacking
+from fwgen.lab.audit.manifest import symbol
+from fwgen.lab.audit.selection import FLAGS_OF_OPT
 from objects.tools import SYSTEM_PYTHON, require_peachpy, run
 
 TEST_DRIVERS = Path(__file__).parent / "drivers"
+LEVELS = tuple(FLAGS_OF_OPT.values())
+FORMS = ("assembly", "intrinsics")
 EMULATORS = {
     "i686-linux-gnu": "qemu-i386",
     "arm-linux-gnueabihf": "qemu-arm",
@@ -20,7 +24,30 @@ def for_this_cpu(build):
     return build.without(*filter(lacking, X86_TARGETS))
 
 
+def _uses_intrinsics(source, build):
+    is_c = build.is_all_c or "=memory" in build.flags
+    return is_c and any(
+        source.name.endswith(f"_{symbol(target)}.c")
+        and switch_against(target) not in build.switches
+        for target in X86_TARGETS
+    )
+
+
 class Workshop(builds.Workshop):
+    def _speeding_flags(self, command, source, build):
+        """Parsing immintrin.h takes longer than compiling a small file of kernels."""
+        if not _uses_intrinsics(source, build):
+            return []
+        command = [word for word in command if word != "-fsyntax-only"]
+        text = "#include <immintrin.h>\n"
+        header = self._made("intrinsics.h", command, lambda path: path.write_text(text))
+        self._made(  # a compiler looks for this beside the header
+            "intrinsics.h.gch",
+            command,
+            lambda path: self.run(*command, "-x", "c-header", header, "-o", path),
+        )
+        return ["-include", str(header)]
+
     def diagnostics(self, bundle, build):
         """All that the compiler said of the bundle's C."""
         objects = [self.compile(bundle, source, build) for source in bundle.files(".c")]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from fwgen.lab.audit.builds import COMPILERS, FORMS, LEVELS
 from fwgen.lab.audit.cpu import TARGETS, X86_TARGETS
-from objects.builds import EMULATORS
+from fwgen.lab.audit.selection import COMPILERS
+from objects.builds import EMULATORS, FORMS, LEVELS
 
 each_compiler = pytest.mark.parametrize("compiler", COMPILERS)
 each_form = pytest.mark.parametrize("form", FORMS)

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from iced_x86 import CpuidFeature, EncodingKind
 
-from fwgen.lab.audit.builds import FORMS, Build
+from fwgen.lab.audit.builds import Build
 from fwgen.lab.audit.cpu import FEATURES, TARGETS, X86_TARGETS
 from fwgen.lab.audit.driver import answers, build_driver, calls_source
 from fwgen.lab.audit.machine_code import names_of
 from fwgen.lab.audit.programs import ToolError
-from objects.builds import TEST_DRIVERS
+from objects.builds import FORMS, TEST_DRIVERS
 from objects.driver import expected
 from objects.machine_code import exported, instructions
 from objects.marks import each_compiler, each_form, each_x86_target, on_bundles

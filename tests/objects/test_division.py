@@ -4,8 +4,11 @@ import re
 
 import pytest
 
-from fwgen.lab.audit.builds import COMPILERS, LEVELS, Build
-from fwgen.lab.audit.driver import build_driver
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.divisions import divisions_by_symbol
+from fwgen.lab.audit.driver import build_stepping_driver
+from fwgen.lab.audit.selection import COMPILERS
+from objects.builds import LEVELS
 from objects.marks import (
     each_compiler,
     each_foreign_machine,
@@ -15,25 +18,21 @@ from objects.marks import (
     on_bundles,
     unlike_foreign_machines,
 )
-from objects.tools import run
-
-_INSTRUCTIONS = r"v?[fisu]?div\w*|d(?:l?g?|sgf?)r?"  # x86 and Arm; then s390x
-_ROUTINES = r"__(?:aeabi_\w*div\w*|u?(?:div|mod|divmod)[sdt]i[34])"
-_DIVISION = re.compile(rf":\t({_INSTRUCTIONS})\s|\b({_ROUTINES})\b")
 
 # 32-bit machines call a routine for the second.
 each_planted_division = pytest.mark.parametrize("integer", ["uint32_t", "uint64_t"])
 
 
 def divisions(objdump, *paths):
-    text = run(objdump, "--disassemble", "--reloc", "--no-show-raw-insn", *paths)
-    assert re.search(r"_portable_\w+>:|_(poly_mul|sample_sort|shake128)>:", text)
-    return {instruction or routine for instruction, routine in _DIVISION.findall(text)}
+    found = divisions_by_symbol(objdump, *paths)
+    assert any(
+        re.search(r"_portable_\w+|_(poly_mul|sample_sort|shake128)$", name) for name in found
+    )
+    return set().union(*found.values())
 
 
 def native_divisions(workshop, bundle, build):
-    """With -flto there is no code until the link."""
-    return divisions("objdump", build_driver(workshop, bundle, build, ["memcheck.c"]))
+    return divisions("objdump", build_stepping_driver(workshop, bundle, build))
 
 
 def foreign_divisions(workshop, bundle, triple, level):

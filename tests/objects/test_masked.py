@@ -6,16 +6,18 @@ from fwgen.lab.audit.builds import Build
 from fwgen.lab.audit.cases import cases
 from fwgen.lab.audit.cpu import X86_TARGETS
 from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.memcheck import memcheck
 from fwgen.lab.audit.programs import ToolError
-from fwgen.lab.audit.taint import TaintError
-from fwgen.lab.audit.taint_runs import unreached_after_analysis
+from fwgen.lab.audit.report import Result
+from fwgen.lab.audit.taint_runs import check_taint
 from objects.builds import EMULATORS
 from objects.cpu import require_target
 from objects.driver import expected
 from objects.marks import each_x86_target, levels_with_quick
-from objects.test_memcheck import agrees_under_memcheck, memcheck
+from objects.test_memcheck import agrees_under_memcheck
 from objects.test_peachpy import differences
 from objects.test_symbols import foreign_macros, foreign_symbols, writable_data
+from objects.test_taint import finding
 from objects.test_warnings import diagnostics
 
 ARM = "arm-linux-gnueabihf"
@@ -59,7 +61,7 @@ def test_each_target_agrees(workshop, bundle, target):
 
 @pytest.mark.parametrize("target", levels_with_quick("avx512", X86_TARGETS))
 def test_every_instruction_is_reached_and_none_leaks(workshop, bundle, target):
-    assert unreached_after_analysis(workshop, bundle, target) == []
+    assert check_taint(workshop, bundle, Build(), target) == Result()
 
 
 def test_a_branch_on_a_share_is_caught(workshop, bundle, tmp_path):
@@ -67,8 +69,7 @@ def test_a_branch_on_a_share_is_caught(workshop, bundle, tmp_path):
     faulty = bundle.edited(
         tmp_path, "_masked_avx2_asm.S", start, r"\g<0>cmpq $0,(%rdi); je 0f; 0:\n"
     )
-    with pytest.raises(TaintError, match="a secret branch"):
-        unreached_after_analysis(workshop, faulty, "avx2")
+    assert "a secret branch" in finding(workshop, faulty)
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """No branch or address depends on a secret, in what each compiler makes at each level."""
 
-from dataclasses import replace
-
 import pytest
 
-from fwgen.lab.audit.builds import COMPILERS, LEVELS, Build
-from fwgen.lab.audit.cases import cases
-from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.memcheck import calls_for, memcheck
 from fwgen.lab.audit.programs import ToolError
+from fwgen.lab.audit.selection import COMPILERS
+from objects.builds import LEVELS
 from objects.cpu import require_target
 from objects.driver import expected
 from objects.marks import each_compiler, each_level, each_vartime_input, on_bundles
@@ -21,26 +20,9 @@ each_variant = pytest.mark.parametrize(
 )
 
 
-def calls_for(bundle, build, target):
-    """The assembly cannot tell memcheck what it reveals."""
-    is_c = target == "portable" or "-DFW_NO_ASM" in build.switches
-    return [case for case in cases(bundle) if is_c or not case.function.declassified]
-
-
-def memcheck(workshop, bundle, build, target):
+def agrees_under_memcheck(workshop, bundle, build, target):
     require_target(target)
     find("valgrind")
-    if bundle.manifest["samplers"] or bundle.manifest["symmetric"]:
-        wide = ("avx2-vpclmul", "avx512")  # slow to compile, and not run
-        build = replace(build, declassifying=True).without(*wide)
-    program = build_driver(workshop, bundle, build, ["memcheck.c"])
-    options = ["--quiet", "--default-suppressions=no"]
-    options += ["--error-exitcode=1", "--exit-on-first-error=yes"]
-    calls = calls_for(bundle, build, target)
-    return answers(["valgrind", *options, program], bundle, target, calls=calls)
-
-
-def agrees_under_memcheck(workshop, bundle, build, target):
     wanted = expected(workshop, bundle, calls_for(bundle, build, target))
     return memcheck(workshop, bundle, build, target) == wanted
 
@@ -141,6 +123,7 @@ def test_a_leak_planted_in_c_is_caught(workshop, bundle, tmp_path, leak, report)
 
 
 def test_a_leak_planted_in_assembly_is_caught(workshop, bundle, tmp_path):
+    require_target("avx2")
     leaky = bundle.with_assembly(tmp_path, "testb $1,(%rsi); je 0f; nop; 0:")
     with pytest.raises(ToolError, match="Conditional jump"):
         memcheck(workshop, leaky, Build("gcc", "-O2"), "avx2")

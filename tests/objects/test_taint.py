@@ -1,10 +1,18 @@
 """No branch or address in the assembled kernels depends on a secret. Any x86-64 CPU can check."""
 
+import re
+
 import pytest
 
-from fwgen.lab.audit.taint import TaintError
-from fwgen.lab.audit.taint_runs import unreached_after_analysis
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.report import Result
+from fwgen.lab.audit.taint_runs import check_taint
 from objects.marks import each_vartime_input, each_x86_target, on_bundles
+
+
+def finding(workshop, bundle, target="avx2"):
+    (found,) = check_taint(workshop, bundle, Build(), target).findings
+    return found
 
 
 @each_x86_target
@@ -14,21 +22,14 @@ from objects.marks import each_vartime_input, each_x86_target, on_bundles
     long=["unrolled", "fixed", "bike-l1", "bike-l3", "bike-l5", "hqc-1"],
 )
 def test_every_instruction_is_reached_and_none_leaks(workshop, bundle, target):
-    assert unreached_after_analysis(workshop, bundle, target) == []
-
-
-@on_bundles("bike-l1")
-def test_nor_in_a_real_kem_on_the_target_that_fewest_processors_run(workshop, bundle):
-    assert unreached_after_analysis(workshop, bundle, "avx512") == []
+    assert check_taint(workshop, bundle, Build(), target) == Result()
 
 
 @each_vartime_input
 @on_bundles("kem")
 def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument):
-    with pytest.raises(TaintError, match=r"a secret (branch|address)"):
-        unreached_after_analysis(
-            workshop, bundle.with_secret(tmp_path, function, argument), "avx512"
-        )
+    mislabelled = bundle.with_secret(tmp_path, function, argument)
+    assert re.search(r"a secret (branch|address)", finding(workshop, mislabelled, "avx512"))
 
 
 SPILLED = "vmovdqu (%rsi),%ymm0; vmovdqu %ymm0,-64(%rsp); movzbl -40(%rsp),%eax"
@@ -52,8 +53,7 @@ SPILLED = "vmovdqu (%rsi),%ymm0; vmovdqu %ymm0,-64(%rsp); movzbl -40(%rsp),%eax"
     ],
 )
 def test_a_planted_fault_is_caught(workshop, bundle, tmp_path, fault, report):
-    with pytest.raises(TaintError, match=report):
-        unreached_after_analysis(workshop, bundle.with_assembly(tmp_path, fault), "avx2")
+    assert re.search(report, finding(workshop, bundle.with_assembly(tmp_path, fault)))
 
 
 @pytest.mark.parametrize(
@@ -75,18 +75,15 @@ def test_a_fault_planted_in_a_sampler_is_caught(
     workshop, bundle, tmp_path, pattern, replacement, report
 ):
     faulty = bundle.edited(tmp_path, "_sample_avx2_asm.S", pattern, replacement)
-    with pytest.raises(TaintError, match=report):
-        unreached_after_analysis(workshop, faulty, "avx2")
+    assert re.search(report, finding(workshop, faulty))
 
 
 def test_a_leak_on_a_path_that_no_case_takes_is_caught(workshop, bundle, tmp_path):
     faulty = bundle.with_assembly(tmp_path, "cmp $0,%rsi; jne 0f; cmpq $0,(%rsi); je 0f; 0:")
-    with pytest.raises(TaintError, match="a secret branch"):
-        unreached_after_analysis(workshop, faulty, "avx2")
+    assert "a secret branch" in finding(workshop, faulty)
 
 
 def test_code_that_no_path_reaches_is_reported(workshop, bundle, tmp_path):
     end = r"\w+_END_SUBROUTINE\(\w+_do_poly_add\)"
     faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", end, r"divq (%rsi)\n\g<0>")
-    (unreached,) = unreached_after_analysis(workshop, faulty, "avx2")
-    assert "div" in unreached
+    assert "did not reach div" in check_taint(workshop, faulty, Build(), "avx2").omitted["poly_add"]

@@ -1,59 +1,33 @@
 """On this processor, different secrets give the same instructions and the same addresses."""
 
-from itertools import chain
-
 import pytest
 
-from fwgen.lab.audit.builds import COMPILERS, LEVELS, Build
-from fwgen.lab.audit.cases import cases
-from fwgen.lab.audit.driver import answers, build_driver
-from fwgen.lab.audit.traces import read_trace
+from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.cases import varying_in_time
+from fwgen.lab.audit.programs import ToolError
+from fwgen.lab.audit.selection import COMPILERS
+from fwgen.lab.audit.traces import check_traces
+from objects.builds import LEVELS
 from objects.cpu import best_target, require_target
 from objects.marks import each_vartime_input, each_x86_target, on_bundles
 
-SECRETS = ("random", "zeros", "ones")
 
-
-def takes_fixed_time(bundle, function):
-    """A fixed-weight sampler for secret seeds reveals only a failure, and a state only its use."""
-    sampler = bundle.sampler_of(function)
-    is_fixed = sampler and sampler["secret_seed"] and not sampler["q"]
-    return not function.declassified or is_fixed or function.takes("state")
-
-
-def traced_cases(bundle, secrets):
-    return [
-        case
-        for case in cases(bundle, secrets, brief=True)
-        if case.function.has_secrets and takes_fixed_time(bundle, case.function)
-    ]
-
-
-def functions_whose_traces_differ(workshop, bundle, build, target, folder):
+def functions_whose_traces_differ(workshop, bundle, build, target):
     require_target(target)
-    program = build_driver(workshop, bundle, build, ["trace.c", "step.S"], ["-Wl,-z,now"])
-    rounds = [traced_cases(bundle, secrets) for secrets in SECRETS]
-    answers([program], bundle, target, calls=[*chain(*rounds)], cwd=folder)
-    differing = set()
-    for i, case in enumerate(rounds[0]):
-        paths = [folder / f"trace-{j * len(rounds[0]) + i}" for j in range(len(SECRETS))]
-        first, *others = map(read_trace, paths)
-        if any(other != first for other in others):
-            differing.add(case.function.short_name)
-        for path in paths:
-            path.unlink()
-    return differing
+    result = check_traces(workshop, bundle, build, target)
+    assert result.omitted == varying_in_time(bundle)
+    return {finding.split()[0] for finding in result.findings}
 
 
 @each_x86_target
 @on_bundles("small", "mixed", long=["samplers", "symmetric", "kem", "bitflip", "fixed"])
-def test_the_assembly(workshop, bundle, target, tmp_path):
-    assert not functions_whose_traces_differ(workshop, bundle, Build(), target, tmp_path)
+def test_the_assembly(workshop, bundle, target):
+    assert not functions_whose_traces_differ(workshop, bundle, Build(), target)
 
 
 @on_bundles("kem", long=["hqc"])
-def test_the_assembly_of_a_kem_on_the_best_target(workshop, bundle, tmp_path):
-    assert not functions_whose_traces_differ(workshop, bundle, Build(), best_target(), tmp_path)
+def test_the_assembly_of_a_kem_on_the_best_target(workshop, bundle):
+    assert not functions_whose_traces_differ(workshop, bundle, Build(), best_target())
 
 
 # The portable and avx2 targets take many steps, and memcheck can run them.
@@ -67,37 +41,56 @@ def test_the_assembly_of_a_kem_on_the_best_target(workshop, bundle, tmp_path):
     ],
 )
 @on_bundles("small", long=["samplers", "symmetric", "kem", "bitflip"])
-def test_the_intrinsics(workshop, bundle, compiler, level, target, tmp_path):
+def test_the_intrinsics(workshop, bundle, compiler, level, target):
     build = Build(compiler, level).in_form("intrinsics")
-    assert not functions_whose_traces_differ(workshop, bundle, build, target, tmp_path)
+    assert not functions_whose_traces_differ(workshop, bundle, build, target)
 
 
 @on_bundles("samplers", "symmetric", "kem")
-def test_the_widest_intrinsics_of_the_other_families(workshop, bundle, tmp_path):
+def test_the_widest_intrinsics_of_the_other_families(workshop, bundle):
     build = Build().in_form("intrinsics")
-    assert not functions_whose_traces_differ(workshop, bundle, build, "avx512", tmp_path)
+    assert not functions_whose_traces_differ(workshop, bundle, build, "avx512")
 
 
 @each_vartime_input
 @on_bundles("kem")
 def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument):
     mislabelled = bundle.with_secret(tmp_path, function, argument)
-    differing = functions_whose_traces_differ(workshop, mislabelled, Build(), "avx2", tmp_path)
+    differing = functions_whose_traces_differ(workshop, mislabelled, Build(), "avx2")
     assert differing == {function}
 
 
 @pytest.mark.parametrize(
-    "leak", ["testb $1,(%rsi); je 0f; nop; 0:", "movzbl (%rsi),%eax; mov (%rbp,%rax),%al"]
+    "leak",
+    [
+        "testb $1,(%rsi); je 0f; nop; 0:",
+        "testb $1,(%rsi); je 0f; nop; jmp 1f; 0: nop; jmp 1f; 1:",  # as many steps on each side
+        "movzbl (%rsi),%eax; mov (%rbp,%rax),%al",
+        "xor %eax,%eax; jmp 0f; 0: mov (%rsi),%al; mov (%rbp,%rax),%cl; xor %eax,%eax",
+        "movzbl (%rsi),%eax; prefetcht0 (%rbp,%rax); xor %eax,%eax",
+        "movzbl (%rsi),%eax; sub %rax,%rsp; push %rcx; pop %rcx; add %rax,%rsp",
+        "push %rsi; movzbl (%rsi),%ecx; and $7,%ecx; rep lodsb; pop %rsi",
+        "movzbl (%rsi),%eax; and $1,%eax; lea 0f(%rip),%rcx; add %rcx,%rax; jmp *%rax; 0: nop",
+    ],
 )
 @on_bundles("tiny")
 def test_a_planted_leak_is_caught(workshop, bundle, tmp_path, leak):
     leaky = bundle.with_assembly(tmp_path, leak)
-    assert functions_whose_traces_differ(workshop, leaky, Build(), "avx2", tmp_path) == {"poly_add"}
+    assert functions_whose_traces_differ(workshop, leaky, Build(), "avx2") == {"poly_add"}
 
 
 @on_bundles("mixed")
 def test_a_leak_planted_in_a_sampler_is_caught(workshop, bundle, tmp_path):
     leak = r"mov %rsi,(%rsp); \g<0>; mov (%rsp),%rsi; movzbl (%rsi),%ecx; 0: sub $1,%ecx; jae 0b"
     leaky = bundle.edited(tmp_path, "_sample_avx2_asm.S", r"call \*%rax", leak)
-    differing = functions_whose_traces_differ(workshop, leaky, Build(), "avx2", tmp_path)
+    differing = functions_whose_traces_differ(workshop, leaky, Build(), "avx2")
     assert differing == {"sample_fixed"}
+
+
+@on_bundles("tiny")
+def test_a_gather_is_refused(workshop, bundle, tmp_path):
+    gather = "vpxor %ymm0,%ymm0,%ymm0; vpgatherqq %ymm0,(%rbp,%ymm1),%ymm2"
+    with pytest.raises(ToolError, match="cannot see the addresses of vpgatherqq"):
+        functions_whose_traces_differ(
+            workshop, bundle.with_assembly(tmp_path, gather), Build(), "avx2"
+        )

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from fwgen.api.schemes import File, Source, loaded, names, path_of, request_of, warn
 from fwgen.lab import bench as timing
 from fwgen.lab import tune as tuning
+from fwgen.lab.audit.report import Audit
+from fwgen.lab.audit.selection import select
 from fwgen.lab.leakage import Control, Leakage, prepare
 from fwgen.lab.verify import Verification, verify_scheme
 
@@ -12,6 +14,28 @@ from fwgen.lab.verify import Verification, verify_scheme
 def verify(source: Source = None, /, **keys: object) -> Verification:
     """Generate, build and test a scheme against the reference. See the result's `passed`."""
     report = verify_scheme(loaded(request_of(source, keys)))
+    warn(report.warnings)
+    return report
+
+
+def verify_constant_time(
+    source: Source = None,
+    /,
+    *,
+    checks: str | Iterable[str] = (),
+    compilers: str | Iterable[str] = (),
+    opts: str | Iterable[str] = (),
+    forms: str | Iterable[str] = (),
+    seconds: float | None = None,
+    **keys: object,
+) -> Audit:
+    """Check a scheme's object code for leaks. The check "timing" runs only if it is named."""
+    scheme = loaded(request_of(source, keys))
+    selection = select(names(checks), names(compilers), names(opts), names(forms), seconds)
+
+    from fwgen.lab.audit.run import audit_scheme  # which imports only where select passes
+
+    report = audit_scheme(scheme, selection)
     warn(report.warnings)
     return report
 

@@ -1,5 +1,6 @@
 """`fwgen verify`."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from textwrap import indent
 from typing import TYPE_CHECKING
@@ -8,26 +9,85 @@ import click
 
 from fwgen.cli.options import json_option, takes_scheme
 from fwgen.cli.output import ExitStatus, print_json, print_progress, print_table, print_warnings
+from fwgen.errors import InputError, Problem
 from fwgen.params.load import Request, load_scheme
+from fwgen.params.scheme import Scheme
 
 if TYPE_CHECKING:
+    from fwgen.lab.audit.selection import Selection
     from fwgen.lab.verify import Run, Verification
 
+_Command = Callable[..., None]
 _FAILURES_SHOWN = 3  # of each run; the JSON has them all
+
+
+def _repeatable(name: str, metavar: str, meaning: str) -> Callable[[_Command], _Command]:
+    return click.option(f"--{name}", f"{name}s", metavar=metavar, multiple=True, help=meaning)
 
 
 @click.command()
 @takes_scheme
+@click.option("--constant-time", is_flag=True, help="Check the object code for leaks instead.")
+@click.option("--timing", is_flag=True, help="Test measured times for leaks instead, or as well.")
+@_repeatable("check", "NAME", "Only memcheck, taint, traces or divisions; repeatable.")
+@_repeatable("compiler", "PROGRAM", "In place of gcc, clang-14 and clang-22; repeatable.")
+@_repeatable("opt", "NAME", "Only O0, O1, O2, O3, Os, scalar or lto; repeatable.")
+@_repeatable("form", "NAME", "Only c, assembly or intrinsics; repeatable.")
+@click.option(
+    "--seconds", type=float, metavar="S", help="Of timing, for each function. Default: 1."
+)
 @json_option
-def verify(request: Request, as_json: bool) -> None:
+def verify(
+    request: Request,
+    constant_time: bool,
+    timing: bool,
+    checks: tuple[str, ...],
+    compilers: tuple[str, ...],
+    opts: tuple[str, ...],
+    forms: tuple[str, ...],
+    seconds: float | None,
+    as_json: bool,
+) -> None:
     """Generate, build and test a scheme against the reference, on this machine.
 
     It needs C and C++ compilers, CMake, GoogleTest and OpenSSL. The first run compiles the tests,
     and keeps them in the user's cache folder, or in FWGEN_CACHE.
+
+    --constant-time needs GCC or Clang, Valgrind and the extra fwgen[audit]. The options from
+    --check to --form narrow it.
     """
     scheme = load_scheme(request, rename_changed_preset=True)
     print_warnings(scheme.warnings)
+    if checks and not constant_time:
+        raise InputError(Problem("--check", "it narrows --constant-time", "Add that option."))
+    if constant_time or timing:
+        from fwgen.lab.audit.selection import DEFAULT_CHECKS, select
 
+        chosen = (*((checks or DEFAULT_CHECKS) * constant_time), *["timing"] * timing)
+        passed = _audit(scheme, select(chosen, compilers, opts, forms, seconds), as_json)
+    elif compilers or opts or forms or seconds is not None:
+        fact = "--compiler, --opt, --form and --seconds are for the checks of constant time"
+        raise InputError(Problem("verify", fact, "Add --constant-time or --timing."))
+    else:
+        passed = _verify(scheme, as_json)
+    if not passed:
+        raise click.exceptions.Exit(ExitStatus.CHECK_FAILED)
+
+
+def _audit(scheme: Scheme, selection: "Selection", as_json: bool) -> bool:
+    from fwgen.cli.audit import print_audit
+    from fwgen.lab.audit.run import audit_scheme
+
+    report = audit_scheme(scheme, selection, progress=print_progress)
+    print_warnings(report.warnings)
+    if as_json:
+        print_json(asdict(report))
+    else:
+        print_audit(report)
+    return report.passed
+
+
+def _verify(scheme: Scheme, as_json: bool) -> bool:
     from fwgen.lab.verify import verify_scheme
 
     report = verify_scheme(scheme, progress=print_progress)
@@ -36,8 +96,7 @@ def verify(request: Request, as_json: bool) -> None:
         print_json(asdict(report))
     else:
         _print(report)
-    if not report.passed:
-        raise click.exceptions.Exit(ExitStatus.CHECK_FAILED)
+    return report.passed
 
 
 def _print(report: "Verification") -> None:

@@ -16,10 +16,8 @@ from fwgen.lab.verify.processes import Processes
 
 DRIVERS = Path(__file__).parent / "drivers"
 
-COMPILERS = ("gcc", "clang-14", "clang-22")
-LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os", "-O2 -fno-tree-vectorize", "-O2 -flto")
-FORMS = {"assembly": (), "intrinsics": ("-DFW_NO_ASM",)}
 WARNINGS = ("-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-Wvla", "-Wcast-align")
+_NO_ASSEMBLY = "-DFW_NO_ASM"
 
 
 @dataclass(frozen=True)
@@ -31,14 +29,18 @@ class Build:
     switches: tuple[str, ...] = ()
     declassifying: bool = False
 
+    @property
+    def is_all_c(self) -> bool:
+        return _NO_ASSEMBLY in self.switches
+
     def in_form(self, form: str) -> Self:
-        return replace(self, switches=self.switches + FORMS[form])
+        return replace(self, switches=self.switches + (_NO_ASSEMBLY,) * (form == "intrinsics"))
 
     def without(self, *targets: str) -> Self:
-        return replace(self, switches=self.switches + tuple(map(_switch_against, targets)))
+        return replace(self, switches=self.switches + tuple(map(switch_against, targets)))
 
 
-def _switch_against(target: str) -> str:
+def switch_against(target: str) -> str:
     return f"-DFW_NO_{symbol(target).upper()}"
 
 
@@ -48,18 +50,9 @@ def _switches_that_reach(source: Path, switches: tuple[str, ...]) -> tuple[str, 
         return ()
     for own in X86_TARGETS:
         if source.name.endswith((f"_{symbol(own)}.c", f"_{symbol(own)}_asm.S")):
-            others = {_switch_against(target) for target in X86_TARGETS if target != own}
+            others = {switch_against(target) for target in X86_TARGETS if target != own}
             return tuple(switch for switch in switches if switch not in others)
     return switches
-
-
-def _uses_intrinsics(source: Path, build: Build) -> bool:
-    is_c = "-DFW_NO_ASM" in build.switches or "=memory" in build.flags
-    return is_c and any(
-        source.name.endswith(f"_{symbol(target)}.c")
-        and _switch_against(target) not in build.switches
-        for target in X86_TARGETS
-    )
 
 
 @cache
@@ -111,8 +104,7 @@ class Workshop:
             command = [word for word in command if not word.startswith("-O")]
         elif source.is_relative_to(bundle.path):
             command += ["-std=c11", *WARNINGS, *["-Wcast-align=strict"] * ("gcc" in build.compiler)]
-        if _uses_intrinsics(source, build):
-            command += self._precompiled_intrinsics(command)
+        command += self._speeding_flags(command, source, build)
         command += _switches_that_reach(source, build.switches)
         if build.declassifying and _declassifies(source):
             command += ["-include", str(DRIVERS / "declassify.h")]
@@ -130,17 +122,9 @@ class Workshop:
 
         return self._made(f"{source.stem}.o", (command, fingerprint(source, folders)), make)
 
-    def _precompiled_intrinsics(self, command: list[str]) -> list[str]:
-        """Parsing immintrin.h takes longer than compiling a small file of kernels."""
-        command = [word for word in command if word != "-fsyntax-only"]
-        text = "#include <immintrin.h>\n"
-        header = self._made("intrinsics.h", command, lambda path: path.write_text(text))
-        self._made(  # a compiler looks for this beside the header
-            "intrinsics.h.gch",
-            command,
-            lambda path: self.run(*command, "-x", "c-header", header, "-o", path),
-        )
-        return ["-include", str(header)]
+    def _speeding_flags(self, _command: list[str], _source: Path, _build: Build) -> list[str]:
+        """For a workshop that builds many bundles alike, and can prepare for that."""
+        return []
 
     def objects(self, bundle: Bundle, build: Build) -> list[Path]:
         return [self.compile(bundle, source, build) for source in bundle.sources]

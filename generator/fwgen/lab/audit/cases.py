@@ -16,7 +16,9 @@ _Draw = Callable[[int], int]  # gives so many bits
 _SIZES = (0, 1, 3, 7, 15, 31, 63, 64, 255)
 _LARGE = 2047
 _BUDGET = 200  # blocks: a stream runs out in its second large read
-_STREAM_BYTES = 1 << 14
+_STREAM_BYTES = 1 << 14  # at the least
+_BYTES_PER_DRAW = 32  # with room for those that are rejected
+_INDEX_METHODS = ("rejection", "bounded-rejection", "fisher-yates")
 _FIXED: dict[str, _Draw] = {"zeros": lambda _: 0, "ones": lambda bits: 2**bits - 1}
 
 
@@ -34,6 +36,9 @@ class Case:
     def value(self, name: str) -> bytes:
         return self.values[self._position(name)]
 
+    def has(self, name: str) -> bool:
+        return any(argument.name == name for argument in self.function.arguments)
+
     def with_value(self, name: str, value: bytes) -> "Case":
         at = self._position(name)
         return Case(self.function, (*self.values[:at], value, *self.values[at + 1 :]))
@@ -49,17 +54,46 @@ def cases(
 
     The `brief` ones are for checks that stop after every instruction.
     """
-    made = []
-    for function in bundle.functions:
-        if starter := bundle.starter_of(function):
-            made.append(_case(bundle, starter, secrets, _BUDGET))
-        own = [_case(bundle, function, secrets, n) for n in _numbers(bundle, function, brief)]
-        made += own
-        if function.kernel in ("decode", "decode_vartime") and secrets not in _FIXED and not brief:
-            made.append(_decodable(bundle, own[0]))
-        for argument in function.arguments if bad_streams and not brief else ():
-            made += _with_bad_streams(own[0], argument.name) if argument.is_generator else []
-    return made
+    each = (
+        cases_of(bundle, f, secrets, brief=brief, bad_streams=bad_streams) for f in bundle.functions
+    )
+    return [case for own in each for case in own]
+
+
+def cases_of(
+    bundle: Bundle,
+    function: Function,
+    secrets: str = "random",
+    *,
+    brief: bool = False,
+    bad_streams: bool = True,
+) -> list[Case]:
+    """Those of one function, after the call that sets up its state."""
+    made = [_case(bundle, function, secrets, n) for n in _numbers(bundle, function, brief)]
+    if function.kernel in ("decode", "decode_vartime") and secrets not in _FIXED and not brief:
+        made.append(_decodable(bundle, made[0]))
+    for argument in function.arguments if bad_streams and not brief else ():
+        made += _with_bad_streams(made[0], argument.name) if argument.is_generator else []
+    starter = bundle.starter_of(function)
+    return [_case(bundle, starter, secrets, _BUDGET), *made] if starter else made
+
+
+def varying_in_time(bundle: Bundle) -> dict[str, str]:
+    """The functions whose calls cannot be compared with one another, each with the reason."""
+    reason = "its time depends on what its contract reveals"
+    return {f.short_name: reason for f in bundle.subjects if not _takes_fixed_time(bundle, f)}
+
+
+def _takes_fixed_time(bundle: Bundle, function: Function) -> bool:
+    """A fixed-weight sampler for secret seeds reveals only a failure, and a state only its use."""
+    sampler = bundle.sampler_of(function)
+    is_fixed = bool(sampler and sampler["secret_seed"] and not sampler["q"])
+    return not function.declassified or is_fixed or function.takes("state")
+
+
+def largest_argument(bundle: Bundle) -> int:
+    """In bytes, of any case."""
+    return max(_size(bundle, f, each, _LARGE) for f in bundle.functions for each in f.arguments)
 
 
 def _numbers(bundle: Bundle, function: Function, brief: bool) -> list[int]:
@@ -111,19 +145,29 @@ def _case(bundle: Bundle, function: Function, secrets: str, number: int) -> Case
         draw = secret if argument.secret else public
         if argument.is_generator and function.declassified:
             draw = random.Random(secrets).getrandbits  # it would give up on a stuck stream
-        size = _size(argument, number)
+        size = _size(bundle, function, argument, number)
         bits = 8 if argument.name == "threshold" else 8 * size  # a counter is a byte
         return draw(bundle.r if argument.type == "poly" else bits).to_bytes(size, "little")
 
     return Case(function, tuple(map(value, function.arguments)))
 
 
-def _size(argument: Argument, number: int) -> int:
+def _size(bundle: Bundle, function: Function, argument: Argument, number: int) -> int:
     if argument.length:
         return (number + 7) // 8 if argument.length_in_bits else number * argument.size
     if argument.is_generator:
-        return _STREAM_BYTES
+        return max(
+            _STREAM_BYTES, _BYTES_PER_DRAW * argument.shares * _draws(bundle, function, argument)
+        )
     return 4 if argument.type == "uint32" else argument.size
+
+
+def _draws(bundle: Bundle, function: Function, generator: Argument) -> int:
+    if not (sampler := bundle.sampler_of(function)):
+        return 0
+    by_index = sampler["method"] in _INDEX_METHODS and sampler["form"] != "coefficient"
+    is_short = by_index and not sampler["q"] and generator.name != "masks"
+    return int(sampler["weight" if is_short else "length"])
 
 
 def _shared(whole: bytes, shares: int, draw: _Draw) -> bytes:

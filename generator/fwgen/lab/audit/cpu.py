@@ -12,6 +12,7 @@ _AVX512 |= {"avx512_vbmi2", "avx512_vpopcntdq", "gfni"}
 FEATURES = {"portable": set[str](), "avx2": _AVX2, "avx2-vpclmul": _VPCLMUL, "avx512": _AVX512}
 TARGETS = tuple(FEATURES)
 X86_TARGETS = TARGETS[1:]
+VALGRINDS_TARGETS = TARGETS[:2]
 
 
 @cache

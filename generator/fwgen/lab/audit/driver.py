@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Unpack
 
 from fwgen.lab.audit.builds import DRIVERS, Build, Workshop
-from fwgen.lab.audit.cases import Case, cases
+from fwgen.lab.audit.cases import Case, cases, largest_argument
 from fwgen.lab.audit.manifest import Argument, Bundle
 from fwgen.lab.audit.programs import Options, ToolError, run
 
 Observer = Sequence[str | Path]
 
+_USUAL_ROOM = 1 << 18  # MAX_BYTES in drivers/calls.h
 _RESULTS = {None: "NOTHING", "uint32": "NUMBER", "size": "COUNT", "status": "STATUS"}
 
 
@@ -67,10 +68,17 @@ def build_driver(
     link_flags: Sequence[str] = (),
 ) -> Path:
     """`observer` is the sources that define observe(), which makes each call."""
-    plain = Build(build.compiler, build.flags)
+    room = largest_argument(bundle) + 64 & ~63
+    larger = (f"-DMAX_BYTES={room + 64}",) if room >= _USUAL_ROOM else ()
+    plain = Build(build.compiler, build.flags, larger)
     sources = driver_sources(workshop, bundle, observer)
     objects = [workshop.compile(bundle, source, plain) for source in sources]
     return workshop.link(objects + workshop.objects(bundle, build), build, *link_flags)
+
+
+def build_stepping_driver(workshop: Workshop, bundle: Bundle, build: Build) -> Path:
+    """Symbols are bound at once, or the first call would step through the loader."""
+    return build_driver(workshop, bundle, build, ["trace.c", "step.S"], ["-Wl,-z,now"])
 
 
 def answers(
@@ -85,7 +93,7 @@ def answers(
     """A line of results for each case. The run must end on `target`, forced or not."""
     calls = calls or cases(bundle)
     stdin = b"".join(
-        bytes([bundle.functions.index(case.function)])
+        bundle.functions.index(case.function).to_bytes(4, "little")
         + b"".join(len(value).to_bytes(4, "little") + value for value in case.values)
         for case in calls
     )
@@ -95,3 +103,10 @@ def answers(
     if used != target or len(lines) != len(calls):
         raise ToolError(f"{len(lines)} of {len(calls)} calls ran on {used}, for {target}")
     return lines
+
+
+def never_successful(calls: Sequence[Case], lines: Sequence[str]) -> dict[str, str]:
+    """The functions that may have stopped short of their work in every call, with the reason."""
+    results = [(case.function, line.split()[1]) for case, line in zip(calls, lines, strict=True)]
+    fine = {each for each, result in results if each.result != "status" or result == "0"}
+    return {each.short_name: "no call of it succeeded" for each, _ in results if each not in fine}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from iced_x86 import Instruction, Mnemonic
@@ -13,11 +13,17 @@ _DUMP_ROW = re.compile(r"^ [0-9a-f]+ (.{35})", re.MULTILINE)
 _PADDING = (Mnemonic.NOP, Mnemonic.INT3)
 
 
-@cache
+@lru_cache(maxsize=256)
 def sections(path: Path, *names: str, objdump: str = "objdump") -> list[bytes]:
     """The contents of each section whose name begins with one of these."""
     dumps = run(objdump, "--full-contents", path).split("Contents of section ")[1:]
     return [bytes.fromhex("".join(_DUMP_ROW.findall(d))) for d in dumps if d.startswith(names)]
+
+
+def section_address(path: Path, name: str) -> int:
+    rows = map(str.split, run("objdump", "--section-headers", path).splitlines())
+    (address,) = (row[3] for row in rows if row[1:2] == [name])
+    return int(address, 16)
 
 
 @cache

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +79,12 @@ class Bundle:
         self.functions = [_function(entry, self.prefix) for entry in self.manifest["functions"]]
         if unknown := set(self.targets) - set(TARGETS):
             raise NotImplementedError(f"teach lab/audit the targets {unknown}")
+
+    @cached_property
+    def subjects(self) -> list[Function]:
+        """The functions with secrets, but one for each kernel: a twin follows its plain form."""
+        first = {each.kernel: each for each in reversed(self.functions) if each.has_secrets}
+        return [each for each in self.functions if first.get(each.kernel) is each]
 
     def function(self, short_name: str) -> Function:
         (function,) = (each for each in self.functions if each.short_name == short_name)

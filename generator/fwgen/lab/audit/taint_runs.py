@@ -7,9 +7,10 @@ from itertools import count, islice
 from pathlib import Path
 
 from fwgen.lab.audit.builds import Build, Workshop
-from fwgen.lab.audit.cases import Case, cases
+from fwgen.lab.audit.cases import Case, cases_of
 from fwgen.lab.audit.machine_code import exported, sections, without_padding
 from fwgen.lab.audit.manifest import Argument, Bundle, Function
+from fwgen.lab.audit.report import Result
 from fwgen.lab.audit.taint import (
     SECRET,
     AstrayError,
@@ -33,11 +34,6 @@ def _revelations(function: Function) -> Sequence[tuple[int, ...]]:
     return _REVELATIONS[:1] if function.takes("state") else _REVELATIONS
 
 
-def is_analysed(function: Function) -> bool:
-    """A twin has the plain form's kernel. A vartime one branches on vectors, which are opaque."""
-    return function.has_secrets and not function.takes("workspace")
-
-
 @dataclass(frozen=True)
 class _Run:
     """Each marker gives one of `revealed`. The generator works only for the calls at `working`."""
@@ -56,35 +52,50 @@ class _Module:
         (tables,) = sections(workshop.compile(bundle, tables_source, build), ".rodata")
         (code,) = sections(assembled, ".text")
         symbols = exported(assembled)
-        self._entries = {
+        self.entries = {
             function: symbols[entry]
             for function in bundle.functions
             if (entry := bundle.entry(function, target)) in symbols
         }
+        # A function with no secret may branch on vectors, which are opaque.
         self._cases = [
             case
-            for case in cases(bundle, bad_streams=False)
-            if case.function in self._entries and is_analysed(case.function)
+            for function in bundle.subjects
+            if function in self.entries
+            for case in cases_of(bundle, function, bad_streams=False)
         ]
         self._machine = Machine(code, _VARIABLE_TIME.get(target, ()))
         self._tables = Region("the tables", list(tables), writable=False)
         self._states: dict[str | None, Region] = {}
         self._first_run_at: dict[int, _Run] = {}
 
-    def unreached_after_analysis(self) -> list[str]:
+    def analyse(self) -> None:
+        """A leak raises TaintError."""
         for case in self._cases:
             for revealed in _revelations(case.function):
                 run = _Run(case, revealed)
                 while failed := self._follow(run):
                     run = replace(run, working=run.working | failed)
         self._take_detours()
-        everything = without_padding(self._machine.instructions.values())
+
+    def omitted(self) -> dict[str, str]:
+        """The functions that may lead to an instruction that no run reached, with the reason."""
+        machine = self._machine
+        everything = without_padding(machine.instructions.values())
         settled = self._first_run_at.keys() | self._never_given_a_secret()
-        return [f"{one.ip:#x}: {one}" for one in everything if one.ip not in settled]
+        unreached = {one.ip for one in everything} - settled
+        # What nothing leads to counts against every function.
+        orphans = unreached and unreached - machine.reachable_from(self.entries.values())
+        omitted = {}
+        for function, entry in self.entries.items() if unreached else ():
+            if own := orphans or unreached & machine.reachable_from([entry]):
+                first = f"{machine.instructions[min(own)]} at {min(own):#x}"
+                omitted[function.short_name] = f"the analysis did not reach {first}"
+        return omitted
 
     def _never_given_a_secret(self) -> set[int]:
-        public = [at for function, at in self._entries.items() if not function.has_secrets]
-        secret = [at for function, at in self._entries.items() if function.has_secrets]
+        public = [at for function, at in self.entries.items() if not function.has_secrets]
+        secret = [at for function, at in self.entries.items() if function.has_secrets]
         return self._machine.reachable_from(public) - self._machine.reachable_from(secret)
 
     def _take_detours(self) -> None:
@@ -106,13 +117,16 @@ class _Module:
             failed.update({place} - run.working)
             return place in failed
 
-        arguments = [*map(self._operand, function.arguments, run.case.values)]
+        given = zip(function.arguments, run.case.values, strict=True)
+        arguments = [
+            self._operand(each, value) for each, value in given if each.type != "workspace"
+        ]
         # What an earlier call left in the workspace may be secret.
         arguments.append(Region("the workspace", [SECRET] * function.scratch_bytes, writable=True))
         coin = random.Random(function.kernel)
         revealed = (coin.choice(run.revealed) for _ in count()) if run.revealed else None
         try:
-            entry = self._entries[function]
+            entry = self.entries[function]
             machine.call(entry, [*arguments, self._tables], revealed, fails_at, detour)
         except TaintError as error:
             raise type(error)(f"{function.kernel} has {error}") from None
@@ -135,10 +149,17 @@ class _Module:
         return Region(argument.name, cells, argument.written)
 
 
-def unreached_after_analysis(
-    workshop: Workshop, bundle: Bundle, target: str, compiler: str = "gcc"
-) -> list[str]:
-    """The instructions that no run reached. A leak raises TaintError."""
-    sources = bundle.modules(target, "_asm.S")
-    modules = (_Module(workshop, bundle, target, source, Build(compiler)) for source in sources)
-    return [line for module in modules for line in module.unreached_after_analysis()]
+def check_taint(workshop: Workshop, bundle: Bundle, build: Build, target: str) -> Result:
+    findings = []
+    omitted = {each.short_name: "it has no assembly" for each in bundle.subjects}
+    for source in bundle.modules(target, "_asm.S"):
+        module = _Module(workshop, bundle, target, source, Build(build.compiler))
+        for function in module.entries:
+            omitted.pop(function.short_name, None)
+        try:
+            module.analyse()
+        except TaintError as error:
+            findings.append(f"{source.name}: {error}")
+        else:
+            omitted |= module.omitted()
+    return Result(findings, omitted)

@@ -30,8 +30,8 @@ class Modules:
     ) -> None:
         self._toolchain, self._processes = toolchain, processes
         folder = processes.folder
-        self._bundle = _written(files, folder / "bundle")
-        self._whole = whole and _written(_with_functions_of(files, whole), folder / "whole")
+        self._bundle = written(files, folder / "bundle")
+        self._whole = whole and written(_with_functions_of(files, whole), folder / "whole")
         self._shared = {"PORTABLE": folder / "portable.o", "FACTS": folder / "facts"}
 
     def build_shared(self) -> None:
@@ -74,7 +74,7 @@ class Modules:
             raise BuildError(last_lines(from_compiler or done.stdout))
 
 
-def _written(files: Files, folder: Path) -> Path:
+def written(files: Files, folder: Path) -> Path:
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)

@@ -13,8 +13,8 @@ from typing import Self
 from fwgen.errors import InputError, Problem
 from fwgen.lab.tools import usable_cores
 
-# These would make GoogleTest or Valgrind leave checks out, and still succeed.
-_IGNORED_VARIABLES = ("GTEST_", "TESTBRIDGE_", "VALGRIND_OPTS")
+# These would make GoogleTest leave tests out, and still succeed.
+_IGNORED_VARIABLES = ("GTEST_", "TESTBRIDGE_")
 _GRACE_SECONDS = 2
 
 

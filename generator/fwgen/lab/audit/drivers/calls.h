@@ -5,7 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_ARGUMENTS = 6, MAX_BYTES = 1 << 18, ALIGNMENT = 64 };
+#ifndef MAX_BYTES /* of an argument, with room to misalign it */
+#define MAX_BYTES (1 << 18)
+#endif
+
+enum { MAX_ARGUMENTS = 6, ALIGNMENT = 64 };
 
 typedef struct {
     enum {
@@ -25,7 +29,7 @@ typedef struct {
     size_t size;
     int written;
     int secret;
-    size_t share_size; /* 0 unless masked. The driver must not divide: a test looks for that */
+    size_t share_size; /* 0 unless masked. The driver must not divide: a check looks for that */
 } argument;
 
 static inline int is_number(const argument *described) {

@@ -1,6 +1,6 @@
 /* Usage: driver [TARGET] < CASES
  *
- * A case is a function's number in one byte, then for each argument a size in four bytes and so
+ * A case is a function's number in four bytes, then for each argument a size in four bytes and so
  * many bytes. Prints a line of results for each case, and then the target in use. Numbers are
  * little-endian both ways, on any machine.
  */
@@ -97,7 +97,8 @@ static void print_argument(const function *callee, int position, value passed, u
         }
         turn(bytes, size, width);
         for (size_t at = 0; at < size; at++) {
-            printf("%02x", bytes[at]);
+            putchar("0123456789abcdef"[bytes[at] >> 4]);
+            putchar("0123456789abcdef"[bytes[at] & 15]);
         }
     }
 }
@@ -122,8 +123,8 @@ int main(int argc, char **argv) {
         fprintf(stderr, "cannot use %s\n", argv[1]);
         return EXIT_FAILURE;
     }
-    for (int number = getchar(); number != EOF; number = getchar()) {
-        run_case(&functions[number]);
+    for (uint8_t number[4]; fread(number, sizeof number, 1, stdin) == 1;) {
+        run_case(&functions[little_endian(number)]);
     }
     puts(current_target());
     return EXIT_SUCCESS;

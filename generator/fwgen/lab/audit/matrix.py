@@ -1,0 +1,118 @@
+"""Decides which check takes which code, in which builds."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fwgen.errors import InputError, Problem
+from fwgen.lab.audit.builds import Workshop
+from fwgen.lab.audit.cpu import VALGRINDS_TARGETS, lacking
+from fwgen.lab.audit.programs import ToolError
+from fwgen.lab.audit.report import BuildReport, CheckReport
+from fwgen.lab.audit.selection import (
+    COMPILER_REMEDY,
+    COMPILERS,
+    FLAGS_OF_OPT,
+    VALGRIND_REMEDY,
+    Selection,
+)
+from fwgen.lab.verify.processes import last_lines
+from fwgen.params.scheme import Scheme
+
+_USUAL_OPT = "O2"
+_PROGRAM = "int main(void) { return 0; }\n"
+
+
+def codes(scheme: Scheme) -> Iterator[tuple[str, str]]:
+    """Each host target, with each form that it has."""
+    for target in scheme.targets:
+        for form in ("c",) if target == "portable" else ("assembly", "intrinsics"):
+            yield target, form
+
+
+def probe_builds(workshop: Workshop, selection: Selection) -> list[BuildReport]:
+    """Those with no `reason` work here. A compiler that was asked for by name must."""
+    builds = [
+        BuildReport(compiler, opt, "not-run", _why_unusable(workshop, compiler, opt))
+        for compiler in selection.compilers or COMPILERS
+        for opt in selection.opts or FLAGS_OF_OPT
+    ]
+    working = [build.compiler for build in builds if not build.reason]
+    broken = {b.compiler: b.reason for b in builds if b.reason and b.compiler not in working}
+    if broken and (selection.compilers or not working):
+        raise InputError(*(Problem(name, why, COMPILER_REMEDY) for name, why in broken.items()))
+    for compiler in dict.fromkeys(working) if "memcheck" in selection.checks else ():
+        try:
+            header = workshop.source("probe.c", "#include <valgrind/memcheck.h>\n")
+            workshop.run(compiler, "-E", header)
+        except ToolError:
+            fact = f"{compiler} does not find it; memcheck needs it"
+            raise InputError(Problem("valgrind/memcheck.h", fact, VALGRIND_REMEDY)) from None
+    return builds
+
+
+def _why_unusable(workshop: Workshop, compiler: str, opt: str) -> str | None:
+    if not shutil.which(compiler):
+        return "it is not on PATH"
+    source, program = workshop.source("probe.c", _PROGRAM), workshop.folder / f"probe-{os.getpid()}"
+    program.unlink(missing_ok=True)
+    try:
+        workshop.run(compiler, *FLAGS_OF_OPT[opt].split(), source, "-o", program)
+    except ToolError as error:
+        return f"it cannot build a program: {last_lines(error.report, 1)}"
+    return None if program.exists() else "it wrote no program"
+
+
+def planned_runs(
+    scheme: Scheme, selection: Selection, builds: list[BuildReport]
+) -> Iterator[CheckReport]:
+    """Those with no `reason` are to be made, in each of their builds that has none."""
+    for check in selection.checks:
+        for target, form in codes(scheme):
+            if form not in selection.forms or not _applies(check, target, form):
+                continue
+            run = CheckReport(check, target, form, "not-run")
+            if check == "memcheck" and target not in VALGRINDS_TARGETS:
+                yield replace(run, reason="Valgrind lacks its instructions")
+            elif check not in ("taint", "divisions") and lacking(target):
+                yield replace(run, reason=f"this CPU lacks {', '.join(lacking(target))}")
+            else:
+                yield replace(run, builds=tuple(_builds_of(check, form, selection, builds)))
+
+
+def _applies(check: str, target: str, form: str) -> bool:
+    """Narrow C takes many steps, and memcheck can run it."""
+    is_wide = target not in VALGRINDS_TARGETS
+    return {"taint": form == "assembly", "traces": form == "assembly" or is_wide}.get(check, True)
+
+
+def _builds_of(
+    check: str, form: str, selection: Selection, builds: list[BuildReport]
+) -> list[BuildReport]:
+    working = [build for build in builds if not build.reason]
+    usual = next((build for build in working if build.opt == _USUAL_OPT), working[0])
+    if check in ("taint", "traces") and form == "assembly":  # the same from every compiler
+        return [usual]
+    if check == "timing":  # is slow, and so takes more builds only if they are named
+        named = (b for b in builds if selection.compilers or b.compiler == usual.compiler)
+        return [build for build in named if selection.opts or build.opt == usual.opt]
+    return builds
+
+
+def not_checked(scheme: Scheme, selection: Selection, public: list[str]) -> Iterator[str]:
+    if public:
+        yield f"functions whose contracts call every argument public: {', '.join(public)}"
+    if "timing" not in selection.checks:
+        yield "measured time, which --timing tests"
+    if scheme.cortex_m4:
+        yield "cortex-m4: these checks read x86-64 code only"
+    if scheme.verilog:
+        yield "verilog: verify does not simulate hardware"
+    if scheme.masking_order:
+        yield "the masked functions' power leakage, which fwgen leakage simulates"
+    if scheme.host_sha3:
+        yield "your SHA-3 and the calls to it: the KEM was checked with fwgen's own"
+    if scheme.api == "nist":
+        yield "the crypto_kem_* wrappers: the functions behind them were checked"
+    yield "the answers, which verify tests without --constant-time and --timing"

@@ -1,0 +1,169 @@
+"""Generates a scheme, and makes the chosen checks on what the compilers make of it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from dataclasses import replace
+
+from fwgen.bundle.render import render_bundle
+from fwgen.errors import InputError, Problem
+from fwgen.lab.audit.builds import Build, Workshop
+from fwgen.lab.audit.manifest import Bundle
+from fwgen.lab.audit.matrix import codes, not_checked, planned_runs, probe_builds
+from fwgen.lab.audit.programs import MissingToolError, ToolError
+from fwgen.lab.audit.report import Audit, BuildReport, CheckReport, Gap, Omission, Result
+from fwgen.lab.audit.selection import FLAGS_OF_OPT, Selection
+from fwgen.lab.tools import work_folder
+from fwgen.lab.verify.coverage import testable
+from fwgen.lab.verify.modules import written
+from fwgen.lab.verify.processes import Processes
+from fwgen.params.scheme import Scheme
+from fwgen.plan import make_plan
+
+Progress = Callable[[str], None]
+_Job = tuple[CheckReport, BuildReport]
+
+_ROOM_REMEDY = "Make room there, or name another folder with TMPDIR."
+_OF_BRANCHES_AND_ADDRESSES = ("memcheck", "taint", "traces")
+
+
+def audit_scheme(
+    scheme: Scheme, selection: Selection, *, progress: Progress = lambda _: None
+) -> Audit:
+    """A leak is in the result. Only bad input or a missing tool raises InputError."""
+    try:
+        with work_folder() as folder, Processes(folder.absolute()) as processes:
+            return _audit(scheme, selection, processes, progress)
+    except OSError as error:
+        raise InputError(Problem("verify", f"cannot build: {error}", _ROOM_REMEDY)) from None
+    except MissingToolError as error:
+        remedy = "TMPDIR must name a folder that allows programs to run."
+        raise InputError(Problem(str(error), "cannot be run", remedy)) from None
+
+
+def _audit(scheme: Scheme, selection: Selection, processes: Processes, progress: Progress) -> Audit:
+    workshop = Workshop(processes.folder, processes)
+    planned = list(planned_runs(scheme, selection, probe_builds(workshop, selection)))
+    if all(run.reason for run in planned):
+        remedy = "Choose other checks, forms or targets; see fwgen verify --help."
+        raise InputError(Problem("verify", "no chosen check can take any chosen code here", remedy))
+
+    progress(f"Generating {scheme.name}")
+    plan = make_plan(scheme)
+    tested = testable(scheme)
+    files = render_bundle(plan if tested == scheme else make_plan(tested))
+    bundle = Bundle(written(files, processes.folder / "bundle"))
+
+    def examine(job: _Job) -> Result:
+        return _examine(workshop, bundle, *job, selection.seconds)
+
+    jobs = [(run, build) for run in planned for build in run.builds if not build.reason]
+    results = {}
+    for count, (job, result) in enumerate(_in_turn(jobs, examine, processes), 1):
+        results[job] = result
+        run, build = job
+        subject = f"{run.target} as {run.form}, {build.compiler} {build.opt}"
+        progress(f"Ran {run.check} on {subject} ({count} of {len(jobs)})")
+
+    functions = tuple(function.short_name for function in bundle.subjects)
+    runs = tuple(_concluded(run, results, functions) for run in planned)
+    public = [function.short_name for function in bundle.functions if not function.has_secrets]
+    return Audit(
+        scheme.name,
+        all(run.outcome != "failed" for run in runs),
+        functions,
+        runs,
+        tuple(_gaps(scheme, runs, functions)),
+        tuple(plan.warnings),
+        tuple(not_checked(scheme, selection, public)),
+    )
+
+
+def _in_turn(
+    jobs: list[_Job], examine: Callable[[_Job], Result], processes: Processes
+) -> Iterator[tuple[_Job, Result]]:
+    """The taint analysis is all Python, and can be interrupted only on this thread."""
+    pooled: dict[_Job, Future[Result]] = {
+        job: processes.pool.submit(examine, job)
+        for job in jobs
+        if job[0].check not in ("taint", "timing")
+    }
+    yield from ((job, examine(job)) for job in jobs if job[0].check == "taint")
+    yield from ((job, future.result()) for job, future in pooled.items())
+    # Last and alone, so that the other checks add no noise.
+    yield from ((job, examine(job)) for job in jobs if job[0].check == "timing")
+
+
+def _examine(
+    workshop: Workshop, bundle: Bundle, run: CheckReport, chosen: BuildReport, seconds: float
+) -> Result:
+    """Each check is imported only if it is chosen, since some need the extra."""
+    build = Build(chosen.compiler, FLAGS_OF_OPT[chosen.opt]).in_form(run.form)
+    arguments = workshop, bundle, build, run.target
+    try:
+        if run.check == "memcheck":
+            from fwgen.lab.audit.memcheck import check_with_memcheck
+
+            return check_with_memcheck(*arguments)
+        if run.check == "taint":
+            from fwgen.lab.audit.taint_runs import check_taint
+
+            return check_taint(*arguments)
+        if run.check == "traces":
+            from fwgen.lab.audit.traces import check_traces
+
+            return check_traces(*arguments)
+        if run.check == "divisions":
+            from fwgen.lab.audit.divisions import check_divisions
+
+            return check_divisions(*arguments)
+        from fwgen.lab.audit.timing import check_timing
+
+        return check_timing(*arguments, seconds)
+    except ToolError as error:
+        if "No space left on device" in error.report:
+            raise InputError(Problem(str(workshop.folder), "it is full", _ROOM_REMEDY)) from None
+        return Result([f"the check could not finish: {error.report}"])
+
+
+def _concluded(
+    run: CheckReport, results: Mapping[_Job, Result], functions: tuple[str, ...]
+) -> CheckReport:
+    if run.reason:
+        return run
+    builds, omitted = [], dict[str, str]()
+    for build in run.builds:
+        result = results.get((run, build))
+        builds.append(build if result is None else _with_result(build, result))
+        omitted |= result.omitted if result else {}
+    omissions = tuple(
+        Omission(reason, tuple(name for name in functions if omitted.get(name) == reason))
+        for reason in dict.fromkeys(omitted[name] for name in functions if name in omitted)
+    )
+    run = replace(run, builds=tuple(builds), omitted=omissions)
+    if any(build.outcome == "failed" for build in builds):
+        return replace(run, outcome="failed")
+    if covered := tuple(name for name in functions if name not in omitted):
+        return replace(run, outcome="passed", covered=covered)
+    reason = "it covers no function with secrets"
+    idle = (replace(build, outcome="not-run", reason=build.reason or reason) for build in builds)
+    return replace(run, reason=reason, builds=tuple(idle))
+
+
+def _with_result(build: BuildReport, result: Result) -> BuildReport:
+    return replace(
+        build,
+        outcome="failed" if result.findings else "passed",
+        findings=tuple(result.findings),
+        timings=tuple(result.timings),
+    )
+
+
+def _gaps(
+    scheme: Scheme, runs: tuple[CheckReport, ...], functions: tuple[str, ...]
+) -> Iterator[Gap]:
+    for code in codes(scheme):
+        own = [run for run in runs if (run.target, run.form) == code]
+        covering = (run for run in own if run.check in _OF_BRANCHES_AND_ADDRESSES)
+        covered = {name for run in covering for name in run.covered}
+        if left := tuple(name for name in functions if name not in covered):
+            yield Gap(*code, left)
