@@ -19,6 +19,7 @@ include(samplers/schemes.cmake)
 include(decoder/schemes.cmake)
 include(kem/schemes.cmake)
 include(masked/schemes.cmake)
+include(../fuzz/fuzzers.cmake)
 
 module_path(module r257 assembly)
 add_module_test(planted-faults planted_fault_test "${module}" portable)

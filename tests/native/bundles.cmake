@@ -72,23 +72,29 @@ function(test_form name form bundle flags)
     endforeach()
 endfunction()
 
-# test_scheme(NAME <fwgen's arguments>... [ASSEMBLY_ONLY] [FORMS <form>...])
-# With ASSEMBLY_ONLY, the intrinsics wait for FWGEN_LONG_TESTS.
-function(test_scheme name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg ASSEMBLY_ONLY "" FORMS)
-    set(parameter_files ${arg_UNPARSED_ARGUMENTS})
+# generate_bundle(NAME <fwgen's arguments>...) adds the target NAME.generate.
+function(generate_bundle name)
+    set(parameter_files ${ARGN})
     list(FILTER parameter_files INCLUDE REGEX "\\.toml$")
     set(bundle "${CMAKE_CURRENT_BINARY_DIR}/bundles/${name}")
     add_custom_command(
         OUTPUT "${bundle}.stamp"
         BYPRODUCTS "${bundle}/manifest.json"
-        COMMAND "${FWGEN_EXECUTABLE}" ${arg_UNPARSED_ARGUMENTS} -o "${bundle}"
+        COMMAND "${FWGEN_EXECUTABLE}" ${ARGN} -o "${bundle}"
         COMMAND "${CMAKE_COMMAND}" -E touch "${bundle}.stamp"
         DEPENDS "${FWGEN_EXECUTABLE}" ${generator_sources} ${parameter_files}
         COMMENT "Generating ${name}"
         VERBATIM)
     add_custom_target(${name}.generate DEPENDS "${bundle}.stamp")
+endfunction()
 
+# test_scheme(NAME <fwgen's arguments>... [ASSEMBLY_ONLY] [FORMS <form>...])
+# With ASSEMBLY_ONLY, the intrinsics wait for FWGEN_LONG_TESTS.
+function(test_scheme name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg ASSEMBLY_ONLY "" FORMS)
+    generate_bundle(${name} ${arg_UNPARSED_ARGUMENTS})
+
+    set(bundle "${CMAKE_CURRENT_BINARY_DIR}/bundles/${name}")
     set(flags "-Werror=implicit-function-declaration ${FWGEN_BUNDLE_FLAGS} ${CMAKE_C_FLAGS}")
     # The manifest holds the digest of every file, and keeps its time stamp if none has changed.
     add_custom_command(

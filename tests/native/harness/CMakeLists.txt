@@ -22,6 +22,8 @@ list(TRANSFORM helpers PREPEND ../)
 list(TRANSFORM kernel_tests PREPEND ../)
 
 add_library(harness STATIC ${helpers})
+# Kept apart, so that a program can have a main of its own.
+set_source_files_properties(../harness/main.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_options(harness PRIVATE -O1)
 target_include_directories(harness PUBLIC .. . ../module)
 target_link_libraries(harness PUBLIC reference GTest::gtest Threads::Threads ${CMAKE_DL_LIBS})
