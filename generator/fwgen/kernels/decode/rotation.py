@@ -40,7 +40,7 @@ class _Shifted(_Rotation):
         low: Callable[[Expr], Expr],
         high: Callable[[Expr], Expr],
     ) -> None:
-        self._placed = lambda i: placed(barrel.output(i))
+        self._placed: Callable[[Position], Expr] = lambda i: placed(barrel.output(i))
         self._low, self._high, self._rows, self._ahead = low, high, layout.rows, _ahead(layout)
         self._queue = list(map(self._placed, range(self._ahead)))
         self.queues = [*barrel.lines, self._queue]
