@@ -164,7 +164,7 @@ uint32_t fw_bike_l1_threshold(uint32_t weight);
  *
  * Requires: h has 71 distinct indices below 12323. Others give an unspecified result.
  * Secret:   upc, syndrome, h. No branch or address depends on them.
- * Stack:    at most 40320 bytes, of which 39296 are scratch, wiped on return. A big-endian host
+ * Stack:    at most 41984 bytes, of which 40960 are scratch, wiped on return. A big-endian host
  *           also copies h there.
  */
 void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h);
@@ -185,7 +185,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
  *           result.
  * Ensures:  the result is the weight of the syndrome that remains, and 0 if e explains it all.
  * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
- * Stack:    at most 43712 bytes, of which 42688 are scratch, wiped on return. A big-endian host
+ * Stack:    at most 45504 bytes, of which 44480 are scratch, wiped on return. A big-endian host
  *           also copies h0 and h1 there.
  */
 uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1);
@@ -197,7 +197,7 @@ uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome
  * Ensures:  the result is the weight of the syndrome that remains, and 0 if e explains it all.
  * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
  * Public:   passes. The time may depend on that.
- * Stack:    at most 43712 bytes, of which 42688 are scratch, wiped on return. A big-endian host
+ * Stack:    at most 45504 bytes, of which 44480 are scratch, wiped on return. A big-endian host
  *           also copies h0 and h1 there.
  */
 uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes);
@@ -291,7 +291,7 @@ void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 #define FW_BIKE_L1_SHARED_SECRET_BYTES 32
 #define FW_BIKE_L1_KEYPAIR_SEED_BYTES 64
 #define FW_BIKE_L1_ENCAPS_SEED_BYTES 32
-#define FW_BIKE_L1_WORKSPACE_BYTES 47168
+#define FW_BIKE_L1_WORKSPACE_BYTES 49024
 
 /* Opaque. It holds secrets, so wipe it when you are done. */
 typedef struct fw_bike_l1_prepared_public_key {
@@ -340,7 +340,7 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
  * Ensures:  returns 0 for every ciphertext. One that was not made for this key gives an unrelated
  *           secret.
  * Secret:   ss, ct, sk. No branch or address depends on them.
- * Stack:    at most 48128 bytes, of which 47104 are scratch, wiped on return.
+ * Stack:    at most 49984 bytes, of which 48960 are scratch, wiped on return.
  */
 int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
 
@@ -383,7 +383,7 @@ int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uin
  * Ensures:  returns 0 for every ciphertext. One that was not made for this key gives an unrelated
  *           secret.
  * Secret:   ss, ct, key. No branch or address depends on them.
- * Stack:    at most 43136 bytes, of which 42112 are scratch, wiped on return.
+ * Stack:    at most 44928 bytes, of which 43904 are scratch, wiped on return.
  */
 int fw_bike_l1_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key);
 

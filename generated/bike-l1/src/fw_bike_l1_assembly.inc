@@ -3,13 +3,16 @@
  * fwgen --scheme bike-l1
  */
 
-/* Lets one assembly file serve ELF, Mach-O and COFF. Included once by each .S file. */
+/* Lets one assembly file serve ELF, Mach-O and COFF. Included once by each .S file.
+ * No macro is variadic, since GCC's -pedantic refuses those in assembly. */
 
 #if defined(_WIN32) || defined(__CYGWIN__)
 
 #define FW_BIKE_L1_MICROSOFT_ABI 1
-#define FW_BIKE_L1_CFI(...)
-#define FW_BIKE_L1_SEH(...) __VA_ARGS__
+#define FW_BIKE_L1_CFI(directive)
+#define FW_BIKE_L1_CFI2(directive, operand)
+#define FW_BIKE_L1_SEH(directive) directive
+#define FW_BIKE_L1_SEH2(directive, operand) directive, operand
 #define FW_BIKE_L1_SUBROUTINE(name) .p2align 4; name:
 #define FW_BIKE_L1_END_SUBROUTINE(name)
 #define FW_BIKE_L1_ENTRY(name) .globl name; .def name; .scl 2; .type 32; .endef; .p2align 4; name: ; .seh_proc name
@@ -22,8 +25,10 @@
 #else
 #define FW_BIKE_L1_MICROSOFT_ABI 0
 #endif
-#define FW_BIKE_L1_CFI(...) __VA_ARGS__
-#define FW_BIKE_L1_SEH(...)
+#define FW_BIKE_L1_CFI(directive) directive
+#define FW_BIKE_L1_CFI2(directive, operand) directive, operand
+#define FW_BIKE_L1_SEH(directive)
+#define FW_BIKE_L1_SEH2(directive, operand)
 
 #if defined(__APPLE__)
 #define FW_BIKE_L1_SUBROUTINE(name) .p2align 4; name: ; .cfi_startproc

@@ -373,7 +373,7 @@ uint32_t fw_bike_l1_threshold(uint32_t weight) {
 }
 
 void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h) {
-  _Alignas(64) uint8_t workspace[39296];
+  _Alignas(64) uint8_t workspace[40960];
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const h_bytes = (const uint8_t *)h;
 #else
@@ -384,7 +384,7 @@ void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const u
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     fw_bike_l1__avx512__count_upc(upc, syndrome->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 38336);
+    fw_bike_l1_wipe(workspace, 40960);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -467,7 +467,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
 }
 
 uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1) {
-  _Alignas(64) uint8_t workspace[42688];
+  _Alignas(64) uint8_t workspace[44480];
   uint64_t result;
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const h0_bytes = (const uint8_t *)h0;
@@ -485,7 +485,7 @@ uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__decode((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 41856);
+    fw_bike_l1_wipe(workspace, 44480);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -525,7 +525,7 @@ uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome
 }
 
 uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes) {
-  _Alignas(64) uint8_t workspace[42688];
+  _Alignas(64) uint8_t workspace[44480];
   uint64_t result;
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const h0_bytes = (const uint8_t *)h0;
@@ -543,7 +543,7 @@ uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *s
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__decode_passes((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, passes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 41856);
+    fw_bike_l1_wipe(workspace, 44480);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1139,13 +1139,13 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
 }
 
 int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
-  _Alignas(64) uint8_t workspace[47104];
+  _Alignas(64) uint8_t workspace[48960];
   uint64_t result;
   switch (fw_bike_l1_current_target()) {
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__decaps(ss, ct, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 46336);
+    fw_bike_l1_wipe(workspace, 48960);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1352,7 +1352,7 @@ int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uin
 #endif
   default:
     result = fw_bike_l1__portable__prepare_secret_key(key->bytes, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1344);
+    fw_bike_l1_wipe(workspace, 1408);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1363,13 +1363,13 @@ int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uin
 }
 
 int fw_bike_l1_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key) {
-  _Alignas(64) uint8_t workspace[42112];
+  _Alignas(64) uint8_t workspace[43904];
   uint64_t result;
   switch (fw_bike_l1_current_target()) {
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__decaps_prepared(ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 41280);
+    fw_bike_l1_wipe(workspace, 43904);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1625,7 +1625,7 @@ int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__decaps(ss, ct, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 46336);
+    fw_bike_l1_wipe(aligned, 48960);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1849,7 +1849,7 @@ int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const 
 #endif
   default:
     result = fw_bike_l1__portable__prepare_secret_key(key->bytes, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 1344);
+    fw_bike_l1_wipe(aligned, 1408);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1871,7 +1871,7 @@ int fw_bike_l1_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__decaps_prepared(ss, ct, key->bytes, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 41280);
+    fw_bike_l1_wipe(aligned, 43904);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif

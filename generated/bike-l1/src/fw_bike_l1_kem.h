@@ -12,7 +12,7 @@
 #include "fw_bike_l1.h"
 #include "fw_bike_l1_targets.h"
 
-extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[51380];
+extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[51444];
 
 FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables);
 FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);

@@ -43,7 +43,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_from_bytes)
 	mov %rax,1544(%rdi)
 	mov %rax,1552(%rdi)
 	mov %rax,1560(%rdi)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_from_bytes)
@@ -84,9 +84,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_add)
 	jb 5b
 	vmovdqu 1536(%rdx),%ymm0
 	vpxor 1536(%rsi),%ymm0,%ymm0
-	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_add)
@@ -1101,9 +1101,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
 	vpsllq $29,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vpxor 5312(%rbx),%ymm0,%ymm0
-	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
@@ -1113,9 +1113,9 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	/* Move bit i to bit 2i. */
-	vmovdqu 128(%rbp),%ymm0 /* each_0f */
-	vmovdqu 160(%rbp),%ymm1 /* spread_low_nibble */
-	vmovdqu 64(%rbp),%ymm2 /* zero */
+	vmovdqu 160(%rbp),%ymm0 /* each_0f */
+	vmovdqu 192(%rbp),%ymm1 /* spread_low_nibble */
+	vmovdqu 96(%rbp),%ymm2 /* zero */
 	xor %eax,%eax
 51:
 	vmovdqu (%rsi,%rax),%ymm3
@@ -1171,7 +1171,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vpsllq $29,%ymm0,%ymm0
 	vpor %ymm0,%ymm1,%ymm0
 	vpxor 1536(%rbx),%ymm0,%ymm0
-	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rdi)
 	vmovdqu %ymm2,1568(%rdi)
 	ret
@@ -1182,9 +1182,9 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	/* Eight rows at a time: make a byte of each column. */
-	vmovdqu 192(%rbp),%ymm0 /* each_55 */
-	vmovdqu 224(%rbp),%ymm1 /* each_33 */
-	vmovdqu 128(%rbp),%ymm2 /* each_0f */
+	vmovdqu 224(%rbp),%ymm0 /* each_55 */
+	vmovdqu 256(%rbp),%ymm1 /* each_33 */
+	vmovdqu 160(%rbp),%ymm2 /* each_0f */
 	xor %eax,%eax
 55:
 	imul $24,%rax,%rcx
@@ -1197,9 +1197,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm3
 	vmovdqu 1(%rsi,%r10),%ymm4
 	movzbl 2(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%ymm5 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%ymm5 /* shift_counts */
 	vpsrlvq %ymm5,%ymm3,%ymm3
-	vpbroadcastq 6600(%rbp,%r10),%ymm5 /* shift_counts */
+	vpbroadcastq 6344(%rbp,%r10),%ymm5 /* shift_counts */
 	vpsllvq %ymm5,%ymm4,%ymm4
 	vpor %ymm4,%ymm3,%ymm3
 	vpsrlq $1,%ymm3,%ymm4
@@ -1208,9 +1208,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm5
 	vmovdqu 1(%rsi,%r10),%ymm6
 	movzbl 5(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%ymm7 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%ymm7 /* shift_counts */
 	vpsrlvq %ymm7,%ymm5,%ymm5
-	vpbroadcastq 6600(%rbp,%r10),%ymm7 /* shift_counts */
+	vpbroadcastq 6344(%rbp,%r10),%ymm7 /* shift_counts */
 	vpsllvq %ymm7,%ymm6,%ymm6
 	vpor %ymm6,%ymm5,%ymm5
 	vpxor %ymm5,%ymm4,%ymm4
@@ -1224,9 +1224,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm6
 	vmovdqu 1(%rsi,%r10),%ymm7
 	movzbl 8(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%ymm8 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%ymm8 /* shift_counts */
 	vpsrlvq %ymm8,%ymm6,%ymm6
-	vpbroadcastq 6600(%rbp,%r10),%ymm8 /* shift_counts */
+	vpbroadcastq 6344(%rbp,%r10),%ymm8 /* shift_counts */
 	vpsllvq %ymm8,%ymm7,%ymm7
 	vpor %ymm7,%ymm6,%ymm6
 	vpsrlq $1,%ymm6,%ymm7
@@ -1235,9 +1235,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm8
 	vmovdqu 1(%rsi,%r10),%ymm9
 	movzbl 11(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsrlvq %ymm10,%ymm8,%ymm8
-	vpbroadcastq 6600(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6344(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsllvq %ymm10,%ymm9,%ymm9
 	vpor %ymm9,%ymm8,%ymm8
 	vpxor %ymm8,%ymm7,%ymm7
@@ -1256,9 +1256,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm7
 	vmovdqu 1(%rsi,%r10),%ymm9
 	movzbl 14(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsrlvq %ymm10,%ymm7,%ymm7
-	vpbroadcastq 6600(%rbp,%r10),%ymm10 /* shift_counts */
+	vpbroadcastq 6344(%rbp,%r10),%ymm10 /* shift_counts */
 	vpsllvq %ymm10,%ymm9,%ymm9
 	vpor %ymm9,%ymm7,%ymm7
 	vpsrlq $1,%ymm7,%ymm9
@@ -1267,9 +1267,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm10
 	vmovdqu 1(%rsi,%r10),%ymm11
 	movzbl 17(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%ymm12 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%ymm12 /* shift_counts */
 	vpsrlvq %ymm12,%ymm10,%ymm10
-	vpbroadcastq 6600(%rbp,%r10),%ymm12 /* shift_counts */
+	vpbroadcastq 6344(%rbp,%r10),%ymm12 /* shift_counts */
 	vpsllvq %ymm12,%ymm11,%ymm11
 	vpor %ymm11,%ymm10,%ymm10
 	vpxor %ymm10,%ymm9,%ymm9
@@ -1283,9 +1283,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm11
 	vmovdqu 1(%rsi,%r10),%ymm12
 	movzbl 20(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%ymm13 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%ymm13 /* shift_counts */
 	vpsrlvq %ymm13,%ymm11,%ymm11
-	vpbroadcastq 6600(%rbp,%r10),%ymm13 /* shift_counts */
+	vpbroadcastq 6344(%rbp,%r10),%ymm13 /* shift_counts */
 	vpsllvq %ymm13,%ymm12,%ymm12
 	vpor %ymm12,%ymm11,%ymm11
 	vpsrlq $1,%ymm11,%ymm12
@@ -1294,9 +1294,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu (%rsi,%r10),%ymm13
 	vmovdqu 1(%rsi,%r10),%ymm14
 	movzbl 23(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%ymm15 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%ymm15 /* shift_counts */
 	vpsrlvq %ymm15,%ymm13,%ymm13
-	vpbroadcastq 6600(%rbp,%r10),%ymm15 /* shift_counts */
+	vpbroadcastq 6344(%rbp,%r10),%ymm15 /* shift_counts */
 	vpsllvq %ymm15,%ymm14,%ymm14
 	vpor %ymm14,%ymm13,%ymm13
 	vpxor %ymm13,%ymm12,%ymm12
@@ -1465,7 +1465,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	vpor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 33216(%rbp,%rdx),%eax /* element_recipes */
+	mov 33280(%rbp,%rdx),%eax /* element_recipes */
 	mov %rdi,11456(%rbx)
 	mov %rdx,11464(%rbx)
 	xor %ecx,%ecx
@@ -1479,7 +1479,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 33216(%rbp,%rsi),%rsi /* element_recipes */
+	lea 33280(%rbp,%rsi),%rsi /* element_recipes */
 	mov %rax,11472(%rbx)
 	mov %rcx,11480(%rbx)
 	mov %rdx,%rdi
@@ -1493,37 +1493,37 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	jb 65b
 66:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,11392(%rbx)
 	imul $192,%rax,%rax
 	mov 11464(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 33220(%rbp,%rcx),%ecx /* element_recipes */
+	mov 33284(%rbp,%rcx),%ecx /* element_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
 	jae 68f
 67:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 33218(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33216(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33220(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33282(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33280(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33284(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 33223(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33221(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33225(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33287(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33285(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33289(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 33228(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33226(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33230(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33292(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33290(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33294(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 33233(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33231(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33235(%rbp,%rsi),%esi /* element_recipes */
+	movzwl 33297(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33295(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33299(%rbp,%rsi),%esi /* element_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
@@ -1540,7 +1540,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 69b
-	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand 11392(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
 	vmovdqu %ymm0,1568(%rcx)
@@ -1560,10 +1560,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 71b
-	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rdi)
 	/* From 0 on, squaring has period 12322: reduce k, without dividing. */
 	mov $0x181100000,%rax
@@ -1784,7 +1784,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	vmovdqu 736(%rsi),%ymm0
 	vpsrlq $35,%ymm0,%ymm1
 	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vmovdqu 256(%rbp),%ymm2 /* bytes_backwards */
+	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
 	vpshufb %ymm2,%ymm0,%ymm0
 	vmovdqu 744(%rsi),%ymm3
 	vpsllq $29,%ymm3,%ymm3
@@ -1792,13 +1792,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	vmovdqu 768(%rsi),%ymm3
 	vperm2i128 $1,%ymm3,%ymm3,%ymm4
 	vpshufb %ymm2,%ymm4,%ymm4
-	vmovdqu 128(%rbp),%ymm5 /* each_0f */
+	vmovdqu 160(%rbp),%ymm5 /* each_0f */
 	vpand %ymm5,%ymm4,%ymm6
-	vmovdqu 288(%rbp),%ymm7 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm7 /* bits_backwards */
 	vpshufb %ymm6,%ymm7,%ymm6
 	vpsrlq $4,%ymm4,%ymm4
 	vpand %ymm5,%ymm4,%ymm4
-	vmovdqu 320(%rbp),%ymm8 /* bits_backwards */
+	vmovdqu 352(%rbp),%ymm8 /* bits_backwards */
 	vpshufb %ymm4,%ymm8,%ymm4
 	vpxor %ymm4,%ymm6,%ymm4
 	vpxor %ymm4,%ymm1,%ymm1
@@ -1875,7 +1875,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	vpxor %ymm0,%ymm1,%ymm0
 	vmovdqu %ymm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 8320(%rbp,%rdx),%eax /* palindrome_recipes */
+	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
 	mov %rdi,10688(%rbx)
 	mov %rdx,10696(%rbx)
 	xor %ecx,%ecx
@@ -1889,7 +1889,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 8320(%rbp,%rsi),%rsi /* palindrome_recipes */
+	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
 	mov %rax,10704(%rbx)
 	mov %rcx,10712(%rbx)
 	mov %rdx,%rdi
@@ -1903,37 +1903,37 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	jb 105b
 106:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,10624(%rbx)
 	imul $192,%rax,%rax
 	mov 10696(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 8324(%rbp,%rcx),%ecx /* palindrome_recipes */
+	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
 	jae 108f
 107:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 8322(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8320(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8324(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 8327(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8325(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8329(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 8332(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8330(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8334(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 8337(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8335(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8339(%rbp,%rsi),%esi /* palindrome_recipes */
+	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
@@ -1950,7 +1950,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 	add $64,%rax
 	cmp $768,%rax
 	jb 109b
-	vmovdqu 352(%rbp),%ymm0 /* low_17_bits */
+	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
 	vpand 10624(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rcx)
 	ret
@@ -1961,10 +1961,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 128(%rbp),%ymm0 /* each_0f */
-	vmovdqu 384(%rbp),%ymm1 /* odd_bytes_backwards_odd */
-	vmovdqu 416(%rbp),%ymm2 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 160(%rbp),%ymm0 /* each_0f */
+	vmovdqu 416(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 448(%rbp),%ymm2 /* odd_bytes_backwards_odd */
+	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
 	xor %eax,%eax
 111:
 	vmovdqu (%rsi,%rax),%ymm4
@@ -1980,7 +1980,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	add $32,%rax
 	cmp $224,%rax
 	jb 111b
-	vmovdqu 256(%rbp),%ymm4 /* bytes_backwards */
+	vmovdqu 288(%rbp),%ymm4 /* bytes_backwards */
 	xor %eax,%eax
 113:
 	vmovdqu 224(%rsi,%rax),%ymm5
@@ -2062,22 +2062,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm2,608(%rdi)
 	vmovdqu %ymm1,640(%rdi)
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 512(%rbp),%ymm1 /* mirror_upper_8_bytes */
-	vmovdqu 544(%rbp),%ymm2 /* mirror_upper_4_bytes */
-	vmovdqu 576(%rbp),%ymm4 /* mirror_upper_2_bytes */
-	vmovdqu 608(%rbp),%ymm5 /* mirror_upper_1_bytes */
-	vmovdqu 640(%rbp),%ymm6 /* to_powers */
-	vmovdqu 672(%rbp),%ymm7 /* to_powers_odd */
-	vmovdqu 704(%rbp),%ymm8 /* to_powers */
-	vmovdqu 736(%rbp),%ymm9 /* to_powers_odd */
+	vmovdqu 544(%rbp),%ymm1 /* mirror_upper_8_bytes */
+	vmovdqu 576(%rbp),%ymm2 /* mirror_upper_4_bytes */
+	vmovdqu 608(%rbp),%ymm4 /* mirror_upper_2_bytes */
+	vmovdqu 640(%rbp),%ymm5 /* mirror_upper_1_bytes */
+	vmovdqu 672(%rbp),%ymm6 /* to_powers */
+	vmovdqu 704(%rbp),%ymm7 /* to_powers_odd */
+	vmovdqu 736(%rbp),%ymm8 /* to_powers */
+	vmovdqu 768(%rbp),%ymm9 /* to_powers_odd */
 	xor %eax,%eax
 117:
 	vmovdqu 96(%rdi,%rax),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vmovdqu 256(%rbp),%ymm12 /* bytes_backwards */
+	vmovdqu 288(%rbp),%ymm12 /* bytes_backwards */
 	vpshufb %ymm12,%ymm11,%ymm13
 	vpxor (%rdi,%rax),%ymm13,%ymm14
-	vmovdqu 480(%rbp),%ymm15 /* mirror_upper_16_bytes */
+	vmovdqu 512(%rbp),%ymm15 /* mirror_upper_16_bytes */
 	vpshufb %ymm15,%ymm11,%ymm11
 	vpxor %ymm11,%ymm10,%ymm10
 	vmovdqu 64(%rdi,%rax),%ymm11
@@ -2135,7 +2135,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vpxor %ymm10,%ymm12,%ymm10
 	vmovdqu %ymm10,32(%rdi,%rax)
 	vperm2i128 $1,%ymm13,%ymm13,%ymm10
-	vmovdqu 480(%rbp),%ymm11 /* mirror_upper_16_bytes */
+	vmovdqu 512(%rbp),%ymm11 /* mirror_upper_16_bytes */
 	vpshufb %ymm11,%ymm10,%ymm10
 	vpxor %ymm10,%ymm13,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm12
@@ -2184,7 +2184,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	jb 117b
 	vmovdqu 768(%rdi),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vpshufb 480(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
+	vpshufb 512(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
 	vpxor %ymm11,%ymm10,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm1
 	vpxor %ymm1,%ymm10,%ymm1
@@ -2900,26 +2900,26 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	lea 3776(%rbx),%rdi /* product */
 	call fw_bike_l1_kem_avx2_do_toom_97
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 768(%rbp),%ymm0 /* from_powers */
-	vmovdqu 800(%rbp),%ymm1 /* from_powers_odd */
-	vmovdqu 64(%rbp),%ymm2 /* zero */
-	vmovdqu 448(%rbp),%ymm3 /* each_ff00 */
-	vmovdqu 608(%rbp),%ymm4 /* mirror_upper_1_bytes */
-	vmovdqu 576(%rbp),%ymm5 /* mirror_upper_2_bytes */
-	vmovdqu 544(%rbp),%ymm6 /* mirror_upper_4_bytes */
-	vmovdqu 512(%rbp),%ymm7 /* mirror_upper_8_bytes */
-	vmovdqu 480(%rbp),%ymm8 /* mirror_upper_16_bytes */
-	vmovdqu 256(%rbp),%ymm9 /* bytes_backwards */
+	vmovdqu 800(%rbp),%ymm0 /* from_powers */
+	vmovdqu 832(%rbp),%ymm1 /* from_powers_odd */
+	vmovdqu 96(%rbp),%ymm2 /* zero */
+	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 640(%rbp),%ymm4 /* mirror_upper_1_bytes */
+	vmovdqu 608(%rbp),%ymm5 /* mirror_upper_2_bytes */
+	vmovdqu 576(%rbp),%ymm6 /* mirror_upper_4_bytes */
+	vmovdqu 544(%rbp),%ymm7 /* mirror_upper_8_bytes */
+	vmovdqu 512(%rbp),%ymm8 /* mirror_upper_16_bytes */
+	vmovdqu 288(%rbp),%ymm9 /* bytes_backwards */
 	xor %eax,%eax
 151:
 	vmovdqu 3776(%rbx,%rax),%ymm10
-	vmovdqu 128(%rbp),%ymm11 /* each_0f */
+	vmovdqu 160(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm13
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 832(%rbp),%ymm14 /* from_powers */
+	vmovdqu 864(%rbp),%ymm14 /* from_powers */
 	vpshufb %ymm10,%ymm14,%ymm15
 	vpxor %ymm15,%ymm13,%ymm13
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -2970,7 +2970,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpshufb %ymm14,%ymm0,%ymm15
 	vpshufb %ymm14,%ymm1,%ymm14
 	vmovdqu %ymm12,5408(%rbx)
-	vmovdqu 832(%rbp),%ymm12 /* from_powers */
+	vmovdqu 864(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm13,%ymm12,%ymm12
 	vpxor %ymm12,%ymm15,%ymm12
 	vpshufb %ymm13,%ymm2,%ymm13
@@ -2999,7 +2999,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm14
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 832(%rbp),%ymm15 /* from_powers */
+	vmovdqu 864(%rbp),%ymm15 /* from_powers */
 	vpshufb %ymm10,%ymm15,%ymm0
 	vpxor %ymm0,%ymm14,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3024,18 +3024,18 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm10,%ymm12,%ymm10
 	vmovdqu %ymm10,3808(%rbx,%rax)
 	vmovdqu %ymm0,3840(%rbx,%rax)
-	vmovdqu 768(%rbp),%ymm0 /* from_powers */
+	vmovdqu 800(%rbp),%ymm0 /* from_powers */
 	add $128,%rax
 	cmp $1536,%rax
 	jb 151b
 	vmovdqu 5312(%rbx),%ymm10
-	vmovdqu 128(%rbp),%ymm11 /* each_0f */
+	vmovdqu 160(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm0
 	vpshufb %ymm12,%ymm1,%ymm1
-	vmovdqu 832(%rbp),%ymm12 /* from_powers */
+	vmovdqu 864(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm10,%ymm12,%ymm12
 	vpxor %ymm12,%ymm0,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3086,8 +3086,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	cmp $1536,%rax
 	jb 153b
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 384(%rbp),%ymm0 /* odd_bytes_backwards_odd */
-	vmovdqu 416(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 416(%rbp),%ymm0 /* odd_bytes_backwards_odd */
+	vmovdqu 448(%rbp),%ymm1 /* odd_bytes_backwards_odd */
 	xor %eax,%eax
 157:
 	imul $-1,%rax,%rcx
@@ -3178,8 +3178,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm0,%ymm6,%ymm0
 	vmovdqu %ymm0,5312(%rbx)
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu 288(%rbp),%ymm0 /* bits_backwards */
-	vmovdqu 320(%rbp),%ymm1 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm0 /* bits_backwards */
+	vmovdqu 352(%rbp),%ymm1 /* bits_backwards */
 	mov 5376(%rbx),%rcx
 	xor %eax,%eax
 159:
@@ -3240,7 +3240,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpshufb %ymm2,%ymm1,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vpxor %ymm0,%ymm3,%ymm0
-	vpand 352(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vpand 384(%rbp),%ymm0,%ymm0 /* low_17_bits */
 	vmovdqu %ymm0,768(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
@@ -3253,13 +3253,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	mov $0,%eax
 	xor %ecx,%ecx
 161:
-	movzwl 6920(%rbp,%rcx),%edx /* subfield_to_powers */
+	movzwl 6984(%rbp,%rcx),%edx /* subfield_to_powers */
 	movzbl (%rdi,%rdx),%edx
-	movzbl 6922(%rbp,%rcx),%esi /* subfield_to_powers */
+	movzbl 6986(%rbp,%rcx),%esi /* subfield_to_powers */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 6912(%rbp,%rcx),%rdx /* subfield_to_powers */
+	and 6976(%rbp,%rcx),%rdx /* subfield_to_powers */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
@@ -3308,25 +3308,25 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	mov $0,%eax
 	xor %ecx,%ecx
 165:
-	movzwl 7624(%rbp,%rcx),%edx /* subfield_to_periods */
+	movzwl 7688(%rbp,%rcx),%edx /* subfield_to_periods */
 	movzbl (%rbx,%rdx),%edx
-	movzbl 7626(%rbp,%rcx),%esi /* subfield_to_periods */
+	movzbl 7690(%rbp,%rcx),%esi /* subfield_to_periods */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 7616(%rbp,%rcx),%rdx /* subfield_to_periods */
+	and 7680(%rbp,%rcx),%rdx /* subfield_to_periods */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
 	jb 165b
 	mov %rax,(%rbx)
 	/* Give each exponent the coefficient of its class. */
-	vmovdqu 864(%rbp),%ymm0 /* each_07 */
-	vmovdqu 896(%rbp),%ymm1 /* single_bits */
+	vmovdqu 896(%rbp),%ymm0 /* each_07 */
+	vmovdqu 928(%rbp),%ymm1 /* single_bits */
 	xor %eax,%eax
 167:
 	vpbroadcastq (%rbx),%ymm2
-	vmovdqu 20160(%rbp,%rax,8),%ymm3 /* subfield_classes */
+	vmovdqu 20224(%rbp,%rax,8),%ymm3 /* subfield_classes */
 	vpsrlq $3,%ymm3,%ymm4
 	vpand %ymm0,%ymm4,%ymm4
 	vpshufb %ymm4,%ymm2,%ymm2
@@ -3348,7 +3348,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	add $64,%rax
 	cmp $768,%rax
 	jb 169b
-	vmovdqu 352(%rbp),%ymm0 /* low_17_bits */
+	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
 	vpand 832(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rdi)
 	ret
@@ -3359,10 +3359,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	/* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
-	vmovdqu 256(%rbp),%ymm0 /* bytes_backwards */
-	vmovdqu 128(%rbp),%ymm1 /* each_0f */
-	vmovdqu 288(%rbp),%ymm2 /* bits_backwards */
-	vmovdqu 320(%rbp),%ymm3 /* bits_backwards */
+	vmovdqu 288(%rbp),%ymm0 /* bytes_backwards */
+	vmovdqu 160(%rbp),%ymm1 /* each_0f */
+	vmovdqu 320(%rbp),%ymm2 /* bits_backwards */
+	vmovdqu 352(%rbp),%ymm3 /* bits_backwards */
 	xor %eax,%eax
 171:
 	imul $-1,%rax,%rcx
@@ -3385,7 +3385,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	jb 171b
 	vmovdqu (%rsi),%ymm4
 	vperm2i128 $8,%ymm4,%ymm4,%ymm4
-	vmovdqu 64(%rbp),%ymm5 /* zero */
+	vmovdqu 96(%rbp),%ymm5 /* zero */
 	vpalignr $8,%ymm5,%ymm4,%ymm4
 	vpsllq $29,%ymm4,%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm4
@@ -3396,7 +3396,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpand %ymm1,%ymm4,%ymm4
 	vpshufb %ymm4,%ymm3,%ymm4
 	vpxor %ymm4,%ymm6,%ymm4
-	vmovdqu 96(%rbp),%ymm6 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm6 /* low_35_bits */
 	vpand %ymm6,%ymm4,%ymm4
 	vmovdqu %ymm4,12288(%rbx)
 	vmovdqu %ymm5,12320(%rbx)
@@ -3407,7 +3407,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_poly_mul
 	/* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	xor %eax,%eax
 173:
 	vmovdqu 13120(%rbx,%rax),%ymm1
@@ -3426,7 +3426,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpsllq $47,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vpxor %ymm0,%ymm1,%ymm1
-	vpand 352(%rbp),%ymm1,%ymm1 /* low_17_bits */
+	vpand 384(%rbp),%ymm1,%ymm1 /* low_17_bits */
 	vmovdqu %ymm1,14720(%rbx)
 	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
 	mov $0,%edx
@@ -3529,15 +3529,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpsllq $45,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
-	vmovdqu 256(%rbp),%ymm2 /* bytes_backwards */
+	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
 	vpshufb %ymm2,%ymm1,%ymm1
-	vmovdqu 128(%rbp),%ymm3 /* each_0f */
+	vmovdqu 160(%rbp),%ymm3 /* each_0f */
 	vpand %ymm3,%ymm1,%ymm4
-	vmovdqu 288(%rbp),%ymm5 /* bits_backwards */
+	vmovdqu 320(%rbp),%ymm5 /* bits_backwards */
 	vpshufb %ymm4,%ymm5,%ymm4
 	vpsrlq $4,%ymm1,%ymm1
 	vpand %ymm3,%ymm1,%ymm1
-	vmovdqu 320(%rbp),%ymm6 /* bits_backwards */
+	vmovdqu 352(%rbp),%ymm6 /* bits_backwards */
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm4,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
@@ -3566,7 +3566,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm4
 	vpsrlq $45,%ymm4,%ymm4
-	vmovdqu 64(%rbp),%ymm7 /* zero */
+	vmovdqu 96(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm1,%ymm1
 	vpsllq $45,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
@@ -3630,7 +3630,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm2,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,13888(%rbx)
 	vmovdqu %ymm7,13920(%rbx)
@@ -3638,7 +3638,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	lea 12352(%rbx),%rsi /* whole */
 	lea 10752(%rbx),%rdx /* backwards */
 	call fw_bike_l1_kem_avx2_do_poly_mul
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	mov 17280(%rbx),%rcx
 	xor %eax,%eax
 179:
@@ -3650,9 +3650,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	cmp $1536,%rax
 	jb 179b
 	vpxor 13888(%rbx),%ymm0,%ymm0
-	vpand 96(%rbp),%ymm0,%ymm0 /* low_35_bits */
+	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
@@ -3662,7 +3662,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	mov %rdx,(%rbx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1600(%rbx)
 	vmovdqu %ymm0,1632(%rbx)
 	vpbroadcastb (%rbx),%ymm1
@@ -3702,7 +3702,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 183b
-	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand 1600(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
 	vmovdqu %ymm0,1568(%rdi)
@@ -3713,7 +3713,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
  * Arguments: rdi = upc[12323].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_max)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqa %ymm0,%ymm1
 	xor %eax,%eax
 185:
@@ -3775,7 +3775,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_threshold)
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -3814,7 +3814,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	cmp $71,%rax
 	jb 187b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 64(%rbp),%ymm1 /* zero */
+	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
 189:
 	vmovdqa %ymm1,%ymm3
@@ -3840,9 +3840,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	cmp $284,%rax
 	jb 189b
 	/* Count the indices in each bucket. */
-	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
+	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
 	vpslld $11,%ymm2,%ymm3
-	vmovdqu 992(%rbp),%ymm4 /* each_00004000 */
+	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
 	xor %eax,%eax
 193:
 	vmovdqa %ymm1,%ymm6
@@ -3893,7 +3893,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpmaxud %ymm5,%ymm1,%ymm1
 	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
+	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
@@ -3905,7 +3905,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vpslld $24,%ymm2,%ymm3
 	vpsubd %ymm3,%ymm1,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
@@ -3948,10 +3948,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	cmp $384,%rax
 	jb 199b
 	/* Turn each key into a slot. */
-	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1088(%rbp),%ymm2 /* each_00000007 */
-	vmovdqu 1120(%rbp),%ymm3 /* each_0000001f */
+	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1120(%rbp),%ymm2 /* each_00000007 */
+	vmovdqu 1152(%rbp),%ymm3 /* each_0000001f */
 	xor %eax,%eax
 203:
 	vmovdqu 960(%rbx,%rax),%ymm4
@@ -3968,7 +3968,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vpslld $8,%ymm6,%ymm6
 	vpor %ymm6,%ymm5,%ymm5
 	vpsrld $5,%ymm4,%ymm4
-	vpslld $16,%ymm4,%ymm4
+	vpslld $18,%ymm4,%ymm4
 	vpor %ymm4,%ymm5,%ymm4
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
@@ -3988,7 +3988,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vpslld $8,%ymm2,%ymm2
 	vpor %ymm2,%ymm0,%ymm0
 	vpsrld $5,%ymm1,%ymm1
-	vpslld $16,%ymm1,%ymm1
+	vpslld $18,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,1344(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -4125,23 +4125,23 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 	vpbroadcastd (%rdx),%ymm0
-	vpsrld $18,%ymm0,%ymm0
-	vmovdqu 1152(%rbp),%ymm1 /* each_00000005 */
+	vpsrld $20,%ymm0,%ymm0
+	vmovdqu 1184(%rbp),%ymm1 /* each_00000005 */
 	vpsubd %ymm0,%ymm1,%ymm1
 	vpsrad $31,%ymm1,%ymm1
-	vpand 1184(%rbp),%ymm1,%ymm2 /* each_00000006 */
+	vpand 1216(%rbp),%ymm1,%ymm2 /* each_00000006 */
 	vpsubd %ymm2,%ymm0,%ymm0
-	vmovdqu 1216(%rbp),%ymm2 /* each_00000002 */
+	vmovdqu 1248(%rbp),%ymm2 /* each_00000002 */
 	vpsubd %ymm0,%ymm2,%ymm3
 	vpsrad $31,%ymm3,%ymm3
-	vpand 1248(%rbp),%ymm3,%ymm4 /* each_00000003 */
+	vpand 1280(%rbp),%ymm3,%ymm4 /* each_00000003 */
 	vpsubd %ymm4,%ymm0,%ymm0
-	vmovdqu 1280(%rbp),%ymm4 /* each_00000001 */
+	vmovdqu 1312(%rbp),%ymm4 /* each_00000001 */
 	vpsubd %ymm0,%ymm4,%ymm4
 	vpsrad $31,%ymm4,%ymm4
 	vpand %ymm2,%ymm4,%ymm2
 	vpsubd %ymm2,%ymm0,%ymm0
-	vmovdqu 64(%rbp),%ymm2 /* zero */
+	vmovdqu 96(%rbp),%ymm2 /* zero */
 	vpsubd %ymm0,%ymm2,%ymm0
 	vpsrad $31,%ymm0,%ymm0
 	/* Rows meet only those a multiple of 4 away: take each such column. */
@@ -4275,19 +4275,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket.
- * Arguments: rdi = carries[1568], rsi = window[1696], rdx = slot[4].
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
+ * pending planes into 0 planes of sums. The rest is carries.
+ * Arguments: rdi = carries[1568], rsi = windows[1696], rdx = slots[4].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
+	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
-	vpslld $14,%ymm0,%ymm3
+	vpslld $12,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
-	vpslld $15,%ymm0,%ymm4
+	vpslld $13,%ymm0,%ymm4
 	vpsrad $31,%ymm4,%ymm4
 	vmovdqu (%rsi),%ymm5
 	vmovdqu 32(%rsi),%ymm6
@@ -4346,21 +4347,21 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 1 pending planes into sums.
- * Arguments: rdi = carries[1568], rsi = window[1696], rdx = slot[4], rcx = sums[1568], r8 =
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
+ * pending planes into 1 planes of sums. The rest is carries.
+ * Arguments: rdi = carries[1568], rsi = windows[1696], rdx = slots[4], rcx = sums[1568], r8 =
  * pending[1568].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
+	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
-	vpslld $14,%ymm0,%ymm3
+	vpslld $12,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
-	vpslld $15,%ymm0,%ymm4
+	vpslld $13,%ymm0,%ymm4
 	vpsrad $31,%ymm4,%ymm4
 	vmovdqu (%rsi),%ymm5
 	vmovdqu 32(%rsi),%ymm6
@@ -4459,21 +4460,21 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 2 pending planes into sums.
- * Arguments: rdi = carries[1568], rsi = window[1696], rdx = slot[4], rcx = sums[3136], r8 =
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
+ * pending planes into 2 planes of sums. The rest is carries.
+ * Arguments: rdi = carries[1568], rsi = windows[1696], rdx = slots[4], rcx = sums[3136], r8 =
  * pending[3136].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
+	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
-	vpslld $14,%ymm0,%ymm3
+	vpslld $12,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
-	vpslld $15,%ymm0,%ymm4
+	vpslld $13,%ymm0,%ymm4
 	vpsrad $31,%ymm4,%ymm4
 	vmovdqu (%rsi),%ymm5
 	vmovdqu 32(%rsi),%ymm6
@@ -4612,21 +4613,21 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 3 pending planes into sums.
- * Arguments: rdi = carries[1568], rsi = window[1696], rdx = slot[4], rcx = sums[4704], r8 =
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
+ * pending planes into 3 planes of sums. The rest is carries.
+ * Arguments: rdi = carries[1568], rsi = windows[1696], rdx = slots[4], rcx = sums[4704], r8 =
  * pending[4704].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
 	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1312(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
+	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
 	vpsrld $8,%ymm0,%ymm1
-	vpand 1344(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1376(%rbp),%ymm2 /* each_00000020 */
+	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
+	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
 	vpsubd %ymm1,%ymm2,%ymm2
-	vpslld $14,%ymm0,%ymm3
+	vpslld $12,%ymm0,%ymm3
 	vpsrad $31,%ymm3,%ymm3
-	vpslld $15,%ymm0,%ymm4
+	vpslld $13,%ymm0,%ymm4
 	vpsrad $31,%ymm4,%ymm4
 	vmovdqu (%rsi),%ymm5
 	vmovdqu 32(%rsi),%ymm6
@@ -4833,7 +4834,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 	/* A group of 6 in one bucket. */
-	lea (%rbx),%rax /* window */
+	lea 9408(%rbx),%rax /* windows */
 	lea (%rsi),%rcx /* table */
 	lea (%rdx),%r8 /* route */
 	mov %rdi,11136(%rbx)
@@ -4845,45 +4846,45 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
 	mov 11136(%rbx),%rax
 	lea (%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rcx
 	lea (%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 4(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	mov 11136(%rbx),%rax
 	lea 1568(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 8(%rcx),%rdx /* route */
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 12(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 16(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 20(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 5 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
@@ -4891,672 +4892,666 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
 	mov 11136(%rbx),%rax
 	lea 3136(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 24(%rcx),%rdx /* route */
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 28(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 32(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 36(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4864(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 3136(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 40(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
 	/* A group of 5 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 44(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 44(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 48(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 52(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	mov 11136(%rbx),%rax
 	lea 4704(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rcx
 	lea 56(%rcx),%rdx /* route */
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 60(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 5 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 64(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 64(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 68(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4864(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 3136(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 72(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 76(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 80(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 4 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 84(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 84(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 6432(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 4704(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 88(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 92(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 96(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 4 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 100(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 100(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4864(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 3136(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 104(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 108(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 112(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 4 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 116(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 116(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	mov 11136(%rbx),%rax
 	lea 6272(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 120(%rcx),%rdx /* route */
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
 	mov 11136(%rbx),%rax
 	lea 4704(%rax),%rdi /* counts */
-	lea 6432(%rbx),%rsi /* pending */
+	lea 4704(%rbx),%rsi /* pending */
 	lea 6272(%rax),%rdx /* counts */
 	call fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 124(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 128(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 3 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 132(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 132(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4864(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 3136(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 136(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 140(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 3 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 144(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 144(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 148(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 6432(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 4704(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 152(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
 	/* A group of 3 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 156(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 156(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 160(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 164(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 3 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 168(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 4864(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 3136(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 168(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 172(%rax),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	mov 11152(%rbx),%rax
 	lea 176(%rax),%rdx /* route */
 	mov 11136(%rbx),%rcx
 	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 180(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 180(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 8000(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 6272(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 184(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
 	mov 11136(%rbx),%rax
 	lea 4704(%rax),%rdi /* counts */
-	lea 6432(%rbx),%rsi /* pending */
-	lea 8000(%rbx),%rdx /* pending */
+	lea 4704(%rbx),%rsi /* pending */
+	lea 6272(%rbx),%rdx /* pending */
 	call fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4
 	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 188(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 188(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 192(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 196(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 196(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4864(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 3136(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 200(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
 	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 204(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 204(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 208(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 212(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 212(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 6432(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 4704(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 216(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
 	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 220(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 220(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 224(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 228(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 228(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4864(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 3136(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 232(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 236(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 236(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 240(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 240(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 244(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 244(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 248(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
 	mov 11136(%rbx),%rax
 	lea 7840(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 248(%rcx),%rdx /* route */
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
 	mov 11136(%rbx),%rax
 	lea 4704(%rax),%rdi /* counts */
-	lea 6432(%rbx),%rsi /* pending */
+	lea 4704(%rbx),%rsi /* pending */
 	lea 7840(%rax),%rdx /* counts */
 	call fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4
 	mov 11136(%rbx),%rax
 	lea 6272(%rax),%rdi /* counts */
-	lea 8000(%rbx),%rsi /* pending */
+	lea 6272(%rbx),%rsi /* pending */
 	lea 7840(%rax),%rdx /* counts */
 	call fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 252(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 252(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 256(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 256(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 260(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 260(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 264(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 4864(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 3136(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 264(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 268(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 268(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 272(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 3296(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 1568(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 272(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea (%rbx),%r9 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	mov 11152(%rbx),%rcx
 	lea 276(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea (%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 276(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
+	lea 9408(%rbx),%rdi /* windows */
 	mov 11144(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 280(%rcx),%rdx /* route */
 	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 6432(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
+	lea 4704(%rbx),%rdi /* pending */
+	lea 9408(%rbx),%rsi /* windows */
 	lea 280(%rcx),%rdx /* route */
 	mov 11136(%rbx),%rax
 	lea (%rax),%rcx /* counts */
-	lea 1728(%rbx),%r8 /* pending */
+	lea (%rbx),%r8 /* pending */
 	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
 	/* Add the planes that are still pending. */
 	mov 11136(%rbx),%rcx
 	xor %eax,%eax
 225:
-	vmovdqu (%rcx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 1568(%rcx,%rax),%ymm0
-	vmovdqu %ymm0,1568(%rcx,%rax)
-	vmovdqu 3136(%rcx,%rax),%ymm0
-	vmovdqu %ymm0,3136(%rcx,%rax)
 	vmovdqu 4704(%rcx,%rax),%ymm0
-	vmovdqu 6432(%rbx,%rax),%ymm1
+	vmovdqu 4704(%rbx,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm2
 	vmovdqu %ymm2,4704(%rcx,%rax)
 	vpand %ymm1,%ymm0,%ymm0
@@ -5580,12 +5575,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
 	/* Transpose. The ends of the lanes go first, since each runs over into the next. */
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rbx)
 	vmovdqu 1536(%rsi),%ymm1
-	vmovdqu 1408(%rbp),%ymm2 /* to_next_byte */
+	vmovdqu 1440(%rbp),%ymm2 /* to_next_byte */
 	vpsrlvd %ymm2,%ymm1,%ymm1
-	vmovdqu 1440(%rbp),%ymm3 /* from_next_byte */
+	vmovdqu 1472(%rbp),%ymm3 /* from_next_byte */
 	vpsllvd %ymm3,%ymm0,%ymm4
 	vpor %ymm4,%ymm1,%ymm1
 	vpsrlvd %ymm2,%ymm0,%ymm5
@@ -5697,7 +5692,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 229b
-	vmovdqu 96(%rbp),%ymm1 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand 1536(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
 	vmovdqu %ymm0,1568(%rdi)
@@ -5746,15 +5741,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
 	lea 20928(%rbx),%rsi /* counts */
 	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
 	/* Put the bits of each counter in a byte. */
-	vmovdqu 1472(%rbp),%ymm0 /* each_byte_eight_times */
-	vmovdqu 896(%rbp),%ymm1 /* single_bits */
-	vmovdqu 1504(%rbp),%ymm2 /* each_01 */
-	vmovdqu 1536(%rbp),%ymm3 /* each_02 */
-	vmovdqu 1568(%rbp),%ymm4 /* each_04 */
-	vmovdqu 1600(%rbp),%ymm5 /* each_08 */
-	vmovdqu 1632(%rbp),%ymm6 /* each_10 */
-	vmovdqu 1664(%rbp),%ymm7 /* each_20 */
-	vmovdqu 1696(%rbp),%ymm8 /* each_40 */
+	vmovdqu 1504(%rbp),%ymm0 /* each_byte_eight_times */
+	vmovdqu 928(%rbp),%ymm1 /* single_bits */
+	vmovdqu 1536(%rbp),%ymm2 /* each_01 */
+	vmovdqu 1568(%rbp),%ymm3 /* each_02 */
+	vmovdqu 1600(%rbp),%ymm4 /* each_04 */
+	vmovdqu 1632(%rbp),%ymm5 /* each_08 */
+	vmovdqu 1664(%rbp),%ymm6 /* each_10 */
+	vmovdqu 1696(%rbp),%ymm7 /* each_20 */
+	vmovdqu 1728(%rbp),%ymm8 /* each_40 */
 	mov 37120(%rbx),%rcx
 	xor %eax,%eax
 231:
@@ -5858,7 +5853,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
-	vmovdqu 1728(%rbp),%ymm0 /* each_0000007f */
+	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
 233:
 	vmovdqu (%rsi,%rax),%ymm1
@@ -5868,14 +5863,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	add $32,%rax
 	cmp $288,%rax
 	jb 233b
-	vmovdqu 1760(%rbp),%ymm0 /* byte_numbers */
-	vmovdqu 1504(%rbp),%ymm1 /* each_01 */
-	vmovdqu 1536(%rbp),%ymm2 /* each_02 */
-	vmovdqu 1568(%rbp),%ymm3 /* each_04 */
-	vmovdqu 1600(%rbp),%ymm4 /* each_08 */
-	vmovdqu 1792(%rbp),%ymm5 /* byte_numbers */
-	vmovdqu 1824(%rbp),%ymm6 /* byte_numbers */
-	vmovdqu 1856(%rbp),%ymm7 /* byte_numbers */
+	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
+	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
+	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
+	vmovdqu 1600(%rbp),%ymm3 /* each_04 */
+	vmovdqu 1632(%rbp),%ymm4 /* each_08 */
+	vmovdqu 1824(%rbp),%ymm5 /* byte_numbers */
+	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
+	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
 235:
 	imul $12,%rax,%rcx
@@ -5934,8 +5929,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	add $16,%rax
 	cmp $288,%rax
 	jb 235b
-	vmovdqu 1088(%rbp),%ymm5 /* each_00000007 */
-	vmovdqu 896(%rbp),%ymm6 /* single_bits */
+	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
+	vmovdqu 928(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
 237:
 	vpand (%rsi,%rax),%ymm5,%ymm7
@@ -5944,10 +5939,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	add $32,%rax
 	cmp $288,%rax
 	jb 237b
-	vmovdqu 448(%rbp),%ymm5 /* each_ff00 */
-	vmovdqu 1888(%rbp),%ymm6 /* nibbles_with_bit_1 */
-	vmovdqu 1920(%rbp),%ymm7 /* nibbles_with_bit_2 */
-	vmovdqu 1952(%rbp),%ymm8 /* nibbles_with_bit_3 */
+	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
+	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
+	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
+	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
 239:
 	imul $12,%rax,%rcx
@@ -5966,8 +5961,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	add $16,%rax
 	cmp $288,%rax
 	jb 239b
-	vmovdqu 1984(%rbp),%ymm0 /* each_000000ff */
-	vmovdqu 2016(%rbp),%ymm1 /* nibbles */
+	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
+	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
 241:
 	mov %rax,%rcx
@@ -5987,11 +5982,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	add $32,%rdx
 	cmp $288,%rdx
 	jb 245b
-	vmovdqu 1760(%rbp),%ymm2 /* byte_numbers */
-	vmovdqu 1504(%rbp),%ymm3 /* each_01 */
-	vmovdqu 1536(%rbp),%ymm4 /* each_02 */
-	vmovdqu 1568(%rbp),%ymm5 /* each_04 */
-	vmovdqu 1600(%rbp),%ymm6 /* each_08 */
+	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
+	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
+	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
+	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
+	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
 247:
 	imul $12,%rdx,%r8
@@ -6078,7 +6073,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
  * Arguments: rdi = column[1600], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,4096(%rbx)
 	vmovdqu %ymm0,4128(%rbx)
 	vmovdqu %ymm0,4160(%rbx)
@@ -6110,7 +6105,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
 	mov %rax,4112(%rbx)
 	mov 280(%rsi),%eax
 	mov %eax,4120(%rbx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 251:
 	vmovdqu %ymm0,4288(%rbx,%rax)
@@ -6133,10 +6128,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 253b
-	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 5824(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,1568(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
@@ -6438,7 +6433,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
  * passes, r9 = updates.
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 273:
 	vmovdqu %ymm0,(%rdi,%rax)
@@ -6528,10 +6523,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 283b
-	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,40608(%rbx)
 	lea 35264(%rbx),%rax /* columns */
 	lea (%rdx),%rsi /* h0 */
@@ -6578,10 +6573,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode_passes)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 285b
-	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,40608(%rbx)
 	lea 35264(%rbx),%rax /* columns */
 	lea (%rdx),%rsi /* h0 */
@@ -6628,7 +6623,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode_passes)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	mov $134,%eax
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
 	je 288f
 287:
@@ -6718,7 +6713,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
-	vmovdqu 1728(%rbp),%ymm0 /* each_0000007f */
+	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
 295:
 	vmovdqu (%rsi,%rax),%ymm1
@@ -6728,14 +6723,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	add $32,%rax
 	cmp $544,%rax
 	jb 295b
-	vmovdqu 1760(%rbp),%ymm0 /* byte_numbers */
-	vmovdqu 1504(%rbp),%ymm1 /* each_01 */
-	vmovdqu 1536(%rbp),%ymm2 /* each_02 */
-	vmovdqu 1568(%rbp),%ymm3 /* each_04 */
-	vmovdqu 1600(%rbp),%ymm4 /* each_08 */
-	vmovdqu 1792(%rbp),%ymm5 /* byte_numbers */
-	vmovdqu 1824(%rbp),%ymm6 /* byte_numbers */
-	vmovdqu 1856(%rbp),%ymm7 /* byte_numbers */
+	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
+	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
+	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
+	vmovdqu 1600(%rbp),%ymm3 /* each_04 */
+	vmovdqu 1632(%rbp),%ymm4 /* each_08 */
+	vmovdqu 1824(%rbp),%ymm5 /* byte_numbers */
+	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
+	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
 297:
 	imul $12,%rax,%rcx
@@ -6794,8 +6789,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	add $16,%rax
 	cmp $544,%rax
 	jb 297b
-	vmovdqu 1088(%rbp),%ymm5 /* each_00000007 */
-	vmovdqu 896(%rbp),%ymm6 /* single_bits */
+	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
+	vmovdqu 928(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
 299:
 	vpand (%rsi,%rax),%ymm5,%ymm7
@@ -6804,10 +6799,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	add $32,%rax
 	cmp $544,%rax
 	jb 299b
-	vmovdqu 448(%rbp),%ymm5 /* each_ff00 */
-	vmovdqu 1888(%rbp),%ymm6 /* nibbles_with_bit_1 */
-	vmovdqu 1920(%rbp),%ymm7 /* nibbles_with_bit_2 */
-	vmovdqu 1952(%rbp),%ymm8 /* nibbles_with_bit_3 */
+	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
+	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
+	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
+	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
 301:
 	imul $12,%rax,%rcx
@@ -6826,8 +6821,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	add $16,%rax
 	cmp $544,%rax
 	jb 301b
-	vmovdqu 1984(%rbp),%ymm0 /* each_000000ff */
-	vmovdqu 2016(%rbp),%ymm1 /* nibbles */
+	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
+	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
 303:
 	mov %rax,%rcx
@@ -6847,11 +6842,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	add $32,%rdx
 	cmp $544,%rdx
 	jb 307b
-	vmovdqu 1760(%rbp),%ymm2 /* byte_numbers */
-	vmovdqu 1504(%rbp),%ymm3 /* each_01 */
-	vmovdqu 1536(%rbp),%ymm4 /* each_02 */
-	vmovdqu 1568(%rbp),%ymm5 /* each_04 */
-	vmovdqu 1600(%rbp),%ymm6 /* each_08 */
+	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
+	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
+	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
+	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
+	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
 309:
 	imul $12,%rdx,%r8
@@ -6939,7 +6934,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	mov $0,%eax
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %ecx,%ecx
 313:
 	vmovdqu %ymm0,7168(%rbx,%rcx)
@@ -6965,9 +6960,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 318:
 	mov 11904(%rbx),%rdi
 	mov 11912(%rbx),%rax
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 316:
-	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8384(%rbx)
 	vmovdqu %ymm1,8416(%rbx)
 	vmovdqu %ymm1,8448(%rbx)
@@ -6994,7 +6989,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	mov %rax,11912(%rbx)
 	mov %rcx,%rdi
 	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 321:
 	vmovdqu %ymm0,8576(%rbx,%rax)
@@ -7078,7 +7073,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 	mov %r10,%r13
 	xor (%rdi),%r13
 	xor %r13,%r12
-	xor 6720(%rbp,%rax),%r12 /* round_constants */
+	xor 6464(%rbp,%rax),%r12 /* round_constants */
 	mov %r12,(%rbx)
 	mov %r9,%r12
 	xor 144(%rdi),%r12
@@ -7260,7 +7255,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 	mov %r10,%r13
 	xor (%rbx),%r13
 	xor %r13,%r12
-	xor 6728(%rbp,%rax),%r12 /* round_constants */
+	xor 6472(%rbp,%rax),%r12 /* round_constants */
 	mov %r12,(%rdi)
 	mov %r9,%r12
 	xor 144(%rbx),%r12
@@ -7455,7 +7450,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_squeeze_136)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov $0,%eax
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,7872(%rbx)
 	vmovdqu %ymm0,7904(%rbx)
 	vmovdqu %ymm0,7936(%rbx)
@@ -7497,7 +7492,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov $0,%ecx
 	mov %rcx,%rdx
 	add $536,%rdx
-	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8640(%rbx)
 	vmovdqu %ymm1,8672(%rbx)
 	vmovdqu %ymm1,8704(%rbx)
@@ -7524,7 +7519,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	lea 8128(%rbx),%rdi /* indices */
 	mov %rax,12168(%rbx)
 	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 331:
 	vmovdqu %ymm0,8832(%rbx,%rax)
@@ -7559,7 +7554,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
  * Arguments: rdi = bits[3081], rsi = indices[536].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,7680(%rbx)
 	vmovdqu %ymm0,7712(%rbx)
 	vmovdqu %ymm0,7744(%rbx)
@@ -7582,7 +7577,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
 	mov %rax,7688(%rbx)
 	mov 528(%rsi),%rax
 	mov %rax,7696(%rbx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 337:
 	vmovdqu %ymm0,7872(%rbx,%rax)
@@ -7619,7 +7614,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,512(%rbx)
 	vmovdqu %ymm0,544(%rbx)
 	vmovdqu %ymm0,576(%rbx)
@@ -7657,9 +7652,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	add $4,%r9
 	cmp $3084,%r9
 	jb 341b
-	vmovdqu 960(%rbp),%ymm0 /* lane_numbers */
-	vmovdqu 64(%rbp),%ymm1 /* zero */
-	vmovdqu 2048(%rbp),%ymm2 /* each_00000008 */
+	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
+	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
 343:
 	vmovdqa %ymm1,%ymm5
@@ -7787,7 +7782,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
  * Arguments: rdi = indices[536], rsi = bits[3081].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_bits_to_indices)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 349:
 	vmovdqu %ymm0,10688(%rbx,%rax)
@@ -7822,7 +7817,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_bits_to_indices)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	mov $71,%eax
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
 	je 354f
 353:
@@ -7912,7 +7907,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	mov $0,%eax
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,64(%rbx)
 	vmovdqu %ymm0,96(%rbx)
 	vmovdqu %ymm0,128(%rbx)
@@ -7944,7 +7939,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	mov 960(%rbx),%rdi
 	mov 968(%rbx),%rax
 362:
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,768(%rbx)
 	vmovdqu %ymm0,800(%rbx)
 	vmovdqu %ymm0,832(%rbx)
@@ -8007,7 +8002,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov $0,%eax
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,896(%rbx)
 	vmovdqu %ymm0,928(%rbx)
 	vmovdqu %ymm0,960(%rbx)
@@ -8049,7 +8044,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov $0,%ecx
 	mov %rcx,%rdx
 	add $284,%rdx
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,1408(%rbx)
 	vmovdqu %ymm0,1440(%rbx)
 	vmovdqu %ymm0,1472(%rbx)
@@ -8110,7 +8105,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
  * Arguments: rdi = bits[1541], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,4096(%rbx)
 	vmovdqu %ymm0,4128(%rbx)
 	vmovdqu %ymm0,4160(%rbx)
@@ -8142,7 +8137,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
 	mov %rax,4112(%rbx)
 	mov 280(%rsi),%eax
 	mov %eax,4120(%rbx)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 371:
 	vmovdqu %ymm0,4288(%rbx,%rax)
@@ -8179,7 +8174,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -8217,9 +8212,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	add $4,%r9
 	cmp $1544,%r9
 	jb 375b
-	vmovdqu 960(%rbp),%ymm0 /* lane_numbers */
-	vmovdqu 64(%rbp),%ymm1 /* zero */
-	vmovdqu 2048(%rbp),%ymm2 /* each_00000008 */
+	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
+	vmovdqu 96(%rbp),%ymm1 /* zero */
+	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
 377:
 	vmovdqa %ymm1,%ymm5
@@ -8347,7 +8342,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
  * Arguments: rdi = indices[284], rsi = bits[1541].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_bits_to_indices)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 383:
 	vmovdqu %ymm0,5568(%rbx,%rax)
@@ -8382,7 +8377,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_bits_to_indices)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 	/* Draw h0 and h1 from one stream. */
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,21224(%rbx)
 	vmovdqu %ymm0,21256(%rbx)
 	vmovdqu %ymm0,21288(%rbx)
@@ -8427,7 +8422,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 389:
 	mov %rax,%rdx
 	add $284,%rdx
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,21888(%rbx)
 	vmovdqu %ymm0,21920(%rbx)
 	vmovdqu %ymm0,21952(%rbx)
@@ -8558,7 +8553,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
  * Arguments: rdi = e[3200], rsi = m[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,7712(%rbx)
 	vmovdqu %ymm0,7744(%rbx)
 	vmovdqu %ymm0,7776(%rbx)
@@ -8599,7 +8594,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	mov $0,%eax
 	mov %rax,%rcx
 	add $536,%rcx
-	vmovdqu 928(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8640(%rbx)
 	vmovdqu %ymm1,8672(%rbx)
 	vmovdqu %ymm1,8704(%rbx)
@@ -8625,7 +8620,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	jb 397b
 	lea 8128(%rbx),%rdi /* indices */
 	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
 399:
 	vmovdqu %ymm0,8832(%rbx,%rax)
@@ -8647,10 +8642,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	add $64,%rax
 	cmp $1536,%rax
 	jb 401b
-	vmovdqu 96(%rbp),%ymm0 /* low_35_bits */
+	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 10368(%rbx),%ymm0,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
-	vmovdqu 64(%rbp),%ymm1 /* zero */
+	vmovdqu 96(%rbp),%ymm1 /* zero */
 	vmovdqu %ymm1,1568(%rcx)
 	xor %eax,%eax
 403:
@@ -8709,15 +8704,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm5,%ymm4,%ymm4
 	vbroadcasti128 448(%rdi),%ymm5
 	vpxor %ymm5,%ymm4,%ymm4
-	vmovdqu 2432(%rbp),%ymm5 /* turns_back */
-	vmovdqu 2464(%rbp),%ymm6 /* turns */
-	vmovdqu 2496(%rbp),%ymm7 /* turns_back */
-	vmovdqu 2528(%rbp),%ymm8 /* turns */
-	vmovdqu 2560(%rbp),%ymm9 /* turns_back */
-	vmovdqu 2592(%rbp),%ymm10 /* turns */
-	vmovdqu 2624(%rbp),%ymm11 /* turns_back */
-	vmovdqu 2656(%rbp),%ymm12 /* turns */
-	vmovdqu 2688(%rbp),%ymm13 /* turns_back */
+	vmovdqu 2464(%rbp),%ymm5 /* turns_back */
+	vmovdqu 2496(%rbp),%ymm6 /* turns */
+	vmovdqu 2528(%rbp),%ymm7 /* turns_back */
+	vmovdqu 2560(%rbp),%ymm8 /* turns */
+	vmovdqu 2592(%rbp),%ymm9 /* turns_back */
+	vmovdqu 2624(%rbp),%ymm10 /* turns */
+	vmovdqu 2656(%rbp),%ymm11 /* turns_back */
+	vmovdqu 2688(%rbp),%ymm12 /* turns */
+	vmovdqu 2720(%rbp),%ymm13 /* turns_back */
 	xor %eax,%eax
 405:
 	/* A round into the other copy, and then the sums of its columns. */
@@ -8732,8 +8727,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm12,%ymm2,%ymm12
 	vpxor 96(%rdi),%ymm12,%ymm13
 	vperm2i128 $32,%ymm13,%ymm15,%ymm15
-	vpsllvq 2080(%rbp),%ymm15,%ymm11 /* turns */
-	vpsrlvq 2112(%rbp),%ymm15,%ymm15 /* turns_back */
+	vpsllvq 2112(%rbp),%ymm15,%ymm11 /* turns */
+	vpsrlvq 2144(%rbp),%ymm15,%ymm15 /* turns_back */
 	vpor %ymm15,%ymm11,%ymm11
 	vpsrlq $63,%ymm1,%ymm15
 	vpaddq %ymm1,%ymm1,%ymm10
@@ -8743,8 +8738,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor 288(%rdi),%ymm14,%ymm15
 	vmovdqu %ymm15,512(%rbx)
 	vperm2i128 $32,%ymm15,%ymm10,%ymm15
-	vpsllvq 2144(%rbp),%ymm15,%ymm9 /* turns */
-	vpsrlvq 2176(%rbp),%ymm15,%ymm15 /* turns_back */
+	vpsllvq 2176(%rbp),%ymm15,%ymm9 /* turns */
+	vpsrlvq 2208(%rbp),%ymm15,%ymm15 /* turns_back */
 	vpor %ymm15,%ymm9,%ymm9
 	vpandn %ymm9,%ymm11,%ymm15
 	vbroadcasti128 416(%rdi),%ymm8
@@ -8757,9 +8752,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm3,%ymm1,%ymm1
 	vpxor %ymm1,%ymm14,%ymm3
 	vperm2i128 $32,%ymm3,%ymm8,%ymm3
-	vmovdqu 2208(%rbp),%ymm7 /* turns */
+	vmovdqu 2240(%rbp),%ymm7 /* turns */
 	vpsllvq %ymm7,%ymm3,%ymm8
-	vmovdqu 2240(%rbp),%ymm14 /* turns_back */
+	vmovdqu 2272(%rbp),%ymm14 /* turns_back */
 	vpsrlvq %ymm14,%ymm3,%ymm3
 	vpor %ymm3,%ymm8,%ymm3
 	vpxor %ymm3,%ymm15,%ymm8
@@ -8770,9 +8765,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm2,%ymm0,%ymm0
 	vpxor 192(%rdi),%ymm0,%ymm2
 	vperm2i128 $49,%ymm10,%ymm2,%ymm10
-	vmovdqu 2272(%rbp),%ymm15 /* turns */
+	vmovdqu 2304(%rbp),%ymm15 /* turns */
 	vpsllvq %ymm15,%ymm10,%ymm15
-	vpsrlvq 2304(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpsrlvq 2336(%rbp),%ymm10,%ymm10 /* turns_back */
 	vpor %ymm10,%ymm15,%ymm10
 	vpandn %ymm10,%ymm9,%ymm15
 	vpxor %ymm11,%ymm15,%ymm15
@@ -8782,8 +8777,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor 32(%rdi),%ymm0,%ymm7
 	vperm2i128 $49,%ymm7,%ymm14,%ymm7
 	vmovdqu %ymm15,576(%rbx)
-	vpsllvq 2336(%rbp),%ymm7,%ymm15 /* turns */
-	vpsrlvq 2368(%rbp),%ymm7,%ymm7 /* turns_back */
+	vpsllvq 2368(%rbp),%ymm7,%ymm15 /* turns */
+	vpsrlvq 2400(%rbp),%ymm7,%ymm7 /* turns_back */
 	vpor %ymm7,%ymm15,%ymm7
 	vpandn %ymm3,%ymm7,%ymm3
 	vpxor %ymm10,%ymm3,%ymm3
@@ -8796,14 +8791,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor (%rdi),%ymm4,%ymm10
 	vperm2i128 $32,%ymm10,%ymm14,%ymm11
 	vperm2i128 $49,%ymm13,%ymm10,%ymm10
-	vmovdqu 2400(%rbp),%ymm13 /* turns */
+	vmovdqu 2432(%rbp),%ymm13 /* turns */
 	vpsllvq %ymm13,%ymm11,%ymm14
 	vpsrlvq %ymm5,%ymm11,%ymm11
 	vpor %ymm11,%ymm14,%ymm11
 	vpxor 256(%rdi),%ymm12,%ymm14
 	vperm2i128 $32,%ymm2,%ymm14,%ymm2
 	vpsllvq %ymm6,%ymm2,%ymm14
-	vmovdqu 2496(%rbp),%ymm15 /* turns_back */
+	vmovdqu 2528(%rbp),%ymm15 /* turns_back */
 	vpsrlvq %ymm15,%ymm2,%ymm2
 	vpor %ymm2,%ymm14,%ymm2
 	vpandn %ymm2,%ymm11,%ymm14
@@ -8812,9 +8807,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vbroadcasti128 448(%rdi),%ymm6
 	vpxor 544(%rbx),%ymm6,%ymm6
 	vperm2i128 $32,%ymm6,%ymm15,%ymm6
-	vmovdqu 2528(%rbp),%ymm15 /* turns */
+	vmovdqu 2560(%rbp),%ymm15 /* turns */
 	vpsllvq %ymm15,%ymm6,%ymm15
-	vpsrlvq 2560(%rbp),%ymm6,%ymm6 /* turns_back */
+	vpsrlvq 2592(%rbp),%ymm6,%ymm6 /* turns_back */
 	vpor %ymm6,%ymm15,%ymm6
 	vpxor %ymm6,%ymm14,%ymm14
 	vpxor %ymm14,%ymm8,%ymm8
@@ -8822,9 +8817,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor 224(%rdi),%ymm1,%ymm14
 	vmovdqu 512(%rbx),%ymm15
 	vperm2i128 $49,%ymm14,%ymm15,%ymm14
-	vmovdqu 2592(%rbp),%ymm15 /* turns */
+	vmovdqu 2624(%rbp),%ymm15 /* turns */
 	vpsllvq %ymm15,%ymm14,%ymm15
-	vpsrlvq 2624(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpsrlvq 2656(%rbp),%ymm14,%ymm14 /* turns_back */
 	vpor %ymm14,%ymm15,%ymm14
 	vpandn %ymm14,%ymm2,%ymm15
 	vpxor %ymm11,%ymm15,%ymm15
@@ -8832,9 +8827,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm15,%ymm5,%ymm5
 	vmovdqu %ymm15,192(%rbx)
 	vpandn %ymm11,%ymm6,%ymm11
-	vmovdqu 2656(%rbp),%ymm15 /* turns */
+	vmovdqu 2688(%rbp),%ymm15 /* turns */
 	vpsllvq %ymm15,%ymm10,%ymm15
-	vpsrlvq 2688(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpsrlvq 2720(%rbp),%ymm10,%ymm10 /* turns_back */
 	vpor %ymm10,%ymm15,%ymm10
 	vpandn %ymm6,%ymm10,%ymm6
 	vpxor %ymm14,%ymm6,%ymm6
@@ -8861,7 +8856,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vbroadcasti128 320(%rdi),%ymm9
 	vpxor %ymm4,%ymm9,%ymm4
 	vpxor %ymm4,%ymm2,%ymm2
-	vpbroadcastq 6720(%rbp,%rax),%ymm9 /* round_constants */
+	vpbroadcastq 6464(%rbp,%rax),%ymm9 /* round_constants */
 	vpxor %ymm9,%ymm2,%ymm2
 	vmovdqu %ymm2,320(%rbx)
 	vbroadcasti128 272(%rdi),%ymm9
@@ -8913,9 +8908,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm7,%ymm1,%ymm7
 	vpxor 96(%rbx),%ymm7,%ymm8
 	vperm2i128 $32,%ymm8,%ymm6,%ymm6
-	vmovdqu 2080(%rbp),%ymm9 /* turns */
+	vmovdqu 2112(%rbp),%ymm9 /* turns */
 	vpsllvq %ymm9,%ymm6,%ymm10
-	vmovdqu 2112(%rbp),%ymm11 /* turns_back */
+	vmovdqu 2144(%rbp),%ymm11 /* turns_back */
 	vpsrlvq %ymm11,%ymm6,%ymm6
 	vpor %ymm6,%ymm10,%ymm6
 	vpsrlq $63,%ymm5,%ymm10
@@ -8925,9 +8920,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor 160(%rbx),%ymm0,%ymm10
 	vpxor 288(%rbx),%ymm4,%ymm12
 	vperm2i128 $32,%ymm12,%ymm10,%ymm14
-	vmovdqu 2144(%rbp),%ymm15 /* turns */
+	vmovdqu 2176(%rbp),%ymm15 /* turns */
 	vpsllvq %ymm15,%ymm14,%ymm9
-	vpsrlvq 2176(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpsrlvq 2208(%rbp),%ymm14,%ymm14 /* turns_back */
 	vpor %ymm14,%ymm9,%ymm9
 	vpandn %ymm9,%ymm6,%ymm14
 	vbroadcasti128 416(%rbx),%ymm11
@@ -8940,9 +8935,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm3,%ymm5,%ymm3
 	vpxor %ymm3,%ymm15,%ymm5
 	vperm2i128 $32,%ymm5,%ymm11,%ymm5
-	vmovdqu 2208(%rbp),%ymm11 /* turns */
+	vmovdqu 2240(%rbp),%ymm11 /* turns */
 	vpsllvq %ymm11,%ymm5,%ymm12
-	vmovdqu 2240(%rbp),%ymm15 /* turns_back */
+	vmovdqu 2272(%rbp),%ymm15 /* turns_back */
 	vpsrlvq %ymm15,%ymm5,%ymm5
 	vpor %ymm5,%ymm12,%ymm5
 	vpxor %ymm5,%ymm14,%ymm12
@@ -8953,9 +8948,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm1,%ymm2,%ymm1
 	vpxor 192(%rbx),%ymm1,%ymm2
 	vperm2i128 $49,%ymm10,%ymm2,%ymm10
-	vmovdqu 2272(%rbp),%ymm14 /* turns */
+	vmovdqu 2304(%rbp),%ymm14 /* turns */
 	vpsllvq %ymm14,%ymm10,%ymm11
-	vpsrlvq 2304(%rbp),%ymm10,%ymm10 /* turns_back */
+	vpsrlvq 2336(%rbp),%ymm10,%ymm10 /* turns_back */
 	vpor %ymm10,%ymm11,%ymm10
 	vpandn %ymm10,%ymm9,%ymm11
 	vpxor %ymm6,%ymm11,%ymm11
@@ -8965,8 +8960,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor 32(%rbx),%ymm1,%ymm14
 	vperm2i128 $49,%ymm14,%ymm15,%ymm14
 	vmovdqu %ymm11,544(%rbx)
-	vpsllvq 2336(%rbp),%ymm14,%ymm11 /* turns */
-	vpsrlvq 2368(%rbp),%ymm14,%ymm14 /* turns_back */
+	vpsllvq 2368(%rbp),%ymm14,%ymm11 /* turns */
+	vpsrlvq 2400(%rbp),%ymm14,%ymm14 /* turns_back */
 	vpor %ymm14,%ymm11,%ymm11
 	vpandn %ymm5,%ymm11,%ymm5
 	vpxor %ymm10,%ymm5,%ymm5
@@ -8980,14 +8975,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vperm2i128 $32,%ymm10,%ymm15,%ymm11
 	vperm2i128 $49,%ymm8,%ymm10,%ymm8
 	vpsllvq %ymm13,%ymm11,%ymm10
-	vmovdqu 2432(%rbp),%ymm14 /* turns_back */
+	vmovdqu 2464(%rbp),%ymm14 /* turns_back */
 	vpsrlvq %ymm14,%ymm11,%ymm11
 	vpor %ymm11,%ymm10,%ymm10
 	vpxor 256(%rbx),%ymm7,%ymm11
 	vperm2i128 $32,%ymm2,%ymm11,%ymm2
-	vmovdqu 2464(%rbp),%ymm11 /* turns */
+	vmovdqu 2496(%rbp),%ymm11 /* turns */
 	vpsllvq %ymm11,%ymm2,%ymm15
-	vpsrlvq 2496(%rbp),%ymm2,%ymm2 /* turns_back */
+	vpsrlvq 2528(%rbp),%ymm2,%ymm2 /* turns_back */
 	vpor %ymm2,%ymm15,%ymm2
 	vpandn %ymm2,%ymm10,%ymm15
 	vbroadcasti128 352(%rbx),%ymm13
@@ -8995,9 +8990,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vbroadcasti128 448(%rbx),%ymm14
 	vpxor %ymm4,%ymm14,%ymm14
 	vperm2i128 $32,%ymm14,%ymm13,%ymm13
-	vmovdqu 2528(%rbp),%ymm14 /* turns */
+	vmovdqu 2560(%rbp),%ymm14 /* turns */
 	vpsllvq %ymm14,%ymm13,%ymm11
-	vpsrlvq 2560(%rbp),%ymm13,%ymm13 /* turns_back */
+	vpsrlvq 2592(%rbp),%ymm13,%ymm13 /* turns_back */
 	vpor %ymm13,%ymm11,%ymm11
 	vpxor %ymm11,%ymm15,%ymm13
 	vpxor %ymm13,%ymm12,%ymm12
@@ -9005,9 +9000,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor 224(%rbx),%ymm3,%ymm13
 	vmovdqu 512(%rbx),%ymm15
 	vperm2i128 $49,%ymm13,%ymm15,%ymm13
-	vmovdqu 2592(%rbp),%ymm15 /* turns */
+	vmovdqu 2624(%rbp),%ymm15 /* turns */
 	vpsllvq %ymm15,%ymm13,%ymm14
-	vpsrlvq 2624(%rbp),%ymm13,%ymm13 /* turns_back */
+	vpsrlvq 2656(%rbp),%ymm13,%ymm13 /* turns_back */
 	vpor %ymm13,%ymm14,%ymm13
 	vpandn %ymm13,%ymm2,%ymm14
 	vpxor %ymm10,%ymm14,%ymm14
@@ -9015,9 +9010,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vpxor %ymm14,%ymm15,%ymm15
 	vmovdqu %ymm14,192(%rdi)
 	vpandn %ymm10,%ymm11,%ymm10
-	vmovdqu 2656(%rbp),%ymm14 /* turns */
+	vmovdqu 2688(%rbp),%ymm14 /* turns */
 	vpsllvq %ymm14,%ymm8,%ymm14
-	vpsrlvq 2688(%rbp),%ymm8,%ymm8 /* turns_back */
+	vpsrlvq 2720(%rbp),%ymm8,%ymm8 /* turns_back */
 	vpor %ymm8,%ymm14,%ymm8
 	vpandn %ymm11,%ymm8,%ymm11
 	vpxor %ymm13,%ymm11,%ymm11
@@ -9044,7 +9039,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vbroadcasti128 320(%rbx),%ymm8
 	vpxor %ymm0,%ymm8,%ymm0
 	vpxor %ymm0,%ymm3,%ymm3
-	vpbroadcastq 6728(%rbp,%rax),%ymm8 /* round_constants */
+	vpbroadcastq 6472(%rbp,%rax),%ymm8 /* round_constants */
 	vpxor %ymm8,%ymm3,%ymm3
 	vmovdqu %ymm3,320(%rdi)
 	vbroadcasti128 272(%rbx),%ymm8
@@ -9084,15 +9079,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vperm2i128 $1,%ymm6,%ymm6,%ymm5
 	vpxor %ymm5,%ymm6,%ymm5
 	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu 2432(%rbp),%ymm5 /* turns_back */
-	vmovdqu 2464(%rbp),%ymm6 /* turns */
-	vmovdqu 2496(%rbp),%ymm7 /* turns_back */
-	vmovdqu 2528(%rbp),%ymm8 /* turns */
-	vmovdqu 2560(%rbp),%ymm9 /* turns_back */
-	vmovdqu 2592(%rbp),%ymm10 /* turns */
-	vmovdqu 2624(%rbp),%ymm11 /* turns_back */
-	vmovdqu 2656(%rbp),%ymm12 /* turns */
-	vmovdqu 2688(%rbp),%ymm13 /* turns_back */
+	vmovdqu 2464(%rbp),%ymm5 /* turns_back */
+	vmovdqu 2496(%rbp),%ymm6 /* turns */
+	vmovdqu 2528(%rbp),%ymm7 /* turns_back */
+	vmovdqu 2560(%rbp),%ymm8 /* turns */
+	vmovdqu 2592(%rbp),%ymm9 /* turns_back */
+	vmovdqu 2624(%rbp),%ymm10 /* turns */
+	vmovdqu 2656(%rbp),%ymm11 /* turns_back */
+	vmovdqu 2688(%rbp),%ymm12 /* turns */
+	vmovdqu 2720(%rbp),%ymm13 /* turns_back */
 	add $16,%rax
 	cmp $192,%rax
 	jb 405b
@@ -9305,7 +9300,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
  * Arguments: rdi = ct[1573], rsi = ss[32], rdx = e[3200], rcx = m[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_seal)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,4296(%rbx)
 	mov $0,%eax
 	mov %rax,4328(%rbx)
@@ -9331,7 +9326,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_seal)
 	lea 2757(%rbx),%rdi /* errors */
 	lea 1600(%rdx),%rsi /* e */
 	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,6208(%rbx)
 	vmovdqu %ymm0,6240(%rbx)
 	mov $0x8000000000000000,%rax
@@ -9504,7 +9499,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
  * Arguments: rdi = ss[32], rsi = ct[1573], rdx = e[3200], rcx = sigma[32].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,18568(%rbx)
 	mov $0,%eax
 	mov %rax,18600(%rbx)
@@ -9554,7 +9549,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
 	lea 12224(%rbx),%rsi /* m */
 	call fw_bike_l1_kem_avx2_do_errors_from
 	/* Implicit rejection: choose between m and sigma with a mask. */
-	vmovdqu 64(%rbp),%ymm0 /* zero */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqa %ymm0,%ymm1
 	mov 20880(%rbx),%rcx
 	xor %eax,%eax
@@ -9801,7 +9796,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared)
  * Arguments: rdi = route[284], rsi = indices[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -9832,7 +9827,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	cmp $71,%rax
 	jb 427b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 64(%rbp),%ymm1 /* zero */
+	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
 429:
 	vmovdqa %ymm1,%ymm3
@@ -9858,9 +9853,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	cmp $284,%rax
 	jb 429b
 	/* Count the indices in each bucket. */
-	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
+	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
 	vpslld $14,%ymm2,%ymm3
-	vmovdqu 2720(%rbp),%ymm4 /* each_00020000 */
+	vmovdqu 2752(%rbp),%ymm4 /* each_00020000 */
 	xor %eax,%eax
 433:
 	vmovdqa %ymm1,%ymm6
@@ -9911,7 +9906,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpmaxud %ymm5,%ymm1,%ymm1
 	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
+	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
@@ -9923,7 +9918,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vpslld $24,%ymm2,%ymm3
 	vpsubd %ymm3,%ymm1,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
@@ -9966,9 +9961,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	cmp $384,%rax
 	jb 439b
 	/* Turn each key into a slot. */
-	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1120(%rbp),%ymm2 /* each_0000001f */
+	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1152(%rbp),%ymm2 /* each_0000001f */
 	xor %eax,%eax
 443:
 	vmovdqu 960(%rbx,%rax),%ymm3
@@ -9980,7 +9975,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vpslld $5,%ymm5,%ymm5
 	vpor %ymm5,%ymm4,%ymm4
 	vpsrld $5,%ymm3,%ymm3
-	vpslld $16,%ymm3,%ymm3
+	vpslld $18,%ymm3,%ymm3
 	vpor %ymm3,%ymm4,%ymm3
 	vmovdqu %ymm3,(%rdi,%rax)
 	add $32,%rax
@@ -9995,7 +9990,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vpslld $5,%ymm2,%ymm2
 	vpor %ymm2,%ymm0,%ymm0
 	vpsrld $5,%ymm1,%ymm1
-	vpslld $16,%ymm1,%ymm1
+	vpslld $18,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,1344(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -10014,8 +10009,8 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
  * every key; only who is in them is secret.
  * Arguments: rdi = route[284], rsi = indices[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
-	vmovdqu 928(%rbp),%ymm0 /* each_ffffffffffffffff */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
+	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,256(%rbx)
 	vmovdqu %ymm0,288(%rbx)
 	vmovdqu %ymm0,320(%rbx)
@@ -10045,16 +10040,26 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	imul $12323,%rdx,%r8
 	shr $4,%r8
 	sub %r8,%rcx
+	imul $21846,%rcx,%r8
+	shr $21,%r8
+	sub $7,%r8
+	mov %r8,%r9
+	shr $63,%r9
+	neg %r9
+	and %r9,%r8
+	add $7,%r8
+	shl $5,%r8
+	add %r8,%rcx
 	shl $4,%rcx
 	or %rdx,%rcx
 	mov %ecx,(%rbx,%rax,4)
-	and $-1024,%rcx
+	and $-2048,%rcx
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
 	jb 445b
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 64(%rbp),%ymm1 /* zero */
+	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
 447:
 	vmovdqa %ymm1,%ymm3
@@ -10080,9 +10085,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	cmp $284,%rax
 	jb 447b
 	/* Count the indices in each bucket. */
-	vmovdqu 960(%rbp),%ymm2 /* lane_numbers */
-	vpslld $10,%ymm2,%ymm3
-	vmovdqu 2752(%rbp),%ymm4 /* each_00002000 */
+	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
+	vpslld $11,%ymm2,%ymm3
+	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
 	xor %eax,%eax
 451:
 	vmovdqa %ymm1,%ymm6
@@ -10101,7 +10106,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vpaddd %ymm4,%ymm7,%ymm5
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
-	cmp $64,%rax
+	cmp $32,%rax
 	jb 451b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
@@ -10117,39 +10122,38 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	vmovdqu %ymm1,1280(%rbx)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
+	vmovdqu 2080(%rbp),%ymm1 /* each_00000008 */
 	xor %ecx,%ecx
 455:
 	vmovdqu 896(%rbx),%ymm3
-	vmovdqa %ymm3,%ymm1
-	vmovdqu 928(%rbx),%ymm4
-	vpmaxud %ymm4,%ymm1,%ymm1
-	vpsrlq $32,%ymm1,%ymm5
-	vpsllq $32,%ymm1,%ymm6
+	vmovdqa %ymm3,%ymm4
+	vpsrlq $32,%ymm4,%ymm5
+	vpsllq $32,%ymm4,%ymm6
 	vpor %ymm6,%ymm5,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm5
-	vpalignr $8,%ymm1,%ymm5,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vpcmpeqd %ymm1,%ymm3,%ymm5
+	vpmaxud %ymm5,%ymm4,%ymm4
+	vperm2i128 $1,%ymm4,%ymm4,%ymm5
+	vpalignr $8,%ymm4,%ymm5,%ymm5
+	vpmaxud %ymm5,%ymm4,%ymm4
+	vperm2i128 $1,%ymm4,%ymm4,%ymm5
+	vpmaxud %ymm5,%ymm4,%ymm4
+	vpcmpeqd %ymm4,%ymm3,%ymm5
 	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
 	vpslld $24,%ymm6,%ymm6
 	vpand %ymm6,%ymm5,%ymm5
 	vpsubd %ymm5,%ymm3,%ymm3
 	vmovdqu %ymm3,896(%rbx)
-	vpcmpeqd %ymm1,%ymm4,%ymm3
-	vpand %ymm6,%ymm3,%ymm3
-	vpsubd %ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,928(%rbx)
 	vpslld $24,%ymm2,%ymm3
-	vpsubd %ymm3,%ymm1,%ymm1
-	vmovdqu %ymm1,960(%rbx,%rax)
+	vpsubd %ymm3,%ymm4,%ymm3
+	vmovdqu %ymm3,960(%rbx,%rax)
+	vpaddd %ymm2,%ymm1,%ymm3
+	vpslld $24,%ymm3,%ymm3
+	vpsubd %ymm3,%ymm4,%ymm3
+	vmovdqu %ymm3,992(%rbx,%rax)
 	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
-	cmp $30,%rcx
+	cmp $22,%rcx
 	jb 455b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
@@ -10188,46 +10192,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	cmp $384,%rax
 	jb 457b
 	/* Turn each key into a slot. */
-	vmovdqu 1024(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1056(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1120(%rbp),%ymm2 /* each_0000001f */
+	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
+	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
+	vmovdqu 1760(%rbp),%ymm2 /* each_0000007f */
+	vmovdqu 1312(%rbp),%ymm3 /* each_00000001 */
 	xor %eax,%eax
 461:
-	vmovdqu 960(%rbx,%rax),%ymm3
-	vpand %ymm0,%ymm3,%ymm4
-	vpand %ymm1,%ymm3,%ymm3
-	vpsrld $4,%ymm3,%ymm3
-	vpslld $1,%ymm4,%ymm5
-	vpaddd %ymm5,%ymm4,%ymm5
-	vpand %ymm0,%ymm5,%ymm5
-	vpslld $5,%ymm5,%ymm5
-	vpor %ymm5,%ymm4,%ymm4
-	vpand %ymm2,%ymm3,%ymm5
-	vpxor %ymm2,%ymm5,%ymm5
-	vpslld $9,%ymm5,%ymm5
-	vpor %ymm5,%ymm4,%ymm4
-	vpsrld $5,%ymm3,%ymm3
-	vpslld $16,%ymm3,%ymm3
-	vpor %ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,(%rdi,%rax)
+	vmovdqu 960(%rbx,%rax),%ymm4
+	vpand %ymm0,%ymm4,%ymm5
+	vpand %ymm1,%ymm4,%ymm4
+	vpsrld $4,%ymm4,%ymm4
+	vpslld $1,%ymm5,%ymm6
+	vpaddd %ymm6,%ymm5,%ymm6
+	vpand %ymm0,%ymm6,%ymm6
+	vpslld $5,%ymm6,%ymm6
+	vpor %ymm6,%ymm5,%ymm5
+	vpand %ymm2,%ymm4,%ymm6
+	vpaddd %ymm3,%ymm6,%ymm6
+	vpxor %ymm2,%ymm6,%ymm6
+	vpslld $9,%ymm6,%ymm6
+	vpor %ymm6,%ymm5,%ymm5
+	vpsrld $5,%ymm4,%ymm4
+	vpslld $18,%ymm4,%ymm4
+	vpor %ymm4,%ymm5,%ymm4
+	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
 	jb 461b
-	vmovdqu 1216(%rbx),%ymm3
-	vpand %ymm0,%ymm3,%ymm4
-	vpand %ymm1,%ymm3,%ymm1
+	vmovdqu 1216(%rbx),%ymm4
+	vpand %ymm0,%ymm4,%ymm5
+	vpand %ymm1,%ymm4,%ymm1
 	vpsrld $4,%ymm1,%ymm1
-	vpslld $1,%ymm4,%ymm3
-	vpaddd %ymm3,%ymm4,%ymm3
-	vpand %ymm0,%ymm3,%ymm0
+	vpslld $1,%ymm5,%ymm4
+	vpaddd %ymm4,%ymm5,%ymm4
+	vpand %ymm0,%ymm4,%ymm0
 	vpslld $5,%ymm0,%ymm0
-	vpor %ymm0,%ymm4,%ymm0
-	vpand %ymm2,%ymm1,%ymm3
+	vpor %ymm0,%ymm5,%ymm0
+	vpand %ymm2,%ymm1,%ymm4
+	vpaddd %ymm3,%ymm4,%ymm3
 	vpxor %ymm2,%ymm3,%ymm2
 	vpslld $9,%ymm2,%ymm2
 	vpor %ymm2,%ymm0,%ymm0
 	vpsrld $5,%ymm1,%ymm1
-	vpslld $16,%ymm1,%ymm1
+	vpslld $18,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,1344(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -10240,7 +10247,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
 	mov 1368(%rbx),%eax
 	mov %eax,280(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
@@ -10282,7 +10289,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_secret_key)
 	mov 1416(%rbx),%rsi
 	lea (%rsi,%rcx),%rcx /* sk */
 	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_16x2
+	call fw_bike_l1_kem_avx2_do_arrange_71_by_16x4
 	mov 1424(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
@@ -10313,7 +10320,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_refill)
 #if FW_BIKE_L1_MICROSOFT_ABI
 	FW_BIKE_L1_SEH(.seh_proc fw_bike_l1_kem_avx2_do_refill)
 	mov %rsp,%r12
-	FW_BIKE_L1_SEH(.seh_setframe %r12, 0)
+	FW_BIKE_L1_SEH2(.seh_setframe %r12, 0)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	and $-16,%rsp
 	sub $32,%rsp
@@ -10374,10 +10381,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_from_bytes)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_poly_from_bytes
@@ -10428,10 +10435,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_to_bytes)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_poly_to_bytes
@@ -10484,10 +10491,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_add)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_poly_add
@@ -10535,10 +10542,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_weight)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rsi,%rbx
 	mov %rdx,%rbp
 	call fw_bike_l1_kem_avx2_do_poly_weight
@@ -10572,25 +10579,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_mul)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -10629,10 +10636,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_mul)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_poly_mul
@@ -10684,7 +10691,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_sqr)
 	sub $24,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 24)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -10711,10 +10718,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_sqr)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_poly_sqr
@@ -10755,25 +10762,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_sqr_k)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -10815,10 +10822,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_sqr_k)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_poly_sqr_k
@@ -10877,25 +10884,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_inv)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -10939,16 +10946,16 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_inv)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_poly_inv
@@ -11032,10 +11039,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__upc_at_least)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_upc_at_least
@@ -11088,10 +11095,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__upc_max)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rsi,%rbx
 	mov %rdx,%rbp
 	call fw_bike_l1_kem_avx2_do_upc_max
@@ -11138,10 +11145,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__threshold)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rsi,%rbx
 	mov %rdx,%rbp
 	call fw_bike_l1_kem_avx2_do_threshold
@@ -11175,21 +11182,21 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__count_upc)
 	sub $136,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 136)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11228,10 +11235,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__count_upc)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_count_upc
@@ -11283,25 +11290,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__update_syndrome)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11342,10 +11349,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__update_syndrome)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_update_syndrome
@@ -11403,25 +11410,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decode)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11466,16 +11473,16 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decode)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx2_do_decode
@@ -11540,25 +11547,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decode_passes)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11604,16 +11611,16 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decode_passes)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	mov %r9,%rbx
 	mov 40(%rsp),%rbp
 	call fw_bike_l1_kem_avx2_do_decode_passes
@@ -11682,25 +11689,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_error)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11745,22 +11752,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_error)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_sample_error
@@ -11833,25 +11840,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_error_seeded)
 	sub $160,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 160)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11895,19 +11902,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_error_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_sample_error_seeded
@@ -11971,25 +11978,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_indices_to_bits)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12029,10 +12036,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_indices_to_bits)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_error_indices_to_bits
@@ -12088,9 +12095,9 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_bits_to_indices)
 	sub $32,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12125,13 +12132,13 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_bits_to_indices)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_error_bits_to_indices
@@ -12190,25 +12197,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_key)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12253,22 +12260,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_key)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_sample_key
@@ -12370,19 +12377,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_key_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_sample_key_seeded
@@ -12436,25 +12443,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_indices_to_bits)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12494,10 +12501,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_indices_to_bits)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_key_indices_to_bits
@@ -12553,9 +12560,9 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_bits_to_indices)
 	sub $32,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12590,13 +12597,13 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_bits_to_indices)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_key_bits_to_indices
@@ -12653,25 +12660,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__keypair_seeded)
 	sub $160,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 160)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12716,19 +12723,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__keypair_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_keypair_seeded
@@ -12800,25 +12807,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__keypair)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12864,22 +12871,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__keypair)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_keypair
@@ -12952,25 +12959,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_seeded)
 	sub $160,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 160)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13016,19 +13023,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx2_do_encaps_seeded
@@ -13100,25 +13107,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13165,22 +13172,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx2_do_encaps
@@ -13253,25 +13260,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decaps)
 	sub $160,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 160)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13316,19 +13323,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decaps)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_decaps
@@ -13408,10 +13415,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_public_key)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_prepare_public_key
@@ -13452,25 +13459,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_prepared_seeded)
 	sub $160,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 160)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13516,19 +13523,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_prepared_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx2_do_encaps_prepared_seeded
@@ -13600,25 +13607,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_prepared)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13665,22 +13672,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_prepared)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx2_do_encaps_prepared
@@ -13747,19 +13754,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_secret_key)
 	sub $120,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 120)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13776,6 +13783,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_secret_key)
 	xor %ecx,%ecx
 	xor %edx,%edx
 	xor %r8d,%r8d
+	xor %r9d,%r9d
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
@@ -13794,10 +13802,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_secret_key)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx2_do_prepare_secret_key
@@ -13820,6 +13828,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_secret_key)
 	xor %esi,%esi
 	xor %edi,%edi
 	xor %r8d,%r8d
+	xor %r9d,%r9d
 	vzeroupper
 	pop %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
@@ -13852,25 +13861,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decaps_prepared)
 	sub $160,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 160)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13915,19 +13924,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decaps_prepared)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx2_do_decaps_prepared

@@ -59,7 +59,7 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   for (uint64_t i = 0; i < 1536u; i += 32) {
     __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + i)), _mm256_loadu_si256((const void *)(b + i)));
     _mm256_storeu_si256((void *)(out + i), sum);
@@ -1012,7 +1012,7 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0;
   const uint8_t *const low_128_bits = tables + 2784;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   /* Take the products out of the lanes, and add each where it belongs. */
   __m256i bits = _mm256_loadu_si256((const void *)low_product);
   _mm256_storeu_si256((void *)product, bits);
@@ -1102,10 +1102,10 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const spread_low_nibble = tables + 160;
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const spread_low_nibble = tables + 192;
   uint8_t *const spread = workspace + 0;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   /* Move bit i to bit 2i. */
   for (uint64_t i = 0; i < 1536u; i += 32) {
     __m256i bits = _mm256_loadu_si256((const void *)(a + i));
@@ -1140,17 +1140,17 @@ void fw_bike_l1__avx2_vpclmul__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t 
 /* Transpose the 64 rows of 512 bits that the table picks from source. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_transpose_1632(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6592;
-  const uint8_t *const shift_counts1 = tables + 6592;
-  const uint8_t *const each_55 = tables + 192;
-  const uint8_t *const shift_counts2 = tables + 6592;
-  const uint8_t *const shift_counts3 = tables + 6592;
-  const uint8_t *const each_33 = tables + 224;
-  const uint8_t *const shift_counts4 = tables + 6592;
-  const uint8_t *const shift_counts5 = tables + 6592;
-  const uint8_t *const shift_counts6 = tables + 6592;
-  const uint8_t *const shift_counts7 = tables + 6592;
-  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const shift_counts = tables + 6336;
+  const uint8_t *const shift_counts1 = tables + 6336;
+  const uint8_t *const each_55 = tables + 224;
+  const uint8_t *const shift_counts2 = tables + 6336;
+  const uint8_t *const shift_counts3 = tables + 6336;
+  const uint8_t *const each_33 = tables + 256;
+  const uint8_t *const shift_counts4 = tables + 6336;
+  const uint8_t *const shift_counts5 = tables + 6336;
+  const uint8_t *const shift_counts6 = tables + 6336;
+  const uint8_t *const shift_counts7 = tables + 6336;
+  const uint8_t *const each_0f = tables + 160;
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8u; group += 1) {
     uint64_t product = group * 24u;
@@ -1286,10 +1286,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_transpose_1632(uint8
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const element_recipes = tables + 33216;
+  const uint8_t *const element_recipes = tables + 33280;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 29));
   _mm256_storeu_si256((void *)cycle, _mm256_xor_si256(bits, _mm256_loadu_si256((const void *)a)));
@@ -1343,7 +1343,7 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   for (uint64_t i = 0; i < 1536u; i += 64) {
     _mm256_storeu_si256((void *)(out + i), _mm256_loadu_si256((const void *)(a + i)));
     _mm256_storeu_si256((void *)(out + (i + 32)), _mm256_loadu_si256((const void *)(a + (i + 32))));
@@ -1421,14 +1421,14 @@ void fw_bike_l1__avx2_vpclmul__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const bits_backwards = tables + 288;
-  const uint8_t *const bits_backwards1 = tables + 320;
-  const uint8_t *const palindrome_recipes = tables + 8320;
+  const uint8_t *const bytes_backwards = tables + 288;
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const bits_backwards = tables + 320;
+  const uint8_t *const bits_backwards1 = tables + 352;
+  const uint8_t *const palindrome_recipes = tables + 8384;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 352;
+  const uint8_t *const low_17_bits = tables + 384;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
   _mm256_storeu_si256((void *)cycle, bits);
@@ -1502,20 +1502,20 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(u
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
-  const uint8_t *const each_ff00 = tables + 448;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const mirror_upper_16_bytes = tables + 480;
-  const uint8_t *const mirror_upper_8_bytes = tables + 512;
-  const uint8_t *const mirror_upper_4_bytes = tables + 544;
-  const uint8_t *const mirror_upper_2_bytes = tables + 576;
-  const uint8_t *const mirror_upper_1_bytes = tables + 608;
-  const uint8_t *const to_powers = tables + 640;
-  const uint8_t *const to_powers_odd = tables + 672;
-  const uint8_t *const to_powers1 = tables + 704;
-  const uint8_t *const to_powers_odd1 = tables + 736;
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
+  const uint8_t *const each_ff00 = tables + 480;
+  const uint8_t *const bytes_backwards = tables + 288;
+  const uint8_t *const mirror_upper_16_bytes = tables + 512;
+  const uint8_t *const mirror_upper_8_bytes = tables + 544;
+  const uint8_t *const mirror_upper_4_bytes = tables + 576;
+  const uint8_t *const mirror_upper_2_bytes = tables + 608;
+  const uint8_t *const mirror_upper_1_bytes = tables + 640;
+  const uint8_t *const to_powers = tables + 672;
+  const uint8_t *const to_powers_odd = tables + 704;
+  const uint8_t *const to_powers1 = tables + 736;
+  const uint8_t *const to_powers_odd1 = tables + 768;
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
   for (uint64_t i = 0; i < 224u; i += 32) {
     __m256i bits = _mm256_loadu_si256((const void *)(source + i));
@@ -1653,22 +1653,22 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0;
   const uint8_t *const low_128_bits = tables + 2784;
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const from_powers = tables + 768;
-  const uint8_t *const from_powers_odd = tables + 800;
-  const uint8_t *const from_powers1 = tables + 832;
-  const uint8_t *const each_ff00 = tables + 448;
-  const uint8_t *const mirror_upper_1_bytes = tables + 608;
-  const uint8_t *const mirror_upper_2_bytes = tables + 576;
-  const uint8_t *const mirror_upper_4_bytes = tables + 544;
-  const uint8_t *const mirror_upper_8_bytes = tables + 512;
-  const uint8_t *const mirror_upper_16_bytes = tables + 480;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
-  const uint8_t *const bits_backwards = tables + 288;
-  const uint8_t *const bits_backwards1 = tables + 320;
-  const uint8_t *const low_17_bits = tables + 352;
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const from_powers = tables + 800;
+  const uint8_t *const from_powers_odd = tables + 832;
+  const uint8_t *const from_powers1 = tables + 864;
+  const uint8_t *const each_ff00 = tables + 480;
+  const uint8_t *const mirror_upper_1_bytes = tables + 640;
+  const uint8_t *const mirror_upper_2_bytes = tables + 608;
+  const uint8_t *const mirror_upper_4_bytes = tables + 576;
+  const uint8_t *const mirror_upper_8_bytes = tables + 544;
+  const uint8_t *const mirror_upper_16_bytes = tables + 512;
+  const uint8_t *const bytes_backwards = tables + 288;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
+  const uint8_t *const bits_backwards = tables + 320;
+  const uint8_t *const bits_backwards1 = tables + 352;
+  const uint8_t *const low_17_bits = tables + 384;
   /* Take the products out of the lanes, and add each where it belongs. */
   __m256i bits = _mm256_loadu_si256((const void *)low_product);
   _mm256_storeu_si256((void *)product, bits);
@@ -1906,14 +1906,14 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6912;
+  const uint8_t *const subfield_to_powers = tables + 6976;
   uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7616;
-  const uint8_t *const subfield_classes = tables + 20160;
-  const uint8_t *const each_07 = tables + 864;
-  const uint8_t *const single_bits = tables + 896;
+  const uint8_t *const subfield_to_periods = tables + 7680;
+  const uint8_t *const subfield_classes = tables + 20224;
+  const uint8_t *const each_07 = tables + 896;
+  const uint8_t *const single_bits = tables + 928;
   uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 352;
+  const uint8_t *const low_17_bits = tables + 384;
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image = UINT64_C(0);
   for (uint64_t i = 0; i < 671u; i += 11) {
@@ -1972,16 +1972,16 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const bits_backwards = tables + 288;
-  const uint8_t *const bits_backwards1 = tables + 320;
+  const uint8_t *const bytes_backwards = tables + 288;
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const bits_backwards = tables + 320;
+  const uint8_t *const bits_backwards1 = tables + 352;
   uint8_t *const backwards = workspace + 12672;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   uint8_t *const whole = workspace + 14272;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const norm = workspace + 15872;
-  const uint8_t *const low_17_bits = tables + 352;
+  const uint8_t *const low_17_bits = tables + 384;
   uint8_t *const power = workspace + 16704;
   uint8_t *const term_1 = workspace + 17536;
   uint8_t *const term_2 = workspace + 18368;
@@ -2109,7 +2109,7 @@ void fw_bike_l1__avx2_vpclmul__upc_at_least(uint8_t *out, const uint8_t *upc, ui
   uint8_t *const to_repeat = workspace + 0;
   uint8_t *const reached = workspace + 64;
   uint8_t *const last_bytes = workspace + 1664;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   fw_bike_l1_store64(to_repeat, threshold);
   _mm256_storeu_si256((void *)(reached + 1536), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(reached + 1568), _mm256_setzero_si256());
@@ -2182,17 +2182,17 @@ uint64_t fw_bike_l1__avx2_vpclmul__threshold(uint64_t weight, uint8_t *workspace
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 960;
+  const uint8_t *const lane_numbers = tables + 992;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 992;
+  const uint8_t *const each_00004000 = tables + 1024;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_0000000f = tables + 1024;
-  const uint8_t *const each_00ffffff = tables + 1056;
-  const uint8_t *const each_00000007 = tables + 1088;
-  const uint8_t *const each_0000001f = tables + 1120;
+  const uint8_t *const group_sizes = tables + 64;
+  const uint8_t *const each_0000000f = tables + 1056;
+  const uint8_t *const each_00ffffff = tables + 1088;
+  const uint8_t *const each_00000007 = tables + 1120;
+  const uint8_t *const each_0000001f = tables + 1152;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -2211,7 +2211,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(ui
     uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
     uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
     uint64_t lane = ((fw_bike_l1_opaque((x * 8u) + 7u)) * UINT64_C(0x2a8bb)) >> 31u;
-    uint64_t bits1 = ((x - ((lane * 12323u) >> 3u)) << 4u) | lane;
+    uint64_t x1 = x - ((lane * 12323u) >> 3u);
+    uint64_t bits1 = (x1 << 4u) | lane;
     fw_bike_l1_store32((keys + i * 4), bits1);
     fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-2048);
   }
@@ -2300,7 +2301,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(ui
     __m256i masked1 = _mm256_and_si256(_mm256_add_epi32(masked, _mm256_slli_epi32(masked, 1)), _mm256_loadu_si256((const void *)each_00000007));
     __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
     __m256i bits20 = _mm256_or_si256(_mm256_or_si256(masked, _mm256_slli_epi32(masked1, 5)), _mm256_slli_epi32(sum, 8));
-    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 16)));
+    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 18)));
   }
   __m256i bits21 = _mm256_loadu_si256((const void *)(wanted + 256));
   __m256i masked2 = _mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_0000000f));
@@ -2308,7 +2309,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(ui
   __m256i masked3 = _mm256_and_si256(_mm256_add_epi32(masked2, _mm256_slli_epi32(masked2, 1)), _mm256_loadu_si256((const void *)each_00000007));
   __m256i sum1 = _mm256_xor_si256(_mm256_and_si256(bits22, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
   __m256i bits23 = _mm256_or_si256(_mm256_or_si256(masked2, _mm256_slli_epi32(masked3, 5)), _mm256_slli_epi32(sum1, 8));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 16)));
+  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 18)));
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
   fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
@@ -2375,12 +2376,12 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_to_rows_71_by_8x4(ui
 /* Set window to the rows of table from the start of the slot's bucket. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 1152;
-  const uint8_t *const each_00000006 = tables + 1184;
-  const uint8_t *const each_00000002 = tables + 1216;
-  const uint8_t *const each_00000003 = tables + 1248;
-  const uint8_t *const each_00000001 = tables + 1280;
-  __m256i bits = _mm256_srli_epi32(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 18);
+  const uint8_t *const each_00000005 = tables + 1184;
+  const uint8_t *const each_00000006 = tables + 1216;
+  const uint8_t *const each_00000002 = tables + 1248;
+  const uint8_t *const each_00000003 = tables + 1280;
+  const uint8_t *const each_00000001 = tables + 1312;
+  __m256i bits = _mm256_srli_epi32(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 20);
   __m256i taken = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000005), bits), 31);
   __m256i bits1 = _mm256_sub_epi32(bits, _mm256_and_si256(taken, _mm256_loadu_si256((const void *)each_00000006)));
   __m256i taken1 = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000002), bits1), 31);
@@ -2457,22 +2458,24 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4
   }
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. */
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
+ * pending planes into 0 planes of sums. The rest is carries.
+ */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *window, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1312;
-  const uint8_t *const each_0000003f = tables + 1344;
-  const uint8_t *const each_00000020 = tables + 1376;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 1344;
+  const uint8_t *const each_0000003f = tables + 1376;
+  const uint8_t *const each_00000020 = tables + 1408;
+  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 14), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 15), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(window + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(window + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(window + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)window), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(window + 128));
+  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
+  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
+  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
+  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
+  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
+  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
+  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
   __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
   __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
   __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
@@ -2484,20 +2487,20 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
   __m256i delayed4 = bits7;
   for (uint64_t i = 0; i < 1536u; i += 128) {
     __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(window + (i + 160)));
+    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
     __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
     __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
     __m256i old_delayed1 = delayed1;
     _mm256_storeu_si256((void *)(carries + i), _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left)));
-    __m256i bits11 = _mm256_loadu_si256((const void *)(window + (i + 192)));
+    __m256i bits11 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
     __m256i bits12 = _mm256_blendv_epi8(old_delayed1, bits11, taken);
     __m256i bits13 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits12, taken1), picks);
     _mm256_storeu_si256((void *)(carries + (i + 32)), _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left)));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(window + (i + 224)));
+    __m256i bits14 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
     __m256i bits15 = _mm256_blendv_epi8(bits8, bits14, taken);
     __m256i bits16 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits12, bits15, taken1), picks);
     _mm256_storeu_si256((void *)(carries + (i + 64)), _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits13, left)));
-    __m256i bits17 = _mm256_loadu_si256((const void *)(window + (i + 256)));
+    __m256i bits17 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
     __m256i bits18 = _mm256_blendv_epi8(bits11, bits17, taken);
     __m256i bits19 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits15, bits18, taken1), picks);
     _mm256_storeu_si256((void *)(carries + (i + 96)), _mm256_or_si256(_mm256_srlv_epi32(bits13, right), _mm256_sllv_epi32(bits16, left)));
@@ -2513,24 +2516,24 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
   _mm256_storeu_si256((void *)(carries + 1536), bits20);
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 1 pending planes into sums.
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
+ * pending planes into 1 planes of sums. The rest is carries.
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1312;
-  const uint8_t *const each_0000003f = tables + 1344;
-  const uint8_t *const each_00000020 = tables + 1376;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 1344;
+  const uint8_t *const each_0000003f = tables + 1376;
+  const uint8_t *const each_00000020 = tables + 1408;
+  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 14), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 15), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(window + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(window + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(window + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)window), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(window + 128));
+  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
+  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
+  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
+  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
+  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
+  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
+  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
   __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
   __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
   __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
@@ -2542,7 +2545,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
   __m256i delayed4 = bits7;
   for (uint64_t i = 0; i < 1536u; i += 128) {
     __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(window + (i + 160)));
+    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
     __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
     __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
     __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
@@ -2553,7 +2556,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits14 = _mm256_or_si256(_mm256_and_si256(bits12, bits13), _mm256_and_si256(sum, bits11));
     _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits11));
     _mm256_storeu_si256((void *)(carries + i), bits14);
-    __m256i bits15 = _mm256_loadu_si256((const void *)(window + (i + 192)));
+    __m256i bits15 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
     __m256i bits16 = _mm256_blendv_epi8(old_delayed1, bits15, taken);
     __m256i bits17 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits16, taken1), picks);
     __m256i bits18 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
@@ -2563,7 +2566,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits21 = _mm256_or_si256(_mm256_and_si256(bits19, bits20), _mm256_and_si256(sum1, bits18));
     _mm256_storeu_si256((void *)(sums + (i + 32)), _mm256_xor_si256(sum1, bits18));
     _mm256_storeu_si256((void *)(carries + (i + 32)), bits21);
-    __m256i bits22 = _mm256_loadu_si256((const void *)(window + (i + 224)));
+    __m256i bits22 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
     __m256i bits23 = _mm256_blendv_epi8(bits8, bits22, taken);
     __m256i bits24 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits16, bits23, taken1), picks);
     __m256i bits25 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits17, left));
@@ -2573,7 +2576,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits28 = _mm256_or_si256(_mm256_and_si256(bits26, bits27), _mm256_and_si256(sum2, bits25));
     _mm256_storeu_si256((void *)(sums + (i + 64)), _mm256_xor_si256(sum2, bits25));
     _mm256_storeu_si256((void *)(carries + (i + 64)), bits28);
-    __m256i bits29 = _mm256_loadu_si256((const void *)(window + (i + 256)));
+    __m256i bits29 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
     __m256i bits30 = _mm256_blendv_epi8(bits15, bits29, taken);
     __m256i bits31 = _mm256_or_si256(_mm256_srlv_epi32(bits17, right), _mm256_sllv_epi32(bits24, left));
     __m256i bits32 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
@@ -2600,24 +2603,24 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
   _mm256_storeu_si256((void *)(carries + 1536), bits39);
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 2 pending planes into sums.
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
+ * pending planes into 2 planes of sums. The rest is carries.
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1312;
-  const uint8_t *const each_0000003f = tables + 1344;
-  const uint8_t *const each_00000020 = tables + 1376;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 1344;
+  const uint8_t *const each_0000003f = tables + 1376;
+  const uint8_t *const each_00000020 = tables + 1408;
+  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 14), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 15), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(window + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(window + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(window + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)window), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(window + 128));
+  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
+  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
+  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
+  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
+  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
+  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
+  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
   __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
   __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
   __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
@@ -2629,7 +2632,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
   __m256i delayed4 = bits7;
   for (uint64_t i = 0; i < 1536u; i += 128) {
     __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(window + (i + 160)));
+    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
     __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
     __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
     __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
@@ -2645,7 +2648,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits17 = _mm256_or_si256(_mm256_and_si256(bits15, bits16), _mm256_and_si256(sum1, bits14));
     _mm256_storeu_si256((void *)(sums + (i + 1568)), _mm256_xor_si256(sum1, bits14));
     _mm256_storeu_si256((void *)(carries + i), bits17);
-    __m256i bits18 = _mm256_loadu_si256((const void *)(window + (i + 192)));
+    __m256i bits18 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
     __m256i bits19 = _mm256_blendv_epi8(old_delayed1, bits18, taken);
     __m256i bits20 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits19, taken1), picks);
     __m256i bits21 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
@@ -2660,7 +2663,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits27 = _mm256_or_si256(_mm256_and_si256(bits25, bits26), _mm256_and_si256(sum3, bits24));
     _mm256_storeu_si256((void *)(sums + (i + 1600)), _mm256_xor_si256(sum3, bits24));
     _mm256_storeu_si256((void *)(carries + (i + 32)), bits27);
-    __m256i bits28 = _mm256_loadu_si256((const void *)(window + (i + 224)));
+    __m256i bits28 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
     __m256i bits29 = _mm256_blendv_epi8(bits8, bits28, taken);
     __m256i bits30 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits19, bits29, taken1), picks);
     __m256i bits31 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits20, left));
@@ -2675,7 +2678,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits37 = _mm256_or_si256(_mm256_and_si256(bits35, bits36), _mm256_and_si256(sum5, bits34));
     _mm256_storeu_si256((void *)(sums + (i + 1632)), _mm256_xor_si256(sum5, bits34));
     _mm256_storeu_si256((void *)(carries + (i + 64)), bits37);
-    __m256i bits38 = _mm256_loadu_si256((const void *)(window + (i + 256)));
+    __m256i bits38 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
     __m256i bits39 = _mm256_blendv_epi8(bits18, bits38, taken);
     __m256i bits40 = _mm256_or_si256(_mm256_srlv_epi32(bits20, right), _mm256_sllv_epi32(bits30, left));
     __m256i bits41 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
@@ -2712,24 +2715,24 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
   _mm256_storeu_si256((void *)(carries + 1536), bits54);
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 3 pending planes into sums.
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
+ * pending planes into 3 planes of sums. The rest is carries.
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1312;
-  const uint8_t *const each_0000003f = tables + 1344;
-  const uint8_t *const each_00000020 = tables + 1376;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 1344;
+  const uint8_t *const each_0000003f = tables + 1376;
+  const uint8_t *const each_00000020 = tables + 1408;
+  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
   __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
   __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 14), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 15), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(window + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(window + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(window + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)window), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(window + 128));
+  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
+  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
+  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
+  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
+  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
+  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
+  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
   __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
   __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
   __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
@@ -2741,7 +2744,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
   __m256i delayed4 = bits7;
   for (uint64_t i = 0; i < 1536u; i += 128) {
     __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(window + (i + 160)));
+    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
     __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
     __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
     __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
@@ -2762,7 +2765,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits20 = _mm256_or_si256(_mm256_and_si256(bits18, bits19), _mm256_and_si256(sum2, bits17));
     _mm256_storeu_si256((void *)(sums + (i + 3136)), _mm256_xor_si256(sum2, bits17));
     _mm256_storeu_si256((void *)(carries + i), bits20);
-    __m256i bits21 = _mm256_loadu_si256((const void *)(window + (i + 192)));
+    __m256i bits21 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
     __m256i bits22 = _mm256_blendv_epi8(old_delayed1, bits21, taken);
     __m256i bits23 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits22, taken1), picks);
     __m256i bits24 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
@@ -2782,7 +2785,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits33 = _mm256_or_si256(_mm256_and_si256(bits31, bits32), _mm256_and_si256(sum5, bits30));
     _mm256_storeu_si256((void *)(sums + (i + 3168)), _mm256_xor_si256(sum5, bits30));
     _mm256_storeu_si256((void *)(carries + (i + 32)), bits33);
-    __m256i bits34 = _mm256_loadu_si256((const void *)(window + (i + 224)));
+    __m256i bits34 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
     __m256i bits35 = _mm256_blendv_epi8(bits8, bits34, taken);
     __m256i bits36 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits22, bits35, taken1), picks);
     __m256i bits37 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits23, left));
@@ -2802,7 +2805,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add
     __m256i bits46 = _mm256_or_si256(_mm256_and_si256(bits44, bits45), _mm256_and_si256(sum8, bits43));
     _mm256_storeu_si256((void *)(sums + (i + 3200)), _mm256_xor_si256(sum8, bits43));
     _mm256_storeu_si256((void *)(carries + (i + 64)), bits46);
-    __m256i bits47 = _mm256_loadu_si256((const void *)(window + (i + 256)));
+    __m256i bits47 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
     __m256i bits48 = _mm256_blendv_epi8(bits21, bits47, taken);
     __m256i bits49 = _mm256_or_si256(_mm256_srlv_epi32(bits23, right), _mm256_sllv_epi32(bits36, left));
     __m256i bits50 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
@@ -2868,148 +2871,145 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_count_71_by_8x4(uint8_t *counts, const uint8_t *table, const uint8_t *route, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const window = workspace + 0;
-  uint8_t *const pending = workspace + 1728;
+  uint8_t *const windows = workspace + 9408;
+  uint8_t *const pending = workspace + 0;
   /* A group of 6 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, route, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(counts, window, route, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 4), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((counts + 1568), window, (route + 8), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 12), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 16), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 20), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, route, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(counts, windows, route, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 4), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((counts + 1568), windows, (route + 8), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 12), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 16), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 20), tables);
   /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 24), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((counts + 3136), window, (route + 24), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 28), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 32), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 36), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), window, (route + 40), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 24), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((counts + 3136), windows, (route + 24), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 28), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 32), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 36), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 40), counts, pending, tables);
   /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 44), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 44), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 48), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 52), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 4704), window, (route + 56), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 60), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 44), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 44), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 48), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 52), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 4704), windows, (route + 56), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 60), tables);
   /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 64), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 64), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 68), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), window, (route + 72), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 76), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 80), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 64), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 64), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 68), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 72), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 76), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 80), counts, pending, tables);
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 84), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 84), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), window, (route + 88), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 92), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 96), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 84), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 84), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 88), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 92), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 96), counts, pending, tables);
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 100), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 100), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), window, (route + 104), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 108), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 112), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 100), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 100), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 104), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 108), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 112), counts, pending, tables);
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 116), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 116), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 6272), window, (route + 120), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 116), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 116), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 6272), windows, (route + 120), counts, pending, tables);
   fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (counts + 6272));
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 124), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 128), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 124), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 128), counts, pending, tables);
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 132), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 132), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), window, (route + 136), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 140), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 132), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 132), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 136), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 140), tables);
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 144), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 144), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 148), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), window, (route + 152), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 144), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 144), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 148), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 152), counts, pending, tables);
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 156), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 156), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 160), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 164), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 156), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 156), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 160), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 164), tables);
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 168), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), window, (route + 168), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 172), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 176), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 168), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 168), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 172), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 176), counts, pending, tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 180), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 180), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 6272), window, (route + 184), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 180), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 180), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 6272), windows, (route + 184), counts, pending, tables);
   fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (pending + 6272));
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 188), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 188), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 192), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 188), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 188), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 192), counts, pending, tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 196), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 196), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), window, (route + 200), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 196), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 196), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 200), counts, pending, tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 204), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 204), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 208), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 204), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 204), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 208), counts, pending, tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 212), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 212), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), window, (route + 216), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 212), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 212), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 216), counts, pending, tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 220), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 220), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 224), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 220), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 220), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 224), counts, pending, tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 228), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 228), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), window, (route + 232), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 228), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 228), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 232), counts, pending, tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 236), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 236), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 236), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 236), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 240), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 240), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 240), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 240), counts, pending, tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 244), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 244), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 244), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 244), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 248), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 7840), window, (route + 248), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 248), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 7840), windows, (route + 248), counts, pending, tables);
   fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (counts + 7840));
   fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4((counts + 6272), (pending + 6272), (counts + 7840));
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 252), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 252), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 252), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 252), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 256), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 256), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 256), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 256), counts, pending, tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 260), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 260), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 260), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 260), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 264), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), window, (route + 264), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 264), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 264), counts, pending, tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 268), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 268), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 268), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 268), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 272), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), window, (route + 272), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 272), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 272), counts, pending, tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 276), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, window, (route + 276), tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 276), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 276), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(window, table, (route + 280), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), window, (route + 280), counts, pending, tables);
+  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 280), tables);
+  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 280), counts, pending, tables);
   /* Add the planes that are still pending. */
   for (uint64_t i = 0; i < 1568u; i += 32) {
-    _mm256_storeu_si256((void *)(counts + i), _mm256_loadu_si256((const void *)(counts + i)));
-    _mm256_storeu_si256((void *)(counts + (i + 1568)), _mm256_loadu_si256((const void *)(counts + (i + 1568))));
-    _mm256_storeu_si256((void *)(counts + (i + 3136)), _mm256_loadu_si256((const void *)(counts + (i + 3136))));
     __m256i bits = _mm256_loadu_si256((const void *)(counts + (i + 4704)));
     __m256i bits1 = _mm256_loadu_si256((const void *)(pending + (i + 4704)));
     _mm256_storeu_si256((void *)(counts + (i + 4704)), _mm256_xor_si256(bits, bits1));
@@ -3027,9 +3027,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_count_71_by_8x4(uint
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const string = workspace + 0;
-  const uint8_t *const to_next_byte = tables + 1408;
-  const uint8_t *const from_next_byte = tables + 1440;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const to_next_byte = tables + 1440;
+  const uint8_t *const from_next_byte = tables + 1472;
+  const uint8_t *const low_35_bits = tables + 128;
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   _mm256_storeu_si256((void *)(string + 1568), _mm256_setzero_si256());
   __m256i bits = _mm256_srlv_epi32(_mm256_loadu_si256((const void *)(plane + 1536)), _mm256_loadu_si256((const void *)to_next_byte));
@@ -3119,15 +3119,15 @@ void fw_bike_l1__avx2_vpclmul__count_upc(uint8_t *upc, const uint8_t *syndrome, 
   uint8_t *const table = workspace + 22464;
   uint8_t *const counts = workspace + 11456;
   uint8_t *const count_bits = workspace + 25792;
-  const uint8_t *const each_byte_eight_times = tables + 1472;
-  const uint8_t *const single_bits = tables + 896;
-  const uint8_t *const each_01 = tables + 1504;
-  const uint8_t *const each_02 = tables + 1536;
-  const uint8_t *const each_04 = tables + 1568;
-  const uint8_t *const each_08 = tables + 1600;
-  const uint8_t *const each_10 = tables + 1632;
-  const uint8_t *const each_20 = tables + 1664;
-  const uint8_t *const each_40 = tables + 1696;
+  const uint8_t *const each_byte_eight_times = tables + 1504;
+  const uint8_t *const single_bits = tables + 928;
+  const uint8_t *const each_01 = tables + 1536;
+  const uint8_t *const each_02 = tables + 1568;
+  const uint8_t *const each_04 = tables + 1600;
+  const uint8_t *const each_08 = tables + 1632;
+  const uint8_t *const each_10 = tables + 1664;
+  const uint8_t *const each_20 = tables + 1696;
+  const uint8_t *const each_40 = tables + 1728;
   uint8_t *const last_bytes = workspace + 36992;
   fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(route, h, workspace, tables);
   fw_bike_l1_kem_avx2_vpclmul_to_rows_71_by_8x4(table, syndrome, workspace);
@@ -3194,26 +3194,26 @@ void fw_bike_l1__avx2_vpclmul__count_upc(uint8_t *upc, const uint8_t *syndrome, 
 /* Flip the bits of string at the first 71 indices. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1728;
+  const uint8_t *const each_0000007f = tables + 1760;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1760;
-  const uint8_t *const each_01 = tables + 1504;
-  const uint8_t *const each_02 = tables + 1536;
-  const uint8_t *const each_04 = tables + 1568;
-  const uint8_t *const each_08 = tables + 1600;
+  const uint8_t *const byte_numbers = tables + 1792;
+  const uint8_t *const each_01 = tables + 1536;
+  const uint8_t *const each_02 = tables + 1568;
+  const uint8_t *const each_04 = tables + 1600;
+  const uint8_t *const each_08 = tables + 1632;
   uint8_t *const records = workspace + 320;
-  const uint8_t *const byte_numbers1 = tables + 1792;
-  const uint8_t *const byte_numbers2 = tables + 1824;
-  const uint8_t *const byte_numbers3 = tables + 1856;
-  const uint8_t *const each_00000007 = tables + 1088;
-  const uint8_t *const single_bits = tables + 896;
-  const uint8_t *const each_ff00 = tables + 448;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1888;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1952;
+  const uint8_t *const byte_numbers1 = tables + 1824;
+  const uint8_t *const byte_numbers2 = tables + 1856;
+  const uint8_t *const byte_numbers3 = tables + 1888;
+  const uint8_t *const each_00000007 = tables + 1120;
+  const uint8_t *const single_bits = tables + 928;
+  const uint8_t *const each_ff00 = tables + 480;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
   uint8_t *const to_repeat = workspace + 3776;
-  const uint8_t *const each_000000ff = tables + 1984;
-  const uint8_t *const nibbles = tables + 2016;
+  const uint8_t *const each_000000ff = tables + 2016;
+  const uint8_t *const nibbles = tables + 2048;
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (uint64_t i = 0; i < 288u; i += 32) {
     __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
@@ -3331,9 +3331,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323(
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_make_column(uint8_t *column, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const string = workspace + 4288;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -3531,7 +3531,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__decode(uint8_t *e, const uint8_t *syndrome, c
   (void)workspace;
   (void)tables;
   uint8_t *const remaining = workspace + 38848;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   uint8_t *const columns = workspace + 35072;
   uint8_t *const routes = workspace + 38272;
   for (uint64_t i = 0; i < 1536u; i += 64) {
@@ -3557,7 +3557,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__decode_passes(uint8_t *e, const uint8_t *synd
   (void)workspace;
   (void)tables;
   uint8_t *const remaining = workspace + 38848;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   uint8_t *const columns = workspace + 35072;
   uint8_t *const routes = workspace + 38272;
   for (uint64_t i = 0; i < 1536u; i += 64) {
@@ -3581,7 +3581,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__decode_passes(uint8_t *e, const uint8_t *synd
 /* From the last slot down, give a slot its own number if a later one has its position. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_settle_134(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const differences = workspace + 0;
   uint64_t unsettled = UINT64_C(134);
   while (unsettled != 0u) {
@@ -3620,26 +3620,26 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_settle_134(uint8_t *
 /* Flip the bits of string at the first 134 indices. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1728;
+  const uint8_t *const each_0000007f = tables + 1760;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1760;
-  const uint8_t *const each_01 = tables + 1504;
-  const uint8_t *const each_02 = tables + 1536;
-  const uint8_t *const each_04 = tables + 1568;
-  const uint8_t *const each_08 = tables + 1600;
+  const uint8_t *const byte_numbers = tables + 1792;
+  const uint8_t *const each_01 = tables + 1536;
+  const uint8_t *const each_02 = tables + 1568;
+  const uint8_t *const each_04 = tables + 1600;
+  const uint8_t *const each_08 = tables + 1632;
   uint8_t *const records = workspace + 576;
-  const uint8_t *const byte_numbers1 = tables + 1792;
-  const uint8_t *const byte_numbers2 = tables + 1824;
-  const uint8_t *const byte_numbers3 = tables + 1856;
-  const uint8_t *const each_00000007 = tables + 1088;
-  const uint8_t *const single_bits = tables + 896;
-  const uint8_t *const each_ff00 = tables + 448;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1888;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1952;
+  const uint8_t *const byte_numbers1 = tables + 1824;
+  const uint8_t *const byte_numbers2 = tables + 1856;
+  const uint8_t *const byte_numbers3 = tables + 1888;
+  const uint8_t *const each_00000007 = tables + 1120;
+  const uint8_t *const single_bits = tables + 928;
+  const uint8_t *const each_ff00 = tables + 480;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
   uint8_t *const to_repeat = workspace + 7104;
-  const uint8_t *const each_000000ff = tables + 1984;
-  const uint8_t *const nibbles = tables + 2016;
+  const uint8_t *const each_000000ff = tables + 2016;
+  const uint8_t *const nibbles = tables + 2048;
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (uint64_t i = 0; i < 544u; i += 32) {
     __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
@@ -3760,7 +3760,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_error(uint8_t *out, const fw_rng *rng,
   (void)tables;
   uint8_t *const random_bytes = workspace + 7168;
   uint8_t *const indices = workspace + 7872;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const string = workspace + 8576;
   uint64_t status = UINT64_C(0);
   for (uint64_t i = 0; i < 640u; i += 64) {
@@ -3805,7 +3805,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_error(uint8_t *out, const fw_rng *rng,
 /* Apply Keccak-f[1600] to state. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6720;
+  const uint8_t *const round_constants = tables + 6464;
   uint8_t *const other_state = workspace + 0;
   for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
     /* Theta's sums of columns. */
@@ -3990,7 +3990,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_error_seeded(uint8_t *out, const uint8
   uint8_t *const sponge = workspace + 7872;
   uint8_t *const stream = workspace + 7168;
   uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const string = workspace + 8832;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
@@ -4052,7 +4052,7 @@ void fw_bike_l1__avx2_vpclmul__error_indices_to_bits(uint8_t *bits, const uint8_
   (void)workspace;
   (void)tables;
   uint8_t *const listed = workspace + 7168;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const string = workspace + 7872;
   _mm256_storeu_si256((void *)(listed + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4086,11 +4086,11 @@ void fw_bike_l1__avx2_vpclmul__error_indices_to_bits(uint8_t *bits, const uint8_
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_134_of_24646(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const places = workspace + 704;
   uint8_t *const records = workspace + 1408;
-  const uint8_t *const lane_numbers = tables + 960;
-  const uint8_t *const each_00000008 = tables + 2048;
+  const uint8_t *const lane_numbers = tables + 992;
+  const uint8_t *const each_00000008 = tables + 2080;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm256_storeu_si256((void *)(chunks + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(chunks + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4189,7 +4189,7 @@ void fw_bike_l1__avx2_vpclmul__error_bits_to_indices(uint8_t *indices, const uin
 /* From the last slot down, give a slot its own number if a later one has its position. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_settle_71(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const differences = workspace + 0;
   uint64_t unsettled = UINT64_C(71);
   while (unsettled != 0u) {
@@ -4232,7 +4232,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_key(uint8_t *out, const fw_rng *rng, u
   (void)tables;
   uint8_t *const random_bytes = workspace + 64;
   uint8_t *const indices = workspace + 512;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)random_bytes, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(random_bytes + 32), _mm256_setzero_si256());
@@ -4292,7 +4292,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__sample_key_seeded(uint8_t *out, const uint8_t
   uint8_t *const sponge = workspace + 832;
   uint8_t *const stream = workspace + 256;
   uint8_t *const indices = workspace + 1088;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint64_t status = UINT64_C(0);
   _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
@@ -4354,7 +4354,7 @@ void fw_bike_l1__avx2_vpclmul__key_indices_to_bits(uint8_t *bits, const uint8_t 
   (void)workspace;
   (void)tables;
   uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const string = workspace + 4288;
   _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4393,11 +4393,11 @@ void fw_bike_l1__avx2_vpclmul__key_indices_to_bits(uint8_t *bits, const uint8_t 
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const places = workspace + 448;
   uint8_t *const records = workspace + 896;
-  const uint8_t *const lane_numbers = tables + 960;
-  const uint8_t *const each_00000008 = tables + 2048;
+  const uint8_t *const lane_numbers = tables + 992;
+  const uint8_t *const each_00000008 = tables + 2080;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm256_storeu_si256((void *)(chunks + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(chunks + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -4501,7 +4501,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__keypair_seeded(uint8_t *pk, uint8_t *sk, cons
   uint8_t *const stream = workspace + 22400;
   uint8_t *const sponge = workspace + 23232;
   uint8_t *const indices = workspace + 23488;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const h = workspace + 19200;
   /* Draw h0 and h1 from one stream. */
   _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
@@ -4593,9 +4593,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_errors_from(uint8_t 
   uint8_t *const stream = workspace + 7168;
   uint8_t *const sponge = workspace + 7872;
   uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const string = workspace + 8832;
-  const uint8_t *const low_35_bits = tables + 96;
+  const uint8_t *const low_35_bits = tables + 128;
   _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
@@ -4663,28 +4663,28 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_errors_from(uint8_t 
 /* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_keccak_f_folded(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const turns = tables + 2080;
-  const uint8_t *const turns_back = tables + 2112;
-  const uint8_t *const turns1 = tables + 2144;
-  const uint8_t *const turns_back1 = tables + 2176;
-  const uint8_t *const turns2 = tables + 2208;
-  const uint8_t *const turns_back2 = tables + 2240;
+  const uint8_t *const turns = tables + 2112;
+  const uint8_t *const turns_back = tables + 2144;
+  const uint8_t *const turns1 = tables + 2176;
+  const uint8_t *const turns_back1 = tables + 2208;
+  const uint8_t *const turns2 = tables + 2240;
+  const uint8_t *const turns_back2 = tables + 2272;
   uint8_t *const other_state = workspace + 0;
-  const uint8_t *const turns3 = tables + 2272;
-  const uint8_t *const turns_back3 = tables + 2304;
-  const uint8_t *const turns4 = tables + 2336;
-  const uint8_t *const turns_back4 = tables + 2368;
-  const uint8_t *const turns5 = tables + 2400;
-  const uint8_t *const turns_back5 = tables + 2432;
-  const uint8_t *const turns6 = tables + 2464;
-  const uint8_t *const turns_back6 = tables + 2496;
-  const uint8_t *const turns7 = tables + 2528;
-  const uint8_t *const turns_back7 = tables + 2560;
-  const uint8_t *const turns8 = tables + 2592;
-  const uint8_t *const turns_back8 = tables + 2624;
-  const uint8_t *const turns9 = tables + 2656;
-  const uint8_t *const turns_back9 = tables + 2688;
-  const uint8_t *const round_constants = tables + 6720;
+  const uint8_t *const turns3 = tables + 2304;
+  const uint8_t *const turns_back3 = tables + 2336;
+  const uint8_t *const turns4 = tables + 2368;
+  const uint8_t *const turns_back4 = tables + 2400;
+  const uint8_t *const turns5 = tables + 2432;
+  const uint8_t *const turns_back5 = tables + 2464;
+  const uint8_t *const turns6 = tables + 2496;
+  const uint8_t *const turns_back6 = tables + 2528;
+  const uint8_t *const turns7 = tables + 2560;
+  const uint8_t *const turns_back7 = tables + 2592;
+  const uint8_t *const turns8 = tables + 2624;
+  const uint8_t *const turns_back8 = tables + 2656;
+  const uint8_t *const turns9 = tables + 2688;
+  const uint8_t *const turns_back9 = tables + 2720;
+  const uint8_t *const round_constants = tables + 6464;
   __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), _mm256_loadu_si256((const void *)(state + 160)));
   __m256i parity = _mm256_xor_si256(_mm256_xor_si256(sum, _mm256_permute2x128_si256(sum, sum, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))));
   __m256i parity1 = parity;
@@ -5257,16 +5257,16 @@ uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared(uint8_t *ct, uint8_t *ss, con
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 960;
+  const uint8_t *const lane_numbers = tables + 992;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00020000 = tables + 2720;
+  const uint8_t *const each_00020000 = tables + 2752;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_0000000f = tables + 1024;
-  const uint8_t *const each_00ffffff = tables + 1056;
-  const uint8_t *const each_0000001f = tables + 1120;
+  const uint8_t *const group_sizes = tables + 64;
+  const uint8_t *const each_0000000f = tables + 1056;
+  const uint8_t *const each_00ffffff = tables + 1088;
+  const uint8_t *const each_0000001f = tables + 1152;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -5371,13 +5371,13 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16(u
     __m256i bits19 = _mm256_srli_epi32(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
     __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
     __m256i bits20 = _mm256_or_si256(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_0000000f)), _mm256_slli_epi32(sum, 5));
-    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 16)));
+    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 18)));
   }
   __m256i bits21 = _mm256_loadu_si256((const void *)(wanted + 256));
   __m256i bits22 = _mm256_srli_epi32(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
   __m256i sum1 = _mm256_xor_si256(_mm256_and_si256(bits22, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
   __m256i bits23 = _mm256_or_si256(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_0000000f)), _mm256_slli_epi32(sum1, 5));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 16)));
+  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 18)));
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
   fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
@@ -5389,18 +5389,20 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16(u
  * every key; only who is in them is secret.
  */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x2(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 928;
+  const uint8_t *const each_ffffffffffffffff = tables + 960;
   uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 960;
+  const uint8_t *const lane_numbers = tables + 992;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00002000 = tables + 2752;
+  const uint8_t *const each_00004000 = tables + 1024;
   uint8_t *const wanted = workspace + 960;
   const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_0000000f = tables + 1024;
-  const uint8_t *const each_00ffffff = tables + 1056;
-  const uint8_t *const each_0000001f = tables + 1120;
+  const uint8_t *const each_00000008 = tables + 2080;
+  const uint8_t *const each_0000000f = tables + 1056;
+  const uint8_t *const each_00ffffff = tables + 1088;
+  const uint8_t *const each_0000007f = tables + 1760;
+  const uint8_t *const each_00000001 = tables + 1312;
   uint8_t *const last_bytes = workspace + 1344;
   _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
   _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
@@ -5419,33 +5421,36 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x2(u
     uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
     uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
     uint64_t lane = ((fw_bike_l1_opaque((x * 16u) + 15u)) * UINT64_C(0x55175)) >> 32u;
-    uint64_t bits1 = ((x - ((lane * 12323u) >> 4u)) << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-1024);
+    uint64_t x1 = x - ((lane * 12323u) >> 4u);
+    uint64_t bits1 = fw_bike_l1_opaque(((x1 * 21846u) >> 21u) - 7u);
+    uint64_t bucket = fw_bike_l1_opaque((bits1 & fw_bike_l1_mask_of(bits1 >> 63u)) + 7u);
+    uint64_t bits2 = ((x1 + (bucket << 5u)) << 4u) | lane;
+    fw_bike_l1_store32((keys + i * 4), bits2);
+    fw_bike_l1_store32((buckets + i * 4), bits2 & (uint64_t)-2048);
   }
   /* Rank each among those that follow it in its bucket. */
   for (uint64_t at = 0; at < 284u; at += 32) {
     __m256i rank = _mm256_setzero_si256();
-    __m256i bits2 = _mm256_loadu_si256((const void *)(buckets + at));
-    uint64_t bits3 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits3; distance += 4) {
-      __m256i bits4 = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bits2, _mm256_loadu_si256((const void *)(buckets + (at + distance)))));
-      rank = bits4;
+    __m256i bits3 = _mm256_loadu_si256((const void *)(buckets + at));
+    uint64_t bits4 = UINT64_C(284) - at;
+    for (uint64_t distance = 0; distance < bits4; distance += 4) {
+      __m256i bits5 = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bits3, _mm256_loadu_si256((const void *)(buckets + (at + distance)))));
+      rank = bits5;
     }
-    __m256i bits5 = _mm256_or_si256(_mm256_loadu_si256((const void *)(keys + at)), _mm256_slli_epi32(rank, 24));
-    _mm256_storeu_si256((void *)(keys + at), bits5);
+    __m256i bits6 = _mm256_or_si256(_mm256_loadu_si256((const void *)(keys + at)), _mm256_slli_epi32(rank, 24));
+    _mm256_storeu_si256((void *)(keys + at), bits6);
   }
   /* Count the indices in each bucket. */
-  __m256i bucket_numbers = _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 10);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 32) {
+  __m256i bucket_numbers = _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 11);
+  for (uint64_t at1 = 0; at1 < 32u; at1 += 32) {
     __m256i found = _mm256_setzero_si256();
     __m256i old_bucket_numbers = bucket_numbers;
     for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      __m256i bits6 = _mm256_cmpeq_epi32(old_bucket_numbers, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm256_sub_epi32(found, bits6);
+      __m256i bits7 = _mm256_cmpeq_epi32(old_bucket_numbers, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
+      found = _mm256_sub_epi32(found, bits7);
     }
     _mm256_storeu_si256((void *)(left_in_bucket + at1), _mm256_or_si256(old_bucket_numbers, _mm256_slli_epi32(found, 24)));
-    bucket_numbers = _mm256_add_epi32(old_bucket_numbers, _mm256_loadu_si256((const void *)each_00002000));
+    bucket_numbers = _mm256_add_epi32(old_bucket_numbers, _mm256_loadu_si256((const void *)each_00004000));
   }
   /* Each group takes the highest ranks of the fullest bucket. */
   _mm256_storeu_si256((void *)wanted, _mm256_setzero_si256());
@@ -5461,21 +5466,20 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x2(u
   _mm256_storeu_si256((void *)(wanted + 320), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(wanted + 352), _mm256_setzero_si256());
   uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    __m256i bits7 = _mm256_loadu_si256((const void *)left_in_bucket);
-    __m256i most = bits7;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(left_in_bucket + 32));
-    most = _mm256_max_epu32(most, bits8);
+  for (uint64_t group = 0; group < 22u; group += 1) {
+    __m256i bits8 = _mm256_loadu_si256((const void *)left_in_bucket);
+    __m256i most = bits8;
     __m256i old_most = most;
     __m256i bits9 = _mm256_max_epu32(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 32), _mm256_slli_epi64(old_most, 32)));
     __m256i bits10 = _mm256_max_epu32(bits9, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits9, bits9, 1), bits9, 8));
     __m256i fullest = _mm256_max_epu32(bits10, _mm256_permute2x128_si256(bits10, bits10, 1));
     __m256i bits11 = _mm256_slli_epi32(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    _mm256_storeu_si256((void *)left_in_bucket, _mm256_sub_epi32(bits7, _mm256_and_si256(_mm256_cmpeq_epi32(bits7, fullest), bits11)));
-    _mm256_storeu_si256((void *)(left_in_bucket + 32), _mm256_sub_epi32(bits8, _mm256_and_si256(_mm256_cmpeq_epi32(bits8, fullest), bits11)));
+    _mm256_storeu_si256((void *)left_in_bucket, _mm256_sub_epi32(bits8, _mm256_and_si256(_mm256_cmpeq_epi32(bits8, fullest), bits11)));
     uint64_t old_filled = filled;
     __m256i bits12 = _mm256_sub_epi32(fullest, _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 24));
     _mm256_storeu_si256((void *)(wanted + old_filled), bits12);
+    __m256i bits13 = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_numbers), _mm256_loadu_si256((const void *)each_00000008));
+    _mm256_storeu_si256((void *)(wanted + (old_filled + 32)), _mm256_sub_epi32(fullest, _mm256_slli_epi32(bits13, 24)));
     filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
   }
   /* Each slot meets every key. Its own is the least that is not below what it wants. */
@@ -5484,39 +5488,41 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x2(u
     __m256i least_excess1 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
     __m256i least_excess2 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
     __m256i least_excess3 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i bits13 = _mm256_loadu_si256((const void *)(wanted + at2));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(wanted + (at2 + 32)));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(wanted + (at2 + 64)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(wanted + (at2 + 96)));
+    __m256i bits14 = _mm256_loadu_si256((const void *)(wanted + at2));
+    __m256i bits15 = _mm256_loadu_si256((const void *)(wanted + (at2 + 32)));
+    __m256i bits16 = _mm256_loadu_si256((const void *)(wanted + (at2 + 64)));
+    __m256i bits17 = _mm256_loadu_si256((const void *)(wanted + (at2 + 96)));
     for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m256i bits17 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm256_min_epu32(least_excess, _mm256_sub_epi32(bits17, bits13));
-      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(bits17, bits14));
-      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(bits17, bits15));
-      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(bits17, bits16));
+      __m256i bits18 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
+      least_excess = _mm256_min_epu32(least_excess, _mm256_sub_epi32(bits18, bits14));
+      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(bits18, bits15));
+      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(bits18, bits16));
+      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(bits18, bits17));
     }
-    _mm256_storeu_si256((void *)(wanted + at2), _mm256_add_epi32(least_excess, bits13));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 32)), _mm256_add_epi32(least_excess1, bits14));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 64)), _mm256_add_epi32(least_excess2, bits15));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 96)), _mm256_add_epi32(least_excess3, bits16));
+    _mm256_storeu_si256((void *)(wanted + at2), _mm256_add_epi32(least_excess, bits14));
+    _mm256_storeu_si256((void *)(wanted + (at2 + 32)), _mm256_add_epi32(least_excess1, bits15));
+    _mm256_storeu_si256((void *)(wanted + (at2 + 64)), _mm256_add_epi32(least_excess2, bits16));
+    _mm256_storeu_si256((void *)(wanted + (at2 + 96)), _mm256_add_epi32(least_excess3, bits17));
   }
   /* Turn each key into a slot. */
   for (uint64_t i3 = 0; i3 < 256u; i3 += 32) {
-    __m256i bits18 = _mm256_loadu_si256((const void *)(wanted + i3));
-    __m256i masked = _mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_0000000f));
-    __m256i bits19 = _mm256_srli_epi32(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
+    __m256i bits19 = _mm256_loadu_si256((const void *)(wanted + i3));
+    __m256i masked = _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000000f));
+    __m256i bits20 = _mm256_srli_epi32(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
     __m256i masked1 = _mm256_and_si256(_mm256_add_epi32(masked, _mm256_slli_epi32(masked, 1)), _mm256_loadu_si256((const void *)each_0000000f));
-    __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-    __m256i bits20 = _mm256_or_si256(_mm256_or_si256(masked, _mm256_slli_epi32(masked1, 5)), _mm256_slli_epi32(sum, 9));
-    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 16)));
+    __m256i bits21 = _mm256_add_epi32(_mm256_and_si256(bits20, _mm256_loadu_si256((const void *)each_0000007f)), _mm256_loadu_si256((const void *)each_00000001));
+    __m256i bits22 = _mm256_slli_epi32(_mm256_xor_si256(bits21, _mm256_loadu_si256((const void *)each_0000007f)), 9);
+    __m256i bits23 = _mm256_or_si256(_mm256_or_si256(_mm256_or_si256(masked, _mm256_slli_epi32(masked1, 5)), bits22), _mm256_slli_epi32(_mm256_srli_epi32(bits20, 5), 18));
+    _mm256_storeu_si256((void *)(route + i3), bits23);
   }
-  __m256i bits21 = _mm256_loadu_si256((const void *)(wanted + 256));
-  __m256i masked2 = _mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_0000000f));
-  __m256i bits22 = _mm256_srli_epi32(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
+  __m256i bits24 = _mm256_loadu_si256((const void *)(wanted + 256));
+  __m256i masked2 = _mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_0000000f));
+  __m256i bits25 = _mm256_srli_epi32(_mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
   __m256i masked3 = _mm256_and_si256(_mm256_add_epi32(masked2, _mm256_slli_epi32(masked2, 1)), _mm256_loadu_si256((const void *)each_0000000f));
-  __m256i sum1 = _mm256_xor_si256(_mm256_and_si256(bits22, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-  __m256i bits23 = _mm256_or_si256(_mm256_or_si256(masked2, _mm256_slli_epi32(masked3, 5)), _mm256_slli_epi32(sum1, 9));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 16)));
+  __m256i bits26 = _mm256_add_epi32(_mm256_and_si256(bits25, _mm256_loadu_si256((const void *)each_0000007f)), _mm256_loadu_si256((const void *)each_00000001));
+  __m256i bits27 = _mm256_slli_epi32(_mm256_xor_si256(bits26, _mm256_loadu_si256((const void *)each_0000007f)), 9);
+  __m256i bits28 = _mm256_or_si256(_mm256_or_si256(_mm256_or_si256(masked2, _mm256_slli_epi32(masked3, 5)), bits27), _mm256_slli_epi32(_mm256_srli_epi32(bits25, 5), 18));
+  _mm256_storeu_si256((void *)last_bytes, bits28);
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
   fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
@@ -5538,7 +5544,7 @@ uint64_t fw_bike_l1__avx2_vpclmul__prepare_secret_key(uint8_t *key, const uint8_
     uint64_t product1 = block * 284u;
     fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4((key + (product1 + 3768)), (sk + product1), workspace, tables);
     uint64_t product2 = block * 284u;
-    fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x2((key + (product2 + 4336)), (sk + product2), workspace, tables);
+    fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x4((key + (product2 + 4336)), (sk + product2), workspace, tables);
   }
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   _mm256_storeu_si256((void *)(key + 4904), _mm256_loadu_si256((const void *)(sk + 5191)));

@@ -1270,14 +1270,14 @@ void fw_bike_l1__avx512__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *works
 /* Transpose the 64 rows of 512 bits that the table picks from source. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_transpose_1664(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6592;
-  const uint8_t *const shift_counts1 = tables + 6592;
-  const uint8_t *const shift_counts2 = tables + 6592;
-  const uint8_t *const shift_counts3 = tables + 6592;
-  const uint8_t *const shift_counts4 = tables + 6592;
-  const uint8_t *const shift_counts5 = tables + 6592;
-  const uint8_t *const shift_counts6 = tables + 6592;
-  const uint8_t *const shift_counts7 = tables + 6592;
+  const uint8_t *const shift_counts = tables + 6336;
+  const uint8_t *const shift_counts1 = tables + 6336;
+  const uint8_t *const shift_counts2 = tables + 6336;
+  const uint8_t *const shift_counts3 = tables + 6336;
+  const uint8_t *const shift_counts4 = tables + 6336;
+  const uint8_t *const shift_counts5 = tables + 6336;
+  const uint8_t *const shift_counts6 = tables + 6336;
+  const uint8_t *const shift_counts7 = tables + 6336;
   const uint8_t *const single_bits = tables + 3264;
   const uint8_t *const alternate_words = tables + 3328;
   /* Eight rows at a time: make a byte of each column. */
@@ -1395,7 +1395,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_transpose_1664(uint8_t *wo
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const element_recipes = tables + 33216;
+  const uint8_t *const element_recipes = tables + 33280;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
   const uint8_t *const low_35_bits = tables + 2816;
@@ -1525,7 +1525,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_palindrome(uint8_t
   const uint8_t *const bytes_backwards = tables + 3392;
   const uint8_t *const single_bits = tables + 3264;
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const palindrome_recipes = tables + 8320;
+  const uint8_t *const palindrome_recipes = tables + 8384;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
   const uint8_t *const low_17_bits = tables + 3456;
@@ -2390,10 +2390,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_palindromes(uint8
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6912;
+  const uint8_t *const subfield_to_powers = tables + 6976;
   uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7616;
-  const uint8_t *const subfield_classes = tables + 26560;
+  const uint8_t *const subfield_to_periods = tables + 7680;
+  const uint8_t *const subfield_classes = tables + 26624;
   const uint8_t *const each_07 = tables + 4416;
   const uint8_t *const single_bits = tables + 3264;
   uint8_t *const bits = workspace + 64;
@@ -2637,18 +2637,19 @@ uint64_t fw_bike_l1__avx512__threshold(uint64_t weight, uint8_t *workspace, cons
  * every key; only who is in them is secret.
  */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_16x2(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
   const uint8_t *const each_ffffffffffffffff = tables + 4480;
   uint8_t *const buckets = workspace + 448;
   const uint8_t *const lane_numbers = tables + 4544;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 4608;
+  const uint8_t *const each_00008000 = tables + 4608;
   uint8_t *const wanted = workspace + 960;
   const uint8_t *const group_sizes = tables + 32;
   const uint8_t *const each_0000000f = tables + 4672;
   const uint8_t *const each_00ffffff = tables + 4736;
-  const uint8_t *const each_0000001f = tables + 4800;
+  const uint8_t *const each_0000007f = tables + 4800;
+  const uint8_t *const each_00000001 = tables + 4864;
   uint8_t *const last_bytes = workspace + 1472;
   _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -2661,33 +2662,36 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_16x2(uint8_t
     uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
     uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
     uint64_t lane = ((fw_bike_l1_opaque((x * 16u) + 15u)) * UINT64_C(0x55175)) >> 32u;
-    uint64_t bits1 = ((x - ((lane * 12323u) >> 4u)) << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-1024);
+    uint64_t x1 = x - ((lane * 12323u) >> 4u);
+    uint64_t bits1 = fw_bike_l1_opaque(((x1 * 21846u) >> 21u) - 7u);
+    uint64_t bucket = fw_bike_l1_opaque((bits1 & fw_bike_l1_mask_of(bits1 >> 63u)) + 7u);
+    uint64_t bits2 = ((x1 + (bucket << 5u)) << 4u) | lane;
+    fw_bike_l1_store32((keys + i * 4), bits2);
+    fw_bike_l1_store32((buckets + i * 4), bits2 & (uint64_t)-2048);
   }
   /* Rank each among those that follow it in its bucket. */
   for (uint64_t at = 0; at < 284u; at += 64) {
     __m512i rank = _mm512_setzero_si512();
-    __m512i bits2 = _mm512_loadu_si512((const void *)(buckets + at));
-    uint64_t bits3 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits3; distance += 4) {
-      uint64_t bits4 = (uint64_t)_mm512_cmpeq_epi32_mask(bits2, _mm512_loadu_si512((const void *)(buckets + (at + distance))));
-      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)bits4));
+    __m512i bits3 = _mm512_loadu_si512((const void *)(buckets + at));
+    uint64_t bits4 = UINT64_C(284) - at;
+    for (uint64_t distance = 0; distance < bits4; distance += 4) {
+      uint64_t bits5 = (uint64_t)_mm512_cmpeq_epi32_mask(bits3, _mm512_loadu_si512((const void *)(buckets + (at + distance))));
+      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)bits5));
     }
-    __m512i bits5 = _mm512_or_si512(_mm512_loadu_si512((const void *)(keys + at)), _mm512_slli_epi32(rank, 24));
-    _mm512_storeu_si512((void *)(keys + at), bits5);
+    __m512i bits6 = _mm512_or_si512(_mm512_loadu_si512((const void *)(keys + at)), _mm512_slli_epi32(rank, 24));
+    _mm512_storeu_si512((void *)(keys + at), bits6);
   }
   /* Count the indices in each bucket. */
-  __m512i bucket_numbers = _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 10);
+  __m512i bucket_numbers = _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 11);
   for (uint64_t at1 = 0; at1 < 64u; at1 += 64) {
     __m512i found = _mm512_setzero_si512();
     __m512i old_bucket_numbers = bucket_numbers;
     for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      uint64_t bits6 = (uint64_t)_mm512_cmpeq_epi32_mask(old_bucket_numbers, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)bits6));
+      uint64_t bits7 = (uint64_t)_mm512_cmpeq_epi32_mask(old_bucket_numbers, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
+      found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)bits7));
     }
     _mm512_storeu_si512((void *)(left_in_bucket + at1), _mm512_or_si512(old_bucket_numbers, _mm512_slli_epi32(found, 24)));
-    bucket_numbers = _mm512_add_epi32(old_bucket_numbers, _mm512_loadu_si512((const void *)each_00004000));
+    bucket_numbers = _mm512_add_epi32(old_bucket_numbers, _mm512_loadu_si512((const void *)each_00008000));
   }
   /* Each group takes the highest ranks of the fullest bucket. */
   _mm512_storeu_si512((void *)wanted, _mm512_setzero_si512());
@@ -2699,20 +2703,20 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_16x2(uint8_t
   _mm512_storeu_si512((void *)(wanted + 384), _mm512_setzero_si512());
   _mm512_storeu_si512((void *)(wanted + 448), _mm512_setzero_si512());
   uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    __m512i bits7 = _mm512_loadu_si512((const void *)left_in_bucket);
-    __m512i most = bits7;
+  for (uint64_t group = 0; group < 22u; group += 1) {
+    __m512i bits8 = _mm512_loadu_si512((const void *)left_in_bucket);
+    __m512i most = bits8;
     __m512i old_most = most;
-    __m512i bits8 = _mm512_max_epu32(old_most, _mm512_or_si512(_mm512_srli_epi64(old_most, 32), _mm512_slli_epi64(old_most, 32)));
-    __m512i bits9 = _mm512_max_epu32(bits8, _mm512_alignr_epi64(bits8, bits8, 1));
-    __m512i bits10 = _mm512_max_epu32(bits9, _mm512_alignr_epi64(bits9, bits9, 2));
-    __m512i fullest = _mm512_max_epu32(bits10, _mm512_alignr_epi64(bits10, bits10, 4));
-    __m512i bits11 = _mm512_slli_epi32(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    __m512i masked = _mm512_and_si512(_mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(bits7, fullest)), bits11);
-    _mm512_storeu_si512((void *)left_in_bucket, _mm512_sub_epi32(bits7, masked));
+    __m512i bits9 = _mm512_max_epu32(old_most, _mm512_or_si512(_mm512_srli_epi64(old_most, 32), _mm512_slli_epi64(old_most, 32)));
+    __m512i bits10 = _mm512_max_epu32(bits9, _mm512_alignr_epi64(bits9, bits9, 1));
+    __m512i bits11 = _mm512_max_epu32(bits10, _mm512_alignr_epi64(bits10, bits10, 2));
+    __m512i fullest = _mm512_max_epu32(bits11, _mm512_alignr_epi64(bits11, bits11, 4));
+    __m512i bits12 = _mm512_slli_epi32(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
+    __m512i masked = _mm512_and_si512(_mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(bits8, fullest)), bits12);
+    _mm512_storeu_si512((void *)left_in_bucket, _mm512_sub_epi32(bits8, masked));
     uint64_t old_filled = filled;
-    __m512i bits12 = _mm512_sub_epi32(fullest, _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 24));
-    _mm512_storeu_si512((void *)(wanted + old_filled), bits12);
+    __m512i bits13 = _mm512_sub_epi32(fullest, _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 24));
+    _mm512_storeu_si512((void *)(wanted + old_filled), bits13);
     filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
   }
   /* Each slot meets every key. Its own is the least that is not below what it wants. */
@@ -2721,39 +2725,41 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_16x2(uint8_t
     __m512i least_excess1 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
     __m512i least_excess2 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
     __m512i least_excess3 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i bits13 = _mm512_loadu_si512((const void *)(wanted + at2));
-    __m512i bits14 = _mm512_loadu_si512((const void *)(wanted + (at2 + 64)));
-    __m512i bits15 = _mm512_loadu_si512((const void *)(wanted + (at2 + 128)));
-    __m512i bits16 = _mm512_loadu_si512((const void *)(wanted + (at2 + 192)));
+    __m512i bits14 = _mm512_loadu_si512((const void *)(wanted + at2));
+    __m512i bits15 = _mm512_loadu_si512((const void *)(wanted + (at2 + 64)));
+    __m512i bits16 = _mm512_loadu_si512((const void *)(wanted + (at2 + 128)));
+    __m512i bits17 = _mm512_loadu_si512((const void *)(wanted + (at2 + 192)));
     for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m512i bits17 = _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm512_min_epu32(least_excess, _mm512_sub_epi32(bits17, bits13));
-      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(bits17, bits14));
-      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(bits17, bits15));
-      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(bits17, bits16));
+      __m512i bits18 = _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
+      least_excess = _mm512_min_epu32(least_excess, _mm512_sub_epi32(bits18, bits14));
+      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(bits18, bits15));
+      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(bits18, bits16));
+      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(bits18, bits17));
     }
-    _mm512_storeu_si512((void *)(wanted + at2), _mm512_add_epi32(least_excess, bits13));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 64)), _mm512_add_epi32(least_excess1, bits14));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 128)), _mm512_add_epi32(least_excess2, bits15));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 192)), _mm512_add_epi32(least_excess3, bits16));
+    _mm512_storeu_si512((void *)(wanted + at2), _mm512_add_epi32(least_excess, bits14));
+    _mm512_storeu_si512((void *)(wanted + (at2 + 64)), _mm512_add_epi32(least_excess1, bits15));
+    _mm512_storeu_si512((void *)(wanted + (at2 + 128)), _mm512_add_epi32(least_excess2, bits16));
+    _mm512_storeu_si512((void *)(wanted + (at2 + 192)), _mm512_add_epi32(least_excess3, bits17));
   }
   /* Turn each key into a slot. */
   for (uint64_t i3 = 0; i3 < 256u; i3 += 64) {
-    __m512i bits18 = _mm512_loadu_si512((const void *)(wanted + i3));
-    __m512i masked1 = _mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_0000000f));
-    __m512i bits19 = _mm512_srli_epi32(_mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
+    __m512i bits19 = _mm512_loadu_si512((const void *)(wanted + i3));
+    __m512i masked1 = _mm512_and_si512(bits19, _mm512_loadu_si512((const void *)each_0000000f));
+    __m512i bits20 = _mm512_srli_epi32(_mm512_and_si512(bits19, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
     __m512i masked2 = _mm512_and_si512(_mm512_add_epi32(masked1, _mm512_slli_epi32(masked1, 1)), _mm512_loadu_si512((const void *)each_0000000f));
-    __m512i sum = _mm512_ternarylogic_epi64(bits19, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked1, _mm512_slli_epi32(masked2, 5)), _mm512_slli_epi32(sum, 9), _mm512_slli_epi32(_mm512_srli_epi32(bits19, 5), 16), 254);
-    _mm512_storeu_si512((void *)(route + i3), sum1);
+    __m512i bits21 = _mm512_add_epi32(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_0000007f)), _mm512_loadu_si512((const void *)each_00000001));
+    __m512i bits22 = _mm512_slli_epi32(_mm512_xor_si512(bits21, _mm512_loadu_si512((const void *)each_0000007f)), 9);
+    __m512i sum = _mm512_ternarylogic_epi64(_mm512_or_si512(masked1, _mm512_slli_epi32(masked2, 5)), bits22, _mm512_slli_epi32(_mm512_srli_epi32(bits20, 5), 18), 254);
+    _mm512_storeu_si512((void *)(route + i3), sum);
   }
-  __m512i bits20 = _mm512_loadu_si512((const void *)(wanted + 256));
-  __m512i masked3 = _mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_0000000f));
-  __m512i bits21 = _mm512_srli_epi32(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
+  __m512i bits23 = _mm512_loadu_si512((const void *)(wanted + 256));
+  __m512i masked3 = _mm512_and_si512(bits23, _mm512_loadu_si512((const void *)each_0000000f));
+  __m512i bits24 = _mm512_srli_epi32(_mm512_and_si512(bits23, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
   __m512i masked4 = _mm512_and_si512(_mm512_add_epi32(masked3, _mm512_slli_epi32(masked3, 1)), _mm512_loadu_si512((const void *)each_0000000f));
-  __m512i sum2 = _mm512_ternarylogic_epi64(bits21, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked3, _mm512_slli_epi32(masked4, 5)), _mm512_slli_epi32(sum2, 9), _mm512_slli_epi32(_mm512_srli_epi32(bits21, 5), 16), 254);
-  _mm512_storeu_si512((void *)last_bytes, sum3);
+  __m512i bits25 = _mm512_add_epi32(_mm512_and_si512(bits24, _mm512_loadu_si512((const void *)each_0000007f)), _mm512_loadu_si512((const void *)each_00000001));
+  __m512i bits26 = _mm512_slli_epi32(_mm512_xor_si512(bits25, _mm512_loadu_si512((const void *)each_0000007f)), 9);
+  __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked3, _mm512_slli_epi32(masked4, 5)), bits26, _mm512_slli_epi32(_mm512_srli_epi32(bits24, 5), 18), 254);
+  _mm512_storeu_si512((void *)last_bytes, sum1);
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
   fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
@@ -2763,7 +2769,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_16x2(uint8_t
 
 /* Lay the syndrome out in rows of 16 lanes, each going on round the ring. */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_to_rows_71_by_16x2(uint8_t *table, const uint8_t *syndrome, uint8_t *workspace) {
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_to_rows_71_by_16x4(uint8_t *table, const uint8_t *syndrome, uint8_t *workspace) {
   uint8_t *const repeated = workspace + 0;
   /* Go round the ring as often as the last lane needs. */
   for (uint64_t i = 0; i < 1536u; i += 128) {
@@ -2867,556 +2873,980 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_to_rows_71_by_16x2(uint8_t
 
 /* Set window to the rows of table from the start of the slot's bucket. */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_cut_window_71_by_16x2(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 4864;
-  const uint8_t *const each_00000006 = tables + 4928;
-  const uint8_t *const each_00000002 = tables + 4992;
-  const uint8_t *const each_00000003 = tables + 5056;
-  const uint8_t *const each_00000001 = tables + 5120;
-  __m512i bits = _mm512_srli_epi32(_mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 17);
-  __m512i taken = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000005), bits), 31);
-  __m512i bits1 = _mm512_sub_epi32(bits, _mm512_and_si512(taken, _mm512_loadu_si512((const void *)each_00000006)));
-  __m512i taken1 = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000002), bits1), 31);
-  __m512i bits2 = _mm512_sub_epi32(bits1, _mm512_and_si512(taken1, _mm512_loadu_si512((const void *)each_00000003)));
-  __m512i taken2 = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000001), bits2), 31);
-  __m512i bits3 = _mm512_sub_epi32(bits2, _mm512_and_si512(taken2, _mm512_loadu_si512((const void *)each_00000002)));
-  __m512i taken3 = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_setzero_si512(), bits3), 31);
-  /* Rows meet only those a multiple of 2 away: take each such column. */
-  for (uint64_t column = 0; column < 128u; column += 64) {
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + column)), taken, _mm512_loadu_si512((const void *)(table + (column + 768))), 184);
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 128))), taken, _mm512_loadu_si512((const void *)(table + (column + 896))), 184);
-    __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 256))), taken, _mm512_loadu_si512((const void *)(table + (column + 1024))), 184);
-    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 384))), taken, _mm512_loadu_si512((const void *)(table + (column + 1152))), 184);
-    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 512))), taken, _mm512_loadu_si512((const void *)(table + (column + 1280))), 184);
-    __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 640))), taken, _mm512_loadu_si512((const void *)(table + (column + 1408))), 184);
-    __m512i sum6 = _mm512_ternarylogic_epi64(sum2, taken1, sum5, 184);
-    __m512i sum7 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum, taken1, sum3, 184), taken2, sum6, 184);
-    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 768))), taken, _mm512_loadu_si512((const void *)(table + (column + 1536))), 184);
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_cut_window_71_by_16x4(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
+  const uint8_t *const each_00000003 = tables + 4928;
+  const uint8_t *const each_00000004 = tables + 4992;
+  const uint8_t *const each_00000001 = tables + 4864;
+  const uint8_t *const each_00000002 = tables + 5056;
+  __m512i bits = _mm512_srli_epi32(_mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 20);
+  __m512i taken = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000003), bits), 31);
+  __m512i bits1 = _mm512_sub_epi32(bits, _mm512_and_si512(taken, _mm512_loadu_si512((const void *)each_00000004)));
+  __m512i taken1 = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000001), bits1), 31);
+  __m512i bits2 = _mm512_sub_epi32(bits1, _mm512_and_si512(taken1, _mm512_loadu_si512((const void *)each_00000002)));
+  __m512i taken2 = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_setzero_si512(), bits2), 31);
+  /* Rows meet only those a multiple of 3 away: take each such column. */
+  for (uint64_t column = 0; column < 192u; column += 64) {
+    __m512i bits3 = _mm512_loadu_si512((const void *)(table + (column + 768)));
+    __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + column)), taken, bits3, 184);
+    __m512i bits4 = _mm512_loadu_si512((const void *)(table + (column + 960)));
+    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 192))), taken, bits4, 184);
+    __m512i bits5 = _mm512_loadu_si512((const void *)(table + (column + 1152)));
+    __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 384))), taken, bits5, 184);
+    __m512i bits6 = _mm512_loadu_si512((const void *)(table + (column + 1344)));
+    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 576))), taken, bits6, 184);
+    __m512i sum4 = _mm512_ternarylogic_epi64(sum1, taken1, sum3, 184);
+    __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum, taken1, sum2, 184), taken2, sum4, 184);
+    _mm512_storeu_si512((void *)(window + column), sum5);
+    __m512i bits7 = _mm512_loadu_si512((const void *)(table + (column + 1536)));
+    __m512i sum6 = _mm512_ternarylogic_epi64(bits3, taken, bits7, 184);
+    __m512i sum7 = _mm512_ternarylogic_epi64(sum2, taken1, sum6, 184);
+    _mm512_storeu_si512((void *)(window + (column + 192)), _mm512_ternarylogic_epi64(sum4, taken2, sum7, 184));
+    __m512i bits8 = _mm512_loadu_si512((const void *)(table + (column + 1728)));
+    __m512i sum8 = _mm512_ternarylogic_epi64(bits4, taken, bits8, 184);
     __m512i sum9 = _mm512_ternarylogic_epi64(sum3, taken1, sum8, 184);
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum1, taken1, sum4, 184), taken2, sum9, 184);
-    _mm512_storeu_si512((void *)(window + column), _mm512_ternarylogic_epi64(sum7, taken3, sum10, 184));
-    __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 896))), taken, _mm512_loadu_si512((const void *)(table + (column + 1664))), 184);
-    __m512i sum12 = _mm512_ternarylogic_epi64(sum4, taken1, sum11, 184);
-    __m512i sum13 = _mm512_ternarylogic_epi64(sum6, taken2, sum12, 184);
-    _mm512_storeu_si512((void *)(window + (column + 128)), _mm512_ternarylogic_epi64(sum10, taken3, sum13, 184));
-    __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 1024))), taken, _mm512_loadu_si512((const void *)(table + (column + 1792))), 184);
-    __m512i sum15 = _mm512_ternarylogic_epi64(sum5, taken1, sum14, 184);
-    __m512i sum16 = _mm512_ternarylogic_epi64(sum9, taken2, sum15, 184);
-    _mm512_storeu_si512((void *)(window + (column + 256)), _mm512_ternarylogic_epi64(sum13, taken3, sum16, 184));
-    __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 1152))), taken, _mm512_loadu_si512((const void *)(table + (column + 1920))), 184);
-    __m512i sum18 = _mm512_ternarylogic_epi64(sum8, taken1, sum17, 184);
-    __m512i sum19 = _mm512_ternarylogic_epi64(sum12, taken2, sum18, 184);
-    _mm512_storeu_si512((void *)(window + (column + 384)), _mm512_ternarylogic_epi64(sum16, taken3, sum19, 184));
-    __m512i sum20 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 1280))), taken, _mm512_loadu_si512((const void *)(table + (column + 2048))), 184);
-    __m512i sum21 = _mm512_ternarylogic_epi64(sum11, taken1, sum20, 184);
-    __m512i sum22 = _mm512_ternarylogic_epi64(sum15, taken2, sum21, 184);
-    _mm512_storeu_si512((void *)(window + (column + 512)), _mm512_ternarylogic_epi64(sum19, taken3, sum22, 184));
-    __m512i sum23 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 1408))), taken, _mm512_loadu_si512((const void *)(table + (column + 2176))), 184);
-    __m512i sum24 = _mm512_ternarylogic_epi64(sum14, taken1, sum23, 184);
-    __m512i sum25 = _mm512_ternarylogic_epi64(sum18, taken2, sum24, 184);
-    _mm512_storeu_si512((void *)(window + (column + 640)), _mm512_ternarylogic_epi64(sum22, taken3, sum25, 184));
-    __m512i sum26 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 1536))), taken, _mm512_loadu_si512((const void *)(table + (column + 2304))), 184);
-    __m512i sum27 = _mm512_ternarylogic_epi64(sum17, taken1, sum26, 184);
-    __m512i sum28 = _mm512_ternarylogic_epi64(sum21, taken2, sum27, 184);
-    _mm512_storeu_si512((void *)(window + (column + 768)), _mm512_ternarylogic_epi64(sum25, taken3, sum28, 184));
-    __m512i sum29 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 1664))), taken, _mm512_loadu_si512((const void *)(table + (column + 2432))), 184);
-    __m512i sum30 = _mm512_ternarylogic_epi64(sum20, taken1, sum29, 184);
-    __m512i sum31 = _mm512_ternarylogic_epi64(sum24, taken2, sum30, 184);
-    _mm512_storeu_si512((void *)(window + (column + 896)), _mm512_ternarylogic_epi64(sum28, taken3, sum31, 184));
-    __m512i sum32 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 1792))), taken, _mm512_loadu_si512((const void *)(table + (column + 2560))), 184);
-    __m512i sum33 = _mm512_ternarylogic_epi64(sum23, taken1, sum32, 184);
-    __m512i sum34 = _mm512_ternarylogic_epi64(sum27, taken2, sum33, 184);
-    _mm512_storeu_si512((void *)(window + (column + 1024)), _mm512_ternarylogic_epi64(sum31, taken3, sum34, 184));
-    __m512i sum35 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 1920))), taken, _mm512_loadu_si512((const void *)(table + (column + 2688))), 184);
-    __m512i sum36 = _mm512_ternarylogic_epi64(sum26, taken1, sum35, 184);
-    __m512i sum37 = _mm512_ternarylogic_epi64(sum30, taken2, sum36, 184);
-    _mm512_storeu_si512((void *)(window + (column + 1152)), _mm512_ternarylogic_epi64(sum34, taken3, sum37, 184));
-    __m512i sum38 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 2048))), taken, _mm512_loadu_si512((const void *)(table + (column + 2816))), 184);
-    __m512i sum39 = _mm512_ternarylogic_epi64(sum29, taken1, sum38, 184);
-    __m512i sum40 = _mm512_ternarylogic_epi64(sum33, taken2, sum39, 184);
-    _mm512_storeu_si512((void *)(window + (column + 1280)), _mm512_ternarylogic_epi64(sum37, taken3, sum40, 184));
-    __m512i sum41 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 2176))), taken, _mm512_loadu_si512((const void *)(table + (column + 2944))), 184);
-    __m512i sum42 = _mm512_ternarylogic_epi64(sum32, taken1, sum41, 184);
-    __m512i sum43 = _mm512_ternarylogic_epi64(sum36, taken2, sum42, 184);
-    _mm512_storeu_si512((void *)(window + (column + 1408)), _mm512_ternarylogic_epi64(sum40, taken3, sum43, 184));
-    __m512i sum44 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 2304))), taken, _mm512_loadu_si512((const void *)(table + (column + 3072))), 184);
-    __m512i sum45 = _mm512_ternarylogic_epi64(sum39, taken2, _mm512_ternarylogic_epi64(sum35, taken1, sum44, 184), 184);
-    _mm512_storeu_si512((void *)(window + (column + 1536)), _mm512_ternarylogic_epi64(sum43, taken3, sum45, 184));
-    if (column < 64u) {
-      __m512i sum46 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 2432))), taken, _mm512_loadu_si512((const void *)(table + (column + 3200))), 184);
-      __m512i sum47 = _mm512_ternarylogic_epi64(sum42, taken2, _mm512_ternarylogic_epi64(sum38, taken1, sum46, 184), 184);
-      _mm512_storeu_si512((void *)(window + (column + 1664)), _mm512_ternarylogic_epi64(sum45, taken3, sum47, 184));
+    _mm512_storeu_si512((void *)(window + (column + 384)), _mm512_ternarylogic_epi64(sum7, taken2, sum9, 184));
+    __m512i bits9 = _mm512_loadu_si512((const void *)(table + (column + 1920)));
+    __m512i sum10 = _mm512_ternarylogic_epi64(bits5, taken, bits9, 184);
+    __m512i sum11 = _mm512_ternarylogic_epi64(sum6, taken1, sum10, 184);
+    _mm512_storeu_si512((void *)(window + (column + 576)), _mm512_ternarylogic_epi64(sum9, taken2, sum11, 184));
+    __m512i bits10 = _mm512_loadu_si512((const void *)(table + (column + 2112)));
+    __m512i sum12 = _mm512_ternarylogic_epi64(bits6, taken, bits10, 184);
+    __m512i sum13 = _mm512_ternarylogic_epi64(sum8, taken1, sum12, 184);
+    _mm512_storeu_si512((void *)(window + (column + 768)), _mm512_ternarylogic_epi64(sum11, taken2, sum13, 184));
+    __m512i bits11 = _mm512_loadu_si512((const void *)(table + (column + 2304)));
+    __m512i sum14 = _mm512_ternarylogic_epi64(bits7, taken, bits11, 184);
+    __m512i sum15 = _mm512_ternarylogic_epi64(sum10, taken1, sum14, 184);
+    _mm512_storeu_si512((void *)(window + (column + 960)), _mm512_ternarylogic_epi64(sum13, taken2, sum15, 184));
+    __m512i sum16 = _mm512_ternarylogic_epi64(bits8, taken, _mm512_loadu_si512((const void *)(table + (column + 2496))), 184);
+    __m512i sum17 = _mm512_ternarylogic_epi64(sum12, taken1, sum16, 184);
+    _mm512_storeu_si512((void *)(window + (column + 1152)), _mm512_ternarylogic_epi64(sum15, taken2, sum17, 184));
+    __m512i sum18 = _mm512_ternarylogic_epi64(bits9, taken, _mm512_loadu_si512((const void *)(table + (column + 2688))), 184);
+    __m512i sum19 = _mm512_ternarylogic_epi64(sum14, taken1, sum18, 184);
+    _mm512_storeu_si512((void *)(window + (column + 1344)), _mm512_ternarylogic_epi64(sum17, taken2, sum19, 184));
+    __m512i sum20 = _mm512_ternarylogic_epi64(bits10, taken, _mm512_loadu_si512((const void *)(table + (column + 2880))), 184);
+    __m512i sum21 = _mm512_ternarylogic_epi64(sum16, taken1, sum20, 184);
+    _mm512_storeu_si512((void *)(window + (column + 1536)), _mm512_ternarylogic_epi64(sum19, taken2, sum21, 184));
+    if (column < 128u) {
+      __m512i sum22 = _mm512_ternarylogic_epi64(bits11, taken, _mm512_loadu_si512((const void *)(table + (column + 3072))), 184);
+      __m512i sum23 = _mm512_ternarylogic_epi64(sum21, taken2, _mm512_ternarylogic_epi64(sum18, taken1, sum22, 184), 184);
+      _mm512_storeu_si512((void *)(window + (column + 1728)), sum23);
     }
   }
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. */
+/* Set sums to the sum of the syndrome's first rotations, as their slots say. */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(uint8_t *carries, const uint8_t *window, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_0000003f = tables + 5248;
-  const uint8_t *const each_00000020 = tables + 5312;
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
-  __m512i left = _mm512_and_si512(_mm512_srli_epi32(picks, 9), _mm512_loadu_si512((const void *)each_0000003f));
-  __m512i right = _mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000020), left);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(picks, 15), 31);
-  __m512i bits = _mm512_loadu_si512((const void *)(window + 64));
-  __m512i bits1 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)window), taken, bits, 184));
-  __m512i bits2 = _mm512_loadu_si512((const void *)(window + 128));
-  __m512i bits3 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits, taken, bits2, 184));
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_first(uint8_t *sums, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
+  const uint8_t *const each_0000000f = tables + 4672;
+  const uint8_t *const each_0000001f = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
+  uint64_t window_at = fw_bike_l1_load32(places);
+  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
+  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
+  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
+  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
+  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
+  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
+  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
+  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
+  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
+  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
+  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
+  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
+  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
+  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
+  __m512i bits6 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
+  __m512i bits7 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
+  __m512i bits8 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
   /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits2;
-  __m512i delayed1 = bits1;
+  __m512i delayed = bits1;
+  __m512i delayed1 = bits6;
   __m512i delayed2 = bits3;
-  for (uint64_t i = 0; i < 1536u; i += 256) {
-    __m512i old_delayed = delayed2;
-    __m512i bits4 = _mm512_loadu_si512((const void *)(window + (i + 192)));
-    __m512i bits5 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(delayed, taken, bits4, 184));
-    _mm512_storeu_si512((void *)(carries + i), _mm512_or_si512(_mm512_srlv_epi32(delayed1, right), _mm512_sllv_epi32(old_delayed, left)));
-    __m512i bits6 = _mm512_loadu_si512((const void *)(window + (i + 256)));
-    __m512i bits7 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits4, taken, bits6, 184));
-    _mm512_storeu_si512((void *)(carries + (i + 64)), _mm512_or_si512(_mm512_srlv_epi32(old_delayed, right), _mm512_sllv_epi32(bits5, left)));
-    __m512i bits8 = _mm512_loadu_si512((const void *)(window + (i + 320)));
-    __m512i bits9 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits6, taken, bits8, 184));
-    _mm512_storeu_si512((void *)(carries + (i + 128)), _mm512_or_si512(_mm512_srlv_epi32(bits5, right), _mm512_sllv_epi32(bits7, left)));
-    __m512i bits10 = _mm512_loadu_si512((const void *)(window + (i + 384)));
-    __m512i bits11 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits8, taken, bits10, 184));
-    _mm512_storeu_si512((void *)(carries + (i + 192)), _mm512_or_si512(_mm512_srlv_epi32(bits7, right), _mm512_sllv_epi32(bits9, left)));
-    delayed = bits10;
-    delayed1 = bits9;
-    delayed2 = bits11;
-  }
-  __m512i old_delayed1 = delayed1;
-  __m512i old_delayed2 = delayed2;
-  __m512i bits12 = _mm512_or_si512(_mm512_srlv_epi32(old_delayed1, right), _mm512_sllv_epi32(old_delayed2, left));
-  _mm512_storeu_si512((void *)(carries + 1536), bits12);
-}
-
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 1 pending planes into sums.
- */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_0000003f = tables + 5248;
-  const uint8_t *const each_00000020 = tables + 5312;
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
-  __m512i left = _mm512_and_si512(_mm512_srli_epi32(picks, 9), _mm512_loadu_si512((const void *)each_0000003f));
-  __m512i right = _mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000020), left);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(picks, 15), 31);
-  __m512i bits = _mm512_loadu_si512((const void *)(window + 64));
-  __m512i bits1 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)window), taken, bits, 184));
-  __m512i bits2 = _mm512_loadu_si512((const void *)(window + 128));
-  __m512i bits3 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits, taken, bits2, 184));
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits2;
-  __m512i delayed1 = bits1;
-  __m512i delayed2 = bits3;
-  for (uint64_t i = 0; i < 1536u; i += 256) {
-    __m512i old_delayed = delayed2;
-    __m512i bits4 = _mm512_loadu_si512((const void *)(window + (i + 192)));
-    __m512i bits5 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(delayed, taken, bits4, 184));
-    __m512i bits6 = _mm512_or_si512(_mm512_srlv_epi32(delayed1, right), _mm512_sllv_epi32(old_delayed, left));
-    __m512i bits7 = _mm512_loadu_si512((const void *)(pending + i));
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits7, bits6, 150);
-    __m512i bits8 = _mm512_ternarylogic_epi64(bits7, sum, bits6, 178);
-    _mm512_storeu_si512((void *)(sums + i), sum);
-    _mm512_storeu_si512((void *)(carries + i), bits8);
-    __m512i bits9 = _mm512_loadu_si512((const void *)(window + (i + 256)));
-    __m512i bits10 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits4, taken, bits9, 184));
-    __m512i bits11 = _mm512_or_si512(_mm512_srlv_epi32(old_delayed, right), _mm512_sllv_epi32(bits5, left));
-    __m512i bits12 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits12, bits11, 150);
-    __m512i bits13 = _mm512_ternarylogic_epi64(bits12, sum1, bits11, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 64)), sum1);
-    _mm512_storeu_si512((void *)(carries + (i + 64)), bits13);
-    __m512i bits14 = _mm512_loadu_si512((const void *)(window + (i + 320)));
-    __m512i bits15 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits9, taken, bits14, 184));
-    __m512i bits16 = _mm512_or_si512(_mm512_srlv_epi32(bits5, right), _mm512_sllv_epi32(bits10, left));
-    __m512i bits17 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
-    __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits17, bits16, 150);
-    __m512i bits18 = _mm512_ternarylogic_epi64(bits17, sum2, bits16, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 128)), sum2);
-    _mm512_storeu_si512((void *)(carries + (i + 128)), bits18);
-    __m512i bits19 = _mm512_loadu_si512((const void *)(window + (i + 384)));
-    __m512i bits20 = _mm512_or_si512(_mm512_srlv_epi32(bits10, right), _mm512_sllv_epi32(bits15, left));
-    __m512i bits21 = _mm512_loadu_si512((const void *)(pending + (i + 192)));
-    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 192))), bits21, bits20, 150);
-    __m512i bits22 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits14, taken, bits19, 184));
-    __m512i bits23 = _mm512_ternarylogic_epi64(bits21, sum3, bits20, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 192)), sum3);
-    _mm512_storeu_si512((void *)(carries + (i + 192)), bits23);
-    delayed = bits19;
-    delayed1 = bits15;
+  __m512i delayed3 = bits7;
+  __m512i delayed4 = bits5;
+  __m512i delayed5 = bits8;
+  for (uint64_t i = 0; i < 1536u; i += 192) {
+    uint64_t offset3 = window_at + i;
+    __m512i bits9 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset3 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset3 + 256))));
+    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits9, 184);
+    uint64_t offset4 = window_at1 + i;
+    __m512i bits10 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
+    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits10, 184);
+    __m512i bits11 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    uint64_t offset5 = window_at2 + i;
+    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
+    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits12, 184);
+    __m512i bits13 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_shrdv_epi32(delayed1, sum, count), bits11, bits13, 150);
+    __m512i bits14 = _mm512_ternarylogic_epi64(bits11, sum3, bits13, 178);
+    _mm512_storeu_si512((void *)(sums + i), sum3);
+    _mm512_storeu_si512((void *)(sums + (i + 1600)), bits14);
+    __m512i bits15 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset3 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset3 + 320))));
+    __m512i sum4 = _mm512_ternarylogic_epi64(bits9, taken, bits15, 184);
+    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
+    __m512i sum5 = _mm512_ternarylogic_epi64(bits10, taken1, bits16, 184);
+    __m512i bits17 = _mm512_shrdv_epi32(sum1, sum5, count1);
+    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
+    __m512i sum6 = _mm512_ternarylogic_epi64(bits12, taken2, bits18, 184);
+    __m512i bits19 = _mm512_shrdv_epi32(sum2, sum6, count2);
+    __m512i sum7 = _mm512_ternarylogic_epi64(_mm512_shrdv_epi32(sum, sum4, count), bits17, bits19, 150);
+    __m512i bits20 = _mm512_ternarylogic_epi64(bits17, sum7, bits19, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 64)), sum7);
+    _mm512_storeu_si512((void *)(sums + (i + 1664)), bits20);
+    __m512i bits21 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset3 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset3 + 384))));
+    __m512i sum8 = _mm512_ternarylogic_epi64(bits15, taken, bits21, 184);
+    __m512i bits22 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
+    __m512i sum9 = _mm512_ternarylogic_epi64(bits16, taken1, bits22, 184);
+    __m512i bits23 = _mm512_shrdv_epi32(sum5, sum9, count1);
+    __m512i bits24 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
+    __m512i sum10 = _mm512_ternarylogic_epi64(bits18, taken2, bits24, 184);
+    __m512i bits25 = _mm512_shrdv_epi32(sum6, sum10, count2);
+    __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_shrdv_epi32(sum4, sum8, count), bits23, bits25, 150);
+    __m512i bits26 = _mm512_ternarylogic_epi64(bits23, sum11, bits25, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 128)), sum11);
+    _mm512_storeu_si512((void *)(sums + (i + 1728)), bits26);
+    delayed = bits21;
+    delayed1 = sum8;
     delayed2 = bits22;
+    delayed3 = sum9;
+    delayed4 = bits24;
+    delayed5 = sum10;
   }
+  __m512i old_delayed = delayed;
   __m512i old_delayed1 = delayed1;
   __m512i old_delayed2 = delayed2;
-  __m512i bits24 = _mm512_or_si512(_mm512_srlv_epi32(old_delayed1, right), _mm512_sllv_epi32(old_delayed2, left));
-  __m512i bits25 = _mm512_loadu_si512((const void *)(pending + 1536));
-  __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits25, bits24, 150);
-  __m512i bits26 = _mm512_ternarylogic_epi64(bits25, sum4, bits24, 178);
-  _mm512_storeu_si512((void *)(sums + 1536), sum4);
-  _mm512_storeu_si512((void *)(carries + 1536), bits26);
-}
-
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 2 pending planes into sums.
- */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_0000003f = tables + 5248;
-  const uint8_t *const each_00000020 = tables + 5312;
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
-  __m512i left = _mm512_and_si512(_mm512_srli_epi32(picks, 9), _mm512_loadu_si512((const void *)each_0000003f));
-  __m512i right = _mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000020), left);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(picks, 15), 31);
-  __m512i bits = _mm512_loadu_si512((const void *)(window + 64));
-  __m512i bits1 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)window), taken, bits, 184));
-  __m512i bits2 = _mm512_loadu_si512((const void *)(window + 128));
-  __m512i bits3 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits, taken, bits2, 184));
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits2;
-  __m512i delayed1 = bits1;
-  __m512i delayed2 = bits3;
-  for (uint64_t i = 0; i < 1536u; i += 256) {
-    __m512i old_delayed = delayed2;
-    __m512i bits4 = _mm512_loadu_si512((const void *)(window + (i + 192)));
-    __m512i bits5 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(delayed, taken, bits4, 184));
-    __m512i bits6 = _mm512_or_si512(_mm512_srlv_epi32(delayed1, right), _mm512_sllv_epi32(old_delayed, left));
-    __m512i bits7 = _mm512_loadu_si512((const void *)(pending + i));
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits7, bits6, 150);
-    __m512i sum1 = _mm512_ternarylogic_epi64(bits7, sum, bits6, 178);
-    _mm512_storeu_si512((void *)(sums + i), sum);
-    __m512i bits8 = _mm512_loadu_si512((const void *)(pending + (i + 1600)));
-    __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), bits8, sum1, 150);
-    __m512i bits9 = _mm512_ternarylogic_epi64(bits8, sum2, sum1, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum2);
-    _mm512_storeu_si512((void *)(carries + i), bits9);
-    __m512i bits10 = _mm512_loadu_si512((const void *)(window + (i + 256)));
-    __m512i bits11 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits4, taken, bits10, 184));
-    __m512i bits12 = _mm512_or_si512(_mm512_srlv_epi32(old_delayed, right), _mm512_sllv_epi32(bits5, left));
-    __m512i bits13 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
-    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits13, bits12, 150);
-    __m512i sum4 = _mm512_ternarylogic_epi64(bits13, sum3, bits12, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 64)), sum3);
-    __m512i bits14 = _mm512_loadu_si512((const void *)(pending + (i + 1664)));
-    __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), bits14, sum4, 150);
-    __m512i bits15 = _mm512_ternarylogic_epi64(bits14, sum5, sum4, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum5);
-    _mm512_storeu_si512((void *)(carries + (i + 64)), bits15);
-    __m512i bits16 = _mm512_loadu_si512((const void *)(window + (i + 320)));
-    __m512i bits17 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits10, taken, bits16, 184));
-    __m512i bits18 = _mm512_or_si512(_mm512_srlv_epi32(bits5, right), _mm512_sllv_epi32(bits11, left));
-    __m512i bits19 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
-    __m512i sum6 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits19, bits18, 150);
-    __m512i sum7 = _mm512_ternarylogic_epi64(bits19, sum6, bits18, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 128)), sum6);
-    __m512i bits20 = _mm512_loadu_si512((const void *)(pending + (i + 1728)));
-    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), bits20, sum7, 150);
-    __m512i bits21 = _mm512_ternarylogic_epi64(bits20, sum8, sum7, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum8);
-    _mm512_storeu_si512((void *)(carries + (i + 128)), bits21);
-    __m512i bits22 = _mm512_loadu_si512((const void *)(window + (i + 384)));
-    __m512i bits23 = _mm512_or_si512(_mm512_srlv_epi32(bits11, right), _mm512_sllv_epi32(bits17, left));
-    __m512i bits24 = _mm512_loadu_si512((const void *)(pending + (i + 192)));
-    __m512i sum9 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 192))), bits24, bits23, 150);
-    __m512i sum10 = _mm512_ternarylogic_epi64(bits24, sum9, bits23, 178);
-    __m512i bits25 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits16, taken, bits22, 184));
-    _mm512_storeu_si512((void *)(sums + (i + 192)), sum9);
-    __m512i bits26 = _mm512_loadu_si512((const void *)(pending + (i + 1792)));
-    __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1792))), bits26, sum10, 150);
-    __m512i bits27 = _mm512_ternarylogic_epi64(bits26, sum11, sum10, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1792)), sum11);
-    _mm512_storeu_si512((void *)(carries + (i + 192)), bits27);
-    delayed = bits22;
-    delayed1 = bits17;
-    delayed2 = bits25;
-  }
-  __m512i old_delayed1 = delayed1;
-  __m512i old_delayed2 = delayed2;
-  __m512i bits28 = _mm512_or_si512(_mm512_srlv_epi32(old_delayed1, right), _mm512_sllv_epi32(old_delayed2, left));
-  __m512i bits29 = _mm512_loadu_si512((const void *)(pending + 1536));
-  __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits29, bits28, 150);
-  __m512i sum13 = _mm512_ternarylogic_epi64(bits29, sum12, bits28, 178);
+  __m512i old_delayed3 = delayed3;
+  __m512i old_delayed4 = delayed4;
+  __m512i old_delayed5 = delayed5;
+  __m512i bits27 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
+  __m512i bits28 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits27, 184), count);
+  __m512i bits29 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
+  __m512i bits30 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits29, 184), count1);
+  __m512i bits31 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
+  __m512i bits32 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits31, 184), count2);
+  __m512i sum12 = _mm512_ternarylogic_epi64(bits28, bits30, bits32, 150);
+  __m512i bits33 = _mm512_ternarylogic_epi64(bits30, sum12, bits32, 178);
   _mm512_storeu_si512((void *)(sums + 1536), sum12);
-  __m512i bits30 = _mm512_loadu_si512((const void *)(pending + 3136));
-  __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), bits30, sum13, 150);
-  __m512i bits31 = _mm512_ternarylogic_epi64(bits30, sum14, sum13, 178);
-  _mm512_storeu_si512((void *)(sums + 3136), sum14);
-  _mm512_storeu_si512((void *)(carries + 1536), bits31);
+  _mm512_storeu_si512((void *)(sums + 3136), bits33);
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 3 pending planes into sums.
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
+ * pending planes into 2 planes of sums. The rest is carries.
  */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_0000003f = tables + 5248;
-  const uint8_t *const each_00000020 = tables + 5312;
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))));
-  __m512i left = _mm512_and_si512(_mm512_srli_epi32(picks, 9), _mm512_loadu_si512((const void *)each_0000003f));
-  __m512i right = _mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000020), left);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(picks, 15), 31);
-  __m512i bits = _mm512_loadu_si512((const void *)(window + 64));
-  __m512i bits1 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)window), taken, bits, 184));
-  __m512i bits2 = _mm512_loadu_si512((const void *)(window + 128));
-  __m512i bits3 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits, taken, bits2, 184));
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, uint8_t *sums, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
+  const uint8_t *const each_0000000f = tables + 4672;
+  const uint8_t *const each_0000001f = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
+  uint64_t window_at = fw_bike_l1_load32(places);
+  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
+  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
+  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
+  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
+  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
+  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
+  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
+  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
+  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
+  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
+  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
+  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
+  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
+  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
+  uint64_t window_at3 = fw_bike_l1_load32((places + 12));
+  __m512i picks6 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 12)))));
+  __m512i offset3 = _mm512_srli_epi32(_mm512_xor_si512(picks6, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count3 = _mm512_and_si512(offset3, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks7 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset3, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks6, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken3 = _mm512_srai_epi32(_mm512_slli_epi32(offset3, 26), 31);
+  __m512i bits6 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at3)), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 128))));
+  __m512i bits7 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 64))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 192))));
+  __m512i bits8 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
+  __m512i bits9 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
+  __m512i bits10 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
+  __m512i bits11 = _mm512_ternarylogic_epi64(bits6, taken3, bits7, 184);
   /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits2;
-  __m512i delayed1 = bits1;
+  __m512i delayed = bits1;
+  __m512i delayed1 = bits8;
   __m512i delayed2 = bits3;
-  for (uint64_t i = 0; i < 1536u; i += 256) {
-    __m512i old_delayed = delayed2;
-    __m512i bits4 = _mm512_loadu_si512((const void *)(window + (i + 192)));
-    __m512i bits5 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(delayed, taken, bits4, 184));
-    __m512i bits6 = _mm512_or_si512(_mm512_srlv_epi32(delayed1, right), _mm512_sllv_epi32(old_delayed, left));
-    __m512i bits7 = _mm512_loadu_si512((const void *)(pending + i));
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits7, bits6, 150);
-    __m512i sum1 = _mm512_ternarylogic_epi64(bits7, sum, bits6, 178);
-    _mm512_storeu_si512((void *)(sums + i), sum);
-    __m512i bits8 = _mm512_loadu_si512((const void *)(pending + (i + 1600)));
-    __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), bits8, sum1, 150);
-    __m512i sum3 = _mm512_ternarylogic_epi64(bits8, sum2, sum1, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum2);
-    __m512i bits9 = _mm512_loadu_si512((const void *)(pending + (i + 3200)));
-    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3200))), bits9, sum3, 150);
-    __m512i bits10 = _mm512_ternarylogic_epi64(bits9, sum4, sum3, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3200)), sum4);
-    _mm512_storeu_si512((void *)(carries + i), bits10);
-    __m512i bits11 = _mm512_loadu_si512((const void *)(window + (i + 256)));
-    __m512i bits12 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits4, taken, bits11, 184));
-    __m512i bits13 = _mm512_or_si512(_mm512_srlv_epi32(old_delayed, right), _mm512_sllv_epi32(bits5, left));
-    __m512i bits14 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
-    __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits14, bits13, 150);
-    __m512i sum6 = _mm512_ternarylogic_epi64(bits14, sum5, bits13, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 64)), sum5);
-    __m512i bits15 = _mm512_loadu_si512((const void *)(pending + (i + 1664)));
-    __m512i sum7 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), bits15, sum6, 150);
-    __m512i sum8 = _mm512_ternarylogic_epi64(bits15, sum7, sum6, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum7);
-    __m512i bits16 = _mm512_loadu_si512((const void *)(pending + (i + 3264)));
-    __m512i sum9 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3264))), bits16, sum8, 150);
-    __m512i bits17 = _mm512_ternarylogic_epi64(bits16, sum9, sum8, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3264)), sum9);
-    _mm512_storeu_si512((void *)(carries + (i + 64)), bits17);
-    __m512i bits18 = _mm512_loadu_si512((const void *)(window + (i + 320)));
-    __m512i bits19 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits11, taken, bits18, 184));
-    __m512i bits20 = _mm512_or_si512(_mm512_srlv_epi32(bits5, right), _mm512_sllv_epi32(bits12, left));
-    __m512i bits21 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits21, bits20, 150);
-    __m512i sum11 = _mm512_ternarylogic_epi64(bits21, sum10, bits20, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 128)), sum10);
-    __m512i bits22 = _mm512_loadu_si512((const void *)(pending + (i + 1728)));
-    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), bits22, sum11, 150);
-    __m512i sum13 = _mm512_ternarylogic_epi64(bits22, sum12, sum11, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum12);
-    __m512i bits23 = _mm512_loadu_si512((const void *)(pending + (i + 3328)));
-    __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3328))), bits23, sum13, 150);
-    __m512i bits24 = _mm512_ternarylogic_epi64(bits23, sum14, sum13, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3328)), sum14);
-    _mm512_storeu_si512((void *)(carries + (i + 128)), bits24);
-    __m512i bits25 = _mm512_loadu_si512((const void *)(window + (i + 384)));
-    __m512i bits26 = _mm512_or_si512(_mm512_srlv_epi32(bits12, right), _mm512_sllv_epi32(bits19, left));
-    __m512i bits27 = _mm512_loadu_si512((const void *)(pending + (i + 192)));
-    __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 192))), bits27, bits26, 150);
-    __m512i sum16 = _mm512_ternarylogic_epi64(bits27, sum15, bits26, 178);
-    __m512i bits28 = _mm512_permutexvar_epi32(picks, _mm512_ternarylogic_epi64(bits18, taken, bits25, 184));
-    _mm512_storeu_si512((void *)(sums + (i + 192)), sum15);
-    __m512i bits29 = _mm512_loadu_si512((const void *)(pending + (i + 1792)));
-    __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1792))), bits29, sum16, 150);
-    __m512i sum18 = _mm512_ternarylogic_epi64(bits29, sum17, sum16, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1792)), sum17);
-    __m512i bits30 = _mm512_loadu_si512((const void *)(pending + (i + 3392)));
-    __m512i sum19 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3392))), bits30, sum18, 150);
-    __m512i bits31 = _mm512_ternarylogic_epi64(bits30, sum19, sum18, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3392)), sum19);
-    _mm512_storeu_si512((void *)(carries + (i + 192)), bits31);
-    delayed = bits25;
-    delayed1 = bits19;
-    delayed2 = bits28;
+  __m512i delayed3 = bits9;
+  __m512i delayed4 = bits5;
+  __m512i delayed5 = bits10;
+  __m512i delayed6 = bits7;
+  __m512i delayed7 = bits11;
+  for (uint64_t i = 0; i < 1536u; i += 192) {
+    uint64_t offset4 = window_at + i;
+    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
+    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits12, 184);
+    __m512i bits13 = _mm512_shrdv_epi32(delayed1, sum, count);
+    uint64_t offset5 = window_at1 + i;
+    __m512i bits14 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
+    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits14, 184);
+    __m512i bits15 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    uint64_t offset6 = window_at2 + i;
+    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 256))));
+    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits16, 184);
+    __m512i bits17 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    uint64_t offset7 = window_at3 + i;
+    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 128))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 256))));
+    __m512i sum3 = _mm512_ternarylogic_epi64(delayed6, taken3, bits18, 184);
+    __m512i bits19 = _mm512_shrdv_epi32(delayed7, sum3, count3);
+    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits13, bits15, 150);
+    __m512i sum5 = _mm512_ternarylogic_epi64(bits13, sum4, bits15, 178);
+    __m512i sum6 = _mm512_ternarylogic_epi64(sum4, bits17, bits19, 150);
+    __m512i sum7 = _mm512_ternarylogic_epi64(bits17, sum6, bits19, 178);
+    _mm512_storeu_si512((void *)(sums + i), sum6);
+    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), sum5, sum7, 150);
+    __m512i bits20 = _mm512_ternarylogic_epi64(sum5, sum8, sum7, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum8);
+    _mm512_storeu_si512((void *)(carries + i), bits20);
+    __m512i bits21 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
+    __m512i sum9 = _mm512_ternarylogic_epi64(bits12, taken, bits21, 184);
+    __m512i bits22 = _mm512_shrdv_epi32(sum, sum9, count);
+    __m512i bits23 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
+    __m512i sum10 = _mm512_ternarylogic_epi64(bits14, taken1, bits23, 184);
+    __m512i bits24 = _mm512_shrdv_epi32(sum1, sum10, count1);
+    __m512i bits25 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 320))));
+    __m512i sum11 = _mm512_ternarylogic_epi64(bits16, taken2, bits25, 184);
+    __m512i bits26 = _mm512_shrdv_epi32(sum2, sum11, count2);
+    __m512i bits27 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 192))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 320))));
+    __m512i sum12 = _mm512_ternarylogic_epi64(bits18, taken3, bits27, 184);
+    __m512i bits28 = _mm512_shrdv_epi32(sum3, sum12, count3);
+    __m512i sum13 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits22, bits24, 150);
+    __m512i sum14 = _mm512_ternarylogic_epi64(bits22, sum13, bits24, 178);
+    __m512i sum15 = _mm512_ternarylogic_epi64(sum13, bits26, bits28, 150);
+    __m512i sum16 = _mm512_ternarylogic_epi64(bits26, sum15, bits28, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 64)), sum15);
+    __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), sum14, sum16, 150);
+    __m512i bits29 = _mm512_ternarylogic_epi64(sum14, sum17, sum16, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum17);
+    _mm512_storeu_si512((void *)(carries + (i + 64)), bits29);
+    __m512i bits30 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
+    __m512i sum18 = _mm512_ternarylogic_epi64(bits21, taken, bits30, 184);
+    __m512i bits31 = _mm512_shrdv_epi32(sum9, sum18, count);
+    __m512i bits32 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
+    __m512i sum19 = _mm512_ternarylogic_epi64(bits23, taken1, bits32, 184);
+    __m512i bits33 = _mm512_shrdv_epi32(sum10, sum19, count1);
+    __m512i bits34 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 384))));
+    __m512i sum20 = _mm512_ternarylogic_epi64(bits25, taken2, bits34, 184);
+    __m512i bits35 = _mm512_shrdv_epi32(sum11, sum20, count2);
+    __m512i bits36 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 256))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 384))));
+    __m512i sum21 = _mm512_ternarylogic_epi64(bits27, taken3, bits36, 184);
+    __m512i bits37 = _mm512_shrdv_epi32(sum12, sum21, count3);
+    __m512i sum22 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits31, bits33, 150);
+    __m512i sum23 = _mm512_ternarylogic_epi64(bits31, sum22, bits33, 178);
+    __m512i sum24 = _mm512_ternarylogic_epi64(sum22, bits35, bits37, 150);
+    __m512i sum25 = _mm512_ternarylogic_epi64(bits35, sum24, bits37, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 128)), sum24);
+    __m512i sum26 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), sum23, sum25, 150);
+    __m512i bits38 = _mm512_ternarylogic_epi64(sum23, sum26, sum25, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum26);
+    _mm512_storeu_si512((void *)(carries + (i + 128)), bits38);
+    delayed = bits30;
+    delayed1 = sum18;
+    delayed2 = bits32;
+    delayed3 = sum19;
+    delayed4 = bits34;
+    delayed5 = sum20;
+    delayed6 = bits36;
+    delayed7 = sum21;
   }
+  __m512i old_delayed = delayed;
   __m512i old_delayed1 = delayed1;
   __m512i old_delayed2 = delayed2;
-  __m512i bits32 = _mm512_or_si512(_mm512_srlv_epi32(old_delayed1, right), _mm512_sllv_epi32(old_delayed2, left));
-  __m512i bits33 = _mm512_loadu_si512((const void *)(pending + 1536));
-  __m512i sum20 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits33, bits32, 150);
-  __m512i sum21 = _mm512_ternarylogic_epi64(bits33, sum20, bits32, 178);
-  _mm512_storeu_si512((void *)(sums + 1536), sum20);
-  __m512i bits34 = _mm512_loadu_si512((const void *)(pending + 3136));
-  __m512i sum22 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), bits34, sum21, 150);
-  __m512i sum23 = _mm512_ternarylogic_epi64(bits34, sum22, sum21, 178);
-  _mm512_storeu_si512((void *)(sums + 3136), sum22);
-  __m512i bits35 = _mm512_loadu_si512((const void *)(pending + 4736));
-  __m512i sum24 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 4736)), bits35, sum23, 150);
-  __m512i bits36 = _mm512_ternarylogic_epi64(bits35, sum24, sum23, 178);
-  _mm512_storeu_si512((void *)(sums + 4736), sum24);
-  _mm512_storeu_si512((void *)(carries + 1536), bits36);
+  __m512i old_delayed3 = delayed3;
+  __m512i old_delayed4 = delayed4;
+  __m512i old_delayed5 = delayed5;
+  __m512i old_delayed6 = delayed6;
+  __m512i old_delayed7 = delayed7;
+  __m512i bits39 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
+  __m512i bits40 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits39, 184), count);
+  __m512i bits41 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
+  __m512i bits42 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits41, 184), count1);
+  __m512i bits43 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
+  __m512i bits44 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits43, 184), count2);
+  __m512i bits45 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 1664))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 1792))));
+  __m512i bits46 = _mm512_shrdv_epi32(old_delayed7, _mm512_ternarylogic_epi64(old_delayed6, taken3, bits45, 184), count3);
+  __m512i sum27 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits40, bits42, 150);
+  __m512i sum28 = _mm512_ternarylogic_epi64(bits40, sum27, bits42, 178);
+  __m512i sum29 = _mm512_ternarylogic_epi64(sum27, bits44, bits46, 150);
+  __m512i sum30 = _mm512_ternarylogic_epi64(bits44, sum29, bits46, 178);
+  _mm512_storeu_si512((void *)(sums + 1536), sum29);
+  __m512i sum31 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), sum28, sum30, 150);
+  __m512i bits47 = _mm512_ternarylogic_epi64(sum28, sum31, sum30, 178);
+  _mm512_storeu_si512((void *)(sums + 3136), sum31);
+  _mm512_storeu_si512((void *)(carries + 1536), bits47);
 }
 
-/* Add three planes: the sum goes to sums, and the carry to carries. */
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
+ * pending planes into 3 planes of sums. The rest is carries.
+ */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_add_planes_71_by_16x2(uint8_t *sums, const uint8_t *pending, uint8_t *carries) {
-  for (uint64_t i = 0; i < 1600u; i += 64) {
-    __m512i bits = _mm512_loadu_si512((const void *)(pending + i));
-    __m512i bits1 = _mm512_loadu_si512((const void *)(carries + i));
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits, bits1, 150);
-    _mm512_storeu_si512((void *)(carries + i), _mm512_ternarylogic_epi64(bits, sum, bits1, 178));
-    _mm512_storeu_si512((void *)(sums + i), sum);
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
+  const uint8_t *const each_0000000f = tables + 4672;
+  const uint8_t *const each_0000001f = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
+  uint64_t window_at = fw_bike_l1_load32(places);
+  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
+  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
+  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
+  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
+  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
+  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
+  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
+  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
+  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
+  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
+  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
+  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
+  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
+  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
+  uint64_t window_at3 = fw_bike_l1_load32((places + 12));
+  __m512i picks6 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 12)))));
+  __m512i offset3 = _mm512_srli_epi32(_mm512_xor_si512(picks6, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count3 = _mm512_and_si512(offset3, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks7 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset3, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks6, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken3 = _mm512_srai_epi32(_mm512_slli_epi32(offset3, 26), 31);
+  __m512i bits6 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at3)), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 128))));
+  __m512i bits7 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 64))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 192))));
+  __m512i bits8 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
+  __m512i bits9 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
+  __m512i bits10 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
+  __m512i bits11 = _mm512_ternarylogic_epi64(bits6, taken3, bits7, 184);
+  /* For each row: select it, move its lanes, shift them, and add. */
+  __m512i delayed = bits1;
+  __m512i delayed1 = bits8;
+  __m512i delayed2 = bits3;
+  __m512i delayed3 = bits9;
+  __m512i delayed4 = bits5;
+  __m512i delayed5 = bits10;
+  __m512i delayed6 = bits7;
+  __m512i delayed7 = bits11;
+  for (uint64_t i = 0; i < 1536u; i += 192) {
+    uint64_t offset4 = window_at + i;
+    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
+    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits12, 184);
+    __m512i bits13 = _mm512_shrdv_epi32(delayed1, sum, count);
+    uint64_t offset5 = window_at1 + i;
+    __m512i bits14 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
+    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits14, 184);
+    __m512i bits15 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    uint64_t offset6 = window_at2 + i;
+    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 256))));
+    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits16, 184);
+    __m512i bits17 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    uint64_t offset7 = window_at3 + i;
+    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 128))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 256))));
+    __m512i sum3 = _mm512_ternarylogic_epi64(delayed6, taken3, bits18, 184);
+    __m512i bits19 = _mm512_shrdv_epi32(delayed7, sum3, count3);
+    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits13, bits15, 150);
+    __m512i sum5 = _mm512_ternarylogic_epi64(bits13, sum4, bits15, 178);
+    __m512i sum6 = _mm512_ternarylogic_epi64(sum4, bits17, bits19, 150);
+    __m512i sum7 = _mm512_ternarylogic_epi64(bits17, sum6, bits19, 178);
+    _mm512_storeu_si512((void *)(sums + i), sum6);
+    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), sum5, sum7, 150);
+    __m512i sum9 = _mm512_ternarylogic_epi64(sum5, sum8, sum7, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum8);
+    __m512i bits20 = _mm512_loadu_si512((const void *)(pending + i));
+    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3200))), bits20, sum9, 150);
+    __m512i bits21 = _mm512_ternarylogic_epi64(bits20, sum10, sum9, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3200)), sum10);
+    _mm512_storeu_si512((void *)(carries + i), bits21);
+    __m512i bits22 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
+    __m512i sum11 = _mm512_ternarylogic_epi64(bits12, taken, bits22, 184);
+    __m512i bits23 = _mm512_shrdv_epi32(sum, sum11, count);
+    __m512i bits24 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
+    __m512i sum12 = _mm512_ternarylogic_epi64(bits14, taken1, bits24, 184);
+    __m512i bits25 = _mm512_shrdv_epi32(sum1, sum12, count1);
+    __m512i bits26 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 320))));
+    __m512i sum13 = _mm512_ternarylogic_epi64(bits16, taken2, bits26, 184);
+    __m512i bits27 = _mm512_shrdv_epi32(sum2, sum13, count2);
+    __m512i bits28 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 192))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 320))));
+    __m512i sum14 = _mm512_ternarylogic_epi64(bits18, taken3, bits28, 184);
+    __m512i bits29 = _mm512_shrdv_epi32(sum3, sum14, count3);
+    __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits23, bits25, 150);
+    __m512i sum16 = _mm512_ternarylogic_epi64(bits23, sum15, bits25, 178);
+    __m512i sum17 = _mm512_ternarylogic_epi64(sum15, bits27, bits29, 150);
+    __m512i sum18 = _mm512_ternarylogic_epi64(bits27, sum17, bits29, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 64)), sum17);
+    __m512i sum19 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), sum16, sum18, 150);
+    __m512i sum20 = _mm512_ternarylogic_epi64(sum16, sum19, sum18, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum19);
+    __m512i bits30 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
+    __m512i sum21 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3264))), bits30, sum20, 150);
+    __m512i bits31 = _mm512_ternarylogic_epi64(bits30, sum21, sum20, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3264)), sum21);
+    _mm512_storeu_si512((void *)(carries + (i + 64)), bits31);
+    __m512i bits32 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
+    __m512i sum22 = _mm512_ternarylogic_epi64(bits22, taken, bits32, 184);
+    __m512i bits33 = _mm512_shrdv_epi32(sum11, sum22, count);
+    __m512i bits34 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
+    __m512i sum23 = _mm512_ternarylogic_epi64(bits24, taken1, bits34, 184);
+    __m512i bits35 = _mm512_shrdv_epi32(sum12, sum23, count1);
+    __m512i bits36 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 384))));
+    __m512i sum24 = _mm512_ternarylogic_epi64(bits26, taken2, bits36, 184);
+    __m512i bits37 = _mm512_shrdv_epi32(sum13, sum24, count2);
+    __m512i bits38 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 256))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 384))));
+    __m512i sum25 = _mm512_ternarylogic_epi64(bits28, taken3, bits38, 184);
+    __m512i bits39 = _mm512_shrdv_epi32(sum14, sum25, count3);
+    __m512i sum26 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits33, bits35, 150);
+    __m512i sum27 = _mm512_ternarylogic_epi64(bits33, sum26, bits35, 178);
+    __m512i sum28 = _mm512_ternarylogic_epi64(sum26, bits37, bits39, 150);
+    __m512i sum29 = _mm512_ternarylogic_epi64(bits37, sum28, bits39, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 128)), sum28);
+    __m512i sum30 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), sum27, sum29, 150);
+    __m512i sum31 = _mm512_ternarylogic_epi64(sum27, sum30, sum29, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum30);
+    __m512i bits40 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
+    __m512i sum32 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3328))), bits40, sum31, 150);
+    __m512i bits41 = _mm512_ternarylogic_epi64(bits40, sum32, sum31, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3328)), sum32);
+    _mm512_storeu_si512((void *)(carries + (i + 128)), bits41);
+    delayed = bits32;
+    delayed1 = sum22;
+    delayed2 = bits34;
+    delayed3 = sum23;
+    delayed4 = bits36;
+    delayed5 = sum24;
+    delayed6 = bits38;
+    delayed7 = sum25;
   }
+  __m512i old_delayed = delayed;
+  __m512i old_delayed1 = delayed1;
+  __m512i old_delayed2 = delayed2;
+  __m512i old_delayed3 = delayed3;
+  __m512i old_delayed4 = delayed4;
+  __m512i old_delayed5 = delayed5;
+  __m512i old_delayed6 = delayed6;
+  __m512i old_delayed7 = delayed7;
+  __m512i bits42 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
+  __m512i bits43 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits42, 184), count);
+  __m512i bits44 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
+  __m512i bits45 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits44, 184), count1);
+  __m512i bits46 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
+  __m512i bits47 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits46, 184), count2);
+  __m512i bits48 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 1664))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 1792))));
+  __m512i bits49 = _mm512_shrdv_epi32(old_delayed7, _mm512_ternarylogic_epi64(old_delayed6, taken3, bits48, 184), count3);
+  __m512i sum33 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits43, bits45, 150);
+  __m512i sum34 = _mm512_ternarylogic_epi64(bits43, sum33, bits45, 178);
+  __m512i sum35 = _mm512_ternarylogic_epi64(sum33, bits47, bits49, 150);
+  __m512i sum36 = _mm512_ternarylogic_epi64(bits47, sum35, bits49, 178);
+  _mm512_storeu_si512((void *)(sums + 1536), sum35);
+  __m512i sum37 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), sum34, sum36, 150);
+  __m512i sum38 = _mm512_ternarylogic_epi64(sum34, sum37, sum36, 178);
+  _mm512_storeu_si512((void *)(sums + 3136), sum37);
+  __m512i bits50 = _mm512_loadu_si512((const void *)(pending + 1536));
+  __m512i sum39 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 4736)), bits50, sum38, 150);
+  __m512i bits51 = _mm512_ternarylogic_epi64(bits50, sum39, sum38, 178);
+  _mm512_storeu_si512((void *)(sums + 4736), sum39);
+  _mm512_storeu_si512((void *)(carries + 1536), bits51);
+}
+
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
+ * pending planes into 4 planes of sums. The rest is carries.
+ */
+FW_BIKE_L1_AVX512_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_2(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
+  const uint8_t *const each_0000000f = tables + 4672;
+  const uint8_t *const each_0000001f = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
+  uint64_t window_at = fw_bike_l1_load32(places);
+  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
+  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
+  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
+  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
+  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
+  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
+  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
+  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
+  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
+  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
+  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
+  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
+  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
+  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
+  uint64_t window_at3 = fw_bike_l1_load32((places + 12));
+  __m512i picks6 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 12)))));
+  __m512i offset3 = _mm512_srli_epi32(_mm512_xor_si512(picks6, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count3 = _mm512_and_si512(offset3, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks7 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset3, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks6, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken3 = _mm512_srai_epi32(_mm512_slli_epi32(offset3, 26), 31);
+  __m512i bits6 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at3)), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 128))));
+  __m512i bits7 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 64))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 192))));
+  __m512i bits8 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
+  __m512i bits9 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
+  __m512i bits10 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
+  __m512i bits11 = _mm512_ternarylogic_epi64(bits6, taken3, bits7, 184);
+  /* For each row: select it, move its lanes, shift them, and add. */
+  __m512i delayed = bits1;
+  __m512i delayed1 = bits8;
+  __m512i delayed2 = bits3;
+  __m512i delayed3 = bits9;
+  __m512i delayed4 = bits5;
+  __m512i delayed5 = bits10;
+  __m512i delayed6 = bits7;
+  __m512i delayed7 = bits11;
+  for (uint64_t i = 0; i < 1536u; i += 192) {
+    uint64_t offset4 = window_at + i;
+    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
+    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits12, 184);
+    __m512i bits13 = _mm512_shrdv_epi32(delayed1, sum, count);
+    uint64_t offset5 = window_at1 + i;
+    __m512i bits14 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
+    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits14, 184);
+    __m512i bits15 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    uint64_t offset6 = window_at2 + i;
+    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 256))));
+    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits16, 184);
+    __m512i bits17 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    uint64_t offset7 = window_at3 + i;
+    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 128))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 256))));
+    __m512i sum3 = _mm512_ternarylogic_epi64(delayed6, taken3, bits18, 184);
+    __m512i bits19 = _mm512_shrdv_epi32(delayed7, sum3, count3);
+    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits13, bits15, 150);
+    __m512i sum5 = _mm512_ternarylogic_epi64(bits13, sum4, bits15, 178);
+    __m512i sum6 = _mm512_ternarylogic_epi64(sum4, bits17, bits19, 150);
+    __m512i sum7 = _mm512_ternarylogic_epi64(bits17, sum6, bits19, 178);
+    _mm512_storeu_si512((void *)(sums + i), sum6);
+    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), sum5, sum7, 150);
+    __m512i sum9 = _mm512_ternarylogic_epi64(sum5, sum8, sum7, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum8);
+    __m512i bits20 = _mm512_loadu_si512((const void *)(pending + i));
+    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3200))), bits20, sum9, 150);
+    __m512i sum11 = _mm512_ternarylogic_epi64(bits20, sum10, sum9, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3200)), sum10);
+    __m512i bits21 = _mm512_loadu_si512((const void *)(pending + (i + 1600)));
+    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4800))), bits21, sum11, 150);
+    __m512i bits22 = _mm512_ternarylogic_epi64(bits21, sum12, sum11, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 4800)), sum12);
+    _mm512_storeu_si512((void *)(carries + i), bits22);
+    __m512i bits23 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
+    __m512i sum13 = _mm512_ternarylogic_epi64(bits12, taken, bits23, 184);
+    __m512i bits24 = _mm512_shrdv_epi32(sum, sum13, count);
+    __m512i bits25 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
+    __m512i sum14 = _mm512_ternarylogic_epi64(bits14, taken1, bits25, 184);
+    __m512i bits26 = _mm512_shrdv_epi32(sum1, sum14, count1);
+    __m512i bits27 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 320))));
+    __m512i sum15 = _mm512_ternarylogic_epi64(bits16, taken2, bits27, 184);
+    __m512i bits28 = _mm512_shrdv_epi32(sum2, sum15, count2);
+    __m512i bits29 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 192))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 320))));
+    __m512i sum16 = _mm512_ternarylogic_epi64(bits18, taken3, bits29, 184);
+    __m512i bits30 = _mm512_shrdv_epi32(sum3, sum16, count3);
+    __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits24, bits26, 150);
+    __m512i sum18 = _mm512_ternarylogic_epi64(bits24, sum17, bits26, 178);
+    __m512i sum19 = _mm512_ternarylogic_epi64(sum17, bits28, bits30, 150);
+    __m512i sum20 = _mm512_ternarylogic_epi64(bits28, sum19, bits30, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 64)), sum19);
+    __m512i sum21 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), sum18, sum20, 150);
+    __m512i sum22 = _mm512_ternarylogic_epi64(sum18, sum21, sum20, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum21);
+    __m512i bits31 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
+    __m512i sum23 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3264))), bits31, sum22, 150);
+    __m512i sum24 = _mm512_ternarylogic_epi64(bits31, sum23, sum22, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3264)), sum23);
+    __m512i bits32 = _mm512_loadu_si512((const void *)(pending + (i + 1664)));
+    __m512i sum25 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4864))), bits32, sum24, 150);
+    __m512i bits33 = _mm512_ternarylogic_epi64(bits32, sum25, sum24, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 4864)), sum25);
+    _mm512_storeu_si512((void *)(carries + (i + 64)), bits33);
+    __m512i bits34 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
+    __m512i sum26 = _mm512_ternarylogic_epi64(bits23, taken, bits34, 184);
+    __m512i bits35 = _mm512_shrdv_epi32(sum13, sum26, count);
+    __m512i bits36 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
+    __m512i sum27 = _mm512_ternarylogic_epi64(bits25, taken1, bits36, 184);
+    __m512i bits37 = _mm512_shrdv_epi32(sum14, sum27, count1);
+    __m512i bits38 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 384))));
+    __m512i sum28 = _mm512_ternarylogic_epi64(bits27, taken2, bits38, 184);
+    __m512i bits39 = _mm512_shrdv_epi32(sum15, sum28, count2);
+    __m512i bits40 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 256))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 384))));
+    __m512i sum29 = _mm512_ternarylogic_epi64(bits29, taken3, bits40, 184);
+    __m512i bits41 = _mm512_shrdv_epi32(sum16, sum29, count3);
+    __m512i sum30 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits35, bits37, 150);
+    __m512i sum31 = _mm512_ternarylogic_epi64(bits35, sum30, bits37, 178);
+    __m512i sum32 = _mm512_ternarylogic_epi64(sum30, bits39, bits41, 150);
+    __m512i sum33 = _mm512_ternarylogic_epi64(bits39, sum32, bits41, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 128)), sum32);
+    __m512i sum34 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), sum31, sum33, 150);
+    __m512i sum35 = _mm512_ternarylogic_epi64(sum31, sum34, sum33, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum34);
+    __m512i bits42 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
+    __m512i sum36 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3328))), bits42, sum35, 150);
+    __m512i sum37 = _mm512_ternarylogic_epi64(bits42, sum36, sum35, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3328)), sum36);
+    __m512i bits43 = _mm512_loadu_si512((const void *)(pending + (i + 1728)));
+    __m512i sum38 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4928))), bits43, sum37, 150);
+    __m512i bits44 = _mm512_ternarylogic_epi64(bits43, sum38, sum37, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 4928)), sum38);
+    _mm512_storeu_si512((void *)(carries + (i + 128)), bits44);
+    delayed = bits34;
+    delayed1 = sum26;
+    delayed2 = bits36;
+    delayed3 = sum27;
+    delayed4 = bits38;
+    delayed5 = sum28;
+    delayed6 = bits40;
+    delayed7 = sum29;
+  }
+  __m512i old_delayed = delayed;
+  __m512i old_delayed1 = delayed1;
+  __m512i old_delayed2 = delayed2;
+  __m512i old_delayed3 = delayed3;
+  __m512i old_delayed4 = delayed4;
+  __m512i old_delayed5 = delayed5;
+  __m512i old_delayed6 = delayed6;
+  __m512i old_delayed7 = delayed7;
+  __m512i bits45 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
+  __m512i bits46 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits45, 184), count);
+  __m512i bits47 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
+  __m512i bits48 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits47, 184), count1);
+  __m512i bits49 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
+  __m512i bits50 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits49, 184), count2);
+  __m512i bits51 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 1664))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 1792))));
+  __m512i bits52 = _mm512_shrdv_epi32(old_delayed7, _mm512_ternarylogic_epi64(old_delayed6, taken3, bits51, 184), count3);
+  __m512i sum39 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits46, bits48, 150);
+  __m512i sum40 = _mm512_ternarylogic_epi64(bits46, sum39, bits48, 178);
+  __m512i sum41 = _mm512_ternarylogic_epi64(sum39, bits50, bits52, 150);
+  __m512i sum42 = _mm512_ternarylogic_epi64(bits50, sum41, bits52, 178);
+  _mm512_storeu_si512((void *)(sums + 1536), sum41);
+  __m512i sum43 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), sum40, sum42, 150);
+  __m512i sum44 = _mm512_ternarylogic_epi64(sum40, sum43, sum42, 178);
+  _mm512_storeu_si512((void *)(sums + 3136), sum43);
+  __m512i bits53 = _mm512_loadu_si512((const void *)(pending + 1536));
+  __m512i sum45 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 4736)), bits53, sum44, 150);
+  __m512i sum46 = _mm512_ternarylogic_epi64(bits53, sum45, sum44, 178);
+  _mm512_storeu_si512((void *)(sums + 4736), sum45);
+  __m512i bits54 = _mm512_loadu_si512((const void *)(pending + 3136));
+  __m512i sum47 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 6336)), bits54, sum46, 150);
+  __m512i bits55 = _mm512_ternarylogic_epi64(bits54, sum47, sum46, 178);
+  _mm512_storeu_si512((void *)(sums + 6336), sum47);
+  _mm512_storeu_si512((void *)(carries + 1536), bits55);
+}
+
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
+ * pending planes into 5 planes of sums. The rest is carries.
+ */
+FW_BIKE_L1_AVX512_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_3(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
+  const uint8_t *const lane_and_fraction = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 4480;
+  const uint8_t *const each_0000000f = tables + 4672;
+  const uint8_t *const each_0000001f = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
+  uint64_t window_at = fw_bike_l1_load32(places);
+  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
+  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
+  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
+  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
+  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
+  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
+  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
+  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
+  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
+  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
+  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
+  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
+  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
+  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
+  uint64_t window_at3 = fw_bike_l1_load32((places + 12));
+  __m512i picks6 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 12)))));
+  __m512i offset3 = _mm512_srli_epi32(_mm512_xor_si512(picks6, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
+  __m512i count3 = _mm512_and_si512(offset3, _mm512_loadu_si512((const void *)each_0000001f));
+  __m512i picks7 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset3, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks6, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  __m512i taken3 = _mm512_srai_epi32(_mm512_slli_epi32(offset3, 26), 31);
+  __m512i bits6 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at3)), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 128))));
+  __m512i bits7 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 64))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 192))));
+  __m512i bits8 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
+  __m512i bits9 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
+  __m512i bits10 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
+  __m512i bits11 = _mm512_ternarylogic_epi64(bits6, taken3, bits7, 184);
+  /* For each row: select it, move its lanes, shift them, and add. */
+  __m512i delayed = bits1;
+  __m512i delayed1 = bits8;
+  __m512i delayed2 = bits3;
+  __m512i delayed3 = bits9;
+  __m512i delayed4 = bits5;
+  __m512i delayed5 = bits10;
+  __m512i delayed6 = bits7;
+  __m512i delayed7 = bits11;
+  for (uint64_t i = 0; i < 1536u; i += 192) {
+    uint64_t offset4 = window_at + i;
+    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
+    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits12, 184);
+    __m512i bits13 = _mm512_shrdv_epi32(delayed1, sum, count);
+    uint64_t offset5 = window_at1 + i;
+    __m512i bits14 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
+    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits14, 184);
+    __m512i bits15 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    uint64_t offset6 = window_at2 + i;
+    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 256))));
+    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits16, 184);
+    __m512i bits17 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    uint64_t offset7 = window_at3 + i;
+    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 128))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 256))));
+    __m512i sum3 = _mm512_ternarylogic_epi64(delayed6, taken3, bits18, 184);
+    __m512i bits19 = _mm512_shrdv_epi32(delayed7, sum3, count3);
+    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits13, bits15, 150);
+    __m512i sum5 = _mm512_ternarylogic_epi64(bits13, sum4, bits15, 178);
+    __m512i sum6 = _mm512_ternarylogic_epi64(sum4, bits17, bits19, 150);
+    __m512i sum7 = _mm512_ternarylogic_epi64(bits17, sum6, bits19, 178);
+    _mm512_storeu_si512((void *)(sums + i), sum6);
+    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), sum5, sum7, 150);
+    __m512i sum9 = _mm512_ternarylogic_epi64(sum5, sum8, sum7, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum8);
+    __m512i bits20 = _mm512_loadu_si512((const void *)(pending + i));
+    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3200))), bits20, sum9, 150);
+    __m512i sum11 = _mm512_ternarylogic_epi64(bits20, sum10, sum9, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3200)), sum10);
+    __m512i bits21 = _mm512_loadu_si512((const void *)(pending + (i + 1600)));
+    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4800))), bits21, sum11, 150);
+    __m512i sum13 = _mm512_ternarylogic_epi64(bits21, sum12, sum11, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 4800)), sum12);
+    __m512i bits22 = _mm512_loadu_si512((const void *)(pending + (i + 3200)));
+    __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 6400))), bits22, sum13, 150);
+    __m512i bits23 = _mm512_ternarylogic_epi64(bits22, sum14, sum13, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 6400)), sum14);
+    _mm512_storeu_si512((void *)(carries + i), bits23);
+    __m512i bits24 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
+    __m512i sum15 = _mm512_ternarylogic_epi64(bits12, taken, bits24, 184);
+    __m512i bits25 = _mm512_shrdv_epi32(sum, sum15, count);
+    __m512i bits26 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
+    __m512i sum16 = _mm512_ternarylogic_epi64(bits14, taken1, bits26, 184);
+    __m512i bits27 = _mm512_shrdv_epi32(sum1, sum16, count1);
+    __m512i bits28 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 320))));
+    __m512i sum17 = _mm512_ternarylogic_epi64(bits16, taken2, bits28, 184);
+    __m512i bits29 = _mm512_shrdv_epi32(sum2, sum17, count2);
+    __m512i bits30 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 192))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 320))));
+    __m512i sum18 = _mm512_ternarylogic_epi64(bits18, taken3, bits30, 184);
+    __m512i bits31 = _mm512_shrdv_epi32(sum3, sum18, count3);
+    __m512i sum19 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits25, bits27, 150);
+    __m512i sum20 = _mm512_ternarylogic_epi64(bits25, sum19, bits27, 178);
+    __m512i sum21 = _mm512_ternarylogic_epi64(sum19, bits29, bits31, 150);
+    __m512i sum22 = _mm512_ternarylogic_epi64(bits29, sum21, bits31, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 64)), sum21);
+    __m512i sum23 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), sum20, sum22, 150);
+    __m512i sum24 = _mm512_ternarylogic_epi64(sum20, sum23, sum22, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum23);
+    __m512i bits32 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
+    __m512i sum25 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3264))), bits32, sum24, 150);
+    __m512i sum26 = _mm512_ternarylogic_epi64(bits32, sum25, sum24, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3264)), sum25);
+    __m512i bits33 = _mm512_loadu_si512((const void *)(pending + (i + 1664)));
+    __m512i sum27 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4864))), bits33, sum26, 150);
+    __m512i sum28 = _mm512_ternarylogic_epi64(bits33, sum27, sum26, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 4864)), sum27);
+    __m512i bits34 = _mm512_loadu_si512((const void *)(pending + (i + 3264)));
+    __m512i sum29 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 6464))), bits34, sum28, 150);
+    __m512i bits35 = _mm512_ternarylogic_epi64(bits34, sum29, sum28, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 6464)), sum29);
+    _mm512_storeu_si512((void *)(carries + (i + 64)), bits35);
+    __m512i bits36 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
+    __m512i sum30 = _mm512_ternarylogic_epi64(bits24, taken, bits36, 184);
+    __m512i bits37 = _mm512_shrdv_epi32(sum15, sum30, count);
+    __m512i bits38 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
+    __m512i sum31 = _mm512_ternarylogic_epi64(bits26, taken1, bits38, 184);
+    __m512i bits39 = _mm512_shrdv_epi32(sum16, sum31, count1);
+    __m512i bits40 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 384))));
+    __m512i sum32 = _mm512_ternarylogic_epi64(bits28, taken2, bits40, 184);
+    __m512i bits41 = _mm512_shrdv_epi32(sum17, sum32, count2);
+    __m512i bits42 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 256))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 384))));
+    __m512i sum33 = _mm512_ternarylogic_epi64(bits30, taken3, bits42, 184);
+    __m512i bits43 = _mm512_shrdv_epi32(sum18, sum33, count3);
+    __m512i sum34 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits37, bits39, 150);
+    __m512i sum35 = _mm512_ternarylogic_epi64(bits37, sum34, bits39, 178);
+    __m512i sum36 = _mm512_ternarylogic_epi64(sum34, bits41, bits43, 150);
+    __m512i sum37 = _mm512_ternarylogic_epi64(bits41, sum36, bits43, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 128)), sum36);
+    __m512i sum38 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), sum35, sum37, 150);
+    __m512i sum39 = _mm512_ternarylogic_epi64(sum35, sum38, sum37, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum38);
+    __m512i bits44 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
+    __m512i sum40 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3328))), bits44, sum39, 150);
+    __m512i sum41 = _mm512_ternarylogic_epi64(bits44, sum40, sum39, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 3328)), sum40);
+    __m512i bits45 = _mm512_loadu_si512((const void *)(pending + (i + 1728)));
+    __m512i sum42 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4928))), bits45, sum41, 150);
+    __m512i sum43 = _mm512_ternarylogic_epi64(bits45, sum42, sum41, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 4928)), sum42);
+    __m512i bits46 = _mm512_loadu_si512((const void *)(pending + (i + 3328)));
+    __m512i sum44 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 6528))), bits46, sum43, 150);
+    __m512i bits47 = _mm512_ternarylogic_epi64(bits46, sum44, sum43, 178);
+    _mm512_storeu_si512((void *)(sums + (i + 6528)), sum44);
+    _mm512_storeu_si512((void *)(carries + (i + 128)), bits47);
+    delayed = bits36;
+    delayed1 = sum30;
+    delayed2 = bits38;
+    delayed3 = sum31;
+    delayed4 = bits40;
+    delayed5 = sum32;
+    delayed6 = bits42;
+    delayed7 = sum33;
+  }
+  __m512i old_delayed = delayed;
+  __m512i old_delayed1 = delayed1;
+  __m512i old_delayed2 = delayed2;
+  __m512i old_delayed3 = delayed3;
+  __m512i old_delayed4 = delayed4;
+  __m512i old_delayed5 = delayed5;
+  __m512i old_delayed6 = delayed6;
+  __m512i old_delayed7 = delayed7;
+  __m512i bits48 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
+  __m512i bits49 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits48, 184), count);
+  __m512i bits50 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
+  __m512i bits51 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits50, 184), count1);
+  __m512i bits52 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
+  __m512i bits53 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits52, 184), count2);
+  __m512i bits54 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 1664))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 1792))));
+  __m512i bits55 = _mm512_shrdv_epi32(old_delayed7, _mm512_ternarylogic_epi64(old_delayed6, taken3, bits54, 184), count3);
+  __m512i sum45 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits49, bits51, 150);
+  __m512i sum46 = _mm512_ternarylogic_epi64(bits49, sum45, bits51, 178);
+  __m512i sum47 = _mm512_ternarylogic_epi64(sum45, bits53, bits55, 150);
+  __m512i sum48 = _mm512_ternarylogic_epi64(bits53, sum47, bits55, 178);
+  _mm512_storeu_si512((void *)(sums + 1536), sum47);
+  __m512i sum49 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), sum46, sum48, 150);
+  __m512i sum50 = _mm512_ternarylogic_epi64(sum46, sum49, sum48, 178);
+  _mm512_storeu_si512((void *)(sums + 3136), sum49);
+  __m512i bits56 = _mm512_loadu_si512((const void *)(pending + 1536));
+  __m512i sum51 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 4736)), bits56, sum50, 150);
+  __m512i sum52 = _mm512_ternarylogic_epi64(bits56, sum51, sum50, 178);
+  _mm512_storeu_si512((void *)(sums + 4736), sum51);
+  __m512i bits57 = _mm512_loadu_si512((const void *)(pending + 3136));
+  __m512i sum53 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 6336)), bits57, sum52, 150);
+  __m512i sum54 = _mm512_ternarylogic_epi64(bits57, sum53, sum52, 178);
+  _mm512_storeu_si512((void *)(sums + 6336), sum53);
+  __m512i bits58 = _mm512_loadu_si512((const void *)(pending + 4736));
+  __m512i sum55 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 7936)), bits58, sum54, 150);
+  __m512i bits59 = _mm512_ternarylogic_epi64(bits58, sum55, sum54, 178);
+  _mm512_storeu_si512((void *)(sums + 7936), sum55);
+  _mm512_storeu_si512((void *)(carries + 1536), bits59);
 }
 
 /* Add up the 71 rotations of the syndrome that route gives. Plane w of counts gets bit w of each
  * sum.
  */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_count_71_by_16x2(uint8_t *counts, const uint8_t *table, const uint8_t *route, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const window = workspace + 0;
-  uint8_t *const pending = workspace + 1728;
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_count_71_by_16x4(uint8_t *counts, const uint8_t *table, const uint8_t *route, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const windows = workspace + 6400;
+  const uint8_t *const window_places = tables + 6656;
+  uint8_t *const pending = workspace + 0;
+  /* A group of 9 in one bucket. */
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, route, tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_first(counts, windows, route, window_places, tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0((counts + 3200), windows, (route + 12), (window_places + 12), counts, tables);
+  /* A group of 8 in one bucket. */
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 36), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 28), (window_places + 28), counts, tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((counts + 4800), windows, (route + 44), (window_places + 44), counts, pending, tables);
+  /* A group of 7 in one bucket. */
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 68), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 60), (window_places + 60), counts, tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((pending + 1600), windows, (route + 76), (window_places + 76), counts, pending, tables);
   /* A group of 6 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, route, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(counts, window, route, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 4), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((counts + 1600), window, (route + 8), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 12), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 16), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 20), tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 96), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 92), (window_places + 92), counts, tables);
+  /* A group of 6 in one bucket. */
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 120), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_2((counts + 6400), windows, (route + 108), (window_places + 108), counts, pending, tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 124), (window_places + 124), counts, tables);
   /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 24), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((counts + 3200), window, (route + 24), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 28), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 32), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 36), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((pending + 3200), window, (route + 40), counts, pending, tables);
-  /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 44), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 44), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 48), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 52), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3((counts + 4800), window, (route + 56), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 60), tables);
-  /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 64), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 64), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 68), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((pending + 3200), window, (route + 72), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 76), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 80), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 144), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((pending + 1600), windows, (route + 140), (window_places + 140), counts, pending, tables);
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 84), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 84), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3((pending + 4800), window, (route + 88), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 92), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 96), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 164), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 156), (window_places + 156), counts, tables);
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 100), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 100), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((pending + 3200), window, (route + 104), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 108), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 112), counts, pending, tables);
-  /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 116), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 116), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3((counts + 6400), window, (route + 120), counts, pending, tables);
-  fw_bike_l1_kem_avx512_add_planes_71_by_16x2((counts + 4800), (pending + 4800), (counts + 6400));
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 124), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 128), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 180), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_2((pending + 3200), windows, (route + 172), (window_places + 172), counts, pending, tables);
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 132), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 132), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((pending + 3200), window, (route + 136), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 140), tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 196), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 188), (window_places + 188), counts, tables);
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 144), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 144), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 148), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3((pending + 4800), window, (route + 152), counts, pending, tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 156), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 156), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 160), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 164), tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 168), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((pending + 3200), window, (route + 168), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 172), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 176), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 208), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((pending + 1600), windows, (route + 204), (window_places + 204), counts, pending, tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 180), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 180), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3((pending + 6400), window, (route + 184), counts, pending, tables);
-  fw_bike_l1_kem_avx512_add_planes_71_by_16x2((counts + 4800), (pending + 4800), (pending + 6400));
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 220), tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 188), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 188), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 192), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 228), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 220), (window_places + 220), counts, tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 196), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 196), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((pending + 3200), window, (route + 200), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 236), tables);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 204), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 204), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 208), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 212), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 212), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3((pending + 4800), window, (route + 216), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 220), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 220), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 224), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 228), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 228), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((pending + 3200), window, (route + 232), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 244), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_3((counts + 8000), windows, (route + 236), (window_places + 236), counts, pending, tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 236), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 236), tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 252), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 240), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 240), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 256), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 244), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 244), tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 260), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 248), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3((counts + 8000), window, (route + 248), counts, pending, tables);
-  fw_bike_l1_kem_avx512_add_planes_71_by_16x2((counts + 4800), (pending + 4800), (counts + 8000));
-  fw_bike_l1_kem_avx512_add_planes_71_by_16x2((counts + 6400), (pending + 6400), (counts + 8000));
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 264), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 252), (window_places + 252), counts, tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 252), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 252), tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 268), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 256), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 256), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 272), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 260), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 260), tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 276), tables);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 264), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_2((pending + 3200), window, (route + 264), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 268), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 268), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 272), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_1((pending + 1600), window, (route + 272), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 276), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_0(pending, window, (route + 276), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x2(window, table, (route + 280), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x2_add_3((pending + 4800), window, (route + 280), counts, pending, tables);
+  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 280), tables);
+  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((pending + 1600), windows, (route + 268), (window_places + 268), counts, pending, tables);
   /* Add the planes that are still pending. */
   for (uint64_t i = 0; i < 1600u; i += 64) {
-    _mm512_storeu_si512((void *)(counts + i), _mm512_loadu_si512((const void *)(counts + i)));
-    _mm512_storeu_si512((void *)(counts + (i + 1600)), _mm512_loadu_si512((const void *)(counts + (i + 1600))));
-    _mm512_storeu_si512((void *)(counts + (i + 3200)), _mm512_loadu_si512((const void *)(counts + (i + 3200))));
     __m512i bits = _mm512_loadu_si512((const void *)(counts + (i + 4800)));
-    __m512i bits1 = _mm512_loadu_si512((const void *)(pending + (i + 4800)));
+    __m512i bits1 = _mm512_loadu_si512((const void *)(pending + (i + 1600)));
     _mm512_storeu_si512((void *)(counts + (i + 4800)), _mm512_xor_si512(bits, bits1));
     __m512i masked = _mm512_and_si512(bits, bits1);
     __m512i bits2 = _mm512_loadu_si512((const void *)(counts + (i + 6400)));
@@ -3430,10 +3860,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_count_71_by_16x2(uint8_t *
 
 /* Set out to the element that has these rows. */
 FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_from_rows_71_by_16x2(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_from_rows_71_by_16x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const string = workspace + 0;
-  const uint8_t *const to_next_byte = tables + 5376;
-  const uint8_t *const from_next_byte = tables + 5440;
+  const uint8_t *const to_next_byte = tables + 5312;
+  const uint8_t *const from_next_byte = tables + 5376;
   const uint8_t *const low_35_bits = tables + 2816;
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   _mm512_storeu_si512((void *)(string + 1536), _mm512_setzero_si512());
@@ -3629,28 +4059,28 @@ FW_BIKE_L1_AVX512_TARGET
 void fw_bike_l1__avx512__count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const route = workspace + 11328;
-  uint8_t *const table = workspace + 22848;
-  uint8_t *const counts = workspace + 11648;
-  uint8_t *const count_bits = workspace + 26944;
-  const uint8_t *const each_01 = tables + 5504;
-  const uint8_t *const each_02 = tables + 5568;
-  const uint8_t *const each_04 = tables + 5632;
-  const uint8_t *const each_08 = tables + 5696;
-  const uint8_t *const each_10 = tables + 5760;
-  const uint8_t *const each_20 = tables + 5824;
-  const uint8_t *const each_40 = tables + 5888;
-  uint8_t *const last_bytes = workspace + 38144;
-  fw_bike_l1_kem_avx512_arrange_71_by_16x2(route, h, workspace, tables);
-  fw_bike_l1_kem_avx512_to_rows_71_by_16x2(table, syndrome, workspace);
-  fw_bike_l1_kem_avx512_count_71_by_16x2(counts, table, route, workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x2(count_bits, counts, workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x2((count_bits + 1600), (counts + 1600), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x2((count_bits + 3200), (counts + 3200), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x2((count_bits + 4800), (counts + 4800), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x2((count_bits + 6400), (counts + 6400), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x2((count_bits + 8000), (counts + 8000), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x2((count_bits + 9600), (counts + 9600), workspace, tables);
+  uint8_t *const route = workspace + 13824;
+  uint8_t *const table = workspace + 25344;
+  uint8_t *const counts = workspace + 14144;
+  uint8_t *const count_bits = workspace + 29440;
+  const uint8_t *const each_01 = tables + 5440;
+  const uint8_t *const each_02 = tables + 5504;
+  const uint8_t *const each_04 = tables + 5568;
+  const uint8_t *const each_08 = tables + 5632;
+  const uint8_t *const each_10 = tables + 5696;
+  const uint8_t *const each_20 = tables + 5760;
+  const uint8_t *const each_40 = tables + 5824;
+  uint8_t *const last_bytes = workspace + 40640;
+  fw_bike_l1_kem_avx512_arrange_71_by_16x4(route, h, workspace, tables);
+  fw_bike_l1_kem_avx512_to_rows_71_by_16x4(table, syndrome, workspace);
+  fw_bike_l1_kem_avx512_count_71_by_16x4(counts, table, route, workspace, tables);
+  fw_bike_l1_kem_avx512_from_rows_71_by_16x4(count_bits, counts, workspace, tables);
+  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 1600), (counts + 1600), workspace, tables);
+  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 3200), (counts + 3200), workspace, tables);
+  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 4800), (counts + 4800), workspace, tables);
+  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 6400), (counts + 6400), workspace, tables);
+  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 8000), (counts + 8000), workspace, tables);
+  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 9600), (counts + 9600), workspace, tables);
   /* Put the bits of each counter in a byte. */
   for (uint64_t i = 0; i < 1536u; i += 8) {
     __m512i masked = _mm512_and_si512(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + i))), _mm512_loadu_si512((const void *)each_01));
@@ -3682,23 +4112,23 @@ void fw_bike_l1__avx512__count_upc(uint8_t *upc, const uint8_t *syndrome, const 
 /* Flip the bits of string at the first 71 indices. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 5952;
+  const uint8_t *const each_0000007f = tables + 4800;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 6016;
-  const uint8_t *const byte_numbers1 = tables + 6080;
-  const uint8_t *const each_01 = tables + 5504;
-  const uint8_t *const each_02 = tables + 5568;
-  const uint8_t *const each_04 = tables + 5632;
-  const uint8_t *const each_08 = tables + 5696;
-  const uint8_t *const each_10 = tables + 5760;
-  const uint8_t *const each_20 = tables + 5824;
-  const uint8_t *const each_40 = tables + 5888;
-  const uint8_t *const each_80 = tables + 6144;
+  const uint8_t *const byte_numbers = tables + 5888;
+  const uint8_t *const byte_numbers1 = tables + 5952;
+  const uint8_t *const each_01 = tables + 5440;
+  const uint8_t *const each_02 = tables + 5504;
+  const uint8_t *const each_04 = tables + 5568;
+  const uint8_t *const each_08 = tables + 5632;
+  const uint8_t *const each_10 = tables + 5696;
+  const uint8_t *const each_20 = tables + 5760;
+  const uint8_t *const each_40 = tables + 5824;
+  const uint8_t *const each_80 = tables + 6016;
   uint8_t *const records = workspace + 320;
-  const uint8_t *const each_00000007 = tables + 6208;
-  const uint8_t *const bits_downwards = tables + 6272;
+  const uint8_t *const each_00000007 = tables + 6080;
+  const uint8_t *const bits_downwards = tables + 6144;
   uint8_t *const to_repeat = workspace + 2624;
-  const uint8_t *const each_000000ff = tables + 6336;
+  const uint8_t *const each_000000ff = tables + 6208;
   /* For each group of 8 indices, find their bytes, and tabulate their bits. */
   __m512i masked = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)indices), 3), _mm512_loadu_si512((const void *)each_0000007f));
   _mm512_storeu_si512((void *)keys, masked);
@@ -3965,15 +4395,15 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_at_least(uint8_t *out, con
     __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_or_si512(bits9, sum4), bits7, _mm512_and_si512(bits9, sum4), 184);
     _mm512_storeu_si512((void *)(reached + i), _mm512_or_si512(sum5, bits8));
   }
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x2(out, reached, workspace, tables);
+  fw_bike_l1_kem_avx512_from_rows_71_by_16x4(out, reached, workspace, tables);
 }
 
 /* Set flips to the positions that the pass of this number flips. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_choose_flips(uint8_t *flips, const uint8_t *syndrome, const uint8_t *routes, uint64_t number, uint64_t weight, uint8_t *black_and_gray, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const table = workspace + 11328;
-  uint8_t *const counts = workspace + 15424;
-  fw_bike_l1_kem_avx512_to_rows_71_by_16x2(table, syndrome, workspace);
+  uint8_t *const table = workspace + 13824;
+  uint8_t *const counts = workspace + 17920;
+  fw_bike_l1_kem_avx512_to_rows_71_by_16x4(table, syndrome, workspace);
   uint64_t threshold = UINT64_C(0);
   uint64_t bits = (fw_bike_l1_opaque((weight * 58487u) + UINT64_C(0x6c3d701))) >> 23u;
   uint64_t bits1 = fw_bike_l1_opaque(bits - 36u);
@@ -3983,7 +4413,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_choose_flips(uint8_t *flip
     threshold = UINT64_C(37);
   }
   for (uint64_t block = 0; block < 2u; block += 1) {
-    fw_bike_l1_kem_avx512_count_71_by_16x2(counts, table, (routes + (block * 284u)), workspace, tables);
+    fw_bike_l1_kem_avx512_count_71_by_16x4(counts, table, (routes + (block * 284u)), workspace, tables);
     fw_bike_l1_kem_avx512_at_least((flips + (block * 1600u)), counts, threshold, workspace, tables);
     uint64_t product = block * 3200u;
     uint64_t product1 = block * 1600u;
@@ -4021,8 +4451,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_choose_flips(uint8_t *flip
 /* Set e to the estimate after so many passes. The syndrome follows the first `updates`. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_flip_bits(uint8_t *e, uint8_t *syndrome, const uint8_t *columns, const uint8_t *routes, uint64_t passes, uint64_t updates, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const flips = workspace + 26624;
-  uint8_t *const black_and_gray = workspace + 29824;
+  uint8_t *const flips = workspace + 29120;
+  uint8_t *const black_and_gray = workspace + 32320;
   for (uint64_t i = 0; i < 3200u; i += 128) {
     _mm512_storeu_si512((void *)(e + i), _mm512_setzero_si512());
     _mm512_storeu_si512((void *)(e + (i + 64)), _mm512_setzero_si512());
@@ -4051,10 +4481,10 @@ FW_BIKE_L1_AVX512_TARGET
 uint64_t fw_bike_l1__avx512__decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const remaining = workspace + 40000;
+  uint8_t *const remaining = workspace + 42496;
   const uint8_t *const low_35_bits = tables + 2816;
-  uint8_t *const columns = workspace + 36224;
-  uint8_t *const routes = workspace + 39424;
+  uint8_t *const columns = workspace + 38720;
+  uint8_t *const routes = workspace + 41920;
   for (uint64_t i = 0; i < 1536u; i += 128) {
     _mm512_storeu_si512((void *)(remaining + i), _mm512_loadu_si512((const void *)(syndrome + i)));
     _mm512_storeu_si512((void *)(remaining + (i + 64)), _mm512_loadu_si512((const void *)(syndrome + (i + 64))));
@@ -4062,9 +4492,9 @@ uint64_t fw_bike_l1__avx512__decode(uint8_t *e, const uint8_t *syndrome, const u
   __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(syndrome + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
   _mm512_storeu_si512((void *)(remaining + 1536), masked);
   fw_bike_l1_kem_avx512_make_column(columns, h0, workspace, tables);
-  fw_bike_l1_kem_avx512_arrange_71_by_16x2(routes, h0, workspace, tables);
+  fw_bike_l1_kem_avx512_arrange_71_by_16x4(routes, h0, workspace, tables);
   fw_bike_l1_kem_avx512_make_column((columns + 1600), h1, workspace, tables);
-  fw_bike_l1_kem_avx512_arrange_71_by_16x2((routes + 284), h1, workspace, tables);
+  fw_bike_l1_kem_avx512_arrange_71_by_16x4((routes + 284), h1, workspace, tables);
   uint64_t bits = UINT64_C(7);
   fw_bike_l1_kem_avx512_flip_bits(e, remaining, columns, routes, bits, bits, workspace, tables);
   uint64_t result = fw_bike_l1_kem_avx512_syndrome_weight(remaining, workspace);
@@ -4076,10 +4506,10 @@ FW_BIKE_L1_AVX512_TARGET
 uint64_t fw_bike_l1__avx512__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const remaining = workspace + 40000;
+  uint8_t *const remaining = workspace + 42496;
   const uint8_t *const low_35_bits = tables + 2816;
-  uint8_t *const columns = workspace + 36224;
-  uint8_t *const routes = workspace + 39424;
+  uint8_t *const columns = workspace + 38720;
+  uint8_t *const routes = workspace + 41920;
   for (uint64_t i = 0; i < 1536u; i += 128) {
     _mm512_storeu_si512((void *)(remaining + i), _mm512_loadu_si512((const void *)(syndrome + i)));
     _mm512_storeu_si512((void *)(remaining + (i + 64)), _mm512_loadu_si512((const void *)(syndrome + (i + 64))));
@@ -4087,9 +4517,9 @@ uint64_t fw_bike_l1__avx512__decode_passes(uint8_t *e, const uint8_t *syndrome, 
   __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(syndrome + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
   _mm512_storeu_si512((void *)(remaining + 1536), masked);
   fw_bike_l1_kem_avx512_make_column(columns, h0, workspace, tables);
-  fw_bike_l1_kem_avx512_arrange_71_by_16x2(routes, h0, workspace, tables);
+  fw_bike_l1_kem_avx512_arrange_71_by_16x4(routes, h0, workspace, tables);
   fw_bike_l1_kem_avx512_make_column((columns + 1600), h1, workspace, tables);
-  fw_bike_l1_kem_avx512_arrange_71_by_16x2((routes + 284), h1, workspace, tables);
+  fw_bike_l1_kem_avx512_arrange_71_by_16x4((routes + 284), h1, workspace, tables);
   uint64_t bits = passes - 7u;
   uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 7u;
   fw_bike_l1_kem_avx512_flip_bits(e, remaining, columns, routes, bits1, bits1, workspace, tables);
@@ -4139,23 +4569,23 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_settle_134(uint8_t *indice
 /* Flip the bits of string at the first 134 indices. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 5952;
+  const uint8_t *const each_0000007f = tables + 4800;
   uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 6016;
-  const uint8_t *const byte_numbers1 = tables + 6080;
-  const uint8_t *const each_01 = tables + 5504;
-  const uint8_t *const each_02 = tables + 5568;
-  const uint8_t *const each_04 = tables + 5632;
-  const uint8_t *const each_08 = tables + 5696;
-  const uint8_t *const each_10 = tables + 5760;
-  const uint8_t *const each_20 = tables + 5824;
-  const uint8_t *const each_40 = tables + 5888;
-  const uint8_t *const each_80 = tables + 6144;
+  const uint8_t *const byte_numbers = tables + 5888;
+  const uint8_t *const byte_numbers1 = tables + 5952;
+  const uint8_t *const each_01 = tables + 5440;
+  const uint8_t *const each_02 = tables + 5504;
+  const uint8_t *const each_04 = tables + 5568;
+  const uint8_t *const each_08 = tables + 5632;
+  const uint8_t *const each_10 = tables + 5696;
+  const uint8_t *const each_20 = tables + 5760;
+  const uint8_t *const each_40 = tables + 5824;
+  const uint8_t *const each_80 = tables + 6016;
   uint8_t *const records = workspace + 576;
-  const uint8_t *const each_00000007 = tables + 6208;
-  const uint8_t *const bits_downwards = tables + 6272;
+  const uint8_t *const each_00000007 = tables + 6080;
+  const uint8_t *const bits_downwards = tables + 6144;
   uint8_t *const to_repeat = workspace + 4928;
-  const uint8_t *const each_000000ff = tables + 6336;
+  const uint8_t *const each_000000ff = tables + 6208;
   /* For each group of 8 indices, find their bytes, and tabulate their bits. */
   for (uint64_t i = 0; i < 576u; i += 64) {
     __m512i masked = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + i)), 3), _mm512_loadu_si512((const void *)each_0000007f));
@@ -4350,7 +4780,7 @@ uint64_t fw_bike_l1__avx512__sample_error(uint8_t *out, const fw_rng *rng, uint8
 /* Apply Keccak-f[1600] to state. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_keccak_f(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6720;
+  const uint8_t *const round_constants = tables + 6464;
   __m128i lane0 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(state)));
   __m128i lane1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 8))));
   __m128i lane2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 16))));
@@ -4599,7 +5029,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_134_of_24646(uint8_
   uint8_t *const places = workspace + 704;
   uint8_t *const records = workspace + 1408;
   const uint8_t *const lane_numbers = tables + 4544;
-  const uint8_t *const each_00000010 = tables + 6400;
+  const uint8_t *const each_00000010 = tables + 5248;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm512_storeu_si512((void *)(chunks + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(chunks + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -4868,7 +5298,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_71_of_12323(uint8_t
   uint8_t *const places = workspace + 448;
   uint8_t *const records = workspace + 896;
   const uint8_t *const lane_numbers = tables + 4544;
-  const uint8_t *const each_00000010 = tables + 6400;
+  const uint8_t *const each_00000010 = tables + 5248;
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   _mm512_storeu_si512((void *)(chunks + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(chunks + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -5108,7 +5538,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_errors_from(uint8_t *e, co
 /* Apply Keccak-f[1600] to 2 interleaved states. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_keccak_f_x2(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6720;
+  const uint8_t *const round_constants = tables + 6464;
   __m128i lane0 = _mm_loadu_si128((const void *)state);
   __m128i lane1 = _mm_loadu_si128((const void *)(state + 16));
   __m128i lane2 = _mm_loadu_si128((const void *)(state + 32));
@@ -5552,8 +5982,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_unseal(uint8_t *ss, const 
 /* Decode ct with a prepared key, and set ss to the shared secret. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const syndrome = workspace + 39424;
-  uint8_t *const e = workspace + 36224;
+  uint8_t *const syndrome = workspace + 41920;
+  uint8_t *const e = workspace + 38720;
   /* Decode c0 * h0. Nothing needs the syndrome after the last pass. */
   fw_bike_l1__avx512__poly_from_bytes(syndrome, ct, workspace, tables);
   fw_bike_l1_store8((syndrome + 1540), fw_bike_l1_load8((ct + 1540)));
@@ -5568,11 +5998,11 @@ FW_BIKE_L1_AVX512_TARGET
 uint64_t fw_bike_l1__avx512__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const key = workspace + 41024;
+  uint8_t *const key = workspace + 43520;
   for (uint64_t block = 0; block < 2u; block += 1) {
     fw_bike_l1__avx512__poly_from_bytes((key + (block * 1600u)), (sk + ((block * 1541u) + 568)), workspace, tables);
     uint64_t product = block * 284u;
-    fw_bike_l1_kem_avx512_arrange_71_by_16x2((key + (product + 4336)), (sk + product), workspace, tables);
+    fw_bike_l1_kem_avx512_arrange_71_by_16x4((key + (product + 4336)), (sk + product), workspace, tables);
   }
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((key + 4904), fw_bike_l1_load64((sk + 5191)));
@@ -5629,12 +6059,12 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_1x16(uint8_t
   uint8_t *const buckets = workspace + 448;
   const uint8_t *const lane_numbers = tables + 4544;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00040000 = tables + 6464;
+  const uint8_t *const each_00040000 = tables + 6272;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const group_sizes = tables + 64;
   const uint8_t *const each_0000000f = tables + 4672;
   const uint8_t *const each_00ffffff = tables + 4736;
-  const uint8_t *const each_0000001f = tables + 4800;
+  const uint8_t *const each_0000001f = tables + 5184;
   uint8_t *const last_bytes = workspace + 1472;
   _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -5727,13 +6157,13 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_1x16(uint8_t
     __m512i bits18 = _mm512_loadu_si512((const void *)(wanted + i3));
     __m512i bits19 = _mm512_srli_epi32(_mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
     __m512i sum = _mm512_ternarylogic_epi64(bits19, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_0000000f)), _mm512_slli_epi32(sum, 5), _mm512_slli_epi32(_mm512_srli_epi32(bits19, 5), 16), 254);
+    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_0000000f)), _mm512_slli_epi32(sum, 5), _mm512_slli_epi32(_mm512_srli_epi32(bits19, 5), 18), 254);
     _mm512_storeu_si512((void *)(route + i3), sum1);
   }
   __m512i bits20 = _mm512_loadu_si512((const void *)(wanted + 256));
   __m512i bits21 = _mm512_srli_epi32(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
   __m512i sum2 = _mm512_ternarylogic_epi64(bits21, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_0000000f)), _mm512_slli_epi32(sum2, 5), _mm512_slli_epi32(_mm512_srli_epi32(bits21, 5), 16), 254);
+  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_0000000f)), _mm512_slli_epi32(sum2, 5), _mm512_slli_epi32(_mm512_srli_epi32(bits21, 5), 18), 254);
   _mm512_storeu_si512((void *)last_bytes, sum3);
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
@@ -5752,13 +6182,13 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_8x4(uint8_t 
   uint8_t *const buckets = workspace + 448;
   const uint8_t *const lane_numbers = tables + 4544;
   uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00008000 = tables + 6528;
+  const uint8_t *const each_00008000 = tables + 4608;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const group_sizes = tables + 64;
   const uint8_t *const each_0000000f = tables + 4672;
   const uint8_t *const each_00ffffff = tables + 4736;
-  const uint8_t *const each_00000007 = tables + 6208;
-  const uint8_t *const each_0000001f = tables + 4800;
+  const uint8_t *const each_00000007 = tables + 6080;
+  const uint8_t *const each_0000001f = tables + 5184;
   uint8_t *const last_bytes = workspace + 1472;
   _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
   _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
@@ -5771,7 +6201,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_8x4(uint8_t 
     uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
     uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
     uint64_t lane = ((fw_bike_l1_opaque((x * 8u) + 7u)) * UINT64_C(0x2a8bb)) >> 31u;
-    uint64_t bits1 = ((x - ((lane * 12323u) >> 3u)) << 4u) | lane;
+    uint64_t x1 = x - ((lane * 12323u) >> 3u);
+    uint64_t bits1 = (x1 << 4u) | lane;
     fw_bike_l1_store32((keys + i * 4), bits1);
     fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-2048);
   }
@@ -5854,7 +6285,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_8x4(uint8_t 
     __m512i bits19 = _mm512_srli_epi32(_mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
     __m512i masked2 = _mm512_and_si512(_mm512_add_epi32(masked1, _mm512_slli_epi32(masked1, 1)), _mm512_loadu_si512((const void *)each_00000007));
     __m512i sum = _mm512_ternarylogic_epi64(bits19, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked1, _mm512_slli_epi32(masked2, 5)), _mm512_slli_epi32(sum, 8), _mm512_slli_epi32(_mm512_srli_epi32(bits19, 5), 16), 254);
+    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked1, _mm512_slli_epi32(masked2, 5)), _mm512_slli_epi32(sum, 8), _mm512_slli_epi32(_mm512_srli_epi32(bits19, 5), 18), 254);
     _mm512_storeu_si512((void *)(route + i3), sum1);
   }
   __m512i bits20 = _mm512_loadu_si512((const void *)(wanted + 256));
@@ -5862,7 +6293,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_8x4(uint8_t 
   __m512i bits21 = _mm512_srli_epi32(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
   __m512i masked4 = _mm512_and_si512(_mm512_add_epi32(masked3, _mm512_slli_epi32(masked3, 1)), _mm512_loadu_si512((const void *)each_00000007));
   __m512i sum2 = _mm512_ternarylogic_epi64(bits21, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked3, _mm512_slli_epi32(masked4, 5)), _mm512_slli_epi32(sum2, 8), _mm512_slli_epi32(_mm512_srli_epi32(bits21, 5), 16), 254);
+  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked3, _mm512_slli_epi32(masked4, 5)), _mm512_slli_epi32(sum2, 8), _mm512_slli_epi32(_mm512_srli_epi32(bits21, 5), 18), 254);
   _mm512_storeu_si512((void *)last_bytes, sum3);
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
@@ -5885,7 +6316,7 @@ uint64_t fw_bike_l1__avx512__prepare_secret_key(uint8_t *key, const uint8_t *sk,
     uint64_t product1 = block * 284u;
     fw_bike_l1_kem_avx512_arrange_71_by_8x4((key + (product1 + 3768)), (sk + product1), workspace, tables);
     uint64_t product2 = block * 284u;
-    fw_bike_l1_kem_avx512_arrange_71_by_16x2((key + (product2 + 4336)), (sk + product2), workspace, tables);
+    fw_bike_l1_kem_avx512_arrange_71_by_16x4((key + (product2 + 4336)), (sk + product2), workspace, tables);
   }
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((key + 4904), fw_bike_l1_load64((sk + 5191)));

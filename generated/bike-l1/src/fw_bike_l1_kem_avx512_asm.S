@@ -1784,13 +1784,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	vmovdqu64 (%rsi,%r10),%zmm2
 	vmovdqu64 8(%rsi,%r10),%zmm3
 	movzbl 23(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%zmm4 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%zmm4 /* shift_counts */
 	vpshrdvq %zmm4,%zmm3,%zmm2
 	movzwl 18(%rdx,%rcx),%r10d
 	vmovdqu64 (%rsi,%r10),%zmm3
 	vmovdqu64 8(%rsi,%r10),%zmm4
 	movzbl 20(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%zmm5 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%zmm5 /* shift_counts */
 	vpshrdvq %zmm5,%zmm4,%zmm3
 	vpunpcklbw %zmm3,%zmm2,%zmm4
 	vpunpckhbw %zmm3,%zmm2,%zmm2
@@ -1798,13 +1798,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	vmovdqu64 (%rsi,%r10),%zmm3
 	vmovdqu64 8(%rsi,%r10),%zmm5
 	movzbl 17(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%zmm6 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%zmm6 /* shift_counts */
 	vpshrdvq %zmm6,%zmm5,%zmm3
 	movzwl 12(%rdx,%rcx),%r10d
 	vmovdqu64 (%rsi,%r10),%zmm5
 	vmovdqu64 8(%rsi,%r10),%zmm6
 	movzbl 14(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%zmm7 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%zmm7 /* shift_counts */
 	vpshrdvq %zmm7,%zmm6,%zmm5
 	vpunpcklbw %zmm5,%zmm3,%zmm6
 	vpunpckhbw %zmm5,%zmm3,%zmm3
@@ -1814,13 +1814,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	vmovdqu64 (%rsi,%r10),%zmm6
 	vmovdqu64 8(%rsi,%r10),%zmm7
 	movzbl 11(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%zmm8 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%zmm8 /* shift_counts */
 	vpshrdvq %zmm8,%zmm7,%zmm6
 	movzwl 6(%rdx,%rcx),%r10d
 	vmovdqu64 (%rsi,%r10),%zmm7
 	vmovdqu64 8(%rsi,%r10),%zmm8
 	movzbl 8(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%zmm9 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%zmm9 /* shift_counts */
 	vpshrdvq %zmm9,%zmm8,%zmm7
 	vpunpcklbw %zmm7,%zmm6,%zmm8
 	vpunpckhbw %zmm7,%zmm6,%zmm6
@@ -1828,13 +1828,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
 	vmovdqu64 (%rsi,%r10),%zmm7
 	vmovdqu64 8(%rsi,%r10),%zmm9
 	movzbl 5(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%zmm10 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%zmm10 /* shift_counts */
 	vpshrdvq %zmm10,%zmm9,%zmm7
 	movzwl (%rdx,%rcx),%r10d
 	vmovdqu64 (%rsi,%r10),%zmm9
 	vmovdqu64 8(%rsi,%r10),%zmm10
 	movzbl 2(%rdx,%rcx),%r10d
-	vpbroadcastq 6592(%rbp,%r10),%zmm11 /* shift_counts */
+	vpbroadcastq 6336(%rbp,%r10),%zmm11 /* shift_counts */
 	vpshrdvq %zmm11,%zmm10,%zmm9
 	vpunpcklbw %zmm9,%zmm7,%zmm10
 	vpunpckhbw %zmm9,%zmm7,%zmm7
@@ -1969,7 +1969,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
 	vpshrdq $29,64(%rsi),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 33216(%rbp,%rdx),%eax /* element_recipes */
+	mov 33280(%rbp,%rdx),%eax /* element_recipes */
 	mov %rdi,11456(%rbx)
 	mov %rdx,11464(%rbx)
 	xor %ecx,%ecx
@@ -1983,7 +1983,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 33216(%rbp,%rsi),%rsi /* element_recipes */
+	lea 33280(%rbp,%rsi),%rsi /* element_recipes */
 	mov %rax,11472(%rbx)
 	mov %rcx,11480(%rbx)
 	mov %rdx,%rdi
@@ -2003,31 +2003,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
 	mov 11464(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 33220(%rbp,%rcx),%ecx /* element_recipes */
+	mov 33284(%rbp,%rcx),%ecx /* element_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
 	jae 48f
 47:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 33218(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33216(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33220(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33282(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33280(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33284(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 33223(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33221(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33225(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33287(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33285(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33289(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 33228(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33226(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33230(%rbp,%rsi),%r9d /* element_recipes */
+	movzwl 33292(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33290(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33294(%rbp,%rsi),%r9d /* element_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 33233(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33231(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33235(%rbp,%rsi),%esi /* element_recipes */
+	movzwl 33297(%rbp,%rsi),%edi /* element_recipes */
+	movzwl 33295(%rbp,%rsi),%r8d /* element_recipes */
+	movzbl 33299(%rbp,%rsi),%esi /* element_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
@@ -2326,7 +2326,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 	vpxorq %zmm0,%zmm4,%zmm0
 	vmovdqu64 %zmm0,1600(%rbx)
 	/* Transpose the recipe's blocks. */
-	mov 8320(%rbp,%rdx),%eax /* palindrome_recipes */
+	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
 	mov %rdi,10688(%rbx)
 	mov %rdx,10696(%rbx)
 	xor %ecx,%ecx
@@ -2340,7 +2340,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 	add $8,%rsi
 	lea 1664(%rbx,%rdx),%rdx /* words */
 	lea (%rbx),%r8 /* cycle */
-	lea 8320(%rbp,%rsi),%rsi /* palindrome_recipes */
+	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
 	mov %rax,10704(%rbx)
 	mov %rcx,10712(%rbx)
 	mov %rdx,%rdi
@@ -2360,31 +2360,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
 	mov 10696(%rbx),%rcx
 	add %rcx,%rax
 	add $8,%rax
-	mov 8324(%rbp,%rcx),%ecx /* palindrome_recipes */
+	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
 	jae 88f
 87:
 	mov %rax,%rsi
 	add %rdx,%rsi
-	movzwl 8322(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8320(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8324(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 8327(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8325(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8329(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 8332(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8330(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8334(%rbp,%rsi),%r9d /* palindrome_recipes */
+	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
 	shrx %r9,1664(%rbx,%r8,8),%r8
 	mov %r8,9856(%rbx,%rdi)
-	movzwl 8337(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8335(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8339(%rbp,%rsi),%esi /* palindrome_recipes */
+	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
 	shrx %rsi,1664(%rbx,%r8,8),%rsi
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
@@ -3594,13 +3594,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	mov $0,%eax
 	xor %ecx,%ecx
 103:
-	movzwl 6920(%rbp,%rcx),%edx /* subfield_to_powers */
+	movzwl 6984(%rbp,%rcx),%edx /* subfield_to_powers */
 	movzbl (%rdi,%rdx),%edx
-	movzbl 6922(%rbp,%rcx),%esi /* subfield_to_powers */
+	movzbl 6986(%rbp,%rcx),%esi /* subfield_to_powers */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 6912(%rbp,%rcx),%rdx /* subfield_to_powers */
+	and 6976(%rbp,%rcx),%rdx /* subfield_to_powers */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
@@ -3649,13 +3649,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	mov $0,%eax
 	xor %ecx,%ecx
 107:
-	movzwl 7624(%rbp,%rcx),%edx /* subfield_to_periods */
+	movzwl 7688(%rbp,%rcx),%edx /* subfield_to_periods */
 	movzbl (%rbx,%rdx),%edx
-	movzbl 7626(%rbp,%rcx),%esi /* subfield_to_periods */
+	movzbl 7690(%rbp,%rcx),%esi /* subfield_to_periods */
 	shrx %rsi,%rdx,%rdx
 	and $1,%rdx
 	neg %rdx
-	and 7616(%rbp,%rcx),%rdx /* subfield_to_periods */
+	and 7680(%rbp,%rcx),%rdx /* subfield_to_periods */
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
@@ -3667,7 +3667,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	xor %eax,%eax
 109:
 	vpbroadcastq (%rbx),%zmm2
-	vmovdqu64 26560(%rbp,%rax,8),%zmm3 /* subfield_classes */
+	vmovdqu64 26624(%rbp,%rax,8),%zmm3 /* subfield_classes */
 	vpsrlq $3,%zmm3,%zmm4
 	vpandq %zmm0,%zmm4,%zmm4
 	vpshufb %zmm4,%zmm2,%zmm2
@@ -4043,7 +4043,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_threshold)
  * every key; only who is in them is secret.
  * Arguments: rdi = route[284], rsi = indices[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,256(%rbx)
 	vmovdqu64 %zmm0,320(%rbx)
@@ -4068,10 +4068,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	imul $12323,%rdx,%r8
 	shr $4,%r8
 	sub %r8,%rcx
+	imul $21846,%rcx,%r8
+	shr $21,%r8
+	sub $7,%r8
+	mov %r8,%r9
+	shr $63,%r9
+	neg %r9
+	and %r9,%r8
+	add $7,%r8
+	shl $5,%r8
+	add %r8,%rcx
 	shl $4,%rcx
 	or %rdx,%rcx
 	mov %ecx,(%rbx,%rax,4)
-	and $-1024,%rcx
+	and $-2048,%rcx
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
@@ -4105,8 +4115,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	jb 131b
 	/* Count the indices in each bucket. */
 	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
-	vpslld $10,%zmm2,%zmm3
-	vmovdqu64 4608(%rbp),%zmm4 /* each_00004000 */
+	vpslld $11,%zmm2,%zmm3
+	vmovdqu64 4608(%rbp),%zmm4 /* each_00008000 */
 	xor %eax,%eax
 135:
 	vmovdqa64 %zmm1,%zmm6
@@ -4166,7 +4176,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
-	cmp $30,%rcx
+	cmp $22,%rcx
 	jb 139b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
@@ -4207,42 +4217,45 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	/* Turn each key into a slot. */
 	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
 	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 4800(%rbp),%zmm2 /* each_0000001f */
+	vmovdqu64 4800(%rbp),%zmm2 /* each_0000007f */
+	vmovdqu64 4864(%rbp),%zmm3 /* each_00000001 */
 	xor %eax,%eax
 145:
-	vmovdqu64 960(%rbx,%rax),%zmm3
-	vpandq %zmm0,%zmm3,%zmm4
-	vpandq %zmm1,%zmm3,%zmm3
-	vpsrld $4,%zmm3,%zmm3
-	vpslld $1,%zmm4,%zmm5
-	vpaddd %zmm5,%zmm4,%zmm5
-	vpandq %zmm0,%zmm5,%zmm5
-	vpslld $5,%zmm5,%zmm5
-	vporq %zmm5,%zmm4,%zmm4
-	vmovdqa64 %zmm3,%zmm5
-	vpternlogq $10,%zmm2,%zmm2,%zmm5
-	vpslld $9,%zmm5,%zmm5
-	vpsrld $5,%zmm3,%zmm3
-	vpslld $16,%zmm3,%zmm3
-	vpternlogq $254,%zmm3,%zmm5,%zmm4
-	vmovdqu64 %zmm4,(%rdi,%rax)
+	vmovdqu64 960(%rbx,%rax),%zmm4
+	vpandq %zmm0,%zmm4,%zmm5
+	vpandq %zmm1,%zmm4,%zmm4
+	vpsrld $4,%zmm4,%zmm4
+	vpslld $1,%zmm5,%zmm6
+	vpaddd %zmm6,%zmm5,%zmm6
+	vpandq %zmm0,%zmm6,%zmm6
+	vpslld $5,%zmm6,%zmm6
+	vporq %zmm6,%zmm5,%zmm5
+	vpandq %zmm2,%zmm4,%zmm6
+	vpaddd %zmm3,%zmm6,%zmm6
+	vpxorq %zmm2,%zmm6,%zmm6
+	vpslld $9,%zmm6,%zmm6
+	vpsrld $5,%zmm4,%zmm4
+	vpslld $18,%zmm4,%zmm4
+	vpternlogq $254,%zmm4,%zmm6,%zmm5
+	vmovdqu64 %zmm5,(%rdi,%rax)
 	add $64,%rax
 	cmp $256,%rax
 	jb 145b
-	vmovdqu64 1216(%rbx),%zmm3
-	vpandq %zmm0,%zmm3,%zmm4
-	vpandq %zmm1,%zmm3,%zmm1
+	vmovdqu64 1216(%rbx),%zmm4
+	vpandq %zmm0,%zmm4,%zmm5
+	vpandq %zmm1,%zmm4,%zmm1
 	vpsrld $4,%zmm1,%zmm1
-	vpslld $1,%zmm4,%zmm3
-	vpaddd %zmm3,%zmm4,%zmm3
-	vpandq %zmm0,%zmm3,%zmm0
+	vpslld $1,%zmm5,%zmm4
+	vpaddd %zmm4,%zmm5,%zmm4
+	vpandq %zmm0,%zmm4,%zmm0
 	vpslld $5,%zmm0,%zmm0
-	vporq %zmm0,%zmm4,%zmm0
-	vmovdqa64 %zmm1,%zmm3
-	vpternlogq $10,%zmm2,%zmm2,%zmm3
-	vpslld $9,%zmm3,%zmm2
+	vporq %zmm0,%zmm5,%zmm0
+	vpandq %zmm2,%zmm1,%zmm4
+	vpaddd %zmm3,%zmm4,%zmm3
+	vpxorq %zmm2,%zmm3,%zmm2
+	vpslld $9,%zmm2,%zmm2
 	vpsrld $5,%zmm1,%zmm1
-	vpslld $16,%zmm1,%zmm1
+	vpslld $18,%zmm1,%zmm1
 	vpternlogq $254,%zmm1,%zmm2,%zmm0
 	vmovdqu64 %zmm0,1472(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -4255,12 +4268,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
 	mov 1496(%rbx),%eax
 	mov %eax,280(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 
 /* Lay the syndrome out in rows of 16 lanes, each going on round the ring.
  * Arguments: rdi = table[4096], rsi = syndrome[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x2)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4)
 	/* Go round the ring as often as the last lane needs. */
 	xor %eax,%eax
 147:
@@ -4404,1308 +4417,1616 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x2)
 	cmp $256,%rax
 	jb 149b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4)
 
 /* Set window to the rows of table from the start of the slot's bucket.
- * Arguments: rdi = window[1728], rsi = table[4096], rdx = slot[4].
+ * Arguments: rdi = window[1856], rsi = table[4096], rdx = slot[4].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4)
 	vpbroadcastd (%rdx),%zmm0
-	vpsrld $17,%zmm0,%zmm0
-	vmovdqu64 4864(%rbp),%zmm1 /* each_00000005 */
+	vpsrld $20,%zmm0,%zmm0
+	vmovdqu64 4928(%rbp),%zmm1 /* each_00000003 */
 	vpsubd %zmm0,%zmm1,%zmm1
 	vpsrad $31,%zmm1,%zmm1
-	vpandq 4928(%rbp),%zmm1,%zmm2 /* each_00000006 */
+	vpandq 4992(%rbp),%zmm1,%zmm2 /* each_00000004 */
 	vpsubd %zmm2,%zmm0,%zmm0
-	vmovdqu64 4992(%rbp),%zmm2 /* each_00000002 */
-	vpsubd %zmm0,%zmm2,%zmm3
-	vpsrad $31,%zmm3,%zmm3
-	vpandq 5056(%rbp),%zmm3,%zmm4 /* each_00000003 */
-	vpsubd %zmm4,%zmm0,%zmm0
-	vmovdqu64 5120(%rbp),%zmm4 /* each_00000001 */
-	vpsubd %zmm0,%zmm4,%zmm4
-	vpsrad $31,%zmm4,%zmm4
-	vpandq %zmm2,%zmm4,%zmm2
-	vpsubd %zmm2,%zmm0,%zmm0
-	vmovdqu64 2880(%rbp),%zmm2 /* zero */
-	vpsubd %zmm0,%zmm2,%zmm0
+	vmovdqu64 4864(%rbp),%zmm2 /* each_00000001 */
+	vpsubd %zmm0,%zmm2,%zmm2
+	vpsrad $31,%zmm2,%zmm2
+	vpandq 5056(%rbp),%zmm2,%zmm3 /* each_00000002 */
+	vpsubd %zmm3,%zmm0,%zmm0
+	vmovdqu64 2880(%rbp),%zmm3 /* zero */
+	vpsubd %zmm0,%zmm3,%zmm0
 	vpsrad $31,%zmm0,%zmm0
-	/* Rows meet only those a multiple of 2 away: take each such column. */
+	/* Rows meet only those a multiple of 3 away: take each such column. */
 	xor %eax,%eax
 151:
-	vmovdqu64 (%rsi,%rax),%zmm2
-	vmovdqu64 768(%rsi,%rax),%zmm5
-	vpternlogq $184,%zmm5,%zmm1,%zmm2
-	vmovdqu64 128(%rsi,%rax),%zmm5
-	vmovdqu64 896(%rsi,%rax),%zmm6
-	vpternlogq $184,%zmm6,%zmm1,%zmm5
-	vmovdqu64 256(%rsi,%rax),%zmm6
-	vmovdqu64 1024(%rsi,%rax),%zmm7
-	vpternlogq $184,%zmm7,%zmm1,%zmm6
-	vmovdqu64 384(%rsi,%rax),%zmm7
-	vmovdqu64 1152(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm7
-	vpternlogq $184,%zmm7,%zmm3,%zmm2
-	vmovdqu64 512(%rsi,%rax),%zmm8
-	vmovdqu64 1280(%rsi,%rax),%zmm9
-	vpternlogq $184,%zmm9,%zmm1,%zmm8
-	vpternlogq $184,%zmm8,%zmm3,%zmm5
-	vmovdqu64 640(%rsi,%rax),%zmm9
-	vmovdqu64 1408(%rsi,%rax),%zmm10
-	vpternlogq $184,%zmm10,%zmm1,%zmm9
-	vpternlogq $184,%zmm9,%zmm3,%zmm6
-	vpternlogq $184,%zmm6,%zmm4,%zmm2
-	vmovdqu64 768(%rsi,%rax),%zmm10
-	vmovdqu64 1536(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm10
-	vpternlogq $184,%zmm10,%zmm3,%zmm7
-	vpternlogq $184,%zmm7,%zmm4,%zmm5
-	vpternlogq $184,%zmm5,%zmm0,%zmm2
-	vmovdqu64 %zmm2,(%rdi,%rax)
-	vmovdqu64 896(%rsi,%rax),%zmm2
-	vmovdqu64 1664(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm2
-	vpternlogq $184,%zmm2,%zmm3,%zmm8
-	vpternlogq $184,%zmm8,%zmm4,%zmm6
+	vmovdqu64 (%rsi,%rax),%zmm3
+	vmovdqu64 192(%rsi,%rax),%zmm4
+	vmovdqu64 384(%rsi,%rax),%zmm5
+	vmovdqu64 576(%rsi,%rax),%zmm6
+	vmovdqu64 768(%rsi,%rax),%zmm7
+	vpternlogq $184,%zmm7,%zmm1,%zmm3
+	vmovdqu64 960(%rsi,%rax),%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm4
+	vmovdqu64 1152(%rsi,%rax),%zmm9
+	vpternlogq $184,%zmm9,%zmm1,%zmm5
+	vpternlogq $184,%zmm5,%zmm2,%zmm3
+	vmovdqu64 1344(%rsi,%rax),%zmm10
+	vpternlogq $184,%zmm10,%zmm1,%zmm6
+	vpternlogq $184,%zmm6,%zmm2,%zmm4
+	vpternlogq $184,%zmm4,%zmm0,%zmm3
+	vmovdqu64 %zmm3,(%rdi,%rax)
+	vmovdqu64 1536(%rsi,%rax),%zmm3
+	vpternlogq $184,%zmm3,%zmm1,%zmm7
+	vpternlogq $184,%zmm7,%zmm2,%zmm5
+	vpternlogq $184,%zmm5,%zmm0,%zmm4
+	vmovdqu64 %zmm4,192(%rdi,%rax)
+	vmovdqu64 1728(%rsi,%rax),%zmm4
+	vpternlogq $184,%zmm4,%zmm1,%zmm8
+	vpternlogq $184,%zmm8,%zmm2,%zmm6
 	vpternlogq $184,%zmm6,%zmm0,%zmm5
-	vmovdqu64 %zmm5,128(%rdi,%rax)
-	vmovdqu64 1024(%rsi,%rax),%zmm5
-	vmovdqu64 1792(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm5
-	vpternlogq $184,%zmm5,%zmm3,%zmm9
-	vpternlogq $184,%zmm9,%zmm4,%zmm7
-	vpternlogq $184,%zmm7,%zmm0,%zmm6
-	vmovdqu64 %zmm6,256(%rdi,%rax)
-	vmovdqu64 1152(%rsi,%rax),%zmm6
-	vmovdqu64 1920(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm10
-	vpternlogq $184,%zmm10,%zmm4,%zmm8
-	vpternlogq $184,%zmm8,%zmm0,%zmm7
-	vmovdqu64 %zmm7,384(%rdi,%rax)
-	vmovdqu64 1280(%rsi,%rax),%zmm7
-	vmovdqu64 2048(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm7
-	vpternlogq $184,%zmm7,%zmm3,%zmm2
-	vpternlogq $184,%zmm2,%zmm4,%zmm9
-	vpternlogq $184,%zmm9,%zmm0,%zmm8
-	vmovdqu64 %zmm8,512(%rdi,%rax)
-	vmovdqu64 1408(%rsi,%rax),%zmm8
-	vmovdqu64 2176(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm8
-	vpternlogq $184,%zmm8,%zmm3,%zmm5
-	vpternlogq $184,%zmm5,%zmm4,%zmm10
-	vpternlogq $184,%zmm10,%zmm0,%zmm9
-	vmovdqu64 %zmm9,640(%rdi,%rax)
-	vmovdqu64 1536(%rsi,%rax),%zmm9
-	vmovdqu64 2304(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm9
-	vpternlogq $184,%zmm9,%zmm3,%zmm6
-	vpternlogq $184,%zmm6,%zmm4,%zmm2
-	vpternlogq $184,%zmm2,%zmm0,%zmm10
-	vmovdqu64 %zmm10,768(%rdi,%rax)
-	vmovdqu64 1664(%rsi,%rax),%zmm10
-	vmovdqu64 2432(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm10
-	vpternlogq $184,%zmm10,%zmm3,%zmm7
-	vpternlogq $184,%zmm7,%zmm4,%zmm5
-	vpternlogq $184,%zmm5,%zmm0,%zmm2
-	vmovdqu64 %zmm2,896(%rdi,%rax)
-	vmovdqu64 1792(%rsi,%rax),%zmm2
-	vmovdqu64 2560(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm2
-	vpternlogq $184,%zmm2,%zmm3,%zmm8
-	vpternlogq $184,%zmm8,%zmm4,%zmm6
-	vpternlogq $184,%zmm6,%zmm0,%zmm5
-	vmovdqu64 %zmm5,1024(%rdi,%rax)
+	vmovdqu64 %zmm5,384(%rdi,%rax)
 	vmovdqu64 1920(%rsi,%rax),%zmm5
-	vmovdqu64 2688(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm5
-	vpternlogq $184,%zmm5,%zmm3,%zmm9
-	vpternlogq $184,%zmm9,%zmm4,%zmm7
+	vpternlogq $184,%zmm5,%zmm1,%zmm9
+	vpternlogq $184,%zmm9,%zmm2,%zmm7
 	vpternlogq $184,%zmm7,%zmm0,%zmm6
-	vmovdqu64 %zmm6,1152(%rdi,%rax)
-	vmovdqu64 2048(%rsi,%rax),%zmm6
-	vmovdqu64 2816(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm10
-	vpternlogq $184,%zmm10,%zmm4,%zmm8
+	vmovdqu64 %zmm6,576(%rdi,%rax)
+	vmovdqu64 2112(%rsi,%rax),%zmm6
+	vpternlogq $184,%zmm6,%zmm1,%zmm10
+	vpternlogq $184,%zmm10,%zmm2,%zmm8
 	vpternlogq $184,%zmm8,%zmm0,%zmm7
-	vmovdqu64 %zmm7,1280(%rdi,%rax)
-	vmovdqu64 2176(%rsi,%rax),%zmm7
-	vmovdqu64 2944(%rsi,%rax),%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm7
-	vpternlogq $184,%zmm7,%zmm3,%zmm2
-	vpternlogq $184,%zmm2,%zmm4,%zmm9
-	vpternlogq $184,%zmm9,%zmm0,%zmm8
-	vmovdqu64 %zmm8,1408(%rdi,%rax)
+	vmovdqu64 %zmm7,768(%rdi,%rax)
 	vmovdqu64 2304(%rsi,%rax),%zmm7
-	vmovdqu64 3072(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm7
-	vpternlogq $184,%zmm7,%zmm3,%zmm5
-	vpternlogq $184,%zmm5,%zmm4,%zmm10
+	vpternlogq $184,%zmm7,%zmm1,%zmm3
+	vpternlogq $184,%zmm3,%zmm2,%zmm9
+	vpternlogq $184,%zmm9,%zmm0,%zmm8
+	vmovdqu64 %zmm8,960(%rdi,%rax)
+	vmovdqu64 2496(%rsi,%rax),%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm4
+	vpternlogq $184,%zmm4,%zmm2,%zmm10
 	vpternlogq $184,%zmm10,%zmm0,%zmm9
-	vmovdqu64 %zmm9,1536(%rdi,%rax)
-	cmp $64,%rax
+	vmovdqu64 %zmm9,1152(%rdi,%rax)
+	vmovdqu64 2688(%rsi,%rax),%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm5
+	vpternlogq $184,%zmm5,%zmm2,%zmm3
+	vpternlogq $184,%zmm3,%zmm0,%zmm10
+	vmovdqu64 %zmm10,1344(%rdi,%rax)
+	vmovdqu64 2880(%rsi,%rax),%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm6
+	vpternlogq $184,%zmm6,%zmm2,%zmm4
+	vpternlogq $184,%zmm4,%zmm0,%zmm3
+	vmovdqu64 %zmm3,1536(%rdi,%rax)
+	cmp $128,%rax
 	jae 154f
-	vmovdqu64 3200(%rsi,%rax),%zmm5
-	vpternlogq $226,2432(%rsi,%rax),%zmm1,%zmm5
-	vpternlogq $226,%zmm6,%zmm3,%zmm5
-	vpternlogq $226,%zmm2,%zmm4,%zmm5
-	vpternlogq $226,%zmm10,%zmm0,%zmm5
-	vmovdqu64 %zmm5,1664(%rdi,%rax)
+	vpternlogq $184,3072(%rsi,%rax),%zmm1,%zmm7
+	vpternlogq $226,%zmm5,%zmm2,%zmm7
+	vpternlogq $226,%zmm4,%zmm0,%zmm7
+	vmovdqu64 %zmm7,1728(%rdi,%rax)
 154:
 	add $64,%rax
-	cmp $128,%rax
+	cmp $192,%rax
 	jb 151b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4)
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket.
- * Arguments: rdi = carries[1600], rsi = window[1728], rdx = slot[4].
+/* Set sums to the sum of the syndrome's first rotations, as their slots say.
+ * Arguments: rdi = sums[3200], rsi = windows[7424], rdx = slots[12], rcx = places[12].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_first)
+	mov (%rcx),%eax
 	vpbroadcastd (%rdx),%zmm0
-	vpaddd 5184(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
-	vpsrld $9,%zmm0,%zmm1
-	vpandq 5248(%rbp),%zmm1,%zmm1 /* each_0000003f */
-	vmovdqu64 5312(%rbp),%zmm2 /* each_00000020 */
-	vpsubd %zmm1,%zmm2,%zmm2
-	vpslld $15,%zmm0,%zmm3
-	vpsrad $31,%zmm3,%zmm3
-	vmovdqu64 64(%rsi),%zmm4
-	vmovdqa64 %zmm4,%zmm5
-	vpternlogq $226,(%rsi),%zmm3,%zmm5
-	vpermd %zmm5,%zmm0,%zmm5
-	vmovdqu64 128(%rsi),%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm4
-	vpermd %zmm4,%zmm0,%zmm4
+	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
+	vpaddd %zmm1,%zmm0,%zmm0
+	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
+	vpxorq %zmm2,%zmm0,%zmm3
+	vpsrld $9,%zmm3,%zmm3
+	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
+	vpandq %zmm4,%zmm0,%zmm0
+	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
+	vpandq %zmm5,%zmm3,%zmm6
+	vpsrld $2,%zmm3,%zmm7
+	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
+	vpternlogq $236,%zmm8,%zmm0,%zmm7
+	vpslld $26,%zmm3,%zmm0
+	vpsrad $31,%zmm0,%zmm0
+	vmovdqu64 (%rsi,%rax),%zmm3
+	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
+	vmovdqu64 64(%rsi,%rax),%zmm9
+	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
+	vpternlogq $184,%zmm9,%zmm0,%zmm3
+	mov 4(%rcx),%r8d
+	vpbroadcastd 4(%rdx),%zmm10
+	vpaddd %zmm1,%zmm10,%zmm10
+	vpxorq %zmm2,%zmm10,%zmm11
+	vpsrld $9,%zmm11,%zmm11
+	vpandq %zmm4,%zmm10,%zmm10
+	vpandq %zmm5,%zmm11,%zmm12
+	vpsrld $2,%zmm11,%zmm13
+	vpternlogq $236,%zmm8,%zmm10,%zmm13
+	vpslld $26,%zmm11,%zmm10
+	vpsrad $31,%zmm10,%zmm10
+	vmovdqu64 (%rsi,%r8),%zmm11
+	vpermt2d 128(%rsi,%r8),%zmm13,%zmm11
+	vmovdqu64 64(%rsi,%r8),%zmm14
+	vpermt2d 192(%rsi,%r8),%zmm13,%zmm14
+	vpternlogq $184,%zmm14,%zmm10,%zmm11
+	mov 8(%rcx),%ecx
+	vpbroadcastd 8(%rdx),%zmm15
+	vpaddd %zmm1,%zmm15,%zmm1
+	vpxorq %zmm2,%zmm1,%zmm2
+	vpsrld $9,%zmm2,%zmm2
+	vpandq %zmm4,%zmm1,%zmm1
+	vpandq %zmm5,%zmm2,%zmm4
+	vpsrld $2,%zmm2,%zmm5
+	vpternlogq $236,%zmm8,%zmm1,%zmm5
+	vpslld $26,%zmm2,%zmm1
+	vpsrad $31,%zmm1,%zmm1
+	vmovdqu64 (%rsi,%rcx),%zmm2
+	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
+	vmovdqu64 64(%rsi,%rcx),%zmm8
+	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %eax,%eax
+	xor %edx,%edx
 155:
-	vpsrlvd %zmm2,%zmm5,%zmm5
-	vmovdqu64 192(%rsi,%rax),%zmm7
-	vpternlogq $184,%zmm7,%zmm3,%zmm6
-	vpermd %zmm6,%zmm0,%zmm6
-	vpsllvd %zmm1,%zmm4,%zmm8
-	vporq %zmm8,%zmm5,%zmm5
-	vmovdqu64 %zmm5,(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm4,%zmm4
-	vmovdqu64 256(%rsi,%rax),%zmm5
-	vpternlogq $184,%zmm5,%zmm3,%zmm7
-	vpermd %zmm7,%zmm0,%zmm7
-	vpsllvd %zmm1,%zmm6,%zmm8
-	vporq %zmm8,%zmm4,%zmm4
-	vmovdqu64 %zmm4,64(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm6,%zmm4
-	vmovdqu64 320(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm3,%zmm5
-	vpermd %zmm5,%zmm0,%zmm5
-	vpsllvd %zmm1,%zmm7,%zmm6
-	vporq %zmm6,%zmm4,%zmm4
-	vmovdqu64 %zmm4,128(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm7,%zmm7
-	vmovdqu64 384(%rsi,%rax),%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm8
-	vpermd %zmm8,%zmm0,%zmm4
-	vpsllvd %zmm1,%zmm5,%zmm8
-	vporq %zmm8,%zmm7,%zmm7
-	vmovdqu64 %zmm7,192(%rdi,%rax)
-	add $256,%rax
-	cmp $1536,%rax
+	mov %rax,%r9
+	add %rdx,%r9
+	vmovdqu64 128(%rsi,%r9),%zmm15
+	vmovdqu64 256(%rsi,%r9),%zmm16
+	vpermt2d %zmm16,%zmm7,%zmm15
+	vpternlogq $184,%zmm15,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	mov %r8,%r10
+	add %rdx,%r10
+	vmovdqu64 128(%rsi,%r10),%zmm16
+	vmovdqu64 256(%rsi,%r10),%zmm17
+	vpermt2d %zmm17,%zmm13,%zmm16
+	vpternlogq $184,%zmm16,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	mov %rcx,%r11
+	add %rdx,%r11
+	vmovdqu64 128(%rsi,%r11),%zmm17
+	vmovdqu64 256(%rsi,%r11),%zmm18
+	vpermt2d %zmm18,%zmm5,%zmm17
+	vpternlogq $184,%zmm17,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vpternlogq $150,%zmm2,%zmm11,%zmm3
+	vpternlogq $178,%zmm2,%zmm3,%zmm11
+	vmovdqu64 %zmm3,(%rdi,%rdx)
+	vmovdqu64 %zmm11,1600(%rdi,%rdx)
+	vmovdqu64 192(%rsi,%r9),%zmm2
+	vmovdqu64 320(%rsi,%r9),%zmm3
+	vpermt2d %zmm3,%zmm7,%zmm2
+	vpternlogq $184,%zmm2,%zmm0,%zmm15
+	vpshrdvd %zmm6,%zmm15,%zmm9
+	vmovdqu64 192(%rsi,%r10),%zmm3
+	vmovdqu64 320(%rsi,%r10),%zmm11
+	vpermt2d %zmm11,%zmm13,%zmm3
+	vpternlogq $184,%zmm3,%zmm10,%zmm16
+	vpshrdvd %zmm12,%zmm16,%zmm14
+	vmovdqu64 192(%rsi,%r11),%zmm11
+	vmovdqu64 320(%rsi,%r11),%zmm18
+	vpermt2d %zmm18,%zmm5,%zmm11
+	vpternlogq $184,%zmm11,%zmm1,%zmm17
+	vpshrdvd %zmm4,%zmm17,%zmm8
+	vpternlogq $150,%zmm8,%zmm14,%zmm9
+	vpternlogq $178,%zmm8,%zmm9,%zmm14
+	vmovdqu64 %zmm9,64(%rdi,%rdx)
+	vmovdqu64 %zmm14,1664(%rdi,%rdx)
+	vmovdqu64 256(%rsi,%r9),%zmm8
+	vmovdqu64 384(%rsi,%r9),%zmm9
+	vpermt2d %zmm9,%zmm7,%zmm8
+	vpternlogq $184,%zmm8,%zmm0,%zmm2
+	vpshrdvd %zmm6,%zmm2,%zmm15
+	vmovdqu64 256(%rsi,%r10),%zmm9
+	vmovdqu64 384(%rsi,%r10),%zmm14
+	vpermt2d %zmm14,%zmm13,%zmm9
+	vpternlogq $184,%zmm9,%zmm10,%zmm3
+	vpshrdvd %zmm12,%zmm3,%zmm16
+	vmovdqu64 256(%rsi,%r11),%zmm14
+	vmovdqu64 384(%rsi,%r11),%zmm18
+	vpermt2d %zmm18,%zmm5,%zmm14
+	vpternlogq $184,%zmm14,%zmm1,%zmm11
+	vpshrdvd %zmm4,%zmm11,%zmm17
+	vpternlogq $150,%zmm17,%zmm16,%zmm15
+	vpternlogq $178,%zmm17,%zmm15,%zmm16
+	vmovdqu64 %zmm15,128(%rdi,%rdx)
+	vmovdqu64 %zmm16,1728(%rdi,%rdx)
+	vmovdqu64 %zmm9,(%rbx)
+	vmovdqa64 %zmm8,%zmm9
+	vmovdqa64 %zmm14,%zmm8
+	vmovdqu64 (%rbx),%zmm14
+	vmovdqu64 %zmm3,64(%rbx)
+	vmovdqa64 %zmm2,%zmm3
+	vmovdqa64 %zmm11,%zmm2
+	vmovdqu64 64(%rbx),%zmm11
+	add $192,%rdx
+	cmp $1536,%rdx
 	jb 155b
-	vpsrlvd %zmm2,%zmm5,%zmm0
-	vpsllvd %zmm1,%zmm4,%zmm1
-	vporq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,1536(%rdi)
+	vmovdqu64 1664(%rsi,%rax),%zmm15
+	vmovdqu64 1792(%rsi,%rax),%zmm16
+	vpermt2d %zmm16,%zmm7,%zmm15
+	vpternlogq $184,%zmm15,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	vmovdqu64 1664(%rsi,%r8),%zmm0
+	vmovdqu64 1792(%rsi,%r8),%zmm6
+	vpermt2d %zmm6,%zmm13,%zmm0
+	vpternlogq $184,%zmm0,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	vmovdqu64 1664(%rsi,%rcx),%zmm0
+	vmovdqu64 1792(%rsi,%rcx),%zmm6
+	vpermt2d %zmm6,%zmm5,%zmm0
+	vpternlogq $184,%zmm0,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vpternlogq $150,%zmm2,%zmm11,%zmm3
+	vpternlogq $178,%zmm2,%zmm3,%zmm11
+	vmovdqu64 %zmm3,1536(%rdi)
+	vmovdqu64 %zmm11,3136(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_first)
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 1 pending planes into sums.
- * Arguments: rdi = carries[1600], rsi = window[1728], rdx = slot[4], rcx = sums[1600], r8 =
- * pending[1600].
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
+ * pending planes into 2 planes of sums. The rest is carries.
+ * Arguments: rdi = carries[1600], rsi = windows[7424], rdx = slots[16], rcx = places[16], r8 =
+ * sums[3200].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0)
+	mov (%rcx),%eax
 	vpbroadcastd (%rdx),%zmm0
-	vpaddd 5184(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
-	vpsrld $9,%zmm0,%zmm1
-	vpandq 5248(%rbp),%zmm1,%zmm1 /* each_0000003f */
-	vmovdqu64 5312(%rbp),%zmm2 /* each_00000020 */
-	vpsubd %zmm1,%zmm2,%zmm2
-	vpslld $15,%zmm0,%zmm3
-	vpsrad $31,%zmm3,%zmm3
-	vmovdqu64 64(%rsi),%zmm4
-	vmovdqa64 %zmm4,%zmm5
-	vpternlogq $226,(%rsi),%zmm3,%zmm5
-	vpermd %zmm5,%zmm0,%zmm5
-	vmovdqu64 128(%rsi),%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm4
-	vpermd %zmm4,%zmm0,%zmm4
+	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
+	vpaddd %zmm1,%zmm0,%zmm0
+	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
+	vpxorq %zmm2,%zmm0,%zmm3
+	vpsrld $9,%zmm3,%zmm3
+	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
+	vpandq %zmm4,%zmm0,%zmm0
+	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
+	vpandq %zmm5,%zmm3,%zmm6
+	vpsrld $2,%zmm3,%zmm7
+	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
+	vpternlogq $236,%zmm8,%zmm0,%zmm7
+	vpslld $26,%zmm3,%zmm0
+	vpsrad $31,%zmm0,%zmm0
+	vmovdqu64 (%rsi,%rax),%zmm3
+	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
+	vmovdqu64 64(%rsi,%rax),%zmm9
+	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
+	vpternlogq $184,%zmm9,%zmm0,%zmm3
+	mov 4(%rcx),%r9d
+	vpbroadcastd 4(%rdx),%zmm10
+	vpaddd %zmm1,%zmm10,%zmm10
+	vpxorq %zmm2,%zmm10,%zmm11
+	vpsrld $9,%zmm11,%zmm11
+	vpandq %zmm4,%zmm10,%zmm10
+	vpandq %zmm5,%zmm11,%zmm12
+	vpsrld $2,%zmm11,%zmm13
+	vpternlogq $236,%zmm8,%zmm10,%zmm13
+	vpslld $26,%zmm11,%zmm10
+	vpsrad $31,%zmm10,%zmm10
+	vmovdqu64 (%rsi,%r9),%zmm11
+	vpermt2d 128(%rsi,%r9),%zmm13,%zmm11
+	vmovdqu64 64(%rsi,%r9),%zmm14
+	vpermt2d 192(%rsi,%r9),%zmm13,%zmm14
+	vpternlogq $184,%zmm14,%zmm10,%zmm11
+	mov 8(%rcx),%r10d
+	vpbroadcastd 8(%rdx),%zmm15
+	vpaddd %zmm1,%zmm15,%zmm15
+	vpxorq %zmm2,%zmm15,%zmm16
+	vpsrld $9,%zmm16,%zmm16
+	vpandq %zmm4,%zmm15,%zmm15
+	vpandq %zmm5,%zmm16,%zmm17
+	vpsrld $2,%zmm16,%zmm18
+	vpternlogq $236,%zmm8,%zmm15,%zmm18
+	vpslld $26,%zmm16,%zmm15
+	vpsrad $31,%zmm15,%zmm15
+	vmovdqu64 (%rsi,%r10),%zmm16
+	vpermt2d 128(%rsi,%r10),%zmm18,%zmm16
+	vmovdqu64 64(%rsi,%r10),%zmm19
+	vpermt2d 192(%rsi,%r10),%zmm18,%zmm19
+	vpternlogq $184,%zmm19,%zmm15,%zmm16
+	mov 12(%rcx),%ecx
+	vpbroadcastd 12(%rdx),%zmm20
+	vpaddd %zmm1,%zmm20,%zmm1
+	vpxorq %zmm2,%zmm1,%zmm2
+	vpsrld $9,%zmm2,%zmm2
+	vpandq %zmm4,%zmm1,%zmm1
+	vpandq %zmm5,%zmm2,%zmm4
+	vpsrld $2,%zmm2,%zmm5
+	vpternlogq $236,%zmm8,%zmm1,%zmm5
+	vpslld $26,%zmm2,%zmm1
+	vpsrad $31,%zmm1,%zmm1
+	vmovdqu64 (%rsi,%rcx),%zmm2
+	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
+	vmovdqu64 64(%rsi,%rcx),%zmm8
+	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %eax,%eax
+	xor %edx,%edx
 157:
-	vpsrlvd %zmm2,%zmm5,%zmm5
-	vmovdqu64 192(%rsi,%rax),%zmm7
-	vpternlogq $184,%zmm7,%zmm3,%zmm6
-	vpermd %zmm6,%zmm0,%zmm6
-	vpsllvd %zmm1,%zmm4,%zmm8
-	vporq %zmm8,%zmm5,%zmm5
-	vmovdqu64 (%rcx,%rax),%zmm8
-	vmovdqu64 (%r8,%rax),%zmm9
-	vpternlogq $150,%zmm5,%zmm9,%zmm8
-	vpternlogq $178,%zmm5,%zmm8,%zmm9
-	vmovdqu64 %zmm8,(%rcx,%rax)
-	vmovdqu64 %zmm9,(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm4,%zmm4
-	vmovdqu64 256(%rsi,%rax),%zmm5
-	vpternlogq $184,%zmm5,%zmm3,%zmm7
-	vpermd %zmm7,%zmm0,%zmm7
-	vpsllvd %zmm1,%zmm6,%zmm8
-	vporq %zmm8,%zmm4,%zmm4
-	vmovdqu64 64(%rcx,%rax),%zmm8
-	vmovdqu64 64(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm4,%zmm9,%zmm8
-	vpternlogq $178,%zmm4,%zmm8,%zmm9
-	vmovdqu64 %zmm8,64(%rcx,%rax)
-	vmovdqu64 %zmm9,64(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm6,%zmm4
-	vmovdqu64 320(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm3,%zmm5
-	vpermd %zmm5,%zmm0,%zmm5
-	vpsllvd %zmm1,%zmm7,%zmm6
-	vporq %zmm6,%zmm4,%zmm4
-	vmovdqu64 128(%rcx,%rax),%zmm6
-	vmovdqu64 128(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm4,%zmm9,%zmm6
-	vpternlogq $178,%zmm4,%zmm6,%zmm9
-	vmovdqu64 %zmm6,128(%rcx,%rax)
-	vmovdqu64 %zmm9,128(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm7,%zmm7
-	vmovdqu64 384(%rsi,%rax),%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm8
-	vpermd %zmm8,%zmm0,%zmm4
-	vpsllvd %zmm1,%zmm5,%zmm8
-	vporq %zmm8,%zmm7,%zmm7
-	vmovdqu64 192(%rcx,%rax),%zmm8
-	vmovdqu64 192(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm7,%zmm9,%zmm8
-	vpternlogq $178,%zmm7,%zmm8,%zmm9
-	vmovdqu64 %zmm8,192(%rcx,%rax)
-	vmovdqu64 %zmm9,192(%rdi,%rax)
-	add $256,%rax
-	cmp $1536,%rax
+	mov %rax,%r11
+	add %rdx,%r11
+	vmovdqu64 128(%rsi,%r11),%zmm20
+	vmovdqu64 256(%rsi,%r11),%zmm21
+	vpermt2d %zmm21,%zmm7,%zmm20
+	vpternlogq $184,%zmm20,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	mov %r9,%r12
+	add %rdx,%r12
+	vmovdqu64 128(%rsi,%r12),%zmm21
+	vmovdqu64 256(%rsi,%r12),%zmm22
+	vpermt2d %zmm22,%zmm13,%zmm21
+	vpternlogq $184,%zmm21,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	mov %r10,%r13
+	add %rdx,%r13
+	vmovdqu64 128(%rsi,%r13),%zmm22
+	vmovdqu64 256(%rsi,%r13),%zmm23
+	vpermt2d %zmm23,%zmm18,%zmm22
+	vpternlogq $184,%zmm22,%zmm15,%zmm19
+	vpshrdvd %zmm17,%zmm19,%zmm16
+	mov %rcx,%r14
+	add %rdx,%r14
+	vmovdqu64 128(%rsi,%r14),%zmm23
+	vmovdqu64 256(%rsi,%r14),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm23
+	vpternlogq $184,%zmm23,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vmovdqu64 (%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm11,%zmm3,%zmm24
+	vpternlogq $178,%zmm11,%zmm24,%zmm3
+	vpternlogq $150,%zmm2,%zmm16,%zmm24
+	vpternlogq $178,%zmm2,%zmm24,%zmm16
+	vmovdqu64 %zmm24,(%r8,%rdx)
+	vmovdqu64 1600(%r8,%rdx),%zmm2
+	vpternlogq $150,%zmm16,%zmm3,%zmm2
+	vpternlogq $178,%zmm16,%zmm2,%zmm3
+	vmovdqu64 %zmm2,1600(%r8,%rdx)
+	vmovdqu64 %zmm3,(%rdi,%rdx)
+	vmovdqu64 192(%rsi,%r11),%zmm2
+	vmovdqu64 320(%rsi,%r11),%zmm3
+	vpermt2d %zmm3,%zmm7,%zmm2
+	vpternlogq $184,%zmm2,%zmm0,%zmm20
+	vpshrdvd %zmm6,%zmm20,%zmm9
+	vmovdqu64 192(%rsi,%r12),%zmm3
+	vmovdqu64 320(%rsi,%r12),%zmm11
+	vpermt2d %zmm11,%zmm13,%zmm3
+	vpternlogq $184,%zmm3,%zmm10,%zmm21
+	vpshrdvd %zmm12,%zmm21,%zmm14
+	vmovdqu64 192(%rsi,%r13),%zmm11
+	vmovdqu64 320(%rsi,%r13),%zmm16
+	vpermt2d %zmm16,%zmm18,%zmm11
+	vpternlogq $184,%zmm11,%zmm15,%zmm22
+	vpshrdvd %zmm17,%zmm22,%zmm19
+	vmovdqu64 192(%rsi,%r14),%zmm16
+	vmovdqu64 320(%rsi,%r14),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm16
+	vpternlogq $184,%zmm16,%zmm1,%zmm23
+	vpshrdvd %zmm4,%zmm23,%zmm8
+	vmovdqu64 64(%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm14,%zmm9,%zmm24
+	vpternlogq $178,%zmm14,%zmm24,%zmm9
+	vpternlogq $150,%zmm8,%zmm19,%zmm24
+	vpternlogq $178,%zmm8,%zmm24,%zmm19
+	vmovdqu64 %zmm24,64(%r8,%rdx)
+	vmovdqu64 1664(%r8,%rdx),%zmm8
+	vpternlogq $150,%zmm19,%zmm9,%zmm8
+	vpternlogq $178,%zmm19,%zmm8,%zmm9
+	vmovdqu64 %zmm8,1664(%r8,%rdx)
+	vmovdqu64 %zmm9,64(%rdi,%rdx)
+	vmovdqu64 256(%rsi,%r11),%zmm8
+	vmovdqu64 384(%rsi,%r11),%zmm9
+	vpermt2d %zmm9,%zmm7,%zmm8
+	vpternlogq $184,%zmm8,%zmm0,%zmm2
+	vpshrdvd %zmm6,%zmm2,%zmm20
+	vmovdqu64 256(%rsi,%r12),%zmm9
+	vmovdqu64 384(%rsi,%r12),%zmm14
+	vpermt2d %zmm14,%zmm13,%zmm9
+	vpternlogq $184,%zmm9,%zmm10,%zmm3
+	vpshrdvd %zmm12,%zmm3,%zmm21
+	vmovdqu64 256(%rsi,%r13),%zmm14
+	vmovdqu64 384(%rsi,%r13),%zmm19
+	vpermt2d %zmm19,%zmm18,%zmm14
+	vpternlogq $184,%zmm14,%zmm15,%zmm11
+	vpshrdvd %zmm17,%zmm11,%zmm22
+	vmovdqu64 256(%rsi,%r14),%zmm19
+	vmovdqu64 384(%rsi,%r14),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm19
+	vpternlogq $184,%zmm19,%zmm1,%zmm16
+	vpshrdvd %zmm4,%zmm16,%zmm23
+	vmovdqu64 128(%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm21,%zmm20,%zmm24
+	vpternlogq $178,%zmm21,%zmm24,%zmm20
+	vpternlogq $150,%zmm23,%zmm22,%zmm24
+	vpternlogq $178,%zmm23,%zmm24,%zmm22
+	vmovdqu64 %zmm24,128(%r8,%rdx)
+	vmovdqu64 1728(%r8,%rdx),%zmm21
+	vpternlogq $150,%zmm22,%zmm20,%zmm21
+	vpternlogq $178,%zmm22,%zmm21,%zmm20
+	vmovdqu64 %zmm21,1728(%r8,%rdx)
+	vmovdqu64 %zmm20,128(%rdi,%rdx)
+	vmovdqu64 %zmm9,(%rbx)
+	vmovdqa64 %zmm8,%zmm9
+	vmovdqa64 %zmm19,%zmm8
+	vmovdqa64 %zmm14,%zmm19
+	vmovdqu64 (%rbx),%zmm14
+	vmovdqu64 %zmm3,64(%rbx)
+	vmovdqa64 %zmm2,%zmm3
+	vmovdqa64 %zmm16,%zmm2
+	vmovdqa64 %zmm11,%zmm16
+	vmovdqu64 64(%rbx),%zmm11
+	add $192,%rdx
+	cmp $1536,%rdx
 	jb 157b
-	vpsrlvd %zmm2,%zmm5,%zmm0
-	vpsllvd %zmm1,%zmm4,%zmm1
-	vporq %zmm1,%zmm0,%zmm0
-	vmovdqu64 1536(%rcx),%zmm1
-	vmovdqu64 1536(%r8),%zmm2
-	vpternlogq $150,%zmm0,%zmm2,%zmm1
-	vpternlogq $178,%zmm0,%zmm1,%zmm2
-	vmovdqu64 %zmm1,1536(%rcx)
-	vmovdqu64 %zmm2,1536(%rdi)
+	vmovdqu64 1664(%rsi,%rax),%zmm20
+	vmovdqu64 1792(%rsi,%rax),%zmm21
+	vpermt2d %zmm21,%zmm7,%zmm20
+	vpternlogq $184,%zmm20,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	vmovdqu64 1664(%rsi,%r9),%zmm0
+	vmovdqu64 1792(%rsi,%r9),%zmm6
+	vpermt2d %zmm6,%zmm13,%zmm0
+	vpternlogq $184,%zmm0,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	vmovdqu64 1664(%rsi,%r10),%zmm0
+	vmovdqu64 1792(%rsi,%r10),%zmm6
+	vpermt2d %zmm6,%zmm18,%zmm0
+	vpternlogq $184,%zmm0,%zmm15,%zmm19
+	vpshrdvd %zmm17,%zmm19,%zmm16
+	vmovdqu64 1664(%rsi,%rcx),%zmm0
+	vmovdqu64 1792(%rsi,%rcx),%zmm6
+	vpermt2d %zmm6,%zmm5,%zmm0
+	vpternlogq $184,%zmm0,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vmovdqu64 1536(%r8),%zmm0
+	vpternlogq $150,%zmm11,%zmm3,%zmm0
+	vpternlogq $178,%zmm11,%zmm0,%zmm3
+	vpternlogq $150,%zmm2,%zmm16,%zmm0
+	vpternlogq $178,%zmm2,%zmm0,%zmm16
+	vmovdqu64 %zmm0,1536(%r8)
+	vmovdqu64 3136(%r8),%zmm0
+	vpternlogq $150,%zmm16,%zmm3,%zmm0
+	vpternlogq $178,%zmm16,%zmm0,%zmm3
+	vmovdqu64 %zmm0,3136(%r8)
+	vmovdqu64 %zmm3,1536(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0)
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 2 pending planes into sums.
- * Arguments: rdi = carries[1600], rsi = window[1728], rdx = slot[4], rcx = sums[3200], r8 =
- * pending[3200].
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
+ * pending planes into 3 planes of sums. The rest is carries.
+ * Arguments: rdi = carries[1600], rsi = windows[7424], rdx = slots[16], rcx = places[16], r8 =
+ * sums[4800], r9 = pending[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1)
+	mov (%rcx),%eax
 	vpbroadcastd (%rdx),%zmm0
-	vpaddd 5184(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
-	vpsrld $9,%zmm0,%zmm1
-	vpandq 5248(%rbp),%zmm1,%zmm1 /* each_0000003f */
-	vmovdqu64 5312(%rbp),%zmm2 /* each_00000020 */
-	vpsubd %zmm1,%zmm2,%zmm2
-	vpslld $15,%zmm0,%zmm3
-	vpsrad $31,%zmm3,%zmm3
-	vmovdqu64 64(%rsi),%zmm4
-	vmovdqa64 %zmm4,%zmm5
-	vpternlogq $226,(%rsi),%zmm3,%zmm5
-	vpermd %zmm5,%zmm0,%zmm5
-	vmovdqu64 128(%rsi),%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm4
-	vpermd %zmm4,%zmm0,%zmm4
+	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
+	vpaddd %zmm1,%zmm0,%zmm0
+	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
+	vpxorq %zmm2,%zmm0,%zmm3
+	vpsrld $9,%zmm3,%zmm3
+	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
+	vpandq %zmm4,%zmm0,%zmm0
+	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
+	vpandq %zmm5,%zmm3,%zmm6
+	vpsrld $2,%zmm3,%zmm7
+	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
+	vpternlogq $236,%zmm8,%zmm0,%zmm7
+	vpslld $26,%zmm3,%zmm0
+	vpsrad $31,%zmm0,%zmm0
+	vmovdqu64 (%rsi,%rax),%zmm3
+	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
+	vmovdqu64 64(%rsi,%rax),%zmm9
+	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
+	vpternlogq $184,%zmm9,%zmm0,%zmm3
+	mov 4(%rcx),%r10d
+	vpbroadcastd 4(%rdx),%zmm10
+	vpaddd %zmm1,%zmm10,%zmm10
+	vpxorq %zmm2,%zmm10,%zmm11
+	vpsrld $9,%zmm11,%zmm11
+	vpandq %zmm4,%zmm10,%zmm10
+	vpandq %zmm5,%zmm11,%zmm12
+	vpsrld $2,%zmm11,%zmm13
+	vpternlogq $236,%zmm8,%zmm10,%zmm13
+	vpslld $26,%zmm11,%zmm10
+	vpsrad $31,%zmm10,%zmm10
+	vmovdqu64 (%rsi,%r10),%zmm11
+	vpermt2d 128(%rsi,%r10),%zmm13,%zmm11
+	vmovdqu64 64(%rsi,%r10),%zmm14
+	vpermt2d 192(%rsi,%r10),%zmm13,%zmm14
+	vpternlogq $184,%zmm14,%zmm10,%zmm11
+	mov 8(%rcx),%r11d
+	vpbroadcastd 8(%rdx),%zmm15
+	vpaddd %zmm1,%zmm15,%zmm15
+	vpxorq %zmm2,%zmm15,%zmm16
+	vpsrld $9,%zmm16,%zmm16
+	vpandq %zmm4,%zmm15,%zmm15
+	vpandq %zmm5,%zmm16,%zmm17
+	vpsrld $2,%zmm16,%zmm18
+	vpternlogq $236,%zmm8,%zmm15,%zmm18
+	vpslld $26,%zmm16,%zmm15
+	vpsrad $31,%zmm15,%zmm15
+	vmovdqu64 (%rsi,%r11),%zmm16
+	vpermt2d 128(%rsi,%r11),%zmm18,%zmm16
+	vmovdqu64 64(%rsi,%r11),%zmm19
+	vpermt2d 192(%rsi,%r11),%zmm18,%zmm19
+	vpternlogq $184,%zmm19,%zmm15,%zmm16
+	mov 12(%rcx),%ecx
+	vpbroadcastd 12(%rdx),%zmm20
+	vpaddd %zmm1,%zmm20,%zmm1
+	vpxorq %zmm2,%zmm1,%zmm2
+	vpsrld $9,%zmm2,%zmm2
+	vpandq %zmm4,%zmm1,%zmm1
+	vpandq %zmm5,%zmm2,%zmm4
+	vpsrld $2,%zmm2,%zmm5
+	vpternlogq $236,%zmm8,%zmm1,%zmm5
+	vpslld $26,%zmm2,%zmm1
+	vpsrad $31,%zmm1,%zmm1
+	vmovdqu64 (%rsi,%rcx),%zmm2
+	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
+	vmovdqu64 64(%rsi,%rcx),%zmm8
+	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %eax,%eax
+	xor %edx,%edx
 159:
-	vpsrlvd %zmm2,%zmm5,%zmm5
-	vmovdqu64 192(%rsi,%rax),%zmm7
-	vpternlogq $184,%zmm7,%zmm3,%zmm6
-	vpermd %zmm6,%zmm0,%zmm6
-	vpsllvd %zmm1,%zmm4,%zmm8
-	vporq %zmm8,%zmm5,%zmm5
-	vmovdqu64 (%rcx,%rax),%zmm8
-	vmovdqu64 (%r8,%rax),%zmm9
-	vpternlogq $150,%zmm5,%zmm9,%zmm8
-	vpternlogq $178,%zmm5,%zmm8,%zmm9
-	vmovdqu64 %zmm8,(%rcx,%rax)
-	vmovdqu64 1600(%rcx,%rax),%zmm5
-	vmovdqu64 1600(%r8,%rax),%zmm8
-	vpternlogq $150,%zmm9,%zmm8,%zmm5
-	vpternlogq $178,%zmm9,%zmm5,%zmm8
-	vmovdqu64 %zmm5,1600(%rcx,%rax)
-	vmovdqu64 %zmm8,(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm4,%zmm4
-	vmovdqu64 256(%rsi,%rax),%zmm5
-	vpternlogq $184,%zmm5,%zmm3,%zmm7
-	vpermd %zmm7,%zmm0,%zmm7
-	vpsllvd %zmm1,%zmm6,%zmm8
-	vporq %zmm8,%zmm4,%zmm4
-	vmovdqu64 64(%rcx,%rax),%zmm8
-	vmovdqu64 64(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm4,%zmm9,%zmm8
-	vpternlogq $178,%zmm4,%zmm8,%zmm9
-	vmovdqu64 %zmm8,64(%rcx,%rax)
-	vmovdqu64 1664(%rcx,%rax),%zmm4
-	vmovdqu64 1664(%r8,%rax),%zmm8
-	vpternlogq $150,%zmm9,%zmm8,%zmm4
-	vpternlogq $178,%zmm9,%zmm4,%zmm8
-	vmovdqu64 %zmm4,1664(%rcx,%rax)
-	vmovdqu64 %zmm8,64(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm6,%zmm4
-	vmovdqu64 320(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm3,%zmm5
-	vpermd %zmm5,%zmm0,%zmm5
-	vpsllvd %zmm1,%zmm7,%zmm6
-	vporq %zmm6,%zmm4,%zmm4
-	vmovdqu64 128(%rcx,%rax),%zmm6
-	vmovdqu64 128(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm4,%zmm9,%zmm6
-	vpternlogq $178,%zmm4,%zmm6,%zmm9
-	vmovdqu64 %zmm6,128(%rcx,%rax)
-	vmovdqu64 1728(%rcx,%rax),%zmm4
-	vmovdqu64 1728(%r8,%rax),%zmm6
-	vpternlogq $150,%zmm9,%zmm6,%zmm4
-	vpternlogq $178,%zmm9,%zmm4,%zmm6
-	vmovdqu64 %zmm4,1728(%rcx,%rax)
-	vmovdqu64 %zmm6,128(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm7,%zmm7
-	vmovdqu64 384(%rsi,%rax),%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm8
-	vpermd %zmm8,%zmm0,%zmm4
-	vpsllvd %zmm1,%zmm5,%zmm8
-	vporq %zmm8,%zmm7,%zmm7
-	vmovdqu64 192(%rcx,%rax),%zmm8
-	vmovdqu64 192(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm7,%zmm9,%zmm8
-	vpternlogq $178,%zmm7,%zmm8,%zmm9
-	vmovdqu64 %zmm8,192(%rcx,%rax)
-	vmovdqu64 1792(%rcx,%rax),%zmm7
-	vmovdqu64 1792(%r8,%rax),%zmm8
-	vpternlogq $150,%zmm9,%zmm8,%zmm7
-	vpternlogq $178,%zmm9,%zmm7,%zmm8
-	vmovdqu64 %zmm7,1792(%rcx,%rax)
-	vmovdqu64 %zmm8,192(%rdi,%rax)
-	add $256,%rax
-	cmp $1536,%rax
+	mov %rax,%r12
+	add %rdx,%r12
+	vmovdqu64 128(%rsi,%r12),%zmm20
+	vmovdqu64 256(%rsi,%r12),%zmm21
+	vpermt2d %zmm21,%zmm7,%zmm20
+	vpternlogq $184,%zmm20,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	mov %r10,%r13
+	add %rdx,%r13
+	vmovdqu64 128(%rsi,%r13),%zmm21
+	vmovdqu64 256(%rsi,%r13),%zmm22
+	vpermt2d %zmm22,%zmm13,%zmm21
+	vpternlogq $184,%zmm21,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	mov %r11,%r14
+	add %rdx,%r14
+	vmovdqu64 128(%rsi,%r14),%zmm22
+	vmovdqu64 256(%rsi,%r14),%zmm23
+	vpermt2d %zmm23,%zmm18,%zmm22
+	vpternlogq $184,%zmm22,%zmm15,%zmm19
+	vpshrdvd %zmm17,%zmm19,%zmm16
+	mov %rcx,%r15
+	add %rdx,%r15
+	vmovdqu64 128(%rsi,%r15),%zmm23
+	vmovdqu64 256(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm23
+	vpternlogq $184,%zmm23,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vmovdqu64 (%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm11,%zmm3,%zmm24
+	vpternlogq $178,%zmm11,%zmm24,%zmm3
+	vpternlogq $150,%zmm2,%zmm16,%zmm24
+	vpternlogq $178,%zmm2,%zmm24,%zmm16
+	vmovdqu64 %zmm24,(%r8,%rdx)
+	vmovdqu64 1600(%r8,%rdx),%zmm2
+	vpternlogq $150,%zmm16,%zmm3,%zmm2
+	vpternlogq $178,%zmm16,%zmm2,%zmm3
+	vmovdqu64 %zmm2,1600(%r8,%rdx)
+	vmovdqu64 3200(%r8,%rdx),%zmm2
+	vmovdqu64 (%r9,%rdx),%zmm11
+	vpternlogq $150,%zmm3,%zmm11,%zmm2
+	vpternlogq $178,%zmm3,%zmm2,%zmm11
+	vmovdqu64 %zmm2,3200(%r8,%rdx)
+	vmovdqu64 %zmm11,(%rdi,%rdx)
+	vmovdqu64 192(%rsi,%r12),%zmm2
+	vmovdqu64 320(%rsi,%r12),%zmm3
+	vpermt2d %zmm3,%zmm7,%zmm2
+	vpternlogq $184,%zmm2,%zmm0,%zmm20
+	vpshrdvd %zmm6,%zmm20,%zmm9
+	vmovdqu64 192(%rsi,%r13),%zmm3
+	vmovdqu64 320(%rsi,%r13),%zmm11
+	vpermt2d %zmm11,%zmm13,%zmm3
+	vpternlogq $184,%zmm3,%zmm10,%zmm21
+	vpshrdvd %zmm12,%zmm21,%zmm14
+	vmovdqu64 192(%rsi,%r14),%zmm11
+	vmovdqu64 320(%rsi,%r14),%zmm16
+	vpermt2d %zmm16,%zmm18,%zmm11
+	vpternlogq $184,%zmm11,%zmm15,%zmm22
+	vpshrdvd %zmm17,%zmm22,%zmm19
+	vmovdqu64 192(%rsi,%r15),%zmm16
+	vmovdqu64 320(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm16
+	vpternlogq $184,%zmm16,%zmm1,%zmm23
+	vpshrdvd %zmm4,%zmm23,%zmm8
+	vmovdqu64 64(%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm14,%zmm9,%zmm24
+	vpternlogq $178,%zmm14,%zmm24,%zmm9
+	vpternlogq $150,%zmm8,%zmm19,%zmm24
+	vpternlogq $178,%zmm8,%zmm24,%zmm19
+	vmovdqu64 %zmm24,64(%r8,%rdx)
+	vmovdqu64 1664(%r8,%rdx),%zmm8
+	vpternlogq $150,%zmm19,%zmm9,%zmm8
+	vpternlogq $178,%zmm19,%zmm8,%zmm9
+	vmovdqu64 %zmm8,1664(%r8,%rdx)
+	vmovdqu64 3264(%r8,%rdx),%zmm8
+	vmovdqu64 64(%r9,%rdx),%zmm14
+	vpternlogq $150,%zmm9,%zmm14,%zmm8
+	vpternlogq $178,%zmm9,%zmm8,%zmm14
+	vmovdqu64 %zmm8,3264(%r8,%rdx)
+	vmovdqu64 %zmm14,64(%rdi,%rdx)
+	vmovdqu64 256(%rsi,%r12),%zmm8
+	vmovdqu64 384(%rsi,%r12),%zmm9
+	vpermt2d %zmm9,%zmm7,%zmm8
+	vpternlogq $184,%zmm8,%zmm0,%zmm2
+	vpshrdvd %zmm6,%zmm2,%zmm20
+	vmovdqu64 256(%rsi,%r13),%zmm9
+	vmovdqu64 384(%rsi,%r13),%zmm14
+	vpermt2d %zmm14,%zmm13,%zmm9
+	vpternlogq $184,%zmm9,%zmm10,%zmm3
+	vpshrdvd %zmm12,%zmm3,%zmm21
+	vmovdqu64 256(%rsi,%r14),%zmm14
+	vmovdqu64 384(%rsi,%r14),%zmm19
+	vpermt2d %zmm19,%zmm18,%zmm14
+	vpternlogq $184,%zmm14,%zmm15,%zmm11
+	vpshrdvd %zmm17,%zmm11,%zmm22
+	vmovdqu64 256(%rsi,%r15),%zmm19
+	vmovdqu64 384(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm19
+	vpternlogq $184,%zmm19,%zmm1,%zmm16
+	vpshrdvd %zmm4,%zmm16,%zmm23
+	vmovdqu64 128(%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm21,%zmm20,%zmm24
+	vpternlogq $178,%zmm21,%zmm24,%zmm20
+	vpternlogq $150,%zmm23,%zmm22,%zmm24
+	vpternlogq $178,%zmm23,%zmm24,%zmm22
+	vmovdqu64 %zmm24,128(%r8,%rdx)
+	vmovdqu64 1728(%r8,%rdx),%zmm21
+	vpternlogq $150,%zmm22,%zmm20,%zmm21
+	vpternlogq $178,%zmm22,%zmm21,%zmm20
+	vmovdqu64 %zmm21,1728(%r8,%rdx)
+	vmovdqu64 3328(%r8,%rdx),%zmm21
+	vmovdqu64 128(%r9,%rdx),%zmm22
+	vpternlogq $150,%zmm20,%zmm22,%zmm21
+	vpternlogq $178,%zmm20,%zmm21,%zmm22
+	vmovdqu64 %zmm21,3328(%r8,%rdx)
+	vmovdqu64 %zmm22,128(%rdi,%rdx)
+	vmovdqu64 %zmm9,(%rbx)
+	vmovdqa64 %zmm8,%zmm9
+	vmovdqa64 %zmm19,%zmm8
+	vmovdqa64 %zmm14,%zmm19
+	vmovdqu64 (%rbx),%zmm14
+	vmovdqu64 %zmm3,64(%rbx)
+	vmovdqa64 %zmm2,%zmm3
+	vmovdqa64 %zmm16,%zmm2
+	vmovdqa64 %zmm11,%zmm16
+	vmovdqu64 64(%rbx),%zmm11
+	add $192,%rdx
+	cmp $1536,%rdx
 	jb 159b
-	vpsrlvd %zmm2,%zmm5,%zmm0
-	vpsllvd %zmm1,%zmm4,%zmm1
-	vporq %zmm1,%zmm0,%zmm0
-	vmovdqu64 1536(%rcx),%zmm1
-	vmovdqu64 1536(%r8),%zmm2
-	vpternlogq $150,%zmm0,%zmm2,%zmm1
-	vpternlogq $178,%zmm0,%zmm1,%zmm2
-	vmovdqu64 %zmm1,1536(%rcx)
-	vmovdqu64 3136(%rcx),%zmm0
-	vmovdqu64 3136(%r8),%zmm1
-	vpternlogq $150,%zmm2,%zmm1,%zmm0
-	vpternlogq $178,%zmm2,%zmm0,%zmm1
-	vmovdqu64 %zmm0,3136(%rcx)
+	vmovdqu64 1664(%rsi,%rax),%zmm20
+	vmovdqu64 1792(%rsi,%rax),%zmm21
+	vpermt2d %zmm21,%zmm7,%zmm20
+	vpternlogq $184,%zmm20,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	vmovdqu64 1664(%rsi,%r10),%zmm0
+	vmovdqu64 1792(%rsi,%r10),%zmm6
+	vpermt2d %zmm6,%zmm13,%zmm0
+	vpternlogq $184,%zmm0,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	vmovdqu64 1664(%rsi,%r11),%zmm0
+	vmovdqu64 1792(%rsi,%r11),%zmm6
+	vpermt2d %zmm6,%zmm18,%zmm0
+	vpternlogq $184,%zmm0,%zmm15,%zmm19
+	vpshrdvd %zmm17,%zmm19,%zmm16
+	vmovdqu64 1664(%rsi,%rcx),%zmm0
+	vmovdqu64 1792(%rsi,%rcx),%zmm6
+	vpermt2d %zmm6,%zmm5,%zmm0
+	vpternlogq $184,%zmm0,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vmovdqu64 1536(%r8),%zmm0
+	vpternlogq $150,%zmm11,%zmm3,%zmm0
+	vpternlogq $178,%zmm11,%zmm0,%zmm3
+	vpternlogq $150,%zmm2,%zmm16,%zmm0
+	vpternlogq $178,%zmm2,%zmm0,%zmm16
+	vmovdqu64 %zmm0,1536(%r8)
+	vmovdqu64 3136(%r8),%zmm0
+	vpternlogq $150,%zmm16,%zmm3,%zmm0
+	vpternlogq $178,%zmm16,%zmm0,%zmm3
+	vmovdqu64 %zmm0,3136(%r8)
+	vmovdqu64 4736(%r8),%zmm0
+	vmovdqu64 1536(%r9),%zmm1
+	vpternlogq $150,%zmm3,%zmm1,%zmm0
+	vpternlogq $178,%zmm3,%zmm0,%zmm1
+	vmovdqu64 %zmm0,4736(%r8)
 	vmovdqu64 %zmm1,1536(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1)
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 3 pending planes into sums.
- * Arguments: rdi = carries[1600], rsi = window[1728], rdx = slot[4], rcx = sums[4800], r8 =
- * pending[4800].
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
+ * pending planes into 4 planes of sums. The rest is carries.
+ * Arguments: rdi = carries[1600], rsi = windows[7424], rdx = slots[16], rcx = places[16], r8 =
+ * sums[6400], r9 = pending[3200].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2)
+	mov (%rcx),%eax
 	vpbroadcastd (%rdx),%zmm0
-	vpaddd 5184(%rbp),%zmm0,%zmm0 /* lane_and_fraction */
-	vpsrld $9,%zmm0,%zmm1
-	vpandq 5248(%rbp),%zmm1,%zmm1 /* each_0000003f */
-	vmovdqu64 5312(%rbp),%zmm2 /* each_00000020 */
-	vpsubd %zmm1,%zmm2,%zmm2
-	vpslld $15,%zmm0,%zmm3
-	vpsrad $31,%zmm3,%zmm3
-	vmovdqu64 64(%rsi),%zmm4
-	vmovdqa64 %zmm4,%zmm5
-	vpternlogq $226,(%rsi),%zmm3,%zmm5
-	vpermd %zmm5,%zmm0,%zmm5
-	vmovdqu64 128(%rsi),%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm4
-	vpermd %zmm4,%zmm0,%zmm4
+	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
+	vpaddd %zmm1,%zmm0,%zmm0
+	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
+	vpxorq %zmm2,%zmm0,%zmm3
+	vpsrld $9,%zmm3,%zmm3
+	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
+	vpandq %zmm4,%zmm0,%zmm0
+	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
+	vpandq %zmm5,%zmm3,%zmm6
+	vpsrld $2,%zmm3,%zmm7
+	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
+	vpternlogq $236,%zmm8,%zmm0,%zmm7
+	vpslld $26,%zmm3,%zmm0
+	vpsrad $31,%zmm0,%zmm0
+	vmovdqu64 (%rsi,%rax),%zmm3
+	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
+	vmovdqu64 64(%rsi,%rax),%zmm9
+	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
+	vpternlogq $184,%zmm9,%zmm0,%zmm3
+	mov 4(%rcx),%r10d
+	vpbroadcastd 4(%rdx),%zmm10
+	vpaddd %zmm1,%zmm10,%zmm10
+	vpxorq %zmm2,%zmm10,%zmm11
+	vpsrld $9,%zmm11,%zmm11
+	vpandq %zmm4,%zmm10,%zmm10
+	vpandq %zmm5,%zmm11,%zmm12
+	vpsrld $2,%zmm11,%zmm13
+	vpternlogq $236,%zmm8,%zmm10,%zmm13
+	vpslld $26,%zmm11,%zmm10
+	vpsrad $31,%zmm10,%zmm10
+	vmovdqu64 (%rsi,%r10),%zmm11
+	vpermt2d 128(%rsi,%r10),%zmm13,%zmm11
+	vmovdqu64 64(%rsi,%r10),%zmm14
+	vpermt2d 192(%rsi,%r10),%zmm13,%zmm14
+	vpternlogq $184,%zmm14,%zmm10,%zmm11
+	mov 8(%rcx),%r11d
+	vpbroadcastd 8(%rdx),%zmm15
+	vpaddd %zmm1,%zmm15,%zmm15
+	vpxorq %zmm2,%zmm15,%zmm16
+	vpsrld $9,%zmm16,%zmm16
+	vpandq %zmm4,%zmm15,%zmm15
+	vpandq %zmm5,%zmm16,%zmm17
+	vpsrld $2,%zmm16,%zmm18
+	vpternlogq $236,%zmm8,%zmm15,%zmm18
+	vpslld $26,%zmm16,%zmm15
+	vpsrad $31,%zmm15,%zmm15
+	vmovdqu64 (%rsi,%r11),%zmm16
+	vpermt2d 128(%rsi,%r11),%zmm18,%zmm16
+	vmovdqu64 64(%rsi,%r11),%zmm19
+	vpermt2d 192(%rsi,%r11),%zmm18,%zmm19
+	vpternlogq $184,%zmm19,%zmm15,%zmm16
+	mov 12(%rcx),%ecx
+	vpbroadcastd 12(%rdx),%zmm20
+	vpaddd %zmm1,%zmm20,%zmm1
+	vpxorq %zmm2,%zmm1,%zmm2
+	vpsrld $9,%zmm2,%zmm2
+	vpandq %zmm4,%zmm1,%zmm1
+	vpandq %zmm5,%zmm2,%zmm4
+	vpsrld $2,%zmm2,%zmm5
+	vpternlogq $236,%zmm8,%zmm1,%zmm5
+	vpslld $26,%zmm2,%zmm1
+	vpsrad $31,%zmm1,%zmm1
+	vmovdqu64 (%rsi,%rcx),%zmm2
+	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
+	vmovdqu64 64(%rsi,%rcx),%zmm8
+	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %eax,%eax
+	xor %edx,%edx
 161:
-	vpsrlvd %zmm2,%zmm5,%zmm5
-	vmovdqu64 192(%rsi,%rax),%zmm7
-	vpternlogq $184,%zmm7,%zmm3,%zmm6
-	vpermd %zmm6,%zmm0,%zmm6
-	vpsllvd %zmm1,%zmm4,%zmm8
-	vporq %zmm8,%zmm5,%zmm5
-	vmovdqu64 (%rcx,%rax),%zmm8
-	vmovdqu64 (%r8,%rax),%zmm9
-	vpternlogq $150,%zmm5,%zmm9,%zmm8
-	vpternlogq $178,%zmm5,%zmm8,%zmm9
-	vmovdqu64 %zmm8,(%rcx,%rax)
-	vmovdqu64 1600(%rcx,%rax),%zmm5
-	vmovdqu64 1600(%r8,%rax),%zmm8
-	vpternlogq $150,%zmm9,%zmm8,%zmm5
-	vpternlogq $178,%zmm9,%zmm5,%zmm8
-	vmovdqu64 %zmm5,1600(%rcx,%rax)
-	vmovdqu64 3200(%rcx,%rax),%zmm5
-	vmovdqu64 3200(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm8,%zmm9,%zmm5
-	vpternlogq $178,%zmm8,%zmm5,%zmm9
-	vmovdqu64 %zmm5,3200(%rcx,%rax)
-	vmovdqu64 %zmm9,(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm4,%zmm4
-	vmovdqu64 256(%rsi,%rax),%zmm5
-	vpternlogq $184,%zmm5,%zmm3,%zmm7
-	vpermd %zmm7,%zmm0,%zmm7
-	vpsllvd %zmm1,%zmm6,%zmm8
-	vporq %zmm8,%zmm4,%zmm4
-	vmovdqu64 64(%rcx,%rax),%zmm8
-	vmovdqu64 64(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm4,%zmm9,%zmm8
-	vpternlogq $178,%zmm4,%zmm8,%zmm9
-	vmovdqu64 %zmm8,64(%rcx,%rax)
-	vmovdqu64 1664(%rcx,%rax),%zmm4
-	vmovdqu64 1664(%r8,%rax),%zmm8
-	vpternlogq $150,%zmm9,%zmm8,%zmm4
-	vpternlogq $178,%zmm9,%zmm4,%zmm8
-	vmovdqu64 %zmm4,1664(%rcx,%rax)
-	vmovdqu64 3264(%rcx,%rax),%zmm4
-	vmovdqu64 3264(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm8,%zmm9,%zmm4
-	vpternlogq $178,%zmm8,%zmm4,%zmm9
-	vmovdqu64 %zmm4,3264(%rcx,%rax)
-	vmovdqu64 %zmm9,64(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm6,%zmm4
-	vmovdqu64 320(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm3,%zmm5
-	vpermd %zmm5,%zmm0,%zmm5
-	vpsllvd %zmm1,%zmm7,%zmm6
-	vporq %zmm6,%zmm4,%zmm4
-	vmovdqu64 128(%rcx,%rax),%zmm6
-	vmovdqu64 128(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm4,%zmm9,%zmm6
-	vpternlogq $178,%zmm4,%zmm6,%zmm9
-	vmovdqu64 %zmm6,128(%rcx,%rax)
-	vmovdqu64 1728(%rcx,%rax),%zmm4
-	vmovdqu64 1728(%r8,%rax),%zmm6
-	vpternlogq $150,%zmm9,%zmm6,%zmm4
-	vpternlogq $178,%zmm9,%zmm4,%zmm6
-	vmovdqu64 %zmm4,1728(%rcx,%rax)
-	vmovdqu64 3328(%rcx,%rax),%zmm4
-	vmovdqu64 3328(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm6,%zmm9,%zmm4
-	vpternlogq $178,%zmm6,%zmm4,%zmm9
-	vmovdqu64 %zmm4,3328(%rcx,%rax)
-	vmovdqu64 %zmm9,128(%rdi,%rax)
-	vpsrlvd %zmm2,%zmm7,%zmm7
-	vmovdqu64 384(%rsi,%rax),%zmm6
-	vpternlogq $184,%zmm6,%zmm3,%zmm8
-	vpermd %zmm8,%zmm0,%zmm4
-	vpsllvd %zmm1,%zmm5,%zmm8
-	vporq %zmm8,%zmm7,%zmm7
-	vmovdqu64 192(%rcx,%rax),%zmm8
-	vmovdqu64 192(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm7,%zmm9,%zmm8
-	vpternlogq $178,%zmm7,%zmm8,%zmm9
-	vmovdqu64 %zmm8,192(%rcx,%rax)
-	vmovdqu64 1792(%rcx,%rax),%zmm7
-	vmovdqu64 1792(%r8,%rax),%zmm8
-	vpternlogq $150,%zmm9,%zmm8,%zmm7
-	vpternlogq $178,%zmm9,%zmm7,%zmm8
-	vmovdqu64 %zmm7,1792(%rcx,%rax)
-	vmovdqu64 3392(%rcx,%rax),%zmm7
-	vmovdqu64 3392(%r8,%rax),%zmm9
-	vpternlogq $150,%zmm8,%zmm9,%zmm7
-	vpternlogq $178,%zmm8,%zmm7,%zmm9
-	vmovdqu64 %zmm7,3392(%rcx,%rax)
-	vmovdqu64 %zmm9,192(%rdi,%rax)
-	add $256,%rax
-	cmp $1536,%rax
+	mov %rax,%r12
+	add %rdx,%r12
+	vmovdqu64 128(%rsi,%r12),%zmm20
+	vmovdqu64 256(%rsi,%r12),%zmm21
+	vpermt2d %zmm21,%zmm7,%zmm20
+	vpternlogq $184,%zmm20,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	mov %r10,%r13
+	add %rdx,%r13
+	vmovdqu64 128(%rsi,%r13),%zmm21
+	vmovdqu64 256(%rsi,%r13),%zmm22
+	vpermt2d %zmm22,%zmm13,%zmm21
+	vpternlogq $184,%zmm21,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	mov %r11,%r14
+	add %rdx,%r14
+	vmovdqu64 128(%rsi,%r14),%zmm22
+	vmovdqu64 256(%rsi,%r14),%zmm23
+	vpermt2d %zmm23,%zmm18,%zmm22
+	vpternlogq $184,%zmm22,%zmm15,%zmm19
+	vpshrdvd %zmm17,%zmm19,%zmm16
+	mov %rcx,%r15
+	add %rdx,%r15
+	vmovdqu64 128(%rsi,%r15),%zmm23
+	vmovdqu64 256(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm23
+	vpternlogq $184,%zmm23,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vmovdqu64 (%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm11,%zmm3,%zmm24
+	vpternlogq $178,%zmm11,%zmm24,%zmm3
+	vpternlogq $150,%zmm2,%zmm16,%zmm24
+	vpternlogq $178,%zmm2,%zmm24,%zmm16
+	vmovdqu64 %zmm24,(%r8,%rdx)
+	vmovdqu64 1600(%r8,%rdx),%zmm2
+	vpternlogq $150,%zmm16,%zmm3,%zmm2
+	vpternlogq $178,%zmm16,%zmm2,%zmm3
+	vmovdqu64 %zmm2,1600(%r8,%rdx)
+	vmovdqu64 3200(%r8,%rdx),%zmm2
+	vmovdqu64 (%r9,%rdx),%zmm11
+	vpternlogq $150,%zmm3,%zmm11,%zmm2
+	vpternlogq $178,%zmm3,%zmm2,%zmm11
+	vmovdqu64 %zmm2,3200(%r8,%rdx)
+	vmovdqu64 4800(%r8,%rdx),%zmm2
+	vmovdqu64 1600(%r9,%rdx),%zmm3
+	vpternlogq $150,%zmm11,%zmm3,%zmm2
+	vpternlogq $178,%zmm11,%zmm2,%zmm3
+	vmovdqu64 %zmm2,4800(%r8,%rdx)
+	vmovdqu64 %zmm3,(%rdi,%rdx)
+	vmovdqu64 192(%rsi,%r12),%zmm2
+	vmovdqu64 320(%rsi,%r12),%zmm3
+	vpermt2d %zmm3,%zmm7,%zmm2
+	vpternlogq $184,%zmm2,%zmm0,%zmm20
+	vpshrdvd %zmm6,%zmm20,%zmm9
+	vmovdqu64 192(%rsi,%r13),%zmm3
+	vmovdqu64 320(%rsi,%r13),%zmm11
+	vpermt2d %zmm11,%zmm13,%zmm3
+	vpternlogq $184,%zmm3,%zmm10,%zmm21
+	vpshrdvd %zmm12,%zmm21,%zmm14
+	vmovdqu64 192(%rsi,%r14),%zmm11
+	vmovdqu64 320(%rsi,%r14),%zmm16
+	vpermt2d %zmm16,%zmm18,%zmm11
+	vpternlogq $184,%zmm11,%zmm15,%zmm22
+	vpshrdvd %zmm17,%zmm22,%zmm19
+	vmovdqu64 192(%rsi,%r15),%zmm16
+	vmovdqu64 320(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm16
+	vpternlogq $184,%zmm16,%zmm1,%zmm23
+	vpshrdvd %zmm4,%zmm23,%zmm8
+	vmovdqu64 64(%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm14,%zmm9,%zmm24
+	vpternlogq $178,%zmm14,%zmm24,%zmm9
+	vpternlogq $150,%zmm8,%zmm19,%zmm24
+	vpternlogq $178,%zmm8,%zmm24,%zmm19
+	vmovdqu64 %zmm24,64(%r8,%rdx)
+	vmovdqu64 1664(%r8,%rdx),%zmm8
+	vpternlogq $150,%zmm19,%zmm9,%zmm8
+	vpternlogq $178,%zmm19,%zmm8,%zmm9
+	vmovdqu64 %zmm8,1664(%r8,%rdx)
+	vmovdqu64 3264(%r8,%rdx),%zmm8
+	vmovdqu64 64(%r9,%rdx),%zmm14
+	vpternlogq $150,%zmm9,%zmm14,%zmm8
+	vpternlogq $178,%zmm9,%zmm8,%zmm14
+	vmovdqu64 %zmm8,3264(%r8,%rdx)
+	vmovdqu64 4864(%r8,%rdx),%zmm8
+	vmovdqu64 1664(%r9,%rdx),%zmm9
+	vpternlogq $150,%zmm14,%zmm9,%zmm8
+	vpternlogq $178,%zmm14,%zmm8,%zmm9
+	vmovdqu64 %zmm8,4864(%r8,%rdx)
+	vmovdqu64 %zmm9,64(%rdi,%rdx)
+	vmovdqu64 256(%rsi,%r12),%zmm8
+	vmovdqu64 384(%rsi,%r12),%zmm9
+	vpermt2d %zmm9,%zmm7,%zmm8
+	vpternlogq $184,%zmm8,%zmm0,%zmm2
+	vpshrdvd %zmm6,%zmm2,%zmm20
+	vmovdqu64 256(%rsi,%r13),%zmm9
+	vmovdqu64 384(%rsi,%r13),%zmm14
+	vpermt2d %zmm14,%zmm13,%zmm9
+	vpternlogq $184,%zmm9,%zmm10,%zmm3
+	vpshrdvd %zmm12,%zmm3,%zmm21
+	vmovdqu64 256(%rsi,%r14),%zmm14
+	vmovdqu64 384(%rsi,%r14),%zmm19
+	vpermt2d %zmm19,%zmm18,%zmm14
+	vpternlogq $184,%zmm14,%zmm15,%zmm11
+	vpshrdvd %zmm17,%zmm11,%zmm22
+	vmovdqu64 256(%rsi,%r15),%zmm19
+	vmovdqu64 384(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm19
+	vpternlogq $184,%zmm19,%zmm1,%zmm16
+	vpshrdvd %zmm4,%zmm16,%zmm23
+	vmovdqu64 128(%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm21,%zmm20,%zmm24
+	vpternlogq $178,%zmm21,%zmm24,%zmm20
+	vpternlogq $150,%zmm23,%zmm22,%zmm24
+	vpternlogq $178,%zmm23,%zmm24,%zmm22
+	vmovdqu64 %zmm24,128(%r8,%rdx)
+	vmovdqu64 1728(%r8,%rdx),%zmm21
+	vpternlogq $150,%zmm22,%zmm20,%zmm21
+	vpternlogq $178,%zmm22,%zmm21,%zmm20
+	vmovdqu64 %zmm21,1728(%r8,%rdx)
+	vmovdqu64 3328(%r8,%rdx),%zmm21
+	vmovdqu64 128(%r9,%rdx),%zmm22
+	vpternlogq $150,%zmm20,%zmm22,%zmm21
+	vpternlogq $178,%zmm20,%zmm21,%zmm22
+	vmovdqu64 %zmm21,3328(%r8,%rdx)
+	vmovdqu64 4928(%r8,%rdx),%zmm20
+	vmovdqu64 1728(%r9,%rdx),%zmm21
+	vpternlogq $150,%zmm22,%zmm21,%zmm20
+	vpternlogq $178,%zmm22,%zmm20,%zmm21
+	vmovdqu64 %zmm20,4928(%r8,%rdx)
+	vmovdqu64 %zmm21,128(%rdi,%rdx)
+	vmovdqu64 %zmm9,(%rbx)
+	vmovdqa64 %zmm8,%zmm9
+	vmovdqa64 %zmm19,%zmm8
+	vmovdqa64 %zmm14,%zmm19
+	vmovdqu64 (%rbx),%zmm14
+	vmovdqu64 %zmm3,64(%rbx)
+	vmovdqa64 %zmm2,%zmm3
+	vmovdqa64 %zmm16,%zmm2
+	vmovdqa64 %zmm11,%zmm16
+	vmovdqu64 64(%rbx),%zmm11
+	add $192,%rdx
+	cmp $1536,%rdx
 	jb 161b
-	vpsrlvd %zmm2,%zmm5,%zmm0
-	vpsllvd %zmm1,%zmm4,%zmm1
-	vporq %zmm1,%zmm0,%zmm0
-	vmovdqu64 1536(%rcx),%zmm1
-	vmovdqu64 1536(%r8),%zmm2
-	vpternlogq $150,%zmm0,%zmm2,%zmm1
-	vpternlogq $178,%zmm0,%zmm1,%zmm2
-	vmovdqu64 %zmm1,1536(%rcx)
-	vmovdqu64 3136(%rcx),%zmm0
-	vmovdqu64 3136(%r8),%zmm1
-	vpternlogq $150,%zmm2,%zmm1,%zmm0
-	vpternlogq $178,%zmm2,%zmm0,%zmm1
-	vmovdqu64 %zmm0,3136(%rcx)
-	vmovdqu64 4736(%rcx),%zmm0
-	vmovdqu64 4736(%r8),%zmm2
+	vmovdqu64 1664(%rsi,%rax),%zmm20
+	vmovdqu64 1792(%rsi,%rax),%zmm21
+	vpermt2d %zmm21,%zmm7,%zmm20
+	vpternlogq $184,%zmm20,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	vmovdqu64 1664(%rsi,%r10),%zmm0
+	vmovdqu64 1792(%rsi,%r10),%zmm6
+	vpermt2d %zmm6,%zmm13,%zmm0
+	vpternlogq $184,%zmm0,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	vmovdqu64 1664(%rsi,%r11),%zmm0
+	vmovdqu64 1792(%rsi,%r11),%zmm6
+	vpermt2d %zmm6,%zmm18,%zmm0
+	vpternlogq $184,%zmm0,%zmm15,%zmm19
+	vpshrdvd %zmm17,%zmm19,%zmm16
+	vmovdqu64 1664(%rsi,%rcx),%zmm0
+	vmovdqu64 1792(%rsi,%rcx),%zmm6
+	vpermt2d %zmm6,%zmm5,%zmm0
+	vpternlogq $184,%zmm0,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vmovdqu64 1536(%r8),%zmm0
+	vpternlogq $150,%zmm11,%zmm3,%zmm0
+	vpternlogq $178,%zmm11,%zmm0,%zmm3
+	vpternlogq $150,%zmm2,%zmm16,%zmm0
+	vpternlogq $178,%zmm2,%zmm0,%zmm16
+	vmovdqu64 %zmm0,1536(%r8)
+	vmovdqu64 3136(%r8),%zmm0
+	vpternlogq $150,%zmm16,%zmm3,%zmm0
+	vpternlogq $178,%zmm16,%zmm0,%zmm3
+	vmovdqu64 %zmm0,3136(%r8)
+	vmovdqu64 4736(%r8),%zmm0
+	vmovdqu64 1536(%r9),%zmm1
+	vpternlogq $150,%zmm3,%zmm1,%zmm0
+	vpternlogq $178,%zmm3,%zmm0,%zmm1
+	vmovdqu64 %zmm0,4736(%r8)
+	vmovdqu64 6336(%r8),%zmm0
+	vmovdqu64 3136(%r9),%zmm2
 	vpternlogq $150,%zmm1,%zmm2,%zmm0
 	vpternlogq $178,%zmm1,%zmm0,%zmm2
-	vmovdqu64 %zmm0,4736(%rcx)
+	vmovdqu64 %zmm0,6336(%r8)
 	vmovdqu64 %zmm2,1536(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2)
 
-/* Add three planes: the sum goes to sums, and the carry to carries.
- * Arguments: rdi = sums[1600], rsi = pending[1600], rdx = carries[1600].
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
+ * pending planes into 5 planes of sums. The rest is carries.
+ * Arguments: rdi = carries[1600], rsi = windows[7424], rdx = slots[16], rcx = places[16], r8 =
+ * sums[8000], r9 = pending[4800].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_add_planes_71_by_16x2)
-	xor %eax,%eax
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_3)
+	mov (%rcx),%eax
+	vpbroadcastd (%rdx),%zmm0
+	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
+	vpaddd %zmm1,%zmm0,%zmm0
+	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
+	vpxorq %zmm2,%zmm0,%zmm3
+	vpsrld $9,%zmm3,%zmm3
+	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
+	vpandq %zmm4,%zmm0,%zmm0
+	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
+	vpandq %zmm5,%zmm3,%zmm6
+	vpsrld $2,%zmm3,%zmm7
+	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
+	vpternlogq $236,%zmm8,%zmm0,%zmm7
+	vpslld $26,%zmm3,%zmm0
+	vpsrad $31,%zmm0,%zmm0
+	vmovdqu64 (%rsi,%rax),%zmm3
+	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
+	vmovdqu64 64(%rsi,%rax),%zmm9
+	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
+	vpternlogq $184,%zmm9,%zmm0,%zmm3
+	mov 4(%rcx),%r10d
+	vpbroadcastd 4(%rdx),%zmm10
+	vpaddd %zmm1,%zmm10,%zmm10
+	vpxorq %zmm2,%zmm10,%zmm11
+	vpsrld $9,%zmm11,%zmm11
+	vpandq %zmm4,%zmm10,%zmm10
+	vpandq %zmm5,%zmm11,%zmm12
+	vpsrld $2,%zmm11,%zmm13
+	vpternlogq $236,%zmm8,%zmm10,%zmm13
+	vpslld $26,%zmm11,%zmm10
+	vpsrad $31,%zmm10,%zmm10
+	vmovdqu64 (%rsi,%r10),%zmm11
+	vpermt2d 128(%rsi,%r10),%zmm13,%zmm11
+	vmovdqu64 64(%rsi,%r10),%zmm14
+	vpermt2d 192(%rsi,%r10),%zmm13,%zmm14
+	vpternlogq $184,%zmm14,%zmm10,%zmm11
+	mov 8(%rcx),%r11d
+	vpbroadcastd 8(%rdx),%zmm15
+	vpaddd %zmm1,%zmm15,%zmm15
+	vpxorq %zmm2,%zmm15,%zmm16
+	vpsrld $9,%zmm16,%zmm16
+	vpandq %zmm4,%zmm15,%zmm15
+	vpandq %zmm5,%zmm16,%zmm17
+	vpsrld $2,%zmm16,%zmm18
+	vpternlogq $236,%zmm8,%zmm15,%zmm18
+	vpslld $26,%zmm16,%zmm15
+	vpsrad $31,%zmm15,%zmm15
+	vmovdqu64 (%rsi,%r11),%zmm16
+	vpermt2d 128(%rsi,%r11),%zmm18,%zmm16
+	vmovdqu64 64(%rsi,%r11),%zmm19
+	vpermt2d 192(%rsi,%r11),%zmm18,%zmm19
+	vpternlogq $184,%zmm19,%zmm15,%zmm16
+	mov 12(%rcx),%ecx
+	vpbroadcastd 12(%rdx),%zmm20
+	vpaddd %zmm1,%zmm20,%zmm1
+	vpxorq %zmm2,%zmm1,%zmm2
+	vpsrld $9,%zmm2,%zmm2
+	vpandq %zmm4,%zmm1,%zmm1
+	vpandq %zmm5,%zmm2,%zmm4
+	vpsrld $2,%zmm2,%zmm5
+	vpternlogq $236,%zmm8,%zmm1,%zmm5
+	vpslld $26,%zmm2,%zmm1
+	vpsrad $31,%zmm1,%zmm1
+	vmovdqu64 (%rsi,%rcx),%zmm2
+	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
+	vmovdqu64 64(%rsi,%rcx),%zmm8
+	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
+	vpternlogq $184,%zmm8,%zmm1,%zmm2
+	/* For each row: select it, move its lanes, shift them, and add. */
+	xor %edx,%edx
 163:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 (%rdx,%rax),%zmm1
-	vmovdqa64 %zmm1,%zmm2
-	vpternlogq $150,(%rdi,%rax),%zmm0,%zmm2
-	vpternlogq $178,%zmm1,%zmm2,%zmm0
-	vmovdqu64 %zmm0,(%rdx,%rax)
-	vmovdqu64 %zmm2,(%rdi,%rax)
-	add $64,%rax
-	cmp $1600,%rax
+	mov %rax,%r12
+	add %rdx,%r12
+	vmovdqu64 128(%rsi,%r12),%zmm20
+	vmovdqu64 256(%rsi,%r12),%zmm21
+	vpermt2d %zmm21,%zmm7,%zmm20
+	vpternlogq $184,%zmm20,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	mov %r10,%r13
+	add %rdx,%r13
+	vmovdqu64 128(%rsi,%r13),%zmm21
+	vmovdqu64 256(%rsi,%r13),%zmm22
+	vpermt2d %zmm22,%zmm13,%zmm21
+	vpternlogq $184,%zmm21,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	mov %r11,%r14
+	add %rdx,%r14
+	vmovdqu64 128(%rsi,%r14),%zmm22
+	vmovdqu64 256(%rsi,%r14),%zmm23
+	vpermt2d %zmm23,%zmm18,%zmm22
+	vpternlogq $184,%zmm22,%zmm15,%zmm19
+	vpshrdvd %zmm17,%zmm19,%zmm16
+	mov %rcx,%r15
+	add %rdx,%r15
+	vmovdqu64 128(%rsi,%r15),%zmm23
+	vmovdqu64 256(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm23
+	vpternlogq $184,%zmm23,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vmovdqu64 (%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm11,%zmm3,%zmm24
+	vpternlogq $178,%zmm11,%zmm24,%zmm3
+	vpternlogq $150,%zmm2,%zmm16,%zmm24
+	vpternlogq $178,%zmm2,%zmm24,%zmm16
+	vmovdqu64 %zmm24,(%r8,%rdx)
+	vmovdqu64 1600(%r8,%rdx),%zmm2
+	vpternlogq $150,%zmm16,%zmm3,%zmm2
+	vpternlogq $178,%zmm16,%zmm2,%zmm3
+	vmovdqu64 %zmm2,1600(%r8,%rdx)
+	vmovdqu64 3200(%r8,%rdx),%zmm2
+	vmovdqu64 (%r9,%rdx),%zmm11
+	vpternlogq $150,%zmm3,%zmm11,%zmm2
+	vpternlogq $178,%zmm3,%zmm2,%zmm11
+	vmovdqu64 %zmm2,3200(%r8,%rdx)
+	vmovdqu64 4800(%r8,%rdx),%zmm2
+	vmovdqu64 1600(%r9,%rdx),%zmm3
+	vpternlogq $150,%zmm11,%zmm3,%zmm2
+	vpternlogq $178,%zmm11,%zmm2,%zmm3
+	vmovdqu64 %zmm2,4800(%r8,%rdx)
+	vmovdqu64 6400(%r8,%rdx),%zmm2
+	vmovdqu64 3200(%r9,%rdx),%zmm11
+	vpternlogq $150,%zmm3,%zmm11,%zmm2
+	vpternlogq $178,%zmm3,%zmm2,%zmm11
+	vmovdqu64 %zmm2,6400(%r8,%rdx)
+	vmovdqu64 %zmm11,(%rdi,%rdx)
+	vmovdqu64 192(%rsi,%r12),%zmm2
+	vmovdqu64 320(%rsi,%r12),%zmm3
+	vpermt2d %zmm3,%zmm7,%zmm2
+	vpternlogq $184,%zmm2,%zmm0,%zmm20
+	vpshrdvd %zmm6,%zmm20,%zmm9
+	vmovdqu64 192(%rsi,%r13),%zmm3
+	vmovdqu64 320(%rsi,%r13),%zmm11
+	vpermt2d %zmm11,%zmm13,%zmm3
+	vpternlogq $184,%zmm3,%zmm10,%zmm21
+	vpshrdvd %zmm12,%zmm21,%zmm14
+	vmovdqu64 192(%rsi,%r14),%zmm11
+	vmovdqu64 320(%rsi,%r14),%zmm16
+	vpermt2d %zmm16,%zmm18,%zmm11
+	vpternlogq $184,%zmm11,%zmm15,%zmm22
+	vpshrdvd %zmm17,%zmm22,%zmm19
+	vmovdqu64 192(%rsi,%r15),%zmm16
+	vmovdqu64 320(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm16
+	vpternlogq $184,%zmm16,%zmm1,%zmm23
+	vpshrdvd %zmm4,%zmm23,%zmm8
+	vmovdqu64 64(%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm14,%zmm9,%zmm24
+	vpternlogq $178,%zmm14,%zmm24,%zmm9
+	vpternlogq $150,%zmm8,%zmm19,%zmm24
+	vpternlogq $178,%zmm8,%zmm24,%zmm19
+	vmovdqu64 %zmm24,64(%r8,%rdx)
+	vmovdqu64 1664(%r8,%rdx),%zmm8
+	vpternlogq $150,%zmm19,%zmm9,%zmm8
+	vpternlogq $178,%zmm19,%zmm8,%zmm9
+	vmovdqu64 %zmm8,1664(%r8,%rdx)
+	vmovdqu64 3264(%r8,%rdx),%zmm8
+	vmovdqu64 64(%r9,%rdx),%zmm14
+	vpternlogq $150,%zmm9,%zmm14,%zmm8
+	vpternlogq $178,%zmm9,%zmm8,%zmm14
+	vmovdqu64 %zmm8,3264(%r8,%rdx)
+	vmovdqu64 4864(%r8,%rdx),%zmm8
+	vmovdqu64 1664(%r9,%rdx),%zmm9
+	vpternlogq $150,%zmm14,%zmm9,%zmm8
+	vpternlogq $178,%zmm14,%zmm8,%zmm9
+	vmovdqu64 %zmm8,4864(%r8,%rdx)
+	vmovdqu64 6464(%r8,%rdx),%zmm8
+	vmovdqu64 3264(%r9,%rdx),%zmm14
+	vpternlogq $150,%zmm9,%zmm14,%zmm8
+	vpternlogq $178,%zmm9,%zmm8,%zmm14
+	vmovdqu64 %zmm8,6464(%r8,%rdx)
+	vmovdqu64 %zmm14,64(%rdi,%rdx)
+	vmovdqu64 256(%rsi,%r12),%zmm8
+	vmovdqu64 384(%rsi,%r12),%zmm9
+	vpermt2d %zmm9,%zmm7,%zmm8
+	vpternlogq $184,%zmm8,%zmm0,%zmm2
+	vpshrdvd %zmm6,%zmm2,%zmm20
+	vmovdqu64 256(%rsi,%r13),%zmm9
+	vmovdqu64 384(%rsi,%r13),%zmm14
+	vpermt2d %zmm14,%zmm13,%zmm9
+	vpternlogq $184,%zmm9,%zmm10,%zmm3
+	vpshrdvd %zmm12,%zmm3,%zmm21
+	vmovdqu64 256(%rsi,%r14),%zmm14
+	vmovdqu64 384(%rsi,%r14),%zmm19
+	vpermt2d %zmm19,%zmm18,%zmm14
+	vpternlogq $184,%zmm14,%zmm15,%zmm11
+	vpshrdvd %zmm17,%zmm11,%zmm22
+	vmovdqu64 256(%rsi,%r15),%zmm19
+	vmovdqu64 384(%rsi,%r15),%zmm24
+	vpermt2d %zmm24,%zmm5,%zmm19
+	vpternlogq $184,%zmm19,%zmm1,%zmm16
+	vpshrdvd %zmm4,%zmm16,%zmm23
+	vmovdqu64 128(%r8,%rdx),%zmm24
+	vpternlogq $150,%zmm21,%zmm20,%zmm24
+	vpternlogq $178,%zmm21,%zmm24,%zmm20
+	vpternlogq $150,%zmm23,%zmm22,%zmm24
+	vpternlogq $178,%zmm23,%zmm24,%zmm22
+	vmovdqu64 %zmm24,128(%r8,%rdx)
+	vmovdqu64 1728(%r8,%rdx),%zmm21
+	vpternlogq $150,%zmm22,%zmm20,%zmm21
+	vpternlogq $178,%zmm22,%zmm21,%zmm20
+	vmovdqu64 %zmm21,1728(%r8,%rdx)
+	vmovdqu64 3328(%r8,%rdx),%zmm21
+	vmovdqu64 128(%r9,%rdx),%zmm22
+	vpternlogq $150,%zmm20,%zmm22,%zmm21
+	vpternlogq $178,%zmm20,%zmm21,%zmm22
+	vmovdqu64 %zmm21,3328(%r8,%rdx)
+	vmovdqu64 4928(%r8,%rdx),%zmm20
+	vmovdqu64 1728(%r9,%rdx),%zmm21
+	vpternlogq $150,%zmm22,%zmm21,%zmm20
+	vpternlogq $178,%zmm22,%zmm20,%zmm21
+	vmovdqu64 %zmm20,4928(%r8,%rdx)
+	vmovdqu64 6528(%r8,%rdx),%zmm20
+	vmovdqu64 3328(%r9,%rdx),%zmm22
+	vpternlogq $150,%zmm21,%zmm22,%zmm20
+	vpternlogq $178,%zmm21,%zmm20,%zmm22
+	vmovdqu64 %zmm20,6528(%r8,%rdx)
+	vmovdqu64 %zmm22,128(%rdi,%rdx)
+	vmovdqu64 %zmm9,(%rbx)
+	vmovdqa64 %zmm8,%zmm9
+	vmovdqa64 %zmm19,%zmm8
+	vmovdqa64 %zmm14,%zmm19
+	vmovdqu64 (%rbx),%zmm14
+	vmovdqu64 %zmm3,64(%rbx)
+	vmovdqa64 %zmm2,%zmm3
+	vmovdqa64 %zmm16,%zmm2
+	vmovdqa64 %zmm11,%zmm16
+	vmovdqu64 64(%rbx),%zmm11
+	add $192,%rdx
+	cmp $1536,%rdx
 	jb 163b
+	vmovdqu64 1664(%rsi,%rax),%zmm20
+	vmovdqu64 1792(%rsi,%rax),%zmm21
+	vpermt2d %zmm21,%zmm7,%zmm20
+	vpternlogq $184,%zmm20,%zmm0,%zmm9
+	vpshrdvd %zmm6,%zmm9,%zmm3
+	vmovdqu64 1664(%rsi,%r10),%zmm0
+	vmovdqu64 1792(%rsi,%r10),%zmm6
+	vpermt2d %zmm6,%zmm13,%zmm0
+	vpternlogq $184,%zmm0,%zmm10,%zmm14
+	vpshrdvd %zmm12,%zmm14,%zmm11
+	vmovdqu64 1664(%rsi,%r11),%zmm0
+	vmovdqu64 1792(%rsi,%r11),%zmm6
+	vpermt2d %zmm6,%zmm18,%zmm0
+	vpternlogq $184,%zmm0,%zmm15,%zmm19
+	vpshrdvd %zmm17,%zmm19,%zmm16
+	vmovdqu64 1664(%rsi,%rcx),%zmm0
+	vmovdqu64 1792(%rsi,%rcx),%zmm6
+	vpermt2d %zmm6,%zmm5,%zmm0
+	vpternlogq $184,%zmm0,%zmm1,%zmm8
+	vpshrdvd %zmm4,%zmm8,%zmm2
+	vmovdqu64 1536(%r8),%zmm0
+	vpternlogq $150,%zmm11,%zmm3,%zmm0
+	vpternlogq $178,%zmm11,%zmm0,%zmm3
+	vpternlogq $150,%zmm2,%zmm16,%zmm0
+	vpternlogq $178,%zmm2,%zmm0,%zmm16
+	vmovdqu64 %zmm0,1536(%r8)
+	vmovdqu64 3136(%r8),%zmm0
+	vpternlogq $150,%zmm16,%zmm3,%zmm0
+	vpternlogq $178,%zmm16,%zmm0,%zmm3
+	vmovdqu64 %zmm0,3136(%r8)
+	vmovdqu64 4736(%r8),%zmm0
+	vmovdqu64 1536(%r9),%zmm1
+	vpternlogq $150,%zmm3,%zmm1,%zmm0
+	vpternlogq $178,%zmm3,%zmm0,%zmm1
+	vmovdqu64 %zmm0,4736(%r8)
+	vmovdqu64 6336(%r8),%zmm0
+	vmovdqu64 3136(%r9),%zmm2
+	vpternlogq $150,%zmm1,%zmm2,%zmm0
+	vpternlogq $178,%zmm1,%zmm0,%zmm2
+	vmovdqu64 %zmm0,6336(%r8)
+	vmovdqu64 7936(%r8),%zmm0
+	vmovdqu64 4736(%r9),%zmm1
+	vpternlogq $150,%zmm2,%zmm1,%zmm0
+	vpternlogq $178,%zmm2,%zmm0,%zmm1
+	vmovdqu64 %zmm0,7936(%r8)
+	vmovdqu64 %zmm1,1536(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_add_planes_71_by_16x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_3)
 
 /* Add up the 71 rotations of the syndrome that route gives. Plane w of counts gets bit w of each
  * sum.
  * Arguments: rdi = counts[11200], rsi = table[4096], rdx = route[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x2)
-	/* A group of 6 in one bucket. */
-	lea (%rbx),%rax /* window */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x4)
+	/* A group of 9 in one bucket. */
+	lea 6528(%rbx),%rax /* windows */
 	lea (%rsi),%rcx /* table */
 	lea (%rdx),%r8 /* route */
-	mov %rdi,11328(%rbx)
-	mov %rsi,11336(%rbx)
-	mov %rdx,11344(%rbx)
+	mov %rdi,13952(%rbx)
+	mov %rsi,13960(%rbx)
+	mov %rdx,13968(%rbx)
 	mov %rax,%rdi
 	mov %rcx,%rsi
 	mov %r8,%rdx
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	mov 11328(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	mov 13952(%rbx),%rax
 	lea (%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rcx
+	lea 6528(%rbx),%rsi /* windows */
+	mov 13968(%rbx),%rcx
 	lea (%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 4(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	mov 11328(%rbx),%rax
-	lea 1600(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
-	lea 8(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea 6656(%rbp),%r8 /* window_places */
 	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 12(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 16(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 20(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	/* A group of 5 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 24(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	mov 11328(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_first
+	mov 13952(%rbx),%rax
 	lea 3200(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
-	lea 24(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	mov 13968(%rbx),%rcx
+	lea 12(%rcx),%rdx /* route */
+	lea 6668(%rbp),%r8 /* window_places */
+	lea (%rax),%r9 /* counts */
 	mov %r8,%rcx
 	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 28(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 32(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 36(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 4928(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 40(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
-	/* A group of 5 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	/* A group of 8 in one bucket. */
+	lea 8384(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 44(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 44(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 48(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
+	mov 13968(%rbx),%rcx
+	lea 36(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 128(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 28(%rcx),%rdx /* route */
+	lea 6684(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	mov %rax,%rcx
 	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 52(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	mov 11328(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	mov 13952(%rbx),%rax
 	lea 4800(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rcx
-	lea 56(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	mov 13968(%rbx),%rcx
+	lea 44(%rcx),%rdx /* route */
+	lea 6700(%rbp),%r8 /* window_places */
+	lea (%rax),%r9 /* counts */
+	lea 128(%rbx),%r10 /* pending */
 	mov %r8,%rcx
 	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 60(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	/* A group of 5 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	mov %r10,%r9
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	/* A group of 7 in one bucket. */
+	lea 10240(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 64(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 64(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
+	mov 13968(%rbx),%rcx
+	lea 68(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 128(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 60(%rcx),%rdx /* route */
+	lea 6716(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	mov %rax,%rcx
 	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
 	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 68(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 4928(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 72(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
+	lea 6528(%rbx),%rsi /* windows */
+	mov 13968(%rbx),%rax
 	lea 76(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 80(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
+	lea 6732(%rbp),%rcx /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	lea 128(%rbx),%r10 /* pending */
 	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 4 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	mov %r10,%r9
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	/* A group of 6 in one bucket. */
+	lea 12096(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 84(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 84(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 6528(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 88(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
+	mov 13968(%rbx),%rcx
+	lea 96(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 128(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 92(%rcx),%rdx /* route */
+	lea 6748(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	mov %rax,%rcx
 	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 92(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 96(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 4 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	/* A group of 6 in one bucket. */
+	lea 6528(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 100(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 100(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 4928(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 104(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 108(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 112(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 4 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 116(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 116(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	mov 11328(%rbx),%rax
-	lea 6400(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
+	mov 13968(%rbx),%rcx
 	lea 120(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3
-	mov 11328(%rbx),%rax
-	lea 4800(%rax),%rdi /* counts */
-	lea 6528(%rbx),%rsi /* pending */
-	lea 6400(%rax),%rdx /* counts */
-	call fw_bike_l1_kem_avx512_do_add_planes_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 124(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 128(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 3 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 132(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 132(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 4928(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 136(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 140(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	/* A group of 3 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 144(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 144(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 148(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 6528(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 152(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3
-	/* A group of 3 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 156(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 156(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 160(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 164(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	/* A group of 3 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 168(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 4928(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 168(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 172(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	mov 11344(%rbx),%rax
-	lea 176(%rax),%rdx /* route */
-	mov 11328(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 180(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 180(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 8128(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 184(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3
-	mov 11328(%rbx),%rax
-	lea 4800(%rax),%rdi /* counts */
-	lea 6528(%rbx),%rsi /* pending */
-	lea 8128(%rbx),%rdx /* pending */
-	call fw_bike_l1_kem_avx512_do_add_planes_71_by_16x2
-	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 188(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 188(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 192(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 196(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 196(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 4928(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 200(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
-	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 204(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 204(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 208(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 212(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 212(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 6528(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 216(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3
-	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 220(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 220(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 224(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 2 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 228(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 228(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	lea 4928(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 232(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
-	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 236(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 236(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 240(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 240(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
-	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 244(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 244(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 248(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	mov 11328(%rbx),%rax
-	lea 8000(%rax),%rdi /* counts */
-	lea (%rbx),%rsi /* window */
-	lea 248(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3
-	mov 11328(%rbx),%rax
-	lea 4800(%rax),%rdi /* counts */
-	lea 6528(%rbx),%rsi /* pending */
-	lea 8000(%rax),%rdx /* counts */
-	call fw_bike_l1_kem_avx512_do_add_planes_71_by_16x2
-	mov 11328(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	mov 13952(%rbx),%rax
 	lea 6400(%rax),%rdi /* counts */
-	lea 8128(%rbx),%rsi /* pending */
-	lea 8000(%rax),%rdx /* counts */
-	call fw_bike_l1_kem_avx512_do_add_planes_71_by_16x2
-	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	lea 6528(%rbx),%rsi /* windows */
+	lea 108(%rcx),%rdx /* route */
+	lea 6764(%rbp),%r8 /* window_places */
+	lea (%rax),%r9 /* counts */
+	lea 128(%rbx),%r10 /* pending */
+	mov %r8,%rcx
+	mov %r9,%r8
+	mov %r10,%r9
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2
+	lea 128(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	mov 13968(%rbx),%rax
+	lea 124(%rax),%rdx /* route */
+	lea 6780(%rbp),%rcx /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	mov %r9,%r8
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	/* A group of 5 in one bucket. */
+	lea 8384(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
-	lea 252(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
+	mov 13968(%rbx),%rcx
+	lea 144(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
 	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 252(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
+	lea 6528(%rbx),%rsi /* windows */
+	lea 140(%rcx),%rdx /* route */
+	lea 6796(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	lea 128(%rbx),%r10 /* pending */
+	mov %rax,%rcx
+	mov %r9,%r8
+	mov %r10,%r9
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	/* A group of 4 in one bucket. */
+	lea 10240(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	mov 13968(%rbx),%rcx
+	lea 164(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 128(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 156(%rcx),%rdx /* route */
+	lea 6812(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	mov %rax,%rcx
+	mov %r9,%r8
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	/* A group of 4 in one bucket. */
+	lea 12096(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	mov 13968(%rbx),%rcx
+	lea 180(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 3328(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 172(%rcx),%rdx /* route */
+	lea 6828(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	lea 128(%rbx),%r10 /* pending */
+	mov %rax,%rcx
+	mov %r9,%r8
+	mov %r10,%r9
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2
+	/* A group of 3 in one bucket. */
+	lea 6528(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	mov 13968(%rbx),%rcx
+	lea 196(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 128(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 188(%rcx),%rdx /* route */
+	lea 6844(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	mov %rax,%rcx
+	mov %r9,%r8
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	/* A group of 3 in one bucket. */
+	lea 8384(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	mov 13968(%rbx),%rcx
+	lea 208(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 1728(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 204(%rcx),%rdx /* route */
+	lea 6860(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	lea 128(%rbx),%r10 /* pending */
+	mov %rax,%rcx
+	mov %r9,%r8
+	mov %r10,%r9
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	/* A group of 2 in one bucket. */
+	lea 10240(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	mov 13968(%rbx),%rcx
+	lea 220(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	/* A group of 2 in one bucket. */
+	lea 12096(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	lea 228(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 128(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 220(%rcx),%rdx /* route */
+	lea 6876(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	mov %rax,%rcx
+	mov %r9,%r8
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	/* A group of 2 in one bucket. */
+	lea 6528(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	mov 13968(%rbx),%rcx
+	lea 236(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	/* A group of 2 in one bucket. */
+	lea 8384(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	lea 244(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	mov 13952(%rbx),%rax
+	lea 8000(%rax),%rdi /* counts */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 236(%rcx),%rdx /* route */
+	lea 6892(%rbp),%r8 /* window_places */
+	lea (%rax),%r9 /* counts */
+	lea 128(%rbx),%r10 /* pending */
+	mov %r8,%rcx
+	mov %r9,%r8
+	mov %r10,%r9
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_3
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	lea 10240(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	mov 13968(%rbx),%rcx
+	lea 252(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	/* A group of 1 in one bucket. */
+	lea 12096(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 256(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 256(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	lea 6528(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
 	lea 260(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 260(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	lea 8384(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 264(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 4928(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 264(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea 128(%rbx),%rdi /* pending */
+	lea 6528(%rbx),%rsi /* windows */
+	lea 252(%rcx),%rdx /* route */
+	lea 6908(%rbp),%rax /* window_places */
+	mov 13952(%rbx),%r8
+	lea (%r8),%r9 /* counts */
+	mov %rax,%rcx
 	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_2
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	lea 10240(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
+	mov 13968(%rbx),%rcx
 	lea 268(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 268(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	lea 12096(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
 	lea 272(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 3328(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 272(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 1728(%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_1
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
 	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
+	lea 6528(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
 	lea (%rax),%rsi /* table */
-	mov 11344(%rbx),%rcx
 	lea 276(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	/* A group of 1 in one bucket. */
+	lea 8384(%rbx),%rdi /* windows */
+	mov 13960(%rbx),%rax
+	lea (%rax),%rsi /* table */
+	lea 280(%rcx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
 	lea 1728(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 276(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_0
-	/* A group of 1 in one bucket. */
-	lea (%rbx),%rdi /* window */
-	mov 11336(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 280(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x2
-	lea 6528(%rbx),%rdi /* pending */
-	lea (%rbx),%rsi /* window */
-	lea 280(%rcx),%rdx /* route */
-	mov 11328(%rbx),%rax
-	lea (%rax),%rcx /* counts */
-	lea 1728(%rbx),%r8 /* pending */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x2_add_3
+	lea 6528(%rbx),%rsi /* windows */
+	lea 268(%rcx),%rdx /* route */
+	lea 6924(%rbp),%rcx /* window_places */
+	mov 13952(%rbx),%rax
+	lea (%rax),%r8 /* counts */
+	lea 128(%rbx),%r9 /* pending */
+	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
 	/* Add the planes that are still pending. */
-	mov 11328(%rbx),%rcx
+	mov 13952(%rbx),%rcx
 	xor %eax,%eax
 165:
-	vmovdqu64 (%rcx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 1600(%rcx,%rax),%zmm0
-	vmovdqu64 %zmm0,1600(%rcx,%rax)
-	vmovdqu64 3200(%rcx,%rax),%zmm0
-	vmovdqu64 %zmm0,3200(%rcx,%rax)
 	vmovdqu64 4800(%rcx,%rax),%zmm0
-	vmovdqu64 6528(%rbx,%rax),%zmm1
+	vmovdqu64 1728(%rbx,%rax),%zmm1
 	vpxorq %zmm1,%zmm0,%zmm2
 	vmovdqu64 %zmm2,4800(%rcx,%rax)
 	vpandq %zmm1,%zmm0,%zmm0
@@ -5722,19 +6043,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x2)
 	cmp $1600,%rax
 	jb 165b
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x4)
 
 /* Set out to the element that has these rows.
  * Arguments: rdi = out[1600], rsi = plane[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4)
 	/* Transpose. The ends of the lanes go first, since each runs over into the next. */
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,1536(%rbx)
 	vmovdqu64 1024(%rsi),%zmm1
-	vmovdqu64 5376(%rbp),%zmm2 /* to_next_byte */
+	vmovdqu64 5312(%rbp),%zmm2 /* to_next_byte */
 	vpsrlvd %zmm2,%zmm1,%zmm3
-	vmovdqu64 5440(%rbp),%zmm4 /* from_next_byte */
+	vmovdqu64 5376(%rbp),%zmm4 /* from_next_byte */
 	vpsllvd %zmm4,%zmm1,%zmm1
 	vmovdqu64 1088(%rsi),%zmm5
 	vpsllvd %zmm4,%zmm5,%zmm6
@@ -6004,73 +6325,73 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2)
 	vpandq 1536(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4)
 
 /* For i below 12323, set upc[i] to the number of j for which bit (i + h[j]) mod 12323 of the
  * syndrome is set: the unsatisfied parity checks of position i.
  * Arguments: rdi = upc[12323], rsi = syndrome[1600], rdx = h[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
-	lea 11392(%rbx),%rax /* route */
+	lea 14016(%rbx),%rax /* route */
 	lea (%rdx),%rcx /* h */
-	mov %rdi,38272(%rbx)
-	mov %rsi,38280(%rbx)
+	mov %rdi,40896(%rbx)
+	mov %rsi,40904(%rbx)
 	mov %rax,%rdi
 	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x2
-	lea 22912(%rbx),%rdi /* table */
-	mov 38280(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
+	lea 25536(%rbx),%rdi /* table */
+	mov 40904(%rbx),%rax
 	lea (%rax),%rsi /* syndrome */
-	call fw_bike_l1_kem_avx512_do_to_rows_71_by_16x2
-	lea 11712(%rbx),%rdi /* counts */
-	lea 22912(%rbx),%rsi /* table */
-	lea 11392(%rbx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_count_71_by_16x2
-	lea 27008(%rbx),%rdi /* count_bits */
-	lea 11712(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
-	lea 28608(%rbx),%rdi /* count_bits */
-	lea 13312(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
-	lea 30208(%rbx),%rdi /* count_bits */
-	lea 14912(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
-	lea 31808(%rbx),%rdi /* count_bits */
-	lea 16512(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
-	lea 33408(%rbx),%rdi /* count_bits */
-	lea 18112(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
-	lea 35008(%rbx),%rdi /* count_bits */
-	lea 19712(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
-	lea 36608(%rbx),%rdi /* count_bits */
-	lea 21312(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
+	call fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4
+	lea 14336(%rbx),%rdi /* counts */
+	lea 25536(%rbx),%rsi /* table */
+	lea 14016(%rbx),%rdx /* route */
+	call fw_bike_l1_kem_avx512_do_count_71_by_16x4
+	lea 29632(%rbx),%rdi /* count_bits */
+	lea 14336(%rbx),%rsi /* counts */
+	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
+	lea 31232(%rbx),%rdi /* count_bits */
+	lea 15936(%rbx),%rsi /* counts */
+	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
+	lea 32832(%rbx),%rdi /* count_bits */
+	lea 17536(%rbx),%rsi /* counts */
+	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
+	lea 34432(%rbx),%rdi /* count_bits */
+	lea 19136(%rbx),%rsi /* counts */
+	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
+	lea 36032(%rbx),%rdi /* count_bits */
+	lea 20736(%rbx),%rsi /* counts */
+	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
+	lea 37632(%rbx),%rdi /* count_bits */
+	lea 22336(%rbx),%rsi /* counts */
+	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
+	lea 39232(%rbx),%rdi /* count_bits */
+	lea 23936(%rbx),%rsi /* counts */
+	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
 	/* Put the bits of each counter in a byte. */
-	vmovdqu64 5504(%rbp),%zmm0 /* each_01 */
-	vmovdqu64 5568(%rbp),%zmm1 /* each_02 */
-	vmovdqu64 5632(%rbp),%zmm2 /* each_04 */
-	vmovdqu64 5696(%rbp),%zmm3 /* each_08 */
-	vmovdqu64 5760(%rbp),%zmm4 /* each_10 */
-	vmovdqu64 5824(%rbp),%zmm5 /* each_20 */
-	vmovdqu64 5888(%rbp),%zmm6 /* each_40 */
-	mov 38272(%rbx),%rcx
+	vmovdqu64 5440(%rbp),%zmm0 /* each_01 */
+	vmovdqu64 5504(%rbp),%zmm1 /* each_02 */
+	vmovdqu64 5568(%rbp),%zmm2 /* each_04 */
+	vmovdqu64 5632(%rbp),%zmm3 /* each_08 */
+	vmovdqu64 5696(%rbp),%zmm4 /* each_10 */
+	vmovdqu64 5760(%rbp),%zmm5 /* each_20 */
+	vmovdqu64 5824(%rbp),%zmm6 /* each_40 */
+	mov 40896(%rbx),%rcx
 	xor %eax,%eax
 169:
-	kmovq 36608(%rbx,%rax),%k1
+	kmovq 39232(%rbx,%rax),%k1
 	vpmovm2b %k1,%zmm7
-	kmovq 35008(%rbx,%rax),%k1
+	kmovq 37632(%rbx,%rax),%k1
 	vpmovm2b %k1,%zmm8
-	kmovq 33408(%rbx,%rax),%k1
+	kmovq 36032(%rbx,%rax),%k1
 	vpmovm2b %k1,%zmm9
-	kmovq 31808(%rbx,%rax),%k1
+	kmovq 34432(%rbx,%rax),%k1
 	vpmovm2b %k1,%zmm10
-	kmovq 30208(%rbx,%rax),%k1
+	kmovq 32832(%rbx,%rax),%k1
 	vpmovm2b %k1,%zmm11
-	kmovq 28608(%rbx,%rax),%k1
+	kmovq 31232(%rbx,%rax),%k1
 	vpmovm2b %k1,%zmm12
-	kmovq 27008(%rbx,%rax),%k1
+	kmovq 29632(%rbx,%rax),%k1
 	vpmovm2b %k1,%zmm13
 	vpandq %zmm0,%zmm13,%zmm13
 	vpternlogq $108,%zmm1,%zmm13,%zmm12
@@ -6083,19 +6404,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
 	add $8,%rax
 	cmp $1536,%rax
 	jb 169b
-	kmovq 38144(%rbx),%k1
+	kmovq 40768(%rbx),%k1
 	vpmovm2b %k1,%zmm7
-	kmovq 36544(%rbx),%k1
+	kmovq 39168(%rbx),%k1
 	vpmovm2b %k1,%zmm8
-	kmovq 34944(%rbx),%k1
+	kmovq 37568(%rbx),%k1
 	vpmovm2b %k1,%zmm9
-	kmovq 33344(%rbx),%k1
+	kmovq 35968(%rbx),%k1
 	vpmovm2b %k1,%zmm10
-	kmovq 31744(%rbx),%k1
+	kmovq 34368(%rbx),%k1
 	vpmovm2b %k1,%zmm11
-	kmovq 30144(%rbx),%k1
+	kmovq 32768(%rbx),%k1
 	vpmovm2b %k1,%zmm12
-	kmovq 28544(%rbx),%k1
+	kmovq 31168(%rbx),%k1
 	vpmovm2b %k1,%zmm13
 	vpandq %zmm0,%zmm13,%zmm0
 	vpternlogq $108,%zmm1,%zmm0,%zmm12
@@ -6104,19 +6425,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
 	vpternlogq $108,%zmm4,%zmm10,%zmm9
 	vpternlogq $108,%zmm5,%zmm9,%zmm8
 	vpternlogq $108,%zmm6,%zmm8,%zmm7
-	vmovdqu64 %zmm7,38208(%rbx)
+	vmovdqu64 %zmm7,40832(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 38208(%rbx),%rax
+	mov 40832(%rbx),%rax
 	mov %rax,12288(%rcx)
-	mov 38216(%rbx),%rax
+	mov 40840(%rbx),%rax
 	mov %rax,12296(%rcx)
-	mov 38224(%rbx),%rax
+	mov 40848(%rbx),%rax
 	mov %rax,12304(%rcx)
-	mov 38232(%rbx),%rax
+	mov 40856(%rbx),%rax
 	mov %rax,12312(%rcx)
-	movzwl 38240(%rbx),%eax
+	movzwl 40864(%rbx),%eax
 	mov %ax,12320(%rcx)
-	movzbl 38242(%rbx),%eax
+	movzbl 40866(%rbx),%eax
 	mov %al,12322(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
@@ -6128,7 +6449,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	/* For each group of 8 indices, find their bytes, and tabulate their bits. */
 	vmovdqu64 (%rsi),%zmm0
 	vpsrld $3,%zmm0,%zmm0
-	vmovdqu64 5952(%rbp),%zmm1 /* each_0000007f */
+	vmovdqu64 4800(%rbp),%zmm1 /* each_0000007f */
 	vpandq %zmm1,%zmm0,%zmm0
 	vmovdqu64 %zmm0,(%rbx)
 	vmovdqu64 64(%rsi),%zmm0
@@ -6147,16 +6468,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vpsrld $3,%zmm0,%zmm0
 	vpandq %zmm1,%zmm0,%zmm0
 	vmovdqu64 %zmm0,256(%rbx)
-	vmovdqu64 6016(%rbp),%zmm0 /* byte_numbers */
-	vmovdqu64 6080(%rbp),%zmm1 /* byte_numbers */
-	vmovdqu64 5504(%rbp),%zmm2 /* each_01 */
-	vmovdqu64 5568(%rbp),%zmm3 /* each_02 */
-	vmovdqu64 5632(%rbp),%zmm4 /* each_04 */
-	vmovdqu64 5696(%rbp),%zmm5 /* each_08 */
-	vmovdqu64 5760(%rbp),%zmm6 /* each_10 */
-	vmovdqu64 5824(%rbp),%zmm7 /* each_20 */
-	vmovdqu64 5888(%rbp),%zmm8 /* each_40 */
-	vmovdqu64 6144(%rbp),%zmm9 /* each_80 */
+	vmovdqu64 5888(%rbp),%zmm0 /* byte_numbers */
+	vmovdqu64 5952(%rbp),%zmm1 /* byte_numbers */
+	vmovdqu64 5440(%rbp),%zmm2 /* each_01 */
+	vmovdqu64 5504(%rbp),%zmm3 /* each_02 */
+	vmovdqu64 5568(%rbp),%zmm4 /* each_04 */
+	vmovdqu64 5632(%rbp),%zmm5 /* each_08 */
+	vmovdqu64 5696(%rbp),%zmm6 /* each_10 */
+	vmovdqu64 5760(%rbp),%zmm7 /* each_20 */
+	vmovdqu64 5824(%rbp),%zmm8 /* each_40 */
+	vmovdqu64 6016(%rbp),%zmm9 /* each_80 */
 	xor %eax,%eax
 171:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
@@ -6220,7 +6541,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	add $32,%rax
 	cmp $288,%rax
 	jb 171b
-	vmovdqu64 6208(%rbp),%zmm1 /* each_00000007 */
+	vmovdqu64 6080(%rbp),%zmm1 /* each_00000007 */
 	vpandq (%rsi),%zmm1,%zmm10
 	vmovdqu64 %zmm10,(%rbx)
 	vpandq 64(%rsi),%zmm1,%zmm10
@@ -6231,7 +6552,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 %zmm10,192(%rbx)
 	vpandq 256(%rsi),%zmm1,%zmm1
 	vmovdqu64 %zmm1,256(%rbx)
-	vmovdqu64 6272(%rbp),%zmm1 /* bits_downwards */
+	vmovdqu64 6144(%rbp),%zmm1 /* bits_downwards */
 	xor %eax,%eax
 173:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
@@ -6270,7 +6591,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	add $32,%rax
 	cmp $288,%rax
 	jb 173b
-	vmovdqu64 6336(%rbp),%zmm1 /* each_000000ff */
+	vmovdqu64 6208(%rbp),%zmm1 /* each_000000ff */
 	xor %eax,%eax
 175:
 	mov %rax,%rcx
@@ -6614,7 +6935,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_at_least)
 	jb 189b
 	lea (%rdi),%rdi /* out */
 	lea 2112(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x2
+	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_at_least)
 
@@ -6623,12 +6944,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_at_least)
  * weight, r9 = black_and_gray[6400].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
-	lea 11392(%rbx),%rax /* table */
+	lea 14016(%rbx),%rax /* table */
 	lea (%rsi),%rsi /* syndrome */
-	mov %rdi,26688(%rbx)
-	mov %rcx,26696(%rbx)
+	mov %rdi,29312(%rbx)
+	mov %rcx,29320(%rbx)
 	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_to_rows_71_by_16x2
+	call fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4
 	mov $0,%eax
 	imul $58487,%r8,%rcx
 	add $0x6c3d701,%rcx
@@ -6641,44 +6962,44 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	and %rdi,%rsi
 	sub %rsi,%rcx
 	mov %rcx,%rax
-	mov 26696(%rbx),%rcx
+	mov 29320(%rbx),%rcx
 	mov %rcx,%rsi
 	sub $1,%rsi
 	cmp $2,%rsi
 	jae 192f
 	mov $37,%eax
 192:
-	mov %rdx,26704(%rbx)
-	mov %r9,26712(%rbx)
+	mov %rdx,29328(%rbx)
+	mov %r9,29336(%rbx)
 	xor %esi,%esi
 193:
 	imul $284,%rsi,%rcx
-	lea 15488(%rbx),%rdi /* counts */
-	lea 11392(%rbx),%rdx /* table */
-	mov 26704(%rbx),%r8
+	lea 18112(%rbx),%rdi /* counts */
+	lea 14016(%rbx),%rdx /* table */
+	mov 29328(%rbx),%r8
 	lea (%r8,%rcx),%rcx /* routes */
-	mov %rax,26720(%rbx)
-	mov %rsi,26728(%rbx)
+	mov %rax,29344(%rbx)
+	mov %rsi,29352(%rbx)
 	mov %rdx,%rsi
 	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_count_71_by_16x2
-	mov 26728(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_count_71_by_16x4
+	mov 29352(%rbx),%rax
 	imul $1600,%rax,%rcx
-	mov 26720(%rbx),%rdx
+	mov 29344(%rbx),%rdx
 	mov %rdx,%rsi
-	mov 26688(%rbx),%rdi
+	mov 29312(%rbx),%rdi
 	lea (%rdi,%rcx),%rcx /* flips */
-	lea 15488(%rbx),%r8 /* counts */
+	lea 18112(%rbx),%r8 /* counts */
 	mov %rcx,%rdi
 	mov %rsi,%rdx
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx512_do_at_least
-	mov 26728(%rbx),%rax
+	mov 29352(%rbx),%rax
 	imul $3200,%rax,%rcx
 	imul $1600,%rax,%rdx
-	mov 26720(%rbx),%rsi
+	mov 29344(%rbx),%rsi
 	mov %rsi,%rdi
-	mov 26696(%rbx),%r8
+	mov 29320(%rbx),%r8
 	cmp $0,%r8
 	jne 196f
 	/* Black positions flip now. Gray ones come near the threshold. */
@@ -6690,16 +7011,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	and %r10,%r9
 	sub %r9,%rdi
 	sub $3,%rdi
-	mov 26712(%rbx),%r9
+	mov 29336(%rbx),%r9
 	lea 1600(%r9,%rcx),%r10 /* black_and_gray */
-	lea 15488(%rbx),%r11 /* counts */
-	mov %rdx,26736(%rbx)
+	lea 18112(%rbx),%r11 /* counts */
+	mov %rdx,29360(%rbx)
 	mov %r11,%rsi
 	mov %rdi,%rdx
 	mov %r10,%rdi
 	call fw_bike_l1_kem_avx512_do_at_least
-	mov 26736(%rbx),%rdx
-	mov 26688(%rbx),%rsi
+	mov 29360(%rbx),%rdx
+	mov 29312(%rbx),%rsi
 	xor %eax,%eax
 197:
 	mov %rcx,%rdi
@@ -6723,8 +7044,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	add $64,%rax
 	cmp $1600,%rax
 	jb 199b
-	mov 26728(%rbx),%rax
-	mov 26720(%rbx),%rsi
+	mov 29352(%rbx),%rax
+	mov 29344(%rbx),%rsi
 196:
 	mov %r8,%rdi
 	sub $1,%rdi
@@ -6735,8 +7056,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	sub $1,%r9
 	imul $1600,%r9,%r9
 	add %rcx,%r9
-	mov 26712(%rbx),%r10
-	mov 26688(%rbx),%r11
+	mov 29336(%rbx),%r10
+	mov 29312(%rbx),%r11
 	xor %ecx,%ecx
 203:
 	mov %rdx,%r12
@@ -6751,7 +7072,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	jb 203b
 202:
 	mov %rsi,%rax
-	mov 26728(%rbx),%rsi
+	mov 29352(%rbx),%rsi
 	add $1,%rsi
 	cmp $2,%rsi
 	jb 193b
@@ -6771,67 +7092,67 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
 	add $128,%rax
 	cmp $3200,%rax
 	jb 205b
-	mov %rdi,36352(%rbx)
-	mov %rsi,36360(%rbx)
-	mov %rdx,36368(%rbx)
-	mov %rcx,36376(%rbx)
-	mov %r9,36384(%rbx)
+	mov %rdi,38976(%rbx)
+	mov %rsi,38984(%rbx)
+	mov %rdx,38992(%rbx)
+	mov %rcx,39000(%rbx)
+	mov %r9,39008(%rbx)
 	xor %eax,%eax
 	cmp %r8,%rax
 	jae 208f
 207:
-	mov 36360(%rbx),%rcx
+	mov 38984(%rbx),%rcx
 	lea (%rcx),%rdi /* syndrome */
-	mov %rax,36392(%rbx)
+	mov %rax,39016(%rbx)
 	call fw_bike_l1_kem_avx512_do_syndrome_weight
-	lea 26752(%rbx),%rdi /* flips */
-	mov 36360(%rbx),%rcx
+	lea 29376(%rbx),%rdi /* flips */
+	mov 38984(%rbx),%rcx
 	lea (%rcx),%rsi /* syndrome */
-	mov 36376(%rbx),%rdx
+	mov 39000(%rbx),%rdx
 	lea (%rdx),%r9 /* routes */
-	lea 29952(%rbx),%r10 /* black_and_gray */
-	mov %r8,36400(%rbx)
+	lea 32576(%rbx),%r10 /* black_and_gray */
+	mov %r8,39024(%rbx)
 	mov %r9,%rdx
-	mov 36392(%rbx),%rcx
+	mov 39016(%rbx),%rcx
 	mov %rax,%r8
 	mov %r10,%r9
 	call fw_bike_l1_kem_avx512_do_choose_flips
 	/* The flips take effect together. */
-	mov 36352(%rbx),%rcx
+	mov 38976(%rbx),%rcx
 	xor %eax,%eax
 209:
-	vmovdqu64 26752(%rbx,%rax),%zmm0
+	vmovdqu64 29376(%rbx,%rax),%zmm0
 	vpxorq (%rcx,%rax),%zmm0,%zmm0
 	vmovdqu64 %zmm0,(%rcx,%rax)
 	add $64,%rax
 	cmp $3200,%rax
 	jb 209b
-	mov 36392(%rbx),%rax
-	mov 36384(%rbx),%rdx
+	mov 39016(%rbx),%rax
+	mov 39008(%rbx),%rdx
 	cmp %rdx,%rax
 	jae 212f
-	mov 36368(%rbx),%rax
+	mov 38992(%rbx),%rax
 	xor %esi,%esi
 213:
 	imul $1600,%rsi,%rcx
-	mov 36360(%rbx),%rdx
+	mov 38984(%rbx),%rdx
 	lea (%rdx),%rdi /* syndrome */
-	lea 26752(%rbx,%rcx),%r8 /* flips */
+	lea 29376(%rbx,%rcx),%r8 /* flips */
 	lea (%rax,%rcx),%rcx /* columns */
-	mov %rsi,36408(%rbx)
+	mov %rsi,39032(%rbx)
 	mov %r8,%rsi
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx512_do_apply_flips
-	mov 36408(%rbx),%rsi
-	mov 36368(%rbx),%rax
+	mov 39032(%rbx),%rsi
+	mov 38992(%rbx),%rax
 	add $1,%rsi
 	cmp $2,%rsi
 	jb 213b
-	mov 36352(%rbx),%rcx
-	mov 36392(%rbx),%rax
-	mov 36384(%rbx),%rdx
+	mov 38976(%rbx),%rcx
+	mov 39016(%rbx),%rax
+	mov 39008(%rbx),%rdx
 212:
-	mov 36400(%rbx),%r8
+	mov 39024(%rbx),%r8
 	add $1,%rax
 	cmp %r8,%rax
 	jb 207b
@@ -6847,43 +7168,43 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
 	xor %eax,%eax
 215:
 	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,40192(%rbx,%rax)
+	vmovdqu64 %zmm0,42816(%rbx,%rax)
 	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,40256(%rbx,%rax)
+	vmovdqu64 %zmm0,42880(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 215b
 	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,41728(%rbx)
-	lea 36416(%rbx),%rax /* columns */
+	vmovdqu64 %zmm0,44352(%rbx)
+	lea 39040(%rbx),%rax /* columns */
 	lea (%rdx),%rsi /* h0 */
-	mov %rdi,41792(%rbx)
-	mov %rdx,41800(%rbx)
-	mov %rcx,41808(%rbx)
+	mov %rdi,44416(%rbx)
+	mov %rdx,44424(%rbx)
+	mov %rcx,44432(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx512_do_make_column
-	lea 39616(%rbx),%rdi /* routes */
-	mov 41800(%rbx),%rax
+	lea 42240(%rbx),%rdi /* routes */
+	mov 44424(%rbx),%rax
 	lea (%rax),%rsi /* h0 */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x2
-	lea 38016(%rbx),%rdi /* columns */
-	mov 41808(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
+	lea 40640(%rbx),%rdi /* columns */
+	mov 44432(%rbx),%rax
 	lea (%rax),%rsi /* h1 */
 	call fw_bike_l1_kem_avx512_do_make_column
-	lea 39900(%rbx),%rdi /* routes */
-	mov 41808(%rbx),%rax
+	lea 42524(%rbx),%rdi /* routes */
+	mov 44432(%rbx),%rax
 	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x2
+	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
 	mov $7,%r9d
-	mov 41792(%rbx),%rax
+	mov 44416(%rbx),%rax
 	lea (%rax),%rdi /* e */
-	lea 40192(%rbx),%rsi /* remaining */
-	lea 36416(%rbx),%rdx /* columns */
-	lea 39616(%rbx),%rcx /* routes */
+	lea 42816(%rbx),%rsi /* remaining */
+	lea 39040(%rbx),%rdx /* columns */
+	lea 42240(%rbx),%rcx /* routes */
 	mov %r9,%r8
 	call fw_bike_l1_kem_avx512_do_flip_bits
-	lea 40192(%rbx),%rdi /* remaining */
+	lea 42816(%rbx),%rdi /* remaining */
 	call fw_bike_l1_kem_avx512_do_syndrome_weight
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
@@ -6895,51 +7216,51 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode_passes)
 	xor %eax,%eax
 217:
 	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,40192(%rbx,%rax)
+	vmovdqu64 %zmm0,42816(%rbx,%rax)
 	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,40256(%rbx,%rax)
+	vmovdqu64 %zmm0,42880(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
 	jb 217b
 	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,41728(%rbx)
-	lea 36416(%rbx),%rax /* columns */
+	vmovdqu64 %zmm0,44352(%rbx)
+	lea 39040(%rbx),%rax /* columns */
 	lea (%rdx),%rsi /* h0 */
-	mov %rdi,41792(%rbx)
-	mov %rdx,41800(%rbx)
-	mov %rcx,41808(%rbx)
-	mov %r8,41816(%rbx)
+	mov %rdi,44416(%rbx)
+	mov %rdx,44424(%rbx)
+	mov %rcx,44432(%rbx)
+	mov %r8,44440(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx512_do_make_column
-	lea 39616(%rbx),%rdi /* routes */
-	mov 41800(%rbx),%rax
+	lea 42240(%rbx),%rdi /* routes */
+	mov 44424(%rbx),%rax
 	lea (%rax),%rsi /* h0 */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x2
-	lea 38016(%rbx),%rdi /* columns */
-	mov 41808(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
+	lea 40640(%rbx),%rdi /* columns */
+	mov 44432(%rbx),%rax
 	lea (%rax),%rsi /* h1 */
 	call fw_bike_l1_kem_avx512_do_make_column
-	lea 39900(%rbx),%rdi /* routes */
-	mov 41808(%rbx),%rax
+	lea 42524(%rbx),%rdi /* routes */
+	mov 44432(%rbx),%rax
 	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x2
-	mov 41816(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
+	mov 44440(%rbx),%rax
 	sub $7,%rax
 	mov %rax,%rcx
 	shr $63,%rcx
 	neg %rcx
 	and %rcx,%rax
 	add $7,%rax
-	mov 41792(%rbx),%rcx
+	mov 44416(%rbx),%rcx
 	lea (%rcx),%rdi /* e */
-	lea 40192(%rbx),%rsi /* remaining */
-	lea 36416(%rbx),%rdx /* columns */
-	lea 39616(%rbx),%rcx /* routes */
+	lea 42816(%rbx),%rsi /* remaining */
+	lea 39040(%rbx),%rdx /* columns */
+	lea 42240(%rbx),%rcx /* routes */
 	mov %rax,%r8
 	mov %rax,%r9
 	call fw_bike_l1_kem_avx512_do_flip_bits
-	lea 40192(%rbx),%rdi /* remaining */
+	lea 42816(%rbx),%rdi /* remaining */
 	call fw_bike_l1_kem_avx512_do_syndrome_weight
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode_passes)
@@ -7039,7 +7360,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	/* For each group of 8 indices, find their bytes, and tabulate their bits. */
-	vmovdqu64 5952(%rbp),%zmm0 /* each_0000007f */
+	vmovdqu64 4800(%rbp),%zmm0 /* each_0000007f */
 	xor %eax,%eax
 227:
 	vmovdqu64 (%rsi,%rax),%zmm1
@@ -7049,16 +7370,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	add $64,%rax
 	cmp $576,%rax
 	jb 227b
-	vmovdqu64 6016(%rbp),%zmm0 /* byte_numbers */
-	vmovdqu64 6080(%rbp),%zmm1 /* byte_numbers */
-	vmovdqu64 5504(%rbp),%zmm2 /* each_01 */
-	vmovdqu64 5568(%rbp),%zmm3 /* each_02 */
-	vmovdqu64 5632(%rbp),%zmm4 /* each_04 */
-	vmovdqu64 5696(%rbp),%zmm5 /* each_08 */
-	vmovdqu64 5760(%rbp),%zmm6 /* each_10 */
-	vmovdqu64 5824(%rbp),%zmm7 /* each_20 */
-	vmovdqu64 5888(%rbp),%zmm8 /* each_40 */
-	vmovdqu64 6144(%rbp),%zmm9 /* each_80 */
+	vmovdqu64 5888(%rbp),%zmm0 /* byte_numbers */
+	vmovdqu64 5952(%rbp),%zmm1 /* byte_numbers */
+	vmovdqu64 5440(%rbp),%zmm2 /* each_01 */
+	vmovdqu64 5504(%rbp),%zmm3 /* each_02 */
+	vmovdqu64 5568(%rbp),%zmm4 /* each_04 */
+	vmovdqu64 5632(%rbp),%zmm5 /* each_08 */
+	vmovdqu64 5696(%rbp),%zmm6 /* each_10 */
+	vmovdqu64 5760(%rbp),%zmm7 /* each_20 */
+	vmovdqu64 5824(%rbp),%zmm8 /* each_40 */
+	vmovdqu64 6016(%rbp),%zmm9 /* each_80 */
 	xor %eax,%eax
 229:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
@@ -7122,7 +7443,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	add $32,%rax
 	cmp $544,%rax
 	jb 229b
-	vmovdqu64 6208(%rbp),%zmm1 /* each_00000007 */
+	vmovdqu64 6080(%rbp),%zmm1 /* each_00000007 */
 	xor %eax,%eax
 231:
 	vpandq (%rsi,%rax),%zmm1,%zmm10
@@ -7134,7 +7455,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	jb 231b
 	vpandq 512(%rsi),%zmm1,%zmm1
 	vmovdqu64 %zmm1,512(%rbx)
-	vmovdqu64 6272(%rbp),%zmm1 /* bits_downwards */
+	vmovdqu64 6144(%rbp),%zmm1 /* bits_downwards */
 	xor %eax,%eax
 233:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
@@ -7173,7 +7494,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	add $32,%rax
 	cmp $544,%rax
 	jb 233b
-	vmovdqu64 6336(%rbp),%zmm1 /* each_000000ff */
+	vmovdqu64 6208(%rbp),%zmm1 /* each_000000ff */
 	xor %eax,%eax
 235:
 	mov %rax,%rcx
@@ -7484,7 +7805,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f)
 	vprorq $50,%xmm24,%xmm3
 	vpternlogq $150,%xmm1,%xmm16,%xmm19
 	vprorq $56,%xmm19,%xmm16
-	vpbroadcastq 6720(%rbp,%rax),%xmm1 /* round_constants */
+	vpbroadcastq 6464(%rbp,%rax),%xmm1 /* round_constants */
 	vpternlogq $150,%xmm1,%xmm0,%xmm7
 	vmovdqa64 %xmm12,%xmm1
 	vpternlogq $166,%xmm28,%xmm15,%xmm1
@@ -7799,7 +8120,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 	jb 269b
 	vmovdqu64 4544(%rbp),%zmm0 /* lane_numbers */
 	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	vmovdqu64 6400(%rbp),%zmm2 /* each_00000010 */
+	vmovdqu64 5248(%rbp),%zmm2 /* each_00000010 */
 	xor %eax,%eax
 271:
 	vmovdqa64 %zmm1,%zmm5
@@ -8308,7 +8629,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 	jb 303b
 	vmovdqu64 4544(%rbp),%zmm0 /* lane_numbers */
 	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	vmovdqu64 6400(%rbp),%zmm2 /* each_00000010 */
+	vmovdqu64 5248(%rbp),%zmm2 /* each_00000010 */
 	xor %eax,%eax
 305:
 	vmovdqa64 %zmm1,%zmm5
@@ -8838,7 +9159,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
 	vprorq $50,%xmm24,%xmm3
 	vpternlogq $150,%xmm1,%xmm16,%xmm19
 	vprorq $56,%xmm19,%xmm16
-	vpbroadcastq 6720(%rbp,%rax),%xmm1 /* round_constants */
+	vpbroadcastq 6464(%rbp,%rax),%xmm1 /* round_constants */
 	vpternlogq $150,%xmm1,%xmm0,%xmm7
 	vmovdqa64 %xmm12,%xmm1
 	vpternlogq $166,%xmm28,%xmm15,%xmm1
@@ -9503,39 +9824,39 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_unseal)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decapsulate)
 	/* Decode c0 * h0. Nothing needs the syndrome after the last pass. */
-	lea 39616(%rbx),%rax /* syndrome */
+	lea 42240(%rbx),%rax /* syndrome */
 	lea (%rsi),%rcx /* ct */
-	mov %rdi,41216(%rbx)
-	mov %rsi,41224(%rbx)
+	mov %rdi,43840(%rbx)
+	mov %rsi,43848(%rbx)
 	mov %rax,%rdi
 	mov %rcx,%rsi
 	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	mov 41224(%rbx),%rax
+	mov 43848(%rbx),%rax
 	movzbl 1540(%rax),%ecx
-	mov %cl,41156(%rbx)
-	lea 39616(%rbx),%rdi /* syndrome */
-	lea 39616(%rbx),%rsi /* syndrome */
+	mov %cl,43780(%rbx)
+	lea 42240(%rbx),%rdi /* syndrome */
+	lea 42240(%rbx),%rsi /* syndrome */
 	lea (%rdx),%rcx /* key */
-	mov %rdx,41232(%rbx)
+	mov %rdx,43856(%rbx)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx512_do_poly_mul
 	mov $7,%r8d
 	mov %r8,%rax
 	sub $1,%rax
-	lea 36416(%rbx),%rdi /* e */
-	lea 39616(%rbx),%rsi /* syndrome */
-	mov 41232(%rbx),%rcx
+	lea 39040(%rbx),%rdi /* e */
+	lea 42240(%rbx),%rsi /* syndrome */
+	mov 43856(%rbx),%rcx
 	lea (%rcx),%rdx /* key */
 	lea 4336(%rcx),%r9 /* key */
 	mov %r9,%rcx
 	mov %rax,%r9
 	call fw_bike_l1_kem_avx512_do_flip_bits
-	mov 41216(%rbx),%rax
+	mov 43840(%rbx),%rax
 	lea (%rax),%rdi /* ss */
-	mov 41224(%rbx),%rax
+	mov 43848(%rbx),%rax
 	lea (%rax),%rsi /* ct */
-	lea 36416(%rbx),%rdx /* e */
-	mov 41232(%rbx),%rax
+	lea 39040(%rbx),%rdx /* e */
+	mov 43856(%rbx),%rax
 	lea 4904(%rax),%rcx /* key */
 	call fw_bike_l1_kem_avx512_do_unseal
 	ret
@@ -9545,42 +9866,42 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decapsulate)
  * Arguments: rdi = ss[32], rsi = ct[1573], rdx = sk[5223].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
-	mov %rdi,46272(%rbx)
-	mov %rsi,46280(%rbx)
-	mov %rdx,46288(%rbx)
+	mov %rdi,48896(%rbx)
+	mov %rsi,48904(%rbx)
+	mov %rdx,48912(%rbx)
 	xor %eax,%eax
 351:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
-	lea 41280(%rbx,%rcx),%rdi /* key */
-	mov 46288(%rbx),%rcx
+	lea 43904(%rbx,%rcx),%rdi /* key */
+	mov 48912(%rbx),%rcx
 	lea 568(%rcx,%rdx),%rsi /* sk */
-	mov %rax,46296(%rbx)
+	mov %rax,48920(%rbx)
 	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	mov 46296(%rbx),%rax
+	mov 48920(%rbx),%rax
 	imul $284,%rax,%rdx
-	lea 45616(%rbx,%rdx),%rdi /* key */
+	lea 48240(%rbx,%rdx),%rdi /* key */
 	lea (%rcx,%rdx),%rsi /* sk */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x2
-	mov 46296(%rbx),%rax
+	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
+	mov 48920(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
 	jb 351b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 46288(%rbx),%rax
+	mov 48912(%rbx),%rax
 	mov 5191(%rax),%rcx
-	mov %rcx,46184(%rbx)
+	mov %rcx,48808(%rbx)
 	mov 5199(%rax),%rcx
-	mov %rcx,46192(%rbx)
+	mov %rcx,48816(%rbx)
 	mov 5207(%rax),%rcx
-	mov %rcx,46200(%rbx)
+	mov %rcx,48824(%rbx)
 	mov 5215(%rax),%rax
-	mov %rax,46208(%rbx)
-	mov 46272(%rbx),%rax
+	mov %rax,48832(%rbx)
+	mov 48896(%rbx),%rax
 	lea (%rax),%rdi /* ss */
-	mov 46280(%rbx),%rax
+	mov 48904(%rbx),%rax
 	lea (%rax),%rsi /* ct */
-	lea 41280(%rbx),%rdx /* key */
+	lea 43904(%rbx),%rdx /* key */
 	call fw_bike_l1_kem_avx512_do_decapsulate
 	mov $0,%eax
 	ret
@@ -9710,7 +10031,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	/* Count the indices in each bucket. */
 	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
 	vpslld $14,%zmm2,%zmm3
-	vmovdqu64 6464(%rbp),%zmm4 /* each_00040000 */
+	vmovdqu64 6272(%rbp),%zmm4 /* each_00040000 */
 	xor %eax,%eax
 361:
 	vmovdqa64 %zmm1,%zmm6
@@ -9758,7 +10079,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpmaxud %zmm4,%zmm3,%zmm3
 	vpcmpeqd %zmm3,%zmm1,%k1
 	vpmovm2d %k1,%zmm4
-	vpbroadcastb 32(%rbp,%rcx),%zmm5 /* group_sizes */
+	vpbroadcastb 64(%rbp,%rcx),%zmm5 /* group_sizes */
 	vpslld $24,%zmm5,%zmm5
 	vpandq %zmm5,%zmm4,%zmm4
 	vpsubd %zmm4,%zmm1,%zmm1
@@ -9766,7 +10087,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpslld $24,%zmm2,%zmm1
 	vpsubd %zmm1,%zmm3,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
-	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
@@ -9811,7 +10132,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	/* Turn each key into a slot. */
 	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
 	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 4800(%rbp),%zmm2 /* each_0000001f */
+	vmovdqu64 5184(%rbp),%zmm2 /* each_0000001f */
 	xor %eax,%eax
 371:
 	vmovdqu64 960(%rbx,%rax),%zmm3
@@ -9822,7 +10143,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpternlogq $10,%zmm2,%zmm2,%zmm5
 	vpslld $5,%zmm5,%zmm5
 	vpsrld $5,%zmm3,%zmm3
-	vpslld $16,%zmm3,%zmm3
+	vpslld $18,%zmm3,%zmm3
 	vpternlogq $254,%zmm3,%zmm5,%zmm4
 	vmovdqu64 %zmm4,(%rdi,%rax)
 	add $64,%rax
@@ -9836,7 +10157,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpternlogq $10,%zmm2,%zmm2,%zmm3
 	vpslld $5,%zmm3,%zmm2
 	vpsrld $5,%zmm1,%zmm1
-	vpslld $16,%zmm1,%zmm1
+	vpslld $18,%zmm1,%zmm1
 	vpternlogq $254,%zmm1,%zmm2,%zmm0
 	vmovdqu64 %zmm0,1472(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -9918,7 +10239,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	/* Count the indices in each bucket. */
 	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
 	vpslld $11,%zmm2,%zmm3
-	vmovdqu64 6528(%rbp),%zmm4 /* each_00008000 */
+	vmovdqu64 4608(%rbp),%zmm4 /* each_00008000 */
 	xor %eax,%eax
 379:
 	vmovdqa64 %zmm1,%zmm6
@@ -9966,7 +10287,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpmaxud %zmm4,%zmm3,%zmm3
 	vpcmpeqd %zmm3,%zmm1,%k1
 	vpmovm2d %k1,%zmm4
-	vpbroadcastb 32(%rbp,%rcx),%zmm5 /* group_sizes */
+	vpbroadcastb 64(%rbp,%rcx),%zmm5 /* group_sizes */
 	vpslld $24,%zmm5,%zmm5
 	vpandq %zmm5,%zmm4,%zmm4
 	vpsubd %zmm4,%zmm1,%zmm1
@@ -9974,7 +10295,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpslld $24,%zmm2,%zmm1
 	vpsubd %zmm1,%zmm3,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
-	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
+	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
 	shl $2,%rdx
 	add %rdx,%rax
 	add $1,%rcx
@@ -10019,8 +10340,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	/* Turn each key into a slot. */
 	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
 	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 6208(%rbp),%zmm2 /* each_00000007 */
-	vmovdqu64 4800(%rbp),%zmm3 /* each_0000001f */
+	vmovdqu64 6080(%rbp),%zmm2 /* each_00000007 */
+	vmovdqu64 5184(%rbp),%zmm3 /* each_0000001f */
 	xor %eax,%eax
 389:
 	vmovdqu64 960(%rbx,%rax),%zmm4
@@ -10036,7 +10357,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpternlogq $10,%zmm3,%zmm3,%zmm6
 	vpslld $8,%zmm6,%zmm6
 	vpsrld $5,%zmm4,%zmm4
-	vpslld $16,%zmm4,%zmm4
+	vpslld $18,%zmm4,%zmm4
 	vpternlogq $254,%zmm4,%zmm6,%zmm5
 	vmovdqu64 %zmm5,(%rdi,%rax)
 	add $64,%rax
@@ -10055,7 +10376,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpternlogq $10,%zmm3,%zmm3,%zmm2
 	vpslld $8,%zmm2,%zmm2
 	vpsrld $5,%zmm1,%zmm1
-	vpslld $16,%zmm1,%zmm1
+	vpslld $18,%zmm1,%zmm1
 	vpternlogq $254,%zmm1,%zmm2,%zmm0
 	vmovdqu64 %zmm0,1472(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -10110,7 +10431,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_secret_key)
 	mov 1544(%rbx),%rsi
 	lea (%rsi,%rcx),%rcx /* sk */
 	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x2
+	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
 	mov 1552(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
@@ -10147,7 +10468,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_refill)
 #if FW_BIKE_L1_MICROSOFT_ABI
 	FW_BIKE_L1_SEH(.seh_proc fw_bike_l1_kem_avx512_do_refill)
 	mov %rsp,%r12
-	FW_BIKE_L1_SEH(.seh_setframe %r12, 0)
+	FW_BIKE_L1_SEH2(.seh_setframe %r12, 0)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	and $-16,%rsp
 	sub $32,%rsp
@@ -10208,10 +10529,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_from_bytes)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_poly_from_bytes
@@ -10262,10 +10583,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_to_bytes)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_poly_to_bytes
@@ -10319,10 +10640,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_add)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_poly_add
@@ -10373,10 +10694,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_weight)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rsi,%rbx
 	mov %rdx,%rbp
 	call fw_bike_l1_kem_avx512_do_poly_weight
@@ -10412,25 +10733,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_mul)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -10485,10 +10806,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_mul)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_poly_mul
@@ -10556,7 +10877,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_sqr)
 	sub $24,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 24)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -10583,10 +10904,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_sqr)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_poly_sqr
@@ -10627,17 +10948,17 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_sqr_k)
 	sub $104,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 104)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -10675,10 +10996,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_sqr_k)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_poly_sqr_k
@@ -10733,25 +11054,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_inv)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -10812,16 +11133,16 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_inv)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_poly_inv
@@ -10923,10 +11244,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__upc_at_least)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_upc_at_least
@@ -10980,10 +11301,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__upc_max)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rsi,%rbx
 	mov %rdx,%rbp
 	call fw_bike_l1_kem_avx512_do_upc_max
@@ -11030,10 +11351,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__threshold)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rsi,%rbx
 	mov %rdx,%rbp
 	call fw_bike_l1_kem_avx512_do_threshold
@@ -11064,34 +11385,42 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__count_upc)
 	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
 	push %rdi
 	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
+	push %r12
+	FW_BIKE_L1_SEH(.seh_pushreg %r12)
+	push %r13
+	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	push %r15
+	FW_BIKE_L1_SEH(.seh_pushreg %r15)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
 	mov %r8,%rdx
 	mov %r9,%rbx
-	mov 240(%rsp),%rbp
+	mov 272(%rsp),%rbp
 	call fw_bike_l1_kem_avx512_do_count_upc
 	/* Leave no secret in a register. */
 	kxorq %k1,%k1,%k1
@@ -11104,11 +11433,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__count_upc)
 	vpxorq %zmm16,%zmm16,%zmm16
 	vpxorq %zmm17,%zmm17,%zmm17
 	vpxorq %zmm18,%zmm18,%zmm18
+	vpxorq %zmm19,%zmm19,%zmm19
+	vpxorq %zmm20,%zmm20,%zmm20
+	vpxorq %zmm21,%zmm21,%zmm21
+	vpxorq %zmm22,%zmm22,%zmm22
+	vpxorq %zmm23,%zmm23,%zmm23
+	vpxorq %zmm24,%zmm24,%zmm24
 	xor %eax,%eax
 	xor %ecx,%ecx
 	xor %edx,%edx
 	xor %r8d,%r8d
 	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
@@ -11121,6 +11458,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__count_upc)
 	vmovaps 128(%rsp),%xmm14
 	vmovaps 144(%rsp),%xmm15
 	add $168,%rsp
+	pop %r15
+	pop %r14
+	pop %r13
+	pop %r12
 	pop %rdi
 	pop %rsi
 	pop %rbp
@@ -11130,10 +11471,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__count_upc)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
+	push %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
+	push %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
+	push %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_count_upc
@@ -11158,6 +11511,12 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__count_upc)
 	vpxorq %zmm16,%zmm16,%zmm16
 	vpxorq %zmm17,%zmm17,%zmm17
 	vpxorq %zmm18,%zmm18,%zmm18
+	vpxorq %zmm19,%zmm19,%zmm19
+	vpxorq %zmm20,%zmm20,%zmm20
+	vpxorq %zmm21,%zmm21,%zmm21
+	vpxorq %zmm22,%zmm22,%zmm22
+	vpxorq %zmm23,%zmm23,%zmm23
+	vpxorq %zmm24,%zmm24,%zmm24
 	xor %eax,%eax
 	xor %ecx,%ecx
 	xor %edx,%edx
@@ -11165,7 +11524,21 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__count_upc)
 	xor %edi,%edi
 	xor %r8d,%r8d
 	xor %r9d,%r9d
+	xor %r10d,%r10d
+	xor %r11d,%r11d
 	vzeroupper
+	pop %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r15)
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
+	pop %r13
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r13)
+	pop %r12
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r12)
 	pop %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %rbp)
@@ -11191,25 +11564,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__update_syndrome)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11267,10 +11640,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__update_syndrome)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_update_syndrome
@@ -11342,35 +11715,39 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode)
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
 	push %r13
 	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	push %r15
+	FW_BIKE_L1_SEH(.seh_pushreg %r15)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
 	mov %r8,%rdx
 	mov %r9,%rcx
-	mov 256(%rsp),%rbx
-	mov 264(%rsp),%rbp
+	mov 272(%rsp),%rbx
+	mov 280(%rsp),%rbp
 	call fw_bike_l1_kem_avx512_do_decode
 	/* Leave no secret in a register. */
 	kxorq %k1,%k1,%k1
@@ -11414,6 +11791,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode)
 	vmovaps 128(%rsp),%xmm14
 	vmovaps 144(%rsp),%xmm15
 	add $168,%rsp
+	pop %r15
+	pop %r14
 	pop %r13
 	pop %r12
 	pop %rdi
@@ -11425,16 +11804,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
+	push %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx512_do_decode
@@ -11481,6 +11866,12 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
+	pop %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r15)
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
 	pop %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r13)
@@ -11513,36 +11904,40 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode_passes)
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
 	push %r13
 	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	push %r15
+	FW_BIKE_L1_SEH(.seh_pushreg %r15)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
 	mov %r8,%rdx
 	mov %r9,%rcx
-	mov 256(%rsp),%r8
-	mov 264(%rsp),%rbx
-	mov 272(%rsp),%rbp
+	mov 272(%rsp),%r8
+	mov 280(%rsp),%rbx
+	mov 288(%rsp),%rbp
 	call fw_bike_l1_kem_avx512_do_decode_passes
 	/* Leave no secret in a register. */
 	kxorq %k1,%k1,%k1
@@ -11586,6 +11981,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode_passes)
 	vmovaps 128(%rsp),%xmm14
 	vmovaps 144(%rsp),%xmm15
 	add $168,%rsp
+	pop %r15
+	pop %r14
 	pop %r13
 	pop %r12
 	pop %rdi
@@ -11597,18 +11994,24 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode_passes)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
+	push %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %r9,%rbx
-	mov 40(%rsp),%rbp
+	mov 56(%rsp),%rbp
 	call fw_bike_l1_kem_avx512_do_decode_passes
 	/* Leave no secret in a register. */
 	kxorq %k1,%k1,%k1
@@ -11653,6 +12056,12 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode_passes)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
+	pop %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r15)
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
 	pop %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r13)
@@ -11692,25 +12101,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_error)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11778,22 +12187,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_error)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_sample_error
@@ -11883,25 +12292,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_error_seeded)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -11958,10 +12367,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_error_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_sample_error_seeded
@@ -12032,25 +12441,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_indices_to_bits)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12101,10 +12510,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_indices_to_bits)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_error_indices_to_bits
@@ -12171,9 +12580,9 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_bits_to_indices)
 	sub $32,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12208,13 +12617,13 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_bits_to_indices)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_error_bits_to_indices
@@ -12273,25 +12682,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_key)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12359,22 +12768,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_key)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_sample_key
@@ -12464,25 +12873,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_key_seeded)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12538,10 +12947,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_key_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_sample_key_seeded
@@ -12611,25 +13020,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_indices_to_bits)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12680,10 +13089,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_indices_to_bits)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_key_indices_to_bits
@@ -12750,9 +13159,9 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_bits_to_indices)
 	sub $32,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 32)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12787,13 +13196,13 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_bits_to_indices)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_key_bits_to_indices
@@ -12848,25 +13257,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__keypair_seeded)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -12927,16 +13336,16 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__keypair_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_keypair_seeded
@@ -13022,25 +13431,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__keypair)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13109,22 +13518,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__keypair)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_keypair
@@ -13214,25 +13623,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_seeded)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13291,10 +13700,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx512_do_encaps_seeded
@@ -13373,25 +13782,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13461,22 +13870,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx512_do_encaps
@@ -13567,34 +13976,38 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps)
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
 	push %r13
 	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	push %r15
+	FW_BIKE_L1_SEH(.seh_pushreg %r15)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
 	mov %r8,%rdx
 	mov %r9,%rbx
-	mov 256(%rsp),%rbp
+	mov 272(%rsp),%rbp
 	call fw_bike_l1_kem_avx512_do_decaps
 	/* Leave no secret in a register. */
 	kxorq %k1,%k1,%k1
@@ -13638,6 +14051,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps)
 	vmovaps 128(%rsp),%xmm14
 	vmovaps 144(%rsp),%xmm15
 	add $168,%rsp
+	pop %r15
+	pop %r14
 	pop %r13
 	pop %r12
 	pop %rdi
@@ -13649,16 +14064,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
+	push %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_decaps
@@ -13705,6 +14126,12 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
+	pop %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r15)
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
 	pop %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r13)
@@ -13752,10 +14179,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_public_key)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_prepare_public_key
@@ -13790,25 +14217,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_prepared_seeded)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -13867,10 +14294,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_prepared_seeded)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx512_do_encaps_prepared_seeded
@@ -13949,25 +14376,25 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_prepared)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -14037,22 +14464,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_prepared)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
 	push %r14
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r14, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
 	push %r15
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r15, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %r8,%rbx
 	mov %r9,%rbp
 	call fw_bike_l1_kem_avx512_do_encaps_prepared
@@ -14142,19 +14569,19 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_secret_key)
 	sub $120,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 120)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
@@ -14172,6 +14599,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_secret_key)
 	xor %ecx,%ecx
 	xor %edx,%edx
 	xor %r8d,%r8d
+	xor %r9d,%r9d
 	vzeroupper
 	vmovaps (%rsp),%xmm6
 	vmovaps 16(%rsp),%xmm7
@@ -14190,10 +14618,10 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_secret_key)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	mov %rdx,%rbx
 	mov %rcx,%rbp
 	call fw_bike_l1_kem_avx512_do_prepare_secret_key
@@ -14217,6 +14645,7 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_secret_key)
 	xor %esi,%esi
 	xor %edi,%edi
 	xor %r8d,%r8d
+	xor %r9d,%r9d
 	vzeroupper
 	pop %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
@@ -14244,34 +14673,38 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps_prepared)
 	FW_BIKE_L1_SEH(.seh_pushreg %r12)
 	push %r13
 	FW_BIKE_L1_SEH(.seh_pushreg %r13)
+	push %r14
+	FW_BIKE_L1_SEH(.seh_pushreg %r14)
+	push %r15
+	FW_BIKE_L1_SEH(.seh_pushreg %r15)
 	sub $168,%rsp
 	FW_BIKE_L1_SEH(.seh_stackalloc 168)
 	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm6, 0)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
 	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm7, 16)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
 	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm8, 32)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
 	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm9, 48)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
 	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm10, 64)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
 	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm11, 80)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
 	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm12, 96)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
 	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm13, 112)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
 	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm14, 128)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
 	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH(.seh_savexmm %xmm15, 144)
+	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
 	FW_BIKE_L1_SEH(.seh_endprologue)
 	mov %rcx,%rdi
 	mov %rdx,%rsi
 	mov %r8,%rdx
 	mov %r9,%rbx
-	mov 256(%rsp),%rbp
+	mov 272(%rsp),%rbp
 	call fw_bike_l1_kem_avx512_do_decaps_prepared
 	/* Leave no secret in a register. */
 	kxorq %k1,%k1,%k1
@@ -14315,6 +14748,8 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps_prepared)
 	vmovaps 128(%rsp),%xmm14
 	vmovaps 144(%rsp),%xmm15
 	add $168,%rsp
+	pop %r15
+	pop %r14
 	pop %r13
 	pop %r12
 	pop %rdi
@@ -14326,16 +14761,22 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps_prepared)
 	endbr64
 	push %rbx
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbx, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
 	push %rbp
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %rbp, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
 	push %r12
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r12, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
 	push %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI(.cfi_rel_offset %r13, 0)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
+	push %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
+	push %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
+	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
 	mov %rcx,%rbx
 	mov %r8,%rbp
 	call fw_bike_l1_kem_avx512_do_decaps_prepared
@@ -14382,6 +14823,12 @@ FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps_prepared)
 	xor %r10d,%r10d
 	xor %r11d,%r11d
 	vzeroupper
+	pop %r15
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r15)
+	pop %r14
+	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
+	FW_BIKE_L1_CFI(.cfi_restore %r14)
 	pop %r13
 	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
 	FW_BIKE_L1_CFI(.cfi_restore %r13)

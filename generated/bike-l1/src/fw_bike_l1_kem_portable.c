@@ -3064,14 +3064,14 @@ void fw_bike_l1__portable__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *wor
 
 /* Transpose the 64 rows of 512 bits that the table picks from source. */
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_transpose_1616(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6592;
-  const uint8_t *const shift_counts1 = tables + 6592;
-  const uint8_t *const shift_counts2 = tables + 6592;
-  const uint8_t *const shift_counts3 = tables + 6592;
-  const uint8_t *const shift_counts4 = tables + 6592;
-  const uint8_t *const shift_counts5 = tables + 6592;
-  const uint8_t *const shift_counts6 = tables + 6592;
-  const uint8_t *const shift_counts7 = tables + 6592;
+  const uint8_t *const shift_counts = tables + 6336;
+  const uint8_t *const shift_counts1 = tables + 6336;
+  const uint8_t *const shift_counts2 = tables + 6336;
+  const uint8_t *const shift_counts3 = tables + 6336;
+  const uint8_t *const shift_counts4 = tables + 6336;
+  const uint8_t *const shift_counts5 = tables + 6336;
+  const uint8_t *const shift_counts6 = tables + 6336;
+  const uint8_t *const shift_counts7 = tables + 6336;
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8u; group += 1) {
     uint64_t product = group * 24u;
@@ -3354,7 +3354,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_transpose_1616(uint8_t *
 /* Square the element a many times at once, by the recipe at that offset. */
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const element_recipes = tables + 33216;
+  const uint8_t *const element_recipes = tables + 33280;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
@@ -3537,7 +3537,7 @@ void fw_bike_l1__portable__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k
 /* Square the palindrome a many times at once, by the recipe at that offset. */
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const cycle = workspace + 0;
-  const uint8_t *const palindrome_recipes = tables + 8320;
+  const uint8_t *const palindrome_recipes = tables + 8384;
   uint8_t *const words = workspace + 1664;
   uint8_t *const result = workspace + 9856;
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
@@ -5486,10 +5486,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_multiply_palindromes(uin
 
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6912;
+  const uint8_t *const subfield_to_powers = tables + 6976;
   uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7616;
-  const uint8_t *const subfield_classes = tables + 13888;
+  const uint8_t *const subfield_to_periods = tables + 7680;
+  const uint8_t *const subfield_classes = tables + 13952;
   uint8_t *const bits = workspace + 64;
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image = UINT64_C(0);
@@ -5973,7 +5973,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_1x16(uint8
   uint8_t *const buckets = workspace + 448;
   uint8_t *const left_in_bucket = workspace + 896;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const group_sizes = tables + 64;
   uint8_t *const last_bytes = workspace + 1280;
   fw_bike_l1_store64((keys + 272), UINT64_C(0xffffffffffffffff));
   fw_bike_l1_store64((keys + 280), UINT64_C(0xffffffffffffffff));
@@ -6372,8 +6372,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_1x16(uint8
     uint64_t masked10 = ((bits122 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
     uint64_t masked11 = (((masked9 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 5u) & UINT64_C(0xffffffe0ffffffe0);
     uint64_t masked12 = (((masked10 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 5u) & UINT64_C(0xffffffe0ffffffe0);
-    uint64_t bits123 = ((bits121 & UINT64_C(0xf0000000f)) | masked11) | ((((masked9 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
-    uint64_t bits124 = ((bits122 & UINT64_C(0xf0000000f)) | masked12) | ((((masked10 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
+    uint64_t bits123 = ((bits121 & UINT64_C(0xf0000000f)) | masked11) | ((((masked9 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
+    uint64_t bits124 = ((bits122 & UINT64_C(0xf0000000f)) | masked12) | ((((masked10 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
     fw_bike_l1_store64((route + i3), bits123);
     fw_bike_l1_store64((route + (i3 + 8)), bits124);
   }
@@ -6383,8 +6383,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_1x16(uint8
   uint64_t masked14 = ((bits126 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
   uint64_t masked15 = (((masked13 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 5u) & UINT64_C(0xffffffe0ffffffe0);
   uint64_t masked16 = (((masked14 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 5u) & UINT64_C(0xffffffe0ffffffe0);
-  uint64_t bits127 = ((bits125 & UINT64_C(0xf0000000f)) | masked15) | ((((masked13 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
-  uint64_t bits128 = ((bits126 & UINT64_C(0xf0000000f)) | masked16) | ((((masked14 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
+  uint64_t bits127 = ((bits125 & UINT64_C(0xf0000000f)) | masked15) | ((((masked13 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
+  uint64_t bits128 = ((bits126 & UINT64_C(0xf0000000f)) | masked16) | ((((masked14 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
   fw_bike_l1_store64(last_bytes, bits127);
   fw_bike_l1_store64((last_bytes + 8), bits128);
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -6477,7 +6477,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_to_rows_71_by_1x16(uint8
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_cut_window_71_by_1x16(uint8_t *window, const uint8_t *table, const uint8_t *slot, uint8_t *workspace) {
   uint8_t *const stage = workspace + 0;
   uint64_t bits = fw_bike_l1_load32(slot);
-  uint64_t masked = ((bits | (bits << 32u)) >> 21u) & UINT64_C(0x7ff000007ff);
+  uint64_t masked = ((bits | (bits << 32u)) >> 23u) & UINT64_C(0x1ff000001ff);
   uint64_t bits1 = fw_bike_l1_opaque((uint64_t)UINT64_C(0x8000000580000005) - (masked & UINT64_C(0x7fffffff7fffffff)));
   uint64_t sum = bits1 ^ fw_bike_l1_and_not((uint64_t)UINT64_C(0x500000005) ^ masked, UINT64_C(0x8000000080000000));
   uint64_t masked1 = sum & UINT64_C(0x8000000080000000);
@@ -6533,9 +6533,11 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_cut_window_71_by_1x16(ui
   }
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. */
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(uint8_t *carries, const uint8_t *window, const uint8_t *slot) {
-  uint64_t bits = fw_bike_l1_load32(slot);
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
+ * pending planes into 0 planes of sums. The rest is carries.
+ */
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(uint8_t *carries, const uint8_t *windows, const uint8_t *slots) {
+  uint64_t bits = fw_bike_l1_load32(slots);
   uint64_t bits1 = UINT64_C(1);
   uint64_t masked = (bits >> 5u) & 31u;
   uint64_t sum = bits1 ^ ((bits1 ^ (bits1 << 1u)) & fw_bike_l1_mask_of(masked & 1u));
@@ -6544,47 +6546,47 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(
   uint64_t sum3 = sum2 ^ ((sum2 ^ (sum2 << 8u)) & fw_bike_l1_mask_of((masked >> 3u) & 1u));
   uint64_t sum4 = sum3 ^ ((sum3 ^ (sum3 << 16u)) & fw_bike_l1_mask_of((masked >> 4u) & 1u));
   uint64_t power = sum4 ^ ((sum4 ^ (sum4 << 32u)) & fw_bike_l1_mask_of((masked >> 5u) & 1u));
-  uint64_t bits2 = fw_bike_l1_mask_of((bits >> 16u) & 1u);
-  uint64_t bits3 = fw_bike_l1_mask_of((bits >> 17u) & 1u);
-  uint64_t bits4 = fw_bike_l1_mask_of((bits >> 18u) & 1u);
-  uint64_t bits5 = fw_bike_l1_mask_of((bits >> 19u) & 1u);
-  uint64_t bits6 = fw_bike_l1_mask_of((bits >> 20u) & 1u);
-  uint64_t bits7 = fw_bike_l1_load64(window);
-  uint64_t sum5 = bits7 ^ ((bits7 ^ fw_bike_l1_load64((window + 4))) & bits2);
-  uint64_t bits8 = fw_bike_l1_load64((window + 64));
-  uint64_t sum6 = sum5 ^ ((sum5 ^ (bits8 ^ ((bits8 ^ fw_bike_l1_load64((window + 68))) & bits2))) & bits6);
-  uint64_t bits9 = fw_bike_l1_load64((window + 8));
-  uint64_t sum7 = bits9 ^ ((bits9 ^ fw_bike_l1_load64((window + 12))) & bits2);
-  uint64_t bits10 = fw_bike_l1_load64((window + 72));
-  uint64_t sum8 = sum7 ^ ((sum7 ^ (bits10 ^ ((bits10 ^ fw_bike_l1_load64((window + 76))) & bits2))) & bits6);
-  uint64_t bits11 = fw_bike_l1_load64((window + 16));
-  uint64_t sum9 = bits11 ^ ((bits11 ^ fw_bike_l1_load64((window + 20))) & bits2);
-  uint64_t bits12 = fw_bike_l1_load64((window + 80));
-  uint64_t sum10 = sum9 ^ ((sum9 ^ (bits12 ^ ((bits12 ^ fw_bike_l1_load64((window + 84))) & bits2))) & bits6);
-  uint64_t bits13 = fw_bike_l1_load64((window + 24));
-  uint64_t sum11 = bits13 ^ ((bits13 ^ fw_bike_l1_load64((window + 28))) & bits2);
-  uint64_t bits14 = fw_bike_l1_load64((window + 88));
-  uint64_t sum12 = sum11 ^ ((sum11 ^ (bits14 ^ ((bits14 ^ fw_bike_l1_load64((window + 92))) & bits2))) & bits6);
-  uint64_t bits15 = fw_bike_l1_load64((window + 32));
-  uint64_t sum13 = bits15 ^ ((bits15 ^ fw_bike_l1_load64((window + 36))) & bits2);
-  uint64_t bits16 = fw_bike_l1_load64((window + 96));
-  uint64_t sum14 = sum13 ^ ((sum13 ^ (bits16 ^ ((bits16 ^ fw_bike_l1_load64((window + 100))) & bits2))) & bits6);
+  uint64_t bits2 = fw_bike_l1_mask_of((bits >> 18u) & 1u);
+  uint64_t bits3 = fw_bike_l1_mask_of((bits >> 19u) & 1u);
+  uint64_t bits4 = fw_bike_l1_mask_of((bits >> 20u) & 1u);
+  uint64_t bits5 = fw_bike_l1_mask_of((bits >> 21u) & 1u);
+  uint64_t bits6 = fw_bike_l1_mask_of((bits >> 22u) & 1u);
+  uint64_t bits7 = fw_bike_l1_load64(windows);
+  uint64_t sum5 = bits7 ^ ((bits7 ^ fw_bike_l1_load64((windows + 4))) & bits2);
+  uint64_t bits8 = fw_bike_l1_load64((windows + 64));
+  uint64_t sum6 = sum5 ^ ((sum5 ^ (bits8 ^ ((bits8 ^ fw_bike_l1_load64((windows + 68))) & bits2))) & bits6);
+  uint64_t bits9 = fw_bike_l1_load64((windows + 8));
+  uint64_t sum7 = bits9 ^ ((bits9 ^ fw_bike_l1_load64((windows + 12))) & bits2);
+  uint64_t bits10 = fw_bike_l1_load64((windows + 72));
+  uint64_t sum8 = sum7 ^ ((sum7 ^ (bits10 ^ ((bits10 ^ fw_bike_l1_load64((windows + 76))) & bits2))) & bits6);
+  uint64_t bits11 = fw_bike_l1_load64((windows + 16));
+  uint64_t sum9 = bits11 ^ ((bits11 ^ fw_bike_l1_load64((windows + 20))) & bits2);
+  uint64_t bits12 = fw_bike_l1_load64((windows + 80));
+  uint64_t sum10 = sum9 ^ ((sum9 ^ (bits12 ^ ((bits12 ^ fw_bike_l1_load64((windows + 84))) & bits2))) & bits6);
+  uint64_t bits13 = fw_bike_l1_load64((windows + 24));
+  uint64_t sum11 = bits13 ^ ((bits13 ^ fw_bike_l1_load64((windows + 28))) & bits2);
+  uint64_t bits14 = fw_bike_l1_load64((windows + 88));
+  uint64_t sum12 = sum11 ^ ((sum11 ^ (bits14 ^ ((bits14 ^ fw_bike_l1_load64((windows + 92))) & bits2))) & bits6);
+  uint64_t bits15 = fw_bike_l1_load64((windows + 32));
+  uint64_t sum13 = bits15 ^ ((bits15 ^ fw_bike_l1_load64((windows + 36))) & bits2);
+  uint64_t bits16 = fw_bike_l1_load64((windows + 96));
+  uint64_t sum14 = sum13 ^ ((sum13 ^ (bits16 ^ ((bits16 ^ fw_bike_l1_load64((windows + 100))) & bits2))) & bits6);
   uint64_t sum15 = sum6 ^ ((sum6 ^ sum14) & bits5);
-  uint64_t bits17 = fw_bike_l1_load64((window + 40));
-  uint64_t sum16 = bits17 ^ ((bits17 ^ fw_bike_l1_load64((window + 44))) & bits2);
-  uint64_t bits18 = fw_bike_l1_load64((window + 104));
-  uint64_t sum17 = sum16 ^ ((sum16 ^ (bits18 ^ ((bits18 ^ fw_bike_l1_load64((window + 108))) & bits2))) & bits6);
+  uint64_t bits17 = fw_bike_l1_load64((windows + 40));
+  uint64_t sum16 = bits17 ^ ((bits17 ^ fw_bike_l1_load64((windows + 44))) & bits2);
+  uint64_t bits18 = fw_bike_l1_load64((windows + 104));
+  uint64_t sum17 = sum16 ^ ((sum16 ^ (bits18 ^ ((bits18 ^ fw_bike_l1_load64((windows + 108))) & bits2))) & bits6);
   uint64_t sum18 = sum8 ^ ((sum8 ^ sum17) & bits5);
-  uint64_t bits19 = fw_bike_l1_load64((window + 48));
-  uint64_t sum19 = bits19 ^ ((bits19 ^ fw_bike_l1_load64((window + 52))) & bits2);
-  uint64_t bits20 = fw_bike_l1_load64((window + 112));
-  uint64_t sum20 = sum19 ^ ((sum19 ^ (bits20 ^ ((bits20 ^ fw_bike_l1_load64((window + 116))) & bits2))) & bits6);
+  uint64_t bits19 = fw_bike_l1_load64((windows + 48));
+  uint64_t sum19 = bits19 ^ ((bits19 ^ fw_bike_l1_load64((windows + 52))) & bits2);
+  uint64_t bits20 = fw_bike_l1_load64((windows + 112));
+  uint64_t sum20 = sum19 ^ ((sum19 ^ (bits20 ^ ((bits20 ^ fw_bike_l1_load64((windows + 116))) & bits2))) & bits6);
   uint64_t sum21 = sum10 ^ ((sum10 ^ sum20) & bits5);
   uint64_t sum22 = sum15 ^ ((sum15 ^ sum21) & bits4);
-  uint64_t bits21 = fw_bike_l1_load64((window + 56));
-  uint64_t sum23 = bits21 ^ ((bits21 ^ fw_bike_l1_load64((window + 60))) & bits2);
-  uint64_t bits22 = fw_bike_l1_load64((window + 120));
-  uint64_t sum24 = sum23 ^ ((sum23 ^ (bits22 ^ ((bits22 ^ fw_bike_l1_load64((window + 124))) & bits2))) & bits6);
+  uint64_t bits21 = fw_bike_l1_load64((windows + 56));
+  uint64_t sum23 = bits21 ^ ((bits21 ^ fw_bike_l1_load64((windows + 60))) & bits2);
+  uint64_t bits22 = fw_bike_l1_load64((windows + 120));
+  uint64_t sum24 = sum23 ^ ((sum23 ^ (bits22 ^ ((bits22 ^ fw_bike_l1_load64((windows + 124))) & bits2))) & bits6);
   uint64_t sum25 = sum12 ^ ((sum12 ^ sum24) & bits5);
   uint64_t sum26 = sum18 ^ ((sum18 ^ sum25) & bits4);
   uint64_t bits23 = sum22 ^ ((sum22 ^ sum26) & bits3);
@@ -6605,34 +6607,34 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(
     uint64_t old_delayed4 = delayed4;
     uint64_t old_delayed5 = delayed5;
     uint64_t old_delayed6 = delayed6;
-    uint64_t bits24 = fw_bike_l1_load64((window + (i + 64)));
-    uint64_t sum27 = bits24 ^ ((bits24 ^ fw_bike_l1_load64((window + (i + 68)))) & bits2);
-    uint64_t bits25 = fw_bike_l1_load64((window + (i + 128)));
-    uint64_t sum28 = sum27 ^ ((sum27 ^ (bits25 ^ ((bits25 ^ fw_bike_l1_load64((window + (i + 132)))) & bits2))) & bits6);
+    uint64_t bits24 = fw_bike_l1_load64((windows + (i + 64)));
+    uint64_t sum27 = bits24 ^ ((bits24 ^ fw_bike_l1_load64((windows + (i + 68)))) & bits2);
+    uint64_t bits25 = fw_bike_l1_load64((windows + (i + 128)));
+    uint64_t sum28 = sum27 ^ ((sum27 ^ (bits25 ^ ((bits25 ^ fw_bike_l1_load64((windows + (i + 132)))) & bits2))) & bits6);
     uint64_t sum29 = old_delayed ^ ((old_delayed ^ sum28) & bits5);
     uint64_t sum30 = old_delayed4 ^ ((old_delayed4 ^ sum29) & bits4);
     uint64_t sum31 = old_delayed6 ^ ((old_delayed6 ^ sum30) & bits3);
     fw_bike_l1_store64((carries + i), (((delayed7 >> 32u) * power) >> 32u) | (sum31 * power));
-    uint64_t bits26 = fw_bike_l1_load64((window + (i + 72)));
-    uint64_t sum32 = bits26 ^ ((bits26 ^ fw_bike_l1_load64((window + (i + 76)))) & bits2);
-    uint64_t bits27 = fw_bike_l1_load64((window + (i + 136)));
-    uint64_t sum33 = sum32 ^ ((sum32 ^ (bits27 ^ ((bits27 ^ fw_bike_l1_load64((window + (i + 140)))) & bits2))) & bits6);
+    uint64_t bits26 = fw_bike_l1_load64((windows + (i + 72)));
+    uint64_t sum32 = bits26 ^ ((bits26 ^ fw_bike_l1_load64((windows + (i + 76)))) & bits2);
+    uint64_t bits27 = fw_bike_l1_load64((windows + (i + 136)));
+    uint64_t sum33 = sum32 ^ ((sum32 ^ (bits27 ^ ((bits27 ^ fw_bike_l1_load64((windows + (i + 140)))) & bits2))) & bits6);
     uint64_t sum34 = old_delayed1 ^ ((old_delayed1 ^ sum33) & bits5);
     uint64_t sum35 = old_delayed5 ^ ((old_delayed5 ^ sum34) & bits4);
     uint64_t sum36 = sum30 ^ ((sum30 ^ sum35) & bits3);
     fw_bike_l1_store64((carries + (i + 8)), (((sum31 >> 32u) * power) >> 32u) | (sum36 * power));
-    uint64_t bits28 = fw_bike_l1_load64((window + (i + 80)));
-    uint64_t sum37 = bits28 ^ ((bits28 ^ fw_bike_l1_load64((window + (i + 84)))) & bits2);
-    uint64_t bits29 = fw_bike_l1_load64((window + (i + 144)));
-    uint64_t sum38 = sum37 ^ ((sum37 ^ (bits29 ^ ((bits29 ^ fw_bike_l1_load64((window + (i + 148)))) & bits2))) & bits6);
+    uint64_t bits28 = fw_bike_l1_load64((windows + (i + 80)));
+    uint64_t sum37 = bits28 ^ ((bits28 ^ fw_bike_l1_load64((windows + (i + 84)))) & bits2);
+    uint64_t bits29 = fw_bike_l1_load64((windows + (i + 144)));
+    uint64_t sum38 = sum37 ^ ((sum37 ^ (bits29 ^ ((bits29 ^ fw_bike_l1_load64((windows + (i + 148)))) & bits2))) & bits6);
     uint64_t sum39 = old_delayed2 ^ ((old_delayed2 ^ sum38) & bits5);
     uint64_t sum40 = sum29 ^ ((sum29 ^ sum39) & bits4);
     uint64_t sum41 = sum35 ^ ((sum35 ^ sum40) & bits3);
     fw_bike_l1_store64((carries + (i + 16)), (((sum36 >> 32u) * power) >> 32u) | (sum41 * power));
-    uint64_t bits30 = fw_bike_l1_load64((window + (i + 88)));
-    uint64_t sum42 = bits30 ^ ((bits30 ^ fw_bike_l1_load64((window + (i + 92)))) & bits2);
-    uint64_t bits31 = fw_bike_l1_load64((window + (i + 152)));
-    uint64_t sum43 = sum42 ^ ((sum42 ^ (bits31 ^ ((bits31 ^ fw_bike_l1_load64((window + (i + 156)))) & bits2))) & bits6);
+    uint64_t bits30 = fw_bike_l1_load64((windows + (i + 88)));
+    uint64_t sum42 = bits30 ^ ((bits30 ^ fw_bike_l1_load64((windows + (i + 92)))) & bits2);
+    uint64_t bits31 = fw_bike_l1_load64((windows + (i + 152)));
+    uint64_t sum43 = sum42 ^ ((sum42 ^ (bits31 ^ ((bits31 ^ fw_bike_l1_load64((windows + (i + 156)))) & bits2))) & bits6);
     uint64_t sum44 = old_delayed3 ^ ((old_delayed3 ^ sum43) & bits5);
     uint64_t sum45 = sum34 ^ ((sum34 ^ sum44) & bits4);
     uint64_t sum46 = sum40 ^ ((sum40 ^ sum45) & bits3);
@@ -6650,20 +6652,20 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(
   uint64_t old_delayed8 = delayed4;
   uint64_t old_delayed9 = delayed6;
   uint64_t old_delayed10 = delayed7;
-  uint64_t bits32 = fw_bike_l1_load64((window + 1600));
-  uint64_t sum47 = bits32 ^ ((bits32 ^ fw_bike_l1_load64((window + 1604))) & bits2);
-  uint64_t bits33 = fw_bike_l1_load64((window + 1664));
-  uint64_t sum48 = sum47 ^ ((sum47 ^ (bits33 ^ ((bits33 ^ fw_bike_l1_load64((window + 1668))) & bits2))) & bits6);
+  uint64_t bits32 = fw_bike_l1_load64((windows + 1600));
+  uint64_t sum47 = bits32 ^ ((bits32 ^ fw_bike_l1_load64((windows + 1604))) & bits2);
+  uint64_t bits33 = fw_bike_l1_load64((windows + 1664));
+  uint64_t sum48 = sum47 ^ ((sum47 ^ (bits33 ^ ((bits33 ^ fw_bike_l1_load64((windows + 1668))) & bits2))) & bits6);
   uint64_t sum49 = old_delayed8 ^ ((old_delayed8 ^ (old_delayed7 ^ ((old_delayed7 ^ sum48) & bits5))) & bits4);
   uint64_t bits34 = (((old_delayed10 >> 32u) * power) >> 32u) | ((old_delayed9 ^ ((old_delayed9 ^ sum49) & bits3)) * power);
   fw_bike_l1_store64((carries + 1536), bits34);
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 1 pending planes into sums.
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
+ * pending planes into 1 planes of sums. The rest is carries.
  */
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending) {
-  uint64_t bits = fw_bike_l1_load32(slot);
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending) {
+  uint64_t bits = fw_bike_l1_load32(slots);
   uint64_t bits1 = UINT64_C(1);
   uint64_t masked = (bits >> 5u) & 31u;
   uint64_t sum = bits1 ^ ((bits1 ^ (bits1 << 1u)) & fw_bike_l1_mask_of(masked & 1u));
@@ -6672,47 +6674,47 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(
   uint64_t sum3 = sum2 ^ ((sum2 ^ (sum2 << 8u)) & fw_bike_l1_mask_of((masked >> 3u) & 1u));
   uint64_t sum4 = sum3 ^ ((sum3 ^ (sum3 << 16u)) & fw_bike_l1_mask_of((masked >> 4u) & 1u));
   uint64_t power = sum4 ^ ((sum4 ^ (sum4 << 32u)) & fw_bike_l1_mask_of((masked >> 5u) & 1u));
-  uint64_t bits2 = fw_bike_l1_mask_of((bits >> 16u) & 1u);
-  uint64_t bits3 = fw_bike_l1_mask_of((bits >> 17u) & 1u);
-  uint64_t bits4 = fw_bike_l1_mask_of((bits >> 18u) & 1u);
-  uint64_t bits5 = fw_bike_l1_mask_of((bits >> 19u) & 1u);
-  uint64_t bits6 = fw_bike_l1_mask_of((bits >> 20u) & 1u);
-  uint64_t bits7 = fw_bike_l1_load64(window);
-  uint64_t sum5 = bits7 ^ ((bits7 ^ fw_bike_l1_load64((window + 4))) & bits2);
-  uint64_t bits8 = fw_bike_l1_load64((window + 64));
-  uint64_t sum6 = sum5 ^ ((sum5 ^ (bits8 ^ ((bits8 ^ fw_bike_l1_load64((window + 68))) & bits2))) & bits6);
-  uint64_t bits9 = fw_bike_l1_load64((window + 8));
-  uint64_t sum7 = bits9 ^ ((bits9 ^ fw_bike_l1_load64((window + 12))) & bits2);
-  uint64_t bits10 = fw_bike_l1_load64((window + 72));
-  uint64_t sum8 = sum7 ^ ((sum7 ^ (bits10 ^ ((bits10 ^ fw_bike_l1_load64((window + 76))) & bits2))) & bits6);
-  uint64_t bits11 = fw_bike_l1_load64((window + 16));
-  uint64_t sum9 = bits11 ^ ((bits11 ^ fw_bike_l1_load64((window + 20))) & bits2);
-  uint64_t bits12 = fw_bike_l1_load64((window + 80));
-  uint64_t sum10 = sum9 ^ ((sum9 ^ (bits12 ^ ((bits12 ^ fw_bike_l1_load64((window + 84))) & bits2))) & bits6);
-  uint64_t bits13 = fw_bike_l1_load64((window + 24));
-  uint64_t sum11 = bits13 ^ ((bits13 ^ fw_bike_l1_load64((window + 28))) & bits2);
-  uint64_t bits14 = fw_bike_l1_load64((window + 88));
-  uint64_t sum12 = sum11 ^ ((sum11 ^ (bits14 ^ ((bits14 ^ fw_bike_l1_load64((window + 92))) & bits2))) & bits6);
-  uint64_t bits15 = fw_bike_l1_load64((window + 32));
-  uint64_t sum13 = bits15 ^ ((bits15 ^ fw_bike_l1_load64((window + 36))) & bits2);
-  uint64_t bits16 = fw_bike_l1_load64((window + 96));
-  uint64_t sum14 = sum13 ^ ((sum13 ^ (bits16 ^ ((bits16 ^ fw_bike_l1_load64((window + 100))) & bits2))) & bits6);
+  uint64_t bits2 = fw_bike_l1_mask_of((bits >> 18u) & 1u);
+  uint64_t bits3 = fw_bike_l1_mask_of((bits >> 19u) & 1u);
+  uint64_t bits4 = fw_bike_l1_mask_of((bits >> 20u) & 1u);
+  uint64_t bits5 = fw_bike_l1_mask_of((bits >> 21u) & 1u);
+  uint64_t bits6 = fw_bike_l1_mask_of((bits >> 22u) & 1u);
+  uint64_t bits7 = fw_bike_l1_load64(windows);
+  uint64_t sum5 = bits7 ^ ((bits7 ^ fw_bike_l1_load64((windows + 4))) & bits2);
+  uint64_t bits8 = fw_bike_l1_load64((windows + 64));
+  uint64_t sum6 = sum5 ^ ((sum5 ^ (bits8 ^ ((bits8 ^ fw_bike_l1_load64((windows + 68))) & bits2))) & bits6);
+  uint64_t bits9 = fw_bike_l1_load64((windows + 8));
+  uint64_t sum7 = bits9 ^ ((bits9 ^ fw_bike_l1_load64((windows + 12))) & bits2);
+  uint64_t bits10 = fw_bike_l1_load64((windows + 72));
+  uint64_t sum8 = sum7 ^ ((sum7 ^ (bits10 ^ ((bits10 ^ fw_bike_l1_load64((windows + 76))) & bits2))) & bits6);
+  uint64_t bits11 = fw_bike_l1_load64((windows + 16));
+  uint64_t sum9 = bits11 ^ ((bits11 ^ fw_bike_l1_load64((windows + 20))) & bits2);
+  uint64_t bits12 = fw_bike_l1_load64((windows + 80));
+  uint64_t sum10 = sum9 ^ ((sum9 ^ (bits12 ^ ((bits12 ^ fw_bike_l1_load64((windows + 84))) & bits2))) & bits6);
+  uint64_t bits13 = fw_bike_l1_load64((windows + 24));
+  uint64_t sum11 = bits13 ^ ((bits13 ^ fw_bike_l1_load64((windows + 28))) & bits2);
+  uint64_t bits14 = fw_bike_l1_load64((windows + 88));
+  uint64_t sum12 = sum11 ^ ((sum11 ^ (bits14 ^ ((bits14 ^ fw_bike_l1_load64((windows + 92))) & bits2))) & bits6);
+  uint64_t bits15 = fw_bike_l1_load64((windows + 32));
+  uint64_t sum13 = bits15 ^ ((bits15 ^ fw_bike_l1_load64((windows + 36))) & bits2);
+  uint64_t bits16 = fw_bike_l1_load64((windows + 96));
+  uint64_t sum14 = sum13 ^ ((sum13 ^ (bits16 ^ ((bits16 ^ fw_bike_l1_load64((windows + 100))) & bits2))) & bits6);
   uint64_t sum15 = sum6 ^ ((sum6 ^ sum14) & bits5);
-  uint64_t bits17 = fw_bike_l1_load64((window + 40));
-  uint64_t sum16 = bits17 ^ ((bits17 ^ fw_bike_l1_load64((window + 44))) & bits2);
-  uint64_t bits18 = fw_bike_l1_load64((window + 104));
-  uint64_t sum17 = sum16 ^ ((sum16 ^ (bits18 ^ ((bits18 ^ fw_bike_l1_load64((window + 108))) & bits2))) & bits6);
+  uint64_t bits17 = fw_bike_l1_load64((windows + 40));
+  uint64_t sum16 = bits17 ^ ((bits17 ^ fw_bike_l1_load64((windows + 44))) & bits2);
+  uint64_t bits18 = fw_bike_l1_load64((windows + 104));
+  uint64_t sum17 = sum16 ^ ((sum16 ^ (bits18 ^ ((bits18 ^ fw_bike_l1_load64((windows + 108))) & bits2))) & bits6);
   uint64_t sum18 = sum8 ^ ((sum8 ^ sum17) & bits5);
-  uint64_t bits19 = fw_bike_l1_load64((window + 48));
-  uint64_t sum19 = bits19 ^ ((bits19 ^ fw_bike_l1_load64((window + 52))) & bits2);
-  uint64_t bits20 = fw_bike_l1_load64((window + 112));
-  uint64_t sum20 = sum19 ^ ((sum19 ^ (bits20 ^ ((bits20 ^ fw_bike_l1_load64((window + 116))) & bits2))) & bits6);
+  uint64_t bits19 = fw_bike_l1_load64((windows + 48));
+  uint64_t sum19 = bits19 ^ ((bits19 ^ fw_bike_l1_load64((windows + 52))) & bits2);
+  uint64_t bits20 = fw_bike_l1_load64((windows + 112));
+  uint64_t sum20 = sum19 ^ ((sum19 ^ (bits20 ^ ((bits20 ^ fw_bike_l1_load64((windows + 116))) & bits2))) & bits6);
   uint64_t sum21 = sum10 ^ ((sum10 ^ sum20) & bits5);
   uint64_t sum22 = sum15 ^ ((sum15 ^ sum21) & bits4);
-  uint64_t bits21 = fw_bike_l1_load64((window + 56));
-  uint64_t sum23 = bits21 ^ ((bits21 ^ fw_bike_l1_load64((window + 60))) & bits2);
-  uint64_t bits22 = fw_bike_l1_load64((window + 120));
-  uint64_t sum24 = sum23 ^ ((sum23 ^ (bits22 ^ ((bits22 ^ fw_bike_l1_load64((window + 124))) & bits2))) & bits6);
+  uint64_t bits21 = fw_bike_l1_load64((windows + 56));
+  uint64_t sum23 = bits21 ^ ((bits21 ^ fw_bike_l1_load64((windows + 60))) & bits2);
+  uint64_t bits22 = fw_bike_l1_load64((windows + 120));
+  uint64_t sum24 = sum23 ^ ((sum23 ^ (bits22 ^ ((bits22 ^ fw_bike_l1_load64((windows + 124))) & bits2))) & bits6);
   uint64_t sum25 = sum12 ^ ((sum12 ^ sum24) & bits5);
   uint64_t sum26 = sum18 ^ ((sum18 ^ sum25) & bits4);
   uint64_t bits23 = sum22 ^ ((sum22 ^ sum26) & bits3);
@@ -6733,10 +6735,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(
     uint64_t old_delayed4 = delayed4;
     uint64_t old_delayed5 = delayed5;
     uint64_t old_delayed6 = delayed6;
-    uint64_t bits24 = fw_bike_l1_load64((window + (i + 64)));
-    uint64_t sum27 = bits24 ^ ((bits24 ^ fw_bike_l1_load64((window + (i + 68)))) & bits2);
-    uint64_t bits25 = fw_bike_l1_load64((window + (i + 128)));
-    uint64_t sum28 = sum27 ^ ((sum27 ^ (bits25 ^ ((bits25 ^ fw_bike_l1_load64((window + (i + 132)))) & bits2))) & bits6);
+    uint64_t bits24 = fw_bike_l1_load64((windows + (i + 64)));
+    uint64_t sum27 = bits24 ^ ((bits24 ^ fw_bike_l1_load64((windows + (i + 68)))) & bits2);
+    uint64_t bits25 = fw_bike_l1_load64((windows + (i + 128)));
+    uint64_t sum28 = sum27 ^ ((sum27 ^ (bits25 ^ ((bits25 ^ fw_bike_l1_load64((windows + (i + 132)))) & bits2))) & bits6);
     uint64_t sum29 = old_delayed ^ ((old_delayed ^ sum28) & bits5);
     uint64_t sum30 = old_delayed4 ^ ((old_delayed4 ^ sum29) & bits4);
     uint64_t sum31 = old_delayed6 ^ ((old_delayed6 ^ sum30) & bits3);
@@ -6747,10 +6749,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(
     uint64_t bits29 = (bits27 & bits28) | (sum32 & bits26);
     fw_bike_l1_store64((sums + i), sum32 ^ bits26);
     fw_bike_l1_store64((carries + i), bits29);
-    uint64_t bits30 = fw_bike_l1_load64((window + (i + 72)));
-    uint64_t sum33 = bits30 ^ ((bits30 ^ fw_bike_l1_load64((window + (i + 76)))) & bits2);
-    uint64_t bits31 = fw_bike_l1_load64((window + (i + 136)));
-    uint64_t sum34 = sum33 ^ ((sum33 ^ (bits31 ^ ((bits31 ^ fw_bike_l1_load64((window + (i + 140)))) & bits2))) & bits6);
+    uint64_t bits30 = fw_bike_l1_load64((windows + (i + 72)));
+    uint64_t sum33 = bits30 ^ ((bits30 ^ fw_bike_l1_load64((windows + (i + 76)))) & bits2);
+    uint64_t bits31 = fw_bike_l1_load64((windows + (i + 136)));
+    uint64_t sum34 = sum33 ^ ((sum33 ^ (bits31 ^ ((bits31 ^ fw_bike_l1_load64((windows + (i + 140)))) & bits2))) & bits6);
     uint64_t sum35 = old_delayed1 ^ ((old_delayed1 ^ sum34) & bits5);
     uint64_t sum36 = old_delayed5 ^ ((old_delayed5 ^ sum35) & bits4);
     uint64_t sum37 = sum30 ^ ((sum30 ^ sum36) & bits3);
@@ -6761,10 +6763,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(
     uint64_t bits35 = (bits33 & bits34) | (sum38 & bits32);
     fw_bike_l1_store64((sums + (i + 8)), sum38 ^ bits32);
     fw_bike_l1_store64((carries + (i + 8)), bits35);
-    uint64_t bits36 = fw_bike_l1_load64((window + (i + 80)));
-    uint64_t sum39 = bits36 ^ ((bits36 ^ fw_bike_l1_load64((window + (i + 84)))) & bits2);
-    uint64_t bits37 = fw_bike_l1_load64((window + (i + 144)));
-    uint64_t sum40 = sum39 ^ ((sum39 ^ (bits37 ^ ((bits37 ^ fw_bike_l1_load64((window + (i + 148)))) & bits2))) & bits6);
+    uint64_t bits36 = fw_bike_l1_load64((windows + (i + 80)));
+    uint64_t sum39 = bits36 ^ ((bits36 ^ fw_bike_l1_load64((windows + (i + 84)))) & bits2);
+    uint64_t bits37 = fw_bike_l1_load64((windows + (i + 144)));
+    uint64_t sum40 = sum39 ^ ((sum39 ^ (bits37 ^ ((bits37 ^ fw_bike_l1_load64((windows + (i + 148)))) & bits2))) & bits6);
     uint64_t sum41 = old_delayed2 ^ ((old_delayed2 ^ sum40) & bits5);
     uint64_t sum42 = sum29 ^ ((sum29 ^ sum41) & bits4);
     uint64_t sum43 = sum36 ^ ((sum36 ^ sum42) & bits3);
@@ -6775,10 +6777,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(
     uint64_t bits41 = (bits39 & bits40) | (sum44 & bits38);
     fw_bike_l1_store64((sums + (i + 16)), sum44 ^ bits38);
     fw_bike_l1_store64((carries + (i + 16)), bits41);
-    uint64_t bits42 = fw_bike_l1_load64((window + (i + 88)));
-    uint64_t sum45 = bits42 ^ ((bits42 ^ fw_bike_l1_load64((window + (i + 92)))) & bits2);
-    uint64_t bits43 = fw_bike_l1_load64((window + (i + 152)));
-    uint64_t sum46 = sum45 ^ ((sum45 ^ (bits43 ^ ((bits43 ^ fw_bike_l1_load64((window + (i + 156)))) & bits2))) & bits6);
+    uint64_t bits42 = fw_bike_l1_load64((windows + (i + 88)));
+    uint64_t sum45 = bits42 ^ ((bits42 ^ fw_bike_l1_load64((windows + (i + 92)))) & bits2);
+    uint64_t bits43 = fw_bike_l1_load64((windows + (i + 152)));
+    uint64_t sum46 = sum45 ^ ((sum45 ^ (bits43 ^ ((bits43 ^ fw_bike_l1_load64((windows + (i + 156)))) & bits2))) & bits6);
     uint64_t sum47 = old_delayed3 ^ ((old_delayed3 ^ sum46) & bits5);
     uint64_t sum48 = sum35 ^ ((sum35 ^ sum47) & bits4);
     uint64_t sum49 = sum42 ^ ((sum42 ^ sum48) & bits3);
@@ -6802,10 +6804,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(
   uint64_t old_delayed8 = delayed4;
   uint64_t old_delayed9 = delayed6;
   uint64_t old_delayed10 = delayed7;
-  uint64_t bits48 = fw_bike_l1_load64((window + 1600));
-  uint64_t sum51 = bits48 ^ ((bits48 ^ fw_bike_l1_load64((window + 1604))) & bits2);
-  uint64_t bits49 = fw_bike_l1_load64((window + 1664));
-  uint64_t sum52 = sum51 ^ ((sum51 ^ (bits49 ^ ((bits49 ^ fw_bike_l1_load64((window + 1668))) & bits2))) & bits6);
+  uint64_t bits48 = fw_bike_l1_load64((windows + 1600));
+  uint64_t sum51 = bits48 ^ ((bits48 ^ fw_bike_l1_load64((windows + 1604))) & bits2);
+  uint64_t bits49 = fw_bike_l1_load64((windows + 1664));
+  uint64_t sum52 = sum51 ^ ((sum51 ^ (bits49 ^ ((bits49 ^ fw_bike_l1_load64((windows + 1668))) & bits2))) & bits6);
   uint64_t sum53 = old_delayed8 ^ ((old_delayed8 ^ (old_delayed7 ^ ((old_delayed7 ^ sum52) & bits5))) & bits4);
   uint64_t bits50 = (((old_delayed10 >> 32u) * power) >> 32u) | ((old_delayed9 ^ ((old_delayed9 ^ sum53) & bits3)) * power);
   uint64_t bits51 = fw_bike_l1_load64((sums + 1536));
@@ -6816,11 +6818,11 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1(
   fw_bike_l1_store64((carries + 1536), bits53);
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 2 pending planes into sums.
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
+ * pending planes into 2 planes of sums. The rest is carries.
  */
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending) {
-  uint64_t bits = fw_bike_l1_load32(slot);
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending) {
+  uint64_t bits = fw_bike_l1_load32(slots);
   uint64_t bits1 = UINT64_C(1);
   uint64_t masked = (bits >> 5u) & 31u;
   uint64_t sum = bits1 ^ ((bits1 ^ (bits1 << 1u)) & fw_bike_l1_mask_of(masked & 1u));
@@ -6829,47 +6831,47 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(
   uint64_t sum3 = sum2 ^ ((sum2 ^ (sum2 << 8u)) & fw_bike_l1_mask_of((masked >> 3u) & 1u));
   uint64_t sum4 = sum3 ^ ((sum3 ^ (sum3 << 16u)) & fw_bike_l1_mask_of((masked >> 4u) & 1u));
   uint64_t power = sum4 ^ ((sum4 ^ (sum4 << 32u)) & fw_bike_l1_mask_of((masked >> 5u) & 1u));
-  uint64_t bits2 = fw_bike_l1_mask_of((bits >> 16u) & 1u);
-  uint64_t bits3 = fw_bike_l1_mask_of((bits >> 17u) & 1u);
-  uint64_t bits4 = fw_bike_l1_mask_of((bits >> 18u) & 1u);
-  uint64_t bits5 = fw_bike_l1_mask_of((bits >> 19u) & 1u);
-  uint64_t bits6 = fw_bike_l1_mask_of((bits >> 20u) & 1u);
-  uint64_t bits7 = fw_bike_l1_load64(window);
-  uint64_t sum5 = bits7 ^ ((bits7 ^ fw_bike_l1_load64((window + 4))) & bits2);
-  uint64_t bits8 = fw_bike_l1_load64((window + 64));
-  uint64_t sum6 = sum5 ^ ((sum5 ^ (bits8 ^ ((bits8 ^ fw_bike_l1_load64((window + 68))) & bits2))) & bits6);
-  uint64_t bits9 = fw_bike_l1_load64((window + 8));
-  uint64_t sum7 = bits9 ^ ((bits9 ^ fw_bike_l1_load64((window + 12))) & bits2);
-  uint64_t bits10 = fw_bike_l1_load64((window + 72));
-  uint64_t sum8 = sum7 ^ ((sum7 ^ (bits10 ^ ((bits10 ^ fw_bike_l1_load64((window + 76))) & bits2))) & bits6);
-  uint64_t bits11 = fw_bike_l1_load64((window + 16));
-  uint64_t sum9 = bits11 ^ ((bits11 ^ fw_bike_l1_load64((window + 20))) & bits2);
-  uint64_t bits12 = fw_bike_l1_load64((window + 80));
-  uint64_t sum10 = sum9 ^ ((sum9 ^ (bits12 ^ ((bits12 ^ fw_bike_l1_load64((window + 84))) & bits2))) & bits6);
-  uint64_t bits13 = fw_bike_l1_load64((window + 24));
-  uint64_t sum11 = bits13 ^ ((bits13 ^ fw_bike_l1_load64((window + 28))) & bits2);
-  uint64_t bits14 = fw_bike_l1_load64((window + 88));
-  uint64_t sum12 = sum11 ^ ((sum11 ^ (bits14 ^ ((bits14 ^ fw_bike_l1_load64((window + 92))) & bits2))) & bits6);
-  uint64_t bits15 = fw_bike_l1_load64((window + 32));
-  uint64_t sum13 = bits15 ^ ((bits15 ^ fw_bike_l1_load64((window + 36))) & bits2);
-  uint64_t bits16 = fw_bike_l1_load64((window + 96));
-  uint64_t sum14 = sum13 ^ ((sum13 ^ (bits16 ^ ((bits16 ^ fw_bike_l1_load64((window + 100))) & bits2))) & bits6);
+  uint64_t bits2 = fw_bike_l1_mask_of((bits >> 18u) & 1u);
+  uint64_t bits3 = fw_bike_l1_mask_of((bits >> 19u) & 1u);
+  uint64_t bits4 = fw_bike_l1_mask_of((bits >> 20u) & 1u);
+  uint64_t bits5 = fw_bike_l1_mask_of((bits >> 21u) & 1u);
+  uint64_t bits6 = fw_bike_l1_mask_of((bits >> 22u) & 1u);
+  uint64_t bits7 = fw_bike_l1_load64(windows);
+  uint64_t sum5 = bits7 ^ ((bits7 ^ fw_bike_l1_load64((windows + 4))) & bits2);
+  uint64_t bits8 = fw_bike_l1_load64((windows + 64));
+  uint64_t sum6 = sum5 ^ ((sum5 ^ (bits8 ^ ((bits8 ^ fw_bike_l1_load64((windows + 68))) & bits2))) & bits6);
+  uint64_t bits9 = fw_bike_l1_load64((windows + 8));
+  uint64_t sum7 = bits9 ^ ((bits9 ^ fw_bike_l1_load64((windows + 12))) & bits2);
+  uint64_t bits10 = fw_bike_l1_load64((windows + 72));
+  uint64_t sum8 = sum7 ^ ((sum7 ^ (bits10 ^ ((bits10 ^ fw_bike_l1_load64((windows + 76))) & bits2))) & bits6);
+  uint64_t bits11 = fw_bike_l1_load64((windows + 16));
+  uint64_t sum9 = bits11 ^ ((bits11 ^ fw_bike_l1_load64((windows + 20))) & bits2);
+  uint64_t bits12 = fw_bike_l1_load64((windows + 80));
+  uint64_t sum10 = sum9 ^ ((sum9 ^ (bits12 ^ ((bits12 ^ fw_bike_l1_load64((windows + 84))) & bits2))) & bits6);
+  uint64_t bits13 = fw_bike_l1_load64((windows + 24));
+  uint64_t sum11 = bits13 ^ ((bits13 ^ fw_bike_l1_load64((windows + 28))) & bits2);
+  uint64_t bits14 = fw_bike_l1_load64((windows + 88));
+  uint64_t sum12 = sum11 ^ ((sum11 ^ (bits14 ^ ((bits14 ^ fw_bike_l1_load64((windows + 92))) & bits2))) & bits6);
+  uint64_t bits15 = fw_bike_l1_load64((windows + 32));
+  uint64_t sum13 = bits15 ^ ((bits15 ^ fw_bike_l1_load64((windows + 36))) & bits2);
+  uint64_t bits16 = fw_bike_l1_load64((windows + 96));
+  uint64_t sum14 = sum13 ^ ((sum13 ^ (bits16 ^ ((bits16 ^ fw_bike_l1_load64((windows + 100))) & bits2))) & bits6);
   uint64_t sum15 = sum6 ^ ((sum6 ^ sum14) & bits5);
-  uint64_t bits17 = fw_bike_l1_load64((window + 40));
-  uint64_t sum16 = bits17 ^ ((bits17 ^ fw_bike_l1_load64((window + 44))) & bits2);
-  uint64_t bits18 = fw_bike_l1_load64((window + 104));
-  uint64_t sum17 = sum16 ^ ((sum16 ^ (bits18 ^ ((bits18 ^ fw_bike_l1_load64((window + 108))) & bits2))) & bits6);
+  uint64_t bits17 = fw_bike_l1_load64((windows + 40));
+  uint64_t sum16 = bits17 ^ ((bits17 ^ fw_bike_l1_load64((windows + 44))) & bits2);
+  uint64_t bits18 = fw_bike_l1_load64((windows + 104));
+  uint64_t sum17 = sum16 ^ ((sum16 ^ (bits18 ^ ((bits18 ^ fw_bike_l1_load64((windows + 108))) & bits2))) & bits6);
   uint64_t sum18 = sum8 ^ ((sum8 ^ sum17) & bits5);
-  uint64_t bits19 = fw_bike_l1_load64((window + 48));
-  uint64_t sum19 = bits19 ^ ((bits19 ^ fw_bike_l1_load64((window + 52))) & bits2);
-  uint64_t bits20 = fw_bike_l1_load64((window + 112));
-  uint64_t sum20 = sum19 ^ ((sum19 ^ (bits20 ^ ((bits20 ^ fw_bike_l1_load64((window + 116))) & bits2))) & bits6);
+  uint64_t bits19 = fw_bike_l1_load64((windows + 48));
+  uint64_t sum19 = bits19 ^ ((bits19 ^ fw_bike_l1_load64((windows + 52))) & bits2);
+  uint64_t bits20 = fw_bike_l1_load64((windows + 112));
+  uint64_t sum20 = sum19 ^ ((sum19 ^ (bits20 ^ ((bits20 ^ fw_bike_l1_load64((windows + 116))) & bits2))) & bits6);
   uint64_t sum21 = sum10 ^ ((sum10 ^ sum20) & bits5);
   uint64_t sum22 = sum15 ^ ((sum15 ^ sum21) & bits4);
-  uint64_t bits21 = fw_bike_l1_load64((window + 56));
-  uint64_t sum23 = bits21 ^ ((bits21 ^ fw_bike_l1_load64((window + 60))) & bits2);
-  uint64_t bits22 = fw_bike_l1_load64((window + 120));
-  uint64_t sum24 = sum23 ^ ((sum23 ^ (bits22 ^ ((bits22 ^ fw_bike_l1_load64((window + 124))) & bits2))) & bits6);
+  uint64_t bits21 = fw_bike_l1_load64((windows + 56));
+  uint64_t sum23 = bits21 ^ ((bits21 ^ fw_bike_l1_load64((windows + 60))) & bits2);
+  uint64_t bits22 = fw_bike_l1_load64((windows + 120));
+  uint64_t sum24 = sum23 ^ ((sum23 ^ (bits22 ^ ((bits22 ^ fw_bike_l1_load64((windows + 124))) & bits2))) & bits6);
   uint64_t sum25 = sum12 ^ ((sum12 ^ sum24) & bits5);
   uint64_t sum26 = sum18 ^ ((sum18 ^ sum25) & bits4);
   uint64_t bits23 = sum22 ^ ((sum22 ^ sum26) & bits3);
@@ -6890,10 +6892,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(
     uint64_t old_delayed4 = delayed4;
     uint64_t old_delayed5 = delayed5;
     uint64_t old_delayed6 = delayed6;
-    uint64_t bits24 = fw_bike_l1_load64((window + (i + 64)));
-    uint64_t sum27 = bits24 ^ ((bits24 ^ fw_bike_l1_load64((window + (i + 68)))) & bits2);
-    uint64_t bits25 = fw_bike_l1_load64((window + (i + 128)));
-    uint64_t sum28 = sum27 ^ ((sum27 ^ (bits25 ^ ((bits25 ^ fw_bike_l1_load64((window + (i + 132)))) & bits2))) & bits6);
+    uint64_t bits24 = fw_bike_l1_load64((windows + (i + 64)));
+    uint64_t sum27 = bits24 ^ ((bits24 ^ fw_bike_l1_load64((windows + (i + 68)))) & bits2);
+    uint64_t bits25 = fw_bike_l1_load64((windows + (i + 128)));
+    uint64_t sum28 = sum27 ^ ((sum27 ^ (bits25 ^ ((bits25 ^ fw_bike_l1_load64((windows + (i + 132)))) & bits2))) & bits6);
     uint64_t sum29 = old_delayed ^ ((old_delayed ^ sum28) & bits5);
     uint64_t sum30 = old_delayed4 ^ ((old_delayed4 ^ sum29) & bits4);
     uint64_t sum31 = old_delayed6 ^ ((old_delayed6 ^ sum30) & bits3);
@@ -6909,10 +6911,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(
     uint64_t bits32 = (bits30 & bits31) | (sum33 & bits29);
     fw_bike_l1_store64((sums + (i + 1552)), sum33 ^ bits29);
     fw_bike_l1_store64((carries + i), bits32);
-    uint64_t bits33 = fw_bike_l1_load64((window + (i + 72)));
-    uint64_t sum34 = bits33 ^ ((bits33 ^ fw_bike_l1_load64((window + (i + 76)))) & bits2);
-    uint64_t bits34 = fw_bike_l1_load64((window + (i + 136)));
-    uint64_t sum35 = sum34 ^ ((sum34 ^ (bits34 ^ ((bits34 ^ fw_bike_l1_load64((window + (i + 140)))) & bits2))) & bits6);
+    uint64_t bits33 = fw_bike_l1_load64((windows + (i + 72)));
+    uint64_t sum34 = bits33 ^ ((bits33 ^ fw_bike_l1_load64((windows + (i + 76)))) & bits2);
+    uint64_t bits34 = fw_bike_l1_load64((windows + (i + 136)));
+    uint64_t sum35 = sum34 ^ ((sum34 ^ (bits34 ^ ((bits34 ^ fw_bike_l1_load64((windows + (i + 140)))) & bits2))) & bits6);
     uint64_t sum36 = old_delayed1 ^ ((old_delayed1 ^ sum35) & bits5);
     uint64_t sum37 = old_delayed5 ^ ((old_delayed5 ^ sum36) & bits4);
     uint64_t sum38 = sum30 ^ ((sum30 ^ sum37) & bits3);
@@ -6928,10 +6930,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(
     uint64_t bits41 = (bits39 & bits40) | (sum40 & bits38);
     fw_bike_l1_store64((sums + (i + 1560)), sum40 ^ bits38);
     fw_bike_l1_store64((carries + (i + 8)), bits41);
-    uint64_t bits42 = fw_bike_l1_load64((window + (i + 80)));
-    uint64_t sum41 = bits42 ^ ((bits42 ^ fw_bike_l1_load64((window + (i + 84)))) & bits2);
-    uint64_t bits43 = fw_bike_l1_load64((window + (i + 144)));
-    uint64_t sum42 = sum41 ^ ((sum41 ^ (bits43 ^ ((bits43 ^ fw_bike_l1_load64((window + (i + 148)))) & bits2))) & bits6);
+    uint64_t bits42 = fw_bike_l1_load64((windows + (i + 80)));
+    uint64_t sum41 = bits42 ^ ((bits42 ^ fw_bike_l1_load64((windows + (i + 84)))) & bits2);
+    uint64_t bits43 = fw_bike_l1_load64((windows + (i + 144)));
+    uint64_t sum42 = sum41 ^ ((sum41 ^ (bits43 ^ ((bits43 ^ fw_bike_l1_load64((windows + (i + 148)))) & bits2))) & bits6);
     uint64_t sum43 = old_delayed2 ^ ((old_delayed2 ^ sum42) & bits5);
     uint64_t sum44 = sum29 ^ ((sum29 ^ sum43) & bits4);
     uint64_t sum45 = sum37 ^ ((sum37 ^ sum44) & bits3);
@@ -6947,10 +6949,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(
     uint64_t bits50 = (bits48 & bits49) | (sum47 & bits47);
     fw_bike_l1_store64((sums + (i + 1568)), sum47 ^ bits47);
     fw_bike_l1_store64((carries + (i + 16)), bits50);
-    uint64_t bits51 = fw_bike_l1_load64((window + (i + 88)));
-    uint64_t sum48 = bits51 ^ ((bits51 ^ fw_bike_l1_load64((window + (i + 92)))) & bits2);
-    uint64_t bits52 = fw_bike_l1_load64((window + (i + 152)));
-    uint64_t sum49 = sum48 ^ ((sum48 ^ (bits52 ^ ((bits52 ^ fw_bike_l1_load64((window + (i + 156)))) & bits2))) & bits6);
+    uint64_t bits51 = fw_bike_l1_load64((windows + (i + 88)));
+    uint64_t sum48 = bits51 ^ ((bits51 ^ fw_bike_l1_load64((windows + (i + 92)))) & bits2);
+    uint64_t bits52 = fw_bike_l1_load64((windows + (i + 152)));
+    uint64_t sum49 = sum48 ^ ((sum48 ^ (bits52 ^ ((bits52 ^ fw_bike_l1_load64((windows + (i + 156)))) & bits2))) & bits6);
     uint64_t sum50 = old_delayed3 ^ ((old_delayed3 ^ sum49) & bits5);
     uint64_t sum51 = sum36 ^ ((sum36 ^ sum50) & bits4);
     uint64_t sum52 = sum44 ^ ((sum44 ^ sum51) & bits3);
@@ -6979,10 +6981,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(
   uint64_t old_delayed8 = delayed4;
   uint64_t old_delayed9 = delayed6;
   uint64_t old_delayed10 = delayed7;
-  uint64_t bits60 = fw_bike_l1_load64((window + 1600));
-  uint64_t sum55 = bits60 ^ ((bits60 ^ fw_bike_l1_load64((window + 1604))) & bits2);
-  uint64_t bits61 = fw_bike_l1_load64((window + 1664));
-  uint64_t sum56 = sum55 ^ ((sum55 ^ (bits61 ^ ((bits61 ^ fw_bike_l1_load64((window + 1668))) & bits2))) & bits6);
+  uint64_t bits60 = fw_bike_l1_load64((windows + 1600));
+  uint64_t sum55 = bits60 ^ ((bits60 ^ fw_bike_l1_load64((windows + 1604))) & bits2);
+  uint64_t bits61 = fw_bike_l1_load64((windows + 1664));
+  uint64_t sum56 = sum55 ^ ((sum55 ^ (bits61 ^ ((bits61 ^ fw_bike_l1_load64((windows + 1668))) & bits2))) & bits6);
   uint64_t sum57 = old_delayed8 ^ ((old_delayed8 ^ (old_delayed7 ^ ((old_delayed7 ^ sum56) & bits5))) & bits4);
   uint64_t bits62 = (((old_delayed10 >> 32u) * power) >> 32u) | ((old_delayed9 ^ ((old_delayed9 ^ sum57) & bits3)) * power);
   uint64_t bits63 = fw_bike_l1_load64((sums + 1536));
@@ -6998,11 +7000,11 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2(
   fw_bike_l1_store64((carries + 1536), bits68);
 }
 
-/* Set carries to the syndrome, rotated as slot says from the window of its bucket. On the way, add
- * it and the 3 pending planes into sums.
+/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
+ * pending planes into 3 planes of sums. The rest is carries.
  */
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3(uint8_t *carries, const uint8_t *window, const uint8_t *slot, uint8_t *sums, const uint8_t *pending) {
-  uint64_t bits = fw_bike_l1_load32(slot);
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending) {
+  uint64_t bits = fw_bike_l1_load32(slots);
   uint64_t bits1 = UINT64_C(1);
   uint64_t masked = (bits >> 5u) & 31u;
   uint64_t sum = bits1 ^ ((bits1 ^ (bits1 << 1u)) & fw_bike_l1_mask_of(masked & 1u));
@@ -7011,47 +7013,47 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3(
   uint64_t sum3 = sum2 ^ ((sum2 ^ (sum2 << 8u)) & fw_bike_l1_mask_of((masked >> 3u) & 1u));
   uint64_t sum4 = sum3 ^ ((sum3 ^ (sum3 << 16u)) & fw_bike_l1_mask_of((masked >> 4u) & 1u));
   uint64_t power = sum4 ^ ((sum4 ^ (sum4 << 32u)) & fw_bike_l1_mask_of((masked >> 5u) & 1u));
-  uint64_t bits2 = fw_bike_l1_mask_of((bits >> 16u) & 1u);
-  uint64_t bits3 = fw_bike_l1_mask_of((bits >> 17u) & 1u);
-  uint64_t bits4 = fw_bike_l1_mask_of((bits >> 18u) & 1u);
-  uint64_t bits5 = fw_bike_l1_mask_of((bits >> 19u) & 1u);
-  uint64_t bits6 = fw_bike_l1_mask_of((bits >> 20u) & 1u);
-  uint64_t bits7 = fw_bike_l1_load64(window);
-  uint64_t sum5 = bits7 ^ ((bits7 ^ fw_bike_l1_load64((window + 4))) & bits2);
-  uint64_t bits8 = fw_bike_l1_load64((window + 64));
-  uint64_t sum6 = sum5 ^ ((sum5 ^ (bits8 ^ ((bits8 ^ fw_bike_l1_load64((window + 68))) & bits2))) & bits6);
-  uint64_t bits9 = fw_bike_l1_load64((window + 8));
-  uint64_t sum7 = bits9 ^ ((bits9 ^ fw_bike_l1_load64((window + 12))) & bits2);
-  uint64_t bits10 = fw_bike_l1_load64((window + 72));
-  uint64_t sum8 = sum7 ^ ((sum7 ^ (bits10 ^ ((bits10 ^ fw_bike_l1_load64((window + 76))) & bits2))) & bits6);
-  uint64_t bits11 = fw_bike_l1_load64((window + 16));
-  uint64_t sum9 = bits11 ^ ((bits11 ^ fw_bike_l1_load64((window + 20))) & bits2);
-  uint64_t bits12 = fw_bike_l1_load64((window + 80));
-  uint64_t sum10 = sum9 ^ ((sum9 ^ (bits12 ^ ((bits12 ^ fw_bike_l1_load64((window + 84))) & bits2))) & bits6);
-  uint64_t bits13 = fw_bike_l1_load64((window + 24));
-  uint64_t sum11 = bits13 ^ ((bits13 ^ fw_bike_l1_load64((window + 28))) & bits2);
-  uint64_t bits14 = fw_bike_l1_load64((window + 88));
-  uint64_t sum12 = sum11 ^ ((sum11 ^ (bits14 ^ ((bits14 ^ fw_bike_l1_load64((window + 92))) & bits2))) & bits6);
-  uint64_t bits15 = fw_bike_l1_load64((window + 32));
-  uint64_t sum13 = bits15 ^ ((bits15 ^ fw_bike_l1_load64((window + 36))) & bits2);
-  uint64_t bits16 = fw_bike_l1_load64((window + 96));
-  uint64_t sum14 = sum13 ^ ((sum13 ^ (bits16 ^ ((bits16 ^ fw_bike_l1_load64((window + 100))) & bits2))) & bits6);
+  uint64_t bits2 = fw_bike_l1_mask_of((bits >> 18u) & 1u);
+  uint64_t bits3 = fw_bike_l1_mask_of((bits >> 19u) & 1u);
+  uint64_t bits4 = fw_bike_l1_mask_of((bits >> 20u) & 1u);
+  uint64_t bits5 = fw_bike_l1_mask_of((bits >> 21u) & 1u);
+  uint64_t bits6 = fw_bike_l1_mask_of((bits >> 22u) & 1u);
+  uint64_t bits7 = fw_bike_l1_load64(windows);
+  uint64_t sum5 = bits7 ^ ((bits7 ^ fw_bike_l1_load64((windows + 4))) & bits2);
+  uint64_t bits8 = fw_bike_l1_load64((windows + 64));
+  uint64_t sum6 = sum5 ^ ((sum5 ^ (bits8 ^ ((bits8 ^ fw_bike_l1_load64((windows + 68))) & bits2))) & bits6);
+  uint64_t bits9 = fw_bike_l1_load64((windows + 8));
+  uint64_t sum7 = bits9 ^ ((bits9 ^ fw_bike_l1_load64((windows + 12))) & bits2);
+  uint64_t bits10 = fw_bike_l1_load64((windows + 72));
+  uint64_t sum8 = sum7 ^ ((sum7 ^ (bits10 ^ ((bits10 ^ fw_bike_l1_load64((windows + 76))) & bits2))) & bits6);
+  uint64_t bits11 = fw_bike_l1_load64((windows + 16));
+  uint64_t sum9 = bits11 ^ ((bits11 ^ fw_bike_l1_load64((windows + 20))) & bits2);
+  uint64_t bits12 = fw_bike_l1_load64((windows + 80));
+  uint64_t sum10 = sum9 ^ ((sum9 ^ (bits12 ^ ((bits12 ^ fw_bike_l1_load64((windows + 84))) & bits2))) & bits6);
+  uint64_t bits13 = fw_bike_l1_load64((windows + 24));
+  uint64_t sum11 = bits13 ^ ((bits13 ^ fw_bike_l1_load64((windows + 28))) & bits2);
+  uint64_t bits14 = fw_bike_l1_load64((windows + 88));
+  uint64_t sum12 = sum11 ^ ((sum11 ^ (bits14 ^ ((bits14 ^ fw_bike_l1_load64((windows + 92))) & bits2))) & bits6);
+  uint64_t bits15 = fw_bike_l1_load64((windows + 32));
+  uint64_t sum13 = bits15 ^ ((bits15 ^ fw_bike_l1_load64((windows + 36))) & bits2);
+  uint64_t bits16 = fw_bike_l1_load64((windows + 96));
+  uint64_t sum14 = sum13 ^ ((sum13 ^ (bits16 ^ ((bits16 ^ fw_bike_l1_load64((windows + 100))) & bits2))) & bits6);
   uint64_t sum15 = sum6 ^ ((sum6 ^ sum14) & bits5);
-  uint64_t bits17 = fw_bike_l1_load64((window + 40));
-  uint64_t sum16 = bits17 ^ ((bits17 ^ fw_bike_l1_load64((window + 44))) & bits2);
-  uint64_t bits18 = fw_bike_l1_load64((window + 104));
-  uint64_t sum17 = sum16 ^ ((sum16 ^ (bits18 ^ ((bits18 ^ fw_bike_l1_load64((window + 108))) & bits2))) & bits6);
+  uint64_t bits17 = fw_bike_l1_load64((windows + 40));
+  uint64_t sum16 = bits17 ^ ((bits17 ^ fw_bike_l1_load64((windows + 44))) & bits2);
+  uint64_t bits18 = fw_bike_l1_load64((windows + 104));
+  uint64_t sum17 = sum16 ^ ((sum16 ^ (bits18 ^ ((bits18 ^ fw_bike_l1_load64((windows + 108))) & bits2))) & bits6);
   uint64_t sum18 = sum8 ^ ((sum8 ^ sum17) & bits5);
-  uint64_t bits19 = fw_bike_l1_load64((window + 48));
-  uint64_t sum19 = bits19 ^ ((bits19 ^ fw_bike_l1_load64((window + 52))) & bits2);
-  uint64_t bits20 = fw_bike_l1_load64((window + 112));
-  uint64_t sum20 = sum19 ^ ((sum19 ^ (bits20 ^ ((bits20 ^ fw_bike_l1_load64((window + 116))) & bits2))) & bits6);
+  uint64_t bits19 = fw_bike_l1_load64((windows + 48));
+  uint64_t sum19 = bits19 ^ ((bits19 ^ fw_bike_l1_load64((windows + 52))) & bits2);
+  uint64_t bits20 = fw_bike_l1_load64((windows + 112));
+  uint64_t sum20 = sum19 ^ ((sum19 ^ (bits20 ^ ((bits20 ^ fw_bike_l1_load64((windows + 116))) & bits2))) & bits6);
   uint64_t sum21 = sum10 ^ ((sum10 ^ sum20) & bits5);
   uint64_t sum22 = sum15 ^ ((sum15 ^ sum21) & bits4);
-  uint64_t bits21 = fw_bike_l1_load64((window + 56));
-  uint64_t sum23 = bits21 ^ ((bits21 ^ fw_bike_l1_load64((window + 60))) & bits2);
-  uint64_t bits22 = fw_bike_l1_load64((window + 120));
-  uint64_t sum24 = sum23 ^ ((sum23 ^ (bits22 ^ ((bits22 ^ fw_bike_l1_load64((window + 124))) & bits2))) & bits6);
+  uint64_t bits21 = fw_bike_l1_load64((windows + 56));
+  uint64_t sum23 = bits21 ^ ((bits21 ^ fw_bike_l1_load64((windows + 60))) & bits2);
+  uint64_t bits22 = fw_bike_l1_load64((windows + 120));
+  uint64_t sum24 = sum23 ^ ((sum23 ^ (bits22 ^ ((bits22 ^ fw_bike_l1_load64((windows + 124))) & bits2))) & bits6);
   uint64_t sum25 = sum12 ^ ((sum12 ^ sum24) & bits5);
   uint64_t sum26 = sum18 ^ ((sum18 ^ sum25) & bits4);
   uint64_t bits23 = sum22 ^ ((sum22 ^ sum26) & bits3);
@@ -7072,10 +7074,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3(
     uint64_t old_delayed4 = delayed4;
     uint64_t old_delayed5 = delayed5;
     uint64_t old_delayed6 = delayed6;
-    uint64_t bits24 = fw_bike_l1_load64((window + (i + 64)));
-    uint64_t sum27 = bits24 ^ ((bits24 ^ fw_bike_l1_load64((window + (i + 68)))) & bits2);
-    uint64_t bits25 = fw_bike_l1_load64((window + (i + 128)));
-    uint64_t sum28 = sum27 ^ ((sum27 ^ (bits25 ^ ((bits25 ^ fw_bike_l1_load64((window + (i + 132)))) & bits2))) & bits6);
+    uint64_t bits24 = fw_bike_l1_load64((windows + (i + 64)));
+    uint64_t sum27 = bits24 ^ ((bits24 ^ fw_bike_l1_load64((windows + (i + 68)))) & bits2);
+    uint64_t bits25 = fw_bike_l1_load64((windows + (i + 128)));
+    uint64_t sum28 = sum27 ^ ((sum27 ^ (bits25 ^ ((bits25 ^ fw_bike_l1_load64((windows + (i + 132)))) & bits2))) & bits6);
     uint64_t sum29 = old_delayed ^ ((old_delayed ^ sum28) & bits5);
     uint64_t sum30 = old_delayed4 ^ ((old_delayed4 ^ sum29) & bits4);
     uint64_t sum31 = old_delayed6 ^ ((old_delayed6 ^ sum30) & bits3);
@@ -7096,10 +7098,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3(
     uint64_t bits35 = (bits33 & bits34) | (sum34 & bits32);
     fw_bike_l1_store64((sums + (i + 3104)), sum34 ^ bits32);
     fw_bike_l1_store64((carries + i), bits35);
-    uint64_t bits36 = fw_bike_l1_load64((window + (i + 72)));
-    uint64_t sum35 = bits36 ^ ((bits36 ^ fw_bike_l1_load64((window + (i + 76)))) & bits2);
-    uint64_t bits37 = fw_bike_l1_load64((window + (i + 136)));
-    uint64_t sum36 = sum35 ^ ((sum35 ^ (bits37 ^ ((bits37 ^ fw_bike_l1_load64((window + (i + 140)))) & bits2))) & bits6);
+    uint64_t bits36 = fw_bike_l1_load64((windows + (i + 72)));
+    uint64_t sum35 = bits36 ^ ((bits36 ^ fw_bike_l1_load64((windows + (i + 76)))) & bits2);
+    uint64_t bits37 = fw_bike_l1_load64((windows + (i + 136)));
+    uint64_t sum36 = sum35 ^ ((sum35 ^ (bits37 ^ ((bits37 ^ fw_bike_l1_load64((windows + (i + 140)))) & bits2))) & bits6);
     uint64_t sum37 = old_delayed1 ^ ((old_delayed1 ^ sum36) & bits5);
     uint64_t sum38 = old_delayed5 ^ ((old_delayed5 ^ sum37) & bits4);
     uint64_t sum39 = sum30 ^ ((sum30 ^ sum38) & bits3);
@@ -7120,10 +7122,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3(
     uint64_t bits47 = (bits45 & bits46) | (sum42 & bits44);
     fw_bike_l1_store64((sums + (i + 3112)), sum42 ^ bits44);
     fw_bike_l1_store64((carries + (i + 8)), bits47);
-    uint64_t bits48 = fw_bike_l1_load64((window + (i + 80)));
-    uint64_t sum43 = bits48 ^ ((bits48 ^ fw_bike_l1_load64((window + (i + 84)))) & bits2);
-    uint64_t bits49 = fw_bike_l1_load64((window + (i + 144)));
-    uint64_t sum44 = sum43 ^ ((sum43 ^ (bits49 ^ ((bits49 ^ fw_bike_l1_load64((window + (i + 148)))) & bits2))) & bits6);
+    uint64_t bits48 = fw_bike_l1_load64((windows + (i + 80)));
+    uint64_t sum43 = bits48 ^ ((bits48 ^ fw_bike_l1_load64((windows + (i + 84)))) & bits2);
+    uint64_t bits49 = fw_bike_l1_load64((windows + (i + 144)));
+    uint64_t sum44 = sum43 ^ ((sum43 ^ (bits49 ^ ((bits49 ^ fw_bike_l1_load64((windows + (i + 148)))) & bits2))) & bits6);
     uint64_t sum45 = old_delayed2 ^ ((old_delayed2 ^ sum44) & bits5);
     uint64_t sum46 = sum29 ^ ((sum29 ^ sum45) & bits4);
     uint64_t sum47 = sum38 ^ ((sum38 ^ sum46) & bits3);
@@ -7144,10 +7146,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3(
     uint64_t bits59 = (bits57 & bits58) | (sum50 & bits56);
     fw_bike_l1_store64((sums + (i + 3120)), sum50 ^ bits56);
     fw_bike_l1_store64((carries + (i + 16)), bits59);
-    uint64_t bits60 = fw_bike_l1_load64((window + (i + 88)));
-    uint64_t sum51 = bits60 ^ ((bits60 ^ fw_bike_l1_load64((window + (i + 92)))) & bits2);
-    uint64_t bits61 = fw_bike_l1_load64((window + (i + 152)));
-    uint64_t sum52 = sum51 ^ ((sum51 ^ (bits61 ^ ((bits61 ^ fw_bike_l1_load64((window + (i + 156)))) & bits2))) & bits6);
+    uint64_t bits60 = fw_bike_l1_load64((windows + (i + 88)));
+    uint64_t sum51 = bits60 ^ ((bits60 ^ fw_bike_l1_load64((windows + (i + 92)))) & bits2);
+    uint64_t bits61 = fw_bike_l1_load64((windows + (i + 152)));
+    uint64_t sum52 = sum51 ^ ((sum51 ^ (bits61 ^ ((bits61 ^ fw_bike_l1_load64((windows + (i + 156)))) & bits2))) & bits6);
     uint64_t sum53 = old_delayed3 ^ ((old_delayed3 ^ sum52) & bits5);
     uint64_t sum54 = sum37 ^ ((sum37 ^ sum53) & bits4);
     uint64_t sum55 = sum46 ^ ((sum46 ^ sum54) & bits3);
@@ -7181,10 +7183,10 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3(
   uint64_t old_delayed8 = delayed4;
   uint64_t old_delayed9 = delayed6;
   uint64_t old_delayed10 = delayed7;
-  uint64_t bits72 = fw_bike_l1_load64((window + 1600));
-  uint64_t sum59 = bits72 ^ ((bits72 ^ fw_bike_l1_load64((window + 1604))) & bits2);
-  uint64_t bits73 = fw_bike_l1_load64((window + 1664));
-  uint64_t sum60 = sum59 ^ ((sum59 ^ (bits73 ^ ((bits73 ^ fw_bike_l1_load64((window + 1668))) & bits2))) & bits6);
+  uint64_t bits72 = fw_bike_l1_load64((windows + 1600));
+  uint64_t sum59 = bits72 ^ ((bits72 ^ fw_bike_l1_load64((windows + 1604))) & bits2);
+  uint64_t bits73 = fw_bike_l1_load64((windows + 1664));
+  uint64_t sum60 = sum59 ^ ((sum59 ^ (bits73 ^ ((bits73 ^ fw_bike_l1_load64((windows + 1668))) & bits2))) & bits6);
   uint64_t sum61 = old_delayed8 ^ ((old_delayed8 ^ (old_delayed7 ^ ((old_delayed7 ^ sum60) & bits5))) & bits4);
   uint64_t bits74 = (((old_delayed10 >> 32u) * power) >> 32u) | ((old_delayed9 ^ ((old_delayed9 ^ sum61) & bits3)) * power);
   uint64_t bits75 = fw_bike_l1_load64((sums + 1536));
@@ -7222,148 +7224,145 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_add_planes_71_by_1x16(ui
  * sum.
  */
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_count_71_by_1x16(uint8_t *counts, const uint8_t *table, const uint8_t *route, uint8_t *workspace) {
-  uint8_t *const window = workspace + 2496;
-  uint8_t *const pending = workspace + 4224;
+  uint8_t *const windows = workspace + 11840;
+  uint8_t *const pending = workspace + 2496;
   /* A group of 6 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, route, workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(counts, window, route);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 4));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((counts + 1552), window, (route + 8), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 12));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 16), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 20));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, route, workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(counts, windows, route);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 4));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((counts + 1552), windows, (route + 8), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 12));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 16), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 20));
   /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 24), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((counts + 3104), window, (route + 24), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 28));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 32), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 36));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), window, (route + 40), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 24), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((counts + 3104), windows, (route + 24), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 28));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 32), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 36));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), windows, (route + 40), counts, pending);
   /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 44), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 44));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 48), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 52));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((counts + 4656), window, (route + 56), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 60));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 44), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 44));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 48), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 52));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((counts + 4656), windows, (route + 56), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 60));
   /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 64), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 64), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 68));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), window, (route + 72), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 76));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 80), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 64), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 64), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 68));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), windows, (route + 72), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 76));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 80), counts, pending);
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 84), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 84));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 4656), window, (route + 88), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 92));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 96), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 84), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 84));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 4656), windows, (route + 88), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 92));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 96), counts, pending);
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 100), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 100));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), window, (route + 104), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 108));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 112), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 100), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 100));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), windows, (route + 104), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 108));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 112), counts, pending);
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 116), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 116));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((counts + 6208), window, (route + 120), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 116), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 116));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((counts + 6208), windows, (route + 120), counts, pending);
   fw_bike_l1_kem_portable_add_planes_71_by_1x16((counts + 4656), (pending + 4656), (counts + 6208));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 124));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 128), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 124));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 128), counts, pending);
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 132), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 132));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), window, (route + 136), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 140));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 132), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 132));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), windows, (route + 136), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 140));
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 144), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 144), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 148));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 4656), window, (route + 152), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 144), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 144), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 148));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 4656), windows, (route + 152), counts, pending);
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 156), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 156));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 160), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 164));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 156), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 156));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 160), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 164));
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 168), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), window, (route + 168), counts, pending);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 172));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 176), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 168), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), windows, (route + 168), counts, pending);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 172));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 176), counts, pending);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 180), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 180));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 6208), window, (route + 184), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 180), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 180));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 6208), windows, (route + 184), counts, pending);
   fw_bike_l1_kem_portable_add_planes_71_by_1x16((counts + 4656), (pending + 4656), (pending + 6208));
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 188), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 188));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 192), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 188), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 188));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 192), counts, pending);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 196), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 196));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), window, (route + 200), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 196), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 196));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), windows, (route + 200), counts, pending);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 204), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 204));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 208), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 204), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 204));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 208), counts, pending);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 212), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 212));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 4656), window, (route + 216), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 212), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 212));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 4656), windows, (route + 216), counts, pending);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 220), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 220));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 224), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 220), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 220));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 224), counts, pending);
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 228), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 228));
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), window, (route + 232), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 228), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 228));
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), windows, (route + 232), counts, pending);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 236), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 236));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 236), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 236));
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 240), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 240), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 240), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 240), counts, pending);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 244), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 244));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 244), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 244));
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 248), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((counts + 7760), window, (route + 248), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 248), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((counts + 7760), windows, (route + 248), counts, pending);
   fw_bike_l1_kem_portable_add_planes_71_by_1x16((counts + 4656), (pending + 4656), (counts + 7760));
   fw_bike_l1_kem_portable_add_planes_71_by_1x16((counts + 6208), (pending + 6208), (counts + 7760));
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 252), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 252));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 252), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 252));
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 256), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 256), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 256), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 256), counts, pending);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 260), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 260));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 260), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 260));
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 264), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), window, (route + 264), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 264), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_2((pending + 3104), windows, (route + 264), counts, pending);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 268), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 268));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 268), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 268));
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 272), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), window, (route + 272), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 272), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_1((pending + 1552), windows, (route + 272), counts, pending);
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 276), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, window, (route + 276));
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 276), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_0(pending, windows, (route + 276));
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_portable_cut_window_71_by_1x16(window, table, (route + 280), workspace);
-  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 4656), window, (route + 280), counts, pending);
+  fw_bike_l1_kem_portable_cut_window_71_by_1x16(windows, table, (route + 280), workspace);
+  fw_bike_l1_kem_portable_rotate_71_by_1x16_add_3((pending + 4656), windows, (route + 280), counts, pending);
   /* Add the planes that are still pending. */
   for (uint64_t i = 0; i < 1544u; i += 8) {
-    fw_bike_l1_store64((counts + i), fw_bike_l1_load64((counts + i)));
-    fw_bike_l1_store64((counts + (i + 1552)), fw_bike_l1_load64((counts + (i + 1552))));
-    fw_bike_l1_store64((counts + (i + 3104)), fw_bike_l1_load64((counts + (i + 3104))));
     uint64_t bits = fw_bike_l1_load64((counts + (i + 4656)));
     uint64_t bits1 = fw_bike_l1_load64((pending + (i + 4656)));
     fw_bike_l1_store64((counts + (i + 4656)), bits ^ bits1);
@@ -8216,7 +8215,7 @@ uint64_t fw_bike_l1__portable__sample_error(uint8_t *out, const fw_rng *rng, uin
 
 /* Apply Keccak-f[1600] to state. */
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6720;
+  const uint8_t *const round_constants = tables + 6464;
   uint8_t *const other_state = workspace + 0;
   for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
     /* Theta's sums of columns. */
@@ -9952,7 +9951,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_8x4(uint8_
   uint8_t *const buckets = workspace + 448;
   uint8_t *const left_in_bucket = workspace + 896;
   uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const group_sizes = tables + 64;
   uint8_t *const last_bytes = workspace + 1280;
   fw_bike_l1_store64((keys + 272), UINT64_C(0xffffffffffffffff));
   fw_bike_l1_store64((keys + 280), UINT64_C(0xffffffffffffffff));
@@ -10003,7 +10002,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_8x4(uint8_
     uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
     uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
     uint64_t lane = ((fw_bike_l1_opaque((x * 8u) + 7u)) * UINT64_C(0x2a8bb)) >> 31u;
-    uint64_t bits1 = ((x - ((lane * 12323u) >> 3u)) << 4u) | lane;
+    uint64_t x1 = x - ((lane * 12323u) >> 3u);
+    uint64_t bits1 = (x1 << 4u) | lane;
     fw_bike_l1_store32((keys + i * 4), bits1);
     fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-2048);
   }
@@ -10360,8 +10360,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_8x4(uint8_
     uint64_t masked16 = (((masked12 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 8u) & UINT64_C(0xffffff00ffffff00);
     uint64_t bits124 = (masked9 | (((sum57 & UINT64_C(0x700000007)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | masked15;
     uint64_t bits125 = (masked10 | (((sum58 & UINT64_C(0x700000007)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | masked16;
-    uint64_t bits126 = bits124 | ((((masked11 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
-    uint64_t bits127 = bits125 | ((((masked12 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
+    uint64_t bits126 = bits124 | ((((masked11 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
+    uint64_t bits127 = bits125 | ((((masked12 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
     fw_bike_l1_store64((route + i3), bits126);
     fw_bike_l1_store64((route + (i3 + 8)), bits127);
   }
@@ -10379,8 +10379,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_8x4(uint8_
   uint64_t masked24 = (((masked20 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 8u) & UINT64_C(0xffffff00ffffff00);
   uint64_t bits130 = (masked17 | (((sum59 & UINT64_C(0x700000007)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | masked23;
   uint64_t bits131 = (masked18 | (((sum60 & UINT64_C(0x700000007)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | masked24;
-  uint64_t bits132 = bits130 | ((((masked19 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
-  uint64_t bits133 = bits131 | ((((masked20 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
+  uint64_t bits132 = bits130 | ((((masked19 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
+  uint64_t bits133 = bits131 | ((((masked20 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
   fw_bike_l1_store64(last_bytes, bits132);
   fw_bike_l1_store64((last_bytes + 8), bits133);
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -10391,13 +10391,13 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_8x4(uint8_
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
  */
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_16x2(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const keys = workspace + 0;
   uint8_t *const buckets = workspace + 448;
   uint8_t *const left_in_bucket = workspace + 896;
   uint8_t *const wanted = workspace + 960;
   const uint8_t *const group_sizes = tables + 32;
-  uint8_t *const last_bytes = workspace + 1280;
+  uint8_t *const last_bytes = workspace + 1344;
   fw_bike_l1_store64((keys + 272), UINT64_C(0xffffffffffffffff));
   fw_bike_l1_store64((keys + 280), UINT64_C(0xffffffffffffffff));
   fw_bike_l1_store64((keys + 288), UINT64_C(0xffffffffffffffff));
@@ -10447,42 +10447,45 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_16x2(uint8
     uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
     uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
     uint64_t lane = ((fw_bike_l1_opaque((x * 16u) + 15u)) * UINT64_C(0x55175)) >> 32u;
-    uint64_t bits1 = ((x - ((lane * 12323u) >> 4u)) << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-1024);
+    uint64_t x1 = x - ((lane * 12323u) >> 4u);
+    uint64_t bits1 = fw_bike_l1_opaque(((x1 * 21846u) >> 21u) - 7u);
+    uint64_t bucket = fw_bike_l1_opaque((bits1 & fw_bike_l1_mask_of(bits1 >> 63u)) + 7u);
+    uint64_t bits2 = ((x1 + (bucket << 5u)) << 4u) | lane;
+    fw_bike_l1_store32((keys + i * 4), bits2);
+    fw_bike_l1_store32((buckets + i * 4), bits2 & (uint64_t)-2048);
   }
   /* Rank each among those that follow it in its bucket. */
   for (uint64_t at = 0; at < 284u; at += 16) {
     uint64_t rank_low = UINT64_C(0);
     uint64_t rank_high = UINT64_C(0);
-    uint64_t bits2 = fw_bike_l1_load64((buckets + at));
-    uint64_t bits3 = fw_bike_l1_load64((buckets + (at + 8)));
-    uint64_t bits4 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits4; distance += 4) {
+    uint64_t bits3 = fw_bike_l1_load64((buckets + at));
+    uint64_t bits4 = fw_bike_l1_load64((buckets + (at + 8)));
+    uint64_t bits5 = UINT64_C(284) - at;
+    for (uint64_t distance = 0; distance < bits5; distance += 4) {
       uint64_t old_rank = rank_low;
       uint64_t old_rank1 = rank_high;
-      uint64_t bits5 = at + distance;
-      uint64_t sum = bits2 ^ fw_bike_l1_load64((buckets + bits5));
-      uint64_t bits6 = (fw_bike_l1_opaque((sum & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum;
-      uint64_t bits7 = fw_bike_l1_and_not(bits6, UINT64_C(0x8000000080000000));
-      uint64_t bits8 = (bits7 - (bits7 >> 31u)) | bits7;
-      uint64_t sum1 = bits3 ^ fw_bike_l1_load64((buckets + (bits5 + 8)));
-      uint64_t bits9 = (fw_bike_l1_opaque((sum1 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum1;
-      uint64_t bits10 = fw_bike_l1_and_not(bits9, UINT64_C(0x8000000080000000));
-      uint64_t bits11 = (bits10 - (bits10 >> 31u)) | bits10;
-      uint64_t sum2 = ((old_rank | UINT64_C(0x8000000080000000)) - (bits8 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(old_rank ^ bits8, UINT64_C(0x8000000080000000));
-      uint64_t sum3 = ((old_rank1 | UINT64_C(0x8000000080000000)) - (bits11 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(old_rank1 ^ bits11, UINT64_C(0x8000000080000000));
+      uint64_t bits6 = at + distance;
+      uint64_t sum = bits3 ^ fw_bike_l1_load64((buckets + bits6));
+      uint64_t bits7 = (fw_bike_l1_opaque((sum & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum;
+      uint64_t bits8 = fw_bike_l1_and_not(bits7, UINT64_C(0x8000000080000000));
+      uint64_t bits9 = (bits8 - (bits8 >> 31u)) | bits8;
+      uint64_t sum1 = bits4 ^ fw_bike_l1_load64((buckets + (bits6 + 8)));
+      uint64_t bits10 = (fw_bike_l1_opaque((sum1 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum1;
+      uint64_t bits11 = fw_bike_l1_and_not(bits10, UINT64_C(0x8000000080000000));
+      uint64_t bits12 = (bits11 - (bits11 >> 31u)) | bits11;
+      uint64_t sum2 = ((old_rank | UINT64_C(0x8000000080000000)) - (bits9 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(old_rank ^ bits9, UINT64_C(0x8000000080000000));
+      uint64_t sum3 = ((old_rank1 | UINT64_C(0x8000000080000000)) - (bits12 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(old_rank1 ^ bits12, UINT64_C(0x8000000080000000));
       rank_low = sum2;
       rank_high = sum3;
     }
-    uint64_t bits12 = fw_bike_l1_load64((keys + (at + 8))) | ((rank_high << 24u) & UINT64_C(0xff000000ff000000));
+    uint64_t bits13 = fw_bike_l1_load64((keys + (at + 8))) | ((rank_high << 24u) & UINT64_C(0xff000000ff000000));
     fw_bike_l1_store64((keys + at), fw_bike_l1_load64((keys + at)) | ((rank_low << 24u) & UINT64_C(0xff000000ff000000)));
-    fw_bike_l1_store64((keys + (at + 8)), bits12);
+    fw_bike_l1_store64((keys + (at + 8)), bits13);
   }
   /* Count the indices in each bucket. */
-  uint64_t bucket_numbers_low = UINT64_C(4398046511104);
-  uint64_t bucket_numbers_high = UINT64_C(13194139535360);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 16) {
+  uint64_t bucket_numbers_low = UINT64_C(8796093022208);
+  uint64_t bucket_numbers_high = UINT64_C(26388279070720);
+  for (uint64_t at1 = 0; at1 < 32u; at1 += 16) {
     uint64_t found_low = UINT64_C(0);
     uint64_t found_high = UINT64_C(0);
     uint64_t old_bucket_numbers = bucket_numbers_low;
@@ -10490,199 +10493,119 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_16x2(uint8
     for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
       uint64_t old_found = found_low;
       uint64_t old_found1 = found_high;
-      uint64_t bits13 = fw_bike_l1_load32((buckets + i1));
-      uint64_t bits14 = bits13 | (bits13 << 32u);
-      uint64_t sum4 = old_bucket_numbers ^ bits14;
-      uint64_t bits15 = (fw_bike_l1_opaque((sum4 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum4;
-      uint64_t bits16 = fw_bike_l1_and_not(bits15, UINT64_C(0x8000000080000000));
-      uint64_t bits17 = (bits16 - (bits16 >> 31u)) | bits16;
-      uint64_t sum5 = old_bucket_numbers1 ^ bits14;
-      uint64_t bits18 = (fw_bike_l1_opaque((sum5 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum5;
-      uint64_t bits19 = fw_bike_l1_and_not(bits18, UINT64_C(0x8000000080000000));
-      uint64_t bits20 = (bits19 - (bits19 >> 31u)) | bits19;
-      uint64_t sum6 = ((old_found | UINT64_C(0x8000000080000000)) - (bits17 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(old_found ^ bits17, UINT64_C(0x8000000080000000));
-      uint64_t sum7 = ((old_found1 | UINT64_C(0x8000000080000000)) - (bits20 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(old_found1 ^ bits20, UINT64_C(0x8000000080000000));
+      uint64_t bits14 = fw_bike_l1_load32((buckets + i1));
+      uint64_t bits15 = bits14 | (bits14 << 32u);
+      uint64_t sum4 = old_bucket_numbers ^ bits15;
+      uint64_t bits16 = (fw_bike_l1_opaque((sum4 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum4;
+      uint64_t bits17 = fw_bike_l1_and_not(bits16, UINT64_C(0x8000000080000000));
+      uint64_t bits18 = (bits17 - (bits17 >> 31u)) | bits17;
+      uint64_t sum5 = old_bucket_numbers1 ^ bits15;
+      uint64_t bits19 = (fw_bike_l1_opaque((sum5 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum5;
+      uint64_t bits20 = fw_bike_l1_and_not(bits19, UINT64_C(0x8000000080000000));
+      uint64_t bits21 = (bits20 - (bits20 >> 31u)) | bits20;
+      uint64_t sum6 = ((old_found | UINT64_C(0x8000000080000000)) - (bits18 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(old_found ^ bits18, UINT64_C(0x8000000080000000));
+      uint64_t sum7 = ((old_found1 | UINT64_C(0x8000000080000000)) - (bits21 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(old_found1 ^ bits21, UINT64_C(0x8000000080000000));
       found_low = sum6;
       found_high = sum7;
     }
-    uint64_t bits21 = old_bucket_numbers1 | ((found_high << 24u) & UINT64_C(0xff000000ff000000));
+    uint64_t bits22 = old_bucket_numbers1 | ((found_high << 24u) & UINT64_C(0xff000000ff000000));
     fw_bike_l1_store64((left_in_bucket + at1), old_bucket_numbers | ((found_low << 24u) & UINT64_C(0xff000000ff000000)));
-    fw_bike_l1_store64((left_in_bucket + (at1 + 8)), bits21);
-    uint64_t bits22 = fw_bike_l1_opaque((old_bucket_numbers & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x100000001000));
-    uint64_t bits23 = fw_bike_l1_opaque((old_bucket_numbers1 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x100000001000));
-    uint64_t bits24 = bits23 ^ ((old_bucket_numbers1 ^ UINT64_C(0x100000001000)) & UINT64_C(0x8000000080000000));
-    bucket_numbers_low = (bits22 ^ ((old_bucket_numbers ^ UINT64_C(0x100000001000)) & UINT64_C(0x8000000080000000)));
-    bucket_numbers_high = bits24;
+    fw_bike_l1_store64((left_in_bucket + (at1 + 8)), bits22);
+    uint64_t bits23 = fw_bike_l1_opaque((old_bucket_numbers & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x200000002000));
+    uint64_t bits24 = fw_bike_l1_opaque((old_bucket_numbers1 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x200000002000));
+    uint64_t bits25 = bits24 ^ ((old_bucket_numbers1 ^ UINT64_C(0x200000002000)) & UINT64_C(0x8000000080000000));
+    bucket_numbers_low = (bits23 ^ ((old_bucket_numbers ^ UINT64_C(0x200000002000)) & UINT64_C(0x8000000080000000)));
+    bucket_numbers_high = bits25;
   }
   /* Each group takes the highest ranks of the fullest bucket. */
-  fw_bike_l1_store64(wanted, 0u);
-  fw_bike_l1_store64((wanted + 8), 0u);
-  fw_bike_l1_store64((wanted + 16), 0u);
-  fw_bike_l1_store64((wanted + 24), 0u);
-  fw_bike_l1_store64((wanted + 32), 0u);
-  fw_bike_l1_store64((wanted + 40), 0u);
-  fw_bike_l1_store64((wanted + 48), 0u);
-  fw_bike_l1_store64((wanted + 56), 0u);
-  fw_bike_l1_store64((wanted + 64), 0u);
-  fw_bike_l1_store64((wanted + 72), 0u);
-  fw_bike_l1_store64((wanted + 80), 0u);
-  fw_bike_l1_store64((wanted + 88), 0u);
-  fw_bike_l1_store64((wanted + 96), 0u);
-  fw_bike_l1_store64((wanted + 104), 0u);
-  fw_bike_l1_store64((wanted + 112), 0u);
-  fw_bike_l1_store64((wanted + 120), 0u);
-  fw_bike_l1_store64((wanted + 128), 0u);
-  fw_bike_l1_store64((wanted + 136), 0u);
-  fw_bike_l1_store64((wanted + 144), 0u);
-  fw_bike_l1_store64((wanted + 152), 0u);
-  fw_bike_l1_store64((wanted + 160), 0u);
-  fw_bike_l1_store64((wanted + 168), 0u);
-  fw_bike_l1_store64((wanted + 176), 0u);
-  fw_bike_l1_store64((wanted + 184), 0u);
-  fw_bike_l1_store64((wanted + 192), 0u);
-  fw_bike_l1_store64((wanted + 200), 0u);
-  fw_bike_l1_store64((wanted + 208), 0u);
-  fw_bike_l1_store64((wanted + 216), 0u);
-  fw_bike_l1_store64((wanted + 224), 0u);
-  fw_bike_l1_store64((wanted + 232), 0u);
-  fw_bike_l1_store64((wanted + 240), 0u);
-  fw_bike_l1_store64((wanted + 248), 0u);
-  fw_bike_l1_store64((wanted + 256), 0u);
-  fw_bike_l1_store64((wanted + 264), 0u);
-  fw_bike_l1_store64((wanted + 272), 0u);
-  fw_bike_l1_store64((wanted + 280), 0u);
-  fw_bike_l1_store64((wanted + 288), 0u);
-  fw_bike_l1_store64((wanted + 296), 0u);
-  fw_bike_l1_store64((wanted + 304), 0u);
-  fw_bike_l1_store64((wanted + 312), 0u);
+  for (uint64_t i2 = 0; i2 < 384u; i2 += 32) {
+    fw_bike_l1_store64((wanted + i2), 0u);
+    fw_bike_l1_store64((wanted + (i2 + 8)), 0u);
+    fw_bike_l1_store64((wanted + (i2 + 16)), 0u);
+    fw_bike_l1_store64((wanted + (i2 + 24)), 0u);
+  }
   uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    uint64_t bits25 = fw_bike_l1_load64(left_in_bucket);
-    uint64_t bits26 = fw_bike_l1_load64((left_in_bucket + 8));
-    uint64_t most_low = bits25;
-    uint64_t most_high = bits26;
+  for (uint64_t group = 0; group < 22u; group += 1) {
+    uint64_t bits26 = fw_bike_l1_load64(left_in_bucket);
+    uint64_t bits27 = fw_bike_l1_load64((left_in_bucket + 8));
+    uint64_t most_low = bits26;
+    uint64_t most_high = bits27;
     uint64_t old_most = most_low;
     uint64_t old_most1 = most_high;
-    uint64_t bits27 = fw_bike_l1_load64((left_in_bucket + 16));
-    uint64_t bits28 = fw_bike_l1_load64((left_in_bucket + 24));
-    uint64_t sum8 = old_most ^ bits27;
-    uint64_t bits29 = sum8 | ((old_most | UINT64_C(0x8000000080000000)) - (bits27 & UINT64_C(0x7fffffff7fffffff)));
-    uint64_t bits30 = (fw_bike_l1_and_not(old_most, bits27) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits29, UINT64_C(0x8000000080000000));
-    uint64_t sum9 = old_most1 ^ bits28;
-    uint64_t bits31 = sum9 | ((old_most1 | UINT64_C(0x8000000080000000)) - (bits28 & UINT64_C(0x7fffffff7fffffff)));
-    uint64_t bits32 = (fw_bike_l1_and_not(old_most1, bits28) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits31, UINT64_C(0x8000000080000000));
-    uint64_t bits33 = old_most1 ^ (sum9 & ((bits32 - (bits32 >> 31u)) | bits32));
-    most_low = (old_most ^ (sum8 & ((bits30 - (bits30 >> 31u)) | bits30)));
-    most_high = bits33;
+    uint64_t bits28 = fw_bike_l1_load64((left_in_bucket + 16));
+    uint64_t bits29 = fw_bike_l1_load64((left_in_bucket + 24));
+    uint64_t sum8 = old_most ^ bits28;
+    uint64_t bits30 = sum8 | ((old_most | UINT64_C(0x8000000080000000)) - (bits28 & UINT64_C(0x7fffffff7fffffff)));
+    uint64_t bits31 = (fw_bike_l1_and_not(old_most, bits28) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits30, UINT64_C(0x8000000080000000));
+    uint64_t sum9 = old_most1 ^ bits29;
+    uint64_t bits32 = sum9 | ((old_most1 | UINT64_C(0x8000000080000000)) - (bits29 & UINT64_C(0x7fffffff7fffffff)));
+    uint64_t bits33 = (fw_bike_l1_and_not(old_most1, bits29) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits32, UINT64_C(0x8000000080000000));
+    uint64_t bits34 = old_most1 ^ (sum9 & ((bits33 - (bits33 >> 31u)) | bits33));
+    most_low = (old_most ^ (sum8 & ((bits31 - (bits31 >> 31u)) | bits31)));
+    most_high = bits34;
     uint64_t old_most2 = most_low;
     uint64_t old_most3 = most_high;
-    uint64_t bits34 = fw_bike_l1_load64((left_in_bucket + 32));
-    uint64_t bits35 = fw_bike_l1_load64((left_in_bucket + 40));
-    uint64_t sum10 = old_most2 ^ bits34;
-    uint64_t bits36 = sum10 | ((old_most2 | UINT64_C(0x8000000080000000)) - (bits34 & UINT64_C(0x7fffffff7fffffff)));
-    uint64_t bits37 = (fw_bike_l1_and_not(old_most2, bits34) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits36, UINT64_C(0x8000000080000000));
-    uint64_t sum11 = old_most3 ^ bits35;
-    uint64_t bits38 = sum11 | ((old_most3 | UINT64_C(0x8000000080000000)) - (bits35 & UINT64_C(0x7fffffff7fffffff)));
-    uint64_t bits39 = (fw_bike_l1_and_not(old_most3, bits35) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits38, UINT64_C(0x8000000080000000));
-    uint64_t bits40 = old_most3 ^ (sum11 & ((bits39 - (bits39 >> 31u)) | bits39));
-    most_low = (old_most2 ^ (sum10 & ((bits37 - (bits37 >> 31u)) | bits37)));
-    most_high = bits40;
-    uint64_t old_most4 = most_low;
-    uint64_t old_most5 = most_high;
-    uint64_t bits41 = fw_bike_l1_load64((left_in_bucket + 48));
-    uint64_t bits42 = fw_bike_l1_load64((left_in_bucket + 56));
-    uint64_t sum12 = old_most4 ^ bits41;
-    uint64_t bits43 = sum12 | ((old_most4 | UINT64_C(0x8000000080000000)) - (bits41 & UINT64_C(0x7fffffff7fffffff)));
-    uint64_t bits44 = (fw_bike_l1_and_not(old_most4, bits41) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits43, UINT64_C(0x8000000080000000));
-    uint64_t sum13 = old_most5 ^ bits42;
-    uint64_t bits45 = sum13 | ((old_most5 | UINT64_C(0x8000000080000000)) - (bits42 & UINT64_C(0x7fffffff7fffffff)));
-    uint64_t bits46 = (fw_bike_l1_and_not(old_most5, bits42) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits45, UINT64_C(0x8000000080000000));
-    uint64_t bits47 = old_most5 ^ (sum13 & ((bits46 - (bits46 >> 31u)) | bits46));
-    most_low = (old_most4 ^ (sum12 & ((bits44 - (bits44 >> 31u)) | bits44)));
-    most_high = bits47;
-    uint64_t old_most6 = most_low;
-    uint64_t old_most7 = most_high;
-    uint64_t bits48 = (old_most6 >> 32u) | (old_most6 << 32u);
-    uint64_t bits49 = (old_most7 >> 32u) | (old_most7 << 32u);
-    uint64_t sum14 = old_most6 ^ bits48;
-    uint64_t bits50 = sum14 | ((old_most6 | UINT64_C(0x8000000080000000)) - (bits48 & UINT64_C(0x7fffffff7fffffff)));
-    uint64_t bits51 = (fw_bike_l1_and_not(old_most6, bits48) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits50, UINT64_C(0x8000000080000000));
-    uint64_t sum15 = old_most6 ^ (sum14 & ((bits51 - (bits51 >> 31u)) | bits51));
-    uint64_t sum16 = old_most7 ^ bits49;
-    uint64_t bits52 = sum16 | ((old_most7 | UINT64_C(0x8000000080000000)) - (bits49 & UINT64_C(0x7fffffff7fffffff)));
-    uint64_t bits53 = (fw_bike_l1_and_not(old_most7, bits49) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits52, UINT64_C(0x8000000080000000));
-    uint64_t sum17 = old_most7 ^ (sum16 & ((bits53 - (bits53 >> 31u)) | bits53));
-    uint64_t sum18 = sum15 ^ sum17;
-    uint64_t bits54 = fw_bike_l1_and_not(sum18 | ((sum15 | UINT64_C(0x8000000080000000)) - (sum17 & UINT64_C(0x7fffffff7fffffff))), UINT64_C(0x8000000080000000));
-    uint64_t bits55 = (fw_bike_l1_and_not(sum15, sum17) & UINT64_C(0x8000000080000000)) | bits54;
-    uint64_t sum19 = sum15 ^ (sum18 & ((bits55 - (bits55 >> 31u)) | bits55));
-    uint64_t bits56 = fw_bike_l1_and_not(sum18 | ((sum17 | UINT64_C(0x8000000080000000)) - (sum15 & UINT64_C(0x7fffffff7fffffff))), UINT64_C(0x8000000080000000));
-    uint64_t bits57 = (fw_bike_l1_and_not(sum17, sum15) & UINT64_C(0x8000000080000000)) | bits56;
-    uint64_t sum20 = sum17 ^ (sum18 & ((bits57 - (bits57 >> 31u)) | bits57));
-    uint64_t sum21 = bits25 ^ sum19;
-    uint64_t bits58 = (fw_bike_l1_opaque((sum21 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum21;
-    uint64_t bits59 = fw_bike_l1_and_not(bits58, UINT64_C(0x8000000080000000));
-    uint64_t sum22 = bits26 ^ sum20;
-    uint64_t bits60 = (fw_bike_l1_opaque((sum22 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum22;
-    uint64_t bits61 = fw_bike_l1_and_not(bits60, UINT64_C(0x8000000080000000));
-    uint64_t bits62 = fw_bike_l1_load8((group_sizes + group));
-    uint64_t bits63 = bits62 | (bits62 << 8u);
-    uint64_t bits64 = bits63 | (bits63 << 16u);
-    uint64_t masked = ((bits64 | (bits64 << 32u)) << 24u) & UINT64_C(0xff000000ff000000);
-    uint64_t masked1 = ((bits59 - (bits59 >> 31u)) | bits59) & masked;
-    uint64_t masked2 = ((bits61 - (bits61 >> 31u)) | bits61) & masked;
-    uint64_t sum23 = ((bits25 | UINT64_C(0x8000000080000000)) - (masked1 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits25 ^ masked1, UINT64_C(0x8000000080000000));
-    uint64_t sum24 = ((bits26 | UINT64_C(0x8000000080000000)) - (masked2 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits26 ^ masked2, UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64(left_in_bucket, sum23);
-    fw_bike_l1_store64((left_in_bucket + 8), sum24);
-    uint64_t sum25 = bits27 ^ sum19;
-    uint64_t bits65 = (fw_bike_l1_opaque((sum25 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum25;
-    uint64_t bits66 = fw_bike_l1_and_not(bits65, UINT64_C(0x8000000080000000));
-    uint64_t sum26 = bits28 ^ sum20;
-    uint64_t bits67 = (fw_bike_l1_opaque((sum26 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum26;
-    uint64_t bits68 = fw_bike_l1_and_not(bits67, UINT64_C(0x8000000080000000));
-    uint64_t masked3 = ((bits66 - (bits66 >> 31u)) | bits66) & masked;
-    uint64_t masked4 = ((bits68 - (bits68 >> 31u)) | bits68) & masked;
-    uint64_t sum27 = ((bits27 | UINT64_C(0x8000000080000000)) - (masked3 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits27 ^ masked3, UINT64_C(0x8000000080000000));
-    uint64_t sum28 = ((bits28 | UINT64_C(0x8000000080000000)) - (masked4 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits28 ^ masked4, UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((left_in_bucket + 16), sum27);
-    fw_bike_l1_store64((left_in_bucket + 24), sum28);
-    uint64_t sum29 = bits34 ^ sum19;
-    uint64_t bits69 = (fw_bike_l1_opaque((sum29 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum29;
-    uint64_t bits70 = fw_bike_l1_and_not(bits69, UINT64_C(0x8000000080000000));
-    uint64_t sum30 = bits35 ^ sum20;
-    uint64_t bits71 = (fw_bike_l1_opaque((sum30 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum30;
-    uint64_t bits72 = fw_bike_l1_and_not(bits71, UINT64_C(0x8000000080000000));
-    uint64_t masked5 = ((bits70 - (bits70 >> 31u)) | bits70) & masked;
-    uint64_t masked6 = ((bits72 - (bits72 >> 31u)) | bits72) & masked;
-    uint64_t sum31 = ((bits34 | UINT64_C(0x8000000080000000)) - (masked5 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits34 ^ masked5, UINT64_C(0x8000000080000000));
-    uint64_t sum32 = ((bits35 | UINT64_C(0x8000000080000000)) - (masked6 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits35 ^ masked6, UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((left_in_bucket + 32), sum31);
-    fw_bike_l1_store64((left_in_bucket + 40), sum32);
-    uint64_t sum33 = bits41 ^ sum19;
-    uint64_t bits73 = (fw_bike_l1_opaque((sum33 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum33;
-    uint64_t bits74 = fw_bike_l1_and_not(bits73, UINT64_C(0x8000000080000000));
-    uint64_t sum34 = bits42 ^ sum20;
-    uint64_t bits75 = (fw_bike_l1_opaque((sum34 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum34;
-    uint64_t bits76 = fw_bike_l1_and_not(bits75, UINT64_C(0x8000000080000000));
-    uint64_t masked7 = ((bits74 - (bits74 >> 31u)) | bits74) & masked;
-    uint64_t masked8 = ((bits76 - (bits76 >> 31u)) | bits76) & masked;
-    uint64_t sum35 = ((bits41 | UINT64_C(0x8000000080000000)) - (masked7 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits41 ^ masked7, UINT64_C(0x8000000080000000));
-    uint64_t sum36 = ((bits42 | UINT64_C(0x8000000080000000)) - (masked8 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits42 ^ masked8, UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((left_in_bucket + 48), sum35);
-    fw_bike_l1_store64((left_in_bucket + 56), sum36);
+    uint64_t bits35 = (old_most2 >> 32u) | (old_most2 << 32u);
+    uint64_t bits36 = (old_most3 >> 32u) | (old_most3 << 32u);
+    uint64_t sum10 = old_most2 ^ bits35;
+    uint64_t bits37 = sum10 | ((old_most2 | UINT64_C(0x8000000080000000)) - (bits35 & UINT64_C(0x7fffffff7fffffff)));
+    uint64_t bits38 = (fw_bike_l1_and_not(old_most2, bits35) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits37, UINT64_C(0x8000000080000000));
+    uint64_t sum11 = old_most2 ^ (sum10 & ((bits38 - (bits38 >> 31u)) | bits38));
+    uint64_t sum12 = old_most3 ^ bits36;
+    uint64_t bits39 = sum12 | ((old_most3 | UINT64_C(0x8000000080000000)) - (bits36 & UINT64_C(0x7fffffff7fffffff)));
+    uint64_t bits40 = (fw_bike_l1_and_not(old_most3, bits36) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits39, UINT64_C(0x8000000080000000));
+    uint64_t sum13 = old_most3 ^ (sum12 & ((bits40 - (bits40 >> 31u)) | bits40));
+    uint64_t sum14 = sum11 ^ sum13;
+    uint64_t bits41 = fw_bike_l1_and_not(sum14 | ((sum11 | UINT64_C(0x8000000080000000)) - (sum13 & UINT64_C(0x7fffffff7fffffff))), UINT64_C(0x8000000080000000));
+    uint64_t bits42 = (fw_bike_l1_and_not(sum11, sum13) & UINT64_C(0x8000000080000000)) | bits41;
+    uint64_t sum15 = sum11 ^ (sum14 & ((bits42 - (bits42 >> 31u)) | bits42));
+    uint64_t bits43 = fw_bike_l1_and_not(sum14 | ((sum13 | UINT64_C(0x8000000080000000)) - (sum11 & UINT64_C(0x7fffffff7fffffff))), UINT64_C(0x8000000080000000));
+    uint64_t bits44 = (fw_bike_l1_and_not(sum13, sum11) & UINT64_C(0x8000000080000000)) | bits43;
+    uint64_t sum16 = sum13 ^ (sum14 & ((bits44 - (bits44 >> 31u)) | bits44));
+    uint64_t sum17 = bits26 ^ sum15;
+    uint64_t bits45 = (fw_bike_l1_opaque((sum17 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum17;
+    uint64_t bits46 = fw_bike_l1_and_not(bits45, UINT64_C(0x8000000080000000));
+    uint64_t sum18 = bits27 ^ sum16;
+    uint64_t bits47 = (fw_bike_l1_opaque((sum18 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum18;
+    uint64_t bits48 = fw_bike_l1_and_not(bits47, UINT64_C(0x8000000080000000));
+    uint64_t bits49 = fw_bike_l1_load8((group_sizes + group));
+    uint64_t bits50 = bits49 | (bits49 << 8u);
+    uint64_t bits51 = bits50 | (bits50 << 16u);
+    uint64_t masked = ((bits51 | (bits51 << 32u)) << 24u) & UINT64_C(0xff000000ff000000);
+    uint64_t masked1 = ((bits46 - (bits46 >> 31u)) | bits46) & masked;
+    uint64_t masked2 = ((bits48 - (bits48 >> 31u)) | bits48) & masked;
+    uint64_t sum19 = ((bits26 | UINT64_C(0x8000000080000000)) - (masked1 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits26 ^ masked1, UINT64_C(0x8000000080000000));
+    uint64_t sum20 = ((bits27 | UINT64_C(0x8000000080000000)) - (masked2 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits27 ^ masked2, UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64(left_in_bucket, sum19);
+    fw_bike_l1_store64((left_in_bucket + 8), sum20);
+    uint64_t sum21 = bits28 ^ sum15;
+    uint64_t bits52 = (fw_bike_l1_opaque((sum21 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum21;
+    uint64_t bits53 = fw_bike_l1_and_not(bits52, UINT64_C(0x8000000080000000));
+    uint64_t sum22 = bits29 ^ sum16;
+    uint64_t bits54 = (fw_bike_l1_opaque((sum22 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x7fffffff7fffffff))) | sum22;
+    uint64_t bits55 = fw_bike_l1_and_not(bits54, UINT64_C(0x8000000080000000));
+    uint64_t masked3 = ((bits53 - (bits53 >> 31u)) | bits53) & masked;
+    uint64_t masked4 = ((bits55 - (bits55 >> 31u)) | bits55) & masked;
+    uint64_t sum23 = ((bits28 | UINT64_C(0x8000000080000000)) - (masked3 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits28 ^ masked3, UINT64_C(0x8000000080000000));
+    uint64_t sum24 = ((bits29 | UINT64_C(0x8000000080000000)) - (masked4 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits29 ^ masked4, UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64((left_in_bucket + 16), sum23);
+    fw_bike_l1_store64((left_in_bucket + 24), sum24);
     uint64_t old_filled = filled;
-    uint64_t bits77 = sum19 | UINT64_C(0x8000000080000000);
-    uint64_t sum37 = (fw_bike_l1_opaque(bits77 - UINT64_C(0x100000000000000))) ^ fw_bike_l1_and_not(sum19 ^ UINT64_C(0x100000000000000), UINT64_C(0x8000000080000000));
-    uint64_t bits78 = sum20 | UINT64_C(0x8000000080000000);
-    uint64_t sum38 = (fw_bike_l1_opaque(bits78 - UINT64_C(0x300000002000000))) ^ fw_bike_l1_and_not(sum20 ^ UINT64_C(0x300000002000000), UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((wanted + old_filled), sum37);
-    fw_bike_l1_store64((wanted + (old_filled + 8)), sum38);
-    uint64_t sum39 = (fw_bike_l1_opaque(bits77 - UINT64_C(0x500000004000000))) ^ fw_bike_l1_and_not(sum19 ^ UINT64_C(0x500000004000000), UINT64_C(0x8000000080000000));
-    uint64_t sum40 = (fw_bike_l1_opaque(bits78 - UINT64_C(0x700000006000000))) ^ fw_bike_l1_and_not(sum20 ^ UINT64_C(0x700000006000000), UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((wanted + (old_filled + 16)), sum39);
-    fw_bike_l1_store64((wanted + (old_filled + 24)), sum40);
-    filled = (old_filled + (bits62 << 2u));
+    uint64_t bits56 = sum15 | UINT64_C(0x8000000080000000);
+    uint64_t sum25 = (fw_bike_l1_opaque(bits56 - UINT64_C(0x100000000000000))) ^ fw_bike_l1_and_not(sum15 ^ UINT64_C(0x100000000000000), UINT64_C(0x8000000080000000));
+    uint64_t bits57 = sum16 | UINT64_C(0x8000000080000000);
+    uint64_t sum26 = (fw_bike_l1_opaque(bits57 - UINT64_C(0x300000002000000))) ^ fw_bike_l1_and_not(sum16 ^ UINT64_C(0x300000002000000), UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64((wanted + old_filled), sum25);
+    fw_bike_l1_store64((wanted + (old_filled + 8)), sum26);
+    uint64_t sum27 = (fw_bike_l1_opaque(bits56 - UINT64_C(0x500000004000000))) ^ fw_bike_l1_and_not(sum15 ^ UINT64_C(0x500000004000000), UINT64_C(0x8000000080000000));
+    uint64_t sum28 = (fw_bike_l1_opaque(bits57 - UINT64_C(0x700000006000000))) ^ fw_bike_l1_and_not(sum16 ^ UINT64_C(0x700000006000000), UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64((wanted + (old_filled + 16)), sum27);
+    fw_bike_l1_store64((wanted + (old_filled + 24)), sum28);
+    uint64_t sum29 = (fw_bike_l1_opaque(bits56 - UINT64_C(0x900000008000000))) ^ fw_bike_l1_and_not(sum15 ^ UINT64_C(0x900000008000000), UINT64_C(0x8000000080000000));
+    uint64_t sum30 = (fw_bike_l1_opaque(bits57 - UINT64_C(0xb0000000a000000))) ^ fw_bike_l1_and_not(sum16 ^ UINT64_C(0xb0000000a000000), UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64((wanted + (old_filled + 32)), sum29);
+    fw_bike_l1_store64((wanted + (old_filled + 40)), sum30);
+    filled = (old_filled + (bits49 << 2u));
   }
   /* Each slot meets every key. Its own is the least that is not below what it wants. */
   for (uint64_t at2 = 0; at2 < 320u; at2 += 64) {
@@ -10694,139 +10617,143 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_arrange_71_by_16x2(uint8
     uint64_t least_excess_high2 = UINT64_C(18446744073709551615);
     uint64_t least_excess_low3 = UINT64_C(18446744073709551615);
     uint64_t least_excess_high3 = UINT64_C(18446744073709551615);
-    uint64_t bits79 = fw_bike_l1_load64((wanted + at2));
-    uint64_t bits80 = fw_bike_l1_load64((wanted + (at2 + 8)));
-    uint64_t bits81 = fw_bike_l1_load64((wanted + (at2 + 16)));
-    uint64_t bits82 = fw_bike_l1_load64((wanted + (at2 + 24)));
-    uint64_t bits83 = fw_bike_l1_load64((wanted + (at2 + 32)));
-    uint64_t bits84 = fw_bike_l1_load64((wanted + (at2 + 40)));
-    uint64_t bits85 = fw_bike_l1_load64((wanted + (at2 + 48)));
-    uint64_t bits86 = fw_bike_l1_load64((wanted + (at2 + 56)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
+    uint64_t bits58 = fw_bike_l1_load64((wanted + at2));
+    uint64_t bits59 = fw_bike_l1_load64((wanted + (at2 + 8)));
+    uint64_t bits60 = fw_bike_l1_load64((wanted + (at2 + 16)));
+    uint64_t bits61 = fw_bike_l1_load64((wanted + (at2 + 24)));
+    uint64_t bits62 = fw_bike_l1_load64((wanted + (at2 + 32)));
+    uint64_t bits63 = fw_bike_l1_load64((wanted + (at2 + 40)));
+    uint64_t bits64 = fw_bike_l1_load64((wanted + (at2 + 48)));
+    uint64_t bits65 = fw_bike_l1_load64((wanted + (at2 + 56)));
+    for (uint64_t i3 = 0; i3 < 284u; i3 += 4) {
       uint64_t old_least_excess = least_excess_low;
       uint64_t old_least_excess1 = least_excess_high;
-      uint64_t bits87 = fw_bike_l1_load32((keys + i2));
-      uint64_t bits88 = bits87 | (bits87 << 32u);
-      uint64_t bits89 = bits88 | UINT64_C(0x8000000080000000);
-      uint64_t sum41 = (bits89 - (bits79 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits88 ^ bits79, UINT64_C(0x8000000080000000));
-      uint64_t sum42 = (bits89 - (bits80 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits88 ^ bits80, UINT64_C(0x8000000080000000));
-      uint64_t sum43 = old_least_excess ^ sum41;
-      uint64_t bits90 = sum43 | ((old_least_excess | UINT64_C(0x8000000080000000)) - (sum41 & UINT64_C(0x7fffffff7fffffff)));
-      uint64_t bits91 = (fw_bike_l1_and_not(old_least_excess, sum41) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits90, UINT64_C(0x8000000080000000));
-      uint64_t sum44 = old_least_excess1 ^ sum42;
-      uint64_t bits92 = (old_least_excess1 | UINT64_C(0x8000000080000000)) - (sum42 & UINT64_C(0x7fffffff7fffffff));
-      uint64_t bits93 = (fw_bike_l1_and_not(old_least_excess1, sum42) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum44 | bits92, UINT64_C(0x8000000080000000));
-      uint64_t bits94 = sum42 ^ (sum44 & ((bits93 - (bits93 >> 31u)) | bits93));
-      least_excess_low = (sum41 ^ (sum43 & ((bits91 - (bits91 >> 31u)) | bits91)));
-      least_excess_high = bits94;
+      uint64_t bits66 = fw_bike_l1_load32((keys + i3));
+      uint64_t bits67 = bits66 | (bits66 << 32u);
+      uint64_t bits68 = bits67 | UINT64_C(0x8000000080000000);
+      uint64_t sum31 = (bits68 - (bits58 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits67 ^ bits58, UINT64_C(0x8000000080000000));
+      uint64_t sum32 = (bits68 - (bits59 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits67 ^ bits59, UINT64_C(0x8000000080000000));
+      uint64_t sum33 = old_least_excess ^ sum31;
+      uint64_t bits69 = sum33 | ((old_least_excess | UINT64_C(0x8000000080000000)) - (sum31 & UINT64_C(0x7fffffff7fffffff)));
+      uint64_t bits70 = (fw_bike_l1_and_not(old_least_excess, sum31) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(bits69, UINT64_C(0x8000000080000000));
+      uint64_t sum34 = old_least_excess1 ^ sum32;
+      uint64_t bits71 = (old_least_excess1 | UINT64_C(0x8000000080000000)) - (sum32 & UINT64_C(0x7fffffff7fffffff));
+      uint64_t bits72 = (fw_bike_l1_and_not(old_least_excess1, sum32) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum34 | bits71, UINT64_C(0x8000000080000000));
+      uint64_t bits73 = sum32 ^ (sum34 & ((bits72 - (bits72 >> 31u)) | bits72));
+      least_excess_low = (sum31 ^ (sum33 & ((bits70 - (bits70 >> 31u)) | bits70)));
+      least_excess_high = bits73;
       uint64_t old_least_excess2 = least_excess_low1;
       uint64_t old_least_excess3 = least_excess_high1;
-      uint64_t sum45 = (bits89 - (bits81 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits88 ^ bits81, UINT64_C(0x8000000080000000));
-      uint64_t sum46 = (bits89 - (bits82 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits88 ^ bits82, UINT64_C(0x8000000080000000));
-      uint64_t sum47 = old_least_excess2 ^ sum45;
-      uint64_t bits95 = (old_least_excess2 | UINT64_C(0x8000000080000000)) - (sum45 & UINT64_C(0x7fffffff7fffffff));
-      uint64_t bits96 = (fw_bike_l1_and_not(old_least_excess2, sum45) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum47 | bits95, UINT64_C(0x8000000080000000));
-      uint64_t sum48 = old_least_excess3 ^ sum46;
-      uint64_t bits97 = (old_least_excess3 | UINT64_C(0x8000000080000000)) - (sum46 & UINT64_C(0x7fffffff7fffffff));
-      uint64_t bits98 = (fw_bike_l1_and_not(old_least_excess3, sum46) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum48 | bits97, UINT64_C(0x8000000080000000));
-      uint64_t bits99 = sum46 ^ (sum48 & ((bits98 - (bits98 >> 31u)) | bits98));
-      least_excess_low1 = (sum45 ^ (sum47 & ((bits96 - (bits96 >> 31u)) | bits96)));
-      least_excess_high1 = bits99;
+      uint64_t sum35 = (bits68 - (bits60 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits67 ^ bits60, UINT64_C(0x8000000080000000));
+      uint64_t sum36 = (bits68 - (bits61 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits67 ^ bits61, UINT64_C(0x8000000080000000));
+      uint64_t sum37 = old_least_excess2 ^ sum35;
+      uint64_t bits74 = (old_least_excess2 | UINT64_C(0x8000000080000000)) - (sum35 & UINT64_C(0x7fffffff7fffffff));
+      uint64_t bits75 = (fw_bike_l1_and_not(old_least_excess2, sum35) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum37 | bits74, UINT64_C(0x8000000080000000));
+      uint64_t sum38 = old_least_excess3 ^ sum36;
+      uint64_t bits76 = (old_least_excess3 | UINT64_C(0x8000000080000000)) - (sum36 & UINT64_C(0x7fffffff7fffffff));
+      uint64_t bits77 = (fw_bike_l1_and_not(old_least_excess3, sum36) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum38 | bits76, UINT64_C(0x8000000080000000));
+      uint64_t bits78 = sum36 ^ (sum38 & ((bits77 - (bits77 >> 31u)) | bits77));
+      least_excess_low1 = (sum35 ^ (sum37 & ((bits75 - (bits75 >> 31u)) | bits75)));
+      least_excess_high1 = bits78;
       uint64_t old_least_excess4 = least_excess_low2;
       uint64_t old_least_excess5 = least_excess_high2;
-      uint64_t sum49 = (bits89 - (bits83 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits88 ^ bits83, UINT64_C(0x8000000080000000));
-      uint64_t sum50 = (bits89 - (bits84 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits88 ^ bits84, UINT64_C(0x8000000080000000));
-      uint64_t sum51 = old_least_excess4 ^ sum49;
-      uint64_t bits100 = (old_least_excess4 | UINT64_C(0x8000000080000000)) - (sum49 & UINT64_C(0x7fffffff7fffffff));
-      uint64_t bits101 = (fw_bike_l1_and_not(old_least_excess4, sum49) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum51 | bits100, UINT64_C(0x8000000080000000));
-      uint64_t sum52 = old_least_excess5 ^ sum50;
-      uint64_t bits102 = (old_least_excess5 | UINT64_C(0x8000000080000000)) - (sum50 & UINT64_C(0x7fffffff7fffffff));
-      uint64_t bits103 = (fw_bike_l1_and_not(old_least_excess5, sum50) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum52 | bits102, UINT64_C(0x8000000080000000));
-      uint64_t bits104 = sum50 ^ (sum52 & ((bits103 - (bits103 >> 31u)) | bits103));
-      least_excess_low2 = (sum49 ^ (sum51 & ((bits101 - (bits101 >> 31u)) | bits101)));
-      least_excess_high2 = bits104;
-      uint64_t sum53 = (bits89 - (bits85 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits88 ^ bits85, UINT64_C(0x8000000080000000));
-      uint64_t sum54 = (bits89 - (bits86 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits88 ^ bits86, UINT64_C(0x8000000080000000));
+      uint64_t sum39 = (bits68 - (bits62 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits67 ^ bits62, UINT64_C(0x8000000080000000));
+      uint64_t sum40 = (bits68 - (bits63 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits67 ^ bits63, UINT64_C(0x8000000080000000));
+      uint64_t sum41 = old_least_excess4 ^ sum39;
+      uint64_t bits79 = (old_least_excess4 | UINT64_C(0x8000000080000000)) - (sum39 & UINT64_C(0x7fffffff7fffffff));
+      uint64_t bits80 = (fw_bike_l1_and_not(old_least_excess4, sum39) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum41 | bits79, UINT64_C(0x8000000080000000));
+      uint64_t sum42 = old_least_excess5 ^ sum40;
+      uint64_t bits81 = (old_least_excess5 | UINT64_C(0x8000000080000000)) - (sum40 & UINT64_C(0x7fffffff7fffffff));
+      uint64_t bits82 = (fw_bike_l1_and_not(old_least_excess5, sum40) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum42 | bits81, UINT64_C(0x8000000080000000));
+      uint64_t bits83 = sum40 ^ (sum42 & ((bits82 - (bits82 >> 31u)) | bits82));
+      least_excess_low2 = (sum39 ^ (sum41 & ((bits80 - (bits80 >> 31u)) | bits80)));
+      least_excess_high2 = bits83;
+      uint64_t sum43 = (bits68 - (bits64 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits67 ^ bits64, UINT64_C(0x8000000080000000));
+      uint64_t sum44 = (bits68 - (bits65 & UINT64_C(0x7fffffff7fffffff))) ^ fw_bike_l1_and_not(bits67 ^ bits65, UINT64_C(0x8000000080000000));
       uint64_t old_least_excess6 = least_excess_low3;
       uint64_t old_least_excess7 = least_excess_high3;
-      uint64_t sum55 = old_least_excess6 ^ sum53;
-      uint64_t bits105 = (old_least_excess6 | UINT64_C(0x8000000080000000)) - (sum53 & UINT64_C(0x7fffffff7fffffff));
-      uint64_t bits106 = (fw_bike_l1_and_not(old_least_excess6, sum53) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum55 | bits105, UINT64_C(0x8000000080000000));
-      uint64_t sum56 = old_least_excess7 ^ sum54;
-      uint64_t bits107 = (old_least_excess7 | UINT64_C(0x8000000080000000)) - (sum54 & UINT64_C(0x7fffffff7fffffff));
-      uint64_t bits108 = (fw_bike_l1_and_not(old_least_excess7, sum54) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum56 | bits107, UINT64_C(0x8000000080000000));
-      uint64_t bits109 = sum54 ^ (sum56 & ((bits108 - (bits108 >> 31u)) | bits108));
-      least_excess_low3 = (sum53 ^ (sum55 & ((bits106 - (bits106 >> 31u)) | bits106)));
-      least_excess_high3 = bits109;
+      uint64_t sum45 = old_least_excess6 ^ sum43;
+      uint64_t bits84 = (old_least_excess6 | UINT64_C(0x8000000080000000)) - (sum43 & UINT64_C(0x7fffffff7fffffff));
+      uint64_t bits85 = (fw_bike_l1_and_not(old_least_excess6, sum43) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum45 | bits84, UINT64_C(0x8000000080000000));
+      uint64_t sum46 = old_least_excess7 ^ sum44;
+      uint64_t bits86 = (old_least_excess7 | UINT64_C(0x8000000080000000)) - (sum44 & UINT64_C(0x7fffffff7fffffff));
+      uint64_t bits87 = (fw_bike_l1_and_not(old_least_excess7, sum44) & UINT64_C(0x8000000080000000)) | fw_bike_l1_and_not(sum46 | bits86, UINT64_C(0x8000000080000000));
+      uint64_t bits88 = sum44 ^ (sum46 & ((bits87 - (bits87 >> 31u)) | bits87));
+      least_excess_low3 = (sum43 ^ (sum45 & ((bits85 - (bits85 >> 31u)) | bits85)));
+      least_excess_high3 = bits88;
     }
     uint64_t old_least_excess8 = least_excess_low;
     uint64_t old_least_excess9 = least_excess_high;
-    uint64_t bits110 = (old_least_excess8 & UINT64_C(0x7fffffff7fffffff)) + (bits79 & UINT64_C(0x7fffffff7fffffff));
-    uint64_t bits111 = (old_least_excess9 & UINT64_C(0x7fffffff7fffffff)) + (bits80 & UINT64_C(0x7fffffff7fffffff));
-    uint64_t bits112 = bits111 ^ ((old_least_excess9 ^ bits80) & UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((wanted + at2), bits110 ^ ((old_least_excess8 ^ bits79) & UINT64_C(0x8000000080000000)));
-    fw_bike_l1_store64((wanted + (at2 + 8)), bits112);
+    uint64_t bits89 = (old_least_excess8 & UINT64_C(0x7fffffff7fffffff)) + (bits58 & UINT64_C(0x7fffffff7fffffff));
+    uint64_t bits90 = (old_least_excess9 & UINT64_C(0x7fffffff7fffffff)) + (bits59 & UINT64_C(0x7fffffff7fffffff));
+    uint64_t bits91 = bits90 ^ ((old_least_excess9 ^ bits59) & UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64((wanted + at2), bits89 ^ ((old_least_excess8 ^ bits58) & UINT64_C(0x8000000080000000)));
+    fw_bike_l1_store64((wanted + (at2 + 8)), bits91);
     uint64_t old_least_excess10 = least_excess_low1;
     uint64_t old_least_excess11 = least_excess_high1;
-    uint64_t bits113 = (old_least_excess10 & UINT64_C(0x7fffffff7fffffff)) + (bits81 & UINT64_C(0x7fffffff7fffffff));
-    uint64_t bits114 = (old_least_excess11 & UINT64_C(0x7fffffff7fffffff)) + (bits82 & UINT64_C(0x7fffffff7fffffff));
-    uint64_t bits115 = bits114 ^ ((old_least_excess11 ^ bits82) & UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((wanted + (at2 + 16)), bits113 ^ ((old_least_excess10 ^ bits81) & UINT64_C(0x8000000080000000)));
-    fw_bike_l1_store64((wanted + (at2 + 24)), bits115);
+    uint64_t bits92 = (old_least_excess10 & UINT64_C(0x7fffffff7fffffff)) + (bits60 & UINT64_C(0x7fffffff7fffffff));
+    uint64_t bits93 = (old_least_excess11 & UINT64_C(0x7fffffff7fffffff)) + (bits61 & UINT64_C(0x7fffffff7fffffff));
+    uint64_t bits94 = bits93 ^ ((old_least_excess11 ^ bits61) & UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64((wanted + (at2 + 16)), bits92 ^ ((old_least_excess10 ^ bits60) & UINT64_C(0x8000000080000000)));
+    fw_bike_l1_store64((wanted + (at2 + 24)), bits94);
     uint64_t old_least_excess12 = least_excess_low2;
     uint64_t old_least_excess13 = least_excess_high2;
-    uint64_t bits116 = (old_least_excess12 & UINT64_C(0x7fffffff7fffffff)) + (bits83 & UINT64_C(0x7fffffff7fffffff));
-    uint64_t bits117 = (old_least_excess13 & UINT64_C(0x7fffffff7fffffff)) + (bits84 & UINT64_C(0x7fffffff7fffffff));
-    uint64_t bits118 = bits117 ^ ((old_least_excess13 ^ bits84) & UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((wanted + (at2 + 32)), bits116 ^ ((old_least_excess12 ^ bits83) & UINT64_C(0x8000000080000000)));
-    fw_bike_l1_store64((wanted + (at2 + 40)), bits118);
+    uint64_t bits95 = (old_least_excess12 & UINT64_C(0x7fffffff7fffffff)) + (bits62 & UINT64_C(0x7fffffff7fffffff));
+    uint64_t bits96 = (old_least_excess13 & UINT64_C(0x7fffffff7fffffff)) + (bits63 & UINT64_C(0x7fffffff7fffffff));
+    uint64_t bits97 = bits96 ^ ((old_least_excess13 ^ bits63) & UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64((wanted + (at2 + 32)), bits95 ^ ((old_least_excess12 ^ bits62) & UINT64_C(0x8000000080000000)));
+    fw_bike_l1_store64((wanted + (at2 + 40)), bits97);
     uint64_t old_least_excess14 = least_excess_low3;
     uint64_t old_least_excess15 = least_excess_high3;
-    uint64_t bits119 = (old_least_excess14 & UINT64_C(0x7fffffff7fffffff)) + (bits85 & UINT64_C(0x7fffffff7fffffff));
-    uint64_t bits120 = (old_least_excess15 & UINT64_C(0x7fffffff7fffffff)) + (bits86 & UINT64_C(0x7fffffff7fffffff));
-    uint64_t bits121 = bits120 ^ ((old_least_excess15 ^ bits86) & UINT64_C(0x8000000080000000));
-    fw_bike_l1_store64((wanted + (at2 + 48)), bits119 ^ ((old_least_excess14 ^ bits85) & UINT64_C(0x8000000080000000)));
-    fw_bike_l1_store64((wanted + (at2 + 56)), bits121);
+    uint64_t bits98 = (old_least_excess14 & UINT64_C(0x7fffffff7fffffff)) + (bits64 & UINT64_C(0x7fffffff7fffffff));
+    uint64_t bits99 = (old_least_excess15 & UINT64_C(0x7fffffff7fffffff)) + (bits65 & UINT64_C(0x7fffffff7fffffff));
+    uint64_t bits100 = bits99 ^ ((old_least_excess15 ^ bits65) & UINT64_C(0x8000000080000000));
+    fw_bike_l1_store64((wanted + (at2 + 48)), bits98 ^ ((old_least_excess14 ^ bits64) & UINT64_C(0x8000000080000000)));
+    fw_bike_l1_store64((wanted + (at2 + 56)), bits100);
   }
   /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 272u; i3 += 16) {
-    uint64_t bits122 = fw_bike_l1_load64((wanted + i3));
-    uint64_t bits123 = fw_bike_l1_load64((wanted + (i3 + 8)));
-    uint64_t masked9 = bits122 & UINT64_C(0xf0000000f);
-    uint64_t masked10 = bits123 & UINT64_C(0xf0000000f);
-    uint64_t masked11 = ((bits122 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
-    uint64_t masked12 = ((bits123 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
-    uint64_t masked13 = (masked9 << 1u) & UINT64_C(0xfffffffefffffffe);
-    uint64_t masked14 = (masked10 << 1u) & UINT64_C(0xfffffffefffffffe);
-    uint64_t sum57 = ((masked9 & UINT64_C(0x7fffffff7fffffff)) + (masked13 & UINT64_C(0x7fffffff7fffffff))) ^ ((masked9 ^ masked13) & UINT64_C(0x8000000080000000));
-    uint64_t sum58 = ((masked10 & UINT64_C(0x7fffffff7fffffff)) + (masked14 & UINT64_C(0x7fffffff7fffffff))) ^ ((masked10 ^ masked14) & UINT64_C(0x8000000080000000));
-    uint64_t masked15 = (((masked11 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 9u) & UINT64_C(0xfffffe00fffffe00);
-    uint64_t masked16 = (((masked12 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 9u) & UINT64_C(0xfffffe00fffffe00);
-    uint64_t bits124 = (masked9 | (((sum57 & UINT64_C(0xf0000000f)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | masked15;
-    uint64_t bits125 = (masked10 | (((sum58 & UINT64_C(0xf0000000f)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | masked16;
-    uint64_t bits126 = bits124 | ((((masked11 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
-    uint64_t bits127 = bits125 | ((((masked12 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
-    fw_bike_l1_store64((route + i3), bits126);
-    fw_bike_l1_store64((route + (i3 + 8)), bits127);
+  for (uint64_t i4 = 0; i4 < 272u; i4 += 16) {
+    uint64_t bits101 = fw_bike_l1_load64((wanted + i4));
+    uint64_t bits102 = fw_bike_l1_load64((wanted + (i4 + 8)));
+    uint64_t masked5 = bits101 & UINT64_C(0xf0000000f);
+    uint64_t masked6 = bits102 & UINT64_C(0xf0000000f);
+    uint64_t masked7 = ((bits101 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
+    uint64_t masked8 = ((bits102 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
+    uint64_t masked9 = (masked5 << 1u) & UINT64_C(0xfffffffefffffffe);
+    uint64_t masked10 = (masked6 << 1u) & UINT64_C(0xfffffffefffffffe);
+    uint64_t sum47 = ((masked5 & UINT64_C(0x7fffffff7fffffff)) + (masked9 & UINT64_C(0x7fffffff7fffffff))) ^ ((masked5 ^ masked9) & UINT64_C(0x8000000080000000));
+    uint64_t sum48 = ((masked6 & UINT64_C(0x7fffffff7fffffff)) + (masked10 & UINT64_C(0x7fffffff7fffffff))) ^ ((masked6 ^ masked10) & UINT64_C(0x8000000080000000));
+    uint64_t masked11 = masked7 & UINT64_C(0x7f0000007f);
+    uint64_t masked12 = masked8 & UINT64_C(0x7f0000007f);
+    uint64_t sum49 = (fw_bike_l1_opaque((masked11 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x100000001))) ^ ((masked11 ^ UINT64_C(0x100000001)) & UINT64_C(0x8000000080000000));
+    uint64_t sum50 = (fw_bike_l1_opaque((masked12 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x100000001))) ^ ((masked12 ^ UINT64_C(0x100000001)) & UINT64_C(0x8000000080000000));
+    uint64_t bits103 = (masked5 | (((sum47 & UINT64_C(0xf0000000f)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | (((sum49 ^ UINT64_C(0x7f0000007f)) << 9u) & UINT64_C(0xfffffe00fffffe00));
+    uint64_t bits104 = (masked6 | (((sum48 & UINT64_C(0xf0000000f)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | (((sum50 ^ UINT64_C(0x7f0000007f)) << 9u) & UINT64_C(0xfffffe00fffffe00));
+    uint64_t bits105 = bits103 | ((((masked7 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
+    uint64_t bits106 = bits104 | ((((masked8 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
+    fw_bike_l1_store64((route + i4), bits105);
+    fw_bike_l1_store64((route + (i4 + 8)), bits106);
   }
-  uint64_t bits128 = fw_bike_l1_load64((wanted + 272));
-  uint64_t bits129 = fw_bike_l1_load64((wanted + 280));
-  uint64_t masked17 = bits128 & UINT64_C(0xf0000000f);
-  uint64_t masked18 = bits129 & UINT64_C(0xf0000000f);
-  uint64_t masked19 = ((bits128 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
-  uint64_t masked20 = ((bits129 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
-  uint64_t masked21 = (masked17 << 1u) & UINT64_C(0xfffffffefffffffe);
-  uint64_t masked22 = (masked18 << 1u) & UINT64_C(0xfffffffefffffffe);
-  uint64_t sum59 = ((masked17 & UINT64_C(0x7fffffff7fffffff)) + (masked21 & UINT64_C(0x7fffffff7fffffff))) ^ ((masked17 ^ masked21) & UINT64_C(0x8000000080000000));
-  uint64_t sum60 = ((masked18 & UINT64_C(0x7fffffff7fffffff)) + (masked22 & UINT64_C(0x7fffffff7fffffff))) ^ ((masked18 ^ masked22) & UINT64_C(0x8000000080000000));
-  uint64_t masked23 = (((masked19 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 9u) & UINT64_C(0xfffffe00fffffe00);
-  uint64_t masked24 = (((masked20 & UINT64_C(0x1f0000001f)) ^ UINT64_C(0x1f0000001f)) << 9u) & UINT64_C(0xfffffe00fffffe00);
-  uint64_t bits130 = (masked17 | (((sum59 & UINT64_C(0xf0000000f)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | masked23;
-  uint64_t bits131 = (masked18 | (((sum60 & UINT64_C(0xf0000000f)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | masked24;
-  uint64_t bits132 = bits130 | ((((masked19 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
-  uint64_t bits133 = bits131 | ((((masked20 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 16u) & UINT64_C(0xffff0000ffff0000));
-  fw_bike_l1_store64(last_bytes, bits132);
-  fw_bike_l1_store64((last_bytes + 8), bits133);
+  uint64_t bits107 = fw_bike_l1_load64((wanted + 272));
+  uint64_t bits108 = fw_bike_l1_load64((wanted + 280));
+  uint64_t masked13 = bits107 & UINT64_C(0xf0000000f);
+  uint64_t masked14 = bits108 & UINT64_C(0xf0000000f);
+  uint64_t masked15 = ((bits107 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
+  uint64_t masked16 = ((bits108 & UINT64_C(0xffffff00ffffff)) >> 4u) & UINT64_C(0xfffffff0fffffff);
+  uint64_t masked17 = (masked13 << 1u) & UINT64_C(0xfffffffefffffffe);
+  uint64_t masked18 = (masked14 << 1u) & UINT64_C(0xfffffffefffffffe);
+  uint64_t sum51 = ((masked13 & UINT64_C(0x7fffffff7fffffff)) + (masked17 & UINT64_C(0x7fffffff7fffffff))) ^ ((masked13 ^ masked17) & UINT64_C(0x8000000080000000));
+  uint64_t sum52 = ((masked14 & UINT64_C(0x7fffffff7fffffff)) + (masked18 & UINT64_C(0x7fffffff7fffffff))) ^ ((masked14 ^ masked18) & UINT64_C(0x8000000080000000));
+  uint64_t masked19 = masked15 & UINT64_C(0x7f0000007f);
+  uint64_t masked20 = masked16 & UINT64_C(0x7f0000007f);
+  uint64_t sum53 = (fw_bike_l1_opaque((masked19 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x100000001))) ^ ((masked19 ^ UINT64_C(0x100000001)) & UINT64_C(0x8000000080000000));
+  uint64_t sum54 = (fw_bike_l1_opaque((masked20 & UINT64_C(0x7fffffff7fffffff)) + UINT64_C(0x100000001))) ^ ((masked20 ^ UINT64_C(0x100000001)) & UINT64_C(0x8000000080000000));
+  uint64_t bits109 = (masked13 | (((sum51 & UINT64_C(0xf0000000f)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | (((sum53 ^ UINT64_C(0x7f0000007f)) << 9u) & UINT64_C(0xfffffe00fffffe00));
+  uint64_t bits110 = (masked14 | (((sum52 & UINT64_C(0xf0000000f)) << 5u) & UINT64_C(0xffffffe0ffffffe0))) | (((sum54 ^ UINT64_C(0x7f0000007f)) << 9u) & UINT64_C(0xfffffe00fffffe00));
+  uint64_t bits111 = bits109 | ((((masked15 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
+  uint64_t bits112 = bits110 | ((((masked16 >> 5u) & UINT64_C(0x7ffffff07ffffff)) << 18u) & UINT64_C(0xfffc0000fffc0000));
+  fw_bike_l1_store64(last_bytes, bits111);
+  fw_bike_l1_store64((last_bytes + 8), bits112);
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   fw_bike_l1_store64((route + 272), fw_bike_l1_load64(last_bytes));
   fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 8)));
@@ -10845,7 +10772,7 @@ uint64_t fw_bike_l1__portable__prepare_secret_key(uint8_t *key, const uint8_t *s
     uint64_t product1 = block * 284u;
     fw_bike_l1_kem_portable_arrange_71_by_8x4((key + (product1 + 3768)), (sk + product1), workspace, tables);
     uint64_t product2 = block * 284u;
-    fw_bike_l1_kem_portable_arrange_71_by_16x2((key + (product2 + 4336)), (sk + product2), workspace, tables);
+    fw_bike_l1_kem_portable_arrange_71_by_16x4((key + (product2 + 4336)), (sk + product2), workspace, tables);
   }
   /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
   uint64_t bits = fw_bike_l1_load64((sk + 5199));

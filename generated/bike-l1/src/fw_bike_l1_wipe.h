@@ -10,8 +10,14 @@
 #include <stddef.h>
 #include <string.h>
 
+#if defined(FW_WIPE)
+void FW_WIPE(void *memory, size_t size);
+#endif
+
 static inline void fw_bike_l1_wipe(void *memory, size_t size) {
-#if defined(__GNUC__) || defined(__clang__)
+#if defined(FW_WIPE)
+    FW_WIPE(memory, size);
+#elif defined(__GNUC__) || defined(__clang__)
     memset(memory, 0, size);
     __asm__ volatile("" : : "r"(memory) : "memory");
 #else
