@@ -1,6 +1,7 @@
 """Settings for all the tests."""
 
 import gc
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +12,9 @@ from fwgen.lab.audit.programs import MissingToolError
 
 # As in the command: the IR is many small objects that stay alive, and searching them is wasted.
 gc.set_threshold(200_000)
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Property-based tests draw the same examples on every run, and none has a time limit.
 settings.register_profile(
