@@ -182,10 +182,12 @@ def as_toml(
     ]
     if decoder := decoder or scheme.decoder:
         tables.append(f"[decoder]\n{_assignments(_decoder_keys(decoder))}")
+    unbounded = {sampler.name for sampler in scheme.samplers if not sampler.bound}
     for sampler in samplers or scheme.samplers:
         keys, remark = _spelt_out(sampler), ""
-        if find_preset(scheme.name) and (bound := keys.pop("bound", None)):
-            # A bound of the file's own would forfeit the preset's name.
+        is_fixed = find_preset(scheme.name) or (scheme.kem and sampler.name in unbounded)
+        if is_fixed and (bound := keys.pop("bound", None)):
+            # A bound of the file's own would forfeit the preset's name, or not be the KEM's.
             remark = f"# failure_bits fixes the bound at {bound}\n"
         tables.append(f"[samplers.{sampler.name}]\n{_assignments(keys)}{remark}")
     return "\n".join([_assignments(top), *tables])

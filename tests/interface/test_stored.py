@@ -1,0 +1,45 @@
+"""Files that each release wrote still open. Never change one: add a folder for the new release."""
+
+import json
+import shutil
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+
+import fwgen
+
+pytestmark = pytest.mark.parametrize(
+    "release", sorted((Path(__file__).parent / "stored").iterdir()), ids=lambda path: path.name
+)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["bike", "hqc"])
+def test_a_parameter_file_gives_code_that_takes_its_keys(release, name):
+    stored = json.loads((release / "keys.json").read_text())[name]
+    pk, sk, ct, ss = (bytes.fromhex(stored[each]) for each in ("pk", "sk", "ct", "ss"))
+    kem = fwgen.load(release / f"{name}.toml", targets=["portable"], only=["encaps", "decaps"])
+    assert kem.decaps(ct, sk) == ss
+    ct, ss = kem.encaps(pk, rng=bytes)
+    assert kem.decaps(ct, sk) == ss
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_checkpoint_resumes(release, tmp_path):
+    job = fwgen.scheme(r=587, w=14, t=40, targets=["portable"])
+    checkpoint = shutil.copy(release / "checkpoint.json", tmp_path)
+    resumed = fwgen.dfr(job, trials=300, checkpoint=checkpoint)
+    assert resumed.points[0].failures > 0
+    assert resumed == fwgen.dfr(job, trials=300)
+
+
+def test_a_manifest_says_which_files_may_be_replaced(release, tmp_path):
+    manifest = json.loads((release / "manifest.json").read_text())
+    for path in manifest["files"]:  # only the manifest is stored, so the files are stand-ins
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        (tmp_path / path).write_bytes(b"old")
+        manifest["files"][path] = sha256(b"old").hexdigest()
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    changes = fwgen.generate(r=5, targets=["portable"], only="poly_add", out=tmp_path)
+    assert {*manifest["files"]} <= {*changes.written, *changes.removed}
