@@ -10,6 +10,7 @@ from fwgen.lab import tune, tune_measure
 from fwgen.lab.tune_knobs import Knob
 from fwgen.lab.tune_search import MismatchError
 from fwgen.params.load import Request, load_scheme
+from fwgen.params.sampler import OUTPUTS
 
 FILE = b"# mine\r\nR = 587 # prime\r\nw = 14\r\nt = 8\r\n"
 
@@ -137,7 +138,12 @@ def test_real_outputs_are_compared():
     measurer = tune_measure.RealMeasurer(Request(None, {"r": 67}), "portable")
     with pytest.raises(MismatchError):
         measurer.ratios(Knob("ring", "poly_add", ()), "poly_add", {}, {"r": 71})
-    measurer = tune_measure.RealMeasurer(Request(None, {"L": 67, "W": 5}), "portable")
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_another_method_must_give_the_same_weight(output):
+    request = Request(None, {"L": 67, "W": 5}, (f"samplers.vector.output={output}",))
+    measurer = tune_measure.RealMeasurer(request, "portable")
     knob = Knob("sampler", "sample_vector", (), sampler="vector")
     assert measurer.ratios(knob, knob.function, {}, {"samplers.vector.method": "repeated-and"})
     with pytest.raises(MismatchError):

@@ -64,15 +64,17 @@ class RealMeasurer:
             return old == new
         samplers = inputs.library.manifest["samplers"]
         sampler = next(each for each in samplers if each["name"] == knob.sampler)
-        return "error" in new or _weight(sampler["output"], new["out"]) == int(sampler["weight"])
+        if "error" in new:
+            return True
+        return _weight(sampler["output"], sampler["length"], new["out"]) == int(sampler["weight"])
 
 
-def _weight(output: str, elements: Sequence[int]) -> int:
+def _weight(output: str, length: int, elements: Sequence[int]) -> int:
     match output:
         case "indices":
             return len(set(elements))
         case "ternary":
             return sum(map(bool, elements))
-        case "packed-ternary":
-            return sum(((byte | byte >> 1) & 0x55).bit_count() for byte in elements)
+        case "packed-ternary":  # the low bit of a pair says zero
+            return length - sum((byte & 0x55).bit_count() for byte in elements)
     return sum(byte.bit_count() for byte in elements)
