@@ -1,6 +1,6 @@
 """Model the masked samplers' cycles on a Cortex-M4, beside Tables 8 and 9 of Krausz et al.
 
-The generated assembly runs under Unicorn. Each instruction costs what fwgen/lab/thumb.py says,
+The generated assembly runs under Unicorn. An instruction costs what lab/cortex_m4/thumb.py says,
 with no wait states, each 32-bit mask 40 cycles, and the coins nothing. Exits with 1 if a goal is
 missed. Needs Debian's build-essential, gcc-arm-none-eabi, libnewlib-arm-none-eabi and python3-venv.
 """
@@ -16,8 +16,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from fwgen.errors import InputError
-from fwgen.lab.emulator import Argument, Emulator, Noise
-from fwgen.lab.subjects import Subject, build, plan_for, subjects_of
+from fwgen.lab.cortex_m4.emulator import Argument, Emulator, Noise
+from fwgen.lab.leakage.subjects import Subject, build, plan_for, subjects_of
 from fwgen.params.sampler import Sampler
 from fwgen.plan.samplers.analysis import Analysis
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from toolchain import missing, require
 
 from fwgen.bundle.render import render_bundle
-from fwgen.lab.emulator import Emulator, Noise
-from fwgen.lab.program import link
+from fwgen.lab.cortex_m4.emulator import Emulator, Noise
+from fwgen.lab.cortex_m4.program import link
 from fwgen.params.load import Request, load_scheme
 from fwgen.plan import make_plan
 

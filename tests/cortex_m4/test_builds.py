@@ -10,7 +10,7 @@ from objects.tools import run
 from cortex_m4.boards import ERR_TARGET, SMALL, Board, render, write
 from fwgen.backends import thumb
 from fwgen.lab.audit.builds import WARNINGS
-from fwgen.lab.emulator import Noise
+from fwgen.lab.cortex_m4.emulator import Noise
 
 KERNELS = ("sample_anded", "sample_anded_masked", "less_masked")
 ASSEMBLY = "src/fw_small_masked_cortex_m4_asm.S"

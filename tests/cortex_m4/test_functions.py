@@ -12,7 +12,7 @@ import pytest
 from cortex_m4.boards import ERR_ARGUMENT, ERR_EXHAUSTED, ERR_RNG, SMALL, Board, plan_of, render
 from fwgen.ir.interpreter import interpret
 from fwgen.kernels.sample import sample_family
-from fwgen.lab.emulator import Noise
+from fwgen.lab.cortex_m4.emulator import Noise
 from fwgen.targets import TARGETS
 
 SAMPLERS = tomllib.loads(Path(SMALL).read_text())["samplers"]

@@ -11,7 +11,7 @@ from cortex_m4.boards import SMALL, Board, plan_of, render
 from fwgen.bundle.compile import optimized_module
 from fwgen.ir.program import CLEARINGS, Module, Op, Region, nodes
 from fwgen.kernels.masked import masked_family
-from fwgen.lab.emulator import Noise
+from fwgen.lab.cortex_m4.emulator import Noise
 from fwgen.passes import assign_registers
 from fwgen.passes.verify_separation import SeparationError, verify_separation
 from fwgen.targets import TARGETS, thumb

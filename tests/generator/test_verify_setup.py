@@ -12,8 +12,8 @@ from click.testing import CliRunner
 
 from fwgen import resources
 from fwgen.cli.main import main
+from fwgen.lab.processes import Processes
 from fwgen.lab.verify.harness import PROGRAMS, Harness, harness_folder
-from fwgen.lab.verify.processes import Processes
 from fwgen.lab.verify.toolchain import find_toolchain
 
 # Stands in for the harness's sources. Its build counts itself, and waits while `hold` exists.

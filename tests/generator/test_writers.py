@@ -10,8 +10,8 @@ import pytest
 from test_folder import break_at, exit_code, limit_file_size, start
 
 from fwgen.errors import InputError
-from fwgen.lab.plot import draw
-from fwgen.lab.program import link
+from fwgen.lab.cortex_m4.program import link
+from fwgen.lab.leakage.plot import draw
 from fwgen.lab.tools import write_atomically
 
 
@@ -46,7 +46,7 @@ def test_writers_at_once_never_mix_their_content(tmp_path):
 
 
 def test_no_room_for_the_emulators_sources_is_explained(monkeypatch):
-    monkeypatch.setattr("fwgen.lab.program.require_tools", lambda: None)
+    monkeypatch.setattr("fwgen.lab.cortex_m4.program.require_tools", lambda: None)
 
     def work():
         limit_file_size(1000)

@@ -5,12 +5,12 @@ from io import BytesIO
 import numpy as np
 import pytest
 
-from fwgen.lab.classes import classes_of
-from fwgen.lab.emulator import Emulator, Noise
-from fwgen.lab.scaling import scaled_down
-from fwgen.lab.streams import random_bytes
-from fwgen.lab.subjects import build, plan_for, subjects_of
-from fwgen.lab.tracer import DivergenceError, Tracer
+from fwgen.lab.cortex_m4.emulator import Emulator, Noise
+from fwgen.lab.leakage.classes import classes_of
+from fwgen.lab.leakage.scaling import scaled_down
+from fwgen.lab.leakage.streams import random_bytes
+from fwgen.lab.leakage.subjects import build, plan_for, subjects_of
+from fwgen.lab.leakage.tracer import DivergenceError, Tracer
 from fwgen.params.sampler import Sampler
 from fwgen.plan.samplers.choose import plan_sampler
 

@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from fwgen.lab.tune_knobs import Candidate, Knob, knobs_of
-from fwgen.lab.tune_search import MismatchError, UnfitError, search
+from fwgen.lab.tune.contests import MismatchError, UnfitError, search
+from fwgen.lab.tune.knobs import Candidate, Knob, knobs_of
 from fwgen.params.layers import assignment_layer
 from fwgen.params.load import Request, load_scheme
 from fwgen.plan import make_plan

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from fwgen.lab import tune, tune_measure
-from fwgen.lab.tune_knobs import Knob
-from fwgen.lab.tune_search import MismatchError
+from fwgen.lab import tune
+from fwgen.lab.tune.contests import MismatchError
+from fwgen.lab.tune.knobs import Knob
+from fwgen.lab.tune.measurer import RealMeasurer
 from fwgen.params.load import Request, load_scheme
 from fwgen.params.sampler import OUTPUTS
 
@@ -135,7 +136,7 @@ def test_a_mismatch_fails_and_writes_nothing(command, favours):
 
 
 def test_real_outputs_are_compared():
-    measurer = tune_measure.RealMeasurer(Request(None, {"r": 67}), "portable")
+    measurer = RealMeasurer(Request(None, {"r": 67}), "portable")
     with pytest.raises(MismatchError):
         measurer.ratios(Knob("ring", "poly_add", ()), "poly_add", {}, {"r": 71})
 
@@ -143,7 +144,7 @@ def test_real_outputs_are_compared():
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_another_method_must_give_the_same_weight(output):
     request = Request(None, {"L": 67, "W": 5}, (f"samplers.vector.output={output}",))
-    measurer = tune_measure.RealMeasurer(request, "portable")
+    measurer = RealMeasurer(request, "portable")
     knob = Knob("sampler", "sample_vector", (), sampler="vector")
     assert measurer.ratios(knob, knob.function, {}, {"samplers.vector.method": "repeated-and"})
     with pytest.raises(MismatchError):

@@ -14,8 +14,8 @@ from fwgen.lab.figures import PLOT_SUFFIXES
 from fwgen.params.load import Request, load_scheme
 
 if TYPE_CHECKING:  # these are slow to import, and NumPy is optional
-    from fwgen.lab.experiment import Finding
     from fwgen.lab.leakage import Control
+    from fwgen.lab.leakage.experiment import Finding
 
 _LEAKS_SHOWN = 5
 _CAVEAT = "This is a simulation: it cannot show that a chip does not leak."
@@ -70,7 +70,7 @@ def leakage(
     file = None if plot is None else Path(plot)
     study = prepare(scheme, names, patterns, full_size=full_size, plot=file)
 
-    from fwgen.lab.assessment import THRESHOLD  # now NumPy is known to be there
+    from fwgen.lab.leakage.assessment import THRESHOLD  # now NumPy is known to be there
 
     click.echo("\n".join((study.title(traces, control), *study.notes)), err=as_json)
     report = study.run(traces, seed, pairs=pairs, control=control, watch=_with_bar)

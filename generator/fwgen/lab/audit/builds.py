@@ -12,7 +12,7 @@ from typing import Self
 from fwgen.lab.audit.cpu import X86_TARGETS
 from fwgen.lab.audit.manifest import Bundle, symbol
 from fwgen.lab.audit.programs import outputs_of, run
-from fwgen.lab.verify.processes import Processes
+from fwgen.lab.processes import Processes
 
 DRIVERS = Path(__file__).parent / "drivers"
 

@@ -17,7 +17,7 @@ from fwgen.lab.audit.selection import (
     VALGRIND_REMEDY,
     Selection,
 )
-from fwgen.lab.verify.processes import last_lines
+from fwgen.lab.processes import last_lines
 from fwgen.params.scheme import Scheme
 
 _USUAL_OPT = "O2"

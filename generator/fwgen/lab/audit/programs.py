@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypedDict, Unpack
 
-from fwgen.lab.verify.processes import Processes
+from fwgen.lab.processes import Processes
 
 
 class ToolError(Exception):

@@ -12,10 +12,10 @@ from fwgen.lab.audit.matrix import codes, not_checked, planned_runs, probe_build
 from fwgen.lab.audit.programs import MissingToolError, ToolError
 from fwgen.lab.audit.report import Audit, BuildReport, CheckReport, Gap, Omission, Result
 from fwgen.lab.audit.selection import FLAGS_OF_OPT, Selection
+from fwgen.lab.processes import Processes
 from fwgen.lab.tools import work_folder
 from fwgen.lab.verify.coverage import testable
 from fwgen.lab.verify.modules import written
-from fwgen.lab.verify.processes import Processes
 from fwgen.params.scheme import Scheme
 from fwgen.plan import make_plan
 

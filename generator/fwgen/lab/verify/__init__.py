@@ -8,10 +8,10 @@ from pathlib import Path
 
 from fwgen.bundle.render import render_bundle
 from fwgen.errors import InputError, Problem
+from fwgen.lab.processes import Processes
 from fwgen.lab.verify.coverage import build_of, not_checked, planned_runs, testable
 from fwgen.lab.verify.harness import Harness
 from fwgen.lab.verify.modules import BuildError, Modules
-from fwgen.lab.verify.processes import Processes
 from fwgen.lab.verify.report import Failure, Run, Verification
 from fwgen.lab.verify.results import failed, make_run
 from fwgen.lab.verify.toolchain import find_toolchain

@@ -10,8 +10,8 @@ from pathlib import Path
 from fwgen import resources
 from fwgen.bundle.transaction import locked
 from fwgen.errors import InputError, Problem
+from fwgen.lab.processes import Processes, last_lines
 from fwgen.lab.tools import cache_folder, usable_cores
-from fwgen.lab.verify.processes import Processes, last_lines
 from fwgen.lab.verify.toolchain import Toolchain, how_to_get
 
 PROGRAMS = ("kernel_test", "bundle_test")

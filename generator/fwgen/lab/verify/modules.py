@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fwgen import resources
 from fwgen.bundle.ownership import MANIFEST
-from fwgen.lab.verify.processes import Processes, last_lines
+from fwgen.lab.processes import Processes, last_lines
 from fwgen.lab.verify.toolchain import Toolchain
 
 _FLAGS = "-O2 -Werror=implicit-function-declaration"

@@ -6,8 +6,8 @@ import signal
 from dataclasses import replace
 from pathlib import Path
 
+from fwgen.lab.processes import Processes, last_lines
 from fwgen.lab.verify.coverage import DISPATCH
-from fwgen.lab.verify.processes import Processes, last_lines
 from fwgen.lab.verify.report import Failure, Run
 
 _LONGEST_MESSAGE = 2000

@@ -8,7 +8,7 @@ from statistics import quantiles
 
 from fwgen.errors import InputError, Problem
 from fwgen.kernels.families import families
-from fwgen.lab.bench_inputs import NO_LIMIT, Inputs, Signatures, with_suppliers
+from fwgen.lab.bench.inputs import NO_LIMIT, Inputs, Signatures, with_suppliers
 from fwgen.lab.host import (
     Machine,
     load_files,

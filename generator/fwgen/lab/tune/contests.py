@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statistics import median
 from typing import Literal, Protocol
 
-from fwgen.lab.tune_knobs import Candidate, Knob, Settings
+from fwgen.lab.tune.knobs import Candidate, Knob, Settings
 
 Verdict = Literal["won", "lost", "noise", "refused", "mismatch"]
 

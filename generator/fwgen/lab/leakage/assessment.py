@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from fwgen.lab.classes import Classes
+from fwgen.lab.leakage.classes import Classes
+from fwgen.lab.leakage.tracer import MODELS, Tracer
 from fwgen.lab.statistics import Moments, PairMoments, Places, Reals, pairs, welch
-from fwgen.lab.tracer import MODELS, Tracer
 from fwgen.passes.mask.gadgets import OPEN
 
 THRESHOLD = 4.5

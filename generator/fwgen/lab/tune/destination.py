@@ -7,8 +7,8 @@ from pathlib import Path
 
 from fwgen.errors import InputError, Problem
 from fwgen.lab.tools import require_writable, work_folder, write_atomically
-from fwgen.lab.tune_knobs import Settings
-from fwgen.lab.tune_measure import with_settings
+from fwgen.lab.tune.knobs import Settings
+from fwgen.lab.tune.measurer import with_settings
 from fwgen.params import layers
 from fwgen.params.edit import Saved, edited
 from fwgen.params.load import Request, load_scheme

@@ -6,12 +6,12 @@ from zlib import crc32
 import numpy as np
 
 from fwgen.errors import InputError, Problem
-from fwgen.lab.assessment import Assessment, Watch, assess, unwatched
-from fwgen.lab.classes import classes_of
-from fwgen.lab.emulator import EmulationError
-from fwgen.lab.program import Program
-from fwgen.lab.subjects import Subject
-from fwgen.lab.tracer import MOST_POINTS, DivergenceError, TooLongError, Tracer
+from fwgen.lab.cortex_m4.emulator import EmulationError
+from fwgen.lab.cortex_m4.program import Program
+from fwgen.lab.leakage.assessment import Assessment, Watch, assess, unwatched
+from fwgen.lab.leakage.classes import classes_of
+from fwgen.lab.leakage.subjects import Subject
+from fwgen.lab.leakage.tracer import MOST_POINTS, DivergenceError, TooLongError, Tracer
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from fwgen.lab.assessment import PAIRS, THRESHOLD, Assessment
 from fwgen.lab.figures import save_figure
+from fwgen.lab.leakage.assessment import PAIRS, THRESHOLD, Assessment
 
 _BINS = 200  # each shows its greatest |t|, which keeps the file small
 

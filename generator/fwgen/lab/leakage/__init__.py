@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from fwgen.errors import InputError, Problem
 from fwgen.lab.figures import check_plot_name
-from fwgen.lab.scaling import scaled_down
-from fwgen.lab.subjects import Subject, build, plan_for, subjects_of
+from fwgen.lab.leakage.scaling import scaled_down
+from fwgen.lab.leakage.subjects import Subject, build, plan_for, subjects_of
 from fwgen.lab.tools import require_tools
 from fwgen.params.sampler import Sampler
 from fwgen.params.scheme import Scheme
@@ -18,7 +18,7 @@ from fwgen.params.settings import match, suggest
 from fwgen.plan import Plan, make_plan
 
 if TYPE_CHECKING:  # it needs NumPy, which is optional
-    from fwgen.lab.experiment import Finding
+    from fwgen.lab.leakage.experiment import Finding
 
 Control = Literal["zero-masks", "no-clearing"]
 Watch = Callable[[str, Sequence[int], int], Iterable[int]]  # a function's batches in a run
@@ -37,7 +37,7 @@ class Leakage:
         return all(finding.passes for finding in self.findings)
 
     def draw(self, file: Path) -> None:
-        from fwgen.lab.plot import draw
+        from fwgen.lab.leakage.plot import draw
 
         if assessed := {f.function: f.assessment for f in self.findings if f.assessment}:
             draw(assessed, self.title, file)
@@ -65,7 +65,7 @@ class Study:
         control: Control | None,
         watch: Watch = lambda _function, batches, _run: batches,
     ) -> Leakage:
-        from fwgen.lab.experiment import Settings, examine
+        from fwgen.lab.leakage.experiment import Settings, examine
 
         if control not in (None, *get_args(Control)):
             remedy = suggest(str(control), get_args(Control), "controls")

@@ -6,11 +6,11 @@ from typing import Any
 
 from fwgen.errors import InputError
 from fwgen.lab.bench import COMPARED_CASES
-from fwgen.lab.bench_inputs import Inputs
+from fwgen.lab.bench.inputs import Inputs
 from fwgen.lab.host import load_files, render_part
 from fwgen.lab.timer import Entrant, race
-from fwgen.lab.tune_knobs import Knob, Settings
-from fwgen.lab.tune_search import MismatchError, UnfitError
+from fwgen.lab.tune.contests import MismatchError, UnfitError
+from fwgen.lab.tune.knobs import Knob, Settings
 from fwgen.params.load import Request, load_scheme
 from fwgen.params.scheme import Scheme
 from fwgen.plan import make_plan

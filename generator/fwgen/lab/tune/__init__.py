@@ -6,10 +6,10 @@ from pathlib import Path
 from fwgen.errors import InputError, Problem
 from fwgen.lab.bench import Progress, check_seconds, quiet
 from fwgen.lab.host import Machine, targets_here, this_machine
-from fwgen.lab.tune_file import Destination, overrides_of
-from fwgen.lab.tune_knobs import Settings, knobs_of
-from fwgen.lab.tune_measure import RealMeasurer
-from fwgen.lab.tune_search import Outcome, Trial, search
+from fwgen.lab.tune.contests import Outcome, Trial, search
+from fwgen.lab.tune.destination import Destination, overrides_of
+from fwgen.lab.tune.knobs import Settings, knobs_of
+from fwgen.lab.tune.measurer import RealMeasurer
 from fwgen.params.layers import Layer, value_of
 from fwgen.params.load import Request, load_scheme
 from fwgen.params.scheme import Scheme

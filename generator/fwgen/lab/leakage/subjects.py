@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fwgen.bundle.render import render_bundle
 from fwgen.kernels.masked import masked_family
 from fwgen.kernels.registry import Family, Kernel
-from fwgen.lab.program import Program, link
+from fwgen.lab.cortex_m4.program import Program, link
 from fwgen.params.sampler import Sampler
 from fwgen.params.scheme import CORTEX_M4, Scheme
 from fwgen.plan import Plan, make_plan

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from fwgen.lab.thumb import Instruction
+from fwgen.lab.cortex_m4.thumb import Instruction
 from fwgen.lab.tools import (
     CROSS_COMPILER,
     CROSS_REMEDY,

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from fwgen.arithmetic import round_up
-from fwgen.lab import hooks
-from fwgen.lab.program import CODE, DATA, Program
-from fwgen.lab.thumb import REFILL_CYCLES
+from fwgen.lab.cortex_m4 import hooks
+from fwgen.lab.cortex_m4.program import CODE, DATA, Program
+from fwgen.lab.cortex_m4.thumb import REFILL_CYCLES
 
 _FILL, _EXIT, _END = 0x1000, 0x2000, 0x4000000
 _RETURN = struct.pack("<H", 0x4770)  # bx lr

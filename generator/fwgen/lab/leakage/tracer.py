@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from fwgen.kernels.registry import Argument
-from fwgen.lab import emulator, hooks
-from fwgen.lab.emulator import Core, EmulationError, Noise
-from fwgen.lab.program import Program
+from fwgen.lab.cortex_m4 import emulator, hooks
+from fwgen.lab.cortex_m4.emulator import Core, EmulationError, Noise
+from fwgen.lab.cortex_m4.program import Program
 from fwgen.lab.statistics import Rows
 from fwgen.passes.mask.gadgets import OPEN
 

@@ -1,0 +1,1 @@
+"""Links a bundle for Cortex-M4, and runs it under Unicorn."""
