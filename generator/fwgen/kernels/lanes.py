@@ -8,7 +8,7 @@ from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.vectors import LANE, interleave, transpose_lanes
 
-WORD = 8  # bytes; as a width, it stands for a word in place of a vector
+WORD = 8  # bytes; as a width, it stands for a word in place of a vector, a circuit's too
 
 
 def widest(target: Machine) -> int:
@@ -17,11 +17,13 @@ def widest(target: Machine) -> int:
 
 
 def load(span: Span, at: Position | Expr, width: int, lane: int = 64) -> Expr:
-    return span.load_word(at) if width == WORD else span.load(at, width).view(lane)
+    if width == WORD:
+        return span.load_word(at, span.builder.target.word_size)
+    return span.load(at, width).view(lane)
 
 
 def store(span: Span, at: Position | Expr, value: Expr) -> None:
-    span.store_word(at, value, value.size)
+    span.store_word(at, value, span.builder.target.word_size if value.size == WORD else value.size)
 
 
 def load_each(span: Span, at: Position | Expr, width: int, lane: int = 64) -> Expr:

@@ -4,7 +4,7 @@ from functools import partial, reduce
 from operator import xor
 
 from fwgen.arithmetic import ceil_div
-from fwgen.ir.builder import Builder, Out
+from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.masked.matching import pack_rows
@@ -18,25 +18,15 @@ from fwgen.kernels.masked.secret_words import (
 from fwgen.kernels.masked.transpose import WORD_BITS
 from fwgen.kernels.sample.lists import ENTRY, entry, set_entry
 from fwgen.kernels.words import mask_of
-from fwgen.plan.samplers.model import SamplerPlan
 from fwgen.targets.circuit import WORD_SIZE
 
 _LANE_NUMBER_BITS = (0xAAAAAAAA, 0xCCCCCCCC, 0xF0F0F0F0, 0xFF00FF00, 0xFFFF0000)
 
 
-def write_positions(plan: SamplerPlan, out: Span, string: Span) -> None:
-    out.builder.subroutine(
-        f"gather_{plan.weight}_of_{plan.length}",
-        f"List the positions of the {plan.weight} ones of string, in ascending order.",
-        partial(_gather, ceil_div(plan.length, WORD_BITS)),
-        indices=Out(out),
-        string=string,
-    )
-
-
-def _gather(count: int, k: Builder, indices: Span, string: Span) -> None:
+def bits_to_indices(length: int, k: Builder, indices: Span, string: Span) -> None:
     """Take ones from a word in hand. When it has none left, fetch the next word that has any."""
     k.note("Give each word a lane, and flag those that are not zero.")
+    count = ceil_div(length, WORD_BITS)
     size = ceil_div(count, WORD_BITS) * WORD_SIZE
     sliced = Planes.new(k, "sliced", count)
     sliced.read_numbers(count, partial(entry, string))

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from fwgen.kernels.bits import copy_exactly
 from fwgen.kernels.masked import gather, rejection, scatter, ternary
 from fwgen.kernels.masked.by_sorting import sort_in_planes
 from fwgen.kernels.masked.fisher_yates import fisher_yates
@@ -21,10 +20,9 @@ CIRCUIT_STEPS = Steps(
         **STRING_METHODS,
     },
     giving_signs_too={"sort": partial(by_sorting, sort_in_planes)},
-    read_list=lambda _, indices: indices,
-    write_list=lambda _, out, listed: copy_exactly(out, listed, 8 * out.size),
+    read_list=lambda indices: indices,
     list_to_string=scatter.list_to_string,
-    write_positions=gather.write_positions,
+    gather=gather.bits_to_indices,
     write_ternary=ternary.write_ternary,
     write_packed=ternary.write_packed,
 )

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from fwgen.arithmetic import ceil_div
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import copy_exactly
@@ -13,12 +12,10 @@ from fwgen.kernels.sample.by_sorting import bytes_sorted
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
 from fwgen.plan.samplers.halving import STEP_BYTES
-from fwgen.plan.samplers.methods import ML_DSA_SIGN_BYTES
+from fwgen.plan.samplers.methods import ML_DSA_SIGN_BYTES, string_bytes
 from fwgen.plan.samplers.model import SamplerPlan
 
 Method = Callable[[SamplerPlan, Stream], Span]
-ListStep = Callable[[SamplerPlan, Span, Span], None]  # writes its first span from its second
-_SIGNING_METHODS = ("sort", "ml-dsa")
 STRING_METHODS: dict[str, Method] = {
     "repeated-and": by_strings.repeated_and,
     "repeated-and-greedy": partial(by_strings.repeated_and, greedy=True),
@@ -34,17 +31,16 @@ class Steps:
     giving_lists: Mapping[str, Method]
     giving_strings: Mapping[str, Method]
     giving_signs_too: Mapping[str, Callable[[SamplerPlan, Stream], tuple[Span, Span]]]
-    read_list: Callable[[SamplerPlan, Span], Span]
-    write_list: ListStep
+    read_list: Callable[[Span], Span]
     list_to_string: Callable[[SamplerPlan, Span, int], Span]  # given the list's length
-    write_positions: ListStep
+    gather: Callable[[int, Builder, Span, Span], None]  # these three are given L
     write_ternary: Callable[[int, Builder, Span, Span, Span], None]
     write_packed: Callable[[int, Builder, Span, Span, Span], None]
 
 
 def _requests(plan: SamplerPlan) -> list[tuple[int, int | None]]:
     """The greatest size of each kind of request, and how many there are if that never varies."""
-    unit, string = plan.draw.size if plan.draw else 0, ceil_div(plan.length, 8)
+    unit, string = plan.draw.size if plan.draw else 0, string_bytes(plan)
     by_method: dict[str, tuple[int, int | None]] = {
         "rejection": (unit * plan.picks, None),
         "bounded-rejection": (unit * plan.bound, 1),
@@ -61,7 +57,7 @@ def _requests(plan: SamplerPlan) -> list[tuple[int, int | None]]:
             (string, halving.strings if fixed else None),
             (STEP_BYTES * (halving.steps or 0), 1),
         ]
-    if "ternary" in plan.output and plan.plus is None and plan.method not in _SIGNING_METHODS:
+    if plan.reads_a_sign_string:
         requests.append((string, 1))
     return requests
 
@@ -83,10 +79,10 @@ def sample(steps: Steps, plan: SamplerPlan, stream: Stream, out: Span) -> None:
         support, negative = steps.giving_signs_too[plan.method](plan, stream)
     elif plan.picks == 0:
         support = strings.filled("support", 0)
-    elif plan.method in steps.giving_lists and plan.form == "index":
+    elif plan.picks_a_list:
         indices = steps.giving_lists[plan.method](plan, stream)
         if plan.output == "indices" and not plan.complement:
-            steps.write_list(plan, out, indices)
+            copy_exactly(out, indices, 8 * out.size)
             return
         support = steps.list_to_string(plan, indices, plan.picks)
     else:
@@ -98,7 +94,7 @@ def sample(steps: Steps, plan: SamplerPlan, stream: Stream, out: Span) -> None:
     if plan.output == "bits":
         copy_exactly(out, support, plan.length)
     elif plan.output == "indices":
-        steps.write_positions(plan, out, support)
+        _write_positions(steps, plan, out, support)
     else:
         packed = plan.output == "packed-ternary"
         k.subroutine(
@@ -109,6 +105,16 @@ def sample(steps: Steps, plan: SamplerPlan, stream: Stream, out: Span) -> None:
             support=support,
             negative=negative or _negative(plan, stream, support),
         )
+
+
+def _write_positions(steps: Steps, plan: SamplerPlan, out: Span, string: Span) -> None:
+    out.builder.subroutine(
+        f"gather_{plan.weight}_of_{plan.length}",
+        f"List the positions of the {plan.weight} ones of string, in ascending order.",
+        partial(steps.gather, plan.length),
+        indices=Out(out),
+        string=string,
+    )
 
 
 def _negative(plan: SamplerPlan, stream: Stream, support: Span) -> Span:
@@ -129,11 +135,11 @@ def _negative(plan: SamplerPlan, stream: Stream, support: Span) -> Span:
 
 
 def indices_to_bits(steps: Steps, plan: SamplerPlan, k: Builder, bits: Span, indices: Span) -> None:
-    listed = steps.read_list(plan, indices)
+    listed = steps.read_list(indices)
     copy_exactly(bits, steps.list_to_string(plan, listed, plan.weight), plan.length)
 
 
 def bits_to_indices(steps: Steps, plan: SamplerPlan, k: Builder, indices: Span, bits: Span) -> None:
     string = Strings(k, plan.length).filled("string", 0)
     copy_exactly(string, bits, plan.length)
-    steps.write_positions(plan, indices, string)
+    _write_positions(steps, plan, indices, string)

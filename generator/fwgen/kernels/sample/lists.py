@@ -7,6 +7,7 @@ from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
+from fwgen.kernels.bits import copy_exactly
 from fwgen.kernels.vectors import lane_numbers
 from fwgen.kernels.words import is_below, mask_of, population_count
 
@@ -25,6 +26,13 @@ def new_list(k: Builder, name: str, count: int, *, blank: bool = False) -> Span:
     start = 0 if blank else ENTRY * count // size * size
     k.sweep(range(start, entries.size, size), lambda at: entries.store(at, k.splat(-1, size)))
     return entries
+
+
+def copied_list(indices: Span) -> Span:
+    """A caller's indices, with the room after them that a search needs."""
+    listed = new_list(indices.builder, "listed", indices.size // ENTRY)
+    copy_exactly(listed, indices, 8 * indices.size)
+    return listed
 
 
 def entry(entries: Span, i: Position | Expr) -> Expr:
@@ -102,7 +110,8 @@ def select_by_rank(k: Builder, sources: int, source: Source, outs: list[Span], c
     return start.get()
 
 
-def bits_to_indices(length: int, count: int, k: Builder, indices: Span, string: Span) -> None:
+def bits_to_indices(length: int, k: Builder, indices: Span, string: Span) -> None:
+    count = indices.size // ENTRY
     k.note("Give each index the 32 bits that hold it, their position and the weight before them.")
     chunks, places = new_list(k, "chunks", count), new_list(k, "places", count)
     position = k.variable("position", 0)

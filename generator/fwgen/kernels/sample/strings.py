@@ -7,9 +7,9 @@ from fwgen.arithmetic import ceil_div, round_up
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.adders import add_bits
 from fwgen.kernels.bits import bits_from, count_bits, write_bits
 from fwgen.kernels.sample.stream import Stream
+from fwgen.kernels.weight_circuit import count_bits_by_gates
 
 
 @dataclass(frozen=True)
@@ -40,5 +40,5 @@ class Strings:
         write_bits(out, self.length, lambda at: formula(*(bits_from(x, at) for x in operands)))
 
     def weight(self, string: Span) -> Expr:
-        count = add_bits if self.k.target.is_circuit else count_bits
+        count = count_bits_by_gates if self.k.target.is_circuit else count_bits
         return count(string, self.length)

@@ -48,8 +48,7 @@ def streams_like(plan: SamplerPlan, fixed: Rows, random: np.random.Generator, co
         ours, theirs = (_picked_first(plan, rows[:, :start], random) for rows in (fixed, streams))
         names[:, ours[0]] = theirs
     size = string_bytes(plan)
-    uniform_signs = "ternary" in plan.output and plan.plus is None
-    for at in range(start, fixed.shape[1] - size * uniform_signs, size):
+    for at in range(start, fixed.shape[1] - size * plan.reads_a_sign_string, size):
         bits = np.unpackbits(streams[:, at : at + size], axis=1, bitorder="little")
         string = np.unpackbits(fixed[:, at : at + size], 1, plan.length, "little")
         np.put_along_axis(bits, names, string, axis=1)

@@ -9,7 +9,6 @@ from fwgen.plan.masked import circuits
 from fwgen.plan.masked.circuits import LANES, words
 from fwgen.plan.samplers.analysis import Analysis
 from fwgen.plan.samplers.attempts import mceliece_words
-from fwgen.plan.samplers.costs import INDEX_METHODS
 from fwgen.plan.samplers.halving import expected_splits
 from fwgen.plan.samplers.model import Draw, SamplerPlan
 
@@ -107,10 +106,9 @@ def _searches(length: int, picks: int) -> Gadgets:
 
 
 def _output_ands(plan: SamplerPlan) -> int:
-    has_list = plan.method in INDEX_METHODS and plan.form == "index"
-    if has_list and plan.output == "indices" and not plan.complement:
+    if plan.picks_a_list and plan.output == "indices" and not plan.complement:
         return 0
-    ands = circuits.indices_to_bits(plan.length, plan.picks) if has_list else 0
+    ands = circuits.indices_to_bits(plan.length, plan.picks) if plan.picks_a_list else 0
     if plan.output == "indices":
         return ands + circuits.bits_to_indices(plan.length, plan.weight)
     return ands + words(plan.length) * (plan.output in TERNARY_OUTPUTS)

@@ -5,7 +5,6 @@ from decimal import Decimal
 from functools import lru_cache
 
 from fwgen.params.sampler import Sampler
-from fwgen.params.sampler_tables import TERNARY_OUTPUTS
 from fwgen.params.standards import NEWHOPE_BLOCK, STANDARD, default_prf
 from fwgen.plan.samplers import costs, halving
 from fwgen.plan.samplers.analysis import Analysis
@@ -79,8 +78,7 @@ def _with_bound(analysis: Analysis, sampler: Sampler) -> Analysis:
 
 def _with_signs(analysis: Analysis, sampler: Sampler) -> Analysis:
     plan = analysis.plan
-    reads_its_own = plan.method in ("sort", "ml-dsa")
-    if plan.output not in TERNARY_OUTPUTS or reads_its_own or plan.plus in (0, plan.weight):
+    if not plan.needs_signs or plan.plus in (0, plan.weight):
         return analysis
     signs, size = None, string_bytes(plan)
     if plan.plus is None:

@@ -18,7 +18,6 @@ TO_INDICES_INDEX, TO_INDICES_BITS_PER_CYCLE = 30, 400  # 30n + Ln/400
 UNIFORM_CANDIDATES_PER_CYCLE = 4  # only reported: uniform values have one method
 
 _VECTOR_BITS = 512
-INDEX_METHODS = ("rejection", "bounded-rejection", "fisher-yates", "mceliece")
 
 
 def method_cycles(plan: SamplerPlan, draws: Decimal) -> Decimal:
@@ -26,10 +25,9 @@ def method_cycles(plan: SamplerPlan, draws: Decimal) -> Decimal:
     if plan.method == "uniform":
         return draws / UNIFORM_CANDIDATES_PER_CYCLE
     cycles = _picking(plan, draws)
-    has_indices = plan.method in INDEX_METHODS and plan.form == "index"
-    if has_indices and plan.output == "indices" and not plan.complement:
+    if plan.picks_a_list and plan.output == "indices" and not plan.complement:
         return cycles
-    if has_indices:
+    if plan.picks_a_list:
         cycles += _to_bits(plan.length, plan.picks)
     if plan.output == "indices":
         cycles += plan.weight * (

@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass
 
+from fwgen.params.sampler_tables import TERNARY_OUTPUTS
+
+_INDEX_METHODS = ("rejection", "bounded-rejection", "fisher-yates", "mceliece")
+_SIGNING_METHODS = ("sort", "ml-dsa")
+
 
 @dataclass(frozen=True)
 class Draw:
@@ -60,3 +65,17 @@ class SamplerPlan:
     def picks(self) -> int:
         """How many positions the method itself picks."""
         return self.length - self.weight if self.complement else self.weight
+
+    @property
+    def picks_a_list(self) -> bool:
+        """Whether the method gives indices, and not a string of bits."""
+        return self.method in _INDEX_METHODS and self.form == "index"
+
+    @property
+    def needs_signs(self) -> bool:
+        """Whether the output has signs that the method itself does not give."""
+        return self.output in TERNARY_OUTPUTS and self.method not in _SIGNING_METHODS
+
+    @property
+    def reads_a_sign_string(self) -> bool:
+        return self.needs_signs and self.plus is None

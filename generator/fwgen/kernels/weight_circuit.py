@@ -5,29 +5,29 @@ from functools import partial
 from fwgen.arithmetic import ceil_div
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
-from fwgen.ir.index import Position
 from fwgen.ir.span import Span
+from fwgen.kernels import lanes
 from fwgen.kernels.bits import clear
 from fwgen.targets.circuit import WORD_SIZE
 
 _FOLDS = 5  # halvings that take 32 lanes to one
 
 
-def add_bits(string: Span, bits: int) -> Expr:
+def count_bits_by_gates(string: Span, bits: int) -> Expr:
     """A secret word: the weight of a string that is zero from `bits` up."""
     k = string.builder
     weight = k.scratch("weight", WORD_SIZE)
     k.subroutine(
         f"add_bits_{bits}",
         f"Set weight to the number of ones among {bits} bits.",
-        partial(_add_bits, bits),
+        partial(_count, bits),
         weight=Out(weight),
         string=string.part(0, ceil_div(bits, 8 * k.target.vector_size) * k.target.vector_size),
     )
     return weight.load_word(0, WORD_SIZE)
 
 
-def _add_bits(bits: int, k: Builder, weight: Span, string: Span) -> None:
+def _count(bits: int, k: Builder, weight: Span, string: Span) -> None:
     size = k.target.vector_size
     vectors, words = string.size // size, size // WORD_SIZE
     planes = k.scratch("planes", vectors.bit_length() * size)
@@ -54,10 +54,10 @@ def _add_bits(bits: int, k: Builder, weight: Span, string: Span) -> None:
 def _compress(total: Span, terms: Span, spare: Span, count: int, *, words: bool = False) -> None:
     k = total.builder
     if count == 1:
-        _store(total, 0, _load(terms, 0, total.size, words=words))
+        lanes.store(total, 0, lanes.load(terms, 0, lanes.WORD if words else total.size))
     elif count:
         if count % 2 == 0:
-            _store(terms, count * total.size, k.number(0) if words else k.zero(total.size))
+            lanes.store(terms, count * total.size, k.number(0) if words else k.zero(total.size))
         k.subroutine(
             f"compress_{terms.size}_by_{'words' if words else 'vectors'}",
             "Add the first term and the pairs after it. total gets the sum, and the first terms "
@@ -71,35 +71,27 @@ def _compress(total: Span, terms: Span, spare: Span, count: int, *, words: bool 
         )
 
 
-def _load(span: Span, at: Position | Expr, width: int, *, words: bool) -> Expr:
-    return span.load_word(at, width) if words else span.load(at, width)
-
-
-def _store(span: Span, at: Position | Expr, value: Expr) -> None:
-    span.store_word(at, value, WORD_SIZE if value.size == 8 else value.size)
-
-
 def _full_adders(
     k: Builder, *, total: Span, terms: Span, before: Span, products: Span, size: Expr, words: bool
 ) -> None:
     """A carry is s xor ((s xor a) and (s xor b)). Loops without an AND take a share at a time."""
     width = total.size
-    load = partial(_load, width=width, words=words)
+    load = partial(lanes.load, width=lanes.WORD if words else width)
 
     def pair(at: Expr) -> Span:
         return terms.part(at, 3 * width, 2).part(width)
 
-    _store(total, 0, load(terms, 0))
+    lanes.store(total, 0, load(terms, 0))
     with k.loop("at", size, width) as at:
         so_far, a, b = load(total, 0), load(pair(at), 0), load(pair(at), width)
-        _store(before, at, so_far)
-        _store(pair(at), 0, so_far ^ a)
-        _store(pair(at), width, so_far ^ b)
-        _store(total, 0, so_far ^ a ^ b)
+        lanes.store(before, at, so_far)
+        lanes.store(pair(at), 0, so_far ^ a)
+        lanes.store(pair(at), width, so_far ^ b)
+        lanes.store(total, 0, so_far ^ a ^ b)
     with k.loop("at", size, width) as at:
-        _store(products, at, load(pair(at), 0) & load(pair(at), width))
+        lanes.store(products, at, load(pair(at), 0) & load(pair(at), width))
     with k.loop("at", size, width) as at:
-        _store(terms, at, load(products, at) ^ load(before, at))
+        lanes.store(terms, at, load(products, at) ^ load(before, at))
 
 
 def _add_lanes(planes: Span, bits: int) -> Expr:
@@ -113,9 +105,9 @@ def _add_lanes(planes: Span, bits: int) -> Expr:
     with k.loop("at", (bits + _FOLDS - 1) * WORD_SIZE, WORD_SIZE) as at:
         plane, before, carry = planes.load_word(at, WORD_SIZE), sums.get(), carries.get()
         a, b = plane >> 16 << 16, plane << 16
-        for lanes in (8, 4, 2, 1):
-            own = (1 << lanes) - 1 << lanes
-            a, b = a ^ before >> lanes & own, b ^ before >> 2 * lanes & own
+        for count in (8, 4, 2, 1):
+            own = (1 << count) - 1 << count
+            a, b = a ^ before >> count & own, b ^ before >> 2 * count & own
         a, b = a ^ carry, b ^ carry
         sums.set(total := a ^ b ^ carry)
         weight.set(weight.get() >> 1 ^ (total >> 1 & 1) << bits - 1)
