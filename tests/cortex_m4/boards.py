@@ -41,13 +41,6 @@ def render(scheme, order, wanted=lambda name: True, targets=("cortex-m4",), **va
     return render_bundle(plan_of(scheme, order, targets), keep=keep, **variant)
 
 
-def write(files, folder):
-    for path, content in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
-    return folder
-
-
 def combined(shares, count):
     size, total = len(shares) // count, 0
     for at in range(0, len(shares), size):

@@ -7,10 +7,11 @@ from functools import cache
 import pytest
 from objects.tools import run
 
-from cortex_m4.boards import ERR_TARGET, SMALL, Board, render, write
+from cortex_m4.boards import ERR_TARGET, SMALL, Board, render
 from fwgen.backends import thumb
 from fwgen.lab.audit.builds import WARNINGS
 from fwgen.lab.cortex_m4.emulator import Noise
+from fwgen.lab.tools import write_sources
 
 KERNELS = ("sample_anded", "sample_anded_masked", "less_masked")
 ASSEMBLY = "src/fw_small_masked_cortex_m4_asm.S"
@@ -25,7 +26,7 @@ def files():
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return write(files(), tmp_path_factory.mktemp("bundle"))
+    return write_sources(files(), tmp_path_factory.mktemp("bundle"))
 
 
 def target_of(board):
@@ -118,7 +119,7 @@ def test_the_far_branches_reach_past_a_megabyte(monkeypatch, tmp_path):
     far = render(SMALL, 1, lambda name: name in KERNELS)
     check_sample(Board(far))
     apart = re.sub(rb"(\tb..\.w .*\n)", rb"\1\t.space 1100000\n", far[ASSEMBLY], count=1)
-    source = write(far | {ASSEMBLY: apart}, tmp_path) / ASSEMBLY
+    source = write_sources(far | {ASSEMBLY: apart}, tmp_path) / ASSEMBLY
     run("arm-none-eabi-gcc", *M4, "-c", source, "-o", tmp_path / "module.o")
     run("clang-14", "--target=thumbv7em-none-eabi", "-c", source, "-o", tmp_path / "module.o")
     assert (tmp_path / "module.o").stat().st_size > 2**20

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from objects.tools import find, run
 
-from cortex_m4.boards import cross_compiler, render, write
+from cortex_m4.boards import cross_compiler, render
+from fwgen.lab.tools import write_sources
 
 FIRMWARE = Path(__file__).parents[2] / "examples" / "firmware"
 RAM = 192 * 1024
@@ -18,7 +19,11 @@ def test_the_firmware_runs_and_fits(tmp_path):
     cross_compiler()
     qemu, build = find("qemu-system-arm"), tmp_path / "build"
     files = render("bike-l1", 2, lambda name: "_masked" in name or name == "sample_error_seeded")
-    options = "--toolchain", "cortex-m4.cmake", f"-DBUNDLE={write(files, tmp_path / 'bundle')}"
+    options = (
+        "--toolchain",
+        "cortex-m4.cmake",
+        f"-DBUNDLE={write_sources(files, tmp_path / 'bundle')}",
+    )
     strict = "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--fatal-warnings"
     run("cmake", "-S", FIRMWARE, "-B", build, *options, strict)
     run("cmake", "--build", build)

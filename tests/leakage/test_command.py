@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import fwgen
 from fwgen.cli.main import main
 
 METHODS = "--scheme", str(Path(__file__).with_name("methods.toml")), "--full-size"
@@ -105,6 +106,16 @@ def test_every_method_passes(options):
 )
 def test_bad_input(arguments, remedy):
     assert remedy in leakage(*SMALL, *arguments, status=2).stderr
+
+
+def test_patterns_are_read_as_bench_reads_them():
+    result = leakage(*SMALL, "--order", 1, "--function", "Select-*", "--traces", 200, status=0)
+    assert "select_masked" in result.stdout
+
+
+def test_python_refuses_a_negative_seed():
+    with pytest.raises(fwgen.InputError, match="negative"):
+        fwgen.leakage(L=20, W=3, masking_order=1, seed=-1)
 
 
 def test_every_missing_tool_has_its_remedy(tmp_path):

@@ -14,6 +14,7 @@ from toolchain import require
 
 from fwgen.bundle.render import render_bundle
 from fwgen.lab.host import load_files
+from fwgen.lab.tools import write_sources
 from fwgen.params.load import Request, load_scheme
 from fwgen.plan import make_plan
 
@@ -54,9 +55,7 @@ class Design:
         self.files = render_bundle(plan, keep=lambda family: None if family.order else family)
         [self.facts] = json.loads(self.files["manifest.json"])["hardware"]
         self.sources = self.facts["sources"]
-        for path in (*self.sources, self.facts["test_bench"]):
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(self.files[path])
+        write_sources({x: self.files[x] for x in (*self.sources, self.facts["test_bench"])}, folder)
 
     def lint(self):
         return run("verilator", "--lint-only", "-Wall", *self.sources, folder=self.folder)

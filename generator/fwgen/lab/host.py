@@ -58,10 +58,11 @@ def load_files(files: Mapping[str, bytes]) -> Library:
         return Library(build_library(files, folder, flags=flags), manifest)
 
 
-def self_contained(scheme: Scheme, targets: Sequence[str]) -> Scheme:
-    """For these host targets, with fwgen's own API and nothing for the host to supply."""
+def self_contained(scheme: Scheme, targets: Sequence[str] | None = None) -> Scheme:
+    """Without what needs another machine, or a function that the user's program supplies."""
+    hosts = scheme.targets if targets is None else tuple(targets)
     return replace(
-        scheme, targets=tuple(targets), cortex_m4=False, verilog=False, host_sha3=False, api="fwgen"
+        scheme, targets=hosts, cortex_m4=False, verilog=False, host_sha3=False, api="fwgen"
     )
 
 

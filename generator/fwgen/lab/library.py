@@ -58,16 +58,16 @@ def build_library(
 
 
 class Library:
-    """A loaded bundle. Its calls are unchecked; the extra sources' symbols are in `cdll`."""
+    """A loaded bundle. Its calls are unchecked."""
 
-    def __init__(self, path: Path, manifest: Manifest | bytes) -> None:
-        self.manifest: Manifest = json.loads(manifest) if isinstance(manifest, bytes) else manifest
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.manifest = manifest
         self.prefix: str = self.manifest["prefix"]
         self.functions: dict[str, Manifest] = {
             function["name"].removeprefix(f"{self.prefix}_"): function
             for function in self.manifest["functions"]
         }
-        self.cdll = load_shared(path)
+        self._shared = load_shared(path)
         self._target = ctypes.CFUNCTYPE(ctypes.c_char_p)(self.address("target"))
         self._use = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p)(self.address("use_target"))
         chosen = self.target
@@ -89,7 +89,7 @@ class Library:
 
     def address(self, name: str) -> int:
         """Of a public function, named without the prefix."""
-        return ctypes.cast(self.cdll[f"{self.prefix}_{name}"], ctypes.c_void_p).value or 0
+        return ctypes.cast(self._shared[f"{self.prefix}_{name}"], ctypes.c_void_p).value or 0
 
     def function(self, name: str) -> Any:  # noqa: ANN401 (ctypes has no public type for it)
         """A function of the manifest, named without the prefix. Pointers are `void *`."""

@@ -14,17 +14,15 @@ from tempfile import TemporaryDirectory
 
 from fwgen.errors import InputError, Problem
 
-CROSS_COMPILER, DISASSEMBLER = "arm-none-eabi-gcc", "arm-none-eabi-objdump"
-CROSS_REMEDY = "On Debian, run: sudo apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi"
+ROOM_REMEDY = "Make room there, or name another folder with TMPDIR."
 HOST_REMEDY = "On Debian, run: sudo apt-get install build-essential. CC names another compiler."
-EXTRA_REMEDY = "Install the extra: pip install 'fwgen[leakage]', or '.[leakage]' in a checkout."
 
 
-def host_compiler() -> list[str]:
+def host_compiler(variable: str = "CC", default: str = "cc") -> list[str]:
     try:
-        return shlex.split(os.environ.get("CC", "")) or ["cc"]
+        return shlex.split(os.environ.get(variable, "")) or [default]
     except ValueError as error:
-        raise InputError(Problem("CC", str(error).lower(), "Mend it, or unset it.")) from None
+        raise InputError(Problem(variable, str(error).lower(), "Mend it, or unset it.")) from None
 
 
 def require_compiler() -> list[str]:
@@ -35,23 +33,18 @@ def require_compiler() -> list[str]:
     return command
 
 
-def require_extra(extra: str, *modules: str) -> None:
+def extra_remedy(extra: str) -> str:
+    return f"Install the extra: pip install 'fwgen[{extra}]', or '.[{extra}]' in a checkout."
+
+
+def missing_from_extra(extra: str, *modules: str) -> Iterator[Problem]:
     """Name the optional extra of fwgen that brings these modules, if any is missing."""
     if absent := [name for name in modules if find_spec(name) is None]:
-        remedy = f"Install the extra: pip install 'fwgen[{extra}]', or '.[{extra}]' in a checkout."
-        raise InputError(Problem(", ".join(absent), "not installed for this Python", remedy))
+        yield Problem(", ".join(absent), "not installed for this Python", extra_remedy(extra))
 
 
-def require_tools(*packages: str) -> None:
-    """Report at once all that is missing: the compilers, Unicorn, and these other packages."""
-    problems = []
-    if absent := [name for name in ("unicorn", *packages) if find_spec(name) is None]:
-        problems.append(Problem(", ".join(absent), "not installed for this Python", EXTRA_REMEDY))
-    if not shutil.which(compiler := host_compiler()[0]):
-        problems.append(Problem(compiler, "not found; it compiles the hooks", HOST_REMEDY))
-    if absent := [name for name in (CROSS_COMPILER, DISASSEMBLER) if not shutil.which(name)]:
-        problems.append(Problem(", ".join(absent), "not found on PATH", CROSS_REMEDY))
-    if problems:
+def require_extra(extra: str, *modules: str) -> None:
+    if problems := list(missing_from_extra(extra, *modules)):
         raise InputError(*problems)
 
 
@@ -84,15 +77,15 @@ def work_folder() -> Iterator[Path]:
         yield Path(name)
 
 
-def write_sources(files: Mapping[str, bytes], folder: Path) -> None:
+def write_sources(files: Mapping[str, bytes], folder: Path) -> Path:
     """Into a folder that is thrown away after the build, so they need not appear together."""
     try:
         for path, content in files.items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(content)
     except OSError as error:
-        remedy = "Make room there, or name another folder with TMPDIR."
-        raise InputError(Problem(str(folder), f"cannot build here: {error}", remedy)) from None
+        raise InputError(Problem(str(folder), f"cannot build here: {error}", ROOM_REMEDY)) from None
+    return folder
 
 
 def cache_folder() -> Path:

@@ -12,29 +12,25 @@ from fwgen.lab.audit.matrix import codes, not_checked, planned_runs, probe_build
 from fwgen.lab.audit.programs import MissingToolError, ToolError
 from fwgen.lab.audit.report import Audit, BuildReport, CheckReport, Gap, Omission, Result
 from fwgen.lab.audit.selection import FLAGS_OF_OPT, Selection
+from fwgen.lab.host import self_contained
 from fwgen.lab.processes import Processes
-from fwgen.lab.tools import work_folder
-from fwgen.lab.verify.coverage import testable
-from fwgen.lab.verify.modules import written
+from fwgen.lab.progress import Progress, quiet
+from fwgen.lab.tools import ROOM_REMEDY, work_folder, write_sources
 from fwgen.params.scheme import Scheme
 from fwgen.plan import make_plan
 
-Progress = Callable[[str], None]
 _Job = tuple[CheckReport, BuildReport]
 
-_ROOM_REMEDY = "Make room there, or name another folder with TMPDIR."
 _OF_BRANCHES_AND_ADDRESSES = ("memcheck", "taint", "traces")
 
 
-def audit_scheme(
-    scheme: Scheme, selection: Selection, *, progress: Progress = lambda _: None
-) -> Audit:
+def audit_scheme(scheme: Scheme, selection: Selection, *, progress: Progress = quiet) -> Audit:
     """A leak is in the result. Only bad input or a missing tool raises InputError."""
     try:
         with work_folder() as folder, Processes(folder.absolute()) as processes:
             return _audit(scheme, selection, processes, progress)
     except OSError as error:
-        raise InputError(Problem("verify", f"cannot build: {error}", _ROOM_REMEDY)) from None
+        raise InputError(Problem("verify", f"cannot build: {error}", ROOM_REMEDY)) from None
     except MissingToolError as error:
         remedy = "TMPDIR must name a folder that allows programs to run."
         raise InputError(Problem(str(error), "cannot be run", remedy)) from None
@@ -49,9 +45,9 @@ def _audit(scheme: Scheme, selection: Selection, processes: Processes, progress:
 
     progress(f"Generating {scheme.name}")
     plan = make_plan(scheme)
-    tested = testable(scheme)
+    tested = self_contained(scheme)
     files = render_bundle(plan if tested == scheme else make_plan(tested))
-    bundle = Bundle(written(files, processes.folder / "bundle"))
+    bundle = Bundle(write_sources(files, processes.folder / "bundle"))
 
     def examine(job: _Job) -> Result:
         return _examine(workshop, bundle, *job, selection.seconds)
@@ -121,7 +117,7 @@ def _examine(
         return check_timing(*arguments, seconds)
     except ToolError as error:
         if "No space left on device" in error.report:
-            raise InputError(Problem(str(workshop.folder), "it is full", _ROOM_REMEDY)) from None
+            raise InputError(Problem(str(workshop.folder), "it is full", ROOM_REMEDY)) from None
         return Result([f"the check could not finish: {error.report}"])
 
 

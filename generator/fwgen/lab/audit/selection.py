@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from fwgen.errors import InputError, Problem
-from fwgen.lab.tools import require_extra
+from fwgen.lab.tools import missing_from_extra
 
 DEFAULT_CHECKS = ("memcheck", "taint", "traces", "divisions")
 CHECKS = (*DEFAULT_CHECKS, "timing")
@@ -88,10 +88,7 @@ def _bad_seconds(seconds: float | None, checks: Sequence[str]) -> Iterator[Probl
 
 def _missing(checks: Sequence[str], compilers: Sequence[str]) -> Iterator[Problem]:
     modules = {module for check, module in _MODULE_OF_CHECK.items() if check in checks}
-    try:
-        require_extra("audit", *sorted(modules))
-    except InputError as error:
-        yield from error.problems
+    yield from missing_from_extra("audit", *sorted(modules))
     if "memcheck" in checks and not shutil.which("valgrind"):
         yield Problem("valgrind", "not found; memcheck needs it", VALGRIND_REMEDY)
     if absent := [name for name in ("nm", "objdump") if not shutil.which(name)]:

@@ -1,8 +1,7 @@
 """Times the public functions of any scheme, on this machine."""
 
-import fnmatch
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import quantiles
 
@@ -17,11 +16,11 @@ from fwgen.lab.host import (
     targets_here,
     this_machine,
 )
+from fwgen.lab.patterns import check_patterns, matching
+from fwgen.lab.progress import Progress, quiet
 from fwgen.lab.timer import Entrant, race
 from fwgen.params.scheme import Scheme
 from fwgen.plan import make_plan
-
-Progress = Callable[[str], None]
 
 COMPARED_CASES = 4
 MOST_SECONDS = 24 * 60 * 60
@@ -52,10 +51,6 @@ class Benchmark:
     mismatches: tuple[str, ...]  # functions whose outputs depend on the target
 
 
-def quiet(_message: str) -> None:
-    pass
-
-
 def bench(
     scheme: Scheme,
     functions: Sequence[str] = (),
@@ -69,8 +64,8 @@ def bench(
     if seconds is not None:
         check_seconds(seconds)
     machine, offered = this_machine(), _offered(scheme)
-    _check_patterns(functions, offered)
-    names, targets = _matching(functions, offered), targets_here(scheme)
+    check_patterns(functions, offered)
+    names, targets = matching(functions, offered), targets_here(scheme)
     progress(f"Building {scheme.name} for {', '.join(targets)}")
     inputs = build_inputs(scheme, targets, names)
     mismatches = tuple(name for name in names if not _targets_agree(inputs, name, targets))
@@ -93,7 +88,7 @@ def time_schemes(
     for number, scheme in enumerate(schemes, start=1):
         target = targets_here(scheme)[-1]
         entrants.append([])
-        if names := _matching(functions, _offered(scheme)):
+        if names := matching(functions, _offered(scheme)):
             progress(f"Building {scheme.name} ({number} of {len(schemes)})")
             inputs = build_inputs(scheme, [target], names)
             entrants[-1] = [Entrant(target, inputs.cases(name)) for name in names]
@@ -123,22 +118,6 @@ def _signatures(scheme: Scheme) -> Signatures:
 def _offered(scheme: Scheme) -> list[str]:
     only = {*scheme.only, *(name.removesuffix("_ws") for name in scheme.only)}
     return [name for name in _signatures(scheme) if not only or name in only]
-
-
-def _matching(patterns: Sequence[str], names: Iterable[str]) -> list[str]:
-    return [name for name in names if any(_matches(name, each) for each in patterns or ["*"])]
-
-
-def _matches(name: str, pattern: str) -> bool:
-    return fnmatch.fnmatchcase(name, pattern.lower().replace("-", "_"))
-
-
-def _check_patterns(patterns: Sequence[str], names: list[str]) -> None:
-    remedy = f"The functions are {', '.join(names)}."
-    if idle := [pattern for pattern in patterns if not _matching([pattern], names)]:
-        raise InputError(
-            *(Problem("--function", f"nothing matches {each!r}", remedy) for each in idle)
-        )
 
 
 def _targets_agree(inputs: Inputs, name: str, targets: Sequence[str]) -> bool:

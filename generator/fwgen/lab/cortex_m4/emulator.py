@@ -62,9 +62,6 @@ class Core:
     def register(self, number: int) -> int:
         return int(self._hooks.lab_register(self._machine, number))
 
-    def set_register(self, number: int, value: int) -> None:
-        self._hooks.lab_set_register(self._machine, number, value)
-
     @property
     def served(self) -> list[int]:
         """The bytes that the last call asked of each generator, in the order of the arguments."""

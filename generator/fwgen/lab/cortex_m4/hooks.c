@@ -103,7 +103,7 @@ uint32_t lab_register(const struct machine *m, unsigned number) {
     return value;
 }
 
-void lab_set_register(struct machine *m, unsigned number, uint32_t value) {
+static void set_register(struct machine *m, unsigned number, uint32_t value) {
     uc_reg_write(m->engine, register_id(number), &value);
     m->progress.registers[number] = value;
 }
@@ -151,7 +151,7 @@ static void on_fill(uc_engine *engine, uint64_t address, uint32_t width, void *c
         stop(m);
         return;
     }
-    lab_set_register(m, 0, (uint32_t)draw(m, &m->sources[number], out, size));
+    set_register(m, 0, (uint32_t)draw(m, &m->sources[number], out, size));
 }
 
 static void on_block(uc_engine *engine, uint64_t address, uint32_t size, void *context) {
@@ -308,7 +308,7 @@ const char *lab_open(struct machine *m) {
 const char *lab_run(struct machine *m, uint32_t entry, const uint32_t registers[REGISTERS]) {
     memset(&m->progress, 0, sizeof m->progress);
     for (unsigned number = 0; number < REGISTERS; number++) {
-        lab_set_register(m, number, registers[number]);
+        set_register(m, number, registers[number]);
     }
     for (uint32_t number = 0; number < m->source_count; number++) {
         m->sources[number].served = 0;

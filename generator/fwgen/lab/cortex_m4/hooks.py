@@ -8,14 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from fwgen.errors import InputError, Problem
-from fwgen.lab.tools import (
-    EXTRA_REMEDY,
-    HOST_REMEDY,
-    host_compiler,
-    output_of,
-    require_tools,
-    work_folder,
-)
+from fwgen.lab.cortex_m4.toolchain import require_tools
+from fwgen.lab.tools import HOST_REMEDY, extra_remedy, host_compiler, output_of, work_folder
 
 REGISTERS = 15  # r0 to r12, sp and lr
 Registers = c_uint32 * REGISTERS
@@ -97,7 +91,6 @@ def library() -> ctypes.CDLL:
     hooks.lab_open.argtypes = hooks.lab_close.argtypes = [machine]
     hooks.lab_run.argtypes = [machine, c_uint32, Registers]
     hooks.lab_register.argtypes = [machine, c_uint]
-    hooks.lab_set_register.argtypes = [machine, c_uint, c_uint32]
     hooks.lab_open.restype = hooks.lab_run.restype = c_char_p
     hooks.lab_register.restype = c_uint32
     return hooks
@@ -110,5 +103,5 @@ def _unicorn_files() -> tuple[Path, Path]:
     shared = [path for path in sorted(package.glob("lib/libunicorn*")) if path.suffix != ".a"]
     if not shared or not (package / "include").is_dir():
         fact = "this Unicorn lacks the header or the library that its wheel has"
-        raise InputError(Problem(str(package), fact, EXTRA_REMEDY))
+        raise InputError(Problem(str(package), fact, extra_remedy("leakage")))
     return package / "include", shared[0]

@@ -8,15 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fwgen.lab.cortex_m4.thumb import Instruction
-from fwgen.lab.tools import (
-    CROSS_COMPILER,
-    CROSS_REMEDY,
-    DISASSEMBLER,
-    output_of,
-    require_tools,
-    work_folder,
-    write_sources,
-)
+from fwgen.lab.cortex_m4.toolchain import CROSS_COMPILER, CROSS_REMEDY, DISASSEMBLER, require_tools
+from fwgen.lab.tools import output_of, work_folder, write_sources
 
 CODE, DATA = 0x10000, 0x1000000
 

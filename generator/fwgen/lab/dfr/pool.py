@@ -1,6 +1,5 @@
 """Hands out batches of trials, on this machine's cores or elsewhere, and adds up what returns."""
 
-import tempfile
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from fwgen.arithmetic import ceil_div
 from fwgen.lab.dfr.runner import Job, Program, build, run_batch
 from fwgen.lab.dfr.tally import Tally
-from fwgen.lab.tools import require_compiler, usable_cores
+from fwgen.lab.tools import require_compiler, usable_cores, work_folder
 
 Batch = Future[tuple[Tally, float]]
 
@@ -85,8 +84,8 @@ class _LocalPool(Pool):
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     require_compiler()
-    with tempfile.TemporaryDirectory(prefix="fwgen-dfr-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
+    with work_folder() as folder:
+        yield folder
 
 
 @contextmanager

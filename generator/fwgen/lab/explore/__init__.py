@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from fwgen.errors import InputError, Problem
-from fwgen.lab.bench import Progress, quiet
 from fwgen.lab.explore.candidates import candidates
 from fwgen.lab.explore.methods import MethodRow, compare_methods, method_notes
 from fwgen.lab.explore.sets import SetRow, compare_sets, set_notes
 from fwgen.lab.host import Machine, this_machine
+from fwgen.lab.progress import Progress, quiet
 from fwgen.lab.tools import require_extra
 from fwgen.params.load import Request
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from fwgen.errors import InputError, Problem
-from fwgen.lab.bench import Progress, time_schemes
+from fwgen.lab.bench import time_schemes
 from fwgen.lab.explore.candidates import refuse_too_many_to_measure
 from fwgen.lab.explore.front import Costs, unbeaten
+from fwgen.lab.progress import Progress
 from fwgen.params.sampler import Sampler
 from fwgen.params.sampler_rules import FIXED_TIME_METHODS
 from fwgen.params.scheme import Scheme

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fwgen.lab.bench import Progress, time_schemes
+from fwgen.lab.bench import time_schemes
 from fwgen.lab.explore.candidates import refuse_too_many_to_measure
 from fwgen.lab.explore.front import Costs, unbeaten
 from fwgen.lab.explore.security import key_attack_bits, message_attack_bits
+from fwgen.lab.progress import Progress
 from fwgen.params.scheme import HOST_TARGETS, Scheme
 from fwgen.plan.bike import ciphertext_size, public_key_size
 from fwgen.plan.decoder.choose import plan_decoder

@@ -1,6 +1,5 @@
 """A whole leakage test: which functions of a scheme it takes, and what it found."""
 
-import fnmatch
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from fwgen.errors import InputError, Problem
+from fwgen.lab.cortex_m4.toolchain import require_tools
 from fwgen.lab.figures import check_plot_name
 from fwgen.lab.leakage.scaling import scaled_down
 from fwgen.lab.leakage.subjects import Subject, build, plan_for, subjects_of
-from fwgen.lab.tools import require_tools
+from fwgen.lab.patterns import check_patterns, matching
 from fwgen.params.sampler import Sampler
 from fwgen.params.scheme import Scheme
 from fwgen.params.settings import match, suggest
@@ -70,6 +70,8 @@ class Study:
         if control not in (None, *get_args(Control)):
             remedy = suggest(str(control), get_args(Control), "controls")
             raise InputError(Problem("--control", f"there is no control {control!r}", remedy))
+        if seed < 0:
+            raise InputError(Problem("--seed", f"{seed} is negative", "Give 0 or more."))
         if traces < _FEWEST_TRACES:
             remedy = f"Give {_FEWEST_TRACES} or more."
             raise InputError(Problem("--traces", f"{traces} are too few", remedy))
@@ -126,10 +128,6 @@ def _samplers(
 
 
 def _matching(subjects: list[Subject], patterns: Sequence[str]) -> list[Subject]:
-    names = [subject.kernel.name for subject in subjects]
-    for pattern in patterns:
-        if not fnmatch.filter(names, pattern):
-            remedy = f"The functions are {', '.join(names)}."
-            raise InputError(Problem("--function", f"nothing matches {pattern!r}", remedy))
-    wanted = {name for pattern in patterns or "*" for name in fnmatch.filter(names, pattern)}
-    return [subject for subject in subjects if subject.kernel.name in wanted]
+    by_name = {subject.kernel.name: subject for subject in subjects}
+    check_patterns(patterns, list(by_name))
+    return [by_name[name] for name in matching(patterns, by_name)]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fwgen.errors import InputError, Problem
-from fwgen.lab.bench import Progress, check_seconds, quiet
+from fwgen.lab.bench import check_seconds
 from fwgen.lab.host import Machine, targets_here, this_machine
+from fwgen.lab.progress import Progress, quiet
 from fwgen.lab.tune.contests import Outcome, Trial, search
 from fwgen.lab.tune.destination import Destination, overrides_of
 from fwgen.lab.tune.knobs import Settings, knobs_of

@@ -1,15 +1,16 @@
 """Generates a scheme, builds it, and tests it against the generic reference of tests/reference."""
 
-import tempfile
-from collections.abc import Callable
 from concurrent.futures import as_completed
 from dataclasses import replace
 from pathlib import Path
 
 from fwgen.bundle.render import render_bundle
 from fwgen.errors import InputError, Problem
+from fwgen.lab.host import self_contained
 from fwgen.lab.processes import Processes
-from fwgen.lab.verify.coverage import build_of, not_checked, planned_runs, testable
+from fwgen.lab.progress import Progress, quiet
+from fwgen.lab.tools import work_folder
+from fwgen.lab.verify.coverage import build_of, not_checked, planned_runs
 from fwgen.lab.verify.harness import Harness
 from fwgen.lab.verify.modules import BuildError, Modules
 from fwgen.lab.verify.report import Failure, Run, Verification
@@ -20,16 +21,11 @@ from fwgen.plan import make_plan
 
 __all__ = ["Failure", "Run", "Verification", "verify_scheme"]
 
-Progress = Callable[[str], None]
 
-
-def verify_scheme(scheme: Scheme, *, progress: Progress = lambda _: None) -> Verification:
+def verify_scheme(scheme: Scheme, *, progress: Progress = quiet) -> Verification:
     """A wrong answer is in the result. Only bad input or a missing tool raises InputError."""
     try:
-        with (
-            tempfile.TemporaryDirectory(prefix="fwgen-verify-") as folder,
-            Processes(Path(folder).absolute()) as processes,
-        ):
+        with work_folder() as folder, Processes(folder.absolute()) as processes:
             return _verify(scheme, processes, progress)
     except OSError as error:
         remedy = "Make room there, or name other folders with TMPDIR and FWGEN_CACHE."
@@ -43,7 +39,7 @@ def _verify(scheme: Scheme, processes: Processes, progress: Progress) -> Verific
     progress(f"Generating {scheme.name}")
     plan = make_plan(scheme)
     files = render_bundle(plan)  # as asked for, so that what `generate` refuses is refused
-    tested = testable(scheme)
+    tested = self_contained(scheme)
     if (scheme.api, scheme.host_sha3) != (tested.api, tested.host_sha3):
         files = render_bundle(make_plan(tested))
     whole = render_bundle(make_plan(replace(tested, only=()))) if scheme.only else None

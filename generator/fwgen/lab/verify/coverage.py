@@ -1,7 +1,6 @@
 """Decides how each target's code can be tested on this machine, and what is left unchecked."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
 
 from fwgen.lab.verify.report import Run
 from fwgen.lab.verify.toolchain import how_to_get
@@ -32,11 +31,6 @@ def planned_runs(
         yield Run(CORTEX_M4, "assembly", "not-run", reason=reason)
     if scheme.verilog:
         yield Run("verilog", "verilog", "not-run", reason="verify does not simulate hardware")
-
-
-def testable(scheme: Scheme) -> Scheme:
-    """Without what needs another machine, or a function that the user's program supplies."""
-    return replace(scheme, api="fwgen", host_sha3=False, cortex_m4=False, verilog=False)
 
 
 def build_of(run: Run) -> str:

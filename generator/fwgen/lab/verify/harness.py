@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from fwgen import resources
 from fwgen.bundle.transaction import locked
 from fwgen.errors import InputError, Problem
 from fwgen.lab.processes import Processes, last_lines
+from fwgen.lab.progress import Progress
 from fwgen.lab.tools import cache_folder, usable_cores
 from fwgen.lab.verify.toolchain import Toolchain, how_to_get
 
@@ -43,7 +44,7 @@ class Harness:
         if not self._works():
             self._configure()
 
-    def build(self, progress: Callable[[str], None]) -> None:
+    def build(self, progress: Progress) -> None:
         if not self._build.exists():
             return
         progress(f"Compiling the tests, to be kept in {self.folder}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from fwgen import resources
 from fwgen.bundle.ownership import MANIFEST
 from fwgen.lab.processes import Processes, last_lines
+from fwgen.lab.tools import write_sources
 from fwgen.lab.verify.toolchain import Toolchain
 
 _FLAGS = "-O2 -Werror=implicit-function-declaration"
@@ -30,8 +31,8 @@ class Modules:
     ) -> None:
         self._toolchain, self._processes = toolchain, processes
         folder = processes.folder
-        self._bundle = written(files, folder / "bundle")
-        self._whole = whole and written(_with_functions_of(files, whole), folder / "whole")
+        self._bundle = write_sources(files, folder / "bundle")
+        self._whole = whole and write_sources(_with_functions_of(files, whole), folder / "whole")
         self._shared = {"PORTABLE": folder / "portable.o", "FACTS": folder / "facts"}
 
     def build_shared(self) -> None:
@@ -72,13 +73,6 @@ class Modules:
         if done.returncode:
             from_compiler = re.split("CMake Error at", done.stdout)[0]
             raise BuildError(last_lines(from_compiler or done.stdout))
-
-
-def written(files: Files, folder: Path) -> Path:
-    for path, content in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
-    return folder
 
 
 def _with_functions_of(part: Files, whole: Files) -> Files:

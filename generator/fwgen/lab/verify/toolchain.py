@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import shutil
 import sys
 from dataclasses import dataclass
@@ -57,7 +56,7 @@ def find_toolchain() -> Toolchain:
         return (os.path.abspath(path or ""), *command[1:])  # noqa: PTH100 (a link's name counts)
 
     c = found("a C compiler", host_compiler(), " CC names another.")
-    cxx = found("a C++ compiler", _cxx_compiler(), " CXX names another.")
+    cxx = found("a C++ compiler", host_compiler("CXX", "c++"), " CXX names another.")
     (cmake,) = found("CMake", ["cmake"], " Or: pip install cmake")
     has_ninja = shutil.which("ninja") is not None
     found("Make or Ninja", ["ninja" if has_ninja else "make"])
@@ -65,13 +64,6 @@ def find_toolchain() -> Toolchain:
         raise InputError(*problems)
     _require_recent(cmake)
     return Toolchain(c, cxx, cmake, "Ninja" if has_ninja else "Unix Makefiles")
-
-
-def _cxx_compiler() -> list[str]:
-    try:
-        return shlex.split(os.environ.get("CXX", "")) or ["c++"]
-    except ValueError as error:
-        raise InputError(Problem("CXX", str(error).lower(), "Mend it, or unset it.")) from None
 
 
 def _require_recent(cmake: str) -> None:
