@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fwgen.backends.comments import block_comment
+from fwgen.backends.comments import block_comment, entry_contract, routine_contract
 from fwgen.backends.thumb import (
     SPARE,
     TABLES,
@@ -30,23 +30,13 @@ def print_thumb(
     lister = ThumbLister(module, target, tables, local)
     text: list[str] = []
     for function in module.functions.values():
-        contract = [function.contract, _arguments(function)]
+        contract = routine_contract(function, name_of)
         text += _routine(local + function.name, contract, lister.function(function))
     for entry in module.entries():
-        names = [*(parameter.name for parameter in entry.parameters), "workspace", "tables"]
-        contract = [f"The C entry to {entry.name}({', '.join(names)})."]
         symbol = f"{symbol_prefix}_{entry.name}"
         lines = list(_shell(entry, local, lister.bytes_below(entry)))
-        text += _routine(symbol, contract, lines, exported=True)
+        text += _routine(symbol, entry_contract(entry), lines, exported=True)
     return "\n".join(text)
-
-
-def _arguments(function: Function) -> str:
-    described = [
-        f"{name_of(p.value)} = {p.name}" + (f"[{p.buffer.size}]" if p.buffer else "")
-        for p in function.parameters
-    ]
-    return f"Arguments: {', '.join(described) or 'none'}."
 
 
 def _routine(

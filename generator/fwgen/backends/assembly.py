@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from fwgen.backends import abi
+from fwgen.backends.comments import entry_contract, routine_contract
 from fwgen.backends.listing import REFILL, Line, Lister, register_name
 from fwgen.ir.layout import Tables
-from fwgen.ir.program import Function, Module, ops
-from fwgen.ir.values import Register
+from fwgen.ir.program import Module, ops
 from fwgen.passes.liveness import module_clobbers
 from fwgen.targets import Target
 
@@ -27,8 +27,8 @@ def routines(module: Module, target: Target, tables: Tables) -> list[Routine]:
     lister = Lister(module, target, tables)
     clobbers = module_clobbers(module, target)
     listed = [
-        Routine(function.name, [function.contract, _arguments(function)], lister.function(function))
-        for function in module.functions.values()
+        Routine(name, routine_contract(function, register_name), lister.function(function))
+        for name, function in module.functions.items()
     ]
     if any(op.name == "refill" for f in module.functions.values() for op in ops(f.body)):
         contract = ["Ask the generator at rdi for rdx bytes at rsi. rax is its status."]
@@ -39,11 +39,10 @@ def routines(module: Module, target: Target, tables: Tables) -> list[Routine]:
             abi.shell(entry, clobbers[entry.name], target, convention)
             for convention in (abi.SYSTEM_V, abi.MICROSOFT)
         )
-        names = [*(parameter.name for parameter in entry.parameters), "workspace", "tables"]
         listed.append(
             Routine(
                 entry.name,
-                [f"The C entry to {entry.name}({', '.join(names)})."],
+                entry_contract(entry),
                 system_v.prologue + system_v.rest,
                 microsoft.prologue + microsoft.rest,
                 len(microsoft.prologue),
@@ -51,12 +50,3 @@ def routines(module: Module, target: Target, tables: Tables) -> list[Routine]:
             )
         )
     return listed
-
-
-def _arguments(function: Function) -> str:
-    described = [
-        f"{register_name(p.value)} = {p.name}" + (f"[{p.buffer.size}]" if p.buffer else "")
-        for p in function.parameters
-        if isinstance(p.value, Register)
-    ]
-    return f"Arguments: {', '.join(described) or 'none'}."

@@ -1,4 +1,4 @@
-"""GNU assembly, in AT&T syntax. The macros that it uses are those of runtime/assembly.h."""
+"""GNU assembly, in AT&T syntax. The macros that it uses are those of runtime/assembly.inc."""
 
 from collections.abc import Iterator
 

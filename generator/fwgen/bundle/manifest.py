@@ -2,14 +2,12 @@
 
 import json
 from dataclasses import asdict
-from hashlib import sha256
 
 from fwgen import __version__
 from fwgen.bundle.api import PublicFunction
+from fwgen.bundle.ownership import MANIFEST_FORMAT, digest
 from fwgen.bundle.rtl import Design
 from fwgen.plan import Plan
-
-_FORMAT = 1
 
 
 def _on_cortex_m4(function: PublicFunction) -> dict[str, object]:
@@ -28,7 +26,7 @@ def manifest(
         "hqc": scheme.hqc and asdict(scheme.hqc),
     }
     content = {
-        "format": _FORMAT,
+        "format": MANIFEST_FORMAT,
         "generator": f"fwgen {__version__}",
         "command": scheme.command,
         "name": scheme.name,
@@ -60,6 +58,6 @@ def manifest(
             for function in functions
         ],
         **({"hardware": [design.as_json() for design in hardware]} if hardware else {}),
-        "files": {path: sha256(files[path]).hexdigest() for path in sorted(files)},
+        "files": {path: digest(files[path]) for path in sorted(files)},
     }
     return (json.dumps(content, indent=2, default=bytes.hex) + "\n").encode()

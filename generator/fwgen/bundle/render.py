@@ -13,6 +13,7 @@ from fwgen.bundle.build_files import BUILD_FILES, build_files
 from fwgen.bundle.compile import CompiledFamily, compile_family
 from fwgen.bundle.host import HostFunction
 from fwgen.bundle.manifest import manifest
+from fwgen.bundle.ownership import MANIFEST
 from fwgen.bundle.rtl import Design, designs
 from fwgen.ir.layout import Tables
 from fwgen.kernels.families import families
@@ -40,9 +41,11 @@ def render_bundle(
         thumb = [cortex_m4] * (scheme.cortex_m4 and family.order is not None)
         bundle.add_family(compile_family(family, hosts + thumb, scheme.prefix))
     bundle.add_shared()
-    hardware = [bundle.add_design(design) for design in designs(plan)]
+    hardware = designs(plan)
+    for design in hardware:
+        bundle.add_design(design)
     files = {path: _with_banner(scheme, path, text) for path, text in sorted(bundle.texts.items())}
-    return files | {"manifest.json": manifest(plan, bundle.functions(), files, hardware)}
+    return files | {MANIFEST: manifest(plan, bundle.functions(), files, hardware)}
 
 
 @dataclass(frozen=True)
@@ -115,9 +118,8 @@ class _Bundle:
     def functions(self) -> list[PublicFunction]:
         return [function for section in self._sections for function in section.functions]
 
-    def add_design(self, design: Design) -> Design:
+    def add_design(self, design: Design) -> None:
         self.texts |= design.texts(self._templates)
-        return design
 
     def add_shared(self) -> None:
         prefix = self.prefix

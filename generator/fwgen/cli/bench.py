@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fwgen.cli.options import json_option, takes_scheme
-from fwgen.cli.output import ExitStatus, print_json, print_progress, print_table, print_warnings
-from fwgen.params.load import Request, load_scheme
+from fwgen.cli.options import json_option, scheme_to_study, takes_scheme
+from fwgen.cli.output import ExitStatus, print_json, print_progress, print_table
+from fwgen.params.load import Request
 
 if TYPE_CHECKING:
     from fwgen.lab.bench import Benchmark, Timing
@@ -28,8 +28,7 @@ def bench(
     request: Request, patterns: tuple[str, ...], seconds: float | None, as_json: bool
 ) -> None:
     """Time a scheme's functions on each target that runs here."""
-    scheme = load_scheme(request, rename_changed_preset=True)
-    print_warnings(scheme.warnings)
+    scheme = scheme_to_study(request)
 
     from fwgen.lab import bench as lab
 

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fwgen.cli.options import json_option, takes_scheme
-from fwgen.cli.output import ExitStatus, print_json, print_table, print_warnings
+from fwgen.cli.options import json_option, scheme_to_study, takes_scheme
+from fwgen.cli.output import ExitStatus, print_json, print_table
 from fwgen.lab.figures import PLOT_SUFFIXES
-from fwgen.params.load import Request, load_scheme
+from fwgen.params.load import Request
 
 if TYPE_CHECKING:  # these are slow to import, and NumPy is optional
     from fwgen.lab.leakage import Control
@@ -61,8 +61,7 @@ def leakage(
     as_json: bool,
 ) -> None:
     """Test masked Cortex-M4 code on simulated power traces."""
-    scheme = load_scheme(request, rename_changed_preset=True)
-    print_warnings(scheme.warnings)
+    scheme = scheme_to_study(request)
     order, traces = scheme.masking_order, traces // 2 * 2
 
     from fwgen.lab.leakage import prepare

@@ -7,9 +7,10 @@ from pathlib import Path
 import click
 from click.shell_completion import CompletionItem
 
-from fwgen.params.load import Request
+from fwgen.cli.output import print_warnings
+from fwgen.params.load import Request, load_scheme
 from fwgen.params.presets import preset_names_and_aliases
-from fwgen.params.scheme import APIS, TARGET_NAMES
+from fwgen.params.scheme import APIS, TARGET_NAMES, Scheme
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Report in JSON.")
 
@@ -101,3 +102,10 @@ def takes_scheme(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_SCHEME_OPTIONS):
         decorated = option(decorated)
     return decorated
+
+
+def scheme_to_study(request: Request) -> Scheme:
+    """For a command that writes no bundle, and so may rename a changed preset unasked."""
+    scheme = load_scheme(request, rename_changed_preset=True)
+    print_warnings(scheme.warnings)
+    return scheme

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fwgen.cli.options import json_option, takes_scheme
+from fwgen.cli.options import json_option, scheme_to_study, takes_scheme
 from fwgen.cli.output import print_json, print_table, print_warnings
 from fwgen.params import export
-from fwgen.params.load import Request, load_scheme
+from fwgen.params.load import Request
 
 if TYPE_CHECKING:
     from fwgen.plan.samplers.model import SamplerPlan
@@ -26,8 +26,7 @@ def show(request: Request, as_json: bool, as_toml: bool) -> None:
     """Print the plan and the reason for each choice."""
     if as_json and as_toml:
         raise click.UsageError("Give either --json or --toml, not both.")
-    scheme = load_scheme(request, rename_changed_preset=True)
-    print_warnings(scheme.warnings)
+    scheme = scheme_to_study(request)
 
     from fwgen.plan import make_plan
     from fwgen.plan.masked.explain import masked_table

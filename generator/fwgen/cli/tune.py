@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fwgen.cli.options import json_option, takes_scheme
-from fwgen.cli.output import ExitStatus, print_json, print_progress, print_table, print_warnings
-from fwgen.params.load import Request, load_scheme
+from fwgen.cli.options import json_option, scheme_to_study, takes_scheme
+from fwgen.cli.output import ExitStatus, print_json, print_progress, print_table
+from fwgen.params.load import Request
 
 if TYPE_CHECKING:
     from fwgen.lab.tune import Tuning
@@ -32,8 +32,7 @@ def tune(
     """Search the plan's choices by measurement, and save the winners."""
     if out == "":  # most likely an unset shell variable
         raise click.BadParameter("it is empty.", param_hint="--out")
-    scheme = load_scheme(request, rename_changed_preset=True)
-    print_warnings(scheme.warnings)
+    scheme = scheme_to_study(request)
 
     from fwgen.lab import tune as lab
 

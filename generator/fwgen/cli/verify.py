@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fwgen.cli.options import json_option, takes_scheme
+from fwgen.cli.options import json_option, scheme_to_study, takes_scheme
 from fwgen.cli.output import ExitStatus, print_json, print_progress, print_table, print_warnings
 from fwgen.errors import InputError, Problem
-from fwgen.params.load import Request, load_scheme
+from fwgen.params.load import Request
 from fwgen.params.scheme import Scheme
 
 if TYPE_CHECKING:
@@ -56,8 +56,7 @@ def verify(
     --constant-time needs GCC or Clang, Valgrind and the extra fwgen[audit]. The options from
     --check to --form narrow it.
     """
-    scheme = load_scheme(request, rename_changed_preset=True)
-    print_warnings(scheme.warnings)
+    scheme = scheme_to_study(request)
     if checks and not constant_time:
         raise InputError(Problem("--check", "it narrows --constant-time", "Add that option."))
     if constant_time or timing:

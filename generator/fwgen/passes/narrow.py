@@ -9,10 +9,10 @@ from dataclasses import replace
 from fwgen.ir.program import Function, Node, Op, Test
 from fwgen.ir.secrecy import is_secret
 from fwgen.ir.values import Constant, KernelError, Kind, Memory, Operand, Value, Variable
+from fwgen.targets.thumb import ALL_ONES, WORD_SIZE
 
-_SIZE, _BITS = 4, 32
-_ALL_ONES = 2**_BITS - 1
-_GENERATOR_SIZE = 2 * _SIZE
+_BITS = 8 * WORD_SIZE
+_GENERATOR_SIZE = 2 * WORD_SIZE
 _ANY_LANE = ("load", "store", "copy", "xor", "and", "or", "and_not")
 
 
@@ -24,14 +24,14 @@ def narrow(function: Function) -> Function:
 
 def _number(number: int) -> int:
     signed = (number + 2**63) % 2**64 - 2**63
-    if not -(2 ** (_BITS - 1)) <= signed <= _ALL_ONES:
+    if not -(2 ** (_BITS - 1)) <= signed <= ALL_ONES:
         raise KernelError(f"{number:#x} does not fit in {_BITS} bits")
-    return int(signed & _ALL_ONES)
+    return int(signed & ALL_ONES)
 
 
 def _step(name: str, *args: Operand) -> tuple[Op, Value]:
-    result = Value(Kind.WORD, _SIZE, any(map(is_secret, args)), "")
-    return Op(name, result, args, _SIZE, _BITS), result
+    result = Value(Kind.WORD, WORD_SIZE, any(map(is_secret, args)), "")
+    return Op(name, result, args, WORD_SIZE, _BITS), result
 
 
 class _Narrower:
@@ -41,7 +41,7 @@ class _Narrower:
     def value(self, value: Value) -> Value:
         if value not in self.values:
             made = Variable if isinstance(value, Variable) else Value
-            self.values[value] = made(Kind.WORD, _SIZE, value.secret, value.name)
+            self.values[value] = made(Kind.WORD, WORD_SIZE, value.secret, value.name)
         return self.values[value]
 
     def block(self, body: list[Node]) -> list[Node]:
@@ -69,22 +69,26 @@ class _Narrower:
         return replace(operand, base=base, index=index)
 
     def _op(self, wide: Op) -> Iterator[Op]:
-        if wide.size not in (_SIZE, 8):
+        if wide.size not in (WORD_SIZE, 8):
             raise KernelError(f"a vector of {wide.size} bytes does not fit in a word")
         args = tuple(map(self._operand, wide.args))
-        op = Op(wide.name, wide.result and self.value(wide.result), args, _SIZE, _BITS, wide.text)
+        op = Op(
+            wide.name, wide.result and self.value(wide.result), args, WORD_SIZE, _BITS, wide.text
+        )
         match op.name, args:
-            case "broadcast", (Memory() as place,) if place.size <= _SIZE:
+            case "broadcast", (Memory() as place,) if place.size <= WORD_SIZE:
                 yield from _broadcast(op, place)
             case name, _ if wide.lane < _BITS and name not in _ANY_LANE:
                 raise KernelError(f"there is no {name} in lanes of {wide.lane} bits")
             case "load", (Memory(size=8) as place,):
-                yield op.with_args(replace(place, size=_SIZE))
+                yield op.with_args(replace(place, size=WORD_SIZE))
             case "store", (Memory(size=8) as place, word):
                 sign, upper = _step("sar", word, _BITS - 1)
                 yield sign
-                yield op.with_args(replace(place, size=_SIZE), word)
-                yield op.with_args(replace(place, offset=place.offset + _SIZE, size=_SIZE), upper)
+                yield op.with_args(replace(place, size=WORD_SIZE), word)
+                yield op.with_args(
+                    replace(place, offset=place.offset + WORD_SIZE, size=WORD_SIZE), upper
+                )
             case "nth_generator", (array, int(n)):
                 yield replace(op, name="add", args=(array, n * _GENERATOR_SIZE))
             case "shr", (word, 63) if not is_secret(word):

@@ -123,9 +123,9 @@ def make_plan(scheme: Scheme) -> Plan:
     decoder = plan_decoder(scheme)
     code = CodePlan(scheme.hqc.n1, scheme.hqc.k, scheme.hqc.copies) if scheme.hqc else None
     kem: BikePlan | HqcPlan | None = None
-    if scheme.revision and decoder:
+    if scheme.kem == "bike" and scheme.revision and decoder:
         kem = plan_bike(scheme.revision, decoder)
-    elif scheme.revision and ring and scheme.hqc and code:
+    elif scheme.kem == "hqc" and scheme.revision and ring and scheme.hqc and code:
         kem = plan_hqc(scheme.revision, ring.r, scheme.hqc, code)
     if decoder:
         choices += explain_decoder(decoder)

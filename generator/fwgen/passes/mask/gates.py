@@ -7,7 +7,6 @@ and from gates, in memory. The gates are two new operations:
     open   (word): a secret word that has the value of the shares together
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -146,11 +145,10 @@ class _Cutter:
 
     def join(self, body: list[Node]) -> list[Node]:
         """Store each secret that is needed outside its stretch, and load it where it is."""
-        stretches = [n for n in nodes(body) if isinstance(n, Region) and n.role]
-        for stretch in stretches:
-            self.in_memory.update(_from_outside(stretch))
-        for stretch in stretches:
-            stretch.body = self._through_memory(stretch.body, set(_from_outside(stretch)))
+        needs = {n: _from_outside(n) for n in nodes(body) if isinstance(n, Region) and n.role}
+        self.in_memory.update(*needs.values())
+        for stretch, outside in needs.items():
+            stretch.body = self._through_memory(stretch.body, outside)
         return body
 
     def _through_memory(self, body: list[Node], outside: set[Value]) -> list[Node]:
@@ -171,7 +169,6 @@ class _Cutter:
         return result
 
 
-def _from_outside(stretch: Region) -> list[Value]:
+def _from_outside(stretch: Region) -> set[Value]:
     defined = {op.result for op in ops(stretch.body)}
-    used: Counter[Value] = use_counts(stretch.body)
-    return [value for value in used if value.secret and value not in defined]
+    return {value for value in use_counts(stretch.body) if value.secret and value not in defined}
