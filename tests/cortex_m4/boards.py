@@ -6,6 +6,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from generator.masked_harness import combined
 from toolchain import missing, require
 
 from fwgen.bundle.render import render_bundle
@@ -39,13 +40,6 @@ def render(scheme, order, wanted=lambda name: True, targets=("cortex-m4",), **va
         return family if any(member.kernels for member in family.members) else None
 
     return render_bundle(plan_of(scheme, order, targets), keep=keep, **variant)
-
-
-def combined(shares, count):
-    size, total = len(shares) // count, 0
-    for at in range(0, len(shares), size):
-        total ^= int.from_bytes(shares[at : at + size], "little")
-    return total.to_bytes(size, "little")
 
 
 def emulator(files, flags=()):

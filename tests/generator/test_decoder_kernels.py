@@ -8,8 +8,8 @@ import decoder_model as model
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from stages import Stages
 
-from fwgen.ir.interpreter import interpret
 from fwgen.ir.program import ops
 from fwgen.kernels.families import families
 from fwgen.kernels.registry import Status
@@ -17,9 +17,7 @@ from fwgen.params.decoder import ALGORITHMS, RULES
 from fwgen.params.decoder_keys import GROUPINGS
 from fwgen.params.load import Request, load_scheme
 from fwgen.params.scheme import HOST_TARGETS
-from fwgen.passes import assign_registers, optimize
 from fwgen.plan import make_plan
-from fwgen.targets import TARGETS
 
 every_target = pytest.mark.parametrize("target", HOST_TARGETS)
 # avx2-vpclmul differs from avx2 only in its multiplier.
@@ -32,8 +30,8 @@ def packed(indices):
     return struct.pack(f"<{len(indices)}I", *indices)
 
 
-class Code:
-    """One parameter set on one target. Each call runs at every stage, and they must agree."""
+class Code(Stages):
+    """One parameter set on one target."""
 
     def __init__(self, target, r, d, t=1, *, kem="none", only=None, **keys):
         flags = {"r": r, "d": d, "t": t, "kem": kem, "targets": target}
@@ -48,25 +46,7 @@ class Code:
         if only:
             kernels = tuple(each for each in family.kernels if each.name.startswith(only))
             family = replace(family, kernels=kernels, uses=())
-        self.kernels = {kernel.name: kernel for kernel in family.kernels}
-        built = family.build(TARGETS[target])
-        self.stages = [built, optimize(built, TARGETS[target])]
-        if TARGETS[target].is_x86:
-            self.stages.append(assign_registers(self.stages[-1], TARGETS[target]))
-
-    def call(self, kernel, *inputs):
-        """What the kernel writes, and then its result."""
-        outcomes = set()
-        for module in self.stages:
-            outputs, left = [], list(inputs)
-            for argument in self.kernels[kernel].arguments:
-                if argument.written:
-                    start = left.pop(0) if argument.updated else b"\xa5" * argument.size
-                    outputs.append(bytearray(start))
-            result = interpret(module, kernel, *outputs, *left)
-            outcomes.add((*map(bytes, outputs), result))
-        [outcome] = outcomes
-        return outcome
+        super().__init__(family, target)
 
     def stored(self, *elements):
         return b"".join(element.to_bytes(self.size, "little") for element in elements)

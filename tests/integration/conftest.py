@@ -1,4 +1,3 @@
-import fcntl
 import os
 import shutil
 import sys
@@ -6,7 +5,6 @@ from pathlib import Path
 
 import pytest
 from objects.fixtures import workshop  # noqa: F401
-from objects.tools import run
 
 ROOT = Path(__file__).parents[2]
 
@@ -18,17 +16,7 @@ def this_fwgen_is_on_the_path(monkeypatch):
 
 @pytest.fixture(scope="session")
 def bundle_of(workshop):  # noqa: F811
-    """Generates a bundle once for all workers."""
-
-    def generated(name, arguments):
-        path = workshop.folder / f"integration-{name}"
-        with (workshop.folder / f"integration-{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not path.exists():
-                run(sys.executable, "-m", "fwgen", *arguments.split(), "-o", path)
-        return path
-
-    return generated
+    return lambda name, arguments: workshop.generated(f"integration-{name}", arguments)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """What the tests build beyond what `fwgen verify --constant-time` does."""
 
+import fcntl
+import sys
 from pathlib import Path
 
 from fwgen.lab.audit import builds
@@ -47,6 +49,15 @@ class Workshop(builds.Workshop):
             lambda path: self.run(*command, "-x", "c-header", header, "-o", path),
         )
         return ["-include", str(header)]
+
+    def generated(self, name, arguments, cwd=None):
+        """The folder of a bundle, which is generated once for all workers."""
+        path = self.folder / name
+        with (self.folder / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not path.exists():
+                run(sys.executable, "-m", "fwgen", *arguments.split(), "-o", path, cwd=cwd)
+        return path
 
     def diagnostics(self, bundle, build):
         """All that the compiler said of the bundle's C."""

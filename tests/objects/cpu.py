@@ -2,11 +2,11 @@
 
 import pytest
 
-from fwgen.lab.audit.cpu import lacking, runnable_targets
+from fwgen.lab.audit.cpu import TARGETS, lacking
 
 
 def best_target():
-    return runnable_targets()[-1]
+    return next(target for target in reversed(TARGETS) if not lacking(target))
 
 
 def require_target(target):

@@ -1,6 +1,5 @@
 """The bundles under test, and the folder in which they are built."""
 
-import fcntl
 import os
 import platform
 import sys
@@ -11,7 +10,6 @@ import pytest
 
 from objects.builds import Workshop
 from objects.bundles import Bundle
-from objects.tools import run
 
 _FILES = Path(__file__).parent / "schemes"
 # 523 is small, but has block transposes and a subfield.
@@ -46,12 +44,7 @@ def workshop(tmp_path_factory):
 def generate(workshop):
     @cache
     def bundle_named(name):
-        path = workshop.folder / name
-        with (workshop.folder / f"{name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            if not path.exists():
-                run(sys.executable, "-m", "fwgen", *_SCHEMES[name].split(), "-o", path, cwd=_FILES)
-        return Bundle(path)
+        return Bundle(workshop.generated(name, _SCHEMES[name], _FILES))
 
     return bundle_named
 

@@ -18,7 +18,3 @@ VALGRINDS_TARGETS = TARGETS[:2]
 @cache
 def lacking(target: str) -> list[str]:
     return sorted(FEATURES[target] - set(Path("/proc/cpuinfo").read_text().split()))
-
-
-def runnable_targets() -> list[str]:
-    return [target for target in TARGETS if not lacking(target)]
