@@ -140,7 +140,7 @@ def test_a_leak_in_c_is_shown_with_its_line(verify, generate, tmp_path):
     choices = "--compiler clang-22 --opt O0 --check memcheck --form c"
     text = verify(f"--constant-time {TINY} {choices}", leaky, status=1, as_json=False)
     assert re.search(
-        r"clang-22 O0:\n  Conditional jump.*\n.*poly_add \(fw_tiny_ring\.c:\d+\)", text
+        r"clang-22 O0:\n  Conditional jump.*\n.*poly_add \(\S*fw_tiny_ring\.c:\d+\)", text
     )
     assert text.endswith("tiny FAILED\n")
 
