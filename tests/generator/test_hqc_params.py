@@ -93,3 +93,14 @@ def test_the_recorded_command_and_the_pinned_file_give_the_same_scheme(tmp_path)
     again = load(scheme=str(file))
     for key in ("name", "hqc", "kem", "api", "only", "host_sha3"):
         assert getattr(again, key) == getattr(scheme, key)
+
+
+def test_keys_of_bike_are_not_blamed_on_the_samplers():
+    with pytest.raises(InputError) as caught:
+        load("w=142", "t=134", scheme="hqc-1")
+    assert ["BIKE's" in problem.fact for problem in caught.value.problems] == [True, True]
+
+
+def test_its_samplers_keep_their_sizes():
+    with pytest.raises(InputError, match="sampler key: W = 5, but the scheme's sizes make it 6"):
+        load(*SMALL, "samplers.key.W=5")

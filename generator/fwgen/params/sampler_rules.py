@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fwgen.errors import Problem
-from fwgen.params.layers import REPLACED, Layer, value_of
+from fwgen.params.layers import REPLACED, Layer, hqc_of, value_of
 from fwgen.params.sampler import Sampler
 from fwgen.params.sampler_keys import MAX_SAMPLERS, MAX_WIDENED_RANGE, TOP_LEVEL_SAMPLER
 from fwgen.params.sampler_tables import (
@@ -42,7 +42,7 @@ def sampler_problems(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Probl
         fact = f"there are {len(tables)} samplers"
         yield Problem(place, fact, f"Keep at most {MAX_SAMPLERS}, and move the rest to a new file.")
     yield from symbol_collisions(places)
-    implied = implied_keys(*(value_of(layer, key) for key in "rdt"))
+    implied = implied_keys(*(value_of(layer, key) for key in "rdt"), hqc_of(layer))
     for name, table in tables.items():
         # A refused value has been reported, and must not stand in the way of the other keys' rules.
         refused = {key for key, entry in table.items() if entry.value is None}
@@ -71,7 +71,7 @@ def _missing_keys(name: str, table: Layer) -> Iterator[Fault]:
 def _rival_keys(table: Layer, implied: dict[str, object]) -> Iterator[Fault]:
     for key in ("L", "W"):
         if implied and table[key].value != implied[key]:
-            fact = f"{key} = {table[key].value}, but r, w and t make it {implied[key]}"
+            fact = f"{key} = {table[key].value}, but the scheme's sizes make it {implied[key]}"
             yield key, fact, f"Remove {key}, or give this sampler another name."
     if "W" in table and "q" in table:
         fact = f"q contradicts W ({table['W'].place})"

@@ -6,10 +6,10 @@ from functools import partial
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.bits import clear, copy_bits, copy_exactly
+from fwgen.kernels.bits import clear, copy_bits
 from fwgen.kernels.decode import counting, planes, routes, rows
 from fwgen.kernels.decode.engine import Engine
-from fwgen.kernels.sample.lists import new_list
+from fwgen.kernels.sample.lists import copied_list
 from fwgen.kernels.sample.scatter import indices_to_bits
 from fwgen.plan.decoder.counting import Layout
 
@@ -38,9 +38,8 @@ class ConstantTime(Engine):
         )
 
     def make_column(self, column: Span, indices: Span) -> None:
-        def expand(k: Builder, column: Span, indices: Span) -> None:
-            listed = new_list(k, "listed", self.d)
-            copy_exactly(listed, indices, 8 * indices.size)
+        def expand(_k: Builder, column: Span, indices: Span) -> None:
+            listed = copied_list(indices)
             copy_bits(column, indices_to_bits(listed, self.ring.r, self.d), self.ring.r)
 
         contract = f"Set column to the element that has ones at these {self.d} indices."
