@@ -26,6 +26,7 @@ def parser_for(
 
 
 def add_levels_or_bundles(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--runs", type=count, default=1, help="of each table; default: 1")
     what = parser.add_mutually_exclusive_group()
     what.add_argument(
         "--level", nargs="+", choices=LEVELS, default=LEVELS, help="BIKE levels; default: all"
