@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -14,7 +15,9 @@ from fwgen.cli.main import main
 from fwgen.lab import tools
 from fwgen.lab.audit import matrix, run
 from fwgen.lab.audit.cpu import X86_TARGETS
-from fwgen.lab.audit.selection import DEFAULT_CHECKS
+from fwgen.lab.audit.report import BuildReport
+from fwgen.lab.audit.selection import DEFAULT_CHECKS, FORMS, Selection
+from fwgen.params.load import Request, load_scheme
 from objects.cpu import require_target
 from objects.tools import find
 
@@ -210,6 +213,18 @@ def test_a_missing_header_of_valgrind_is_named(verify, monkeypatch, tmp_path):
 )
 def test_bad_choices_are_refused(verify, arguments, message):
     assert re.search(message, verify(f"{TINY} {arguments}", status=2))
+
+
+def test_the_manuals_table_is_what_the_command_plans(monkeypatch):
+    monkeypatch.setattr(matrix, "lacking", lambda _: [])
+    scheme = load_scheme(Request(None, {"r": "7"}))
+    chosen = Selection(DEFAULT_CHECKS, (), (), FORMS, 1)
+    runs = matrix.planned_runs(scheme, chosen, [BuildReport("gcc", "O2", "not-run")])
+    planned = {(each.check, each.target, each.form) for each in runs if not each.reason}
+    page = (Path(__file__).parents[2] / "docs/assurance.md").read_text()
+    for target, form in matrix.codes(scheme):
+        cells = (" yes" * ((check, target, form) in planned) for check in DEFAULT_CHECKS)
+        assert f"| `{target}` | {form} |{' |'.join(cells)} |" in page
 
 
 def test_python_gets_the_same_report(verify, generate):

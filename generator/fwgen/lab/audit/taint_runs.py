@@ -162,4 +162,4 @@ def check_taint(workshop: Workshop, bundle: Bundle, build: Build, target: str) -
             findings.append(f"{source.name}: {error}")
         else:
             omitted |= module.omitted()
-    return Result(findings, omitted)
+    return Result(tuple(findings), omitted)
