@@ -61,4 +61,4 @@ def _inversion(r: int, product: ProductPlan) -> float:
     plan = plan_inverse(r, int(n_order(2, r)))
     half = product_cost(product.multiplier, ceil_div(r // 2, 64)).cycles
     permutations = sum(route.cycles for route in plan.routes())
-    return 2 * product.cost.cycles + plan.products * _PALINDROME_OVERHEAD * half + permutations
+    return product.cost.cycles + plan.products * _PALINDROME_OVERHEAD * half + permutations

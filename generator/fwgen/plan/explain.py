@@ -101,7 +101,7 @@ def _inversion(plan: InversePlan) -> Iterator[Choice]:
         return
     yield Choice(
         "inversion",
-        f"2 full and {plan.products} half-size products",
+        f"1 full and {plan.products} half-size products",
         f"1/a = a(1/x) / N. The norm N is a palindrome with {plan.window.bits} free coefficients, "
         f"and {plan.order} squarings bring it back.",
     )

@@ -1,6 +1,7 @@
 """Plans inversion for a prime r.
 
 1/a = a(1/x) / N, where the norm N = a(x) a(1/x) is a palindrome, so half its coefficients say all.
+The kernel scales N by (x + 1/x)^2, which makes it one product of palindromes and a square.
 If `order` squarings bring every palindrome back, and q = 2^unit with order = (n + 1) unit, then
 T = N^(q + q^2 + ... + q^n) takes an addition chain for n (Itoh and Tsujii), and T N is in
 GF(2^unit). With a unit of 1, T is 1/N; otherwise 1/N = T / (T N), by a one-word inversion.
@@ -43,7 +44,8 @@ class InversePlan:
 
     @property
     def products(self) -> int:
-        return len(self.steps) + 2 * (self.subfield is not None)
+        """Of palindromes. The first makes the norm."""
+        return 1 + len(self.steps) + 2 * (self.subfield is not None)
 
     def routes(self) -> list[Route]:
         return [*(step.route for step in self.steps), self.last]

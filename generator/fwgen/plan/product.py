@@ -16,7 +16,7 @@ _DEPTHS = range(13)
 _PADDINGS = range(9)
 _CALL_CYCLES = 6
 _CYCLES_PER_INSTRUCTION_KEPT = 0.25  # the price of code: cache misses, and text to audit
-_SHORTEST_UNASKED_TOOM = {4: 200, 3: 48}
+_SHORTEST_UNASKED_TOOM = {4: 200, 3: 64}
 # By the ways: stores and other instructions for each word, and the length of the code.
 _TOOM_PASSES = {3: (2, 9, 300), 4: (4, 28, 1200)}
 

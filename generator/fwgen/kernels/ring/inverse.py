@@ -4,11 +4,13 @@ from functools import partial
 
 from fwgen.arithmetic import round_up
 from fwgen.ir.builder import Builder, Out
+from fwgen.ir.expr import Expr
+from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.ir.values import ALIGNMENT
 from fwgen.kernels.bits import bits_before, bits_from, copy_bits, write_bits
 from fwgen.kernels.ring.palindromes import Palindromes
-from fwgen.kernels.ring.powers import Powers
+from fwgen.kernels.ring.powers import Powers, around_the_cycle
 from fwgen.kernels.ring.subfield import invert_in_subfield
 from fwgen.plan.inverse import InversePlan
 from fwgen.plan.ring import RingPlan
@@ -23,19 +25,39 @@ def invert(ring: RingPlan, k: Builder, out: Span, a: Span) -> None:
     halves = Palindromes(m, ring.products[k.target.name].multiplier)
     backwards, whole = k.scratch("backwards", a.size), k.scratch("whole", a.size)
 
-    k.note("a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x).")
     write_bits(backwards, r, lambda first: bits_before(a, r - first))
-    k.call("poly_mul", whole, a, backwards)
-    k.note("N has odd weight. Adding all ones clears its constant term; keep the upper half.")
-    norm = halves.new(k, "norm")
-    write_bits(norm, m, lambda first: ~bits_from(whole, m + first))
-
+    norm = _scaled_norm(r, halves, a, backwards)
     inverse = _invert_palindrome(k, plan, halves, norm) if plan.chain else norm
 
-    k.note("x / N times the coefficients backwards is 1 / a, once all ones are added again.")
-    write_bits(whole, r, lambda first: halves.coefficients(inverse, first - 1))
+    k.note("1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones.")
+    write_bits(whole, r, lambda first: halves.coefficients(inverse, first + 1))
     k.call("poly_mul", whole, whole, backwards)
-    write_bits(out, r, lambda first: ~bits_from(whole, first))
+    write_bits(out, r, lambda first: ~bits_from(whole, first) ^ _turned(r, whole, first - 4 % r))
+
+
+def _turned(r: int, element: Span, first: Position) -> Expr:
+    return around_the_cycle(r, partial(bits_from, element), first)
+
+
+def _scaled_norm(r: int, halves: Palindromes, a: Span, backwards: Span) -> Span:
+    k, m = a.builder, halves.m
+
+    def trace(name: str, shift: int) -> Span:
+        def upper_half(first: Position) -> Expr:
+            mirrored = bits_from(backwards, m + first + shift)
+            return _turned(r, a, m + 1 + first - shift) ^ mirrored
+
+        half = halves.new(k, name)
+        write_bits(half, m, upper_half)
+        return half
+
+    k.note("With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2.")
+    norm = trace("norm", 1)
+    halves.multiply(norm, norm, trace("lowered", -1))
+    square = trace("square", 0)
+    halves.square(square, square)
+    write_bits(norm, m, lambda first: bits_from(norm, first) ^ bits_from(square, first))
+    return norm
 
 
 def _invert_palindrome(k: Builder, plan: InversePlan, halves: Palindromes, norm: Span) -> Span:

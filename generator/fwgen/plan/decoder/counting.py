@@ -12,6 +12,7 @@ from fwgen.params.decoder_keys import GROUPINGS
 from fwgen.targets import Target
 
 _LEVEL_COST = 1.25  # of a level of selects for one index, against that for a group
+_SUMS_COST = 2  # of loading and storing a row of the sums, which a batch of rotations shares
 
 
 @dataclass(frozen=True)
@@ -116,4 +117,5 @@ def select_cost(layout: Layout) -> float:
     rotation = (
         _LEVEL_COST * layout.window_rows * (len(barrel_lags(layout.grouping)) - layout.funnels)
     )
-    return len(layout.groups) * window + layout.weight * rotation
+    sums = layout.funnels * _SUMS_COST * layout.window_rows / 2**layout.batch_bits
+    return len(layout.groups) * window + layout.weight * (rotation + sums)

@@ -142,7 +142,7 @@ static void on_stop(int number, siginfo_t *info, void *context) {
     if (running) {
         end_stretch(&now);
     }
-    if (summary.stops == MAX_STOPS || site_count == MAX_SITES) {
+    if (summary.stops == MAX_STOPS || site_count >= MAX_SITES) {
         summary.is_cut_short = 1;
         now.flags &= ~(uint64_t)TRAP_FLAG;
     }
