@@ -11,7 +11,8 @@ struct Landmark {
     void (*function)();
 };
 
-// Single-steps `call` up to the first landmark that it enters, and gives its name, or "none".
+// Runs `call` in a child process, up to the first landmark that it enters. Gives its name, or
+// "none".
 std::string first_landmark(const std::function<void()> &call,
                            const std::vector<Landmark> &landmarks);
 

@@ -106,6 +106,13 @@ def test_a_kem_that_cannot_decode_is_right_and_gets_a_warning(verify):
     assert all(word in " ".join(report["not_checked"]) for word in ("crypto_kem", "your SHA-3"))
 
 
+def test_the_codes_of_hqc_without_the_kem(verify, plant):
+    codes = ("--r", "389", "--set", "hqc={w=1,wr=1,n1=3,k=1,copies=1}", "--target", "portable")
+    assert verify(*codes)["passed"]
+    plant("_portable.c", r"(?s)(_do_rm_encode\([^;{]*\{)", r"\1 return;")
+    assert any("ReedMuller" in each["test"] for each in failures(verify(*codes, status=1)))
+
+
 def test_a_masked_sampler_with_any_name(verify):
     settings = (f"--set=samplers.known_x.{setting}" for setting in ("L=9", "W=2"))
     compared = (f"--set=samplers.other.{each}" for each in ("L=9", "W=2", "method=comparison"))

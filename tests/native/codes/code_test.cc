@@ -1,6 +1,7 @@
 // HQC's two codes, on one target. Known-answer records hardly ever reach their decoders' work.
 #include "call_checks.h"
-#include "kem/suite.h"
+#include "named_suite.h"
+#include "samplers/streams.h"
 #include "under_test.h"
 
 namespace {
@@ -124,6 +125,11 @@ TEST_P(Codes, LeaveNoSecretOnTheStack) {
     }
 }
 
-SUITE_OVER_NAMES(Codes, kem_forms({"plain"}, "hqc"));
+std::vector<std::string> if_it_has_codes() {
+    const bool has_none = code_functions(Module(subject().module).api()).empty();
+    return has_none ? std::vector<std::string>() : std::vector<std::string>{"plain"};
+}
+
+SUITE_OVER_NAMES(Codes, if_it_has_codes());
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host.h"
-#include "kem/under_test.h"
+#include "kem/model.h"
 #include "samplers/streams.h"
 #include "signatures.h"
 
@@ -30,7 +30,7 @@ Bytes halfway(const reference::ReedMuller &code, uint8_t a, uint8_t b, Random &r
 }  // namespace
 
 std::vector<std::string> code_functions(const bundle_api &api) {
-    if (kem_name(api) != "hqc") {
+    if (api.codes.rs_length == 0) {
         return {};
     }
     return {"rs_encode", "rs_decode", "rm_encode", "rm_decode"};

@@ -75,7 +75,7 @@ string(JSON masking_order ERROR_VARIABLE unmasked GET "${manifest}" masking_orde
 if(unmasked)
     set(masking_order 0)
 endif()
-if(decoder OR kem OR masking_order)
+if(decoder OR kem OR masking_order OR parameters MATCHES "hqc")
     manifest_list(stack_bytes functions stack_bytes)
 endif()
 string(REPLACE " ${prefix}_" " " functions "${functions}")
