@@ -301,6 +301,7 @@ def test_the_command_does_not_depend_on_how_the_input_is_spelt():
             'r = 12323\nd = 71\nt = 134\nspdx = "MIT OR Apache-2.0"\nunroll = "auto"',
             "targets=avx2,avx512",
             "kem=BIKE",
+            "ring.avx2={karatsuba_depth=2,toom=3,leaf='karatsuba',padding=3}",
             file="Bike-L1.toml",
         ),
     ]
@@ -403,3 +404,16 @@ def test_statements_end_where_tomllib_ends_them(quote, inside):
         assert problems(content, r="5")
     else:
         assert load(content, r="5").t == expected
+
+
+@pytest.mark.parametrize(
+    "assignment",
+    ["ring.toom=0", "ring.avx2.toom=3", "ring.avx2.padding=auto", "ring.avx512.leaf=vertical"],
+)
+def test_a_ring_key_displaces_a_presets_tuning_for_its_target(assignment):
+    assert load_scheme(Request("bike-l1")).ring["avx2"].karatsuba_depth is not None
+    scheme = load_scheme(Request("bike-l1", {}, [assignment]))
+    is_kept = scheme.ring.get("avx2", RingChoices()).karatsuba_depth is not None
+    assert is_kept == ("avx512" in assignment)
+    again = load_scheme(Request("bike-l1", {}, scheme.command.split()[4::2]))
+    assert (again.ring, again.command) == (scheme.ring, scheme.command)

@@ -113,6 +113,12 @@ def test_the_codes_of_hqc_without_the_kem(verify, plant):
     assert any("ReedMuller" in each["test"] for each in failures(verify(*codes, status=1)))
 
 
+def test_a_linear_conversion_and_a_weight_between_the_standards(verify):
+    samplers = "{pair={L=2,W=1},ball={L=256,W=56,standard='ml-dsa'}}"
+    options = "--order", "1", "--target", "portable", "--name", "edges"
+    assert verify("--set", f"samplers={samplers}", *options)["passed"]
+
+
 def test_a_masked_sampler_with_any_name(verify):
     settings = (f"--set=samplers.known_x.{setting}" for setting in ("L=9", "W=2"))
     compared = (f"--set=samplers.other.{each}" for each in ("L=9", "W=2", "method=comparison"))

@@ -79,11 +79,8 @@ size_t element_count(const Sampler &sampler) {
 }
 
 size_t seed_size(const Sampler &sampler) {
-    if (sampler.standard == "ml-dsa" && sampler.weight == 49) {
-        return 48;
-    }
-    if (sampler.standard == "ml-dsa" && sampler.weight == 60) {
-        return 64;
+    if (sampler.standard == "ml-dsa" && sampler.weight > 39) {
+        return sampler.weight > 49 ? 64 : 48;
     }
     return sampler.standard == "ml-kem" ? 34 : 32;
 }

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from decimal import Decimal
+from itertools import product
 
 from fwgen.params.decoder import DEFAULT_RULE, Decoder
 from fwgen.params.decoder_defaults import default_decoder
@@ -101,9 +102,13 @@ def _decoder_keys(decoder: Decoder) -> dict[str, object]:
 
 
 def _ring_assignments(scheme: Scheme, start: Scheme) -> Iterator[str]:
+    """One key displaces a preset's tuning, so if any differs, all are given."""
+    pairs = product(scheme.targets, RING_KEYS)
+    if all(_spelling(scheme, *pair) == _spelling(start, *pair) for pair in pairs):
+        return
     for key in RING_KEYS:
         wanted = {target: _spelling(scheme, target, key) for target in scheme.targets}
-        changed = [target for target in wanted if wanted[target] != _spelling(start, target, key)]
+        changed = [t for t in wanted if {wanted[t], _spelling(start, t, key)} != {"auto"}]
         if changed and len(set(wanted.values())) == 1:
             yield f"ring.{key}={wanted[changed[0]]}"
         else:

@@ -90,13 +90,14 @@ def decoder_kind(layer: Layer) -> dict[str, Any]:
 
 
 def on_top_of_preset(preset: Layer, layer: Layer) -> Layer:
-    """Apply a layer to a preset, whose tuning holds for its own values only."""
+    """Apply a layer to a preset, whose tuning holds for its own values only, and as a whole."""
     stale: tuple[str, ...] = ()
     before, after = decoder_kind(preset), decoder_kind(preset | layer)
     if ring_values(preset | layer) != ring_values(preset):
         stale = ("ring.", "decoder.iterations", *(f"decoder.{key}" for key in NEEDS))
     elif any(before[key] != after[key] for key in ("algorithm", "threshold")):
         stale = ("decoder.iterations",)
+    stale += tuple(key.rpartition(".")[0] + "." for key in layer if key.startswith("ring."))
     return overlay({key: each for key, each in preset.items() if not key.startswith(stale)}, layer)
 
 

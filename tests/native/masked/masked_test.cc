@@ -33,7 +33,8 @@ bool has_few_vectors(const SamplerUnderTest &sampler) {
     return s.length <= 16 && count_vectors(s) > 1 && count_vectors(s) <= 40;
 }
 
-// Such a twin has only one vector to give, or nearly always gives up. At L = 1 the only index is 0.
+// Such a twin has only one vector to give, or nearly always gives up. Up to L = 2 a conversion is
+// linear, so it needs no mask.
 bool samples_nothing_secret(const bundle_api &api, const std::string &function) {
     for (const sampler_facts &facts : samplers_of(api)) {
         const std::string name = facts.name;
@@ -41,7 +42,7 @@ bool samples_nothing_secret(const bundle_api &api, const std::string &function) 
         const Sampler sampler = parameters_of(facts);
         if (function == name + "_indices_to_bits_masked" ||
             function == name + "_bits_to_indices_masked") {
-            return sampler.length == 1;
+            return sampler.length <= 2;
         }
         if (function == twin || function == twin + "_seeded") {
             return sampler.weight == sampler.length || nearly_always_gives_up(sampler);
