@@ -94,9 +94,11 @@ def _builds_of(
     usual = next((build for build in working if build.opt == _USUAL_OPT), working[0])
     if check in ("taint", "traces") and form == "assembly":  # the same from every compiler
         return [usual]
-    if check == "timing":  # is slow, and so takes more builds only if they are named
-        named = (b for b in builds if selection.compilers or b.compiler == usual.compiler)
-        return [build for build in named if selection.opts or build.opt == usual.opt]
+    # These two are slow, and so take more builds only if they are named.
+    if check == "timing" and not selection.compilers:
+        builds = [build for build in builds if build.compiler == usual.compiler]
+    if check in ("timing", "traces") and not selection.opts:
+        builds = [build for build in builds if build.opt == usual.opt]
     return builds
 
 
