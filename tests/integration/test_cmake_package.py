@@ -40,7 +40,9 @@ def project(folder, call):
     return folder
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize(
+    "generator", ["Ninja", pytest.param("Unix Makefiles", marks=pytest.mark.long)]
+)
 def test_it_generates_when_built_and_follows_the_file(tmp_path, generator):
     source = project(
         tmp_path / "my project", 'kernels SCHEME "my set.toml" PREFIX mine TARGETS avx2'
