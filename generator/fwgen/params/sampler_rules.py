@@ -42,7 +42,8 @@ def sampler_problems(layer: Layer, *, may_be_incomplete: bool) -> Iterator[Probl
         fact = f"there are {len(tables)} samplers"
         yield Problem(place, fact, f"Keep at most {MAX_SAMPLERS}, and move the rest to a new file.")
     yield from symbol_collisions(places)
-    implied = implied_keys(*(value_of(layer, key) for key in "rdt"), hqc_of(layer))
+    r, d, t = (value_of(layer, key) for key in "rdt")
+    implied = implied_keys(r, d, t, hqc_of(layer))
     for name, table in tables.items():
         # A refused value has been reported, and must not stand in the way of the other keys' rules.
         refused = {key for key, entry in table.items() if entry.value is None}

@@ -117,5 +117,5 @@ def select_cost(layout: Layout) -> float:
     rotation = (
         _LEVEL_COST * layout.window_rows * (len(barrel_lags(layout.grouping)) - layout.funnels)
     )
-    sums = layout.funnels * _SUMS_COST * layout.window_rows / 2**layout.batch_bits
+    sums = layout.funnels * _SUMS_COST * layout.window_rows / (1 << layout.batch_bits)
     return len(layout.groups) * window + layout.weight * (rotation + sums)
