@@ -128,7 +128,7 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
  * Requires: a is invertible. If it is not, out is no inverse, and nothing tells you so.
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
- * Stack:    at most 20672 bytes, of which 19648 are scratch, wiped on return.
+ * Stack:    at most 22336 bytes, of which 21312 are scratch, wiped on return.
  */
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -307,7 +307,7 @@ typedef struct fw_bike_l1_prepared_secret_key {
  *
  * Ensures:  returns 0.
  * Secret:   pk, sk, seed. No branch or address depends on them.
- * Stack:    at most 25472 bytes, of which 24448 are scratch, wiped on return.
+ * Stack:    at most 27136 bytes, of which 26112 are scratch, wiped on return.
  */
 int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
 
@@ -315,7 +315,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   pk, sk, the random bytes. No branch or address depends on them.
- * Stack:    at most 25600 bytes, of which 24576 are scratch, wiped on return.
+ * Stack:    at most 27264 bytes, of which 26240 are scratch, wiped on return.
  */
 int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
 

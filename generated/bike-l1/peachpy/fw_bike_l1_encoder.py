@@ -149,3 +149,5 @@ VPSHRDVQ = _like(x86_64.VPSRLVQ, 0x73)
 VAESENC = _like(x86_64.VPSHUFB, 0xDC)
 VAESENCLAST = _like(x86_64.VPSHUFB, 0xDD)
 VPCOMPRESSW = _like(x86_64.VPCOMPRESSQ, 0x63)
+
+__all__ = [name for name, value in dict(globals()).items() if name.isupper() and callable(value)]

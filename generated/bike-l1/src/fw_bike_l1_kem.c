@@ -136,7 +136,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     fw_bike_l1__avx2__poly_mul(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 7040);
+    fw_bike_l1_wipe(workspace, 7296);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -227,12 +227,12 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
 }
 
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
-  _Alignas(64) uint8_t workspace[19648];
+  _Alignas(64) uint8_t workspace[21312];
   switch (fw_bike_l1_current_target()) {
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     fw_bike_l1__avx512__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17920);
+    fw_bike_l1_wipe(workspace, 19584);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -241,7 +241,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     fw_bike_l1__avx2_vpclmul__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19648);
+    fw_bike_l1_wipe(workspace, 21312);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -250,7 +250,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     fw_bike_l1__avx2__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17344);
+    fw_bike_l1_wipe(workspace, 19008);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -258,7 +258,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
 #endif
   default:
     fw_bike_l1__portable__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19392);
+    fw_bike_l1_wipe(workspace, 21056);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -449,7 +449,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     fw_bike_l1__avx2__update_syndrome(syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 10368);
+    fw_bike_l1_wipe(workspace, 10624);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -945,13 +945,13 @@ void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits) {
 }
 
 int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
-  _Alignas(64) uint8_t workspace[24448];
+  _Alignas(64) uint8_t workspace[26112];
   uint64_t result;
   switch (fw_bike_l1_current_target()) {
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 22720);
+    fw_bike_l1_wipe(workspace, 24384);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -960,7 +960,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24448);
+    fw_bike_l1_wipe(workspace, 26112);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -969,7 +969,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     result = fw_bike_l1__avx2__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 22144);
+    fw_bike_l1_wipe(workspace, 23808);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -977,7 +977,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 #endif
   default:
     result = fw_bike_l1__portable__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24128);
+    fw_bike_l1_wipe(workspace, 25792);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -991,7 +991,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 }
 
 int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
-  _Alignas(64) uint8_t workspace[24576];
+  _Alignas(64) uint8_t workspace[26240];
   uint64_t result;
   if (rng == NULL || rng->fill == NULL) {
     fw_bike_l1_wipe(pk, 1541);
@@ -1002,7 +1002,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 22848);
+    fw_bike_l1_wipe(workspace, 24512);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1011,7 +1011,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24576);
+    fw_bike_l1_wipe(workspace, 26240);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1020,7 +1020,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     result = fw_bike_l1__avx2__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 22272);
+    fw_bike_l1_wipe(workspace, 23936);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1028,7 +1028,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 #endif
   default:
     result = fw_bike_l1__portable__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24192);
+    fw_bike_l1_wipe(workspace, 25856);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1418,7 +1418,7 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 22720);
+    fw_bike_l1_wipe(aligned, 24384);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1427,7 +1427,7 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24448);
+    fw_bike_l1_wipe(aligned, 26112);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1436,7 +1436,7 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     result = fw_bike_l1__avx2__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 22144);
+    fw_bike_l1_wipe(aligned, 23808);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1444,7 +1444,7 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
 #endif
   default:
     result = fw_bike_l1__portable__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24128);
+    fw_bike_l1_wipe(aligned, 25792);
     fw_bike_l1_wipe_frames();
     break;
   }
@@ -1470,7 +1470,7 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     result = fw_bike_l1__avx512__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 22848);
+    fw_bike_l1_wipe(aligned, 24512);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1479,7 +1479,7 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL
   case FW_BIKE_L1_AVX2_VPCLMUL:
     result = fw_bike_l1__avx2_vpclmul__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24576);
+    fw_bike_l1_wipe(aligned, 26240);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1488,7 +1488,7 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
 #if FW_BIKE_L1_WITH_AVX2
   case FW_BIKE_L1_AVX2:
     result = fw_bike_l1__avx2__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 22272);
+    fw_bike_l1_wipe(aligned, 23936);
 #if !FW_BIKE_L1_ASSEMBLY
     fw_bike_l1_wipe_frames();
 #endif
@@ -1496,7 +1496,7 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
 #endif
   default:
     result = fw_bike_l1__portable__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24192);
+    fw_bike_l1_wipe(aligned, 25856);
     fw_bike_l1_wipe_frames();
     break;
   }

@@ -83,12 +83,12 @@ uint64_t fw_bike_l1__avx2__poly_weight(const uint8_t *a, uint8_t *workspace, con
   return weight;
 }
 
-/* In each 128-bit lane, multiply two polynomials of 10 words. Vector j of data holds word j of
+/* In each 128-bit lane, multiply two polynomials of 18 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  */
 FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_10(uint8_t *data) {
-  /* A karatsuba leaf of 10 words. */
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_18(uint8_t *data) {
+  /* A karatsuba leaf of 18 words. */
   __m128i pair = _mm_loadu_si128((const void *)data);
   __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
   __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
@@ -153,101 +153,328 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_10(uint8_t *data) {
   __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum25, sum26), bits2);
   __m128i sum28 = _mm_xor_si128(pair6, pair7);
   __m128i product20 = _mm_clmulepi64_si128(sum28, sum28, 16);
-  __m128i sum29 = _mm_xor_si128(pair, pair6);
-  __m128i sum30 = _mm_xor_si128(pair1, pair7);
-  __m128i product21 = _mm_clmulepi64_si128(sum29, sum29, 16);
-  __m128i sum31 = _mm_xor_si128(_mm_xor_si128(product18, product19), product20);
-  __m128i product22 = _mm_clmulepi64_si128(sum30, sum30, 16);
-  __m128i sum32 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum25, sum17), _mm_alignr_epi8(sum27, sum21, 8)), _mm_xor_si128(product18, _mm_alignr_epi8(sum31, _mm_setzero_si128(), 8)));
-  __m128i sum33 = _mm_xor_si128(sum29, sum30);
+  __m128i sum29 = _mm_xor_si128(_mm_xor_si128(product18, product19), product20);
+  __m128i sum30 = _mm_xor_si128(pair, pair6);
+  __m128i product21 = _mm_clmulepi64_si128(sum30, sum30, 16);
+  __m128i sum31 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum25, sum17), _mm_alignr_epi8(sum27, sum21, 8)), _mm_xor_si128(product18, _mm_alignr_epi8(sum29, _mm_setzero_si128(), 8)));
+  __m128i sum32 = _mm_xor_si128(pair1, pair7);
+  __m128i product22 = _mm_clmulepi64_si128(sum32, sum32, 16);
+  __m128i sum33 = _mm_xor_si128(sum30, sum32);
   __m128i product23 = _mm_clmulepi64_si128(sum33, sum33, 16);
   __m128i sum34 = _mm_xor_si128(_mm_xor_si128(product21, product22), product23);
   __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
-  __m128i sum35 = _mm_xor_si128(pair6, pair8);
-  __m128i product24 = _mm_clmulepi64_si128(sum35, sum35, 16);
-  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(sum32, sum2), _mm_xor_si128(product21, _mm_alignr_epi8(sum34, _mm_setzero_si128(), 8)));
+  __m128i product24 = _mm_clmulepi64_si128(pair8, pair8, 16);
+  __m128i sum35 = _mm_xor_si128(_mm_xor_si128(sum31, sum2), _mm_xor_si128(product21, _mm_alignr_epi8(sum34, _mm_setzero_si128(), 8)));
   __m128i bits3 = _mm_xor_si128(product9, sum26);
-  _mm_storeu_si128((void *)(data + 48), sum36);
-  __m128i product25 = _mm_clmulepi64_si128(pair8, pair8, 16);
+  _mm_storeu_si128((void *)(data + 48), sum35);
+  __m128i sum36 = _mm_xor_si128(pair6, pair8);
+  __m128i product25 = _mm_clmulepi64_si128(sum36, sum36, 16);
   __m128i sum37 = _mm_xor_si128(_mm_xor_si128(product9, product11), product15);
   __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
-  __m128i sum38 = _mm_xor_si128(pair7, pair9);
-  __m128i product26 = _mm_clmulepi64_si128(sum38, sum38, 16);
-  __m128i sum39 = _mm_xor_si128(pair2, pair8);
-  __m128i sum40 = _mm_xor_si128(pair8, pair9);
-  __m128i sum41 = _mm_xor_si128(sum28, sum40);
-  __m128i product27 = _mm_clmulepi64_si128(sum41, sum41, 16);
-  __m128i sum42 = _mm_xor_si128(_mm_xor_si128(product25, product18), product24);
-  __m128i sum43 = _mm_xor_si128(pair3, pair9);
-  __m128i product28 = _mm_clmulepi64_si128(sum40, sum40, 16);
-  __m128i product29 = _mm_clmulepi64_si128(pair9, pair9, 16);
-  __m128i sum44 = _mm_xor_si128(_mm_xor_si128(product29, product19), product26);
-  __m128i product30 = _mm_clmulepi64_si128(sum39, sum39, 16);
-  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(sum42, sum44), _mm_xor_si128(_mm_xor_si128(product28, product20), product27));
-  __m128i sum46 = _mm_xor_si128(sum29, sum39);
+  __m128i product26 = _mm_clmulepi64_si128(pair9, pair9, 16);
+  __m128i sum38 = _mm_xor_si128(_mm_xor_si128(product24, product18), product25);
+  __m128i sum39 = _mm_xor_si128(pair7, pair9);
+  __m128i product27 = _mm_clmulepi64_si128(sum39, sum39, 16);
+  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(product26, product19), product27);
+  __m128i sum41 = _mm_xor_si128(pair8, pair9);
+  __m128i sum42 = _mm_xor_si128(sum28, sum41);
+  __m128i product28 = _mm_clmulepi64_si128(sum42, sum42, 16);
+  __m128i product29 = _mm_clmulepi64_si128(sum41, sum41, 16);
+  __m128i sum43 = _mm_xor_si128(_mm_xor_si128(sum38, sum40), _mm_xor_si128(_mm_xor_si128(product29, product20), product28));
+  __m128i sum44 = _mm_xor_si128(pair2, pair8);
+  __m128i product30 = _mm_clmulepi64_si128(sum44, sum44, 16);
+  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(bits3, _mm_alignr_epi8(sum37, sum27, 8)), _mm_xor_si128(_mm_xor_si128(sum38, product19), _mm_alignr_epi8(sum43, sum29, 8)));
+  __m128i sum46 = _mm_xor_si128(sum30, sum44);
   __m128i product31 = _mm_clmulepi64_si128(sum46, sum46, 16);
-  __m128i sum47 = _mm_xor_si128(_mm_xor_si128(bits3, _mm_alignr_epi8(sum37, sum27, 8)), _mm_xor_si128(_mm_xor_si128(sum42, product19), _mm_alignr_epi8(sum45, sum31, 8)));
-  __m128i sum48 = _mm_xor_si128(sum29, pair4);
+  __m128i sum47 = _mm_xor_si128(product21, product30);
+  __m128i sum48 = _mm_xor_si128(sum30, pair4);
   __m128i product32 = _mm_clmulepi64_si128(sum48, sum48, 16);
-  __m128i sum49 = _mm_xor_si128(_mm_xor_si128(product25, product29), product28);
-  __m128i sum50 = _mm_xor_si128(product29, _mm_alignr_epi8(_mm_setzero_si128(), sum49, 8));
-  __m128i bits4 = _mm_xor_si128(sum47, sum13);
-  __m128i bits5 = _mm_xor_si128(_mm_xor_si128(product25, sum44), _mm_alignr_epi8(sum49, sum45, 8));
-  __m128i bits6 = _mm_xor_si128(sum50, sum32);
-  _mm_storeu_si128((void *)(data + 144), sum50);
-  __m128i sum51 = _mm_xor_si128(sum39, pair4);
+  __m128i sum49 = _mm_xor_si128(sum47, product31);
+  __m128i sum50 = _mm_xor_si128(_mm_xor_si128(sum47, product9), product32);
+  __m128i sum51 = _mm_xor_si128(pair3, pair9);
   __m128i product33 = _mm_clmulepi64_si128(sum51, sum51, 16);
-  __m128i sum52 = _mm_xor_si128(product21, product30);
-  __m128i sum53 = _mm_xor_si128(sum52, product31);
-  __m128i product34 = _mm_clmulepi64_si128(sum43, sum43, 16);
-  __m128i sum54 = _mm_xor_si128(_mm_xor_si128(sum52, product9), product32);
-  __m128i sum55 = _mm_xor_si128(_mm_xor_si128(product30, product9), product33);
-  __m128i sum56 = _mm_xor_si128(sum30, sum43);
-  __m128i product35 = _mm_clmulepi64_si128(sum56, sum56, 16);
-  __m128i sum57 = _mm_xor_si128(sum39, sum43);
-  __m128i sum58 = _mm_xor_si128(product22, product34);
-  __m128i sum59 = _mm_xor_si128(sum43, pair5);
-  __m128i product36 = _mm_clmulepi64_si128(sum59, sum59, 16);
-  __m128i sum60 = _mm_xor_si128(sum58, product35);
-  __m128i sum61 = _mm_xor_si128(sum30, pair5);
-  __m128i product37 = _mm_clmulepi64_si128(sum61, sum61, 16);
-  __m128i sum62 = _mm_xor_si128(_mm_xor_si128(product34, product11), product36);
-  __m128i product38 = _mm_clmulepi64_si128(sum57, sum57, 16);
-  __m128i sum63 = _mm_xor_si128(_mm_xor_si128(sum58, product11), product37);
-  __m128i sum64 = _mm_xor_si128(sum33, sum57);
-  __m128i product39 = _mm_clmulepi64_si128(sum64, sum64, 16);
-  __m128i sum65 = _mm_xor_si128(product23, product38);
-  __m128i sum66 = _mm_xor_si128(sum57, sum18);
-  __m128i product40 = _mm_clmulepi64_si128(sum66, sum66, 16);
+  __m128i sum52 = _mm_xor_si128(product22, product33);
+  __m128i sum53 = _mm_xor_si128(sum32, sum51);
+  __m128i product34 = _mm_clmulepi64_si128(sum53, sum53, 16);
+  __m128i sum54 = _mm_xor_si128(sum52, product34);
+  __m128i sum55 = _mm_xor_si128(sum32, pair5);
+  __m128i product35 = _mm_clmulepi64_si128(sum55, sum55, 16);
+  __m128i sum56 = _mm_xor_si128(_mm_xor_si128(sum52, product11), product35);
+  __m128i sum57 = _mm_xor_si128(sum51, pair5);
+  __m128i product36 = _mm_clmulepi64_si128(sum57, sum57, 16);
+  __m128i sum58 = _mm_xor_si128(sum44, sum51);
+  __m128i sum59 = _mm_xor_si128(_mm_xor_si128(product33, product11), product36);
+  __m128i sum60 = _mm_xor_si128(sum44, pair4);
+  __m128i product37 = _mm_clmulepi64_si128(sum60, sum60, 16);
+  __m128i sum61 = _mm_xor_si128(_mm_xor_si128(product30, product9), product37);
+  __m128i product38 = _mm_clmulepi64_si128(sum58, sum58, 16);
+  __m128i sum62 = _mm_xor_si128(product23, product38);
+  __m128i sum63 = _mm_xor_si128(sum33, sum58);
+  __m128i product39 = _mm_clmulepi64_si128(sum63, sum63, 16);
+  __m128i sum64 = _mm_xor_si128(_mm_xor_si128(sum49, sum54), _mm_xor_si128(sum62, product39));
+  __m128i sum65 = _mm_xor_si128(sum58, sum18);
+  __m128i product40 = _mm_clmulepi64_si128(sum65, sum65, 16);
+  __m128i sum66 = _mm_xor_si128(_mm_xor_si128(sum45, sum13), _mm_xor_si128(_mm_xor_si128(sum49, product22), _mm_alignr_epi8(sum64, sum34, 8)));
   __m128i sum67 = _mm_xor_si128(sum33, sum18);
   __m128i product41 = _mm_clmulepi64_si128(sum67, sum67, 16);
-  __m128i sum68 = _mm_xor_si128(_mm_xor_si128(sum53, sum60), _mm_xor_si128(sum65, product39));
-  __m128i sum69 = _mm_xor_si128(bits4, _mm_xor_si128(_mm_xor_si128(sum53, product22), _mm_alignr_epi8(sum68, sum34, 8)));
-  __m128i bits7 = _mm_xor_si128(sum54, sum60);
-  __m128i bits8 = _mm_xor_si128(product9, sum62);
-  __m128i bits9 = _mm_xor_si128(sum55, sum62);
-  __m128i bits10 = _mm_xor_si128(sum54, sum63);
-  __m128i bits11 = _mm_xor_si128(sum55, sum63);
-  __m128i bits12 = _mm_xor_si128(product38, product15);
-  __m128i bits13 = _mm_xor_si128(sum65, product15);
-  _mm_storeu_si128((void *)(data + 64), sum69);
-  __m128i sum70 = _mm_xor_si128(bits9, _mm_xor_si128(bits12, product40));
-  __m128i sum71 = _mm_xor_si128(bits10, _mm_xor_si128(bits13, product41));
-  __m128i bits14 = _mm_xor_si128(bits7, _mm_alignr_epi8(sum71, sum68, 8));
-  _mm_storeu_si128((void *)(data + 96), _mm_xor_si128(bits6, _mm_xor_si128(bits11, _mm_alignr_epi8(sum70, sum71, 8))));
-  _mm_storeu_si128((void *)(data + 112), _mm_xor_si128(sum47, _mm_xor_si128(bits8, _mm_alignr_epi8(sum37, sum70, 8))));
+  __m128i sum68 = _mm_xor_si128(_mm_xor_si128(sum61, sum59), _mm_xor_si128(_mm_xor_si128(product38, product15), product40));
+  __m128i sum69 = _mm_xor_si128(_mm_xor_si128(sum50, sum56), _mm_xor_si128(_mm_xor_si128(sum62, product15), product41));
+  __m128i pair10 = _mm_loadu_si128((const void *)(data + 160));
+  __m128i product42 = _mm_clmulepi64_si128(pair10, pair10, 16);
+  __m128i pair11 = _mm_loadu_si128((const void *)(data + 176));
+  __m128i product43 = _mm_clmulepi64_si128(pair11, pair11, 16);
+  __m128i sum70 = _mm_xor_si128(pair10, pair11);
+  __m128i product44 = _mm_clmulepi64_si128(sum70, sum70, 16);
+  __m128i sum71 = _mm_xor_si128(sum45, _mm_xor_si128(_mm_xor_si128(product9, sum59), _mm_alignr_epi8(sum37, sum68, 8)));
   __m128i sum72 = _mm_xor_si128(product11, _mm_alignr_epi8(_mm_setzero_si128(), sum37, 8));
-  __m128i sum73 = _mm_xor_si128(sum72, bits5);
-  _mm_storeu_si128((void *)(data + 80), _mm_xor_si128(_mm_xor_si128(sum73, sum23), bits14));
-  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(sum73, sum72));
+  __m128i bits4 = _mm_xor_si128(product24, sum40);
+  __m128i bits5 = _mm_xor_si128(_mm_xor_si128(sum50, sum54), _mm_alignr_epi8(sum69, sum64, 8));
+  __m128i bits6 = _mm_xor_si128(_mm_xor_si128(sum61, sum56), _mm_alignr_epi8(sum68, sum69, 8));
+  _mm_storeu_si128((void *)(data + 64), sum66);
+  __m128i sum73 = _mm_xor_si128(_mm_xor_si128(product24, product26), product29);
+  __m128i sum74 = _mm_xor_si128(sum72, _mm_xor_si128(bits4, _mm_alignr_epi8(sum73, sum43, 8)));
+  __m128i sum75 = _mm_xor_si128(pair, pair10);
+  __m128i product45 = _mm_clmulepi64_si128(sum75, sum75, 16);
+  __m128i sum76 = _mm_xor_si128(pair1, pair11);
+  __m128i sum77 = _mm_xor_si128(_mm_xor_si128(product42, product43), product44);
+  __m128i product46 = _mm_clmulepi64_si128(sum76, sum76, 16);
+  __m128i sum78 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum74, sum23), bits5), _mm_xor_si128(product42, _mm_alignr_epi8(sum77, _mm_setzero_si128(), 8)));
+  __m128i sum79 = _mm_xor_si128(sum75, sum76);
+  __m128i product47 = _mm_clmulepi64_si128(sum79, sum79, 16);
+  __m128i sum80 = _mm_xor_si128(_mm_xor_si128(product45, product46), product47);
+  __m128i pair12 = _mm_loadu_si128((const void *)(data + 192));
+  __m128i product48 = _mm_clmulepi64_si128(pair12, pair12, 16);
+  __m128i sum81 = _mm_xor_si128(product45, _mm_alignr_epi8(sum80, _mm_setzero_si128(), 8));
+  __m128i sum82 = _mm_xor_si128(pair10, pair12);
+  __m128i product49 = _mm_clmulepi64_si128(sum82, sum82, 16);
+  __m128i bits7 = _mm_xor_si128(sum74, sum72);
+  _mm_storeu_si128((void *)(data + 80), _mm_xor_si128(_mm_xor_si128(sum78, sum2), sum81));
+  __m128i sum83 = _mm_xor_si128(product26, _mm_alignr_epi8(_mm_setzero_si128(), sum73, 8));
+  __m128i pair13 = _mm_loadu_si128((const void *)(data + 208));
+  __m128i product50 = _mm_clmulepi64_si128(pair13, pair13, 16);
+  __m128i sum84 = _mm_xor_si128(pair2, pair12);
+  __m128i sum85 = _mm_xor_si128(pair11, pair13);
+  __m128i product51 = _mm_clmulepi64_si128(sum85, sum85, 16);
+  __m128i sum86 = _mm_xor_si128(_mm_xor_si128(product48, product42), product49);
+  __m128i sum87 = _mm_xor_si128(pair12, pair13);
+  __m128i product52 = _mm_clmulepi64_si128(sum87, sum87, 16);
+  __m128i sum88 = _mm_xor_si128(pair3, pair13);
+  __m128i sum89 = _mm_xor_si128(_mm_xor_si128(product50, product43), product51);
+  __m128i sum90 = _mm_xor_si128(sum70, sum87);
+  __m128i product53 = _mm_clmulepi64_si128(sum90, sum90, 16);
+  __m128i sum91 = _mm_xor_si128(_mm_xor_si128(product52, product44), product53);
+  __m128i product54 = _mm_clmulepi64_si128(sum84, sum84, 16);
+  __m128i sum92 = _mm_xor_si128(_mm_xor_si128(sum86, sum89), sum91);
+  __m128i sum93 = _mm_xor_si128(sum75, sum84);
+  __m128i product55 = _mm_clmulepi64_si128(sum93, sum93, 16);
+  __m128i sum94 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum83, sum31), bits6), _mm_xor_si128(_mm_xor_si128(sum86, product43), _mm_alignr_epi8(sum92, sum77, 8)));
+  __m128i sum95 = _mm_xor_si128(product45, product54);
+  __m128i product56 = _mm_clmulepi64_si128(sum88, sum88, 16);
+  __m128i sum96 = _mm_xor_si128(sum95, product55);
+  __m128i sum97 = _mm_xor_si128(product46, product56);
+  __m128i sum98 = _mm_xor_si128(sum76, sum88);
+  __m128i product57 = _mm_clmulepi64_si128(sum98, sum98, 16);
+  __m128i sum99 = _mm_xor_si128(sum97, product57);
+  __m128i sum100 = _mm_xor_si128(sum84, sum88);
+  __m128i product58 = _mm_clmulepi64_si128(sum100, sum100, 16);
+  __m128i sum101 = _mm_xor_si128(product47, product58);
+  __m128i sum102 = _mm_xor_si128(sum79, sum100);
+  __m128i product59 = _mm_clmulepi64_si128(sum102, sum102, 16);
+  __m128i sum103 = _mm_xor_si128(_mm_xor_si128(sum96, sum99), _mm_xor_si128(sum101, product59));
+  __m128i pair14 = _mm_loadu_si128((const void *)(data + 224));
+  __m128i product60 = _mm_clmulepi64_si128(pair14, pair14, 16);
+  __m128i sum104 = _mm_xor_si128(_mm_xor_si128(sum96, product46), _mm_alignr_epi8(sum103, sum80, 8));
+  _mm_storeu_si128((void *)(data + 96), _mm_xor_si128(_mm_xor_si128(sum94, sum13), sum104));
+  __m128i sum105 = _mm_xor_si128(pair10, pair14);
+  __m128i product61 = _mm_clmulepi64_si128(sum105, sum105, 16);
+  __m128i sum106 = _mm_xor_si128(pair4, pair14);
+  __m128i sum107 = _mm_xor_si128(product48, product60);
+  __m128i pair15 = _mm_loadu_si128((const void *)(data + 240));
+  __m128i product62 = _mm_clmulepi64_si128(pair15, pair15, 16);
+  __m128i sum108 = _mm_xor_si128(_mm_xor_si128(sum107, product42), product61);
+  __m128i sum109 = _mm_xor_si128(pair5, pair15);
+  __m128i sum110 = _mm_xor_si128(pair11, pair15);
+  __m128i product63 = _mm_clmulepi64_si128(sum110, sum110, 16);
+  __m128i sum111 = _mm_xor_si128(product50, product62);
+  __m128i sum112 = _mm_xor_si128(_mm_xor_si128(sum111, product43), product63);
+  __m128i sum113 = _mm_xor_si128(pair14, pair15);
+  __m128i product64 = _mm_clmulepi64_si128(sum113, sum113, 16);
+  __m128i sum114 = _mm_xor_si128(sum70, sum113);
+  __m128i sum115 = _mm_xor_si128(product52, product64);
+  __m128i product65 = _mm_clmulepi64_si128(sum114, sum114, 16);
+  __m128i sum116 = _mm_xor_si128(_mm_xor_si128(sum108, sum112), _mm_xor_si128(_mm_xor_si128(sum115, product44), product65));
+  __m128i product66 = _mm_clmulepi64_si128(sum106, sum106, 16);
+  __m128i sum117 = _mm_xor_si128(sum71, _mm_xor_si128(_mm_xor_si128(sum108, sum89), _mm_alignr_epi8(sum116, sum92, 8)));
+  __m128i sum118 = _mm_xor_si128(sum75, sum106);
+  __m128i product67 = _mm_clmulepi64_si128(sum118, sum118, 16);
+  __m128i product68 = _mm_clmulepi64_si128(sum109, sum109, 16);
+  __m128i sum119 = _mm_xor_si128(_mm_xor_si128(sum95, product66), product67);
+  __m128i sum120 = _mm_xor_si128(sum76, sum109);
+  __m128i product69 = _mm_clmulepi64_si128(sum120, sum120, 16);
+  __m128i sum121 = _mm_xor_si128(_mm_xor_si128(sum97, product68), product69);
+  __m128i sum122 = _mm_xor_si128(sum106, sum109);
+  __m128i sum123 = _mm_xor_si128(sum79, sum122);
+  __m128i product70 = _mm_clmulepi64_si128(sum123, sum123, 16);
+  __m128i sum124 = _mm_xor_si128(sum100, sum122);
+  __m128i product71 = _mm_clmulepi64_si128(sum124, sum124, 16);
+  __m128i product72 = _mm_clmulepi64_si128(sum122, sum122, 16);
+  __m128i sum125 = _mm_xor_si128(_mm_xor_si128(sum119, sum121), _mm_xor_si128(_mm_xor_si128(sum101, product72), product70));
+  __m128i pair16 = _mm_loadu_si128((const void *)(data + 256));
+  __m128i sum126 = _mm_xor_si128(pair14, pair16);
+  __m128i product73 = _mm_clmulepi64_si128(sum126, sum126, 16);
+  __m128i sum127 = _mm_xor_si128(_mm_xor_si128(sum119, sum99), _mm_alignr_epi8(sum125, sum103, 8));
+  __m128i sum128 = _mm_xor_si128(pair12, pair16);
+  __m128i sum129 = _mm_xor_si128(sum105, sum128);
+  __m128i product74 = _mm_clmulepi64_si128(sum129, sum129, 16);
+  __m128i bits8 = _mm_xor_si128(product54, product66);
+  __m128i bits9 = _mm_xor_si128(product56, product68);
+  _mm_storeu_si128((void *)(data + 112), _mm_xor_si128(_mm_xor_si128(sum117, sum23), sum127));
+  __m128i product75 = _mm_clmulepi64_si128(sum128, sum128, 16);
+  __m128i sum130 = _mm_xor_si128(pair6, pair16);
+  __m128i sum131 = _mm_xor_si128(sum75, sum130);
+  __m128i product76 = _mm_clmulepi64_si128(pair16, pair16, 16);
+  __m128i sum132 = _mm_xor_si128(_mm_xor_si128(product76, product60), product73);
+  __m128i pair17 = _mm_loadu_si128((const void *)(data + 272));
+  __m128i sum133 = _mm_xor_si128(pair15, pair17);
+  __m128i product77 = _mm_clmulepi64_si128(sum133, sum133, 16);
+  __m128i sum134 = _mm_xor_si128(_mm_xor_si128(sum132, sum86), _mm_xor_si128(_mm_xor_si128(product75, product61), product74));
+  __m128i sum135 = _mm_xor_si128(pair13, pair17);
+  __m128i sum136 = _mm_xor_si128(sum110, sum135);
+  __m128i product78 = _mm_clmulepi64_si128(sum136, sum136, 16);
+  __m128i sum137 = _mm_xor_si128(_mm_xor_si128(product76, sum107), product75);
+  __m128i sum138 = _mm_xor_si128(pair7, pair17);
+  __m128i product79 = _mm_clmulepi64_si128(sum135, sum135, 16);
+  __m128i sum139 = _mm_xor_si128(sum76, sum138);
+  __m128i sum140 = _mm_xor_si128(pair16, pair17);
+  __m128i sum141 = _mm_xor_si128(sum113, sum140);
+  __m128i product80 = _mm_clmulepi64_si128(sum141, sum141, 16);
+  __m128i sum142 = _mm_xor_si128(sum87, sum140);
+  __m128i sum143 = _mm_xor_si128(sum114, sum142);
+  __m128i product81 = _mm_clmulepi64_si128(sum143, sum143, 16);
+  __m128i product82 = _mm_clmulepi64_si128(sum142, sum142, 16);
+  __m128i product83 = _mm_clmulepi64_si128(sum140, sum140, 16);
+  __m128i sum144 = _mm_xor_si128(_mm_xor_si128(product83, product64), product80);
+  __m128i product84 = _mm_clmulepi64_si128(pair17, pair17, 16);
+  __m128i sum145 = _mm_xor_si128(_mm_xor_si128(sum144, sum91), _mm_xor_si128(_mm_xor_si128(product82, product65), product81));
+  __m128i sum146 = _mm_xor_si128(sum84, sum106);
+  __m128i product85 = _mm_clmulepi64_si128(sum146, sum146, 16);
+  __m128i sum147 = _mm_xor_si128(_mm_xor_si128(product84, product62), product77);
+  __m128i sum148 = _mm_xor_si128(sum130, pair8);
+  __m128i product86 = _mm_clmulepi64_si128(sum148, sum148, 16);
+  __m128i sum149 = _mm_xor_si128(_mm_xor_si128(sum147, sum89), _mm_xor_si128(_mm_xor_si128(product79, product63), product78));
+  __m128i sum150 = _mm_xor_si128(_mm_xor_si128(sum134, sum149), sum145);
+  __m128i sum151 = _mm_xor_si128(sum88, sum109);
+  __m128i product87 = _mm_clmulepi64_si128(sum151, sum151, 16);
+  __m128i sum152 = _mm_xor_si128(bits7, _mm_xor_si128(_mm_xor_si128(sum134, sum112), _mm_alignr_epi8(sum150, sum116, 8)));
+  __m128i sum153 = _mm_xor_si128(_mm_xor_si128(product84, sum111), product79);
+  __m128i sum154 = _mm_xor_si128(_mm_xor_si128(sum137, sum153), _mm_xor_si128(_mm_xor_si128(product83, sum115), product82));
+  __m128i sum155 = _mm_xor_si128(sum83, _mm_xor_si128(_mm_xor_si128(sum137, sum149), _mm_alignr_epi8(sum154, sum150, 8)));
+  __m128i bits10 = _mm_xor_si128(_mm_xor_si128(product58, product72), product71);
+  __m128i bits11 = _mm_xor_si128(sum152, sum35);
+  __m128i bits12 = _mm_xor_si128(sum155, sum66);
+  _mm_storeu_si128((void *)(data + 224), _mm_xor_si128(sum155, sum83));
+  __m128i sum156 = _mm_xor_si128(_mm_xor_si128(sum132, sum147), sum144);
+  __m128i sum157 = _mm_xor_si128(_mm_xor_si128(sum132, sum153), _mm_alignr_epi8(sum156, sum154, 8));
+  __m128i bits13 = _mm_xor_si128(sum157, sum78);
+  _mm_storeu_si128((void *)(data + 240), sum157);
+  __m128i sum158 = _mm_xor_si128(_mm_xor_si128(product76, product84), product83);
+  __m128i sum159 = _mm_xor_si128(_mm_xor_si128(product76, sum147), _mm_alignr_epi8(sum158, sum156, 8));
+  __m128i bits14 = _mm_xor_si128(sum159, sum94);
+  _mm_storeu_si128((void *)(data + 256), sum159);
+  __m128i sum160 = _mm_xor_si128(product84, _mm_alignr_epi8(_mm_setzero_si128(), sum158, 8));
+  __m128i bits15 = _mm_xor_si128(sum160, sum117);
+  _mm_storeu_si128((void *)(data + 272), sum160);
+  __m128i sum161 = _mm_xor_si128(sum138, pair9);
+  __m128i product88 = _mm_clmulepi64_si128(sum161, sum161, 16);
+  __m128i sum162 = _mm_xor_si128(bits8, product85);
+  __m128i sum163 = _mm_xor_si128(sum84, pair8);
+  __m128i product89 = _mm_clmulepi64_si128(sum130, sum130, 16);
+  __m128i sum164 = _mm_xor_si128(bits9, product87);
+  __m128i sum165 = _mm_xor_si128(_mm_xor_si128(sum162, sum164), bits10);
+  __m128i sum166 = _mm_xor_si128(sum130, sum138);
+  __m128i sum167 = _mm_xor_si128(sum166, sum41);
+  __m128i product90 = _mm_clmulepi64_si128(sum167, sum167, 16);
+  __m128i sum168 = _mm_xor_si128(sum88, pair9);
+  __m128i product91 = _mm_clmulepi64_si128(sum166, sum166, 16);
+  __m128i product92 = _mm_clmulepi64_si128(sum138, sum138, 16);
+  __m128i sum169 = _mm_xor_si128(_mm_xor_si128(product26, product92), product88);
+  __m128i product93 = _mm_clmulepi64_si128(sum131, sum131, 16);
+  __m128i sum170 = _mm_xor_si128(_mm_xor_si128(product89, product92), product91);
+  __m128i product94 = _mm_clmulepi64_si128(sum139, sum139, 16);
+  __m128i sum171 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum162, sum121), _mm_alignr_epi8(sum165, sum125, 8)), _mm_xor_si128(product89, _mm_alignr_epi8(sum170, _mm_setzero_si128(), 8)));
+  __m128i sum172 = _mm_xor_si128(sum131, sum139);
+  __m128i product95 = _mm_clmulepi64_si128(sum172, sum172, 16);
+  __m128i sum173 = _mm_xor_si128(_mm_xor_si128(product24, product89), product86);
+  __m128i sum174 = _mm_xor_si128(_mm_xor_si128(sum173, sum169), _mm_xor_si128(_mm_xor_si128(product29, product91), product90));
+  __m128i product96 = _mm_clmulepi64_si128(sum163, sum163, 16);
+  __m128i sum175 = _mm_xor_si128(_mm_xor_si128(product93, product94), product95);
+  __m128i sum176 = _mm_xor_si128(sum131, sum163);
+  __m128i product97 = _mm_clmulepi64_si128(sum176, sum176, 16);
+  __m128i sum177 = _mm_xor_si128(_mm_xor_si128(sum171, sum81), _mm_xor_si128(product93, _mm_alignr_epi8(sum175, _mm_setzero_si128(), 8)));
+  __m128i sum178 = _mm_xor_si128(sum131, sum106);
+  __m128i product98 = _mm_clmulepi64_si128(sum178, sum178, 16);
+  __m128i bits16 = _mm_xor_si128(product66, sum164);
+  __m128i bits17 = _mm_xor_si128(sum83, sum171);
+  __m128i bits18 = _mm_xor_si128(_mm_xor_si128(sum173, product92), _mm_alignr_epi8(sum174, sum170, 8));
+  __m128i bits19 = _mm_xor_si128(_mm_xor_si128(product24, sum169), _mm_alignr_epi8(sum73, sum174, 8));
+  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(bits11, sum177));
+  __m128i sum179 = _mm_xor_si128(_mm_xor_si128(product66, product68), product72);
+  __m128i sum180 = _mm_xor_si128(_mm_xor_si128(bits16, _mm_alignr_epi8(sum179, sum165, 8)), bits18);
+  __m128i sum181 = _mm_xor_si128(sum163, sum106);
+  __m128i product99 = _mm_clmulepi64_si128(sum181, sum181, 16);
+  __m128i sum182 = _mm_xor_si128(product93, product96);
+  __m128i sum183 = _mm_xor_si128(sum182, product97);
+  __m128i product100 = _mm_clmulepi64_si128(sum168, sum168, 16);
+  __m128i sum184 = _mm_xor_si128(_mm_xor_si128(sum182, product66), product98);
+  __m128i sum185 = _mm_xor_si128(_mm_xor_si128(product96, product66), product99);
+  __m128i sum186 = _mm_xor_si128(sum139, sum168);
+  __m128i product101 = _mm_clmulepi64_si128(sum186, sum186, 16);
+  __m128i sum187 = _mm_xor_si128(sum163, sum168);
+  __m128i sum188 = _mm_xor_si128(product94, product100);
+  __m128i sum189 = _mm_xor_si128(sum168, sum109);
+  __m128i product102 = _mm_clmulepi64_si128(sum189, sum189, 16);
+  __m128i sum190 = _mm_xor_si128(sum188, product101);
+  __m128i sum191 = _mm_xor_si128(sum139, sum109);
+  __m128i product103 = _mm_clmulepi64_si128(sum191, sum191, 16);
+  __m128i sum192 = _mm_xor_si128(_mm_xor_si128(product100, product68), product102);
+  __m128i product104 = _mm_clmulepi64_si128(sum187, sum187, 16);
+  __m128i sum193 = _mm_xor_si128(_mm_xor_si128(sum188, product68), product103);
+  __m128i sum194 = _mm_xor_si128(sum172, sum187);
+  __m128i product105 = _mm_clmulepi64_si128(sum194, sum194, 16);
+  __m128i sum195 = _mm_xor_si128(product95, product104);
+  __m128i sum196 = _mm_xor_si128(sum187, sum122);
+  __m128i product106 = _mm_clmulepi64_si128(sum196, sum196, 16);
+  __m128i sum197 = _mm_xor_si128(sum172, sum122);
+  __m128i product107 = _mm_clmulepi64_si128(sum197, sum197, 16);
+  __m128i sum198 = _mm_xor_si128(_mm_xor_si128(sum183, sum190), _mm_xor_si128(sum195, product105));
+  __m128i sum199 = _mm_xor_si128(_mm_xor_si128(sum180, sum104), _mm_xor_si128(_mm_xor_si128(sum183, product94), _mm_alignr_epi8(sum198, sum175, 8)));
+  __m128i bits20 = _mm_xor_si128(sum184, sum190);
+  __m128i bits21 = _mm_xor_si128(product66, sum192);
+  __m128i bits22 = _mm_xor_si128(sum185, sum192);
+  __m128i bits23 = _mm_xor_si128(sum184, sum193);
+  __m128i bits24 = _mm_xor_si128(sum185, sum193);
+  __m128i bits25 = _mm_xor_si128(product104, product72);
+  __m128i bits26 = _mm_xor_si128(sum195, product72);
+  _mm_storeu_si128((void *)(data + 144), _mm_xor_si128(bits12, sum199));
+  __m128i sum200 = _mm_xor_si128(bits22, _mm_xor_si128(bits25, product106));
+  __m128i sum201 = _mm_xor_si128(bits23, _mm_xor_si128(bits26, product107));
+  __m128i sum202 = _mm_xor_si128(bits14, _mm_xor_si128(bits17, _mm_xor_si128(bits24, _mm_alignr_epi8(sum200, sum201, 8))));
+  __m128i bits27 = _mm_xor_si128(bits20, _mm_alignr_epi8(sum201, sum198, 8));
+  _mm_storeu_si128((void *)(data + 176), sum202);
+  __m128i sum203 = _mm_xor_si128(bits15, _mm_xor_si128(sum180, _mm_xor_si128(bits21, _mm_alignr_epi8(sum179, sum200, 8))));
+  _mm_storeu_si128((void *)(data + 192), sum203);
+  __m128i sum204 = _mm_xor_si128(product68, _mm_alignr_epi8(_mm_setzero_si128(), sum179, 8));
+  __m128i sum205 = _mm_xor_si128(sum204, bits19);
+  _mm_storeu_si128((void *)(data + 160), _mm_xor_si128(bits13, _mm_xor_si128(_mm_xor_si128(sum205, sum127), bits27)));
+  _mm_storeu_si128((void *)(data + 208), _mm_xor_si128(sum152, _mm_xor_si128(sum205, sum204)));
 }
 
-/* In each 128-bit lane, multiply two polynomials of 8 words. Vector j of data holds word j of
+/* In each 128-bit lane, multiply two polynomials of 16 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  */
 FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_8(uint8_t *data) {
-  /* A karatsuba leaf of 8 words. */
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_16(uint8_t *data) {
+  /* A karatsuba leaf of 16 words. */
   __m128i pair = _mm_loadu_si128((const void *)data);
   __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
   __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
@@ -255,143 +482,278 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_8(uint8_t *data) {
   __m128i sum = _mm_xor_si128(pair, pair1);
   __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
   __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
+  __m128i sum2 = _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8));
   __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
   __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
-  _mm_storeu_si128((void *)data, _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8)));
-  __m128i sum2 = _mm_xor_si128(pair, pair2);
-  __m128i product4 = _mm_clmulepi64_si128(sum2, sum2, 16);
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(product3, product), product4);
+  _mm_storeu_si128((void *)data, sum2);
+  __m128i sum3 = _mm_xor_si128(pair, pair2);
+  __m128i product4 = _mm_clmulepi64_si128(sum3, sum3, 16);
+  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(product3, product), product4);
   __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
   __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
-  __m128i sum4 = _mm_xor_si128(pair1, pair3);
-  __m128i product6 = _mm_clmulepi64_si128(sum4, sum4, 16);
-  __m128i sum5 = _mm_xor_si128(_mm_xor_si128(product5, product1), product6);
-  __m128i sum6 = _mm_xor_si128(pair2, pair3);
-  __m128i product7 = _mm_clmulepi64_si128(sum6, sum6, 16);
-  __m128i sum7 = _mm_xor_si128(sum, sum6);
-  __m128i product8 = _mm_clmulepi64_si128(sum7, sum7, 16);
-  __m128i sum8 = _mm_xor_si128(_mm_xor_si128(product7, product2), product8);
-  __m128i sum9 = _mm_xor_si128(_mm_xor_si128(sum3, sum5), sum8);
+  __m128i sum5 = _mm_xor_si128(pair1, pair3);
+  __m128i product6 = _mm_clmulepi64_si128(sum5, sum5, 16);
+  __m128i sum6 = _mm_xor_si128(_mm_xor_si128(product5, product1), product6);
+  __m128i sum7 = _mm_xor_si128(pair2, pair3);
+  __m128i product7 = _mm_clmulepi64_si128(sum7, sum7, 16);
+  __m128i sum8 = _mm_xor_si128(sum, sum7);
+  __m128i product8 = _mm_clmulepi64_si128(sum8, sum8, 16);
+  __m128i sum9 = _mm_xor_si128(_mm_xor_si128(product7, product2), product8);
+  __m128i sum10 = _mm_xor_si128(_mm_xor_si128(sum4, sum6), sum9);
   __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
   __m128i product9 = _mm_clmulepi64_si128(pair4, pair4, 16);
-  _mm_storeu_si128((void *)(data + 16), _mm_xor_si128(_mm_xor_si128(sum3, product1), _mm_alignr_epi8(sum9, sum1, 8)));
-  __m128i sum10 = _mm_xor_si128(pair, pair4);
-  __m128i product10 = _mm_clmulepi64_si128(sum10, sum10, 16);
-  __m128i sum11 = _mm_xor_si128(product3, product9);
-  __m128i sum12 = _mm_xor_si128(_mm_xor_si128(sum11, product), product10);
+  __m128i sum11 = _mm_xor_si128(_mm_xor_si128(sum4, product1), _mm_alignr_epi8(sum10, sum1, 8));
+  _mm_storeu_si128((void *)(data + 16), sum11);
+  __m128i sum12 = _mm_xor_si128(product3, product9);
+  __m128i sum13 = _mm_xor_si128(pair, pair4);
+  __m128i product10 = _mm_clmulepi64_si128(sum13, sum13, 16);
+  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(sum12, product), product10);
   __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
   __m128i product11 = _mm_clmulepi64_si128(pair5, pair5, 16);
-  __m128i sum13 = _mm_xor_si128(pair1, pair5);
-  __m128i sum14 = _mm_xor_si128(product5, product11);
-  __m128i product12 = _mm_clmulepi64_si128(sum13, sum13, 16);
-  __m128i sum15 = _mm_xor_si128(_mm_xor_si128(sum14, product1), product12);
-  __m128i sum16 = _mm_xor_si128(pair4, pair5);
-  __m128i product13 = _mm_clmulepi64_si128(sum16, sum16, 16);
-  __m128i sum17 = _mm_xor_si128(sum, sum16);
-  __m128i sum18 = _mm_xor_si128(product7, product13);
-  __m128i product14 = _mm_clmulepi64_si128(sum17, sum17, 16);
-  __m128i sum19 = _mm_xor_si128(_mm_xor_si128(sum12, sum15), _mm_xor_si128(_mm_xor_si128(sum18, product2), product14));
+  __m128i sum15 = _mm_xor_si128(product5, product11);
+  __m128i sum16 = _mm_xor_si128(pair1, pair5);
+  __m128i product12 = _mm_clmulepi64_si128(sum16, sum16, 16);
+  __m128i sum17 = _mm_xor_si128(_mm_xor_si128(sum15, product1), product12);
+  __m128i sum18 = _mm_xor_si128(pair4, pair5);
+  __m128i product13 = _mm_clmulepi64_si128(sum18, sum18, 16);
+  __m128i sum19 = _mm_xor_si128(sum, sum18);
+  __m128i sum20 = _mm_xor_si128(product7, product13);
+  __m128i product14 = _mm_clmulepi64_si128(sum19, sum19, 16);
+  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum14, sum17), _mm_xor_si128(_mm_xor_si128(sum20, product2), product14));
   __m128i pair6 = _mm_loadu_si128((const void *)(data + 96));
-  __m128i sum20 = _mm_xor_si128(pair4, pair6);
-  __m128i product15 = _mm_clmulepi64_si128(sum20, sum20, 16);
-  _mm_storeu_si128((void *)(data + 32), _mm_xor_si128(_mm_xor_si128(sum12, sum5), _mm_alignr_epi8(sum19, sum9, 8)));
-  __m128i sum21 = _mm_xor_si128(pair2, pair6);
-  __m128i sum22 = _mm_xor_si128(sum10, sum21);
-  __m128i product16 = _mm_clmulepi64_si128(sum22, sum22, 16);
-  __m128i product17 = _mm_clmulepi64_si128(sum21, sum21, 16);
-  __m128i product18 = _mm_clmulepi64_si128(pair6, pair6, 16);
-  __m128i sum23 = _mm_xor_si128(_mm_xor_si128(product18, product9), product15);
+  __m128i product15 = _mm_clmulepi64_si128(pair6, pair6, 16);
+  __m128i sum22 = _mm_xor_si128(_mm_xor_si128(sum14, sum6), _mm_alignr_epi8(sum21, sum10, 8));
+  _mm_storeu_si128((void *)(data + 32), sum22);
+  __m128i sum23 = _mm_xor_si128(pair4, pair6);
+  __m128i product16 = _mm_clmulepi64_si128(sum23, sum23, 16);
+  __m128i sum24 = _mm_xor_si128(_mm_xor_si128(product15, product9), product16);
+  __m128i sum25 = _mm_xor_si128(pair2, pair6);
+  __m128i sum26 = _mm_xor_si128(sum13, sum25);
+  __m128i product17 = _mm_clmulepi64_si128(sum26, sum26, 16);
+  __m128i product18 = _mm_clmulepi64_si128(sum25, sum25, 16);
+  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum24, sum4), _mm_xor_si128(_mm_xor_si128(product18, product10), product17));
   __m128i pair7 = _mm_loadu_si128((const void *)(data + 112));
-  __m128i sum24 = _mm_xor_si128(pair5, pair7);
-  __m128i product19 = _mm_clmulepi64_si128(sum24, sum24, 16);
-  __m128i sum25 = _mm_xor_si128(_mm_xor_si128(sum23, sum3), _mm_xor_si128(_mm_xor_si128(product17, product10), product16));
-  __m128i sum26 = _mm_xor_si128(pair3, pair7);
-  __m128i sum27 = _mm_xor_si128(sum13, sum26);
-  __m128i product20 = _mm_clmulepi64_si128(sum27, sum27, 16);
-  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(product18, sum11), product17);
-  __m128i product21 = _mm_clmulepi64_si128(sum26, sum26, 16);
-  __m128i sum29 = _mm_xor_si128(pair6, pair7);
-  __m128i sum30 = _mm_xor_si128(sum16, sum29);
-  __m128i product22 = _mm_clmulepi64_si128(sum30, sum30, 16);
-  __m128i sum31 = _mm_xor_si128(sum6, sum29);
-  __m128i sum32 = _mm_xor_si128(sum17, sum31);
-  __m128i product23 = _mm_clmulepi64_si128(sum32, sum32, 16);
-  __m128i product24 = _mm_clmulepi64_si128(sum31, sum31, 16);
-  __m128i product25 = _mm_clmulepi64_si128(sum29, sum29, 16);
-  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(product25, product13), product22);
-  __m128i product26 = _mm_clmulepi64_si128(pair7, pair7, 16);
-  __m128i sum34 = _mm_xor_si128(_mm_xor_si128(sum33, sum8), _mm_xor_si128(_mm_xor_si128(product24, product14), product23));
-  __m128i sum35 = _mm_xor_si128(_mm_xor_si128(product26, product11), product19);
-  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(sum35, sum5), _mm_xor_si128(_mm_xor_si128(product21, product12), product20));
-  __m128i sum37 = _mm_xor_si128(_mm_xor_si128(sum25, sum36), sum34);
-  __m128i bits = _mm_xor_si128(_mm_xor_si128(product25, sum18), product24);
-  _mm_storeu_si128((void *)(data + 48), _mm_xor_si128(_mm_xor_si128(sum25, sum15), _mm_alignr_epi8(sum37, sum19, 8)));
-  __m128i sum38 = _mm_xor_si128(_mm_xor_si128(product26, sum14), product21);
-  __m128i sum39 = _mm_xor_si128(_mm_xor_si128(sum28, sum38), bits);
-  _mm_storeu_si128((void *)(data + 64), _mm_xor_si128(_mm_xor_si128(sum28, sum36), _mm_alignr_epi8(sum39, sum37, 8)));
-  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(sum23, sum35), sum33);
-  _mm_storeu_si128((void *)(data + 80), _mm_xor_si128(_mm_xor_si128(sum23, sum38), _mm_alignr_epi8(sum40, sum39, 8)));
-  __m128i sum41 = _mm_xor_si128(_mm_xor_si128(product18, product26), product25);
-  _mm_storeu_si128((void *)(data + 96), _mm_xor_si128(_mm_xor_si128(product18, sum35), _mm_alignr_epi8(sum41, sum40, 8)));
-  _mm_storeu_si128((void *)(data + 112), _mm_xor_si128(product26, _mm_alignr_epi8(_mm_setzero_si128(), sum41, 8)));
-}
-
-/* In each 128-bit lane, multiply two polynomials of 18 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_18(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 128u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 160))));
-    _mm_storeu_si128((void *)(middle + i), sum);
-  }
-  _mm_storeu_si128((void *)(middle + 128), _mm_loadu_si128((const void *)(data + 128)));
-  _mm_storeu_si128((void *)(middle + 144), _mm_loadu_si128((const void *)(data + 144)));
-  fw_bike_l1_kem_avx2_leaf_10(data);
-  fw_bike_l1_kem_avx2_leaf_8((data + 160));
-  fw_bike_l1_kem_avx2_leaf_10(middle);
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 48u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 80))), _mm_loadu_si128((const void *)(data + (i1 + 160))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 80)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 240)))), _mm_loadu_si128((const void *)(middle + (i1 + 80))));
-    _mm_storeu_si128((void *)(data + (i1 + 160)), sum2);
-  }
-  __m128i shared1 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 128)), _mm_loadu_si128((const void *)(data + 208)));
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(shared1, _mm_loadu_si128((const void *)(data + 48))), _mm_loadu_si128((const void *)(middle + 48)));
-  _mm_storeu_si128((void *)(data + 128), sum3);
-  _mm_storeu_si128((void *)(data + 208), _mm_xor_si128(shared1, _mm_loadu_si128((const void *)(middle + 128))));
-  __m128i shared2 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 144)), _mm_loadu_si128((const void *)(data + 224)));
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(shared2, _mm_loadu_si128((const void *)(data + 64))), _mm_loadu_si128((const void *)(middle + 64)));
-  _mm_storeu_si128((void *)(data + 144), sum4);
-  _mm_storeu_si128((void *)(data + 224), _mm_xor_si128(shared2, _mm_loadu_si128((const void *)(middle + 144))));
-}
-
-/* In each 128-bit lane, multiply two polynomials of 16 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_16(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 128u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 128))));
-    _mm_storeu_si128((void *)(middle + i), sum);
-  }
-  fw_bike_l1_kem_avx2_leaf_8(data);
-  fw_bike_l1_kem_avx2_leaf_8((data + 128));
-  fw_bike_l1_kem_avx2_leaf_8(middle);
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 64u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 64))), _mm_loadu_si128((const void *)(data + (i1 + 128))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 64)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 192)))), _mm_loadu_si128((const void *)(middle + (i1 + 64))));
-    _mm_storeu_si128((void *)(data + (i1 + 128)), sum2);
-  }
+  __m128i product19 = _mm_clmulepi64_si128(pair7, pair7, 16);
+  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(product15, sum12), product18);
+  __m128i sum29 = _mm_xor_si128(pair5, pair7);
+  __m128i product20 = _mm_clmulepi64_si128(sum29, sum29, 16);
+  __m128i sum30 = _mm_xor_si128(_mm_xor_si128(product19, product11), product20);
+  __m128i sum31 = _mm_xor_si128(pair3, pair7);
+  __m128i sum32 = _mm_xor_si128(sum16, sum31);
+  __m128i product21 = _mm_clmulepi64_si128(sum32, sum32, 16);
+  __m128i product22 = _mm_clmulepi64_si128(sum31, sum31, 16);
+  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum30, sum6), _mm_xor_si128(_mm_xor_si128(product22, product12), product21));
+  __m128i sum34 = _mm_xor_si128(pair6, pair7);
+  __m128i sum35 = _mm_xor_si128(sum18, sum34);
+  __m128i product23 = _mm_clmulepi64_si128(sum35, sum35, 16);
+  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(product19, sum15), product22);
+  __m128i sum37 = _mm_xor_si128(sum7, sum34);
+  __m128i sum38 = _mm_xor_si128(sum19, sum37);
+  __m128i product24 = _mm_clmulepi64_si128(sum38, sum38, 16);
+  __m128i product25 = _mm_clmulepi64_si128(sum37, sum37, 16);
+  __m128i product26 = _mm_clmulepi64_si128(sum34, sum34, 16);
+  __m128i sum39 = _mm_xor_si128(_mm_xor_si128(product26, product13), product23);
+  __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
+  __m128i product27 = _mm_clmulepi64_si128(pair8, pair8, 16);
+  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(sum39, sum9), _mm_xor_si128(_mm_xor_si128(product25, product14), product24));
+  __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum27, sum33), sum40);
+  __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
+  __m128i product28 = _mm_clmulepi64_si128(pair9, pair9, 16);
+  __m128i sum42 = _mm_xor_si128(_mm_xor_si128(sum27, sum17), _mm_alignr_epi8(sum41, sum21, 8));
+  __m128i sum43 = _mm_xor_si128(_mm_xor_si128(sum24, sum30), sum39);
+  __m128i sum44 = _mm_xor_si128(pair8, pair9);
+  __m128i product29 = _mm_clmulepi64_si128(sum44, sum44, 16);
+  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(sum28, sum36), _mm_xor_si128(_mm_xor_si128(product26, sum20), product25));
+  __m128i sum46 = _mm_xor_si128(_mm_xor_si128(product15, product19), product26);
+  __m128i bits = _mm_xor_si128(_mm_xor_si128(sum28, sum33), _mm_alignr_epi8(sum45, sum41, 8));
+  __m128i bits1 = _mm_xor_si128(_mm_xor_si128(sum24, sum36), _mm_alignr_epi8(sum43, sum45, 8));
+  __m128i bits2 = _mm_xor_si128(_mm_xor_si128(product15, sum30), _mm_alignr_epi8(sum46, sum43, 8));
+  __m128i bits3 = _mm_xor_si128(product19, _mm_alignr_epi8(_mm_setzero_si128(), sum46, 8));
+  _mm_storeu_si128((void *)(data + 48), sum42);
+  __m128i sum47 = _mm_xor_si128(pair, pair8);
+  __m128i product30 = _mm_clmulepi64_si128(sum47, sum47, 16);
+  __m128i sum48 = _mm_xor_si128(pair1, pair9);
+  __m128i sum49 = _mm_xor_si128(_mm_xor_si128(product27, product28), product29);
+  __m128i product31 = _mm_clmulepi64_si128(sum48, sum48, 16);
+  __m128i sum50 = _mm_xor_si128(bits, _mm_xor_si128(product27, _mm_alignr_epi8(sum49, _mm_setzero_si128(), 8)));
+  __m128i sum51 = _mm_xor_si128(sum47, sum48);
+  __m128i product32 = _mm_clmulepi64_si128(sum51, sum51, 16);
+  __m128i sum52 = _mm_xor_si128(_mm_xor_si128(product30, product31), product32);
+  __m128i pair10 = _mm_loadu_si128((const void *)(data + 160));
+  __m128i product33 = _mm_clmulepi64_si128(pair10, pair10, 16);
+  __m128i sum53 = _mm_xor_si128(_mm_xor_si128(sum50, sum2), _mm_xor_si128(product30, _mm_alignr_epi8(sum52, _mm_setzero_si128(), 8)));
+  __m128i sum54 = _mm_xor_si128(pair8, pair10);
+  __m128i product34 = _mm_clmulepi64_si128(sum54, sum54, 16);
+  _mm_storeu_si128((void *)(data + 64), sum53);
+  __m128i sum55 = _mm_xor_si128(pair2, pair10);
+  __m128i pair11 = _mm_loadu_si128((const void *)(data + 176));
+  __m128i product35 = _mm_clmulepi64_si128(pair11, pair11, 16);
+  __m128i sum56 = _mm_xor_si128(_mm_xor_si128(product33, product27), product34);
+  __m128i sum57 = _mm_xor_si128(pair3, pair11);
+  __m128i sum58 = _mm_xor_si128(pair9, pair11);
+  __m128i product36 = _mm_clmulepi64_si128(sum58, sum58, 16);
+  __m128i sum59 = _mm_xor_si128(_mm_xor_si128(product35, product28), product36);
+  __m128i sum60 = _mm_xor_si128(pair10, pair11);
+  __m128i product37 = _mm_clmulepi64_si128(sum60, sum60, 16);
+  __m128i sum61 = _mm_xor_si128(sum44, sum60);
+  __m128i product38 = _mm_clmulepi64_si128(sum61, sum61, 16);
+  __m128i sum62 = _mm_xor_si128(_mm_xor_si128(product37, product29), product38);
+  __m128i sum63 = _mm_xor_si128(_mm_xor_si128(sum56, sum59), sum62);
+  __m128i product39 = _mm_clmulepi64_si128(sum55, sum55, 16);
+  __m128i sum64 = _mm_xor_si128(bits1, _mm_xor_si128(_mm_xor_si128(sum56, product28), _mm_alignr_epi8(sum63, sum49, 8)));
+  __m128i sum65 = _mm_xor_si128(sum47, sum55);
+  __m128i product40 = _mm_clmulepi64_si128(sum65, sum65, 16);
+  __m128i sum66 = _mm_xor_si128(_mm_xor_si128(product39, product30), product40);
+  __m128i product41 = _mm_clmulepi64_si128(sum57, sum57, 16);
+  __m128i sum67 = _mm_xor_si128(sum48, sum57);
+  __m128i product42 = _mm_clmulepi64_si128(sum67, sum67, 16);
+  __m128i sum68 = _mm_xor_si128(_mm_xor_si128(product41, product31), product42);
+  __m128i sum69 = _mm_xor_si128(sum55, sum57);
+  __m128i product43 = _mm_clmulepi64_si128(sum69, sum69, 16);
+  __m128i sum70 = _mm_xor_si128(sum51, sum69);
+  __m128i product44 = _mm_clmulepi64_si128(sum70, sum70, 16);
+  __m128i sum71 = _mm_xor_si128(_mm_xor_si128(product43, product32), product44);
+  __m128i sum72 = _mm_xor_si128(_mm_xor_si128(sum66, sum68), sum71);
+  __m128i pair12 = _mm_loadu_si128((const void *)(data + 192));
+  __m128i product45 = _mm_clmulepi64_si128(pair12, pair12, 16);
+  __m128i sum73 = _mm_xor_si128(_mm_xor_si128(sum64, sum11), _mm_xor_si128(_mm_xor_si128(sum66, product31), _mm_alignr_epi8(sum72, sum52, 8)));
+  _mm_storeu_si128((void *)(data + 80), sum73);
+  __m128i sum74 = _mm_xor_si128(pair8, pair12);
+  __m128i product46 = _mm_clmulepi64_si128(sum74, sum74, 16);
+  __m128i sum75 = _mm_xor_si128(pair4, pair12);
+  __m128i sum76 = _mm_xor_si128(sum47, sum75);
+  __m128i sum77 = _mm_xor_si128(product33, product45);
+  __m128i pair13 = _mm_loadu_si128((const void *)(data + 208));
+  __m128i product47 = _mm_clmulepi64_si128(pair13, pair13, 16);
+  __m128i sum78 = _mm_xor_si128(_mm_xor_si128(sum77, product27), product46);
+  __m128i sum79 = _mm_xor_si128(pair9, pair13);
+  __m128i product48 = _mm_clmulepi64_si128(sum79, sum79, 16);
+  __m128i sum80 = _mm_xor_si128(pair5, pair13);
+  __m128i sum81 = _mm_xor_si128(sum48, sum80);
+  __m128i sum82 = _mm_xor_si128(product35, product47);
+  __m128i sum83 = _mm_xor_si128(pair12, pair13);
+  __m128i product49 = _mm_clmulepi64_si128(sum83, sum83, 16);
+  __m128i sum84 = _mm_xor_si128(_mm_xor_si128(sum82, product28), product48);
+  __m128i sum85 = _mm_xor_si128(sum44, sum83);
+  __m128i product50 = _mm_clmulepi64_si128(sum85, sum85, 16);
+  __m128i sum86 = _mm_xor_si128(product37, product49);
+  __m128i product51 = _mm_clmulepi64_si128(sum75, sum75, 16);
+  __m128i sum87 = _mm_xor_si128(_mm_xor_si128(sum78, sum84), _mm_xor_si128(_mm_xor_si128(sum86, product29), product50));
+  __m128i product52 = _mm_clmulepi64_si128(sum76, sum76, 16);
+  __m128i sum88 = _mm_xor_si128(bits2, _mm_xor_si128(_mm_xor_si128(sum78, sum59), _mm_alignr_epi8(sum87, sum63, 8)));
+  __m128i sum89 = _mm_xor_si128(product39, product51);
+  __m128i product53 = _mm_clmulepi64_si128(sum80, sum80, 16);
+  __m128i sum90 = _mm_xor_si128(_mm_xor_si128(sum89, product30), product52);
+  __m128i product54 = _mm_clmulepi64_si128(sum81, sum81, 16);
+  __m128i sum91 = _mm_xor_si128(product41, product53);
+  __m128i sum92 = _mm_xor_si128(_mm_xor_si128(sum91, product31), product54);
+  __m128i sum93 = _mm_xor_si128(sum75, sum80);
+  __m128i product55 = _mm_clmulepi64_si128(sum93, sum93, 16);
+  __m128i sum94 = _mm_xor_si128(sum51, sum93);
+  __m128i sum95 = _mm_xor_si128(product43, product55);
+  __m128i product56 = _mm_clmulepi64_si128(sum94, sum94, 16);
+  __m128i sum96 = _mm_xor_si128(_mm_xor_si128(sum90, sum92), _mm_xor_si128(_mm_xor_si128(sum95, product32), product56));
+  __m128i pair14 = _mm_loadu_si128((const void *)(data + 224));
+  __m128i sum97 = _mm_xor_si128(pair6, pair14);
+  __m128i sum98 = _mm_xor_si128(sum75, sum97);
+  __m128i product57 = _mm_clmulepi64_si128(sum98, sum98, 16);
+  __m128i sum99 = _mm_xor_si128(_mm_xor_si128(sum88, sum22), _mm_xor_si128(_mm_xor_si128(sum90, sum68), _mm_alignr_epi8(sum96, sum72, 8)));
+  __m128i sum100 = _mm_xor_si128(sum55, sum97);
+  __m128i sum101 = _mm_xor_si128(sum76, sum100);
+  __m128i product58 = _mm_clmulepi64_si128(sum101, sum101, 16);
+  _mm_storeu_si128((void *)(data + 96), sum99);
+  __m128i product59 = _mm_clmulepi64_si128(sum100, sum100, 16);
+  __m128i sum102 = _mm_xor_si128(pair12, pair14);
+  __m128i product60 = _mm_clmulepi64_si128(sum102, sum102, 16);
+  __m128i sum103 = _mm_xor_si128(pair10, pair14);
+  __m128i sum104 = _mm_xor_si128(sum74, sum103);
+  __m128i product61 = _mm_clmulepi64_si128(sum104, sum104, 16);
+  __m128i product62 = _mm_clmulepi64_si128(sum103, sum103, 16);
+  __m128i product63 = _mm_clmulepi64_si128(pair14, pair14, 16);
+  __m128i sum105 = _mm_xor_si128(_mm_xor_si128(product63, product45), product60);
+  __m128i pair15 = _mm_loadu_si128((const void *)(data + 240));
+  __m128i sum106 = _mm_xor_si128(pair7, pair15);
+  __m128i sum107 = _mm_xor_si128(sum80, sum106);
+  __m128i product64 = _mm_clmulepi64_si128(sum107, sum107, 16);
+  __m128i sum108 = _mm_xor_si128(_mm_xor_si128(sum105, sum56), _mm_xor_si128(_mm_xor_si128(product62, product46), product61));
+  __m128i sum109 = _mm_xor_si128(sum57, sum106);
+  __m128i sum110 = _mm_xor_si128(sum81, sum109);
+  __m128i product65 = _mm_clmulepi64_si128(sum110, sum110, 16);
+  __m128i sum111 = _mm_xor_si128(_mm_xor_si128(product63, sum77), product62);
+  __m128i product66 = _mm_clmulepi64_si128(sum109, sum109, 16);
+  __m128i sum112 = _mm_xor_si128(pair13, pair15);
+  __m128i product67 = _mm_clmulepi64_si128(sum112, sum112, 16);
+  __m128i sum113 = _mm_xor_si128(pair11, pair15);
+  __m128i sum114 = _mm_xor_si128(sum79, sum113);
+  __m128i product68 = _mm_clmulepi64_si128(sum114, sum114, 16);
+  __m128i product69 = _mm_clmulepi64_si128(sum113, sum113, 16);
+  __m128i sum115 = _mm_xor_si128(pair14, pair15);
+  __m128i sum116 = _mm_xor_si128(sum83, sum115);
+  __m128i product70 = _mm_clmulepi64_si128(sum116, sum116, 16);
+  __m128i sum117 = _mm_xor_si128(sum60, sum115);
+  __m128i sum118 = _mm_xor_si128(sum85, sum117);
+  __m128i product71 = _mm_clmulepi64_si128(sum118, sum118, 16);
+  __m128i product72 = _mm_clmulepi64_si128(sum117, sum117, 16);
+  __m128i product73 = _mm_clmulepi64_si128(sum115, sum115, 16);
+  __m128i sum119 = _mm_xor_si128(_mm_xor_si128(product73, product49), product70);
+  __m128i product74 = _mm_clmulepi64_si128(pair15, pair15, 16);
+  __m128i sum120 = _mm_xor_si128(_mm_xor_si128(sum119, sum62), _mm_xor_si128(_mm_xor_si128(product72, product50), product71));
+  __m128i product75 = _mm_clmulepi64_si128(sum97, sum97, 16);
+  __m128i sum121 = _mm_xor_si128(_mm_xor_si128(product74, product47), product67);
+  __m128i sum122 = _mm_xor_si128(sum97, sum106);
+  __m128i sum123 = _mm_xor_si128(sum93, sum122);
+  __m128i product76 = _mm_clmulepi64_si128(sum123, sum123, 16);
+  __m128i sum124 = _mm_xor_si128(_mm_xor_si128(sum121, sum59), _mm_xor_si128(_mm_xor_si128(product69, product48), product68));
+  __m128i sum125 = _mm_xor_si128(_mm_xor_si128(sum108, sum124), sum120);
+  __m128i sum126 = _mm_xor_si128(sum69, sum122);
+  __m128i sum127 = _mm_xor_si128(sum94, sum126);
+  __m128i product77 = _mm_clmulepi64_si128(sum127, sum127, 16);
+  __m128i sum128 = _mm_xor_si128(bits3, _mm_xor_si128(_mm_xor_si128(sum108, sum84), _mm_alignr_epi8(sum125, sum87, 8)));
+  __m128i sum129 = _mm_xor_si128(_mm_xor_si128(product74, sum82), product69);
+  __m128i sum130 = _mm_xor_si128(_mm_xor_si128(sum111, sum129), _mm_xor_si128(_mm_xor_si128(product73, sum86), product72));
+  __m128i sum131 = _mm_xor_si128(_mm_xor_si128(sum111, sum124), _mm_alignr_epi8(sum130, sum125, 8));
+  __m128i bits4 = _mm_xor_si128(_mm_xor_si128(product59, product52), product58);
+  __m128i bits5 = _mm_xor_si128(_mm_xor_si128(product66, product54), product65);
+  __m128i bits6 = _mm_xor_si128(sum128, sum42);
+  __m128i bits7 = _mm_xor_si128(sum131, sum50);
+  _mm_storeu_si128((void *)(data + 192), sum131);
+  __m128i sum132 = _mm_xor_si128(_mm_xor_si128(sum105, sum121), sum119);
+  __m128i sum133 = _mm_xor_si128(_mm_xor_si128(sum105, sum129), _mm_alignr_epi8(sum132, sum130, 8));
+  __m128i bits8 = _mm_xor_si128(sum133, sum64);
+  _mm_storeu_si128((void *)(data + 208), sum133);
+  __m128i sum134 = _mm_xor_si128(_mm_xor_si128(product63, product74), product73);
+  __m128i sum135 = _mm_xor_si128(_mm_xor_si128(product63, sum121), _mm_alignr_epi8(sum134, sum132, 8));
+  __m128i bits9 = _mm_xor_si128(sum135, sum88);
+  _mm_storeu_si128((void *)(data + 224), sum135);
+  __m128i sum136 = _mm_xor_si128(product74, _mm_alignr_epi8(_mm_setzero_si128(), sum134, 8));
+  __m128i bits10 = _mm_xor_si128(sum136, sum128);
+  _mm_storeu_si128((void *)(data + 240), sum136);
+  __m128i product78 = _mm_clmulepi64_si128(sum126, sum126, 16);
+  __m128i sum137 = _mm_xor_si128(_mm_xor_si128(product75, product51), product57);
+  __m128i sum138 = _mm_xor_si128(_mm_xor_si128(sum137, sum66), bits4);
+  __m128i sum139 = _mm_xor_si128(_mm_xor_si128(product75, sum89), product59);
+  __m128i product79 = _mm_clmulepi64_si128(sum122, sum122, 16);
+  __m128i product80 = _mm_clmulepi64_si128(sum106, sum106, 16);
+  __m128i sum140 = _mm_xor_si128(_mm_xor_si128(product79, product55), product76);
+  __m128i sum141 = _mm_xor_si128(_mm_xor_si128(sum140, sum71), _mm_xor_si128(_mm_xor_si128(product78, product56), product77));
+  __m128i sum142 = _mm_xor_si128(_mm_xor_si128(product80, product53), product64);
+  __m128i sum143 = _mm_xor_si128(_mm_xor_si128(sum142, sum68), bits5);
+  __m128i sum144 = _mm_xor_si128(_mm_xor_si128(sum138, sum143), sum141);
+  __m128i sum145 = _mm_xor_si128(bits6, _mm_xor_si128(_mm_xor_si128(sum138, sum92), _mm_alignr_epi8(sum144, sum96, 8)));
+  __m128i bits11 = _mm_xor_si128(_mm_xor_si128(product79, sum95), product78);
+  _mm_storeu_si128((void *)(data + 112), sum145);
+  __m128i sum146 = _mm_xor_si128(_mm_xor_si128(product80, sum91), product66);
+  __m128i sum147 = _mm_xor_si128(_mm_xor_si128(sum139, sum146), bits11);
+  __m128i sum148 = _mm_xor_si128(bits7, _mm_xor_si128(_mm_xor_si128(sum139, sum143), _mm_alignr_epi8(sum147, sum144, 8)));
+  _mm_storeu_si128((void *)(data + 128), sum148);
+  __m128i sum149 = _mm_xor_si128(_mm_xor_si128(sum137, sum142), sum140);
+  __m128i sum150 = _mm_xor_si128(bits8, _mm_xor_si128(_mm_xor_si128(sum137, sum146), _mm_alignr_epi8(sum149, sum147, 8)));
+  _mm_storeu_si128((void *)(data + 144), sum150);
+  __m128i sum151 = _mm_xor_si128(_mm_xor_si128(product75, product80), product79);
+  __m128i sum152 = _mm_xor_si128(bits9, _mm_xor_si128(_mm_xor_si128(product75, sum142), _mm_alignr_epi8(sum151, sum149, 8)));
+  _mm_storeu_si128((void *)(data + 160), sum152);
+  __m128i sum153 = _mm_xor_si128(bits10, _mm_xor_si128(product80, _mm_alignr_epi8(_mm_setzero_si128(), sum151, 8)));
+  _mm_storeu_si128((void *)(data + 176), sum153);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 34 words. Vector j of data holds word j of
@@ -399,7 +761,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_16(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_34(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 192;
+  uint8_t *const middle = workspace + 0;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 256u; i += 16) {
     __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 288))));
@@ -407,9 +769,9 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_34(uint8_t *data, 
   }
   _mm_storeu_si128((void *)(middle + 256), _mm_loadu_si128((const void *)(data + 256)));
   _mm_storeu_si128((void *)(middle + 272), _mm_loadu_si128((const void *)(data + 272)));
-  fw_bike_l1_kem_avx2_karatsuba_18(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_16((data + 288), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_18(middle, workspace);
+  fw_bike_l1_kem_avx2_leaf_18(data);
+  fw_bike_l1_kem_avx2_leaf_16((data + 288));
+  fw_bike_l1_kem_avx2_leaf_18(middle);
   /* Add all three products in the middle, where both quarters share one sum. */
   for (uint64_t i1 = 0; i1 < 112u; i1 += 16) {
     __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 144))), _mm_loadu_si128((const void *)(data + (i1 + 288))));
@@ -433,15 +795,15 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_34(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_32(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 128;
+  uint8_t *const middle = workspace + 0;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 256u; i += 16) {
     __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 256))));
     _mm_storeu_si128((void *)(middle + i), sum);
   }
-  fw_bike_l1_kem_avx2_karatsuba_16(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_16((data + 256), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_16(middle, workspace);
+  fw_bike_l1_kem_avx2_leaf_16(data);
+  fw_bike_l1_kem_avx2_leaf_16((data + 256));
+  fw_bike_l1_kem_avx2_leaf_16(middle);
   /* Add all three products in the middle, where both quarters share one sum. */
   for (uint64_t i1 = 0; i1 < 128u; i1 += 16) {
     __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 128))), _mm_loadu_si128((const void *)(data + (i1 + 256))));
@@ -457,7 +819,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_32(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_66(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 512;
+  uint8_t *const middle = workspace + 320;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 512u; i += 16) {
     __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 544))));
@@ -491,7 +853,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_66(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_64(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 384;
+  uint8_t *const middle = workspace + 256;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 512u; i += 16) {
     __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 512))));
@@ -515,7 +877,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_64(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_68(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 512;
+  uint8_t *const middle = workspace + 320;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 544u; i += 16) {
     __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 544))));
@@ -539,8 +901,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_68(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_toom_196(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const at_w = workspace + 1088;
-  uint8_t *const at_inverse_of_w = workspace + 2176;
+  uint8_t *const at_w = workspace + 896;
+  uint8_t *const at_inverse_of_w = workspace + 1984;
   /* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
   _mm_storeu_si128((void *)at_w, _mm_loadu_si128((const void *)data));
   _mm_storeu_si128((void *)at_inverse_of_w, _mm_loadu_si128((const void *)(data + 2112)));
@@ -691,7 +1053,7 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const product = workspace + 3264;
+  uint8_t *const product = workspace + 3072;
   const uint8_t *const low_35_bits = tables + 128;
   /* Pair each word of a with that of b. */
   for (uint64_t i = 0; i < 1568u; i += 16) {
@@ -1032,105 +1394,23 @@ void fw_bike_l1__avx2__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, ui
   }
 }
 
-/* Square the palindrome a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const cycle = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
-  const uint8_t *const palindrome_recipes = tables + 8384;
-  uint8_t *const words = workspace + 1664;
-  uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 384;
-  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
-  _mm256_storeu_si256((void *)cycle, bits);
-  __m256i bits1 = _mm256_loadu_si256((const void *)(a + 736));
-  __m256i bits2 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits1, bits1, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(bits1, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
-  __m256i bits4 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i bits5 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits4, bits4, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits6 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits5, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits5, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 32), _mm256_xor_si256(bits3, _mm256_xor_si256(bits6, bits7)));
-  __m256i bits8 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits4, bits4, 129), bits4, 8), 29);
-  __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits2, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits10 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits2, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits4, 35), bits8), _mm256_xor_si256(bits9, bits10));
-  _mm256_storeu_si256((void *)(cycle + 64), sum);
-  for (uint64_t i = 0; i < 736u; i += 32) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m256i bits11 = _mm256_loadu_si256((const void *)(a + (offset + 704)));
-    __m256i bits12 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits11, bits11, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits13 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits12, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits14 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits12, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(cycle + (i + 96)), _mm256_xor_si256(bits13, bits14));
-  }
-  for (uint64_t i1 = 0; i1 < 704u; i1 += 64) {
-    _mm256_storeu_si256((void *)(cycle + (i1 + 832)), _mm256_loadu_si256((const void *)(a + i1)));
-    _mm256_storeu_si256((void *)(cycle + (i1 + 864)), _mm256_loadu_si256((const void *)(a + (i1 + 32))));
-  }
-  _mm256_storeu_si256((void *)(cycle + 1536), _mm256_loadu_si256((const void *)(a + 704)));
-  __m256i bits15 = _mm256_loadu_si256((const void *)(a + 736));
-  __m256i bits16 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i bits17 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits16, bits16, 129), bits16, 8), 29);
-  __m256i bits18 = _mm256_or_si256(_mm256_srli_epi64(bits16, 35), bits17);
-  __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits18, bits18, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits20 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits21 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits19, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 1568), _mm256_xor_si256(bits15, _mm256_xor_si256(bits20, bits21)));
-  __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(bits15, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
-  __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits22, bits22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits24 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits23, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits25 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits23, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 1600), _mm256_xor_si256(bits16, _mm256_xor_si256(bits24, bits25)));
-  /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx2_transpose_1632((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
-  }
-  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm256_storeu_si256((void *)(result + 768), _mm256_setzero_si256());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
-  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
-    uint64_t bits26 = first_piece + i2;
-    uint64_t bits27 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits26)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 2)))), bits27);
-    uint64_t bits28 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 7)))), bits28);
-    uint64_t bits29 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 12)))), bits29);
-    uint64_t bits30 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 17)))), bits30);
-  }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
-    _mm256_storeu_si256((void *)(out + i3), _mm256_loadu_si256((const void *)(result + i3)));
-    _mm256_storeu_si256((void *)(out + (i3 + 32)), _mm256_loadu_si256((const void *)(result + (i3 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(result + 768)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(out + 768), masked);
-}
-
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
   const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const mirror_upper_16_bytes = tables + 512;
-  const uint8_t *const mirror_upper_8_bytes = tables + 544;
-  const uint8_t *const mirror_upper_4_bytes = tables + 576;
-  const uint8_t *const mirror_upper_2_bytes = tables + 608;
-  const uint8_t *const mirror_upper_1_bytes = tables + 640;
-  const uint8_t *const to_powers = tables + 672;
-  const uint8_t *const to_powers_odd = tables + 704;
-  const uint8_t *const to_powers1 = tables + 736;
-  const uint8_t *const to_powers_odd1 = tables + 768;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 288;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 320;
+  const uint8_t *const each_ff00 = tables + 352;
+  const uint8_t *const bytes_backwards = tables + 384;
+  const uint8_t *const mirror_upper_16_bytes = tables + 416;
+  const uint8_t *const mirror_upper_8_bytes = tables + 448;
+  const uint8_t *const mirror_upper_4_bytes = tables + 480;
+  const uint8_t *const mirror_upper_2_bytes = tables + 512;
+  const uint8_t *const mirror_upper_1_bytes = tables + 544;
+  const uint8_t *const to_powers = tables + 576;
+  const uint8_t *const to_powers_odd = tables + 608;
+  const uint8_t *const to_powers1 = tables + 640;
+  const uint8_t *const to_powers_odd1 = tables + 672;
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
   for (uint64_t i = 0; i < 224u; i += 32) {
     __m256i bits = _mm256_loadu_si256((const void *)(source + i));
@@ -1263,111 +1543,12 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_to_powers(uint8_t *out, cons
   _mm256_storeu_si256((void *)(out + 768), sum46);
 }
 
-/* In each 128-bit lane, multiply two polynomials of 6 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_6(uint8_t *data) {
-  /* A karatsuba leaf of 6 words. */
-  __m128i pair = _mm_loadu_si128((const void *)data);
-  __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
-  __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
-  __m128i product1 = _mm_clmulepi64_si128(pair1, pair1, 16);
-  __m128i sum = _mm_xor_si128(pair, pair1);
-  __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
-  __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
-  __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
-  __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
-  _mm_storeu_si128((void *)data, _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8)));
-  __m128i sum2 = _mm_xor_si128(product, product3);
-  __m128i sum3 = _mm_xor_si128(pair, pair2);
-  __m128i product4 = _mm_clmulepi64_si128(sum3, sum3, 16);
-  __m128i sum4 = _mm_xor_si128(sum2, product4);
-  __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
-  __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
-  __m128i sum5 = _mm_xor_si128(product1, product5);
-  __m128i sum6 = _mm_xor_si128(pair1, pair3);
-  __m128i product6 = _mm_clmulepi64_si128(sum6, sum6, 16);
-  __m128i sum7 = _mm_xor_si128(sum5, product6);
-  __m128i sum8 = _mm_xor_si128(pair2, pair3);
-  __m128i product7 = _mm_clmulepi64_si128(sum8, sum8, 16);
-  __m128i sum9 = _mm_xor_si128(product2, product7);
-  __m128i sum10 = _mm_xor_si128(sum, sum8);
-  __m128i product8 = _mm_clmulepi64_si128(sum10, sum10, 16);
-  __m128i sum11 = _mm_xor_si128(_mm_xor_si128(sum4, sum7), _mm_xor_si128(sum9, product8));
-  __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
-  __m128i sum12 = _mm_xor_si128(pair, pair4);
-  __m128i product9 = _mm_clmulepi64_si128(sum12, sum12, 16);
-  _mm_storeu_si128((void *)(data + 16), _mm_xor_si128(_mm_xor_si128(sum4, product1), _mm_alignr_epi8(sum11, sum1, 8)));
-  __m128i sum13 = _mm_xor_si128(pair2, pair4);
-  __m128i product10 = _mm_clmulepi64_si128(sum13, sum13, 16);
-  __m128i product11 = _mm_clmulepi64_si128(pair4, pair4, 16);
-  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(sum2, product11), product9);
-  __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
-  __m128i sum15 = _mm_xor_si128(pair1, pair5);
-  __m128i product12 = _mm_clmulepi64_si128(sum15, sum15, 16);
-  __m128i sum16 = _mm_xor_si128(_mm_xor_si128(product3, product11), product10);
-  __m128i sum17 = _mm_xor_si128(pair3, pair5);
-  __m128i product13 = _mm_clmulepi64_si128(sum17, sum17, 16);
-  __m128i sum18 = _mm_xor_si128(pair4, pair5);
-  __m128i sum19 = _mm_xor_si128(sum, sum18);
-  __m128i product14 = _mm_clmulepi64_si128(sum19, sum19, 16);
-  __m128i sum20 = _mm_xor_si128(sum8, sum18);
-  __m128i product15 = _mm_clmulepi64_si128(sum20, sum20, 16);
-  __m128i product16 = _mm_clmulepi64_si128(sum18, sum18, 16);
-  __m128i product17 = _mm_clmulepi64_si128(pair5, pair5, 16);
-  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum5, product17), product12);
-  __m128i sum22 = _mm_xor_si128(_mm_xor_si128(sum14, sum21), _mm_xor_si128(_mm_xor_si128(sum9, product16), product14));
-  __m128i bits = _mm_xor_si128(_mm_xor_si128(product7, product16), product15);
-  _mm_storeu_si128((void *)(data + 32), _mm_xor_si128(_mm_xor_si128(sum14, sum7), _mm_alignr_epi8(sum22, sum11, 8)));
-  __m128i sum23 = _mm_xor_si128(_mm_xor_si128(product5, product17), product13);
-  __m128i sum24 = _mm_xor_si128(_mm_xor_si128(sum16, sum23), bits);
-  _mm_storeu_si128((void *)(data + 48), _mm_xor_si128(_mm_xor_si128(sum16, sum21), _mm_alignr_epi8(sum24, sum22, 8)));
-  __m128i sum25 = _mm_xor_si128(_mm_xor_si128(product11, product17), product16);
-  _mm_storeu_si128((void *)(data + 64), _mm_xor_si128(_mm_xor_si128(product11, sum23), _mm_alignr_epi8(sum25, sum24, 8)));
-  _mm_storeu_si128((void *)(data + 80), _mm_xor_si128(product17, _mm_alignr_epi8(_mm_setzero_si128(), sum25, 8)));
-}
-
 /* In each 128-bit lane, multiply two polynomials of 14 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  */
 FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_14(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 96u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 128))));
-    _mm_storeu_si128((void *)(middle + i), sum);
-  }
-  _mm_storeu_si128((void *)(middle + 96), _mm_loadu_si128((const void *)(data + 96)));
-  _mm_storeu_si128((void *)(middle + 112), _mm_loadu_si128((const void *)(data + 112)));
-  fw_bike_l1_kem_avx2_leaf_8(data);
-  fw_bike_l1_kem_avx2_leaf_6((data + 128));
-  fw_bike_l1_kem_avx2_leaf_8(middle);
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 32u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 64))), _mm_loadu_si128((const void *)(data + (i1 + 128))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 64)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 192)))), _mm_loadu_si128((const void *)(middle + (i1 + 64))));
-    _mm_storeu_si128((void *)(data + (i1 + 128)), sum2);
-  }
-  __m128i shared1 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 96)), _mm_loadu_si128((const void *)(data + 160)));
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(shared1, _mm_loadu_si128((const void *)(data + 32))), _mm_loadu_si128((const void *)(middle + 32)));
-  _mm_storeu_si128((void *)(data + 96), sum3);
-  _mm_storeu_si128((void *)(data + 160), _mm_xor_si128(shared1, _mm_loadu_si128((const void *)(middle + 96))));
-  __m128i shared2 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 112)), _mm_loadu_si128((const void *)(data + 176)));
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(shared2, _mm_loadu_si128((const void *)(data + 48))), _mm_loadu_si128((const void *)(middle + 48)));
-  _mm_storeu_si128((void *)(data + 112), sum4);
-  _mm_storeu_si128((void *)(data + 176), _mm_xor_si128(shared2, _mm_loadu_si128((const void *)(middle + 112))));
-}
-
-/* In each 128-bit lane, multiply two polynomials of 7 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_7(uint8_t *data) {
-  /* A karatsuba leaf of 7 words. */
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_14(uint8_t *data) {
+  /* A karatsuba leaf of 14 words. */
   __m128i pair = _mm_loadu_si128((const void *)data);
   __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
   __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
@@ -1375,104 +1556,506 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_7(uint8_t *data) {
   __m128i sum = _mm_xor_si128(pair, pair1);
   __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
   __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
+  __m128i sum2 = _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8));
   __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
   __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
-  _mm_storeu_si128((void *)data, _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8)));
-  __m128i sum2 = _mm_xor_si128(pair, pair2);
-  __m128i product4 = _mm_clmulepi64_si128(sum2, sum2, 16);
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(product3, product), product4);
+  _mm_storeu_si128((void *)data, sum2);
+  __m128i sum3 = _mm_xor_si128(pair, pair2);
+  __m128i product4 = _mm_clmulepi64_si128(sum3, sum3, 16);
+  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(product3, product), product4);
   __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
   __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
-  __m128i sum4 = _mm_xor_si128(product1, product5);
   __m128i sum5 = _mm_xor_si128(pair1, pair3);
   __m128i product6 = _mm_clmulepi64_si128(sum5, sum5, 16);
-  __m128i sum6 = _mm_xor_si128(sum4, product6);
+  __m128i sum6 = _mm_xor_si128(_mm_xor_si128(product5, product1), product6);
   __m128i sum7 = _mm_xor_si128(pair2, pair3);
   __m128i product7 = _mm_clmulepi64_si128(sum7, sum7, 16);
   __m128i sum8 = _mm_xor_si128(sum, sum7);
   __m128i product8 = _mm_clmulepi64_si128(sum8, sum8, 16);
   __m128i sum9 = _mm_xor_si128(_mm_xor_si128(product7, product2), product8);
-  __m128i sum10 = _mm_xor_si128(_mm_xor_si128(sum3, sum6), sum9);
+  __m128i sum10 = _mm_xor_si128(_mm_xor_si128(sum4, sum6), sum9);
   __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
   __m128i product9 = _mm_clmulepi64_si128(pair4, pair4, 16);
-  _mm_storeu_si128((void *)(data + 16), _mm_xor_si128(_mm_xor_si128(sum3, product1), _mm_alignr_epi8(sum10, sum1, 8)));
-  __m128i sum11 = _mm_xor_si128(pair, pair4);
-  __m128i product10 = _mm_clmulepi64_si128(sum11, sum11, 16);
+  __m128i sum11 = _mm_xor_si128(_mm_xor_si128(sum4, product1), _mm_alignr_epi8(sum10, sum1, 8));
+  _mm_storeu_si128((void *)(data + 16), sum11);
   __m128i sum12 = _mm_xor_si128(product3, product9);
-  __m128i sum13 = _mm_xor_si128(_mm_xor_si128(sum12, product), product10);
+  __m128i sum13 = _mm_xor_si128(pair, pair4);
+  __m128i product10 = _mm_clmulepi64_si128(sum13, sum13, 16);
+  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(sum12, product), product10);
   __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
-  __m128i sum14 = _mm_xor_si128(pair1, pair5);
-  __m128i product11 = _mm_clmulepi64_si128(sum14, sum14, 16);
-  __m128i sum15 = _mm_xor_si128(pair3, pair5);
-  __m128i product12 = _mm_clmulepi64_si128(sum15, sum15, 16);
-  __m128i product13 = _mm_clmulepi64_si128(pair5, pair5, 16);
-  __m128i sum16 = _mm_xor_si128(_mm_xor_si128(sum4, product13), product11);
-  __m128i sum17 = _mm_xor_si128(pair4, pair5);
-  __m128i product14 = _mm_clmulepi64_si128(sum17, sum17, 16);
-  __m128i sum18 = _mm_xor_si128(_mm_xor_si128(product5, product13), product12);
-  __m128i sum19 = _mm_xor_si128(sum, sum17);
-  __m128i product15 = _mm_clmulepi64_si128(sum19, sum19, 16);
-  __m128i sum20 = _mm_xor_si128(product7, product14);
+  __m128i product11 = _mm_clmulepi64_si128(pair5, pair5, 16);
+  __m128i sum15 = _mm_xor_si128(product5, product11);
+  __m128i sum16 = _mm_xor_si128(pair1, pair5);
+  __m128i product12 = _mm_clmulepi64_si128(sum16, sum16, 16);
+  __m128i sum17 = _mm_xor_si128(_mm_xor_si128(sum15, product1), product12);
+  __m128i sum18 = _mm_xor_si128(pair4, pair5);
+  __m128i product13 = _mm_clmulepi64_si128(sum18, sum18, 16);
+  __m128i sum19 = _mm_xor_si128(sum, sum18);
+  __m128i sum20 = _mm_xor_si128(product7, product13);
+  __m128i product14 = _mm_clmulepi64_si128(sum19, sum19, 16);
+  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum14, sum17), _mm_xor_si128(_mm_xor_si128(sum20, product2), product14));
   __m128i pair6 = _mm_loadu_si128((const void *)(data + 96));
-  __m128i sum21 = _mm_xor_si128(pair4, pair6);
-  __m128i product16 = _mm_clmulepi64_si128(sum21, sum21, 16);
-  __m128i sum22 = _mm_xor_si128(_mm_xor_si128(sum13, sum16), _mm_xor_si128(_mm_xor_si128(sum20, product2), product15));
-  __m128i sum23 = _mm_xor_si128(pair2, pair6);
-  __m128i sum24 = _mm_xor_si128(sum11, sum23);
-  __m128i product17 = _mm_clmulepi64_si128(sum24, sum24, 16);
-  _mm_storeu_si128((void *)(data + 32), _mm_xor_si128(_mm_xor_si128(sum13, sum6), _mm_alignr_epi8(sum22, sum10, 8)));
-  __m128i product18 = _mm_clmulepi64_si128(sum23, sum23, 16);
-  __m128i sum25 = _mm_xor_si128(sum17, pair6);
-  __m128i product19 = _mm_clmulepi64_si128(sum25, sum25, 16);
-  __m128i sum26 = _mm_xor_si128(sum7, pair6);
-  __m128i sum27 = _mm_xor_si128(sum19, sum26);
-  __m128i product20 = _mm_clmulepi64_si128(sum27, sum27, 16);
-  __m128i product21 = _mm_clmulepi64_si128(sum26, sum26, 16);
-  __m128i product22 = _mm_clmulepi64_si128(pair6, pair6, 16);
-  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(product22, product9), product16);
-  __m128i sum29 = _mm_xor_si128(_mm_xor_si128(sum28, sum3), _mm_xor_si128(_mm_xor_si128(product18, product10), product17));
-  __m128i sum30 = _mm_xor_si128(_mm_xor_si128(product22, sum12), product18);
-  __m128i sum31 = _mm_xor_si128(_mm_xor_si128(product22, product14), product19);
-  __m128i sum32 = _mm_xor_si128(_mm_xor_si128(sum31, sum9), _mm_xor_si128(_mm_xor_si128(product21, product15), product20));
-  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum29, sum18), sum32);
-  __m128i bits = _mm_xor_si128(sum30, sum18);
-  __m128i bits1 = _mm_xor_si128(sum30, product13);
-  __m128i bits2 = _mm_xor_si128(sum28, product13);
-  _mm_storeu_si128((void *)(data + 48), _mm_xor_si128(_mm_xor_si128(sum29, sum16), _mm_alignr_epi8(sum33, sum22, 8)));
-  __m128i sum34 = _mm_xor_si128(sum28, sum31);
-  __m128i sum35 = _mm_xor_si128(bits1, _mm_xor_si128(_mm_xor_si128(product22, sum20), product21));
-  _mm_storeu_si128((void *)(data + 64), _mm_xor_si128(bits, _mm_alignr_epi8(sum35, sum33, 8)));
-  _mm_storeu_si128((void *)(data + 80), _mm_xor_si128(bits2, _mm_alignr_epi8(sum34, sum35, 8)));
-  _mm_storeu_si128((void *)(data + 96), _mm_xor_si128(product22, _mm_alignr_epi8(_mm_setzero_si128(), sum34, 8)));
+  __m128i product15 = _mm_clmulepi64_si128(pair6, pair6, 16);
+  __m128i sum22 = _mm_xor_si128(_mm_xor_si128(sum14, sum6), _mm_alignr_epi8(sum21, sum10, 8));
+  _mm_storeu_si128((void *)(data + 32), sum22);
+  __m128i sum23 = _mm_xor_si128(pair4, pair6);
+  __m128i product16 = _mm_clmulepi64_si128(sum23, sum23, 16);
+  __m128i sum24 = _mm_xor_si128(_mm_xor_si128(product15, product9), product16);
+  __m128i sum25 = _mm_xor_si128(pair2, pair6);
+  __m128i sum26 = _mm_xor_si128(sum13, sum25);
+  __m128i product17 = _mm_clmulepi64_si128(sum26, sum26, 16);
+  __m128i product18 = _mm_clmulepi64_si128(sum25, sum25, 16);
+  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum24, sum4), _mm_xor_si128(_mm_xor_si128(product18, product10), product17));
+  __m128i pair7 = _mm_loadu_si128((const void *)(data + 112));
+  __m128i product19 = _mm_clmulepi64_si128(pair7, pair7, 16);
+  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(product15, sum12), product18);
+  __m128i sum29 = _mm_xor_si128(pair5, pair7);
+  __m128i product20 = _mm_clmulepi64_si128(sum29, sum29, 16);
+  __m128i sum30 = _mm_xor_si128(_mm_xor_si128(product19, product11), product20);
+  __m128i sum31 = _mm_xor_si128(pair3, pair7);
+  __m128i sum32 = _mm_xor_si128(sum16, sum31);
+  __m128i product21 = _mm_clmulepi64_si128(sum32, sum32, 16);
+  __m128i product22 = _mm_clmulepi64_si128(sum31, sum31, 16);
+  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum30, sum6), _mm_xor_si128(_mm_xor_si128(product22, product12), product21));
+  __m128i sum34 = _mm_xor_si128(pair6, pair7);
+  __m128i sum35 = _mm_xor_si128(sum18, sum34);
+  __m128i product23 = _mm_clmulepi64_si128(sum35, sum35, 16);
+  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(product19, sum15), product22);
+  __m128i sum37 = _mm_xor_si128(sum7, sum34);
+  __m128i sum38 = _mm_xor_si128(sum19, sum37);
+  __m128i product24 = _mm_clmulepi64_si128(sum38, sum38, 16);
+  __m128i product25 = _mm_clmulepi64_si128(sum37, sum37, 16);
+  __m128i product26 = _mm_clmulepi64_si128(sum34, sum34, 16);
+  __m128i sum39 = _mm_xor_si128(_mm_xor_si128(product26, product13), product23);
+  __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
+  __m128i product27 = _mm_clmulepi64_si128(pair8, pair8, 16);
+  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(sum39, sum9), _mm_xor_si128(_mm_xor_si128(product25, product14), product24));
+  __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum27, sum33), sum40);
+  __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
+  __m128i product28 = _mm_clmulepi64_si128(pair9, pair9, 16);
+  __m128i sum42 = _mm_xor_si128(_mm_xor_si128(sum27, sum17), _mm_alignr_epi8(sum41, sum21, 8));
+  __m128i sum43 = _mm_xor_si128(_mm_xor_si128(sum24, sum30), sum39);
+  __m128i sum44 = _mm_xor_si128(pair8, pair9);
+  __m128i product29 = _mm_clmulepi64_si128(sum44, sum44, 16);
+  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(sum28, sum36), _mm_xor_si128(_mm_xor_si128(product26, sum20), product25));
+  __m128i bits = _mm_xor_si128(product15, sum30);
+  __m128i bits1 = _mm_xor_si128(_mm_xor_si128(sum28, sum33), _mm_alignr_epi8(sum45, sum41, 8));
+  __m128i bits2 = _mm_xor_si128(_mm_xor_si128(sum24, sum36), _mm_alignr_epi8(sum43, sum45, 8));
+  _mm_storeu_si128((void *)(data + 48), sum42);
+  __m128i sum46 = _mm_xor_si128(pair, pair8);
+  __m128i product30 = _mm_clmulepi64_si128(sum46, sum46, 16);
+  __m128i sum47 = _mm_xor_si128(pair1, pair9);
+  __m128i sum48 = _mm_xor_si128(_mm_xor_si128(product27, product28), product29);
+  __m128i product31 = _mm_clmulepi64_si128(sum47, sum47, 16);
+  __m128i sum49 = _mm_xor_si128(bits1, _mm_xor_si128(product27, _mm_alignr_epi8(sum48, _mm_setzero_si128(), 8)));
+  __m128i sum50 = _mm_xor_si128(sum46, sum47);
+  __m128i product32 = _mm_clmulepi64_si128(sum50, sum50, 16);
+  __m128i sum51 = _mm_xor_si128(_mm_xor_si128(product30, product31), product32);
+  __m128i pair10 = _mm_loadu_si128((const void *)(data + 160));
+  __m128i product33 = _mm_clmulepi64_si128(pair10, pair10, 16);
+  __m128i sum52 = _mm_xor_si128(_mm_xor_si128(sum49, sum2), _mm_xor_si128(product30, _mm_alignr_epi8(sum51, _mm_setzero_si128(), 8)));
+  __m128i sum53 = _mm_xor_si128(pair8, pair10);
+  __m128i product34 = _mm_clmulepi64_si128(sum53, sum53, 16);
+  _mm_storeu_si128((void *)(data + 64), sum52);
+  __m128i sum54 = _mm_xor_si128(pair2, pair10);
+  __m128i sum55 = _mm_xor_si128(product27, product33);
+  __m128i pair11 = _mm_loadu_si128((const void *)(data + 176));
+  __m128i product35 = _mm_clmulepi64_si128(pair11, pair11, 16);
+  __m128i sum56 = _mm_xor_si128(sum55, product34);
+  __m128i sum57 = _mm_xor_si128(pair3, pair11);
+  __m128i sum58 = _mm_xor_si128(pair9, pair11);
+  __m128i product36 = _mm_clmulepi64_si128(sum58, sum58, 16);
+  __m128i sum59 = _mm_xor_si128(product28, product35);
+  __m128i sum60 = _mm_xor_si128(sum59, product36);
+  __m128i sum61 = _mm_xor_si128(pair10, pair11);
+  __m128i product37 = _mm_clmulepi64_si128(sum61, sum61, 16);
+  __m128i sum62 = _mm_xor_si128(product29, product37);
+  __m128i sum63 = _mm_xor_si128(sum44, sum61);
+  __m128i product38 = _mm_clmulepi64_si128(sum63, sum63, 16);
+  __m128i sum64 = _mm_xor_si128(_mm_xor_si128(sum56, sum60), _mm_xor_si128(sum62, product38));
+  __m128i product39 = _mm_clmulepi64_si128(sum54, sum54, 16);
+  __m128i sum65 = _mm_xor_si128(bits2, _mm_xor_si128(_mm_xor_si128(sum56, product28), _mm_alignr_epi8(sum64, sum48, 8)));
+  __m128i sum66 = _mm_xor_si128(sum46, sum54);
+  __m128i product40 = _mm_clmulepi64_si128(sum66, sum66, 16);
+  __m128i sum67 = _mm_xor_si128(_mm_xor_si128(product39, product30), product40);
+  __m128i product41 = _mm_clmulepi64_si128(sum57, sum57, 16);
+  __m128i sum68 = _mm_xor_si128(sum47, sum57);
+  __m128i product42 = _mm_clmulepi64_si128(sum68, sum68, 16);
+  __m128i sum69 = _mm_xor_si128(_mm_xor_si128(product41, product31), product42);
+  __m128i sum70 = _mm_xor_si128(sum54, sum57);
+  __m128i product43 = _mm_clmulepi64_si128(sum70, sum70, 16);
+  __m128i sum71 = _mm_xor_si128(sum57, pair7);
+  __m128i sum72 = _mm_xor_si128(sum54, pair6);
+  __m128i sum73 = _mm_xor_si128(sum50, sum70);
+  __m128i product44 = _mm_clmulepi64_si128(sum73, sum73, 16);
+  __m128i sum74 = _mm_xor_si128(_mm_xor_si128(product43, product32), product44);
+  __m128i sum75 = _mm_xor_si128(_mm_xor_si128(sum67, sum69), sum74);
+  __m128i pair12 = _mm_loadu_si128((const void *)(data + 192));
+  __m128i sum76 = _mm_xor_si128(pair4, pair12);
+  __m128i sum77 = _mm_xor_si128(sum76, pair6);
+  __m128i product45 = _mm_clmulepi64_si128(sum77, sum77, 16);
+  __m128i sum78 = _mm_xor_si128(_mm_xor_si128(sum65, sum11), _mm_xor_si128(_mm_xor_si128(sum67, product31), _mm_alignr_epi8(sum75, sum51, 8)));
+  _mm_storeu_si128((void *)(data + 80), sum78);
+  __m128i sum79 = _mm_xor_si128(pair8, pair12);
+  __m128i product46 = _mm_clmulepi64_si128(sum79, sum79, 16);
+  __m128i sum80 = _mm_xor_si128(sum70, sum34);
+  __m128i sum81 = _mm_xor_si128(_mm_xor_si128(product15, product19), product26);
+  __m128i sum82 = _mm_xor_si128(pair10, pair12);
+  __m128i product47 = _mm_clmulepi64_si128(sum82, sum82, 16);
+  __m128i sum83 = _mm_xor_si128(sum46, sum76);
+  __m128i product48 = _mm_clmulepi64_si128(pair12, pair12, 16);
+  __m128i sum84 = _mm_xor_si128(_mm_xor_si128(sum55, product48), product46);
+  __m128i pair13 = _mm_loadu_si128((const void *)(data + 208));
+  __m128i sum85 = _mm_xor_si128(pair5, pair13);
+  __m128i sum86 = _mm_xor_si128(sum85, pair7);
+  __m128i product49 = _mm_clmulepi64_si128(sum86, sum86, 16);
+  __m128i sum87 = _mm_xor_si128(_mm_xor_si128(product33, product48), product47);
+  __m128i sum88 = _mm_xor_si128(sum47, sum85);
+  __m128i sum89 = _mm_xor_si128(pair9, pair13);
+  __m128i product50 = _mm_clmulepi64_si128(sum89, sum89, 16);
+  __m128i sum90 = _mm_xor_si128(pair11, pair13);
+  __m128i product51 = _mm_clmulepi64_si128(sum90, sum90, 16);
+  __m128i sum91 = _mm_xor_si128(pair12, pair13);
+  __m128i sum92 = _mm_xor_si128(sum44, sum91);
+  __m128i product52 = _mm_clmulepi64_si128(sum92, sum92, 16);
+  __m128i sum93 = _mm_xor_si128(sum61, sum91);
+  __m128i product53 = _mm_clmulepi64_si128(sum93, sum93, 16);
+  __m128i product54 = _mm_clmulepi64_si128(sum91, sum91, 16);
+  __m128i product55 = _mm_clmulepi64_si128(pair13, pair13, 16);
+  __m128i sum94 = _mm_xor_si128(_mm_xor_si128(sum59, product55), product50);
+  __m128i product56 = _mm_clmulepi64_si128(sum76, sum76, 16);
+  __m128i sum95 = _mm_xor_si128(_mm_xor_si128(sum84, sum94), _mm_xor_si128(_mm_xor_si128(sum62, product54), product52));
+  __m128i sum96 = _mm_xor_si128(sum76, sum85);
+  __m128i sum97 = _mm_xor_si128(sum96, sum34);
+  __m128i product57 = _mm_clmulepi64_si128(sum97, sum97, 16);
+  __m128i sum98 = _mm_xor_si128(_mm_xor_si128(bits, _mm_alignr_epi8(sum81, sum43, 8)), _mm_xor_si128(_mm_xor_si128(sum84, sum60), _mm_alignr_epi8(sum95, sum64, 8)));
+  __m128i product58 = _mm_clmulepi64_si128(sum96, sum96, 16);
+  __m128i sum99 = _mm_xor_si128(_mm_xor_si128(product35, product55), product51);
+  __m128i sum100 = _mm_xor_si128(_mm_xor_si128(sum87, sum99), _mm_xor_si128(_mm_xor_si128(product37, product54), product53));
+  __m128i sum101 = _mm_xor_si128(_mm_xor_si128(product48, product55), product54);
+  __m128i sum102 = _mm_xor_si128(_mm_xor_si128(product48, sum99), _mm_alignr_epi8(sum101, sum100, 8));
+  __m128i bits3 = _mm_xor_si128(sum98, sum22);
+  __m128i bits4 = _mm_xor_si128(_mm_xor_si128(sum87, sum94), _mm_alignr_epi8(sum100, sum95, 8));
+  __m128i bits5 = _mm_xor_si128(sum102, sum49);
+  _mm_storeu_si128((void *)(data + 192), sum102);
+  __m128i sum103 = _mm_xor_si128(product55, _mm_alignr_epi8(_mm_setzero_si128(), sum101, 8));
+  __m128i bits6 = _mm_xor_si128(sum103, sum65);
+  _mm_storeu_si128((void *)(data + 208), sum103);
+  __m128i product59 = _mm_clmulepi64_si128(sum85, sum85, 16);
+  __m128i sum104 = _mm_xor_si128(product39, product56);
+  __m128i sum105 = _mm_xor_si128(_mm_xor_si128(product15, product56), product45);
+  __m128i product60 = _mm_clmulepi64_si128(sum83, sum83, 16);
+  __m128i sum106 = _mm_xor_si128(sum50, sum96);
+  __m128i sum107 = _mm_xor_si128(product43, product58);
+  __m128i sum108 = _mm_xor_si128(sum83, sum72);
+  __m128i product61 = _mm_clmulepi64_si128(sum108, sum108, 16);
+  __m128i sum109 = _mm_xor_si128(_mm_xor_si128(product26, product58), product57);
+  __m128i product62 = _mm_clmulepi64_si128(sum72, sum72, 16);
+  __m128i sum110 = _mm_xor_si128(product41, product59);
+  __m128i sum111 = _mm_xor_si128(_mm_xor_si128(product19, product59), product49);
+  __m128i product63 = _mm_clmulepi64_si128(sum88, sum88, 16);
+  __m128i sum112 = _mm_xor_si128(_mm_xor_si128(sum104, product30), product60);
+  __m128i sum113 = _mm_xor_si128(sum88, sum71);
+  __m128i product64 = _mm_clmulepi64_si128(sum113, sum113, 16);
+  __m128i sum114 = _mm_xor_si128(_mm_xor_si128(sum105, sum67), _mm_xor_si128(_mm_xor_si128(product62, product60), product61));
+  __m128i sum115 = _mm_xor_si128(_mm_xor_si128(product15, sum104), product62);
+  __m128i product65 = _mm_clmulepi64_si128(sum71, sum71, 16);
+  __m128i sum116 = _mm_xor_si128(_mm_xor_si128(sum105, sum111), sum109);
+  __m128i product66 = _mm_clmulepi64_si128(sum106, sum106, 16);
+  __m128i sum117 = _mm_xor_si128(_mm_xor_si128(sum110, product31), product63);
+  __m128i sum118 = _mm_xor_si128(sum106, sum80);
+  __m128i product67 = _mm_clmulepi64_si128(sum118, sum118, 16);
+  __m128i sum119 = _mm_xor_si128(_mm_xor_si128(sum111, sum69), _mm_xor_si128(_mm_xor_si128(product65, product63), product64));
+  __m128i product68 = _mm_clmulepi64_si128(sum80, sum80, 16);
+  __m128i sum120 = _mm_xor_si128(_mm_xor_si128(product19, sum110), product65);
+  __m128i sum121 = _mm_xor_si128(_mm_xor_si128(sum112, sum117), _mm_xor_si128(_mm_xor_si128(sum107, product32), product66));
+  __m128i sum122 = _mm_xor_si128(bits3, _mm_xor_si128(_mm_xor_si128(sum112, sum69), _mm_alignr_epi8(sum121, sum75, 8)));
+  __m128i bits7 = _mm_xor_si128(product26, sum107);
+  __m128i bits8 = _mm_xor_si128(sum109, sum74);
+  __m128i bits9 = _mm_xor_si128(product15, sum111);
+  __m128i bits10 = _mm_xor_si128(sum114, sum117);
+  __m128i bits11 = _mm_xor_si128(sum114, sum119);
+  __m128i bits12 = _mm_xor_si128(sum115, sum119);
+  __m128i bits13 = _mm_xor_si128(sum115, sum120);
+  __m128i bits14 = _mm_xor_si128(sum105, sum120);
+  _mm_storeu_si128((void *)(data + 96), sum122);
+  __m128i sum123 = _mm_xor_si128(bits11, _mm_xor_si128(bits8, _mm_xor_si128(_mm_xor_si128(product68, product66), product67)));
+  __m128i sum124 = _mm_xor_si128(bits13, _mm_xor_si128(bits7, product68));
+  __m128i bits15 = _mm_xor_si128(bits10, _mm_alignr_epi8(sum123, sum121, 8));
+  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(bits5, _mm_xor_si128(bits12, _mm_alignr_epi8(sum124, sum123, 8))));
+  _mm_storeu_si128((void *)(data + 144), _mm_xor_si128(bits6, _mm_xor_si128(bits14, _mm_alignr_epi8(sum116, sum124, 8))));
+  _mm_storeu_si128((void *)(data + 160), _mm_xor_si128(sum98, _mm_xor_si128(bits9, _mm_alignr_epi8(sum81, sum116, 8))));
+  __m128i sum125 = _mm_xor_si128(product19, _mm_alignr_epi8(_mm_setzero_si128(), sum81, 8));
+  __m128i sum126 = _mm_xor_si128(sum125, bits4);
+  _mm_storeu_si128((void *)(data + 112), _mm_xor_si128(_mm_xor_si128(sum126, sum42), bits15));
+  _mm_storeu_si128((void *)(data + 176), _mm_xor_si128(sum126, sum125));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 15 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  */
 FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_15(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 112u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 128))));
-    _mm_storeu_si128((void *)(middle + i), sum);
-  }
-  _mm_storeu_si128((void *)(middle + 112), _mm_loadu_si128((const void *)(data + 112)));
-  fw_bike_l1_kem_avx2_leaf_8(data);
-  fw_bike_l1_kem_avx2_leaf_7((data + 128));
-  fw_bike_l1_kem_avx2_leaf_8(middle);
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 48u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 64))), _mm_loadu_si128((const void *)(data + (i1 + 128))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 64)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 192)))), _mm_loadu_si128((const void *)(middle + (i1 + 64))));
-    _mm_storeu_si128((void *)(data + (i1 + 128)), sum2);
-  }
-  __m128i shared1 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 112)), _mm_loadu_si128((const void *)(data + 176)));
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(shared1, _mm_loadu_si128((const void *)(data + 48))), _mm_loadu_si128((const void *)(middle + 48)));
-  _mm_storeu_si128((void *)(data + 112), sum3);
-  _mm_storeu_si128((void *)(data + 176), _mm_xor_si128(shared1, _mm_loadu_si128((const void *)(middle + 112))));
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_15(uint8_t *data) {
+  /* A karatsuba leaf of 15 words. */
+  __m128i pair = _mm_loadu_si128((const void *)data);
+  __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
+  __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
+  __m128i product1 = _mm_clmulepi64_si128(pair1, pair1, 16);
+  __m128i sum = _mm_xor_si128(pair, pair1);
+  __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
+  __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
+  __m128i sum2 = _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8));
+  __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
+  __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
+  _mm_storeu_si128((void *)data, sum2);
+  __m128i sum3 = _mm_xor_si128(pair, pair2);
+  __m128i product4 = _mm_clmulepi64_si128(sum3, sum3, 16);
+  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(product3, product), product4);
+  __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
+  __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
+  __m128i sum5 = _mm_xor_si128(pair1, pair3);
+  __m128i product6 = _mm_clmulepi64_si128(sum5, sum5, 16);
+  __m128i sum6 = _mm_xor_si128(_mm_xor_si128(product5, product1), product6);
+  __m128i sum7 = _mm_xor_si128(pair2, pair3);
+  __m128i product7 = _mm_clmulepi64_si128(sum7, sum7, 16);
+  __m128i sum8 = _mm_xor_si128(sum, sum7);
+  __m128i product8 = _mm_clmulepi64_si128(sum8, sum8, 16);
+  __m128i sum9 = _mm_xor_si128(_mm_xor_si128(product7, product2), product8);
+  __m128i sum10 = _mm_xor_si128(_mm_xor_si128(sum4, sum6), sum9);
+  __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
+  __m128i product9 = _mm_clmulepi64_si128(pair4, pair4, 16);
+  __m128i sum11 = _mm_xor_si128(_mm_xor_si128(sum4, product1), _mm_alignr_epi8(sum10, sum1, 8));
+  _mm_storeu_si128((void *)(data + 16), sum11);
+  __m128i sum12 = _mm_xor_si128(product3, product9);
+  __m128i sum13 = _mm_xor_si128(pair, pair4);
+  __m128i product10 = _mm_clmulepi64_si128(sum13, sum13, 16);
+  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(sum12, product), product10);
+  __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
+  __m128i product11 = _mm_clmulepi64_si128(pair5, pair5, 16);
+  __m128i sum15 = _mm_xor_si128(product5, product11);
+  __m128i sum16 = _mm_xor_si128(pair1, pair5);
+  __m128i product12 = _mm_clmulepi64_si128(sum16, sum16, 16);
+  __m128i sum17 = _mm_xor_si128(_mm_xor_si128(sum15, product1), product12);
+  __m128i sum18 = _mm_xor_si128(pair4, pair5);
+  __m128i product13 = _mm_clmulepi64_si128(sum18, sum18, 16);
+  __m128i sum19 = _mm_xor_si128(sum, sum18);
+  __m128i sum20 = _mm_xor_si128(product7, product13);
+  __m128i product14 = _mm_clmulepi64_si128(sum19, sum19, 16);
+  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum14, sum17), _mm_xor_si128(_mm_xor_si128(sum20, product2), product14));
+  __m128i pair6 = _mm_loadu_si128((const void *)(data + 96));
+  __m128i product15 = _mm_clmulepi64_si128(pair6, pair6, 16);
+  __m128i sum22 = _mm_xor_si128(_mm_xor_si128(sum14, sum6), _mm_alignr_epi8(sum21, sum10, 8));
+  _mm_storeu_si128((void *)(data + 32), sum22);
+  __m128i sum23 = _mm_xor_si128(pair4, pair6);
+  __m128i product16 = _mm_clmulepi64_si128(sum23, sum23, 16);
+  __m128i sum24 = _mm_xor_si128(_mm_xor_si128(product15, product9), product16);
+  __m128i sum25 = _mm_xor_si128(pair2, pair6);
+  __m128i sum26 = _mm_xor_si128(sum13, sum25);
+  __m128i product17 = _mm_clmulepi64_si128(sum26, sum26, 16);
+  __m128i product18 = _mm_clmulepi64_si128(sum25, sum25, 16);
+  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum24, sum4), _mm_xor_si128(_mm_xor_si128(product18, product10), product17));
+  __m128i pair7 = _mm_loadu_si128((const void *)(data + 112));
+  __m128i product19 = _mm_clmulepi64_si128(pair7, pair7, 16);
+  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(product15, sum12), product18);
+  __m128i sum29 = _mm_xor_si128(pair5, pair7);
+  __m128i product20 = _mm_clmulepi64_si128(sum29, sum29, 16);
+  __m128i sum30 = _mm_xor_si128(_mm_xor_si128(product19, product11), product20);
+  __m128i sum31 = _mm_xor_si128(pair3, pair7);
+  __m128i sum32 = _mm_xor_si128(sum16, sum31);
+  __m128i product21 = _mm_clmulepi64_si128(sum32, sum32, 16);
+  __m128i product22 = _mm_clmulepi64_si128(sum31, sum31, 16);
+  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum30, sum6), _mm_xor_si128(_mm_xor_si128(product22, product12), product21));
+  __m128i sum34 = _mm_xor_si128(pair6, pair7);
+  __m128i sum35 = _mm_xor_si128(sum18, sum34);
+  __m128i product23 = _mm_clmulepi64_si128(sum35, sum35, 16);
+  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(product19, sum15), product22);
+  __m128i sum37 = _mm_xor_si128(sum7, sum34);
+  __m128i sum38 = _mm_xor_si128(sum19, sum37);
+  __m128i product24 = _mm_clmulepi64_si128(sum38, sum38, 16);
+  __m128i product25 = _mm_clmulepi64_si128(sum37, sum37, 16);
+  __m128i product26 = _mm_clmulepi64_si128(sum34, sum34, 16);
+  __m128i sum39 = _mm_xor_si128(_mm_xor_si128(product26, product13), product23);
+  __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
+  __m128i product27 = _mm_clmulepi64_si128(pair8, pair8, 16);
+  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(sum39, sum9), _mm_xor_si128(_mm_xor_si128(product25, product14), product24));
+  __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum27, sum33), sum40);
+  __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
+  __m128i product28 = _mm_clmulepi64_si128(pair9, pair9, 16);
+  __m128i sum42 = _mm_xor_si128(_mm_xor_si128(sum27, sum17), _mm_alignr_epi8(sum41, sum21, 8));
+  __m128i sum43 = _mm_xor_si128(_mm_xor_si128(sum24, sum30), sum39);
+  __m128i sum44 = _mm_xor_si128(pair8, pair9);
+  __m128i product29 = _mm_clmulepi64_si128(sum44, sum44, 16);
+  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(sum28, sum36), _mm_xor_si128(_mm_xor_si128(product26, sum20), product25));
+  __m128i sum46 = _mm_xor_si128(_mm_xor_si128(product15, product19), product26);
+  __m128i bits = _mm_xor_si128(_mm_xor_si128(sum28, sum33), _mm_alignr_epi8(sum45, sum41, 8));
+  __m128i bits1 = _mm_xor_si128(_mm_xor_si128(sum24, sum36), _mm_alignr_epi8(sum43, sum45, 8));
+  __m128i bits2 = _mm_xor_si128(_mm_xor_si128(product15, sum30), _mm_alignr_epi8(sum46, sum43, 8));
+  __m128i bits3 = _mm_xor_si128(product19, _mm_alignr_epi8(_mm_setzero_si128(), sum46, 8));
+  _mm_storeu_si128((void *)(data + 48), sum42);
+  __m128i sum47 = _mm_xor_si128(pair, pair8);
+  __m128i product30 = _mm_clmulepi64_si128(sum47, sum47, 16);
+  __m128i sum48 = _mm_xor_si128(pair1, pair9);
+  __m128i sum49 = _mm_xor_si128(_mm_xor_si128(product27, product28), product29);
+  __m128i product31 = _mm_clmulepi64_si128(sum48, sum48, 16);
+  __m128i sum50 = _mm_xor_si128(bits, _mm_xor_si128(product27, _mm_alignr_epi8(sum49, _mm_setzero_si128(), 8)));
+  __m128i sum51 = _mm_xor_si128(sum47, sum48);
+  __m128i product32 = _mm_clmulepi64_si128(sum51, sum51, 16);
+  __m128i sum52 = _mm_xor_si128(_mm_xor_si128(product30, product31), product32);
+  __m128i pair10 = _mm_loadu_si128((const void *)(data + 160));
+  __m128i product33 = _mm_clmulepi64_si128(pair10, pair10, 16);
+  __m128i sum53 = _mm_xor_si128(_mm_xor_si128(sum50, sum2), _mm_xor_si128(product30, _mm_alignr_epi8(sum52, _mm_setzero_si128(), 8)));
+  __m128i sum54 = _mm_xor_si128(pair8, pair10);
+  __m128i product34 = _mm_clmulepi64_si128(sum54, sum54, 16);
+  _mm_storeu_si128((void *)(data + 64), sum53);
+  __m128i sum55 = _mm_xor_si128(pair2, pair10);
+  __m128i pair11 = _mm_loadu_si128((const void *)(data + 176));
+  __m128i product35 = _mm_clmulepi64_si128(pair11, pair11, 16);
+  __m128i sum56 = _mm_xor_si128(_mm_xor_si128(product33, product27), product34);
+  __m128i sum57 = _mm_xor_si128(pair3, pair11);
+  __m128i sum58 = _mm_xor_si128(pair9, pair11);
+  __m128i product36 = _mm_clmulepi64_si128(sum58, sum58, 16);
+  __m128i sum59 = _mm_xor_si128(product28, product35);
+  __m128i sum60 = _mm_xor_si128(sum59, product36);
+  __m128i sum61 = _mm_xor_si128(pair10, pair11);
+  __m128i product37 = _mm_clmulepi64_si128(sum61, sum61, 16);
+  __m128i sum62 = _mm_xor_si128(sum44, sum61);
+  __m128i product38 = _mm_clmulepi64_si128(sum62, sum62, 16);
+  __m128i sum63 = _mm_xor_si128(_mm_xor_si128(product37, product29), product38);
+  __m128i sum64 = _mm_xor_si128(_mm_xor_si128(sum56, sum60), sum63);
+  __m128i product39 = _mm_clmulepi64_si128(sum55, sum55, 16);
+  __m128i sum65 = _mm_xor_si128(bits1, _mm_xor_si128(_mm_xor_si128(sum56, product28), _mm_alignr_epi8(sum64, sum49, 8)));
+  __m128i sum66 = _mm_xor_si128(sum47, sum55);
+  __m128i product40 = _mm_clmulepi64_si128(sum66, sum66, 16);
+  __m128i sum67 = _mm_xor_si128(_mm_xor_si128(product39, product30), product40);
+  __m128i product41 = _mm_clmulepi64_si128(sum57, sum57, 16);
+  __m128i sum68 = _mm_xor_si128(sum48, sum57);
+  __m128i product42 = _mm_clmulepi64_si128(sum68, sum68, 16);
+  __m128i sum69 = _mm_xor_si128(_mm_xor_si128(product41, product31), product42);
+  __m128i sum70 = _mm_xor_si128(sum55, sum57);
+  __m128i product43 = _mm_clmulepi64_si128(sum70, sum70, 16);
+  __m128i sum71 = _mm_xor_si128(sum57, pair7);
+  __m128i sum72 = _mm_xor_si128(sum51, sum70);
+  __m128i product44 = _mm_clmulepi64_si128(sum72, sum72, 16);
+  __m128i sum73 = _mm_xor_si128(_mm_xor_si128(product43, product32), product44);
+  __m128i sum74 = _mm_xor_si128(_mm_xor_si128(sum67, sum69), sum73);
+  __m128i pair12 = _mm_loadu_si128((const void *)(data + 192));
+  __m128i product45 = _mm_clmulepi64_si128(pair12, pair12, 16);
+  __m128i sum75 = _mm_xor_si128(_mm_xor_si128(sum65, sum11), _mm_xor_si128(_mm_xor_si128(sum67, product31), _mm_alignr_epi8(sum74, sum52, 8)));
+  _mm_storeu_si128((void *)(data + 80), sum75);
+  __m128i sum76 = _mm_xor_si128(pair8, pair12);
+  __m128i product46 = _mm_clmulepi64_si128(sum76, sum76, 16);
+  __m128i sum77 = _mm_xor_si128(pair4, pair12);
+  __m128i sum78 = _mm_xor_si128(sum47, sum77);
+  __m128i sum79 = _mm_xor_si128(product33, product45);
+  __m128i pair13 = _mm_loadu_si128((const void *)(data + 208));
+  __m128i sum80 = _mm_xor_si128(pair9, pair13);
+  __m128i product47 = _mm_clmulepi64_si128(sum80, sum80, 16);
+  __m128i sum81 = _mm_xor_si128(_mm_xor_si128(sum79, product27), product46);
+  __m128i sum82 = _mm_xor_si128(pair11, pair13);
+  __m128i product48 = _mm_clmulepi64_si128(sum82, sum82, 16);
+  __m128i sum83 = _mm_xor_si128(pair5, pair13);
+  __m128i sum84 = _mm_xor_si128(sum48, sum83);
+  __m128i product49 = _mm_clmulepi64_si128(pair13, pair13, 16);
+  __m128i sum85 = _mm_xor_si128(_mm_xor_si128(sum59, product49), product47);
+  __m128i sum86 = _mm_xor_si128(pair12, pair13);
+  __m128i product50 = _mm_clmulepi64_si128(sum86, sum86, 16);
+  __m128i sum87 = _mm_xor_si128(_mm_xor_si128(product35, product49), product48);
+  __m128i sum88 = _mm_xor_si128(sum44, sum86);
+  __m128i product51 = _mm_clmulepi64_si128(sum88, sum88, 16);
+  __m128i sum89 = _mm_xor_si128(product37, product50);
+  __m128i product52 = _mm_clmulepi64_si128(sum77, sum77, 16);
+  __m128i sum90 = _mm_xor_si128(_mm_xor_si128(sum81, sum85), _mm_xor_si128(_mm_xor_si128(sum89, product29), product51));
+  __m128i product53 = _mm_clmulepi64_si128(sum78, sum78, 16);
+  __m128i sum91 = _mm_xor_si128(bits2, _mm_xor_si128(_mm_xor_si128(sum81, sum60), _mm_alignr_epi8(sum90, sum64, 8)));
+  __m128i sum92 = _mm_xor_si128(product39, product52);
+  __m128i product54 = _mm_clmulepi64_si128(sum83, sum83, 16);
+  __m128i sum93 = _mm_xor_si128(_mm_xor_si128(sum92, product30), product53);
+  __m128i product55 = _mm_clmulepi64_si128(sum84, sum84, 16);
+  __m128i sum94 = _mm_xor_si128(product41, product54);
+  __m128i sum95 = _mm_xor_si128(sum84, sum71);
+  __m128i product56 = _mm_clmulepi64_si128(sum95, sum95, 16);
+  __m128i sum96 = _mm_xor_si128(_mm_xor_si128(sum94, product31), product55);
+  __m128i product57 = _mm_clmulepi64_si128(sum71, sum71, 16);
+  __m128i sum97 = _mm_xor_si128(_mm_xor_si128(product19, sum94), product57);
+  __m128i sum98 = _mm_xor_si128(sum83, pair7);
+  __m128i product58 = _mm_clmulepi64_si128(sum98, sum98, 16);
+  __m128i sum99 = _mm_xor_si128(sum77, sum83);
+  __m128i sum100 = _mm_xor_si128(sum51, sum99);
+  __m128i sum101 = _mm_xor_si128(_mm_xor_si128(product19, product54), product58);
+  __m128i product59 = _mm_clmulepi64_si128(sum99, sum99, 16);
+  __m128i sum102 = _mm_xor_si128(_mm_xor_si128(sum101, sum69), _mm_xor_si128(_mm_xor_si128(product57, product55), product56));
+  __m128i sum103 = _mm_xor_si128(product43, product59);
+  __m128i product60 = _mm_clmulepi64_si128(sum100, sum100, 16);
+  __m128i sum104 = _mm_xor_si128(_mm_xor_si128(sum93, sum96), _mm_xor_si128(_mm_xor_si128(sum103, product32), product60));
+  __m128i pair14 = _mm_loadu_si128((const void *)(data + 224));
+  __m128i sum105 = _mm_xor_si128(pair6, pair14);
+  __m128i sum106 = _mm_xor_si128(sum77, sum105);
+  __m128i product61 = _mm_clmulepi64_si128(sum106, sum106, 16);
+  __m128i sum107 = _mm_xor_si128(_mm_xor_si128(sum91, sum22), _mm_xor_si128(_mm_xor_si128(sum93, sum69), _mm_alignr_epi8(sum104, sum74, 8)));
+  __m128i sum108 = _mm_xor_si128(sum55, sum105);
+  __m128i sum109 = _mm_xor_si128(sum78, sum108);
+  __m128i product62 = _mm_clmulepi64_si128(sum109, sum109, 16);
+  _mm_storeu_si128((void *)(data + 96), sum107);
+  __m128i product63 = _mm_clmulepi64_si128(sum108, sum108, 16);
+  __m128i sum110 = _mm_xor_si128(sum105, pair7);
+  __m128i sum111 = _mm_xor_si128(sum99, sum110);
+  __m128i product64 = _mm_clmulepi64_si128(sum111, sum111, 16);
+  __m128i sum112 = _mm_xor_si128(sum70, sum110);
+  __m128i sum113 = _mm_xor_si128(sum100, sum112);
+  __m128i product65 = _mm_clmulepi64_si128(sum113, sum113, 16);
+  __m128i product66 = _mm_clmulepi64_si128(sum112, sum112, 16);
+  __m128i product67 = _mm_clmulepi64_si128(sum110, sum110, 16);
+  __m128i sum114 = _mm_xor_si128(_mm_xor_si128(product67, product59), product64);
+  __m128i product68 = _mm_clmulepi64_si128(sum105, sum105, 16);
+  __m128i sum115 = _mm_xor_si128(_mm_xor_si128(sum114, sum73), _mm_xor_si128(_mm_xor_si128(product66, product60), product65));
+  __m128i sum116 = _mm_xor_si128(pair12, pair14);
+  __m128i product69 = _mm_clmulepi64_si128(sum116, sum116, 16);
+  __m128i sum117 = _mm_xor_si128(_mm_xor_si128(product68, product52), product61);
+  __m128i sum118 = _mm_xor_si128(pair10, pair14);
+  __m128i sum119 = _mm_xor_si128(sum76, sum118);
+  __m128i product70 = _mm_clmulepi64_si128(sum119, sum119, 16);
+  __m128i sum120 = _mm_xor_si128(_mm_xor_si128(sum117, sum67), _mm_xor_si128(_mm_xor_si128(product63, product53), product62));
+  __m128i product71 = _mm_clmulepi64_si128(sum118, sum118, 16);
+  __m128i sum121 = _mm_xor_si128(_mm_xor_si128(sum120, sum102), sum115);
+  __m128i sum122 = _mm_xor_si128(_mm_xor_si128(product68, sum92), product63);
+  __m128i sum123 = _mm_xor_si128(_mm_xor_si128(sum122, sum97), _mm_xor_si128(_mm_xor_si128(product67, sum103), product66));
+  __m128i sum124 = _mm_xor_si128(_mm_xor_si128(sum117, sum101), sum114);
+  __m128i sum125 = _mm_xor_si128(_mm_xor_si128(product68, product19), product67);
+  __m128i sum126 = _mm_xor_si128(sum86, pair14);
+  __m128i product72 = _mm_clmulepi64_si128(sum126, sum126, 16);
+  __m128i sum127 = _mm_xor_si128(sum61, pair14);
+  __m128i sum128 = _mm_xor_si128(sum88, sum127);
+  __m128i product73 = _mm_clmulepi64_si128(sum128, sum128, 16);
+  __m128i product74 = _mm_clmulepi64_si128(sum127, sum127, 16);
+  __m128i product75 = _mm_clmulepi64_si128(pair14, pair14, 16);
+  __m128i sum129 = _mm_xor_si128(_mm_xor_si128(product75, product45), product69);
+  __m128i sum130 = _mm_xor_si128(_mm_xor_si128(sum129, sum56), _mm_xor_si128(_mm_xor_si128(product71, product46), product70));
+  __m128i sum131 = _mm_xor_si128(_mm_xor_si128(product75, sum79), product71);
+  __m128i sum132 = _mm_xor_si128(_mm_xor_si128(product75, product50), product72);
+  __m128i sum133 = _mm_xor_si128(_mm_xor_si128(sum132, sum63), _mm_xor_si128(_mm_xor_si128(product74, product51), product73));
+  __m128i sum134 = _mm_xor_si128(_mm_xor_si128(sum130, sum87), sum133);
+  __m128i sum135 = _mm_xor_si128(bits3, _mm_xor_si128(_mm_xor_si128(sum130, sum85), _mm_alignr_epi8(sum134, sum90, 8)));
+  __m128i sum136 = _mm_xor_si128(_mm_xor_si128(sum135, sum42), _mm_xor_si128(_mm_xor_si128(sum120, sum96), _mm_alignr_epi8(sum121, sum104, 8)));
+  __m128i bits4 = _mm_xor_si128(_mm_xor_si128(sum122, sum102), _mm_alignr_epi8(sum123, sum121, 8));
+  __m128i bits5 = _mm_xor_si128(_mm_xor_si128(sum117, sum97), _mm_alignr_epi8(sum124, sum123, 8));
+  __m128i bits6 = _mm_xor_si128(_mm_xor_si128(product68, sum101), _mm_alignr_epi8(sum125, sum124, 8));
+  __m128i bits7 = _mm_xor_si128(product19, _mm_alignr_epi8(_mm_setzero_si128(), sum125, 8));
+  __m128i bits8 = _mm_xor_si128(sum131, sum87);
+  __m128i bits9 = _mm_xor_si128(sum131, product49);
+  __m128i bits10 = _mm_xor_si128(sum129, product49);
+  _mm_storeu_si128((void *)(data + 112), sum136);
+  _mm_storeu_si128((void *)(data + 176), _mm_xor_si128(sum135, bits7));
+  __m128i sum137 = _mm_xor_si128(sum129, sum132);
+  __m128i sum138 = _mm_xor_si128(bits9, _mm_xor_si128(_mm_xor_si128(product75, sum89), product74));
+  __m128i sum139 = _mm_xor_si128(bits8, _mm_alignr_epi8(sum138, sum134, 8));
+  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(_mm_xor_si128(sum139, sum50), bits4));
+  _mm_storeu_si128((void *)(data + 192), sum139);
+  __m128i sum140 = _mm_xor_si128(bits10, _mm_alignr_epi8(sum137, sum138, 8));
+  _mm_storeu_si128((void *)(data + 144), _mm_xor_si128(_mm_xor_si128(sum140, sum65), bits5));
+  _mm_storeu_si128((void *)(data + 208), sum140);
+  __m128i sum141 = _mm_xor_si128(product75, _mm_alignr_epi8(_mm_setzero_si128(), sum137, 8));
+  _mm_storeu_si128((void *)(data + 160), _mm_xor_si128(_mm_xor_si128(sum141, sum91), bits6));
+  _mm_storeu_si128((void *)(data + 224), sum141);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 29 words. Vector j of data holds word j of
@@ -1480,16 +2063,16 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_15(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_29(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 128;
+  uint8_t *const middle = workspace + 0;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 224u; i += 16) {
     __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 224))));
     _mm_storeu_si128((void *)(middle + i), sum);
   }
   _mm_storeu_si128((void *)(middle + 224), _mm_loadu_si128((const void *)(data + 448)));
-  fw_bike_l1_kem_avx2_karatsuba_14(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_15((data + 224), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_15(middle, workspace);
+  fw_bike_l1_kem_avx2_leaf_14(data);
+  fw_bike_l1_kem_avx2_leaf_15((data + 224));
+  fw_bike_l1_kem_avx2_leaf_15(middle);
   /* Add all three products in the middle, where both quarters share one sum. */
   for (uint64_t i1 = 0; i1 < 112u; i1 += 16) {
     __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 112))), _mm_loadu_si128((const void *)(data + (i1 + 224))));
@@ -1507,15 +2090,15 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_29(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_36(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 192;
+  uint8_t *const middle = workspace + 0;
   /* Multiply the low halves, the high halves, and their sums. */
   for (uint64_t i = 0; i < 288u; i += 16) {
     __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 288))));
     _mm_storeu_si128((void *)(middle + i), sum);
   }
-  fw_bike_l1_kem_avx2_karatsuba_18(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_18((data + 288), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_18(middle, workspace);
+  fw_bike_l1_kem_avx2_leaf_18(data);
+  fw_bike_l1_kem_avx2_leaf_18((data + 288));
+  fw_bike_l1_kem_avx2_leaf_18(middle);
   /* Add all three products in the middle, where both quarters share one sum. */
   for (uint64_t i1 = 0; i1 < 144u; i1 += 16) {
     __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 144))), _mm_loadu_si128((const void *)(data + (i1 + 288))));
@@ -1531,8 +2114,8 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_36(uint8_t *data, 
  */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_toom_97(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const at_w = workspace + 512;
-  uint8_t *const at_inverse_of_w = workspace + 1088;
+  uint8_t *const at_w = workspace + 320;
+  uint8_t *const at_inverse_of_w = workspace + 896;
   /* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
   _mm_storeu_si128((void *)at_w, _mm_loadu_si128((const void *)data));
   _mm_storeu_si128((void *)at_inverse_of_w, _mm_loadu_si128((const void *)(data + 1088)));
@@ -1707,25 +2290,25 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_toom_97(uint8_t *data, uint8
 /* Multiply two palindromes, with one product of half the ring's size. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const a_in_t = workspace + 1664;
-  uint8_t *const b_in_t = workspace + 2496;
-  uint8_t *const product = workspace + 3328;
+  uint8_t *const a_in_t = workspace + 1472;
+  uint8_t *const b_in_t = workspace + 2304;
+  uint8_t *const product = workspace + 3136;
   const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const from_powers = tables + 800;
-  const uint8_t *const from_powers_odd = tables + 832;
-  const uint8_t *const from_powers1 = tables + 864;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const mirror_upper_1_bytes = tables + 640;
-  const uint8_t *const mirror_upper_2_bytes = tables + 608;
-  const uint8_t *const mirror_upper_4_bytes = tables + 576;
-  const uint8_t *const mirror_upper_8_bytes = tables + 544;
-  const uint8_t *const mirror_upper_16_bytes = tables + 512;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const from_powers = tables + 704;
+  const uint8_t *const from_powers_odd = tables + 736;
+  const uint8_t *const from_powers1 = tables + 768;
+  const uint8_t *const each_ff00 = tables + 352;
+  const uint8_t *const mirror_upper_1_bytes = tables + 544;
+  const uint8_t *const mirror_upper_2_bytes = tables + 512;
+  const uint8_t *const mirror_upper_4_bytes = tables + 480;
+  const uint8_t *const mirror_upper_8_bytes = tables + 448;
+  const uint8_t *const mirror_upper_16_bytes = tables + 416;
+  const uint8_t *const bytes_backwards = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 288;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 320;
+  const uint8_t *const bits_backwards = tables + 800;
+  const uint8_t *const bits_backwards1 = tables + 832;
+  const uint8_t *const low_17_bits = tables + 864;
   /* Write each factor as e(0) times a polynomial in t = x + 1/x. */
   fw_bike_l1_kem_avx2_to_powers(a_in_t, a, tables);
   fw_bike_l1_kem_avx2_to_powers(b_in_t, b, tables);
@@ -1898,6 +2481,139 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_multiply_palindromes(uint8_t
   _mm256_storeu_si256((void *)(out + 768), masked17);
 }
 
+/* Square a palindrome. */
+FW_BIKE_L1_AVX2_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const spread_low_nibble = tables + 192;
+  uint8_t *const spread = workspace + 0;
+  const uint8_t *const bytes_backwards = tables + 384;
+  const uint8_t *const bits_backwards = tables + 800;
+  const uint8_t *const bits_backwards1 = tables + 832;
+  const uint8_t *const low_17_bits = tables + 864;
+  /* Move bit i to bit 2i. */
+  for (uint64_t i = 0; i < 768u; i += 32) {
+    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
+    __m256i masked = _mm256_and_si256(bits, _mm256_loadu_si256((const void *)each_0f));
+    __m256i masked1 = _mm256_and_si256(_mm256_srli_epi64(bits, 4), _mm256_loadu_si256((const void *)each_0f));
+    __m256i sum = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked1));
+    __m256i sum1 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked1));
+    __m256i bits1 = _mm256_unpacklo_epi8(sum, sum1);
+    __m256i bits2 = _mm256_unpackhi_epi8(sum, sum1);
+    _mm256_storeu_si256((void *)(spread + i * 2), _mm256_permute2x128_si256(bits1, bits2, 32));
+    _mm256_storeu_si256((void *)(spread + (i * 2 + 32)), _mm256_permute2x128_si256(bits1, bits2, 49));
+  }
+  __m256i bits3 = _mm256_loadu_si256((const void *)(a + 768));
+  __m256i masked2 = _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_0f));
+  __m256i masked3 = _mm256_and_si256(_mm256_srli_epi64(bits3, 4), _mm256_loadu_si256((const void *)each_0f));
+  __m256i sum2 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked2), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked3));
+  __m256i sum3 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked3));
+  __m256i bits4 = _mm256_permute2x128_si256(_mm256_unpacklo_epi8(sum2, sum3), _mm256_unpackhi_epi8(sum2, sum3), 32);
+  _mm256_storeu_si256((void *)(spread + 1536), bits4);
+  /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
+  for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
+    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 776))), 47));
+    uint64_t offset = i1 * (uint64_t)-1;
+    __m256i bits6 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (offset + 736))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (offset + 744))), 47));
+    __m256i bits7 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits6, bits6, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+    __m256i bits8 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_0f)));
+    __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits7, 4), _mm256_loadu_si256((const void *)each_0f)));
+    _mm256_storeu_si256((void *)(out + i1), _mm256_xor_si256(bits5, _mm256_xor_si256(bits8, bits9)));
+  }
+  __m256i bits10 = _mm256_loadu_si256((const void *)(spread + 1536));
+  __m256i bits11 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits10, bits10, 129), bits10, 8), 47);
+  __m256i bits12 = _mm256_loadu_si256((const void *)spread);
+  __m256i bits13 = _mm256_alignr_epi8(_mm256_permute2x128_si256(bits12, bits12, 8), _mm256_setzero_si256(), 8);
+  __m256i bits14 = _mm256_slli_epi64(bits13, 47);
+  __m256i bits15 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits14, bits14, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits16 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits15, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits17 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits15, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i sum4 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits10, 17), bits11), _mm256_xor_si256(bits16, bits17));
+  _mm256_storeu_si256((void *)(out + 768), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_17_bits)));
+}
+
+/* Square the palindrome a many times at once, by the recipe at that offset. */
+FW_BIKE_L1_AVX2_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const cycle = workspace + 0;
+  const uint8_t *const bytes_backwards = tables + 384;
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const bits_backwards = tables + 800;
+  const uint8_t *const bits_backwards1 = tables + 832;
+  const uint8_t *const palindrome_recipes = tables + 8384;
+  uint8_t *const words = workspace + 1664;
+  uint8_t *const result = workspace + 9856;
+  const uint8_t *const low_17_bits = tables + 864;
+  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
+  __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
+  _mm256_storeu_si256((void *)cycle, bits);
+  __m256i bits1 = _mm256_loadu_si256((const void *)(a + 736));
+  __m256i bits2 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits1, bits1, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(bits1, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
+  __m256i bits4 = _mm256_loadu_si256((const void *)(a + 768));
+  __m256i bits5 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits4, bits4, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits6 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits5, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits5, 4), _mm256_loadu_si256((const void *)each_0f)));
+  _mm256_storeu_si256((void *)(cycle + 32), _mm256_xor_si256(bits3, _mm256_xor_si256(bits6, bits7)));
+  __m256i bits8 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits4, bits4, 129), bits4, 8), 29);
+  __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits2, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits10 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits2, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits4, 35), bits8), _mm256_xor_si256(bits9, bits10));
+  _mm256_storeu_si256((void *)(cycle + 64), sum);
+  for (uint64_t i = 0; i < 736u; i += 32) {
+    uint64_t offset = i * (uint64_t)-1;
+    __m256i bits11 = _mm256_loadu_si256((const void *)(a + (offset + 704)));
+    __m256i bits12 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits11, bits11, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+    __m256i bits13 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits12, _mm256_loadu_si256((const void *)each_0f)));
+    __m256i bits14 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits12, 4), _mm256_loadu_si256((const void *)each_0f)));
+    _mm256_storeu_si256((void *)(cycle + (i + 96)), _mm256_xor_si256(bits13, bits14));
+  }
+  for (uint64_t i1 = 0; i1 < 704u; i1 += 64) {
+    _mm256_storeu_si256((void *)(cycle + (i1 + 832)), _mm256_loadu_si256((const void *)(a + i1)));
+    _mm256_storeu_si256((void *)(cycle + (i1 + 864)), _mm256_loadu_si256((const void *)(a + (i1 + 32))));
+  }
+  _mm256_storeu_si256((void *)(cycle + 1536), _mm256_loadu_si256((const void *)(a + 704)));
+  __m256i bits15 = _mm256_loadu_si256((const void *)(a + 736));
+  __m256i bits16 = _mm256_loadu_si256((const void *)(a + 768));
+  __m256i bits17 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits16, bits16, 129), bits16, 8), 29);
+  __m256i bits18 = _mm256_or_si256(_mm256_srli_epi64(bits16, 35), bits17);
+  __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits18, bits18, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits20 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits21 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits19, 4), _mm256_loadu_si256((const void *)each_0f)));
+  _mm256_storeu_si256((void *)(cycle + 1568), _mm256_xor_si256(bits15, _mm256_xor_si256(bits20, bits21)));
+  __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(bits15, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
+  __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits22, bits22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits24 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits23, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits25 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits23, 4), _mm256_loadu_si256((const void *)each_0f)));
+  _mm256_storeu_si256((void *)(cycle + 1600), _mm256_xor_si256(bits16, _mm256_xor_si256(bits24, bits25)));
+  /* Transpose the recipe's blocks. */
+  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
+  for (uint64_t block = 0; block < blocks; block += 1) {
+    fw_bike_l1_kem_avx2_transpose_1632((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
+  }
+  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
+  _mm256_storeu_si256((void *)(result + 768), _mm256_setzero_si256());
+  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
+  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
+  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
+    uint64_t bits26 = first_piece + i2;
+    uint64_t bits27 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits26)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 4)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 2)))), bits27);
+    uint64_t bits28 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 9)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 7)))), bits28);
+    uint64_t bits29 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 14)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 12)))), bits29);
+    uint64_t bits30 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 19)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 17)))), bits30);
+  }
+  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
+    _mm256_storeu_si256((void *)(out + i3), _mm256_loadu_si256((const void *)(result + i3)));
+    _mm256_storeu_si256((void *)(out + (i3 + 32)), _mm256_loadu_si256((const void *)(result + (i3 + 32))));
+  }
+  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(result + 768)), _mm256_loadu_si256((const void *)low_17_bits));
+  _mm256_storeu_si256((void *)(out + 768), masked);
+}
+
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
@@ -1908,7 +2624,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_invert_in_subfield(uint8_t *
   const uint8_t *const each_07 = tables + 896;
   const uint8_t *const single_bits = tables + 928;
   uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_17_bits = tables + 864;
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image = UINT64_C(0);
   for (uint64_t i = 0; i < 671u; i += 11) {
@@ -1967,20 +2683,21 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const bytes_backwards = tables + 288;
+  const uint8_t *const bytes_backwards = tables + 384;
   const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
+  const uint8_t *const bits_backwards = tables + 800;
+  const uint8_t *const bits_backwards1 = tables + 832;
   uint8_t *const backwards = workspace + 10688;
   const uint8_t *const low_35_bits = tables + 128;
+  uint8_t *const norm = workspace + 13888;
+  const uint8_t *const low_17_bits = tables + 864;
+  uint8_t *const lowered = workspace + 14720;
+  uint8_t *const square = workspace + 15552;
+  uint8_t *const power = workspace + 16384;
+  uint8_t *const term_1 = workspace + 17216;
+  uint8_t *const term_2 = workspace + 18048;
   uint8_t *const whole = workspace + 12288;
   const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const norm = workspace + 13888;
-  const uint8_t *const low_17_bits = tables + 384;
-  uint8_t *const power = workspace + 14720;
-  uint8_t *const term_1 = workspace + 15552;
-  uint8_t *const term_2 = workspace + 16384;
-  /* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
   for (uint64_t i = 0; i < 1536u; i += 32) {
     uint64_t offset = i * (uint64_t)-1;
     __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (offset + 1504))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (offset + 1512))), 29));
@@ -1997,15 +2714,48 @@ void fw_bike_l1__avx2__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspa
   __m256i masked = _mm256_and_si256(_mm256_xor_si256(bits7, bits8), _mm256_loadu_si256((const void *)low_35_bits));
   _mm256_storeu_si256((void *)(backwards + 1536), masked);
   _mm256_storeu_si256((void *)(backwards + 1568), _mm256_setzero_si256());
-  fw_bike_l1__avx2__poly_mul(whole, a, backwards, workspace, tables);
-  /* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
+  /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
   for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
-    __m256i bits9 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(whole + (i1 + 776))), 47));
-    _mm256_storeu_si256((void *)(norm + i1), _mm256_xor_si256(bits9, _mm256_loadu_si256((const void *)each_ffffffffffffffff)));
+    __m256i bits9 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i1 + 776))), 47));
+    __m256i bits10 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i1 + 768))), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i1 + 776))), 46));
+    _mm256_storeu_si256((void *)(norm + i1), _mm256_xor_si256(bits9, bits10));
   }
-  __m256i bits10 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(whole + 1544)), 47));
-  __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(bits10, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(norm + 768), masked1);
+  __m256i bits11 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 47));
+  __m256i bits12 = _mm256_loadu_si256((const void *)a);
+  __m256i bits13 = _mm256_srli_epi64(_mm256_alignr_epi8(bits12, _mm256_permute2x128_si256(bits12, bits12, 8), 8), 46);
+  __m256i bits14 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 46));
+  __m256i sum = _mm256_xor_si256(_mm256_xor_si256(bits11, _mm256_or_si256(bits13, _mm256_slli_epi64(bits12, 18))), bits14);
+  _mm256_storeu_si256((void *)(norm + 768), _mm256_and_si256(sum, _mm256_loadu_si256((const void *)low_17_bits)));
+  for (uint64_t i2 = 0; i2 < 768u; i2 += 32) {
+    __m256i bits15 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i2 + 768))), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i2 + 776))), 45));
+    __m256i bits16 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i2 + 768))), 16), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i2 + 776))), 48));
+    _mm256_storeu_si256((void *)(lowered + i2), _mm256_xor_si256(bits15, bits16));
+  }
+  __m256i bits17 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 45));
+  __m256i bits18 = _mm256_loadu_si256((const void *)a);
+  __m256i bits19 = _mm256_srli_epi64(_mm256_alignr_epi8(bits18, _mm256_permute2x128_si256(bits18, bits18, 8), 8), 48);
+  __m256i bits20 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 16), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 48));
+  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(bits17, _mm256_or_si256(bits19, _mm256_slli_epi64(bits18, 16))), bits20);
+  _mm256_storeu_si256((void *)(lowered + 768), _mm256_and_si256(sum1, _mm256_loadu_si256((const void *)low_17_bits)));
+  fw_bike_l1_kem_avx2_multiply_palindromes(norm, norm, lowered, workspace, tables);
+  for (uint64_t i3 = 0; i3 < 768u; i3 += 32) {
+    __m256i bits21 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i3 + 768))), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i3 + 776))), 46));
+    __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i3 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i3 + 776))), 47));
+    _mm256_storeu_si256((void *)(square + i3), _mm256_xor_si256(bits21, bits22));
+  }
+  __m256i bits23 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 46));
+  __m256i bits24 = _mm256_loadu_si256((const void *)a);
+  __m256i bits25 = _mm256_srli_epi64(_mm256_alignr_epi8(bits24, _mm256_permute2x128_si256(bits24, bits24, 8), 8), 47);
+  __m256i bits26 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 47));
+  __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits23, _mm256_or_si256(bits25, _mm256_slli_epi64(bits24, 17))), bits26);
+  _mm256_storeu_si256((void *)(square + 768), _mm256_and_si256(sum2, _mm256_loadu_si256((const void *)low_17_bits)));
+  fw_bike_l1_kem_avx2_square_palindrome(square, square, workspace, tables);
+  for (uint64_t i4 = 0; i4 < 768u; i4 += 32) {
+    __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(norm + i4)), _mm256_loadu_si256((const void *)(square + i4)));
+    _mm256_storeu_si256((void *)(norm + i4), sum3);
+  }
+  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(norm + 768)), _mm256_loadu_si256((const void *)(square + 768)));
+  _mm256_storeu_si256((void *)(norm + 768), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_17_bits)));
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
   fw_bike_l1_kem_avx2_permute_palindrome(power, norm, UINT64_C(0), workspace, tables);
   fw_bike_l1_kem_avx2_multiply_palindromes(term_1, power, norm, workspace, tables);
@@ -2036,63 +2786,78 @@ void fw_bike_l1__avx2__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspa
   fw_bike_l1_kem_avx2_multiply_palindromes(norm, power, norm, workspace, tables);
   fw_bike_l1_kem_avx2_invert_in_subfield(norm, workspace, tables);
   fw_bike_l1_kem_avx2_multiply_palindromes(power, power, norm, workspace, tables);
-  /* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
-  __m256i bits11 = _mm256_loadu_si256((const void *)(power + 768));
-  __m256i bits12 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits11, bits11, 129), bits11, 8), 48);
-  __m256i bits13 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 736)), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 45));
-  __m256i bits14 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits13, bits13, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits15 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits14, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits16 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits14, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits11, 16), bits12), _mm256_xor_si256(bits15, bits16));
-  _mm256_storeu_si256((void *)whole, sum);
-  for (uint64_t i2 = 0; i2 < 736u; i2 += 32) {
-    uint64_t offset1 = i2 * (uint64_t)-1;
-    __m256i bits17 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 704))), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 712))), 45));
-    __m256i bits18 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits17, bits17, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits19 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits20 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits18, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(whole + (i2 + 32)), _mm256_xor_si256(bits19, bits20));
+  /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
+  __m256i bits27 = _mm256_loadu_si256((const void *)(power + 768));
+  __m256i bits28 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits27, bits27, 129), bits27, 8), 46);
+  __m256i bits29 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 736)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 47));
+  __m256i bits30 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits29, bits29, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits31 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits30, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits32 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits30, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i sum5 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits27, 18), bits28), _mm256_xor_si256(bits31, bits32));
+  _mm256_storeu_si256((void *)whole, sum5);
+  for (uint64_t i5 = 0; i5 < 736u; i5 += 32) {
+    uint64_t offset1 = i5 * (uint64_t)-1;
+    __m256i bits33 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 704))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 712))), 47));
+    __m256i bits34 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits33, bits33, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+    __m256i bits35 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits34, _mm256_loadu_si256((const void *)each_0f)));
+    __m256i bits36 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits34, 4), _mm256_loadu_si256((const void *)each_0f)));
+    _mm256_storeu_si256((void *)(whole + (i5 + 32)), _mm256_xor_si256(bits35, bits36));
   }
-  __m256i bits21 = _mm256_loadu_si256((const void *)power);
-  __m256i bits22 = _mm256_permute2x128_si256(bits21, bits21, 8);
-  __m256i bits23 = _mm256_slli_epi64(_mm256_alignr_epi8(bits22, _mm256_setzero_si256(), 8), 45);
-  __m256i bits24 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits23, bits23, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits25 = _mm256_or_si256(_mm256_srli_epi64(_mm256_alignr_epi8(bits21, bits22, 8), 45), _mm256_slli_epi64(bits21, 19));
-  __m256i bits26 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits27 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits24, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(whole + 768), _mm256_xor_si256(bits25, _mm256_xor_si256(bits26, bits27)));
-  for (uint64_t i3 = 0; i3 < 704u; i3 += 32) {
-    __m256i bits28 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (i3 + 24))), 45), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (i3 + 32))), 19));
-    _mm256_storeu_si256((void *)(whole + (i3 + 800)), bits28);
+  __m256i bits37 = _mm256_loadu_si256((const void *)power);
+  __m256i bits38 = _mm256_permute2x128_si256(bits37, bits37, 8);
+  __m256i bits39 = _mm256_slli_epi64(_mm256_alignr_epi8(bits38, _mm256_setzero_si256(), 8), 47);
+  __m256i bits40 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits39, bits39, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits41 = _mm256_or_si256(_mm256_srli_epi64(_mm256_alignr_epi8(bits37, bits38, 8), 47), _mm256_slli_epi64(bits37, 17));
+  __m256i bits42 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits40, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits43 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits40, 4), _mm256_loadu_si256((const void *)each_0f)));
+  _mm256_storeu_si256((void *)(whole + 768), _mm256_xor_si256(bits41, _mm256_xor_si256(bits42, bits43)));
+  for (uint64_t i6 = 0; i6 < 704u; i6 += 32) {
+    __m256i bits44 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (i6 + 24))), 47), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (i6 + 32))), 17));
+    _mm256_storeu_si256((void *)(whole + (i6 + 800)), bits44);
   }
-  __m256i bits29 = _mm256_loadu_si256((const void *)(power + 736));
-  __m256i bits30 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 728)), 45), _mm256_slli_epi64(bits29, 19));
-  __m256i bits31 = _mm256_loadu_si256((const void *)(power + 768));
-  __m256i bits32 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits31, bits31, 129), bits31, 8), 10);
-  __m256i bits33 = _mm256_or_si256(_mm256_srli_epi64(bits31, 54), bits32);
-  __m256i bits34 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits33, bits33, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits35 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits34, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits36 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits34, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits37 = _mm256_srli_epi64(bits29, 54);
-  __m256i bits38 = _mm256_slli_epi64(bits31, 19);
-  _mm256_storeu_si256((void *)(whole + 1504), _mm256_xor_si256(bits30, _mm256_xor_si256(bits35, bits36)));
-  __m256i bits39 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 760)), 45), bits38);
-  __m256i bits40 = _mm256_or_si256(bits37, _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 10));
-  __m256i bits41 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits40, bits40, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits42 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits41, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits43 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits41, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked2 = _mm256_and_si256(_mm256_xor_si256(bits39, _mm256_xor_si256(bits42, bits43)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(whole + 1536), masked2);
+  __m256i bits45 = _mm256_loadu_si256((const void *)(power + 736));
+  __m256i bits46 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 728)), 47), _mm256_slli_epi64(bits45, 17));
+  __m256i bits47 = _mm256_loadu_si256((const void *)(power + 768));
+  __m256i bits48 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits47, bits47, 129), bits47, 8), 12);
+  __m256i bits49 = _mm256_or_si256(_mm256_srli_epi64(bits47, 52), bits48);
+  __m256i bits50 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits49, bits49, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits51 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits50, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits52 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits50, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits53 = _mm256_srli_epi64(bits45, 52);
+  __m256i bits54 = _mm256_slli_epi64(bits47, 17);
+  _mm256_storeu_si256((void *)(whole + 1504), _mm256_xor_si256(bits46, _mm256_xor_si256(bits51, bits52)));
+  __m256i bits55 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 760)), 47), bits54);
+  __m256i bits56 = _mm256_or_si256(bits53, _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 12));
+  __m256i bits57 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits56, bits56, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits58 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits57, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits59 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits57, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(bits55, _mm256_xor_si256(bits58, bits59)), _mm256_loadu_si256((const void *)low_35_bits));
+  _mm256_storeu_si256((void *)(whole + 1536), masked1);
   _mm256_storeu_si256((void *)(whole + 1568), _mm256_setzero_si256());
   fw_bike_l1__avx2__poly_mul(whole, whole, backwards, workspace, tables);
-  for (uint64_t i4 = 0; i4 < 1536u; i4 += 64) {
-    __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(whole + i4)), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(out + i4), sum1);
-    __m256i sum2 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(whole + (i4 + 32))), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(out + (i4 + 32)), sum2);
+  __m256i bits60 = _mm256_loadu_si256((const void *)whole);
+  __m256i bits61 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1536)), 31), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(whole + 1544)), 33));
+  __m256i bits62 = _mm256_srli_epi64(_mm256_alignr_epi8(bits60, _mm256_permute2x128_si256(bits60, bits60, 8), 8), 60);
+  __m256i sum6 = _mm256_xor_si256(_mm256_xor_si256(bits60, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(bits61, _mm256_or_si256(bits62, _mm256_slli_epi64(bits60, 4))));
+  _mm256_storeu_si256((void *)out, sum6);
+  __m256i bits63 = _mm256_loadu_si256((const void *)(whole + 32));
+  __m256i bits64 = _mm256_loadu_si256((const void *)(whole + 1568));
+  __m256i bits65 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits64, bits64, 129), bits64, 8), 33);
+  __m256i bits66 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 24)), 60), _mm256_slli_epi64(bits63, 4));
+  __m256i sum7 = _mm256_xor_si256(_mm256_xor_si256(bits63, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits64, 31), bits65), bits66));
+  _mm256_storeu_si256((void *)(out + 32), sum7);
+  for (uint64_t i7 = 0; i7 < 1472u; i7 += 32) {
+    __m256i bits67 = _mm256_loadu_si256((const void *)(whole + (i7 + 64)));
+    __m256i bits68 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + (i7 + 56))), 60), _mm256_slli_epi64(bits67, 4));
+    __m256i sum8 = _mm256_xor_si256(_mm256_xor_si256(bits67, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), bits68);
+    _mm256_storeu_si256((void *)(out + (i7 + 64)), sum8);
   }
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(whole + 1536)), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum3, _mm256_loadu_si256((const void *)low_35_bits)));
+  __m256i bits69 = _mm256_loadu_si256((const void *)(whole + 1536));
+  __m256i bits70 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1528)), 60), _mm256_slli_epi64(bits69, 4));
+  __m256i bits71 = _mm256_loadu_si256((const void *)whole);
+  __m256i bits72 = _mm256_srli_epi64(_mm256_alignr_epi8(bits71, _mm256_permute2x128_si256(bits71, bits71, 8), 8), 25);
+  __m256i sum9 = _mm256_xor_si256(_mm256_xor_si256(bits69, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(bits70, _mm256_or_si256(bits72, _mm256_slli_epi64(bits71, 39))));
+  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum9, _mm256_loadu_si256((const void *)low_35_bits)));
   _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
 }
 
@@ -3202,7 +3967,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_scatter_71_of_12323(uint8_t 
   const uint8_t *const byte_numbers3 = tables + 1888;
   const uint8_t *const each_00000007 = tables + 1120;
   const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 480;
+  const uint8_t *const each_ff00 = tables + 352;
   const uint8_t *const nibbles_with_bit_1 = tables + 1920;
   const uint8_t *const nibbles_with_bit_2 = tables + 1952;
   const uint8_t *const nibbles_with_bit_3 = tables + 1984;
@@ -3365,7 +4130,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_make_column(uint8_t *column,
 /* Add to the syndrome what flipping these positions of one block changes. */
 FW_BIKE_L1_AVX2_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_apply_flips(uint8_t *syndrome, const uint8_t *flips, const uint8_t *column, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const change = workspace + 6464;
+  uint8_t *const change = workspace + 6272;
   fw_bike_l1__avx2__poly_mul(change, flips, column, workspace, tables);
   fw_bike_l1__avx2__poly_add(syndrome, syndrome, change, workspace, tables);
 }
@@ -3375,7 +4140,7 @@ FW_BIKE_L1_AVX2_TARGET
 void fw_bike_l1__avx2__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const column = workspace + 8064;
+  uint8_t *const column = workspace + 7872;
   fw_bike_l1_kem_avx2_make_column(column, h, workspace, tables);
   fw_bike_l1_kem_avx2_apply_flips(syndrome, flips, column, workspace, tables);
 }
@@ -3628,7 +4393,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_scatter_134_of_24646(uint8_t
   const uint8_t *const byte_numbers3 = tables + 1888;
   const uint8_t *const each_00000007 = tables + 1120;
   const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 480;
+  const uint8_t *const each_ff00 = tables + 352;
   const uint8_t *const nibbles_with_bit_1 = tables + 1920;
   const uint8_t *const nibbles_with_bit_2 = tables + 1952;
   const uint8_t *const nibbles_with_bit_3 = tables + 1984;
@@ -4493,11 +5258,11 @@ FW_BIKE_L1_AVX2_TARGET
 uint64_t fw_bike_l1__avx2__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const stream = workspace + 20416;
-  uint8_t *const sponge = workspace + 21248;
-  uint8_t *const indices = workspace + 21504;
+  uint8_t *const stream = workspace + 22080;
+  uint8_t *const sponge = workspace + 22912;
+  uint8_t *const indices = workspace + 23168;
   const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const h = workspace + 17216;
+  uint8_t *const h = workspace + 18880;
   /* Draw h0 and h1 from one stream. */
   _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(stream + 712), _mm256_setzero_si256());
@@ -4572,7 +5337,7 @@ FW_BIKE_L1_AVX2_TARGET
 uint64_t fw_bike_l1__avx2__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const random_bytes = workspace + 21952;
+  uint8_t *const random_bytes = workspace + 23616;
   uint64_t status = UINT64_C(1);
   uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
   if (status1 == 0u) {

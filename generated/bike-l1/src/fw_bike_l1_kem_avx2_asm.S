@@ -110,12 +110,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_weight)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_weight)
 
-/* In each 128-bit lane, multiply two polynomials of 10 words. Vector j of data holds word j of
+/* In each 128-bit lane, multiply two polynomials of 18 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[160].
+ * Arguments: rdi = data[288].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_10)
-	/* A karatsuba leaf of 10 words. */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_18)
+	/* A karatsuba leaf of 18 words. */
 	vmovdqu (%rdi),%xmm0
 	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
 	vmovdqu 16(%rdi),%xmm2
@@ -210,167 +210,683 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_10)
 	vpxor %xmm15,%xmm10,%xmm3
 	vpclmulqdq $16,%xmm3,%xmm3,%xmm8
 	vpxor %xmm14,%xmm7,%xmm14
-	vpxor %xmm10,%xmm0,%xmm0
-	vpxor %xmm15,%xmm2,%xmm2
-	vmovdqu %xmm13,112(%rbx)
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm13
 	vpxor %xmm6,%xmm11,%xmm12
 	vpxor %xmm8,%xmm12,%xmm12
-	vmovdqu %xmm12,128(%rbx)
+	vmovdqu %xmm0,112(%rbx)
+	vpxor %xmm10,%xmm0,%xmm0
+	vmovdqu %xmm13,128(%rbx)
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm13
+	vmovdqu %xmm12,144(%rbx)
 	vpalignr $8,(%rbp),%xmm12,%xmm12 /* zero */
-	vmovdqu %xmm8,144(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm8
 	vpxor %xmm12,%xmm11,%xmm12
 	vpxor %xmm12,%xmm1,%xmm1
-	vpxor (%rbx),%xmm1,%xmm12
-	vmovdqu %xmm2,(%rbx)
-	vpxor %xmm2,%xmm0,%xmm2
+	vpxor %xmm15,%xmm2,%xmm12
 	vmovdqu %xmm2,160(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vmovdqu %xmm8,176(%rbx)
-	vpxor %xmm8,%xmm13,%xmm8
-	vpxor %xmm2,%xmm8,%xmm8
-	vmovdqu %xmm8,192(%rbx)
-	vpalignr $8,(%rbp),%xmm8,%xmm8 /* zero */
-	vmovdqu %xmm2,208(%rbx)
-	vmovdqu 128(%rdi),%xmm2
-	vpxor %xmm2,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm8,%xmm13,%xmm8
-	vpxor %xmm8,%xmm12,%xmm8
-	vmovdqu %xmm8,48(%rdi)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm8
-	vmovdqu 64(%rbx),%xmm12
-	vpxor %xmm12,%xmm7,%xmm12
-	vpxor %xmm4,%xmm12,%xmm12
-	vpalignr $8,%xmm5,%xmm12,%xmm5
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm2
+	vmovdqu %xmm1,176(%rbx)
+	vpxor (%rbx),%xmm1,%xmm1
+	vmovdqu %xmm2,192(%rbx)
+	vpxor %xmm2,%xmm13,%xmm2
+	vmovdqu %xmm12,208(%rbx)
+	vpxor %xmm12,%xmm0,%xmm12
 	vmovdqu %xmm12,224(%rbx)
-	vmovdqu 144(%rdi),%xmm12
-	vpxor %xmm12,%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm5,%xmm14,%xmm5
-	vpxor %xmm2,%xmm9,%xmm9
-	vpxor %xmm11,%xmm8,%xmm11
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
 	vpxor %xmm12,%xmm2,%xmm2
-	vpxor %xmm2,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vmovdqu %xmm2,240(%rbx)
+	vpalignr $8,(%rbp),%xmm2,%xmm2 /* zero */
+	vpxor %xmm2,%xmm13,%xmm2
+	vmovdqu %xmm12,256(%rbx)
+	vmovdqu 128(%rdi),%xmm12
+	vmovdqu %xmm13,272(%rbx)
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm13
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm1,48(%rdi)
+	vmovdqu 64(%rbx),%xmm2
+	vmovdqu %xmm1,288(%rbx)
+	vpxor %xmm2,%xmm7,%xmm1
+	vmovdqu %xmm10,304(%rbx)
+	vpxor %xmm12,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm4,%xmm1,%xmm1
+	vpalignr $8,%xmm5,%xmm1,%xmm5
+	vpxor %xmm5,%xmm14,%xmm5
+	vmovdqu 144(%rdi),%xmm14
+	vmovdqu %xmm1,320(%rbx)
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm1
+	vpxor %xmm11,%xmm13,%xmm11
 	vpxor %xmm10,%xmm11,%xmm10
 	vpxor %xmm6,%xmm10,%xmm11
-	vmovdqu 16(%rbx),%xmm14
-	vpxor %xmm12,%xmm14,%xmm14
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vmovdqu %xmm4,16(%rbx)
-	vpxor 144(%rbx),%xmm2,%xmm4
-	vpxor %xmm3,%xmm4,%xmm3
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm4
-	vpxor %xmm6,%xmm4,%xmm6
+	vmovdqu %xmm15,336(%rbx)
+	vpxor %xmm14,%xmm15,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm6,%xmm1,%xmm6
 	vpxor %xmm15,%xmm6,%xmm6
 	vpxor %xmm6,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm12
-	vpxor %xmm3,%xmm10,%xmm3
-	vpalignr $8,128(%rbx),%xmm3,%xmm10
-	vpxor %xmm10,%xmm11,%xmm10
-	vpxor %xmm9,%xmm0,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm10,%xmm5,%xmm5
-	vpxor 48(%rbx),%xmm5,%xmm10
-	vpxor %xmm6,%xmm8,%xmm6
-	vmovdqu 112(%rbx),%xmm15
-	vpxor %xmm15,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm4,%xmm8,%xmm8
-	vpxor %xmm2,%xmm8,%xmm2
-	vpalignr $8,%xmm3,%xmm2,%xmm3
-	vpxor %xmm3,%xmm6,%xmm3
-	vmovdqu (%rbp),%xmm6 /* zero */
-	vpalignr $8,%xmm2,%xmm6,%xmm2
-	vpxor %xmm2,%xmm4,%xmm2
-	vpxor %xmm1,%xmm2,%xmm1
-	vmovdqu %xmm2,144(%rdi)
-	vpxor %xmm15,%xmm9,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm12,%xmm13,%xmm4
-	vpxor %xmm7,%xmm12,%xmm8
-	vpxor %xmm11,%xmm4,%xmm11
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm12
-	vpxor %xmm7,%xmm4,%xmm4
-	vpxor %xmm0,%xmm4,%xmm0
-	vpxor %xmm2,%xmm8,%xmm2
-	vmovdqu (%rbx),%xmm4
-	vpxor %xmm14,%xmm4,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm14,%xmm9,%xmm9
-	vmovdqu 176(%rbx),%xmm13
-	vpxor %xmm13,%xmm11,%xmm15
-	vpxor %xmm12,%xmm13,%xmm13
-	vpxor 32(%rbx),%xmm14,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor 64(%rbx),%xmm12,%xmm12
-	vpxor %xmm8,%xmm13,%xmm8
-	vpxor %xmm8,%xmm11,%xmm11
-	vpxor 32(%rbx),%xmm4,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpxor %xmm8,%xmm0,%xmm8
-	vpxor 64(%rbx),%xmm13,%xmm13
-	vpxor %xmm14,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm14
-	vpxor %xmm12,%xmm7,%xmm7
-	vpxor %xmm12,%xmm2,%xmm12
-	vpxor %xmm4,%xmm13,%xmm4
-	vmovdqu 160(%rbx),%xmm13
-	vmovdqu %xmm3,(%rbx)
-	vpxor %xmm9,%xmm13,%xmm3
+	vpxor %xmm14,%xmm12,%xmm15
+	vpxor %xmm15,%xmm3,%xmm3
 	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm0,%xmm0
-	vpxor %xmm4,%xmm2,%xmm2
-	vmovdqu 208(%rbx),%xmm4
-	vpxor %xmm14,%xmm4,%xmm4
-	vpxor 80(%rbx),%xmm9,%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
-	vpxor 16(%rbx),%xmm14,%xmm14
-	vpxor 16(%rbx),%xmm4,%xmm6
-	vpxor %xmm3,%xmm4,%xmm3
-	vpxor 80(%rbx),%xmm13,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpxor %xmm3,%xmm11,%xmm3
-	vpalignr $8,192(%rbx),%xmm3,%xmm11
-	vpxor %xmm11,%xmm15,%xmm11
-	vpxor %xmm11,%xmm10,%xmm10
-	vmovdqu %xmm10,64(%rdi)
-	vpxor %xmm9,%xmm14,%xmm9
-	vpxor %xmm9,%xmm12,%xmm9
-	vpxor %xmm4,%xmm6,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vpalignr $8,%xmm3,%xmm0,%xmm3
+	vpxor %xmm6,%xmm13,%xmm6
+	vmovdqu %xmm15,352(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm8,%xmm15,%xmm8
 	vpxor %xmm3,%xmm8,%xmm3
-	vpalignr $8,%xmm0,%xmm9,%xmm0
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,96(%rdi)
-	vmovdqu 224(%rbx),%xmm0
-	vpalignr $8,%xmm9,%xmm0,%xmm1
-	vpxor %xmm1,%xmm7,%xmm1
-	vpxor %xmm1,%xmm5,%xmm1
-	vmovdqu %xmm1,112(%rdi)
-	vmovdqu (%rbp),%xmm1 /* zero */
-	vpalignr $8,%xmm0,%xmm1,%xmm0
-	vmovdqu 64(%rbx),%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vpxor (%rbx),%xmm0,%xmm1
-	vpxor 96(%rbx),%xmm1,%xmm2
+	vpxor %xmm3,%xmm10,%xmm3
+	vpxor %xmm12,%xmm9,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm10
+	vmovdqu %xmm12,368(%rbx)
+	vpalignr $8,144(%rbx),%xmm3,%xmm12
+	vpxor %xmm12,%xmm11,%xmm11
+	vpxor %xmm11,%xmm5,%xmm5
+	vpxor %xmm8,%xmm0,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vmovdqu 48(%rbx),%xmm12
+	vpxor %xmm12,%xmm5,%xmm12
+	vmovdqu %xmm9,144(%rbx)
+	vmovdqu 272(%rbx),%xmm9
+	vpxor %xmm10,%xmm9,%xmm9
+	vpxor %xmm7,%xmm10,%xmm10
+	vpxor 128(%rbx),%xmm0,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vpxor %xmm11,%xmm9,%xmm11
+	vpxor %xmm7,%xmm9,%xmm9
+	vpxor %xmm0,%xmm9,%xmm0
+	vmovdqu 16(%rbx),%xmm9
+	vmovdqu %xmm14,272(%rbx)
+	vpxor %xmm14,%xmm9,%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm9
+	vmovdqu %xmm6,384(%rbx)
+	vpxor 192(%rbx),%xmm11,%xmm6
+	vmovdqu %xmm3,400(%rbx)
+	vmovdqu 192(%rbx),%xmm3
+	vpxor %xmm9,%xmm3,%xmm3
+	vpxor %xmm2,%xmm9,%xmm9
+	vmovdqu %xmm15,192(%rbx)
+	vmovdqu 208(%rbx),%xmm15
+	vmovdqu %xmm13,416(%rbx)
+	vpxor %xmm14,%xmm15,%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
+	vpxor %xmm13,%xmm3,%xmm13
+	vpxor %xmm13,%xmm11,%xmm11
+	vpxor %xmm13,%xmm0,%xmm13
+	vpxor 32(%rbx),%xmm15,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm2,%xmm3,%xmm3
+	vpxor %xmm15,%xmm3,%xmm3
+	vpxor %xmm3,%xmm0,%xmm0
+	vmovdqu 32(%rbx),%xmm15
+	vpxor %xmm15,%xmm14,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm14,%xmm8,%xmm14
+	vpxor %xmm15,%xmm9,%xmm9
+	vpxor %xmm9,%xmm7,%xmm7
+	vmovdqu 128(%rbx),%xmm15
+	vpxor %xmm15,%xmm8,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vpxor %xmm8,%xmm10,%xmm8
+	vpxor %xmm9,%xmm8,%xmm9
+	vpxor %xmm3,%xmm8,%xmm3
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm8
+	vmovdqu 256(%rbx),%xmm10
+	vpxor %xmm8,%xmm10,%xmm10
+	vpxor %xmm4,%xmm8,%xmm8
+	vpxor %xmm4,%xmm10,%xmm4
+	vmovdqu 224(%rbx),%xmm15
+	vmovdqu %xmm1,208(%rbx)
+	vpxor %xmm14,%xmm15,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vpxor %xmm1,%xmm10,%xmm1
+	vpxor %xmm1,%xmm11,%xmm1
+	vpalignr $8,240(%rbx),%xmm1,%xmm10
+	vmovdqu 80(%rbx),%xmm11
+	vpxor %xmm11,%xmm14,%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vpxor %xmm10,%xmm6,%xmm6
+	vpxor %xmm6,%xmm12,%xmm6
+	vpxor %xmm14,%xmm8,%xmm8
+	vpxor %xmm11,%xmm15,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm8,%xmm9,%xmm8
+	vpxor %xmm10,%xmm4,%xmm4
+	vpxor %xmm4,%xmm0,%xmm0
+	vmovdqu 160(%rdi),%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm9
+	vpalignr $8,%xmm1,%xmm0,%xmm1
+	vpxor %xmm1,%xmm13,%xmm1
+	vpalignr $8,%xmm0,%xmm8,%xmm0
+	vmovdqu 176(%rdi),%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm11
+	vpxor %xmm0,%xmm3,%xmm0
+	vmovdqu 320(%rbx),%xmm3
+	vpalignr $8,%xmm8,%xmm3,%xmm8
+	vpxor %xmm8,%xmm7,%xmm7
+	vpxor %xmm10,%xmm4,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm12
+	vpxor %xmm7,%xmm5,%xmm5
+	vmovdqu (%rbp),%xmm7 /* zero */
+	vpalignr $8,%xmm3,%xmm7,%xmm3
 	vpxor %xmm3,%xmm2,%xmm2
-	vmovdqu %xmm2,80(%rdi)
+	vmovdqu %xmm6,64(%rdi)
+	vmovdqu 416(%rbx),%xmm3
+	vmovdqu 208(%rbx),%xmm13
+	vpxor %xmm13,%xmm3,%xmm14
+	vmovdqu 192(%rbx),%xmm15
+	vpxor %xmm15,%xmm14,%xmm14
+	vpalignr $8,400(%rbx),%xmm14,%xmm3
+	vmovdqu 384(%rbx),%xmm15
+	vpxor %xmm3,%xmm15,%xmm3
+	vpxor %xmm3,%xmm2,%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu 96(%rbx),%xmm15
+	vpxor %xmm15,%xmm3,%xmm3
+	vpxor %xmm1,%xmm3,%xmm1
+	vmovdqu 112(%rbx),%xmm3
+	vpxor %xmm4,%xmm3,%xmm3
+	vmovdqu %xmm6,64(%rbx)
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm6
+	vmovdqu %xmm2,80(%rbx)
+	vmovdqu 160(%rbx),%xmm2
+	vpxor %xmm10,%xmm2,%xmm2
+	vpxor %xmm11,%xmm9,%xmm15
+	vpxor %xmm12,%xmm15,%xmm15
+	vmovdqu %xmm5,112(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm5
+	vmovdqu %xmm15,160(%rbx)
+	vpalignr $8,%xmm7,%xmm15,%xmm15
+	vpxor %xmm15,%xmm9,%xmm15
+	vpxor %xmm15,%xmm1,%xmm1
+	vpxor %xmm2,%xmm3,%xmm15
+	vmovdqu %xmm15,224(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vmovdqu %xmm1,240(%rbx)
+	vpxor (%rbx),%xmm1,%xmm1
+	vmovdqu %xmm2,(%rbx)
+	vpxor %xmm5,%xmm6,%xmm2
+	vpxor %xmm15,%xmm2,%xmm2
+	vmovdqu %xmm15,256(%rbx)
+	vmovdqu 192(%rdi),%xmm15
+	vmovdqu %xmm5,320(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm5
+	vmovdqu %xmm2,384(%rbx)
+	vpalignr $8,%xmm7,%xmm2,%xmm2
+	vpxor %xmm2,%xmm6,%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vmovdqu %xmm2,400(%rbx)
+	vpxor %xmm15,%xmm4,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vmovdqu %xmm1,80(%rdi)
+	vpalignr $8,%xmm14,%xmm7,%xmm1
+	vpxor %xmm1,%xmm13,%xmm1
+	vmovdqu %xmm14,432(%rbx)
+	vmovdqu 208(%rdi),%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm13
+	vpxor 176(%rbx),%xmm1,%xmm7
+	vpxor %xmm0,%xmm7,%xmm0
+	vmovdqu 144(%rbx),%xmm7
+	vpxor %xmm15,%xmm7,%xmm7
+	vmovdqu %xmm1,144(%rbx)
+	vpxor %xmm14,%xmm10,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vmovdqu %xmm10,176(%rbx)
+	vpxor %xmm9,%xmm5,%xmm10
+	vpxor %xmm2,%xmm10,%xmm2
+	vpxor %xmm11,%xmm2,%xmm10
+	vmovdqu %xmm15,448(%rbx)
+	vpxor %xmm14,%xmm15,%xmm15
+	vmovdqu %xmm9,464(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm9
+	vmovdqu %xmm5,480(%rbx)
+	vmovdqu 16(%rbx),%xmm5
+	vpxor %xmm14,%xmm5,%xmm5
+	vmovdqu %xmm14,16(%rbx)
+	vpxor %xmm11,%xmm13,%xmm14
+	vpxor %xmm1,%xmm14,%xmm1
+	vpxor %xmm15,%xmm8,%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vmovdqu %xmm15,496(%rbx)
+	vpxor %xmm1,%xmm2,%xmm15
+	vmovdqu %xmm2,512(%rbx)
+	vpxor %xmm12,%xmm9,%xmm2
+	vpxor %xmm14,%xmm2,%xmm2
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm14
+	vpxor %xmm2,%xmm15,%xmm15
+	vmovdqu %xmm2,528(%rbx)
+	vpalignr $8,160(%rbx),%xmm15,%xmm2
+	vpxor %xmm2,%xmm10,%xmm2
+	vpxor %xmm7,%xmm3,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm2,%xmm0,%xmm0
+	vpxor 48(%rbx),%xmm0,%xmm2
+	vpxor %xmm14,%xmm6,%xmm6
+	vmovdqu %xmm0,48(%rbx)
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm0
+	vpxor %xmm10,%xmm6,%xmm10
+	vmovdqu %xmm14,160(%rbx)
+	vpxor 320(%rbx),%xmm10,%xmm14
+	vmovdqu %xmm6,544(%rbx)
+	vmovdqu 320(%rbx),%xmm6
+	vpxor %xmm0,%xmm6,%xmm6
+	vmovdqu %xmm0,320(%rbx)
+	vmovdqu (%rbx),%xmm0
+	vpxor %xmm5,%xmm0,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vpxor %xmm0,%xmm6,%xmm0
+	vpxor %xmm0,%xmm10,%xmm10
+	vmovdqu %xmm5,560(%rbx)
+	vpxor %xmm5,%xmm7,%xmm5
+	vmovdqu %xmm7,576(%rbx)
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm7
+	vmovdqu %xmm6,592(%rbx)
+	vmovdqu 256(%rbx),%xmm6
+	vpxor %xmm7,%xmm6,%xmm6
+	vmovdqu %xmm7,256(%rbx)
+	vmovdqu 224(%rbx),%xmm7
+	vmovdqu %xmm5,608(%rbx)
+	vpxor %xmm5,%xmm7,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vpxor %xmm5,%xmm6,%xmm5
+	vpxor %xmm5,%xmm10,%xmm5
+	vpalignr $8,384(%rbx),%xmm5,%xmm10
+	vmovdqu %xmm5,384(%rbx)
+	vmovdqu 224(%rdi),%xmm5
+	vmovdqu %xmm6,624(%rbx)
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
+	vpxor %xmm10,%xmm14,%xmm10
+	vpxor %xmm10,%xmm2,%xmm2
+	vmovdqu %xmm2,96(%rdi)
+	vpxor %xmm5,%xmm4,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm4
+	vmovdqu 128(%rbx),%xmm14
+	vpxor %xmm5,%xmm14,%xmm14
+	vmovdqu %xmm10,128(%rbx)
+	vmovdqu 480(%rbx),%xmm10
+	vpxor %xmm6,%xmm10,%xmm10
+	vmovdqu %xmm10,480(%rbx)
+	vpxor 464(%rbx),%xmm10,%xmm10
+	vmovdqu %xmm6,464(%rbx)
+	vmovdqu 240(%rdi),%xmm6
+	vmovdqu %xmm2,640(%rbx)
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm2
+	vpxor %xmm4,%xmm10,%xmm10
+	vmovdqu %xmm1,656(%rbx)
+	vpxor %xmm1,%xmm10,%xmm1
+	vmovdqu %xmm4,672(%rbx)
+	vmovdqu 32(%rbx),%xmm4
+	vpxor %xmm6,%xmm4,%xmm4
+	vmovdqu 176(%rbx),%xmm7
+	vpxor %xmm6,%xmm7,%xmm7
+	vmovdqu %xmm7,32(%rbx)
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor %xmm2,%xmm13,%xmm13
+	vpxor %xmm11,%xmm13,%xmm11
+	vpxor %xmm7,%xmm11,%xmm11
+	vmovdqu %xmm13,176(%rbx)
+	vpxor %xmm6,%xmm5,%xmm13
+	vmovdqu %xmm2,688(%rbx)
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm2
+	vpxor %xmm11,%xmm10,%xmm10
+	vpxor %xmm13,%xmm8,%xmm8
+	vpxor %xmm2,%xmm9,%xmm9
+	vmovdqu %xmm2,704(%rbx)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm2
+	vpxor %xmm12,%xmm9,%xmm12
+	vpxor %xmm2,%xmm12,%xmm12
+	vpxor %xmm12,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm12
+	vpalignr $8,%xmm15,%xmm10,%xmm15
+	vpxor %xmm15,%xmm1,%xmm1
+	vmovdqu 112(%rbx),%xmm15
+	vpxor %xmm1,%xmm15,%xmm1
+	vpxor %xmm14,%xmm3,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vmovdqu %xmm1,112(%rbx)
+	vpxor 96(%rbx),%xmm1,%xmm1
+	vmovdqu %xmm10,96(%rbx)
+	vmovdqu 544(%rbx),%xmm10
+	vpxor %xmm12,%xmm10,%xmm10
+	vmovdqu %xmm9,544(%rbx)
+	vmovdqu 160(%rbx),%xmm9
+	vpxor %xmm12,%xmm9,%xmm9
+	vmovdqu %xmm12,160(%rbx)
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm12
+	vpxor %xmm15,%xmm10,%xmm10
+	vpxor %xmm0,%xmm10,%xmm0
+	vmovdqu 592(%rbx),%xmm15
+	vpxor %xmm12,%xmm15,%xmm15
+	vmovdqu %xmm9,592(%rbx)
+	vmovdqu (%rbx),%xmm9
+	vmovdqu %xmm2,720(%rbx)
+	vpxor %xmm4,%xmm9,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vmovdqu %xmm8,736(%rbx)
+	vmovdqu 320(%rbx),%xmm8
+	vpxor %xmm12,%xmm8,%xmm8
+	vpxor %xmm2,%xmm15,%xmm2
+	vpxor %xmm2,%xmm10,%xmm10
+	vpxor %xmm4,%xmm14,%xmm15
+	vmovdqu %xmm12,320(%rbx)
+	vmovdqu 224(%rbx),%xmm12
+	vpxor %xmm15,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vmovdqu %xmm8,224(%rbx)
+	vmovdqu 608(%rbx),%xmm8
+	vpxor %xmm15,%xmm8,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vmovdqu %xmm15,608(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vmovdqu %xmm2,752(%rbx)
+	vmovdqu 624(%rbx),%xmm2
+	vpxor %xmm15,%xmm2,%xmm2
+	vpxor %xmm12,%xmm2,%xmm2
+	vpxor %xmm2,%xmm10,%xmm2
+	vmovdqu 256(%rdi),%xmm10
+	vpxor %xmm10,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vpalignr $8,384(%rbx),%xmm2,%xmm12
+	vpxor %xmm12,%xmm0,%xmm0
+	vpxor %xmm0,%xmm1,%xmm1
+	vmovdqu 448(%rbx),%xmm12
+	vpxor %xmm10,%xmm12,%xmm12
+	vmovdqu %xmm0,384(%rbx)
+	vmovdqu 640(%rbx),%xmm0
+	vpxor %xmm12,%xmm0,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vmovdqu %xmm1,112(%rdi)
+	vmovdqu 256(%rbx),%xmm1
+	vpxor %xmm15,%xmm1,%xmm1
+	vpxor %xmm8,%xmm1,%xmm1
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm8
+	vmovdqu 304(%rbx),%xmm12
+	vpxor %xmm10,%xmm12,%xmm12
+	vpxor %xmm12,%xmm3,%xmm3
+	vmovdqu %xmm15,256(%rbx)
+	vpxor 672(%rbx),%xmm8,%xmm15
+	vmovdqu %xmm3,304(%rbx)
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm3
+	vpxor %xmm0,%xmm15,%xmm0
+	vpxor 464(%rbx),%xmm3,%xmm15
+	vpxor %xmm5,%xmm15,%xmm5
+	vmovdqu 272(%rdi),%xmm15
+	vpxor %xmm15,%xmm6,%xmm6
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
+	vmovdqu %xmm2,448(%rbx)
+	vpxor 512(%rbx),%xmm5,%xmm2
+	vpxor %xmm0,%xmm2,%xmm0
+	vpxor %xmm11,%xmm0,%xmm2
+	vmovdqu 16(%rbx),%xmm11
+	vpxor %xmm15,%xmm11,%xmm11
+	vmovdqu %xmm1,16(%rbx)
+	vmovdqu 32(%rbx),%xmm1
+	vpxor %xmm11,%xmm1,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vmovdqu %xmm3,32(%rbx)
+	vpxor 480(%rbx),%xmm3,%xmm3
+	vpxor %xmm8,%xmm3,%xmm3
+	vmovdqu 336(%rbx),%xmm8
+	vpxor %xmm15,%xmm8,%xmm8
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm8,%xmm9,%xmm9
+	vpxor %xmm7,%xmm11,%xmm7
+	vpxor %xmm1,%xmm7,%xmm1
+	vpxor %xmm15,%xmm10,%xmm7
+	vpxor %xmm7,%xmm13,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vmovdqu 496(%rbx),%xmm13
+	vpxor %xmm7,%xmm13,%xmm13
+	vmovdqu %xmm9,(%rbx)
+	vmovdqu 736(%rbx),%xmm9
+	vpxor %xmm13,%xmm9,%xmm9
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
+	vmovdqu %xmm8,336(%rbx)
+	vpxor 720(%rbx),%xmm13,%xmm8
+	vpxor %xmm9,%xmm8,%xmm8
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor 704(%rbx),%xmm7,%xmm9
+	vpxor %xmm10,%xmm9,%xmm9
+	vpxor 528(%rbx),%xmm9,%xmm10
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm8,%xmm10,%xmm8
+	vpxor 544(%rbx),%xmm7,%xmm10
+	vpxor %xmm13,%xmm10,%xmm10
+	vmovdqu 576(%rbx),%xmm13
+	vmovdqu %xmm14,464(%rbx)
+	vpxor %xmm14,%xmm13,%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vpxor 688(%rbx),%xmm15,%xmm13
+	vpxor %xmm6,%xmm13,%xmm6
+	vpxor 656(%rbx),%xmm6,%xmm13
+	vmovdqu %xmm12,480(%rbx)
+	vpxor 368(%rbx),%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpxor %xmm1,%xmm13,%xmm1
+	vpxor %xmm1,%xmm0,%xmm0
+	vpxor %xmm8,%xmm0,%xmm0
+	vmovdqu 560(%rbx),%xmm8
+	vpxor %xmm4,%xmm8,%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
+	vmovdqu %xmm4,496(%rbx)
+	vpalignr $8,96(%rbx),%xmm0,%xmm4
+	vpxor %xmm4,%xmm2,%xmm2
+	vmovdqu 80(%rbx),%xmm4
+	vpxor %xmm2,%xmm4,%xmm2
+	vpxor 288(%rbx),%xmm2,%xmm4
+	vpxor %xmm1,%xmm3,%xmm1
+	vmovdqu %xmm2,80(%rbx)
+	vpxor 176(%rbx),%xmm15,%xmm2
+	vpxor %xmm11,%xmm2,%xmm2
+	vpxor %xmm2,%xmm3,%xmm3
+	vpxor %xmm10,%xmm3,%xmm3
+	vpalignr $8,%xmm0,%xmm3,%xmm0
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,128(%rdi)
+	vmovdqu 144(%rbx),%xmm1
+	vpxor %xmm0,%xmm1,%xmm0
+	vpxor 64(%rbx),%xmm0,%xmm10
+	vpxor %xmm1,%xmm0,%xmm0
+	vmovdqu %xmm0,224(%rdi)
+	vpxor %xmm2,%xmm5,%xmm0
+	vpxor %xmm6,%xmm5,%xmm2
+	vpxor %xmm9,%xmm2,%xmm2
+	vpalignr $8,%xmm3,%xmm2,%xmm3
+	vpxor %xmm3,%xmm0,%xmm0
+	vpxor 240(%rbx),%xmm0,%xmm3
+	vmovdqu %xmm0,240(%rdi)
+	vmovdqu 32(%rbx),%xmm0
+	vpxor %xmm6,%xmm0,%xmm5
+	vpxor %xmm15,%xmm0,%xmm0
+	vpxor %xmm7,%xmm0,%xmm0
+	vpalignr $8,%xmm2,%xmm0,%xmm2
+	vpxor %xmm2,%xmm5,%xmm2
+	vpxor 48(%rbx),%xmm2,%xmm5
+	vmovdqu %xmm2,256(%rdi)
+	vmovdqu (%rbp),%xmm2 /* zero */
+	vpalignr $8,%xmm0,%xmm2,%xmm0
+	vpxor %xmm0,%xmm15,%xmm0
+	vpxor 112(%rbx),%xmm0,%xmm6
+	vmovdqu %xmm0,272(%rdi)
+	vmovdqu 336(%rbx),%xmm0
+	vmovdqu 272(%rbx),%xmm7
+	vpxor %xmm7,%xmm0,%xmm9
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
+	vmovdqu 592(%rbx),%xmm11
+	vpxor %xmm14,%xmm11,%xmm11
+	vpxor 752(%rbx),%xmm11,%xmm14
+	vmovdqu 576(%rbx),%xmm15
+	vpxor 368(%rbx),%xmm15,%xmm15
+	vmovdqu %xmm3,32(%rbx)
+	vmovdqu 480(%rbx),%xmm3
+	vmovdqu %xmm6,48(%rbx)
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm6
+	vmovdqu %xmm5,64(%rbx)
+	vmovdqu 224(%rbx),%xmm5
+	vpxor %xmm13,%xmm5,%xmm5
+	vpxor %xmm5,%xmm11,%xmm11
+	vpxor 16(%rbx),%xmm11,%xmm11
+	vpxor %xmm0,%xmm3,%xmm3
+	vpxor 352(%rbx),%xmm3,%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
+	vmovdqu %xmm10,16(%rbx)
+	vpalignr $8,448(%rbx),%xmm11,%xmm10
+	vpxor %xmm10,%xmm14,%xmm10
+	vmovdqu 160(%rbx),%xmm14
+	vpxor %xmm5,%xmm14,%xmm5
+	vpxor %xmm7,%xmm8,%xmm7
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vmovdqu 192(%rbx),%xmm8
+	vpxor %xmm3,%xmm8,%xmm8
+	vpxor %xmm13,%xmm8,%xmm8
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vmovdqu 208(%rbx),%xmm13
+	vpxor %xmm0,%xmm13,%xmm13
+	vpxor %xmm9,%xmm13,%xmm9
+	vpxor %xmm0,%xmm6,%xmm13
+	vmovdqu %xmm7,96(%rbx)
+	vmovdqu 304(%rbx),%xmm7
+	vmovdqu %xmm5,112(%rbx)
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm5
+	vpxor %xmm3,%xmm13,%xmm3
+	vpalignr $8,%xmm2,%xmm3,%xmm13
+	vpxor %xmm13,%xmm6,%xmm13
+	vmovdqu %xmm11,176(%rbx)
+	vmovdqu (%rbx),%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm14
+	vpxor %xmm13,%xmm10,%xmm10
+	vpxor 400(%rbx),%xmm10,%xmm13
+	vpxor %xmm10,%xmm1,%xmm1
+	vpxor %xmm11,%xmm7,%xmm10
+	vmovdqu %xmm1,144(%rbx)
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm1
+	vmovdqu %xmm10,192(%rbx)
+	vmovdqu 416(%rbx),%xmm10
+	vpxor %xmm6,%xmm10,%xmm6
+	vpxor %xmm12,%xmm6,%xmm6
+	vpxor %xmm0,%xmm6,%xmm0
+	vpxor %xmm9,%xmm6,%xmm6
+	vpxor %xmm8,%xmm6,%xmm6
+	vpalignr $8,%xmm3,%xmm6,%xmm3
+	vpxor %xmm3,%xmm0,%xmm0
+	vmovdqu 432(%rbx),%xmm3
+	vpalignr $8,%xmm6,%xmm3,%xmm3
+	vpxor %xmm9,%xmm10,%xmm6
+	vpxor %xmm3,%xmm6,%xmm3
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm6
+	vpxor %xmm14,%xmm5,%xmm8
+	vpxor %xmm1,%xmm8,%xmm8
+	vpalignr $8,%xmm2,%xmm8,%xmm9
+	vpxor %xmm15,%xmm7,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm9,%xmm5,%xmm9
+	vpxor %xmm9,%xmm13,%xmm9
+	vpxor %xmm9,%xmm4,%xmm4
+	vmovdqu 464(%rbx),%xmm9
+	vpxor %xmm9,%xmm7,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vmovdqu %xmm4,128(%rdi)
+	vmovdqu 160(%rbx),%xmm4
+	vmovdqu 320(%rbx),%xmm12
+	vpxor %xmm12,%xmm4,%xmm13
+	vpxor 256(%rbx),%xmm13,%xmm13
+	vmovdqu %xmm3,208(%rbx)
+	vpalignr $8,176(%rbx),%xmm13,%xmm3
+	vmovdqu 112(%rbx),%xmm2
+	vpxor %xmm3,%xmm2,%xmm2
+	vpxor %xmm0,%xmm2,%xmm0
+	vpxor 128(%rbx),%xmm0,%xmm2
+	vpxor %xmm9,%xmm15,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vpxor %xmm6,%xmm5,%xmm5
+	vpxor %xmm4,%xmm6,%xmm6
+	vpxor %xmm10,%xmm5,%xmm9
+	vmovdqu 96(%rbx),%xmm10
+	vmovdqu %xmm0,112(%rbx)
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm0
+	vpxor %xmm4,%xmm5,%xmm5
+	vpxor %xmm7,%xmm5,%xmm5
+	vpxor %xmm3,%xmm6,%xmm3
+	vpxor %xmm10,%xmm11,%xmm6
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
+	vpxor %xmm10,%xmm15,%xmm7
+	vpxor %xmm14,%xmm9,%xmm15
+	vpxor %xmm0,%xmm14,%xmm14
+	vpxor 496(%rbx),%xmm10,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm12,%xmm0,%xmm0
+	vpxor %xmm6,%xmm14,%xmm6
+	vpxor %xmm6,%xmm9,%xmm9
+	vpxor 496(%rbx),%xmm11,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm6,%xmm5,%xmm6
+	vpxor %xmm12,%xmm14,%xmm14
+	vpxor %xmm10,%xmm0,%xmm0
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm10
+	vpxor %xmm0,%xmm4,%xmm4
+	vpxor %xmm0,%xmm3,%xmm0
+	vpxor %xmm11,%xmm14,%xmm11
+	vmovdqu 192(%rbx),%xmm14
+	vpxor %xmm7,%xmm14,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpxor %xmm11,%xmm5,%xmm5
+	vpxor %xmm11,%xmm3,%xmm3
+	vpxor %xmm10,%xmm1,%xmm1
+	vmovdqu 608(%rbx),%xmm11
+	vpxor %xmm11,%xmm7,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor 256(%rbx),%xmm10,%xmm10
+	vmovdqu %xmm4,(%rbx)
+	vpxor 256(%rbx),%xmm1,%xmm4
+	vpxor %xmm12,%xmm1,%xmm1
+	vpxor %xmm11,%xmm14,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm1,%xmm9,%xmm1
+	vpalignr $8,%xmm8,%xmm1,%xmm8
+	vpxor %xmm8,%xmm15,%xmm8
+	vpxor %xmm8,%xmm2,%xmm2
+	vmovdqu 16(%rbx),%xmm8
+	vpxor %xmm2,%xmm8,%xmm2
+	vmovdqu %xmm2,144(%rdi)
+	vpxor %xmm7,%xmm10,%xmm2
+	vpxor %xmm2,%xmm0,%xmm0
+	vpxor %xmm11,%xmm4,%xmm2
+	vpxor %xmm2,%xmm5,%xmm2
+	vpalignr $8,%xmm1,%xmm2,%xmm1
+	vpxor %xmm1,%xmm6,%xmm1
+	vpalignr $8,%xmm2,%xmm0,%xmm2
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu 144(%rbx),%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu 64(%rbx),%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu %xmm2,176(%rdi)
+	vpalignr $8,%xmm0,%xmm13,%xmm0
+	vmovdqu (%rbx),%xmm2
+	vpxor %xmm0,%xmm2,%xmm0
+	vmovdqu 112(%rbx),%xmm2
+	vpxor %xmm0,%xmm2,%xmm0
+	vmovdqu 48(%rbx),%xmm2
+	vpxor %xmm0,%xmm2,%xmm0
+	vmovdqu %xmm0,192(%rdi)
+	vmovdqu (%rbp),%xmm0 /* zero */
+	vpalignr $8,%xmm13,%xmm0,%xmm0
+	vmovdqu 320(%rbx),%xmm2
+	vpxor %xmm0,%xmm2,%xmm0
+	vpxor 208(%rbx),%xmm0,%xmm2
+	vpxor 384(%rbx),%xmm2,%xmm3
+	vpxor %xmm1,%xmm3,%xmm1
+	vmovdqu 32(%rbx),%xmm3
+	vpxor %xmm1,%xmm3,%xmm1
+	vmovdqu %xmm1,160(%rdi)
+	vpxor %xmm0,%xmm2,%xmm0
+	vmovdqu 80(%rbx),%xmm1
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,208(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_10)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_18)
 
-/* In each 128-bit lane, multiply two polynomials of 8 words. Vector j of data holds word j of
+/* In each 128-bit lane, multiply two polynomials of 16 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[128].
+ * Arguments: rdi = data[256].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_8)
-	/* A karatsuba leaf of 8 words. */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_16)
+	/* A karatsuba leaf of 16 words. */
 	vmovdqu (%rdi),%xmm0
 	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
 	vmovdqu 16(%rdi),%xmm2
@@ -385,243 +901,548 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_8)
 	vmovdqu 32(%rdi),%xmm9
 	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
 	vmovdqu %xmm8,(%rdi)
-	vpxor %xmm1,%xmm10,%xmm8
-	vpxor %xmm9,%xmm0,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm11,%xmm8,%xmm8
-	vpxor %xmm3,%xmm8,%xmm11
-	vmovdqu 48(%rdi),%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm13
-	vpxor %xmm3,%xmm13,%xmm14
-	vpxor %xmm12,%xmm2,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm15,%xmm14,%xmm14
-	vpxor %xmm14,%xmm8,%xmm15
-	vpxor %xmm12,%xmm9,%xmm7
-	vmovdqu %xmm12,(%rbx)
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm12
-	vmovdqu %xmm8,16(%rbx)
-	vpxor %xmm6,%xmm12,%xmm8
-	vmovdqu %xmm7,32(%rbx)
+	vpxor %xmm1,%xmm10,%xmm11
+	vpxor %xmm9,%xmm0,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpxor %xmm12,%xmm11,%xmm11
+	vpxor %xmm3,%xmm11,%xmm12
+	vmovdqu 48(%rdi),%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
+	vpxor %xmm3,%xmm14,%xmm15
+	vmovdqu %xmm8,(%rbx)
+	vpxor %xmm13,%xmm2,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vpxor %xmm8,%xmm15,%xmm8
+	vpxor %xmm8,%xmm11,%xmm15
+	vpxor %xmm13,%xmm9,%xmm7
+	vmovdqu %xmm13,16(%rbx)
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm13
+	vmovdqu %xmm9,32(%rbx)
+	vpxor %xmm6,%xmm13,%xmm9
+	vmovdqu %xmm7,48(%rbx)
 	vpxor %xmm7,%xmm5,%xmm7
 	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm7,%xmm8,%xmm7
-	vpxor %xmm7,%xmm15,%xmm8
-	vpalignr $8,%xmm4,%xmm8,%xmm4
+	vpxor %xmm7,%xmm9,%xmm7
+	vpxor %xmm7,%xmm15,%xmm9
+	vpalignr $8,%xmm4,%xmm9,%xmm4
 	vmovdqu 64(%rdi),%xmm15
-	vmovdqu %xmm7,48(%rbx)
+	vmovdqu %xmm7,64(%rbx)
 	vpclmulqdq $16,%xmm15,%xmm15,%xmm7
-	vpxor %xmm4,%xmm11,%xmm4
+	vpxor %xmm4,%xmm12,%xmm4
 	vmovdqu %xmm4,16(%rdi)
-	vpxor %xmm15,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm4
 	vpxor %xmm7,%xmm10,%xmm10
+	vpxor %xmm15,%xmm0,%xmm12
+	vmovdqu %xmm4,80(%rbx)
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm4
 	vpxor %xmm1,%xmm10,%xmm1
 	vpxor %xmm4,%xmm1,%xmm1
-	vmovdqu 80(%rdi),%xmm11
-	vmovdqu %xmm10,64(%rbx)
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm10
-	vmovdqu %xmm14,80(%rbx)
-	vpxor %xmm14,%xmm1,%xmm14
-	vpxor %xmm11,%xmm2,%xmm2
-	vpxor %xmm10,%xmm13,%xmm13
-	vmovdqu %xmm10,96(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm10
-	vpxor %xmm3,%xmm13,%xmm3
-	vpxor %xmm10,%xmm3,%xmm3
+	vmovdqu %xmm0,96(%rbx)
+	vpxor %xmm8,%xmm1,%xmm0
+	vmovdqu %xmm8,112(%rbx)
+	vmovdqu 80(%rdi),%xmm8
+	vmovdqu %xmm4,128(%rbx)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm4
+	vpxor %xmm4,%xmm14,%xmm14
+	vpxor %xmm3,%xmm14,%xmm3
+	vmovdqu %xmm2,144(%rbx)
+	vpxor %xmm8,%xmm2,%xmm2
+	vmovdqu %xmm2,160(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vpxor %xmm2,%xmm3,%xmm3
 	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu %xmm13,112(%rbx)
-	vpxor %xmm11,%xmm15,%xmm13
-	vmovdqu %xmm10,128(%rbx)
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm10
-	vpxor %xmm13,%xmm5,%xmm5
-	vpxor %xmm10,%xmm12,%xmm12
-	vpxor %xmm6,%xmm12,%xmm6
-	vmovdqu %xmm12,144(%rbx)
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm12
-	vpxor %xmm12,%xmm6,%xmm6
+	vmovdqu %xmm2,176(%rbx)
+	vpxor %xmm8,%xmm15,%xmm2
+	vmovdqu %xmm14,192(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm14
+	vpxor %xmm2,%xmm5,%xmm5
+	vpxor %xmm14,%xmm13,%xmm13
+	vpxor %xmm6,%xmm13,%xmm6
+	vmovdqu %xmm13,208(%rbx)
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm13
+	vpxor %xmm13,%xmm6,%xmm6
 	vpxor %xmm6,%xmm1,%xmm1
-	vpalignr $8,%xmm8,%xmm1,%xmm6
-	vmovdqu 96(%rdi),%xmm8
-	vpxor %xmm8,%xmm15,%xmm15
+	vpalignr $8,%xmm9,%xmm1,%xmm6
+	vmovdqu 96(%rdi),%xmm9
+	vmovdqu %xmm1,224(%rbx)
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
+	vpxor %xmm6,%xmm0,%xmm0
+	vmovdqu %xmm0,32(%rdi)
+	vpxor %xmm7,%xmm1,%xmm6
+	vpxor %xmm9,%xmm15,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor %xmm10,%xmm1,%xmm10
+	vpxor %xmm7,%xmm6,%xmm6
+	vpxor %xmm11,%xmm6,%xmm7
+	vmovdqu 32(%rbx),%xmm11
+	vmovdqu %xmm0,240(%rbx)
+	vpxor %xmm9,%xmm11,%xmm0
+	vpxor %xmm0,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vmovdqu %xmm15,256(%rbx)
+	vpxor 128(%rbx),%xmm0,%xmm15
+	vpxor %xmm12,%xmm15,%xmm12
+	vpxor %xmm12,%xmm7,%xmm7
+	vmovdqu 112(%rdi),%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm15
+	vpxor %xmm3,%xmm7,%xmm3
+	vpxor %xmm0,%xmm10,%xmm0
+	vpxor %xmm4,%xmm15,%xmm4
+	vpxor %xmm12,%xmm8,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vmovdqu %xmm8,128(%rbx)
+	vpxor 192(%rbx),%xmm15,%xmm8
+	vpxor %xmm10,%xmm4,%xmm4
+	vpxor 112(%rbx),%xmm4,%xmm10
+	vmovdqu 16(%rbx),%xmm11
+	vpxor %xmm12,%xmm11,%xmm11
+	vmovdqu %xmm3,112(%rbx)
+	vmovdqu 160(%rbx),%xmm3
+	vpxor %xmm11,%xmm3,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vmovdqu %xmm14,160(%rbx)
+	vpxor 176(%rbx),%xmm11,%xmm14
+	vpxor %xmm3,%xmm14,%xmm3
+	vpxor %xmm3,%xmm10,%xmm3
+	vpxor %xmm12,%xmm9,%xmm10
+	vpxor %xmm10,%xmm2,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm7,%xmm7
+	vpxor %xmm3,%xmm0,%xmm3
+	vpxor %xmm11,%xmm8,%xmm8
+	vmovdqu 48(%rbx),%xmm11
+	vpxor %xmm10,%xmm11,%xmm11
+	vpxor %xmm11,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vpxor %xmm8,%xmm0,%xmm0
+	vpxor %xmm8,%xmm6,%xmm8
+	vpxor %xmm4,%xmm6,%xmm6
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm4,%xmm1,%xmm4
+	vpxor %xmm15,%xmm1,%xmm1
+	vpxor %xmm13,%xmm11,%xmm13
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm5,%xmm13,%xmm5
+	vpxor 160(%rbx),%xmm10,%xmm13
+	vpxor %xmm2,%xmm13,%xmm2
+	vmovdqu 128(%rdi),%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
+	vmovdqu %xmm12,48(%rbx)
+	vpxor 64(%rbx),%xmm2,%xmm12
+	vpxor %xmm5,%xmm12,%xmm5
+	vpxor %xmm5,%xmm7,%xmm5
+	vmovdqu 144(%rdi),%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm12
+	vmovdqu %xmm9,64(%rbx)
+	vpalignr $8,224(%rbx),%xmm5,%xmm9
+	vmovdqu %xmm14,160(%rbx)
+	vmovdqu 112(%rbx),%xmm14
+	vpxor %xmm9,%xmm14,%xmm9
+	vpxor %xmm2,%xmm6,%xmm2
+	vpxor %xmm7,%xmm13,%xmm6
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm14
+	vmovdqu %xmm6,112(%rbx)
+	vpxor 208(%rbx),%xmm10,%xmm6
+	vpxor %xmm11,%xmm6,%xmm6
+	vpxor %xmm6,%xmm0,%xmm0
+	vpalignr $8,%xmm5,%xmm0,%xmm5
+	vpxor %xmm5,%xmm3,%xmm3
+	vpalignr $8,%xmm0,%xmm2,%xmm0
+	vpxor %xmm0,%xmm8,%xmm0
+	vpxor %xmm10,%xmm1,%xmm1
+	vpalignr $8,%xmm2,%xmm1,%xmm2
+	vpxor %xmm2,%xmm4,%xmm2
+	vmovdqu (%rbp),%xmm4 /* zero */
+	vpalignr $8,%xmm1,%xmm4,%xmm1
+	vpxor %xmm1,%xmm15,%xmm1
+	vmovdqu %xmm9,48(%rdi)
+	vmovdqu 96(%rbx),%xmm5
+	vpxor %xmm13,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
+	vmovdqu 144(%rbx),%xmm8
+	vpxor %xmm7,%xmm8,%xmm8
+	vmovdqu 160(%rbx),%xmm10
+	vpxor %xmm12,%xmm10,%xmm11
+	vpxor %xmm14,%xmm11,%xmm11
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm15
+	vmovdqu %xmm9,96(%rbx)
+	vpalignr $8,%xmm4,%xmm11,%xmm9
+	vpxor %xmm9,%xmm10,%xmm9
+	vpxor %xmm9,%xmm3,%xmm3
+	vpxor %xmm8,%xmm5,%xmm9
+	vmovdqu %xmm1,144(%rbx)
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
+	vmovdqu %xmm3,176(%rbx)
+	vpxor (%rbx),%xmm3,%xmm3
+	vmovdqu %xmm2,(%rbx)
+	vpxor %xmm15,%xmm6,%xmm2
+	vpxor %xmm1,%xmm2,%xmm2
+	vmovdqu %xmm9,192(%rbx)
+	vmovdqu 160(%rdi),%xmm9
+	vmovdqu %xmm1,208(%rbx)
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
+	vpalignr $8,%xmm4,%xmm2,%xmm4
+	vpxor %xmm4,%xmm6,%xmm4
+	vpxor %xmm4,%xmm3,%xmm3
+	vpxor %xmm9,%xmm13,%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vmovdqu %xmm3,64(%rdi)
+	vmovdqu 32(%rbx),%xmm3
+	vpxor %xmm9,%xmm3,%xmm3
+	vpxor %xmm10,%xmm1,%xmm10
+	vmovdqu %xmm1,32(%rbx)
+	vmovdqu 176(%rdi),%xmm1
+	vmovdqu %xmm13,224(%rbx)
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm13
+	vpxor %xmm4,%xmm10,%xmm4
+	vpxor %xmm12,%xmm4,%xmm10
+	vmovdqu %xmm2,272(%rbx)
+	vmovdqu 16(%rbx),%xmm2
+	vpxor %xmm1,%xmm2,%xmm2
+	vmovdqu %xmm7,16(%rbx)
+	vpxor %xmm1,%xmm7,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vmovdqu %xmm12,288(%rbx)
+	vpxor %xmm12,%xmm13,%xmm12
+	vpxor %xmm7,%xmm12,%xmm7
+	vpxor %xmm7,%xmm4,%xmm12
+	vmovdqu %xmm1,304(%rbx)
+	vpxor %xmm1,%xmm9,%xmm1
+	vmovdqu %xmm4,320(%rbx)
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm4
+	vmovdqu %xmm9,336(%rbx)
+	vpxor %xmm14,%xmm4,%xmm9
+	vmovdqu %xmm14,352(%rbx)
+	vmovdqu 112(%rbx),%xmm14
+	vmovdqu %xmm1,368(%rbx)
+	vpxor %xmm1,%xmm14,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vpxor %xmm1,%xmm9,%xmm1
+	vpxor %xmm1,%xmm12,%xmm9
+	vpalignr $8,%xmm11,%xmm9,%xmm11
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm12
+	vpxor %xmm11,%xmm10,%xmm10
+	vpxor %xmm10,%xmm0,%xmm0
+	vpxor 80(%rbx),%xmm0,%xmm10
+	vpxor %xmm3,%xmm5,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vmovdqu %xmm0,80(%rbx)
+	vpxor %xmm6,%xmm12,%xmm0
+	vpxor %xmm11,%xmm0,%xmm0
+	vpxor %xmm15,%xmm0,%xmm11
+	vmovdqu %xmm1,384(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm1
+	vmovdqu %xmm15,400(%rbx)
+	vpxor %xmm15,%xmm1,%xmm15
+	vmovdqu %xmm1,416(%rbx)
+	vpxor %xmm2,%xmm8,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vpxor %xmm1,%xmm15,%xmm1
+	vpxor %xmm1,%xmm0,%xmm15
+	vmovdqu %xmm0,432(%rbx)
+	vpxor %xmm2,%xmm3,%xmm0
+	vmovdqu %xmm2,448(%rbx)
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm2
+	vmovdqu %xmm3,464(%rbx)
+	vpxor 208(%rbx),%xmm2,%xmm3
+	vmovdqu %xmm2,480(%rbx)
+	vmovdqu 192(%rbx),%xmm2
+	vmovdqu %xmm0,496(%rbx)
+	vpxor %xmm0,%xmm2,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vpxor %xmm0,%xmm3,%xmm0
+	vpxor %xmm0,%xmm15,%xmm3
+	vpalignr $8,272(%rbx),%xmm3,%xmm15
+	vmovdqu %xmm0,272(%rbx)
+	vmovdqu 192(%rdi),%xmm0
+	vmovdqu %xmm3,512(%rbx)
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm3
+	vpxor %xmm15,%xmm11,%xmm11
+	vpxor %xmm11,%xmm10,%xmm10
+	vmovdqu %xmm10,80(%rdi)
+	vmovdqu 224(%rbx),%xmm10
+	vpxor %xmm0,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm11
+	vmovdqu 256(%rbx),%xmm15
+	vpxor %xmm0,%xmm15,%xmm15
+	vpxor %xmm15,%xmm5,%xmm5
+	vmovdqu %xmm10,224(%rbx)
+	vmovdqu 32(%rbx),%xmm10
+	vpxor %xmm3,%xmm10,%xmm10
+	vmovdqu %xmm3,32(%rbx)
+	vmovdqu 208(%rdi),%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm2
+	vmovdqu %xmm10,256(%rbx)
+	vpxor 160(%rbx),%xmm10,%xmm10
+	vpxor %xmm11,%xmm10,%xmm10
+	vmovdqu %xmm7,160(%rbx)
+	vpxor %xmm7,%xmm10,%xmm7
+	vmovdqu %xmm11,528(%rbx)
+	vmovdqu 16(%rbx),%xmm11
+	vpxor %xmm3,%xmm11,%xmm11
+	vmovdqu %xmm11,16(%rbx)
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vmovdqu %xmm1,544(%rbx)
+	vmovdqu 128(%rbx),%xmm1
+	vpxor %xmm3,%xmm1,%xmm1
+	vpxor %xmm1,%xmm8,%xmm8
+	vpxor %xmm2,%xmm13,%xmm13
+	vmovdqu %xmm2,128(%rbx)
+	vpxor %xmm3,%xmm0,%xmm2
+	vmovdqu %xmm3,560(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
+	vmovdqu %xmm13,576(%rbx)
+	vpxor 288(%rbx),%xmm13,%xmm13
+	vpxor %xmm11,%xmm13,%xmm13
+	vpxor %xmm13,%xmm10,%xmm10
+	vpxor %xmm2,%xmm14,%xmm14
+	vmovdqu %xmm14,112(%rbx)
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vpxor %xmm3,%xmm4,%xmm4
+	vmovdqu %xmm4,288(%rbx)
+	vpxor 352(%rbx),%xmm4,%xmm4
+	vpxor %xmm14,%xmm4,%xmm4
+	vmovdqu %xmm3,352(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm3
+	vpxor %xmm4,%xmm10,%xmm4
+	vpalignr $8,%xmm9,%xmm4,%xmm9
+	vpxor %xmm9,%xmm7,%xmm7
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm9
+	vmovdqu (%rbx),%xmm10
+	vpxor %xmm7,%xmm10,%xmm7
+	vpxor 240(%rbx),%xmm7,%xmm10
+	vpxor %xmm3,%xmm12,%xmm12
+	vmovdqu %xmm3,(%rbx)
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm3
+	vpxor %xmm6,%xmm12,%xmm6
+	vpxor %xmm9,%xmm6,%xmm6
+	vmovdqu %xmm12,240(%rbx)
+	vpxor 544(%rbx),%xmm6,%xmm12
+	vmovdqu %xmm7,592(%rbx)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm7
+	vmovdqu %xmm4,608(%rbx)
+	vmovdqu 416(%rbx),%xmm4
+	vpxor %xmm3,%xmm4,%xmm4
+	vmovdqu %xmm4,416(%rbx)
+	vpxor 400(%rbx),%xmm4,%xmm4
+	vpxor %xmm7,%xmm4,%xmm4
+	vmovdqu %xmm3,400(%rbx)
+	vpxor %xmm1,%xmm15,%xmm3
+	vmovdqu %xmm14,624(%rbx)
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm14
+	vpxor %xmm4,%xmm6,%xmm6
+	vmovdqu %xmm4,640(%rbx)
+	vmovdqu 192(%rbx),%xmm4
+	vpxor %xmm3,%xmm4,%xmm4
+	vmovdqu %xmm3,192(%rbx)
+	vmovdqu 480(%rbx),%xmm3
+	vpxor %xmm14,%xmm3,%xmm3
+	vmovdqu %xmm14,480(%rbx)
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm14
+	vmovdqu %xmm3,656(%rbx)
+	vpxor 208(%rbx),%xmm3,%xmm3
+	vpxor %xmm14,%xmm3,%xmm3
+	vpxor %xmm3,%xmm6,%xmm3
+	vmovdqu 224(%rdi),%xmm6
+	vmovdqu %xmm14,208(%rbx)
+	vmovdqu 64(%rbx),%xmm14
+	vpxor %xmm6,%xmm14,%xmm14
+	vpxor %xmm14,%xmm15,%xmm15
 	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm6,%xmm14,%xmm6
-	vmovdqu %xmm6,32(%rdi)
-	vpxor %xmm8,%xmm9,%xmm6
+	vmovdqu %xmm3,64(%rbx)
+	vpalignr $8,512(%rbx),%xmm3,%xmm3
+	vpxor %xmm3,%xmm12,%xmm3
+	vpxor %xmm3,%xmm10,%xmm3
+	vmovdqu 464(%rbx),%xmm10
+	vpxor %xmm14,%xmm10,%xmm10
+	vpxor %xmm10,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vmovdqu %xmm3,96(%rdi)
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm3
+	vpxor %xmm9,%xmm3,%xmm9
+	vpxor %xmm5,%xmm9,%xmm5
 	vpxor %xmm6,%xmm0,%xmm0
 	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
-	vpxor %xmm4,%xmm6,%xmm4
-	vpxor %xmm0,%xmm4,%xmm0
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm4
-	vpxor %xmm7,%xmm4,%xmm7
-	vpxor %xmm15,%xmm7,%xmm7
-	vpxor 16(%rbx),%xmm7,%xmm9
-	vmovdqu 112(%rdi),%xmm14
-	vpxor %xmm14,%xmm11,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm0,%xmm9,%xmm0
-	vpxor %xmm3,%xmm0,%xmm3
-	vpxor 64(%rbx),%xmm4,%xmm9
-	vmovdqu (%rbx),%xmm15
-	vpxor %xmm14,%xmm15,%xmm15
-	vpxor %xmm15,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm6,%xmm9,%xmm6
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm9
-	vpxor 128(%rbx),%xmm9,%xmm15
-	vpxor %xmm2,%xmm15,%xmm2
-	vpxor %xmm14,%xmm8,%xmm8
-	vpxor %xmm8,%xmm13,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vmovdqu 32(%rbx),%xmm15
-	vpxor %xmm8,%xmm15,%xmm15
-	vpxor %xmm15,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm12,%xmm15,%xmm12
-	vpxor %xmm5,%xmm12,%xmm5
+	vmovdqu 336(%rbx),%xmm9
+	vpxor %xmm6,%xmm9,%xmm9
+	vmovdqu 224(%rbx),%xmm10
+	vpxor %xmm9,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
+	vpxor 528(%rbx),%xmm9,%xmm12
+	vpxor %xmm10,%xmm12,%xmm10
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm12
+	vmovdqu %xmm3,224(%rbx)
+	vpxor 32(%rbx),%xmm12,%xmm3
+	vpxor %xmm0,%xmm3,%xmm0
+	vpxor 320(%rbx),%xmm0,%xmm3
+	vmovdqu %xmm5,32(%rbx)
+	vmovdqu 240(%rdi),%xmm5
+	vmovdqu %xmm15,320(%rbx)
+	vmovdqu 48(%rbx),%xmm15
+	vpxor %xmm5,%xmm15,%xmm15
+	vpxor %xmm15,%xmm1,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vpxor %xmm10,%xmm3,%xmm3
+	vpxor %xmm13,%xmm3,%xmm10
+	vpxor 256(%rbx),%xmm12,%xmm13
+	vmovdqu %xmm1,48(%rbx)
+	vmovdqu 448(%rbx),%xmm1
+	vpxor %xmm15,%xmm1,%xmm1
+	vpxor %xmm1,%xmm8,%xmm8
 	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm10,%xmm8,%xmm10
-	vpxor %xmm13,%xmm10,%xmm10
-	vpxor 48(%rbx),%xmm10,%xmm12
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm13
-	vpxor %xmm5,%xmm12,%xmm5
-	vpxor 144(%rbx),%xmm8,%xmm12
-	vpxor %xmm15,%xmm12,%xmm12
-	vpxor 96(%rbx),%xmm13,%xmm14
-	vpxor %xmm11,%xmm14,%xmm11
-	vpxor 80(%rbx),%xmm11,%xmm14
-	vpxor %xmm2,%xmm14,%xmm2
+	vpxor %xmm9,%xmm13,%xmm9
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vpxor %xmm7,%xmm1,%xmm7
+	vpxor %xmm8,%xmm7,%xmm7
+	vmovdqu 560(%rbx),%xmm8
+	vpxor %xmm5,%xmm8,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vmovdqu 304(%rbx),%xmm13
+	vpxor %xmm5,%xmm13,%xmm13
+	vmovdqu %xmm1,256(%rbx)
+	vmovdqu 16(%rbx),%xmm1
+	vpxor %xmm13,%xmm1,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
+	vpxor %xmm11,%xmm13,%xmm11
+	vpxor %xmm1,%xmm11,%xmm1
+	vpxor %xmm5,%xmm6,%xmm6
+	vpxor %xmm6,%xmm2,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vmovdqu 368(%rbx),%xmm11
+	vpxor %xmm6,%xmm11,%xmm11
+	vmovdqu %xmm7,16(%rbx)
+	vmovdqu 112(%rbx),%xmm7
+	vpxor %xmm11,%xmm7,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vmovdqu %xmm12,112(%rbx)
+	vpxor 624(%rbx),%xmm11,%xmm12
+	vpxor %xmm7,%xmm12,%xmm7
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
+	vpxor 352(%rbx),%xmm6,%xmm12
+	vpxor %xmm2,%xmm12,%xmm2
+	vpxor 384(%rbx),%xmm2,%xmm12
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vpxor %xmm7,%xmm12,%xmm7
+	vpxor 288(%rbx),%xmm6,%xmm12
+	vpxor %xmm11,%xmm12,%xmm11
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm12
+	vmovdqu %xmm12,288(%rbx)
+	vpxor 128(%rbx),%xmm5,%xmm12
+	vpxor %xmm8,%xmm12,%xmm8
+	vpxor 160(%rbx),%xmm8,%xmm12
+	vpxor %xmm15,%xmm14,%xmm14
+	vmovdqu %xmm15,128(%rbx)
+	vmovdqu 192(%rbx),%xmm15
+	vpxor %xmm14,%xmm15,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm1,%xmm12,%xmm1
+	vpxor %xmm1,%xmm3,%xmm3
+	vpxor %xmm7,%xmm3,%xmm3
+	vmovdqu 496(%rbx),%xmm7
+	vpxor %xmm14,%xmm7,%xmm7
+	vpxor %xmm7,%xmm4,%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vpalignr $8,608(%rbx),%xmm3,%xmm12
+	vpxor %xmm12,%xmm10,%xmm10
+	vmovdqu 144(%rbx),%xmm12
+	vpxor %xmm10,%xmm12,%xmm10
+	vpxor 96(%rbx),%xmm10,%xmm12
+	vpxor %xmm1,%xmm9,%xmm1
+	vmovdqu %xmm12,96(%rbx)
+	vpxor 576(%rbx),%xmm5,%xmm12
+	vpxor %xmm13,%xmm12,%xmm12
+	vpxor %xmm12,%xmm9,%xmm9
+	vpxor %xmm11,%xmm9,%xmm9
+	vpalignr $8,%xmm3,%xmm9,%xmm3
+	vpxor %xmm3,%xmm1,%xmm1
+	vpxor 176(%rbx),%xmm1,%xmm3
+	vmovdqu %xmm1,192(%rdi)
+	vpxor %xmm12,%xmm0,%xmm1
+	vpxor %xmm8,%xmm0,%xmm0
 	vpxor %xmm2,%xmm0,%xmm0
-	vpxor %xmm5,%xmm0,%xmm0
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm1,%xmm3,%xmm1
-	vmovdqu %xmm1,48(%rdi)
-	vpxor %xmm2,%xmm6,%xmm1
-	vpxor 112(%rbx),%xmm13,%xmm2
-	vpxor %xmm9,%xmm2,%xmm2
-	vpxor %xmm2,%xmm6,%xmm3
-	vpxor %xmm12,%xmm3,%xmm3
-	vpalignr $8,%xmm0,%xmm3,%xmm0
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,64(%rdi)
-	vpxor %xmm2,%xmm7,%xmm0
-	vpxor %xmm11,%xmm7,%xmm1
-	vpxor %xmm10,%xmm1,%xmm1
-	vpalignr $8,%xmm3,%xmm1,%xmm2
-	vpxor %xmm2,%xmm0,%xmm0
-	vmovdqu %xmm0,80(%rdi)
-	vpxor %xmm11,%xmm4,%xmm0
-	vpxor %xmm13,%xmm4,%xmm2
-	vpxor %xmm8,%xmm2,%xmm2
-	vpalignr $8,%xmm1,%xmm2,%xmm1
-	vpxor %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,96(%rdi)
+	vpalignr $8,%xmm9,%xmm0,%xmm2
+	vpxor %xmm2,%xmm1,%xmm1
+	vpxor 80(%rbx),%xmm1,%xmm2
+	vmovdqu %xmm1,208(%rdi)
+	vmovdqu 112(%rbx),%xmm1
+	vpxor %xmm8,%xmm1,%xmm8
+	vpxor %xmm5,%xmm1,%xmm1
+	vpxor %xmm6,%xmm1,%xmm1
+	vpalignr $8,%xmm0,%xmm1,%xmm0
+	vpxor %xmm0,%xmm8,%xmm0
+	vpxor 592(%rbx),%xmm0,%xmm6
+	vmovdqu %xmm0,224(%rdi)
 	vmovdqu (%rbp),%xmm0 /* zero */
+	vpalignr $8,%xmm1,%xmm0,%xmm1
+	vpxor %xmm1,%xmm5,%xmm1
+	vpxor %xmm10,%xmm1,%xmm5
+	vmovdqu %xmm1,240(%rdi)
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm1
+	vmovdqu 288(%rbx),%xmm7
+	vpxor (%rbx),%xmm7,%xmm8
+	vpxor 320(%rbx),%xmm8,%xmm8
+	vpxor 432(%rbx),%xmm8,%xmm9
+	vpxor 32(%rbx),%xmm9,%xmm9
+	vpxor 640(%rbx),%xmm9,%xmm10
+	vpxor 240(%rbx),%xmm7,%xmm11
+	vpxor 224(%rbx),%xmm11,%xmm11
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm12
+	vpxor 208(%rbx),%xmm1,%xmm13
+	vpxor %xmm4,%xmm13,%xmm4
+	vpxor 480(%rbx),%xmm12,%xmm13
+	vmovdqu 128(%rbx),%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm13,%xmm13
+	vpxor 272(%rbx),%xmm13,%xmm15
+	vpxor %xmm4,%xmm15,%xmm4
+	vpxor 656(%rbx),%xmm12,%xmm15
+	vpxor %xmm1,%xmm15,%xmm1
+	vpxor 400(%rbx),%xmm14,%xmm15
+	vpxor 48(%rbx),%xmm15,%xmm15
+	vmovdqu %xmm5,(%rbx)
+	vpxor 544(%rbx),%xmm15,%xmm5
+	vpxor 16(%rbx),%xmm5,%xmm5
+	vpxor %xmm5,%xmm9,%xmm9
+	vpxor %xmm4,%xmm9,%xmm4
+	vpalignr $8,64(%rbx),%xmm4,%xmm9
+	vpxor %xmm9,%xmm10,%xmm9
+	vmovdqu 96(%rbx),%xmm10
+	vpxor %xmm9,%xmm10,%xmm9
+	vmovdqu %xmm9,112(%rdi)
+	vpxor %xmm5,%xmm11,%xmm5
+	vpxor 416(%rbx),%xmm14,%xmm9
+	vpxor 256(%rbx),%xmm9,%xmm9
+	vpxor %xmm9,%xmm11,%xmm10
+	vpxor %xmm1,%xmm10,%xmm1
+	vpalignr $8,%xmm4,%xmm1,%xmm4
+	vpxor %xmm4,%xmm5,%xmm4
+	vpxor %xmm4,%xmm3,%xmm3
+	vmovdqu %xmm3,128(%rdi)
+	vpxor %xmm9,%xmm8,%xmm3
+	vpxor %xmm15,%xmm8,%xmm4
+	vpxor %xmm13,%xmm4,%xmm4
+	vpalignr $8,%xmm1,%xmm4,%xmm1
+	vpxor %xmm1,%xmm3,%xmm1
+	vpxor %xmm1,%xmm2,%xmm1
+	vmovdqu %xmm1,144(%rdi)
+	vpxor %xmm15,%xmm7,%xmm1
+	vpxor %xmm14,%xmm7,%xmm2
+	vpxor %xmm12,%xmm2,%xmm2
+	vpalignr $8,%xmm4,%xmm2,%xmm3
+	vpxor %xmm3,%xmm1,%xmm1
+	vpxor %xmm1,%xmm6,%xmm1
+	vmovdqu %xmm1,160(%rdi)
 	vpalignr $8,%xmm2,%xmm0,%xmm0
-	vpxor %xmm0,%xmm13,%xmm0
-	vmovdqu %xmm0,112(%rdi)
+	vpxor %xmm0,%xmm14,%xmm0
+	vmovdqu (%rbx),%xmm1
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,176(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_8)
-
-/* In each 128-bit lane, multiply two polynomials of 18 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[288].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_18)
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-9:
-	vmovdqu 160(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,256(%rbx,%rax)
-	add $16,%rax
-	cmp $128,%rax
-	jb 9b
-	vmovdqu 128(%rdi),%xmm0
-	vmovdqu %xmm0,384(%rbx)
-	vmovdqu 144(%rdi),%xmm0
-	vmovdqu %xmm0,400(%rbx)
-	lea (%rdi),%rax /* data */
-	mov %rdi,448(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_10
-	mov 448(%rbx),%rax
-	lea 160(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_8
-	lea 256(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_10
-	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-11:
-	vmovdqu 160(%rax,%rcx),%xmm0
-	vpxor 80(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 256(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,80(%rax,%rcx)
-	vpxor 240(%rax,%rcx),%xmm0,%xmm0
-	vpxor 336(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,160(%rax,%rcx)
-	add $16,%rcx
-	cmp $48,%rcx
-	jb 11b
-	vmovdqu 208(%rax),%xmm0
-	vpxor 128(%rax),%xmm0,%xmm0
-	vpxor 48(%rax),%xmm0,%xmm1
-	vpxor 304(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,128(%rax)
-	vpxor 384(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,208(%rax)
-	vmovdqu 224(%rax),%xmm0
-	vpxor 144(%rax),%xmm0,%xmm0
-	vpxor 64(%rax),%xmm0,%xmm1
-	vpxor 320(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,144(%rax)
-	vpxor 400(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,224(%rax)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_18)
-
-/* In each 128-bit lane, multiply two polynomials of 16 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[256].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_16)
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-13:
-	vmovdqu 128(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,192(%rbx,%rax)
-	add $16,%rax
-	cmp $128,%rax
-	jb 13b
-	lea (%rdi),%rax /* data */
-	mov %rdi,320(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_8
-	mov 320(%rbx),%rax
-	lea 128(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_8
-	lea 192(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_8
-	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-15:
-	vmovdqu 128(%rax,%rcx),%xmm0
-	vpxor 64(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 192(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,64(%rax,%rcx)
-	vpxor 192(%rax,%rcx),%xmm0,%xmm0
-	vpxor 256(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,128(%rax,%rcx)
-	add $16,%rcx
-	cmp $64,%rcx
-	jb 15b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_16)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_16)
 
 /* In each 128-bit lane, multiply two polynomials of 34 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
@@ -630,55 +1451,54 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_16)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_34)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-17:
+9:
 	vmovdqu 288(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,512(%rbx,%rax)
+	vmovdqu %xmm0,768(%rbx,%rax)
 	add $16,%rax
 	cmp $256,%rax
-	jb 17b
+	jb 9b
 	vmovdqu 256(%rdi),%xmm0
-	vmovdqu %xmm0,768(%rbx)
+	vmovdqu %xmm0,1024(%rbx)
 	vmovdqu 272(%rdi),%xmm0
-	vmovdqu %xmm0,784(%rbx)
+	vmovdqu %xmm0,1040(%rbx)
 	lea (%rdi),%rax /* data */
-	mov %rdi,832(%rbx)
+	mov %rdi,1088(%rbx)
 	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_18
-	mov 832(%rbx),%rax
+	call fw_bike_l1_kem_avx2_do_leaf_18
+	mov 1088(%rbx),%rax
 	lea 288(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_16
-	lea 512(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_18
+	call fw_bike_l1_kem_avx2_do_leaf_16
+	lea 768(%rbx),%rdi /* middle */
+	call fw_bike_l1_kem_avx2_do_leaf_18
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 832(%rbx),%rcx
-	xor %eax,%eax
-19:
-	vmovdqu 288(%rcx,%rax),%xmm0
-	vpxor 144(%rcx,%rax),%xmm0,%xmm0
-	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 512(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,144(%rcx,%rax)
-	vpxor 432(%rcx,%rax),%xmm0,%xmm0
-	vpxor 656(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,288(%rcx,%rax)
-	add $16,%rax
-	cmp $112,%rax
-	jb 19b
-	vmovdqu 400(%rcx),%xmm0
-	vpxor 256(%rcx),%xmm0,%xmm0
-	vpxor 112(%rcx),%xmm0,%xmm1
-	vpxor 624(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,256(%rcx)
-	vpxor 768(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,400(%rcx)
-	vmovdqu 416(%rcx),%xmm0
-	vpxor 272(%rcx),%xmm0,%xmm0
-	vpxor 128(%rcx),%xmm0,%xmm1
-	vpxor 640(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,272(%rcx)
-	vpxor 784(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,416(%rcx)
+	xor %ecx,%ecx
+11:
+	vmovdqu 288(%rax,%rcx),%xmm0
+	vpxor 144(%rax,%rcx),%xmm0,%xmm0
+	vpxor (%rax,%rcx),%xmm0,%xmm1
+	vpxor 768(%rbx,%rcx),%xmm1,%xmm1
+	vmovdqu %xmm1,144(%rax,%rcx)
+	vpxor 432(%rax,%rcx),%xmm0,%xmm0
+	vpxor 912(%rbx,%rcx),%xmm0,%xmm0
+	vmovdqu %xmm0,288(%rax,%rcx)
+	add $16,%rcx
+	cmp $112,%rcx
+	jb 11b
+	vmovdqu 400(%rax),%xmm0
+	vpxor 256(%rax),%xmm0,%xmm0
+	vpxor 112(%rax),%xmm0,%xmm1
+	vpxor 880(%rbx),%xmm1,%xmm1
+	vmovdqu %xmm1,256(%rax)
+	vpxor 1024(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,400(%rax)
+	vmovdqu 416(%rax),%xmm0
+	vpxor 272(%rax),%xmm0,%xmm0
+	vpxor 128(%rax),%xmm0,%xmm1
+	vpxor 896(%rbx),%xmm1,%xmm1
+	vmovdqu %xmm1,272(%rax)
+	vpxor 1040(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,416(%rax)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_34)
 
@@ -689,37 +1509,36 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_34)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_32)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-21:
+13:
 	vmovdqu 256(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,384(%rbx,%rax)
+	vmovdqu %xmm0,704(%rbx,%rax)
 	add $16,%rax
 	cmp $256,%rax
-	jb 21b
+	jb 13b
 	lea (%rdi),%rax /* data */
-	mov %rdi,640(%rbx)
+	mov %rdi,960(%rbx)
 	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_16
-	mov 640(%rbx),%rax
+	call fw_bike_l1_kem_avx2_do_leaf_16
+	mov 960(%rbx),%rax
 	lea 256(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_16
-	lea 384(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_16
+	call fw_bike_l1_kem_avx2_do_leaf_16
+	lea 704(%rbx),%rdi /* middle */
+	call fw_bike_l1_kem_avx2_do_leaf_16
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 640(%rbx),%rcx
-	xor %eax,%eax
-23:
-	vmovdqu 256(%rcx,%rax),%xmm0
-	vpxor 128(%rcx,%rax),%xmm0,%xmm0
-	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 384(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,128(%rcx,%rax)
-	vpxor 384(%rcx,%rax),%xmm0,%xmm0
-	vpxor 512(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,256(%rcx,%rax)
-	add $16,%rax
-	cmp $128,%rax
-	jb 23b
+	xor %ecx,%ecx
+15:
+	vmovdqu 256(%rax,%rcx),%xmm0
+	vpxor 128(%rax,%rcx),%xmm0,%xmm0
+	vpxor (%rax,%rcx),%xmm0,%xmm1
+	vpxor 704(%rbx,%rcx),%xmm1,%xmm1
+	vmovdqu %xmm1,128(%rax,%rcx)
+	vpxor 384(%rax,%rcx),%xmm0,%xmm0
+	vpxor 832(%rbx,%rcx),%xmm0,%xmm0
+	vmovdqu %xmm0,256(%rax,%rcx)
+	add $16,%rcx
+	cmp $128,%rcx
+	jb 15b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_32)
 
@@ -730,54 +1549,54 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_32)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_66)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-25:
+17:
 	vmovdqu 544(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,896(%rbx,%rax)
+	vmovdqu %xmm0,1152(%rbx,%rax)
 	add $16,%rax
 	cmp $512,%rax
-	jb 25b
+	jb 17b
 	vmovdqu 512(%rdi),%xmm0
-	vmovdqu %xmm0,1408(%rbx)
+	vmovdqu %xmm0,1664(%rbx)
 	vmovdqu 528(%rdi),%xmm0
-	vmovdqu %xmm0,1424(%rbx)
+	vmovdqu %xmm0,1680(%rbx)
 	lea (%rdi),%rax /* data */
-	mov %rdi,1472(%rbx)
+	mov %rdi,1728(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 1472(%rbx),%rax
+	mov 1728(%rbx),%rax
 	lea 544(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_32
-	lea 896(%rbx),%rdi /* middle */
+	lea 1152(%rbx),%rdi /* middle */
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 1472(%rbx),%rcx
+	mov 1728(%rbx),%rcx
 	xor %eax,%eax
-27:
+19:
 	vmovdqu 544(%rcx,%rax),%xmm0
 	vpxor 272(%rcx,%rax),%xmm0,%xmm0
 	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 896(%rbx,%rax),%xmm1,%xmm1
+	vpxor 1152(%rbx,%rax),%xmm1,%xmm1
 	vmovdqu %xmm1,272(%rcx,%rax)
 	vpxor 816(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1168(%rbx,%rax),%xmm0,%xmm0
+	vpxor 1424(%rbx,%rax),%xmm0,%xmm0
 	vmovdqu %xmm0,544(%rcx,%rax)
 	add $16,%rax
 	cmp $240,%rax
-	jb 27b
+	jb 19b
 	vmovdqu 784(%rcx),%xmm0
 	vpxor 512(%rcx),%xmm0,%xmm0
 	vpxor 240(%rcx),%xmm0,%xmm1
-	vpxor 1136(%rbx),%xmm1,%xmm1
+	vpxor 1392(%rbx),%xmm1,%xmm1
 	vmovdqu %xmm1,512(%rcx)
-	vpxor 1408(%rbx),%xmm0,%xmm0
+	vpxor 1664(%rbx),%xmm0,%xmm0
 	vmovdqu %xmm0,784(%rcx)
 	vmovdqu 800(%rcx),%xmm0
 	vpxor 528(%rcx),%xmm0,%xmm0
 	vpxor 256(%rcx),%xmm0,%xmm1
-	vpxor 1152(%rbx),%xmm1,%xmm1
+	vpxor 1408(%rbx),%xmm1,%xmm1
 	vmovdqu %xmm1,528(%rcx)
-	vpxor 1424(%rbx),%xmm0,%xmm0
+	vpxor 1680(%rbx),%xmm0,%xmm0
 	vmovdqu %xmm0,800(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_66)
@@ -789,37 +1608,37 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_66)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_64)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-29:
+21:
 	vmovdqu 512(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,704(%rbx,%rax)
+	vmovdqu %xmm0,1024(%rbx,%rax)
 	add $16,%rax
 	cmp $512,%rax
-	jb 29b
+	jb 21b
 	lea (%rdi),%rax /* data */
-	mov %rdi,1216(%rbx)
+	mov %rdi,1536(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_32
-	mov 1216(%rbx),%rax
+	mov 1536(%rbx),%rax
 	lea 512(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_32
-	lea 704(%rbx),%rdi /* middle */
+	lea 1024(%rbx),%rdi /* middle */
 	call fw_bike_l1_kem_avx2_do_karatsuba_32
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 1216(%rbx),%rcx
+	mov 1536(%rbx),%rcx
 	xor %eax,%eax
-31:
+23:
 	vmovdqu 512(%rcx,%rax),%xmm0
 	vpxor 256(%rcx,%rax),%xmm0,%xmm0
 	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 704(%rbx,%rax),%xmm1,%xmm1
+	vpxor 1024(%rbx,%rax),%xmm1,%xmm1
 	vmovdqu %xmm1,256(%rcx,%rax)
 	vpxor 768(%rcx,%rax),%xmm0,%xmm0
-	vpxor 960(%rbx,%rax),%xmm0,%xmm0
+	vpxor 1280(%rbx,%rax),%xmm0,%xmm0
 	vmovdqu %xmm0,512(%rcx,%rax)
 	add $16,%rax
 	cmp $256,%rax
-	jb 31b
+	jb 23b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_64)
 
@@ -830,37 +1649,37 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_64)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_68)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-33:
+25:
 	vmovdqu 544(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,896(%rbx,%rax)
+	vmovdqu %xmm0,1152(%rbx,%rax)
 	add $16,%rax
 	cmp $544,%rax
-	jb 33b
+	jb 25b
 	lea (%rdi),%rax /* data */
-	mov %rdi,1472(%rbx)
+	mov %rdi,1728(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 1472(%rbx),%rax
+	mov 1728(%rbx),%rax
 	lea 544(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	lea 896(%rbx),%rdi /* middle */
+	lea 1152(%rbx),%rdi /* middle */
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 1472(%rbx),%rcx
+	mov 1728(%rbx),%rcx
 	xor %eax,%eax
-35:
+27:
 	vmovdqu 544(%rcx,%rax),%xmm0
 	vpxor 272(%rcx,%rax),%xmm0,%xmm0
 	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 896(%rbx,%rax),%xmm1,%xmm1
+	vpxor 1152(%rbx,%rax),%xmm1,%xmm1
 	vmovdqu %xmm1,272(%rcx,%rax)
 	vpxor 816(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1168(%rbx,%rax),%xmm0,%xmm0
+	vpxor 1424(%rbx,%rax),%xmm0,%xmm0
 	vmovdqu %xmm0,544(%rcx,%rax)
 	add $16,%rax
 	cmp $272,%rax
-	jb 35b
+	jb 27b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_68)
 
@@ -871,16 +1690,16 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_68)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	/* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
 	vmovdqu (%rdi),%xmm0
-	vmovdqu %xmm0,1536(%rbx)
+	vmovdqu %xmm0,1792(%rbx)
 	vmovdqu 2112(%rdi),%xmm0
-	vmovdqu %xmm0,2624(%rbx)
+	vmovdqu %xmm0,2880(%rbx)
 	vmovdqu 1056(%rdi),%xmm0
 	vpxor 16(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,1552(%rbx)
+	vmovdqu %xmm1,1808(%rbx)
 	vpxor 2128(%rdi),%xmm0,%xmm0
-	vmovdqu %xmm0,2640(%rbx)
+	vmovdqu %xmm0,2896(%rbx)
 	xor %eax,%eax
-37:
+29:
 	vmovdqu (%rdi,%rax),%xmm0
 	vpxor 1056(%rdi,%rax),%xmm0,%xmm1
 	vmovdqu 2112(%rdi,%rax),%xmm2
@@ -889,15 +1708,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	vmovdqu 1072(%rdi,%rax),%xmm1
 	vpxor 32(%rdi,%rax),%xmm1,%xmm3
 	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,1568(%rbx,%rax)
+	vmovdqu %xmm2,1824(%rbx,%rax)
 	vpxor 2144(%rdi,%rax),%xmm1,%xmm1
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,2656(%rbx,%rax)
+	vmovdqu %xmm0,2912(%rbx,%rax)
 	add $16,%rax
 	cmp $992,%rax
-	jb 37b
+	jb 29b
 	xor %eax,%eax
-39:
+31:
 	vmovdqu 992(%rdi,%rax),%xmm0
 	vpxor 2048(%rdi,%rax),%xmm0,%xmm1
 	vmovdqu 3104(%rdi,%rax),%xmm2
@@ -906,54 +1725,54 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	vmovdqu 2064(%rdi,%rax),%xmm1
 	vpxor 1024(%rdi,%rax),%xmm1,%xmm3
 	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,2560(%rbx,%rax)
+	vmovdqu %xmm2,2816(%rbx,%rax)
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,3648(%rbx,%rax)
+	vmovdqu %xmm0,3904(%rbx,%rax)
 	add $16,%rax
 	cmp $32,%rax
-	jb 39b
+	jb 31b
 	vmovdqu 1024(%rdi),%xmm0
 	vpxor 2080(%rdi),%xmm0,%xmm1
 	vmovdqu %xmm1,2080(%rdi)
 	vmovdqu 2096(%rdi),%xmm1
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,3680(%rbx)
-	vmovdqu %xmm1,2592(%rbx)
+	vmovdqu %xmm0,3936(%rbx)
+	vmovdqu %xmm1,2848(%rbx)
 	vmovdqu 1040(%rdi),%xmm0
 	vpxor %xmm1,%xmm0,%xmm1
 	vmovdqu %xmm1,2096(%rdi)
-	vmovdqu %xmm0,3696(%rbx)
+	vmovdqu %xmm0,3952(%rbx)
 	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqu %xmm0,2608(%rbx)
+	vmovdqu %xmm0,2864(%rbx)
 	/* Multiply at those points, at 0 and at infinity. */
 	lea (%rdi),%rax /* data */
-	mov %rdi,3712(%rbx)
+	mov %rdi,3968(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_66
-	mov 3712(%rbx),%rax
+	mov 3968(%rbx),%rax
 	lea 1056(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_66
-	mov 3712(%rbx),%rax
+	mov 3968(%rbx),%rax
 	lea 2112(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_64
-	lea 1536(%rbx),%rdi /* at_w */
+	lea 1792(%rbx),%rdi /* at_w */
 	call fw_bike_l1_kem_avx2_do_karatsuba_68
-	lea 2624(%rbx),%rdi /* at_inverse_of_w */
+	lea 2880(%rbx),%rdi /* at_inverse_of_w */
 	call fw_bike_l1_kem_avx2_do_karatsuba_68
 	/* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
-	mov 3712(%rbx),%rax
+	mov 3968(%rbx),%rax
 	vmovdqu (%rax),%xmm0
-	vpxor 1536(%rbx),%xmm0,%xmm1
-	vpxor 2624(%rbx),%xmm1,%xmm2
+	vpxor 1792(%rbx),%xmm0,%xmm1
+	vpxor 2880(%rbx),%xmm1,%xmm2
 	vmovdqu 2112(%rax),%xmm3
 	vpxor %xmm3,%xmm2,%xmm2
 	vmovdqu 16(%rax),%xmm4
-	vpxor 1552(%rbx),%xmm4,%xmm4
+	vpxor 1808(%rbx),%xmm4,%xmm4
 	vpxor %xmm2,%xmm4,%xmm4
 	vpxor 1056(%rax),%xmm0,%xmm0
 	vpxor %xmm3,%xmm0,%xmm0
 	vmovdqu 2128(%rax),%xmm3
-	vpxor 2640(%rbx),%xmm3,%xmm3
+	vpxor 2896(%rbx),%xmm3,%xmm3
 	vpxor %xmm4,%xmm3,%xmm3
 	vpalignr $8,%xmm2,%xmm3,%xmm2
 	vpxor %xmm2,%xmm0,%xmm0
@@ -962,19 +1781,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	vpxor %xmm1,%xmm4,%xmm0
 	vpalignr $8,%xmm1,%xmm0,%xmm1
 	vpxor %xmm2,%xmm1,%xmm2
-	vmovdqu %xmm2,2624(%rbx)
-	vmovdqu %xmm1,1536(%rbx)
+	vmovdqu %xmm2,2880(%rbx)
+	vmovdqu %xmm1,1792(%rbx)
 	xor %ecx,%ecx
-41:
+33:
 	vmovdqu 32(%rax,%rcx),%xmm1
-	vpxor 1568(%rbx,%rcx),%xmm1,%xmm1
+	vpxor 1824(%rbx,%rcx),%xmm1,%xmm1
 	vpxor 2112(%rax,%rcx),%xmm1,%xmm1
 	vpxor %xmm3,%xmm1,%xmm1
 	vmovdqu 16(%rax,%rcx),%xmm2
 	vpxor 1072(%rax,%rcx),%xmm2,%xmm2
 	vpxor 2128(%rax,%rcx),%xmm2,%xmm2
 	vmovdqu 2144(%rax,%rcx),%xmm4
-	vpxor 2656(%rbx,%rcx),%xmm4,%xmm4
+	vpxor 2912(%rbx,%rcx),%xmm4,%xmm4
 	vpxor (%rax,%rcx),%xmm4,%xmm4
 	vpxor %xmm1,%xmm4,%xmm4
 	vpalignr $8,%xmm3,%xmm4,%xmm3
@@ -984,15 +1803,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	vpxor %xmm0,%xmm1,%xmm1
 	vpalignr $8,%xmm0,%xmm1,%xmm0
 	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,2640(%rbx,%rcx)
-	vmovdqu %xmm0,1552(%rbx,%rcx)
+	vmovdqu %xmm2,2896(%rbx,%rcx)
+	vmovdqu %xmm0,1808(%rbx,%rcx)
 	vmovdqa %xmm4,%xmm3
 	vmovdqa %xmm1,%xmm0
 	add $16,%rcx
 	cmp $992,%rcx
-	jb 41b
+	jb 33b
 	vmovdqu 1024(%rax),%xmm1
-	vpxor 2560(%rbx),%xmm1,%xmm2
+	vpxor 2816(%rbx),%xmm1,%xmm2
 	vpxor 3104(%rax),%xmm2,%xmm2
 	vpxor %xmm3,%xmm2,%xmm2
 	vmovdqu 1008(%rax),%xmm4
@@ -1000,7 +1819,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	vmovdqu 3120(%rax),%xmm6
 	vpxor %xmm6,%xmm5,%xmm5
 	vmovdqu 992(%rax),%xmm7
-	vpxor 3648(%rbx),%xmm7,%xmm7
+	vpxor 3904(%rbx),%xmm7,%xmm7
 	vpxor %xmm2,%xmm7,%xmm7
 	vpalignr $8,%xmm3,%xmm7,%xmm3
 	vpxor %xmm3,%xmm5,%xmm5
@@ -1009,14 +1828,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	vpxor %xmm0,%xmm2,%xmm2
 	vpalignr $8,%xmm0,%xmm2,%xmm0
 	vpxor %xmm3,%xmm0,%xmm3
-	vmovdqu %xmm3,3632(%rbx)
-	vmovdqu %xmm0,2544(%rbx)
+	vmovdqu %xmm3,3888(%rbx)
+	vmovdqu %xmm0,2800(%rbx)
 	vmovdqu 1040(%rax),%xmm0
-	vpxor 2576(%rbx),%xmm0,%xmm3
+	vpxor 2832(%rbx),%xmm0,%xmm3
 	vpxor %xmm6,%xmm3,%xmm3
 	vpxor %xmm7,%xmm3,%xmm3
 	vpxor 2080(%rax),%xmm1,%xmm5
-	vpxor 3664(%rbx),%xmm4,%xmm4
+	vpxor 3920(%rbx),%xmm4,%xmm4
 	vpxor %xmm3,%xmm4,%xmm4
 	vpalignr $8,%xmm7,%xmm4,%xmm6
 	vpxor %xmm6,%xmm5,%xmm5
@@ -1025,11 +1844,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	vpxor %xmm2,%xmm3,%xmm3
 	vpalignr $8,%xmm2,%xmm3,%xmm2
 	vpxor %xmm6,%xmm2,%xmm5
-	vmovdqu %xmm5,3648(%rbx)
-	vmovdqu %xmm2,2560(%rbx)
-	vpxor 2592(%rbx),%xmm4,%xmm2
+	vmovdqu %xmm5,3904(%rbx)
+	vmovdqu %xmm2,2816(%rbx)
+	vpxor 2848(%rbx),%xmm4,%xmm2
 	vpxor 2096(%rax),%xmm0,%xmm0
-	vpxor 3680(%rbx),%xmm1,%xmm1
+	vpxor 3936(%rbx),%xmm1,%xmm1
 	vpxor %xmm2,%xmm1,%xmm1
 	vpalignr $8,%xmm4,%xmm1,%xmm4
 	vpxor %xmm4,%xmm0,%xmm0
@@ -1038,25 +1857,25 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 	vpxor %xmm3,%xmm2,%xmm0
 	vpalignr $8,%xmm3,%xmm0,%xmm1
 	vpxor %xmm4,%xmm1,%xmm2
-	vmovdqu %xmm2,3664(%rbx)
-	vmovdqu %xmm1,2576(%rbx)
+	vmovdqu %xmm2,3920(%rbx)
+	vmovdqu %xmm1,2832(%rbx)
 	/* The even coefficients are in place; add the odd ones across them. */
 	xor %ecx,%ecx
-43:
-	vmovdqu 1536(%rbx,%rcx),%xmm0
+35:
+	vmovdqu 1792(%rbx,%rcx),%xmm0
 	vpxor 528(%rax,%rcx),%xmm0,%xmm0
 	vmovdqu %xmm0,528(%rax,%rcx)
 	add $16,%rcx
 	cmp $1056,%rcx
-	jb 43b
+	jb 35b
 	xor %ecx,%ecx
-45:
-	vmovdqu 2624(%rbx,%rcx),%xmm0
+37:
+	vmovdqu 2880(%rbx,%rcx),%xmm0
 	vpxor 1584(%rax,%rcx),%xmm0,%xmm0
 	vmovdqu %xmm0,1584(%rax,%rcx)
 	add $16,%rcx
 	cmp $1056,%rcx
-	jb 45b
+	jb 37b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 
@@ -1067,40 +1886,40 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
 	/* Pair each word of a with that of b. */
 	xor %eax,%eax
-47:
+39:
 	vmovdqu (%rsi,%rax),%xmm0
 	vmovdqu (%rdx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm2
-	vmovdqu %xmm2,3776(%rbx,%rax,2)
+	vmovdqu %xmm2,4032(%rbx,%rax,2)
 	vpunpckhqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,3792(%rbx,%rax,2)
+	vmovdqu %xmm0,4048(%rbx,%rax,2)
 	add $16,%rax
 	cmp $1568,%rax
-	jb 47b
-	lea 3776(%rbx),%rax /* product */
-	mov %rdi,6976(%rbx)
+	jb 39b
+	lea 4032(%rbx),%rax /* product */
+	mov %rdi,7232(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_toom_196
 	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
-	mov 6976(%rbx),%rcx
+	mov 7232(%rbx),%rcx
 	xor %eax,%eax
-49:
-	vmovdqu 5312(%rbx,%rax),%ymm0
+41:
+	vmovdqu 5568(%rbx,%rax),%ymm0
 	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 5320(%rbx,%rax),%ymm1
+	vmovdqu 5576(%rbx,%rax),%ymm1
 	vpsllq $29,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
-	vpxor 3776(%rbx,%rax),%ymm0,%ymm0
+	vpxor 4032(%rbx,%rax),%ymm0,%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 49b
-	vmovdqu 6848(%rbx),%ymm0
+	jb 41b
+	vmovdqu 7104(%rbx),%ymm0
 	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 6856(%rbx),%ymm1
+	vmovdqu 7112(%rbx),%ymm1
 	vpsllq $29,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
-	vpxor 5312(%rbx),%ymm0,%ymm0
+	vpxor 5568(%rbx),%ymm0,%ymm0
 	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
 	vmovdqu %ymm0,1536(%rcx)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
@@ -1117,7 +1936,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vmovdqu 192(%rbp),%ymm1 /* spread_low_nibble */
 	vmovdqu 96(%rbp),%ymm2 /* zero */
 	xor %eax,%eax
-51:
+43:
 	vmovdqu (%rsi,%rax),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpsrlq $4,%ymm3,%ymm3
@@ -1136,7 +1955,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vmovdqu %ymm3,32(%rbx,%rax,2)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 51b
+	jb 43b
 	vmovdqu 1536(%rsi),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpsrlq $4,%ymm3,%ymm3
@@ -1153,7 +1972,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vmovdqu %ymm0,3072(%rbx)
 	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
 	xor %eax,%eax
-53:
+45:
 	vmovdqu 1536(%rbx,%rax),%ymm0
 	vpsrlq $35,%ymm0,%ymm0
 	vmovdqu 1544(%rbx,%rax),%ymm1
@@ -1163,7 +1982,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
 	vmovdqu %ymm0,(%rdi,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 53b
+	jb 45b
 	vmovdqu 3072(%rbx),%ymm0
 	vpsrlq $35,%ymm0,%ymm1
 	vperm2i128 $129,%ymm0,%ymm0,%ymm3
@@ -1186,10 +2005,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu 256(%rbp),%ymm1 /* each_33 */
 	vmovdqu 160(%rbp),%ymm2 /* each_0f */
 	xor %eax,%eax
-55:
+47:
 	imul $24,%rax,%rcx
 	xor %r8d,%r8d
-57:
+49:
 	imul $64,%rax,%r9
 	add %r8,%r9
 	movzwl (%rdx,%rcx),%r10d
@@ -1354,15 +2173,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu %ymm3,1536(%rdi,%r9)
 	add $32,%r8
 	cmp $64,%r8
-	jb 57b
+	jb 49b
 	add $1,%rax
 	cmp $8,%rax
-	jb 55b
+	jb 47b
 	/* Gather each column's eight bytes into a word. */
 	xor %eax,%eax
-59:
+51:
 	xor %ecx,%ecx
-61:
+53:
 	mov %rax,%rdx
 	add %rcx,%rdx
 	vmovdqu (%rdi,%rdx),%ymm0
@@ -1407,10 +2226,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 	vmovdqu %ymm0,448(%rdi,%rdx)
 	add $32,%rcx
 	cmp $64,%rcx
-	jb 61b
+	jb 53b
 	add $512,%rax
 	cmp $4096,%rax
-	jb 59b
+	jb 51b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
 
@@ -1435,14 +2254,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	vpxor 32(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,32(%rbx)
 	xor %eax,%eax
-63:
+55:
 	vmovdqu 64(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,64(%rbx,%rax)
 	vmovdqu 96(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,96(%rbx,%rax)
 	add $64,%rax
 	cmp $1472,%rax
-	jb 63b
+	jb 55b
 	vmovdqu (%rsi),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm1
@@ -1470,8 +2289,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	mov %rdx,11464(%rbx)
 	xor %ecx,%ecx
 	cmp %rax,%rcx
-	jae 66f
-65:
+	jae 58f
+57:
 	imul $4096,%rcx,%rdx
 	imul $192,%rcx,%rsi
 	mov 11464(%rbx),%rdi
@@ -1490,8 +2309,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	mov 11480(%rbx),%rcx
 	add $1,%rcx
 	cmp %rax,%rcx
-	jb 65b
-66:
+	jb 57b
+58:
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqu %ymm0,11392(%rbx)
@@ -1502,8 +2321,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	mov 33284(%rbp,%rcx),%ecx /* element_recipes */
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 68f
-67:
+	jae 60f
+59:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	movzwl 33282(%rbp,%rsi),%edi /* element_recipes */
@@ -1528,18 +2347,18 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
 	mov %rsi,9856(%rbx,%rdi)
 	add $20,%rdx
 	cmp %rcx,%rdx
-	jb 67b
-68:
+	jb 59b
+60:
 	mov 11456(%rbx),%rcx
 	xor %eax,%eax
-69:
+61:
 	vmovdqu 9856(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,(%rcx,%rax)
 	vmovdqu 9888(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 69b
+	jb 61b
 	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand 11392(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
@@ -1552,14 +2371,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	xor %eax,%eax
-71:
+63:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,(%rdi,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,32(%rdi,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 71b
+	jb 63b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rdi)
@@ -1568,27 +2387,27 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	/* From 0 on, squaring has period 12322: reduce k, without dividing. */
 	mov $0x181100000,%rax
 	cmp $12322,%rax
-	jb 74f
-73:
+	jb 66f
+65:
 	mov %rdx,%rcx
 	mov %rax,%rsi
 	cmp %rsi,%rcx
-	jb 76f
+	jb 68f
 	mov %rax,%r8
 	sub %r8,%rdx
-76:
+68:
 	shr $1,%rax
 	cmp $12322,%rax
-	jae 73b
-74:
+	jae 65b
+66:
 	/* The binary digits of k that have no recipe are done one squaring at a time. */
 	mov %rdx,%rax
 	and $-16377,%rax
 	mov %rdi,11520(%rbx)
 	xor %ecx,%ecx
 	cmp %rax,%rcx
-	jae 78f
-77:
+	jae 70f
+69:
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
 	lea (%rsi),%r8 /* out */
@@ -1598,12 +2417,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov 11528(%rbx),%rax
 	add $1,%rcx
 	cmp %rax,%rcx
-	jb 77b
-78:
+	jb 69b
+70:
 	mov %rdx,%rax
 	and $8,%rax
 	cmp $0,%rax
-	je 80f
+	je 72f
 	mov $0,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1613,11 +2432,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-80:
+72:
 	mov %rdx,%rax
 	and $16,%rax
 	cmp $0,%rax
-	je 82f
+	je 74f
 	mov $1660,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1632,11 +2451,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	lea (%rax),%rsi /* out */
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-82:
+74:
 	mov %rdx,%rax
 	and $32,%rax
 	cmp $0,%rax
-	je 84f
+	je 76f
 	mov $4560,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1646,11 +2465,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-84:
+76:
 	mov %rdx,%rax
 	and $64,%rax
 	cmp $0,%rax
-	je 86f
+	je 78f
 	mov $5980,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1664,11 +2483,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	lea (%rax),%rsi /* out */
 	call fw_bike_l1_kem_avx2_do_poly_sqr
 	mov 11528(%rbx),%rdx
-86:
+78:
 	mov %rdx,%rax
 	and $128,%rax
 	cmp $0,%rax
-	je 88f
+	je 80f
 	mov $7380,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1678,11 +2497,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-88:
+80:
 	mov %rdx,%rax
 	and $256,%rax
 	cmp $0,%rax
-	je 90f
+	je 82f
 	mov $9020,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1696,11 +2515,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	lea (%rax),%rsi /* out */
 	call fw_bike_l1_kem_avx2_do_poly_sqr
 	mov 11528(%rbx),%rdx
-90:
+82:
 	mov %rdx,%rax
 	and $512,%rax
 	cmp $0,%rax
-	je 92f
+	je 84f
 	mov $10520,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1710,11 +2529,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-92:
+84:
 	mov %rdx,%rax
 	and $1024,%rax
 	cmp $0,%rax
-	je 94f
+	je 86f
 	mov $12192,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1724,11 +2543,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-94:
+86:
 	mov %rdx,%rax
 	and $2048,%rax
 	cmp $0,%rax
-	je 96f
+	je 88f
 	mov $13612,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1742,11 +2561,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	lea (%rax),%rsi /* out */
 	call fw_bike_l1_kem_avx2_do_poly_sqr
 	mov 11528(%rbx),%rdx
-96:
+88:
 	mov %rdx,%rax
 	and $4096,%rax
 	cmp $0,%rax
-	je 98f
+	je 90f
 	mov $15172,%ecx
 	mov 11520(%rbx),%rsi
 	lea (%rsi),%rdi /* out */
@@ -1756,205 +2575,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
 	mov %rcx,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
 	mov 11528(%rbx),%rdx
-98:
+90:
 	and $8192,%rdx
 	cmp $0,%rdx
-	je 100f
+	je 92f
 	mov $16612,%eax
 	mov 11520(%rbx),%rcx
 	lea (%rcx),%rdi /* out */
 	lea (%rcx),%rsi /* out */
 	mov %rax,%rdx
 	call fw_bike_l1_kem_avx2_do_permute_element
-100:
+92:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
-
-/* Square the palindrome a many times at once, by the recipe at that offset.
- * Arguments: rdi = out[800], rsi = a[800], rdx = recipe.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
-	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
-	vmovdqu 704(%rsi),%ymm0
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 712(%rsi),%ymm1
-	vpsllq $29,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,(%rbx)
-	vmovdqu 736(%rsi),%ymm0
-	vpsrlq $35,%ymm0,%ymm1
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
-	vpshufb %ymm2,%ymm0,%ymm0
-	vmovdqu 744(%rsi),%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm1,%ymm1
-	vmovdqu 768(%rsi),%ymm3
-	vperm2i128 $1,%ymm3,%ymm3,%ymm4
-	vpshufb %ymm2,%ymm4,%ymm4
-	vmovdqu 160(%rbp),%ymm5 /* each_0f */
-	vpand %ymm5,%ymm4,%ymm6
-	vmovdqu 320(%rbp),%ymm7 /* bits_backwards */
-	vpshufb %ymm6,%ymm7,%ymm6
-	vpsrlq $4,%ymm4,%ymm4
-	vpand %ymm5,%ymm4,%ymm4
-	vmovdqu 352(%rbp),%ymm8 /* bits_backwards */
-	vpshufb %ymm4,%ymm8,%ymm4
-	vpxor %ymm4,%ymm6,%ymm4
-	vpxor %ymm4,%ymm1,%ymm1
-	vmovdqu %ymm1,32(%rbx)
-	vpsrlq $35,%ymm3,%ymm1
-	vperm2i128 $129,%ymm3,%ymm3,%ymm4
-	vpalignr $8,%ymm3,%ymm4,%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm1,%ymm1
-	vpand %ymm5,%ymm0,%ymm3
-	vpshufb %ymm3,%ymm7,%ymm3
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm3,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,64(%rbx)
-	xor %eax,%eax
-101:
-	imul $-1,%rax,%rcx
-	vmovdqu 704(%rsi,%rcx),%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vpshufb %ymm2,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm1
-	vpshufb %ymm1,%ymm7,%ymm1
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,96(%rbx,%rax)
-	add $32,%rax
-	cmp $736,%rax
-	jb 101b
-	xor %eax,%eax
-103:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,832(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,864(%rbx,%rax)
-	add $64,%rax
-	cmp $704,%rax
-	jb 103b
-	vmovdqu 704(%rsi),%ymm0
-	vmovdqu %ymm0,1536(%rbx)
-	vmovdqu 736(%rsi),%ymm0
-	vmovdqu 768(%rsi),%ymm1
-	vpsrlq $35,%ymm1,%ymm3
-	vperm2i128 $129,%ymm1,%ymm1,%ymm4
-	vpalignr $8,%ymm1,%ymm4,%ymm4
-	vpsllq $29,%ymm4,%ymm4
-	vpor %ymm4,%ymm3,%ymm3
-	vperm2i128 $1,%ymm3,%ymm3,%ymm3
-	vpshufb %ymm2,%ymm3,%ymm3
-	vpand %ymm5,%ymm3,%ymm4
-	vpshufb %ymm4,%ymm7,%ymm4
-	vpsrlq $4,%ymm3,%ymm3
-	vpand %ymm5,%ymm3,%ymm3
-	vpshufb %ymm3,%ymm8,%ymm3
-	vpxor %ymm3,%ymm4,%ymm3
-	vpxor %ymm3,%ymm0,%ymm3
-	vmovdqu %ymm3,1568(%rbx)
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 744(%rsi),%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vpshufb %ymm2,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm2
-	vpshufb %ymm2,%ymm7,%ymm2
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,1600(%rbx)
-	/* Transpose the recipe's blocks. */
-	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
-	mov %rdi,10688(%rbx)
-	mov %rdx,10696(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 106f
-105:
-	imul $4096,%rcx,%rdx
-	imul $192,%rcx,%rsi
-	mov 10696(%rbx),%rdi
-	add %rdi,%rsi
-	add $8,%rsi
-	lea 1664(%rbx,%rdx),%rdx /* words */
-	lea (%rbx),%r8 /* cycle */
-	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
-	mov %rax,10704(%rbx)
-	mov %rcx,10712(%rbx)
-	mov %rdx,%rdi
-	mov %rsi,%rdx
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_transpose_1632
-	mov 10704(%rbx),%rax
-	mov 10712(%rbx),%rcx
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 105b
-106:
-	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,10624(%rbx)
-	imul $192,%rax,%rax
-	mov 10696(%rbx),%rcx
-	add %rcx,%rax
-	add $8,%rax
-	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 108f
-107:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
-	shrx %rsi,1664(%rbx,%r8,8),%rsi
-	mov %rsi,9856(%rbx,%rdi)
-	add $20,%rdx
-	cmp %rcx,%rdx
-	jb 107b
-108:
-	mov 10688(%rbx),%rcx
-	xor %eax,%eax
-109:
-	vmovdqu 9856(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 9888(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 109b
-	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
-	vpand 10624(%rbx),%ymm0,%ymm0
-	vmovdqu %ymm0,768(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x.
  * Arguments: rdi = out[800], rsi = source[800].
@@ -1962,11 +2595,11 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
 	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 416(%rbp),%ymm1 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm2 /* odd_bytes_backwards_odd */
-	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 288(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 320(%rbp),%ymm2 /* odd_bytes_backwards_odd */
+	vmovdqu 352(%rbp),%ymm3 /* each_ff00 */
 	xor %eax,%eax
-111:
+93:
 	vmovdqu (%rsi,%rax),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpshufb %ymm5,%ymm1,%ymm5
@@ -1979,10 +2612,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $224,%rax
-	jb 111b
-	vmovdqu 288(%rbp),%ymm4 /* bytes_backwards */
+	jb 93b
+	vmovdqu 384(%rbp),%ymm4 /* bytes_backwards */
 	xor %eax,%eax
-113:
+95:
 	vmovdqu 224(%rsi,%rax),%ymm5
 	vpand %ymm0,%ymm5,%ymm6
 	vpshufb %ymm6,%ymm1,%ymm6
@@ -2009,10 +2642,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm6,768(%rdi,%rcx)
 	add $32,%rax
 	cmp $288,%rax
-	jb 113b
+	jb 95b
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
 	xor %eax,%eax
-115:
+97:
 	imul $-1,%rax,%rcx
 	vmovdqu 480(%rdi,%rcx),%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm2
@@ -2032,7 +2665,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm1,480(%rdi,%rcx)
 	add $32,%rax
 	cmp $128,%rax
-	jb 115b
+	jb 97b
 	vmovdqu 768(%rdi),%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm2
 	vpshufb %ymm4,%ymm2,%ymm2
@@ -2062,22 +2695,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm2,608(%rdi)
 	vmovdqu %ymm1,640(%rdi)
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 544(%rbp),%ymm1 /* mirror_upper_8_bytes */
-	vmovdqu 576(%rbp),%ymm2 /* mirror_upper_4_bytes */
-	vmovdqu 608(%rbp),%ymm4 /* mirror_upper_2_bytes */
-	vmovdqu 640(%rbp),%ymm5 /* mirror_upper_1_bytes */
-	vmovdqu 672(%rbp),%ymm6 /* to_powers */
-	vmovdqu 704(%rbp),%ymm7 /* to_powers_odd */
-	vmovdqu 736(%rbp),%ymm8 /* to_powers */
-	vmovdqu 768(%rbp),%ymm9 /* to_powers_odd */
+	vmovdqu 448(%rbp),%ymm1 /* mirror_upper_8_bytes */
+	vmovdqu 480(%rbp),%ymm2 /* mirror_upper_4_bytes */
+	vmovdqu 512(%rbp),%ymm4 /* mirror_upper_2_bytes */
+	vmovdqu 544(%rbp),%ymm5 /* mirror_upper_1_bytes */
+	vmovdqu 576(%rbp),%ymm6 /* to_powers */
+	vmovdqu 608(%rbp),%ymm7 /* to_powers_odd */
+	vmovdqu 640(%rbp),%ymm8 /* to_powers */
+	vmovdqu 672(%rbp),%ymm9 /* to_powers_odd */
 	xor %eax,%eax
-117:
+99:
 	vmovdqu 96(%rdi,%rax),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vmovdqu 288(%rbp),%ymm12 /* bytes_backwards */
+	vmovdqu 384(%rbp),%ymm12 /* bytes_backwards */
 	vpshufb %ymm12,%ymm11,%ymm13
 	vpxor (%rdi,%rax),%ymm13,%ymm14
-	vmovdqu 512(%rbp),%ymm15 /* mirror_upper_16_bytes */
+	vmovdqu 416(%rbp),%ymm15 /* mirror_upper_16_bytes */
 	vpshufb %ymm15,%ymm11,%ymm11
 	vpxor %ymm11,%ymm10,%ymm10
 	vmovdqu 64(%rdi,%rax),%ymm11
@@ -2135,7 +2768,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vpxor %ymm10,%ymm12,%ymm10
 	vmovdqu %ymm10,32(%rdi,%rax)
 	vperm2i128 $1,%ymm13,%ymm13,%ymm10
-	vmovdqu 512(%rbp),%ymm11 /* mirror_upper_16_bytes */
+	vmovdqu 416(%rbp),%ymm11 /* mirror_upper_16_bytes */
 	vpshufb %ymm11,%ymm10,%ymm10
 	vpxor %ymm10,%ymm13,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm12
@@ -2181,10 +2814,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $768,%rax
-	jb 117b
+	jb 99b
 	vmovdqu 768(%rdi),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vpshufb 512(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
+	vpshufb 416(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
 	vpxor %ymm11,%ymm10,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm1
 	vpxor %ymm1,%ymm10,%ymm1
@@ -2209,169 +2842,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
 
-/* In each 128-bit lane, multiply two polynomials of 6 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[96].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_6)
-	/* A karatsuba leaf of 6 words. */
-	vmovdqu (%rdi),%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
-	vmovdqu 16(%rdi),%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
-	vpxor %xmm3,%xmm1,%xmm4
-	vpxor %xmm2,%xmm0,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vmovdqu (%rbp),%xmm7 /* zero */
-	vpalignr $8,%xmm7,%xmm4,%xmm8
-	vpxor %xmm8,%xmm1,%xmm8
-	vmovdqu 32(%rdi),%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
-	vmovdqu %xmm8,(%rdi)
-	vpxor %xmm10,%xmm1,%xmm1
-	vpxor %xmm9,%xmm0,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm8,%xmm1,%xmm8
-	vpxor %xmm3,%xmm8,%xmm11
-	vmovdqu 48(%rdi),%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm13
-	vpxor %xmm13,%xmm3,%xmm3
-	vpxor %xmm12,%xmm2,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm14,%xmm3,%xmm14
-	vpxor %xmm14,%xmm8,%xmm8
-	vpxor %xmm12,%xmm9,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm7
-	vpxor %xmm7,%xmm6,%xmm6
-	vmovdqu %xmm13,(%rbx)
-	vpxor %xmm15,%xmm5,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vpxor %xmm13,%xmm6,%xmm13
-	vpxor %xmm13,%xmm8,%xmm8
-	vpalignr $8,%xmm4,%xmm8,%xmm4
-	vmovdqu 64(%rdi),%xmm13
-	vpxor %xmm13,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm4,%xmm11,%xmm4
-	vmovdqu %xmm4,16(%rdi)
-	vpxor %xmm13,%xmm9,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm9
-	vpxor %xmm9,%xmm1,%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vpxor %xmm14,%xmm0,%xmm1
-	vmovdqu 80(%rdi),%xmm11
-	vpxor %xmm11,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm9,%xmm10,%xmm10
-	vpxor %xmm4,%xmm10,%xmm4
-	vpxor %xmm11,%xmm12,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm13,%xmm12
-	vpxor %xmm12,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpxor %xmm12,%xmm15,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm12,%xmm6,%xmm6
-	vpxor %xmm5,%xmm6,%xmm5
-	vpxor %xmm12,%xmm7,%xmm6
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm7
-	vpxor %xmm13,%xmm6,%xmm6
-	vpxor %xmm7,%xmm3,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vpxor %xmm2,%xmm0,%xmm0
-	vpxor %xmm5,%xmm0,%xmm0
-	vpalignr $8,%xmm8,%xmm0,%xmm3
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu %xmm1,32(%rdi)
-	vpxor %xmm2,%xmm4,%xmm1
-	vmovdqu (%rbx),%xmm2
-	vpxor %xmm7,%xmm2,%xmm2
-	vpxor %xmm10,%xmm2,%xmm2
-	vpxor %xmm2,%xmm4,%xmm3
-	vpxor %xmm6,%xmm3,%xmm3
-	vpalignr $8,%xmm0,%xmm3,%xmm0
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,48(%rdi)
-	vpxor %xmm2,%xmm9,%xmm0
-	vpxor %xmm7,%xmm9,%xmm1
-	vpxor %xmm12,%xmm1,%xmm1
-	vpalignr $8,%xmm3,%xmm1,%xmm2
-	vpxor %xmm2,%xmm0,%xmm0
-	vmovdqu %xmm0,64(%rdi)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vpalignr $8,%xmm1,%xmm0,%xmm0
-	vpxor %xmm0,%xmm7,%xmm0
-	vmovdqu %xmm0,80(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_6)
-
 /* In each 128-bit lane, multiply two polynomials of 14 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  * Arguments: rdi = data[224].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_14)
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-119:
-	vmovdqu 128(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,192(%rbx,%rax)
-	add $16,%rax
-	cmp $96,%rax
-	jb 119b
-	vmovdqu 96(%rdi),%xmm0
-	vmovdqu %xmm0,288(%rbx)
-	vmovdqu 112(%rdi),%xmm0
-	vmovdqu %xmm0,304(%rbx)
-	lea (%rdi),%rax /* data */
-	mov %rdi,320(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_8
-	mov 320(%rbx),%rax
-	lea 128(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_6
-	lea 192(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_8
-	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-121:
-	vmovdqu 128(%rax,%rcx),%xmm0
-	vpxor 64(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 192(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,64(%rax,%rcx)
-	vpxor 192(%rax,%rcx),%xmm0,%xmm0
-	vpxor 256(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,128(%rax,%rcx)
-	add $16,%rcx
-	cmp $32,%rcx
-	jb 121b
-	vmovdqu 160(%rax),%xmm0
-	vpxor 96(%rax),%xmm0,%xmm0
-	vpxor 32(%rax),%xmm0,%xmm1
-	vpxor 224(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,96(%rax)
-	vpxor 288(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,160(%rax)
-	vmovdqu 176(%rax),%xmm0
-	vpxor 112(%rax),%xmm0,%xmm0
-	vpxor 48(%rax),%xmm0,%xmm1
-	vpxor 240(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,112(%rax)
-	vpxor 304(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,176(%rax)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_14)
-
-/* In each 128-bit lane, multiply two polynomials of 7 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[112].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_7)
-	/* A karatsuba leaf of 7 words. */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_14)
+	/* A karatsuba leaf of 14 words. */
 	vmovdqu (%rdi),%xmm0
 	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
 	vmovdqu 16(%rdi),%xmm2
@@ -2386,168 +2862,993 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_7)
 	vmovdqu 32(%rdi),%xmm9
 	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
 	vmovdqu %xmm8,(%rdi)
-	vpxor %xmm1,%xmm10,%xmm8
-	vpxor %xmm9,%xmm0,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm11,%xmm8,%xmm8
-	vpxor %xmm3,%xmm8,%xmm11
-	vmovdqu 48(%rdi),%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm13
-	vpxor %xmm13,%xmm3,%xmm3
-	vpxor %xmm12,%xmm2,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm14,%xmm3,%xmm14
-	vpxor %xmm14,%xmm8,%xmm15
-	vpxor %xmm12,%xmm9,%xmm7
+	vpxor %xmm1,%xmm10,%xmm11
+	vpxor %xmm9,%xmm0,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpxor %xmm12,%xmm11,%xmm11
+	vpxor %xmm3,%xmm11,%xmm12
+	vmovdqu 48(%rdi),%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
+	vpxor %xmm3,%xmm14,%xmm15
 	vmovdqu %xmm8,(%rbx)
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm8
-	vmovdqu %xmm9,16(%rbx)
-	vpxor %xmm6,%xmm8,%xmm9
-	vmovdqu %xmm7,32(%rbx)
+	vpxor %xmm13,%xmm2,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vpxor %xmm8,%xmm15,%xmm8
+	vpxor %xmm8,%xmm11,%xmm15
+	vpxor %xmm13,%xmm9,%xmm7
+	vmovdqu %xmm13,16(%rbx)
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm13
+	vmovdqu %xmm9,32(%rbx)
+	vpxor %xmm6,%xmm13,%xmm9
+	vmovdqu %xmm7,48(%rbx)
 	vpxor %xmm7,%xmm5,%xmm7
 	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
 	vpxor %xmm7,%xmm9,%xmm7
 	vpxor %xmm7,%xmm15,%xmm9
 	vpalignr $8,%xmm4,%xmm9,%xmm4
 	vmovdqu 64(%rdi),%xmm15
-	vmovdqu %xmm7,48(%rbx)
+	vmovdqu %xmm7,64(%rbx)
 	vpclmulqdq $16,%xmm15,%xmm15,%xmm7
-	vpxor %xmm4,%xmm11,%xmm4
+	vpxor %xmm4,%xmm12,%xmm4
 	vmovdqu %xmm4,16(%rdi)
-	vpxor %xmm15,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm4
 	vpxor %xmm7,%xmm10,%xmm10
+	vpxor %xmm15,%xmm0,%xmm12
+	vmovdqu %xmm4,80(%rbx)
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm4
 	vpxor %xmm1,%xmm10,%xmm1
 	vpxor %xmm4,%xmm1,%xmm1
-	vmovdqu 80(%rdi),%xmm11
-	vpxor %xmm11,%xmm2,%xmm2
+	vmovdqu %xmm0,96(%rbx)
+	vpxor %xmm8,%xmm1,%xmm0
+	vmovdqu %xmm8,112(%rbx)
+	vmovdqu 80(%rdi),%xmm8
+	vmovdqu %xmm4,128(%rbx)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm4
+	vpxor %xmm4,%xmm14,%xmm14
+	vpxor %xmm3,%xmm14,%xmm3
+	vmovdqu %xmm2,144(%rbx)
+	vpxor %xmm8,%xmm2,%xmm2
+	vmovdqu %xmm2,160(%rbx)
 	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm14,%xmm1,%xmm14
-	vpxor %xmm11,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vmovdqu %xmm10,64(%rbx)
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm10
-	vpxor %xmm10,%xmm3,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vpxor %xmm11,%xmm15,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm11
-	vpxor %xmm10,%xmm13,%xmm13
-	vpxor %xmm12,%xmm13,%xmm12
-	vpxor %xmm3,%xmm5,%xmm5
+	vpxor %xmm2,%xmm3,%xmm3
+	vpxor %xmm3,%xmm1,%xmm1
+	vmovdqu %xmm2,176(%rbx)
+	vpxor %xmm8,%xmm15,%xmm2
+	vmovdqu %xmm14,192(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm14
+	vpxor %xmm2,%xmm5,%xmm5
+	vpxor %xmm14,%xmm13,%xmm13
+	vpxor %xmm6,%xmm13,%xmm6
+	vmovdqu %xmm13,208(%rbx)
 	vpclmulqdq $16,%xmm5,%xmm5,%xmm13
-	vpxor %xmm11,%xmm8,%xmm8
-	vpxor %xmm6,%xmm8,%xmm6
 	vpxor %xmm13,%xmm6,%xmm6
-	vmovdqu %xmm8,80(%rbx)
-	vmovdqu 96(%rdi),%xmm8
-	vpxor %xmm8,%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
 	vpxor %xmm6,%xmm1,%xmm1
 	vpalignr $8,%xmm9,%xmm1,%xmm6
-	vpxor %xmm6,%xmm14,%xmm6
-	vmovdqu 16(%rbx),%xmm9
-	vpxor %xmm8,%xmm9,%xmm9
-	vpxor %xmm9,%xmm0,%xmm0
+	vmovdqu 96(%rdi),%xmm9
+	vmovdqu %xmm1,224(%rbx)
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
+	vpxor %xmm6,%xmm0,%xmm0
+	vmovdqu %xmm0,32(%rdi)
+	vpxor %xmm7,%xmm1,%xmm6
+	vpxor %xmm9,%xmm15,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor %xmm10,%xmm1,%xmm10
+	vpxor %xmm7,%xmm6,%xmm6
+	vpxor %xmm11,%xmm6,%xmm7
+	vmovdqu 32(%rbx),%xmm11
+	vmovdqu %xmm0,240(%rbx)
+	vpxor %xmm9,%xmm11,%xmm0
+	vpxor %xmm0,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
 	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vmovdqu %xmm6,32(%rdi)
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm6
-	vpxor %xmm4,%xmm6,%xmm4
-	vpxor %xmm0,%xmm4,%xmm0
-	vpxor %xmm8,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vmovdqu 32(%rbx),%xmm4
-	vpxor %xmm8,%xmm4,%xmm4
-	vpxor %xmm4,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpxor %xmm13,%xmm4,%xmm9
-	vpxor %xmm5,%xmm9,%xmm5
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm7,%xmm8,%xmm7
-	vpxor %xmm15,%xmm7,%xmm7
-	vpxor (%rbx),%xmm7,%xmm9
-	vpxor %xmm0,%xmm9,%xmm0
-	vpxor %xmm2,%xmm0,%xmm2
-	vpxor %xmm12,%xmm0,%xmm0
-	vpxor 64(%rbx),%xmm8,%xmm9
-	vpxor %xmm6,%xmm9,%xmm6
-	vpxor %xmm12,%xmm6,%xmm9
-	vpxor %xmm10,%xmm6,%xmm6
-	vpxor %xmm10,%xmm7,%xmm10
-	vpxor %xmm11,%xmm8,%xmm11
-	vpxor %xmm3,%xmm11,%xmm3
-	vpxor 48(%rbx),%xmm3,%xmm11
-	vpxor %xmm5,%xmm11,%xmm5
-	vpxor %xmm5,%xmm0,%xmm0
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm1,%xmm2,%xmm1
-	vmovdqu %xmm1,48(%rdi)
-	vpxor %xmm3,%xmm7,%xmm1
-	vpxor 80(%rbx),%xmm8,%xmm2
-	vpxor %xmm4,%xmm2,%xmm2
-	vpxor %xmm2,%xmm6,%xmm2
-	vpalignr $8,%xmm0,%xmm2,%xmm0
-	vpxor %xmm0,%xmm9,%xmm0
-	vmovdqu %xmm0,64(%rdi)
-	vpalignr $8,%xmm2,%xmm1,%xmm0
+	vmovdqu %xmm15,256(%rbx)
+	vpxor 128(%rbx),%xmm0,%xmm15
+	vpxor %xmm12,%xmm15,%xmm12
+	vpxor %xmm12,%xmm7,%xmm7
+	vmovdqu 112(%rdi),%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm15
+	vpxor %xmm3,%xmm7,%xmm3
 	vpxor %xmm0,%xmm10,%xmm0
-	vmovdqu %xmm0,80(%rdi)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vpalignr $8,%xmm1,%xmm0,%xmm0
+	vpxor %xmm4,%xmm15,%xmm4
+	vpxor %xmm12,%xmm8,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vmovdqu %xmm8,128(%rbx)
+	vpxor 192(%rbx),%xmm15,%xmm8
+	vpxor %xmm10,%xmm4,%xmm4
+	vpxor 112(%rbx),%xmm4,%xmm10
+	vmovdqu %xmm15,112(%rbx)
+	vmovdqu 16(%rbx),%xmm15
+	vpxor %xmm12,%xmm15,%xmm15
+	vmovdqu 160(%rbx),%xmm11
+	vpxor %xmm15,%xmm11,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vmovdqu %xmm3,160(%rbx)
+	vpxor 176(%rbx),%xmm15,%xmm3
+	vpxor %xmm11,%xmm3,%xmm3
+	vpxor %xmm3,%xmm10,%xmm3
+	vpxor %xmm12,%xmm9,%xmm10
+	vpxor %xmm10,%xmm2,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm7,%xmm7
+	vpxor %xmm3,%xmm0,%xmm3
+	vpxor %xmm15,%xmm8,%xmm8
+	vmovdqu 48(%rbx),%xmm11
+	vpxor %xmm10,%xmm11,%xmm11
+	vpxor %xmm11,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vpxor %xmm8,%xmm0,%xmm0
+	vpxor %xmm8,%xmm6,%xmm8
+	vpxor %xmm4,%xmm6,%xmm6
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm4,%xmm1,%xmm4
+	vpxor %xmm13,%xmm11,%xmm13
+	vpxor %xmm5,%xmm13,%xmm5
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm13
+	vpxor %xmm14,%xmm13,%xmm14
+	vpxor %xmm2,%xmm14,%xmm2
+	vpxor 64(%rbx),%xmm2,%xmm14
+	vmovdqu 128(%rdi),%xmm15
+	vmovdqu %xmm4,48(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm4
+	vpxor %xmm5,%xmm14,%xmm5
+	vpxor %xmm5,%xmm7,%xmm5
+	vpalignr $8,224(%rbx),%xmm5,%xmm7
+	vmovdqu 144(%rdi),%xmm14
+	vmovdqu %xmm1,64(%rbx)
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm1
+	vmovdqu %xmm10,176(%rbx)
+	vmovdqu 160(%rbx),%xmm10
+	vpxor %xmm7,%xmm10,%xmm7
+	vpxor %xmm2,%xmm6,%xmm2
+	vpxor 208(%rbx),%xmm13,%xmm6
+	vpxor %xmm14,%xmm15,%xmm10
+	vmovdqu %xmm13,160(%rbx)
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm13
+	vpxor %xmm11,%xmm6,%xmm6
+	vpxor %xmm6,%xmm0,%xmm0
+	vpalignr $8,%xmm5,%xmm0,%xmm5
+	vpxor %xmm5,%xmm3,%xmm3
+	vpalignr $8,%xmm0,%xmm2,%xmm0
 	vpxor %xmm0,%xmm8,%xmm0
-	vmovdqu %xmm0,96(%rdi)
+	vmovdqu %xmm7,48(%rdi)
+	vmovdqu 96(%rbx),%xmm5
+	vpxor %xmm15,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
+	vmovdqu 144(%rbx),%xmm8
+	vpxor %xmm14,%xmm8,%xmm8
+	vpxor %xmm1,%xmm4,%xmm11
+	vpxor %xmm13,%xmm11,%xmm11
+	vmovdqu %xmm7,96(%rbx)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm7
+	vmovdqu %xmm2,144(%rbx)
+	vpalignr $8,(%rbp),%xmm11,%xmm2 /* zero */
+	vpxor %xmm2,%xmm4,%xmm2
+	vpxor %xmm2,%xmm3,%xmm2
+	vpxor %xmm8,%xmm5,%xmm3
+	vmovdqu %xmm3,192(%rbx)
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vmovdqu %xmm2,208(%rbx)
+	vpxor (%rbx),%xmm2,%xmm2
+	vmovdqu %xmm9,(%rbx)
+	vpxor %xmm7,%xmm6,%xmm9
+	vpxor %xmm3,%xmm9,%xmm9
+	vmovdqu %xmm3,224(%rbx)
+	vmovdqu 160(%rdi),%xmm3
+	vmovdqu %xmm12,272(%rbx)
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm12
+	vmovdqu %xmm9,288(%rbx)
+	vpalignr $8,(%rbp),%xmm9,%xmm9 /* zero */
+	vpxor %xmm9,%xmm6,%xmm9
+	vpxor %xmm9,%xmm2,%xmm2
+	vpxor %xmm3,%xmm15,%xmm9
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
+	vmovdqu %xmm2,64(%rdi)
+	vmovdqu 32(%rbx),%xmm2
+	vpxor %xmm3,%xmm2,%xmm2
+	vpxor %xmm12,%xmm4,%xmm4
+	vmovdqu %xmm12,32(%rbx)
+	vmovdqu 176(%rdi),%xmm12
+	vmovdqu %xmm15,304(%rbx)
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm15
+	vpxor %xmm9,%xmm4,%xmm9
+	vmovdqu %xmm4,320(%rbx)
+	vpxor %xmm1,%xmm9,%xmm4
+	vmovdqu %xmm8,336(%rbx)
+	vmovdqu 16(%rbx),%xmm8
+	vpxor %xmm12,%xmm8,%xmm8
+	vmovdqu %xmm14,16(%rbx)
+	vpxor %xmm12,%xmm14,%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm1,%xmm1
+	vpxor %xmm14,%xmm1,%xmm14
+	vpxor %xmm14,%xmm9,%xmm9
+	vmovdqu %xmm15,352(%rbx)
+	vpxor %xmm12,%xmm3,%xmm15
+	vmovdqu %xmm1,368(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm1
+	vpxor %xmm1,%xmm13,%xmm13
+	vmovdqu %xmm1,384(%rbx)
+	vpxor %xmm15,%xmm10,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vpxor %xmm1,%xmm13,%xmm1
+	vpxor %xmm1,%xmm9,%xmm1
+	vpalignr $8,%xmm11,%xmm1,%xmm9
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm11
+	vpxor %xmm9,%xmm4,%xmm4
+	vpxor %xmm4,%xmm0,%xmm0
+	vpxor 80(%rbx),%xmm0,%xmm4
+	vpxor %xmm2,%xmm5,%xmm9
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
+	vmovdqu %xmm6,80(%rbx)
+	vpxor %xmm6,%xmm11,%xmm6
+	vpxor %xmm9,%xmm6,%xmm6
+	vpxor %xmm7,%xmm6,%xmm9
+	vmovdqu %xmm11,400(%rbx)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm11
+	vmovdqu %xmm7,416(%rbx)
+	vpxor %xmm7,%xmm11,%xmm7
+	vmovdqu %xmm11,432(%rbx)
+	vmovdqu 336(%rbx),%xmm11
+	vmovdqu %xmm0,448(%rbx)
+	vpxor %xmm8,%xmm11,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vpxor %xmm0,%xmm7,%xmm0
+	vpxor %xmm0,%xmm6,%xmm7
+	vmovdqu %xmm0,464(%rbx)
+	vpxor %xmm8,%xmm2,%xmm0
+	vmovdqu %xmm6,480(%rbx)
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm6
+	vpxor 272(%rbx),%xmm8,%xmm8
+	vpxor (%rbx),%xmm2,%xmm2
+	vmovdqu %xmm8,496(%rbx)
+	vpxor 224(%rbx),%xmm6,%xmm8
+	vmovdqu %xmm2,512(%rbx)
+	vmovdqu 192(%rbx),%xmm2
+	vmovdqu %xmm6,528(%rbx)
+	vpxor %xmm0,%xmm2,%xmm6
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
+	vpxor %xmm6,%xmm8,%xmm6
+	vpxor %xmm6,%xmm7,%xmm7
+	vpalignr $8,288(%rbx),%xmm7,%xmm8
+	vmovdqu %xmm7,288(%rbx)
+	vmovdqu 192(%rdi),%xmm7
+	vmovdqu %xmm6,544(%rbx)
+	vmovdqu 256(%rbx),%xmm6
+	vpxor %xmm7,%xmm6,%xmm6
+	vpxor (%rbx),%xmm6,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vpxor %xmm8,%xmm9,%xmm8
+	vpxor %xmm8,%xmm4,%xmm4
+	vmovdqu %xmm4,80(%rdi)
+	vmovdqu 304(%rbx),%xmm4
+	vpxor %xmm7,%xmm4,%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vmovdqu 176(%rbx),%xmm8
+	vpxor %xmm8,%xmm0,%xmm0
+	vmovdqu 64(%rbx),%xmm9
+	vmovdqu %xmm0,(%rbx)
+	vmovdqu 112(%rbx),%xmm0
+	vpxor %xmm0,%xmm9,%xmm0
+	vpxor 160(%rbx),%xmm0,%xmm0
+	vpxor %xmm7,%xmm3,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vmovdqu %xmm0,256(%rbx)
+	vpalignr $8,144(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm2,144(%rbx)
+	vmovdqu 48(%rbx),%xmm2
+	vpxor %xmm0,%xmm2,%xmm0
+	vpxor %xmm6,%xmm5,%xmm2
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm5
+	vmovdqu %xmm2,48(%rbx)
+	vmovdqu 320(%rbx),%xmm2
+	vpxor %xmm5,%xmm2,%xmm2
+	vpxor %xmm4,%xmm2,%xmm2
+	vpxor %xmm14,%xmm2,%xmm4
+	vmovdqu 208(%rdi),%xmm14
+	vmovdqu 128(%rbx),%xmm9
+	vpxor %xmm14,%xmm9,%xmm9
+	vmovdqu %xmm0,128(%rbx)
+	vpxor 272(%rbx),%xmm9,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vmovdqu %xmm0,272(%rbx)
+	vmovdqu 32(%rbx),%xmm0
+	vpxor %xmm5,%xmm0,%xmm0
+	vpxor %xmm3,%xmm0,%xmm0
+	vpxor %xmm9,%xmm11,%xmm3
+	vmovdqu 16(%rbx),%xmm11
+	vpxor %xmm14,%xmm11,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm14,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpxor %xmm14,%xmm7,%xmm7
+	vpxor %xmm7,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm7,%xmm15,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor %xmm7,%xmm13,%xmm13
+	vpxor %xmm10,%xmm13,%xmm10
+	vmovdqu 384(%rbx),%xmm13
+	vpxor %xmm7,%xmm13,%xmm13
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm13,%xmm13
+	vmovdqu 368(%rbx),%xmm15
+	vpxor %xmm14,%xmm15,%xmm15
+	vpxor %xmm11,%xmm15,%xmm11
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm15
+	vpxor %xmm11,%xmm2,%xmm2
+	vpxor %xmm10,%xmm2,%xmm2
+	vpalignr $8,%xmm1,%xmm2,%xmm1
+	vpxor %xmm9,%xmm6,%xmm6
+	vpxor %xmm8,%xmm6,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vpxor %xmm1,%xmm4,%xmm1
+	vmovdqu 128(%rbx),%xmm4
+	vpxor %xmm1,%xmm4,%xmm1
+	vpxor 240(%rbx),%xmm1,%xmm4
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm10
+	vpxor %xmm11,%xmm0,%xmm11
+	vmovdqu %xmm1,16(%rbx)
+	vmovdqu 352(%rbx),%xmm1
+	vpxor %xmm14,%xmm1,%xmm1
+	vpxor %xmm12,%xmm1,%xmm1
+	vpxor %xmm1,%xmm0,%xmm0
+	vpxor %xmm13,%xmm0,%xmm0
+	vpalignr $8,%xmm2,%xmm0,%xmm2
+	vpxor %xmm2,%xmm11,%xmm2
+	vpxor %xmm1,%xmm5,%xmm1
+	vpxor %xmm14,%xmm5,%xmm5
+	vpxor %xmm7,%xmm5,%xmm5
+	vpalignr $8,%xmm0,%xmm5,%xmm0
+	vpxor %xmm0,%xmm1,%xmm0
+	vpxor 208(%rbx),%xmm0,%xmm1
+	vmovdqu %xmm0,192(%rdi)
+	vmovdqu (%rbp),%xmm0 /* zero */
+	vpalignr $8,%xmm5,%xmm0,%xmm5
+	vpxor %xmm5,%xmm14,%xmm5
+	vpxor 448(%rbx),%xmm5,%xmm7
+	vmovdqu %xmm5,208(%rdi)
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm5
+	vmovdqu 400(%rbx),%xmm9
+	vpxor %xmm15,%xmm9,%xmm9
+	vpxor 80(%rbx),%xmm9,%xmm11
+	vmovdqu 64(%rbx),%xmm12
+	vpxor %xmm9,%xmm12,%xmm9
+	vpxor %xmm15,%xmm12,%xmm13
+	vpxor 144(%rbx),%xmm13,%xmm13
+	vpxor 480(%rbx),%xmm13,%xmm14
+	vmovdqu 48(%rbx),%xmm15
+	vmovdqu %xmm2,32(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm2
+	vmovdqu 192(%rbx),%xmm0
+	vpxor %xmm6,%xmm0,%xmm0
+	vmovdqu 528(%rbx),%xmm6
+	vpxor %xmm10,%xmm6,%xmm6
+	vmovdqu %xmm7,80(%rbx)
+	vpxor 224(%rbx),%xmm6,%xmm7
+	vpxor 512(%rbx),%xmm15,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vmovdqu %xmm1,48(%rbx)
+	vmovdqu 160(%rbx),%xmm1
+	vpxor %xmm6,%xmm1,%xmm6
+	vpxor %xmm10,%xmm1,%xmm1
+	vpxor %xmm8,%xmm1,%xmm1
+	vpxor 544(%rbx),%xmm1,%xmm8
+	vmovdqu 512(%rbx),%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vmovdqu %xmm6,128(%rbx)
+	vmovdqu 432(%rbx),%xmm6
+	vpxor %xmm5,%xmm6,%xmm6
+	vmovdqu %xmm8,144(%rbx)
+	vpxor 416(%rbx),%xmm6,%xmm8
+	vmovdqu %xmm4,160(%rbx)
+	vmovdqu 112(%rbx),%xmm4
+	vpxor %xmm6,%xmm4,%xmm6
+	vpxor %xmm5,%xmm4,%xmm5
+	vpxor 272(%rbx),%xmm5,%xmm5
+	vpxor %xmm5,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm4
+	vpxor %xmm2,%xmm11,%xmm11
+	vpxor %xmm2,%xmm10,%xmm2
+	vpxor %xmm15,%xmm2,%xmm2
+	vmovdqu 496(%rbx),%xmm15
+	vpxor %xmm15,%xmm3,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vpxor %xmm2,%xmm14,%xmm2
+	vpxor %xmm10,%xmm9,%xmm9
+	vmovdqu 464(%rbx),%xmm10
+	vpxor %xmm10,%xmm11,%xmm14
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm10,%xmm5,%xmm10
+	vpxor %xmm5,%xmm13,%xmm5
+	vpxor %xmm1,%xmm5,%xmm1
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm5
+	vpxor %xmm4,%xmm8,%xmm8
+	vpxor %xmm8,%xmm11,%xmm11
+	vpxor %xmm8,%xmm2,%xmm8
+	vpxor (%rbx),%xmm0,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vpxor %xmm4,%xmm15,%xmm4
+	vpxor %xmm3,%xmm4,%xmm3
+	vpxor %xmm3,%xmm10,%xmm3
+	vmovdqu (%rbx),%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vpxor %xmm3,%xmm2,%xmm2
+	vpxor %xmm3,%xmm9,%xmm3
+	vpxor %xmm15,%xmm6,%xmm6
+	vpxor %xmm6,%xmm9,%xmm9
+	vpxor %xmm6,%xmm13,%xmm6
+	vpxor %xmm5,%xmm7,%xmm7
+	vpxor %xmm7,%xmm11,%xmm7
+	vpalignr $8,288(%rbx),%xmm7,%xmm10
+	vpxor %xmm10,%xmm14,%xmm10
+	vmovdqu 160(%rbx),%xmm11
+	vpxor %xmm10,%xmm11,%xmm10
+	vmovdqu %xmm10,96(%rdi)
+	vpxor %xmm5,%xmm4,%xmm5
+	vpxor %xmm0,%xmm5,%xmm0
+	vmovdqu 144(%rbx),%xmm5
+	vpxor %xmm0,%xmm5,%xmm0
+	vpxor %xmm0,%xmm2,%xmm0
+	vpalignr $8,%xmm7,%xmm0,%xmm2
+	vpxor %xmm2,%xmm8,%xmm2
+	vmovdqu 128(%rbx),%xmm5
+	vpxor %xmm4,%xmm5,%xmm4
+	vpxor %xmm4,%xmm9,%xmm4
+	vpalignr $8,%xmm0,%xmm4,%xmm0
+	vpxor %xmm0,%xmm3,%xmm0
+	vmovdqu 48(%rbx),%xmm3
+	vpxor %xmm0,%xmm3,%xmm0
+	vmovdqu %xmm0,128(%rdi)
+	vpalignr $8,%xmm4,%xmm1,%xmm0
+	vpxor %xmm0,%xmm6,%xmm0
+	vmovdqu 80(%rbx),%xmm3
+	vpxor %xmm0,%xmm3,%xmm0
+	vmovdqu %xmm0,144(%rdi)
+	vmovdqu 256(%rbx),%xmm0
+	vpalignr $8,%xmm1,%xmm0,%xmm1
+	vpxor %xmm1,%xmm12,%xmm1
+	vmovdqu 16(%rbx),%xmm3
+	vpxor %xmm1,%xmm3,%xmm1
+	vmovdqu %xmm1,160(%rdi)
+	vmovdqu (%rbp),%xmm1 /* zero */
+	vpalignr $8,%xmm0,%xmm1,%xmm0
+	vmovdqu 112(%rbx),%xmm1
+	vpxor %xmm0,%xmm1,%xmm0
+	vpxor 32(%rbx),%xmm0,%xmm1
+	vpxor 96(%rbx),%xmm1,%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu %xmm2,112(%rdi)
+	vpxor %xmm0,%xmm1,%xmm0
+	vmovdqu %xmm0,176(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_7)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_14)
 
 /* In each 128-bit lane, multiply two polynomials of 15 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  * Arguments: rdi = data[240].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_15)
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-123:
-	vmovdqu 128(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,192(%rbx,%rax)
-	add $16,%rax
-	cmp $112,%rax
-	jb 123b
-	vmovdqu 112(%rdi),%xmm0
-	vmovdqu %xmm0,304(%rbx)
-	lea (%rdi),%rax /* data */
-	mov %rdi,320(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_8
-	mov 320(%rbx),%rax
-	lea 128(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_7
-	lea 192(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_8
-	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-125:
-	vmovdqu 128(%rax,%rcx),%xmm0
-	vpxor 64(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 192(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,64(%rax,%rcx)
-	vpxor 192(%rax,%rcx),%xmm0,%xmm0
-	vpxor 256(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,128(%rax,%rcx)
-	add $16,%rcx
-	cmp $48,%rcx
-	jb 125b
-	vmovdqu 176(%rax),%xmm0
-	vpxor 112(%rax),%xmm0,%xmm0
-	vpxor 48(%rax),%xmm0,%xmm1
-	vpxor 240(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,112(%rax)
-	vpxor 304(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,176(%rax)
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_15)
+	/* A karatsuba leaf of 15 words. */
+	vmovdqu (%rdi),%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
+	vmovdqu 16(%rdi),%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
+	vpxor %xmm3,%xmm1,%xmm4
+	vpxor %xmm2,%xmm0,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
+	vpxor %xmm6,%xmm4,%xmm4
+	vmovdqu (%rbp),%xmm7 /* zero */
+	vpalignr $8,%xmm7,%xmm4,%xmm8
+	vpxor %xmm8,%xmm1,%xmm8
+	vmovdqu 32(%rdi),%xmm9
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
+	vmovdqu %xmm8,(%rdi)
+	vpxor %xmm1,%xmm10,%xmm11
+	vpxor %xmm9,%xmm0,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpxor %xmm12,%xmm11,%xmm11
+	vpxor %xmm3,%xmm11,%xmm12
+	vmovdqu 48(%rdi),%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
+	vpxor %xmm3,%xmm14,%xmm15
+	vmovdqu %xmm8,(%rbx)
+	vpxor %xmm13,%xmm2,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vpxor %xmm8,%xmm15,%xmm8
+	vpxor %xmm8,%xmm11,%xmm15
+	vpxor %xmm13,%xmm9,%xmm7
+	vmovdqu %xmm13,16(%rbx)
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm13
+	vmovdqu %xmm9,32(%rbx)
+	vpxor %xmm6,%xmm13,%xmm9
+	vmovdqu %xmm7,48(%rbx)
+	vpxor %xmm7,%xmm5,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor %xmm7,%xmm9,%xmm7
+	vpxor %xmm7,%xmm15,%xmm9
+	vpalignr $8,%xmm4,%xmm9,%xmm4
+	vmovdqu 64(%rdi),%xmm15
+	vmovdqu %xmm7,64(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm7
+	vpxor %xmm4,%xmm12,%xmm4
+	vmovdqu %xmm4,16(%rdi)
+	vpxor %xmm7,%xmm10,%xmm10
+	vpxor %xmm15,%xmm0,%xmm12
+	vmovdqu %xmm4,80(%rbx)
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm4
+	vpxor %xmm1,%xmm10,%xmm1
+	vpxor %xmm4,%xmm1,%xmm1
+	vmovdqu %xmm0,96(%rbx)
+	vpxor %xmm8,%xmm1,%xmm0
+	vmovdqu %xmm8,112(%rbx)
+	vmovdqu 80(%rdi),%xmm8
+	vmovdqu %xmm4,128(%rbx)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm4
+	vpxor %xmm4,%xmm14,%xmm14
+	vpxor %xmm3,%xmm14,%xmm3
+	vmovdqu %xmm2,144(%rbx)
+	vpxor %xmm8,%xmm2,%xmm2
+	vmovdqu %xmm2,160(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vpxor %xmm2,%xmm3,%xmm3
+	vpxor %xmm3,%xmm1,%xmm1
+	vmovdqu %xmm2,176(%rbx)
+	vpxor %xmm8,%xmm15,%xmm2
+	vmovdqu %xmm14,192(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm14
+	vpxor %xmm2,%xmm5,%xmm5
+	vpxor %xmm14,%xmm13,%xmm13
+	vpxor %xmm6,%xmm13,%xmm6
+	vmovdqu %xmm13,208(%rbx)
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm13
+	vpxor %xmm13,%xmm6,%xmm6
+	vpxor %xmm6,%xmm1,%xmm1
+	vpalignr $8,%xmm9,%xmm1,%xmm6
+	vmovdqu 96(%rdi),%xmm9
+	vmovdqu %xmm1,224(%rbx)
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
+	vpxor %xmm6,%xmm0,%xmm0
+	vmovdqu %xmm0,32(%rdi)
+	vpxor %xmm7,%xmm1,%xmm6
+	vpxor %xmm9,%xmm15,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor %xmm10,%xmm1,%xmm10
+	vpxor %xmm7,%xmm6,%xmm6
+	vpxor %xmm11,%xmm6,%xmm7
+	vmovdqu 32(%rbx),%xmm11
+	vmovdqu %xmm0,240(%rbx)
+	vpxor %xmm9,%xmm11,%xmm0
+	vpxor %xmm0,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vmovdqu %xmm15,256(%rbx)
+	vpxor 128(%rbx),%xmm0,%xmm15
+	vpxor %xmm12,%xmm15,%xmm12
+	vpxor %xmm12,%xmm7,%xmm7
+	vmovdqu 112(%rdi),%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm15
+	vpxor %xmm3,%xmm7,%xmm3
+	vpxor %xmm0,%xmm10,%xmm0
+	vpxor %xmm4,%xmm15,%xmm4
+	vpxor %xmm12,%xmm8,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vmovdqu %xmm8,128(%rbx)
+	vpxor 192(%rbx),%xmm15,%xmm8
+	vpxor %xmm10,%xmm4,%xmm4
+	vpxor 112(%rbx),%xmm4,%xmm10
+	vmovdqu 16(%rbx),%xmm11
+	vpxor %xmm12,%xmm11,%xmm11
+	vmovdqu %xmm3,112(%rbx)
+	vmovdqu 160(%rbx),%xmm3
+	vpxor %xmm11,%xmm3,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vmovdqu %xmm14,160(%rbx)
+	vpxor 176(%rbx),%xmm11,%xmm14
+	vpxor %xmm3,%xmm14,%xmm3
+	vpxor %xmm3,%xmm10,%xmm3
+	vpxor %xmm12,%xmm9,%xmm10
+	vpxor %xmm10,%xmm2,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vpxor %xmm3,%xmm7,%xmm7
+	vpxor %xmm3,%xmm0,%xmm3
+	vpxor %xmm11,%xmm8,%xmm8
+	vmovdqu 48(%rbx),%xmm11
+	vpxor %xmm10,%xmm11,%xmm11
+	vpxor %xmm11,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vpxor %xmm8,%xmm0,%xmm0
+	vpxor %xmm8,%xmm6,%xmm8
+	vpxor %xmm4,%xmm6,%xmm6
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm4,%xmm1,%xmm4
+	vpxor %xmm15,%xmm1,%xmm1
+	vpxor %xmm13,%xmm11,%xmm13
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor %xmm5,%xmm13,%xmm5
+	vpxor 160(%rbx),%xmm10,%xmm13
+	vpxor %xmm2,%xmm13,%xmm2
+	vmovdqu 128(%rdi),%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
+	vmovdqu %xmm9,48(%rbx)
+	vpxor 64(%rbx),%xmm2,%xmm9
+	vpxor %xmm5,%xmm9,%xmm5
+	vpxor %xmm5,%xmm7,%xmm5
+	vmovdqu 144(%rdi),%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm9
+	vmovdqu %xmm12,64(%rbx)
+	vpalignr $8,224(%rbx),%xmm5,%xmm12
+	vmovdqu %xmm14,160(%rbx)
+	vmovdqu 112(%rbx),%xmm14
+	vpxor %xmm12,%xmm14,%xmm12
+	vpxor %xmm2,%xmm6,%xmm2
+	vpxor %xmm7,%xmm13,%xmm6
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm14
+	vmovdqu %xmm6,112(%rbx)
+	vpxor 208(%rbx),%xmm10,%xmm6
+	vpxor %xmm11,%xmm6,%xmm6
+	vpxor %xmm6,%xmm0,%xmm0
+	vpalignr $8,%xmm5,%xmm0,%xmm5
+	vpxor %xmm5,%xmm3,%xmm3
+	vpalignr $8,%xmm0,%xmm2,%xmm0
+	vpxor %xmm0,%xmm8,%xmm0
+	vpxor %xmm10,%xmm1,%xmm1
+	vpalignr $8,%xmm2,%xmm1,%xmm2
+	vpxor %xmm2,%xmm4,%xmm2
+	vmovdqu (%rbp),%xmm4 /* zero */
+	vpalignr $8,%xmm1,%xmm4,%xmm1
+	vpxor %xmm1,%xmm15,%xmm1
+	vmovdqu %xmm12,48(%rdi)
+	vmovdqu 96(%rbx),%xmm5
+	vpxor %xmm13,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
+	vmovdqu 144(%rbx),%xmm8
+	vpxor %xmm7,%xmm8,%xmm8
+	vmovdqu 160(%rbx),%xmm10
+	vpxor %xmm9,%xmm10,%xmm11
+	vpxor %xmm14,%xmm11,%xmm11
+	vmovdqu %xmm12,96(%rbx)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm12
+	vmovdqu %xmm1,144(%rbx)
+	vpalignr $8,%xmm4,%xmm11,%xmm1
+	vpxor %xmm1,%xmm10,%xmm1
+	vpxor %xmm1,%xmm3,%xmm1
+	vpxor %xmm8,%xmm5,%xmm3
+	vmovdqu %xmm15,176(%rbx)
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm15
+	vmovdqu %xmm1,192(%rbx)
+	vpxor (%rbx),%xmm1,%xmm1
+	vmovdqu %xmm2,(%rbx)
+	vpxor %xmm12,%xmm6,%xmm2
+	vpxor %xmm15,%xmm2,%xmm2
+	vmovdqu %xmm3,208(%rbx)
+	vmovdqu 160(%rdi),%xmm3
+	vmovdqu %xmm15,224(%rbx)
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm15
+	vpalignr $8,%xmm4,%xmm2,%xmm4
+	vpxor %xmm4,%xmm6,%xmm4
+	vpxor %xmm4,%xmm1,%xmm1
+	vpxor %xmm3,%xmm13,%xmm4
+	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
+	vmovdqu %xmm1,64(%rdi)
+	vmovdqu 32(%rbx),%xmm1
+	vpxor %xmm3,%xmm1,%xmm1
+	vpxor %xmm10,%xmm15,%xmm10
+	vmovdqu %xmm15,32(%rbx)
+	vmovdqu 176(%rdi),%xmm15
+	vmovdqu %xmm13,272(%rbx)
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm13
+	vpxor %xmm4,%xmm10,%xmm4
+	vpxor %xmm9,%xmm4,%xmm10
+	vmovdqu %xmm2,288(%rbx)
+	vmovdqu 16(%rbx),%xmm2
+	vpxor %xmm15,%xmm2,%xmm2
+	vmovdqu %xmm7,16(%rbx)
+	vpxor %xmm15,%xmm7,%xmm7
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor %xmm13,%xmm9,%xmm9
+	vpxor %xmm7,%xmm9,%xmm7
+	vmovdqu %xmm4,304(%rbx)
+	vpxor %xmm7,%xmm4,%xmm4
+	vmovdqu %xmm3,320(%rbx)
+	vpxor %xmm15,%xmm3,%xmm3
+	vmovdqu %xmm13,336(%rbx)
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm13
+	vmovdqu %xmm14,352(%rbx)
+	vpxor %xmm14,%xmm13,%xmm14
+	vmovdqu %xmm13,368(%rbx)
+	vmovdqu 112(%rbx),%xmm13
+	vmovdqu %xmm3,384(%rbx)
+	vpxor %xmm3,%xmm13,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vpxor %xmm3,%xmm14,%xmm3
+	vpxor %xmm3,%xmm4,%xmm4
+	vpalignr $8,%xmm11,%xmm4,%xmm11
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm14
+	vpxor %xmm11,%xmm10,%xmm10
+	vpxor %xmm10,%xmm0,%xmm0
+	vpxor 80(%rbx),%xmm0,%xmm10
+	vpxor %xmm1,%xmm5,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vmovdqu %xmm0,80(%rbx)
+	vpxor %xmm6,%xmm14,%xmm0
+	vpxor %xmm11,%xmm0,%xmm0
+	vpxor %xmm12,%xmm0,%xmm11
+	vmovdqu %xmm3,400(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
+	vmovdqu %xmm12,416(%rbx)
+	vpxor %xmm12,%xmm3,%xmm12
+	vmovdqu %xmm3,432(%rbx)
+	vpxor %xmm2,%xmm8,%xmm3
+	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
+	vpxor %xmm3,%xmm12,%xmm3
+	vpxor %xmm3,%xmm0,%xmm12
+	vmovdqu %xmm0,448(%rbx)
+	vpxor %xmm2,%xmm1,%xmm0
+	vmovdqu %xmm1,464(%rbx)
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
+	vpxor 64(%rbx),%xmm2,%xmm2
+	vmovdqu %xmm1,480(%rbx)
+	vpxor 224(%rbx),%xmm1,%xmm1
+	vmovdqu %xmm2,496(%rbx)
+	vmovdqu 208(%rbx),%xmm2
+	vmovdqu %xmm0,512(%rbx)
+	vpxor %xmm0,%xmm2,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vpxor %xmm0,%xmm1,%xmm0
+	vpxor %xmm0,%xmm12,%xmm1
+	vpalignr $8,288(%rbx),%xmm1,%xmm12
+	vmovdqu %xmm0,288(%rbx)
+	vmovdqu 192(%rdi),%xmm0
+	vmovdqu %xmm1,528(%rbx)
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
+	vpxor %xmm12,%xmm11,%xmm11
+	vpxor %xmm11,%xmm10,%xmm10
+	vmovdqu %xmm10,80(%rdi)
+	vmovdqu 272(%rbx),%xmm10
+	vpxor %xmm0,%xmm10,%xmm10
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm11
+	vmovdqu 256(%rbx),%xmm12
+	vpxor %xmm0,%xmm12,%xmm12
+	vpxor %xmm12,%xmm5,%xmm5
+	vmovdqu %xmm10,256(%rbx)
+	vmovdqu 32(%rbx),%xmm10
+	vpxor %xmm1,%xmm10,%xmm10
+	vmovdqu %xmm1,32(%rbx)
+	vmovdqu 208(%rdi),%xmm1
+	vmovdqu 16(%rbx),%xmm2
+	vpxor %xmm1,%xmm2,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vmovdqu %xmm10,16(%rbx)
+	vpxor 160(%rbx),%xmm10,%xmm10
+	vpxor %xmm11,%xmm10,%xmm10
+	vpxor %xmm7,%xmm10,%xmm7
+	vpxor %xmm1,%xmm15,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vmovdqu %xmm11,160(%rbx)
+	vmovdqu 128(%rbx),%xmm11
+	vpxor %xmm1,%xmm11,%xmm11
+	vpxor %xmm11,%xmm8,%xmm8
+	vmovdqu %xmm8,128(%rbx)
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm8
+	vpxor %xmm8,%xmm9,%xmm9
+	vpxor %xmm2,%xmm9,%xmm2
+	vpxor %xmm2,%xmm10,%xmm9
+	vpxor %xmm1,%xmm0,%xmm1
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm10
+	vmovdqu %xmm2,272(%rbx)
+	vmovdqu 336(%rbx),%xmm2
+	vpxor %xmm8,%xmm2,%xmm2
+	vpxor %xmm15,%xmm2,%xmm2
+	vpxor %xmm1,%xmm13,%xmm13
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm15
+	vmovdqu %xmm8,112(%rbx)
+	vmovdqu 368(%rbx),%xmm8
+	vpxor %xmm10,%xmm8,%xmm8
+	vmovdqu %xmm8,336(%rbx)
+	vpxor 352(%rbx),%xmm8,%xmm8
+	vpxor %xmm15,%xmm8,%xmm8
+	vmovdqu %xmm10,352(%rbx)
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm10
+	vpxor %xmm8,%xmm9,%xmm8
+	vpalignr $8,%xmm4,%xmm8,%xmm4
+	vpxor %xmm4,%xmm7,%xmm4
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm7
+	vmovdqu (%rbx),%xmm9
+	vpxor %xmm4,%xmm9,%xmm4
+	vpxor 240(%rbx),%xmm4,%xmm9
+	vpxor %xmm10,%xmm14,%xmm14
+	vmovdqu %xmm4,(%rbx)
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm4
+	vpxor %xmm6,%xmm14,%xmm6
+	vpxor %xmm7,%xmm6,%xmm6
+	vmovdqu %xmm8,240(%rbx)
+	vpxor %xmm3,%xmm6,%xmm8
+	vmovdqu %xmm2,368(%rbx)
+	vmovdqu 128(%rbx),%xmm2
+	vmovdqu %xmm15,544(%rbx)
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm15
+	vmovdqu %xmm13,560(%rbx)
+	vmovdqu 432(%rbx),%xmm13
+	vpxor %xmm4,%xmm13,%xmm13
+	vmovdqu %xmm1,432(%rbx)
+	vpxor 416(%rbx),%xmm13,%xmm1
+	vmovdqu %xmm14,416(%rbx)
+	vmovdqu 176(%rbx),%xmm14
+	vpxor %xmm13,%xmm14,%xmm13
+	vpxor 496(%rbx),%xmm2,%xmm2
+	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
+	vpxor %xmm4,%xmm14,%xmm4
+	vpxor %xmm15,%xmm1,%xmm1
+	vpxor %xmm1,%xmm6,%xmm6
+	vmovdqu 496(%rbx),%xmm14
+	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
+	vpxor %xmm15,%xmm14,%xmm15
+	vpxor %xmm2,%xmm15,%xmm2
+	vpxor %xmm14,%xmm13,%xmm13
+	vmovdqu 64(%rbx),%xmm14
+	vpxor %xmm14,%xmm11,%xmm15
+	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
+	vpxor %xmm11,%xmm12,%xmm11
+	vmovdqu %xmm13,128(%rbx)
+	vmovdqu 208(%rbx),%xmm13
+	vpxor %xmm11,%xmm13,%xmm13
+	vpxor %xmm15,%xmm4,%xmm4
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm15
+	vpxor %xmm3,%xmm4,%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu 480(%rbx),%xmm3
+	vpxor %xmm15,%xmm3,%xmm3
+	vmovdqu %xmm4,208(%rbx)
+	vpclmulqdq $16,%xmm13,%xmm13,%xmm4
+	vmovdqu %xmm2,480(%rbx)
+	vpxor 224(%rbx),%xmm3,%xmm2
+	vpxor %xmm4,%xmm2,%xmm2
+	vpxor %xmm2,%xmm6,%xmm2
+	vmovdqu 224(%rdi),%xmm6
+	vmovdqu %xmm1,224(%rbx)
+	vmovdqu 48(%rbx),%xmm1
+	vpxor %xmm6,%xmm1,%xmm1
+	vpxor %xmm1,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vmovdqu %xmm2,48(%rbx)
+	vpalignr $8,528(%rbx),%xmm2,%xmm2
+	vpxor %xmm2,%xmm8,%xmm2
+	vpxor %xmm2,%xmm9,%xmm2
+	vmovdqu 464(%rbx),%xmm8
+	vpxor %xmm1,%xmm8,%xmm8
+	vpxor %xmm8,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
+	vmovdqu %xmm2,96(%rdi)
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm2
+	vpxor %xmm7,%xmm2,%xmm7
+	vpxor %xmm5,%xmm7,%xmm5
+	vpxor %xmm14,%xmm1,%xmm7
+	vpxor %xmm7,%xmm11,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vmovdqu 512(%rbx),%xmm9
+	vpxor %xmm7,%xmm9,%xmm9
+	vpxor %xmm9,%xmm13,%xmm11
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
+	vpxor %xmm4,%xmm9,%xmm4
+	vpxor %xmm11,%xmm4,%xmm4
+	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
+	vpxor %xmm15,%xmm7,%xmm11
+	vpxor %xmm8,%xmm11,%xmm8
+	vpxor 288(%rbx),%xmm8,%xmm11
+	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
+	vpxor %xmm4,%xmm11,%xmm4
+	vpxor %xmm3,%xmm7,%xmm3
+	vpxor %xmm9,%xmm3,%xmm3
+	vpxor %xmm6,%xmm0,%xmm0
+	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
+	vpxor %xmm10,%xmm1,%xmm9
+	vpxor %xmm12,%xmm9,%xmm9
+	vpxor 448(%rbx),%xmm9,%xmm10
+	vmovdqu 320(%rbx),%xmm11
+	vpxor %xmm6,%xmm11,%xmm11
+	vmovdqu 256(%rbx),%xmm12
+	vpxor %xmm11,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpxor %xmm5,%xmm10,%xmm5
+	vpxor 224(%rbx),%xmm5,%xmm10
+	vmovdqu 480(%rbx),%xmm13
+	vpxor %xmm13,%xmm5,%xmm5
+	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
+	vpxor %xmm4,%xmm5,%xmm4
+	vpalignr $8,48(%rbx),%xmm4,%xmm5
+	vpxor %xmm5,%xmm10,%xmm5
+	vpxor 416(%rbx),%xmm1,%xmm10
+	vpxor %xmm2,%xmm10,%xmm2
+	vpxor %xmm13,%xmm2,%xmm10
+	vmovdqu 128(%rbx),%xmm13
+	vpxor %xmm13,%xmm2,%xmm2
+	vpxor %xmm3,%xmm2,%xmm2
+	vpalignr $8,%xmm4,%xmm2,%xmm3
+	vpxor %xmm3,%xmm10,%xmm3
+	vpxor %xmm13,%xmm9,%xmm4
+	vmovdqu 208(%rbx),%xmm10
+	vpxor %xmm10,%xmm9,%xmm9
+	vpxor %xmm8,%xmm9,%xmm8
+	vpalignr $8,%xmm2,%xmm8,%xmm2
+	vpxor %xmm2,%xmm4,%xmm2
+	vpxor %xmm10,%xmm1,%xmm4
+	vmovdqu 176(%rbx),%xmm9
+	vpxor %xmm9,%xmm1,%xmm1
+	vpxor %xmm7,%xmm1,%xmm1
+	vpalignr $8,%xmm8,%xmm1,%xmm7
+	vpxor %xmm7,%xmm4,%xmm4
+	vmovdqu (%rbp),%xmm7 /* zero */
+	vpalignr $8,%xmm1,%xmm7,%xmm1
+	vpxor %xmm1,%xmm9,%xmm1
+	vmovdqu 432(%rbx),%xmm8
+	vpxor %xmm6,%xmm8,%xmm8
+	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
+	vpxor 160(%rbx),%xmm11,%xmm9
+	vpxor %xmm12,%xmm9,%xmm9
+	vmovdqu 384(%rbx),%xmm10
+	vpxor %xmm6,%xmm10,%xmm10
+	vmovdqu 560(%rbx),%xmm12
+	vpxor %xmm10,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
+	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
+	vpxor 544(%rbx),%xmm10,%xmm13
+	vpxor %xmm12,%xmm13,%xmm12
+	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
+	vpxor 32(%rbx),%xmm6,%xmm13
+	vpxor %xmm0,%xmm13,%xmm0
+	vpxor 304(%rbx),%xmm0,%xmm13
+	vpxor %xmm9,%xmm13,%xmm9
+	vpxor 272(%rbx),%xmm9,%xmm13
+	vmovdqu 368(%rbx),%xmm14
+	vpxor %xmm14,%xmm9,%xmm9
+	vpxor 16(%rbx),%xmm6,%xmm15
+	vpxor %xmm11,%xmm15,%xmm11
+	vpxor %xmm14,%xmm11,%xmm14
+	vmovdqu 112(%rbx),%xmm15
+	vpxor %xmm15,%xmm11,%xmm11
+	vpxor %xmm15,%xmm0,%xmm15
+	vmovdqu %xmm4,16(%rbx)
+	vpxor 352(%rbx),%xmm6,%xmm4
+	vpxor %xmm8,%xmm4,%xmm4
+	vpxor 400(%rbx),%xmm4,%xmm8
+	vpxor %xmm12,%xmm8,%xmm8
+	vpxor %xmm8,%xmm9,%xmm8
+	vpalignr $8,240(%rbx),%xmm8,%xmm9
+	vpxor %xmm9,%xmm13,%xmm9
+	vmovdqu 144(%rbx),%xmm12
+	vpxor %xmm9,%xmm12,%xmm9
+	vpxor 96(%rbx),%xmm9,%xmm12
+	vpxor %xmm5,%xmm12,%xmm5
+	vmovdqu %xmm5,112(%rdi)
+	vpxor %xmm1,%xmm9,%xmm1
+	vmovdqu %xmm1,176(%rdi)
+	vpxor %xmm4,%xmm0,%xmm0
+	vpxor 336(%rbx),%xmm6,%xmm1
+	vpxor %xmm10,%xmm1,%xmm1
+	vpxor %xmm1,%xmm11,%xmm1
+	vpalignr $8,%xmm8,%xmm1,%xmm4
+	vpxor %xmm4,%xmm14,%xmm4
+	vpxor 192(%rbx),%xmm4,%xmm5
+	vpxor %xmm3,%xmm5,%xmm3
+	vmovdqu %xmm3,128(%rdi)
+	vmovdqu %xmm4,192(%rdi)
+	vpalignr $8,%xmm1,%xmm0,%xmm1
+	vpxor %xmm1,%xmm15,%xmm1
+	vpxor 80(%rbx),%xmm1,%xmm3
+	vpxor %xmm2,%xmm3,%xmm2
+	vmovdqu %xmm2,144(%rdi)
+	vmovdqu %xmm1,208(%rdi)
+	vpalignr $8,%xmm0,%xmm7,%xmm0
+	vpxor %xmm0,%xmm6,%xmm0
+	vpxor (%rbx),%xmm0,%xmm1
+	vpxor 16(%rbx),%xmm1,%xmm1
+	vmovdqu %xmm1,160(%rdi)
+	vmovdqu %xmm0,224(%rdi)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_15)
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_15)
 
 /* In each 128-bit lane, multiply two polynomials of 29 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
@@ -2556,43 +3857,42 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_15)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-127:
+101:
 	vmovdqu 224(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,384(%rbx,%rax)
+	vmovdqu %xmm0,576(%rbx,%rax)
 	add $16,%rax
 	cmp $224,%rax
-	jb 127b
+	jb 101b
 	vmovdqu 448(%rdi),%xmm0
-	vmovdqu %xmm0,608(%rbx)
+	vmovdqu %xmm0,800(%rbx)
 	lea (%rdi),%rax /* data */
-	mov %rdi,640(%rbx)
+	mov %rdi,832(%rbx)
 	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_14
-	mov 640(%rbx),%rax
+	call fw_bike_l1_kem_avx2_do_leaf_14
+	mov 832(%rbx),%rax
 	lea 224(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_15
-	lea 384(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_15
+	call fw_bike_l1_kem_avx2_do_leaf_15
+	lea 576(%rbx),%rdi /* middle */
+	call fw_bike_l1_kem_avx2_do_leaf_15
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 640(%rbx),%rcx
-	xor %eax,%eax
-129:
-	vmovdqu 224(%rcx,%rax),%xmm0
-	vpxor 112(%rcx,%rax),%xmm0,%xmm0
-	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 384(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,112(%rcx,%rax)
-	vpxor 336(%rcx,%rax),%xmm0,%xmm0
-	vpxor 496(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,224(%rcx,%rax)
-	add $16,%rax
-	cmp $112,%rax
-	jb 129b
-	vmovdqu 448(%rcx),%xmm0
-	vpxor 336(%rcx),%xmm0,%xmm0
-	vpxor 608(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,336(%rcx)
+	xor %ecx,%ecx
+103:
+	vmovdqu 224(%rax,%rcx),%xmm0
+	vpxor 112(%rax,%rcx),%xmm0,%xmm0
+	vpxor (%rax,%rcx),%xmm0,%xmm1
+	vpxor 576(%rbx,%rcx),%xmm1,%xmm1
+	vmovdqu %xmm1,112(%rax,%rcx)
+	vpxor 336(%rax,%rcx),%xmm0,%xmm0
+	vpxor 688(%rbx,%rcx),%xmm0,%xmm0
+	vmovdqu %xmm0,224(%rax,%rcx)
+	add $16,%rcx
+	cmp $112,%rcx
+	jb 103b
+	vmovdqu 448(%rax),%xmm0
+	vpxor 336(%rax),%xmm0,%xmm0
+	vpxor 800(%rbx),%xmm0,%xmm0
+	vmovdqu %xmm0,336(%rax)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
 
@@ -2603,37 +3903,36 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
 	/* Multiply the low halves, the high halves, and their sums. */
 	xor %eax,%eax
-131:
+105:
 	vmovdqu 288(%rdi,%rax),%xmm0
 	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,512(%rbx,%rax)
+	vmovdqu %xmm0,768(%rbx,%rax)
 	add $16,%rax
 	cmp $288,%rax
-	jb 131b
+	jb 105b
 	lea (%rdi),%rax /* data */
-	mov %rdi,832(%rbx)
+	mov %rdi,1088(%rbx)
 	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_18
-	mov 832(%rbx),%rax
+	call fw_bike_l1_kem_avx2_do_leaf_18
+	mov 1088(%rbx),%rax
 	lea 288(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_18
-	lea 512(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_18
+	call fw_bike_l1_kem_avx2_do_leaf_18
+	lea 768(%rbx),%rdi /* middle */
+	call fw_bike_l1_kem_avx2_do_leaf_18
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 832(%rbx),%rcx
-	xor %eax,%eax
-133:
-	vmovdqu 288(%rcx,%rax),%xmm0
-	vpxor 144(%rcx,%rax),%xmm0,%xmm0
-	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 512(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,144(%rcx,%rax)
-	vpxor 432(%rcx,%rax),%xmm0,%xmm0
-	vpxor 656(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,288(%rcx,%rax)
-	add $16,%rax
-	cmp $144,%rax
-	jb 133b
+	xor %ecx,%ecx
+107:
+	vmovdqu 288(%rax,%rcx),%xmm0
+	vpxor 144(%rax,%rcx),%xmm0,%xmm0
+	vpxor (%rax,%rcx),%xmm0,%xmm1
+	vpxor 768(%rbx,%rcx),%xmm1,%xmm1
+	vmovdqu %xmm1,144(%rax,%rcx)
+	vpxor 432(%rax,%rcx),%xmm0,%xmm0
+	vpxor 912(%rbx,%rcx),%xmm0,%xmm0
+	vmovdqu %xmm0,288(%rax,%rcx)
+	add $16,%rcx
+	cmp $144,%rcx
+	jb 107b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
 
@@ -2644,16 +3943,16 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	/* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
 	vmovdqu (%rdi),%xmm0
-	vmovdqu %xmm0,896(%rbx)
+	vmovdqu %xmm0,1152(%rbx)
 	vmovdqu 1088(%rdi),%xmm0
-	vmovdqu %xmm0,1472(%rbx)
+	vmovdqu %xmm0,1728(%rbx)
 	vmovdqu 544(%rdi),%xmm0
 	vpxor 16(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,912(%rbx)
+	vmovdqu %xmm1,1168(%rbx)
 	vpxor 1104(%rdi),%xmm0,%xmm0
-	vmovdqu %xmm0,1488(%rbx)
+	vmovdqu %xmm0,1744(%rbx)
 	xor %eax,%eax
-135:
+109:
 	vmovdqu (%rdi,%rax),%xmm0
 	vpxor 544(%rdi,%rax),%xmm0,%xmm1
 	vmovdqu 1088(%rdi,%rax),%xmm2
@@ -2662,15 +3961,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vmovdqu 560(%rdi,%rax),%xmm1
 	vpxor 32(%rdi,%rax),%xmm1,%xmm3
 	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,928(%rbx,%rax)
+	vmovdqu %xmm2,1184(%rbx,%rax)
 	vpxor 1120(%rdi,%rax),%xmm1,%xmm1
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,1504(%rbx,%rax)
+	vmovdqu %xmm0,1760(%rbx,%rax)
 	add $16,%rax
 	cmp $432,%rax
-	jb 135b
+	jb 109b
 	xor %eax,%eax
-137:
+111:
 	vmovdqu 432(%rdi,%rax),%xmm0
 	vpxor 976(%rdi,%rax),%xmm0,%xmm1
 	vmovdqu 1520(%rdi,%rax),%xmm2
@@ -2679,67 +3978,67 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vmovdqu 992(%rdi,%rax),%xmm1
 	vpxor 464(%rdi,%rax),%xmm1,%xmm3
 	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,1360(%rbx,%rax)
+	vmovdqu %xmm2,1616(%rbx,%rax)
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,1936(%rbx,%rax)
+	vmovdqu %xmm0,2192(%rbx,%rax)
 	add $16,%rax
 	cmp $32,%rax
-	jb 137b
+	jb 111b
 	xor %eax,%eax
-139:
+113:
 	vmovdqu 464(%rdi,%rax),%xmm0
 	vpxor 1008(%rdi,%rax),%xmm0,%xmm1
 	vmovdqu %xmm1,1008(%rdi,%rax)
 	vmovdqu 1024(%rdi,%rax),%xmm1
 	vpxor 496(%rdi,%rax),%xmm1,%xmm2
-	vmovdqu %xmm2,1392(%rbx,%rax)
+	vmovdqu %xmm2,1648(%rbx,%rax)
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,1968(%rbx,%rax)
+	vmovdqu %xmm0,2224(%rbx,%rax)
 	add $16,%rax
 	cmp $48,%rax
-	jb 139b
+	jb 113b
 	vmovdqu 512(%rdi),%xmm0
 	vpxor 1056(%rdi),%xmm0,%xmm1
 	vmovdqu %xmm1,1056(%rdi)
 	vmovdqu 1072(%rdi),%xmm1
 	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,2016(%rbx)
-	vmovdqu %xmm1,1440(%rbx)
+	vmovdqu %xmm0,2272(%rbx)
+	vmovdqu %xmm1,1696(%rbx)
 	vmovdqu 528(%rdi),%xmm0
 	vpxor %xmm1,%xmm0,%xmm1
 	vmovdqu %xmm1,1072(%rdi)
-	vmovdqu %xmm0,2032(%rbx)
+	vmovdqu %xmm0,2288(%rbx)
 	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqu %xmm0,1456(%rbx)
+	vmovdqu %xmm0,1712(%rbx)
 	/* Multiply at those points, at 0 and at infinity. */
 	lea (%rdi),%rax /* data */
-	mov %rdi,2048(%rbx)
+	mov %rdi,2304(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 2048(%rbx),%rax
+	mov 2304(%rbx),%rax
 	lea 544(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 2048(%rbx),%rax
+	mov 2304(%rbx),%rax
 	lea 1088(%rax),%rdi /* data */
 	call fw_bike_l1_kem_avx2_do_karatsuba_29
-	lea 896(%rbx),%rdi /* at_w */
+	lea 1152(%rbx),%rdi /* at_w */
 	call fw_bike_l1_kem_avx2_do_karatsuba_36
-	lea 1472(%rbx),%rdi /* at_inverse_of_w */
+	lea 1728(%rbx),%rdi /* at_inverse_of_w */
 	call fw_bike_l1_kem_avx2_do_karatsuba_36
 	/* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
-	mov 2048(%rbx),%rax
+	mov 2304(%rbx),%rax
 	vmovdqu (%rax),%xmm0
-	vpxor 896(%rbx),%xmm0,%xmm1
-	vpxor 1472(%rbx),%xmm1,%xmm2
+	vpxor 1152(%rbx),%xmm0,%xmm1
+	vpxor 1728(%rbx),%xmm1,%xmm2
 	vmovdqu 1088(%rax),%xmm3
 	vpxor %xmm3,%xmm2,%xmm2
 	vmovdqu 16(%rax),%xmm4
-	vpxor 912(%rbx),%xmm4,%xmm4
+	vpxor 1168(%rbx),%xmm4,%xmm4
 	vpxor %xmm2,%xmm4,%xmm4
 	vpxor 544(%rax),%xmm0,%xmm0
 	vpxor %xmm3,%xmm0,%xmm0
 	vmovdqu 1104(%rax),%xmm3
-	vpxor 1488(%rbx),%xmm3,%xmm3
+	vpxor 1744(%rbx),%xmm3,%xmm3
 	vpxor %xmm4,%xmm3,%xmm3
 	vpalignr $8,%xmm2,%xmm3,%xmm2
 	vpxor %xmm2,%xmm0,%xmm0
@@ -2748,19 +4047,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vpxor %xmm1,%xmm4,%xmm0
 	vpalignr $8,%xmm1,%xmm0,%xmm1
 	vpxor %xmm2,%xmm1,%xmm2
-	vmovdqu %xmm2,1472(%rbx)
-	vmovdqu %xmm1,896(%rbx)
+	vmovdqu %xmm2,1728(%rbx)
+	vmovdqu %xmm1,1152(%rbx)
 	xor %ecx,%ecx
-141:
+115:
 	vmovdqu 32(%rax,%rcx),%xmm1
-	vpxor 928(%rbx,%rcx),%xmm1,%xmm1
+	vpxor 1184(%rbx,%rcx),%xmm1,%xmm1
 	vpxor 1088(%rax,%rcx),%xmm1,%xmm1
 	vpxor %xmm3,%xmm1,%xmm1
 	vmovdqu 16(%rax,%rcx),%xmm2
 	vpxor 560(%rax,%rcx),%xmm2,%xmm2
 	vpxor 1104(%rax,%rcx),%xmm2,%xmm2
 	vmovdqu 1120(%rax,%rcx),%xmm4
-	vpxor 1504(%rbx,%rcx),%xmm4,%xmm4
+	vpxor 1760(%rbx,%rcx),%xmm4,%xmm4
 	vpxor (%rax,%rcx),%xmm4,%xmm4
 	vpxor %xmm1,%xmm4,%xmm4
 	vpalignr $8,%xmm3,%xmm4,%xmm3
@@ -2770,15 +4069,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vpxor %xmm0,%xmm1,%xmm1
 	vpalignr $8,%xmm0,%xmm1,%xmm0
 	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,1488(%rbx,%rcx)
-	vmovdqu %xmm0,912(%rbx,%rcx)
+	vmovdqu %xmm2,1744(%rbx,%rcx)
+	vmovdqu %xmm0,1168(%rbx,%rcx)
 	vmovdqa %xmm4,%xmm3
 	vmovdqa %xmm1,%xmm0
 	add $16,%rcx
 	cmp $432,%rcx
-	jb 141b
+	jb 115b
 	vmovdqu 464(%rax),%xmm1
-	vpxor 1360(%rbx),%xmm1,%xmm2
+	vpxor 1616(%rbx),%xmm1,%xmm2
 	vpxor 1520(%rax),%xmm2,%xmm2
 	vpxor %xmm3,%xmm2,%xmm2
 	vmovdqu 448(%rax),%xmm4
@@ -2786,7 +4085,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vmovdqu 1536(%rax),%xmm6
 	vpxor %xmm6,%xmm5,%xmm5
 	vmovdqu 432(%rax),%xmm7
-	vpxor 1936(%rbx),%xmm7,%xmm7
+	vpxor 2192(%rbx),%xmm7,%xmm7
 	vpxor %xmm2,%xmm7,%xmm7
 	vpalignr $8,%xmm3,%xmm7,%xmm3
 	vpxor %xmm3,%xmm5,%xmm5
@@ -2795,14 +4094,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vpxor %xmm0,%xmm2,%xmm2
 	vpalignr $8,%xmm0,%xmm2,%xmm0
 	vpxor %xmm3,%xmm0,%xmm3
-	vmovdqu %xmm3,1920(%rbx)
-	vmovdqu %xmm0,1344(%rbx)
+	vmovdqu %xmm3,2176(%rbx)
+	vmovdqu %xmm0,1600(%rbx)
 	vmovdqu 480(%rax),%xmm0
-	vpxor 1376(%rbx),%xmm0,%xmm0
+	vpxor 1632(%rbx),%xmm0,%xmm0
 	vpxor %xmm6,%xmm0,%xmm0
 	vpxor %xmm7,%xmm0,%xmm0
 	vpxor 1008(%rax),%xmm1,%xmm1
-	vpxor 1952(%rbx),%xmm4,%xmm3
+	vpxor 2208(%rbx),%xmm4,%xmm3
 	vpxor %xmm0,%xmm3,%xmm3
 	vpalignr $8,%xmm7,%xmm3,%xmm4
 	vpxor %xmm4,%xmm1,%xmm1
@@ -2811,17 +4110,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vpxor %xmm2,%xmm0,%xmm0
 	vpalignr $8,%xmm2,%xmm0,%xmm1
 	vpxor %xmm4,%xmm1,%xmm2
-	vmovdqu %xmm2,1936(%rbx)
-	vmovdqu %xmm1,1360(%rbx)
+	vmovdqu %xmm2,2192(%rbx)
+	vmovdqu %xmm1,1616(%rbx)
 	xor %ecx,%ecx
-143:
+117:
 	vmovdqu 496(%rax,%rcx),%xmm1
-	vpxor 1392(%rbx,%rcx),%xmm1,%xmm1
+	vpxor 1648(%rbx,%rcx),%xmm1,%xmm1
 	vpxor %xmm3,%xmm1,%xmm1
 	vmovdqu 480(%rax,%rcx),%xmm2
 	vpxor 1024(%rax,%rcx),%xmm2,%xmm2
 	vmovdqu 464(%rax,%rcx),%xmm4
-	vpxor 1968(%rbx,%rcx),%xmm4,%xmm4
+	vpxor 2224(%rbx,%rcx),%xmm4,%xmm4
 	vpxor %xmm1,%xmm4,%xmm4
 	vpalignr $8,%xmm3,%xmm4,%xmm3
 	vpxor %xmm3,%xmm2,%xmm2
@@ -2830,18 +4129,18 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vpxor %xmm0,%xmm1,%xmm1
 	vpalignr $8,%xmm0,%xmm1,%xmm0
 	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,1952(%rbx,%rcx)
-	vmovdqu %xmm0,1376(%rbx,%rcx)
+	vmovdqu %xmm2,2208(%rbx,%rcx)
+	vmovdqu %xmm0,1632(%rbx,%rcx)
 	vmovdqa %xmm4,%xmm3
 	vmovdqa %xmm1,%xmm0
 	add $16,%rcx
 	cmp $48,%rcx
-	jb 143b
-	vpxor 1440(%rbx),%xmm3,%xmm1
+	jb 117b
+	vpxor 1696(%rbx),%xmm3,%xmm1
 	vmovdqu 528(%rax),%xmm2
 	vpxor 1072(%rax),%xmm2,%xmm2
 	vmovdqu 512(%rax),%xmm4
-	vpxor 2016(%rbx),%xmm4,%xmm4
+	vpxor 2272(%rbx),%xmm4,%xmm4
 	vpxor %xmm1,%xmm4,%xmm4
 	vpalignr $8,%xmm3,%xmm4,%xmm3
 	vpxor %xmm3,%xmm2,%xmm2
@@ -2850,25 +4149,25 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 	vpxor %xmm0,%xmm1,%xmm1
 	vpalignr $8,%xmm0,%xmm1,%xmm0
 	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,2000(%rbx)
-	vmovdqu %xmm0,1424(%rbx)
+	vmovdqu %xmm2,2256(%rbx)
+	vmovdqu %xmm0,1680(%rbx)
 	/* The even coefficients are in place; add the odd ones across them. */
 	xor %ecx,%ecx
-145:
-	vmovdqu 896(%rbx,%rcx),%xmm0
+119:
+	vmovdqu 1152(%rbx,%rcx),%xmm0
 	vpxor 272(%rax,%rcx),%xmm0,%xmm0
 	vmovdqu %xmm0,272(%rax,%rcx)
 	add $16,%rcx
 	cmp $544,%rcx
-	jb 145b
+	jb 119b
 	xor %ecx,%ecx
-147:
-	vmovdqu 1472(%rbx,%rcx),%xmm0
+121:
+	vmovdqu 1728(%rbx,%rcx),%xmm0
 	vpxor 816(%rax,%rcx),%xmm0,%xmm0
 	vmovdqu %xmm0,816(%rax,%rcx)
 	add $16,%rcx
 	cmp $544,%rcx
-	jb 147b
+	jb 121b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
 
@@ -2877,49 +4176,49 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	/* Write each factor as e(0) times a polynomial in t = x + 1/x. */
-	lea 2112(%rbx),%rax /* a_in_t */
+	lea 2368(%rbx),%rax /* a_in_t */
 	lea (%rsi),%rsi /* a */
-	mov %rdi,5376(%rbx)
+	mov %rdi,5632(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_to_powers
-	lea 2944(%rbx),%rdi /* b_in_t */
+	lea 3200(%rbx),%rdi /* b_in_t */
 	lea (%rdx),%rsi /* b */
 	call fw_bike_l1_kem_avx2_do_to_powers
 	/* Pair each word of a with that of b. */
 	xor %eax,%eax
-149:
-	vmovdqu 2112(%rbx,%rax),%xmm0
-	vmovdqu 2944(%rbx,%rax),%xmm1
+123:
+	vmovdqu 2368(%rbx,%rax),%xmm0
+	vmovdqu 3200(%rbx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm2
-	vmovdqu %xmm2,3776(%rbx,%rax,2)
+	vmovdqu %xmm2,4032(%rbx,%rax,2)
 	vpunpckhqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,3792(%rbx,%rax,2)
+	vmovdqu %xmm0,4048(%rbx,%rax,2)
 	add $16,%rax
 	cmp $784,%rax
-	jb 149b
-	lea 3776(%rbx),%rdi /* product */
+	jb 123b
+	lea 4032(%rbx),%rdi /* product */
 	call fw_bike_l1_kem_avx2_do_toom_97
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 800(%rbp),%ymm0 /* from_powers */
-	vmovdqu 832(%rbp),%ymm1 /* from_powers_odd */
+	vmovdqu 704(%rbp),%ymm0 /* from_powers */
+	vmovdqu 736(%rbp),%ymm1 /* from_powers_odd */
 	vmovdqu 96(%rbp),%ymm2 /* zero */
-	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
-	vmovdqu 640(%rbp),%ymm4 /* mirror_upper_1_bytes */
-	vmovdqu 608(%rbp),%ymm5 /* mirror_upper_2_bytes */
-	vmovdqu 576(%rbp),%ymm6 /* mirror_upper_4_bytes */
-	vmovdqu 544(%rbp),%ymm7 /* mirror_upper_8_bytes */
-	vmovdqu 512(%rbp),%ymm8 /* mirror_upper_16_bytes */
-	vmovdqu 288(%rbp),%ymm9 /* bytes_backwards */
+	vmovdqu 352(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 544(%rbp),%ymm4 /* mirror_upper_1_bytes */
+	vmovdqu 512(%rbp),%ymm5 /* mirror_upper_2_bytes */
+	vmovdqu 480(%rbp),%ymm6 /* mirror_upper_4_bytes */
+	vmovdqu 448(%rbp),%ymm7 /* mirror_upper_8_bytes */
+	vmovdqu 416(%rbp),%ymm8 /* mirror_upper_16_bytes */
+	vmovdqu 384(%rbp),%ymm9 /* bytes_backwards */
 	xor %eax,%eax
-151:
-	vmovdqu 3776(%rbx,%rax),%ymm10
+125:
+	vmovdqu 4032(%rbx,%rax),%ymm10
 	vmovdqu 160(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm13
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 864(%rbp),%ymm14 /* from_powers */
+	vmovdqu 768(%rbp),%ymm14 /* from_powers */
 	vpshufb %ymm10,%ymm14,%ymm15
 	vpxor %ymm15,%ymm13,%ymm13
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -2937,7 +4236,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vperm2i128 $1,%ymm10,%ymm10,%ymm12
 	vpshufb %ymm8,%ymm12,%ymm12
 	vpxor %ymm12,%ymm10,%ymm10
-	vmovdqu 3808(%rbx,%rax),%ymm12
+	vmovdqu 4064(%rbx,%rax),%ymm12
 	vpand %ymm11,%ymm12,%ymm13
 	vpsrlq $4,%ymm12,%ymm12
 	vpand %ymm11,%ymm12,%ymm12
@@ -2963,14 +4262,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vperm2i128 $1,%ymm12,%ymm12,%ymm13
 	vpshufb %ymm9,%ymm13,%ymm13
 	vpxor %ymm13,%ymm10,%ymm10
-	vmovdqu 3872(%rbx,%rax),%ymm13
+	vmovdqu 4128(%rbx,%rax),%ymm13
 	vpand %ymm11,%ymm13,%ymm14
 	vpsrlq $4,%ymm13,%ymm13
 	vpand %ymm11,%ymm13,%ymm13
 	vpshufb %ymm14,%ymm0,%ymm15
 	vpshufb %ymm14,%ymm1,%ymm14
-	vmovdqu %ymm12,5408(%rbx)
-	vmovdqu 864(%rbp),%ymm12 /* from_powers */
+	vmovdqu %ymm12,5664(%rbx)
+	vmovdqu 768(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm13,%ymm12,%ymm12
 	vpxor %ymm12,%ymm15,%ymm12
 	vpshufb %ymm13,%ymm2,%ymm13
@@ -2991,15 +4290,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vperm2i128 $1,%ymm12,%ymm12,%ymm13
 	vpshufb %ymm9,%ymm13,%ymm13
 	vpxor %ymm13,%ymm10,%ymm10
-	vmovdqu %ymm10,3776(%rbx,%rax)
-	vmovdqu %ymm12,3872(%rbx,%rax)
-	vmovdqu 3840(%rbx,%rax),%ymm10
+	vmovdqu %ymm10,4032(%rbx,%rax)
+	vmovdqu %ymm12,4128(%rbx,%rax)
+	vmovdqu 4096(%rbx,%rax),%ymm10
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm14
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 864(%rbp),%ymm15 /* from_powers */
+	vmovdqu 768(%rbp),%ymm15 /* from_powers */
 	vpshufb %ymm10,%ymm15,%ymm0
 	vpxor %ymm0,%ymm14,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3020,22 +4319,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm13,%ymm0,%ymm0
 	vperm2i128 $1,%ymm0,%ymm0,%ymm10
 	vpshufb %ymm9,%ymm10,%ymm10
-	vmovdqu 5408(%rbx),%ymm12
+	vmovdqu 5664(%rbx),%ymm12
 	vpxor %ymm10,%ymm12,%ymm10
-	vmovdqu %ymm10,3808(%rbx,%rax)
-	vmovdqu %ymm0,3840(%rbx,%rax)
-	vmovdqu 800(%rbp),%ymm0 /* from_powers */
+	vmovdqu %ymm10,4064(%rbx,%rax)
+	vmovdqu %ymm0,4096(%rbx,%rax)
+	vmovdqu 704(%rbp),%ymm0 /* from_powers */
 	add $128,%rax
 	cmp $1536,%rax
-	jb 151b
-	vmovdqu 5312(%rbx),%ymm10
+	jb 125b
+	vmovdqu 5568(%rbx),%ymm10
 	vmovdqu 160(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
 	vpsrlq $4,%ymm10,%ymm10
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm0
 	vpshufb %ymm12,%ymm1,%ymm1
-	vmovdqu 864(%rbp),%ymm12 /* from_powers */
+	vmovdqu 768(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm10,%ymm12,%ymm12
 	vpxor %ymm12,%ymm0,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3053,48 +4352,48 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vperm2i128 $1,%ymm0,%ymm0,%ymm1
 	vpshufb %ymm8,%ymm1,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,5312(%rbx)
+	vmovdqu %ymm0,5568(%rbx)
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
 	xor %eax,%eax
-153:
+127:
 	xor %ecx,%ecx
-155:
+129:
 	mov %rax,%rdx
 	add %rcx,%rdx
 	imul $-1,%rcx,%rsi
 	add %rax,%rsi
-	vmovdqu 4000(%rbx,%rsi),%ymm0
+	vmovdqu 4256(%rbx,%rsi),%ymm0
 	vperm2i128 $1,%ymm0,%ymm0,%ymm1
 	vpshufb %ymm9,%ymm1,%ymm1
-	vpxor 3776(%rbx,%rdx),%ymm1,%ymm1
-	vmovdqu 4256(%rbx,%rsi),%ymm4
+	vpxor 4032(%rbx,%rdx),%ymm1,%ymm1
+	vmovdqu 4512(%rbx,%rsi),%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
 	vpxor %ymm5,%ymm1,%ymm1
-	vmovdqu %ymm1,3776(%rbx,%rdx)
-	vpxor 4032(%rbx,%rdx),%ymm5,%ymm1
+	vmovdqu %ymm1,4032(%rbx,%rdx)
+	vpxor 4288(%rbx,%rdx),%ymm5,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
 	vpxor %ymm5,%ymm0,%ymm0
-	vmovdqu %ymm0,4000(%rbx,%rsi)
-	vmovdqu %ymm1,4032(%rbx,%rdx)
-	vmovdqu %ymm4,4256(%rbx,%rsi)
+	vmovdqu %ymm0,4256(%rbx,%rsi)
+	vmovdqu %ymm1,4288(%rbx,%rdx)
+	vmovdqu %ymm4,4512(%rbx,%rsi)
 	add $32,%rcx
 	cmp $128,%rcx
-	jb 155b
+	jb 129b
 	add $512,%rax
 	cmp $1536,%rax
-	jb 153b
+	jb 127b
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 416(%rbp),%ymm0 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 288(%rbp),%ymm0 /* odd_bytes_backwards_odd */
+	vmovdqu 320(%rbp),%ymm1 /* odd_bytes_backwards_odd */
 	xor %eax,%eax
-157:
+131:
 	imul $-1,%rax,%rcx
-	vmovdqu 4768(%rbx,%rcx),%ymm4
+	vmovdqu 5024(%rbx,%rcx),%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
-	vpxor 3776(%rbx,%rax),%ymm5,%ymm5
+	vpxor 4032(%rbx,%rax),%ymm5,%ymm5
 	vpand %ymm11,%ymm5,%ymm6
 	vpshufb %ymm6,%ymm0,%ymm6
 	vpsrlq $4,%ymm5,%ymm7
@@ -3103,8 +4402,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm7,%ymm6,%ymm6
 	vpand %ymm3,%ymm6,%ymm6
 	vpxor %ymm6,%ymm5,%ymm5
-	vmovdqu %ymm5,3776(%rbx,%rax)
-	vmovdqu 4800(%rbx,%rax),%ymm5
+	vmovdqu %ymm5,4032(%rbx,%rax)
+	vmovdqu 5056(%rbx,%rax),%ymm5
 	vperm2i128 $1,%ymm5,%ymm5,%ymm6
 	vpshufb %ymm9,%ymm6,%ymm6
 	vpxor %ymm6,%ymm4,%ymm4
@@ -3116,7 +4415,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm7,%ymm6,%ymm6
 	vpand %ymm3,%ymm6,%ymm6
 	vpxor %ymm6,%ymm4,%ymm4
-	vmovdqu %ymm4,4768(%rbx,%rcx)
+	vmovdqu %ymm4,5024(%rbx,%rcx)
 	vpand %ymm11,%ymm5,%ymm4
 	vpshufb %ymm4,%ymm0,%ymm4
 	vpsrlq $4,%ymm5,%ymm6
@@ -3125,15 +4424,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm6,%ymm4,%ymm4
 	vpand %ymm3,%ymm4,%ymm4
 	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,4800(%rbx,%rax)
+	vmovdqu %ymm4,5056(%rbx,%rax)
 	add $32,%rax
 	cmp $480,%rax
-	jb 157b
-	vmovdqu 4288(%rbx),%ymm4
+	jb 131b
+	vmovdqu 4544(%rbx),%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
-	vpxor 4256(%rbx),%ymm5,%ymm5
-	vmovdqu 5312(%rbx),%ymm6
+	vpxor 4512(%rbx),%ymm5,%ymm5
+	vmovdqu 5568(%rbx),%ymm6
 	vperm2i128 $1,%ymm6,%ymm6,%ymm7
 	vpshufb %ymm9,%ymm7,%ymm7
 	vpxor %ymm7,%ymm5,%ymm5
@@ -3145,8 +4444,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm10,%ymm8,%ymm8
 	vpand %ymm3,%ymm8,%ymm8
 	vpxor %ymm8,%ymm5,%ymm5
-	vmovdqu %ymm5,4256(%rbx)
-	vpxor 5280(%rbx),%ymm7,%ymm5
+	vmovdqu %ymm5,4512(%rbx)
+	vpxor 5536(%rbx),%ymm7,%ymm5
 	vperm2i128 $1,%ymm5,%ymm5,%ymm7
 	vpshufb %ymm9,%ymm7,%ymm7
 	vpxor %ymm7,%ymm4,%ymm4
@@ -3158,7 +4457,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm8,%ymm7,%ymm7
 	vpand %ymm3,%ymm7,%ymm7
 	vpxor %ymm7,%ymm4,%ymm4
-	vmovdqu %ymm4,4288(%rbx)
+	vmovdqu %ymm4,4544(%rbx)
 	vpand %ymm11,%ymm5,%ymm4
 	vpshufb %ymm4,%ymm0,%ymm4
 	vpsrlq $4,%ymm5,%ymm7
@@ -3167,7 +4466,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm7,%ymm4,%ymm4
 	vpand %ymm3,%ymm4,%ymm4
 	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,5280(%rbx)
+	vmovdqu %ymm4,5536(%rbx)
 	vpand %ymm11,%ymm6,%ymm4
 	vpshufb %ymm4,%ymm0,%ymm0
 	vpsrlq $4,%ymm6,%ymm4
@@ -3176,25 +4475,25 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpxor %ymm1,%ymm0,%ymm0
 	vpand %ymm3,%ymm0,%ymm0
 	vpxor %ymm0,%ymm6,%ymm0
-	vmovdqu %ymm0,5312(%rbx)
+	vmovdqu %ymm0,5568(%rbx)
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu 320(%rbp),%ymm0 /* bits_backwards */
-	vmovdqu 352(%rbp),%ymm1 /* bits_backwards */
-	mov 5376(%rbx),%rcx
+	vmovdqu 800(%rbp),%ymm0 /* bits_backwards */
+	vmovdqu 832(%rbp),%ymm1 /* bits_backwards */
+	mov 5632(%rbx),%rcx
 	xor %eax,%eax
-159:
-	vmovdqu 4544(%rbx,%rax),%ymm3
+133:
+	vmovdqu 4800(%rbx,%rax),%ymm3
 	vpsrlq $17,%ymm3,%ymm4
 	vpsrlq $18,%ymm3,%ymm3
-	vmovdqu 4552(%rbx,%rax),%ymm5
+	vmovdqu 4808(%rbx,%rax),%ymm5
 	vpsllq $47,%ymm5,%ymm6
 	vpor %ymm6,%ymm4,%ymm4
 	vpsllq $46,%ymm5,%ymm5
 	vpor %ymm5,%ymm3,%ymm3
 	vpxor %ymm3,%ymm4,%ymm3
 	imul $-1,%rax,%rdx
-	vmovdqu 4512(%rbx,%rdx),%ymm4
-	vmovdqu 4520(%rbx,%rdx),%ymm5
+	vmovdqu 4768(%rbx,%rdx),%ymm4
+	vmovdqu 4776(%rbx,%rdx),%ymm5
 	vpsrlq $17,%ymm4,%ymm6
 	vpsrlq $18,%ymm4,%ymm4
 	vpsllq $47,%ymm5,%ymm7
@@ -3214,8 +4513,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vmovdqu %ymm3,(%rcx,%rax)
 	add $32,%rax
 	cmp $768,%rax
-	jb 159b
-	vmovdqu 5312(%rbx),%ymm3
+	jb 133b
+	vmovdqu 5568(%rbx),%ymm3
 	vpsrlq $17,%ymm3,%ymm4
 	vperm2i128 $129,%ymm3,%ymm3,%ymm5
 	vpalignr $8,%ymm3,%ymm5,%ymm5
@@ -3225,7 +4524,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpsllq $46,%ymm5,%ymm5
 	vpor %ymm5,%ymm3,%ymm3
 	vpxor %ymm3,%ymm4,%ymm3
-	vmovdqu 3776(%rbx),%ymm4
+	vmovdqu 4032(%rbx),%ymm4
 	vperm2i128 $8,%ymm4,%ymm4,%ymm4
 	vpalignr $8,%ymm2,%ymm4,%ymm2
 	vpsllq $47,%ymm2,%ymm4
@@ -3240,10 +4539,293 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
 	vpshufb %ymm2,%ymm1,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vpxor %ymm0,%ymm3,%ymm0
-	vpand 384(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
 	vmovdqu %ymm0,768(%rcx)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
+
+/* Square a palindrome.
+ * Arguments: rdi = out[800], rsi = a[800].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_square_palindrome)
+	/* Move bit i to bit 2i. */
+	vmovdqu 160(%rbp),%ymm0 /* each_0f */
+	vmovdqu 192(%rbp),%ymm1 /* spread_low_nibble */
+	vmovdqu 96(%rbp),%ymm2 /* zero */
+	xor %eax,%eax
+135:
+	vmovdqu (%rsi,%rax),%ymm3
+	vpand %ymm0,%ymm3,%ymm4
+	vpsrlq $4,%ymm3,%ymm3
+	vpand %ymm0,%ymm3,%ymm3
+	vpshufb %ymm4,%ymm1,%ymm5
+	vpshufb %ymm4,%ymm2,%ymm4
+	vpshufb %ymm3,%ymm2,%ymm6
+	vpxor %ymm6,%ymm5,%ymm5
+	vpshufb %ymm3,%ymm1,%ymm3
+	vpxor %ymm3,%ymm4,%ymm3
+	vpunpcklbw %ymm3,%ymm5,%ymm4
+	vpunpckhbw %ymm3,%ymm5,%ymm3
+	vperm2i128 $32,%ymm3,%ymm4,%ymm5
+	vmovdqu %ymm5,(%rbx,%rax,2)
+	vperm2i128 $49,%ymm3,%ymm4,%ymm3
+	vmovdqu %ymm3,32(%rbx,%rax,2)
+	add $32,%rax
+	cmp $768,%rax
+	jb 135b
+	vmovdqu 768(%rsi),%ymm3
+	vpand %ymm0,%ymm3,%ymm4
+	vpsrlq $4,%ymm3,%ymm3
+	vpand %ymm0,%ymm3,%ymm3
+	vpshufb %ymm4,%ymm1,%ymm5
+	vpshufb %ymm4,%ymm2,%ymm4
+	vpshufb %ymm3,%ymm2,%ymm6
+	vpxor %ymm6,%ymm5,%ymm5
+	vpshufb %ymm3,%ymm1,%ymm1
+	vpxor %ymm1,%ymm4,%ymm1
+	vpunpcklbw %ymm1,%ymm5,%ymm3
+	vpunpckhbw %ymm1,%ymm5,%ymm1
+	vperm2i128 $32,%ymm1,%ymm3,%ymm1
+	vmovdqu %ymm1,1536(%rbx)
+	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
+	vmovdqu 384(%rbp),%ymm1 /* bytes_backwards */
+	vmovdqu 800(%rbp),%ymm3 /* bits_backwards */
+	vmovdqu 832(%rbp),%ymm4 /* bits_backwards */
+	xor %eax,%eax
+137:
+	vmovdqu 768(%rbx,%rax),%ymm5
+	vpsrlq $17,%ymm5,%ymm5
+	vmovdqu 776(%rbx,%rax),%ymm6
+	vpsllq $47,%ymm6,%ymm6
+	vpor %ymm6,%ymm5,%ymm5
+	imul $-1,%rax,%rcx
+	vmovdqu 736(%rbx,%rcx),%ymm6
+	vpsrlq $17,%ymm6,%ymm6
+	vmovdqu 744(%rbx,%rcx),%ymm7
+	vpsllq $47,%ymm7,%ymm7
+	vpor %ymm7,%ymm6,%ymm6
+	vperm2i128 $1,%ymm6,%ymm6,%ymm6
+	vpshufb %ymm1,%ymm6,%ymm6
+	vpand %ymm0,%ymm6,%ymm7
+	vpshufb %ymm7,%ymm3,%ymm7
+	vpsrlq $4,%ymm6,%ymm6
+	vpand %ymm0,%ymm6,%ymm6
+	vpshufb %ymm6,%ymm4,%ymm6
+	vpxor %ymm6,%ymm7,%ymm6
+	vpxor %ymm6,%ymm5,%ymm5
+	vmovdqu %ymm5,(%rdi,%rax)
+	add $32,%rax
+	cmp $768,%rax
+	jb 137b
+	vmovdqu 1536(%rbx),%ymm5
+	vpsrlq $17,%ymm5,%ymm6
+	vperm2i128 $129,%ymm5,%ymm5,%ymm7
+	vpalignr $8,%ymm5,%ymm7,%ymm5
+	vpsllq $47,%ymm5,%ymm5
+	vpor %ymm5,%ymm6,%ymm5
+	vmovdqu (%rbx),%ymm6
+	vperm2i128 $8,%ymm6,%ymm6,%ymm6
+	vpalignr $8,%ymm2,%ymm6,%ymm2
+	vpsllq $47,%ymm2,%ymm2
+	vperm2i128 $1,%ymm2,%ymm2,%ymm2
+	vpshufb %ymm1,%ymm2,%ymm1
+	vpand %ymm0,%ymm1,%ymm2
+	vpshufb %ymm2,%ymm3,%ymm2
+	vpsrlq $4,%ymm1,%ymm1
+	vpand %ymm0,%ymm1,%ymm0
+	vpshufb %ymm0,%ymm4,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	vpxor %ymm0,%ymm5,%ymm0
+	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vmovdqu %ymm0,768(%rdi)
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_square_palindrome)
+
+/* Square the palindrome a many times at once, by the recipe at that offset.
+ * Arguments: rdi = out[800], rsi = a[800], rdx = recipe.
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
+	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
+	vmovdqu 704(%rsi),%ymm0
+	vpsrlq $35,%ymm0,%ymm0
+	vmovdqu 712(%rsi),%ymm1
+	vpsllq $29,%ymm1,%ymm1
+	vpor %ymm1,%ymm0,%ymm0
+	vmovdqu %ymm0,(%rbx)
+	vmovdqu 736(%rsi),%ymm0
+	vpsrlq $35,%ymm0,%ymm1
+	vperm2i128 $1,%ymm0,%ymm0,%ymm0
+	vmovdqu 384(%rbp),%ymm2 /* bytes_backwards */
+	vpshufb %ymm2,%ymm0,%ymm0
+	vmovdqu 744(%rsi),%ymm3
+	vpsllq $29,%ymm3,%ymm3
+	vpor %ymm3,%ymm1,%ymm1
+	vmovdqu 768(%rsi),%ymm3
+	vperm2i128 $1,%ymm3,%ymm3,%ymm4
+	vpshufb %ymm2,%ymm4,%ymm4
+	vmovdqu 160(%rbp),%ymm5 /* each_0f */
+	vpand %ymm5,%ymm4,%ymm6
+	vmovdqu 800(%rbp),%ymm7 /* bits_backwards */
+	vpshufb %ymm6,%ymm7,%ymm6
+	vpsrlq $4,%ymm4,%ymm4
+	vpand %ymm5,%ymm4,%ymm4
+	vmovdqu 832(%rbp),%ymm8 /* bits_backwards */
+	vpshufb %ymm4,%ymm8,%ymm4
+	vpxor %ymm4,%ymm6,%ymm4
+	vpxor %ymm4,%ymm1,%ymm1
+	vmovdqu %ymm1,32(%rbx)
+	vpsrlq $35,%ymm3,%ymm1
+	vperm2i128 $129,%ymm3,%ymm3,%ymm4
+	vpalignr $8,%ymm3,%ymm4,%ymm3
+	vpsllq $29,%ymm3,%ymm3
+	vpor %ymm3,%ymm1,%ymm1
+	vpand %ymm5,%ymm0,%ymm3
+	vpshufb %ymm3,%ymm7,%ymm3
+	vpsrlq $4,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm0
+	vpshufb %ymm0,%ymm8,%ymm0
+	vpxor %ymm0,%ymm3,%ymm0
+	vpxor %ymm0,%ymm1,%ymm0
+	vmovdqu %ymm0,64(%rbx)
+	xor %eax,%eax
+139:
+	imul $-1,%rax,%rcx
+	vmovdqu 704(%rsi,%rcx),%ymm0
+	vperm2i128 $1,%ymm0,%ymm0,%ymm0
+	vpshufb %ymm2,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm1
+	vpshufb %ymm1,%ymm7,%ymm1
+	vpsrlq $4,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm0
+	vpshufb %ymm0,%ymm8,%ymm0
+	vpxor %ymm0,%ymm1,%ymm0
+	vmovdqu %ymm0,96(%rbx,%rax)
+	add $32,%rax
+	cmp $736,%rax
+	jb 139b
+	xor %eax,%eax
+141:
+	vmovdqu (%rsi,%rax),%ymm0
+	vmovdqu %ymm0,832(%rbx,%rax)
+	vmovdqu 32(%rsi,%rax),%ymm0
+	vmovdqu %ymm0,864(%rbx,%rax)
+	add $64,%rax
+	cmp $704,%rax
+	jb 141b
+	vmovdqu 704(%rsi),%ymm0
+	vmovdqu %ymm0,1536(%rbx)
+	vmovdqu 736(%rsi),%ymm0
+	vmovdqu 768(%rsi),%ymm1
+	vpsrlq $35,%ymm1,%ymm3
+	vperm2i128 $129,%ymm1,%ymm1,%ymm4
+	vpalignr $8,%ymm1,%ymm4,%ymm4
+	vpsllq $29,%ymm4,%ymm4
+	vpor %ymm4,%ymm3,%ymm3
+	vperm2i128 $1,%ymm3,%ymm3,%ymm3
+	vpshufb %ymm2,%ymm3,%ymm3
+	vpand %ymm5,%ymm3,%ymm4
+	vpshufb %ymm4,%ymm7,%ymm4
+	vpsrlq $4,%ymm3,%ymm3
+	vpand %ymm5,%ymm3,%ymm3
+	vpshufb %ymm3,%ymm8,%ymm3
+	vpxor %ymm3,%ymm4,%ymm3
+	vpxor %ymm3,%ymm0,%ymm3
+	vmovdqu %ymm3,1568(%rbx)
+	vpsrlq $35,%ymm0,%ymm0
+	vmovdqu 744(%rsi),%ymm3
+	vpsllq $29,%ymm3,%ymm3
+	vpor %ymm3,%ymm0,%ymm0
+	vperm2i128 $1,%ymm0,%ymm0,%ymm0
+	vpshufb %ymm2,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm2
+	vpshufb %ymm2,%ymm7,%ymm2
+	vpsrlq $4,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm0
+	vpshufb %ymm0,%ymm8,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	vpxor %ymm0,%ymm1,%ymm0
+	vmovdqu %ymm0,1600(%rbx)
+	/* Transpose the recipe's blocks. */
+	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
+	mov %rdi,10688(%rbx)
+	mov %rdx,10696(%rbx)
+	xor %ecx,%ecx
+	cmp %rax,%rcx
+	jae 144f
+143:
+	imul $4096,%rcx,%rdx
+	imul $192,%rcx,%rsi
+	mov 10696(%rbx),%rdi
+	add %rdi,%rsi
+	add $8,%rsi
+	lea 1664(%rbx,%rdx),%rdx /* words */
+	lea (%rbx),%r8 /* cycle */
+	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
+	mov %rax,10704(%rbx)
+	mov %rcx,10712(%rbx)
+	mov %rdx,%rdi
+	mov %rsi,%rdx
+	mov %r8,%rsi
+	call fw_bike_l1_kem_avx2_do_transpose_1632
+	mov 10704(%rbx),%rax
+	mov 10712(%rbx),%rcx
+	add $1,%rcx
+	cmp %rax,%rcx
+	jb 143b
+144:
+	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,10624(%rbx)
+	imul $192,%rax,%rax
+	mov 10696(%rbx),%rcx
+	add %rcx,%rax
+	add $8,%rax
+	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
+	xor %edx,%edx
+	cmp %rcx,%rdx
+	jae 146f
+145:
+	mov %rax,%rsi
+	add %rdx,%rsi
+	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
+	shrx %rsi,1664(%rbx,%r8,8),%rsi
+	mov %rsi,9856(%rbx,%rdi)
+	add $20,%rdx
+	cmp %rcx,%rdx
+	jb 145b
+146:
+	mov 10688(%rbx),%rcx
+	xor %eax,%eax
+147:
+	vmovdqu 9856(%rbx,%rax),%ymm0
+	vmovdqu %ymm0,(%rcx,%rax)
+	vmovdqu 9888(%rbx,%rax),%ymm0
+	vmovdqu %ymm0,32(%rcx,%rax)
+	add $64,%rax
+	cmp $768,%rax
+	jb 147b
+	vmovdqu 864(%rbp),%ymm0 /* low_17_bits */
+	vpand 10624(%rbx),%ymm0,%ymm0
+	vmovdqu %ymm0,768(%rcx)
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
 
 /* Invert, in place, a palindrome that lies in GF(2^61).
  * Arguments: rdi = element[800].
@@ -3252,7 +4834,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	/* Read one coefficient of each class, and change to the basis of powers. */
 	mov $0,%eax
 	xor %ecx,%ecx
-161:
+149:
 	movzwl 6984(%rbp,%rcx),%edx /* subfield_to_powers */
 	movzbl (%rdi,%rdx),%edx
 	movzbl 6986(%rbp,%rcx),%esi /* subfield_to_powers */
@@ -3263,7 +4845,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
-	jb 161b
+	jb 149b
 	/* Invert by 121 division steps, which always suffice. */
 	mov $0x34a73e9664651229,%rcx
 	mov %rcx,%rdx
@@ -3271,7 +4853,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	mov $1,%r8d
 	mov $-1,%r9
 	xor %r10d,%r10d
-163:
+151:
 	mov %rax,%r11
 	and $1,%r11
 	neg %r11
@@ -3302,12 +4884,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	shr $1,%r8
 	add $1,%r10
 	cmp $121,%r10
-	jb 163b
+	jb 151b
 	mov %rsi,(%rbx)
 	/* Change back to one coefficient for each class. */
 	mov $0,%eax
 	xor %ecx,%ecx
-165:
+153:
 	movzwl 7688(%rbp,%rcx),%edx /* subfield_to_periods */
 	movzbl (%rbx,%rdx),%edx
 	movzbl 7690(%rbp,%rcx),%esi /* subfield_to_periods */
@@ -3318,13 +4900,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
-	jb 165b
+	jb 153b
 	mov %rax,(%rbx)
 	/* Give each exponent the coefficient of its class. */
 	vmovdqu 896(%rbp),%ymm0 /* each_07 */
 	vmovdqu 928(%rbp),%ymm1 /* single_bits */
 	xor %eax,%eax
-167:
+155:
 	vpbroadcastq (%rbx),%ymm2
 	vmovdqu 20224(%rbp,%rax,8),%ymm3 /* subfield_classes */
 	vpsrlq $3,%ymm3,%ymm4
@@ -3338,17 +4920,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
 	mov %ecx,64(%rbx,%rax)
 	add $4,%rax
 	cmp $800,%rax
-	jb 167b
+	jb 155b
 	xor %eax,%eax
-169:
+157:
 	vmovdqu 64(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rdi,%rax)
 	vmovdqu 96(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rdi,%rax)
 	add $64,%rax
 	cmp $768,%rax
-	jb 169b
-	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
+	jb 157b
+	vmovdqu 864(%rbp),%ymm0 /* low_17_bits */
 	vpand 832(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rdi)
 	ret
@@ -3358,13 +4940,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
  * Arguments: rdi = out[1600], rsi = a[1600].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
-	/* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
-	vmovdqu 288(%rbp),%ymm0 /* bytes_backwards */
+	vmovdqu 384(%rbp),%ymm0 /* bytes_backwards */
 	vmovdqu 160(%rbp),%ymm1 /* each_0f */
-	vmovdqu 320(%rbp),%ymm2 /* bits_backwards */
-	vmovdqu 352(%rbp),%ymm3 /* bits_backwards */
+	vmovdqu 800(%rbp),%ymm2 /* bits_backwards */
+	vmovdqu 832(%rbp),%ymm3 /* bits_backwards */
 	xor %eax,%eax
-171:
+159:
 	imul $-1,%rax,%rcx
 	vmovdqu 1504(%rsi,%rcx),%ymm4
 	vpsrlq $35,%ymm4,%ymm4
@@ -3382,7 +4963,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vmovdqu %ymm4,10752(%rbx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 171b
+	jb 159b
 	vmovdqu (%rsi),%ymm4
 	vperm2i128 $8,%ymm4,%ymm4,%ymm4
 	vmovdqu 96(%rbp),%ymm5 /* zero */
@@ -3400,155 +4981,265 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpand %ymm6,%ymm4,%ymm4
 	vmovdqu %ymm4,12288(%rbx)
 	vmovdqu %ymm5,12320(%rbx)
-	lea 12352(%rbx),%rax /* whole */
-	lea (%rsi),%rsi /* a */
-	lea 10752(%rbx),%rdx /* backwards */
-	mov %rdi,17280(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	/* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	/* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
 	xor %eax,%eax
-173:
-	vmovdqu 13120(%rbx,%rax),%ymm1
-	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 13128(%rbx,%rax),%ymm2
-	vpsllq $47,%ymm2,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm1,%ymm1
-	vmovdqu %ymm1,13952(%rbx,%rax)
+161:
+	vmovdqu 768(%rsi,%rax),%ymm4
+	vpsrlq $17,%ymm4,%ymm4
+	vmovdqu 776(%rsi,%rax),%ymm7
+	vpsllq $47,%ymm7,%ymm7
+	vpor %ymm7,%ymm4,%ymm4
+	vmovdqu 11520(%rbx,%rax),%ymm7
+	vpsrlq $18,%ymm7,%ymm7
+	vmovdqu 11528(%rbx,%rax),%ymm8
+	vpsllq $46,%ymm8,%ymm8
+	vpor %ymm8,%ymm7,%ymm7
+	vpxor %ymm7,%ymm4,%ymm4
+	vmovdqu %ymm4,13952(%rbx,%rax)
 	add $32,%rax
 	cmp $768,%rax
-	jb 173b
-	vmovdqu 13888(%rbx),%ymm1
+	jb 161b
+	vmovdqu 1536(%rsi),%ymm4
+	vpsrlq $17,%ymm4,%ymm4
+	vmovdqu 1544(%rsi),%ymm7
+	vpsllq $47,%ymm7,%ymm7
+	vpor %ymm7,%ymm4,%ymm4
+	vmovdqu (%rsi),%ymm7
+	vperm2i128 $8,%ymm7,%ymm7,%ymm8
+	vpalignr $8,%ymm8,%ymm7,%ymm8
+	vpsrlq $46,%ymm8,%ymm8
+	vpsllq $18,%ymm7,%ymm7
+	vpor %ymm7,%ymm8,%ymm7
+	vpxor %ymm7,%ymm4,%ymm4
+	vmovdqu 12288(%rbx),%ymm7
+	vpsrlq $18,%ymm7,%ymm7
+	vmovdqu 12296(%rbx),%ymm8
+	vpsllq $46,%ymm8,%ymm8
+	vpor %ymm8,%ymm7,%ymm7
+	vpxor %ymm7,%ymm4,%ymm4
+	vmovdqu 864(%rbp),%ymm7 /* low_17_bits */
+	vpand %ymm7,%ymm4,%ymm4
+	vmovdqu %ymm4,14720(%rbx)
+	xor %eax,%eax
+163:
+	vmovdqu 768(%rsi,%rax),%ymm4
+	vpsrlq $19,%ymm4,%ymm4
+	vmovdqu 776(%rsi,%rax),%ymm8
+	vpsllq $45,%ymm8,%ymm8
+	vpor %ymm8,%ymm4,%ymm4
+	vmovdqu 11520(%rbx,%rax),%ymm8
+	vpsrlq $16,%ymm8,%ymm8
+	vmovdqu 11528(%rbx,%rax),%ymm9
+	vpsllq $48,%ymm9,%ymm9
+	vpor %ymm9,%ymm8,%ymm8
+	vpxor %ymm8,%ymm4,%ymm4
+	vmovdqu %ymm4,14784(%rbx,%rax)
+	add $32,%rax
+	cmp $768,%rax
+	jb 163b
+	vmovdqu 1536(%rsi),%ymm4
+	vpsrlq $19,%ymm4,%ymm4
+	vmovdqu 1544(%rsi),%ymm8
+	vpsllq $45,%ymm8,%ymm8
+	vpor %ymm8,%ymm4,%ymm4
+	vmovdqu (%rsi),%ymm8
+	vperm2i128 $8,%ymm8,%ymm8,%ymm9
+	vpalignr $8,%ymm9,%ymm8,%ymm9
+	vpsrlq $48,%ymm9,%ymm9
+	vpsllq $16,%ymm8,%ymm8
+	vpor %ymm8,%ymm9,%ymm8
+	vpxor %ymm8,%ymm4,%ymm4
+	vmovdqu 12288(%rbx),%ymm8
+	vpsrlq $16,%ymm8,%ymm8
+	vmovdqu 12296(%rbx),%ymm9
+	vpsllq $48,%ymm9,%ymm9
+	vpor %ymm9,%ymm8,%ymm8
+	vpxor %ymm8,%ymm4,%ymm4
+	vpand %ymm7,%ymm4,%ymm4
+	vmovdqu %ymm4,15552(%rbx)
+	lea 13952(%rbx),%rax /* norm */
+	lea 13952(%rbx),%rcx /* norm */
+	lea 14784(%rbx),%rdx /* lowered */
+	mov %rdi,18944(%rbx)
+	mov %rsi,18952(%rbx)
+	mov %rax,%rdi
+	mov %rcx,%rsi
+	call fw_bike_l1_kem_avx2_do_multiply_palindromes
+	mov 18952(%rbx),%rcx
+	xor %eax,%eax
+165:
+	vmovdqu 768(%rcx,%rax),%ymm0
+	vpsrlq $18,%ymm0,%ymm0
+	vmovdqu 776(%rcx,%rax),%ymm1
+	vpsllq $46,%ymm1,%ymm1
+	vpor %ymm1,%ymm0,%ymm0
+	vmovdqu 11520(%rbx,%rax),%ymm1
 	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 13896(%rbx),%ymm2
+	vmovdqu 11528(%rbx,%rax),%ymm2
 	vpsllq $47,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm1,%ymm1
-	vpand 384(%rbp),%ymm1,%ymm1 /* low_17_bits */
-	vmovdqu %ymm1,14720(%rbx)
+	vpxor %ymm1,%ymm0,%ymm0
+	vmovdqu %ymm0,15616(%rbx,%rax)
+	add $32,%rax
+	cmp $768,%rax
+	jb 165b
+	vmovdqu 1536(%rcx),%ymm0
+	vpsrlq $18,%ymm0,%ymm0
+	vmovdqu 1544(%rcx),%ymm1
+	vpsllq $46,%ymm1,%ymm1
+	vpor %ymm1,%ymm0,%ymm0
+	vmovdqu (%rcx),%ymm1
+	vperm2i128 $8,%ymm1,%ymm1,%ymm2
+	vpalignr $8,%ymm2,%ymm1,%ymm2
+	vpsrlq $47,%ymm2,%ymm2
+	vpsllq $17,%ymm1,%ymm1
+	vpor %ymm1,%ymm2,%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vmovdqu 12288(%rbx),%ymm1
+	vpsrlq $17,%ymm1,%ymm1
+	vmovdqu 12296(%rbx),%ymm2
+	vpsllq $47,%ymm2,%ymm2
+	vpor %ymm2,%ymm1,%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vmovdqu 864(%rbp),%ymm1 /* low_17_bits */
+	vpand %ymm1,%ymm0,%ymm0
+	vmovdqu %ymm0,16384(%rbx)
+	lea 15616(%rbx),%rdi /* square */
+	lea 15616(%rbx),%rsi /* square */
+	call fw_bike_l1_kem_avx2_do_square_palindrome
+	xor %eax,%eax
+167:
+	vmovdqu 15616(%rbx,%rax),%ymm0
+	vpxor 13952(%rbx,%rax),%ymm0,%ymm0
+	vmovdqu %ymm0,13952(%rbx,%rax)
+	add $32,%rax
+	cmp $768,%rax
+	jb 167b
+	vmovdqu 16384(%rbx),%ymm0
+	vpxor 14720(%rbx),%ymm0,%ymm0
+	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vmovdqu %ymm0,14720(%rbx)
 	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
 	mov $0,%edx
-	lea 14784(%rbx),%rdi /* power */
+	lea 16448(%rbx),%rdi /* power */
 	lea 13952(%rbx),%rsi /* norm */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 15616(%rbx),%rdi /* term_1 */
-	lea 14784(%rbx),%rsi /* power */
+	lea 17280(%rbx),%rdi /* term_1 */
+	lea 16448(%rbx),%rsi /* power */
 	lea 13952(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	/* f(4) = f(2)^(q^2) f(2). */
 	mov $992,%edx
-	lea 14784(%rbx),%rdi /* power */
-	lea 15616(%rbx),%rsi /* term_1 */
+	lea 16448(%rbx),%rdi /* power */
+	lea 17280(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 15616(%rbx),%rdi /* term_1 */
-	lea 14784(%rbx),%rsi /* power */
-	lea 15616(%rbx),%rdx /* term_1 */
+	lea 17280(%rbx),%rdi /* term_1 */
+	lea 16448(%rbx),%rsi /* power */
+	lea 17280(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	/* f(8) = f(4)^(q^4) f(4). */
 	mov $1964,%edx
-	lea 14784(%rbx),%rdi /* power */
-	lea 15616(%rbx),%rsi /* term_1 */
+	lea 16448(%rbx),%rdi /* power */
+	lea 17280(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 16448(%rbx),%rdi /* term_2 */
-	lea 14784(%rbx),%rsi /* power */
-	lea 15616(%rbx),%rdx /* term_1 */
+	lea 18112(%rbx),%rdi /* term_2 */
+	lea 16448(%rbx),%rsi /* power */
+	lea 17280(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	/* f(12) = f(8)^(q^4) f(4). */
 	mov $1964,%edx
-	lea 14784(%rbx),%rdi /* power */
-	lea 16448(%rbx),%rsi /* term_2 */
+	lea 16448(%rbx),%rdi /* power */
+	lea 18112(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 15616(%rbx),%rdi /* term_1 */
-	lea 14784(%rbx),%rsi /* power */
-	lea 15616(%rbx),%rdx /* term_1 */
+	lea 17280(%rbx),%rdi /* term_1 */
+	lea 16448(%rbx),%rsi /* power */
+	lea 17280(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	/* f(20) = f(8)^(q^12) f(12). */
 	mov $2704,%edx
-	lea 14784(%rbx),%rdi /* power */
-	lea 16448(%rbx),%rsi /* term_2 */
+	lea 16448(%rbx),%rdi /* power */
+	lea 18112(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 15616(%rbx),%rdi /* term_1 */
-	lea 14784(%rbx),%rsi /* power */
-	lea 15616(%rbx),%rdx /* term_1 */
+	lea 17280(%rbx),%rdi /* term_1 */
+	lea 16448(%rbx),%rsi /* power */
+	lea 17280(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	/* f(40) = f(20)^(q^20) f(20). */
 	mov $3544,%edx
-	lea 14784(%rbx),%rdi /* power */
-	lea 15616(%rbx),%rsi /* term_1 */
+	lea 16448(%rbx),%rdi /* power */
+	lea 17280(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 16448(%rbx),%rdi /* term_2 */
-	lea 14784(%rbx),%rsi /* power */
-	lea 15616(%rbx),%rdx /* term_1 */
+	lea 18112(%rbx),%rdi /* term_2 */
+	lea 16448(%rbx),%rsi /* power */
+	lea 17280(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	/* f(60) = f(40)^(q^20) f(20). */
 	mov $3544,%edx
-	lea 14784(%rbx),%rdi /* power */
-	lea 16448(%rbx),%rsi /* term_2 */
+	lea 16448(%rbx),%rdi /* power */
+	lea 18112(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 15616(%rbx),%rdi /* term_1 */
-	lea 14784(%rbx),%rsi /* power */
-	lea 15616(%rbx),%rdx /* term_1 */
+	lea 17280(%rbx),%rdi /* term_1 */
+	lea 16448(%rbx),%rsi /* power */
+	lea 17280(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	/* f(100) = f(40)^(q^60) f(60). */
 	mov $4604,%edx
-	lea 14784(%rbx),%rdi /* power */
-	lea 16448(%rbx),%rsi /* term_2 */
+	lea 16448(%rbx),%rdi /* power */
+	lea 18112(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 15616(%rbx),%rdi /* term_1 */
-	lea 14784(%rbx),%rsi /* power */
-	lea 15616(%rbx),%rdx /* term_1 */
+	lea 17280(%rbx),%rdi /* term_1 */
+	lea 16448(%rbx),%rsi /* power */
+	lea 17280(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	/* T = f(100)^q, and T N is in GF(2^61). */
 	mov $0,%edx
-	lea 14784(%rbx),%rdi /* power */
-	lea 15616(%rbx),%rsi /* term_1 */
+	lea 16448(%rbx),%rdi /* power */
+	lea 17280(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_do_permute_palindrome
 	/* 1 / N = T / (T N). */
 	lea 13952(%rbx),%rdi /* norm */
-	lea 14784(%rbx),%rsi /* power */
+	lea 16448(%rbx),%rsi /* power */
 	lea 13952(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
 	lea 13952(%rbx),%rdi /* norm */
 	call fw_bike_l1_kem_avx2_do_invert_in_subfield
-	lea 14784(%rbx),%rdi /* power */
-	lea 14784(%rbx),%rsi /* power */
+	lea 16448(%rbx),%rdi /* power */
+	lea 16448(%rbx),%rsi /* power */
 	lea 13952(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
-	vmovdqu 15552(%rbx),%ymm0
-	vpsrlq $16,%ymm0,%ymm1
+	/* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
+	vmovdqu 17216(%rbx),%ymm0
+	vpsrlq $18,%ymm0,%ymm1
 	vperm2i128 $129,%ymm0,%ymm0,%ymm2
 	vpalignr $8,%ymm0,%ymm2,%ymm0
-	vpsllq $48,%ymm0,%ymm0
+	vpsllq $46,%ymm0,%ymm0
 	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu 15520(%rbx),%ymm1
-	vpsrlq $19,%ymm1,%ymm1
-	vmovdqu 15528(%rbx),%ymm2
-	vpsllq $45,%ymm2,%ymm2
+	vmovdqu 17184(%rbx),%ymm1
+	vpsrlq $17,%ymm1,%ymm1
+	vmovdqu 17192(%rbx),%ymm2
+	vpsllq $47,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
-	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
+	vmovdqu 384(%rbp),%ymm2 /* bytes_backwards */
 	vpshufb %ymm2,%ymm1,%ymm1
 	vmovdqu 160(%rbp),%ymm3 /* each_0f */
 	vpand %ymm3,%ymm1,%ymm4
-	vmovdqu 320(%rbp),%ymm5 /* bits_backwards */
+	vmovdqu 800(%rbp),%ymm5 /* bits_backwards */
 	vpshufb %ymm4,%ymm5,%ymm4
 	vpsrlq $4,%ymm1,%ymm1
 	vpand %ymm3,%ymm1,%ymm1
-	vmovdqu 352(%rbp),%ymm6 /* bits_backwards */
+	vmovdqu 832(%rbp),%ymm6 /* bits_backwards */
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm4,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,12352(%rbx)
 	xor %eax,%eax
-175:
+169:
 	imul $-1,%rax,%rcx
-	vmovdqu 15488(%rbx,%rcx),%ymm0
-	vpsrlq $19,%ymm0,%ymm0
-	vmovdqu 15496(%rbx,%rcx),%ymm1
-	vpsllq $45,%ymm1,%ymm1
+	vmovdqu 17152(%rbx,%rcx),%ymm0
+	vpsrlq $17,%ymm0,%ymm0
+	vmovdqu 17160(%rbx,%rcx),%ymm1
+	vpsllq $47,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vperm2i128 $1,%ymm0,%ymm0,%ymm0
 	vpshufb %ymm2,%ymm0,%ymm0
@@ -3561,17 +5252,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vmovdqu %ymm0,12384(%rbx,%rax)
 	add $32,%rax
 	cmp $736,%rax
-	jb 175b
-	vmovdqu 14784(%rbx),%ymm0
+	jb 169b
+	vmovdqu 16448(%rbx),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm4
-	vpsrlq $45,%ymm4,%ymm4
+	vpsrlq $47,%ymm4,%ymm4
 	vmovdqu 96(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm1,%ymm1
-	vpsllq $45,%ymm1,%ymm1
+	vpsllq $47,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
 	vpshufb %ymm2,%ymm1,%ymm1
-	vpsllq $19,%ymm0,%ymm0
+	vpsllq $17,%ymm0,%ymm0
 	vpor %ymm0,%ymm4,%ymm0
 	vpand %ymm3,%ymm1,%ymm4
 	vpshufb %ymm4,%ymm5,%ymm4
@@ -3582,31 +5273,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,13120(%rbx)
 	xor %eax,%eax
-177:
-	vmovdqu 14808(%rbx,%rax),%ymm0
-	vpsrlq $45,%ymm0,%ymm0
-	vmovdqu 14816(%rbx,%rax),%ymm1
-	vpsllq $19,%ymm1,%ymm1
+171:
+	vmovdqu 16472(%rbx,%rax),%ymm0
+	vpsrlq $47,%ymm0,%ymm0
+	vmovdqu 16480(%rbx,%rax),%ymm1
+	vpsllq $17,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,13152(%rbx,%rax)
 	add $32,%rax
 	cmp $704,%rax
-	jb 177b
-	vmovdqu 15512(%rbx),%ymm0
-	vpsrlq $45,%ymm0,%ymm0
-	vmovdqu 15520(%rbx),%ymm1
-	vpsllq $19,%ymm1,%ymm4
+	jb 171b
+	vmovdqu 17176(%rbx),%ymm0
+	vpsrlq $47,%ymm0,%ymm0
+	vmovdqu 17184(%rbx),%ymm1
+	vpsllq $17,%ymm1,%ymm4
 	vpor %ymm4,%ymm0,%ymm0
-	vpsrlq $54,%ymm1,%ymm1
-	vmovdqu 15552(%rbx),%ymm4
-	vpsrlq $54,%ymm4,%ymm8
+	vpsrlq $52,%ymm1,%ymm1
+	vmovdqu 17216(%rbx),%ymm4
+	vpsrlq $52,%ymm4,%ymm8
 	vperm2i128 $129,%ymm4,%ymm4,%ymm9
 	vpalignr $8,%ymm4,%ymm9,%ymm9
-	vpsllq $10,%ymm9,%ymm9
+	vpsllq $12,%ymm9,%ymm9
 	vpor %ymm9,%ymm8,%ymm8
 	vperm2i128 $1,%ymm8,%ymm8,%ymm8
 	vpshufb %ymm2,%ymm8,%ymm8
-	vpsllq $19,%ymm4,%ymm4
+	vpsllq $17,%ymm4,%ymm4
 	vpand %ymm3,%ymm8,%ymm9
 	vpshufb %ymm9,%ymm5,%ymm9
 	vpsrlq $4,%ymm8,%ymm8
@@ -3615,11 +5306,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	vpxor %ymm8,%ymm9,%ymm8
 	vpxor %ymm8,%ymm0,%ymm0
 	vmovdqu %ymm0,13856(%rbx)
-	vmovdqu 15544(%rbx),%ymm0
-	vpsrlq $45,%ymm0,%ymm0
+	vmovdqu 17208(%rbx),%ymm0
+	vpsrlq $47,%ymm0,%ymm0
 	vpor %ymm4,%ymm0,%ymm0
-	vmovdqu 15528(%rbx),%ymm4
-	vpsllq $10,%ymm4,%ymm4
+	vmovdqu 17192(%rbx),%ymm4
+	vpsllq $12,%ymm4,%ymm4
 	vpor %ymm4,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
 	vpshufb %ymm2,%ymm1,%ymm1
@@ -3638,22 +5329,69 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 	lea 12352(%rbx),%rsi /* whole */
 	lea 10752(%rbx),%rdx /* backwards */
 	call fw_bike_l1_kem_avx2_do_poly_mul
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	mov 17280(%rbx),%rcx
-	xor %eax,%eax
-179:
-	vpxor 12352(%rbx,%rax),%ymm0,%ymm1
-	vmovdqu %ymm1,(%rcx,%rax)
-	vpxor 12384(%rbx,%rax),%ymm0,%ymm1
-	vmovdqu %ymm1,32(%rcx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 179b
-	vpxor 13888(%rbx),%ymm0,%ymm0
+	vmovdqu 12352(%rbx),%ymm0
+	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vpxor %ymm1,%ymm0,%ymm2
+	vmovdqu 13888(%rbx),%ymm3
+	vpsrlq $31,%ymm3,%ymm3
+	vmovdqu 13896(%rbx),%ymm4
+	vpsllq $33,%ymm4,%ymm4
+	vpor %ymm4,%ymm3,%ymm3
+	vperm2i128 $8,%ymm0,%ymm0,%ymm4
+	vpalignr $8,%ymm4,%ymm0,%ymm4
+	vpsrlq $60,%ymm4,%ymm4
+	vpsllq $4,%ymm0,%ymm0
+	vpor %ymm0,%ymm4,%ymm0
+	vpxor %ymm0,%ymm3,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	mov 18944(%rbx),%rax
+	vmovdqu %ymm0,(%rax)
+	vmovdqu 12384(%rbx),%ymm0
+	vpxor %ymm1,%ymm0,%ymm2
+	vpsllq $4,%ymm0,%ymm0
+	vmovdqu 13920(%rbx),%ymm3
+	vpsrlq $31,%ymm3,%ymm4
+	vperm2i128 $129,%ymm3,%ymm3,%ymm5
+	vpalignr $8,%ymm3,%ymm5,%ymm3
+	vpsllq $33,%ymm3,%ymm3
+	vpor %ymm3,%ymm4,%ymm3
+	vmovdqu 12376(%rbx),%ymm4
+	vpsrlq $60,%ymm4,%ymm4
+	vpor %ymm0,%ymm4,%ymm0
+	vpxor %ymm0,%ymm3,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	vmovdqu %ymm0,32(%rax)
+	xor %ecx,%ecx
+173:
+	vmovdqu 12416(%rbx,%rcx),%ymm0
+	vpxor %ymm1,%ymm0,%ymm2
+	vpsllq $4,%ymm0,%ymm0
+	vmovdqu 12408(%rbx,%rcx),%ymm3
+	vpsrlq $60,%ymm3,%ymm3
+	vpor %ymm0,%ymm3,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	vmovdqu %ymm0,64(%rax,%rcx)
+	add $32,%rcx
+	cmp $1472,%rcx
+	jb 173b
+	vmovdqu 13888(%rbx),%ymm0
+	vpxor %ymm1,%ymm0,%ymm1
+	vpsllq $4,%ymm0,%ymm0
+	vmovdqu 13880(%rbx),%ymm2
+	vpsrlq $60,%ymm2,%ymm2
+	vpor %ymm0,%ymm2,%ymm0
+	vmovdqu 12352(%rbx),%ymm2
+	vperm2i128 $8,%ymm2,%ymm2,%ymm3
+	vpalignr $8,%ymm3,%ymm2,%ymm3
+	vpsrlq $25,%ymm3,%ymm3
+	vpsllq $39,%ymm2,%ymm2
+	vpor %ymm2,%ymm3,%ymm2
+	vpxor %ymm2,%ymm0,%ymm0
+	vpxor %ymm0,%ymm1,%ymm0
 	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
-	vmovdqu %ymm0,1536(%rcx)
+	vmovdqu %ymm0,1536(%rax)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rcx)
+	vmovdqu %ymm0,1568(%rax)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
 
@@ -3671,7 +5409,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	neg %rdx
 	/* A counter has reached the threshold if it is the larger of the two. */
 	xor %eax,%eax
-181:
+175:
 	vmovdqu (%rsi,%rax,8),%ymm2
 	vpmaxub %ymm1,%ymm2,%ymm3
 	vpcmpeqb %ymm2,%ymm3,%ymm2
@@ -3680,7 +5418,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	mov %ecx,64(%rbx,%rax)
 	add $4,%rax
 	cmp $1540,%rax
-	jb 181b
+	jb 175b
 	vmovdqu %ymm0,1664(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	movzwl 12320(%rsi),%eax
@@ -3694,14 +5432,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
 	and %rdx,%rax
 	mov %eax,1604(%rbx)
 	xor %eax,%eax
-183:
+177:
 	vmovdqu 64(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,(%rdi,%rax)
 	vmovdqu 96(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,32(%rdi,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 183b
+	jb 177b
 	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand 1600(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
@@ -3716,12 +5454,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_max)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqa %ymm0,%ymm1
 	xor %eax,%eax
-185:
+179:
 	vpmaxub (%rdi,%rax),%ymm1,%ymm1
 	vpmaxub 32(%rdi,%rax),%ymm1,%ymm1
 	add $64,%rax
 	cmp $12288,%rax
-	jb 185b
+	jb 179b
 	vpmaxub 12288(%rdi),%ymm1,%ymm1
 	vmovdqu %ymm0,(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -3790,7 +5528,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-187:
+181:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -3812,49 +5550,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 187b
+	jb 181b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-189:
+183:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 192f
-191:
+	jae 186f
+185:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 191b
-192:
+	jb 185b
+186:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 189b
+	jb 183b
 	/* Count the indices in each bucket. */
 	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
 	vpslld $11,%ymm2,%ymm3
 	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
 	xor %eax,%eax
-193:
+187:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-195:
+189:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 195b
+	jb 189b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -3862,7 +5600,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 193b
+	jb 187b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -3878,7 +5616,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-197:
+191:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -3910,10 +5648,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 197b
+	jb 191b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-199:
+193:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -3923,7 +5661,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-201:
+195:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -3935,7 +5673,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 201b
+	jb 195b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -3946,14 +5684,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 199b
+	jb 193b
 	/* Turn each key into a slot. */
 	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
 	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
 	vmovdqu 1120(%rbp),%ymm2 /* each_00000007 */
 	vmovdqu 1152(%rbp),%ymm3 /* each_0000001f */
 	xor %eax,%eax
-203:
+197:
 	vmovdqu 960(%rbx,%rax),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpand %ymm1,%ymm4,%ymm4
@@ -3973,7 +5711,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 203b
+	jb 197b
 	vmovdqu 1216(%rbx),%ymm4
 	vpand %ymm0,%ymm4,%ymm0
 	vpand %ymm1,%ymm4,%ymm1
@@ -4009,14 +5747,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 	/* Go round the ring as often as the last lane needs. */
 	xor %eax,%eax
-205:
+199:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,32(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 205b
+	jb 199b
 	vmovdqu (%rsi),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm1
@@ -4033,7 +5771,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 	vpxor 1568(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,1568(%rbx)
 	xor %eax,%eax
-207:
+201:
 	vmovdqu 56(%rsi,%rax),%ymm0
 	vpsrlq $29,%ymm0,%ymm0
 	vmovdqu 64(%rsi,%rax),%ymm1
@@ -4042,10 +5780,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 	vmovdqu %ymm0,1600(%rbx,%rax)
 	add $32,%rax
 	cmp $224,%rax
-	jb 207b
+	jb 201b
 	/* Transpose: each lane is a stretch of the ring. */
 	xor %eax,%eax
-209:
+203:
 	vmovdqu (%rbx,%rax),%ymm0
 	vmovdqu 384(%rbx,%rax),%ymm1
 	vpsrlq $8,%ymm1,%ymm1
@@ -4116,7 +5854,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 	vmovdqu %ymm0,224(%rdi,%rax,8)
 	add $32,%rax
 	cmp $416,%rax
-	jb 209b
+	jb 203b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
 
@@ -4146,7 +5884,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 	vpsrad $31,%ymm0,%ymm0
 	/* Rows meet only those a multiple of 4 away: take each such column. */
 	xor %eax,%eax
-211:
+205:
 	vmovdqu (%rsi,%rax),%ymm2
 	vmovdqu 768(%rsi,%rax),%ymm5
 	vpblendvb %ymm1,%ymm5,%ymm2,%ymm2
@@ -4261,17 +5999,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 	vpblendvb %ymm0,%ymm5,%ymm7,%ymm7
 	vmovdqu %ymm7,1536(%rdi,%rax)
 	cmp $32,%rax
-	jae 214f
+	jae 208f
 	vmovdqu 2432(%rsi,%rax),%ymm7
 	vpblendvb %ymm1,3200(%rsi,%rax),%ymm7,%ymm7
 	vpblendvb %ymm3,%ymm7,%ymm6,%ymm6
 	vpblendvb %ymm4,%ymm6,%ymm2,%ymm2
 	vpblendvb %ymm0,%ymm2,%ymm5,%ymm2
 	vmovdqu %ymm2,1664(%rdi,%rax)
-214:
+208:
 	add $32,%rax
 	cmp $128,%rax
-	jb 211b
+	jb 205b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
 
@@ -4304,7 +6042,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-215:
+209:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4339,7 +6077,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 215b
+	jb 209b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4377,7 +6115,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-217:
+211:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4444,7 +6182,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 217b
+	jb 211b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4490,7 +6228,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-219:
+213:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4589,7 +6327,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 219b
+	jb 213b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4643,7 +6381,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-221:
+215:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4774,7 +6512,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 221b
+	jb 215b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4811,7 +6549,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
 	xor %eax,%eax
-223:
+217:
 	vmovdqu (%rdi,%rax),%ymm0
 	vmovdqu (%rsi,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm2
@@ -4824,7 +6562,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
 	vmovdqu %ymm0,(%rdx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 223b
+	jb 217b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
 
@@ -5549,7 +7287,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 	/* Add the planes that are still pending. */
 	mov 11136(%rbx),%rcx
 	xor %eax,%eax
-225:
+219:
 	vmovdqu 4704(%rcx,%rax),%ymm0
 	vmovdqu 4704(%rbx,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm2
@@ -5566,7 +7304,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 	vmovdqu %ymm0,9408(%rcx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 225b
+	jb 219b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
 
@@ -5614,7 +7352,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
 	vperm2i128 $49,%ymm4,%ymm1,%ymm1
 	vmovdqu %ymm1,1540(%rbx)
 	xor %eax,%eax
-227:
+221:
 	vmovdqu (%rsi,%rax,8),%ymm1
 	vpsrlvd %ymm2,%ymm1,%ymm1
 	vmovdqu 32(%rsi,%rax,8),%ymm4
@@ -5682,16 +7420,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
 	vmovdqu %ymm1,1348(%rbx,%rax)
 	add $32,%rax
 	cmp $192,%rax
-	jb 227b
+	jb 221b
 	xor %eax,%eax
-229:
+223:
 	vmovdqu (%rbx,%rax),%ymm1
 	vmovdqu %ymm1,(%rdi,%rax)
 	vmovdqu 32(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,32(%rdi,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 229b
+	jb 223b
 	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand 1536(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
@@ -5752,7 +7490,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
 	vmovdqu 1728(%rbp),%ymm8 /* each_40 */
 	mov 37120(%rbx),%rcx
 	xor %eax,%eax
-231:
+225:
 	vpbroadcastd 25856(%rbx,%rax),%ymm9
 	vpshufb %ymm0,%ymm9,%ymm9
 	vpand %ymm1,%ymm9,%ymm9
@@ -5797,7 +7535,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
 	vmovdqu %ymm9,(%rcx,%rax,8)
 	add $4,%rax
 	cmp $1540,%rax
-	jb 231b
+	jb 225b
 	vpbroadcastd 27396(%rbx),%ymm9
 	vpshufb %ymm0,%ymm9,%ymm9
 	vpand %ymm1,%ymm9,%ymm9
@@ -5855,14 +7593,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
 	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
-233:
+227:
 	vmovdqu (%rsi,%rax),%ymm1
 	vpsrld $3,%ymm1,%ymm1
 	vpand %ymm0,%ymm1,%ymm1
 	vmovdqu %ymm1,(%rbx,%rax)
 	add $32,%rax
 	cmp $288,%rax
-	jb 233b
+	jb 227b
 	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
 	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
 	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
@@ -5872,7 +7610,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
 	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
-235:
+229:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm8
 	vpcmpeqb %ymm0,%ymm8,%ymm9
@@ -5928,23 +7666,23 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm8,416(%rbx,%rcx)
 	add $16,%rax
 	cmp $288,%rax
-	jb 235b
+	jb 229b
 	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
 	vmovdqu 928(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
-237:
+231:
 	vpand (%rsi,%rax),%ymm5,%ymm7
 	vpshufb %ymm7,%ymm6,%ymm7
 	vmovdqu %ymm7,(%rbx,%rax)
 	add $32,%rax
 	cmp $288,%rax
-	jb 237b
-	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
+	jb 231b
+	vmovdqu 352(%rbp),%ymm5 /* each_ff00 */
 	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
 	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
 	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
-239:
+233:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm9
 	vpand %ymm5,%ymm9,%ymm9
@@ -5960,20 +7698,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm9,448(%rbx,%rcx)
 	add $16,%rax
 	cmp $288,%rax
-	jb 239b
+	jb 233b
 	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
 	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
-241:
+235:
 	mov %rax,%rcx
 	and $31,%rcx
 	cmp $0,%rcx
-	jne 244f
+	jne 238f
 	/* Find who is in each of the next 32 rows. */
 	mov %rax,3776(%rbx)
 	vpbroadcastd 3776(%rbx),%ymm2
 	xor %edx,%edx
-245:
+239:
 	vmovdqu (%rsi,%rdx),%ymm3
 	vpsrld $10,%ymm3,%ymm3
 	vpsubd %ymm2,%ymm3,%ymm3
@@ -5981,14 +7719,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm3,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $288,%rdx
-	jb 245b
+	jb 239b
 	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
 	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
 	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
 	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
 	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
-247:
+241:
 	imul $12,%rdx,%r8
 	vpbroadcastb (%rbx,%rdx),%ymm7
 	vpcmpeqb %ymm2,%ymm7,%ymm7
@@ -6008,8 +7746,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm7,480(%rbx,%r8)
 	add $16,%rdx
 	cmp $288,%rdx
-	jb 247b
-244:
+	jb 241b
+238:
 	/* Add every group's bits to a tile of rows. */
 	imul $128,%rax,%rdx
 	vmovdqu (%rdi,%rdx),%ymm7
@@ -6021,7 +7759,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu 192(%rdi,%rdx),%ymm13
 	vmovdqu 224(%rdi,%rdx),%ymm14
 	xor %r8d,%r8d
-249:
+243:
 	vmovdqu 448(%rbx,%r8),%ymm2
 	mov %r8,%r9
 	add %rcx,%r9
@@ -6054,7 +7792,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vpxor %ymm2,%ymm14,%ymm14
 	add $192,%r8
 	cmp $3456,%r8
-	jb 249b
+	jb 243b
 	vmovdqu %ymm7,(%rdi,%rdx)
 	vmovdqu %ymm8,32(%rdi,%rdx)
 	vmovdqu %ymm9,64(%rdi,%rdx)
@@ -6065,7 +7803,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 	vmovdqu %ymm14,224(%rdi,%rdx)
 	add $2,%rax
 	cmp $14,%rax
-	jb 241b
+	jb 235b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
 
@@ -6107,12 +7845,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
 	mov %eax,4120(%rbx)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-251:
+245:
 	vmovdqu %ymm0,4288(%rbx,%rax)
 	vmovdqu %ymm0,4320(%rbx,%rax)
 	add $64,%rax
 	cmp $1792,%rax
-	jb 251b
+	jb 245b
 	lea 4288(%rbx),%rax /* string */
 	lea 3840(%rbx),%rsi /* listed */
 	mov %rdi,6080(%rbx)
@@ -6120,14 +7858,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
 	call fw_bike_l1_kem_avx2_do_scatter_71_of_12323
 	mov 6080(%rbx),%rcx
 	xor %eax,%eax
-253:
+247:
 	vmovdqu 4288(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 4320(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 253b
+	jb 247b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 5824(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rcx)
@@ -6140,16 +7878,16 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_make_column)
  * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = column[1600].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_apply_flips)
-	lea 7040(%rbx),%rax /* change */
+	lea 7296(%rbx),%rax /* change */
 	lea (%rsi),%rsi /* flips */
 	lea (%rdx),%rdx /* column */
-	mov %rdi,8640(%rbx)
+	mov %rdi,8896(%rbx)
 	mov %rax,%rdi
 	call fw_bike_l1_kem_avx2_do_poly_mul
-	mov 8640(%rbx),%rax
+	mov 8896(%rbx),%rax
 	lea (%rax),%rdi /* syndrome */
 	lea (%rax),%rsi /* syndrome */
-	lea 7040(%rbx),%rdx /* change */
+	lea 7296(%rbx),%rdx /* change */
 	call fw_bike_l1_kem_avx2_do_poly_add
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_apply_flips)
@@ -6158,18 +7896,18 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_apply_flips)
  * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = h[284].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_update_syndrome)
-	lea 8704(%rbx),%rax /* column */
+	lea 8960(%rbx),%rax /* column */
 	lea (%rdx),%rcx /* h */
-	mov %rdi,10304(%rbx)
-	mov %rsi,10312(%rbx)
+	mov %rdi,10560(%rbx)
+	mov %rsi,10568(%rbx)
 	mov %rax,%rdi
 	mov %rcx,%rsi
 	call fw_bike_l1_kem_avx2_do_make_column
-	mov 10304(%rbx),%rax
+	mov 10560(%rbx),%rax
 	lea (%rax),%rdi /* syndrome */
-	mov 10312(%rbx),%rax
+	mov 10568(%rbx),%rax
 	lea (%rax),%rsi /* flips */
-	lea 8704(%rbx),%rdx /* column */
+	lea 8960(%rbx),%rdx /* column */
 	call fw_bike_l1_kem_avx2_do_apply_flips
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_update_syndrome)
@@ -6180,14 +7918,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_update_syndrome)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_syndrome_weight)
 	mov $0,%eax
 	xor %ecx,%ecx
-255:
+249:
 	popcnt (%rdi,%rcx),%rdx
 	add %rdx,%rax
 	popcnt 8(%rdi,%rcx),%rdx
 	add %rdx,%rax
 	add $16,%rcx
 	cmp $1536,%rcx
-	jb 255b
+	jb 249b
 	popcnt 1536(%rdi),%rcx
 	add %rcx,%rax
 	ret
@@ -6252,7 +7990,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_at_least)
 	vpbroadcastq 1984(%rbx),%ymm6
 	vpbroadcastq 2048(%rbx),%ymm7
 	xor %eax,%eax
-257:
+251:
 	vmovdqu 9408(%rsi,%rax),%ymm8
 	vmovdqu 7840(%rsi,%rax),%ymm9
 	vmovdqu 6272(%rsi,%rax),%ymm10
@@ -6282,7 +8020,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_at_least)
 	vmovdqu %ymm8,2112(%rbx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 257b
+	jb 251b
 	lea (%rdi),%rdi /* out */
 	lea 2112(%rbx),%rsi /* reached */
 	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
@@ -6314,14 +8052,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	mov %rcx,%rsi
 	sub $1,%rsi
 	cmp $2,%rsi
-	jae 260f
+	jae 254f
 	mov $37,%eax
-260:
+254:
 	mov %rdx,25544(%rbx)
 	mov %rcx,25552(%rbx)
 	mov %r9,25560(%rbx)
 	xor %esi,%esi
-261:
+255:
 	imul $284,%rsi,%rcx
 	lea 14528(%rbx),%rdi /* counts */
 	lea 11200(%rbx),%rdx /* table */
@@ -6350,7 +8088,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	mov %rsi,%rdi
 	mov 25552(%rbx),%r8
 	cmp $0,%r8
-	jne 264f
+	jne 258f
 	/* Black positions flip now. Gray ones come near the threshold. */
 	mov %rdi,%r9
 	sub $3,%r9
@@ -6371,7 +8109,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	mov 25584(%rbx),%rdx
 	mov 25536(%rbx),%rsi
 	xor %eax,%eax
-265:
+259:
 	mov %rcx,%rdi
 	add %rax,%rdi
 	mov %rdx,%r10
@@ -6380,9 +8118,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	vmovdqu %ymm0,(%r9,%rdi)
 	add $32,%rax
 	cmp $1600,%rax
-	jb 265b
+	jb 259b
 	xor %eax,%eax
-267:
+261:
 	mov %rcx,%rdi
 	add %rax,%rdi
 	mov %rdx,%r10
@@ -6392,14 +8130,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	vmovdqu %ymm0,1600(%r9,%rdi)
 	add $32,%rax
 	cmp $1600,%rax
-	jb 267b
+	jb 261b
 	mov 25576(%rbx),%rax
 	mov 25568(%rbx),%rsi
-264:
+258:
 	mov %r8,%rdi
 	sub $1,%rdi
 	cmp $2,%rdi
-	jae 270f
+	jae 264f
 	/* Pass 1 flips only black positions, and pass 2 only gray ones. */
 	mov %r8,%r9
 	sub $1,%r9
@@ -6408,7 +8146,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	mov 25560(%rbx),%r10
 	mov 25536(%rbx),%r11
 	xor %ecx,%ecx
-271:
+265:
 	mov %rdx,%r12
 	add %rcx,%r12
 	mov %r9,%r13
@@ -6418,13 +8156,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 	vmovdqu %ymm0,(%r11,%r12)
 	add $32,%rcx
 	cmp $1600,%rcx
-	jb 271b
-270:
+	jb 265b
+264:
 	mov %rsi,%rax
 	mov 25576(%rbx),%rsi
 	add $1,%rsi
 	cmp $2,%rsi
-	jb 261b
+	jb 255b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 
@@ -6435,12 +8173,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_choose_flips)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-273:
+267:
 	vmovdqu %ymm0,(%rdi,%rax)
 	vmovdqu %ymm0,32(%rdi,%rax)
 	add $64,%rax
 	cmp $3200,%rax
-	jb 273b
+	jb 267b
 	mov %rdi,35200(%rbx)
 	mov %rsi,35208(%rbx)
 	mov %rdx,35216(%rbx)
@@ -6448,8 +8186,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 	mov %r9,35232(%rbx)
 	xor %eax,%eax
 	cmp %r8,%rax
-	jae 276f
-275:
+	jae 270f
+269:
 	mov 35208(%rbx),%rcx
 	lea (%rcx),%rdi /* syndrome */
 	mov %rax,35240(%rbx)
@@ -6469,20 +8207,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 	/* The flips take effect together. */
 	mov 35200(%rbx),%rcx
 	xor %eax,%eax
-277:
+271:
 	vmovdqu 25600(%rbx,%rax),%ymm0
 	vpxor (%rcx,%rax),%ymm0,%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	add $32,%rax
 	cmp $3200,%rax
-	jb 277b
+	jb 271b
 	mov 35240(%rbx),%rax
 	mov 35232(%rbx),%rdx
 	cmp %rdx,%rax
-	jae 280f
+	jae 274f
 	mov 35216(%rbx),%rax
 	xor %esi,%esi
-281:
+275:
 	imul $1600,%rsi,%rcx
 	mov 35208(%rbx),%rdx
 	lea (%rdx),%rdi /* syndrome */
@@ -6496,16 +8234,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 	mov 35216(%rbx),%rax
 	add $1,%rsi
 	cmp $2,%rsi
-	jb 281b
+	jb 275b
 	mov 35200(%rbx),%rcx
 	mov 35240(%rbx),%rax
 	mov 35232(%rbx),%rdx
-280:
+274:
 	mov 35248(%rbx),%r8
 	add $1,%rax
 	cmp %r8,%rax
-	jb 275b
-276:
+	jb 269b
+270:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
 
@@ -6515,14 +8253,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode)
 	xor %eax,%eax
-283:
+277:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39040(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39072(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 283b
+	jb 277b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
@@ -6565,14 +8303,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode_passes)
 	xor %eax,%eax
-285:
+279:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39040(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39072(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 285b
+	jb 279b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
@@ -6625,14 +8363,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	mov $134,%eax
 	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
-	je 288f
-287:
+	je 282f
+281:
 	mov %rax,%rcx
 	sub $1,%rcx
 	and $-16,%rcx
 	/* Compare a block with all that follows. */
 	xor %edx,%edx
-289:
+283:
 	vmovdqa %ymm0,%ymm4
 	imul $4,%rcx,%rsi
 	add %rdx,%rsi
@@ -6647,8 +8385,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	sub %rsi,%r8
 	xor %r9d,%r9d
 	cmp %r8,%r9
-	jae 292f
-291:
+	jae 286f
+285:
 	mov %rsi,%r10
 	add %r9,%r10
 	vpxor 4(%rdi,%r10),%ymm5,%ymm1
@@ -6661,17 +8399,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	vpminud %ymm1,%ymm4,%ymm4
 	add $16,%r9
 	cmp %r8,%r9
-	jb 291b
-292:
+	jb 285b
+286:
 	vmovdqu %ymm4,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $64,%rdx
-	jb 289b
+	jb 283b
 	/* Settle its slots in turn; bit j of collided is for slot first + j. */
 	mov $0,%edx
 	cmp %rcx,%rax
-	je 294f
-293:
+	je 288f
+287:
 	mov %rdx,%rsi
 	sub $1,%rax
 	mov (%rdi,%rax,4),%r8d
@@ -6700,11 +8438,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 	xor %r9,%r8
 	mov %r8d,(%rdi,%rax,4)
 	cmp %rcx,%rax
-	jne 293b
-294:
-	cmp $0,%rax
 	jne 287b
 288:
+	cmp $0,%rax
+	jne 281b
+282:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
 
@@ -6715,14 +8453,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
 	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
-295:
+289:
 	vmovdqu (%rsi,%rax),%ymm1
 	vpsrld $3,%ymm1,%ymm1
 	vpand %ymm0,%ymm1,%ymm1
 	vmovdqu %ymm1,(%rbx,%rax)
 	add $32,%rax
 	cmp $544,%rax
-	jb 295b
+	jb 289b
 	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
 	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
 	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
@@ -6732,7 +8470,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
 	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
-297:
+291:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm8
 	vpcmpeqb %ymm0,%ymm8,%ymm9
@@ -6788,23 +8526,23 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm8,672(%rbx,%rcx)
 	add $16,%rax
 	cmp $544,%rax
-	jb 297b
+	jb 291b
 	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
 	vmovdqu 928(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
-299:
+293:
 	vpand (%rsi,%rax),%ymm5,%ymm7
 	vpshufb %ymm7,%ymm6,%ymm7
 	vmovdqu %ymm7,(%rbx,%rax)
 	add $32,%rax
 	cmp $544,%rax
-	jb 299b
-	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
+	jb 293b
+	vmovdqu 352(%rbp),%ymm5 /* each_ff00 */
 	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
 	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
 	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
-301:
+295:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm9
 	vpand %ymm5,%ymm9,%ymm9
@@ -6820,20 +8558,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm9,704(%rbx,%rcx)
 	add $16,%rax
 	cmp $544,%rax
-	jb 301b
+	jb 295b
 	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
 	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
-303:
+297:
 	mov %rax,%rcx
 	and $31,%rcx
 	cmp $0,%rcx
-	jne 306f
+	jne 300f
 	/* Find who is in each of the next 32 rows. */
 	mov %rax,7104(%rbx)
 	vpbroadcastd 7104(%rbx),%ymm2
 	xor %edx,%edx
-307:
+301:
 	vmovdqu (%rsi,%rdx),%ymm3
 	vpsrld $10,%ymm3,%ymm3
 	vpsubd %ymm2,%ymm3,%ymm3
@@ -6841,14 +8579,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm3,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $544,%rdx
-	jb 307b
+	jb 301b
 	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
 	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
 	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
 	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
 	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
-309:
+303:
 	imul $12,%rdx,%r8
 	vpbroadcastb (%rbx,%rdx),%ymm7
 	vpcmpeqb %ymm2,%ymm7,%ymm7
@@ -6868,8 +8606,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm7,736(%rbx,%r8)
 	add $16,%rdx
 	cmp $544,%rdx
-	jb 309b
-306:
+	jb 303b
+300:
 	/* Add every group's bits to a tile of rows. */
 	imul $128,%rax,%rdx
 	vmovdqu (%rdi,%rdx),%ymm7
@@ -6881,7 +8619,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu 192(%rdi,%rdx),%ymm13
 	vmovdqu 224(%rdi,%rdx),%ymm14
 	xor %r8d,%r8d
-311:
+305:
 	vmovdqu 704(%rbx,%r8),%ymm2
 	mov %r8,%r9
 	add %rcx,%r9
@@ -6914,7 +8652,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vpxor %ymm2,%ymm14,%ymm14
 	add $192,%r8
 	cmp $6528,%r8
-	jb 311b
+	jb 305b
 	vmovdqu %ymm7,(%rdi,%rdx)
 	vmovdqu %ymm8,32(%rdi,%rdx)
 	vmovdqu %ymm9,64(%rdi,%rdx)
@@ -6925,7 +8663,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 	vmovdqu %ymm14,224(%rdi,%rdx)
 	add $2,%rax
 	cmp $26,%rax
-	jb 303b
+	jb 297b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
 
@@ -6936,16 +8674,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	mov $0,%eax
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %ecx,%ecx
-313:
+307:
 	vmovdqu %ymm0,7168(%rbx,%rcx)
 	vmovdqu %ymm0,7200(%rbx,%rcx)
 	add $64,%rcx
 	cmp $640,%rcx
-	jb 313b
+	jb 307b
 	vmovdqu %ymm0,7808(%rbx)
 	mov %rax,%rcx
 	cmp $0,%rcx
-	jne 316f
+	jne 310f
 	mov $536,%edx
 	lea 7168(%rbx),%r8 /* random_bytes */
 	mov %rdi,11904(%rbx)
@@ -6954,14 +8692,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	je 318f
+	je 312f
 	mov $1,%ecx
 	mov %rcx,11912(%rbx)
-318:
+312:
 	mov 11904(%rbx),%rdi
 	mov 11912(%rbx),%rax
 	vmovdqu 96(%rbp),%ymm0 /* zero */
-316:
+310:
 	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8384(%rbx)
 	vmovdqu %ymm1,8416(%rbx)
@@ -6971,7 +8709,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	vmovdqu %ymm1,8544(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-319:
+313:
 	mov $133,%edx
 	sub %rcx,%rdx
 	mov 7168(%rbx,%rdx,4),%edx
@@ -6983,7 +8721,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	mov %edx,7872(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $134,%rcx
-	jb 319b
+	jb 313b
 	lea 7872(%rbx),%rcx /* indices */
 	mov %rdi,11904(%rbx)
 	mov %rax,11912(%rbx)
@@ -6991,26 +8729,26 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
 	call fw_bike_l1_kem_avx2_do_settle_134
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-321:
+315:
 	vmovdqu %ymm0,8576(%rbx,%rax)
 	vmovdqu %ymm0,8608(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 321b
+	jb 315b
 	lea 8576(%rbx),%rdi /* string */
 	lea 7872(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 11904(%rbx),%rcx
 	xor %eax,%eax
-323:
+317:
 	vmovdqu 8576(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8608(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 323b
+	jb 317b
 	mov 11648(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 11656(%rbx),%eax
@@ -7025,7 +8763,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 	xor %eax,%eax
-325:
+319:
 	/* Theta's sums of columns. */
 	mov 40(%rdi),%rcx
 	xor (%rdi),%rcx
@@ -7392,7 +9130,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 	mov %r8,192(%rdi)
 	add $16,%rax
 	cmp $192,%rax
-	jb 325b
+	jb 319b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
 
@@ -7474,7 +9212,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov %rcx,7904(%rbx)
 	mov %rdi,12160(%rbx)
 	xor %ecx,%ecx
-327:
+321:
 	lea 7168(%rbx,%rcx),%rdi /* stream */
 	lea 7872(%rbx),%rsi /* sponge */
 	mov %rax,12168(%rbx)
@@ -7484,7 +9222,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov 12176(%rbx),%rcx
 	add $136,%rcx
 	cmp $544,%rcx
-	jb 327b
+	jb 321b
 	vmovdqu %ymm0,7712(%rbx)
 	vmovdqu %ymm0,7744(%rbx)
 	vmovdqu %ymm0,7776(%rbx)
@@ -7501,7 +9239,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	vmovdqu %ymm1,8800(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %edx,%edx
-329:
+323:
 	mov $133,%esi
 	sub %rdx,%rsi
 	shl $2,%rsi
@@ -7515,32 +9253,32 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
 	mov %esi,8128(%rbx,%rdx,4)
 	add $1,%rdx
 	cmp $134,%rdx
-	jb 329b
+	jb 323b
 	lea 8128(%rbx),%rdi /* indices */
 	mov %rax,12168(%rbx)
 	call fw_bike_l1_kem_avx2_do_settle_134
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-331:
+325:
 	vmovdqu %ymm0,8832(%rbx,%rax)
 	vmovdqu %ymm0,8864(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 331b
+	jb 325b
 	lea 8832(%rbx),%rdi /* string */
 	lea 8128(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 12160(%rbx),%rcx
 	xor %eax,%eax
-333:
+327:
 	vmovdqu 8832(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8864(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 333b
+	jb 327b
 	mov 11904(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 11912(%rbx),%eax
@@ -7563,14 +9301,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
 	vmovdqu %ymm0,7840(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-335:
+329:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,7168(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,7200(%rbx,%rax)
 	add $64,%rax
 	cmp $512,%rax
-	jb 335b
+	jb 329b
 	mov 512(%rsi),%rax
 	mov %rax,7680(%rbx)
 	mov 520(%rsi),%rax
@@ -7579,12 +9317,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
 	mov %rax,7696(%rbx)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-337:
+331:
 	vmovdqu %ymm0,7872(%rbx,%rax)
 	vmovdqu %ymm0,7904(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 337b
+	jb 331b
 	lea 7872(%rbx),%rax /* string */
 	lea 7168(%rbx),%rsi /* listed */
 	mov %rdi,11200(%rbx)
@@ -7593,14 +9331,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 11200(%rbx),%rcx
 	xor %eax,%eax
-339:
+333:
 	vmovdqu 7872(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 7904(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 339b
+	jb 333b
 	mov 10944(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 10952(%rbx),%eax
@@ -7632,7 +9370,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	mov $0,%edx
 	mov $0,%r8d
 	xor %r9d,%r9d
-341:
+335:
 	mov %rax,%r10
 	add $32,%rax
 	imul $3,%r9,%r11
@@ -7651,17 +9389,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	mov %r10,%r8
 	add $4,%r9
 	cmp $3084,%r9
-	jb 341b
+	jb 335b
 	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
-343:
+337:
 	vmovdqa %ymm1,%ymm5
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm0,%ymm7
 	xor %ecx,%ecx
-345:
+339:
 	vpbroadcastd 1408(%rbx,%rcx),%ymm3
 	vpsubd %ymm3,%ymm7,%ymm3
 	vpsrad $31,%ymm3,%ymm4
@@ -7673,17 +9411,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	vpxor %ymm3,%ymm6,%ymm6
 	add $12,%rcx
 	cmp $9252,%rcx
-	jb 345b
+	jb 339b
 	vmovdqu %ymm5,(%rbx,%rax)
 	vmovdqu %ymm6,704(%rbx,%rax)
 	vpaddd %ymm2,%ymm7,%ymm3
 	vmovdqa %ymm3,%ymm0
 	add $32,%rax
 	cmp $536,%rax
-	jb 343b
+	jb 337b
 	/* Find its bit among those 32, by halves. */
 	xor %eax,%eax
-347:
+341:
 	mov 704(%rbx,%rax,4),%ecx
 	mov %rcx,%rdx
 	and $-32,%rdx
@@ -7774,7 +9512,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 	mov %edx,(%rdi,%rax,4)
 	add $1,%rax
 	cmp $134,%rax
-	jb 347b
+	jb 341b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 
@@ -7784,23 +9522,23 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_bits_to_indices)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-349:
+343:
 	vmovdqu %ymm0,10688(%rbx,%rax)
 	vmovdqu %ymm0,10720(%rbx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 349b
+	jb 343b
 	vmovdqu %ymm0,13760(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-351:
+345:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,10688(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,10720(%rbx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 351b
+	jb 345b
 	mov 3072(%rsi),%rax
 	mov %rax,13760(%rbx)
 	movzbl 3080(%rsi),%eax
@@ -7819,14 +9557,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	mov $71,%eax
 	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
-	je 354f
-353:
+	je 348f
+347:
 	mov %rax,%rcx
 	sub $1,%rcx
 	and $-16,%rcx
 	/* Compare a block with all that follows. */
 	xor %edx,%edx
-355:
+349:
 	vmovdqa %ymm0,%ymm4
 	imul $4,%rcx,%rsi
 	add %rdx,%rsi
@@ -7841,8 +9579,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	sub %rsi,%r8
 	xor %r9d,%r9d
 	cmp %r8,%r9
-	jae 358f
-357:
+	jae 352f
+351:
 	mov %rsi,%r10
 	add %r9,%r10
 	vpxor 4(%rdi,%r10),%ymm5,%ymm1
@@ -7855,17 +9593,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	vpminud %ymm1,%ymm4,%ymm4
 	add $16,%r9
 	cmp %r8,%r9
-	jb 357b
-358:
+	jb 351b
+352:
 	vmovdqu %ymm4,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $64,%rdx
-	jb 355b
+	jb 349b
 	/* Settle its slots in turn; bit j of collided is for slot first + j. */
 	mov $0,%edx
 	cmp %rcx,%rax
-	je 360f
-359:
+	je 354f
+353:
 	mov %rdx,%rsi
 	sub $1,%rax
 	mov (%rdi,%rax,4),%r8d
@@ -7894,11 +9632,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 	xor %r9,%r8
 	mov %r8d,(%rdi,%rax,4)
 	cmp %rcx,%rax
-	jne 359b
-360:
-	cmp $0,%rax
 	jne 353b
 354:
+	cmp $0,%rax
+	jne 347b
+348:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
 
@@ -7923,7 +9661,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	vmovdqu %ymm0,448(%rbx)
 	mov %rax,%rcx
 	cmp $0,%rcx
-	jne 362f
+	jne 356f
 	mov $284,%edx
 	lea 64(%rbx),%r8 /* random_bytes */
 	mov %rdi,960(%rbx)
@@ -7932,13 +9670,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	je 364f
+	je 358f
 	mov $1,%ecx
 	mov %rcx,968(%rbx)
-364:
+358:
 	mov 960(%rbx),%rdi
 	mov 968(%rbx),%rax
-362:
+356:
 	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,768(%rbx)
 	vmovdqu %ymm0,800(%rbx)
@@ -7948,7 +9686,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	vmovdqu %ymm0,928(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-365:
+359:
 	mov $70,%edx
 	sub %rcx,%rdx
 	mov 64(%rbx,%rdx,4),%edx
@@ -7960,7 +9698,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
 	mov %edx,512(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $71,%rcx
-	jb 365b
+	jb 359b
 	lea 512(%rbx),%rcx /* indices */
 	mov %rdi,960(%rbx)
 	mov %rax,968(%rbx)
@@ -8026,7 +9764,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov %rcx,928(%rbx)
 	mov %rdi,1600(%rbx)
 	xor %ecx,%ecx
-367:
+361:
 	lea 320(%rbx,%rcx),%rdi /* stream */
 	lea 896(%rbx),%rsi /* sponge */
 	mov %rax,1608(%rbx)
@@ -8036,7 +9774,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov 1616(%rbx),%rcx
 	add $136,%rcx
 	cmp $408,%rcx
-	jb 367b
+	jb 361b
 	vmovdqu %ymm0,728(%rbx)
 	vmovdqu %ymm0,760(%rbx)
 	vmovdqu %ymm0,792(%rbx)
@@ -8053,7 +9791,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	vmovdqu %ymm0,1568(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %edx,%edx
-369:
+363:
 	mov $70,%esi
 	sub %rdx,%rsi
 	shl $2,%rsi
@@ -8067,7 +9805,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
 	mov %esi,1152(%rbx,%rdx,4)
 	add $1,%rdx
 	cmp $71,%rdx
-	jb 369b
+	jb 363b
 	lea 1152(%rbx),%rdi /* indices */
 	mov %rax,1608(%rbx)
 	call fw_bike_l1_kem_avx2_do_settle_71
@@ -8139,12 +9877,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
 	mov %eax,4120(%rbx)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-371:
+365:
 	vmovdqu %ymm0,4288(%rbx,%rax)
 	vmovdqu %ymm0,4320(%rbx,%rax)
 	add $64,%rax
 	cmp $1792,%rax
-	jb 371b
+	jb 365b
 	lea 4288(%rbx),%rax /* string */
 	lea 3840(%rbx),%rsi /* listed */
 	mov %rdi,6080(%rbx)
@@ -8153,14 +9891,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 6080(%rbx),%rcx
 	xor %eax,%eax
-373:
+367:
 	vmovdqu 4288(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 4320(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 373b
+	jb 367b
 	mov 5824(%rbx),%eax
 	mov %eax,1536(%rcx)
 	movzbl 5828(%rbx),%eax
@@ -8192,7 +9930,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	mov $0,%edx
 	mov $0,%r8d
 	xor %r9d,%r9d
-375:
+369:
 	mov %rax,%r10
 	add $32,%rax
 	imul $3,%r9,%r11
@@ -8211,17 +9949,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	mov %r10,%r8
 	add $4,%r9
 	cmp $1544,%r9
-	jb 375b
+	jb 369b
 	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
-377:
+371:
 	vmovdqa %ymm1,%ymm5
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm0,%ymm7
 	xor %ecx,%ecx
-379:
+373:
 	vpbroadcastd 896(%rbx,%rcx),%ymm3
 	vpsubd %ymm3,%ymm7,%ymm3
 	vpsrad $31,%ymm3,%ymm4
@@ -8233,17 +9971,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	vpxor %ymm3,%ymm6,%ymm6
 	add $12,%rcx
 	cmp $4632,%rcx
-	jb 379b
+	jb 373b
 	vmovdqu %ymm5,(%rbx,%rax)
 	vmovdqu %ymm6,448(%rbx,%rax)
 	vpaddd %ymm2,%ymm7,%ymm3
 	vmovdqa %ymm3,%ymm0
 	add $32,%rax
 	cmp $284,%rax
-	jb 377b
+	jb 371b
 	/* Find its bit among those 32, by halves. */
 	xor %eax,%eax
-381:
+375:
 	mov 448(%rbx,%rax,4),%ecx
 	mov %rcx,%rdx
 	and $-32,%rdx
@@ -8334,7 +10072,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 	mov %edx,(%rdi,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 381b
+	jb 375b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 
@@ -8344,23 +10082,23 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_bits_to_indices)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-383:
+377:
 	vmovdqu %ymm0,5568(%rbx,%rax)
 	vmovdqu %ymm0,5600(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 383b
+	jb 377b
 	vmovdqu %ymm0,7104(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-385:
+379:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,5568(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,5600(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 385b
+	jb 379b
 	mov 1536(%rsi),%eax
 	mov %eax,7104(%rbx)
 	movzbl 1540(%rsi),%eax
@@ -8378,143 +10116,143 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_bits_to_indices)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
 	/* Draw h0 and h1 from one stream. */
 	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,21224(%rbx)
-	vmovdqu %ymm0,21256(%rbx)
-	vmovdqu %ymm0,21288(%rbx)
-	vmovdqu %ymm0,21320(%rbx)
-	vmovdqu %ymm0,21376(%rbx)
-	vmovdqu %ymm0,21408(%rbx)
-	vmovdqu %ymm0,21440(%rbx)
-	vmovdqu %ymm0,21472(%rbx)
-	vmovdqu %ymm0,21504(%rbx)
-	vmovdqu %ymm0,21536(%rbx)
+	vmovdqu %ymm0,22888(%rbx)
+	vmovdqu %ymm0,22920(%rbx)
+	vmovdqu %ymm0,22952(%rbx)
+	vmovdqu %ymm0,22984(%rbx)
+	vmovdqu %ymm0,23040(%rbx)
+	vmovdqu %ymm0,23072(%rbx)
+	vmovdqu %ymm0,23104(%rbx)
+	vmovdqu %ymm0,23136(%rbx)
+	vmovdqu %ymm0,23168(%rbx)
+	vmovdqu %ymm0,23200(%rbx)
 	mov $0,%eax
-	mov %rax,21568(%rbx)
-	mov %rax,21576(%rbx)
+	mov %rax,23232(%rbx)
+	mov %rax,23240(%rbx)
 	mov $0x8000000000000000,%rax
-	mov %rax,21504(%rbx)
+	mov %rax,23168(%rbx)
 	mov (%rdx),%rax
-	mov %rax,21376(%rbx)
+	mov %rax,23040(%rbx)
 	mov 8(%rdx),%rax
-	mov %rax,21384(%rbx)
+	mov %rax,23048(%rbx)
 	mov 16(%rdx),%rax
-	mov %rax,21392(%rbx)
+	mov %rax,23056(%rbx)
 	mov 24(%rdx),%rax
-	mov %rax,21400(%rbx)
+	mov %rax,23064(%rbx)
 	mov $31,%eax
-	mov %rax,21408(%rbx)
-	mov %rdi,22080(%rbx)
-	mov %rsi,22088(%rbx)
-	mov %rdx,22096(%rbx)
+	mov %rax,23072(%rbx)
+	mov %rdi,23744(%rbx)
+	mov %rsi,23752(%rbx)
+	mov %rdx,23760(%rbx)
 	xor %eax,%eax
-387:
-	lea 20544(%rbx,%rax),%rdi /* stream */
-	lea 21376(%rbx),%rsi /* sponge */
-	mov %rax,22104(%rbx)
+381:
+	lea 22208(%rbx,%rax),%rdi /* stream */
+	lea 23040(%rbx),%rsi /* sponge */
+	mov %rax,23768(%rbx)
 	call fw_bike_l1_kem_avx2_do_keccak_squeeze_136
-	mov 22104(%rbx),%rax
+	mov 23768(%rbx),%rax
 	add $136,%rax
 	cmp $680,%rax
-	jb 387b
+	jb 381b
 	mov $0,%eax
 	mov $0,%eax
 	xor %ecx,%ecx
-389:
+383:
 	mov %rax,%rdx
 	add $284,%rdx
 	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,21888(%rbx)
-	vmovdqu %ymm0,21920(%rbx)
-	vmovdqu %ymm0,21952(%rbx)
-	vmovdqu %ymm0,21984(%rbx)
-	vmovdqu %ymm0,22016(%rbx)
-	vmovdqu %ymm0,22048(%rbx)
+	vmovdqu %ymm0,23552(%rbx)
+	vmovdqu %ymm0,23584(%rbx)
+	vmovdqu %ymm0,23616(%rbx)
+	vmovdqu %ymm0,23648(%rbx)
+	vmovdqu %ymm0,23680(%rbx)
+	vmovdqu %ymm0,23712(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %esi,%esi
-391:
+385:
 	mov $70,%edi
 	sub %rsi,%rdi
 	shl $2,%rdi
 	add %rax,%rdi
-	mov 20544(%rbx,%rdi),%edi
+	mov 22208(%rbx,%rdi),%edi
 	mov $12323,%r8d
 	sub %rsi,%r8
 	imul %r8,%rdi
 	shr $32,%rdi
 	add %rsi,%rdi
-	mov %edi,21632(%rbx,%rsi,4)
+	mov %edi,23296(%rbx,%rsi,4)
 	add $1,%rsi
 	cmp $71,%rsi
-	jb 391b
-	lea 21632(%rbx),%rdi /* indices */
-	mov %rcx,22104(%rbx)
-	mov %rdx,22112(%rbx)
+	jb 385b
+	lea 23296(%rbx),%rdi /* indices */
+	mov %rcx,23768(%rbx)
+	mov %rdx,23776(%rbx)
 	call fw_bike_l1_kem_avx2_do_settle_71
-	mov 22104(%rbx),%rax
+	mov 23768(%rbx),%rax
 	imul $284,%rax,%rcx
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 21632(%rbx),%ymm0
-	mov 22088(%rbx),%rdx
+	vmovdqu 23296(%rbx),%ymm0
+	mov 23752(%rbx),%rdx
 	vmovdqu %ymm0,(%rdx,%rcx)
-	vmovdqu 21664(%rbx),%ymm0
+	vmovdqu 23328(%rbx),%ymm0
 	vmovdqu %ymm0,32(%rdx,%rcx)
-	vmovdqu 21696(%rbx),%ymm0
+	vmovdqu 23360(%rbx),%ymm0
 	vmovdqu %ymm0,64(%rdx,%rcx)
-	vmovdqu 21728(%rbx),%ymm0
+	vmovdqu 23392(%rbx),%ymm0
 	vmovdqu %ymm0,96(%rdx,%rcx)
-	vmovdqu 21760(%rbx),%ymm0
+	vmovdqu 23424(%rbx),%ymm0
 	vmovdqu %ymm0,128(%rdx,%rcx)
-	vmovdqu 21792(%rbx),%ymm0
+	vmovdqu 23456(%rbx),%ymm0
 	vmovdqu %ymm0,160(%rdx,%rcx)
-	vmovdqu 21824(%rbx),%ymm0
+	vmovdqu 23488(%rbx),%ymm0
 	vmovdqu %ymm0,192(%rdx,%rcx)
-	vmovdqu 21856(%rbx),%ymm0
+	vmovdqu 23520(%rbx),%ymm0
 	vmovdqu %ymm0,224(%rdx,%rcx)
-	mov 21888(%rbx),%rsi
+	mov 23552(%rbx),%rsi
 	mov %rsi,256(%rdx,%rcx)
-	mov 21896(%rbx),%rsi
+	mov 23560(%rbx),%rsi
 	mov %rsi,264(%rdx,%rcx)
-	mov 21904(%rbx),%rsi
+	mov 23568(%rbx),%rsi
 	mov %rsi,272(%rdx,%rcx)
-	mov 21912(%rbx),%esi
+	mov 23576(%rbx),%esi
 	mov %esi,280(%rdx,%rcx)
 	imul $1600,%rax,%rcx
-	lea 17344(%rbx,%rcx),%rdi /* h */
-	lea 21632(%rbx),%rsi /* indices */
+	lea 19008(%rbx,%rcx),%rdi /* h */
+	lea 23296(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_do_make_column
-	mov 22104(%rbx),%rax
+	mov 23768(%rbx),%rax
 	imul $1541,%rax,%rcx
 	imul $1600,%rax,%rdx
-	mov 22088(%rbx),%rsi
+	mov 23752(%rbx),%rsi
 	lea 568(%rsi,%rcx),%rdi /* sk */
-	lea 17344(%rbx,%rdx),%rcx /* h */
+	lea 19008(%rbx,%rdx),%rcx /* h */
 	mov %rcx,%rsi
 	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	mov 22112(%rbx),%rax
-	mov 22104(%rbx),%rcx
+	mov 23776(%rbx),%rax
+	mov 23768(%rbx),%rcx
 	add $1,%rcx
 	cmp $2,%rcx
-	jb 389b
+	jb 383b
 	/* The public key is h1 / h0. */
-	lea 17344(%rbx),%rdi /* h */
-	lea 17344(%rbx),%rsi /* h */
+	lea 19008(%rbx),%rdi /* h */
+	lea 19008(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_do_poly_inv
-	lea 18944(%rbx),%rdi /* h */
-	lea 18944(%rbx),%rsi /* h */
-	lea 17344(%rbx),%rdx /* h */
+	lea 20608(%rbx),%rdi /* h */
+	lea 20608(%rbx),%rsi /* h */
+	lea 19008(%rbx),%rdx /* h */
 	call fw_bike_l1_kem_avx2_do_poly_mul
-	mov 22080(%rbx),%rax
+	mov 23744(%rbx),%rax
 	lea (%rax),%rdi /* pk */
-	lea 18944(%rbx),%rsi /* h */
+	lea 20608(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	mov 22088(%rbx),%rax
+	mov 23752(%rbx),%rax
 	lea 3650(%rax),%rdi /* sk */
-	lea 18944(%rbx),%rsi /* h */
+	lea 20608(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_do_poly_to_bytes
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 22096(%rbx),%rax
+	mov 23760(%rbx),%rax
 	vmovdqu 32(%rax),%ymm0
-	mov 22088(%rbx),%rax
+	mov 23752(%rbx),%rax
 	vmovdqu %ymm0,5191(%rax)
 	mov $0,%eax
 	ret
@@ -8525,27 +10263,27 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
 	mov $1,%eax
-	lea 22144(%rbx),%rcx /* random_bytes */
+	lea 23808(%rbx),%rcx /* random_bytes */
 	mov $64,%r8d
-	mov %rdi,22208(%rbx)
-	mov %rsi,22216(%rbx)
-	mov %rax,22224(%rbx)
+	mov %rdi,23872(%rbx)
+	mov %rsi,23880(%rbx)
+	mov %rax,23888(%rbx)
 	mov %rdx,%rdi
 	mov %rcx,%rsi
 	mov %r8,%rdx
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	jne 394f
-	mov 22208(%rbx),%rcx
+	jne 388f
+	mov 23872(%rbx),%rcx
 	lea (%rcx),%rdi /* pk */
-	mov 22216(%rbx),%rcx
+	mov 23880(%rbx),%rcx
 	lea (%rcx),%rsi /* sk */
-	lea 22144(%rbx),%rdx /* random_bytes */
+	lea 23808(%rbx),%rdx /* random_bytes */
 	call fw_bike_l1_kem_avx2_do_keypair_seeded
 	mov $0,%eax
-	mov %rax,22224(%rbx)
-394:
-	mov 22224(%rbx),%rax
+	mov %rax,23888(%rbx)
+388:
+	mov 23888(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
 
@@ -8581,7 +10319,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	mov %rax,7904(%rbx)
 	mov %rdi,12160(%rbx)
 	xor %eax,%eax
-395:
+389:
 	lea 7168(%rbx,%rax),%rdi /* stream */
 	lea 7872(%rbx),%rsi /* sponge */
 	mov %rax,12168(%rbx)
@@ -8589,7 +10327,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	mov 12168(%rbx),%rax
 	add $136,%rax
 	cmp $544,%rax
-	jb 395b
+	jb 389b
 	mov $0,%eax
 	mov $0,%eax
 	mov %rax,%rcx
@@ -8603,7 +10341,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	vmovdqu %ymm1,8800(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-397:
+391:
 	mov $133,%edx
 	sub %rcx,%rdx
 	shl $2,%rdx
@@ -8617,38 +10355,38 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	mov %edx,8128(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $134,%rcx
-	jb 397b
+	jb 391b
 	lea 8128(%rbx),%rdi /* indices */
 	call fw_bike_l1_kem_avx2_do_settle_134
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-399:
+393:
 	vmovdqu %ymm0,8832(%rbx,%rax)
 	vmovdqu %ymm0,8864(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 399b
+	jb 393b
 	lea 8832(%rbx),%rdi /* string */
 	lea 8128(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
 	/* The first 12323 positions are e0, and the rest e1. */
 	mov 12160(%rbx),%rcx
 	xor %eax,%eax
-401:
+395:
 	vmovdqu 8832(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8864(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 401b
+	jb 395b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 10368(%rbx),%ymm0,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	vmovdqu %ymm1,1568(%rcx)
 	xor %eax,%eax
-403:
+397:
 	vmovdqu 10368(%rbx,%rax),%ymm2
 	vpsrlq $35,%ymm2,%ymm2
 	vmovdqu 10376(%rbx,%rax),%ymm3
@@ -8657,7 +10395,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
 	vmovdqu %ymm2,1600(%rcx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 403b
+	jb 397b
 	vmovdqu 11904(%rbx),%ymm2
 	vpsrlq $35,%ymm2,%ymm3
 	vperm2i128 $129,%ymm2,%ymm2,%ymm4
@@ -8714,7 +10452,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vmovdqu 2688(%rbp),%ymm12 /* turns */
 	vmovdqu 2720(%rbp),%ymm13 /* turns_back */
 	xor %eax,%eax
-405:
+399:
 	/* A round into the other copy, and then the sums of its columns. */
 	vpsrlq $63,%ymm0,%ymm14
 	vpaddq %ymm0,%ymm0,%ymm15
@@ -9090,7 +10828,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 	vmovdqu 2720(%rbp),%ymm13 /* turns_back */
 	add $16,%rax
 	cmp $192,%rax
-	jb 405b
+	jb 399b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
 
@@ -9101,7 +10839,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
 	xor %eax,%eax
-407:
+401:
 	imul $32,%rax,%r8
 	vpbroadcastq (%rdi,%rax,8),%xmm0
 	vpbroadcastq (%rsi,%rax,8),%xmm1
@@ -9125,10 +10863,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
 	vmovdqu %xmm0,656(%rbx,%r8)
 	add $1,%rax
 	cmp $5,%rax
-	jb 407b
+	jb 401b
 	mov %rdi,1152(%rbx)
 	xor %eax,%eax
-409:
+403:
 	vpbroadcastq (%rdx,%rax),%xmm0
 	vpbroadcastq (%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
@@ -9200,10 +10938,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
 	mov 1160(%rbx),%rax
 	add $104,%rax
 	cmp $1560,%rax
-	jb 409b
+	jb 403b
 	mov 1152(%rbx),%rcx
 	xor %eax,%eax
-411:
+405:
 	imul $32,%rax,%rdx
 	mov 960(%rbx,%rdx),%rdi
 	mov %rdi,(%rcx,%rax,8)
@@ -9227,7 +10965,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
 	mov %rdx,160(%rsi,%rax,8)
 	add $1,%rax
 	cmp $5,%rax
-	jb 411b
+	jb 405b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
 
@@ -9239,8 +10977,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
 	mov %rsi,264(%rbx)
 	xor %eax,%eax
 	cmp %rdx,%rax
-	jae 414f
-413:
+	jae 408f
+407:
 	mov 264(%rbx),%rcx
 	mov (%rcx,%rax),%rsi
 	mov 256(%rbx),%rdi
@@ -9291,8 +11029,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
 	mov 280(%rbx),%rax
 	add $104,%rax
 	cmp %rdx,%rax
-	jb 413b
-414:
+	jb 407b
+408:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
 
@@ -9348,14 +11086,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_seal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 6528(%rbx),%rdx
 	xor %eax,%eax
-415:
+409:
 	vmovdqu (%rdx,%rax),%ymm0
 	vmovdqu %ymm0,4640(%rbx,%rax)
 	vmovdqu 32(%rdx,%rax),%ymm0
 	vmovdqu %ymm0,4672(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 415b
+	jb 409b
 	mov 1536(%rdx),%eax
 	mov %eax,6176(%rbx)
 	movzbl 1540(%rdx),%eax
@@ -9479,7 +11217,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	jne 418f
+	jne 412f
 	mov 18816(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
 	mov 18824(%rbx),%rcx
@@ -9490,7 +11228,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
 	call fw_bike_l1_kem_avx2_do_encaps_seeded
 	mov $0,%eax
 	mov %rax,18840(%rbx)
-418:
+412:
 	mov 18840(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
@@ -9553,13 +11291,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
 	vmovdqa %ymm0,%ymm1
 	mov 20880(%rbx),%rcx
 	xor %eax,%eax
-419:
+413:
 	vmovdqu 12288(%rbx,%rax),%ymm2
 	vpxor (%rcx,%rax),%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	add $32,%rax
 	cmp $3200,%rax
-	jb 419b
+	jb 413b
 	vmovdqu %ymm1,18880(%rbx)
 	mov 12224(%rbx),%rax
 	mov 20888(%rbx),%rcx
@@ -9619,14 +11357,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 20872(%rbx),%rcx
 	xor %eax,%eax
-421:
+415:
 	vmovdqu (%rcx,%rax),%ymm0
 	vmovdqu %ymm0,18976(%rbx,%rax)
 	vmovdqu 32(%rcx,%rax),%ymm0
 	vmovdqu %ymm0,19008(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 421b
+	jb 415b
 	vmovdqu 1536(%rcx),%ymm0
 	vmovdqu %ymm0,20512(%rbx)
 	mov 1568(%rcx),%eax
@@ -9695,7 +11433,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps)
 	mov %rsi,45128(%rbx)
 	mov %rdx,45136(%rbx)
 	xor %eax,%eax
-423:
+417:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	lea 40128(%rbx,%rcx),%rdi /* key */
@@ -9711,7 +11449,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps)
 	mov 45144(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 423b
+	jb 417b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 45136(%rbx),%rax
 	vmovdqu 5191(%rax),%ymm0
@@ -9775,7 +11513,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared)
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx2_do_refill
 	cmp $0,%rax
-	jne 426f
+	jne 420f
 	mov 17152(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
 	mov 17160(%rbx),%rcx
@@ -9786,7 +11524,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared)
 	call fw_bike_l1_kem_avx2_do_encaps_prepared_seeded
 	mov $0,%eax
 	mov %rax,17176(%rbx)
-426:
+420:
 	mov 17176(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared)
@@ -9811,7 +11549,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-427:
+421:
 	mov (%rsi,%rax,4),%ecx
 	sub $33,%rcx
 	mov %rcx,%rdx
@@ -9825,49 +11563,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 427b
+	jb 421b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-429:
+423:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 432f
-431:
+	jae 426f
+425:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 431b
-432:
+	jb 425b
+426:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 429b
+	jb 423b
 	/* Count the indices in each bucket. */
 	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
 	vpslld $14,%ymm2,%ymm3
 	vmovdqu 2752(%rbp),%ymm4 /* each_00020000 */
 	xor %eax,%eax
-433:
+427:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-435:
+429:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 435b
+	jb 429b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -9875,7 +11613,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 433b
+	jb 427b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -9891,7 +11629,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-437:
+431:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -9923,10 +11661,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 437b
+	jb 431b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-439:
+433:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -9936,7 +11674,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-441:
+435:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -9948,7 +11686,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 441b
+	jb 435b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -9959,13 +11697,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 439b
+	jb 433b
 	/* Turn each key into a slot. */
 	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
 	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
 	vmovdqu 1152(%rbp),%ymm2 /* each_0000001f */
 	xor %eax,%eax
-443:
+437:
 	vmovdqu 960(%rbx,%rax),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpand %ymm1,%ymm3,%ymm3
@@ -9980,7 +11718,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
 	vmovdqu %ymm3,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 443b
+	jb 437b
 	vmovdqu 1216(%rbx),%ymm3
 	vpand %ymm0,%ymm3,%ymm0
 	vpand %ymm1,%ymm3,%ymm1
@@ -10025,7 +11763,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-445:
+439:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -10057,49 +11795,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 445b
+	jb 439b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-447:
+441:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 450f
-449:
+	jae 444f
+443:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 449b
-450:
+	jb 443b
+444:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 447b
+	jb 441b
 	/* Count the indices in each bucket. */
 	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
 	vpslld $11,%ymm2,%ymm3
 	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
 	xor %eax,%eax
-451:
+445:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-453:
+447:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 453b
+	jb 447b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -10107,7 +11845,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $32,%rax
-	jb 451b
+	jb 445b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -10124,7 +11862,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	mov $0,%eax
 	vmovdqu 2080(%rbp),%ymm1 /* each_00000008 */
 	xor %ecx,%ecx
-455:
+449:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm4
 	vpsrlq $32,%ymm4,%ymm5
@@ -10154,10 +11892,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $22,%rcx
-	jb 455b
+	jb 449b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-457:
+451:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -10167,7 +11905,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-459:
+453:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -10179,7 +11917,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 459b
+	jb 453b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -10190,14 +11928,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 457b
+	jb 451b
 	/* Turn each key into a slot. */
 	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
 	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
 	vmovdqu 1760(%rbp),%ymm2 /* each_0000007f */
 	vmovdqu 1312(%rbp),%ymm3 /* each_00000001 */
 	xor %eax,%eax
-461:
+455:
 	vmovdqu 960(%rbx,%rax),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpand %ymm1,%ymm4,%ymm4
@@ -10218,7 +11956,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 461b
+	jb 455b
 	vmovdqu 1216(%rbx),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpand %ymm1,%ymm4,%ymm1
@@ -10257,7 +11995,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_secret_key)
 	mov %rdi,1408(%rbx)
 	mov %rsi,1416(%rbx)
 	xor %eax,%eax
-463:
+457:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	mov 1408(%rbx),%rsi
@@ -10293,7 +12031,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_secret_key)
 	mov 1424(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 463b
+	jb 457b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 1416(%rbx),%rax
 	vmovdqu 5191(%rax),%ymm0

@@ -1417,105 +1417,23 @@ void fw_bike_l1__avx2_vpclmul__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64
   }
 }
 
-/* Square the palindrome a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const cycle = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
-  const uint8_t *const palindrome_recipes = tables + 8384;
-  uint8_t *const words = workspace + 1664;
-  uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 384;
-  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
-  _mm256_storeu_si256((void *)cycle, bits);
-  __m256i bits1 = _mm256_loadu_si256((const void *)(a + 736));
-  __m256i bits2 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits1, bits1, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(bits1, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
-  __m256i bits4 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i bits5 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits4, bits4, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits6 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits5, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits5, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 32), _mm256_xor_si256(bits3, _mm256_xor_si256(bits6, bits7)));
-  __m256i bits8 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits4, bits4, 129), bits4, 8), 29);
-  __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits2, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits10 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits2, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits4, 35), bits8), _mm256_xor_si256(bits9, bits10));
-  _mm256_storeu_si256((void *)(cycle + 64), sum);
-  for (uint64_t i = 0; i < 736u; i += 32) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m256i bits11 = _mm256_loadu_si256((const void *)(a + (offset + 704)));
-    __m256i bits12 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits11, bits11, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits13 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits12, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits14 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits12, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(cycle + (i + 96)), _mm256_xor_si256(bits13, bits14));
-  }
-  for (uint64_t i1 = 0; i1 < 704u; i1 += 64) {
-    _mm256_storeu_si256((void *)(cycle + (i1 + 832)), _mm256_loadu_si256((const void *)(a + i1)));
-    _mm256_storeu_si256((void *)(cycle + (i1 + 864)), _mm256_loadu_si256((const void *)(a + (i1 + 32))));
-  }
-  _mm256_storeu_si256((void *)(cycle + 1536), _mm256_loadu_si256((const void *)(a + 704)));
-  __m256i bits15 = _mm256_loadu_si256((const void *)(a + 736));
-  __m256i bits16 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i bits17 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits16, bits16, 129), bits16, 8), 29);
-  __m256i bits18 = _mm256_or_si256(_mm256_srli_epi64(bits16, 35), bits17);
-  __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits18, bits18, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits20 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits21 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits19, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 1568), _mm256_xor_si256(bits15, _mm256_xor_si256(bits20, bits21)));
-  __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(bits15, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
-  __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits22, bits22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits24 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits23, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits25 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits23, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 1600), _mm256_xor_si256(bits16, _mm256_xor_si256(bits24, bits25)));
-  /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx2_vpclmul_transpose_1632((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
-  }
-  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm256_storeu_si256((void *)(result + 768), _mm256_setzero_si256());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
-  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
-    uint64_t bits26 = first_piece + i2;
-    uint64_t bits27 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits26)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 2)))), bits27);
-    uint64_t bits28 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 7)))), bits28);
-    uint64_t bits29 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 12)))), bits29);
-    uint64_t bits30 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 17)))), bits30);
-  }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
-    _mm256_storeu_si256((void *)(out + i3), _mm256_loadu_si256((const void *)(result + i3)));
-    _mm256_storeu_si256((void *)(out + (i3 + 32)), _mm256_loadu_si256((const void *)(result + (i3 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(result + 768)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(out + 768), masked);
-}
-
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
   const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const mirror_upper_16_bytes = tables + 512;
-  const uint8_t *const mirror_upper_8_bytes = tables + 544;
-  const uint8_t *const mirror_upper_4_bytes = tables + 576;
-  const uint8_t *const mirror_upper_2_bytes = tables + 608;
-  const uint8_t *const mirror_upper_1_bytes = tables + 640;
-  const uint8_t *const to_powers = tables + 672;
-  const uint8_t *const to_powers_odd = tables + 704;
-  const uint8_t *const to_powers1 = tables + 736;
-  const uint8_t *const to_powers_odd1 = tables + 768;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 288;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 320;
+  const uint8_t *const each_ff00 = tables + 352;
+  const uint8_t *const bytes_backwards = tables + 384;
+  const uint8_t *const mirror_upper_16_bytes = tables + 416;
+  const uint8_t *const mirror_upper_8_bytes = tables + 448;
+  const uint8_t *const mirror_upper_4_bytes = tables + 480;
+  const uint8_t *const mirror_upper_2_bytes = tables + 512;
+  const uint8_t *const mirror_upper_1_bytes = tables + 544;
+  const uint8_t *const to_powers = tables + 576;
+  const uint8_t *const to_powers_odd = tables + 608;
+  const uint8_t *const to_powers1 = tables + 640;
+  const uint8_t *const to_powers_odd1 = tables + 672;
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
   for (uint64_t i = 0; i < 224u; i += 32) {
     __m256i bits = _mm256_loadu_si256((const void *)(source + i));
@@ -1654,21 +1572,21 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_finish_97(uint8_t *o
   uint8_t *const product = workspace + 0;
   const uint8_t *const low_128_bits = tables + 2784;
   const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const from_powers = tables + 800;
-  const uint8_t *const from_powers_odd = tables + 832;
-  const uint8_t *const from_powers1 = tables + 864;
-  const uint8_t *const each_ff00 = tables + 480;
-  const uint8_t *const mirror_upper_1_bytes = tables + 640;
-  const uint8_t *const mirror_upper_2_bytes = tables + 608;
-  const uint8_t *const mirror_upper_4_bytes = tables + 576;
-  const uint8_t *const mirror_upper_8_bytes = tables + 544;
-  const uint8_t *const mirror_upper_16_bytes = tables + 512;
-  const uint8_t *const bytes_backwards = tables + 288;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 416;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 448;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const from_powers = tables + 704;
+  const uint8_t *const from_powers_odd = tables + 736;
+  const uint8_t *const from_powers1 = tables + 768;
+  const uint8_t *const each_ff00 = tables + 352;
+  const uint8_t *const mirror_upper_1_bytes = tables + 544;
+  const uint8_t *const mirror_upper_2_bytes = tables + 512;
+  const uint8_t *const mirror_upper_4_bytes = tables + 480;
+  const uint8_t *const mirror_upper_8_bytes = tables + 448;
+  const uint8_t *const mirror_upper_16_bytes = tables + 416;
+  const uint8_t *const bytes_backwards = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 288;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 320;
+  const uint8_t *const bits_backwards = tables + 800;
+  const uint8_t *const bits_backwards1 = tables + 832;
+  const uint8_t *const low_17_bits = tables + 864;
   /* Take the products out of the lanes, and add each where it belongs. */
   __m256i bits = _mm256_loadu_si256((const void *)low_product);
   _mm256_storeu_si256((void *)product, bits);
@@ -1903,6 +1821,139 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes
   fw_bike_l1_kem_avx2_vpclmul_finish_97(out, batches, low_product, workspace, tables);
 }
 
+/* Square a palindrome. */
+FW_BIKE_L1_AVX2_VPCLMUL_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const spread_low_nibble = tables + 192;
+  uint8_t *const spread = workspace + 0;
+  const uint8_t *const bytes_backwards = tables + 384;
+  const uint8_t *const bits_backwards = tables + 800;
+  const uint8_t *const bits_backwards1 = tables + 832;
+  const uint8_t *const low_17_bits = tables + 864;
+  /* Move bit i to bit 2i. */
+  for (uint64_t i = 0; i < 768u; i += 32) {
+    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
+    __m256i masked = _mm256_and_si256(bits, _mm256_loadu_si256((const void *)each_0f));
+    __m256i masked1 = _mm256_and_si256(_mm256_srli_epi64(bits, 4), _mm256_loadu_si256((const void *)each_0f));
+    __m256i sum = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked1));
+    __m256i sum1 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked1));
+    __m256i bits1 = _mm256_unpacklo_epi8(sum, sum1);
+    __m256i bits2 = _mm256_unpackhi_epi8(sum, sum1);
+    _mm256_storeu_si256((void *)(spread + i * 2), _mm256_permute2x128_si256(bits1, bits2, 32));
+    _mm256_storeu_si256((void *)(spread + (i * 2 + 32)), _mm256_permute2x128_si256(bits1, bits2, 49));
+  }
+  __m256i bits3 = _mm256_loadu_si256((const void *)(a + 768));
+  __m256i masked2 = _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_0f));
+  __m256i masked3 = _mm256_and_si256(_mm256_srli_epi64(bits3, 4), _mm256_loadu_si256((const void *)each_0f));
+  __m256i sum2 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked2), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked3));
+  __m256i sum3 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked3));
+  __m256i bits4 = _mm256_permute2x128_si256(_mm256_unpacklo_epi8(sum2, sum3), _mm256_unpackhi_epi8(sum2, sum3), 32);
+  _mm256_storeu_si256((void *)(spread + 1536), bits4);
+  /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
+  for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
+    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 776))), 47));
+    uint64_t offset = i1 * (uint64_t)-1;
+    __m256i bits6 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (offset + 736))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (offset + 744))), 47));
+    __m256i bits7 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits6, bits6, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+    __m256i bits8 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_0f)));
+    __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits7, 4), _mm256_loadu_si256((const void *)each_0f)));
+    _mm256_storeu_si256((void *)(out + i1), _mm256_xor_si256(bits5, _mm256_xor_si256(bits8, bits9)));
+  }
+  __m256i bits10 = _mm256_loadu_si256((const void *)(spread + 1536));
+  __m256i bits11 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits10, bits10, 129), bits10, 8), 47);
+  __m256i bits12 = _mm256_loadu_si256((const void *)spread);
+  __m256i bits13 = _mm256_alignr_epi8(_mm256_permute2x128_si256(bits12, bits12, 8), _mm256_setzero_si256(), 8);
+  __m256i bits14 = _mm256_slli_epi64(bits13, 47);
+  __m256i bits15 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits14, bits14, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits16 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits15, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits17 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits15, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i sum4 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits10, 17), bits11), _mm256_xor_si256(bits16, bits17));
+  _mm256_storeu_si256((void *)(out + 768), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_17_bits)));
+}
+
+/* Square the palindrome a many times at once, by the recipe at that offset. */
+FW_BIKE_L1_AVX2_VPCLMUL_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const cycle = workspace + 0;
+  const uint8_t *const bytes_backwards = tables + 384;
+  const uint8_t *const each_0f = tables + 160;
+  const uint8_t *const bits_backwards = tables + 800;
+  const uint8_t *const bits_backwards1 = tables + 832;
+  const uint8_t *const palindrome_recipes = tables + 8384;
+  uint8_t *const words = workspace + 1664;
+  uint8_t *const result = workspace + 9856;
+  const uint8_t *const low_17_bits = tables + 864;
+  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
+  __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
+  _mm256_storeu_si256((void *)cycle, bits);
+  __m256i bits1 = _mm256_loadu_si256((const void *)(a + 736));
+  __m256i bits2 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits1, bits1, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(bits1, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
+  __m256i bits4 = _mm256_loadu_si256((const void *)(a + 768));
+  __m256i bits5 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits4, bits4, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits6 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits5, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits5, 4), _mm256_loadu_si256((const void *)each_0f)));
+  _mm256_storeu_si256((void *)(cycle + 32), _mm256_xor_si256(bits3, _mm256_xor_si256(bits6, bits7)));
+  __m256i bits8 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits4, bits4, 129), bits4, 8), 29);
+  __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits2, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits10 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits2, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits4, 35), bits8), _mm256_xor_si256(bits9, bits10));
+  _mm256_storeu_si256((void *)(cycle + 64), sum);
+  for (uint64_t i = 0; i < 736u; i += 32) {
+    uint64_t offset = i * (uint64_t)-1;
+    __m256i bits11 = _mm256_loadu_si256((const void *)(a + (offset + 704)));
+    __m256i bits12 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits11, bits11, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+    __m256i bits13 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits12, _mm256_loadu_si256((const void *)each_0f)));
+    __m256i bits14 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits12, 4), _mm256_loadu_si256((const void *)each_0f)));
+    _mm256_storeu_si256((void *)(cycle + (i + 96)), _mm256_xor_si256(bits13, bits14));
+  }
+  for (uint64_t i1 = 0; i1 < 704u; i1 += 64) {
+    _mm256_storeu_si256((void *)(cycle + (i1 + 832)), _mm256_loadu_si256((const void *)(a + i1)));
+    _mm256_storeu_si256((void *)(cycle + (i1 + 864)), _mm256_loadu_si256((const void *)(a + (i1 + 32))));
+  }
+  _mm256_storeu_si256((void *)(cycle + 1536), _mm256_loadu_si256((const void *)(a + 704)));
+  __m256i bits15 = _mm256_loadu_si256((const void *)(a + 736));
+  __m256i bits16 = _mm256_loadu_si256((const void *)(a + 768));
+  __m256i bits17 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits16, bits16, 129), bits16, 8), 29);
+  __m256i bits18 = _mm256_or_si256(_mm256_srli_epi64(bits16, 35), bits17);
+  __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits18, bits18, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits20 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits21 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits19, 4), _mm256_loadu_si256((const void *)each_0f)));
+  _mm256_storeu_si256((void *)(cycle + 1568), _mm256_xor_si256(bits15, _mm256_xor_si256(bits20, bits21)));
+  __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(bits15, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
+  __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits22, bits22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits24 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits23, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits25 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits23, 4), _mm256_loadu_si256((const void *)each_0f)));
+  _mm256_storeu_si256((void *)(cycle + 1600), _mm256_xor_si256(bits16, _mm256_xor_si256(bits24, bits25)));
+  /* Transpose the recipe's blocks. */
+  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
+  for (uint64_t block = 0; block < blocks; block += 1) {
+    fw_bike_l1_kem_avx2_vpclmul_transpose_1632((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
+  }
+  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
+  _mm256_storeu_si256((void *)(result + 768), _mm256_setzero_si256());
+  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
+  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
+  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
+    uint64_t bits26 = first_piece + i2;
+    uint64_t bits27 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits26)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 4)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 2)))), bits27);
+    uint64_t bits28 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 9)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 7)))), bits28);
+    uint64_t bits29 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 14)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 12)))), bits29);
+    uint64_t bits30 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 19)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 17)))), bits30);
+  }
+  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
+    _mm256_storeu_si256((void *)(out + i3), _mm256_loadu_si256((const void *)(result + i3)));
+    _mm256_storeu_si256((void *)(out + (i3 + 32)), _mm256_loadu_si256((const void *)(result + (i3 + 32))));
+  }
+  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(result + 768)), _mm256_loadu_si256((const void *)low_17_bits));
+  _mm256_storeu_si256((void *)(out + 768), masked);
+}
+
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
@@ -1913,7 +1964,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_invert_in_subfield(u
   const uint8_t *const each_07 = tables + 896;
   const uint8_t *const single_bits = tables + 928;
   uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 384;
+  const uint8_t *const low_17_bits = tables + 864;
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image = UINT64_C(0);
   for (uint64_t i = 0; i < 671u; i += 11) {
@@ -1972,20 +2023,21 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 void fw_bike_l1__avx2_vpclmul__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const bytes_backwards = tables + 288;
+  const uint8_t *const bytes_backwards = tables + 384;
   const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 320;
-  const uint8_t *const bits_backwards1 = tables + 352;
+  const uint8_t *const bits_backwards = tables + 800;
+  const uint8_t *const bits_backwards1 = tables + 832;
   uint8_t *const backwards = workspace + 12672;
   const uint8_t *const low_35_bits = tables + 128;
+  uint8_t *const norm = workspace + 15872;
+  const uint8_t *const low_17_bits = tables + 864;
+  uint8_t *const lowered = workspace + 16704;
+  uint8_t *const square = workspace + 17536;
+  uint8_t *const power = workspace + 18368;
+  uint8_t *const term_1 = workspace + 19200;
+  uint8_t *const term_2 = workspace + 20032;
   uint8_t *const whole = workspace + 14272;
   const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const norm = workspace + 15872;
-  const uint8_t *const low_17_bits = tables + 384;
-  uint8_t *const power = workspace + 16704;
-  uint8_t *const term_1 = workspace + 17536;
-  uint8_t *const term_2 = workspace + 18368;
-  /* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
   for (uint64_t i = 0; i < 1536u; i += 32) {
     uint64_t offset = i * (uint64_t)-1;
     __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (offset + 1504))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (offset + 1512))), 29));
@@ -2002,15 +2054,48 @@ void fw_bike_l1__avx2_vpclmul__poly_inv(uint8_t *out, const uint8_t *a, uint8_t 
   __m256i masked = _mm256_and_si256(_mm256_xor_si256(bits7, bits8), _mm256_loadu_si256((const void *)low_35_bits));
   _mm256_storeu_si256((void *)(backwards + 1536), masked);
   _mm256_storeu_si256((void *)(backwards + 1568), _mm256_setzero_si256());
-  fw_bike_l1__avx2_vpclmul__poly_mul(whole, a, backwards, workspace, tables);
-  /* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
+  /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
   for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
-    __m256i bits9 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(whole + (i1 + 776))), 47));
-    _mm256_storeu_si256((void *)(norm + i1), _mm256_xor_si256(bits9, _mm256_loadu_si256((const void *)each_ffffffffffffffff)));
+    __m256i bits9 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i1 + 776))), 47));
+    __m256i bits10 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i1 + 768))), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i1 + 776))), 46));
+    _mm256_storeu_si256((void *)(norm + i1), _mm256_xor_si256(bits9, bits10));
   }
-  __m256i bits10 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(whole + 1544)), 47));
-  __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(bits10, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(norm + 768), masked1);
+  __m256i bits11 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 47));
+  __m256i bits12 = _mm256_loadu_si256((const void *)a);
+  __m256i bits13 = _mm256_srli_epi64(_mm256_alignr_epi8(bits12, _mm256_permute2x128_si256(bits12, bits12, 8), 8), 46);
+  __m256i bits14 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 46));
+  __m256i sum = _mm256_xor_si256(_mm256_xor_si256(bits11, _mm256_or_si256(bits13, _mm256_slli_epi64(bits12, 18))), bits14);
+  _mm256_storeu_si256((void *)(norm + 768), _mm256_and_si256(sum, _mm256_loadu_si256((const void *)low_17_bits)));
+  for (uint64_t i2 = 0; i2 < 768u; i2 += 32) {
+    __m256i bits15 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i2 + 768))), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i2 + 776))), 45));
+    __m256i bits16 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i2 + 768))), 16), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i2 + 776))), 48));
+    _mm256_storeu_si256((void *)(lowered + i2), _mm256_xor_si256(bits15, bits16));
+  }
+  __m256i bits17 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 45));
+  __m256i bits18 = _mm256_loadu_si256((const void *)a);
+  __m256i bits19 = _mm256_srli_epi64(_mm256_alignr_epi8(bits18, _mm256_permute2x128_si256(bits18, bits18, 8), 8), 48);
+  __m256i bits20 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 16), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 48));
+  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(bits17, _mm256_or_si256(bits19, _mm256_slli_epi64(bits18, 16))), bits20);
+  _mm256_storeu_si256((void *)(lowered + 768), _mm256_and_si256(sum1, _mm256_loadu_si256((const void *)low_17_bits)));
+  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(norm, norm, lowered, workspace, tables);
+  for (uint64_t i3 = 0; i3 < 768u; i3 += 32) {
+    __m256i bits21 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i3 + 768))), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i3 + 776))), 46));
+    __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i3 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i3 + 776))), 47));
+    _mm256_storeu_si256((void *)(square + i3), _mm256_xor_si256(bits21, bits22));
+  }
+  __m256i bits23 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 46));
+  __m256i bits24 = _mm256_loadu_si256((const void *)a);
+  __m256i bits25 = _mm256_srli_epi64(_mm256_alignr_epi8(bits24, _mm256_permute2x128_si256(bits24, bits24, 8), 8), 47);
+  __m256i bits26 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 47));
+  __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits23, _mm256_or_si256(bits25, _mm256_slli_epi64(bits24, 17))), bits26);
+  _mm256_storeu_si256((void *)(square + 768), _mm256_and_si256(sum2, _mm256_loadu_si256((const void *)low_17_bits)));
+  fw_bike_l1_kem_avx2_vpclmul_square_palindrome(square, square, workspace, tables);
+  for (uint64_t i4 = 0; i4 < 768u; i4 += 32) {
+    __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(norm + i4)), _mm256_loadu_si256((const void *)(square + i4)));
+    _mm256_storeu_si256((void *)(norm + i4), sum3);
+  }
+  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(norm + 768)), _mm256_loadu_si256((const void *)(square + 768)));
+  _mm256_storeu_si256((void *)(norm + 768), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_17_bits)));
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
   fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, norm, UINT64_C(0), workspace, tables);
   fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_1, power, norm, workspace, tables);
@@ -2041,63 +2126,78 @@ void fw_bike_l1__avx2_vpclmul__poly_inv(uint8_t *out, const uint8_t *a, uint8_t 
   fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(norm, power, norm, workspace, tables);
   fw_bike_l1_kem_avx2_vpclmul_invert_in_subfield(norm, workspace, tables);
   fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(power, power, norm, workspace, tables);
-  /* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
-  __m256i bits11 = _mm256_loadu_si256((const void *)(power + 768));
-  __m256i bits12 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits11, bits11, 129), bits11, 8), 48);
-  __m256i bits13 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 736)), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 45));
-  __m256i bits14 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits13, bits13, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits15 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits14, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits16 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits14, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits11, 16), bits12), _mm256_xor_si256(bits15, bits16));
-  _mm256_storeu_si256((void *)whole, sum);
-  for (uint64_t i2 = 0; i2 < 736u; i2 += 32) {
-    uint64_t offset1 = i2 * (uint64_t)-1;
-    __m256i bits17 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 704))), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 712))), 45));
-    __m256i bits18 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits17, bits17, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits19 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits20 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits18, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(whole + (i2 + 32)), _mm256_xor_si256(bits19, bits20));
+  /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
+  __m256i bits27 = _mm256_loadu_si256((const void *)(power + 768));
+  __m256i bits28 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits27, bits27, 129), bits27, 8), 46);
+  __m256i bits29 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 736)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 47));
+  __m256i bits30 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits29, bits29, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits31 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits30, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits32 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits30, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i sum5 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits27, 18), bits28), _mm256_xor_si256(bits31, bits32));
+  _mm256_storeu_si256((void *)whole, sum5);
+  for (uint64_t i5 = 0; i5 < 736u; i5 += 32) {
+    uint64_t offset1 = i5 * (uint64_t)-1;
+    __m256i bits33 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 704))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 712))), 47));
+    __m256i bits34 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits33, bits33, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+    __m256i bits35 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits34, _mm256_loadu_si256((const void *)each_0f)));
+    __m256i bits36 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits34, 4), _mm256_loadu_si256((const void *)each_0f)));
+    _mm256_storeu_si256((void *)(whole + (i5 + 32)), _mm256_xor_si256(bits35, bits36));
   }
-  __m256i bits21 = _mm256_loadu_si256((const void *)power);
-  __m256i bits22 = _mm256_permute2x128_si256(bits21, bits21, 8);
-  __m256i bits23 = _mm256_slli_epi64(_mm256_alignr_epi8(bits22, _mm256_setzero_si256(), 8), 45);
-  __m256i bits24 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits23, bits23, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits25 = _mm256_or_si256(_mm256_srli_epi64(_mm256_alignr_epi8(bits21, bits22, 8), 45), _mm256_slli_epi64(bits21, 19));
-  __m256i bits26 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits27 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits24, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(whole + 768), _mm256_xor_si256(bits25, _mm256_xor_si256(bits26, bits27)));
-  for (uint64_t i3 = 0; i3 < 704u; i3 += 32) {
-    __m256i bits28 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (i3 + 24))), 45), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (i3 + 32))), 19));
-    _mm256_storeu_si256((void *)(whole + (i3 + 800)), bits28);
+  __m256i bits37 = _mm256_loadu_si256((const void *)power);
+  __m256i bits38 = _mm256_permute2x128_si256(bits37, bits37, 8);
+  __m256i bits39 = _mm256_slli_epi64(_mm256_alignr_epi8(bits38, _mm256_setzero_si256(), 8), 47);
+  __m256i bits40 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits39, bits39, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits41 = _mm256_or_si256(_mm256_srli_epi64(_mm256_alignr_epi8(bits37, bits38, 8), 47), _mm256_slli_epi64(bits37, 17));
+  __m256i bits42 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits40, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits43 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits40, 4), _mm256_loadu_si256((const void *)each_0f)));
+  _mm256_storeu_si256((void *)(whole + 768), _mm256_xor_si256(bits41, _mm256_xor_si256(bits42, bits43)));
+  for (uint64_t i6 = 0; i6 < 704u; i6 += 32) {
+    __m256i bits44 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (i6 + 24))), 47), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (i6 + 32))), 17));
+    _mm256_storeu_si256((void *)(whole + (i6 + 800)), bits44);
   }
-  __m256i bits29 = _mm256_loadu_si256((const void *)(power + 736));
-  __m256i bits30 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 728)), 45), _mm256_slli_epi64(bits29, 19));
-  __m256i bits31 = _mm256_loadu_si256((const void *)(power + 768));
-  __m256i bits32 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits31, bits31, 129), bits31, 8), 10);
-  __m256i bits33 = _mm256_or_si256(_mm256_srli_epi64(bits31, 54), bits32);
-  __m256i bits34 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits33, bits33, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits35 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits34, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits36 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits34, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits37 = _mm256_srli_epi64(bits29, 54);
-  __m256i bits38 = _mm256_slli_epi64(bits31, 19);
-  _mm256_storeu_si256((void *)(whole + 1504), _mm256_xor_si256(bits30, _mm256_xor_si256(bits35, bits36)));
-  __m256i bits39 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 760)), 45), bits38);
-  __m256i bits40 = _mm256_or_si256(bits37, _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 10));
-  __m256i bits41 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits40, bits40, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits42 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits41, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits43 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits41, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked2 = _mm256_and_si256(_mm256_xor_si256(bits39, _mm256_xor_si256(bits42, bits43)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(whole + 1536), masked2);
+  __m256i bits45 = _mm256_loadu_si256((const void *)(power + 736));
+  __m256i bits46 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 728)), 47), _mm256_slli_epi64(bits45, 17));
+  __m256i bits47 = _mm256_loadu_si256((const void *)(power + 768));
+  __m256i bits48 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits47, bits47, 129), bits47, 8), 12);
+  __m256i bits49 = _mm256_or_si256(_mm256_srli_epi64(bits47, 52), bits48);
+  __m256i bits50 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits49, bits49, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits51 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits50, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits52 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits50, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits53 = _mm256_srli_epi64(bits45, 52);
+  __m256i bits54 = _mm256_slli_epi64(bits47, 17);
+  _mm256_storeu_si256((void *)(whole + 1504), _mm256_xor_si256(bits46, _mm256_xor_si256(bits51, bits52)));
+  __m256i bits55 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 760)), 47), bits54);
+  __m256i bits56 = _mm256_or_si256(bits53, _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 12));
+  __m256i bits57 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits56, bits56, 1), _mm256_loadu_si256((const void *)bytes_backwards));
+  __m256i bits58 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits57, _mm256_loadu_si256((const void *)each_0f)));
+  __m256i bits59 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits57, 4), _mm256_loadu_si256((const void *)each_0f)));
+  __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(bits55, _mm256_xor_si256(bits58, bits59)), _mm256_loadu_si256((const void *)low_35_bits));
+  _mm256_storeu_si256((void *)(whole + 1536), masked1);
   _mm256_storeu_si256((void *)(whole + 1568), _mm256_setzero_si256());
   fw_bike_l1__avx2_vpclmul__poly_mul(whole, whole, backwards, workspace, tables);
-  for (uint64_t i4 = 0; i4 < 1536u; i4 += 64) {
-    __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(whole + i4)), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(out + i4), sum1);
-    __m256i sum2 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(whole + (i4 + 32))), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(out + (i4 + 32)), sum2);
+  __m256i bits60 = _mm256_loadu_si256((const void *)whole);
+  __m256i bits61 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1536)), 31), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(whole + 1544)), 33));
+  __m256i bits62 = _mm256_srli_epi64(_mm256_alignr_epi8(bits60, _mm256_permute2x128_si256(bits60, bits60, 8), 8), 60);
+  __m256i sum6 = _mm256_xor_si256(_mm256_xor_si256(bits60, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(bits61, _mm256_or_si256(bits62, _mm256_slli_epi64(bits60, 4))));
+  _mm256_storeu_si256((void *)out, sum6);
+  __m256i bits63 = _mm256_loadu_si256((const void *)(whole + 32));
+  __m256i bits64 = _mm256_loadu_si256((const void *)(whole + 1568));
+  __m256i bits65 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits64, bits64, 129), bits64, 8), 33);
+  __m256i bits66 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 24)), 60), _mm256_slli_epi64(bits63, 4));
+  __m256i sum7 = _mm256_xor_si256(_mm256_xor_si256(bits63, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits64, 31), bits65), bits66));
+  _mm256_storeu_si256((void *)(out + 32), sum7);
+  for (uint64_t i7 = 0; i7 < 1472u; i7 += 32) {
+    __m256i bits67 = _mm256_loadu_si256((const void *)(whole + (i7 + 64)));
+    __m256i bits68 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + (i7 + 56))), 60), _mm256_slli_epi64(bits67, 4));
+    __m256i sum8 = _mm256_xor_si256(_mm256_xor_si256(bits67, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), bits68);
+    _mm256_storeu_si256((void *)(out + (i7 + 64)), sum8);
   }
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(whole + 1536)), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum3, _mm256_loadu_si256((const void *)low_35_bits)));
+  __m256i bits69 = _mm256_loadu_si256((const void *)(whole + 1536));
+  __m256i bits70 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1528)), 60), _mm256_slli_epi64(bits69, 4));
+  __m256i bits71 = _mm256_loadu_si256((const void *)whole);
+  __m256i bits72 = _mm256_srli_epi64(_mm256_alignr_epi8(bits71, _mm256_permute2x128_si256(bits71, bits71, 8), 8), 25);
+  __m256i sum9 = _mm256_xor_si256(_mm256_xor_si256(bits69, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(bits70, _mm256_or_si256(bits72, _mm256_slli_epi64(bits71, 39))));
+  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum9, _mm256_loadu_si256((const void *)low_35_bits)));
   _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
 }
 
@@ -3207,7 +3307,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323(
   const uint8_t *const byte_numbers3 = tables + 1888;
   const uint8_t *const each_00000007 = tables + 1120;
   const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 480;
+  const uint8_t *const each_ff00 = tables + 352;
   const uint8_t *const nibbles_with_bit_1 = tables + 1920;
   const uint8_t *const nibbles_with_bit_2 = tables + 1952;
   const uint8_t *const nibbles_with_bit_3 = tables + 1984;
@@ -3633,7 +3733,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646
   const uint8_t *const byte_numbers3 = tables + 1888;
   const uint8_t *const each_00000007 = tables + 1120;
   const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 480;
+  const uint8_t *const each_ff00 = tables + 352;
   const uint8_t *const nibbles_with_bit_1 = tables + 1920;
   const uint8_t *const nibbles_with_bit_2 = tables + 1952;
   const uint8_t *const nibbles_with_bit_3 = tables + 1984;
@@ -4498,11 +4598,11 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 uint64_t fw_bike_l1__avx2_vpclmul__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const stream = workspace + 22400;
-  uint8_t *const sponge = workspace + 23232;
-  uint8_t *const indices = workspace + 23488;
+  uint8_t *const stream = workspace + 24064;
+  uint8_t *const sponge = workspace + 24896;
+  uint8_t *const indices = workspace + 25152;
   const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const h = workspace + 19200;
+  uint8_t *const h = workspace + 20864;
   /* Draw h0 and h1 from one stream. */
   _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
   _mm256_storeu_si256((void *)(stream + 712), _mm256_setzero_si256());
@@ -4577,7 +4677,7 @@ FW_BIKE_L1_AVX2_VPCLMUL_TARGET
 uint64_t fw_bike_l1__avx2_vpclmul__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const random_bytes = workspace + 23936;
+  uint8_t *const random_bytes = workspace + 25600;
   uint64_t status = UINT64_C(1);
   uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
   if (status1 == 0u) {

@@ -2436,203 +2436,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_sqr_k)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_sqr_k)
 
-/* Square the palindrome a many times at once, by the recipe at that offset.
- * Arguments: rdi = out[800], rsi = a[800], rdx = recipe.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
-	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
-	vmovdqu 704(%rsi),%ymm0
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 712(%rsi),%ymm1
-	vpsllq $29,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,(%rbx)
-	vmovdqu 736(%rsi),%ymm0
-	vpsrlq $35,%ymm0,%ymm1
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
-	vpshufb %ymm2,%ymm0,%ymm0
-	vmovdqu 744(%rsi),%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm1,%ymm1
-	vmovdqu 768(%rsi),%ymm3
-	vperm2i128 $1,%ymm3,%ymm3,%ymm4
-	vpshufb %ymm2,%ymm4,%ymm4
-	vmovdqu 160(%rbp),%ymm5 /* each_0f */
-	vpand %ymm5,%ymm4,%ymm6
-	vmovdqu 320(%rbp),%ymm7 /* bits_backwards */
-	vpshufb %ymm6,%ymm7,%ymm6
-	vpsrlq $4,%ymm4,%ymm4
-	vpand %ymm5,%ymm4,%ymm4
-	vmovdqu 352(%rbp),%ymm8 /* bits_backwards */
-	vpshufb %ymm4,%ymm8,%ymm4
-	vpxor %ymm4,%ymm6,%ymm4
-	vpxor %ymm4,%ymm1,%ymm1
-	vmovdqu %ymm1,32(%rbx)
-	vpsrlq $35,%ymm3,%ymm1
-	vperm2i128 $129,%ymm3,%ymm3,%ymm4
-	vpalignr $8,%ymm3,%ymm4,%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm1,%ymm1
-	vpand %ymm5,%ymm0,%ymm3
-	vpshufb %ymm3,%ymm7,%ymm3
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm3,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,64(%rbx)
-	xor %eax,%eax
-97:
-	imul $-1,%rax,%rcx
-	vmovdqu 704(%rsi,%rcx),%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vpshufb %ymm2,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm1
-	vpshufb %ymm1,%ymm7,%ymm1
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,96(%rbx,%rax)
-	add $32,%rax
-	cmp $736,%rax
-	jb 97b
-	xor %eax,%eax
-99:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,832(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,864(%rbx,%rax)
-	add $64,%rax
-	cmp $704,%rax
-	jb 99b
-	vmovdqu 704(%rsi),%ymm0
-	vmovdqu %ymm0,1536(%rbx)
-	vmovdqu 736(%rsi),%ymm0
-	vmovdqu 768(%rsi),%ymm1
-	vpsrlq $35,%ymm1,%ymm3
-	vperm2i128 $129,%ymm1,%ymm1,%ymm4
-	vpalignr $8,%ymm1,%ymm4,%ymm4
-	vpsllq $29,%ymm4,%ymm4
-	vpor %ymm4,%ymm3,%ymm3
-	vperm2i128 $1,%ymm3,%ymm3,%ymm3
-	vpshufb %ymm2,%ymm3,%ymm3
-	vpand %ymm5,%ymm3,%ymm4
-	vpshufb %ymm4,%ymm7,%ymm4
-	vpsrlq $4,%ymm3,%ymm3
-	vpand %ymm5,%ymm3,%ymm3
-	vpshufb %ymm3,%ymm8,%ymm3
-	vpxor %ymm3,%ymm4,%ymm3
-	vpxor %ymm3,%ymm0,%ymm3
-	vmovdqu %ymm3,1568(%rbx)
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 744(%rsi),%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vpshufb %ymm2,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm2
-	vpshufb %ymm2,%ymm7,%ymm2
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,1600(%rbx)
-	/* Transpose the recipe's blocks. */
-	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
-	mov %rdi,10688(%rbx)
-	mov %rdx,10696(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 102f
-101:
-	imul $4096,%rcx,%rdx
-	imul $192,%rcx,%rsi
-	mov 10696(%rbx),%rdi
-	add %rdi,%rsi
-	add $8,%rsi
-	lea 1664(%rbx,%rdx),%rdx /* words */
-	lea (%rbx),%r8 /* cycle */
-	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
-	mov %rax,10704(%rbx)
-	mov %rcx,10712(%rbx)
-	mov %rdx,%rdi
-	mov %rsi,%rdx
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632
-	mov 10704(%rbx),%rax
-	mov 10712(%rbx),%rcx
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 101b
-102:
-	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,10624(%rbx)
-	imul $192,%rax,%rax
-	mov 10696(%rbx),%rcx
-	add %rcx,%rax
-	add $8,%rax
-	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 104f
-103:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
-	shrx %rsi,1664(%rbx,%r8,8),%rsi
-	mov %rsi,9856(%rbx,%rdi)
-	add $20,%rdx
-	cmp %rcx,%rdx
-	jb 103b
-104:
-	mov 10688(%rbx),%rcx
-	xor %eax,%eax
-105:
-	vmovdqu 9856(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 9888(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 105b
-	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
-	vpand 10624(%rbx),%ymm0,%ymm0
-	vmovdqu %ymm0,768(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
-
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x.
  * Arguments: rdi = out[800], rsi = source[800].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
 	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 416(%rbp),%ymm1 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm2 /* odd_bytes_backwards_odd */
-	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 288(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 320(%rbp),%ymm2 /* odd_bytes_backwards_odd */
+	vmovdqu 352(%rbp),%ymm3 /* each_ff00 */
 	xor %eax,%eax
-107:
+97:
 	vmovdqu (%rsi,%rax),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpshufb %ymm5,%ymm1,%ymm5
@@ -2645,10 +2459,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $224,%rax
-	jb 107b
-	vmovdqu 288(%rbp),%ymm4 /* bytes_backwards */
+	jb 97b
+	vmovdqu 384(%rbp),%ymm4 /* bytes_backwards */
 	xor %eax,%eax
-109:
+99:
 	vmovdqu 224(%rsi,%rax),%ymm5
 	vpand %ymm0,%ymm5,%ymm6
 	vpshufb %ymm6,%ymm1,%ymm6
@@ -2675,10 +2489,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	vmovdqu %ymm6,768(%rdi,%rcx)
 	add $32,%rax
 	cmp $288,%rax
-	jb 109b
+	jb 99b
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
 	xor %eax,%eax
-111:
+101:
 	imul $-1,%rax,%rcx
 	vmovdqu 480(%rdi,%rcx),%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm2
@@ -2698,7 +2512,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	vmovdqu %ymm1,480(%rdi,%rcx)
 	add $32,%rax
 	cmp $128,%rax
-	jb 111b
+	jb 101b
 	vmovdqu 768(%rdi),%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm2
 	vpshufb %ymm4,%ymm2,%ymm2
@@ -2728,22 +2542,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	vmovdqu %ymm2,608(%rdi)
 	vmovdqu %ymm1,640(%rdi)
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 544(%rbp),%ymm1 /* mirror_upper_8_bytes */
-	vmovdqu 576(%rbp),%ymm2 /* mirror_upper_4_bytes */
-	vmovdqu 608(%rbp),%ymm4 /* mirror_upper_2_bytes */
-	vmovdqu 640(%rbp),%ymm5 /* mirror_upper_1_bytes */
-	vmovdqu 672(%rbp),%ymm6 /* to_powers */
-	vmovdqu 704(%rbp),%ymm7 /* to_powers_odd */
-	vmovdqu 736(%rbp),%ymm8 /* to_powers */
-	vmovdqu 768(%rbp),%ymm9 /* to_powers_odd */
+	vmovdqu 448(%rbp),%ymm1 /* mirror_upper_8_bytes */
+	vmovdqu 480(%rbp),%ymm2 /* mirror_upper_4_bytes */
+	vmovdqu 512(%rbp),%ymm4 /* mirror_upper_2_bytes */
+	vmovdqu 544(%rbp),%ymm5 /* mirror_upper_1_bytes */
+	vmovdqu 576(%rbp),%ymm6 /* to_powers */
+	vmovdqu 608(%rbp),%ymm7 /* to_powers_odd */
+	vmovdqu 640(%rbp),%ymm8 /* to_powers */
+	vmovdqu 672(%rbp),%ymm9 /* to_powers_odd */
 	xor %eax,%eax
-113:
+103:
 	vmovdqu 96(%rdi,%rax),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vmovdqu 288(%rbp),%ymm12 /* bytes_backwards */
+	vmovdqu 384(%rbp),%ymm12 /* bytes_backwards */
 	vpshufb %ymm12,%ymm11,%ymm13
 	vpxor (%rdi,%rax),%ymm13,%ymm14
-	vmovdqu 512(%rbp),%ymm15 /* mirror_upper_16_bytes */
+	vmovdqu 416(%rbp),%ymm15 /* mirror_upper_16_bytes */
 	vpshufb %ymm15,%ymm11,%ymm11
 	vpxor %ymm11,%ymm10,%ymm10
 	vmovdqu 64(%rdi,%rax),%ymm11
@@ -2801,7 +2615,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	vpxor %ymm10,%ymm12,%ymm10
 	vmovdqu %ymm10,32(%rdi,%rax)
 	vperm2i128 $1,%ymm13,%ymm13,%ymm10
-	vmovdqu 512(%rbp),%ymm11 /* mirror_upper_16_bytes */
+	vmovdqu 416(%rbp),%ymm11 /* mirror_upper_16_bytes */
 	vpshufb %ymm11,%ymm10,%ymm10
 	vpxor %ymm10,%ymm13,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm12
@@ -2847,10 +2661,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_powers)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $768,%rax
-	jb 113b
+	jb 103b
 	vmovdqu 768(%rdi),%ymm10
 	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vpshufb 512(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
+	vpshufb 416(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
 	vpxor %ymm11,%ymm10,%ymm10
 	vpshufb %ymm1,%ymm10,%ymm1
 	vpxor %ymm1,%ymm10,%ymm1
@@ -2907,7 +2721,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpxor %ymm0,%ymm2,%ymm0
 	vmovdqu %ymm0,1152(%rbx)
 	xor %eax,%eax
-115:
+105:
 	vmovdqu 32(%rdx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rbx,%rax)
 	vmovdqu 64(%rsi,%rax,2),%ymm1
@@ -2930,20 +2744,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vmovdqu %ymm0,800(%rbx,%rax)
 	add $32,%rax
 	cmp $352,%rax
-	jb 115b
+	jb 105b
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 800(%rbp),%ymm0 /* from_powers */
-	vmovdqu 832(%rbp),%ymm1 /* from_powers_odd */
+	vmovdqu 704(%rbp),%ymm0 /* from_powers */
+	vmovdqu 736(%rbp),%ymm1 /* from_powers_odd */
 	vmovdqu 96(%rbp),%ymm2 /* zero */
-	vmovdqu 480(%rbp),%ymm3 /* each_ff00 */
-	vmovdqu 640(%rbp),%ymm4 /* mirror_upper_1_bytes */
-	vmovdqu 608(%rbp),%ymm5 /* mirror_upper_2_bytes */
-	vmovdqu 576(%rbp),%ymm6 /* mirror_upper_4_bytes */
-	vmovdqu 544(%rbp),%ymm7 /* mirror_upper_8_bytes */
-	vmovdqu 512(%rbp),%ymm8 /* mirror_upper_16_bytes */
-	vmovdqu 288(%rbp),%ymm9 /* bytes_backwards */
+	vmovdqu 352(%rbp),%ymm3 /* each_ff00 */
+	vmovdqu 544(%rbp),%ymm4 /* mirror_upper_1_bytes */
+	vmovdqu 512(%rbp),%ymm5 /* mirror_upper_2_bytes */
+	vmovdqu 480(%rbp),%ymm6 /* mirror_upper_4_bytes */
+	vmovdqu 448(%rbp),%ymm7 /* mirror_upper_8_bytes */
+	vmovdqu 416(%rbp),%ymm8 /* mirror_upper_16_bytes */
+	vmovdqu 384(%rbp),%ymm9 /* bytes_backwards */
 	xor %eax,%eax
-117:
+107:
 	vmovdqu (%rbx,%rax),%ymm10
 	vmovdqu 160(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
@@ -2951,7 +2765,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm13
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 864(%rbp),%ymm14 /* from_powers */
+	vmovdqu 768(%rbp),%ymm14 /* from_powers */
 	vpshufb %ymm10,%ymm14,%ymm15
 	vpxor %ymm15,%ymm13,%ymm13
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3002,7 +2816,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpshufb %ymm14,%ymm0,%ymm15
 	vpshufb %ymm14,%ymm1,%ymm14
 	vmovdqu %ymm12,1600(%rbx)
-	vmovdqu 864(%rbp),%ymm12 /* from_powers */
+	vmovdqu 768(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm13,%ymm12,%ymm12
 	vpxor %ymm12,%ymm15,%ymm12
 	vpshufb %ymm13,%ymm2,%ymm13
@@ -3031,7 +2845,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm14
 	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 864(%rbp),%ymm15 /* from_powers */
+	vmovdqu 768(%rbp),%ymm15 /* from_powers */
 	vpshufb %ymm10,%ymm15,%ymm0
 	vpxor %ymm0,%ymm14,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3056,10 +2870,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpxor %ymm10,%ymm12,%ymm10
 	vmovdqu %ymm10,32(%rbx,%rax)
 	vmovdqu %ymm0,64(%rbx,%rax)
-	vmovdqu 800(%rbp),%ymm0 /* from_powers */
+	vmovdqu 704(%rbp),%ymm0 /* from_powers */
 	add $128,%rax
 	cmp $1536,%rax
-	jb 117b
+	jb 107b
 	vmovdqu 1536(%rbx),%ymm10
 	vmovdqu 160(%rbp),%ymm11 /* each_0f */
 	vpand %ymm11,%ymm10,%ymm12
@@ -3067,7 +2881,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpand %ymm11,%ymm10,%ymm10
 	vpshufb %ymm12,%ymm0,%ymm0
 	vpshufb %ymm12,%ymm1,%ymm1
-	vmovdqu 864(%rbp),%ymm12 /* from_powers */
+	vmovdqu 768(%rbp),%ymm12 /* from_powers */
 	vpshufb %ymm10,%ymm12,%ymm12
 	vpxor %ymm12,%ymm0,%ymm0
 	vpshufb %ymm10,%ymm2,%ymm10
@@ -3088,9 +2902,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vmovdqu %ymm0,1536(%rbx)
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
 	xor %eax,%eax
-119:
+109:
 	xor %ecx,%ecx
-121:
+111:
 	mov %rax,%rdx
 	add %rcx,%rdx
 	imul $-1,%rcx,%rsi
@@ -3113,15 +2927,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vmovdqu %ymm4,480(%rbx,%rsi)
 	add $32,%rcx
 	cmp $128,%rcx
-	jb 121b
+	jb 111b
 	add $512,%rax
 	cmp $1536,%rax
-	jb 119b
+	jb 109b
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 416(%rbp),%ymm0 /* odd_bytes_backwards_odd */
-	vmovdqu 448(%rbp),%ymm1 /* odd_bytes_backwards_odd */
+	vmovdqu 288(%rbp),%ymm0 /* odd_bytes_backwards_odd */
+	vmovdqu 320(%rbp),%ymm1 /* odd_bytes_backwards_odd */
 	xor %eax,%eax
-123:
+113:
 	imul $-1,%rax,%rcx
 	vmovdqu 992(%rbx,%rcx),%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm5
@@ -3160,7 +2974,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vmovdqu %ymm4,1024(%rbx,%rax)
 	add $32,%rax
 	cmp $480,%rax
-	jb 123b
+	jb 113b
 	vmovdqu 512(%rbx),%ymm4
 	vperm2i128 $1,%ymm4,%ymm4,%ymm5
 	vpshufb %ymm9,%ymm5,%ymm5
@@ -3210,10 +3024,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpxor %ymm0,%ymm6,%ymm0
 	vmovdqu %ymm0,1536(%rbx)
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu 320(%rbp),%ymm0 /* bits_backwards */
-	vmovdqu 352(%rbp),%ymm1 /* bits_backwards */
+	vmovdqu 800(%rbp),%ymm0 /* bits_backwards */
+	vmovdqu 832(%rbp),%ymm1 /* bits_backwards */
 	xor %eax,%eax
-125:
+115:
 	vmovdqu 768(%rbx,%rax),%ymm3
 	vpsrlq $17,%ymm3,%ymm4
 	vpsrlq $18,%ymm3,%ymm3
@@ -3245,7 +3059,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vmovdqu %ymm3,(%rdi,%rax)
 	add $32,%rax
 	cmp $768,%rax
-	jb 125b
+	jb 115b
 	vmovdqu 1536(%rbx),%ymm3
 	vpsrlq $17,%ymm3,%ymm4
 	vperm2i128 $129,%ymm3,%ymm3,%ymm5
@@ -3271,7 +3085,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
 	vpshufb %ymm2,%ymm1,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vpxor %ymm0,%ymm3,%ymm0
-	vpand 384(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
 	vmovdqu %ymm0,768(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_finish_97)
@@ -3291,7 +3105,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes)
 	call fw_bike_l1_kem_avx2_vpclmul_do_to_powers
 	/* Cut a and b into parts of 48 words; put Karatsuba's sums in the lanes. */
 	xor %eax,%eax
-127:
+117:
 	vmovdqu 3520(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,6784(%rbx,%rax)
 	vmovdqu 4352(%rbx,%rax),%ymm1
@@ -3314,7 +3128,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes)
 	vmovdqu %ymm0,5280(%rbx,%rax,4)
 	add $32,%rax
 	cmp $384,%rax
-	jb 127b
+	jb 117b
 	vmovdqu 4288(%rbx),%ymm0
 	vpunpcklqdq 5120(%rbx),%ymm0,%ymm0
 	vperm2i128 $0,%ymm0,%ymm0,%ymm0
@@ -3334,6 +3148,289 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes)
 
+/* Square a palindrome.
+ * Arguments: rdi = out[800], rsi = a[800].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_square_palindrome)
+	/* Move bit i to bit 2i. */
+	vmovdqu 160(%rbp),%ymm0 /* each_0f */
+	vmovdqu 192(%rbp),%ymm1 /* spread_low_nibble */
+	vmovdqu 96(%rbp),%ymm2 /* zero */
+	xor %eax,%eax
+119:
+	vmovdqu (%rsi,%rax),%ymm3
+	vpand %ymm0,%ymm3,%ymm4
+	vpsrlq $4,%ymm3,%ymm3
+	vpand %ymm0,%ymm3,%ymm3
+	vpshufb %ymm4,%ymm1,%ymm5
+	vpshufb %ymm4,%ymm2,%ymm4
+	vpshufb %ymm3,%ymm2,%ymm6
+	vpxor %ymm6,%ymm5,%ymm5
+	vpshufb %ymm3,%ymm1,%ymm3
+	vpxor %ymm3,%ymm4,%ymm3
+	vpunpcklbw %ymm3,%ymm5,%ymm4
+	vpunpckhbw %ymm3,%ymm5,%ymm3
+	vperm2i128 $32,%ymm3,%ymm4,%ymm5
+	vmovdqu %ymm5,(%rbx,%rax,2)
+	vperm2i128 $49,%ymm3,%ymm4,%ymm3
+	vmovdqu %ymm3,32(%rbx,%rax,2)
+	add $32,%rax
+	cmp $768,%rax
+	jb 119b
+	vmovdqu 768(%rsi),%ymm3
+	vpand %ymm0,%ymm3,%ymm4
+	vpsrlq $4,%ymm3,%ymm3
+	vpand %ymm0,%ymm3,%ymm3
+	vpshufb %ymm4,%ymm1,%ymm5
+	vpshufb %ymm4,%ymm2,%ymm4
+	vpshufb %ymm3,%ymm2,%ymm6
+	vpxor %ymm6,%ymm5,%ymm5
+	vpshufb %ymm3,%ymm1,%ymm1
+	vpxor %ymm1,%ymm4,%ymm1
+	vpunpcklbw %ymm1,%ymm5,%ymm3
+	vpunpckhbw %ymm1,%ymm5,%ymm1
+	vperm2i128 $32,%ymm1,%ymm3,%ymm1
+	vmovdqu %ymm1,1536(%rbx)
+	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
+	vmovdqu 384(%rbp),%ymm1 /* bytes_backwards */
+	vmovdqu 800(%rbp),%ymm3 /* bits_backwards */
+	vmovdqu 832(%rbp),%ymm4 /* bits_backwards */
+	xor %eax,%eax
+121:
+	vmovdqu 768(%rbx,%rax),%ymm5
+	vpsrlq $17,%ymm5,%ymm5
+	vmovdqu 776(%rbx,%rax),%ymm6
+	vpsllq $47,%ymm6,%ymm6
+	vpor %ymm6,%ymm5,%ymm5
+	imul $-1,%rax,%rcx
+	vmovdqu 736(%rbx,%rcx),%ymm6
+	vpsrlq $17,%ymm6,%ymm6
+	vmovdqu 744(%rbx,%rcx),%ymm7
+	vpsllq $47,%ymm7,%ymm7
+	vpor %ymm7,%ymm6,%ymm6
+	vperm2i128 $1,%ymm6,%ymm6,%ymm6
+	vpshufb %ymm1,%ymm6,%ymm6
+	vpand %ymm0,%ymm6,%ymm7
+	vpshufb %ymm7,%ymm3,%ymm7
+	vpsrlq $4,%ymm6,%ymm6
+	vpand %ymm0,%ymm6,%ymm6
+	vpshufb %ymm6,%ymm4,%ymm6
+	vpxor %ymm6,%ymm7,%ymm6
+	vpxor %ymm6,%ymm5,%ymm5
+	vmovdqu %ymm5,(%rdi,%rax)
+	add $32,%rax
+	cmp $768,%rax
+	jb 121b
+	vmovdqu 1536(%rbx),%ymm5
+	vpsrlq $17,%ymm5,%ymm6
+	vperm2i128 $129,%ymm5,%ymm5,%ymm7
+	vpalignr $8,%ymm5,%ymm7,%ymm5
+	vpsllq $47,%ymm5,%ymm5
+	vpor %ymm5,%ymm6,%ymm5
+	vmovdqu (%rbx),%ymm6
+	vperm2i128 $8,%ymm6,%ymm6,%ymm6
+	vpalignr $8,%ymm2,%ymm6,%ymm2
+	vpsllq $47,%ymm2,%ymm2
+	vperm2i128 $1,%ymm2,%ymm2,%ymm2
+	vpshufb %ymm1,%ymm2,%ymm1
+	vpand %ymm0,%ymm1,%ymm2
+	vpshufb %ymm2,%ymm3,%ymm2
+	vpsrlq $4,%ymm1,%ymm1
+	vpand %ymm0,%ymm1,%ymm0
+	vpshufb %ymm0,%ymm4,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	vpxor %ymm0,%ymm5,%ymm0
+	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vmovdqu %ymm0,768(%rdi)
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_square_palindrome)
+
+/* Square the palindrome a many times at once, by the recipe at that offset.
+ * Arguments: rdi = out[800], rsi = a[800], rdx = recipe.
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
+	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
+	vmovdqu 704(%rsi),%ymm0
+	vpsrlq $35,%ymm0,%ymm0
+	vmovdqu 712(%rsi),%ymm1
+	vpsllq $29,%ymm1,%ymm1
+	vpor %ymm1,%ymm0,%ymm0
+	vmovdqu %ymm0,(%rbx)
+	vmovdqu 736(%rsi),%ymm0
+	vpsrlq $35,%ymm0,%ymm1
+	vperm2i128 $1,%ymm0,%ymm0,%ymm0
+	vmovdqu 384(%rbp),%ymm2 /* bytes_backwards */
+	vpshufb %ymm2,%ymm0,%ymm0
+	vmovdqu 744(%rsi),%ymm3
+	vpsllq $29,%ymm3,%ymm3
+	vpor %ymm3,%ymm1,%ymm1
+	vmovdqu 768(%rsi),%ymm3
+	vperm2i128 $1,%ymm3,%ymm3,%ymm4
+	vpshufb %ymm2,%ymm4,%ymm4
+	vmovdqu 160(%rbp),%ymm5 /* each_0f */
+	vpand %ymm5,%ymm4,%ymm6
+	vmovdqu 800(%rbp),%ymm7 /* bits_backwards */
+	vpshufb %ymm6,%ymm7,%ymm6
+	vpsrlq $4,%ymm4,%ymm4
+	vpand %ymm5,%ymm4,%ymm4
+	vmovdqu 832(%rbp),%ymm8 /* bits_backwards */
+	vpshufb %ymm4,%ymm8,%ymm4
+	vpxor %ymm4,%ymm6,%ymm4
+	vpxor %ymm4,%ymm1,%ymm1
+	vmovdqu %ymm1,32(%rbx)
+	vpsrlq $35,%ymm3,%ymm1
+	vperm2i128 $129,%ymm3,%ymm3,%ymm4
+	vpalignr $8,%ymm3,%ymm4,%ymm3
+	vpsllq $29,%ymm3,%ymm3
+	vpor %ymm3,%ymm1,%ymm1
+	vpand %ymm5,%ymm0,%ymm3
+	vpshufb %ymm3,%ymm7,%ymm3
+	vpsrlq $4,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm0
+	vpshufb %ymm0,%ymm8,%ymm0
+	vpxor %ymm0,%ymm3,%ymm0
+	vpxor %ymm0,%ymm1,%ymm0
+	vmovdqu %ymm0,64(%rbx)
+	xor %eax,%eax
+123:
+	imul $-1,%rax,%rcx
+	vmovdqu 704(%rsi,%rcx),%ymm0
+	vperm2i128 $1,%ymm0,%ymm0,%ymm0
+	vpshufb %ymm2,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm1
+	vpshufb %ymm1,%ymm7,%ymm1
+	vpsrlq $4,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm0
+	vpshufb %ymm0,%ymm8,%ymm0
+	vpxor %ymm0,%ymm1,%ymm0
+	vmovdqu %ymm0,96(%rbx,%rax)
+	add $32,%rax
+	cmp $736,%rax
+	jb 123b
+	xor %eax,%eax
+125:
+	vmovdqu (%rsi,%rax),%ymm0
+	vmovdqu %ymm0,832(%rbx,%rax)
+	vmovdqu 32(%rsi,%rax),%ymm0
+	vmovdqu %ymm0,864(%rbx,%rax)
+	add $64,%rax
+	cmp $704,%rax
+	jb 125b
+	vmovdqu 704(%rsi),%ymm0
+	vmovdqu %ymm0,1536(%rbx)
+	vmovdqu 736(%rsi),%ymm0
+	vmovdqu 768(%rsi),%ymm1
+	vpsrlq $35,%ymm1,%ymm3
+	vperm2i128 $129,%ymm1,%ymm1,%ymm4
+	vpalignr $8,%ymm1,%ymm4,%ymm4
+	vpsllq $29,%ymm4,%ymm4
+	vpor %ymm4,%ymm3,%ymm3
+	vperm2i128 $1,%ymm3,%ymm3,%ymm3
+	vpshufb %ymm2,%ymm3,%ymm3
+	vpand %ymm5,%ymm3,%ymm4
+	vpshufb %ymm4,%ymm7,%ymm4
+	vpsrlq $4,%ymm3,%ymm3
+	vpand %ymm5,%ymm3,%ymm3
+	vpshufb %ymm3,%ymm8,%ymm3
+	vpxor %ymm3,%ymm4,%ymm3
+	vpxor %ymm3,%ymm0,%ymm3
+	vmovdqu %ymm3,1568(%rbx)
+	vpsrlq $35,%ymm0,%ymm0
+	vmovdqu 744(%rsi),%ymm3
+	vpsllq $29,%ymm3,%ymm3
+	vpor %ymm3,%ymm0,%ymm0
+	vperm2i128 $1,%ymm0,%ymm0,%ymm0
+	vpshufb %ymm2,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm2
+	vpshufb %ymm2,%ymm7,%ymm2
+	vpsrlq $4,%ymm0,%ymm0
+	vpand %ymm5,%ymm0,%ymm0
+	vpshufb %ymm0,%ymm8,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	vpxor %ymm0,%ymm1,%ymm0
+	vmovdqu %ymm0,1600(%rbx)
+	/* Transpose the recipe's blocks. */
+	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
+	mov %rdi,10688(%rbx)
+	mov %rdx,10696(%rbx)
+	xor %ecx,%ecx
+	cmp %rax,%rcx
+	jae 128f
+127:
+	imul $4096,%rcx,%rdx
+	imul $192,%rcx,%rsi
+	mov 10696(%rbx),%rdi
+	add %rdi,%rsi
+	add $8,%rsi
+	lea 1664(%rbx,%rdx),%rdx /* words */
+	lea (%rbx),%r8 /* cycle */
+	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
+	mov %rax,10704(%rbx)
+	mov %rcx,10712(%rbx)
+	mov %rdx,%rdi
+	mov %rsi,%rdx
+	mov %r8,%rsi
+	call fw_bike_l1_kem_avx2_vpclmul_do_transpose_1632
+	mov 10704(%rbx),%rax
+	mov 10712(%rbx),%rcx
+	add $1,%rcx
+	cmp %rax,%rcx
+	jb 127b
+128:
+	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
+	vmovdqu 96(%rbp),%ymm0 /* zero */
+	vmovdqu %ymm0,10624(%rbx)
+	imul $192,%rax,%rax
+	mov 10696(%rbx),%rcx
+	add %rcx,%rax
+	add $8,%rax
+	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
+	xor %edx,%edx
+	cmp %rcx,%rdx
+	jae 130f
+129:
+	mov %rax,%rsi
+	add %rdx,%rsi
+	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
+	shrx %rsi,1664(%rbx,%r8,8),%rsi
+	mov %rsi,9856(%rbx,%rdi)
+	add $20,%rdx
+	cmp %rcx,%rdx
+	jb 129b
+130:
+	mov 10688(%rbx),%rcx
+	xor %eax,%eax
+131:
+	vmovdqu 9856(%rbx,%rax),%ymm0
+	vmovdqu %ymm0,(%rcx,%rax)
+	vmovdqu 9888(%rbx,%rax),%ymm0
+	vmovdqu %ymm0,32(%rcx,%rax)
+	add $64,%rax
+	cmp $768,%rax
+	jb 131b
+	vmovdqu 864(%rbp),%ymm0 /* low_17_bits */
+	vpand 10624(%rbx),%ymm0,%ymm0
+	vmovdqu %ymm0,768(%rcx)
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome)
+
 /* Invert, in place, a palindrome that lies in GF(2^61).
  * Arguments: rdi = element[800].
  */
@@ -3341,7 +3438,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	/* Read one coefficient of each class, and change to the basis of powers. */
 	mov $0,%eax
 	xor %ecx,%ecx
-129:
+133:
 	movzwl 6984(%rbp,%rcx),%edx /* subfield_to_powers */
 	movzbl (%rdi,%rdx),%edx
 	movzbl 6986(%rbp,%rcx),%esi /* subfield_to_powers */
@@ -3352,7 +3449,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
-	jb 129b
+	jb 133b
 	/* Invert by 121 division steps, which always suffice. */
 	mov $0x34a73e9664651229,%rcx
 	mov %rcx,%rdx
@@ -3360,7 +3457,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	mov $1,%r8d
 	mov $-1,%r9
 	xor %r10d,%r10d
-131:
+135:
 	mov %rax,%r11
 	and $1,%r11
 	neg %r11
@@ -3391,12 +3488,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	shr $1,%r8
 	add $1,%r10
 	cmp $121,%r10
-	jb 131b
+	jb 135b
 	mov %rsi,(%rbx)
 	/* Change back to one coefficient for each class. */
 	mov $0,%eax
 	xor %ecx,%ecx
-133:
+137:
 	movzwl 7688(%rbp,%rcx),%edx /* subfield_to_periods */
 	movzbl (%rbx,%rdx),%edx
 	movzbl 7690(%rbp,%rcx),%esi /* subfield_to_periods */
@@ -3407,13 +3504,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
-	jb 133b
+	jb 137b
 	mov %rax,(%rbx)
 	/* Give each exponent the coefficient of its class. */
 	vmovdqu 896(%rbp),%ymm0 /* each_07 */
 	vmovdqu 928(%rbp),%ymm1 /* single_bits */
 	xor %eax,%eax
-135:
+139:
 	vpbroadcastq (%rbx),%ymm2
 	vmovdqu 20224(%rbp,%rax,8),%ymm3 /* subfield_classes */
 	vpsrlq $3,%ymm3,%ymm4
@@ -3427,17 +3524,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
 	mov %ecx,64(%rbx,%rax)
 	add $4,%rax
 	cmp $800,%rax
-	jb 135b
+	jb 139b
 	xor %eax,%eax
-137:
+141:
 	vmovdqu 64(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rdi,%rax)
 	vmovdqu 96(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rdi,%rax)
 	add $64,%rax
 	cmp $768,%rax
-	jb 137b
-	vmovdqu 384(%rbp),%ymm0 /* low_17_bits */
+	jb 141b
+	vmovdqu 864(%rbp),%ymm0 /* low_17_bits */
 	vpand 832(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,768(%rdi)
 	ret
@@ -3447,13 +3544,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield)
  * Arguments: rdi = out[1600], rsi = a[1600].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
-	/* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
-	vmovdqu 288(%rbp),%ymm0 /* bytes_backwards */
+	vmovdqu 384(%rbp),%ymm0 /* bytes_backwards */
 	vmovdqu 160(%rbp),%ymm1 /* each_0f */
-	vmovdqu 320(%rbp),%ymm2 /* bits_backwards */
-	vmovdqu 352(%rbp),%ymm3 /* bits_backwards */
+	vmovdqu 800(%rbp),%ymm2 /* bits_backwards */
+	vmovdqu 832(%rbp),%ymm3 /* bits_backwards */
 	xor %eax,%eax
-139:
+143:
 	imul $-1,%rax,%rcx
 	vmovdqu 1504(%rsi,%rcx),%ymm4
 	vpsrlq $35,%ymm4,%ymm4
@@ -3471,7 +3567,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vmovdqu %ymm4,13056(%rbx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 139b
+	jb 143b
 	vmovdqu (%rsi),%ymm4
 	vperm2i128 $8,%ymm4,%ymm4,%ymm4
 	vmovdqu 96(%rbp),%ymm5 /* zero */
@@ -3489,155 +3585,265 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpand %ymm6,%ymm4,%ymm4
 	vmovdqu %ymm4,14592(%rbx)
 	vmovdqu %ymm5,14624(%rbx)
-	lea 14656(%rbx),%rax /* whole */
-	lea (%rsi),%rsi /* a */
-	lea 13056(%rbx),%rdx /* backwards */
-	mov %rdi,19584(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
-	/* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
+	/* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
 	xor %eax,%eax
-141:
-	vmovdqu 15424(%rbx,%rax),%ymm1
-	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 15432(%rbx,%rax),%ymm2
-	vpsllq $47,%ymm2,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm1,%ymm1
-	vmovdqu %ymm1,16256(%rbx,%rax)
+145:
+	vmovdqu 768(%rsi,%rax),%ymm4
+	vpsrlq $17,%ymm4,%ymm4
+	vmovdqu 776(%rsi,%rax),%ymm7
+	vpsllq $47,%ymm7,%ymm7
+	vpor %ymm7,%ymm4,%ymm4
+	vmovdqu 13824(%rbx,%rax),%ymm7
+	vpsrlq $18,%ymm7,%ymm7
+	vmovdqu 13832(%rbx,%rax),%ymm8
+	vpsllq $46,%ymm8,%ymm8
+	vpor %ymm8,%ymm7,%ymm7
+	vpxor %ymm7,%ymm4,%ymm4
+	vmovdqu %ymm4,16256(%rbx,%rax)
 	add $32,%rax
 	cmp $768,%rax
-	jb 141b
-	vmovdqu 16192(%rbx),%ymm1
+	jb 145b
+	vmovdqu 1536(%rsi),%ymm4
+	vpsrlq $17,%ymm4,%ymm4
+	vmovdqu 1544(%rsi),%ymm7
+	vpsllq $47,%ymm7,%ymm7
+	vpor %ymm7,%ymm4,%ymm4
+	vmovdqu (%rsi),%ymm7
+	vperm2i128 $8,%ymm7,%ymm7,%ymm8
+	vpalignr $8,%ymm8,%ymm7,%ymm8
+	vpsrlq $46,%ymm8,%ymm8
+	vpsllq $18,%ymm7,%ymm7
+	vpor %ymm7,%ymm8,%ymm7
+	vpxor %ymm7,%ymm4,%ymm4
+	vmovdqu 14592(%rbx),%ymm7
+	vpsrlq $18,%ymm7,%ymm7
+	vmovdqu 14600(%rbx),%ymm8
+	vpsllq $46,%ymm8,%ymm8
+	vpor %ymm8,%ymm7,%ymm7
+	vpxor %ymm7,%ymm4,%ymm4
+	vmovdqu 864(%rbp),%ymm7 /* low_17_bits */
+	vpand %ymm7,%ymm4,%ymm4
+	vmovdqu %ymm4,17024(%rbx)
+	xor %eax,%eax
+147:
+	vmovdqu 768(%rsi,%rax),%ymm4
+	vpsrlq $19,%ymm4,%ymm4
+	vmovdqu 776(%rsi,%rax),%ymm8
+	vpsllq $45,%ymm8,%ymm8
+	vpor %ymm8,%ymm4,%ymm4
+	vmovdqu 13824(%rbx,%rax),%ymm8
+	vpsrlq $16,%ymm8,%ymm8
+	vmovdqu 13832(%rbx,%rax),%ymm9
+	vpsllq $48,%ymm9,%ymm9
+	vpor %ymm9,%ymm8,%ymm8
+	vpxor %ymm8,%ymm4,%ymm4
+	vmovdqu %ymm4,17088(%rbx,%rax)
+	add $32,%rax
+	cmp $768,%rax
+	jb 147b
+	vmovdqu 1536(%rsi),%ymm4
+	vpsrlq $19,%ymm4,%ymm4
+	vmovdqu 1544(%rsi),%ymm8
+	vpsllq $45,%ymm8,%ymm8
+	vpor %ymm8,%ymm4,%ymm4
+	vmovdqu (%rsi),%ymm8
+	vperm2i128 $8,%ymm8,%ymm8,%ymm9
+	vpalignr $8,%ymm9,%ymm8,%ymm9
+	vpsrlq $48,%ymm9,%ymm9
+	vpsllq $16,%ymm8,%ymm8
+	vpor %ymm8,%ymm9,%ymm8
+	vpxor %ymm8,%ymm4,%ymm4
+	vmovdqu 14592(%rbx),%ymm8
+	vpsrlq $16,%ymm8,%ymm8
+	vmovdqu 14600(%rbx),%ymm9
+	vpsllq $48,%ymm9,%ymm9
+	vpor %ymm9,%ymm8,%ymm8
+	vpxor %ymm8,%ymm4,%ymm4
+	vpand %ymm7,%ymm4,%ymm4
+	vmovdqu %ymm4,17856(%rbx)
+	lea 16256(%rbx),%rax /* norm */
+	lea 16256(%rbx),%rcx /* norm */
+	lea 17088(%rbx),%rdx /* lowered */
+	mov %rdi,21248(%rbx)
+	mov %rsi,21256(%rbx)
+	mov %rax,%rdi
+	mov %rcx,%rsi
+	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
+	mov 21256(%rbx),%rcx
+	xor %eax,%eax
+149:
+	vmovdqu 768(%rcx,%rax),%ymm0
+	vpsrlq $18,%ymm0,%ymm0
+	vmovdqu 776(%rcx,%rax),%ymm1
+	vpsllq $46,%ymm1,%ymm1
+	vpor %ymm1,%ymm0,%ymm0
+	vmovdqu 13824(%rbx,%rax),%ymm1
 	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 16200(%rbx),%ymm2
+	vmovdqu 13832(%rbx,%rax),%ymm2
 	vpsllq $47,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm1,%ymm1
-	vpand 384(%rbp),%ymm1,%ymm1 /* low_17_bits */
-	vmovdqu %ymm1,17024(%rbx)
+	vpxor %ymm1,%ymm0,%ymm0
+	vmovdqu %ymm0,17920(%rbx,%rax)
+	add $32,%rax
+	cmp $768,%rax
+	jb 149b
+	vmovdqu 1536(%rcx),%ymm0
+	vpsrlq $18,%ymm0,%ymm0
+	vmovdqu 1544(%rcx),%ymm1
+	vpsllq $46,%ymm1,%ymm1
+	vpor %ymm1,%ymm0,%ymm0
+	vmovdqu (%rcx),%ymm1
+	vperm2i128 $8,%ymm1,%ymm1,%ymm2
+	vpalignr $8,%ymm2,%ymm1,%ymm2
+	vpsrlq $47,%ymm2,%ymm2
+	vpsllq $17,%ymm1,%ymm1
+	vpor %ymm1,%ymm2,%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vmovdqu 14592(%rbx),%ymm1
+	vpsrlq $17,%ymm1,%ymm1
+	vmovdqu 14600(%rbx),%ymm2
+	vpsllq $47,%ymm2,%ymm2
+	vpor %ymm2,%ymm1,%ymm1
+	vpxor %ymm1,%ymm0,%ymm0
+	vmovdqu 864(%rbp),%ymm1 /* low_17_bits */
+	vpand %ymm1,%ymm0,%ymm0
+	vmovdqu %ymm0,18688(%rbx)
+	lea 17920(%rbx),%rdi /* square */
+	lea 17920(%rbx),%rsi /* square */
+	call fw_bike_l1_kem_avx2_vpclmul_do_square_palindrome
+	xor %eax,%eax
+151:
+	vmovdqu 17920(%rbx,%rax),%ymm0
+	vpxor 16256(%rbx,%rax),%ymm0,%ymm0
+	vmovdqu %ymm0,16256(%rbx,%rax)
+	add $32,%rax
+	cmp $768,%rax
+	jb 151b
+	vmovdqu 18688(%rbx),%ymm0
+	vpxor 17024(%rbx),%ymm0,%ymm0
+	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
+	vmovdqu %ymm0,17024(%rbx)
 	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
 	mov $0,%edx
-	lea 17088(%rbx),%rdi /* power */
+	lea 18752(%rbx),%rdi /* power */
 	lea 16256(%rbx),%rsi /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17920(%rbx),%rdi /* term_1 */
-	lea 17088(%rbx),%rsi /* power */
+	lea 19584(%rbx),%rdi /* term_1 */
+	lea 18752(%rbx),%rsi /* power */
 	lea 16256(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(4) = f(2)^(q^2) f(2). */
 	mov $992,%edx
-	lea 17088(%rbx),%rdi /* power */
-	lea 17920(%rbx),%rsi /* term_1 */
+	lea 18752(%rbx),%rdi /* power */
+	lea 19584(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17920(%rbx),%rdi /* term_1 */
-	lea 17088(%rbx),%rsi /* power */
-	lea 17920(%rbx),%rdx /* term_1 */
+	lea 19584(%rbx),%rdi /* term_1 */
+	lea 18752(%rbx),%rsi /* power */
+	lea 19584(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(8) = f(4)^(q^4) f(4). */
 	mov $1964,%edx
-	lea 17088(%rbx),%rdi /* power */
-	lea 17920(%rbx),%rsi /* term_1 */
+	lea 18752(%rbx),%rdi /* power */
+	lea 19584(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 18752(%rbx),%rdi /* term_2 */
-	lea 17088(%rbx),%rsi /* power */
-	lea 17920(%rbx),%rdx /* term_1 */
+	lea 20416(%rbx),%rdi /* term_2 */
+	lea 18752(%rbx),%rsi /* power */
+	lea 19584(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(12) = f(8)^(q^4) f(4). */
 	mov $1964,%edx
-	lea 17088(%rbx),%rdi /* power */
-	lea 18752(%rbx),%rsi /* term_2 */
+	lea 18752(%rbx),%rdi /* power */
+	lea 20416(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17920(%rbx),%rdi /* term_1 */
-	lea 17088(%rbx),%rsi /* power */
-	lea 17920(%rbx),%rdx /* term_1 */
+	lea 19584(%rbx),%rdi /* term_1 */
+	lea 18752(%rbx),%rsi /* power */
+	lea 19584(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(20) = f(8)^(q^12) f(12). */
 	mov $2704,%edx
-	lea 17088(%rbx),%rdi /* power */
-	lea 18752(%rbx),%rsi /* term_2 */
+	lea 18752(%rbx),%rdi /* power */
+	lea 20416(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17920(%rbx),%rdi /* term_1 */
-	lea 17088(%rbx),%rsi /* power */
-	lea 17920(%rbx),%rdx /* term_1 */
+	lea 19584(%rbx),%rdi /* term_1 */
+	lea 18752(%rbx),%rsi /* power */
+	lea 19584(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(40) = f(20)^(q^20) f(20). */
 	mov $3544,%edx
-	lea 17088(%rbx),%rdi /* power */
-	lea 17920(%rbx),%rsi /* term_1 */
+	lea 18752(%rbx),%rdi /* power */
+	lea 19584(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 18752(%rbx),%rdi /* term_2 */
-	lea 17088(%rbx),%rsi /* power */
-	lea 17920(%rbx),%rdx /* term_1 */
+	lea 20416(%rbx),%rdi /* term_2 */
+	lea 18752(%rbx),%rsi /* power */
+	lea 19584(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(60) = f(40)^(q^20) f(20). */
 	mov $3544,%edx
-	lea 17088(%rbx),%rdi /* power */
-	lea 18752(%rbx),%rsi /* term_2 */
+	lea 18752(%rbx),%rdi /* power */
+	lea 20416(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17920(%rbx),%rdi /* term_1 */
-	lea 17088(%rbx),%rsi /* power */
-	lea 17920(%rbx),%rdx /* term_1 */
+	lea 19584(%rbx),%rdi /* term_1 */
+	lea 18752(%rbx),%rsi /* power */
+	lea 19584(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* f(100) = f(40)^(q^60) f(60). */
 	mov $4604,%edx
-	lea 17088(%rbx),%rdi /* power */
-	lea 18752(%rbx),%rsi /* term_2 */
+	lea 18752(%rbx),%rdi /* power */
+	lea 20416(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
-	lea 17920(%rbx),%rdi /* term_1 */
-	lea 17088(%rbx),%rsi /* power */
-	lea 17920(%rbx),%rdx /* term_1 */
+	lea 19584(%rbx),%rdi /* term_1 */
+	lea 18752(%rbx),%rsi /* power */
+	lea 19584(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	/* T = f(100)^q, and T N is in GF(2^61). */
 	mov $0,%edx
-	lea 17088(%rbx),%rdi /* power */
-	lea 17920(%rbx),%rsi /* term_1 */
+	lea 18752(%rbx),%rdi /* power */
+	lea 19584(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx2_vpclmul_do_permute_palindrome
 	/* 1 / N = T / (T N). */
 	lea 16256(%rbx),%rdi /* norm */
-	lea 17088(%rbx),%rsi /* power */
+	lea 18752(%rbx),%rsi /* power */
 	lea 16256(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
 	lea 16256(%rbx),%rdi /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_invert_in_subfield
-	lea 17088(%rbx),%rdi /* power */
-	lea 17088(%rbx),%rsi /* power */
+	lea 18752(%rbx),%rdi /* power */
+	lea 18752(%rbx),%rsi /* power */
 	lea 16256(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx2_vpclmul_do_multiply_palindromes
-	/* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
-	vmovdqu 17856(%rbx),%ymm0
-	vpsrlq $16,%ymm0,%ymm1
+	/* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
+	vmovdqu 19520(%rbx),%ymm0
+	vpsrlq $18,%ymm0,%ymm1
 	vperm2i128 $129,%ymm0,%ymm0,%ymm2
 	vpalignr $8,%ymm0,%ymm2,%ymm0
-	vpsllq $48,%ymm0,%ymm0
+	vpsllq $46,%ymm0,%ymm0
 	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu 17824(%rbx),%ymm1
-	vpsrlq $19,%ymm1,%ymm1
-	vmovdqu 17832(%rbx),%ymm2
-	vpsllq $45,%ymm2,%ymm2
+	vmovdqu 19488(%rbx),%ymm1
+	vpsrlq $17,%ymm1,%ymm1
+	vmovdqu 19496(%rbx),%ymm2
+	vpsllq $47,%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
-	vmovdqu 288(%rbp),%ymm2 /* bytes_backwards */
+	vmovdqu 384(%rbp),%ymm2 /* bytes_backwards */
 	vpshufb %ymm2,%ymm1,%ymm1
 	vmovdqu 160(%rbp),%ymm3 /* each_0f */
 	vpand %ymm3,%ymm1,%ymm4
-	vmovdqu 320(%rbp),%ymm5 /* bits_backwards */
+	vmovdqu 800(%rbp),%ymm5 /* bits_backwards */
 	vpshufb %ymm4,%ymm5,%ymm4
 	vpsrlq $4,%ymm1,%ymm1
 	vpand %ymm3,%ymm1,%ymm1
-	vmovdqu 352(%rbp),%ymm6 /* bits_backwards */
+	vmovdqu 832(%rbp),%ymm6 /* bits_backwards */
 	vpshufb %ymm1,%ymm6,%ymm1
 	vpxor %ymm1,%ymm4,%ymm1
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,14656(%rbx)
 	xor %eax,%eax
-143:
+153:
 	imul $-1,%rax,%rcx
-	vmovdqu 17792(%rbx,%rcx),%ymm0
-	vpsrlq $19,%ymm0,%ymm0
-	vmovdqu 17800(%rbx,%rcx),%ymm1
-	vpsllq $45,%ymm1,%ymm1
+	vmovdqu 19456(%rbx,%rcx),%ymm0
+	vpsrlq $17,%ymm0,%ymm0
+	vmovdqu 19464(%rbx,%rcx),%ymm1
+	vpsllq $47,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vperm2i128 $1,%ymm0,%ymm0,%ymm0
 	vpshufb %ymm2,%ymm0,%ymm0
@@ -3650,17 +3856,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vmovdqu %ymm0,14688(%rbx,%rax)
 	add $32,%rax
 	cmp $736,%rax
-	jb 143b
-	vmovdqu 17088(%rbx),%ymm0
+	jb 153b
+	vmovdqu 18752(%rbx),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm4
-	vpsrlq $45,%ymm4,%ymm4
+	vpsrlq $47,%ymm4,%ymm4
 	vmovdqu 96(%rbp),%ymm7 /* zero */
 	vpalignr $8,%ymm7,%ymm1,%ymm1
-	vpsllq $45,%ymm1,%ymm1
+	vpsllq $47,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
 	vpshufb %ymm2,%ymm1,%ymm1
-	vpsllq $19,%ymm0,%ymm0
+	vpsllq $17,%ymm0,%ymm0
 	vpor %ymm0,%ymm4,%ymm0
 	vpand %ymm3,%ymm1,%ymm4
 	vpshufb %ymm4,%ymm5,%ymm4
@@ -3671,31 +3877,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpxor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,15424(%rbx)
 	xor %eax,%eax
-145:
-	vmovdqu 17112(%rbx,%rax),%ymm0
-	vpsrlq $45,%ymm0,%ymm0
-	vmovdqu 17120(%rbx,%rax),%ymm1
-	vpsllq $19,%ymm1,%ymm1
+155:
+	vmovdqu 18776(%rbx,%rax),%ymm0
+	vpsrlq $47,%ymm0,%ymm0
+	vmovdqu 18784(%rbx,%rax),%ymm1
+	vpsllq $17,%ymm1,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
 	vmovdqu %ymm0,15456(%rbx,%rax)
 	add $32,%rax
 	cmp $704,%rax
-	jb 145b
-	vmovdqu 17816(%rbx),%ymm0
-	vpsrlq $45,%ymm0,%ymm0
-	vmovdqu 17824(%rbx),%ymm1
-	vpsllq $19,%ymm1,%ymm4
+	jb 155b
+	vmovdqu 19480(%rbx),%ymm0
+	vpsrlq $47,%ymm0,%ymm0
+	vmovdqu 19488(%rbx),%ymm1
+	vpsllq $17,%ymm1,%ymm4
 	vpor %ymm4,%ymm0,%ymm0
-	vpsrlq $54,%ymm1,%ymm1
-	vmovdqu 17856(%rbx),%ymm4
-	vpsrlq $54,%ymm4,%ymm8
+	vpsrlq $52,%ymm1,%ymm1
+	vmovdqu 19520(%rbx),%ymm4
+	vpsrlq $52,%ymm4,%ymm8
 	vperm2i128 $129,%ymm4,%ymm4,%ymm9
 	vpalignr $8,%ymm4,%ymm9,%ymm9
-	vpsllq $10,%ymm9,%ymm9
+	vpsllq $12,%ymm9,%ymm9
 	vpor %ymm9,%ymm8,%ymm8
 	vperm2i128 $1,%ymm8,%ymm8,%ymm8
 	vpshufb %ymm2,%ymm8,%ymm8
-	vpsllq $19,%ymm4,%ymm4
+	vpsllq $17,%ymm4,%ymm4
 	vpand %ymm3,%ymm8,%ymm9
 	vpshufb %ymm9,%ymm5,%ymm9
 	vpsrlq $4,%ymm8,%ymm8
@@ -3704,11 +3910,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	vpxor %ymm8,%ymm9,%ymm8
 	vpxor %ymm8,%ymm0,%ymm0
 	vmovdqu %ymm0,16160(%rbx)
-	vmovdqu 17848(%rbx),%ymm0
-	vpsrlq $45,%ymm0,%ymm0
+	vmovdqu 19512(%rbx),%ymm0
+	vpsrlq $47,%ymm0,%ymm0
 	vpor %ymm4,%ymm0,%ymm0
-	vmovdqu 17832(%rbx),%ymm4
-	vpsllq $10,%ymm4,%ymm4
+	vmovdqu 19496(%rbx),%ymm4
+	vpsllq $12,%ymm4,%ymm4
 	vpor %ymm4,%ymm1,%ymm1
 	vperm2i128 $1,%ymm1,%ymm1,%ymm1
 	vpshufb %ymm2,%ymm1,%ymm1
@@ -3727,22 +3933,69 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 	lea 14656(%rbx),%rsi /* whole */
 	lea 13056(%rbx),%rdx /* backwards */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	mov 19584(%rbx),%rcx
-	xor %eax,%eax
-147:
-	vpxor 14656(%rbx,%rax),%ymm0,%ymm1
-	vmovdqu %ymm1,(%rcx,%rax)
-	vpxor 14688(%rbx,%rax),%ymm0,%ymm1
-	vmovdqu %ymm1,32(%rcx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 147b
-	vpxor 16192(%rbx),%ymm0,%ymm0
+	vmovdqu 14656(%rbx),%ymm0
+	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
+	vpxor %ymm1,%ymm0,%ymm2
+	vmovdqu 16192(%rbx),%ymm3
+	vpsrlq $31,%ymm3,%ymm3
+	vmovdqu 16200(%rbx),%ymm4
+	vpsllq $33,%ymm4,%ymm4
+	vpor %ymm4,%ymm3,%ymm3
+	vperm2i128 $8,%ymm0,%ymm0,%ymm4
+	vpalignr $8,%ymm4,%ymm0,%ymm4
+	vpsrlq $60,%ymm4,%ymm4
+	vpsllq $4,%ymm0,%ymm0
+	vpor %ymm0,%ymm4,%ymm0
+	vpxor %ymm0,%ymm3,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	mov 21248(%rbx),%rax
+	vmovdqu %ymm0,(%rax)
+	vmovdqu 14688(%rbx),%ymm0
+	vpxor %ymm1,%ymm0,%ymm2
+	vpsllq $4,%ymm0,%ymm0
+	vmovdqu 16224(%rbx),%ymm3
+	vpsrlq $31,%ymm3,%ymm4
+	vperm2i128 $129,%ymm3,%ymm3,%ymm5
+	vpalignr $8,%ymm3,%ymm5,%ymm3
+	vpsllq $33,%ymm3,%ymm3
+	vpor %ymm3,%ymm4,%ymm3
+	vmovdqu 14680(%rbx),%ymm4
+	vpsrlq $60,%ymm4,%ymm4
+	vpor %ymm0,%ymm4,%ymm0
+	vpxor %ymm0,%ymm3,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	vmovdqu %ymm0,32(%rax)
+	xor %ecx,%ecx
+157:
+	vmovdqu 14720(%rbx,%rcx),%ymm0
+	vpxor %ymm1,%ymm0,%ymm2
+	vpsllq $4,%ymm0,%ymm0
+	vmovdqu 14712(%rbx,%rcx),%ymm3
+	vpsrlq $60,%ymm3,%ymm3
+	vpor %ymm0,%ymm3,%ymm0
+	vpxor %ymm0,%ymm2,%ymm0
+	vmovdqu %ymm0,64(%rax,%rcx)
+	add $32,%rcx
+	cmp $1472,%rcx
+	jb 157b
+	vmovdqu 16192(%rbx),%ymm0
+	vpxor %ymm1,%ymm0,%ymm1
+	vpsllq $4,%ymm0,%ymm0
+	vmovdqu 16184(%rbx),%ymm2
+	vpsrlq $60,%ymm2,%ymm2
+	vpor %ymm0,%ymm2,%ymm0
+	vmovdqu 14656(%rbx),%ymm2
+	vperm2i128 $8,%ymm2,%ymm2,%ymm3
+	vpalignr $8,%ymm3,%ymm2,%ymm3
+	vpsrlq $25,%ymm3,%ymm3
+	vpsllq $39,%ymm2,%ymm2
+	vpor %ymm2,%ymm3,%ymm2
+	vpxor %ymm2,%ymm0,%ymm0
+	vpxor %ymm0,%ymm1,%ymm0
 	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
-	vmovdqu %ymm0,1536(%rcx)
+	vmovdqu %ymm0,1536(%rax)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rcx)
+	vmovdqu %ymm0,1568(%rax)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_poly_inv)
 
@@ -3760,7 +4013,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_upc_at_least)
 	neg %rdx
 	/* A counter has reached the threshold if it is the larger of the two. */
 	xor %eax,%eax
-149:
+159:
 	vmovdqu (%rsi,%rax,8),%ymm2
 	vpmaxub %ymm1,%ymm2,%ymm3
 	vpcmpeqb %ymm2,%ymm3,%ymm2
@@ -3769,7 +4022,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_upc_at_least)
 	mov %ecx,64(%rbx,%rax)
 	add $4,%rax
 	cmp $1540,%rax
-	jb 149b
+	jb 159b
 	vmovdqu %ymm0,1664(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	movzwl 12320(%rsi),%eax
@@ -3783,14 +4036,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_upc_at_least)
 	and %rdx,%rax
 	mov %eax,1604(%rbx)
 	xor %eax,%eax
-151:
+161:
 	vmovdqu 64(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,(%rdi,%rax)
 	vmovdqu 96(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,32(%rdi,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 151b
+	jb 161b
 	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand 1600(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
@@ -3805,12 +4058,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_upc_max)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	vmovdqa %ymm0,%ymm1
 	xor %eax,%eax
-153:
+163:
 	vpmaxub (%rdi,%rax),%ymm1,%ymm1
 	vpmaxub 32(%rdi,%rax),%ymm1,%ymm1
 	add $64,%rax
 	cmp $12288,%rax
-	jb 153b
+	jb 163b
 	vpmaxub 12288(%rdi),%ymm1,%ymm1
 	vmovdqu %ymm0,(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
@@ -3879,7 +4132,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-155:
+165:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -3901,49 +4154,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 155b
+	jb 165b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-157:
+167:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 160f
-159:
+	jae 170f
+169:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 159b
-160:
+	jb 169b
+170:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 157b
+	jb 167b
 	/* Count the indices in each bucket. */
 	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
 	vpslld $11,%ymm2,%ymm3
 	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
 	xor %eax,%eax
-161:
+171:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-163:
+173:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 163b
+	jb 173b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -3951,7 +4204,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 161b
+	jb 171b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -3967,7 +4220,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-165:
+175:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -3999,10 +4252,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 165b
+	jb 175b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-167:
+177:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -4012,7 +4265,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-169:
+179:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -4024,7 +4277,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 169b
+	jb 179b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -4035,14 +4288,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 167b
+	jb 177b
 	/* Turn each key into a slot. */
 	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
 	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
 	vmovdqu 1120(%rbp),%ymm2 /* each_00000007 */
 	vmovdqu 1152(%rbp),%ymm3 /* each_0000001f */
 	xor %eax,%eax
-171:
+181:
 	vmovdqu 960(%rbx,%rax),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpand %ymm1,%ymm4,%ymm4
@@ -4062,7 +4315,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 171b
+	jb 181b
 	vmovdqu 1216(%rbx),%ymm4
 	vpand %ymm0,%ymm4,%ymm0
 	vpand %ymm1,%ymm4,%ymm1
@@ -4098,14 +4351,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_8x4)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_rows_71_by_8x4)
 	/* Go round the ring as often as the last lane needs. */
 	xor %eax,%eax
-173:
+183:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,32(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 173b
+	jb 183b
 	vmovdqu (%rsi),%ymm0
 	vperm2i128 $8,%ymm0,%ymm0,%ymm1
 	vpalignr $8,%ymm1,%ymm0,%ymm1
@@ -4122,7 +4375,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_rows_71_by_8x4)
 	vpxor 1568(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,1568(%rbx)
 	xor %eax,%eax
-175:
+185:
 	vmovdqu 56(%rsi,%rax),%ymm0
 	vpsrlq $29,%ymm0,%ymm0
 	vmovdqu 64(%rsi,%rax),%ymm1
@@ -4131,10 +4384,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_rows_71_by_8x4)
 	vmovdqu %ymm0,1600(%rbx,%rax)
 	add $32,%rax
 	cmp $224,%rax
-	jb 175b
+	jb 185b
 	/* Transpose: each lane is a stretch of the ring. */
 	xor %eax,%eax
-177:
+187:
 	vmovdqu (%rbx,%rax),%ymm0
 	vmovdqu 384(%rbx,%rax),%ymm1
 	vpsrlq $8,%ymm1,%ymm1
@@ -4205,7 +4458,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_rows_71_by_8x4)
 	vmovdqu %ymm0,224(%rdi,%rax,8)
 	add $32,%rax
 	cmp $416,%rax
-	jb 177b
+	jb 187b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_to_rows_71_by_8x4)
 
@@ -4235,7 +4488,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_cut_window_71_by_8x4)
 	vpsrad $31,%ymm0,%ymm0
 	/* Rows meet only those a multiple of 4 away: take each such column. */
 	xor %eax,%eax
-179:
+189:
 	vmovdqu (%rsi,%rax),%ymm2
 	vmovdqu 768(%rsi,%rax),%ymm5
 	vpblendvb %ymm1,%ymm5,%ymm2,%ymm2
@@ -4350,17 +4603,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_cut_window_71_by_8x4)
 	vpblendvb %ymm0,%ymm5,%ymm7,%ymm7
 	vmovdqu %ymm7,1536(%rdi,%rax)
 	cmp $32,%rax
-	jae 182f
+	jae 192f
 	vmovdqu 2432(%rsi,%rax),%ymm7
 	vpblendvb %ymm1,3200(%rsi,%rax),%ymm7,%ymm7
 	vpblendvb %ymm3,%ymm7,%ymm6,%ymm6
 	vpblendvb %ymm4,%ymm6,%ymm2,%ymm2
 	vpblendvb %ymm0,%ymm2,%ymm5,%ymm2
 	vmovdqu %ymm2,1664(%rdi,%rax)
-182:
+192:
 	add $32,%rax
 	cmp $128,%rax
-	jb 179b
+	jb 189b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_cut_window_71_by_8x4)
 
@@ -4393,7 +4646,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_0)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-183:
+193:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4428,7 +4681,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_0)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 183b
+	jb 193b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4466,7 +4719,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_1)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-185:
+195:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4533,7 +4786,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_1)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 185b
+	jb 195b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4579,7 +4832,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_2)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-187:
+197:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4678,7 +4931,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_2)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 187b
+	jb 197b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4732,7 +4985,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_3)
 	vpermd %ymm6,%ymm0,%ymm6
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %eax,%eax
-189:
+199:
 	vpsrlvd %ymm2,%ymm5,%ymm5
 	vmovdqu 160(%rsi,%rax),%ymm10
 	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
@@ -4863,7 +5116,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_3)
 	vmovdqu %ymm10,96(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 189b
+	jb 199b
 	vpsrlvd %ymm2,%ymm5,%ymm0
 	vpsllvd %ymm1,%ymm6,%ymm1
 	vpor %ymm1,%ymm0,%ymm0
@@ -4900,7 +5153,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_rotate_71_by_8x4_add_3)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_add_planes_71_by_8x4)
 	xor %eax,%eax
-191:
+201:
 	vmovdqu (%rdi,%rax),%ymm0
 	vmovdqu (%rsi,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm2
@@ -4913,7 +5166,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_add_planes_71_by_8x4)
 	vmovdqu %ymm0,(%rdx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 191b
+	jb 201b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_add_planes_71_by_8x4)
 
@@ -5638,7 +5891,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_count_71_by_8x4)
 	/* Add the planes that are still pending. */
 	mov 11136(%rbx),%rcx
 	xor %eax,%eax
-193:
+203:
 	vmovdqu 4704(%rcx,%rax),%ymm0
 	vmovdqu 4704(%rbx,%rax),%ymm1
 	vpxor %ymm1,%ymm0,%ymm2
@@ -5655,7 +5908,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_count_71_by_8x4)
 	vmovdqu %ymm0,9408(%rcx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 193b
+	jb 203b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_count_71_by_8x4)
 
@@ -5703,7 +5956,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_from_rows_71_by_8x4)
 	vperm2i128 $49,%ymm4,%ymm1,%ymm1
 	vmovdqu %ymm1,1540(%rbx)
 	xor %eax,%eax
-195:
+205:
 	vmovdqu (%rsi,%rax,8),%ymm1
 	vpsrlvd %ymm2,%ymm1,%ymm1
 	vmovdqu 32(%rsi,%rax,8),%ymm4
@@ -5771,16 +6024,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_from_rows_71_by_8x4)
 	vmovdqu %ymm1,1348(%rbx,%rax)
 	add $32,%rax
 	cmp $192,%rax
-	jb 195b
+	jb 205b
 	xor %eax,%eax
-197:
+207:
 	vmovdqu (%rbx,%rax),%ymm1
 	vmovdqu %ymm1,(%rdi,%rax)
 	vmovdqu 32(%rbx,%rax),%ymm1
 	vmovdqu %ymm1,32(%rdi,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 197b
+	jb 207b
 	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
 	vpand 1536(%rbx),%ymm1,%ymm1
 	vmovdqu %ymm1,1536(%rdi)
@@ -5841,7 +6094,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_count_upc)
 	vmovdqu 1728(%rbp),%ymm8 /* each_40 */
 	mov 37120(%rbx),%rcx
 	xor %eax,%eax
-199:
+209:
 	vpbroadcastd 25856(%rbx,%rax),%ymm9
 	vpshufb %ymm0,%ymm9,%ymm9
 	vpand %ymm1,%ymm9,%ymm9
@@ -5886,7 +6139,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_count_upc)
 	vmovdqu %ymm9,(%rcx,%rax,8)
 	add $4,%rax
 	cmp $1540,%rax
-	jb 199b
+	jb 209b
 	vpbroadcastd 27396(%rbx),%ymm9
 	vpshufb %ymm0,%ymm9,%ymm9
 	vpand %ymm1,%ymm9,%ymm9
@@ -5944,14 +6197,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
 	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
-201:
+211:
 	vmovdqu (%rsi,%rax),%ymm1
 	vpsrld $3,%ymm1,%ymm1
 	vpand %ymm0,%ymm1,%ymm1
 	vmovdqu %ymm1,(%rbx,%rax)
 	add $32,%rax
 	cmp $288,%rax
-	jb 201b
+	jb 211b
 	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
 	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
 	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
@@ -5961,7 +6214,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
 	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
-203:
+213:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm8
 	vpcmpeqb %ymm0,%ymm8,%ymm9
@@ -6017,23 +6270,23 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	vmovdqu %ymm8,416(%rbx,%rcx)
 	add $16,%rax
 	cmp $288,%rax
-	jb 203b
+	jb 213b
 	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
 	vmovdqu 928(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
-205:
+215:
 	vpand (%rsi,%rax),%ymm5,%ymm7
 	vpshufb %ymm7,%ymm6,%ymm7
 	vmovdqu %ymm7,(%rbx,%rax)
 	add $32,%rax
 	cmp $288,%rax
-	jb 205b
-	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
+	jb 215b
+	vmovdqu 352(%rbp),%ymm5 /* each_ff00 */
 	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
 	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
 	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
-207:
+217:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm9
 	vpand %ymm5,%ymm9,%ymm9
@@ -6049,20 +6302,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	vmovdqu %ymm9,448(%rbx,%rcx)
 	add $16,%rax
 	cmp $288,%rax
-	jb 207b
+	jb 217b
 	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
 	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
-209:
+219:
 	mov %rax,%rcx
 	and $31,%rcx
 	cmp $0,%rcx
-	jne 212f
+	jne 222f
 	/* Find who is in each of the next 32 rows. */
 	mov %rax,3776(%rbx)
 	vpbroadcastd 3776(%rbx),%ymm2
 	xor %edx,%edx
-213:
+223:
 	vmovdqu (%rsi,%rdx),%ymm3
 	vpsrld $10,%ymm3,%ymm3
 	vpsubd %ymm2,%ymm3,%ymm3
@@ -6070,14 +6323,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	vmovdqu %ymm3,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $288,%rdx
-	jb 213b
+	jb 223b
 	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
 	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
 	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
 	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
 	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
-215:
+225:
 	imul $12,%rdx,%r8
 	vpbroadcastb (%rbx,%rdx),%ymm7
 	vpcmpeqb %ymm2,%ymm7,%ymm7
@@ -6097,8 +6350,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	vmovdqu %ymm7,480(%rbx,%r8)
 	add $16,%rdx
 	cmp $288,%rdx
-	jb 215b
-212:
+	jb 225b
+222:
 	/* Add every group's bits to a tile of rows. */
 	imul $128,%rax,%rdx
 	vmovdqu (%rdi,%rdx),%ymm7
@@ -6110,7 +6363,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	vmovdqu 192(%rdi,%rdx),%ymm13
 	vmovdqu 224(%rdi,%rdx),%ymm14
 	xor %r8d,%r8d
-217:
+227:
 	vmovdqu 448(%rbx,%r8),%ymm2
 	mov %r8,%r9
 	add %rcx,%r9
@@ -6143,7 +6396,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	vpxor %ymm2,%ymm14,%ymm14
 	add $192,%r8
 	cmp $3456,%r8
-	jb 217b
+	jb 227b
 	vmovdqu %ymm7,(%rdi,%rdx)
 	vmovdqu %ymm8,32(%rdi,%rdx)
 	vmovdqu %ymm9,64(%rdi,%rdx)
@@ -6154,7 +6407,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 	vmovdqu %ymm14,224(%rdi,%rdx)
 	add $2,%rax
 	cmp $14,%rax
-	jb 209b
+	jb 219b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323)
 
@@ -6196,12 +6449,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_make_column)
 	mov %eax,4120(%rbx)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-219:
+229:
 	vmovdqu %ymm0,4288(%rbx,%rax)
 	vmovdqu %ymm0,4320(%rbx,%rax)
 	add $64,%rax
 	cmp $1792,%rax
-	jb 219b
+	jb 229b
 	lea 4288(%rbx),%rax /* string */
 	lea 3840(%rbx),%rsi /* listed */
 	mov %rdi,6080(%rbx)
@@ -6209,14 +6462,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_make_column)
 	call fw_bike_l1_kem_avx2_vpclmul_do_scatter_71_of_12323
 	mov 6080(%rbx),%rcx
 	xor %eax,%eax
-221:
+231:
 	vmovdqu 4288(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 4320(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 221b
+	jb 231b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 5824(%rbx),%ymm0,%ymm0
 	vmovdqu %ymm0,1536(%rcx)
@@ -6269,14 +6522,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_update_syndrome)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_syndrome_weight)
 	mov $0,%eax
 	xor %ecx,%ecx
-223:
+233:
 	popcnt (%rdi,%rcx),%rdx
 	add %rdx,%rax
 	popcnt 8(%rdi,%rcx),%rdx
 	add %rdx,%rax
 	add $16,%rcx
 	cmp $1536,%rcx
-	jb 223b
+	jb 233b
 	popcnt 1536(%rdi),%rcx
 	add %rcx,%rax
 	ret
@@ -6341,7 +6594,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_at_least)
 	vpbroadcastq 1984(%rbx),%ymm6
 	vpbroadcastq 2048(%rbx),%ymm7
 	xor %eax,%eax
-225:
+235:
 	vmovdqu 9408(%rsi,%rax),%ymm8
 	vmovdqu 7840(%rsi,%rax),%ymm9
 	vmovdqu 6272(%rsi,%rax),%ymm10
@@ -6371,7 +6624,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_at_least)
 	vmovdqu %ymm8,2112(%rbx,%rax)
 	add $32,%rax
 	cmp $1568,%rax
-	jb 225b
+	jb 235b
 	lea (%rdi),%rdi /* out */
 	lea 2112(%rbx),%rsi /* reached */
 	call fw_bike_l1_kem_avx2_vpclmul_do_from_rows_71_by_8x4
@@ -6403,14 +6656,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 	mov %rcx,%rsi
 	sub $1,%rsi
 	cmp $2,%rsi
-	jae 228f
+	jae 238f
 	mov $37,%eax
-228:
+238:
 	mov %rdx,25544(%rbx)
 	mov %rcx,25552(%rbx)
 	mov %r9,25560(%rbx)
 	xor %esi,%esi
-229:
+239:
 	imul $284,%rsi,%rcx
 	lea 14528(%rbx),%rdi /* counts */
 	lea 11200(%rbx),%rdx /* table */
@@ -6439,7 +6692,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 	mov %rsi,%rdi
 	mov 25552(%rbx),%r8
 	cmp $0,%r8
-	jne 232f
+	jne 242f
 	/* Black positions flip now. Gray ones come near the threshold. */
 	mov %rdi,%r9
 	sub $3,%r9
@@ -6460,7 +6713,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 	mov 25584(%rbx),%rdx
 	mov 25536(%rbx),%rsi
 	xor %eax,%eax
-233:
+243:
 	mov %rcx,%rdi
 	add %rax,%rdi
 	mov %rdx,%r10
@@ -6469,9 +6722,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 	vmovdqu %ymm0,(%r9,%rdi)
 	add $32,%rax
 	cmp $1600,%rax
-	jb 233b
+	jb 243b
 	xor %eax,%eax
-235:
+245:
 	mov %rcx,%rdi
 	add %rax,%rdi
 	mov %rdx,%r10
@@ -6481,14 +6734,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 	vmovdqu %ymm0,1600(%r9,%rdi)
 	add $32,%rax
 	cmp $1600,%rax
-	jb 235b
+	jb 245b
 	mov 25576(%rbx),%rax
 	mov 25568(%rbx),%rsi
-232:
+242:
 	mov %r8,%rdi
 	sub $1,%rdi
 	cmp $2,%rdi
-	jae 238f
+	jae 248f
 	/* Pass 1 flips only black positions, and pass 2 only gray ones. */
 	mov %r8,%r9
 	sub $1,%r9
@@ -6497,7 +6750,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 	mov 25560(%rbx),%r10
 	mov 25536(%rbx),%r11
 	xor %ecx,%ecx
-239:
+249:
 	mov %rdx,%r12
 	add %rcx,%r12
 	mov %r9,%r13
@@ -6507,13 +6760,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 	vmovdqu %ymm0,(%r11,%r12)
 	add $32,%rcx
 	cmp $1600,%rcx
-	jb 239b
-238:
+	jb 249b
+248:
 	mov %rsi,%rax
 	mov 25576(%rbx),%rsi
 	add $1,%rsi
 	cmp $2,%rsi
-	jb 229b
+	jb 239b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 
@@ -6524,12 +6777,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_choose_flips)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_flip_bits)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-241:
+251:
 	vmovdqu %ymm0,(%rdi,%rax)
 	vmovdqu %ymm0,32(%rdi,%rax)
 	add $64,%rax
 	cmp $3200,%rax
-	jb 241b
+	jb 251b
 	mov %rdi,35200(%rbx)
 	mov %rsi,35208(%rbx)
 	mov %rdx,35216(%rbx)
@@ -6537,8 +6790,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_flip_bits)
 	mov %r9,35232(%rbx)
 	xor %eax,%eax
 	cmp %r8,%rax
-	jae 244f
-243:
+	jae 254f
+253:
 	mov 35208(%rbx),%rcx
 	lea (%rcx),%rdi /* syndrome */
 	mov %rax,35240(%rbx)
@@ -6558,20 +6811,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_flip_bits)
 	/* The flips take effect together. */
 	mov 35200(%rbx),%rcx
 	xor %eax,%eax
-245:
+255:
 	vmovdqu 25600(%rbx,%rax),%ymm0
 	vpxor (%rcx,%rax),%ymm0,%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	add $32,%rax
 	cmp $3200,%rax
-	jb 245b
+	jb 255b
 	mov 35240(%rbx),%rax
 	mov 35232(%rbx),%rdx
 	cmp %rdx,%rax
-	jae 248f
+	jae 258f
 	mov 35216(%rbx),%rax
 	xor %esi,%esi
-249:
+259:
 	imul $1600,%rsi,%rcx
 	mov 35208(%rbx),%rdx
 	lea (%rdx),%rdi /* syndrome */
@@ -6585,16 +6838,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_flip_bits)
 	mov 35216(%rbx),%rax
 	add $1,%rsi
 	cmp $2,%rsi
-	jb 249b
+	jb 259b
 	mov 35200(%rbx),%rcx
 	mov 35240(%rbx),%rax
 	mov 35232(%rbx),%rdx
-248:
+258:
 	mov 35248(%rbx),%r8
 	add $1,%rax
 	cmp %r8,%rax
-	jb 243b
-244:
+	jb 253b
+254:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_flip_bits)
 
@@ -6604,14 +6857,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_flip_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decode)
 	xor %eax,%eax
-251:
+261:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39040(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39072(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 251b
+	jb 261b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
@@ -6654,14 +6907,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decode)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decode_passes)
 	xor %eax,%eax
-253:
+263:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39040(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,39072(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 253b
+	jb 263b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 1536(%rsi),%ymm0,%ymm0
 	vmovdqu %ymm0,40576(%rbx)
@@ -6714,14 +6967,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_134)
 	mov $134,%eax
 	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
-	je 256f
-255:
+	je 266f
+265:
 	mov %rax,%rcx
 	sub $1,%rcx
 	and $-16,%rcx
 	/* Compare a block with all that follows. */
 	xor %edx,%edx
-257:
+267:
 	vmovdqa %ymm0,%ymm4
 	imul $4,%rcx,%rsi
 	add %rdx,%rsi
@@ -6736,8 +6989,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_134)
 	sub %rsi,%r8
 	xor %r9d,%r9d
 	cmp %r8,%r9
-	jae 260f
-259:
+	jae 270f
+269:
 	mov %rsi,%r10
 	add %r9,%r10
 	vpxor 4(%rdi,%r10),%ymm5,%ymm1
@@ -6750,17 +7003,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_134)
 	vpminud %ymm1,%ymm4,%ymm4
 	add $16,%r9
 	cmp %r8,%r9
-	jb 259b
-260:
+	jb 269b
+270:
 	vmovdqu %ymm4,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $64,%rdx
-	jb 257b
+	jb 267b
 	/* Settle its slots in turn; bit j of collided is for slot first + j. */
 	mov $0,%edx
 	cmp %rcx,%rax
-	je 262f
-261:
+	je 272f
+271:
 	mov %rdx,%rsi
 	sub $1,%rax
 	mov (%rdi,%rax,4),%r8d
@@ -6789,11 +7042,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_134)
 	xor %r9,%r8
 	mov %r8d,(%rdi,%rax,4)
 	cmp %rcx,%rax
-	jne 261b
-262:
+	jne 271b
+272:
 	cmp $0,%rax
-	jne 255b
-256:
+	jne 265b
+266:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_134)
 
@@ -6804,14 +7057,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
 	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
 	xor %eax,%eax
-263:
+273:
 	vmovdqu (%rsi,%rax),%ymm1
 	vpsrld $3,%ymm1,%ymm1
 	vpand %ymm0,%ymm1,%ymm1
 	vmovdqu %ymm1,(%rbx,%rax)
 	add $32,%rax
 	cmp $544,%rax
-	jb 263b
+	jb 273b
 	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
 	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
 	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
@@ -6821,7 +7074,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
 	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
 	xor %eax,%eax
-265:
+275:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm8
 	vpcmpeqb %ymm0,%ymm8,%ymm9
@@ -6877,23 +7130,23 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	vmovdqu %ymm8,672(%rbx,%rcx)
 	add $16,%rax
 	cmp $544,%rax
-	jb 265b
+	jb 275b
 	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
 	vmovdqu 928(%rbp),%ymm6 /* single_bits */
 	xor %eax,%eax
-267:
+277:
 	vpand (%rsi,%rax),%ymm5,%ymm7
 	vpshufb %ymm7,%ymm6,%ymm7
 	vmovdqu %ymm7,(%rbx,%rax)
 	add $32,%rax
 	cmp $544,%rax
-	jb 267b
-	vmovdqu 480(%rbp),%ymm5 /* each_ff00 */
+	jb 277b
+	vmovdqu 352(%rbp),%ymm5 /* each_ff00 */
 	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
 	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
 	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
 	xor %eax,%eax
-269:
+279:
 	imul $12,%rax,%rcx
 	vpbroadcastb (%rbx,%rax),%ymm9
 	vpand %ymm5,%ymm9,%ymm9
@@ -6909,20 +7162,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	vmovdqu %ymm9,704(%rbx,%rcx)
 	add $16,%rax
 	cmp $544,%rax
-	jb 269b
+	jb 279b
 	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
 	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
 	xor %eax,%eax
-271:
+281:
 	mov %rax,%rcx
 	and $31,%rcx
 	cmp $0,%rcx
-	jne 274f
+	jne 284f
 	/* Find who is in each of the next 32 rows. */
 	mov %rax,7104(%rbx)
 	vpbroadcastd 7104(%rbx),%ymm2
 	xor %edx,%edx
-275:
+285:
 	vmovdqu (%rsi,%rdx),%ymm3
 	vpsrld $10,%ymm3,%ymm3
 	vpsubd %ymm2,%ymm3,%ymm3
@@ -6930,14 +7183,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	vmovdqu %ymm3,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $544,%rdx
-	jb 275b
+	jb 285b
 	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
 	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
 	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
 	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
 	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
 	xor %edx,%edx
-277:
+287:
 	imul $12,%rdx,%r8
 	vpbroadcastb (%rbx,%rdx),%ymm7
 	vpcmpeqb %ymm2,%ymm7,%ymm7
@@ -6957,8 +7210,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	vmovdqu %ymm7,736(%rbx,%r8)
 	add $16,%rdx
 	cmp $544,%rdx
-	jb 277b
-274:
+	jb 287b
+284:
 	/* Add every group's bits to a tile of rows. */
 	imul $128,%rax,%rdx
 	vmovdqu (%rdi,%rdx),%ymm7
@@ -6970,7 +7223,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	vmovdqu 192(%rdi,%rdx),%ymm13
 	vmovdqu 224(%rdi,%rdx),%ymm14
 	xor %r8d,%r8d
-279:
+289:
 	vmovdqu 704(%rbx,%r8),%ymm2
 	mov %r8,%r9
 	add %rcx,%r9
@@ -7003,7 +7256,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	vpxor %ymm2,%ymm14,%ymm14
 	add $192,%r8
 	cmp $6528,%r8
-	jb 279b
+	jb 289b
 	vmovdqu %ymm7,(%rdi,%rdx)
 	vmovdqu %ymm8,32(%rdi,%rdx)
 	vmovdqu %ymm9,64(%rdi,%rdx)
@@ -7014,7 +7267,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 	vmovdqu %ymm14,224(%rdi,%rdx)
 	add $2,%rax
 	cmp $26,%rax
-	jb 271b
+	jb 281b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646)
 
@@ -7025,16 +7278,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
 	mov $0,%eax
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %ecx,%ecx
-281:
+291:
 	vmovdqu %ymm0,7168(%rbx,%rcx)
 	vmovdqu %ymm0,7200(%rbx,%rcx)
 	add $64,%rcx
 	cmp $640,%rcx
-	jb 281b
+	jb 291b
 	vmovdqu %ymm0,7808(%rbx)
 	mov %rax,%rcx
 	cmp $0,%rcx
-	jne 284f
+	jne 294f
 	mov $536,%edx
 	lea 7168(%rbx),%r8 /* random_bytes */
 	mov %rdi,11904(%rbx)
@@ -7043,14 +7296,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx2_vpclmul_do_refill
 	cmp $0,%rax
-	je 286f
+	je 296f
 	mov $1,%ecx
 	mov %rcx,11912(%rbx)
-286:
+296:
 	mov 11904(%rbx),%rdi
 	mov 11912(%rbx),%rax
 	vmovdqu 96(%rbp),%ymm0 /* zero */
-284:
+294:
 	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
 	vmovdqu %ymm1,8384(%rbx)
 	vmovdqu %ymm1,8416(%rbx)
@@ -7060,7 +7313,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
 	vmovdqu %ymm1,8544(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-287:
+297:
 	mov $133,%edx
 	sub %rcx,%rdx
 	mov 7168(%rbx,%rdx,4),%edx
@@ -7072,7 +7325,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
 	mov %edx,7872(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $134,%rcx
-	jb 287b
+	jb 297b
 	lea 7872(%rbx),%rcx /* indices */
 	mov %rdi,11904(%rbx)
 	mov %rax,11912(%rbx)
@@ -7080,26 +7333,26 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_134
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-289:
+299:
 	vmovdqu %ymm0,8576(%rbx,%rax)
 	vmovdqu %ymm0,8608(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 289b
+	jb 299b
 	lea 8576(%rbx),%rdi /* string */
 	lea 7872(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 11904(%rbx),%rcx
 	xor %eax,%eax
-291:
+301:
 	vmovdqu 8576(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8608(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 291b
+	jb 301b
 	mov 11648(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 11656(%rbx),%eax
@@ -7114,7 +7367,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f)
 	xor %eax,%eax
-293:
+303:
 	/* Theta's sums of columns. */
 	mov 40(%rdi),%rcx
 	xor (%rdi),%rcx
@@ -7481,7 +7734,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f)
 	mov %r8,192(%rdi)
 	add $16,%rax
 	cmp $192,%rax
-	jb 293b
+	jb 303b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f)
 
@@ -7563,7 +7816,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error_seeded)
 	mov %rcx,7904(%rbx)
 	mov %rdi,12160(%rbx)
 	xor %ecx,%ecx
-295:
+305:
 	lea 7168(%rbx,%rcx),%rdi /* stream */
 	lea 7872(%rbx),%rsi /* sponge */
 	mov %rax,12168(%rbx)
@@ -7573,7 +7826,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error_seeded)
 	mov 12176(%rbx),%rcx
 	add $136,%rcx
 	cmp $544,%rcx
-	jb 295b
+	jb 305b
 	vmovdqu %ymm0,7712(%rbx)
 	vmovdqu %ymm0,7744(%rbx)
 	vmovdqu %ymm0,7776(%rbx)
@@ -7590,7 +7843,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error_seeded)
 	vmovdqu %ymm1,8800(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %edx,%edx
-297:
+307:
 	mov $133,%esi
 	sub %rdx,%rsi
 	shl $2,%rsi
@@ -7604,32 +7857,32 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_error_seeded)
 	mov %esi,8128(%rbx,%rdx,4)
 	add $1,%rdx
 	cmp $134,%rdx
-	jb 297b
+	jb 307b
 	lea 8128(%rbx),%rdi /* indices */
 	mov %rax,12168(%rbx)
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_134
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-299:
+309:
 	vmovdqu %ymm0,8832(%rbx,%rax)
 	vmovdqu %ymm0,8864(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 299b
+	jb 309b
 	lea 8832(%rbx),%rdi /* string */
 	lea 8128(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 12160(%rbx),%rcx
 	xor %eax,%eax
-301:
+311:
 	vmovdqu 8832(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8864(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 301b
+	jb 311b
 	mov 11904(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 11912(%rbx),%eax
@@ -7652,14 +7905,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_indices_to_bits)
 	vmovdqu %ymm0,7840(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-303:
+313:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,7168(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,7200(%rbx,%rax)
 	add $64,%rax
 	cmp $512,%rax
-	jb 303b
+	jb 313b
 	mov 512(%rsi),%rax
 	mov %rax,7680(%rbx)
 	mov 520(%rsi),%rax
@@ -7668,12 +7921,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_indices_to_bits)
 	mov %rax,7696(%rbx)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-305:
+315:
 	vmovdqu %ymm0,7872(%rbx,%rax)
 	vmovdqu %ymm0,7904(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 305b
+	jb 315b
 	lea 7872(%rbx),%rax /* string */
 	lea 7168(%rbx),%rsi /* listed */
 	mov %rdi,11200(%rbx)
@@ -7682,14 +7935,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_indices_to_bits)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 11200(%rbx),%rcx
 	xor %eax,%eax
-307:
+317:
 	vmovdqu 7872(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 7904(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 307b
+	jb 317b
 	mov 10944(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 10952(%rbx),%eax
@@ -7721,7 +7974,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
 	mov $0,%edx
 	mov $0,%r8d
 	xor %r9d,%r9d
-309:
+319:
 	mov %rax,%r10
 	add $32,%rax
 	imul $3,%r9,%r11
@@ -7740,17 +7993,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
 	mov %r10,%r8
 	add $4,%r9
 	cmp $3084,%r9
-	jb 309b
+	jb 319b
 	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
-311:
+321:
 	vmovdqa %ymm1,%ymm5
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm0,%ymm7
 	xor %ecx,%ecx
-313:
+323:
 	vpbroadcastd 1408(%rbx,%rcx),%ymm3
 	vpsubd %ymm3,%ymm7,%ymm3
 	vpsrad $31,%ymm3,%ymm4
@@ -7762,17 +8015,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
 	vpxor %ymm3,%ymm6,%ymm6
 	add $12,%rcx
 	cmp $9252,%rcx
-	jb 313b
+	jb 323b
 	vmovdqu %ymm5,(%rbx,%rax)
 	vmovdqu %ymm6,704(%rbx,%rax)
 	vpaddd %ymm2,%ymm7,%ymm3
 	vmovdqa %ymm3,%ymm0
 	add $32,%rax
 	cmp $536,%rax
-	jb 311b
+	jb 321b
 	/* Find its bit among those 32, by halves. */
 	xor %eax,%eax
-315:
+325:
 	mov 704(%rbx,%rax,4),%ecx
 	mov %rcx,%rdx
 	and $-32,%rdx
@@ -7863,7 +8116,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
 	mov %edx,(%rdi,%rax,4)
 	add $1,%rax
 	cmp $134,%rax
-	jb 315b
+	jb 325b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
 
@@ -7873,23 +8126,23 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_134_of_24646)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_error_bits_to_indices)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-317:
+327:
 	vmovdqu %ymm0,10688(%rbx,%rax)
 	vmovdqu %ymm0,10720(%rbx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 317b
+	jb 327b
 	vmovdqu %ymm0,13760(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-319:
+329:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,10688(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,10720(%rbx,%rax)
 	add $64,%rax
 	cmp $3072,%rax
-	jb 319b
+	jb 329b
 	mov 3072(%rsi),%rax
 	mov %rax,13760(%rbx)
 	movzbl 3080(%rsi),%eax
@@ -7908,14 +8161,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_71)
 	mov $71,%eax
 	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
-	je 322f
-321:
+	je 332f
+331:
 	mov %rax,%rcx
 	sub $1,%rcx
 	and $-16,%rcx
 	/* Compare a block with all that follows. */
 	xor %edx,%edx
-323:
+333:
 	vmovdqa %ymm0,%ymm4
 	imul $4,%rcx,%rsi
 	add %rdx,%rsi
@@ -7930,8 +8183,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_71)
 	sub %rsi,%r8
 	xor %r9d,%r9d
 	cmp %r8,%r9
-	jae 326f
-325:
+	jae 336f
+335:
 	mov %rsi,%r10
 	add %r9,%r10
 	vpxor 4(%rdi,%r10),%ymm5,%ymm1
@@ -7944,17 +8197,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_71)
 	vpminud %ymm1,%ymm4,%ymm4
 	add $16,%r9
 	cmp %r8,%r9
-	jb 325b
-326:
+	jb 335b
+336:
 	vmovdqu %ymm4,(%rbx,%rdx)
 	add $32,%rdx
 	cmp $64,%rdx
-	jb 323b
+	jb 333b
 	/* Settle its slots in turn; bit j of collided is for slot first + j. */
 	mov $0,%edx
 	cmp %rcx,%rax
-	je 328f
-327:
+	je 338f
+337:
 	mov %rdx,%rsi
 	sub $1,%rax
 	mov (%rdi,%rax,4),%r8d
@@ -7983,11 +8236,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_71)
 	xor %r9,%r8
 	mov %r8d,(%rdi,%rax,4)
 	cmp %rcx,%rax
-	jne 327b
-328:
+	jne 337b
+338:
 	cmp $0,%rax
-	jne 321b
-322:
+	jne 331b
+332:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_settle_71)
 
@@ -8012,7 +8265,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key)
 	vmovdqu %ymm0,448(%rbx)
 	mov %rax,%rcx
 	cmp $0,%rcx
-	jne 330f
+	jne 340f
 	mov $284,%edx
 	lea 64(%rbx),%r8 /* random_bytes */
 	mov %rdi,960(%rbx)
@@ -8021,13 +8274,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key)
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx2_vpclmul_do_refill
 	cmp $0,%rax
-	je 332f
+	je 342f
 	mov $1,%ecx
 	mov %rcx,968(%rbx)
-332:
+342:
 	mov 960(%rbx),%rdi
 	mov 968(%rbx),%rax
-330:
+340:
 	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
 	vmovdqu %ymm0,768(%rbx)
 	vmovdqu %ymm0,800(%rbx)
@@ -8037,7 +8290,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key)
 	vmovdqu %ymm0,928(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-333:
+343:
 	mov $70,%edx
 	sub %rcx,%rdx
 	mov 64(%rbx,%rdx,4),%edx
@@ -8049,7 +8302,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key)
 	mov %edx,512(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $71,%rcx
-	jb 333b
+	jb 343b
 	lea 512(%rbx),%rcx /* indices */
 	mov %rdi,960(%rbx)
 	mov %rax,968(%rbx)
@@ -8115,7 +8368,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key_seeded)
 	mov %rcx,928(%rbx)
 	mov %rdi,1600(%rbx)
 	xor %ecx,%ecx
-335:
+345:
 	lea 320(%rbx,%rcx),%rdi /* stream */
 	lea 896(%rbx),%rsi /* sponge */
 	mov %rax,1608(%rbx)
@@ -8125,7 +8378,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key_seeded)
 	mov 1616(%rbx),%rcx
 	add $136,%rcx
 	cmp $408,%rcx
-	jb 335b
+	jb 345b
 	vmovdqu %ymm0,728(%rbx)
 	vmovdqu %ymm0,760(%rbx)
 	vmovdqu %ymm0,792(%rbx)
@@ -8142,7 +8395,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key_seeded)
 	vmovdqu %ymm0,1568(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %edx,%edx
-337:
+347:
 	mov $70,%esi
 	sub %rdx,%rsi
 	shl $2,%rsi
@@ -8156,7 +8409,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_sample_key_seeded)
 	mov %esi,1152(%rbx,%rdx,4)
 	add $1,%rdx
 	cmp $71,%rdx
-	jb 337b
+	jb 347b
 	lea 1152(%rbx),%rdi /* indices */
 	mov %rax,1608(%rbx)
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_71
@@ -8228,12 +8481,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_indices_to_bits)
 	mov %eax,4120(%rbx)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-339:
+349:
 	vmovdqu %ymm0,4288(%rbx,%rax)
 	vmovdqu %ymm0,4320(%rbx,%rax)
 	add $64,%rax
 	cmp $1792,%rax
-	jb 339b
+	jb 349b
 	lea 4288(%rbx),%rax /* string */
 	lea 3840(%rbx),%rsi /* listed */
 	mov %rdi,6080(%rbx)
@@ -8242,14 +8495,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_indices_to_bits)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 6080(%rbx),%rcx
 	xor %eax,%eax
-341:
+351:
 	vmovdqu 4288(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 4320(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 341b
+	jb 351b
 	mov 5824(%rbx),%eax
 	mov %eax,1536(%rcx)
 	movzbl 5828(%rbx),%eax
@@ -8281,7 +8534,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
 	mov $0,%edx
 	mov $0,%r8d
 	xor %r9d,%r9d
-343:
+353:
 	mov %rax,%r10
 	add $32,%rax
 	imul $3,%r9,%r11
@@ -8300,17 +8553,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
 	mov %r10,%r8
 	add $4,%r9
 	cmp $1544,%r9
-	jb 343b
+	jb 353b
 	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
 	xor %eax,%eax
-345:
+355:
 	vmovdqa %ymm1,%ymm5
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm0,%ymm7
 	xor %ecx,%ecx
-347:
+357:
 	vpbroadcastd 896(%rbx,%rcx),%ymm3
 	vpsubd %ymm3,%ymm7,%ymm3
 	vpsrad $31,%ymm3,%ymm4
@@ -8322,17 +8575,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
 	vpxor %ymm3,%ymm6,%ymm6
 	add $12,%rcx
 	cmp $4632,%rcx
-	jb 347b
+	jb 357b
 	vmovdqu %ymm5,(%rbx,%rax)
 	vmovdqu %ymm6,448(%rbx,%rax)
 	vpaddd %ymm2,%ymm7,%ymm3
 	vmovdqa %ymm3,%ymm0
 	add $32,%rax
 	cmp $284,%rax
-	jb 345b
+	jb 355b
 	/* Find its bit among those 32, by halves. */
 	xor %eax,%eax
-349:
+359:
 	mov 448(%rbx,%rax,4),%ecx
 	mov %rcx,%rdx
 	and $-32,%rdx
@@ -8423,7 +8676,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
 	mov %edx,(%rdi,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 349b
+	jb 359b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
 
@@ -8433,23 +8686,23 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_gather_71_of_12323)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_bits_to_indices)
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-351:
+361:
 	vmovdqu %ymm0,5568(%rbx,%rax)
 	vmovdqu %ymm0,5600(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 351b
+	jb 361b
 	vmovdqu %ymm0,7104(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-353:
+363:
 	vmovdqu (%rsi,%rax),%ymm0
 	vmovdqu %ymm0,5568(%rbx,%rax)
 	vmovdqu 32(%rsi,%rax),%ymm0
 	vmovdqu %ymm0,5600(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 353b
+	jb 363b
 	mov 1536(%rsi),%eax
 	mov %eax,7104(%rbx)
 	movzbl 1540(%rsi),%eax
@@ -8467,143 +8720,143 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_key_bits_to_indices)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair_seeded)
 	/* Draw h0 and h1 from one stream. */
 	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,23528(%rbx)
-	vmovdqu %ymm0,23560(%rbx)
-	vmovdqu %ymm0,23592(%rbx)
-	vmovdqu %ymm0,23624(%rbx)
-	vmovdqu %ymm0,23680(%rbx)
-	vmovdqu %ymm0,23712(%rbx)
-	vmovdqu %ymm0,23744(%rbx)
-	vmovdqu %ymm0,23776(%rbx)
-	vmovdqu %ymm0,23808(%rbx)
-	vmovdqu %ymm0,23840(%rbx)
+	vmovdqu %ymm0,25192(%rbx)
+	vmovdqu %ymm0,25224(%rbx)
+	vmovdqu %ymm0,25256(%rbx)
+	vmovdqu %ymm0,25288(%rbx)
+	vmovdqu %ymm0,25344(%rbx)
+	vmovdqu %ymm0,25376(%rbx)
+	vmovdqu %ymm0,25408(%rbx)
+	vmovdqu %ymm0,25440(%rbx)
+	vmovdqu %ymm0,25472(%rbx)
+	vmovdqu %ymm0,25504(%rbx)
 	mov $0,%eax
-	mov %rax,23872(%rbx)
-	mov %rax,23880(%rbx)
+	mov %rax,25536(%rbx)
+	mov %rax,25544(%rbx)
 	mov $0x8000000000000000,%rax
-	mov %rax,23808(%rbx)
+	mov %rax,25472(%rbx)
 	mov (%rdx),%rax
-	mov %rax,23680(%rbx)
+	mov %rax,25344(%rbx)
 	mov 8(%rdx),%rax
-	mov %rax,23688(%rbx)
+	mov %rax,25352(%rbx)
 	mov 16(%rdx),%rax
-	mov %rax,23696(%rbx)
+	mov %rax,25360(%rbx)
 	mov 24(%rdx),%rax
-	mov %rax,23704(%rbx)
+	mov %rax,25368(%rbx)
 	mov $31,%eax
-	mov %rax,23712(%rbx)
-	mov %rdi,24384(%rbx)
-	mov %rsi,24392(%rbx)
-	mov %rdx,24400(%rbx)
+	mov %rax,25376(%rbx)
+	mov %rdi,26048(%rbx)
+	mov %rsi,26056(%rbx)
+	mov %rdx,26064(%rbx)
 	xor %eax,%eax
-355:
-	lea 22848(%rbx,%rax),%rdi /* stream */
-	lea 23680(%rbx),%rsi /* sponge */
-	mov %rax,24408(%rbx)
+365:
+	lea 24512(%rbx,%rax),%rdi /* stream */
+	lea 25344(%rbx),%rsi /* sponge */
+	mov %rax,26072(%rbx)
 	call fw_bike_l1_kem_avx2_vpclmul_do_keccak_squeeze_136
-	mov 24408(%rbx),%rax
+	mov 26072(%rbx),%rax
 	add $136,%rax
 	cmp $680,%rax
-	jb 355b
+	jb 365b
 	mov $0,%eax
 	mov $0,%eax
 	xor %ecx,%ecx
-357:
+367:
 	mov %rax,%rdx
 	add $284,%rdx
 	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,24192(%rbx)
-	vmovdqu %ymm0,24224(%rbx)
-	vmovdqu %ymm0,24256(%rbx)
-	vmovdqu %ymm0,24288(%rbx)
-	vmovdqu %ymm0,24320(%rbx)
-	vmovdqu %ymm0,24352(%rbx)
+	vmovdqu %ymm0,25856(%rbx)
+	vmovdqu %ymm0,25888(%rbx)
+	vmovdqu %ymm0,25920(%rbx)
+	vmovdqu %ymm0,25952(%rbx)
+	vmovdqu %ymm0,25984(%rbx)
+	vmovdqu %ymm0,26016(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %esi,%esi
-359:
+369:
 	mov $70,%edi
 	sub %rsi,%rdi
 	shl $2,%rdi
 	add %rax,%rdi
-	mov 22848(%rbx,%rdi),%edi
+	mov 24512(%rbx,%rdi),%edi
 	mov $12323,%r8d
 	sub %rsi,%r8
 	imul %r8,%rdi
 	shr $32,%rdi
 	add %rsi,%rdi
-	mov %edi,23936(%rbx,%rsi,4)
+	mov %edi,25600(%rbx,%rsi,4)
 	add $1,%rsi
 	cmp $71,%rsi
-	jb 359b
-	lea 23936(%rbx),%rdi /* indices */
-	mov %rcx,24408(%rbx)
-	mov %rdx,24416(%rbx)
+	jb 369b
+	lea 25600(%rbx),%rdi /* indices */
+	mov %rcx,26072(%rbx)
+	mov %rdx,26080(%rbx)
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_71
-	mov 24408(%rbx),%rax
+	mov 26072(%rbx),%rax
 	imul $284,%rax,%rcx
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 23936(%rbx),%ymm0
-	mov 24392(%rbx),%rdx
+	vmovdqu 25600(%rbx),%ymm0
+	mov 26056(%rbx),%rdx
 	vmovdqu %ymm0,(%rdx,%rcx)
-	vmovdqu 23968(%rbx),%ymm0
+	vmovdqu 25632(%rbx),%ymm0
 	vmovdqu %ymm0,32(%rdx,%rcx)
-	vmovdqu 24000(%rbx),%ymm0
+	vmovdqu 25664(%rbx),%ymm0
 	vmovdqu %ymm0,64(%rdx,%rcx)
-	vmovdqu 24032(%rbx),%ymm0
+	vmovdqu 25696(%rbx),%ymm0
 	vmovdqu %ymm0,96(%rdx,%rcx)
-	vmovdqu 24064(%rbx),%ymm0
+	vmovdqu 25728(%rbx),%ymm0
 	vmovdqu %ymm0,128(%rdx,%rcx)
-	vmovdqu 24096(%rbx),%ymm0
+	vmovdqu 25760(%rbx),%ymm0
 	vmovdqu %ymm0,160(%rdx,%rcx)
-	vmovdqu 24128(%rbx),%ymm0
+	vmovdqu 25792(%rbx),%ymm0
 	vmovdqu %ymm0,192(%rdx,%rcx)
-	vmovdqu 24160(%rbx),%ymm0
+	vmovdqu 25824(%rbx),%ymm0
 	vmovdqu %ymm0,224(%rdx,%rcx)
-	mov 24192(%rbx),%rsi
+	mov 25856(%rbx),%rsi
 	mov %rsi,256(%rdx,%rcx)
-	mov 24200(%rbx),%rsi
+	mov 25864(%rbx),%rsi
 	mov %rsi,264(%rdx,%rcx)
-	mov 24208(%rbx),%rsi
+	mov 25872(%rbx),%rsi
 	mov %rsi,272(%rdx,%rcx)
-	mov 24216(%rbx),%esi
+	mov 25880(%rbx),%esi
 	mov %esi,280(%rdx,%rcx)
 	imul $1600,%rax,%rcx
-	lea 19648(%rbx,%rcx),%rdi /* h */
-	lea 23936(%rbx),%rsi /* indices */
+	lea 21312(%rbx,%rcx),%rdi /* h */
+	lea 25600(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_vpclmul_do_make_column
-	mov 24408(%rbx),%rax
+	mov 26072(%rbx),%rax
 	imul $1541,%rax,%rcx
 	imul $1600,%rax,%rdx
-	mov 24392(%rbx),%rsi
+	mov 26056(%rbx),%rsi
 	lea 568(%rsi,%rcx),%rdi /* sk */
-	lea 19648(%rbx,%rdx),%rcx /* h */
+	lea 21312(%rbx,%rdx),%rcx /* h */
 	mov %rcx,%rsi
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
-	mov 24416(%rbx),%rax
-	mov 24408(%rbx),%rcx
+	mov 26080(%rbx),%rax
+	mov 26072(%rbx),%rcx
 	add $1,%rcx
 	cmp $2,%rcx
-	jb 357b
+	jb 367b
 	/* The public key is h1 / h0. */
-	lea 19648(%rbx),%rdi /* h */
-	lea 19648(%rbx),%rsi /* h */
+	lea 21312(%rbx),%rdi /* h */
+	lea 21312(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_inv
-	lea 21248(%rbx),%rdi /* h */
-	lea 21248(%rbx),%rsi /* h */
-	lea 19648(%rbx),%rdx /* h */
+	lea 22912(%rbx),%rdi /* h */
+	lea 22912(%rbx),%rsi /* h */
+	lea 21312(%rbx),%rdx /* h */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_mul
-	mov 24384(%rbx),%rax
+	mov 26048(%rbx),%rax
 	lea (%rax),%rdi /* pk */
-	lea 21248(%rbx),%rsi /* h */
+	lea 22912(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
-	mov 24392(%rbx),%rax
+	mov 26056(%rbx),%rax
 	lea 3650(%rax),%rdi /* sk */
-	lea 21248(%rbx),%rsi /* h */
+	lea 22912(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx2_vpclmul_do_poly_to_bytes
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 24400(%rbx),%rax
+	mov 26064(%rbx),%rax
 	vmovdqu 32(%rax),%ymm0
-	mov 24392(%rbx),%rax
+	mov 26056(%rbx),%rax
 	vmovdqu %ymm0,5191(%rax)
 	mov $0,%eax
 	ret
@@ -8614,27 +8867,27 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair_seeded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair)
 	mov $1,%eax
-	lea 24448(%rbx),%rcx /* random_bytes */
+	lea 26112(%rbx),%rcx /* random_bytes */
 	mov $64,%r8d
-	mov %rdi,24512(%rbx)
-	mov %rsi,24520(%rbx)
-	mov %rax,24528(%rbx)
+	mov %rdi,26176(%rbx)
+	mov %rsi,26184(%rbx)
+	mov %rax,26192(%rbx)
 	mov %rdx,%rdi
 	mov %rcx,%rsi
 	mov %r8,%rdx
 	call fw_bike_l1_kem_avx2_vpclmul_do_refill
 	cmp $0,%rax
-	jne 362f
-	mov 24512(%rbx),%rcx
+	jne 372f
+	mov 26176(%rbx),%rcx
 	lea (%rcx),%rdi /* pk */
-	mov 24520(%rbx),%rcx
+	mov 26184(%rbx),%rcx
 	lea (%rcx),%rsi /* sk */
-	lea 24448(%rbx),%rdx /* random_bytes */
+	lea 26112(%rbx),%rdx /* random_bytes */
 	call fw_bike_l1_kem_avx2_vpclmul_do_keypair_seeded
 	mov $0,%eax
-	mov %rax,24528(%rbx)
-362:
-	mov 24528(%rbx),%rax
+	mov %rax,26192(%rbx)
+372:
+	mov 26192(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keypair)
 
@@ -8670,7 +8923,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	mov %rax,7904(%rbx)
 	mov %rdi,12160(%rbx)
 	xor %eax,%eax
-363:
+373:
 	lea 7168(%rbx,%rax),%rdi /* stream */
 	lea 7872(%rbx),%rsi /* sponge */
 	mov %rax,12168(%rbx)
@@ -8678,7 +8931,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	mov 12168(%rbx),%rax
 	add $136,%rax
 	cmp $544,%rax
-	jb 363b
+	jb 373b
 	mov $0,%eax
 	mov $0,%eax
 	mov %rax,%rcx
@@ -8692,7 +8945,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	vmovdqu %ymm1,8800(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-365:
+375:
 	mov $133,%edx
 	sub %rcx,%rdx
 	shl $2,%rdx
@@ -8706,38 +8959,38 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	mov %edx,8128(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $134,%rcx
-	jb 365b
+	jb 375b
 	lea 8128(%rbx),%rdi /* indices */
 	call fw_bike_l1_kem_avx2_vpclmul_do_settle_134
 	vmovdqu 96(%rbp),%ymm0 /* zero */
 	xor %eax,%eax
-367:
+377:
 	vmovdqu %ymm0,8832(%rbx,%rax)
 	vmovdqu %ymm0,8864(%rbx,%rax)
 	add $64,%rax
 	cmp $3328,%rax
-	jb 367b
+	jb 377b
 	lea 8832(%rbx),%rdi /* string */
 	lea 8128(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx2_vpclmul_do_scatter_134_of_24646
 	/* The first 12323 positions are e0, and the rest e1. */
 	mov 12160(%rbx),%rcx
 	xor %eax,%eax
-369:
+379:
 	vmovdqu 8832(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,(%rcx,%rax)
 	vmovdqu 8864(%rbx,%rax),%ymm0
 	vmovdqu %ymm0,32(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 369b
+	jb 379b
 	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
 	vpand 10368(%rbx),%ymm0,%ymm1
 	vmovdqu %ymm1,1536(%rcx)
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	vmovdqu %ymm1,1568(%rcx)
 	xor %eax,%eax
-371:
+381:
 	vmovdqu 10368(%rbx,%rax),%ymm2
 	vpsrlq $35,%ymm2,%ymm2
 	vmovdqu 10376(%rbx,%rax),%ymm3
@@ -8746,7 +8999,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_errors_from)
 	vmovdqu %ymm2,1600(%rcx,%rax)
 	add $32,%rax
 	cmp $1536,%rax
-	jb 371b
+	jb 381b
 	vmovdqu 11904(%rbx),%ymm2
 	vpsrlq $35,%ymm2,%ymm3
 	vperm2i128 $129,%ymm2,%ymm2,%ymm4
@@ -8803,7 +9056,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_folded)
 	vmovdqu 2688(%rbp),%ymm12 /* turns */
 	vmovdqu 2720(%rbp),%ymm13 /* turns_back */
 	xor %eax,%eax
-373:
+383:
 	/* A round into the other copy, and then the sums of its columns. */
 	vpsrlq $63,%ymm0,%ymm14
 	vpaddq %ymm0,%ymm0,%ymm15
@@ -9179,7 +9432,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_folded)
 	vmovdqu 2720(%rbp),%ymm13 /* turns_back */
 	add $16,%rax
 	cmp $192,%rax
-	jb 373b
+	jb 383b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_folded)
 
@@ -9190,7 +9443,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_keccak_f_folded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_and_absorb_104_1560)
 	xor %eax,%eax
-375:
+385:
 	imul $32,%rax,%r8
 	vpbroadcastq (%rdi,%rax,8),%xmm0
 	vpbroadcastq (%rsi,%rax,8),%xmm1
@@ -9214,10 +9467,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_and_absorb_104_1560)
 	vmovdqu %xmm0,656(%rbx,%r8)
 	add $1,%rax
 	cmp $5,%rax
-	jb 375b
+	jb 385b
 	mov %rdi,1152(%rbx)
 	xor %eax,%eax
-377:
+387:
 	vpbroadcastq (%rdx,%rax),%xmm0
 	vpbroadcastq (%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
@@ -9289,10 +9542,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_and_absorb_104_1560)
 	mov 1160(%rbx),%rax
 	add $104,%rax
 	cmp $1560,%rax
-	jb 377b
+	jb 387b
 	mov 1152(%rbx),%rcx
 	xor %eax,%eax
-379:
+389:
 	imul $32,%rax,%rdx
 	mov 960(%rbx,%rdx),%rdi
 	mov %rdi,(%rcx,%rax,8)
@@ -9316,7 +9569,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_and_absorb_104_1560)
 	mov %rdx,160(%rsi,%rax,8)
 	add $1,%rax
 	cmp $5,%rax
-	jb 379b
+	jb 389b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_and_absorb_104_1560)
 
@@ -9328,8 +9581,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_104)
 	mov %rsi,264(%rbx)
 	xor %eax,%eax
 	cmp %rdx,%rax
-	jae 382f
-381:
+	jae 392f
+391:
 	mov 264(%rbx),%rcx
 	mov (%rcx,%rax),%rsi
 	mov 256(%rbx),%rdi
@@ -9380,8 +9633,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_104)
 	mov 280(%rbx),%rax
 	add $104,%rax
 	cmp %rdx,%rax
-	jb 381b
-382:
+	jb 391b
+392:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_absorb_104)
 
@@ -9437,14 +9690,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_seal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 6528(%rbx),%rdx
 	xor %eax,%eax
-383:
+393:
 	vmovdqu (%rdx,%rax),%ymm0
 	vmovdqu %ymm0,4640(%rbx,%rax)
 	vmovdqu 32(%rdx,%rax),%ymm0
 	vmovdqu %ymm0,4672(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 383b
+	jb 393b
 	mov 1536(%rdx),%eax
 	mov %eax,6176(%rbx)
 	movzbl 1540(%rdx),%eax
@@ -9568,7 +9821,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps)
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx2_vpclmul_do_refill
 	cmp $0,%rax
-	jne 386f
+	jne 396f
 	mov 19648(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
 	mov 19656(%rbx),%rcx
@@ -9579,7 +9832,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps)
 	call fw_bike_l1_kem_avx2_vpclmul_do_encaps_seeded
 	mov $0,%eax
 	mov %rax,19672(%rbx)
-386:
+396:
 	mov 19672(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps)
@@ -9642,13 +9895,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_unseal)
 	vmovdqa %ymm0,%ymm1
 	mov 20880(%rbx),%rcx
 	xor %eax,%eax
-387:
+397:
 	vmovdqu 12288(%rbx,%rax),%ymm2
 	vpxor (%rcx,%rax),%ymm2,%ymm2
 	vpor %ymm2,%ymm1,%ymm1
 	add $32,%rax
 	cmp $3200,%rax
-	jb 387b
+	jb 397b
 	vmovdqu %ymm1,18880(%rbx)
 	mov 12224(%rbx),%rax
 	mov 20888(%rbx),%rcx
@@ -9708,14 +9961,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_unseal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 20872(%rbx),%rcx
 	xor %eax,%eax
-389:
+399:
 	vmovdqu (%rcx,%rax),%ymm0
 	vmovdqu %ymm0,18976(%rbx,%rax)
 	vmovdqu 32(%rcx,%rax),%ymm0
 	vmovdqu %ymm0,19008(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 389b
+	jb 399b
 	vmovdqu 1536(%rcx),%ymm0
 	vmovdqu %ymm0,20512(%rbx)
 	mov 1568(%rcx),%eax
@@ -9784,7 +10037,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decaps)
 	mov %rsi,45128(%rbx)
 	mov %rdx,45136(%rbx)
 	xor %eax,%eax
-391:
+401:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	lea 40128(%rbx,%rcx),%rdi /* key */
@@ -9800,7 +10053,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_decaps)
 	mov 45144(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 391b
+	jb 401b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 45136(%rbx),%rax
 	vmovdqu 5191(%rax),%ymm0
@@ -9864,7 +10117,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared)
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx2_vpclmul_do_refill
 	cmp $0,%rax
-	jne 394f
+	jne 404f
 	mov 17984(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
 	mov 17992(%rbx),%rcx
@@ -9875,7 +10128,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared)
 	call fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared_seeded
 	mov $0,%eax
 	mov %rax,18008(%rbx)
-394:
+404:
 	mov 18008(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_encaps_prepared)
@@ -9900,7 +10153,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-395:
+405:
 	mov (%rsi,%rax,4),%ecx
 	sub $33,%rcx
 	mov %rcx,%rdx
@@ -9914,49 +10167,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 395b
+	jb 405b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-397:
+407:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 400f
-399:
+	jae 410f
+409:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 399b
-400:
+	jb 409b
+410:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 397b
+	jb 407b
 	/* Count the indices in each bucket. */
 	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
 	vpslld $14,%ymm2,%ymm3
 	vmovdqu 2752(%rbp),%ymm4 /* each_00020000 */
 	xor %eax,%eax
-401:
+411:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-403:
+413:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 403b
+	jb 413b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -9964,7 +10217,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $64,%rax
-	jb 401b
+	jb 411b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -9980,7 +10233,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu %ymm1,1312(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-405:
+415:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm1
 	vmovdqu 928(%rbx),%ymm4
@@ -10012,10 +10265,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 405b
+	jb 415b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-407:
+417:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -10025,7 +10278,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-409:
+419:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -10037,7 +10290,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 409b
+	jb 419b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -10048,13 +10301,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 407b
+	jb 417b
 	/* Turn each key into a slot. */
 	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
 	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
 	vmovdqu 1152(%rbp),%ymm2 /* each_0000001f */
 	xor %eax,%eax
-411:
+421:
 	vmovdqu 960(%rbx,%rax),%ymm3
 	vpand %ymm0,%ymm3,%ymm4
 	vpand %ymm1,%ymm3,%ymm3
@@ -10069,7 +10322,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_1x16)
 	vmovdqu %ymm3,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 411b
+	jb 421b
 	vmovdqu 1216(%rbx),%ymm3
 	vpand %ymm0,%ymm3,%ymm0
 	vpand %ymm1,%ymm3,%ymm1
@@ -10114,7 +10367,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	vmovdqu %ymm0,864(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-413:
+423:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -10146,49 +10399,49 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 413b
+	jb 423b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu 96(%rbp),%ymm1 /* zero */
 	xor %eax,%eax
-415:
+425:
 	vmovdqa %ymm1,%ymm3
 	vmovdqu 448(%rbx,%rax),%ymm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 418f
-417:
+	jae 428f
+427:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
 	vpsubd %ymm2,%ymm3,%ymm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 417b
-418:
+	jb 427b
+428:
 	vpslld $24,%ymm3,%ymm2
 	vpor (%rbx,%rax),%ymm2,%ymm2
 	vmovdqu %ymm2,(%rbx,%rax)
 	add $32,%rax
 	cmp $284,%rax
-	jb 415b
+	jb 425b
 	/* Count the indices in each bucket. */
 	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
 	vpslld $11,%ymm2,%ymm3
 	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
 	xor %eax,%eax
-419:
+429:
 	vmovdqa %ymm1,%ymm6
 	vmovdqa %ymm3,%ymm7
 	xor %ecx,%ecx
-421:
+431:
 	vpbroadcastd 448(%rbx,%rcx),%ymm5
 	vpcmpeqd %ymm5,%ymm7,%ymm5
 	vpsubd %ymm5,%ymm6,%ymm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 421b
+	jb 431b
 	vpslld $24,%ymm6,%ymm5
 	vpor %ymm5,%ymm7,%ymm5
 	vmovdqu %ymm5,896(%rbx,%rax)
@@ -10196,7 +10449,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	vmovdqa %ymm5,%ymm3
 	add $32,%rax
 	cmp $32,%rax
-	jb 419b
+	jb 429b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu %ymm1,960(%rbx)
 	vmovdqu %ymm1,992(%rbx)
@@ -10213,7 +10466,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	mov $0,%eax
 	vmovdqu 2080(%rbp),%ymm1 /* each_00000008 */
 	xor %ecx,%ecx
-423:
+433:
 	vmovdqu 896(%rbx),%ymm3
 	vmovdqa %ymm3,%ymm4
 	vpsrlq $32,%ymm4,%ymm5
@@ -10243,10 +10496,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $22,%rcx
-	jb 423b
+	jb 433b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-425:
+435:
 	vmovdqa %ymm0,%ymm5
 	vmovdqa %ymm0,%ymm6
 	vmovdqa %ymm0,%ymm7
@@ -10256,7 +10509,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	vmovdqu 1024(%rbx,%rax),%ymm11
 	vmovdqu 1056(%rbx,%rax),%ymm12
 	xor %ecx,%ecx
-427:
+437:
 	vpbroadcastd (%rbx,%rcx),%ymm4
 	vpsubd %ymm9,%ymm4,%ymm1
 	vpminud %ymm1,%ymm5,%ymm5
@@ -10268,7 +10521,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	vpminud %ymm1,%ymm8,%ymm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 427b
+	jb 437b
 	vpaddd %ymm9,%ymm5,%ymm1
 	vmovdqu %ymm1,960(%rbx,%rax)
 	vpaddd %ymm10,%ymm6,%ymm1
@@ -10279,14 +10532,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	vmovdqu %ymm1,1056(%rbx,%rax)
 	add $128,%rax
 	cmp $384,%rax
-	jb 425b
+	jb 435b
 	/* Turn each key into a slot. */
 	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
 	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
 	vmovdqu 1760(%rbp),%ymm2 /* each_0000007f */
 	vmovdqu 1312(%rbp),%ymm3 /* each_00000001 */
 	xor %eax,%eax
-429:
+439:
 	vmovdqu 960(%rbx,%rax),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpand %ymm1,%ymm4,%ymm4
@@ -10307,7 +10560,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_arrange_71_by_16x4)
 	vmovdqu %ymm4,(%rdi,%rax)
 	add $32,%rax
 	cmp $256,%rax
-	jb 429b
+	jb 439b
 	vmovdqu 1216(%rbx),%ymm4
 	vpand %ymm0,%ymm4,%ymm5
 	vpand %ymm1,%ymm4,%ymm1
@@ -10346,7 +10599,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_prepare_secret_key)
 	mov %rdi,1408(%rbx)
 	mov %rsi,1416(%rbx)
 	xor %eax,%eax
-431:
+441:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	mov 1408(%rbx),%rsi
@@ -10382,7 +10635,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_vpclmul_do_prepare_secret_key)
 	mov 1424(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 431b
+	jb 441b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 1416(%rbx),%rax
 	vmovdqu 5191(%rax),%ymm0

@@ -1519,87 +1519,22 @@ void fw_bike_l1__avx512__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, 
   }
 }
 
-/* Square the palindrome a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const bytes_backwards = tables + 3392;
-  const uint8_t *const single_bits = tables + 3264;
-  uint8_t *const cycle = workspace + 0;
-  const uint8_t *const palindrome_recipes = tables + 8384;
-  uint8_t *const words = workspace + 1664;
-  uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 3456;
-  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m512i bits = _mm512_loadu_si512((const void *)(a + 704));
-  __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits), _mm512_loadu_si512((const void *)single_bits), 0);
-  __m512i bits2 = _mm512_loadu_si512((const void *)(a + 768));
-  __m512i bits3 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits2), _mm512_loadu_si512((const void *)single_bits), 0);
-  __m512i sum = _mm512_xor_si512(_mm512_shrdi_epi64(bits, _mm512_loadu_si512((const void *)(a + 712)), 35), bits3);
-  _mm512_storeu_si512((void *)cycle, sum);
-  __m512i sum1 = _mm512_xor_si512(_mm512_shrdi_epi64(bits2, _mm512_alignr_epi64(_mm512_setzero_si512(), bits2, 1), 35), bits1);
-  _mm512_storeu_si512((void *)(cycle + 64), sum1);
-  for (uint64_t i = 0; i < 704u; i += 64) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m512i bits4 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_loadu_si512((const void *)(a + (offset + 640))));
-    _mm512_storeu_si512((void *)(cycle + (i + 128)), _mm512_gf2p8affine_epi64_epi8(bits4, _mm512_loadu_si512((const void *)single_bits), 0));
-  }
-  for (uint64_t i1 = 0; i1 < 640u; i1 += 128) {
-    _mm512_storeu_si512((void *)(cycle + (i1 + 832)), _mm512_loadu_si512((const void *)(a + i1)));
-    _mm512_storeu_si512((void *)(cycle + (i1 + 896)), _mm512_loadu_si512((const void *)(a + (i1 + 64))));
-  }
-  _mm512_storeu_si512((void *)(cycle + 1472), _mm512_loadu_si512((const void *)(a + 640)));
-  __m512i bits5 = _mm512_loadu_si512((const void *)(a + 704));
-  __m512i bits6 = _mm512_loadu_si512((const void *)(a + 768));
-  __m512i bits7 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits6, _mm512_alignr_epi64(_mm512_setzero_si512(), bits6, 1), 35));
-  __m512i sum2 = _mm512_xor_si512(bits5, _mm512_gf2p8affine_epi64_epi8(bits7, _mm512_loadu_si512((const void *)single_bits), 0));
-  _mm512_storeu_si512((void *)(cycle + 1536), sum2);
-  __m512i bits8 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits5, _mm512_loadu_si512((const void *)(a + 712)), 35));
-  __m512i sum3 = _mm512_xor_si512(bits6, _mm512_gf2p8affine_epi64_epi8(bits8, _mm512_loadu_si512((const void *)single_bits), 0));
-  _mm512_storeu_si512((void *)(cycle + 1600), sum3);
-  /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx512_transpose_1664((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
-  }
-  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm512_storeu_si512((void *)(result + 768), _mm512_setzero_si512());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
-  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
-    uint64_t bits9 = first_piece + i2;
-    uint64_t bits10 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits9)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 2)))), bits10);
-    uint64_t bits11 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 7)))), bits11);
-    uint64_t bits12 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 12)))), bits12);
-    uint64_t bits13 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 17)))), bits13);
-  }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 128) {
-    _mm512_storeu_si512((void *)(out + i3), _mm512_loadu_si512((const void *)(result + i3)));
-    _mm512_storeu_si512((void *)(out + (i3 + 64)), _mm512_loadu_si512((const void *)(result + (i3 + 64))));
-  }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(result + 768)), _mm512_loadu_si512((const void *)low_17_bits));
-  _mm512_storeu_si512((void *)(out + 768), masked);
-}
-
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const odd_bytes_backwards_odd = tables + 3520;
-  const uint8_t *const each_ff00 = tables + 3584;
-  const uint8_t *const bytes_backwards = tables + 3392;
-  const uint8_t *const mirror_upper_32_bytes = tables + 3648;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 3392;
+  const uint8_t *const each_ff00 = tables + 3456;
+  const uint8_t *const bytes_backwards = tables + 3520;
+  const uint8_t *const mirror_upper_32_bytes = tables + 3584;
   const uint8_t *const low_256_bits = tables + 2944;
-  const uint8_t *const mirror_upper_16_bytes = tables + 3712;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3776;
-  const uint8_t *const mirror_upper_8_bytes = tables + 3840;
-  const uint8_t *const mirror_upper_4_bytes = tables + 3904;
-  const uint8_t *const mirror_upper_2_bytes = tables + 3968;
-  const uint8_t *const mirror_upper_1_bytes = tables + 4032;
-  const uint8_t *const to_powers_odd = tables + 4096;
-  const uint8_t *const to_powers = tables + 4160;
+  const uint8_t *const mirror_upper_16_bytes = tables + 3648;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3712;
+  const uint8_t *const mirror_upper_8_bytes = tables + 3776;
+  const uint8_t *const mirror_upper_4_bytes = tables + 3840;
+  const uint8_t *const mirror_upper_2_bytes = tables + 3904;
+  const uint8_t *const mirror_upper_1_bytes = tables + 3968;
+  const uint8_t *const to_powers_odd = tables + 4032;
+  const uint8_t *const to_powers = tables + 4096;
   /* Change basis: mirror and add within blocks of up to 32768 bits. */
   __m512i bits = _mm512_loadu_si512((const void *)source);
   __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
@@ -1846,7 +1781,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_leaf_6(uint8_t *data) {
 /* Multiply two polynomials of 24 words. */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_24(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const low_384_bits = tables + 4224;
+  const uint8_t *const low_384_bits = tables + 4160;
   uint8_t *const low_a = workspace + 768;
   uint8_t *const low_b = workspace + 832;
   uint8_t *const batches = workspace + 0;
@@ -1980,20 +1915,20 @@ FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0;
   const uint8_t *const low_256_bits = tables + 2944;
-  const uint8_t *const from_powers_odd = tables + 4288;
-  const uint8_t *const from_powers = tables + 4352;
-  const uint8_t *const each_ff00 = tables + 3584;
-  const uint8_t *const mirror_upper_1_bytes = tables + 4032;
-  const uint8_t *const mirror_upper_2_bytes = tables + 3968;
-  const uint8_t *const mirror_upper_4_bytes = tables + 3904;
-  const uint8_t *const mirror_upper_8_bytes = tables + 3840;
-  const uint8_t *const mirror_upper_16_bytes = tables + 3712;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3776;
-  const uint8_t *const mirror_upper_32_bytes = tables + 3648;
-  const uint8_t *const bytes_backwards = tables + 3392;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 3520;
+  const uint8_t *const from_powers_odd = tables + 4224;
+  const uint8_t *const from_powers = tables + 4288;
+  const uint8_t *const each_ff00 = tables + 3456;
+  const uint8_t *const mirror_upper_1_bytes = tables + 3968;
+  const uint8_t *const mirror_upper_2_bytes = tables + 3904;
+  const uint8_t *const mirror_upper_4_bytes = tables + 3840;
+  const uint8_t *const mirror_upper_8_bytes = tables + 3776;
+  const uint8_t *const mirror_upper_16_bytes = tables + 3648;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3712;
+  const uint8_t *const mirror_upper_32_bytes = tables + 3584;
+  const uint8_t *const bytes_backwards = tables + 3520;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 3392;
   const uint8_t *const single_bits = tables + 3264;
-  const uint8_t *const low_17_bits = tables + 3456;
+  const uint8_t *const low_17_bits = tables + 4352;
   /* Take the products out of the lanes, and add each where it belongs. */
   __m512i bits = _mm512_loadu_si512((const void *)low_product);
   _mm512_storeu_si512((void *)product, bits);
@@ -2387,6 +2322,112 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_palindromes(uint8
   fw_bike_l1_kem_avx512_finish_97(out, batches, low_product, workspace, tables);
 }
 
+/* Square a palindrome. */
+FW_BIKE_L1_AVX512_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
+  const uint8_t *const spread_low_nibble = tables + 3008;
+  const uint8_t *const spread_high_nibble = tables + 3072;
+  const uint8_t *const word_picks = tables + 3136;
+  uint8_t *const spread = workspace + 0;
+  const uint8_t *const word_picks1 = tables + 3200;
+  const uint8_t *const bytes_backwards = tables + 3520;
+  const uint8_t *const single_bits = tables + 3264;
+  const uint8_t *const low_17_bits = tables + 4352;
+  /* Move bit i to bit 2i. */
+  for (uint64_t i = 0; i < 768u; i += 64) {
+    __m512i bits = _mm512_loadu_si512((const void *)(a + i));
+    __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)spread_low_nibble), 0);
+    __m512i bits2 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)spread_high_nibble), 0);
+    __m512i bits3 = _mm512_unpacklo_epi8(bits1, bits2);
+    __m512i bits4 = _mm512_unpackhi_epi8(bits1, bits2);
+    _mm512_storeu_si512((void *)(spread + i * 2), _mm512_permutex2var_epi64(bits3, _mm512_loadu_si512((const void *)word_picks), bits4));
+    _mm512_storeu_si512((void *)(spread + (i * 2 + 64)), _mm512_permutex2var_epi64(bits3, _mm512_loadu_si512((const void *)word_picks1), bits4));
+  }
+  __m512i bits5 = _mm512_loadu_si512((const void *)(a + 768));
+  __m512i bits6 = _mm512_gf2p8affine_epi64_epi8(bits5, _mm512_loadu_si512((const void *)spread_low_nibble), 0);
+  __m512i bits7 = _mm512_gf2p8affine_epi64_epi8(bits5, _mm512_loadu_si512((const void *)spread_high_nibble), 0);
+  __m512i bits8 = _mm512_permutex2var_epi64(_mm512_unpacklo_epi8(bits6, bits7), _mm512_loadu_si512((const void *)word_picks), _mm512_unpackhi_epi8(bits6, bits7));
+  _mm512_storeu_si512((void *)(spread + 1536), bits8);
+  /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
+  for (uint64_t i1 = 0; i1 < 768u; i1 += 64) {
+    __m512i bits9 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(spread + (i1 + 768))), _mm512_loadu_si512((const void *)(spread + (i1 + 776))), 17);
+    uint64_t offset = i1 * (uint64_t)-1;
+    __m512i bits10 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(spread + (offset + 704))), _mm512_loadu_si512((const void *)(spread + (offset + 712))), 17);
+    __m512i bits11 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits10), _mm512_loadu_si512((const void *)single_bits), 0);
+    _mm512_storeu_si512((void *)(out + i1), _mm512_xor_si512(bits9, bits11));
+  }
+  __m512i bits12 = _mm512_loadu_si512((const void *)(spread + 1536));
+  __m512i bits13 = _mm512_slli_epi64(_mm512_alignr_epi64(_mm512_loadu_si512((const void *)spread), _mm512_setzero_si512(), 1), 47);
+  __m512i bits14 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits13), _mm512_loadu_si512((const void *)single_bits), 0);
+  __m512i sum = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(bits12, _mm512_alignr_epi64(_mm512_setzero_si512(), bits12, 1), 17), bits14, _mm512_loadu_si512((const void *)low_17_bits), 40);
+  _mm512_storeu_si512((void *)(out + 768), sum);
+}
+
+/* Square the palindrome a many times at once, by the recipe at that offset. */
+FW_BIKE_L1_AVX512_TARGET
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
+  const uint8_t *const bytes_backwards = tables + 3520;
+  const uint8_t *const single_bits = tables + 3264;
+  uint8_t *const cycle = workspace + 0;
+  const uint8_t *const palindrome_recipes = tables + 8384;
+  uint8_t *const words = workspace + 1664;
+  uint8_t *const result = workspace + 9856;
+  const uint8_t *const low_17_bits = tables + 4352;
+  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
+  __m512i bits = _mm512_loadu_si512((const void *)(a + 704));
+  __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits), _mm512_loadu_si512((const void *)single_bits), 0);
+  __m512i bits2 = _mm512_loadu_si512((const void *)(a + 768));
+  __m512i bits3 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits2), _mm512_loadu_si512((const void *)single_bits), 0);
+  __m512i sum = _mm512_xor_si512(_mm512_shrdi_epi64(bits, _mm512_loadu_si512((const void *)(a + 712)), 35), bits3);
+  _mm512_storeu_si512((void *)cycle, sum);
+  __m512i sum1 = _mm512_xor_si512(_mm512_shrdi_epi64(bits2, _mm512_alignr_epi64(_mm512_setzero_si512(), bits2, 1), 35), bits1);
+  _mm512_storeu_si512((void *)(cycle + 64), sum1);
+  for (uint64_t i = 0; i < 704u; i += 64) {
+    uint64_t offset = i * (uint64_t)-1;
+    __m512i bits4 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_loadu_si512((const void *)(a + (offset + 640))));
+    _mm512_storeu_si512((void *)(cycle + (i + 128)), _mm512_gf2p8affine_epi64_epi8(bits4, _mm512_loadu_si512((const void *)single_bits), 0));
+  }
+  for (uint64_t i1 = 0; i1 < 640u; i1 += 128) {
+    _mm512_storeu_si512((void *)(cycle + (i1 + 832)), _mm512_loadu_si512((const void *)(a + i1)));
+    _mm512_storeu_si512((void *)(cycle + (i1 + 896)), _mm512_loadu_si512((const void *)(a + (i1 + 64))));
+  }
+  _mm512_storeu_si512((void *)(cycle + 1472), _mm512_loadu_si512((const void *)(a + 640)));
+  __m512i bits5 = _mm512_loadu_si512((const void *)(a + 704));
+  __m512i bits6 = _mm512_loadu_si512((const void *)(a + 768));
+  __m512i bits7 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits6, _mm512_alignr_epi64(_mm512_setzero_si512(), bits6, 1), 35));
+  __m512i sum2 = _mm512_xor_si512(bits5, _mm512_gf2p8affine_epi64_epi8(bits7, _mm512_loadu_si512((const void *)single_bits), 0));
+  _mm512_storeu_si512((void *)(cycle + 1536), sum2);
+  __m512i bits8 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits5, _mm512_loadu_si512((const void *)(a + 712)), 35));
+  __m512i sum3 = _mm512_xor_si512(bits6, _mm512_gf2p8affine_epi64_epi8(bits8, _mm512_loadu_si512((const void *)single_bits), 0));
+  _mm512_storeu_si512((void *)(cycle + 1600), sum3);
+  /* Transpose the recipe's blocks. */
+  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
+  for (uint64_t block = 0; block < blocks; block += 1) {
+    fw_bike_l1_kem_avx512_transpose_1664((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
+  }
+  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
+  _mm512_storeu_si512((void *)(result + 768), _mm512_setzero_si512());
+  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
+  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
+  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
+    uint64_t bits9 = first_piece + i2;
+    uint64_t bits10 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits9)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 4)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 2)))), bits10);
+    uint64_t bits11 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 9)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 7)))), bits11);
+    uint64_t bits12 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 14)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 12)))), bits12);
+    uint64_t bits13 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 19)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 17)))), bits13);
+  }
+  for (uint64_t i3 = 0; i3 < 768u; i3 += 128) {
+    _mm512_storeu_si512((void *)(out + i3), _mm512_loadu_si512((const void *)(result + i3)));
+    _mm512_storeu_si512((void *)(out + (i3 + 64)), _mm512_loadu_si512((const void *)(result + (i3 + 64))));
+  }
+  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(result + 768)), _mm512_loadu_si512((const void *)low_17_bits));
+  _mm512_storeu_si512((void *)(out + 768), masked);
+}
+
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 FW_BIKE_L1_AVX512_TARGET
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
@@ -2397,7 +2438,7 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_invert_in_subfield(uint8_t
   const uint8_t *const each_07 = tables + 4416;
   const uint8_t *const single_bits = tables + 3264;
   uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 3456;
+  const uint8_t *const low_17_bits = tables + 4352;
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image = UINT64_C(0);
   for (uint64_t i = 0; i < 671u; i += 11) {
@@ -2455,18 +2496,19 @@ FW_BIKE_L1_AVX512_TARGET
 void fw_bike_l1__avx512__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  const uint8_t *const bytes_backwards = tables + 3392;
+  const uint8_t *const bytes_backwards = tables + 3520;
   const uint8_t *const single_bits = tables + 3264;
   uint8_t *const backwards = workspace + 11008;
   const uint8_t *const low_35_bits = tables + 2816;
+  uint8_t *const norm = workspace + 14208;
+  const uint8_t *const low_17_bits = tables + 4352;
+  uint8_t *const lowered = workspace + 15040;
+  uint8_t *const square = workspace + 15872;
+  uint8_t *const power = workspace + 16704;
+  uint8_t *const term_1 = workspace + 17536;
+  uint8_t *const term_2 = workspace + 18368;
   uint8_t *const whole = workspace + 12608;
   const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const norm = workspace + 14208;
-  const uint8_t *const low_17_bits = tables + 3456;
-  uint8_t *const power = workspace + 15040;
-  uint8_t *const term_1 = workspace + 15872;
-  uint8_t *const term_2 = workspace + 16704;
-  /* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
   for (uint64_t i = 0; i < 1536u; i += 64) {
     uint64_t offset = i * (uint64_t)-1;
     __m512i bits = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + (offset + 1472))), _mm512_loadu_si512((const void *)(a + (offset + 1480))), 35);
@@ -2476,15 +2518,48 @@ void fw_bike_l1__avx512__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *works
   __m512i bits2 = _mm512_slli_epi64(_mm512_alignr_epi64(_mm512_loadu_si512((const void *)a), _mm512_setzero_si512(), 1), 29);
   __m512i bits3 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits2), _mm512_loadu_si512((const void *)single_bits), 0);
   _mm512_storeu_si512((void *)(backwards + 1536), _mm512_and_si512(bits3, _mm512_loadu_si512((const void *)low_35_bits)));
-  fw_bike_l1__avx512__poly_mul(whole, a, backwards, workspace, tables);
-  /* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
+  /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
   for (uint64_t i1 = 0; i1 < 768u; i1 += 64) {
-    __m512i bits4 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(whole + (i1 + 768))), _mm512_loadu_si512((const void *)(whole + (i1 + 776))), 17);
-    _mm512_storeu_si512((void *)(norm + i1), _mm512_xor_si512(bits4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)));
+    __m512i bits4 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + (i1 + 768))), _mm512_loadu_si512((const void *)(a + (i1 + 776))), 17);
+    __m512i bits5 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(backwards + (i1 + 768))), _mm512_loadu_si512((const void *)(backwards + (i1 + 776))), 18);
+    _mm512_storeu_si512((void *)(norm + i1), _mm512_xor_si512(bits4, bits5));
   }
-  __m512i bits5 = _mm512_loadu_si512((const void *)(whole + 1536));
-  __m512i sum = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(bits5, _mm512_alignr_epi64(_mm512_setzero_si512(), bits5, 1), 17), _mm512_loadu_si512((const void *)each_ffffffffffffffff), _mm512_loadu_si512((const void *)low_17_bits), 40);
-  _mm512_storeu_si512((void *)(norm + 768), sum);
+  __m512i bits6 = _mm512_loadu_si512((const void *)(a + 1536));
+  __m512i bits7 = _mm512_loadu_si512((const void *)a);
+  __m512i sum = _mm512_xor_si512(_mm512_shrdi_epi64(bits6, _mm512_alignr_epi64(_mm512_setzero_si512(), bits6, 1), 17), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits7, _mm512_setzero_si512(), 7), bits7, 46));
+  __m512i bits8 = _mm512_loadu_si512((const void *)(backwards + 1536));
+  __m512i sum1 = _mm512_ternarylogic_epi64(sum, _mm512_shrdi_epi64(bits8, _mm512_alignr_epi64(_mm512_setzero_si512(), bits8, 1), 18), _mm512_loadu_si512((const void *)low_17_bits), 40);
+  _mm512_storeu_si512((void *)(norm + 768), sum1);
+  for (uint64_t i2 = 0; i2 < 768u; i2 += 64) {
+    __m512i bits9 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + (i2 + 768))), _mm512_loadu_si512((const void *)(a + (i2 + 776))), 19);
+    __m512i bits10 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(backwards + (i2 + 768))), _mm512_loadu_si512((const void *)(backwards + (i2 + 776))), 16);
+    _mm512_storeu_si512((void *)(lowered + i2), _mm512_xor_si512(bits9, bits10));
+  }
+  __m512i bits11 = _mm512_loadu_si512((const void *)(a + 1536));
+  __m512i bits12 = _mm512_loadu_si512((const void *)a);
+  __m512i sum2 = _mm512_xor_si512(_mm512_shrdi_epi64(bits11, _mm512_alignr_epi64(_mm512_setzero_si512(), bits11, 1), 19), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits12, _mm512_setzero_si512(), 7), bits12, 48));
+  __m512i bits13 = _mm512_loadu_si512((const void *)(backwards + 1536));
+  __m512i sum3 = _mm512_ternarylogic_epi64(sum2, _mm512_shrdi_epi64(bits13, _mm512_alignr_epi64(_mm512_setzero_si512(), bits13, 1), 16), _mm512_loadu_si512((const void *)low_17_bits), 40);
+  _mm512_storeu_si512((void *)(lowered + 768), sum3);
+  fw_bike_l1_kem_avx512_multiply_palindromes(norm, norm, lowered, workspace, tables);
+  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
+    __m512i bits14 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + (i3 + 768))), _mm512_loadu_si512((const void *)(a + (i3 + 776))), 18);
+    __m512i bits15 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(backwards + (i3 + 768))), _mm512_loadu_si512((const void *)(backwards + (i3 + 776))), 17);
+    _mm512_storeu_si512((void *)(square + i3), _mm512_xor_si512(bits14, bits15));
+  }
+  __m512i bits16 = _mm512_loadu_si512((const void *)(a + 1536));
+  __m512i bits17 = _mm512_loadu_si512((const void *)a);
+  __m512i sum4 = _mm512_xor_si512(_mm512_shrdi_epi64(bits16, _mm512_alignr_epi64(_mm512_setzero_si512(), bits16, 1), 18), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits17, _mm512_setzero_si512(), 7), bits17, 47));
+  __m512i bits18 = _mm512_loadu_si512((const void *)(backwards + 1536));
+  __m512i sum5 = _mm512_ternarylogic_epi64(sum4, _mm512_shrdi_epi64(bits18, _mm512_alignr_epi64(_mm512_setzero_si512(), bits18, 1), 17), _mm512_loadu_si512((const void *)low_17_bits), 40);
+  _mm512_storeu_si512((void *)(square + 768), sum5);
+  fw_bike_l1_kem_avx512_square_palindrome(square, square, workspace, tables);
+  for (uint64_t i4 = 0; i4 < 768u; i4 += 64) {
+    __m512i sum6 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(norm + i4)), _mm512_loadu_si512((const void *)(square + i4)));
+    _mm512_storeu_si512((void *)(norm + i4), sum6);
+  }
+  __m512i sum7 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(norm + 768)), _mm512_loadu_si512((const void *)(square + 768)), _mm512_loadu_si512((const void *)low_17_bits), 40);
+  _mm512_storeu_si512((void *)(norm + 768), sum7);
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
   fw_bike_l1_kem_avx512_permute_palindrome(power, norm, UINT64_C(0), workspace, tables);
   fw_bike_l1_kem_avx512_multiply_palindromes(term_1, power, norm, workspace, tables);
@@ -2515,43 +2590,49 @@ void fw_bike_l1__avx512__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *works
   fw_bike_l1_kem_avx512_multiply_palindromes(norm, power, norm, workspace, tables);
   fw_bike_l1_kem_avx512_invert_in_subfield(norm, workspace, tables);
   fw_bike_l1_kem_avx512_multiply_palindromes(power, power, norm, workspace, tables);
-  /* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
-  __m512i bits6 = _mm512_loadu_si512((const void *)(power + 768));
-  __m512i bits7 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 704)), _mm512_loadu_si512((const void *)(power + 712)), 19);
-  __m512i bits8 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits7), _mm512_loadu_si512((const void *)single_bits), 0);
-  __m512i sum1 = _mm512_xor_si512(_mm512_shrdi_epi64(bits6, _mm512_alignr_epi64(_mm512_setzero_si512(), bits6, 1), 16), bits8);
-  _mm512_storeu_si512((void *)whole, sum1);
-  for (uint64_t i2 = 0; i2 < 704u; i2 += 64) {
-    uint64_t offset1 = i2 * (uint64_t)-1;
-    __m512i bits9 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + (offset1 + 640))), _mm512_loadu_si512((const void *)(power + (offset1 + 648))), 19);
-    __m512i bits10 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits9), _mm512_loadu_si512((const void *)single_bits), 0);
-    _mm512_storeu_si512((void *)(whole + (i2 + 64)), bits10);
+  /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
+  __m512i bits19 = _mm512_loadu_si512((const void *)(power + 768));
+  __m512i bits20 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 704)), _mm512_loadu_si512((const void *)(power + 712)), 17);
+  __m512i bits21 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits20), _mm512_loadu_si512((const void *)single_bits), 0);
+  __m512i sum8 = _mm512_xor_si512(_mm512_shrdi_epi64(bits19, _mm512_alignr_epi64(_mm512_setzero_si512(), bits19, 1), 18), bits21);
+  _mm512_storeu_si512((void *)whole, sum8);
+  for (uint64_t i5 = 0; i5 < 704u; i5 += 64) {
+    uint64_t offset1 = i5 * (uint64_t)-1;
+    __m512i bits22 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + (offset1 + 640))), _mm512_loadu_si512((const void *)(power + (offset1 + 648))), 17);
+    __m512i bits23 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits22), _mm512_loadu_si512((const void *)single_bits), 0);
+    _mm512_storeu_si512((void *)(whole + (i5 + 64)), bits23);
   }
-  __m512i bits11 = _mm512_loadu_si512((const void *)power);
-  __m512i bits12 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_slli_epi64(_mm512_alignr_epi64(bits11, _mm512_setzero_si512(), 1), 45));
-  __m512i sum2 = _mm512_xor_si512(_mm512_shrdi_epi64(_mm512_alignr_epi64(bits11, _mm512_setzero_si512(), 7), bits11, 45), _mm512_gf2p8affine_epi64_epi8(bits12, _mm512_loadu_si512((const void *)single_bits), 0));
-  _mm512_storeu_si512((void *)(whole + 768), sum2);
-  for (uint64_t i3 = 0; i3 < 640u; i3 += 64) {
-    __m512i bits13 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + (i3 + 56))), _mm512_loadu_si512((const void *)(power + (i3 + 64))), 45);
-    _mm512_storeu_si512((void *)(whole + (i3 + 832)), bits13);
+  __m512i bits24 = _mm512_loadu_si512((const void *)power);
+  __m512i bits25 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_slli_epi64(_mm512_alignr_epi64(bits24, _mm512_setzero_si512(), 1), 47));
+  __m512i sum9 = _mm512_xor_si512(_mm512_shrdi_epi64(_mm512_alignr_epi64(bits24, _mm512_setzero_si512(), 7), bits24, 47), _mm512_gf2p8affine_epi64_epi8(bits25, _mm512_loadu_si512((const void *)single_bits), 0));
+  _mm512_storeu_si512((void *)(whole + 768), sum9);
+  for (uint64_t i6 = 0; i6 < 640u; i6 += 64) {
+    __m512i bits26 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + (i6 + 56))), _mm512_loadu_si512((const void *)(power + (i6 + 64))), 47);
+    _mm512_storeu_si512((void *)(whole + (i6 + 832)), bits26);
   }
-  __m512i bits14 = _mm512_loadu_si512((const void *)(power + 704));
-  __m512i bits15 = _mm512_loadu_si512((const void *)(power + 768));
-  __m512i bits16 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits15, _mm512_alignr_epi64(_mm512_setzero_si512(), bits15, 1), 54));
-  __m512i sum3 = _mm512_xor_si512(_mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 696)), bits14, 45), _mm512_gf2p8affine_epi64_epi8(bits16, _mm512_loadu_si512((const void *)single_bits), 0));
-  _mm512_storeu_si512((void *)(whole + 1472), sum3);
-  __m512i bits17 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits14, _mm512_loadu_si512((const void *)(power + 712)), 54));
-  __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 760)), bits15, 45), _mm512_gf2p8affine_epi64_epi8(bits17, _mm512_loadu_si512((const void *)single_bits), 0), _mm512_loadu_si512((const void *)low_35_bits), 40);
-  _mm512_storeu_si512((void *)(whole + 1536), sum4);
+  __m512i bits27 = _mm512_loadu_si512((const void *)(power + 704));
+  __m512i bits28 = _mm512_loadu_si512((const void *)(power + 768));
+  __m512i bits29 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits28, _mm512_alignr_epi64(_mm512_setzero_si512(), bits28, 1), 52));
+  __m512i sum10 = _mm512_xor_si512(_mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 696)), bits27, 47), _mm512_gf2p8affine_epi64_epi8(bits29, _mm512_loadu_si512((const void *)single_bits), 0));
+  _mm512_storeu_si512((void *)(whole + 1472), sum10);
+  __m512i bits30 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits27, _mm512_loadu_si512((const void *)(power + 712)), 52));
+  __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 760)), bits28, 47), _mm512_gf2p8affine_epi64_epi8(bits30, _mm512_loadu_si512((const void *)single_bits), 0), _mm512_loadu_si512((const void *)low_35_bits), 40);
+  _mm512_storeu_si512((void *)(whole + 1536), sum11);
   fw_bike_l1__avx512__poly_mul(whole, whole, backwards, workspace, tables);
-  for (uint64_t i4 = 0; i4 < 1536u; i4 += 128) {
-    __m512i sum5 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(whole + i4)), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-    _mm512_storeu_si512((void *)(out + i4), sum5);
-    __m512i sum6 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(whole + (i4 + 64))), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-    _mm512_storeu_si512((void *)(out + (i4 + 64)), sum6);
+  __m512i bits31 = _mm512_loadu_si512((const void *)(whole + 1536));
+  __m512i bits32 = _mm512_loadu_si512((const void *)whole);
+  __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(bits31, _mm512_alignr_epi64(_mm512_setzero_si512(), bits31, 1), 31), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits32, _mm512_setzero_si512(), 7), bits32, 60), _mm512_xor_si512(bits32, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 150);
+  _mm512_storeu_si512((void *)out, sum12);
+  for (uint64_t i7 = 0; i7 < 1472u; i7 += 64) {
+    __m512i bits33 = _mm512_loadu_si512((const void *)(whole + (i7 + 64)));
+    __m512i sum13 = _mm512_ternarylogic_epi64(bits33, _mm512_loadu_si512((const void *)each_ffffffffffffffff), _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(whole + (i7 + 56))), bits33, 60), 150);
+    _mm512_storeu_si512((void *)(out + (i7 + 64)), sum13);
   }
-  __m512i sum7 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(whole + 1536)), _mm512_loadu_si512((const void *)each_ffffffffffffffff), _mm512_loadu_si512((const void *)low_35_bits), 40);
-  _mm512_storeu_si512((void *)(out + 1536), sum7);
+  __m512i bits34 = _mm512_loadu_si512((const void *)(whole + 1536));
+  __m512i bits35 = _mm512_loadu_si512((const void *)whole);
+  __m512i sum14 = _mm512_xor_si512(_mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(whole + 1528)), bits34, 60), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits35, _mm512_setzero_si512(), 7), bits35, 25));
+  __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_xor_si512(bits34, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), sum14, _mm512_loadu_si512((const void *)low_35_bits), 40);
+  _mm512_storeu_si512((void *)(out + 1536), sum15);
 }
 
 /* Set bit i of out where upc[i] is at least the threshold, for i below 12323. */
@@ -5393,11 +5474,11 @@ FW_BIKE_L1_AVX512_TARGET
 uint64_t fw_bike_l1__avx512__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const stream = workspace + 20736;
-  uint8_t *const sponge = workspace + 21568;
-  uint8_t *const indices = workspace + 21824;
+  uint8_t *const stream = workspace + 22400;
+  uint8_t *const sponge = workspace + 23232;
+  uint8_t *const indices = workspace + 23488;
   const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const h = workspace + 17536;
+  uint8_t *const h = workspace + 19200;
   /* Draw h0 and h1 from one stream. */
   _mm512_storeu_si512((void *)(stream + 680), _mm512_setzero_si512());
   _mm512_storeu_si512((void *)(stream + 744), _mm512_setzero_si512());
@@ -5463,7 +5544,7 @@ FW_BIKE_L1_AVX512_TARGET
 uint64_t fw_bike_l1__avx512__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const random_bytes = workspace + 22272;
+  uint8_t *const random_bytes = workspace + 23936;
   uint64_t status = UINT64_C(1);
   uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
   if (status1 == 0u) {

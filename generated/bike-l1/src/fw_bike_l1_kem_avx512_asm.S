@@ -2271,151 +2271,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr_k)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr_k)
 
-/* Square the palindrome a many times at once, by the recipe at that offset.
- * Arguments: rdi = out[832], rsi = a[832], rdx = recipe.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
-	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
-	vmovdqu64 704(%rsi),%zmm0
-	vpshrdq $35,712(%rsi),%zmm0,%zmm1
-	vmovdqu64 3392(%rbp),%zmm2 /* bytes_backwards */
-	vpermb %zmm0,%zmm2,%zmm0
-	vmovdqu64 3264(%rbp),%zmm3 /* single_bits */
-	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
-	vmovdqu64 768(%rsi),%zmm4
-	vpermb %zmm4,%zmm2,%zmm5
-	vgf2p8affineqb $0,%zmm3,%zmm5,%zmm5
-	vpxorq %zmm5,%zmm1,%zmm1
-	vmovdqu64 %zmm1,(%rbx)
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	valignq $1,%zmm4,%zmm1,%zmm5
-	vpshrdq $35,%zmm5,%zmm4,%zmm4
-	vpxorq %zmm0,%zmm4,%zmm0
-	vmovdqu64 %zmm0,64(%rbx)
-	xor %eax,%eax
-81:
-	imul $-1,%rax,%rcx
-	vpermb 640(%rsi,%rcx),%zmm2,%zmm0
-	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
-	vmovdqu64 %zmm0,128(%rbx,%rax)
-	add $64,%rax
-	cmp $704,%rax
-	jb 81b
-	xor %eax,%eax
-83:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,832(%rbx,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,896(%rbx,%rax)
-	add $128,%rax
-	cmp $640,%rax
-	jb 83b
-	vmovdqu64 640(%rsi),%zmm0
-	vmovdqu64 %zmm0,1472(%rbx)
-	vmovdqu64 704(%rsi),%zmm0
-	vmovdqu64 768(%rsi),%zmm4
-	valignq $1,%zmm4,%zmm1,%zmm5
-	vpshrdq $35,%zmm5,%zmm4,%zmm5
-	vpermb %zmm5,%zmm2,%zmm5
-	vgf2p8affineqb $0,%zmm3,%zmm5,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm5
-	vmovdqu64 %zmm5,1536(%rbx)
-	vpshrdq $35,712(%rsi),%zmm0,%zmm0
-	vpermb %zmm0,%zmm2,%zmm0
-	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
-	vpxorq %zmm0,%zmm4,%zmm0
-	vmovdqu64 %zmm0,1600(%rbx)
-	/* Transpose the recipe's blocks. */
-	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
-	mov %rdi,10688(%rbx)
-	mov %rdx,10696(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 86f
-85:
-	imul $4096,%rcx,%rdx
-	imul $192,%rcx,%rsi
-	mov 10696(%rbx),%rdi
-	add %rdi,%rsi
-	add $8,%rsi
-	lea 1664(%rbx,%rdx),%rdx /* words */
-	lea (%rbx),%r8 /* cycle */
-	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
-	mov %rax,10704(%rbx)
-	mov %rcx,10712(%rbx)
-	mov %rdx,%rdi
-	mov %rsi,%rdx
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_transpose_1664
-	mov 10704(%rbx),%rax
-	mov 10712(%rbx),%rcx
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 85b
-86:
-	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,10624(%rbx)
-	imul $192,%rax,%rax
-	mov 10696(%rbx),%rcx
-	add %rcx,%rax
-	add $8,%rax
-	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 88f
-87:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
-	shrx %rsi,1664(%rbx,%r8,8),%rsi
-	mov %rsi,9856(%rbx,%rdi)
-	add $20,%rdx
-	cmp %rcx,%rdx
-	jb 87b
-88:
-	mov 10688(%rbx),%rcx
-	xor %eax,%eax
-89:
-	vmovdqu64 9856(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 9920(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $768,%rax
-	jb 89b
-	vmovdqu64 3456(%rbp),%zmm0 /* low_17_bits */
-	vpandq 10624(%rbx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,768(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
-
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x.
  * Arguments: rdi = out[832], rsi = source[832].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
 	/* Change basis: mirror and add within blocks of up to 32768 bits. */
 	vmovdqu64 (%rsi),%zmm0
-	vmovdqu64 3520(%rbp),%zmm1 /* odd_bytes_backwards_odd */
+	vmovdqu64 3392(%rbp),%zmm1 /* odd_bytes_backwards_odd */
 	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm2
-	vmovdqu64 3584(%rbp),%zmm3 /* each_ff00 */
+	vmovdqu64 3456(%rbp),%zmm3 /* each_ff00 */
 	vpternlogq $108,%zmm3,%zmm0,%zmm2
 	vmovdqu64 %zmm2,(%rdi)
 	vmovdqu64 64(%rsi),%zmm0
@@ -2426,9 +2290,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
 	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm2
 	vpternlogq $108,%zmm3,%zmm0,%zmm2
 	vmovdqu64 %zmm2,128(%rdi)
-	vmovdqu64 3392(%rbp),%zmm0 /* bytes_backwards */
+	vmovdqu64 3520(%rbp),%zmm0 /* bytes_backwards */
 	xor %eax,%eax
-91:
+81:
 	vmovdqu64 192(%rsi,%rax),%zmm2
 	vgf2p8affineqb $0,%zmm1,%zmm2,%zmm4
 	vpandq %zmm3,%zmm4,%zmm4
@@ -2442,7 +2306,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
 	vmovdqu64 %zmm6,768(%rdi,%rcx)
 	add $64,%rax
 	cmp $320,%rax
-	jb 91b
+	jb 81b
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
 	vmovdqu64 448(%rdi),%zmm1
 	vpermb %zmm1,%zmm0,%zmm2
@@ -2463,29 +2327,29 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
 	vpxorq %zmm7,%zmm11,%zmm9
 	vpermb %zmm12,%zmm0,%zmm11
 	vpternlogq $150,%zmm11,%zmm7,%zmm4
-	vmovdqu64 3648(%rbp),%zmm7 /* mirror_upper_32_bytes */
+	vmovdqu64 3584(%rbp),%zmm7 /* mirror_upper_32_bytes */
 	vpermb %zmm4,%zmm7,%zmm11
 	vmovdqu64 2944(%rbp),%zmm13 /* low_256_bits */
 	vpternlogq $108,%zmm13,%zmm4,%zmm11
-	vmovdqu64 3712(%rbp),%zmm4 /* mirror_upper_16_bytes */
+	vmovdqu64 3648(%rbp),%zmm4 /* mirror_upper_16_bytes */
 	vpermb %zmm11,%zmm4,%zmm14
-	vmovdqu64 3776(%rbp),%zmm15 /* mirror_upper_16_bytes_kept */
+	vmovdqu64 3712(%rbp),%zmm15 /* mirror_upper_16_bytes_kept */
 	vpternlogq $108,%zmm15,%zmm11,%zmm14
-	vmovdqu64 3840(%rbp),%zmm11 /* mirror_upper_8_bytes */
+	vmovdqu64 3776(%rbp),%zmm11 /* mirror_upper_8_bytes */
 	vpshufb %zmm11,%zmm14,%zmm16
 	vpxorq %zmm16,%zmm14,%zmm14
-	vmovdqu64 3904(%rbp),%zmm16 /* mirror_upper_4_bytes */
+	vmovdqu64 3840(%rbp),%zmm16 /* mirror_upper_4_bytes */
 	vpshufb %zmm16,%zmm14,%zmm17
 	vpxorq %zmm17,%zmm14,%zmm14
-	vmovdqu64 3968(%rbp),%zmm17 /* mirror_upper_2_bytes */
+	vmovdqu64 3904(%rbp),%zmm17 /* mirror_upper_2_bytes */
 	vpshufb %zmm17,%zmm14,%zmm18
 	vpxorq %zmm18,%zmm14,%zmm14
-	vmovdqu64 4032(%rbp),%zmm18 /* mirror_upper_1_bytes */
+	vmovdqu64 3968(%rbp),%zmm18 /* mirror_upper_1_bytes */
 	vpshufb %zmm18,%zmm14,%zmm19
 	vpxorq %zmm19,%zmm14,%zmm14
-	vmovdqu64 4096(%rbp),%zmm19 /* to_powers_odd */
+	vmovdqu64 4032(%rbp),%zmm19 /* to_powers_odd */
 	vgf2p8affineqb $0,%zmm19,%zmm14,%zmm20
-	vmovdqu64 4160(%rbp),%zmm21 /* to_powers */
+	vmovdqu64 4096(%rbp),%zmm21 /* to_powers */
 	vgf2p8affineqb $0,%zmm21,%zmm14,%zmm14
 	vpternlogq $108,%zmm3,%zmm14,%zmm20
 	vmovdqu64 %zmm20,(%rdi)
@@ -2838,7 +2702,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_6)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_24)
 	/* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
-	vmovdqu64 4224(%rbp),%zmm0 /* low_384_bits */
+	vmovdqu64 4160(%rbp),%zmm0 /* low_384_bits */
 	vpandq (%rsi),%zmm0,%zmm1
 	vmovdqu64 %zmm1,768(%rbx)
 	vpandq (%rdx),%zmm0,%zmm2
@@ -3114,7 +2978,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vmovdqu64 %zmm4,1152(%rbx)
 	vmovdqu64 %zmm7,1536(%rbx)
 	xor %eax,%eax
-93:
+83:
 	vmovdqu64 64(%rdx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rbx,%rax)
 	vmovdqu64 256(%rsi,%rax,4),%zmm1
@@ -3199,21 +3063,21 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vmovdqu64 %zmm1,832(%rbx,%rax)
 	add $64,%rax
 	cmp $128,%rax
-	jb 93b
+	jb 83b
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
-	vmovdqu64 4288(%rbp),%zmm0 /* from_powers_odd */
-	vmovdqu64 4352(%rbp),%zmm1 /* from_powers */
-	vmovdqu64 3584(%rbp),%zmm3 /* each_ff00 */
-	vmovdqu64 4032(%rbp),%zmm4 /* mirror_upper_1_bytes */
-	vmovdqu64 3968(%rbp),%zmm5 /* mirror_upper_2_bytes */
-	vmovdqu64 3904(%rbp),%zmm6 /* mirror_upper_4_bytes */
-	vmovdqu64 3840(%rbp),%zmm7 /* mirror_upper_8_bytes */
-	vmovdqu64 3712(%rbp),%zmm8 /* mirror_upper_16_bytes */
-	vmovdqu64 3776(%rbp),%zmm9 /* mirror_upper_16_bytes_kept */
-	vmovdqu64 3648(%rbp),%zmm10 /* mirror_upper_32_bytes */
-	vmovdqu64 3392(%rbp),%zmm11 /* bytes_backwards */
+	vmovdqu64 4224(%rbp),%zmm0 /* from_powers_odd */
+	vmovdqu64 4288(%rbp),%zmm1 /* from_powers */
+	vmovdqu64 3456(%rbp),%zmm3 /* each_ff00 */
+	vmovdqu64 3968(%rbp),%zmm4 /* mirror_upper_1_bytes */
+	vmovdqu64 3904(%rbp),%zmm5 /* mirror_upper_2_bytes */
+	vmovdqu64 3840(%rbp),%zmm6 /* mirror_upper_4_bytes */
+	vmovdqu64 3776(%rbp),%zmm7 /* mirror_upper_8_bytes */
+	vmovdqu64 3648(%rbp),%zmm8 /* mirror_upper_16_bytes */
+	vmovdqu64 3712(%rbp),%zmm9 /* mirror_upper_16_bytes_kept */
+	vmovdqu64 3584(%rbp),%zmm10 /* mirror_upper_32_bytes */
+	vmovdqu64 3520(%rbp),%zmm11 /* bytes_backwards */
 	xor %eax,%eax
-95:
+85:
 	vmovdqu64 (%rbx,%rax),%zmm12
 	vgf2p8affineqb $0,%zmm0,%zmm12,%zmm13
 	vgf2p8affineqb $0,%zmm1,%zmm12,%zmm12
@@ -3369,7 +3233,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vmovdqu64 %zmm14,256(%rbx,%rax)
 	add $512,%rax
 	cmp $1536,%rax
-	jb 95b
+	jb 85b
 	vmovdqu64 1536(%rbx),%zmm12
 	vgf2p8affineqb $0,%zmm0,%zmm12,%zmm0
 	vgf2p8affineqb $0,%zmm1,%zmm12,%zmm1
@@ -3388,9 +3252,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vpternlogq $108,%zmm2,%zmm1,%zmm0
 	vmovdqu64 %zmm0,1536(%rbx)
 	/* Change basis: mirror and add within blocks of up to 32768 bits. */
-	vmovdqu64 3520(%rbp),%zmm0 /* odd_bytes_backwards_odd */
+	vmovdqu64 3392(%rbp),%zmm0 /* odd_bytes_backwards_odd */
 	xor %eax,%eax
-97:
+87:
 	imul $-1,%rax,%rcx
 	vmovdqu64 960(%rbx,%rcx),%zmm1
 	vpermb %zmm1,%zmm11,%zmm2
@@ -3409,7 +3273,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vmovdqu64 %zmm1,1024(%rbx,%rax)
 	add $64,%rax
 	cmp $448,%rax
-	jb 97b
+	jb 87b
 	vmovdqu64 512(%rbx),%zmm1
 	vpermb %zmm1,%zmm11,%zmm2
 	vmovdqu64 1536(%rbx),%zmm4
@@ -3433,7 +3297,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
 	vmovdqu64 3264(%rbp),%zmm0 /* single_bits */
 	xor %eax,%eax
-99:
+89:
 	vmovdqu64 768(%rbx,%rax),%zmm1
 	vmovdqu64 776(%rbx,%rax),%zmm2
 	vpshrdq $17,%zmm2,%zmm1,%zmm3
@@ -3450,7 +3314,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vmovdqu64 %zmm3,(%rdi,%rax)
 	add $64,%rax
 	cmp $768,%rax
-	jb 99b
+	jb 89b
 	vmovdqu64 1536(%rbx),%zmm1
 	vmovdqu64 2880(%rbp),%zmm2 /* zero */
 	valignq $1,%zmm1,%zmm2,%zmm3
@@ -3464,7 +3328,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
 	vpxorq %zmm2,%zmm3,%zmm2
 	vpermb %zmm2,%zmm11,%zmm2
 	vgf2p8affineqb $0,%zmm0,%zmm2,%zmm0
-	vpternlogq $40,3456(%rbp),%zmm0,%zmm1 /* low_17_bits */
+	vpternlogq $40,4352(%rbp),%zmm0,%zmm1 /* low_17_bits */
 	vmovdqu64 %zmm1,768(%rdi)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
@@ -3484,7 +3348,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_palindromes)
 	call fw_bike_l1_kem_avx512_do_to_powers
 	/* Cut a and b into parts of 24 words; put Karatsuba's sums in the lanes. */
 	xor %eax,%eax
-101:
+91:
 	vmovdqu64 1792(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,6592(%rbx,%rax)
 	vmovdqu64 2624(%rbx,%rax),%zmm1
@@ -3563,7 +3427,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_palindromes)
 	vmovdqu64 %zmm0,5440(%rbx,%rax,8)
 	add $64,%rax
 	cmp $192,%rax
-	jb 101b
+	jb 91b
 	vmovdqu64 2560(%rbx),%zmm0
 	vpunpcklqdq 3392(%rbx),%zmm0,%zmm0
 	vshufi64x2 $136,%zmm0,%zmm0,%zmm0
@@ -3586,6 +3450,204 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_palindromes)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_palindromes)
 
+/* Square a palindrome.
+ * Arguments: rdi = out[832], rsi = a[832].
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_square_palindrome)
+	/* Move bit i to bit 2i. */
+	vmovdqu64 3008(%rbp),%zmm0 /* spread_low_nibble */
+	vmovdqu64 3072(%rbp),%zmm1 /* spread_high_nibble */
+	vmovdqu64 3136(%rbp),%zmm2 /* word_picks */
+	vmovdqu64 3200(%rbp),%zmm3 /* word_picks */
+	xor %eax,%eax
+93:
+	vmovdqu64 (%rsi,%rax),%zmm4
+	vgf2p8affineqb $0,%zmm0,%zmm4,%zmm5
+	vgf2p8affineqb $0,%zmm1,%zmm4,%zmm4
+	vpunpcklbw %zmm4,%zmm5,%zmm6
+	vpunpckhbw %zmm4,%zmm5,%zmm4
+	vmovdqa64 %zmm6,%zmm5
+	vpermt2q %zmm4,%zmm2,%zmm5
+	vmovdqu64 %zmm5,(%rbx,%rax,2)
+	vpermt2q %zmm4,%zmm3,%zmm6
+	vmovdqu64 %zmm6,64(%rbx,%rax,2)
+	add $64,%rax
+	cmp $768,%rax
+	jb 93b
+	vmovdqu64 768(%rsi),%zmm3
+	vgf2p8affineqb $0,%zmm0,%zmm3,%zmm0
+	vgf2p8affineqb $0,%zmm1,%zmm3,%zmm1
+	vpunpcklbw %zmm1,%zmm0,%zmm3
+	vpunpckhbw %zmm1,%zmm0,%zmm0
+	vpermt2q %zmm0,%zmm2,%zmm3
+	vmovdqu64 %zmm3,1536(%rbx)
+	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
+	vmovdqu64 3520(%rbp),%zmm0 /* bytes_backwards */
+	vmovdqu64 3264(%rbp),%zmm1 /* single_bits */
+	xor %eax,%eax
+95:
+	vmovdqu64 768(%rbx,%rax),%zmm2
+	vpshrdq $17,776(%rbx,%rax),%zmm2,%zmm2
+	imul $-1,%rax,%rcx
+	vmovdqu64 704(%rbx,%rcx),%zmm3
+	vpshrdq $17,712(%rbx,%rcx),%zmm3,%zmm3
+	vpermb %zmm3,%zmm0,%zmm3
+	vgf2p8affineqb $0,%zmm1,%zmm3,%zmm3
+	vpxorq %zmm3,%zmm2,%zmm2
+	vmovdqu64 %zmm2,(%rdi,%rax)
+	add $64,%rax
+	cmp $768,%rax
+	jb 95b
+	vmovdqu64 1536(%rbx),%zmm2
+	vmovdqu64 2880(%rbp),%zmm3 /* zero */
+	valignq $1,%zmm2,%zmm3,%zmm4
+	vpshrdq $17,%zmm4,%zmm2,%zmm2
+	vmovdqu64 (%rbx),%zmm4
+	valignq $1,%zmm3,%zmm4,%zmm3
+	vpsllq $47,%zmm3,%zmm3
+	vpermb %zmm3,%zmm0,%zmm0
+	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm0
+	vpternlogq $40,4352(%rbp),%zmm0,%zmm2 /* low_17_bits */
+	vmovdqu64 %zmm2,768(%rdi)
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_square_palindrome)
+
+/* Square the palindrome a many times at once, by the recipe at that offset.
+ * Arguments: rdi = out[832], rsi = a[832], rdx = recipe.
+ */
+FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
+	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
+	vmovdqu64 704(%rsi),%zmm0
+	vpshrdq $35,712(%rsi),%zmm0,%zmm1
+	vmovdqu64 3520(%rbp),%zmm2 /* bytes_backwards */
+	vpermb %zmm0,%zmm2,%zmm0
+	vmovdqu64 3264(%rbp),%zmm3 /* single_bits */
+	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
+	vmovdqu64 768(%rsi),%zmm4
+	vpermb %zmm4,%zmm2,%zmm5
+	vgf2p8affineqb $0,%zmm3,%zmm5,%zmm5
+	vpxorq %zmm5,%zmm1,%zmm1
+	vmovdqu64 %zmm1,(%rbx)
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
+	valignq $1,%zmm4,%zmm1,%zmm5
+	vpshrdq $35,%zmm5,%zmm4,%zmm4
+	vpxorq %zmm0,%zmm4,%zmm0
+	vmovdqu64 %zmm0,64(%rbx)
+	xor %eax,%eax
+97:
+	imul $-1,%rax,%rcx
+	vpermb 640(%rsi,%rcx),%zmm2,%zmm0
+	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
+	vmovdqu64 %zmm0,128(%rbx,%rax)
+	add $64,%rax
+	cmp $704,%rax
+	jb 97b
+	xor %eax,%eax
+99:
+	vmovdqu64 (%rsi,%rax),%zmm0
+	vmovdqu64 %zmm0,832(%rbx,%rax)
+	vmovdqu64 64(%rsi,%rax),%zmm0
+	vmovdqu64 %zmm0,896(%rbx,%rax)
+	add $128,%rax
+	cmp $640,%rax
+	jb 99b
+	vmovdqu64 640(%rsi),%zmm0
+	vmovdqu64 %zmm0,1472(%rbx)
+	vmovdqu64 704(%rsi),%zmm0
+	vmovdqu64 768(%rsi),%zmm4
+	valignq $1,%zmm4,%zmm1,%zmm5
+	vpshrdq $35,%zmm5,%zmm4,%zmm5
+	vpermb %zmm5,%zmm2,%zmm5
+	vgf2p8affineqb $0,%zmm3,%zmm5,%zmm5
+	vpxorq %zmm5,%zmm0,%zmm5
+	vmovdqu64 %zmm5,1536(%rbx)
+	vpshrdq $35,712(%rsi),%zmm0,%zmm0
+	vpermb %zmm0,%zmm2,%zmm0
+	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
+	vpxorq %zmm0,%zmm4,%zmm0
+	vmovdqu64 %zmm0,1600(%rbx)
+	/* Transpose the recipe's blocks. */
+	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
+	mov %rdi,10688(%rbx)
+	mov %rdx,10696(%rbx)
+	xor %ecx,%ecx
+	cmp %rax,%rcx
+	jae 102f
+101:
+	imul $4096,%rcx,%rdx
+	imul $192,%rcx,%rsi
+	mov 10696(%rbx),%rdi
+	add %rdi,%rsi
+	add $8,%rsi
+	lea 1664(%rbx,%rdx),%rdx /* words */
+	lea (%rbx),%r8 /* cycle */
+	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
+	mov %rax,10704(%rbx)
+	mov %rcx,10712(%rbx)
+	mov %rdx,%rdi
+	mov %rsi,%rdx
+	mov %r8,%rsi
+	call fw_bike_l1_kem_avx512_do_transpose_1664
+	mov 10704(%rbx),%rax
+	mov 10712(%rbx),%rcx
+	add $1,%rcx
+	cmp %rax,%rcx
+	jb 101b
+102:
+	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
+	vmovdqu64 2880(%rbp),%zmm0 /* zero */
+	vmovdqu64 %zmm0,10624(%rbx)
+	imul $192,%rax,%rax
+	mov 10696(%rbx),%rcx
+	add %rcx,%rax
+	add $8,%rax
+	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
+	xor %edx,%edx
+	cmp %rcx,%rdx
+	jae 104f
+103:
+	mov %rax,%rsi
+	add %rdx,%rsi
+	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
+	shrx %r9,1664(%rbx,%r8,8),%r8
+	mov %r8,9856(%rbx,%rdi)
+	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
+	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
+	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
+	shrx %rsi,1664(%rbx,%r8,8),%rsi
+	mov %rsi,9856(%rbx,%rdi)
+	add $20,%rdx
+	cmp %rcx,%rdx
+	jb 103b
+104:
+	mov 10688(%rbx),%rcx
+	xor %eax,%eax
+105:
+	vmovdqu64 9856(%rbx,%rax),%zmm0
+	vmovdqu64 %zmm0,(%rcx,%rax)
+	vmovdqu64 9920(%rbx,%rax),%zmm0
+	vmovdqu64 %zmm0,64(%rcx,%rax)
+	add $128,%rax
+	cmp $768,%rax
+	jb 105b
+	vmovdqu64 4352(%rbp),%zmm0 /* low_17_bits */
+	vpandq 10624(%rbx),%zmm0,%zmm0
+	vmovdqu64 %zmm0,768(%rcx)
+	ret
+FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
+
 /* Invert, in place, a palindrome that lies in GF(2^61).
  * Arguments: rdi = element[832].
  */
@@ -3593,7 +3655,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	/* Read one coefficient of each class, and change to the basis of powers. */
 	mov $0,%eax
 	xor %ecx,%ecx
-103:
+107:
 	movzwl 6984(%rbp,%rcx),%edx /* subfield_to_powers */
 	movzbl (%rdi,%rdx),%edx
 	movzbl 6986(%rbp,%rcx),%esi /* subfield_to_powers */
@@ -3604,7 +3666,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
-	jb 103b
+	jb 107b
 	/* Invert by 121 division steps, which always suffice. */
 	mov $0x34a73e9664651229,%rcx
 	mov %rcx,%rdx
@@ -3612,7 +3674,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	mov $1,%r8d
 	mov $-1,%r9
 	xor %r10d,%r10d
-105:
+109:
 	mov %rax,%r11
 	and $1,%r11
 	neg %r11
@@ -3643,12 +3705,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	shr $1,%r8
 	add $1,%r10
 	cmp $121,%r10
-	jb 105b
+	jb 109b
 	mov %rsi,(%rbx)
 	/* Change back to one coefficient for each class. */
 	mov $0,%eax
 	xor %ecx,%ecx
-107:
+111:
 	movzwl 7688(%rbp,%rcx),%edx /* subfield_to_periods */
 	movzbl (%rbx,%rdx),%edx
 	movzbl 7690(%rbp,%rcx),%esi /* subfield_to_periods */
@@ -3659,13 +3721,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	xor %rdx,%rax
 	add $11,%rcx
 	cmp $671,%rcx
-	jb 107b
+	jb 111b
 	mov %rax,(%rbx)
 	/* Give each exponent the coefficient of its class. */
 	vmovdqu64 4416(%rbp),%zmm0 /* each_07 */
 	vmovdqu64 3264(%rbp),%zmm1 /* single_bits */
 	xor %eax,%eax
-109:
+113:
 	vpbroadcastq (%rbx),%zmm2
 	vmovdqu64 26624(%rbp,%rax,8),%zmm3 /* subfield_classes */
 	vpsrlq $3,%zmm3,%zmm4
@@ -3677,17 +3739,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
 	kmovq %k1,64(%rbx,%rax)
 	add $8,%rax
 	cmp $832,%rax
-	jb 109b
+	jb 113b
 	xor %eax,%eax
-111:
+115:
 	vmovdqu64 64(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rdi,%rax)
 	vmovdqu64 128(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rdi,%rax)
 	add $128,%rax
 	cmp $768,%rax
-	jb 111b
-	vmovdqu64 3456(%rbp),%zmm0 /* low_17_bits */
+	jb 115b
+	vmovdqu64 4352(%rbp),%zmm0 /* low_17_bits */
 	vpandq 832(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,768(%rdi)
 	ret
@@ -3697,11 +3759,10 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
  * Arguments: rdi = out[1600], rsi = a[1600].
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
-	/* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
-	vmovdqu64 3392(%rbp),%zmm0 /* bytes_backwards */
+	vmovdqu64 3520(%rbp),%zmm0 /* bytes_backwards */
 	vmovdqu64 3264(%rbp),%zmm1 /* single_bits */
 	xor %eax,%eax
-113:
+117:
 	imul $-1,%rax,%rcx
 	vmovdqu64 1472(%rsi,%rcx),%zmm2
 	vpshrdq $35,1480(%rsi,%rcx),%zmm2,%zmm2
@@ -3710,7 +3771,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	vmovdqu64 %zmm2,11328(%rbx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 113b
+	jb 117b
 	vmovdqu64 (%rsi),%zmm2
 	vmovdqu64 2880(%rbp),%zmm3 /* zero */
 	valignq $1,%zmm3,%zmm2,%zmm2
@@ -3720,195 +3781,286 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 	vmovdqu64 2816(%rbp),%zmm4 /* low_35_bits */
 	vpandq %zmm4,%zmm2,%zmm2
 	vmovdqu64 %zmm2,12864(%rbx)
-	lea 12928(%rbx),%rax /* whole */
-	lea (%rsi),%rsi /* a */
-	lea 11328(%rbx),%rdx /* backwards */
-	mov %rdi,17856(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	/* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
+	/* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
 	xor %eax,%eax
-115:
-	vmovdqu64 13696(%rbx,%rax),%zmm1
-	vpshrdq $17,13704(%rbx,%rax),%zmm1,%zmm1
-	vpxorq %zmm0,%zmm1,%zmm1
-	vmovdqu64 %zmm1,14528(%rbx,%rax)
+119:
+	vmovdqu64 768(%rsi,%rax),%zmm2
+	vpshrdq $17,776(%rsi,%rax),%zmm2,%zmm2
+	vmovdqu64 12096(%rbx,%rax),%zmm5
+	vpshrdq $18,12104(%rbx,%rax),%zmm5,%zmm5
+	vpxorq %zmm5,%zmm2,%zmm2
+	vmovdqu64 %zmm2,14528(%rbx,%rax)
 	add $64,%rax
 	cmp $768,%rax
-	jb 115b
-	vmovdqu64 14464(%rbx),%zmm1
-	vmovdqu64 2880(%rbp),%zmm2 /* zero */
-	valignq $1,%zmm1,%zmm2,%zmm3
-	vpshrdq $17,%zmm3,%zmm1,%zmm1
-	vmovdqu64 3456(%rbp),%zmm3 /* low_17_bits */
-	vpternlogq $72,%zmm0,%zmm3,%zmm1
-	vmovdqu64 %zmm1,15296(%rbx)
+	jb 119b
+	vmovdqu64 1536(%rsi),%zmm2
+	valignq $1,%zmm2,%zmm3,%zmm5
+	vpshrdq $17,%zmm5,%zmm2,%zmm2
+	vmovdqu64 (%rsi),%zmm5
+	valignq $7,%zmm3,%zmm5,%zmm6
+	vpshrdq $46,%zmm5,%zmm6,%zmm5
+	vpxorq %zmm5,%zmm2,%zmm2
+	vmovdqu64 12864(%rbx),%zmm5
+	valignq $1,%zmm5,%zmm3,%zmm6
+	vpshrdq $18,%zmm6,%zmm5,%zmm5
+	vmovdqu64 4352(%rbp),%zmm6 /* low_17_bits */
+	vpternlogq $40,%zmm6,%zmm5,%zmm2
+	vmovdqu64 %zmm2,15296(%rbx)
+	xor %eax,%eax
+121:
+	vmovdqu64 768(%rsi,%rax),%zmm2
+	vpshrdq $19,776(%rsi,%rax),%zmm2,%zmm2
+	vmovdqu64 12096(%rbx,%rax),%zmm5
+	vpshrdq $16,12104(%rbx,%rax),%zmm5,%zmm5
+	vpxorq %zmm5,%zmm2,%zmm2
+	vmovdqu64 %zmm2,15360(%rbx,%rax)
+	add $64,%rax
+	cmp $768,%rax
+	jb 121b
+	vmovdqu64 1536(%rsi),%zmm2
+	valignq $1,%zmm2,%zmm3,%zmm5
+	vpshrdq $19,%zmm5,%zmm2,%zmm2
+	vmovdqu64 (%rsi),%zmm5
+	valignq $7,%zmm3,%zmm5,%zmm7
+	vpshrdq $48,%zmm5,%zmm7,%zmm5
+	vpxorq %zmm5,%zmm2,%zmm2
+	vmovdqu64 12864(%rbx),%zmm5
+	valignq $1,%zmm5,%zmm3,%zmm7
+	vpshrdq $16,%zmm7,%zmm5,%zmm5
+	vpternlogq $40,%zmm6,%zmm5,%zmm2
+	vmovdqu64 %zmm2,16128(%rbx)
+	lea 14528(%rbx),%rax /* norm */
+	lea 14528(%rbx),%rcx /* norm */
+	lea 15360(%rbx),%rdx /* lowered */
+	mov %rdi,19520(%rbx)
+	mov %rsi,19528(%rbx)
+	mov %rax,%rdi
+	mov %rcx,%rsi
+	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov 19528(%rbx),%rcx
+	xor %eax,%eax
+123:
+	vmovdqu64 768(%rcx,%rax),%zmm0
+	vpshrdq $18,776(%rcx,%rax),%zmm0,%zmm0
+	vmovdqu64 12096(%rbx,%rax),%zmm1
+	vpshrdq $17,12104(%rbx,%rax),%zmm1,%zmm1
+	vpxorq %zmm1,%zmm0,%zmm0
+	vmovdqu64 %zmm0,16192(%rbx,%rax)
+	add $64,%rax
+	cmp $768,%rax
+	jb 123b
+	vmovdqu64 1536(%rcx),%zmm0
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
+	valignq $1,%zmm0,%zmm1,%zmm2
+	vpshrdq $18,%zmm2,%zmm0,%zmm0
+	vmovdqu64 (%rcx),%zmm2
+	valignq $7,%zmm1,%zmm2,%zmm3
+	vpshrdq $47,%zmm2,%zmm3,%zmm2
+	vpxorq %zmm2,%zmm0,%zmm0
+	vmovdqu64 12864(%rbx),%zmm2
+	valignq $1,%zmm2,%zmm1,%zmm3
+	vpshrdq $17,%zmm3,%zmm2,%zmm2
+	vmovdqu64 4352(%rbp),%zmm3 /* low_17_bits */
+	vpternlogq $40,%zmm3,%zmm2,%zmm0
+	vmovdqu64 %zmm0,16960(%rbx)
+	lea 16192(%rbx),%rdi /* square */
+	lea 16192(%rbx),%rsi /* square */
+	call fw_bike_l1_kem_avx512_do_square_palindrome
+	xor %eax,%eax
+125:
+	vmovdqu64 16192(%rbx,%rax),%zmm0
+	vpxorq 14528(%rbx,%rax),%zmm0,%zmm0
+	vmovdqu64 %zmm0,14528(%rbx,%rax)
+	add $64,%rax
+	cmp $768,%rax
+	jb 125b
+	vmovdqu64 16960(%rbx),%zmm0
+	vmovdqu64 4352(%rbp),%zmm1 /* low_17_bits */
+	vpternlogq $72,15296(%rbx),%zmm1,%zmm0
+	vmovdqu64 %zmm0,15296(%rbx)
 	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
 	mov $0,%edx
-	lea 15360(%rbx),%rdi /* power */
+	lea 17024(%rbx),%rdi /* power */
 	lea 14528(%rbx),%rsi /* norm */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 16192(%rbx),%rdi /* term_1 */
-	lea 15360(%rbx),%rsi /* power */
+	lea 17856(%rbx),%rdi /* term_1 */
+	lea 17024(%rbx),%rsi /* power */
 	lea 14528(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* f(4) = f(2)^(q^2) f(2). */
 	mov $992,%edx
-	lea 15360(%rbx),%rdi /* power */
-	lea 16192(%rbx),%rsi /* term_1 */
+	lea 17024(%rbx),%rdi /* power */
+	lea 17856(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 16192(%rbx),%rdi /* term_1 */
-	lea 15360(%rbx),%rsi /* power */
-	lea 16192(%rbx),%rdx /* term_1 */
+	lea 17856(%rbx),%rdi /* term_1 */
+	lea 17024(%rbx),%rsi /* power */
+	lea 17856(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* f(8) = f(4)^(q^4) f(4). */
 	mov $1964,%edx
-	lea 15360(%rbx),%rdi /* power */
-	lea 16192(%rbx),%rsi /* term_1 */
+	lea 17024(%rbx),%rdi /* power */
+	lea 17856(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 17024(%rbx),%rdi /* term_2 */
-	lea 15360(%rbx),%rsi /* power */
-	lea 16192(%rbx),%rdx /* term_1 */
+	lea 18688(%rbx),%rdi /* term_2 */
+	lea 17024(%rbx),%rsi /* power */
+	lea 17856(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* f(12) = f(8)^(q^4) f(4). */
 	mov $1964,%edx
-	lea 15360(%rbx),%rdi /* power */
-	lea 17024(%rbx),%rsi /* term_2 */
+	lea 17024(%rbx),%rdi /* power */
+	lea 18688(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 16192(%rbx),%rdi /* term_1 */
-	lea 15360(%rbx),%rsi /* power */
-	lea 16192(%rbx),%rdx /* term_1 */
+	lea 17856(%rbx),%rdi /* term_1 */
+	lea 17024(%rbx),%rsi /* power */
+	lea 17856(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* f(20) = f(8)^(q^12) f(12). */
 	mov $2704,%edx
-	lea 15360(%rbx),%rdi /* power */
-	lea 17024(%rbx),%rsi /* term_2 */
+	lea 17024(%rbx),%rdi /* power */
+	lea 18688(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 16192(%rbx),%rdi /* term_1 */
-	lea 15360(%rbx),%rsi /* power */
-	lea 16192(%rbx),%rdx /* term_1 */
+	lea 17856(%rbx),%rdi /* term_1 */
+	lea 17024(%rbx),%rsi /* power */
+	lea 17856(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* f(40) = f(20)^(q^20) f(20). */
 	mov $3544,%edx
-	lea 15360(%rbx),%rdi /* power */
-	lea 16192(%rbx),%rsi /* term_1 */
+	lea 17024(%rbx),%rdi /* power */
+	lea 17856(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 17024(%rbx),%rdi /* term_2 */
-	lea 15360(%rbx),%rsi /* power */
-	lea 16192(%rbx),%rdx /* term_1 */
+	lea 18688(%rbx),%rdi /* term_2 */
+	lea 17024(%rbx),%rsi /* power */
+	lea 17856(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* f(60) = f(40)^(q^20) f(20). */
 	mov $3544,%edx
-	lea 15360(%rbx),%rdi /* power */
-	lea 17024(%rbx),%rsi /* term_2 */
+	lea 17024(%rbx),%rdi /* power */
+	lea 18688(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 16192(%rbx),%rdi /* term_1 */
-	lea 15360(%rbx),%rsi /* power */
-	lea 16192(%rbx),%rdx /* term_1 */
+	lea 17856(%rbx),%rdi /* term_1 */
+	lea 17024(%rbx),%rsi /* power */
+	lea 17856(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* f(100) = f(40)^(q^60) f(60). */
 	mov $4604,%edx
-	lea 15360(%rbx),%rdi /* power */
-	lea 17024(%rbx),%rsi /* term_2 */
+	lea 17024(%rbx),%rdi /* power */
+	lea 18688(%rbx),%rsi /* term_2 */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 16192(%rbx),%rdi /* term_1 */
-	lea 15360(%rbx),%rsi /* power */
-	lea 16192(%rbx),%rdx /* term_1 */
+	lea 17856(%rbx),%rdi /* term_1 */
+	lea 17024(%rbx),%rsi /* power */
+	lea 17856(%rbx),%rdx /* term_1 */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	/* T = f(100)^q, and T N is in GF(2^61). */
 	mov $0,%edx
-	lea 15360(%rbx),%rdi /* power */
-	lea 16192(%rbx),%rsi /* term_1 */
+	lea 17024(%rbx),%rdi /* power */
+	lea 17856(%rbx),%rsi /* term_1 */
 	call fw_bike_l1_kem_avx512_do_permute_palindrome
 	/* 1 / N = T / (T N). */
 	lea 14528(%rbx),%rdi /* norm */
-	lea 15360(%rbx),%rsi /* power */
+	lea 17024(%rbx),%rsi /* power */
 	lea 14528(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
 	lea 14528(%rbx),%rdi /* norm */
 	call fw_bike_l1_kem_avx512_do_invert_in_subfield
-	lea 15360(%rbx),%rdi /* power */
-	lea 15360(%rbx),%rsi /* power */
+	lea 17024(%rbx),%rdi /* power */
+	lea 17024(%rbx),%rsi /* power */
 	lea 14528(%rbx),%rdx /* norm */
 	call fw_bike_l1_kem_avx512_do_multiply_palindromes
-	/* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
-	vmovdqu64 16128(%rbx),%zmm0
+	/* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
+	vmovdqu64 17792(%rbx),%zmm0
 	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	valignq $1,%zmm0,%zmm1,%zmm2
-	vpshrdq $16,%zmm2,%zmm0,%zmm0
-	vmovdqu64 16064(%rbx),%zmm2
-	vpshrdq $19,16072(%rbx),%zmm2,%zmm2
-	vmovdqu64 3392(%rbp),%zmm3 /* bytes_backwards */
+	vpshrdq $18,%zmm2,%zmm0,%zmm0
+	vmovdqu64 17728(%rbx),%zmm2
+	vpshrdq $17,17736(%rbx),%zmm2,%zmm2
+	vmovdqu64 3520(%rbp),%zmm3 /* bytes_backwards */
 	vpermb %zmm2,%zmm3,%zmm2
 	vmovdqu64 3264(%rbp),%zmm4 /* single_bits */
 	vgf2p8affineqb $0,%zmm4,%zmm2,%zmm2
 	vpxorq %zmm2,%zmm0,%zmm0
 	vmovdqu64 %zmm0,12928(%rbx)
 	xor %eax,%eax
-117:
+127:
 	imul $-1,%rax,%rcx
-	vmovdqu64 16000(%rbx,%rcx),%zmm0
-	vpshrdq $19,16008(%rbx,%rcx),%zmm0,%zmm0
+	vmovdqu64 17664(%rbx,%rcx),%zmm0
+	vpshrdq $17,17672(%rbx,%rcx),%zmm0,%zmm0
 	vpermb %zmm0,%zmm3,%zmm0
 	vgf2p8affineqb $0,%zmm4,%zmm0,%zmm0
 	vmovdqu64 %zmm0,12992(%rbx,%rax)
 	add $64,%rax
 	cmp $704,%rax
-	jb 117b
-	vmovdqu64 15360(%rbx),%zmm0
+	jb 127b
+	vmovdqu64 17024(%rbx),%zmm0
 	valignq $7,%zmm1,%zmm0,%zmm2
-	vpshrdq $45,%zmm0,%zmm2,%zmm2
+	vpshrdq $47,%zmm0,%zmm2,%zmm2
 	valignq $1,%zmm1,%zmm0,%zmm0
-	vpsllq $45,%zmm0,%zmm0
+	vpsllq $47,%zmm0,%zmm0
 	vpermb %zmm0,%zmm3,%zmm0
 	vgf2p8affineqb $0,%zmm4,%zmm0,%zmm0
 	vpxorq %zmm0,%zmm2,%zmm0
 	vmovdqu64 %zmm0,13696(%rbx)
 	xor %eax,%eax
-119:
-	vmovdqu64 15416(%rbx,%rax),%zmm0
-	vpshrdq $45,15424(%rbx,%rax),%zmm0,%zmm0
+129:
+	vmovdqu64 17080(%rbx,%rax),%zmm0
+	vpshrdq $47,17088(%rbx,%rax),%zmm0,%zmm0
 	vmovdqu64 %zmm0,13760(%rbx,%rax)
 	add $64,%rax
 	cmp $640,%rax
-	jb 119b
-	vmovdqu64 16056(%rbx),%zmm0
-	vmovdqu64 16064(%rbx),%zmm2
-	vpshrdq $45,%zmm2,%zmm0,%zmm0
-	vmovdqu64 16128(%rbx),%zmm5
-	valignq $1,%zmm5,%zmm1,%zmm1
-	vpshrdq $54,%zmm1,%zmm5,%zmm1
-	vpermb %zmm1,%zmm3,%zmm1
-	vgf2p8affineqb $0,%zmm4,%zmm1,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
+	jb 129b
+	vmovdqu64 17720(%rbx),%zmm0
+	vmovdqu64 17728(%rbx),%zmm2
+	vpshrdq $47,%zmm2,%zmm0,%zmm0
+	vmovdqu64 17792(%rbx),%zmm5
+	valignq $1,%zmm5,%zmm1,%zmm6
+	vpshrdq $52,%zmm6,%zmm5,%zmm6
+	vpermb %zmm6,%zmm3,%zmm6
+	vgf2p8affineqb $0,%zmm4,%zmm6,%zmm6
+	vpxorq %zmm6,%zmm0,%zmm0
 	vmovdqu64 %zmm0,14400(%rbx)
-	vmovdqu64 16120(%rbx),%zmm0
-	vpshrdq $45,%zmm5,%zmm0,%zmm0
-	vpshrdq $54,16072(%rbx),%zmm2,%zmm1
-	vpermb %zmm1,%zmm3,%zmm1
-	vgf2p8affineqb $0,%zmm4,%zmm1,%zmm1
-	vmovdqu64 2816(%rbp),%zmm2 /* low_35_bits */
-	vpternlogq $40,%zmm2,%zmm1,%zmm0
+	vmovdqu64 17784(%rbx),%zmm0
+	vpshrdq $47,%zmm5,%zmm0,%zmm0
+	vpshrdq $52,17736(%rbx),%zmm2,%zmm2
+	vpermb %zmm2,%zmm3,%zmm2
+	vgf2p8affineqb $0,%zmm4,%zmm2,%zmm2
+	vmovdqu64 2816(%rbp),%zmm3 /* low_35_bits */
+	vpternlogq $40,%zmm3,%zmm2,%zmm0
 	vmovdqu64 %zmm0,14464(%rbx)
 	lea 12928(%rbx),%rdi /* whole */
 	lea 12928(%rbx),%rsi /* whole */
 	lea 11328(%rbx),%rdx /* backwards */
 	call fw_bike_l1_kem_avx512_do_poly_mul
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	mov 17856(%rbx),%rcx
-	xor %eax,%eax
-121:
-	vpxorq 12928(%rbx,%rax),%zmm0,%zmm1
-	vmovdqu64 %zmm1,(%rcx,%rax)
-	vpxorq 12992(%rbx,%rax),%zmm0,%zmm1
-	vmovdqu64 %zmm1,64(%rcx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 121b
-	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
-	vpternlogq $96,14464(%rbx),%zmm0,%zmm1
-	vmovdqu64 %zmm1,1536(%rcx)
+	vmovdqu64 14464(%rbx),%zmm0
+	vmovdqu64 2880(%rbp),%zmm1 /* zero */
+	valignq $1,%zmm0,%zmm1,%zmm2
+	vpshrdq $31,%zmm2,%zmm0,%zmm0
+	vmovdqu64 12928(%rbx),%zmm2
+	valignq $7,%zmm1,%zmm2,%zmm3
+	vpshrdq $60,%zmm2,%zmm3,%zmm3
+	vmovdqu64 4480(%rbp),%zmm4 /* each_ffffffffffffffff */
+	vpxorq %zmm4,%zmm2,%zmm2
+	vpternlogq $150,%zmm2,%zmm3,%zmm0
+	mov 19520(%rbx),%rax
+	vmovdqu64 %zmm0,(%rax)
+	xor %ecx,%ecx
+131:
+	vmovdqu64 12992(%rbx,%rcx),%zmm0
+	vmovdqu64 12984(%rbx,%rcx),%zmm2
+	vpshrdq $60,%zmm0,%zmm2,%zmm2
+	vpternlogq $150,%zmm4,%zmm2,%zmm0
+	vmovdqu64 %zmm0,64(%rax,%rcx)
+	add $64,%rcx
+	cmp $1472,%rcx
+	jb 131b
+	vmovdqu64 14464(%rbx),%zmm0
+	vpxorq %zmm4,%zmm0,%zmm2
+	vmovdqu64 14456(%rbx),%zmm3
+	vpshrdq $60,%zmm0,%zmm3,%zmm0
+	vmovdqu64 12928(%rbx),%zmm3
+	valignq $7,%zmm1,%zmm3,%zmm1
+	vpshrdq $25,%zmm3,%zmm1,%zmm1
+	vpxorq %zmm1,%zmm0,%zmm0
+	vpternlogq $40,2816(%rbp),%zmm0,%zmm2 /* low_35_bits */
+	vmovdqu64 %zmm2,1536(%rax)
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
 
@@ -3925,7 +4077,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_at_least)
 	neg %rdx
 	/* A counter has reached the threshold if it is the larger of the two. */
 	xor %eax,%eax
-123:
+133:
 	vmovdqu64 (%rsi,%rax,8),%zmm2
 	vpmaxub %zmm1,%zmm2,%zmm3
 	vpcmpeqb %zmm2,%zmm3,%k1
@@ -3934,7 +4086,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_at_least)
 	mov %rcx,64(%rbx,%rax)
 	add $8,%rax
 	cmp $1536,%rax
-	jb 123b
+	jb 133b
 	vmovdqu64 %zmm0,1664(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 12288(%rsi),%rax
@@ -3956,14 +4108,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_at_least)
 	and %rdx,%rax
 	mov %rax,1600(%rbx)
 	xor %eax,%eax
-125:
+135:
 	vmovdqu64 64(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rdi,%rax)
 	vmovdqu64 128(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 125b
+	jb 135b
 	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1600(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
@@ -3977,12 +4129,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_max)
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqa64 %zmm0,%zmm1
 	xor %eax,%eax
-127:
+137:
 	vpmaxub (%rdi,%rax),%zmm1,%zmm1
 	vpmaxub 64(%rdi,%rax),%zmm1,%zmm1
 	add $128,%rax
 	cmp $12288,%rax
-	jb 127b
+	jb 137b
 	vmovdqu64 %zmm0,(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 12288(%rdi),%rax
@@ -4053,7 +4205,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vmovdqu64 %zmm0,832(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-129:
+139:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -4085,19 +4237,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 129b
+	jb 139b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	xor %eax,%eax
-131:
+141:
 	vmovdqa64 %zmm1,%zmm3
 	vmovdqu64 448(%rbx,%rax),%zmm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 134f
-133:
+	jae 144f
+143:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%zmm4,%k1
@@ -4105,31 +4257,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vpsubd %zmm2,%zmm3,%zmm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 133b
-134:
+	jb 143b
+144:
 	vpslld $24,%zmm3,%zmm2
 	vporq (%rbx,%rax),%zmm2,%zmm2
 	vmovdqu64 %zmm2,(%rbx,%rax)
 	add $64,%rax
 	cmp $284,%rax
-	jb 131b
+	jb 141b
 	/* Count the indices in each bucket. */
 	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
 	vpslld $11,%zmm2,%zmm3
 	vmovdqu64 4608(%rbp),%zmm4 /* each_00008000 */
 	xor %eax,%eax
-135:
+145:
 	vmovdqa64 %zmm1,%zmm6
 	vmovdqa64 %zmm3,%zmm7
 	xor %ecx,%ecx
-137:
+147:
 	vpbroadcastd 448(%rbx,%rcx),%zmm5
 	vpcmpeqd %zmm5,%zmm7,%k1
 	vpmovm2d %k1,%zmm5
 	vpsubd %zmm5,%zmm6,%zmm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 137b
+	jb 147b
 	vpslld $24,%zmm6,%zmm5
 	vporq %zmm5,%zmm7,%zmm5
 	vmovdqu64 %zmm5,896(%rbx,%rax)
@@ -4137,7 +4289,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vmovdqa64 %zmm5,%zmm3
 	add $64,%rax
 	cmp $64,%rax
-	jb 135b
+	jb 145b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu64 %zmm1,960(%rbx)
 	vmovdqu64 %zmm1,1024(%rbx)
@@ -4149,7 +4301,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vmovdqu64 %zmm1,1408(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-139:
+149:
 	vmovdqu64 896(%rbx),%zmm1
 	vmovdqa64 %zmm1,%zmm3
 	vpsrlq $32,%zmm3,%zmm4
@@ -4177,10 +4329,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $22,%rcx
-	jb 139b
+	jb 149b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-141:
+151:
 	vmovdqa64 %zmm0,%zmm5
 	vmovdqa64 %zmm0,%zmm6
 	vmovdqa64 %zmm0,%zmm7
@@ -4190,7 +4342,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vmovdqu64 1088(%rbx,%rax),%zmm11
 	vmovdqu64 1152(%rbx,%rax),%zmm12
 	xor %ecx,%ecx
-143:
+153:
 	vpbroadcastd (%rbx,%rcx),%zmm4
 	vpsubd %zmm9,%zmm4,%zmm1
 	vpminud %zmm1,%zmm5,%zmm5
@@ -4202,7 +4354,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vpminud %zmm1,%zmm8,%zmm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 143b
+	jb 153b
 	vpaddd %zmm9,%zmm5,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
 	vpaddd %zmm10,%zmm6,%zmm1
@@ -4213,14 +4365,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vmovdqu64 %zmm1,1152(%rbx,%rax)
 	add $256,%rax
 	cmp $512,%rax
-	jb 141b
+	jb 151b
 	/* Turn each key into a slot. */
 	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
 	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
 	vmovdqu64 4800(%rbp),%zmm2 /* each_0000007f */
 	vmovdqu64 4864(%rbp),%zmm3 /* each_00000001 */
 	xor %eax,%eax
-145:
+155:
 	vmovdqu64 960(%rbx,%rax),%zmm4
 	vpandq %zmm0,%zmm4,%zmm5
 	vpandq %zmm1,%zmm4,%zmm4
@@ -4240,7 +4392,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 	vmovdqu64 %zmm5,(%rdi,%rax)
 	add $64,%rax
 	cmp $256,%rax
-	jb 145b
+	jb 155b
 	vmovdqu64 1216(%rbx),%zmm4
 	vpandq %zmm0,%zmm4,%zmm5
 	vpandq %zmm1,%zmm4,%zmm1
@@ -4276,14 +4428,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4)
 	/* Go round the ring as often as the last lane needs. */
 	xor %eax,%eax
-147:
+157:
 	vmovdqu64 (%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rbx,%rax)
 	vmovdqu64 64(%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 147b
+	jb 157b
 	vmovdqu64 (%rsi),%zmm0
 	valignq $7,2880(%rbp),%zmm0,%zmm1 /* zero */
 	vpshrdq $29,%zmm0,%zmm1,%zmm0
@@ -4300,7 +4452,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4)
 	vmovdqu64 %zmm0,1728(%rbx)
 	/* Transpose: each lane is a stretch of the ring. */
 	xor %eax,%eax
-149:
+159:
 	imul $16,%rax,%rcx
 	vmovdqu64 (%rbx,%rax),%zmm0
 	vmovdqu64 192(%rbx,%rax),%zmm1
@@ -4415,7 +4567,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4)
 	vmovdqu64 %zmm0,960(%rdi,%rcx)
 	add $64,%rax
 	cmp $256,%rax
-	jb 149b
+	jb 159b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4)
 
@@ -4440,7 +4592,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4)
 	vpsrad $31,%zmm0,%zmm0
 	/* Rows meet only those a multiple of 3 away: take each such column. */
 	xor %eax,%eax
-151:
+161:
 	vmovdqu64 (%rsi,%rax),%zmm3
 	vmovdqu64 192(%rsi,%rax),%zmm4
 	vmovdqu64 384(%rsi,%rax),%zmm5
@@ -4498,15 +4650,15 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4)
 	vpternlogq $184,%zmm4,%zmm0,%zmm3
 	vmovdqu64 %zmm3,1536(%rdi,%rax)
 	cmp $128,%rax
-	jae 154f
+	jae 164f
 	vpternlogq $184,3072(%rsi,%rax),%zmm1,%zmm7
 	vpternlogq $226,%zmm5,%zmm2,%zmm7
 	vpternlogq $226,%zmm4,%zmm0,%zmm7
 	vmovdqu64 %zmm7,1728(%rdi,%rax)
-154:
+164:
 	add $64,%rax
 	cmp $192,%rax
-	jb 151b
+	jb 161b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4)
 
@@ -4569,7 +4721,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_first)
 	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %edx,%edx
-155:
+165:
 	mov %rax,%r9
 	add %rdx,%r9
 	vmovdqu64 128(%rsi,%r9),%zmm15
@@ -4643,7 +4795,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_first)
 	vmovdqu64 64(%rbx),%zmm11
 	add $192,%rdx
 	cmp $1536,%rdx
-	jb 155b
+	jb 165b
 	vmovdqu64 1664(%rsi,%rax),%zmm15
 	vmovdqu64 1792(%rsi,%rax),%zmm16
 	vpermt2d %zmm16,%zmm7,%zmm15
@@ -4743,7 +4895,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0)
 	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %edx,%edx
-157:
+167:
 	mov %rax,%r11
 	add %rdx,%r11
 	vmovdqu64 128(%rsi,%r11),%zmm20
@@ -4857,7 +5009,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0)
 	vmovdqu64 64(%rbx),%zmm11
 	add $192,%rdx
 	cmp $1536,%rdx
-	jb 157b
+	jb 167b
 	vmovdqu64 1664(%rsi,%rax),%zmm20
 	vmovdqu64 1792(%rsi,%rax),%zmm21
 	vpermt2d %zmm21,%zmm7,%zmm20
@@ -4969,7 +5121,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1)
 	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %edx,%edx
-159:
+169:
 	mov %rax,%r12
 	add %rdx,%r12
 	vmovdqu64 128(%rsi,%r12),%zmm20
@@ -5098,7 +5250,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1)
 	vmovdqu64 64(%rbx),%zmm11
 	add $192,%rdx
 	cmp $1536,%rdx
-	jb 159b
+	jb 169b
 	vmovdqu64 1664(%rsi,%rax),%zmm20
 	vmovdqu64 1792(%rsi,%rax),%zmm21
 	vpermt2d %zmm21,%zmm7,%zmm20
@@ -5215,7 +5367,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2)
 	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %edx,%edx
-161:
+171:
 	mov %rax,%r12
 	add %rdx,%r12
 	vmovdqu64 128(%rsi,%r12),%zmm20
@@ -5359,7 +5511,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2)
 	vmovdqu64 64(%rbx),%zmm11
 	add $192,%rdx
 	cmp $1536,%rdx
-	jb 161b
+	jb 171b
 	vmovdqu64 1664(%rsi,%rax),%zmm20
 	vmovdqu64 1792(%rsi,%rax),%zmm21
 	vpermt2d %zmm21,%zmm7,%zmm20
@@ -5481,7 +5633,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_3)
 	vpternlogq $184,%zmm8,%zmm1,%zmm2
 	/* For each row: select it, move its lanes, shift them, and add. */
 	xor %edx,%edx
-163:
+173:
 	mov %rax,%r12
 	add %rdx,%r12
 	vmovdqu64 128(%rsi,%r12),%zmm20
@@ -5640,7 +5792,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_3)
 	vmovdqu64 64(%rbx),%zmm11
 	add $192,%rdx
 	cmp $1536,%rdx
-	jb 163b
+	jb 173b
 	vmovdqu64 1664(%rsi,%rax),%zmm20
 	vmovdqu64 1792(%rsi,%rax),%zmm21
 	vpermt2d %zmm21,%zmm7,%zmm20
@@ -6024,7 +6176,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x4)
 	/* Add the planes that are still pending. */
 	mov 13952(%rbx),%rcx
 	xor %eax,%eax
-165:
+175:
 	vmovdqu64 4800(%rcx,%rax),%zmm0
 	vmovdqu64 1728(%rbx,%rax),%zmm1
 	vpxorq %zmm1,%zmm0,%zmm2
@@ -6041,7 +6193,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x4)
 	vmovdqu64 %zmm0,9600(%rcx,%rax)
 	add $64,%rax
 	cmp $1600,%rax
-	jb 165b
+	jb 175b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x4)
 
@@ -6313,14 +6465,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4)
 	vshufi64x2 $221,%zmm1,%zmm0,%zmm0
 	vmovdqu64 %zmm0,1444(%rbx)
 	xor %eax,%eax
-167:
+177:
 	vmovdqu64 (%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rdi,%rax)
 	vmovdqu64 64(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rdi,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 167b
+	jb 177b
 	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rdi)
@@ -6378,7 +6530,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
 	vmovdqu64 5824(%rbp),%zmm6 /* each_40 */
 	mov 40896(%rbx),%rcx
 	xor %eax,%eax
-169:
+179:
 	kmovq 39232(%rbx,%rax),%k1
 	vpmovm2b %k1,%zmm7
 	kmovq 37632(%rbx,%rax),%k1
@@ -6403,7 +6555,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
 	vmovdqu64 %zmm7,(%rcx,%rax,8)
 	add $8,%rax
 	cmp $1536,%rax
-	jb 169b
+	jb 179b
 	kmovq 40768(%rbx),%k1
 	vpmovm2b %k1,%zmm7
 	kmovq 39168(%rbx),%k1
@@ -6479,7 +6631,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 5824(%rbp),%zmm8 /* each_40 */
 	vmovdqu64 6016(%rbp),%zmm9 /* each_80 */
 	xor %eax,%eax
-171:
+181:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
 	vpcmpeqb %zmm0,%zmm10,%k1
 	vpmovm2b %k1,%zmm11
@@ -6540,7 +6692,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 %zmm10,384(%rbx,%rax,8)
 	add $32,%rax
 	cmp $288,%rax
-	jb 171b
+	jb 181b
 	vmovdqu64 6080(%rbp),%zmm1 /* each_00000007 */
 	vpandq (%rsi),%zmm1,%zmm10
 	vmovdqu64 %zmm10,(%rbx)
@@ -6554,7 +6706,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 %zmm1,256(%rbx)
 	vmovdqu64 6144(%rbp),%zmm1 /* bits_downwards */
 	xor %eax,%eax
-173:
+183:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
 	vpcmpeqb %zmm1,%zmm10,%k1
 	vpmovm2b %k1,%zmm10
@@ -6590,14 +6742,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 %zmm10,448(%rbx,%rax,8)
 	add $32,%rax
 	cmp $288,%rax
-	jb 173b
+	jb 183b
 	vmovdqu64 6208(%rbp),%zmm1 /* each_000000ff */
 	xor %eax,%eax
-175:
+185:
 	mov %rax,%rcx
 	and $63,%rcx
 	cmp $0,%rcx
-	jne 178f
+	jne 188f
 	/* Find who is in each of the next 64 rows. */
 	mov %rax,2624(%rbx)
 	vmovdqu64 (%rsi),%zmm10
@@ -6627,7 +6779,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vpminud %zmm1,%zmm10,%zmm10
 	vmovdqu64 %zmm10,256(%rbx)
 	xor %edx,%edx
-179:
+189:
 	vpbroadcastb 28(%rbx,%rdx),%zmm10
 	vpcmpeqb %zmm0,%zmm10,%k1
 	vpmovm2b %k1,%zmm10
@@ -6663,8 +6815,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 %zmm10,512(%rbx,%rdx,8)
 	add $32,%rdx
 	cmp $288,%rdx
-	jb 179b
-178:
+	jb 189b
+188:
 	/* Add every group's bits to a tile of rows. */
 	imul $128,%rax,%rdx
 	vmovdqu64 (%rdi,%rdx),%zmm10
@@ -6676,7 +6828,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 384(%rdi,%rdx),%zmm16
 	vmovdqu64 448(%rdi,%rdx),%zmm17
 	xor %r8d,%r8d
-181:
+191:
 	vmovdqu64 320(%rbx,%r8),%zmm18
 	vmovdqu64 448(%rbx,%r8),%zmm19
 	mov %r8,%r9
@@ -6709,7 +6861,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vpxorq %zmm21,%zmm17,%zmm17
 	add $256,%r8
 	cmp $2304,%r8
-	jb 181b
+	jb 191b
 	vmovdqu64 %zmm10,(%rdi,%rdx)
 	vmovdqu64 %zmm11,64(%rdi,%rdx)
 	vmovdqu64 %zmm12,128(%rdi,%rdx)
@@ -6720,7 +6872,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 	vmovdqu64 %zmm17,448(%rdi,%rdx)
 	add $4,%rax
 	cmp $16,%rax
-	jb 175b
+	jb 185b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
 
@@ -6751,12 +6903,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_make_column)
 	mov %eax,2968(%rbx)
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-183:
+193:
 	vmovdqu64 %zmm0,3136(%rbx,%rax)
 	vmovdqu64 %zmm0,3200(%rbx,%rax)
 	add $128,%rax
 	cmp $2048,%rax
-	jb 183b
+	jb 193b
 	lea 3136(%rbx),%rax /* string */
 	lea 2688(%rbx),%rsi /* listed */
 	mov %rdi,5184(%rbx)
@@ -6764,14 +6916,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_make_column)
 	call fw_bike_l1_kem_avx512_do_scatter_71_of_12323
 	mov 5184(%rbx),%rcx
 	xor %eax,%eax
-185:
+195:
 	vmovdqu64 3136(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rcx,%rax)
 	vmovdqu64 3200(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rcx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 185b
+	jb 195b
 	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 4672(%rbx),%zmm0,%zmm0
 	vmovdqu64 %zmm0,1536(%rcx)
@@ -6822,12 +6974,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_update_syndrome)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_syndrome_weight)
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-187:
+197:
 	vpopcntq (%rdi,%rax),%zmm1
 	vpaddq %zmm1,%zmm0,%zmm0
 	add $64,%rax
 	cmp $1600,%rax
-	jb 187b
+	jb 197b
 	vmovdqu64 %zmm0,(%rbx)
 	mov 8(%rbx),%rax
 	add (%rbx),%rax
@@ -6902,7 +7054,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_at_least)
 	vpbroadcastq 1984(%rbx),%zmm6
 	vpbroadcastq 2048(%rbx),%zmm7
 	xor %eax,%eax
-189:
+199:
 	vmovdqu64 9600(%rsi,%rax),%zmm8
 	vmovdqu64 8000(%rsi,%rax),%zmm9
 	vmovdqu64 6400(%rsi,%rax),%zmm10
@@ -6932,7 +7084,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_at_least)
 	vmovdqu64 %zmm8,2112(%rbx,%rax)
 	add $64,%rax
 	cmp $1600,%rax
-	jb 189b
+	jb 199b
 	lea (%rdi),%rdi /* out */
 	lea 2112(%rbx),%rsi /* reached */
 	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
@@ -6966,13 +7118,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	mov %rcx,%rsi
 	sub $1,%rsi
 	cmp $2,%rsi
-	jae 192f
+	jae 202f
 	mov $37,%eax
-192:
+202:
 	mov %rdx,29328(%rbx)
 	mov %r9,29336(%rbx)
 	xor %esi,%esi
-193:
+203:
 	imul $284,%rsi,%rcx
 	lea 18112(%rbx),%rdi /* counts */
 	lea 14016(%rbx),%rdx /* table */
@@ -7001,7 +7153,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	mov %rsi,%rdi
 	mov 29320(%rbx),%r8
 	cmp $0,%r8
-	jne 196f
+	jne 206f
 	/* Black positions flip now. Gray ones come near the threshold. */
 	mov %rdi,%r9
 	sub $3,%r9
@@ -7022,7 +7174,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	mov 29360(%rbx),%rdx
 	mov 29312(%rbx),%rsi
 	xor %eax,%eax
-197:
+207:
 	mov %rcx,%rdi
 	add %rax,%rdi
 	mov %rdx,%r10
@@ -7031,9 +7183,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	vmovdqu64 %zmm0,(%r9,%rdi)
 	add $64,%rax
 	cmp $1600,%rax
-	jb 197b
+	jb 207b
 	xor %eax,%eax
-199:
+209:
 	mov %rcx,%rdi
 	add %rax,%rdi
 	mov %rdx,%r10
@@ -7043,14 +7195,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	vmovdqu64 %zmm0,1600(%r9,%rdi)
 	add $64,%rax
 	cmp $1600,%rax
-	jb 199b
+	jb 209b
 	mov 29352(%rbx),%rax
 	mov 29344(%rbx),%rsi
-196:
+206:
 	mov %r8,%rdi
 	sub $1,%rdi
 	cmp $2,%rdi
-	jae 202f
+	jae 212f
 	/* Pass 1 flips only black positions, and pass 2 only gray ones. */
 	mov %r8,%r9
 	sub $1,%r9
@@ -7059,7 +7211,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	mov 29336(%rbx),%r10
 	mov 29312(%rbx),%r11
 	xor %ecx,%ecx
-203:
+213:
 	mov %rdx,%r12
 	add %rcx,%r12
 	mov %r9,%r13
@@ -7069,13 +7221,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 	vmovdqu64 %zmm0,(%r11,%r12)
 	add $64,%rcx
 	cmp $1600,%rcx
-	jb 203b
-202:
+	jb 213b
+212:
 	mov %rsi,%rax
 	mov 29352(%rbx),%rsi
 	add $1,%rsi
 	cmp $2,%rsi
-	jb 193b
+	jb 203b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 
@@ -7086,12 +7238,12 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_choose_flips)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-205:
+215:
 	vmovdqu64 %zmm0,(%rdi,%rax)
 	vmovdqu64 %zmm0,64(%rdi,%rax)
 	add $128,%rax
 	cmp $3200,%rax
-	jb 205b
+	jb 215b
 	mov %rdi,38976(%rbx)
 	mov %rsi,38984(%rbx)
 	mov %rdx,38992(%rbx)
@@ -7099,8 +7251,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
 	mov %r9,39008(%rbx)
 	xor %eax,%eax
 	cmp %r8,%rax
-	jae 208f
-207:
+	jae 218f
+217:
 	mov 38984(%rbx),%rcx
 	lea (%rcx),%rdi /* syndrome */
 	mov %rax,39016(%rbx)
@@ -7120,20 +7272,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
 	/* The flips take effect together. */
 	mov 38976(%rbx),%rcx
 	xor %eax,%eax
-209:
+219:
 	vmovdqu64 29376(%rbx,%rax),%zmm0
 	vpxorq (%rcx,%rax),%zmm0,%zmm0
 	vmovdqu64 %zmm0,(%rcx,%rax)
 	add $64,%rax
 	cmp $3200,%rax
-	jb 209b
+	jb 219b
 	mov 39016(%rbx),%rax
 	mov 39008(%rbx),%rdx
 	cmp %rdx,%rax
-	jae 212f
+	jae 222f
 	mov 38992(%rbx),%rax
 	xor %esi,%esi
-213:
+223:
 	imul $1600,%rsi,%rcx
 	mov 38984(%rbx),%rdx
 	lea (%rdx),%rdi /* syndrome */
@@ -7147,16 +7299,16 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
 	mov 38992(%rbx),%rax
 	add $1,%rsi
 	cmp $2,%rsi
-	jb 213b
+	jb 223b
 	mov 38976(%rbx),%rcx
 	mov 39016(%rbx),%rax
 	mov 39008(%rbx),%rdx
-212:
+222:
 	mov 39024(%rbx),%r8
 	add $1,%rax
 	cmp %r8,%rax
-	jb 207b
-208:
+	jb 217b
+218:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
 
@@ -7166,14 +7318,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
 	xor %eax,%eax
-215:
+225:
 	vmovdqu64 (%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,42816(%rbx,%rax)
 	vmovdqu64 64(%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,42880(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 215b
+	jb 225b
 	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rsi),%zmm0,%zmm0
 	vmovdqu64 %zmm0,44352(%rbx)
@@ -7214,14 +7366,14 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode_passes)
 	xor %eax,%eax
-217:
+227:
 	vmovdqu64 (%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,42816(%rbx,%rax)
 	vmovdqu64 64(%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,42880(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 217b
+	jb 227b
 	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 1536(%rsi),%zmm0,%zmm0
 	vmovdqu64 %zmm0,44352(%rbx)
@@ -7272,14 +7424,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
 	mov $134,%eax
 	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
-	je 220f
-219:
+	je 230f
+229:
 	mov %rax,%rcx
 	sub $1,%rcx
 	and $-16,%rcx
 	/* Compare a block with all that follows. */
 	xor %edx,%edx
-221:
+231:
 	vmovdqa64 %zmm0,%zmm4
 	imul $4,%rcx,%rsi
 	add %rdx,%rsi
@@ -7294,8 +7446,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
 	sub %rsi,%r8
 	xor %r9d,%r9d
 	cmp %r8,%r9
-	jae 224f
-223:
+	jae 234f
+233:
 	mov %rsi,%r10
 	add %r9,%r10
 	vpxorq 4(%rdi,%r10),%zmm5,%zmm1
@@ -7308,17 +7460,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
 	vpminud %zmm1,%zmm4,%zmm4
 	add $16,%r9
 	cmp %r8,%r9
-	jb 223b
-224:
+	jb 233b
+234:
 	vmovdqu64 %zmm4,(%rbx,%rdx)
 	add $64,%rdx
 	cmp $64,%rdx
-	jb 221b
+	jb 231b
 	/* Settle its slots in turn; bit j of collided is for slot first + j. */
 	mov $0,%edx
 	cmp %rcx,%rax
-	je 226f
-225:
+	je 236f
+235:
 	mov %rdx,%rsi
 	sub $1,%rax
 	mov (%rdi,%rax,4),%r8d
@@ -7347,11 +7499,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
 	xor %r9,%r8
 	mov %r8d,(%rdi,%rax,4)
 	cmp %rcx,%rax
-	jne 225b
-226:
+	jne 235b
+236:
 	cmp $0,%rax
-	jne 219b
-220:
+	jne 229b
+230:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
 
@@ -7362,14 +7514,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	/* For each group of 8 indices, find their bytes, and tabulate their bits. */
 	vmovdqu64 4800(%rbp),%zmm0 /* each_0000007f */
 	xor %eax,%eax
-227:
+237:
 	vmovdqu64 (%rsi,%rax),%zmm1
 	vpsrld $3,%zmm1,%zmm1
 	vpandq %zmm0,%zmm1,%zmm1
 	vmovdqu64 %zmm1,(%rbx,%rax)
 	add $64,%rax
 	cmp $576,%rax
-	jb 227b
+	jb 237b
 	vmovdqu64 5888(%rbp),%zmm0 /* byte_numbers */
 	vmovdqu64 5952(%rbp),%zmm1 /* byte_numbers */
 	vmovdqu64 5440(%rbp),%zmm2 /* each_01 */
@@ -7381,7 +7533,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	vmovdqu64 5824(%rbp),%zmm8 /* each_40 */
 	vmovdqu64 6016(%rbp),%zmm9 /* each_80 */
 	xor %eax,%eax
-229:
+239:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
 	vpcmpeqb %zmm0,%zmm10,%k1
 	vpmovm2b %k1,%zmm11
@@ -7442,22 +7594,22 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	vmovdqu64 %zmm10,640(%rbx,%rax,8)
 	add $32,%rax
 	cmp $544,%rax
-	jb 229b
+	jb 239b
 	vmovdqu64 6080(%rbp),%zmm1 /* each_00000007 */
 	xor %eax,%eax
-231:
+241:
 	vpandq (%rsi,%rax),%zmm1,%zmm10
 	vmovdqu64 %zmm10,(%rbx,%rax)
 	vpandq 64(%rsi,%rax),%zmm1,%zmm10
 	vmovdqu64 %zmm10,64(%rbx,%rax)
 	add $128,%rax
 	cmp $512,%rax
-	jb 231b
+	jb 241b
 	vpandq 512(%rsi),%zmm1,%zmm1
 	vmovdqu64 %zmm1,512(%rbx)
 	vmovdqu64 6144(%rbp),%zmm1 /* bits_downwards */
 	xor %eax,%eax
-233:
+243:
 	vpbroadcastb 28(%rbx,%rax),%zmm10
 	vpcmpeqb %zmm1,%zmm10,%k1
 	vpmovm2b %k1,%zmm10
@@ -7493,19 +7645,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	vmovdqu64 %zmm10,704(%rbx,%rax,8)
 	add $32,%rax
 	cmp $544,%rax
-	jb 233b
+	jb 243b
 	vmovdqu64 6208(%rbp),%zmm1 /* each_000000ff */
 	xor %eax,%eax
-235:
+245:
 	mov %rax,%rcx
 	and $63,%rcx
 	cmp $0,%rcx
-	jne 238f
+	jne 248f
 	/* Find who is in each of the next 64 rows. */
 	mov %rax,4928(%rbx)
 	vpbroadcastd 4928(%rbx),%zmm10
 	xor %edx,%edx
-239:
+249:
 	vmovdqu64 (%rsi,%rdx),%zmm11
 	vpsrld $10,%zmm11,%zmm11
 	vpsubd %zmm10,%zmm11,%zmm11
@@ -7513,9 +7665,9 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	vmovdqu64 %zmm11,(%rbx,%rdx)
 	add $64,%rdx
 	cmp $576,%rdx
-	jb 239b
+	jb 249b
 	xor %edx,%edx
-241:
+251:
 	vpbroadcastb 28(%rbx,%rdx),%zmm10
 	vpcmpeqb %zmm0,%zmm10,%k1
 	vpmovm2b %k1,%zmm10
@@ -7551,8 +7703,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	vmovdqu64 %zmm10,768(%rbx,%rdx,8)
 	add $32,%rdx
 	cmp $544,%rdx
-	jb 241b
-238:
+	jb 251b
+248:
 	/* Add every group's bits to a tile of rows. */
 	imul $128,%rax,%rdx
 	vmovdqu64 (%rdi,%rdx),%zmm10
@@ -7564,7 +7716,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	vmovdqu64 384(%rdi,%rdx),%zmm16
 	vmovdqu64 448(%rdi,%rdx),%zmm17
 	xor %r8d,%r8d
-243:
+253:
 	vmovdqu64 576(%rbx,%r8),%zmm18
 	vmovdqu64 704(%rbx,%r8),%zmm19
 	mov %r8,%r9
@@ -7597,7 +7749,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	vpxorq %zmm21,%zmm17,%zmm17
 	add $256,%r8
 	cmp $4352,%r8
-	jb 243b
+	jb 253b
 	vmovdqu64 %zmm10,(%rdi,%rdx)
 	vmovdqu64 %zmm11,64(%rdi,%rdx)
 	vmovdqu64 %zmm12,128(%rdi,%rdx)
@@ -7608,7 +7760,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 	vmovdqu64 %zmm17,448(%rdi,%rdx)
 	add $4,%rax
 	cmp $28,%rax
-	jb 235b
+	jb 245b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
 
@@ -7631,7 +7783,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
 	vmovdqu64 %zmm0,5632(%rbx)
 	mov %rax,%rcx
 	cmp $0,%rcx
-	jne 246f
+	jne 256f
 	mov $536,%edx
 	lea 4992(%rbx),%r8 /* random_bytes */
 	mov %rdi,9984(%rbx)
@@ -7640,21 +7792,21 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx512_do_refill
 	cmp $0,%rax
-	je 248f
+	je 258f
 	mov $1,%ecx
 	mov %rcx,9992(%rbx)
-248:
+258:
 	mov 9984(%rbx),%rdi
 	mov 9992(%rbx),%rax
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-246:
+256:
 	vmovdqu64 4480(%rbp),%zmm1 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm1,6208(%rbx)
 	vmovdqu64 %zmm1,6272(%rbx)
 	vmovdqu64 %zmm1,6336(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-249:
+259:
 	mov $133,%edx
 	sub %rcx,%rdx
 	mov 4992(%rbx,%rdx,4),%edx
@@ -7666,7 +7818,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
 	mov %edx,5696(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $134,%rcx
-	jb 249b
+	jb 259b
 	lea 5696(%rbx),%rcx /* indices */
 	mov %rdi,9984(%rbx)
 	mov %rax,9992(%rbx)
@@ -7674,26 +7826,26 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
 	call fw_bike_l1_kem_avx512_do_settle_134
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-251:
+261:
 	vmovdqu64 %zmm0,6400(%rbx,%rax)
 	vmovdqu64 %zmm0,6464(%rbx,%rax)
 	add $128,%rax
 	cmp $3584,%rax
-	jb 251b
+	jb 261b
 	lea 6400(%rbx),%rdi /* string */
 	lea 5696(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx512_do_scatter_134_of_24646
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 9984(%rbx),%rcx
 	xor %eax,%eax
-253:
+263:
 	vmovdqu64 6400(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rcx,%rax)
 	vmovdqu64 6464(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rcx,%rax)
 	add $128,%rax
 	cmp $3072,%rax
-	jb 253b
+	jb 263b
 	mov 9472(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 9480(%rbx),%eax
@@ -7733,7 +7885,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f)
 	vpbroadcastq 184(%rdi),%xmm23
 	vpbroadcastq 192(%rdi),%xmm24
 	xor %eax,%eax
-255:
+265:
 	/* One round: theta, rho, pi, chi and iota, with every lane in a register. */
 	vmovdqa64 %xmm0,%xmm25
 	vpternlogq $150,%xmm10,%xmm5,%xmm25
@@ -7859,7 +8011,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f)
 	vmovdqa64 %xmm31,%xmm23
 	add $8,%rax
 	cmp $192,%rax
-	jb 255b
+	jb 265b
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
 	vmovdqu64 %xmm0,(%rdi)
 	vpunpcklqdq %xmm3,%xmm2,%xmm0
@@ -7946,7 +8098,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
 	mov %rcx,5728(%rbx)
 	mov %rdi,10240(%rbx)
 	xor %ecx,%ecx
-257:
+267:
 	lea 4992(%rbx,%rcx),%rdi /* stream */
 	lea 5696(%rbx),%rsi /* sponge */
 	mov %rax,10248(%rbx)
@@ -7956,7 +8108,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
 	mov 10256(%rbx),%rcx
 	add $136,%rcx
 	cmp $544,%rcx
-	jb 257b
+	jb 267b
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,5536(%rbx)
 	vmovdqu64 %zmm0,5600(%rbx)
@@ -7969,7 +8121,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
 	vmovdqu64 %zmm1,6592(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %edx,%edx
-259:
+269:
 	mov $133,%esi
 	sub %rdx,%rsi
 	shl $2,%rsi
@@ -7983,32 +8135,32 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
 	mov %esi,5952(%rbx,%rdx,4)
 	add $1,%rdx
 	cmp $134,%rdx
-	jb 259b
+	jb 269b
 	lea 5952(%rbx),%rdi /* indices */
 	mov %rax,10248(%rbx)
 	call fw_bike_l1_kem_avx512_do_settle_134
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-261:
+271:
 	vmovdqu64 %zmm0,6656(%rbx,%rax)
 	vmovdqu64 %zmm0,6720(%rbx,%rax)
 	add $128,%rax
 	cmp $3584,%rax
-	jb 261b
+	jb 271b
 	lea 6656(%rbx),%rdi /* string */
 	lea 5952(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx512_do_scatter_134_of_24646
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 10240(%rbx),%rcx
 	xor %eax,%eax
-263:
+273:
 	vmovdqu64 6656(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rcx,%rax)
 	vmovdqu64 6720(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rcx,%rax)
 	add $128,%rax
 	cmp $3072,%rax
-	jb 263b
+	jb 273b
 	mov 9728(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 9736(%rbx),%eax
@@ -8051,12 +8203,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_indices_to_bits)
 	mov %rax,5520(%rbx)
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-265:
+275:
 	vmovdqu64 %zmm0,5696(%rbx,%rax)
 	vmovdqu64 %zmm0,5760(%rbx,%rax)
 	add $128,%rax
 	cmp $3584,%rax
-	jb 265b
+	jb 275b
 	lea 5696(%rbx),%rax /* string */
 	lea 4992(%rbx),%rsi /* listed */
 	mov %rdi,9280(%rbx)
@@ -8065,14 +8217,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_indices_to_bits)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 9280(%rbx),%rcx
 	xor %eax,%eax
-267:
+277:
 	vmovdqu64 5696(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rcx,%rax)
 	vmovdqu64 5760(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rcx,%rax)
 	add $128,%rax
 	cmp $3072,%rax
-	jb 267b
+	jb 277b
 	mov 8768(%rbx),%rax
 	mov %rax,3072(%rcx)
 	movzbl 8776(%rbx),%eax
@@ -8098,7 +8250,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 	mov $0,%edx
 	mov $0,%r8d
 	xor %r9d,%r9d
-269:
+279:
 	mov %rax,%r10
 	add $32,%rax
 	imul $3,%r9,%r11
@@ -8117,17 +8269,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 	mov %r10,%r8
 	add $4,%r9
 	cmp $3084,%r9
-	jb 269b
+	jb 279b
 	vmovdqu64 4544(%rbp),%zmm0 /* lane_numbers */
 	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	vmovdqu64 5248(%rbp),%zmm2 /* each_00000010 */
 	xor %eax,%eax
-271:
+281:
 	vmovdqa64 %zmm1,%zmm5
 	vmovdqa64 %zmm1,%zmm6
 	vmovdqa64 %zmm0,%zmm7
 	xor %ecx,%ecx
-273:
+283:
 	vpbroadcastd 1408(%rbx,%rcx),%zmm3
 	vpsubd %zmm3,%zmm7,%zmm3
 	vpsrad $31,%zmm3,%zmm4
@@ -8137,17 +8289,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 	vpternlogq $180,%zmm4,%zmm3,%zmm6
 	add $12,%rcx
 	cmp $9252,%rcx
-	jb 273b
+	jb 283b
 	vmovdqu64 %zmm5,(%rbx,%rax)
 	vmovdqu64 %zmm6,704(%rbx,%rax)
 	vpaddd %zmm2,%zmm7,%zmm3
 	vmovdqa64 %zmm3,%zmm0
 	add $64,%rax
 	cmp $536,%rax
-	jb 271b
+	jb 281b
 	/* Find its bit among those 32, by halves. */
 	xor %eax,%eax
-275:
+285:
 	mov 704(%rbx,%rax,4),%ecx
 	mov %rcx,%rdx
 	and $-32,%rdx
@@ -8238,7 +8390,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 	mov %edx,(%rdi,%rax,4)
 	add $1,%rax
 	cmp $134,%rax
-	jb 275b
+	jb 285b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 
@@ -8248,23 +8400,23 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_bits_to_indices)
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-277:
+287:
 	vmovdqu64 %zmm0,10688(%rbx,%rax)
 	vmovdqu64 %zmm0,10752(%rbx,%rax)
 	add $128,%rax
 	cmp $3072,%rax
-	jb 277b
+	jb 287b
 	vmovdqu64 %zmm0,13760(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-279:
+289:
 	vmovdqu64 (%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,10688(%rbx,%rax)
 	vmovdqu64 64(%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,10752(%rbx,%rax)
 	add $128,%rax
 	cmp $3072,%rax
-	jb 279b
+	jb 289b
 	mov 3072(%rsi),%rax
 	mov %rax,13760(%rbx)
 	movzbl 3080(%rsi),%eax
@@ -8283,14 +8435,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
 	mov $71,%eax
 	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	cmp $0,%rax
-	je 282f
-281:
+	je 292f
+291:
 	mov %rax,%rcx
 	sub $1,%rcx
 	and $-16,%rcx
 	/* Compare a block with all that follows. */
 	xor %edx,%edx
-283:
+293:
 	vmovdqa64 %zmm0,%zmm4
 	imul $4,%rcx,%rsi
 	add %rdx,%rsi
@@ -8305,8 +8457,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
 	sub %rsi,%r8
 	xor %r9d,%r9d
 	cmp %r8,%r9
-	jae 286f
-285:
+	jae 296f
+295:
 	mov %rsi,%r10
 	add %r9,%r10
 	vpxorq 4(%rdi,%r10),%zmm5,%zmm1
@@ -8319,17 +8471,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
 	vpminud %zmm1,%zmm4,%zmm4
 	add $16,%r9
 	cmp %r8,%r9
-	jb 285b
-286:
+	jb 295b
+296:
 	vmovdqu64 %zmm4,(%rbx,%rdx)
 	add $64,%rdx
 	cmp $64,%rdx
-	jb 283b
+	jb 293b
 	/* Settle its slots in turn; bit j of collided is for slot first + j. */
 	mov $0,%edx
 	cmp %rcx,%rax
-	je 288f
-287:
+	je 298f
+297:
 	mov %rdx,%rsi
 	sub $1,%rax
 	mov (%rdi,%rax,4),%r8d
@@ -8358,11 +8510,11 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
 	xor %r9,%r8
 	mov %r8d,(%rdi,%rax,4)
 	cmp %rcx,%rax
-	jne 287b
-288:
+	jne 297b
+298:
 	cmp $0,%rax
-	jne 281b
-282:
+	jne 291b
+292:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
 
@@ -8381,7 +8533,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key)
 	vmovdqu64 %zmm0,448(%rbx)
 	mov %rax,%rcx
 	cmp $0,%rcx
-	jne 290f
+	jne 300f
 	mov $284,%edx
 	lea 64(%rbx),%r8 /* random_bytes */
 	mov %rdi,960(%rbx)
@@ -8390,20 +8542,20 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key)
 	mov %r8,%rsi
 	call fw_bike_l1_kem_avx512_do_refill
 	cmp $0,%rax
-	je 292f
+	je 302f
 	mov $1,%ecx
 	mov %rcx,968(%rbx)
-292:
+302:
 	mov 960(%rbx),%rdi
 	mov 968(%rbx),%rax
-290:
+300:
 	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
 	vmovdqu64 %zmm0,768(%rbx)
 	vmovdqu64 %zmm0,832(%rbx)
 	vmovdqu64 %zmm0,896(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-293:
+303:
 	mov $70,%edx
 	sub %rcx,%rdx
 	mov 64(%rbx,%rdx,4),%edx
@@ -8415,7 +8567,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key)
 	mov %edx,512(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $71,%rcx
-	jb 293b
+	jb 303b
 	lea 512(%rbx),%rcx /* indices */
 	mov %rdi,960(%rbx)
 	mov %rax,968(%rbx)
@@ -8470,7 +8622,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
 	mov %rcx,672(%rbx)
 	mov %rdi,1344(%rbx)
 	xor %ecx,%ecx
-295:
+305:
 	lea 64(%rbx,%rcx),%rdi /* stream */
 	lea 640(%rbx),%rsi /* sponge */
 	mov %rax,1352(%rbx)
@@ -8480,7 +8632,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
 	mov 1360(%rbx),%rcx
 	add $136,%rcx
 	cmp $408,%rcx
-	jb 295b
+	jb 305b
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	vmovdqu64 %zmm0,472(%rbx)
 	vmovdqu64 %zmm0,536(%rbx)
@@ -8493,7 +8645,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
 	vmovdqu64 %zmm0,1280(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %edx,%edx
-297:
+307:
 	mov $70,%esi
 	sub %rdx,%rsi
 	shl $2,%rsi
@@ -8507,7 +8659,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
 	mov %esi,896(%rbx,%rdx,4)
 	add $1,%rdx
 	cmp $71,%rdx
-	jb 297b
+	jb 307b
 	lea 896(%rbx),%rdi /* indices */
 	mov %rax,1352(%rbx)
 	call fw_bike_l1_kem_avx512_do_settle_71
@@ -8560,12 +8712,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_indices_to_bits)
 	mov %eax,2968(%rbx)
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-299:
+309:
 	vmovdqu64 %zmm0,3136(%rbx,%rax)
 	vmovdqu64 %zmm0,3200(%rbx,%rax)
 	add $128,%rax
 	cmp $2048,%rax
-	jb 299b
+	jb 309b
 	lea 3136(%rbx),%rax /* string */
 	lea 2688(%rbx),%rsi /* listed */
 	mov %rdi,5184(%rbx)
@@ -8574,14 +8726,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_indices_to_bits)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 5184(%rbx),%rcx
 	xor %eax,%eax
-301:
+311:
 	vmovdqu64 3136(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rcx,%rax)
 	vmovdqu64 3200(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rcx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 301b
+	jb 311b
 	mov 4672(%rbx),%eax
 	mov %eax,1536(%rcx)
 	movzbl 4676(%rbx),%eax
@@ -8607,7 +8759,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 	mov $0,%edx
 	mov $0,%r8d
 	xor %r9d,%r9d
-303:
+313:
 	mov %rax,%r10
 	add $32,%rax
 	imul $3,%r9,%r11
@@ -8626,17 +8778,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 	mov %r10,%r8
 	add $4,%r9
 	cmp $1544,%r9
-	jb 303b
+	jb 313b
 	vmovdqu64 4544(%rbp),%zmm0 /* lane_numbers */
 	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	vmovdqu64 5248(%rbp),%zmm2 /* each_00000010 */
 	xor %eax,%eax
-305:
+315:
 	vmovdqa64 %zmm1,%zmm5
 	vmovdqa64 %zmm1,%zmm6
 	vmovdqa64 %zmm0,%zmm7
 	xor %ecx,%ecx
-307:
+317:
 	vpbroadcastd 896(%rbx,%rcx),%zmm3
 	vpsubd %zmm3,%zmm7,%zmm3
 	vpsrad $31,%zmm3,%zmm4
@@ -8646,17 +8798,17 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 	vpternlogq $180,%zmm4,%zmm3,%zmm6
 	add $12,%rcx
 	cmp $4632,%rcx
-	jb 307b
+	jb 317b
 	vmovdqu64 %zmm5,(%rbx,%rax)
 	vmovdqu64 %zmm6,448(%rbx,%rax)
 	vpaddd %zmm2,%zmm7,%zmm3
 	vmovdqa64 %zmm3,%zmm0
 	add $64,%rax
 	cmp $284,%rax
-	jb 305b
+	jb 315b
 	/* Find its bit among those 32, by halves. */
 	xor %eax,%eax
-309:
+319:
 	mov 448(%rbx,%rax,4),%ecx
 	mov %rcx,%rdx
 	and $-32,%rdx
@@ -8747,7 +8899,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 	mov %edx,(%rdi,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 309b
+	jb 319b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 
@@ -8757,23 +8909,23 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_bits_to_indices)
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-311:
+321:
 	vmovdqu64 %zmm0,5568(%rbx,%rax)
 	vmovdqu64 %zmm0,5632(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 311b
+	jb 321b
 	vmovdqu64 %zmm0,7104(%rbx)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	xor %eax,%eax
-313:
+323:
 	vmovdqu64 (%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,5568(%rbx,%rax)
 	vmovdqu64 64(%rsi,%rax),%zmm0
 	vmovdqu64 %zmm0,5632(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 313b
+	jb 323b
 	mov 1536(%rsi),%eax
 	mov %eax,7104(%rbx)
 	movzbl 1540(%rsi),%eax
@@ -8791,127 +8943,127 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_bits_to_indices)
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair_seeded)
 	/* Draw h0 and h1 from one stream. */
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,21800(%rbx)
-	vmovdqu64 %zmm0,21864(%rbx)
-	vmovdqu64 %zmm0,21952(%rbx)
-	vmovdqu64 %zmm0,22016(%rbx)
-	vmovdqu64 %zmm0,22080(%rbx)
+	vmovdqu64 %zmm0,23464(%rbx)
+	vmovdqu64 %zmm0,23528(%rbx)
+	vmovdqu64 %zmm0,23616(%rbx)
+	vmovdqu64 %zmm0,23680(%rbx)
+	vmovdqu64 %zmm0,23744(%rbx)
 	mov $0,%eax
-	mov %rax,22144(%rbx)
-	mov %rax,22152(%rbx)
+	mov %rax,23808(%rbx)
+	mov %rax,23816(%rbx)
 	mov $0x8000000000000000,%rax
-	mov %rax,22080(%rbx)
+	mov %rax,23744(%rbx)
 	mov (%rdx),%rax
-	mov %rax,21952(%rbx)
+	mov %rax,23616(%rbx)
 	mov 8(%rdx),%rax
-	mov %rax,21960(%rbx)
+	mov %rax,23624(%rbx)
 	mov 16(%rdx),%rax
-	mov %rax,21968(%rbx)
+	mov %rax,23632(%rbx)
 	mov 24(%rdx),%rax
-	mov %rax,21976(%rbx)
+	mov %rax,23640(%rbx)
 	mov $31,%eax
-	mov %rax,21984(%rbx)
-	mov %rdi,22656(%rbx)
-	mov %rsi,22664(%rbx)
+	mov %rax,23648(%rbx)
+	mov %rdi,24320(%rbx)
+	mov %rsi,24328(%rbx)
 	xor %eax,%eax
-315:
-	lea 21120(%rbx,%rax),%rdi /* stream */
-	lea 21952(%rbx),%rsi /* sponge */
-	mov %rax,22672(%rbx)
+325:
+	lea 22784(%rbx,%rax),%rdi /* stream */
+	lea 23616(%rbx),%rsi /* sponge */
+	mov %rax,24336(%rbx)
 	call fw_bike_l1_kem_avx512_do_keccak_squeeze_136
-	mov 22672(%rbx),%rax
+	mov 24336(%rbx),%rax
 	add $136,%rax
 	cmp $680,%rax
-	jb 315b
+	jb 325b
 	mov $0,%eax
 	mov $0,%eax
-	mov %rdx,22672(%rbx)
+	mov %rdx,24336(%rbx)
 	xor %ecx,%ecx
-317:
+327:
 	mov %rax,%rdx
 	add $284,%rdx
 	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,22464(%rbx)
-	vmovdqu64 %zmm0,22528(%rbx)
-	vmovdqu64 %zmm0,22592(%rbx)
+	vmovdqu64 %zmm0,24128(%rbx)
+	vmovdqu64 %zmm0,24192(%rbx)
+	vmovdqu64 %zmm0,24256(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %esi,%esi
-319:
+329:
 	mov $70,%edi
 	sub %rsi,%rdi
 	shl $2,%rdi
 	add %rax,%rdi
-	mov 21120(%rbx,%rdi),%edi
+	mov 22784(%rbx,%rdi),%edi
 	mov $12323,%r8d
 	sub %rsi,%r8
 	imul %r8,%rdi
 	shr $32,%rdi
 	add %rsi,%rdi
-	mov %edi,22208(%rbx,%rsi,4)
+	mov %edi,23872(%rbx,%rsi,4)
 	add $1,%rsi
 	cmp $71,%rsi
-	jb 319b
-	lea 22208(%rbx),%rdi /* indices */
-	mov %rcx,22680(%rbx)
-	mov %rdx,22688(%rbx)
+	jb 329b
+	lea 23872(%rbx),%rdi /* indices */
+	mov %rcx,24344(%rbx)
+	mov %rdx,24352(%rbx)
 	call fw_bike_l1_kem_avx512_do_settle_71
-	mov 22680(%rbx),%rax
+	mov 24344(%rbx),%rax
 	imul $284,%rax,%rcx
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu64 22208(%rbx),%zmm0
-	mov 22664(%rbx),%rdx
+	vmovdqu64 23872(%rbx),%zmm0
+	mov 24328(%rbx),%rdx
 	vmovdqu64 %zmm0,(%rdx,%rcx)
-	vmovdqu64 22272(%rbx),%zmm0
+	vmovdqu64 23936(%rbx),%zmm0
 	vmovdqu64 %zmm0,64(%rdx,%rcx)
-	vmovdqu64 22336(%rbx),%zmm0
+	vmovdqu64 24000(%rbx),%zmm0
 	vmovdqu64 %zmm0,128(%rdx,%rcx)
-	vmovdqu64 22400(%rbx),%zmm0
+	vmovdqu64 24064(%rbx),%zmm0
 	vmovdqu64 %zmm0,192(%rdx,%rcx)
-	mov 22464(%rbx),%rsi
+	mov 24128(%rbx),%rsi
 	mov %rsi,256(%rdx,%rcx)
-	mov 22472(%rbx),%rsi
+	mov 24136(%rbx),%rsi
 	mov %rsi,264(%rdx,%rcx)
-	mov 22480(%rbx),%rsi
+	mov 24144(%rbx),%rsi
 	mov %rsi,272(%rdx,%rcx)
-	mov 22488(%rbx),%esi
+	mov 24152(%rbx),%esi
 	mov %esi,280(%rdx,%rcx)
 	imul $1600,%rax,%rcx
-	lea 17920(%rbx,%rcx),%rdi /* h */
-	lea 22208(%rbx),%rsi /* indices */
+	lea 19584(%rbx,%rcx),%rdi /* h */
+	lea 23872(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx512_do_make_column
-	mov 22680(%rbx),%rax
+	mov 24344(%rbx),%rax
 	imul $1541,%rax,%rcx
 	imul $1600,%rax,%rdx
-	mov 22664(%rbx),%rsi
+	mov 24328(%rbx),%rsi
 	lea 568(%rsi,%rcx),%rdi /* sk */
-	lea 17920(%rbx,%rdx),%rcx /* h */
+	lea 19584(%rbx,%rdx),%rcx /* h */
 	mov %rcx,%rsi
 	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	mov 22688(%rbx),%rax
-	mov 22680(%rbx),%rcx
+	mov 24352(%rbx),%rax
+	mov 24344(%rbx),%rcx
 	add $1,%rcx
 	cmp $2,%rcx
-	jb 317b
+	jb 327b
 	/* The public key is h1 / h0. */
-	lea 17920(%rbx),%rdi /* h */
-	lea 17920(%rbx),%rsi /* h */
+	lea 19584(%rbx),%rdi /* h */
+	lea 19584(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx512_do_poly_inv
-	lea 19520(%rbx),%rdi /* h */
-	lea 19520(%rbx),%rsi /* h */
-	lea 17920(%rbx),%rdx /* h */
+	lea 21184(%rbx),%rdi /* h */
+	lea 21184(%rbx),%rsi /* h */
+	lea 19584(%rbx),%rdx /* h */
 	call fw_bike_l1_kem_avx512_do_poly_mul
-	mov 22656(%rbx),%rax
+	mov 24320(%rbx),%rax
 	lea (%rax),%rdi /* pk */
-	lea 19520(%rbx),%rsi /* h */
+	lea 21184(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	mov 22664(%rbx),%rax
+	mov 24328(%rbx),%rax
 	lea 3650(%rax),%rdi /* sk */
-	lea 19520(%rbx),%rsi /* h */
+	lea 21184(%rbx),%rsi /* h */
 	call fw_bike_l1_kem_avx512_do_poly_to_bytes
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 22672(%rbx),%rax
+	mov 24336(%rbx),%rax
 	mov 32(%rax),%rcx
-	mov 22664(%rbx),%rdx
+	mov 24328(%rbx),%rdx
 	mov %rcx,5191(%rdx)
 	mov 40(%rax),%rcx
 	mov %rcx,5199(%rdx)
@@ -8928,27 +9080,27 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair_seeded)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair)
 	mov $1,%eax
-	lea 22720(%rbx),%rcx /* random_bytes */
+	lea 24384(%rbx),%rcx /* random_bytes */
 	mov $64,%r8d
-	mov %rdi,22784(%rbx)
-	mov %rsi,22792(%rbx)
-	mov %rax,22800(%rbx)
+	mov %rdi,24448(%rbx)
+	mov %rsi,24456(%rbx)
+	mov %rax,24464(%rbx)
 	mov %rdx,%rdi
 	mov %rcx,%rsi
 	mov %r8,%rdx
 	call fw_bike_l1_kem_avx512_do_refill
 	cmp $0,%rax
-	jne 322f
-	mov 22784(%rbx),%rcx
+	jne 332f
+	mov 24448(%rbx),%rcx
 	lea (%rcx),%rdi /* pk */
-	mov 22792(%rbx),%rcx
+	mov 24456(%rbx),%rcx
 	lea (%rcx),%rsi /* sk */
-	lea 22720(%rbx),%rdx /* random_bytes */
+	lea 24384(%rbx),%rdx /* random_bytes */
 	call fw_bike_l1_kem_avx512_do_keypair_seeded
 	mov $0,%eax
-	mov %rax,22800(%rbx)
-322:
-	mov 22800(%rbx),%rax
+	mov %rax,24464(%rbx)
+332:
+	mov 24464(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair)
 
@@ -8979,7 +9131,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
 	mov %rax,5728(%rbx)
 	mov %rdi,10240(%rbx)
 	xor %eax,%eax
-323:
+333:
 	lea 4992(%rbx,%rax),%rdi /* stream */
 	lea 5696(%rbx),%rsi /* sponge */
 	mov %rax,10248(%rbx)
@@ -8987,7 +9139,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
 	mov 10248(%rbx),%rax
 	add $136,%rax
 	cmp $544,%rax
-	jb 323b
+	jb 333b
 	mov $0,%eax
 	mov $0,%eax
 	mov %rax,%rcx
@@ -8998,7 +9150,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
 	vmovdqu64 %zmm0,6592(%rbx)
 	/* Slot i draws a position from i up. */
 	xor %ecx,%ecx
-325:
+335:
 	mov $133,%edx
 	sub %rcx,%rdx
 	shl $2,%rdx
@@ -9012,42 +9164,42 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
 	mov %edx,5952(%rbx,%rcx,4)
 	add $1,%rcx
 	cmp $134,%rcx
-	jb 325b
+	jb 335b
 	lea 5952(%rbx),%rdi /* indices */
 	call fw_bike_l1_kem_avx512_do_settle_134
 	vmovdqu64 2880(%rbp),%zmm0 /* zero */
 	xor %eax,%eax
-327:
+337:
 	vmovdqu64 %zmm0,6656(%rbx,%rax)
 	vmovdqu64 %zmm0,6720(%rbx,%rax)
 	add $128,%rax
 	cmp $3584,%rax
-	jb 327b
+	jb 337b
 	lea 6656(%rbx),%rdi /* string */
 	lea 5952(%rbx),%rsi /* indices */
 	call fw_bike_l1_kem_avx512_do_scatter_134_of_24646
 	/* The first 12323 positions are e0, and the rest e1. */
 	mov 10240(%rbx),%rcx
 	xor %eax,%eax
-329:
+339:
 	vmovdqu64 6656(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,(%rcx,%rax)
 	vmovdqu64 6720(%rbx,%rax),%zmm0
 	vmovdqu64 %zmm0,64(%rcx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 329b
+	jb 339b
 	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
 	vpandq 8192(%rbx),%zmm0,%zmm1
 	vmovdqu64 %zmm1,1536(%rcx)
 	xor %eax,%eax
-331:
+341:
 	vmovdqu64 8192(%rbx,%rax),%zmm1
 	vpshrdq $35,8200(%rbx,%rax),%zmm1,%zmm1
 	vmovdqu64 %zmm1,1600(%rcx,%rax)
 	add $64,%rax
 	cmp $1536,%rax
-	jb 331b
+	jb 341b
 	vmovdqu64 9728(%rbx),%zmm1
 	vmovdqu64 2880(%rbp),%zmm2 /* zero */
 	valignq $1,%zmm1,%zmm2,%zmm2
@@ -9087,7 +9239,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
 	vmovdqu64 368(%rdi),%xmm23
 	vmovdqu64 384(%rdi),%xmm24
 	xor %eax,%eax
-333:
+343:
 	/* One round: theta, rho, pi, chi and iota, with every lane in a register. */
 	vmovdqa64 %xmm0,%xmm25
 	vpternlogq $150,%xmm10,%xmm5,%xmm25
@@ -9213,7 +9365,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
 	vmovdqa64 %xmm31,%xmm23
 	add $8,%rax
 	cmp $192,%rax
-	jb 333b
+	jb 343b
 	vmovdqu64 %xmm0,(%rdi)
 	vmovdqu64 %xmm1,16(%rdi)
 	vmovdqu64 %xmm2,32(%rdi)
@@ -9249,7 +9401,7 @@ FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
  */
 FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
 	xor %eax,%eax
-335:
+345:
 	imul $16,%rax,%r8
 	vpbroadcastq (%rdi,%rax,8),%xmm0
 	vpbroadcastq (%rsi,%rax,8),%xmm1
@@ -9273,10 +9425,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
 	vmovdqu64 %xmm0,320(%rbx,%r8)
 	add $1,%rax
 	cmp $5,%rax
-	jb 335b
+	jb 345b
 	mov %rdi,448(%rbx)
 	xor %eax,%eax
-337:
+347:
 	vpbroadcastq (%rdx,%rax),%xmm0
 	vpbroadcastq (%rcx,%rax),%xmm1
 	vpunpcklqdq %xmm1,%xmm0,%xmm0
@@ -9348,10 +9500,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
 	mov 456(%rbx),%rax
 	add $104,%rax
 	cmp $1560,%rax
-	jb 337b
+	jb 347b
 	mov 448(%rbx),%rcx
 	xor %eax,%eax
-339:
+349:
 	imul $16,%rax,%rdx
 	mov (%rbx,%rdx),%rdi
 	mov %rdi,(%rcx,%rax,8)
@@ -9375,7 +9527,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
 	mov %rdx,160(%rsi,%rax,8)
 	add $1,%rax
 	cmp $5,%rax
-	jb 339b
+	jb 349b
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
 
@@ -9386,8 +9538,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_104)
 	mov %rdi,(%rbx)
 	xor %eax,%eax
 	cmp %rdx,%rax
-	jae 342f
-341:
+	jae 352f
+351:
 	mov (%rsi,%rax),%rcx
 	mov (%rbx),%rdi
 	xor (%rdi),%rcx
@@ -9435,8 +9587,8 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_104)
 	mov 8(%rbx),%rax
 	add $104,%rax
 	cmp %rdx,%rax
-	jb 341b
-342:
+	jb 351b
+352:
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_104)
 
@@ -9494,14 +9646,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 5824(%rbx),%rdx
 	xor %eax,%eax
-343:
+353:
 	vmovdqu64 (%rdx,%rax),%zmm0
 	vmovdqu64 %zmm0,3936(%rbx,%rax)
 	vmovdqu64 64(%rdx,%rax),%zmm0
 	vmovdqu64 %zmm0,4000(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 343b
+	jb 353b
 	mov 1536(%rdx),%eax
 	mov %eax,5472(%rbx)
 	movzbl 1540(%rdx),%eax
@@ -9637,7 +9789,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps)
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx512_do_refill
 	cmp $0,%rax
-	jne 346f
+	jne 356f
 	mov 17920(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
 	mov 17928(%rbx),%rcx
@@ -9648,7 +9800,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps)
 	call fw_bike_l1_kem_avx512_do_encaps_seeded
 	mov $0,%eax
 	mov %rax,17944(%rbx)
-346:
+356:
 	mov 17944(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps)
@@ -9711,12 +9863,12 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_unseal)
 	vmovdqa64 %zmm0,%zmm1
 	mov 18960(%rbx),%rcx
 	xor %eax,%eax
-347:
+357:
 	vmovdqu64 10368(%rbx,%rax),%zmm2
 	vpternlogq $246,(%rcx,%rax),%zmm2,%zmm1
 	add $64,%rax
 	cmp $3200,%rax
-	jb 347b
+	jb 357b
 	vmovdqu64 %zmm1,16960(%rbx)
 	mov 10304(%rbx),%rax
 	mov 18968(%rbx),%rcx
@@ -9782,14 +9934,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_unseal)
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 18952(%rbx),%rcx
 	xor %eax,%eax
-349:
+359:
 	vmovdqu64 (%rcx,%rax),%zmm0
 	vmovdqu64 %zmm0,17056(%rbx,%rax)
 	vmovdqu64 64(%rcx,%rax),%zmm0
 	vmovdqu64 %zmm0,17120(%rbx,%rax)
 	add $128,%rax
 	cmp $1536,%rax
-	jb 349b
+	jb 359b
 	mov 1536(%rcx),%rax
 	mov %rax,18592(%rbx)
 	mov 1544(%rcx),%rax
@@ -9870,7 +10022,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
 	mov %rsi,48904(%rbx)
 	mov %rdx,48912(%rbx)
 	xor %eax,%eax
-351:
+361:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	lea 43904(%rbx,%rcx),%rdi /* key */
@@ -9886,7 +10038,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
 	mov 48920(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 351b
+	jb 361b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 48912(%rbx),%rax
 	mov 5191(%rax),%rcx
@@ -9956,7 +10108,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared)
 	mov %r9,%rdx
 	call fw_bike_l1_kem_avx512_do_refill
 	cmp $0,%rax
-	jne 354f
+	jne 364f
 	mov 16256(%rbx),%rcx
 	lea (%rcx),%rdi /* ct */
 	mov 16264(%rbx),%rcx
@@ -9967,7 +10119,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared)
 	call fw_bike_l1_kem_avx512_do_encaps_prepared_seeded
 	mov $0,%eax
 	mov %rax,16280(%rbx)
-354:
+364:
 	mov 16280(%rbx),%rax
 	ret
 FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared)
@@ -9986,7 +10138,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 %zmm0,832(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-355:
+365:
 	mov (%rsi,%rax,4),%ecx
 	sub $33,%rcx
 	mov %rcx,%rdx
@@ -10000,19 +10152,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 355b
+	jb 365b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	xor %eax,%eax
-357:
+367:
 	vmovdqa64 %zmm1,%zmm3
 	vmovdqu64 448(%rbx,%rax),%zmm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 360f
-359:
+	jae 370f
+369:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%zmm4,%k1
@@ -10020,31 +10172,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpsubd %zmm2,%zmm3,%zmm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 359b
-360:
+	jb 369b
+370:
 	vpslld $24,%zmm3,%zmm2
 	vporq (%rbx,%rax),%zmm2,%zmm2
 	vmovdqu64 %zmm2,(%rbx,%rax)
 	add $64,%rax
 	cmp $284,%rax
-	jb 357b
+	jb 367b
 	/* Count the indices in each bucket. */
 	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
 	vpslld $14,%zmm2,%zmm3
 	vmovdqu64 6272(%rbp),%zmm4 /* each_00040000 */
 	xor %eax,%eax
-361:
+371:
 	vmovdqa64 %zmm1,%zmm6
 	vmovdqa64 %zmm3,%zmm7
 	xor %ecx,%ecx
-363:
+373:
 	vpbroadcastd 448(%rbx,%rcx),%zmm5
 	vpcmpeqd %zmm5,%zmm7,%k1
 	vpmovm2d %k1,%zmm5
 	vpsubd %zmm5,%zmm6,%zmm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 363b
+	jb 373b
 	vpslld $24,%zmm6,%zmm5
 	vporq %zmm5,%zmm7,%zmm5
 	vmovdqu64 %zmm5,896(%rbx,%rax)
@@ -10052,7 +10204,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqa64 %zmm5,%zmm3
 	add $64,%rax
 	cmp $64,%rax
-	jb 361b
+	jb 371b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu64 %zmm1,960(%rbx)
 	vmovdqu64 %zmm1,1024(%rbx)
@@ -10064,7 +10216,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 %zmm1,1408(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-365:
+375:
 	vmovdqu64 896(%rbx),%zmm1
 	vmovdqa64 %zmm1,%zmm3
 	vpsrlq $32,%zmm3,%zmm4
@@ -10092,10 +10244,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 365b
+	jb 375b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-367:
+377:
 	vmovdqa64 %zmm0,%zmm5
 	vmovdqa64 %zmm0,%zmm6
 	vmovdqa64 %zmm0,%zmm7
@@ -10105,7 +10257,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 1088(%rbx,%rax),%zmm11
 	vmovdqu64 1152(%rbx,%rax),%zmm12
 	xor %ecx,%ecx
-369:
+379:
 	vpbroadcastd (%rbx,%rcx),%zmm4
 	vpsubd %zmm9,%zmm4,%zmm1
 	vpminud %zmm1,%zmm5,%zmm5
@@ -10117,7 +10269,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vpminud %zmm1,%zmm8,%zmm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 369b
+	jb 379b
 	vpaddd %zmm9,%zmm5,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
 	vpaddd %zmm10,%zmm6,%zmm1
@@ -10128,13 +10280,13 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 %zmm1,1152(%rbx,%rax)
 	add $256,%rax
 	cmp $512,%rax
-	jb 367b
+	jb 377b
 	/* Turn each key into a slot. */
 	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
 	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
 	vmovdqu64 5184(%rbp),%zmm2 /* each_0000001f */
 	xor %eax,%eax
-371:
+381:
 	vmovdqu64 960(%rbx,%rax),%zmm3
 	vpandq %zmm0,%zmm3,%zmm4
 	vpandq %zmm1,%zmm3,%zmm3
@@ -10148,7 +10300,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
 	vmovdqu64 %zmm4,(%rdi,%rax)
 	add $64,%rax
 	cmp $256,%rax
-	jb 371b
+	jb 381b
 	vmovdqu64 1216(%rbx),%zmm3
 	vpandq %zmm0,%zmm3,%zmm0
 	vpandq %zmm1,%zmm3,%zmm1
@@ -10186,7 +10338,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 %zmm0,832(%rbx)
 	/* Split each index into a lane and a place in it. */
 	xor %eax,%eax
-373:
+383:
 	mov (%rsi,%rax,4),%ecx
 	sub $1,%rcx
 	mov %rcx,%rdx
@@ -10208,19 +10360,19 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	mov %ecx,448(%rbx,%rax,4)
 	add $1,%rax
 	cmp $71,%rax
-	jb 373b
+	jb 383b
 	/* Rank each among those that follow it in its bucket. */
 	vmovdqu64 2880(%rbp),%zmm1 /* zero */
 	xor %eax,%eax
-375:
+385:
 	vmovdqa64 %zmm1,%zmm3
 	vmovdqu64 448(%rbx,%rax),%zmm4
 	mov $284,%ecx
 	sub %rax,%rcx
 	xor %edx,%edx
 	cmp %rcx,%rdx
-	jae 378f
-377:
+	jae 388f
+387:
 	mov %rax,%rsi
 	add %rdx,%rsi
 	vpcmpeqd 448(%rbx,%rsi),%zmm4,%k1
@@ -10228,31 +10380,31 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpsubd %zmm2,%zmm3,%zmm3
 	add $4,%rdx
 	cmp %rcx,%rdx
-	jb 377b
-378:
+	jb 387b
+388:
 	vpslld $24,%zmm3,%zmm2
 	vporq (%rbx,%rax),%zmm2,%zmm2
 	vmovdqu64 %zmm2,(%rbx,%rax)
 	add $64,%rax
 	cmp $284,%rax
-	jb 375b
+	jb 385b
 	/* Count the indices in each bucket. */
 	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
 	vpslld $11,%zmm2,%zmm3
 	vmovdqu64 4608(%rbp),%zmm4 /* each_00008000 */
 	xor %eax,%eax
-379:
+389:
 	vmovdqa64 %zmm1,%zmm6
 	vmovdqa64 %zmm3,%zmm7
 	xor %ecx,%ecx
-381:
+391:
 	vpbroadcastd 448(%rbx,%rcx),%zmm5
 	vpcmpeqd %zmm5,%zmm7,%k1
 	vpmovm2d %k1,%zmm5
 	vpsubd %zmm5,%zmm6,%zmm6
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 381b
+	jb 391b
 	vpslld $24,%zmm6,%zmm5
 	vporq %zmm5,%zmm7,%zmm5
 	vmovdqu64 %zmm5,896(%rbx,%rax)
@@ -10260,7 +10412,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqa64 %zmm5,%zmm3
 	add $64,%rax
 	cmp $64,%rax
-	jb 379b
+	jb 389b
 	/* Each group takes the highest ranks of the fullest bucket. */
 	vmovdqu64 %zmm1,960(%rbx)
 	vmovdqu64 %zmm1,1024(%rbx)
@@ -10272,7 +10424,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 %zmm1,1408(%rbx)
 	mov $0,%eax
 	xor %ecx,%ecx
-383:
+393:
 	vmovdqu64 896(%rbx),%zmm1
 	vmovdqa64 %zmm1,%zmm3
 	vpsrlq $32,%zmm3,%zmm4
@@ -10300,10 +10452,10 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	add %rdx,%rax
 	add $1,%rcx
 	cmp $30,%rcx
-	jb 383b
+	jb 393b
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
 	xor %eax,%eax
-385:
+395:
 	vmovdqa64 %zmm0,%zmm5
 	vmovdqa64 %zmm0,%zmm6
 	vmovdqa64 %zmm0,%zmm7
@@ -10313,7 +10465,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 1088(%rbx,%rax),%zmm11
 	vmovdqu64 1152(%rbx,%rax),%zmm12
 	xor %ecx,%ecx
-387:
+397:
 	vpbroadcastd (%rbx,%rcx),%zmm4
 	vpsubd %zmm9,%zmm4,%zmm1
 	vpminud %zmm1,%zmm5,%zmm5
@@ -10325,7 +10477,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vpminud %zmm1,%zmm8,%zmm8
 	add $4,%rcx
 	cmp $284,%rcx
-	jb 387b
+	jb 397b
 	vpaddd %zmm9,%zmm5,%zmm1
 	vmovdqu64 %zmm1,960(%rbx,%rax)
 	vpaddd %zmm10,%zmm6,%zmm1
@@ -10336,14 +10488,14 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 %zmm1,1152(%rbx,%rax)
 	add $256,%rax
 	cmp $512,%rax
-	jb 385b
+	jb 395b
 	/* Turn each key into a slot. */
 	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
 	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
 	vmovdqu64 6080(%rbp),%zmm2 /* each_00000007 */
 	vmovdqu64 5184(%rbp),%zmm3 /* each_0000001f */
 	xor %eax,%eax
-389:
+399:
 	vmovdqu64 960(%rbx,%rax),%zmm4
 	vpandq %zmm0,%zmm4,%zmm5
 	vpandq %zmm1,%zmm4,%zmm4
@@ -10362,7 +10514,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
 	vmovdqu64 %zmm5,(%rdi,%rax)
 	add $64,%rax
 	cmp $256,%rax
-	jb 389b
+	jb 399b
 	vmovdqu64 1216(%rbx),%zmm4
 	vpandq %zmm0,%zmm4,%zmm0
 	vpandq %zmm1,%zmm4,%zmm1
@@ -10399,7 +10551,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_secret_key)
 	mov %rdi,1536(%rbx)
 	mov %rsi,1544(%rbx)
 	xor %eax,%eax
-391:
+401:
 	imul $1600,%rax,%rcx
 	imul $1541,%rax,%rdx
 	mov 1536(%rbx),%rsi
@@ -10435,7 +10587,7 @@ FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_secret_key)
 	mov 1552(%rbx),%rax
 	add $1,%rax
 	cmp $2,%rax
-	jb 391b
+	jb 401b
 	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
 	mov 1544(%rbx),%rax
 	mov 5191(%rax),%rcx

@@ -3534,182 +3534,6 @@ void fw_bike_l1__portable__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k
   }
 }
 
-/* Square the palindrome a many times at once, by the recipe at that offset. */
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const cycle = workspace + 0;
-  const uint8_t *const palindrome_recipes = tables + 8384;
-  uint8_t *const words = workspace + 1664;
-  uint8_t *const result = workspace + 9856;
-  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  uint64_t bits = fw_bike_l1_load64((a + 712));
-  uint64_t bits1 = fw_bike_l1_load64((a + 720));
-  uint64_t bits2 = (bits >> 35u) | (bits1 << 29u);
-  fw_bike_l1_store64(cycle, (fw_bike_l1_load64((a + 704)) >> 35u) | (bits << 29u));
-  fw_bike_l1_store64((cycle + 8), bits2);
-  uint64_t bits3 = fw_bike_l1_load64((a + 728));
-  uint64_t bits4 = fw_bike_l1_load64((a + 736));
-  uint64_t bits5 = (bits3 >> 35u) | (bits4 << 29u);
-  fw_bike_l1_store64((cycle + 16), (bits1 >> 35u) | (bits3 << 29u));
-  fw_bike_l1_store64((cycle + 24), bits5);
-  uint64_t bits6 = fw_bike_l1_load64((a + 744));
-  uint64_t bits7 = fw_bike_l1_load64((a + 752));
-  uint64_t bits8 = (bits6 >> 35u) | (bits7 << 29u);
-  fw_bike_l1_store64((cycle + 32), (bits4 >> 35u) | (bits6 << 29u));
-  fw_bike_l1_store64((cycle + 40), bits8);
-  uint64_t bits9 = fw_bike_l1_load64((a + 760));
-  uint64_t bits10 = (((bits9 >> 56u) & 255u) | ((bits9 >> 40u) & 65280u)) | ((bits9 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits11 = (bits10 | ((bits9 >> 8u) & UINT64_C(0xff000000))) | ((bits9 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits12 = (bits11 | ((bits9 << 24u) & UINT64_C(0xff0000000000))) | ((bits9 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits13 = bits12 | ((bits9 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t bits14 = (((bits7 >> 56u) & 255u) | ((bits7 >> 40u) & 65280u)) | ((bits7 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits15 = (bits14 | ((bits7 >> 8u) & UINT64_C(0xff000000))) | ((bits7 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits16 = (bits15 | ((bits7 << 24u) & UINT64_C(0xff0000000000))) | ((bits7 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits17 = bits16 | ((bits7 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t bits18 = fw_bike_l1_load64((a + 768));
-  uint64_t bits19 = fw_bike_l1_load64((a + 776));
-  uint64_t bits20 = (((bits19 >> 56u) & 255u) | ((bits19 >> 40u) & 65280u)) | ((bits19 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits21 = (bits20 | ((bits19 >> 8u) & UINT64_C(0xff000000))) | ((bits19 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits22 = (bits21 | ((bits19 << 24u) & UINT64_C(0xff0000000000))) | ((bits19 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits23 = bits22 | ((bits19 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t bits24 = (((bits18 >> 56u) & 255u) | ((bits18 >> 40u) & 65280u)) | ((bits18 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits25 = (bits24 | ((bits18 >> 8u) & UINT64_C(0xff000000))) | ((bits18 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits26 = (bits25 | ((bits18 << 24u) & UINT64_C(0xff0000000000))) | ((bits18 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits27 = bits26 | ((bits18 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t sum = ((bits23 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits23 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum1 = ((bits27 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits27 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum2 = (sum ^ ((bits23 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits23 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum3 = (sum1 ^ ((bits27 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits27 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum4 = (sum2 ^ ((bits23 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits23 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum5 = (sum3 ^ ((bits27 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits27 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum6 = (sum4 ^ ((bits23 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits23 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t sum7 = (sum5 ^ ((bits27 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits27 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t bits28 = ((bits9 >> 35u) | (bits18 << 29u)) ^ sum7;
-  fw_bike_l1_store64((cycle + 48), ((bits7 >> 35u) | (bits9 << 29u)) ^ sum6);
-  fw_bike_l1_store64((cycle + 56), bits28);
-  uint64_t sum8 = ((bits13 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits13 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum9 = ((bits17 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits17 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum10 = (sum8 ^ ((bits13 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits13 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum11 = (sum9 ^ ((bits17 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits17 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum12 = (sum10 ^ ((bits13 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits13 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum13 = (sum11 ^ ((bits17 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits17 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum14 = (sum12 ^ ((bits13 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits13 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t sum15 = (sum13 ^ ((bits17 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits17 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t bits29 = (bits19 >> 35u) ^ sum15;
-  fw_bike_l1_store64((cycle + 64), ((bits18 >> 35u) | (bits19 << 29u)) ^ sum14);
-  fw_bike_l1_store64((cycle + 72), bits29);
-  for (uint64_t i = 0; i < 752u; i += 16) {
-    uint64_t offset = i * (uint64_t)-1;
-    uint64_t bits30 = fw_bike_l1_load64((a + (offset + 736)));
-    uint64_t bits31 = fw_bike_l1_load64((a + (offset + 744)));
-    uint64_t bits32 = (((bits31 >> 56u) & 255u) | ((bits31 >> 40u) & 65280u)) | ((bits31 >> 24u) & UINT64_C(0xff0000));
-    uint64_t bits33 = (bits32 | ((bits31 >> 8u) & UINT64_C(0xff000000))) | ((bits31 << 8u) & UINT64_C(0xff00000000));
-    uint64_t bits34 = (bits33 | ((bits31 << 24u) & UINT64_C(0xff0000000000))) | ((bits31 << 40u) & UINT64_C(0xff000000000000));
-    uint64_t bits35 = bits34 | ((bits31 << 56u) & UINT64_C(0xff00000000000000));
-    uint64_t bits36 = (((bits30 >> 56u) & 255u) | ((bits30 >> 40u) & 65280u)) | ((bits30 >> 24u) & UINT64_C(0xff0000));
-    uint64_t bits37 = (bits36 | ((bits30 >> 8u) & UINT64_C(0xff000000))) | ((bits30 << 8u) & UINT64_C(0xff00000000));
-    uint64_t bits38 = (bits37 | ((bits30 << 24u) & UINT64_C(0xff0000000000))) | ((bits30 << 40u) & UINT64_C(0xff000000000000));
-    uint64_t bits39 = bits38 | ((bits30 << 56u) & UINT64_C(0xff00000000000000));
-    uint64_t sum16 = ((bits35 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits35 << 3u) & UINT64_C(0x2020202020202020));
-    uint64_t sum17 = ((bits39 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits39 << 3u) & UINT64_C(0x2020202020202020));
-    uint64_t sum18 = (sum16 ^ ((bits35 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits35 << 7u) & UINT64_C(0x8080808080808080));
-    uint64_t sum19 = (sum17 ^ ((bits39 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits39 << 7u) & UINT64_C(0x8080808080808080));
-    uint64_t sum20 = (sum18 ^ ((bits35 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits35 >> 3u) & UINT64_C(0x404040404040404));
-    uint64_t sum21 = (sum19 ^ ((bits39 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits39 >> 3u) & UINT64_C(0x404040404040404));
-    uint64_t sum22 = (sum20 ^ ((bits35 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits35 >> 7u) & UINT64_C(0x101010101010101));
-    uint64_t sum23 = (sum21 ^ ((bits39 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits39 >> 7u) & UINT64_C(0x101010101010101));
-    fw_bike_l1_store64((cycle + (i + 80)), sum22);
-    fw_bike_l1_store64((cycle + (i + 88)), sum23);
-  }
-  for (uint64_t i1 = 0; i1 < 736u; i1 += 32) {
-    uint64_t bits40 = fw_bike_l1_load64((a + (i1 + 8)));
-    fw_bike_l1_store64((cycle + (i1 + 832)), fw_bike_l1_load64((a + i1)));
-    fw_bike_l1_store64((cycle + (i1 + 840)), bits40);
-    uint64_t bits41 = fw_bike_l1_load64((a + (i1 + 24)));
-    fw_bike_l1_store64((cycle + (i1 + 848)), fw_bike_l1_load64((a + (i1 + 16))));
-    fw_bike_l1_store64((cycle + (i1 + 856)), bits41);
-  }
-  uint64_t bits42 = fw_bike_l1_load64((a + 744));
-  fw_bike_l1_store64((cycle + 1568), fw_bike_l1_load64((a + 736)));
-  fw_bike_l1_store64((cycle + 1576), bits42);
-  uint64_t bits43 = fw_bike_l1_load64((a + 752));
-  uint64_t bits44 = fw_bike_l1_load64((a + 760));
-  uint64_t bits45 = fw_bike_l1_load64((a + 768));
-  uint64_t bits46 = fw_bike_l1_load64((a + 776));
-  uint64_t bits47 = bits46 >> 35u;
-  uint64_t bits48 = (bits45 >> 35u) | (bits46 << 29u);
-  uint64_t bits49 = (((bits47 >> 56u) & 255u) | ((bits47 >> 40u) & 65280u)) | ((bits47 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits50 = (bits49 | ((bits47 >> 8u) & UINT64_C(0xff000000))) | ((bits47 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits51 = (bits50 | ((bits47 << 24u) & UINT64_C(0xff0000000000))) | ((bits47 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits52 = bits51 | ((bits47 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t bits53 = (((bits48 >> 56u) & 255u) | ((bits48 >> 40u) & 65280u)) | ((bits48 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits54 = (bits53 | ((bits48 >> 8u) & UINT64_C(0xff000000))) | ((bits48 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits55 = (bits54 | ((bits48 << 24u) & UINT64_C(0xff0000000000))) | ((bits48 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits56 = bits55 | ((bits48 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t sum24 = ((bits52 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits52 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum25 = ((bits56 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits56 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum26 = (sum24 ^ ((bits52 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits52 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum27 = (sum25 ^ ((bits56 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits56 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum28 = (sum26 ^ ((bits52 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits52 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum29 = (sum27 ^ ((bits56 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits56 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum30 = (sum28 ^ ((bits52 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits52 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t sum31 = (sum29 ^ ((bits56 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits56 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t bits57 = bits44 ^ sum31;
-  fw_bike_l1_store64((cycle + 1584), bits43 ^ sum30);
-  fw_bike_l1_store64((cycle + 1592), bits57);
-  uint64_t bits58 = (bits43 >> 35u) | (bits44 << 29u);
-  uint64_t bits59 = (bits44 >> 35u) | (bits45 << 29u);
-  uint64_t bits60 = (((bits59 >> 56u) & 255u) | ((bits59 >> 40u) & 65280u)) | ((bits59 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits61 = (bits60 | ((bits59 >> 8u) & UINT64_C(0xff000000))) | ((bits59 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits62 = (bits61 | ((bits59 << 24u) & UINT64_C(0xff0000000000))) | ((bits59 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits63 = bits62 | ((bits59 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t bits64 = (((bits58 >> 56u) & 255u) | ((bits58 >> 40u) & 65280u)) | ((bits58 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits65 = (bits64 | ((bits58 >> 8u) & UINT64_C(0xff000000))) | ((bits58 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits66 = (bits65 | ((bits58 << 24u) & UINT64_C(0xff0000000000))) | ((bits58 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits67 = bits66 | ((bits58 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t sum32 = ((bits63 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits63 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum33 = ((bits67 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits67 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum34 = (sum32 ^ ((bits63 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits63 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum35 = (sum33 ^ ((bits67 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits67 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum36 = (sum34 ^ ((bits63 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits63 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum37 = (sum35 ^ ((bits67 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits67 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum38 = (sum36 ^ ((bits63 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits63 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t sum39 = (sum37 ^ ((bits67 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits67 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t bits68 = bits46 ^ sum39;
-  fw_bike_l1_store64((cycle + 1600), bits45 ^ sum38);
-  fw_bike_l1_store64((cycle + 1608), bits68);
-  /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_portable_transpose_1616((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
-  }
-  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  fw_bike_l1_store64((result + 768), 0u);
-  fw_bike_l1_store64((result + 776), 0u);
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
-  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
-    uint64_t bits69 = first_piece + i2;
-    uint64_t bits70 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits69)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits69 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits69 + 2)))), bits70);
-    uint64_t bits71 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits69 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits69 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits69 + 7)))), bits71);
-    uint64_t bits72 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits69 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits69 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits69 + 12)))), bits72);
-    uint64_t bits73 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits69 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits69 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits69 + 17)))), bits73);
-  }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 32) {
-    uint64_t bits74 = fw_bike_l1_load64((result + (i3 + 8)));
-    fw_bike_l1_store64((out + i3), fw_bike_l1_load64((result + i3)));
-    fw_bike_l1_store64((out + (i3 + 8)), bits74);
-    uint64_t bits75 = fw_bike_l1_load64((result + (i3 + 24)));
-    fw_bike_l1_store64((out + (i3 + 16)), fw_bike_l1_load64((result + (i3 + 16))));
-    fw_bike_l1_store64((out + (i3 + 24)), bits75);
-  }
-  fw_bike_l1_store64((out + 768), fw_bike_l1_load64((result + 768)) & UINT64_C(0x1ffff));
-  fw_bike_l1_store64((out + 776), 0u);
-}
-
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_to_powers(uint8_t *out, const uint8_t *source) {
   /* Change basis: mirror and add within blocks of up to 8192 bits. */
@@ -5484,6 +5308,269 @@ static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_multiply_palindromes(uin
   fw_bike_l1_store64((out + 776), 0u);
 }
 
+/* Square a palindrome. */
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace) {
+  uint8_t *const spread = workspace + 0;
+  /* Move bit i to bit 2i. */
+  for (uint64_t i = 0; i < 768u; i += 16) {
+    uint64_t bits = fw_bike_l1_load64((a + i));
+    uint64_t bits1 = fw_bike_l1_load64((a + (i + 8)));
+    uint64_t sum = ((bits & UINT64_C(0x101010101010101)) ^ ((bits << 1u) & UINT64_C(0x404040404040404))) ^ ((bits << 2u) & UINT64_C(0x1010101010101010));
+    uint64_t sum1 = ((bits1 & UINT64_C(0x101010101010101)) ^ ((bits1 << 1u) & UINT64_C(0x404040404040404))) ^ ((bits1 << 2u) & UINT64_C(0x1010101010101010));
+    uint64_t sum2 = sum ^ ((bits << 3u) & UINT64_C(0x4040404040404040));
+    uint64_t sum3 = sum1 ^ ((bits1 << 3u) & UINT64_C(0x4040404040404040));
+    uint64_t sum4 = ((bits >> 1u) & UINT64_C(0x4040404040404040)) ^ ((bits >> 2u) & UINT64_C(0x1010101010101010));
+    uint64_t sum5 = ((bits1 >> 1u) & UINT64_C(0x4040404040404040)) ^ ((bits1 >> 2u) & UINT64_C(0x1010101010101010));
+    uint64_t sum6 = (sum4 ^ ((bits >> 3u) & UINT64_C(0x404040404040404))) ^ ((bits >> 4u) & UINT64_C(0x101010101010101));
+    uint64_t sum7 = (sum5 ^ ((bits1 >> 3u) & UINT64_C(0x404040404040404))) ^ ((bits1 >> 4u) & UINT64_C(0x101010101010101));
+    uint64_t bits2 = (((sum2 & 255u) | ((sum6 << 8u) & 65280u)) | ((sum2 << 8u) & UINT64_C(0xff0000))) | ((sum6 << 16u) & UINT64_C(0xff000000));
+    uint64_t bits3 = (bits2 | ((sum2 << 16u) & UINT64_C(0xff00000000))) | ((sum6 << 24u) & UINT64_C(0xff0000000000));
+    uint64_t bits4 = (bits3 | ((sum2 << 24u) & UINT64_C(0xff000000000000))) | ((sum6 << 32u) & UINT64_C(0xff00000000000000));
+    uint64_t bits5 = ((((sum2 >> 32u) & 255u) | ((sum6 >> 24u) & 65280u)) | ((sum2 >> 24u) & UINT64_C(0xff0000))) | ((sum6 >> 16u) & UINT64_C(0xff000000));
+    uint64_t bits6 = (bits5 | ((sum2 >> 16u) & UINT64_C(0xff00000000))) | ((sum6 >> 8u) & UINT64_C(0xff0000000000));
+    uint64_t bits7 = (bits6 | ((sum2 >> 8u) & UINT64_C(0xff000000000000))) | (sum6 & UINT64_C(0xff00000000000000));
+    fw_bike_l1_store64((spread + i * 2), bits4);
+    fw_bike_l1_store64((spread + (i * 2 + 8)), bits7);
+    uint64_t bits8 = (((sum3 & 255u) | ((sum7 << 8u) & 65280u)) | ((sum3 << 8u) & UINT64_C(0xff0000))) | ((sum7 << 16u) & UINT64_C(0xff000000));
+    uint64_t bits9 = (bits8 | ((sum3 << 16u) & UINT64_C(0xff00000000))) | ((sum7 << 24u) & UINT64_C(0xff0000000000));
+    uint64_t bits10 = (bits9 | ((sum3 << 24u) & UINT64_C(0xff000000000000))) | ((sum7 << 32u) & UINT64_C(0xff00000000000000));
+    uint64_t bits11 = ((((sum3 >> 32u) & 255u) | ((sum7 >> 24u) & 65280u)) | ((sum3 >> 24u) & UINT64_C(0xff0000))) | ((sum7 >> 16u) & UINT64_C(0xff000000));
+    uint64_t bits12 = (bits11 | ((sum3 >> 16u) & UINT64_C(0xff00000000))) | ((sum7 >> 8u) & UINT64_C(0xff0000000000));
+    uint64_t bits13 = (bits12 | ((sum3 >> 8u) & UINT64_C(0xff000000000000))) | (sum7 & UINT64_C(0xff00000000000000));
+    fw_bike_l1_store64((spread + (i * 2 + 16)), bits10);
+    fw_bike_l1_store64((spread + (i * 2 + 24)), bits13);
+  }
+  uint64_t bits14 = fw_bike_l1_load64((a + 768));
+  uint64_t sum8 = ((bits14 & UINT64_C(0x101010101010101)) ^ ((bits14 << 1u) & UINT64_C(0x404040404040404))) ^ ((bits14 << 2u) & UINT64_C(0x1010101010101010));
+  uint64_t sum9 = sum8 ^ ((bits14 << 3u) & UINT64_C(0x4040404040404040));
+  uint64_t sum10 = ((bits14 >> 1u) & UINT64_C(0x4040404040404040)) ^ ((bits14 >> 2u) & UINT64_C(0x1010101010101010));
+  uint64_t sum11 = (sum10 ^ ((bits14 >> 3u) & UINT64_C(0x404040404040404))) ^ ((bits14 >> 4u) & UINT64_C(0x101010101010101));
+  uint64_t bits15 = (((sum9 & 255u) | ((sum11 << 8u) & 65280u)) | ((sum9 << 8u) & UINT64_C(0xff0000))) | ((sum11 << 16u) & UINT64_C(0xff000000));
+  uint64_t bits16 = (bits15 | ((sum9 << 16u) & UINT64_C(0xff00000000))) | ((sum11 << 24u) & UINT64_C(0xff0000000000));
+  uint64_t bits17 = (bits16 | ((sum9 << 24u) & UINT64_C(0xff000000000000))) | ((sum11 << 32u) & UINT64_C(0xff00000000000000));
+  uint64_t bits18 = (((sum9 >> 32u) & 255u) | ((sum11 >> 24u) & 65280u)) | ((sum9 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits19 = (bits18 | ((sum11 >> 16u) & UINT64_C(0xff000000))) | ((sum9 >> 16u) & UINT64_C(0xff00000000));
+  uint64_t bits20 = (bits19 | ((sum11 >> 8u) & UINT64_C(0xff0000000000))) | ((sum9 >> 8u) & UINT64_C(0xff000000000000));
+  uint64_t bits21 = bits20 | (sum11 & UINT64_C(0xff00000000000000));
+  fw_bike_l1_store64((spread + 1536), bits17);
+  fw_bike_l1_store64((spread + 1544), bits21);
+  /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
+  for (uint64_t i1 = 0; i1 < 768u; i1 += 16) {
+    uint64_t bits22 = fw_bike_l1_load64((spread + (i1 + 776)));
+    uint64_t offset = i1 * (uint64_t)-1;
+    uint64_t bits23 = fw_bike_l1_load64((spread + (offset + 760)));
+    uint64_t bits24 = (fw_bike_l1_load64((spread + (offset + 752))) >> 17u) | (bits23 << 47u);
+    uint64_t bits25 = (bits23 >> 17u) | (fw_bike_l1_load64((spread + (offset + 768))) << 47u);
+    uint64_t bits26 = (((bits25 >> 56u) & 255u) | ((bits25 >> 40u) & 65280u)) | ((bits25 >> 24u) & UINT64_C(0xff0000));
+    uint64_t bits27 = (bits26 | ((bits25 >> 8u) & UINT64_C(0xff000000))) | ((bits25 << 8u) & UINT64_C(0xff00000000));
+    uint64_t bits28 = (bits27 | ((bits25 << 24u) & UINT64_C(0xff0000000000))) | ((bits25 << 40u) & UINT64_C(0xff000000000000));
+    uint64_t bits29 = bits28 | ((bits25 << 56u) & UINT64_C(0xff00000000000000));
+    uint64_t bits30 = (((bits24 >> 56u) & 255u) | ((bits24 >> 40u) & 65280u)) | ((bits24 >> 24u) & UINT64_C(0xff0000));
+    uint64_t bits31 = (bits30 | ((bits24 >> 8u) & UINT64_C(0xff000000))) | ((bits24 << 8u) & UINT64_C(0xff00000000));
+    uint64_t bits32 = (bits31 | ((bits24 << 24u) & UINT64_C(0xff0000000000))) | ((bits24 << 40u) & UINT64_C(0xff000000000000));
+    uint64_t bits33 = bits32 | ((bits24 << 56u) & UINT64_C(0xff00000000000000));
+    uint64_t sum12 = ((bits29 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits29 << 3u) & UINT64_C(0x2020202020202020));
+    uint64_t sum13 = ((bits33 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits33 << 3u) & UINT64_C(0x2020202020202020));
+    uint64_t sum14 = (sum12 ^ ((bits29 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits29 << 7u) & UINT64_C(0x8080808080808080));
+    uint64_t sum15 = (sum13 ^ ((bits33 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits33 << 7u) & UINT64_C(0x8080808080808080));
+    uint64_t sum16 = (sum14 ^ ((bits29 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits29 >> 3u) & UINT64_C(0x404040404040404));
+    uint64_t sum17 = (sum15 ^ ((bits33 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits33 >> 3u) & UINT64_C(0x404040404040404));
+    uint64_t sum18 = (sum16 ^ ((bits29 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits29 >> 7u) & UINT64_C(0x101010101010101));
+    uint64_t sum19 = (sum17 ^ ((bits33 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits33 >> 7u) & UINT64_C(0x101010101010101));
+    uint64_t bits34 = ((bits22 >> 17u) | (fw_bike_l1_load64((spread + (i1 + 784))) << 47u)) ^ sum19;
+    fw_bike_l1_store64((out + i1), ((fw_bike_l1_load64((spread + (i1 + 768))) >> 17u) | (bits22 << 47u)) ^ sum18);
+    fw_bike_l1_store64((out + (i1 + 8)), bits34);
+  }
+  uint64_t bits35 = fw_bike_l1_load64(spread) << 47u;
+  uint64_t bits36 = (((bits35 >> 56u) & 255u) | ((bits35 >> 40u) & 65280u)) | ((bits35 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits37 = (bits36 | ((bits35 >> 8u) & UINT64_C(0xff000000))) | ((bits35 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits38 = (bits37 | ((bits35 << 24u) & UINT64_C(0xff0000000000))) | ((bits35 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits39 = bits38 | ((bits35 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t sum20 = ((bits39 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits39 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum21 = (sum20 ^ ((bits39 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits39 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum22 = (sum21 ^ ((bits39 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits39 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum23 = (sum22 ^ ((bits39 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits39 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t sum24 = ((fw_bike_l1_load64((spread + 1536)) >> 17u) | (fw_bike_l1_load64((spread + 1544)) << 47u)) ^ sum23;
+  fw_bike_l1_store64((out + 768), sum24 & UINT64_C(0x1ffff));
+  fw_bike_l1_store64((out + 776), 0u);
+}
+
+/* Square the palindrome a many times at once, by the recipe at that offset. */
+static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const cycle = workspace + 0;
+  const uint8_t *const palindrome_recipes = tables + 8384;
+  uint8_t *const words = workspace + 1664;
+  uint8_t *const result = workspace + 9856;
+  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
+  uint64_t bits = fw_bike_l1_load64((a + 712));
+  uint64_t bits1 = fw_bike_l1_load64((a + 720));
+  uint64_t bits2 = (bits >> 35u) | (bits1 << 29u);
+  fw_bike_l1_store64(cycle, (fw_bike_l1_load64((a + 704)) >> 35u) | (bits << 29u));
+  fw_bike_l1_store64((cycle + 8), bits2);
+  uint64_t bits3 = fw_bike_l1_load64((a + 728));
+  uint64_t bits4 = fw_bike_l1_load64((a + 736));
+  uint64_t bits5 = (bits3 >> 35u) | (bits4 << 29u);
+  fw_bike_l1_store64((cycle + 16), (bits1 >> 35u) | (bits3 << 29u));
+  fw_bike_l1_store64((cycle + 24), bits5);
+  uint64_t bits6 = fw_bike_l1_load64((a + 744));
+  uint64_t bits7 = fw_bike_l1_load64((a + 752));
+  uint64_t bits8 = (bits6 >> 35u) | (bits7 << 29u);
+  fw_bike_l1_store64((cycle + 32), (bits4 >> 35u) | (bits6 << 29u));
+  fw_bike_l1_store64((cycle + 40), bits8);
+  uint64_t bits9 = fw_bike_l1_load64((a + 760));
+  uint64_t bits10 = (((bits9 >> 56u) & 255u) | ((bits9 >> 40u) & 65280u)) | ((bits9 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits11 = (bits10 | ((bits9 >> 8u) & UINT64_C(0xff000000))) | ((bits9 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits12 = (bits11 | ((bits9 << 24u) & UINT64_C(0xff0000000000))) | ((bits9 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits13 = bits12 | ((bits9 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t bits14 = (((bits7 >> 56u) & 255u) | ((bits7 >> 40u) & 65280u)) | ((bits7 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits15 = (bits14 | ((bits7 >> 8u) & UINT64_C(0xff000000))) | ((bits7 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits16 = (bits15 | ((bits7 << 24u) & UINT64_C(0xff0000000000))) | ((bits7 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits17 = bits16 | ((bits7 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t bits18 = fw_bike_l1_load64((a + 768));
+  uint64_t bits19 = fw_bike_l1_load64((a + 776));
+  uint64_t bits20 = (((bits19 >> 56u) & 255u) | ((bits19 >> 40u) & 65280u)) | ((bits19 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits21 = (bits20 | ((bits19 >> 8u) & UINT64_C(0xff000000))) | ((bits19 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits22 = (bits21 | ((bits19 << 24u) & UINT64_C(0xff0000000000))) | ((bits19 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits23 = bits22 | ((bits19 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t bits24 = (((bits18 >> 56u) & 255u) | ((bits18 >> 40u) & 65280u)) | ((bits18 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits25 = (bits24 | ((bits18 >> 8u) & UINT64_C(0xff000000))) | ((bits18 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits26 = (bits25 | ((bits18 << 24u) & UINT64_C(0xff0000000000))) | ((bits18 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits27 = bits26 | ((bits18 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t sum = ((bits23 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits23 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum1 = ((bits27 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits27 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum2 = (sum ^ ((bits23 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits23 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum3 = (sum1 ^ ((bits27 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits27 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum4 = (sum2 ^ ((bits23 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits23 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum5 = (sum3 ^ ((bits27 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits27 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum6 = (sum4 ^ ((bits23 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits23 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t sum7 = (sum5 ^ ((bits27 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits27 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t bits28 = ((bits9 >> 35u) | (bits18 << 29u)) ^ sum7;
+  fw_bike_l1_store64((cycle + 48), ((bits7 >> 35u) | (bits9 << 29u)) ^ sum6);
+  fw_bike_l1_store64((cycle + 56), bits28);
+  uint64_t sum8 = ((bits13 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits13 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum9 = ((bits17 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits17 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum10 = (sum8 ^ ((bits13 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits13 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum11 = (sum9 ^ ((bits17 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits17 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum12 = (sum10 ^ ((bits13 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits13 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum13 = (sum11 ^ ((bits17 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits17 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum14 = (sum12 ^ ((bits13 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits13 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t sum15 = (sum13 ^ ((bits17 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits17 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t bits29 = (bits19 >> 35u) ^ sum15;
+  fw_bike_l1_store64((cycle + 64), ((bits18 >> 35u) | (bits19 << 29u)) ^ sum14);
+  fw_bike_l1_store64((cycle + 72), bits29);
+  for (uint64_t i = 0; i < 752u; i += 16) {
+    uint64_t offset = i * (uint64_t)-1;
+    uint64_t bits30 = fw_bike_l1_load64((a + (offset + 736)));
+    uint64_t bits31 = fw_bike_l1_load64((a + (offset + 744)));
+    uint64_t bits32 = (((bits31 >> 56u) & 255u) | ((bits31 >> 40u) & 65280u)) | ((bits31 >> 24u) & UINT64_C(0xff0000));
+    uint64_t bits33 = (bits32 | ((bits31 >> 8u) & UINT64_C(0xff000000))) | ((bits31 << 8u) & UINT64_C(0xff00000000));
+    uint64_t bits34 = (bits33 | ((bits31 << 24u) & UINT64_C(0xff0000000000))) | ((bits31 << 40u) & UINT64_C(0xff000000000000));
+    uint64_t bits35 = bits34 | ((bits31 << 56u) & UINT64_C(0xff00000000000000));
+    uint64_t bits36 = (((bits30 >> 56u) & 255u) | ((bits30 >> 40u) & 65280u)) | ((bits30 >> 24u) & UINT64_C(0xff0000));
+    uint64_t bits37 = (bits36 | ((bits30 >> 8u) & UINT64_C(0xff000000))) | ((bits30 << 8u) & UINT64_C(0xff00000000));
+    uint64_t bits38 = (bits37 | ((bits30 << 24u) & UINT64_C(0xff0000000000))) | ((bits30 << 40u) & UINT64_C(0xff000000000000));
+    uint64_t bits39 = bits38 | ((bits30 << 56u) & UINT64_C(0xff00000000000000));
+    uint64_t sum16 = ((bits35 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits35 << 3u) & UINT64_C(0x2020202020202020));
+    uint64_t sum17 = ((bits39 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits39 << 3u) & UINT64_C(0x2020202020202020));
+    uint64_t sum18 = (sum16 ^ ((bits35 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits35 << 7u) & UINT64_C(0x8080808080808080));
+    uint64_t sum19 = (sum17 ^ ((bits39 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits39 << 7u) & UINT64_C(0x8080808080808080));
+    uint64_t sum20 = (sum18 ^ ((bits35 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits35 >> 3u) & UINT64_C(0x404040404040404));
+    uint64_t sum21 = (sum19 ^ ((bits39 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits39 >> 3u) & UINT64_C(0x404040404040404));
+    uint64_t sum22 = (sum20 ^ ((bits35 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits35 >> 7u) & UINT64_C(0x101010101010101));
+    uint64_t sum23 = (sum21 ^ ((bits39 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits39 >> 7u) & UINT64_C(0x101010101010101));
+    fw_bike_l1_store64((cycle + (i + 80)), sum22);
+    fw_bike_l1_store64((cycle + (i + 88)), sum23);
+  }
+  for (uint64_t i1 = 0; i1 < 736u; i1 += 32) {
+    uint64_t bits40 = fw_bike_l1_load64((a + (i1 + 8)));
+    fw_bike_l1_store64((cycle + (i1 + 832)), fw_bike_l1_load64((a + i1)));
+    fw_bike_l1_store64((cycle + (i1 + 840)), bits40);
+    uint64_t bits41 = fw_bike_l1_load64((a + (i1 + 24)));
+    fw_bike_l1_store64((cycle + (i1 + 848)), fw_bike_l1_load64((a + (i1 + 16))));
+    fw_bike_l1_store64((cycle + (i1 + 856)), bits41);
+  }
+  uint64_t bits42 = fw_bike_l1_load64((a + 744));
+  fw_bike_l1_store64((cycle + 1568), fw_bike_l1_load64((a + 736)));
+  fw_bike_l1_store64((cycle + 1576), bits42);
+  uint64_t bits43 = fw_bike_l1_load64((a + 752));
+  uint64_t bits44 = fw_bike_l1_load64((a + 760));
+  uint64_t bits45 = fw_bike_l1_load64((a + 768));
+  uint64_t bits46 = fw_bike_l1_load64((a + 776));
+  uint64_t bits47 = bits46 >> 35u;
+  uint64_t bits48 = (bits45 >> 35u) | (bits46 << 29u);
+  uint64_t bits49 = (((bits47 >> 56u) & 255u) | ((bits47 >> 40u) & 65280u)) | ((bits47 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits50 = (bits49 | ((bits47 >> 8u) & UINT64_C(0xff000000))) | ((bits47 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits51 = (bits50 | ((bits47 << 24u) & UINT64_C(0xff0000000000))) | ((bits47 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits52 = bits51 | ((bits47 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t bits53 = (((bits48 >> 56u) & 255u) | ((bits48 >> 40u) & 65280u)) | ((bits48 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits54 = (bits53 | ((bits48 >> 8u) & UINT64_C(0xff000000))) | ((bits48 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits55 = (bits54 | ((bits48 << 24u) & UINT64_C(0xff0000000000))) | ((bits48 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits56 = bits55 | ((bits48 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t sum24 = ((bits52 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits52 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum25 = ((bits56 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits56 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum26 = (sum24 ^ ((bits52 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits52 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum27 = (sum25 ^ ((bits56 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits56 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum28 = (sum26 ^ ((bits52 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits52 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum29 = (sum27 ^ ((bits56 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits56 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum30 = (sum28 ^ ((bits52 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits52 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t sum31 = (sum29 ^ ((bits56 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits56 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t bits57 = bits44 ^ sum31;
+  fw_bike_l1_store64((cycle + 1584), bits43 ^ sum30);
+  fw_bike_l1_store64((cycle + 1592), bits57);
+  uint64_t bits58 = (bits43 >> 35u) | (bits44 << 29u);
+  uint64_t bits59 = (bits44 >> 35u) | (bits45 << 29u);
+  uint64_t bits60 = (((bits59 >> 56u) & 255u) | ((bits59 >> 40u) & 65280u)) | ((bits59 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits61 = (bits60 | ((bits59 >> 8u) & UINT64_C(0xff000000))) | ((bits59 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits62 = (bits61 | ((bits59 << 24u) & UINT64_C(0xff0000000000))) | ((bits59 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits63 = bits62 | ((bits59 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t bits64 = (((bits58 >> 56u) & 255u) | ((bits58 >> 40u) & 65280u)) | ((bits58 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits65 = (bits64 | ((bits58 >> 8u) & UINT64_C(0xff000000))) | ((bits58 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits66 = (bits65 | ((bits58 << 24u) & UINT64_C(0xff0000000000))) | ((bits58 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits67 = bits66 | ((bits58 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t sum32 = ((bits63 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits63 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum33 = ((bits67 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits67 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum34 = (sum32 ^ ((bits63 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits63 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum35 = (sum33 ^ ((bits67 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits67 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum36 = (sum34 ^ ((bits63 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits63 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum37 = (sum35 ^ ((bits67 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits67 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum38 = (sum36 ^ ((bits63 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits63 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t sum39 = (sum37 ^ ((bits67 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits67 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t bits68 = bits46 ^ sum39;
+  fw_bike_l1_store64((cycle + 1600), bits45 ^ sum38);
+  fw_bike_l1_store64((cycle + 1608), bits68);
+  /* Transpose the recipe's blocks. */
+  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
+  for (uint64_t block = 0; block < blocks; block += 1) {
+    fw_bike_l1_kem_portable_transpose_1616((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
+  }
+  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
+  fw_bike_l1_store64((result + 768), 0u);
+  fw_bike_l1_store64((result + 776), 0u);
+  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
+  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
+  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
+    uint64_t bits69 = first_piece + i2;
+    uint64_t bits70 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits69)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits69 + 4)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits69 + 2)))), bits70);
+    uint64_t bits71 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits69 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits69 + 9)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits69 + 7)))), bits71);
+    uint64_t bits72 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits69 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits69 + 14)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits69 + 12)))), bits72);
+    uint64_t bits73 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits69 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits69 + 19)));
+    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits69 + 17)))), bits73);
+  }
+  for (uint64_t i3 = 0; i3 < 768u; i3 += 32) {
+    uint64_t bits74 = fw_bike_l1_load64((result + (i3 + 8)));
+    fw_bike_l1_store64((out + i3), fw_bike_l1_load64((result + i3)));
+    fw_bike_l1_store64((out + (i3 + 8)), bits74);
+    uint64_t bits75 = fw_bike_l1_load64((result + (i3 + 24)));
+    fw_bike_l1_store64((out + (i3 + 16)), fw_bike_l1_load64((result + (i3 + 16))));
+    fw_bike_l1_store64((out + (i3 + 24)), bits75);
+  }
+  fw_bike_l1_store64((out + 768), fw_bike_l1_load64((result + 768)) & UINT64_C(0x1ffff));
+  fw_bike_l1_store64((out + 776), 0u);
+}
+
 /* Invert, in place, a palindrome that lies in GF(2^61). */
 static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_portable_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
   const uint8_t *const subfield_to_powers = tables + 6976;
@@ -5554,12 +5641,13 @@ void fw_bike_l1__portable__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *wor
   (void)workspace;
   (void)tables;
   uint8_t *const backwards = workspace + 12864;
-  uint8_t *const whole = workspace + 14464;
   uint8_t *const norm = workspace + 16064;
-  uint8_t *const power = workspace + 16896;
-  uint8_t *const term_1 = workspace + 17728;
-  uint8_t *const term_2 = workspace + 18560;
-  /* a times its coefficients backwards is N / x, for the norm N = a(x) a(1/x). */
+  uint8_t *const lowered = workspace + 16896;
+  uint8_t *const square = workspace + 17728;
+  uint8_t *const power = workspace + 18560;
+  uint8_t *const term_1 = workspace + 19392;
+  uint8_t *const term_2 = workspace + 20224;
+  uint8_t *const whole = workspace + 14464;
   for (uint64_t i = 0; i < 1536u; i += 16) {
     uint64_t offset = i * (uint64_t)-1;
     uint64_t bits = fw_bike_l1_load64((a + (offset + 1528)));
@@ -5601,17 +5689,51 @@ void fw_bike_l1__portable__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *wor
   fw_bike_l1_store64((backwards + 1576), 0u);
   fw_bike_l1_store64((backwards + 1584), 0u);
   fw_bike_l1_store64((backwards + 1592), 0u);
-  fw_bike_l1__portable__poly_mul(whole, a, backwards, workspace, tables);
-  /* N has odd weight. Adding all ones clears its constant term; keep the upper half. */
+  /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
   for (uint64_t i1 = 0; i1 < 768u; i1 += 16) {
-    uint64_t bits16 = fw_bike_l1_load64((whole + (i1 + 776)));
-    uint64_t sum12 = ((fw_bike_l1_load64((whole + (i1 + 768))) >> 17u) | (bits16 << 47u)) ^ UINT64_C(0xffffffffffffffff);
-    uint64_t sum13 = ((bits16 >> 17u) | (fw_bike_l1_load64((whole + (i1 + 784))) << 47u)) ^ UINT64_C(0xffffffffffffffff);
+    uint64_t bits16 = fw_bike_l1_load64((a + (i1 + 776)));
+    uint64_t bits17 = fw_bike_l1_load64((backwards + (i1 + 776)));
+    uint64_t sum12 = ((fw_bike_l1_load64((a + (i1 + 768))) >> 17u) | (bits16 << 47u)) ^ ((fw_bike_l1_load64((backwards + (i1 + 768))) >> 18u) | (bits17 << 46u));
+    uint64_t sum13 = ((bits16 >> 17u) | (fw_bike_l1_load64((a + (i1 + 784))) << 47u)) ^ ((bits17 >> 18u) | (fw_bike_l1_load64((backwards + (i1 + 784))) << 46u));
     fw_bike_l1_store64((norm + i1), sum12);
     fw_bike_l1_store64((norm + (i1 + 8)), sum13);
   }
-  uint64_t sum14 = ((fw_bike_l1_load64((whole + 1536)) >> 17u) | (fw_bike_l1_load64((whole + 1544)) << 47u)) ^ UINT64_C(0xffffffffffffffff);
-  fw_bike_l1_store64((norm + 768), sum14 & UINT64_C(0x1ffff));
+  uint64_t sum14 = ((fw_bike_l1_load64((a + 1536)) >> 17u) | (fw_bike_l1_load64((a + 1544)) << 47u)) ^ (fw_bike_l1_load64(a) << 18u);
+  uint64_t bits18 = (fw_bike_l1_load64((backwards + 1536)) >> 18u) | (fw_bike_l1_load64((backwards + 1544)) << 46u);
+  fw_bike_l1_store64((norm + 768), (sum14 ^ bits18) & UINT64_C(0x1ffff));
+  fw_bike_l1_store64((norm + 776), 0u);
+  for (uint64_t i2 = 0; i2 < 768u; i2 += 16) {
+    uint64_t bits19 = fw_bike_l1_load64((a + (i2 + 776)));
+    uint64_t bits20 = fw_bike_l1_load64((backwards + (i2 + 776)));
+    uint64_t sum15 = ((fw_bike_l1_load64((a + (i2 + 768))) >> 19u) | (bits19 << 45u)) ^ ((fw_bike_l1_load64((backwards + (i2 + 768))) >> 16u) | (bits20 << 48u));
+    uint64_t sum16 = ((bits19 >> 19u) | (fw_bike_l1_load64((a + (i2 + 784))) << 45u)) ^ ((bits20 >> 16u) | (fw_bike_l1_load64((backwards + (i2 + 784))) << 48u));
+    fw_bike_l1_store64((lowered + i2), sum15);
+    fw_bike_l1_store64((lowered + (i2 + 8)), sum16);
+  }
+  uint64_t sum17 = ((fw_bike_l1_load64((a + 1536)) >> 19u) | (fw_bike_l1_load64((a + 1544)) << 45u)) ^ (fw_bike_l1_load64(a) << 16u);
+  uint64_t bits21 = (fw_bike_l1_load64((backwards + 1536)) >> 16u) | (fw_bike_l1_load64((backwards + 1544)) << 48u);
+  fw_bike_l1_store64((lowered + 768), (sum17 ^ bits21) & UINT64_C(0x1ffff));
+  fw_bike_l1_store64((lowered + 776), 0u);
+  fw_bike_l1_kem_portable_multiply_palindromes(norm, norm, lowered, workspace);
+  for (uint64_t i3 = 0; i3 < 768u; i3 += 16) {
+    uint64_t bits22 = fw_bike_l1_load64((a + (i3 + 776)));
+    uint64_t bits23 = fw_bike_l1_load64((backwards + (i3 + 776)));
+    uint64_t sum18 = ((fw_bike_l1_load64((a + (i3 + 768))) >> 18u) | (bits22 << 46u)) ^ ((fw_bike_l1_load64((backwards + (i3 + 768))) >> 17u) | (bits23 << 47u));
+    uint64_t sum19 = ((bits22 >> 18u) | (fw_bike_l1_load64((a + (i3 + 784))) << 46u)) ^ ((bits23 >> 17u) | (fw_bike_l1_load64((backwards + (i3 + 784))) << 47u));
+    fw_bike_l1_store64((square + i3), sum18);
+    fw_bike_l1_store64((square + (i3 + 8)), sum19);
+  }
+  uint64_t sum20 = ((fw_bike_l1_load64((a + 1536)) >> 18u) | (fw_bike_l1_load64((a + 1544)) << 46u)) ^ (fw_bike_l1_load64(a) << 17u);
+  uint64_t bits24 = (fw_bike_l1_load64((backwards + 1536)) >> 17u) | (fw_bike_l1_load64((backwards + 1544)) << 47u);
+  fw_bike_l1_store64((square + 768), (sum20 ^ bits24) & UINT64_C(0x1ffff));
+  fw_bike_l1_store64((square + 776), 0u);
+  fw_bike_l1_kem_portable_square_palindrome(square, square, workspace);
+  for (uint64_t i4 = 0; i4 < 768u; i4 += 16) {
+    uint64_t bits25 = fw_bike_l1_load64((norm + (i4 + 8))) ^ fw_bike_l1_load64((square + (i4 + 8)));
+    fw_bike_l1_store64((norm + i4), fw_bike_l1_load64((norm + i4)) ^ fw_bike_l1_load64((square + i4)));
+    fw_bike_l1_store64((norm + (i4 + 8)), bits25);
+  }
+  fw_bike_l1_store64((norm + 768), (fw_bike_l1_load64((norm + 768)) ^ fw_bike_l1_load64((square + 768))) & UINT64_C(0x1ffff));
   fw_bike_l1_store64((norm + 776), 0u);
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
   fw_bike_l1_kem_portable_permute_palindrome(power, norm, UINT64_C(0), workspace, tables);
@@ -5643,111 +5765,111 @@ void fw_bike_l1__portable__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *wor
   fw_bike_l1_kem_portable_multiply_palindromes(norm, power, norm, workspace);
   fw_bike_l1_kem_portable_invert_in_subfield(norm, workspace, tables);
   fw_bike_l1_kem_portable_multiply_palindromes(power, power, norm, workspace);
-  /* x / N times the coefficients backwards is 1 / a, once all ones are added again. */
-  uint64_t bits17 = fw_bike_l1_load64((power + 768));
-  uint64_t bits18 = fw_bike_l1_load64((power + 776));
-  uint64_t bits19 = fw_bike_l1_load64((power + 760));
-  uint64_t bits20 = (fw_bike_l1_load64((power + 752)) >> 19u) | (bits19 << 45u);
-  uint64_t bits21 = (bits19 >> 19u) | (bits17 << 45u);
-  uint64_t bits22 = (((bits21 >> 56u) & 255u) | ((bits21 >> 40u) & 65280u)) | ((bits21 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits23 = (bits22 | ((bits21 >> 8u) & UINT64_C(0xff000000))) | ((bits21 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits24 = (bits23 | ((bits21 << 24u) & UINT64_C(0xff0000000000))) | ((bits21 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits25 = bits24 | ((bits21 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t bits26 = (((bits20 >> 56u) & 255u) | ((bits20 >> 40u) & 65280u)) | ((bits20 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits27 = (bits26 | ((bits20 >> 8u) & UINT64_C(0xff000000))) | ((bits20 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits28 = (bits27 | ((bits20 << 24u) & UINT64_C(0xff0000000000))) | ((bits20 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits29 = bits28 | ((bits20 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t sum15 = ((bits25 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits25 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum16 = ((bits29 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits29 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum17 = (sum15 ^ ((bits25 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits25 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum18 = (sum16 ^ ((bits29 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits29 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum19 = (sum17 ^ ((bits25 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits25 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum20 = (sum18 ^ ((bits29 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits29 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum21 = (sum19 ^ ((bits25 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits25 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t sum22 = (sum20 ^ ((bits29 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits29 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t bits30 = (bits18 >> 16u) ^ sum22;
-  fw_bike_l1_store64(whole, ((bits17 >> 16u) | (bits18 << 48u)) ^ sum21);
-  fw_bike_l1_store64((whole + 8), bits30);
-  for (uint64_t i2 = 0; i2 < 752u; i2 += 16) {
-    uint64_t offset1 = i2 * (uint64_t)-1;
-    uint64_t bits31 = fw_bike_l1_load64((power + (offset1 + 744)));
-    uint64_t bits32 = (fw_bike_l1_load64((power + (offset1 + 736))) >> 19u) | (bits31 << 45u);
-    uint64_t bits33 = (bits31 >> 19u) | (fw_bike_l1_load64((power + (offset1 + 752))) << 45u);
-    uint64_t bits34 = (((bits33 >> 56u) & 255u) | ((bits33 >> 40u) & 65280u)) | ((bits33 >> 24u) & UINT64_C(0xff0000));
-    uint64_t bits35 = (bits34 | ((bits33 >> 8u) & UINT64_C(0xff000000))) | ((bits33 << 8u) & UINT64_C(0xff00000000));
-    uint64_t bits36 = (bits35 | ((bits33 << 24u) & UINT64_C(0xff0000000000))) | ((bits33 << 40u) & UINT64_C(0xff000000000000));
-    uint64_t bits37 = bits36 | ((bits33 << 56u) & UINT64_C(0xff00000000000000));
-    uint64_t bits38 = (((bits32 >> 56u) & 255u) | ((bits32 >> 40u) & 65280u)) | ((bits32 >> 24u) & UINT64_C(0xff0000));
-    uint64_t bits39 = (bits38 | ((bits32 >> 8u) & UINT64_C(0xff000000))) | ((bits32 << 8u) & UINT64_C(0xff00000000));
-    uint64_t bits40 = (bits39 | ((bits32 << 24u) & UINT64_C(0xff0000000000))) | ((bits32 << 40u) & UINT64_C(0xff000000000000));
-    uint64_t bits41 = bits40 | ((bits32 << 56u) & UINT64_C(0xff00000000000000));
-    uint64_t sum23 = ((bits37 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits37 << 3u) & UINT64_C(0x2020202020202020));
-    uint64_t sum24 = ((bits41 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits41 << 3u) & UINT64_C(0x2020202020202020));
-    uint64_t sum25 = (sum23 ^ ((bits37 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits37 << 7u) & UINT64_C(0x8080808080808080));
-    uint64_t sum26 = (sum24 ^ ((bits41 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits41 << 7u) & UINT64_C(0x8080808080808080));
-    uint64_t sum27 = (sum25 ^ ((bits37 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits37 >> 3u) & UINT64_C(0x404040404040404));
-    uint64_t sum28 = (sum26 ^ ((bits41 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits41 >> 3u) & UINT64_C(0x404040404040404));
-    uint64_t sum29 = (sum27 ^ ((bits37 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits37 >> 7u) & UINT64_C(0x101010101010101));
-    uint64_t sum30 = (sum28 ^ ((bits41 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits41 >> 7u) & UINT64_C(0x101010101010101));
-    fw_bike_l1_store64((whole + (i2 + 16)), sum29);
-    fw_bike_l1_store64((whole + (i2 + 24)), sum30);
+  /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
+  uint64_t bits26 = fw_bike_l1_load64((power + 768));
+  uint64_t bits27 = fw_bike_l1_load64((power + 776));
+  uint64_t bits28 = fw_bike_l1_load64((power + 760));
+  uint64_t bits29 = (fw_bike_l1_load64((power + 752)) >> 17u) | (bits28 << 47u);
+  uint64_t bits30 = (bits28 >> 17u) | (bits26 << 47u);
+  uint64_t bits31 = (((bits30 >> 56u) & 255u) | ((bits30 >> 40u) & 65280u)) | ((bits30 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits32 = (bits31 | ((bits30 >> 8u) & UINT64_C(0xff000000))) | ((bits30 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits33 = (bits32 | ((bits30 << 24u) & UINT64_C(0xff0000000000))) | ((bits30 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits34 = bits33 | ((bits30 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t bits35 = (((bits29 >> 56u) & 255u) | ((bits29 >> 40u) & 65280u)) | ((bits29 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits36 = (bits35 | ((bits29 >> 8u) & UINT64_C(0xff000000))) | ((bits29 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits37 = (bits36 | ((bits29 << 24u) & UINT64_C(0xff0000000000))) | ((bits29 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits38 = bits37 | ((bits29 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t sum21 = ((bits34 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits34 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum22 = ((bits38 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits38 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum23 = (sum21 ^ ((bits34 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits34 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum24 = (sum22 ^ ((bits38 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits38 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum25 = (sum23 ^ ((bits34 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits34 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum26 = (sum24 ^ ((bits38 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits38 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum27 = (sum25 ^ ((bits34 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits34 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t sum28 = (sum26 ^ ((bits38 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits38 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t bits39 = (bits27 >> 18u) ^ sum28;
+  fw_bike_l1_store64(whole, ((bits26 >> 18u) | (bits27 << 46u)) ^ sum27);
+  fw_bike_l1_store64((whole + 8), bits39);
+  for (uint64_t i5 = 0; i5 < 752u; i5 += 16) {
+    uint64_t offset1 = i5 * (uint64_t)-1;
+    uint64_t bits40 = fw_bike_l1_load64((power + (offset1 + 744)));
+    uint64_t bits41 = (fw_bike_l1_load64((power + (offset1 + 736))) >> 17u) | (bits40 << 47u);
+    uint64_t bits42 = (bits40 >> 17u) | (fw_bike_l1_load64((power + (offset1 + 752))) << 47u);
+    uint64_t bits43 = (((bits42 >> 56u) & 255u) | ((bits42 >> 40u) & 65280u)) | ((bits42 >> 24u) & UINT64_C(0xff0000));
+    uint64_t bits44 = (bits43 | ((bits42 >> 8u) & UINT64_C(0xff000000))) | ((bits42 << 8u) & UINT64_C(0xff00000000));
+    uint64_t bits45 = (bits44 | ((bits42 << 24u) & UINT64_C(0xff0000000000))) | ((bits42 << 40u) & UINT64_C(0xff000000000000));
+    uint64_t bits46 = bits45 | ((bits42 << 56u) & UINT64_C(0xff00000000000000));
+    uint64_t bits47 = (((bits41 >> 56u) & 255u) | ((bits41 >> 40u) & 65280u)) | ((bits41 >> 24u) & UINT64_C(0xff0000));
+    uint64_t bits48 = (bits47 | ((bits41 >> 8u) & UINT64_C(0xff000000))) | ((bits41 << 8u) & UINT64_C(0xff00000000));
+    uint64_t bits49 = (bits48 | ((bits41 << 24u) & UINT64_C(0xff0000000000))) | ((bits41 << 40u) & UINT64_C(0xff000000000000));
+    uint64_t bits50 = bits49 | ((bits41 << 56u) & UINT64_C(0xff00000000000000));
+    uint64_t sum29 = ((bits46 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits46 << 3u) & UINT64_C(0x2020202020202020));
+    uint64_t sum30 = ((bits50 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits50 << 3u) & UINT64_C(0x2020202020202020));
+    uint64_t sum31 = (sum29 ^ ((bits46 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits46 << 7u) & UINT64_C(0x8080808080808080));
+    uint64_t sum32 = (sum30 ^ ((bits50 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits50 << 7u) & UINT64_C(0x8080808080808080));
+    uint64_t sum33 = (sum31 ^ ((bits46 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits46 >> 3u) & UINT64_C(0x404040404040404));
+    uint64_t sum34 = (sum32 ^ ((bits50 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits50 >> 3u) & UINT64_C(0x404040404040404));
+    uint64_t sum35 = (sum33 ^ ((bits46 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits46 >> 7u) & UINT64_C(0x101010101010101));
+    uint64_t sum36 = (sum34 ^ ((bits50 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits50 >> 7u) & UINT64_C(0x101010101010101));
+    fw_bike_l1_store64((whole + (i5 + 16)), sum35);
+    fw_bike_l1_store64((whole + (i5 + 24)), sum36);
   }
-  uint64_t bits42 = fw_bike_l1_load64(power);
-  uint64_t bits43 = bits42 << 45u;
-  uint64_t bits44 = (((bits43 >> 56u) & 255u) | ((bits43 >> 40u) & 65280u)) | ((bits43 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits45 = (bits44 | ((bits43 >> 8u) & UINT64_C(0xff000000))) | ((bits43 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits46 = (bits45 | ((bits43 << 24u) & UINT64_C(0xff0000000000))) | ((bits43 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits47 = bits46 | ((bits43 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t sum31 = ((bits47 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits47 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum32 = (sum31 ^ ((bits47 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits47 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum33 = (sum32 ^ ((bits47 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits47 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum34 = (sum33 ^ ((bits47 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits47 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t bits48 = (bits42 >> 45u) | (fw_bike_l1_load64((power + 8)) << 19u);
-  fw_bike_l1_store64((whole + 768), (bits42 << 19u) ^ sum34);
-  fw_bike_l1_store64((whole + 776), bits48);
-  for (uint64_t i3 = 0; i3 < 736u; i3 += 16) {
-    uint64_t bits49 = fw_bike_l1_load64((power + (i3 + 16)));
-    uint64_t bits50 = (bits49 >> 45u) | (fw_bike_l1_load64((power + (i3 + 24))) << 19u);
-    fw_bike_l1_store64((whole + (i3 + 784)), (fw_bike_l1_load64((power + (i3 + 8))) >> 45u) | (bits49 << 19u));
-    fw_bike_l1_store64((whole + (i3 + 792)), bits50);
+  uint64_t bits51 = fw_bike_l1_load64(power);
+  uint64_t bits52 = bits51 << 47u;
+  uint64_t bits53 = (((bits52 >> 56u) & 255u) | ((bits52 >> 40u) & 65280u)) | ((bits52 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits54 = (bits53 | ((bits52 >> 8u) & UINT64_C(0xff000000))) | ((bits52 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits55 = (bits54 | ((bits52 << 24u) & UINT64_C(0xff0000000000))) | ((bits52 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits56 = bits55 | ((bits52 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t sum37 = ((bits56 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits56 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum38 = (sum37 ^ ((bits56 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits56 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum39 = (sum38 ^ ((bits56 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits56 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum40 = (sum39 ^ ((bits56 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits56 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t bits57 = (bits51 >> 47u) | (fw_bike_l1_load64((power + 8)) << 17u);
+  fw_bike_l1_store64((whole + 768), (bits51 << 17u) ^ sum40);
+  fw_bike_l1_store64((whole + 776), bits57);
+  for (uint64_t i6 = 0; i6 < 736u; i6 += 16) {
+    uint64_t bits58 = fw_bike_l1_load64((power + (i6 + 16)));
+    uint64_t bits59 = (bits58 >> 47u) | (fw_bike_l1_load64((power + (i6 + 24))) << 17u);
+    fw_bike_l1_store64((whole + (i6 + 784)), (fw_bike_l1_load64((power + (i6 + 8))) >> 47u) | (bits58 << 17u));
+    fw_bike_l1_store64((whole + (i6 + 792)), bits59);
   }
-  uint64_t bits51 = fw_bike_l1_load64((power + 752));
-  uint64_t bits52 = fw_bike_l1_load64((power + 760));
-  uint64_t bits53 = fw_bike_l1_load64((power + 768));
-  uint64_t bits54 = fw_bike_l1_load64((power + 776));
-  uint64_t bits55 = bits54 >> 54u;
-  uint64_t bits56 = (bits53 >> 54u) | (bits54 << 10u);
-  uint64_t bits57 = (((bits55 >> 56u) & 255u) | ((bits55 >> 40u) & 65280u)) | ((bits55 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits58 = (bits57 | ((bits55 >> 8u) & UINT64_C(0xff000000))) | ((bits55 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits59 = (bits58 | ((bits55 << 24u) & UINT64_C(0xff0000000000))) | ((bits55 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits60 = bits59 | ((bits55 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t bits61 = (((bits56 >> 56u) & 255u) | ((bits56 >> 40u) & 65280u)) | ((bits56 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits62 = (bits61 | ((bits56 >> 8u) & UINT64_C(0xff000000))) | ((bits56 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits63 = (bits62 | ((bits56 << 24u) & UINT64_C(0xff0000000000))) | ((bits56 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits64 = bits63 | ((bits56 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t sum35 = ((bits60 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits60 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum36 = ((bits64 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits64 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum37 = (sum35 ^ ((bits60 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits60 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum38 = (sum36 ^ ((bits64 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits64 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum39 = (sum37 ^ ((bits60 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits60 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum40 = (sum38 ^ ((bits64 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits64 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum41 = (sum39 ^ ((bits60 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits60 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t sum42 = (sum40 ^ ((bits64 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits64 >> 7u) & UINT64_C(0x101010101010101));
-  uint64_t bits65 = bits52 >> 54u;
-  uint64_t bits66 = bits53 << 19u;
-  uint64_t bits67 = ((bits51 >> 45u) | (bits52 << 19u)) ^ sum42;
-  fw_bike_l1_store64((whole + 1520), ((fw_bike_l1_load64((power + 744)) >> 45u) | (bits51 << 19u)) ^ sum41);
-  fw_bike_l1_store64((whole + 1528), bits67);
-  uint64_t bits68 = bits65 | (bits53 << 10u);
-  uint64_t bits69 = (((bits68 >> 56u) & 255u) | ((bits68 >> 40u) & 65280u)) | ((bits68 >> 24u) & UINT64_C(0xff0000));
-  uint64_t bits70 = (bits69 | ((bits68 >> 8u) & UINT64_C(0xff000000))) | ((bits68 << 8u) & UINT64_C(0xff00000000));
-  uint64_t bits71 = (bits70 | ((bits68 << 24u) & UINT64_C(0xff0000000000))) | ((bits68 << 40u) & UINT64_C(0xff000000000000));
-  uint64_t bits72 = bits71 | ((bits68 << 56u) & UINT64_C(0xff00000000000000));
-  uint64_t sum43 = ((bits72 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits72 << 3u) & UINT64_C(0x2020202020202020));
-  uint64_t sum44 = (sum43 ^ ((bits72 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits72 << 7u) & UINT64_C(0x8080808080808080));
-  uint64_t sum45 = (sum44 ^ ((bits72 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits72 >> 3u) & UINT64_C(0x404040404040404));
-  uint64_t sum46 = (sum45 ^ ((bits72 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits72 >> 7u) & UINT64_C(0x101010101010101));
-  fw_bike_l1_store64((whole + 1536), (((bits52 >> 45u) | bits66) ^ sum46) & UINT64_C(0x7ffffffff));
+  uint64_t bits60 = fw_bike_l1_load64((power + 752));
+  uint64_t bits61 = fw_bike_l1_load64((power + 760));
+  uint64_t bits62 = fw_bike_l1_load64((power + 768));
+  uint64_t bits63 = fw_bike_l1_load64((power + 776));
+  uint64_t bits64 = bits63 >> 52u;
+  uint64_t bits65 = (bits62 >> 52u) | (bits63 << 12u);
+  uint64_t bits66 = (((bits64 >> 56u) & 255u) | ((bits64 >> 40u) & 65280u)) | ((bits64 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits67 = (bits66 | ((bits64 >> 8u) & UINT64_C(0xff000000))) | ((bits64 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits68 = (bits67 | ((bits64 << 24u) & UINT64_C(0xff0000000000))) | ((bits64 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits69 = bits68 | ((bits64 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t bits70 = (((bits65 >> 56u) & 255u) | ((bits65 >> 40u) & 65280u)) | ((bits65 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits71 = (bits70 | ((bits65 >> 8u) & UINT64_C(0xff000000))) | ((bits65 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits72 = (bits71 | ((bits65 << 24u) & UINT64_C(0xff0000000000))) | ((bits65 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits73 = bits72 | ((bits65 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t sum41 = ((bits69 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits69 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum42 = ((bits73 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits73 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum43 = (sum41 ^ ((bits69 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits69 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum44 = (sum42 ^ ((bits73 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits73 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum45 = (sum43 ^ ((bits69 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits69 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum46 = (sum44 ^ ((bits73 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits73 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum47 = (sum45 ^ ((bits69 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits69 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t sum48 = (sum46 ^ ((bits73 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits73 >> 7u) & UINT64_C(0x101010101010101));
+  uint64_t bits74 = bits61 >> 52u;
+  uint64_t bits75 = bits62 << 17u;
+  uint64_t bits76 = ((bits60 >> 47u) | (bits61 << 17u)) ^ sum48;
+  fw_bike_l1_store64((whole + 1520), ((fw_bike_l1_load64((power + 744)) >> 47u) | (bits60 << 17u)) ^ sum47);
+  fw_bike_l1_store64((whole + 1528), bits76);
+  uint64_t bits77 = bits74 | (bits62 << 12u);
+  uint64_t bits78 = (((bits77 >> 56u) & 255u) | ((bits77 >> 40u) & 65280u)) | ((bits77 >> 24u) & UINT64_C(0xff0000));
+  uint64_t bits79 = (bits78 | ((bits77 >> 8u) & UINT64_C(0xff000000))) | ((bits77 << 8u) & UINT64_C(0xff00000000));
+  uint64_t bits80 = (bits79 | ((bits77 << 24u) & UINT64_C(0xff0000000000))) | ((bits77 << 40u) & UINT64_C(0xff000000000000));
+  uint64_t bits81 = bits80 | ((bits77 << 56u) & UINT64_C(0xff00000000000000));
+  uint64_t sum49 = ((bits81 << 1u) & UINT64_C(0x1010101010101010)) ^ ((bits81 << 3u) & UINT64_C(0x2020202020202020));
+  uint64_t sum50 = (sum49 ^ ((bits81 << 5u) & UINT64_C(0x4040404040404040))) ^ ((bits81 << 7u) & UINT64_C(0x8080808080808080));
+  uint64_t sum51 = (sum50 ^ ((bits81 >> 1u) & UINT64_C(0x808080808080808))) ^ ((bits81 >> 3u) & UINT64_C(0x404040404040404));
+  uint64_t sum52 = (sum51 ^ ((bits81 >> 5u) & UINT64_C(0x202020202020202))) ^ ((bits81 >> 7u) & UINT64_C(0x101010101010101));
+  fw_bike_l1_store64((whole + 1536), (((bits61 >> 47u) | bits75) ^ sum52) & UINT64_C(0x7ffffffff));
   fw_bike_l1_store64((whole + 1544), 0u);
   fw_bike_l1_store64((whole + 1552), 0u);
   fw_bike_l1_store64((whole + 1560), 0u);
@@ -5756,15 +5878,42 @@ void fw_bike_l1__portable__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *wor
   fw_bike_l1_store64((whole + 1584), 0u);
   fw_bike_l1_store64((whole + 1592), 0u);
   fw_bike_l1__portable__poly_mul(whole, whole, backwards, workspace, tables);
-  for (uint64_t i4 = 0; i4 < 1536u; i4 += 32) {
-    uint64_t bits73 = fw_bike_l1_load64((whole + (i4 + 8))) ^ UINT64_C(0xffffffffffffffff);
-    fw_bike_l1_store64((out + i4), fw_bike_l1_load64((whole + i4)) ^ UINT64_C(0xffffffffffffffff));
-    fw_bike_l1_store64((out + (i4 + 8)), bits73);
-    uint64_t bits74 = fw_bike_l1_load64((whole + (i4 + 24))) ^ UINT64_C(0xffffffffffffffff);
-    fw_bike_l1_store64((out + (i4 + 16)), fw_bike_l1_load64((whole + (i4 + 16))) ^ UINT64_C(0xffffffffffffffff));
-    fw_bike_l1_store64((out + (i4 + 24)), bits74);
+  uint64_t bits82 = fw_bike_l1_load64(whole);
+  uint64_t bits83 = fw_bike_l1_load64((whole + 8));
+  uint64_t bits84 = fw_bike_l1_load64((whole + 1544));
+  uint64_t sum53 = ((bits84 >> 31u) | (fw_bike_l1_load64((whole + 1552)) << 33u)) ^ ((bits82 >> 60u) | (bits83 << 4u));
+  uint64_t sum54 = (bits82 ^ UINT64_C(0xffffffffffffffff)) ^ (((fw_bike_l1_load64((whole + 1536)) >> 31u) | (bits84 << 33u)) ^ (bits82 << 4u));
+  uint64_t bits85 = (bits83 ^ UINT64_C(0xffffffffffffffff)) ^ sum53;
+  fw_bike_l1_store64(out, sum54);
+  fw_bike_l1_store64((out + 8), bits85);
+  for (uint64_t i7 = 0; i7 < 32u; i7 += 16) {
+    uint64_t bits86 = fw_bike_l1_load64((whole + (i7 + 16)));
+    uint64_t bits87 = fw_bike_l1_load64((whole + (i7 + 24)));
+    uint64_t bits88 = fw_bike_l1_load64((whole + (i7 + 1560)));
+    uint64_t sum55 = ((fw_bike_l1_load64((whole + (i7 + 1552))) >> 31u) | (bits88 << 33u)) ^ ((fw_bike_l1_load64((whole + (i7 + 8))) >> 60u) | (bits86 << 4u));
+    uint64_t sum56 = ((bits88 >> 31u) | (fw_bike_l1_load64((whole + (i7 + 1568))) << 33u)) ^ ((bits86 >> 60u) | (bits87 << 4u));
+    uint64_t bits89 = (bits87 ^ UINT64_C(0xffffffffffffffff)) ^ sum56;
+    fw_bike_l1_store64((out + (i7 + 16)), (bits86 ^ UINT64_C(0xffffffffffffffff)) ^ sum55);
+    fw_bike_l1_store64((out + (i7 + 24)), bits89);
   }
-  fw_bike_l1_store64((out + 1536), (fw_bike_l1_load64((whole + 1536)) ^ UINT64_C(0xffffffffffffffff)) & UINT64_C(0x7ffffffff));
+  uint64_t bits90 = fw_bike_l1_load64((whole + 48));
+  uint64_t bits91 = fw_bike_l1_load64((whole + 56));
+  uint64_t bits92 = fw_bike_l1_load64((whole + 1592));
+  uint64_t sum57 = ((fw_bike_l1_load64((whole + 1584)) >> 31u) | (bits92 << 33u)) ^ ((fw_bike_l1_load64((whole + 40)) >> 60u) | (bits90 << 4u));
+  uint64_t sum58 = (bits91 ^ UINT64_C(0xffffffffffffffff)) ^ ((bits92 >> 31u) ^ ((bits90 >> 60u) | (bits91 << 4u)));
+  fw_bike_l1_store64((out + 48), (bits90 ^ UINT64_C(0xffffffffffffffff)) ^ sum57);
+  fw_bike_l1_store64((out + 56), sum58);
+  for (uint64_t i8 = 0; i8 < 1472u; i8 += 16) {
+    uint64_t bits93 = fw_bike_l1_load64((whole + (i8 + 64)));
+    uint64_t bits94 = fw_bike_l1_load64((whole + (i8 + 72)));
+    uint64_t sum59 = (bits93 ^ UINT64_C(0xffffffffffffffff)) ^ ((fw_bike_l1_load64((whole + (i8 + 56))) >> 60u) | (bits93 << 4u));
+    uint64_t bits95 = (bits94 ^ UINT64_C(0xffffffffffffffff)) ^ ((bits93 >> 60u) | (bits94 << 4u));
+    fw_bike_l1_store64((out + (i8 + 64)), sum59);
+    fw_bike_l1_store64((out + (i8 + 72)), bits95);
+  }
+  uint64_t bits96 = fw_bike_l1_load64((whole + 1536));
+  uint64_t sum60 = ((fw_bike_l1_load64((whole + 1528)) >> 60u) | (bits96 << 4u)) ^ (fw_bike_l1_load64(whole) << 39u);
+  fw_bike_l1_store64((out + 1536), ((bits96 ^ UINT64_C(0xffffffffffffffff)) ^ sum60) & UINT64_C(0x7ffffffff));
   fw_bike_l1_store64((out + 1544), 0u);
   fw_bike_l1_store64((out + 1552), 0u);
   fw_bike_l1_store64((out + 1560), 0u);
@@ -9293,10 +9442,10 @@ void fw_bike_l1__portable__key_bits_to_indices(uint8_t *indices, const uint8_t *
 uint64_t fw_bike_l1__portable__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const stream = workspace + 22592;
-  uint8_t *const sponge = workspace + 23424;
-  uint8_t *const indices = workspace + 23680;
-  uint8_t *const h = workspace + 19392;
+  uint8_t *const stream = workspace + 24256;
+  uint8_t *const sponge = workspace + 25088;
+  uint8_t *const indices = workspace + 25344;
+  uint8_t *const h = workspace + 21056;
   /* Draw h0 and h1 from one stream. */
   fw_bike_l1_store64((stream + 680), 0u);
   fw_bike_l1_store64((stream + 688), 0u);
@@ -9422,7 +9571,7 @@ uint64_t fw_bike_l1__portable__keypair_seeded(uint8_t *pk, uint8_t *sk, const ui
 uint64_t fw_bike_l1__portable__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
   (void)tables;
-  uint8_t *const random_bytes = workspace + 24128;
+  uint8_t *const random_bytes = workspace + 25792;
   uint64_t status = UINT64_C(1);
   uint64_t status1 = (uint32_t)rng->fill(rng->state, random_bytes, (size_t)64u);
   if (status1 == 0u) {
