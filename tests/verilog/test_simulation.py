@@ -89,12 +89,15 @@ def test_the_bench_runs_under_verilator(tmp_path):
     assert outcomes_in(run(tmp_path / "obj_dir/bench", *options, folder=tmp_path)) == expected
 
 
+SYNTHESIS = "synth_xilinx -family xc7 -flatten -abc9 -noiopad -noclkbuf"  # as in bench/synthesis
+
+
 @LONG
 @pytest.mark.parametrize("order", range(4))
 def test_the_synthesised_datapath_is_still_right(tmp_path, order):
     design = Design(plan_of(37, 4, order, 8), tmp_path)
     control, datapath = design.sources
-    script = f"read_verilog {datapath}; synth_xilinx -noiopad -noclkbuf; write_verilog mapped.v"
+    script = f"read_verilog {datapath}; {SYNTHESIS}; write_verilog mapped.v"
     run("yosys", "-q", "-p", script, folder=tmp_path)
     cells = Path(require("yosys")).resolve().parents[1] / "share/yosys/xilinx/cells_sim.v"
     expected = design.samples_in_c(3)

@@ -57,6 +57,7 @@ class _Printer:
 
     def stage(self, lag: int, nets: list[Net]) -> Iterator[str]:
         updates: list[str] = []
+        delays: list[str] = []
         clearing: list[str] = []
         for net in nets:
             name, bits = self.names[net], _bits(0, net.width)
@@ -66,7 +67,8 @@ class _Printer:
                 if source.op == "and" and source.args[1].op == "enabler":
                     clearing += self._cleared(name, *source.args)
                 else:
-                    updates.append(f"{name} <= {self._value(source)};")
+                    block = delays if source.op == "register" else updates
+                    block.append(f"{name} <= {self._value(source)};")
             elif net.op == "sum_before":
                 restart, term = map(self._operand, net.args)
                 yield f"reg  {bits} {name}_held;"
@@ -76,6 +78,9 @@ class _Printer:
                 yield f"wire {bits} {name} = {self._formula(net)};"
         if updates:
             yield from _clocked("if (advance) begin", updates)
+        if delays:
+            yield "(* keep *)"
+            yield from _clocked("if (advance) begin", delays)
         if clearing:
             yield from _clocked(f"begin : clears{lag}", ["integer lane;", *clearing])
 
