@@ -109,7 +109,7 @@ def test_a_kem_that_cannot_decode_is_right_and_gets_a_warning(verify):
 def test_the_codes_of_hqc_without_the_kem(verify, plant):
     codes = ("--r", "389", "--set", "hqc={w=1,wr=1,n1=3,k=1,copies=1}", "--target", "portable")
     assert verify(*codes)["passed"]
-    plant("_portable.c", r"(?s)(_do_rm_encode\([^;{]*\{)", r"\1 return;")
+    plant("_code_portable.c", r"(__rm_encode\([^;{]*\{)", r"\1 return;")
     assert any("ReedMuller" in each["test"] for each in failures(verify(*codes, status=1)))
 
 
