@@ -37,6 +37,7 @@ void on_breakpoint(int /*signal*/, siginfo_t * /*info*/, void *context) {
     for (const Landmark &landmark : landmarks) {
         auto *code = reinterpret_cast<uint8_t *>(landmark.function);
         uint8_t *page = code - (reinterpret_cast<uintptr_t>(code) % getpagesize());
+        // NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): this code may share the page.
         if (mprotect(page, 1, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
             _exit(kFailed);
         }

@@ -19,9 +19,7 @@ typedef struct {
     value values[MAX_ARGUMENTS];
 } input;
 
-static struct {
-    uint64_t function, milliseconds, fewest, most;
-} plan;
+static struct { uint64_t function, milliseconds, fewest, most; } plan;
 
 static void read_plan(const function *callee) {
     FILE *file = fopen("plan", "rb");

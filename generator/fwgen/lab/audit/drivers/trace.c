@@ -33,9 +33,7 @@ typedef struct {
     uint8_t code[16];
 } site;
 
-static struct {
-    uint64_t stops, path, is_cut_short;
-} summary;
+static struct { uint64_t stops, path, is_cut_short; } summary;
 
 static stretch stretches[MAX_STRETCHES];
 static size_t stretch_count;
@@ -67,6 +65,7 @@ static void read_stretches(const function *callee) {
     }
     uint8_t *start = code_at(first) - ((uintptr_t)code_at(first) & (PAGE - 1));
     const size_t size = (size_t)(code_at(last) - start) + 1;
+    /* NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): breakpoints go into running code */
     stretch_count = mprotect(start, size, PROT_READ | PROT_WRITE | PROT_EXEC) == 0 ? count : 0;
 }
 
@@ -87,6 +86,7 @@ static site *site_at(const uint8_t *rip) {
     for (uint32_t slot = (uintptr_t)rip & (SLOTS - 1);; slot = (slot + 1) & (SLOTS - 1)) {
         const uint32_t number = site_in_slot[slot];
         if (number >= site_count || slot_of_site[number] != slot) {
+            /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): on_stop ends a full trace */
             site *added = &sites[site_count];
             *added = (site){.rip = rip, .stretch = stretch_at(rip)};
             memcpy(added->code, rip, sizeof added->code);
