@@ -14,14 +14,12 @@ from building import CC, ROOT, TARGETS, describe_cpu, output_of
 from reporting.chart import draw
 from reporting.comparisons import Subject, Times, least_disturbed
 from reporting.pages import table
+from reporting.races import race_table
 
 Blocks = dict[str, str]
 
 OPERATIONS = {"keypair": "Key generation", "encaps": "Encapsulation", "decaps": "Decapsulation"}
 GOALS = {"keypair": 7, "encaps": 2.3, "decaps": 4.5}
-_SAMPLER_ROW = re.compile(
-    r"^(.+?) +(avx\S+) +(\d+) +\d+ +([\d.]+)x +(?:([\d.]+)x (met|missed))?", re.MULTILINE
-)
 
 
 def measure(command: str) -> tuple[str, str]:
@@ -99,14 +97,7 @@ def hqc() -> Blocks:
 
 def samplers() -> Blocks:
     source, output = measure("bench/samplers")
-    cells: dict[str, dict[str, str]] = {}
-    for kernel, target, ticks, ratio, goal, verdict in _SAMPLER_ROW.findall(output):
-        mark = "**" * (verdict == "missed")
-        cell = f"{mark}{ratio}{mark}" + f" of {goal}" * bool(goal) + f" ({int(ticks):,})"
-        cells.setdefault(kernel, {})[f"`{target}`"] = cell
-    targets = list(next(iter(cells.values())))
-    rows = ([kernel, *(own.get(each, "") for each in targets)] for kernel, own in cells.items())
-    return {"samplers": source + table(["Kernel", *targets], rows)}
+    return {"samplers": source + race_table(output)}
 
 
 def _paragraph(name: str, command: str, start: str) -> Callable[[], Blocks]:

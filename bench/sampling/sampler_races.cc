@@ -104,9 +104,9 @@ std::vector<Race> sort_races(const Entrant &entrant) {
         sample_with_peer_sort<286>(memory);
     };
     require_same_output(memory, kLength, ours, whole);
-    const std::string label = "sntrup761 sampler, fed by memcpy";
-    return {{label, "liboqs's AVX2 sort, bare", 1, ours, {nothing, bare}},
-            {label, "liboqs's AVX2 sort, with the same copy and tags", 0, ours, {nothing, whole}}};
+    const char *with_tags = "liboqs's AVX2 sort, with the same copy and tags";
+    return {{"sntrup761 sampler, to a bare sort", "liboqs's AVX2 sort", 1, ours, {nothing, bare}},
+            {"sntrup761 sampler, fed by memcpy", with_tags, 0, ours, {nothing, whole}}};
 }
 
 std::vector<Race> repeated_and_races(const Entrant &entrant) {
