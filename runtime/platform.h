@@ -19,9 +19,9 @@
 /* MSVC cannot assemble the .S files, but links the objects that PeachPy makes. */
 #if defined(FW_NO_ASM) || defined(FWRT_MEMORY_SANITIZER) || \
     (defined(_MSC_VER) && !defined(FW_PEACHPY))
-#define FWRT_ASSEMBLY 0
+#define FWRT_TAKES_ASSEMBLY 0
 #else
-#define FWRT_ASSEMBLY FWRT_X86_64
+#define FWRT_TAKES_ASSEMBLY FWRT_X86_64
 #endif
 
 /* Marks what the bundle's files share and its users do not see. */
@@ -38,14 +38,6 @@
 #define FWRT_OWN_FRAME __declspec(noinline)
 #else
 #define FWRT_OWN_FRAME
-#endif
-
-/* FW_MICROSOFT_ABI selects the assembly's Windows entry points anywhere, so that tests can run
- * them. */
-#if defined(FW_MICROSOFT_ABI) && FWRT_ASSEMBLY
-#define FWRT_X86_ENTRY FWRT_INTERNAL __attribute__((ms_abi))
-#else
-#define FWRT_X86_ENTRY FWRT_INTERNAL
 #endif
 
 /* Lets one function use instructions that the rest of the program may not. */

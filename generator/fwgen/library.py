@@ -74,7 +74,7 @@ class Module:
     """One target's kernels of a family. `scratch` and `frames` are by kernel."""
 
     target: Target
-    forms: Mapping[str, str]  # the whole file as "c", "assembly" or "peachpy"
+    forms: Mapping[str, str]  # the whole file as "c" or "assembly", of those that are written
     symbols: str  # how its symbols begin
     signatures: tuple[str, ...]
     scratch: Mapping[str, int]
@@ -200,8 +200,9 @@ class Library:
     decisions: Mapping[str, Any]  # the plan, as JSON
     ring: Ring | None
     targets: tuple[Target, ...]  # the best last
+    forms: tuple[str, ...]  # of the vector targets: some of "assembly", "intrinsics" and "peachpy"
     families: tuple[Family, ...]
-    runtime: Mapping[str, str]  # what the modules include and import, by path
+    runtime: Mapping[str, str]  # what other files may include, and PeachPy's program, by path
     hardware: tuple[Pipeline, ...]
 
     @property

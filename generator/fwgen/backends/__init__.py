@@ -63,10 +63,9 @@ def _templates(package: str) -> Environment:
 class Backend:
     """What an architecture's `backend` module holds."""
 
-    sources: Callable[[Unit], dict[str, Source]]  # by form: "c", "assembly" or "peachpy"
+    sources: Callable[[Unit], dict[str, Source]]  # by form: "c" or "assembly"
     glue: Callable[[Target, str], Glue]  # given the prefix
     runtime: Path | None = None  # a folder of files that go with them, named as in runtime/
-    runtime_in_every_bundle: bool = False  # even one with none of its targets
 
 
 def built_if(condition: str, target: Target, prefix: str) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 
-from fwgen import catalog, library
-from fwgen.backends import Backend, Unit, backend_of
+from fwgen import library
+from fwgen.backends import Unit, backend_of
 from fwgen.compiler.functions import public_functions
 from fwgen.compiler.hardware import compile_pipeline
 from fwgen.compiler.modules import compile_module, described, optimized_module
@@ -56,7 +56,8 @@ def compile_library(
         decisions=_decisions(plan),
         ring=library.Ring(ring.r, ring.size, ring.padded_size) if ring else None,
         targets=tuple(described(target, prefix) for target in targets),
-        families=tuple(_family(family, targets, prefix) for family in kept),
+        forms=scheme.forms,
+        families=tuple(_family(family, targets, prefix, scheme.forms) for family in kept),
         runtime=dict(_runtime(prefix, targets)),
         hardware=tuple(map(compile_pipeline, plan_hardware(scheme, plan.samplers))),
     )
@@ -73,13 +74,15 @@ def _decisions(plan: Plan) -> dict[str, object]:
     }
 
 
-def _family(family: Family, targets: list[Target], prefix: str) -> library.Family:
+def _family(
+    family: Family, targets: list[Target], prefix: str, forms: tuple[str, ...]
+) -> library.Family:
     is_masked = family.order is not None
     own = [target for target in targets if is_masked or not target.masked_only]
     irs = [optimized_module(family, target) for target in own]
     tables = Tables(irs)
     modules = tuple(
-        compile_module(Unit(ir, target, tables, prefix, family.name, is_masked))
+        _in_forms(compile_module(Unit(ir, target, tables, prefix, family.name, is_masked)), forms)
         for ir, target in zip(irs, own, strict=True)
     )
     members = (member for member in family.members if member.kernels)
@@ -88,6 +91,13 @@ def _family(family: Family, targets: list[Target], prefix: str) -> library.Famil
     )
     placed = (library.Table(each.name, tables.offset(each), each.data) for each in tables.buffers)
     return library.Family(family.name, sections, modules, tuple(placed), is_masked)
+
+
+def _in_forms(module: library.Module, forms: tuple[str, ...]) -> library.Module:
+    """A target with one form keeps it. Sizes and contracts are the same for every choice."""
+    wanted = {"c" if form == "intrinsics" else form for form in forms}
+    chosen = {form: text for form, text in module.forms.items() if form in wanted}
+    return replace(module, forms=chosen or module.forms)
 
 
 def _section(member: Family, functions: tuple[library.Function, ...]) -> library.Section:
@@ -111,9 +121,7 @@ def _host_hash(name: str) -> library.HostHash:
 def _runtime(prefix: str, targets: list[Target]) -> Iterator[tuple[str, str]]:
     """The runtime's names take the bundle's prefix, so that any two bundles link together."""
     prefixes = {"fwrt_": f"{prefix}_", "FWRT_": f"{prefix.upper()}_"}
-    used = [backend_of(target) for target in targets]
-    backends = catalog.parts(catalog.ARCHITECTURES, "backend", Backend)
-    own = (each.runtime for each in backends if each in used or each.runtime_in_every_bundle)
+    own = dict.fromkeys(backend_of(target).runtime for target in targets)
     for source in (path for each in (RUNTIME, *own) if each for path in sorted(each.glob("*.*"))):
         folder = {".h": "src", ".inc": "src", ".py": "peachpy"}.get(source.suffix)
         if folder:

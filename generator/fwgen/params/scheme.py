@@ -1,7 +1,7 @@
 """A validated parameter set: the only thing that later stages know of the user's input."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fwgen.params import names
@@ -9,12 +9,14 @@ from fwgen.params.decoder import Decoder
 from fwgen.params.kem import MAX_R, KemTable, kems, revision_kind
 from fwgen.params.keys import REQUIRED, declare, keys_of, values_of
 from fwgen.params.sampler import Sampler
+from fwgen.params.settings import RefusedError
 from fwgen.params.values import BOOLEAN, Kind, one_number_of, one_of, or_auto, some_of, whole
 from fwgen.targets import FALLBACK, full_targets, masked_targets
 
 MAX_D = 255
 VERILOG = "verilog"  # has the comparison samplers only
 APIS = ("fwgen", "nist")
+FORMS = ("assembly", "intrinsics", "peachpy")
 LEAF_METHODS = ("karatsuba", "horizontal", "vertical")
 TOOM_WAYS = (0, 3, 4)
 SYMMETRIC_PARTS = (
@@ -35,6 +37,19 @@ def target_names() -> tuple[str, ...]:
 
 def _targets_kind() -> Kind:
     return some_of("a target", *target_names(), always=[FALLBACK])
+
+
+_SOME_FORMS = some_of("a form", *FORMS)
+
+
+def _read_forms(key: str, value: object) -> tuple[str, ...]:
+    if not (chosen := _SOME_FORMS.read(key, value)):
+        raise RefusedError(
+            f"{key} is empty, which leaves a vector target no code",
+            f'List assembly, intrinsics or both. For C alone, write targets = ["{FALLBACK}"].',
+        )
+    needed = {*chosen, "assembly"} if "peachpy" in chosen else chosen
+    return tuple(form for form in FORMS if form in needed)
 
 
 _TOOM = one_number_of(
@@ -86,6 +101,9 @@ class Scheme:
     targets: tuple[str, ...] = declare(_targets_kind, factory=full_targets, flag="--target")
     """portable is always generated.
     Default: those with every function; when masked, all but `verilog`."""
+    forms: tuple[str, ...] = declare(replace(_SOME_FORMS, read=_read_forms), FORMS)
+    """Which forms of the vector targets are written. peachpy brings assembly, which it reads.
+    Default: all."""
     only: tuple[str, ...] = declare(names.FUNCTIONS, (), flag="--only")
     """Emit just these, named without the prefix. Default: all."""
     host_sha3: bool = declare(BOOLEAN, False)

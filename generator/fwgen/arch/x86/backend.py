@@ -1,11 +1,10 @@
-"""Three forms of the same kernels: intrinsics, GNU assembly, and that again for PeachPy."""
+"""Two forms of the same kernels: intrinsics, and GNU assembly, which PeachPy can also encode."""
 
 from pathlib import Path
 
 from fwgen.arch.x86.assembly import routines
 from fwgen.arch.x86.gas import print_gas
 from fwgen.arch.x86.intrinsics import Intrinsics
-from fwgen.arch.x86.peachpy import print_peachpy
 from fwgen.backends import Backend, Source, Unit, built_if
 from fwgen.backends.c import print_c
 from fwgen.library import Glue
@@ -21,15 +20,15 @@ def _sources(unit: Unit) -> dict[str, Source]:
     return {
         "c": unit.source("kernels.c.j2", print_c(in_c, unit, Intrinsics(unit)), in_c),
         "assembly": unit.source("kernels.S.j2", gas, allocated),
-        "peachpy": unit.source("kernels.py.j2", print_peachpy(listed, unit.symbols), allocated),
     }
 
 
 def _glue(target: Target, prefix: str) -> Glue:
     p, features = prefix.upper(), target.features
     needed = " |\n".join(f"        {p}_CPU_{feature.upper()}" for feature in features)
+    has_a_form = f"{p}_X86_64 && ({p}_ASSEMBLY || {p}_INTRINSICS)"
     return Glue(
-        definitions=f"\n{built_if(f'{p}_X86_64', target, prefix)}\n"
+        definitions=f"\n{built_if(has_a_form, target, prefix)}\n"
         f'#define {p}_{target.symbol.upper()}_TARGET {p}_USING("{",".join(features)}")',
         probe=f'#if {p}_X86_64\n#include "{prefix}_cpu.h"\n#endif',
         can_run=f"    const uint32_t needed =\n{needed};\n"
@@ -41,6 +40,4 @@ def _glue(target: Target, prefix: str) -> Glue:
     )
 
 
-BACKEND = Backend(
-    _sources, _glue, runtime=Path(__file__).with_name("runtime"), runtime_in_every_bundle=True
-)
+BACKEND = Backend(_sources, _glue, runtime=Path(__file__).with_name("runtime"))

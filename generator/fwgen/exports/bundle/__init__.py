@@ -3,7 +3,7 @@
 from fwgen.exports import bundle_parts
 from fwgen.exports.bundle.build_files import build_files
 from fwgen.exports.bundle.manifest import description
-from fwgen.exports.c import sources
+from fwgen.exports.c import sources, with_runtime
 from fwgen.exports.text import with_banners
 from fwgen.library import Library
 
@@ -16,5 +16,6 @@ def bundle(library: Library) -> tuple[dict[str, str], dict[str, object]]:
     for addition in additions:
         files |= addition.files
         described |= addition.manifest
+    files = with_runtime(library, files)
     files |= build_files(library, sorted(files), additions)
     return with_banners(library, files), described

@@ -14,16 +14,13 @@ def build_files(
     """`paths` are the bundle's other files."""
 
     def matching(pattern: str) -> list[str]:
-        return [found[found.lastindex or 0] for x in paths if (found := re.fullmatch(pattern, x))]
+        return [path for path in paths if re.fullmatch(pattern, path)]
 
-    modules = matching(r"src/(\w+)_asm\.S")
-    with_peachpy = [name for name in modules if f"peachpy/{name}.py" in paths]
     context = {
         "c_sources": matching(r"src/\w+\.c"),
         "assembly": matching(r"src/\w+\.S"),
         "included": matching(r"(?:src|include)/\w+\.(?:h|inc)"),
-        "peachpy_modules": with_peachpy,
-        "other_modules": [name for name in modules if name not in with_peachpy],
+        "peachpy": matching(r"peachpy/\w+\.py"),
     }
     endings = {
         "CMakeLists.txt": "".join(addition.cmake for addition in additions),

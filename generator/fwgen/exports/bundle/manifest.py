@@ -14,6 +14,7 @@ def description(library: Library) -> dict[str, object]:
         "spdx": library.spdx,
         "parameters": library.parameters,
         "targets": [target.name for target in library.targets],
+        "forms": library.forms,
         "masking_order": library.masking_order,
         **library.decisions,
         "functions": [_described(function, library.prefix) for function in library.functions],

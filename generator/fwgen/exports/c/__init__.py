@@ -3,7 +3,8 @@
 No two have one name, and each includes the others by that name alone, so they may share a folder.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from fwgen.comments import block_comment
 from fwgen.exports.c.functions import CFunction, size_in_c
@@ -11,7 +12,7 @@ from fwgen.exports.c.stack import frames_by_build, scratch_by_processor
 from fwgen.exports.text import Templates
 from fwgen.library import Family, HostHash, Library
 
-_MODULE_PATHS = {"c": "src/{}.c", "assembly": "src/{}_asm.S", "peachpy": "peachpy/{}.py"}
+_MODULE_PATHS = {"c": "src/{}.c", "assembly": "src/{}_asm.S"}
 _TABLE_ROW = 32  # bytes on a line
 
 
@@ -27,12 +28,25 @@ def sources(library: Library, declarations: str = "") -> dict[str, str]:
         takes_rng=takes_rng,
         declarations=declarations,
     )
-    files = {f"include/{prefix}.h": header, **library.runtime}
+    files = {f"include/{prefix}.h": header}
     for name in ["targets.h", "dispatch.c"] + ["system_rng.c"] * takes_rng:
         files[f"src/{prefix}_{name}"] = templates.render(name)
     for family in library.families:
         files |= _family_files(family, prefix, templates)
-    return files
+    if "peachpy" in library.forms:
+        files |= {path: text for path, text in library.runtime.items() if path.endswith(".py")}
+    return with_runtime(library, files)
+
+
+def with_runtime(library: Library, files: Mapping[str, str]) -> dict[str, str]:
+    """The files, and those of the runtime that they include, however indirectly."""
+    found, unread = dict(files), list(files.values())
+    while unread:
+        for name in re.findall(r'#\s*include "(.+)"', unread.pop()):
+            if (path := f"src/{name}") in library.runtime and path not in found:
+                found[path] = library.runtime[path]
+                unread.append(found[path])
+    return found
 
 
 def _family_files(family: Family, prefix: str, templates: Templates) -> Iterator[tuple[str, str]]:
