@@ -139,6 +139,7 @@ class Table:
     name: str
     offset: int
     data: bytes
+    readers: tuple[str, ...]  # routines
 
 
 @dataclass(frozen=True)

@@ -39,12 +39,14 @@ LONG = [
 
 
 def stated(bundle, target, kind):
-    """By function: the first definition is for the intrinsics, and the last for portable."""
+    """By function: the first bound is for the intrinsics, and the last for portable."""
     (wrappers,) = bundle.files("_kem.c")
-    rows = re.findall(r"__DEPTH_(\w+) .*_FRAMES\((.*?)\)", wrappers.read_text())
     place = ("optimised", "cramped", "unoptimised").index(kind)
-    rows = rows if target == "portable" else reversed(rows)
-    return {name: int(bounds.split(",")[place]) for name, bounds in rows}
+    bounds = {}
+    for name, text in re.findall(r"(?m)^\w+_STACK\((\w+),([^;]*)", wrappers.read_text()):
+        builds = re.findall(r"_FRAMES\((.*?)\)", text)
+        bounds[name] = int(builds[-1 if target == "portable" else 0].split(",")[place])
+    return bounds
 
 
 def used(bundle, target, compiler, folder):

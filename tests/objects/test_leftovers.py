@@ -108,8 +108,8 @@ def test_on_other_architectures(leaks, hosted, triple, compiler, flags):
 @pytest.mark.parametrize(
     ("ending", "removed", "form", "place"),
     [
-        ("_kem.c", r".*_clear_registers\(.*", "intrinsics", "registers"),
-        ("_kem.c", r".*_wipe_after_\w+\(\);", "intrinsics", "stack"),
+        ("_kem.c", r"\w+_clear_registers\(.*;", "intrinsics", "registers"),
+        ("_kem.c", r"\w+_wipe_after_##name\(\);", "intrinsics", "stack"),
         ("_registers.h", r".*_zero_registers.*(?=\n *volatile int)", "intrinsics", "callbacks"),
         ("_avx2_asm.S", r"(?<=not wiped\. \*/\n)(\tv?p?xor.*\n)+", "assembly", "callbacks"),
     ],

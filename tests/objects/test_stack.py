@@ -45,7 +45,7 @@ def program(workshop):
 
 
 def unchecked(bundle, folder):
-    return bundle.edited(folder, "_kem.c", r"!kem_has_stack\(", "0 && (")
+    return bundle.edited(folder, "_kem.c", r"!\w+_FITS\(\w+\)", "0")
 
 
 def under_wasi(path):

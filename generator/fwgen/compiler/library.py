@@ -22,6 +22,8 @@ from fwgen.targets import Target, all_targets
 
 Keep = Callable[[Family], Family | None]
 
+_FOLDERS = {".h": "src", ".inc": "src", ".py": "peachpy", ".cmake": "peachpy"}
+
 
 def whole(family: Family) -> Family:
     return family
@@ -89,7 +91,10 @@ def _family(
     sections = tuple(
         _section(each, public_functions(each, modules, irs, prefix)) for each in members
     )
-    placed = (library.Table(each.name, tables.offset(each), each.data) for each in tables.buffers)
+    placed = (
+        library.Table(tables.name(each), tables.offset(each), each.data, tables.readers(each))
+        for each in tables.buffers
+    )
     return library.Family(family.name, sections, modules, tuple(placed), is_masked)
 
 
@@ -123,7 +128,7 @@ def _runtime(prefix: str, targets: list[Target]) -> Iterator[tuple[str, str]]:
     prefixes = {"fwrt_": f"{prefix}_", "FWRT_": f"{prefix.upper()}_"}
     own = dict.fromkeys(backend_of(target).runtime for target in targets)
     for source in (path for each in (RUNTIME, *own) if each for path in sorted(each.glob("*.*"))):
-        folder = {".h": "src", ".inc": "src", ".py": "peachpy"}.get(source.suffix)
+        folder = _FOLDERS.get(source.suffix)
         if folder:
             text = re.sub(r"\b(fwrt|FWRT)_", lambda m: prefixes[m[0]], source.read_text("ascii"))
             text = re.sub(rf'(?<=#include ")(?!{prefix}_)(?=\w+\.h")', f"{prefix}_", text)

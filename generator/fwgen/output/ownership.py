@@ -12,6 +12,7 @@ from fwgen import __version__
 
 MANIFEST = "manifest.json"
 _FORMAT = 1
+_LONGEST_FLAT = 240  # enough for an argument of a function
 
 # Relative, with no "..", no hidden folder such as .git, and nothing special on Windows.
 _PLAIN_PATH = re.compile(r"(\w[\w.+-]*/)*\.?\w[\w.+-]*", re.ASCII)
@@ -35,7 +36,19 @@ def with_manifest(texts: Mapping[str, str], description: Mapping[str, object]) -
         **description,
         "files": {path: digest(content) for path, content in files.items()},
     }
-    return files | {MANIFEST: (json.dumps(manifest, indent=2, default=bytes.hex) + "\n").encode()}
+    return files | {MANIFEST: f"{_laid_out(manifest)}\n".encode()}
+
+
+def _laid_out(value: object, indent: str = "") -> str:
+    """JSON with a line for each member, but for lists and objects that are short."""
+    flat, inner = json.dumps(value, default=bytes.hex), indent + "  "
+    if len(flat) <= _LONGEST_FLAT or not isinstance(value, dict | list | tuple):
+        return flat
+    if isinstance(value, dict):
+        members = [f"{json.dumps(str(key))}: {_laid_out(x, inner)}" for key, x in value.items()]
+    else:
+        members = [_laid_out(each, inner) for each in value]
+    return f"{flat[0]}\n{inner}" + f",\n{inner}".join(members) + f"\n{indent}{flat[-1]}"
 
 
 def is_plain_path(path: object) -> bool:

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Mapping
 
 from fwgen.comments import block_comment
 from fwgen.exports.c.functions import CFunction, size_in_c
-from fwgen.exports.c.stack import frames_by_build, scratch_by_processor
+from fwgen.exports.c.stack import frames_in_c, scratch_in_c
+from fwgen.exports.c.tables import repeat_counts, rows_of
 from fwgen.exports.text import Templates
-from fwgen.library import Family, HostHash, Library
+from fwgen.library import Family, HostHash, Library, Module
 
 _MODULE_PATHS = {"c": "src/{}.c", "assembly": "src/{}_asm.S"}
-_TABLE_ROW = 32  # bytes on a line
 
 
 def sources(library: Library, declarations: str = "") -> dict[str, str]:
@@ -34,7 +34,9 @@ def sources(library: Library, declarations: str = "") -> dict[str, str]:
     for family in library.families:
         files |= _family_files(family, prefix, templates)
     if "peachpy" in library.forms:
-        files |= {path: text for path, text in library.runtime.items() if path.endswith(".py")}
+        files |= {
+            path: text for path, text in library.runtime.items() if path.startswith("peachpy/")
+        }
     return with_runtime(library, files)
 
 
@@ -57,10 +59,12 @@ def _family_files(family: Family, prefix: str, templates: Templates) -> Iterator
         "host_hashes": host_hashes,
         "table_size": max((table.offset + len(table.data) for table in family.tables), default=1),
         "macro_of": _macro_of,
-        "rows_of": _rows_of,
+        "declarations": _declarations(family),
+        "repeat_counts": repeat_counts(family.tables),
+        "rows_of": rows_of,
         "size_in_c": size_in_c,
-        "scratch_by_processor": scratch_by_processor,
-        "frames_by_build": frames_by_build,
+        "scratch_in_c": scratch_in_c,
+        "frames_in_c": frames_in_c,
     }
     stem = f"src/{prefix}_{family.name}"
     paths = {"family.h": f"{stem}.h", "family.c": f"{stem}.c", "tables.c": f"{stem}_tables.c"}
@@ -77,7 +81,10 @@ def _macro_of(function: HostHash) -> str:
     return "FW_" + function.name.upper().replace("-", "_")
 
 
-def _rows_of(data: bytes) -> list[str]:
-    return [
-        ",".join(map(str, data[at : at + _TABLE_ROW])) for at in range(0, len(data), _TABLE_ROW)
-    ]
+def _declarations(family: Family) -> dict[tuple[str, ...], list[Module]]:
+    """The modules that have each list of signatures, in which a macro pastes the target."""
+    alike: dict[tuple[str, ...], list[Module]] = {}
+    for module in family.modules:
+        signatures = (each.replace(f"{module.symbols}_", "target##") for each in module.signatures)
+        alike.setdefault(tuple(signatures), []).append(module)
+    return alike

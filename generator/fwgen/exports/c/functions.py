@@ -35,12 +35,7 @@ class CFunction:
     @property
     def inner_parameters(self) -> str:
         """Those of the function that does the work, which gets a secret number by its address."""
-        return ", ".join(
-            f"const volatile uint32_t *{a.name}"
-            if _is_secret_number(a)
-            else _declaration(a, self.prefix)
-            for a in self.function.arguments
-        )
+        return ", ".join(_inner_declaration(a, self.prefix) for a in self.function.arguments)
 
     @property
     def inner_arguments(self) -> str:
@@ -94,6 +89,12 @@ def _declaration(argument: Argument, prefix: str) -> str:
         return f"{prefix}_poly {argument.name}[2]"
     pointee = _ELEMENTS.get(argument.type) or f"{prefix}_{argument.struct or argument.type}"
     return f"{'' if argument.written else 'const '}{pointee} *{argument.name}"
+
+
+def _inner_declaration(argument: Argument, prefix: str) -> str:
+    if _is_secret_number(argument):
+        return f"const volatile uint32_t *{argument.name}"
+    return "void *lent" if argument.type == "workspace" else _declaration(argument, prefix)
 
 
 def size_in_c(argument: Argument) -> str:

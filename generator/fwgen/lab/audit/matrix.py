@@ -28,8 +28,7 @@ _PROGRAM = "int main(void) { return 0; }\n"
 
 def codes(scheme: Scheme) -> Iterator[tuple[str, str]]:
     """Each host target, with each form that it has."""
-    for target in scheme.targets:
-        yield from ((target, form) for form in audited(target).forms_among(scheme.forms))
+    return ((target, form) for target in scheme.targets for form in audited(target).forms)
 
 
 def probe_builds(workshop: Workshop, selection: Selection) -> list[BuildReport]:
