@@ -103,6 +103,7 @@ class Region:
     step: int = 1
     role: Literal["shares", "gadget"] | None = None
     rare: bool = False  # of an `if`: a back end may put the body out of line
+    subject: str = ""  # after allocation: the name of the value that it counts or tests
 
     @property
     def repeats(self) -> bool:

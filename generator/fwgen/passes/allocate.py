@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from fwgen.arithmetic import round_up
-from fwgen.ir.program import TRANSFERS, Function, Module, Node, Op, Region, ops
+from fwgen.ir.program import TRANSFERS, Function, Module, Node, Op, Region, map_ops, ops
 from fwgen.ir.values import (
+    ALIGNMENT,
     Buffer,
     Constant,
     KernelError,
@@ -23,6 +24,8 @@ from fwgen.ir.values import (
 from fwgen.passes.liveness import Clobbers, Liveness, clobbers_of, overwritten_by
 from fwgen.targets.processor import Processor
 
+_SPILL = "spill"
+
 
 def allocate(module: Module, machine: Processor) -> Module:
     clobbers: Clobbers = {}
@@ -31,6 +34,23 @@ def allocate(module: Module, machine: Processor) -> Module:
         functions[name] = _Allocator(function, machine, clobbers).run()
         clobbers[name] = clobbers_of(functions[name], clobbers, machine)
     return Module(functions)
+
+
+def join_spills(function: Function) -> Function:
+    """Make one buffer of its slots, so that they stay together and can share a name."""
+    slots = {buffer for buffer in function.buffers() if buffer.name == _SPILL}
+    if not slots:
+        return function
+    start = min(slot.offset for slot in slots) // ALIGNMENT * ALIGNMENT
+    area = Buffer(_SPILL, function.frame - start, Space.SCRATCH, True, True, start)
+
+    def operand(arg: Operand) -> Operand:
+        if isinstance(arg, Memory) and arg.buffer in slots:
+            return Memory(area, arg.buffer.offset - start, arg.size)
+        return arg
+
+    body = map_ops(function.body, lambda op: [op.with_args(*map(operand, op.args))])
+    return replace(function, body=body)
 
 
 @dataclass
@@ -119,7 +139,7 @@ class _Allocator:
         offset = round_up(self.frame, size)
         self.frame = offset + size
         self.all_slots.append(
-            Memory(Buffer("spill", size, Space.SCRATCH, True, True, offset), 0, size)
+            Memory(Buffer(_SPILL, size, Space.SCRATCH, True, True, offset), 0, size)
         )
         return self.all_slots[-1]
 
@@ -299,7 +319,7 @@ class _Allocator:
             self._prepare_loop(region, tested)
         test = region.test.renamed(self.state.held)
         body = self._body(region)
-        self.out.append(replace(region, test=test, body=body))
+        self.out.append(replace(region, test=test, body=body, subject=tested[0].name))
         self.now = self.liveness.end[region]
         self._release([*self.state.held, *self.state.slots])
 
