@@ -28,7 +28,8 @@ _PROGRAM = "int main(void) { return 0; }\n"
 
 def codes(scheme: Scheme) -> Iterator[tuple[str, str]]:
     """Each host target, with each form that it has."""
-    return ((target, form) for target in scheme.targets for form in audited(target).forms)
+    for target in scheme.targets:
+        yield from ((target, form) for form in audited(target).forms_among(scheme.forms))
 
 
 def probe_builds(workshop: Workshop, selection: Selection) -> list[BuildReport]:

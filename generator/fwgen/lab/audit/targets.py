@@ -1,6 +1,6 @@
 """What the checks know of each target. Its architecture states it, apart from the generator."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -29,6 +29,10 @@ class AuditedTarget:
     features: frozenset[str] = frozenset()  # as Linux spells them in /proc/cpuinfo
     under_valgrind: bool = False
     on_hosts: bool = True
+
+    def forms_among(self, written: Collection[str]) -> tuple[str, ...]:
+        """By the value of the key `forms`. A target with one form keeps it."""
+        return tuple(form for form in self.forms if form in written) or self.forms
 
 
 def audited(name: str) -> AuditedTarget:

@@ -21,7 +21,7 @@ def planned_runs(
     yield Run(DISPATCH, "c", "not-run")
     for target in scheme.targets:
         lacking = _WHY_NOT.get(fits[target])
-        for form in audited(target).forms:
+        for form in audited(target).forms_among(scheme.forms):
             if form != "intrinsics" or fits[target] != "emulates":
                 yield Run(target, form, "not-run", reason=lacking)
             elif has_simde():
@@ -55,4 +55,5 @@ def not_checked(scheme: Scheme) -> Iterator[str]:
         yield "the calls to your SHA-3: the KEM was tested with fwgen's own"
     if scheme.api == "nist":
         yield "api.h and the crypto_kem_* wrappers: the functions behind them were tested"
-    yield "the bundle's build files" + (" and PeachPy programs" * (len(scheme.targets) > 1))
+    has_peachpy = "peachpy" in scheme.forms and len(scheme.targets) > 1
+    yield "the bundle's build files" + " and PeachPy program" * has_peachpy
