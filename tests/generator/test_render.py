@@ -2,7 +2,6 @@
 
 import json
 from hashlib import sha256
-from pathlib import Path
 
 import pytest
 
@@ -23,8 +22,6 @@ def small():
 
 def test_level_1_is_small_enough_to_audit():
     assert sum(map(len, render(r=12323).values())) < 2_000_000
-    committed = Path(__file__).parents[2] / "generated" / "bike-l1"  # CI checks that it is current
-    assert 0 < sum(path.stat().st_size for path in committed.rglob("*.*")) < 5_100_000
 
 
 def test_only_a_new_kem_says_that_its_security_is_open_and_all_warn_of_failures():

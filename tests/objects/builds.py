@@ -83,12 +83,11 @@ class Workshop(builds.Workshop):
         objects = [self.compile(bundle, source, build) for source in bundle.files(".c")]
         return "".join(_log_of(path).read_text() for path in objects)
 
-    def encode(self, program, object_format):
-        """The object that a PeachPy program writes."""
+    def encode(self, bundle, source, object_format):
+        """The object that PeachPy makes of a .S file."""
         require_peachpy()
-        texts = [fingerprint(path, ()) for path in sorted(program.parent.glob("*.py"))]
-        return self._made(
-            f"{program.stem}.o",
-            (program.name, object_format, texts),
-            lambda path: run(SYSTEM_PYTHON, program, "--format", object_format, "--output", path),
-        )
+        (program,) = bundle.files("_assemble.py")
+        texts = [fingerprint(path, ()) for path in (source, *bundle.files(".py"))]
+        command = SYSTEM_PYTHON, program, "--format", object_format, source, "--output"
+        inputs = source.name, object_format, texts
+        return self._made(f"{source.stem}.o", inputs, lambda path: run(*command, path))

@@ -1,5 +1,6 @@
 """Each object that PeachPy writes holds the assembler's instructions, and links."""
 
+import shutil
 import sys
 from itertools import zip_longest
 
@@ -8,11 +9,12 @@ import pytest
 from fwgen.lab.audit.builds import Build
 from fwgen.lab.audit.driver import answers, driver_sources
 from fwgen.lab.audit.programs import ToolError
+from objects.bundles import Bundle
 from objects.cpu import X86_TARGETS, require_target
 from objects.driver import expected
 from objects.machine_code import exported, listing
 from objects.marks import each_x86_target, on_bundles
-from objects.tools import MINGW, find, run
+from objects.tools import MINGW, SYSTEM_PYTHON, find, require_peachpy, run
 
 # Mach-O has System V's code. Its assembler leaves calls to the linker, so ELF stands in for it.
 ASSEMBLERS = {"elf": Build(), "macho": Build(), "coff": Build(MINGW)}
@@ -23,9 +25,8 @@ def differences(workshop, bundle, target, object_format):
     """Pairs of PeachPy's and the assembler's instructions, or entry points, that differ."""
     pairs = []
     for source in bundle.modules(target, "_asm.S"):
-        program = bundle.path / "peachpy" / source.name.replace("_asm.S", ".py")
-        lines, places = listing(workshop.encode(program, object_format))
-        del places[f"{program.stem}_subroutines"]
+        lines, places = listing(workshop.encode(bundle, source, object_format))
+        del places[f"{source.stem}_subroutines"]
         assembled = workshop.compile(bundle, source, ASSEMBLERS[object_format])
         wanted_lines, wanted_places = listing(assembled)
         pairs += [*zip_longest(lines, wanted_lines), (places, wanted_places)]
@@ -33,8 +34,7 @@ def differences(workshop, bundle, target, object_format):
 
 
 def encoded(workshop, bundle, object_format):
-    programs = [path for target in X86_TARGETS for path in bundle.modules(target, ".py")]
-    return [workshop.encode(program, object_format) for program in programs]
+    return [workshop.encode(bundle, source, object_format) for source in bundle.files("_asm.S")]
 
 
 def linked(workshop, bundle, object_format, *flags):
@@ -76,11 +76,15 @@ def test_both_disassemble_alike(workshop, bundle, object_format, target):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "replacement"), [(r"VPXOR\(", "VPOR("), (r'branch\("jb"', 'branch("jae"')]
+    ("ending", "pattern", "replacement"),
+    [
+        ("_encode.py", r"mnemonic\.upper\(\)", 'mnemonic.upper().replace("VPXOR", "VPOR")'),
+        ("_assemble.py", '"jb": 2', '"jb": 3'),
+        ("_preprocess.py", r'">": operator\.gt', '">": operator.ge'),
+    ],
 )
-@on_bundles("tiny")
-def test_a_planted_difference_is_caught(workshop, bundle, tmp_path, pattern, replacement):
-    faulty = bundle.edited(tmp_path, "_ring_avx2.py", pattern, replacement)
+def test_a_planted_difference_is_caught(workshop, bundle, tmp_path, ending, pattern, replacement):
+    faulty = bundle.edited(tmp_path, ending, pattern, replacement)
     assert differences(workshop, faulty, "avx2", "elf")
 
 
@@ -119,9 +123,50 @@ def test_coff_links_with_lld(workshop, bundle, tmp_path):
     assert entries(bundle) <= set(table.split())
 
 
-def test_without_peachpy_a_program_names_the_package(bundle, tmp_path):
-    program, output = bundle.modules("avx2", ".py")[0], tmp_path / "out.o"
-    with pytest.raises(ToolError, match=r"(?s)exit 2\n.*Debian's python3-peachpy") as raised:
-        run(sys.executable, "-E", "-S", program, "--format", "elf", "--output", output)
+@on_bundles("tiny")
+def test_it_reads_windows_line_ends_and_runs_no_other_program(workshop, bundle, tmp_path):
+    copy = Bundle(shutil.copytree(bundle.path, tmp_path / "copy"))
+    for path in copy.files(".S", ".inc", ".h", ".py"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    (source,), (original,) = copy.modules("avx2", "_asm.S"), bundle.modules("avx2", "_asm.S")
+    wanted = workshop.encode(bundle, original, "elf").read_bytes()
+    run(SYSTEM_PYTHON, *command(copy, source, tmp_path), env={"PATH": str(tmp_path)})
+    assert (tmp_path / "out.o").read_bytes() == wanted
+    assert not list(copy.path.rglob("__pycache__"))
+
+
+def command(bundle, source, folder):
+    return *bundle.files("_assemble.py"), "--format", "elf", "--output", folder / "out.o", source
+
+
+def assert_refuses(message, folder, *words):
+    with pytest.raises(ToolError, match=rf"(?s)exit 2\n.*{message}") as raised:
+        run(*words)
     assert "Traceback" not in str(raised.value)
-    assert not output.exists()
+    assert not (folder / "out.o").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cpuid rax",
+        ".quad 1",
+        "jb nowhere",
+        ".irp i,1",
+        "#error no",
+        "#if 1 +",
+        "#if 0",
+        "mov rax,[x]",
+    ],
+)
+@on_bundles("tiny")
+def test_what_it_does_not_understand_is_refused(bundle, tmp_path, text):
+    require_peachpy()
+    (tmp_path / "bad.S").write_text(f"{text}\n")
+    words = command(bundle, tmp_path / "bad.S", tmp_path)
+    assert_refuses("bad.S: not understood", tmp_path, SYSTEM_PYTHON, *words)
+
+
+def test_without_peachpy_the_program_names_the_package(bundle, tmp_path):
+    words = command(bundle, *bundle.modules("avx2", "_asm.S"), tmp_path)
+    assert_refuses("Debian's python3-peachpy", tmp_path, sys.executable, "-E", "-S", *words)

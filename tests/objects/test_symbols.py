@@ -5,7 +5,7 @@ import re
 import pytest
 
 from fwgen.lab.audit.builds import Build
-from objects.cpu import X86_TARGETS, best_target
+from objects.cpu import best_target
 from objects.machine_code import exported, symbols
 from objects.marks import each_form, on_bundles
 from objects.tools import run
@@ -51,8 +51,8 @@ def test_symbols_carry_the_prefix(workshop, bundle, form):
 
 @on_bundles("twin")
 def test_peachpy_symbols_carry_the_prefix(workshop, bundle):
-    programs = [path for target in X86_TARGETS for path in bundle.modules(target, ".py")]
-    assert foreign_symbols(bundle, [workshop.encode(path, "elf") for path in programs]) == []
+    objects = [workshop.encode(bundle, source, "elf") for source in bundle.files("_asm.S")]
+    assert foreign_symbols(bundle, objects) == []
 
 
 @on_bundles("small", "twin", "bike-l1", "mixed", "kem", "bitflip")

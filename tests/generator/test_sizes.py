@@ -1,0 +1,30 @@
+"""A bundle stays small enough to review and to vendor."""
+
+from pathlib import Path
+
+from fwgen.output.render import render_bundle
+from fwgen.params.load import Request, load_scheme
+from fwgen.plan import make_plan
+
+COMMITTED = Path(__file__).parents[2] / "generated" / "bike-l1"  # CI checks that it is current
+X86 = ["avx2", "avx2-vpclmul", "avx512"]
+
+
+def size_of(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def test_bike_l1_with_every_form():
+    assert len([*COMMITTED.glob("src/*avx512*.[cS]")]) == 2
+    assert size_of(COMMITTED) <= 2_800_000
+
+
+def test_its_peachpy_folder():
+    assert 0 < size_of(COMMITTED / "peachpy") <= 30_000
+
+
+def test_an_exchange_of_hqc_1_as_assembly():
+    flags = {"targets": X86, "only": ["keypair", "encaps", "decaps"], "forms": ["assembly"]}
+    files = render_bundle(make_plan(load_scheme(Request("hqc-1", flags))))
+    assert sum(path.endswith("_asm.S") for path in files) >= len(X86)
+    assert sum(len(text) for path, text in files.items() if path.startswith("src/")) <= 800_000
