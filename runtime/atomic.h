@@ -2,6 +2,7 @@
 #ifndef FWRT_ATOMIC_H
 #define FWRT_ATOMIC_H
 
+/* The compilers' own atomics work under any -std=, and need no header from the C library. */
 #if defined(_MSC_VER) && !defined(__clang__)
 
 #include <intrin.h>
@@ -22,21 +23,21 @@ static inline void fwrt_atomic_set_if_zero(fwrt_atomic *place, int value) {
 
 #else
 
-#include <stdatomic.h>
-
-typedef atomic_int fwrt_atomic;
+typedef struct {
+    int value;
+} fwrt_atomic;
 
 static inline int fwrt_atomic_get(fwrt_atomic *place) {
-    return atomic_load_explicit(place, memory_order_relaxed);
+    return __atomic_load_n(&place->value, __ATOMIC_RELAXED);
 }
 
 static inline void fwrt_atomic_set(fwrt_atomic *place, int value) {
-    atomic_store(place, value);
+    __atomic_store_n(&place->value, value, __ATOMIC_SEQ_CST);
 }
 
 static inline void fwrt_atomic_set_if_zero(fwrt_atomic *place, int value) {
     int zero = 0;
-    atomic_compare_exchange_strong(place, &zero, value);
+    __atomic_compare_exchange_n(&place->value, &zero, value, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
 #endif

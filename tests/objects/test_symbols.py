@@ -99,9 +99,7 @@ def test_little_is_asked_of_the_c_library(workshop, bundle, form):
     objects = workshop.objects(bundle, Build().in_form(form))
     wanted = set(run("nm", "--undefined-only", "-j", *objects).split())
     foreign = {name for name in wanted if not name.startswith(bundle.prefix)}
-    assert foreign - {"memcpy", "memset", "strcmp"} == (
-        {"getentropy"} if bundle.takes_rng else set()
-    )
+    assert foreign - {"memcpy", "memset"} == ({"getentropy"} if bundle.takes_rng else set())
 
 
 @on_bundles("mixed")
