@@ -19,12 +19,12 @@ _PLAIN_PATH = re.compile(r"(\w[\w.+-]*/)*\.?\w[\w.+-]*", re.ASCII)
 
 
 def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    """Of a text with fwgen's line ends: Git may check it out with CRLF, and that is no edit."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return digest(path.read_bytes())
 
 
 def with_manifest(texts: Mapping[str, str], description: Mapping[str, object]) -> dict[str, bytes]:
