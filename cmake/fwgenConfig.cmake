@@ -25,4 +25,8 @@ if(NOT FWGEN_EXECUTABLE)
     return()
 endif()
 
+# A bundle is C, whatever the project's languages. A function could not enable one.
+if(PROJECT_NAME AND NOT CMAKE_C_COMPILER_LOADED)
+    enable_language(C)
+endif()
 include("${CMAKE_CURRENT_LIST_DIR}/fwgenAddLibrary.cmake")
