@@ -31,7 +31,9 @@
  */
 #if defined(FW_MULTIPLIER)
 #define FWRT_MULTIPLIER FW_MULTIPLIER
-#elif defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || defined(__s390x__) || \
+#elif defined(_M_ARM64EC) || defined(__arm64ec__)
+#define FWRT_MULTIPLIER 32
+#elif defined(__x86_64__) || defined(_M_X64) || defined(__s390x__) || \
     (defined(__powerpc64__) && defined(_ARCH_PWR8))
 #define FWRT_MULTIPLIER 64
 #elif FWRT_SELECTS || defined(__i386__) || defined(_M_IX86)

@@ -4,13 +4,12 @@ from pathlib import Path
 
 from fwgen.arch.x86.assembly import routines
 from fwgen.arch.x86.gas import print_gas
+from fwgen.arch.x86.glue import glue
 from fwgen.arch.x86.intrinsics import Intrinsics
-from fwgen.backends import Backend, Source, Unit, built_if
+from fwgen.backends import Backend, Source, Unit
 from fwgen.backends.c import print_c
-from fwgen.library import Glue
 from fwgen.passes import assign_registers
 from fwgen.passes.pack import pack_frames
-from fwgen.targets import Target
 
 
 def _sources(unit: Unit) -> dict[str, Source]:
@@ -23,21 +22,4 @@ def _sources(unit: Unit) -> dict[str, Source]:
     }
 
 
-def _glue(target: Target, prefix: str) -> Glue:
-    p, features = prefix.upper(), target.features
-    needed = " |\n".join(f"        {p}_CPU_{feature.upper()}" for feature in features)
-    has_a_form = f"{p}_X86_64 && ({p}_ASSEMBLY || {p}_INTRINSICS)"
-    return Glue(
-        definitions=f"\n{built_if(has_a_form, target, prefix)}\n"
-        f'#define {p}_{target.symbol.upper()}_TARGET {p}_USING("{",".join(features)}")',
-        probe=f'#if {p}_X86_64\n#include "{prefix}_cpu.h"\n#endif',
-        can_run=f"    const uint32_t needed =\n{needed};\n"
-        f"    return ({prefix}_probe_cpu() & needed) == needed;",
-        c_vectors=f"{p}_ASSEMBLY ? 0 : {target.vector_size}",
-        linkage=f"{p}_X86_ENTRY",
-        processor=f"{p}_X86_64",
-        in_c=f"{p}_X86_64 && !{p}_ASSEMBLY",
-    )
-
-
-BACKEND = Backend(_sources, _glue, runtime=Path(__file__).with_name("runtime"))
+BACKEND = Backend(_sources, glue, runtime=Path(__file__).with_name("runtime"))

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "platform.h"
+
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #endif
@@ -96,6 +98,18 @@ static inline uint32_t fwrt_xcr0(void) {
     __asm__ volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
     return low;
 #endif
+}
+
+/* Too old a GNU assembler skips the kernels that have Ice Lake's instructions. It tells here. */
+static inline int fwrt_assembled_ice_lake(void) {
+    int assembled = 1;
+#if defined(__GNUC__) && !defined(FW_PEACHPY) && !defined(FW_INTRINSICS_HEADER)
+    __asm__(".ifdef .gasversion.\n.if .gasversion. < %c1\nxor %0, %0\n.endif\n.endif"
+            : "+r"(assembled)
+            : "n"(FWRT_GNU_AS_FOR_ICE_LAKE)
+            : "cc");
+#endif
+    return assembled;
 }
 
 #if defined(FW_CPU_PROBE)
