@@ -1,9 +1,17 @@
 /* Lets one assembly file serve ELF, Mach-O and COFF. Included once by each .S file.
  * No macro is variadic, since GCC's -pedantic refuses those in assembly. */
 
+/* How a C function is spelled, and a label that is not to become a symbol. */
+#if defined(__APPLE__)
+#define FWRT_SYMBOL(name) _##name
+#define FWRT_LABEL(name) L##name
+#else
+#define FWRT_SYMBOL(name) name
+#define FWRT_LABEL(name) .L##name
+#endif
+
 #if defined(_WIN32) || defined(__CYGWIN__)
 
-#define FWRT_MICROSOFT_ABI 1
 #define FWRT_CFI(directive)
 #define FWRT_CFI2(directive, operand)
 #define FWRT_SEH(directive) directive
@@ -15,11 +23,6 @@
 
 #else
 
-#if defined(FW_MICROSOFT_ABI)
-#define FWRT_MICROSOFT_ABI 1
-#else
-#define FWRT_MICROSOFT_ABI 0
-#endif
 #define FWRT_CFI(directive) directive
 #define FWRT_CFI2(directive, operand) directive, operand
 #define FWRT_SEH(directive)
@@ -28,7 +31,7 @@
 #if defined(__APPLE__)
 #define FWRT_SUBROUTINE(name) .p2align 4; name: ; .cfi_startproc
 #define FWRT_END_SUBROUTINE(name) .cfi_endproc
-#define FWRT_ENTRY(name) .globl _##name; .private_extern _##name; FWRT_SUBROUTINE(_##name)
+#define FWRT_ENTRY(name) .globl name; .private_extern name; FWRT_SUBROUTINE(name)
 #else
 #define FWRT_SUBROUTINE(name) .type name, @function; .p2align 4; name: ; .cfi_startproc
 #define FWRT_END_SUBROUTINE(name) .cfi_endproc; .size name, . - name

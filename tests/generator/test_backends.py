@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from random_programs import SIZE, generator_bytes, random_data, random_module, run
 
+from fwgen.arch.x86.backend import BACKEND
 from fwgen.backends import Unit
-from fwgen.compiler.modules import compile_module
+from fwgen.compiler.modules import compile_modules
 from fwgen.ir.layout import Tables
 from fwgen.passes import optimize
 from fwgen.resources import RUNTIME
@@ -58,7 +59,8 @@ def require_cpu(target):
 def source_of(compiled, form):
     if form == "S":
         code = re.search(r"(?s)#if .*?\n(.*)#endif", compiled.forms["assembly"])[1]
-        return f'#include "assembly.inc"\n{code.replace("FWRT_ENTRY(", "EXPORT(")}'
+        visible = "#undef FWRT_ENTRY\n#define FWRT_ENTRY(name) .globl name; FWRT_SUBROUTINE(name)"
+        return f'#include "assembly.inc"\n{visible}\n{code.replace("fwrt_x86.inc", "x86.inc")}'
     features = ",".join(compiled.target.features)
     attribute = f'#define FWRT_{compiled.target.symbol.upper()}_TARGET FWRT_USING("{features}")'
     code = re.sub(r"(?m)^#.*", "", compiled.forms["c"])
@@ -70,8 +72,8 @@ def compiler(tmp_path_factory):
     """With the prelude precompiled, since immintrin.h is most of each compilation."""
     prelude = tmp_path_factory.mktemp("prelude") / "prelude.h"
     prelude.write_text(PRELUDE)
-    export = "-DEXPORT(name)=.globl name; FWRT_SUBROUTINE(name)"
-    command = ["cc", "-O1", "-fPIC", export, "-iquote", RUNTIME, "-iquote", prelude.parent]
+    folders = (RUNTIME, BACKEND.runtime, prelude.parent)
+    command = ["cc", "-O1", "-fPIC", *(f"-iquote{folder}" for folder in folders)]
     subprocess.run([*command, prelude], check=True)
     return command
 
@@ -86,7 +88,7 @@ def test_printed_code_computes_what_the_interpreter_does(compiler, name, form, t
     for seed in SEEDS:
         module = optimize(random_module(seed, target), target)
         tables = Tables([module])
-        compiled = compile_module(Unit(module, target, tables, "fwrt", "random"))
+        (compiled,), _ = compile_modules([Unit(module, target, tables, "fwrt", "random")])
         source, library = tmp_path / f"{seed}.{form}", tmp_path / f"{seed}.so"
         source.write_text(source_of(compiled, form))
         subprocess.run([*compiler, "-shared", source, "-o", library], check=True)

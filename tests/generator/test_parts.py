@@ -53,7 +53,9 @@ def test_another_family_changes_only_the_command_in_the_rings_files():
 def test_the_assembly_needs_no_stack_probe_and_no_red_zone():
     """Windows has no red zone, and faults on a frame that skips a page."""
     files = render(name="part", r=523, L=9, W=2, targets=["avx512"])
-    text = "".join(content.decode() for path, content in files.items() if path.endswith(".S"))
-    assert 0 < max(map(int, re.findall(r"sub \$(\d+),%rsp", text))) < PAGE // 2
-    assert "(%rsp)" in text
-    assert not re.search(r"-\d+\(%rsp|sub %\w+,%rsp", text)
+    text = "".join(
+        content.decode() for path, content in files.items() if path.endswith((".S", ".inc"))
+    )
+    assert 0 < max(map(int, re.findall(r"sub rsp,(\d+)", text))) < PAGE // 2
+    assert "[rsp+" in text
+    assert not re.search(r"\[r[sb]p-|sub rsp,\D", text)

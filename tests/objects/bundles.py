@@ -20,15 +20,15 @@ class Bundle(manifest.Bundle):
         return paths
 
     def module_of(self, function, target):
-        entry = f"({self.entry(function, target)})"
+        entry = f"ENTRY({function.kernel})"
         (module,) = (path for path in self.modules(target, "_asm.S") if entry in _text(path))
         return module
 
     def edited(self, folder, ending, pattern, replacement):
-        """A copy in which every match in one file is replaced."""
+        """A copy in which every match in one file is replaced, its common routines included."""
         copy = Bundle(shutil.copytree(self.path, folder / "edited"))
         (path,) = copy.files(ending)
-        text, count = re.subn(pattern, replacement, path.read_text())
+        text, count = re.subn(pattern, replacement, whole_text(path))
         assert count, f"{path.name} has no {pattern}"
         path.write_text(text)
         return copy
@@ -39,10 +39,11 @@ class Bundle(manifest.Bundle):
         (source,) = (path for path in self.files(".c") if re.search(start, _text(path)))
         return self.edited(folder, source.name, start, rf"\g<0>{statements}\n")
 
-    def with_assembly(self, folder, instructions):
-        """A copy whose avx2 poly_add(rdi, rsi, rdx) begins with these instructions."""
-        start = r"_SUBROUTINE\(\w+_do_poly_add\)\n(?=\t)"
-        return self.edited(folder, "_ring_avx2_asm.S", start, rf"\g<0>{instructions}\n")
+    def with_assembly(self, folder, instructions, routine="poly_add", family="ring"):
+        """A copy in which an avx2 routine begins with these instructions, in AT&T's syntax."""
+        start = rf"\nROUTINE\({routine}\)\n"
+        planted = rf"\g<0>{in_att_syntax(instructions)}\n"
+        return self.edited(folder, f"_{family}_avx2_asm.S", start, planted)
 
     def with_secret(self, folder, short_name, argument_name):
         """A copy that lists only this function, and calls this argument and the result secret."""
@@ -57,6 +58,17 @@ class Bundle(manifest.Bundle):
         return Bundle(path)
 
 
-@cache
-def _text(path):
-    return path.read_text()
+def in_att_syntax(instructions):
+    return f".att_syntax; {instructions}; .intel_syntax noprefix"
+
+
+def whole_text(path):
+    """With the routines that it has in common with another target's file."""
+    return re.sub(
+        r'#include "(\w+_common_\w+\.inc)"\n',
+        lambda included: path.with_name(included[1]).read_text(),
+        path.read_text(),
+    )
+
+
+_text = cache(whole_text)

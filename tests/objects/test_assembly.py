@@ -92,7 +92,7 @@ def test_windows_entries_and_calls_to_a_generator_have_unwind_data(
         described = run("llvm-readobj-14", "--unwind", path)
         refills = int("_sample_" in module.name)
         assert described.count("RuntimeFunction {") - refills == len(exported(path)) > 0
-        assert described.count("SET_FPREG reg=R12") == refills
+        assert described.count("SET_FPREG reg=RBP") == refills
 
 
 @each_form
@@ -129,18 +129,18 @@ def test_the_assembly_refers_to_no_other_symbol(workshop, bundle):
 
 
 def test_a_missing_stack_note_is_caught(workshop, bundle, tmp_path):
-    faulty = bundle.edited(tmp_path, ".inc", r".*\.note\.GNU-stack.*", "")
+    faulty = bundle.edited(tmp_path, "_assembly.inc", r".*\.note\.GNU-stack.*", "")
     assert stack_permissions(shared_library(workshop, assembled(workshop, faulty, BARE))) != "RW"
 
 
 def test_a_missing_protection_note_is_caught(workshop, bundle, tmp_path):
-    faulty = bundle.edited(tmp_path, ".inc", r"#define \w+_PROPERTY .*", "")
+    faulty = bundle.edited(tmp_path, "_assembly.inc", r"#define \w+_PROPERTY .*", "")
     with pytest.raises(ToolError, match="missing IBT and SHSTK"):
         protected_library(workshop, faulty)
 
 
 def test_a_missing_landing_pad_is_caught(workshop, bundle, tmp_path):
-    faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", "endbr64", "")
+    faulty = bundle.edited(tmp_path, "_x86.inc", ".*endbr64.*", "")
     assert any(map(entries_without_landing_pad, assembled(workshop, faulty, BARE)))
 
 

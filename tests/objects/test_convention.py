@@ -60,6 +60,14 @@ def unwind(workshop, bundle, target):
     return answers([program], bundle, target, calls=cases(bundle, brief=True))
 
 
+def follow_frames(workshop, bundle, target):
+    require_target(target)
+    build = Build(flags="-O2 -fno-omit-frame-pointer")
+    objects = [TEST_DRIVERS / "frame_chain.c", "step.S"]
+    program = build_driver(workshop, bundle, build, objects, ["-Wl,-z,now"])
+    return answers([program], bundle, target, calls=cases(bundle, brief=True))
+
+
 @each_x86_target
 @pytest.mark.parametrize("abi", BUILDS)
 @on_bundles(
@@ -97,12 +105,31 @@ def test_an_unwinder_gets_through_from_every_instruction(workshop, bundle, targe
     assert unwind(workshop, bundle, target) == expected(workshop, bundle, cases(bundle, brief=True))
 
 
+@each_x86_target
+@on_bundles("mixed", long=["small", "samplers", "symmetric", "kem"])
+def test_and_so_do_the_frame_pointers(workshop, bundle, target):
+    found = follow_frames(workshop, bundle, target)
+    assert found == expected(workshop, bundle, cases(bundle, brief=True))
+
+
+@on_bundles("mixed")
+def test_a_borrowed_frame_pointer_is_caught(workshop, bundle, tmp_path):
+    faulty = bundle.with_assembly(tmp_path, "xchg %r15,%rbp; xchg %r15,%rbp")
+    with pytest.raises(ToolError, match="the chain of frames"):
+        follow_frames(workshop, faulty, "avx2")
+
+
+def test_a_register_that_an_entry_loses_is_caught(workshop, bundle, tmp_path):
+    faulty = bundle.edited(tmp_path, "_x86.inc", r"ret\n.*_END_ENTRY", r"not r15; \g<0>")
+    with pytest.raises(ToolError, match="changed general register 15"):
+        probe_kernels(workshop, faulty, "system-v", "avx2")
+
+
 @pytest.mark.parametrize(
     ("abi", "fault", "report"),
     [
-        ("system-v", "not %r15", "changed general register 15"),
         ("system-v", "vmovdqu (%rsi),%xmm15", "left data in vector register 15"),
-        ("system-v", "movq $0,64(%rsp)", "changed the caller's stack"),
+        ("system-v", "movq $0,96(%rsp)", "changed the caller's stack"),
         ("microsoft", "vpxor %xmm15,%xmm15,%xmm15", "changed vector register 15"),
     ],
 )
@@ -114,29 +141,29 @@ def test_a_planted_clobber_is_caught(workshop, bundle, tmp_path, abi, fault, rep
 @pytest.mark.parametrize(
     ("abi", "pattern", "replacement", "report"),
     [
-        ("system-v", r"sub \$32,%rsp", "sub $40,%rsp", "misaligned stack"),
-        ("microsoft", r"sub \$32,%rsp", "", "exit -11"),
-        ("microsoft", "mov %rdx,%r8\n\tmov %rsi,%rdx", "mov %rdx,%r8; mov $0,%edx", "exit -11"),
+        ("system-v", "sub rsp,32", "sub rsp,40", "misaligned stack"),
+        ("microsoft", "sub rsp,32", "", "exit -11"),
+        ("microsoft", "mov rdx,rsi", "mov edx,0", "exit -11"),
     ],
 )
 @on_bundles("mixed")
 def test_a_bad_call_to_the_generator_is_caught(
     workshop, bundle, tmp_path, abi, pattern, replacement, report
 ):
-    faulty = bundle.edited(tmp_path, "_sample_avx2_asm.S", pattern, replacement)
+    faulty = bundle.edited(tmp_path, "_x86.inc", pattern, replacement)
     with pytest.raises(ToolError, match=report):
         probe_kernels(workshop, faulty, abi, "avx2")
 
 
 @on_bundles("mixed")
 def test_missing_unwind_data_around_the_generator_is_caught(workshop, bundle, tmp_path):
-    faulty = bundle.edited(tmp_path, "_sample_avx2_asm.S", r".*\.cfi_def_cfa_register.*", "")
+    faulty = bundle.edited(tmp_path, "_x86.inc", r".*\.cfi_def_cfa_register.*", "")
     with pytest.raises(ToolError, match=r"the unwinder|exit -11"):
         unwind(workshop, faulty, "avx2")
 
 
 def test_a_missing_vzeroupper_is_caught(workshop, bundle, tmp_path):
-    faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", "vzeroupper", "")
+    faulty = bundle.edited(tmp_path, "_x86.inc", "vzeroupper", "")
     with pytest.raises(ToolError, match="left the upper part"):
         probe_kernels(workshop, faulty, "system-v", "avx2")
 
@@ -153,7 +180,7 @@ def test_a_planted_use_of_the_upper_half_is_caught(workshop, bundle, tmp_path):
 
 @pytest.mark.parametrize("directive", ["cfi_adjust_cfa_offset", "cfi_rel_offset"])
 def test_missing_unwind_data_is_caught(workshop, bundle, tmp_path, directive):
-    faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", rf".*\.{directive}.*", "")
+    faulty = bundle.edited(tmp_path, "_x86.inc", rf".*\.{directive}.*", "")
     # An unwinder that takes data for a return address may crash.
     with pytest.raises(ToolError, match=r"the unwinder|exit -11"):
         unwind(workshop, faulty, "avx2")

@@ -111,7 +111,7 @@ def test_on_other_architectures(leaks, hosted, triple, compiler, flags):
         ("_kem.c", r"\w+_clear_registers\(.*;", "intrinsics", "registers"),
         ("_kem.c", r"\w+_wipe_after_##name\(\);", "intrinsics", "stack"),
         ("_registers.h", r".*_zero_registers.*(?=\n *volatile int)", "intrinsics", "callbacks"),
-        ("_avx2_asm.S", r"(?<=not wiped\. \*/\n)(\tv?p?xor.*\n)+", "assembly", "callbacks"),
+        ("_x86.inc", r".*_clear_vectors .*(?=\n\tcall rax)", "assembly", "callbacks"),
     ],
 )
 def test_each_clearing_is_missed(leaks, hosted, tmp_path, ending, removed, form, place):

@@ -64,10 +64,7 @@ def test_every_instruction_is_reached_and_none_leaks(workshop, bundle, target):
 
 
 def test_a_branch_on_a_share_is_caught(workshop, bundle, tmp_path):
-    start = r"_SUBROUTINE\(\w+_do_open_shares\)\n(?=\t)"
-    faulty = bundle.edited(
-        tmp_path, "_masked_avx2_asm.S", start, r"\g<0>cmpq $0,(%rdi); je 0f; 0:\n"
-    )
+    faulty = bundle.with_assembly(tmp_path, "cmpq $0,(%rdi); je 0f; 0:", "open_shares", "masked")
     assert "a secret branch" in finding(workshop, faulty)
 
 

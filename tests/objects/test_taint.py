@@ -38,6 +38,7 @@ def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument
     assert re.search(r"a secret (branch|address)", finding(workshop, mislabelled, "avx512"))
 
 
+SAMPLERS = "_sample_avx2_asm.S"
 SPILLED = "vmovdqu (%rsi),%ymm0; vmovdqu %ymm0,-64(%rsp); movzbl -40(%rsp),%eax"
 
 
@@ -46,12 +47,12 @@ SPILLED = "vmovdqu (%rsi),%ymm0; vmovdqu %ymm0,-64(%rsp); movzbl -40(%rsp),%eax"
     [
         ("cmpq $0,(%rsi); je 0f; 0:", "a secret branch"),
         ("mov (%rsi),%rax; and $1,%rax; jne 0f; 0:", "a secret branch"),
-        ("movzbl (%rsi),%eax; mov (%rbp,%rax),%rax", "a secret address"),
-        (f"{SPILLED}; vpxor (%rbp,%rax),%ymm1,%ymm1", "a secret address"),
+        ("movzbl (%rsi),%eax; mov (%r15,%rax),%rax", "a secret address"),
+        (f"{SPILLED}; vpxor (%r15,%rax),%ymm1,%ymm1", "a secret address"),
         ("vpaddq (%rsi),%ymm1,%ymm0; vpmovmskb %ymm0,%eax; mov %al,(%rdi,%rax)", "secret address"),
         ("pext (%rsi),%rax,%rax", "a secret operand of a variable-time"),
         ("divq (%rsi)", "an unknown instruction"),
-        ("vpgatherqq %ymm0,(%rbp,%ymm1),%ymm2", "an unknown instruction"),
+        ("vpgatherqq %ymm0,(%r15,%ymm1),%ymm2", "an unknown instruction"),
         ("mov -1(%rsi),%rax", "outside every buffer"),
         ("movq $0,(%rsi)", "a write to a"),
         ("vmovdqu (%rsi),%ymm15", "leaves a secret in .'zmm15'"),
@@ -63,24 +64,25 @@ def test_a_planted_fault_is_caught(workshop, bundle, tmp_path, fault, report):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "replacement", "report"),
+    ("ending", "pattern", "replacement", "report"),
     [
-        (r"\tor .* public: Which candidates.*", "", "a secret (branch|address)"),
-        (r"\tor .* public: Whether the candidates.*", "", "a secret branch"),
+        (SAMPLERS, r"\tor .* public: Which candidates.*", "", "a secret (branch|address)"),
+        (SAMPLERS, r"\tor .* public: Whether the candidates.*", "", "a secret branch"),
+        (SAMPLERS, r"ROUTINE\(open_bits_to_indices\)", r"\g<0>; or rax,rax", "reveals nothing"),
         (
-            r"\tcall \*%rax",
-            r"\tpush %rsi; \g<0>; pop %rsi; cmpq $0,(%rsi); je 0f; 0:",
-            "secret branch",
+            "_x86.inc",
+            "call rax",
+            r"push rsi; \g<0>; pop rsi; cmp qword ptr [rsi],0; je 2f; 2:",
+            "a secret branch",
         ),
-        (r"\tcall \*%rax", r"\tadd $4096,%rdx; \g<0>", "outside every buffer"),
-        (r"_do_open_bits_to_indices\)\n(?=\t)", r"\g<0>or %rax,%rax\n", "reveals nothing"),
+        ("_x86.inc", "call rax", r"add rdx,4096; \g<0>", "outside every buffer"),
     ],
 )
 @on_bundles("mixed")
 def test_a_fault_planted_in_a_sampler_is_caught(
-    workshop, bundle, tmp_path, pattern, replacement, report
+    workshop, bundle, tmp_path, ending, pattern, replacement, report
 ):
-    faulty = bundle.edited(tmp_path, "_sample_avx2_asm.S", pattern, replacement)
+    faulty = bundle.edited(tmp_path, ending, pattern, replacement)
     assert re.search(report, finding(workshop, faulty))
 
 
@@ -90,6 +92,13 @@ def test_a_leak_on_a_path_that_no_case_takes_is_caught(workshop, bundle, tmp_pat
 
 
 def test_code_that_no_path_reaches_is_reported(workshop, bundle, tmp_path):
-    end = r"\w+_END_SUBROUTINE\(\w+_do_poly_add\)"
-    faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", end, r"divq (%rsi)\n\g<0>")
+    end = r"END\(poly_add\)"
+    faulty = bundle.edited(tmp_path, "_ring_avx2_asm.S", end, r"div qword ptr [rsi]\n\g<0>")
     assert "did not reach div" in check_taint(workshop, faulty, Build(), "avx2").omitted["poly_add"]
+
+
+def test_a_fault_in_a_common_routine_counts_against_each_of_its_targets(workshop, bundle, tmp_path):
+    leak = r"\g<0>; cmp qword ptr [rsi],0; je 2f; 2:"
+    faulty = bundle.edited(tmp_path, "_common_asm.inc", r"ROUTINE\(poly_add\)", leak)
+    for target in ("avx2", "avx2-vpclmul"):
+        assert "a secret branch" in finding(workshop, faulty, target)

@@ -66,9 +66,9 @@ def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument
     [
         "testb $1,(%rsi); je 0f; nop; 0:",
         "testb $1,(%rsi); je 0f; nop; jmp 1f; 0: nop; jmp 1f; 1:",  # as many steps on each side
-        "movzbl (%rsi),%eax; mov (%rbp,%rax),%al",
-        "xor %eax,%eax; jmp 0f; 0: mov (%rsi),%al; mov (%rbp,%rax),%cl; xor %eax,%eax",
-        "movzbl (%rsi),%eax; prefetcht0 (%rbp,%rax); xor %eax,%eax",
+        "movzbl (%rsi),%eax; mov (%r15,%rax),%al",
+        "xor %eax,%eax; jmp 0f; 0: mov (%rsi),%al; mov (%r15,%rax),%cl; xor %eax,%eax",
+        "movzbl (%rsi),%eax; prefetcht0 (%r15,%rax); xor %eax,%eax",
         "movzbl (%rsi),%eax; sub %rax,%rsp; push %rcx; pop %rcx; add %rax,%rsp",
         "push %rsi; movzbl (%rsi),%ecx; and $7,%ecx; rep lodsb; pop %rsi",
         "movzbl (%rsi),%eax; and $1,%eax; lea 0f(%rip),%rcx; add %rcx,%rax; jmp *%rax; 0: nop",
@@ -82,15 +82,15 @@ def test_a_planted_leak_is_caught(workshop, bundle, tmp_path, leak):
 
 @on_bundles("mixed")
 def test_a_leak_planted_in_a_sampler_is_caught(workshop, bundle, tmp_path):
-    leak = r"mov %rsi,(%rsp); \g<0>; mov (%rsp),%rsi; movzbl (%rsi),%ecx; 0: sub $1,%ecx; jae 0b"
-    leaky = bundle.edited(tmp_path, "_sample_avx2_asm.S", r"call \*%rax", leak)
+    leak = r"mov [rsp],rsi; \g<0>; mov rsi,[rsp]; movzx ecx,byte ptr [rsi]; 2: sub ecx,1; jae 2b"
+    leaky = bundle.edited(tmp_path, "_x86.inc", "call rax", leak)
     differing = functions_whose_traces_differ(workshop, leaky, Build(), "avx2")
     assert differing == {"sample_fixed"}
 
 
 @on_bundles("tiny")
 def test_a_gather_is_refused(workshop, bundle, tmp_path):
-    gather = "vpxor %ymm0,%ymm0,%ymm0; vpgatherqq %ymm0,(%rbp,%ymm1),%ymm2"
+    gather = "vpxor %ymm0,%ymm0,%ymm0; vpgatherqq %ymm0,(%r15,%ymm1),%ymm2"
     with pytest.raises(ToolError, match="cannot see the addresses of vpgatherqq"):
         functions_whose_traces_differ(
             workshop, bundle.with_assembly(tmp_path, gather), Build(), "avx2"

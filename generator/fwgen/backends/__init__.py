@@ -1,12 +1,13 @@
 """From optimised IR to text: what an architecture must give, and the printers that they share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from fwgen.backends.sharing import Piece
 from fwgen.ir.layout import Tables
 from fwgen.ir.program import Module
 from fwgen.ir.values import KernelError
@@ -16,9 +17,10 @@ from fwgen.targets import Target
 
 @dataclass(frozen=True)
 class Source:
-    """A whole file, and the IR that it spells, with every buffer in its last place."""
+    """A file in parts, and the IR that it spells, with every buffer in its last place."""
 
-    text: str
+    pieces: Sequence[Piece]
+    file_with: Callable[[str], str]  # the whole text, given its code
     ir: Module
 
 
@@ -43,10 +45,15 @@ class Unit:
         """How subroutines begin, so that several files compile as one."""
         return f"{self.prefix}_{self.family}_{self.target.symbol}"
 
-    def source(self, template: str, code: str, ir: Module) -> Source:
-        """The code within a template of the target's architecture."""
-        names = vars(self) | {"p": self.prefix, "P": self.prefix.upper(), "code": code}
-        return Source(_templates(self.target.architecture).get_template(template).render(names), ir)
+    def source(
+        self, template: str, pieces: Sequence[Piece] | str, ir: Module, **names: object
+    ) -> Source:
+        """The pieces are to be `code` in a template of the target's architecture."""
+        names |= vars(self) | {"symbols": self.symbols, "stem": self.stem}
+        names |= {"p": self.prefix, "P": self.prefix.upper()}
+        frame = _templates(self.target.architecture).get_template(template)
+        listed = [Piece(self.stem, pieces)] if isinstance(pieces, str) else pieces
+        return Source(listed, lambda code: frame.render(names, code=code), ir)
 
 
 @cache

@@ -8,7 +8,7 @@ from fwgen import library
 from fwgen.backends import Unit, backend_of
 from fwgen.compiler.functions import public_functions
 from fwgen.compiler.hardware import compile_pipeline
-from fwgen.compiler.modules import compile_module, described, optimized_module
+from fwgen.compiler.modules import compile_modules, described, optimized_module
 from fwgen.ir.builder import Builder
 from fwgen.ir.layout import Tables
 from fwgen.kernels.families import families
@@ -47,6 +47,8 @@ def compile_library(
     known = all_targets() | ({variant.name: variant} if variant else {})
     targets = [known[name] for name in scheme.all_targets]
     kept = filter(None, map(keep, families(plan)))
+    compiled = [_family(family, targets, prefix, scheme.forms) for family in kept]
+    common = {f"src/{name}": text for _, files in compiled for name, text in files.items()}
     return library.Library(
         name=scheme.name,
         prefix=prefix,
@@ -59,8 +61,8 @@ def compile_library(
         ring=library.Ring(ring.r, ring.size, ring.padded_size) if ring else None,
         targets=tuple(described(target, prefix) for target in targets),
         forms=scheme.forms,
-        families=tuple(_family(family, targets, prefix, scheme.forms) for family in kept),
-        runtime=dict(_runtime(prefix, targets)),
+        families=tuple(family for family, _ in compiled),
+        runtime=dict(_runtime(prefix, targets)) | common,
         hardware=tuple(map(compile_pipeline, plan_hardware(scheme, plan.samplers))),
     )
 
@@ -78,15 +80,18 @@ def _decisions(plan: Plan) -> dict[str, object]:
 
 def _family(
     family: Family, targets: list[Target], prefix: str, forms: tuple[str, ...]
-) -> library.Family:
+) -> tuple[library.Family, dict[str, str]]:
+    """And the files that its modules have in common."""
     is_masked = family.order is not None
     own = [target for target in targets if is_masked or not target.masked_only]
     irs = [optimized_module(family, target) for target in own]
     tables = Tables(irs)
-    modules = tuple(
-        _in_forms(compile_module(Unit(ir, target, tables, prefix, family.name, is_masked)), forms)
+    units = [
+        Unit(ir, target, tables, prefix, family.name, is_masked)
         for ir, target in zip(irs, own, strict=True)
-    )
+    ]
+    in_all_forms, common = compile_modules(units)
+    modules = tuple(_in_forms(module, forms) for module in in_all_forms)
     members = (member for member in family.members if member.kernels)
     sections = tuple(
         _section(each, public_functions(each, modules, irs, prefix)) for each in members
@@ -95,7 +100,7 @@ def _family(
         library.Table(tables.name(each), tables.offset(each), each.data, tables.readers(each))
         for each in tables.buffers
     )
-    return library.Family(family.name, sections, modules, tuple(placed), is_masked)
+    return library.Family(family.name, sections, modules, tuple(placed), is_masked), common
 
 
 def _in_forms(module: library.Module, forms: tuple[str, ...]) -> library.Module:

@@ -1,8 +1,7 @@
-"""GNU assembly, in AT&T syntax. The macros that it uses are those of runtime/assembly.inc."""
+"""Listed instructions for the GNU assembler and Clang, in Intel's syntax."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from fwgen.arch.x86.assembly import Routine
 from fwgen.arch.x86.listing import (
     Address,
     Callee,
@@ -12,105 +11,55 @@ from fwgen.arch.x86.listing import (
     MachineOperand,
     Zeroing,
 )
+from fwgen.arch.x86.repeats import COUNTER, Repeat, folded
 from fwgen.comments import block_comment
 
-
-def print_gas(routines: list[Routine], symbol_prefix: str, macro_prefix: str, stem: str) -> str:
-    """Subroutines are named after the file's `stem`, so that several files assemble as one."""
-    printer = _Printer(symbol_prefix, macro_prefix, stem)
-    return "\n".join(line for routine in routines for line in printer.routine(routine))
+_NARROW = {1: "byte ptr ", 2: "word ptr "}
+_LARGEST_DECIMAL = 2**20
 
 
-class _Printer:
-    def __init__(self, symbol_prefix: str, macro_prefix: str, stem: str) -> None:
-        self.symbols, self.macros, self.stem = symbol_prefix, macro_prefix, stem
-        self.placed: set[Label] = set()
-
-    def routine(self, routine: Routine) -> Iterator[str]:
-        kind = "ENTRY" if routine.exported else "SUBROUTINE"
-        name = f"{self.symbols}_{routine.name}" if routine.exported else self._local(routine.name)
-        yield from block_comment(routine.contract)
-        yield f"{self.macros}_{kind}({name})"
-        if routine.microsoft:
-            # Windows takes a subroutine for a leaf unless told; an entry's macros tell it.
-            framed = not routine.exported
-            yield f"#if {self.macros}_MICROSOFT_ABI"
-            yield from self._unwinding("SEH", [f".seh_proc {name}"] * framed)
-            for i, line in enumerate(routine.microsoft):
-                yield from self._line(line)
-                if i < routine.prologue and isinstance(line, Instruction):
-                    yield from self._unwinding("SEH", _seh(line, last=i == routine.prologue - 1))
-            yield from self._unwinding("SEH", [".seh_endproc"] * framed)
-            yield "#else"
-        for line in routine.lines:
-            yield from self._line(line)
-            if routine.microsoft and isinstance(line, Instruction):
-                yield from self._unwinding("CFI", _cfi(line))
-        if routine.microsoft:
-            yield "#endif"
-        yield f"{self.macros}_END_{kind}({name})\n"
-
-    def _local(self, name: str) -> str:
-        return f"{self.stem}_do_{name}"
-
-    def _unwinding(self, macro: str, directives: list[str]) -> Iterator[str]:
-        return (f"\t{self.macros}_{macro}{'2' * (',' in each)}({each})" for each in directives)
-
-    def _line(self, line: Line) -> Iterator[str]:
-        if isinstance(line, str):
-            yield from block_comment([line], "\t")
-        elif isinstance(line, Label):
-            self.placed.add(line)
-            yield f"{line.number}:"
-        else:
-            mnemonic, source = line.mnemonic, line.operands[-1:]
-            if mnemonic == "movzx" and isinstance(source[0], Address):
-                mnemonic = "movzbl" if source[0].size == 1 else "movzwl"
-            operands = ",".join(map(self._operand, reversed(line.operands)))
-            if mnemonic == "call" and isinstance(source[0], str):
-                operands = "*" + operands
-            comment = f" /* {line.comment} */" if line.comment else ""
-            yield f"\t{mnemonic} {operands}".rstrip() + comment
-
-    def _operand(self, operand: MachineOperand) -> str:
-        match operand:
+def print_gas(lines: Sequence[Line]) -> Iterator[str]:
+    """L and F are macros of templates/kernels.S.j2."""
+    for line in folded(lines):
+        match line:
             case str():
-                return f"%{operand}"
-            case int():
-                return f"${operand}" if operand < 2**20 else f"${operand:#x}"
-            case Zeroing(register, mask):
-                return f"%{register}{{%{mask}}}{{z}}"
-            case Label(number):
-                return f"{number}{'b' if operand in self.placed else 'f'}"
-            case Callee(name):
-                return self._local(name)
-            case Address(base, displacement, _, index, scale):
-                scaled = (f",%{index}" if index else "") + (f",{scale}" if scale > 1 else "")
-                return f"{displacement or ''}(%{base}{scaled})"
+                yield from block_comment([line], "\t")
+            case Label():
+                yield f"{_operand(line)}:"
+            case Repeat(values, body):
+                yield f"\t.irp {COUNTER[1:]},{','.join(map(str, values))}"
+                yield from (f"\t\t{_instruction(each)}" for each in body)
+                yield "\t.endr"
+            case Instruction():
+                yield f"\t{_instruction(line)}"
 
 
-def _cfi(line: Instruction) -> list[str]:
-    """What an unwinder must be told after this instruction, on ELF and Mach-O."""
-    match line.mnemonic, line.operands:
-        case "push", (name,):
-            return [".cfi_adjust_cfa_offset 8", f".cfi_rel_offset %{name}, 0"]
-        case "pop", (name,):
-            return [".cfi_adjust_cfa_offset -8", f".cfi_restore %{name}"]
-        case "mov", (to, source) if "rsp" in (to, source):
-            return [f".cfi_def_cfa_register %{to}"]
-    return []
+def _instruction(line: Instruction) -> str:
+    operands = list(map(_operand, line.operands))
+    if line.mnemonic == "movzx" and isinstance(source := line.operands[1], Address):
+        operands[1] = _NARROW[source.size] + operands[1]
+    comment = f" /* {line.comment} */" if line.comment else ""
+    return f"{line.mnemonic} {','.join(operands)}".rstrip() + comment
 
 
-def _seh(line: Instruction, *, last: bool) -> list[str]:
-    """The same for a prologue on Windows."""
-    directives = []
-    match line.mnemonic, line.operands:
-        case "push", (name,):
-            directives = [f".seh_pushreg %{name}"]
-        case "mov", (to, "rsp"):
-            directives = [f".seh_setframe %{to}, 0"]
-        case "sub", (_, size):
-            directives = [f".seh_stackalloc {size}"]
-        case "vmovaps", (Address(displacement=at), name):
-            directives = [f".seh_savexmm %{name}, {at}"]
-    return directives + [".seh_endprologue"] * last
+def _operand(operand: MachineOperand) -> str:
+    match operand:
+        case str():
+            return operand
+        case int():
+            return f"{operand}" if operand < _LARGEST_DECIMAL else f"{operand:#x}"
+        case Zeroing(register, mask):
+            return f"{register}{{{mask}}}{{z}}"
+        case Label(name):
+            return f"L({name})"
+        case Callee(name):
+            return f"F({name})"
+        case Address(base, displacement, _, index, scale, name, step):
+            terms = [
+                base,
+                f"+{name}" * bool(name),
+                (f"+{index}" + f"*{scale}" * (scale > 1)) * bool(index),
+                f"{step:+}*{COUNTER}" * bool(step),
+                f"{displacement:+}" * bool(displacement),
+            ]
+            return f"[{''.join(terms)}]"

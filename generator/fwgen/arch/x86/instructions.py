@@ -18,10 +18,10 @@ def word_registers(*names: str) -> tuple[Register, ...]:
 
 
 # Functions of a module call each other by this convention. A callee may overwrite any register
-# but WORKSPACE, TABLES and the stack pointer; its callers know which ones it does.
+# but WORKSPACE, TABLES, rsp and rbp; its callers know which ones it does. runtime/x86.inc agrees.
 ARGUMENTS = word_registers("rdi", "rsi", "rdx", "rcx", "r8", "r9")
-RESULT, WORKSPACE, TABLES = word_registers("rax", "rbx", "rbp")
-_ALLOCATED_WORDS = word_registers("rax", "rcx", "rdx", "rsi", "rdi", *WORD_REGISTERS[8:])
+RESULT, WORKSPACE, TABLES = word_registers("rax", "rbx", "r15")
+_ALLOCATED_WORDS = word_registers("rax", "rcx", "rdx", "rsi", "rdi", *WORD_REGISTERS[8:15])
 
 
 def register_file(features: tuple[str, ...]) -> RegisterFile:

@@ -1,35 +1,45 @@
-"""An allocated module as a list of x86-64 instructions, which both assembly spellings print."""
+"""An allocated function as a list of x86-64 instructions, with a name for every place."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fwgen.arch.x86 import instructions as x86
-from fwgen.ir.layout import Tables, lay_out_frames
-from fwgen.ir.program import Function, Module, Node, Op, Region, Test
-from fwgen.ir.values import KernelError, Kind, Memory, Operand, Register, Space
+from fwgen.backends.labels import Labels, unused
+from fwgen.ir.layout import Tables
+from fwgen.ir.program import Function, Node, Op, Region, Test
+from fwgen.ir.values import Buffer, KernelError, Kind, Memory, Operand, Register, Space
 from fwgen.targets import Target
 
 REFILL = "refill"  # the subroutine that calls an fw_rng
 _GENERATOR_SIZE = 16
 _JUMPS = {"<": ("jb", "jae"), ">=": ("jae", "jb"), "==": ("je", "jne"), "!=": ("jne", "je")}
+# What an assembler would take for a register or an operator, or the preprocessor would replace.
+_RESERVED = re.compile(
+    r"[re]?([abcd]x|[sd]i|[sbi]p|iz)|[abcd][lh]|([sd]i|[sb]p)l|[cdefgs]s|st|r\d+[bwdl]?|"
+    r"([xyzt]?mm|[cd]r|db|tr|bnd|k)\d+|and|or|xor|not|mod|sh[lr]|eq|ne|[lg][te]|"
+    r"t?byte|([dfqo]|[xyz]?mm)?word|offset|ptr|bcst|near|far|short|flat|length|size|type|"
+    r"linux|unix|sun",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Address:
-    """`size` bytes at base + index * scale + displacement."""
+    """`size` bytes at base + index * scale + the constant `name` + displacement."""
 
     base: str
     displacement: int
     size: int
     index: str | None = None
     scale: int = 1
+    name: str = ""
+    step: int = 0  # bytes further in each pass of a Repeat
 
 
 @dataclass(frozen=True)
 class Label:
-    """A place within a function. Its number is the module's only one."""
-
-    number: int
+    name: str
 
 
 @dataclass(frozen=True)
@@ -75,24 +85,33 @@ def register_name(register: Register, size: int = 8) -> str:
     return {1: name[1:].removesuffix("x") + "l", 2: name[1:], 4: "e" + name[1:], 8: name}[size]
 
 
+def _constant(name: str) -> str:
+    return name + "_" * bool(_RESERVED.fullmatch(name))
+
+
 class Lister:
-    """Lists the functions of one module."""
+    """Lists one function. `scratch` and `tables` get the value of each constant that it uses."""
 
-    def __init__(self, module: Module, target: Target, tables: Tables) -> None:
+    def __init__(
+        self, function: Function, frame_start: int, target: Target, tables: Tables
+    ) -> None:
+        self._function, self._frame_start = function, frame_start
         self._target, self._tables = target, tables
-        self._frames = lay_out_frames(module)
-        self._frame_start = 0
-        self._labels = 0
+        self._labels = Labels(function.name)
+        self._names: dict[Buffer, str] = {}
+        self._taken = {_constant(tables.name(buffer)) for buffer in tables.buffers}
+        self.scratch: dict[str, int] = {}
+        self.tables: dict[str, int] = {}
 
-    def function(self, function: Function) -> list[Line]:
-        self._frame_start = self._frames.start[function.name]
-        return [*self._block(function.body), instruction("ret")]
+    def lines(self) -> list[Line]:
+        return [*self._block(self._function.body), instruction("ret")]
 
     def _block(self, body: list[Node]) -> Iterator[Line]:
         for node in body:
             if isinstance(node, Region):
                 yield from self._region(node)
             elif node.name == "note":
+                self._labels.note(node.text)
                 yield node.text
             elif node.name in ("call", "refill"):
                 yield instruction("call", Callee(node.text or REFILL))
@@ -106,8 +125,7 @@ class Lister:
         if test is None:
             yield from self._block(region.body)
             return
-        top, end = Label(self._labels + 1), Label(self._labels + 2)
-        self._labels += 2
+        top, end = map(Label, self._labels.around(region))
         counted = region.kind == "for"
         always_entered = counted and isinstance(test.right, int) and test.right > 0
         if counted:
@@ -146,11 +164,7 @@ class Lister:
             operands[1] *= _GENERATOR_SIZE
         if op.name == "compress":
             operands = [Zeroing(str(operands[0]), str(operands[2])), operands[1]]
-        places = [arg.buffer for arg in op.args if isinstance(arg, Memory)]
-        named = [
-            buffer.name for buffer in places if buffer.space is Space.TABLE or mnemonic == "lea"
-        ]
-        return Instruction(mnemonic, tuple(operands), "".join(named))
+        return Instruction(mnemonic, tuple(operands))
 
     def _operand(self, operand: Operand, size: int = 8) -> MachineOperand:
         if isinstance(operand, int):
@@ -162,12 +176,19 @@ class Lister:
         raise KernelError(f"{operand.name} has no register")
 
     def _address(self, memory: Memory) -> Address:
-        buffer, base, start = memory.buffer, memory.base, 0
+        buffer, base, name = memory.buffer, memory.base, ""
         if buffer.space is Space.SCRATCH:
-            base, start = x86.WORKSPACE, buffer.start(self._frame_start)
+            base, name = x86.WORKSPACE, self._scratch_name(buffer)
         elif buffer.space is Space.TABLE:
-            base, start = x86.TABLES, self._tables.offset(buffer)
+            base, name = x86.TABLES, _constant(self._tables.name(buffer))
+            self.tables[name] = self._tables.offset(buffer)
+        pointer = str(self._operand(base or 0))
         index = str(self._operand(memory.index)) if memory.index else None
-        return Address(
-            str(self._operand(base or 0)), start + memory.offset, memory.size, index, memory.scale
-        )
+        return Address(pointer, memory.offset, memory.size, index, memory.scale, name)
+
+    def _scratch_name(self, buffer: Buffer) -> str:
+        if buffer not in self._names:
+            name = self._names[buffer] = unused(_constant(buffer.name), self._taken)
+            self._taken.add(name)
+            self.scratch[name] = buffer.start(self._frame_start)
+        return self._names[buffer]
