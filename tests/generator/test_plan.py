@@ -1,5 +1,6 @@
 """The planner's mathematics."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -77,10 +78,34 @@ def test_show_says_whether_two_is_primitive(r, primitive, subfield):
 def test_given_choices_are_kept_and_said_to_be_given():
     given_choices = RingChoices(karatsuba_depth=5, toom=3, leaf="vertical", padding=7)
     plan = make_plan(Scheme("x", "x", 12323, ring={"avx2": given_choices}))
-    assert plan.ring_choices["avx2"] == given_choices
+    assert plan.ring_choices["avx2"] == replace(given_choices, method="karatsuba")
     reasons = {choice.topic: choice.reason for choice in plan.choices}
     assert reasons["avx2: leaf"].startswith("As given")
     assert reasons["avx512: leaf"].startswith("Cheapest")
+
+
+@pytest.mark.parametrize(
+    ("r", "given", "method"),
+    [
+        (12323, RingChoices(), "karatsuba"),
+        (12323, RingChoices(method="transform"), "transform"),
+        (57637, RingChoices(), "transform"),
+        (57637, RingChoices(method="karatsuba"), "karatsuba"),
+        (57637, RingChoices(toom=4), "karatsuba"),  # as a file tuned by 0.1.0 has it
+        (57637, RingChoices(toom=4, method="transform"), "transform"),
+    ],
+)
+def test_large_rings_take_the_transform_unless_told_otherwise(r, given, method):
+    plan = make_plan(Scheme("x", "x", r, ring={"avx512": given}))
+    methods = {target: choices.method for target, choices in plan.ring_choices.items()}
+    assert (methods.pop("avx512"), set(methods.values())) == (method, {"karatsuba"})
+    again = make_plan(Scheme("x", "x", r, ring=plan.ring_choices))
+    assert again.ring.products == plan.ring.products
+
+
+def test_a_transform_without_gfni_is_refused():
+    with pytest.raises(InputError, match=r"(?s)avx2 lacks.*only under \[ring.avx512\]"):
+        make_plan(Scheme("x", "x", 12323, ring={"avx2": RingChoices(method="transform")}))
 
 
 def test_too_shallow_a_split_names_the_line_and_a_depth_that_works():

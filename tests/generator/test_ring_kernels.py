@@ -16,6 +16,7 @@ from fwgen.passes import assign_registers, optimize
 from fwgen.plan import make_plan
 from fwgen.targets import full_targets, target_named
 
+LONG = pytest.mark.long
 every_target = pytest.mark.parametrize("target", full_targets())
 
 
@@ -117,6 +118,21 @@ def test_multiplication_with_any_choices(target, half_r, choices):
 @pytest.mark.parametrize(("target", "r"), [("portable", 440), ("avx2", 2600), ("avx512", 7800)])
 def test_toom_with_a_short_last_part(target, r, ways):
     Ring(r, target, RingChoices(toom=ways, padding=0)).check_multiplication()
+
+
+# A transform of 32 columns holds 3840 bits. Each number of pieces has its own basis and points.
+@pytest.mark.parametrize(
+    ("r", "pieces"),
+    [(2, 4), (3833, 4), (3840, 4), (3841, 8), (17669, 16), pytest.param(35851, 32, marks=LONG)],
+)
+def test_multiplication_by_transforms(r, pieces):
+    ring = Ring(r, "avx512", RingChoices(method="transform"))
+    assert ring.plan.products["avx512"].transform.pieces == pieces
+    ring.stages = ring.stages if r < 4000 else ring.stages[-1:]
+    ring.check_multiplication()
+    ones = (1 << 8 * ring.plan.size) - 1
+    square = ring.call("poly_mul", ring.stored(ones), ring.stored(ones))
+    assert square == ring_model.multiply(ones, ones, r)
 
 
 @pytest.mark.parametrize("target", full_targets()[1:])

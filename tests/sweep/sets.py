@@ -74,6 +74,8 @@ def ring(draw: Draw) -> Keys:
     if dice.chance(0.45):
         r = _next_r(r, dice.choice((_is_prime, _fits_a_kem)))
     table = dice.some(0.35, karatsuba_depth=dice.up_to(5, 0), padding=dice.size(1, 65) - 1)
+    if dice.chance(0.3):
+        table["avx512"] = {"method": "transform"}
     keys = {"r": r, "ring": {"leaf": leaf, "toom": toom, **table}}
     return keys | ({"unroll": "full"} if r < 1500 and dice.chance(0.25) else {})
 

@@ -126,9 +126,9 @@ def test_every_choice_of_the_plan_is_searched_but_not_the_incumbent():
     plan, found = candidates(scheme="bike-l1", change_methods=True)
     assert list(found) == ["multiplier", "decoder"]  # its samplers follow a standard
     assert {"unroll": "full"} in found["multiplier"]
-    shapes = [tuple(each.values()) for each in found["multiplier"] if len(each) == 4]
+    shapes = [tuple(each.values())[:4] for each in found["multiplier"] if len(each) == 5]
     assert all(len(set(values)) > 1 for values in zip(*shapes, strict=True))
-    assert tuple(vars(plan.ring_choices["avx2"]).values()) not in shapes
+    assert tuple(vars(plan.ring_choices["avx2"]).values())[:4] not in shapes
     assert len(found["decoder"]) == 4
 
 

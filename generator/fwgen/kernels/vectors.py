@@ -138,14 +138,23 @@ def gather_bytes(vector: Expr, name: str, picks: Sequence[int | None]) -> Expr:
     return total(map(from_lanes_at, sorted(distances)))
 
 
+def map_lanes(vector: Expr, name: str, functions: Sequence[ByteMap]) -> Expr:
+    """With "affine", each 128-bit lane can have a linear map of its own for its bytes."""
+    matrices = [
+        join((function(1 << bit) >> to for bit in range(8)), 1)
+        for function in functions
+        for to in [*reversed(range(8))] * 2
+    ]
+    return vector.apply("affine", vector.builder.constant(name, matrices), 0)
+
+
 def map_bytes(vector: Expr, name: str, function: ByteMap) -> Expr:
     """Apply a linear map to each byte, with no table in memory that the bytes index."""
     k, size = vector.builder, vector.size
     if vector.is_zero or all(function(1 << bit) == 1 << bit for bit in range(8)):
         return vector
     if k.target.has("affine"):
-        rows = [join((function(1 << bit) >> to for bit in range(8)), 1) for to in range(8)]
-        return vector.apply("affine", k.constant(name, rows[::-1] * (size // 8)), 0)
+        return map_lanes(vector, name, [function] * (size // LANE))
     if k.target.has("shuffle_bytes"):
         nibbles = k.splat(15, size, 8)
         tables = {at: [function(n << at) for n in range(16)] * (size // LANE) for at in (0, 4)}
@@ -181,6 +190,14 @@ def interleave(first: Expr, second: Expr, lane: int) -> tuple[Expr, Expr]:
         return first, first
     wide = first.view(lane)
     return wide.apply("unpack_low", second).view(64), wide.apply("unpack_high", second).view(64)
+
+
+def interleave_all(vectors: Sequence[Expr], lane: int) -> list[Expr]:
+    """In each 128 bits: element 0 of every vector, then element 1, and so on."""
+    if len(vectors) == 1:
+        return list(vectors)
+    pairs = [interleave(*pair, lane) for pair in zip(vectors[::2], vectors[1::2], strict=True)]
+    return [v for half in zip(*pairs, strict=True) for v in interleave_all(half, 2 * lane)]
 
 
 def equal_lanes(first: Expr, second: Expr) -> Expr:

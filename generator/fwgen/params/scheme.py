@@ -17,6 +17,7 @@ MAX_D = 255
 VERILOG = "verilog"  # has the comparison samplers only
 APIS = ("fwgen", "nist")
 FORMS = ("assembly", "intrinsics", "peachpy")
+PRODUCT_METHODS = ("karatsuba", "transform")
 LEAF_METHODS = ("karatsuba", "horizontal", "vertical")
 TOOM_WAYS = (0, 3, 4)
 SYMMETRIC_PARTS = (
@@ -69,6 +70,8 @@ class RingChoices:
     """How the smallest products are computed."""
     padding: int | None = declare(or_auto(whole(0, 64)))
     """Extra zero words after an element."""
+    method: str | None = declare(or_auto(one_of(*PRODUCT_METHODS)))
+    """`transform` needs GFNI. With any key above, `auto` is `karatsuba`."""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from fwgen.plan.inverse import InversePlan
 from fwgen.plan.product import ProductPlan, candidates
 from fwgen.plan.ring import RingPlan
 from fwgen.plan.splits import lane_words
+from fwgen.plan.transform import Transform, can_transform, cheapest_transform
 
 UNPUBLISHED = "This is not a published set: its security and failure rate are yours to establish."
 
@@ -33,7 +34,10 @@ def explain_ring(ring: RingPlan, scheme: Scheme) -> Iterator[Choice]:
     )
     yield _primitivity(ring)
     for name, plan in ring.products.items():
-        yield from _product(name, plan, words, scheme.ring.get(name, RingChoices()))
+        given = scheme.ring.get(name, RingChoices())
+        if can_transform(plan.multiplier.target):
+            yield _method(name, plan, cheapest_transform(8 * ring.size), given)
+        yield from _product(name, plan, words, given)
     yield Choice(
         "unrolling",
         scheme.unroll,
@@ -62,6 +66,18 @@ def _primitivity(ring: RingPlan) -> Choice:
         return Choice(topic, "no", "r is even, so 2 has no order.")
     reason = "So some elements of odd weight, besides the one of all ones, have no inverse."
     return Choice(topic, "no", f"Its order is {ring.period}, not {ring.r - 1}. {reason}")
+
+
+def _method(name: str, plan: ProductPlan, shape: Transform, given: RingChoices) -> Choice:
+    reason = (
+        f"A transform of {shape.pieces} pieces of {shape.piece} takes {shape.cycles:.0f} modelled "
+        f"cycles, and Karatsuba {plan.cost.cycles:.0f}."
+    )
+    if given != RingChoices():
+        reason = f"As given. {reason}"
+    if plan.transform:
+        reason += " The lines below apply only to the shorter products of inversion."
+    return Choice(f"{name}: method", str(plan.choices.method), reason)
 
 
 def _product(name: str, plan: ProductPlan, words: int, given: RingChoices) -> Iterator[Choice]:

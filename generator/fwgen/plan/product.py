@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product as combinations
 
+from fwgen.arithmetic import round_up
 from fwgen.params.scheme import LEAF_METHODS, TOOM_WAYS, RingChoices
 from fwgen.plan.splits import batch_words, karatsuba_sizes, lane_words, part_words, toom_sizes
+from fwgen.plan.transform import Transform, can_transform, cheapest_transform
 from fwgen.targets import Target
 
 LARGEST_LEAF = 32  # words; a leaf is straight-line code
@@ -18,6 +20,8 @@ _CYCLES_PER_INSTRUCTION_KEPT = 0.25  # the price of code: cache misses, and text
 _SHORTEST_UNASKED_TOOM = {4: 200, 3: 64}
 # By the ways: stores and other instructions for each word, and the length of the code.
 _TOOM_PASSES = {3: (2, 9, 300), 4: (4, 28, 1200)}
+# The model's multiplier takes two cycles. Where it takes one, a transform needs this lead to tie.
+_LEAST_LEAD_OF_TRANSFORM = 1.4
 
 
 @dataclass(frozen=True)
@@ -53,16 +57,35 @@ class Cost:
 
 @dataclass(frozen=True)
 class ProductPlan:
-    """The multiplier for operands of `words` words, padding included."""
+    """The multiplier for operands of `words` words, padding included.
+
+    With a `transform`, that multiplies whole elements, and the rest is for shorter products.
+    """
 
     words: int
     choices: RingChoices
     multiplier: Multiplier
     cost: Cost
+    transform: Transform | None = None
+
+    @property
+    def cycles(self) -> float:
+        return (self.transform or self.cost).cycles
+
+
+def with_method(plan: ProductPlan, r: int, given: RingChoices) -> ProductPlan:
+    """Whoever gives a key of Karatsuba's means that method, unless they name the other."""
+    if not can_transform(plan.multiplier.target) or given.method == "karatsuba":
+        return plan
+    shape = cheapest_transform(round_up(r, 8))
+    wins = plan.cost.cycles >= _LEAST_LEAD_OF_TRANSFORM * shape.cycles
+    if given.method or (wins and given == RingChoices()):
+        return replace(plan, transform=shape, choices=replace(plan.choices, method="transform"))
+    return plan
 
 
 def candidates(words: int, target: Target, given: RingChoices) -> Iterator[ProductPlan]:
-    """Every plan that agrees with what the user gave and whose leaves are small enough."""
+    """Every Karatsuba that agrees with what the user gave and whose leaves are small enough."""
     for padding, toom, depth, leaf in combinations(
         _PADDINGS if given.padding is None else [given.padding],
         TOOM_WAYS if given.toom is None else [given.toom],
@@ -78,7 +101,7 @@ def candidates(words: int, target: Target, given: RingChoices) -> Iterator[Produ
         multiplier = Multiplier(target, leaf, _leaf_words(in_lane, toom, depth, target), toom_from)
         if multiplier.leaf_words <= LARGEST_LEAF:
             cost = product_cost(multiplier, words + padding)
-            choices = RingChoices(depth, toom, leaf, padding)
+            choices = RingChoices(depth, toom, leaf, padding, "karatsuba")
             yield ProductPlan(words + padding, choices, multiplier, cost)
 
 

@@ -10,8 +10,9 @@ from fwgen.ir.values import ALIGNMENT
 from fwgen.params.scheme import RingChoices, Scheme
 from fwgen.plan.frobenius import Route, Window, route
 from fwgen.plan.inverse import InversePlan, plan_inverse
-from fwgen.plan.product import LARGEST_LEAF, ProductPlan, candidates
-from fwgen.targets import target_named
+from fwgen.plan.product import LARGEST_LEAF, ProductPlan, candidates, with_method
+from fwgen.plan.transform import can_transform
+from fwgen.targets import all_targets, target_named
 
 _MOST_UNROLLED_CLMULS = 40_000  # each brings about eight more instructions, in three spellings
 
@@ -45,7 +46,7 @@ def plan_ring(scheme: Scheme) -> RingPlan:
     r = scheme.r
     if r is None:
         raise ValueError(f"{scheme.name} has no ring")
-    products = _plan_products(scheme, ceil_div(r, 64))
+    products = _plan_products(scheme, r)
     tail = (r & -r).bit_length() - 1
     period = int(n_order(2, r >> tail)) if r >> tail > 1 else 1
     digits = (tail + period - 1).bit_length()
@@ -54,17 +55,23 @@ def plan_ring(scheme: Scheme) -> RingPlan:
     return RingPlan(r, tail, period, doublings, products, scheme.unroll == "full", inverse)
 
 
-def _plan_products(scheme: Scheme, words: int) -> dict[str, ProductPlan]:
+def _plan_products(scheme: Scheme, r: int) -> dict[str, ProductPlan]:
+    words = ceil_div(r, 64)
     products: dict[str, ProductPlan] = {}
     problems: dict[str, Problem] = {}  # by place: of one line's faults, the first asks for most
     for name in scheme.targets:
         given = scheme.ring.get(name, RingChoices())
         options = list(candidates(words, target_named(name), given))
-        if options:
-            products[name] = min(options, key=lambda option: option.cost.total)
-        else:
+        if given.method == "transform" and not can_transform(target_named(name)):
+            problem = _no_transform(scheme, name)
+        elif not options:
             problem = _too_shallow(scheme, words, name, given)
-            problems.setdefault(problem.place, problem)
+        else:
+            best = min(options, key=lambda option: option.cost.total)
+            keeps = scheme.unroll == "full" and not given.method
+            products[name] = best if keeps else with_method(best, r, given)
+            continue
+        problems.setdefault(problem.place, problem)
     longest = max((plan.cost.clmuls for plan in products.values()), default=0)
     if scheme.unroll == "full" and longest > _MOST_UNROLLED_CLMULS:
         problems["unroll"] = Problem(
@@ -75,6 +82,15 @@ def _plan_products(scheme: Scheme, words: int) -> dict[str, ProductPlan]:
     if problems:
         raise InputError(*problems.values())
     return products
+
+
+def _no_transform(scheme: Scheme, target: str) -> Problem:
+    able = " or ".join(f"[ring.{n}]" for n, each in all_targets().items() if can_transform(each))
+    return Problem(
+        scheme.origins.get(f"ring.{target}.method", "ring.method"),
+        f'method = "transform" needs GFNI on 512 bits, which the target {target} lacks',
+        f"Give it only under {able}.",
+    )
 
 
 def _too_shallow(scheme: Scheme, words: int, target: str, given: RingChoices) -> Problem:

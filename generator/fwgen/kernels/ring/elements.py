@@ -5,6 +5,7 @@ from functools import partial
 from fwgen.ir.builder import Builder
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_from, copy_exactly, count_bits, spread_bits, write_bits
+from fwgen.kernels.ring import transform
 from fwgen.kernels.ring.product import multiply_and_reduce
 from fwgen.plan.ring import RingPlan
 
@@ -36,7 +37,20 @@ def weight(ring: RingPlan, k: Builder, a: Span) -> None:
 def multiply(ring: RingPlan, k: Builder, out: Span, a: Span, b: Span) -> None:
     plan = ring.products[k.target.name]
     with k.flattened(ring.unrolled):
-        multiply_and_reduce(plan.multiplier, plan.words, partial(_reduce, ring), out, a, b)
+        if plan.transform:
+            transform.multiply_each(plan.transform, partial(_reduce, ring), a, [(out, b)])
+        else:
+            multiply_and_reduce(plan.multiplier, plan.words, partial(_reduce, ring), out, a, b)
+
+
+def multiply_each(ring: RingPlan, factor: Span, *products: tuple[Span, Span]) -> None:
+    """For each pair, set the first to `factor` times the second. Only the last may overwrite it."""
+    k = factor.builder
+    if shape := ring.products[k.target.name].transform:
+        transform.multiply_each(shape, partial(_reduce, ring), factor, products)
+        return
+    for out, other in products:
+        k.call("poly_mul", out, other, factor)
 
 
 def square(ring: RingPlan, k: Builder, out: Span, a: Span) -> None:

@@ -5,7 +5,7 @@ from struct import Struct
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.vectors import LANE, gather_bytes, interleave, single_bits
+from fwgen.kernels.vectors import LANE, gather_bytes, interleave_all, single_bits
 from fwgen.plan.frobenius import COLUMNS, ROWS
 
 ROW_SIZE = COLUMNS // 8
@@ -50,7 +50,7 @@ def transpose(k: Builder, words: Span, source: Span, rows: Span) -> None:
         k.loop("columns", ROW_SIZE, size) as at,
     ):
         slots = words.part(start + at, slice_size - 7 * part_stride)
-        gathered = _interleave_eight([slots.load(i * group_stride, size) for i in range(8)])
+        gathered = interleave_all([slots.load(i * group_stride, size) for i in range(8)], 8)
         for i, vector in enumerate(gathered):
             slots.store(i * group_stride, vector)
 
@@ -83,14 +83,5 @@ def _bytes_by_affine(k: Builder, rows: list[Expr]) -> list[Expr]:
     order = [at // LANE * LANE + at % 2 * 8 + at % LANE // 2 for at in range(size)]
     return [
         gather_bytes(identity.apply("affine", squares, 0), "alternate_words", order)
-        for squares in _interleave_eight(rows[::-1])
+        for squares in interleave_all(rows[::-1], 8)
     ]
-
-
-def _interleave_eight(vectors: list[Expr]) -> list[Expr]:
-    """In each lane, word j of result i has byte 2i + j of all eight vectors."""
-    if len(vectors) == 1:
-        return vectors
-    lane = 64 // len(vectors)
-    pairs = [interleave(*pair, lane) for pair in zip(vectors[::2], vectors[1::2], strict=True)]
-    return [v for half in zip(*pairs, strict=True) for v in _interleave_eight(list(half))]

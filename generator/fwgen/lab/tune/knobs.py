@@ -12,6 +12,7 @@ from fwgen.plan.decoder.model import DecoderPlan
 from fwgen.plan.product import ProductPlan, candidates
 from fwgen.plan.ring import RingPlan
 from fwgen.plan.samplers.choose import SamplerReport, why_not_auto
+from fwgen.plan.transform import can_transform
 from fwgen.targets import target_named
 
 Settings = Mapping[str, int | str]  # by the keys of a parameter file
@@ -64,9 +65,14 @@ def _multiplier(ring: RingPlan, target: str, held: Layer) -> Knob:
     current, table = ring.products[target], f"ring.{target}"
     given = RingChoices(**{key: value_of(held, f"{table}.{key}") for key in RING_KEYS})
     words = current.words - (current.choices.padding or 0)
+    shapes = _distinct(list(candidates(words, target_named(target), given)), current)
+    others = [] if given.method == "transform" else [each.choices for each in shapes]
+    if can_transform(target_named(target)) and given == RingChoices():
+        other = "karatsuba" if current.transform else "transform"
+        others.insert(0, replace(current.choices, method=other))
     found = [
-        Candidate({f"{table}.{key}": value for key, value in asdict(each.choices).items()})
-        for each in _distinct(list(candidates(words, target_named(target), given)), current)
+        Candidate({f"{table}.{key}": value for key, value in asdict(choices).items()})
+        for choices in others
     ]
     if "unroll" not in held and ring.unrolled:
         found.insert(0, Candidate({"unroll": "auto"}))

@@ -13,6 +13,7 @@ from fwgen.kernels.kem.elements import has_padding, new_elements, read_whole_byt
 from fwgen.kernels.kem.scheme import Kem, Sizes
 from fwgen.kernels.lanes import WORD
 from fwgen.kernels.logic import select
+from fwgen.kernels.ring.elements import multiply_each
 from fwgen.kernels.sample.by_indices import draw_of, fisher_yates
 from fwgen.kernels.sample.in_turn import draw_in_turn
 from fwgen.kernels.sample.lists import ENTRY
@@ -229,9 +230,10 @@ class Hqc(Kem):
         def indices(nth: int) -> Span:
             return fisher_yates(error, ReadyStream(positions.part(nth * self._error_size)))
 
-        k.note("v is the codeword, plus as much of s * r2 + e. Until its own turn, u holds r2.")
+        k.note("Draw r2 into u, and multiply s and h by it.")
         self._set_vector(u, indices(0), error.weight)
-        k.call("poly_mul", v, s, u)
+        multiply_each(ring, u, (v, s), (u, h))
+        k.note("v is the codeword, plus as much of s * r2 + e.")
         self._set_vector(v, indices(1), error.weight, added=True)
         symbols, codeword = k.scratch("symbols", code.length), new_elements(ring, k, "codeword")
         k.call("rs_encode", symbols, m)
@@ -239,7 +241,6 @@ class Hqc(Kem):
         clear(codeword.part(code.size))
         k.call("poly_add", v, v, codeword)
         k.note("u is h * r2 + r1.")
-        k.call("poly_mul", u, h, u)
         self._set_vector(u, indices(2), error.weight, added=True)
 
     # Decapsulation. A prepared secret key is y, the prepared public key and sigma.

@@ -1,0 +1,81 @@
+"""Products by transforms over GF(256), with no carry-less multiplier.
+
+With m columns, a factor has 120 m bits. Its product with another has fewer than 240 m, so it is
+known from its remainder by Phi17(x^(15 m)), where Phi17 is 1 + y + ... + y^16.
+
+| Step       | Gives                                                                     |
+|------------|---------------------------------------------------------------------------|
+| `planes`   | 15 m bytes, each a polynomial in y = x^(15 m)                             |
+| `residues` | 30 polynomials over GF(256), modulo x^m - z, side by side in byte lanes   |
+| `points`   | For each of those, its remainders by x^piece - p, at 2 m / piece points p |
+
+`points` also multiplies the remainders. Each step then has an inverse.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+
+from fwgen.ir.builder import Builder, Out
+from fwgen.ir.span import Span
+from fwgen.kernels.bits import copy_bits
+from fwgen.kernels.ring.product import Reduction
+from fwgen.kernels.ring.transform import planes, points, residues
+from fwgen.plan.transform import VECTOR, Transform
+
+
+def multiply_each(
+    shape: Transform, reduce: Reduction, factor: Span, products: Sequence[tuple[Span, Span]]
+) -> None:
+    """For each pair, set the first to `factor` times the second. Any of them may coincide."""
+    k = factor.builder
+    shared, own = (k.scratch(name, shape.size) for name in ("spectrum", "product_spectrum"))
+    _transform(shape, shared, factor)
+    for out, other in products:
+        _transform(shape, own, other)
+        k.subroutine(
+            "multiply_spectra",
+            "Multiply spectrum by factor, a point at a time.",
+            partial(points.multiply, shape),
+            spectrum=Out(own),
+            factor=shared,
+        )
+        k.subroutine(
+            "from_spectrum",
+            "Set out to the product that has this spectrum, reduced. The spectrum is lost.",
+            partial(_inverse, shape, reduce),
+            out=Out(out),
+            spectrum=Out(own),
+        )
+
+
+def _transform(shape: Transform, spectrum: Span, element: Span) -> None:
+    spectrum.builder.subroutine(
+        "to_spectrum",
+        f"Set spectrum to the remainders of a: {2 * shape.pieces} for each of 30 residues.",
+        partial(_forward, shape),
+        spectrum=Out(spectrum),
+        a=element,
+    )
+
+
+def _halves(spectrum: Span) -> tuple[Span, Span]:
+    """The steps pass their results to and fro between these."""
+    return spectrum.part(0, spectrum.size // 2), spectrum.part(spectrum.size // 2)
+
+
+def _forward(shape: Transform, k: Builder, spectrum: Span, a: Span) -> None:
+    low, high = _halves(spectrum)
+    k.note("Pad a with zeros.")
+    padded = low.part(0, (shape.plane_bits // VECTOR + 2) * VECTOR)
+    copy_bits(padded, a, 8 * padded.size)
+    planes.to_bytes(shape, high, padded)
+    residues.split(shape, low, high)
+    points.evaluate(shape, low, high)
+
+
+def _inverse(shape: Transform, reduce: Reduction, _: Builder, out: Span, spectrum: Span) -> None:
+    low, high = _halves(spectrum)
+    points.interpolate(shape, low, high)
+    residues.combine(shape, high, low)
+    planes.from_bytes(shape, low, high)
+    reduce(out, low)
