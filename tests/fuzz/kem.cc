@@ -96,9 +96,11 @@ void fuzz_decaps(const Module &module, Input input) {
     note_measure(kAccepted, (accepted ? 1 : 0) + (is_honest ? 2 : 0));
     note_decoding(kem.scheme, ciphertext, key, seed);
 
-    const Bytes prepared = kem.prepared_on("portable", Half::kSecret, key);
-    require_on_each_target(module,
-                           {kem.decaps(ciphertext, key, secret), kem.prepare(Half::kSecret, key),
-                            kem.decaps_prepared(ciphertext, prepared, secret)},
-                           placement);
+    const std::vector<std::string> targets = usable_targets(module.api());
+    const Bytes prepared =
+        kem.prepared_on(targets[input.below(targets.size())], Half::kSecret, key);
+    require_on_each_target(
+        module,
+        {kem.decaps(ciphertext, key, secret), kem.decaps_prepared(ciphertext, prepared, secret)},
+        placement);
 }

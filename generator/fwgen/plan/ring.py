@@ -38,6 +38,11 @@ class RingPlan:
         return round_up(self.size, ALIGNMENT)
 
     @property
+    def spectrum_size(self) -> int:
+        """The largest of any target, or 0 if none multiplies by a transform."""
+        return max(plan.transform.size if plan.transform else 0 for plan in self.products.values())
+
+    @property
     def two_is_primitive(self) -> bool:
         return self.r > 2 and self.period == self.r - 1
 

@@ -140,14 +140,13 @@ TEST_P(Kem, RefusesDamagedSecretKeys) {
     }
 }
 
-TEST_P(Kem, PreparesTheSameKeysAsEveryTarget) {
+TEST_P(Kem, UsesKeysThatAnyTargetPrepared) {
+    const auto [ciphertext, secret] = sent();
+    Call encaps = kem.encaps_seeded(keys().public_key, seed).back();
     for (const std::string &target : usable_targets(api())) {
-        for (const auto &[half, key] : {std::pair(Half::kPublic, keys().public_key),
-                                        std::pair(Half::kSecret, keys().secret_key)}) {
-            EXPECT_EQ(kem.prepared_on(subject().target, half, key),
-                      kem.prepared_on(target, half, key))
-                << target;
-        }
+        encaps.operands[2].before = kem.prepared_on(target, Half::kPublic, keys().public_key);
+        const Bytes key = kem.prepared_on(target, Half::kSecret, keys().secret_key);
+        EXPECT_TRUE(each_matches({encaps, kem.decaps_prepared(ciphertext, key, secret)})) << target;
     }
 }
 

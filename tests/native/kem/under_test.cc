@@ -155,15 +155,21 @@ Call KemUnderTest::decaps_prepared(const Bytes &ciphertext, const Bytes &prepare
 }
 
 Call KemUnderTest::prepare(Half half, const Bytes &key) const {
-    const Bytes prepared = prepared_on("portable", half, key);
+    const Bytes prepared = prepared_here(half, key);
     return call_of(preparer_of(half),
                    {Operand::written(prepared, prepared_type(half).alignment), Operand::read(key)});
 }
 
 Bytes KemUnderTest::prepared_on(const std::string &target, Half half, const Bytes &key) const {
+    Bytes prepared;
+    on_target(api, target, [&] { prepared = prepared_here(half, key); });
+    return prepared;
+}
+
+Bytes KemUnderTest::prepared_here(Half half, const Bytes &key) const {
     auto *function = module_.function<signature::PrepareKey>(preparer_of(half));
     const PlacedBytes prepared(prepared_type(half).size, {});
-    on_target(api, target, [&] { check(function(prepared.data(), key.data())); });
+    check(function(prepared.data(), key.data()));
     return prepared.bytes();
 }
 
@@ -228,8 +234,7 @@ Calls KemUnderTest::exchange(const Bytes &for_keys, const reference::KeyPair &ke
         keypair({for_keys}, keys),
         keypair_seeded(for_keys, keys),
         decaps(sent.ciphertext, secret_key, secret),
-        decaps_prepared(sent.ciphertext, prepared_on("portable", Half::kSecret, secret_key),
-                        secret),
+        decaps_prepared(sent.ciphertext, prepared_here(Half::kSecret, secret_key), secret),
         prepare(Half::kSecret, secret_key),
     };
     calls.push_back(prepare(Half::kPublic, public_key));
@@ -282,7 +287,7 @@ std::vector<std::pair<std::string, std::vector<Operand>>> KemUnderTest::encapsul
     const reference::Encapsulation sent = scheme.encaps(public_key, seed);
     const Operand ciphertext = Operand::written(sent.ciphertext);
     const Operand secret = Operand::written(sent.shared_secret);
-    const Operand prepared = Operand::read(prepared_on("portable", Half::kPublic, public_key),
+    const Operand prepared = Operand::read(prepared_here(Half::kPublic, public_key),
                                            api.kem.prepared_public_key.alignment);
     return {{"encaps", {ciphertext, secret, Operand::read(public_key)}},
             {"encaps_prepared", {ciphertext, secret, prepared}}};

@@ -38,8 +38,9 @@ class KemUnderTest {
     Call decaps(const Bytes &ciphertext, const Bytes &secret_key, const Bytes &secret) const;
     Call decaps_prepared(const Bytes &ciphertext, const Bytes &prepared, const Bytes &secret) const;
 
-    // The reference has no prepared keys: the answer is that of the portable target.
+    // The reference has no prepared keys: the answer is what the active target gave before.
     Call prepare(Half half, const Bytes &key) const;
+    Bytes prepared_here(Half half, const Bytes &key) const;
     Bytes prepared_on(const std::string &target, Half half, const Bytes &key) const;
 
     Call check_public_key(const Bytes &key) const;

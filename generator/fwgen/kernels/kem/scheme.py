@@ -89,11 +89,14 @@ class Kem(ABC):
     def encaps(self, k: Builder, ct: Span, ss: Span, pk: Span, seed: Span) -> None:
         key = k.scratch("key", self.sizes.prepared_public_key)
         self.prepare_public_key(k, key, pk)
-        self.encaps_prepared(k, ct, ss, key, seed)
+        self.encaps_with(ct, ss, key, seed)
 
-    def encaps_prepared(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
-        k.subroutine(
-            "encapsulate",
+    def encaps_prepared(self, _k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
+        self.encaps_with(ct, ss, key, seed)
+
+    def encaps_with(self, ct: Span, ss: Span, key: Span, seed: Span, variant: str = "") -> None:
+        key.builder.subroutine(
+            f"encapsulate{variant}",
             "From seed, make a shared secret ss, and its ciphertext ct for a prepared key.",
             self.encapsulate,
             ct=Out(ct, shared=True),
@@ -105,11 +108,14 @@ class Kem(ABC):
     def decaps(self, k: Builder, ss: Span, ct: Span, sk: Span) -> None:
         key = k.scratch("key", self.sizes.prepared_secret_key)
         self.prepare_secret_key(k, key, sk)
-        self.decaps_prepared(k, ss, ct, key)
+        self.decaps_with(ss, ct, key)
 
-    def decaps_prepared(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
-        k.subroutine(
-            "decapsulate",
+    def decaps_prepared(self, _k: Builder, ss: Span, ct: Span, key: Span) -> None:
+        self.decaps_with(ss, ct, key)
+
+    def decaps_with(self, ss: Span, ct: Span, key: Span, variant: str = "") -> None:
+        key.builder.subroutine(
+            f"decapsulate{variant}",
             "Decode ct with a prepared key, and set ss to the shared secret.",
             self.decapsulate,
             ss=Out(ss, shared=True),

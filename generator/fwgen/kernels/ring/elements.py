@@ -1,5 +1,6 @@
 """Whole elements: bytes in and out, sum, weight, product and square."""
 
+from dataclasses import dataclass
 from functools import partial
 
 from fwgen.ir.builder import Builder
@@ -8,6 +9,14 @@ from fwgen.kernels.bits import bits_from, copy_exactly, count_bits, spread_bits,
 from fwgen.kernels.ring import transform
 from fwgen.kernels.ring.product import multiply_and_reduce
 from fwgen.plan.ring import RingPlan
+
+
+@dataclass(frozen=True)
+class Factor:
+    """An element, and its spectrum if that was kept."""
+
+    element: Span
+    spectrum: Span | None = None
 
 
 def from_bytes(ring: RingPlan, k: Builder, out: Span, source: Span) -> None:
@@ -38,19 +47,34 @@ def multiply(ring: RingPlan, k: Builder, out: Span, a: Span, b: Span) -> None:
     plan = ring.products[k.target.name]
     with k.flattened(ring.unrolled):
         if plan.transform:
-            transform.multiply_each(plan.transform, partial(_reduce, ring), a, [(out, b)])
+            multiply_each(ring, Factor(a), (out, Factor(b)))
         else:
             multiply_and_reduce(plan.multiplier, plan.words, partial(_reduce, ring), out, a, b)
 
 
-def multiply_each(ring: RingPlan, factor: Span, *products: tuple[Span, Span]) -> None:
+def multiply_each(ring: RingPlan, factor: Factor, *products: tuple[Span, Factor]) -> None:
     """For each pair, set the first to `factor` times the second. Only the last may overwrite it."""
-    k = factor.builder
-    if shape := ring.products[k.target.name].transform:
-        transform.multiply_each(shape, partial(_reduce, ring), factor, products)
+    k = factor.element.builder
+    shape = ring.products[k.target.name].transform
+    if not shape:
+        for out, other in products:
+            k.call("poly_mul", out, other.element, factor.element)
         return
+    shared = factor.spectrum or k.scratch("spectrum", shape.size)
+    if not factor.spectrum:
+        transform.to_spectrum(shape, shared, factor.element)
+    own = k.scratch("product_spectrum", shape.size)
     for out, other in products:
-        k.call("poly_mul", out, other, factor)
+        if not other.spectrum:
+            transform.to_spectrum(shape, own, other.element)
+        transform.multiply_spectra(shape, own, other.spectrum or own, shared)
+        transform.from_spectrum(shape, partial(_reduce, ring), out, own)
+
+
+def keep_spectrum(ring: RingPlan, factor: Factor) -> None:
+    shape = ring.products[factor.element.builder.target.name].transform
+    if shape and factor.spectrum:
+        transform.to_spectrum(shape, factor.spectrum, factor.element)
 
 
 def square(ring: RingPlan, k: Builder, out: Span, a: Span) -> None:

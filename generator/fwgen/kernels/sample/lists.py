@@ -19,10 +19,14 @@ _SCANNED_AT_ONCE = 4
 Source = Callable[[Position, Expr], tuple[Expr, list[Expr]]]
 
 
+def list_size(count: int) -> int:
+    return round_up(ENTRY * count, 64) + ENTRY * SPARE
+
+
 def new_list(k: Builder, name: str, count: int, *, blank: bool = False) -> Span:
     """Beyond `count`, or throughout if blank, it holds NO_INDEX as far as any search reads."""
     size = k.target.vector_size
-    entries = k.scratch(name, round_up(ENTRY * count, 64) + ENTRY * SPARE)
+    entries = k.scratch(name, list_size(count))
     start = 0 if blank else ENTRY * count // size * size
     k.sweep(range(start, entries.size, size), lambda at: entries.store(at, k.splat(-1, size)))
     return entries

@@ -12,7 +12,6 @@ known from its remainder by Phi17(x^(15 m)), where Phi17 is 1 + y + ... + y^16.
 `points` also multiplies the remainders. Each step then has an inverse.
 """
 
-from collections.abc import Sequence
 from functools import partial
 
 from fwgen.ir.builder import Builder, Out
@@ -23,32 +22,28 @@ from fwgen.kernels.ring.transform import planes, points, residues
 from fwgen.plan.transform import VECTOR, Transform
 
 
-def multiply_each(
-    shape: Transform, reduce: Reduction, factor: Span, products: Sequence[tuple[Span, Span]]
-) -> None:
-    """For each pair, set the first to `factor` times the second. Any of them may coincide."""
-    k = factor.builder
-    shared, own = (k.scratch(name, shape.size) for name in ("spectrum", "product_spectrum"))
-    _transform(shape, shared, factor)
-    for out, other in products:
-        _transform(shape, own, other)
-        k.subroutine(
-            "multiply_spectra",
-            "Multiply spectrum by factor, a point at a time.",
-            partial(points.multiply, shape),
-            spectrum=Out(own),
-            factor=shared,
-        )
-        k.subroutine(
-            "from_spectrum",
-            "Set out to the product that has this spectrum, reduced. The spectrum is lost.",
-            partial(_inverse, shape, reduce),
-            out=Out(out),
-            spectrum=Out(own),
-        )
+def multiply_spectra(shape: Transform, out: Span, a: Span, b: Span) -> None:
+    out.builder.subroutine(
+        "multiply_spectra",
+        "Set out to a times b, a point at a time.",
+        partial(points.multiply, shape),
+        out=Out(out, shared=True),
+        a=a,
+        b=b,
+    )
 
 
-def _transform(shape: Transform, spectrum: Span, element: Span) -> None:
+def from_spectrum(shape: Transform, reduce: Reduction, out: Span, spectrum: Span) -> None:
+    out.builder.subroutine(
+        "from_spectrum",
+        "Set out to the product that has this spectrum, reduced. The spectrum is lost.",
+        partial(_inverse, shape, reduce),
+        out=Out(out),
+        spectrum=Out(spectrum),
+    )
+
+
+def to_spectrum(shape: Transform, spectrum: Span, element: Span) -> None:
     spectrum.builder.subroutine(
         "to_spectrum",
         f"Set spectrum to the remainders of a: {2 * shape.pieces} for each of 30 residues.",

@@ -55,18 +55,18 @@ def interpolate(shape: Transform, low: Span, high: Span) -> None:
     k.sweep(range(0, shape.stride, VECTOR), pair)
 
 
-def multiply(shape: Transform, k: Builder, spectrum: Span, factor: Span) -> None:
+def multiply(shape: Transform, k: Builder, out: Span, a: Span, b: Span) -> None:
     points = [_point(n) for n in range(2 * shape.pieces) for _ in range(VECTOR // 2)]
     table = k.table("points", bytes(points))
-    places = [i % 2 * spectrum.size // 2 + i // 2 * VECTOR for i in range(shape.piece)]
+    places = [i % 2 * out.size // 2 + i // 2 * VECTOR for i in range(shape.piece)]
 
     def two_points(n: Position) -> None:
         start = n * shape.stride
-        a, b = ([s.load(start + at, VECTOR) for at in places] for s in (spectrum, factor))
-        wrapped = [times(term, table.load(n * VECTOR, VECTOR)) for term in b[1:]]
-        sums = _toeplitz([*wrapped, *b], a, [k.zero(VECTOR)] * shape.piece)
+        first, second = ([s.load(start + at, VECTOR) for at in places] for s in (a, b))
+        wrapped = [times(term, table.load(n * VECTOR, VECTOR)) for term in second[1:]]
+        sums = _toeplitz([*wrapped, *second], first, [k.zero(VECTOR)] * shape.piece)
         for at, term in zip(places, sums, strict=True):
-            spectrum.store(start + at, term)
+            out.store(start + at, term)
 
     k.note(f"At each point p, multiply modulo x^{shape.piece} - p.")
     k.sweep(range(shape.pieces), two_points)

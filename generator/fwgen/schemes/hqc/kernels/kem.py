@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import accumulate
 
 from fwgen.arithmetic import round_up
 from fwgen.ir.builder import Builder, Out
@@ -13,17 +12,17 @@ from fwgen.kernels.kem.elements import has_padding, new_elements, read_whole_byt
 from fwgen.kernels.kem.scheme import Kem, Sizes
 from fwgen.kernels.lanes import WORD
 from fwgen.kernels.logic import select
-from fwgen.kernels.ring.elements import multiply_each
+from fwgen.kernels.ring.elements import Factor
 from fwgen.kernels.sample.by_indices import draw_of, fisher_yates
 from fwgen.kernels.sample.in_turn import draw_in_turn
 from fwgen.kernels.sample.lists import ENTRY
-from fwgen.kernels.sample.scatter import indices_to_bits
 from fwgen.kernels.sample.stream import SLACK, ReadyStream, seed_with_suffix
 from fwgen.kernels.symmetric.hashes import Expansion, Hashes, Message
-from fwgen.kernels.vectors import total
 from fwgen.kernels.words import mask_of
 from fwgen.plan.ring import RingPlan
 from fwgen.schemes.hqc.kernels import reed_muller
+from fwgen.schemes.hqc.kernels.keys import Keys, cut
+from fwgen.schemes.hqc.kernels.products import Products, Sparse
 from fwgen.schemes.hqc.plan import SALT_BYTES, SEED_BYTES, HqcPlan
 
 _ERRORS = 3  # r2, e and r1
@@ -53,7 +52,6 @@ class Hqc(Kem):
     @property
     def sizes(self) -> Sizes:
         plan, message = self.plan, self.plan.code.dimension
-        public = 2 * self.ring.padded_size + SEED_BYTES
         whole_key = plan.public_key_size + 2 * SEED_BYTES + message
         return Sizes(
             public_key=plan.public_key_size,
@@ -63,8 +61,8 @@ class Hqc(Kem):
             keypair_seed=SEED_BYTES,
             encaps_seed=message + SALT_BYTES,
             encaps_requests=(message, SALT_BYTES),
-            prepared_public_key=public,
-            prepared_secret_key=self.ring.padded_size + public + message,
+            prepared_public_key=self._keys.public_size + self._keys.room_for(2),
+            prepared_secret_key=self._keys.secret_size + self._keys.room_for(3),
         )
 
     @property
@@ -76,18 +74,13 @@ class Hqc(Kem):
         )
         return f"HQC, revision {self.revision}, with {numbers}.", plan.standing
 
-    def _set_vector(self, out: Span, indices: Span, weight: int, *, added: bool = False) -> None:
-        r = self.ring.r
+    @property
+    def _keys(self) -> Keys:
+        return Keys(self.plan, self.ring)
 
-        def body(_: Builder, out: Span, indices: Span) -> None:
-            ones = indices_to_bits(indices, r, weight)
-            terms = [ones, out] if added else [ones]
-            write_bits(out, r, lambda first: total(bits_from(term, first) for term in terms))
-
-        verb, place = ("Add", "to") if added else ("Put", "in")
-        contract = f"{verb} the element with ones at {weight} indices {place} out."
-        name = f"{verb.lower()}_{weight}_ones"
-        out.builder.subroutine(name, contract, body, out=Out(out), indices=indices)
+    @property
+    def _products(self) -> Products:
+        return Products(self.ring)
 
     def _message(self, function: str, name: str, domain: _Domain, *parts: Span) -> Message:
         k, size = parts[0].builder, sum(part.size for part in parts)
@@ -128,7 +121,7 @@ class Hqc(Kem):
             secrets=Out(secrets),
             seed=seed,
         )
-        return _cut(secrets, *sizes)
+        return cut(secrets, *sizes)
 
     def _write_keys(
         self, k: Builder, *, y: Span, h: Span, s: Span, secrets: Span, seed: Span
@@ -136,21 +129,24 @@ class Hqc(Kem):
         plan, ring, message = self.plan, self.ring, self.plan.code.dimension
         k.note("Derive sigma, and the seeds of the secret and of h.")
         derived = self._stream("derived", seed, SEED_BYTES + message, plan.first_stream_suffix)
-        seed_pke, sigma = _cut(derived.output(), SEED_BYTES, message)
+        seed_pke, sigma = cut(derived.output(), SEED_BYTES, message)
         seeds = self._message("sha3-512", "seeds", _Domain.SEEDS, seed_pke).digest()
-        seed_dk, seed_ek = _cut(seeds, SEED_BYTES, SEED_BYTES)
+        seed_dk, seed_ek = cut(seeds, SEED_BYTES, SEED_BYTES)
         _join(secrets, seed_ek, seed_dk, sigma)
         drawn, uniform = self._key_stream(seed_dk, 2), self._stream("uniform", seed_ek, ring.size)
         self.hashes.advance_together(drawn, uniform)
         y_indices, x_indices = draw_in_turn(plan.key, drawn.output(), 2)
         k.note("s is x + h * y.")
         k.call("poly_from_bytes", h, uniform.output().part(0, ring.size))
-        self._set_vector(y, y_indices, plan.key.weight)
-        k.call("poly_mul", s, h, y)
-        self._set_vector(s, x_indices, plan.key.weight, added=True)
+        sparse = self._keys.sparse(y)
+        _join(sparse.indices, y_indices)
+        self._products.make_ready(sparse)
+        self._products.multiply(sparse, (s, Factor(h)))
+        self._products.add_ones(s, x_indices, plan.key.weight)
 
     def keypair(self, k: Builder, pk: Span, sk: Span, seed: Span) -> None:
-        y, h, s = (new_elements(self.ring, k, name) for name in "yhs")
+        y = k.scratch("y", self._keys.sparse_size)
+        h, s = (new_elements(self.ring, k, name) for name in "hs")
         seed_ek, seed_dk, sigma = self._derive_keys(k, seed, y, h, s)
         _join(pk, seed_ek, s.part(0, self.ring.size))
         stored = () if self.plan.revision.secret_key_is_seed else (pk, seed_dk, sigma)
@@ -176,33 +172,44 @@ class Hqc(Kem):
             return "it is not all zeros. It is a seed, so other damage only gives another key."
         return "it is the key that its own seed gives."
 
-    # Encapsulation. A prepared public key is h, s and H(pk).
-
-    def _public_parts(self, key: Span) -> list[Span]:
-        return _cut(key, self.ring.padded_size, self.ring.padded_size, SEED_BYTES)
+    # Encapsulation
 
     def prepare_public_key(self, k: Builder, key: Span, pk: Span) -> None:
-        contract = "Set key to h, s and the hash of pk."
-        k.subroutine("expand_public_key", contract, self._expand, key=Out(key, shared=True), pk=pk)
+        self._expand_public_key(key.part(0, self._keys.public_size), pk)
+        public = self._keys.public(key)
+        self._keys.keep_spectra(key.part(self._keys.public_size), public.h, public.s)
+
+    def encaps(self, k: Builder, ct: Span, ss: Span, pk: Span, seed: Span) -> None:
+        key = k.scratch("key", self._keys.public_size)
+        self._expand_public_key(key, pk)
+        self.encaps_with(ct, ss, key, seed)
+
+    def encaps_prepared(self, _k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
+        for usable in self._keys.as_marked(key, self._keys.public_size):
+            self.encaps_with(ct, ss, usable, seed, _variant(self._keys.public(usable).h))
+
+    def _expand_public_key(self, key: Span, pk: Span) -> None:
+        contract, out = "Set key to h, s and the hash of pk.", Out(key, shared=True)
+        key.builder.subroutine("expand_public_key", contract, self._expand, key=out, pk=pk)
 
     def _expand(self, k: Builder, key: Span, pk: Span) -> None:
-        h, s, pk_hash = self._public_parts(key)
+        public = self._keys.public(key)
         hashed = self._message("sha3-256", "public_key", _Domain.KEY, pk)
         uniform = self._stream("uniform", pk.part(0, SEED_BYTES), self.ring.size)
         self.hashes.advance_together(hashed, uniform)
-        read_whole_bytes(self.ring, s, pk.part(SEED_BYTES))
-        k.call("poly_from_bytes", h, uniform.output().part(0, self.ring.size))
-        _join(pk_hash, hashed.digest())
+        read_whole_bytes(self.ring, public.s.element, pk.part(SEED_BYTES))
+        k.call("poly_from_bytes", public.h.element, uniform.output().part(0, self.ring.size))
+        _join(public.hash, hashed.digest())
 
     def encapsulate(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
-        m, salt = _cut(seed, self.plan.code.dimension, SALT_BYTES)
+        m, salt = cut(seed, self.plan.code.dimension, SALT_BYTES)
         g = self._derive(key, m, salt)
         _join(ct, *self._encrypt(key, m, self._error_stream(g)), salt)
         _join(ss, g.part(0, SEED_BYTES))
 
     def _derive(self, key: Span, m: Span, salt: Span) -> Span:
         """G: the shared secret, and then the seed of the errors."""
-        pk_hash = self._public_parts(key)[-1]
+        pk_hash = self._keys.public(key).hash
         return self._message("sha3-512", "session", _Domain.MESSAGE, pk_hash, m, salt).digest()
 
     def _encrypt(self, key: Span, m: Span, positions: Expansion) -> tuple[Span, Span]:
@@ -210,7 +217,7 @@ class Hqc(Kem):
         k = key.builder
         u, v = (new_elements(self.ring, k, name) for name in "uv")
         k.subroutine(
-            "encrypt",
+            "encrypt" + _variant(self._keys.public(key).h),
             "Set u and v to m under the prepared key, with the errors that positions gives.",
             self._write_ciphertext,
             u=Out(u, shared=True),
@@ -225,59 +232,80 @@ class Hqc(Kem):
         self, k: Builder, *, u: Span, v: Span, key: Span, m: Span, positions: Span
     ) -> None:
         ring, code, error = self.ring, self.plan.code, self.plan.error
-        h, s, _ = self._public_parts(key)
+        public, products = self._keys.public(key), self._products
 
         def indices(nth: int) -> Span:
             return fisher_yates(error, ReadyStream(positions.part(nth * self._error_size)))
 
-        k.note("Draw r2 into u, and multiply s and h by it.")
-        self._set_vector(u, indices(0), error.weight)
-        multiply_each(ring, u, (v, s), (u, h))
+        k.note("Draw r2, and multiply s and h by it.")
+        r2 = Sparse(indices(0), error.weight, Factor(u))
+        products.make_ready(r2)
+        products.multiply(r2, (v, public.s), (u, public.h))
         k.note("v is the codeword, plus as much of s * r2 + e.")
-        self._set_vector(v, indices(1), error.weight, added=True)
+        products.add_ones(v, indices(1), error.weight)
         symbols, codeword = k.scratch("symbols", code.length), new_elements(ring, k, "codeword")
         k.call("rs_encode", symbols, m)
         k.call("rm_encode", codeword.part(0, code.size), symbols)
         clear(codeword.part(code.size))
         k.call("poly_add", v, v, codeword)
         k.note("u is h * r2 + r1.")
-        self._set_vector(u, indices(2), error.weight, added=True)
+        products.add_ones(u, indices(2), error.weight)
 
-    # Decapsulation. A prepared secret key is y, the prepared public key and sigma.
-
-    def _secret_parts(self, key: Span) -> list[Span]:
-        sizes = self.ring.padded_size, self.sizes.prepared_public_key, self.plan.code.dimension
-        return _cut(key, *sizes)
+    # Decapsulation
 
     def prepare_secret_key(self, k: Builder, key: Span, sk: Span) -> None:
-        contract = "Set key to y, the prepared public key and sigma."
+        self._expand_secret_key(key.part(0, self._keys.secret_size), sk)
+        secret = self._keys.secret(key)
+        public = self._keys.public(secret.public)
+        room = key.part(self._keys.secret_size)
+        self._keys.keep_spectra(room, public.h, public.s, secret.y.factor)
+
+    def decaps(self, k: Builder, ss: Span, ct: Span, sk: Span) -> None:
+        key = k.scratch("key", self._keys.secret_size)
+        self._expand_secret_key(key, sk)
+        self.decaps_with(ss, ct, key)
+
+    def decaps_prepared(self, _k: Builder, ss: Span, ct: Span, key: Span) -> None:
+        for usable in self._keys.as_marked(key, self._keys.secret_size):
+            self.decaps_with(ss, ct, usable, _variant(self._keys.secret(usable).y.factor))
+
+    def _expand_secret_key(self, key: Span, sk: Span) -> None:
+        contract, out = (
+            "Set key to y, its indices, sigma and the public key.",
+            Out(key, shared=True),
+        )
         expand = self._regenerate if self.plan.revision.secret_key_is_seed else self._unpack
-        k.subroutine("expand_secret_key", contract, expand, key=Out(key, shared=True), sk=sk)
+        key.builder.subroutine("expand_secret_key", contract, expand, key=out, sk=sk)
 
     def _regenerate(self, k: Builder, key: Span, sk: Span) -> None:
-        y, public, sigma = self._secret_parts(key)
-        h, s, pk_hash = self._public_parts(public)
-        seed_ek, _, derived_sigma = self._derive_keys(k, sk, y, h, s)
-        pk = seed_ek, s.part(0, self.ring.size)
-        _join(pk_hash, self._message("sha3-256", "public_key", _Domain.KEY, *pk).digest())
-        _join(sigma, derived_sigma)
+        secret, y = self._keys.secret(key), key.part(0, self._keys.sparse_size)
+        public = self._keys.public(secret.public)
+        seed_ek, _, sigma = self._derive_keys(k, sk, y, public.h.element, public.s.element)
+        pk = seed_ek, public.s.element.part(0, self.ring.size)
+        _join(public.hash, self._message("sha3-256", "public_key", _Domain.KEY, *pk).digest())
+        _join(secret.sigma, sigma)
 
-    def _unpack(self, k: Builder, key: Span, sk: Span) -> None:
-        y, public, sigma = self._secret_parts(key)
-        pk, seed_dk, stored_sigma = _cut(sk, self.sizes.public_key, SEED_BYTES, sigma.size)
+    def _unpack(self, _k: Builder, key: Span, sk: Span) -> None:
+        secret = self._keys.secret(key)
+        pk, seed_dk, sigma = cut(sk, self.sizes.public_key, SEED_BYTES, secret.sigma.size)
         (indices,) = draw_in_turn(self.plan.key, self._key_stream(seed_dk, 1).output(), 1)
-        self._set_vector(y, indices, self.plan.key.weight)
-        self.prepare_public_key(k, public, pk)
-        _join(sigma, stored_sigma)
+        _join(secret.y.indices, indices)
+        self._products.make_ready(secret.y)
+        self._expand_public_key(secret.public, pk)
+        _join(secret.sigma, sigma)
 
     def decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
-        y, public, sigma = self._secret_parts(key)
-        received, salt = _cut(ct, ct.size - SALT_BYTES, SALT_BYTES)
+        secret = self._keys.secret(key)
+        public, sigma = secret.public, secret.sigma
+        received, salt = cut(ct, ct.size - SALT_BYTES, SALT_BYTES)
         m = k.scratch("m", self.plan.code.dimension)
-        contract = "Set m to what v + u * y decodes to."
-        k.subroutine("decrypt", contract, self._decrypt, m=Out(m), ct=received, y=y)
+        name, contract = (
+            "decrypt" + _variant(secret.y.factor),
+            "Set m to what v + u * y decodes to.",
+        )
+        k.subroutine(name, contract, self._decrypt, m=Out(m), ct=received, key=key)
         k.note("Encrypt m again, and meanwhile hash the ciphertext for a rejection.")
-        g, pk_hash = self._derive(public, m, salt), self._public_parts(public)[-1]
+        g, pk_hash = self._derive(public, m, salt), self._keys.public(public).hash
         rejection = self._message("sha3-256", "rejection", _Domain.REJECTION, pk_hash, sigma, ct)
         positions = self._error_stream(g)
         self.hashes.advance_together(rejection, positions)
@@ -292,17 +320,22 @@ class Hqc(Kem):
         for at in range(0, SEED_BYTES, WORD):
             ss.store_word(at, select(rejected, g.load_word(at), other.load_word(at)))
 
-    def _decrypt(self, k: Builder, m: Span, ct: Span, y: Span) -> None:
+    def _decrypt(self, k: Builder, m: Span, ct: Span, key: Span) -> None:
         ring, code = self.ring, self.plan.code
         u, noisy = new_elements(ring, k, "u"), reed_muller.new_blocks(code, k)
         k.call("poly_from_bytes", u, ct.part(0, ring.size))
-        k.call("poly_mul", u, u, y)
+        self._products.multiply(self._keys.secret(key).y, (u, Factor(u)))
         _join(noisy, ct.part(ring.size))
         clear(noisy.part(code.size))
         write_bits(noisy, 8 * code.size, lambda at: bits_from(noisy, at) ^ bits_from(u, at))
         symbols = k.scratch("symbols", code.length)
         reed_muller.decode_blocks(code, symbols, noisy)
         k.call("rs_decode", m, symbols)
+
+
+def _variant(factor: Factor) -> str:
+    """What tells a subroutine for keys with spectra from its twin."""
+    return "_with_spectra" if factor.spectrum else ""
 
 
 def _padded(k: Builder, name: str, size: int) -> Span:
@@ -312,11 +345,6 @@ def _padded(k: Builder, name: str, size: int) -> Span:
     return padded
 
 
-def _cut(whole: Span, *sizes: int) -> list[Span]:
-    starts = accumulate(sizes, initial=0)
-    return [whole.part(start, size) for start, size in zip(starts, sizes, strict=False)]
-
-
 def _join(out: Span, *parts: Span) -> None:
-    for place, part in zip(_cut(out, *(part.size for part in parts)), parts, strict=True):
+    for place, part in zip(cut(out, *(part.size for part in parts)), parts, strict=True):
         copy_exactly(place, part, 8 * part.size)
