@@ -1,6 +1,7 @@
 // Encapsulation to any public key, and decapsulation of any ciphertext, in every form.
 #include <map>
 
+#include "harness/host.h"
 #include "harnesses.h"
 #include "kem/under_test.h"
 #include "samplers/streams.h"
@@ -64,7 +65,11 @@ void fuzz_encaps(const Module &module, Input input) {
     const Bytes key = input.edited(chosen);
 
     const Bytes seed = reference::slice(randomness, 0, requests.seed_bytes);
-    require_on_each_target(module, {kem.prepare(Half::kPublic, key)}, placement);
+    const std::vector<std::string> targets = usable_targets(kem.api);
+    Call prepared = kem.encaps_seeded(key, seed).back();
+    prepared.operands[2].before =
+        kem.prepared_on(targets[input.below(targets.size())], Half::kPublic, key);
+    require_on_each_target(module, {prepared}, placement);
     require_on_each_target(module, kem.encaps(key, {randomness}), placement);
     require_on_each_target(module, kem.encaps_seeded(key, seed), placement);
 }
@@ -96,7 +101,7 @@ void fuzz_decaps(const Module &module, Input input) {
     note_measure(kAccepted, (accepted ? 1 : 0) + (is_honest ? 2 : 0));
     note_decoding(kem.scheme, ciphertext, key, seed);
 
-    const std::vector<std::string> targets = usable_targets(module.api());
+    const std::vector<std::string> targets = usable_targets(kem.api);
     const Bytes prepared =
         kem.prepared_on(targets[input.below(targets.size())], Half::kSecret, key);
     require_on_each_target(
