@@ -92,7 +92,7 @@ def test_help_and_errors_load_no_heavy_stage(arguments):
     log = subprocess.run(command, capture_output=True, text=True, check=False).stderr
     modules = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "fwgen.cli.main" in modules
-    assert modules.isdisjoint({"sympy", "jinja2", "fwgen.plan"})
+    assert modules.isdisjoint({"mpmath", "jinja2", "fwgen.plan"})
 
 
 def test_an_interrupt_does_not_look_like_a_failed_check(monkeypatch):

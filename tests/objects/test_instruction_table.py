@@ -1,12 +1,12 @@
 """PeachPy and the assembler agree on every row of the x86 tables, whether or not it is in use."""
 
 import pytest
+from fwgen.arch.x86.peachpy import print_peachpy
 
 from fwgen.arch.x86 import instructions as x86
 from fwgen.arch.x86.assembly import Routine
 from fwgen.arch.x86.gas import print_gas
 from fwgen.arch.x86.listing import Lister
-from fwgen.arch.x86.peachpy import print_peachpy
 from fwgen.ir.layout import Tables
 from fwgen.ir.program import Function, Module
 from fwgen.lab.audit.builds import Build

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from sympy import primefactors
+from fwgen.arithmetic import prime_factors
 
 Chain = tuple[int, ...]
 
@@ -24,7 +24,7 @@ def _by_factors(n: int) -> Chain:
     if n == 1:
         return (1,)
     options = [(*_by_factors(n - 1), n)] if n % 2 or n == 2 else []
-    for prime in (int(factor) for factor in primefactors(n) if factor < n):
+    for prime in sorted(set(prime_factors(n)) - {n}):
         base = _by_factors(n // prime)
         options.append(base + tuple(base[-1] * term for term in _by_factors(prime)[1:]))
     return min(options, key=len)

@@ -10,8 +10,6 @@ GF(2^unit). With a unit of 1, T is 1/N; otherwise 1/N = T / (T N), by a one-word
 from dataclasses import dataclass
 from itertools import count, pairwise
 
-from sympy import divisors
-
 from fwgen.plan.chains import Chain, short_chains
 from fwgen.plan.frobenius import Route, Window, route
 from fwgen.plan.subfield import LARGEST_DEGREE, Subfield, describe_subfield
@@ -76,7 +74,7 @@ def plan_inverse(r: int, order_of_two: int) -> InversePlan:
         return InversePlan(window, order, 1, (), (), route(window, 0), None)
     units = [1]
     if order == half:  # the palindromes of even weight are then one field
-        units += [int(d) for d in divisors(order)[1:-1] if d <= LARGEST_DEGREE][-2:]
+        units += [d for d in range(2, min(order, LARGEST_DEGREE + 1)) if order % d == 0][-2:]
     options = [(unit, chain) for unit in units for chain in short_chains(order // unit - 1)]
     unit, chain = min(options, key=lambda option: _cycles(window, *option))
     subfield = describe_subfield(r, unit) if unit > 1 else None

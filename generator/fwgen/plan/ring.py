@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sympy import isprime, n_order
-
-from fwgen.arithmetic import ceil_div, round_up
+from fwgen.arithmetic import ceil_div, is_prime, order_of_two, round_up
 from fwgen.errors import InputError, Problem
 from fwgen.ir.values import ALIGNMENT
 from fwgen.params.scheme import RingChoices, Scheme
@@ -53,10 +51,10 @@ def plan_ring(scheme: Scheme) -> RingPlan:
         raise ValueError(f"{scheme.name} has no ring")
     products = _plan_products(scheme, r)
     tail = (r & -r).bit_length() - 1
-    period = int(n_order(2, r >> tail)) if r >> tail > 1 else 1
+    period = order_of_two(r >> tail)
     digits = (tail + period - 1).bit_length()
     doublings = tuple(route(Window(r, 0, r), 1 << digit) for digit in range(digits))
-    inverse = plan_inverse(r, period) if isprime(r) else None
+    inverse = plan_inverse(r, period) if is_prime(r) else None
     return RingPlan(r, tail, period, doublings, products, scheme.unroll == "full", inverse)
 
 

@@ -2,9 +2,7 @@
 
 from functools import cache
 
-from sympy import n_order
-
-from fwgen.arithmetic import ceil_div
+from fwgen.arithmetic import ceil_div, order_of_two
 from fwgen.lab.explore.model import ExchangeCost, SetModel
 from fwgen.params.scheme import RingChoices
 from fwgen.plan.decoder.counting import choose_layout, select_cost
@@ -51,7 +49,7 @@ def _cheapest_product(words: int, target: Target, given: RingChoices) -> Product
 
 @cache
 def _inversion(r: int, product: ProductPlan) -> float:
-    plan = plan_inverse(r, int(n_order(2, r)))
+    plan = plan_inverse(r, order_of_two(r))
     half = product_cost(product.multiplier, ceil_div(r // 2, 64)).cycles
     permutations = sum(route.cycles for route in plan.routes())
     return product.cost.cycles + plan.products * _PALINDROME_OVERHEAD * half + permutations
