@@ -47,10 +47,15 @@
 #if defined(__ELF__) && !(defined(__arm__) && !defined(__unix__))
 	.section .note.GNU-stack, "", %progbits
 
+/* The kind of property, its size and its bits. The linker keeps the bits that all objects have. */
 #if defined(__x86_64__) || defined(__i386__)
-#define FWRT_PROPERTY 0xc0000002 /* x86: indirect branch tracking, and shadow stack */
+#define FWRT_PROPERTY 0xc0000002, 4, 3 /* indirect branch tracking, shadow stack */
 #elif defined(__aarch64__)
-#define FWRT_PROPERTY 0xc0000000 /* AArch64: branch targets, and pointer authentication */
+#define FWRT_PROPERTY 0xc0000000, 4, 7 /* branch targets, signed returns, guarded control stack */
+#elif defined(__riscv_landing_pad) && !defined(__riscv_landing_pad_unlabeled)
+#define FWRT_PROPERTY 0xc0000000, 4, 6 /* shadow stack, landing pads with signatures */
+#elif defined(__riscv_zicfilp) || defined(__riscv_zicfiss) /* older linkers warn of this note */
+#define FWRT_PROPERTY 0xc0000000, 4, 3 /* plain landing pads, shadow stack */
 #endif
 
 #if defined(FWRT_PROPERTY)
@@ -58,9 +63,15 @@
 	.balign __SIZEOF_POINTER__
 	.long 4, 8 + __SIZEOF_POINTER__, 5
 	.asciz "GNU"
-	.long FWRT_PROPERTY, 4, 3
+	.long FWRT_PROPERTY
 	.balign __SIZEOF_POINTER__
 #endif
+#endif
+
+/* Likewise for 32-bit Windows's table of safe exception handlers. There are none here. */
+#if defined(_WIN32) && defined(__i386__) && defined(__clang__)
+	.def @feat.00; .scl 3; .type 0; .endef
+	.set @feat.00, 1
 #endif
 
 	.text
