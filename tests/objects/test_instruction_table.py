@@ -4,11 +4,10 @@ import pytest
 from fwgen.arch.x86.peachpy import print_peachpy
 
 from fwgen.arch.x86 import instructions as x86
-from fwgen.arch.x86.assembly import Routine
 from fwgen.arch.x86.gas import print_gas
 from fwgen.arch.x86.listing import Lister
 from fwgen.ir.layout import Tables
-from fwgen.ir.program import Function, Module
+from fwgen.ir.program import Function
 from fwgen.lab.audit.builds import Build
 from fwgen.targets import target_named
 from objects.instruction_forms import operations, rows
@@ -19,24 +18,17 @@ WIDTHS = [(16, VEX), (32, VEX), *((size, EVEX) for size in (8, 16, 32, 64))]
 
 
 def listed(ops, target):
-    function = Function("sweep", "", (), ops)
-    return Lister(Module({"sweep": function}), target, Tables([])).function(function)
+    return Lister(Function("sweep", "", (), ops), 0, target, Tables([])).lines()
 
 
 def differences(workshop, bundle, lines, folder):
-    """Puts the lines in place of a module's, so that both spellings have their usual preamble."""
-    routine = Routine("sweep", ["Every form."], lines, exported=True)
-    gas = print_gas([routine], bundle.prefix, bundle.prefix.upper(), bundle.prefix)
-    python = print_peachpy([routine], bundle.prefix)
-    swept = bundle.edited(folder / "1", "_ring_avx2_asm.S", r"(?s)#if .*", lambda _: gas)
-    swept = swept.edited(
-        folder / "2",
-        "_ring_avx2.py",
-        r"(?s)(?<=Program\(\)\n).*(?=program.write)",
-        lambda _: python,
-    )
-    assembled, _ = listing(workshop.compile(swept, *swept.files("_ring_avx2_asm.S"), Build()))
-    encoded, _ = listing(workshop.encode(*swept.files("_ring_avx2.py"), "elf"))
+    """Puts the lines in place of a module's routines, so that they have their usual preamble."""
+    text = "\n".join(["ROUTINE(sweep)", *print_gas(lines), "END(sweep)", ""])
+    routines = r"(?s)(?<=\.intel_syntax noprefix\n).*(?=\t\.att_syntax)"
+    swept = bundle.edited(folder / "swept", "_ring_avx2_asm.S", routines, lambda _: text)
+    (source,) = swept.files("_ring_avx2_asm.S")
+    assembled, _ = listing(workshop.compile(swept, source, Build()))
+    encoded, _ = listing(workshop.encode(swept, source, "elf"))
     assert len(assembled) == len(lines)
     return [pair for pair in zip(assembled, encoded, strict=True) if pair[0] != pair[1]]
 
@@ -57,7 +49,7 @@ def test_every_form_of_every_row(workshop, bundle, tmp_path, size, target):
 
 
 def test_a_planted_wrong_opcode_is_caught(workshop, bundle, tmp_path):
-    faulty = bundle.edited(tmp_path, "_encoder.py", "0x44", "0x42")
+    faulty = bundle.edited(tmp_path, "_encode.py", "0x44", "0x42")
     row = x86.VECTOR_INSTRUCTIONS["clmul"][0]
     assert differences(
         workshop, faulty, listed(list(operations("clmul", row, 16, VEX)), VEX), tmp_path

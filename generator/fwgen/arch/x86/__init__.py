@@ -1,1 +1,1 @@
-"""x86-64 with AVX2 or AVX-512, as GNU assembly and intrinsics. runtime/*.py encode it with PeachPy."""
+"""x86-64 with AVX2 or AVX-512, as intrinsics and GNU assembly, which runtime/*.py can encode."""

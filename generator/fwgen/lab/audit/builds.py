@@ -57,21 +57,24 @@ def _switches_that_reach(
     return switches
 
 
+def _included(source: Path, folders: tuple[Path, ...] = ()) -> list[Path]:
+    names = re.findall(rb'include "(.+?)"', source.read_bytes())
+    paths = (folder / name.decode() for name in names for folder in (source.parent, *folders))
+    return [path for path in paths if path.exists()]
+
+
 @cache
 def fingerprint(source: Path, folders: tuple[Path, ...]) -> bytes:
     """Of a file, and of all that it includes from these folders. None is edited in place."""
-    text = source.read_bytes()
-    digest = sha256(text)
-    for name in re.findall(rb'include "(.+?)"', text):
-        for header in (folder / name.decode() for folder in (source.parent, *folders)):
-            if header.exists():
-                digest.update(fingerprint(header, folders))
-    return digest.digest()
+    inner = (fingerprint(header, folders) for header in _included(source, folders))
+    return sha256(b"".join([source.read_bytes(), *inner])).digest()
 
 
 @cache
 def _declassifies(source: Path) -> bool:
-    return b"_declassify(" in source.read_bytes()
+    """In its own routines, or in those that it shares with another target."""
+    parts = [source, *(path for path in _included(source) if path.suffix == ".inc")]
+    return any(b"_declassify(" in path.read_bytes() for path in parts)
 
 
 class Workshop:
