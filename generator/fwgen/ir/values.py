@@ -103,6 +103,13 @@ class Memory:
     index: Value | None = None
     scale: int = 1
 
+    @property
+    def place(self) -> str:
+        """Where it starts, for a comment."""
+        index = f"+{self.index.name or 'index'}" if self.index else ""
+        scale = f"*{self.scale}" * bool(index and self.scale > 1)
+        return self.buffer.name + index + scale + f"{self.offset:+}" * bool(self.offset)
+
     def part(self, start: int, size: int) -> "Memory":
         return Memory(self.buffer, self.offset + start, size, self.base, self.index, self.scale)
 

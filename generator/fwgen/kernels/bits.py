@@ -104,7 +104,8 @@ def _twice(string: Span, period: int, first: Position) -> Expr:
 def copy_exactly(out: Span, source: Span, bits: int) -> None:
     """Touch no byte after the last bit, on either side, and clear that byte's unused bits."""
     k = out.builder
-    k.note("Copy exactly the bytes needed: by vectors, then in ever smaller steps.")
+    amount = f"{bits} bits" if bits % 8 else f"{bits // 8} bytes"
+    k.note(f"Copy {amount} from {source.memory.place} to {out.memory.place}.")
     size, whole = k.target.vector_size, bits // 8
     at = whole // size * size
     k.sweep(range(0, at, size), lambda i: out.store(i, source.load(i, size)))

@@ -83,6 +83,7 @@ def _pass_addresses(op: Op, word_size: int) -> Iterator[Op]:
     args = list(op.args)
     for at, arg in enumerate(args if op.name in TRANSFERS else ()):
         if not isinstance(arg, Value):
-            args[at] = word = Value(Kind.WORD, word_size, False, "argument")
+            name = arg.place if isinstance(arg, Memory) else str(arg)
+            args[at] = word = Value(Kind.WORD, word_size, False, name)
             yield Op("address" if isinstance(arg, Memory) else "copy", word, (arg,), word_size)
     yield op.with_args(*args)

@@ -31,7 +31,7 @@ def print_thumb(
     lister = ThumbLister(module, target, tables, local)
     text: list[str] = []
     for function in module.functions.values():
-        contract = routine_contract(function, name_of)
+        contract = routine_contract(function, name_of, PROCESSOR.result)
         text += _routine(local + function.name, contract, lister.function(function))
     for entry in module.entries():
         symbol = f"{symbol_prefix}_{entry.name}"

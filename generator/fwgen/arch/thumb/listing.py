@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from fwgen.arch.thumb import instructions as thumb
 from fwgen.arch.thumb.instructions import ALL_ONES, LONGEST_OFFSET, is_short
+from fwgen.backends.comments import call_arguments
+from fwgen.backends.labels import Labels
 from fwgen.ir.layout import Tables, lay_out_frames
 from fwgen.ir.program import Function, Module, Node, Op, Region, Test, nodes
 from fwgen.ir.values import KernelError, Memory, Operand, Register, Space
@@ -85,7 +87,7 @@ class ThumbLister:
         self._tables, self._local = tables, local
         self._frames = lay_out_frames(module)
         self._common = max(function.common for function in module.functions.values())
-        self._frame_start = self._labels = 0
+        self._frame_start, self._labels = 0, Labels("")
         self._out_of_line: list[Line] = []
         self._is_huge = False
 
@@ -94,6 +96,7 @@ class ThumbLister:
 
     def function(self, function: Function) -> list[Line]:
         self._frame_start = self._frames.start[function.name]
+        self._labels = Labels(f".L{self._local}{function.name}")
         self._out_of_line = []
         self._is_huge = _MOST_PER_NODE * sum(1 for _ in nodes(function.body)) > _CONDITIONAL_REACH
         body = list(self._block(function.body))
@@ -107,18 +110,15 @@ class ThumbLister:
         for node in body:
             yield from self._region(node) if isinstance(node, Region) else self._op(node)
 
-    def _label(self) -> str:
-        self._labels += 1
-        return f".L{self._local}{self._labels}"
-
     def _region(self, region: Region) -> Iterator[Line]:
-        test, body = region.test, list(self._block(region.body))
+        test, far = region.test, self._is_huge
         if region.role == "shares":
             yield Comment("One share at a time." if test else "One share.")
         if test is None:
-            yield from body
+            yield from self._block(region.body)
             return
-        top, end, far = self._label(), self._label(), self._is_huge
+        top, end = self._labels.around(region)
+        body = list(self._block(region.body))
         if region.rare:
             self._out_of_line += [f"{top}:", *body, f"b {end}"]
             yield from (*_jump(test, top, unless=False, far=far), f"{end}:")
@@ -146,7 +146,7 @@ class ThumbLister:
             case "return", _:
                 return []
             case "call", _:
-                return [f"bl {self._local}{op.text}"]
+                return [f"bl {self._local}{op.text} /* {call_arguments(op, name_of)} */"]
             case "refill", _:
                 return [f"ldr {SPARE}, [r0]", "ldr r0, [r0, #4]", f"blx {SPARE} /* fill */"]
             case "idle_load", _:

@@ -17,7 +17,7 @@ def print_assembly(module: Module, target: Target, tables: Tables) -> list[Piece
     routines, used_tables = [], dict[str, int]()
     for name, function in module.functions.items():
         lister = Lister(function, starts[name], target, tables)
-        code = _routine(function, lister)
+        code = _routine(function, lister, target.processor.result)
         if function.exported:
             code.append(_entry(function, clobbers[name]))
         routines.append(Piece(name, "".join(f"{line}\n" for line in ["", *code])))
@@ -31,12 +31,13 @@ def print_assembly(module: Module, target: Target, tables: Tables) -> list[Piece
     return [*constants, *routines]
 
 
-def _routine(function: Function, lister: Lister) -> list[str]:
+def _routine(function: Function, lister: Lister, result: Register) -> list[str]:
     body = list(print_gas(lister.lines()))
+    scratch = sorted(lister.scratch.items())
     return [
-        *block_comment(routine_contract(function, register_name)),
+        *block_comment(routine_contract(function, register_name, result)),
         f"ROUTINE({function.name})",
-        *(f"\t.set {name}, {by_target(start)}" for name, start in lister.scratch.items()),
+        *(f"\t.set {name}, {by_target(at)} /* {size} bytes */" for name, (at, size) in scratch),
         *body,
         f"END({function.name})",
     ]

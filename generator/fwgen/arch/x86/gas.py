@@ -1,5 +1,6 @@
 """Listed instructions for the GNU assembler and Clang, in Intel's syntax."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from fwgen.arch.x86.listing import (
@@ -16,6 +17,7 @@ from fwgen.comments import block_comment
 
 _NARROW = {1: "byte ptr ", 2: "word ptr "}
 _LARGEST_DECIMAL = 2**20
+_TAKE_BIT_PATTERNS = re.compile(r"and|x?or|v(p?shuf|pternlog|pclmul|perm|pblend)")
 
 
 def print_gas(lines: Sequence[Line]) -> Iterator[str]:
@@ -36,6 +38,9 @@ def print_gas(lines: Sequence[Line]) -> Iterator[str]:
 
 def _instruction(line: Instruction) -> str:
     operands = list(map(_operand, line.operands))
+    match line.operands:
+        case [*_, int(bits)] if bits > 9 and _TAKE_BIT_PATTERNS.match(line.mnemonic):
+            operands[-1] = f"{bits:#x}"
     if line.mnemonic == "movzx" and isinstance(source := line.operands[1], Address):
         operands[1] = _NARROW[source.size] + operands[1]
     comment = f" /* {line.comment} */" if line.comment else ""

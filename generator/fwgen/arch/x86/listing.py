@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fwgen.arch.x86 import instructions as x86
+from fwgen.backends.comments import call_arguments
 from fwgen.backends.labels import Labels, unused
 from fwgen.ir.layout import Tables
 from fwgen.ir.program import Function, Node, Op, Region, Test
@@ -90,7 +91,7 @@ def _constant(name: str) -> str:
 
 
 class Lister:
-    """Lists one function. `scratch` and `tables` get the value of each constant that it uses."""
+    """Lists one function. `scratch` gets each buffer's start and size, and `tables` each start."""
 
     def __init__(
         self, function: Function, frame_start: int, target: Target, tables: Tables
@@ -100,7 +101,7 @@ class Lister:
         self._labels = Labels(function.name)
         self._names: dict[Buffer, str] = {}
         self._taken = {_constant(tables.name(buffer)) for buffer in tables.buffers}
-        self.scratch: dict[str, int] = {}
+        self.scratch: dict[str, tuple[int, int]] = {}
         self.tables: dict[str, int] = {}
 
     def lines(self) -> list[Line]:
@@ -111,10 +112,10 @@ class Lister:
             if isinstance(node, Region):
                 yield from self._region(node)
             elif node.name == "note":
-                self._labels.note(node.text)
                 yield node.text
             elif node.name in ("call", "refill"):
-                yield instruction("call", Callee(node.text or REFILL))
+                passed = call_arguments(node, register_name)
+                yield Instruction("call", (Callee(node.text or REFILL),), passed)
             elif node.name != "return" and not (
                 node.name == "copy" and node.args[0] is node.result
             ):
@@ -190,5 +191,5 @@ class Lister:
         if buffer not in self._names:
             name = self._names[buffer] = unused(_constant(buffer.name), self._taken)
             self._taken.add(name)
-            self.scratch[name] = buffer.start(self._frame_start)
+            self.scratch[name] = buffer.start(self._frame_start), buffer.size
         return self._names[buffer]

@@ -50,18 +50,20 @@ class Absorbing(Job):
 
     @classmethod
     def new(cls, k: Builder, sponge: Sponge, name: str, size: int) -> "Absorbing":
+        k.note(f"Start {sponge.name} of {name}: pad its {size} bytes, and clear the sponge.")
         blocks = k.scratch(name, round_up(size + 1, sponge.rate))
         clear(blocks.part(size // WORD * WORD))
         blocks.store_word(blocks.size - WORD, k.number(LAST_BIT))
         alone = size < blocks.size - 1
         blocks.store_word(size, k.number(sponge.end_mark | (0 if alone else 0x80)), 1)
-        state = k.scratch("sponge", keccak.state_size(1))
+        state = k.scratch(f"{name}_sponge", keccak.state_size(1))
         clear(state)
         return cls(sponge, blocks, state, 0, blocks.part(0, size))
 
     def digest(self) -> Span:
         k = self.state.builder
         if size := self.left:
+            k.note(f"Finish {self.sponge.name} of {self.blocks.memory.buffer.name}.")
             k.subroutine(
                 f"absorb_{self.sponge.rate}",
                 f"Absorb size bytes into state, in blocks of {self.sponge.rate}.",
@@ -83,12 +85,15 @@ class Squeezing(Job):
     @classmethod
     def new(cls, sponge: Sponge, name: str, seed: Span, size: int, slack: int) -> "Squeezing":
         k, size = seed.builder, round_up(size, sponge.rate)
+        k.note(f"Start {sponge.name} of {seed.memory.place}, for {size} bytes of {name}.")
         buffer = k.scratch(name, size + slack)
         clear(buffer.part(size))
-        return cls(sponge, buffer.part(0, size), sponge.start(k, seed), 0, buffer)
+        state = sponge.start(k, seed, f"{name}_sponge")
+        return cls(sponge, buffer.part(0, size), state, 0, buffer)
 
     def output(self) -> Span:
         if self.left:
+            self.state.builder.note(f"Squeeze {self.left} bytes of {self.buffer.memory.place}.")
             self.sponge.squeeze(self.state.builder, self.state, self.advance(self.left))
         return self.buffer
 
@@ -132,9 +137,11 @@ def _two_sponges(
     def columns(x: Expr) -> list[Span]:
         return [each.part(x, each.size - WORD * SIDE, WORD) for each in (first_state, second_state)]
 
+    k.note("Interleave the two states, a column at a time.")
     with k.loop("x", SIDE) as x:
         for y in range(SIDE):
             states.lane(x, y).store(0, paired([*columns(x)], WORD * SIDE * y))
+    k.note("Each permutation serves a block of both.")
     with k.loop("block_at", first.size, rate) as block_at:
         blocks = [each.part(block_at, rate) for each in (first, second)]
         inputs = [None if block.memory.buffer.writable else block for block in blocks]
@@ -145,6 +152,7 @@ def _two_sponges(
         for half, block in enumerate(blocks):
             for at, lane in () if inputs[half] else lanes.items():
                 block.store_word(at, lane.load_word(WORD * half))
+    k.note("Take the states apart again.")
     with k.loop("x", SIDE) as x:
         for y in range(SIDE):
             for half, column in enumerate(columns(x)):

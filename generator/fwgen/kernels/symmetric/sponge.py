@@ -29,11 +29,11 @@ class Sponge:
     def block_size(self, target: Machine) -> int:
         return self.rate
 
-    def start(self, k: Builder, seed: Span) -> Span:
+    def start(self, k: Builder, seed: Span, name: str = "sponge") -> Span:
         """A new state that has absorbed a short seed, and has yet to be permuted."""
         if seed.size >= self.rate:
             raise KernelError(f"{seed.size} bytes do not fit a block of {self.name}")
-        state = k.scratch("sponge", keccak.state_size(1))
+        state = k.scratch(name, keccak.state_size(1))
         clear(state)
         last = self.rate - WORD
         state.store_word(last, k.number(LAST_BIT))

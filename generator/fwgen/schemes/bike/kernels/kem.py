@@ -142,7 +142,9 @@ class Bike(Kem):
         k.note("K needs L only for its last bytes, so the two begin side by side.")
         ready = min(hidden.content.size, SECRET_BYTES + element)
         self.hashes.advance_together(hidden, session, ready)
-        _xor(ct.part(element), hidden.digest(), m)
+        mask = hidden.digest()
+        k.note("c1 is m xor L(e).")
+        _xor(ct.part(element), mask, m)
         copy_exactly(
             session.content.part(SECRET_BYTES + element), ct.part(element), 8 * SECRET_BYTES
         )
@@ -246,7 +248,9 @@ class Bike(Kem):
 
     def _unseal(self, k: Builder, ss: Span, ct: Span, e: Span, sigma: Span) -> None:
         m, expected = k.scratch("m", SECRET_BYTES), new_elements(self.ring, k, "expected", BLOCKS)
-        _xor(m, self._error_message(k, e).digest(), ct.part(self.ring.size))
+        mask = self._error_message(k, e).digest()
+        k.note("m is c1 xor L(e). Draw its errors again.")
+        _xor(m, mask, ct.part(self.ring.size))
         self._errors(expected, m)
         k.note("Implicit rejection: choose between m and sigma with a mask.")
         rejected = mask_of(differs(e, expected)).named("rejected")
