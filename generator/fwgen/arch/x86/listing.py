@@ -20,7 +20,7 @@ _RESERVED = re.compile(
     r"[re]?([abcd]x|[sd]i|[sbi]p|iz)|[abcd][lh]|([sd]i|[sb]p)l|[cdefgs]s|st|r\d+[bwdl]?|"
     r"([xyzt]?mm|[cd]r|db|tr|bnd|k)\d+|and|or|xor|not|mod|sh[lr]|eq|ne|[lg][te]|"
     r"t?byte|([dfqo]|[xyz]?mm)?word|offset|ptr|bcst|near|far|short|flat|length|size|type|"
-    r"linux|unix|sun",
+    r"z|linux|unix|sun",
     re.IGNORECASE,
 )
 

@@ -119,5 +119,5 @@ def _arguments(text: str, start: int) -> tuple[list[str], int]:
             arguments.append(text[start + 1 : at].strip())
             start = at
         if depth == 0:
-            return arguments, at + 1
+            return [] if arguments == [""] else arguments, at + 1
     raise ValueError(f"no closing parenthesis in {text}")
