@@ -14,9 +14,18 @@ def size_of(folder):
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
+def is_assembly(path):
+    return path.endswith((".S", ".inc")) and not path.endswith("_c.inc")
+
+
 def test_bike_l1_with_every_form():
     assert len([*COMMITTED.glob("src/*avx512*.[cS]")]) == 2
     assert size_of(COMMITTED) <= 2_800_000
+
+
+def test_its_assembly():
+    sizes = [path.stat().st_size for path in COMMITTED.glob("src/*") if is_assembly(path.name)]
+    assert 0 < sum(sizes) <= 750_000
 
 
 def test_its_peachpy_folder():
@@ -27,4 +36,5 @@ def test_an_exchange_of_hqc_1_as_assembly():
     flags = {"targets": X86, "only": ["keypair", "encaps", "decaps"], "forms": ["assembly"]}
     files = render_bundle(make_plan(load_scheme(Request("hqc-1", flags))))
     assert sum(path.endswith("_asm.S") for path in files) >= len(X86)
+    assert sum(len(text) for path, text in files.items() if is_assembly(path)) <= 430_000
     assert sum(len(text) for path, text in files.items() if path.startswith("src/")) <= 800_000

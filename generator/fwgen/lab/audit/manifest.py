@@ -86,7 +86,7 @@ class Bundle:
         return self.files(".c", ".S")
 
     def modules(self, target: str, ending: str) -> list[Path]:
-        """A target's file of each family of kernels. The ending is .c, _asm.S or .py."""
+        """A target's file of each family of kernels. The ending is .c or _asm.S."""
         return self.files(f"_{symbol(target)}{ending}")
 
     def tables_of(self, module: Path, target: str) -> str:
