@@ -41,7 +41,7 @@ def compile_modules(units: Sequence[Unit]) -> tuple[tuple[library.Module, ...], 
     groups: dict[tuple[str, int], list[Unit]] = {}
     for unit in units:
         groups.setdefault((unit.target.architecture, unit.target.vector_size), []).append(unit)
-    modules, common = {}, {}
+    modules, common = {}, dict[str, str]()
     for group in groups.values():
         sources = {each.target.symbol: backend_of(each.target).sources(each) for each in group}
         code, files = _shared(group, sources)
