@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from fwgen.ir.builder import Builder
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)  # not frozen, which would make building one three times as slow
 class Expr:
     """A word, a mask register, or a vector seen as lanes of `lane` bits.
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from fwgen.ir.values import Buffer, Constant, Memory, Operand, Value, Variable
@@ -145,8 +146,16 @@ class Function:
         last = self.body[-1] if self.body else None
         return isinstance(last, Op) and last.name == "return"
 
+    @cached_property
+    def _with_text(self) -> list[Op]:
+        return [op for op in ops(self.body) if op.text]
+
+    def texts(self, name: str) -> list[str]:
+        """Of the operations of that name, without repeats."""
+        return list(dict.fromkeys(op.text for op in self._with_text if op.name == name))
+
     def callees(self) -> list[str]:
-        return list(dict.fromkeys(op.text for op in ops(self.body) if op.name == "call"))
+        return self.texts("call")
 
     def buffers(self) -> list[Buffer]:
         """Every buffer that it touches, in order of first use."""

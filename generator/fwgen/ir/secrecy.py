@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fwgen.ir.program import Function, Module, Op, Test, nodes, ops
+from fwgen.ir.program import Function, Module, Op, Test, nodes
 from fwgen.ir.values import KernelError, Memory, Operand, Value
 
 # For each operation whose time may vary: the operands that it may vary with.
@@ -75,5 +75,5 @@ def check_module(module: Module, variable_time: VariableTime) -> None:
 
 def declassifications(module: Module, entry: str) -> list[str]:
     """The reason for each secret that an entry point makes public."""
-    every_op = (op for function in module.reachable(entry) for op in ops(function.body))
-    return list(dict.fromkeys(op.text for op in every_op if op.name == "declassify"))
+    reasons = (text for each in module.reachable(entry) for text in each.texts("declassify"))
+    return list(dict.fromkeys(reasons))

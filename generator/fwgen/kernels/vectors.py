@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from operator import xor
 
 from fwgen.ir.builder import Builder
@@ -140,12 +140,15 @@ def gather_bytes(vector: Expr, name: str, picks: Sequence[int | None]) -> Expr:
 
 def map_lanes(vector: Expr, name: str, functions: Sequence[ByteMap]) -> Expr:
     """With "affine", each 128-bit lane can have a linear map of its own for its bytes."""
-    matrices = [
-        join((function(1 << bit) >> to for bit in range(8)), 1)
-        for function in functions
-        for to in [*reversed(range(8))] * 2
-    ]
+    images = (tuple(function(1 << bit) for bit in range(8)) for function in functions)
+    matrices = b"".join(2 * _matrix(each) for each in images)
     return vector.apply("affine", vector.builder.constant(name, matrices), 0)
+
+
+@cache
+def _matrix(images: tuple[int, ...]) -> bytes:
+    """The map that takes each bit of a byte to its image, in the form that "affine" takes."""
+    return bytes(join((image >> to for image in images), 1) for to in reversed(range(8)))
 
 
 def map_bytes(vector: Expr, name: str, function: ByteMap) -> Expr:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product as combinations
 
 from fwgen.arithmetic import round_up
@@ -84,8 +84,13 @@ def with_method(plan: ProductPlan, r: int, given: RingChoices) -> ProductPlan:
     return plan
 
 
-def candidates(words: int, target: Target, given: RingChoices) -> Iterator[ProductPlan]:
+@lru_cache(maxsize=16)  # explaining a plan asks again
+def candidates(words: int, target: Target, given: RingChoices) -> tuple[ProductPlan, ...]:
     """Every Karatsuba that agrees with what the user gave and whose leaves are small enough."""
+    return tuple(_candidates(words, target, given))
+
+
+def _candidates(words: int, target: Target, given: RingChoices) -> Iterator[ProductPlan]:
     for padding, toom, depth, leaf in combinations(
         _PADDINGS if given.padding is None else [given.padding],
         TOOM_WAYS if given.toom is None else [given.toom],

@@ -64,7 +64,7 @@ def _plan_products(scheme: Scheme, r: int) -> dict[str, ProductPlan]:
     problems: dict[str, Problem] = {}  # by place: of one line's faults, the first asks for most
     for name in scheme.targets:
         given = scheme.ring.get(name, RingChoices())
-        options = list(candidates(words, target_named(name), given))
+        options = candidates(words, target_named(name), given)
         if given.method == "transform" and not can_transform(target_named(name)):
             problem = _no_transform(scheme, name)
         elif not options:

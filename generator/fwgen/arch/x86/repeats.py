@@ -25,9 +25,8 @@ def folded(lines: Sequence[Line]) -> Iterator[Line | Repeat]:
     shapes, numbers = _taken_apart(lines)
     at = 0
     while at < len(lines):
-        periods = (
-            n for n in range(1, _LONGEST_BODY + 1) if shapes[at + n : at + n + 1] == [shapes[at]]
-        )
+        first, *ahead = shapes[at : at + _LONGEST_BODY + 1]
+        periods = [n for n, shape in enumerate(ahead, 1) if shape == first]
         found = (_repeat(lines, shapes, numbers, at, period) for period in periods)
         if best := max(filter(None, found), key=_lines_saved, default=None):
             yield best

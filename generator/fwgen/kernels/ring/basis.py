@@ -9,7 +9,7 @@ While the steps run, every odd byte is kept with its bits reversed. A mirror pai
 an even one, so it is then only a move of bytes.
 """
 
-from functools import partial
+from functools import cache, partial
 
 from fwgen.arithmetic import ceil_div
 from fwgen.ir.builder import Builder, Out
@@ -98,6 +98,7 @@ def _within_vector(vector: Expr, *, forward: bool) -> Expr:
     return vector
 
 
+@cache
 def _within_byte(widths: tuple[int, ...], byte: int) -> int:
     for width in widths:
         byte ^= sum((byte >> (i ^ width - 1) & 1) << i for i in range(8) if i % width < width // 2)

@@ -43,7 +43,7 @@ def _cost(decoder: DecoderPlan, t: int, target: Target, given: RingChoices) -> E
 
 @cache
 def _cheapest_product(words: int, target: Target, given: RingChoices) -> ProductPlan:
-    plans = list(candidates(words, target, given)) or candidates(words, target, RingChoices())
+    plans = candidates(words, target, given) or candidates(words, target, RingChoices())
     return min(plans, key=lambda plan: plan.cost.total)
 
 

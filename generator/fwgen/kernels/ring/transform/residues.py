@@ -8,7 +8,7 @@ A vector holds two columns. Each has a 128-bit lane for either theta, with its l
 """
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 
 from fwgen.gf256 import AES_FIELD
 from fwgen.ir.expr import Expr
@@ -76,6 +76,7 @@ def _value(theta: int, row: int, bit: int) -> int:
     return root_of_unity(17, theta * (ROWS * (bit.bit_length() - 1) + row))
 
 
+@cache
 def _bits(theta: int, row: int, first: int, value: int) -> int:
     """What one value adds to eight planes: the inverse transform of length 17, less plane 16."""
 
