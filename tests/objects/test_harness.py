@@ -28,3 +28,12 @@ def test_a_missing_tool_names_its_package(monkeypatch, setting, outcome):
     monkeypatch.setenv("FWGEN_REQUIRE_TOOLS", setting)
     with pytest.raises(outcome, match="Debian's some-package"):
         require("no-such-program", "some-package")
+
+
+def test_a_checker_hears_of_a_declassification_in_shared_routines(workshop, tmp_path):
+    (tmp_path / "common.inc").write_text("#define p_declassify(x) x\nint status = STATUS;\n")
+    (tmp_path / "target.c").write_text('#include "common.inc"\n')
+    (tmp_path / "checker.h").write_text("#define STATUS 0\n")
+    with pytest.raises(ToolError, match="STATUS"):
+        workshop.compile(None, tmp_path / "target.c", Build())
+    workshop.compile(None, tmp_path / "target.c", Build(declassifier=tmp_path / "checker.h"))

@@ -21,8 +21,13 @@ def foreign_symbols(bundle, objects):
 
 
 def foreign_macros(bundle):
-    text = "\n".join(path.read_text() for path in bundle.files(".c", ".h", ".S", ".inc"))
-    names = re.findall(r"^\s*#\s*define\s+(\w+)", text, re.MULTILINE)
+    """But for a kernel file's abbreviations, which end with it."""
+    names = [
+        found[1]
+        for path in bundle.files(".c", ".h", ".S", ".inc")
+        for found in re.finditer(r"^\s*#\s*define\s+(\w+)", path.read_text(), re.MULTILINE)
+        if path.suffix == ".h" or f"\n#undef {found[1]}\n" not in found.string[found.end() :]
+    ]
     assert names
     own = f"{bundle.prefix.upper()}_"
     return [name for name in names if not name.startswith(own) and not SHARED_MACROS.match(name)]
@@ -120,6 +125,10 @@ def test_the_system_generator_fills_a_long_request(workshop, bundle):
 @pytest.fixture
 def untidy(bundle, tmp_path):
     return bundle.edited(tmp_path, "_dispatch.c", r"\Z", "#define STRAY 1\nint stray = STRAY;\n")
+
+
+def test_an_abbreviation_that_outlives_its_file_is_caught(bundle, tmp_path):
+    assert foreign_macros(bundle.edited(tmp_path, "_avx2_asm.S", "#undef END\n", "")) == ["END"]
 
 
 def test_planted_names_and_data_are_caught(workshop, untidy):
