@@ -22,7 +22,10 @@ _VECTOR_SHAPES = {
     **{name: ["v=v"] for name in ("copy", "popcount")},
     **{name: ["v=vc"] for name in ("shl", "shr", "sar", "rotate_right")},
     **{name: ["v=vvv"] for name in ("funnel_by", "permute_two", "blend")},
-    **{name: ["v=vv"] for name in ("shl_or_zero", "shr_or_zero", "permute_lanes")},
+    **{
+        name: ["v=vv"]
+        for name in ("shl_or_zero", "shr_or_zero", "permute_lanes", "rotate_right_by")
+    },
     **{name: ["v=vv"] for name in ("xor", "and", "or", "add", "sub", "shl_by", "shr_by", "equal")},
     **{name: ["v=vv"] for name in ("unpack_low", "unpack_high", "shuffle_bytes", "permute")},
     **{name: ["v=vvb"] for name in ("funnel", "clmul", "affine", "select_lanes")},

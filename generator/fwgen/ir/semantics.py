@@ -167,6 +167,7 @@ DEFINITIONS: dict[str, Definition] = {
     "shr": _lanewise_with_immediate(lambda a, count: a >> _count(count)),
     "sar": _by_immediate(lambda lane, a, n: (a - (a >> lane - 1 << lane)) >> n),
     "rotate_right": _by_immediate(lambda lane, a, n: a >> n | a << lane - n),
+    "rotate_right_by": _with_lane(lambda lane, a, n: a >> _count(n, lane) | a << lane - n),
     "shl_by": _with_lane(lambda lane, a, count: a << _count(count, lane)),
     "shr_by": _with_lane(lambda lane, a, count: a >> _count(count, lane)),
     "shl_or_zero": _with_lane(lambda lane, a, count: a << min(count, lane)),

@@ -6,7 +6,7 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.lanes import WORD as LANE_SIZE
 from fwgen.kernels.masked.transpose import WORD_BITS
-from fwgen.kernels.symmetric.keccak import LANES, MOVES, round_constants
+from fwgen.kernels.symmetric.keccak_steps import LANES, MOVES, round_constants
 from fwgen.kernels.vectors import total
 from fwgen.targets.circuit import WORD_SIZE
 

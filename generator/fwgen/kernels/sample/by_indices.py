@@ -11,7 +11,7 @@ from fwgen.ir.span import Span
 from fwgen.ir.values import KernelError, Kind
 from fwgen.kernels.sample import lists
 from fwgen.kernels.sample.batches import unbatched
-from fwgen.kernels.sample.lists import ENTRY, NO_INDEX, entry, new_list, set_entry
+from fwgen.kernels.sample.lists import ENTRY, entry, new_list, set_entry
 from fwgen.kernels.sample.scatter import set_bit
 from fwgen.kernels.sample.stream import Stream
 from fwgen.kernels.sample.strings import Strings
@@ -23,7 +23,7 @@ from fwgen.plan.samplers.model import Draw, SamplerPlan
 _REJECTED = "Which candidates were rejected, which is independent of the sample."
 TOO_FEW = "Whether the candidates were too few, which is independent of the ones picked."
 _FAILED = "Whether each attempt failed; nothing of a failed one is used."
-_BLOCK = 16  # entries that Fisher-Yates settles together
+_BLOCK = 64  # entries that Fisher-Yates settles together: one for each bit of a word
 
 
 def draw_of(plan: SamplerPlan) -> Draw:
@@ -112,31 +112,23 @@ def first_distinct(
     k, unit, last = source.builder, draw_of(plan).size, plan.bound - 1
     source = unbatched(draw_of(plan), source, plan.bound)
     k.note("List the candidates backwards, and find those that were drawn before.")
-    backwards = new_list(k, "candidates", plan.bound)
+    width = lists.narrowest(plan.length)
+    backwards = new_list(k, "candidates", plan.bound, width)
 
     def list_candidate(i: Position) -> None:
         index, in_range = _candidate(plan, source, unit * i)
-        set_entry(backwards, last - i, index | in_range - 1)
+        set_entry(backwards, last - i, index | in_range - 1, width)
 
     k.sweep(range(plan.bound), list_candidate)
-    differences = lists.differences_from_later(backwards, plan.bound)
+    differences = lists.differences_from_later(backwards, plan.bound, width)
 
-    def accepted(i: Position, before: Expr) -> tuple[Expr, list[Expr]]:
+    def accepted(i: Position, before: Expr) -> tuple[Expr, Expr]:
         if used:
             used.set(used.get() + is_below(before, plan.picks))
-        index = entry(backwards, last - i)
-        return (is_zero(entry(differences, last - i)) | is_zero(index ^ NO_INDEX)) ^ 1, [index]
+        return is_zero(entry(differences, last - i, width)) ^ 1, entry(backwards, last - i, width)
 
     k.note("Keep the first of the rest.")
-    return _first(k, plan.bound, accepted, plan.picks)
-
-
-def _first(k: Builder, sources: int, source: lists.Source, count: int) -> tuple[Span, Expr]:
-    """A list of the first `count` accepted values, and how many were accepted in all."""
-    indices = new_list(k, "indices", count)
-    found = lists.select_by_rank(k, sources, source, [indices], count)
-    indices.store(ENTRY * count, k.splat(-1, k.target.vector_size))
-    return indices, found
+    return lists.first_accepted(k, plan.bound, accepted, plan.picks)
 
 
 def bounded_rejection_by_coefficients(plan: SamplerPlan, stream: Stream) -> Span:
@@ -159,12 +151,12 @@ def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
     def attempt() -> Expr:
         source = stream.take(2 * drawn)
 
-        def in_range(i: Position, _before: Expr) -> tuple[Expr, list[Expr]]:
+        def in_range(i: Position, _before: Expr) -> tuple[Expr, Expr]:
             index, accepted = _candidate(plan, source, 2 * i)
-            return accepted, [index]
+            return accepted, index
 
         k.note("Take the first candidates that are in range; the attempt fails if two are equal.")
-        first, found = _first(k, drawn, in_range, count)
+        first, found = lists.first_accepted(k, drawn, in_range, count)
         differences = lists.differences_from_later(first, count)
         bad = k.variable("bad", is_below(found, count))
 
@@ -180,45 +172,45 @@ def mceliece(plan: SamplerPlan, stream: Stream) -> Span:
 
 
 def fisher_yates(plan: SamplerPlan, stream: Stream) -> Span:
-    k, count = stream.k, plan.picks
+    k, count, width = stream.k, plan.picks, lists.narrowest(plan.length)
     source = stream.take(ENTRY * count)
-    indices = new_list(k, "indices", count)
+    indices, positions = new_list(k, "indices", count), new_list(k, "positions", count, width)
     k.note("Slot i draws a position from i up.")
     with k.loop("i", count) as i:
         word = entry(source, k.number(count - 1) - i if plan.draws_backwards else i)
-        set_entry(indices, i, i + (word * (k.number(plan.length) - i) >> 32))
+        set_entry(positions, i, i + (word * (k.number(plan.length) - i) >> 32), width)
     k.subroutine(
-        f"settle_{count}",
-        "From the last slot down, give a slot its own number if a later one has its position.",
-        partial(_settle, count),
+        f"settle_{count}_in_{8 * width}_bits",
+        "From the last slot down, give a slot its own number if a later one has its position. "
+        "Both lists get the result.",
+        partial(_settle, count, width),
         indices=Out(indices),
+        positions=Out(positions),
     )
     return indices
 
 
-def _settle(count: int, k: Builder, indices: Span) -> None:
+def _settle(count: int, width: int, k: Builder, indices: Span, positions: Span) -> None:
     """Later blocks are final. Within the block, slot j ends with its position or with j itself, so
     a slot collides if a later one drew the same, or if it drew a j that collides."""
     size = k.target.vector_size
-    differences = k.scratch("differences", ENTRY * _BLOCK)
-    end = k.variable("unsettled", count, secret=False)
+    differences = k.scratch("differences", width * _BLOCK)
+    end, collided = k.variable("unsettled", count, secret=False), k.variable("collided", 0)
     with k.repeat_while(end, "!=", 0):
         first = (end.get() - 1 & -_BLOCK).named("first")
         k.note("Compare a block with all that follows.")
-        with k.loop("at", differences.size, size) as at:
-            start = smaller(first * ENTRY + at, ENTRY * count)
-            differences.store(at, lists.nearest_later(indices, count, start))
-        k.note("Settle its slots in turn; bit j of collided is for slot first + j.")
-        collided = k.variable("collided", 0)
+        with k.loop("at", (end.get() - first) * width, size) as at:
+            differences.store(at, lists.nearest_later(positions, count, first * width + at, width))
+        k.note("Settle its slots in turn; bit j of collided is for the slot j places further on.")
         with k.repeat_while(end, "!=", first):
             slot = (end.get() - 1).named("slot")
-            position = entry(indices, slot)
-            offset = position - first
-            in_block = (offset | mask_of(is_below(k.number(_BLOCK - 1), offset))) & 31
-            drawn_later = is_zero(entry(differences, slot - first))
-            collides = (shift_by_secret(collided.get(), in_block) & 1 | drawn_later).named(
-                "collides"
-            )
-            collided.set(collided.get() | collides << slot - first)
-            set_entry(indices, slot, position ^ (position ^ slot) & mask_of(collides))
+            position, history = entry(positions, slot, width), collided.get() << 1
+            ahead = (position - slot).named("ahead")
+            drew_a_slot = shift_by_secret(history, ahead & _BLOCK - 1) & 1 & is_below(ahead, _BLOCK)
+            drawn_later = is_zero(entry(differences, slot - first, width))
+            collides = (drew_a_slot | drawn_later).named("collides")
+            collided.set(history | collides)
+            settled = (position - (ahead & mask_of(collides))).named("settled")
+            set_entry(positions, slot, settled, width)
+            set_entry(indices, slot, settled)
             end.set(slot)

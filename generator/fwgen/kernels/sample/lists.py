@@ -1,14 +1,16 @@
 """Lists of secret 32-bit numbers, searched and rearranged without a secret address."""
 
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 
 from fwgen.arithmetic import ceil_div, round_up
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
-from fwgen.kernels.bits import copy_exactly
-from fwgen.kernels.vectors import lane_numbers
+from fwgen.kernels.bits import clear, copy_exactly
+from fwgen.kernels.vectors import equal_lanes, lane_numbers
 from fwgen.kernels.words import is_below, mask_of, population_count
 
 ENTRY = 4  # bytes
@@ -17,17 +19,24 @@ SPARE = 32  # entries after a list, which a search may read
 _SCANNED_AT_ONCE = 4
 # From a source's number and the repeats before it: how often to repeat it, and its values.
 Source = Callable[[Position, Expr], tuple[Expr, list[Expr]]]
+# From a source's number and how many were accepted before it: 1 to accept it, and its value.
+Offer = Callable[[Position, Expr], tuple[Expr, Expr]]
 
 
-def list_size(count: int) -> int:
-    return round_up(ENTRY * count, 64) + ENTRY * SPARE
+def narrowest(length: int) -> int:
+    """The bytes of an entry that holds any index, and NO_INDEX cut short. Searches gain by it."""
+    return 2 if length < 2**16 else ENTRY
 
 
-def new_list(k: Builder, name: str, count: int, *, blank: bool = False) -> Span:
+def list_size(count: int, width: int = ENTRY) -> int:
+    return round_up(width * count, 64) + ENTRY * SPARE
+
+
+def new_list(k: Builder, name: str, count: int, width: int = ENTRY, *, blank: bool = False) -> Span:
     """Beyond `count`, or throughout if blank, it holds NO_INDEX as far as any search reads."""
     size = k.target.vector_size
-    entries = k.scratch(name, list_size(count))
-    start = 0 if blank else ENTRY * count // size * size
+    entries = k.scratch(name, list_size(count, width))
+    start = 0 if blank else width * count // size * size
     k.sweep(range(start, entries.size, size), lambda at: entries.store(at, k.splat(-1, size)))
     return entries
 
@@ -39,40 +48,89 @@ def copied_list(indices: Span) -> Span:
     return listed
 
 
-def entry(entries: Span, i: Position | Expr) -> Expr:
-    return _place(entries, i).load_word(0, ENTRY)
+def entry(entries: Span, i: Position | Expr, width: int = ENTRY) -> Expr:
+    return _place(entries, i, width).load_word(0, width)
 
 
-def set_entry(entries: Span, i: Position | Expr, value: Expr) -> None:
-    _place(entries, i).store_word(0, value, ENTRY)
+def set_entry(entries: Span, i: Position | Expr, value: Expr, width: int = ENTRY) -> None:
+    _place(entries, i, width).store_word(0, value, width)
 
 
-def _place(entries: Span, i: Position | Expr) -> Span:
-    return entries.part(i, ENTRY, ENTRY) if isinstance(i, Expr) else entries.part(ENTRY * i, ENTRY)
+def _place(entries: Span, i: Position | Expr, width: int) -> Span:
+    return entries.part(i, width, width) if isinstance(i, Expr) else entries.part(width * i, width)
 
 
 def counting_lanes(k: Builder) -> Expr:
     return lane_numbers(k, "lane_numbers", range(k.target.vector_size // ENTRY), 32)
 
 
-def nearest_later(entries: Span, count: int, at: Expr) -> Expr:
+def nearest_later(entries: Span, count: int, at: Expr, width: int) -> Expr:
     """For the vector of entries at byte `at`: zero where an entry equals a later one."""
     k, size = entries.builder, entries.builder.target.vector_size
-    these, nearest = entries.load(at, size), k.variable("nearest", k.splat(-1, size, 32))
-    with k.loop("distance", k.number(ENTRY * count) - at, ENTRY * _SCANNED_AT_ONCE) as distance:
-        later = entries.part(at + distance, size + ENTRY * _SCANNED_AT_ONCE)
-        a, b, c, d = ((these ^ later.load(ENTRY * i, size)).view(32) for i in (1, 2, 3, 4))
-        nearest.set(nearest.get().apply("min", a.apply("min", b).apply("min", c.apply("min", d))))
+    these = entries.load(at, size).view(8 * width)
+    nearest = k.variable("nearest", k.splat(-1, size, 8 * width))
+    with k.loop("distance", k.number(width * count) - at, width * _SCANNED_AT_ONCE) as distance:
+        window = entries.part(at + distance, size + width * _SCANNED_AT_ONCE)
+        later = [window.load(width * (i + 1), size) for i in range(_SCANNED_AT_ONCE)]
+        if k.target.has("equal"):
+            found = reduce(or_, (equal_lanes(these, other) for other in later))
+            nearest.set(found.apply("and_not", nearest.get()))
+        else:
+            a, b, c, d = (these ^ other for other in later)
+            least = a.apply("min", b).apply("min", c.apply("min", d))
+            nearest.set(nearest.get().apply("min", least))
     return nearest.get()
 
 
-def differences_from_later(entries: Span, count: int) -> Span:
-    """A list that is zero where an entry equals a later one."""
+def differences_from_later(entries: Span, count: int, width: int = ENTRY) -> Span:
+    """A list that is zero where an entry equals a later one, or is NO_INDEX."""
     k = entries.builder
-    differences = k.scratch("differences", round_up(ENTRY * count, k.target.vector_size))
+    differences = k.scratch("differences", round_up(width * count, k.target.vector_size))
     with k.loop("at", differences.size, k.target.vector_size) as at:
-        differences.store(at, nearest_later(entries, count, at))
+        differences.store(at, nearest_later(entries, count, at, width))
     return differences
+
+
+def first_accepted(k: Builder, sources: int, source: Offer, count: int) -> tuple[Span, Expr]:
+    """A list of the first `count` accepted values or else NO_INDEX, and how many were accepted.
+
+    Each moves down by the number of gaps below it, lowest bit first, so that no two ever meet.
+    """
+    size, found = k.target.vector_size, k.variable("found", 0)
+    held = round_up(ENTRY * sources, size)
+    successors, gaps = (k.scratch(name, 2 * held) for name in ("successors", "gaps"))
+    for empty in (successors, gaps):
+        clear(empty.part(held - size))
+
+    def describe(i: Position) -> None:
+        before, rejected = found.get(), skipped.get()
+        accepted, value = source(i, before)
+        set_entry(successors, i, value + 1 & mask_of(accepted))
+        set_entry(gaps, i, rejected & mask_of(accepted))
+        found.set(before + accepted)
+        skipped.set(rejected + (accepted ^ 1))
+
+    skipped = k.variable("skipped", 0)
+    k.sweep(range(sources), describe)
+    k.note("Close the gaps, by each bit of their number.")
+    distance = k.variable("distance", ENTRY, secret=False)
+    with k.repeat_while(distance, "<", ENTRY * sources):
+        step = distance.get()
+        with k.loop("at", held, size) as at:
+            places = at, at + step
+            here, there = (gaps.load(place, size).view(32) for place in places)
+            leaves, comes = ((each << 31).apply("sar", 31) for each in (here, there))
+            gaps.store(at, (leaves.apply("and_not", here) | comes & there) >> 1)
+            here, there = (successors.load(place, size).view(32) for place in places)
+            successors.store(at, leaves.apply("and_not", here) | comes & there)
+        distance.set(step + step)
+    first = new_list(k, "indices", count)
+    k.sweep(
+        range(0, ENTRY * count, size),
+        lambda at: first.store(at, successors.load(at, size).view(32) - 1),
+    )
+    first.store(ENTRY * count, k.splat(-1, size))
+    return first, found.get()
 
 
 def select_by_rank(k: Builder, sources: int, source: Source, outs: list[Span], count: int) -> Expr:

@@ -8,10 +8,11 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
+from fwgen.ir.values import Kind
 from fwgen.kernels.bits import any_bit, clear
 from fwgen.kernels.sample.lists import ENTRY, SPARE, counting_lanes, entry
 from fwgen.kernels.sample.strings import Strings
-from fwgen.kernels.vectors import equal_lanes, repeat_word, single_bits, total
+from fwgen.kernels.vectors import equal_lanes, gather_bytes, repeat_word, single_bits, total
 from fwgen.kernels.words import is_zero, mask_of, shift_by_secret
 
 _BATCH = 1024  # indices at a time, which bounds the scratch
@@ -26,11 +27,13 @@ def indices_to_bits(indices: Span, length: int, count: int) -> Span:
         "string", round_up(size, _TILE * k.target.vector_size) if by_groups else size
     )
 
+    method = _by_matrices if k.target.has("affine") else _by_groups if by_groups else _one_by_one
+
     def scatter(batch: Span, listed: int) -> None:
         k.subroutine(
             f"scatter_{listed}_of_{length}",
             f"Flip the bits of string at the first {listed} indices.",
-            partial(_by_groups if by_groups else _one_by_one, listed),
+            partial(method, listed),
             string=Out(string),
             indices=batch,
         )
@@ -71,14 +74,79 @@ def _one_by_one(count: int, k: Builder, string: Span, indices: Span) -> None:
             string.store_word(at, string.load_word(at) ^ bit & mask_of(is_zero(home ^ at)))
 
 
+def _by_matrices(count: int, k: Builder, string: Span, indices: Span) -> None:
+    """In octal, an index names a bit, a byte, a word and a vector of a tile, and then the tile.
+
+    A byte can hold any subset of a group of 8 indices. For a word of the string, let a matrix take
+    each member in that word to its bit. Applied to who is in each byte, it gives the word.
+    """
+    size = k.target.vector_size
+    listed = range(0, round_up(count * ENTRY, size), size)
+    # For two groups: their matrices, who is in each byte of each vector, and who is in the tile.
+    bytes_at, tile_at, record_size = 2 * size, 4 * size, 5 * size
+    records = k.scratch("records", len(listed) * record_size)
+
+    def describe(at: Position) -> None:
+        who = _who_has_each_digit(indices.load(at, size))
+        for group in range(2):
+
+            def digit(place: int, value: Callable[[int], int], first: int = 32 * group) -> Expr:
+                picks = [first + 8 * place + value(byte) for byte in range(size)]
+                return gather_bytes(who, f"digit_{place}", picks)
+
+            start = at // size * record_size + group * size
+            records.store(start, digit(0, lambda n: 7 - n % 8) & digit(2, lambda n: n // 8))
+            records.store(start + bytes_at, digit(1, lambda n: n % 8) & digit(3, lambda n: n // 8))
+
+    k.note("For each group of 8 indices, find who has each bit, byte, word and vector.")
+    k.sweep(listed, describe)
+    number = k.variable("tile_number", k.splat(0, size, 32), secret=False)
+    with k.loop("tile_at", string.size, _TILE * size) as start:
+        wanted = number.get()
+
+        def find(at: Position) -> None:
+            tiles = indices.load(at, size).view(32) >> 12
+            members = k.op("equal_mask", tiles, wanted, kind=Kind.MASK)
+            records.store_word(at // size * record_size + tile_at, members)
+
+        k.note("Find who is in the next tile, and add their bits to it.")
+        k.sweep(listed, find)
+        tile = string.part(start, _TILE * size)
+        sums = [k.variable("tile_bits", tile.load(i * size, size)) for i in range(_TILE)]
+        with k.loop("record", records.size, record_size) as at:
+            record = records.part(at, record_size)
+            matrices = [
+                record.load(group * size, size) & record.broadcast(tile_at + group, size, 8)
+                for group in range(2)
+            ]
+            for i, tile_bits in enumerate(sums):
+                bits = (
+                    record.broadcast(bytes_at + group * size + 8 * i, size).apply("affine", each, 0)
+                    for group, each in enumerate(matrices)
+                )
+                tile_bits.set(total([tile_bits.get(), *bits]))
+        for i, tile_bits in enumerate(sums):
+            tile.store(i * size, tile_bits.get())
+        number.set(wanted + 1)
+
+
+def _who_has_each_digit(indices: Expr) -> Expr:
+    """Bit i of byte 32 g + 8 p + v is set if member i of group g has the octal digit v at p."""
+    k, size, lanes = indices.builder, indices.size, indices.view(32)
+    digits = total(lanes << 5 * place & 7 << 8 * place for place in range(4))
+    one_hot = single_bits(k, size).apply("shuffle_bytes", digits)
+    order = [32 * g + 4 * (7 - i) + place for g in range(2) for place in range(4) for i in range(8)]
+    return single_bits(k, size).apply("affine", gather_bytes(one_hot, "by_place", order), 0)
+
+
 def _by_groups(count: int, k: Builder, string: Span, indices: Span) -> None:
     """An index names a row of the string, which is a few vectors, a byte of that row, and a bit.
 
     A byte can hold any subset of a group of indices. For each group and row, one small table takes
     a subset to the bits of its members in that row. Looking up who is in each byte gives the row.
     """
-    size, by_affine = k.target.vector_size, k.target.has("affine")
-    group, width = (8, 2) if by_affine else (4, 4)  # indices in a group, and vectors in a row
+    size = k.target.vector_size
+    group, width = 4, 4  # indices in a group, and vectors in a row
     groups = ceil_div(count, group)
     keys = k.scratch("keys", round_up(groups * group * ENTRY, size))
     # For each group: who is in each byte of a row, the table for all rows, and who is in each row.
@@ -111,11 +179,7 @@ def _by_groups(count: int, k: Builder, string: Span, indices: Span) -> None:
     k.note(f"For each group of {group} indices, find their bytes, and tabulate their bits.")
     in_bytes = [partial(_who_equals, counting(first)) for first in range(0, width * size, size)]
     describe_groups(0, lambda index: index >> 3 & width * size - 1, *in_bytes)
-    if by_affine:
-        matrix_rows = k.constant("bits_downwards", [*range(7, -1, -1)] * (size // 8))
-        describe_groups(table_at, lambda index: index & 7, partial(_who_equals, matrix_rows))
-    else:
-        describe_groups(table_at, bit_value, _sums_of_subsets)
+    describe_groups(table_at, bit_value, _sums_of_subsets)
 
     row_shift, height = (8 * width * size).bit_length() - 1, _TILE // width
     with k.loop("row", string.size // (width * size), height) as row:
@@ -156,7 +220,5 @@ def _sums_of_subsets(members: list[Expr]) -> Expr:
 def _look_up(table: Expr, members: Expr, subsets: Expr) -> Expr:
     """For each byte's subset, the bits of those in it that are also among `members`."""
     k = table.builder
-    if k.target.has("affine"):
-        return subsets.apply("affine", table & members, 0)
     nibbles = k.constant("nibbles", [n % 16 for n in range(table.size)])
     return table.apply("shuffle_bytes", nibbles & members).apply("shuffle_bytes", subsets)

@@ -1,6 +1,6 @@
 """Keccak-f[1600], on one state or on several side by side.
 
-A state is 25 lanes, lane x + 5y at (x, y). Side by side, a lane is a vector with a word of each.
+Side by side, a lane is a vector with a word of each.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -10,29 +10,9 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.lanes import WORD, load, load_each, rotate_right, store
+from fwgen.kernels.symmetric.keccak_folded import can_fold, permute_alone
+from fwgen.kernels.symmetric.keccak_steps import LANES, MOVES, chi, round_constants
 from fwgen.kernels.vectors import total
-
-LANES, _ROUNDS = 25, 24
-
-
-def round_constants() -> bytes:
-    constants, register = [0] * _ROUNDS, 1
-    for step in range(7 * _ROUNDS):
-        constants[step // 7] |= (register & 1) << 2 ** (step % 7) - 1
-        register = register << 1 ^ 0x171 * (register >> 7)
-    return b"".join(constant.to_bytes(WORD, "little") for constant in constants)
-
-
-def _rho_and_pi() -> dict[int, tuple[int, int]]:
-    """For each lane: where it comes from, and how far it turns to the left."""
-    moves, x, y = {0: (0, 0)}, 1, 0
-    for step in range(1, LANES):
-        source, x, y = x + 5 * y, y, (2 * x + 3 * y) % 5
-        moves[x + 5 * y] = source, step * (step + 1) // 2
-    return moves
-
-
-MOVES = _rho_and_pi()
 
 
 def _theta(lane: Callable[[int], Expr]) -> list[tuple[Expr, Expr]]:
@@ -54,10 +34,6 @@ def _rows(
             yield mixed if start + x else mixed ^ constant()
 
 
-def chi(row: Sequence[Expr]) -> Iterator[Expr]:
-    return (row[(x + 1) % 5].apply("and_not", row[(x + 2) % 5]) ^ row[x] for x in range(5))
-
-
 def state_size(ways: int) -> int:
     """One state alone has a spare word, so that it can be stored in pairs."""
     return WORD * (LANES + 1 if ways == 1 else LANES * ways)
@@ -69,10 +45,11 @@ def fits_in_registers(k: Builder) -> bool:
 
 def permute(k: Builder, state: Span) -> None:
     ways = state.size // (WORD * LANES)
+    body = partial(_in_registers if fits_in_registers(k) else _in_memory, WORD * ways)
     k.subroutine(
         "keccak_f" if ways == 1 else f"keccak_f_x{ways}",
         "Apply Keccak-f[1600] to " + ("state." if ways == 1 else f"{ways} interleaved states."),
-        partial(_in_registers if fits_in_registers(k) else _in_memory, WORD * ways),
+        permute_alone if ways == 1 and can_fold(k) else body,
         state=Out(state),
     )
 

@@ -1,7 +1,7 @@
 """Two Keccak states side by side.
 
-With 256-bit vectors and only sixteen of them, the two are folded: a vector has lane x of row y from
-both, and then lane x of row -y from both. Chi acts within rows, so it then does two at once.
+With vectors of 256 bits or more, the two are folded: a vector has lane x of row y from both, and
+then lane x of row -y from both.
 """
 
 from dataclasses import dataclass
@@ -11,12 +11,11 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.lanes import WORD, rotate_right
 from fwgen.kernels.symmetric import keccak
+from fwgen.kernels.symmetric.keccak_folded import ROW_PAIRS, can_fold, folded_place, folded_rounds
+from fwgen.kernels.symmetric.keccak_steps import MOVES, SIDE, chi, round_constants
 from fwgen.kernels.vectors import LANE, Vectors, gather_lanes, lane_numbers
 
-SIDE = 5
 _FOLDED = 2 * LANE
-# Row 0 comes last, as its lanes have the shortest way into the next round's sums.
-_ROW_PAIRS = ((1, 4), (2, 3), (0, 0))
 
 
 @dataclass(frozen=True)
@@ -26,35 +25,46 @@ class StatePair:
 
     @classmethod
     def new(cls, k: Builder) -> "StatePair":
-        folded = k.target.vector_size == _FOLDED
-        size = len(_ROW_PAIRS) * SIDE * _FOLDED if folded else keccak.state_size(2)
+        folded = k.target.vector_size >= _FOLDED
+        size = len(ROW_PAIRS) * SIDE * _FOLDED if folded else keccak.state_size(2)
         return cls(k.scratch("sponges", size), folded)
 
     def lane(self, x: Expr | int, y: int) -> Span:
         """A word of each state."""
         if not self.is_folded:
             return self.span.part(SIDE * y * LANE).part(x * LANE, LANE)
-        pair, half = _place_of_row(y)
-        return self.span.part(SIDE * pair * _FOLDED + half * LANE).part(x * _FOLDED, LANE)
+        first, half = folded_place(SIDE * y)
+        return self.span.part(first * _FOLDED + half * LANE).part(x * _FOLDED, LANE)
 
     def permute(self) -> None:
         k = self.span.builder
         if self.is_folded:
             contract = "Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors."
-            k.subroutine("keccak_f_folded", contract, _permute_folded, state=Out(self.span))
+            body = _in_registers if can_fold(k) else _in_memory
+            k.subroutine("keccak_f_folded", contract, body, state=Out(self.span))
         else:
             keccak.permute(k, self.span)
 
 
-def _place_of_row(y: int) -> tuple[int, int]:
-    return next((n, rows.index(y)) for n, rows in enumerate(_ROW_PAIRS) if y in rows)
+def _in_registers(k: Builder, state: Span) -> None:
+    """Exchanging the middle words gives each state 128 bits, within which shuffles are quick."""
+    vectors, middle = (
+        Vectors(state, _FOLDED),
+        lane_numbers(k, "middle", [0, 1, 4, 5, 2, 3, 6, 7], 32),
+    )
+    exchanged = [middle.apply("permute_lanes", lane).view(64) for lane in _loaded(vectors)]
+    for n, vector in enumerate(folded_rounds(exchanged)):
+        vectors[n] = middle.apply("permute_lanes", vector)
 
 
-def _permute_folded(k: Builder, state: Span) -> None:
-    constants = k.table("round_constants", keccak.round_constants())
+def _loaded(state: Vectors) -> list[Expr]:
+    return [*(state[n] for n in range(2 * SIDE)), *(_in_both_halves(state, x) for x in range(SIDE))]
+
+
+def _in_memory(k: Builder, state: Span) -> None:
+    constants = k.table("round_constants", round_constants())
     one, other = Vectors(state, _FOLDED), Vectors(k.scratch("other_state", state.size), _FOLDED)
-    lanes = [*(one[n] for n in range(2 * SIDE)), *(_in_both_halves(one, x) for x in range(SIDE))]
-    carried = [k.variable("parity", parity) for parity in _parities(lanes)]
+    carried = [k.variable("parity", parity) for parity in _parities(_loaded(one))]
     with k.loop("round_at", constants.size, 2 * WORD) as at:
         parities = [variable.get() for variable in carried]
         for i, (source, to) in enumerate([(one, other), (other, one)]):
@@ -84,13 +94,13 @@ def _round(state: Vectors, parities: list[Expr], constant: Expr) -> list[Expr]:
     theta = [parities[x - 1] ^ rotate_right(parities[(x + 1) % SIDE], -1) for x in range(SIDE)]
 
     def after_theta(lane: int) -> tuple[Expr, int]:
-        (pair, half), x = _place_of_row(lane // SIDE), lane % SIDE
-        vector = _in_both_halves(state, x) if lane < SIDE else state[SIDE * pair + x]
+        (place, half), x = folded_place(lane), lane % SIDE
+        vector = _in_both_halves(state, x) if lane < SIDE else state[place]
         return vector ^ theta[x], half
 
     def moved(low: int, high: int) -> Expr:
         """What rho and pi bring to these two lanes."""
-        (first, first_turn), (second, second_turn) = keccak.MOVES[low], keccak.MOVES[high]
+        (first, first_turn), (second, second_turn) = MOVES[low], MOVES[high]
         if low == high:
             return rotate_right(_in_both_halves(state, first) ^ theta[first % SIDE], -first_turn)
         both = gather_lanes([after_theta(first), after_theta(second)], constant)
@@ -100,9 +110,7 @@ def _round(state: Vectors, parities: list[Expr], constant: Expr) -> list[Expr]:
         return both << left | both >> right
 
     lanes: list[Expr] = []
-    for low, high in _ROW_PAIRS:
-        lanes += keccak.chi(
-            [moved(SIDE * low + x, SIDE * high + x).named("turned") for x in range(SIDE)]
-        )
+    for low, high in ROW_PAIRS:
+        lanes += chi([moved(SIDE * low + x, SIDE * high + x).named("turned") for x in range(SIDE)])
     lanes[2 * SIDE] ^= constant
     return lanes

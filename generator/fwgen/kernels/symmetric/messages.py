@@ -12,7 +12,8 @@ from fwgen.ir.values import UNBOUNDED
 from fwgen.kernels.bits import clear
 from fwgen.kernels.lanes import WORD
 from fwgen.kernels.symmetric import keccak
-from fwgen.kernels.symmetric.keccak_pair import SIDE, StatePair
+from fwgen.kernels.symmetric.keccak_pair import StatePair
+from fwgen.kernels.symmetric.keccak_steps import SIDE
 from fwgen.kernels.symmetric.sponge import LAST_BIT, Sponge
 from fwgen.kernels.vectors import LANE
 

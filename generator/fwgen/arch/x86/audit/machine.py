@@ -81,7 +81,7 @@ _OPAQUE = {
     *("vaesenc", "vaesenclast", "vpcompressw", "vpmovm2b", "vpmovm2d", "vpmulhuw", "vpmullw"),
     *("vprord", "vprorq", "vpsrad", "vpminuw", "vpminud", "vpmaxuw", "vpmaxud"),
     *("vpblendvb", "vpermd", "vpminub", "vpmaxub", "vpsrlvd", "vgf2p8mulb"),
-    *("vpermt2d", "vpshrdvd"),
+    *("vpermt2d", "vpshrdvd", "vprorvq"),
     *(f"vmovdq{kind}{lane}" for kind in "au" for lane in ("", "64")),
     *(f"vp{name}{lane}" for name in ("and", "andn", "or", "xor") for lane in ("", "q")),
     *(f"vp{name}{lane}" for name in ("add", "sub", "broadcast", "cmpeq") for lane in "bwdq"),
