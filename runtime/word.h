@@ -2,15 +2,26 @@
 #ifndef FWRT_WORD_H
 #define FWRT_WORD_H
 
+#include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
-/* Keeps shared subroutines shared: copies of them would not fit the instruction cache. */
+/* FWRT_NOINLINE keeps subroutines shared: copies of them would not fit the instruction cache.
+ * The built-in functions stay inline under -ffreestanding and -fno-builtin.
+ */
 #if defined(__GNUC__) || defined(__clang__)
-#define FWRT_NOINLINE __attribute__((noinline))
+#define FWRT_NOINLINE __attribute__((noinline, unused))
+#define FWRT_MEMCPY __builtin_memcpy
+#define FWRT_MEMSET __builtin_memset
 #else
+#include <string.h>
 #define FWRT_NOINLINE
+#define FWRT_MEMCPY memcpy
+#define FWRT_MEMSET memset
 #endif
+
+static inline void fwrt_set_bytes(uint8_t *bytes, uint8_t byte, size_t size) {
+    FWRT_MEMSET(bytes, byte, size);
+}
 
 static inline uint64_t fwrt_load8(const uint8_t *bytes) {
     return bytes[0];
@@ -43,12 +54,12 @@ static inline void fwrt_store32(uint8_t *bytes, uint64_t word) {
 
 static inline uint64_t fwrt_load64(const uint8_t *bytes) {
     uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
+    FWRT_MEMCPY(&word, bytes, sizeof word);
     return word;
 }
 
 static inline void fwrt_store64(uint8_t *bytes, uint64_t word) {
-    memcpy(bytes, &word, sizeof word);
+    FWRT_MEMCPY(bytes, &word, sizeof word);
 }
 
 #else
@@ -87,6 +98,11 @@ static inline void fwrt_store64(uint8_t *bytes, uint64_t word) {
 
 static inline uint64_t fwrt_and_not(uint64_t inverted, uint64_t word) {
     return ~inverted & word;
+}
+
+/* mask ? a : b, for each bit. */
+static inline uint64_t fwrt_choose(uint64_t mask, uint64_t a, uint64_t b) {
+    return b ^ ((b ^ a) & mask);
 }
 
 static inline uint64_t fwrt_byte_swap(uint64_t word) {

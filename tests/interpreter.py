@@ -153,6 +153,8 @@ class _Machine:
         if isinstance(operand, Value):
             if not isinstance(operand, Constant):
                 return self.values[operand]
+            if operand.home.buffer.space is not _TABLE:
+                return int.from_bytes(operand.data, "little")
             operand = operand.home
         elif isinstance(operand, int):
             return operand & _WORD

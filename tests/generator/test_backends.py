@@ -20,6 +20,7 @@ from fwgen.targets import full_targets, target_named
 SEEDS = range(8)
 PRELUDE = """
 #include "arithmetic.h"
+#include "lanes.h"
 #include "platform.h"
 #include "product.h"
 #include "registers.h"
@@ -63,7 +64,7 @@ def source_of(compiled, form):
         return f'#include "assembly.inc"\n{visible}\n{code.replace("fwrt_x86.inc", "x86.inc")}'
     features = ",".join(compiled.target.features)
     attribute = f'#define FWRT_{compiled.target.symbol.upper()}_TARGET FWRT_USING("{features}")'
-    code = re.sub(r"(?m)^#.*", "", compiled.forms["c"])
+    code = re.sub(r"(?m)^#(?!define|undef).*", "", compiled.forms["c"])
     return f'#include "prelude.h"\n{attribute}\n{code}'
 
 

@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from fwgen.arithmetic import round_up
+from fwgen.backends.c_idioms import may_fill
 from fwgen.ir.program import Function, Module, Op, Region, nodes, ops, use_counts
 from fwgen.ir.values import Constant, Memory, Value
 from fwgen.passes.liveness import Liveness
@@ -56,7 +57,7 @@ def _fills_or_copies(function: Function) -> bool:
             computed = {op.result for op in ops(loop.body) if op.name not in ("load", "copy")}
             if any(op.name == "store" and op.args[1] not in computed for op in ops(loop.body)):
                 return True
-    return False
+    return may_fill(function)
 
 
 def _slots(op: Op) -> int:

@@ -71,6 +71,7 @@ class Space(Enum):
     PARAMETER = "parameter"
     SCRATCH = "scratch"
     TABLE = "table"
+    LITERAL = "literal"  # a constant that the code spells out
 
 
 @dataclass(eq=False, slots=True)

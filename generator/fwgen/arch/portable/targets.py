@@ -1,4 +1,4 @@
-"""The one target, and the operations that its passes can turn into operations on words."""
+"""The one target, and the operations that runtime/vector.h and lanes.h have for its vectors."""
 
 from fwgen.targets import FALLBACK, Costs, Target
 
