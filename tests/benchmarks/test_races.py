@@ -29,7 +29,7 @@ def broken(bench, ring, tmp_path):
         builds.generate(str(ring(67)), ["portable"]).folder, tmp_path / "broken"
     )
     (source,) = folder.glob("src/*_portable.c")
-    source.write_text(source.read_text().replace(" ^ ", " & "))
+    source.write_text(source.read_text().replace("_vxor\n", "_vand\n"))
     return builds.Bundle("broken", folder)
 
 

@@ -148,8 +148,7 @@ def test_full_unrolling_gives_one_straight_function(target):
     ring = Ring(1500, target, RingChoices(toom=3), unroll="full")
     body = ring.stages[-1].functions["poly_mul"].body
     assert not any(isinstance(node, Region) for node in nodes(body))
-    callees = {op.text for op in ops(body) if op.name == "call"}
-    assert callees == ({"multiply_words"} if target == "portable" else set())
+    assert not any(op.name == "call" for op in ops(body))
     ring.check_multiplication()
 
 

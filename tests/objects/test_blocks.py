@@ -133,6 +133,6 @@ def test_a_routine_with_no_stand_in_is_refused(workshop, bundle, tmp_path):
 
 @on_bundles("mixed")
 def test_a_branch_on_what_is_not_revealed_is_caught(workshop, bundle, tmp_path):
-    leaky = bundle.edited(tmp_path, "_sample_portable.c", r"\w+_declassify\(", "(")
+    leaky = bundle.edited(tmp_path, "_sample_portable.c", r"\bdeclassify\(", "(")
     names = {finding.split()[0] for finding in findings(workshop, leaky, "aarch64", "clang-22")}
     assert {"sample_open", "sample_open_seeded"} <= names

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from objects.bundles import Bundle
+from objects.bundles import Bundle, whole_text
 from objects.tools import run
 
 STRING_H = "#include <stddef.h>\nvoid *memcpy(void *, const void *, size_t);\n"
@@ -58,7 +58,11 @@ def used(bundle, target, compiler, folder):
     frames = {}
     for name, size in re.findall(r":(\w+)[.\w]*\t(\d+)", (folder / "kernels.su").read_text()):
         frames[name] = max(int(size), frames.get(name, 0))
-    bodies = dict(re.findall(r"(?sm)^\w[^\n(]* (\w+)\([^\n]*\{\n(.*?)^\}", source.read_text()))
+    text = re.sub(r"FW_ENTRY\((\w+)\)", rf"{bundle.prefix}__{target}__\1", whole_text(source))
+    symbols = dict(re.findall(r"#define (\w+) (\w+)\n", text))
+    text = re.sub(r"\w+(?=\()", lambda name: symbols.get(name[0], name[0]), text)
+    bodies = dict(re.findall(r"(?sm)^\w[^\n(]* (\w+)\([^;{]*\{\n(.*?)^\}", text))
+    assert bodies.keys() <= frames.keys()
 
     @cache
     def depth(name):

@@ -84,7 +84,7 @@ def test_no_share_or_mask_steers_anything(workshop, bundle, compiler, target, fo
 
 @pytest.mark.long
 def test_an_unmarked_opening_is_caught(workshop, bundle, tmp_path):
-    leaky = bundle.edited(tmp_path, "_masked_portable.c", r"\w+_declassify\(", "(")
+    leaky = bundle.edited(tmp_path, "_masked_portable.c", r"\bdeclassify\(", "(")
     with pytest.raises(ToolError, match="uninitialised value"):
         memcheck(workshop, leaky, Build("gcc", "-O0"), "portable")
 

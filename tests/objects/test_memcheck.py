@@ -99,8 +99,8 @@ def test_a_vartime_function_leaks(workshop, bundle, tmp_path, function, argument
 @pytest.mark.parametrize(
     ("ending", "pattern", "replacement"),
     [
-        ("_sample_portable.c", r"\w+_declassify\(", "("),
-        ("_symmetric_portable.c", r"\w+_declassify\(", "("),
+        ("_sample_portable.c", r"\bdeclassify\(", "("),
+        ("_symmetric_portable.c", r"\bdeclassify\(", "("),
         (
             "_sample.c",
             r"  if \(result != 0\) \{",

@@ -40,7 +40,7 @@ def test_targets_that_disagree_fail(command, monkeypatch):
     def broken(*arguments):
         files = host.render_part(*arguments)
         path = "src/fw_r67_ring_portable.c"
-        return files | {path: files[path].replace(b" ^ ", b" | ")}
+        return files | {path: files[path].replace(b"_vxor\n", b"_vor\n")}
 
     monkeypatch.setattr(bench, "render_part", broken)
     result = command("bench --r 67 --target avx2 --only poly_add --seconds 0.01", status=1)

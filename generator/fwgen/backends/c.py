@@ -1,11 +1,13 @@
 """A module as C: portable, or with intrinsics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 
-from fwgen.backends import Unit
+from fwgen.backends import Source, Unit
 from fwgen.backends.c_expressions import Dialect
 from fwgen.backends.c_function import CONTEXT, FunctionPrinter
 from fwgen.backends.c_lines import wrapped_code
+from fwgen.backends.sharing import Piece
 from fwgen.comments import block_comment
 from fwgen.ir.layout import lay_out_frames
 from fwgen.ir.program import Function, Module, Parameter
@@ -34,59 +36,68 @@ def _type_of(parameter: Parameter, word: str) -> str:
     return "const fw_rng *" if parameter.generator else f"{word} "
 
 
-def print_c(module: Module, unit: Unit, dialect: Dialect) -> str:
-    """`module` is the unit's, with its buffers in their places."""
+def c_source(module: Module, unit: Unit, dialect: Dialect) -> Source:
+    """From the architecture's kernels.c.j2. `module` is the unit's, with its buffers in place."""
     frames = lay_out_frames(module)
     printers: dict[str, FunctionPrinter] = {}
     for name, function in module.functions.items():
         printers[name] = FunctionPrinter(function, printers, unit, dialect, frames.start[name])
-    called = {callee for function in module.functions.values() for callee in function.callees()}
-    symbols = {
-        name: f"{unit.symbols if function.exported else unit.stem}_{name}"
-        for name, function in module.functions.items()
-    }
-    routines = {name: symbol for name, symbol in symbols.items() if name in called}
-    if not all(function.exported for function in module.functions.values()):
-        attributes = filter(None, [f"{unit.prefix.upper()}_NOINLINE", dialect.attribute])
-        routines = {"FW_SUBROUTINE": f"static {' '.join(attributes)}"} | routines
-    definitions = {
-        "The runtime's names, without the prefix.": _spaced(dict(sorted(dialect.aliases.items()))),
+    groups = {
+        "The runtime's names, without the prefix.": _spaced(sorted(dialect.aliases.items())),
         "Operations on vectors.": dict(sorted(dialect.macros.items())),
-        "The functions that are called here, by names that no other file has.": _spaced(routines),
+        "This file's functions, by names that no other file has.": _own_names(
+            module, unit, dialect
+        ),
     }
-    short = [name for group in definitions.values() for name in group]
-    lines = []
-    for title, group in definitions.items():
-        if group:
-            defined = (f"#define {name}{rest}" for name, rest in group.items())
-            lines += [*block_comment([title]), *defined, ""]
-    for name, printer in printers.items():
-        lines += _definition(printer, symbols[name], module, set(short))
-    if short:
-        lines += block_comment(["So that any files can be compiled as one."])
-    return "\n".join([*lines, *(f"#undef {name}" for name in short), ""])
+    short = [name for group in groups.values() for name in group]
+    head = "".join(_defined(title, group) for title, group in groups.items() if group)
+    tail = "/* So that any files can be compiled as one. */\n" * bool(short)
+    tail += "".join(f"#undef {name}\n" for name in short)
+    pieces = [_definition(printer, module, set(short)) for printer in printers.values()]
+    source = unit.source("kernels.c.j2", pieces, module)
+    return replace(source, file_with=lambda code: source.file_with(head + code + tail))
 
 
-def _spaced(aliases: dict[str, str]) -> dict[str, str]:
-    return {name: f" {meaning}" for name, meaning in aliases.items()}
+def _own_names(module: Module, unit: Unit, dialect: Dialect) -> dict[str, str]:
+    """The code of a target with an attribute does not name it, so that another can share it."""
+    functions, names = module.functions.values(), {}
+    if dialect.attribute:
+        names["FW_TARGET"] = f" {dialect.attribute}"
+        names["FW_ENTRY"] = f"(name) {unit.symbols}_##name"
+    if not all(function.exported for function in functions):
+        target = " FW_TARGET" * bool(dialect.attribute)
+        names["FW_SUBROUTINE"] = f" static {unit.prefix.upper()}_NOINLINE{target}"
+    called = {callee for function in functions for callee in function.callees()}
+    return names | _spaced(
+        (function.name, f"{unit.symbols if function.exported else unit.stem}_{function.name}")
+        for function in functions
+        if function.name in called
+    )
 
 
-def _definition(
-    printer: FunctionPrinter, symbol: str, module: Module, taken: set[str]
-) -> Iterator[str]:
-    function = printer.function
-    body = printer.body(module, taken)
+def _defined(title: str, macros: dict[str, str]) -> str:
+    lines = (f"#define {name}{rest}\n" for name, rest in macros.items())
+    return f"/* {title} */\n{''.join(lines)}\n"
+
+
+def _spaced(aliases: Iterable[tuple[str, str]]) -> dict[str, str]:
+    return {name: f" {meaning}" for name, meaning in aliases}
+
+
+def _definition(printer: FunctionPrinter, module: Module, taken: set[str]) -> Piece:
+    function, body = printer.function, printer.body(module, taken)
     names = [printer.names[parameter.value] for parameter in function.parameters]
-    yield from block_comment([function.contract, *_accesses(function, names)])
     if not function.exported:
-        head = "FW_SUBROUTINE " + _signature(function, function.name, names, printer.spaces)
+        before, name = "FW_SUBROUTINE ", function.name
+    elif printer.dialect.attribute:
+        before, name = "FW_TARGET ", f"FW_ENTRY({function.name})"
     else:
-        head = _signature(function, symbol, names, printer.spaces)
-        if printer.dialect.attribute:
-            yield printer.dialect.attribute
-    yield from wrapped_code(f"{head} {{", "")
-    yield from body
-    yield "}\n"
+        before, name = "", f"{printer.unit.symbols}_{function.name}"
+    head = before + _signature(function, name, names, printer.spaces)
+    contract = block_comment([function.contract, *_accesses(function, names)])
+    text = "\n".join([*contract, *wrapped_code(f"{head} {{", ""), *body, "}\n\n"])
+    declaration = "" if function.exported else "\n".join(wrapped_code(f"{head};", ""))
+    return Piece(function.name, text, declaration)
 
 
 def _accesses(function: Function, names: list[str]) -> list[str]:

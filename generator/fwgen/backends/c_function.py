@@ -8,6 +8,7 @@ from fwgen.backends.c_idioms import FILL, counters, with_idioms
 from fwgen.backends.c_lines import wrapped_code
 from fwgen.backends.c_names import MACROS_OF_PLATFORMS, Locals, fresh
 from fwgen.backends.c_statements import statements_of
+from fwgen.backends.sharing import by_target
 from fwgen.comments import block_comment
 from fwgen.ir.program import Function, Module, Node, Op, Region, nodes, use_counts
 from fwgen.ir.values import Buffer, Constant, Kind, Memory, Operand, Space, Value, Variable
@@ -76,7 +77,8 @@ class FunctionPrinter:
             name, (pointer, base) = self.names[buffers[0]], CONTEXT[buffers[0].space]
             size = max(buffer.size for buffer in buffers)
             remark = "" if is_table and size <= 64 else f" /* {size} bytes */"
-            yield f"{pointer}const {name} = {base} + {start};{remark}"
+            place = start if is_table else by_target(start)
+            yield f"{pointer}const {name} = {base} + {place};{remark}"
         for constant, text in self.literals.items():
             if len(text) > _LONGEST_LITERAL:
                 self.names[constant] = fresh(constant.name, taken)
@@ -157,12 +159,16 @@ class FunctionPrinter:
         for at, arg in enumerate(op.args):
             text = self._operand(arg, op, spell)
             inner = self.nested.get(arg) if isinstance(arg, Value) else None
-            args.append(f"({text})" if inner and self.dialect.needs_brackets(op, at, inner) else text)
+            args.append(
+                f"({text})" if inner and self.dialect.needs_brackets(op, at, inner) else text
+            )
         match op.name, op.args:
             case "call", _:
                 return call(op.text, args + [CONTEXT[s][1] for s in self.callees[op.text].spaces])
             case "store", (Memory(size=size), int(byte)) if op.text == FILL:
-                return call(self.dialect.short("set_bytes"), [args[0], number(byte, "store"), str(size)])
+                return call(
+                    self.dialect.short("set_bytes"), [args[0], number(byte, "store"), str(size)]
+                )
             case "refill", (source, _, amount):
                 generator, out, length = args
                 if not any(p.value is source for p in self.function.parameters):

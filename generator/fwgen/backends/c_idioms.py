@@ -186,7 +186,10 @@ def _assigned_at_once(function: Function) -> list[Node]:
             is_shared = busy_until[variable] > birth
             if not (is_read or is_changed or is_shared) and value.secret == variable.secret:
                 homes[value], busy_until[variable] = variable, max(end, busy_until[variable])
-    body = map_ops(function.body, lambda op: [replace(op, result=op.result and homes.get(op.result, op.result))])
+    body = map_ops(
+        function.body,
+        lambda op: [replace(op, result=op.result and homes.get(op.result, op.result))],
+    )
     return _renamed(body, homes)
 
 
@@ -219,7 +222,9 @@ def _with_fills(body: list[Node]) -> list[Node]:
             whole = whole[0].part(0, whole[0].size + part[0].size), part[1]
             row.append(node)
             continue
-        result += [Op("store", None, whole, text=FILL)] if whole and len(row) >= _LEAST_FILL else row
+        result += (
+            [Op("store", None, whole, text=FILL)] if whole and len(row) >= _LEAST_FILL else row
+        )
         row, whole = [node] if node else [], part
     return result
 

@@ -1,4 +1,4 @@
-"""Names a function's locals. A name serves again once its value is dead, so the numbers stay low."""
+"""Names a function's locals. A name serves again once its value is dead, so numbers stay low."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, count
 
 from fwgen.backends.c_statements import Statements
-from fwgen.ir.program import Module, Node, Op, Region, ops
+from fwgen.ir.program import Module, Node, Op, ops
 from fwgen.ir.values import Memory, Value, Variable
 
 MACROS_OF_PLATFORMS = {

@@ -73,7 +73,9 @@ class _Nester:
                 self.waiting = {}
                 result.append(replace(node, body=self.block(node.body)))
         self.waiting = {}
-        return [each for each in result if not (isinstance(each, Op) and each.result in self.nested)]
+        return [
+            each for each in result if not (isinstance(each, Op) and each.result in self.nested)
+        ]
 
     def _add(self, op: Op) -> None:
         whole = self._with_operands(op)
@@ -93,7 +95,10 @@ class _Nester:
         while True:
             length = self.measure(op, {value: part.length for value, part in parts.items()})
             computed = [value for value, part in parts.items() if part.op.name != "load"]
-            if length <= (_LONGEST_SUM if op.name == "xor" and op.args[2:] else _LONGEST) or not computed:
+            if (
+                length <= (_LONGEST_SUM if op.name == "xor" and op.args[2:] else _LONGEST)
+                or not computed
+            ):
                 break
             del parts[max(computed, key=lambda value: parts[value].length)]
         self.nested |= {value: part.op for value, part in parts.items()}

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from fwgen.backends import Backend, built_if
-from fwgen.backends.c import print_c
+from fwgen.backends.c import c_source
 from fwgen.backends.c_expressions import Dialect
 from fwgen.library import Glue
 from fwgen.passes.pack import pack_frames
@@ -27,8 +27,7 @@ class VectorExtension(Dialect):
 
 
 def sources(unit):
-    ir = pack_frames(unit.ir)
-    return {"c": unit.source("kernels.c.j2", print_c(ir, unit, VectorExtension(unit)), ir)}
+    return {"c": c_source(pack_frames(unit.ir), unit, VectorExtension(unit))}
 
 
 def glue(target, prefix):

@@ -2,15 +2,14 @@
 
 from fwgen.arch.portable.vectors import TwoWords, with_reversals
 from fwgen.backends import Backend, Source, Unit
-from fwgen.backends.c import print_c
+from fwgen.backends.c import c_source
 from fwgen.library import Glue
 from fwgen.passes.pack import pack_frames
 from fwgen.targets import Target
 
 
 def _sources(unit: Unit) -> dict[str, Source]:
-    ir = pack_frames(unit.ir)
-    return {"c": unit.source("kernels.c.j2", print_c(ir.map(with_reversals), unit, TwoWords(unit)), ir)}
+    return {"c": c_source(pack_frames(unit.ir).map(with_reversals), unit, TwoWords(unit))}
 
 
 def _glue(_target: Target, prefix: str) -> Glue:

@@ -6,7 +6,7 @@ from fwgen.arch.x86.assembly import print_assembly
 from fwgen.arch.x86.glue import glue
 from fwgen.arch.x86.intrinsics import Intrinsics
 from fwgen.backends import Backend, Source, Unit
-from fwgen.backends.c import print_c
+from fwgen.backends.c import c_source
 from fwgen.passes import assign_registers
 from fwgen.passes.allocate import join_spills
 from fwgen.passes.pack import pack_frames
@@ -17,7 +17,7 @@ def _sources(unit: Unit) -> dict[str, Source]:
     allocated = pack_frames(assign_registers(unit.ir, unit.target).map(join_spills))
     gas = print_assembly(allocated, unit.target, unit.tables)
     return {
-        "c": unit.source("kernels.c.j2", print_c(in_c, unit, Intrinsics(unit)), in_c),
+        "c": c_source(in_c, unit, Intrinsics(unit)),
         "assembly": unit.source("kernels.S.j2", gas, allocated),
     }
 

@@ -35,7 +35,11 @@ class Intrinsics(Dialect):
         return self._short("zero", size, "", f"{_FAMILIES[size]}setzero_si{8 * size}()", [])
 
     def needs_brackets(self, op: Op, at: int, inner: Op) -> bool:
-        return self.is_infix(inner) if op.name in _TAKE_MASKS else super().needs_brackets(op, at, inner)
+        return (
+            self.is_infix(inner)
+            if op.name in _TAKE_MASKS
+            else super().needs_brackets(op, at, inner)
+        )
 
     def compound(self, op: Op, args: list[str]) -> str | None:
         # With a ternary instruction, the pass `fuse` has made these, and their macros differ.
@@ -43,7 +47,9 @@ class Intrinsics(Dialect):
             if op.name == "choose":
                 return self._ternary(op.size, args[2], args[0], args[1], _CHOOSE)
             total = self._ternary(op.size, *args[:3], _XOR3)
-            return self.intrinsic(op.with_args(*op.args[:2]), [total, args[3]]) if args[3:] else total
+            return (
+                self.intrinsic(op.with_args(*op.args[:2]), [total, args[3]]) if args[3:] else total
+            )
         return super().compound(op, args)
 
     def intrinsic(self, op: Op, args: list[str]) -> str:

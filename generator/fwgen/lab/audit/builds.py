@@ -72,9 +72,8 @@ def fingerprint(source: Path, folders: tuple[Path, ...]) -> bytes:
 
 @cache
 def _declassifies(source: Path) -> bool:
-    """In its own routines, or in those that it shares with another target."""
-    parts = [source, *(path for path in _included(source) if path.suffix == ".inc")]
-    return any(b"_declassify(" in path.read_bytes() for path in parts)
+    """A kernels' file defines the short name, also for the routines that it includes."""
+    return b"#define declassify " in source.read_bytes()
 
 
 class Workshop:
