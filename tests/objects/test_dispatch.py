@@ -11,6 +11,7 @@ from fwgen.lab.audit.builds import Build
 from fwgen.lab.audit.driver import answers, build_driver, calls_source
 from fwgen.lab.audit.programs import ToolError
 from fwgen.lab.audit.targets import audited
+from fwgen.resources import RUNTIME
 from objects.builds import FORMS, TEST_DRIVERS
 from objects.cpu import TARGETS, X86_TARGETS
 from objects.driver import expected
@@ -47,7 +48,7 @@ BASELINE |= {"sse2", "multibytenop", "cet_ibt"}
 
 
 def chooser(workshop, bundle):
-    build = Build(flags=f"-O2 -I{BACKEND.runtime}")
+    build = Build(flags=f"-O2 -I{BACKEND.runtime} -I{RUNTIME}")
     sources = [workshop.source("calls.c", calls_source(bundle)), TEST_DRIVERS / "made_up_cpu.c"]
     objects = [workshop.compile(bundle, source, build) for source in sources]
     objects += workshop.objects(bundle, Build(switches=("-DFW_CPU_PROBE=made_up_probe",)))
