@@ -86,13 +86,23 @@ def test_bad_input_exits_2_and_writes_only_to_stderr(arguments, message, tmp_pat
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("arguments", ["--help", "list", "--r 1"])
-def test_help_and_errors_load_no_heavy_stage(arguments):
+def modules_loaded_by(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "fwgen", *arguments.split()]
     log = subprocess.run(command, capture_output=True, text=True, check=False).stderr
-    modules = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    return {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_a_sampler_is_generated_without_sympy():
+    modules = modules_loaded_by("--L 9 --W 2 --target portable --list-files -o out")
+    assert "jinja2" in modules
+    assert "sympy" not in modules
+
+
+@pytest.mark.parametrize("arguments", ["--help", "list", "--r 1"])
+def test_help_and_errors_load_no_heavy_stage(arguments):
+    modules = modules_loaded_by(arguments)
     assert "fwgen.cli.main" in modules
-    assert modules.isdisjoint({"mpmath", "jinja2", "fwgen.plan"})
+    assert modules.isdisjoint({"sympy", "jinja2", "fwgen.plan"})
 
 
 def test_an_interrupt_does_not_look_like_a_failed_check(monkeypatch):

@@ -6,7 +6,6 @@ from datetime import date
 from typing import Any, ClassVar
 
 from fwgen import catalog
-from fwgen.arithmetic import is_prime, order_of_two, prime_factors
 from fwgen.errors import Problem
 from fwgen.params.keys import (
     Layer,
@@ -165,11 +164,13 @@ def unfit_ring(layer: Layer, alternative: str) -> Iterator[Problem]:
 
 
 def why_unfit_for_a_kem(r: int) -> str | None:
+    from sympy import isprime, n_order, primefactors  # slow to import
+
     if r == 2:
         return "The KEM needs r to be an odd prime."
-    if not is_prime(r):
-        return f"The KEM needs r to be prime; {r} is divisible by {prime_factors(r)[0]}."
-    if (order := order_of_two(r)) != r - 1:
+    if not isprime(r):
+        return f"The KEM needs r to be prime; {r} is divisible by {primefactors(r)[0]}."
+    if (order := n_order(2, r)) != r - 1:
         return f"The KEM needs 2 to have order r - 1 = {r - 1} modulo r; its order is {order}."
     return None
 

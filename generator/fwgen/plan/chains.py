@@ -2,8 +2,6 @@
 
 from functools import cache
 
-from fwgen.arithmetic import prime_factors
-
 Chain = tuple[int, ...]
 
 _SEARCH_STEPS = 150_000  # a count and not a time, so that the result is the same everywhere
@@ -21,10 +19,12 @@ def short_chains(n: int) -> list[Chain]:
 @cache
 def _by_factors(n: int) -> Chain:
     """The better of adding one and of multiplying by a prime factor, at each step."""
+    from sympy import primefactors  # slow to import
+
     if n == 1:
         return (1,)
     options = [(*_by_factors(n - 1), n)] if n % 2 or n == 2 else []
-    for prime in sorted(set(prime_factors(n)) - {n}):
+    for prime in (int(factor) for factor in primefactors(n) if factor < n):
         base = _by_factors(n // prime)
         options.append(base + tuple(base[-1] * term for term in _by_factors(prime)[1:]))
     return min(options, key=len)

@@ -66,6 +66,8 @@ class InversePlan:
 
 
 def plan_inverse(r: int, order_of_two: int) -> InversePlan:
+    from sympy import divisors  # slow to import
+
     half = (r - 1) // 2
     window = Window(r, half + 1, half)
     # If a power of 2 is -1, that many squarings mirror an element, and a palindrome stays itself.
@@ -74,7 +76,7 @@ def plan_inverse(r: int, order_of_two: int) -> InversePlan:
         return InversePlan(window, order, 1, (), (), route(window, 0), None)
     units = [1]
     if order == half:  # the palindromes of even weight are then one field
-        units += [d for d in range(2, min(order, LARGEST_DEGREE + 1)) if order % d == 0][-2:]
+        units += [int(d) for d in divisors(order)[1:-1] if d <= LARGEST_DEGREE][-2:]
     options = [(unit, chain) for unit in units for chain in short_chains(order // unit - 1)]
     unit, chain = min(options, key=lambda option: _cycles(window, *option))
     subfield = describe_subfield(r, unit) if unit > 1 else None

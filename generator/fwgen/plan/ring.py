@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from fwgen.arithmetic import ceil_div, is_prime, order_of_two, round_up
+from fwgen.arithmetic import ceil_div, round_up
 from fwgen.errors import InputError, Problem
 from fwgen.ir.values import ALIGNMENT
 from fwgen.params.scheme import RingChoices, Scheme
@@ -46,15 +46,17 @@ class RingPlan:
 
 
 def plan_ring(scheme: Scheme) -> RingPlan:
+    from sympy import isprime, n_order  # slow to import
+
     r = scheme.r
     if r is None:
         raise ValueError(f"{scheme.name} has no ring")
     products = _plan_products(scheme, r)
     tail = (r & -r).bit_length() - 1
-    period = order_of_two(r >> tail)
+    period = int(n_order(2, r >> tail)) if r >> tail > 1 else 1
     digits = (tail + period - 1).bit_length()
     doublings = tuple(route(Window(r, 0, r), 1 << digit) for digit in range(digits))
-    inverse = plan_inverse(r, period) if is_prime(r) else None
+    inverse = plan_inverse(r, period) if isprime(r) else None
     return RingPlan(r, tail, period, doublings, products, scheme.unroll == "full", inverse)
 
 

@@ -3,9 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import count, islice
 
-from fwgen.arithmetic import floor_root, is_prime
 from fwgen.ir.expr import Expr
 from fwgen.ir.semantics import join
 from fwgen.kernels.lanes import WORD, rotate_right
@@ -19,8 +17,10 @@ Counts = tuple[int, int, int]
 @cache
 def _root_fractions(degree: int, bits: int, first: int, number: int) -> bytes:
     """The first bits of the fractional parts of the roots of consecutive primes."""
-    primes = islice(filter(is_prime, count()), first, first + number)
-    roots = (floor_root(prime << degree * bits, degree) for prime in primes)
+    from sympy import integer_nthroot, sieve  # slow to import
+
+    primes = sieve[first + 1 : first + number + 1]  # it counts from 1
+    roots = (int(integer_nthroot(prime << degree * bits, degree)[0]) for prime in primes)
     return join(roots, bits).to_bytes(number * bits // 8, "little")
 
 

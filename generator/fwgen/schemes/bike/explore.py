@@ -2,7 +2,9 @@
 
 from functools import cache
 
-from fwgen.arithmetic import ceil_div, order_of_two
+from sympy import n_order
+
+from fwgen.arithmetic import ceil_div
 from fwgen.lab.explore.model import ExchangeCost, SetModel
 from fwgen.params.scheme import RingChoices
 from fwgen.plan.decoder.counting import choose_layout, select_cost
@@ -49,7 +51,7 @@ def _cheapest_product(words: int, target: Target, given: RingChoices) -> Product
 
 @cache
 def _inversion(r: int, product: ProductPlan) -> float:
-    plan = plan_inverse(r, order_of_two(r))
+    plan = plan_inverse(r, int(n_order(2, r)))
     half = product_cost(product.multiplier, ceil_div(r // 2, 64)).cycles
     permutations = sum(route.cycles for route in plan.routes())
     return product.cost.cycles + plan.products * _PALINDROME_OVERHEAD * half + permutations
