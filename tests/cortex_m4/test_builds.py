@@ -127,3 +127,12 @@ def test_the_far_branches_reach_past_a_megabyte(monkeypatch, tmp_path):
     run("arm-none-eabi-gcc", *M4, "-c", source, "-o", tmp_path / "module.o")
     run("clang-14", "--target=thumbv7em-none-eabi", "-c", source, "-o", tmp_path / "module.o")
     assert (tmp_path / "module.o").stat().st_size > 2**20
+
+
+def test_labels_and_buffers_have_names():
+    text = files()[ASSEMBLY].decode()
+    labels = re.findall(r"^\.L\w+?_do_(\w+):", text, re.MULTILINE)
+    assert labels
+    assert all(re.fullmatch(r"\w+__[a-z]\w*", label) for label in labels)
+    assert re.search(r"ldr \w+, \[r11\] /\* masks_left \*/", text)
+    assert not re.search(r"ldr \w+, \[r1[01]\b.*\]\n", text)

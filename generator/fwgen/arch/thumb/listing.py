@@ -158,11 +158,11 @@ class ThumbLister:
             case "clear", _:
                 return [f"{line} /* clear */" for line in set_to(name_of(op.result), 0)]
             case "load", (Memory() as place,):
-                return [*self._access("ldr", name_of(op.result), place)]
+                return _naming(place, *self._access("ldr", name_of(op.result), place))
             case "store", (Memory() as place, word):
-                return [*self._access("str", name_of(word), place)]
+                return _naming(place, *self._access("str", name_of(word), place))
             case "address", (Memory() as place,):
-                return [*self._address(name_of(op.result), place)]
+                return _naming(place, *self._address(name_of(op.result), place))
             case "declassify", _:
                 return [Comment(f"public: {op.text}"), *_computation(op)]
         return [*_computation(op)]
@@ -198,6 +198,13 @@ class ThumbLister:
             yield from add_number(SPARE, base, offset - near)
             base, offset = SPARE, near
         yield f"{start}[{base}, #{offset}]" if offset else f"{start}[{base}]"
+
+
+def _naming(place: Memory, *lines: str) -> list[Line]:
+    """A long offset takes several instructions, so a comment names the buffer, not a constant."""
+    if place.base or not lines:
+        return [*lines]
+    return [*lines[:-1], f"{lines[-1]} /* {place.buffer.name} */"]
 
 
 def _computation(op: Op) -> list[str]:
