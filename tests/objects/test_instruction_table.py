@@ -1,7 +1,6 @@
 """PeachPy and the assembler agree on every row of the x86 tables, whether or not it is in use."""
 
 import pytest
-from fwgen.arch.x86.peachpy import print_peachpy
 
 from fwgen.arch.x86 import instructions as x86
 from fwgen.arch.x86.gas import print_gas
