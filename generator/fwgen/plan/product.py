@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import product as combinations
 
-from fwgen.arithmetic import round_up
+from fwgen.arithmetic import ceil_div, round_up
 from fwgen.params.scheme import LEAF_METHODS, TOOM_WAYS, RingChoices
 from fwgen.plan.splits import batch_words, karatsuba_sizes, lane_words, part_words, toom_sizes
 from fwgen.plan.transform import Transform, can_transform, cheapest_transform
@@ -85,6 +85,15 @@ def with_method(plan: ProductPlan, r: int, given: RingChoices) -> ProductPlan:
 
 
 @lru_cache(maxsize=16)  # explaining a plan asks again
+def transform_of_halves(plan: ProductPlan, bits: int) -> Transform | None:
+    """For the shorter products of inversion, if whole ones have a transform and it wins here too."""
+    if not (plan.transform and can_transform(plan.multiplier.target)):
+        return None
+    words = ceil_div(bits, 64)
+    shape, karatsuba = cheapest_transform(64 * words), product_cost(plan.multiplier, words)
+    return shape if karatsuba.cycles >= _LEAST_LEAD_OF_TRANSFORM * shape.cycles else None
+
+
 def candidates(words: int, target: Target, given: RingChoices) -> tuple[ProductPlan, ...]:
     """Every Karatsuba that agrees with what the user gave and whose leaves are small enough."""
     return tuple(_candidates(words, target, given))

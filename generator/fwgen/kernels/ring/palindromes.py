@@ -12,11 +12,12 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_before, bits_from, spread_bits, vector_bits, write_bits
-from fwgen.kernels.ring import basis
+from fwgen.kernels.ring import basis, transform
 from fwgen.kernels.ring.powers import around_the_cycle
 from fwgen.kernels.ring.product import multiply_and_reduce
 from fwgen.kernels.vectors import reverse_bits, total
 from fwgen.plan.product import Multiplier
+from fwgen.plan.transform import Transform
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Palindromes:
 
     m: int
     multiplier: Multiplier
+    shape: Transform | None
 
     def new(self, k: Builder, name: str) -> Span:
         return k.scratch(name, round_up(ceil_div(self.m, 8), k.target.vector_size))
@@ -60,9 +62,14 @@ class Palindromes:
         basis.to_powers(a_in_t, a)
         basis.to_powers(b_in_t, b)
         words = ceil_div(self.m, 64)
-        multiply_and_reduce(self.multiplier, words, self._reduce, out, a_in_t, b_in_t)
+        if self.shape:
+            transform.multiply(self.shape, self._reduce, out, a_in_t, b_in_t)
+        else:
+            multiply_and_reduce(self.multiplier, words, self._reduce, out, a_in_t, b_in_t)
 
     def _reduce(self, out: Span, product: Span) -> None:
+        size = round_up(16 * ceil_div(self.m, 64), out.builder.target.vector_size)
+        product = product.part(0, size)
         basis.from_powers(product)
         # One factor e(0) is left, and e(0) e(i) has the exponents +-i and +-(i + 1).
         self._fold(out, product, offsets=(0, 1))

@@ -22,9 +22,17 @@ from fwgen.kernels.ring.transform import planes, points, residues
 from fwgen.plan.transform import VECTOR, Transform
 
 
+def multiply(shape: Transform, reduce: Reduction, out: Span, a: Span, b: Span) -> None:
+    first, second = (out.builder.scratch("spectrum", shape.size) for _ in range(2))
+    to_spectrum(shape, first, a)
+    to_spectrum(shape, second, b)
+    multiply_spectra(shape, first, first, second)
+    from_spectrum(shape, reduce, out, first)
+
+
 def multiply_spectra(shape: Transform, out: Span, a: Span, b: Span) -> None:
     out.builder.subroutine(
-        "multiply_spectra",
+        f"multiply_spectra_{shape.columns}",
         "Set out to a times b, a point at a time.",
         partial(points.multiply, shape),
         out=Out(out, shared=True),
@@ -35,7 +43,7 @@ def multiply_spectra(shape: Transform, out: Span, a: Span, b: Span) -> None:
 
 def from_spectrum(shape: Transform, reduce: Reduction, out: Span, spectrum: Span) -> None:
     out.builder.subroutine(
-        "from_spectrum",
+        f"from_spectrum_{shape.columns}",
         "Set out to the product that has this spectrum, reduced. The spectrum is lost.",
         partial(_inverse, shape, reduce),
         out=Out(out),
@@ -45,7 +53,7 @@ def from_spectrum(shape: Transform, reduce: Reduction, out: Span, spectrum: Span
 
 def to_spectrum(shape: Transform, spectrum: Span, element: Span) -> None:
     spectrum.builder.subroutine(
-        "to_spectrum",
+        f"to_spectrum_{shape.columns}",
         f"Set spectrum to the remainders of a: {2 * shape.pieces} for each of 30 residues.",
         partial(_forward, shape),
         spectrum=Out(spectrum),
