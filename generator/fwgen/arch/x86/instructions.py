@@ -141,7 +141,7 @@ VECTOR_INSTRUCTIONS: dict[str, list[Row]] = {
     "permute": [_wide("vpermb", "permutexvar_epi8", "avx512vbmi", 8)],
     "permute_lanes": [
         _narrow("vpermd", "permutevar8x32_epi32", 32, lane=32),
-        Row("vpermd", "permutexvar_epi32", "avx512f", (32, 64), 32),
+        _wide("vpermd", "permutexvar_epi32", lane=32),
     ],
     "blend": [_narrow("vpblendvb", "blendv_epi8")],
     "permute_two": [
@@ -158,7 +158,7 @@ VECTOR_INSTRUCTIONS: dict[str, list[Row]] = {
             for letter, n in zip("bwdq", (8, 16, 32, 64), strict=True)
         ),
         _narrow("vbroadcasti128", "broadcastsi128_si256", 32, lane=128, memory=None),
-        Row("vbroadcasti32x4", "broadcast_i32x4", "avx512f", (32, 64), 128, memory=None),
+        _wide("vbroadcasti32x4", "broadcast_i32x4", lane=128, memory=None),
     ],
     "equal": [_narrow(row.mnemonic, row.intrinsic, lane=row.lane) for row in _EQUAL],
     "sign_bits": [_narrow("vpmovmskb", "movemask_epi8", lane=8, memory=None)],

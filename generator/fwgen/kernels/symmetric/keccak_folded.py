@@ -73,14 +73,19 @@ def _folded_round(vectors: Sequence[Expr]) -> list[Expr]:
         (both ^ _exchange_sides(both) ^ row_0).named("parity")
         for both, row_0 in zip(sums, vectors[2 * SIDE :], strict=True)
     ]
-    theta = [(parities[x - 1], rotate_right(parities[(x + 1) % SIDE], -1)) for x in range(SIDE)]
+    theta = [[parities[x - 1], rotate_right(parities[(x + 1) % SIDE], -1)] for x in range(SIDE)]
+    if not vectors[0].builder.target.has("ternary"):
+        theta = [[total(terms).named("theta")] for terms in theta]
     mixed = [total([vector, *theta[i % SIDE]]) for i, vector in enumerate(vectors)]
     turns = dict(MOVES.values())
 
     def turned(vector: Expr, *lanes: int) -> Expr:
         counts = [-turns[lane] % 64 for lane in lanes] * (vector.size // LANE)
-        counted = lane_numbers(vector.builder, "turns", counts, 64)
-        return vector.apply("rotate_right_by", counted).named("turned")
+        right = lane_numbers(vector.builder, "turns", counts, 64)
+        if vector.builder.target.has("rotate_right_by"):
+            return vector.apply("rotate_right_by", right).named("turned")
+        left = lane_numbers(vector.builder, "turns_back", [64 - count for count in counts], 64)
+        return (vector >> right | vector << left).named("turned")
 
     for n, rows in enumerate(ROW_PAIRS[:-1]):
         for x in range(SIDE):

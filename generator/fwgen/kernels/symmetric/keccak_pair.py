@@ -1,116 +1,69 @@
-"""Two Keccak states side by side.
+"""Two Keccak states side by side. With 256-bit vectors, each is folded into its own 128 bits."""
 
-With vectors of 256 bits or more, the two are folded: a vector has lane x of row y from both, and
-then lane x of row -y from both.
-"""
-
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
-from fwgen.kernels.lanes import WORD, rotate_right
+from fwgen.kernels.lanes import WORD
 from fwgen.kernels.symmetric import keccak
-from fwgen.kernels.symmetric.keccak_folded import ROW_PAIRS, can_fold, folded_place, folded_rounds
-from fwgen.kernels.symmetric.keccak_steps import MOVES, SIDE, chi, round_constants
-from fwgen.kernels.vectors import LANE, Vectors, gather_lanes, lane_numbers
+from fwgen.kernels.symmetric.keccak_folded import ROW_PAIRS, folded_rounds
+from fwgen.kernels.symmetric.keccak_steps import SIDE
+from fwgen.kernels.vectors import LANE, Vectors, keep_bytes, total
 
 _FOLDED = 2 * LANE
 
 
 @dataclass(frozen=True)
 class StatePair:
-    span: Span
-    is_folded: bool
+    """Vector 5 n + x has lane x of the rows in `groups[n]`: of one state, and then of the other."""
+
+    vectors: Vectors
+    groups: Sequence[Sequence[int]]
 
     @classmethod
     def new(cls, k: Builder) -> "StatePair":
-        folded = k.target.vector_size >= _FOLDED
-        size = len(ROW_PAIRS) * SIDE * _FOLDED if folded else keccak.state_size(2)
-        return cls(k.scratch("sponges", size), folded)
+        groups = ROW_PAIRS if k.target.vector_size >= _FOLDED else [[y] for y in range(SIDE)]
+        size = LANE * len(groups[0])
+        return cls(Vectors(k.scratch("sponges", len(groups) * SIDE * size), size), groups)
 
-    def lane(self, x: Expr | int, y: int) -> Span:
-        """A word of each state."""
-        if not self.is_folded:
-            return self.span.part(SIDE * y * LANE).part(x * LANE, LANE)
-        first, half = folded_place(SIDE * y)
-        return self.span.part(first * _FOLDED + half * LANE).part(x * _FOLDED, LANE)
+    def words(self, which: int, x: Expr | int, y: int) -> Iterator[Span]:
+        """Each copy of a lane of one state."""
+        span, size = self.vectors.span, self.vectors.size
+        for n, rows in enumerate(self.groups):
+            for slot in (which * len(rows) + i for i, row in enumerate(rows) if row == y):
+                yield span.part(SIDE * n * size + WORD * slot).part(x * size, WORD)
+
+    def add(self, blocks: Sequence[Span | None]) -> None:
+        """Add a block, or none, to each state."""
+        size = self.vectors.size
+        for i in range(len(self.vectors)):
+            places = [WORD * (i % SIDE + SIDE * y) for y in self.groups[i // SIDE]]
+            slots = [(which, at) for which in range(2) for at in places]
+            terms = [
+                _only_in(block.broadcast(at, size), [slot == (which, at) for slot in slots])
+                for which, at in dict.fromkeys(slots)
+                if (block := blocks[which]) and at < block.size
+            ]
+            if terms:
+                self.vectors[i] = total([self.vectors[i], *terms])
 
     def permute(self) -> None:
-        k = self.span.builder
-        if self.is_folded:
+        k, state = self.vectors.span.builder, self.vectors.span
+        if self.vectors.size == _FOLDED:
             contract = "Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors."
-            body = _in_registers if can_fold(k) else _in_memory
-            k.subroutine("keccak_f_folded", contract, body, state=Out(self.span))
+            k.subroutine("keccak_f_folded", contract, _permute_folded, state=Out(state))
         else:
-            keccak.permute(k, self.span)
+            keccak.permute(k, state)
 
 
-def _in_registers(k: Builder, state: Span) -> None:
-    """Exchanging the middle words gives each state 128 bits, within which shuffles are quick."""
-    vectors, middle = (
-        Vectors(state, _FOLDED),
-        lane_numbers(k, "middle", [0, 1, 4, 5, 2, 3, 6, 7], 32),
-    )
-    exchanged = [middle.apply("permute_lanes", lane).view(64) for lane in _loaded(vectors)]
-    for n, vector in enumerate(folded_rounds(exchanged)):
-        vectors[n] = middle.apply("permute_lanes", vector)
+def _only_in(vector: Expr, words: Sequence[bool]) -> Expr:
+    name = "words_" + "".join(str(i) for i, kept in enumerate(words) if kept)
+    return keep_bytes(vector, name, [kept for kept in words for _ in range(WORD)])
 
 
-def _loaded(state: Vectors) -> list[Expr]:
-    return [*(state[n] for n in range(2 * SIDE)), *(_in_both_halves(state, x) for x in range(SIDE))]
-
-
-def _in_memory(k: Builder, state: Span) -> None:
-    constants = k.table("round_constants", round_constants())
-    one, other = Vectors(state, _FOLDED), Vectors(k.scratch("other_state", state.size), _FOLDED)
-    carried = [k.variable("parity", parity) for parity in _parities(_loaded(one))]
-    with k.loop("round_at", constants.size, 2 * WORD) as at:
-        parities = [variable.get() for variable in carried]
-        for i, (source, to) in enumerate([(one, other), (other, one)]):
-            k.note("A round into the other copy, and then the sums of its columns.")
-            lanes = _round(source, parities, constants.part(WORD * i).broadcast(at, _FOLDED))
-            for n, lane in enumerate(lanes):
-                to[n] = lane
-            parities = _parities(lanes)
-        for variable, parity in zip(carried, parities, strict=True):
-            variable.set(parity)
-
-
-def _parities(lanes: list[Expr]) -> list[Expr]:
-    """Each in both halves."""
-    sums = (lanes[x] ^ lanes[SIDE + x] for x in range(SIDE))
-    return [
-        (pairs ^ gather_lanes([(pairs, 1), (pairs, 0)], pairs) ^ row_0).named("parity")
-        for pairs, row_0 in zip(sums, lanes[2 * SIDE :], strict=True)
-    ]
-
-
-def _in_both_halves(state: Vectors, lane: int) -> Expr:
-    return StatePair(state.span, True).lane(lane % SIDE, lane // SIDE).broadcast(0, _FOLDED, 128)
-
-
-def _round(state: Vectors, parities: list[Expr], constant: Expr) -> list[Expr]:
-    theta = [parities[x - 1] ^ rotate_right(parities[(x + 1) % SIDE], -1) for x in range(SIDE)]
-
-    def after_theta(lane: int) -> tuple[Expr, int]:
-        (place, half), x = folded_place(lane), lane % SIDE
-        vector = _in_both_halves(state, x) if lane < SIDE else state[place]
-        return vector ^ theta[x], half
-
-    def moved(low: int, high: int) -> Expr:
-        """What rho and pi bring to these two lanes."""
-        (first, first_turn), (second, second_turn) = MOVES[low], MOVES[high]
-        if low == high:
-            return rotate_right(_in_both_halves(state, first) ^ theta[first % SIDE], -first_turn)
-        both = gather_lanes([after_theta(first), after_theta(second)], constant)
-        turns = [turn % 64 for turn in (first_turn, first_turn, second_turn, second_turn)]
-        left = lane_numbers(both.builder, "turns", turns, 64)
-        right = lane_numbers(both.builder, "turns_back", [64 - turn for turn in turns], 64)
-        return both << left | both >> right
-
-    lanes: list[Expr] = []
-    for low, high in ROW_PAIRS:
-        lanes += chi([moved(SIDE * low + x, SIDE * high + x).named("turned") for x in range(SIDE)])
-    lanes[2 * SIDE] ^= constant
-    return lanes
+def _permute_folded(_: Builder, state: Span) -> None:
+    vectors = Vectors(state, _FOLDED)
+    for n, vector in enumerate(folded_rounds([vectors[n] for n in range(len(vectors))])):
+        vectors[n] = vector

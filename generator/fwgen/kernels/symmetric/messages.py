@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import ClassVar
 
 from fwgen.arithmetic import round_up
@@ -15,7 +16,6 @@ from fwgen.kernels.symmetric import keccak
 from fwgen.kernels.symmetric.keccak_pair import StatePair
 from fwgen.kernels.symmetric.keccak_steps import SIDE
 from fwgen.kernels.symmetric.sponge import LAST_BIT, Sponge
-from fwgen.kernels.vectors import LANE
 
 
 @dataclass
@@ -131,30 +131,25 @@ def _two_sponges(
     """Blocks that can be written are squeezed, and the others absorbed."""
     states = StatePair.new(k)
 
-    def paired(halves: list[Span | None], at: int) -> Expr:
-        low, high = (half.broadcast(at, LANE) if half else k.zero(LANE) for half in halves)
-        return low.apply("unpack_low", high)
+    def column(state: Span, x: Expr) -> Span:
+        return state.part(x, state.size - WORD * SIDE, WORD)
 
-    def columns(x: Expr) -> list[Span]:
-        return [each.part(x, each.size - WORD * SIDE, WORD) for each in (first_state, second_state)]
+    def lane(which: int, x: Expr | int, y: int) -> Expr:
+        return next(states.words(which, x, y)).load_word(0)
 
-    k.note("Interleave the two states, a column at a time.")
+    lanes = [*product(enumerate([first_state, second_state]), range(SIDE))]
     with k.loop("x", SIDE) as x:
-        for y in range(SIDE):
-            states.lane(x, y).store(0, paired([*columns(x)], WORD * SIDE * y))
-    k.note("Each permutation serves a block of both.")
+        for (which, state), y in lanes:
+            for word in states.words(which, x, y):
+                word.store_word(0, column(state, x).load_word(WORD * SIDE * y))
     with k.loop("block_at", first.size, rate) as block_at:
         blocks = [each.part(block_at, rate) for each in (first, second)]
         inputs = [None if block.memory.buffer.writable else block for block in blocks]
-        lanes = {WORD * n: states.lane(n % SIDE, n // SIDE) for n in range(rate // WORD)}
-        for at, lane in lanes.items() if any(inputs) else ():
-            lane.store(0, lane.load(0, LANE) ^ paired(inputs, at))
+        states.add(inputs)
         states.permute()
-        for half, block in enumerate(blocks):
-            for at, lane in () if inputs[half] else lanes.items():
-                block.store_word(at, lane.load_word(WORD * half))
-    k.note("Take the states apart again.")
+        for which, block in enumerate(blocks):
+            for n in () if inputs[which] else range(rate // WORD):
+                block.store_word(WORD * n, lane(which, n % SIDE, n // SIDE))
     with k.loop("x", SIDE) as x:
-        for y in range(SIDE):
-            for half, column in enumerate(columns(x)):
-                column.store_word(WORD * SIDE * y, states.lane(x, y).load_word(WORD * half))
+        for (which, state), y in lanes:
+            column(state, x).store_word(WORD * SIDE * y, lane(which, x, y))
