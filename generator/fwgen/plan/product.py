@@ -84,9 +84,8 @@ def with_method(plan: ProductPlan, r: int, given: RingChoices) -> ProductPlan:
     return plan
 
 
-@lru_cache(maxsize=16)  # explaining a plan asks again
 def transform_of_halves(plan: ProductPlan, bits: int) -> Transform | None:
-    """For the shorter products of inversion, if whole ones have a transform and it wins here too."""
+    """For inversion's shorter products, if whole ones have a transform and it wins here too."""
     if not (plan.transform and can_transform(plan.multiplier.target)):
         return None
     words = ceil_div(bits, 64)
@@ -94,6 +93,7 @@ def transform_of_halves(plan: ProductPlan, bits: int) -> Transform | None:
     return shape if karatsuba.cycles >= _LEAST_LEAD_OF_TRANSFORM * shape.cycles else None
 
 
+@lru_cache(maxsize=16)  # explaining a plan asks again
 def candidates(words: int, target: Target, given: RingChoices) -> tuple[ProductPlan, ...]:
     """Every Karatsuba that agrees with what the user gave and whose leaves are small enough."""
     return tuple(_candidates(words, target, given))
