@@ -64,6 +64,11 @@
 #define FWRT_ASSEMBLES_HASWELL 1
 #define FWRT_ASSEMBLES_ICE_LAKE 1
 #endif
+#if FWRT_TAKES_ASSEMBLY && !defined(FW_PEACHPY)
+#define FWRT_ASKS_ASSEMBLER 1
+#else
+#define FWRT_ASKS_ASSEMBLER 0
+#endif
 #define FWRT_GNU_AS_FOR_ICE_LAKE 23000 /* binutils 2.30 */
 
 /* For a few releases, a host's flags could turn 512-bit vectors off apart from AVX-512. */

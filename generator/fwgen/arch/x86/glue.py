@@ -5,10 +5,14 @@ from fwgen.library import Glue
 from fwgen.targets import Target
 
 
+def needs_ice_lake(target: Target) -> bool:
+    """runtime/platform.h says which compilers know its instructions, and which Haswell's."""
+    return "vpclmulqdq" in target.features
+
+
 def glue(target: Target, prefix: str) -> Glue:
     p, features = prefix.upper(), target.features
-    # runtime/platform.h says which compilers know the instructions of these two processors.
-    is_recent = "vpclmulqdq" in features
+    is_recent = needs_ice_lake(target)
     era = "ICE_LAKE" if is_recent else "HASWELL"
     is_buildable = (
         f"{p}_X86_64 && (({p}_ASSEMBLY && {p}_ASSEMBLES_{era}) || \\\n"

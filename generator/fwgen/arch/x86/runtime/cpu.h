@@ -103,7 +103,7 @@ static inline uint32_t fwrt_xcr0(void) {
 /* Too old a GNU assembler skips the kernels that have Ice Lake's instructions. It tells here. */
 static inline int fwrt_assembled_ice_lake(void) {
     int assembled = 1;
-#if defined(__GNUC__) && !defined(FW_PEACHPY) && !defined(FW_INTRINSICS_HEADER)
+#if FWRT_ASKS_ASSEMBLER
     __asm__(".ifdef .gasversion.\n.if .gasversion. < %c1\nxor %0, %0\n.endif\n.endif"
             : "+r"(assembled)
             : "n"(FWRT_GNU_AS_FOR_ICE_LAKE)

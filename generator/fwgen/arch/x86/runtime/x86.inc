@@ -14,6 +14,21 @@
 #define FWRT_MICROSOFT_ABI 0
 #endif
 
+#if FWRT_ASKS_ASSEMBLER
+.set FWRT_LABEL(fwrt_too_old), 0
+.ifdef .gasversion.
+.set FWRT_LABEL(fwrt_too_old), .gasversion. < FWRT_GNU_AS_FOR_ICE_LAKE
+.endif
+
+/* Stands in for a function whose instructions the assembler does not know. */
+.macro fwrt_absent symbol
+	FWRT_ENTRY(\symbol)
+	FWRT_SEH(.seh_endprologue)
+	ud2
+	FWRT_END_ENTRY(\symbol)
+.endm
+#endif
+
 .macro fwrt_save register
 	push \register
 	FWRT_CFI(.cfi_adjust_cfa_offset 8)
