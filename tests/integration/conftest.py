@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from objects.fixtures import workshop  # noqa: F401
+from objects.fixtures import bundle, generate, workshop  # noqa: F401
 
 ROOT = Path(__file__).parents[2]
 

@@ -1,6 +1,7 @@
 """Runs the outside programs that these checks use, and knows their Debian packages."""
 
 from functools import cache
+from pathlib import Path
 
 from toolchain import missing, require
 
@@ -9,10 +10,12 @@ from fwgen.lab.audit.programs import ToolError
 
 MINGW = "x86_64-w64-mingw32-gcc"
 SYSTEM_PYTHON = "/usr/bin/python3"
+WINE = Path("/usr/lib/wine/wine64")
 
 _PACKAGES = {
     **dict.fromkeys(("as", "ld", "nm", "objdump", "readelf"), "binutils"),
     **dict.fromkeys(("llvm-nm-14", "llvm-objdump-14", "llvm-readobj-14"), "llvm-14"),
+    **{f"llvm-{name}-14": "llvm-14" for name in ("dlltool", "install-name-tool", "lipo")},
     **dict.fromkeys(("ld.lld-14", "ld64.lld-14", "lld-link-14"), "lld-14"),
     **{f"qemu-{cpu}": "qemu-user" for cpu in ("aarch64", "arm", "i386", "s390x", "x86_64")},
     "aarch64-linux-gnu-gcc": "gcc-aarch64-linux-gnu",
@@ -26,7 +29,12 @@ _PACKAGES = {
     "cc": "gcc",
     **dict.fromkeys(("java", "javac"), "default-jdk-headless"),
     "mvn": "maven",
+    "musl-gcc": "musl-tools",
     "ninja": "ninja-build",
+    "node": "nodejs",
+    "qemu-riscv64": "qemu-user",
+    "riscv64-linux-gnu-gcc": "gcc-riscv64-linux-gnu",
+    **dict.fromkeys((WINE, WINE.with_name("wineserver")), "wine64"),
     MINGW: "gcc-mingw-w64-x86-64-win32",
     SYSTEM_PYTHON: "python3-peachpy",
 }
