@@ -4,6 +4,10 @@
 
 #include <stdint.h>
 
+#if SIZE_MAX < UINT32_MAX
+#error "This code needs a 32- or 64-bit processor."
+#endif
+
 /* These compare and select without a branch, and their compilers make vectors of plain sums. */
 #if defined(__x86_64__) || defined(_M_X64) || defined(__aarch64__) || defined(_M_ARM64)
 #define FWRT_SELECTS 1

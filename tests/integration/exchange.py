@@ -37,15 +37,15 @@ def program_for(workshop, bundle, build, *link_flags):
     return workshop.link(objects, build, *link_flags)
 
 
-def _secrets(*command, **options):
-    generator, *lines = run(*command, *TARGETS, **options).splitlines()
+def _secrets(program, runner=run):
+    generator, *lines = runner(program, *TARGETS).splitlines()
     return generator, dict(map(str.split, lines))
 
 
-def assert_exchanges_on(targets, workshop, *command, generator="system", **options):
+def assert_exchanges_on(targets, workshop, program, runner=run, generator="system"):
     """The program has just those targets that run, and each gives GCC's secrets."""
     _, expected = _secrets(program_for(workshop, toy_kem(workshop), Build("gcc", "-O0")))
     sent, received, rejected = re.findall(".{64}", expected["portable"])
     assert sent == received != rejected
     wanted = dict.fromkeys(targets, expected["portable"])
-    assert _secrets(*command, **options) == (generator, wanted)
+    assert _secrets(program, runner) == (generator, wanted)

@@ -1,94 +1,142 @@
-"""A KEM on each platform of the support table, which this list must match."""
+"""A KEM on each platform of the support table, which these lists must match."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from objects.bundles import Bundle
-from objects.tools import MINGW, run
+from objects.systems import for_wasi, in_place_of_microsofts_sdk, under_wasi, under_wine
+from objects.tools import MINGW, find, run
 
 from fwgen.lab.audit.builds import Build
+from fwgen.lab.audit.programs import ToolError
 from integration.conftest import ROOT
+from integration.exchange import assert_exchanges_on, program_for, runnable, toy_kem
 
-SCHEME = (
-    "--name hqc --r 1283 --set kem=hqc --only keypair,keypair_seeded,encaps_seeded,decaps "
-    "--set revision=5.1 --set hqc={w=6,wr=7,n1=10,k=4,copies=1}"
-)
-PROGRAM = """
-#include <stdio.h>
-#include "fw_hqc.h"
-int main(void) {
-    static uint8_t pk[FW_HQC_PUBLIC_KEY_BYTES], sk[FW_HQC_SECRET_KEY_BYTES], seed[32] = {1};
-    static uint8_t ct[FW_HQC_CIPHERTEXT_BYTES], ss[96];
-    int failed = fw_hqc_keypair(pk, sk, fw_hqc_system_rng()) | fw_hqc_keypair_seeded(pk, sk, seed);
-    failed |= fw_hqc_encaps_seeded(ct, ss, pk, seed) | fw_hqc_decaps(ss + 32, ct, sk);
-    ct[0] ^= 1;
-    failed |= fw_hqc_decaps(ss + 64, ct, sk);
-    for (int i = 0; i < 96; i++) printf("%02x", ss[i]);
-    return failed;
-}
-"""
-# No SDK for macOS is at hand, and a bundle needs no more of one than this.
-STRING_H = """
-#include <stddef.h>
-void *memcpy(void *, const void *, size_t);
-void *memset(void *, int, size_t);
-int strcmp(const char *, const char *);
-"""
+NO_SDK = "-ffreestanding -nostdlibinc"
 
 
 @dataclass(frozen=True)
 class Platform:
     compiler: str
-    extent: str
-    emulator: str | None = None
+    flags: str = ""
+    runner: Callable[..., str] = run
+    has_vectors: bool = False
 
 
-PLATFORMS = {
-    "Linux, x86-64": Platform("gcc", "run"),
-    "Linux, AArch64": Platform("aarch64-linux-gnu-gcc", "emulated", "qemu-aarch64"),
-    "Linux, 32-bit x86": Platform("i686-linux-gnu-gcc", "emulated", "qemu-i386"),
-    "Linux, 32-bit Arm": Platform("arm-linux-gnueabihf-gcc", "emulated", "qemu-arm"),
-    "Linux, s390x (big-endian)": Platform("s390x-linux-gnu-gcc", "emulated", "qemu-s390x"),
-    "Windows, x86-64": Platform(MINGW, "linked"),
-    "macOS, x86-64": Platform("clang-14 --target=x86_64-apple-macos11", "compiled"),
-    "macOS, AArch64": Platform("clang-14 --target=arm64-apple-macos11", "compiled"),
+def emulated(triple, cpu):
+    return Platform(f"{triple}-gcc", "-static", partial(run, f"qemu-{cpu}"))
+
+
+RUN = {
+    "Linux, x86-64": Platform("gcc", has_vectors=True),
+    "Linux, x86-64, musl": Platform("musl-gcc", "-static", has_vectors=True),
+    "Linux, x86-64, a compiler without atomics": Platform("tcc"),
+    "Linux, 32-bit x86": emulated("i686-linux-gnu", "i386"),
+    "Linux, AArch64": emulated("aarch64-linux-gnu", "aarch64"),
+    "Linux, 32-bit Arm": emulated("arm-linux-gnueabihf", "arm"),
+    "Linux, RV64": emulated("riscv64-linux-gnu", "riscv64"),
+    "Linux, s390x (big-endian)": emulated("s390x-linux-gnu", "s390x"),
+    "Windows, x86-64": Platform(MINGW, runner=under_wine, has_vectors=True),
 }
-MACH_O = b"\xcf\xfa\xed\xfe"
+RUN_APART = ["Windows, x86-64, Microsoft's ABI", "WebAssembly, WASI", "Bare metal, Cortex-M0"]
+COMPILED = {
+    "macOS, x86-64 and AArch64": ["x86_64-apple-macos11", "arm64-apple-macos11"],
+    "iOS and watchOS": ["arm64-apple-ios12", "arm64_32-apple-watchos5"],
+    "Android, x86-64, AArch64 and 32-bit Arm": [
+        f"{cpu}-linux-android21" for cpu in ("x86_64", "aarch64", "armv7a")
+    ],
+    "Windows, AArch64 and 32-bit x86": ["aarch64-windows-msvc", "i686-windows-msvc"],
+    "FreeBSD and OpenBSD, x86-64": ["x86_64-freebsd", "x86_64-openbsd"],
+    "Linux, POWER, MIPS, LoongArch and x32": [
+        *(f"{cpu}-linux-gnu" for cpu in ("powerpc64le", "mips", "loongarch64")),
+        "x86_64-linux-gnux32",
+    ],
+    "WebAssembly, with no system": ["wasm32-unknown-unknown"],
+}
+# With more memory than a real one.
+BOARD = "-M microbit -global nrf51-soc.sram-size=0x100000 -global nrf51-soc.flash-size=0x100000"
+VECTORS = """
+void _start(void);
+__attribute__((section(".vectors"))) void *const vectors[] = {(void *)0x20100000, _start};
+"""
+# What the compiler calls by itself begins with two underscores, or has a name like these.
+COMPILERS_OWN = r"_{0,2}(memcpy|memset|bzero|chkstk|_\w+|\.TOC\.)"
+GENERATORS = r"_?(arc4random_buf|CCRandomGenerateBytes|SystemFunction036(@8)?|getentropy)"
 
 
-@pytest.fixture(scope="module")
-def bundle(bundle_of):
-    return Bundle(bundle_of("hqc", SCHEME))
+@pytest.mark.parametrize("name", RUN)
+def test_it_runs(workshop, name):
+    platform = RUN[name]
+    build = Build(find(platform.compiler), f"-O0 {platform.flags}")
+    program = program_for(workshop, toy_kem(workshop), build)
+    targets = runnable() if platform.has_vectors else ["portable"]
+    assert_exchanges_on(targets, workshop, program, platform.runner)
 
 
-def program_for(workshop, bundle, compiler):
-    build = Build(compiler, "-O0")
-    main = workshop.compile(bundle, workshop.source("exchange.c", PROGRAM), build)
-    return workshop.link([main, *workshop.objects(bundle, build)], build, "-static")
+def test_it_runs_with_microsofts_abi(workshop, tmp_path):
+    build = Build(find("clang-14"), f"--target=x86_64-windows-msvc -O0 {NO_SDK}")
+    flags = in_place_of_microsofts_sdk(workshop, build, tmp_path)
+    program = program_for(workshop, toy_kem(workshop), build, *flags)
+    assert_exchanges_on(runnable(), workshop, program, under_wine)
 
 
-@pytest.mark.parametrize("name", PLATFORMS)
-def test_a_kem_gets_as_far_as_the_table_says(workshop, bundle, tmp_path, name):
-    platform = PLATFORMS[name]
-    if platform.extent == "compiled":
-        (tmp_path / "string.h").write_text(STRING_H)
-        flags = "-ffreestanding", "-Wall", "-Werror", f"-I{tmp_path}", f"-I{bundle.path}/include"
-        run(*platform.compiler.split(), *flags, "-c", *bundle.sources, cwd=tmp_path)
-        starts = [path.read_bytes()[:4] for path in tmp_path.glob("*.o")]
-        assert starts == [MACH_O] * len(bundle.sources)
-        return
-    program = program_for(workshop, bundle, platform.compiler)
-    if platform.extent == "linked":
-        assert program.read_bytes().startswith(b"MZ")
-        return
-    found = run(*filter(None, [platform.emulator, program]))
-    sent, received, rejected = re.findall(".{64}", found)
-    assert sent == received != rejected
-    assert found == run(program_for(workshop, bundle, "gcc"))
+def test_it_runs_as_webassembly(workshop):
+    program = program_for(workshop, toy_kem(workshop), for_wasi("clang-14"))
+    assert_exchanges_on(["portable"], workshop, program, under_wasi)
 
 
-def test_the_support_table_is_this_list():
+def test_it_runs_on_a_cortex_m0(workshop):
+    def on_the_board(program, *arguments):
+        options = *BOARD.split(), "-display", "none", "-semihosting"
+        return run("qemu-system-arm", *options, "-kernel", program, "-append", " ".join(arguments))
+
+    build = Build(find("arm-none-eabi-gcc"), "-O0 -mcpu=cortex-m0 --specs=rdimon.specs")
+    vectors = workshop.compile(None, workshop.source("vectors.c", VECTORS), build)
+    layout = "-Wl,--section-start=.vectors=0,-Tdata=0x20000000"
+    program = program_for(workshop, toy_kem(workshop), build, vectors, layout)
+    assert_exchanges_on(["portable"], workshop, program, on_the_board, generator="none")
+
+
+def compile_for(triple, bundle, folder):
+    flags = f"--target={triple} {NO_SDK} -Wall -Wextra -Werror -I{bundle.path}/include"
+    run("clang-22", *flags.split(), "-c", *bundle.sources, cwd=folder)
+    return list(folder.glob("*.o"))
+
+
+@pytest.mark.parametrize("triple", [triple for row in COMPILED.values() for triple in row])
+def test_it_compiles_and_lacks_nothing(workshop, tmp_path, triple):
+    objects = compile_for(triple, toy_kem(workshop), tmp_path)
+
+    def names(kind):
+        listing = run("llvm-nm-14", kind, "--print-file-name", *objects)
+        return {line.split()[-1] for line in listing.splitlines()}
+
+    defined = names("--defined-only")
+    assert defined & {"kem_decaps", "_kem_decaps"}
+    lacking = names("--undefined-only") - defined
+    assert not [name for name in lacking if not re.fullmatch(f"{COMPILERS_OWN}|{GENERATORS}", name)]
+    assert not [name for name in lacking if re.search("kem_|atomic|sync", name)]
+
+
+def test_a_16_bit_processor_is_refused(bundle_of, tmp_path):
+    bundle = Bundle(bundle_of("sum", "--r 7 --only poly_add --target portable"))
+    with pytest.raises(ToolError, match="32- or 64-bit processor"):
+        compile_for("msp430", bundle, tmp_path)
+
+
+def test_a_wrong_secret_or_a_crash_under_wine_is_caught(workshop, tmp_path):
+    for fault, error in ("ss[0] = 0; return 0;", AssertionError), ("__builtin_trap();", ToolError):
+        bundle = toy_kem(workshop).with_c(tmp_path / error.__name__, fault, "decaps")
+        program = program_for(workshop, bundle, Build(find(MINGW), "-O0"))
+        with pytest.raises(error):
+            assert_exchanges_on(runnable(), workshop, program, under_wine)
+
+
+def test_the_support_table_is_these_lists():
     page = (ROOT / "docs/bundle.md").read_text().partition("## Platforms")[2]
-    rows = re.findall(r"^\| (.+?) \| .+? \| (run|emulated|linked|compiled) \|$", page, re.MULTILINE)
-    assert rows == [(name, platform.extent) for name, platform in PLATFORMS.items()]
+    rows = re.findall(r"^\| (.+?) \| .+? \| (run|compiled)\b.*\|$", page, re.MULTILINE)
+    ran = [(name, "run") for name in (*RUN, *RUN_APART)]
+    assert rows == ran + [(name, "compiled") for name in COMPILED]

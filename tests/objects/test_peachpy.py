@@ -14,6 +14,7 @@ from objects.cpu import X86_TARGETS, require_target
 from objects.driver import expected
 from objects.machine_code import exported, listing
 from objects.marks import each_x86_target, on_bundles
+from objects.systems import assert_agrees_under_wine, binary_input
 from objects.tools import MINGW, SYSTEM_PYTHON, find, require_peachpy, run
 
 # Mach-O has System V's code. Its assembler leaves calls to the linker, so ELF stands in for it.
@@ -112,8 +113,10 @@ def test_macho_links(workshop, bundle, tmp_path):
     assert {f"_{name}" for name in entries(bundle)} <= exported(tmp_path / "out").keys()
 
 
-def test_coff_links_with_mingw(workshop, bundle):
-    assert entries(bundle) <= exported(linked(workshop, bundle, "coff")).keys()
+def test_coff_links_with_mingw_and_runs(workshop, bundle):
+    program = linked(workshop, bundle, "coff", binary_input(workshop))
+    assert entries(bundle) <= exported(program).keys()
+    assert_agrees_under_wine(workshop, bundle, program, X86_TARGETS)
 
 
 def test_coff_links_with_lld(workshop, bundle, tmp_path):

@@ -2,27 +2,20 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from toolchain import missing
 
 from fwgen.lab.audit.builds import Build
 from fwgen.lab.audit.programs import ToolError
 from fwgen.params.presets import list_presets
 from objects.builds import TEST_DRIVERS
 from objects.bundles import Bundle
+from objects.systems import for_wasi, under_wasi
 from objects.tools import run
 
 THREAD = 128 << 10
 CALLER = 2 << 10  # what a thread's own start and its function may take
 EXCHANGE = "--prefix kem --only keypair_seeded,encaps_seeded,decaps"
-WASI = """
-const wasi = new (require("node:wasi").WASI)({version: "preview1", returnOnExit: true});
-const module = new WebAssembly.Module(require("node:fs").readFileSync(process.argv[1]));
-const imports = {wasi_snapshot_preview1: wasi.wasiImport};
-process.exit(wasi.start(new WebAssembly.Instance(module, imports)));
-"""
 
 
 @pytest.fixture(scope="module")
@@ -46,16 +39,6 @@ def program(workshop):
 
 def unchecked(bundle, folder):
     return bundle.edited(folder, "_kem.c", r"!\w+_FITS\(\w+\)", "0")
-
-
-def under_wasi(path):
-    return run("node", "--no-warnings", "--experimental-wasi-unstable-preview1", "-e", WASI, path)
-
-
-def for_wasi(compiler):
-    if not Path("/usr/lib/wasm32-wasi/libc.a").exists():
-        missing("WASI's C library", "wasi-libc")
-    return Build(compiler, "--target=wasm32-wasi --sysroot=/usr -Wno-deprecated -O1")
 
 
 # The older linker puts the stack above the data, and the newer one below.

@@ -3,7 +3,6 @@
 import pytest
 
 from fwgen.lab.audit.builds import WARNINGS, Build
-from fwgen.lab.audit.driver import build_driver
 from objects.marks import (
     each_compiler,
     each_foreign_machine,
@@ -53,13 +52,6 @@ def test_nor_from_their_optimisers(workshop, bundle, triple):
 @on_bundles("mixed", long=["small"])
 def test_none_from_mingw(workshop, bundle, form):
     assert not diagnostics(workshop, bundle, MINGW, form, "-O1")
-
-
-@each_form
-@on_bundles("mixed", long=["small"])
-def test_mingw_links_a_program(workshop, bundle, form):
-    program = build_driver(workshop, bundle, Build(MINGW, "-O1").in_form(form))
-    assert program.read_bytes().startswith(b"MZ")
 
 
 @pytest.mark.parametrize("standard", ["c++11", "c++20"])
