@@ -96,7 +96,7 @@ def check_failing_generators(board):
 
 # One test for each order, since building takes far longer than the checks.
 @pytest.mark.parametrize(
-    "order", [1, 2, 3, 15, *(pytest.param(n, marks=pytest.mark.long) for n in range(4, 15))]
+    "order", [1, 2, 15, *(pytest.param(n, marks=pytest.mark.long) for n in range(3, 15))]
 )
 def test_every_masked_function(order):
     board = Board(render(SMALL, order, is_tested))

@@ -20,6 +20,10 @@ from fwgen.plan import make_plan
 from fwgen.targets import full_targets, target_named
 
 every_target = pytest.mark.parametrize("target", full_targets())
+# Where no seed is expanded, avx2-vpclmul has the code of avx2.
+every_width = pytest.mark.parametrize(
+    "target", ["portable", "avx2", pytest.param("avx2-vpclmul", marks=pytest.mark.long), "avx512"]
+)
 
 
 def planned(length, **keys):
@@ -60,7 +64,7 @@ def check(plan, target, new_source=lambda: random.Random(1).randbytes):
         assert requests == wanted_requests
 
 
-@every_target
+@every_width
 @pytest.mark.parametrize("method", METHODS)
 @settings(max_examples=5)
 @given(seed=st.integers(0, 2**32))
@@ -80,7 +84,7 @@ def test_any_length_weight_and_output(target, method, seed):
     check(planned(length, weight=weight, method=method, **keys), target)
 
 
-@every_target
+@every_width
 @pytest.mark.parametrize(
     ("standard", "length", "keys"),
     [

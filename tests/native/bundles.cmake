@@ -130,9 +130,11 @@ endfunction()
 #   ASSEMBLY_ONLY       no intrinsics
 #   NATIVE_ONLY         nor any target that this CPU cannot run
 #   WIDEST_EMULATED     only the widest target is emulated, where the others repeat a native one
+#   EMULATED_IF_LACKING nothing is emulated on a CPU that runs every target
 #   ESSENTIALS <form>   that form gets only the essential tests
 function(test_scheme name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "ASSEMBLY_ONLY;NATIVE_ONLY;WIDEST_EMULATED" ESSENTIALS FORMS)
+    set(savings ASSEMBLY_ONLY NATIVE_ONLY WIDEST_EMULATED EMULATED_IF_LACKING)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "${savings}" ESSENTIALS FORMS)
     if(FWGEN_LONG_TESTS)
         list(PREPEND arg_FORMS intrinsics)
         if(arg_NATIVE_ONLY)
@@ -145,6 +147,9 @@ function(test_scheme name)
             string(APPEND FWGEN_BUNDLE_FLAGS " -O1")
         elseif(NOT arg_ASSEMBLY_ONLY)
             list(PREPEND arg_FORMS intrinsics)
+        endif()
+        if(arg_EMULATED_IF_LACKING)
+            targets_where(emulated_targets emulates)
         endif()
         if(arg_WIDEST_EMULATED AND emulated_targets)
             list(GET emulated_targets -1 emulated_targets)

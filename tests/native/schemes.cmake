@@ -1,7 +1,7 @@
 # The bundles under test, one a line. Each is built as assembly and as intrinsics, and in any FORMS
 # of bundles.cmake that it names; every kernel is then checked on every target.
 
-test_scheme(bike-l1 --scheme bike-l1 ESSENTIALS emulated FORMS emulated)
+test_scheme(bike-l1 --scheme bike-l1 EMULATED_IF_LACKING ESSENTIALS emulated FORMS emulated)
 test_scheme(bike-l3 --scheme bike-l3 NATIVE_ONLY ESSENTIALS assembly)
 test_scheme(bike-l5 --scheme bike-l5 NATIVE_ONLY ESSENTIALS assembly)
 
@@ -14,7 +14,7 @@ test_ring(257 FORMS featureless ${forms_without_one})  # split
 test_ring(1025 FORMS emulated)    # 1 modulo 64; just above a power of two; odd and composite
 
 # Choices that the planner would not make by itself.
-test_scheme(toom --r 3011 --name toom --set ring.toom=3 FORMS emulated)
+test_scheme(toom --r 3011 --name toom --set ring.toom=3 EMULATED_IF_LACKING FORMS emulated)
 test_scheme(toom4 --r 7001 --name toom4 --set ring.toom=4 NATIVE_ONLY)
 test_scheme(transform --r 4001 --name transform --target avx512 --set ring.avx512.method=transform
             FORMS emulated)

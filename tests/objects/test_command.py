@@ -85,7 +85,7 @@ def test_bike(verify, generate):
     [
         "bike-l1 --only encaps",
         "hqc-1 --only keypair,encaps,decaps",
-        *("ml-kem", "sntrup653"),
+        "ml-kem",
         # The bundle `samplers` has these standards at small sizes.
         *(
             pytest.param(preset, marks=pytest.mark.long)
@@ -95,6 +95,7 @@ def test_bike(verify, generate):
                 "newhope512",
                 "ntru-hps2048509",
                 "ntrulpr653",
+                "sntrup653",
             )
         ),
         pytest.param(

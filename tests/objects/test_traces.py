@@ -10,7 +10,7 @@ from fwgen.lab.audit.selection import COMPILERS
 from objects.builds import LEVELS
 from objects.cpu import best_target, require_target
 from objects.hqc_presets import LEVEL_1
-from objects.marks import each_vartime_input, each_x86_target, on_bundles
+from objects.marks import each_vartime_input, each_x86_target, on_bundles, sampled
 
 
 def functions_whose_traces_differ(workshop, bundle, build, target):
@@ -33,14 +33,7 @@ def test_the_assembly_of_a_kem_on_the_best_target(workshop, bundle):
 
 # The portable and avx2 targets take many steps, and memcheck can run them.
 @pytest.mark.parametrize("target", ["avx2-vpclmul", "avx512"])
-@pytest.mark.parametrize(
-    ("compiler", "level"),
-    [
-        pytest.param(compiler, level, marks=() if level == "-O2" else pytest.mark.long)
-        for compiler in COMPILERS
-        for level in LEVELS
-    ],
-)
+@sampled(("compiler", "level"), COMPILERS, LEVELS, quick=[("gcc", "-O2"), ("clang-22", "-O2")])
 @on_bundles("small", long=["samplers", "symmetric", "kem", "bitflip", "hqc", "hqc-v5-0"])
 def test_the_intrinsics(workshop, bundle, compiler, level, target):
     build = Build(compiler, level).in_form("intrinsics")

@@ -18,7 +18,8 @@ def case(*sizes, marks=(), **keys):
 @pytest.mark.parametrize(
     ("sizes", "keys"),
     [
-        *(case(75, 7, order) for order in range(4)),
+        *(case(75, 7, order) for order in range(3)),
+        case(75, 7, 3, marks=LONG),
         case(64, 59, 1, 16),  # the complement, in whole words
         case(13, 10, 2, 4),  # the complement, with a tail
         case(5, 2, 1, 1, compare_bits=4, compare_threshold=6),  # string 0 goes unused

@@ -8,7 +8,6 @@ function(test_hqc name r w wr n1 k copies)
 endfunction()
 
 test_scheme(hqc-1 --scheme hqc-1 ESSENTIALS emulated FORMS emulated)
-test_scheme(hqc-5 --scheme hqc-5 NATIVE_ONLY ESSENTIALS assembly)
 
 # A set that names no revision has that of 2025-08-22.
 test_hqc(hqc-small 1283 6 7 10 4 1 NATIVE_ONLY)
@@ -19,7 +18,7 @@ test_hqc(hqc-noisy 773 17 18 3 1 2 --set revision=5.1 NATIVE_ONLY)
 
 if(FWGEN_LONG_TESTS)
     # By default, tests/interop has the known answers of these.
-    foreach(preset hqc-3 hqc-1-v5-0 hqc-3-v5-0 hqc-5-v5-0 hqc-1-2025 hqc-3-2025 hqc-5-2025)
+    foreach(preset hqc-3 hqc-5 hqc-1-v5-0 hqc-3-v5-0 hqc-5-v5-0 hqc-1-2025 hqc-3-2025 hqc-5-2025)
         test_scheme(${preset} --scheme ${preset} FORMS emulated)
     endforeach()
     foreach(revision 5.1 5.0 2025-08-22)
