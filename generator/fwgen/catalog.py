@@ -16,6 +16,7 @@ ARCHITECTURES = [  # a library runs the last of their targets that it can
 ]
 SCHEMES = ["fwgen.schemes.bike", "fwgen.schemes.hqc"]
 EXPORTS = [
+    "fwgen.exports.checks",
     "fwgen.exports.nist",
     "fwgen.exports.verilog",
 ]

@@ -71,7 +71,7 @@ def test_a_target_with_one_form_keeps_it():
 @pytest.mark.parametrize("flags", [RING, RING | {"targets": ["portable"]}])
 @pytest.mark.parametrize("forms", ["assembly", "intrinsics"])
 def test_a_header_is_there_exactly_if_it_is_included(forms, flags):
-    files = files_of(forms, **flags)
+    files = {k: v for k, v in files_of(forms, **flags).items() if not k.startswith("test/")}
     included = set(re.findall(r'#include "(.+)"', b"".join(files.values()).decode()))
     assert included == {path.partition("/")[2] for path in files if path.endswith((".h", ".inc"))}
 

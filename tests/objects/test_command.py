@@ -39,7 +39,7 @@ def verify(workshop, monkeypatch):
 
     def command(arguments, bundle=None, status=0, as_json=True):
         if bundle:
-            paths = [*bundle.files(""), bundle.path / "manifest.json"]
+            paths = [bundle.path / name for name in (*bundle.manifest["files"], "manifest.json")]
             files = {str(path.relative_to(bundle.path)): path.read_bytes() for path in paths}
             monkeypatch.setattr(run, "render_bundle", lambda _: files)
         words = ["verify", *arguments.split(), *["--json"] * as_json]

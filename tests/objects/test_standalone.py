@@ -54,7 +54,7 @@ def test_a_copy_builds_with_only_a_compiler(workshop, bundle, tmp_path):
 @on_bundles("small", "bike-l1", "symmetric")
 def test_the_manifest_lists_each_file_and_each_file_names_its_origin(bundle):
     present = {path for path in bundle.path.rglob("*") if path.is_file()}
-    assert present == {*bundle.files(""), bundle.path / "manifest.json"}
+    assert present == {bundle.path / name for name in (*bundle.manifest["files"], "manifest.json")}
     for name, digest in bundle.manifest["files"].items():
         content = (bundle.path / name).read_bytes()
         assert sha256(content).hexdigest() == digest

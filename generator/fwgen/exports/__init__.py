@@ -6,6 +6,7 @@ other package is in the catalog, and holds an Export in export.py or a BundlePar
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal, Protocol
 
 from fwgen import catalog
 from fwgen.library import Library
@@ -45,6 +46,53 @@ class BundlePart:
     """`addition` gives None for a library whose bundle does not have this part."""
 
     addition: Callable[[Library], Addition | None]
+
+
+@dataclass(frozen=True)
+class PublishedAnswers:
+    """The SHA-256 of a set's 100 records in NIST's text. With a `title`, it is of a whole file."""
+
+    publisher: str
+    generator: Literal["aes", "shake"]
+    digest: str
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    sent: bytes  # the shared secret
+    decodes: bool  # decapsulation is sure to give that too
+    altered: bytes  # what it gives when the ciphertext's first bit is flipped
+
+
+class KemModel(Protocol):
+    def exchange(self, random: bytes, /) -> Exchange:
+        """Key generation takes the first of the bytes, and encapsulation the next."""
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A KEM stated apart from its kernels: in Python, and in C for a bundle's ref/.
+
+    The C is `files` of the templates/ beside `module_file`. It defines what ref/kem.h declares, and
+    may use ref/ring.h and ref/sha3.h. A ciphertext begins with an element, and a public key ends
+    with one. With `may_be_lucky`, a decoder may find a message where this one gives up.
+    """
+
+    model: KemModel
+    module_file: str
+    files: tuple[str, ...]
+    values: Mapping[str, object] = field(compare=False)
+    encaps_requests: tuple[int, ...]
+    published: PublishedAnswers | None = None
+    may_be_lucky: bool = False
+
+
+@dataclass(frozen=True)
+class KemReference:
+    """What a KEM's reference.py holds. Without one, its bundles have no ref/ and no P_self_test."""
+
+    of: Callable[[Library], Reference]
 
 
 def stand_alone_exports() -> list[Export]:

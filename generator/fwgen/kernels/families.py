@@ -15,7 +15,7 @@ from fwgen.params.scheme import Scheme
 from fwgen.params.settings import suggest
 from fwgen.plan import Plan
 
-_BEHIND_NIST = {"keypair", "encaps", "decaps"}
+_EXCHANGE = {"keypair", "encaps", "decaps"}  # behind NIST's interface, and the self-test
 
 
 @dataclass(frozen=True)
@@ -36,32 +36,34 @@ def families(plan: Plan) -> Iterator[Family]:
         return iter(every)
     wanted = _kernels_named(plan.scheme, every)
     if plan.scheme.api == "nist":
-        wanted |= _BEHIND_NIST
+        wanted |= _EXCHANGE
     limited = (family.limited_to(wanted) for family in every)
     return (family for family in limited if any(member.kernels for member in family.members))
 
 
 def _kernels_named(scheme: Scheme, every: list[Family]) -> set[str]:
-    kernel_of = {
-        f"{kernel.name}{suffix}": kernel.name
+    kernels_of = {
+        f"{kernel.name}{suffix}": {kernel.name}
         for family in every
         for member in family.members
         for kernel in member.kernels
         for suffix in ("", "_ws")[: 1 + kernel.lends_workspace]
     }
-    if unknown := [name for name in scheme.only if name not in kernel_of]:
+    if scheme.kem:
+        kernels_of["self_test"] = _EXCHANGE
+    if unknown := [name for name in scheme.only if name not in kernels_of]:
         place = scheme.origins.get("only", "--only")
         raise InputError(
             *(
                 Problem(
                     place,
                     f"this scheme has no function {name}",
-                    suggest(name, kernel_of, "functions"),
+                    suggest(name, kernels_of, "functions"),
                 )
                 for name in unknown
             )
         )
-    return {kernel_of[name] for name in scheme.only}
+    return {kernel for name in scheme.only for kernel in kernels_of[name]}
 
 
 def _families(plan: Plan) -> Iterator[Family]:

@@ -78,8 +78,15 @@ class Bundle:
                 return next((each for each in self.functions if each.short_name == starter), None)
         return None
 
+    def calls_host(self, function: Function) -> bool:
+        """Its workspace then starts with the address of the host's hashes, as a generator."""
+        twins = (each for each in self.functions if each.kernel == function.kernel)
+        return bool(self.files("_host_sha3.c")) and any(each.takes("workspace") for each in twins)
+
     def files(self, *endings: str) -> list[Path]:
-        return [self.path / name for name in self.manifest["files"] if name.endswith(endings)]
+        """Of the library, and not of the plain C that tests it."""
+        names = (name for name in self.manifest["files"] if not name.startswith(("ref/", "test/")))
+        return [self.path / name for name in names if name.endswith(endings)]
 
     @property
     def sources(self) -> list[Path]:

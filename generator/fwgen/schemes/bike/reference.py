@@ -1,0 +1,64 @@
+"""BIKE for a bundle's ref/ and test/."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from fractions import Fraction
+from typing import Any
+
+from fwgen.exports import KemReference, PublishedAnswers, Reference
+from fwgen.library import Library
+from fwgen.plan.decoder.model import (
+    AffineThreshold,
+    DecoderPlan,
+    FixedThreshold,
+    LargestCounter,
+    Threshold,
+)
+from fwgen.schemes.bike.model import SECRET, BikeModel
+
+_DIGESTS = {  # by r, d and t
+    (12323, 71, 134): "c1021bcf36875170f5102b3d3e31282ef2176c9306d4992ffd43bb1b09de48d1",
+    (24659, 103, 199): "2b331fa24654efcd91b58df082e91f62835a378bd5fd92af5e0811445abbb8ca",
+    (40973, 137, 264): "a94692ee958a57c0de7f098a5b7d982abb590a9e613d221836558df0e9e36e2a",
+}
+
+
+def _reference(library: Library) -> Reference:
+    decoder, kem, t = (
+        library.decisions["decoder"],
+        library.decisions["kem"],
+        library.parameters["t"],
+    )
+    rule = decoder["threshold"]
+    known = {field.name: decoder[field.name] for field in fields(DecoderPlan)}
+    plan = replace(DecoderPlan(**known), threshold=_threshold(rule))
+    line = _line(rule, plan.r) if rule["rule"] == "affine" else None
+    digest = kem["published"] and _DIGESTS[plan.r, plan.d, t]
+    return Reference(
+        BikeModel(plan, t),
+        __file__,
+        ("bike.c",),
+        {"revision": kem["revision"], "decoder": decoder, "t": t, "line": line},
+        encaps_requests=(2 * SECRET,),
+        published=PublishedAnswers("liboqs", "aes", digest) if digest else None,
+    )
+
+
+def _threshold(rule: Mapping[str, Any]) -> Threshold:
+    if rule["rule"] == "affine":
+        return AffineThreshold(rule["multiplier"], rule["addend"], rule["shift"], rule["floor"])
+    if rule["rule"] == "fixed":
+        return FixedThreshold(tuple(rule["values"]))
+    return LargestCounter(rule["delta"])
+
+
+def _line(rule: Mapping[str, Any], r: int) -> dict[str, int]:
+    """The rule's own decimals as whole numbers, or the planner's form if they overflow 64 bits."""
+    scale = 10 ** max(len(rule[key].partition(".")[2]) for key in ("base", "slope"))
+    base, slope = (int(Fraction(rule[key]) * scale) for key in ("base", "slope"))
+    if max(base + slope * r, scale) >> 64:
+        base, slope, scale = rule["addend"], rule["multiplier"], 1 << rule["shift"]
+    return {"base": base, "slope": slope, "scale": scale}
+
+
+REFERENCE = KemReference(_reference)
