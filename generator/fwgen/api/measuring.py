@@ -8,12 +8,16 @@ from fwgen.lab import tune as tuning
 from fwgen.lab.audit.report import Audit
 from fwgen.lab.audit.selection import select
 from fwgen.lab.leakage import Control, Leakage, prepare
+from fwgen.lab.vendored import scheme_in
 from fwgen.lab.verify import Verification, verify_scheme
 
 
-def verify(source: Source = None, /, **keys: object) -> Verification:
-    """Generate, build and test a scheme against the reference. See the result's `passed`."""
-    report = verify_scheme(loaded(request_of(source, keys)))
+def verify(source: Source = None, /, *, bundle: File | None = None, **keys: object) -> Verification:
+    """Test a scheme, or the files in a `bundle`, against the reference. See `passed`."""
+    request, folder = request_of(source, keys), path_of(bundle)
+    report = verify_scheme(
+        scheme_in(folder, request) if folder else loaded(request), vendored=folder
+    )
     warn(report.warnings)
     return report
 
@@ -22,6 +26,7 @@ def verify_constant_time(
     source: Source = None,
     /,
     *,
+    bundle: File | None = None,
     checks: str | Iterable[str] = (),
     compilers: str | Iterable[str] = (),
     opts: str | Iterable[str] = (),
@@ -31,14 +36,15 @@ def verify_constant_time(
     **keys: object,
 ) -> Audit:
     """Check a scheme's object code for leaks. The check "timing" runs only if it is named."""
-    scheme = loaded(request_of(source, keys))
+    request, folder = request_of(source, keys), path_of(bundle)
+    scheme = scheme_in(folder, request) if folder else loaded(request)
     selection = select(
         names(checks), names(compilers), names(opts), names(forms), seconds, names(cores)
     )
 
     from fwgen.lab.audit.run import audit_scheme  # which imports only where select passes
 
-    report = audit_scheme(scheme, selection)
+    report = audit_scheme(scheme, selection, vendored=folder)
     warn(report.warnings)
     return report
 

@@ -1,6 +1,7 @@
 """`fwgen verify`."""
 
 from collections.abc import Callable
+from pathlib import Path
 from textwrap import indent
 from typing import TYPE_CHECKING, TypeVar
 
@@ -26,6 +27,12 @@ def _repeatable(name: str, metavar: str, meaning: str) -> Callable[[_Command], _
 
 @click.command()
 @takes_scheme
+@click.option(
+    "--bundle",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Test the files in this generated folder as they stand, in place of a scheme.",
+)
 @click.option("--constant-time", is_flag=True, help="Check the object code for leaks instead.")
 @click.option("--timing", is_flag=True, help="Test measured times for leaks instead, or as well.")
 @_repeatable("check", "NAME", "Only memcheck, taint, traces, divisions or blocks; repeatable.")
@@ -39,6 +46,7 @@ def _repeatable(name: str, metavar: str, meaning: str) -> Callable[[_Command], _
 @json_option
 def verify(
     request: Request,
+    bundle: Path | None,
     constant_time: bool,
     timing: bool,
     checks: tuple[str, ...],
@@ -57,7 +65,12 @@ def verify(
     --constant-time needs GCC or Clang, Valgrind and the extra fwgen[audit]; for other
     processors, also QEMU and a cross compiler. The options from --check to --core narrow it.
     """
-    scheme = scheme_to_study(request)
+    if bundle:
+        from fwgen.lab.vendored import scheme_in
+
+        scheme = scheme_in(bundle, request)
+    else:
+        scheme = scheme_to_study(request)
     if checks and not constant_time:
         raise InputError(Problem("--check", "it narrows --constant-time", "Add that option."))
     if constant_time or timing:
@@ -69,14 +82,15 @@ def verify(
         from fwgen.cli.audit import print_audit
         from fwgen.lab.audit.run import audit_scheme  # which imports only where select passes
 
-        _conclude(audit_scheme(scheme, selection, progress=print_progress), print_audit, as_json)
+        audit = audit_scheme(scheme, selection, vendored=bundle, progress=print_progress)
+        _conclude(audit, print_audit, as_json)
     elif compilers or opts or forms or cores or seconds is not None:
         fact = "--compiler, --opt, --form, --core and --seconds are for the checks of constant time"
         raise InputError(Problem("verify", fact, "Add --constant-time or --timing."))
     else:
         from fwgen.lab.verify import verify_scheme
 
-        _conclude(verify_scheme(scheme, progress=print_progress), _print, as_json)
+        _conclude(verify_scheme(scheme, vendored=bundle, progress=print_progress), _print, as_json)
 
 
 def _conclude(report: _Report, print_text: Callable[[_Report], None], as_json: bool) -> None:

@@ -133,7 +133,7 @@ def not_checked(scheme: Scheme, selection: Selection, public: list[str]) -> Iter
     if scheme.masking_order:
         yield "the masked functions' power leakage, which fwgen leakage simulates"
     if scheme.host_sha3:
-        yield "your SHA-3 and the calls to it: the KEM was checked with fwgen's own"
+        yield "your SHA-3: the KEM was checked with fwgen's own"
     if scheme.api == "nist":
         yield "the crypto_kem_* wrappers: the functions behind them were checked"
     yield "the answers, which verify tests without --constant-time and --timing"

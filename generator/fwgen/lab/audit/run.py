@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from dataclasses import replace
+from pathlib import Path
 from pkgutil import resolve_name
 
 from fwgen.errors import InputError, Problem
@@ -24,7 +25,9 @@ from fwgen.lab.audit.targets import audited
 from fwgen.lab.host import self_contained
 from fwgen.lab.processes import Processes
 from fwgen.lab.progress import Progress, quiet
+from fwgen.lab.stand_ins import with_stand_ins
 from fwgen.lab.tools import ROOM_REMEDY, work_folder, write_sources
+from fwgen.lab.vendored import as_it_stands
 from fwgen.output.render import render_bundle
 from fwgen.params.scheme import Scheme
 from fwgen.plan import make_plan
@@ -34,11 +37,20 @@ _Job = tuple[CheckReport, BuildReport]
 _OF_BRANCHES_AND_ADDRESSES = ("memcheck", "taint", "traces")
 
 
-def audit_scheme(scheme: Scheme, selection: Selection, *, progress: Progress = quiet) -> Audit:
-    """A leak is in the result. Only bad input or a missing tool raises InputError."""
+def audit_scheme(
+    scheme: Scheme,
+    selection: Selection,
+    *,
+    vendored: Path | None = None,
+    progress: Progress = quiet,
+) -> Audit:
+    """A leak is in the result. Only bad input or a missing tool raises InputError.
+
+    With a `vendored` folder of that scheme, the code under test is the folder's.
+    """
     try:
         with work_folder() as folder, Processes(folder.absolute()) as processes:
-            return _audit(scheme, selection, processes, progress)
+            return _audit(scheme, selection, vendored, processes, progress)
     except OSError as error:
         raise InputError(Problem("verify", f"cannot build: {error}", ROOM_REMEDY)) from None
     except MissingToolError as error:
@@ -46,7 +58,13 @@ def audit_scheme(scheme: Scheme, selection: Selection, *, progress: Progress = q
         raise InputError(Problem(str(error), "cannot be run", remedy)) from None
 
 
-def _audit(scheme: Scheme, selection: Selection, processes: Processes, progress: Progress) -> Audit:
+def _audit(
+    scheme: Scheme,
+    selection: Selection,
+    vendored: Path | None,
+    processes: Processes,
+    progress: Progress,
+) -> Audit:
     workshop = Workshop(processes.folder, processes)
     planned = list(planned_runs(scheme, selection, probe_builds(workshop, selection)))
     planned += planned_emulations(workshop, selection)
@@ -58,9 +76,12 @@ def _audit(scheme: Scheme, selection: Selection, processes: Processes, progress:
 
     progress(f"Generating {scheme.name}")
     plan = make_plan(scheme)
-    tested = self_contained(scheme)
-    files = render_bundle(plan if tested == scheme else make_plan(tested))
-    bundle = Bundle(write_sources(files, processes.folder / "bundle"))
+    tested = replace(self_contained(scheme), host_sha3=scheme.host_sha3)
+    if vendored:
+        files, edits = as_it_stands(vendored, render_bundle(plan))
+    else:
+        files, edits = render_bundle(plan if tested == scheme else make_plan(tested)), []
+    bundle = Bundle(write_sources(with_stand_ins(files), processes.folder / "bundle"))
 
     def examine(job: _Job) -> Result:
         return _examine(workshop, bundle, *job, selection.seconds)
@@ -82,7 +103,7 @@ def _audit(scheme: Scheme, selection: Selection, processes: Processes, progress:
         functions,
         runs,
         tuple(_gaps(scheme, runs, functions)),
-        tuple(plan.warnings),
+        (*plan.warnings, *edits),
         tuple(not_checked(scheme, selection, public)),
     )
 

@@ -71,6 +71,7 @@ class _Module:
             if function in self.entries
             for case in cases_of(bundle, function, bad_streams=False)
         ]
+        self._calling_host = set(filter(bundle.calls_host, self.entries))
         self._machine = load(code)
         self._tables = Region("the tables", list(tables), writable=False)
         self._states: dict[str | None, Region] = {}
@@ -128,7 +129,9 @@ class _Module:
             self._operand(each, value) for each, value in given if each.type != "workspace"
         ]
         # What an earlier call left in the workspace may be secret.
-        arguments.append(Region("the workspace", [SECRET] * function.scratch_bytes, writable=True))
+        host = generators(1) if function in self._calling_host else None
+        cells = [SECRET] * function.scratch_bytes
+        arguments.append(Region("the workspace", cells, writable=True, points_to=host))
         coin = random.Random(function.kernel)
         revealed = (coin.choice(run.revealed) for _ in count()) if run.revealed else None
         try:

@@ -21,11 +21,12 @@ class AstrayError(TaintError):
 
 @dataclass
 class Region:
-    """`cells` has a value for each byte."""
+    """`cells` has a value for each byte. The first eight may be the address of another region."""
 
     name: str
     cells: list[int]
     writable: bool
+    points_to: "Region | None" = None
 
 
 def generators(count: int) -> Region:

@@ -8,7 +8,9 @@ from fwgen.errors import InputError, Problem
 from fwgen.lab.host import self_contained
 from fwgen.lab.processes import Processes
 from fwgen.lab.progress import Progress, quiet
+from fwgen.lab.stand_ins import with_stand_ins
 from fwgen.lab.tools import work_folder
+from fwgen.lab.vendored import as_it_stands
 from fwgen.lab.verify.coverage import build_of, not_checked, planned_runs
 from fwgen.lab.verify.harness import Harness
 from fwgen.lab.verify.models import model_to_compile
@@ -24,28 +26,35 @@ from fwgen.targets import FALLBACK
 __all__ = ["Failure", "Run", "Verification", "verify_scheme"]
 
 
-def verify_scheme(scheme: Scheme, *, progress: Progress = quiet) -> Verification:
-    """A wrong answer is in the result. Only bad input or a missing tool raises InputError."""
+def verify_scheme(
+    scheme: Scheme, *, vendored: Path | None = None, progress: Progress = quiet
+) -> Verification:
+    """A wrong answer is in the result. Only bad input or a missing tool raises InputError.
+
+    With a `vendored` folder of that scheme, the code under test is the folder's.
+    """
     try:
         with work_folder() as folder, Processes(folder.absolute()) as processes:
-            return _verify(scheme, processes, progress)
+            return _verify(scheme, vendored, processes, progress)
     except OSError as error:
         remedy = "Make room there, or name other folders with TMPDIR and FWGEN_CACHE."
         raise InputError(Problem("verify", f"cannot build: {error}", remedy)) from None
 
 
-def _verify(scheme: Scheme, processes: Processes, progress: Progress) -> Verification:
+def _verify(
+    scheme: Scheme, vendored: Path | None, processes: Processes, progress: Progress
+) -> Verification:
     model, toolchain = model_to_compile(scheme), find_toolchain()
     harness = Harness(toolchain, processes)
 
     progress(f"Generating {scheme.name}")
     plan = make_plan(scheme)
-    files = render_bundle(plan)  # as asked for, so that what `generate` refuses is refused
-    tested = self_contained(scheme)
-    if (scheme.api, scheme.host_sha3) != (tested.api, tested.host_sha3):
-        files = render_bundle(make_plan(tested))
-    whole = render_bundle(make_plan(replace(tested, only=()))) if scheme.only else None
-    modules = Modules(files, whole, toolchain, processes)
+    files, edits = render_bundle(plan), list[str]()
+    if vendored:
+        files, edits = as_it_stands(vendored, files)
+    complete = replace(self_contained(scheme), host_sha3=scheme.host_sha3, only=())
+    whole = with_stand_ins(render_bundle(make_plan(complete))) if scheme.only else None
+    modules = Modules(with_stand_ins(files), whole, toolchain, processes)
 
     harness.build(progress)
     if model:
@@ -65,7 +74,7 @@ def _verify(scheme: Scheme, processes: Processes, progress: Progress) -> Verific
         scheme.name,
         all(run.outcome != "failed" for run in runs),
         runs,
-        (*plan.warnings, *warnings),
+        (*plan.warnings, *edits, *warnings),
         tuple(not_checked(scheme)),
     )
 

@@ -52,8 +52,10 @@ def not_checked(scheme: Scheme) -> Iterator[str]:
     if scheme.masking_order:
         yield "the masked functions' leakage, which fwgen leakage simulates"
     if scheme.host_sha3:
-        yield "the calls to your SHA-3: the KEM was tested with fwgen's own"
+        yield "your SHA-3: the KEM was tested with fwgen's own"
     if scheme.api == "nist":
         yield "api.h and the crypto_kem_* wrappers: the functions behind them were tested"
+    if scheme.kem:
+        yield f"{scheme.prefix}_self_test and ref/, which the bundle's `make check` runs"
     has_peachpy = "peachpy" in scheme.forms and len(scheme.targets) > 1
     yield "the bundle's build files" + " and PeachPy program" * has_peachpy

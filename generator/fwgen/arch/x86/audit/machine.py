@@ -175,6 +175,8 @@ class Machine:
         return left | {"stack"} if SECRET in self._regions[1].cells else left
 
     def _map(self, region: Region) -> int:
+        if region.points_to:
+            region.cells[:8] = self._map(region.points_to).to_bytes(8, "little")
         number = len(self._regions) + 1
         self._regions[number] = region
         return number << 32
