@@ -1,5 +1,6 @@
 /* Arithmetic on secret words. Plain operators would let a compiler bring in a branch or a library
- * routine, wherever the processor lacks an instruction. Every count of a shift here is public.
+ * routine, wherever the processor lacks an instruction. Counts of shifts are public, but in the
+ * two functions that say otherwise.
  */
 #ifndef FWRT_ARITHMETIC_H
 #define FWRT_ARITHMETIC_H
@@ -123,6 +124,28 @@ FWRT_INLINE uint64_t fwrt_shift_right(uint64_t word, uint64_t count) {
 #else
     return word >> count;
 #endif
+}
+
+/* Shifts by 2^digit if that bit of count is set. */
+FWRT_INLINE uint64_t fwrt_shift_step(uint64_t word, uint64_t count, unsigned digit, int left) {
+    const uint32_t by = (uint32_t)1 << digit;
+    const uint64_t moved = left ? fwrt_shift_left(word, by) : fwrt_shift_right(word, by);
+    return word ^ ((word ^ moved) & fwrt_mask_of(fwrt_low(count) >> digit & 1));
+}
+
+FWRT_INLINE uint64_t fwrt_shift_steps(uint64_t word, uint64_t count, int left) {
+    word = fwrt_shift_step(fwrt_shift_step(word, count, 0, left), count, 1, left);
+    word = fwrt_shift_step(fwrt_shift_step(word, count, 2, left), count, 3, left);
+    return fwrt_shift_step(fwrt_shift_step(word, count, 4, left), count, 5, left);
+}
+
+/* By a secret count below 64. */
+FWRT_INLINE uint64_t fwrt_shl_by_secret(uint64_t word, uint64_t count) {
+    return fwrt_shift_steps(word, count, 1);
+}
+
+FWRT_INLINE uint64_t fwrt_shr_by_secret(uint64_t word, uint64_t count) {
+    return fwrt_shift_steps(word, count, 0);
 }
 
 FWRT_INLINE uint64_t fwrt_rotate_right(uint64_t word, unsigned count) {

@@ -8,6 +8,7 @@ from interpreter import interpret
 from fwgen.ir.builder import ModuleBuilder, Out
 from fwgen.ir.truth import NUMBER
 from fwgen.ir.values import Kind
+from fwgen.kernels.words import shift_by_secret
 
 SIZE = 512  # of the entry point's two buffers
 
@@ -81,6 +82,9 @@ class _Author:
             lambda: a + rng.getrandbits(33),
             lambda: a >> rng.choice(self.public) ^ b << rng.randrange(64),
             lambda: (a & 1).apply("mask_of") & b,
+            lambda: a ^ (a ^ b) & (b & 1).apply("mask_of"),
+            lambda: a + (a - rng.choice([b, 1, 9]) >> 63),
+            lambda: a + shift_by_secret(b, a & 63, left=rng.random() < 0.5),
         ]
         self.words.append(rng.choice(options)())
 
@@ -91,6 +95,7 @@ class _Author:
             lambda: a ^ b ^ c,
             lambda: a & b | c ^ a,
             lambda: a + b,
+            lambda: a >> 35 | b << rng.choice([28, 29]),
             lambda: a >> rng.randrange(64) ^ rng.getrandbits(3),
             lambda: a.view(16).apply("unpack_high", b).view(64),
             lambda: a.apply("align_bytes", b, rng.randrange(1, 16)),
@@ -102,6 +107,7 @@ class _Author:
         """Stores overlap each other and the loads, and some write only part of a word."""
         rng, k = self.rng, self.k
         place = self.out.part(rng.choice(self.public), 200).part(rng.randrange(100))
+        self.out.part(40, 100).named("middle")
         width = rng.choice([1, 2, 4, 8])
         a, b = rng.choice(self.vectors), rng.choice(self.vectors)
         options = [
@@ -126,7 +132,7 @@ class _Author:
         rng, k = self.rng, self.k
         pools = self.public, self.words, self.vectors
         lengths = list(map(len, pools))
-        kind, bound = rng.randrange(5), rng.choice([*self.public, 0, 2, 3])
+        kind, bound = rng.randrange(5), rng.choice([*self.public, 0, 1, 2, 3])
         if kind == 0:
             with k.pinned():
                 self.block(depth)

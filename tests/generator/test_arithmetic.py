@@ -28,6 +28,8 @@ FUNCTIONS = {
     "carryless_halves": ("carryless_halves", PAIRS),
     "shift_left": ("shl_by", SHIFTS),
     "shift_right": ("shr_by", SHIFTS),
+    "shl_by_secret": ("shl_by_secret", SHIFTS),
+    "shr_by_secret": ("shr_by_secret", SHIFTS),
     "rotate_right": ("rotate_right", SHIFTS),
     "times_power": ("times_power", [(word, 1 << n, n) for word, n in SHIFTS if n < 32]),
     "mask_of": ("mask_of", [(0,), (1,)]),

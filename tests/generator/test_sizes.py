@@ -28,6 +28,12 @@ def test_its_assembly():
     assert 0 < sum(sizes) <= 750_000
 
 
+def test_its_c():
+    assert 0 < (COMMITTED / "src" / "fw_bike_l1_kem_portable.c").stat().st_size <= 330_000
+    intrinsics = [*COMMITTED.glob("src/*avx*.c"), *COMMITTED.glob("src/*_c.inc")]
+    assert 0 < sum(path.stat().st_size for path in intrinsics) <= 850_000
+
+
 def test_its_peachpy_folder():
     assert 0 < size_of(COMMITTED / "peachpy") <= 30_000
 
@@ -37,4 +43,5 @@ def test_an_exchange_of_hqc_1_as_assembly():
     files = render_bundle(make_plan(load_scheme(Request("hqc-1", flags))))
     assert sum(path.endswith("_asm.S") for path in files) >= len(X86)
     assert sum(len(text) for path, text in files.items() if is_assembly(path)) <= 430_000
+    assert len(files["src/fw_hqc_1_kem_portable.c"]) <= 200_000
     assert sum(len(text) for path, text in files.items() if path.startswith("src/")) <= 800_000

@@ -44,7 +44,7 @@ def c_source(module: Module, unit: Unit, dialect: Dialect) -> Source:
         printers[name] = FunctionPrinter(function, printers, unit, dialect, frames.start[name])
     groups = {
         "The runtime's names, without the prefix.": _spaced(sorted(dialect.aliases.items())),
-        "Operations on vectors.": dict(sorted(dialect.macros.items())),
+        "Operations.": dict(sorted(dialect.macros.items())),
         "This file's functions, by names that no other file has.": _own_names(
             module, unit, dialect
         ),

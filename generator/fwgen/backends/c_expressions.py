@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fwgen.backends import Unit
-from fwgen.backends.c_idioms import signed
+from fwgen.backends.c_values import signed
 from fwgen.ir.program import Op
 from fwgen.ir.secrecy import is_secret
 from fwgen.ir.values import Constant, KernelError, Memory
@@ -24,7 +24,7 @@ _OPERATORS = {
 _BARE_ON_THE_LEFT = {"^": "^", "&": "&", "|": "|", "*": "*", "+": "+-*", "-": "+-*"}
 _IN_RUNTIME = (
     *("mask_of", "declassify", "and_not", "choose", "rotate_right", "byte_swap"),
-    "times_power",
+    *("times_power", "shl_by_secret", "shr_by_secret"),
 )
 # For secrets in portable C. runtime/arithmetic.h and product.h say what the operators would risk.
 _GUARDED = {
@@ -35,6 +35,7 @@ _GUARDED = {
     "shl_by": "shift_left",
     "shr_by": "shift_right",
 }
+_MACRO_NAMES = {"own_product": "clmul", "joined": "shr_pair"}
 _BITWISE = ("xor", "and", "or", "and_not", "store")
 
 
@@ -43,7 +44,11 @@ def number(value: int, operation: str = "") -> str:
     if -(2**16) < signed(value) < 0:
         return f"(uint64_t){signed(value)}"
     value %= 2**64
-    return str(value) if value < (10 if operation in _BITWISE else 2**20) else f"{value:#x}"
+    digits = f"{value:x}"
+    is_pattern = operation in _BITWISE and (value < 256 or len(set(digits.strip("0"))) <= 2)
+    if value < (10 if is_pattern else 2**20):
+        return str(value)
+    return f"0x{digits.zfill(16 if len(digits) == 15 else 0)}"
 
 
 def call(name: str, args: Sequence[str]) -> str:
@@ -129,6 +134,8 @@ class Dialect:
             return self.compound(op, args) or self.intrinsic(op, args)
         if isinstance(place, Memory):
             return call(self.short(f"{op.name}{8 * place.size}"), args)
+        if op.name == "is_below":
+            return self._is_below(op, args)
         if op.name in _IN_RUNTIME:
             return call(self.short(op.name), args)
         would_be_int = op.name.startswith("sh") or all(isinstance(x, int) for x in op.args)
@@ -143,6 +150,19 @@ class Dialect:
             text = f"{left} {_OPERATORS[op.name]} {args[1]}"
         return call(self.short("opaque"), [text]) if _steps_a_secret(op) else text
 
+    def _is_below(self, op: Op, args: list[str]) -> str:
+        def defined(name: str, parameters: str, b: str) -> str:
+            guarded = self.guards_arithmetic
+            difference = (
+                call(self.short("subtract"), ["a", b]) if guarded else f"(uint64_t)(a) - ({b})"
+            )
+            body = f"({self.short('opaque')}({difference}) >> 63)"
+            return self.macro(name, parameters, body, "1 or 0, for numbers below 2^63")
+
+        if op.args[1] == 1:
+            return call(defined("is_zero", "a", "1"), args[:1])
+        return call(defined("is_below", "a, b", "b"), args)
+
     def _guarded(self, op: Op, args: list[str]) -> str:
         if op.name == "mul" and not all(map(is_secret, op.args)):
             secret_first = args if is_secret(op.args[0]) else args[::-1]
@@ -156,9 +176,15 @@ class Dialect:
             plain = Op(name, None, (op.args[0], op.args[0], *numbers), op.size)
             return self.intrinsic(plain, [first, second, *map(str, numbers)])
 
+        def shift(name: str, vector: str, count: str) -> str:
+            return self.intrinsic(Op(name, None, (op.args[0], 1), op.size), [vector, count])
+
         if op.name == "choose":
             body = step("xor", "b", step("and", step("xor", "b", "a"), "mask"))
             definition = "mask, a, b", body, "mask ? a : b"
+        elif op.name == "joined":
+            body = step("or", shift("shr", "low", "n"), shift("shl", "high", "64 - (n)"))
+            definition = "low, high, n", body, "in each word, high:low >> n"
         elif op.name == "own_product":
             definition = "a", step("clmul", "a", "a", 0x10), "low word by high"
         elif op.name == "xor" and len(args) > 2:
@@ -169,7 +195,7 @@ class Dialect:
             definition = ", ".join(letters), body, ""
         else:
             return None
-        name = {"xor": f"xor{len(args)}", "own_product": "clmul"}.get(op.name, op.name)
+        name = f"xor{len(args)}" if op.name == "xor" else _MACRO_NAMES.get(op.name, op.name)
         return call(self.macro(self.vector_name(name, op.size), *definition), args)
 
 

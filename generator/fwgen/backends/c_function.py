@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator, Mapping
 
 from fwgen.backends import Unit
 from fwgen.backends.c_expressions import Dialect, call, number
-from fwgen.backends.c_idioms import FILL, counters, with_idioms
+from fwgen.backends.c_idioms import FILL, with_idioms
 from fwgen.backends.c_lines import wrapped_code
 from fwgen.backends.c_names import MACROS_OF_PLATFORMS, Locals, fresh
 from fwgen.backends.c_statements import statements_of
+from fwgen.backends.c_values import counters
 from fwgen.backends.sharing import by_target
 from fwgen.comments import block_comment
-from fwgen.ir.program import Function, Module, Node, Op, Region, nodes, use_counts
-from fwgen.ir.values import Buffer, Constant, Kind, Memory, Operand, Space, Value, Variable
+from fwgen.ir.program import Function, Module, Node, Op, Region, nodes, ops, use_counts
+from fwgen.ir.values import Buffer, Constant, Field, Kind, Memory, Operand, Space, Value, Variable
 
 CONTEXT = {Space.SCRATCH: ("uint8_t *", "workspace"), Space.TABLE: ("const uint8_t *", "tables")}
 _USUAL_NAME = 6  # characters
@@ -34,7 +35,7 @@ class FunctionPrinter:
         self.function = function = with_idioms(function)
         self.callees, self.unit, self.dialect = callees, unit, dialect
         self.uses, self.counters = use_counts(function.body), counters(function.body)
-        self.names: dict[Value | Buffer, str] = {}
+        self.names: dict[Value | Buffer | Field, str] = {}
         constants = (value for value in self.uses if isinstance(value, Constant))
         self.literals = {each: text for each in constants if (text := dialect.vector_literal(each))}
         unread = {constant.home.buffer for constant in self.literals}
@@ -61,7 +62,11 @@ class FunctionPrinter:
         lines = [f"  {line}" for line in self._preamble(taken)]
         found = Locals(self.statements, module, self._type_of, taken)
         self.names.update(found.names.items())
-        return [*lines, *self._block(self.statements.body, found.declared, "  ")]
+        return [
+            *lines,
+            *[""] * (len(lines) > 1),
+            *self._block(self.statements.body, found.declared, "  "),
+        ]
 
     def _preamble(self, taken: set[str]) -> Iterator[str]:
         unused = [self.names[p.value] for p in self.function.parameters if not self.uses[p.value]]
@@ -79,6 +84,11 @@ class FunctionPrinter:
             remark = "" if is_table and size <= 64 else f" /* {size} bytes */"
             place = start if is_table else by_target(start)
             yield f"{pointer}const {name} = {base} + {place};{remark}"
+        args = (arg for op in ops(self.function.body) for arg in op.args)
+        fields = {field for arg in args if isinstance(arg, Memory) and (field := arg.field)}
+        for field in sorted(fields):
+            self.names[field] = name = fresh(f"{field.name}_at", taken)
+            yield f"enum {{ {name} = {field.start} }}; /* {field.size} bytes of {field.owner} */"
         for constant, text in self.literals.items():
             if len(text) > _LONGEST_LITERAL:
                 self.names[constant] = fresh(constant.name, taken)
@@ -94,7 +104,8 @@ class FunctionPrinter:
                 yield from self._block(node.body, undeclared, f"{indent}  ")
                 yield f"{indent}}}"
             elif node.name == "note":
-                yield from [""] * bool(at) + block_comment([node.text], indent)
+                follows_code = at > 0 and not _is_note(body[at - 1])
+                yield from [""] * follows_code + block_comment([node.text], indent)
             else:
                 for statement in self._statement(node, undeclared):
                     yield from wrapped_code(statement, indent)
@@ -194,7 +205,11 @@ class FunctionPrinter:
 
     def _address(self, memory: Memory, spell: Speller) -> str:
         start = self.names.get(memory.base or memory.buffer, memory.buffer.name)
-        offset = f" + {memory.offset}".replace("+ -", "- ") if memory.offset else ""
+        rest = memory.offset
+        if field := memory.field:
+            rest -= field.start
+        offset = f" + {self.names.get(field, field.name)}" if field else ""
+        offset += f" + {rest}".replace("+ -", "- ") if rest else ""
         if memory.index is None:
             return start + offset
         index = spell(memory.index)
@@ -207,3 +222,7 @@ class FunctionPrinter:
             return f"{start}{offset} {sign} {index}"
         # The index may be negative, as an unsigned number: add the offset before the pointer.
         return f"{start} + ({'0 - ' * (sign == '-')}{index}{offset})"
+
+
+def _is_note(node: Node) -> bool:
+    return isinstance(node, Op) and node.name == "note"

@@ -9,7 +9,7 @@ _TOKEN = re.compile(r"[()]|(?:,| [=^|&+-]) ")
 
 
 def wrapped_code(code: str, indent: str) -> Iterator[str]:
-    """Each break is as far outside brackets, and then as late, as it can be.
+    """Each break is as far outside brackets, and then as late, as it can be; a comma is best.
 
     What follows it is aligned with the start of its list or its sum.
     """
@@ -25,10 +25,11 @@ def wrapped_code(code: str, indent: str) -> Iterator[str]:
                 open_at[-1] = token.end()
             else:
                 is_loose = token[0] not in (" + ", " - ")
-                breaks.append((is_loose, -len(open_at), token.end(), list(open_at)))
+                rank = is_loose, -len(open_at), token[0] == ", "
+                breaks.append((rank, token.end(), list(open_at)))
         if not breaks:
             break
-        *_, end, starts = max(breaks)
+        _, end, starts = max(breaks)
         yield line[: end - 1]
         margin = starts[-1] if starts[-1] <= _WIDEST_MARGIN else len(indent) + 4
         line = " " * margin + line[end:]

@@ -30,7 +30,11 @@ _ROLES = {
         "least": ("min",),
         "most": ("max",),
         "count": ("popcount",),
-        "shifted": ("shl", "shr", "shl_by", "shr_by", "funnel", "funnel_by", "rotate_right"),
+        "shifted": (
+            *("shl", "shr", "shl_by", "shr_by", "shl_by_secret", "shr_by_secret"),
+            *("funnel", "funnel_by", "joined", "rotate_right"),
+        ),
+        "flag": ("is_below",),
         "mapped": ("affine", "shuffle_bytes"),
         "state": ("aes_round", "aes_last_round"),
         "moved": (
@@ -123,7 +127,8 @@ class Locals:
         return [local for alike in kinds.values() for local in alike]
 
     def _wish(self, value: Value, op: Op) -> str:
-        self._wishes[value] = value.name or self._wishes.get(value) or self._described(op)
+        given = op.name != "mask_of" and self._wishes.get(value)
+        self._wishes[value] = value.name or given or self._described(op)
         return self._wishes[value]
 
     def _described(self, op: Op) -> str:

@@ -16,7 +16,7 @@ class Machine:
     vector_registers: int
     word_size: int = 8
     variable_time: VariableTime = field(default_factory=dict)
-    splits_vectors: bool = False  # into words, since it has no registers for them
+    splits_vectors: bool = False  # into words, on some or all of its processors
     is_circuit: bool = False
 
     def has(self, operation: str, size: int | None = None) -> bool:

@@ -170,6 +170,9 @@ DEFINITIONS: dict[str, Definition] = {
     "rotate_right_by": _with_lane(lambda lane, a, n: a >> _count(n, lane) | a << lane - n),
     "shl_by": _with_lane(lambda lane, a, count: a << _count(count, lane)),
     "shr_by": _with_lane(lambda lane, a, count: a >> _count(count, lane)),
+    # For the portable target, where the time of those two may depend on the count.
+    "shl_by_secret": lambda _, __, a, count: a << _count(count),
+    "shr_by_secret": lambda _, __, a, count: a >> _count(count),
     "shl_or_zero": _with_lane(lambda lane, a, count: a << min(count, lane)),
     "shr_or_zero": _lanewise(operator.rshift),
     "byte_swap": lambda _, __, a: join(split(a, 8, 8)[::-1], 8),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Index, Position
 from fwgen.ir.program import Op
-from fwgen.ir.values import UNBOUNDED, KernelError, Kind, Memory
+from fwgen.ir.values import UNBOUNDED, Field, KernelError, Kind, Memory
 
 if TYPE_CHECKING:
     from fwgen.ir.builder import Builder
@@ -34,6 +34,13 @@ class Span:
                 raise KernelError("a part with a moving start needs a size")
             size = self.size - start
         return Span(self.builder, self._at(start, size, scale))
+
+    def named(self, name: str) -> "Span":
+        """In C, offsets within this part are from one of that name. The first part needs none."""
+        buffer, start = self.memory.buffer, self.memory.offset
+        if start and self.memory.index is None:
+            buffer.fields.add(Field(buffer.name, start, self.size, name))
+        return self
 
     def load(self, at: Position | Expr, size: int) -> Expr:
         if self._outside(at, size):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache
+from typing import NamedTuple
 
 ALIGNMENT = 64  # of the workspace, of every table, and of P_poly
 UNBOUNDED = 2**30  # the size of a buffer whose length is known only at run time
@@ -74,6 +75,15 @@ class Space(Enum):
     LITERAL = "literal"  # a constant that the code spells out
 
 
+class Field(NamedTuple):
+    """A named part of the buffer `owner`, for the reader of the code."""
+
+    owner: str
+    start: int
+    size: int
+    name: str
+
+
 @dataclass(eq=False, slots=True)
 class Buffer:
     """Bytes. Every wider access is little-endian, on any host."""
@@ -87,6 +97,7 @@ class Buffer:
     data: bytes = b""  # of a table
     shared: bool = False  # a parameter that may be another shared parameter
     common: bool = False  # scratch that all functions see, below every frame
+    fields: set[Field] = field(default_factory=set)
 
     def start(self, frame_start: int) -> int:
         """Of scratch, in the workspace."""
@@ -109,7 +120,16 @@ class Memory:
         """Where it starts, for a comment."""
         index = f"+{self.index.name or 'index'}" if self.index else ""
         scale = f"*{self.scale}" * bool(index and self.scale > 1)
-        return self.buffer.name + index + scale + f"{self.offset:+}" * bool(self.offset)
+        name, rest = self.buffer.name, self.offset
+        if part := self.field:
+            name, rest = f"{name}.{part.name}", rest - part.start
+        return name + index + scale + f"{rest:+}" * bool(rest)
+
+    @property
+    def field(self) -> Field | None:
+        """The smallest that holds it, if its index is 0."""
+        around = (f for f in self.buffer.fields if 0 <= self.offset - f.start <= f.size - self.size)
+        return min(around, key=lambda each: (each.size, each), default=None)
 
     def part(self, start: int, size: int) -> "Memory":
         return Memory(self.buffer, self.offset + start, size, self.base, self.index, self.scale)

@@ -165,14 +165,29 @@ def map_bytes(vector: Expr, name: str, function: ByteMap) -> Expr:
             k.constant(name, table).apply("shuffle_bytes", vector >> at & nibbles)
             for at, table in tables.items()
         )
+    return _map_by_shifts(vector, function)
+
+
+def _map_by_shifts(vector: Expr, function: ByteMap) -> Expr:
+    k, size = vector.builder, vector.size
+    beyond_reversal = [function(1 << bit) ^ 128 >> bit for bit in range(8)]
+    if not any(beyond_reversal):
+        for distance, mask in ((1, 0x55), (2, 0x33), (4, 0x0F)):
+            low = k.splat(mask, size, 8)
+            vector = (vector >> distance & low | (vector & low) << distance).named("swapped")
+        return vector
+    if beyond_reversal == [1 << bit for bit in range(8)]:
+        return vector ^ _map_by_shifts(vector, reversed_byte)
     diagonals: dict[int, int] = defaultdict(int)
     for bit in range(8):
         for to in range(8):
             diagonals[to - bit] |= function(1 << bit) & 1 << to
-    return total(
-        (vector << distance if distance > 0 else vector >> -distance) & k.splat(mask, size, 8)
-        for distance, mask in diagonals.items()
-    )
+
+    def along(distance: int, mask: int) -> Expr:
+        moved = vector << distance if distance > 0 else vector >> -distance
+        return moved if mask == 0xFF else moved & k.splat(mask, size, 8)
+
+    return total(along(*diagonal) for diagonal in diagonals.items())
 
 
 def reversed_byte(byte: int) -> int:

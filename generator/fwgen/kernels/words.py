@@ -47,6 +47,8 @@ def shift_by_secret(word: Expr, count: Expr, *, left: bool = False) -> Expr:
 
     if "shr_by" not in word.builder.target.variable_time:
         return shifted(count)
+    if not word.builder.target.is_circuit:
+        return word.apply("shl_by_secret" if left else "shr_by_secret", count)
     for bit in range(6):
         word ^= (word ^ shifted(1 << bit)) & mask_of_bit(count, bit)
     return word

@@ -144,7 +144,7 @@ class Bike(Kem):
         self.hashes.advance_together(hidden, session, ready)
         mask = hidden.digest()
         k.note("c1 is m xor L(e).")
-        _xor(ct.part(element), mask, m)
+        _xor(ct.part(element).named("c1"), mask, m)
         copy_exactly(
             session.content.part(SECRET_BYTES + element), ct.part(element), 8 * SECRET_BYTES
         )
@@ -250,7 +250,7 @@ class Bike(Kem):
         m, expected = k.scratch("m", SECRET_BYTES), new_elements(self.ring, k, "expected", BLOCKS)
         mask = self._error_message(k, e).digest()
         k.note("m is c1 xor L(e). Draw its errors again.")
-        _xor(m, mask, ct.part(self.ring.size))
+        _xor(m, mask, ct.part(self.ring.size).named("c1"))
         self._errors(expected, m)
         k.note("Implicit rejection: choose between m and sigma with a mask.")
         rejected = mask_of(differs(e, expected)).named("rejected")

@@ -53,7 +53,8 @@ class SecretKeys:
         listed, element = BLOCKS * ENTRY * self.d, self.ring.size
         columns = sk.part(listed, BLOCKS * element)
         pk, sigma = sk.part(listed + columns.size, element), sk.part(self.size - SECRET_BYTES)
-        return Parts(sk.part(0, listed), columns, pk, sigma)
+        named = columns.named("columns"), pk.named("pk"), sigma.named("sigma")
+        return Parts(sk.part(0, listed), *named)
 
     def write_public_key(self, pk: Span, h: Span) -> None:
         """It overwrites h0 and h1."""

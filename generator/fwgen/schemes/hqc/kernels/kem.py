@@ -198,13 +198,13 @@ class Hqc(Kem):
         hashed = self._message("sha3-256", "public_key", _Domain.KEY, pk)
         uniform = self._stream("uniform", pk.part(0, SEED_BYTES), self.ring.size)
         self.hashes.advance_together(hashed, uniform)
-        read_whole_bytes(self.ring, public.s.element, pk.part(SEED_BYTES))
+        read_whole_bytes(self.ring, public.s.element, pk.part(SEED_BYTES).named("s"))
         k.call("poly_from_bytes", public.h.element, uniform.output().part(0, self.ring.size))
         _join(public.hash, hashed.digest())
 
     def encapsulate(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
         m, salt = cut(seed, self.plan.code.dimension, SALT_BYTES)
-        g = self._derive(key, m, salt)
+        g = self._derive(key, m, salt.named("salt"))
         _join(ct, *self._encrypt(key, m, self._error_stream(g)), salt)
         _join(ss, g.part(0, SEED_BYTES))
 
@@ -307,7 +307,7 @@ class Hqc(Kem):
         )
         k.subroutine(name, contract, self._decrypt, m=Out(m), ct=received, key=key)
         k.note("Encrypt m again, and meanwhile hash the ciphertext for a rejection.")
-        g, pk_hash = self._derive(public, m, salt), self._keys.public(public).hash
+        g, pk_hash = self._derive(public, m, salt.named("salt")), self._keys.public(public).hash
         rejection = self._message("sha3-256", "rejection", _Domain.REJECTION, pk_hash, sigma, ct)
         positions = self._error_stream(g)
         self.hashes.advance_together(rejection, positions)
@@ -329,7 +329,7 @@ class Hqc(Kem):
         k.note("v + u * y is the codeword with noise.")
         k.call("poly_from_bytes", u, ct.part(0, ring.size))
         self._products.multiply(self._keys.secret(key).y, (u, Factor(u)))
-        _join(noisy, ct.part(ring.size))
+        _join(noisy, ct.part(ring.size).named("v"))
         clear(noisy.part(code.size))
         k.note("Add the product to v.")
         write_bits(noisy, 8 * code.size, lambda at: bits_from(noisy, at) ^ bits_from(u, at))

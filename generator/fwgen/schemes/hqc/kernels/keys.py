@@ -69,11 +69,12 @@ class Keys:
     def public(self, key: Span) -> PublicKey:
         h, s, pk_hash = cut(key, self.ring.padded_size, self.ring.padded_size, SEED_BYTES)
         room = key.part(self.public_size)
+        h, s, pk_hash = h.named("h"), s.named("s"), pk_hash.named("pk_hash")
         return PublicKey(self._factor(h, room, 0), self._factor(s, room, 1), pk_hash)
 
     def sparse(self, y: Span) -> Sparse:
         element = y.part(0, self.ring.padded_size)
-        return Sparse(y.part(element.size), self.plan.key.weight, Factor(element))
+        return Sparse(y.part(element.size).named("indices"), self.plan.key.weight, Factor(element))
 
     def secret(self, key: Span) -> SecretKey:
         stored, sigma = cut(key, self.sparse_size, self.plan.code.dimension)
@@ -81,7 +82,7 @@ class Keys:
         public_size = self.public_size + (room.size and self.room_for(2))
         public = key.part(self.secret_size - self.public_size, public_size)
         y = Sparse(y.indices, y.weight, self._factor(y.factor.element, room, 2))
-        return SecretKey(y, sigma, public)
+        return SecretKey(y, sigma.named("sigma"), public.named("public_key"))
 
     def keep_spectra(self, room: Span, *factors: Factor) -> None:
         if not room.size:
@@ -113,4 +114,5 @@ class Keys:
         size = self._own_spectrum_size(room)
         if not (room.size and size):
             return Factor(element)
-        return Factor(element, room.part(ALIGNMENT + place * self.ring.spectrum_size, size))
+        spectrum = room.part(ALIGNMENT + place * self.ring.spectrum_size, size)
+        return Factor(element, spectrum.named(f"{'hsy'[place]}_spectrum"))
