@@ -9,6 +9,7 @@ from fwgen.backends.c_lines import wrapped_code
 from fwgen.compiler.modules import compile_modules
 from fwgen.ir.builder import ModuleBuilder
 from fwgen.ir.layout import Tables
+from fwgen.ir.semantics import TERNARY_COLUMNS
 from fwgen.kernels.words import is_below, is_zero, mask_of_bit, shift_by_secret
 from fwgen.output.render import render_bundle
 from fwgen.params.load import Request, load_scheme
@@ -17,15 +18,19 @@ from fwgen.plan import make_plan
 from fwgen.targets import target_named
 
 
-def printed(kernel, name="portable"):
-    """The lines of the body of kernel(k, out, a)."""
+def compiled_c(kernel, name):
+    """The file with kernel(k, out, a)."""
     target = target_named(name)
     builder = ModuleBuilder(target)
     with builder.function("main", "A test.", exported=True) as k:
         kernel(k, k.buffer("out", 256, writable=True), k.buffer("a", 256))
     module = optimize(builder.finish(), target)
     (compiled,), _ = compile_modules([Unit(module, target, Tables([module]), "p", "test")])
-    body = re.search(r"(?s)\(void\)tables;\n(.*?)\n\}", compiled.forms["c"])[1]
+    return compiled.forms["c"]
+
+
+def printed(kernel, name="portable"):
+    body = re.search(r"(?s)\(void\)tables;\n(.*?)\n\}", compiled_c(kernel, name))[1]
     return [line.strip() for line in body.splitlines() if line]
 
 
@@ -96,3 +101,17 @@ def test_each_function_of_a_ring_has_a_contract_and_no_prefix():
             assert above.endswith("*/")
             assert "fw_r257" not in body
             assert max(map(len, body.splitlines())) <= 100
+
+
+def test_the_comment_on_a_ternary_macro_is_its_formula():
+    def kernel(k, out, a):
+        terms = [a.load(64 * i, 64) for i in range(3)]
+        for table in range(256):
+            out.store(0, terms[0].apply("ternary", *terms[1:], table))
+            k.note("No pass merges stores across a note.")
+
+    comments = re.findall(r"#define vlogic_(..)\(.*/\* (.*) \*/", compiled_c(kernel, "avx512"))
+    assert len(comments) > 200
+    for table, formula in comments:
+        value = eval(formula, dict(zip("abc", TERNARY_COLUMNS, strict=True)))
+        assert value % 256 == int(table, 16)

@@ -70,7 +70,9 @@ class Intrinsics(Dialect):
                 return self._ternary(size, args[0], args[1], args[2], table & 0xFF)
             case other, int(picks) if other in _PICKED_BY_BITS:
                 args = [*args[:-1], f"{picks:#04x}"]
-            case "permute_lanes", _ if size == 32:  # this one alone has its picks last
+            case "permute_lanes", _ if (
+                "permutevar8x32" in name
+            ):  # this one alone has its picks last
                 args = args[::-1]
             case other, _ if other in _TAKE_MASKS:  # in C, the mask comes first
                 args = [f"(__mmask{8 * size // op.lane}){args[-1]}", *args[:-1]]
@@ -116,8 +118,8 @@ def _formulas() -> dict[int, str]:
         found = {table ^ 0xFF: f"~{bracketed(text)}" for table, text in by_cost[-1].items()}
         for lefts, rights in zip(by_cost, by_cost[::-1], strict=True):
             for (x, left), (y, right) in product(lefts.items(), rights.items()):
-                for sign, table in (("^", x ^ y), ("&", x & y), ("|", x | y)):
-                    found.setdefault(table, f"{bracketed(left)} {sign} {bracketed(right)}")
+                for sign, table in (("^ ", x ^ y), ("& ", x & y), ("| ", x | y), ("& ~", x & ~y)):
+                    found.setdefault(table, f"{bracketed(left)} {sign}{bracketed(right)}")
         by_cost.append({table: text for table, text in found.items() if table not in known})
         known |= by_cost[-1]
     return known
