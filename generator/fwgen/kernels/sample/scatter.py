@@ -10,24 +10,21 @@ from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.ir.values import Kind
 from fwgen.kernels.bits import any_bit, clear
-from fwgen.kernels.sample.lists import ENTRY, SPARE, counting_lanes, entry
+from fwgen.kernels.sample.lists import ENTRY, SPARE, counting_lanes
 from fwgen.kernels.sample.strings import Strings
+from fwgen.kernels.sample.tiles import TILE, by_tiles
 from fwgen.kernels.vectors import equal_lanes, gather_bytes, repeat_word, single_bits, total
-from fwgen.kernels.words import is_zero, mask_of, shift_by_secret
+from fwgen.kernels.words import shift_by_secret
 
 _BATCH = 1024  # indices at a time, which bounds the scratch
-_TILE = 8  # vectors of the string that are summed in registers
 
 
 def indices_to_bits(indices: Span, length: int, count: int) -> Span:
     """A new string, from a list of distinct indices."""
     k, size = indices.builder, Strings(indices.builder, length).size
-    by_groups = k.target.has("shuffle_bytes")
-    string = k.scratch(
-        "string", round_up(size, _TILE * k.target.vector_size) if by_groups else size
-    )
-
-    method = _by_matrices if k.target.has("affine") else _by_groups if by_groups else _one_by_one
+    string = k.scratch("string", round_up(size, TILE * k.target.vector_size))
+    by_bytes = _by_matrices if k.target.has("affine") else _by_groups
+    method = by_bytes if k.target.has("shuffle_bytes") else by_tiles
 
     def scatter(batch: Span, listed: int) -> None:
         k.subroutine(
@@ -65,15 +62,6 @@ def set_bit(string: Span, index: Expr, wanted: Expr) -> Expr:
     return any_bit(changed.get())
 
 
-def _one_by_one(count: int, k: Builder, string: Span, indices: Span) -> None:
-    with k.loop("i", count) as i:
-        index = entry(indices, i)
-        bit = shift_by_secret(k.number(1), index & 63, left=True).named("bit")
-        home = (index >> 6 << 3).named("home")
-        with k.loop("at", string.size, 8) as at:
-            string.store_word(at, string.load_word(at) ^ bit & mask_of(is_zero(home ^ at)))
-
-
 def _by_matrices(count: int, k: Builder, string: Span, indices: Span) -> None:
     """In octal, an index names a bit, a byte, a word and a vector of a tile, and then the tile.
 
@@ -101,7 +89,7 @@ def _by_matrices(count: int, k: Builder, string: Span, indices: Span) -> None:
     k.note("For each group of 8 indices, find who has each bit, byte, word and vector.")
     k.sweep(listed, describe)
     number = k.variable("tile_number", k.splat(0, size, 32), secret=False)
-    with k.loop("tile_at", string.size, _TILE * size) as start:
+    with k.loop("tile_at", string.size, TILE * size) as start:
         wanted = number.get()
 
         def find(at: Position) -> None:
@@ -111,8 +99,8 @@ def _by_matrices(count: int, k: Builder, string: Span, indices: Span) -> None:
 
         k.note("Find who is in the next tile, and add their bits to it.")
         k.sweep(listed, find)
-        tile = string.part(start, _TILE * size)
-        sums = [k.variable("tile_bits", tile.load(i * size, size)) for i in range(_TILE)]
+        tile = string.part(start, TILE * size)
+        sums = [k.variable("tile_bits", tile.load(i * size, size)) for i in range(TILE)]
         with k.loop("record", records.size, record_size) as at:
             record = records.part(at, record_size)
             matrices = [
@@ -181,7 +169,7 @@ def _by_groups(count: int, k: Builder, string: Span, indices: Span) -> None:
     describe_groups(0, lambda index: index >> 3 & width * size - 1, *in_bytes)
     describe_groups(table_at, bit_value, _sums_of_subsets)
 
-    row_shift, height = (8 * width * size).bit_length() - 1, _TILE // width
+    row_shift, height = (8 * width * size).bit_length() - 1, TILE // width
     with k.loop("row", string.size // (width * size), height) as row:
         within = (row & size - 1).named("row_in_slab")
         with k.when(within, "==", 0):
@@ -193,8 +181,8 @@ def _by_groups(count: int, k: Builder, string: Span, indices: Span) -> None:
 
             describe_groups(rows_at, row_key, partial(_who_equals, counting(0)))
         k.note("Add every group's bits to a tile of rows.")
-        tile = string.part(row * (width * size), _TILE * size)
-        sums = [k.variable("tile_bits", tile.load(i * size, size)) for i in range(_TILE)]
+        tile = string.part(row * (width * size), TILE * size)
+        sums = [k.variable("tile_bits", tile.load(i * size, size)) for i in range(TILE)]
         with k.loop("record", records.size, record_size) as at:
             record, in_rows = records.part(at, rows_at), records.part(at + within + rows_at, height)
             for i, tile_bits in enumerate(sums):
