@@ -10,6 +10,10 @@
  * fwrt_vzip_low, fwrt_vzip_high (a, b, bits)   a0 b0 a1 b1 ..., from that half of each
  * fwrt_vreverse (a, bits)              the bytes of each lane backwards, in lanes of 32 to 128 bits
  * fwrt_valign (high, low, count)       the 16 bytes from byte `count` of low, going on into high
+ *
+ * fwrt_vshift_wide (a, power, digits, half) shifts by a secret count. It gives the two 32-bit lanes
+ * of that half of a, in 64 bits each, times 2^count or zero. That factor is in each lane of power.
+ * Bytes 0 to 4 of digits are masks for the count's bits, and byte 5 is all ones unless it is zero.
  */
 #ifndef FWRT_LANES_H
 #define FWRT_LANES_H
@@ -29,7 +33,6 @@ FWRT_INLINE uint64_t fwrt_each(uint64_t number, unsigned bits) {
 
 typedef uint8_t fwrt_lanes8 __attribute__((vector_size(16)));
 typedef uint16_t fwrt_lanes16 __attribute__((vector_size(16)));
-typedef uint32_t fwrt_lanes32 __attribute__((vector_size(16)));
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -37,16 +40,11 @@ typedef uint32_t fwrt_lanes32 __attribute__((vector_size(16)));
     ((bits) == 8    ? (fwrt_vec)((fwrt_lanes8)(a) operator (fwrt_lanes8)(b))   \
      : (bits) == 16 ? (fwrt_vec)((fwrt_lanes16)(a) operator (fwrt_lanes16)(b)) \
                     : (fwrt_vec)((fwrt_lanes32)(a) operator (fwrt_lanes32)(b)))
-
-#if defined(__clang__)
-#define FWRT_PICK(type, a, b, ...) (fwrt_vec)__builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__)
-#else
-#define FWRT_PICK(type, a, b, ...) (fwrt_vec)__builtin_shuffle((type)(a), (type)(b), (type){__VA_ARGS__})
-#endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 
-/* A compiler that knew all lanes to be equal, or a vector to be a mask, could select by a branch. */
+/* A compiler that knew all lanes to be equal, or a vector to be a mask, could select by a branch.
+ */
 FWRT_INLINE fwrt_vec fwrt_vopaque(fwrt_vec a) {
 #if defined(__x86_64__)
     __asm__("" : "+x"(a));
@@ -124,6 +122,17 @@ FWRT_INLINE fwrt_vec fwrt_vbroadcast(uint64_t word, unsigned bits) {
     const uint32_t half = (uint32_t)fwrt_each(word, bits);
     return fwrt_vopaque(bits == 64 ? fwrt_vtwice(word)
                                    : (fwrt_vec)(fwrt_lanes32){half, half, half, half});
+}
+
+FWRT_INLINE fwrt_vec fwrt_vshift_wide(fwrt_vec a, fwrt_vec power, fwrt_vec digits, unsigned half) {
+    (void)digits;
+#if defined(__aarch64__)
+    if (half) {
+        __asm__("umull2 %0.2d, %1.4s, %2.4s" : "=w"(a) : "w"(a), "w"(power));
+        return a;
+    }
+#endif
+    return fwrt_vproducts(half ? FWRT_FACTORS(a, 2, 3) : FWRT_FACTORS(a, 0, 1), power);
 }
 
 #else
@@ -240,6 +249,59 @@ FWRT_INLINE fwrt_vec fwrt_vreverse(fwrt_vec a, unsigned bits) {
 
 FWRT_INLINE fwrt_vec fwrt_vbroadcast(uint64_t word, unsigned bits) {
     return fwrt_vtwice(fwrt_each(word, bits));
+}
+
+#if FWRT_MULTIPLIER
+
+FWRT_INLINE fwrt_vec fwrt_shift_halves(uint64_t word, uint32_t power, uint64_t digits) {
+    (void)digits;
+    return fwrt_vwords((uint64_t)fwrt_low(word) * power, (uint64_t)fwrt_high(word) * power);
+}
+
+#elif FWRT_IN_HALVES
+
+/* A byte's sign, extended. No compiler can tell that the byte is all zeros or all ones. */
+FWRT_INLINE uint32_t fwrt_digit_mask(uint64_t digits, unsigned digit) {
+    return ((fwrt_low(fwrt_shift_right(digits, 8 * digit)) & 0xff) ^ 0x80) - 0x80;
+}
+
+FWRT_INLINE uint32_t fwrt_turn_if(uint32_t a, uint64_t digits, unsigned digit) {
+    const unsigned by = 1U << digit;
+    return a ^ ((a ^ (a << by | a >> (32 - by))) & fwrt_digit_mask(digits, digit));
+}
+
+/* A rotation has all the bits, and the power tells which of them came round. */
+FWRT_INLINE uint64_t fwrt_shift_half(uint32_t a, uint32_t power, uint64_t digits) {
+    a = fwrt_turn_if(fwrt_turn_if(a, digits, 0), digits, 1);
+    a = fwrt_turn_if(fwrt_turn_if(fwrt_turn_if(a, digits, 2), digits, 3), digits, 4);
+    return fwrt_join(a & (0 - power), a & ((power - 1) & fwrt_digit_mask(digits, 5)));
+}
+
+FWRT_INLINE fwrt_vec fwrt_shift_halves(uint64_t word, uint32_t power, uint64_t digits) {
+    return fwrt_vwords(fwrt_shift_half(fwrt_low(word), power, digits),
+                       fwrt_shift_half(fwrt_high(word), power, digits));
+}
+
+#else
+
+/* The mask is a byte's sign, extended. No compiler can tell that the byte is a mask itself. */
+FWRT_INLINE uint64_t fwrt_turn_if(uint64_t a, uint64_t digits, unsigned digit) {
+    const uint64_t mask = ((digits >> 8 * digit & 0xff) ^ 0x80) - 0x80;
+    return a ^ ((a ^ fwrt_rotate_right(a, 64 - (1U << digit))) & mask);
+}
+
+/* One rotation moves both halves, and the power tells where each now lies. */
+FWRT_INLINE fwrt_vec fwrt_shift_halves(uint64_t a, uint32_t power, uint64_t digits) {
+    const uint64_t kept = fwrt_shift_left(power, 32) - power;
+    a = fwrt_turn_if(fwrt_turn_if(a, digits, 0), digits, 1);
+    a = fwrt_turn_if(fwrt_turn_if(fwrt_turn_if(a, digits, 2), digits, 3), digits, 4);
+    return fwrt_vwords(a & kept, fwrt_rotate_right(a, 32) & kept);
+}
+
+#endif
+
+FWRT_INLINE fwrt_vec fwrt_vshift_wide(fwrt_vec a, fwrt_vec power, fwrt_vec digits, unsigned half) {
+    return fwrt_shift_halves(half ? a.high : a.low, fwrt_low(power.low), digits.low);
 }
 
 #endif

@@ -17,6 +17,36 @@
 #define FWRT_VECTOR_UNIT 1
 
 typedef uint64_t fwrt_vec __attribute__((vector_size(16)));
+typedef uint32_t fwrt_lanes32 __attribute__((vector_size(16)));
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#if defined(__clang__)
+#define FWRT_PICK(type, a, b, ...) (fwrt_vec)__builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__)
+#else
+#define FWRT_PICK(type, a, b, ...) (fwrt_vec)__builtin_shuffle((type)(a), (type)(b), (type){__VA_ARGS__})
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+
+/* FWRT_FACTORS puts two 32-bit lanes where the multiplier reads them, and fwrt_vproducts gives a
+ * word for each. A plain product of vectors would be one of whole words, which neither unit has.
+ */
+#if defined(__x86_64__)
+#define FWRT_FACTORS(a, first, second) FWRT_PICK(fwrt_lanes32, a, a, first, 0, second, 0)
+
+FWRT_INLINE fwrt_vec fwrt_vproducts(fwrt_vec a, fwrt_vec b) {
+    typedef int factors __attribute__((vector_size(16)));
+    return (fwrt_vec)__builtin_ia32_pmuludq128((factors)a, (factors)b);
+}
+#else
+#define FWRT_FACTORS(a, first, second) FWRT_PICK(fwrt_lanes32, a, a, first, second, 2, 3)
+
+FWRT_INLINE fwrt_vec fwrt_vproducts(fwrt_vec a, fwrt_vec b) {
+    __asm__("umull %0.2d, %1.2s, %2.2s" : "=w"(a) : "w"(a), "w"(b));
+    return a;
+}
+#endif
 
 FWRT_INLINE uint64_t fwrt_vlow(fwrt_vec a) {
     return a[0];
@@ -108,7 +138,49 @@ FWRT_INLINE fwrt_vec fwrt_vtwice(uint64_t word) {
     return fwrt_vwords(word, word);
 }
 
-/* The carry-less product of two words, by Karatsuba on their halves. */
+/* fwrt_carryless is the carry-less product of two words, by Karatsuba on their halves, and
+ * fwrt_vclmul that of a vector's own two words.
+ */
+#if FWRT_VECTOR_UNIT
+
+/* Every fourth bit of two factors: from bit i of the first, and from bit i + skew of the second. */
+FWRT_INLINE fwrt_vec fwrt_vcomb(fwrt_vec a, unsigned i, unsigned skew) {
+    const fwrt_lanes32 teeth = {0x11111111U << (i & 3), 0x11111111U << ((i + skew) & 3), 0, 0};
+    return a & FWRT_FACTORS(teeth, 0, 1);
+}
+
+/* As fwrt_columns, twice. The second product's columns start at first + skew. */
+FWRT_INLINE fwrt_vec fwrt_vcolumns(fwrt_vec a, fwrt_vec b, unsigned first, unsigned skew) {
+    const uint64_t teeth = UINT64_C(0x1111111111111111) << first;
+    const fwrt_vec sums = fwrt_vproducts(fwrt_vcomb(a, 0, 0), fwrt_vcomb(b, first, skew)) ^
+                          fwrt_vproducts(fwrt_vcomb(a, 1, 0), fwrt_vcomb(b, first + 3, skew)) ^
+                          fwrt_vproducts(fwrt_vcomb(a, 2, 0), fwrt_vcomb(b, first + 2, skew)) ^
+                          fwrt_vproducts(fwrt_vcomb(a, 3, 0), fwrt_vcomb(b, first + 1, skew));
+    return sums & fwrt_vwords(teeth, teeth << skew);
+}
+
+/* The outer products have a word each. The middle one has half its columns in each word. */
+static FWRT_NOINLINE fwrt_vec fwrt_vclmul(fwrt_vec pair) {
+    const fwrt_vec a = FWRT_FACTORS(pair, 0, 1);
+    const fwrt_vec b = FWRT_FACTORS(pair, 2, 3);
+    const fwrt_vec outer = fwrt_vcolumns(a, b, 0, 0) ^ fwrt_vcolumns(a, b, 1, 0) ^
+                           fwrt_vcolumns(a, b, 2, 0) ^ fwrt_vcolumns(a, b, 3, 0);
+    const fwrt_vec sums = pair ^ pair >> 32;
+    const fwrt_vec a_sum = FWRT_FACTORS(sums, 0, 0);
+    const fwrt_vec b_sum = FWRT_FACTORS(sums, 2, 2);
+    const fwrt_vec parts =
+        outer ^ fwrt_vcolumns(a_sum, b_sum, 0, 2) ^ fwrt_vcolumns(a_sum, b_sum, 1, 2);
+    const fwrt_vec middle = FWRT_PICK(fwrt_lanes32, parts, parts, 1, 0, 3, 2) ^
+                            FWRT_PICK(fwrt_lanes32, parts, parts, 3, 2, 1, 0);
+    return outer ^ (middle & fwrt_vwords(0xffffffff00000000U, 0xffffffffU));
+}
+
+FWRT_INLINE fwrt_vec fwrt_carryless(uint64_t a, uint64_t b) {
+    return fwrt_vclmul(fwrt_vwords(a, b));
+}
+
+#else
+
 static FWRT_NOINLINE fwrt_vec fwrt_carryless(uint64_t a, uint64_t b) {
     const uint64_t low = fwrt_carryless_halves(a, b);
     const uint64_t high = fwrt_carryless_halves(a >> 32, b >> 32);
@@ -116,9 +188,10 @@ static FWRT_NOINLINE fwrt_vec fwrt_carryless(uint64_t a, uint64_t b) {
     return fwrt_vwords(low ^ fwrt_shift_left(middle, 32), high ^ middle >> 32);
 }
 
-/* That of a vector's own two words. */
 FWRT_INLINE fwrt_vec fwrt_vclmul(fwrt_vec pair) {
     return fwrt_carryless(fwrt_vlow(pair), fwrt_vhigh(pair));
 }
+
+#endif
 
 #endif

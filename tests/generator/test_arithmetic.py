@@ -9,7 +9,7 @@ from itertools import product
 import pytest
 from toolchain import require
 
-from fwgen.ir.semantics import DEFINITIONS
+from fwgen.ir.semantics import DEFINITIONS, join
 from fwgen.resources import RUNTIME
 
 HALVES = (0, 1, 2**31 - 1, 2**31, 2**32 - 1)
@@ -58,6 +58,48 @@ def test_each_form(tmp_path, selects, in_halves, carries, multiplier):
         for operands in inputs:
             wanted = DEFINITIONS[operation](8, 64, *operands) % 2**64
             assert function(*operands) == wanted, (name, operands)
+
+
+VECTOR_CALLS = """
+#include "lanes.h"
+int has_unit(void) { return FWRT_VECTOR_UNIT; }
+void shift_wide(uint8_t *v, unsigned half) {
+    fwrt_vstore(v, fwrt_vshift_wide(fwrt_vload(v), fwrt_vload(v + 16), fwrt_vload(v + 32), half));
+}
+void clmul(uint8_t *v) { fwrt_vstore(v, fwrt_vclmul(fwrt_vload(v))); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("unit", "in_halves", "multiplier"), [(1, 0, 32), (0, 1, 32), (0, 0, 0), (0, 1, 0)]
+)
+def test_each_form_of_the_vectors_products(tmp_path, unit, in_halves, multiplier):
+    for header in RUNTIME.glob("*.h"):
+        text = re.sub(r"(#define FWRT_IN_HALVES) \d", rf"\1 {in_halves}", header.read_text())
+        if not unit:
+            text = re.sub(r"defined\((__SSE2__|__ARM_NEON)\)", "0", text)
+        (tmp_path / header.name).write_text(text)
+    path = tmp_path / "vectors.so"
+    flags = [f"-DFW_MULTIPLIER={multiplier}", f"-I{tmp_path}", "-shared", "-fPIC"]
+    subprocess.run(
+        ["cc", *flags, "-xc", "-", "-o", path], input=VECTOR_CALLS, text=True, check=True
+    )
+    library = ctypes.CDLL(str(path))
+    assert library.has_unit() == unit
+
+    def call(function, vectors, *numbers):
+        memory = ctypes.create_string_buffer(join(vectors, 128).to_bytes(48, "little"))
+        function(memory, *numbers)
+        return int.from_bytes(memory.raw[:16], "little")
+
+    vectors = [high << 64 | low for high, low in PAIRS]
+    for pair in vectors:
+        assert call(library.clmul, [pair]) == DEFINITIONS["clmul"](16, 64, pair, pair, 0x10)
+    for a, count, real, half in product(vectors[::53], range(32), (0, 1), (0, 1)):
+        masks = [-(count >> digit & 1) for digit in range(5)] + [-real]
+        operands = a, join([real << count] * 4, 32), join(masks, 8)
+        wanted = DEFINITIONS["shift_wide"](16, 64, *operands, half)
+        assert call(library.shift_wide, operands, half) == wanted, (a, count, real, half)
 
 
 def preprocess(flags):

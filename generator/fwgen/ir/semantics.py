@@ -101,6 +101,19 @@ def _times_power(_size: int, _lane: int, word: int, power: int, count: int) -> i
     return word << count
 
 
+def _shift_wide(size: int, _lane: int, a: int, power: int, digits: int, half: int) -> int:
+    """Each 32-bit lane of one half of `a`, in 64 bits, times a power of two or zero.
+
+    The factor comes twice. It is in each lane of `power`. In `digits`, five bytes are masks for the
+    binary digits of its exponent, and a sixth is all ones unless it is zero.
+    """
+    masks = split(digits, 6, 8)
+    factor = masks[5] % 2 << join(masks[:5], 1)
+    if {*masks} - {0, 255} or {*split(power, size, 32)} != {factor}:
+        raise KernelError(f"{power:#x} is not the power that {digits:#x} spells")
+    return join((lane * factor for lane in split(a >> 4 * size * half, size // 2, 32)), 64)
+
+
 def _unpack(half: int) -> Definition:
     def apply(size: int, lane: int, *operands: int) -> int:
         def interleave(a: int, b: int) -> int:
@@ -160,6 +173,7 @@ DEFINITIONS: dict[str, Definition] = {
     "mask_of": lambda _, __, bit: -bit,
     # For the portable target. Each has a form in C for processors with no safe multiplier.
     "times_power": _times_power,
+    "shift_wide": _shift_wide,
     "carryless_halves": lambda _, __, a, b: _clmul(a % 2**32, b % 2**32, 0),
     "popcount": _lanewise(int.bit_count),
     "deposit": lambda _, __, a, m: sum((a >> i & 1) << p for i, p in enumerate(_set_positions(m))),

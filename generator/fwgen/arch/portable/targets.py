@@ -5,7 +5,7 @@ from fwgen.targets import FALLBACK, Costs, Target
 _OPERATIONS = frozenset(
     {"load", "store", "copy", "broadcast", "word", "xor", "and", "or", "add", "shl", "shr"}
     | {"shl_by", "shr_by", "unpack_low", "unpack_high", "align_bytes", "and_not", "sub", "sar"}
-    | {"min", "max", "equal"}
+    | {"min", "max", "equal", "shift_wide"}
 )
 
 PORTABLE = Target(

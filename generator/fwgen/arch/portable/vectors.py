@@ -9,6 +9,7 @@ from fwgen.ir.values import Constant
 _NO_LANES = {
     **{name: f"v{name}" for name in ("load", "store", "xor", "and", "or", "and_not")},
     "align_bytes": "valign",
+    "shift_wide": "vshift_wide",
 }
 # Each operation's name in C, and the widths that its lanes may have.
 _IN_LANES = {
