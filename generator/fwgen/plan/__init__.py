@@ -25,6 +25,7 @@ from fwgen.plan.ring import RingPlan, plan_ring
 from fwgen.plan.samplers.choose import SamplerReport, plan_samplers
 from fwgen.plan.samplers.explain import bound_warnings, explain_sampler, sampler_json
 from fwgen.plan.samplers.model import SamplerPlan
+from fwgen.plan.sparse import explain_walks
 
 __all__ = ["Choice", "KemPlan", "KemPlanner", "Plan", "make_plan"]
 
@@ -143,6 +144,7 @@ def make_plan(scheme: Scheme) -> Plan:
     decoder = plan_decoder(scheme)
     if decoder:
         choices += explain_decoder(decoder)
+        choices += explain_walks(ring, {"h0 or h1": decoder.plan.d})
     plan, kem = Plan(scheme, ring, (), reports, decoder), None
     if scheme.kem:
         kem = catalog.scheme_part(scheme.kem, "plan", KemPlanner).plan(plan)

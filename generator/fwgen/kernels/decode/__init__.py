@@ -17,16 +17,21 @@ from fwgen.library import Argument
 from fwgen.plan.decoder.counting import choose_layout
 from fwgen.plan.decoder.model import AffineThreshold, DecoderPlan
 from fwgen.plan.ring import RingPlan
+from fwgen.plan.sparse import chosen_walk
 from fwgen.targets import target_named
 
 DecoderFor = Callable[[str, DecoderPlan], Decoder]  # on the target of that name
 _NAMES = {"bgf": "Black-Gray-Flip", "bitflip": "BitFlip"}
 
 
-def constant_time_decoder(ring: RingPlan, target: str, plan: DecoderPlan) -> Decoder:
+def constant_time_engine(ring: RingPlan, target: str, plan: DecoderPlan) -> ConstantTime:
     counted = plan.d - plan.reduced_weight
     layout = choose_layout(plan.r, counted, target_named(target), plan.grouping)
-    return Decoder(plan, ConstantTime(ring, plan.d, counted, layout))
+    return ConstantTime(ring, plan.d, counted, layout, chosen_walk(ring, target, plan.d))
+
+
+def constant_time_decoder(ring: RingPlan, target: str, plan: DecoderPlan) -> Decoder:
+    return Decoder(plan, constant_time_engine(ring, target, plan))
 
 
 def vartime_decoder(ring: RingPlan, _target: str, plan: DecoderPlan) -> Decoder:

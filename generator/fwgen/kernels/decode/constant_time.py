@@ -1,4 +1,4 @@
-"""The steps for secret data: rotations into bit planes, and dense products."""
+"""The steps for secret data: rotations into bit planes, and dense or sparse products."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -11,18 +11,21 @@ from fwgen.kernels.decode import counting, planes, routes, rows
 from fwgen.kernels.decode.engine import Engine
 from fwgen.kernels.sample.lists import ENTRY, copied_list
 from fwgen.kernels.sample.scatter import indices_to_bits
+from fwgen.kernels.sparse import multiply_by_stops, stops_size, write_stops
 from fwgen.plan.decoder.counting import Layout
+from fwgen.plan.sparse import Walk
 
 
 @dataclass(frozen=True)
 class ConstantTime(Engine):
     suffix = ""
     layout: Layout
+    walk: Walk | None  # with one, a column is its stops, and otherwise the element
 
     @property
     def column_size(self) -> int:
-        """Without padding, so that a secret key can lend its own."""
-        return self.ring.size
+        """An element has no padding, so that a secret key can lend its own."""
+        return stops_size(self.walk) if self.walk else self.ring.size
 
     def shape(self, k: Builder) -> Layout:
         return self.layout
@@ -38,6 +41,9 @@ class ConstantTime(Engine):
         )
 
     def make_column(self, column: Span, indices: Span) -> None:
+        if self.walk:
+            write_stops(self.walk, column, indices)
+            return
         element = column.builder.scratch("element", self.ring.padded_size)
         set_ones(self.ring.r, element, indices)
         column.builder.call("poly_to_bytes", column, element)
@@ -81,9 +87,16 @@ class ConstantTime(Engine):
 
     def update(self, k: Builder, syndrome: Span, flips: Span, column: Span) -> None:
         change = k.scratch("change", syndrome.size)
-        k.call("poly_from_bytes", change, column)
-        k.call("poly_mul", change, flips, change)
+        self.multiply(change, flips, column, room=change)
         k.call("poly_add", syndrome, syndrome, change)
+
+    def multiply(self, out: Span, a: Span, column: Span, room: Span) -> None:
+        """`room` is for the column as an element. It may be `out`, unless `a` is."""
+        if self.walk:
+            multiply_by_stops(self.walk, out, a, column)
+        else:
+            out.builder.call("poly_from_bytes", room, column)
+            out.builder.call("poly_mul", out, a, room)
 
 
 def set_ones(r: int, out: Span, indices: Span) -> None:

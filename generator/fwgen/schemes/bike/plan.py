@@ -12,6 +12,7 @@ from fwgen.plan.decoder.choose import DecoderReport
 from fwgen.plan.explain import UNPUBLISHED, Choice
 from fwgen.plan.samplers.assemble import analyse
 from fwgen.plan.samplers.model import SamplerPlan
+from fwgen.plan.sparse import explain_walks
 
 SECRET_BYTES = 32  # of a seed, of m, of sigma and of the shared secret
 
@@ -22,6 +23,7 @@ class BikePlan:
     published: bool
     key: SamplerPlan  # d of r, as indices
     error: SamplerPlan  # t of 2r, as bits
+    products: tuple[Choice, ...]
 
     def as_json(self) -> dict[str, Any]:
         return {}
@@ -34,6 +36,7 @@ class BikePlan:
             f"{standing if self.published else UNPUBLISHED} It samples as BIKE does, whatever the "
             "samplers key and error are set to.",
         )
+        yield from self.products
 
 
 def public_key_size(r: int) -> int:
@@ -56,7 +59,8 @@ def _plan(plan: Plan) -> BikePlan:
     assert decoder
     sizes = decoder.plan.r, decoder.plan.d, decoder.t
     key, error = (analyse(implied_sampler(name, *sizes)).plan for name in ("key", "error"))
-    return BikePlan(revision, is_published(decoder), key, error)
+    products = tuple(explain_walks(plan.ring, {"e1": error.weight}))
+    return BikePlan(revision, is_published(decoder), key, error, products)
 
 
 PLANNER = KemPlanner(_plan)

@@ -10,6 +10,7 @@ from fwgen.plan import KemPlanner, Plan
 from fwgen.plan.explain import UNPUBLISHED, Choice
 from fwgen.plan.samplers.assemble import analyse
 from fwgen.plan.samplers.model import SamplerPlan
+from fwgen.plan.sparse import explain_walks
 from fwgen.schemes.hqc.code import CodePlan, plan_code
 from fwgen.schemes.hqc.params import Hqc
 from fwgen.schemes.hqc.revisions import HQC_REVISIONS, HqcRevision
@@ -26,6 +27,7 @@ class HqcPlan:
     key: SamplerPlan  # of x, and of y
     error: SamplerPlan  # of r1, r2 and e
     failure_bits: int
+    products: tuple[Choice, ...]
 
     @property
     def stream_suffix(self) -> bytes:
@@ -90,6 +92,7 @@ class HqcPlan:
             "For each of x and y, so that sampling takes a fixed time. Either runs out with "
             f"probability below 2^-{self.failure_bits}.",
         )
+        yield from self.products
 
 
 def _plan(plan: Plan) -> HqcPlan:
@@ -100,7 +103,9 @@ def _plan(plan: Plan) -> HqcPlan:
     key = replace(key, failure_bits=given.failure_bits + 1)  # a key is two samples
     revision, samplers = HQC_REVISIONS[given.revision], (analyse(key).plan, analyse(error).plan)
     published = given.numbers(r) in revision.sets
-    return HqcPlan(revision, published, r, plan_code(given), *samplers, given.failure_bits)
+    weights = {"y": samplers[0].weight, "r2": samplers[1].weight}
+    code, products = plan_code(given), tuple(explain_walks(plan.ring, weights))
+    return HqcPlan(revision, published, r, code, *samplers, given.failure_bits, products)
 
 
 PLANNER = KemPlanner(_plan)

@@ -7,8 +7,8 @@ from fwgen.ir.builder import Builder, Out
 from fwgen.ir.expr import Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_from, copy_exactly, differs, write_bits
-from fwgen.kernels.decode import constant_time_decoder
-from fwgen.kernels.decode.constant_time import set_ones
+from fwgen.kernels.decode import constant_time_decoder, constant_time_engine
+from fwgen.kernels.decode.constant_time import ConstantTime, set_ones
 from fwgen.kernels.decode.flipping import BLOCKS, Decoder, block_of
 from fwgen.kernels.kem.elements import has_padding, new_elements, read_whole_bytes
 from fwgen.kernels.kem.scheme import Kem, ShortForm, Sizes
@@ -18,10 +18,12 @@ from fwgen.kernels.sample.by_indices import fisher_yates
 from fwgen.kernels.sample.lists import ENTRY
 from fwgen.kernels.sample.scatter import indices_to_bits
 from fwgen.kernels.sample.stream import SLACK, ReadyStream, Stream
+from fwgen.kernels.sparse import multiply_by_stops, new_stops
 from fwgen.kernels.symmetric.hashes import Hashes, Message
 from fwgen.kernels.words import mask_of
 from fwgen.plan.decoder.model import DecoderPlan
 from fwgen.plan.ring import RingPlan
+from fwgen.plan.sparse import Walk, chosen_walk
 from fwgen.schemes.bike.kernels.keys import SecretKeys
 from fwgen.schemes.bike.plan import SECRET_BYTES, BikePlan, ciphertext_size, public_key_size
 
@@ -57,7 +59,7 @@ class Bike(Kem):
             encaps_seed=SECRET_BYTES,
             encaps_requests=(2 * SECRET_BYTES,),
             prepared_public_key=self.ring.padded_size,
-            prepared_secret_key=self._route_at(len(self._decoders)) + SECRET_BYTES,
+            prepared_secret_key=self._lists_at + self._lists_size + SECRET_BYTES,
         )
 
     @property
@@ -90,7 +92,7 @@ class Bike(Kem):
             copy_exactly(block_of(parts.indices, block), indices, 8 * indices.size)
             set_ones(self.ring.r, block_of(h, block), indices)
             k.call("poly_to_bytes", block_of(parts.columns, block), block_of(h, block))
-        self._keys.write_public_key(pk, h)
+        self._keys.write_public_key(pk, h, parts.indices)
         copy_exactly(parts.pk, pk, 8 * pk.size)
         copy_exactly(parts.sigma, seed.part(SECRET_BYTES), 8 * SECRET_BYTES)
 
@@ -121,9 +123,12 @@ class Bike(Kem):
     def encapsulate(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
         element = self.ring.size
         e, c0 = new_elements(self.ring, k, "e", BLOCKS), new_elements(self.ring, k, "c0")
-        self._errors(e, seed)
+        indices = self._errors(e, seed)
         k.note("c0 is e0 + e1 * h.")
-        k.call("poly_mul", c0, key, block_of(e, 1))
+        if indices and (walk := self._error_walk(k)):
+            multiply_by_stops(walk, c0, key, new_stops(walk, indices, first=self.ring.r))
+        else:
+            k.call("poly_mul", c0, key, block_of(e, 1))
         k.call("poly_add", c0, c0, block_of(e, 0))
         k.call("poly_to_bytes", ct.part(0, element), c0)
         k.subroutine(
@@ -150,18 +155,28 @@ class Bike(Kem):
         )
         copy_exactly(ss, session.digest(), 8 * SECRET_BYTES)
 
-    def _errors(self, e: Span, m: Span) -> None:
-        r, t = self.ring.r, self.plan.error.weight
+    def _error_walk(self, k: Builder) -> Walk | None:
+        """How many errors e1 has is secret, so its walk has a stop for each of both halves."""
+        return chosen_walk(self.ring, k.target.name, self.plan.error.weight)
 
-        def draw(k: Builder, e: Span, m: Span) -> None:
+    def _errors(self, e: Span, m: Span) -> Span | None:
+        """Gives their indices too, where a walk needs them."""
+        k, r, t = e.builder, self.ring.r, self.plan.error.weight
+        listed = k.scratch("listed", ENTRY * t) if self._error_walk(k) else None
+
+        def draw(k: Builder, e: Span, m: Span, listed: Span | None = None) -> None:
             indices = fisher_yates(self.plan.error, self._shake(m, ENTRY * t))
+            if listed:
+                copy_exactly(listed, indices, 8 * listed.size)
             both = indices_to_bits(indices, 2 * r, t)
             k.note(f"The first {r} positions are e0, and the rest e1.")
             write_bits(block_of(e, 0), r, lambda first: bits_from(both, first))
             write_bits(block_of(e, 1), r, lambda first: bits_from(both, first + r))
 
         contract = f"Set e to H(m): {t} errors, drawn from SHAKE256 of m."
-        e.builder.subroutine("errors_from", contract, draw, e=Out(e), m=m)
+        lists = {"listed": Out(listed)} if listed else {}
+        k.subroutine("errors_from", contract, draw, e=Out(e), m=m, **lists)
+        return listed
 
     def _error_message(self, k: Builder, e: Span) -> Message:
         message = self.hashes.message(k, _HASH, "errors", BLOCKS * self.ring.size)
@@ -176,7 +191,8 @@ class Bike(Kem):
         copy_exactly(message.content.part(SECRET_BYTES), ct, 8 * known)
         return message
 
-    # Decapsulation. A prepared secret key is h0 and h1, the routes of each layout, and sigma.
+    # Decapsulation. A prepared secret key is h0 and h1, the routes of each layout, the indices if
+    # any target multiplies by those, and sigma.
 
     @cached_property
     def _decoders(self) -> list[Decoder]:
@@ -189,8 +205,31 @@ class Bike(Kem):
     def _own_decoder(self, k: Builder) -> Decoder:
         return constant_time_decoder(self.ring, k.target.name, self.decoder)
 
+    def _own_engine(self, k: Builder) -> ConstantTime:
+        return constant_time_engine(self.ring, k.target.name, self.decoder)
+
     def _route_at(self, layout: int) -> int:
         return BLOCKS * (self.ring.size + layout * self._decoders[0].route_size)
+
+    @property
+    def _lists_at(self) -> int:
+        return self._route_at(len(self._decoders))
+
+    @property
+    def _lists_size(self) -> int:
+        walks = any(chosen_walk(self.ring, target, self.decoder.d) for target in self.targets)
+        return BLOCKS * ENTRY * self.decoder.d if walks else 0
+
+    def _columns(self, elements: Span, indices: Span) -> Span:
+        """h0 and h1, in the form that this target multiplies by."""
+        k = elements.builder
+        engine = self._own_engine(k)
+        if not engine.walk:
+            return elements
+        columns = k.scratch("columns", BLOCKS * engine.column_size)
+        with k.loop("block", BLOCKS) as block:
+            engine.make_column(block_of(columns, block), block_of(indices, block))
+        return columns
 
     def _routes(self, key: Span, decoder: Decoder) -> Span:
         return key.part(self._route_at(self._decoders.index(decoder)), BLOCKS * decoder.route_size)
@@ -200,6 +239,8 @@ class Bike(Kem):
         copy_exactly(key, parts.columns, 8 * parts.columns.size)
         for decoder in self._decoders:
             _make_routes(decoder, self._routes(key, decoder), parts.indices)
+        if self._lists_size:
+            copy_exactly(key.part(self._lists_at), parts.indices, 8 * self._lists_size)
         copy_exactly(key.part(key.size - SECRET_BYTES), parts.sigma, 8 * SECRET_BYTES)
 
     def decaps(self, k: Builder, ss: Span, ct: Span, sk: Span) -> None:
@@ -207,10 +248,14 @@ class Bike(Kem):
         parts, decoder = self._keys.parts(sk), self._own_decoder(k)
         routes = k.scratch("routes", BLOCKS * decoder.route_size)
         _make_routes(decoder, routes, parts.indices)
-        self._recover(ss, ct, parts.columns, routes, parts.sigma)
+        self._recover(ss, ct, self._columns(parts.columns, parts.indices), routes, parts.sigma)
 
     def decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
-        columns, sigma = key.part(0, self._route_at(0)), key.part(key.size - SECRET_BYTES)
+        indices, sigma = (
+            key.part(self._lists_at, self._lists_size),
+            key.part(key.size - SECRET_BYTES),
+        )
+        columns = self._columns(key.part(0, self._route_at(0)), indices)
         self._recover(ss, ct, columns, self._routes(key, self._own_decoder(k)), sigma)
 
     def _recover(self, ss: Span, ct: Span, columns: Span, routes: Span, sigma: Span) -> None:
@@ -232,8 +277,7 @@ class Bike(Kem):
         syndrome, h0 = (new_elements(self.ring, k, name) for name in ("syndrome", "h0"))
         k.note("Decode c0 * h0. Nothing needs the syndrome after the last pass.")
         read_whole_bytes(self.ring, syndrome, ct)
-        k.call("poly_from_bytes", h0, block_of(columns, 0))
-        k.call("poly_mul", syndrome, syndrome, h0)
+        self._own_engine(k).multiply(syndrome, syndrome, block_of(columns, 0), room=h0)
         passes = k.number(self.decoder.passes)
         self._own_decoder(k).decode(e, syndrome, columns, routes, passes, passes - 1)
         k.subroutine(

@@ -13,10 +13,12 @@ from fwgen.kernels.kem.elements import has_padding, new_elements
 from fwgen.kernels.sample.fixed_weight import bits_to_indices
 from fwgen.kernels.sample.lists import ENTRY, entry
 from fwgen.kernels.sample.word_steps import WORD_STEPS
+from fwgen.kernels.sparse import multiply_by_stops, new_stops
 from fwgen.kernels.vectors import repeat_word
 from fwgen.kernels.words import is_below, is_zero, mask_of
 from fwgen.plan.ring import RingPlan
 from fwgen.plan.samplers.model import SamplerPlan
+from fwgen.plan.sparse import chosen_walk
 from fwgen.schemes.bike.plan import SECRET_BYTES
 
 
@@ -56,12 +58,15 @@ class SecretKeys:
         named = columns.named("columns"), pk.named("pk"), sigma.named("sigma")
         return Parts(sk.part(0, listed), *named)
 
-    def write_public_key(self, pk: Span, h: Span) -> None:
-        """It overwrites h0 and h1."""
+    def write_public_key(self, pk: Span, h: Span, indices: Span) -> None:
+        """From both forms of h0 and h1. It overwrites the elements."""
         k, h0, h1 = pk.builder, block_of(h, 0), block_of(h, 1)
         k.note("The public key is h1 / h0.")
         k.call("invert_unit", h0, h0)
-        k.call("poly_mul", h1, h1, h0)
+        if walk := chosen_walk(self.ring, k.target.name, self.d):
+            multiply_by_stops(walk, h1, h0, new_stops(walk, block_of(indices, 1)))
+        else:
+            k.call("poly_mul", h1, h1, h0)
         k.call("poly_to_bytes", pk, h1)
 
     def _read_columns(self, h: Span, columns: Span) -> Expr:
@@ -105,7 +110,7 @@ class SecretKeys:
         with k.loop("block", BLOCKS) as block:
             indices, column = block_of(parts.indices, block), block_of(h, block)
             bits_to_indices(WORD_STEPS, self.sampler, k, indices, column)
-        self.write_public_key(parts.pk, h)
+        self.write_public_key(parts.pk, h, parts.indices)
         k.note("Give zeros for a malformed key, without a branch.")
         kept = repeat_word(mask_of(faulty ^ 1))
         with k.loop("at", whole.size, size) as at:

@@ -260,6 +260,7 @@ class Hqc(Kem):
         secret = self._keys.secret(key)
         public = self._keys.public(secret.public)
         room = key.part(self._keys.secret_size)
+        self._products.make_ready_for_others(secret.y)
         self._keys.keep_spectra(room, public.h, public.s, secret.y.factor)
 
     def decaps(self, k: Builder, ss: Span, ct: Span, sk: Span) -> None:

@@ -7,8 +7,10 @@ from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_from, write_bits
 from fwgen.kernels.ring.elements import Factor, multiply_each
 from fwgen.kernels.sample.scatter import indices_to_bits
+from fwgen.kernels.sparse import multiply_by_stops, new_stops
 from fwgen.kernels.vectors import total
 from fwgen.plan.ring import RingPlan
+from fwgen.plan.sparse import Walk, chosen_walk
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,32 @@ class Products:
 
     def make_ready(self, sparse: Sparse) -> None:
         """Fill in what this target's product needs besides the indices."""
-        self._write_ones(sparse.factor.element, sparse.indices, sparse.weight, added=False)
+        if not self._walk(sparse):
+            self._write_element(sparse)
+
+    def make_ready_for_others(self, sparse: Sparse) -> None:
+        """Fill in what `make_ready` left out, for a key that another target may use."""
+        if self._walk(sparse):
+            self._write_element(sparse)
 
     def multiply(self, sparse: Sparse, *products: tuple[Span, Factor]) -> None:
         """For each pair, set the first to the product. Only the last may overwrite `sparse`."""
-        multiply_each(self.ring, sparse.factor, *products)
+        walk = self._walk(sparse)
+        if not walk:
+            multiply_each(self.ring, sparse.factor, *products)
+            return
+        stops = new_stops(walk, sparse.indices)
+        for out, other in products:
+            multiply_by_stops(walk, out, other.element, stops)
 
     def add_ones(self, out: Span, indices: Span, weight: int) -> None:
         self._write_ones(out, indices, weight, added=True)
+
+    def _walk(self, sparse: Sparse) -> Walk | None:
+        return chosen_walk(self.ring, sparse.indices.builder.target.name, sparse.weight)
+
+    def _write_element(self, sparse: Sparse) -> None:
+        self._write_ones(sparse.factor.element, sparse.indices, sparse.weight, added=False)
 
     def _write_ones(self, out: Span, indices: Span, weight: int, *, added: bool) -> None:
         r = self.ring.r
