@@ -231,7 +231,7 @@ def test_show_toml_pins_every_choice_and_reads_back(scheme):
     table = tomllib.loads(pinned)
     assert list(table["ring"]) == table["targets"]
     for choices in table["ring"].values():
-        assert choices.keys() == {"karatsuba_depth", "toom", "leaf", "padding"}
+        assert choices.keys() == {"method", "karatsuba_depth", "toom", "leaf", "padding"}
     Path("pinned.toml").write_text(pinned)
     assert fwgen("show --scheme pinned.toml --toml").stdout == pinned
 

@@ -72,7 +72,7 @@ def test_each_way_of_building(ring, tmp_path, way, form, switches, target):
 
 def test_memory_sanitizer_gets_the_portable_c_in_place_of_assembly(ring, tmp_path):
     inputs = by_hand(ring("assembly"), None, ["-fsanitize=memory"])
-    assert output_of(ring("assembly"), tmp_path, inputs, "clang-22") == "portable 3"
+    assert output_of(ring("assembly"), tmp_path, inputs, "clang-14") == "portable 3"
 
 
 def test_cmake_says_how_to_get_a_missing_peachpy_folder(ring, tmp_path):
