@@ -76,7 +76,9 @@ def hqc_peers(folder: Path, targets: list[str], rounds: int, cflags: str) -> Ite
                 sides = {label: each for label, each in peers.items() if name in each.functions}
                 if not sides:
                     continue
-                entrants = {k: Entrant(target, v.cases(name)) for k, v in {"": ours, **sides}.items()}
+                entrants = {
+                    k: Entrant(target, v.cases(name)) for k, v in {"": ours, **sides}.items()
+                }
                 own = (ticks := steady_ticks(entrants, rounds)).pop("")
                 details += [[*row, name, *whole(own, time), k] for k, time in ticks.items()]
                 best = min(ticks, key=ticks.__getitem__)

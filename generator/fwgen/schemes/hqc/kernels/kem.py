@@ -200,7 +200,7 @@ class Hqc(Kem):
         self.hashes.advance_together(hashed, uniform)
         read_whole_bytes(self.ring, public.s.element, pk.part(SEED_BYTES).named("s"))
         k.call("poly_from_bytes", public.h.element, uniform.output().part(0, self.ring.size))
-        _join(public.hash, hashed.digest())
+        _fill(public.hash_field, hashed.digest())
 
     def encapsulate(self, k: Builder, ct: Span, ss: Span, key: Span, seed: Span) -> None:
         m, salt = cut(seed, self.plan.code.dimension, SALT_BYTES)
@@ -285,8 +285,8 @@ class Hqc(Kem):
         public = self._keys.public(secret.public)
         seed_ek, _, sigma = self._derive_keys(k, sk, y, public.h.element, public.s.element)
         pk = seed_ek, public.s.element.part(0, self.ring.size)
-        _join(public.hash, self._message("sha3-256", "public_key", _Domain.KEY, *pk).digest())
-        _join(secret.sigma, sigma)
+        _fill(public.hash_field, self._message("sha3-256", "public_key", _Domain.KEY, *pk).digest())
+        _fill(secret.sigma_field, sigma)
 
     def _unpack(self, _k: Builder, key: Span, sk: Span) -> None:
         secret = self._keys.secret(key)
@@ -295,7 +295,7 @@ class Hqc(Kem):
         _join(secret.y.indices, indices)
         self._products.make_ready(secret.y)
         self._expand_public_key(secret.public, pk)
-        _join(secret.sigma, sigma)
+        _fill(secret.sigma_field, sigma)
 
     def decapsulate(self, k: Builder, ss: Span, ct: Span, key: Span) -> None:
         secret = self._keys.secret(key)
@@ -350,6 +350,11 @@ def _padded(k: Builder, name: str, size: int) -> Span:
     padded = k.scratch(name, round_up(size, k.target.vector_size))
     clear(padded.part(padded.size - k.target.vector_size))
     return padded
+
+
+def _fill(field: Span, value: Span) -> None:
+    clear(field.part(value.size // WORD * WORD))
+    _join(field, value)
 
 
 def _join(out: Span, *parts: Span) -> None:

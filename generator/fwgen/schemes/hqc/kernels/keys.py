@@ -34,12 +34,14 @@ class PublicKey:
     h: Factor
     s: Factor
     hash: Span
+    hash_field: Span  # with the zeros that follow it
 
 
 @dataclass(frozen=True)
 class SecretKey:
     y: Sparse
     sigma: Span
+    sigma_field: Span
     public: Span
 
 
@@ -52,7 +54,7 @@ class Keys:
 
     @property
     def public_size(self) -> int:
-        return 2 * self.ring.padded_size + round_up(SEED_BYTES, ALIGNMENT)
+        return 2 * self.ring.padded_size + ALIGNMENT
 
     @property
     def sparse_size(self) -> int:
@@ -67,22 +69,25 @@ class Keys:
         return size and ALIGNMENT + spectra * size
 
     def public(self, key: Span) -> PublicKey:
-        h, s, pk_hash = cut(key, self.ring.padded_size, self.ring.padded_size, SEED_BYTES)
+        h, s, field = cut(key, self.ring.padded_size, self.ring.padded_size, ALIGNMENT)
         room = key.part(self.public_size)
-        h, s, pk_hash = h.named("h"), s.named("s"), pk_hash.named("pk_hash")
-        return PublicKey(self._factor(h, room, 0), self._factor(s, room, 1), pk_hash)
+        factors = self._factor(h.named("h"), room, 0), self._factor(s.named("s"), room, 1)
+        field = field.named("pk_hash")
+        return PublicKey(*factors, field.part(0, SEED_BYTES), field)
 
     def sparse(self, y: Span) -> Sparse:
         element = y.part(0, self.ring.padded_size)
         return Sparse(y.part(element.size).named("indices"), self.plan.key.weight, Factor(element))
 
     def secret(self, key: Span) -> SecretKey:
-        stored, sigma = cut(key, self.sparse_size, self.plan.code.dimension)
+        message = self.plan.code.dimension
+        stored, field = cut(key, self.sparse_size, round_up(message, ALIGNMENT))
         y, room = self.sparse(stored), key.part(self.secret_size)
         public_size = self.public_size + (room.size and self.room_for(2))
         public = key.part(self.secret_size - self.public_size, public_size)
         y = Sparse(y.indices, y.weight, self._factor(y.factor.element, room, 2))
-        return SecretKey(y, sigma.named("sigma"), public.named("public_key"))
+        field = field.named("sigma")
+        return SecretKey(y, field.part(0, message), field, public.named("public_key"))
 
     def keep_spectra(self, room: Span, *factors: Factor) -> None:
         if not room.size:
