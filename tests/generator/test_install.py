@@ -53,10 +53,10 @@ def install(requirement, folder):
     return python
 
 
-def assert_generates_as_the_checkout_does(command, folder):
-    run(command, *SMALL, cwd=folder)
+def assert_generates_as_the_checkout_does(command, folder, scheme=SMALL):
+    run(command, *scheme, cwd=folder)
     assert list((folder / "generated/small/peachpy").glob("*.py"))
-    check = run(sys.executable, "-m", "fwgen", *SMALL, "--check", cwd=folder)
+    check = run(sys.executable, "-m", "fwgen", *scheme, "--check", cwd=folder)
     assert "is up to date" in check.stdout
 
 
@@ -106,7 +106,9 @@ def test_the_script_installs_once_and_then_only_runs(source, tmp_path):
     assert "Installing fwgen" in first.stderr
     second = run(script, "list", cwd=tmp_path)
     assert (second.stdout, second.stderr) == (first.stdout, "")
-    assert_generates_as_the_checkout_does(script, tmp_path)
+    # It runs the sources where they lie, so no file can be missing, and one function will do.
+    one_function = ("--r", "7", "--name", "small", "--only", "poly_add")
+    assert_generates_as_the_checkout_does(script, tmp_path, one_function)
 
 
 @pytest.mark.parametrize(
