@@ -1,6 +1,7 @@
 import ctypes
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -28,9 +29,9 @@ class Peer(LoadedBundle):
     def __init__(self, path: Path, like: LoadedBundle) -> None:
         self.name, self._like, self._own = path.stem, like, load_shared(path)
         functions = [
-            like.functions[name] | {"arguments": [*map(_padded, like.functions[name]["arguments"])]}
-            for name, symbol in _SYMBOLS.items()
-            if hasattr(self._own, symbol)
+            {**entry, "arguments": [*map(_padded, entry["arguments"])]}
+            for name, entry in like.functions.items()
+            if name in _SYMBOLS and hasattr(self._own, _SYMBOLS[name])
         ]
         if not functions:
             raise click.UsageError(f"{path} exports none of {', '.join(_SYMBOLS.values())}.")
@@ -42,9 +43,9 @@ class Peer(LoadedBundle):
         return ctypes.cast(self._own[_SYMBOLS[name]], ctypes.c_void_p).value or 0
 
 
-def _padded(argument: dict[str, int]) -> dict[str, int]:
+def _padded(argument: dict[str, Any]) -> dict[str, Any]:
     """Peers read zeros beyond an element."""
-    return argument | {"size": 2 * argument["size"]} if argument.get("type") == "poly" else argument
+    return argument | {"size": 2 * argument["size"]} if argument["type"] == "poly" else argument
 
 
 @click.command("hqc-peers")
