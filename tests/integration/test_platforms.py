@@ -13,7 +13,7 @@ from objects.tools import MINGW, find, run
 from fwgen.lab.audit.builds import Build
 from fwgen.lab.audit.programs import ToolError
 from integration.conftest import ROOT
-from integration.exchange import assert_exchanges_on, program_for, runnable, toy_kem
+from integration.exchange import PROGRAM, assert_exchanges_on, program_for, runnable, toy_kem
 
 NO_SDK = "-ffreestanding -nostdlibinc"
 
@@ -41,6 +41,11 @@ RUN = {
     "Linux, s390x (big-endian)": emulated("s390x-linux-gnu", "s390x"),
     "Windows, x86-64": Platform(MINGW, runner=under_wine, has_vectors=True),
 }
+WITH_NO_LIBC = {
+    "Linux, 32-bit MIPS (big-endian)": ("mips", "--target=mips-linux-gnu -mno-abicalls -mno-gpopt"),
+    "Linux, 64-bit POWER": ("ppc64le", "--target=powerpc64le-linux-gnu"),
+    "Linux, LoongArch": ("loongarch64", "--target=loongarch64-linux-gnu -mno-lsx"),
+}
 RUN_APART = ["Windows, x86-64, Microsoft's ABI", "WebAssembly, WASI", "Bare metal, Cortex-M0"]
 COMPILED = {
     "macOS, x86-64 and AArch64": ["x86_64-apple-macos11", "arm64-apple-macos11"],
@@ -50,10 +55,7 @@ COMPILED = {
     ],
     "Windows, AArch64 and 32-bit x86": ["aarch64-windows-msvc", "i686-windows-msvc"],
     "FreeBSD and OpenBSD, x86-64": ["x86_64-freebsd", "x86_64-openbsd"],
-    "Linux, POWER, MIPS, LoongArch and x32": [
-        *(f"{cpu}-linux-gnu" for cpu in ("powerpc64le", "mips", "loongarch64")),
-        "x86_64-linux-gnux32",
-    ],
+    "Linux, x32": ["x86_64-linux-gnux32"],
     "WebAssembly, with no system": ["wasm32-unknown-unknown"],
 }
 # With more memory than a real one.
@@ -63,7 +65,7 @@ void _start(void);
 __attribute__((section(".vectors"))) void *const vectors[] = {(void *)0x20100000, _start};
 """
 # What the compiler calls by itself begins with two underscores, or has a name like these.
-COMPILERS_OWN = r"_{0,2}(memcpy|memset|bzero|chkstk|_\w+|\.TOC\.)"
+COMPILERS_OWN = r"_{0,2}(memcpy|memset|bzero|chkstk|_\w+)"
 GENERATORS = r"_?(arc4random_buf|CCRandomGenerateBytes|SystemFunction036(@8)?|getentropy)"
 
 
@@ -74,6 +76,17 @@ def test_it_runs(workshop, name):
     program = program_for(workshop, toy_kem(workshop), build)
     targets = runnable() if platform.has_vectors else ["portable"]
     assert_exchanges_on(targets, workshop, program, platform.runner)
+
+
+@pytest.mark.parametrize("name", WITH_NO_LIBC)
+def test_it_runs_with_no_c_library(workshop, name):
+    cpu, flags = WITH_NO_LIBC[name]
+    build = Build(find("clang-22"), f"{flags} -O0 -fno-pic {NO_SDK}", ("-DFW_NO_SYSTEM_RNG",))
+    library = workshop.compile(None, PROGRAM.with_name("no_libc.c"), build)
+    link_flags = "-nostdlib", "-static", "-fuse-ld=lld", "-Wl,--entry=start"
+    program = program_for(workshop, toy_kem(workshop), build, library, *link_flags)
+    runner = partial(run, f"qemu-{cpu}")
+    assert_exchanges_on(["portable"], workshop, program, runner, generator="none")
 
 
 def test_it_runs_with_microsofts_abi(workshop, tmp_path):
@@ -138,5 +151,5 @@ def test_a_wrong_secret_or_a_crash_under_wine_is_caught(workshop, tmp_path):
 def test_the_support_table_is_these_lists():
     page = (ROOT / "docs/bundle.md").read_text().partition("## Platforms")[2]
     rows = re.findall(r"^\| (.+?) \| .+? \| (run|compiled)\b.*\|$", page, re.MULTILINE)
-    ran = [(name, "run") for name in (*RUN, *RUN_APART)]
+    ran = [(name, "run") for name in (*RUN, *RUN_APART, *WITH_NO_LIBC)]
     assert rows == ran + [(name, "compiled") for name in COMPILED]

@@ -32,7 +32,7 @@ _PACKAGES = {
     "musl-gcc": "musl-tools",
     "ninja": "ninja-build",
     "node": "nodejs",
-    "qemu-riscv64": "qemu-user",
+    **{f"qemu-{cpu}": "qemu-user" for cpu in ("loongarch64", "mips", "ppc64le", "riscv64")},
     "riscv64-linux-gnu-gcc": "gcc-riscv64-linux-gnu",
     **dict.fromkeys((WINE, WINE.with_name("wineserver")), "wine64"),
     MINGW: "gcc-mingw-w64-x86-64-win32",

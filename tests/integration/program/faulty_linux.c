@@ -10,6 +10,7 @@
 
 #include "kem.h"
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
 int __real_open(const char *path, int flags, ...);
 int __real_poll(struct pollfd *files, nfds_t count, int timeout);
 
@@ -57,6 +58,7 @@ int __wrap_poll(struct pollfd *files, nfds_t count, int timeout) {
     putchar(timeout < 0 ? 'P' : '?');
     return __real_poll(files, count, timeout);
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 int main(int count, char **arguments) {
     enum { SIZE = 600 };

@@ -1,9 +1,11 @@
 /* On the named target, walks the stack from within a generator that a kernel calls, as a debugger
  * or an exception would. Prints whether the walk arrived in main. */
 #include <stdio.h>
-#include <windows.h>
+#include <string.h>
 
 #include "kem.h"
+
+unsigned short RtlCaptureStackBackTrace(unsigned skipped, unsigned most, void **frames, void *hash);
 
 static void *in_main;
 
@@ -18,7 +20,8 @@ static int walk(void *arrived, uint8_t *out, size_t size) {
 }
 
 __attribute__((noinline)) static int arrives(void) {
-    static uint8_t public_key[KEM_PUBLIC_KEY_BYTES], secret_key[KEM_SECRET_KEY_BYTES];
+    static uint8_t public_key[KEM_PUBLIC_KEY_BYTES];
+    static uint8_t secret_key[KEM_SECRET_KEY_BYTES];
     int arrived = 0;
     const fw_rng generator = {walk, &arrived};
     in_main = __builtin_return_address(0);
