@@ -26,7 +26,7 @@ PRELUDE = """
 #include "registers.h"
 #include "word.h"
 #if FWRT_X86_64
-#include <immintrin.h>
+#include "intrinsics.h"
 #endif
 typedef struct fw_rng { int (*fill)(void *, uint8_t *, size_t); void *state; } fw_rng;
 """

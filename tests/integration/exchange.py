@@ -48,4 +48,5 @@ def assert_exchanges_on(targets, workshop, program, runner=run, generator="syste
     sent, received, rejected = re.findall(".{64}", expected["portable"])
     assert sent == received != rejected
     wanted = dict.fromkeys(targets, expected["portable"])
-    assert _secrets(program, runner) == (generator, wanted)
+    found = _secrets(program, runner)
+    assert found == (generator, wanted), found

@@ -34,6 +34,7 @@ GROUPS = {
 }
 QUICK = [
     ("gcc", "old and strict", ""),
+    ("gcc", "old and strict", "-DFW_NO_ASM"),  # GCC 12's blend fails with unsigned char
     ("gcc", "hardened", ""),
     ("clang-22", "old and strict", ""),
     ("clang-22", "kernel", ""),

@@ -24,6 +24,7 @@ class Intrinsics(Dialect):
     def __init__(self, unit: Unit) -> None:
         super().__init__(unit)
         self.attribute = f"{unit.prefix}_{unit.target.symbol}_TARGET".upper()
+        self._blend = f"{unit.prefix}_BLEND".upper()  # of runtime/intrinsics.h
 
     def vector_type(self, size: int) -> str:
         return f"__m{8 * size}i"
@@ -66,6 +67,9 @@ class Intrinsics(Dialect):
                 return self._short(f"broadcast{op.lane}", size, "p", self._spread(op, name), args)
             case logic, _ if logic in _LOGIC:
                 return self._short(logic, size, "a, b", f"{name}(a, b)", args)
+            case "blend", _:
+                body = f"{self._blend}{8 * size}(a, b, mask)"
+                return self._short("blend", size, "a, b, mask", body, args)
             case "ternary", int(table):
                 return self._ternary(size, args[0], args[1], args[2], table & 0xFF)
             case other, int(picks) if other in _PICKED_BY_BITS:

@@ -39,4 +39,26 @@
 #endif
 
 #endif
+
+/* The bytes of b where the mask's are negative, and else those of a. GCC 12 reads its intrinsic's
+ * mask as plain char, and so under -funsigned-char always gives a. */
+#if defined(__CHAR_UNSIGNED__) && defined(__GNUC__) && !defined(__clang__) && \
+    !defined(FW_INTRINSICS_HEADER)
+
+#define FWRT_DEFINE_BLEND(name, type)                                                       \
+    __attribute__((always_inline, target("avx2"))) static inline type name(type a, type b,  \
+                                                                           type mask) {     \
+        __asm__("vpblendvb {%2, %1, %0, %0|%0, %0, %1, %2}" : "+x"(a) : "x"(b), "x"(mask)); \
+        return a;                                                                           \
+    }
+FWRT_DEFINE_BLEND(fwrt_blend128, __m128i)
+FWRT_DEFINE_BLEND(fwrt_blend256, __m256i)
+#define FWRT_BLEND128 fwrt_blend128
+#define FWRT_BLEND256 fwrt_blend256
+
+#else
+#define FWRT_BLEND128 _mm_blendv_epi8
+#define FWRT_BLEND256 _mm256_blendv_epi8
+#endif
+
 #endif
