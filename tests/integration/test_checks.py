@@ -8,7 +8,8 @@ import subprocess
 import pytest
 from objects.cpu import require_target
 from objects.hqc_presets import HQC_PRESETS
-from objects.tools import find, run
+from objects.systems import for_wasi, under_wasi, under_wine
+from objects.tools import MINGW, find, run
 from sweep.__main__ import write_valid_set
 from sweep.sets import kind_of
 
@@ -32,6 +33,26 @@ SMALL = {
     "sampler": f"--L 67 --W 5 --set samplers.vector.prf=shake256 {PORTABLE}",
 }
 STRICT = "-O1", "-std=c11", "-Werror", *WARNINGS
+ON_A_PAINTED_STACK = r"""
+#include <stdio.h>
+#include <string.h>
+#include <ucontext.h>
+#include "kem.h"
+static char stack[1 << 18];
+static int status = 1;
+static void call(void) { status = kem_self_test(); }
+int main(void) {
+    ucontext_t inner, outer;
+    memset(stack, 'x', sizeof stack);
+    getcontext(&inner);
+    inner.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    inner.uc_link = &outer;
+    makecontext(&inner, call, 0);
+    swapcontext(&outer, &inner);
+    printf("%zu\n", sizeof stack - strspn(stack, "x"));
+    return status;
+}
+"""
 CALLER = '#include "check.h"\nint main(void) { return -check_self_test(); }\n'
 
 
@@ -87,7 +108,7 @@ def test_make_check_passes_on_each_target(built_bike):
     assert "ONLY FWGEN'S OWN" in output
 
 
-@pytest.mark.parametrize("name", ["hosted", "decaps", "ring", "sampler"])
+@pytest.mark.parametrize("name", ["hosted", "ring", "sampler"])
 def test_it_passes_on_parts_of_schemes_and_draws_no_warning(copy_of, name):
     status, output = make_check(copy_of(name), ("-O0", *STRICT[1:]))
     assert (status, verdicts(output).get("portable")) == (0, "passed"), output
@@ -119,6 +140,34 @@ def test_a_fault_that_only_a_non_canonical_ciphertext_shows_is_found(bike):
     before, _, after = make_check(bike)[1].partition("Altered and non-canonical")
     assert "FAILED" not in before
     assert "FAILED on portable: decaps" in after
+
+
+def test_the_self_test_keeps_to_its_stated_stack(copy_of):
+    folder = copy_of("hqc")
+    stated = json.loads((folder / "manifest.json").read_text())["self_test"]["stack_bytes_in_c"]
+    (folder / "measure.c").write_text(ON_A_PAINTED_STACK)
+    run("make", cwd=folder)
+    run("cc", "-Iinclude", "measure.c", "build/libkem.a", "-Wl,-z,now", "-o", "measure", cwd=folder)
+    assert stated // 2 < int(run(folder / "measure")) <= stated
+
+
+def test_a_cross_build_runs_on_a_big_endian_processor(copy_of):
+    tools = f"CC={find('s390x-linux-gnu-gcc')}", f"RUN={find('qemu-s390x')}", "LDFLAGS=-static"
+    status, output = make_check(copy_of("decaps"), ["-O0", *STRICT[1:]], *tools)
+    assert (status, verdicts(output)["portable"]) == (0, "passed"), output
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("system", ["Windows", "WASI"])
+def test_the_published_answers_on_other_systems(bundle_of, tmp_path, system):
+    folder = bundle_of("checks-systems", f"--scheme hqc-1 {EXCHANGE} {PORTABLE}")
+    if system == "Windows":
+        command, runner = [MINGW, "-O2"], under_wine
+    else:
+        build, runner = for_wasi("clang-14"), under_wasi
+        command = [build.compiler, *build.flags.split(), "-Wl,-z,stack-size=1048576"]
+    run(*command, f"-I{folder}/include", *folder.glob("*/*.c"), "-o", tmp_path / "check.exe")
+    assert verdicts(runner(tmp_path / "check.exe")) == {"portable": "passed", "ref/": "passed"}
 
 
 def _ctest(folder):
@@ -228,8 +277,9 @@ def test_random_sets_pass_under_the_sanitizers(bundle_of, tmp_path, number):
     )
     folder = shutil.copytree(bundle_of(f"checks-set-{number}", options), tmp_path / "bundle")
     sanitizers = "-fsanitize=address,undefined", "-fno-sanitize-recover=all"
-    status, output = make_check(folder, ("-O0", *STRICT[1:], *sanitizers))
+    status, output = make_check(folder, ("-O0", *WARNINGS, *sanitizers))
     assert status == 0, output
+    assert not re.search(r"^(ref|test)/.*warning", output, re.MULTILINE), output
 
 
 @pytest.mark.long

@@ -44,20 +44,33 @@ class Agreement:
 def agreement_of(library: Library, checked: Container[str]) -> Agreement:
     plain = (section for section in library.sections if not section.is_masked)
     functions = (f for section in plain for f in section.functions if f.name not in checked)
-    return Agreement(tuple(_call(f, library) for f in functions if all(map(_simple, f.arguments))))
+    samplers = ((f, _sampler_of(f, library)) for f in functions)
+    simple = ((f, own) for f, own in samplers if all(_simple(a, own) for a in f.arguments))
+    return Agreement(tuple(_call(f, own, library) for f, own in simple))
 
 
-def _simple(argument: Argument) -> bool:
-    """Not a state, a key or a mask, which must have some history or structure."""
+def _sampler_of(function: Function, library: Library) -> _Sampler | None:
+    samplers: list[_Sampler] = library.decisions["samplers"]
+    named = (s for s in samplers if re.fullmatch(_SAMPLER.format(s["name"]), function.name))
+    return next(named, None)
+
+
+def _simple(argument: Argument, sampler: _Sampler | None) -> bool:
+    """Not a state, a key, a mask or a list with no bound, which need some history or structure."""
+    is_read = not argument.written or argument.updated
+    if (
+        argument.type == "uint32s"
+        and is_read
+        and not (argument.length or argument.below or sampler)
+    ):
+        return False
     is_mask = argument.type == "bytes" and argument.below
     is_key = argument.name in ("sk", "short_key") and not argument.written
     return not (argument.struct or argument.type == "workspace" or is_mask or is_key)
 
 
-def _call(function: Function, library: Library) -> Call:
-    samplers: list[_Sampler] = library.decisions["samplers"]
-    named = (s for s in samplers if re.fullmatch(_SAMPLER.format(s["name"]), function.name))
-    sampler, weight = next(named, None), None
+def _call(function: Function, sampler: _Sampler | None, library: Library) -> Call:
+    weight = None
     made = [_argument(argument, sampler, library) for argument in function.arguments]
     passed = [text for text, _ in made]
     if sampler and function.result == "status" and sampler["output"] in _ENTRY_BITS:
