@@ -25,7 +25,6 @@ FUNCTIONS = {
     "subtract": ("sub", PAIRS),
     "multiply": ("mul", PAIRS),
     "multiply_by_public": ("mul", PAIRS),
-    "carryless_halves": ("carryless_halves", PAIRS),
     "shift_left": ("shl_by", SHIFTS),
     "shift_right": ("shr_by", SHIFTS),
     "shl_by_secret": ("shl_by_secret", SHIFTS),

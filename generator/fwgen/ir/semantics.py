@@ -174,7 +174,6 @@ DEFINITIONS: dict[str, Definition] = {
     # For the portable target. Each has a form in C for processors with no safe multiplier.
     "times_power": _times_power,
     "shift_wide": _shift_wide,
-    "carryless_halves": lambda _, __, a, b: _clmul(a % 2**32, b % 2**32, 0),
     "popcount": _lanewise(int.bit_count),
     "deposit": lambda _, __, a, m: sum((a >> i & 1) << p for i, p in enumerate(_set_positions(m))),
     "shl": _lanewise_with_immediate(lambda a, count: a << _count(count)),

@@ -29,6 +29,8 @@ def by_tiles(count: int, k: Builder, string: Span, indices: Span) -> None:
         homes = [(entry(group, i) >> 3 & -tile_size).named("home") for i in range(_GROUP)]
         with k.loop("at", string.size, tile_size) as at:
             tile = Vectors(string.part(at, tile_size), size)
-            masks = [repeat_word(mask_of(is_zero(home ^ at))) for home in homes]
+            masks = [repeat_word(mask_of(is_zero(home ^ at)), 32) for home in homes]
             for i in range(TILE):
-                tile[i] ^= total(drawn[n * TILE + i] & mask for n, mask in enumerate(masks))
+                tile[i] ^= total(
+                    drawn[n * TILE + i].view(32) & mask for n, mask in enumerate(masks)
+                )

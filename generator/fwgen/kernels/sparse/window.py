@@ -95,10 +95,10 @@ def _step(walk: Walk, k: Builder, window: Span, sums: Span, move: Expr, stop: Ex
     rows = Vectors(window, size)
     k.note("Each lane goes on into the next, and the last into the first.")
     k.sweep(range(walk.reach), partial(_extend, walk, rows))
-    stays = {1 << level: repeat_word(mask_of_bit(~move, level)) for level in range(walk.levels)}
+    stays = {1 << i: repeat_word(mask_of_bit(~move, i), WORD_BITS) for i in range(walk.levels)}
 
     def moved(lag: int, near: Expr, far: Expr) -> Expr:
-        return select(stays[lag], far, near)
+        return select(stays[lag], far.view(WORD_BITS), near.view(WORD_BITS))
 
     def from_memory(lag: int, source: Vectors, j: Position) -> Expr:
         return moved(lag, source[j], source[j + lag])
