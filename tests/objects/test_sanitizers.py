@@ -50,6 +50,19 @@ def test_sanitizers_are_quiet(workshop, bundle, build, target):
     assert sanitized(workshop, bundle, build, target) == expected(workshop, bundle)
 
 
+@on_bundles("small")
+def test_a_false_promise_of_alignment_is_caught(workshop, bundle, tmp_path):
+    true, false = r"aligned\(workspace, 16\);", "uint8_t *odd = workspace + 8; aligned(odd, 16);"
+    with pytest.raises(ToolError) as error:
+        sanitized(
+            workshop,
+            bundle.edited(tmp_path, "_ring_portable.c", true, false),
+            UNDEFINED,
+            "portable",
+        )
+    assert "assumption of 16 byte alignment" in error.value.report
+
+
 # avx2-vpclmul has the code of avx2, but for the multiplier and AES.
 @pytest.mark.parametrize("target", levels_with_quick(["portable", "avx2", "avx512"], TARGETS))
 @on_bundles(

@@ -12,6 +12,7 @@ from fwgen.comments import block_comment
 from fwgen.ir.layout import lay_out_frames
 from fwgen.ir.program import Function, Module, Parameter
 from fwgen.ir.values import UNBOUNDED, Space
+from fwgen.passes.alignment import parameter_alignments
 from fwgen.targets import Target
 
 
@@ -39,9 +40,12 @@ def _type_of(parameter: Parameter, word: str) -> str:
 def c_source(module: Module, unit: Unit, dialect: Dialect) -> Source:
     """From the architecture's kernels.c.j2. `module` is the unit's, with its buffers in place."""
     frames = lay_out_frames(module)
+    aligned = parameter_alignments(module) if dialect.states_alignment else None
     printers: dict[str, FunctionPrinter] = {}
     for name, function in module.functions.items():
         printers[name] = FunctionPrinter(function, printers, unit, dialect, frames.start[name])
+        if aligned is not None:
+            printers[name].state_alignments(aligned)
     groups = {
         "The runtime's names, without the prefix.": _spaced(sorted(dialect.aliases.items())),
         "Operations.": dict(sorted(dialect.macros.items())),

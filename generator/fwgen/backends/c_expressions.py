@@ -62,6 +62,7 @@ class Dialect:
     """
 
     guards_arithmetic = True
+    states_alignment = False  # for processors that would otherwise load a word byte by byte
     attribute = ""  # for each function
 
     def __init__(self, unit: Unit) -> None:

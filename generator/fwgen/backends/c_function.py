@@ -17,6 +17,7 @@ from fwgen.ir.values import Buffer, Constant, Field, Kind, Memory, Operand, Spac
 CONTEXT = {Space.SCRATCH: ("uint8_t *", "workspace"), Space.TABLE: ("const uint8_t *", "tables")}
 _USUAL_NAME = 6  # characters
 _LONGEST_LITERAL = 30  # a longer one gets a name
+_USEFUL_ALIGNMENT = 16  # bytes of a portable vector
 
 Speller = Callable[[Value], str]
 
@@ -49,11 +50,23 @@ class FunctionPrinter:
         self.used = {buffer.space for buffer in self.starts}
         self.used.update(space for name in function.callees() for space in callees[name].spaces)
         self.spaces = [space for space in CONTEXT if space in self.used or function.exported]
+        self.aligned: dict[Value | Space, int] = {}
         self.nested: dict[Value, Op] = {}  # none while they are measured
         self.statements = statements_of(function, self._measure, dialect.is_infix)
         self.nested = self.statements.nested
         for value in self.uses:
             self._type_of(value)
+
+    def state_alignments(self, known: Mapping[Buffer, int]) -> None:
+        """Of the pointers that the function loads or stores through."""
+        args = (arg for op in ops(self.function.body) if op.name != "call" for arg in op.args)
+        for place in (arg for arg in args if isinstance(arg, Memory)):
+            if place.buffer.space is Space.SCRATCH:
+                self.aligned[Space.SCRATCH] = _USEFUL_ALIGNMENT
+            elif place.base and (size := known.get(place.buffer, 1)) > 1:
+                self.aligned[place.base] = min(size, _USEFUL_ALIGNMENT)
+        if self.aligned:
+            self.dialect.short("aligned")
 
     def body(self, module: Module, reserved: set[str]) -> list[str]:
         taken = reserved | MACROS_OF_PLATFORMS | {name for _, name in CONTEXT.values()}
@@ -73,6 +86,11 @@ class FunctionPrinter:
         unused += [CONTEXT[space][1] for space in self.spaces if space not in self.used]
         if unused:
             yield " ".join(f"(void){name};" for name in unused)
+        if hints := [
+            f"aligned({CONTEXT[each][1] if isinstance(each, Space) else self.names[each]}, {size});"
+            for each, size in self.aligned.items()
+        ]:
+            yield from (" ".join(hints[at : at + 3]) for at in range(0, len(hints), 3))
         places: dict[tuple[bool, int, str], list[Buffer]] = {}
         for buffer, start in self.starts.items():
             places.setdefault((buffer.space is Space.TABLE, start, buffer.name), []).append(buffer)

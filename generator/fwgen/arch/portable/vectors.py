@@ -33,6 +33,8 @@ def with_reversals(function: Function) -> Function:
 
 
 class TwoWords(Dialect):
+    states_alignment = True
+
     def vector_type(self, size: int) -> str:
         return self.short("vec")
 
