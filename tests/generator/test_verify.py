@@ -40,7 +40,9 @@ def plant(monkeypatch):
         def faulty(plan):
             files = render(plan)
             if when(plan.scheme):
-                (path,) = (path for path in files if path.endswith(ending))
+                (path,) = (
+                    each for each in files if each.startswith("src/") and each.endswith(ending)
+                )
                 text, count = re.subn(pattern, replacement, files[path].decode(), count=1)
                 assert count == 1
                 files[path] = text.encode()
