@@ -141,7 +141,8 @@ TEST_P(Kem, RefusesDamagedSecretKeys) {
 }
 
 TEST_P(Kem, UsesKeysThatAnyTargetPrepared) {
-    const auto [ciphertext, secret] = sent();
+    const Bytes ciphertext = sent().ciphertext;
+    const Bytes secret = kem.received(sent(), keys().secret_key);
     Call encaps = kem.encaps_seeded(keys().public_key, seed).back();
     for (const std::string &target : usable_targets(api())) {
         encaps.operands[2].before = kem.prepared_on(target, Half::kPublic, keys().public_key);
