@@ -5,8 +5,9 @@
 cmake_minimum_required(VERSION 3.16)
 project(fw_bike_l1 LANGUAGES C)
 
-option(FW_NO_ASM "Build the x86 kernels from intrinsics, not assembly" OFF)
-option(FW_PEACHPY "Make the x86 kernels' objects with PeachPy, not the assembler" OFF)
+option(FW_NO_ASM "Build the kernels from C, not assembly" OFF)
+option(FW_PEACHPY "Make the kernels' objects with PeachPy, not the assembler" OFF)
+option(FW_NO_SYSTEM_RNG "Leave out the operating system's random generator" OFF)
 option(FW_INSTALL "Install the library even when it is part of another project" OFF)
 
 set(library fwgen_fw_bike_l1)
@@ -18,64 +19,53 @@ add_library(${library} STATIC
     src/fw_bike_l1_kem_avx512.c
     src/fw_bike_l1_kem_portable.c
     src/fw_bike_l1_kem_tables.c
+    src/fw_bike_l1_self_test.c
     src/fw_bike_l1_system_rng.c
 )
 add_library(fwgen::bike-l1 ALIAS ${library})
-set_target_properties(${library} PROPERTIES
-                      OUTPUT_NAME fw_bike_l1 EXPORT_NAME bike-l1 POSITION_INDEPENDENT_CODE ON)
+set_target_properties(${library} PROPERTIES OUTPUT_NAME fw_bike_l1 EXPORT_NAME bike-l1 C_STANDARD 11)
 target_include_directories(${library} PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-target_compile_features(${library} PUBLIC c_std_11)
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "-O" AND NOT MSVC)
-    target_compile_options(${library} PRIVATE -O2)
+
+# A shared library may take this in. Firmware has none, nor an offset table.
+get_property(may_be_shared GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+if(may_be_shared AND NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE)
+    set_target_properties(${library} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endif()
 
-set(x86_modules fw_bike_l1_kem_avx2 fw_bike_l1_kem_avx2_vpclmul fw_bike_l1_kem_avx512)
+# The options of a project around this one may be meant for C++, or for its own standard of C.
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}" by_itself)
+get_property(options TARGET ${library} PROPERTY COMPILE_OPTIONS)
+list(FILTER options EXCLUDE REGEX "^[-/]std[=:]|^-ansi$")
+string(REGEX REPLACE "(^| )-ansi( |$)" " " CMAKE_C_FLAGS "${CMAKE_C_FLAGS}")
+if(NOT by_itself AND NOT MSVC AND CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+    list(APPEND options -Wno-error)
+endif()
+if(NOT (CMAKE_BUILD_TYPE OR CMAKE_CONFIGURATION_TYPES OR CMAKE_C_FLAGS MATCHES "-O" OR MSVC))
+    list(PREPEND options -O2)
+endif()
+set_property(TARGET ${library} PROPERTY COMPILE_OPTIONS ${options})
+
+if(FW_NO_SYSTEM_RNG)
+    target_compile_definitions(${library} PUBLIC FW_NO_SYSTEM_RNG)
+endif()
+
+set(assembly
+    src/fw_bike_l1_kem_avx2_asm.S
+    src/fw_bike_l1_kem_avx2_vpclmul_asm.S
+    src/fw_bike_l1_kem_avx512_asm.S)
 if(FW_NO_ASM AND FW_PEACHPY)
     message(FATAL_ERROR "FW_NO_ASM and FW_PEACHPY choose different forms of the kernels. Turn one off.")
 elseif(FW_NO_ASM)
     target_compile_definitions(${library} PRIVATE FW_NO_ASM)
 elseif(FW_PEACHPY)
-    set(FW_PEACHPY_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that can import PeachPy")
-    execute_process(COMMAND "${FW_PEACHPY_PYTHON}" -c "import peachpy.x86_64"
-                    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/src"
-                    RESULT_VARIABLE no_peachpy OUTPUT_QUIET ERROR_QUIET)
-    if(no_peachpy)
-        message(FATAL_ERROR "FW_PEACHPY needs PeachPy, which ${FW_PEACHPY_PYTHON} cannot import. "
-                "Install Debian's python3-peachpy (the package of that name on PyPI is too old), "
-                "or set FW_PEACHPY_PYTHON to a Python that has it.")
-    endif()
-    if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)?$" OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-        message(FATAL_ERROR "FW_PEACHPY makes x86-64 objects, and this build is not for x86-64. Turn it off.")
-    endif()
-    if(APPLE)
-        set(object_format macho)
-    elseif(WIN32 OR CYGWIN)
-        set(object_format coff)
-    else()
-        set(object_format elf)
-    endif()
-    target_compile_definitions(${library} PRIVATE FW_PEACHPY)
-    foreach(module ${x86_modules})
-        set(program "${CMAKE_CURRENT_SOURCE_DIR}/peachpy/${module}.py")
-        set(object "${CMAKE_CURRENT_BINARY_DIR}/${module}_peachpy${CMAKE_C_OUTPUT_EXTENSION}")
-        add_custom_command(
-            OUTPUT "${object}"
-            COMMAND "${FW_PEACHPY_PYTHON}" "${program}" --format ${object_format} --output "${object}"
-            DEPENDS "${program}" "${CMAKE_CURRENT_SOURCE_DIR}/peachpy/fw_bike_l1_encoder.py"
-            VERBATIM)
-        target_sources(${library} PRIVATE "${object}")
-    endforeach()
-elseif(NOT MSVC)
+    include(peachpy/fw_bike_l1_objects.cmake)
+elseif(assembly AND NOT MSVC)
     # As C, they get the same compiler, target and switches as the rest, and so agree with it.
-    foreach(module ${x86_modules})
-        target_sources(${library} PRIVATE src/${module}_asm.S)
-        set_source_files_properties(src/${module}_asm.S PROPERTIES
-                                    LANGUAGE C COMPILE_OPTIONS "-xassembler-with-cpp")
-    endforeach()
+    target_sources(${library} PRIVATE ${assembly})
+    set_source_files_properties(${assembly} PROPERTIES LANGUAGE C COMPILE_OPTIONS "-xassembler-with-cpp")
 endif()
 
 # find_package(fw_bike_l1) and pkg-config then find it, wherever the installed folder is moved.
-string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}" by_itself)
 if(by_itself OR FW_INSTALL)
     include(GNUInstallDirs)
     install(TARGETS ${library} EXPORT fw_bike_l1 INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
@@ -86,8 +76,10 @@ if(by_itself OR FW_INSTALL)
     file(GENERATE OUTPUT fw_bike_l1.pc CONTENT "Name: fw_bike_l1
 Description: bike-l1, generated by fwgen
 Version: 0.1.0
-Cflags: -I\${pcfiledir}/${headers}
+Cflags: -I\${pcfiledir}/${headers}$<$<BOOL:${FW_NO_SYSTEM_RNG}>: -DFW_NO_SYSTEM_RNG>
 Libs: -L\${pcfiledir}/.. -lfw_bike_l1
 ")
     install(FILES "${CMAKE_CURRENT_BINARY_DIR}/fw_bike_l1.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endif()
+
+include("${CMAKE_CURRENT_SOURCE_DIR}/test/check.cmake" OPTIONAL)

@@ -16,6 +16,7 @@ sources = \
     src/fw_bike_l1_kem_avx512.c \
     src/fw_bike_l1_kem_portable.c \
     src/fw_bike_l1_kem_tables.c \
+    src/fw_bike_l1_self_test.c \
     src/fw_bike_l1_system_rng.c \
     src/fw_bike_l1_kem_avx2_asm.S \
     src/fw_bike_l1_kem_avx2_vpclmul_asm.S \
@@ -27,17 +28,29 @@ included = \
     src/fw_bike_l1_atomic.h \
     src/fw_bike_l1_core.h \
     src/fw_bike_l1_cpu.h \
+    src/fw_bike_l1_intrinsics.h \
     src/fw_bike_l1_kem.h \
+    src/fw_bike_l1_kem_avx2_common_asm.inc \
+    src/fw_bike_l1_kem_avx2_common_c.inc \
+    src/fw_bike_l1_lanes.h \
     src/fw_bike_l1_platform.h \
     src/fw_bike_l1_product.h \
     src/fw_bike_l1_registers.h \
     src/fw_bike_l1_stack.h \
     src/fw_bike_l1_system_random.h \
     src/fw_bike_l1_targets.h \
+    src/fw_bike_l1_vector.h \
     src/fw_bike_l1_wipe.h \
-    src/fw_bike_l1_word.h
+    src/fw_bike_l1_word.h \
+    src/fw_bike_l1_x86.inc
 objects = $(sources:src/%=$(BUILD)/%.o)
 library = $(BUILD)/libfw_bike_l1.a
+
+# A shared library may take this in. But firmware has no offset table, and Windows no such flag.
+macros := $(shell $(CC) $(CPPFLAGS) $(CFLAGS) -dM -E - </dev/null)
+pic = $(if $(filter __unix__ __linux__ __HAIKU__,$(macros)),-fPIC)
+# The last -std= wins, so yours may be any. But with -ansi, GCC would take assembly for C.
+compile = $(CC) $(pic) -Iinclude $(CPPFLAGS) $(filter-out -ansi,$(CFLAGS)) -std=gnu11
 
 $(library): $(objects)
 	rm -f $@
@@ -45,7 +58,7 @@ $(library): $(objects)
 
 $(BUILD)/%.o: src/% $(included)
 	@mkdir -p $(BUILD)
-	$(CC) -fPIC -Iinclude $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+	$(compile) -c $< -o $@
 
 install: $(library)
 	mkdir -p "$(DESTDIR)$(PREFIX)/include" "$(DESTDIR)$(PREFIX)/lib/pkgconfig"
@@ -60,3 +73,5 @@ clean:
 	rm -f $(objects) $(library)
 
 .PHONY: install clean
+
+-include test/check.mk

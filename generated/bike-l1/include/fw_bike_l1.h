@@ -30,6 +30,16 @@ typedef struct fw_rng {
 #define FW_ERR_STACK (-5) /* the call would overflow the stack */
 #endif
 
+#if defined(__GNUC__) || defined(__clang__)
+#define FW_BIKE_L1_ALIGNED __attribute__((aligned(64)))
+#elif defined(_MSC_VER)
+#define FW_BIKE_L1_ALIGNED __declspec(align(64))
+#elif defined(__cplusplus)
+#define FW_BIKE_L1_ALIGNED alignas(64)
+#else
+#define FW_BIKE_L1_ALIGNED _Alignas(64)
+#endif
+
 /* Every function is thread-safe, needs no set-up and allocates nothing. Byte buffers may have any
  * alignment. Bit i of a string is bit i % 8 of byte i / 8. Arguments must not overlap, except
  * that a poly_ function's output may be one of its inputs.
@@ -50,7 +60,10 @@ const char *fw_bike_l1_target(void);
  */
 int fw_bike_l1_use_target(const char *name);
 
-#if defined(__linux__) || defined(__APPLE__) || defined(_WIN32) || defined(__FreeBSD__) || defined(__NetBSD__) || defined(__OpenBSD__)
+#if !defined(FW_NO_SYSTEM_RNG) && \
+    (defined(__linux__) || defined(__APPLE__) || defined(_WIN32) || defined(__CYGWIN__) || \
+     defined(__FreeBSD__) || defined(__NetBSD__) || defined(__OpenBSD__) || defined(__DragonFly__) || \
+     defined(__sun) || defined(__wasi__) || defined(__EMSCRIPTEN__))
 #define FW_BIKE_L1_HAS_SYSTEM_RNG 1
 /* The operating system's random generator. */
 const fw_rng *fw_bike_l1_system_rng(void);
@@ -66,27 +79,23 @@ const fw_rng *fw_bike_l1_system_rng(void);
  * It is 64-byte aligned: on the heap, use aligned_alloc and not malloc.
  */
 typedef struct fw_bike_l1_poly {
-#ifdef __cplusplus
-  alignas(64) uint8_t bytes[FW_BIKE_L1_POLY_PADDED_BYTES];
-#else
-  _Alignas(64) uint8_t bytes[FW_BIKE_L1_POLY_PADDED_BYTES];
-#endif
+  FW_BIKE_L1_ALIGNED uint8_t bytes[FW_BIKE_L1_POLY_PADDED_BYTES];
 } fw_bike_l1_poly;
 
 /* Read an element from its bytes, ignoring the unused bits of the last one.
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 4912;
- *           unoptimised, 10848.
+ * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 6000;
+ *           unoptimised, 13024.
  */
 void fw_bike_l1_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes);
 
 /* Write the bytes of a, with the unused bits of the last one zero.
  *
  * Secret:   bytes, a. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 4848;
- *           unoptimised, 10720.
+ * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 5360;
+ *           unoptimised, 11744.
  */
 void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a);
 
@@ -94,8 +103,8 @@ void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a);
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 5024; for 32-bit x86 or Thumb-1, 4880;
- *           unoptimised, 10784.
+ * Stack:    at most 1024 bytes. Compiled from C: 5024; for 32-bit x86 or Thumb-1, 6576;
+ *           unoptimised, 14176.
  */
 void fw_bike_l1_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
@@ -113,7 +122,7 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a);
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
  * Stack:    at most 14080 bytes, of which 13056 are scratch, wiped on return. Compiled from C:
- *           20384; for 32-bit x86 or Thumb-1, 29232; unoptimised, 375952.
+ *           20384; for 32-bit x86 or Thumb-1, 162464; unoptimised, 442496.
  */
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
@@ -122,7 +131,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
  * Stack:    at most 4160 bytes, of which 3136 are scratch, wiped on return. Compiled from C: 8528;
- *           for 32-bit x86 or Thumb-1, 9328; unoptimised, 26592.
+ *           for 32-bit x86 or Thumb-1, 17568; unoptimised, 33024.
  */
 void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -131,8 +140,8 @@ void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
  * Public:   k. The time may depend on that.
- * Stack:    at most 11072 bytes, of which 10048 are scratch, wiped on return. Compiled from C:
- *           15792; for 32-bit x86 or Thumb-1, 18128; unoptimised, 101184.
+ * Stack:    at most 11008 bytes, of which 9984 are scratch, wiped on return. Compiled from C:
+ *           15728; for 32-bit x86 or Thumb-1, 35200; unoptimised, 101120.
  */
 void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k);
 
@@ -141,7 +150,7 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
  * Stack:    at most 18304 bytes, of which 17280 are scratch, wiped on return. Compiled from C:
- *           26160; for 32-bit x86 or Thumb-1, 37344; unoptimised, 483936.
+ *           26160; for 32-bit x86 or Thumb-1, 170592; unoptimised, 545920.
  */
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -153,7 +162,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
  *
  * Secret:   out, upc, threshold. No branch or address depends on them.
  * Stack:    at most 2752 bytes, of which 1728 are scratch, wiped on return. Compiled from C: 6880;
- *           for 32-bit x86 or Thumb-1, 7472; unoptimised, 16656.
+ *           for 32-bit x86 or Thumb-1, 10624; unoptimised, 20544.
  */
 void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t threshold);
 
@@ -161,7 +170,7 @@ void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t 
  *
  * Secret:   upc, the result. No branch or address depends on them.
  * Stack:    at most 1152 bytes, of which 128 are scratch, wiped on return. Compiled from C: 5168;
- *           for 32-bit x86 or Thumb-1, 6368; unoptimised, 22176.
+ *           for 32-bit x86 or Thumb-1, 8432; unoptimised, 22176.
  */
 uint32_t fw_bike_l1_upc_max(const uint8_t *upc);
 
@@ -181,7 +190,7 @@ uint32_t fw_bike_l1_threshold(uint32_t weight);
  * Requires: h has 71 distinct indices below 12323. Others give an unspecified result.
  * Secret:   upc, syndrome, h. No branch or address depends on them.
  * Stack:    at most 29184 bytes, of which 28160 are scratch, wiped on return. Compiled from C:
- *           35296; for 32-bit x86 or Thumb-1, 36144; unoptimised, 226144. A big-endian host also
+ *           35296; for 32-bit x86 or Thumb-1, 55168; unoptimised, 226144. A big-endian host also
  *           copies h there.
  */
 void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h);
@@ -191,7 +200,7 @@ void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const u
  * Requires: h has 71 distinct indices below 12323. Others give an unspecified result.
  * Secret:   syndrome, flips, h. No branch or address depends on them.
  * Stack:    at most 17344 bytes, of which 16320 are scratch, wiped on return. Compiled from C:
- *           24032; for 32-bit x86 or Thumb-1, 32816; unoptimised, 379600. A big-endian host also
+ *           24032; for 32-bit x86 or Thumb-1, 33168; unoptimised, 379600. A big-endian host also
  *           copies h there.
  */
 void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h);
@@ -204,7 +213,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
  * Ensures:  the result is the weight of the syndrome that remains, and 0 if e explains it all.
  * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
  * Stack:    at most 37568 bytes, of which 36544 are scratch, wiped on return. Compiled from C:
- *           45264; for 32-bit x86 or Thumb-1, 55232; unoptimised, 422880. A big-endian host also
+ *           45264; for 32-bit x86 or Thumb-1, 60576; unoptimised, 422880. A big-endian host also
  *           copies h0 and h1 there.
  */
 uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1);
@@ -217,7 +226,7 @@ uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome
  * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
  * Public:   passes. The time may depend on that.
  * Stack:    at most 37568 bytes, of which 36544 are scratch, wiped on return. Compiled from C:
- *           45280; for 32-bit x86 or Thumb-1, 55248; unoptimised, 422912. A big-endian host also
+ *           45280; for 32-bit x86 or Thumb-1, 60592; unoptimised, 422912. A big-endian host also
  *           copies h0 and h1 there.
  */
 uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes);
@@ -235,8 +244,8 @@ uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *s
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, the random bytes. No branch or address depends on them.
- * Stack:    at most 12992 bytes, of which 11968 are scratch, wiped on return. Compiled from C:
- *           18992; for 32-bit x86 or Thumb-1, 10960; unoptimised, 151712.
+ * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return. Compiled from C:
+ *           17728; for 32-bit x86 or Thumb-1, 25840; unoptimised, 101712.
  */
 int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng);
 
@@ -245,8 +254,8 @@ int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
- * Stack:    at most 13248 bytes, of which 12224 are scratch, wiped on return. Compiled from C:
- *           19248; for 32-bit x86 or Thumb-1, 10208; unoptimised, 147296.
+ * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return. Compiled from C:
+ *           17728; for 32-bit x86 or Thumb-1, 25856; unoptimised, 97040.
  */
 int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed);
 
@@ -255,7 +264,7 @@ int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed);
  * Requires: the indices are distinct and below 24646.
  * Secret:   bits, indices. No branch or address depends on them.
  * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return. Compiled from C:
- *           18240; for 32-bit x86 or Thumb-1, 8960; unoptimised, 151104. A big-endian host also
+ *           17680; for 32-bit x86 or Thumb-1, 25808; unoptimised, 99408. A big-endian host also
  *           copies indices there.
  */
 void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices);
@@ -265,7 +274,7 @@ void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices);
  * Requires: the string has weight 134.
  * Secret:   indices, bits. No branch or address depends on them.
  * Stack:    at most 14848 bytes, of which 13824 are scratch, wiped on return. Compiled from C:
- *           19488; for 32-bit x86 or Thumb-1, 20720; unoptimised, 39808.
+ *           19488; for 32-bit x86 or Thumb-1, 26976; unoptimised, 43456.
  */
 void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 
@@ -273,8 +282,8 @@ void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, the random bytes. No branch or address depends on them.
- * Stack:    at most 2048 bytes, of which 1024 are scratch, wiped on return. Compiled from C: 6720;
- *           for 32-bit x86 or Thumb-1, 7312; unoptimised, 28224.
+ * Stack:    at most 2432 bytes, of which 1408 are scratch, wiped on return. Compiled from C: 7168;
+ *           for 32-bit x86 or Thumb-1, 12592; unoptimised, 30992.
  */
 int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
 
@@ -283,8 +292,8 @@ int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
- * Stack:    at most 2688 bytes, of which 1664 are scratch, wiped on return. Compiled from C: 7376;
- *           for 32-bit x86 or Thumb-1, 7904; unoptimised, 49008.
+ * Stack:    at most 3008 bytes, of which 1984 are scratch, wiped on return. Compiled from C: 7760;
+ *           for 32-bit x86 or Thumb-1, 17008; unoptimised, 47120.
  */
 int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
 
@@ -293,7 +302,7 @@ int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
  * Requires: the indices are distinct and below 12323.
  * Secret:   bits, indices. No branch or address depends on them.
  * Stack:    at most 7168 bytes, of which 6144 are scratch, wiped on return. Compiled from C:
- *           13120; for 32-bit x86 or Thumb-1, 7184; unoptimised, 164864. A big-endian host also
+ *           12560; for 32-bit x86 or Thumb-1, 24016; unoptimised, 95584. A big-endian host also
  *           copies indices there.
  */
 void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices);
@@ -303,7 +312,7 @@ void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices);
  * Requires: the string has weight 71.
  * Secret:   indices, bits. No branch or address depends on them.
  * Stack:    at most 8192 bytes, of which 7168 are scratch, wiped on return. Compiled from C:
- *           12832; for 32-bit x86 or Thumb-1, 14064; unoptimised, 33152.
+ *           12832; for 32-bit x86 or Thumb-1, 20320; unoptimised, 36800.
  */
 void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 
@@ -320,7 +329,7 @@ void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 #define FW_BIKE_L1_KEYPAIR_SEED_BYTES 64
 #define FW_BIKE_L1_ENCAPS_SEED_BYTES 32
 #define FW_BIKE_L1_SHORT_SECRET_KEY_BYTES 3114
-#define FW_BIKE_L1_WORKSPACE_BYTES 36864
+#define FW_BIKE_L1_WORKSPACE_BYTES 36800
 
 /* Opaque. It holds secrets, so wipe it when you are done. */
 typedef struct fw_bike_l1_prepared_public_key {
@@ -329,15 +338,15 @@ typedef struct fw_bike_l1_prepared_public_key {
 
 /* Opaque. It holds secrets, so wipe it when you are done. */
 typedef struct fw_bike_l1_prepared_secret_key {
-  uint8_t bytes[4818];
+  uint8_t bytes[5386];
 } fw_bike_l1_prepared_secret_key;
 
 /* Make a key pair from 64 random bytes.
  *
  * Ensures:  returns 0.
  * Secret:   pk, sk, seed. No branch or address depends on them.
- * Stack:    at most 21440 bytes, of which 20416 are scratch, wiped on return. Compiled from C:
- *           29248; for 32-bit x86 or Thumb-1, 40544; unoptimised, 491360.
+ * Stack:    at most 21376 bytes, of which 20352 are scratch, wiped on return. Compiled from C:
+ *           29184; for 32-bit x86 or Thumb-1, 173760; unoptimised, 566784.
  */
 int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
 
@@ -345,8 +354,8 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   pk, sk, the random bytes. No branch or address depends on them.
- * Stack:    at most 21568 bytes, of which 20544 are scratch, wiped on return. Compiled from C:
- *           29568; for 32-bit x86 or Thumb-1, 40800; unoptimised, 491680.
+ * Stack:    at most 21504 bytes, of which 20480 are scratch, wiped on return. Compiled from C:
+ *           29504; for 32-bit x86 or Thumb-1, 174016; unoptimised, 567296.
  */
 int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
 
@@ -355,7 +364,7 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
  * Ensures:  returns 0.
  * Secret:   ct, ss, pk, seed. No branch or address depends on them.
  * Stack:    at most 20608 bytes, of which 19584 are scratch, wiped on return. Compiled from C:
- *           27344; for 32-bit x86 or Thumb-1, 36064; unoptimised, 382912.
+ *           27344; for 32-bit x86 or Thumb-1, 38880; unoptimised, 382912.
  */
 int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed);
 
@@ -364,7 +373,7 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
  * Stack:    at most 20736 bytes, of which 19712 are scratch, wiped on return. Compiled from C:
- *           27680; for 32-bit x86 or Thumb-1, 36336; unoptimised, 383248.
+ *           27680; for 32-bit x86 or Thumb-1, 39152; unoptimised, 383248.
  */
 int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng);
 
@@ -373,8 +382,8 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
  * Ensures:  returns 0 for every ciphertext. One that was not made for this key gives an unrelated
  *           secret.
  * Secret:   ss, ct, sk. No branch or address depends on them.
- * Stack:    at most 37824 bytes, of which 36800 are scratch, wiped on return. Compiled from C:
- *           45584; for 32-bit x86 or Thumb-1, 55440; unoptimised, 419312.
+ * Stack:    at most 37760 bytes, of which 36736 are scratch, wiped on return. Compiled from C:
+ *           45520; for 32-bit x86 or Thumb-1, 63696; unoptimised, 419248.
  */
 int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
 
@@ -384,7 +393,7 @@ int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
  * Ensures:  returns 0.
  * Secret:   key, pk. No branch or address depends on them.
  * Stack:    at most 1088 bytes, of which 64 are scratch, wiped on return. Compiled from C: 5120;
- *           for 32-bit x86 or Thumb-1, 5088; unoptimised, 11264.
+ *           for 32-bit x86 or Thumb-1, 6176; unoptimised, 13440.
  */
 int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uint8_t *pk);
 
@@ -393,7 +402,7 @@ int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uin
  * Ensures:  returns 0.
  * Secret:   ct, ss, key, seed. No branch or address depends on them.
  * Stack:    at most 18944 bytes, of which 17920 are scratch, wiped on return. Compiled from C:
- *           25664; for 32-bit x86 or Thumb-1, 34448; unoptimised, 381232.
+ *           25664; for 32-bit x86 or Thumb-1, 37264; unoptimised, 381232.
  */
 int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed);
 
@@ -402,7 +411,7 @@ int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   ct, ss, key, the random bytes. No branch or address depends on them.
  * Stack:    at most 19072 bytes, of which 18048 are scratch, wiped on return. Compiled from C:
- *           26000; for 32-bit x86 or Thumb-1, 34720; unoptimised, 381568.
+ *           26000; for 32-bit x86 or Thumb-1, 37536; unoptimised, 381568.
  */
 int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng);
 
@@ -411,8 +420,8 @@ int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepar
  *
  * Ensures:  returns 0.
  * Secret:   key, sk. No branch or address depends on them.
- * Stack:    at most 2624 bytes, of which 1600 are scratch, wiped on return. Compiled from C: 7264;
- *           for 32-bit x86 or Thumb-1, 11248; unoptimised, 78976.
+ * Stack:    at most 2624 bytes, of which 1600 are scratch, wiped on return. Compiled from C: 6896;
+ *           for 32-bit x86 or Thumb-1, 32464; unoptimised, 88016.
  */
 int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk);
 
@@ -421,8 +430,8 @@ int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uin
  * Ensures:  returns 0 for every ciphertext. One that was not made for this key gives an unrelated
  *           secret.
  * Secret:   ss, ct, key. No branch or address depends on them.
- * Stack:    at most 37184 bytes, of which 36160 are scratch, wiped on return. Compiled from C:
- *           45088; for 32-bit x86 or Thumb-1, 55008; unoptimised, 418816.
+ * Stack:    at most 37120 bytes, of which 36096 are scratch, wiped on return. Compiled from C:
+ *           45024; for 32-bit x86 or Thumb-1, 59040; unoptimised, 418752.
  */
 int fw_bike_l1_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key);
 
@@ -441,7 +450,7 @@ int fw_bike_l1_check_public_key(const uint8_t *pk);
  *           the public key is h1 / h0, and no unused bit is set. Any sigma will do.
  * Secret:   sk, the result. No branch or address depends on them.
  * Stack:    at most 19072 bytes, of which 18048 are scratch, wiped on return. Compiled from C:
- *           25968; for 32-bit x86 or Thumb-1, 34624; unoptimised, 392816.
+ *           25968; for 32-bit x86 or Thumb-1, 167776; unoptimised, 452960.
  */
 int fw_bike_l1_check_secret_key(const uint8_t *sk);
 
@@ -449,8 +458,8 @@ int fw_bike_l1_check_secret_key(const uint8_t *sk);
  *
  * Ensures:  returns 0.
  * Secret:   short_key, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 4896;
- *           unoptimised, 10816.
+ * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 5920;
+ *           unoptimised, 12864.
  */
 int fw_bike_l1_secret_key_to_short(uint8_t *short_key, const uint8_t *sk);
 
@@ -459,8 +468,8 @@ int fw_bike_l1_secret_key_to_short(uint8_t *short_key, const uint8_t *sk);
  * Ensures:  returns FW_ERR_ARGUMENT, or 0 if h0 and h1 have 71 ones each and no unused bit is set.
  *           After an error, sk is zero.
  * Secret:   sk, short_key, the result. No branch or address depends on them.
- * Stack:    at most 26688 bytes, of which 25664 are scratch, wiped on return. Compiled from C:
- *           34608; for 32-bit x86 or Thumb-1, 45792; unoptimised, 500848.
+ * Stack:    at most 26624 bytes, of which 25600 are scratch, wiped on return. Compiled from C:
+ *           34544; for 32-bit x86 or Thumb-1, 179024; unoptimised, 558592.
  */
 int fw_bike_l1_secret_key_from_short(uint8_t *sk, const uint8_t *short_key);
 
@@ -470,8 +479,8 @@ int fw_bike_l1_secret_key_from_short(uint8_t *sk, const uint8_t *short_key);
  * Ensures:  what fw_bike_l1_keypair_seeded does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   pk, sk, seed. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 8832; for 32-bit x86 or Thumb-1, 21728;
- *           unoptimised, 470944.
+ * Stack:    at most 1024 bytes. Compiled from C: 8832; for 32-bit x86 or Thumb-1, 154944;
+ *           unoptimised, 546432.
  */
 int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *workspace);
 
@@ -481,8 +490,8 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
  * Ensures:  what fw_bike_l1_keypair does, and the bytes of workspace that were used are zero. If
  *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   pk, sk, the random bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 9024; for 32-bit x86 or Thumb-1, 21920;
- *           unoptimised, 471136.
+ * Stack:    at most 1024 bytes. Compiled from C: 9024; for 32-bit x86 or Thumb-1, 155136;
+ *           unoptimised, 546816.
  */
 int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *workspace);
 
@@ -492,7 +501,7 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
  * Ensures:  what fw_bike_l1_encaps_seeded does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ct, ss, pk, seed. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7760; for 32-bit x86 or Thumb-1, 21344;
+ * Stack:    at most 1024 bytes. Compiled from C: 7760; for 32-bit x86 or Thumb-1, 24608;
  *           unoptimised, 363328.
  */
 int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *workspace);
@@ -503,7 +512,7 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
  * Ensures:  what fw_bike_l1_encaps does, and the bytes of workspace that were used are zero. If
  *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7968; for 32-bit x86 or Thumb-1, 21552;
+ * Stack:    at most 1024 bytes. Compiled from C: 7968; for 32-bit x86 or Thumb-1, 24816;
  *           unoptimised, 363536.
  */
 int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *workspace);
@@ -514,7 +523,7 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
  * Ensures:  what fw_bike_l1_decaps does, and the bytes of workspace that were used are zero. If
  *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ss, ct, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 8784; for 32-bit x86 or Thumb-1, 22224;
+ * Stack:    at most 1024 bytes. Compiled from C: 8784; for 32-bit x86 or Thumb-1, 29712;
  *           unoptimised, 382512.
  */
 int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *workspace);
@@ -525,8 +534,8 @@ int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void
  * Ensures:  what fw_bike_l1_prepare_public_key does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   key, pk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 5056; for 32-bit x86 or Thumb-1, 5088;
- *           unoptimised, 11200.
+ * Stack:    at most 1024 bytes. Compiled from C: 5056; for 32-bit x86 or Thumb-1, 6176;
+ *           unoptimised, 13376.
  */
 int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *workspace);
 
@@ -537,7 +546,7 @@ int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const 
  *           are zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are
  *           zero.
  * Secret:   ct, ss, key, seed. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7744; for 32-bit x86 or Thumb-1, 21328;
+ * Stack:    at most 1024 bytes. Compiled from C: 7744; for 32-bit x86 or Thumb-1, 24592;
  *           unoptimised, 363312.
  */
 int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *workspace);
@@ -548,7 +557,7 @@ int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike
  * Ensures:  what fw_bike_l1_encaps_prepared does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ct, ss, key, the random bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7952; for 32-bit x86 or Thumb-1, 21536;
+ * Stack:    at most 1024 bytes. Compiled from C: 7952; for 32-bit x86 or Thumb-1, 24800;
  *           unoptimised, 363520.
  */
 int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *workspace);
@@ -559,8 +568,8 @@ int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_pre
  * Ensures:  what fw_bike_l1_prepare_secret_key does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   key, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 5664; for 32-bit x86 or Thumb-1, 9840;
- *           unoptimised, 77376.
+ * Stack:    at most 1024 bytes. Compiled from C: 5296; for 32-bit x86 or Thumb-1, 31056;
+ *           unoptimised, 86416.
  */
 int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *workspace);
 
@@ -570,7 +579,7 @@ int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const 
  * Ensures:  what fw_bike_l1_decaps_prepared does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ss, ct, key. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 8928; for 32-bit x86 or Thumb-1, 22368;
+ * Stack:    at most 1024 bytes. Compiled from C: 8928; for 32-bit x86 or Thumb-1, 25632;
  *           unoptimised, 382656.
  */
 int fw_bike_l1_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *workspace);
@@ -592,8 +601,8 @@ int fw_bike_l1_check_public_key_ws(const uint8_t *pk, void *workspace);
  * Ensures:  what fw_bike_l1_check_secret_key does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   sk, the result. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7920; for 32-bit x86 or Thumb-1, 21376;
- *           unoptimised, 374768.
+ * Stack:    at most 1024 bytes. Compiled from C: 7920; for 32-bit x86 or Thumb-1, 154592;
+ *           unoptimised, 434912.
  */
 int fw_bike_l1_check_secret_key_ws(const uint8_t *sk, void *workspace);
 
@@ -604,8 +613,8 @@ int fw_bike_l1_check_secret_key_ws(const uint8_t *sk, void *workspace);
  *           are zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are
  *           zero.
  * Secret:   short_key, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 4896;
- *           unoptimised, 10816.
+ * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 5920;
+ *           unoptimised, 12864.
  */
 int fw_bike_l1_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, void *workspace);
 
@@ -616,10 +625,23 @@ int fw_bike_l1_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, voi
  *           are zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are
  *           zero.
  * Secret:   sk, short_key, the result. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 8944; for 32-bit x86 or Thumb-1, 21728;
- *           unoptimised, 475184.
+ * Stack:    at most 1024 bytes. Compiled from C: 8944; for 32-bit x86 or Thumb-1, 154960;
+ *           unoptimised, 532992.
  */
 int fw_bike_l1_secret_key_from_short_ws(uint8_t *sk, const uint8_t *short_key, void *workspace);
+
+#ifndef FW_ERR_SELF_TEST
+#define FW_ERR_SELF_TEST (-6) /* the code gave a wrong answer */
+#endif
+
+/* Check key generation, encapsulation, decapsulation and a rejection against a known answer, on
+ * the target in use. The answer is fwgen's own, and it needs no random bytes.
+ *
+ * Ensures:  returns 0, FW_ERR_SELF_TEST for a wrong answer, or FW_ERR_STACK.
+ * Stack:    at most 45612 bytes. Compiled from C: 53372. In any build, at most 9393 more than the
+ *           functions that it checks.
+ */
+int fw_bike_l1_self_test(void);
 
 #ifdef __cplusplus
 }

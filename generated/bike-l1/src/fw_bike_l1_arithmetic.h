@@ -4,7 +4,8 @@
  */
 
 /* Arithmetic on secret words. Plain operators would let a compiler bring in a branch or a library
- * routine, wherever the processor lacks an instruction. Every count of a shift here is public.
+ * routine, wherever the processor lacks an instruction. Counts of shifts are public, but in the
+ * two functions that say otherwise.
  */
 #ifndef FW_BIKE_L1_ARITHMETIC_H
 #define FW_BIKE_L1_ARITHMETIC_H
@@ -128,6 +129,28 @@ FW_BIKE_L1_INLINE uint64_t fw_bike_l1_shift_right(uint64_t word, uint64_t count)
 #else
     return word >> count;
 #endif
+}
+
+/* Shifts by 2^digit if that bit of count is set. */
+FW_BIKE_L1_INLINE uint64_t fw_bike_l1_shift_step(uint64_t word, uint64_t count, unsigned digit, int left) {
+    const uint32_t by = (uint32_t)1 << digit;
+    const uint64_t moved = left ? fw_bike_l1_shift_left(word, by) : fw_bike_l1_shift_right(word, by);
+    return word ^ ((word ^ moved) & fw_bike_l1_mask_of(fw_bike_l1_low(count) >> digit & 1));
+}
+
+FW_BIKE_L1_INLINE uint64_t fw_bike_l1_shift_steps(uint64_t word, uint64_t count, int left) {
+    word = fw_bike_l1_shift_step(fw_bike_l1_shift_step(word, count, 0, left), count, 1, left);
+    word = fw_bike_l1_shift_step(fw_bike_l1_shift_step(word, count, 2, left), count, 3, left);
+    return fw_bike_l1_shift_step(fw_bike_l1_shift_step(word, count, 4, left), count, 5, left);
+}
+
+/* By a secret count below 64. */
+FW_BIKE_L1_INLINE uint64_t fw_bike_l1_shl_by_secret(uint64_t word, uint64_t count) {
+    return fw_bike_l1_shift_steps(word, count, 1);
+}
+
+FW_BIKE_L1_INLINE uint64_t fw_bike_l1_shr_by_secret(uint64_t word, uint64_t count) {
+    return fw_bike_l1_shift_steps(word, count, 0);
 }
 
 FW_BIKE_L1_INLINE uint64_t fw_bike_l1_rotate_right(uint64_t word, unsigned count) {

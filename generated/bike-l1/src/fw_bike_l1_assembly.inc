@@ -6,9 +6,17 @@
 /* Lets one assembly file serve ELF, Mach-O and COFF. Included once by each .S file.
  * No macro is variadic, since GCC's -pedantic refuses those in assembly. */
 
+/* How a C function is spelled, and a label that is not to become a symbol. */
+#if defined(__APPLE__)
+#define FW_BIKE_L1_SYMBOL(name) _##name
+#define FW_BIKE_L1_LABEL(name) L##name
+#else
+#define FW_BIKE_L1_SYMBOL(name) name
+#define FW_BIKE_L1_LABEL(name) .L##name
+#endif
+
 #if defined(_WIN32) || defined(__CYGWIN__)
 
-#define FW_BIKE_L1_MICROSOFT_ABI 1
 #define FW_BIKE_L1_CFI(directive)
 #define FW_BIKE_L1_CFI2(directive, operand)
 #define FW_BIKE_L1_SEH(directive) directive
@@ -20,11 +28,6 @@
 
 #else
 
-#if defined(FW_MICROSOFT_ABI)
-#define FW_BIKE_L1_MICROSOFT_ABI 1
-#else
-#define FW_BIKE_L1_MICROSOFT_ABI 0
-#endif
 #define FW_BIKE_L1_CFI(directive) directive
 #define FW_BIKE_L1_CFI2(directive, operand) directive, operand
 #define FW_BIKE_L1_SEH(directive)
@@ -33,7 +36,7 @@
 #if defined(__APPLE__)
 #define FW_BIKE_L1_SUBROUTINE(name) .p2align 4; name: ; .cfi_startproc
 #define FW_BIKE_L1_END_SUBROUTINE(name) .cfi_endproc
-#define FW_BIKE_L1_ENTRY(name) .globl _##name; .private_extern _##name; FW_BIKE_L1_SUBROUTINE(_##name)
+#define FW_BIKE_L1_ENTRY(name) .globl name; .private_extern name; FW_BIKE_L1_SUBROUTINE(name)
 #else
 #define FW_BIKE_L1_SUBROUTINE(name) .type name, @function; .p2align 4; name: ; .cfi_startproc
 #define FW_BIKE_L1_END_SUBROUTINE(name) .cfi_endproc; .size name, . - name
@@ -49,10 +52,15 @@
 #if defined(__ELF__) && !(defined(__arm__) && !defined(__unix__))
 	.section .note.GNU-stack, "", %progbits
 
+/* The kind of property, its size and its bits. The linker keeps the bits that all objects have. */
 #if defined(__x86_64__) || defined(__i386__)
-#define FW_BIKE_L1_PROPERTY 0xc0000002 /* x86: indirect branch tracking, and shadow stack */
+#define FW_BIKE_L1_PROPERTY 0xc0000002, 4, 3 /* indirect branch tracking, shadow stack */
 #elif defined(__aarch64__)
-#define FW_BIKE_L1_PROPERTY 0xc0000000 /* AArch64: branch targets, and pointer authentication */
+#define FW_BIKE_L1_PROPERTY 0xc0000000, 4, 7 /* branch targets, signed returns, guarded control stack */
+#elif defined(__riscv_landing_pad) && !defined(__riscv_landing_pad_unlabeled)
+#define FW_BIKE_L1_PROPERTY 0xc0000000, 4, 6 /* shadow stack, landing pads with signatures */
+#elif defined(__riscv_zicfilp) || defined(__riscv_zicfiss) /* older linkers warn of this note */
+#define FW_BIKE_L1_PROPERTY 0xc0000000, 4, 3 /* plain landing pads, shadow stack */
 #endif
 
 #if defined(FW_BIKE_L1_PROPERTY)
@@ -60,9 +68,15 @@
 	.balign __SIZEOF_POINTER__
 	.long 4, 8 + __SIZEOF_POINTER__, 5
 	.asciz "GNU"
-	.long FW_BIKE_L1_PROPERTY, 4, 3
+	.long FW_BIKE_L1_PROPERTY
 	.balign __SIZEOF_POINTER__
 #endif
+#endif
+
+/* Likewise for 32-bit Windows's table of safe exception handlers. There are none here. */
+#if defined(_WIN32) && defined(__i386__) && defined(__clang__)
+	.def @feat.00; .scl 3; .type 0; .endef
+	.set @feat.00, 1
 #endif
 
 	.text

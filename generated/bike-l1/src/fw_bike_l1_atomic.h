@@ -7,6 +7,7 @@
 #ifndef FW_BIKE_L1_ATOMIC_H
 #define FW_BIKE_L1_ATOMIC_H
 
+/* The compilers' own atomics work under any -std=, and need no header from the C library. */
 #if defined(_MSC_VER) && !defined(__clang__)
 
 #include <intrin.h>
@@ -27,21 +28,21 @@ static inline void fw_bike_l1_atomic_set_if_zero(fw_bike_l1_atomic *place, int v
 
 #else
 
-#include <stdatomic.h>
-
-typedef atomic_int fw_bike_l1_atomic;
+typedef struct {
+    int value;
+} fw_bike_l1_atomic;
 
 static inline int fw_bike_l1_atomic_get(fw_bike_l1_atomic *place) {
-    return atomic_load_explicit(place, memory_order_relaxed);
+    return __atomic_load_n(&place->value, __ATOMIC_RELAXED);
 }
 
 static inline void fw_bike_l1_atomic_set(fw_bike_l1_atomic *place, int value) {
-    atomic_store(place, value);
+    __atomic_store_n(&place->value, value, __ATOMIC_SEQ_CST);
 }
 
 static inline void fw_bike_l1_atomic_set_if_zero(fw_bike_l1_atomic *place, int value) {
     int zero = 0;
-    atomic_compare_exchange_strong(place, &zero, value);
+    __atomic_compare_exchange_n(&place->value, &zero, value, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
 #endif

@@ -9,6 +9,10 @@
 
 #include <stdint.h>
 
+#if SIZE_MAX < UINT32_MAX
+#error "This code needs a 32- or 64-bit processor."
+#endif
+
 /* These compare and select without a branch, and their compilers make vectors of plain sums. */
 #if defined(__x86_64__) || defined(_M_X64) || defined(__aarch64__) || defined(_M_ARM64)
 #define FW_BIKE_L1_SELECTS 1
@@ -36,7 +40,9 @@
  */
 #if defined(FW_MULTIPLIER)
 #define FW_BIKE_L1_MULTIPLIER FW_MULTIPLIER
-#elif defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC)) || defined(__s390x__) || \
+#elif defined(_M_ARM64EC) || defined(__arm64ec__)
+#define FW_BIKE_L1_MULTIPLIER 32
+#elif defined(__x86_64__) || defined(_M_X64) || defined(__s390x__) || \
     (defined(__powerpc64__) && defined(_ARCH_PWR8))
 #define FW_BIKE_L1_MULTIPLIER 64
 #elif FW_BIKE_L1_SELECTS || defined(__i386__) || defined(_M_IX86)

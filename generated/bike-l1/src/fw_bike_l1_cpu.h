@@ -9,6 +9,8 @@
 
 #include <stdint.h>
 
+#include "fw_bike_l1_platform.h"
+
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #endif
@@ -101,6 +103,18 @@ static inline uint32_t fw_bike_l1_xcr0(void) {
     __asm__ volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
     return low;
 #endif
+}
+
+/* Too old a GNU assembler skips the kernels that have Ice Lake's instructions. It tells here. */
+static inline int fw_bike_l1_assembled_ice_lake(void) {
+    int assembled = 1;
+#if FW_BIKE_L1_ASKS_ASSEMBLER
+    __asm__(".ifdef .gasversion.\n.if .gasversion. < %c1\nxor %0, %0\n.endif\n.endif"
+            : "+r"(assembled)
+            : "n"(FW_BIKE_L1_GNU_AS_FOR_ICE_LAKE)
+            : "cc");
+#endif
+    return assembled;
 }
 
 #if defined(FW_CPU_PROBE)

@@ -6,9 +6,15 @@
 /* Chooses the target. This is the bundle's only writable data. */
 #include "fw_bike_l1.h"
 
-#include <string.h>
-
 #include "fw_bike_l1_targets.h"
+
+static int fw_bike_l1_is_named(const char *name, const char *known) {
+  while (*name == *known && *known != 0) {
+    name++;
+    known++;
+  }
+  return *name == *known;
+}
 
 #if FW_BIKE_L1_WITH_AVX2 || FW_BIKE_L1_WITH_AVX2_VPCLMUL || FW_BIKE_L1_WITH_AVX512
 
@@ -46,7 +52,7 @@ static int fw_bike_l1_can_run(int target) {
         FW_BIKE_L1_CPU_AES |
         FW_BIKE_L1_CPU_VPCLMULQDQ |
         FW_BIKE_L1_CPU_VAES;
-    return (fw_bike_l1_probe_cpu() & needed) == needed;
+    return fw_bike_l1_assembled_ice_lake() && (fw_bike_l1_probe_cpu() & needed) == needed;
   }
 #endif
 #if FW_BIKE_L1_WITH_AVX512
@@ -68,7 +74,7 @@ static int fw_bike_l1_can_run(int target) {
         FW_BIKE_L1_CPU_AVX512VBMI2 |
         FW_BIKE_L1_CPU_AVX512VPOPCNTDQ |
         FW_BIKE_L1_CPU_GFNI;
-    return (fw_bike_l1_probe_cpu() & needed) == needed;
+    return fw_bike_l1_assembled_ice_lake() && (fw_bike_l1_probe_cpu() & needed) == needed;
   }
 #endif
   case FW_BIKE_L1_PORTABLE:
@@ -97,7 +103,7 @@ int fw_bike_l1_use_target(const char *name) {
     return FW_ERR_ARGUMENT;
   }
   for (int target = FW_BIKE_L1_PORTABLE; target <= FW_BIKE_L1_AVX512; target++) {
-    if (strcmp(name, fw_bike_l1_target_names[target]) == 0 && fw_bike_l1_can_run(target)) {
+    if (fw_bike_l1_is_named(name, fw_bike_l1_target_names[target]) && fw_bike_l1_can_run(target)) {
       fw_bike_l1_atomic_set(&fw_bike_l1_chosen_target, target);
       return 0;
     }
@@ -116,7 +122,7 @@ int fw_bike_l1_use_target(const char *name) {
   if (name == NULL) {
     return FW_ERR_ARGUMENT;
   }
-  return strcmp(name, "portable") == 0 ? 0 : FW_ERR_TARGET;
+  return fw_bike_l1_is_named(name, "portable") ? 0 : FW_ERR_TARGET;
 }
 
 #endif

@@ -3,9 +3,8 @@
  * fwgen --scheme bike-l1
  */
 
-/* The public kem functions. Each makes sure of its stack, and runs the chosen target's kernel
- * in a frame below its own, which holds the workspace and wipes what the kernel used of it. Assembly
- * leaves no other secret. After a kernel that is compiled from C, the registers and frames are cleared.
+/* The public kem functions. Each makes sure of its stack, runs the chosen target's kernel
+ * in a frame below its own, which holds the workspace, and wipes what the kernel left.
  */
 #include "fw_bike_l1_kem.h"
 #include "fw_bike_l1_stack.h"
@@ -32,743 +31,363 @@ static inline int fw_bike_l1_kem_c_vectors(int target) {
   }
 }
 
-/* fw_bike_l1_poly_from_bytes: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_poly_from_bytes 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_poly_from_bytes (FW_BIKE_L1__SCRATCH_poly_from_bytes + FW_BIKE_L1_FRAMES(3856, 6080, 7104))
-#else
-#define FW_BIKE_L1__DEPTH_poly_from_bytes (FW_BIKE_L1__SCRATCH_poly_from_bytes + FW_BIKE_L1_FRAMES(3840, 3888, 4912))
-#endif
+/* States the bytes of stack that a function takes: its scratch, and the frames of a kernel that is
+ * compiled from C. Defines the function that wipes as much.
+ */
+#define FW_BIKE_L1_KEM_STACK(name, scratch, frames) \
+  static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_##name(void) { \
+    uint8_t stack[(scratch) + (frames)]; \
+    fw_bike_l1_wipe(stack, sizeof stack); \
+  } \
+  enum { FW_BIKE_L1__SCRATCH_##name = (scratch), FW_BIKE_L1__DEPTH_##name = (scratch) + (frames) }
 
-static void fw_bike_l1__run_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes, int target) {
-  uint8_t *const workspace = NULL;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__poly_from_bytes(out->bytes, bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__poly_from_bytes(out->bytes, bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__poly_from_bytes(out->bytes, bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__poly_from_bytes(out->bytes, bytes, workspace, fw_bike_l1_kem_tables);
-    break;
+#define FW_BIKE_L1_KEM_FITS(name) \
+  fw_bike_l1_has_stack(fw_bike_l1_kem_c_vectors(target) ? FW_BIKE_L1__DEPTH_##name : FW_BIKE_L1__SCRATCH_##name)
+
+static inline void fw_bike_l1_kem_wipe_used(uint8_t *workspace, size_t used) {
+  if (used != 0) {
+    fw_bike_l1_wipe(workspace, used);
   }
 }
 
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_poly_from_bytes(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_poly_from_bytes];
-  fw_bike_l1_wipe(frames, sizeof frames);
+#if FW_BIKE_L1_WITH_AVX512
+#define FW_BIKE_L1_KEM_ON_AVX512(keep, call, used) \
+  case FW_BIKE_L1_AVX512: keep call; fw_bike_l1_kem_wipe_used(workspace, used); break;
+#else
+#define FW_BIKE_L1_KEM_ON_AVX512(keep, call, used)
+#endif
+
+#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
+#define FW_BIKE_L1_KEM_ON_AVX2_VPCLMUL(keep, call, used) \
+  case FW_BIKE_L1_AVX2_VPCLMUL: keep call; fw_bike_l1_kem_wipe_used(workspace, used); break;
+#else
+#define FW_BIKE_L1_KEM_ON_AVX2_VPCLMUL(keep, call, used)
+#endif
+
+#if FW_BIKE_L1_WITH_AVX2
+#define FW_BIKE_L1_KEM_ON_AVX2(keep, call, used) \
+  case FW_BIKE_L1_AVX2: keep call; fw_bike_l1_kem_wipe_used(workspace, used); break;
+#else
+#define FW_BIKE_L1_KEM_ON_AVX2(keep, call, used)
+#endif
+
+#define FW_BIKE_L1_KEM_ON_PORTABLE(keep, call, used) \
+  default: keep call; fw_bike_l1_kem_wipe_used(workspace, used); break;
+
+/* Calls the target's kernel, and wipes as many bytes of the workspace as that one uses. `keep`
+ * stands before the call, and takes or discards its result.
+ */
+#define FW_BIKE_L1_KEM_RUN(keep, kernel, arguments, portable_uses, avx2_uses, avx2_vpclmul_uses, avx512_uses) \
+  do { \
+    switch (target) { \
+      FW_BIKE_L1_KEM_ON_AVX512(keep, fw_bike_l1__avx512__##kernel arguments, avx512_uses) \
+      FW_BIKE_L1_KEM_ON_AVX2_VPCLMUL(keep, fw_bike_l1__avx2_vpclmul__##kernel arguments, avx2_vpclmul_uses) \
+      FW_BIKE_L1_KEM_ON_AVX2(keep, fw_bike_l1__avx2__##kernel arguments, avx2_uses) \
+      FW_BIKE_L1_KEM_ON_PORTABLE(keep, fw_bike_l1__portable__##kernel arguments, portable_uses) \
+    } \
+  } while (0)
+
+/* Assembly leaves no other secret. C leaves them in registers, and in frames below this one. */
+#define FW_BIKE_L1_KEM_CLEAN_UP(name) \
+  do { \
+    if (fw_bike_l1_kem_c_vectors(target)) { \
+      fw_bike_l1_clear_registers(fw_bike_l1_kem_c_vectors(target)); \
+      fw_bike_l1__wipe_after_##name(); \
+      fw_bike_l1_keep_frame(); \
+    } \
+  } while (0)
+
+/* poly_from_bytes */
+FW_BIKE_L1_KEM_STACK(poly_from_bytes, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6080, 7104) :
+  FW_BIKE_L1_FRAMES(3824, 4976, 6000)));
+
+static void fw_bike_l1__run_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes, int target) {
+  uint8_t *const workspace = NULL;
+  FW_BIKE_L1_KEM_RUN((void), poly_from_bytes, (out->bytes, bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
 }
 
 void fw_bike_l1_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_poly_from_bytes : FW_BIKE_L1__SCRATCH_poly_from_bytes)) {
+  if (!FW_BIKE_L1_KEM_FITS(poly_from_bytes)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_poly_from_bytes(out, bytes, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_poly_from_bytes();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(poly_from_bytes);
 }
 
-/* fw_bike_l1_poly_to_bytes: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_poly_to_bytes 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_poly_to_bytes (FW_BIKE_L1__SCRATCH_poly_to_bytes + FW_BIKE_L1_FRAMES(3856, 6016, 7040))
-#else
-#define FW_BIKE_L1__DEPTH_poly_to_bytes (FW_BIKE_L1__SCRATCH_poly_to_bytes + FW_BIKE_L1_FRAMES(3824, 3824, 4848))
-#endif
+/* poly_to_bytes */
+FW_BIKE_L1_KEM_STACK(poly_to_bytes, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6016, 7040) :
+  FW_BIKE_L1_FRAMES(3808, 4336, 5360)));
 
 static void fw_bike_l1__run_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a, int target) {
   uint8_t *const workspace = NULL;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__poly_to_bytes(bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__poly_to_bytes(bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__poly_to_bytes(bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__poly_to_bytes(bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-  }
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_poly_to_bytes(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_poly_to_bytes];
-  fw_bike_l1_wipe(frames, sizeof frames);
+  FW_BIKE_L1_KEM_RUN((void), poly_to_bytes, (bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
 }
 
 void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_poly_to_bytes : FW_BIKE_L1__SCRATCH_poly_to_bytes)) {
+  if (!FW_BIKE_L1_KEM_FITS(poly_to_bytes)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_poly_to_bytes(bytes, a, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_poly_to_bytes();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(poly_to_bytes);
 }
 
-/* fw_bike_l1_poly_add: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_poly_add 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_poly_add (FW_BIKE_L1__SCRATCH_poly_add + FW_BIKE_L1_FRAMES(4000, 8384, 9408))
-#else
-#define FW_BIKE_L1__DEPTH_poly_add (FW_BIKE_L1__SCRATCH_poly_add + FW_BIKE_L1_FRAMES(3856, 3856, 4880))
-#endif
+/* poly_add */
+FW_BIKE_L1_KEM_STACK(poly_add, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4000, 8384, 9408) :
+  FW_BIKE_L1_FRAMES(3872, 5552, 6576)));
 
 static void fw_bike_l1__run_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b, int target) {
   uint8_t *const workspace = NULL;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__poly_add(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__poly_add(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__poly_add(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__poly_add(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-  }
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_poly_add(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_poly_add];
-  fw_bike_l1_wipe(frames, sizeof frames);
+  FW_BIKE_L1_KEM_RUN((void), poly_add, (out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
 }
 
 void fw_bike_l1_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_poly_add : FW_BIKE_L1__SCRATCH_poly_add)) {
+  if (!FW_BIKE_L1_KEM_FITS(poly_add)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_poly_add(out, a, b, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_poly_add();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(poly_add);
 }
 
-/* fw_bike_l1_poly_weight: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_poly_weight (FW_BIKE_L1_X86_64 ? 64 : 1)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_poly_weight (FW_BIKE_L1__SCRATCH_poly_weight + FW_BIKE_L1_FRAMES(3952, 7200, 8224))
-#else
-#define FW_BIKE_L1__DEPTH_poly_weight (FW_BIKE_L1__SCRATCH_poly_weight + FW_BIKE_L1_FRAMES(3856, 3872, 4896))
-#endif
+/* poly_weight */
+FW_BIKE_L1_KEM_STACK(poly_weight, (FW_BIKE_L1_X86_64 ? 64 : 1),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3952, 7200, 8224) :
+  FW_BIKE_L1_FRAMES(3856, 3872, 4896)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_poly_weight(const fw_bike_l1_poly *a, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_weight];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_weight];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__poly_weight(a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 64);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__poly_weight(a->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__poly_weight(a->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__poly_weight(a->bytes, workspace, fw_bike_l1_kem_tables);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, poly_weight, (a->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 64);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_poly_weight(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_poly_weight];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_poly_weight : FW_BIKE_L1__SCRATCH_poly_weight)) {
+  if (!FW_BIKE_L1_KEM_FITS(poly_weight)) {
     FW_BIKE_L1_STOP();
   }
   volatile uint64_t result = fw_bike_l1__run_poly_weight(a, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_poly_weight();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(poly_weight);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
 }
 
-/* fw_bike_l1_poly_mul: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_poly_mul (FW_BIKE_L1_X86_64 ? 13056 : 8320)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_poly_mul (FW_BIKE_L1__SCRATCH_poly_mul + FW_BIKE_L1_FRAMES(6304, 183088, 361872))
-#else
-#define FW_BIKE_L1__DEPTH_poly_mul (FW_BIKE_L1__SCRATCH_poly_mul + FW_BIKE_L1_FRAMES(5904, 19888, 25888))
-#endif
+/* poly_mul */
+FW_BIKE_L1_KEM_STACK(poly_mul, (FW_BIKE_L1_X86_64 ? 13056 : 8256),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6304, 183088, 361872) :
+  FW_BIKE_L1_FRAMES(4544, 153184, 214208)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_mul];
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__poly_mul(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 11328);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__poly_mul(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13056);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__poly_mul(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 7296);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__poly_mul(out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 8320);
-    break;
-  }
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_poly_mul(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_poly_mul];
-  fw_bike_l1_wipe(frames, sizeof frames);
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_mul];
+  FW_BIKE_L1_KEM_RUN((void), poly_mul, (out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables), 8256, 7296, 13056, 11328);
 }
 
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_poly_mul : FW_BIKE_L1__SCRATCH_poly_mul)) {
+  if (!FW_BIKE_L1_KEM_FITS(poly_mul)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_poly_mul(out, a, b, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_poly_mul();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(poly_mul);
 }
 
-/* fw_bike_l1_poly_sqr: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_poly_sqr 3136
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_poly_sqr (FW_BIKE_L1__SCRATCH_poly_sqr + FW_BIKE_L1_FRAMES(4368, 21408, 22432))
-#else
-#define FW_BIKE_L1__DEPTH_poly_sqr (FW_BIKE_L1__SCRATCH_poly_sqr + FW_BIKE_L1_FRAMES(3984, 5168, 6192))
-#endif
+/* poly_sqr */
+FW_BIKE_L1_KEM_STACK(poly_sqr, 3136,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4368, 21408, 22432) :
+  FW_BIKE_L1_FRAMES(3952, 13408, 14432)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_sqr];
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__poly_sqr(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 3136);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__poly_sqr(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 3136);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__poly_sqr(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 3136);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__poly_sqr(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 3136);
-    break;
-  }
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_poly_sqr(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_poly_sqr];
-  fw_bike_l1_wipe(frames, sizeof frames);
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_sqr];
+  FW_BIKE_L1_KEM_RUN((void), poly_sqr, (out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 3136, 3136, 3136, 3136);
 }
 
 void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_poly_sqr : FW_BIKE_L1__SCRATCH_poly_sqr)) {
+  if (!FW_BIKE_L1_KEM_FITS(poly_sqr)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_poly_sqr(out, a, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_poly_sqr();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(poly_sqr);
 }
 
-/* fw_bike_l1_poly_sqr_k: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_poly_sqr_k (FW_BIKE_L1_X86_64 ? 10048 : 9856)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_poly_sqr_k (FW_BIKE_L1__SCRATCH_poly_sqr_k + FW_BIKE_L1_FRAMES(4720, 67552, 90112))
-#else
-#define FW_BIKE_L1__DEPTH_poly_sqr_k (FW_BIKE_L1__SCRATCH_poly_sqr_k + FW_BIKE_L1_FRAMES(4256, 7248, 9568))
-#endif
+/* poly_sqr_k */
+FW_BIKE_L1_KEM_STACK(poly_sqr_k, (FW_BIKE_L1_X86_64 ? 9984 : 9856),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4720, 67552, 90112) :
+  FW_BIKE_L1_FRAMES(4224, 24320, 38592)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_sqr_k];
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__poly_sqr_k(out->bytes, a->bytes, k, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 10048);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__poly_sqr_k(out->bytes, a->bytes, k, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 10048);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__poly_sqr_k(out->bytes, a->bytes, k, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 10048);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__poly_sqr_k(out->bytes, a->bytes, k, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 9856);
-    break;
-  }
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_poly_sqr_k(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_poly_sqr_k];
-  fw_bike_l1_wipe(frames, sizeof frames);
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_sqr_k];
+  FW_BIKE_L1_KEM_RUN((void), poly_sqr_k, (out->bytes, a->bytes, k, workspace, fw_bike_l1_kem_tables), 9856, 9984, 9984, 9984);
 }
 
 void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_poly_sqr_k : FW_BIKE_L1__SCRATCH_poly_sqr_k)) {
+  if (!FW_BIKE_L1_KEM_FITS(poly_sqr_k)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_poly_sqr_k(out, a, k, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_poly_sqr_k();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(poly_sqr_k);
 }
 
-/* fw_bike_l1_poly_inv: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_poly_inv (FW_BIKE_L1_X86_64 ? 17280 : 15680)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_poly_inv (FW_BIKE_L1__SCRATCH_poly_inv + FW_BIKE_L1_FRAMES(7856, 274784, 465632))
-#else
-#define FW_BIKE_L1__DEPTH_poly_inv (FW_BIKE_L1__SCRATCH_poly_inv + FW_BIKE_L1_FRAMES(6656, 20640, 32592))
-#endif
+/* poly_inv */
+FW_BIKE_L1_KEM_STACK(poly_inv, (FW_BIKE_L1_X86_64 ? 17280 : 15680),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7856, 274784, 465632) :
+  FW_BIKE_L1_FRAMES(5632, 153888, 263808)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_inv];
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17280);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 16512);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 15872);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__poly_inv(out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 15680);
-    break;
-  }
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_poly_inv(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_poly_inv];
-  fw_bike_l1_wipe(frames, sizeof frames);
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_inv];
+  FW_BIKE_L1_KEM_RUN((void), poly_inv, (out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 15680, 15872, 16512, 17280);
 }
 
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_poly_inv : FW_BIKE_L1__SCRATCH_poly_inv)) {
+  if (!FW_BIKE_L1_KEM_FITS(poly_inv)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_poly_inv(out, a, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_poly_inv();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(poly_inv);
 }
 
-/* fw_bike_l1_upc_at_least: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_upc_at_least 1728
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_upc_at_least (FW_BIKE_L1__SCRATCH_upc_at_least + FW_BIKE_L1_FRAMES(4128, 12880, 13904))
-#else
-#define FW_BIKE_L1__DEPTH_upc_at_least (FW_BIKE_L1__SCRATCH_upc_at_least + FW_BIKE_L1_FRAMES(4000, 4720, 5744))
-#endif
+/* upc_at_least */
+FW_BIKE_L1_KEM_STACK(upc_at_least, 1728,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4128, 12880, 13904) :
+  FW_BIKE_L1_FRAMES(3904, 7872, 8896)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, const volatile uint32_t *threshold, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_upc_at_least];
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__upc_at_least(out->bytes, upc, *threshold, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1728);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__upc_at_least(out->bytes, upc, *threshold, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1728);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__upc_at_least(out->bytes, upc, *threshold, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1728);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__upc_at_least(out->bytes, upc, *threshold, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1728);
-    break;
-  }
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_upc_at_least(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_upc_at_least];
-  fw_bike_l1_wipe(frames, sizeof frames);
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_upc_at_least];
+  FW_BIKE_L1_KEM_RUN((void), upc_at_least, (out->bytes, upc, *threshold, workspace, fw_bike_l1_kem_tables), 1728, 1728, 1728, 1728);
 }
 
 void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t threshold) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_upc_at_least : FW_BIKE_L1__SCRATCH_upc_at_least)) {
+  if (!FW_BIKE_L1_KEM_FITS(upc_at_least)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_upc_at_least(out, upc, &threshold, target);
   *(volatile uint32_t *)&threshold = 0;
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_upc_at_least();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(upc_at_least);
 }
 
-/* fw_bike_l1_upc_max: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_upc_max 128
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_upc_max (FW_BIKE_L1__SCRATCH_upc_max + FW_BIKE_L1_FRAMES(4016, 20000, 21024))
-#else
-#define FW_BIKE_L1__DEPTH_upc_max (FW_BIKE_L1__SCRATCH_upc_max + FW_BIKE_L1_FRAMES(3984, 5216, 6240))
-#endif
+/* upc_max */
+FW_BIKE_L1_KEM_STACK(upc_max, 128,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4016, 20000, 21024) :
+  FW_BIKE_L1_FRAMES(3824, 7280, 8304)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_upc_max(const uint8_t *upc, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_upc_max];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_upc_max];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__upc_max(upc, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 128);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__upc_max(upc, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 128);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__upc_max(upc, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 128);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__upc_max(upc, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 128);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, upc_max, (upc, workspace, fw_bike_l1_kem_tables), 128, 128, 128, 128);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_upc_max(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_upc_max];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 uint32_t fw_bike_l1_upc_max(const uint8_t *upc) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_upc_max : FW_BIKE_L1__SCRATCH_upc_max)) {
+  if (!FW_BIKE_L1_KEM_FITS(upc_max)) {
     FW_BIKE_L1_STOP();
   }
   volatile uint64_t result = fw_bike_l1__run_upc_max(upc, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_upc_max();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(upc_max);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
 }
 
-/* fw_bike_l1_threshold: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_threshold 0
-#define FW_BIKE_L1__DEPTH_threshold (FW_BIKE_L1__SCRATCH_threshold + FW_BIKE_L1_FRAMES(3776, 3776, 4800))
+/* threshold */
+FW_BIKE_L1_KEM_STACK(threshold, 0,
+  FW_BIKE_L1_FRAMES(3776, 3776, 4800));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_threshold(const volatile uint32_t *weight, int target) {
   uint8_t *const workspace = NULL;
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__threshold(*weight, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__threshold(*weight, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__threshold(*weight, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__threshold(*weight, workspace, fw_bike_l1_kem_tables);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, threshold, (*weight, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_threshold(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_threshold];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 uint32_t fw_bike_l1_threshold(uint32_t weight) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_threshold : FW_BIKE_L1__SCRATCH_threshold)) {
+  if (!FW_BIKE_L1_KEM_FITS(threshold)) {
     FW_BIKE_L1_STOP();
   }
   volatile uint64_t result = fw_bike_l1__run_threshold(&weight, target);
   *(volatile uint32_t *)&weight = 0;
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_threshold();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(threshold);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
 }
 
-/* fw_bike_l1_count_upc: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_count_upc (FW_BIKE_L1_X86_64 ? 28160 : 25344)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_count_upc (FW_BIKE_L1__SCRATCH_count_upc + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) + FW_BIKE_L1_FRAMES(6112, 170416, 196960))
-#else
-#define FW_BIKE_L1__DEPTH_count_upc (FW_BIKE_L1__SCRATCH_count_upc + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) + FW_BIKE_L1_FRAMES(4384, 9776, 13312))
-#endif
+/* count_upc */
+FW_BIKE_L1_KEM_STACK(count_upc, (FW_BIKE_L1_X86_64 ? 28160 : 25344),
+  (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6112, 170416, 196960) :
+  FW_BIKE_L1_FRAMES(4368, 28800, 45136)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_count_upc];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_count_upc];
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const h_bytes = (const uint8_t *)h;
 #else
   uint8_t h_bytes[284];
   fw_bike_l1_write_little_endian32(h_bytes, h, 284);
 #endif
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__count_upc(upc, syndrome->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 28160);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__count_upc(upc, syndrome->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 23872);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__count_upc(upc, syndrome->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 23872);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__count_upc(upc, syndrome->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 25344);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN((void), count_upc, (upc, syndrome->bytes, h_bytes, workspace, fw_bike_l1_kem_tables), 25344, 23872, 23872, 28160);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h_bytes, 284);
 #endif
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_count_upc(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_count_upc];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_count_upc : FW_BIKE_L1__SCRATCH_count_upc)) {
+  if (!FW_BIKE_L1_KEM_FITS(count_upc)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_count_upc(upc, syndrome, h, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_count_upc();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(count_upc);
 }
 
-/* fw_bike_l1_update_syndrome: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_update_syndrome (FW_BIKE_L1_X86_64 ? 16320 : 11520)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_update_syndrome (FW_BIKE_L1__SCRATCH_update_syndrome + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) + FW_BIKE_L1_FRAMES(6688, 183472, 362256))
-#else
-#define FW_BIKE_L1__DEPTH_update_syndrome (FW_BIKE_L1__SCRATCH_update_syndrome + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) + FW_BIKE_L1_FRAMES(6288, 20272, 26272))
-#endif
+/* update_syndrome */
+FW_BIKE_L1_KEM_STACK(update_syndrome, (FW_BIKE_L1_X86_64 ? 16320 : 8640),
+  (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6688, 183472, 362256) :
+  FW_BIKE_L1_FRAMES(4560, 23504, 25056)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_update_syndrome];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_update_syndrome];
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const h_bytes = (const uint8_t *)h;
 #else
   uint8_t h_bytes[284];
   fw_bike_l1_write_little_endian32(h_bytes, h, 284);
 #endif
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__update_syndrome(syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 14592);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__update_syndrome(syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 16320);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__update_syndrome(syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 10560);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__update_syndrome(syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 11520);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN((void), update_syndrome, (syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables), 8640, 10560, 16320, 14592);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h_bytes, 284);
 #endif
 }
 
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_update_syndrome(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_update_syndrome];
-  fw_bike_l1_wipe(frames, sizeof frames);
-}
-
 void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_update_syndrome : FW_BIKE_L1__SCRATCH_update_syndrome)) {
+  if (!FW_BIKE_L1_KEM_FITS(update_syndrome)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_update_syndrome(syndrome, flips, h, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_update_syndrome();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(update_syndrome);
 }
 
-/* fw_bike_l1_decode: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_decode (FW_BIKE_L1_X86_64 ? 36544 : 33152)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_decode (FW_BIKE_L1__SCRATCH_decode + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) + FW_BIKE_L1_FRAMES(7696, 184480, 385312))
-#else
-#define FW_BIKE_L1__DEPTH_decode (FW_BIKE_L1__SCRATCH_decode + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) + FW_BIKE_L1_FRAMES(7072, 21056, 27584))
-#endif
+/* decode */
+FW_BIKE_L1_KEM_STACK(decode, (FW_BIKE_L1_X86_64 ? 36544 : 30784),
+  (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) +
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7696, 184480, 385312) :
+  FW_BIKE_L1_FRAMES(5360, 28768, 32032)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_decode];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decode];
   uint64_t result;
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const h0_bytes = (const uint8_t *)h0;
@@ -782,30 +401,7 @@ static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode(fw_bike_l1_poly e[2]
   uint8_t h1_bytes[284];
   fw_bike_l1_write_little_endian32(h1_bytes, h1, 284);
 #endif
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__decode((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 36544);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__decode((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 31232);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__decode((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 31232);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__decode((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 33152);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, decode, ((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, workspace, fw_bike_l1_kem_tables), 30784, 31168, 31168, 36544);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h0_bytes, 284);
 #endif
@@ -813,40 +409,28 @@ static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode(fw_bike_l1_poly e[2]
   fw_bike_l1_wipe(h1_bytes, 284);
 #endif
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_decode(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_decode];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_decode : FW_BIKE_L1__SCRATCH_decode)) {
+  if (!FW_BIKE_L1_KEM_FITS(decode)) {
     FW_BIKE_L1_STOP();
   }
   volatile uint64_t result = fw_bike_l1__run_decode(e, syndrome, h0, h1, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_decode();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(decode);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
 }
 
-/* fw_bike_l1_decode_passes: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_decode_passes (FW_BIKE_L1_X86_64 ? 36544 : 33152)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_decode_passes (FW_BIKE_L1__SCRATCH_decode_passes + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) + FW_BIKE_L1_FRAMES(7712, 184496, 385344))
-#else
-#define FW_BIKE_L1__DEPTH_decode_passes (FW_BIKE_L1__SCRATCH_decode_passes + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) + FW_BIKE_L1_FRAMES(7088, 21072, 27616))
-#endif
+/* decode_passes */
+FW_BIKE_L1_KEM_STACK(decode_passes, (FW_BIKE_L1_X86_64 ? 36544 : 30784),
+  (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) +
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7712, 184496, 385344) :
+  FW_BIKE_L1_FRAMES(5376, 28784, 32048)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_decode_passes];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decode_passes];
   uint64_t result;
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const h0_bytes = (const uint8_t *)h0;
@@ -860,30 +444,7 @@ static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode_passes(fw_bike_l1_po
   uint8_t h1_bytes[284];
   fw_bike_l1_write_little_endian32(h1_bytes, h1, 284);
 #endif
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__decode_passes((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, passes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 36544);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__decode_passes((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, passes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 31232);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__decode_passes((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, passes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 31232);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__decode_passes((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, passes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 33152);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, decode_passes, ((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, passes, workspace, fw_bike_l1_kem_tables), 30784, 31168, 31168, 36544);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h0_bytes, 284);
 #endif
@@ -893,2366 +454,1048 @@ static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode_passes(fw_bike_l1_po
   return result;
 }
 
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_decode_passes(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_decode_passes];
-  fw_bike_l1_wipe(frames, sizeof frames);
-}
-
 uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_decode_passes : FW_BIKE_L1__SCRATCH_decode_passes)) {
+  if (!FW_BIKE_L1_KEM_FITS(decode_passes)) {
     FW_BIKE_L1_STOP();
   }
   volatile uint64_t result = fw_bike_l1__run_decode_passes(e, syndrome, h0, h1, passes, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_decode_passes();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(decode_passes);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
 }
 
-/* fw_bike_l1_sample_error: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_sample_error (FW_BIKE_L1_X86_64 ? 11968 : 4608)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_sample_error (FW_BIKE_L1__SCRATCH_sample_error + FW_BIKE_L1_FRAMES(6000, 122672, 138720))
-#else
-#define FW_BIKE_L1__DEPTH_sample_error (FW_BIKE_L1__SCRATCH_sample_error + FW_BIKE_L1_FRAMES(4528, 5328, 6656))
-#endif
+/* sample_error */
+FW_BIKE_L1_KEM_STACK(sample_error, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5440, 70976, 89424) :
+  FW_BIKE_L1_FRAMES(4336, 20016, 27072)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_error(uint8_t *out, const fw_rng *rng, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_error];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_error];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__sample_error(out, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 10048);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__sample_error(out, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 11968);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__sample_error(out, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 11968);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__sample_error(out, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 4608);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, sample_error, (out, rng, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_sample_error(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_sample_error];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (rng == NULL || rng->fill == NULL) {
     fw_bike_l1_wipe(out, 3081);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_sample_error : FW_BIKE_L1__SCRATCH_sample_error)) {
+  if (!FW_BIKE_L1_KEM_FITS(sample_error)) {
     fw_bike_l1_wipe(out, 3081);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_sample_error(out, rng, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_sample_error();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(sample_error);
   if (result != 0) {
     fw_bike_l1_wipe(out, 3081);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_sample_error_seeded: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_sample_error_seeded (FW_BIKE_L1_X86_64 ? 12224 : 3840)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_sample_error_seeded (FW_BIKE_L1__SCRATCH_sample_error_seeded + FW_BIKE_L1_FRAMES(6000, 122672, 134048))
-#else
-#define FW_BIKE_L1__DEPTH_sample_error_seeded (FW_BIKE_L1__SCRATCH_sample_error_seeded + FW_BIKE_L1_FRAMES(4544, 5344, 6992))
-#endif
+/* sample_error_seeded */
+FW_BIKE_L1_KEM_STACK(sample_error_seeded, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5440, 70976, 84752) :
+  FW_BIKE_L1_FRAMES(4352, 20032, 30976)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_error_seeded(uint8_t *out, const uint8_t *seed, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_error_seeded];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_error_seeded];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__sample_error_seeded(out, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 10304);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__sample_error_seeded(out, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 12224);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__sample_error_seeded(out, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 12224);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__sample_error_seeded(out, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 3840);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, sample_error_seeded, (out, seed, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_sample_error_seeded(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_sample_error_seeded];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_sample_error_seeded : FW_BIKE_L1__SCRATCH_sample_error_seeded)) {
+  if (!FW_BIKE_L1_KEM_FITS(sample_error_seeded)) {
     fw_bike_l1_wipe(out, 3081);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_sample_error_seeded(out, seed, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_sample_error_seeded();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(sample_error_seeded);
   if (result != 0) {
     fw_bike_l1_wipe(out, 3081);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_error_indices_to_bits: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_error_indices_to_bits (FW_BIKE_L1_X86_64 ? 11264 : 3840)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_error_indices_to_bits (FW_BIKE_L1__SCRATCH_error_indices_to_bits + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 536) + FW_BIKE_L1_FRAMES(5952, 122624, 138816))
-#else
-#define FW_BIKE_L1__DEPTH_error_indices_to_bits (FW_BIKE_L1__SCRATCH_error_indices_to_bits + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 536) + FW_BIKE_L1_FRAMES(3840, 4096, 5120))
-#endif
+/* error_indices_to_bits */
+FW_BIKE_L1_KEM_STACK(error_indices_to_bits, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
+  (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 536) +
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5392, 70928, 87120) :
+  FW_BIKE_L1_FRAMES(3824, 19984, 25008)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_error_indices_to_bits(uint8_t *bits, const uint32_t *indices, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_error_indices_to_bits];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_error_indices_to_bits];
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const indices_bytes = (const uint8_t *)indices;
 #else
   uint8_t indices_bytes[536];
   fw_bike_l1_write_little_endian32(indices_bytes, indices, 536);
 #endif
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__error_indices_to_bits(bits, indices_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 9344);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__error_indices_to_bits(bits, indices_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 11264);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__error_indices_to_bits(bits, indices_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 11264);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__error_indices_to_bits(bits, indices_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 3840);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN((void), error_indices_to_bits, (bits, indices_bytes, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(indices_bytes, 536);
 #endif
 }
 
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_error_indices_to_bits(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_error_indices_to_bits];
-  fw_bike_l1_wipe(frames, sizeof frames);
-}
-
 void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_error_indices_to_bits : FW_BIKE_L1__SCRATCH_error_indices_to_bits)) {
+  if (!FW_BIKE_L1_KEM_FITS(error_indices_to_bits)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_error_indices_to_bits(bits, indices, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_error_indices_to_bits();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(error_indices_to_bits);
 }
 
-/* fw_bike_l1_error_bits_to_indices: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_error_bits_to_indices 13824
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_error_bits_to_indices (FW_BIKE_L1__SCRATCH_error_bits_to_indices + FW_BIKE_L1_FRAMES(4640, 19360, 24960))
-#else
-#define FW_BIKE_L1__DEPTH_error_bits_to_indices (FW_BIKE_L1__SCRATCH_error_bits_to_indices + FW_BIKE_L1_FRAMES(4384, 5872, 6928))
-#endif
+/* error_bits_to_indices */
+FW_BIKE_L1_KEM_STACK(error_bits_to_indices, 13824,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4640, 19360, 24960) :
+  FW_BIKE_L1_FRAMES(4272, 12128, 14304)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_error_bits_to_indices(uint32_t *indices, const uint8_t *bits, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_error_bits_to_indices];
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__error_bits_to_indices((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13824);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__error_bits_to_indices((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13824);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__error_bits_to_indices((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13824);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__error_bits_to_indices((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13824);
-    break;
-  }
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_error_bits_to_indices];
+  FW_BIKE_L1_KEM_RUN((void), error_bits_to_indices, ((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables), 13824, 13824, 13824, 13824);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_to_host_order32(indices, 536);
 #endif
 }
 
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_error_bits_to_indices(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_error_bits_to_indices];
-  fw_bike_l1_wipe(frames, sizeof frames);
-}
-
 void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_error_bits_to_indices : FW_BIKE_L1__SCRATCH_error_bits_to_indices)) {
+  if (!FW_BIKE_L1_KEM_FITS(error_bits_to_indices)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_error_bits_to_indices(indices, bits, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_error_bits_to_indices();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(error_bits_to_indices);
 }
 
-/* fw_bike_l1_sample_key: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_sample_key (FW_BIKE_L1_X86_64 ? 1024 : 960)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_sample_key (FW_BIKE_L1__SCRATCH_sample_key + FW_BIKE_L1_FRAMES(4672, 17152, 26176))
-#else
-#define FW_BIKE_L1__DEPTH_sample_key (FW_BIKE_L1__SCRATCH_sample_key + FW_BIKE_L1_FRAMES(4528, 5328, 6624))
-#endif
+/* sample_key */
+FW_BIKE_L1_KEM_STACK(sample_key, (FW_BIKE_L1_X86_64 ? 1408 : 1344),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4736, 19632, 28560) :
+  FW_BIKE_L1_FRAMES(4320, 10224, 13248)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_key(uint32_t *out, const fw_rng *rng, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_key];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_key];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__sample_key((uint8_t *)out, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1024);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__sample_key((uint8_t *)out, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1024);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__sample_key((uint8_t *)out, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1024);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__sample_key((uint8_t *)out, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 960);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, sample_key, ((uint8_t *)out, rng, workspace, fw_bike_l1_kem_tables), 1344, 1408, 1408, 1408);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_to_host_order32(out, 284);
 #endif
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_sample_key(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_sample_key];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (rng == NULL || rng->fill == NULL) {
     fw_bike_l1_wipe(out, 284);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_sample_key : FW_BIKE_L1__SCRATCH_sample_key)) {
+  if (!FW_BIKE_L1_KEM_FITS(sample_key)) {
     fw_bike_l1_wipe(out, 284);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_sample_key(out, rng, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_sample_key();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(sample_key);
   if (result != 0) {
     fw_bike_l1_wipe(out, 284);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_sample_key_seeded: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_sample_key_seeded (FW_BIKE_L1_X86_64 ? 1664 : 1536)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_sample_key_seeded (FW_BIKE_L1__SCRATCH_sample_key_seeded + FW_BIKE_L1_FRAMES(4688, 32080, 46320))
-#else
-#define FW_BIKE_L1__DEPTH_sample_key_seeded (FW_BIKE_L1__SCRATCH_sample_key_seeded + FW_BIKE_L1_FRAMES(4544, 5344, 6960))
-#endif
+/* sample_key_seeded */
+FW_BIKE_L1_KEM_STACK(sample_key_seeded, (FW_BIKE_L1_X86_64 ? 1984 : 1856),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4752, 27472, 44112) :
+  FW_BIKE_L1_FRAMES(4336, 14128, 17152)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_key_seeded(uint32_t *out, const uint8_t *seed, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_key_seeded];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_key_seeded];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__sample_key_seeded((uint8_t *)out, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1408);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__sample_key_seeded((uint8_t *)out, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1664);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__sample_key_seeded((uint8_t *)out, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1664);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__sample_key_seeded((uint8_t *)out, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1536);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, sample_key_seeded, ((uint8_t *)out, seed, workspace, fw_bike_l1_kem_tables), 1856, 1984, 1984, 1792);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_to_host_order32(out, 284);
 #endif
   return result;
 }
 
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_sample_key_seeded(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_sample_key_seeded];
-  fw_bike_l1_wipe(frames, sizeof frames);
-}
-
 int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_sample_key_seeded : FW_BIKE_L1__SCRATCH_sample_key_seeded)) {
+  if (!FW_BIKE_L1_KEM_FITS(sample_key_seeded)) {
     fw_bike_l1_wipe(out, 284);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_sample_key_seeded(out, seed, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_sample_key_seeded();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(sample_key_seeded);
   if (result != 0) {
     fw_bike_l1_wipe(out, 284);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_key_indices_to_bits: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_key_indices_to_bits (FW_BIKE_L1_X86_64 ? 6144 : 2048)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_key_indices_to_bits (FW_BIKE_L1__SCRATCH_key_indices_to_bits + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) + FW_BIKE_L1_FRAMES(5952, 145984, 157696))
-#else
-#define FW_BIKE_L1__DEPTH_key_indices_to_bits (FW_BIKE_L1__SCRATCH_key_indices_to_bits + (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) + FW_BIKE_L1_FRAMES(3840, 4112, 5136))
-#endif
+/* key_indices_to_bits */
+FW_BIKE_L1_KEM_STACK(key_indices_to_bits, (FW_BIKE_L1_X86_64 ? 6144 : 3008),
+  (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5392, 76704, 88416) :
+  FW_BIKE_L1_FRAMES(3824, 19984, 25024)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_key_indices_to_bits(uint8_t *bits, const uint32_t *indices, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_key_indices_to_bits];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_key_indices_to_bits];
 #if FW_BIKE_L1_LITTLE_ENDIAN
   const uint8_t *const indices_bytes = (const uint8_t *)indices;
 #else
   uint8_t indices_bytes[284];
   fw_bike_l1_write_little_endian32(indices_bytes, indices, 284);
 #endif
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__key_indices_to_bits(bits, indices_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 5248);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__key_indices_to_bits(bits, indices_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 6144);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__key_indices_to_bits(bits, indices_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 6144);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__key_indices_to_bits(bits, indices_bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 2048);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN((void), key_indices_to_bits, (bits, indices_bytes, workspace, fw_bike_l1_kem_tables), 3008, 6144, 6144, 4160);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(indices_bytes, 284);
 #endif
 }
 
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_key_indices_to_bits(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_key_indices_to_bits];
-  fw_bike_l1_wipe(frames, sizeof frames);
-}
-
 void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_key_indices_to_bits : FW_BIKE_L1__SCRATCH_key_indices_to_bits)) {
+  if (!FW_BIKE_L1_KEM_FITS(key_indices_to_bits)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_key_indices_to_bits(bits, indices, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_key_indices_to_bits();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(key_indices_to_bits);
 }
 
-/* fw_bike_l1_key_bits_to_indices: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_key_bits_to_indices 7168
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_key_bits_to_indices (FW_BIKE_L1__SCRATCH_key_bits_to_indices + FW_BIKE_L1_FRAMES(4640, 19360, 24960))
-#else
-#define FW_BIKE_L1__DEPTH_key_bits_to_indices (FW_BIKE_L1__SCRATCH_key_bits_to_indices + FW_BIKE_L1_FRAMES(4384, 5872, 6928))
-#endif
+/* key_bits_to_indices */
+FW_BIKE_L1_KEM_STACK(key_bits_to_indices, 7168,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4640, 19360, 24960) :
+  FW_BIKE_L1_FRAMES(4272, 12128, 14304)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_key_bits_to_indices(uint32_t *indices, const uint8_t *bits, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_key_bits_to_indices];
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    fw_bike_l1__avx512__key_bits_to_indices((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 7168);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    fw_bike_l1__avx2_vpclmul__key_bits_to_indices((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 7168);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    fw_bike_l1__avx2__key_bits_to_indices((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 7168);
-    break;
-#endif
-  default:
-    fw_bike_l1__portable__key_bits_to_indices((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 7168);
-    break;
-  }
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_key_bits_to_indices];
+  FW_BIKE_L1_KEM_RUN((void), key_bits_to_indices, ((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables), 7168, 7168, 7168, 7168);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_to_host_order32(indices, 284);
 #endif
 }
 
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_key_bits_to_indices(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_key_bits_to_indices];
-  fw_bike_l1_wipe(frames, sizeof frames);
-}
-
 void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_key_bits_to_indices : FW_BIKE_L1__SCRATCH_key_bits_to_indices)) {
+  if (!FW_BIKE_L1_KEM_FITS(key_bits_to_indices)) {
     FW_BIKE_L1_STOP();
   }
   fw_bike_l1__run_key_bits_to_indices(indices, bits, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_key_bits_to_indices();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(key_bits_to_indices);
 }
 
-/* fw_bike_l1_keypair_seeded: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_keypair_seeded (FW_BIKE_L1_X86_64 ? 20416 : 18816)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_keypair_seeded (FW_BIKE_L1__SCRATCH_keypair_seeded + FW_BIKE_L1_FRAMES(7808, 274736, 469920))
-#else
-#define FW_BIKE_L1__DEPTH_keypair_seeded (FW_BIKE_L1__SCRATCH_keypair_seeded + FW_BIKE_L1_FRAMES(6720, 20704, 33168))
-#endif
+/* keypair_seeded */
+FW_BIKE_L1_KEM_STACK(keypair_seeded, (FW_BIKE_L1_X86_64 ? 20352 : 18816),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7808, 274736, 472336) :
+  FW_BIKE_L1_FRAMES(5664, 153920, 272704)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_keypair_seeded];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_keypair_seeded];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 20416);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19712);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19072);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__keypair_seeded(pk, sk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 18816);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19008, 19648, 20352);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_keypair_seeded(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_keypair_seeded];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_keypair_seeded : FW_BIKE_L1__SCRATCH_keypair_seeded)) {
+  if (!FW_BIKE_L1_KEM_FITS(keypair_seeded)) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_keypair_seeded(pk, sk, seed, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_keypair_seeded();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(keypair_seeded);
   if (result != 0) {
     fw_bike_l1_wipe(pk, 1541);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(sk, 5223);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_keypair: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_keypair (FW_BIKE_L1_X86_64 ? 20544 : 18880)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_keypair (FW_BIKE_L1__SCRATCH_keypair + FW_BIKE_L1_FRAMES(8000, 274928, 470112))
-#else
-#define FW_BIKE_L1__DEPTH_keypair (FW_BIKE_L1__SCRATCH_keypair + FW_BIKE_L1_FRAMES(6912, 20896, 33360))
-#endif
+/* keypair */
+FW_BIKE_L1_KEM_STACK(keypair, (FW_BIKE_L1_X86_64 ? 20480 : 18880),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8000, 274928, 472528) :
+  FW_BIKE_L1_FRAMES(5856, 154112, 272896)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_keypair];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_keypair];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 20544);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19840);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19200);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__keypair(pk, sk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 18880);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19136, 19776, 20480);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_keypair(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_keypair];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (rng == NULL || rng->fill == NULL) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_keypair : FW_BIKE_L1__SCRATCH_keypair)) {
+  if (!FW_BIKE_L1_KEM_FITS(keypair)) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_keypair(pk, sk, rng, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_keypair();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(keypair);
   if (result != 0) {
     fw_bike_l1_wipe(pk, 1541);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(sk, 5223);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_encaps_seeded: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_encaps_seeded (FW_BIKE_L1_X86_64 ? 19584 : 14720)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_encaps_seeded (FW_BIKE_L1__SCRATCH_encaps_seeded + FW_BIKE_L1_FRAMES(6736, 183520, 362304))
-#else
-#define FW_BIKE_L1__DEPTH_encaps_seeded (FW_BIKE_L1__SCRATCH_encaps_seeded + FW_BIKE_L1_FRAMES(6336, 20320, 26320))
-#endif
+/* encaps_seeded */
+FW_BIKE_L1_KEM_STACK(encaps_seeded, (FW_BIKE_L1_X86_64 ? 19584 : 14272),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6736, 183520, 362304) :
+  FW_BIKE_L1_FRAMES(4800, 23584, 35664)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_seeded];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_seeded];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__encaps_seeded(ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17856);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__encaps_seeded(ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19584);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__encaps_seeded(ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17216);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__encaps_seeded(ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 14720);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 16192, 19584, 17856);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_encaps_seeded(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_encaps_seeded];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_encaps_seeded : FW_BIKE_L1__SCRATCH_encaps_seeded)) {
+  if (!FW_BIKE_L1_KEM_FITS(encaps_seeded)) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_encaps_seeded(ct, ss, pk, seed, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_encaps_seeded();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(encaps_seeded);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_encaps: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_encaps (FW_BIKE_L1_X86_64 ? 19712 : 14784)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_encaps (FW_BIKE_L1__SCRATCH_encaps + FW_BIKE_L1_FRAMES(6944, 183728, 362512))
-#else
-#define FW_BIKE_L1__DEPTH_encaps (FW_BIKE_L1__SCRATCH_encaps + FW_BIKE_L1_FRAMES(6544, 20528, 26528))
-#endif
+/* encaps */
+FW_BIKE_L1_KEM_STACK(encaps, (FW_BIKE_L1_X86_64 ? 19712 : 14336),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6944, 183728, 362512) :
+  FW_BIKE_L1_FRAMES(5008, 23792, 35872)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__encaps(ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17984);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__encaps(ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 19712);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__encaps(ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17344);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__encaps(ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 14784);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 16320, 19712, 17984);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_encaps(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_encaps];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (rng == NULL || rng->fill == NULL) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_encaps : FW_BIKE_L1__SCRATCH_encaps)) {
+  if (!FW_BIKE_L1_KEM_FITS(encaps)) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_encaps(ct, ss, pk, rng, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_encaps();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(encaps);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_decaps: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_decaps (FW_BIKE_L1_X86_64 ? 36800 : 33216)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_decaps (FW_BIKE_L1__SCRATCH_decaps + FW_BIKE_L1_FRAMES(7760, 184544, 381488))
-#else
-#define FW_BIKE_L1__DEPTH_decaps (FW_BIKE_L1__SCRATCH_decaps + FW_BIKE_L1_FRAMES(7216, 21200, 27664))
-#endif
+/* decaps */
+FW_BIKE_L1_KEM_STACK(decaps, (FW_BIKE_L1_X86_64 ? 36736 : 33984),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7760, 184544, 381488) :
+  FW_BIKE_L1_FRAMES(5520, 28688, 45472)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_decaps];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decaps];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__decaps(ss, ct, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 36800);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__decaps(ss, ct, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 31488);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__decaps(ss, ct, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 31488);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__decaps(ss, ct, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 33216);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, decaps, (ss, ct, sk, workspace, fw_bike_l1_kem_tables), 33984, 31360, 31360, 36736);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_decaps(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_decaps];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_decaps : FW_BIKE_L1__SCRATCH_decaps)) {
+  if (!FW_BIKE_L1_KEM_FITS(decaps)) {
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_decaps(ss, ct, sk, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_decaps();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(decaps);
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_prepare_public_key: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_prepare_public_key (FW_BIKE_L1_X86_64 ? 64 : 1)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_prepare_public_key (FW_BIKE_L1__SCRATCH_prepare_public_key + FW_BIKE_L1_FRAMES(4032, 6256, 7280))
-#else
-#define FW_BIKE_L1__DEPTH_prepare_public_key (FW_BIKE_L1__SCRATCH_prepare_public_key + FW_BIKE_L1_FRAMES(4016, 4064, 5088))
-#endif
+/* prepare_public_key */
+FW_BIKE_L1_KEM_STACK(prepare_public_key, (FW_BIKE_L1_X86_64 ? 64 : 1),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4032, 6256, 7280) :
+  FW_BIKE_L1_FRAMES(4000, 5152, 6176)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_prepare_public_key];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_prepare_public_key];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__prepare_public_key(key->bytes, pk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 64);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__prepare_public_key(key->bytes, pk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 64);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__prepare_public_key(key->bytes, pk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 64);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__prepare_public_key(key->bytes, pk, workspace, fw_bike_l1_kem_tables);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, prepare_public_key, (key->bytes, pk, workspace, fw_bike_l1_kem_tables), 0, 64, 64, 64);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_prepare_public_key(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_prepare_public_key];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uint8_t *pk) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_prepare_public_key : FW_BIKE_L1__SCRATCH_prepare_public_key)) {
+  if (!FW_BIKE_L1_KEM_FITS(prepare_public_key)) {
     fw_bike_l1_wipe(key, 1600);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_prepare_public_key(key, pk, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_prepare_public_key();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(prepare_public_key);
   if (result != 0) {
     fw_bike_l1_wipe(key, 1600);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_encaps_prepared_seeded: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_encaps_prepared_seeded (FW_BIKE_L1_X86_64 ? 17920 : 13120)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_encaps_prepared_seeded (FW_BIKE_L1__SCRATCH_encaps_prepared_seeded + FW_BIKE_L1_FRAMES(6720, 183504, 362288))
-#else
-#define FW_BIKE_L1__DEPTH_encaps_prepared_seeded (FW_BIKE_L1__SCRATCH_encaps_prepared_seeded + FW_BIKE_L1_FRAMES(6320, 20304, 26304))
-#endif
+/* encaps_prepared_seeded */
+FW_BIKE_L1_KEM_STACK(encaps_prepared_seeded, (FW_BIKE_L1_X86_64 ? 17920 : 12672),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6720, 183504, 362288) :
+  FW_BIKE_L1_FRAMES(4784, 23568, 35648)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_prepared_seeded];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_prepared_seeded];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__encaps_prepared_seeded(ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 16192);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 17920);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__encaps_prepared_seeded(ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 15552);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__encaps_prepared_seeded(ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13120);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 14528, 17920, 16192);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_encaps_prepared_seeded(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_encaps_prepared_seeded];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_encaps_prepared_seeded : FW_BIKE_L1__SCRATCH_encaps_prepared_seeded)) {
+  if (!FW_BIKE_L1_KEM_FITS(encaps_prepared_seeded)) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_encaps_prepared_seeded(ct, ss, key, seed, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_encaps_prepared_seeded();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(encaps_prepared_seeded);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_encaps_prepared: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_encaps_prepared (FW_BIKE_L1_X86_64 ? 18048 : 13184)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_encaps_prepared (FW_BIKE_L1__SCRATCH_encaps_prepared + FW_BIKE_L1_FRAMES(6928, 183712, 362496))
-#else
-#define FW_BIKE_L1__DEPTH_encaps_prepared (FW_BIKE_L1__SCRATCH_encaps_prepared + FW_BIKE_L1_FRAMES(6528, 20512, 26512))
-#endif
+/* encaps_prepared */
+FW_BIKE_L1_KEM_STACK(encaps_prepared, (FW_BIKE_L1_X86_64 ? 18048 : 12736),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6928, 183712, 362496) :
+  FW_BIKE_L1_FRAMES(4992, 23776, 35856)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_prepared];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_prepared];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__encaps_prepared(ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 16320);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__encaps_prepared(ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 18048);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__encaps_prepared(ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 15680);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__encaps_prepared(ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13184);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 14656, 18048, 16320);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_encaps_prepared(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_encaps_prepared];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (rng == NULL || rng->fill == NULL) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_encaps_prepared : FW_BIKE_L1__SCRATCH_encaps_prepared)) {
+  if (!FW_BIKE_L1_KEM_FITS(encaps_prepared)) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_encaps_prepared(ct, ss, key, rng, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_encaps_prepared();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(encaps_prepared);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_prepare_secret_key: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_prepare_secret_key (FW_BIKE_L1_X86_64 ? 1600 : 1408)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_prepare_secret_key (FW_BIKE_L1__SCRATCH_prepare_secret_key + FW_BIKE_L1_FRAMES(4640, 73072, 76352))
-#else
-#define FW_BIKE_L1__DEPTH_prepare_secret_key (FW_BIKE_L1__SCRATCH_prepare_secret_key + FW_BIKE_L1_FRAMES(4640, 8816, 9920))
-#endif
+/* prepare_secret_key */
+FW_BIKE_L1_KEM_STACK(prepare_secret_key, (FW_BIKE_L1_X86_64 ? 1600 : 1408),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4272, 73072, 85392) :
+  FW_BIKE_L1_FRAMES(4272, 30032, 33040)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_prepare_secret_key];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_prepare_secret_key];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__prepare_secret_key(key->bytes, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1600);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__prepare_secret_key(key->bytes, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1472);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__prepare_secret_key(key->bytes, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1472);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__prepare_secret_key(key->bytes, sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 1408);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, prepare_secret_key, (key->bytes, sk, workspace, fw_bike_l1_kem_tables), 1408, 1472, 1472, 1600);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_prepare_secret_key(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_prepare_secret_key];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_prepare_secret_key : FW_BIKE_L1__SCRATCH_prepare_secret_key)) {
-    fw_bike_l1_wipe(key, 4818);
+  if (!FW_BIKE_L1_KEM_FITS(prepare_secret_key)) {
+    fw_bike_l1_wipe(key, 5386);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_prepare_secret_key(key, sk, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_prepare_secret_key();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(prepare_secret_key);
   if (result != 0) {
-    fw_bike_l1_wipe(key, 4818);
+    fw_bike_l1_wipe(key, 5386);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_decaps_prepared: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_decaps_prepared (FW_BIKE_L1_X86_64 ? 36160 : 32640)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_decaps_prepared (FW_BIKE_L1__SCRATCH_decaps_prepared + FW_BIKE_L1_FRAMES(7904, 184688, 381632))
-#else
-#define FW_BIKE_L1__DEPTH_decaps_prepared (FW_BIKE_L1__SCRATCH_decaps_prepared + FW_BIKE_L1_FRAMES(7360, 21344, 27808))
-#endif
+/* decaps_prepared */
+FW_BIKE_L1_KEM_STACK(decaps_prepared, (FW_BIKE_L1_X86_64 ? 36096 : 33408),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7904, 184688, 381632) :
+  FW_BIKE_L1_FRAMES(5664, 24608, 45616)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_decaps_prepared];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decaps_prepared];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__decaps_prepared(ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 36160);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__decaps_prepared(ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 30848);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__decaps_prepared(ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 30848);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__decaps_prepared(ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 32640);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, decaps_prepared, (ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables), 33408, 30720, 30720, 36096);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_decaps_prepared(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_decaps_prepared];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_decaps_prepared : FW_BIKE_L1__SCRATCH_decaps_prepared)) {
+  if (!FW_BIKE_L1_KEM_FITS(decaps_prepared)) {
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_decaps_prepared(ss, ct, key, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_decaps_prepared();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(decaps_prepared);
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_check_public_key: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_check_public_key 0
-#define FW_BIKE_L1__DEPTH_check_public_key (FW_BIKE_L1__SCRATCH_check_public_key + FW_BIKE_L1_FRAMES(3744, 3776, 4800))
+/* check_public_key */
+FW_BIKE_L1_KEM_STACK(check_public_key, 0,
+  FW_BIKE_L1_FRAMES(3744, 3776, 4800));
 
 static uint64_t fw_bike_l1__run_check_public_key(const uint8_t *pk, int target) {
   uint8_t *const workspace = NULL;
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__check_public_key(pk, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__check_public_key(pk, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__check_public_key(pk, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__check_public_key(pk, workspace, fw_bike_l1_kem_tables);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, check_public_key, (pk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_check_public_key(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_check_public_key];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_check_public_key(const uint8_t *pk) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_check_public_key : FW_BIKE_L1__SCRATCH_check_public_key)) {
+  if (!FW_BIKE_L1_KEM_FITS(check_public_key)) {
     return FW_ERR_STACK;
   }
   volatile uint64_t result = fw_bike_l1__run_check_public_key(pk, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_check_public_key();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(check_public_key);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
 }
 
-/* fw_bike_l1_check_secret_key: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_check_secret_key (FW_BIKE_L1_X86_64 ? 18048 : 13248)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_check_secret_key (FW_BIKE_L1__SCRATCH_check_secret_key + FW_BIKE_L1_FRAMES(6896, 183680, 373744))
-#else
-#define FW_BIKE_L1__DEPTH_check_secret_key (FW_BIKE_L1__SCRATCH_check_secret_key + FW_BIKE_L1_FRAMES(6368, 20352, 26832))
-#endif
+/* check_secret_key */
+FW_BIKE_L1_KEM_STACK(check_secret_key, (FW_BIKE_L1_X86_64 ? 18048 : 13184),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6896, 183680, 373744) :
+  FW_BIKE_L1_FRAMES(4928, 153568, 216944)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_secret_key(const uint8_t *sk, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_check_secret_key];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_check_secret_key];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__check_secret_key(sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 16384);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__check_secret_key(sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 18048);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__check_secret_key(sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 12288);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__check_secret_key(sk, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 13248);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 12288, 18048, 16384);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_check_secret_key(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_check_secret_key];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_check_secret_key(const uint8_t *sk) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_check_secret_key : FW_BIKE_L1__SCRATCH_check_secret_key)) {
+  if (!FW_BIKE_L1_KEM_FITS(check_secret_key)) {
     return FW_ERR_STACK;
   }
   volatile uint64_t result = fw_bike_l1__run_check_secret_key(sk, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_check_secret_key();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(check_secret_key);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
 }
 
-/* fw_bike_l1_secret_key_to_short: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_secret_key_to_short 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_secret_key_to_short (FW_BIKE_L1__SCRATCH_secret_key_to_short + FW_BIKE_L1_FRAMES(3856, 6064, 7088))
-#else
-#define FW_BIKE_L1__DEPTH_secret_key_to_short (FW_BIKE_L1__SCRATCH_secret_key_to_short + FW_BIKE_L1_FRAMES(3840, 3872, 4896))
-#endif
+/* secret_key_to_short */
+FW_BIKE_L1_KEM_STACK(secret_key_to_short, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6064, 7088) :
+  FW_BIKE_L1_FRAMES(3808, 4896, 5920)));
 
 static uint64_t fw_bike_l1__run_secret_key_to_short(uint8_t *short_key, const uint8_t *sk, int target) {
   uint8_t *const workspace = NULL;
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__secret_key_to_short(short_key, sk, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__secret_key_to_short(short_key, sk, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__secret_key_to_short(short_key, sk, workspace, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__secret_key_to_short(short_key, sk, workspace, fw_bike_l1_kem_tables);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_to_short, (short_key, sk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_secret_key_to_short(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_secret_key_to_short];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_secret_key_to_short(uint8_t *short_key, const uint8_t *sk) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_secret_key_to_short : FW_BIKE_L1__SCRATCH_secret_key_to_short)) {
+  if (!FW_BIKE_L1_KEM_FITS(secret_key_to_short)) {
     fw_bike_l1_wipe(short_key, 3114);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_secret_key_to_short(short_key, sk, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_secret_key_to_short();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(secret_key_to_short);
   if (result != 0) {
     fw_bike_l1_wipe(short_key, 3114);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_secret_key_from_short: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_secret_key_from_short (FW_BIKE_L1_X86_64 ? 25664 : 24064)
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_secret_key_from_short (FW_BIKE_L1__SCRATCH_secret_key_from_short + FW_BIKE_L1_FRAMES(7920, 274848, 474160))
-#else
-#define FW_BIKE_L1__DEPTH_secret_key_from_short (FW_BIKE_L1__SCRATCH_secret_key_from_short + FW_BIKE_L1_FRAMES(6720, 20704, 33040))
-#endif
+/* secret_key_from_short */
+FW_BIKE_L1_KEM_STACK(secret_key_from_short, (FW_BIKE_L1_X86_64 ? 25600 : 24064),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7920, 274848, 474160) :
+  FW_BIKE_L1_FRAMES(5680, 153936, 265984)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_from_short(uint8_t *sk, const uint8_t *short_key, int target) {
-  _Alignas(64) uint8_t workspace[FW_BIKE_L1__SCRATCH_secret_key_from_short];
+  FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_secret_key_from_short];
   uint64_t result;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__secret_key_from_short(sk, short_key, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 25664);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__secret_key_from_short(sk, short_key, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24960);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__secret_key_from_short(sk, short_key, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24320);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__secret_key_from_short(sk, short_key, workspace, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(workspace, 24064);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24256, 24896, 25600);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_secret_key_from_short(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_secret_key_from_short];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_secret_key_from_short(uint8_t *sk, const uint8_t *short_key) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_secret_key_from_short : FW_BIKE_L1__SCRATCH_secret_key_from_short)) {
+  if (!FW_BIKE_L1_KEM_FITS(secret_key_from_short)) {
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
   volatile uint64_t result = fw_bike_l1__run_secret_key_from_short(sk, short_key, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_secret_key_from_short();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(secret_key_from_short);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
 }
 
-/* fw_bike_l1_keypair_seeded_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_keypair_seeded_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_keypair_seeded_ws (FW_BIKE_L1__SCRATCH_keypair_seeded_ws + FW_BIKE_L1_FRAMES(7808, 274736, 469920))
-#else
-#define FW_BIKE_L1__DEPTH_keypair_seeded_ws (FW_BIKE_L1__SCRATCH_keypair_seeded_ws + FW_BIKE_L1_FRAMES(6720, 20704, 33168))
-#endif
+/* keypair_seeded_ws */
+FW_BIKE_L1_KEM_STACK(keypair_seeded_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7808, 274736, 472336) :
+  FW_BIKE_L1_FRAMES(5664, 153920, 272704)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 20416);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 19712);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 19072);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__keypair_seeded(pk, sk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 18816);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19008, 19648, 20352);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_keypair_seeded_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_keypair_seeded_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_keypair_seeded_ws : FW_BIKE_L1__SCRATCH_keypair_seeded_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(keypair_seeded_ws)) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_keypair_seeded_ws(pk, sk, seed, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_keypair_seeded_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(keypair_seeded_ws);
   if (result != 0) {
     fw_bike_l1_wipe(pk, 1541);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(sk, 5223);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_keypair_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_keypair_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_keypair_ws (FW_BIKE_L1__SCRATCH_keypair_ws + FW_BIKE_L1_FRAMES(8000, 274928, 470112))
-#else
-#define FW_BIKE_L1__DEPTH_keypair_ws (FW_BIKE_L1__SCRATCH_keypair_ws + FW_BIKE_L1_FRAMES(6912, 20896, 33360))
-#endif
+/* keypair_ws */
+FW_BIKE_L1_KEM_STACK(keypair_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8000, 274928, 472528) :
+  FW_BIKE_L1_FRAMES(5856, 154112, 272896)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 20544);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 19840);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 19200);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__keypair(pk, sk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 18880);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19136, 19776, 20480);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_keypair_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_keypair_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (rng == NULL || rng->fill == NULL || workspace == NULL) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_keypair_ws : FW_BIKE_L1__SCRATCH_keypair_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(keypair_ws)) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_keypair_ws(pk, sk, rng, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_keypair_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(keypair_ws);
   if (result != 0) {
     fw_bike_l1_wipe(pk, 1541);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(sk, 5223);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_encaps_seeded_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_encaps_seeded_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_encaps_seeded_ws (FW_BIKE_L1__SCRATCH_encaps_seeded_ws + FW_BIKE_L1_FRAMES(6736, 183520, 362304))
-#else
-#define FW_BIKE_L1__DEPTH_encaps_seeded_ws (FW_BIKE_L1__SCRATCH_encaps_seeded_ws + FW_BIKE_L1_FRAMES(6336, 20320, 26320))
-#endif
+/* encaps_seeded_ws */
+FW_BIKE_L1_KEM_STACK(encaps_seeded_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6736, 183520, 362304) :
+  FW_BIKE_L1_FRAMES(4800, 23584, 35664)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__encaps_seeded(ct, ss, pk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 17856);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__encaps_seeded(ct, ss, pk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 19584);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__encaps_seeded(ct, ss, pk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 17216);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__encaps_seeded(ct, ss, pk, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 14720);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 16192, 19584, 17856);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_encaps_seeded_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_encaps_seeded_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_encaps_seeded_ws : FW_BIKE_L1__SCRATCH_encaps_seeded_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(encaps_seeded_ws)) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_encaps_seeded_ws(ct, ss, pk, seed, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_encaps_seeded_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(encaps_seeded_ws);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_encaps_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_encaps_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_encaps_ws (FW_BIKE_L1__SCRATCH_encaps_ws + FW_BIKE_L1_FRAMES(6944, 183728, 362512))
-#else
-#define FW_BIKE_L1__DEPTH_encaps_ws (FW_BIKE_L1__SCRATCH_encaps_ws + FW_BIKE_L1_FRAMES(6544, 20528, 26528))
-#endif
+/* encaps_ws */
+FW_BIKE_L1_KEM_STACK(encaps_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6944, 183728, 362512) :
+  FW_BIKE_L1_FRAMES(5008, 23792, 35872)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__encaps(ct, ss, pk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 17984);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__encaps(ct, ss, pk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 19712);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__encaps(ct, ss, pk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 17344);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__encaps(ct, ss, pk, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 14784);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 16320, 19712, 17984);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_encaps_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_encaps_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (rng == NULL || rng->fill == NULL || workspace == NULL) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_encaps_ws : FW_BIKE_L1__SCRATCH_encaps_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(encaps_ws)) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_encaps_ws(ct, ss, pk, rng, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_encaps_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(encaps_ws);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_decaps_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_decaps_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_decaps_ws (FW_BIKE_L1__SCRATCH_decaps_ws + FW_BIKE_L1_FRAMES(7760, 184544, 381488))
-#else
-#define FW_BIKE_L1__DEPTH_decaps_ws (FW_BIKE_L1__SCRATCH_decaps_ws + FW_BIKE_L1_FRAMES(7216, 21200, 27664))
-#endif
+/* decaps_ws */
+FW_BIKE_L1_KEM_STACK(decaps_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7760, 184544, 381488) :
+  FW_BIKE_L1_FRAMES(5520, 28688, 45472)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__decaps(ss, ct, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 36800);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__decaps(ss, ct, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 31488);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__decaps(ss, ct, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 31488);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__decaps(ss, ct, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 33216);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, decaps, (ss, ct, sk, workspace, fw_bike_l1_kem_tables), 33984, 31360, 31360, 36736);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_decaps_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_decaps_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_decaps_ws : FW_BIKE_L1__SCRATCH_decaps_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(decaps_ws)) {
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_decaps_ws(ss, ct, sk, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_decaps_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(decaps_ws);
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_prepare_public_key_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_prepare_public_key_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_prepare_public_key_ws (FW_BIKE_L1__SCRATCH_prepare_public_key_ws + FW_BIKE_L1_FRAMES(4032, 6256, 7280))
-#else
-#define FW_BIKE_L1__DEPTH_prepare_public_key_ws (FW_BIKE_L1__SCRATCH_prepare_public_key_ws + FW_BIKE_L1_FRAMES(4016, 4064, 5088))
-#endif
+/* prepare_public_key_ws */
+FW_BIKE_L1_KEM_STACK(prepare_public_key_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4032, 6256, 7280) :
+  FW_BIKE_L1_FRAMES(4000, 5152, 6176)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__prepare_public_key(key->bytes, pk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 64);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__prepare_public_key(key->bytes, pk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 64);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__prepare_public_key(key->bytes, pk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 64);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__prepare_public_key(key->bytes, pk, aligned, fw_bike_l1_kem_tables);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, prepare_public_key, (key->bytes, pk, workspace, fw_bike_l1_kem_tables), 0, 64, 64, 64);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_prepare_public_key_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_prepare_public_key_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     fw_bike_l1_wipe(key, 1600);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_prepare_public_key_ws : FW_BIKE_L1__SCRATCH_prepare_public_key_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(prepare_public_key_ws)) {
     fw_bike_l1_wipe(key, 1600);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_prepare_public_key_ws(key, pk, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_prepare_public_key_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(prepare_public_key_ws);
   if (result != 0) {
     fw_bike_l1_wipe(key, 1600);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_encaps_prepared_seeded_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_encaps_prepared_seeded_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_encaps_prepared_seeded_ws (FW_BIKE_L1__SCRATCH_encaps_prepared_seeded_ws + FW_BIKE_L1_FRAMES(6720, 183504, 362288))
-#else
-#define FW_BIKE_L1__DEPTH_encaps_prepared_seeded_ws (FW_BIKE_L1__SCRATCH_encaps_prepared_seeded_ws + FW_BIKE_L1_FRAMES(6320, 20304, 26304))
-#endif
+/* encaps_prepared_seeded_ws */
+FW_BIKE_L1_KEM_STACK(encaps_prepared_seeded_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6720, 183504, 362288) :
+  FW_BIKE_L1_FRAMES(4784, 23568, 35648)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__encaps_prepared_seeded(ct, ss, key->bytes, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 16192);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(ct, ss, key->bytes, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 17920);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__encaps_prepared_seeded(ct, ss, key->bytes, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 15552);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__encaps_prepared_seeded(ct, ss, key->bytes, seed, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 13120);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 14528, 17920, 16192);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_encaps_prepared_seeded_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_encaps_prepared_seeded_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_encaps_prepared_seeded_ws : FW_BIKE_L1__SCRATCH_encaps_prepared_seeded_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(encaps_prepared_seeded_ws)) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_encaps_prepared_seeded_ws(ct, ss, key, seed, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_encaps_prepared_seeded_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(encaps_prepared_seeded_ws);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_encaps_prepared_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_encaps_prepared_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_encaps_prepared_ws (FW_BIKE_L1__SCRATCH_encaps_prepared_ws + FW_BIKE_L1_FRAMES(6928, 183712, 362496))
-#else
-#define FW_BIKE_L1__DEPTH_encaps_prepared_ws (FW_BIKE_L1__SCRATCH_encaps_prepared_ws + FW_BIKE_L1_FRAMES(6528, 20512, 26512))
-#endif
+/* encaps_prepared_ws */
+FW_BIKE_L1_KEM_STACK(encaps_prepared_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6928, 183712, 362496) :
+  FW_BIKE_L1_FRAMES(4992, 23776, 35856)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__encaps_prepared(ct, ss, key->bytes, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 16320);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__encaps_prepared(ct, ss, key->bytes, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 18048);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__encaps_prepared(ct, ss, key->bytes, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 15680);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__encaps_prepared(ct, ss, key->bytes, rng, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 13184);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 14656, 18048, 16320);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_encaps_prepared_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_encaps_prepared_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (rng == NULL || rng->fill == NULL || workspace == NULL) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_encaps_prepared_ws : FW_BIKE_L1__SCRATCH_encaps_prepared_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(encaps_prepared_ws)) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_encaps_prepared_ws(ct, ss, key, rng, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_encaps_prepared_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(encaps_prepared_ws);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
-  }
-  if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_prepare_secret_key_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_prepare_secret_key_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_prepare_secret_key_ws (FW_BIKE_L1__SCRATCH_prepare_secret_key_ws + FW_BIKE_L1_FRAMES(4640, 73072, 76352))
-#else
-#define FW_BIKE_L1__DEPTH_prepare_secret_key_ws (FW_BIKE_L1__SCRATCH_prepare_secret_key_ws + FW_BIKE_L1_FRAMES(4640, 8816, 9920))
-#endif
+/* prepare_secret_key_ws */
+FW_BIKE_L1_KEM_STACK(prepare_secret_key_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4272, 73072, 85392) :
+  FW_BIKE_L1_FRAMES(4272, 30032, 33040)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__prepare_secret_key(key->bytes, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 1600);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__prepare_secret_key(key->bytes, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 1472);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__prepare_secret_key(key->bytes, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 1472);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__prepare_secret_key(key->bytes, sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 1408);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, prepare_secret_key, (key->bytes, sk, workspace, fw_bike_l1_kem_tables), 1408, 1472, 1472, 1600);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_prepare_secret_key_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_prepare_secret_key_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
-    fw_bike_l1_wipe(key, 4818);
+    fw_bike_l1_wipe(key, 5386);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_prepare_secret_key_ws : FW_BIKE_L1__SCRATCH_prepare_secret_key_ws)) {
-    fw_bike_l1_wipe(key, 4818);
+  if (!FW_BIKE_L1_KEM_FITS(prepare_secret_key_ws)) {
+    fw_bike_l1_wipe(key, 5386);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_prepare_secret_key_ws(key, sk, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_prepare_secret_key_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(prepare_secret_key_ws);
   if (result != 0) {
-    fw_bike_l1_wipe(key, 4818);
+    fw_bike_l1_wipe(key, 5386);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_decaps_prepared_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_decaps_prepared_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_decaps_prepared_ws (FW_BIKE_L1__SCRATCH_decaps_prepared_ws + FW_BIKE_L1_FRAMES(7904, 184688, 381632))
-#else
-#define FW_BIKE_L1__DEPTH_decaps_prepared_ws (FW_BIKE_L1__SCRATCH_decaps_prepared_ws + FW_BIKE_L1_FRAMES(7360, 21344, 27808))
-#endif
+/* decaps_prepared_ws */
+FW_BIKE_L1_KEM_STACK(decaps_prepared_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7904, 184688, 381632) :
+  FW_BIKE_L1_FRAMES(5664, 24608, 45616)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__decaps_prepared(ss, ct, key->bytes, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 36160);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__decaps_prepared(ss, ct, key->bytes, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 30848);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__decaps_prepared(ss, ct, key->bytes, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 30848);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__decaps_prepared(ss, ct, key->bytes, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 32640);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, decaps_prepared, (ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables), 33408, 30720, 30720, 36096);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_decaps_prepared_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_decaps_prepared_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_decaps_prepared_ws : FW_BIKE_L1__SCRATCH_decaps_prepared_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(decaps_prepared_ws)) {
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_decaps_prepared_ws(ss, ct, key, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_decaps_prepared_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(decaps_prepared_ws);
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_check_public_key_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_check_public_key_ws 0
-#define FW_BIKE_L1__DEPTH_check_public_key_ws (FW_BIKE_L1__SCRATCH_check_public_key_ws + FW_BIKE_L1_FRAMES(3744, 3776, 4800))
+/* check_public_key_ws */
+FW_BIKE_L1_KEM_STACK(check_public_key_ws, 0,
+  FW_BIKE_L1_FRAMES(3744, 3776, 4800));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_public_key_ws(const uint8_t *pk, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_public_key_ws(const uint8_t *pk, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__check_public_key(pk, aligned, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__check_public_key(pk, aligned, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__check_public_key(pk, aligned, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__check_public_key(pk, aligned, fw_bike_l1_kem_tables);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, check_public_key, (pk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_check_public_key_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_check_public_key_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_check_public_key_ws(const uint8_t *pk, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_check_public_key_ws : FW_BIKE_L1__SCRATCH_check_public_key_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(check_public_key_ws)) {
     return FW_ERR_STACK;
   }
   volatile uint64_t result = fw_bike_l1__run_check_public_key_ws(pk, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_check_public_key_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(check_public_key_ws);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
 }
 
-/* fw_bike_l1_check_secret_key_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_check_secret_key_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_check_secret_key_ws (FW_BIKE_L1__SCRATCH_check_secret_key_ws + FW_BIKE_L1_FRAMES(6896, 183680, 373744))
-#else
-#define FW_BIKE_L1__DEPTH_check_secret_key_ws (FW_BIKE_L1__SCRATCH_check_secret_key_ws + FW_BIKE_L1_FRAMES(6368, 20352, 26832))
-#endif
+/* check_secret_key_ws */
+FW_BIKE_L1_KEM_STACK(check_secret_key_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6896, 183680, 373744) :
+  FW_BIKE_L1_FRAMES(4928, 153568, 216944)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_secret_key_ws(const uint8_t *sk, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_secret_key_ws(const uint8_t *sk, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__check_secret_key(sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 16384);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__check_secret_key(sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 18048);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__check_secret_key(sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 12288);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__check_secret_key(sk, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 13248);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 12288, 18048, 16384);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_check_secret_key_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_check_secret_key_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_check_secret_key_ws(const uint8_t *sk, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_check_secret_key_ws : FW_BIKE_L1__SCRATCH_check_secret_key_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(check_secret_key_ws)) {
     return FW_ERR_STACK;
   }
   volatile uint64_t result = fw_bike_l1__run_check_secret_key_ws(sk, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_check_secret_key_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(check_secret_key_ws);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
 }
 
-/* fw_bike_l1_secret_key_to_short_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_secret_key_to_short_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_secret_key_to_short_ws (FW_BIKE_L1__SCRATCH_secret_key_to_short_ws + FW_BIKE_L1_FRAMES(3856, 6064, 7088))
-#else
-#define FW_BIKE_L1__DEPTH_secret_key_to_short_ws (FW_BIKE_L1__SCRATCH_secret_key_to_short_ws + FW_BIKE_L1_FRAMES(3840, 3872, 4896))
-#endif
+/* secret_key_to_short_ws */
+FW_BIKE_L1_KEM_STACK(secret_key_to_short_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6064, 7088) :
+  FW_BIKE_L1_FRAMES(3808, 4896, 5920)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__secret_key_to_short(short_key, sk, aligned, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__secret_key_to_short(short_key, sk, aligned, fw_bike_l1_kem_tables);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__secret_key_to_short(short_key, sk, aligned, fw_bike_l1_kem_tables);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__secret_key_to_short(short_key, sk, aligned, fw_bike_l1_kem_tables);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_to_short, (short_key, sk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_secret_key_to_short_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_secret_key_to_short_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     fw_bike_l1_wipe(short_key, 3114);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_secret_key_to_short_ws : FW_BIKE_L1__SCRATCH_secret_key_to_short_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(secret_key_to_short_ws)) {
     fw_bike_l1_wipe(short_key, 3114);
     return FW_ERR_STACK;
   }
   const uint64_t result = fw_bike_l1__run_secret_key_to_short_ws(short_key, sk, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_secret_key_to_short_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(secret_key_to_short_ws);
   if (result != 0) {
     fw_bike_l1_wipe(short_key, 3114);
   }
   return -(int)result;
 }
 
-/* fw_bike_l1_secret_key_from_short_ws: its scratch on the stack, and all the stack that it takes in C. */
-#define FW_BIKE_L1__SCRATCH_secret_key_from_short_ws 0
-#if FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1__DEPTH_secret_key_from_short_ws (FW_BIKE_L1__SCRATCH_secret_key_from_short_ws + FW_BIKE_L1_FRAMES(7920, 274848, 474160))
-#else
-#define FW_BIKE_L1__DEPTH_secret_key_from_short_ws (FW_BIKE_L1__SCRATCH_secret_key_from_short_ws + FW_BIKE_L1_FRAMES(6720, 20704, 33040))
-#endif
+/* secret_key_from_short_ws */
+FW_BIKE_L1_KEM_STACK(secret_key_from_short_ws, 0,
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7920, 274848, 474160) :
+  FW_BIKE_L1_FRAMES(5680, 153936, 265984)));
 
-static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_from_short_ws(uint8_t *sk, const uint8_t *short_key, void *workspace, int target) {
-  uint8_t *aligned = (uint8_t *)workspace;
+static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_from_short_ws(uint8_t *sk, const uint8_t *short_key, void *lent, int target) {
+  uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  aligned += (0 - (uintptr_t)aligned) & 63;
-  switch (target) {
-#if FW_BIKE_L1_WITH_AVX512
-  case FW_BIKE_L1_AVX512:
-    result = fw_bike_l1__avx512__secret_key_from_short(sk, short_key, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 25664);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2_VPCLMUL
-  case FW_BIKE_L1_AVX2_VPCLMUL:
-    result = fw_bike_l1__avx2_vpclmul__secret_key_from_short(sk, short_key, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24960);
-    break;
-#endif
-#if FW_BIKE_L1_WITH_AVX2
-  case FW_BIKE_L1_AVX2:
-    result = fw_bike_l1__avx2__secret_key_from_short(sk, short_key, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24320);
-    break;
-#endif
-  default:
-    result = fw_bike_l1__portable__secret_key_from_short(sk, short_key, aligned, fw_bike_l1_kem_tables);
-    fw_bike_l1_wipe(aligned, 24064);
-    break;
-  }
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24256, 24896, 25600);
   return result;
-}
-
-static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__wipe_after_secret_key_from_short_ws(void) {
-  uint8_t frames[FW_BIKE_L1__DEPTH_secret_key_from_short_ws];
-  fw_bike_l1_wipe(frames, sizeof frames);
 }
 
 int fw_bike_l1_secret_key_from_short_ws(uint8_t *sk, const uint8_t *short_key, void *workspace) {
   const int target = fw_bike_l1_current_target();
-  const int c_vectors = fw_bike_l1_kem_c_vectors(target);
   if (workspace == NULL) {
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_ARGUMENT;
   }
-  if (!fw_bike_l1_has_stack(c_vectors ? FW_BIKE_L1__DEPTH_secret_key_from_short_ws : FW_BIKE_L1__SCRATCH_secret_key_from_short_ws)) {
+  if (!FW_BIKE_L1_KEM_FITS(secret_key_from_short_ws)) {
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
   volatile uint64_t result = fw_bike_l1__run_secret_key_from_short_ws(sk, short_key, workspace, target);
-  if (c_vectors) {
-    fw_bike_l1_clear_registers(c_vectors);
-    fw_bike_l1__wipe_after_secret_key_from_short_ws();
-    fw_bike_l1_keep_frame();
-  }
+  FW_BIKE_L1_KEM_CLEAN_UP(secret_key_from_short_ws);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;

@@ -13,158 +13,50 @@
 #include "fw_bike_l1_registers.h"
 #include "fw_bike_l1_targets.h"
 
-extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[51444];
+extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[38580];
 
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__poly_weight(const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t threshold, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__upc_max(const uint8_t *upc, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__threshold(uint64_t weight, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__sample_error(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__sample_error_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__error_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__error_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__sample_key(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__sample_key_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__key_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL void fw_bike_l1__portable__key_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__check_public_key(const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__check_secret_key(const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__secret_key_to_short(uint8_t *short_key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_INTERNAL uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t *short_key, uint8_t *workspace, const uint8_t *tables);
+#define FW_BIKE_L1_KEM_KERNELS(linkage, target) \
+  linkage void target##poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##poly_weight(const uint8_t *a, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t threshold, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##upc_max(const uint8_t *upc, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##threshold(uint64_t weight, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##sample_error(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##sample_error_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##error_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##error_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##sample_key(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##sample_key_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##key_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables); \
+  linkage void target##key_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##check_public_key(const uint8_t *pk, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##check_secret_key(const uint8_t *sk, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##secret_key_to_short(uint8_t *short_key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables); \
+  linkage uint64_t target##secret_key_from_short(uint8_t *sk, const uint8_t *short_key, uint8_t *workspace, const uint8_t *tables);
 
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__poly_weight(const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t threshold, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__upc_max(const uint8_t *upc, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__threshold(uint64_t weight, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__sample_error(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__sample_error_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__error_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__error_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__sample_key(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__sample_key_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__key_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2__key_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__check_public_key(const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__check_secret_key(const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__secret_key_to_short(uint8_t *short_key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2__secret_key_from_short(uint8_t *sk, const uint8_t *short_key, uint8_t *workspace, const uint8_t *tables);
-
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__poly_weight(const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t threshold, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__upc_max(const uint8_t *upc, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__threshold(uint64_t weight, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__sample_error(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__sample_error_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__error_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__error_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__sample_key(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__sample_key_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__key_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx2_vpclmul__key_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__check_public_key(const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__check_secret_key(const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__secret_key_to_short(uint8_t *short_key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx2_vpclmul__secret_key_from_short(uint8_t *sk, const uint8_t *short_key, uint8_t *workspace, const uint8_t *tables);
-
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__poly_weight(const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t threshold, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__upc_max(const uint8_t *upc, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__threshold(uint64_t weight, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__sample_error(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__sample_error_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__error_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__error_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__sample_key(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__sample_key_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__key_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY void fw_bike_l1__avx512__key_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__check_public_key(const uint8_t *pk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__check_secret_key(const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__secret_key_to_short(uint8_t *short_key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables);
-FW_BIKE_L1_X86_ENTRY uint64_t fw_bike_l1__avx512__secret_key_from_short(uint8_t *sk, const uint8_t *short_key, uint8_t *workspace, const uint8_t *tables);
+FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_INTERNAL, fw_bike_l1__portable__)
+FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_X86_ENTRY, fw_bike_l1__avx2__)
+FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_X86_ENTRY, fw_bike_l1__avx2_vpclmul__)
+FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_X86_ENTRY, fw_bike_l1__avx512__)
 
 #endif

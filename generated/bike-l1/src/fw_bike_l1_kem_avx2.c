@@ -10,6574 +10,2365 @@
 
 #if FW_BIKE_L1_WITH_AVX2 && !FW_BIKE_L1_ASSEMBLY
 
-#if defined(FW_INTRINSICS_HEADER)
-#include FW_INTRINSICS_HEADER
-#else
-#include <immintrin.h>
-#endif
-
 #include "fw_bike_l1_arithmetic.h"
+#include "fw_bike_l1_intrinsics.h"
 #include "fw_bike_l1_word.h"
 
-/* Read an element from its bytes, ignoring the unused bits of the last one. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(out + i), _mm256_loadu_si256((const void *)(bytes + i)));
-    _mm256_storeu_si256((void *)(out + (i + 32)), _mm256_loadu_si256((const void *)(bytes + (i + 32))));
-  }
-  fw_bike_l1_store32((out + 1536), fw_bike_l1_load32((bytes + 1536)));
-  fw_bike_l1_store8((out + 1540), fw_bike_l1_load8((bytes + 1540)) & 7u);
-  /* Clear the padding. */
-  uint64_t zero = UINT64_C(0);
-  fw_bike_l1_store8((out + 1541), zero);
-  fw_bike_l1_store16((out + 1542), zero);
-  fw_bike_l1_store64((out + 1544), zero);
-  fw_bike_l1_store64((out + 1552), zero);
-  fw_bike_l1_store64((out + 1560), zero);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
+/* The runtime's names, without the prefix. */
+#define and_not fw_bike_l1_and_not
+#define choose fw_bike_l1_choose
+#define load16 fw_bike_l1_load16
+#define load32 fw_bike_l1_load32
+#define load64 fw_bike_l1_load64
+#define load8 fw_bike_l1_load8
+#define mask_of fw_bike_l1_mask_of
+#define opaque fw_bike_l1_opaque
+#define rotate_right fw_bike_l1_rotate_right
+#define set_bytes fw_bike_l1_set_bytes
+#define store16 fw_bike_l1_store16
+#define store32 fw_bike_l1_store32
+#define store64 fw_bike_l1_store64
+#define store8 fw_bike_l1_store8
 
-/* Write the bytes of a, with the unused bits of the last one zero. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(bytes + i), _mm256_loadu_si256((const void *)(a + i)));
-    _mm256_storeu_si256((void *)(bytes + (i + 32)), _mm256_loadu_si256((const void *)(a + (i + 32))));
-  }
-  fw_bike_l1_store32((bytes + 1536), fw_bike_l1_load32((a + 1536)));
-  fw_bike_l1_store8((bytes + 1540), fw_bike_l1_load8((a + 1540)) & 7u);
-}
+/* Operations. */
+#define is_below(a, b) (opaque((uint64_t)(a) - (b)) >> 63) /* 1 or 0, for numbers below 2^63 */
+#define is_zero(a) (opaque((uint64_t)(a) - (1)) >> 63) /* 1 or 0, for numbers below 2^63 */
+#define vand(a, b) _mm256_and_si256(a, b)
+#define vand_not(a, b) _mm256_andnot_si256(a, b)
+#define vblend(a, b, mask) FW_BIKE_L1_BLEND256(a, b, mask)
+#define vbroadcast32(p) _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)load32(p)))
+#define vbroadcast64(p) _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)load64(p)))
+#define vbroadcast8(p) _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)load8(p)))
+#define vclmul128(a) _mm_clmulepi64_si128(a, a, 0x10) /* low word by high */
+#define vload(p) _mm256_loadu_si256((const void *)(p))
+#define vload128(p) _mm_loadu_si128((const void *)(p))
+#define vor(a, b) _mm256_or_si256(a, b)
+#define vshr_pair(low, high, n) vor(_mm256_srli_epi64(low, n), _mm256_slli_epi64(high, 64 - (n))) /* in each word, high:low >> n */
+#define vstore(p, a) _mm256_storeu_si256((void *)(p), a)
+#define vstore128(p, a) _mm_storeu_si128((void *)(p), a)
+#define vxor(a, b) _mm256_xor_si256(a, b)
+#define vxor128(a, b) _mm_xor_si128(a, b)
+#define vxor3(a, b, c) vxor(vxor(a, b), c)
+#define vxor3_128(a, b, c) vxor128(vxor128(a, b), c)
+#define vxor4(a, b, c, d) vxor(vxor(vxor(a, b), c), d)
+#define vxor4_128(a, b, c, d) vxor128(vxor128(vxor128(a, b), c), d)
+#define vzero() _mm256_setzero_si256()
+#define vzero128() _mm_setzero_si128()
 
-/* Set out to a + b. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  const uint8_t *const low_35_bits = tables + 128;
-  for (uint64_t i = 0; i < 1536u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + i)), _mm256_loadu_si256((const void *)(b + i)));
-    _mm256_storeu_si256((void *)(out + i), sum);
-  }
-  __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + 1536)), _mm256_loadu_si256((const void *)(b + 1536)));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum1, _mm256_loadu_si256((const void *)low_35_bits)));
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
+/* This file's functions, by names that no other file has. */
+#define FW_TARGET FW_BIKE_L1_AVX2_TARGET
+#define FW_ENTRY(name) fw_bike_l1__avx2__##name
+#define FW_SUBROUTINE static FW_BIKE_L1_NOINLINE FW_TARGET
+#define poly_from_bytes fw_bike_l1__avx2__poly_from_bytes
+#define poly_to_bytes fw_bike_l1__avx2__poly_to_bytes
+#define poly_add fw_bike_l1__avx2__poly_add
+#define leaf_18 fw_bike_l1_kem_avx2_leaf_18
+#define leaf_16 fw_bike_l1_kem_avx2_leaf_16
+#define karatsuba_34 fw_bike_l1_kem_avx2_karatsuba_34
+#define karatsuba_32 fw_bike_l1_kem_avx2_karatsuba_32
+#define karatsuba_66 fw_bike_l1_kem_avx2_karatsuba_66
+#define karatsuba_64 fw_bike_l1_kem_avx2_karatsuba_64
+#define karatsuba_68 fw_bike_l1_kem_avx2_karatsuba_68
+#define toom_196 fw_bike_l1_kem_avx2_toom_196
+#define poly_mul fw_bike_l1__avx2__poly_mul
+#define poly_sqr fw_bike_l1__avx2__poly_sqr
+#define transpose_1632 fw_bike_l1_kem_avx2_transpose_1632
+#define permute_element fw_bike_l1_kem_avx2_permute_element
+#define to_powers fw_bike_l1_kem_avx2_to_powers
+#define leaf_14 fw_bike_l1_kem_avx2_leaf_14
+#define leaf_15 fw_bike_l1_kem_avx2_leaf_15
+#define karatsuba_29 fw_bike_l1_kem_avx2_karatsuba_29
+#define karatsuba_36 fw_bike_l1_kem_avx2_karatsuba_36
+#define toom_97 fw_bike_l1_kem_avx2_toom_97
+#define multiply_palindromes fw_bike_l1_kem_avx2_multiply_palindromes
+#define square_palindrome fw_bike_l1_kem_avx2_square_palindrome
+#define permute_palindrome fw_bike_l1_kem_avx2_permute_palindrome
+#define invert_in_subfield fw_bike_l1_kem_avx2_invert_in_subfield
+#define invert_unit fw_bike_l1_kem_avx2_invert_unit
+#define arrange_71_by_8x4 fw_bike_l1_kem_avx2_arrange_71_by_8x4
+#define to_rows_71_by_8x4 fw_bike_l1_kem_avx2_to_rows_71_by_8x4
+#define cut_window_71_by_8x4 fw_bike_l1_kem_avx2_cut_window_71_by_8x4
+#define rotate_71_by_8x4_add_0 fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0
+#define rotate_71_by_8x4_add_1 fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1
+#define rotate_71_by_8x4_add_2 fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2
+#define rotate_71_by_8x4_add_3 fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3
+#define add_planes_71_by_8x4 fw_bike_l1_kem_avx2_add_planes_71_by_8x4
+#define count_71_by_8x4 fw_bike_l1_kem_avx2_count_71_by_8x4
+#define from_rows_71_by_8x4 fw_bike_l1_kem_avx2_from_rows_71_by_8x4
+#define scatter_71_of_12323 fw_bike_l1_kem_avx2_scatter_71_of_12323
+#define set_ones fw_bike_l1_kem_avx2_set_ones
+#define apply_flips fw_bike_l1_kem_avx2_apply_flips
+#define syndrome_weight fw_bike_l1_kem_avx2_syndrome_weight
+#define reached_7_bits_71_by_8x4 fw_bike_l1_kem_avx2_reached_7_bits_71_by_8x4
+#define run_pass fw_bike_l1_kem_avx2_run_pass
+#define flip_bits fw_bike_l1_kem_avx2_flip_bits
+#define settle_134_in_16_bits fw_bike_l1_kem_avx2_settle_134_in_16_bits
+#define scatter_134_of_24646 fw_bike_l1_kem_avx2_scatter_134_of_24646
+#define keccak_f fw_bike_l1_kem_avx2_keccak_f
+#define keccak_squeeze_136 fw_bike_l1_kem_avx2_keccak_squeeze_136
+#define gather_134_of_24646 fw_bike_l1_kem_avx2_gather_134_of_24646
+#define settle_71_in_16_bits fw_bike_l1_kem_avx2_settle_71_in_16_bits
+#define gather_71_of_12323 fw_bike_l1_kem_avx2_gather_71_of_12323
+#define keypair_seeded fw_bike_l1__avx2__keypair_seeded
+#define errors_from fw_bike_l1_kem_avx2_errors_from
+#define keccak_f_folded fw_bike_l1_kem_avx2_keccak_f_folded
+#define absorb_and_absorb_104_1560 fw_bike_l1_kem_avx2_absorb_and_absorb_104_1560
+#define absorb_104 fw_bike_l1_kem_avx2_absorb_104
+#define seal fw_bike_l1_kem_avx2_seal
+#define encapsulate fw_bike_l1_kem_avx2_encapsulate
+#define encaps_seeded fw_bike_l1__avx2__encaps_seeded
+#define unseal fw_bike_l1_kem_avx2_unseal
+#define recover fw_bike_l1_kem_avx2_recover
+#define encaps_prepared_seeded fw_bike_l1__avx2__encaps_prepared_seeded
+#define arrange_71_by_1x16 fw_bike_l1_kem_avx2_arrange_71_by_1x16
+#define arrange_71_by_16x4 fw_bike_l1_kem_avx2_arrange_71_by_16x4
+#define decapsulate fw_bike_l1_kem_avx2_decapsulate
 
-/* Count the nonzero coefficients of a. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__poly_weight(const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint64_t weight = UINT64_C(0);
-  for (uint64_t i = 0; i < 1536u; i += 16) {
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + i))));
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + (i + 8)))));
-  }
-  weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + 1536))));
-  return weight;
-}
+FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                               const uint8_t *tables);
+FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
+                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
+                            uint8_t *workspace, const uint8_t *tables);
+FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
+    const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables);
+FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
+                               uint8_t *workspace, const uint8_t *tables);
+#define BY_TARGET(avx2, avx2_vpclmul) avx2
+#include "fw_bike_l1_kem_avx2_common_c.inc"
+#undef BY_TARGET
 
 /* In each 128-bit lane, multiply two polynomials of 18 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[288].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_18(uint8_t *data) {
+FW_SUBROUTINE void leaf_18(uint8_t *data) {
   /* A karatsuba leaf of 18 words. */
-  __m128i pair = _mm_loadu_si128((const void *)data);
-  __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
-  __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
-  __m128i product1 = _mm_clmulepi64_si128(pair1, pair1, 16);
-  __m128i sum = _mm_xor_si128(pair, pair1);
-  __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
-  __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
-  __m128i sum2 = _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8));
-  __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
-  __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
-  _mm_storeu_si128((void *)data, sum2);
-  __m128i sum3 = _mm_xor_si128(product, product3);
-  __m128i sum4 = _mm_xor_si128(pair, pair2);
-  __m128i product4 = _mm_clmulepi64_si128(sum4, sum4, 16);
-  __m128i sum5 = _mm_xor_si128(sum3, product4);
-  __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
-  __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
-  __m128i sum6 = _mm_xor_si128(product1, product5);
-  __m128i sum7 = _mm_xor_si128(pair1, pair3);
-  __m128i product6 = _mm_clmulepi64_si128(sum7, sum7, 16);
-  __m128i sum8 = _mm_xor_si128(sum6, product6);
-  __m128i sum9 = _mm_xor_si128(pair2, pair3);
-  __m128i product7 = _mm_clmulepi64_si128(sum9, sum9, 16);
-  __m128i sum10 = _mm_xor_si128(product2, product7);
-  __m128i sum11 = _mm_xor_si128(sum, sum9);
-  __m128i product8 = _mm_clmulepi64_si128(sum11, sum11, 16);
-  __m128i sum12 = _mm_xor_si128(_mm_xor_si128(sum5, sum8), _mm_xor_si128(sum10, product8));
-  __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
-  __m128i product9 = _mm_clmulepi64_si128(pair4, pair4, 16);
-  __m128i sum13 = _mm_xor_si128(_mm_xor_si128(sum5, product1), _mm_alignr_epi8(sum12, sum1, 8));
-  _mm_storeu_si128((void *)(data + 16), sum13);
-  __m128i sum14 = _mm_xor_si128(pair, pair4);
-  __m128i product10 = _mm_clmulepi64_si128(sum14, sum14, 16);
-  __m128i sum15 = _mm_xor_si128(_mm_xor_si128(sum3, product9), product10);
-  __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
-  __m128i product11 = _mm_clmulepi64_si128(pair5, pair5, 16);
-  __m128i sum16 = _mm_xor_si128(pair1, pair5);
-  __m128i product12 = _mm_clmulepi64_si128(sum16, sum16, 16);
-  __m128i sum17 = _mm_xor_si128(_mm_xor_si128(sum6, product11), product12);
-  __m128i sum18 = _mm_xor_si128(pair4, pair5);
-  __m128i sum19 = _mm_xor_si128(sum, sum18);
-  __m128i product13 = _mm_clmulepi64_si128(sum19, sum19, 16);
-  __m128i sum20 = _mm_xor_si128(sum9, sum18);
-  __m128i product14 = _mm_clmulepi64_si128(sum20, sum20, 16);
-  __m128i product15 = _mm_clmulepi64_si128(sum18, sum18, 16);
-  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum15, sum17), _mm_xor_si128(_mm_xor_si128(sum10, product15), product13));
-  __m128i sum22 = _mm_xor_si128(pair2, pair4);
-  __m128i product16 = _mm_clmulepi64_si128(sum22, sum22, 16);
-  __m128i sum23 = _mm_xor_si128(_mm_xor_si128(sum15, sum8), _mm_alignr_epi8(sum21, sum12, 8));
-  __m128i sum24 = _mm_xor_si128(pair3, pair5);
-  __m128i product17 = _mm_clmulepi64_si128(sum24, sum24, 16);
-  __m128i bits = _mm_xor_si128(product3, product9);
-  __m128i bits1 = _mm_xor_si128(product5, product11);
-  __m128i bits2 = _mm_xor_si128(_mm_xor_si128(product7, product15), product14);
-  _mm_storeu_si128((void *)(data + 32), sum23);
-  __m128i sum25 = _mm_xor_si128(bits, product16);
-  __m128i pair6 = _mm_loadu_si128((const void *)(data + 96));
-  __m128i product18 = _mm_clmulepi64_si128(pair6, pair6, 16);
-  __m128i sum26 = _mm_xor_si128(bits1, product17);
-  __m128i pair7 = _mm_loadu_si128((const void *)(data + 112));
-  __m128i product19 = _mm_clmulepi64_si128(pair7, pair7, 16);
-  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum25, sum26), bits2);
-  __m128i sum28 = _mm_xor_si128(pair6, pair7);
-  __m128i product20 = _mm_clmulepi64_si128(sum28, sum28, 16);
-  __m128i sum29 = _mm_xor_si128(_mm_xor_si128(product18, product19), product20);
-  __m128i sum30 = _mm_xor_si128(pair, pair6);
-  __m128i product21 = _mm_clmulepi64_si128(sum30, sum30, 16);
-  __m128i sum31 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum25, sum17), _mm_alignr_epi8(sum27, sum21, 8)), _mm_xor_si128(product18, _mm_alignr_epi8(sum29, _mm_setzero_si128(), 8)));
-  __m128i sum32 = _mm_xor_si128(pair1, pair7);
-  __m128i product22 = _mm_clmulepi64_si128(sum32, sum32, 16);
-  __m128i sum33 = _mm_xor_si128(sum30, sum32);
-  __m128i product23 = _mm_clmulepi64_si128(sum33, sum33, 16);
-  __m128i sum34 = _mm_xor_si128(_mm_xor_si128(product21, product22), product23);
-  __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
-  __m128i product24 = _mm_clmulepi64_si128(pair8, pair8, 16);
-  __m128i sum35 = _mm_xor_si128(_mm_xor_si128(sum31, sum2), _mm_xor_si128(product21, _mm_alignr_epi8(sum34, _mm_setzero_si128(), 8)));
-  __m128i bits3 = _mm_xor_si128(product9, sum26);
-  _mm_storeu_si128((void *)(data + 48), sum35);
-  __m128i sum36 = _mm_xor_si128(pair6, pair8);
-  __m128i product25 = _mm_clmulepi64_si128(sum36, sum36, 16);
-  __m128i sum37 = _mm_xor_si128(_mm_xor_si128(product9, product11), product15);
-  __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
-  __m128i product26 = _mm_clmulepi64_si128(pair9, pair9, 16);
-  __m128i sum38 = _mm_xor_si128(_mm_xor_si128(product24, product18), product25);
-  __m128i sum39 = _mm_xor_si128(pair7, pair9);
-  __m128i product27 = _mm_clmulepi64_si128(sum39, sum39, 16);
-  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(product26, product19), product27);
-  __m128i sum41 = _mm_xor_si128(pair8, pair9);
-  __m128i sum42 = _mm_xor_si128(sum28, sum41);
-  __m128i product28 = _mm_clmulepi64_si128(sum42, sum42, 16);
-  __m128i product29 = _mm_clmulepi64_si128(sum41, sum41, 16);
-  __m128i sum43 = _mm_xor_si128(_mm_xor_si128(sum38, sum40), _mm_xor_si128(_mm_xor_si128(product29, product20), product28));
-  __m128i sum44 = _mm_xor_si128(pair2, pair8);
-  __m128i product30 = _mm_clmulepi64_si128(sum44, sum44, 16);
-  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(bits3, _mm_alignr_epi8(sum37, sum27, 8)), _mm_xor_si128(_mm_xor_si128(sum38, product19), _mm_alignr_epi8(sum43, sum29, 8)));
-  __m128i sum46 = _mm_xor_si128(sum30, sum44);
-  __m128i product31 = _mm_clmulepi64_si128(sum46, sum46, 16);
-  __m128i sum47 = _mm_xor_si128(product21, product30);
-  __m128i sum48 = _mm_xor_si128(sum30, pair4);
-  __m128i product32 = _mm_clmulepi64_si128(sum48, sum48, 16);
-  __m128i sum49 = _mm_xor_si128(sum47, product31);
-  __m128i sum50 = _mm_xor_si128(_mm_xor_si128(sum47, product9), product32);
-  __m128i sum51 = _mm_xor_si128(pair3, pair9);
-  __m128i product33 = _mm_clmulepi64_si128(sum51, sum51, 16);
-  __m128i sum52 = _mm_xor_si128(product22, product33);
-  __m128i sum53 = _mm_xor_si128(sum32, sum51);
-  __m128i product34 = _mm_clmulepi64_si128(sum53, sum53, 16);
-  __m128i sum54 = _mm_xor_si128(sum52, product34);
-  __m128i sum55 = _mm_xor_si128(sum32, pair5);
-  __m128i product35 = _mm_clmulepi64_si128(sum55, sum55, 16);
-  __m128i sum56 = _mm_xor_si128(_mm_xor_si128(sum52, product11), product35);
-  __m128i sum57 = _mm_xor_si128(sum51, pair5);
-  __m128i product36 = _mm_clmulepi64_si128(sum57, sum57, 16);
-  __m128i sum58 = _mm_xor_si128(sum44, sum51);
-  __m128i sum59 = _mm_xor_si128(_mm_xor_si128(product33, product11), product36);
-  __m128i sum60 = _mm_xor_si128(sum44, pair4);
-  __m128i product37 = _mm_clmulepi64_si128(sum60, sum60, 16);
-  __m128i sum61 = _mm_xor_si128(_mm_xor_si128(product30, product9), product37);
-  __m128i product38 = _mm_clmulepi64_si128(sum58, sum58, 16);
-  __m128i sum62 = _mm_xor_si128(product23, product38);
-  __m128i sum63 = _mm_xor_si128(sum33, sum58);
-  __m128i product39 = _mm_clmulepi64_si128(sum63, sum63, 16);
-  __m128i sum64 = _mm_xor_si128(_mm_xor_si128(sum49, sum54), _mm_xor_si128(sum62, product39));
-  __m128i sum65 = _mm_xor_si128(sum58, sum18);
-  __m128i product40 = _mm_clmulepi64_si128(sum65, sum65, 16);
-  __m128i sum66 = _mm_xor_si128(_mm_xor_si128(sum45, sum13), _mm_xor_si128(_mm_xor_si128(sum49, product22), _mm_alignr_epi8(sum64, sum34, 8)));
-  __m128i sum67 = _mm_xor_si128(sum33, sum18);
-  __m128i product41 = _mm_clmulepi64_si128(sum67, sum67, 16);
-  __m128i sum68 = _mm_xor_si128(_mm_xor_si128(sum61, sum59), _mm_xor_si128(_mm_xor_si128(product38, product15), product40));
-  __m128i sum69 = _mm_xor_si128(_mm_xor_si128(sum50, sum56), _mm_xor_si128(_mm_xor_si128(sum62, product15), product41));
-  __m128i pair10 = _mm_loadu_si128((const void *)(data + 160));
-  __m128i product42 = _mm_clmulepi64_si128(pair10, pair10, 16);
-  __m128i pair11 = _mm_loadu_si128((const void *)(data + 176));
-  __m128i product43 = _mm_clmulepi64_si128(pair11, pair11, 16);
-  __m128i sum70 = _mm_xor_si128(pair10, pair11);
-  __m128i product44 = _mm_clmulepi64_si128(sum70, sum70, 16);
-  __m128i sum71 = _mm_xor_si128(sum45, _mm_xor_si128(_mm_xor_si128(product9, sum59), _mm_alignr_epi8(sum37, sum68, 8)));
-  __m128i sum72 = _mm_xor_si128(product11, _mm_alignr_epi8(_mm_setzero_si128(), sum37, 8));
-  __m128i bits4 = _mm_xor_si128(product24, sum40);
-  __m128i bits5 = _mm_xor_si128(_mm_xor_si128(sum50, sum54), _mm_alignr_epi8(sum69, sum64, 8));
-  __m128i bits6 = _mm_xor_si128(_mm_xor_si128(sum61, sum56), _mm_alignr_epi8(sum68, sum69, 8));
-  _mm_storeu_si128((void *)(data + 64), sum66);
-  __m128i sum73 = _mm_xor_si128(_mm_xor_si128(product24, product26), product29);
-  __m128i sum74 = _mm_xor_si128(sum72, _mm_xor_si128(bits4, _mm_alignr_epi8(sum73, sum43, 8)));
-  __m128i sum75 = _mm_xor_si128(pair, pair10);
-  __m128i product45 = _mm_clmulepi64_si128(sum75, sum75, 16);
-  __m128i sum76 = _mm_xor_si128(pair1, pair11);
-  __m128i sum77 = _mm_xor_si128(_mm_xor_si128(product42, product43), product44);
-  __m128i product46 = _mm_clmulepi64_si128(sum76, sum76, 16);
-  __m128i sum78 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum74, sum23), bits5), _mm_xor_si128(product42, _mm_alignr_epi8(sum77, _mm_setzero_si128(), 8)));
-  __m128i sum79 = _mm_xor_si128(sum75, sum76);
-  __m128i product47 = _mm_clmulepi64_si128(sum79, sum79, 16);
-  __m128i sum80 = _mm_xor_si128(_mm_xor_si128(product45, product46), product47);
-  __m128i pair12 = _mm_loadu_si128((const void *)(data + 192));
-  __m128i product48 = _mm_clmulepi64_si128(pair12, pair12, 16);
-  __m128i sum81 = _mm_xor_si128(product45, _mm_alignr_epi8(sum80, _mm_setzero_si128(), 8));
-  __m128i sum82 = _mm_xor_si128(pair10, pair12);
-  __m128i product49 = _mm_clmulepi64_si128(sum82, sum82, 16);
-  __m128i bits7 = _mm_xor_si128(sum74, sum72);
-  _mm_storeu_si128((void *)(data + 80), _mm_xor_si128(_mm_xor_si128(sum78, sum2), sum81));
-  __m128i sum83 = _mm_xor_si128(product26, _mm_alignr_epi8(_mm_setzero_si128(), sum73, 8));
-  __m128i pair13 = _mm_loadu_si128((const void *)(data + 208));
-  __m128i product50 = _mm_clmulepi64_si128(pair13, pair13, 16);
-  __m128i sum84 = _mm_xor_si128(pair2, pair12);
-  __m128i sum85 = _mm_xor_si128(pair11, pair13);
-  __m128i product51 = _mm_clmulepi64_si128(sum85, sum85, 16);
-  __m128i sum86 = _mm_xor_si128(_mm_xor_si128(product48, product42), product49);
-  __m128i sum87 = _mm_xor_si128(pair12, pair13);
-  __m128i product52 = _mm_clmulepi64_si128(sum87, sum87, 16);
-  __m128i sum88 = _mm_xor_si128(pair3, pair13);
-  __m128i sum89 = _mm_xor_si128(_mm_xor_si128(product50, product43), product51);
-  __m128i sum90 = _mm_xor_si128(sum70, sum87);
-  __m128i product53 = _mm_clmulepi64_si128(sum90, sum90, 16);
-  __m128i sum91 = _mm_xor_si128(_mm_xor_si128(product52, product44), product53);
-  __m128i product54 = _mm_clmulepi64_si128(sum84, sum84, 16);
-  __m128i sum92 = _mm_xor_si128(_mm_xor_si128(sum86, sum89), sum91);
-  __m128i sum93 = _mm_xor_si128(sum75, sum84);
-  __m128i product55 = _mm_clmulepi64_si128(sum93, sum93, 16);
-  __m128i sum94 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum83, sum31), bits6), _mm_xor_si128(_mm_xor_si128(sum86, product43), _mm_alignr_epi8(sum92, sum77, 8)));
-  __m128i sum95 = _mm_xor_si128(product45, product54);
-  __m128i product56 = _mm_clmulepi64_si128(sum88, sum88, 16);
-  __m128i sum96 = _mm_xor_si128(sum95, product55);
-  __m128i sum97 = _mm_xor_si128(product46, product56);
-  __m128i sum98 = _mm_xor_si128(sum76, sum88);
-  __m128i product57 = _mm_clmulepi64_si128(sum98, sum98, 16);
-  __m128i sum99 = _mm_xor_si128(sum97, product57);
-  __m128i sum100 = _mm_xor_si128(sum84, sum88);
-  __m128i product58 = _mm_clmulepi64_si128(sum100, sum100, 16);
-  __m128i sum101 = _mm_xor_si128(product47, product58);
-  __m128i sum102 = _mm_xor_si128(sum79, sum100);
-  __m128i product59 = _mm_clmulepi64_si128(sum102, sum102, 16);
-  __m128i sum103 = _mm_xor_si128(_mm_xor_si128(sum96, sum99), _mm_xor_si128(sum101, product59));
-  __m128i pair14 = _mm_loadu_si128((const void *)(data + 224));
-  __m128i product60 = _mm_clmulepi64_si128(pair14, pair14, 16);
-  __m128i sum104 = _mm_xor_si128(_mm_xor_si128(sum96, product46), _mm_alignr_epi8(sum103, sum80, 8));
-  _mm_storeu_si128((void *)(data + 96), _mm_xor_si128(_mm_xor_si128(sum94, sum13), sum104));
-  __m128i sum105 = _mm_xor_si128(pair10, pair14);
-  __m128i product61 = _mm_clmulepi64_si128(sum105, sum105, 16);
-  __m128i sum106 = _mm_xor_si128(pair4, pair14);
-  __m128i sum107 = _mm_xor_si128(product48, product60);
-  __m128i pair15 = _mm_loadu_si128((const void *)(data + 240));
-  __m128i product62 = _mm_clmulepi64_si128(pair15, pair15, 16);
-  __m128i sum108 = _mm_xor_si128(_mm_xor_si128(sum107, product42), product61);
-  __m128i sum109 = _mm_xor_si128(pair5, pair15);
-  __m128i sum110 = _mm_xor_si128(pair11, pair15);
-  __m128i product63 = _mm_clmulepi64_si128(sum110, sum110, 16);
-  __m128i sum111 = _mm_xor_si128(product50, product62);
-  __m128i sum112 = _mm_xor_si128(_mm_xor_si128(sum111, product43), product63);
-  __m128i sum113 = _mm_xor_si128(pair14, pair15);
-  __m128i product64 = _mm_clmulepi64_si128(sum113, sum113, 16);
-  __m128i sum114 = _mm_xor_si128(sum70, sum113);
-  __m128i sum115 = _mm_xor_si128(product52, product64);
-  __m128i product65 = _mm_clmulepi64_si128(sum114, sum114, 16);
-  __m128i sum116 = _mm_xor_si128(_mm_xor_si128(sum108, sum112), _mm_xor_si128(_mm_xor_si128(sum115, product44), product65));
-  __m128i product66 = _mm_clmulepi64_si128(sum106, sum106, 16);
-  __m128i sum117 = _mm_xor_si128(sum71, _mm_xor_si128(_mm_xor_si128(sum108, sum89), _mm_alignr_epi8(sum116, sum92, 8)));
-  __m128i sum118 = _mm_xor_si128(sum75, sum106);
-  __m128i product67 = _mm_clmulepi64_si128(sum118, sum118, 16);
-  __m128i product68 = _mm_clmulepi64_si128(sum109, sum109, 16);
-  __m128i sum119 = _mm_xor_si128(_mm_xor_si128(sum95, product66), product67);
-  __m128i sum120 = _mm_xor_si128(sum76, sum109);
-  __m128i product69 = _mm_clmulepi64_si128(sum120, sum120, 16);
-  __m128i sum121 = _mm_xor_si128(_mm_xor_si128(sum97, product68), product69);
-  __m128i sum122 = _mm_xor_si128(sum106, sum109);
-  __m128i sum123 = _mm_xor_si128(sum79, sum122);
-  __m128i product70 = _mm_clmulepi64_si128(sum123, sum123, 16);
-  __m128i sum124 = _mm_xor_si128(sum100, sum122);
-  __m128i product71 = _mm_clmulepi64_si128(sum124, sum124, 16);
-  __m128i product72 = _mm_clmulepi64_si128(sum122, sum122, 16);
-  __m128i sum125 = _mm_xor_si128(_mm_xor_si128(sum119, sum121), _mm_xor_si128(_mm_xor_si128(sum101, product72), product70));
-  __m128i pair16 = _mm_loadu_si128((const void *)(data + 256));
-  __m128i sum126 = _mm_xor_si128(pair14, pair16);
-  __m128i product73 = _mm_clmulepi64_si128(sum126, sum126, 16);
-  __m128i sum127 = _mm_xor_si128(_mm_xor_si128(sum119, sum99), _mm_alignr_epi8(sum125, sum103, 8));
-  __m128i sum128 = _mm_xor_si128(pair12, pair16);
-  __m128i sum129 = _mm_xor_si128(sum105, sum128);
-  __m128i product74 = _mm_clmulepi64_si128(sum129, sum129, 16);
-  __m128i bits8 = _mm_xor_si128(product54, product66);
-  __m128i bits9 = _mm_xor_si128(product56, product68);
-  _mm_storeu_si128((void *)(data + 112), _mm_xor_si128(_mm_xor_si128(sum117, sum23), sum127));
-  __m128i product75 = _mm_clmulepi64_si128(sum128, sum128, 16);
-  __m128i sum130 = _mm_xor_si128(pair6, pair16);
-  __m128i sum131 = _mm_xor_si128(sum75, sum130);
-  __m128i product76 = _mm_clmulepi64_si128(pair16, pair16, 16);
-  __m128i sum132 = _mm_xor_si128(_mm_xor_si128(product76, product60), product73);
-  __m128i pair17 = _mm_loadu_si128((const void *)(data + 272));
-  __m128i sum133 = _mm_xor_si128(pair15, pair17);
-  __m128i product77 = _mm_clmulepi64_si128(sum133, sum133, 16);
-  __m128i sum134 = _mm_xor_si128(_mm_xor_si128(sum132, sum86), _mm_xor_si128(_mm_xor_si128(product75, product61), product74));
-  __m128i sum135 = _mm_xor_si128(pair13, pair17);
-  __m128i sum136 = _mm_xor_si128(sum110, sum135);
-  __m128i product78 = _mm_clmulepi64_si128(sum136, sum136, 16);
-  __m128i sum137 = _mm_xor_si128(_mm_xor_si128(product76, sum107), product75);
-  __m128i sum138 = _mm_xor_si128(pair7, pair17);
-  __m128i product79 = _mm_clmulepi64_si128(sum135, sum135, 16);
-  __m128i sum139 = _mm_xor_si128(sum76, sum138);
-  __m128i sum140 = _mm_xor_si128(pair16, pair17);
-  __m128i sum141 = _mm_xor_si128(sum113, sum140);
-  __m128i product80 = _mm_clmulepi64_si128(sum141, sum141, 16);
-  __m128i sum142 = _mm_xor_si128(sum87, sum140);
-  __m128i sum143 = _mm_xor_si128(sum114, sum142);
-  __m128i product81 = _mm_clmulepi64_si128(sum143, sum143, 16);
-  __m128i product82 = _mm_clmulepi64_si128(sum142, sum142, 16);
-  __m128i product83 = _mm_clmulepi64_si128(sum140, sum140, 16);
-  __m128i sum144 = _mm_xor_si128(_mm_xor_si128(product83, product64), product80);
-  __m128i product84 = _mm_clmulepi64_si128(pair17, pair17, 16);
-  __m128i sum145 = _mm_xor_si128(_mm_xor_si128(sum144, sum91), _mm_xor_si128(_mm_xor_si128(product82, product65), product81));
-  __m128i sum146 = _mm_xor_si128(sum84, sum106);
-  __m128i product85 = _mm_clmulepi64_si128(sum146, sum146, 16);
-  __m128i sum147 = _mm_xor_si128(_mm_xor_si128(product84, product62), product77);
-  __m128i sum148 = _mm_xor_si128(sum130, pair8);
-  __m128i product86 = _mm_clmulepi64_si128(sum148, sum148, 16);
-  __m128i sum149 = _mm_xor_si128(_mm_xor_si128(sum147, sum89), _mm_xor_si128(_mm_xor_si128(product79, product63), product78));
-  __m128i sum150 = _mm_xor_si128(_mm_xor_si128(sum134, sum149), sum145);
-  __m128i sum151 = _mm_xor_si128(sum88, sum109);
-  __m128i product87 = _mm_clmulepi64_si128(sum151, sum151, 16);
-  __m128i sum152 = _mm_xor_si128(bits7, _mm_xor_si128(_mm_xor_si128(sum134, sum112), _mm_alignr_epi8(sum150, sum116, 8)));
-  __m128i sum153 = _mm_xor_si128(_mm_xor_si128(product84, sum111), product79);
-  __m128i sum154 = _mm_xor_si128(_mm_xor_si128(sum137, sum153), _mm_xor_si128(_mm_xor_si128(product83, sum115), product82));
-  __m128i sum155 = _mm_xor_si128(sum83, _mm_xor_si128(_mm_xor_si128(sum137, sum149), _mm_alignr_epi8(sum154, sum150, 8)));
-  __m128i bits10 = _mm_xor_si128(_mm_xor_si128(product58, product72), product71);
-  __m128i bits11 = _mm_xor_si128(sum152, sum35);
-  __m128i bits12 = _mm_xor_si128(sum155, sum66);
-  _mm_storeu_si128((void *)(data + 224), _mm_xor_si128(sum155, sum83));
-  __m128i sum156 = _mm_xor_si128(_mm_xor_si128(sum132, sum147), sum144);
-  __m128i sum157 = _mm_xor_si128(_mm_xor_si128(sum132, sum153), _mm_alignr_epi8(sum156, sum154, 8));
-  __m128i bits13 = _mm_xor_si128(sum157, sum78);
-  _mm_storeu_si128((void *)(data + 240), sum157);
-  __m128i sum158 = _mm_xor_si128(_mm_xor_si128(product76, product84), product83);
-  __m128i sum159 = _mm_xor_si128(_mm_xor_si128(product76, sum147), _mm_alignr_epi8(sum158, sum156, 8));
-  __m128i bits14 = _mm_xor_si128(sum159, sum94);
-  _mm_storeu_si128((void *)(data + 256), sum159);
-  __m128i sum160 = _mm_xor_si128(product84, _mm_alignr_epi8(_mm_setzero_si128(), sum158, 8));
-  __m128i bits15 = _mm_xor_si128(sum160, sum117);
-  _mm_storeu_si128((void *)(data + 272), sum160);
-  __m128i sum161 = _mm_xor_si128(sum138, pair9);
-  __m128i product88 = _mm_clmulepi64_si128(sum161, sum161, 16);
-  __m128i sum162 = _mm_xor_si128(bits8, product85);
-  __m128i sum163 = _mm_xor_si128(sum84, pair8);
-  __m128i product89 = _mm_clmulepi64_si128(sum130, sum130, 16);
-  __m128i sum164 = _mm_xor_si128(bits9, product87);
-  __m128i sum165 = _mm_xor_si128(_mm_xor_si128(sum162, sum164), bits10);
-  __m128i sum166 = _mm_xor_si128(sum130, sum138);
-  __m128i sum167 = _mm_xor_si128(sum166, sum41);
-  __m128i product90 = _mm_clmulepi64_si128(sum167, sum167, 16);
-  __m128i sum168 = _mm_xor_si128(sum88, pair9);
-  __m128i product91 = _mm_clmulepi64_si128(sum166, sum166, 16);
-  __m128i product92 = _mm_clmulepi64_si128(sum138, sum138, 16);
-  __m128i sum169 = _mm_xor_si128(_mm_xor_si128(product26, product92), product88);
-  __m128i product93 = _mm_clmulepi64_si128(sum131, sum131, 16);
-  __m128i sum170 = _mm_xor_si128(_mm_xor_si128(product89, product92), product91);
-  __m128i product94 = _mm_clmulepi64_si128(sum139, sum139, 16);
-  __m128i sum171 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(sum162, sum121), _mm_alignr_epi8(sum165, sum125, 8)), _mm_xor_si128(product89, _mm_alignr_epi8(sum170, _mm_setzero_si128(), 8)));
-  __m128i sum172 = _mm_xor_si128(sum131, sum139);
-  __m128i product95 = _mm_clmulepi64_si128(sum172, sum172, 16);
-  __m128i sum173 = _mm_xor_si128(_mm_xor_si128(product24, product89), product86);
-  __m128i sum174 = _mm_xor_si128(_mm_xor_si128(sum173, sum169), _mm_xor_si128(_mm_xor_si128(product29, product91), product90));
-  __m128i product96 = _mm_clmulepi64_si128(sum163, sum163, 16);
-  __m128i sum175 = _mm_xor_si128(_mm_xor_si128(product93, product94), product95);
-  __m128i sum176 = _mm_xor_si128(sum131, sum163);
-  __m128i product97 = _mm_clmulepi64_si128(sum176, sum176, 16);
-  __m128i sum177 = _mm_xor_si128(_mm_xor_si128(sum171, sum81), _mm_xor_si128(product93, _mm_alignr_epi8(sum175, _mm_setzero_si128(), 8)));
-  __m128i sum178 = _mm_xor_si128(sum131, sum106);
-  __m128i product98 = _mm_clmulepi64_si128(sum178, sum178, 16);
-  __m128i bits16 = _mm_xor_si128(product66, sum164);
-  __m128i bits17 = _mm_xor_si128(sum83, sum171);
-  __m128i bits18 = _mm_xor_si128(_mm_xor_si128(sum173, product92), _mm_alignr_epi8(sum174, sum170, 8));
-  __m128i bits19 = _mm_xor_si128(_mm_xor_si128(product24, sum169), _mm_alignr_epi8(sum73, sum174, 8));
-  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(bits11, sum177));
-  __m128i sum179 = _mm_xor_si128(_mm_xor_si128(product66, product68), product72);
-  __m128i sum180 = _mm_xor_si128(_mm_xor_si128(bits16, _mm_alignr_epi8(sum179, sum165, 8)), bits18);
-  __m128i sum181 = _mm_xor_si128(sum163, sum106);
-  __m128i product99 = _mm_clmulepi64_si128(sum181, sum181, 16);
-  __m128i sum182 = _mm_xor_si128(product93, product96);
-  __m128i sum183 = _mm_xor_si128(sum182, product97);
-  __m128i product100 = _mm_clmulepi64_si128(sum168, sum168, 16);
-  __m128i sum184 = _mm_xor_si128(_mm_xor_si128(sum182, product66), product98);
-  __m128i sum185 = _mm_xor_si128(_mm_xor_si128(product96, product66), product99);
-  __m128i sum186 = _mm_xor_si128(sum139, sum168);
-  __m128i product101 = _mm_clmulepi64_si128(sum186, sum186, 16);
-  __m128i sum187 = _mm_xor_si128(sum163, sum168);
-  __m128i sum188 = _mm_xor_si128(product94, product100);
-  __m128i sum189 = _mm_xor_si128(sum168, sum109);
-  __m128i product102 = _mm_clmulepi64_si128(sum189, sum189, 16);
-  __m128i sum190 = _mm_xor_si128(sum188, product101);
-  __m128i sum191 = _mm_xor_si128(sum139, sum109);
-  __m128i product103 = _mm_clmulepi64_si128(sum191, sum191, 16);
-  __m128i sum192 = _mm_xor_si128(_mm_xor_si128(product100, product68), product102);
-  __m128i product104 = _mm_clmulepi64_si128(sum187, sum187, 16);
-  __m128i sum193 = _mm_xor_si128(_mm_xor_si128(sum188, product68), product103);
-  __m128i sum194 = _mm_xor_si128(sum172, sum187);
-  __m128i product105 = _mm_clmulepi64_si128(sum194, sum194, 16);
-  __m128i sum195 = _mm_xor_si128(product95, product104);
-  __m128i sum196 = _mm_xor_si128(sum187, sum122);
-  __m128i product106 = _mm_clmulepi64_si128(sum196, sum196, 16);
-  __m128i sum197 = _mm_xor_si128(sum172, sum122);
-  __m128i product107 = _mm_clmulepi64_si128(sum197, sum197, 16);
-  __m128i sum198 = _mm_xor_si128(_mm_xor_si128(sum183, sum190), _mm_xor_si128(sum195, product105));
-  __m128i sum199 = _mm_xor_si128(_mm_xor_si128(sum180, sum104), _mm_xor_si128(_mm_xor_si128(sum183, product94), _mm_alignr_epi8(sum198, sum175, 8)));
-  __m128i bits20 = _mm_xor_si128(sum184, sum190);
-  __m128i bits21 = _mm_xor_si128(product66, sum192);
-  __m128i bits22 = _mm_xor_si128(sum185, sum192);
-  __m128i bits23 = _mm_xor_si128(sum184, sum193);
-  __m128i bits24 = _mm_xor_si128(sum185, sum193);
-  __m128i bits25 = _mm_xor_si128(product104, product72);
-  __m128i bits26 = _mm_xor_si128(sum195, product72);
-  _mm_storeu_si128((void *)(data + 144), _mm_xor_si128(bits12, sum199));
-  __m128i sum200 = _mm_xor_si128(bits22, _mm_xor_si128(bits25, product106));
-  __m128i sum201 = _mm_xor_si128(bits23, _mm_xor_si128(bits26, product107));
-  __m128i sum202 = _mm_xor_si128(bits14, _mm_xor_si128(bits17, _mm_xor_si128(bits24, _mm_alignr_epi8(sum200, sum201, 8))));
-  __m128i bits27 = _mm_xor_si128(bits20, _mm_alignr_epi8(sum201, sum198, 8));
-  _mm_storeu_si128((void *)(data + 176), sum202);
-  __m128i sum203 = _mm_xor_si128(bits15, _mm_xor_si128(sum180, _mm_xor_si128(bits21, _mm_alignr_epi8(sum179, sum200, 8))));
-  _mm_storeu_si128((void *)(data + 192), sum203);
-  __m128i sum204 = _mm_xor_si128(product68, _mm_alignr_epi8(_mm_setzero_si128(), sum179, 8));
-  __m128i sum205 = _mm_xor_si128(sum204, bits19);
-  _mm_storeu_si128((void *)(data + 160), _mm_xor_si128(bits13, _mm_xor_si128(_mm_xor_si128(sum205, sum127), bits27)));
-  _mm_storeu_si128((void *)(data + 208), _mm_xor_si128(sum152, _mm_xor_si128(sum205, sum204)));
+  __m128i pair0 = vload128(data);
+  __m128i product0 = vclmul128(pair0);
+  __m128i pair1 = vload128(data + 16);
+  __m128i product1 = vclmul128(pair1);
+  __m128i sum0 = vxor128(pair0, pair1);
+  __m128i product2 = vclmul128(sum0);
+  __m128i sum1 = vxor3_128(product0, product1, product2);
+  __m128i sum2 = vxor128(product0, _mm_alignr_epi8(sum1, vzero128(), 8));
+  __m128i pair2 = vload128(data + 32);
+  __m128i product3 = vclmul128(pair2);
+  vstore128(data, sum2);
+  __m128i sum3 = vxor128(product0, product3);
+  product0 = vclmul128(vxor128(pair0, pair2));
+  __m128i sum4 = vxor128(sum3, product0);
+  __m128i pair3 = vload128(data + 48);
+  product0 = vclmul128(pair3);
+  __m128i sum5 = vxor128(product1, product0);
+  __m128i product4 = vclmul128(vxor128(pair1, pair3));
+  __m128i sum6 = vxor128(sum5, product4);
+  __m128i sum7 = vxor128(pair2, pair3);
+  product4 = vclmul128(sum7);
+  __m128i sum8 = vxor128(product2, product4);
+  product2 = vclmul128(vxor128(sum0, sum7));
+  __m128i sum9 = vxor3_128(sum4, sum6, vxor128(sum8, product2));
+  __m128i pair4 = vload128(data + 64);
+  product2 = vclmul128(pair4);
+  sum1 = vxor3_128(sum4, product1, _mm_alignr_epi8(sum9, sum1, 8));
+  vstore128(data + 16, sum1);
+  product1 = vclmul128(vxor128(pair0, pair4));
+  sum3 = vxor3_128(sum3, product2, product1);
+  __m128i pair5 = vload128(data + 80);
+  product1 = vclmul128(pair5);
+  __m128i product5 = vclmul128(vxor128(pair1, pair5));
+  sum5 = vxor3_128(sum5, product1, product5);
+  sum4 = vxor128(pair4, pair5);
+  product5 = vclmul128(vxor128(sum0, sum4));
+  __m128i product6 = vclmul128(vxor128(sum7, sum4));
+  __m128i product7 = vclmul128(sum4);
+  sum8 = vxor3_128(sum3, sum5, vxor3_128(sum8, product7, product5));
+  product5 = vclmul128(vxor128(pair2, pair4));
+  sum3 = vxor3_128(sum3, sum6, _mm_alignr_epi8(sum8, sum9, 8));
+  __m128i product8 = vclmul128(vxor128(pair3, pair5));
+  vstore128(data + 32, sum3);
+  sum0 = vxor3_128(product3, product2, product5);
+  __m128i pair6 = vload128(data + 96);
+  product3 = vclmul128(pair6);
+  sum6 = vxor3_128(product0, product1, product8);
+  __m128i pair7 = vload128(data + 112);
+  product0 = vclmul128(pair7);
+  sum7 = vxor3_128(sum0, sum6, vxor3_128(product4, product7, product6));
+  sum9 = vxor128(pair6, pair7);
+  product4 = vclmul128(sum9);
+  __m128i sum10 = vxor3_128(product3, product0, product4);
+  __m128i sum11 = vxor128(pair0, pair6);
+  product5 = vclmul128(sum11);
+  sum0 = vxor4_128(sum0, sum5, _mm_alignr_epi8(sum7, sum8, 8),
+                   vxor128(product3, _mm_alignr_epi8(sum10, vzero128(), 8)));
+  sum5 = vxor128(pair1, pair7);
+  product6 = vclmul128(sum5);
+  sum8 = vxor128(sum11, sum5);
+  product8 = vclmul128(sum8);
+  __m128i sum12 = vxor3_128(product5, product6, product8);
+  __m128i pair8 = vload128(data + 128);
+  __m128i product9 = vclmul128(pair8);
+  __m128i sum13 = vxor3_128(sum0, sum2, vxor128(product5, _mm_alignr_epi8(sum12, vzero128(), 8)));
+  vstore128(data + 48, sum13);
+  __m128i product10 = vclmul128(vxor128(pair6, pair8));
+  __m128i sum14 = vxor3_128(product2, product1, product7);
+  __m128i pair9 = vload128(data + 144);
+  __m128i product11 = vclmul128(pair9);
+  __m128i sum15 = vxor3_128(product9, product3, product10);
+  product3 = vclmul128(vxor128(pair7, pair9));
+  __m128i sum16 = vxor3_128(product11, product0, product3);
+  __m128i sum17 = vxor128(pair8, pair9);
+  product3 = vclmul128(vxor128(sum9, sum17));
+  product10 = vclmul128(sum17);
+  sum9 = vxor3_128(sum15, sum16, vxor3_128(product10, product4, product3));
+  __m128i sum18 = vxor128(pair2, pair8);
+  product3 = vclmul128(sum18);
+  sum6 = vxor4_128(product2, sum6, _mm_alignr_epi8(sum14, sum7, 8),
+                   vxor3_128(sum15, product0, _mm_alignr_epi8(sum9, sum10, 8)));
+  product0 = vclmul128(vxor128(sum11, sum18));
+  sum7 = vxor128(product5, product3);
+  product4 = vclmul128(vxor128(sum11, pair4));
+  sum10 = vxor128(sum7, product0);
+  sum7 = vxor3_128(sum7, product2, product4);
+  sum11 = vxor128(pair3, pair9);
+  product0 = vclmul128(sum11);
+  sum15 = vxor128(product6, product0);
+  product4 = vclmul128(vxor128(sum5, sum11));
+  __m128i sum19 = vxor128(sum15, product4);
+  product4 = vclmul128(vxor128(sum5, pair5));
+  sum15 = vxor3_128(sum15, product1, product4);
+  product4 = vclmul128(vxor128(sum11, pair5));
+  sum11 = vxor128(sum18, sum11);
+  sum5 = vxor3_128(product0, product1, product4);
+  product0 = vclmul128(vxor128(sum18, pair4));
+  sum18 = vxor3_128(product3, product2, product0);
+  product0 = vclmul128(sum11);
+  __m128i sum20 = vxor128(product8, product0);
+  product3 = vclmul128(vxor128(sum8, sum11));
+  __m128i sum21 = vxor3_128(sum10, sum19, vxor128(sum20, product3));
+  product3 = vclmul128(vxor128(sum11, sum4));
+  sum10 = vxor3_128(sum6, sum1, vxor3_128(sum10, product6, _mm_alignr_epi8(sum21, sum12, 8)));
+  product4 = vclmul128(vxor128(sum8, sum4));
+  sum4 = vxor3_128(sum18, sum5, vxor3_128(product0, product7, product3));
+  sum20 = vxor3_128(sum7, sum15, vxor3_128(sum20, product7, product4));
+  __m128i pair10 = vload128(data + 160);
+  product0 = vclmul128(pair10);
+  __m128i pair11 = vload128(data + 176);
+  product3 = vclmul128(pair11);
+  sum8 = vxor128(pair10, pair11);
+  product4 = vclmul128(sum8);
+  sum11 = vxor128(product1, _mm_alignr_epi8(vzero128(), sum14, 8));
+  vstore128(data + 64, sum10);
+  sum12 = vxor3_128(product9, product11, product10);
+  sum9 = vxor4_128(product9, sum16, _mm_alignr_epi8(sum12, sum9, 8), sum11);
+  sum16 = vxor128(pair0, pair10);
+  product1 = vclmul128(sum16);
+  __m128i sum22 = vxor128(pair1, pair11);
+  __m128i sum23 = vxor3_128(product0, product3, product4);
+  product5 = vclmul128(sum22);
+  sum7 = vxor4_128(sum9, sum3, vxor3_128(sum7, sum19, _mm_alignr_epi8(sum20, sum21, 8)),
+                   vxor128(product0, _mm_alignr_epi8(sum23, vzero128(), 8)));
+  sum19 = vxor128(sum16, sum22);
+  product6 = vclmul128(sum19);
+  sum21 = vxor3_128(product1, product5, product6);
+  __m128i pair12 = vload128(data + 192);
+  product7 = vclmul128(pair12);
+  __m128i sum24 = vxor128(product1, _mm_alignr_epi8(sum21, vzero128(), 8));
+  product8 = vclmul128(vxor128(pair10, pair12));
+  vstore128(data + 80, vxor3_128(sum7, sum2, sum24));
+  sum2 = vxor128(product11, _mm_alignr_epi8(vzero128(), sum12, 8));
+  __m128i pair13 = vload128(data + 208);
+  __m128i product12 = vclmul128(pair13);
+  __m128i sum25 = vxor128(pair2, pair12);
+  __m128i product13 = vclmul128(vxor128(pair11, pair13));
+  __m128i sum26 = vxor3_128(product7, product0, product8);
+  __m128i sum27 = vxor128(pair12, pair13);
+  product8 = vclmul128(sum27);
+  __m128i sum28 = vxor128(pair3, pair13);
+  __m128i sum29 = vxor3_128(product12, product3, product13);
+  product13 = vclmul128(vxor128(sum8, sum27));
+  __m128i sum30 = vxor3_128(product8, product4, product13);
+  product13 = vclmul128(sum25);
+  __m128i sum31 = vxor3_128(sum26, sum29, sum30);
+  __m128i product14 = vclmul128(vxor128(sum16, sum25));
+  sum0 = vxor4_128(sum2, sum0, vxor3_128(sum18, sum15, _mm_alignr_epi8(sum4, sum20, 8)),
+                   vxor3_128(sum26, product3, _mm_alignr_epi8(sum31, sum23, 8)));
+  sum15 = vxor128(product1, product13);
+  product1 = vclmul128(sum28);
+  sum18 = vxor128(sum15, product14);
+  sum20 = vxor128(product5, product1);
+  product14 = vclmul128(vxor128(sum22, sum28));
+  sum23 = vxor128(sum20, product14);
+  __m128i sum32 = vxor128(sum25, sum28);
+  product14 = vclmul128(sum32);
+  __m128i sum33 = vxor128(product6, product14);
+  product6 = vclmul128(vxor128(sum19, sum32));
+  __m128i sum34 = vxor3_128(sum18, sum23, vxor128(sum33, product6));
+  __m128i pair14 = vload128(data + 224);
+  product6 = vclmul128(pair14);
+  sum18 = vxor3_128(sum18, product5, _mm_alignr_epi8(sum34, sum21, 8));
+  vstore128(data + 96, vxor3_128(sum0, sum1, sum18));
+  sum1 = vxor128(pair10, pair14);
+  product5 = vclmul128(sum1);
+  sum21 = vxor128(pair4, pair14);
+  __m128i sum35 = vxor128(product7, product6);
+  __m128i pair15 = vload128(data + 240);
+  product7 = vclmul128(pair15);
+  __m128i sum36 = vxor3_128(sum35, product0, product5);
+  __m128i sum37 = vxor128(pair5, pair15);
+  __m128i sum38 = vxor128(pair11, pair15);
+  product0 = vclmul128(sum38);
+  __m128i sum39 = vxor128(product12, product7);
+  __m128i sum40 = vxor3_128(sum39, product3, product0);
+  __m128i sum41 = vxor128(pair14, pair15);
+  product3 = vclmul128(sum41);
+  sum8 = vxor128(sum8, sum41);
+  __m128i sum42 = vxor128(product8, product3);
+  product8 = vclmul128(sum8);
+  __m128i sum43 = vxor3_128(sum36, sum40, vxor3_128(sum42, product4, product8));
+  product4 = vclmul128(sum21);
+  sum4 = vxor4_128(sum36, sum29, _mm_alignr_epi8(sum43, sum31, 8),
+                   vxor4_128(product2, sum5, _mm_alignr_epi8(sum14, sum4, 8), sum6));
+  product2 = vclmul128(vxor128(sum16, sum21));
+  product12 = vclmul128(sum37);
+  sum15 = vxor3_128(sum15, product4, product2);
+  product2 = vclmul128(vxor128(sum22, sum37));
+  sum20 = vxor3_128(sum20, product12, product2);
+  sum5 = vxor128(sum21, sum37);
+  product2 = vclmul128(vxor128(sum19, sum5));
+  __m128i product15 = vclmul128(vxor128(sum32, sum5));
+  __m128i product16 = vclmul128(sum5);
+  sum33 = vxor3_128(sum15, sum20, vxor3_128(sum33, product16, product2));
+  __m128i pair16 = vload128(data + 256);
+  product2 = vclmul128(vxor128(pair14, pair16));
+  sum15 = vxor3_128(sum15, sum23, _mm_alignr_epi8(sum33, sum34, 8));
+  sum6 = vxor128(pair12, pair16);
+  __m128i product17 = vclmul128(vxor128(sum1, sum6));
+  vstore128(data + 112, vxor3_128(sum4, sum3, sum15));
+  __m128i product18 = vclmul128(sum6);
+  sum1 = vxor128(pair6, pair16);
+  sum16 = vxor128(sum16, sum1);
+  __m128i product19 = vclmul128(pair16);
+  sum3 = vxor3_128(product19, product6, product2);
+  __m128i pair17 = vload128(data + 272);
+  product2 = vclmul128(vxor128(pair15, pair17));
+  sum26 = vxor3_128(sum3, sum26, vxor3_128(product18, product5, product17));
+  sum6 = vxor128(pair13, pair17);
+  product5 = vclmul128(vxor128(sum38, sum6));
+  sum35 = vxor3_128(product19, sum35, product18);
+  sum14 = vxor128(pair7, pair17);
+  product6 = vclmul128(sum6);
+  sum22 = vxor128(sum22, sum14);
+  sum6 = vxor128(pair16, pair17);
+  product17 = vclmul128(vxor128(sum41, sum6));
+  sum27 = vxor128(sum27, sum6);
+  product18 = vclmul128(vxor128(sum8, sum27));
+  __m128i product20 = vclmul128(sum27);
+  __m128i product21 = vclmul128(sum6);
+  sum6 = vxor3_128(product21, product3, product17);
+  product3 = vclmul128(pair17);
+  product17 = vclmul128(vxor128(sum25, sum21));
+  sum8 = vxor3_128(product3, product7, product2);
+  product2 = vclmul128(vxor128(sum1, pair8));
+  sum29 = vxor3_128(sum8, sum29, vxor3_128(product6, product0, product5));
+  sum30 = vxor3_128(sum26, sum29,
+                    vxor3_128(sum6, sum30, vxor3_128(product20, product8, product18)));
+  product0 = vclmul128(vxor128(sum28, sum37));
+  sum9 = vxor3_128(sum9, sum11, vxor3_128(sum26, sum40, _mm_alignr_epi8(sum30, sum43, 8)));
+  sum39 = vxor3_128(product3, sum39, product6);
+  sum42 = vxor3_128(sum35, sum39, vxor3_128(product21, sum42, product20));
+  sum29 = vxor4_128(sum35, sum29, _mm_alignr_epi8(sum42, sum30, 8), sum2);
+  vstore128(data + 224, vxor128(sum29, sum2));
+  sum6 = vxor3_128(sum3, sum8, sum6);
+  sum3 = vxor3_128(sum3, sum39, _mm_alignr_epi8(sum6, sum42, 8));
+  vstore128(data + 240, sum3);
+  sum11 = vxor3_128(product19, product3, product21);
+  sum6 = vxor3_128(product19, sum8, _mm_alignr_epi8(sum11, sum6, 8));
+  vstore128(data + 256, sum6);
+  sum11 = vxor128(product3, _mm_alignr_epi8(vzero128(), sum11, 8));
+  vstore128(data + 272, sum11);
+  product3 = vclmul128(vxor128(sum14, pair9));
+  sum8 = vxor3_128(product13, product4, product17);
+  sum25 = vxor128(sum25, pair8);
+  product5 = vclmul128(sum1);
+  sum19 = vxor3_128(product1, product12, product0);
+  sum23 = vxor3_128(sum8, sum19, vxor3_128(product14, product16, product15));
+  sum1 = vxor128(sum1, sum14);
+  product0 = vclmul128(vxor128(sum1, sum17));
+  sum28 = vxor128(sum28, pair9);
+  product1 = vclmul128(sum1);
+  product6 = vclmul128(sum14);
+  sum1 = vxor3_128(product11, product6, product3);
+  product3 = vclmul128(sum16);
+  sum14 = vxor3_128(product5, product6, product1);
+  product7 = vclmul128(sum22);
+  sum8 = vxor4_128(sum8, sum20, _mm_alignr_epi8(sum23, sum33, 8),
+                   vxor128(product5, _mm_alignr_epi8(sum14, vzero128(), 8)));
+  sum17 = vxor128(sum16, sum22);
+  product8 = vclmul128(sum17);
+  sum20 = vxor3_128(product9, product5, product2);
+  sum26 = vxor3_128(sum20, sum1, vxor3_128(product10, product1, product0));
+  product0 = vclmul128(sum25);
+  sum27 = vxor3_128(product3, product7, product8);
+  product1 = vclmul128(vxor128(sum16, sum25));
+  sum24 = vxor3_128(sum8, sum24, vxor128(product3, _mm_alignr_epi8(sum27, vzero128(), 8)));
+  product2 = vclmul128(vxor128(sum16, sum21));
+  vstore128(data + 128, vxor3_128(sum9, sum13, sum24));
+  sum13 = vxor3_128(product4, product12, product16);
+  sum14 = vxor4_128(product4, sum19, _mm_alignr_epi8(sum13, sum23, 8),
+                    vxor3_128(sum20, product6, _mm_alignr_epi8(sum26, sum14, 8)));
+  product5 = vclmul128(vxor128(sum25, sum21));
+  sum16 = vxor128(product3, product0);
+  sum19 = vxor128(sum16, product1);
+  product1 = vclmul128(sum28);
+  sum16 = vxor3_128(sum16, product4, product2);
+  sum20 = vxor3_128(product0, product4, product5);
+  product0 = vclmul128(vxor128(sum22, sum28));
+  sum25 = vxor128(sum25, sum28);
+  sum21 = vxor128(product7, product1);
+  product2 = vclmul128(vxor128(sum28, sum37));
+  sum23 = vxor128(sum21, product0);
+  product0 = vclmul128(vxor128(sum22, sum37));
+  sum22 = vxor3_128(product1, product12, product2);
+  product1 = vclmul128(sum25);
+  sum21 = vxor3_128(sum21, product12, product0);
+  product0 = vclmul128(vxor128(sum17, sum25));
+  sum24 = vxor128(product8, product1);
+  product2 = vclmul128(vxor128(sum25, sum5));
+  product3 = vclmul128(vxor128(sum17, sum5));
+  sum5 = vxor3_128(sum19, sum23, vxor128(sum24, product0));
+  sum18 = vxor3_128(sum14, sum18, vxor3_128(sum19, product7, _mm_alignr_epi8(sum5, sum27, 8)));
+  vstore128(data + 144, vxor3_128(sum29, sum10, sum18));
+  sum10 = vxor3_128(sum20, sum22, vxor3_128(product1, product16, product2));
+  sum24 = vxor3_128(sum16, sum21, vxor3_128(sum24, product16, product3));
+  sum2 = vxor3_128(sum2, sum8, vxor3_128(sum20, sum21, _mm_alignr_epi8(sum10, sum24, 8)));
+  vstore128(data + 176, vxor3_128(sum6, sum0, sum2));
+  sum4 = vxor3_128(sum11, sum4,
+                   vxor4_128(product4, sum22, _mm_alignr_epi8(sum13, sum10, 8), sum14));
+  vstore128(data + 192, sum4);
+  sum13 = vxor128(product12, _mm_alignr_epi8(vzero128(), sum13, 8));
+  sum1 = vxor4_128(product9, sum1, _mm_alignr_epi8(sum12, sum26, 8), sum13);
+  sum5 = vxor3_128(sum1, sum15, vxor3_128(sum16, sum23, _mm_alignr_epi8(sum24, sum5, 8)));
+  vstore128(data + 160, vxor3_128(sum3, sum7, sum5));
+  vstore128(data + 208, vxor3_128(sum1, sum13, sum9));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 16 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[256].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_16(uint8_t *data) {
+FW_SUBROUTINE void leaf_16(uint8_t *data) {
   /* A karatsuba leaf of 16 words. */
-  __m128i pair = _mm_loadu_si128((const void *)data);
-  __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
-  __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
-  __m128i product1 = _mm_clmulepi64_si128(pair1, pair1, 16);
-  __m128i sum = _mm_xor_si128(pair, pair1);
-  __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
-  __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
-  __m128i sum2 = _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8));
-  __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
-  __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
-  _mm_storeu_si128((void *)data, sum2);
-  __m128i sum3 = _mm_xor_si128(pair, pair2);
-  __m128i product4 = _mm_clmulepi64_si128(sum3, sum3, 16);
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(product3, product), product4);
-  __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
-  __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
-  __m128i sum5 = _mm_xor_si128(pair1, pair3);
-  __m128i product6 = _mm_clmulepi64_si128(sum5, sum5, 16);
-  __m128i sum6 = _mm_xor_si128(_mm_xor_si128(product5, product1), product6);
-  __m128i sum7 = _mm_xor_si128(pair2, pair3);
-  __m128i product7 = _mm_clmulepi64_si128(sum7, sum7, 16);
-  __m128i sum8 = _mm_xor_si128(sum, sum7);
-  __m128i product8 = _mm_clmulepi64_si128(sum8, sum8, 16);
-  __m128i sum9 = _mm_xor_si128(_mm_xor_si128(product7, product2), product8);
-  __m128i sum10 = _mm_xor_si128(_mm_xor_si128(sum4, sum6), sum9);
-  __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
-  __m128i product9 = _mm_clmulepi64_si128(pair4, pair4, 16);
-  __m128i sum11 = _mm_xor_si128(_mm_xor_si128(sum4, product1), _mm_alignr_epi8(sum10, sum1, 8));
-  _mm_storeu_si128((void *)(data + 16), sum11);
-  __m128i sum12 = _mm_xor_si128(product3, product9);
-  __m128i sum13 = _mm_xor_si128(pair, pair4);
-  __m128i product10 = _mm_clmulepi64_si128(sum13, sum13, 16);
-  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(sum12, product), product10);
-  __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
-  __m128i product11 = _mm_clmulepi64_si128(pair5, pair5, 16);
-  __m128i sum15 = _mm_xor_si128(product5, product11);
-  __m128i sum16 = _mm_xor_si128(pair1, pair5);
-  __m128i product12 = _mm_clmulepi64_si128(sum16, sum16, 16);
-  __m128i sum17 = _mm_xor_si128(_mm_xor_si128(sum15, product1), product12);
-  __m128i sum18 = _mm_xor_si128(pair4, pair5);
-  __m128i product13 = _mm_clmulepi64_si128(sum18, sum18, 16);
-  __m128i sum19 = _mm_xor_si128(sum, sum18);
-  __m128i sum20 = _mm_xor_si128(product7, product13);
-  __m128i product14 = _mm_clmulepi64_si128(sum19, sum19, 16);
-  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum14, sum17), _mm_xor_si128(_mm_xor_si128(sum20, product2), product14));
-  __m128i pair6 = _mm_loadu_si128((const void *)(data + 96));
-  __m128i product15 = _mm_clmulepi64_si128(pair6, pair6, 16);
-  __m128i sum22 = _mm_xor_si128(_mm_xor_si128(sum14, sum6), _mm_alignr_epi8(sum21, sum10, 8));
-  _mm_storeu_si128((void *)(data + 32), sum22);
-  __m128i sum23 = _mm_xor_si128(pair4, pair6);
-  __m128i product16 = _mm_clmulepi64_si128(sum23, sum23, 16);
-  __m128i sum24 = _mm_xor_si128(_mm_xor_si128(product15, product9), product16);
-  __m128i sum25 = _mm_xor_si128(pair2, pair6);
-  __m128i sum26 = _mm_xor_si128(sum13, sum25);
-  __m128i product17 = _mm_clmulepi64_si128(sum26, sum26, 16);
-  __m128i product18 = _mm_clmulepi64_si128(sum25, sum25, 16);
-  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum24, sum4), _mm_xor_si128(_mm_xor_si128(product18, product10), product17));
-  __m128i pair7 = _mm_loadu_si128((const void *)(data + 112));
-  __m128i product19 = _mm_clmulepi64_si128(pair7, pair7, 16);
-  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(product15, sum12), product18);
-  __m128i sum29 = _mm_xor_si128(pair5, pair7);
-  __m128i product20 = _mm_clmulepi64_si128(sum29, sum29, 16);
-  __m128i sum30 = _mm_xor_si128(_mm_xor_si128(product19, product11), product20);
-  __m128i sum31 = _mm_xor_si128(pair3, pair7);
-  __m128i sum32 = _mm_xor_si128(sum16, sum31);
-  __m128i product21 = _mm_clmulepi64_si128(sum32, sum32, 16);
-  __m128i product22 = _mm_clmulepi64_si128(sum31, sum31, 16);
-  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum30, sum6), _mm_xor_si128(_mm_xor_si128(product22, product12), product21));
-  __m128i sum34 = _mm_xor_si128(pair6, pair7);
-  __m128i sum35 = _mm_xor_si128(sum18, sum34);
-  __m128i product23 = _mm_clmulepi64_si128(sum35, sum35, 16);
-  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(product19, sum15), product22);
-  __m128i sum37 = _mm_xor_si128(sum7, sum34);
-  __m128i sum38 = _mm_xor_si128(sum19, sum37);
-  __m128i product24 = _mm_clmulepi64_si128(sum38, sum38, 16);
-  __m128i product25 = _mm_clmulepi64_si128(sum37, sum37, 16);
-  __m128i product26 = _mm_clmulepi64_si128(sum34, sum34, 16);
-  __m128i sum39 = _mm_xor_si128(_mm_xor_si128(product26, product13), product23);
-  __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
-  __m128i product27 = _mm_clmulepi64_si128(pair8, pair8, 16);
-  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(sum39, sum9), _mm_xor_si128(_mm_xor_si128(product25, product14), product24));
-  __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum27, sum33), sum40);
-  __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
-  __m128i product28 = _mm_clmulepi64_si128(pair9, pair9, 16);
-  __m128i sum42 = _mm_xor_si128(_mm_xor_si128(sum27, sum17), _mm_alignr_epi8(sum41, sum21, 8));
-  __m128i sum43 = _mm_xor_si128(_mm_xor_si128(sum24, sum30), sum39);
-  __m128i sum44 = _mm_xor_si128(pair8, pair9);
-  __m128i product29 = _mm_clmulepi64_si128(sum44, sum44, 16);
-  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(sum28, sum36), _mm_xor_si128(_mm_xor_si128(product26, sum20), product25));
-  __m128i sum46 = _mm_xor_si128(_mm_xor_si128(product15, product19), product26);
-  __m128i bits = _mm_xor_si128(_mm_xor_si128(sum28, sum33), _mm_alignr_epi8(sum45, sum41, 8));
-  __m128i bits1 = _mm_xor_si128(_mm_xor_si128(sum24, sum36), _mm_alignr_epi8(sum43, sum45, 8));
-  __m128i bits2 = _mm_xor_si128(_mm_xor_si128(product15, sum30), _mm_alignr_epi8(sum46, sum43, 8));
-  __m128i bits3 = _mm_xor_si128(product19, _mm_alignr_epi8(_mm_setzero_si128(), sum46, 8));
-  _mm_storeu_si128((void *)(data + 48), sum42);
-  __m128i sum47 = _mm_xor_si128(pair, pair8);
-  __m128i product30 = _mm_clmulepi64_si128(sum47, sum47, 16);
-  __m128i sum48 = _mm_xor_si128(pair1, pair9);
-  __m128i sum49 = _mm_xor_si128(_mm_xor_si128(product27, product28), product29);
-  __m128i product31 = _mm_clmulepi64_si128(sum48, sum48, 16);
-  __m128i sum50 = _mm_xor_si128(bits, _mm_xor_si128(product27, _mm_alignr_epi8(sum49, _mm_setzero_si128(), 8)));
-  __m128i sum51 = _mm_xor_si128(sum47, sum48);
-  __m128i product32 = _mm_clmulepi64_si128(sum51, sum51, 16);
-  __m128i sum52 = _mm_xor_si128(_mm_xor_si128(product30, product31), product32);
-  __m128i pair10 = _mm_loadu_si128((const void *)(data + 160));
-  __m128i product33 = _mm_clmulepi64_si128(pair10, pair10, 16);
-  __m128i sum53 = _mm_xor_si128(_mm_xor_si128(sum50, sum2), _mm_xor_si128(product30, _mm_alignr_epi8(sum52, _mm_setzero_si128(), 8)));
-  __m128i sum54 = _mm_xor_si128(pair8, pair10);
-  __m128i product34 = _mm_clmulepi64_si128(sum54, sum54, 16);
-  _mm_storeu_si128((void *)(data + 64), sum53);
-  __m128i sum55 = _mm_xor_si128(pair2, pair10);
-  __m128i pair11 = _mm_loadu_si128((const void *)(data + 176));
-  __m128i product35 = _mm_clmulepi64_si128(pair11, pair11, 16);
-  __m128i sum56 = _mm_xor_si128(_mm_xor_si128(product33, product27), product34);
-  __m128i sum57 = _mm_xor_si128(pair3, pair11);
-  __m128i sum58 = _mm_xor_si128(pair9, pair11);
-  __m128i product36 = _mm_clmulepi64_si128(sum58, sum58, 16);
-  __m128i sum59 = _mm_xor_si128(_mm_xor_si128(product35, product28), product36);
-  __m128i sum60 = _mm_xor_si128(pair10, pair11);
-  __m128i product37 = _mm_clmulepi64_si128(sum60, sum60, 16);
-  __m128i sum61 = _mm_xor_si128(sum44, sum60);
-  __m128i product38 = _mm_clmulepi64_si128(sum61, sum61, 16);
-  __m128i sum62 = _mm_xor_si128(_mm_xor_si128(product37, product29), product38);
-  __m128i sum63 = _mm_xor_si128(_mm_xor_si128(sum56, sum59), sum62);
-  __m128i product39 = _mm_clmulepi64_si128(sum55, sum55, 16);
-  __m128i sum64 = _mm_xor_si128(bits1, _mm_xor_si128(_mm_xor_si128(sum56, product28), _mm_alignr_epi8(sum63, sum49, 8)));
-  __m128i sum65 = _mm_xor_si128(sum47, sum55);
-  __m128i product40 = _mm_clmulepi64_si128(sum65, sum65, 16);
-  __m128i sum66 = _mm_xor_si128(_mm_xor_si128(product39, product30), product40);
-  __m128i product41 = _mm_clmulepi64_si128(sum57, sum57, 16);
-  __m128i sum67 = _mm_xor_si128(sum48, sum57);
-  __m128i product42 = _mm_clmulepi64_si128(sum67, sum67, 16);
-  __m128i sum68 = _mm_xor_si128(_mm_xor_si128(product41, product31), product42);
-  __m128i sum69 = _mm_xor_si128(sum55, sum57);
-  __m128i product43 = _mm_clmulepi64_si128(sum69, sum69, 16);
-  __m128i sum70 = _mm_xor_si128(sum51, sum69);
-  __m128i product44 = _mm_clmulepi64_si128(sum70, sum70, 16);
-  __m128i sum71 = _mm_xor_si128(_mm_xor_si128(product43, product32), product44);
-  __m128i sum72 = _mm_xor_si128(_mm_xor_si128(sum66, sum68), sum71);
-  __m128i pair12 = _mm_loadu_si128((const void *)(data + 192));
-  __m128i product45 = _mm_clmulepi64_si128(pair12, pair12, 16);
-  __m128i sum73 = _mm_xor_si128(_mm_xor_si128(sum64, sum11), _mm_xor_si128(_mm_xor_si128(sum66, product31), _mm_alignr_epi8(sum72, sum52, 8)));
-  _mm_storeu_si128((void *)(data + 80), sum73);
-  __m128i sum74 = _mm_xor_si128(pair8, pair12);
-  __m128i product46 = _mm_clmulepi64_si128(sum74, sum74, 16);
-  __m128i sum75 = _mm_xor_si128(pair4, pair12);
-  __m128i sum76 = _mm_xor_si128(sum47, sum75);
-  __m128i sum77 = _mm_xor_si128(product33, product45);
-  __m128i pair13 = _mm_loadu_si128((const void *)(data + 208));
-  __m128i product47 = _mm_clmulepi64_si128(pair13, pair13, 16);
-  __m128i sum78 = _mm_xor_si128(_mm_xor_si128(sum77, product27), product46);
-  __m128i sum79 = _mm_xor_si128(pair9, pair13);
-  __m128i product48 = _mm_clmulepi64_si128(sum79, sum79, 16);
-  __m128i sum80 = _mm_xor_si128(pair5, pair13);
-  __m128i sum81 = _mm_xor_si128(sum48, sum80);
-  __m128i sum82 = _mm_xor_si128(product35, product47);
-  __m128i sum83 = _mm_xor_si128(pair12, pair13);
-  __m128i product49 = _mm_clmulepi64_si128(sum83, sum83, 16);
-  __m128i sum84 = _mm_xor_si128(_mm_xor_si128(sum82, product28), product48);
-  __m128i sum85 = _mm_xor_si128(sum44, sum83);
-  __m128i product50 = _mm_clmulepi64_si128(sum85, sum85, 16);
-  __m128i sum86 = _mm_xor_si128(product37, product49);
-  __m128i product51 = _mm_clmulepi64_si128(sum75, sum75, 16);
-  __m128i sum87 = _mm_xor_si128(_mm_xor_si128(sum78, sum84), _mm_xor_si128(_mm_xor_si128(sum86, product29), product50));
-  __m128i product52 = _mm_clmulepi64_si128(sum76, sum76, 16);
-  __m128i sum88 = _mm_xor_si128(bits2, _mm_xor_si128(_mm_xor_si128(sum78, sum59), _mm_alignr_epi8(sum87, sum63, 8)));
-  __m128i sum89 = _mm_xor_si128(product39, product51);
-  __m128i product53 = _mm_clmulepi64_si128(sum80, sum80, 16);
-  __m128i sum90 = _mm_xor_si128(_mm_xor_si128(sum89, product30), product52);
-  __m128i product54 = _mm_clmulepi64_si128(sum81, sum81, 16);
-  __m128i sum91 = _mm_xor_si128(product41, product53);
-  __m128i sum92 = _mm_xor_si128(_mm_xor_si128(sum91, product31), product54);
-  __m128i sum93 = _mm_xor_si128(sum75, sum80);
-  __m128i product55 = _mm_clmulepi64_si128(sum93, sum93, 16);
-  __m128i sum94 = _mm_xor_si128(sum51, sum93);
-  __m128i sum95 = _mm_xor_si128(product43, product55);
-  __m128i product56 = _mm_clmulepi64_si128(sum94, sum94, 16);
-  __m128i sum96 = _mm_xor_si128(_mm_xor_si128(sum90, sum92), _mm_xor_si128(_mm_xor_si128(sum95, product32), product56));
-  __m128i pair14 = _mm_loadu_si128((const void *)(data + 224));
-  __m128i sum97 = _mm_xor_si128(pair6, pair14);
-  __m128i sum98 = _mm_xor_si128(sum75, sum97);
-  __m128i product57 = _mm_clmulepi64_si128(sum98, sum98, 16);
-  __m128i sum99 = _mm_xor_si128(_mm_xor_si128(sum88, sum22), _mm_xor_si128(_mm_xor_si128(sum90, sum68), _mm_alignr_epi8(sum96, sum72, 8)));
-  __m128i sum100 = _mm_xor_si128(sum55, sum97);
-  __m128i sum101 = _mm_xor_si128(sum76, sum100);
-  __m128i product58 = _mm_clmulepi64_si128(sum101, sum101, 16);
-  _mm_storeu_si128((void *)(data + 96), sum99);
-  __m128i product59 = _mm_clmulepi64_si128(sum100, sum100, 16);
-  __m128i sum102 = _mm_xor_si128(pair12, pair14);
-  __m128i product60 = _mm_clmulepi64_si128(sum102, sum102, 16);
-  __m128i sum103 = _mm_xor_si128(pair10, pair14);
-  __m128i sum104 = _mm_xor_si128(sum74, sum103);
-  __m128i product61 = _mm_clmulepi64_si128(sum104, sum104, 16);
-  __m128i product62 = _mm_clmulepi64_si128(sum103, sum103, 16);
-  __m128i product63 = _mm_clmulepi64_si128(pair14, pair14, 16);
-  __m128i sum105 = _mm_xor_si128(_mm_xor_si128(product63, product45), product60);
-  __m128i pair15 = _mm_loadu_si128((const void *)(data + 240));
-  __m128i sum106 = _mm_xor_si128(pair7, pair15);
-  __m128i sum107 = _mm_xor_si128(sum80, sum106);
-  __m128i product64 = _mm_clmulepi64_si128(sum107, sum107, 16);
-  __m128i sum108 = _mm_xor_si128(_mm_xor_si128(sum105, sum56), _mm_xor_si128(_mm_xor_si128(product62, product46), product61));
-  __m128i sum109 = _mm_xor_si128(sum57, sum106);
-  __m128i sum110 = _mm_xor_si128(sum81, sum109);
-  __m128i product65 = _mm_clmulepi64_si128(sum110, sum110, 16);
-  __m128i sum111 = _mm_xor_si128(_mm_xor_si128(product63, sum77), product62);
-  __m128i product66 = _mm_clmulepi64_si128(sum109, sum109, 16);
-  __m128i sum112 = _mm_xor_si128(pair13, pair15);
-  __m128i product67 = _mm_clmulepi64_si128(sum112, sum112, 16);
-  __m128i sum113 = _mm_xor_si128(pair11, pair15);
-  __m128i sum114 = _mm_xor_si128(sum79, sum113);
-  __m128i product68 = _mm_clmulepi64_si128(sum114, sum114, 16);
-  __m128i product69 = _mm_clmulepi64_si128(sum113, sum113, 16);
-  __m128i sum115 = _mm_xor_si128(pair14, pair15);
-  __m128i sum116 = _mm_xor_si128(sum83, sum115);
-  __m128i product70 = _mm_clmulepi64_si128(sum116, sum116, 16);
-  __m128i sum117 = _mm_xor_si128(sum60, sum115);
-  __m128i sum118 = _mm_xor_si128(sum85, sum117);
-  __m128i product71 = _mm_clmulepi64_si128(sum118, sum118, 16);
-  __m128i product72 = _mm_clmulepi64_si128(sum117, sum117, 16);
-  __m128i product73 = _mm_clmulepi64_si128(sum115, sum115, 16);
-  __m128i sum119 = _mm_xor_si128(_mm_xor_si128(product73, product49), product70);
-  __m128i product74 = _mm_clmulepi64_si128(pair15, pair15, 16);
-  __m128i sum120 = _mm_xor_si128(_mm_xor_si128(sum119, sum62), _mm_xor_si128(_mm_xor_si128(product72, product50), product71));
-  __m128i product75 = _mm_clmulepi64_si128(sum97, sum97, 16);
-  __m128i sum121 = _mm_xor_si128(_mm_xor_si128(product74, product47), product67);
-  __m128i sum122 = _mm_xor_si128(sum97, sum106);
-  __m128i sum123 = _mm_xor_si128(sum93, sum122);
-  __m128i product76 = _mm_clmulepi64_si128(sum123, sum123, 16);
-  __m128i sum124 = _mm_xor_si128(_mm_xor_si128(sum121, sum59), _mm_xor_si128(_mm_xor_si128(product69, product48), product68));
-  __m128i sum125 = _mm_xor_si128(_mm_xor_si128(sum108, sum124), sum120);
-  __m128i sum126 = _mm_xor_si128(sum69, sum122);
-  __m128i sum127 = _mm_xor_si128(sum94, sum126);
-  __m128i product77 = _mm_clmulepi64_si128(sum127, sum127, 16);
-  __m128i sum128 = _mm_xor_si128(bits3, _mm_xor_si128(_mm_xor_si128(sum108, sum84), _mm_alignr_epi8(sum125, sum87, 8)));
-  __m128i sum129 = _mm_xor_si128(_mm_xor_si128(product74, sum82), product69);
-  __m128i sum130 = _mm_xor_si128(_mm_xor_si128(sum111, sum129), _mm_xor_si128(_mm_xor_si128(product73, sum86), product72));
-  __m128i sum131 = _mm_xor_si128(_mm_xor_si128(sum111, sum124), _mm_alignr_epi8(sum130, sum125, 8));
-  __m128i bits4 = _mm_xor_si128(_mm_xor_si128(product59, product52), product58);
-  __m128i bits5 = _mm_xor_si128(_mm_xor_si128(product66, product54), product65);
-  __m128i bits6 = _mm_xor_si128(sum128, sum42);
-  __m128i bits7 = _mm_xor_si128(sum131, sum50);
-  _mm_storeu_si128((void *)(data + 192), sum131);
-  __m128i sum132 = _mm_xor_si128(_mm_xor_si128(sum105, sum121), sum119);
-  __m128i sum133 = _mm_xor_si128(_mm_xor_si128(sum105, sum129), _mm_alignr_epi8(sum132, sum130, 8));
-  __m128i bits8 = _mm_xor_si128(sum133, sum64);
-  _mm_storeu_si128((void *)(data + 208), sum133);
-  __m128i sum134 = _mm_xor_si128(_mm_xor_si128(product63, product74), product73);
-  __m128i sum135 = _mm_xor_si128(_mm_xor_si128(product63, sum121), _mm_alignr_epi8(sum134, sum132, 8));
-  __m128i bits9 = _mm_xor_si128(sum135, sum88);
-  _mm_storeu_si128((void *)(data + 224), sum135);
-  __m128i sum136 = _mm_xor_si128(product74, _mm_alignr_epi8(_mm_setzero_si128(), sum134, 8));
-  __m128i bits10 = _mm_xor_si128(sum136, sum128);
-  _mm_storeu_si128((void *)(data + 240), sum136);
-  __m128i product78 = _mm_clmulepi64_si128(sum126, sum126, 16);
-  __m128i sum137 = _mm_xor_si128(_mm_xor_si128(product75, product51), product57);
-  __m128i sum138 = _mm_xor_si128(_mm_xor_si128(sum137, sum66), bits4);
-  __m128i sum139 = _mm_xor_si128(_mm_xor_si128(product75, sum89), product59);
-  __m128i product79 = _mm_clmulepi64_si128(sum122, sum122, 16);
-  __m128i product80 = _mm_clmulepi64_si128(sum106, sum106, 16);
-  __m128i sum140 = _mm_xor_si128(_mm_xor_si128(product79, product55), product76);
-  __m128i sum141 = _mm_xor_si128(_mm_xor_si128(sum140, sum71), _mm_xor_si128(_mm_xor_si128(product78, product56), product77));
-  __m128i sum142 = _mm_xor_si128(_mm_xor_si128(product80, product53), product64);
-  __m128i sum143 = _mm_xor_si128(_mm_xor_si128(sum142, sum68), bits5);
-  __m128i sum144 = _mm_xor_si128(_mm_xor_si128(sum138, sum143), sum141);
-  __m128i sum145 = _mm_xor_si128(bits6, _mm_xor_si128(_mm_xor_si128(sum138, sum92), _mm_alignr_epi8(sum144, sum96, 8)));
-  __m128i bits11 = _mm_xor_si128(_mm_xor_si128(product79, sum95), product78);
-  _mm_storeu_si128((void *)(data + 112), sum145);
-  __m128i sum146 = _mm_xor_si128(_mm_xor_si128(product80, sum91), product66);
-  __m128i sum147 = _mm_xor_si128(_mm_xor_si128(sum139, sum146), bits11);
-  __m128i sum148 = _mm_xor_si128(bits7, _mm_xor_si128(_mm_xor_si128(sum139, sum143), _mm_alignr_epi8(sum147, sum144, 8)));
-  _mm_storeu_si128((void *)(data + 128), sum148);
-  __m128i sum149 = _mm_xor_si128(_mm_xor_si128(sum137, sum142), sum140);
-  __m128i sum150 = _mm_xor_si128(bits8, _mm_xor_si128(_mm_xor_si128(sum137, sum146), _mm_alignr_epi8(sum149, sum147, 8)));
-  _mm_storeu_si128((void *)(data + 144), sum150);
-  __m128i sum151 = _mm_xor_si128(_mm_xor_si128(product75, product80), product79);
-  __m128i sum152 = _mm_xor_si128(bits9, _mm_xor_si128(_mm_xor_si128(product75, sum142), _mm_alignr_epi8(sum151, sum149, 8)));
-  _mm_storeu_si128((void *)(data + 160), sum152);
-  __m128i sum153 = _mm_xor_si128(bits10, _mm_xor_si128(product80, _mm_alignr_epi8(_mm_setzero_si128(), sum151, 8)));
-  _mm_storeu_si128((void *)(data + 176), sum153);
+  __m128i pair0 = vload128(data);
+  __m128i product0 = vclmul128(pair0);
+  __m128i pair1 = vload128(data + 16);
+  __m128i product1 = vclmul128(pair1);
+  __m128i sum0 = vxor128(pair0, pair1);
+  __m128i product2 = vclmul128(sum0);
+  __m128i sum1 = vxor3_128(product0, product1, product2);
+  __m128i sum2 = vxor128(product0, _mm_alignr_epi8(sum1, vzero128(), 8));
+  __m128i pair2 = vload128(data + 32);
+  __m128i product3 = vclmul128(pair2);
+  vstore128(data, sum2);
+  __m128i product4 = vclmul128(vxor128(pair0, pair2));
+  __m128i sum3 = vxor3_128(product3, product0, product4);
+  __m128i pair3 = vload128(data + 48);
+  product4 = vclmul128(pair3);
+  __m128i product5 = vclmul128(vxor128(pair1, pair3));
+  __m128i sum4 = vxor3_128(product4, product1, product5);
+  __m128i sum5 = vxor128(pair2, pair3);
+  product5 = vclmul128(sum5);
+  __m128i product6 = vclmul128(vxor128(sum0, sum5));
+  __m128i sum6 = vxor3_128(product5, product2, product6);
+  __m128i sum7 = vxor3_128(sum3, sum4, sum6);
+  __m128i pair4 = vload128(data + 64);
+  product6 = vclmul128(pair4);
+  sum1 = vxor3_128(sum3, product1, _mm_alignr_epi8(sum7, sum1, 8));
+  vstore128(data + 16, sum1);
+  __m128i sum8 = vxor128(product3, product6);
+  __m128i sum9 = vxor128(pair0, pair4);
+  product3 = vclmul128(sum9);
+  __m128i sum10 = vxor3_128(sum8, product0, product3);
+  __m128i pair5 = vload128(data + 80);
+  product0 = vclmul128(pair5);
+  __m128i sum11 = vxor128(product4, product0);
+  __m128i sum12 = vxor128(pair1, pair5);
+  product4 = vclmul128(sum12);
+  __m128i sum13 = vxor3_128(sum11, product1, product4);
+  __m128i sum14 = vxor128(pair4, pair5);
+  product1 = vclmul128(sum14);
+  sum0 = vxor128(sum0, sum14);
+  __m128i sum15 = vxor128(product5, product1);
+  product5 = vclmul128(sum0);
+  __m128i sum16 = vxor3_128(sum10, sum13, vxor3_128(sum15, product2, product5));
+  __m128i pair6 = vload128(data + 96);
+  product2 = vclmul128(pair6);
+  sum7 = vxor3_128(sum10, sum4, _mm_alignr_epi8(sum16, sum7, 8));
+  vstore128(data + 32, sum7);
+  __m128i product7 = vclmul128(vxor128(pair4, pair6));
+  sum10 = vxor3_128(product2, product6, product7);
+  __m128i sum17 = vxor128(pair2, pair6);
+  product6 = vclmul128(vxor128(sum9, sum17));
+  product7 = vclmul128(sum17);
+  sum3 = vxor3_128(sum10, sum3, vxor3_128(product7, product3, product6));
+  __m128i pair7 = vload128(data + 112);
+  product3 = vclmul128(pair7);
+  sum8 = vxor3_128(product2, sum8, product7);
+  product6 = vclmul128(vxor128(pair5, pair7));
+  sum9 = vxor3_128(product3, product0, product6);
+  sum17 = vxor128(pair3, pair7);
+  product0 = vclmul128(vxor128(sum12, sum17));
+  product6 = vclmul128(sum17);
+  sum4 = vxor3_128(sum9, sum4, vxor3_128(product6, product4, product0));
+  sum12 = vxor128(pair6, pair7);
+  product0 = vclmul128(vxor128(sum14, sum12));
+  sum11 = vxor3_128(product3, sum11, product6);
+  sum5 = vxor128(sum5, sum12);
+  product4 = vclmul128(vxor128(sum0, sum5));
+  product6 = vclmul128(sum5);
+  product7 = vclmul128(sum12);
+  sum0 = vxor3_128(product7, product1, product0);
+  __m128i pair8 = vload128(data + 128);
+  product0 = vclmul128(pair8);
+  sum6 = vxor3_128(sum3, sum4, vxor3_128(sum0, sum6, vxor3_128(product6, product5, product4)));
+  __m128i pair9 = vload128(data + 144);
+  product1 = vclmul128(pair9);
+  sum3 = vxor3_128(sum3, sum13, _mm_alignr_epi8(sum6, sum16, 8));
+  sum0 = vxor3_128(sum10, sum9, sum0);
+  sum5 = vxor128(pair8, pair9);
+  product4 = vclmul128(sum5);
+  sum15 = vxor3_128(sum8, sum11, vxor3_128(product7, sum15, product6));
+  sum12 = vxor3_128(product2, product3, product7);
+  vstore128(data + 48, sum3);
+  sum13 = vxor128(pair0, pair8);
+  product5 = vclmul128(sum13);
+  sum14 = vxor128(pair1, pair9);
+  sum16 = vxor3_128(product0, product1, product4);
+  product6 = vclmul128(sum14);
+  sum4 = vxor4_128(sum8, sum4, _mm_alignr_epi8(sum15, sum6, 8),
+                   vxor128(product0, _mm_alignr_epi8(sum16, vzero128(), 8)));
+  sum6 = vxor128(sum13, sum14);
+  product7 = vclmul128(sum6);
+  sum8 = vxor3_128(product5, product6, product7);
+  __m128i pair10 = vload128(data + 160);
+  __m128i product8 = vclmul128(pair10);
+  sum2 = vxor3_128(sum4, sum2, vxor128(product5, _mm_alignr_epi8(sum8, vzero128(), 8)));
+  __m128i product9 = vclmul128(vxor128(pair8, pair10));
+  vstore128(data + 64, sum2);
+  sum2 = vxor128(pair2, pair10);
+  __m128i pair11 = vload128(data + 176);
+  __m128i product10 = vclmul128(pair11);
+  sum17 = vxor3_128(product8, product0, product9);
+  __m128i sum18 = vxor128(pair3, pair11);
+  product9 = vclmul128(vxor128(pair9, pair11));
+  __m128i sum19 = vxor3_128(product10, product1, product9);
+  __m128i sum20 = vxor128(pair10, pair11);
+  product9 = vclmul128(sum20);
+  __m128i product11 = vclmul128(vxor128(sum5, sum20));
+  __m128i sum21 = vxor3_128(product9, product4, product11);
+  __m128i sum22 = vxor3_128(sum17, sum19, sum21);
+  product11 = vclmul128(sum2);
+  sum10 = vxor4_128(sum10, sum11, _mm_alignr_epi8(sum0, sum15, 8),
+                    vxor3_128(sum17, product1, _mm_alignr_epi8(sum22, sum16, 8)));
+  __m128i product12 = vclmul128(vxor128(sum13, sum2));
+  sum11 = vxor3_128(product11, product5, product12);
+  product12 = vclmul128(sum18);
+  __m128i product13 = vclmul128(vxor128(sum14, sum18));
+  sum15 = vxor3_128(product12, product6, product13);
+  sum16 = vxor128(sum2, sum18);
+  product13 = vclmul128(sum16);
+  __m128i product14 = vclmul128(vxor128(sum6, sum16));
+  __m128i sum23 = vxor3_128(product13, product7, product14);
+  __m128i sum24 = vxor3_128(sum11, sum15, sum23);
+  __m128i pair12 = vload128(data + 192);
+  product14 = vclmul128(pair12);
+  sum1 = vxor3_128(sum10, sum1, vxor3_128(sum11, product6, _mm_alignr_epi8(sum24, sum8, 8)));
+  vstore128(data + 80, sum1);
+  sum1 = vxor128(pair8, pair12);
+  __m128i product15 = vclmul128(sum1);
+  sum8 = vxor128(pair4, pair12);
+  sum13 = vxor128(sum13, sum8);
+  __m128i sum25 = vxor128(product8, product14);
+  __m128i pair13 = vload128(data + 208);
+  product8 = vclmul128(pair13);
+  __m128i sum26 = vxor3_128(sum25, product0, product15);
+  __m128i sum27 = vxor128(pair9, pair13);
+  product0 = vclmul128(sum27);
+  __m128i sum28 = vxor128(pair5, pair13);
+  sum14 = vxor128(sum14, sum28);
+  __m128i sum29 = vxor128(product10, product8);
+  __m128i sum30 = vxor128(pair12, pair13);
+  product10 = vclmul128(sum30);
+  __m128i sum31 = vxor3_128(sum29, product1, product0);
+  sum5 = vxor128(sum5, sum30);
+  product1 = vclmul128(sum5);
+  __m128i sum32 = vxor128(product9, product10);
+  product9 = vclmul128(sum8);
+  __m128i sum33 = vxor3_128(sum26, sum31, vxor3_128(sum32, product4, product1));
+  product4 = vclmul128(sum13);
+  sum0 = vxor4_128(product2, sum9, _mm_alignr_epi8(sum12, sum0, 8),
+                   vxor3_128(sum26, sum19, _mm_alignr_epi8(sum33, sum22, 8)));
+  sum9 = vxor128(product11, product9);
+  product2 = vclmul128(sum28);
+  sum22 = vxor3_128(sum9, product5, product4);
+  product5 = vclmul128(sum14);
+  sum26 = vxor128(product12, product2);
+  __m128i sum34 = vxor3_128(sum26, product6, product5);
+  __m128i sum35 = vxor128(sum8, sum28);
+  product6 = vclmul128(sum35);
+  sum6 = vxor128(sum6, sum35);
+  __m128i sum36 = vxor128(product13, product6);
+  product11 = vclmul128(sum6);
+  __m128i sum37 = vxor3_128(sum22, sum34, vxor3_128(sum36, product7, product11));
+  __m128i pair14 = vload128(data + 224);
+  __m128i sum38 = vxor128(pair6, pair14);
+  product7 = vclmul128(vxor128(sum8, sum38));
+  sum7 = vxor3_128(sum0, sum7, vxor3_128(sum22, sum15, _mm_alignr_epi8(sum37, sum24, 8)));
+  sum2 = vxor128(sum2, sum38);
+  product12 = vclmul128(vxor128(sum13, sum2));
+  vstore128(data + 96, sum7);
+  product13 = vclmul128(sum2);
+  __m128i product16 = vclmul128(vxor128(pair12, pair14));
+  sum2 = vxor128(pair10, pair14);
+  __m128i product17 = vclmul128(vxor128(sum1, sum2));
+  __m128i product18 = vclmul128(sum2);
+  __m128i product19 = vclmul128(pair14);
+  sum1 = vxor3_128(product19, product14, product16);
+  __m128i pair15 = vload128(data + 240);
+  sum2 = vxor128(pair7, pair15);
+  product14 = vclmul128(vxor128(sum28, sum2));
+  sum17 = vxor3_128(sum1, sum17, vxor3_128(product18, product15, product17));
+  sum18 = vxor128(sum18, sum2);
+  product15 = vclmul128(vxor128(sum14, sum18));
+  sum25 = vxor3_128(product19, sum25, product18);
+  product16 = vclmul128(sum18);
+  product17 = vclmul128(vxor128(pair13, pair15));
+  sum7 = vxor128(pair11, pair15);
+  product18 = vclmul128(vxor128(sum27, sum7));
+  __m128i product20 = vclmul128(sum7);
+  sum7 = vxor128(pair14, pair15);
+  __m128i product21 = vclmul128(vxor128(sum30, sum7));
+  sum20 = vxor128(sum20, sum7);
+  __m128i product22 = vclmul128(vxor128(sum5, sum20));
+  __m128i product23 = vclmul128(sum20);
+  __m128i product24 = vclmul128(sum7);
+  sum5 = vxor3_128(product24, product10, product21);
+  product10 = vclmul128(pair15);
+  product21 = vclmul128(sum38);
+  sum7 = vxor3_128(product10, product8, product17);
+  sum38 = vxor128(sum38, sum2);
+  product8 = vclmul128(vxor128(sum35, sum38));
+  sum19 = vxor3_128(sum7, sum19, vxor3_128(product20, product0, product18));
+  sum21 = vxor3_128(sum17, sum19,
+                    vxor3_128(sum5, sum21, vxor3_128(product23, product1, product22)));
+  sum16 = vxor128(sum16, sum38);
+  product0 = vclmul128(vxor128(sum6, sum16));
+  sum12 = vxor3_128(product3, _mm_alignr_epi8(vzero128(), sum12, 8),
+                    vxor3_128(sum17, sum31, _mm_alignr_epi8(sum21, sum33, 8)));
+  sum29 = vxor3_128(product10, sum29, product20);
+  sum32 = vxor3_128(sum25, sum29, vxor3_128(product24, sum32, product23));
+  sum19 = vxor3_128(sum25, sum19, _mm_alignr_epi8(sum32, sum21, 8));
+  vstore128(data + 192, sum19);
+  sum5 = vxor3_128(sum1, sum7, sum5);
+  sum1 = vxor3_128(sum1, sum29, _mm_alignr_epi8(sum5, sum32, 8));
+  vstore128(data + 208, sum1);
+  sum6 = vxor3_128(product19, product10, product24);
+  sum5 = vxor3_128(product19, sum7, _mm_alignr_epi8(sum6, sum5, 8));
+  vstore128(data + 224, sum5);
+  sum6 = vxor128(product10, _mm_alignr_epi8(vzero128(), sum6, 8));
+  vstore128(data + 240, sum6);
+  product1 = vclmul128(sum16);
+  sum7 = vxor3_128(product21, product9, product7);
+  sum11 = vxor3_128(sum7, sum11, vxor3_128(product13, product4, product12));
+  sum9 = vxor3_128(product21, sum9, product13);
+  product3 = vclmul128(sum38);
+  product4 = vclmul128(sum2);
+  sum2 = vxor3_128(product3, product6, product8);
+  sum8 = vxor3_128(product4, product2, product14);
+  sum15 = vxor3_128(sum8, sum15, vxor3_128(product16, product5, product15));
+  sum23 = vxor3_128(sum11, sum15, vxor3_128(sum2, sum23, vxor3_128(product1, product11, product0)));
+  sum3 = vxor3_128(sum12, sum3, vxor3_128(sum11, sum34, _mm_alignr_epi8(sum23, sum37, 8)));
+  vstore128(data + 112, sum3);
+  sum26 = vxor3_128(product4, sum26, product16);
+  sum36 = vxor3_128(sum9, sum26, vxor3_128(product3, sum36, product1));
+  sum4 = vxor3_128(sum19, sum4, vxor3_128(sum9, sum15, _mm_alignr_epi8(sum36, sum23, 8)));
+  vstore128(data + 128, sum4);
+  sum2 = vxor3_128(sum7, sum8, sum2);
+  sum1 = vxor3_128(sum1, sum10, vxor3_128(sum7, sum26, _mm_alignr_epi8(sum2, sum36, 8)));
+  vstore128(data + 144, sum1);
+  sum1 = vxor3_128(product21, product4, product3);
+  sum0 = vxor3_128(sum5, sum0, vxor3_128(product21, sum8, _mm_alignr_epi8(sum1, sum2, 8)));
+  vstore128(data + 160, sum0);
+  sum1 = vxor3_128(sum6, sum12, vxor128(product4, _mm_alignr_epi8(vzero128(), sum1, 8)));
+  vstore128(data + 176, sum1);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 34 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[544].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_34(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
+FW_SUBROUTINE void karatsuba_34(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 0; /* 288 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 256u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 288))));
-    _mm_storeu_si128((void *)(middle + i), sum);
+  for (size_t i = 0; i < 256; i += 16) {
+    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 288 + i)));
   }
-  _mm_storeu_si128((void *)(middle + 256), _mm_loadu_si128((const void *)(data + 256)));
-  _mm_storeu_si128((void *)(middle + 272), _mm_loadu_si128((const void *)(data + 272)));
-  fw_bike_l1_kem_avx2_leaf_18(data);
-  fw_bike_l1_kem_avx2_leaf_16((data + 288));
-  fw_bike_l1_kem_avx2_leaf_18(middle);
+  vstore128(middle + 256, vload128(data + 256));
+  vstore128(middle + 272, vload128(data + 272));
+  leaf_18(data);
+  leaf_16(data + 288);
+  leaf_18(middle);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 112u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 144))), _mm_loadu_si128((const void *)(data + (i1 + 288))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 144)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 432)))), _mm_loadu_si128((const void *)(middle + (i1 + 144))));
-    _mm_storeu_si128((void *)(data + (i1 + 288)), sum2);
+  for (size_t i = 0; i < 112; i += 16) {
+    __m128i shared = vxor128(vload128(data + 144 + i), vload128(data + 288 + i));
+    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
+    vstore128(data + 144 + i, sum);
+    sum = vxor3_128(shared, vload128(data + 432 + i), vload128(middle + 144 + i));
+    vstore128(data + 288 + i, sum);
   }
-  __m128i shared1 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 256)), _mm_loadu_si128((const void *)(data + 400)));
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(shared1, _mm_loadu_si128((const void *)(data + 112))), _mm_loadu_si128((const void *)(middle + 112)));
-  _mm_storeu_si128((void *)(data + 256), sum3);
-  _mm_storeu_si128((void *)(data + 400), _mm_xor_si128(shared1, _mm_loadu_si128((const void *)(middle + 256))));
-  __m128i shared2 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 272)), _mm_loadu_si128((const void *)(data + 416)));
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(shared2, _mm_loadu_si128((const void *)(data + 128))), _mm_loadu_si128((const void *)(middle + 128)));
-  _mm_storeu_si128((void *)(data + 272), sum4);
-  _mm_storeu_si128((void *)(data + 416), _mm_xor_si128(shared2, _mm_loadu_si128((const void *)(middle + 272))));
+  __m128i shared0 = vxor128(vload128(data + 256), vload128(data + 400));
+  __m128i sum = vxor3_128(shared0, vload128(data + 112), vload128(middle + 112));
+  vstore128(data + 256, sum);
+  vstore128(data + 400, vxor128(shared0, vload128(middle + 256)));
+  __m128i shared1 = vxor128(vload128(data + 272), vload128(data + 416));
+  sum = vxor3_128(shared1, vload128(data + 128), vload128(middle + 128));
+  vstore128(data + 272, sum);
+  vstore128(data + 416, vxor128(shared1, vload128(middle + 272)));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 32 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[512].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_32(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
+FW_SUBROUTINE void karatsuba_32(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 0; /* 256 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 256u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 256))));
-    _mm_storeu_si128((void *)(middle + i), sum);
+  for (size_t i = 0; i < 256; i += 16) {
+    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 256 + i)));
   }
-  fw_bike_l1_kem_avx2_leaf_16(data);
-  fw_bike_l1_kem_avx2_leaf_16((data + 256));
-  fw_bike_l1_kem_avx2_leaf_16(middle);
+  leaf_16(data);
+  leaf_16(data + 256);
+  leaf_16(middle);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 128u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 128))), _mm_loadu_si128((const void *)(data + (i1 + 256))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 128)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 384)))), _mm_loadu_si128((const void *)(middle + (i1 + 128))));
-    _mm_storeu_si128((void *)(data + (i1 + 256)), sum2);
+  for (size_t i = 0; i < 128; i += 16) {
+    __m128i shared = vxor128(vload128(data + 128 + i), vload128(data + 256 + i));
+    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
+    vstore128(data + 128 + i, sum);
+    sum = vxor3_128(shared, vload128(data + 384 + i), vload128(middle + 128 + i));
+    vstore128(data + 256 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 66 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[1056].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_66(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 320;
+FW_SUBROUTINE void karatsuba_66(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 320; /* 544 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 512u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 544))));
-    _mm_storeu_si128((void *)(middle + i), sum);
+  for (size_t i = 0; i < 512; i += 16) {
+    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 544 + i)));
   }
-  _mm_storeu_si128((void *)(middle + 512), _mm_loadu_si128((const void *)(data + 512)));
-  _mm_storeu_si128((void *)(middle + 528), _mm_loadu_si128((const void *)(data + 528)));
-  fw_bike_l1_kem_avx2_karatsuba_34(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_32((data + 544), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_34(middle, workspace);
+  vstore128(middle + 512, vload128(data + 512));
+  vstore128(middle + 528, vload128(data + 528));
+  karatsuba_34(data, workspace);
+  karatsuba_32(data + 544, workspace);
+  karatsuba_34(middle, workspace);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 240u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 272))), _mm_loadu_si128((const void *)(data + (i1 + 544))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 272)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 816)))), _mm_loadu_si128((const void *)(middle + (i1 + 272))));
-    _mm_storeu_si128((void *)(data + (i1 + 544)), sum2);
+  for (size_t i = 0; i < 240; i += 16) {
+    __m128i shared = vxor128(vload128(data + 272 + i), vload128(data + 544 + i));
+    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
+    vstore128(data + 272 + i, sum);
+    sum = vxor3_128(shared, vload128(data + 816 + i), vload128(middle + 272 + i));
+    vstore128(data + 544 + i, sum);
   }
-  __m128i shared1 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 512)), _mm_loadu_si128((const void *)(data + 784)));
-  __m128i sum3 = _mm_xor_si128(_mm_xor_si128(shared1, _mm_loadu_si128((const void *)(data + 240))), _mm_loadu_si128((const void *)(middle + 240)));
-  _mm_storeu_si128((void *)(data + 512), sum3);
-  _mm_storeu_si128((void *)(data + 784), _mm_xor_si128(shared1, _mm_loadu_si128((const void *)(middle + 512))));
-  __m128i shared2 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 528)), _mm_loadu_si128((const void *)(data + 800)));
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(shared2, _mm_loadu_si128((const void *)(data + 256))), _mm_loadu_si128((const void *)(middle + 256)));
-  _mm_storeu_si128((void *)(data + 528), sum4);
-  _mm_storeu_si128((void *)(data + 800), _mm_xor_si128(shared2, _mm_loadu_si128((const void *)(middle + 528))));
+  __m128i shared0 = vxor128(vload128(data + 512), vload128(data + 784));
+  __m128i sum = vxor3_128(shared0, vload128(data + 240), vload128(middle + 240));
+  vstore128(data + 512, sum);
+  vstore128(data + 784, vxor128(shared0, vload128(middle + 512)));
+  __m128i shared1 = vxor128(vload128(data + 528), vload128(data + 800));
+  sum = vxor3_128(shared1, vload128(data + 256), vload128(middle + 256));
+  vstore128(data + 528, sum);
+  vstore128(data + 800, vxor128(shared1, vload128(middle + 528)));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 64 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[1024].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_64(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 256;
+FW_SUBROUTINE void karatsuba_64(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 256; /* 512 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 512u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 512))));
-    _mm_storeu_si128((void *)(middle + i), sum);
+  for (size_t i = 0; i < 512; i += 16) {
+    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 512 + i)));
   }
-  fw_bike_l1_kem_avx2_karatsuba_32(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_32((data + 512), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_32(middle, workspace);
+  karatsuba_32(data, workspace);
+  karatsuba_32(data + 512, workspace);
+  karatsuba_32(middle, workspace);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 256u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 256))), _mm_loadu_si128((const void *)(data + (i1 + 512))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 256)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 768)))), _mm_loadu_si128((const void *)(middle + (i1 + 256))));
-    _mm_storeu_si128((void *)(data + (i1 + 512)), sum2);
+  for (size_t i = 0; i < 256; i += 16) {
+    __m128i shared = vxor128(vload128(data + 256 + i), vload128(data + 512 + i));
+    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
+    vstore128(data + 256 + i, sum);
+    sum = vxor3_128(shared, vload128(data + 768 + i), vload128(middle + 256 + i));
+    vstore128(data + 512 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 68 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[1088].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_68(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 320;
+FW_SUBROUTINE void karatsuba_68(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 320; /* 544 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 544u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 544))));
-    _mm_storeu_si128((void *)(middle + i), sum);
+  for (size_t i = 0; i < 544; i += 16) {
+    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 544 + i)));
   }
-  fw_bike_l1_kem_avx2_karatsuba_34(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_34((data + 544), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_34(middle, workspace);
+  karatsuba_34(data, workspace);
+  karatsuba_34(data + 544, workspace);
+  karatsuba_34(middle, workspace);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 272u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 272))), _mm_loadu_si128((const void *)(data + (i1 + 544))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 272)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 816)))), _mm_loadu_si128((const void *)(middle + (i1 + 272))));
-    _mm_storeu_si128((void *)(data + (i1 + 544)), sum2);
+  for (size_t i = 0; i < 272; i += 16) {
+    __m128i shared = vxor128(vload128(data + 272 + i), vload128(data + 544 + i));
+    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
+    vstore128(data + 272 + i, sum);
+    sum = vxor3_128(shared, vload128(data + 816 + i), vload128(middle + 272 + i));
+    vstore128(data + 544 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 196 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[3136].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_toom_196(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const at_w = workspace + 896;
-  uint8_t *const at_inverse_of_w = workspace + 1984;
+FW_SUBROUTINE void toom_196(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const at_w = workspace + 896; /* 1088 bytes */
+  uint8_t *const at_inverse_of_w = workspace + 1984; /* 1088 bytes */
+
   /* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
-  _mm_storeu_si128((void *)at_w, _mm_loadu_si128((const void *)data));
-  _mm_storeu_si128((void *)at_inverse_of_w, _mm_loadu_si128((const void *)(data + 2112)));
-  __m128i bits = _mm_loadu_si128((const void *)(data + 1056));
-  _mm_storeu_si128((void *)(at_w + 16), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 16)), bits));
-  _mm_storeu_si128((void *)(at_inverse_of_w + 16), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 2128)), bits));
-  for (uint64_t i = 0; i < 992u; i += 16) {
-    __m128i bits1 = _mm_loadu_si128((const void *)(data + i));
-    __m128i bits2 = _mm_loadu_si128((const void *)(data + (i + 2112)));
-    __m128i sum = _mm_xor_si128(_mm_xor_si128(bits1, _mm_loadu_si128((const void *)(data + (i + 1056)))), bits2);
-    _mm_storeu_si128((void *)(data + (i + 1056)), sum);
-    __m128i bits3 = _mm_loadu_si128((const void *)(data + (i + 1072)));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 32))), bits3), bits2);
-    _mm_storeu_si128((void *)(at_w + (i + 32)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 2144))), bits3), bits1);
-    _mm_storeu_si128((void *)(at_inverse_of_w + (i + 32)), sum2);
+  vstore128(at_w, vload128(data));
+  vstore128(at_inverse_of_w, vload128(data + 2112));
+  __m128i data0 = vload128(data + 1056);
+  vstore128(at_w + 16, vxor128(vload128(data + 16), data0));
+  vstore128(at_inverse_of_w + 16, vxor128(vload128(data + 2128), data0));
+  for (size_t i = 0; i < 992; i += 16) {
+    __m128i data1 = vload128(data + i);
+    __m128i data2 = vload128(data + 2112 + i);
+    vstore128(data + 1056 + i, vxor3_128(data1, vload128(data + 1056 + i), data2));
+    __m128i data3 = vload128(data + 1072 + i);
+    vstore128(at_w + 32 + i, vxor3_128(vload128(data + 32 + i), data3, data2));
+    __m128i sum = vxor3_128(vload128(data + 2144 + i), data3, data1);
+    vstore128(at_inverse_of_w + 32 + i, sum);
   }
-  for (uint64_t i1 = 0; i1 < 32u; i1 += 16) {
-    __m128i bits4 = _mm_loadu_si128((const void *)(data + (i1 + 992)));
-    __m128i bits5 = _mm_loadu_si128((const void *)(data + (i1 + 3104)));
-    __m128i sum3 = _mm_xor_si128(_mm_xor_si128(bits4, _mm_loadu_si128((const void *)(data + (i1 + 2048)))), bits5);
-    _mm_storeu_si128((void *)(data + (i1 + 2048)), sum3);
-    __m128i bits6 = _mm_loadu_si128((const void *)(data + (i1 + 2064)));
-    __m128i sum4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 1024))), bits6), bits5);
-    _mm_storeu_si128((void *)(at_w + (i1 + 1024)), sum4);
-    _mm_storeu_si128((void *)(at_inverse_of_w + (i1 + 1024)), _mm_xor_si128(bits6, bits4));
+  for (size_t i = 0; i < 32; i += 16) {
+    __m128i data1 = vload128(data + 992 + i);
+    __m128i data2 = vload128(data + 3104 + i);
+    vstore128(data + 2048 + i, vxor3_128(data1, vload128(data + 2048 + i), data2));
+    __m128i data3 = vload128(data + 2064 + i);
+    vstore128(at_w + 1024 + i, vxor3_128(vload128(data + 1024 + i), data3, data2));
+    vstore128(at_inverse_of_w + 1024 + i, vxor128(data3, data1));
   }
-  __m128i bits7 = _mm_loadu_si128((const void *)(data + 1024));
-  _mm_storeu_si128((void *)(data + 2080), _mm_xor_si128(bits7, _mm_loadu_si128((const void *)(data + 2080))));
-  __m128i bits8 = _mm_loadu_si128((const void *)(data + 2096));
-  _mm_storeu_si128((void *)(at_inverse_of_w + 1056), _mm_xor_si128(bits8, bits7));
-  _mm_storeu_si128((void *)(at_w + 1056), bits8);
-  __m128i bits9 = _mm_loadu_si128((const void *)(data + 1040));
-  _mm_storeu_si128((void *)(data + 2096), _mm_xor_si128(bits9, bits8));
-  _mm_storeu_si128((void *)(at_inverse_of_w + 1072), bits9);
-  _mm_storeu_si128((void *)(at_w + 1072), _mm_setzero_si128());
+  data0 = vload128(data + 1024);
+  vstore128(data + 2080, vxor128(data0, vload128(data + 2080)));
+  __m128i data1 = vload128(data + 2096);
+  vstore128(at_inverse_of_w + 1056, vxor128(data1, data0));
+  vstore128(at_w + 1056, data1);
+  data0 = vload128(data + 1040);
+  vstore128(data + 2096, vxor128(data0, data1));
+  vstore128(at_inverse_of_w + 1072, data0);
+  vstore128(at_w + 1072, vzero128());
+
   /* Multiply at those points, at 0 and at infinity. */
-  fw_bike_l1_kem_avx2_karatsuba_66(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_66((data + 1056), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_64((data + 2112), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_68(at_w, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_68(at_inverse_of_w, workspace);
+  karatsuba_66(data, workspace);
+  karatsuba_66(data + 1056, workspace);
+  karatsuba_64(data + 2112, workspace);
+  karatsuba_68(at_w, workspace);
+  karatsuba_68(at_inverse_of_w, workspace);
+
   /* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
-  __m128i bits10 = _mm_loadu_si128((const void *)data);
-  __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)at_w), bits10);
-  __m128i bits11 = _mm_xor_si128(sum5, _mm_loadu_si128((const void *)at_inverse_of_w));
-  __m128i c1_w = sum5;
-  __m128i bits12 = _mm_loadu_si128((const void *)(data + 2112));
-  __m128i odd_sum_w = _mm_xor_si128(bits11, bits12);
-  __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 16)), _mm_loadu_si128((const void *)(data + 16)));
-  __m128i old_odd_sum_w = odd_sum_w;
-  __m128i shared = _mm_xor_si128(sum6, old_odd_sum_w);
-  __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 16)), _mm_loadu_si128((const void *)(data + 2128)));
-  __m128i sum8 = _mm_xor_si128(sum7, shared);
-  __m128i odd_sum = _mm_alignr_epi8(sum8, old_odd_sum_w, 8);
-  __m128i c2 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 1056)), bits10), bits12), odd_sum);
-  __m128i bits13 = _mm_xor_si128(shared, c2);
-  _mm_storeu_si128((void *)(data + 1056), c2);
-  odd_sum_w = sum8;
-  __m128i old_c1_w = c1_w;
-  __m128i sum9 = _mm_xor_si128(bits13, old_c1_w);
-  __m128i c1 = _mm_alignr_epi8(sum9, old_c1_w, 8);
-  _mm_storeu_si128((void *)at_inverse_of_w, _mm_xor_si128(c1, odd_sum));
-  _mm_storeu_si128((void *)at_w, c1);
-  c1_w = sum9;
-  for (uint64_t i2 = 0; i2 < 992u; i2 += 16) {
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i2 + 32))), _mm_loadu_si128((const void *)(data + (i2 + 32))));
-    __m128i old_odd_sum_w1 = odd_sum_w;
-    __m128i shared1 = _mm_xor_si128(_mm_xor_si128(sum10, _mm_loadu_si128((const void *)(data + (i2 + 2112)))), old_odd_sum_w1);
-    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i2 + 1072))), _mm_loadu_si128((const void *)(data + (i2 + 16))));
-    __m128i sum12 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + (i2 + 32))), _mm_loadu_si128((const void *)(data + (i2 + 2144))));
-    __m128i sum13 = _mm_xor_si128(_mm_xor_si128(sum12, _mm_loadu_si128((const void *)(data + i2))), shared1);
-    __m128i odd_sum1 = _mm_alignr_epi8(sum13, old_odd_sum_w1, 8);
-    __m128i c2_1 = _mm_xor_si128(_mm_xor_si128(sum11, _mm_loadu_si128((const void *)(data + (i2 + 2128)))), odd_sum1);
-    __m128i bits14 = _mm_xor_si128(shared1, c2_1);
-    _mm_storeu_si128((void *)(data + (i2 + 1072)), c2_1);
-    odd_sum_w = sum13;
-    __m128i old_c1_w1 = c1_w;
-    __m128i sum14 = _mm_xor_si128(bits14, old_c1_w1);
-    __m128i c1_1 = _mm_alignr_epi8(sum14, old_c1_w1, 8);
-    _mm_storeu_si128((void *)(at_inverse_of_w + (i2 + 16)), _mm_xor_si128(c1_1, odd_sum1));
-    _mm_storeu_si128((void *)(at_w + (i2 + 16)), c1_1);
-    c1_w = sum14;
+  data0 = vload128(data);
+  __m128i c1_w = vxor128(vload128(at_w), data0);
+  data1 = vload128(data + 2112);
+  __m128i odd_sum_w = vxor3_128(c1_w, vload128(at_inverse_of_w), data1);
+  __m128i shared0 = vxor3_128(vload128(at_w + 16), vload128(data + 16), odd_sum_w);
+  __m128i new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 16), vload128(data + 2128), shared0);
+  __m128i odd_sum0 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
+  __m128i c2_0 = vxor4_128(vload128(data + 1056), data0, data1, odd_sum0);
+  vstore128(data + 1056, c2_0);
+  odd_sum_w = new_odd_sum_w;
+  __m128i new_c1_w = vxor3_128(shared0, c2_0, c1_w);
+  __m128i c1_0 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
+  vstore128(at_inverse_of_w, vxor128(c1_0, odd_sum0));
+  vstore128(at_w, c1_0);
+  c1_w = new_c1_w;
+  for (size_t i = 0; i < 992; i += 16) {
+    __m128i shared = vxor4_128(vload128(at_w + 32 + i), vload128(data + 32 + i),
+                               vload128(data + 2112 + i), odd_sum_w);
+    __m128i new_odd_sum_w0 = vxor4_128(vload128(at_inverse_of_w + 32 + i),
+                                       vload128(data + 2144 + i), vload128(data + i), shared);
+    __m128i odd_sum = _mm_alignr_epi8(new_odd_sum_w0, odd_sum_w, 8);
+    __m128i c2 = vxor4_128(vload128(data + 1072 + i), vload128(data + 16 + i),
+                           vload128(data + 2128 + i), odd_sum);
+    vstore128(data + 1072 + i, c2);
+    odd_sum_w = new_odd_sum_w0;
+    __m128i new_c1_w0 = vxor3_128(shared, c2, c1_w);
+    __m128i c1 = _mm_alignr_epi8(new_c1_w0, c1_w, 8);
+    vstore128(at_inverse_of_w + 16 + i, vxor128(c1, odd_sum));
+    vstore128(at_w + 16 + i, c1);
+    c1_w = new_c1_w0;
   }
-  __m128i bits15 = _mm_loadu_si128((const void *)(data + 1024));
-  __m128i sum15 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1024)), bits15), _mm_loadu_si128((const void *)(data + 3104)));
-  __m128i old_odd_sum_w2 = odd_sum_w;
-  __m128i shared2 = _mm_xor_si128(sum15, old_odd_sum_w2);
-  __m128i bits16 = _mm_loadu_si128((const void *)(data + 1008));
-  __m128i bits17 = _mm_loadu_si128((const void *)(data + 3120));
-  __m128i sum16 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 1024)), _mm_loadu_si128((const void *)(data + 992)));
-  __m128i sum17 = _mm_xor_si128(sum16, shared2);
-  __m128i odd_sum2 = _mm_alignr_epi8(sum17, old_odd_sum_w2, 8);
-  __m128i c2_2 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 2064)), bits16), bits17), odd_sum2);
-  __m128i bits18 = _mm_xor_si128(shared2, c2_2);
-  _mm_storeu_si128((void *)(data + 2064), c2_2);
-  odd_sum_w = sum17;
-  __m128i old_c1_w2 = c1_w;
-  __m128i sum18 = _mm_xor_si128(bits18, old_c1_w2);
-  __m128i c1_2 = _mm_alignr_epi8(sum18, old_c1_w2, 8);
-  _mm_storeu_si128((void *)(at_inverse_of_w + 1008), _mm_xor_si128(c1_2, odd_sum2));
-  _mm_storeu_si128((void *)(at_w + 1008), c1_2);
-  c1_w = sum18;
-  __m128i bits19 = _mm_loadu_si128((const void *)(data + 1040));
-  __m128i old_odd_sum_w3 = odd_sum_w;
-  __m128i shared3 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1040)), bits19), bits17), old_odd_sum_w3);
-  __m128i sum19 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 1040)), bits16), shared3);
-  __m128i odd_sum3 = _mm_alignr_epi8(sum19, old_odd_sum_w3, 8);
-  __m128i c2_3 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 2080)), bits15), odd_sum3);
-  __m128i bits20 = _mm_xor_si128(shared3, c2_3);
-  _mm_storeu_si128((void *)(data + 2080), c2_3);
-  odd_sum_w = sum19;
-  __m128i old_c1_w3 = c1_w;
-  __m128i sum20 = _mm_xor_si128(bits20, old_c1_w3);
-  __m128i c1_3 = _mm_alignr_epi8(sum20, old_c1_w3, 8);
-  _mm_storeu_si128((void *)(at_inverse_of_w + 1024), _mm_xor_si128(c1_3, odd_sum3));
-  _mm_storeu_si128((void *)(at_w + 1024), c1_3);
-  c1_w = sum20;
-  __m128i old_odd_sum_w4 = odd_sum_w;
-  __m128i shared4 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 1056)), old_odd_sum_w4);
-  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 1056)), bits15), shared4);
-  __m128i odd_sum4 = _mm_alignr_epi8(sum21, old_odd_sum_w4, 8);
-  __m128i c2_4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 2096)), bits19), odd_sum4);
-  __m128i bits21 = _mm_xor_si128(shared4, c2_4);
-  _mm_storeu_si128((void *)(data + 2096), c2_4);
-  odd_sum_w = sum21;
-  __m128i old_c1_w4 = c1_w;
-  __m128i sum22 = _mm_xor_si128(bits21, old_c1_w4);
-  __m128i c1_4 = _mm_alignr_epi8(sum22, old_c1_w4, 8);
-  _mm_storeu_si128((void *)(at_inverse_of_w + 1040), _mm_xor_si128(c1_4, odd_sum4));
-  _mm_storeu_si128((void *)(at_w + 1040), c1_4);
-  c1_w = sum22;
+  data0 = vload128(data + 1024);
+  __m128i shared1 = vxor4_128(vload128(at_w + 1024), data0, vload128(data + 3104), odd_sum_w);
+  data1 = vload128(data + 1008);
+  __m128i data2 = vload128(data + 3120);
+  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 1024), vload128(data + 992), shared1);
+  __m128i odd_sum1 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
+  __m128i c2_1 = vxor4_128(vload128(data + 2064), data1, data2, odd_sum1);
+  vstore128(data + 2064, c2_1);
+  odd_sum_w = new_odd_sum_w;
+  new_c1_w = vxor3_128(shared1, c2_1, c1_w);
+  __m128i c1_1 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
+  vstore128(at_inverse_of_w + 1008, vxor128(c1_1, odd_sum1));
+  vstore128(at_w + 1008, c1_1);
+  c1_w = new_c1_w;
+  __m128i data3 = vload128(data + 1040);
+  __m128i shared2 = vxor4_128(vload128(at_w + 1040), data3, data2, odd_sum_w);
+  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 1040), data1, shared2);
+  __m128i odd_sum2 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
+  __m128i c2_2 = vxor3_128(vload128(data + 2080), data0, odd_sum2);
+  vstore128(data + 2080, c2_2);
+  odd_sum_w = new_odd_sum_w;
+  new_c1_w = vxor3_128(shared2, c2_2, c1_w);
+  __m128i c1_2 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
+  vstore128(at_inverse_of_w + 1024, vxor128(c1_2, odd_sum2));
+  vstore128(at_w + 1024, c1_2);
+  c1_w = new_c1_w;
+  __m128i shared3 = vxor128(vload128(at_w + 1056), odd_sum_w);
+  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 1056), data0, shared3);
+  __m128i odd_sum3 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
+  __m128i c2_3 = vxor3_128(vload128(data + 2096), data3, odd_sum3);
+  vstore128(data + 2096, c2_3);
+  odd_sum_w = new_odd_sum_w;
+  new_c1_w = vxor3_128(shared3, c2_3, c1_w);
+  __m128i c1_3 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
+  vstore128(at_inverse_of_w + 1040, vxor128(c1_3, odd_sum3));
+  vstore128(at_w + 1040, c1_3);
+  c1_w = new_c1_w;
+
   /* The even coefficients are in place; add the odd ones across them. */
-  for (uint64_t i3 = 0; i3 < 1056u; i3 += 16) {
-    __m128i sum23 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i3 + 528))), _mm_loadu_si128((const void *)(at_w + i3)));
-    _mm_storeu_si128((void *)(data + (i3 + 528)), sum23);
+  for (size_t i = 0; i < 1056; i += 16) {
+    vstore128(data + 528 + i, vxor128(vload128(data + 528 + i), vload128(at_w + i)));
   }
-  for (uint64_t i4 = 0; i4 < 1056u; i4 += 16) {
-    __m128i sum24 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i4 + 1584))), _mm_loadu_si128((const void *)(at_inverse_of_w + i4)));
-    _mm_storeu_si128((void *)(data + (i4 + 1584)), sum24);
+  for (size_t i = 0; i < 1056; i += 16) {
+    __m128i sum = vxor128(vload128(data + 1584 + i), vload128(at_inverse_of_w + i));
+    vstore128(data + 1584 + i, sum);
   }
 }
 
 /* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
  * bits in the last byte of a or b may be set, and count as terms of Q's factors.
+ * Writes out[1600]. Reads a[1600], b[1600].
  */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const product = workspace + 3072;
-  const uint8_t *const low_35_bits = tables + 128;
+FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                  uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const product = workspace + 3072; /* 3168 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+
   /* Pair each word of a with that of b. */
-  for (uint64_t i = 0; i < 1568u; i += 16) {
-    __m128i bits = _mm_loadu_si128((const void *)(a + i));
-    __m128i bits1 = _mm_loadu_si128((const void *)(b + i));
-    _mm_storeu_si128((void *)(product + i * 2), _mm_unpacklo_epi64(bits, bits1));
-    _mm_storeu_si128((void *)(product + (i * 2 + 16)), _mm_unpackhi_epi64(bits, bits1));
+  for (size_t i = 0; i < 1568; i += 16) {
+    __m128i a0 = vload128(a + i);
+    __m128i b0 = vload128(b + i);
+    vstore128(product + 2 * i, _mm_unpacklo_epi64(a0, b0));
+    vstore128(product + 16 + 2 * i, _mm_unpackhi_epi64(a0, b0));
   }
-  fw_bike_l1_kem_avx2_toom_196(product, workspace);
+  toom_196(product, workspace);
+
   /* Reduce: x^12323 is 1, so add the upper part to the lower. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 32) {
-    __m256i bits2 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(product + (i1 + 1536))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(product + (i1 + 1544))), 29));
-    _mm256_storeu_si256((void *)(out + i1), _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + i1)), bits2));
+  for (size_t i = 0; i < 1536; i += 32) {
+    __m256i shifted = vshr_pair(vload(product + 1536 + i), vload(product + 1544 + i), 35);
+    vstore(out + i, vxor(vload(product + i), shifted));
   }
-  __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(product + 3072)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(product + 3080)), 29));
-  __m256i masked = _mm256_and_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(product + 1536)), bits3), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Set out to a * a. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const spread_low_nibble = tables + 192;
-  uint8_t *const spread = workspace + 0;
-  const uint8_t *const low_35_bits = tables + 128;
-  /* Move bit i to bit 2i. */
-  for (uint64_t i = 0; i < 1536u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
-    __m256i masked = _mm256_and_si256(bits, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked1 = _mm256_and_si256(_mm256_srli_epi64(bits, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked1));
-    __m256i sum1 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked1));
-    __m256i bits1 = _mm256_unpacklo_epi8(sum, sum1);
-    __m256i bits2 = _mm256_unpackhi_epi8(sum, sum1);
-    _mm256_storeu_si256((void *)(spread + i * 2), _mm256_permute2x128_si256(bits1, bits2, 32));
-    _mm256_storeu_si256((void *)(spread + (i * 2 + 32)), _mm256_permute2x128_si256(bits1, bits2, 49));
-  }
-  __m256i bits3 = _mm256_loadu_si256((const void *)(a + 1536));
-  __m256i masked2 = _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_0f));
-  __m256i masked3 = _mm256_and_si256(_mm256_srli_epi64(bits3, 4), _mm256_loadu_si256((const void *)each_0f));
-  __m256i sum2 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked2), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked3));
-  __m256i sum3 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked3));
-  __m256i bits4 = _mm256_permute2x128_si256(_mm256_unpacklo_epi8(sum2, sum3), _mm256_unpackhi_epi8(sum2, sum3), 32);
-  _mm256_storeu_si256((void *)(spread + 3072), bits4);
-  /* Reduce: x^12323 is 1, so add the upper part to the lower. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 32) {
-    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 1536))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 1544))), 29));
-    _mm256_storeu_si256((void *)(out + i1), _mm256_xor_si256(_mm256_loadu_si256((const void *)(spread + i1)), bits5));
-  }
-  __m256i bits6 = _mm256_loadu_si256((const void *)(spread + 3072));
-  __m256i bits7 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits6, bits6, 129), bits6, 8), 29);
-  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(spread + 1536)), _mm256_or_si256(_mm256_srli_epi64(bits6, 35), bits7));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_35_bits)));
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Transpose the 64 rows of 512 bits that the table picks from source. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_transpose_1632(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6336;
-  const uint8_t *const shift_counts1 = tables + 6336;
-  const uint8_t *const each_55 = tables + 224;
-  const uint8_t *const shift_counts2 = tables + 6336;
-  const uint8_t *const shift_counts3 = tables + 6336;
-  const uint8_t *const each_33 = tables + 256;
-  const uint8_t *const shift_counts4 = tables + 6336;
-  const uint8_t *const shift_counts5 = tables + 6336;
-  const uint8_t *const shift_counts6 = tables + 6336;
-  const uint8_t *const shift_counts7 = tables + 6336;
-  const uint8_t *const each_0f = tables + 160;
-  /* Eight rows at a time: make a byte of each column. */
-  for (uint64_t group = 0; group < 8u; group += 1) {
-    uint64_t product = group * 24u;
-    for (uint64_t columns = 0; columns < 64u; columns += 32) {
-      uint64_t bits = (group * 64u) + columns;
-      uint64_t row_start = fw_bike_l1_load16((rows + product));
-      uint64_t bits1 = row_start + columns;
-      uint64_t shift = fw_bike_l1_load8((rows + (product + 2)));
-      __m256i bits2 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts + shift))));
-      __m256i bits3 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts + (shift + 8)))));
-      __m256i row = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits1)), bits2), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits1 + 1))), bits3));
-      uint64_t row_start1 = fw_bike_l1_load16((rows + (product + 3)));
-      uint64_t bits4 = row_start1 + columns;
-      uint64_t shift1 = fw_bike_l1_load8((rows + (product + 5)));
-      __m256i bits5 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts1 + shift1))));
-      __m256i bits6 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts1 + (shift1 + 8)))));
-      __m256i row1 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits4)), bits5), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits4 + 1))), bits6));
-      __m256i masked = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(row, 1), row1), _mm256_loadu_si256((const void *)each_55));
-      __m256i sum = _mm256_xor_si256(row1, masked);
-      __m256i sum1 = _mm256_xor_si256(row, _mm256_slli_epi64(masked, 1));
-      uint64_t row_start2 = fw_bike_l1_load16((rows + (product + 6)));
-      uint64_t bits7 = row_start2 + columns;
-      uint64_t shift2 = fw_bike_l1_load8((rows + (product + 8)));
-      __m256i bits8 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts2 + shift2))));
-      __m256i bits9 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts2 + (shift2 + 8)))));
-      __m256i row2 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits7)), bits8), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits7 + 1))), bits9));
-      uint64_t row_start3 = fw_bike_l1_load16((rows + (product + 9)));
-      uint64_t bits10 = row_start3 + columns;
-      uint64_t shift3 = fw_bike_l1_load8((rows + (product + 11)));
-      __m256i bits11 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts3 + shift3))));
-      __m256i bits12 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts3 + (shift3 + 8)))));
-      __m256i row3 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits10)), bits11), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits10 + 1))), bits12));
-      __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(row2, 1), row3), _mm256_loadu_si256((const void *)each_55));
-      __m256i sum2 = _mm256_xor_si256(row3, masked1);
-      __m256i sum3 = _mm256_xor_si256(row2, _mm256_slli_epi64(masked1, 1));
-      __m256i masked2 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum1, 2), sum3), _mm256_loadu_si256((const void *)each_33));
-      __m256i sum4 = _mm256_xor_si256(sum3, masked2);
-      __m256i sum5 = _mm256_xor_si256(sum1, _mm256_slli_epi64(masked2, 2));
-      uint64_t row_start4 = fw_bike_l1_load16((rows + (product + 12)));
-      uint64_t bits13 = row_start4 + columns;
-      uint64_t shift4 = fw_bike_l1_load8((rows + (product + 14)));
-      __m256i bits14 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts4 + shift4))));
-      __m256i bits15 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts4 + (shift4 + 8)))));
-      __m256i row4 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits13)), bits14), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits13 + 1))), bits15));
-      uint64_t row_start5 = fw_bike_l1_load16((rows + (product + 15)));
-      uint64_t bits16 = row_start5 + columns;
-      uint64_t shift5 = fw_bike_l1_load8((rows + (product + 17)));
-      __m256i bits17 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts5 + shift5))));
-      __m256i bits18 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts5 + (shift5 + 8)))));
-      __m256i row5 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits16)), bits17), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits16 + 1))), bits18));
-      __m256i masked3 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(row4, 1), row5), _mm256_loadu_si256((const void *)each_55));
-      __m256i sum6 = _mm256_xor_si256(row5, masked3);
-      __m256i sum7 = _mm256_xor_si256(row4, _mm256_slli_epi64(masked3, 1));
-      uint64_t row_start6 = fw_bike_l1_load16((rows + (product + 18)));
-      uint64_t bits19 = row_start6 + columns;
-      uint64_t shift6 = fw_bike_l1_load8((rows + (product + 20)));
-      __m256i bits20 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts6 + shift6))));
-      __m256i bits21 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts6 + (shift6 + 8)))));
-      __m256i row6 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits19)), bits20), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits19 + 1))), bits21));
-      uint64_t row_start7 = fw_bike_l1_load16((rows + (product + 21)));
-      uint64_t bits22 = row_start7 + columns;
-      uint64_t shift7 = fw_bike_l1_load8((rows + (product + 23)));
-      __m256i bits23 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts7 + shift7))));
-      __m256i bits24 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts7 + (shift7 + 8)))));
-      __m256i row7 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits22)), bits23), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits22 + 1))), bits24));
-      __m256i masked4 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(row6, 1), row7), _mm256_loadu_si256((const void *)each_55));
-      __m256i sum8 = _mm256_xor_si256(row7, masked4);
-      __m256i sum9 = _mm256_xor_si256(row6, _mm256_slli_epi64(masked4, 1));
-      __m256i masked5 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum7, 2), sum9), _mm256_loadu_si256((const void *)each_33));
-      __m256i sum10 = _mm256_xor_si256(sum9, masked5);
-      __m256i sum11 = _mm256_xor_si256(sum7, _mm256_slli_epi64(masked5, 2));
-      __m256i masked6 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum5, 4), sum11), _mm256_loadu_si256((const void *)each_0f));
-      _mm256_storeu_si256((void *)(words + (bits + 2048)), _mm256_xor_si256(sum11, masked6));
-      _mm256_storeu_si256((void *)(words + bits), _mm256_xor_si256(sum5, _mm256_slli_epi64(masked6, 4)));
-      __m256i masked7 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum, 2), sum2), _mm256_loadu_si256((const void *)each_33));
-      __m256i sum12 = _mm256_xor_si256(sum2, masked7);
-      __m256i sum13 = _mm256_xor_si256(sum, _mm256_slli_epi64(masked7, 2));
-      __m256i masked8 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum6, 2), sum8), _mm256_loadu_si256((const void *)each_33));
-      __m256i sum14 = _mm256_xor_si256(sum8, masked8);
-      __m256i sum15 = _mm256_xor_si256(sum6, _mm256_slli_epi64(masked8, 2));
-      __m256i masked9 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum13, 4), sum15), _mm256_loadu_si256((const void *)each_0f));
-      _mm256_storeu_si256((void *)(words + (bits + 2560)), _mm256_xor_si256(sum15, masked9));
-      _mm256_storeu_si256((void *)(words + (bits + 512)), _mm256_xor_si256(sum13, _mm256_slli_epi64(masked9, 4)));
-      __m256i masked10 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum4, 4), sum10), _mm256_loadu_si256((const void *)each_0f));
-      _mm256_storeu_si256((void *)(words + (bits + 3072)), _mm256_xor_si256(sum10, masked10));
-      _mm256_storeu_si256((void *)(words + (bits + 1024)), _mm256_xor_si256(sum4, _mm256_slli_epi64(masked10, 4)));
-      __m256i masked11 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum12, 4), sum14), _mm256_loadu_si256((const void *)each_0f));
-      _mm256_storeu_si256((void *)(words + (bits + 3584)), _mm256_xor_si256(sum14, masked11));
-      _mm256_storeu_si256((void *)(words + (bits + 1536)), _mm256_xor_si256(sum12, _mm256_slli_epi64(masked11, 4)));
-    }
-  }
-  /* Gather each column's eight bytes into a word. */
-  for (uint64_t part = 0; part < 4096u; part += 512) {
-    for (uint64_t columns1 = 0; columns1 < 64u; columns1 += 32) {
-      uint64_t bits25 = part + columns1;
-      __m256i bits26 = _mm256_loadu_si256((const void *)(words + bits25));
-      __m256i bits27 = _mm256_loadu_si256((const void *)(words + (bits25 + 64)));
-      __m256i bits28 = _mm256_unpacklo_epi8(bits26, bits27);
-      __m256i bits29 = _mm256_unpackhi_epi8(bits26, bits27);
-      __m256i bits30 = _mm256_loadu_si256((const void *)(words + (bits25 + 128)));
-      __m256i bits31 = _mm256_loadu_si256((const void *)(words + (bits25 + 192)));
-      __m256i bits32 = _mm256_unpacklo_epi8(bits30, bits31);
-      __m256i bits33 = _mm256_unpackhi_epi8(bits30, bits31);
-      __m256i bits34 = _mm256_unpacklo_epi16(bits28, bits32);
-      __m256i bits35 = _mm256_unpackhi_epi16(bits28, bits32);
-      __m256i bits36 = _mm256_loadu_si256((const void *)(words + (bits25 + 256)));
-      __m256i bits37 = _mm256_loadu_si256((const void *)(words + (bits25 + 320)));
-      __m256i bits38 = _mm256_unpacklo_epi8(bits36, bits37);
-      __m256i bits39 = _mm256_unpackhi_epi8(bits36, bits37);
-      __m256i bits40 = _mm256_loadu_si256((const void *)(words + (bits25 + 384)));
-      __m256i bits41 = _mm256_loadu_si256((const void *)(words + (bits25 + 448)));
-      __m256i bits42 = _mm256_unpacklo_epi8(bits40, bits41);
-      __m256i bits43 = _mm256_unpackhi_epi8(bits40, bits41);
-      __m256i bits44 = _mm256_unpacklo_epi16(bits38, bits42);
-      __m256i bits45 = _mm256_unpackhi_epi16(bits38, bits42);
-      _mm256_storeu_si256((void *)(words + bits25), _mm256_unpacklo_epi32(bits34, bits44));
-      _mm256_storeu_si256((void *)(words + (bits25 + 64)), _mm256_unpackhi_epi32(bits34, bits44));
-      _mm256_storeu_si256((void *)(words + (bits25 + 128)), _mm256_unpacklo_epi32(bits35, bits45));
-      _mm256_storeu_si256((void *)(words + (bits25 + 192)), _mm256_unpackhi_epi32(bits35, bits45));
-      __m256i bits46 = _mm256_unpacklo_epi16(bits29, bits33);
-      __m256i bits47 = _mm256_unpackhi_epi16(bits29, bits33);
-      __m256i bits48 = _mm256_unpacklo_epi16(bits39, bits43);
-      __m256i bits49 = _mm256_unpackhi_epi16(bits39, bits43);
-      _mm256_storeu_si256((void *)(words + (bits25 + 256)), _mm256_unpacklo_epi32(bits46, bits48));
-      _mm256_storeu_si256((void *)(words + (bits25 + 320)), _mm256_unpackhi_epi32(bits46, bits48));
-      _mm256_storeu_si256((void *)(words + (bits25 + 384)), _mm256_unpacklo_epi32(bits47, bits49));
-      _mm256_storeu_si256((void *)(words + (bits25 + 448)), _mm256_unpackhi_epi32(bits47, bits49));
-    }
-  }
-}
-
-/* Square the element a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const cycle = workspace + 8192;
-  const uint8_t *const element_recipes = tables + 33280;
-  uint8_t *const words = workspace + 0;
-  uint8_t *const result = workspace + 8192;
-  const uint8_t *const low_35_bits = tables + 128;
-  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 29));
-  _mm256_storeu_si256((void *)cycle, _mm256_xor_si256(bits, _mm256_loadu_si256((const void *)a)));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(a + 1568));
-  __m256i bits2 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits1, bits1, 129), bits1, 8), 29);
-  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits1, 35), bits2), _mm256_loadu_si256((const void *)(a + 32)));
-  _mm256_storeu_si256((void *)(cycle + 32), sum);
-  for (uint64_t i = 0; i < 1472u; i += 64) {
-    _mm256_storeu_si256((void *)(cycle + (i + 64)), _mm256_loadu_si256((const void *)(a + (i + 64))));
-    _mm256_storeu_si256((void *)(cycle + (i + 96)), _mm256_loadu_si256((const void *)(a + (i + 96))));
-  }
-  __m256i bits3 = _mm256_loadu_si256((const void *)a);
-  __m256i bits4 = _mm256_srli_epi64(_mm256_alignr_epi8(bits3, _mm256_permute2x128_si256(bits3, bits3, 8), 8), 29);
-  __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + 1536)), _mm256_or_si256(bits4, _mm256_slli_epi64(bits3, 35)));
-  _mm256_storeu_si256((void *)(cycle + 1536), sum1);
-  __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 24)), 29), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 32)), 35));
-  _mm256_storeu_si256((void *)(cycle + 1568), _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + 1568)), bits5));
-  __m256i bits6 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 56)), 29), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 64)), 35));
-  _mm256_storeu_si256((void *)(cycle + 1600), bits6);
-  /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((element_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx2_transpose_1632((words + (block * 4096u)), cycle, (element_recipes + (((block * 192u) + recipe) + 8u)), tables);
-  }
-  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm256_storeu_si256((void *)(result + 1536), _mm256_setzero_si256());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((element_recipes + (recipe + 4)));
-  for (uint64_t i1 = 0; i1 < piece_bytes; i1 += 20) {
-    uint64_t bits7 = first_piece + i1;
-    uint64_t bits8 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + bits7)) * 8)) >> fw_bike_l1_load8((element_recipes + (bits7 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits7 + 2)))), bits8);
-    uint64_t bits9 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits7 + 5))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits7 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits7 + 7)))), bits9);
-    uint64_t bits10 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits7 + 10))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits7 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits7 + 12)))), bits10);
-    uint64_t bits11 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits7 + 15))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits7 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits7 + 17)))), bits11);
-  }
-  for (uint64_t i2 = 0; i2 < 1536u; i2 += 64) {
-    _mm256_storeu_si256((void *)(out + i2), _mm256_loadu_si256((const void *)(result + i2)));
-    _mm256_storeu_si256((void *)(out + (i2 + 32)), _mm256_loadu_si256((const void *)(result + (i2 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(result + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Set out to a^(2^k), which is a squared k times. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  const uint8_t *const low_35_bits = tables + 128;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(out + i), _mm256_loadu_si256((const void *)(a + i)));
-    _mm256_storeu_si256((void *)(out + (i + 32)), _mm256_loadu_si256((const void *)(a + (i + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(a + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-  /* From 0 on, squaring has period 12322: reduce k, without dividing. */
-  uint64_t left = k;
-  uint64_t multiple = UINT64_C(6460276736);
-  while (multiple >= 12322u) {
-    uint64_t old_left = left;
-    uint64_t old_multiple = multiple;
-    if (old_left >= old_multiple) {
-      left = (left - multiple);
-    }
-    multiple = (multiple >> 1u);
-  }
-  /* The binary digits of k that have no recipe are done one squaring at a time. */
-  uint64_t squarings = left & (uint64_t)-16377;
-  for (uint64_t i1 = 0; i1 < squarings; i1 += 1) {
-    fw_bike_l1__avx2__poly_sqr(out, out, workspace, tables);
-  }
-  uint64_t digit = left & 8u;
-  if (digit != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(0), workspace, tables);
-  }
-  uint64_t digit1 = left & 16u;
-  if (digit1 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(1660), workspace, tables);
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(3380), workspace, tables);
-  }
-  uint64_t digit2 = left & 32u;
-  if (digit2 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(4560), workspace, tables);
-  }
-  uint64_t digit3 = left & 64u;
-  if (digit3 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(5980), workspace, tables);
-    fw_bike_l1__avx2__poly_sqr(out, out, workspace, tables);
-  }
-  uint64_t digit4 = left & 128u;
-  if (digit4 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(7380), workspace, tables);
-  }
-  uint64_t digit5 = left & 256u;
-  if (digit5 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(9020), workspace, tables);
-    fw_bike_l1__avx2__poly_sqr(out, out, workspace, tables);
-  }
-  uint64_t digit6 = left & 512u;
-  if (digit6 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(10520), workspace, tables);
-  }
-  uint64_t digit7 = left & 1024u;
-  if (digit7 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(12192), workspace, tables);
-  }
-  uint64_t digit8 = left & 2048u;
-  if (digit8 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(13612), workspace, tables);
-    fw_bike_l1__avx2__poly_sqr(out, out, workspace, tables);
-  }
-  uint64_t digit9 = left & 4096u;
-  if (digit9 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(15172), workspace, tables);
-  }
-  uint64_t digit10 = left & 8192u;
-  if (digit10 != 0u) {
-    fw_bike_l1_kem_avx2_permute_element(out, out, UINT64_C(16612), workspace, tables);
-  }
-}
-
-/* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 288;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 320;
-  const uint8_t *const each_ff00 = tables + 352;
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const mirror_upper_16_bytes = tables + 416;
-  const uint8_t *const mirror_upper_8_bytes = tables + 448;
-  const uint8_t *const mirror_upper_4_bytes = tables + 480;
-  const uint8_t *const mirror_upper_2_bytes = tables + 512;
-  const uint8_t *const mirror_upper_1_bytes = tables + 544;
-  const uint8_t *const to_powers = tables + 576;
-  const uint8_t *const to_powers_odd = tables + 608;
-  const uint8_t *const to_powers1 = tables + 640;
-  const uint8_t *const to_powers_odd1 = tables + 672;
-  /* Change basis: mirror and add within blocks of up to 16384 bits. */
-  for (uint64_t i = 0; i < 224u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(source + i));
-    __m256i bits1 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits2 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked = _mm256_and_si256(_mm256_xor_si256(bits1, bits2), _mm256_loadu_si256((const void *)each_ff00));
-    _mm256_storeu_si256((void *)(out + i), _mm256_xor_si256(bits, masked));
-  }
-  for (uint64_t i1 = 0; i1 < 288u; i1 += 32) {
-    __m256i bits3 = _mm256_loadu_si256((const void *)(source + (i1 + 224)));
-    __m256i bits4 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits5 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits3, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(bits4, bits5), _mm256_loadu_si256((const void *)each_ff00));
-    uint64_t offset = i1 * (uint64_t)-1;
-    __m256i bits6 = _mm256_loadu_si256((const void *)(source + (offset + 768)));
-    __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits6, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits8 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits6, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked2 = _mm256_and_si256(_mm256_xor_si256(bits7, bits8), _mm256_loadu_si256((const void *)each_ff00));
-    __m256i sum = _mm256_xor_si256(bits6, masked2);
-    __m256i bits9 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum, sum, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    _mm256_storeu_si256((void *)(out + (i1 + 224)), _mm256_xor_si256(_mm256_xor_si256(bits3, masked1), bits9));
-    _mm256_storeu_si256((void *)(out + (offset + 768)), sum);
-  }
-  /* Change basis: mirror and add within blocks of up to 4096 bits. */
-  for (uint64_t i2 = 0; i2 < 128u; i2 += 32) {
-    uint64_t offset1 = i2 * (uint64_t)-1;
-    __m256i bits10 = _mm256_loadu_si256((const void *)(out + (offset1 + 480)));
-    __m256i bits11 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits10, bits10, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(out + (i2 + 256)));
-    __m256i bits13 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits12, bits12, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + (offset1 + 224))), bits13);
-    __m256i bits14 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum1, sum1, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(out + i2)), bits11), bits14);
-    __m256i bits15 = _mm256_xor_si256(bits12, bits11);
-    _mm256_storeu_si256((void *)(out + i2), sum2);
-    _mm256_storeu_si256((void *)(out + (offset1 + 224)), sum1);
-    _mm256_storeu_si256((void *)(out + (i2 + 256)), bits15);
-    _mm256_storeu_si256((void *)(out + (offset1 + 480)), bits10);
-  }
-  __m256i bits16 = _mm256_loadu_si256((const void *)(out + 768));
-  __m256i bits17 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits16, bits16, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + 736)), bits17);
-  __m256i bits18 = _mm256_loadu_si256((const void *)(out + 512));
-  _mm256_storeu_si256((void *)(out + 768), bits16);
-  __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum3, sum3, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  _mm256_storeu_si256((void *)(out + 512), _mm256_xor_si256(bits18, bits19));
-  _mm256_storeu_si256((void *)(out + 736), sum3);
-  __m256i bits20 = _mm256_loadu_si256((const void *)(out + 704));
-  __m256i bits21 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits20, bits20, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  _mm256_storeu_si256((void *)(out + 544), _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + 544)), bits21));
-  _mm256_storeu_si256((void *)(out + 704), bits20);
-  __m256i bits22 = _mm256_loadu_si256((const void *)(out + 672));
-  __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits22, bits22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  _mm256_storeu_si256((void *)(out + 576), _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + 576)), bits23));
-  _mm256_storeu_si256((void *)(out + 672), bits22);
-  __m256i bits24 = _mm256_loadu_si256((const void *)(out + 640));
-  __m256i bits25 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits24, bits24, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  _mm256_storeu_si256((void *)(out + 608), _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + 608)), bits25));
-  _mm256_storeu_si256((void *)(out + 640), bits24);
-  /* Change basis: mirror and add within blocks of up to 1024 bits. */
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 128) {
-    __m256i bits26 = _mm256_loadu_si256((const void *)(out + (i3 + 96)));
-    __m256i bits27 = _mm256_permute2x128_si256(bits26, bits26, 1);
-    __m256i bits28 = _mm256_shuffle_epi8(bits27, _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum4 = _mm256_xor_si256(bits26, _mm256_shuffle_epi8(bits27, _mm256_loadu_si256((const void *)mirror_upper_16_bytes)));
-    __m256i bits29 = _mm256_loadu_si256((const void *)(out + (i3 + 64)));
-    __m256i sum5 = _mm256_xor_si256(bits29, bits28);
-    __m256i bits30 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits29, bits29, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum6 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + (i3 + 32))), bits30);
-    __m256i bits31 = _mm256_permute2x128_si256(sum6, sum6, 1);
-    __m256i sum7 = _mm256_xor_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(out + i3)), bits28), _mm256_shuffle_epi8(bits31, _mm256_loadu_si256((const void *)bytes_backwards)));
-    __m256i sum8 = _mm256_xor_si256(sum6, _mm256_shuffle_epi8(bits31, _mm256_loadu_si256((const void *)mirror_upper_16_bytes)));
-    __m256i bits32 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum7, sum7, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum9 = _mm256_xor_si256(sum7, bits32);
-    __m256i sum10 = _mm256_xor_si256(sum9, _mm256_shuffle_epi8(sum9, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i sum11 = _mm256_xor_si256(sum10, _mm256_shuffle_epi8(sum10, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum12 = _mm256_xor_si256(sum11, _mm256_shuffle_epi8(sum11, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum13 = _mm256_xor_si256(sum12, _mm256_shuffle_epi8(sum12, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i masked3 = _mm256_and_si256(sum13, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked4 = _mm256_and_si256(_mm256_srli_epi64(sum13, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum14 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked3), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked4));
-    __m256i sum15 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked3), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked4));
-    __m256i sum16 = _mm256_xor_si256(sum14, _mm256_and_si256(sum15, _mm256_loadu_si256((const void *)each_ff00)));
-    _mm256_storeu_si256((void *)(out + i3), sum16);
-    __m256i sum17 = _mm256_xor_si256(sum8, _mm256_shuffle_epi8(sum8, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i sum18 = _mm256_xor_si256(sum17, _mm256_shuffle_epi8(sum17, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum19 = _mm256_xor_si256(sum18, _mm256_shuffle_epi8(sum18, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum20 = _mm256_xor_si256(sum19, _mm256_shuffle_epi8(sum19, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i masked5 = _mm256_and_si256(sum20, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked6 = _mm256_and_si256(_mm256_srli_epi64(sum20, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum21 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked5), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked6));
-    __m256i sum22 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked5), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked6));
-    __m256i sum23 = _mm256_xor_si256(sum21, _mm256_and_si256(sum22, _mm256_loadu_si256((const void *)each_ff00)));
-    _mm256_storeu_si256((void *)(out + (i3 + 32)), sum23);
-    __m256i bits33 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum5, sum5, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum24 = _mm256_xor_si256(sum5, bits33);
-    __m256i sum25 = _mm256_xor_si256(sum24, _mm256_shuffle_epi8(sum24, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i sum26 = _mm256_xor_si256(sum25, _mm256_shuffle_epi8(sum25, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum27 = _mm256_xor_si256(sum26, _mm256_shuffle_epi8(sum26, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum28 = _mm256_xor_si256(sum27, _mm256_shuffle_epi8(sum27, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i masked7 = _mm256_and_si256(sum28, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked8 = _mm256_and_si256(_mm256_srli_epi64(sum28, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum29 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked7), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked8));
-    __m256i sum30 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked7), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked8));
-    __m256i sum31 = _mm256_xor_si256(sum29, _mm256_and_si256(sum30, _mm256_loadu_si256((const void *)each_ff00)));
-    _mm256_storeu_si256((void *)(out + (i3 + 64)), sum31);
-    __m256i sum32 = _mm256_xor_si256(sum4, _mm256_shuffle_epi8(sum4, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i sum33 = _mm256_xor_si256(sum32, _mm256_shuffle_epi8(sum32, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum34 = _mm256_xor_si256(sum33, _mm256_shuffle_epi8(sum33, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum35 = _mm256_xor_si256(sum34, _mm256_shuffle_epi8(sum34, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i masked9 = _mm256_and_si256(sum35, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked10 = _mm256_and_si256(_mm256_srli_epi64(sum35, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum36 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked9), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked10));
-    __m256i sum37 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked9), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked10));
-    __m256i sum38 = _mm256_xor_si256(sum36, _mm256_and_si256(sum37, _mm256_loadu_si256((const void *)each_ff00)));
-    _mm256_storeu_si256((void *)(out + (i3 + 96)), sum38);
-  }
-  __m256i bits34 = _mm256_loadu_si256((const void *)(out + 768));
-  __m256i bits35 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits34, bits34, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-  __m256i sum39 = _mm256_xor_si256(bits34, bits35);
-  __m256i sum40 = _mm256_xor_si256(sum39, _mm256_shuffle_epi8(sum39, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-  __m256i sum41 = _mm256_xor_si256(sum40, _mm256_shuffle_epi8(sum40, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-  __m256i sum42 = _mm256_xor_si256(sum41, _mm256_shuffle_epi8(sum41, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-  __m256i sum43 = _mm256_xor_si256(sum42, _mm256_shuffle_epi8(sum42, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-  __m256i masked11 = _mm256_and_si256(sum43, _mm256_loadu_si256((const void *)each_0f));
-  __m256i masked12 = _mm256_and_si256(_mm256_srli_epi64(sum43, 4), _mm256_loadu_si256((const void *)each_0f));
-  __m256i sum44 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked11), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked12));
-  __m256i sum45 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked11), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked12));
-  __m256i sum46 = _mm256_xor_si256(sum44, _mm256_and_si256(sum45, _mm256_loadu_si256((const void *)each_ff00)));
-  _mm256_storeu_si256((void *)(out + 768), sum46);
+  __m256i shifted = vshr_pair(vload(product + 3072), vload(product + 3080), 35);
+  __m256i kept = vand(vxor(vload(product + 1536), shifted), vload(low_35_bits));
+  vstore(out + 1536, kept);
+  vstore(out + 1568, vzero());
 }
 
 /* In each 128-bit lane, multiply two polynomials of 14 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[224].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_14(uint8_t *data) {
+FW_SUBROUTINE void leaf_14(uint8_t *data) {
   /* A karatsuba leaf of 14 words. */
-  __m128i pair = _mm_loadu_si128((const void *)data);
-  __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
-  __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
-  __m128i product1 = _mm_clmulepi64_si128(pair1, pair1, 16);
-  __m128i sum = _mm_xor_si128(pair, pair1);
-  __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
-  __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
-  __m128i sum2 = _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8));
-  __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
-  __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
-  _mm_storeu_si128((void *)data, sum2);
-  __m128i sum3 = _mm_xor_si128(pair, pair2);
-  __m128i product4 = _mm_clmulepi64_si128(sum3, sum3, 16);
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(product3, product), product4);
-  __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
-  __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
-  __m128i sum5 = _mm_xor_si128(pair1, pair3);
-  __m128i product6 = _mm_clmulepi64_si128(sum5, sum5, 16);
-  __m128i sum6 = _mm_xor_si128(_mm_xor_si128(product5, product1), product6);
-  __m128i sum7 = _mm_xor_si128(pair2, pair3);
-  __m128i product7 = _mm_clmulepi64_si128(sum7, sum7, 16);
-  __m128i sum8 = _mm_xor_si128(sum, sum7);
-  __m128i product8 = _mm_clmulepi64_si128(sum8, sum8, 16);
-  __m128i sum9 = _mm_xor_si128(_mm_xor_si128(product7, product2), product8);
-  __m128i sum10 = _mm_xor_si128(_mm_xor_si128(sum4, sum6), sum9);
-  __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
-  __m128i product9 = _mm_clmulepi64_si128(pair4, pair4, 16);
-  __m128i sum11 = _mm_xor_si128(_mm_xor_si128(sum4, product1), _mm_alignr_epi8(sum10, sum1, 8));
-  _mm_storeu_si128((void *)(data + 16), sum11);
-  __m128i sum12 = _mm_xor_si128(product3, product9);
-  __m128i sum13 = _mm_xor_si128(pair, pair4);
-  __m128i product10 = _mm_clmulepi64_si128(sum13, sum13, 16);
-  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(sum12, product), product10);
-  __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
-  __m128i product11 = _mm_clmulepi64_si128(pair5, pair5, 16);
-  __m128i sum15 = _mm_xor_si128(product5, product11);
-  __m128i sum16 = _mm_xor_si128(pair1, pair5);
-  __m128i product12 = _mm_clmulepi64_si128(sum16, sum16, 16);
-  __m128i sum17 = _mm_xor_si128(_mm_xor_si128(sum15, product1), product12);
-  __m128i sum18 = _mm_xor_si128(pair4, pair5);
-  __m128i product13 = _mm_clmulepi64_si128(sum18, sum18, 16);
-  __m128i sum19 = _mm_xor_si128(sum, sum18);
-  __m128i sum20 = _mm_xor_si128(product7, product13);
-  __m128i product14 = _mm_clmulepi64_si128(sum19, sum19, 16);
-  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum14, sum17), _mm_xor_si128(_mm_xor_si128(sum20, product2), product14));
-  __m128i pair6 = _mm_loadu_si128((const void *)(data + 96));
-  __m128i product15 = _mm_clmulepi64_si128(pair6, pair6, 16);
-  __m128i sum22 = _mm_xor_si128(_mm_xor_si128(sum14, sum6), _mm_alignr_epi8(sum21, sum10, 8));
-  _mm_storeu_si128((void *)(data + 32), sum22);
-  __m128i sum23 = _mm_xor_si128(pair4, pair6);
-  __m128i product16 = _mm_clmulepi64_si128(sum23, sum23, 16);
-  __m128i sum24 = _mm_xor_si128(_mm_xor_si128(product15, product9), product16);
-  __m128i sum25 = _mm_xor_si128(pair2, pair6);
-  __m128i sum26 = _mm_xor_si128(sum13, sum25);
-  __m128i product17 = _mm_clmulepi64_si128(sum26, sum26, 16);
-  __m128i product18 = _mm_clmulepi64_si128(sum25, sum25, 16);
-  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum24, sum4), _mm_xor_si128(_mm_xor_si128(product18, product10), product17));
-  __m128i pair7 = _mm_loadu_si128((const void *)(data + 112));
-  __m128i product19 = _mm_clmulepi64_si128(pair7, pair7, 16);
-  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(product15, sum12), product18);
-  __m128i sum29 = _mm_xor_si128(pair5, pair7);
-  __m128i product20 = _mm_clmulepi64_si128(sum29, sum29, 16);
-  __m128i sum30 = _mm_xor_si128(_mm_xor_si128(product19, product11), product20);
-  __m128i sum31 = _mm_xor_si128(pair3, pair7);
-  __m128i sum32 = _mm_xor_si128(sum16, sum31);
-  __m128i product21 = _mm_clmulepi64_si128(sum32, sum32, 16);
-  __m128i product22 = _mm_clmulepi64_si128(sum31, sum31, 16);
-  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum30, sum6), _mm_xor_si128(_mm_xor_si128(product22, product12), product21));
-  __m128i sum34 = _mm_xor_si128(pair6, pair7);
-  __m128i sum35 = _mm_xor_si128(sum18, sum34);
-  __m128i product23 = _mm_clmulepi64_si128(sum35, sum35, 16);
-  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(product19, sum15), product22);
-  __m128i sum37 = _mm_xor_si128(sum7, sum34);
-  __m128i sum38 = _mm_xor_si128(sum19, sum37);
-  __m128i product24 = _mm_clmulepi64_si128(sum38, sum38, 16);
-  __m128i product25 = _mm_clmulepi64_si128(sum37, sum37, 16);
-  __m128i product26 = _mm_clmulepi64_si128(sum34, sum34, 16);
-  __m128i sum39 = _mm_xor_si128(_mm_xor_si128(product26, product13), product23);
-  __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
-  __m128i product27 = _mm_clmulepi64_si128(pair8, pair8, 16);
-  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(sum39, sum9), _mm_xor_si128(_mm_xor_si128(product25, product14), product24));
-  __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum27, sum33), sum40);
-  __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
-  __m128i product28 = _mm_clmulepi64_si128(pair9, pair9, 16);
-  __m128i sum42 = _mm_xor_si128(_mm_xor_si128(sum27, sum17), _mm_alignr_epi8(sum41, sum21, 8));
-  __m128i sum43 = _mm_xor_si128(_mm_xor_si128(sum24, sum30), sum39);
-  __m128i sum44 = _mm_xor_si128(pair8, pair9);
-  __m128i product29 = _mm_clmulepi64_si128(sum44, sum44, 16);
-  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(sum28, sum36), _mm_xor_si128(_mm_xor_si128(product26, sum20), product25));
-  __m128i bits = _mm_xor_si128(product15, sum30);
-  __m128i bits1 = _mm_xor_si128(_mm_xor_si128(sum28, sum33), _mm_alignr_epi8(sum45, sum41, 8));
-  __m128i bits2 = _mm_xor_si128(_mm_xor_si128(sum24, sum36), _mm_alignr_epi8(sum43, sum45, 8));
-  _mm_storeu_si128((void *)(data + 48), sum42);
-  __m128i sum46 = _mm_xor_si128(pair, pair8);
-  __m128i product30 = _mm_clmulepi64_si128(sum46, sum46, 16);
-  __m128i sum47 = _mm_xor_si128(pair1, pair9);
-  __m128i sum48 = _mm_xor_si128(_mm_xor_si128(product27, product28), product29);
-  __m128i product31 = _mm_clmulepi64_si128(sum47, sum47, 16);
-  __m128i sum49 = _mm_xor_si128(bits1, _mm_xor_si128(product27, _mm_alignr_epi8(sum48, _mm_setzero_si128(), 8)));
-  __m128i sum50 = _mm_xor_si128(sum46, sum47);
-  __m128i product32 = _mm_clmulepi64_si128(sum50, sum50, 16);
-  __m128i sum51 = _mm_xor_si128(_mm_xor_si128(product30, product31), product32);
-  __m128i pair10 = _mm_loadu_si128((const void *)(data + 160));
-  __m128i product33 = _mm_clmulepi64_si128(pair10, pair10, 16);
-  __m128i sum52 = _mm_xor_si128(_mm_xor_si128(sum49, sum2), _mm_xor_si128(product30, _mm_alignr_epi8(sum51, _mm_setzero_si128(), 8)));
-  __m128i sum53 = _mm_xor_si128(pair8, pair10);
-  __m128i product34 = _mm_clmulepi64_si128(sum53, sum53, 16);
-  _mm_storeu_si128((void *)(data + 64), sum52);
-  __m128i sum54 = _mm_xor_si128(pair2, pair10);
-  __m128i sum55 = _mm_xor_si128(product27, product33);
-  __m128i pair11 = _mm_loadu_si128((const void *)(data + 176));
-  __m128i product35 = _mm_clmulepi64_si128(pair11, pair11, 16);
-  __m128i sum56 = _mm_xor_si128(sum55, product34);
-  __m128i sum57 = _mm_xor_si128(pair3, pair11);
-  __m128i sum58 = _mm_xor_si128(pair9, pair11);
-  __m128i product36 = _mm_clmulepi64_si128(sum58, sum58, 16);
-  __m128i sum59 = _mm_xor_si128(product28, product35);
-  __m128i sum60 = _mm_xor_si128(sum59, product36);
-  __m128i sum61 = _mm_xor_si128(pair10, pair11);
-  __m128i product37 = _mm_clmulepi64_si128(sum61, sum61, 16);
-  __m128i sum62 = _mm_xor_si128(product29, product37);
-  __m128i sum63 = _mm_xor_si128(sum44, sum61);
-  __m128i product38 = _mm_clmulepi64_si128(sum63, sum63, 16);
-  __m128i sum64 = _mm_xor_si128(_mm_xor_si128(sum56, sum60), _mm_xor_si128(sum62, product38));
-  __m128i product39 = _mm_clmulepi64_si128(sum54, sum54, 16);
-  __m128i sum65 = _mm_xor_si128(bits2, _mm_xor_si128(_mm_xor_si128(sum56, product28), _mm_alignr_epi8(sum64, sum48, 8)));
-  __m128i sum66 = _mm_xor_si128(sum46, sum54);
-  __m128i product40 = _mm_clmulepi64_si128(sum66, sum66, 16);
-  __m128i sum67 = _mm_xor_si128(_mm_xor_si128(product39, product30), product40);
-  __m128i product41 = _mm_clmulepi64_si128(sum57, sum57, 16);
-  __m128i sum68 = _mm_xor_si128(sum47, sum57);
-  __m128i product42 = _mm_clmulepi64_si128(sum68, sum68, 16);
-  __m128i sum69 = _mm_xor_si128(_mm_xor_si128(product41, product31), product42);
-  __m128i sum70 = _mm_xor_si128(sum54, sum57);
-  __m128i product43 = _mm_clmulepi64_si128(sum70, sum70, 16);
-  __m128i sum71 = _mm_xor_si128(sum57, pair7);
-  __m128i sum72 = _mm_xor_si128(sum54, pair6);
-  __m128i sum73 = _mm_xor_si128(sum50, sum70);
-  __m128i product44 = _mm_clmulepi64_si128(sum73, sum73, 16);
-  __m128i sum74 = _mm_xor_si128(_mm_xor_si128(product43, product32), product44);
-  __m128i sum75 = _mm_xor_si128(_mm_xor_si128(sum67, sum69), sum74);
-  __m128i pair12 = _mm_loadu_si128((const void *)(data + 192));
-  __m128i sum76 = _mm_xor_si128(pair4, pair12);
-  __m128i sum77 = _mm_xor_si128(sum76, pair6);
-  __m128i product45 = _mm_clmulepi64_si128(sum77, sum77, 16);
-  __m128i sum78 = _mm_xor_si128(_mm_xor_si128(sum65, sum11), _mm_xor_si128(_mm_xor_si128(sum67, product31), _mm_alignr_epi8(sum75, sum51, 8)));
-  _mm_storeu_si128((void *)(data + 80), sum78);
-  __m128i sum79 = _mm_xor_si128(pair8, pair12);
-  __m128i product46 = _mm_clmulepi64_si128(sum79, sum79, 16);
-  __m128i sum80 = _mm_xor_si128(sum70, sum34);
-  __m128i sum81 = _mm_xor_si128(_mm_xor_si128(product15, product19), product26);
-  __m128i sum82 = _mm_xor_si128(pair10, pair12);
-  __m128i product47 = _mm_clmulepi64_si128(sum82, sum82, 16);
-  __m128i sum83 = _mm_xor_si128(sum46, sum76);
-  __m128i product48 = _mm_clmulepi64_si128(pair12, pair12, 16);
-  __m128i sum84 = _mm_xor_si128(_mm_xor_si128(sum55, product48), product46);
-  __m128i pair13 = _mm_loadu_si128((const void *)(data + 208));
-  __m128i sum85 = _mm_xor_si128(pair5, pair13);
-  __m128i sum86 = _mm_xor_si128(sum85, pair7);
-  __m128i product49 = _mm_clmulepi64_si128(sum86, sum86, 16);
-  __m128i sum87 = _mm_xor_si128(_mm_xor_si128(product33, product48), product47);
-  __m128i sum88 = _mm_xor_si128(sum47, sum85);
-  __m128i sum89 = _mm_xor_si128(pair9, pair13);
-  __m128i product50 = _mm_clmulepi64_si128(sum89, sum89, 16);
-  __m128i sum90 = _mm_xor_si128(pair11, pair13);
-  __m128i product51 = _mm_clmulepi64_si128(sum90, sum90, 16);
-  __m128i sum91 = _mm_xor_si128(pair12, pair13);
-  __m128i sum92 = _mm_xor_si128(sum44, sum91);
-  __m128i product52 = _mm_clmulepi64_si128(sum92, sum92, 16);
-  __m128i sum93 = _mm_xor_si128(sum61, sum91);
-  __m128i product53 = _mm_clmulepi64_si128(sum93, sum93, 16);
-  __m128i product54 = _mm_clmulepi64_si128(sum91, sum91, 16);
-  __m128i product55 = _mm_clmulepi64_si128(pair13, pair13, 16);
-  __m128i sum94 = _mm_xor_si128(_mm_xor_si128(sum59, product55), product50);
-  __m128i product56 = _mm_clmulepi64_si128(sum76, sum76, 16);
-  __m128i sum95 = _mm_xor_si128(_mm_xor_si128(sum84, sum94), _mm_xor_si128(_mm_xor_si128(sum62, product54), product52));
-  __m128i sum96 = _mm_xor_si128(sum76, sum85);
-  __m128i sum97 = _mm_xor_si128(sum96, sum34);
-  __m128i product57 = _mm_clmulepi64_si128(sum97, sum97, 16);
-  __m128i sum98 = _mm_xor_si128(_mm_xor_si128(bits, _mm_alignr_epi8(sum81, sum43, 8)), _mm_xor_si128(_mm_xor_si128(sum84, sum60), _mm_alignr_epi8(sum95, sum64, 8)));
-  __m128i product58 = _mm_clmulepi64_si128(sum96, sum96, 16);
-  __m128i sum99 = _mm_xor_si128(_mm_xor_si128(product35, product55), product51);
-  __m128i sum100 = _mm_xor_si128(_mm_xor_si128(sum87, sum99), _mm_xor_si128(_mm_xor_si128(product37, product54), product53));
-  __m128i sum101 = _mm_xor_si128(_mm_xor_si128(product48, product55), product54);
-  __m128i sum102 = _mm_xor_si128(_mm_xor_si128(product48, sum99), _mm_alignr_epi8(sum101, sum100, 8));
-  __m128i bits3 = _mm_xor_si128(sum98, sum22);
-  __m128i bits4 = _mm_xor_si128(_mm_xor_si128(sum87, sum94), _mm_alignr_epi8(sum100, sum95, 8));
-  __m128i bits5 = _mm_xor_si128(sum102, sum49);
-  _mm_storeu_si128((void *)(data + 192), sum102);
-  __m128i sum103 = _mm_xor_si128(product55, _mm_alignr_epi8(_mm_setzero_si128(), sum101, 8));
-  __m128i bits6 = _mm_xor_si128(sum103, sum65);
-  _mm_storeu_si128((void *)(data + 208), sum103);
-  __m128i product59 = _mm_clmulepi64_si128(sum85, sum85, 16);
-  __m128i sum104 = _mm_xor_si128(product39, product56);
-  __m128i sum105 = _mm_xor_si128(_mm_xor_si128(product15, product56), product45);
-  __m128i product60 = _mm_clmulepi64_si128(sum83, sum83, 16);
-  __m128i sum106 = _mm_xor_si128(sum50, sum96);
-  __m128i sum107 = _mm_xor_si128(product43, product58);
-  __m128i sum108 = _mm_xor_si128(sum83, sum72);
-  __m128i product61 = _mm_clmulepi64_si128(sum108, sum108, 16);
-  __m128i sum109 = _mm_xor_si128(_mm_xor_si128(product26, product58), product57);
-  __m128i product62 = _mm_clmulepi64_si128(sum72, sum72, 16);
-  __m128i sum110 = _mm_xor_si128(product41, product59);
-  __m128i sum111 = _mm_xor_si128(_mm_xor_si128(product19, product59), product49);
-  __m128i product63 = _mm_clmulepi64_si128(sum88, sum88, 16);
-  __m128i sum112 = _mm_xor_si128(_mm_xor_si128(sum104, product30), product60);
-  __m128i sum113 = _mm_xor_si128(sum88, sum71);
-  __m128i product64 = _mm_clmulepi64_si128(sum113, sum113, 16);
-  __m128i sum114 = _mm_xor_si128(_mm_xor_si128(sum105, sum67), _mm_xor_si128(_mm_xor_si128(product62, product60), product61));
-  __m128i sum115 = _mm_xor_si128(_mm_xor_si128(product15, sum104), product62);
-  __m128i product65 = _mm_clmulepi64_si128(sum71, sum71, 16);
-  __m128i sum116 = _mm_xor_si128(_mm_xor_si128(sum105, sum111), sum109);
-  __m128i product66 = _mm_clmulepi64_si128(sum106, sum106, 16);
-  __m128i sum117 = _mm_xor_si128(_mm_xor_si128(sum110, product31), product63);
-  __m128i sum118 = _mm_xor_si128(sum106, sum80);
-  __m128i product67 = _mm_clmulepi64_si128(sum118, sum118, 16);
-  __m128i sum119 = _mm_xor_si128(_mm_xor_si128(sum111, sum69), _mm_xor_si128(_mm_xor_si128(product65, product63), product64));
-  __m128i product68 = _mm_clmulepi64_si128(sum80, sum80, 16);
-  __m128i sum120 = _mm_xor_si128(_mm_xor_si128(product19, sum110), product65);
-  __m128i sum121 = _mm_xor_si128(_mm_xor_si128(sum112, sum117), _mm_xor_si128(_mm_xor_si128(sum107, product32), product66));
-  __m128i sum122 = _mm_xor_si128(bits3, _mm_xor_si128(_mm_xor_si128(sum112, sum69), _mm_alignr_epi8(sum121, sum75, 8)));
-  __m128i bits7 = _mm_xor_si128(product26, sum107);
-  __m128i bits8 = _mm_xor_si128(sum109, sum74);
-  __m128i bits9 = _mm_xor_si128(product15, sum111);
-  __m128i bits10 = _mm_xor_si128(sum114, sum117);
-  __m128i bits11 = _mm_xor_si128(sum114, sum119);
-  __m128i bits12 = _mm_xor_si128(sum115, sum119);
-  __m128i bits13 = _mm_xor_si128(sum115, sum120);
-  __m128i bits14 = _mm_xor_si128(sum105, sum120);
-  _mm_storeu_si128((void *)(data + 96), sum122);
-  __m128i sum123 = _mm_xor_si128(bits11, _mm_xor_si128(bits8, _mm_xor_si128(_mm_xor_si128(product68, product66), product67)));
-  __m128i sum124 = _mm_xor_si128(bits13, _mm_xor_si128(bits7, product68));
-  __m128i bits15 = _mm_xor_si128(bits10, _mm_alignr_epi8(sum123, sum121, 8));
-  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(bits5, _mm_xor_si128(bits12, _mm_alignr_epi8(sum124, sum123, 8))));
-  _mm_storeu_si128((void *)(data + 144), _mm_xor_si128(bits6, _mm_xor_si128(bits14, _mm_alignr_epi8(sum116, sum124, 8))));
-  _mm_storeu_si128((void *)(data + 160), _mm_xor_si128(sum98, _mm_xor_si128(bits9, _mm_alignr_epi8(sum81, sum116, 8))));
-  __m128i sum125 = _mm_xor_si128(product19, _mm_alignr_epi8(_mm_setzero_si128(), sum81, 8));
-  __m128i sum126 = _mm_xor_si128(sum125, bits4);
-  _mm_storeu_si128((void *)(data + 112), _mm_xor_si128(_mm_xor_si128(sum126, sum42), bits15));
-  _mm_storeu_si128((void *)(data + 176), _mm_xor_si128(sum126, sum125));
+  __m128i pair0 = vload128(data);
+  __m128i product0 = vclmul128(pair0);
+  __m128i pair1 = vload128(data + 16);
+  __m128i product1 = vclmul128(pair1);
+  __m128i sum0 = vxor128(pair0, pair1);
+  __m128i product2 = vclmul128(sum0);
+  __m128i sum1 = vxor3_128(product0, product1, product2);
+  __m128i sum2 = vxor128(product0, _mm_alignr_epi8(sum1, vzero128(), 8));
+  __m128i pair2 = vload128(data + 32);
+  __m128i product3 = vclmul128(pair2);
+  vstore128(data, sum2);
+  __m128i product4 = vclmul128(vxor128(pair0, pair2));
+  __m128i sum3 = vxor3_128(product3, product0, product4);
+  __m128i pair3 = vload128(data + 48);
+  product4 = vclmul128(pair3);
+  __m128i product5 = vclmul128(vxor128(pair1, pair3));
+  __m128i sum4 = vxor3_128(product4, product1, product5);
+  __m128i sum5 = vxor128(pair2, pair3);
+  product5 = vclmul128(sum5);
+  __m128i product6 = vclmul128(vxor128(sum0, sum5));
+  __m128i sum6 = vxor3_128(product5, product2, product6);
+  __m128i sum7 = vxor3_128(sum3, sum4, sum6);
+  __m128i pair4 = vload128(data + 64);
+  product6 = vclmul128(pair4);
+  sum1 = vxor3_128(sum3, product1, _mm_alignr_epi8(sum7, sum1, 8));
+  vstore128(data + 16, sum1);
+  __m128i sum8 = vxor128(product3, product6);
+  __m128i sum9 = vxor128(pair0, pair4);
+  product3 = vclmul128(sum9);
+  __m128i sum10 = vxor3_128(sum8, product0, product3);
+  __m128i pair5 = vload128(data + 80);
+  product0 = vclmul128(pair5);
+  __m128i sum11 = vxor128(product4, product0);
+  __m128i sum12 = vxor128(pair1, pair5);
+  product4 = vclmul128(sum12);
+  __m128i sum13 = vxor3_128(sum11, product1, product4);
+  __m128i sum14 = vxor128(pair4, pair5);
+  product1 = vclmul128(sum14);
+  sum0 = vxor128(sum0, sum14);
+  __m128i sum15 = vxor128(product5, product1);
+  product5 = vclmul128(sum0);
+  __m128i sum16 = vxor3_128(sum10, sum13, vxor3_128(sum15, product2, product5));
+  __m128i pair6 = vload128(data + 96);
+  product2 = vclmul128(pair6);
+  sum7 = vxor3_128(sum10, sum4, _mm_alignr_epi8(sum16, sum7, 8));
+  vstore128(data + 32, sum7);
+  __m128i product7 = vclmul128(vxor128(pair4, pair6));
+  sum10 = vxor3_128(product2, product6, product7);
+  __m128i sum17 = vxor128(pair2, pair6);
+  product6 = vclmul128(vxor128(sum9, sum17));
+  product7 = vclmul128(sum17);
+  sum3 = vxor3_128(sum10, sum3, vxor3_128(product7, product3, product6));
+  __m128i pair7 = vload128(data + 112);
+  product3 = vclmul128(pair7);
+  sum8 = vxor3_128(product2, sum8, product7);
+  product6 = vclmul128(vxor128(pair5, pair7));
+  sum9 = vxor3_128(product3, product0, product6);
+  sum17 = vxor128(pair3, pair7);
+  product0 = vclmul128(vxor128(sum12, sum17));
+  product6 = vclmul128(sum17);
+  sum4 = vxor3_128(sum9, sum4, vxor3_128(product6, product4, product0));
+  sum12 = vxor128(pair6, pair7);
+  product0 = vclmul128(vxor128(sum14, sum12));
+  sum11 = vxor3_128(product3, sum11, product6);
+  sum5 = vxor128(sum5, sum12);
+  product4 = vclmul128(vxor128(sum0, sum5));
+  product6 = vclmul128(sum5);
+  product7 = vclmul128(sum12);
+  sum0 = vxor3_128(product7, product1, product0);
+  __m128i pair8 = vload128(data + 128);
+  product0 = vclmul128(pair8);
+  sum6 = vxor3_128(sum3, sum4, vxor3_128(sum0, sum6, vxor3_128(product6, product5, product4)));
+  __m128i pair9 = vload128(data + 144);
+  product1 = vclmul128(pair9);
+  sum3 = vxor3_128(sum3, sum13, _mm_alignr_epi8(sum6, sum16, 8));
+  sum0 = vxor3_128(sum10, sum9, sum0);
+  sum5 = vxor128(pair8, pair9);
+  product4 = vclmul128(sum5);
+  sum15 = vxor3_128(sum8, sum11, vxor3_128(product7, sum15, product6));
+  vstore128(data + 48, sum3);
+  sum13 = vxor128(pair0, pair8);
+  product5 = vclmul128(sum13);
+  sum14 = vxor128(pair1, pair9);
+  sum16 = vxor3_128(product0, product1, product4);
+  product6 = vclmul128(sum14);
+  sum4 = vxor4_128(sum8, sum4, _mm_alignr_epi8(sum15, sum6, 8),
+                   vxor128(product0, _mm_alignr_epi8(sum16, vzero128(), 8)));
+  sum6 = vxor128(sum13, sum14);
+  __m128i product8 = vclmul128(sum6);
+  sum8 = vxor3_128(product5, product6, product8);
+  __m128i pair10 = vload128(data + 160);
+  __m128i product9 = vclmul128(pair10);
+  sum2 = vxor3_128(sum4, sum2, vxor128(product5, _mm_alignr_epi8(sum8, vzero128(), 8)));
+  __m128i product10 = vclmul128(vxor128(pair8, pair10));
+  vstore128(data + 64, sum2);
+  sum2 = vxor128(pair2, pair10);
+  sum17 = vxor128(product0, product9);
+  __m128i pair11 = vload128(data + 176);
+  product0 = vclmul128(pair11);
+  __m128i sum18 = vxor128(sum17, product10);
+  __m128i sum19 = vxor128(pair3, pair11);
+  product10 = vclmul128(vxor128(pair9, pair11));
+  __m128i sum20 = vxor128(product1, product0);
+  __m128i sum21 = vxor128(sum20, product10);
+  __m128i sum22 = vxor128(pair10, pair11);
+  product10 = vclmul128(sum22);
+  __m128i sum23 = vxor128(product4, product10);
+  product4 = vclmul128(vxor128(sum5, sum22));
+  __m128i sum24 = vxor3_128(sum18, sum21, vxor128(sum23, product4));
+  product4 = vclmul128(sum2);
+  sum10 = vxor4_128(sum10, sum11, _mm_alignr_epi8(sum0, sum15, 8),
+                    vxor3_128(sum18, product1, _mm_alignr_epi8(sum24, sum16, 8)));
+  product1 = vclmul128(vxor128(sum13, sum2));
+  sum11 = vxor3_128(product4, product5, product1);
+  product1 = vclmul128(sum19);
+  __m128i product11 = vclmul128(vxor128(sum14, sum19));
+  sum15 = vxor3_128(product1, product6, product11);
+  sum16 = vxor128(sum2, sum19);
+  product11 = vclmul128(sum16);
+  sum19 = vxor128(sum19, pair7);
+  sum2 = vxor128(sum2, pair6);
+  __m128i product12 = vclmul128(vxor128(sum6, sum16));
+  sum18 = vxor3_128(product11, product8, product12);
+  __m128i sum25 = vxor3_128(sum11, sum15, sum18);
+  __m128i pair12 = vload128(data + 192);
+  __m128i sum26 = vxor128(pair4, pair12);
+  product12 = vclmul128(vxor128(sum26, pair6));
+  sum1 = vxor3_128(sum10, sum1, vxor3_128(sum11, product6, _mm_alignr_epi8(sum25, sum8, 8)));
+  vstore128(data + 80, sum1);
+  __m128i product13 = vclmul128(vxor128(pair8, pair12));
+  sum16 = vxor128(sum16, sum12);
+  sum1 = vxor3_128(product2, product3, product7);
+  __m128i product14 = vclmul128(vxor128(pair10, pair12));
+  sum13 = vxor128(sum13, sum26);
+  __m128i product15 = vclmul128(pair12);
+  sum17 = vxor3_128(sum17, product15, product13);
+  __m128i pair13 = vload128(data + 208);
+  sum8 = vxor128(pair5, pair13);
+  product13 = vclmul128(vxor128(sum8, pair7));
+  __m128i sum27 = vxor3_128(product9, product15, product14);
+  sum14 = vxor128(sum14, sum8);
+  product9 = vclmul128(vxor128(pair9, pair13));
+  product14 = vclmul128(vxor128(pair11, pair13));
+  __m128i sum28 = vxor128(pair12, pair13);
+  __m128i product16 = vclmul128(vxor128(sum5, sum28));
+  __m128i product17 = vclmul128(vxor128(sum22, sum28));
+  __m128i product18 = vclmul128(sum28);
+  __m128i product19 = vclmul128(pair13);
+  sum20 = vxor3_128(sum20, product19, product9);
+  product9 = vclmul128(sum26);
+  sum23 = vxor3_128(sum17, sum20, vxor3_128(sum23, product18, product16));
+  sum26 = vxor128(sum26, sum8);
+  product16 = vclmul128(vxor128(sum26, sum12));
+  sum0 = vxor4_128(product2, sum9, _mm_alignr_epi8(sum1, sum0, 8),
+                   vxor3_128(sum17, sum21, _mm_alignr_epi8(sum23, sum24, 8)));
+  __m128i product20 = vclmul128(sum26);
+  sum5 = vxor3_128(product0, product19, product14);
+  sum9 = vxor3_128(sum27, sum5, vxor3_128(product10, product18, product17));
+  sum12 = vxor3_128(product15, product19, product18);
+  sum5 = vxor3_128(product15, sum5, _mm_alignr_epi8(sum12, sum9, 8));
+  vstore128(data + 192, sum5);
+  sum12 = vxor128(product19, _mm_alignr_epi8(vzero128(), sum12, 8));
+  vstore128(data + 208, sum12);
+  product0 = vclmul128(sum8);
+  sum8 = vxor128(product4, product9);
+  sum17 = vxor3_128(product2, product9, product12);
+  product4 = vclmul128(sum13);
+  sum6 = vxor128(sum6, sum26);
+  sum21 = vxor128(product11, product20);
+  product9 = vclmul128(vxor128(sum13, sum2));
+  sum13 = vxor3_128(product7, product20, product16);
+  product10 = vclmul128(sum2);
+  sum2 = vxor128(product1, product0);
+  sum22 = vxor3_128(product3, product0, product13);
+  product0 = vclmul128(sum14);
+  sum24 = vxor3_128(sum8, product5, product4);
+  product1 = vclmul128(vxor128(sum14, sum19));
+  sum11 = vxor3_128(sum17, sum11, vxor3_128(product10, product4, product9));
+  sum8 = vxor3_128(product2, sum8, product10);
+  product4 = vclmul128(sum19);
+  sum14 = vxor3_128(sum17, sum22, sum13);
+  product5 = vclmul128(sum6);
+  sum19 = vxor3_128(sum2, product6, product0);
+  product6 = vclmul128(vxor128(sum6, sum16));
+  sum6 = vxor3_128(sum22, sum15, vxor3_128(product4, product0, product1));
+  product0 = vclmul128(sum16);
+  sum2 = vxor3_128(product3, sum2, product4);
+  sum16 = vxor3_128(sum24, sum19, vxor3_128(sum21, product8, product5));
+  sum7 = vxor3_128(sum0, sum7, vxor3_128(sum24, sum15, _mm_alignr_epi8(sum16, sum25, 8)));
+  vstore128(data + 96, sum7);
+  sum13 = vxor3_128(sum11, sum6, vxor3_128(sum13, sum18, vxor3_128(product0, product5, product6)));
+  sum21 = vxor3_128(sum8, sum2, vxor3_128(product7, sum21, product0));
+  sum4 = vxor3_128(sum5, sum4, vxor3_128(sum8, sum6, _mm_alignr_epi8(sum21, sum13, 8)));
+  vstore128(data + 128, sum4);
+  sum2 = vxor3_128(sum12, sum10, vxor3_128(sum17, sum2, _mm_alignr_epi8(sum14, sum21, 8)));
+  vstore128(data + 144, sum2);
+  sum0 = vxor4_128(product2, sum22, _mm_alignr_epi8(sum1, sum14, 8), sum0);
+  vstore128(data + 160, sum0);
+  sum1 = vxor128(product3, _mm_alignr_epi8(vzero128(), sum1, 8));
+  sum9 = vxor4_128(sum27, sum20, _mm_alignr_epi8(sum9, sum23, 8), sum1);
+  sum3 = vxor3_128(sum9, sum3, vxor3_128(sum11, sum19, _mm_alignr_epi8(sum13, sum16, 8)));
+  vstore128(data + 112, sum3);
+  vstore128(data + 176, vxor128(sum9, sum1));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 15 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[240].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_leaf_15(uint8_t *data) {
+FW_SUBROUTINE void leaf_15(uint8_t *data) {
   /* A karatsuba leaf of 15 words. */
-  __m128i pair = _mm_loadu_si128((const void *)data);
-  __m128i product = _mm_clmulepi64_si128(pair, pair, 16);
-  __m128i pair1 = _mm_loadu_si128((const void *)(data + 16));
-  __m128i product1 = _mm_clmulepi64_si128(pair1, pair1, 16);
-  __m128i sum = _mm_xor_si128(pair, pair1);
-  __m128i product2 = _mm_clmulepi64_si128(sum, sum, 16);
-  __m128i sum1 = _mm_xor_si128(_mm_xor_si128(product, product1), product2);
-  __m128i sum2 = _mm_xor_si128(product, _mm_alignr_epi8(sum1, _mm_setzero_si128(), 8));
-  __m128i pair2 = _mm_loadu_si128((const void *)(data + 32));
-  __m128i product3 = _mm_clmulepi64_si128(pair2, pair2, 16);
-  _mm_storeu_si128((void *)data, sum2);
-  __m128i sum3 = _mm_xor_si128(pair, pair2);
-  __m128i product4 = _mm_clmulepi64_si128(sum3, sum3, 16);
-  __m128i sum4 = _mm_xor_si128(_mm_xor_si128(product3, product), product4);
-  __m128i pair3 = _mm_loadu_si128((const void *)(data + 48));
-  __m128i product5 = _mm_clmulepi64_si128(pair3, pair3, 16);
-  __m128i sum5 = _mm_xor_si128(pair1, pair3);
-  __m128i product6 = _mm_clmulepi64_si128(sum5, sum5, 16);
-  __m128i sum6 = _mm_xor_si128(_mm_xor_si128(product5, product1), product6);
-  __m128i sum7 = _mm_xor_si128(pair2, pair3);
-  __m128i product7 = _mm_clmulepi64_si128(sum7, sum7, 16);
-  __m128i sum8 = _mm_xor_si128(sum, sum7);
-  __m128i product8 = _mm_clmulepi64_si128(sum8, sum8, 16);
-  __m128i sum9 = _mm_xor_si128(_mm_xor_si128(product7, product2), product8);
-  __m128i sum10 = _mm_xor_si128(_mm_xor_si128(sum4, sum6), sum9);
-  __m128i pair4 = _mm_loadu_si128((const void *)(data + 64));
-  __m128i product9 = _mm_clmulepi64_si128(pair4, pair4, 16);
-  __m128i sum11 = _mm_xor_si128(_mm_xor_si128(sum4, product1), _mm_alignr_epi8(sum10, sum1, 8));
-  _mm_storeu_si128((void *)(data + 16), sum11);
-  __m128i sum12 = _mm_xor_si128(product3, product9);
-  __m128i sum13 = _mm_xor_si128(pair, pair4);
-  __m128i product10 = _mm_clmulepi64_si128(sum13, sum13, 16);
-  __m128i sum14 = _mm_xor_si128(_mm_xor_si128(sum12, product), product10);
-  __m128i pair5 = _mm_loadu_si128((const void *)(data + 80));
-  __m128i product11 = _mm_clmulepi64_si128(pair5, pair5, 16);
-  __m128i sum15 = _mm_xor_si128(product5, product11);
-  __m128i sum16 = _mm_xor_si128(pair1, pair5);
-  __m128i product12 = _mm_clmulepi64_si128(sum16, sum16, 16);
-  __m128i sum17 = _mm_xor_si128(_mm_xor_si128(sum15, product1), product12);
-  __m128i sum18 = _mm_xor_si128(pair4, pair5);
-  __m128i product13 = _mm_clmulepi64_si128(sum18, sum18, 16);
-  __m128i sum19 = _mm_xor_si128(sum, sum18);
-  __m128i sum20 = _mm_xor_si128(product7, product13);
-  __m128i product14 = _mm_clmulepi64_si128(sum19, sum19, 16);
-  __m128i sum21 = _mm_xor_si128(_mm_xor_si128(sum14, sum17), _mm_xor_si128(_mm_xor_si128(sum20, product2), product14));
-  __m128i pair6 = _mm_loadu_si128((const void *)(data + 96));
-  __m128i product15 = _mm_clmulepi64_si128(pair6, pair6, 16);
-  __m128i sum22 = _mm_xor_si128(_mm_xor_si128(sum14, sum6), _mm_alignr_epi8(sum21, sum10, 8));
-  _mm_storeu_si128((void *)(data + 32), sum22);
-  __m128i sum23 = _mm_xor_si128(pair4, pair6);
-  __m128i product16 = _mm_clmulepi64_si128(sum23, sum23, 16);
-  __m128i sum24 = _mm_xor_si128(_mm_xor_si128(product15, product9), product16);
-  __m128i sum25 = _mm_xor_si128(pair2, pair6);
-  __m128i sum26 = _mm_xor_si128(sum13, sum25);
-  __m128i product17 = _mm_clmulepi64_si128(sum26, sum26, 16);
-  __m128i product18 = _mm_clmulepi64_si128(sum25, sum25, 16);
-  __m128i sum27 = _mm_xor_si128(_mm_xor_si128(sum24, sum4), _mm_xor_si128(_mm_xor_si128(product18, product10), product17));
-  __m128i pair7 = _mm_loadu_si128((const void *)(data + 112));
-  __m128i product19 = _mm_clmulepi64_si128(pair7, pair7, 16);
-  __m128i sum28 = _mm_xor_si128(_mm_xor_si128(product15, sum12), product18);
-  __m128i sum29 = _mm_xor_si128(pair5, pair7);
-  __m128i product20 = _mm_clmulepi64_si128(sum29, sum29, 16);
-  __m128i sum30 = _mm_xor_si128(_mm_xor_si128(product19, product11), product20);
-  __m128i sum31 = _mm_xor_si128(pair3, pair7);
-  __m128i sum32 = _mm_xor_si128(sum16, sum31);
-  __m128i product21 = _mm_clmulepi64_si128(sum32, sum32, 16);
-  __m128i product22 = _mm_clmulepi64_si128(sum31, sum31, 16);
-  __m128i sum33 = _mm_xor_si128(_mm_xor_si128(sum30, sum6), _mm_xor_si128(_mm_xor_si128(product22, product12), product21));
-  __m128i sum34 = _mm_xor_si128(pair6, pair7);
-  __m128i sum35 = _mm_xor_si128(sum18, sum34);
-  __m128i product23 = _mm_clmulepi64_si128(sum35, sum35, 16);
-  __m128i sum36 = _mm_xor_si128(_mm_xor_si128(product19, sum15), product22);
-  __m128i sum37 = _mm_xor_si128(sum7, sum34);
-  __m128i sum38 = _mm_xor_si128(sum19, sum37);
-  __m128i product24 = _mm_clmulepi64_si128(sum38, sum38, 16);
-  __m128i product25 = _mm_clmulepi64_si128(sum37, sum37, 16);
-  __m128i product26 = _mm_clmulepi64_si128(sum34, sum34, 16);
-  __m128i sum39 = _mm_xor_si128(_mm_xor_si128(product26, product13), product23);
-  __m128i pair8 = _mm_loadu_si128((const void *)(data + 128));
-  __m128i product27 = _mm_clmulepi64_si128(pair8, pair8, 16);
-  __m128i sum40 = _mm_xor_si128(_mm_xor_si128(sum39, sum9), _mm_xor_si128(_mm_xor_si128(product25, product14), product24));
-  __m128i sum41 = _mm_xor_si128(_mm_xor_si128(sum27, sum33), sum40);
-  __m128i pair9 = _mm_loadu_si128((const void *)(data + 144));
-  __m128i product28 = _mm_clmulepi64_si128(pair9, pair9, 16);
-  __m128i sum42 = _mm_xor_si128(_mm_xor_si128(sum27, sum17), _mm_alignr_epi8(sum41, sum21, 8));
-  __m128i sum43 = _mm_xor_si128(_mm_xor_si128(sum24, sum30), sum39);
-  __m128i sum44 = _mm_xor_si128(pair8, pair9);
-  __m128i product29 = _mm_clmulepi64_si128(sum44, sum44, 16);
-  __m128i sum45 = _mm_xor_si128(_mm_xor_si128(sum28, sum36), _mm_xor_si128(_mm_xor_si128(product26, sum20), product25));
-  __m128i sum46 = _mm_xor_si128(_mm_xor_si128(product15, product19), product26);
-  __m128i bits = _mm_xor_si128(_mm_xor_si128(sum28, sum33), _mm_alignr_epi8(sum45, sum41, 8));
-  __m128i bits1 = _mm_xor_si128(_mm_xor_si128(sum24, sum36), _mm_alignr_epi8(sum43, sum45, 8));
-  __m128i bits2 = _mm_xor_si128(_mm_xor_si128(product15, sum30), _mm_alignr_epi8(sum46, sum43, 8));
-  __m128i bits3 = _mm_xor_si128(product19, _mm_alignr_epi8(_mm_setzero_si128(), sum46, 8));
-  _mm_storeu_si128((void *)(data + 48), sum42);
-  __m128i sum47 = _mm_xor_si128(pair, pair8);
-  __m128i product30 = _mm_clmulepi64_si128(sum47, sum47, 16);
-  __m128i sum48 = _mm_xor_si128(pair1, pair9);
-  __m128i sum49 = _mm_xor_si128(_mm_xor_si128(product27, product28), product29);
-  __m128i product31 = _mm_clmulepi64_si128(sum48, sum48, 16);
-  __m128i sum50 = _mm_xor_si128(bits, _mm_xor_si128(product27, _mm_alignr_epi8(sum49, _mm_setzero_si128(), 8)));
-  __m128i sum51 = _mm_xor_si128(sum47, sum48);
-  __m128i product32 = _mm_clmulepi64_si128(sum51, sum51, 16);
-  __m128i sum52 = _mm_xor_si128(_mm_xor_si128(product30, product31), product32);
-  __m128i pair10 = _mm_loadu_si128((const void *)(data + 160));
-  __m128i product33 = _mm_clmulepi64_si128(pair10, pair10, 16);
-  __m128i sum53 = _mm_xor_si128(_mm_xor_si128(sum50, sum2), _mm_xor_si128(product30, _mm_alignr_epi8(sum52, _mm_setzero_si128(), 8)));
-  __m128i sum54 = _mm_xor_si128(pair8, pair10);
-  __m128i product34 = _mm_clmulepi64_si128(sum54, sum54, 16);
-  _mm_storeu_si128((void *)(data + 64), sum53);
-  __m128i sum55 = _mm_xor_si128(pair2, pair10);
-  __m128i pair11 = _mm_loadu_si128((const void *)(data + 176));
-  __m128i product35 = _mm_clmulepi64_si128(pair11, pair11, 16);
-  __m128i sum56 = _mm_xor_si128(_mm_xor_si128(product33, product27), product34);
-  __m128i sum57 = _mm_xor_si128(pair3, pair11);
-  __m128i sum58 = _mm_xor_si128(pair9, pair11);
-  __m128i product36 = _mm_clmulepi64_si128(sum58, sum58, 16);
-  __m128i sum59 = _mm_xor_si128(product28, product35);
-  __m128i sum60 = _mm_xor_si128(sum59, product36);
-  __m128i sum61 = _mm_xor_si128(pair10, pair11);
-  __m128i product37 = _mm_clmulepi64_si128(sum61, sum61, 16);
-  __m128i sum62 = _mm_xor_si128(sum44, sum61);
-  __m128i product38 = _mm_clmulepi64_si128(sum62, sum62, 16);
-  __m128i sum63 = _mm_xor_si128(_mm_xor_si128(product37, product29), product38);
-  __m128i sum64 = _mm_xor_si128(_mm_xor_si128(sum56, sum60), sum63);
-  __m128i product39 = _mm_clmulepi64_si128(sum55, sum55, 16);
-  __m128i sum65 = _mm_xor_si128(bits1, _mm_xor_si128(_mm_xor_si128(sum56, product28), _mm_alignr_epi8(sum64, sum49, 8)));
-  __m128i sum66 = _mm_xor_si128(sum47, sum55);
-  __m128i product40 = _mm_clmulepi64_si128(sum66, sum66, 16);
-  __m128i sum67 = _mm_xor_si128(_mm_xor_si128(product39, product30), product40);
-  __m128i product41 = _mm_clmulepi64_si128(sum57, sum57, 16);
-  __m128i sum68 = _mm_xor_si128(sum48, sum57);
-  __m128i product42 = _mm_clmulepi64_si128(sum68, sum68, 16);
-  __m128i sum69 = _mm_xor_si128(_mm_xor_si128(product41, product31), product42);
-  __m128i sum70 = _mm_xor_si128(sum55, sum57);
-  __m128i product43 = _mm_clmulepi64_si128(sum70, sum70, 16);
-  __m128i sum71 = _mm_xor_si128(sum57, pair7);
-  __m128i sum72 = _mm_xor_si128(sum51, sum70);
-  __m128i product44 = _mm_clmulepi64_si128(sum72, sum72, 16);
-  __m128i sum73 = _mm_xor_si128(_mm_xor_si128(product43, product32), product44);
-  __m128i sum74 = _mm_xor_si128(_mm_xor_si128(sum67, sum69), sum73);
-  __m128i pair12 = _mm_loadu_si128((const void *)(data + 192));
-  __m128i product45 = _mm_clmulepi64_si128(pair12, pair12, 16);
-  __m128i sum75 = _mm_xor_si128(_mm_xor_si128(sum65, sum11), _mm_xor_si128(_mm_xor_si128(sum67, product31), _mm_alignr_epi8(sum74, sum52, 8)));
-  _mm_storeu_si128((void *)(data + 80), sum75);
-  __m128i sum76 = _mm_xor_si128(pair8, pair12);
-  __m128i product46 = _mm_clmulepi64_si128(sum76, sum76, 16);
-  __m128i sum77 = _mm_xor_si128(pair4, pair12);
-  __m128i sum78 = _mm_xor_si128(sum47, sum77);
-  __m128i sum79 = _mm_xor_si128(product33, product45);
-  __m128i pair13 = _mm_loadu_si128((const void *)(data + 208));
-  __m128i sum80 = _mm_xor_si128(pair9, pair13);
-  __m128i product47 = _mm_clmulepi64_si128(sum80, sum80, 16);
-  __m128i sum81 = _mm_xor_si128(_mm_xor_si128(sum79, product27), product46);
-  __m128i sum82 = _mm_xor_si128(pair11, pair13);
-  __m128i product48 = _mm_clmulepi64_si128(sum82, sum82, 16);
-  __m128i sum83 = _mm_xor_si128(pair5, pair13);
-  __m128i sum84 = _mm_xor_si128(sum48, sum83);
-  __m128i product49 = _mm_clmulepi64_si128(pair13, pair13, 16);
-  __m128i sum85 = _mm_xor_si128(_mm_xor_si128(sum59, product49), product47);
-  __m128i sum86 = _mm_xor_si128(pair12, pair13);
-  __m128i product50 = _mm_clmulepi64_si128(sum86, sum86, 16);
-  __m128i sum87 = _mm_xor_si128(_mm_xor_si128(product35, product49), product48);
-  __m128i sum88 = _mm_xor_si128(sum44, sum86);
-  __m128i product51 = _mm_clmulepi64_si128(sum88, sum88, 16);
-  __m128i sum89 = _mm_xor_si128(product37, product50);
-  __m128i product52 = _mm_clmulepi64_si128(sum77, sum77, 16);
-  __m128i sum90 = _mm_xor_si128(_mm_xor_si128(sum81, sum85), _mm_xor_si128(_mm_xor_si128(sum89, product29), product51));
-  __m128i product53 = _mm_clmulepi64_si128(sum78, sum78, 16);
-  __m128i sum91 = _mm_xor_si128(bits2, _mm_xor_si128(_mm_xor_si128(sum81, sum60), _mm_alignr_epi8(sum90, sum64, 8)));
-  __m128i sum92 = _mm_xor_si128(product39, product52);
-  __m128i product54 = _mm_clmulepi64_si128(sum83, sum83, 16);
-  __m128i sum93 = _mm_xor_si128(_mm_xor_si128(sum92, product30), product53);
-  __m128i product55 = _mm_clmulepi64_si128(sum84, sum84, 16);
-  __m128i sum94 = _mm_xor_si128(product41, product54);
-  __m128i sum95 = _mm_xor_si128(sum84, sum71);
-  __m128i product56 = _mm_clmulepi64_si128(sum95, sum95, 16);
-  __m128i sum96 = _mm_xor_si128(_mm_xor_si128(sum94, product31), product55);
-  __m128i product57 = _mm_clmulepi64_si128(sum71, sum71, 16);
-  __m128i sum97 = _mm_xor_si128(_mm_xor_si128(product19, sum94), product57);
-  __m128i sum98 = _mm_xor_si128(sum83, pair7);
-  __m128i product58 = _mm_clmulepi64_si128(sum98, sum98, 16);
-  __m128i sum99 = _mm_xor_si128(sum77, sum83);
-  __m128i sum100 = _mm_xor_si128(sum51, sum99);
-  __m128i sum101 = _mm_xor_si128(_mm_xor_si128(product19, product54), product58);
-  __m128i product59 = _mm_clmulepi64_si128(sum99, sum99, 16);
-  __m128i sum102 = _mm_xor_si128(_mm_xor_si128(sum101, sum69), _mm_xor_si128(_mm_xor_si128(product57, product55), product56));
-  __m128i sum103 = _mm_xor_si128(product43, product59);
-  __m128i product60 = _mm_clmulepi64_si128(sum100, sum100, 16);
-  __m128i sum104 = _mm_xor_si128(_mm_xor_si128(sum93, sum96), _mm_xor_si128(_mm_xor_si128(sum103, product32), product60));
-  __m128i pair14 = _mm_loadu_si128((const void *)(data + 224));
-  __m128i sum105 = _mm_xor_si128(pair6, pair14);
-  __m128i sum106 = _mm_xor_si128(sum77, sum105);
-  __m128i product61 = _mm_clmulepi64_si128(sum106, sum106, 16);
-  __m128i sum107 = _mm_xor_si128(_mm_xor_si128(sum91, sum22), _mm_xor_si128(_mm_xor_si128(sum93, sum69), _mm_alignr_epi8(sum104, sum74, 8)));
-  __m128i sum108 = _mm_xor_si128(sum55, sum105);
-  __m128i sum109 = _mm_xor_si128(sum78, sum108);
-  __m128i product62 = _mm_clmulepi64_si128(sum109, sum109, 16);
-  _mm_storeu_si128((void *)(data + 96), sum107);
-  __m128i product63 = _mm_clmulepi64_si128(sum108, sum108, 16);
-  __m128i sum110 = _mm_xor_si128(sum105, pair7);
-  __m128i sum111 = _mm_xor_si128(sum99, sum110);
-  __m128i product64 = _mm_clmulepi64_si128(sum111, sum111, 16);
-  __m128i sum112 = _mm_xor_si128(sum70, sum110);
-  __m128i sum113 = _mm_xor_si128(sum100, sum112);
-  __m128i product65 = _mm_clmulepi64_si128(sum113, sum113, 16);
-  __m128i product66 = _mm_clmulepi64_si128(sum112, sum112, 16);
-  __m128i product67 = _mm_clmulepi64_si128(sum110, sum110, 16);
-  __m128i sum114 = _mm_xor_si128(_mm_xor_si128(product67, product59), product64);
-  __m128i product68 = _mm_clmulepi64_si128(sum105, sum105, 16);
-  __m128i sum115 = _mm_xor_si128(_mm_xor_si128(sum114, sum73), _mm_xor_si128(_mm_xor_si128(product66, product60), product65));
-  __m128i sum116 = _mm_xor_si128(pair12, pair14);
-  __m128i product69 = _mm_clmulepi64_si128(sum116, sum116, 16);
-  __m128i sum117 = _mm_xor_si128(_mm_xor_si128(product68, product52), product61);
-  __m128i sum118 = _mm_xor_si128(pair10, pair14);
-  __m128i sum119 = _mm_xor_si128(sum76, sum118);
-  __m128i product70 = _mm_clmulepi64_si128(sum119, sum119, 16);
-  __m128i sum120 = _mm_xor_si128(_mm_xor_si128(sum117, sum67), _mm_xor_si128(_mm_xor_si128(product63, product53), product62));
-  __m128i product71 = _mm_clmulepi64_si128(sum118, sum118, 16);
-  __m128i sum121 = _mm_xor_si128(_mm_xor_si128(sum120, sum102), sum115);
-  __m128i sum122 = _mm_xor_si128(_mm_xor_si128(product68, sum92), product63);
-  __m128i sum123 = _mm_xor_si128(_mm_xor_si128(sum122, sum97), _mm_xor_si128(_mm_xor_si128(product67, sum103), product66));
-  __m128i sum124 = _mm_xor_si128(_mm_xor_si128(sum117, sum101), sum114);
-  __m128i sum125 = _mm_xor_si128(_mm_xor_si128(product68, product19), product67);
-  __m128i sum126 = _mm_xor_si128(sum86, pair14);
-  __m128i product72 = _mm_clmulepi64_si128(sum126, sum126, 16);
-  __m128i sum127 = _mm_xor_si128(sum61, pair14);
-  __m128i sum128 = _mm_xor_si128(sum88, sum127);
-  __m128i product73 = _mm_clmulepi64_si128(sum128, sum128, 16);
-  __m128i product74 = _mm_clmulepi64_si128(sum127, sum127, 16);
-  __m128i product75 = _mm_clmulepi64_si128(pair14, pair14, 16);
-  __m128i sum129 = _mm_xor_si128(_mm_xor_si128(product75, product45), product69);
-  __m128i sum130 = _mm_xor_si128(_mm_xor_si128(sum129, sum56), _mm_xor_si128(_mm_xor_si128(product71, product46), product70));
-  __m128i sum131 = _mm_xor_si128(_mm_xor_si128(product75, sum79), product71);
-  __m128i sum132 = _mm_xor_si128(_mm_xor_si128(product75, product50), product72);
-  __m128i sum133 = _mm_xor_si128(_mm_xor_si128(sum132, sum63), _mm_xor_si128(_mm_xor_si128(product74, product51), product73));
-  __m128i sum134 = _mm_xor_si128(_mm_xor_si128(sum130, sum87), sum133);
-  __m128i sum135 = _mm_xor_si128(bits3, _mm_xor_si128(_mm_xor_si128(sum130, sum85), _mm_alignr_epi8(sum134, sum90, 8)));
-  __m128i sum136 = _mm_xor_si128(_mm_xor_si128(sum135, sum42), _mm_xor_si128(_mm_xor_si128(sum120, sum96), _mm_alignr_epi8(sum121, sum104, 8)));
-  __m128i bits4 = _mm_xor_si128(_mm_xor_si128(sum122, sum102), _mm_alignr_epi8(sum123, sum121, 8));
-  __m128i bits5 = _mm_xor_si128(_mm_xor_si128(sum117, sum97), _mm_alignr_epi8(sum124, sum123, 8));
-  __m128i bits6 = _mm_xor_si128(_mm_xor_si128(product68, sum101), _mm_alignr_epi8(sum125, sum124, 8));
-  __m128i bits7 = _mm_xor_si128(product19, _mm_alignr_epi8(_mm_setzero_si128(), sum125, 8));
-  __m128i bits8 = _mm_xor_si128(sum131, sum87);
-  __m128i bits9 = _mm_xor_si128(sum131, product49);
-  __m128i bits10 = _mm_xor_si128(sum129, product49);
-  _mm_storeu_si128((void *)(data + 112), sum136);
-  _mm_storeu_si128((void *)(data + 176), _mm_xor_si128(sum135, bits7));
-  __m128i sum137 = _mm_xor_si128(sum129, sum132);
-  __m128i sum138 = _mm_xor_si128(bits9, _mm_xor_si128(_mm_xor_si128(product75, sum89), product74));
-  __m128i sum139 = _mm_xor_si128(bits8, _mm_alignr_epi8(sum138, sum134, 8));
-  _mm_storeu_si128((void *)(data + 128), _mm_xor_si128(_mm_xor_si128(sum139, sum50), bits4));
-  _mm_storeu_si128((void *)(data + 192), sum139);
-  __m128i sum140 = _mm_xor_si128(bits10, _mm_alignr_epi8(sum137, sum138, 8));
-  _mm_storeu_si128((void *)(data + 144), _mm_xor_si128(_mm_xor_si128(sum140, sum65), bits5));
-  _mm_storeu_si128((void *)(data + 208), sum140);
-  __m128i sum141 = _mm_xor_si128(product75, _mm_alignr_epi8(_mm_setzero_si128(), sum137, 8));
-  _mm_storeu_si128((void *)(data + 160), _mm_xor_si128(_mm_xor_si128(sum141, sum91), bits6));
-  _mm_storeu_si128((void *)(data + 224), sum141);
+  __m128i pair0 = vload128(data);
+  __m128i product0 = vclmul128(pair0);
+  __m128i pair1 = vload128(data + 16);
+  __m128i product1 = vclmul128(pair1);
+  __m128i sum0 = vxor128(pair0, pair1);
+  __m128i product2 = vclmul128(sum0);
+  __m128i sum1 = vxor3_128(product0, product1, product2);
+  __m128i sum2 = vxor128(product0, _mm_alignr_epi8(sum1, vzero128(), 8));
+  __m128i pair2 = vload128(data + 32);
+  __m128i product3 = vclmul128(pair2);
+  vstore128(data, sum2);
+  __m128i product4 = vclmul128(vxor128(pair0, pair2));
+  __m128i sum3 = vxor3_128(product3, product0, product4);
+  __m128i pair3 = vload128(data + 48);
+  product4 = vclmul128(pair3);
+  __m128i product5 = vclmul128(vxor128(pair1, pair3));
+  __m128i sum4 = vxor3_128(product4, product1, product5);
+  __m128i sum5 = vxor128(pair2, pair3);
+  product5 = vclmul128(sum5);
+  __m128i product6 = vclmul128(vxor128(sum0, sum5));
+  __m128i sum6 = vxor3_128(product5, product2, product6);
+  __m128i sum7 = vxor3_128(sum3, sum4, sum6);
+  __m128i pair4 = vload128(data + 64);
+  product6 = vclmul128(pair4);
+  sum1 = vxor3_128(sum3, product1, _mm_alignr_epi8(sum7, sum1, 8));
+  vstore128(data + 16, sum1);
+  __m128i sum8 = vxor128(product3, product6);
+  __m128i sum9 = vxor128(pair0, pair4);
+  product3 = vclmul128(sum9);
+  __m128i sum10 = vxor3_128(sum8, product0, product3);
+  __m128i pair5 = vload128(data + 80);
+  product0 = vclmul128(pair5);
+  __m128i sum11 = vxor128(product4, product0);
+  __m128i sum12 = vxor128(pair1, pair5);
+  product4 = vclmul128(sum12);
+  __m128i sum13 = vxor3_128(sum11, product1, product4);
+  __m128i sum14 = vxor128(pair4, pair5);
+  product1 = vclmul128(sum14);
+  sum0 = vxor128(sum0, sum14);
+  __m128i sum15 = vxor128(product5, product1);
+  product5 = vclmul128(sum0);
+  __m128i sum16 = vxor3_128(sum10, sum13, vxor3_128(sum15, product2, product5));
+  __m128i pair6 = vload128(data + 96);
+  product2 = vclmul128(pair6);
+  sum7 = vxor3_128(sum10, sum4, _mm_alignr_epi8(sum16, sum7, 8));
+  vstore128(data + 32, sum7);
+  __m128i product7 = vclmul128(vxor128(pair4, pair6));
+  sum10 = vxor3_128(product2, product6, product7);
+  __m128i sum17 = vxor128(pair2, pair6);
+  product6 = vclmul128(vxor128(sum9, sum17));
+  product7 = vclmul128(sum17);
+  sum3 = vxor3_128(sum10, sum3, vxor3_128(product7, product3, product6));
+  __m128i pair7 = vload128(data + 112);
+  product3 = vclmul128(pair7);
+  sum8 = vxor3_128(product2, sum8, product7);
+  product6 = vclmul128(vxor128(pair5, pair7));
+  sum9 = vxor3_128(product3, product0, product6);
+  sum17 = vxor128(pair3, pair7);
+  product0 = vclmul128(vxor128(sum12, sum17));
+  product6 = vclmul128(sum17);
+  sum4 = vxor3_128(sum9, sum4, vxor3_128(product6, product4, product0));
+  sum12 = vxor128(pair6, pair7);
+  product0 = vclmul128(vxor128(sum14, sum12));
+  sum11 = vxor3_128(product3, sum11, product6);
+  sum5 = vxor128(sum5, sum12);
+  product4 = vclmul128(vxor128(sum0, sum5));
+  product6 = vclmul128(sum5);
+  product7 = vclmul128(sum12);
+  sum0 = vxor3_128(product7, product1, product0);
+  __m128i pair8 = vload128(data + 128);
+  product0 = vclmul128(pair8);
+  sum6 = vxor3_128(sum3, sum4, vxor3_128(sum0, sum6, vxor3_128(product6, product5, product4)));
+  __m128i pair9 = vload128(data + 144);
+  product1 = vclmul128(pair9);
+  sum3 = vxor3_128(sum3, sum13, _mm_alignr_epi8(sum6, sum16, 8));
+  sum0 = vxor3_128(sum10, sum9, sum0);
+  sum5 = vxor128(pair8, pair9);
+  product4 = vclmul128(sum5);
+  sum15 = vxor3_128(sum8, sum11, vxor3_128(product7, sum15, product6));
+  sum12 = vxor3_128(product2, product3, product7);
+  vstore128(data + 48, sum3);
+  sum13 = vxor128(pair0, pair8);
+  product5 = vclmul128(sum13);
+  sum14 = vxor128(pair1, pair9);
+  sum16 = vxor3_128(product0, product1, product4);
+  product6 = vclmul128(sum14);
+  sum4 = vxor4_128(sum8, sum4, _mm_alignr_epi8(sum15, sum6, 8),
+                   vxor128(product0, _mm_alignr_epi8(sum16, vzero128(), 8)));
+  sum6 = vxor128(sum13, sum14);
+  product7 = vclmul128(sum6);
+  sum8 = vxor3_128(product5, product6, product7);
+  __m128i pair10 = vload128(data + 160);
+  __m128i product8 = vclmul128(pair10);
+  sum2 = vxor3_128(sum4, sum2, vxor128(product5, _mm_alignr_epi8(sum8, vzero128(), 8)));
+  __m128i product9 = vclmul128(vxor128(pair8, pair10));
+  vstore128(data + 64, sum2);
+  sum2 = vxor128(pair2, pair10);
+  __m128i pair11 = vload128(data + 176);
+  __m128i product10 = vclmul128(pair11);
+  sum17 = vxor3_128(product8, product0, product9);
+  __m128i sum18 = vxor128(pair3, pair11);
+  product9 = vclmul128(vxor128(pair9, pair11));
+  __m128i sum19 = vxor128(product1, product10);
+  __m128i sum20 = vxor128(sum19, product9);
+  __m128i sum21 = vxor128(pair10, pair11);
+  product9 = vclmul128(sum21);
+  __m128i product11 = vclmul128(vxor128(sum5, sum21));
+  __m128i sum22 = vxor3_128(product9, product4, product11);
+  __m128i sum23 = vxor3_128(sum17, sum20, sum22);
+  product11 = vclmul128(sum2);
+  sum10 = vxor4_128(sum10, sum11, _mm_alignr_epi8(sum0, sum15, 8),
+                    vxor3_128(sum17, product1, _mm_alignr_epi8(sum23, sum16, 8)));
+  product1 = vclmul128(vxor128(sum13, sum2));
+  sum11 = vxor3_128(product11, product5, product1);
+  product1 = vclmul128(sum18);
+  __m128i product12 = vclmul128(vxor128(sum14, sum18));
+  sum15 = vxor3_128(product1, product6, product12);
+  sum16 = vxor128(sum2, sum18);
+  product12 = vclmul128(sum16);
+  sum18 = vxor128(sum18, pair7);
+  __m128i product13 = vclmul128(vxor128(sum6, sum16));
+  __m128i sum24 = vxor3_128(product12, product7, product13);
+  __m128i sum25 = vxor3_128(sum11, sum15, sum24);
+  __m128i pair12 = vload128(data + 192);
+  product13 = vclmul128(pair12);
+  sum1 = vxor3_128(sum10, sum1, vxor3_128(sum11, product6, _mm_alignr_epi8(sum25, sum8, 8)));
+  vstore128(data + 80, sum1);
+  sum1 = vxor128(pair8, pair12);
+  __m128i product14 = vclmul128(sum1);
+  sum8 = vxor128(pair4, pair12);
+  sum13 = vxor128(sum13, sum8);
+  __m128i sum26 = vxor128(product8, product13);
+  __m128i pair13 = vload128(data + 208);
+  product8 = vclmul128(vxor128(pair9, pair13));
+  __m128i sum27 = vxor3_128(sum26, product0, product14);
+  product0 = vclmul128(vxor128(pair11, pair13));
+  __m128i sum28 = vxor128(pair5, pair13);
+  sum14 = vxor128(sum14, sum28);
+  __m128i product15 = vclmul128(pair13);
+  sum19 = vxor3_128(sum19, product15, product8);
+  __m128i sum29 = vxor128(pair12, pair13);
+  product8 = vclmul128(sum29);
+  __m128i sum30 = vxor3_128(product10, product15, product0);
+  sum5 = vxor128(sum5, sum29);
+  product0 = vclmul128(sum5);
+  __m128i sum31 = vxor128(product9, product8);
+  product9 = vclmul128(sum8);
+  __m128i sum32 = vxor3_128(sum27, sum19, vxor3_128(sum31, product4, product0));
+  product4 = vclmul128(sum13);
+  sum0 = vxor4_128(product2, sum9, _mm_alignr_epi8(sum12, sum0, 8),
+                   vxor3_128(sum27, sum20, _mm_alignr_epi8(sum32, sum23, 8)));
+  sum9 = vxor128(product11, product9);
+  product2 = vclmul128(sum28);
+  sum20 = vxor3_128(sum9, product5, product4);
+  product5 = vclmul128(sum14);
+  sum23 = vxor128(product1, product2);
+  product1 = vclmul128(vxor128(sum14, sum18));
+  sum14 = vxor3_128(sum23, product6, product5);
+  product6 = vclmul128(sum18);
+  sum23 = vxor3_128(product3, sum23, product6);
+  product10 = vclmul128(vxor128(sum28, pair7));
+  sum28 = vxor128(sum8, sum28);
+  sum6 = vxor128(sum6, sum28);
+  sum18 = vxor3_128(product3, product2, product10);
+  product2 = vclmul128(sum28);
+  sum27 = vxor3_128(sum18, sum15, vxor3_128(product6, product5, product1));
+  __m128i sum33 = vxor128(product12, product2);
+  product1 = vclmul128(sum6);
+  __m128i sum34 = vxor3_128(sum20, sum14, vxor3_128(sum33, product7, product1));
+  __m128i pair14 = vload128(data + 224);
+  __m128i sum35 = vxor128(pair6, pair14);
+  product5 = vclmul128(vxor128(sum8, sum35));
+  sum7 = vxor3_128(sum0, sum7, vxor3_128(sum20, sum15, _mm_alignr_epi8(sum34, sum25, 8)));
+  sum2 = vxor128(sum2, sum35);
+  product6 = vclmul128(vxor128(sum13, sum2));
+  vstore128(data + 96, sum7);
+  product7 = vclmul128(sum2);
+  sum2 = vxor128(sum35, pair7);
+  product10 = vclmul128(vxor128(sum28, sum2));
+  sum16 = vxor128(sum16, sum2);
+  product11 = vclmul128(vxor128(sum6, sum16));
+  product12 = vclmul128(sum16);
+  __m128i product16 = vclmul128(sum2);
+  sum2 = vxor3_128(product16, product2, product10);
+  product2 = vclmul128(sum35);
+  product10 = vclmul128(vxor128(pair12, pair14));
+  sum6 = vxor3_128(product2, product9, product5);
+  sum7 = vxor128(pair10, pair14);
+  product5 = vclmul128(vxor128(sum1, sum7));
+  sum11 = vxor3_128(sum6, sum11, vxor3_128(product7, product4, product6));
+  product4 = vclmul128(sum7);
+  sum24 = vxor3_128(sum11, sum27,
+                    vxor3_128(sum2, sum24, vxor3_128(product12, product1, product11)));
+  sum9 = vxor3_128(product2, sum9, product7);
+  sum33 = vxor3_128(sum9, sum23, vxor3_128(product16, sum33, product12));
+  sum2 = vxor3_128(sum6, sum18, sum2);
+  sum1 = vxor3_128(product2, product3, product16);
+  product1 = vclmul128(vxor128(sum29, pair14));
+  sum21 = vxor128(sum21, pair14);
+  product6 = vclmul128(vxor128(sum5, sum21));
+  product7 = vclmul128(sum21);
+  product9 = vclmul128(pair14);
+  sum5 = vxor3_128(product9, product13, product10);
+  sum17 = vxor3_128(sum5, sum17, vxor3_128(product4, product14, product5));
+  sum26 = vxor3_128(product9, sum26, product4);
+  sum7 = vxor3_128(product9, product8, product1);
+  sum22 = vxor3_128(sum17, sum30, vxor3_128(sum7, sum22, vxor3_128(product7, product0, product6)));
+  sum12 = vxor3_128(product3, _mm_alignr_epi8(vzero128(), sum12, 8),
+                    vxor3_128(sum17, sum19, _mm_alignr_epi8(sum22, sum32, 8)));
+  sum3 = vxor3_128(sum12, sum3, vxor3_128(sum11, sum14, _mm_alignr_epi8(sum24, sum34, 8)));
+  vstore128(data + 112, sum3);
+  sum12 = vxor3_128(product3, _mm_alignr_epi8(vzero128(), sum1, 8), sum12);
+  vstore128(data + 176, sum12);
+  sum7 = vxor128(sum5, sum7);
+  sum31 = vxor3_128(sum26, product15, vxor3_128(product9, sum31, product7));
+  sum22 = vxor3_128(sum26, sum30, _mm_alignr_epi8(sum31, sum22, 8));
+  sum4 = vxor3_128(sum22, sum4, vxor3_128(sum9, sum27, _mm_alignr_epi8(sum33, sum24, 8)));
+  vstore128(data + 128, sum4);
+  vstore128(data + 192, sum22);
+  sum5 = vxor3_128(sum5, product15, _mm_alignr_epi8(sum7, sum31, 8));
+  sum6 = vxor3_128(sum5, sum10, vxor3_128(sum6, sum23, _mm_alignr_epi8(sum2, sum33, 8)));
+  vstore128(data + 144, sum6);
+  vstore128(data + 208, sum5);
+  sum7 = vxor128(product9, _mm_alignr_epi8(vzero128(), sum7, 8));
+  sum0 = vxor3_128(sum7, sum0, vxor3_128(product2, sum18, _mm_alignr_epi8(sum1, sum2, 8)));
+  vstore128(data + 160, sum0);
+  vstore128(data + 224, sum7);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 29 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[464].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_29(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
+FW_SUBROUTINE void karatsuba_29(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 0; /* 240 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 224u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 224))));
-    _mm_storeu_si128((void *)(middle + i), sum);
+  for (size_t i = 0; i < 224; i += 16) {
+    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 224 + i)));
   }
-  _mm_storeu_si128((void *)(middle + 224), _mm_loadu_si128((const void *)(data + 448)));
-  fw_bike_l1_kem_avx2_leaf_14(data);
-  fw_bike_l1_kem_avx2_leaf_15((data + 224));
-  fw_bike_l1_kem_avx2_leaf_15(middle);
+  vstore128(middle + 224, vload128(data + 448));
+  leaf_14(data);
+  leaf_15(data + 224);
+  leaf_15(middle);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 112u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 112))), _mm_loadu_si128((const void *)(data + (i1 + 224))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 112)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 336)))), _mm_loadu_si128((const void *)(middle + (i1 + 112))));
-    _mm_storeu_si128((void *)(data + (i1 + 224)), sum2);
+  for (size_t i = 0; i < 112; i += 16) {
+    __m128i shared = vxor128(vload128(data + 112 + i), vload128(data + 224 + i));
+    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
+    vstore128(data + 112 + i, sum);
+    sum = vxor3_128(shared, vload128(data + 336 + i), vload128(middle + 112 + i));
+    vstore128(data + 224 + i, sum);
   }
-  __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 336)), _mm_loadu_si128((const void *)(data + 448)));
-  _mm_storeu_si128((void *)(data + 336), _mm_xor_si128(sum3, _mm_loadu_si128((const void *)(middle + 224))));
+  __m128i sum = vxor3_128(vload128(data + 336), vload128(data + 448), vload128(middle + 224));
+  vstore128(data + 336, sum);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 36 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[576].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_karatsuba_36(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
+FW_SUBROUTINE void karatsuba_36(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 0; /* 288 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 288u; i += 16) {
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(data + i)), _mm_loadu_si128((const void *)(data + (i + 288))));
-    _mm_storeu_si128((void *)(middle + i), sum);
+  for (size_t i = 0; i < 288; i += 16) {
+    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 288 + i)));
   }
-  fw_bike_l1_kem_avx2_leaf_18(data);
-  fw_bike_l1_kem_avx2_leaf_18((data + 288));
-  fw_bike_l1_kem_avx2_leaf_18(middle);
+  leaf_18(data);
+  leaf_18(data + 288);
+  leaf_18(middle);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 144u; i1 += 16) {
-    __m128i shared = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 144))), _mm_loadu_si128((const void *)(data + (i1 + 288))));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + i1))), _mm_loadu_si128((const void *)(middle + i1)));
-    _mm_storeu_si128((void *)(data + (i1 + 144)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(shared, _mm_loadu_si128((const void *)(data + (i1 + 432)))), _mm_loadu_si128((const void *)(middle + (i1 + 144))));
-    _mm_storeu_si128((void *)(data + (i1 + 288)), sum2);
+  for (size_t i = 0; i < 144; i += 16) {
+    __m128i shared = vxor128(vload128(data + 144 + i), vload128(data + 288 + i));
+    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
+    vstore128(data + 144 + i, sum);
+    sum = vxor3_128(shared, vload128(data + 432 + i), vload128(middle + 144 + i));
+    vstore128(data + 288 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 97 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[1552].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_toom_97(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const at_w = workspace + 320;
-  uint8_t *const at_inverse_of_w = workspace + 896;
+FW_SUBROUTINE void toom_97(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const at_w = workspace + 320; /* 576 bytes */
+  uint8_t *const at_inverse_of_w = workspace + 896; /* 576 bytes */
+
   /* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
-  _mm_storeu_si128((void *)at_w, _mm_loadu_si128((const void *)data));
-  _mm_storeu_si128((void *)at_inverse_of_w, _mm_loadu_si128((const void *)(data + 1088)));
-  __m128i bits = _mm_loadu_si128((const void *)(data + 544));
-  _mm_storeu_si128((void *)(at_w + 16), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 16)), bits));
-  _mm_storeu_si128((void *)(at_inverse_of_w + 16), _mm_xor_si128(_mm_loadu_si128((const void *)(data + 1104)), bits));
-  for (uint64_t i = 0; i < 432u; i += 16) {
-    __m128i bits1 = _mm_loadu_si128((const void *)(data + i));
-    __m128i bits2 = _mm_loadu_si128((const void *)(data + (i + 1088)));
-    __m128i sum = _mm_xor_si128(_mm_xor_si128(bits1, _mm_loadu_si128((const void *)(data + (i + 544)))), bits2);
-    _mm_storeu_si128((void *)(data + (i + 544)), sum);
-    __m128i bits3 = _mm_loadu_si128((const void *)(data + (i + 560)));
-    __m128i sum1 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 32))), bits3), bits2);
-    _mm_storeu_si128((void *)(at_w + (i + 32)), sum1);
-    __m128i sum2 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i + 1120))), bits3), bits1);
-    _mm_storeu_si128((void *)(at_inverse_of_w + (i + 32)), sum2);
+  vstore128(at_w, vload128(data));
+  vstore128(at_inverse_of_w, vload128(data + 1088));
+  __m128i data0 = vload128(data + 544);
+  vstore128(at_w + 16, vxor128(vload128(data + 16), data0));
+  vstore128(at_inverse_of_w + 16, vxor128(vload128(data + 1104), data0));
+  for (size_t i = 0; i < 432; i += 16) {
+    __m128i data1 = vload128(data + i);
+    __m128i data2 = vload128(data + 1088 + i);
+    vstore128(data + 544 + i, vxor3_128(data1, vload128(data + 544 + i), data2));
+    __m128i data3 = vload128(data + 560 + i);
+    vstore128(at_w + 32 + i, vxor3_128(vload128(data + 32 + i), data3, data2));
+    __m128i sum = vxor3_128(vload128(data + 1120 + i), data3, data1);
+    vstore128(at_inverse_of_w + 32 + i, sum);
   }
-  for (uint64_t i1 = 0; i1 < 32u; i1 += 16) {
-    __m128i bits4 = _mm_loadu_si128((const void *)(data + (i1 + 432)));
-    __m128i bits5 = _mm_loadu_si128((const void *)(data + (i1 + 1520)));
-    __m128i sum3 = _mm_xor_si128(_mm_xor_si128(bits4, _mm_loadu_si128((const void *)(data + (i1 + 976)))), bits5);
-    _mm_storeu_si128((void *)(data + (i1 + 976)), sum3);
-    __m128i bits6 = _mm_loadu_si128((const void *)(data + (i1 + 992)));
-    __m128i sum4 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + (i1 + 464))), bits6), bits5);
-    _mm_storeu_si128((void *)(at_w + (i1 + 464)), sum4);
-    _mm_storeu_si128((void *)(at_inverse_of_w + (i1 + 464)), _mm_xor_si128(bits6, bits4));
+  for (size_t i = 0; i < 32; i += 16) {
+    __m128i data1 = vload128(data + 432 + i);
+    __m128i data2 = vload128(data + 1520 + i);
+    vstore128(data + 976 + i, vxor3_128(data1, vload128(data + 976 + i), data2));
+    __m128i data3 = vload128(data + 992 + i);
+    vstore128(at_w + 464 + i, vxor3_128(vload128(data + 464 + i), data3, data2));
+    vstore128(at_inverse_of_w + 464 + i, vxor128(data3, data1));
   }
-  for (uint64_t i2 = 0; i2 < 48u; i2 += 16) {
-    __m128i bits7 = _mm_loadu_si128((const void *)(data + (i2 + 464)));
-    _mm_storeu_si128((void *)(data + (i2 + 1008)), _mm_xor_si128(bits7, _mm_loadu_si128((const void *)(data + (i2 + 1008)))));
-    __m128i bits8 = _mm_loadu_si128((const void *)(data + (i2 + 1024)));
-    _mm_storeu_si128((void *)(at_w + (i2 + 496)), _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i2 + 496))), bits8));
-    _mm_storeu_si128((void *)(at_inverse_of_w + (i2 + 496)), _mm_xor_si128(bits8, bits7));
+  for (size_t i = 0; i < 48; i += 16) {
+    __m128i data1 = vload128(data + 464 + i);
+    vstore128(data + 1008 + i, vxor128(data1, vload128(data + 1008 + i)));
+    __m128i data2 = vload128(data + 1024 + i);
+    vstore128(at_w + 496 + i, vxor128(vload128(data + 496 + i), data2));
+    vstore128(at_inverse_of_w + 496 + i, vxor128(data2, data1));
   }
-  __m128i bits9 = _mm_loadu_si128((const void *)(data + 512));
-  _mm_storeu_si128((void *)(data + 1056), _mm_xor_si128(bits9, _mm_loadu_si128((const void *)(data + 1056))));
-  __m128i bits10 = _mm_loadu_si128((const void *)(data + 1072));
-  _mm_storeu_si128((void *)(at_inverse_of_w + 544), _mm_xor_si128(bits10, bits9));
-  _mm_storeu_si128((void *)(at_w + 544), bits10);
-  __m128i bits11 = _mm_loadu_si128((const void *)(data + 528));
-  _mm_storeu_si128((void *)(data + 1072), _mm_xor_si128(bits11, bits10));
-  _mm_storeu_si128((void *)(at_inverse_of_w + 560), bits11);
-  _mm_storeu_si128((void *)(at_w + 560), _mm_setzero_si128());
+  data0 = vload128(data + 512);
+  vstore128(data + 1056, vxor128(data0, vload128(data + 1056)));
+  __m128i data1 = vload128(data + 1072);
+  vstore128(at_inverse_of_w + 544, vxor128(data1, data0));
+  vstore128(at_w + 544, data1);
+  data0 = vload128(data + 528);
+  vstore128(data + 1072, vxor128(data0, data1));
+  vstore128(at_inverse_of_w + 560, data0);
+  vstore128(at_w + 560, vzero128());
+
   /* Multiply at those points, at 0 and at infinity. */
-  fw_bike_l1_kem_avx2_karatsuba_34(data, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_34((data + 544), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_29((data + 1088), workspace);
-  fw_bike_l1_kem_avx2_karatsuba_36(at_w, workspace);
-  fw_bike_l1_kem_avx2_karatsuba_36(at_inverse_of_w, workspace);
+  karatsuba_34(data, workspace);
+  karatsuba_34(data + 544, workspace);
+  karatsuba_29(data + 1088, workspace);
+  karatsuba_36(at_w, workspace);
+  karatsuba_36(at_inverse_of_w, workspace);
+
   /* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
-  __m128i bits12 = _mm_loadu_si128((const void *)data);
-  __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)at_w), bits12);
-  __m128i bits13 = _mm_xor_si128(sum5, _mm_loadu_si128((const void *)at_inverse_of_w));
-  __m128i c1_w = sum5;
-  __m128i bits14 = _mm_loadu_si128((const void *)(data + 1088));
-  __m128i odd_sum_w = _mm_xor_si128(bits13, bits14);
-  __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 16)), _mm_loadu_si128((const void *)(data + 16)));
-  __m128i old_odd_sum_w = odd_sum_w;
-  __m128i shared = _mm_xor_si128(sum6, old_odd_sum_w);
-  __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 16)), _mm_loadu_si128((const void *)(data + 1104)));
-  __m128i sum8 = _mm_xor_si128(sum7, shared);
-  __m128i odd_sum = _mm_alignr_epi8(sum8, old_odd_sum_w, 8);
-  __m128i c2 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 544)), bits12), bits14), odd_sum);
-  __m128i bits15 = _mm_xor_si128(shared, c2);
-  _mm_storeu_si128((void *)(data + 544), c2);
-  odd_sum_w = sum8;
-  __m128i old_c1_w = c1_w;
-  __m128i sum9 = _mm_xor_si128(bits15, old_c1_w);
-  __m128i c1 = _mm_alignr_epi8(sum9, old_c1_w, 8);
-  _mm_storeu_si128((void *)at_inverse_of_w, _mm_xor_si128(c1, odd_sum));
-  _mm_storeu_si128((void *)at_w, c1);
-  c1_w = sum9;
-  for (uint64_t i3 = 0; i3 < 432u; i3 += 16) {
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i3 + 32))), _mm_loadu_si128((const void *)(data + (i3 + 32))));
-    __m128i old_odd_sum_w1 = odd_sum_w;
-    __m128i shared1 = _mm_xor_si128(_mm_xor_si128(sum10, _mm_loadu_si128((const void *)(data + (i3 + 1088)))), old_odd_sum_w1);
-    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i3 + 560))), _mm_loadu_si128((const void *)(data + (i3 + 16))));
-    __m128i sum12 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + (i3 + 32))), _mm_loadu_si128((const void *)(data + (i3 + 1120))));
-    __m128i sum13 = _mm_xor_si128(_mm_xor_si128(sum12, _mm_loadu_si128((const void *)(data + i3))), shared1);
-    __m128i odd_sum1 = _mm_alignr_epi8(sum13, old_odd_sum_w1, 8);
-    __m128i c2_1 = _mm_xor_si128(_mm_xor_si128(sum11, _mm_loadu_si128((const void *)(data + (i3 + 1104)))), odd_sum1);
-    __m128i bits16 = _mm_xor_si128(shared1, c2_1);
-    _mm_storeu_si128((void *)(data + (i3 + 560)), c2_1);
-    odd_sum_w = sum13;
-    __m128i old_c1_w1 = c1_w;
-    __m128i sum14 = _mm_xor_si128(bits16, old_c1_w1);
-    __m128i c1_1 = _mm_alignr_epi8(sum14, old_c1_w1, 8);
-    _mm_storeu_si128((void *)(at_inverse_of_w + (i3 + 16)), _mm_xor_si128(c1_1, odd_sum1));
-    _mm_storeu_si128((void *)(at_w + (i3 + 16)), c1_1);
-    c1_w = sum14;
+  data0 = vload128(data);
+  __m128i c1_w = vxor128(vload128(at_w), data0);
+  data1 = vload128(data + 1088);
+  __m128i odd_sum_w = vxor3_128(c1_w, vload128(at_inverse_of_w), data1);
+  __m128i shared0 = vxor3_128(vload128(at_w + 16), vload128(data + 16), odd_sum_w);
+  __m128i new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 16), vload128(data + 1104), shared0);
+  __m128i odd_sum0 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
+  __m128i c2_0 = vxor4_128(vload128(data + 544), data0, data1, odd_sum0);
+  vstore128(data + 544, c2_0);
+  odd_sum_w = new_odd_sum_w;
+  __m128i new_c1_w = vxor3_128(shared0, c2_0, c1_w);
+  __m128i c1_0 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
+  vstore128(at_inverse_of_w, vxor128(c1_0, odd_sum0));
+  vstore128(at_w, c1_0);
+  c1_w = new_c1_w;
+  for (size_t i = 0; i < 432; i += 16) {
+    __m128i shared = vxor4_128(vload128(at_w + 32 + i), vload128(data + 32 + i),
+                               vload128(data + 1088 + i), odd_sum_w);
+    __m128i new_odd_sum_w0 = vxor4_128(vload128(at_inverse_of_w + 32 + i),
+                                       vload128(data + 1120 + i), vload128(data + i), shared);
+    __m128i odd_sum = _mm_alignr_epi8(new_odd_sum_w0, odd_sum_w, 8);
+    __m128i c2 = vxor4_128(vload128(data + 560 + i), vload128(data + 16 + i),
+                           vload128(data + 1104 + i), odd_sum);
+    vstore128(data + 560 + i, c2);
+    odd_sum_w = new_odd_sum_w0;
+    __m128i new_c1_w0 = vxor3_128(shared, c2, c1_w);
+    __m128i c1 = _mm_alignr_epi8(new_c1_w0, c1_w, 8);
+    vstore128(at_inverse_of_w + 16 + i, vxor128(c1, odd_sum));
+    vstore128(at_w + 16 + i, c1);
+    c1_w = new_c1_w0;
   }
-  __m128i bits17 = _mm_loadu_si128((const void *)(data + 464));
-  __m128i sum15 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 464)), bits17), _mm_loadu_si128((const void *)(data + 1520)));
-  __m128i old_odd_sum_w2 = odd_sum_w;
-  __m128i shared2 = _mm_xor_si128(sum15, old_odd_sum_w2);
-  __m128i bits18 = _mm_loadu_si128((const void *)(data + 448));
-  __m128i bits19 = _mm_loadu_si128((const void *)(data + 1536));
-  __m128i sum16 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 464)), _mm_loadu_si128((const void *)(data + 432)));
-  __m128i sum17 = _mm_xor_si128(sum16, shared2);
-  __m128i odd_sum2 = _mm_alignr_epi8(sum17, old_odd_sum_w2, 8);
-  __m128i c2_2 = _mm_xor_si128(_mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 992)), bits18), bits19), odd_sum2);
-  __m128i bits20 = _mm_xor_si128(shared2, c2_2);
-  _mm_storeu_si128((void *)(data + 992), c2_2);
-  odd_sum_w = sum17;
-  __m128i old_c1_w2 = c1_w;
-  __m128i sum18 = _mm_xor_si128(bits20, old_c1_w2);
-  __m128i c1_2 = _mm_alignr_epi8(sum18, old_c1_w2, 8);
-  _mm_storeu_si128((void *)(at_inverse_of_w + 448), _mm_xor_si128(c1_2, odd_sum2));
-  _mm_storeu_si128((void *)(at_w + 448), c1_2);
-  c1_w = sum18;
-  __m128i sum19 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 480)), _mm_loadu_si128((const void *)(data + 480)));
-  __m128i old_odd_sum_w3 = odd_sum_w;
-  __m128i shared3 = _mm_xor_si128(_mm_xor_si128(sum19, bits19), old_odd_sum_w3);
-  __m128i sum20 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 480)), bits18), shared3);
-  __m128i odd_sum3 = _mm_alignr_epi8(sum20, old_odd_sum_w3, 8);
-  __m128i c2_3 = _mm_xor_si128(_mm_xor_si128(_mm_loadu_si128((const void *)(data + 1008)), bits17), odd_sum3);
-  __m128i bits21 = _mm_xor_si128(shared3, c2_3);
-  _mm_storeu_si128((void *)(data + 1008), c2_3);
-  odd_sum_w = sum20;
-  __m128i old_c1_w3 = c1_w;
-  __m128i sum21 = _mm_xor_si128(bits21, old_c1_w3);
-  __m128i c1_3 = _mm_alignr_epi8(sum21, old_c1_w3, 8);
-  _mm_storeu_si128((void *)(at_inverse_of_w + 464), _mm_xor_si128(c1_3, odd_sum3));
-  _mm_storeu_si128((void *)(at_w + 464), c1_3);
-  c1_w = sum21;
-  for (uint64_t i4 = 0; i4 < 48u; i4 += 16) {
-    __m128i sum22 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + (i4 + 496))), _mm_loadu_si128((const void *)(data + (i4 + 496))));
-    __m128i old_odd_sum_w4 = odd_sum_w;
-    __m128i shared4 = _mm_xor_si128(sum22, old_odd_sum_w4);
-    __m128i sum23 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i4 + 1024))), _mm_loadu_si128((const void *)(data + (i4 + 480))));
-    __m128i sum24 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + (i4 + 496))), _mm_loadu_si128((const void *)(data + (i4 + 464))));
-    __m128i sum25 = _mm_xor_si128(sum24, shared4);
-    __m128i odd_sum4 = _mm_alignr_epi8(sum25, old_odd_sum_w4, 8);
-    __m128i c2_4 = _mm_xor_si128(sum23, odd_sum4);
-    __m128i bits22 = _mm_xor_si128(shared4, c2_4);
-    _mm_storeu_si128((void *)(data + (i4 + 1024)), c2_4);
-    odd_sum_w = sum25;
-    __m128i old_c1_w4 = c1_w;
-    __m128i sum26 = _mm_xor_si128(bits22, old_c1_w4);
-    __m128i c1_4 = _mm_alignr_epi8(sum26, old_c1_w4, 8);
-    _mm_storeu_si128((void *)(at_inverse_of_w + (i4 + 480)), _mm_xor_si128(c1_4, odd_sum4));
-    _mm_storeu_si128((void *)(at_w + (i4 + 480)), c1_4);
-    c1_w = sum26;
+  data0 = vload128(data + 464);
+  __m128i shared1 = vxor4_128(vload128(at_w + 464), data0, vload128(data + 1520), odd_sum_w);
+  data1 = vload128(data + 448);
+  __m128i data2 = vload128(data + 1536);
+  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 464), vload128(data + 432), shared1);
+  __m128i odd_sum1 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
+  __m128i c2_1 = vxor4_128(vload128(data + 992), data1, data2, odd_sum1);
+  vstore128(data + 992, c2_1);
+  odd_sum_w = new_odd_sum_w;
+  new_c1_w = vxor3_128(shared1, c2_1, c1_w);
+  __m128i c1_1 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
+  vstore128(at_inverse_of_w + 448, vxor128(c1_1, odd_sum1));
+  vstore128(at_w + 448, c1_1);
+  c1_w = new_c1_w;
+  __m128i shared2 = vxor4_128(vload128(at_w + 480), vload128(data + 480), data2, odd_sum_w);
+  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 480), data1, shared2);
+  __m128i odd_sum2 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
+  __m128i c2_2 = vxor3_128(vload128(data + 1008), data0, odd_sum2);
+  vstore128(data + 1008, c2_2);
+  odd_sum_w = new_odd_sum_w;
+  new_c1_w = vxor3_128(shared2, c2_2, c1_w);
+  __m128i c1_2 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
+  vstore128(at_inverse_of_w + 464, vxor128(c1_2, odd_sum2));
+  vstore128(at_w + 464, c1_2);
+  c1_w = new_c1_w;
+  for (size_t i = 0; i < 48; i += 16) {
+    __m128i shared = vxor3_128(vload128(at_w + 496 + i), vload128(data + 496 + i), odd_sum_w);
+    __m128i new_odd_sum_w0 = vxor3_128(vload128(at_inverse_of_w + 496 + i),
+                                       vload128(data + 464 + i), shared);
+    __m128i odd_sum = _mm_alignr_epi8(new_odd_sum_w0, odd_sum_w, 8);
+    __m128i c2 = vxor3_128(vload128(data + 1024 + i), vload128(data + 480 + i), odd_sum);
+    vstore128(data + 1024 + i, c2);
+    odd_sum_w = new_odd_sum_w0;
+    __m128i new_c1_w0 = vxor3_128(shared, c2, c1_w);
+    __m128i c1 = _mm_alignr_epi8(new_c1_w0, c1_w, 8);
+    vstore128(at_inverse_of_w + 480 + i, vxor128(c1, odd_sum));
+    vstore128(at_w + 480 + i, c1);
+    c1_w = new_c1_w0;
   }
-  __m128i old_odd_sum_w5 = odd_sum_w;
-  __m128i shared5 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_w + 544)), old_odd_sum_w5);
-  __m128i sum27 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 1072)), _mm_loadu_si128((const void *)(data + 528)));
-  __m128i sum28 = _mm_xor_si128(_mm_loadu_si128((const void *)(at_inverse_of_w + 544)), _mm_loadu_si128((const void *)(data + 512)));
-  __m128i sum29 = _mm_xor_si128(sum28, shared5);
-  __m128i odd_sum5 = _mm_alignr_epi8(sum29, old_odd_sum_w5, 8);
-  __m128i c2_5 = _mm_xor_si128(sum27, odd_sum5);
-  __m128i bits23 = _mm_xor_si128(shared5, c2_5);
-  _mm_storeu_si128((void *)(data + 1072), c2_5);
-  odd_sum_w = sum29;
-  __m128i old_c1_w5 = c1_w;
-  __m128i sum30 = _mm_xor_si128(bits23, old_c1_w5);
-  __m128i c1_5 = _mm_alignr_epi8(sum30, old_c1_w5, 8);
-  _mm_storeu_si128((void *)(at_inverse_of_w + 528), _mm_xor_si128(c1_5, odd_sum5));
-  _mm_storeu_si128((void *)(at_w + 528), c1_5);
-  c1_w = sum30;
+  __m128i shared3 = vxor128(vload128(at_w + 544), odd_sum_w);
+  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 544), vload128(data + 512), shared3);
+  __m128i odd_sum3 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
+  __m128i c2_3 = vxor3_128(vload128(data + 1072), vload128(data + 528), odd_sum3);
+  vstore128(data + 1072, c2_3);
+  odd_sum_w = new_odd_sum_w;
+  new_c1_w = vxor3_128(shared3, c2_3, c1_w);
+  __m128i c1_3 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
+  vstore128(at_inverse_of_w + 528, vxor128(c1_3, odd_sum3));
+  vstore128(at_w + 528, c1_3);
+  c1_w = new_c1_w;
+
   /* The even coefficients are in place; add the odd ones across them. */
-  for (uint64_t i5 = 0; i5 < 544u; i5 += 16) {
-    __m128i sum31 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i5 + 272))), _mm_loadu_si128((const void *)(at_w + i5)));
-    _mm_storeu_si128((void *)(data + (i5 + 272)), sum31);
+  for (size_t i = 0; i < 544; i += 16) {
+    vstore128(data + 272 + i, vxor128(vload128(data + 272 + i), vload128(at_w + i)));
   }
-  for (uint64_t i6 = 0; i6 < 544u; i6 += 16) {
-    __m128i sum32 = _mm_xor_si128(_mm_loadu_si128((const void *)(data + (i6 + 816))), _mm_loadu_si128((const void *)(at_inverse_of_w + i6)));
-    _mm_storeu_si128((void *)(data + (i6 + 816)), sum32);
+  for (size_t i = 0; i < 544; i += 16) {
+    __m128i sum = vxor128(vload128(data + 816 + i), vload128(at_inverse_of_w + i));
+    vstore128(data + 816 + i, sum);
   }
 }
 
-/* Multiply two palindromes, with one product of half the ring's size. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const a_in_t = workspace + 1472;
-  uint8_t *const b_in_t = workspace + 2304;
-  uint8_t *const product = workspace + 3136;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const from_powers = tables + 704;
-  const uint8_t *const from_powers_odd = tables + 736;
-  const uint8_t *const from_powers1 = tables + 768;
-  const uint8_t *const each_ff00 = tables + 352;
-  const uint8_t *const mirror_upper_1_bytes = tables + 544;
-  const uint8_t *const mirror_upper_2_bytes = tables + 512;
-  const uint8_t *const mirror_upper_4_bytes = tables + 480;
-  const uint8_t *const mirror_upper_8_bytes = tables + 448;
-  const uint8_t *const mirror_upper_16_bytes = tables + 416;
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 288;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 320;
-  const uint8_t *const bits_backwards = tables + 800;
-  const uint8_t *const bits_backwards1 = tables + 832;
-  const uint8_t *const low_17_bits = tables + 864;
+/* Multiply two palindromes, with one product of half the ring's size.
+ * Writes out[800]. Reads a[800], b[800].
+ */
+FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                        uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const a_in_t = workspace + 1472; /* 800 bytes */
+  uint8_t *const b_in_t = workspace + 2304; /* 800 bytes */
+  uint8_t *const product = workspace + 3136; /* 1600 bytes */
+  const uint8_t *const each_0f = tables + 64;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 192;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 224;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const mirror_upper_16_bytes = tables + 288;
+  const uint8_t *const from_powers = tables + 448;
+  const uint8_t *const from_powers_odd = tables + 480;
+  const uint8_t *const from_powers1 = tables + 512;
+  const uint8_t *const bits_backwards = tables + 544;
+  const uint8_t *const bits_backwards1 = tables + 576;
+  const uint8_t *const each_ff00 = tables + 2304;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
+  const uint8_t *const low_17_bits = tables + 2624;
+
   /* Write each factor as e(0) times a polynomial in t = x + 1/x. */
-  fw_bike_l1_kem_avx2_to_powers(a_in_t, a, tables);
-  fw_bike_l1_kem_avx2_to_powers(b_in_t, b, tables);
+  to_powers(a_in_t, a, tables);
+  to_powers(b_in_t, b, tables);
+
   /* Pair each word of a with that of b. */
-  for (uint64_t i = 0; i < 784u; i += 16) {
-    __m128i bits = _mm_loadu_si128((const void *)(a_in_t + i));
-    __m128i bits1 = _mm_loadu_si128((const void *)(b_in_t + i));
-    _mm_storeu_si128((void *)(product + i * 2), _mm_unpacklo_epi64(bits, bits1));
-    _mm_storeu_si128((void *)(product + (i * 2 + 16)), _mm_unpackhi_epi64(bits, bits1));
+  for (size_t i = 0; i < 784; i += 16) {
+    __m128i a_in_t0 = vload128(a_in_t + i);
+    __m128i b_in_t0 = vload128(b_in_t + i);
+    vstore128(product + 2 * i, _mm_unpacklo_epi64(a_in_t0, b_in_t0));
+    vstore128(product + 16 + 2 * i, _mm_unpackhi_epi64(a_in_t0, b_in_t0));
   }
-  fw_bike_l1_kem_avx2_toom_97(product, workspace);
+  toom_97(product, workspace);
+
   /* Change basis: mirror and add within blocks of up to 1024 bits. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    __m256i bits2 = _mm256_loadu_si256((const void *)(product + i1));
-    __m256i masked = _mm256_and_si256(bits2, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked1 = _mm256_and_si256(_mm256_srli_epi64(bits2, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked1));
-    __m256i sum1 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked1));
-    __m256i sum2 = _mm256_xor_si256(sum, _mm256_and_si256(sum1, _mm256_loadu_si256((const void *)each_ff00)));
-    __m256i sum3 = _mm256_xor_si256(sum2, _mm256_shuffle_epi8(sum2, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i sum4 = _mm256_xor_si256(sum3, _mm256_shuffle_epi8(sum3, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum5 = _mm256_xor_si256(sum4, _mm256_shuffle_epi8(sum4, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum6 = _mm256_xor_si256(sum5, _mm256_shuffle_epi8(sum5, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i bits3 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum6, sum6, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i bits4 = _mm256_loadu_si256((const void *)(product + (i1 + 32)));
-    __m256i masked2 = _mm256_and_si256(bits4, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked3 = _mm256_and_si256(_mm256_srli_epi64(bits4, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum7 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked3));
-    __m256i sum8 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked2), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked3));
-    __m256i sum9 = _mm256_xor_si256(sum7, _mm256_and_si256(sum8, _mm256_loadu_si256((const void *)each_ff00)));
-    __m256i sum10 = _mm256_xor_si256(sum9, _mm256_shuffle_epi8(sum9, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i sum11 = _mm256_xor_si256(sum10, _mm256_shuffle_epi8(sum10, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum12 = _mm256_xor_si256(sum11, _mm256_shuffle_epi8(sum11, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum13 = _mm256_xor_si256(sum12, _mm256_shuffle_epi8(sum12, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i bits5 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum13, sum13, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum14 = _mm256_xor_si256(sum13, bits5);
-    __m256i bits6 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum14, sum14, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits7 = _mm256_loadu_si256((const void *)(product + (i1 + 96)));
-    __m256i masked4 = _mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked5 = _mm256_and_si256(_mm256_srli_epi64(bits7, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum15 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked4), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked5));
-    __m256i sum16 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked4), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked5));
-    __m256i sum17 = _mm256_xor_si256(sum15, _mm256_and_si256(sum16, _mm256_loadu_si256((const void *)each_ff00)));
-    __m256i sum18 = _mm256_xor_si256(sum17, _mm256_shuffle_epi8(sum17, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i sum19 = _mm256_xor_si256(sum18, _mm256_shuffle_epi8(sum18, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum20 = _mm256_xor_si256(sum19, _mm256_shuffle_epi8(sum19, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum21 = _mm256_xor_si256(sum20, _mm256_shuffle_epi8(sum20, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i bits8 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum21, sum21, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum22 = _mm256_xor_si256(sum21, bits8);
-    __m256i bits9 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum22, sum22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    _mm256_storeu_si256((void *)(product + i1), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(sum6, bits3), bits6), bits9));
-    _mm256_storeu_si256((void *)(product + (i1 + 96)), sum22);
-    __m256i bits10 = _mm256_loadu_si256((const void *)(product + (i1 + 64)));
-    __m256i masked6 = _mm256_and_si256(bits10, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked7 = _mm256_and_si256(_mm256_srli_epi64(bits10, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum23 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked6), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked7));
-    __m256i sum24 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked6), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked7));
-    __m256i sum25 = _mm256_xor_si256(sum23, _mm256_and_si256(sum24, _mm256_loadu_si256((const void *)each_ff00)));
-    __m256i sum26 = _mm256_xor_si256(sum25, _mm256_shuffle_epi8(sum25, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i sum27 = _mm256_xor_si256(sum26, _mm256_shuffle_epi8(sum26, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum28 = _mm256_xor_si256(sum27, _mm256_shuffle_epi8(sum27, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum29 = _mm256_xor_si256(sum28, _mm256_shuffle_epi8(sum28, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i bits11 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum29, sum29, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum30 = _mm256_xor_si256(_mm256_xor_si256(sum29, bits11), bits9);
-    __m256i bits12 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum30, sum30, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    _mm256_storeu_si256((void *)(product + (i1 + 32)), _mm256_xor_si256(sum14, bits12));
-    _mm256_storeu_si256((void *)(product + (i1 + 64)), sum30);
+  for (size_t i = 0; i < 1536; i += 128) {
+    __m256i product0 = vload(product + i);
+    __m256i kept0 = vand(product0, vload(each_0f));
+    __m256i kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+    __m256i mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
+    __m256i kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
+    __m256i sum0 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
+                         _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+    sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+    sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+    sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+    sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+    __m256i sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+    product0 = vload(product + 32 + i);
+    kept0 = vand(product0, vload(each_0f));
+    kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+    mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
+    kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
+    __m256i sum2 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
+                         _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+    sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_1_bytes)));
+    sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_2_bytes)));
+    sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_4_bytes)));
+    sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_8_bytes)));
+    __m256i sum3 = _mm256_permute2x128_si256(sum2, sum2, 0x01);
+    sum2 = vxor(sum2, _mm256_shuffle_epi8(sum3, vload(mirror_upper_16_bytes)));
+    sum3 = _mm256_permute2x128_si256(sum2, sum2, 0x01);
+    product0 = vload(product + 96 + i);
+    kept0 = vand(product0, vload(each_0f));
+    kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+    mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
+    kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
+    __m256i sum4 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
+                         _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+    sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_1_bytes)));
+    sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_2_bytes)));
+    sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_4_bytes)));
+    sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_8_bytes)));
+    __m256i sum5 = _mm256_permute2x128_si256(sum4, sum4, 0x01);
+    sum4 = vxor(sum4, _mm256_shuffle_epi8(sum5, vload(mirror_upper_16_bytes)));
+    sum5 = _mm256_permute2x128_si256(sum4, sum4, 0x01);
+    mapped0 = _mm256_shuffle_epi8(sum5, vload(bytes_backwards));
+    sum0 = vxor4(sum0, _mm256_shuffle_epi8(sum1, vload(mirror_upper_16_bytes)),
+                 _mm256_shuffle_epi8(sum3, vload(bytes_backwards)), mapped0);
+    vstore(product + i, sum0);
+    vstore(product + 96 + i, sum4);
+    product0 = vload(product + 64 + i);
+    kept0 = vand(product0, vload(each_0f));
+    kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+    __m256i mapped1 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
+    kept2 = vand(vxor(mapped1, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
+    sum0 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
+                 _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+    sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+    sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+    sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+    sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+    sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+    sum0 = vxor3(sum0, _mm256_shuffle_epi8(sum1, vload(mirror_upper_16_bytes)), mapped0);
+    sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+    sum1 = vxor(sum2, _mm256_shuffle_epi8(sum1, vload(bytes_backwards)));
+    vstore(product + 32 + i, sum1);
+    vstore(product + 64 + i, sum0);
   }
-  __m256i bits13 = _mm256_loadu_si256((const void *)(product + 1536));
-  __m256i masked8 = _mm256_and_si256(bits13, _mm256_loadu_si256((const void *)each_0f));
-  __m256i masked9 = _mm256_and_si256(_mm256_srli_epi64(bits13, 4), _mm256_loadu_si256((const void *)each_0f));
-  __m256i sum31 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked8), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked9));
-  __m256i sum32 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked8), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked9));
-  __m256i sum33 = _mm256_xor_si256(sum31, _mm256_and_si256(sum32, _mm256_loadu_si256((const void *)each_ff00)));
-  __m256i sum34 = _mm256_xor_si256(sum33, _mm256_shuffle_epi8(sum33, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-  __m256i sum35 = _mm256_xor_si256(sum34, _mm256_shuffle_epi8(sum34, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-  __m256i sum36 = _mm256_xor_si256(sum35, _mm256_shuffle_epi8(sum35, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-  __m256i sum37 = _mm256_xor_si256(sum36, _mm256_shuffle_epi8(sum36, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-  __m256i bits14 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum37, sum37, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-  _mm256_storeu_si256((void *)(product + 1536), _mm256_xor_si256(sum37, bits14));
+  __m256i product0 = vload(product + 1536);
+  __m256i kept0 = vand(product0, vload(each_0f));
+  __m256i kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+  __m256i mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
+  __m256i kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
+  __m256i sum0 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
+                       _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  __m256i sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum1, vload(mirror_upper_16_bytes)));
+  vstore(product + 1536, sum0);
+
   /* Change basis: mirror and add within blocks of up to 4096 bits. */
-  for (uint64_t i2 = 0; i2 < 1536u; i2 += 512) {
-    for (uint64_t i3 = 0; i3 < 128u; i3 += 32) {
-      uint64_t offset = i2 + i3;
-      uint64_t offset1 = i3 * (uint64_t)-1;
-      uint64_t offset2 = i2 + offset1;
-      __m256i bits15 = _mm256_loadu_si256((const void *)(product + (offset2 + 224)));
-      __m256i bits16 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits15, bits15, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-      __m256i bits17 = _mm256_loadu_si256((const void *)(product + (offset2 + 480)));
-      __m256i bits18 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits17, bits17, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-      __m256i sum38 = _mm256_xor_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(product + offset)), bits16), bits18);
-      _mm256_storeu_si256((void *)(product + offset), sum38);
-      __m256i sum39 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + (offset + 256))), bits18);
-      __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum39, sum39, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-      _mm256_storeu_si256((void *)(product + (offset2 + 224)), _mm256_xor_si256(bits15, bits19));
-      _mm256_storeu_si256((void *)(product + (offset + 256)), sum39);
-      _mm256_storeu_si256((void *)(product + (offset2 + 480)), bits17);
+  for (uint64_t i = 0; i < 1536; i += 512) {
+    for (uint64_t j = 0; j < 128; j += 32) {
+      uint64_t offset0 = i + j;
+      uint64_t offset1 = j * (uint64_t)-1;
+      offset1 = i + offset1;
+      __m256i product1 = vload(product + (offset1 + 224));
+      __m256i product2 = _mm256_permute2x128_si256(product1, product1, 0x01);
+      __m256i product3 = vload(product + (offset1 + 480));
+      __m256i product4 = _mm256_permute2x128_si256(product3, product3, 0x01);
+      __m256i mapped = _mm256_shuffle_epi8(product4, vload(bytes_backwards));
+      __m256i sum2 = vxor3(vload(product + offset0),
+                           _mm256_shuffle_epi8(product2, vload(bytes_backwards)), mapped);
+      vstore(product + offset0, sum2);
+      sum2 = vxor(vload(product + (offset0 + 256)), mapped);
+      __m256i sum3 = _mm256_permute2x128_si256(sum2, sum2, 0x01);
+      sum3 = vxor(product1, _mm256_shuffle_epi8(sum3, vload(bytes_backwards)));
+      vstore(product + (offset1 + 224), sum3);
+      vstore(product + (offset0 + 256), sum2);
+      vstore(product + (offset1 + 480), product3);
     }
   }
+
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
-  for (uint64_t i4 = 0; i4 < 480u; i4 += 32) {
-    uint64_t offset3 = i4 * (uint64_t)-1;
-    __m256i bits20 = _mm256_loadu_si256((const void *)(product + (offset3 + 992)));
-    __m256i bits21 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits20, bits20, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum40 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + i4)), bits21);
-    __m256i bits22 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum40, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits23 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum40, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked10 = _mm256_and_si256(_mm256_xor_si256(bits22, bits23), _mm256_loadu_si256((const void *)each_ff00));
-    _mm256_storeu_si256((void *)(product + i4), _mm256_xor_si256(sum40, masked10));
-    __m256i bits24 = _mm256_loadu_si256((const void *)(product + (i4 + 1024)));
-    __m256i bits25 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits24, bits24, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum41 = _mm256_xor_si256(bits20, bits25);
-    __m256i bits26 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum41, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits27 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum41, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked11 = _mm256_and_si256(_mm256_xor_si256(bits26, bits27), _mm256_loadu_si256((const void *)each_ff00));
-    _mm256_storeu_si256((void *)(product + (offset3 + 992)), _mm256_xor_si256(sum41, masked11));
-    __m256i bits28 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits29 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits24, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked12 = _mm256_and_si256(_mm256_xor_si256(bits28, bits29), _mm256_loadu_si256((const void *)each_ff00));
-    _mm256_storeu_si256((void *)(product + (i4 + 1024)), _mm256_xor_si256(bits24, masked12));
+  for (size_t i = 0; i < 480; i += 32) {
+    __m256i product1 = vload(product + 992 - i);
+    __m256i product2 = _mm256_permute2x128_si256(product1, product1, 0x01);
+    __m256i sum2 = vxor(vload(product + i), _mm256_shuffle_epi8(product2, vload(bytes_backwards)));
+    __m256i kept = vand(sum2, vload(each_0f));
+    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
+    __m256i sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
+    vstore(product + i, vxor(sum2, vand(sum3, vload(each_ff00))));
+    product2 = vload(product + 1024 + i);
+    __m256i product3 = _mm256_permute2x128_si256(product2, product2, 0x01);
+    sum2 = vxor(product1, _mm256_shuffle_epi8(product3, vload(bytes_backwards)));
+    kept = vand(sum2, vload(each_0f));
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
+    sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
+    vstore(product + 992 - i, vxor(sum2, vand(sum3, vload(each_ff00))));
+    kept = vand(product2, vload(each_0f));
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    kept = vand(_mm256_srli_epi64(product2, 4), vload(each_0f));
+    sum2 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
+    vstore(product + 1024 + i, vxor(product2, vand(sum2, vload(each_ff00))));
   }
-  __m256i bits30 = _mm256_loadu_si256((const void *)(product + 512));
-  __m256i bits31 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits30, bits30, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits32 = _mm256_loadu_si256((const void *)(product + 1536));
-  __m256i bits33 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits32, bits32, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i sum42 = _mm256_xor_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(product + 480)), bits31), bits33);
-  __m256i bits34 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum42, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits35 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum42, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked13 = _mm256_and_si256(_mm256_xor_si256(bits34, bits35), _mm256_loadu_si256((const void *)each_ff00));
-  _mm256_storeu_si256((void *)(product + 480), _mm256_xor_si256(sum42, masked13));
-  __m256i sum43 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + 1504)), bits33);
-  __m256i bits36 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum43, sum43, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i sum44 = _mm256_xor_si256(bits30, bits36);
-  __m256i bits37 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum44, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits38 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum44, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked14 = _mm256_and_si256(_mm256_xor_si256(bits37, bits38), _mm256_loadu_si256((const void *)each_ff00));
-  _mm256_storeu_si256((void *)(product + 512), _mm256_xor_si256(sum44, masked14));
-  __m256i bits39 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum43, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits40 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum43, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked15 = _mm256_and_si256(_mm256_xor_si256(bits39, bits40), _mm256_loadu_si256((const void *)each_ff00));
-  _mm256_storeu_si256((void *)(product + 1504), _mm256_xor_si256(sum43, masked15));
-  __m256i bits41 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits32, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits42 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits32, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked16 = _mm256_and_si256(_mm256_xor_si256(bits41, bits42), _mm256_loadu_si256((const void *)each_ff00));
-  _mm256_storeu_si256((void *)(product + 1536), _mm256_xor_si256(bits32, masked16));
+  product0 = vload(product + 512);
+  __m256i product1 = _mm256_permute2x128_si256(product0, product0, 0x01);
+  __m256i product2 = vload(product + 1536);
+  __m256i product3 = _mm256_permute2x128_si256(product2, product2, 0x01);
+  mapped0 = _mm256_shuffle_epi8(product3, vload(bytes_backwards));
+  sum0 = vxor3(vload(product + 480), _mm256_shuffle_epi8(product1, vload(bytes_backwards)),
+               mapped0);
+  kept0 = vand(sum0, vload(each_0f));
+  __m256i mapped1 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  kept0 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
+  sum1 = vxor(mapped1, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
+  vstore(product + 480, vxor(sum0, vand(sum1, vload(each_ff00))));
+  sum0 = vxor(vload(product + 1504), mapped0);
+  sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+  sum1 = vxor(product0, _mm256_shuffle_epi8(sum1, vload(bytes_backwards)));
+  kept0 = vand(sum1, vload(each_0f));
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  kept0 = vand(_mm256_srli_epi64(sum1, 4), vload(each_0f));
+  __m256i sum2 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
+  vstore(product + 512, vxor(sum1, vand(sum2, vload(each_ff00))));
+  kept0 = vand(sum0, vload(each_0f));
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  kept0 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
+  sum1 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
+  vstore(product + 1504, vxor(sum0, vand(sum1, vload(each_ff00))));
+  kept0 = vand(product2, vload(each_0f));
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  kept0 = vand(_mm256_srli_epi64(product2, 4), vload(each_0f));
+  sum0 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
+  vstore(product + 1536, vxor(product2, vand(sum0, vload(each_ff00))));
+
   /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-  for (uint64_t i5 = 0; i5 < 768u; i5 += 32) {
-    __m256i bits43 = _mm256_loadu_si256((const void *)(product + (i5 + 768)));
-    __m256i bits44 = _mm256_loadu_si256((const void *)(product + (i5 + 776)));
-    __m256i sum45 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits43, 17), _mm256_slli_epi64(bits44, 47)), _mm256_or_si256(_mm256_srli_epi64(bits43, 18), _mm256_slli_epi64(bits44, 46)));
-    uint64_t offset4 = i5 * (uint64_t)-1;
-    __m256i bits45 = _mm256_loadu_si256((const void *)(product + (offset4 + 736)));
-    __m256i bits46 = _mm256_loadu_si256((const void *)(product + (offset4 + 744)));
-    __m256i sum46 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits45, 17), _mm256_slli_epi64(bits46, 47)), _mm256_or_si256(_mm256_srli_epi64(bits45, 18), _mm256_slli_epi64(bits46, 46)));
-    __m256i bits47 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum46, sum46, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits48 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits47, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits49 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits47, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(out + i5), _mm256_xor_si256(sum45, _mm256_xor_si256(bits48, bits49)));
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i product4 = vload(product + 768 + i);
+    __m256i product5 = vload(product + 776 + i);
+    __m256i product6 = vload(product + 736 - i);
+    __m256i product7 = vload(product + 744 - i);
+    __m256i sum = vxor(vshr_pair(product6, product7, 17), vshr_pair(product6, product7, 18));
+    sum = _mm256_permute2x128_si256(sum, sum, 0x01);
+    __m256i mapped2 = _mm256_shuffle_epi8(sum, vload(bytes_backwards));
+    __m256i mapped3 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped2, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(mapped2, 4), vload(each_0f));
+    sum = vxor3(vshr_pair(product4, product5, 17), vshr_pair(product4, product5, 18),
+                vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept)));
+    vstore(out + i, sum);
   }
-  __m256i bits50 = _mm256_loadu_si256((const void *)(product + 1536));
-  __m256i bits51 = _mm256_alignr_epi8(_mm256_permute2x128_si256(bits50, bits50, 129), bits50, 8);
-  __m256i sum47 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits50, 17), _mm256_slli_epi64(bits51, 47)), _mm256_or_si256(_mm256_srli_epi64(bits50, 18), _mm256_slli_epi64(bits51, 46)));
-  __m256i bits52 = _mm256_loadu_si256((const void *)product);
-  __m256i bits53 = _mm256_alignr_epi8(_mm256_permute2x128_si256(bits52, bits52, 8), _mm256_setzero_si256(), 8);
-  __m256i sum48 = _mm256_xor_si256(_mm256_slli_epi64(bits53, 47), _mm256_slli_epi64(bits53, 46));
-  __m256i bits54 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum48, sum48, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits55 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits54, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits56 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits54, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked17 = _mm256_and_si256(_mm256_xor_si256(sum47, _mm256_xor_si256(bits55, bits56)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(out + 768), masked17);
+  product0 = vload(product + 1536);
+  product1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(product0, product0, 0x81), product0, 8);
+  product2 = vload(product);
+  product2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(product2, product2, 0x08), vzero(), 8);
+  sum0 = vxor(_mm256_slli_epi64(product2, 47), _mm256_slli_epi64(product2, 46));
+  sum0 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+  mapped0 = _mm256_shuffle_epi8(sum0, vload(bytes_backwards));
+  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  kept0 = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum0 = vxor3(vshr_pair(product0, product1, 17), vshr_pair(product0, product1, 18),
+               vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept0)));
+  vstore(out + 768, vand(sum0, vload(low_17_bits)));
 }
 
-/* Square a palindrome. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const spread_low_nibble = tables + 192;
-  uint8_t *const spread = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const bits_backwards = tables + 800;
-  const uint8_t *const bits_backwards1 = tables + 832;
-  const uint8_t *const low_17_bits = tables + 864;
-  /* Move bit i to bit 2i. */
-  for (uint64_t i = 0; i < 768u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
-    __m256i masked = _mm256_and_si256(bits, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked1 = _mm256_and_si256(_mm256_srli_epi64(bits, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked1));
-    __m256i sum1 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked1));
-    __m256i bits1 = _mm256_unpacklo_epi8(sum, sum1);
-    __m256i bits2 = _mm256_unpackhi_epi8(sum, sum1);
-    _mm256_storeu_si256((void *)(spread + i * 2), _mm256_permute2x128_si256(bits1, bits2, 32));
-    _mm256_storeu_si256((void *)(spread + (i * 2 + 32)), _mm256_permute2x128_si256(bits1, bits2, 49));
-  }
-  __m256i bits3 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i masked2 = _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_0f));
-  __m256i masked3 = _mm256_and_si256(_mm256_srli_epi64(bits3, 4), _mm256_loadu_si256((const void *)each_0f));
-  __m256i sum2 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked2), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked3));
-  __m256i sum3 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked3));
-  __m256i bits4 = _mm256_permute2x128_si256(_mm256_unpacklo_epi8(sum2, sum3), _mm256_unpackhi_epi8(sum2, sum3), 32);
-  _mm256_storeu_si256((void *)(spread + 1536), bits4);
-  /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
-    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 776))), 47));
-    uint64_t offset = i1 * (uint64_t)-1;
-    __m256i bits6 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (offset + 736))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (offset + 744))), 47));
-    __m256i bits7 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits6, bits6, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits8 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits7, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(out + i1), _mm256_xor_si256(bits5, _mm256_xor_si256(bits8, bits9)));
-  }
-  __m256i bits10 = _mm256_loadu_si256((const void *)(spread + 1536));
-  __m256i bits11 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits10, bits10, 129), bits10, 8), 47);
-  __m256i bits12 = _mm256_loadu_si256((const void *)spread);
-  __m256i bits13 = _mm256_alignr_epi8(_mm256_permute2x128_si256(bits12, bits12, 8), _mm256_setzero_si256(), 8);
-  __m256i bits14 = _mm256_slli_epi64(bits13, 47);
-  __m256i bits15 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits14, bits14, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits16 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits15, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits17 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits15, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum4 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits10, 17), bits11), _mm256_xor_si256(bits16, bits17));
-  _mm256_storeu_si256((void *)(out + 768), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_17_bits)));
-}
+/* Set out to 1 / a, for an a that is known to have an inverse.
+ * Writes out[1600]. Reads a[1600].
+ */
+FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                               const uint8_t *tables) {
+  uint8_t *const square = workspace + 1600; /* 800 bytes */
+  uint8_t *const lowered = workspace + 4736; /* 800 bytes */
+  uint8_t *const whole = workspace + 6272; /* 1600 bytes */
+  uint8_t *const backwards = workspace + 10688; /* 1600 bytes */
+  uint8_t *const norm = workspace + 12288; /* 800 bytes */
+  uint8_t *const power = workspace + 13120; /* 800 bytes */
+  uint8_t *const term_1 = workspace + 13952; /* 800 bytes */
+  uint8_t *const term_2 = workspace + 14784; /* 800 bytes */
+  const uint8_t *const each_0f = tables + 64;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const bits_backwards = tables + 544;
+  const uint8_t *const bits_backwards1 = tables + 576;
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
 
-/* Square the palindrome a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const cycle = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 800;
-  const uint8_t *const bits_backwards1 = tables + 832;
-  const uint8_t *const palindrome_recipes = tables + 8384;
-  uint8_t *const words = workspace + 1664;
-  uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 864;
-  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
-  _mm256_storeu_si256((void *)cycle, bits);
-  __m256i bits1 = _mm256_loadu_si256((const void *)(a + 736));
-  __m256i bits2 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits1, bits1, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(bits1, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
-  __m256i bits4 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i bits5 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits4, bits4, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits6 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits5, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits5, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 32), _mm256_xor_si256(bits3, _mm256_xor_si256(bits6, bits7)));
-  __m256i bits8 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits4, bits4, 129), bits4, 8), 29);
-  __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits2, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits10 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits2, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits4, 35), bits8), _mm256_xor_si256(bits9, bits10));
-  _mm256_storeu_si256((void *)(cycle + 64), sum);
-  for (uint64_t i = 0; i < 736u; i += 32) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m256i bits11 = _mm256_loadu_si256((const void *)(a + (offset + 704)));
-    __m256i bits12 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits11, bits11, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits13 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits12, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits14 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits12, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(cycle + (i + 96)), _mm256_xor_si256(bits13, bits14));
+  for (size_t i = 0; i < 1536; i += 32) {
+    __m256i shifted = vshr_pair(vload(a + 1504 - i), vload(a + 1512 - i), 35);
+    shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+    __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+    __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+    __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
+    vstore(backwards + i, sum);
   }
-  for (uint64_t i1 = 0; i1 < 704u; i1 += 64) {
-    _mm256_storeu_si256((void *)(cycle + (i1 + 832)), _mm256_loadu_si256((const void *)(a + i1)));
-    _mm256_storeu_si256((void *)(cycle + (i1 + 864)), _mm256_loadu_si256((const void *)(a + (i1 + 32))));
-  }
-  _mm256_storeu_si256((void *)(cycle + 1536), _mm256_loadu_si256((const void *)(a + 704)));
-  __m256i bits15 = _mm256_loadu_si256((const void *)(a + 736));
-  __m256i bits16 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i bits17 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits16, bits16, 129), bits16, 8), 29);
-  __m256i bits18 = _mm256_or_si256(_mm256_srli_epi64(bits16, 35), bits17);
-  __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits18, bits18, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits20 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits21 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits19, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 1568), _mm256_xor_si256(bits15, _mm256_xor_si256(bits20, bits21)));
-  __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(bits15, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
-  __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits22, bits22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits24 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits23, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits25 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits23, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 1600), _mm256_xor_si256(bits16, _mm256_xor_si256(bits24, bits25)));
-  /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx2_transpose_1632((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
-  }
-  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm256_storeu_si256((void *)(result + 768), _mm256_setzero_si256());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
-  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
-    uint64_t bits26 = first_piece + i2;
-    uint64_t bits27 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits26)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 2)))), bits27);
-    uint64_t bits28 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 7)))), bits28);
-    uint64_t bits29 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 12)))), bits29);
-    uint64_t bits30 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 17)))), bits30);
-  }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
-    _mm256_storeu_si256((void *)(out + i3), _mm256_loadu_si256((const void *)(result + i3)));
-    _mm256_storeu_si256((void *)(out + (i3 + 32)), _mm256_loadu_si256((const void *)(result + (i3 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(result + 768)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(out + 768), masked);
-}
+  __m256i a0 = vload(a);
+  a0 = _mm256_alignr_epi8(_mm256_permute2x128_si256(a0, a0, 0x08), vzero(), 8);
+  __m256i shifted = _mm256_slli_epi64(a0, 29);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
+  vstore(backwards + 1536, vand(sum, vload(low_35_bits)));
+  vstore(backwards + 1568, vzero());
 
-/* Invert, in place, a palindrome that lies in GF(2^61). */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6976;
-  uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7680;
-  const uint8_t *const subfield_classes = tables + 20224;
-  const uint8_t *const each_07 = tables + 896;
-  const uint8_t *const single_bits = tables + 928;
-  uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 864;
-  /* Read one coefficient of each class, and change to the basis of powers. */
-  uint64_t image = UINT64_C(0);
-  for (uint64_t i = 0; i < 671u; i += 11) {
-    uint64_t bits1 = fw_bike_l1_load8((element + fw_bike_l1_load16((subfield_to_powers + (i + 8))))) >> fw_bike_l1_load8((subfield_to_powers + (i + 10)));
-    image = (image ^ (fw_bike_l1_mask_of(bits1 & 1u) & fw_bike_l1_load64((subfield_to_powers + i))));
-  }
-  uint64_t old_image = image;
-  /* Invert by 121 division steps, which always suffice. */
-  uint64_t modulus = UINT64_C(3794070026733294121);
-  uint64_t f = modulus;
-  uint64_t g = old_image;
-  uint64_t u = UINT64_C(0);
-  uint64_t v = UINT64_C(1);
-  uint64_t lag = UINT64_C(18446744073709551615);
-  for (uint64_t step = 0; step < 121u; step += 1) {
-    uint64_t old_f = f;
-    uint64_t old_g = g;
-    uint64_t odd = fw_bike_l1_mask_of(old_g & 1u);
-    uint64_t even_g = old_g ^ (old_f & odd);
-    uint64_t old_lag = lag;
-    uint64_t swap = odd & fw_bike_l1_mask_of((old_lag >> 63u) & 1u);
-    lag = (fw_bike_l1_opaque(((old_lag ^ swap) - swap) - 1u));
-    f = (old_f ^ (even_g & swap));
-    g = (even_g >> 1u);
-    uint64_t old_u = u;
-    uint64_t new_v = v ^ (old_u & odd);
-    u = (old_u ^ (new_v & swap));
-    v = ((new_v ^ (fw_bike_l1_mask_of(new_v & 1u) & modulus)) >> 1u);
-  }
-  fw_bike_l1_store64(word, u);
-  /* Change back to one coefficient for each class. */
-  uint64_t image1 = UINT64_C(0);
-  for (uint64_t i1 = 0; i1 < 671u; i1 += 11) {
-    uint64_t bits2 = fw_bike_l1_load8((word + fw_bike_l1_load16((subfield_to_periods + (i1 + 8))))) >> fw_bike_l1_load8((subfield_to_periods + (i1 + 10)));
-    image1 = (image1 ^ (fw_bike_l1_mask_of(bits2 & 1u) & fw_bike_l1_load64((subfield_to_periods + i1))));
-  }
-  fw_bike_l1_store64(word, image1);
-  /* Give each exponent the coefficient of its class. */
-  for (uint64_t i2 = 0; i2 < 800u; i2 += 4) {
-    __m256i bits3 = _mm256_loadu_si256((const void *)(subfield_classes + i2 * 8));
-    __m256i bits4 = _mm256_shuffle_epi8(_mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(word))), _mm256_and_si256(_mm256_srli_epi64(bits3, 3), _mm256_loadu_si256((const void *)each_07)));
-    __m256i bits5 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)single_bits), _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_07)));
-    uint64_t bits6 = (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_and_si256(bits4, bits5), bits5));
-    fw_bike_l1_store32((bits + i2), bits6);
-  }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
-    _mm256_storeu_si256((void *)(element + i3), _mm256_loadu_si256((const void *)(bits + i3)));
-    _mm256_storeu_si256((void *)(element + (i3 + 32)), _mm256_loadu_si256((const void *)(bits + (i3 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(bits + 768)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(element + 768), masked);
-}
-
-/* Set out to 1 / a, for an a that is known to have an inverse. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 800;
-  const uint8_t *const bits_backwards1 = tables + 832;
-  uint8_t *const backwards = workspace + 10688;
-  const uint8_t *const low_35_bits = tables + 128;
-  uint8_t *const norm = workspace + 12288;
-  const uint8_t *const low_17_bits = tables + 864;
-  uint8_t *const lowered = workspace + 4736;
-  uint8_t *const square = workspace + 1600;
-  uint8_t *const power = workspace + 13120;
-  uint8_t *const term_1 = workspace + 13952;
-  uint8_t *const term_2 = workspace + 14784;
-  uint8_t *const whole = workspace + 6272;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  for (uint64_t i = 0; i < 1536u; i += 32) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (offset + 1504))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (offset + 1512))), 29));
-    __m256i bits1 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits, bits, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits2 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits1, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits3 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits1, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(backwards + i), _mm256_xor_si256(bits2, bits3));
-  }
-  __m256i bits4 = _mm256_loadu_si256((const void *)a);
-  __m256i bits5 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits4, bits4, 8), _mm256_setzero_si256(), 8), 29);
-  __m256i bits6 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits5, bits5, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits6, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits8 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits6, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked = _mm256_and_si256(_mm256_xor_si256(bits7, bits8), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(backwards + 1536), masked);
-  _mm256_storeu_si256((void *)(backwards + 1568), _mm256_setzero_si256());
   /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
-    __m256i bits9 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i1 + 776))), 47));
-    __m256i bits10 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i1 + 768))), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i1 + 776))), 46));
-    _mm256_storeu_si256((void *)(norm + i1), _mm256_xor_si256(bits9, bits10));
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 18);
+    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 17), shifted0);
+    vstore(norm + i, sum0);
   }
-  __m256i bits11 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 47));
-  __m256i bits12 = _mm256_loadu_si256((const void *)a);
-  __m256i bits13 = _mm256_srli_epi64(_mm256_alignr_epi8(bits12, _mm256_permute2x128_si256(bits12, bits12, 8), 8), 46);
-  __m256i bits14 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 46));
-  __m256i sum = _mm256_xor_si256(_mm256_xor_si256(bits11, _mm256_or_si256(bits13, _mm256_slli_epi64(bits12, 18))), bits14);
-  _mm256_storeu_si256((void *)(norm + 768), _mm256_and_si256(sum, _mm256_loadu_si256((const void *)low_17_bits)));
-  for (uint64_t i2 = 0; i2 < 768u; i2 += 32) {
-    __m256i bits15 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i2 + 768))), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i2 + 776))), 45));
-    __m256i bits16 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i2 + 768))), 16), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i2 + 776))), 48));
-    _mm256_storeu_si256((void *)(lowered + i2), _mm256_xor_si256(bits15, bits16));
+  a0 = vload(a);
+  __m256i a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 17), vshr_pair(a1, a0, 46),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 18));
+  vstore(norm + 768, vand(sum, vload(low_17_bits)));
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 16);
+    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 19), shifted0);
+    vstore(lowered + i, sum0);
   }
-  __m256i bits17 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 45));
-  __m256i bits18 = _mm256_loadu_si256((const void *)a);
-  __m256i bits19 = _mm256_srli_epi64(_mm256_alignr_epi8(bits18, _mm256_permute2x128_si256(bits18, bits18, 8), 8), 48);
-  __m256i bits20 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 16), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 48));
-  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(bits17, _mm256_or_si256(bits19, _mm256_slli_epi64(bits18, 16))), bits20);
-  _mm256_storeu_si256((void *)(lowered + 768), _mm256_and_si256(sum1, _mm256_loadu_si256((const void *)low_17_bits)));
-  fw_bike_l1_kem_avx2_multiply_palindromes(norm, norm, lowered, workspace, tables);
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 32) {
-    __m256i bits21 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i3 + 768))), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i3 + 776))), 46));
-    __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i3 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i3 + 776))), 47));
-    _mm256_storeu_si256((void *)(square + i3), _mm256_xor_si256(bits21, bits22));
+  a0 = vload(a);
+  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 19), vshr_pair(a1, a0, 48),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 16));
+  vstore(lowered + 768, vand(sum, vload(low_17_bits)));
+  multiply_palindromes(norm, norm, lowered, workspace, tables);
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 17);
+    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 18), shifted0);
+    vstore(square + i, sum0);
   }
-  __m256i bits23 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 46));
-  __m256i bits24 = _mm256_loadu_si256((const void *)a);
-  __m256i bits25 = _mm256_srli_epi64(_mm256_alignr_epi8(bits24, _mm256_permute2x128_si256(bits24, bits24, 8), 8), 47);
-  __m256i bits26 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 47));
-  __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits23, _mm256_or_si256(bits25, _mm256_slli_epi64(bits24, 17))), bits26);
-  _mm256_storeu_si256((void *)(square + 768), _mm256_and_si256(sum2, _mm256_loadu_si256((const void *)low_17_bits)));
-  fw_bike_l1_kem_avx2_square_palindrome(square, square, workspace, tables);
-  for (uint64_t i4 = 0; i4 < 768u; i4 += 32) {
-    __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(norm + i4)), _mm256_loadu_si256((const void *)(square + i4)));
-    _mm256_storeu_si256((void *)(norm + i4), sum3);
+  a0 = vload(a);
+  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 18), vshr_pair(a1, a0, 47),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 17));
+  vstore(square + 768, vand(sum, vload(low_17_bits)));
+  square_palindrome(square, square, workspace, tables);
+  for (size_t i = 0; i < 768; i += 32) {
+    vstore(norm + i, vxor(vload(norm + i), vload(square + i)));
   }
-  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(norm + 768)), _mm256_loadu_si256((const void *)(square + 768)));
-  _mm256_storeu_si256((void *)(norm + 768), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_17_bits)));
+  kept = vand(vxor(vload(norm + 768), vload(square + 768)), vload(low_17_bits));
+  vstore(norm + 768, kept);
+
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, norm, UINT64_C(0), workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(term_1, power, norm, workspace, tables);
+  permute_palindrome(power, norm, 0, workspace, tables);
+  multiply_palindromes(term_1, power, norm, workspace, tables);
+
   /* f(4) = f(2)^(q^2) f(2). */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, term_1, UINT64_C(992), workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 992, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(8) = f(4)^(q^4) f(4). */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, term_1, UINT64_C(1964), workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(term_2, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 1964, workspace, tables);
+  multiply_palindromes(term_2, power, term_1, workspace, tables);
+
   /* f(12) = f(8)^(q^4) f(4). */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, term_2, UINT64_C(1964), workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 1964, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(20) = f(8)^(q^12) f(12). */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, term_2, UINT64_C(2704), workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 2704, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(40) = f(20)^(q^20) f(20). */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, term_1, UINT64_C(3544), workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(term_2, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 3544, workspace, tables);
+  multiply_palindromes(term_2, power, term_1, workspace, tables);
+
   /* f(60) = f(40)^(q^20) f(20). */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, term_2, UINT64_C(3544), workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 3544, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(100) = f(40)^(q^60) f(60). */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, term_2, UINT64_C(4604), workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 4604, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* T = f(100)^q, and T N is in GF(2^61). */
-  fw_bike_l1_kem_avx2_permute_palindrome(power, term_1, UINT64_C(0), workspace, tables);
+  permute_palindrome(power, term_1, 0, workspace, tables);
+
   /* 1 / N = T / (T N). */
-  fw_bike_l1_kem_avx2_multiply_palindromes(norm, power, norm, workspace, tables);
-  fw_bike_l1_kem_avx2_invert_in_subfield(norm, workspace, tables);
-  fw_bike_l1_kem_avx2_multiply_palindromes(power, power, norm, workspace, tables);
+  multiply_palindromes(norm, power, norm, workspace, tables);
+  invert_in_subfield(norm, workspace, tables);
+  multiply_palindromes(power, power, norm, workspace, tables);
+
   /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
-  __m256i bits27 = _mm256_loadu_si256((const void *)(power + 768));
-  __m256i bits28 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits27, bits27, 129), bits27, 8), 46);
-  __m256i bits29 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 736)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 47));
-  __m256i bits30 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits29, bits29, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits31 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits30, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits32 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits30, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum5 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits27, 18), bits28), _mm256_xor_si256(bits31, bits32));
-  _mm256_storeu_si256((void *)whole, sum5);
-  for (uint64_t i5 = 0; i5 < 736u; i5 += 32) {
-    uint64_t offset1 = i5 * (uint64_t)-1;
-    __m256i bits33 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 704))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 712))), 47));
-    __m256i bits34 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits33, bits33, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits35 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits34, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits36 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits34, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(whole + (i5 + 32)), _mm256_xor_si256(bits35, bits36));
+  __m256i power0 = vload(power + 768);
+  __m256i power1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power0, power0, 0x81), power0, 8);
+  shifted = vshr_pair(vload(power + 736), vload(power + 744), 17);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
+              _mm256_shuffle_epi8(vload(bits_backwards1), kept), vshr_pair(power0, power1, 18));
+  vstore(whole, sum);
+  for (size_t i = 0; i < 736; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(power + 704 - i), vload(power + 712 - i), 17);
+    shifted0 = _mm256_permute2x128_si256(shifted0, shifted0, 0x01);
+    __m256i mapped2 = _mm256_shuffle_epi8(shifted0, vload(bytes_backwards));
+    __m256i mapped3 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped2, vload(each_0f)));
+    __m256i kept0 = vand(_mm256_srli_epi64(mapped2, 4), vload(each_0f));
+    __m256i sum0 = vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept0));
+    vstore(whole + 32 + i, sum0);
   }
-  __m256i bits37 = _mm256_loadu_si256((const void *)power);
-  __m256i bits38 = _mm256_permute2x128_si256(bits37, bits37, 8);
-  __m256i bits39 = _mm256_slli_epi64(_mm256_alignr_epi8(bits38, _mm256_setzero_si256(), 8), 47);
-  __m256i bits40 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits39, bits39, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits41 = _mm256_or_si256(_mm256_srli_epi64(_mm256_alignr_epi8(bits37, bits38, 8), 47), _mm256_slli_epi64(bits37, 17));
-  __m256i bits42 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits40, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits43 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits40, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(whole + 768), _mm256_xor_si256(bits41, _mm256_xor_si256(bits42, bits43)));
-  for (uint64_t i6 = 0; i6 < 704u; i6 += 32) {
-    __m256i bits44 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (i6 + 24))), 47), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (i6 + 32))), 17));
-    _mm256_storeu_si256((void *)(whole + (i6 + 800)), bits44);
+  power0 = vload(power);
+  power1 = _mm256_permute2x128_si256(power0, power0, 0x08);
+  shifted = _mm256_slli_epi64(_mm256_alignr_epi8(power1, vzero(), 8), 47);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(_mm256_alignr_epi8(power0, power1, 8), power0, 47));
+  vstore(whole + 768, sum);
+  for (size_t i = 0; i < 704; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(power + 24 + i), vload(power + 32 + i), 47);
+    vstore(whole + 800 + i, shifted0);
   }
-  __m256i bits45 = _mm256_loadu_si256((const void *)(power + 736));
-  __m256i bits46 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 728)), 47), _mm256_slli_epi64(bits45, 17));
-  __m256i bits47 = _mm256_loadu_si256((const void *)(power + 768));
-  __m256i bits48 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits47, bits47, 129), bits47, 8), 12);
-  __m256i bits49 = _mm256_or_si256(_mm256_srli_epi64(bits47, 52), bits48);
-  __m256i bits50 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits49, bits49, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits51 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits50, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits52 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits50, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits53 = _mm256_srli_epi64(bits45, 52);
-  __m256i bits54 = _mm256_slli_epi64(bits47, 17);
-  _mm256_storeu_si256((void *)(whole + 1504), _mm256_xor_si256(bits46, _mm256_xor_si256(bits51, bits52)));
-  __m256i bits55 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 760)), 47), bits54);
-  __m256i bits56 = _mm256_or_si256(bits53, _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 12));
-  __m256i bits57 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits56, bits56, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits58 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits57, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits59 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits57, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(bits55, _mm256_xor_si256(bits58, bits59)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(whole + 1536), masked1);
-  _mm256_storeu_si256((void *)(whole + 1568), _mm256_setzero_si256());
-  fw_bike_l1__avx2__poly_mul(whole, whole, backwards, workspace, tables);
-  __m256i bits60 = _mm256_loadu_si256((const void *)whole);
-  __m256i bits61 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1536)), 31), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(whole + 1544)), 33));
-  __m256i bits62 = _mm256_srli_epi64(_mm256_alignr_epi8(bits60, _mm256_permute2x128_si256(bits60, bits60, 8), 8), 60);
-  __m256i sum6 = _mm256_xor_si256(_mm256_xor_si256(bits60, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(bits61, _mm256_or_si256(bits62, _mm256_slli_epi64(bits60, 4))));
-  _mm256_storeu_si256((void *)out, sum6);
-  __m256i bits63 = _mm256_loadu_si256((const void *)(whole + 32));
-  __m256i bits64 = _mm256_loadu_si256((const void *)(whole + 1568));
-  __m256i bits65 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits64, bits64, 129), bits64, 8), 33);
-  __m256i bits66 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 24)), 60), _mm256_slli_epi64(bits63, 4));
-  __m256i sum7 = _mm256_xor_si256(_mm256_xor_si256(bits63, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits64, 31), bits65), bits66));
-  _mm256_storeu_si256((void *)(out + 32), sum7);
-  for (uint64_t i7 = 0; i7 < 1472u; i7 += 32) {
-    __m256i bits67 = _mm256_loadu_si256((const void *)(whole + (i7 + 64)));
-    __m256i bits68 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + (i7 + 56))), 60), _mm256_slli_epi64(bits67, 4));
-    __m256i sum8 = _mm256_xor_si256(_mm256_xor_si256(bits67, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), bits68);
-    _mm256_storeu_si256((void *)(out + (i7 + 64)), sum8);
+  power0 = vload(power + 736);
+  power1 = vload(power + 768);
+  __m256i power2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power1, power1, 0x81), power1, 8);
+  shifted = vshr_pair(power1, power2, 52);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(vload(power + 728), power0, 47));
+  vstore(whole + 1504, sum);
+  shifted = vshr_pair(power0, vload(power + 744), 52);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(vload(power + 760), power1, 47));
+  vstore(whole + 1536, vand(sum, vload(low_35_bits)));
+  vstore(whole + 1568, vzero());
+  poly_mul(whole, whole, backwards, workspace, tables);
+  __m256i whole0 = vload(whole);
+  shifted = vshr_pair(vload(whole + 1536), vload(whole + 1544), 31);
+  __m256i whole1 = _mm256_alignr_epi8(whole0, _mm256_permute2x128_si256(whole0, whole0, 0x08), 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff), vxor(shifted, vshr_pair(whole1, whole0, 60)));
+  vstore(out, sum);
+  whole0 = vload(whole + 32);
+  whole1 = vload(whole + 1568);
+  __m256i whole2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(whole1, whole1, 0x81), whole1, 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff),
+              vxor(vshr_pair(whole1, whole2, 31), vshr_pair(vload(whole + 24), whole0, 60)));
+  vstore(out + 32, sum);
+  for (size_t i = 0; i < 1472; i += 32) {
+    __m256i whole3 = vload(whole + 64 + i);
+    __m256i sum0 = vxor3(whole3, vload(each_ffffffffffffffff),
+                         vshr_pair(vload(whole + 56 + i), whole3, 60));
+    vstore(out + 64 + i, sum0);
   }
-  __m256i bits69 = _mm256_loadu_si256((const void *)(whole + 1536));
-  __m256i bits70 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1528)), 60), _mm256_slli_epi64(bits69, 4));
-  __m256i bits71 = _mm256_loadu_si256((const void *)whole);
-  __m256i bits72 = _mm256_srli_epi64(_mm256_alignr_epi8(bits71, _mm256_permute2x128_si256(bits71, bits71, 8), 8), 25);
-  __m256i sum9 = _mm256_xor_si256(_mm256_xor_si256(bits69, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(bits70, _mm256_or_si256(bits72, _mm256_slli_epi64(bits71, 39))));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum9, _mm256_loadu_si256((const void *)low_35_bits)));
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Set out to 1 / a, or to zero if a has no inverse. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const to_repeat = workspace + 15616;
-  const uint8_t *const low_35_bits = tables + 128;
-  /* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
-  uint64_t weight = UINT64_C(0);
-  for (uint64_t i = 0; i < 1536u; i += 16) {
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + i))));
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + (i + 8)))));
-  }
-  weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + 1536))));
-  uint64_t old_weight = weight;
-  fw_bike_l1_kem_avx2_invert_unit(out, a, workspace, tables);
-  uint64_t is_unit = fw_bike_l1_mask_of(old_weight & 1u) & fw_bike_l1_mask_of((fw_bike_l1_opaque(old_weight - 12323u)) >> 63u);
-  /* Clear the result if it is no inverse. */
-  fw_bike_l1_store64(to_repeat, is_unit);
-  __m256i bits = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(out + i1), _mm256_and_si256(_mm256_loadu_si256((const void *)(out + i1)), bits));
-    _mm256_storeu_si256((void *)(out + (i1 + 32)), _mm256_and_si256(_mm256_loadu_si256((const void *)(out + (i1 + 32))), bits));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_and_si256(_mm256_loadu_si256((const void *)(out + 1536)), bits), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Set bit i of out where upc[i] is at least the threshold, for i below 12323. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t threshold, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const to_repeat = workspace + 0;
-  uint8_t *const reached = workspace + 64;
-  uint8_t *const last_bytes = workspace + 1664;
-  const uint8_t *const low_35_bits = tables + 128;
-  fw_bike_l1_store64(to_repeat, threshold);
-  _mm256_storeu_si256((void *)(reached + 1536), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(reached + 1568), _mm256_setzero_si256());
-  __m256i bits = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8(to_repeat)));
-  uint64_t in_range = fw_bike_l1_mask_of((fw_bike_l1_opaque(threshold - 256u)) >> 63u);
-  /* A counter has reached the threshold if it is the larger of the two. */
-  for (uint64_t i = 0; i < 1540u; i += 4) {
-    __m256i bits1 = _mm256_loadu_si256((const void *)(upc + i * 8));
-    uint64_t bits2 = (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_max_epu8(bits1, bits), bits1));
-    fw_bike_l1_store32((reached + i), bits2 & in_range);
-  }
-  _mm256_storeu_si256((void *)last_bytes, _mm256_setzero_si256());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store16(last_bytes, fw_bike_l1_load16((upc + 12320)));
-  fw_bike_l1_store8((last_bytes + 2), fw_bike_l1_load8((upc + 12322)));
-  __m256i bits3 = _mm256_loadu_si256((const void *)last_bytes);
-  uint64_t bits4 = (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_max_epu8(bits3, bits), bits3));
-  fw_bike_l1_store32((reached + 1540), bits4 & in_range);
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(out + i1), _mm256_loadu_si256((const void *)(reached + i1)));
-    _mm256_storeu_si256((void *)(out + (i1 + 32)), _mm256_loadu_si256((const void *)(reached + (i1 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(reached + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Find the largest of 12323 counters. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__upc_max(const uint8_t *upc, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const last_bytes = workspace + 0;
-  uint8_t *const lanes = workspace + 64;
-  __m256i most = _mm256_setzero_si256();
-  for (uint64_t i = 0; i < 12288u; i += 64) {
-    most = _mm256_max_epu8(most, _mm256_loadu_si256((const void *)(upc + i)));
-    most = _mm256_max_epu8(most, _mm256_loadu_si256((const void *)(upc + (i + 32))));
-  }
-  most = _mm256_max_epu8(most, _mm256_loadu_si256((const void *)(upc + 12288)));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_setzero_si256());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store16(last_bytes, fw_bike_l1_load16((upc + 12320)));
-  fw_bike_l1_store8((last_bytes + 2), fw_bike_l1_load8((upc + 12322)));
-  most = _mm256_max_epu8(most, _mm256_loadu_si256((const void *)last_bytes));
-  __m256i old_most = most;
-  __m256i bits = _mm256_max_epu8(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 8), _mm256_slli_epi64(old_most, 56)));
-  __m256i bits1 = _mm256_max_epu8(bits, _mm256_or_si256(_mm256_srli_epi64(bits, 16), _mm256_slli_epi64(bits, 48)));
-  __m256i bits2 = _mm256_max_epu8(bits1, _mm256_or_si256(_mm256_srli_epi64(bits1, 32), _mm256_slli_epi64(bits1, 32)));
-  __m256i bits3 = _mm256_max_epu8(bits2, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits2, bits2, 1), bits2, 8));
-  _mm256_storeu_si256((void *)lanes, _mm256_max_epu8(bits3, _mm256_permute2x128_si256(bits3, bits3, 1)));
-  return fw_bike_l1_load8(lanes);
-}
-
-/* Give the decoder's threshold for a syndrome of this weight: max((58487 * weight + 113497857) >>
- * 23, 36).
- */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__threshold(uint64_t weight, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint64_t bits = (fw_bike_l1_opaque((weight * 58487u) + UINT64_C(0x6c3d701))) >> 23u;
-  uint64_t bits1 = fw_bike_l1_opaque(bits - 36u);
-  return bits - (bits1 & fw_bike_l1_mask_of(bits1 >> 63u));
-}
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 1024;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const each_0000001f = tables + 1152;
-  uint8_t *const last_bytes = workspace + 1344;
-  _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t lane = ((fw_bike_l1_opaque((x * 8u) + 7u)) * UINT64_C(0x2a8bb)) >> 31u;
-    uint64_t x1 = x - ((lane * 12323u) >> 3u);
-    uint64_t bits1 = (x1 << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-2048);
-  }
-  /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 32) {
-    __m256i rank = _mm256_setzero_si256();
-    __m256i bits2 = _mm256_loadu_si256((const void *)(buckets + at));
-    uint64_t bits3 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits3; distance += 4) {
-      __m256i bits4 = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bits2, _mm256_loadu_si256((const void *)(buckets + (at + distance)))));
-      rank = bits4;
-    }
-    __m256i bits5 = _mm256_or_si256(_mm256_loadu_si256((const void *)(keys + at)), _mm256_slli_epi32(rank, 24));
-    _mm256_storeu_si256((void *)(keys + at), bits5);
-  }
-  /* Count the indices in each bucket. */
-  __m256i bucket_numbers = _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 11);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 32) {
-    __m256i found = _mm256_setzero_si256();
-    __m256i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      __m256i bits6 = _mm256_cmpeq_epi32(old_bucket_numbers, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm256_sub_epi32(found, bits6);
-    }
-    _mm256_storeu_si256((void *)(left_in_bucket + at1), _mm256_or_si256(old_bucket_numbers, _mm256_slli_epi32(found, 24)));
-    bucket_numbers = _mm256_add_epi32(old_bucket_numbers, _mm256_loadu_si256((const void *)each_00004000));
-  }
-  /* Each group takes the highest ranks of the fullest bucket. */
-  _mm256_storeu_si256((void *)wanted, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 160), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 192), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 224), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 256), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 288), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 320), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 352), _mm256_setzero_si256());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    __m256i bits7 = _mm256_loadu_si256((const void *)left_in_bucket);
-    __m256i most = bits7;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(left_in_bucket + 32));
-    most = _mm256_max_epu32(most, bits8);
-    __m256i old_most = most;
-    __m256i bits9 = _mm256_max_epu32(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 32), _mm256_slli_epi64(old_most, 32)));
-    __m256i bits10 = _mm256_max_epu32(bits9, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits9, bits9, 1), bits9, 8));
-    __m256i fullest = _mm256_max_epu32(bits10, _mm256_permute2x128_si256(bits10, bits10, 1));
-    __m256i bits11 = _mm256_slli_epi32(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    _mm256_storeu_si256((void *)left_in_bucket, _mm256_sub_epi32(bits7, _mm256_and_si256(_mm256_cmpeq_epi32(bits7, fullest), bits11)));
-    _mm256_storeu_si256((void *)(left_in_bucket + 32), _mm256_sub_epi32(bits8, _mm256_and_si256(_mm256_cmpeq_epi32(bits8, fullest), bits11)));
-    uint64_t old_filled = filled;
-    __m256i bits12 = _mm256_sub_epi32(fullest, _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 24));
-    _mm256_storeu_si256((void *)(wanted + old_filled), bits12);
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
-  }
-  /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 384u; at2 += 128) {
-    __m256i least_excess = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess1 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess2 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess3 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i bits13 = _mm256_loadu_si256((const void *)(wanted + at2));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(wanted + (at2 + 32)));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(wanted + (at2 + 64)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(wanted + (at2 + 96)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m256i bits17 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm256_min_epu32(least_excess, _mm256_sub_epi32(bits17, bits13));
-      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(bits17, bits14));
-      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(bits17, bits15));
-      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(bits17, bits16));
-    }
-    _mm256_storeu_si256((void *)(wanted + at2), _mm256_add_epi32(least_excess, bits13));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 32)), _mm256_add_epi32(least_excess1, bits14));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 64)), _mm256_add_epi32(least_excess2, bits15));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 96)), _mm256_add_epi32(least_excess3, bits16));
-  }
-  /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 32) {
-    __m256i bits18 = _mm256_loadu_si256((const void *)(wanted + i3));
-    __m256i masked = _mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_0000000f));
-    __m256i bits19 = _mm256_srli_epi32(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-    __m256i masked1 = _mm256_and_si256(_mm256_add_epi32(masked, _mm256_slli_epi32(masked, 1)), _mm256_loadu_si256((const void *)each_00000007));
-    __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-    __m256i bits20 = _mm256_or_si256(_mm256_or_si256(masked, _mm256_slli_epi32(masked1, 5)), _mm256_slli_epi32(sum, 8));
-    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 18)));
-  }
-  __m256i bits21 = _mm256_loadu_si256((const void *)(wanted + 256));
-  __m256i masked2 = _mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_0000000f));
-  __m256i bits22 = _mm256_srli_epi32(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-  __m256i masked3 = _mm256_and_si256(_mm256_add_epi32(masked2, _mm256_slli_epi32(masked2, 1)), _mm256_loadu_si256((const void *)each_00000007));
-  __m256i sum1 = _mm256_xor_si256(_mm256_and_si256(bits22, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-  __m256i bits23 = _mm256_or_si256(_mm256_or_si256(masked2, _mm256_slli_epi32(masked3, 5)), _mm256_slli_epi32(sum1, 8));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 18)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
-}
-
-/* Lay the syndrome out in rows of 8 lanes, each going on round the ring. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_to_rows_71_by_8x4(uint8_t *table, const uint8_t *syndrome, uint8_t *workspace) {
-  uint8_t *const repeated = workspace + 0;
-  /* Go round the ring as often as the last lane needs. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(repeated + i), _mm256_loadu_si256((const void *)(syndrome + i)));
-    _mm256_storeu_si256((void *)(repeated + (i + 32)), _mm256_loadu_si256((const void *)(syndrome + (i + 32))));
-  }
-  __m256i bits = _mm256_loadu_si256((const void *)syndrome);
-  __m256i bits1 = _mm256_srli_epi64(_mm256_alignr_epi8(bits, _mm256_permute2x128_si256(bits, bits, 8), 8), 29);
-  __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(syndrome + 1536)), _mm256_or_si256(bits1, _mm256_slli_epi64(bits, 35)));
-  _mm256_storeu_si256((void *)(repeated + 1536), sum);
-  __m256i bits2 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(syndrome + 24)), 29), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(syndrome + 32)), 35));
-  _mm256_storeu_si256((void *)(repeated + 1568), _mm256_xor_si256(_mm256_loadu_si256((const void *)(syndrome + 1568)), bits2));
-  for (uint64_t i1 = 0; i1 < 224u; i1 += 32) {
-    __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(syndrome + (i1 + 56))), 29), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(syndrome + (i1 + 64))), 35));
-    _mm256_storeu_si256((void *)(repeated + (i1 + 1600)), bits3);
-  }
-  /* Transpose: each lane is a stretch of the ring. */
-  for (uint64_t i2 = 0; i2 < 416u; i2 += 32) {
-    __m256i bits4 = _mm256_loadu_si256((const void *)(repeated + i2));
-    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 384))), 8), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 392))), 56));
-    __m256i bits6 = _mm256_unpacklo_epi32(bits4, bits5);
-    __m256i bits7 = _mm256_unpackhi_epi32(bits4, bits5);
-    __m256i bits8 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 192))), 4), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 200))), 60));
-    __m256i bits9 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 576))), 13), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 584))), 51));
-    __m256i bits10 = _mm256_unpacklo_epi32(bits8, bits9);
-    __m256i bits11 = _mm256_unpackhi_epi32(bits8, bits9);
-    __m256i bits12 = _mm256_unpacklo_epi32(bits6, bits10);
-    __m256i bits13 = _mm256_unpackhi_epi32(bits6, bits10);
-    __m256i bits14 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 776))), 47));
-    __m256i bits15 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 1152))), 26), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 1160))), 38));
-    __m256i bits16 = _mm256_unpacklo_epi32(bits14, bits15);
-    __m256i bits17 = _mm256_unpackhi_epi32(bits14, bits15);
-    __m256i bits18 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 960))), 21), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 968))), 43));
-    __m256i bits19 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 1344))), 30), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 1352))), 34));
-    __m256i bits20 = _mm256_unpacklo_epi32(bits18, bits19);
-    __m256i bits21 = _mm256_unpackhi_epi32(bits18, bits19);
-    __m256i bits22 = _mm256_unpacklo_epi32(bits16, bits20);
-    __m256i bits23 = _mm256_unpackhi_epi32(bits16, bits20);
-    _mm256_storeu_si256((void *)(table + i2 * 8), _mm256_permute2x128_si256(bits12, bits22, 32));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 128)), _mm256_permute2x128_si256(bits12, bits22, 49));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 32)), _mm256_permute2x128_si256(bits13, bits23, 32));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 160)), _mm256_permute2x128_si256(bits13, bits23, 49));
-    __m256i bits24 = _mm256_unpacklo_epi32(bits7, bits11);
-    __m256i bits25 = _mm256_unpackhi_epi32(bits7, bits11);
-    __m256i bits26 = _mm256_unpacklo_epi32(bits17, bits21);
-    __m256i bits27 = _mm256_unpackhi_epi32(bits17, bits21);
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 64)), _mm256_permute2x128_si256(bits24, bits26, 32));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 192)), _mm256_permute2x128_si256(bits24, bits26, 49));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 96)), _mm256_permute2x128_si256(bits25, bits27, 32));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 224)), _mm256_permute2x128_si256(bits25, bits27, 49));
-  }
-}
-
-/* Set window to the rows of table from the start of the slot's bucket. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 1184;
-  const uint8_t *const each_00000006 = tables + 1216;
-  const uint8_t *const each_00000002 = tables + 1248;
-  const uint8_t *const each_00000003 = tables + 1280;
-  const uint8_t *const each_00000001 = tables + 1312;
-  __m256i bits = _mm256_srli_epi32(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 20);
-  __m256i taken = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000005), bits), 31);
-  __m256i bits1 = _mm256_sub_epi32(bits, _mm256_and_si256(taken, _mm256_loadu_si256((const void *)each_00000006)));
-  __m256i taken1 = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000002), bits1), 31);
-  __m256i bits2 = _mm256_sub_epi32(bits1, _mm256_and_si256(taken1, _mm256_loadu_si256((const void *)each_00000003)));
-  __m256i taken2 = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000001), bits2), 31);
-  __m256i bits3 = _mm256_sub_epi32(bits2, _mm256_and_si256(taken2, _mm256_loadu_si256((const void *)each_00000002)));
-  __m256i taken3 = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_setzero_si256(), bits3), 31);
-  /* Rows meet only those a multiple of 4 away: take each such column. */
-  for (uint64_t column = 0; column < 128u; column += 32) {
-    __m256i bits4 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + column)), _mm256_loadu_si256((const void *)(table + (column + 768))), taken);
-    __m256i bits5 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 128))), _mm256_loadu_si256((const void *)(table + (column + 896))), taken);
-    __m256i bits6 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 256))), _mm256_loadu_si256((const void *)(table + (column + 1024))), taken);
-    __m256i bits7 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 384))), _mm256_loadu_si256((const void *)(table + (column + 1152))), taken);
-    __m256i bits8 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 512))), _mm256_loadu_si256((const void *)(table + (column + 1280))), taken);
-    __m256i bits9 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 640))), _mm256_loadu_si256((const void *)(table + (column + 1408))), taken);
-    __m256i bits10 = _mm256_blendv_epi8(bits6, bits9, taken1);
-    __m256i bits11 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 768))), _mm256_loadu_si256((const void *)(table + (column + 1536))), taken);
-    __m256i bits12 = _mm256_blendv_epi8(bits7, bits11, taken1);
-    __m256i bits13 = _mm256_blendv_epi8(_mm256_blendv_epi8(bits5, bits8, taken1), bits12, taken2);
-    __m256i bits14 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_blendv_epi8(bits4, bits7, taken1), bits10, taken2), bits13, taken3);
-    _mm256_storeu_si256((void *)(window + column), bits14);
-    __m256i bits15 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 896))), _mm256_loadu_si256((const void *)(table + (column + 1664))), taken);
-    __m256i bits16 = _mm256_blendv_epi8(bits8, bits15, taken1);
-    __m256i bits17 = _mm256_blendv_epi8(bits10, bits16, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 128)), _mm256_blendv_epi8(bits13, bits17, taken3));
-    __m256i bits18 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1024))), _mm256_loadu_si256((const void *)(table + (column + 1792))), taken);
-    __m256i bits19 = _mm256_blendv_epi8(bits9, bits18, taken1);
-    __m256i bits20 = _mm256_blendv_epi8(bits12, bits19, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 256)), _mm256_blendv_epi8(bits17, bits20, taken3));
-    __m256i bits21 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1152))), _mm256_loadu_si256((const void *)(table + (column + 1920))), taken);
-    __m256i bits22 = _mm256_blendv_epi8(bits11, bits21, taken1);
-    __m256i bits23 = _mm256_blendv_epi8(bits16, bits22, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 384)), _mm256_blendv_epi8(bits20, bits23, taken3));
-    __m256i bits24 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1280))), _mm256_loadu_si256((const void *)(table + (column + 2048))), taken);
-    __m256i bits25 = _mm256_blendv_epi8(bits15, bits24, taken1);
-    __m256i bits26 = _mm256_blendv_epi8(bits19, bits25, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 512)), _mm256_blendv_epi8(bits23, bits26, taken3));
-    __m256i bits27 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1408))), _mm256_loadu_si256((const void *)(table + (column + 2176))), taken);
-    __m256i bits28 = _mm256_blendv_epi8(bits18, bits27, taken1);
-    __m256i bits29 = _mm256_blendv_epi8(bits22, bits28, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 640)), _mm256_blendv_epi8(bits26, bits29, taken3));
-    __m256i bits30 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1536))), _mm256_loadu_si256((const void *)(table + (column + 2304))), taken);
-    __m256i bits31 = _mm256_blendv_epi8(bits21, bits30, taken1);
-    __m256i bits32 = _mm256_blendv_epi8(bits25, bits31, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 768)), _mm256_blendv_epi8(bits29, bits32, taken3));
-    __m256i bits33 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1664))), _mm256_loadu_si256((const void *)(table + (column + 2432))), taken);
-    __m256i bits34 = _mm256_blendv_epi8(bits24, bits33, taken1);
-    __m256i bits35 = _mm256_blendv_epi8(bits28, bits34, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 896)), _mm256_blendv_epi8(bits32, bits35, taken3));
-    __m256i bits36 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1792))), _mm256_loadu_si256((const void *)(table + (column + 2560))), taken);
-    __m256i bits37 = _mm256_blendv_epi8(bits27, bits36, taken1);
-    __m256i bits38 = _mm256_blendv_epi8(bits31, bits37, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1024)), _mm256_blendv_epi8(bits35, bits38, taken3));
-    __m256i bits39 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1920))), _mm256_loadu_si256((const void *)(table + (column + 2688))), taken);
-    __m256i bits40 = _mm256_blendv_epi8(bits30, bits39, taken1);
-    __m256i bits41 = _mm256_blendv_epi8(bits34, bits40, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1152)), _mm256_blendv_epi8(bits38, bits41, taken3));
-    __m256i bits42 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 2048))), _mm256_loadu_si256((const void *)(table + (column + 2816))), taken);
-    __m256i bits43 = _mm256_blendv_epi8(bits33, bits42, taken1);
-    __m256i bits44 = _mm256_blendv_epi8(bits37, bits43, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1280)), _mm256_blendv_epi8(bits41, bits44, taken3));
-    __m256i bits45 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 2176))), _mm256_loadu_si256((const void *)(table + (column + 2944))), taken);
-    __m256i bits46 = _mm256_blendv_epi8(bits36, bits45, taken1);
-    __m256i bits47 = _mm256_blendv_epi8(bits40, bits46, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1408)), _mm256_blendv_epi8(bits44, bits47, taken3));
-    __m256i bits48 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 2304))), _mm256_loadu_si256((const void *)(table + (column + 3072))), taken);
-    __m256i bits49 = _mm256_blendv_epi8(bits43, _mm256_blendv_epi8(bits39, bits48, taken1), taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1536)), _mm256_blendv_epi8(bits47, bits49, taken3));
-    if (column < 32u) {
-      __m256i bits50 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 2432))), _mm256_loadu_si256((const void *)(table + (column + 3200))), taken);
-      __m256i bits51 = _mm256_blendv_epi8(bits49, _mm256_blendv_epi8(bits46, _mm256_blendv_epi8(bits42, bits50, taken1), taken2), taken3);
-      _mm256_storeu_si256((void *)(window + (column + 1664)), bits51);
-    }
-  }
-}
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
- * pending planes into 0 planes of sums. The rest is carries.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
-  __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
-  __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
-  __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
-  __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m256i delayed = bits1;
-  __m256i delayed1 = bits4;
-  __m256i delayed2 = bits5;
-  __m256i delayed3 = bits6;
-  __m256i delayed4 = bits7;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
-    __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
-    __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
-    __m256i old_delayed1 = delayed1;
-    _mm256_storeu_si256((void *)(carries + i), _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left)));
-    __m256i bits11 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
-    __m256i bits12 = _mm256_blendv_epi8(old_delayed1, bits11, taken);
-    __m256i bits13 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits12, taken1), picks);
-    _mm256_storeu_si256((void *)(carries + (i + 32)), _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left)));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
-    __m256i bits15 = _mm256_blendv_epi8(bits8, bits14, taken);
-    __m256i bits16 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits12, bits15, taken1), picks);
-    _mm256_storeu_si256((void *)(carries + (i + 64)), _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits13, left)));
-    __m256i bits17 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
-    __m256i bits18 = _mm256_blendv_epi8(bits11, bits17, taken);
-    __m256i bits19 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits15, bits18, taken1), picks);
-    _mm256_storeu_si256((void *)(carries + (i + 96)), _mm256_or_si256(_mm256_srlv_epi32(bits13, right), _mm256_sllv_epi32(bits16, left)));
-    delayed = bits14;
-    delayed1 = bits17;
-    delayed2 = bits18;
-    delayed3 = bits16;
-    delayed4 = bits19;
-  }
-  __m256i old_delayed2 = delayed3;
-  __m256i old_delayed3 = delayed4;
-  __m256i bits20 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed2, right), _mm256_sllv_epi32(old_delayed3, left));
-  _mm256_storeu_si256((void *)(carries + 1536), bits20);
-}
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
- * pending planes into 1 planes of sums. The rest is carries.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
-  __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
-  __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
-  __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
-  __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m256i delayed = bits1;
-  __m256i delayed1 = bits4;
-  __m256i delayed2 = bits5;
-  __m256i delayed3 = bits6;
-  __m256i delayed4 = bits7;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
-    __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
-    __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
-    __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(sums + i));
-    __m256i bits13 = _mm256_loadu_si256((const void *)(pending + i));
-    __m256i sum = _mm256_xor_si256(bits12, bits13);
-    __m256i old_delayed1 = delayed1;
-    __m256i bits14 = _mm256_or_si256(_mm256_and_si256(bits12, bits13), _mm256_and_si256(sum, bits11));
-    _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits11));
-    _mm256_storeu_si256((void *)(carries + i), bits14);
-    __m256i bits15 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
-    __m256i bits16 = _mm256_blendv_epi8(old_delayed1, bits15, taken);
-    __m256i bits17 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits16, taken1), picks);
-    __m256i bits18 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
-    __m256i bits19 = _mm256_loadu_si256((const void *)(sums + (i + 32)));
-    __m256i bits20 = _mm256_loadu_si256((const void *)(pending + (i + 32)));
-    __m256i sum1 = _mm256_xor_si256(bits19, bits20);
-    __m256i bits21 = _mm256_or_si256(_mm256_and_si256(bits19, bits20), _mm256_and_si256(sum1, bits18));
-    _mm256_storeu_si256((void *)(sums + (i + 32)), _mm256_xor_si256(sum1, bits18));
-    _mm256_storeu_si256((void *)(carries + (i + 32)), bits21);
-    __m256i bits22 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
-    __m256i bits23 = _mm256_blendv_epi8(bits8, bits22, taken);
-    __m256i bits24 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits16, bits23, taken1), picks);
-    __m256i bits25 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits17, left));
-    __m256i bits26 = _mm256_loadu_si256((const void *)(sums + (i + 64)));
-    __m256i bits27 = _mm256_loadu_si256((const void *)(pending + (i + 64)));
-    __m256i sum2 = _mm256_xor_si256(bits26, bits27);
-    __m256i bits28 = _mm256_or_si256(_mm256_and_si256(bits26, bits27), _mm256_and_si256(sum2, bits25));
-    _mm256_storeu_si256((void *)(sums + (i + 64)), _mm256_xor_si256(sum2, bits25));
-    _mm256_storeu_si256((void *)(carries + (i + 64)), bits28);
-    __m256i bits29 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
-    __m256i bits30 = _mm256_blendv_epi8(bits15, bits29, taken);
-    __m256i bits31 = _mm256_or_si256(_mm256_srlv_epi32(bits17, right), _mm256_sllv_epi32(bits24, left));
-    __m256i bits32 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
-    __m256i bits33 = _mm256_loadu_si256((const void *)(pending + (i + 96)));
-    __m256i sum3 = _mm256_xor_si256(bits32, bits33);
-    __m256i bits34 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits23, bits30, taken1), picks);
-    __m256i bits35 = _mm256_or_si256(_mm256_and_si256(bits32, bits33), _mm256_and_si256(sum3, bits31));
-    _mm256_storeu_si256((void *)(sums + (i + 96)), _mm256_xor_si256(sum3, bits31));
-    _mm256_storeu_si256((void *)(carries + (i + 96)), bits35);
-    delayed = bits22;
-    delayed1 = bits29;
-    delayed2 = bits30;
-    delayed3 = bits24;
-    delayed4 = bits34;
-  }
-  __m256i old_delayed2 = delayed3;
-  __m256i old_delayed3 = delayed4;
-  __m256i bits36 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed2, right), _mm256_sllv_epi32(old_delayed3, left));
-  __m256i bits37 = _mm256_loadu_si256((const void *)(sums + 1536));
-  __m256i bits38 = _mm256_loadu_si256((const void *)(pending + 1536));
-  __m256i sum4 = _mm256_xor_si256(bits37, bits38);
-  __m256i bits39 = _mm256_or_si256(_mm256_and_si256(bits37, bits38), _mm256_and_si256(sum4, bits36));
-  _mm256_storeu_si256((void *)(sums + 1536), _mm256_xor_si256(sum4, bits36));
-  _mm256_storeu_si256((void *)(carries + 1536), bits39);
-}
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
- * pending planes into 2 planes of sums. The rest is carries.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
-  __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
-  __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
-  __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
-  __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m256i delayed = bits1;
-  __m256i delayed1 = bits4;
-  __m256i delayed2 = bits5;
-  __m256i delayed3 = bits6;
-  __m256i delayed4 = bits7;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
-    __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
-    __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
-    __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(sums + i));
-    __m256i bits13 = _mm256_loadu_si256((const void *)(pending + i));
-    __m256i sum = _mm256_xor_si256(bits12, bits13);
-    __m256i bits14 = _mm256_or_si256(_mm256_and_si256(bits12, bits13), _mm256_and_si256(sum, bits11));
-    __m256i old_delayed1 = delayed1;
-    _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits11));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(sums + (i + 1568)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(pending + (i + 1568)));
-    __m256i sum1 = _mm256_xor_si256(bits15, bits16);
-    __m256i bits17 = _mm256_or_si256(_mm256_and_si256(bits15, bits16), _mm256_and_si256(sum1, bits14));
-    _mm256_storeu_si256((void *)(sums + (i + 1568)), _mm256_xor_si256(sum1, bits14));
-    _mm256_storeu_si256((void *)(carries + i), bits17);
-    __m256i bits18 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
-    __m256i bits19 = _mm256_blendv_epi8(old_delayed1, bits18, taken);
-    __m256i bits20 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits19, taken1), picks);
-    __m256i bits21 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
-    __m256i bits22 = _mm256_loadu_si256((const void *)(sums + (i + 32)));
-    __m256i bits23 = _mm256_loadu_si256((const void *)(pending + (i + 32)));
-    __m256i sum2 = _mm256_xor_si256(bits22, bits23);
-    __m256i bits24 = _mm256_or_si256(_mm256_and_si256(bits22, bits23), _mm256_and_si256(sum2, bits21));
-    _mm256_storeu_si256((void *)(sums + (i + 32)), _mm256_xor_si256(sum2, bits21));
-    __m256i bits25 = _mm256_loadu_si256((const void *)(sums + (i + 1600)));
-    __m256i bits26 = _mm256_loadu_si256((const void *)(pending + (i + 1600)));
-    __m256i sum3 = _mm256_xor_si256(bits25, bits26);
-    __m256i bits27 = _mm256_or_si256(_mm256_and_si256(bits25, bits26), _mm256_and_si256(sum3, bits24));
-    _mm256_storeu_si256((void *)(sums + (i + 1600)), _mm256_xor_si256(sum3, bits24));
-    _mm256_storeu_si256((void *)(carries + (i + 32)), bits27);
-    __m256i bits28 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
-    __m256i bits29 = _mm256_blendv_epi8(bits8, bits28, taken);
-    __m256i bits30 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits19, bits29, taken1), picks);
-    __m256i bits31 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits20, left));
-    __m256i bits32 = _mm256_loadu_si256((const void *)(sums + (i + 64)));
-    __m256i bits33 = _mm256_loadu_si256((const void *)(pending + (i + 64)));
-    __m256i sum4 = _mm256_xor_si256(bits32, bits33);
-    __m256i bits34 = _mm256_or_si256(_mm256_and_si256(bits32, bits33), _mm256_and_si256(sum4, bits31));
-    _mm256_storeu_si256((void *)(sums + (i + 64)), _mm256_xor_si256(sum4, bits31));
-    __m256i bits35 = _mm256_loadu_si256((const void *)(sums + (i + 1632)));
-    __m256i bits36 = _mm256_loadu_si256((const void *)(pending + (i + 1632)));
-    __m256i sum5 = _mm256_xor_si256(bits35, bits36);
-    __m256i bits37 = _mm256_or_si256(_mm256_and_si256(bits35, bits36), _mm256_and_si256(sum5, bits34));
-    _mm256_storeu_si256((void *)(sums + (i + 1632)), _mm256_xor_si256(sum5, bits34));
-    _mm256_storeu_si256((void *)(carries + (i + 64)), bits37);
-    __m256i bits38 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
-    __m256i bits39 = _mm256_blendv_epi8(bits18, bits38, taken);
-    __m256i bits40 = _mm256_or_si256(_mm256_srlv_epi32(bits20, right), _mm256_sllv_epi32(bits30, left));
-    __m256i bits41 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
-    __m256i bits42 = _mm256_loadu_si256((const void *)(pending + (i + 96)));
-    __m256i sum6 = _mm256_xor_si256(bits41, bits42);
-    __m256i bits43 = _mm256_or_si256(_mm256_and_si256(bits41, bits42), _mm256_and_si256(sum6, bits40));
-    __m256i bits44 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits29, bits39, taken1), picks);
-    _mm256_storeu_si256((void *)(sums + (i + 96)), _mm256_xor_si256(sum6, bits40));
-    __m256i bits45 = _mm256_loadu_si256((const void *)(sums + (i + 1664)));
-    __m256i bits46 = _mm256_loadu_si256((const void *)(pending + (i + 1664)));
-    __m256i sum7 = _mm256_xor_si256(bits45, bits46);
-    __m256i bits47 = _mm256_or_si256(_mm256_and_si256(bits45, bits46), _mm256_and_si256(sum7, bits43));
-    _mm256_storeu_si256((void *)(sums + (i + 1664)), _mm256_xor_si256(sum7, bits43));
-    _mm256_storeu_si256((void *)(carries + (i + 96)), bits47);
-    delayed = bits28;
-    delayed1 = bits38;
-    delayed2 = bits39;
-    delayed3 = bits30;
-    delayed4 = bits44;
-  }
-  __m256i old_delayed2 = delayed3;
-  __m256i old_delayed3 = delayed4;
-  __m256i bits48 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed2, right), _mm256_sllv_epi32(old_delayed3, left));
-  __m256i bits49 = _mm256_loadu_si256((const void *)(sums + 1536));
-  __m256i bits50 = _mm256_loadu_si256((const void *)(pending + 1536));
-  __m256i sum8 = _mm256_xor_si256(bits49, bits50);
-  __m256i bits51 = _mm256_or_si256(_mm256_and_si256(bits49, bits50), _mm256_and_si256(sum8, bits48));
-  _mm256_storeu_si256((void *)(sums + 1536), _mm256_xor_si256(sum8, bits48));
-  __m256i bits52 = _mm256_loadu_si256((const void *)(sums + 3104));
-  __m256i bits53 = _mm256_loadu_si256((const void *)(pending + 3104));
-  __m256i sum9 = _mm256_xor_si256(bits52, bits53);
-  __m256i bits54 = _mm256_or_si256(_mm256_and_si256(bits52, bits53), _mm256_and_si256(sum9, bits51));
-  _mm256_storeu_si256((void *)(sums + 3104), _mm256_xor_si256(sum9, bits51));
-  _mm256_storeu_si256((void *)(carries + 1536), bits54);
-}
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
- * pending planes into 3 planes of sums. The rest is carries.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
-  __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
-  __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
-  __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
-  __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m256i delayed = bits1;
-  __m256i delayed1 = bits4;
-  __m256i delayed2 = bits5;
-  __m256i delayed3 = bits6;
-  __m256i delayed4 = bits7;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
-    __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
-    __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
-    __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(sums + i));
-    __m256i bits13 = _mm256_loadu_si256((const void *)(pending + i));
-    __m256i sum = _mm256_xor_si256(bits12, bits13);
-    __m256i bits14 = _mm256_or_si256(_mm256_and_si256(bits12, bits13), _mm256_and_si256(sum, bits11));
-    __m256i old_delayed1 = delayed1;
-    _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits11));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(sums + (i + 1568)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(pending + (i + 1568)));
-    __m256i sum1 = _mm256_xor_si256(bits15, bits16);
-    __m256i bits17 = _mm256_or_si256(_mm256_and_si256(bits15, bits16), _mm256_and_si256(sum1, bits14));
-    _mm256_storeu_si256((void *)(sums + (i + 1568)), _mm256_xor_si256(sum1, bits14));
-    __m256i bits18 = _mm256_loadu_si256((const void *)(sums + (i + 3136)));
-    __m256i bits19 = _mm256_loadu_si256((const void *)(pending + (i + 3136)));
-    __m256i sum2 = _mm256_xor_si256(bits18, bits19);
-    __m256i bits20 = _mm256_or_si256(_mm256_and_si256(bits18, bits19), _mm256_and_si256(sum2, bits17));
-    _mm256_storeu_si256((void *)(sums + (i + 3136)), _mm256_xor_si256(sum2, bits17));
-    _mm256_storeu_si256((void *)(carries + i), bits20);
-    __m256i bits21 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
-    __m256i bits22 = _mm256_blendv_epi8(old_delayed1, bits21, taken);
-    __m256i bits23 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits22, taken1), picks);
-    __m256i bits24 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
-    __m256i bits25 = _mm256_loadu_si256((const void *)(sums + (i + 32)));
-    __m256i bits26 = _mm256_loadu_si256((const void *)(pending + (i + 32)));
-    __m256i sum3 = _mm256_xor_si256(bits25, bits26);
-    __m256i bits27 = _mm256_or_si256(_mm256_and_si256(bits25, bits26), _mm256_and_si256(sum3, bits24));
-    _mm256_storeu_si256((void *)(sums + (i + 32)), _mm256_xor_si256(sum3, bits24));
-    __m256i bits28 = _mm256_loadu_si256((const void *)(sums + (i + 1600)));
-    __m256i bits29 = _mm256_loadu_si256((const void *)(pending + (i + 1600)));
-    __m256i sum4 = _mm256_xor_si256(bits28, bits29);
-    __m256i bits30 = _mm256_or_si256(_mm256_and_si256(bits28, bits29), _mm256_and_si256(sum4, bits27));
-    _mm256_storeu_si256((void *)(sums + (i + 1600)), _mm256_xor_si256(sum4, bits27));
-    __m256i bits31 = _mm256_loadu_si256((const void *)(sums + (i + 3168)));
-    __m256i bits32 = _mm256_loadu_si256((const void *)(pending + (i + 3168)));
-    __m256i sum5 = _mm256_xor_si256(bits31, bits32);
-    __m256i bits33 = _mm256_or_si256(_mm256_and_si256(bits31, bits32), _mm256_and_si256(sum5, bits30));
-    _mm256_storeu_si256((void *)(sums + (i + 3168)), _mm256_xor_si256(sum5, bits30));
-    _mm256_storeu_si256((void *)(carries + (i + 32)), bits33);
-    __m256i bits34 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
-    __m256i bits35 = _mm256_blendv_epi8(bits8, bits34, taken);
-    __m256i bits36 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits22, bits35, taken1), picks);
-    __m256i bits37 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits23, left));
-    __m256i bits38 = _mm256_loadu_si256((const void *)(sums + (i + 64)));
-    __m256i bits39 = _mm256_loadu_si256((const void *)(pending + (i + 64)));
-    __m256i sum6 = _mm256_xor_si256(bits38, bits39);
-    __m256i bits40 = _mm256_or_si256(_mm256_and_si256(bits38, bits39), _mm256_and_si256(sum6, bits37));
-    _mm256_storeu_si256((void *)(sums + (i + 64)), _mm256_xor_si256(sum6, bits37));
-    __m256i bits41 = _mm256_loadu_si256((const void *)(sums + (i + 1632)));
-    __m256i bits42 = _mm256_loadu_si256((const void *)(pending + (i + 1632)));
-    __m256i sum7 = _mm256_xor_si256(bits41, bits42);
-    __m256i bits43 = _mm256_or_si256(_mm256_and_si256(bits41, bits42), _mm256_and_si256(sum7, bits40));
-    _mm256_storeu_si256((void *)(sums + (i + 1632)), _mm256_xor_si256(sum7, bits40));
-    __m256i bits44 = _mm256_loadu_si256((const void *)(sums + (i + 3200)));
-    __m256i bits45 = _mm256_loadu_si256((const void *)(pending + (i + 3200)));
-    __m256i sum8 = _mm256_xor_si256(bits44, bits45);
-    __m256i bits46 = _mm256_or_si256(_mm256_and_si256(bits44, bits45), _mm256_and_si256(sum8, bits43));
-    _mm256_storeu_si256((void *)(sums + (i + 3200)), _mm256_xor_si256(sum8, bits43));
-    _mm256_storeu_si256((void *)(carries + (i + 64)), bits46);
-    __m256i bits47 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
-    __m256i bits48 = _mm256_blendv_epi8(bits21, bits47, taken);
-    __m256i bits49 = _mm256_or_si256(_mm256_srlv_epi32(bits23, right), _mm256_sllv_epi32(bits36, left));
-    __m256i bits50 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
-    __m256i bits51 = _mm256_loadu_si256((const void *)(pending + (i + 96)));
-    __m256i sum9 = _mm256_xor_si256(bits50, bits51);
-    __m256i bits52 = _mm256_or_si256(_mm256_and_si256(bits50, bits51), _mm256_and_si256(sum9, bits49));
-    __m256i bits53 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits35, bits48, taken1), picks);
-    _mm256_storeu_si256((void *)(sums + (i + 96)), _mm256_xor_si256(sum9, bits49));
-    __m256i bits54 = _mm256_loadu_si256((const void *)(sums + (i + 1664)));
-    __m256i bits55 = _mm256_loadu_si256((const void *)(pending + (i + 1664)));
-    __m256i sum10 = _mm256_xor_si256(bits54, bits55);
-    __m256i bits56 = _mm256_or_si256(_mm256_and_si256(bits54, bits55), _mm256_and_si256(sum10, bits52));
-    _mm256_storeu_si256((void *)(sums + (i + 1664)), _mm256_xor_si256(sum10, bits52));
-    __m256i bits57 = _mm256_loadu_si256((const void *)(sums + (i + 3232)));
-    __m256i bits58 = _mm256_loadu_si256((const void *)(pending + (i + 3232)));
-    __m256i sum11 = _mm256_xor_si256(bits57, bits58);
-    __m256i bits59 = _mm256_or_si256(_mm256_and_si256(bits57, bits58), _mm256_and_si256(sum11, bits56));
-    _mm256_storeu_si256((void *)(sums + (i + 3232)), _mm256_xor_si256(sum11, bits56));
-    _mm256_storeu_si256((void *)(carries + (i + 96)), bits59);
-    delayed = bits34;
-    delayed1 = bits47;
-    delayed2 = bits48;
-    delayed3 = bits36;
-    delayed4 = bits53;
-  }
-  __m256i old_delayed2 = delayed3;
-  __m256i old_delayed3 = delayed4;
-  __m256i bits60 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed2, right), _mm256_sllv_epi32(old_delayed3, left));
-  __m256i bits61 = _mm256_loadu_si256((const void *)(sums + 1536));
-  __m256i bits62 = _mm256_loadu_si256((const void *)(pending + 1536));
-  __m256i sum12 = _mm256_xor_si256(bits61, bits62);
-  __m256i bits63 = _mm256_or_si256(_mm256_and_si256(bits61, bits62), _mm256_and_si256(sum12, bits60));
-  _mm256_storeu_si256((void *)(sums + 1536), _mm256_xor_si256(sum12, bits60));
-  __m256i bits64 = _mm256_loadu_si256((const void *)(sums + 3104));
-  __m256i bits65 = _mm256_loadu_si256((const void *)(pending + 3104));
-  __m256i sum13 = _mm256_xor_si256(bits64, bits65);
-  __m256i bits66 = _mm256_or_si256(_mm256_and_si256(bits64, bits65), _mm256_and_si256(sum13, bits63));
-  _mm256_storeu_si256((void *)(sums + 3104), _mm256_xor_si256(sum13, bits63));
-  __m256i bits67 = _mm256_loadu_si256((const void *)(sums + 4672));
-  __m256i bits68 = _mm256_loadu_si256((const void *)(pending + 4672));
-  __m256i sum14 = _mm256_xor_si256(bits67, bits68);
-  __m256i bits69 = _mm256_or_si256(_mm256_and_si256(bits67, bits68), _mm256_and_si256(sum14, bits66));
-  _mm256_storeu_si256((void *)(sums + 4672), _mm256_xor_si256(sum14, bits66));
-  _mm256_storeu_si256((void *)(carries + 1536), bits69);
-}
-
-/* Add three planes: the sum goes to sums, and the carry to carries. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_add_planes_71_by_8x4(uint8_t *sums, const uint8_t *pending, uint8_t *carries) {
-  for (uint64_t i = 0; i < 1568u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(sums + i));
-    __m256i bits1 = _mm256_loadu_si256((const void *)(pending + i));
-    __m256i sum = _mm256_xor_si256(bits, bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(carries + i));
-    __m256i bits3 = _mm256_and_si256(bits, bits1);
-    _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits2));
-    _mm256_storeu_si256((void *)(carries + i), _mm256_or_si256(bits3, _mm256_and_si256(sum, bits2)));
-  }
-}
-
-/* Add up the 71 rotations of the syndrome that route gives. Plane w of counts gets bit w of each
- * sum.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_count_71_by_8x4(uint8_t *counts, const uint8_t *table, const uint8_t *route, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const windows = workspace + 6272;
-  uint8_t *const pending = workspace + 0;
-  /* A group of 6 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, route, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(counts, windows, route, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 4), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((counts + 1568), windows, (route + 8), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 12), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 16), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 20), tables);
-  /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 24), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((counts + 3136), windows, (route + 24), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 28), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 32), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 36), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 40), counts, pending, tables);
-  /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 44), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 44), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 48), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 52), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3((counts + 4704), windows, (route + 56), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 60), tables);
-  /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 64), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 64), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 68), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 72), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 76), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 80), counts, pending, tables);
-  /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 84), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 84), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 88), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 92), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 96), counts, pending, tables);
-  /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 100), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 100), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 104), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 108), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 112), counts, pending, tables);
-  /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 116), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 116), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3((counts + 6272), windows, (route + 120), counts, pending, tables);
-  fw_bike_l1_kem_avx2_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (counts + 6272));
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 124), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 128), counts, pending, tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 132), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 132), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 136), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 140), tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 144), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 144), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 148), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 152), counts, pending, tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 156), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 156), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 160), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 164), tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 168), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 168), counts, pending, tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 172), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 176), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 180), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 180), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3((counts + 9408), windows, (route + 184), counts, pending, tables);
-  fw_bike_l1_kem_avx2_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (counts + 9408));
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 188), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 188), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 192), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 196), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 196), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 200), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 204), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 204), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 208), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 212), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 212), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 216), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 220), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 220), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 224), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 228), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 228), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 232), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 236), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 236), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 240), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 240), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 244), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 244), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 248), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3((counts + 7840), windows, (route + 248), counts, pending, tables);
-  fw_bike_l1_kem_avx2_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (counts + 7840));
-  fw_bike_l1_kem_avx2_add_planes_71_by_8x4((counts + 6272), (counts + 9408), (counts + 7840));
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 252), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 252), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 256), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 256), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 260), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 260), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 264), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 264), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 268), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 268), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 272), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 272), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 276), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_0(pending, windows, (route + 276), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_cut_window_71_by_8x4(windows, table, (route + 280), tables);
-  fw_bike_l1_kem_avx2_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 280), counts, pending, tables);
-  /* Add the planes that are still pending. */
-  for (uint64_t i = 0; i < 1568u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(counts + (i + 4704)));
-    __m256i bits1 = _mm256_loadu_si256((const void *)(pending + (i + 4704)));
-    _mm256_storeu_si256((void *)(counts + (i + 4704)), _mm256_xor_si256(bits, bits1));
-    __m256i masked = _mm256_and_si256(bits, bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(counts + (i + 6272)));
-    _mm256_storeu_si256((void *)(counts + (i + 6272)), _mm256_xor_si256(bits2, masked));
-    __m256i masked1 = _mm256_and_si256(bits2, masked);
-    __m256i bits3 = _mm256_loadu_si256((const void *)(counts + (i + 7840)));
-    _mm256_storeu_si256((void *)(counts + (i + 7840)), _mm256_xor_si256(bits3, masked1));
-    _mm256_storeu_si256((void *)(counts + (i + 9408)), _mm256_and_si256(bits3, masked1));
-  }
-}
-
-/* Set out to the element that has these rows. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_from_rows_71_by_8x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const string = workspace + 0;
-  const uint8_t *const to_next_byte = tables + 1440;
-  const uint8_t *const from_next_byte = tables + 1472;
-  const uint8_t *const low_35_bits = tables + 128;
-  /* Transpose. The ends of the lanes go first, since each runs over into the next. */
-  _mm256_storeu_si256((void *)(string + 1568), _mm256_setzero_si256());
-  __m256i bits = _mm256_srlv_epi32(_mm256_loadu_si256((const void *)(plane + 1536)), _mm256_loadu_si256((const void *)to_next_byte));
-  __m256i bits1 = _mm256_sllv_epi32(_mm256_setzero_si256(), _mm256_loadu_si256((const void *)from_next_byte));
-  __m256i bits2 = _mm256_or_si256(bits, bits1);
-  __m256i bits3 = _mm256_or_si256(_mm256_srlv_epi32(_mm256_setzero_si256(), _mm256_loadu_si256((const void *)to_next_byte)), bits1);
-  __m256i bits4 = _mm256_unpacklo_epi32(bits2, bits3);
-  __m256i bits5 = _mm256_unpackhi_epi32(bits2, bits3);
-  __m256i bits6 = _mm256_unpacklo_epi32(bits3, bits3);
-  __m256i bits7 = _mm256_unpackhi_epi32(bits3, bits3);
-  __m256i bits8 = _mm256_unpacklo_epi32(bits4, bits6);
-  __m256i bits9 = _mm256_unpackhi_epi32(bits4, bits6);
-  __m256i bits10 = _mm256_unpacklo_epi32(bits6, bits6);
-  __m256i bits11 = _mm256_unpackhi_epi32(bits6, bits6);
-  _mm256_storeu_si256((void *)(string + 192), _mm256_permute2x128_si256(bits8, bits10, 32));
-  _mm256_storeu_si256((void *)(string + 963), _mm256_permute2x128_si256(bits8, bits10, 49));
-  _mm256_storeu_si256((void *)(string + 385), _mm256_permute2x128_si256(bits9, bits11, 32));
-  _mm256_storeu_si256((void *)(string + 1155), _mm256_permute2x128_si256(bits9, bits11, 49));
-  __m256i bits12 = _mm256_unpacklo_epi32(bits5, bits7);
-  __m256i bits13 = _mm256_unpackhi_epi32(bits5, bits7);
-  __m256i bits14 = _mm256_unpacklo_epi32(bits7, bits7);
-  __m256i bits15 = _mm256_unpackhi_epi32(bits7, bits7);
-  _mm256_storeu_si256((void *)(string + 577), _mm256_permute2x128_si256(bits12, bits14, 32));
-  _mm256_storeu_si256((void *)(string + 1348), _mm256_permute2x128_si256(bits12, bits14, 49));
-  _mm256_storeu_si256((void *)(string + 770), _mm256_permute2x128_si256(bits13, bits15, 32));
-  _mm256_storeu_si256((void *)(string + 1540), _mm256_permute2x128_si256(bits13, bits15, 49));
-  for (uint64_t i = 0; i < 192u; i += 32) {
-    __m256i bits16 = _mm256_srlv_epi32(_mm256_loadu_si256((const void *)(plane + i * 8)), _mm256_loadu_si256((const void *)to_next_byte));
-    __m256i bits17 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 32)));
-    __m256i bits18 = _mm256_or_si256(bits16, _mm256_sllv_epi32(bits17, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits19 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 64)));
-    __m256i bits20 = _mm256_or_si256(_mm256_srlv_epi32(bits17, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits19, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits21 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 96)));
-    __m256i bits22 = _mm256_or_si256(_mm256_srlv_epi32(bits19, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits21, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits23 = _mm256_unpacklo_epi32(bits18, bits22);
-    __m256i bits24 = _mm256_unpackhi_epi32(bits18, bits22);
-    __m256i bits25 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 128)));
-    __m256i bits26 = _mm256_or_si256(_mm256_srlv_epi32(bits21, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits25, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits27 = _mm256_unpacklo_epi32(bits20, bits26);
-    __m256i bits28 = _mm256_unpackhi_epi32(bits20, bits26);
-    __m256i bits29 = _mm256_unpacklo_epi32(bits23, bits27);
-    __m256i bits30 = _mm256_unpackhi_epi32(bits23, bits27);
-    __m256i bits31 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 160)));
-    __m256i bits32 = _mm256_or_si256(_mm256_srlv_epi32(bits25, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits31, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits33 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 192)));
-    __m256i bits34 = _mm256_or_si256(_mm256_srlv_epi32(bits31, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits33, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits35 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 224)));
-    __m256i bits36 = _mm256_or_si256(_mm256_srlv_epi32(bits33, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits35, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits37 = _mm256_unpacklo_epi32(bits32, bits36);
-    __m256i bits38 = _mm256_unpackhi_epi32(bits32, bits36);
-    __m256i bits39 = _mm256_sllv_epi32(_mm256_loadu_si256((const void *)(plane + (i * 8 + 256))), _mm256_loadu_si256((const void *)from_next_byte));
-    __m256i bits40 = _mm256_or_si256(_mm256_srlv_epi32(bits35, _mm256_loadu_si256((const void *)to_next_byte)), bits39);
-    __m256i bits41 = _mm256_unpacklo_epi32(bits34, bits40);
-    __m256i bits42 = _mm256_unpackhi_epi32(bits34, bits40);
-    __m256i bits43 = _mm256_unpacklo_epi32(bits37, bits41);
-    __m256i bits44 = _mm256_unpackhi_epi32(bits37, bits41);
-    _mm256_storeu_si256((void *)(string + i), _mm256_permute2x128_si256(bits29, bits43, 32));
-    _mm256_storeu_si256((void *)(string + (i + 771)), _mm256_permute2x128_si256(bits29, bits43, 49));
-    _mm256_storeu_si256((void *)(string + (i + 193)), _mm256_permute2x128_si256(bits30, bits44, 32));
-    _mm256_storeu_si256((void *)(string + (i + 963)), _mm256_permute2x128_si256(bits30, bits44, 49));
-    __m256i bits45 = _mm256_unpacklo_epi32(bits24, bits28);
-    __m256i bits46 = _mm256_unpackhi_epi32(bits24, bits28);
-    __m256i bits47 = _mm256_unpacklo_epi32(bits38, bits42);
-    __m256i bits48 = _mm256_unpackhi_epi32(bits38, bits42);
-    _mm256_storeu_si256((void *)(string + (i + 385)), _mm256_permute2x128_si256(bits45, bits47, 32));
-    _mm256_storeu_si256((void *)(string + (i + 1156)), _mm256_permute2x128_si256(bits45, bits47, 49));
-    _mm256_storeu_si256((void *)(string + (i + 578)), _mm256_permute2x128_si256(bits46, bits48, 32));
-    _mm256_storeu_si256((void *)(string + (i + 1348)), _mm256_permute2x128_si256(bits46, bits48, 49));
-  }
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(out + i1), _mm256_loadu_si256((const void *)(string + i1)));
-    _mm256_storeu_si256((void *)(out + (i1 + 32)), _mm256_loadu_si256((const void *)(string + (i1 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(string + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* For i below 12323, set upc[i] to the number of j for which bit (i + h[j]) mod 12323 of the
- * syndrome is set: the unsatisfied parity checks of position i.
- */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const route = workspace + 11328;
-  uint8_t *const table = workspace + 8000;
-  uint8_t *const counts = workspace + 12800;
-  uint8_t *const count_bits = workspace + 1600;
-  const uint8_t *const each_byte_eight_times = tables + 1504;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
-  const uint8_t *const each_10 = tables + 1664;
-  const uint8_t *const each_20 = tables + 1696;
-  const uint8_t *const each_40 = tables + 1728;
-  uint8_t *const last_bytes = workspace + 0;
-  fw_bike_l1_kem_avx2_arrange_71_by_8x4(route, h, workspace, tables);
-  fw_bike_l1_kem_avx2_to_rows_71_by_8x4(table, syndrome, workspace);
-  fw_bike_l1_kem_avx2_count_71_by_8x4(counts, table, route, workspace, tables);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4(count_bits, counts, workspace, tables);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4((count_bits + 1600), (counts + 1568), workspace, tables);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4((count_bits + 3200), (counts + 3136), workspace, tables);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4((count_bits + 4800), (counts + 4704), workspace, tables);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4((count_bits + 6400), (counts + 6272), workspace, tables);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4((count_bits + 8000), (counts + 7840), workspace, tables);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4((count_bits + 9600), (counts + 9408), workspace, tables);
-  /* Put the bits of each counter in a byte. */
-  for (uint64_t i = 0; i < 1540u; i += 4) {
-    __m256i bits = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + i)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-    __m256i bits1 = _mm256_cmpeq_epi8(_mm256_and_si256(bits, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i bits2 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 1600)))));
-    __m256i masked = _mm256_and_si256(_mm256_shuffle_epi8(bits2, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked1 = _mm256_and_si256(_mm256_cmpeq_epi8(masked, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_02));
-    __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits1, _mm256_loadu_si256((const void *)each_01)), masked1);
-    __m256i bits3 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 3200)))));
-    __m256i masked2 = _mm256_and_si256(_mm256_shuffle_epi8(bits3, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked3 = _mm256_and_si256(_mm256_cmpeq_epi8(masked2, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_04));
-    __m256i bits4 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 4800)))));
-    __m256i masked4 = _mm256_and_si256(_mm256_shuffle_epi8(bits4, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked5 = _mm256_and_si256(_mm256_cmpeq_epi8(masked4, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_08));
-    __m256i bits5 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 6400)))));
-    __m256i masked6 = _mm256_and_si256(_mm256_shuffle_epi8(bits5, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked7 = _mm256_and_si256(_mm256_cmpeq_epi8(masked6, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_10));
-    __m256i bits6 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 8000)))));
-    __m256i masked8 = _mm256_and_si256(_mm256_shuffle_epi8(bits6, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked9 = _mm256_and_si256(_mm256_cmpeq_epi8(masked8, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_20));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(sum, masked3), masked5), masked7), masked9);
-    __m256i bits7 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 9600)))));
-    __m256i masked10 = _mm256_and_si256(_mm256_shuffle_epi8(bits7, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked11 = _mm256_and_si256(_mm256_cmpeq_epi8(masked10, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_40));
-    _mm256_storeu_si256((void *)(upc + i * 8), _mm256_xor_si256(sum1, masked11));
-  }
-  __m256i bits8 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 1540)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits9 = _mm256_cmpeq_epi8(_mm256_and_si256(bits8, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i bits10 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 3140)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits11 = _mm256_cmpeq_epi8(_mm256_and_si256(bits10, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum2 = _mm256_xor_si256(_mm256_and_si256(bits9, _mm256_loadu_si256((const void *)each_01)), _mm256_and_si256(bits11, _mm256_loadu_si256((const void *)each_02)));
-  __m256i bits12 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 4740)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits13 = _mm256_cmpeq_epi8(_mm256_and_si256(bits12, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum3 = _mm256_xor_si256(sum2, _mm256_and_si256(bits13, _mm256_loadu_si256((const void *)each_04)));
-  __m256i bits14 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 6340)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits15 = _mm256_cmpeq_epi8(_mm256_and_si256(bits14, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum4 = _mm256_xor_si256(sum3, _mm256_and_si256(bits15, _mm256_loadu_si256((const void *)each_08)));
-  __m256i bits16 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 7940)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits17 = _mm256_cmpeq_epi8(_mm256_and_si256(bits16, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum5 = _mm256_xor_si256(sum4, _mm256_and_si256(bits17, _mm256_loadu_si256((const void *)each_10)));
-  __m256i bits18 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 9540)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits19 = _mm256_cmpeq_epi8(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum6 = _mm256_xor_si256(sum5, _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_20)));
-  __m256i bits20 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 11140)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits21 = _mm256_cmpeq_epi8(_mm256_and_si256(bits20, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum7 = _mm256_xor_si256(sum6, _mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_40)));
-  _mm256_storeu_si256((void *)last_bytes, sum7);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store16((upc + 12320), fw_bike_l1_load16(last_bytes));
-  fw_bike_l1_store8((upc + 12322), fw_bike_l1_load8((last_bytes + 2)));
-}
-
-/* Flip the bits of string at the first 71 indices. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1760;
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1792;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
-  uint8_t *const records = workspace + 320;
-  const uint8_t *const byte_numbers1 = tables + 1824;
-  const uint8_t *const byte_numbers2 = tables + 1856;
-  const uint8_t *const byte_numbers3 = tables + 1888;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 352;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
-  uint8_t *const to_repeat = workspace + 3776;
-  const uint8_t *const each_000000ff = tables + 2016;
-  const uint8_t *const nibbles = tables + 2048;
-  /* For each group of 4 indices, find their bytes, and tabulate their bits. */
-  for (uint64_t i = 0; i < 288u; i += 32) {
-    __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
-    _mm256_storeu_si256((void *)(keys + i), masked);
-  }
-  for (uint64_t i1 = 0; i1 < 288u; i1 += 16) {
-    uint64_t offset = i1 * 12u;
-    __m256i bits = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i1))));
-    __m256i masked1 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_01));
-    __m256i bits1 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 4)))));
-    __m256i masked2 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_02));
-    __m256i bits2 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 8)))));
-    __m256i masked3 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_04));
-    __m256i bits3 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 12)))));
-    __m256i masked4 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + offset), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked1, masked2), masked3), masked4));
-    __m256i masked5 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked6 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked7 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked8 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + (offset + 32)), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked5, masked6), masked7), masked8));
-    __m256i masked9 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked10 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked11 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked12 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked13 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked14 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked15 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_08));
-    __m256i sum = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked9, masked11), masked13), masked15);
-    __m256i bits4 = _mm256_xor_si256(_mm256_xor_si256(masked10, masked12), masked14);
-    _mm256_storeu_si256((void *)(records + (offset + 64)), sum);
-    __m256i masked16 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + (offset + 96)), _mm256_xor_si256(bits4, masked16));
-  }
-  for (uint64_t i2 = 0; i2 < 288u; i2 += 32) {
-    __m256i masked17 = _mm256_and_si256(_mm256_loadu_si256((const void *)(indices + i2)), _mm256_loadu_si256((const void *)each_00000007));
-    _mm256_storeu_si256((void *)(keys + i2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)single_bits), masked17));
-  }
-  for (uint64_t i3 = 0; i3 < 288u; i3 += 16) {
-    uint64_t offset1 = i3 * 12u;
-    __m256i masked18 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i3)))), _mm256_loadu_si256((const void *)each_ff00));
-    __m256i masked19 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 4))))), _mm256_loadu_si256((const void *)nibbles_with_bit_1));
-    __m256i masked20 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 8))))), _mm256_loadu_si256((const void *)nibbles_with_bit_2));
-    __m256i masked21 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 12))))), _mm256_loadu_si256((const void *)nibbles_with_bit_3));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked18, masked19), masked20), masked21);
-    _mm256_storeu_si256((void *)(records + (offset1 + 128)), sum1);
-  }
-  for (uint64_t row = 0; row < 14u; row += 2) {
-    uint64_t row_in_slab = row & 31u;
-    if (row_in_slab == 0u) {
-      /* Find who is in each of the next 32 rows. */
-      fw_bike_l1_store64(to_repeat, row);
-      __m256i bits5 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(to_repeat)));
-      for (uint64_t i4 = 0; i4 < 288u; i4 += 32) {
-        __m256i bits6 = _mm256_sub_epi32(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i4)), 10), bits5);
-        _mm256_storeu_si256((void *)(keys + i4), _mm256_min_epu32(bits6, _mm256_loadu_si256((const void *)each_000000ff)));
-      }
-      for (uint64_t i5 = 0; i5 < 288u; i5 += 16) {
-        uint64_t offset2 = i5 * 12u;
-        __m256i bits7 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i5)))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i bits8 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 4))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i sum2 = _mm256_xor_si256(_mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_01)), _mm256_and_si256(bits8, _mm256_loadu_si256((const void *)each_02)));
-        __m256i bits9 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 8))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i bits10 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 12))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(sum2, _mm256_and_si256(bits9, _mm256_loadu_si256((const void *)each_04))), _mm256_and_si256(bits10, _mm256_loadu_si256((const void *)each_08)));
-        _mm256_storeu_si256((void *)(records + (offset2 + 160)), sum3);
-      }
-    }
-    /* Add every group's bits to a tile of rows. */
-    uint64_t product = row * 128u;
-    __m256i tile_bits = _mm256_loadu_si256((const void *)(string + product));
-    __m256i tile_bits1 = _mm256_loadu_si256((const void *)(string + (product + 32)));
-    __m256i tile_bits2 = _mm256_loadu_si256((const void *)(string + (product + 64)));
-    __m256i tile_bits3 = _mm256_loadu_si256((const void *)(string + (product + 96)));
-    __m256i tile_bits4 = _mm256_loadu_si256((const void *)(string + (product + 128)));
-    __m256i tile_bits5 = _mm256_loadu_si256((const void *)(string + (product + 160)));
-    __m256i tile_bits6 = _mm256_loadu_si256((const void *)(string + (product + 192)));
-    __m256i tile_bits7 = _mm256_loadu_si256((const void *)(string + (product + 224)));
-    for (uint64_t record = 0; record < 3456u; record += 192) {
-      __m256i bits11 = _mm256_loadu_si256((const void *)(records + (record + 128)));
-      uint64_t bits12 = (record + row_in_slab) + 160u;
-      __m256i masked22 = _mm256_and_si256(_mm256_loadu_si256((const void *)nibbles), _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + bits12)))));
-      __m256i bits13 = _mm256_shuffle_epi8(bits11, masked22);
-      __m256i masked23 = _mm256_and_si256(_mm256_loadu_si256((const void *)nibbles), _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits12 + 1))))));
-      __m256i bits14 = _mm256_shuffle_epi8(bits11, masked23);
-      __m256i bits15 = _mm256_loadu_si256((const void *)(records + record));
-      tile_bits = _mm256_xor_si256(tile_bits, _mm256_shuffle_epi8(bits13, bits15));
-      __m256i bits16 = _mm256_loadu_si256((const void *)(records + (record + 32)));
-      __m256i bits17 = _mm256_shuffle_epi8(bits14, bits15);
-      tile_bits1 = _mm256_xor_si256(tile_bits1, _mm256_shuffle_epi8(bits13, bits16));
-      __m256i bits18 = _mm256_loadu_si256((const void *)(records + (record + 64)));
-      __m256i bits19 = _mm256_shuffle_epi8(bits14, bits16);
-      tile_bits2 = _mm256_xor_si256(tile_bits2, _mm256_shuffle_epi8(bits13, bits18));
-      __m256i bits20 = _mm256_loadu_si256((const void *)(records + (record + 96)));
-      __m256i bits21 = _mm256_shuffle_epi8(bits14, bits18);
-      tile_bits3 = _mm256_xor_si256(tile_bits3, _mm256_shuffle_epi8(bits13, bits20));
-      __m256i bits22 = _mm256_shuffle_epi8(bits14, bits20);
-      tile_bits4 = _mm256_xor_si256(tile_bits4, bits17);
-      tile_bits5 = _mm256_xor_si256(tile_bits5, bits19);
-      tile_bits6 = _mm256_xor_si256(tile_bits6, bits21);
-      tile_bits7 = _mm256_xor_si256(tile_bits7, bits22);
-    }
-    _mm256_storeu_si256((void *)(string + product), tile_bits);
-    _mm256_storeu_si256((void *)(string + (product + 32)), tile_bits1);
-    _mm256_storeu_si256((void *)(string + (product + 64)), tile_bits2);
-    _mm256_storeu_si256((void *)(string + (product + 96)), tile_bits3);
-    _mm256_storeu_si256((void *)(string + (product + 128)), tile_bits4);
-    _mm256_storeu_si256((void *)(string + (product + 160)), tile_bits5);
-    _mm256_storeu_si256((void *)(string + (product + 192)), tile_bits6);
-    _mm256_storeu_si256((void *)(string + (product + 224)), tile_bits7);
-  }
-}
-
-/* Set out to the element that has ones at these 71 indices. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_set_ones(uint8_t *out, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 4288;
-  const uint8_t *const low_35_bits = tables + 128;
-  _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)listed, _mm256_loadu_si256((const void *)indices));
-  _mm256_storeu_si256((void *)(listed + 32), _mm256_loadu_si256((const void *)(indices + 32)));
-  _mm256_storeu_si256((void *)(listed + 64), _mm256_loadu_si256((const void *)(indices + 64)));
-  _mm256_storeu_si256((void *)(listed + 96), _mm256_loadu_si256((const void *)(indices + 96)));
-  _mm256_storeu_si256((void *)(listed + 128), _mm256_loadu_si256((const void *)(indices + 128)));
-  _mm256_storeu_si256((void *)(listed + 160), _mm256_loadu_si256((const void *)(indices + 160)));
-  _mm256_storeu_si256((void *)(listed + 192), _mm256_loadu_si256((const void *)(indices + 192)));
-  _mm256_storeu_si256((void *)(listed + 224), _mm256_loadu_si256((const void *)(indices + 224)));
-  fw_bike_l1_store64((listed + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((listed + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((listed + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((listed + 280), fw_bike_l1_load32((indices + 280)));
-  for (uint64_t i = 0; i < 1792u; i += 64) {
-    _mm256_storeu_si256((void *)(string + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_scatter_71_of_12323(string, listed, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(out + i1), _mm256_loadu_si256((const void *)(string + i1)));
-    _mm256_storeu_si256((void *)(out + (i1 + 32)), _mm256_loadu_si256((const void *)(string + (i1 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(string + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Add to the syndrome what flipping these positions of one block changes. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_apply_flips(uint8_t *syndrome, const uint8_t *flips, const uint8_t *column, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const change = workspace + 6272;
-  fw_bike_l1__avx2__poly_from_bytes(change, column, workspace, tables);
-  fw_bike_l1__avx2__poly_mul(change, flips, change, workspace, tables);
-  fw_bike_l1__avx2__poly_add(syndrome, syndrome, change, workspace, tables);
-}
-
-/* Add to the syndrome the product of flips and the element that has ones at h. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const element = workspace + 6080;
-  uint8_t *const column = workspace + 7872;
-  fw_bike_l1_kem_avx2_set_ones(element, h, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes(column, element, workspace, tables);
-  fw_bike_l1_kem_avx2_apply_flips(syndrome, flips, column, workspace, tables);
-}
-
-/* Count the unsatisfied checks. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE uint64_t fw_bike_l1_kem_avx2_syndrome_weight(const uint8_t *syndrome) {
-  uint64_t weight = UINT64_C(0);
-  for (uint64_t i = 0; i < 1536u; i += 16) {
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((syndrome + i))));
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((syndrome + (i + 8)))));
-  }
-  weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((syndrome + 1536))));
-  return weight;
-}
-
-/* Set plane to the counters that are at least the threshold. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_reached_7_bits_71_by_8x4(uint8_t *plane, const uint8_t *counts, uint64_t threshold, uint8_t *workspace) {
-  uint8_t *const to_repeat = workspace + 0;
-  uint8_t *const to_repeat1 = workspace + 64;
-  uint8_t *const to_repeat2 = workspace + 128;
-  uint8_t *const to_repeat3 = workspace + 192;
-  uint8_t *const to_repeat4 = workspace + 256;
-  uint8_t *const to_repeat5 = workspace + 320;
-  uint8_t *const to_repeat6 = workspace + 384;
-  uint8_t *const to_repeat7 = workspace + 448;
-  /* From the lowest bit up: is a counter above one less than the threshold? */
-  uint64_t bits = fw_bike_l1_opaque(threshold - 128u);
-  uint64_t below = fw_bike_l1_opaque((fw_bike_l1_opaque((bits & fw_bike_l1_mask_of(bits >> 63u)) + 128u)) - 1u);
-  fw_bike_l1_store64(to_repeat, fw_bike_l1_mask_of(below & 1u));
-  fw_bike_l1_store64(to_repeat1, fw_bike_l1_mask_of((below >> 1u) & 1u));
-  fw_bike_l1_store64(to_repeat2, fw_bike_l1_mask_of((below >> 2u) & 1u));
-  fw_bike_l1_store64(to_repeat3, fw_bike_l1_mask_of((below >> 3u) & 1u));
-  fw_bike_l1_store64(to_repeat4, fw_bike_l1_mask_of((below >> 4u) & 1u));
-  fw_bike_l1_store64(to_repeat5, fw_bike_l1_mask_of((below >> 5u) & 1u));
-  fw_bike_l1_store64(to_repeat6, fw_bike_l1_mask_of((below >> 6u) & 1u));
-  fw_bike_l1_store64(to_repeat7, fw_bike_l1_mask_of((below >> 7u) & 1u));
-  __m256i bits1 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  __m256i bits2 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat1)));
-  __m256i bits3 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat2)));
-  __m256i bits4 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat3)));
-  __m256i bits5 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat4)));
-  __m256i bits6 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat5)));
-  __m256i bits7 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat6)));
-  __m256i bits8 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat7)));
-  for (uint64_t i = 0; i < 1568u; i += 32) {
-    __m256i bits9 = _mm256_loadu_si256((const void *)(counts + (i + 9408)));
-    __m256i bits10 = _mm256_loadu_si256((const void *)(counts + (i + 7840)));
-    __m256i bits11 = _mm256_loadu_si256((const void *)(counts + (i + 6272)));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(counts + (i + 4704)));
-    __m256i bits13 = _mm256_loadu_si256((const void *)(counts + (i + 3136)));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(counts + (i + 1568)));
-    __m256i bits15 = _mm256_andnot_si256(bits1, _mm256_loadu_si256((const void *)(counts + i)));
-    __m256i bits16 = _mm256_blendv_epi8(_mm256_or_si256(bits14, bits15), _mm256_and_si256(bits14, bits15), bits2);
-    __m256i bits17 = _mm256_blendv_epi8(_mm256_or_si256(bits13, bits16), _mm256_and_si256(bits13, bits16), bits3);
-    __m256i bits18 = _mm256_blendv_epi8(_mm256_or_si256(bits12, bits17), _mm256_and_si256(bits12, bits17), bits4);
-    __m256i bits19 = _mm256_blendv_epi8(_mm256_or_si256(bits11, bits18), _mm256_and_si256(bits11, bits18), bits5);
-    __m256i bits20 = _mm256_blendv_epi8(_mm256_or_si256(bits10, bits19), _mm256_and_si256(bits10, bits19), bits6);
-    __m256i bits21 = _mm256_or_si256(_mm256_blendv_epi8(_mm256_or_si256(bits9, bits20), _mm256_and_si256(bits9, bits20), bits7), bits8);
-    _mm256_storeu_si256((void *)(plane + i), bits21);
-  }
+  whole0 = vload(whole + 1536);
+  whole1 = vload(whole);
+  whole2 = _mm256_alignr_epi8(whole1, _mm256_permute2x128_si256(whole1, whole1, 0x08), 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff),
+              vxor(vshr_pair(vload(whole + 1528), whole0, 60), vshr_pair(whole2, whole1, 25)));
+  vstore(out + 1536, vand(sum, vload(low_35_bits)));
+  vstore(out + 1568, vzero());
 }
 
 /* Do the pass whose number is the first word of progress. The syndrome follows if that is below
  * the second.
+ * Writes e[3200], syndrome[1600], gray[3200]. Reads columns[3082], routes[568], progress[16].
+ * Public: progress.
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns, const uint8_t *routes, const uint8_t *progress, uint8_t *gray, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const table = workspace + 19008;
-  uint8_t *const counts = workspace + 8000;
-  uint8_t *const reached = workspace + 1600;
-  uint8_t *const reached1 = workspace + 1600;
-  uint8_t *const flips = workspace + 7872;
-  uint8_t *const counts1 = workspace + 8000;
-  uint8_t *const reached2 = workspace + 1600;
-  uint8_t *const reached3 = workspace + 1600;
-  uint8_t *const flips1 = workspace + 7872;
-  uint64_t number = fw_bike_l1_load64(progress);
-  uint64_t weight = fw_bike_l1_kem_avx2_syndrome_weight(syndrome);
+FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
+                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
+                            uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const reached = workspace + 1600; /* 1568 bytes */
+  uint8_t *const flips = workspace + 7872; /* 1600 bytes */
+  uint8_t *const counts = workspace + 8000; /* 10976 bytes */
+  uint8_t *const table = workspace + 19008; /* 3328 bytes */
+
+  uint64_t number = load64(progress);
+  uint64_t weight = syndrome_weight(syndrome);
+
   /* Both blocks count from this table, so their flips take effect together. */
-  fw_bike_l1_kem_avx2_to_rows_71_by_8x4(table, syndrome, workspace);
-  uint64_t bits = (fw_bike_l1_opaque((weight * 58487u) + UINT64_C(0x6c3d701))) >> 23u;
-  uint64_t bits1 = fw_bike_l1_opaque(bits - 36u);
-  uint64_t threshold = (bits - (bits1 & fw_bike_l1_mask_of(bits1 >> 63u)));
-  uint64_t bits2 = number - 1u;
-  if (bits2 < 2u) {
-    threshold = UINT64_C(37);
+  to_rows_71_by_8x4(table, syndrome, workspace);
+  uint64_t new_threshold = opaque(weight * 58487 + 0x6c3d701) >> 23;
+  uint64_t difference = opaque(new_threshold - 36);
+  uint64_t threshold = new_threshold - (difference & mask_of(difference >> 63));
+  difference = number - 1;
+  if (difference < 2) {
+    threshold = 37;
   }
-  uint64_t old_threshold = threshold;
-  fw_bike_l1_kem_avx2_count_71_by_8x4(counts, table, routes, workspace, tables);
-  if (number == 0u) {
+  count_71_by_8x4(counts, table, routes, workspace, tables);
+  if (number == 0) {
     /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t bits3 = fw_bike_l1_opaque(old_threshold - 3u);
-    fw_bike_l1_kem_avx2_reached_7_bits_71_by_8x4(reached, counts, fw_bike_l1_opaque((old_threshold - (bits3 & fw_bike_l1_mask_of(bits3 >> 63u))) - 3u), workspace);
-    fw_bike_l1_kem_avx2_from_rows_71_by_8x4(gray, reached, workspace, tables);
+    uint64_t difference0 = opaque(threshold - 3);
+    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
+    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
+    from_rows_71_by_8x4(gray, reached, workspace, tables);
   }
-  fw_bike_l1_kem_avx2_reached_7_bits_71_by_8x4(reached1, counts, old_threshold, workspace);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4(flips, reached1, workspace, tables);
-  if (number == 0u) {
-    for (uint64_t i = 0; i < 1600u; i += 32) {
-      __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(gray + i)), _mm256_loadu_si256((const void *)(flips + i)));
-      _mm256_storeu_si256((void *)(gray + i), sum);
+  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
+  from_rows_71_by_8x4(flips, reached, workspace, tables);
+  if (number == 0) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(gray + i, vxor(vload(gray + i), vload(flips + i)));
     }
   }
+
   /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1u) {
-    for (uint64_t i1 = 0; i1 < 1600u; i1 += 32) {
-      __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(flips + i1)), _mm256_loadu_si256((const void *)(e + i1)));
-      _mm256_storeu_si256((void *)(flips + i1), masked);
+  if (number == 1) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(e + i)));
     }
   }
-  if (number == 2u) {
-    for (uint64_t i2 = 0; i2 < 1600u; i2 += 32) {
-      __m256i masked1 = _mm256_and_si256(_mm256_loadu_si256((const void *)(flips + i2)), _mm256_loadu_si256((const void *)(gray + i2)));
-      _mm256_storeu_si256((void *)(flips + i2), masked1);
+  if (number == 2) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(gray + i)));
     }
   }
-  for (uint64_t i3 = 0; i3 < 1600u; i3 += 32) {
-    __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(e + i3)), _mm256_loadu_si256((const void *)(flips + i3)));
-    _mm256_storeu_si256((void *)(e + i3), sum1);
+  for (size_t i = 0; i < 1600; i += 32) {
+    vstore(e + i, vxor(vload(e + i), vload(flips + i)));
   }
-  uint64_t bits4 = fw_bike_l1_load64((progress + 8));
-  if (number < bits4) {
-    fw_bike_l1_kem_avx2_apply_flips(syndrome, flips, columns, workspace, tables);
+  uint64_t progress0 = load64(progress + 8);
+  if (number < progress0) {
+    apply_flips(syndrome, flips, columns, workspace, tables);
   }
-  fw_bike_l1_kem_avx2_count_71_by_8x4(counts1, table, (routes + 284), workspace, tables);
-  if (number == 0u) {
+  count_71_by_8x4(counts, table, routes + 284, workspace, tables);
+  if (number == 0) {
     /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t bits5 = fw_bike_l1_opaque(old_threshold - 3u);
-    fw_bike_l1_kem_avx2_reached_7_bits_71_by_8x4(reached2, counts1, fw_bike_l1_opaque((old_threshold - (bits5 & fw_bike_l1_mask_of(bits5 >> 63u))) - 3u), workspace);
-    fw_bike_l1_kem_avx2_from_rows_71_by_8x4((gray + 1600), reached2, workspace, tables);
+    uint64_t difference0 = opaque(threshold - 3);
+    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
+    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
+    from_rows_71_by_8x4(gray + 1600, reached, workspace, tables);
   }
-  fw_bike_l1_kem_avx2_reached_7_bits_71_by_8x4(reached3, counts1, old_threshold, workspace);
-  fw_bike_l1_kem_avx2_from_rows_71_by_8x4(flips1, reached3, workspace, tables);
-  if (number == 0u) {
-    for (uint64_t i4 = 0; i4 < 1600u; i4 += 32) {
-      __m256i sum2 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(gray + (i4 + 1600))), _mm256_loadu_si256((const void *)(flips1 + i4)));
-      _mm256_storeu_si256((void *)(gray + (i4 + 1600)), sum2);
+  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
+  from_rows_71_by_8x4(flips, reached, workspace, tables);
+  if (number == 0) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(gray + 1600 + i, vxor(vload(gray + 1600 + i), vload(flips + i)));
     }
   }
+
   /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1u) {
-    for (uint64_t i5 = 0; i5 < 1600u; i5 += 32) {
-      __m256i masked2 = _mm256_and_si256(_mm256_loadu_si256((const void *)(flips1 + i5)), _mm256_loadu_si256((const void *)(e + (i5 + 1600))));
-      _mm256_storeu_si256((void *)(flips1 + i5), masked2);
+  if (number == 1) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(e + 1600 + i)));
     }
   }
-  if (number == 2u) {
-    for (uint64_t i6 = 0; i6 < 1600u; i6 += 32) {
-      __m256i masked3 = _mm256_and_si256(_mm256_loadu_si256((const void *)(flips1 + i6)), _mm256_loadu_si256((const void *)(gray + (i6 + 1600))));
-      _mm256_storeu_si256((void *)(flips1 + i6), masked3);
+  if (number == 2) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(gray + 1600 + i)));
     }
   }
-  for (uint64_t i7 = 0; i7 < 1600u; i7 += 32) {
-    __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(e + (i7 + 1600))), _mm256_loadu_si256((const void *)(flips1 + i7)));
-    _mm256_storeu_si256((void *)(e + (i7 + 1600)), sum3);
+  for (size_t i = 0; i < 1600; i += 32) {
+    vstore(e + 1600 + i, vxor(vload(e + 1600 + i), vload(flips + i)));
   }
-  uint64_t bits6 = fw_bike_l1_load64((progress + 8));
-  if (number < bits6) {
-    fw_bike_l1_kem_avx2_apply_flips(syndrome, flips1, (columns + 1541), workspace, tables);
-  }
-}
-
-/* Set e to the estimate after so many passes. The syndrome follows the first `updates`. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_flip_bits(uint8_t *e, uint8_t *syndrome, const uint8_t *columns, const uint8_t *routes, uint64_t passes, uint64_t updates, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const progress = workspace + 25536;
-  uint8_t *const gray = workspace + 22336;
-  fw_bike_l1_store64((progress + 8), updates);
-  for (uint64_t i = 0; i < 3200u; i += 64) {
-    _mm256_storeu_si256((void *)(e + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(e + (i + 32)), _mm256_setzero_si256());
-  }
-  for (uint64_t number = 0; number < passes; number += 1) {
-    fw_bike_l1_store64(progress, number);
-    fw_bike_l1_kem_avx2_run_pass(e, syndrome, columns, routes, progress, gray, workspace, tables);
-  }
-}
-
-/* Look for a sparse e with e[0] * h0 + e[1] * h1 = syndrome, and leave the last estimate in e.
- * This is Black-Gray-Flip with 5 iterations.
- */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const remaining = workspace + 28736;
-  const uint8_t *const low_35_bits = tables + 128;
-  uint8_t *const element = workspace + 6080;
-  uint8_t *const columns = workspace + 25600;
-  uint8_t *const routes = workspace + 30336;
-  uint8_t *const element1 = workspace + 6080;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(remaining + i), _mm256_loadu_si256((const void *)(syndrome + i)));
-    _mm256_storeu_si256((void *)(remaining + (i + 32)), _mm256_loadu_si256((const void *)(syndrome + (i + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(syndrome + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(remaining + 1536), masked);
-  _mm256_storeu_si256((void *)(remaining + 1568), _mm256_setzero_si256());
-  fw_bike_l1_kem_avx2_set_ones(element, h0, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes(columns, element, workspace, tables);
-  fw_bike_l1_kem_avx2_arrange_71_by_8x4(routes, h0, workspace, tables);
-  fw_bike_l1_kem_avx2_set_ones(element1, h1, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes((columns + 1541), element1, workspace, tables);
-  fw_bike_l1_kem_avx2_arrange_71_by_8x4((routes + 284), h1, workspace, tables);
-  uint64_t bits = UINT64_C(7);
-  fw_bike_l1_kem_avx2_flip_bits(e, remaining, columns, routes, bits, bits, workspace, tables);
-  uint64_t result = fw_bike_l1_kem_avx2_syndrome_weight(remaining);
-  return result;
-}
-
-/* Decode, but stop after so many passes, or after all 7 if that is fewer. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const remaining = workspace + 28736;
-  const uint8_t *const low_35_bits = tables + 128;
-  uint8_t *const element = workspace + 6080;
-  uint8_t *const columns = workspace + 25600;
-  uint8_t *const routes = workspace + 30336;
-  uint8_t *const element1 = workspace + 6080;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(remaining + i), _mm256_loadu_si256((const void *)(syndrome + i)));
-    _mm256_storeu_si256((void *)(remaining + (i + 32)), _mm256_loadu_si256((const void *)(syndrome + (i + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(syndrome + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(remaining + 1536), masked);
-  _mm256_storeu_si256((void *)(remaining + 1568), _mm256_setzero_si256());
-  fw_bike_l1_kem_avx2_set_ones(element, h0, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes(columns, element, workspace, tables);
-  fw_bike_l1_kem_avx2_arrange_71_by_8x4(routes, h0, workspace, tables);
-  fw_bike_l1_kem_avx2_set_ones(element1, h1, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes((columns + 1541), element1, workspace, tables);
-  fw_bike_l1_kem_avx2_arrange_71_by_8x4((routes + 284), h1, workspace, tables);
-  uint64_t bits = passes - 7u;
-  uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 7u;
-  fw_bike_l1_kem_avx2_flip_bits(e, remaining, columns, routes, bits1, bits1, workspace, tables);
-  uint64_t result = fw_bike_l1_kem_avx2_syndrome_weight(remaining);
-  return result;
-}
-
-/* From the last slot down, give a slot its own number if a later one has its position. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_settle_134(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const differences = workspace + 0;
-  uint64_t unsettled = UINT64_C(134);
-  while (unsettled != 0u) {
-    uint64_t first = (unsettled - 1u) & (uint64_t)-16;
-    /* Compare a block with all that follows. */
-    for (uint64_t at = 0; at < 64u; at += 32) {
-      __m256i nearest = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-      uint64_t bits = ((first * 4u) + at) - 536u;
-      uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 536u;
-      __m256i bits2 = _mm256_loadu_si256((const void *)(indices + bits1));
-      uint64_t bits3 = UINT64_C(536) - bits1;
-      for (uint64_t distance = 0; distance < bits3; distance += 16) {
-        uint64_t bits4 = bits1 + distance;
-        __m256i bits5 = _mm256_min_epu32(_mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 4)))), _mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 8)))));
-        __m256i bits6 = _mm256_min_epu32(_mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 12)))), _mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 16)))));
-        nearest = _mm256_min_epu32(nearest, _mm256_min_epu32(bits5, bits6));
-      }
-      _mm256_storeu_si256((void *)(differences + at), nearest);
-    }
-    /* Settle its slots in turn; bit j of collided is for slot first + j. */
-    uint64_t collided = UINT64_C(0);
-    while (unsettled != first) {
-      uint64_t slot = unsettled - 1u;
-      uint64_t bits7 = fw_bike_l1_load32((indices + slot * 4));
-      uint64_t bits8 = fw_bike_l1_opaque(bits7 - first);
-      uint64_t bits9 = collided >> ((bits8 | fw_bike_l1_mask_of((fw_bike_l1_opaque(UINT64_C(15) - bits8)) >> 63u)) & 31u);
-      uint64_t bits10 = slot - first;
-      uint64_t collides = (bits9 & 1u) | ((fw_bike_l1_opaque(fw_bike_l1_load32((differences + bits10 * 4)) - 1u)) >> 63u);
-      collided = (collided | (collides << bits10));
-      fw_bike_l1_store32((indices + slot * 4), bits7 ^ ((bits7 ^ slot) & fw_bike_l1_mask_of(collides)));
-      unsettled = slot;
-    }
-  }
-}
-
-/* Flip the bits of string at the first 134 indices. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1760;
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1792;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
-  uint8_t *const records = workspace + 576;
-  const uint8_t *const byte_numbers1 = tables + 1824;
-  const uint8_t *const byte_numbers2 = tables + 1856;
-  const uint8_t *const byte_numbers3 = tables + 1888;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 352;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
-  uint8_t *const to_repeat = workspace + 7104;
-  const uint8_t *const each_000000ff = tables + 2016;
-  const uint8_t *const nibbles = tables + 2048;
-  /* For each group of 4 indices, find their bytes, and tabulate their bits. */
-  for (uint64_t i = 0; i < 544u; i += 32) {
-    __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
-    _mm256_storeu_si256((void *)(keys + i), masked);
-  }
-  for (uint64_t i1 = 0; i1 < 544u; i1 += 16) {
-    uint64_t offset = i1 * 12u;
-    __m256i bits = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i1))));
-    __m256i masked1 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_01));
-    __m256i bits1 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 4)))));
-    __m256i masked2 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_02));
-    __m256i bits2 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 8)))));
-    __m256i masked3 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_04));
-    __m256i bits3 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 12)))));
-    __m256i masked4 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + offset), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked1, masked2), masked3), masked4));
-    __m256i masked5 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked6 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked7 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked8 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + (offset + 32)), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked5, masked6), masked7), masked8));
-    __m256i masked9 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked10 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked11 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked12 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked13 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked14 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked15 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_08));
-    __m256i sum = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked9, masked11), masked13), masked15);
-    __m256i bits4 = _mm256_xor_si256(_mm256_xor_si256(masked10, masked12), masked14);
-    _mm256_storeu_si256((void *)(records + (offset + 64)), sum);
-    __m256i masked16 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + (offset + 96)), _mm256_xor_si256(bits4, masked16));
-  }
-  for (uint64_t i2 = 0; i2 < 544u; i2 += 32) {
-    __m256i masked17 = _mm256_and_si256(_mm256_loadu_si256((const void *)(indices + i2)), _mm256_loadu_si256((const void *)each_00000007));
-    _mm256_storeu_si256((void *)(keys + i2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)single_bits), masked17));
-  }
-  for (uint64_t i3 = 0; i3 < 544u; i3 += 16) {
-    uint64_t offset1 = i3 * 12u;
-    __m256i masked18 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i3)))), _mm256_loadu_si256((const void *)each_ff00));
-    __m256i masked19 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 4))))), _mm256_loadu_si256((const void *)nibbles_with_bit_1));
-    __m256i masked20 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 8))))), _mm256_loadu_si256((const void *)nibbles_with_bit_2));
-    __m256i masked21 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 12))))), _mm256_loadu_si256((const void *)nibbles_with_bit_3));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked18, masked19), masked20), masked21);
-    _mm256_storeu_si256((void *)(records + (offset1 + 128)), sum1);
-  }
-  for (uint64_t row = 0; row < 26u; row += 2) {
-    uint64_t row_in_slab = row & 31u;
-    if (row_in_slab == 0u) {
-      /* Find who is in each of the next 32 rows. */
-      fw_bike_l1_store64(to_repeat, row);
-      __m256i bits5 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(to_repeat)));
-      for (uint64_t i4 = 0; i4 < 544u; i4 += 32) {
-        __m256i bits6 = _mm256_sub_epi32(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i4)), 10), bits5);
-        _mm256_storeu_si256((void *)(keys + i4), _mm256_min_epu32(bits6, _mm256_loadu_si256((const void *)each_000000ff)));
-      }
-      for (uint64_t i5 = 0; i5 < 544u; i5 += 16) {
-        uint64_t offset2 = i5 * 12u;
-        __m256i bits7 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i5)))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i bits8 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 4))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i sum2 = _mm256_xor_si256(_mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_01)), _mm256_and_si256(bits8, _mm256_loadu_si256((const void *)each_02)));
-        __m256i bits9 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 8))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i bits10 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 12))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(sum2, _mm256_and_si256(bits9, _mm256_loadu_si256((const void *)each_04))), _mm256_and_si256(bits10, _mm256_loadu_si256((const void *)each_08)));
-        _mm256_storeu_si256((void *)(records + (offset2 + 160)), sum3);
-      }
-    }
-    /* Add every group's bits to a tile of rows. */
-    uint64_t product = row * 128u;
-    __m256i tile_bits = _mm256_loadu_si256((const void *)(string + product));
-    __m256i tile_bits1 = _mm256_loadu_si256((const void *)(string + (product + 32)));
-    __m256i tile_bits2 = _mm256_loadu_si256((const void *)(string + (product + 64)));
-    __m256i tile_bits3 = _mm256_loadu_si256((const void *)(string + (product + 96)));
-    __m256i tile_bits4 = _mm256_loadu_si256((const void *)(string + (product + 128)));
-    __m256i tile_bits5 = _mm256_loadu_si256((const void *)(string + (product + 160)));
-    __m256i tile_bits6 = _mm256_loadu_si256((const void *)(string + (product + 192)));
-    __m256i tile_bits7 = _mm256_loadu_si256((const void *)(string + (product + 224)));
-    for (uint64_t record = 0; record < 6528u; record += 192) {
-      __m256i bits11 = _mm256_loadu_si256((const void *)(records + (record + 128)));
-      uint64_t bits12 = (record + row_in_slab) + 160u;
-      __m256i masked22 = _mm256_and_si256(_mm256_loadu_si256((const void *)nibbles), _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + bits12)))));
-      __m256i bits13 = _mm256_shuffle_epi8(bits11, masked22);
-      __m256i masked23 = _mm256_and_si256(_mm256_loadu_si256((const void *)nibbles), _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits12 + 1))))));
-      __m256i bits14 = _mm256_shuffle_epi8(bits11, masked23);
-      __m256i bits15 = _mm256_loadu_si256((const void *)(records + record));
-      tile_bits = _mm256_xor_si256(tile_bits, _mm256_shuffle_epi8(bits13, bits15));
-      __m256i bits16 = _mm256_loadu_si256((const void *)(records + (record + 32)));
-      __m256i bits17 = _mm256_shuffle_epi8(bits14, bits15);
-      tile_bits1 = _mm256_xor_si256(tile_bits1, _mm256_shuffle_epi8(bits13, bits16));
-      __m256i bits18 = _mm256_loadu_si256((const void *)(records + (record + 64)));
-      __m256i bits19 = _mm256_shuffle_epi8(bits14, bits16);
-      tile_bits2 = _mm256_xor_si256(tile_bits2, _mm256_shuffle_epi8(bits13, bits18));
-      __m256i bits20 = _mm256_loadu_si256((const void *)(records + (record + 96)));
-      __m256i bits21 = _mm256_shuffle_epi8(bits14, bits18);
-      tile_bits3 = _mm256_xor_si256(tile_bits3, _mm256_shuffle_epi8(bits13, bits20));
-      __m256i bits22 = _mm256_shuffle_epi8(bits14, bits20);
-      tile_bits4 = _mm256_xor_si256(tile_bits4, bits17);
-      tile_bits5 = _mm256_xor_si256(tile_bits5, bits19);
-      tile_bits6 = _mm256_xor_si256(tile_bits6, bits21);
-      tile_bits7 = _mm256_xor_si256(tile_bits7, bits22);
-    }
-    _mm256_storeu_si256((void *)(string + product), tile_bits);
-    _mm256_storeu_si256((void *)(string + (product + 32)), tile_bits1);
-    _mm256_storeu_si256((void *)(string + (product + 64)), tile_bits2);
-    _mm256_storeu_si256((void *)(string + (product + 96)), tile_bits3);
-    _mm256_storeu_si256((void *)(string + (product + 128)), tile_bits4);
-    _mm256_storeu_si256((void *)(string + (product + 160)), tile_bits5);
-    _mm256_storeu_si256((void *)(string + (product + 192)), tile_bits6);
-    _mm256_storeu_si256((void *)(string + (product + 224)), tile_bits7);
-  }
-}
-
-/* Set out to 134 of 24646 positions, picked as bike does and given as bits, with bytes from rng. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__sample_error(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 7168;
-  uint8_t *const indices = workspace + 7872;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 8576;
-  uint64_t status = UINT64_C(0);
-  for (uint64_t i = 0; i < 640u; i += 64) {
-    _mm256_storeu_si256((void *)(random_bytes + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(random_bytes + (i + 32)), _mm256_setzero_si256());
-  }
-  _mm256_storeu_si256((void *)(random_bytes + 640), _mm256_setzero_si256());
-  uint64_t old_status = status;
-  if (old_status == 0u) {
-    uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)UINT64_C(536), 32);
-    if (status1 != 0u) {
-      status = UINT64_C(1);
-    }
-  }
-  _mm256_storeu_si256((void *)(indices + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i1 = 0; i1 < 134u; i1 += 1) {
-    uint64_t bits = (fw_bike_l1_load32((random_bytes + (UINT64_C(133) - i1) * 4)) * (UINT64_C(24646) - i1)) >> 32u;
-    fw_bike_l1_store32((indices + i1 * 4), fw_bike_l1_opaque(i1 + bits));
-  }
-  fw_bike_l1_kem_avx2_settle_134(indices, workspace, tables);
-  for (uint64_t i2 = 0; i2 < 3328u; i2 += 64) {
-    _mm256_storeu_si256((void *)(string + i2), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i2 + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_scatter_134_of_24646(string, indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i3 = 0; i3 < 3072u; i3 += 64) {
-    _mm256_storeu_si256((void *)(out + i3), _mm256_loadu_si256((const void *)(string + i3)));
-    _mm256_storeu_si256((void *)(out + (i3 + 32)), _mm256_loadu_si256((const void *)(string + (i3 + 32))));
-  }
-  fw_bike_l1_store64((out + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((out + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
-  return status;
-}
-
-/* Apply Keccak-f[1600] to state. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6464;
-  uint8_t *const other_state = workspace + 0;
-  for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
-    /* Theta's sums of columns. */
-    uint64_t sum = (fw_bike_l1_load64(state) ^ fw_bike_l1_load64((state + 40))) ^ fw_bike_l1_load64((state + 80));
-    uint64_t parity = (sum ^ fw_bike_l1_load64((state + 120))) ^ fw_bike_l1_load64((state + 160));
-    uint64_t sum1 = (fw_bike_l1_load64((state + 8)) ^ fw_bike_l1_load64((state + 48))) ^ fw_bike_l1_load64((state + 88));
-    uint64_t parity1 = (sum1 ^ fw_bike_l1_load64((state + 128))) ^ fw_bike_l1_load64((state + 168));
-    uint64_t sum2 = (fw_bike_l1_load64((state + 16)) ^ fw_bike_l1_load64((state + 56))) ^ fw_bike_l1_load64((state + 96));
-    uint64_t parity2 = (sum2 ^ fw_bike_l1_load64((state + 136))) ^ fw_bike_l1_load64((state + 176));
-    uint64_t sum3 = (fw_bike_l1_load64((state + 24)) ^ fw_bike_l1_load64((state + 64))) ^ fw_bike_l1_load64((state + 104));
-    uint64_t parity3 = (sum3 ^ fw_bike_l1_load64((state + 144))) ^ fw_bike_l1_load64((state + 184));
-    uint64_t sum4 = (fw_bike_l1_load64((state + 32)) ^ fw_bike_l1_load64((state + 72))) ^ fw_bike_l1_load64((state + 112));
-    uint64_t parity4 = (sum4 ^ fw_bike_l1_load64((state + 152))) ^ fw_bike_l1_load64((state + 192));
-    uint64_t theta = parity4 ^ fw_bike_l1_rotate_right(parity1, 63u);
-    uint64_t theta1 = parity2 ^ fw_bike_l1_rotate_right(parity4, 63u);
-    uint64_t theta2 = parity ^ fw_bike_l1_rotate_right(parity2, 63u);
-    uint64_t theta3 = parity3 ^ fw_bike_l1_rotate_right(parity, 63u);
-    uint64_t theta4 = parity1 ^ fw_bike_l1_rotate_right(parity3, 63u);
-    /* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-    uint64_t turned = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 48)) ^ theta2, 20u);
-    uint64_t turned1 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 96)) ^ theta4, 21u);
-    uint64_t turned2 = fw_bike_l1_load64(state) ^ theta;
-    uint64_t sum5 = (fw_bike_l1_and_not(turned, turned1) ^ turned2) ^ fw_bike_l1_load64((round_constants + round_at));
-    fw_bike_l1_store64(other_state, sum5);
-    uint64_t turned3 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 144)) ^ theta1, 43u);
-    fw_bike_l1_store64((other_state + 8), fw_bike_l1_and_not(turned1, turned3) ^ turned);
-    uint64_t turned4 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 192)) ^ theta3, 50u);
-    uint64_t bits = fw_bike_l1_and_not(turned2, turned);
-    fw_bike_l1_store64((other_state + 24), fw_bike_l1_and_not(turned4, turned2) ^ turned3);
-    fw_bike_l1_store64((other_state + 16), fw_bike_l1_and_not(turned3, turned4) ^ turned1);
-    fw_bike_l1_store64((other_state + 32), bits ^ turned4);
-    uint64_t turned5 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 72)) ^ theta3, 44u);
-    uint64_t turned6 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 80)) ^ theta, 61u);
-    uint64_t turned7 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 24)) ^ theta1, 36u);
-    fw_bike_l1_store64((other_state + 40), fw_bike_l1_and_not(turned5, turned6) ^ turned7);
-    uint64_t turned8 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 128)) ^ theta2, 19u);
-    fw_bike_l1_store64((other_state + 48), fw_bike_l1_and_not(turned6, turned8) ^ turned5);
-    uint64_t turned9 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 176)) ^ theta4, 3u);
-    uint64_t bits1 = fw_bike_l1_and_not(turned7, turned5);
-    fw_bike_l1_store64((other_state + 64), fw_bike_l1_and_not(turned9, turned7) ^ turned8);
-    fw_bike_l1_store64((other_state + 56), fw_bike_l1_and_not(turned8, turned9) ^ turned6);
-    fw_bike_l1_store64((other_state + 72), bits1 ^ turned9);
-    uint64_t turned10 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 56)) ^ theta4, 58u);
-    uint64_t turned11 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 104)) ^ theta1, 39u);
-    uint64_t turned12 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 8)) ^ theta2, 63u);
-    fw_bike_l1_store64((other_state + 80), fw_bike_l1_and_not(turned10, turned11) ^ turned12);
-    uint64_t turned13 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 152)) ^ theta3, 56u);
-    fw_bike_l1_store64((other_state + 88), fw_bike_l1_and_not(turned11, turned13) ^ turned10);
-    uint64_t turned14 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 160)) ^ theta, 46u);
-    uint64_t bits2 = fw_bike_l1_and_not(turned12, turned10);
-    fw_bike_l1_store64((other_state + 104), fw_bike_l1_and_not(turned14, turned12) ^ turned13);
-    fw_bike_l1_store64((other_state + 96), fw_bike_l1_and_not(turned13, turned14) ^ turned11);
-    fw_bike_l1_store64((other_state + 112), bits2 ^ turned14);
-    uint64_t turned15 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 40)) ^ theta, 28u);
-    uint64_t turned16 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 88)) ^ theta2, 54u);
-    uint64_t turned17 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 32)) ^ theta3, 37u);
-    fw_bike_l1_store64((other_state + 120), fw_bike_l1_and_not(turned15, turned16) ^ turned17);
-    uint64_t turned18 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 136)) ^ theta4, 49u);
-    fw_bike_l1_store64((other_state + 128), fw_bike_l1_and_not(turned16, turned18) ^ turned15);
-    uint64_t turned19 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 184)) ^ theta1, 8u);
-    uint64_t bits3 = fw_bike_l1_and_not(turned17, turned15);
-    fw_bike_l1_store64((other_state + 144), fw_bike_l1_and_not(turned19, turned17) ^ turned18);
-    fw_bike_l1_store64((other_state + 136), fw_bike_l1_and_not(turned18, turned19) ^ turned16);
-    fw_bike_l1_store64((other_state + 152), bits3 ^ turned19);
-    uint64_t turned20 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 64)) ^ theta1, 9u);
-    uint64_t turned21 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 112)) ^ theta3, 25u);
-    uint64_t turned22 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 16)) ^ theta4, 2u);
-    fw_bike_l1_store64((other_state + 160), fw_bike_l1_and_not(turned20, turned21) ^ turned22);
-    uint64_t turned23 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 120)) ^ theta, 23u);
-    fw_bike_l1_store64((other_state + 168), fw_bike_l1_and_not(turned21, turned23) ^ turned20);
-    uint64_t turned24 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 168)) ^ theta2, 62u);
-    uint64_t bits4 = fw_bike_l1_and_not(turned22, turned20);
-    fw_bike_l1_store64((other_state + 184), fw_bike_l1_and_not(turned24, turned22) ^ turned23);
-    fw_bike_l1_store64((other_state + 176), fw_bike_l1_and_not(turned23, turned24) ^ turned21);
-    fw_bike_l1_store64((other_state + 192), bits4 ^ turned24);
-    /* Theta's sums of columns. */
-    uint64_t sum6 = (fw_bike_l1_load64(other_state) ^ fw_bike_l1_load64((other_state + 40))) ^ fw_bike_l1_load64((other_state + 80));
-    uint64_t parity5 = (sum6 ^ fw_bike_l1_load64((other_state + 120))) ^ fw_bike_l1_load64((other_state + 160));
-    uint64_t sum7 = (fw_bike_l1_load64((other_state + 8)) ^ fw_bike_l1_load64((other_state + 48))) ^ fw_bike_l1_load64((other_state + 88));
-    uint64_t parity6 = (sum7 ^ fw_bike_l1_load64((other_state + 128))) ^ fw_bike_l1_load64((other_state + 168));
-    uint64_t sum8 = (fw_bike_l1_load64((other_state + 16)) ^ fw_bike_l1_load64((other_state + 56))) ^ fw_bike_l1_load64((other_state + 96));
-    uint64_t parity7 = (sum8 ^ fw_bike_l1_load64((other_state + 136))) ^ fw_bike_l1_load64((other_state + 176));
-    uint64_t sum9 = (fw_bike_l1_load64((other_state + 24)) ^ fw_bike_l1_load64((other_state + 64))) ^ fw_bike_l1_load64((other_state + 104));
-    uint64_t parity8 = (sum9 ^ fw_bike_l1_load64((other_state + 144))) ^ fw_bike_l1_load64((other_state + 184));
-    uint64_t sum10 = (fw_bike_l1_load64((other_state + 32)) ^ fw_bike_l1_load64((other_state + 72))) ^ fw_bike_l1_load64((other_state + 112));
-    uint64_t parity9 = (sum10 ^ fw_bike_l1_load64((other_state + 152))) ^ fw_bike_l1_load64((other_state + 192));
-    uint64_t theta5 = parity9 ^ fw_bike_l1_rotate_right(parity6, 63u);
-    uint64_t theta6 = parity7 ^ fw_bike_l1_rotate_right(parity9, 63u);
-    uint64_t theta7 = parity5 ^ fw_bike_l1_rotate_right(parity7, 63u);
-    uint64_t theta8 = parity8 ^ fw_bike_l1_rotate_right(parity5, 63u);
-    uint64_t theta9 = parity6 ^ fw_bike_l1_rotate_right(parity8, 63u);
-    /* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-    uint64_t turned25 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 48)) ^ theta7, 20u);
-    uint64_t turned26 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 96)) ^ theta9, 21u);
-    uint64_t turned27 = fw_bike_l1_load64(other_state) ^ theta5;
-    uint64_t sum11 = (fw_bike_l1_and_not(turned25, turned26) ^ turned27) ^ fw_bike_l1_load64((round_constants + (round_at + 8)));
-    fw_bike_l1_store64(state, sum11);
-    uint64_t turned28 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 144)) ^ theta6, 43u);
-    fw_bike_l1_store64((state + 8), fw_bike_l1_and_not(turned26, turned28) ^ turned25);
-    uint64_t turned29 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 192)) ^ theta8, 50u);
-    uint64_t bits5 = fw_bike_l1_and_not(turned27, turned25);
-    fw_bike_l1_store64((state + 24), fw_bike_l1_and_not(turned29, turned27) ^ turned28);
-    fw_bike_l1_store64((state + 16), fw_bike_l1_and_not(turned28, turned29) ^ turned26);
-    fw_bike_l1_store64((state + 32), bits5 ^ turned29);
-    uint64_t turned30 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 72)) ^ theta8, 44u);
-    uint64_t turned31 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 80)) ^ theta5, 61u);
-    uint64_t turned32 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 24)) ^ theta6, 36u);
-    fw_bike_l1_store64((state + 40), fw_bike_l1_and_not(turned30, turned31) ^ turned32);
-    uint64_t turned33 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 128)) ^ theta7, 19u);
-    fw_bike_l1_store64((state + 48), fw_bike_l1_and_not(turned31, turned33) ^ turned30);
-    uint64_t turned34 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 176)) ^ theta9, 3u);
-    uint64_t bits6 = fw_bike_l1_and_not(turned32, turned30);
-    fw_bike_l1_store64((state + 64), fw_bike_l1_and_not(turned34, turned32) ^ turned33);
-    fw_bike_l1_store64((state + 56), fw_bike_l1_and_not(turned33, turned34) ^ turned31);
-    fw_bike_l1_store64((state + 72), bits6 ^ turned34);
-    uint64_t turned35 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 56)) ^ theta9, 58u);
-    uint64_t turned36 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 104)) ^ theta6, 39u);
-    uint64_t turned37 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 8)) ^ theta7, 63u);
-    fw_bike_l1_store64((state + 80), fw_bike_l1_and_not(turned35, turned36) ^ turned37);
-    uint64_t turned38 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 152)) ^ theta8, 56u);
-    fw_bike_l1_store64((state + 88), fw_bike_l1_and_not(turned36, turned38) ^ turned35);
-    uint64_t turned39 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 160)) ^ theta5, 46u);
-    uint64_t bits7 = fw_bike_l1_and_not(turned37, turned35);
-    fw_bike_l1_store64((state + 104), fw_bike_l1_and_not(turned39, turned37) ^ turned38);
-    fw_bike_l1_store64((state + 96), fw_bike_l1_and_not(turned38, turned39) ^ turned36);
-    fw_bike_l1_store64((state + 112), bits7 ^ turned39);
-    uint64_t turned40 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 40)) ^ theta5, 28u);
-    uint64_t turned41 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 88)) ^ theta7, 54u);
-    uint64_t turned42 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 32)) ^ theta8, 37u);
-    fw_bike_l1_store64((state + 120), fw_bike_l1_and_not(turned40, turned41) ^ turned42);
-    uint64_t turned43 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 136)) ^ theta9, 49u);
-    fw_bike_l1_store64((state + 128), fw_bike_l1_and_not(turned41, turned43) ^ turned40);
-    uint64_t turned44 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 184)) ^ theta6, 8u);
-    uint64_t bits8 = fw_bike_l1_and_not(turned42, turned40);
-    fw_bike_l1_store64((state + 144), fw_bike_l1_and_not(turned44, turned42) ^ turned43);
-    fw_bike_l1_store64((state + 136), fw_bike_l1_and_not(turned43, turned44) ^ turned41);
-    fw_bike_l1_store64((state + 152), bits8 ^ turned44);
-    uint64_t turned45 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 64)) ^ theta6, 9u);
-    uint64_t turned46 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 112)) ^ theta8, 25u);
-    uint64_t turned47 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 16)) ^ theta9, 2u);
-    fw_bike_l1_store64((state + 160), fw_bike_l1_and_not(turned45, turned46) ^ turned47);
-    uint64_t turned48 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 120)) ^ theta5, 23u);
-    fw_bike_l1_store64((state + 168), fw_bike_l1_and_not(turned46, turned48) ^ turned45);
-    uint64_t turned49 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 168)) ^ theta7, 62u);
-    uint64_t bits9 = fw_bike_l1_and_not(turned47, turned45);
-    fw_bike_l1_store64((state + 184), fw_bike_l1_and_not(turned49, turned47) ^ turned48);
-    fw_bike_l1_store64((state + 176), fw_bike_l1_and_not(turned48, turned49) ^ turned46);
-    fw_bike_l1_store64((state + 192), bits9 ^ turned49);
-  }
-}
-
-/* Permute state, and set out to the next block of SHAKE256. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_keccak_squeeze_136(uint8_t *out, uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  fw_bike_l1_kem_avx2_keccak_f(state, workspace, tables);
-  fw_bike_l1_store64(out, fw_bike_l1_load64(state));
-  fw_bike_l1_store64((out + 8), fw_bike_l1_load64((state + 8)));
-  fw_bike_l1_store64((out + 16), fw_bike_l1_load64((state + 16)));
-  fw_bike_l1_store64((out + 24), fw_bike_l1_load64((state + 24)));
-  fw_bike_l1_store64((out + 32), fw_bike_l1_load64((state + 32)));
-  fw_bike_l1_store64((out + 40), fw_bike_l1_load64((state + 40)));
-  fw_bike_l1_store64((out + 48), fw_bike_l1_load64((state + 48)));
-  fw_bike_l1_store64((out + 56), fw_bike_l1_load64((state + 56)));
-  fw_bike_l1_store64((out + 64), fw_bike_l1_load64((state + 64)));
-  fw_bike_l1_store64((out + 72), fw_bike_l1_load64((state + 72)));
-  fw_bike_l1_store64((out + 80), fw_bike_l1_load64((state + 80)));
-  fw_bike_l1_store64((out + 88), fw_bike_l1_load64((state + 88)));
-  fw_bike_l1_store64((out + 96), fw_bike_l1_load64((state + 96)));
-  fw_bike_l1_store64((out + 104), fw_bike_l1_load64((state + 104)));
-  fw_bike_l1_store64((out + 112), fw_bike_l1_load64((state + 112)));
-  fw_bike_l1_store64((out + 120), fw_bike_l1_load64((state + 120)));
-  fw_bike_l1_store64((out + 128), fw_bike_l1_load64((state + 128)));
-}
-
-/* Set out to 134 of 24646 positions, picked as bike does and given as bits, with the shake256
- * stream of the 32 bytes of seed.
- */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__sample_error_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const sponge = workspace + 7872;
-  uint8_t *const stream = workspace + 7168;
-  uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 8832;
-  uint64_t status = UINT64_C(0);
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 544u; at += 136) {
-    fw_bike_l1_kem_avx2_keccak_squeeze_136((stream + at), sponge, workspace, tables);
-  }
-  _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 640), _mm256_setzero_si256());
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 536u);
-  _mm256_storeu_si256((void *)(indices + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 134u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(133) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(24646) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
-  }
-  fw_bike_l1_kem_avx2_settle_134(indices, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 3328u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_scatter_134_of_24646(string, indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i2 = 0; i2 < 3072u; i2 += 64) {
-    _mm256_storeu_si256((void *)(out + i2), _mm256_loadu_si256((const void *)(string + i2)));
-    _mm256_storeu_si256((void *)(out + (i2 + 32)), _mm256_loadu_si256((const void *)(string + (i2 + 32))));
-  }
-  fw_bike_l1_store64((out + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((out + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
-  return status;
-}
-
-/* Set a string of 24646 bits to have ones at 134 indices. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__error_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const listed = workspace + 7168;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 7872;
-  _mm256_storeu_si256((void *)(listed + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 512u; i += 64) {
-    _mm256_storeu_si256((void *)(listed + i), _mm256_loadu_si256((const void *)(indices + i)));
-    _mm256_storeu_si256((void *)(listed + (i + 32)), _mm256_loadu_si256((const void *)(indices + (i + 32))));
-  }
-  fw_bike_l1_store64((listed + 512), fw_bike_l1_load64((indices + 512)));
-  fw_bike_l1_store64((listed + 520), fw_bike_l1_load64((indices + 520)));
-  fw_bike_l1_store64((listed + 528), fw_bike_l1_load64((indices + 528)));
-  for (uint64_t i1 = 0; i1 < 3328u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_scatter_134_of_24646(string, listed, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i2 = 0; i2 < 3072u; i2 += 64) {
-    _mm256_storeu_si256((void *)(bits + i2), _mm256_loadu_si256((const void *)(string + i2)));
-    _mm256_storeu_si256((void *)(bits + (i2 + 32)), _mm256_loadu_si256((const void *)(string + (i2 + 32))));
-  }
-  fw_bike_l1_store64((bits + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((bits + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
-}
-
-/* List the positions of the 134 ones of string, in ascending order. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_134_of_24646(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const places = workspace + 704;
-  uint8_t *const records = workspace + 1408;
-  const uint8_t *const lane_numbers = tables + 992;
-  const uint8_t *const each_00000008 = tables + 2080;
-  /* Give each index the 32 bits that hold it, their position and the weight before them. */
-  _mm256_storeu_si256((void *)(chunks + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  uint64_t position = UINT64_C(0);
-  uint64_t start = UINT64_C(0);
-  uint64_t previous = UINT64_C(0);
-  uint64_t previous1 = UINT64_C(0);
-  for (uint64_t i = 0; i < 3084u; i += 4) {
-    uint64_t old_position = position;
-    position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t offset = i * 3u;
-    uint64_t old_start = start;
-    fw_bike_l1_store32((records + offset), old_start);
-    uint64_t bits = fw_bike_l1_load32((string + i));
-    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
-    previous = bits;
-    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
-    uint64_t bits1 = old_position | (old_start & 31u);
-    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
-    previous1 = bits1;
-  }
-  __m256i ranks = _mm256_loadu_si256((const void *)lane_numbers);
-  for (uint64_t at = 0; at < 536u; at += 32) {
-    __m256i selected = _mm256_setzero_si256();
-    __m256i selected1 = _mm256_setzero_si256();
-    __m256i old_ranks = ranks;
-    for (uint64_t i1 = 0; i1 < 9252u; i1 += 12) {
-      __m256i bits2 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m256i bits3 = _mm256_srai_epi32(bits2, 31);
-      __m256i bits4 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
-      selected = _mm256_xor_si256(selected, bits4);
-      __m256i bits5 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
-      selected1 = _mm256_xor_si256(selected1, bits5);
-    }
-    _mm256_storeu_si256((void *)(chunks + at), selected);
-    _mm256_storeu_si256((void *)(places + at), selected1);
-    ranks = _mm256_add_epi32(old_ranks, _mm256_loadu_si256((const void *)each_00000008));
-  }
-  /* Find its bit among those 32, by halves. */
-  for (uint64_t i2 = 0; i2 < 134u; i2 += 1) {
-    uint64_t bits6 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits6)) & 31u;
-    uint64_t bits7 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(bits7 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits8) >> 63u) ^ 1u);
-    uint64_t bits9 = masked - (bits8 & above);
-    uint64_t sum = bits7 ^ ((bits7 ^ (bits7 >> 16u)) & above);
-    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
-    uint64_t bits11 = bits9 - (bits10 & above1);
-    uint64_t sum1 = sum ^ ((sum ^ (sum >> 8u)) & above1);
-    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
-    uint64_t bits13 = bits11 - (bits12 & above2);
-    uint64_t sum2 = sum1 ^ ((sum1 ^ (sum1 >> 4u)) & above2);
-    uint64_t bits14 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits13 - bits14) >> 63u) ^ 1u);
-    uint64_t bits15 = ((((bits6 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits16 = (bits13 - (bits14 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits16 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits15 | (above4 & 1u));
-  }
-}
-
-/* List, in ascending order, the positions of the ones in a string of 24646 bits. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__error_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const string = workspace + 10688;
-  for (uint64_t i = 0; i < 3072u; i += 64) {
-    _mm256_storeu_si256((void *)(string + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i + 32)), _mm256_setzero_si256());
-  }
-  _mm256_storeu_si256((void *)(string + 3072), _mm256_setzero_si256());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 3072u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_loadu_si256((const void *)(bits + i1)));
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_loadu_si256((const void *)(bits + (i1 + 32))));
-  }
-  fw_bike_l1_store64((string + 3072), fw_bike_l1_load64((bits + 3072)));
-  fw_bike_l1_store8((string + 3080), fw_bike_l1_load8((bits + 3080)) & 63u);
-  fw_bike_l1_kem_avx2_gather_134_of_24646(indices, string, workspace, tables);
-}
-
-/* From the last slot down, give a slot its own number if a later one has its position. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_settle_71(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const differences = workspace + 0;
-  uint64_t unsettled = UINT64_C(71);
-  while (unsettled != 0u) {
-    uint64_t first = (unsettled - 1u) & (uint64_t)-16;
-    /* Compare a block with all that follows. */
-    for (uint64_t at = 0; at < 64u; at += 32) {
-      __m256i nearest = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-      uint64_t bits = ((first * 4u) + at) - 284u;
-      uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 284u;
-      __m256i bits2 = _mm256_loadu_si256((const void *)(indices + bits1));
-      uint64_t bits3 = UINT64_C(284) - bits1;
-      for (uint64_t distance = 0; distance < bits3; distance += 16) {
-        uint64_t bits4 = bits1 + distance;
-        __m256i bits5 = _mm256_min_epu32(_mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 4)))), _mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 8)))));
-        __m256i bits6 = _mm256_min_epu32(_mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 12)))), _mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 16)))));
-        nearest = _mm256_min_epu32(nearest, _mm256_min_epu32(bits5, bits6));
-      }
-      _mm256_storeu_si256((void *)(differences + at), nearest);
-    }
-    /* Settle its slots in turn; bit j of collided is for slot first + j. */
-    uint64_t collided = UINT64_C(0);
-    while (unsettled != first) {
-      uint64_t slot = unsettled - 1u;
-      uint64_t bits7 = fw_bike_l1_load32((indices + slot * 4));
-      uint64_t bits8 = fw_bike_l1_opaque(bits7 - first);
-      uint64_t bits9 = collided >> ((bits8 | fw_bike_l1_mask_of((fw_bike_l1_opaque(UINT64_C(15) - bits8)) >> 63u)) & 31u);
-      uint64_t bits10 = slot - first;
-      uint64_t collides = (bits9 & 1u) | ((fw_bike_l1_opaque(fw_bike_l1_load32((differences + bits10 * 4)) - 1u)) >> 63u);
-      collided = (collided | (collides << bits10));
-      fw_bike_l1_store32((indices + slot * 4), bits7 ^ ((bits7 ^ slot) & fw_bike_l1_mask_of(collides)));
-      unsettled = slot;
-    }
-  }
-}
-
-/* Set out to 71 of 12323 positions, picked as bike does and given as indices, with bytes from rng. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__sample_key(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 64;
-  uint8_t *const indices = workspace + 512;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint64_t status = UINT64_C(0);
-  _mm256_storeu_si256((void *)random_bytes, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 160), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 192), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 224), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 256), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 288), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 320), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 352), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 384), _mm256_setzero_si256());
-  uint64_t old_status = status;
-  if (old_status == 0u) {
-    uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)UINT64_C(284), 32);
-    if (status1 != 0u) {
-      status = UINT64_C(1);
-    }
-  }
-  _mm256_storeu_si256((void *)(indices + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = (fw_bike_l1_load32((random_bytes + (UINT64_C(70) - i) * 4)) * (UINT64_C(12323) - i)) >> 32u;
-    fw_bike_l1_store32((indices + i * 4), fw_bike_l1_opaque(i + bits));
-  }
-  fw_bike_l1_kem_avx2_settle_71(indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)out, _mm256_loadu_si256((const void *)indices));
-  _mm256_storeu_si256((void *)(out + 32), _mm256_loadu_si256((const void *)(indices + 32)));
-  _mm256_storeu_si256((void *)(out + 64), _mm256_loadu_si256((const void *)(indices + 64)));
-  _mm256_storeu_si256((void *)(out + 96), _mm256_loadu_si256((const void *)(indices + 96)));
-  _mm256_storeu_si256((void *)(out + 128), _mm256_loadu_si256((const void *)(indices + 128)));
-  _mm256_storeu_si256((void *)(out + 160), _mm256_loadu_si256((const void *)(indices + 160)));
-  _mm256_storeu_si256((void *)(out + 192), _mm256_loadu_si256((const void *)(indices + 192)));
-  _mm256_storeu_si256((void *)(out + 224), _mm256_loadu_si256((const void *)(indices + 224)));
-  fw_bike_l1_store64((out + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((out + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((out + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((out + 280), fw_bike_l1_load32((indices + 280)));
-  return status;
-}
-
-/* Set out to 71 of 12323 positions, picked as bike does and given as indices, with the shake256
- * stream of the 32 bytes of seed.
- */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__sample_key_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const sponge = workspace + 832;
-  uint8_t *const stream = workspace + 256;
-  uint8_t *const indices = workspace + 1088;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint64_t status = UINT64_C(0);
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 408u; at += 136) {
-    fw_bike_l1_kem_avx2_keccak_squeeze_136((stream + at), sponge, workspace, tables);
-  }
-  _mm256_storeu_si256((void *)(stream + 408), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 440), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 472), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 504), _mm256_setzero_si256());
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 284u);
-  _mm256_storeu_si256((void *)(indices + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(70) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(12323) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
-  }
-  fw_bike_l1_kem_avx2_settle_71(indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)out, _mm256_loadu_si256((const void *)indices));
-  _mm256_storeu_si256((void *)(out + 32), _mm256_loadu_si256((const void *)(indices + 32)));
-  _mm256_storeu_si256((void *)(out + 64), _mm256_loadu_si256((const void *)(indices + 64)));
-  _mm256_storeu_si256((void *)(out + 96), _mm256_loadu_si256((const void *)(indices + 96)));
-  _mm256_storeu_si256((void *)(out + 128), _mm256_loadu_si256((const void *)(indices + 128)));
-  _mm256_storeu_si256((void *)(out + 160), _mm256_loadu_si256((const void *)(indices + 160)));
-  _mm256_storeu_si256((void *)(out + 192), _mm256_loadu_si256((const void *)(indices + 192)));
-  _mm256_storeu_si256((void *)(out + 224), _mm256_loadu_si256((const void *)(indices + 224)));
-  fw_bike_l1_store64((out + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((out + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((out + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((out + 280), fw_bike_l1_load32((indices + 280)));
-  return status;
-}
-
-/* Set a string of 12323 bits to have ones at 71 indices. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__key_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 4288;
-  _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)listed, _mm256_loadu_si256((const void *)indices));
-  _mm256_storeu_si256((void *)(listed + 32), _mm256_loadu_si256((const void *)(indices + 32)));
-  _mm256_storeu_si256((void *)(listed + 64), _mm256_loadu_si256((const void *)(indices + 64)));
-  _mm256_storeu_si256((void *)(listed + 96), _mm256_loadu_si256((const void *)(indices + 96)));
-  _mm256_storeu_si256((void *)(listed + 128), _mm256_loadu_si256((const void *)(indices + 128)));
-  _mm256_storeu_si256((void *)(listed + 160), _mm256_loadu_si256((const void *)(indices + 160)));
-  _mm256_storeu_si256((void *)(listed + 192), _mm256_loadu_si256((const void *)(indices + 192)));
-  _mm256_storeu_si256((void *)(listed + 224), _mm256_loadu_si256((const void *)(indices + 224)));
-  fw_bike_l1_store64((listed + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((listed + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((listed + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((listed + 280), fw_bike_l1_load32((indices + 280)));
-  for (uint64_t i = 0; i < 1792u; i += 64) {
-    _mm256_storeu_si256((void *)(string + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_scatter_71_of_12323(string, listed, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(bits + i1), _mm256_loadu_si256((const void *)(string + i1)));
-    _mm256_storeu_si256((void *)(bits + (i1 + 32)), _mm256_loadu_si256((const void *)(string + (i1 + 32))));
-  }
-  fw_bike_l1_store32((bits + 1536), fw_bike_l1_load32((string + 1536)));
-  fw_bike_l1_store8((bits + 1540), fw_bike_l1_load8((string + 1540)) & 7u);
-}
-
-/* List the positions of the 71 ones of string, in ascending order. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_gather_71_of_12323(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const places = workspace + 448;
-  uint8_t *const records = workspace + 896;
-  const uint8_t *const lane_numbers = tables + 992;
-  const uint8_t *const each_00000008 = tables + 2080;
-  /* Give each index the 32 bits that hold it, their position and the weight before them. */
-  _mm256_storeu_si256((void *)(chunks + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  uint64_t position = UINT64_C(0);
-  uint64_t start = UINT64_C(0);
-  uint64_t previous = UINT64_C(0);
-  uint64_t previous1 = UINT64_C(0);
-  for (uint64_t i = 0; i < 1544u; i += 4) {
-    uint64_t old_position = position;
-    position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t offset = i * 3u;
-    uint64_t old_start = start;
-    fw_bike_l1_store32((records + offset), old_start);
-    uint64_t bits = fw_bike_l1_load32((string + i));
-    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
-    previous = bits;
-    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
-    uint64_t bits1 = old_position | (old_start & 31u);
-    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
-    previous1 = bits1;
-  }
-  __m256i ranks = _mm256_loadu_si256((const void *)lane_numbers);
-  for (uint64_t at = 0; at < 284u; at += 32) {
-    __m256i selected = _mm256_setzero_si256();
-    __m256i selected1 = _mm256_setzero_si256();
-    __m256i old_ranks = ranks;
-    for (uint64_t i1 = 0; i1 < 4632u; i1 += 12) {
-      __m256i bits2 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m256i bits3 = _mm256_srai_epi32(bits2, 31);
-      __m256i bits4 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
-      selected = _mm256_xor_si256(selected, bits4);
-      __m256i bits5 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
-      selected1 = _mm256_xor_si256(selected1, bits5);
-    }
-    _mm256_storeu_si256((void *)(chunks + at), selected);
-    _mm256_storeu_si256((void *)(places + at), selected1);
-    ranks = _mm256_add_epi32(old_ranks, _mm256_loadu_si256((const void *)each_00000008));
-  }
-  /* Find its bit among those 32, by halves. */
-  for (uint64_t i2 = 0; i2 < 71u; i2 += 1) {
-    uint64_t bits6 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits6)) & 31u;
-    uint64_t bits7 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(bits7 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits8) >> 63u) ^ 1u);
-    uint64_t bits9 = masked - (bits8 & above);
-    uint64_t sum = bits7 ^ ((bits7 ^ (bits7 >> 16u)) & above);
-    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
-    uint64_t bits11 = bits9 - (bits10 & above1);
-    uint64_t sum1 = sum ^ ((sum ^ (sum >> 8u)) & above1);
-    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
-    uint64_t bits13 = bits11 - (bits12 & above2);
-    uint64_t sum2 = sum1 ^ ((sum1 ^ (sum1 >> 4u)) & above2);
-    uint64_t bits14 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits13 - bits14) >> 63u) ^ 1u);
-    uint64_t bits15 = ((((bits6 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits16 = (bits13 - (bits14 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits16 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits15 | (above4 & 1u));
-  }
-}
-
-/* List, in ascending order, the positions of the ones in a string of 12323 bits. */
-FW_BIKE_L1_AVX2_TARGET
-void fw_bike_l1__avx2__key_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const string = workspace + 5568;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(string + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i + 32)), _mm256_setzero_si256());
-  }
-  _mm256_storeu_si256((void *)(string + 1536), _mm256_setzero_si256());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_loadu_si256((const void *)(bits + i1)));
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_loadu_si256((const void *)(bits + (i1 + 32))));
-  }
-  fw_bike_l1_store32((string + 1536), fw_bike_l1_load32((bits + 1536)));
-  fw_bike_l1_store8((string + 1540), fw_bike_l1_load8((bits + 1540)) & 7u);
-  fw_bike_l1_kem_avx2_gather_71_of_12323(indices, string, workspace, tables);
-}
-
-/* Make a key pair from 64 random bytes. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const stream = workspace + 6080;
-  uint8_t *const sponge = workspace + 256;
-  uint8_t *const indices = workspace + 6912;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const h = workspace + 15616;
-  /* Draw h0 and h1 from one stream. */
-  _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 712), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 744), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 776), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 680u; at += 136) {
-    fw_bike_l1_kem_avx2_keccak_squeeze_136((stream + at), sponge, workspace, tables);
-  }
-  uint64_t status = UINT64_C(0);
-  (void)status;
-  uint64_t stream_start = UINT64_C(0);
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t old_stream_start = stream_start;
-    stream_start = (old_stream_start + 284u);
-    _mm256_storeu_si256((void *)(indices + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    /* Slot i draws a position from i up. */
-    for (uint64_t i = 0; i < 71u; i += 1) {
-      uint64_t offset = old_stream_start + ((UINT64_C(70) - i) << 2u);
-      uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(12323) - i)) >> 32u));
-      fw_bike_l1_store32((indices + i * 4), bits1);
-    }
-    fw_bike_l1_kem_avx2_settle_71(indices, workspace, tables);
-    uint64_t product = block * 284u;
-    /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-    _mm256_storeu_si256((void *)(sk + product), _mm256_loadu_si256((const void *)indices));
-    _mm256_storeu_si256((void *)(sk + (product + 32)), _mm256_loadu_si256((const void *)(indices + 32)));
-    _mm256_storeu_si256((void *)(sk + (product + 64)), _mm256_loadu_si256((const void *)(indices + 64)));
-    _mm256_storeu_si256((void *)(sk + (product + 96)), _mm256_loadu_si256((const void *)(indices + 96)));
-    _mm256_storeu_si256((void *)(sk + (product + 128)), _mm256_loadu_si256((const void *)(indices + 128)));
-    _mm256_storeu_si256((void *)(sk + (product + 160)), _mm256_loadu_si256((const void *)(indices + 160)));
-    _mm256_storeu_si256((void *)(sk + (product + 192)), _mm256_loadu_si256((const void *)(indices + 192)));
-    _mm256_storeu_si256((void *)(sk + (product + 224)), _mm256_loadu_si256((const void *)(indices + 224)));
-    fw_bike_l1_store64((sk + (product + 256)), fw_bike_l1_load64((indices + 256)));
-    fw_bike_l1_store64((sk + (product + 264)), fw_bike_l1_load64((indices + 264)));
-    fw_bike_l1_store64((sk + (product + 272)), fw_bike_l1_load64((indices + 272)));
-    fw_bike_l1_store32((sk + (product + 280)), fw_bike_l1_load32((indices + 280)));
-    fw_bike_l1_kem_avx2_set_ones((h + (block * 1600u)), indices, workspace, tables);
-    fw_bike_l1__avx2__poly_to_bytes((sk + ((block * 1541u) + 568)), (h + (block * 1600u)), workspace, tables);
-  }
-  /* The public key is h1 / h0. */
-  fw_bike_l1_kem_avx2_invert_unit(h, h, workspace, tables);
-  fw_bike_l1__avx2__poly_mul((h + 1600), (h + 1600), h, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes(pk, (h + 1600), workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(sk + (i1 + 3650)), _mm256_loadu_si256((const void *)(pk + i1)));
-    _mm256_storeu_si256((void *)(sk + (i1 + 3682)), _mm256_loadu_si256((const void *)(pk + (i1 + 32))));
-  }
-  fw_bike_l1_store32((sk + 5186), fw_bike_l1_load32((pk + 1536)));
-  fw_bike_l1_store8((sk + 5190), fw_bike_l1_load8((pk + 1540)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(sk + 5191), _mm256_loadu_si256((const void *)(seed + 32)));
-  return UINT64_C(0);
-}
-
-/* Make a key pair, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 18816;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 32);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx2__keypair_seeded(pk, sk, random_bytes, workspace, tables);
-    status = UINT64_C(0);
-  }
-  return status;
-}
-
-/* Set e to H(m): 134 errors, drawn from SHAKE256 of m. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const stream = workspace + 7168;
-  uint8_t *const sponge = workspace + 7872;
-  uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 8832;
-  const uint8_t *const low_35_bits = tables + 128;
-  _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 640), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(m));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((m + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((m + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((m + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 544u; at += 136) {
-    fw_bike_l1_kem_avx2_keccak_squeeze_136((stream + at), sponge, workspace, tables);
-  }
-  uint64_t status = UINT64_C(0);
-  (void)status;
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 536u);
-  _mm256_storeu_si256((void *)(indices + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 134u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(133) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(24646) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
-  }
-  fw_bike_l1_kem_avx2_settle_134(indices, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 3328u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_scatter_134_of_24646(string, indices, workspace, tables);
-  /* The first 12323 positions are e0, and the rest e1. */
-  for (uint64_t i2 = 0; i2 < 1536u; i2 += 64) {
-    _mm256_storeu_si256((void *)(e + i2), _mm256_loadu_si256((const void *)(string + i2)));
-    _mm256_storeu_si256((void *)(e + (i2 + 32)), _mm256_loadu_si256((const void *)(string + (i2 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(string + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(e + 1536), masked);
-  _mm256_storeu_si256((void *)(e + 1568), _mm256_setzero_si256());
-  for (uint64_t i3 = 0; i3 < 1536u; i3 += 32) {
-    __m256i bits2 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(string + (i3 + 1536))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(string + (i3 + 1544))), 29));
-    _mm256_storeu_si256((void *)(e + (i3 + 1600)), bits2);
-  }
-  __m256i bits3 = _mm256_loadu_si256((const void *)(string + 3072));
-  __m256i bits4 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits3, bits3, 129), bits3, 8), 29);
-  __m256i masked1 = _mm256_and_si256(_mm256_or_si256(_mm256_srli_epi64(bits3, 35), bits4), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(e + 3136), masked1);
-  _mm256_storeu_si256((void *)(e + 3168), _mm256_setzero_si256());
-}
-
-/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_keccak_f_folded(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const turns = tables + 2112;
-  const uint8_t *const turns_back = tables + 2144;
-  const uint8_t *const turns1 = tables + 2176;
-  const uint8_t *const turns_back1 = tables + 2208;
-  const uint8_t *const turns2 = tables + 2240;
-  const uint8_t *const turns_back2 = tables + 2272;
-  uint8_t *const other_state = workspace + 0;
-  const uint8_t *const turns3 = tables + 2304;
-  const uint8_t *const turns_back3 = tables + 2336;
-  const uint8_t *const turns4 = tables + 2368;
-  const uint8_t *const turns_back4 = tables + 2400;
-  const uint8_t *const turns5 = tables + 2432;
-  const uint8_t *const turns_back5 = tables + 2464;
-  const uint8_t *const turns6 = tables + 2496;
-  const uint8_t *const turns_back6 = tables + 2528;
-  const uint8_t *const turns7 = tables + 2560;
-  const uint8_t *const turns_back7 = tables + 2592;
-  const uint8_t *const turns8 = tables + 2624;
-  const uint8_t *const turns_back8 = tables + 2656;
-  const uint8_t *const turns9 = tables + 2688;
-  const uint8_t *const turns_back9 = tables + 2720;
-  const uint8_t *const round_constants = tables + 6464;
-  __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), _mm256_loadu_si256((const void *)(state + 160)));
-  __m256i parity = _mm256_xor_si256(_mm256_xor_si256(sum, _mm256_permute2x128_si256(sum, sum, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))));
-  __m256i parity1 = parity;
-  __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 32)), _mm256_loadu_si256((const void *)(state + 192)));
-  __m256i parity2 = _mm256_xor_si256(_mm256_xor_si256(sum1, _mm256_permute2x128_si256(sum1, sum1, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 352))));
-  __m256i parity3 = parity2;
-  __m256i sum2 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 64)), _mm256_loadu_si256((const void *)(state + 224)));
-  __m256i parity4 = _mm256_xor_si256(_mm256_xor_si256(sum2, _mm256_permute2x128_si256(sum2, sum2, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 384))));
-  __m256i parity5 = parity4;
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 96)), _mm256_loadu_si256((const void *)(state + 256)));
-  __m256i parity6 = _mm256_xor_si256(_mm256_xor_si256(sum3, _mm256_permute2x128_si256(sum3, sum3, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 416))));
-  __m256i parity7 = parity6;
-  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 128)), _mm256_loadu_si256((const void *)(state + 288)));
-  __m256i parity8 = _mm256_xor_si256(_mm256_xor_si256(sum4, _mm256_permute2x128_si256(sum4, sum4, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 448))));
-  __m256i parity9 = parity8;
-  for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
-    __m256i old_parity = parity1;
-    __m256i old_parity1 = parity3;
-    __m256i old_parity2 = parity5;
-    __m256i old_parity3 = parity7;
-    __m256i old_parity4 = parity9;
-    /* A round into the other copy, and then the sums of its columns. */
-    __m256i bits = _mm256_or_si256(_mm256_srli_epi64(old_parity, 63), _mm256_add_epi64(old_parity, old_parity));
-    __m256i sum5 = _mm256_xor_si256(old_parity3, bits);
-    __m256i bits1 = _mm256_or_si256(_mm256_srli_epi64(old_parity4, 63), _mm256_add_epi64(old_parity4, old_parity4));
-    __m256i sum6 = _mm256_xor_si256(old_parity2, bits1);
-    __m256i sum7 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 96)), sum6);
-    __m256i bits2 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 128)), sum5), sum7, 32);
-    __m256i turned = _mm256_or_si256(_mm256_sllv_epi64(bits2, _mm256_loadu_si256((const void *)turns)), _mm256_srlv_epi64(bits2, _mm256_loadu_si256((const void *)turns_back)));
-    __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(old_parity1, 63), _mm256_add_epi64(old_parity1, old_parity1));
-    __m256i sum8 = _mm256_xor_si256(old_parity4, bits3);
-    __m256i sum9 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 160)), sum8);
-    __m256i sum10 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 288)), sum5);
-    __m256i bits4 = _mm256_permute2x128_si256(sum9, sum10, 32);
-    __m256i turned1 = _mm256_or_si256(_mm256_sllv_epi64(bits4, _mm256_loadu_si256((const void *)turns1)), _mm256_srlv_epi64(bits4, _mm256_loadu_si256((const void *)turns_back1)));
-    __m256i sum11 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 416))), sum6);
-    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(old_parity3, 63), _mm256_add_epi64(old_parity3, old_parity3));
-    __m256i sum12 = _mm256_xor_si256(old_parity1, bits5);
-    __m256i sum13 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 384))), sum12);
-    __m256i bits6 = _mm256_permute2x128_si256(sum11, sum13, 32);
-    __m256i turned2 = _mm256_or_si256(_mm256_sllv_epi64(bits6, _mm256_loadu_si256((const void *)turns2)), _mm256_srlv_epi64(bits6, _mm256_loadu_si256((const void *)turns_back2)));
-    __m256i sum14 = _mm256_xor_si256(_mm256_andnot_si256(turned, turned1), turned2);
-    _mm256_storeu_si256((void *)other_state, sum14);
-    __m256i bits7 = _mm256_or_si256(_mm256_srli_epi64(old_parity2, 63), _mm256_add_epi64(old_parity2, old_parity2));
-    __m256i sum15 = _mm256_xor_si256(old_parity, bits7);
-    __m256i sum16 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 192)), sum15);
-    __m256i bits8 = _mm256_permute2x128_si256(sum16, sum9, 49);
-    __m256i turned3 = _mm256_or_si256(_mm256_sllv_epi64(bits8, _mm256_loadu_si256((const void *)turns3)), _mm256_srlv_epi64(bits8, _mm256_loadu_si256((const void *)turns_back3)));
-    __m256i sum17 = _mm256_xor_si256(_mm256_andnot_si256(turned1, turned3), turned);
-    __m256i bits9 = _mm256_andnot_si256(turned2, turned);
-    _mm256_storeu_si256((void *)(other_state + 32), sum17);
-    __m256i sum18 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 64)), sum12);
-    __m256i bits10 = _mm256_permute2x128_si256(sum18, _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 32)), sum15), 49);
-    __m256i turned4 = _mm256_or_si256(_mm256_sllv_epi64(bits10, _mm256_loadu_si256((const void *)turns4)), _mm256_srlv_epi64(bits10, _mm256_loadu_si256((const void *)turns_back4)));
-    __m256i sum19 = _mm256_xor_si256(_mm256_andnot_si256(turned4, turned2), turned3);
-    __m256i sum20 = _mm256_xor_si256(_mm256_andnot_si256(turned3, turned4), turned1);
-    __m256i sum21 = _mm256_xor_si256(bits9, turned4);
-    _mm256_storeu_si256((void *)(other_state + 64), sum20);
-    _mm256_storeu_si256((void *)(other_state + 96), sum19);
-    _mm256_storeu_si256((void *)(other_state + 128), sum21);
-    __m256i sum22 = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), sum8);
-    __m256i bits11 = _mm256_permute2x128_si256(sum18, sum22, 32);
-    __m256i bits12 = _mm256_permute2x128_si256(sum22, sum7, 49);
-    __m256i turned5 = _mm256_or_si256(_mm256_sllv_epi64(bits11, _mm256_loadu_si256((const void *)turns5)), _mm256_srlv_epi64(bits11, _mm256_loadu_si256((const void *)turns_back5)));
-    __m256i bits13 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 256)), sum6), sum16, 32);
-    __m256i turned6 = _mm256_or_si256(_mm256_sllv_epi64(bits13, _mm256_loadu_si256((const void *)turns6)), _mm256_srlv_epi64(bits13, _mm256_loadu_si256((const void *)turns_back6)));
-    __m256i sum23 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 352))), sum15);
-    __m256i sum24 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 448))), sum5);
-    __m256i bits14 = _mm256_permute2x128_si256(sum23, sum24, 32);
-    __m256i turned7 = _mm256_or_si256(_mm256_sllv_epi64(bits14, _mm256_loadu_si256((const void *)turns7)), _mm256_srlv_epi64(bits14, _mm256_loadu_si256((const void *)turns_back7)));
-    __m256i sum25 = _mm256_xor_si256(_mm256_andnot_si256(turned5, turned6), turned7);
-    __m256i sum26 = _mm256_xor_si256(sum14, sum25);
-    _mm256_storeu_si256((void *)(other_state + 160), sum25);
-    __m256i bits15 = _mm256_permute2x128_si256(sum10, _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 224)), sum12), 49);
-    __m256i turned8 = _mm256_or_si256(_mm256_sllv_epi64(bits15, _mm256_loadu_si256((const void *)turns8)), _mm256_srlv_epi64(bits15, _mm256_loadu_si256((const void *)turns_back8)));
-    __m256i sum27 = _mm256_xor_si256(_mm256_andnot_si256(turned6, turned8), turned5);
-    __m256i sum28 = _mm256_xor_si256(sum17, sum27);
-    _mm256_storeu_si256((void *)(other_state + 192), sum27);
-    __m256i turned9 = _mm256_or_si256(_mm256_sllv_epi64(bits12, _mm256_loadu_si256((const void *)turns9)), _mm256_srlv_epi64(bits12, _mm256_loadu_si256((const void *)turns_back9)));
-    __m256i sum29 = _mm256_xor_si256(_mm256_andnot_si256(turned9, turned7), turned8);
-    __m256i sum30 = _mm256_xor_si256(sum19, sum29);
-    __m256i bits16 = _mm256_andnot_si256(turned7, turned5);
-    _mm256_storeu_si256((void *)(other_state + 256), sum29);
-    __m256i sum31 = _mm256_xor_si256(_mm256_andnot_si256(turned8, turned9), turned6);
-    __m256i sum32 = _mm256_xor_si256(sum20, sum31);
-    _mm256_storeu_si256((void *)(other_state + 224), sum31);
-    __m256i sum33 = _mm256_xor_si256(bits16, turned9);
-    __m256i sum34 = _mm256_xor_si256(sum21, sum33);
-    _mm256_storeu_si256((void *)(other_state + 288), sum33);
-    __m256i sum35 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 32))), sum15);
-    __m256i turned10 = _mm256_or_si256(_mm256_srli_epi64(sum35, 20), _mm256_slli_epi64(sum35, 44));
-    __m256i sum36 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 224))), sum12);
-    __m256i turned11 = _mm256_or_si256(_mm256_srli_epi64(sum36, 21), _mm256_slli_epi64(sum36, 43));
-    __m256i turned12 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))), sum8);
-    __m256i bits17 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + round_at))));
-    __m256i sum37 = _mm256_xor_si256(_mm256_xor_si256(_mm256_andnot_si256(turned10, turned11), turned12), bits17);
-    _mm256_storeu_si256((void *)(other_state + 320), sum37);
-    __m256i sum38 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 272))), sum6);
-    __m256i turned13 = _mm256_or_si256(_mm256_srli_epi64(sum38, 43), _mm256_slli_epi64(sum38, 21));
-    __m256i sum39 = _mm256_xor_si256(_mm256_andnot_si256(turned11, turned13), turned10);
-    __m256i bits18 = _mm256_andnot_si256(turned12, turned10);
-    _mm256_storeu_si256((void *)(other_state + 352), sum39);
-    __m256i sum40 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 144))), sum5);
-    __m256i turned14 = _mm256_or_si256(_mm256_srli_epi64(sum40, 50), _mm256_slli_epi64(sum40, 14));
-    __m256i sum41 = _mm256_xor_si256(_mm256_andnot_si256(turned14, turned12), turned13);
-    __m256i sum42 = _mm256_xor_si256(_mm256_andnot_si256(turned13, turned14), turned11);
-    __m256i sum43 = _mm256_xor_si256(bits18, turned14);
-    _mm256_storeu_si256((void *)(other_state + 384), sum42);
-    _mm256_storeu_si256((void *)(other_state + 416), sum41);
-    _mm256_storeu_si256((void *)(other_state + 448), sum43);
-    __m256i parity10 = _mm256_xor_si256(_mm256_xor_si256(sum26, _mm256_permute2x128_si256(sum26, sum26, 1)), sum37);
-    __m256i parity11 = _mm256_xor_si256(_mm256_xor_si256(sum28, _mm256_permute2x128_si256(sum28, sum28, 1)), sum39);
-    __m256i parity12 = _mm256_xor_si256(_mm256_xor_si256(sum32, _mm256_permute2x128_si256(sum32, sum32, 1)), sum42);
-    __m256i parity13 = _mm256_xor_si256(_mm256_xor_si256(sum30, _mm256_permute2x128_si256(sum30, sum30, 1)), sum41);
-    __m256i parity14 = _mm256_xor_si256(_mm256_xor_si256(sum34, _mm256_permute2x128_si256(sum34, sum34, 1)), sum43);
-    /* A round into the other copy, and then the sums of its columns. */
-    __m256i sum44 = _mm256_xor_si256(parity13, _mm256_or_si256(_mm256_srli_epi64(parity10, 63), _mm256_add_epi64(parity10, parity10)));
-    __m256i sum45 = _mm256_xor_si256(parity12, _mm256_or_si256(_mm256_srli_epi64(parity14, 63), _mm256_add_epi64(parity14, parity14)));
-    __m256i sum46 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 96)), sum45);
-    __m256i bits19 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 128)), sum44), sum46, 32);
-    __m256i turned15 = _mm256_or_si256(_mm256_sllv_epi64(bits19, _mm256_loadu_si256((const void *)turns)), _mm256_srlv_epi64(bits19, _mm256_loadu_si256((const void *)turns_back)));
-    __m256i sum47 = _mm256_xor_si256(parity14, _mm256_or_si256(_mm256_srli_epi64(parity11, 63), _mm256_add_epi64(parity11, parity11)));
-    __m256i sum48 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 160)), sum47);
-    __m256i sum49 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 288)), sum44);
-    __m256i bits20 = _mm256_permute2x128_si256(sum48, sum49, 32);
-    __m256i turned16 = _mm256_or_si256(_mm256_sllv_epi64(bits20, _mm256_loadu_si256((const void *)turns1)), _mm256_srlv_epi64(bits20, _mm256_loadu_si256((const void *)turns_back1)));
-    __m256i sum50 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 416))), sum45);
-    __m256i sum51 = _mm256_xor_si256(parity11, _mm256_or_si256(_mm256_srli_epi64(parity13, 63), _mm256_add_epi64(parity13, parity13)));
-    __m256i sum52 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 384))), sum51);
-    __m256i bits21 = _mm256_permute2x128_si256(sum50, sum52, 32);
-    __m256i turned17 = _mm256_or_si256(_mm256_sllv_epi64(bits21, _mm256_loadu_si256((const void *)turns2)), _mm256_srlv_epi64(bits21, _mm256_loadu_si256((const void *)turns_back2)));
-    __m256i sum53 = _mm256_xor_si256(_mm256_andnot_si256(turned15, turned16), turned17);
-    _mm256_storeu_si256((void *)state, sum53);
-    __m256i sum54 = _mm256_xor_si256(parity10, _mm256_or_si256(_mm256_srli_epi64(parity12, 63), _mm256_add_epi64(parity12, parity12)));
-    __m256i sum55 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 192)), sum54);
-    __m256i bits22 = _mm256_permute2x128_si256(sum55, sum48, 49);
-    __m256i turned18 = _mm256_or_si256(_mm256_sllv_epi64(bits22, _mm256_loadu_si256((const void *)turns3)), _mm256_srlv_epi64(bits22, _mm256_loadu_si256((const void *)turns_back3)));
-    __m256i sum56 = _mm256_xor_si256(_mm256_andnot_si256(turned16, turned18), turned15);
-    __m256i bits23 = _mm256_andnot_si256(turned17, turned15);
-    _mm256_storeu_si256((void *)(state + 32), sum56);
-    __m256i sum57 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 64)), sum51);
-    __m256i bits24 = _mm256_permute2x128_si256(sum57, _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 32)), sum54), 49);
-    __m256i turned19 = _mm256_or_si256(_mm256_sllv_epi64(bits24, _mm256_loadu_si256((const void *)turns4)), _mm256_srlv_epi64(bits24, _mm256_loadu_si256((const void *)turns_back4)));
-    __m256i sum58 = _mm256_xor_si256(_mm256_andnot_si256(turned19, turned17), turned18);
-    __m256i sum59 = _mm256_xor_si256(_mm256_andnot_si256(turned18, turned19), turned16);
-    __m256i sum60 = _mm256_xor_si256(bits23, turned19);
-    _mm256_storeu_si256((void *)(state + 64), sum59);
-    _mm256_storeu_si256((void *)(state + 96), sum58);
-    _mm256_storeu_si256((void *)(state + 128), sum60);
-    __m256i sum61 = _mm256_xor_si256(_mm256_loadu_si256((const void *)other_state), sum47);
-    __m256i bits25 = _mm256_permute2x128_si256(sum57, sum61, 32);
-    __m256i bits26 = _mm256_permute2x128_si256(sum61, sum46, 49);
-    __m256i turned20 = _mm256_or_si256(_mm256_sllv_epi64(bits25, _mm256_loadu_si256((const void *)turns5)), _mm256_srlv_epi64(bits25, _mm256_loadu_si256((const void *)turns_back5)));
-    __m256i bits27 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 256)), sum45), sum55, 32);
-    __m256i turned21 = _mm256_or_si256(_mm256_sllv_epi64(bits27, _mm256_loadu_si256((const void *)turns6)), _mm256_srlv_epi64(bits27, _mm256_loadu_si256((const void *)turns_back6)));
-    __m256i sum62 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 352))), sum54);
-    __m256i sum63 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 448))), sum44);
-    __m256i bits28 = _mm256_permute2x128_si256(sum62, sum63, 32);
-    __m256i turned22 = _mm256_or_si256(_mm256_sllv_epi64(bits28, _mm256_loadu_si256((const void *)turns7)), _mm256_srlv_epi64(bits28, _mm256_loadu_si256((const void *)turns_back7)));
-    __m256i sum64 = _mm256_xor_si256(_mm256_andnot_si256(turned20, turned21), turned22);
-    __m256i sum65 = _mm256_xor_si256(sum53, sum64);
-    _mm256_storeu_si256((void *)(state + 160), sum64);
-    __m256i bits29 = _mm256_permute2x128_si256(sum49, _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 224)), sum51), 49);
-    __m256i turned23 = _mm256_or_si256(_mm256_sllv_epi64(bits29, _mm256_loadu_si256((const void *)turns8)), _mm256_srlv_epi64(bits29, _mm256_loadu_si256((const void *)turns_back8)));
-    __m256i sum66 = _mm256_xor_si256(_mm256_andnot_si256(turned21, turned23), turned20);
-    __m256i sum67 = _mm256_xor_si256(sum56, sum66);
-    _mm256_storeu_si256((void *)(state + 192), sum66);
-    __m256i turned24 = _mm256_or_si256(_mm256_sllv_epi64(bits26, _mm256_loadu_si256((const void *)turns9)), _mm256_srlv_epi64(bits26, _mm256_loadu_si256((const void *)turns_back9)));
-    __m256i sum68 = _mm256_xor_si256(_mm256_andnot_si256(turned24, turned22), turned23);
-    __m256i sum69 = _mm256_xor_si256(sum58, sum68);
-    __m256i bits30 = _mm256_andnot_si256(turned22, turned20);
-    _mm256_storeu_si256((void *)(state + 256), sum68);
-    __m256i sum70 = _mm256_xor_si256(_mm256_andnot_si256(turned23, turned24), turned21);
-    __m256i sum71 = _mm256_xor_si256(sum59, sum70);
-    _mm256_storeu_si256((void *)(state + 224), sum70);
-    __m256i sum72 = _mm256_xor_si256(bits30, turned24);
-    __m256i sum73 = _mm256_xor_si256(sum60, sum72);
-    _mm256_storeu_si256((void *)(state + 288), sum72);
-    __m256i sum74 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 32))), sum54);
-    __m256i turned25 = _mm256_or_si256(_mm256_srli_epi64(sum74, 20), _mm256_slli_epi64(sum74, 44));
-    __m256i sum75 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 224))), sum51);
-    __m256i turned26 = _mm256_or_si256(_mm256_srli_epi64(sum75, 21), _mm256_slli_epi64(sum75, 43));
-    __m256i turned27 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 320))), sum47);
-    __m256i bits31 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + (round_at + 8)))));
-    __m256i sum76 = _mm256_xor_si256(_mm256_xor_si256(_mm256_andnot_si256(turned25, turned26), turned27), bits31);
-    _mm256_storeu_si256((void *)(state + 320), sum76);
-    __m256i sum77 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 272))), sum45);
-    __m256i turned28 = _mm256_or_si256(_mm256_srli_epi64(sum77, 43), _mm256_slli_epi64(sum77, 21));
-    __m256i sum78 = _mm256_xor_si256(_mm256_andnot_si256(turned26, turned28), turned25);
-    __m256i bits32 = _mm256_andnot_si256(turned27, turned25);
-    _mm256_storeu_si256((void *)(state + 352), sum78);
-    __m256i sum79 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 144))), sum44);
-    __m256i turned29 = _mm256_or_si256(_mm256_srli_epi64(sum79, 50), _mm256_slli_epi64(sum79, 14));
-    __m256i sum80 = _mm256_xor_si256(_mm256_andnot_si256(turned29, turned27), turned28);
-    __m256i sum81 = _mm256_xor_si256(_mm256_andnot_si256(turned28, turned29), turned26);
-    __m256i sum82 = _mm256_xor_si256(bits32, turned29);
-    _mm256_storeu_si256((void *)(state + 384), sum81);
-    _mm256_storeu_si256((void *)(state + 416), sum80);
-    _mm256_storeu_si256((void *)(state + 448), sum82);
-    __m256i parity15 = _mm256_xor_si256(_mm256_xor_si256(sum65, _mm256_permute2x128_si256(sum65, sum65, 1)), sum76);
-    parity1 = parity15;
-    __m256i parity16 = _mm256_xor_si256(_mm256_xor_si256(sum67, _mm256_permute2x128_si256(sum67, sum67, 1)), sum78);
-    parity3 = parity16;
-    __m256i parity17 = _mm256_xor_si256(_mm256_xor_si256(sum71, _mm256_permute2x128_si256(sum71, sum71, 1)), sum81);
-    parity5 = parity17;
-    __m256i parity18 = _mm256_xor_si256(_mm256_xor_si256(sum69, _mm256_permute2x128_si256(sum69, sum69, 1)), sum80);
-    parity7 = parity18;
-    __m256i parity19 = _mm256_xor_si256(_mm256_xor_si256(sum73, _mm256_permute2x128_si256(sum73, sum73, 1)), sum82);
-    parity9 = parity19;
+  progress0 = load64(progress + 8);
+  if (number < progress0) {
+    apply_flips(syndrome, flips, columns + 1541, workspace, tables);
   }
 }
 
 /* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
  * vectors.
+ * Writes first_state[208], second_state[208]. Reads first[1560], second[1560].
  */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const sponges = workspace + 512;
-  for (uint64_t x = 0; x < 5u; x += 1) {
-    uint64_t product = x * 32u;
-    __m128i bits = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + x * 8))));
-    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + x * 8))));
-    _mm_storeu_si128((void *)(sponges + (product + 320)), _mm_unpacklo_epi64(bits, bits1));
-    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 40)))));
-    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 40)))));
-    _mm_storeu_si128((void *)(sponges + product), _mm_unpacklo_epi64(bits2, bits3));
-    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 80)))));
-    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 80)))));
-    _mm_storeu_si128((void *)(sponges + (product + 160)), _mm_unpacklo_epi64(bits4, bits5));
-    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 120)))));
-    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 120)))));
-    _mm_storeu_si128((void *)(sponges + (product + 176)), _mm_unpacklo_epi64(bits6, bits7));
-    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 160)))));
-    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 160)))));
-    _mm_storeu_si128((void *)(sponges + (product + 16)), _mm_unpacklo_epi64(bits8, bits9));
+FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
+    const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const sponges = workspace + 0; /* 480 bytes */
+  const uint8_t *const words_0 = tables + 2016;
+  const uint8_t *const words_2 = tables + 2048;
+  const uint8_t *const words_01 = tables + 2080;
+  const uint8_t *const words_23 = tables + 2112;
+
+  for (size_t x = 0; x < 5; x++) {
+    uint64_t first_state0 = load64(first_state + 8 * x);
+    store64(sponges + 320 + 32 * x, first_state0);
+    store64(sponges + 328 + 32 * x, first_state0);
+    store64(sponges + 32 * x, load64(first_state + 40 + 8 * x));
+    store64(sponges + 160 + 32 * x, load64(first_state + 80 + 8 * x));
+    store64(sponges + 168 + 32 * x, load64(first_state + 120 + 8 * x));
+    store64(sponges + 8 + 32 * x, load64(first_state + 160 + 8 * x));
+    uint64_t second_state0 = load64(second_state + 8 * x);
+    store64(sponges + 336 + 32 * x, second_state0);
+    store64(sponges + 344 + 32 * x, second_state0);
+    store64(sponges + 16 + 32 * x, load64(second_state + 40 + 8 * x));
+    store64(sponges + 176 + 32 * x, load64(second_state + 80 + 8 * x));
+    store64(sponges + 184 + 32 * x, load64(second_state + 120 + 8 * x));
+    store64(sponges + 24 + 32 * x, load64(second_state + 160 + 8 * x));
   }
-  for (uint64_t block_at = 0; block_at < 1560u; block_at += 104) {
-    __m128i bits10 = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
-    _mm_storeu_si128((void *)(sponges + 320), _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 320)), bits10));
-    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
-    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 352)), _mm_unpacklo_epi64(bits11, bits12));
-    _mm_storeu_si128((void *)(sponges + 352), sum);
-    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
-    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
-    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 384)), _mm_unpacklo_epi64(bits13, bits14));
-    _mm_storeu_si128((void *)(sponges + 384), sum1);
-    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
-    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
-    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 416)), _mm_unpacklo_epi64(bits15, bits16));
-    _mm_storeu_si128((void *)(sponges + 416), sum2);
-    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
-    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
-    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 448)), _mm_unpacklo_epi64(bits17, bits18));
-    _mm_storeu_si128((void *)(sponges + 448), sum3);
-    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
-    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
-    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), _mm_unpacklo_epi64(bits19, bits20)));
-    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
-    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
-    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits21, bits22));
-    _mm_storeu_si128((void *)(sponges + 32), sum4);
-    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
-    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
-    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits23, bits24));
-    _mm_storeu_si128((void *)(sponges + 64), sum5);
-    __m128i bits25 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
-    __m128i bits26 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits25, bits26));
-    _mm_storeu_si128((void *)(sponges + 96), sum6);
-    __m128i bits27 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
-    __m128i bits28 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
-    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits27, bits28));
-    _mm_storeu_si128((void *)(sponges + 128), sum7);
-    __m128i bits29 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
-    __m128i bits30 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits29, bits30));
-    _mm_storeu_si128((void *)(sponges + 160), sum8);
-    __m128i bits31 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
-    __m128i bits32 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
-    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits31, bits32));
-    _mm_storeu_si128((void *)(sponges + 192), sum9);
-    __m128i bits33 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
-    __m128i bits34 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 224)), _mm_unpacklo_epi64(bits33, bits34));
-    _mm_storeu_si128((void *)(sponges + 224), sum10);
-    fw_bike_l1_kem_avx2_keccak_f_folded(sponges, workspace, tables);
+  for (size_t block_at = 0; block_at < 1560; block_at += 104) {
+    __m256i sum = vxor3(vload(sponges), vand(vbroadcast64(first + 40 + block_at), vload(words_0)),
+                        vand(vbroadcast64(second + 40 + block_at), vload(words_2)));
+    vstore(sponges, sum);
+    sum = vxor3(vload(sponges + 32), vand(vbroadcast64(first + 48 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 48 + block_at), vload(words_2)));
+    vstore(sponges + 32, sum);
+    sum = vxor3(vload(sponges + 64), vand(vbroadcast64(first + 56 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 56 + block_at), vload(words_2)));
+    vstore(sponges + 64, sum);
+    sum = vxor3(vload(sponges + 96), vand(vbroadcast64(first + 64 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 64 + block_at), vload(words_2)));
+    vstore(sponges + 96, sum);
+    sum = vxor3(vload(sponges + 128), vand(vbroadcast64(first + 72 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 72 + block_at), vload(words_2)));
+    vstore(sponges + 128, sum);
+    sum = vxor3(vload(sponges + 160), vand(vbroadcast64(first + 80 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 80 + block_at), vload(words_2)));
+    vstore(sponges + 160, sum);
+    sum = vxor3(vload(sponges + 192), vand(vbroadcast64(first + 88 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 88 + block_at), vload(words_2)));
+    vstore(sponges + 192, sum);
+    sum = vxor3(vload(sponges + 224), vand(vbroadcast64(first + 96 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 96 + block_at), vload(words_2)));
+    vstore(sponges + 224, sum);
+    sum = vxor3(vload(sponges + 320), vand(vbroadcast64(first + block_at), vload(words_01)),
+                vand(vbroadcast64(second + block_at), vload(words_23)));
+    vstore(sponges + 320, sum);
+    sum = vxor3(vload(sponges + 352), vand(vbroadcast64(first + 8 + block_at), vload(words_01)),
+                vand(vbroadcast64(second + 8 + block_at), vload(words_23)));
+    vstore(sponges + 352, sum);
+    sum = vxor3(vload(sponges + 384), vand(vbroadcast64(first + 16 + block_at), vload(words_01)),
+                vand(vbroadcast64(second + 16 + block_at), vload(words_23)));
+    vstore(sponges + 384, sum);
+    sum = vxor3(vload(sponges + 416), vand(vbroadcast64(first + 24 + block_at), vload(words_01)),
+                vand(vbroadcast64(second + 24 + block_at), vload(words_23)));
+    vstore(sponges + 416, sum);
+    sum = vxor3(vload(sponges + 448), vand(vbroadcast64(first + 32 + block_at), vload(words_01)),
+                vand(vbroadcast64(second + 32 + block_at), vload(words_23)));
+    vstore(sponges + 448, sum);
+    keccak_f_folded(sponges, tables);
   }
-  for (uint64_t x1 = 0; x1 < 5u; x1 += 1) {
-    uint64_t product1 = x1 * 32u;
-    fw_bike_l1_store64((first_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 320))));
-    fw_bike_l1_store64((second_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 328))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + product1)));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + (product1 + 8))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 160))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 168))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 176))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 184))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 16))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 24))));
+  for (size_t x = 0; x < 5; x++) {
+    store64(first_state + 8 * x, load64(sponges + 320 + 32 * x));
+    store64(first_state + 40 + 8 * x, load64(sponges + 32 * x));
+    store64(first_state + 80 + 8 * x, load64(sponges + 160 + 32 * x));
+    store64(first_state + 120 + 8 * x, load64(sponges + 168 + 32 * x));
+    store64(first_state + 160 + 8 * x, load64(sponges + 8 + 32 * x));
+    store64(second_state + 8 * x, load64(sponges + 336 + 32 * x));
+    store64(second_state + 40 + 8 * x, load64(sponges + 16 + 32 * x));
+    store64(second_state + 80 + 8 * x, load64(sponges + 176 + 32 * x));
+    store64(second_state + 120 + 8 * x, load64(sponges + 184 + 32 * x));
+    store64(second_state + 160 + 8 * x, load64(sponges + 24 + 32 * x));
   }
 }
 
-/* Absorb size bytes into state, in blocks of 104. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_absorb_104(uint8_t *state, const uint8_t *blocks, uint64_t size, uint8_t *workspace, const uint8_t *tables) {
-  for (uint64_t block_at = 0; block_at < size; block_at += 104) {
-    fw_bike_l1_store64(state, fw_bike_l1_load64(state) ^ fw_bike_l1_load64((blocks + block_at)));
-    fw_bike_l1_store64((state + 8), fw_bike_l1_load64((state + 8)) ^ fw_bike_l1_load64((blocks + (block_at + 8))));
-    fw_bike_l1_store64((state + 16), fw_bike_l1_load64((state + 16)) ^ fw_bike_l1_load64((blocks + (block_at + 16))));
-    fw_bike_l1_store64((state + 24), fw_bike_l1_load64((state + 24)) ^ fw_bike_l1_load64((blocks + (block_at + 24))));
-    fw_bike_l1_store64((state + 32), fw_bike_l1_load64((state + 32)) ^ fw_bike_l1_load64((blocks + (block_at + 32))));
-    fw_bike_l1_store64((state + 40), fw_bike_l1_load64((state + 40)) ^ fw_bike_l1_load64((blocks + (block_at + 40))));
-    fw_bike_l1_store64((state + 48), fw_bike_l1_load64((state + 48)) ^ fw_bike_l1_load64((blocks + (block_at + 48))));
-    fw_bike_l1_store64((state + 56), fw_bike_l1_load64((state + 56)) ^ fw_bike_l1_load64((blocks + (block_at + 56))));
-    fw_bike_l1_store64((state + 64), fw_bike_l1_load64((state + 64)) ^ fw_bike_l1_load64((blocks + (block_at + 64))));
-    fw_bike_l1_store64((state + 72), fw_bike_l1_load64((state + 72)) ^ fw_bike_l1_load64((blocks + (block_at + 72))));
-    fw_bike_l1_store64((state + 80), fw_bike_l1_load64((state + 80)) ^ fw_bike_l1_load64((blocks + (block_at + 80))));
-    fw_bike_l1_store64((state + 88), fw_bike_l1_load64((state + 88)) ^ fw_bike_l1_load64((blocks + (block_at + 88))));
-    fw_bike_l1_store64((state + 96), fw_bike_l1_load64((state + 96)) ^ fw_bike_l1_load64((blocks + (block_at + 96))));
-    fw_bike_l1_kem_avx2_keccak_f(state, workspace, tables);
-  }
-}
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
+ * Writes ct[1573], ss[32]. Reads key[1600], seed[32].
+ */
+FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const c0 = workspace + 6272; /* 1600 bytes */
+  uint8_t *const e = workspace + 11200; /* 3200 bytes */
 
-/* Set c1, the end of ct, to m xor L(e), and ss to K(m, ct). */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_seal(uint8_t *ct, uint8_t *ss, const uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const errors = workspace + 1024;
-  uint8_t *const sponge = workspace + 4160;
-  uint8_t *const session = workspace + 4416;
-  uint8_t *const sponge1 = workspace + 6080;
-  _mm256_storeu_si256((void *)(errors + 3080), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((errors + 3112), bits);
-  fw_bike_l1_store64((errors + 3112), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((errors + 3082), UINT64_C(6));
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1__avx2__poly_to_bytes(errors, e, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes((errors + 1541), (e + 1600), workspace, tables);
-  _mm256_storeu_si256((void *)(session + 1600), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(session + 1632), _mm256_setzero_si256());
-  fw_bike_l1_store64((session + 1656), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((session + 1605), UINT64_C(6));
-  _mm256_storeu_si256((void *)sponge1, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 160), _mm256_setzero_si256());
-  uint64_t bits1 = UINT64_C(0);
-  fw_bike_l1_store64((sponge1 + 192), bits1);
-  fw_bike_l1_store64((sponge1 + 200), bits1);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)session, _mm256_loadu_si256((const void *)m));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(session + (i + 32)), _mm256_loadu_si256((const void *)(ct + i)));
-    _mm256_storeu_si256((void *)(session + (i + 64)), _mm256_loadu_si256((const void *)(ct + (i + 32))));
-  }
-  fw_bike_l1_store32((session + 1568), fw_bike_l1_load32((ct + 1536)));
-  fw_bike_l1_store8((session + 1572), fw_bike_l1_load8((ct + 1540)));
-  /* K needs L only for its last bytes, so the two begin side by side. */
-  fw_bike_l1_kem_avx2_absorb_and_absorb_104_1560(sponge, sponge1, errors, session, workspace, tables);
-  fw_bike_l1_kem_avx2_absorb_104(sponge, (errors + 1560), UINT64_C(1560), workspace, tables);
-  fw_bike_l1_store64((ct + 1541), fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64(m));
-  fw_bike_l1_store64((ct + 1549), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((m + 8)));
-  fw_bike_l1_store64((ct + 1557), fw_bike_l1_load64((sponge + 16)) ^ fw_bike_l1_load64((m + 16)));
-  fw_bike_l1_store64((ct + 1565), fw_bike_l1_load64((sponge + 24)) ^ fw_bike_l1_load64((m + 24)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(session + 1573), _mm256_loadu_si256((const void *)(ct + 1541)));
-  fw_bike_l1_kem_avx2_absorb_104(sponge1, (session + 1560), UINT64_C(104), workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)ss, _mm256_loadu_si256((const void *)sponge1));
-}
+  errors_from(e, seed, workspace, tables);
 
-/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const e = workspace + 12160;
-  uint8_t *const c0 = workspace + 6272;
-  fw_bike_l1_kem_avx2_errors_from(e, seed, workspace, tables);
   /* c0 is e0 + e1 * h. */
-  fw_bike_l1__avx2__poly_mul(c0, key, (e + 1600), workspace, tables);
-  fw_bike_l1__avx2__poly_add(c0, c0, e, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes(ct, c0, workspace, tables);
-  fw_bike_l1_kem_avx2_seal(ct, ss, e, seed, workspace, tables);
+  poly_mul(c0, key, e + 1600, workspace, tables);
+  poly_add(c0, c0, e, workspace, tables);
+  poly_to_bytes(ct, c0, workspace, tables);
+  seal(ct, ss, e, seed, workspace, tables);
 }
 
-/* Make a shared secret, and its ciphertext for pk, from 32 random bytes. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const key = workspace + 15360;
-  fw_bike_l1__avx2__poly_from_bytes(key, pk, workspace, tables);
-  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
-  fw_bike_l1_kem_avx2_encapsulate(ct, ss, key, seed, workspace, tables);
-  return UINT64_C(0);
-}
-
-/* Make a shared secret, and its ciphertext for pk, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 16960;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 32);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx2__encaps_seeded(ct, ss, pk, random_bytes, workspace, tables);
-    status = UINT64_C(0);
-  }
-  return status;
-}
-
-/* Recover m from c1 and e. Set ss to K(m, ct) if H(m) is e, and else to K(sigma, ct). */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_unseal(uint8_t *ss, const uint8_t *ct, const uint8_t *e, const uint8_t *sigma, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const errors = workspace + 256;
-  uint8_t *const sponge = workspace + 3392;
-  uint8_t *const m = workspace + 15360;
-  uint8_t *const expected = workspace + 12160;
-  uint8_t *const lanes = workspace + 0;
-  uint8_t *const session = workspace + 256;
-  uint8_t *const sponge1 = workspace + 1920;
-  _mm256_storeu_si256((void *)(errors + 3080), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((errors + 3112), bits);
-  fw_bike_l1_store64((errors + 3112), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((errors + 3082), UINT64_C(6));
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1__avx2__poly_to_bytes(errors, e, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes((errors + 1541), (e + 1600), workspace, tables);
-  fw_bike_l1_kem_avx2_absorb_104(sponge, errors, UINT64_C(3120), workspace, tables);
-  fw_bike_l1_store64(m, fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64((ct + 1541)));
-  fw_bike_l1_store64((m + 8), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((ct + 1549)));
-  fw_bike_l1_store64((m + 16), fw_bike_l1_load64((sponge + 16)) ^ fw_bike_l1_load64((ct + 1557)));
-  fw_bike_l1_store64((m + 24), fw_bike_l1_load64((sponge + 24)) ^ fw_bike_l1_load64((ct + 1565)));
-  fw_bike_l1_kem_avx2_errors_from(expected, m, workspace, tables);
-  /* Implicit rejection: choose between m and sigma with a mask. */
-  __m256i differences = _mm256_setzero_si256();
-  for (uint64_t i = 0; i < 3200u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(e + i)), _mm256_loadu_si256((const void *)(expected + i)));
-    differences = _mm256_or_si256(differences, sum);
-  }
-  _mm256_storeu_si256((void *)lanes, differences);
-  uint64_t bits1 = fw_bike_l1_load64(m);
-  uint64_t bits2 = (fw_bike_l1_load64(lanes) | fw_bike_l1_load64((lanes + 8))) | fw_bike_l1_load64((lanes + 16));
-  uint64_t bits3 = bits2 | fw_bike_l1_load64((lanes + 24));
-  uint64_t rejected = fw_bike_l1_mask_of(((fw_bike_l1_opaque(((bits3 >> 1u) | (bits3 & 1u)) - 1u)) >> 63u) ^ 1u);
-  fw_bike_l1_store64(m, bits1 ^ ((bits1 ^ fw_bike_l1_load64(sigma)) & rejected));
-  uint64_t bits4 = fw_bike_l1_load64((m + 8));
-  fw_bike_l1_store64((m + 8), bits4 ^ ((bits4 ^ fw_bike_l1_load64((sigma + 8))) & rejected));
-  uint64_t bits5 = fw_bike_l1_load64((m + 16));
-  fw_bike_l1_store64((m + 16), bits5 ^ ((bits5 ^ fw_bike_l1_load64((sigma + 16))) & rejected));
-  uint64_t bits6 = fw_bike_l1_load64((m + 24));
-  fw_bike_l1_store64((m + 24), bits6 ^ ((bits6 ^ fw_bike_l1_load64((sigma + 24))) & rejected));
-  _mm256_storeu_si256((void *)(session + 1600), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(session + 1632), _mm256_setzero_si256());
-  fw_bike_l1_store64((session + 1656), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((session + 1605), UINT64_C(6));
-  _mm256_storeu_si256((void *)sponge1, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 160), _mm256_setzero_si256());
-  uint64_t bits7 = UINT64_C(0);
-  fw_bike_l1_store64((sponge1 + 192), bits7);
-  fw_bike_l1_store64((sponge1 + 200), bits7);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)session, _mm256_loadu_si256((const void *)m));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(session + (i1 + 32)), _mm256_loadu_si256((const void *)(ct + i1)));
-    _mm256_storeu_si256((void *)(session + (i1 + 64)), _mm256_loadu_si256((const void *)(ct + (i1 + 32))));
-  }
-  _mm256_storeu_si256((void *)(session + 1568), _mm256_loadu_si256((const void *)(ct + 1536)));
-  fw_bike_l1_store32((session + 1600), fw_bike_l1_load32((ct + 1568)));
-  fw_bike_l1_store8((session + 1604), fw_bike_l1_load8((ct + 1572)));
-  fw_bike_l1_kem_avx2_absorb_104(sponge1, session, UINT64_C(1664), workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)ss, _mm256_loadu_si256((const void *)sponge1));
-}
-
-/* Decode ct with these parts of a secret key, and set ss to the shared secret. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_recover(uint8_t *ss, const uint8_t *ct, const uint8_t *columns, const uint8_t *routes, const uint8_t *sigma, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const syndrome = workspace + 28800;
-  uint8_t *const h0 = workspace + 6272;
-  uint8_t *const e = workspace + 25600;
-  /* Decode c0 * h0. Nothing needs the syndrome after the last pass. */
-  fw_bike_l1__avx2__poly_from_bytes(syndrome, ct, workspace, tables);
-  fw_bike_l1_store8((syndrome + 1540), fw_bike_l1_load8((ct + 1540)));
-  fw_bike_l1__avx2__poly_from_bytes(h0, columns, workspace, tables);
-  fw_bike_l1__avx2__poly_mul(syndrome, syndrome, h0, workspace, tables);
-  uint64_t bits = UINT64_C(7);
-  fw_bike_l1_kem_avx2_flip_bits(e, syndrome, columns, routes, bits, bits - 1u, workspace, tables);
-  fw_bike_l1_kem_avx2_unseal(ss, ct, e, sigma, workspace, tables);
-}
-
-/* Recover the shared secret. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const routes = workspace + 30400;
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 284u;
-    fw_bike_l1_kem_avx2_arrange_71_by_8x4((routes + product), (sk + product), workspace, tables);
-  }
-  fw_bike_l1_kem_avx2_recover(ss, ct, (sk + 568), routes, (sk + 5191), workspace, tables);
-  return UINT64_C(0);
-}
-
-/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
- * bundle. It is no format to store: keep pk.
- */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1__avx2__poly_from_bytes(key, pk, workspace, tables);
-  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
-  return UINT64_C(0);
-}
-
-/* Make a shared secret, and its ciphertext for key, from 32 random bytes. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1_kem_avx2_encapsulate(ct, ss, key, seed, workspace, tables);
-  return UINT64_C(0);
-}
-
-/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 15360;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 32);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx2__encaps_prepared_seeded(ct, ss, key, random_bytes, workspace, tables);
-    status = UINT64_C(0);
-  }
-  return status;
-}
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00020000 = tables + 2752;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_0000001f = tables + 1152;
-  uint8_t *const last_bytes = workspace + 1344;
-  _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 33u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t bits1 = x << 4u;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-16384);
-  }
-  /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 32) {
-    __m256i rank = _mm256_setzero_si256();
-    __m256i bits2 = _mm256_loadu_si256((const void *)(buckets + at));
-    uint64_t bits3 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits3; distance += 4) {
-      __m256i bits4 = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bits2, _mm256_loadu_si256((const void *)(buckets + (at + distance)))));
-      rank = bits4;
-    }
-    __m256i bits5 = _mm256_or_si256(_mm256_loadu_si256((const void *)(keys + at)), _mm256_slli_epi32(rank, 24));
-    _mm256_storeu_si256((void *)(keys + at), bits5);
-  }
-  /* Count the indices in each bucket. */
-  __m256i bucket_numbers = _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 14);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 32) {
-    __m256i found = _mm256_setzero_si256();
-    __m256i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      __m256i bits6 = _mm256_cmpeq_epi32(old_bucket_numbers, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm256_sub_epi32(found, bits6);
-    }
-    _mm256_storeu_si256((void *)(left_in_bucket + at1), _mm256_or_si256(old_bucket_numbers, _mm256_slli_epi32(found, 24)));
-    bucket_numbers = _mm256_add_epi32(old_bucket_numbers, _mm256_loadu_si256((const void *)each_00020000));
-  }
-  /* Each group takes the highest ranks of the fullest bucket. */
-  _mm256_storeu_si256((void *)wanted, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 160), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 192), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 224), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 256), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 288), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 320), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 352), _mm256_setzero_si256());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    __m256i bits7 = _mm256_loadu_si256((const void *)left_in_bucket);
-    __m256i most = bits7;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(left_in_bucket + 32));
-    most = _mm256_max_epu32(most, bits8);
-    __m256i old_most = most;
-    __m256i bits9 = _mm256_max_epu32(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 32), _mm256_slli_epi64(old_most, 32)));
-    __m256i bits10 = _mm256_max_epu32(bits9, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits9, bits9, 1), bits9, 8));
-    __m256i fullest = _mm256_max_epu32(bits10, _mm256_permute2x128_si256(bits10, bits10, 1));
-    __m256i bits11 = _mm256_slli_epi32(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    _mm256_storeu_si256((void *)left_in_bucket, _mm256_sub_epi32(bits7, _mm256_and_si256(_mm256_cmpeq_epi32(bits7, fullest), bits11)));
-    _mm256_storeu_si256((void *)(left_in_bucket + 32), _mm256_sub_epi32(bits8, _mm256_and_si256(_mm256_cmpeq_epi32(bits8, fullest), bits11)));
-    uint64_t old_filled = filled;
-    __m256i bits12 = _mm256_sub_epi32(fullest, _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 24));
-    _mm256_storeu_si256((void *)(wanted + old_filled), bits12);
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
-  }
-  /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 384u; at2 += 128) {
-    __m256i least_excess = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess1 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess2 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess3 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i bits13 = _mm256_loadu_si256((const void *)(wanted + at2));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(wanted + (at2 + 32)));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(wanted + (at2 + 64)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(wanted + (at2 + 96)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m256i bits17 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm256_min_epu32(least_excess, _mm256_sub_epi32(bits17, bits13));
-      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(bits17, bits14));
-      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(bits17, bits15));
-      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(bits17, bits16));
-    }
-    _mm256_storeu_si256((void *)(wanted + at2), _mm256_add_epi32(least_excess, bits13));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 32)), _mm256_add_epi32(least_excess1, bits14));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 64)), _mm256_add_epi32(least_excess2, bits15));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 96)), _mm256_add_epi32(least_excess3, bits16));
-  }
-  /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 32) {
-    __m256i bits18 = _mm256_loadu_si256((const void *)(wanted + i3));
-    __m256i bits19 = _mm256_srli_epi32(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-    __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-    __m256i bits20 = _mm256_or_si256(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_0000000f)), _mm256_slli_epi32(sum, 5));
-    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 18)));
-  }
-  __m256i bits21 = _mm256_loadu_si256((const void *)(wanted + 256));
-  __m256i bits22 = _mm256_srli_epi32(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-  __m256i sum1 = _mm256_xor_si256(_mm256_and_si256(bits22, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-  __m256i bits23 = _mm256_or_si256(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_0000000f)), _mm256_slli_epi32(sum1, 5));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 18)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
-}
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 1024;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_00000008 = tables + 2080;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_0000007f = tables + 1760;
-  const uint8_t *const each_00000001 = tables + 1312;
-  uint8_t *const last_bytes = workspace + 1344;
-  _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t lane = ((fw_bike_l1_opaque((x * 16u) + 15u)) * UINT64_C(0x55175)) >> 32u;
-    uint64_t x1 = x - ((lane * 12323u) >> 4u);
-    uint64_t bits1 = fw_bike_l1_opaque(((x1 * 21846u) >> 21u) - 7u);
-    uint64_t bucket = fw_bike_l1_opaque((bits1 & fw_bike_l1_mask_of(bits1 >> 63u)) + 7u);
-    uint64_t bits2 = ((x1 + (bucket << 5u)) << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits2);
-    fw_bike_l1_store32((buckets + i * 4), bits2 & (uint64_t)-2048);
-  }
-  /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 32) {
-    __m256i rank = _mm256_setzero_si256();
-    __m256i bits3 = _mm256_loadu_si256((const void *)(buckets + at));
-    uint64_t bits4 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits4; distance += 4) {
-      __m256i bits5 = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bits3, _mm256_loadu_si256((const void *)(buckets + (at + distance)))));
-      rank = bits5;
-    }
-    __m256i bits6 = _mm256_or_si256(_mm256_loadu_si256((const void *)(keys + at)), _mm256_slli_epi32(rank, 24));
-    _mm256_storeu_si256((void *)(keys + at), bits6);
-  }
-  /* Count the indices in each bucket. */
-  __m256i bucket_numbers = _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 11);
-  for (uint64_t at1 = 0; at1 < 32u; at1 += 32) {
-    __m256i found = _mm256_setzero_si256();
-    __m256i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      __m256i bits7 = _mm256_cmpeq_epi32(old_bucket_numbers, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm256_sub_epi32(found, bits7);
-    }
-    _mm256_storeu_si256((void *)(left_in_bucket + at1), _mm256_or_si256(old_bucket_numbers, _mm256_slli_epi32(found, 24)));
-    bucket_numbers = _mm256_add_epi32(old_bucket_numbers, _mm256_loadu_si256((const void *)each_00004000));
-  }
-  /* Each group takes the highest ranks of the fullest bucket. */
-  _mm256_storeu_si256((void *)wanted, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 160), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 192), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 224), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 256), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 288), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 320), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 352), _mm256_setzero_si256());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 22u; group += 1) {
-    __m256i bits8 = _mm256_loadu_si256((const void *)left_in_bucket);
-    __m256i most = bits8;
-    __m256i old_most = most;
-    __m256i bits9 = _mm256_max_epu32(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 32), _mm256_slli_epi64(old_most, 32)));
-    __m256i bits10 = _mm256_max_epu32(bits9, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits9, bits9, 1), bits9, 8));
-    __m256i fullest = _mm256_max_epu32(bits10, _mm256_permute2x128_si256(bits10, bits10, 1));
-    __m256i bits11 = _mm256_slli_epi32(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    _mm256_storeu_si256((void *)left_in_bucket, _mm256_sub_epi32(bits8, _mm256_and_si256(_mm256_cmpeq_epi32(bits8, fullest), bits11)));
-    uint64_t old_filled = filled;
-    __m256i bits12 = _mm256_sub_epi32(fullest, _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 24));
-    _mm256_storeu_si256((void *)(wanted + old_filled), bits12);
-    __m256i bits13 = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_numbers), _mm256_loadu_si256((const void *)each_00000008));
-    _mm256_storeu_si256((void *)(wanted + (old_filled + 32)), _mm256_sub_epi32(fullest, _mm256_slli_epi32(bits13, 24)));
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
-  }
-  /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 384u; at2 += 128) {
-    __m256i least_excess = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess1 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess2 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess3 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i bits14 = _mm256_loadu_si256((const void *)(wanted + at2));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(wanted + (at2 + 32)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(wanted + (at2 + 64)));
-    __m256i bits17 = _mm256_loadu_si256((const void *)(wanted + (at2 + 96)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m256i bits18 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm256_min_epu32(least_excess, _mm256_sub_epi32(bits18, bits14));
-      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(bits18, bits15));
-      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(bits18, bits16));
-      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(bits18, bits17));
-    }
-    _mm256_storeu_si256((void *)(wanted + at2), _mm256_add_epi32(least_excess, bits14));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 32)), _mm256_add_epi32(least_excess1, bits15));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 64)), _mm256_add_epi32(least_excess2, bits16));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 96)), _mm256_add_epi32(least_excess3, bits17));
-  }
-  /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 32) {
-    __m256i bits19 = _mm256_loadu_si256((const void *)(wanted + i3));
-    __m256i masked = _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000000f));
-    __m256i bits20 = _mm256_srli_epi32(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-    __m256i masked1 = _mm256_and_si256(_mm256_add_epi32(masked, _mm256_slli_epi32(masked, 1)), _mm256_loadu_si256((const void *)each_0000000f));
-    __m256i bits21 = _mm256_add_epi32(_mm256_and_si256(bits20, _mm256_loadu_si256((const void *)each_0000007f)), _mm256_loadu_si256((const void *)each_00000001));
-    __m256i bits22 = _mm256_slli_epi32(_mm256_xor_si256(bits21, _mm256_loadu_si256((const void *)each_0000007f)), 9);
-    __m256i bits23 = _mm256_or_si256(_mm256_or_si256(_mm256_or_si256(masked, _mm256_slli_epi32(masked1, 5)), bits22), _mm256_slli_epi32(_mm256_srli_epi32(bits20, 5), 18));
-    _mm256_storeu_si256((void *)(route + i3), bits23);
-  }
-  __m256i bits24 = _mm256_loadu_si256((const void *)(wanted + 256));
-  __m256i masked2 = _mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_0000000f));
-  __m256i bits25 = _mm256_srli_epi32(_mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-  __m256i masked3 = _mm256_and_si256(_mm256_add_epi32(masked2, _mm256_slli_epi32(masked2, 1)), _mm256_loadu_si256((const void *)each_0000000f));
-  __m256i bits26 = _mm256_add_epi32(_mm256_and_si256(bits25, _mm256_loadu_si256((const void *)each_0000007f)), _mm256_loadu_si256((const void *)each_00000001));
-  __m256i bits27 = _mm256_slli_epi32(_mm256_xor_si256(bits26, _mm256_loadu_si256((const void *)each_0000007f)), 9);
-  __m256i bits28 = _mm256_or_si256(_mm256_or_si256(_mm256_or_si256(masked2, _mm256_slli_epi32(masked3, 5)), bits27), _mm256_slli_epi32(_mm256_srli_epi32(bits25, 5), 18));
-  _mm256_storeu_si256((void *)last_bytes, bits28);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
-}
-
-/* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
- * bundle. It is no format to store: keep sk.
- */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 3072u; i += 64) {
-    _mm256_storeu_si256((void *)(key + i), _mm256_loadu_si256((const void *)(sk + (i + 568))));
-    _mm256_storeu_si256((void *)(key + (i + 32)), _mm256_loadu_si256((const void *)(sk + (i + 600))));
-  }
-  fw_bike_l1_store64((key + 3072), fw_bike_l1_load64((sk + 3640)));
-  fw_bike_l1_store16((key + 3080), fw_bike_l1_load16((sk + 3648)));
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 284u;
-    fw_bike_l1_kem_avx2_arrange_71_by_1x16((key + (product + 3082)), (sk + product), workspace, tables);
-  }
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    uint64_t product1 = block1 * 284u;
-    fw_bike_l1_kem_avx2_arrange_71_by_8x4((key + (product1 + 3650)), (sk + product1), workspace, tables);
-  }
-  for (uint64_t block2 = 0; block2 < 2u; block2 += 1) {
-    uint64_t product2 = block2 * 284u;
-    fw_bike_l1_kem_avx2_arrange_71_by_16x4((key + (product2 + 4218)), (sk + product2), workspace, tables);
-  }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(key + 4786), _mm256_loadu_si256((const void *)(sk + 5191)));
-  return UINT64_C(0);
-}
-
-/* Decode ct with a prepared key, and set ss to the shared secret. */
-FW_BIKE_L1_AVX2_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables) {
-  fw_bike_l1_kem_avx2_recover(ss, ct, key, (key + 3650), (key + 4786), workspace, tables);
-}
-
-/* Recover the shared secret, with a prepared key. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1_kem_avx2_decapsulate(ss, ct, key, workspace, tables);
-  return UINT64_C(0);
-}
-
-/* Check that a public key is canonical. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__check_public_key(const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint64_t bits = fw_bike_l1_mask_of(((fw_bike_l1_opaque((fw_bike_l1_load8((pk + 1540)) >> 3u) - 1u)) >> 63u) ^ 1u);
-  return bits & 4u;
-}
-
-/* Check a secret key that was stored or imported. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__check_secret_key(const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const h = workspace + 6272;
-  uint8_t *const expected = workspace + 9472;
-  uint8_t *const lanes = workspace + 11072;
-  uint8_t *const lanes1 = workspace + 11136;
-  uint64_t faulty_block = UINT64_C(0);
-  /* Each block must have 71 ones, and no unused bit set. */
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 1600u;
-    uint64_t product1 = block * 1541u;
-    fw_bike_l1__avx2__poly_from_bytes((h + product), (sk + (product1 + 568)), workspace, tables);
-    uint64_t weight = UINT64_C(0);
-    for (uint64_t i = 0; i < 1544u; i += 8) {
-      uint64_t offset = product + i;
-      weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((h + offset))));
-    }
-    uint64_t bits = (faulty_block | (((fw_bike_l1_opaque((weight ^ 71u) - 1u)) >> 63u) ^ 1u)) | (((fw_bike_l1_opaque((fw_bike_l1_load8((sk + (product1 + 2108))) >> 3u) - 1u)) >> 63u) ^ 1u);
-    faulty_block = bits;
-  }
-  uint64_t faulty = faulty_block;
-  /* Each list must name the ones of its block. */
-  for (uint64_t i1 = 0; i1 < 142u; i1 += 1) {
-    faulty = (faulty | (((fw_bike_l1_opaque(fw_bike_l1_load32((sk + i1 * 4)) - 12323u)) >> 63u) ^ 1u));
-  }
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    fw_bike_l1_kem_avx2_set_ones(expected, (sk + (block1 * 284u)), workspace, tables);
-    __m256i differences = _mm256_setzero_si256();
-    uint64_t old_faulty = faulty;
-    uint64_t bits1 = block1 * 1600u;
-    for (uint64_t i2 = 0; i2 < 1600u; i2 += 32) {
-      uint64_t offset1 = bits1 + i2;
-      __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(expected + i2)), _mm256_loadu_si256((const void *)(h + offset1)));
-      differences = _mm256_or_si256(differences, sum);
-    }
-    _mm256_storeu_si256((void *)lanes, differences);
-    uint64_t bits2 = (fw_bike_l1_load64(lanes) | fw_bike_l1_load64((lanes + 8))) | fw_bike_l1_load64((lanes + 16));
-    uint64_t bits3 = bits2 | fw_bike_l1_load64((lanes + 24));
-    faulty = (old_faulty | (((fw_bike_l1_opaque(((bits3 >> 1u) | (bits3 & 1u)) - 1u)) >> 63u) ^ 1u));
-  }
-  /* The public key times h0 must be h1. */
-  fw_bike_l1__avx2__poly_from_bytes(expected, (sk + 3650), workspace, tables);
-  fw_bike_l1__avx2__poly_mul(expected, expected, h, workspace, tables);
-  __m256i differences1 = _mm256_setzero_si256();
-  uint64_t old_faulty1 = faulty;
-  for (uint64_t i3 = 0; i3 < 1600u; i3 += 32) {
-    __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(expected + i3)), _mm256_loadu_si256((const void *)(h + (i3 + 1600))));
-    differences1 = _mm256_or_si256(differences1, sum1);
-  }
-  _mm256_storeu_si256((void *)lanes1, differences1);
-  uint64_t bits4 = (fw_bike_l1_load64(lanes1) | fw_bike_l1_load64((lanes1 + 8))) | fw_bike_l1_load64((lanes1 + 16));
-  uint64_t bits5 = bits4 | fw_bike_l1_load64((lanes1 + 24));
-  uint64_t bits6 = (old_faulty1 | (((fw_bike_l1_opaque(((bits5 >> 1u) | (bits5 & 1u)) - 1u)) >> 63u) ^ 1u)) | (((fw_bike_l1_opaque((fw_bike_l1_load8((sk + 5190)) >> 3u) - 1u)) >> 63u) ^ 1u);
-  return fw_bike_l1_mask_of(bits6) & 4u;
-}
-
-/* Write the specification's short secret key: h0, h1 and sigma. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__secret_key_to_short(uint8_t *short_key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 3072u; i += 64) {
-    _mm256_storeu_si256((void *)(short_key + i), _mm256_loadu_si256((const void *)(sk + (i + 568))));
-    _mm256_storeu_si256((void *)(short_key + (i + 32)), _mm256_loadu_si256((const void *)(sk + (i + 600))));
-  }
-  fw_bike_l1_store64((short_key + 3072), fw_bike_l1_load64((sk + 3640)));
-  fw_bike_l1_store16((short_key + 3080), fw_bike_l1_load16((sk + 3648)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(short_key + 3082), _mm256_loadu_si256((const void *)(sk + 5191)));
-  return UINT64_C(0);
-}
-
-/* Expand the specification's short secret key. */
-FW_BIKE_L1_AVX2_TARGET
-uint64_t fw_bike_l1__avx2__secret_key_from_short(uint8_t *sk, const uint8_t *short_key, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const whole_key = workspace + 15616;
-  uint8_t *const h = workspace + 20864;
-  uint8_t *const string = workspace + 5568;
-  uint8_t *const to_repeat = workspace + 0;
-  for (uint64_t i = 0; i < 5248u; i += 64) {
-    _mm256_storeu_si256((void *)(whole_key + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(whole_key + (i + 32)), _mm256_setzero_si256());
-  }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 3072u; i1 += 64) {
-    _mm256_storeu_si256((void *)(whole_key + (i1 + 568)), _mm256_loadu_si256((const void *)(short_key + i1)));
-    _mm256_storeu_si256((void *)(whole_key + (i1 + 600)), _mm256_loadu_si256((const void *)(short_key + (i1 + 32))));
-  }
-  fw_bike_l1_store64((whole_key + 3640), fw_bike_l1_load64((short_key + 3072)));
-  fw_bike_l1_store16((whole_key + 3648), fw_bike_l1_load16((short_key + 3080)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(whole_key + 5191), _mm256_loadu_si256((const void *)(short_key + 3082)));
-  uint64_t faulty_block = UINT64_C(0);
-  /* Each block must have 71 ones, and no unused bit set. */
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 1600u;
-    uint64_t product1 = block * 1541u;
-    fw_bike_l1__avx2__poly_from_bytes((h + product), (whole_key + (product1 + 568)), workspace, tables);
-    uint64_t weight = UINT64_C(0);
-    for (uint64_t i2 = 0; i2 < 1544u; i2 += 8) {
-      uint64_t offset = product + i2;
-      weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((h + offset))));
-    }
-    uint64_t sum = ((fw_bike_l1_opaque((fw_bike_l1_load8((whole_key + (product1 + 2108))) >> 3u) - 1u)) >> 63u) ^ 1u;
-    faulty_block = ((faulty_block | (((fw_bike_l1_opaque((weight ^ 71u) - 1u)) >> 63u) ^ 1u)) | sum);
-  }
-  uint64_t old_faulty_block = faulty_block;
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    uint64_t product2 = block1 * 1600u;
-    uint64_t bits = block1 * 284u;
-    for (uint64_t i3 = 0; i3 < 1536u; i3 += 64) {
-      _mm256_storeu_si256((void *)(string + i3), _mm256_setzero_si256());
-      _mm256_storeu_si256((void *)(string + (i3 + 32)), _mm256_setzero_si256());
-    }
-    _mm256_storeu_si256((void *)(string + 1536), _mm256_setzero_si256());
-    /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-    for (uint64_t i4 = 0; i4 < 1536u; i4 += 64) {
-      uint64_t offset1 = product2 + i4;
-      _mm256_storeu_si256((void *)(string + i4), _mm256_loadu_si256((const void *)(h + offset1)));
-      _mm256_storeu_si256((void *)(string + (i4 + 32)), _mm256_loadu_si256((const void *)(h + (offset1 + 32))));
-    }
-    fw_bike_l1_store32((string + 1536), fw_bike_l1_load32((h + (product2 + 1536))));
-    fw_bike_l1_store8((string + 1540), fw_bike_l1_load8((h + (product2 + 1540))) & 7u);
-    fw_bike_l1_kem_avx2_gather_71_of_12323((whole_key + bits), string, workspace, tables);
-  }
-  /* The public key is h1 / h0. */
-  fw_bike_l1_kem_avx2_invert_unit(h, h, workspace, tables);
-  fw_bike_l1__avx2__poly_mul((h + 1600), (h + 1600), h, workspace, tables);
-  fw_bike_l1__avx2__poly_to_bytes((whole_key + 3650), (h + 1600), workspace, tables);
-  /* Give zeros for a malformed key, without a branch. */
-  fw_bike_l1_store64(to_repeat, fw_bike_l1_mask_of(old_faulty_block ^ 1u));
-  __m256i bits1 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  for (uint64_t at = 0; at < 5248u; at += 32) {
-    _mm256_storeu_si256((void *)(whole_key + at), _mm256_and_si256(_mm256_loadu_si256((const void *)(whole_key + at)), bits1));
-  }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i5 = 0; i5 < 5184u; i5 += 64) {
-    _mm256_storeu_si256((void *)(sk + i5), _mm256_loadu_si256((const void *)(whole_key + i5)));
-    _mm256_storeu_si256((void *)(sk + (i5 + 32)), _mm256_loadu_si256((const void *)(whole_key + (i5 + 32))));
-  }
-  _mm256_storeu_si256((void *)(sk + 5184), _mm256_loadu_si256((const void *)(whole_key + 5184)));
-  fw_bike_l1_store32((sk + 5216), fw_bike_l1_load32((whole_key + 5216)));
-  fw_bike_l1_store16((sk + 5220), fw_bike_l1_load16((whole_key + 5220)));
-  fw_bike_l1_store8((sk + 5222), fw_bike_l1_load8((whole_key + 5222)));
-  return fw_bike_l1_mask_of(old_faulty_block) & 4u;
-}
+/* So that any files can be compiled as one. */
+#undef and_not
+#undef choose
+#undef load16
+#undef load32
+#undef load64
+#undef load8
+#undef mask_of
+#undef opaque
+#undef rotate_right
+#undef set_bytes
+#undef store16
+#undef store32
+#undef store64
+#undef store8
+#undef is_below
+#undef is_zero
+#undef vand
+#undef vand_not
+#undef vblend
+#undef vbroadcast32
+#undef vbroadcast64
+#undef vbroadcast8
+#undef vclmul128
+#undef vload
+#undef vload128
+#undef vor
+#undef vshr_pair
+#undef vstore
+#undef vstore128
+#undef vxor
+#undef vxor128
+#undef vxor3
+#undef vxor3_128
+#undef vxor4
+#undef vxor4_128
+#undef vzero
+#undef vzero128
+#undef FW_TARGET
+#undef FW_ENTRY
+#undef FW_SUBROUTINE
+#undef poly_from_bytes
+#undef poly_to_bytes
+#undef poly_add
+#undef leaf_18
+#undef leaf_16
+#undef karatsuba_34
+#undef karatsuba_32
+#undef karatsuba_66
+#undef karatsuba_64
+#undef karatsuba_68
+#undef toom_196
+#undef poly_mul
+#undef poly_sqr
+#undef transpose_1632
+#undef permute_element
+#undef to_powers
+#undef leaf_14
+#undef leaf_15
+#undef karatsuba_29
+#undef karatsuba_36
+#undef toom_97
+#undef multiply_palindromes
+#undef square_palindrome
+#undef permute_palindrome
+#undef invert_in_subfield
+#undef invert_unit
+#undef arrange_71_by_8x4
+#undef to_rows_71_by_8x4
+#undef cut_window_71_by_8x4
+#undef rotate_71_by_8x4_add_0
+#undef rotate_71_by_8x4_add_1
+#undef rotate_71_by_8x4_add_2
+#undef rotate_71_by_8x4_add_3
+#undef add_planes_71_by_8x4
+#undef count_71_by_8x4
+#undef from_rows_71_by_8x4
+#undef scatter_71_of_12323
+#undef set_ones
+#undef apply_flips
+#undef syndrome_weight
+#undef reached_7_bits_71_by_8x4
+#undef run_pass
+#undef flip_bits
+#undef settle_134_in_16_bits
+#undef scatter_134_of_24646
+#undef keccak_f
+#undef keccak_squeeze_136
+#undef gather_134_of_24646
+#undef settle_71_in_16_bits
+#undef gather_71_of_12323
+#undef keypair_seeded
+#undef errors_from
+#undef keccak_f_folded
+#undef absorb_and_absorb_104_1560
+#undef absorb_104
+#undef seal
+#undef encapsulate
+#undef encaps_seeded
+#undef unseal
+#undef recover
+#undef encaps_prepared_seeded
+#undef arrange_71_by_1x16
+#undef arrange_71_by_16x4
+#undef decapsulate
 
 #endif

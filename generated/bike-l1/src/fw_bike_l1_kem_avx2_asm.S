@@ -3,16668 +3,3576 @@
  * fwgen --scheme bike-l1
  */
 
-/* The kem kernels for the avx2 target.
+/* The kem kernels for the avx2 target, in Intel's syntax.
  *
  * Needs: avx2, bmi, bmi2, popcnt, pclmul, aes.
  * No branch or address in them depends on a secret.
  *
- * The C entry points are at the end. All else follows this file's own convention: rbx points to
- * the workspace, where scratch and spilled values live; rbp points to the tables; a result is in
- * rax; and a subroutine may overwrite any other register.
+ * r15 points to the tables of fw_bike_l1_kem_tables.c, whose places the first .set lines name.
+ * rbx points to the workspace. Each routine names its own buffers there; those that overlap are
+ * never in use together, and `spill` holds what does not fit in registers.
+ * A contract gives each argument's register, and a buffer's size in bytes. What a routine writes,
+ * it may also read. The comment on a call lists what it passes.
+ * ENTRY lets C call a routine, and REFILL defines the one that calls an fw_rng: see fw_bike_l1_x86.inc.
  */
 #include "fw_bike_l1_targets.h"
 #include "fw_bike_l1_assembly.inc"
 
 #if FW_BIKE_L1_WITH_AVX2 && FW_BIKE_L1_ASSEMBLY
 
-/* Read an element from its bytes, ignoring the unused bits of the last one.
- * Arguments: rdi = out[1600], rsi = bytes[1541].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_from_bytes)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-1:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,(%rdi,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,32(%rdi,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 1b
-	mov 1536(%rsi),%eax
-	mov %eax,1536(%rdi)
-	movzbl 1540(%rsi),%eax
-	and $7,%rax
-	mov %al,1540(%rdi)
-	/* Clear the padding. */
-	mov $0,%eax
-	mov %al,1541(%rdi)
-	mov %ax,1542(%rdi)
-	mov %rax,1544(%rdi)
-	mov %rax,1552(%rdi)
-	mov %rax,1560(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_from_bytes)
+#include "fw_bike_l1_x86.inc"
 
-/* Write the bytes of a, with the unused bits of the last one zero.
- * Arguments: rdi = bytes[1541], rsi = a[1600].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_to_bytes)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-3:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,(%rdi,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,32(%rdi,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 3b
-	mov 1536(%rsi),%eax
-	mov %eax,1536(%rdi)
-	movzbl 1540(%rsi),%eax
-	and $7,%rax
-	mov %al,1540(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_to_bytes)
+#define F(name) fw_bike_l1_kem_avx2_do_##name
+#define L(name) FW_BIKE_L1_LABEL(fw_bike_l1_kem_avx2_##name)
+#define ROUTINE(name) FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_##name)
+#define END(name) FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_##name)
+#define ENTRY(name) fw_bike_l1_call_from_c FW_BIKE_L1_SYMBOL(fw_bike_l1__avx2__##name), fw_bike_l1_kem_avx2_do_##name,
+#define REFILL() fw_bike_l1_call_generator fw_bike_l1_kem_avx2_do_refill,
 
-/* Set out to a + b.
- * Arguments: rdi = out[1600], rsi = a[1600], rdx = b[1600].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_add)
-	xor %eax,%eax
-5:
-	vmovdqu (%rdx,%rax),%ymm0
-	vpxor (%rsi,%rax),%ymm0,%ymm0
-	vmovdqu %ymm0,(%rdi,%rax)
-	add $32,%rax
-	cmp $1536,%rax
-	jb 5b
-	vmovdqu 1536(%rdx),%ymm0
-	vpxor 1536(%rsi),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
-	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_add)
+	.intel_syntax noprefix
 
-/* Count the nonzero coefficients of a.
- * Arguments: rdi = a[1600].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_weight)
-	mov $0,%eax
-	xor %ecx,%ecx
-7:
-	popcnt (%rdi,%rcx),%rdx
-	add %rdx,%rax
-	popcnt 8(%rdi,%rcx),%rdx
-	add %rdx,%rax
-	add $16,%rcx
-	cmp $1536,%rcx
-	jb 7b
-	popcnt 1536(%rdi),%rcx
-	add %rcx,%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_weight)
+#define BY_TARGET(avx2, avx2_vpclmul) avx2
+#include "fw_bike_l1_kem_avx2_common_asm.inc"
+#undef BY_TARGET
+
 
 /* In each 128-bit lane, multiply two polynomials of 18 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[288].
+ * Writes rdi=data[288].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_18)
+ROUTINE(leaf_18)
+	.set spill, 0 /* 768 bytes */
 	/* A karatsuba leaf of 18 words. */
-	vmovdqu (%rdi),%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
-	vmovdqu 16(%rdi),%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
-	vpxor %xmm3,%xmm1,%xmm4
-	vpxor %xmm2,%xmm0,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vmovdqu (%rbp),%xmm7 /* zero */
-	vpalignr $8,%xmm7,%xmm4,%xmm8
-	vpxor %xmm8,%xmm1,%xmm8
-	vmovdqu 32(%rdi),%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
-	vmovdqu %xmm8,(%rdi)
-	vpxor %xmm10,%xmm1,%xmm1
-	vpxor %xmm9,%xmm0,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm11,%xmm1,%xmm11
-	vpxor %xmm3,%xmm11,%xmm12
-	vmovdqu 48(%rdi),%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
-	vpxor %xmm14,%xmm3,%xmm3
-	vpxor %xmm13,%xmm2,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm15,%xmm3,%xmm15
-	vpxor %xmm15,%xmm11,%xmm11
-	vmovdqu %xmm8,(%rbx)
-	vpxor %xmm13,%xmm9,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm7
-	vpxor %xmm7,%xmm6,%xmm6
-	vmovdqu %xmm13,16(%rbx)
-	vpxor %xmm8,%xmm5,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vpxor %xmm13,%xmm6,%xmm13
-	vpxor %xmm13,%xmm11,%xmm11
-	vpalignr $8,%xmm4,%xmm11,%xmm4
-	vmovdqu 64(%rdi),%xmm13
-	vmovdqu %xmm7,32(%rbx)
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm7
-	vpxor %xmm4,%xmm12,%xmm4
-	vmovdqu %xmm4,16(%rdi)
-	vpxor %xmm7,%xmm1,%xmm1
-	vpxor %xmm13,%xmm0,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm7,%xmm10,%xmm10
-	vpxor %xmm12,%xmm1,%xmm1
-	vpxor %xmm15,%xmm1,%xmm12
-	vmovdqu 80(%rdi),%xmm15
-	vmovdqu %xmm4,48(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm4
-	vpxor %xmm4,%xmm3,%xmm3
-	vpxor %xmm4,%xmm14,%xmm14
-	vmovdqu %xmm4,64(%rbx)
-	vpxor %xmm15,%xmm2,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpxor %xmm4,%xmm3,%xmm3
-	vpxor %xmm3,%xmm1,%xmm1
-	vpxor %xmm15,%xmm13,%xmm4
-	vpxor %xmm4,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpxor %xmm4,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vmovdqu %xmm4,80(%rbx)
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpxor %xmm4,%xmm6,%xmm6
-	vpxor %xmm5,%xmm6,%xmm5
-	vpxor %xmm5,%xmm1,%xmm1
-	vpxor %xmm13,%xmm9,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpalignr $8,%xmm11,%xmm1,%xmm6
-	vpxor %xmm6,%xmm12,%xmm6
-	vmovdqu 32(%rbx),%xmm11
-	vpxor %xmm4,%xmm11,%xmm11
-	vmovdqu 16(%rbx),%xmm12
-	vmovdqu %xmm15,32(%rbx)
-	vpxor %xmm15,%xmm12,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm8,%xmm11,%xmm8
-	vmovdqu %xmm6,32(%rdi)
-	vpxor %xmm5,%xmm10,%xmm5
-	vmovdqu 96(%rdi),%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm11
-	vpxor %xmm3,%xmm5,%xmm3
-	vpxor %xmm15,%xmm14,%xmm14
-	vpxor %xmm14,%xmm5,%xmm5
-	vmovdqu 112(%rdi),%xmm15
-	vmovdqu %xmm6,96(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm6
-	vpxor %xmm8,%xmm5,%xmm5
-	vpalignr $8,%xmm1,%xmm5,%xmm1
-	vpxor %xmm1,%xmm3,%xmm1
-	vpxor %xmm15,%xmm10,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm8
-	vpxor %xmm14,%xmm7,%xmm14
-	vpxor %xmm6,%xmm11,%xmm12
-	vpxor %xmm8,%xmm12,%xmm12
-	vmovdqu %xmm0,112(%rbx)
-	vpxor %xmm10,%xmm0,%xmm0
-	vmovdqu %xmm13,128(%rbx)
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm13
-	vmovdqu %xmm12,144(%rbx)
-	vpalignr $8,(%rbp),%xmm12,%xmm12 /* zero */
-	vpxor %xmm12,%xmm11,%xmm12
-	vpxor %xmm12,%xmm1,%xmm1
-	vpxor %xmm15,%xmm2,%xmm12
-	vmovdqu %xmm2,160(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm2
-	vmovdqu %xmm1,176(%rbx)
-	vpxor (%rbx),%xmm1,%xmm1
-	vmovdqu %xmm2,192(%rbx)
-	vpxor %xmm2,%xmm13,%xmm2
-	vmovdqu %xmm12,208(%rbx)
-	vpxor %xmm12,%xmm0,%xmm12
-	vmovdqu %xmm12,224(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm12,%xmm2,%xmm2
-	vmovdqu %xmm2,240(%rbx)
-	vpalignr $8,(%rbp),%xmm2,%xmm2 /* zero */
-	vpxor %xmm2,%xmm13,%xmm2
-	vmovdqu %xmm12,256(%rbx)
-	vmovdqu 128(%rdi),%xmm12
-	vmovdqu %xmm13,272(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm13
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm1,48(%rdi)
-	vmovdqu 64(%rbx),%xmm2
-	vmovdqu %xmm1,288(%rbx)
-	vpxor %xmm2,%xmm7,%xmm1
-	vmovdqu %xmm10,304(%rbx)
-	vpxor %xmm12,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm4,%xmm1,%xmm1
-	vpalignr $8,%xmm5,%xmm1,%xmm5
-	vpxor %xmm5,%xmm14,%xmm5
-	vmovdqu 144(%rdi),%xmm14
-	vmovdqu %xmm1,320(%rbx)
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm1
-	vpxor %xmm11,%xmm13,%xmm11
-	vpxor %xmm10,%xmm11,%xmm10
-	vpxor %xmm6,%xmm10,%xmm11
-	vmovdqu %xmm15,336(%rbx)
-	vpxor %xmm14,%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm6,%xmm1,%xmm6
-	vpxor %xmm15,%xmm6,%xmm6
-	vpxor %xmm6,%xmm10,%xmm10
-	vpxor %xmm14,%xmm12,%xmm15
-	vpxor %xmm15,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpxor %xmm6,%xmm13,%xmm6
-	vmovdqu %xmm15,352(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm8,%xmm15,%xmm8
-	vpxor %xmm3,%xmm8,%xmm3
-	vpxor %xmm3,%xmm10,%xmm3
-	vpxor %xmm12,%xmm9,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm10
-	vmovdqu %xmm12,368(%rbx)
-	vpalignr $8,144(%rbx),%xmm3,%xmm12
-	vpxor %xmm12,%xmm11,%xmm11
-	vpxor %xmm11,%xmm5,%xmm5
-	vpxor %xmm8,%xmm0,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vmovdqu 48(%rbx),%xmm12
-	vpxor %xmm12,%xmm5,%xmm12
-	vmovdqu %xmm9,144(%rbx)
-	vmovdqu 272(%rbx),%xmm9
-	vpxor %xmm10,%xmm9,%xmm9
-	vpxor %xmm7,%xmm10,%xmm10
-	vpxor 128(%rbx),%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm11,%xmm9,%xmm11
-	vpxor %xmm7,%xmm9,%xmm9
-	vpxor %xmm0,%xmm9,%xmm0
-	vmovdqu 16(%rbx),%xmm9
-	vmovdqu %xmm14,272(%rbx)
-	vpxor %xmm14,%xmm9,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm9
-	vmovdqu %xmm6,384(%rbx)
-	vpxor 192(%rbx),%xmm11,%xmm6
-	vmovdqu %xmm3,400(%rbx)
-	vmovdqu 192(%rbx),%xmm3
-	vpxor %xmm9,%xmm3,%xmm3
-	vpxor %xmm2,%xmm9,%xmm9
-	vmovdqu %xmm15,192(%rbx)
-	vmovdqu 208(%rbx),%xmm15
-	vmovdqu %xmm13,416(%rbx)
-	vpxor %xmm14,%xmm15,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vpxor %xmm13,%xmm3,%xmm13
-	vpxor %xmm13,%xmm11,%xmm11
-	vpxor %xmm13,%xmm0,%xmm13
-	vpxor 32(%rbx),%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm2,%xmm3,%xmm3
-	vpxor %xmm15,%xmm3,%xmm3
-	vpxor %xmm3,%xmm0,%xmm0
-	vmovdqu 32(%rbx),%xmm15
-	vpxor %xmm15,%xmm14,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm14,%xmm8,%xmm14
-	vpxor %xmm15,%xmm9,%xmm9
-	vpxor %xmm9,%xmm7,%xmm7
-	vmovdqu 128(%rbx),%xmm15
-	vpxor %xmm15,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm8,%xmm10,%xmm8
-	vpxor %xmm9,%xmm8,%xmm9
-	vpxor %xmm3,%xmm8,%xmm3
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm8
-	vmovdqu 256(%rbx),%xmm10
-	vpxor %xmm8,%xmm10,%xmm10
-	vpxor %xmm4,%xmm8,%xmm8
-	vpxor %xmm4,%xmm10,%xmm4
-	vmovdqu 224(%rbx),%xmm15
-	vmovdqu %xmm1,208(%rbx)
-	vpxor %xmm14,%xmm15,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpxor %xmm1,%xmm10,%xmm1
-	vpxor %xmm1,%xmm11,%xmm1
-	vpalignr $8,240(%rbx),%xmm1,%xmm10
-	vmovdqu 80(%rbx),%xmm11
-	vpxor %xmm11,%xmm14,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm10,%xmm6,%xmm6
-	vpxor %xmm6,%xmm12,%xmm6
-	vpxor %xmm14,%xmm8,%xmm8
-	vpxor %xmm11,%xmm15,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm8,%xmm9,%xmm8
-	vpxor %xmm10,%xmm4,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vmovdqu 160(%rdi),%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm9
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm1,%xmm13,%xmm1
-	vpalignr $8,%xmm0,%xmm8,%xmm0
-	vmovdqu 176(%rdi),%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm11
-	vpxor %xmm0,%xmm3,%xmm0
-	vmovdqu 320(%rbx),%xmm3
-	vpalignr $8,%xmm8,%xmm3,%xmm8
-	vpxor %xmm8,%xmm7,%xmm7
-	vpxor %xmm10,%xmm4,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm12
-	vpxor %xmm7,%xmm5,%xmm5
-	vmovdqu (%rbp),%xmm7 /* zero */
-	vpalignr $8,%xmm3,%xmm7,%xmm3
-	vpxor %xmm3,%xmm2,%xmm2
-	vmovdqu %xmm6,64(%rdi)
-	vmovdqu 416(%rbx),%xmm3
-	vmovdqu 208(%rbx),%xmm13
-	vpxor %xmm13,%xmm3,%xmm14
-	vmovdqu 192(%rbx),%xmm15
-	vpxor %xmm15,%xmm14,%xmm14
-	vpalignr $8,400(%rbx),%xmm14,%xmm3
-	vmovdqu 384(%rbx),%xmm15
-	vpxor %xmm3,%xmm15,%xmm3
-	vpxor %xmm3,%xmm2,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu 96(%rbx),%xmm15
-	vpxor %xmm15,%xmm3,%xmm3
-	vpxor %xmm1,%xmm3,%xmm1
-	vmovdqu 112(%rbx),%xmm3
-	vpxor %xmm4,%xmm3,%xmm3
-	vmovdqu %xmm6,64(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm6
-	vmovdqu %xmm2,80(%rbx)
-	vmovdqu 160(%rbx),%xmm2
-	vpxor %xmm10,%xmm2,%xmm2
-	vpxor %xmm11,%xmm9,%xmm15
-	vpxor %xmm12,%xmm15,%xmm15
-	vmovdqu %xmm5,112(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm5
-	vmovdqu %xmm15,160(%rbx)
-	vpalignr $8,%xmm7,%xmm15,%xmm15
-	vpxor %xmm15,%xmm9,%xmm15
-	vpxor %xmm15,%xmm1,%xmm1
-	vpxor %xmm2,%xmm3,%xmm15
-	vmovdqu %xmm15,224(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vmovdqu %xmm1,240(%rbx)
-	vpxor (%rbx),%xmm1,%xmm1
-	vmovdqu %xmm2,(%rbx)
-	vpxor %xmm5,%xmm6,%xmm2
-	vpxor %xmm15,%xmm2,%xmm2
-	vmovdqu %xmm15,256(%rbx)
-	vmovdqu 192(%rdi),%xmm15
-	vmovdqu %xmm5,320(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm5
-	vmovdqu %xmm2,384(%rbx)
-	vpalignr $8,%xmm7,%xmm2,%xmm2
-	vpxor %xmm2,%xmm6,%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm2,400(%rbx)
-	vpxor %xmm15,%xmm4,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vmovdqu %xmm1,80(%rdi)
-	vpalignr $8,%xmm14,%xmm7,%xmm1
-	vpxor %xmm1,%xmm13,%xmm1
-	vmovdqu %xmm14,432(%rbx)
-	vmovdqu 208(%rdi),%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm13
-	vpxor 176(%rbx),%xmm1,%xmm7
-	vpxor %xmm0,%xmm7,%xmm0
-	vmovdqu 144(%rbx),%xmm7
-	vpxor %xmm15,%xmm7,%xmm7
-	vmovdqu %xmm1,144(%rbx)
-	vpxor %xmm14,%xmm10,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vmovdqu %xmm10,176(%rbx)
-	vpxor %xmm9,%xmm5,%xmm10
-	vpxor %xmm2,%xmm10,%xmm2
-	vpxor %xmm11,%xmm2,%xmm10
-	vmovdqu %xmm15,448(%rbx)
-	vpxor %xmm14,%xmm15,%xmm15
-	vmovdqu %xmm9,464(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm9
-	vmovdqu %xmm5,480(%rbx)
-	vmovdqu 16(%rbx),%xmm5
-	vpxor %xmm14,%xmm5,%xmm5
-	vmovdqu %xmm14,16(%rbx)
-	vpxor %xmm11,%xmm13,%xmm14
-	vpxor %xmm1,%xmm14,%xmm1
-	vpxor %xmm15,%xmm8,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vmovdqu %xmm15,496(%rbx)
-	vpxor %xmm1,%xmm2,%xmm15
-	vmovdqu %xmm2,512(%rbx)
-	vpxor %xmm12,%xmm9,%xmm2
-	vpxor %xmm14,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm14
-	vpxor %xmm2,%xmm15,%xmm15
-	vmovdqu %xmm2,528(%rbx)
-	vpalignr $8,160(%rbx),%xmm15,%xmm2
-	vpxor %xmm2,%xmm10,%xmm2
-	vpxor %xmm7,%xmm3,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm2,%xmm0,%xmm0
-	vpxor 48(%rbx),%xmm0,%xmm2
-	vpxor %xmm14,%xmm6,%xmm6
-	vmovdqu %xmm0,48(%rbx)
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm0
-	vpxor %xmm10,%xmm6,%xmm10
-	vmovdqu %xmm14,160(%rbx)
-	vpxor 320(%rbx),%xmm10,%xmm14
-	vmovdqu %xmm6,544(%rbx)
-	vmovdqu 320(%rbx),%xmm6
-	vpxor %xmm0,%xmm6,%xmm6
-	vmovdqu %xmm0,320(%rbx)
-	vmovdqu (%rbx),%xmm0
-	vpxor %xmm5,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm0,%xmm6,%xmm0
-	vpxor %xmm0,%xmm10,%xmm10
-	vmovdqu %xmm5,560(%rbx)
-	vpxor %xmm5,%xmm7,%xmm5
-	vmovdqu %xmm7,576(%rbx)
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm7
-	vmovdqu %xmm6,592(%rbx)
-	vmovdqu 256(%rbx),%xmm6
-	vpxor %xmm7,%xmm6,%xmm6
-	vmovdqu %xmm7,256(%rbx)
-	vmovdqu 224(%rbx),%xmm7
-	vmovdqu %xmm5,608(%rbx)
-	vpxor %xmm5,%xmm7,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpxor %xmm5,%xmm6,%xmm5
-	vpxor %xmm5,%xmm10,%xmm5
-	vpalignr $8,384(%rbx),%xmm5,%xmm10
-	vmovdqu %xmm5,384(%rbx)
-	vmovdqu 224(%rdi),%xmm5
-	vmovdqu %xmm6,624(%rbx)
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vpxor %xmm10,%xmm14,%xmm10
-	vpxor %xmm10,%xmm2,%xmm2
-	vmovdqu %xmm2,96(%rdi)
-	vpxor %xmm5,%xmm4,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm4
-	vmovdqu 128(%rbx),%xmm14
-	vpxor %xmm5,%xmm14,%xmm14
-	vmovdqu %xmm10,128(%rbx)
-	vmovdqu 480(%rbx),%xmm10
-	vpxor %xmm6,%xmm10,%xmm10
-	vmovdqu %xmm10,480(%rbx)
-	vpxor 464(%rbx),%xmm10,%xmm10
-	vmovdqu %xmm6,464(%rbx)
-	vmovdqu 240(%rdi),%xmm6
-	vmovdqu %xmm2,640(%rbx)
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm2
-	vpxor %xmm4,%xmm10,%xmm10
-	vmovdqu %xmm1,656(%rbx)
-	vpxor %xmm1,%xmm10,%xmm1
-	vmovdqu %xmm4,672(%rbx)
-	vmovdqu 32(%rbx),%xmm4
-	vpxor %xmm6,%xmm4,%xmm4
-	vmovdqu 176(%rbx),%xmm7
-	vpxor %xmm6,%xmm7,%xmm7
-	vmovdqu %xmm7,32(%rbx)
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm2,%xmm13,%xmm13
-	vpxor %xmm11,%xmm13,%xmm11
-	vpxor %xmm7,%xmm11,%xmm11
-	vmovdqu %xmm13,176(%rbx)
-	vpxor %xmm6,%xmm5,%xmm13
-	vmovdqu %xmm2,688(%rbx)
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm2
-	vpxor %xmm11,%xmm10,%xmm10
-	vpxor %xmm13,%xmm8,%xmm8
-	vpxor %xmm2,%xmm9,%xmm9
-	vmovdqu %xmm2,704(%rbx)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm2
-	vpxor %xmm12,%xmm9,%xmm12
-	vpxor %xmm2,%xmm12,%xmm12
-	vpxor %xmm12,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm12
-	vpalignr $8,%xmm15,%xmm10,%xmm15
-	vpxor %xmm15,%xmm1,%xmm1
-	vmovdqu 112(%rbx),%xmm15
-	vpxor %xmm1,%xmm15,%xmm1
-	vpxor %xmm14,%xmm3,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vmovdqu %xmm1,112(%rbx)
-	vpxor 96(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm10,96(%rbx)
-	vmovdqu 544(%rbx),%xmm10
-	vpxor %xmm12,%xmm10,%xmm10
-	vmovdqu %xmm9,544(%rbx)
-	vmovdqu 160(%rbx),%xmm9
-	vpxor %xmm12,%xmm9,%xmm9
-	vmovdqu %xmm12,160(%rbx)
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm12
-	vpxor %xmm15,%xmm10,%xmm10
-	vpxor %xmm0,%xmm10,%xmm0
-	vmovdqu 592(%rbx),%xmm15
-	vpxor %xmm12,%xmm15,%xmm15
-	vmovdqu %xmm9,592(%rbx)
-	vmovdqu (%rbx),%xmm9
-	vmovdqu %xmm2,720(%rbx)
-	vpxor %xmm4,%xmm9,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vmovdqu %xmm8,736(%rbx)
-	vmovdqu 320(%rbx),%xmm8
-	vpxor %xmm12,%xmm8,%xmm8
-	vpxor %xmm2,%xmm15,%xmm2
-	vpxor %xmm2,%xmm10,%xmm10
-	vpxor %xmm4,%xmm14,%xmm15
-	vmovdqu %xmm12,320(%rbx)
-	vmovdqu 224(%rbx),%xmm12
-	vpxor %xmm15,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vmovdqu %xmm8,224(%rbx)
-	vmovdqu 608(%rbx),%xmm8
-	vpxor %xmm15,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vmovdqu %xmm15,608(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vmovdqu %xmm2,752(%rbx)
-	vmovdqu 624(%rbx),%xmm2
-	vpxor %xmm15,%xmm2,%xmm2
-	vpxor %xmm12,%xmm2,%xmm2
-	vpxor %xmm2,%xmm10,%xmm2
-	vmovdqu 256(%rdi),%xmm10
-	vpxor %xmm10,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpalignr $8,384(%rbx),%xmm2,%xmm12
-	vpxor %xmm12,%xmm0,%xmm0
-	vpxor %xmm0,%xmm1,%xmm1
-	vmovdqu 448(%rbx),%xmm12
-	vpxor %xmm10,%xmm12,%xmm12
-	vmovdqu %xmm0,384(%rbx)
-	vmovdqu 640(%rbx),%xmm0
-	vpxor %xmm12,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vmovdqu %xmm1,112(%rdi)
-	vmovdqu 256(%rbx),%xmm1
-	vpxor %xmm15,%xmm1,%xmm1
-	vpxor %xmm8,%xmm1,%xmm1
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm8
-	vmovdqu 304(%rbx),%xmm12
-	vpxor %xmm10,%xmm12,%xmm12
-	vpxor %xmm12,%xmm3,%xmm3
-	vmovdqu %xmm15,256(%rbx)
-	vpxor 672(%rbx),%xmm8,%xmm15
-	vmovdqu %xmm3,304(%rbx)
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm3
-	vpxor %xmm0,%xmm15,%xmm0
-	vpxor 464(%rbx),%xmm3,%xmm15
-	vpxor %xmm5,%xmm15,%xmm5
-	vmovdqu 272(%rdi),%xmm15
-	vpxor %xmm15,%xmm6,%xmm6
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
-	vmovdqu %xmm2,448(%rbx)
-	vpxor 512(%rbx),%xmm5,%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm11,%xmm0,%xmm2
-	vmovdqu 16(%rbx),%xmm11
-	vpxor %xmm15,%xmm11,%xmm11
-	vmovdqu %xmm1,16(%rbx)
-	vmovdqu 32(%rbx),%xmm1
-	vpxor %xmm11,%xmm1,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vmovdqu %xmm3,32(%rbx)
-	vpxor 480(%rbx),%xmm3,%xmm3
-	vpxor %xmm8,%xmm3,%xmm3
-	vmovdqu 336(%rbx),%xmm8
-	vpxor %xmm15,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm8,%xmm9,%xmm9
-	vpxor %xmm7,%xmm11,%xmm7
-	vpxor %xmm1,%xmm7,%xmm1
-	vpxor %xmm15,%xmm10,%xmm7
-	vpxor %xmm7,%xmm13,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vmovdqu 496(%rbx),%xmm13
-	vpxor %xmm7,%xmm13,%xmm13
-	vmovdqu %xmm9,(%rbx)
-	vmovdqu 736(%rbx),%xmm9
-	vpxor %xmm13,%xmm9,%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vmovdqu %xmm8,336(%rbx)
-	vpxor 720(%rbx),%xmm13,%xmm8
-	vpxor %xmm9,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor 704(%rbx),%xmm7,%xmm9
-	vpxor %xmm10,%xmm9,%xmm9
-	vpxor 528(%rbx),%xmm9,%xmm10
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm8,%xmm10,%xmm8
-	vpxor 544(%rbx),%xmm7,%xmm10
-	vpxor %xmm13,%xmm10,%xmm10
-	vmovdqu 576(%rbx),%xmm13
-	vmovdqu %xmm14,464(%rbx)
-	vpxor %xmm14,%xmm13,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor 688(%rbx),%xmm15,%xmm13
-	vpxor %xmm6,%xmm13,%xmm6
-	vpxor 656(%rbx),%xmm6,%xmm13
-	vmovdqu %xmm12,480(%rbx)
-	vpxor 368(%rbx),%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm1,%xmm13,%xmm1
-	vpxor %xmm1,%xmm0,%xmm0
-	vpxor %xmm8,%xmm0,%xmm0
-	vmovdqu 560(%rbx),%xmm8
-	vpxor %xmm4,%xmm8,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vmovdqu %xmm4,496(%rbx)
-	vpalignr $8,96(%rbx),%xmm0,%xmm4
-	vpxor %xmm4,%xmm2,%xmm2
-	vmovdqu 80(%rbx),%xmm4
-	vpxor %xmm2,%xmm4,%xmm2
-	vpxor 288(%rbx),%xmm2,%xmm4
-	vpxor %xmm1,%xmm3,%xmm1
-	vmovdqu %xmm2,80(%rbx)
-	vpxor 176(%rbx),%xmm15,%xmm2
-	vpxor %xmm11,%xmm2,%xmm2
-	vpxor %xmm2,%xmm3,%xmm3
-	vpxor %xmm10,%xmm3,%xmm3
-	vpalignr $8,%xmm0,%xmm3,%xmm0
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu 144(%rbx),%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vpxor 64(%rbx),%xmm0,%xmm10
-	vpxor %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,224(%rdi)
-	vpxor %xmm2,%xmm5,%xmm0
-	vpxor %xmm6,%xmm5,%xmm2
-	vpxor %xmm9,%xmm2,%xmm2
-	vpalignr $8,%xmm3,%xmm2,%xmm3
-	vpxor %xmm3,%xmm0,%xmm0
-	vpxor 240(%rbx),%xmm0,%xmm3
-	vmovdqu %xmm0,240(%rdi)
-	vmovdqu 32(%rbx),%xmm0
-	vpxor %xmm6,%xmm0,%xmm5
-	vpxor %xmm15,%xmm0,%xmm0
-	vpxor %xmm7,%xmm0,%xmm0
-	vpalignr $8,%xmm2,%xmm0,%xmm2
-	vpxor %xmm2,%xmm5,%xmm2
-	vpxor 48(%rbx),%xmm2,%xmm5
-	vmovdqu %xmm2,256(%rdi)
-	vmovdqu (%rbp),%xmm2 /* zero */
-	vpalignr $8,%xmm0,%xmm2,%xmm0
-	vpxor %xmm0,%xmm15,%xmm0
-	vpxor 112(%rbx),%xmm0,%xmm6
-	vmovdqu %xmm0,272(%rdi)
-	vmovdqu 336(%rbx),%xmm0
-	vmovdqu 272(%rbx),%xmm7
-	vpxor %xmm7,%xmm0,%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
-	vmovdqu 592(%rbx),%xmm11
-	vpxor %xmm14,%xmm11,%xmm11
-	vpxor 752(%rbx),%xmm11,%xmm14
-	vmovdqu 576(%rbx),%xmm15
-	vpxor 368(%rbx),%xmm15,%xmm15
-	vmovdqu %xmm3,32(%rbx)
-	vmovdqu 480(%rbx),%xmm3
-	vmovdqu %xmm6,48(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm6
-	vmovdqu %xmm5,64(%rbx)
-	vmovdqu 224(%rbx),%xmm5
-	vpxor %xmm13,%xmm5,%xmm5
-	vpxor %xmm5,%xmm11,%xmm11
-	vpxor 16(%rbx),%xmm11,%xmm11
-	vpxor %xmm0,%xmm3,%xmm3
-	vpxor 352(%rbx),%xmm3,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vmovdqu %xmm10,16(%rbx)
-	vpalignr $8,448(%rbx),%xmm11,%xmm10
-	vpxor %xmm10,%xmm14,%xmm10
-	vmovdqu 160(%rbx),%xmm14
-	vpxor %xmm5,%xmm14,%xmm5
-	vpxor %xmm7,%xmm8,%xmm7
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vmovdqu 192(%rbx),%xmm8
-	vpxor %xmm3,%xmm8,%xmm8
-	vpxor %xmm13,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vmovdqu 208(%rbx),%xmm13
-	vpxor %xmm0,%xmm13,%xmm13
-	vpxor %xmm9,%xmm13,%xmm9
-	vpxor %xmm0,%xmm6,%xmm13
-	vmovdqu %xmm7,96(%rbx)
-	vmovdqu 304(%rbx),%xmm7
-	vmovdqu %xmm5,112(%rbx)
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm5
-	vpxor %xmm3,%xmm13,%xmm3
-	vpalignr $8,%xmm2,%xmm3,%xmm13
-	vpxor %xmm13,%xmm6,%xmm13
-	vmovdqu %xmm11,176(%rbx)
-	vmovdqu (%rbx),%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm14
-	vpxor %xmm13,%xmm10,%xmm10
-	vpxor 400(%rbx),%xmm10,%xmm13
-	vpxor %xmm10,%xmm1,%xmm1
-	vpxor %xmm11,%xmm7,%xmm10
-	vmovdqu %xmm1,144(%rbx)
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm1
-	vmovdqu %xmm10,192(%rbx)
-	vmovdqu 416(%rbx),%xmm10
-	vpxor %xmm6,%xmm10,%xmm6
-	vpxor %xmm12,%xmm6,%xmm6
-	vpxor %xmm0,%xmm6,%xmm0
-	vpxor %xmm9,%xmm6,%xmm6
-	vpxor %xmm8,%xmm6,%xmm6
-	vpalignr $8,%xmm3,%xmm6,%xmm3
-	vpxor %xmm3,%xmm0,%xmm0
-	vmovdqu 432(%rbx),%xmm3
-	vpalignr $8,%xmm6,%xmm3,%xmm3
-	vpxor %xmm9,%xmm10,%xmm6
-	vpxor %xmm3,%xmm6,%xmm3
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm6
-	vpxor %xmm14,%xmm5,%xmm8
-	vpxor %xmm1,%xmm8,%xmm8
-	vpalignr $8,%xmm2,%xmm8,%xmm9
-	vpxor %xmm15,%xmm7,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm9,%xmm5,%xmm9
-	vpxor %xmm9,%xmm13,%xmm9
-	vpxor %xmm9,%xmm4,%xmm4
-	vmovdqu 464(%rbx),%xmm9
-	vpxor %xmm9,%xmm7,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vmovdqu %xmm4,128(%rdi)
-	vmovdqu 160(%rbx),%xmm4
-	vmovdqu 320(%rbx),%xmm12
-	vpxor %xmm12,%xmm4,%xmm13
-	vpxor 256(%rbx),%xmm13,%xmm13
-	vmovdqu %xmm3,208(%rbx)
-	vpalignr $8,176(%rbx),%xmm13,%xmm3
-	vmovdqu 112(%rbx),%xmm2
-	vpxor %xmm3,%xmm2,%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor 128(%rbx),%xmm0,%xmm2
-	vpxor %xmm9,%xmm15,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpxor %xmm6,%xmm5,%xmm5
-	vpxor %xmm4,%xmm6,%xmm6
-	vpxor %xmm10,%xmm5,%xmm9
-	vmovdqu 96(%rbx),%xmm10
-	vmovdqu %xmm0,112(%rbx)
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm0
-	vpxor %xmm4,%xmm5,%xmm5
-	vpxor %xmm7,%xmm5,%xmm5
-	vpxor %xmm3,%xmm6,%xmm3
-	vpxor %xmm10,%xmm11,%xmm6
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
-	vpxor %xmm10,%xmm15,%xmm7
-	vpxor %xmm14,%xmm9,%xmm15
-	vpxor %xmm0,%xmm14,%xmm14
-	vpxor 496(%rbx),%xmm10,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm12,%xmm0,%xmm0
-	vpxor %xmm6,%xmm14,%xmm6
-	vpxor %xmm6,%xmm9,%xmm9
-	vpxor 496(%rbx),%xmm11,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm6,%xmm5,%xmm6
-	vpxor %xmm12,%xmm14,%xmm14
-	vpxor %xmm10,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm10
-	vpxor %xmm0,%xmm4,%xmm4
-	vpxor %xmm0,%xmm3,%xmm0
-	vpxor %xmm11,%xmm14,%xmm11
-	vmovdqu 192(%rbx),%xmm14
-	vpxor %xmm7,%xmm14,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm11,%xmm5,%xmm5
-	vpxor %xmm11,%xmm3,%xmm3
-	vpxor %xmm10,%xmm1,%xmm1
-	vmovdqu 608(%rbx),%xmm11
-	vpxor %xmm11,%xmm7,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor 256(%rbx),%xmm10,%xmm10
-	vmovdqu %xmm4,(%rbx)
-	vpxor 256(%rbx),%xmm1,%xmm4
-	vpxor %xmm12,%xmm1,%xmm1
-	vpxor %xmm11,%xmm14,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm1,%xmm9,%xmm1
-	vpalignr $8,%xmm8,%xmm1,%xmm8
-	vpxor %xmm8,%xmm15,%xmm8
-	vpxor %xmm8,%xmm2,%xmm2
-	vmovdqu 16(%rbx),%xmm8
-	vpxor %xmm2,%xmm8,%xmm2
-	vmovdqu %xmm2,144(%rdi)
-	vpxor %xmm7,%xmm10,%xmm2
-	vpxor %xmm2,%xmm0,%xmm0
-	vpxor %xmm11,%xmm4,%xmm2
-	vpxor %xmm2,%xmm5,%xmm2
-	vpalignr $8,%xmm1,%xmm2,%xmm1
-	vpxor %xmm1,%xmm6,%xmm1
-	vpalignr $8,%xmm2,%xmm0,%xmm2
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu 144(%rbx),%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu 64(%rbx),%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,176(%rdi)
-	vpalignr $8,%xmm0,%xmm13,%xmm0
-	vmovdqu (%rbx),%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vmovdqu 112(%rbx),%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vmovdqu 48(%rbx),%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vmovdqu %xmm0,192(%rdi)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vpalignr $8,%xmm13,%xmm0,%xmm0
-	vmovdqu 320(%rbx),%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor 208(%rbx),%xmm0,%xmm2
-	vpxor 384(%rbx),%xmm2,%xmm3
-	vpxor %xmm1,%xmm3,%xmm1
-	vmovdqu 32(%rbx),%xmm3
-	vpxor %xmm1,%xmm3,%xmm1
-	vmovdqu %xmm1,160(%rdi)
-	vpxor %xmm0,%xmm2,%xmm0
-	vmovdqu 80(%rbx),%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,208(%rdi)
+	vmovdqu xmm0,[rdi]
+	vpclmulqdq xmm1,xmm0,xmm0,0x10
+	vmovdqu xmm2,[rdi+16]
+	vpclmulqdq xmm3,xmm2,xmm2,0x10
+	vpxor xmm4,xmm1,xmm3
+	vpxor xmm5,xmm0,xmm2
+	vpclmulqdq xmm6,xmm5,xmm5,0x10
+	vpxor xmm4,xmm4,xmm6
+	vmovdqu xmm7,[r15+zero]
+	vpalignr xmm8,xmm4,xmm7,8
+	vpxor xmm8,xmm1,xmm8
+	vmovdqu xmm9,[rdi+32]
+	vpclmulqdq xmm10,xmm9,xmm9,0x10
+	vmovdqu [rdi],xmm8
+	vpxor xmm1,xmm1,xmm10
+	vpxor xmm11,xmm0,xmm9
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm11,xmm1,xmm11
+	vpxor xmm12,xmm11,xmm3
+	vmovdqu xmm13,[rdi+48]
+	vpclmulqdq xmm14,xmm13,xmm13,0x10
+	vpxor xmm3,xmm3,xmm14
+	vpxor xmm15,xmm2,xmm13
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm15,xmm3,xmm15
+	vpxor xmm11,xmm11,xmm15
+	vmovdqu [rbx+spill],xmm8
+	vpxor xmm8,xmm9,xmm13
+	vpclmulqdq xmm7,xmm8,xmm8,0x10
+	vpxor xmm6,xmm6,xmm7
+	vmovdqu [rbx+spill+16],xmm13
+	vpxor xmm13,xmm5,xmm8
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vpxor xmm13,xmm6,xmm13
+	vpxor xmm11,xmm11,xmm13
+	vpalignr xmm4,xmm11,xmm4,8
+	vmovdqu xmm13,[rdi+64]
+	vmovdqu [rbx+spill+32],xmm7
+	vpclmulqdq xmm7,xmm13,xmm13,0x10
+	vpxor xmm4,xmm12,xmm4
+	vmovdqu [rdi+16],xmm4
+	vpxor xmm1,xmm1,xmm7
+	vpxor xmm12,xmm0,xmm13
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm10,xmm10,xmm7
+	vpxor xmm1,xmm1,xmm12
+	vpxor xmm12,xmm1,xmm15
+	vmovdqu xmm15,[rdi+80]
+	vmovdqu [rbx+spill+48],xmm4
+	vpclmulqdq xmm4,xmm15,xmm15,0x10
+	vpxor xmm3,xmm3,xmm4
+	vpxor xmm14,xmm14,xmm4
+	vmovdqu [rbx+spill+64],xmm4
+	vpxor xmm4,xmm2,xmm15
+	vpclmulqdq xmm4,xmm4,xmm4,0x10
+	vpxor xmm3,xmm3,xmm4
+	vpxor xmm1,xmm1,xmm3
+	vpxor xmm4,xmm13,xmm15
+	vpxor xmm5,xmm5,xmm4
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpxor xmm8,xmm8,xmm4
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vmovdqu [rbx+spill+80],xmm4
+	vpclmulqdq xmm4,xmm4,xmm4,0x10
+	vpxor xmm6,xmm6,xmm4
+	vpxor xmm5,xmm6,xmm5
+	vpxor xmm1,xmm1,xmm5
+	vpxor xmm5,xmm9,xmm13
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpalignr xmm6,xmm1,xmm11,8
+	vpxor xmm6,xmm12,xmm6
+	vmovdqu xmm11,[rbx+spill+32]
+	vpxor xmm11,xmm11,xmm4
+	vmovdqu xmm12,[rbx+spill+16]
+	vmovdqu [rbx+spill+32],xmm15
+	vpxor xmm15,xmm12,xmm15
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm8,xmm11,xmm8
+	vmovdqu [rdi+32],xmm6
+	vpxor xmm5,xmm10,xmm5
+	vmovdqu xmm10,[rdi+96]
+	vpclmulqdq xmm11,xmm10,xmm10,0x10
+	vpxor xmm3,xmm5,xmm3
+	vpxor xmm14,xmm14,xmm15
+	vpxor xmm5,xmm5,xmm14
+	vmovdqu xmm15,[rdi+112]
+	vmovdqu [rbx+spill+96],xmm6
+	vpclmulqdq xmm6,xmm15,xmm15,0x10
+	vpxor xmm5,xmm5,xmm8
+	vpalignr xmm1,xmm5,xmm1,8
+	vpxor xmm1,xmm3,xmm1
+	vpxor xmm3,xmm10,xmm15
+	vpclmulqdq xmm8,xmm3,xmm3,0x10
+	vpxor xmm14,xmm7,xmm14
+	vpxor xmm12,xmm11,xmm6
+	vpxor xmm12,xmm12,xmm8
+	vmovdqu [rbx+spill+112],xmm0
+	vpxor xmm0,xmm0,xmm10
+	vmovdqu [rbx+spill+128],xmm13
+	vpclmulqdq xmm13,xmm0,xmm0,0x10
+	vmovdqu [rbx+spill+144],xmm12
+	vpalignr xmm12,xmm12,[r15+zero],8
+	vpxor xmm12,xmm11,xmm12
+	vpxor xmm1,xmm1,xmm12
+	vpxor xmm12,xmm2,xmm15
+	vmovdqu [rbx+spill+160],xmm2
+	vpclmulqdq xmm2,xmm12,xmm12,0x10
+	vmovdqu [rbx+spill+176],xmm1
+	vpxor xmm1,xmm1,[rbx+spill]
+	vmovdqu [rbx+spill+192],xmm2
+	vpxor xmm2,xmm13,xmm2
+	vmovdqu [rbx+spill+208],xmm12
+	vpxor xmm12,xmm0,xmm12
+	vmovdqu [rbx+spill+224],xmm12
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm2,xmm2,xmm12
+	vmovdqu [rbx+spill+240],xmm2
+	vpalignr xmm2,xmm2,[r15+zero],8
+	vpxor xmm2,xmm13,xmm2
+	vmovdqu [rbx+spill+256],xmm12
+	vmovdqu xmm12,[rdi+128]
+	vmovdqu [rbx+spill+272],xmm13
+	vpclmulqdq xmm13,xmm12,xmm12,0x10
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rdi+48],xmm1
+	vmovdqu xmm2,[rbx+spill+64]
+	vmovdqu [rbx+spill+288],xmm1
+	vpxor xmm1,xmm7,xmm2
+	vmovdqu [rbx+spill+304],xmm10
+	vpxor xmm10,xmm10,xmm12
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm1,xmm1,xmm4
+	vpalignr xmm5,xmm1,xmm5,8
+	vpxor xmm5,xmm14,xmm5
+	vmovdqu xmm14,[rdi+144]
+	vmovdqu [rbx+spill+320],xmm1
+	vpclmulqdq xmm1,xmm14,xmm14,0x10
+	vpxor xmm11,xmm13,xmm11
+	vpxor xmm10,xmm11,xmm10
+	vpxor xmm11,xmm10,xmm6
+	vmovdqu [rbx+spill+336],xmm15
+	vpxor xmm15,xmm15,xmm14
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm6,xmm1,xmm6
+	vpxor xmm6,xmm6,xmm15
+	vpxor xmm10,xmm10,xmm6
+	vpxor xmm15,xmm12,xmm14
+	vpxor xmm3,xmm3,xmm15
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vpxor xmm6,xmm13,xmm6
+	vmovdqu [rbx+spill+352],xmm15
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm8,xmm15,xmm8
+	vpxor xmm3,xmm8,xmm3
+	vpxor xmm3,xmm10,xmm3
+	vpxor xmm8,xmm9,xmm12
+	vpclmulqdq xmm10,xmm8,xmm8,0x10
+	vmovdqu [rbx+spill+368],xmm12
+	vpalignr xmm12,xmm3,[rbx+spill+144],8
+	vpxor xmm11,xmm11,xmm12
+	vpxor xmm5,xmm5,xmm11
+	vpxor xmm11,xmm0,xmm8
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vmovdqu xmm12,[rbx+spill+48]
+	vpxor xmm12,xmm5,xmm12
+	vmovdqu [rbx+spill+144],xmm9
+	vmovdqu xmm9,[rbx+spill+272]
+	vpxor xmm9,xmm9,xmm10
+	vpxor xmm10,xmm10,xmm7
+	vpxor xmm0,xmm0,[rbx+spill+128]
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vpxor xmm11,xmm9,xmm11
+	vpxor xmm9,xmm9,xmm7
+	vpxor xmm0,xmm9,xmm0
+	vmovdqu xmm9,[rbx+spill+16]
+	vmovdqu [rbx+spill+272],xmm14
+	vpxor xmm14,xmm9,xmm14
+	vpclmulqdq xmm9,xmm14,xmm14,0x10
+	vmovdqu [rbx+spill+384],xmm6
+	vpxor xmm6,xmm11,[rbx+spill+192]
+	vmovdqu [rbx+spill+400],xmm3
+	vmovdqu xmm3,[rbx+spill+192]
+	vpxor xmm3,xmm3,xmm9
+	vpxor xmm9,xmm9,xmm2
+	vmovdqu [rbx+spill+192],xmm15
+	vmovdqu xmm15,[rbx+spill+208]
+	vmovdqu [rbx+spill+416],xmm13
+	vpxor xmm13,xmm15,xmm14
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vpxor xmm13,xmm3,xmm13
+	vpxor xmm11,xmm11,xmm13
+	vpxor xmm13,xmm0,xmm13
+	vpxor xmm15,xmm15,[rbx+spill+32]
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm3,xmm3,xmm2
+	vpxor xmm3,xmm3,xmm15
+	vpxor xmm0,xmm0,xmm3
+	vmovdqu xmm15,[rbx+spill+32]
+	vpxor xmm15,xmm14,xmm15
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm14,xmm8,xmm14
+	vpxor xmm9,xmm9,xmm15
+	vpxor xmm7,xmm7,xmm9
+	vmovdqu xmm15,[rbx+spill+128]
+	vpxor xmm8,xmm8,xmm15
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm8,xmm10,xmm8
+	vpxor xmm9,xmm8,xmm9
+	vpxor xmm3,xmm8,xmm3
+	vpclmulqdq xmm8,xmm14,xmm14,0x10
+	vmovdqu xmm10,[rbx+spill+256]
+	vpxor xmm10,xmm10,xmm8
+	vpxor xmm8,xmm8,xmm4
+	vpxor xmm4,xmm10,xmm4
+	vmovdqu xmm15,[rbx+spill+224]
+	vmovdqu [rbx+spill+208],xmm1
+	vpxor xmm1,xmm15,xmm14
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpxor xmm1,xmm10,xmm1
+	vpxor xmm1,xmm11,xmm1
+	vpalignr xmm10,xmm1,[rbx+spill+240],8
+	vmovdqu xmm11,[rbx+spill+80]
+	vpxor xmm14,xmm14,xmm11
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpxor xmm6,xmm6,xmm10
+	vpxor xmm6,xmm12,xmm6
+	vpxor xmm8,xmm8,xmm14
+	vpxor xmm10,xmm15,xmm11
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm8,xmm9,xmm8
+	vpxor xmm4,xmm4,xmm10
+	vpxor xmm0,xmm0,xmm4
+	vmovdqu xmm4,[rdi+160]
+	vpclmulqdq xmm9,xmm4,xmm4,0x10
+	vpalignr xmm1,xmm0,xmm1,8
+	vpxor xmm1,xmm13,xmm1
+	vpalignr xmm0,xmm8,xmm0,8
+	vmovdqu xmm10,[rdi+176]
+	vpclmulqdq xmm11,xmm10,xmm10,0x10
+	vpxor xmm0,xmm3,xmm0
+	vmovdqu xmm3,[rbx+spill+320]
+	vpalignr xmm8,xmm3,xmm8,8
+	vpxor xmm7,xmm7,xmm8
+	vpxor xmm8,xmm4,xmm10
+	vpclmulqdq xmm12,xmm8,xmm8,0x10
+	vpxor xmm5,xmm5,xmm7
+	vmovdqu xmm7,[r15+zero]
+	vpalignr xmm3,xmm7,xmm3,8
+	vpxor xmm2,xmm2,xmm3
+	vmovdqu [rdi+64],xmm6
+	vmovdqu xmm3,[rbx+spill+416]
+	vmovdqu xmm13,[rbx+spill+208]
+	vpxor xmm14,xmm3,xmm13
+	vmovdqu xmm15,[rbx+spill+192]
+	vpxor xmm14,xmm14,xmm15
+	vpalignr xmm3,xmm14,[rbx+spill+400],8
+	vmovdqu xmm15,[rbx+spill+384]
+	vpxor xmm3,xmm15,xmm3
+	vpxor xmm3,xmm2,xmm3
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu xmm15,[rbx+spill+96]
+	vpxor xmm3,xmm3,xmm15
+	vpxor xmm1,xmm3,xmm1
+	vmovdqu xmm3,[rbx+spill+112]
+	vpxor xmm3,xmm3,xmm4
+	vmovdqu [rbx+spill+64],xmm6
+	vpclmulqdq xmm6,xmm3,xmm3,0x10
+	vmovdqu [rbx+spill+80],xmm2
+	vmovdqu xmm2,[rbx+spill+160]
+	vpxor xmm2,xmm2,xmm10
+	vpxor xmm15,xmm9,xmm11
+	vpxor xmm15,xmm15,xmm12
+	vmovdqu [rbx+spill+112],xmm5
+	vpclmulqdq xmm5,xmm2,xmm2,0x10
+	vmovdqu [rbx+spill+160],xmm15
+	vpalignr xmm15,xmm15,xmm7,8
+	vpxor xmm15,xmm9,xmm15
+	vpxor xmm1,xmm1,xmm15
+	vpxor xmm15,xmm3,xmm2
+	vmovdqu [rbx+spill+224],xmm15
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+240],xmm1
+	vpxor xmm1,xmm1,[rbx+spill]
+	vmovdqu [rbx+spill],xmm2
+	vpxor xmm2,xmm6,xmm5
+	vpxor xmm2,xmm2,xmm15
+	vmovdqu [rbx+spill+256],xmm15
+	vmovdqu xmm15,[rdi+192]
+	vmovdqu [rbx+spill+320],xmm5
+	vpclmulqdq xmm5,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+384],xmm2
+	vpalignr xmm2,xmm2,xmm7,8
+	vpxor xmm2,xmm6,xmm2
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rbx+spill+400],xmm2
+	vpxor xmm2,xmm4,xmm15
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vmovdqu [rdi+80],xmm1
+	vpalignr xmm1,xmm7,xmm14,8
+	vpxor xmm1,xmm13,xmm1
+	vmovdqu [rbx+spill+432],xmm14
+	vmovdqu xmm14,[rdi+208]
+	vpclmulqdq xmm13,xmm14,xmm14,0x10
+	vpxor xmm7,xmm1,[rbx+spill+176]
+	vpxor xmm0,xmm7,xmm0
+	vmovdqu xmm7,[rbx+spill+144]
+	vpxor xmm7,xmm7,xmm15
+	vmovdqu [rbx+spill+144],xmm1
+	vpxor xmm1,xmm10,xmm14
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vmovdqu [rbx+spill+176],xmm10
+	vpxor xmm10,xmm5,xmm9
+	vpxor xmm2,xmm10,xmm2
+	vpxor xmm10,xmm2,xmm11
+	vmovdqu [rbx+spill+448],xmm15
+	vpxor xmm15,xmm15,xmm14
+	vmovdqu [rbx+spill+464],xmm9
+	vpclmulqdq xmm9,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+480],xmm5
+	vmovdqu xmm5,[rbx+spill+16]
+	vpxor xmm5,xmm5,xmm14
+	vmovdqu [rbx+spill+16],xmm14
+	vpxor xmm14,xmm13,xmm11
+	vpxor xmm1,xmm14,xmm1
+	vpxor xmm14,xmm8,xmm15
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vmovdqu [rbx+spill+496],xmm15
+	vpxor xmm15,xmm2,xmm1
+	vmovdqu [rbx+spill+512],xmm2
+	vpxor xmm2,xmm9,xmm12
+	vpxor xmm2,xmm2,xmm14
+	vpclmulqdq xmm14,xmm7,xmm7,0x10
+	vpxor xmm15,xmm15,xmm2
+	vmovdqu [rbx+spill+528],xmm2
+	vpalignr xmm2,xmm15,[rbx+spill+160],8
+	vpxor xmm2,xmm10,xmm2
+	vpxor xmm10,xmm3,xmm7
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm0,xmm0,xmm2
+	vpxor xmm2,xmm0,[rbx+spill+48]
+	vpxor xmm6,xmm6,xmm14
+	vmovdqu [rbx+spill+48],xmm0
+	vpclmulqdq xmm0,xmm5,xmm5,0x10
+	vpxor xmm10,xmm6,xmm10
+	vmovdqu [rbx+spill+160],xmm14
+	vpxor xmm14,xmm10,[rbx+spill+320]
+	vmovdqu [rbx+spill+544],xmm6
+	vmovdqu xmm6,[rbx+spill+320]
+	vpxor xmm6,xmm6,xmm0
+	vmovdqu [rbx+spill+320],xmm0
+	vmovdqu xmm0,[rbx+spill]
+	vpxor xmm0,xmm0,xmm5
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vpxor xmm0,xmm6,xmm0
+	vpxor xmm10,xmm10,xmm0
+	vmovdqu [rbx+spill+560],xmm5
+	vpxor xmm5,xmm7,xmm5
+	vmovdqu [rbx+spill+576],xmm7
+	vpclmulqdq xmm7,xmm5,xmm5,0x10
+	vmovdqu [rbx+spill+592],xmm6
+	vmovdqu xmm6,[rbx+spill+256]
+	vpxor xmm6,xmm6,xmm7
+	vmovdqu [rbx+spill+256],xmm7
+	vmovdqu xmm7,[rbx+spill+224]
+	vmovdqu [rbx+spill+608],xmm5
+	vpxor xmm5,xmm7,xmm5
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpxor xmm5,xmm6,xmm5
+	vpxor xmm5,xmm10,xmm5
+	vpalignr xmm10,xmm5,[rbx+spill+384],8
+	vmovdqu [rbx+spill+384],xmm5
+	vmovdqu xmm5,[rdi+224]
+	vmovdqu [rbx+spill+624],xmm6
+	vpclmulqdq xmm6,xmm5,xmm5,0x10
+	vpxor xmm10,xmm14,xmm10
+	vpxor xmm2,xmm2,xmm10
+	vmovdqu [rdi+96],xmm2
+	vpxor xmm2,xmm4,xmm5
+	vpclmulqdq xmm4,xmm2,xmm2,0x10
+	vmovdqu xmm14,[rbx+spill+128]
+	vpxor xmm14,xmm14,xmm5
+	vmovdqu [rbx+spill+128],xmm10
+	vmovdqu xmm10,[rbx+spill+480]
+	vpxor xmm10,xmm10,xmm6
+	vmovdqu [rbx+spill+480],xmm10
+	vpxor xmm10,xmm10,[rbx+spill+464]
+	vmovdqu [rbx+spill+464],xmm6
+	vmovdqu xmm6,[rdi+240]
+	vmovdqu [rbx+spill+640],xmm2
+	vpclmulqdq xmm2,xmm6,xmm6,0x10
+	vpxor xmm10,xmm10,xmm4
+	vmovdqu [rbx+spill+656],xmm1
+	vpxor xmm1,xmm10,xmm1
+	vmovdqu [rbx+spill+672],xmm4
+	vmovdqu xmm4,[rbx+spill+32]
+	vpxor xmm4,xmm4,xmm6
+	vmovdqu xmm7,[rbx+spill+176]
+	vpxor xmm7,xmm7,xmm6
+	vmovdqu [rbx+spill+32],xmm7
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm13,xmm13,xmm2
+	vpxor xmm11,xmm13,xmm11
+	vpxor xmm11,xmm11,xmm7
+	vmovdqu [rbx+spill+176],xmm13
+	vpxor xmm13,xmm5,xmm6
+	vmovdqu [rbx+spill+688],xmm2
+	vpclmulqdq xmm2,xmm13,xmm13,0x10
+	vpxor xmm10,xmm10,xmm11
+	vpxor xmm8,xmm8,xmm13
+	vpxor xmm9,xmm9,xmm2
+	vmovdqu [rbx+spill+704],xmm2
+	vpclmulqdq xmm2,xmm8,xmm8,0x10
+	vpxor xmm12,xmm9,xmm12
+	vpxor xmm12,xmm12,xmm2
+	vpxor xmm10,xmm10,xmm12
+	vpclmulqdq xmm12,xmm14,xmm14,0x10
+	vpalignr xmm15,xmm10,xmm15,8
+	vpxor xmm1,xmm1,xmm15
+	vmovdqu xmm15,[rbx+spill+112]
+	vpxor xmm1,xmm15,xmm1
+	vpxor xmm15,xmm3,xmm14
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+112],xmm1
+	vpxor xmm1,xmm1,[rbx+spill+96]
+	vmovdqu [rbx+spill+96],xmm10
+	vmovdqu xmm10,[rbx+spill+544]
+	vpxor xmm10,xmm10,xmm12
+	vmovdqu [rbx+spill+544],xmm9
+	vmovdqu xmm9,[rbx+spill+160]
+	vpxor xmm9,xmm9,xmm12
+	vmovdqu [rbx+spill+160],xmm12
+	vpclmulqdq xmm12,xmm4,xmm4,0x10
+	vpxor xmm10,xmm10,xmm15
+	vpxor xmm0,xmm10,xmm0
+	vmovdqu xmm15,[rbx+spill+592]
+	vpxor xmm15,xmm15,xmm12
+	vmovdqu [rbx+spill+592],xmm9
+	vmovdqu xmm9,[rbx+spill]
+	vmovdqu [rbx+spill+720],xmm2
+	vpxor xmm2,xmm9,xmm4
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vmovdqu [rbx+spill+736],xmm8
+	vmovdqu xmm8,[rbx+spill+320]
+	vpxor xmm8,xmm8,xmm12
+	vpxor xmm2,xmm15,xmm2
+	vpxor xmm10,xmm10,xmm2
+	vpxor xmm15,xmm14,xmm4
+	vmovdqu [rbx+spill+320],xmm12
+	vmovdqu xmm12,[rbx+spill+224]
+	vpxor xmm12,xmm12,xmm15
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vmovdqu [rbx+spill+224],xmm8
+	vmovdqu xmm8,[rbx+spill+608]
+	vpxor xmm8,xmm8,xmm15
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vmovdqu [rbx+spill+608],xmm15
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+752],xmm2
+	vmovdqu xmm2,[rbx+spill+624]
+	vpxor xmm2,xmm2,xmm15
+	vpxor xmm2,xmm2,xmm12
+	vpxor xmm2,xmm10,xmm2
+	vmovdqu xmm10,[rdi+256]
+	vpxor xmm5,xmm5,xmm10
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpalignr xmm12,xmm2,[rbx+spill+384],8
+	vpxor xmm0,xmm0,xmm12
+	vpxor xmm1,xmm1,xmm0
+	vmovdqu xmm12,[rbx+spill+448]
+	vpxor xmm12,xmm12,xmm10
+	vmovdqu [rbx+spill+384],xmm0
+	vmovdqu xmm0,[rbx+spill+640]
+	vpxor xmm0,xmm0,xmm12
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vmovdqu [rdi+112],xmm1
+	vmovdqu xmm1,[rbx+spill+256]
+	vpxor xmm1,xmm1,xmm15
+	vpxor xmm1,xmm1,xmm8
+	vpclmulqdq xmm8,xmm12,xmm12,0x10
+	vmovdqu xmm12,[rbx+spill+304]
+	vpxor xmm12,xmm12,xmm10
+	vpxor xmm3,xmm3,xmm12
+	vmovdqu [rbx+spill+256],xmm15
+	vpxor xmm15,xmm8,[rbx+spill+672]
+	vmovdqu [rbx+spill+304],xmm3
+	vpclmulqdq xmm3,xmm10,xmm10,0x10
+	vpxor xmm0,xmm15,xmm0
+	vpxor xmm15,xmm3,[rbx+spill+464]
+	vpxor xmm5,xmm15,xmm5
+	vmovdqu xmm15,[rdi+272]
+	vpxor xmm6,xmm6,xmm15
+	vpclmulqdq xmm6,xmm6,xmm6,0x10
+	vmovdqu [rbx+spill+448],xmm2
+	vpxor xmm2,xmm5,[rbx+spill+512]
+	vpxor xmm0,xmm2,xmm0
+	vpxor xmm2,xmm0,xmm11
+	vmovdqu xmm11,[rbx+spill+16]
+	vpxor xmm11,xmm11,xmm15
+	vmovdqu [rbx+spill+16],xmm1
+	vmovdqu xmm1,[rbx+spill+32]
+	vpxor xmm1,xmm1,xmm11
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vmovdqu [rbx+spill+32],xmm3
+	vpxor xmm3,xmm3,[rbx+spill+480]
+	vpxor xmm3,xmm3,xmm8
+	vmovdqu xmm8,[rbx+spill+336]
+	vpxor xmm8,xmm8,xmm15
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm9,xmm9,xmm8
+	vpxor xmm7,xmm11,xmm7
+	vpxor xmm1,xmm7,xmm1
+	vpxor xmm7,xmm10,xmm15
+	vpxor xmm10,xmm13,xmm7
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vmovdqu xmm13,[rbx+spill+496]
+	vpxor xmm13,xmm13,xmm7
+	vmovdqu [rbx+spill],xmm9
+	vmovdqu xmm9,[rbx+spill+736]
+	vpxor xmm9,xmm9,xmm13
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vmovdqu [rbx+spill+336],xmm8
+	vpxor xmm8,xmm13,[rbx+spill+720]
+	vpxor xmm8,xmm8,xmm9
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm9,xmm7,[rbx+spill+704]
+	vpxor xmm9,xmm9,xmm10
+	vpxor xmm10,xmm9,[rbx+spill+528]
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm8,xmm10,xmm8
+	vpxor xmm10,xmm7,[rbx+spill+544]
+	vpxor xmm10,xmm10,xmm13
+	vmovdqu xmm13,[rbx+spill+576]
+	vmovdqu [rbx+spill+464],xmm14
+	vpxor xmm14,xmm13,xmm14
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpxor xmm13,xmm15,[rbx+spill+688]
+	vpxor xmm6,xmm13,xmm6
+	vpxor xmm13,xmm6,[rbx+spill+656]
+	vmovdqu [rbx+spill+480],xmm12
+	vpxor xmm12,xmm12,[rbx+spill+368]
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm1,xmm13,xmm1
+	vpxor xmm0,xmm0,xmm1
+	vpxor xmm0,xmm0,xmm8
+	vmovdqu xmm8,[rbx+spill+560]
+	vpxor xmm13,xmm8,xmm4
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vmovdqu [rbx+spill+496],xmm4
+	vpalignr xmm4,xmm0,[rbx+spill+96],8
+	vpxor xmm2,xmm2,xmm4
+	vmovdqu xmm4,[rbx+spill+80]
+	vpxor xmm2,xmm4,xmm2
+	vpxor xmm4,xmm2,[rbx+spill+288]
+	vpxor xmm1,xmm3,xmm1
+	vmovdqu [rbx+spill+80],xmm2
+	vpxor xmm2,xmm15,[rbx+spill+176]
+	vpxor xmm2,xmm2,xmm11
+	vpxor xmm3,xmm3,xmm2
+	vpxor xmm3,xmm3,xmm10
+	vpalignr xmm0,xmm3,xmm0,8
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu xmm1,[rbx+spill+144]
+	vpxor xmm0,xmm1,xmm0
+	vpxor xmm10,xmm0,[rbx+spill+64]
+	vpxor xmm0,xmm0,xmm1
+	vmovdqu [rdi+224],xmm0
+	vpxor xmm0,xmm5,xmm2
+	vpxor xmm2,xmm5,xmm6
+	vpxor xmm2,xmm2,xmm9
+	vpalignr xmm3,xmm2,xmm3,8
+	vpxor xmm0,xmm0,xmm3
+	vpxor xmm3,xmm0,[rbx+spill+240]
+	vmovdqu [rdi+240],xmm0
+	vmovdqu xmm0,[rbx+spill+32]
+	vpxor xmm5,xmm0,xmm6
+	vpxor xmm0,xmm0,xmm15
+	vpxor xmm0,xmm0,xmm7
+	vpalignr xmm2,xmm0,xmm2,8
+	vpxor xmm2,xmm5,xmm2
+	vpxor xmm5,xmm2,[rbx+spill+48]
+	vmovdqu [rdi+256],xmm2
+	vmovdqu xmm2,[r15+zero]
+	vpalignr xmm0,xmm2,xmm0,8
+	vpxor xmm0,xmm15,xmm0
+	vpxor xmm6,xmm0,[rbx+spill+112]
+	vmovdqu [rdi+272],xmm0
+	vmovdqu xmm0,[rbx+spill+336]
+	vmovdqu xmm7,[rbx+spill+272]
+	vpxor xmm9,xmm0,xmm7
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vmovdqu xmm11,[rbx+spill+592]
+	vpxor xmm11,xmm11,xmm14
+	vpxor xmm14,xmm11,[rbx+spill+752]
+	vmovdqu xmm15,[rbx+spill+576]
+	vpxor xmm15,xmm15,[rbx+spill+368]
+	vmovdqu [rbx+spill+32],xmm3
+	vmovdqu xmm3,[rbx+spill+480]
+	vmovdqu [rbx+spill+48],xmm6
+	vpclmulqdq xmm6,xmm3,xmm3,0x10
+	vmovdqu [rbx+spill+64],xmm5
+	vmovdqu xmm5,[rbx+spill+224]
+	vpxor xmm5,xmm5,xmm13
+	vpxor xmm11,xmm11,xmm5
+	vpxor xmm11,xmm11,[rbx+spill+16]
+	vpxor xmm3,xmm3,xmm0
+	vpxor xmm13,xmm3,[rbx+spill+352]
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vmovdqu [rbx+spill+16],xmm10
+	vpalignr xmm10,xmm11,[rbx+spill+448],8
+	vpxor xmm10,xmm14,xmm10
+	vmovdqu xmm14,[rbx+spill+160]
+	vpxor xmm5,xmm14,xmm5
+	vpxor xmm7,xmm8,xmm7
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vmovdqu xmm8,[rbx+spill+192]
+	vpxor xmm8,xmm8,xmm3
+	vpxor xmm8,xmm8,xmm13
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vmovdqu xmm13,[rbx+spill+208]
+	vpxor xmm13,xmm13,xmm0
+	vpxor xmm9,xmm13,xmm9
+	vpxor xmm13,xmm6,xmm0
+	vmovdqu [rbx+spill+96],xmm7
+	vmovdqu xmm7,[rbx+spill+304]
+	vmovdqu [rbx+spill+112],xmm5
+	vpclmulqdq xmm5,xmm7,xmm7,0x10
+	vpxor xmm3,xmm13,xmm3
+	vpalignr xmm13,xmm3,xmm2,8
+	vpxor xmm13,xmm6,xmm13
+	vmovdqu [rbx+spill+176],xmm11
+	vmovdqu xmm11,[rbx+spill]
+	vpclmulqdq xmm14,xmm11,xmm11,0x10
+	vpxor xmm10,xmm10,xmm13
+	vpxor xmm13,xmm10,[rbx+spill+400]
+	vpxor xmm1,xmm1,xmm10
+	vpxor xmm10,xmm7,xmm11
+	vmovdqu [rbx+spill+144],xmm1
+	vpclmulqdq xmm1,xmm10,xmm10,0x10
+	vmovdqu [rbx+spill+192],xmm10
+	vmovdqu xmm10,[rbx+spill+416]
+	vpxor xmm6,xmm10,xmm6
+	vpxor xmm6,xmm6,xmm12
+	vpxor xmm0,xmm6,xmm0
+	vpxor xmm6,xmm6,xmm9
+	vpxor xmm6,xmm6,xmm8
+	vpalignr xmm3,xmm6,xmm3,8
+	vpxor xmm0,xmm0,xmm3
+	vmovdqu xmm3,[rbx+spill+432]
+	vpalignr xmm3,xmm3,xmm6,8
+	vpxor xmm6,xmm10,xmm9
+	vpxor xmm3,xmm6,xmm3
+	vpclmulqdq xmm6,xmm15,xmm15,0x10
+	vpxor xmm8,xmm5,xmm14
+	vpxor xmm8,xmm8,xmm1
+	vpalignr xmm9,xmm8,xmm2,8
+	vpxor xmm10,xmm7,xmm15
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm9,xmm5,xmm9
+	vpxor xmm9,xmm13,xmm9
+	vpxor xmm4,xmm4,xmm9
+	vmovdqu xmm9,[rbx+spill+464]
+	vpxor xmm7,xmm7,xmm9
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vmovdqu [rdi+128],xmm4
+	vmovdqu xmm4,[rbx+spill+160]
+	vmovdqu xmm12,[rbx+spill+320]
+	vpxor xmm13,xmm4,xmm12
+	vpxor xmm13,xmm13,[rbx+spill+256]
+	vmovdqu [rbx+spill+208],xmm3
+	vpalignr xmm3,xmm13,[rbx+spill+176],8
+	vmovdqu xmm2,[rbx+spill+112]
+	vpxor xmm2,xmm2,xmm3
+	vpxor xmm0,xmm2,xmm0
+	vpxor xmm2,xmm0,[rbx+spill+128]
+	vpxor xmm3,xmm15,xmm9
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vpxor xmm5,xmm5,xmm6
+	vpxor xmm6,xmm6,xmm4
+	vpxor xmm9,xmm5,xmm10
+	vmovdqu xmm10,[rbx+spill+96]
+	vmovdqu [rbx+spill+112],xmm0
+	vpclmulqdq xmm0,xmm10,xmm10,0x10
+	vpxor xmm5,xmm5,xmm4
+	vpxor xmm5,xmm5,xmm7
+	vpxor xmm3,xmm6,xmm3
+	vpxor xmm6,xmm11,xmm10
+	vpclmulqdq xmm6,xmm6,xmm6,0x10
+	vpxor xmm7,xmm15,xmm10
+	vpxor xmm15,xmm9,xmm14
+	vpxor xmm14,xmm14,xmm0
+	vpxor xmm10,xmm10,[rbx+spill+496]
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm0,xmm0,xmm12
+	vpxor xmm6,xmm14,xmm6
+	vpxor xmm9,xmm9,xmm6
+	vpxor xmm11,xmm11,[rbx+spill+496]
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm6,xmm5,xmm6
+	vpxor xmm14,xmm14,xmm12
+	vpxor xmm0,xmm0,xmm10
+	vpclmulqdq xmm10,xmm7,xmm7,0x10
+	vpxor xmm4,xmm4,xmm0
+	vpxor xmm0,xmm3,xmm0
+	vpxor xmm11,xmm14,xmm11
+	vmovdqu xmm14,[rbx+spill+192]
+	vpxor xmm12,xmm14,xmm7
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm5,xmm5,xmm11
+	vpxor xmm3,xmm3,xmm11
+	vpxor xmm1,xmm1,xmm10
+	vmovdqu xmm11,[rbx+spill+608]
+	vpxor xmm7,xmm7,xmm11
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm10,xmm10,[rbx+spill+256]
+	vmovdqu [rbx+spill],xmm4
+	vpxor xmm4,xmm1,[rbx+spill+256]
+	vpxor xmm1,xmm1,xmm12
+	vpxor xmm11,xmm14,xmm11
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm1,xmm9,xmm1
+	vpalignr xmm8,xmm1,xmm8,8
+	vpxor xmm8,xmm15,xmm8
+	vpxor xmm2,xmm2,xmm8
+	vmovdqu xmm8,[rbx+spill+16]
+	vpxor xmm2,xmm8,xmm2
+	vmovdqu [rdi+144],xmm2
+	vpxor xmm2,xmm10,xmm7
+	vpxor xmm0,xmm0,xmm2
+	vpxor xmm2,xmm4,xmm11
+	vpxor xmm2,xmm5,xmm2
+	vpalignr xmm1,xmm2,xmm1,8
+	vpxor xmm1,xmm6,xmm1
+	vpalignr xmm2,xmm0,xmm2,8
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu xmm3,[rbx+spill+144]
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu xmm3,[rbx+spill+64]
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu [rdi+176],xmm2
+	vpalignr xmm0,xmm13,xmm0,8
+	vmovdqu xmm2,[rbx+spill]
+	vpxor xmm0,xmm2,xmm0
+	vmovdqu xmm2,[rbx+spill+112]
+	vpxor xmm0,xmm2,xmm0
+	vmovdqu xmm2,[rbx+spill+48]
+	vpxor xmm0,xmm2,xmm0
+	vmovdqu [rdi+192],xmm0
+	vmovdqu xmm0,[r15+zero]
+	vpalignr xmm0,xmm0,xmm13,8
+	vmovdqu xmm2,[rbx+spill+320]
+	vpxor xmm0,xmm2,xmm0
+	vpxor xmm2,xmm0,[rbx+spill+208]
+	vpxor xmm3,xmm2,[rbx+spill+384]
+	vpxor xmm1,xmm3,xmm1
+	vmovdqu xmm3,[rbx+spill+32]
+	vpxor xmm1,xmm3,xmm1
+	vmovdqu [rdi+160],xmm1
+	vpxor xmm0,xmm2,xmm0
+	vmovdqu xmm1,[rbx+spill+80]
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rdi+208],xmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_18)
+END(leaf_18)
 
 /* In each 128-bit lane, multiply two polynomials of 16 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[256].
+ * Writes rdi=data[256].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_16)
+ROUTINE(leaf_16)
+	.set spill, 0 /* 672 bytes */
 	/* A karatsuba leaf of 16 words. */
-	vmovdqu (%rdi),%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
-	vmovdqu 16(%rdi),%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
-	vpxor %xmm3,%xmm1,%xmm4
-	vpxor %xmm2,%xmm0,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vmovdqu (%rbp),%xmm7 /* zero */
-	vpalignr $8,%xmm7,%xmm4,%xmm8
-	vpxor %xmm8,%xmm1,%xmm8
-	vmovdqu 32(%rdi),%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
-	vmovdqu %xmm8,(%rdi)
-	vpxor %xmm1,%xmm10,%xmm11
-	vpxor %xmm9,%xmm0,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm12,%xmm11,%xmm11
-	vpxor %xmm3,%xmm11,%xmm12
-	vmovdqu 48(%rdi),%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
-	vpxor %xmm3,%xmm14,%xmm15
-	vmovdqu %xmm8,(%rbx)
-	vpxor %xmm13,%xmm2,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm8,%xmm15,%xmm8
-	vpxor %xmm8,%xmm11,%xmm15
-	vpxor %xmm13,%xmm9,%xmm7
-	vmovdqu %xmm13,16(%rbx)
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm13
-	vmovdqu %xmm9,32(%rbx)
-	vpxor %xmm6,%xmm13,%xmm9
-	vmovdqu %xmm7,48(%rbx)
-	vpxor %xmm7,%xmm5,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm7,%xmm9,%xmm7
-	vpxor %xmm7,%xmm15,%xmm9
-	vpalignr $8,%xmm4,%xmm9,%xmm4
-	vmovdqu 64(%rdi),%xmm15
-	vmovdqu %xmm7,64(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm7
-	vpxor %xmm4,%xmm12,%xmm4
-	vmovdqu %xmm4,16(%rdi)
-	vpxor %xmm7,%xmm10,%xmm10
-	vpxor %xmm15,%xmm0,%xmm12
-	vmovdqu %xmm4,80(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm4
-	vpxor %xmm1,%xmm10,%xmm1
-	vpxor %xmm4,%xmm1,%xmm1
-	vmovdqu %xmm0,96(%rbx)
-	vpxor %xmm8,%xmm1,%xmm0
-	vmovdqu %xmm8,112(%rbx)
-	vmovdqu 80(%rdi),%xmm8
-	vmovdqu %xmm4,128(%rbx)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm4
-	vpxor %xmm4,%xmm14,%xmm14
-	vpxor %xmm3,%xmm14,%xmm3
-	vmovdqu %xmm2,144(%rbx)
-	vpxor %xmm8,%xmm2,%xmm2
-	vmovdqu %xmm2,160(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm2,%xmm3,%xmm3
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu %xmm2,176(%rbx)
-	vpxor %xmm8,%xmm15,%xmm2
-	vmovdqu %xmm14,192(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm14
-	vpxor %xmm2,%xmm5,%xmm5
-	vpxor %xmm14,%xmm13,%xmm13
-	vpxor %xmm6,%xmm13,%xmm6
-	vmovdqu %xmm13,208(%rbx)
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm13
-	vpxor %xmm13,%xmm6,%xmm6
-	vpxor %xmm6,%xmm1,%xmm1
-	vpalignr $8,%xmm9,%xmm1,%xmm6
-	vmovdqu 96(%rdi),%xmm9
-	vmovdqu %xmm1,224(%rbx)
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
-	vpxor %xmm6,%xmm0,%xmm0
-	vmovdqu %xmm0,32(%rdi)
-	vpxor %xmm7,%xmm1,%xmm6
-	vpxor %xmm9,%xmm15,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm10,%xmm1,%xmm10
-	vpxor %xmm7,%xmm6,%xmm6
-	vpxor %xmm11,%xmm6,%xmm7
-	vmovdqu 32(%rbx),%xmm11
-	vmovdqu %xmm0,240(%rbx)
-	vpxor %xmm9,%xmm11,%xmm0
-	vpxor %xmm0,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vmovdqu %xmm15,256(%rbx)
-	vpxor 128(%rbx),%xmm0,%xmm15
-	vpxor %xmm12,%xmm15,%xmm12
-	vpxor %xmm12,%xmm7,%xmm7
-	vmovdqu 112(%rdi),%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm15
-	vpxor %xmm3,%xmm7,%xmm3
-	vpxor %xmm0,%xmm10,%xmm0
-	vpxor %xmm4,%xmm15,%xmm4
-	vpxor %xmm12,%xmm8,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vmovdqu %xmm8,128(%rbx)
-	vpxor 192(%rbx),%xmm15,%xmm8
-	vpxor %xmm10,%xmm4,%xmm4
-	vpxor 112(%rbx),%xmm4,%xmm10
-	vmovdqu 16(%rbx),%xmm11
-	vpxor %xmm12,%xmm11,%xmm11
-	vmovdqu %xmm3,112(%rbx)
-	vmovdqu 160(%rbx),%xmm3
-	vpxor %xmm11,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vmovdqu %xmm14,160(%rbx)
-	vpxor 176(%rbx),%xmm11,%xmm14
-	vpxor %xmm3,%xmm14,%xmm3
-	vpxor %xmm3,%xmm10,%xmm3
-	vpxor %xmm12,%xmm9,%xmm10
-	vpxor %xmm10,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm7,%xmm7
-	vpxor %xmm3,%xmm0,%xmm3
-	vpxor %xmm11,%xmm8,%xmm8
-	vmovdqu 48(%rbx),%xmm11
-	vpxor %xmm10,%xmm11,%xmm11
-	vpxor %xmm11,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpxor %xmm8,%xmm0,%xmm0
-	vpxor %xmm8,%xmm6,%xmm8
-	vpxor %xmm4,%xmm6,%xmm6
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm4,%xmm1,%xmm4
-	vpxor %xmm15,%xmm1,%xmm1
-	vpxor %xmm13,%xmm11,%xmm13
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm5,%xmm13,%xmm5
-	vpxor 160(%rbx),%xmm10,%xmm13
-	vpxor %xmm2,%xmm13,%xmm2
-	vmovdqu 128(%rdi),%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
-	vmovdqu %xmm12,48(%rbx)
-	vpxor 64(%rbx),%xmm2,%xmm12
-	vpxor %xmm5,%xmm12,%xmm5
-	vpxor %xmm5,%xmm7,%xmm5
-	vmovdqu 144(%rdi),%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm12
-	vmovdqu %xmm9,64(%rbx)
-	vpalignr $8,224(%rbx),%xmm5,%xmm9
-	vmovdqu %xmm14,160(%rbx)
-	vmovdqu 112(%rbx),%xmm14
-	vpxor %xmm9,%xmm14,%xmm9
-	vpxor %xmm2,%xmm6,%xmm2
-	vpxor %xmm7,%xmm13,%xmm6
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm14
-	vmovdqu %xmm6,112(%rbx)
-	vpxor 208(%rbx),%xmm10,%xmm6
-	vpxor %xmm11,%xmm6,%xmm6
-	vpxor %xmm6,%xmm0,%xmm0
-	vpalignr $8,%xmm5,%xmm0,%xmm5
-	vpxor %xmm5,%xmm3,%xmm3
-	vpalignr $8,%xmm0,%xmm2,%xmm0
-	vpxor %xmm0,%xmm8,%xmm0
-	vpxor %xmm10,%xmm1,%xmm1
-	vpalignr $8,%xmm2,%xmm1,%xmm2
-	vpxor %xmm2,%xmm4,%xmm2
-	vmovdqu (%rbp),%xmm4 /* zero */
-	vpalignr $8,%xmm1,%xmm4,%xmm1
-	vpxor %xmm1,%xmm15,%xmm1
-	vmovdqu %xmm9,48(%rdi)
-	vmovdqu 96(%rbx),%xmm5
-	vpxor %xmm13,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vmovdqu 144(%rbx),%xmm8
-	vpxor %xmm7,%xmm8,%xmm8
-	vmovdqu 160(%rbx),%xmm10
-	vpxor %xmm12,%xmm10,%xmm11
-	vpxor %xmm14,%xmm11,%xmm11
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm15
-	vmovdqu %xmm9,96(%rbx)
-	vpalignr $8,%xmm4,%xmm11,%xmm9
-	vpxor %xmm9,%xmm10,%xmm9
-	vpxor %xmm9,%xmm3,%xmm3
-	vpxor %xmm8,%xmm5,%xmm9
-	vmovdqu %xmm1,144(%rbx)
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
-	vmovdqu %xmm3,176(%rbx)
-	vpxor (%rbx),%xmm3,%xmm3
-	vmovdqu %xmm2,(%rbx)
-	vpxor %xmm15,%xmm6,%xmm2
-	vpxor %xmm1,%xmm2,%xmm2
-	vmovdqu %xmm9,192(%rbx)
-	vmovdqu 160(%rdi),%xmm9
-	vmovdqu %xmm1,208(%rbx)
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
-	vpalignr $8,%xmm4,%xmm2,%xmm4
-	vpxor %xmm4,%xmm6,%xmm4
-	vpxor %xmm4,%xmm3,%xmm3
-	vpxor %xmm9,%xmm13,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vmovdqu %xmm3,64(%rdi)
-	vmovdqu 32(%rbx),%xmm3
-	vpxor %xmm9,%xmm3,%xmm3
-	vpxor %xmm10,%xmm1,%xmm10
-	vmovdqu %xmm1,32(%rbx)
-	vmovdqu 176(%rdi),%xmm1
-	vmovdqu %xmm13,224(%rbx)
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm13
-	vpxor %xmm4,%xmm10,%xmm4
-	vpxor %xmm12,%xmm4,%xmm10
-	vmovdqu %xmm2,272(%rbx)
-	vmovdqu 16(%rbx),%xmm2
-	vpxor %xmm1,%xmm2,%xmm2
-	vmovdqu %xmm7,16(%rbx)
-	vpxor %xmm1,%xmm7,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vmovdqu %xmm12,288(%rbx)
-	vpxor %xmm12,%xmm13,%xmm12
-	vpxor %xmm7,%xmm12,%xmm7
-	vpxor %xmm7,%xmm4,%xmm12
-	vmovdqu %xmm1,304(%rbx)
-	vpxor %xmm1,%xmm9,%xmm1
-	vmovdqu %xmm4,320(%rbx)
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm4
-	vmovdqu %xmm9,336(%rbx)
-	vpxor %xmm14,%xmm4,%xmm9
-	vmovdqu %xmm14,352(%rbx)
-	vmovdqu 112(%rbx),%xmm14
-	vmovdqu %xmm1,368(%rbx)
-	vpxor %xmm1,%xmm14,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpxor %xmm1,%xmm9,%xmm1
-	vpxor %xmm1,%xmm12,%xmm9
-	vpalignr $8,%xmm11,%xmm9,%xmm11
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm12
-	vpxor %xmm11,%xmm10,%xmm10
-	vpxor %xmm10,%xmm0,%xmm0
-	vpxor 80(%rbx),%xmm0,%xmm10
-	vpxor %xmm3,%xmm5,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vmovdqu %xmm0,80(%rbx)
-	vpxor %xmm6,%xmm12,%xmm0
-	vpxor %xmm11,%xmm0,%xmm0
-	vpxor %xmm15,%xmm0,%xmm11
-	vmovdqu %xmm1,384(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm1
-	vmovdqu %xmm15,400(%rbx)
-	vpxor %xmm15,%xmm1,%xmm15
-	vmovdqu %xmm1,416(%rbx)
-	vpxor %xmm2,%xmm8,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpxor %xmm1,%xmm15,%xmm1
-	vpxor %xmm1,%xmm0,%xmm15
-	vmovdqu %xmm0,432(%rbx)
-	vpxor %xmm2,%xmm3,%xmm0
-	vmovdqu %xmm2,448(%rbx)
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm2
-	vmovdqu %xmm3,464(%rbx)
-	vpxor 208(%rbx),%xmm2,%xmm3
-	vmovdqu %xmm2,480(%rbx)
-	vmovdqu 192(%rbx),%xmm2
-	vmovdqu %xmm0,496(%rbx)
-	vpxor %xmm0,%xmm2,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm0,%xmm3,%xmm0
-	vpxor %xmm0,%xmm15,%xmm3
-	vpalignr $8,272(%rbx),%xmm3,%xmm15
-	vmovdqu %xmm0,272(%rbx)
-	vmovdqu 192(%rdi),%xmm0
-	vmovdqu %xmm3,512(%rbx)
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm3
-	vpxor %xmm15,%xmm11,%xmm11
-	vpxor %xmm11,%xmm10,%xmm10
-	vmovdqu %xmm10,80(%rdi)
-	vmovdqu 224(%rbx),%xmm10
-	vpxor %xmm0,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm11
-	vmovdqu 256(%rbx),%xmm15
-	vpxor %xmm0,%xmm15,%xmm15
-	vpxor %xmm15,%xmm5,%xmm5
-	vmovdqu %xmm10,224(%rbx)
-	vmovdqu 32(%rbx),%xmm10
-	vpxor %xmm3,%xmm10,%xmm10
-	vmovdqu %xmm3,32(%rbx)
-	vmovdqu 208(%rdi),%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm2
-	vmovdqu %xmm10,256(%rbx)
-	vpxor 160(%rbx),%xmm10,%xmm10
-	vpxor %xmm11,%xmm10,%xmm10
-	vmovdqu %xmm7,160(%rbx)
-	vpxor %xmm7,%xmm10,%xmm7
-	vmovdqu %xmm11,528(%rbx)
-	vmovdqu 16(%rbx),%xmm11
-	vpxor %xmm3,%xmm11,%xmm11
-	vmovdqu %xmm11,16(%rbx)
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vmovdqu %xmm1,544(%rbx)
-	vmovdqu 128(%rbx),%xmm1
-	vpxor %xmm3,%xmm1,%xmm1
-	vpxor %xmm1,%xmm8,%xmm8
-	vpxor %xmm2,%xmm13,%xmm13
-	vmovdqu %xmm2,128(%rbx)
-	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm3,560(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
-	vmovdqu %xmm13,576(%rbx)
-	vpxor 288(%rbx),%xmm13,%xmm13
-	vpxor %xmm11,%xmm13,%xmm13
-	vpxor %xmm13,%xmm10,%xmm10
-	vpxor %xmm2,%xmm14,%xmm14
-	vmovdqu %xmm14,112(%rbx)
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm3,%xmm4,%xmm4
-	vmovdqu %xmm4,288(%rbx)
-	vpxor 352(%rbx),%xmm4,%xmm4
-	vpxor %xmm14,%xmm4,%xmm4
-	vmovdqu %xmm3,352(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm3
-	vpxor %xmm4,%xmm10,%xmm4
-	vpalignr $8,%xmm9,%xmm4,%xmm9
-	vpxor %xmm9,%xmm7,%xmm7
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm9
-	vmovdqu (%rbx),%xmm10
-	vpxor %xmm7,%xmm10,%xmm7
-	vpxor 240(%rbx),%xmm7,%xmm10
-	vpxor %xmm3,%xmm12,%xmm12
-	vmovdqu %xmm3,(%rbx)
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm3
-	vpxor %xmm6,%xmm12,%xmm6
-	vpxor %xmm9,%xmm6,%xmm6
-	vmovdqu %xmm12,240(%rbx)
-	vpxor 544(%rbx),%xmm6,%xmm12
-	vmovdqu %xmm7,592(%rbx)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm7
-	vmovdqu %xmm4,608(%rbx)
-	vmovdqu 416(%rbx),%xmm4
-	vpxor %xmm3,%xmm4,%xmm4
-	vmovdqu %xmm4,416(%rbx)
-	vpxor 400(%rbx),%xmm4,%xmm4
-	vpxor %xmm7,%xmm4,%xmm4
-	vmovdqu %xmm3,400(%rbx)
-	vpxor %xmm1,%xmm15,%xmm3
-	vmovdqu %xmm14,624(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm14
-	vpxor %xmm4,%xmm6,%xmm6
-	vmovdqu %xmm4,640(%rbx)
-	vmovdqu 192(%rbx),%xmm4
-	vpxor %xmm3,%xmm4,%xmm4
-	vmovdqu %xmm3,192(%rbx)
-	vmovdqu 480(%rbx),%xmm3
-	vpxor %xmm14,%xmm3,%xmm3
-	vmovdqu %xmm14,480(%rbx)
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm14
-	vmovdqu %xmm3,656(%rbx)
-	vpxor 208(%rbx),%xmm3,%xmm3
-	vpxor %xmm14,%xmm3,%xmm3
-	vpxor %xmm3,%xmm6,%xmm3
-	vmovdqu 224(%rdi),%xmm6
-	vmovdqu %xmm14,208(%rbx)
-	vmovdqu 64(%rbx),%xmm14
-	vpxor %xmm6,%xmm14,%xmm14
-	vpxor %xmm14,%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vmovdqu %xmm3,64(%rbx)
-	vpalignr $8,512(%rbx),%xmm3,%xmm3
-	vpxor %xmm3,%xmm12,%xmm3
-	vpxor %xmm3,%xmm10,%xmm3
-	vmovdqu 464(%rbx),%xmm10
-	vpxor %xmm14,%xmm10,%xmm10
-	vpxor %xmm10,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vmovdqu %xmm3,96(%rdi)
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm3
-	vpxor %xmm9,%xmm3,%xmm9
-	vpxor %xmm5,%xmm9,%xmm5
-	vpxor %xmm6,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vmovdqu 336(%rbx),%xmm9
-	vpxor %xmm6,%xmm9,%xmm9
-	vmovdqu 224(%rbx),%xmm10
-	vpxor %xmm9,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
-	vpxor 528(%rbx),%xmm9,%xmm12
-	vpxor %xmm10,%xmm12,%xmm10
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm12
-	vmovdqu %xmm3,224(%rbx)
-	vpxor 32(%rbx),%xmm12,%xmm3
-	vpxor %xmm0,%xmm3,%xmm0
-	vpxor 320(%rbx),%xmm0,%xmm3
-	vmovdqu %xmm5,32(%rbx)
-	vmovdqu 240(%rdi),%xmm5
-	vmovdqu %xmm15,320(%rbx)
-	vmovdqu 48(%rbx),%xmm15
-	vpxor %xmm5,%xmm15,%xmm15
-	vpxor %xmm15,%xmm1,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpxor %xmm10,%xmm3,%xmm3
-	vpxor %xmm13,%xmm3,%xmm10
-	vpxor 256(%rbx),%xmm12,%xmm13
-	vmovdqu %xmm1,48(%rbx)
-	vmovdqu 448(%rbx),%xmm1
-	vpxor %xmm15,%xmm1,%xmm1
-	vpxor %xmm1,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm13,%xmm9
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpxor %xmm7,%xmm1,%xmm7
-	vpxor %xmm8,%xmm7,%xmm7
-	vmovdqu 560(%rbx),%xmm8
-	vpxor %xmm5,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vmovdqu 304(%rbx),%xmm13
-	vpxor %xmm5,%xmm13,%xmm13
-	vmovdqu %xmm1,256(%rbx)
-	vmovdqu 16(%rbx),%xmm1
-	vpxor %xmm13,%xmm1,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm13
-	vpxor %xmm11,%xmm13,%xmm11
-	vpxor %xmm1,%xmm11,%xmm1
-	vpxor %xmm5,%xmm6,%xmm6
-	vpxor %xmm6,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vmovdqu 368(%rbx),%xmm11
-	vpxor %xmm6,%xmm11,%xmm11
-	vmovdqu %xmm7,16(%rbx)
-	vmovdqu 112(%rbx),%xmm7
-	vpxor %xmm11,%xmm7,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vmovdqu %xmm12,112(%rbx)
-	vpxor 624(%rbx),%xmm11,%xmm12
-	vpxor %xmm7,%xmm12,%xmm7
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
-	vpxor 352(%rbx),%xmm6,%xmm12
-	vpxor %xmm2,%xmm12,%xmm2
-	vpxor 384(%rbx),%xmm2,%xmm12
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpxor %xmm7,%xmm12,%xmm7
-	vpxor 288(%rbx),%xmm6,%xmm12
-	vpxor %xmm11,%xmm12,%xmm11
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm12
-	vmovdqu %xmm12,288(%rbx)
-	vpxor 128(%rbx),%xmm5,%xmm12
-	vpxor %xmm8,%xmm12,%xmm8
-	vpxor 160(%rbx),%xmm8,%xmm12
-	vpxor %xmm15,%xmm14,%xmm14
-	vmovdqu %xmm15,128(%rbx)
-	vmovdqu 192(%rbx),%xmm15
-	vpxor %xmm14,%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm1,%xmm12,%xmm1
-	vpxor %xmm1,%xmm3,%xmm3
-	vpxor %xmm7,%xmm3,%xmm3
-	vmovdqu 496(%rbx),%xmm7
-	vpxor %xmm14,%xmm7,%xmm7
-	vpxor %xmm7,%xmm4,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpalignr $8,608(%rbx),%xmm3,%xmm12
-	vpxor %xmm12,%xmm10,%xmm10
-	vmovdqu 144(%rbx),%xmm12
-	vpxor %xmm10,%xmm12,%xmm10
-	vpxor 96(%rbx),%xmm10,%xmm12
-	vpxor %xmm1,%xmm9,%xmm1
-	vmovdqu %xmm12,96(%rbx)
-	vpxor 576(%rbx),%xmm5,%xmm12
-	vpxor %xmm13,%xmm12,%xmm12
-	vpxor %xmm12,%xmm9,%xmm9
-	vpxor %xmm11,%xmm9,%xmm9
-	vpalignr $8,%xmm3,%xmm9,%xmm3
-	vpxor %xmm3,%xmm1,%xmm1
-	vpxor 176(%rbx),%xmm1,%xmm3
-	vmovdqu %xmm1,192(%rdi)
-	vpxor %xmm12,%xmm0,%xmm1
-	vpxor %xmm8,%xmm0,%xmm0
-	vpxor %xmm2,%xmm0,%xmm0
-	vpalignr $8,%xmm9,%xmm0,%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vpxor 80(%rbx),%xmm1,%xmm2
-	vmovdqu %xmm1,208(%rdi)
-	vmovdqu 112(%rbx),%xmm1
-	vpxor %xmm8,%xmm1,%xmm8
-	vpxor %xmm5,%xmm1,%xmm1
-	vpxor %xmm6,%xmm1,%xmm1
-	vpalignr $8,%xmm0,%xmm1,%xmm0
-	vpxor %xmm0,%xmm8,%xmm0
-	vpxor 592(%rbx),%xmm0,%xmm6
-	vmovdqu %xmm0,224(%rdi)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm1,%xmm5,%xmm1
-	vpxor %xmm10,%xmm1,%xmm5
-	vmovdqu %xmm1,240(%rdi)
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm1
-	vmovdqu 288(%rbx),%xmm7
-	vpxor (%rbx),%xmm7,%xmm8
-	vpxor 320(%rbx),%xmm8,%xmm8
-	vpxor 432(%rbx),%xmm8,%xmm9
-	vpxor 32(%rbx),%xmm9,%xmm9
-	vpxor 640(%rbx),%xmm9,%xmm10
-	vpxor 240(%rbx),%xmm7,%xmm11
-	vpxor 224(%rbx),%xmm11,%xmm11
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm12
-	vpxor 208(%rbx),%xmm1,%xmm13
-	vpxor %xmm4,%xmm13,%xmm4
-	vpxor 480(%rbx),%xmm12,%xmm13
-	vmovdqu 128(%rbx),%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm13,%xmm13
-	vpxor 272(%rbx),%xmm13,%xmm15
-	vpxor %xmm4,%xmm15,%xmm4
-	vpxor 656(%rbx),%xmm12,%xmm15
-	vpxor %xmm1,%xmm15,%xmm1
-	vpxor 400(%rbx),%xmm14,%xmm15
-	vpxor 48(%rbx),%xmm15,%xmm15
-	vmovdqu %xmm5,(%rbx)
-	vpxor 544(%rbx),%xmm15,%xmm5
-	vpxor 16(%rbx),%xmm5,%xmm5
-	vpxor %xmm5,%xmm9,%xmm9
-	vpxor %xmm4,%xmm9,%xmm4
-	vpalignr $8,64(%rbx),%xmm4,%xmm9
-	vpxor %xmm9,%xmm10,%xmm9
-	vmovdqu 96(%rbx),%xmm10
-	vpxor %xmm9,%xmm10,%xmm9
-	vmovdqu %xmm9,112(%rdi)
-	vpxor %xmm5,%xmm11,%xmm5
-	vpxor 416(%rbx),%xmm14,%xmm9
-	vpxor 256(%rbx),%xmm9,%xmm9
-	vpxor %xmm9,%xmm11,%xmm10
-	vpxor %xmm1,%xmm10,%xmm1
-	vpalignr $8,%xmm4,%xmm1,%xmm4
-	vpxor %xmm4,%xmm5,%xmm4
-	vpxor %xmm4,%xmm3,%xmm3
-	vmovdqu %xmm3,128(%rdi)
-	vpxor %xmm9,%xmm8,%xmm3
-	vpxor %xmm15,%xmm8,%xmm4
-	vpxor %xmm13,%xmm4,%xmm4
-	vpalignr $8,%xmm1,%xmm4,%xmm1
-	vpxor %xmm1,%xmm3,%xmm1
-	vpxor %xmm1,%xmm2,%xmm1
-	vmovdqu %xmm1,144(%rdi)
-	vpxor %xmm15,%xmm7,%xmm1
-	vpxor %xmm14,%xmm7,%xmm2
-	vpxor %xmm12,%xmm2,%xmm2
-	vpalignr $8,%xmm4,%xmm2,%xmm3
-	vpxor %xmm3,%xmm1,%xmm1
-	vpxor %xmm1,%xmm6,%xmm1
-	vmovdqu %xmm1,160(%rdi)
-	vpalignr $8,%xmm2,%xmm0,%xmm0
-	vpxor %xmm0,%xmm14,%xmm0
-	vmovdqu (%rbx),%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,176(%rdi)
+	vmovdqu xmm0,[rdi]
+	vpclmulqdq xmm1,xmm0,xmm0,0x10
+	vmovdqu xmm2,[rdi+16]
+	vpclmulqdq xmm3,xmm2,xmm2,0x10
+	vpxor xmm4,xmm1,xmm3
+	vpxor xmm5,xmm0,xmm2
+	vpclmulqdq xmm6,xmm5,xmm5,0x10
+	vpxor xmm4,xmm4,xmm6
+	vmovdqu xmm7,[r15+zero]
+	vpalignr xmm8,xmm4,xmm7,8
+	vpxor xmm8,xmm1,xmm8
+	vmovdqu xmm9,[rdi+32]
+	vpclmulqdq xmm10,xmm9,xmm9,0x10
+	vmovdqu [rdi],xmm8
+	vpxor xmm11,xmm10,xmm1
+	vpxor xmm12,xmm0,xmm9
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm11,xmm11,xmm12
+	vpxor xmm12,xmm11,xmm3
+	vmovdqu xmm13,[rdi+48]
+	vpclmulqdq xmm14,xmm13,xmm13,0x10
+	vpxor xmm15,xmm14,xmm3
+	vmovdqu [rbx+spill],xmm8
+	vpxor xmm8,xmm2,xmm13
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm8,xmm15,xmm8
+	vpxor xmm15,xmm11,xmm8
+	vpxor xmm7,xmm9,xmm13
+	vmovdqu [rbx+spill+16],xmm13
+	vpclmulqdq xmm13,xmm7,xmm7,0x10
+	vmovdqu [rbx+spill+32],xmm9
+	vpxor xmm9,xmm13,xmm6
+	vmovdqu [rbx+spill+48],xmm7
+	vpxor xmm7,xmm5,xmm7
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm7,xmm9,xmm7
+	vpxor xmm9,xmm15,xmm7
+	vpalignr xmm4,xmm9,xmm4,8
+	vmovdqu xmm15,[rdi+64]
+	vmovdqu [rbx+spill+64],xmm7
+	vpclmulqdq xmm7,xmm15,xmm15,0x10
+	vpxor xmm4,xmm12,xmm4
+	vmovdqu [rdi+16],xmm4
+	vpxor xmm10,xmm10,xmm7
+	vpxor xmm12,xmm0,xmm15
+	vmovdqu [rbx+spill+80],xmm4
+	vpclmulqdq xmm4,xmm12,xmm12,0x10
+	vpxor xmm1,xmm10,xmm1
+	vpxor xmm1,xmm1,xmm4
+	vmovdqu [rbx+spill+96],xmm0
+	vpxor xmm0,xmm1,xmm8
+	vmovdqu [rbx+spill+112],xmm8
+	vmovdqu xmm8,[rdi+80]
+	vmovdqu [rbx+spill+128],xmm4
+	vpclmulqdq xmm4,xmm8,xmm8,0x10
+	vpxor xmm14,xmm14,xmm4
+	vpxor xmm3,xmm14,xmm3
+	vmovdqu [rbx+spill+144],xmm2
+	vpxor xmm2,xmm2,xmm8
+	vmovdqu [rbx+spill+160],xmm2
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm3,xmm3,xmm2
+	vpxor xmm1,xmm1,xmm3
+	vmovdqu [rbx+spill+176],xmm2
+	vpxor xmm2,xmm15,xmm8
+	vmovdqu [rbx+spill+192],xmm14
+	vpclmulqdq xmm14,xmm2,xmm2,0x10
+	vpxor xmm5,xmm5,xmm2
+	vpxor xmm13,xmm13,xmm14
+	vpxor xmm6,xmm13,xmm6
+	vmovdqu [rbx+spill+208],xmm13
+	vpclmulqdq xmm13,xmm5,xmm5,0x10
+	vpxor xmm6,xmm6,xmm13
+	vpxor xmm1,xmm1,xmm6
+	vpalignr xmm6,xmm1,xmm9,8
+	vmovdqu xmm9,[rdi+96]
+	vmovdqu [rbx+spill+224],xmm1
+	vpclmulqdq xmm1,xmm9,xmm9,0x10
+	vpxor xmm0,xmm0,xmm6
+	vmovdqu [rdi+32],xmm0
+	vpxor xmm6,xmm1,xmm7
+	vpxor xmm7,xmm15,xmm9
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm10,xmm1,xmm10
+	vpxor xmm6,xmm6,xmm7
+	vpxor xmm7,xmm6,xmm11
+	vmovdqu xmm11,[rbx+spill+32]
+	vmovdqu [rbx+spill+240],xmm0
+	vpxor xmm0,xmm11,xmm9
+	vpxor xmm12,xmm12,xmm0
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vmovdqu [rbx+spill+256],xmm15
+	vpxor xmm15,xmm0,[rbx+spill+128]
+	vpxor xmm12,xmm15,xmm12
+	vpxor xmm7,xmm7,xmm12
+	vmovdqu xmm12,[rdi+112]
+	vpclmulqdq xmm15,xmm12,xmm12,0x10
+	vpxor xmm3,xmm7,xmm3
+	vpxor xmm0,xmm10,xmm0
+	vpxor xmm4,xmm15,xmm4
+	vpxor xmm10,xmm8,xmm12
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vmovdqu [rbx+spill+128],xmm8
+	vpxor xmm8,xmm15,[rbx+spill+192]
+	vpxor xmm4,xmm4,xmm10
+	vpxor xmm10,xmm4,[rbx+spill+112]
+	vmovdqu xmm11,[rbx+spill+16]
+	vpxor xmm11,xmm11,xmm12
+	vmovdqu [rbx+spill+112],xmm3
+	vmovdqu xmm3,[rbx+spill+160]
+	vpxor xmm3,xmm3,xmm11
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vmovdqu [rbx+spill+160],xmm14
+	vpxor xmm14,xmm11,[rbx+spill+176]
+	vpxor xmm3,xmm14,xmm3
+	vpxor xmm3,xmm10,xmm3
+	vpxor xmm10,xmm9,xmm12
+	vpxor xmm2,xmm2,xmm10
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm7,xmm7,xmm3
+	vpxor xmm3,xmm0,xmm3
+	vpxor xmm8,xmm8,xmm11
+	vmovdqu xmm11,[rbx+spill+48]
+	vpxor xmm11,xmm11,xmm10
+	vpxor xmm5,xmm5,xmm11
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpxor xmm0,xmm0,xmm8
+	vpxor xmm8,xmm6,xmm8
+	vpxor xmm6,xmm6,xmm4
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm4,xmm1,xmm4
+	vpxor xmm1,xmm1,xmm15
+	vpxor xmm13,xmm11,xmm13
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm5,xmm13,xmm5
+	vpxor xmm13,xmm10,[rbx+spill+160]
+	vpxor xmm2,xmm13,xmm2
+	vmovdqu xmm13,[rdi+128]
+	vpclmulqdq xmm14,xmm13,xmm13,0x10
+	vmovdqu [rbx+spill+48],xmm12
+	vpxor xmm12,xmm2,[rbx+spill+64]
+	vpxor xmm5,xmm12,xmm5
+	vpxor xmm5,xmm7,xmm5
+	vmovdqu xmm7,[rdi+144]
+	vpclmulqdq xmm12,xmm7,xmm7,0x10
+	vmovdqu [rbx+spill+64],xmm9
+	vpalignr xmm9,xmm5,[rbx+spill+224],8
+	vmovdqu [rbx+spill+160],xmm14
+	vmovdqu xmm14,[rbx+spill+112]
+	vpxor xmm9,xmm14,xmm9
+	vpxor xmm2,xmm6,xmm2
+	vpxor xmm6,xmm13,xmm7
+	vpclmulqdq xmm14,xmm6,xmm6,0x10
+	vmovdqu [rbx+spill+112],xmm6
+	vpxor xmm6,xmm10,[rbx+spill+208]
+	vpxor xmm6,xmm6,xmm11
+	vpxor xmm0,xmm0,xmm6
+	vpalignr xmm5,xmm0,xmm5,8
+	vpxor xmm3,xmm3,xmm5
+	vpalignr xmm0,xmm2,xmm0,8
+	vpxor xmm0,xmm8,xmm0
+	vpxor xmm1,xmm1,xmm10
+	vpalignr xmm2,xmm1,xmm2,8
+	vpxor xmm2,xmm4,xmm2
+	vmovdqu xmm4,[r15+zero]
+	vpalignr xmm1,xmm4,xmm1,8
+	vpxor xmm1,xmm15,xmm1
+	vmovdqu [rdi+48],xmm9
+	vmovdqu xmm5,[rbx+spill+96]
+	vpxor xmm5,xmm5,xmm13
+	vpclmulqdq xmm6,xmm5,xmm5,0x10
+	vmovdqu xmm8,[rbx+spill+144]
+	vpxor xmm8,xmm8,xmm7
+	vmovdqu xmm10,[rbx+spill+160]
+	vpxor xmm11,xmm10,xmm12
+	vpxor xmm11,xmm11,xmm14
+	vpclmulqdq xmm15,xmm8,xmm8,0x10
+	vmovdqu [rbx+spill+96],xmm9
+	vpalignr xmm9,xmm11,xmm4,8
+	vpxor xmm9,xmm10,xmm9
+	vpxor xmm3,xmm3,xmm9
+	vpxor xmm9,xmm5,xmm8
+	vmovdqu [rbx+spill+144],xmm1
+	vpclmulqdq xmm1,xmm9,xmm9,0x10
+	vmovdqu [rbx+spill+176],xmm3
+	vpxor xmm3,xmm3,[rbx+spill]
+	vmovdqu [rbx+spill],xmm2
+	vpxor xmm2,xmm6,xmm15
+	vpxor xmm2,xmm2,xmm1
+	vmovdqu [rbx+spill+192],xmm9
+	vmovdqu xmm9,[rdi+160]
+	vmovdqu [rbx+spill+208],xmm1
+	vpclmulqdq xmm1,xmm9,xmm9,0x10
+	vpalignr xmm4,xmm2,xmm4,8
+	vpxor xmm4,xmm6,xmm4
+	vpxor xmm3,xmm3,xmm4
+	vpxor xmm4,xmm13,xmm9
+	vpclmulqdq xmm4,xmm4,xmm4,0x10
+	vmovdqu [rdi+64],xmm3
+	vmovdqu xmm3,[rbx+spill+32]
+	vpxor xmm3,xmm3,xmm9
+	vpxor xmm10,xmm1,xmm10
+	vmovdqu [rbx+spill+32],xmm1
+	vmovdqu xmm1,[rdi+176]
+	vmovdqu [rbx+spill+224],xmm13
+	vpclmulqdq xmm13,xmm1,xmm1,0x10
+	vpxor xmm4,xmm10,xmm4
+	vpxor xmm10,xmm4,xmm12
+	vmovdqu [rbx+spill+272],xmm2
+	vmovdqu xmm2,[rbx+spill+16]
+	vpxor xmm2,xmm2,xmm1
+	vmovdqu [rbx+spill+16],xmm7
+	vpxor xmm7,xmm7,xmm1
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vmovdqu [rbx+spill+288],xmm12
+	vpxor xmm12,xmm13,xmm12
+	vpxor xmm7,xmm12,xmm7
+	vpxor xmm12,xmm4,xmm7
+	vmovdqu [rbx+spill+304],xmm1
+	vpxor xmm1,xmm9,xmm1
+	vmovdqu [rbx+spill+320],xmm4
+	vpclmulqdq xmm4,xmm1,xmm1,0x10
+	vmovdqu [rbx+spill+336],xmm9
+	vpxor xmm9,xmm4,xmm14
+	vmovdqu [rbx+spill+352],xmm14
+	vmovdqu xmm14,[rbx+spill+112]
+	vmovdqu [rbx+spill+368],xmm1
+	vpxor xmm1,xmm14,xmm1
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpxor xmm1,xmm9,xmm1
+	vpxor xmm9,xmm12,xmm1
+	vpalignr xmm11,xmm9,xmm11,8
+	vpclmulqdq xmm12,xmm3,xmm3,0x10
+	vpxor xmm10,xmm10,xmm11
+	vpxor xmm0,xmm0,xmm10
+	vpxor xmm10,xmm0,[rbx+spill+80]
+	vpxor xmm11,xmm5,xmm3
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vmovdqu [rbx+spill+80],xmm0
+	vpxor xmm0,xmm12,xmm6
+	vpxor xmm0,xmm0,xmm11
+	vpxor xmm11,xmm0,xmm15
+	vmovdqu [rbx+spill+384],xmm1
+	vpclmulqdq xmm1,xmm2,xmm2,0x10
+	vmovdqu [rbx+spill+400],xmm15
+	vpxor xmm15,xmm1,xmm15
+	vmovdqu [rbx+spill+416],xmm1
+	vpxor xmm1,xmm8,xmm2
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpxor xmm1,xmm15,xmm1
+	vpxor xmm15,xmm0,xmm1
+	vmovdqu [rbx+spill+432],xmm0
+	vpxor xmm0,xmm3,xmm2
+	vmovdqu [rbx+spill+448],xmm2
+	vpclmulqdq xmm2,xmm0,xmm0,0x10
+	vmovdqu [rbx+spill+464],xmm3
+	vpxor xmm3,xmm2,[rbx+spill+208]
+	vmovdqu [rbx+spill+480],xmm2
+	vmovdqu xmm2,[rbx+spill+192]
+	vmovdqu [rbx+spill+496],xmm0
+	vpxor xmm0,xmm2,xmm0
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vpxor xmm0,xmm3,xmm0
+	vpxor xmm3,xmm15,xmm0
+	vpalignr xmm15,xmm3,[rbx+spill+272],8
+	vmovdqu [rbx+spill+272],xmm0
+	vmovdqu xmm0,[rdi+192]
+	vmovdqu [rbx+spill+512],xmm3
+	vpclmulqdq xmm3,xmm0,xmm0,0x10
+	vpxor xmm11,xmm11,xmm15
+	vpxor xmm10,xmm10,xmm11
+	vmovdqu [rdi+80],xmm10
+	vmovdqu xmm10,[rbx+spill+224]
+	vpxor xmm10,xmm10,xmm0
+	vpclmulqdq xmm11,xmm10,xmm10,0x10
+	vmovdqu xmm15,[rbx+spill+256]
+	vpxor xmm15,xmm15,xmm0
+	vpxor xmm5,xmm5,xmm15
+	vmovdqu [rbx+spill+224],xmm10
+	vmovdqu xmm10,[rbx+spill+32]
+	vpxor xmm10,xmm10,xmm3
+	vmovdqu [rbx+spill+32],xmm3
+	vmovdqu xmm3,[rdi+208]
+	vpclmulqdq xmm2,xmm3,xmm3,0x10
+	vmovdqu [rbx+spill+256],xmm10
+	vpxor xmm10,xmm10,[rbx+spill+160]
+	vpxor xmm10,xmm10,xmm11
+	vmovdqu [rbx+spill+160],xmm7
+	vpxor xmm7,xmm10,xmm7
+	vmovdqu [rbx+spill+528],xmm11
+	vmovdqu xmm11,[rbx+spill+16]
+	vpxor xmm11,xmm11,xmm3
+	vmovdqu [rbx+spill+16],xmm11
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vmovdqu [rbx+spill+544],xmm1
+	vmovdqu xmm1,[rbx+spill+128]
+	vpxor xmm1,xmm1,xmm3
+	vpxor xmm8,xmm8,xmm1
+	vpxor xmm13,xmm13,xmm2
+	vmovdqu [rbx+spill+128],xmm2
+	vpxor xmm2,xmm0,xmm3
+	vmovdqu [rbx+spill+560],xmm3
+	vpclmulqdq xmm3,xmm2,xmm2,0x10
+	vmovdqu [rbx+spill+576],xmm13
+	vpxor xmm13,xmm13,[rbx+spill+288]
+	vpxor xmm13,xmm13,xmm11
+	vpxor xmm10,xmm10,xmm13
+	vpxor xmm14,xmm14,xmm2
+	vmovdqu [rbx+spill+112],xmm14
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpxor xmm4,xmm4,xmm3
+	vmovdqu [rbx+spill+288],xmm4
+	vpxor xmm4,xmm4,[rbx+spill+352]
+	vpxor xmm4,xmm4,xmm14
+	vmovdqu [rbx+spill+352],xmm3
+	vpclmulqdq xmm3,xmm15,xmm15,0x10
+	vpxor xmm4,xmm10,xmm4
+	vpalignr xmm9,xmm4,xmm9,8
+	vpxor xmm7,xmm7,xmm9
+	vpclmulqdq xmm9,xmm5,xmm5,0x10
+	vmovdqu xmm10,[rbx+spill]
+	vpxor xmm7,xmm10,xmm7
+	vpxor xmm10,xmm7,[rbx+spill+240]
+	vpxor xmm12,xmm12,xmm3
+	vmovdqu [rbx+spill],xmm3
+	vpclmulqdq xmm3,xmm1,xmm1,0x10
+	vpxor xmm6,xmm12,xmm6
+	vpxor xmm6,xmm6,xmm9
+	vmovdqu [rbx+spill+240],xmm12
+	vpxor xmm12,xmm6,[rbx+spill+544]
+	vmovdqu [rbx+spill+592],xmm7
+	vpclmulqdq xmm7,xmm8,xmm8,0x10
+	vmovdqu [rbx+spill+608],xmm4
+	vmovdqu xmm4,[rbx+spill+416]
+	vpxor xmm4,xmm4,xmm3
+	vmovdqu [rbx+spill+416],xmm4
+	vpxor xmm4,xmm4,[rbx+spill+400]
+	vpxor xmm4,xmm4,xmm7
+	vmovdqu [rbx+spill+400],xmm3
+	vpxor xmm3,xmm15,xmm1
+	vmovdqu [rbx+spill+624],xmm14
+	vpclmulqdq xmm14,xmm3,xmm3,0x10
+	vpxor xmm6,xmm6,xmm4
+	vmovdqu [rbx+spill+640],xmm4
+	vmovdqu xmm4,[rbx+spill+192]
+	vpxor xmm4,xmm4,xmm3
+	vmovdqu [rbx+spill+192],xmm3
+	vmovdqu xmm3,[rbx+spill+480]
+	vpxor xmm3,xmm3,xmm14
+	vmovdqu [rbx+spill+480],xmm14
+	vpclmulqdq xmm14,xmm4,xmm4,0x10
+	vmovdqu [rbx+spill+656],xmm3
+	vpxor xmm3,xmm3,[rbx+spill+208]
+	vpxor xmm3,xmm3,xmm14
+	vpxor xmm3,xmm6,xmm3
+	vmovdqu xmm6,[rdi+224]
+	vmovdqu [rbx+spill+208],xmm14
+	vmovdqu xmm14,[rbx+spill+64]
+	vpxor xmm14,xmm14,xmm6
+	vpxor xmm15,xmm15,xmm14
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+64],xmm3
+	vpalignr xmm3,xmm3,[rbx+spill+512],8
+	vpxor xmm3,xmm12,xmm3
+	vpxor xmm3,xmm10,xmm3
+	vmovdqu xmm10,[rbx+spill+464]
+	vpxor xmm10,xmm10,xmm14
+	vpxor xmm5,xmm5,xmm10
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vmovdqu [rdi+96],xmm3
+	vpclmulqdq xmm3,xmm10,xmm10,0x10
+	vpxor xmm9,xmm3,xmm9
+	vpxor xmm5,xmm9,xmm5
+	vpxor xmm0,xmm0,xmm6
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vmovdqu xmm9,[rbx+spill+336]
+	vpxor xmm9,xmm9,xmm6
+	vmovdqu xmm10,[rbx+spill+224]
+	vpxor xmm10,xmm10,xmm9
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpxor xmm12,xmm9,[rbx+spill+528]
+	vpxor xmm10,xmm12,xmm10
+	vpclmulqdq xmm12,xmm6,xmm6,0x10
+	vmovdqu [rbx+spill+224],xmm3
+	vpxor xmm3,xmm12,[rbx+spill+32]
+	vpxor xmm0,xmm3,xmm0
+	vpxor xmm3,xmm0,[rbx+spill+320]
+	vmovdqu [rbx+spill+32],xmm5
+	vmovdqu xmm5,[rdi+240]
+	vmovdqu [rbx+spill+320],xmm15
+	vmovdqu xmm15,[rbx+spill+48]
+	vpxor xmm15,xmm15,xmm5
+	vpxor xmm1,xmm1,xmm15
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpxor xmm3,xmm3,xmm10
+	vpxor xmm10,xmm3,xmm13
+	vpxor xmm13,xmm12,[rbx+spill+256]
+	vmovdqu [rbx+spill+48],xmm1
+	vmovdqu xmm1,[rbx+spill+448]
+	vpxor xmm1,xmm1,xmm15
+	vpxor xmm8,xmm8,xmm1
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm9,xmm13,xmm9
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpxor xmm7,xmm1,xmm7
+	vpxor xmm7,xmm7,xmm8
+	vmovdqu xmm8,[rbx+spill+560]
+	vpxor xmm8,xmm8,xmm5
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vmovdqu xmm13,[rbx+spill+304]
+	vpxor xmm13,xmm13,xmm5
+	vmovdqu [rbx+spill+256],xmm1
+	vmovdqu xmm1,[rbx+spill+16]
+	vpxor xmm1,xmm1,xmm13
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vpxor xmm11,xmm13,xmm11
+	vpxor xmm1,xmm11,xmm1
+	vpxor xmm6,xmm6,xmm5
+	vpxor xmm2,xmm2,xmm6
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vmovdqu xmm11,[rbx+spill+368]
+	vpxor xmm11,xmm11,xmm6
+	vmovdqu [rbx+spill+16],xmm7
+	vmovdqu xmm7,[rbx+spill+112]
+	vpxor xmm7,xmm7,xmm11
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vmovdqu [rbx+spill+112],xmm12
+	vpxor xmm12,xmm11,[rbx+spill+624]
+	vpxor xmm7,xmm12,xmm7
+	vpclmulqdq xmm6,xmm6,xmm6,0x10
+	vpxor xmm12,xmm6,[rbx+spill+352]
+	vpxor xmm2,xmm12,xmm2
+	vpxor xmm12,xmm2,[rbx+spill+384]
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpxor xmm7,xmm12,xmm7
+	vpxor xmm12,xmm6,[rbx+spill+288]
+	vpxor xmm11,xmm12,xmm11
+	vpclmulqdq xmm12,xmm14,xmm14,0x10
+	vmovdqu [rbx+spill+288],xmm12
+	vpxor xmm12,xmm5,[rbx+spill+128]
+	vpxor xmm8,xmm12,xmm8
+	vpxor xmm12,xmm8,[rbx+spill+160]
+	vpxor xmm14,xmm14,xmm15
+	vmovdqu [rbx+spill+128],xmm15
+	vmovdqu xmm15,[rbx+spill+192]
+	vpxor xmm15,xmm15,xmm14
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm1,xmm12,xmm1
+	vpxor xmm3,xmm3,xmm1
+	vpxor xmm3,xmm3,xmm7
+	vmovdqu xmm7,[rbx+spill+496]
+	vpxor xmm7,xmm7,xmm14
+	vpxor xmm4,xmm4,xmm7
+	vpclmulqdq xmm4,xmm4,xmm4,0x10
+	vpalignr xmm12,xmm3,[rbx+spill+608],8
+	vpxor xmm10,xmm10,xmm12
+	vmovdqu xmm12,[rbx+spill+144]
+	vpxor xmm10,xmm12,xmm10
+	vpxor xmm12,xmm10,[rbx+spill+96]
+	vpxor xmm1,xmm9,xmm1
+	vmovdqu [rbx+spill+96],xmm12
+	vpxor xmm12,xmm5,[rbx+spill+576]
+	vpxor xmm12,xmm12,xmm13
+	vpxor xmm9,xmm9,xmm12
+	vpxor xmm9,xmm9,xmm11
+	vpalignr xmm3,xmm9,xmm3,8
+	vpxor xmm1,xmm1,xmm3
+	vpxor xmm3,xmm1,[rbx+spill+176]
+	vmovdqu [rdi+192],xmm1
+	vpxor xmm1,xmm0,xmm12
+	vpxor xmm0,xmm0,xmm8
+	vpxor xmm0,xmm0,xmm2
+	vpalignr xmm2,xmm0,xmm9,8
+	vpxor xmm1,xmm1,xmm2
+	vpxor xmm2,xmm1,[rbx+spill+80]
+	vmovdqu [rdi+208],xmm1
+	vmovdqu xmm1,[rbx+spill+112]
+	vpxor xmm8,xmm1,xmm8
+	vpxor xmm1,xmm1,xmm5
+	vpxor xmm1,xmm1,xmm6
+	vpalignr xmm0,xmm1,xmm0,8
+	vpxor xmm0,xmm8,xmm0
+	vpxor xmm6,xmm0,[rbx+spill+592]
+	vmovdqu [rdi+224],xmm0
+	vmovdqu xmm0,[r15+zero]
+	vpalignr xmm1,xmm0,xmm1,8
+	vpxor xmm1,xmm5,xmm1
+	vpxor xmm5,xmm1,xmm10
+	vmovdqu [rdi+240],xmm1
+	vpclmulqdq xmm1,xmm7,xmm7,0x10
+	vmovdqu xmm7,[rbx+spill+288]
+	vpxor xmm8,xmm7,[rbx+spill]
+	vpxor xmm8,xmm8,[rbx+spill+320]
+	vpxor xmm9,xmm8,[rbx+spill+432]
+	vpxor xmm9,xmm9,[rbx+spill+32]
+	vpxor xmm10,xmm9,[rbx+spill+640]
+	vpxor xmm11,xmm7,[rbx+spill+240]
+	vpxor xmm11,xmm11,[rbx+spill+224]
+	vpclmulqdq xmm12,xmm14,xmm14,0x10
+	vpxor xmm13,xmm1,[rbx+spill+208]
+	vpxor xmm4,xmm13,xmm4
+	vpxor xmm13,xmm12,[rbx+spill+480]
+	vmovdqu xmm14,[rbx+spill+128]
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpxor xmm13,xmm13,xmm15
+	vpxor xmm15,xmm13,[rbx+spill+272]
+	vpxor xmm4,xmm15,xmm4
+	vpxor xmm15,xmm12,[rbx+spill+656]
+	vpxor xmm1,xmm15,xmm1
+	vpxor xmm15,xmm14,[rbx+spill+400]
+	vpxor xmm15,xmm15,[rbx+spill+48]
+	vmovdqu [rbx+spill],xmm5
+	vpxor xmm5,xmm15,[rbx+spill+544]
+	vpxor xmm5,xmm5,[rbx+spill+16]
+	vpxor xmm9,xmm9,xmm5
+	vpxor xmm4,xmm9,xmm4
+	vpalignr xmm9,xmm4,[rbx+spill+64],8
+	vpxor xmm9,xmm10,xmm9
+	vmovdqu xmm10,[rbx+spill+96]
+	vpxor xmm9,xmm10,xmm9
+	vmovdqu [rdi+112],xmm9
+	vpxor xmm5,xmm11,xmm5
+	vpxor xmm9,xmm14,[rbx+spill+416]
+	vpxor xmm9,xmm9,[rbx+spill+256]
+	vpxor xmm10,xmm11,xmm9
+	vpxor xmm1,xmm10,xmm1
+	vpalignr xmm4,xmm1,xmm4,8
+	vpxor xmm4,xmm5,xmm4
+	vpxor xmm3,xmm3,xmm4
+	vmovdqu [rdi+128],xmm3
+	vpxor xmm3,xmm8,xmm9
+	vpxor xmm4,xmm8,xmm15
+	vpxor xmm4,xmm4,xmm13
+	vpalignr xmm1,xmm4,xmm1,8
+	vpxor xmm1,xmm3,xmm1
+	vpxor xmm1,xmm2,xmm1
+	vmovdqu [rdi+144],xmm1
+	vpxor xmm1,xmm7,xmm15
+	vpxor xmm2,xmm7,xmm14
+	vpxor xmm2,xmm2,xmm12
+	vpalignr xmm3,xmm2,xmm4,8
+	vpxor xmm1,xmm1,xmm3
+	vpxor xmm1,xmm6,xmm1
+	vmovdqu [rdi+160],xmm1
+	vpalignr xmm0,xmm0,xmm2,8
+	vpxor xmm0,xmm14,xmm0
+	vmovdqu xmm1,[rbx+spill]
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rdi+176],xmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_16)
+END(leaf_16)
 
 /* In each 128-bit lane, multiply two polynomials of 34 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[544].
+ * Writes rdi=data[544].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_34)
+ROUTINE(karatsuba_34)
+	.set middle, 768 /* 288 bytes */
+	.set spill, 1088 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-9:
-	vmovdqu 288(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,768(%rbx,%rax)
-	add $16,%rax
-	cmp $256,%rax
-	jb 9b
-	vmovdqu 256(%rdi),%xmm0
-	vmovdqu %xmm0,1024(%rbx)
-	vmovdqu 272(%rdi),%xmm0
-	vmovdqu %xmm0,1040(%rbx)
-	lea (%rdi),%rax /* data */
-	mov %rdi,1088(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_18
-	mov 1088(%rbx),%rax
-	lea 288(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_16
-	lea 768(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_18
+	xor eax,eax
+L(karatsuba_34__write_middle):
+	vmovdqu xmm0,[rdi+rax+288]
+	vpxor xmm0,xmm0,[rdi+rax]
+	vmovdqu [rbx+middle+rax],xmm0
+	add rax,16
+	cmp rax,256
+	jb L(karatsuba_34__write_middle)
+	vmovdqu xmm0,[rdi+256]
+	vmovdqu [rbx+middle+256],xmm0
+	vmovdqu xmm0,[rdi+272]
+	vmovdqu [rbx+middle+272],xmm0
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(leaf_18) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+288]
+	call F(leaf_16) /* data+288 */
+	lea rdi,[rbx+middle]
+	call F(leaf_18) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-11:
-	vmovdqu 288(%rax,%rcx),%xmm0
-	vpxor 144(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 768(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,144(%rax,%rcx)
-	vpxor 432(%rax,%rcx),%xmm0,%xmm0
-	vpxor 912(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,288(%rax,%rcx)
-	add $16,%rcx
-	cmp $112,%rcx
-	jb 11b
-	vmovdqu 400(%rax),%xmm0
-	vpxor 256(%rax),%xmm0,%xmm0
-	vpxor 112(%rax),%xmm0,%xmm1
-	vpxor 880(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,256(%rax)
-	vpxor 1024(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,400(%rax)
-	vmovdqu 416(%rax),%xmm0
-	vpxor 272(%rax),%xmm0,%xmm0
-	vpxor 128(%rax),%xmm0,%xmm1
-	vpxor 896(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,272(%rax)
-	vpxor 1040(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,416(%rax)
+	xor ecx,ecx
+L(karatsuba_34__write_data):
+	vmovdqu xmm0,[rax+rcx+288]
+	vpxor xmm0,xmm0,[rax+rcx+144]
+	vpxor xmm1,xmm0,[rax+rcx]
+	vpxor xmm1,xmm1,[rbx+middle+rcx]
+	vmovdqu [rax+rcx+144],xmm1
+	vpxor xmm0,xmm0,[rax+rcx+432]
+	vpxor xmm0,xmm0,[rbx+middle+rcx+144]
+	vmovdqu [rax+rcx+288],xmm0
+	add rcx,16
+	cmp rcx,112
+	jb L(karatsuba_34__write_data)
+	vmovdqu xmm0,[rax+400]
+	vpxor xmm0,xmm0,[rax+256]
+	vpxor xmm1,xmm0,[rax+112]
+	vpxor xmm1,xmm1,[rbx+middle+112]
+	vmovdqu [rax+256],xmm1
+	vpxor xmm0,xmm0,[rbx+middle+256]
+	vmovdqu [rax+400],xmm0
+	vmovdqu xmm0,[rax+416]
+	vpxor xmm0,xmm0,[rax+272]
+	vpxor xmm1,xmm0,[rax+128]
+	vpxor xmm1,xmm1,[rbx+middle+128]
+	vmovdqu [rax+272],xmm1
+	vpxor xmm0,xmm0,[rbx+middle+272]
+	vmovdqu [rax+416],xmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_34)
+END(karatsuba_34)
 
 /* In each 128-bit lane, multiply two polynomials of 32 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[512].
+ * Writes rdi=data[512].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_32)
+ROUTINE(karatsuba_32)
+	.set middle, 704 /* 256 bytes */
+	.set spill, 960 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-13:
-	vmovdqu 256(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,704(%rbx,%rax)
-	add $16,%rax
-	cmp $256,%rax
-	jb 13b
-	lea (%rdi),%rax /* data */
-	mov %rdi,960(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_16
-	mov 960(%rbx),%rax
-	lea 256(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_16
-	lea 704(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_16
+	xor eax,eax
+L(karatsuba_32__write_middle):
+	vmovdqu xmm0,[rdi+rax+256]
+	vpxor xmm0,xmm0,[rdi+rax]
+	vmovdqu [rbx+middle+rax],xmm0
+	add rax,16
+	cmp rax,256
+	jb L(karatsuba_32__write_middle)
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(leaf_16) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+256]
+	call F(leaf_16) /* data+256 */
+	lea rdi,[rbx+middle]
+	call F(leaf_16) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-15:
-	vmovdqu 256(%rax,%rcx),%xmm0
-	vpxor 128(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 704(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,128(%rax,%rcx)
-	vpxor 384(%rax,%rcx),%xmm0,%xmm0
-	vpxor 832(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,256(%rax,%rcx)
-	add $16,%rcx
-	cmp $128,%rcx
-	jb 15b
+	xor ecx,ecx
+L(karatsuba_32__write_data):
+	vmovdqu xmm0,[rax+rcx+256]
+	vpxor xmm0,xmm0,[rax+rcx+128]
+	vpxor xmm1,xmm0,[rax+rcx]
+	vpxor xmm1,xmm1,[rbx+middle+rcx]
+	vmovdqu [rax+rcx+128],xmm1
+	vpxor xmm0,xmm0,[rax+rcx+384]
+	vpxor xmm0,xmm0,[rbx+middle+rcx+128]
+	vmovdqu [rax+rcx+256],xmm0
+	add rcx,16
+	cmp rcx,128
+	jb L(karatsuba_32__write_data)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_32)
+END(karatsuba_32)
 
 /* In each 128-bit lane, multiply two polynomials of 66 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[1056].
+ * Writes rdi=data[1056].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_66)
+ROUTINE(karatsuba_66)
+	.set middle, 1152 /* 544 bytes */
+	.set spill, 1728 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-17:
-	vmovdqu 544(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,1152(%rbx,%rax)
-	add $16,%rax
-	cmp $512,%rax
-	jb 17b
-	vmovdqu 512(%rdi),%xmm0
-	vmovdqu %xmm0,1664(%rbx)
-	vmovdqu 528(%rdi),%xmm0
-	vmovdqu %xmm0,1680(%rbx)
-	lea (%rdi),%rax /* data */
-	mov %rdi,1728(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 1728(%rbx),%rax
-	lea 544(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_32
-	lea 1152(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_34
+	xor eax,eax
+L(karatsuba_66__write_middle):
+	vmovdqu xmm0,[rdi+rax+544]
+	vpxor xmm0,xmm0,[rdi+rax]
+	vmovdqu [rbx+middle+rax],xmm0
+	add rax,16
+	cmp rax,512
+	jb L(karatsuba_66__write_middle)
+	vmovdqu xmm0,[rdi+512]
+	vmovdqu [rbx+middle+512],xmm0
+	vmovdqu xmm0,[rdi+528]
+	vmovdqu [rbx+middle+528],xmm0
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(karatsuba_34) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+544]
+	call F(karatsuba_32) /* data+544 */
+	lea rdi,[rbx+middle]
+	call F(karatsuba_34) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 1728(%rbx),%rcx
-	xor %eax,%eax
-19:
-	vmovdqu 544(%rcx,%rax),%xmm0
-	vpxor 272(%rcx,%rax),%xmm0,%xmm0
-	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 1152(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,272(%rcx,%rax)
-	vpxor 816(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1424(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,544(%rcx,%rax)
-	add $16,%rax
-	cmp $240,%rax
-	jb 19b
-	vmovdqu 784(%rcx),%xmm0
-	vpxor 512(%rcx),%xmm0,%xmm0
-	vpxor 240(%rcx),%xmm0,%xmm1
-	vpxor 1392(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,512(%rcx)
-	vpxor 1664(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,784(%rcx)
-	vmovdqu 800(%rcx),%xmm0
-	vpxor 528(%rcx),%xmm0,%xmm0
-	vpxor 256(%rcx),%xmm0,%xmm1
-	vpxor 1408(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,528(%rcx)
-	vpxor 1680(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,800(%rcx)
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(karatsuba_66__write_data):
+	vmovdqu xmm0,[rcx+rax+544]
+	vpxor xmm0,xmm0,[rcx+rax+272]
+	vpxor xmm1,xmm0,[rcx+rax]
+	vpxor xmm1,xmm1,[rbx+middle+rax]
+	vmovdqu [rcx+rax+272],xmm1
+	vpxor xmm0,xmm0,[rcx+rax+816]
+	vpxor xmm0,xmm0,[rbx+middle+rax+272]
+	vmovdqu [rcx+rax+544],xmm0
+	add rax,16
+	cmp rax,240
+	jb L(karatsuba_66__write_data)
+	vmovdqu xmm0,[rcx+784]
+	vpxor xmm0,xmm0,[rcx+512]
+	vpxor xmm1,xmm0,[rcx+240]
+	vpxor xmm1,xmm1,[rbx+middle+240]
+	vmovdqu [rcx+512],xmm1
+	vpxor xmm0,xmm0,[rbx+middle+512]
+	vmovdqu [rcx+784],xmm0
+	vmovdqu xmm0,[rcx+800]
+	vpxor xmm0,xmm0,[rcx+528]
+	vpxor xmm1,xmm0,[rcx+256]
+	vpxor xmm1,xmm1,[rbx+middle+256]
+	vmovdqu [rcx+528],xmm1
+	vpxor xmm0,xmm0,[rbx+middle+528]
+	vmovdqu [rcx+800],xmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_66)
+END(karatsuba_66)
 
 /* In each 128-bit lane, multiply two polynomials of 64 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[1024].
+ * Writes rdi=data[1024].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_64)
+ROUTINE(karatsuba_64)
+	.set middle, 1024 /* 512 bytes */
+	.set spill, 1536 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-21:
-	vmovdqu 512(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,1024(%rbx,%rax)
-	add $16,%rax
-	cmp $512,%rax
-	jb 21b
-	lea (%rdi),%rax /* data */
-	mov %rdi,1536(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_32
-	mov 1536(%rbx),%rax
-	lea 512(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_32
-	lea 1024(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_32
+	xor eax,eax
+L(karatsuba_64__write_middle):
+	vmovdqu xmm0,[rdi+rax+512]
+	vpxor xmm0,xmm0,[rdi+rax]
+	vmovdqu [rbx+middle+rax],xmm0
+	add rax,16
+	cmp rax,512
+	jb L(karatsuba_64__write_middle)
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(karatsuba_32) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+512]
+	call F(karatsuba_32) /* data+512 */
+	lea rdi,[rbx+middle]
+	call F(karatsuba_32) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 1536(%rbx),%rcx
-	xor %eax,%eax
-23:
-	vmovdqu 512(%rcx,%rax),%xmm0
-	vpxor 256(%rcx,%rax),%xmm0,%xmm0
-	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 1024(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,256(%rcx,%rax)
-	vpxor 768(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1280(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,512(%rcx,%rax)
-	add $16,%rax
-	cmp $256,%rax
-	jb 23b
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(karatsuba_64__write_data):
+	vmovdqu xmm0,[rcx+rax+512]
+	vpxor xmm0,xmm0,[rcx+rax+256]
+	vpxor xmm1,xmm0,[rcx+rax]
+	vpxor xmm1,xmm1,[rbx+middle+rax]
+	vmovdqu [rcx+rax+256],xmm1
+	vpxor xmm0,xmm0,[rcx+rax+768]
+	vpxor xmm0,xmm0,[rbx+middle+rax+256]
+	vmovdqu [rcx+rax+512],xmm0
+	add rax,16
+	cmp rax,256
+	jb L(karatsuba_64__write_data)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_64)
+END(karatsuba_64)
 
 /* In each 128-bit lane, multiply two polynomials of 68 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[1088].
+ * Writes rdi=data[1088].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_68)
+ROUTINE(karatsuba_68)
+	.set middle, 1152 /* 544 bytes */
+	.set spill, 1728 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-25:
-	vmovdqu 544(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,1152(%rbx,%rax)
-	add $16,%rax
-	cmp $544,%rax
-	jb 25b
-	lea (%rdi),%rax /* data */
-	mov %rdi,1728(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 1728(%rbx),%rax
-	lea 544(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	lea 1152(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_karatsuba_34
+	xor eax,eax
+L(karatsuba_68__write_middle):
+	vmovdqu xmm0,[rdi+rax+544]
+	vpxor xmm0,xmm0,[rdi+rax]
+	vmovdqu [rbx+middle+rax],xmm0
+	add rax,16
+	cmp rax,544
+	jb L(karatsuba_68__write_middle)
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(karatsuba_34) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+544]
+	call F(karatsuba_34) /* data+544 */
+	lea rdi,[rbx+middle]
+	call F(karatsuba_34) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 1728(%rbx),%rcx
-	xor %eax,%eax
-27:
-	vmovdqu 544(%rcx,%rax),%xmm0
-	vpxor 272(%rcx,%rax),%xmm0,%xmm0
-	vpxor (%rcx,%rax),%xmm0,%xmm1
-	vpxor 1152(%rbx,%rax),%xmm1,%xmm1
-	vmovdqu %xmm1,272(%rcx,%rax)
-	vpxor 816(%rcx,%rax),%xmm0,%xmm0
-	vpxor 1424(%rbx,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,544(%rcx,%rax)
-	add $16,%rax
-	cmp $272,%rax
-	jb 27b
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(karatsuba_68__write_data):
+	vmovdqu xmm0,[rcx+rax+544]
+	vpxor xmm0,xmm0,[rcx+rax+272]
+	vpxor xmm1,xmm0,[rcx+rax]
+	vpxor xmm1,xmm1,[rbx+middle+rax]
+	vmovdqu [rcx+rax+272],xmm1
+	vpxor xmm0,xmm0,[rcx+rax+816]
+	vpxor xmm0,xmm0,[rbx+middle+rax+272]
+	vmovdqu [rcx+rax+544],xmm0
+	add rax,16
+	cmp rax,272
+	jb L(karatsuba_68__write_data)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_68)
+END(karatsuba_68)
 
 /* In each 128-bit lane, multiply two polynomials of 196 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[3136].
+ * Writes rdi=data[3136].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
+ROUTINE(toom_196)
+	.set at_inverse_of_w, 2880 /* 1088 bytes */
+	.set at_w, 1792 /* 1088 bytes */
+	.set spill, 3968 /* 8 bytes */
 	/* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
-	vmovdqu (%rdi),%xmm0
-	vmovdqu %xmm0,1792(%rbx)
-	vmovdqu 2112(%rdi),%xmm0
-	vmovdqu %xmm0,2880(%rbx)
-	vmovdqu 1056(%rdi),%xmm0
-	vpxor 16(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,1808(%rbx)
-	vpxor 2128(%rdi),%xmm0,%xmm0
-	vmovdqu %xmm0,2896(%rbx)
-	xor %eax,%eax
-29:
-	vmovdqu (%rdi,%rax),%xmm0
-	vpxor 1056(%rdi,%rax),%xmm0,%xmm1
-	vmovdqu 2112(%rdi,%rax),%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm1,1056(%rdi,%rax)
-	vmovdqu 1072(%rdi,%rax),%xmm1
-	vpxor 32(%rdi,%rax),%xmm1,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,1824(%rbx,%rax)
-	vpxor 2144(%rdi,%rax),%xmm1,%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,2912(%rbx,%rax)
-	add $16,%rax
-	cmp $992,%rax
-	jb 29b
-	xor %eax,%eax
-31:
-	vmovdqu 992(%rdi,%rax),%xmm0
-	vpxor 2048(%rdi,%rax),%xmm0,%xmm1
-	vmovdqu 3104(%rdi,%rax),%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm1,2048(%rdi,%rax)
-	vmovdqu 2064(%rdi,%rax),%xmm1
-	vpxor 1024(%rdi,%rax),%xmm1,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,2816(%rbx,%rax)
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,3904(%rbx,%rax)
-	add $16,%rax
-	cmp $32,%rax
-	jb 31b
-	vmovdqu 1024(%rdi),%xmm0
-	vpxor 2080(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,2080(%rdi)
-	vmovdqu 2096(%rdi),%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,3936(%rbx)
-	vmovdqu %xmm1,2848(%rbx)
-	vmovdqu 1040(%rdi),%xmm0
-	vpxor %xmm1,%xmm0,%xmm1
-	vmovdqu %xmm1,2096(%rdi)
-	vmovdqu %xmm0,3952(%rbx)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqu %xmm0,2864(%rbx)
+	vmovdqu xmm0,[rdi]
+	vmovdqu [rbx+at_w],xmm0
+	vmovdqu xmm0,[rdi+2112]
+	vmovdqu [rbx+at_inverse_of_w],xmm0
+	vmovdqu xmm0,[rdi+1056]
+	vpxor xmm1,xmm0,[rdi+16]
+	vmovdqu [rbx+at_w+16],xmm1
+	vpxor xmm0,xmm0,[rdi+2128]
+	vmovdqu [rbx+at_inverse_of_w+16],xmm0
+	xor eax,eax
+L(toom_196__write_at_inverse_of_w):
+	vmovdqu xmm0,[rdi+rax]
+	vpxor xmm1,xmm0,[rdi+rax+1056]
+	vmovdqu xmm2,[rdi+rax+2112]
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rdi+rax+1056],xmm1
+	vmovdqu xmm1,[rdi+rax+1072]
+	vpxor xmm3,xmm1,[rdi+rax+32]
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu [rbx+at_w+rax+32],xmm2
+	vpxor xmm1,xmm1,[rdi+rax+2144]
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rbx+at_inverse_of_w+rax+32],xmm0
+	add rax,16
+	cmp rax,992
+	jb L(toom_196__write_at_inverse_of_w)
+	xor eax,eax
+L(toom_196__write_at_inverse_of_w_2):
+	vmovdqu xmm0,[rdi+rax+992]
+	vpxor xmm1,xmm0,[rdi+rax+2048]
+	vmovdqu xmm2,[rdi+rax+3104]
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rdi+rax+2048],xmm1
+	vmovdqu xmm1,[rdi+rax+2064]
+	vpxor xmm3,xmm1,[rdi+rax+1024]
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu [rbx+at_w+rax+1024],xmm2
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rbx+at_inverse_of_w+rax+1024],xmm0
+	add rax,16
+	cmp rax,32
+	jb L(toom_196__write_at_inverse_of_w_2)
+	vmovdqu xmm0,[rdi+1024]
+	vpxor xmm1,xmm0,[rdi+2080]
+	vmovdqu [rdi+2080],xmm1
+	vmovdqu xmm1,[rdi+2096]
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rbx+at_inverse_of_w+1056],xmm0
+	vmovdqu [rbx+at_w+1056],xmm1
+	vmovdqu xmm0,[rdi+1040]
+	vpxor xmm1,xmm0,xmm1
+	vmovdqu [rdi+2096],xmm1
+	vmovdqu [rbx+at_inverse_of_w+1072],xmm0
+	vmovdqu xmm0,[r15+zero]
+	vmovdqu [rbx+at_w+1072],xmm0
 	/* Multiply at those points, at 0 and at infinity. */
-	lea (%rdi),%rax /* data */
-	mov %rdi,3968(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_66
-	mov 3968(%rbx),%rax
-	lea 1056(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_66
-	mov 3968(%rbx),%rax
-	lea 2112(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_64
-	lea 1792(%rbx),%rdi /* at_w */
-	call fw_bike_l1_kem_avx2_do_karatsuba_68
-	lea 2880(%rbx),%rdi /* at_inverse_of_w */
-	call fw_bike_l1_kem_avx2_do_karatsuba_68
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(karatsuba_66) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+1056]
+	call F(karatsuba_66) /* data+1056 */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+2112]
+	call F(karatsuba_64) /* data+2112 */
+	lea rdi,[rbx+at_w]
+	call F(karatsuba_68) /* at_w */
+	lea rdi,[rbx+at_inverse_of_w]
+	call F(karatsuba_68) /* at_inverse_of_w */
 	/* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
-	mov 3968(%rbx),%rax
-	vmovdqu (%rax),%xmm0
-	vpxor 1792(%rbx),%xmm0,%xmm1
-	vpxor 2880(%rbx),%xmm1,%xmm2
-	vmovdqu 2112(%rax),%xmm3
-	vpxor %xmm3,%xmm2,%xmm2
-	vmovdqu 16(%rax),%xmm4
-	vpxor 1808(%rbx),%xmm4,%xmm4
-	vpxor %xmm2,%xmm4,%xmm4
-	vpxor 1056(%rax),%xmm0,%xmm0
-	vpxor %xmm3,%xmm0,%xmm0
-	vmovdqu 2128(%rax),%xmm3
-	vpxor 2896(%rbx),%xmm3,%xmm3
-	vpxor %xmm4,%xmm3,%xmm3
-	vpalignr $8,%xmm2,%xmm3,%xmm2
-	vpxor %xmm2,%xmm0,%xmm0
-	vpxor %xmm0,%xmm4,%xmm4
-	vmovdqu %xmm0,1056(%rax)
-	vpxor %xmm1,%xmm4,%xmm0
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm2,%xmm1,%xmm2
-	vmovdqu %xmm2,2880(%rbx)
-	vmovdqu %xmm1,1792(%rbx)
-	xor %ecx,%ecx
-33:
-	vmovdqu 32(%rax,%rcx),%xmm1
-	vpxor 1824(%rbx,%rcx),%xmm1,%xmm1
-	vpxor 2112(%rax,%rcx),%xmm1,%xmm1
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu 16(%rax,%rcx),%xmm2
-	vpxor 1072(%rax,%rcx),%xmm2,%xmm2
-	vpxor 2128(%rax,%rcx),%xmm2,%xmm2
-	vmovdqu 2144(%rax,%rcx),%xmm4
-	vpxor 2912(%rbx,%rcx),%xmm4,%xmm4
-	vpxor (%rax,%rcx),%xmm4,%xmm4
-	vpxor %xmm1,%xmm4,%xmm4
-	vpalignr $8,%xmm3,%xmm4,%xmm3
-	vpxor %xmm3,%xmm2,%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm2,1072(%rax,%rcx)
-	vpxor %xmm0,%xmm1,%xmm1
-	vpalignr $8,%xmm0,%xmm1,%xmm0
-	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,2896(%rbx,%rcx)
-	vmovdqu %xmm0,1808(%rbx,%rcx)
-	vmovdqa %xmm4,%xmm3
-	vmovdqa %xmm1,%xmm0
-	add $16,%rcx
-	cmp $992,%rcx
-	jb 33b
-	vmovdqu 1024(%rax),%xmm1
-	vpxor 2816(%rbx),%xmm1,%xmm2
-	vpxor 3104(%rax),%xmm2,%xmm2
-	vpxor %xmm3,%xmm2,%xmm2
-	vmovdqu 1008(%rax),%xmm4
-	vpxor 2064(%rax),%xmm4,%xmm5
-	vmovdqu 3120(%rax),%xmm6
-	vpxor %xmm6,%xmm5,%xmm5
-	vmovdqu 992(%rax),%xmm7
-	vpxor 3904(%rbx),%xmm7,%xmm7
-	vpxor %xmm2,%xmm7,%xmm7
-	vpalignr $8,%xmm3,%xmm7,%xmm3
-	vpxor %xmm3,%xmm5,%xmm5
-	vpxor %xmm5,%xmm2,%xmm2
-	vmovdqu %xmm5,2064(%rax)
-	vpxor %xmm0,%xmm2,%xmm2
-	vpalignr $8,%xmm0,%xmm2,%xmm0
-	vpxor %xmm3,%xmm0,%xmm3
-	vmovdqu %xmm3,3888(%rbx)
-	vmovdqu %xmm0,2800(%rbx)
-	vmovdqu 1040(%rax),%xmm0
-	vpxor 2832(%rbx),%xmm0,%xmm3
-	vpxor %xmm6,%xmm3,%xmm3
-	vpxor %xmm7,%xmm3,%xmm3
-	vpxor 2080(%rax),%xmm1,%xmm5
-	vpxor 3920(%rbx),%xmm4,%xmm4
-	vpxor %xmm3,%xmm4,%xmm4
-	vpalignr $8,%xmm7,%xmm4,%xmm6
-	vpxor %xmm6,%xmm5,%xmm5
-	vpxor %xmm5,%xmm3,%xmm3
-	vmovdqu %xmm5,2080(%rax)
-	vpxor %xmm2,%xmm3,%xmm3
-	vpalignr $8,%xmm2,%xmm3,%xmm2
-	vpxor %xmm6,%xmm2,%xmm5
-	vmovdqu %xmm5,3904(%rbx)
-	vmovdqu %xmm2,2816(%rbx)
-	vpxor 2848(%rbx),%xmm4,%xmm2
-	vpxor 2096(%rax),%xmm0,%xmm0
-	vpxor 3936(%rbx),%xmm1,%xmm1
-	vpxor %xmm2,%xmm1,%xmm1
-	vpalignr $8,%xmm4,%xmm1,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vpxor %xmm0,%xmm2,%xmm2
-	vmovdqu %xmm0,2096(%rax)
-	vpxor %xmm3,%xmm2,%xmm0
-	vpalignr $8,%xmm3,%xmm0,%xmm1
-	vpxor %xmm4,%xmm1,%xmm2
-	vmovdqu %xmm2,3920(%rbx)
-	vmovdqu %xmm1,2832(%rbx)
+	mov rax,[rbx+spill]
+	vmovdqu xmm0,[rax]
+	vpxor xmm1,xmm0,[rbx+at_w]
+	vpxor xmm2,xmm1,[rbx+at_inverse_of_w]
+	vmovdqu xmm3,[rax+2112]
+	vpxor xmm2,xmm2,xmm3
+	vmovdqu xmm4,[rax+16]
+	vpxor xmm4,xmm4,[rbx+at_w+16]
+	vpxor xmm4,xmm4,xmm2
+	vpxor xmm0,xmm0,[rax+1056]
+	vpxor xmm0,xmm0,xmm3
+	vmovdqu xmm3,[rax+2128]
+	vpxor xmm3,xmm3,[rbx+at_inverse_of_w+16]
+	vpxor xmm3,xmm3,xmm4
+	vpalignr xmm2,xmm3,xmm2,8
+	vpxor xmm0,xmm0,xmm2
+	vpxor xmm4,xmm4,xmm0
+	vmovdqu [rax+1056],xmm0
+	vpxor xmm0,xmm4,xmm1
+	vpalignr xmm1,xmm0,xmm1,8
+	vpxor xmm2,xmm1,xmm2
+	vmovdqu [rbx+at_inverse_of_w],xmm2
+	vmovdqu [rbx+at_w],xmm1
+	xor ecx,ecx
+L(toom_196__write_at_w):
+	vmovdqu xmm1,[rax+rcx+32]
+	vpxor xmm1,xmm1,[rbx+at_w+rcx+32]
+	vpxor xmm1,xmm1,[rax+rcx+2112]
+	vpxor xmm1,xmm1,xmm3
+	vmovdqu xmm2,[rax+rcx+16]
+	vpxor xmm2,xmm2,[rax+rcx+1072]
+	vpxor xmm2,xmm2,[rax+rcx+2128]
+	vmovdqu xmm4,[rax+rcx+2144]
+	vpxor xmm4,xmm4,[rbx+at_inverse_of_w+rcx+32]
+	vpxor xmm4,xmm4,[rax+rcx]
+	vpxor xmm4,xmm4,xmm1
+	vpalignr xmm3,xmm4,xmm3,8
+	vpxor xmm2,xmm2,xmm3
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rax+rcx+1072],xmm2
+	vpxor xmm1,xmm1,xmm0
+	vpalignr xmm0,xmm1,xmm0,8
+	vpxor xmm2,xmm0,xmm3
+	vmovdqu [rbx+at_inverse_of_w+rcx+16],xmm2
+	vmovdqu [rbx+at_w+rcx+16],xmm0
+	vmovdqa xmm3,xmm4
+	vmovdqa xmm0,xmm1
+	add rcx,16
+	cmp rcx,992
+	jb L(toom_196__write_at_w)
+	vmovdqu xmm1,[rax+1024]
+	vpxor xmm2,xmm1,[rbx+at_w+1024]
+	vpxor xmm2,xmm2,[rax+3104]
+	vpxor xmm2,xmm2,xmm3
+	vmovdqu xmm4,[rax+1008]
+	vpxor xmm5,xmm4,[rax+2064]
+	vmovdqu xmm6,[rax+3120]
+	vpxor xmm5,xmm5,xmm6
+	vmovdqu xmm7,[rax+992]
+	vpxor xmm7,xmm7,[rbx+at_inverse_of_w+1024]
+	vpxor xmm7,xmm7,xmm2
+	vpalignr xmm3,xmm7,xmm3,8
+	vpxor xmm5,xmm5,xmm3
+	vpxor xmm2,xmm2,xmm5
+	vmovdqu [rax+2064],xmm5
+	vpxor xmm2,xmm2,xmm0
+	vpalignr xmm0,xmm2,xmm0,8
+	vpxor xmm3,xmm0,xmm3
+	vmovdqu [rbx+at_inverse_of_w+1008],xmm3
+	vmovdqu [rbx+at_w+1008],xmm0
+	vmovdqu xmm0,[rax+1040]
+	vpxor xmm3,xmm0,[rbx+at_w+1040]
+	vpxor xmm3,xmm3,xmm6
+	vpxor xmm3,xmm3,xmm7
+	vpxor xmm5,xmm1,[rax+2080]
+	vpxor xmm4,xmm4,[rbx+at_inverse_of_w+1040]
+	vpxor xmm4,xmm4,xmm3
+	vpalignr xmm6,xmm4,xmm7,8
+	vpxor xmm5,xmm5,xmm6
+	vpxor xmm3,xmm3,xmm5
+	vmovdqu [rax+2080],xmm5
+	vpxor xmm3,xmm3,xmm2
+	vpalignr xmm2,xmm3,xmm2,8
+	vpxor xmm5,xmm2,xmm6
+	vmovdqu [rbx+at_inverse_of_w+1024],xmm5
+	vmovdqu [rbx+at_w+1024],xmm2
+	vpxor xmm2,xmm4,[rbx+at_w+1056]
+	vpxor xmm0,xmm0,[rax+2096]
+	vpxor xmm1,xmm1,[rbx+at_inverse_of_w+1056]
+	vpxor xmm1,xmm1,xmm2
+	vpalignr xmm4,xmm1,xmm4,8
+	vpxor xmm0,xmm0,xmm4
+	vpxor xmm2,xmm2,xmm0
+	vmovdqu [rax+2096],xmm0
+	vpxor xmm0,xmm2,xmm3
+	vpalignr xmm1,xmm0,xmm3,8
+	vpxor xmm2,xmm1,xmm4
+	vmovdqu [rbx+at_inverse_of_w+1040],xmm2
+	vmovdqu [rbx+at_w+1040],xmm1
 	/* The even coefficients are in place; add the odd ones across them. */
-	xor %ecx,%ecx
-35:
-	vmovdqu 1792(%rbx,%rcx),%xmm0
-	vpxor 528(%rax,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,528(%rax,%rcx)
-	add $16,%rcx
-	cmp $1056,%rcx
-	jb 35b
-	xor %ecx,%ecx
-37:
-	vmovdqu 2880(%rbx,%rcx),%xmm0
-	vpxor 1584(%rax,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,1584(%rax,%rcx)
-	add $16,%rcx
-	cmp $1056,%rcx
-	jb 37b
+	xor ecx,ecx
+L(toom_196__write_data):
+	vmovdqu xmm0,[rbx+at_w+rcx]
+	vpxor xmm0,xmm0,[rax+rcx+528]
+	vmovdqu [rax+rcx+528],xmm0
+	add rcx,16
+	cmp rcx,1056
+	jb L(toom_196__write_data)
+	xor ecx,ecx
+L(toom_196__write_data_2):
+	vmovdqu xmm0,[rbx+at_inverse_of_w+rcx]
+	vpxor xmm0,xmm0,[rax+rcx+1584]
+	vmovdqu [rax+rcx+1584],xmm0
+	add rcx,16
+	cmp rcx,1056
+	jb L(toom_196__write_data_2)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_196)
+END(toom_196)
 
 /* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
  * bits in the last byte of a or b may be set, and count as terms of Q's factors.
- * Arguments: rdi = out[1600], rsi = a[1600], rdx = b[1600].
+ * Writes rdi=out[1600]. Reads rsi=a[1600], rdx=b[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
+ROUTINE(poly_mul)
+	.set product, 4032 /* 3168 bytes */
+	.set spill, 7232 /* 8 bytes */
 	/* Pair each word of a with that of b. */
-	xor %eax,%eax
-39:
-	vmovdqu (%rsi,%rax),%xmm0
-	vmovdqu (%rdx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm2
-	vmovdqu %xmm2,4032(%rbx,%rax,2)
-	vpunpckhqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,4048(%rbx,%rax,2)
-	add $16,%rax
-	cmp $1568,%rax
-	jb 39b
-	lea 4032(%rbx),%rax /* product */
-	mov %rdi,7232(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_toom_196
+	xor eax,eax
+L(poly_mul__write_product):
+	vmovdqu xmm0,[rsi+rax]
+	vmovdqu xmm1,[rdx+rax]
+	vpunpcklqdq xmm2,xmm0,xmm1
+	vmovdqu [rbx+product+rax*2],xmm2
+	vpunpckhqdq xmm0,xmm0,xmm1
+	vmovdqu [rbx+product+rax*2+16],xmm0
+	add rax,16
+	cmp rax,1568
+	jb L(poly_mul__write_product)
+	lea rax,[rbx+product]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(toom_196) /* product */
 	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
-	mov 7232(%rbx),%rcx
-	xor %eax,%eax
-41:
-	vmovdqu 5568(%rbx,%rax),%ymm0
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 5576(%rbx,%rax),%ymm1
-	vpsllq $29,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vpxor 4032(%rbx,%rax),%ymm0,%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	add $32,%rax
-	cmp $1536,%rax
-	jb 41b
-	vmovdqu 7104(%rbx),%ymm0
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 7112(%rbx),%ymm1
-	vpsllq $29,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vpxor 5568(%rbx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
-	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rcx)
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(poly_mul__write_out):
+	vmovdqu ymm0,[rbx+product+rax+1536]
+	vpsrlq ymm0,ymm0,35
+	vmovdqu ymm1,[rbx+product+rax+1544]
+	vpsllq ymm1,ymm1,29
+	vpor ymm0,ymm0,ymm1
+	vpxor ymm0,ymm0,[rbx+product+rax]
+	vmovdqu [rcx+rax],ymm0
+	add rax,32
+	cmp rax,1536
+	jb L(poly_mul__write_out)
+	vmovdqu ymm0,[rbx+product+3072]
+	vpsrlq ymm0,ymm0,35
+	vmovdqu ymm1,[rbx+product+3080]
+	vpsllq ymm1,ymm1,29
+	vpor ymm0,ymm0,ymm1
+	vpxor ymm0,ymm0,[rbx+product+1536]
+	vpand ymm0,ymm0,[r15+low_35_bits]
+	vmovdqu [rcx+1536],ymm0
+	vmovdqu ymm0,[r15+zero]
+	vmovdqu [rcx+1568],ymm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_mul)
-
-/* Set out to a * a.
- * Arguments: rdi = out[1600], rsi = a[1600].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
-	/* Move bit i to bit 2i. */
-	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 192(%rbp),%ymm1 /* spread_low_nibble */
-	vmovdqu 96(%rbp),%ymm2 /* zero */
-	xor %eax,%eax
-43:
-	vmovdqu (%rsi,%rax),%ymm3
-	vpand %ymm0,%ymm3,%ymm4
-	vpsrlq $4,%ymm3,%ymm3
-	vpand %ymm0,%ymm3,%ymm3
-	vpshufb %ymm4,%ymm1,%ymm5
-	vpshufb %ymm4,%ymm2,%ymm4
-	vpshufb %ymm3,%ymm2,%ymm6
-	vpxor %ymm6,%ymm5,%ymm5
-	vpshufb %ymm3,%ymm1,%ymm3
-	vpxor %ymm3,%ymm4,%ymm3
-	vpunpcklbw %ymm3,%ymm5,%ymm4
-	vpunpckhbw %ymm3,%ymm5,%ymm3
-	vperm2i128 $32,%ymm3,%ymm4,%ymm5
-	vmovdqu %ymm5,(%rbx,%rax,2)
-	vperm2i128 $49,%ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,32(%rbx,%rax,2)
-	add $32,%rax
-	cmp $1536,%rax
-	jb 43b
-	vmovdqu 1536(%rsi),%ymm3
-	vpand %ymm0,%ymm3,%ymm4
-	vpsrlq $4,%ymm3,%ymm3
-	vpand %ymm0,%ymm3,%ymm0
-	vpshufb %ymm4,%ymm1,%ymm3
-	vpshufb %ymm4,%ymm2,%ymm4
-	vpshufb %ymm0,%ymm2,%ymm5
-	vpxor %ymm5,%ymm3,%ymm3
-	vpshufb %ymm0,%ymm1,%ymm0
-	vpxor %ymm0,%ymm4,%ymm0
-	vpunpcklbw %ymm0,%ymm3,%ymm1
-	vpunpckhbw %ymm0,%ymm3,%ymm0
-	vperm2i128 $32,%ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,3072(%rbx)
-	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
-	xor %eax,%eax
-45:
-	vmovdqu 1536(%rbx,%rax),%ymm0
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 1544(%rbx,%rax),%ymm1
-	vpsllq $29,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vpxor (%rbx,%rax),%ymm0,%ymm0
-	vmovdqu %ymm0,(%rdi,%rax)
-	add $32,%rax
-	cmp $1536,%rax
-	jb 45b
-	vmovdqu 3072(%rbx),%ymm0
-	vpsrlq $35,%ymm0,%ymm1
-	vperm2i128 $129,%ymm0,%ymm0,%ymm3
-	vpalignr $8,%ymm0,%ymm3,%ymm0
-	vpsllq $29,%ymm0,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vpxor 1536(%rbx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
-	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu %ymm2,1568(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr)
-
-/* Transpose the 64 rows of 512 bits that the table picks from source.
- * Arguments: rdi = words[4096], rsi = source[1632], rdx = rows[192].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
-	/* Eight rows at a time: make a byte of each column. */
-	vmovdqu 224(%rbp),%ymm0 /* each_55 */
-	vmovdqu 256(%rbp),%ymm1 /* each_33 */
-	vmovdqu 160(%rbp),%ymm2 /* each_0f */
-	xor %eax,%eax
-47:
-	imul $24,%rax,%rcx
-	xor %r8d,%r8d
-49:
-	imul $64,%rax,%r9
-	add %r8,%r9
-	movzwl (%rdx,%rcx),%r10d
-	add %r8,%r10
-	vmovdqu (%rsi,%r10),%ymm3
-	vmovdqu 1(%rsi,%r10),%ymm4
-	movzbl 2(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%ymm5 /* shift_counts */
-	vpsrlvq %ymm5,%ymm3,%ymm3
-	vpbroadcastq 6344(%rbp,%r10),%ymm5 /* shift_counts */
-	vpsllvq %ymm5,%ymm4,%ymm4
-	vpor %ymm4,%ymm3,%ymm3
-	vpsrlq $1,%ymm3,%ymm4
-	movzwl 3(%rdx,%rcx),%r10d
-	add %r8,%r10
-	vmovdqu (%rsi,%r10),%ymm5
-	vmovdqu 1(%rsi,%r10),%ymm6
-	movzbl 5(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%ymm7 /* shift_counts */
-	vpsrlvq %ymm7,%ymm5,%ymm5
-	vpbroadcastq 6344(%rbp,%r10),%ymm7 /* shift_counts */
-	vpsllvq %ymm7,%ymm6,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpxor %ymm5,%ymm4,%ymm4
-	vpand %ymm0,%ymm4,%ymm4
-	vpxor %ymm4,%ymm5,%ymm5
-	vpsllq $1,%ymm4,%ymm4
-	vpxor %ymm4,%ymm3,%ymm3
-	vpsrlq $2,%ymm3,%ymm4
-	movzwl 6(%rdx,%rcx),%r10d
-	add %r8,%r10
-	vmovdqu (%rsi,%r10),%ymm6
-	vmovdqu 1(%rsi,%r10),%ymm7
-	movzbl 8(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%ymm8 /* shift_counts */
-	vpsrlvq %ymm8,%ymm6,%ymm6
-	vpbroadcastq 6344(%rbp,%r10),%ymm8 /* shift_counts */
-	vpsllvq %ymm8,%ymm7,%ymm7
-	vpor %ymm7,%ymm6,%ymm6
-	vpsrlq $1,%ymm6,%ymm7
-	movzwl 9(%rdx,%rcx),%r10d
-	add %r8,%r10
-	vmovdqu (%rsi,%r10),%ymm8
-	vmovdqu 1(%rsi,%r10),%ymm9
-	movzbl 11(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%ymm10 /* shift_counts */
-	vpsrlvq %ymm10,%ymm8,%ymm8
-	vpbroadcastq 6344(%rbp,%r10),%ymm10 /* shift_counts */
-	vpsllvq %ymm10,%ymm9,%ymm9
-	vpor %ymm9,%ymm8,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vpand %ymm0,%ymm7,%ymm7
-	vpxor %ymm7,%ymm8,%ymm8
-	vpsllq $1,%ymm7,%ymm7
-	vpxor %ymm7,%ymm6,%ymm6
-	vpxor %ymm6,%ymm4,%ymm4
-	vpand %ymm1,%ymm4,%ymm4
-	vpxor %ymm4,%ymm6,%ymm6
-	vpsllq $2,%ymm4,%ymm4
-	vpxor %ymm4,%ymm3,%ymm3
-	vpsrlq $4,%ymm3,%ymm4
-	movzwl 12(%rdx,%rcx),%r10d
-	add %r8,%r10
-	vmovdqu (%rsi,%r10),%ymm7
-	vmovdqu 1(%rsi,%r10),%ymm9
-	movzbl 14(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%ymm10 /* shift_counts */
-	vpsrlvq %ymm10,%ymm7,%ymm7
-	vpbroadcastq 6344(%rbp,%r10),%ymm10 /* shift_counts */
-	vpsllvq %ymm10,%ymm9,%ymm9
-	vpor %ymm9,%ymm7,%ymm7
-	vpsrlq $1,%ymm7,%ymm9
-	movzwl 15(%rdx,%rcx),%r10d
-	add %r8,%r10
-	vmovdqu (%rsi,%r10),%ymm10
-	vmovdqu 1(%rsi,%r10),%ymm11
-	movzbl 17(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%ymm12 /* shift_counts */
-	vpsrlvq %ymm12,%ymm10,%ymm10
-	vpbroadcastq 6344(%rbp,%r10),%ymm12 /* shift_counts */
-	vpsllvq %ymm12,%ymm11,%ymm11
-	vpor %ymm11,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpand %ymm0,%ymm9,%ymm9
-	vpxor %ymm9,%ymm10,%ymm10
-	vpsllq $1,%ymm9,%ymm9
-	vpxor %ymm9,%ymm7,%ymm7
-	vpsrlq $2,%ymm7,%ymm9
-	movzwl 18(%rdx,%rcx),%r10d
-	add %r8,%r10
-	vmovdqu (%rsi,%r10),%ymm11
-	vmovdqu 1(%rsi,%r10),%ymm12
-	movzbl 20(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%ymm13 /* shift_counts */
-	vpsrlvq %ymm13,%ymm11,%ymm11
-	vpbroadcastq 6344(%rbp,%r10),%ymm13 /* shift_counts */
-	vpsllvq %ymm13,%ymm12,%ymm12
-	vpor %ymm12,%ymm11,%ymm11
-	vpsrlq $1,%ymm11,%ymm12
-	movzwl 21(%rdx,%rcx),%r10d
-	add %r8,%r10
-	vmovdqu (%rsi,%r10),%ymm13
-	vmovdqu 1(%rsi,%r10),%ymm14
-	movzbl 23(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%ymm15 /* shift_counts */
-	vpsrlvq %ymm15,%ymm13,%ymm13
-	vpbroadcastq 6344(%rbp,%r10),%ymm15 /* shift_counts */
-	vpsllvq %ymm15,%ymm14,%ymm14
-	vpor %ymm14,%ymm13,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vpand %ymm0,%ymm12,%ymm12
-	vpxor %ymm12,%ymm13,%ymm13
-	vpsllq $1,%ymm12,%ymm12
-	vpxor %ymm12,%ymm11,%ymm11
-	vpxor %ymm11,%ymm9,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpxor %ymm9,%ymm11,%ymm11
-	vpsllq $2,%ymm9,%ymm9
-	vpxor %ymm9,%ymm7,%ymm7
-	vpxor %ymm7,%ymm4,%ymm4
-	vpand %ymm2,%ymm4,%ymm4
-	vpxor %ymm4,%ymm7,%ymm7
-	vmovdqu %ymm7,2048(%rdi,%r9)
-	vpsllq $4,%ymm4,%ymm4
-	vpxor %ymm4,%ymm3,%ymm3
-	vmovdqu %ymm3,(%rdi,%r9)
-	vpsrlq $2,%ymm5,%ymm3
-	vpxor %ymm8,%ymm3,%ymm3
-	vpand %ymm1,%ymm3,%ymm3
-	vpxor %ymm3,%ymm8,%ymm4
-	vpsllq $2,%ymm3,%ymm3
-	vpxor %ymm3,%ymm5,%ymm3
-	vpsrlq $4,%ymm3,%ymm5
-	vpsrlq $2,%ymm10,%ymm7
-	vpxor %ymm13,%ymm7,%ymm7
-	vpand %ymm1,%ymm7,%ymm7
-	vpxor %ymm7,%ymm13,%ymm8
-	vpsllq $2,%ymm7,%ymm7
-	vpxor %ymm7,%ymm10,%ymm7
-	vpxor %ymm7,%ymm5,%ymm5
-	vpand %ymm2,%ymm5,%ymm5
-	vpxor %ymm5,%ymm7,%ymm7
-	vmovdqu %ymm7,2560(%rdi,%r9)
-	vpsllq $4,%ymm5,%ymm5
-	vpxor %ymm5,%ymm3,%ymm3
-	vmovdqu %ymm3,512(%rdi,%r9)
-	vpsrlq $4,%ymm6,%ymm3
-	vpxor %ymm11,%ymm3,%ymm3
-	vpand %ymm2,%ymm3,%ymm3
-	vpxor %ymm3,%ymm11,%ymm5
-	vmovdqu %ymm5,3072(%rdi,%r9)
-	vpsllq $4,%ymm3,%ymm3
-	vpxor %ymm3,%ymm6,%ymm3
-	vmovdqu %ymm3,1024(%rdi,%r9)
-	vpsrlq $4,%ymm4,%ymm3
-	vpxor %ymm8,%ymm3,%ymm3
-	vpand %ymm2,%ymm3,%ymm3
-	vpxor %ymm3,%ymm8,%ymm5
-	vmovdqu %ymm5,3584(%rdi,%r9)
-	vpsllq $4,%ymm3,%ymm3
-	vpxor %ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,1536(%rdi,%r9)
-	add $32,%r8
-	cmp $64,%r8
-	jb 49b
-	add $1,%rax
-	cmp $8,%rax
-	jb 47b
-	/* Gather each column's eight bytes into a word. */
-	xor %eax,%eax
-51:
-	xor %ecx,%ecx
-53:
-	mov %rax,%rdx
-	add %rcx,%rdx
-	vmovdqu (%rdi,%rdx),%ymm0
-	vmovdqu 64(%rdi,%rdx),%ymm1
-	vpunpcklbw %ymm1,%ymm0,%ymm2
-	vpunpckhbw %ymm1,%ymm0,%ymm0
-	vmovdqu 128(%rdi,%rdx),%ymm1
-	vmovdqu 192(%rdi,%rdx),%ymm3
-	vpunpcklbw %ymm3,%ymm1,%ymm4
-	vpunpckhbw %ymm3,%ymm1,%ymm1
-	vpunpcklwd %ymm4,%ymm2,%ymm3
-	vpunpckhwd %ymm4,%ymm2,%ymm2
-	vmovdqu 256(%rdi,%rdx),%ymm4
-	vmovdqu 320(%rdi,%rdx),%ymm5
-	vpunpcklbw %ymm5,%ymm4,%ymm6
-	vpunpckhbw %ymm5,%ymm4,%ymm4
-	vmovdqu 384(%rdi,%rdx),%ymm5
-	vmovdqu 448(%rdi,%rdx),%ymm7
-	vpunpcklbw %ymm7,%ymm5,%ymm8
-	vpunpckhbw %ymm7,%ymm5,%ymm5
-	vpunpcklwd %ymm8,%ymm6,%ymm7
-	vpunpckhwd %ymm8,%ymm6,%ymm6
-	vpunpckldq %ymm7,%ymm3,%ymm8
-	vmovdqu %ymm8,(%rdi,%rdx)
-	vpunpckhdq %ymm7,%ymm3,%ymm3
-	vmovdqu %ymm3,64(%rdi,%rdx)
-	vpunpckldq %ymm6,%ymm2,%ymm3
-	vmovdqu %ymm3,128(%rdi,%rdx)
-	vpunpckhdq %ymm6,%ymm2,%ymm2
-	vmovdqu %ymm2,192(%rdi,%rdx)
-	vpunpcklwd %ymm1,%ymm0,%ymm2
-	vpunpckhwd %ymm1,%ymm0,%ymm0
-	vpunpcklwd %ymm5,%ymm4,%ymm1
-	vpunpckhwd %ymm5,%ymm4,%ymm3
-	vpunpckldq %ymm1,%ymm2,%ymm4
-	vmovdqu %ymm4,256(%rdi,%rdx)
-	vpunpckhdq %ymm1,%ymm2,%ymm1
-	vmovdqu %ymm1,320(%rdi,%rdx)
-	vpunpckldq %ymm3,%ymm0,%ymm1
-	vmovdqu %ymm1,384(%rdi,%rdx)
-	vpunpckhdq %ymm3,%ymm0,%ymm0
-	vmovdqu %ymm0,448(%rdi,%rdx)
-	add $32,%rcx
-	cmp $64,%rcx
-	jb 53b
-	add $512,%rax
-	cmp $4096,%rax
-	jb 51b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_transpose_1632)
-
-/* Square the element a many times at once, by the recipe at that offset.
- * Arguments: rdi = out[1600], rsi = a[1600], rdx = recipe.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
-	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
-	vmovdqu 1536(%rsi),%ymm0
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 1544(%rsi),%ymm1
-	vpsllq $29,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vpxor (%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,8192(%rbx)
-	vmovdqu 1568(%rsi),%ymm0
-	vpsrlq $35,%ymm0,%ymm1
-	vperm2i128 $129,%ymm0,%ymm0,%ymm2
-	vpalignr $8,%ymm0,%ymm2,%ymm0
-	vpsllq $29,%ymm0,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vpxor 32(%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,8224(%rbx)
-	xor %eax,%eax
-55:
-	vmovdqu 64(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,8256(%rbx,%rax)
-	vmovdqu 96(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,8288(%rbx,%rax)
-	add $64,%rax
-	cmp $1472,%rax
-	jb 55b
-	vmovdqu (%rsi),%ymm0
-	vperm2i128 $8,%ymm0,%ymm0,%ymm1
-	vpalignr $8,%ymm1,%ymm0,%ymm1
-	vpsrlq $29,%ymm1,%ymm1
-	vpsllq $35,%ymm0,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vpxor 1536(%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,9728(%rbx)
-	vmovdqu 24(%rsi),%ymm0
-	vpsrlq $29,%ymm0,%ymm0
-	vmovdqu 32(%rsi),%ymm1
-	vpsllq $35,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vpxor 1568(%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,9760(%rbx)
-	vmovdqu 56(%rsi),%ymm0
-	vpsrlq $29,%ymm0,%ymm0
-	vmovdqu 64(%rsi),%ymm1
-	vpsllq $35,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,9792(%rbx)
-	/* Transpose the recipe's blocks. */
-	mov 33280(%rbp,%rdx),%eax /* element_recipes */
-	mov %rdi,9856(%rbx)
-	mov %rdx,9920(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 58f
-57:
-	imul $4096,%rcx,%rdx
-	imul $192,%rcx,%rsi
-	mov 9920(%rbx),%rdi
-	add %rdi,%rsi
-	add $8,%rsi
-	lea (%rbx,%rdx),%rdx /* words */
-	lea 8192(%rbx),%r8 /* cycle */
-	lea 33280(%rbp,%rsi),%rsi /* element_recipes */
-	mov %rax,9936(%rbx)
-	mov %rcx,9928(%rbx)
-	mov %rdx,%rdi
-	mov %rsi,%rdx
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_transpose_1632
-	mov 9936(%rbx),%rax
-	mov 9928(%rbx),%rcx
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 57b
-58:
-	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,9728(%rbx)
-	imul $192,%rax,%rax
-	mov 9920(%rbx),%rcx
-	add %rcx,%rax
-	add $8,%rax
-	mov 33284(%rbp,%rcx),%ecx /* element_recipes */
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 60f
-59:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	movzwl 33282(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33280(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33284(%rbp,%rsi),%r9d /* element_recipes */
-	shrx %r9,(%rbx,%r8,8),%r8
-	mov %r8,8192(%rbx,%rdi)
-	movzwl 33287(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33285(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33289(%rbp,%rsi),%r9d /* element_recipes */
-	shrx %r9,(%rbx,%r8,8),%r8
-	mov %r8,8192(%rbx,%rdi)
-	movzwl 33292(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33290(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33294(%rbp,%rsi),%r9d /* element_recipes */
-	shrx %r9,(%rbx,%r8,8),%r8
-	mov %r8,8192(%rbx,%rdi)
-	movzwl 33297(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33295(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33299(%rbp,%rsi),%esi /* element_recipes */
-	shrx %rsi,(%rbx,%r8,8),%rsi
-	mov %rsi,8192(%rbx,%rdi)
-	add $20,%rdx
-	cmp %rcx,%rdx
-	jb 59b
-60:
-	mov 9856(%rbx),%rcx
-	xor %eax,%eax
-61:
-	vmovdqu 8192(%rbx,%rax),%ymm1
-	vmovdqu %ymm1,(%rcx,%rax)
-	vmovdqu 8224(%rbx,%rax),%ymm1
-	vmovdqu %ymm1,32(%rcx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 61b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
-	vpand 9728(%rbx),%ymm1,%ymm1
-	vmovdqu %ymm1,1536(%rcx)
-	vmovdqu %ymm0,1568(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_element)
-
-/* Set out to a^(2^k), which is a squared k times.
- * Arguments: rdi = out[1600], rsi = a[1600], rdx = k.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
-	xor %eax,%eax
-63:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,(%rdi,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,32(%rdi,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 63b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
-	vpand 1536(%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,1536(%rdi)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rdi)
-	/* From 0 on, squaring has period 12322: reduce k, without dividing. */
-	mov $0x181100000,%rax
-	cmp $12322,%rax
-	jb 66f
-65:
-	mov %rdx,%rcx
-	mov %rax,%rsi
-	cmp %rsi,%rcx
-	jb 68f
-	mov %rax,%r8
-	sub %r8,%rdx
-68:
-	shr $1,%rax
-	cmp $12322,%rax
-	jae 65b
-66:
-	/* The binary digits of k that have no recipe are done one squaring at a time. */
-	mov %rdx,%rax
-	and $-16377,%rax
-	mov %rdi,9984(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 70f
-69:
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rax,9992(%rbx)
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_sqr
-	mov 9992(%rbx),%rax
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 69b
-70:
-	mov %rdx,%rax
-	and $8,%rax
-	cmp $0,%rax
-	je 72f
-	mov $0,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9992(%rbx),%rdx
-72:
-	mov %rdx,%rax
-	and $16,%rax
-	cmp $0,%rax
-	je 74f
-	mov $1660,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov $3380,%edx
-	mov 9984(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9992(%rbx),%rdx
-74:
-	mov %rdx,%rax
-	and $32,%rax
-	cmp $0,%rax
-	je 76f
-	mov $4560,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9992(%rbx),%rdx
-76:
-	mov %rdx,%rax
-	and $64,%rax
-	cmp $0,%rax
-	je 78f
-	mov $5980,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9984(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx2_do_poly_sqr
-	mov 9992(%rbx),%rdx
-78:
-	mov %rdx,%rax
-	and $128,%rax
-	cmp $0,%rax
-	je 80f
-	mov $7380,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9992(%rbx),%rdx
-80:
-	mov %rdx,%rax
-	and $256,%rax
-	cmp $0,%rax
-	je 82f
-	mov $9020,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9984(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx2_do_poly_sqr
-	mov 9992(%rbx),%rdx
-82:
-	mov %rdx,%rax
-	and $512,%rax
-	cmp $0,%rax
-	je 84f
-	mov $10520,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9992(%rbx),%rdx
-84:
-	mov %rdx,%rax
-	and $1024,%rax
-	cmp $0,%rax
-	je 86f
-	mov $12192,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9992(%rbx),%rdx
-86:
-	mov %rdx,%rax
-	and $2048,%rax
-	cmp $0,%rax
-	je 88f
-	mov $13612,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9984(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx2_do_poly_sqr
-	mov 9992(%rbx),%rdx
-88:
-	mov %rdx,%rax
-	and $4096,%rax
-	cmp $0,%rax
-	je 90f
-	mov $15172,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-	mov 9992(%rbx),%rdx
-90:
-	and $8192,%rdx
-	cmp $0,%rdx
-	je 92f
-	mov $16612,%eax
-	mov 9984(%rbx),%rcx
-	lea (%rcx),%rdi /* out */
-	lea (%rcx),%rsi /* out */
-	mov %rax,%rdx
-	call fw_bike_l1_kem_avx2_do_permute_element
-92:
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_sqr_k)
-
-/* Rewrite a palindrome's upper half as a polynomial in x + 1/x.
- * Arguments: rdi = out[800], rsi = source[800].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
-	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 288(%rbp),%ymm1 /* odd_bytes_backwards_odd */
-	vmovdqu 320(%rbp),%ymm2 /* odd_bytes_backwards_odd */
-	vmovdqu 352(%rbp),%ymm3 /* each_ff00 */
-	xor %eax,%eax
-93:
-	vmovdqu (%rsi,%rax),%ymm4
-	vpand %ymm0,%ymm4,%ymm5
-	vpshufb %ymm5,%ymm1,%ymm5
-	vpsrlq $4,%ymm4,%ymm6
-	vpand %ymm0,%ymm6,%ymm6
-	vpshufb %ymm6,%ymm2,%ymm6
-	vpxor %ymm6,%ymm5,%ymm5
-	vpand %ymm3,%ymm5,%ymm5
-	vpxor %ymm5,%ymm4,%ymm4
-	vmovdqu %ymm4,(%rdi,%rax)
-	add $32,%rax
-	cmp $224,%rax
-	jb 93b
-	vmovdqu 384(%rbp),%ymm4 /* bytes_backwards */
-	xor %eax,%eax
-95:
-	vmovdqu 224(%rsi,%rax),%ymm5
-	vpand %ymm0,%ymm5,%ymm6
-	vpshufb %ymm6,%ymm1,%ymm6
-	vpsrlq $4,%ymm5,%ymm7
-	vpand %ymm0,%ymm7,%ymm7
-	vpshufb %ymm7,%ymm2,%ymm7
-	vpxor %ymm7,%ymm6,%ymm6
-	vpand %ymm3,%ymm6,%ymm6
-	vpxor %ymm6,%ymm5,%ymm5
-	imul $-1,%rax,%rcx
-	vmovdqu 768(%rsi,%rcx),%ymm6
-	vpand %ymm0,%ymm6,%ymm7
-	vpshufb %ymm7,%ymm1,%ymm7
-	vpsrlq $4,%ymm6,%ymm8
-	vpand %ymm0,%ymm8,%ymm8
-	vpshufb %ymm8,%ymm2,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vpand %ymm3,%ymm7,%ymm7
-	vpxor %ymm7,%ymm6,%ymm6
-	vperm2i128 $1,%ymm6,%ymm6,%ymm7
-	vpshufb %ymm4,%ymm7,%ymm7
-	vpxor %ymm7,%ymm5,%ymm5
-	vmovdqu %ymm5,224(%rdi,%rax)
-	vmovdqu %ymm6,768(%rdi,%rcx)
-	add $32,%rax
-	cmp $288,%rax
-	jb 95b
-	/* Change basis: mirror and add within blocks of up to 4096 bits. */
-	xor %eax,%eax
-97:
-	imul $-1,%rax,%rcx
-	vmovdqu 480(%rdi,%rcx),%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm2
-	vpshufb %ymm4,%ymm2,%ymm2
-	vpxor (%rdi,%rax),%ymm2,%ymm5
-	vmovdqu 256(%rdi,%rax),%ymm6
-	vpxor %ymm2,%ymm6,%ymm2
-	vperm2i128 $1,%ymm6,%ymm6,%ymm6
-	vpshufb %ymm4,%ymm6,%ymm6
-	vpxor 224(%rdi,%rcx),%ymm6,%ymm6
-	vperm2i128 $1,%ymm6,%ymm6,%ymm7
-	vpshufb %ymm4,%ymm7,%ymm7
-	vpxor %ymm7,%ymm5,%ymm5
-	vmovdqu %ymm5,(%rdi,%rax)
-	vmovdqu %ymm6,224(%rdi,%rcx)
-	vmovdqu %ymm2,256(%rdi,%rax)
-	vmovdqu %ymm1,480(%rdi,%rcx)
-	add $32,%rax
-	cmp $128,%rax
-	jb 97b
-	vmovdqu 768(%rdi),%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm2
-	vpshufb %ymm4,%ymm2,%ymm2
-	vpxor 736(%rdi),%ymm2,%ymm2
-	vmovdqu %ymm1,768(%rdi)
-	vperm2i128 $1,%ymm2,%ymm2,%ymm1
-	vpshufb %ymm4,%ymm1,%ymm1
-	vpxor 512(%rdi),%ymm1,%ymm1
-	vmovdqu %ymm1,512(%rdi)
-	vmovdqu %ymm2,736(%rdi)
-	vmovdqu 704(%rdi),%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm2
-	vpshufb %ymm4,%ymm2,%ymm2
-	vpxor 544(%rdi),%ymm2,%ymm2
-	vmovdqu %ymm2,544(%rdi)
-	vmovdqu %ymm1,704(%rdi)
-	vmovdqu 672(%rdi),%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm2
-	vpshufb %ymm4,%ymm2,%ymm2
-	vpxor 576(%rdi),%ymm2,%ymm2
-	vmovdqu %ymm2,576(%rdi)
-	vmovdqu %ymm1,672(%rdi)
-	vmovdqu 640(%rdi),%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm2
-	vpshufb %ymm4,%ymm2,%ymm2
-	vpxor 608(%rdi),%ymm2,%ymm2
-	vmovdqu %ymm2,608(%rdi)
-	vmovdqu %ymm1,640(%rdi)
-	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 448(%rbp),%ymm1 /* mirror_upper_8_bytes */
-	vmovdqu 480(%rbp),%ymm2 /* mirror_upper_4_bytes */
-	vmovdqu 512(%rbp),%ymm4 /* mirror_upper_2_bytes */
-	vmovdqu 544(%rbp),%ymm5 /* mirror_upper_1_bytes */
-	vmovdqu 576(%rbp),%ymm6 /* to_powers */
-	vmovdqu 608(%rbp),%ymm7 /* to_powers_odd */
-	vmovdqu 640(%rbp),%ymm8 /* to_powers */
-	vmovdqu 672(%rbp),%ymm9 /* to_powers_odd */
-	xor %eax,%eax
-99:
-	vmovdqu 96(%rdi,%rax),%ymm10
-	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vmovdqu 384(%rbp),%ymm12 /* bytes_backwards */
-	vpshufb %ymm12,%ymm11,%ymm13
-	vpxor (%rdi,%rax),%ymm13,%ymm14
-	vmovdqu 416(%rbp),%ymm15 /* mirror_upper_16_bytes */
-	vpshufb %ymm15,%ymm11,%ymm11
-	vpxor %ymm11,%ymm10,%ymm10
-	vmovdqu 64(%rdi,%rax),%ymm11
-	vpxor %ymm13,%ymm11,%ymm13
-	vperm2i128 $1,%ymm11,%ymm11,%ymm11
-	vpshufb %ymm12,%ymm11,%ymm11
-	vpxor 32(%rdi,%rax),%ymm11,%ymm11
-	vmovdqu %ymm10,(%rbx)
-	vperm2i128 $1,%ymm11,%ymm11,%ymm10
-	vpshufb %ymm12,%ymm10,%ymm12
-	vpxor %ymm12,%ymm14,%ymm12
-	vpshufb %ymm15,%ymm10,%ymm10
-	vpxor %ymm10,%ymm11,%ymm10
-	vperm2i128 $1,%ymm12,%ymm12,%ymm11
-	vpshufb %ymm15,%ymm11,%ymm11
-	vpxor %ymm11,%ymm12,%ymm11
-	vpshufb %ymm1,%ymm11,%ymm12
-	vpxor %ymm12,%ymm11,%ymm11
-	vpshufb %ymm2,%ymm11,%ymm12
-	vpxor %ymm12,%ymm11,%ymm11
-	vpshufb %ymm4,%ymm11,%ymm12
-	vpxor %ymm12,%ymm11,%ymm11
-	vpshufb %ymm5,%ymm11,%ymm12
-	vpxor %ymm12,%ymm11,%ymm11
-	vpand %ymm0,%ymm11,%ymm12
-	vpsrlq $4,%ymm11,%ymm11
-	vpand %ymm0,%ymm11,%ymm11
-	vpshufb %ymm12,%ymm6,%ymm14
-	vpshufb %ymm12,%ymm7,%ymm12
-	vpshufb %ymm11,%ymm8,%ymm15
-	vpxor %ymm15,%ymm14,%ymm14
-	vpshufb %ymm11,%ymm9,%ymm11
-	vpxor %ymm11,%ymm12,%ymm11
-	vpand %ymm3,%ymm11,%ymm11
-	vpxor %ymm11,%ymm14,%ymm11
-	vmovdqu %ymm11,(%rdi,%rax)
-	vpshufb %ymm1,%ymm10,%ymm11
-	vpxor %ymm11,%ymm10,%ymm10
-	vpshufb %ymm2,%ymm10,%ymm11
-	vpxor %ymm11,%ymm10,%ymm10
-	vpshufb %ymm4,%ymm10,%ymm11
-	vpxor %ymm11,%ymm10,%ymm10
-	vpshufb %ymm5,%ymm10,%ymm11
-	vpxor %ymm11,%ymm10,%ymm10
-	vpand %ymm0,%ymm10,%ymm11
-	vpsrlq $4,%ymm10,%ymm10
-	vpand %ymm0,%ymm10,%ymm10
-	vpshufb %ymm11,%ymm6,%ymm12
-	vpshufb %ymm11,%ymm7,%ymm11
-	vpshufb %ymm10,%ymm8,%ymm14
-	vpxor %ymm14,%ymm12,%ymm12
-	vpshufb %ymm10,%ymm9,%ymm10
-	vpxor %ymm10,%ymm11,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm12,%ymm10
-	vmovdqu %ymm10,32(%rdi,%rax)
-	vperm2i128 $1,%ymm13,%ymm13,%ymm10
-	vmovdqu 416(%rbp),%ymm11 /* mirror_upper_16_bytes */
-	vpshufb %ymm11,%ymm10,%ymm10
-	vpxor %ymm10,%ymm13,%ymm10
-	vpshufb %ymm1,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm2,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm4,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm5,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpand %ymm0,%ymm10,%ymm12
-	vpsrlq $4,%ymm10,%ymm10
-	vpand %ymm0,%ymm10,%ymm10
-	vpshufb %ymm12,%ymm6,%ymm13
-	vpshufb %ymm12,%ymm7,%ymm12
-	vpshufb %ymm10,%ymm8,%ymm14
-	vpxor %ymm14,%ymm13,%ymm13
-	vpshufb %ymm10,%ymm9,%ymm10
-	vpxor %ymm10,%ymm12,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm13,%ymm10
-	vmovdqu %ymm10,64(%rdi,%rax)
-	vmovdqu (%rbx),%ymm10
-	vpshufb %ymm1,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm2,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm4,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm5,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpand %ymm0,%ymm10,%ymm12
-	vpsrlq $4,%ymm10,%ymm10
-	vpand %ymm0,%ymm10,%ymm10
-	vpshufb %ymm12,%ymm6,%ymm13
-	vpshufb %ymm12,%ymm7,%ymm12
-	vpshufb %ymm10,%ymm8,%ymm14
-	vpxor %ymm14,%ymm13,%ymm13
-	vpshufb %ymm10,%ymm9,%ymm10
-	vpxor %ymm10,%ymm12,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm13,%ymm10
-	vmovdqu %ymm10,96(%rdi,%rax)
-	add $128,%rax
-	cmp $768,%rax
-	jb 99b
-	vmovdqu 768(%rdi),%ymm10
-	vperm2i128 $1,%ymm10,%ymm10,%ymm11
-	vpshufb 416(%rbp),%ymm11,%ymm11 /* mirror_upper_16_bytes */
-	vpxor %ymm11,%ymm10,%ymm10
-	vpshufb %ymm1,%ymm10,%ymm1
-	vpxor %ymm1,%ymm10,%ymm1
-	vpshufb %ymm2,%ymm1,%ymm2
-	vpxor %ymm2,%ymm1,%ymm1
-	vpshufb %ymm4,%ymm1,%ymm2
-	vpxor %ymm2,%ymm1,%ymm1
-	vpshufb %ymm5,%ymm1,%ymm2
-	vpxor %ymm2,%ymm1,%ymm1
-	vpand %ymm0,%ymm1,%ymm2
-	vpsrlq $4,%ymm1,%ymm1
-	vpand %ymm0,%ymm1,%ymm0
-	vpshufb %ymm2,%ymm6,%ymm1
-	vpshufb %ymm2,%ymm7,%ymm2
-	vpshufb %ymm0,%ymm8,%ymm4
-	vpxor %ymm4,%ymm1,%ymm1
-	vpshufb %ymm0,%ymm9,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vpand %ymm3,%ymm0,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,768(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_powers)
+END(poly_mul)
+ENTRY(poly_mul) arguments=3, result=0, vectors=16, masks=0
 
 /* In each 128-bit lane, multiply two polynomials of 14 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[224].
+ * Writes rdi=data[224].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_14)
+ROUTINE(leaf_14)
+	.set spill, 0 /* 560 bytes */
 	/* A karatsuba leaf of 14 words. */
-	vmovdqu (%rdi),%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
-	vmovdqu 16(%rdi),%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
-	vpxor %xmm3,%xmm1,%xmm4
-	vpxor %xmm2,%xmm0,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vmovdqu (%rbp),%xmm7 /* zero */
-	vpalignr $8,%xmm7,%xmm4,%xmm8
-	vpxor %xmm8,%xmm1,%xmm8
-	vmovdqu 32(%rdi),%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
-	vmovdqu %xmm8,(%rdi)
-	vpxor %xmm1,%xmm10,%xmm11
-	vpxor %xmm9,%xmm0,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm12,%xmm11,%xmm11
-	vpxor %xmm3,%xmm11,%xmm12
-	vmovdqu 48(%rdi),%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
-	vpxor %xmm3,%xmm14,%xmm15
-	vmovdqu %xmm8,(%rbx)
-	vpxor %xmm13,%xmm2,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm8,%xmm15,%xmm8
-	vpxor %xmm8,%xmm11,%xmm15
-	vpxor %xmm13,%xmm9,%xmm7
-	vmovdqu %xmm13,16(%rbx)
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm13
-	vmovdqu %xmm9,32(%rbx)
-	vpxor %xmm6,%xmm13,%xmm9
-	vmovdqu %xmm7,48(%rbx)
-	vpxor %xmm7,%xmm5,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm7,%xmm9,%xmm7
-	vpxor %xmm7,%xmm15,%xmm9
-	vpalignr $8,%xmm4,%xmm9,%xmm4
-	vmovdqu 64(%rdi),%xmm15
-	vmovdqu %xmm7,64(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm7
-	vpxor %xmm4,%xmm12,%xmm4
-	vmovdqu %xmm4,16(%rdi)
-	vpxor %xmm7,%xmm10,%xmm10
-	vpxor %xmm15,%xmm0,%xmm12
-	vmovdqu %xmm4,80(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm4
-	vpxor %xmm1,%xmm10,%xmm1
-	vpxor %xmm4,%xmm1,%xmm1
-	vmovdqu %xmm0,96(%rbx)
-	vpxor %xmm8,%xmm1,%xmm0
-	vmovdqu %xmm8,112(%rbx)
-	vmovdqu 80(%rdi),%xmm8
-	vmovdqu %xmm4,128(%rbx)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm4
-	vpxor %xmm4,%xmm14,%xmm14
-	vpxor %xmm3,%xmm14,%xmm3
-	vmovdqu %xmm2,144(%rbx)
-	vpxor %xmm8,%xmm2,%xmm2
-	vmovdqu %xmm2,160(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm2,%xmm3,%xmm3
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu %xmm2,176(%rbx)
-	vpxor %xmm8,%xmm15,%xmm2
-	vmovdqu %xmm14,192(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm14
-	vpxor %xmm2,%xmm5,%xmm5
-	vpxor %xmm14,%xmm13,%xmm13
-	vpxor %xmm6,%xmm13,%xmm6
-	vmovdqu %xmm13,208(%rbx)
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm13
-	vpxor %xmm13,%xmm6,%xmm6
-	vpxor %xmm6,%xmm1,%xmm1
-	vpalignr $8,%xmm9,%xmm1,%xmm6
-	vmovdqu 96(%rdi),%xmm9
-	vmovdqu %xmm1,224(%rbx)
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
-	vpxor %xmm6,%xmm0,%xmm0
-	vmovdqu %xmm0,32(%rdi)
-	vpxor %xmm7,%xmm1,%xmm6
-	vpxor %xmm9,%xmm15,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm10,%xmm1,%xmm10
-	vpxor %xmm7,%xmm6,%xmm6
-	vpxor %xmm11,%xmm6,%xmm7
-	vmovdqu 32(%rbx),%xmm11
-	vmovdqu %xmm0,240(%rbx)
-	vpxor %xmm9,%xmm11,%xmm0
-	vpxor %xmm0,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vmovdqu %xmm15,256(%rbx)
-	vpxor 128(%rbx),%xmm0,%xmm15
-	vpxor %xmm12,%xmm15,%xmm12
-	vpxor %xmm12,%xmm7,%xmm7
-	vmovdqu 112(%rdi),%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm15
-	vpxor %xmm3,%xmm7,%xmm3
-	vpxor %xmm0,%xmm10,%xmm0
-	vpxor %xmm4,%xmm15,%xmm4
-	vpxor %xmm12,%xmm8,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vmovdqu %xmm8,128(%rbx)
-	vpxor 192(%rbx),%xmm15,%xmm8
-	vpxor %xmm10,%xmm4,%xmm4
-	vpxor 112(%rbx),%xmm4,%xmm10
-	vmovdqu %xmm15,112(%rbx)
-	vmovdqu 16(%rbx),%xmm15
-	vpxor %xmm12,%xmm15,%xmm15
-	vmovdqu 160(%rbx),%xmm11
-	vpxor %xmm15,%xmm11,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vmovdqu %xmm3,160(%rbx)
-	vpxor 176(%rbx),%xmm15,%xmm3
-	vpxor %xmm11,%xmm3,%xmm3
-	vpxor %xmm3,%xmm10,%xmm3
-	vpxor %xmm12,%xmm9,%xmm10
-	vpxor %xmm10,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm7,%xmm7
-	vpxor %xmm3,%xmm0,%xmm3
-	vpxor %xmm15,%xmm8,%xmm8
-	vmovdqu 48(%rbx),%xmm11
-	vpxor %xmm10,%xmm11,%xmm11
-	vpxor %xmm11,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpxor %xmm8,%xmm0,%xmm0
-	vpxor %xmm8,%xmm6,%xmm8
-	vpxor %xmm4,%xmm6,%xmm6
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm4,%xmm1,%xmm4
-	vpxor %xmm13,%xmm11,%xmm13
-	vpxor %xmm5,%xmm13,%xmm5
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm13
-	vpxor %xmm14,%xmm13,%xmm14
-	vpxor %xmm2,%xmm14,%xmm2
-	vpxor 64(%rbx),%xmm2,%xmm14
-	vmovdqu 128(%rdi),%xmm15
-	vmovdqu %xmm4,48(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm4
-	vpxor %xmm5,%xmm14,%xmm5
-	vpxor %xmm5,%xmm7,%xmm5
-	vpalignr $8,224(%rbx),%xmm5,%xmm7
-	vmovdqu 144(%rdi),%xmm14
-	vmovdqu %xmm1,64(%rbx)
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm1
-	vmovdqu %xmm10,176(%rbx)
-	vmovdqu 160(%rbx),%xmm10
-	vpxor %xmm7,%xmm10,%xmm7
-	vpxor %xmm2,%xmm6,%xmm2
-	vpxor 208(%rbx),%xmm13,%xmm6
-	vpxor %xmm14,%xmm15,%xmm10
-	vmovdqu %xmm13,160(%rbx)
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm13
-	vpxor %xmm11,%xmm6,%xmm6
-	vpxor %xmm6,%xmm0,%xmm0
-	vpalignr $8,%xmm5,%xmm0,%xmm5
-	vpxor %xmm5,%xmm3,%xmm3
-	vpalignr $8,%xmm0,%xmm2,%xmm0
-	vpxor %xmm0,%xmm8,%xmm0
-	vmovdqu %xmm7,48(%rdi)
-	vmovdqu 96(%rbx),%xmm5
-	vpxor %xmm15,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vmovdqu 144(%rbx),%xmm8
-	vpxor %xmm14,%xmm8,%xmm8
-	vpxor %xmm1,%xmm4,%xmm11
-	vpxor %xmm13,%xmm11,%xmm11
-	vmovdqu %xmm7,96(%rbx)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm7
-	vmovdqu %xmm2,144(%rbx)
-	vpalignr $8,(%rbp),%xmm11,%xmm2 /* zero */
-	vpxor %xmm2,%xmm4,%xmm2
-	vpxor %xmm2,%xmm3,%xmm2
-	vpxor %xmm8,%xmm5,%xmm3
-	vmovdqu %xmm3,192(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vmovdqu %xmm2,208(%rbx)
-	vpxor (%rbx),%xmm2,%xmm2
-	vmovdqu %xmm9,(%rbx)
-	vpxor %xmm7,%xmm6,%xmm9
-	vpxor %xmm3,%xmm9,%xmm9
-	vmovdqu %xmm3,224(%rbx)
-	vmovdqu 160(%rdi),%xmm3
-	vmovdqu %xmm12,272(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm12
-	vmovdqu %xmm9,288(%rbx)
-	vpalignr $8,(%rbp),%xmm9,%xmm9 /* zero */
-	vpxor %xmm9,%xmm6,%xmm9
-	vpxor %xmm9,%xmm2,%xmm2
-	vpxor %xmm3,%xmm15,%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
-	vmovdqu %xmm2,64(%rdi)
-	vmovdqu 32(%rbx),%xmm2
-	vpxor %xmm3,%xmm2,%xmm2
-	vpxor %xmm12,%xmm4,%xmm4
-	vmovdqu %xmm12,32(%rbx)
-	vmovdqu 176(%rdi),%xmm12
-	vmovdqu %xmm15,304(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm15
-	vpxor %xmm9,%xmm4,%xmm9
-	vmovdqu %xmm4,320(%rbx)
-	vpxor %xmm1,%xmm9,%xmm4
-	vmovdqu %xmm8,336(%rbx)
-	vmovdqu 16(%rbx),%xmm8
-	vpxor %xmm12,%xmm8,%xmm8
-	vmovdqu %xmm14,16(%rbx)
-	vpxor %xmm12,%xmm14,%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm1,%xmm1
-	vpxor %xmm14,%xmm1,%xmm14
-	vpxor %xmm14,%xmm9,%xmm9
-	vmovdqu %xmm15,352(%rbx)
-	vpxor %xmm12,%xmm3,%xmm15
-	vmovdqu %xmm1,368(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm1
-	vpxor %xmm1,%xmm13,%xmm13
-	vmovdqu %xmm1,384(%rbx)
-	vpxor %xmm15,%xmm10,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpxor %xmm1,%xmm13,%xmm1
-	vpxor %xmm1,%xmm9,%xmm1
-	vpalignr $8,%xmm11,%xmm1,%xmm9
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm11
-	vpxor %xmm9,%xmm4,%xmm4
-	vpxor %xmm4,%xmm0,%xmm0
-	vpxor 80(%rbx),%xmm0,%xmm4
-	vpxor %xmm2,%xmm5,%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
-	vmovdqu %xmm6,80(%rbx)
-	vpxor %xmm6,%xmm11,%xmm6
-	vpxor %xmm9,%xmm6,%xmm6
-	vpxor %xmm7,%xmm6,%xmm9
-	vmovdqu %xmm11,400(%rbx)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm11
-	vmovdqu %xmm7,416(%rbx)
-	vpxor %xmm7,%xmm11,%xmm7
-	vmovdqu %xmm11,432(%rbx)
-	vmovdqu 336(%rbx),%xmm11
-	vmovdqu %xmm0,448(%rbx)
-	vpxor %xmm8,%xmm11,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm0,%xmm7,%xmm0
-	vpxor %xmm0,%xmm6,%xmm7
-	vmovdqu %xmm0,464(%rbx)
-	vpxor %xmm8,%xmm2,%xmm0
-	vmovdqu %xmm6,480(%rbx)
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm6
-	vpxor 272(%rbx),%xmm8,%xmm8
-	vpxor (%rbx),%xmm2,%xmm2
-	vmovdqu %xmm8,496(%rbx)
-	vpxor 224(%rbx),%xmm6,%xmm8
-	vmovdqu %xmm2,512(%rbx)
-	vmovdqu 192(%rbx),%xmm2
-	vmovdqu %xmm6,528(%rbx)
-	vpxor %xmm0,%xmm2,%xmm6
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
-	vpxor %xmm6,%xmm8,%xmm6
-	vpxor %xmm6,%xmm7,%xmm7
-	vpalignr $8,288(%rbx),%xmm7,%xmm8
-	vmovdqu %xmm7,288(%rbx)
-	vmovdqu 192(%rdi),%xmm7
-	vmovdqu %xmm6,544(%rbx)
-	vmovdqu 256(%rbx),%xmm6
-	vpxor %xmm7,%xmm6,%xmm6
-	vpxor (%rbx),%xmm6,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm8,%xmm9,%xmm8
-	vpxor %xmm8,%xmm4,%xmm4
-	vmovdqu %xmm4,80(%rdi)
-	vmovdqu 304(%rbx),%xmm4
-	vpxor %xmm7,%xmm4,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vmovdqu 176(%rbx),%xmm8
-	vpxor %xmm8,%xmm0,%xmm0
-	vmovdqu 64(%rbx),%xmm9
-	vmovdqu %xmm0,(%rbx)
-	vmovdqu 112(%rbx),%xmm0
-	vpxor %xmm0,%xmm9,%xmm0
-	vpxor 160(%rbx),%xmm0,%xmm0
-	vpxor %xmm7,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vmovdqu %xmm0,256(%rbx)
-	vpalignr $8,144(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm2,144(%rbx)
-	vmovdqu 48(%rbx),%xmm2
-	vpxor %xmm0,%xmm2,%xmm0
-	vpxor %xmm6,%xmm5,%xmm2
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm5
-	vmovdqu %xmm2,48(%rbx)
-	vmovdqu 320(%rbx),%xmm2
-	vpxor %xmm5,%xmm2,%xmm2
-	vpxor %xmm4,%xmm2,%xmm2
-	vpxor %xmm14,%xmm2,%xmm4
-	vmovdqu 208(%rdi),%xmm14
-	vmovdqu 128(%rbx),%xmm9
-	vpxor %xmm14,%xmm9,%xmm9
-	vmovdqu %xmm0,128(%rbx)
-	vpxor 272(%rbx),%xmm9,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vmovdqu %xmm0,272(%rbx)
-	vmovdqu 32(%rbx),%xmm0
-	vpxor %xmm5,%xmm0,%xmm0
-	vpxor %xmm3,%xmm0,%xmm0
-	vpxor %xmm9,%xmm11,%xmm3
-	vmovdqu 16(%rbx),%xmm11
-	vpxor %xmm14,%xmm11,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm14,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm14,%xmm7,%xmm7
-	vpxor %xmm7,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm7,%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm7,%xmm13,%xmm13
-	vpxor %xmm10,%xmm13,%xmm10
-	vmovdqu 384(%rbx),%xmm13
-	vpxor %xmm7,%xmm13,%xmm13
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm13,%xmm13
-	vmovdqu 368(%rbx),%xmm15
-	vpxor %xmm14,%xmm15,%xmm15
-	vpxor %xmm11,%xmm15,%xmm11
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm15
-	vpxor %xmm11,%xmm2,%xmm2
-	vpxor %xmm10,%xmm2,%xmm2
-	vpalignr $8,%xmm1,%xmm2,%xmm1
-	vpxor %xmm9,%xmm6,%xmm6
-	vpxor %xmm8,%xmm6,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm1,%xmm4,%xmm1
-	vmovdqu 128(%rbx),%xmm4
-	vpxor %xmm1,%xmm4,%xmm1
-	vpxor 240(%rbx),%xmm1,%xmm4
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm10
-	vpxor %xmm11,%xmm0,%xmm11
-	vmovdqu %xmm1,16(%rbx)
-	vmovdqu 352(%rbx),%xmm1
-	vpxor %xmm14,%xmm1,%xmm1
-	vpxor %xmm12,%xmm1,%xmm1
-	vpxor %xmm1,%xmm0,%xmm0
-	vpxor %xmm13,%xmm0,%xmm0
-	vpalignr $8,%xmm2,%xmm0,%xmm2
-	vpxor %xmm2,%xmm11,%xmm2
-	vpxor %xmm1,%xmm5,%xmm1
-	vpxor %xmm14,%xmm5,%xmm5
-	vpxor %xmm7,%xmm5,%xmm5
-	vpalignr $8,%xmm0,%xmm5,%xmm0
-	vpxor %xmm0,%xmm1,%xmm0
-	vpxor 208(%rbx),%xmm0,%xmm1
-	vmovdqu %xmm0,192(%rdi)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vpalignr $8,%xmm5,%xmm0,%xmm5
-	vpxor %xmm5,%xmm14,%xmm5
-	vpxor 448(%rbx),%xmm5,%xmm7
-	vmovdqu %xmm5,208(%rdi)
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm5
-	vmovdqu 400(%rbx),%xmm9
-	vpxor %xmm15,%xmm9,%xmm9
-	vpxor 80(%rbx),%xmm9,%xmm11
-	vmovdqu 64(%rbx),%xmm12
-	vpxor %xmm9,%xmm12,%xmm9
-	vpxor %xmm15,%xmm12,%xmm13
-	vpxor 144(%rbx),%xmm13,%xmm13
-	vpxor 480(%rbx),%xmm13,%xmm14
-	vmovdqu 48(%rbx),%xmm15
-	vmovdqu %xmm2,32(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm2
-	vmovdqu 192(%rbx),%xmm0
-	vpxor %xmm6,%xmm0,%xmm0
-	vmovdqu 528(%rbx),%xmm6
-	vpxor %xmm10,%xmm6,%xmm6
-	vmovdqu %xmm7,80(%rbx)
-	vpxor 224(%rbx),%xmm6,%xmm7
-	vpxor 512(%rbx),%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vmovdqu %xmm1,48(%rbx)
-	vmovdqu 160(%rbx),%xmm1
-	vpxor %xmm6,%xmm1,%xmm6
-	vpxor %xmm10,%xmm1,%xmm1
-	vpxor %xmm8,%xmm1,%xmm1
-	vpxor 544(%rbx),%xmm1,%xmm8
-	vmovdqu 512(%rbx),%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vmovdqu %xmm6,128(%rbx)
-	vmovdqu 432(%rbx),%xmm6
-	vpxor %xmm5,%xmm6,%xmm6
-	vmovdqu %xmm8,144(%rbx)
-	vpxor 416(%rbx),%xmm6,%xmm8
-	vmovdqu %xmm4,160(%rbx)
-	vmovdqu 112(%rbx),%xmm4
-	vpxor %xmm6,%xmm4,%xmm6
-	vpxor %xmm5,%xmm4,%xmm5
-	vpxor 272(%rbx),%xmm5,%xmm5
-	vpxor %xmm5,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm4
-	vpxor %xmm2,%xmm11,%xmm11
-	vpxor %xmm2,%xmm10,%xmm2
-	vpxor %xmm15,%xmm2,%xmm2
-	vmovdqu 496(%rbx),%xmm15
-	vpxor %xmm15,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpxor %xmm2,%xmm14,%xmm2
-	vpxor %xmm10,%xmm9,%xmm9
-	vmovdqu 464(%rbx),%xmm10
-	vpxor %xmm10,%xmm11,%xmm14
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm10,%xmm5,%xmm10
-	vpxor %xmm5,%xmm13,%xmm5
-	vpxor %xmm1,%xmm5,%xmm1
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm5
-	vpxor %xmm4,%xmm8,%xmm8
-	vpxor %xmm8,%xmm11,%xmm11
-	vpxor %xmm8,%xmm2,%xmm8
-	vpxor (%rbx),%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm4,%xmm15,%xmm4
-	vpxor %xmm3,%xmm4,%xmm3
-	vpxor %xmm3,%xmm10,%xmm3
-	vmovdqu (%rbx),%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vpxor %xmm3,%xmm2,%xmm2
-	vpxor %xmm3,%xmm9,%xmm3
-	vpxor %xmm15,%xmm6,%xmm6
-	vpxor %xmm6,%xmm9,%xmm9
-	vpxor %xmm6,%xmm13,%xmm6
-	vpxor %xmm5,%xmm7,%xmm7
-	vpxor %xmm7,%xmm11,%xmm7
-	vpalignr $8,288(%rbx),%xmm7,%xmm10
-	vpxor %xmm10,%xmm14,%xmm10
-	vmovdqu 160(%rbx),%xmm11
-	vpxor %xmm10,%xmm11,%xmm10
-	vmovdqu %xmm10,96(%rdi)
-	vpxor %xmm5,%xmm4,%xmm5
-	vpxor %xmm0,%xmm5,%xmm0
-	vmovdqu 144(%rbx),%xmm5
-	vpxor %xmm0,%xmm5,%xmm0
-	vpxor %xmm0,%xmm2,%xmm0
-	vpalignr $8,%xmm7,%xmm0,%xmm2
-	vpxor %xmm2,%xmm8,%xmm2
-	vmovdqu 128(%rbx),%xmm5
-	vpxor %xmm4,%xmm5,%xmm4
-	vpxor %xmm4,%xmm9,%xmm4
-	vpalignr $8,%xmm0,%xmm4,%xmm0
-	vpxor %xmm0,%xmm3,%xmm0
-	vmovdqu 48(%rbx),%xmm3
-	vpxor %xmm0,%xmm3,%xmm0
-	vmovdqu %xmm0,128(%rdi)
-	vpalignr $8,%xmm4,%xmm1,%xmm0
-	vpxor %xmm0,%xmm6,%xmm0
-	vmovdqu 80(%rbx),%xmm3
-	vpxor %xmm0,%xmm3,%xmm0
-	vmovdqu %xmm0,144(%rdi)
-	vmovdqu 256(%rbx),%xmm0
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm1,%xmm12,%xmm1
-	vmovdqu 16(%rbx),%xmm3
-	vpxor %xmm1,%xmm3,%xmm1
-	vmovdqu %xmm1,160(%rdi)
-	vmovdqu (%rbp),%xmm1 /* zero */
-	vpalignr $8,%xmm0,%xmm1,%xmm0
-	vmovdqu 112(%rbx),%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vpxor 32(%rbx),%xmm0,%xmm1
-	vpxor 96(%rbx),%xmm1,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,112(%rdi)
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,176(%rdi)
+	vmovdqu xmm0,[rdi]
+	vpclmulqdq xmm1,xmm0,xmm0,0x10
+	vmovdqu xmm2,[rdi+16]
+	vpclmulqdq xmm3,xmm2,xmm2,0x10
+	vpxor xmm4,xmm1,xmm3
+	vpxor xmm5,xmm0,xmm2
+	vpclmulqdq xmm6,xmm5,xmm5,0x10
+	vpxor xmm4,xmm4,xmm6
+	vmovdqu xmm7,[r15+zero]
+	vpalignr xmm8,xmm4,xmm7,8
+	vpxor xmm8,xmm1,xmm8
+	vmovdqu xmm9,[rdi+32]
+	vpclmulqdq xmm10,xmm9,xmm9,0x10
+	vmovdqu [rdi],xmm8
+	vpxor xmm11,xmm10,xmm1
+	vpxor xmm12,xmm0,xmm9
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm11,xmm11,xmm12
+	vpxor xmm12,xmm11,xmm3
+	vmovdqu xmm13,[rdi+48]
+	vpclmulqdq xmm14,xmm13,xmm13,0x10
+	vpxor xmm15,xmm14,xmm3
+	vmovdqu [rbx+spill],xmm8
+	vpxor xmm8,xmm2,xmm13
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm8,xmm15,xmm8
+	vpxor xmm15,xmm11,xmm8
+	vpxor xmm7,xmm9,xmm13
+	vmovdqu [rbx+spill+16],xmm13
+	vpclmulqdq xmm13,xmm7,xmm7,0x10
+	vmovdqu [rbx+spill+32],xmm9
+	vpxor xmm9,xmm13,xmm6
+	vmovdqu [rbx+spill+48],xmm7
+	vpxor xmm7,xmm5,xmm7
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm7,xmm9,xmm7
+	vpxor xmm9,xmm15,xmm7
+	vpalignr xmm4,xmm9,xmm4,8
+	vmovdqu xmm15,[rdi+64]
+	vmovdqu [rbx+spill+64],xmm7
+	vpclmulqdq xmm7,xmm15,xmm15,0x10
+	vpxor xmm4,xmm12,xmm4
+	vmovdqu [rdi+16],xmm4
+	vpxor xmm10,xmm10,xmm7
+	vpxor xmm12,xmm0,xmm15
+	vmovdqu [rbx+spill+80],xmm4
+	vpclmulqdq xmm4,xmm12,xmm12,0x10
+	vpxor xmm1,xmm10,xmm1
+	vpxor xmm1,xmm1,xmm4
+	vmovdqu [rbx+spill+96],xmm0
+	vpxor xmm0,xmm1,xmm8
+	vmovdqu [rbx+spill+112],xmm8
+	vmovdqu xmm8,[rdi+80]
+	vmovdqu [rbx+spill+128],xmm4
+	vpclmulqdq xmm4,xmm8,xmm8,0x10
+	vpxor xmm14,xmm14,xmm4
+	vpxor xmm3,xmm14,xmm3
+	vmovdqu [rbx+spill+144],xmm2
+	vpxor xmm2,xmm2,xmm8
+	vmovdqu [rbx+spill+160],xmm2
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm3,xmm3,xmm2
+	vpxor xmm1,xmm1,xmm3
+	vmovdqu [rbx+spill+176],xmm2
+	vpxor xmm2,xmm15,xmm8
+	vmovdqu [rbx+spill+192],xmm14
+	vpclmulqdq xmm14,xmm2,xmm2,0x10
+	vpxor xmm5,xmm5,xmm2
+	vpxor xmm13,xmm13,xmm14
+	vpxor xmm6,xmm13,xmm6
+	vmovdqu [rbx+spill+208],xmm13
+	vpclmulqdq xmm13,xmm5,xmm5,0x10
+	vpxor xmm6,xmm6,xmm13
+	vpxor xmm1,xmm1,xmm6
+	vpalignr xmm6,xmm1,xmm9,8
+	vmovdqu xmm9,[rdi+96]
+	vmovdqu [rbx+spill+224],xmm1
+	vpclmulqdq xmm1,xmm9,xmm9,0x10
+	vpxor xmm0,xmm0,xmm6
+	vmovdqu [rdi+32],xmm0
+	vpxor xmm6,xmm1,xmm7
+	vpxor xmm7,xmm15,xmm9
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm10,xmm1,xmm10
+	vpxor xmm6,xmm6,xmm7
+	vpxor xmm7,xmm6,xmm11
+	vmovdqu xmm11,[rbx+spill+32]
+	vmovdqu [rbx+spill+240],xmm0
+	vpxor xmm0,xmm11,xmm9
+	vpxor xmm12,xmm12,xmm0
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vmovdqu [rbx+spill+256],xmm15
+	vpxor xmm15,xmm0,[rbx+spill+128]
+	vpxor xmm12,xmm15,xmm12
+	vpxor xmm7,xmm7,xmm12
+	vmovdqu xmm12,[rdi+112]
+	vpclmulqdq xmm15,xmm12,xmm12,0x10
+	vpxor xmm3,xmm7,xmm3
+	vpxor xmm0,xmm10,xmm0
+	vpxor xmm4,xmm15,xmm4
+	vpxor xmm10,xmm8,xmm12
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vmovdqu [rbx+spill+128],xmm8
+	vpxor xmm8,xmm15,[rbx+spill+192]
+	vpxor xmm4,xmm4,xmm10
+	vpxor xmm10,xmm4,[rbx+spill+112]
+	vmovdqu [rbx+spill+112],xmm15
+	vmovdqu xmm15,[rbx+spill+16]
+	vpxor xmm15,xmm15,xmm12
+	vmovdqu xmm11,[rbx+spill+160]
+	vpxor xmm11,xmm11,xmm15
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+160],xmm3
+	vpxor xmm3,xmm15,[rbx+spill+176]
+	vpxor xmm3,xmm3,xmm11
+	vpxor xmm3,xmm10,xmm3
+	vpxor xmm10,xmm9,xmm12
+	vpxor xmm2,xmm2,xmm10
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm7,xmm7,xmm3
+	vpxor xmm3,xmm0,xmm3
+	vpxor xmm8,xmm8,xmm15
+	vmovdqu xmm11,[rbx+spill+48]
+	vpxor xmm11,xmm11,xmm10
+	vpxor xmm5,xmm5,xmm11
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpxor xmm0,xmm0,xmm8
+	vpxor xmm8,xmm6,xmm8
+	vpxor xmm6,xmm6,xmm4
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm4,xmm1,xmm4
+	vpxor xmm13,xmm11,xmm13
+	vpxor xmm5,xmm13,xmm5
+	vpclmulqdq xmm13,xmm10,xmm10,0x10
+	vpxor xmm14,xmm13,xmm14
+	vpxor xmm2,xmm14,xmm2
+	vpxor xmm14,xmm2,[rbx+spill+64]
+	vmovdqu xmm15,[rdi+128]
+	vmovdqu [rbx+spill+48],xmm4
+	vpclmulqdq xmm4,xmm15,xmm15,0x10
+	vpxor xmm5,xmm14,xmm5
+	vpxor xmm5,xmm7,xmm5
+	vpalignr xmm7,xmm5,[rbx+spill+224],8
+	vmovdqu xmm14,[rdi+144]
+	vmovdqu [rbx+spill+64],xmm1
+	vpclmulqdq xmm1,xmm14,xmm14,0x10
+	vmovdqu [rbx+spill+176],xmm10
+	vmovdqu xmm10,[rbx+spill+160]
+	vpxor xmm7,xmm10,xmm7
+	vpxor xmm2,xmm6,xmm2
+	vpxor xmm6,xmm13,[rbx+spill+208]
+	vpxor xmm10,xmm15,xmm14
+	vmovdqu [rbx+spill+160],xmm13
+	vpclmulqdq xmm13,xmm10,xmm10,0x10
+	vpxor xmm6,xmm6,xmm11
+	vpxor xmm0,xmm0,xmm6
+	vpalignr xmm5,xmm0,xmm5,8
+	vpxor xmm3,xmm3,xmm5
+	vpalignr xmm0,xmm2,xmm0,8
+	vpxor xmm0,xmm8,xmm0
+	vmovdqu [rdi+48],xmm7
+	vmovdqu xmm5,[rbx+spill+96]
+	vpxor xmm5,xmm5,xmm15
+	vpclmulqdq xmm6,xmm5,xmm5,0x10
+	vmovdqu xmm8,[rbx+spill+144]
+	vpxor xmm8,xmm8,xmm14
+	vpxor xmm11,xmm4,xmm1
+	vpxor xmm11,xmm11,xmm13
+	vmovdqu [rbx+spill+96],xmm7
+	vpclmulqdq xmm7,xmm8,xmm8,0x10
+	vmovdqu [rbx+spill+144],xmm2
+	vpalignr xmm2,xmm11,[r15+zero],8
+	vpxor xmm2,xmm4,xmm2
+	vpxor xmm2,xmm3,xmm2
+	vpxor xmm3,xmm5,xmm8
+	vmovdqu [rbx+spill+192],xmm3
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vmovdqu [rbx+spill+208],xmm2
+	vpxor xmm2,xmm2,[rbx+spill]
+	vmovdqu [rbx+spill],xmm9
+	vpxor xmm9,xmm6,xmm7
+	vpxor xmm9,xmm9,xmm3
+	vmovdqu [rbx+spill+224],xmm3
+	vmovdqu xmm3,[rdi+160]
+	vmovdqu [rbx+spill+272],xmm12
+	vpclmulqdq xmm12,xmm3,xmm3,0x10
+	vmovdqu [rbx+spill+288],xmm9
+	vpalignr xmm9,xmm9,[r15+zero],8
+	vpxor xmm9,xmm6,xmm9
+	vpxor xmm2,xmm2,xmm9
+	vpxor xmm9,xmm15,xmm3
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vmovdqu [rdi+64],xmm2
+	vmovdqu xmm2,[rbx+spill+32]
+	vpxor xmm2,xmm2,xmm3
+	vpxor xmm4,xmm4,xmm12
+	vmovdqu [rbx+spill+32],xmm12
+	vmovdqu xmm12,[rdi+176]
+	vmovdqu [rbx+spill+304],xmm15
+	vpclmulqdq xmm15,xmm12,xmm12,0x10
+	vpxor xmm9,xmm4,xmm9
+	vmovdqu [rbx+spill+320],xmm4
+	vpxor xmm4,xmm9,xmm1
+	vmovdqu [rbx+spill+336],xmm8
+	vmovdqu xmm8,[rbx+spill+16]
+	vpxor xmm8,xmm8,xmm12
+	vmovdqu [rbx+spill+16],xmm14
+	vpxor xmm14,xmm14,xmm12
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpxor xmm1,xmm1,xmm15
+	vpxor xmm14,xmm1,xmm14
+	vpxor xmm9,xmm9,xmm14
+	vmovdqu [rbx+spill+352],xmm15
+	vpxor xmm15,xmm3,xmm12
+	vmovdqu [rbx+spill+368],xmm1
+	vpclmulqdq xmm1,xmm15,xmm15,0x10
+	vpxor xmm13,xmm13,xmm1
+	vmovdqu [rbx+spill+384],xmm1
+	vpxor xmm1,xmm10,xmm15
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpxor xmm1,xmm13,xmm1
+	vpxor xmm1,xmm9,xmm1
+	vpalignr xmm9,xmm1,xmm11,8
+	vpclmulqdq xmm11,xmm2,xmm2,0x10
+	vpxor xmm4,xmm4,xmm9
+	vpxor xmm0,xmm0,xmm4
+	vpxor xmm4,xmm0,[rbx+spill+80]
+	vpxor xmm9,xmm5,xmm2
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vmovdqu [rbx+spill+80],xmm6
+	vpxor xmm6,xmm11,xmm6
+	vpxor xmm6,xmm6,xmm9
+	vpxor xmm9,xmm6,xmm7
+	vmovdqu [rbx+spill+400],xmm11
+	vpclmulqdq xmm11,xmm8,xmm8,0x10
+	vmovdqu [rbx+spill+416],xmm7
+	vpxor xmm7,xmm11,xmm7
+	vmovdqu [rbx+spill+432],xmm11
+	vmovdqu xmm11,[rbx+spill+336]
+	vmovdqu [rbx+spill+448],xmm0
+	vpxor xmm0,xmm11,xmm8
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vpxor xmm0,xmm7,xmm0
+	vpxor xmm7,xmm6,xmm0
+	vmovdqu [rbx+spill+464],xmm0
+	vpxor xmm0,xmm2,xmm8
+	vmovdqu [rbx+spill+480],xmm6
+	vpclmulqdq xmm6,xmm0,xmm0,0x10
+	vpxor xmm8,xmm8,[rbx+spill+272]
+	vpxor xmm2,xmm2,[rbx+spill]
+	vmovdqu [rbx+spill+496],xmm8
+	vpxor xmm8,xmm6,[rbx+spill+224]
+	vmovdqu [rbx+spill+512],xmm2
+	vmovdqu xmm2,[rbx+spill+192]
+	vmovdqu [rbx+spill+528],xmm6
+	vpxor xmm6,xmm2,xmm0
+	vpclmulqdq xmm6,xmm6,xmm6,0x10
+	vpxor xmm6,xmm8,xmm6
+	vpxor xmm7,xmm7,xmm6
+	vpalignr xmm8,xmm7,[rbx+spill+288],8
+	vmovdqu [rbx+spill+288],xmm7
+	vmovdqu xmm7,[rdi+192]
+	vmovdqu [rbx+spill+544],xmm6
+	vmovdqu xmm6,[rbx+spill+256]
+	vpxor xmm6,xmm6,xmm7
+	vpxor xmm2,xmm6,[rbx+spill]
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm8,xmm9,xmm8
+	vpxor xmm4,xmm4,xmm8
+	vmovdqu [rdi+80],xmm4
+	vmovdqu xmm4,[rbx+spill+304]
+	vpxor xmm4,xmm4,xmm7
+	vpclmulqdq xmm4,xmm4,xmm4,0x10
+	vmovdqu xmm8,[rbx+spill+176]
+	vpxor xmm0,xmm0,xmm8
+	vmovdqu xmm9,[rbx+spill+64]
+	vmovdqu [rbx+spill],xmm0
+	vmovdqu xmm0,[rbx+spill+112]
+	vpxor xmm0,xmm9,xmm0
+	vpxor xmm0,xmm0,[rbx+spill+160]
+	vpxor xmm3,xmm3,xmm7
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vmovdqu [rbx+spill+256],xmm0
+	vpalignr xmm0,xmm0,[rbx+spill+144],8
+	vmovdqu [rbx+spill+144],xmm2
+	vmovdqu xmm2,[rbx+spill+48]
+	vpxor xmm0,xmm2,xmm0
+	vpxor xmm2,xmm5,xmm6
+	vpclmulqdq xmm5,xmm7,xmm7,0x10
+	vmovdqu [rbx+spill+48],xmm2
+	vmovdqu xmm2,[rbx+spill+320]
+	vpxor xmm2,xmm2,xmm5
+	vpxor xmm2,xmm2,xmm4
+	vpxor xmm4,xmm2,xmm14
+	vmovdqu xmm14,[rdi+208]
+	vmovdqu xmm9,[rbx+spill+128]
+	vpxor xmm9,xmm9,xmm14
+	vmovdqu [rbx+spill+128],xmm0
+	vpxor xmm0,xmm9,[rbx+spill+272]
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vmovdqu [rbx+spill+272],xmm0
+	vmovdqu xmm0,[rbx+spill+32]
+	vpxor xmm0,xmm0,xmm5
+	vpxor xmm0,xmm0,xmm3
+	vpxor xmm3,xmm11,xmm9
+	vmovdqu xmm11,[rbx+spill+16]
+	vpxor xmm11,xmm11,xmm14
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm12,xmm12,xmm14
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm7,xmm7,xmm14
+	vpxor xmm10,xmm10,xmm7
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm15,xmm15,xmm7
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm13,xmm13,xmm7
+	vpxor xmm10,xmm13,xmm10
+	vmovdqu xmm13,[rbx+spill+384]
+	vpxor xmm13,xmm13,xmm7
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpxor xmm13,xmm13,xmm15
+	vmovdqu xmm15,[rbx+spill+368]
+	vpxor xmm15,xmm15,xmm14
+	vpxor xmm11,xmm15,xmm11
+	vpclmulqdq xmm15,xmm6,xmm6,0x10
+	vpxor xmm2,xmm2,xmm11
+	vpxor xmm2,xmm2,xmm10
+	vpalignr xmm1,xmm2,xmm1,8
+	vpxor xmm6,xmm6,xmm9
+	vpxor xmm8,xmm6,xmm8
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm1,xmm4,xmm1
+	vmovdqu xmm4,[rbx+spill+128]
+	vpxor xmm1,xmm4,xmm1
+	vpxor xmm4,xmm1,[rbx+spill+240]
+	vpclmulqdq xmm10,xmm6,xmm6,0x10
+	vpxor xmm11,xmm0,xmm11
+	vmovdqu [rbx+spill+16],xmm1
+	vmovdqu xmm1,[rbx+spill+352]
+	vpxor xmm1,xmm1,xmm14
+	vpxor xmm1,xmm1,xmm12
+	vpxor xmm0,xmm0,xmm1
+	vpxor xmm0,xmm0,xmm13
+	vpalignr xmm2,xmm0,xmm2,8
+	vpxor xmm2,xmm11,xmm2
+	vpxor xmm1,xmm5,xmm1
+	vpxor xmm5,xmm5,xmm14
+	vpxor xmm5,xmm5,xmm7
+	vpalignr xmm0,xmm5,xmm0,8
+	vpxor xmm0,xmm1,xmm0
+	vpxor xmm1,xmm0,[rbx+spill+208]
+	vmovdqu [rdi+192],xmm0
+	vmovdqu xmm0,[r15+zero]
+	vpalignr xmm5,xmm0,xmm5,8
+	vpxor xmm5,xmm14,xmm5
+	vpxor xmm7,xmm5,[rbx+spill+448]
+	vmovdqu [rdi+208],xmm5
+	vpclmulqdq xmm5,xmm9,xmm9,0x10
+	vmovdqu xmm9,[rbx+spill+400]
+	vpxor xmm9,xmm9,xmm15
+	vpxor xmm11,xmm9,[rbx+spill+80]
+	vmovdqu xmm12,[rbx+spill+64]
+	vpxor xmm9,xmm12,xmm9
+	vpxor xmm13,xmm12,xmm15
+	vpxor xmm13,xmm13,[rbx+spill+144]
+	vpxor xmm14,xmm13,[rbx+spill+480]
+	vmovdqu xmm15,[rbx+spill+48]
+	vmovdqu [rbx+spill+32],xmm2
+	vpclmulqdq xmm2,xmm15,xmm15,0x10
+	vmovdqu xmm0,[rbx+spill+192]
+	vpxor xmm0,xmm0,xmm6
+	vmovdqu xmm6,[rbx+spill+528]
+	vpxor xmm6,xmm6,xmm10
+	vmovdqu [rbx+spill+80],xmm7
+	vpxor xmm7,xmm6,[rbx+spill+224]
+	vpxor xmm15,xmm15,[rbx+spill+512]
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+48],xmm1
+	vmovdqu xmm1,[rbx+spill+160]
+	vpxor xmm6,xmm1,xmm6
+	vpxor xmm1,xmm1,xmm10
+	vpxor xmm1,xmm1,xmm8
+	vpxor xmm8,xmm1,[rbx+spill+544]
+	vmovdqu xmm10,[rbx+spill+512]
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vmovdqu [rbx+spill+128],xmm6
+	vmovdqu xmm6,[rbx+spill+432]
+	vpxor xmm6,xmm6,xmm5
+	vmovdqu [rbx+spill+144],xmm8
+	vpxor xmm8,xmm6,[rbx+spill+416]
+	vmovdqu [rbx+spill+160],xmm4
+	vmovdqu xmm4,[rbx+spill+112]
+	vpxor xmm6,xmm4,xmm6
+	vpxor xmm5,xmm4,xmm5
+	vpxor xmm5,xmm5,[rbx+spill+272]
+	vpxor xmm12,xmm12,xmm5
+	vpclmulqdq xmm4,xmm3,xmm3,0x10
+	vpxor xmm11,xmm11,xmm2
+	vpxor xmm2,xmm10,xmm2
+	vpxor xmm2,xmm2,xmm15
+	vmovdqu xmm15,[rbx+spill+496]
+	vpxor xmm3,xmm3,xmm15
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vpxor xmm2,xmm14,xmm2
+	vpxor xmm9,xmm9,xmm10
+	vmovdqu xmm10,[rbx+spill+464]
+	vpxor xmm14,xmm11,xmm10
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm10,xmm5,xmm10
+	vpxor xmm5,xmm13,xmm5
+	vpxor xmm1,xmm5,xmm1
+	vpclmulqdq xmm5,xmm0,xmm0,0x10
+	vpxor xmm8,xmm8,xmm4
+	vpxor xmm11,xmm11,xmm8
+	vpxor xmm8,xmm2,xmm8
+	vpxor xmm0,xmm0,[rbx+spill]
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vpxor xmm4,xmm15,xmm4
+	vpxor xmm3,xmm4,xmm3
+	vpxor xmm3,xmm10,xmm3
+	vmovdqu xmm4,[rbx+spill]
+	vpclmulqdq xmm4,xmm4,xmm4,0x10
+	vpxor xmm2,xmm2,xmm3
+	vpxor xmm3,xmm9,xmm3
+	vpxor xmm6,xmm6,xmm15
+	vpxor xmm9,xmm9,xmm6
+	vpxor xmm6,xmm13,xmm6
+	vpxor xmm7,xmm7,xmm5
+	vpxor xmm7,xmm11,xmm7
+	vpalignr xmm10,xmm7,[rbx+spill+288],8
+	vpxor xmm10,xmm14,xmm10
+	vmovdqu xmm11,[rbx+spill+160]
+	vpxor xmm10,xmm11,xmm10
+	vmovdqu [rdi+96],xmm10
+	vpxor xmm5,xmm4,xmm5
+	vpxor xmm0,xmm5,xmm0
+	vmovdqu xmm5,[rbx+spill+144]
+	vpxor xmm0,xmm5,xmm0
+	vpxor xmm0,xmm2,xmm0
+	vpalignr xmm2,xmm0,xmm7,8
+	vpxor xmm2,xmm8,xmm2
+	vmovdqu xmm5,[rbx+spill+128]
+	vpxor xmm4,xmm5,xmm4
+	vpxor xmm4,xmm9,xmm4
+	vpalignr xmm0,xmm4,xmm0,8
+	vpxor xmm0,xmm3,xmm0
+	vmovdqu xmm3,[rbx+spill+48]
+	vpxor xmm0,xmm3,xmm0
+	vmovdqu [rdi+128],xmm0
+	vpalignr xmm0,xmm1,xmm4,8
+	vpxor xmm0,xmm6,xmm0
+	vmovdqu xmm3,[rbx+spill+80]
+	vpxor xmm0,xmm3,xmm0
+	vmovdqu [rdi+144],xmm0
+	vmovdqu xmm0,[rbx+spill+256]
+	vpalignr xmm1,xmm0,xmm1,8
+	vpxor xmm1,xmm12,xmm1
+	vmovdqu xmm3,[rbx+spill+16]
+	vpxor xmm1,xmm3,xmm1
+	vmovdqu [rdi+160],xmm1
+	vmovdqu xmm1,[r15+zero]
+	vpalignr xmm0,xmm1,xmm0,8
+	vmovdqu xmm1,[rbx+spill+112]
+	vpxor xmm0,xmm1,xmm0
+	vpxor xmm1,xmm0,[rbx+spill+32]
+	vpxor xmm3,xmm1,[rbx+spill+96]
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu [rdi+112],xmm2
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rdi+176],xmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_14)
+END(leaf_14)
 
 /* In each 128-bit lane, multiply two polynomials of 15 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[240].
+ * Writes rdi=data[240].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_15)
+ROUTINE(leaf_15)
+	.set spill, 0 /* 576 bytes */
 	/* A karatsuba leaf of 15 words. */
-	vmovdqu (%rdi),%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
-	vmovdqu 16(%rdi),%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
-	vpxor %xmm3,%xmm1,%xmm4
-	vpxor %xmm2,%xmm0,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vpxor %xmm6,%xmm4,%xmm4
-	vmovdqu (%rbp),%xmm7 /* zero */
-	vpalignr $8,%xmm7,%xmm4,%xmm8
-	vpxor %xmm8,%xmm1,%xmm8
-	vmovdqu 32(%rdi),%xmm9
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm10
-	vmovdqu %xmm8,(%rdi)
-	vpxor %xmm1,%xmm10,%xmm11
-	vpxor %xmm9,%xmm0,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm12,%xmm11,%xmm11
-	vpxor %xmm3,%xmm11,%xmm12
-	vmovdqu 48(%rdi),%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
-	vpxor %xmm3,%xmm14,%xmm15
-	vmovdqu %xmm8,(%rbx)
-	vpxor %xmm13,%xmm2,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor %xmm8,%xmm15,%xmm8
-	vpxor %xmm8,%xmm11,%xmm15
-	vpxor %xmm13,%xmm9,%xmm7
-	vmovdqu %xmm13,16(%rbx)
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm13
-	vmovdqu %xmm9,32(%rbx)
-	vpxor %xmm6,%xmm13,%xmm9
-	vmovdqu %xmm7,48(%rbx)
-	vpxor %xmm7,%xmm5,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm7,%xmm9,%xmm7
-	vpxor %xmm7,%xmm15,%xmm9
-	vpalignr $8,%xmm4,%xmm9,%xmm4
-	vmovdqu 64(%rdi),%xmm15
-	vmovdqu %xmm7,64(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm7
-	vpxor %xmm4,%xmm12,%xmm4
-	vmovdqu %xmm4,16(%rdi)
-	vpxor %xmm7,%xmm10,%xmm10
-	vpxor %xmm15,%xmm0,%xmm12
-	vmovdqu %xmm4,80(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm4
-	vpxor %xmm1,%xmm10,%xmm1
-	vpxor %xmm4,%xmm1,%xmm1
-	vmovdqu %xmm0,96(%rbx)
-	vpxor %xmm8,%xmm1,%xmm0
-	vmovdqu %xmm8,112(%rbx)
-	vmovdqu 80(%rdi),%xmm8
-	vmovdqu %xmm4,128(%rbx)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm4
-	vpxor %xmm4,%xmm14,%xmm14
-	vpxor %xmm3,%xmm14,%xmm3
-	vmovdqu %xmm2,144(%rbx)
-	vpxor %xmm8,%xmm2,%xmm2
-	vmovdqu %xmm2,160(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm2,%xmm3,%xmm3
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu %xmm2,176(%rbx)
-	vpxor %xmm8,%xmm15,%xmm2
-	vmovdqu %xmm14,192(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm14
-	vpxor %xmm2,%xmm5,%xmm5
-	vpxor %xmm14,%xmm13,%xmm13
-	vpxor %xmm6,%xmm13,%xmm6
-	vmovdqu %xmm13,208(%rbx)
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm13
-	vpxor %xmm13,%xmm6,%xmm6
-	vpxor %xmm6,%xmm1,%xmm1
-	vpalignr $8,%xmm9,%xmm1,%xmm6
-	vmovdqu 96(%rdi),%xmm9
-	vmovdqu %xmm1,224(%rbx)
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm1
-	vpxor %xmm6,%xmm0,%xmm0
-	vmovdqu %xmm0,32(%rdi)
-	vpxor %xmm7,%xmm1,%xmm6
-	vpxor %xmm9,%xmm15,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm10,%xmm1,%xmm10
-	vpxor %xmm7,%xmm6,%xmm6
-	vpxor %xmm11,%xmm6,%xmm7
-	vmovdqu 32(%rbx),%xmm11
-	vmovdqu %xmm0,240(%rbx)
-	vpxor %xmm9,%xmm11,%xmm0
-	vpxor %xmm0,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vmovdqu %xmm15,256(%rbx)
-	vpxor 128(%rbx),%xmm0,%xmm15
-	vpxor %xmm12,%xmm15,%xmm12
-	vpxor %xmm12,%xmm7,%xmm7
-	vmovdqu 112(%rdi),%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm15
-	vpxor %xmm3,%xmm7,%xmm3
-	vpxor %xmm0,%xmm10,%xmm0
-	vpxor %xmm4,%xmm15,%xmm4
-	vpxor %xmm12,%xmm8,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vmovdqu %xmm8,128(%rbx)
-	vpxor 192(%rbx),%xmm15,%xmm8
-	vpxor %xmm10,%xmm4,%xmm4
-	vpxor 112(%rbx),%xmm4,%xmm10
-	vmovdqu 16(%rbx),%xmm11
-	vpxor %xmm12,%xmm11,%xmm11
-	vmovdqu %xmm3,112(%rbx)
-	vmovdqu 160(%rbx),%xmm3
-	vpxor %xmm11,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vmovdqu %xmm14,160(%rbx)
-	vpxor 176(%rbx),%xmm11,%xmm14
-	vpxor %xmm3,%xmm14,%xmm3
-	vpxor %xmm3,%xmm10,%xmm3
-	vpxor %xmm12,%xmm9,%xmm10
-	vpxor %xmm10,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm7,%xmm7
-	vpxor %xmm3,%xmm0,%xmm3
-	vpxor %xmm11,%xmm8,%xmm8
-	vmovdqu 48(%rbx),%xmm11
-	vpxor %xmm10,%xmm11,%xmm11
-	vpxor %xmm11,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vpxor %xmm8,%xmm0,%xmm0
-	vpxor %xmm8,%xmm6,%xmm8
-	vpxor %xmm4,%xmm6,%xmm6
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm4,%xmm1,%xmm4
-	vpxor %xmm15,%xmm1,%xmm1
-	vpxor %xmm13,%xmm11,%xmm13
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor %xmm5,%xmm13,%xmm5
-	vpxor 160(%rbx),%xmm10,%xmm13
-	vpxor %xmm2,%xmm13,%xmm2
-	vmovdqu 128(%rdi),%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm14
-	vmovdqu %xmm9,48(%rbx)
-	vpxor 64(%rbx),%xmm2,%xmm9
-	vpxor %xmm5,%xmm9,%xmm5
-	vpxor %xmm5,%xmm7,%xmm5
-	vmovdqu 144(%rdi),%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm9
-	vmovdqu %xmm12,64(%rbx)
-	vpalignr $8,224(%rbx),%xmm5,%xmm12
-	vmovdqu %xmm14,160(%rbx)
-	vmovdqu 112(%rbx),%xmm14
-	vpxor %xmm12,%xmm14,%xmm12
-	vpxor %xmm2,%xmm6,%xmm2
-	vpxor %xmm7,%xmm13,%xmm6
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm14
-	vmovdqu %xmm6,112(%rbx)
-	vpxor 208(%rbx),%xmm10,%xmm6
-	vpxor %xmm11,%xmm6,%xmm6
-	vpxor %xmm6,%xmm0,%xmm0
-	vpalignr $8,%xmm5,%xmm0,%xmm5
-	vpxor %xmm5,%xmm3,%xmm3
-	vpalignr $8,%xmm0,%xmm2,%xmm0
-	vpxor %xmm0,%xmm8,%xmm0
-	vpxor %xmm10,%xmm1,%xmm1
-	vpalignr $8,%xmm2,%xmm1,%xmm2
-	vpxor %xmm2,%xmm4,%xmm2
-	vmovdqu (%rbp),%xmm4 /* zero */
-	vpalignr $8,%xmm1,%xmm4,%xmm1
-	vpxor %xmm1,%xmm15,%xmm1
-	vmovdqu %xmm12,48(%rdi)
-	vmovdqu 96(%rbx),%xmm5
-	vpxor %xmm13,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm6
-	vmovdqu 144(%rbx),%xmm8
-	vpxor %xmm7,%xmm8,%xmm8
-	vmovdqu 160(%rbx),%xmm10
-	vpxor %xmm9,%xmm10,%xmm11
-	vpxor %xmm14,%xmm11,%xmm11
-	vmovdqu %xmm12,96(%rbx)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm12
-	vmovdqu %xmm1,144(%rbx)
-	vpalignr $8,%xmm4,%xmm11,%xmm1
-	vpxor %xmm1,%xmm10,%xmm1
-	vpxor %xmm1,%xmm3,%xmm1
-	vpxor %xmm8,%xmm5,%xmm3
-	vmovdqu %xmm15,176(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm15
-	vmovdqu %xmm1,192(%rbx)
-	vpxor (%rbx),%xmm1,%xmm1
-	vmovdqu %xmm2,(%rbx)
-	vpxor %xmm12,%xmm6,%xmm2
-	vpxor %xmm15,%xmm2,%xmm2
-	vmovdqu %xmm3,208(%rbx)
-	vmovdqu 160(%rdi),%xmm3
-	vmovdqu %xmm15,224(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm15
-	vpalignr $8,%xmm4,%xmm2,%xmm4
-	vpxor %xmm4,%xmm6,%xmm4
-	vpxor %xmm4,%xmm1,%xmm1
-	vpxor %xmm3,%xmm13,%xmm4
-	vpclmulqdq $16,%xmm4,%xmm4,%xmm4
-	vmovdqu %xmm1,64(%rdi)
-	vmovdqu 32(%rbx),%xmm1
-	vpxor %xmm3,%xmm1,%xmm1
-	vpxor %xmm10,%xmm15,%xmm10
-	vmovdqu %xmm15,32(%rbx)
-	vmovdqu 176(%rdi),%xmm15
-	vmovdqu %xmm13,272(%rbx)
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm13
-	vpxor %xmm4,%xmm10,%xmm4
-	vpxor %xmm9,%xmm4,%xmm10
-	vmovdqu %xmm2,288(%rbx)
-	vmovdqu 16(%rbx),%xmm2
-	vpxor %xmm15,%xmm2,%xmm2
-	vmovdqu %xmm7,16(%rbx)
-	vpxor %xmm15,%xmm7,%xmm7
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm13,%xmm9,%xmm9
-	vpxor %xmm7,%xmm9,%xmm7
-	vmovdqu %xmm4,304(%rbx)
-	vpxor %xmm7,%xmm4,%xmm4
-	vmovdqu %xmm3,320(%rbx)
-	vpxor %xmm15,%xmm3,%xmm3
-	vmovdqu %xmm13,336(%rbx)
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm13
-	vmovdqu %xmm14,352(%rbx)
-	vpxor %xmm14,%xmm13,%xmm14
-	vmovdqu %xmm13,368(%rbx)
-	vmovdqu 112(%rbx),%xmm13
-	vmovdqu %xmm3,384(%rbx)
-	vpxor %xmm3,%xmm13,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpxor %xmm3,%xmm14,%xmm3
-	vpxor %xmm3,%xmm4,%xmm4
-	vpalignr $8,%xmm11,%xmm4,%xmm11
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm14
-	vpxor %xmm11,%xmm10,%xmm10
-	vpxor %xmm10,%xmm0,%xmm0
-	vpxor 80(%rbx),%xmm0,%xmm10
-	vpxor %xmm1,%xmm5,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vmovdqu %xmm0,80(%rbx)
-	vpxor %xmm6,%xmm14,%xmm0
-	vpxor %xmm11,%xmm0,%xmm0
-	vpxor %xmm12,%xmm0,%xmm11
-	vmovdqu %xmm3,400(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm3
-	vmovdqu %xmm12,416(%rbx)
-	vpxor %xmm12,%xmm3,%xmm12
-	vmovdqu %xmm3,432(%rbx)
-	vpxor %xmm2,%xmm8,%xmm3
-	vpclmulqdq $16,%xmm3,%xmm3,%xmm3
-	vpxor %xmm3,%xmm12,%xmm3
-	vpxor %xmm3,%xmm0,%xmm12
-	vmovdqu %xmm0,448(%rbx)
-	vpxor %xmm2,%xmm1,%xmm0
-	vmovdqu %xmm1,464(%rbx)
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
-	vpxor 64(%rbx),%xmm2,%xmm2
-	vmovdqu %xmm1,480(%rbx)
-	vpxor 224(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm2,496(%rbx)
-	vmovdqu 208(%rbx),%xmm2
-	vmovdqu %xmm0,512(%rbx)
-	vpxor %xmm0,%xmm2,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm0,%xmm1,%xmm0
-	vpxor %xmm0,%xmm12,%xmm1
-	vpalignr $8,288(%rbx),%xmm1,%xmm12
-	vmovdqu %xmm0,288(%rbx)
-	vmovdqu 192(%rdi),%xmm0
-	vmovdqu %xmm1,528(%rbx)
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm1
-	vpxor %xmm12,%xmm11,%xmm11
-	vpxor %xmm11,%xmm10,%xmm10
-	vmovdqu %xmm10,80(%rdi)
-	vmovdqu 272(%rbx),%xmm10
-	vpxor %xmm0,%xmm10,%xmm10
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm11
-	vmovdqu 256(%rbx),%xmm12
-	vpxor %xmm0,%xmm12,%xmm12
-	vpxor %xmm12,%xmm5,%xmm5
-	vmovdqu %xmm10,256(%rbx)
-	vmovdqu 32(%rbx),%xmm10
-	vpxor %xmm1,%xmm10,%xmm10
-	vmovdqu %xmm1,32(%rbx)
-	vmovdqu 208(%rdi),%xmm1
-	vmovdqu 16(%rbx),%xmm2
-	vpxor %xmm1,%xmm2,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vmovdqu %xmm10,16(%rbx)
-	vpxor 160(%rbx),%xmm10,%xmm10
-	vpxor %xmm11,%xmm10,%xmm10
-	vpxor %xmm7,%xmm10,%xmm7
-	vpxor %xmm1,%xmm15,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vmovdqu %xmm11,160(%rbx)
-	vmovdqu 128(%rbx),%xmm11
-	vpxor %xmm1,%xmm11,%xmm11
-	vpxor %xmm11,%xmm8,%xmm8
-	vmovdqu %xmm8,128(%rbx)
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm8
-	vpxor %xmm8,%xmm9,%xmm9
-	vpxor %xmm2,%xmm9,%xmm2
-	vpxor %xmm2,%xmm10,%xmm9
-	vpxor %xmm1,%xmm0,%xmm1
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm10
-	vmovdqu %xmm2,272(%rbx)
-	vmovdqu 336(%rbx),%xmm2
-	vpxor %xmm8,%xmm2,%xmm2
-	vpxor %xmm15,%xmm2,%xmm2
-	vpxor %xmm1,%xmm13,%xmm13
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm15
-	vmovdqu %xmm8,112(%rbx)
-	vmovdqu 368(%rbx),%xmm8
-	vpxor %xmm10,%xmm8,%xmm8
-	vmovdqu %xmm8,336(%rbx)
-	vpxor 352(%rbx),%xmm8,%xmm8
-	vpxor %xmm15,%xmm8,%xmm8
-	vmovdqu %xmm10,352(%rbx)
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm10
-	vpxor %xmm8,%xmm9,%xmm8
-	vpalignr $8,%xmm4,%xmm8,%xmm4
-	vpxor %xmm4,%xmm7,%xmm4
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm7
-	vmovdqu (%rbx),%xmm9
-	vpxor %xmm4,%xmm9,%xmm4
-	vpxor 240(%rbx),%xmm4,%xmm9
-	vpxor %xmm10,%xmm14,%xmm14
-	vmovdqu %xmm4,(%rbx)
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm4
-	vpxor %xmm6,%xmm14,%xmm6
-	vpxor %xmm7,%xmm6,%xmm6
-	vmovdqu %xmm8,240(%rbx)
-	vpxor %xmm3,%xmm6,%xmm8
-	vmovdqu %xmm2,368(%rbx)
-	vmovdqu 128(%rbx),%xmm2
-	vmovdqu %xmm15,544(%rbx)
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm15
-	vmovdqu %xmm13,560(%rbx)
-	vmovdqu 432(%rbx),%xmm13
-	vpxor %xmm4,%xmm13,%xmm13
-	vmovdqu %xmm1,432(%rbx)
-	vpxor 416(%rbx),%xmm13,%xmm1
-	vmovdqu %xmm14,416(%rbx)
-	vmovdqu 176(%rbx),%xmm14
-	vpxor %xmm13,%xmm14,%xmm13
-	vpxor 496(%rbx),%xmm2,%xmm2
-	vpclmulqdq $16,%xmm2,%xmm2,%xmm2
-	vpxor %xmm4,%xmm14,%xmm4
-	vpxor %xmm15,%xmm1,%xmm1
-	vpxor %xmm1,%xmm6,%xmm6
-	vmovdqu 496(%rbx),%xmm14
-	vpclmulqdq $16,%xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm14,%xmm15
-	vpxor %xmm2,%xmm15,%xmm2
-	vpxor %xmm14,%xmm13,%xmm13
-	vmovdqu 64(%rbx),%xmm14
-	vpxor %xmm14,%xmm11,%xmm15
-	vpclmulqdq $16,%xmm15,%xmm15,%xmm15
-	vpxor %xmm11,%xmm12,%xmm11
-	vmovdqu %xmm13,128(%rbx)
-	vmovdqu 208(%rbx),%xmm13
-	vpxor %xmm11,%xmm13,%xmm13
-	vpxor %xmm15,%xmm4,%xmm4
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm15
-	vpxor %xmm3,%xmm4,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu 480(%rbx),%xmm3
-	vpxor %xmm15,%xmm3,%xmm3
-	vmovdqu %xmm4,208(%rbx)
-	vpclmulqdq $16,%xmm13,%xmm13,%xmm4
-	vmovdqu %xmm2,480(%rbx)
-	vpxor 224(%rbx),%xmm3,%xmm2
-	vpxor %xmm4,%xmm2,%xmm2
-	vpxor %xmm2,%xmm6,%xmm2
-	vmovdqu 224(%rdi),%xmm6
-	vmovdqu %xmm1,224(%rbx)
-	vmovdqu 48(%rbx),%xmm1
-	vpxor %xmm6,%xmm1,%xmm1
-	vpxor %xmm1,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vmovdqu %xmm2,48(%rbx)
-	vpalignr $8,528(%rbx),%xmm2,%xmm2
-	vpxor %xmm2,%xmm8,%xmm2
-	vpxor %xmm2,%xmm9,%xmm2
-	vmovdqu 464(%rbx),%xmm8
-	vpxor %xmm1,%xmm8,%xmm8
-	vpxor %xmm8,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm5,%xmm5,%xmm5
-	vmovdqu %xmm2,96(%rdi)
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm2
-	vpxor %xmm7,%xmm2,%xmm7
-	vpxor %xmm5,%xmm7,%xmm5
-	vpxor %xmm14,%xmm1,%xmm7
-	vpxor %xmm7,%xmm11,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vmovdqu 512(%rbx),%xmm9
-	vpxor %xmm7,%xmm9,%xmm9
-	vpxor %xmm9,%xmm13,%xmm11
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpclmulqdq $16,%xmm9,%xmm9,%xmm9
-	vpxor %xmm4,%xmm9,%xmm4
-	vpxor %xmm11,%xmm4,%xmm4
-	vpclmulqdq $16,%xmm7,%xmm7,%xmm7
-	vpxor %xmm15,%xmm7,%xmm11
-	vpxor %xmm8,%xmm11,%xmm8
-	vpxor 288(%rbx),%xmm8,%xmm11
-	vpclmulqdq $16,%xmm1,%xmm1,%xmm1
-	vpxor %xmm4,%xmm11,%xmm4
-	vpxor %xmm3,%xmm7,%xmm3
-	vpxor %xmm9,%xmm3,%xmm3
-	vpxor %xmm6,%xmm0,%xmm0
-	vpclmulqdq $16,%xmm0,%xmm0,%xmm0
-	vpxor %xmm10,%xmm1,%xmm9
-	vpxor %xmm12,%xmm9,%xmm9
-	vpxor 448(%rbx),%xmm9,%xmm10
-	vmovdqu 320(%rbx),%xmm11
-	vpxor %xmm6,%xmm11,%xmm11
-	vmovdqu 256(%rbx),%xmm12
-	vpxor %xmm11,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpxor %xmm5,%xmm10,%xmm5
-	vpxor 224(%rbx),%xmm5,%xmm10
-	vmovdqu 480(%rbx),%xmm13
-	vpxor %xmm13,%xmm5,%xmm5
-	vpclmulqdq $16,%xmm11,%xmm11,%xmm11
-	vpxor %xmm4,%xmm5,%xmm4
-	vpalignr $8,48(%rbx),%xmm4,%xmm5
-	vpxor %xmm5,%xmm10,%xmm5
-	vpxor 416(%rbx),%xmm1,%xmm10
-	vpxor %xmm2,%xmm10,%xmm2
-	vpxor %xmm13,%xmm2,%xmm10
-	vmovdqu 128(%rbx),%xmm13
-	vpxor %xmm13,%xmm2,%xmm2
-	vpxor %xmm3,%xmm2,%xmm2
-	vpalignr $8,%xmm4,%xmm2,%xmm3
-	vpxor %xmm3,%xmm10,%xmm3
-	vpxor %xmm13,%xmm9,%xmm4
-	vmovdqu 208(%rbx),%xmm10
-	vpxor %xmm10,%xmm9,%xmm9
-	vpxor %xmm8,%xmm9,%xmm8
-	vpalignr $8,%xmm2,%xmm8,%xmm2
-	vpxor %xmm2,%xmm4,%xmm2
-	vpxor %xmm10,%xmm1,%xmm4
-	vmovdqu 176(%rbx),%xmm9
-	vpxor %xmm9,%xmm1,%xmm1
-	vpxor %xmm7,%xmm1,%xmm1
-	vpalignr $8,%xmm8,%xmm1,%xmm7
-	vpxor %xmm7,%xmm4,%xmm4
-	vmovdqu (%rbp),%xmm7 /* zero */
-	vpalignr $8,%xmm1,%xmm7,%xmm1
-	vpxor %xmm1,%xmm9,%xmm1
-	vmovdqu 432(%rbx),%xmm8
-	vpxor %xmm6,%xmm8,%xmm8
-	vpclmulqdq $16,%xmm8,%xmm8,%xmm8
-	vpxor 160(%rbx),%xmm11,%xmm9
-	vpxor %xmm12,%xmm9,%xmm9
-	vmovdqu 384(%rbx),%xmm10
-	vpxor %xmm6,%xmm10,%xmm10
-	vmovdqu 560(%rbx),%xmm12
-	vpxor %xmm10,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm12,%xmm12,%xmm12
-	vpclmulqdq $16,%xmm10,%xmm10,%xmm10
-	vpxor 544(%rbx),%xmm10,%xmm13
-	vpxor %xmm12,%xmm13,%xmm12
-	vpclmulqdq $16,%xmm6,%xmm6,%xmm6
-	vpxor 32(%rbx),%xmm6,%xmm13
-	vpxor %xmm0,%xmm13,%xmm0
-	vpxor 304(%rbx),%xmm0,%xmm13
-	vpxor %xmm9,%xmm13,%xmm9
-	vpxor 272(%rbx),%xmm9,%xmm13
-	vmovdqu 368(%rbx),%xmm14
-	vpxor %xmm14,%xmm9,%xmm9
-	vpxor 16(%rbx),%xmm6,%xmm15
-	vpxor %xmm11,%xmm15,%xmm11
-	vpxor %xmm14,%xmm11,%xmm14
-	vmovdqu 112(%rbx),%xmm15
-	vpxor %xmm15,%xmm11,%xmm11
-	vpxor %xmm15,%xmm0,%xmm15
-	vmovdqu %xmm4,16(%rbx)
-	vpxor 352(%rbx),%xmm6,%xmm4
-	vpxor %xmm8,%xmm4,%xmm4
-	vpxor 400(%rbx),%xmm4,%xmm8
-	vpxor %xmm12,%xmm8,%xmm8
-	vpxor %xmm8,%xmm9,%xmm8
-	vpalignr $8,240(%rbx),%xmm8,%xmm9
-	vpxor %xmm9,%xmm13,%xmm9
-	vmovdqu 144(%rbx),%xmm12
-	vpxor %xmm9,%xmm12,%xmm9
-	vpxor 96(%rbx),%xmm9,%xmm12
-	vpxor %xmm5,%xmm12,%xmm5
-	vmovdqu %xmm5,112(%rdi)
-	vpxor %xmm1,%xmm9,%xmm1
-	vmovdqu %xmm1,176(%rdi)
-	vpxor %xmm4,%xmm0,%xmm0
-	vpxor 336(%rbx),%xmm6,%xmm1
-	vpxor %xmm10,%xmm1,%xmm1
-	vpxor %xmm1,%xmm11,%xmm1
-	vpalignr $8,%xmm8,%xmm1,%xmm4
-	vpxor %xmm4,%xmm14,%xmm4
-	vpxor 192(%rbx),%xmm4,%xmm5
-	vpxor %xmm3,%xmm5,%xmm3
-	vmovdqu %xmm3,128(%rdi)
-	vmovdqu %xmm4,192(%rdi)
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm1,%xmm15,%xmm1
-	vpxor 80(%rbx),%xmm1,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,144(%rdi)
-	vmovdqu %xmm1,208(%rdi)
-	vpalignr $8,%xmm0,%xmm7,%xmm0
-	vpxor %xmm0,%xmm6,%xmm0
-	vpxor (%rbx),%xmm0,%xmm1
-	vpxor 16(%rbx),%xmm1,%xmm1
-	vmovdqu %xmm1,160(%rdi)
-	vmovdqu %xmm0,224(%rdi)
+	vmovdqu xmm0,[rdi]
+	vpclmulqdq xmm1,xmm0,xmm0,0x10
+	vmovdqu xmm2,[rdi+16]
+	vpclmulqdq xmm3,xmm2,xmm2,0x10
+	vpxor xmm4,xmm1,xmm3
+	vpxor xmm5,xmm0,xmm2
+	vpclmulqdq xmm6,xmm5,xmm5,0x10
+	vpxor xmm4,xmm4,xmm6
+	vmovdqu xmm7,[r15+zero]
+	vpalignr xmm8,xmm4,xmm7,8
+	vpxor xmm8,xmm1,xmm8
+	vmovdqu xmm9,[rdi+32]
+	vpclmulqdq xmm10,xmm9,xmm9,0x10
+	vmovdqu [rdi],xmm8
+	vpxor xmm11,xmm10,xmm1
+	vpxor xmm12,xmm0,xmm9
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm11,xmm11,xmm12
+	vpxor xmm12,xmm11,xmm3
+	vmovdqu xmm13,[rdi+48]
+	vpclmulqdq xmm14,xmm13,xmm13,0x10
+	vpxor xmm15,xmm14,xmm3
+	vmovdqu [rbx+spill],xmm8
+	vpxor xmm8,xmm2,xmm13
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm8,xmm15,xmm8
+	vpxor xmm15,xmm11,xmm8
+	vpxor xmm7,xmm9,xmm13
+	vmovdqu [rbx+spill+16],xmm13
+	vpclmulqdq xmm13,xmm7,xmm7,0x10
+	vmovdqu [rbx+spill+32],xmm9
+	vpxor xmm9,xmm13,xmm6
+	vmovdqu [rbx+spill+48],xmm7
+	vpxor xmm7,xmm5,xmm7
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm7,xmm9,xmm7
+	vpxor xmm9,xmm15,xmm7
+	vpalignr xmm4,xmm9,xmm4,8
+	vmovdqu xmm15,[rdi+64]
+	vmovdqu [rbx+spill+64],xmm7
+	vpclmulqdq xmm7,xmm15,xmm15,0x10
+	vpxor xmm4,xmm12,xmm4
+	vmovdqu [rdi+16],xmm4
+	vpxor xmm10,xmm10,xmm7
+	vpxor xmm12,xmm0,xmm15
+	vmovdqu [rbx+spill+80],xmm4
+	vpclmulqdq xmm4,xmm12,xmm12,0x10
+	vpxor xmm1,xmm10,xmm1
+	vpxor xmm1,xmm1,xmm4
+	vmovdqu [rbx+spill+96],xmm0
+	vpxor xmm0,xmm1,xmm8
+	vmovdqu [rbx+spill+112],xmm8
+	vmovdqu xmm8,[rdi+80]
+	vmovdqu [rbx+spill+128],xmm4
+	vpclmulqdq xmm4,xmm8,xmm8,0x10
+	vpxor xmm14,xmm14,xmm4
+	vpxor xmm3,xmm14,xmm3
+	vmovdqu [rbx+spill+144],xmm2
+	vpxor xmm2,xmm2,xmm8
+	vmovdqu [rbx+spill+160],xmm2
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm3,xmm3,xmm2
+	vpxor xmm1,xmm1,xmm3
+	vmovdqu [rbx+spill+176],xmm2
+	vpxor xmm2,xmm15,xmm8
+	vmovdqu [rbx+spill+192],xmm14
+	vpclmulqdq xmm14,xmm2,xmm2,0x10
+	vpxor xmm5,xmm5,xmm2
+	vpxor xmm13,xmm13,xmm14
+	vpxor xmm6,xmm13,xmm6
+	vmovdqu [rbx+spill+208],xmm13
+	vpclmulqdq xmm13,xmm5,xmm5,0x10
+	vpxor xmm6,xmm6,xmm13
+	vpxor xmm1,xmm1,xmm6
+	vpalignr xmm6,xmm1,xmm9,8
+	vmovdqu xmm9,[rdi+96]
+	vmovdqu [rbx+spill+224],xmm1
+	vpclmulqdq xmm1,xmm9,xmm9,0x10
+	vpxor xmm0,xmm0,xmm6
+	vmovdqu [rdi+32],xmm0
+	vpxor xmm6,xmm1,xmm7
+	vpxor xmm7,xmm15,xmm9
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm10,xmm1,xmm10
+	vpxor xmm6,xmm6,xmm7
+	vpxor xmm7,xmm6,xmm11
+	vmovdqu xmm11,[rbx+spill+32]
+	vmovdqu [rbx+spill+240],xmm0
+	vpxor xmm0,xmm11,xmm9
+	vpxor xmm12,xmm12,xmm0
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vmovdqu [rbx+spill+256],xmm15
+	vpxor xmm15,xmm0,[rbx+spill+128]
+	vpxor xmm12,xmm15,xmm12
+	vpxor xmm7,xmm7,xmm12
+	vmovdqu xmm12,[rdi+112]
+	vpclmulqdq xmm15,xmm12,xmm12,0x10
+	vpxor xmm3,xmm7,xmm3
+	vpxor xmm0,xmm10,xmm0
+	vpxor xmm4,xmm15,xmm4
+	vpxor xmm10,xmm8,xmm12
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vmovdqu [rbx+spill+128],xmm8
+	vpxor xmm8,xmm15,[rbx+spill+192]
+	vpxor xmm4,xmm4,xmm10
+	vpxor xmm10,xmm4,[rbx+spill+112]
+	vmovdqu xmm11,[rbx+spill+16]
+	vpxor xmm11,xmm11,xmm12
+	vmovdqu [rbx+spill+112],xmm3
+	vmovdqu xmm3,[rbx+spill+160]
+	vpxor xmm3,xmm3,xmm11
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vmovdqu [rbx+spill+160],xmm14
+	vpxor xmm14,xmm11,[rbx+spill+176]
+	vpxor xmm3,xmm14,xmm3
+	vpxor xmm3,xmm10,xmm3
+	vpxor xmm10,xmm9,xmm12
+	vpxor xmm2,xmm2,xmm10
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm7,xmm7,xmm3
+	vpxor xmm3,xmm0,xmm3
+	vpxor xmm8,xmm8,xmm11
+	vmovdqu xmm11,[rbx+spill+48]
+	vpxor xmm11,xmm11,xmm10
+	vpxor xmm5,xmm5,xmm11
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpxor xmm0,xmm0,xmm8
+	vpxor xmm8,xmm6,xmm8
+	vpxor xmm6,xmm6,xmm4
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm4,xmm1,xmm4
+	vpxor xmm1,xmm1,xmm15
+	vpxor xmm13,xmm11,xmm13
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm5,xmm13,xmm5
+	vpxor xmm13,xmm10,[rbx+spill+160]
+	vpxor xmm2,xmm13,xmm2
+	vmovdqu xmm13,[rdi+128]
+	vpclmulqdq xmm14,xmm13,xmm13,0x10
+	vmovdqu [rbx+spill+48],xmm9
+	vpxor xmm9,xmm2,[rbx+spill+64]
+	vpxor xmm5,xmm9,xmm5
+	vpxor xmm5,xmm7,xmm5
+	vmovdqu xmm7,[rdi+144]
+	vpclmulqdq xmm9,xmm7,xmm7,0x10
+	vmovdqu [rbx+spill+64],xmm12
+	vpalignr xmm12,xmm5,[rbx+spill+224],8
+	vmovdqu [rbx+spill+160],xmm14
+	vmovdqu xmm14,[rbx+spill+112]
+	vpxor xmm12,xmm14,xmm12
+	vpxor xmm2,xmm6,xmm2
+	vpxor xmm6,xmm13,xmm7
+	vpclmulqdq xmm14,xmm6,xmm6,0x10
+	vmovdqu [rbx+spill+112],xmm6
+	vpxor xmm6,xmm10,[rbx+spill+208]
+	vpxor xmm6,xmm6,xmm11
+	vpxor xmm0,xmm0,xmm6
+	vpalignr xmm5,xmm0,xmm5,8
+	vpxor xmm3,xmm3,xmm5
+	vpalignr xmm0,xmm2,xmm0,8
+	vpxor xmm0,xmm8,xmm0
+	vpxor xmm1,xmm1,xmm10
+	vpalignr xmm2,xmm1,xmm2,8
+	vpxor xmm2,xmm4,xmm2
+	vmovdqu xmm4,[r15+zero]
+	vpalignr xmm1,xmm4,xmm1,8
+	vpxor xmm1,xmm15,xmm1
+	vmovdqu [rdi+48],xmm12
+	vmovdqu xmm5,[rbx+spill+96]
+	vpxor xmm5,xmm5,xmm13
+	vpclmulqdq xmm6,xmm5,xmm5,0x10
+	vmovdqu xmm8,[rbx+spill+144]
+	vpxor xmm8,xmm8,xmm7
+	vmovdqu xmm10,[rbx+spill+160]
+	vpxor xmm11,xmm10,xmm9
+	vpxor xmm11,xmm11,xmm14
+	vmovdqu [rbx+spill+96],xmm12
+	vpclmulqdq xmm12,xmm8,xmm8,0x10
+	vmovdqu [rbx+spill+144],xmm1
+	vpalignr xmm1,xmm11,xmm4,8
+	vpxor xmm1,xmm10,xmm1
+	vpxor xmm1,xmm3,xmm1
+	vpxor xmm3,xmm5,xmm8
+	vmovdqu [rbx+spill+176],xmm15
+	vpclmulqdq xmm15,xmm3,xmm3,0x10
+	vmovdqu [rbx+spill+192],xmm1
+	vpxor xmm1,xmm1,[rbx+spill]
+	vmovdqu [rbx+spill],xmm2
+	vpxor xmm2,xmm6,xmm12
+	vpxor xmm2,xmm2,xmm15
+	vmovdqu [rbx+spill+208],xmm3
+	vmovdqu xmm3,[rdi+160]
+	vmovdqu [rbx+spill+224],xmm15
+	vpclmulqdq xmm15,xmm3,xmm3,0x10
+	vpalignr xmm4,xmm2,xmm4,8
+	vpxor xmm4,xmm6,xmm4
+	vpxor xmm1,xmm1,xmm4
+	vpxor xmm4,xmm13,xmm3
+	vpclmulqdq xmm4,xmm4,xmm4,0x10
+	vmovdqu [rdi+64],xmm1
+	vmovdqu xmm1,[rbx+spill+32]
+	vpxor xmm1,xmm1,xmm3
+	vpxor xmm10,xmm15,xmm10
+	vmovdqu [rbx+spill+32],xmm15
+	vmovdqu xmm15,[rdi+176]
+	vmovdqu [rbx+spill+272],xmm13
+	vpclmulqdq xmm13,xmm15,xmm15,0x10
+	vpxor xmm4,xmm10,xmm4
+	vpxor xmm10,xmm4,xmm9
+	vmovdqu [rbx+spill+288],xmm2
+	vmovdqu xmm2,[rbx+spill+16]
+	vpxor xmm2,xmm2,xmm15
+	vmovdqu [rbx+spill+16],xmm7
+	vpxor xmm7,xmm7,xmm15
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm9,xmm9,xmm13
+	vpxor xmm7,xmm9,xmm7
+	vmovdqu [rbx+spill+304],xmm4
+	vpxor xmm4,xmm4,xmm7
+	vmovdqu [rbx+spill+320],xmm3
+	vpxor xmm3,xmm3,xmm15
+	vmovdqu [rbx+spill+336],xmm13
+	vpclmulqdq xmm13,xmm3,xmm3,0x10
+	vmovdqu [rbx+spill+352],xmm14
+	vpxor xmm14,xmm13,xmm14
+	vmovdqu [rbx+spill+368],xmm13
+	vmovdqu xmm13,[rbx+spill+112]
+	vmovdqu [rbx+spill+384],xmm3
+	vpxor xmm3,xmm13,xmm3
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vpxor xmm3,xmm14,xmm3
+	vpxor xmm4,xmm4,xmm3
+	vpalignr xmm11,xmm4,xmm11,8
+	vpclmulqdq xmm14,xmm1,xmm1,0x10
+	vpxor xmm10,xmm10,xmm11
+	vpxor xmm0,xmm0,xmm10
+	vpxor xmm10,xmm0,[rbx+spill+80]
+	vpxor xmm11,xmm5,xmm1
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vmovdqu [rbx+spill+80],xmm0
+	vpxor xmm0,xmm14,xmm6
+	vpxor xmm0,xmm0,xmm11
+	vpxor xmm11,xmm0,xmm12
+	vmovdqu [rbx+spill+400],xmm3
+	vpclmulqdq xmm3,xmm2,xmm2,0x10
+	vmovdqu [rbx+spill+416],xmm12
+	vpxor xmm12,xmm3,xmm12
+	vmovdqu [rbx+spill+432],xmm3
+	vpxor xmm3,xmm8,xmm2
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vpxor xmm3,xmm12,xmm3
+	vpxor xmm12,xmm0,xmm3
+	vmovdqu [rbx+spill+448],xmm0
+	vpxor xmm0,xmm1,xmm2
+	vmovdqu [rbx+spill+464],xmm1
+	vpclmulqdq xmm1,xmm0,xmm0,0x10
+	vpxor xmm2,xmm2,[rbx+spill+64]
+	vmovdqu [rbx+spill+480],xmm1
+	vpxor xmm1,xmm1,[rbx+spill+224]
+	vmovdqu [rbx+spill+496],xmm2
+	vmovdqu xmm2,[rbx+spill+208]
+	vmovdqu [rbx+spill+512],xmm0
+	vpxor xmm0,xmm2,xmm0
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vpxor xmm0,xmm1,xmm0
+	vpxor xmm1,xmm12,xmm0
+	vpalignr xmm12,xmm1,[rbx+spill+288],8
+	vmovdqu [rbx+spill+288],xmm0
+	vmovdqu xmm0,[rdi+192]
+	vmovdqu [rbx+spill+528],xmm1
+	vpclmulqdq xmm1,xmm0,xmm0,0x10
+	vpxor xmm11,xmm11,xmm12
+	vpxor xmm10,xmm10,xmm11
+	vmovdqu [rdi+80],xmm10
+	vmovdqu xmm10,[rbx+spill+272]
+	vpxor xmm10,xmm10,xmm0
+	vpclmulqdq xmm11,xmm10,xmm10,0x10
+	vmovdqu xmm12,[rbx+spill+256]
+	vpxor xmm12,xmm12,xmm0
+	vpxor xmm5,xmm5,xmm12
+	vmovdqu [rbx+spill+256],xmm10
+	vmovdqu xmm10,[rbx+spill+32]
+	vpxor xmm10,xmm10,xmm1
+	vmovdqu [rbx+spill+32],xmm1
+	vmovdqu xmm1,[rdi+208]
+	vmovdqu xmm2,[rbx+spill+16]
+	vpxor xmm2,xmm2,xmm1
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vmovdqu [rbx+spill+16],xmm10
+	vpxor xmm10,xmm10,[rbx+spill+160]
+	vpxor xmm10,xmm10,xmm11
+	vpxor xmm7,xmm10,xmm7
+	vpxor xmm15,xmm15,xmm1
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vmovdqu [rbx+spill+160],xmm11
+	vmovdqu xmm11,[rbx+spill+128]
+	vpxor xmm11,xmm11,xmm1
+	vpxor xmm8,xmm8,xmm11
+	vmovdqu [rbx+spill+128],xmm8
+	vpclmulqdq xmm8,xmm1,xmm1,0x10
+	vpxor xmm9,xmm9,xmm8
+	vpxor xmm2,xmm9,xmm2
+	vpxor xmm9,xmm10,xmm2
+	vpxor xmm1,xmm0,xmm1
+	vpclmulqdq xmm10,xmm1,xmm1,0x10
+	vmovdqu [rbx+spill+272],xmm2
+	vmovdqu xmm2,[rbx+spill+336]
+	vpxor xmm2,xmm2,xmm8
+	vpxor xmm2,xmm2,xmm15
+	vpxor xmm13,xmm13,xmm1
+	vpclmulqdq xmm15,xmm13,xmm13,0x10
+	vmovdqu [rbx+spill+112],xmm8
+	vmovdqu xmm8,[rbx+spill+368]
+	vpxor xmm8,xmm8,xmm10
+	vmovdqu [rbx+spill+336],xmm8
+	vpxor xmm8,xmm8,[rbx+spill+352]
+	vpxor xmm8,xmm8,xmm15
+	vmovdqu [rbx+spill+352],xmm10
+	vpclmulqdq xmm10,xmm12,xmm12,0x10
+	vpxor xmm8,xmm9,xmm8
+	vpalignr xmm4,xmm8,xmm4,8
+	vpxor xmm4,xmm7,xmm4
+	vpclmulqdq xmm7,xmm5,xmm5,0x10
+	vmovdqu xmm9,[rbx+spill]
+	vpxor xmm4,xmm9,xmm4
+	vpxor xmm9,xmm4,[rbx+spill+240]
+	vpxor xmm14,xmm14,xmm10
+	vmovdqu [rbx+spill],xmm4
+	vpclmulqdq xmm4,xmm11,xmm11,0x10
+	vpxor xmm6,xmm14,xmm6
+	vpxor xmm6,xmm6,xmm7
+	vmovdqu [rbx+spill+240],xmm8
+	vpxor xmm8,xmm6,xmm3
+	vmovdqu [rbx+spill+368],xmm2
+	vmovdqu xmm2,[rbx+spill+128]
+	vmovdqu [rbx+spill+544],xmm15
+	vpclmulqdq xmm15,xmm2,xmm2,0x10
+	vmovdqu [rbx+spill+560],xmm13
+	vmovdqu xmm13,[rbx+spill+432]
+	vpxor xmm13,xmm13,xmm4
+	vmovdqu [rbx+spill+432],xmm1
+	vpxor xmm1,xmm13,[rbx+spill+416]
+	vmovdqu [rbx+spill+416],xmm14
+	vmovdqu xmm14,[rbx+spill+176]
+	vpxor xmm13,xmm14,xmm13
+	vpxor xmm2,xmm2,[rbx+spill+496]
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm4,xmm14,xmm4
+	vpxor xmm1,xmm1,xmm15
+	vpxor xmm6,xmm6,xmm1
+	vmovdqu xmm14,[rbx+spill+496]
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpxor xmm15,xmm14,xmm15
+	vpxor xmm2,xmm15,xmm2
+	vpxor xmm13,xmm13,xmm14
+	vmovdqu xmm14,[rbx+spill+64]
+	vpxor xmm15,xmm11,xmm14
+	vpclmulqdq xmm15,xmm15,xmm15,0x10
+	vpxor xmm11,xmm12,xmm11
+	vmovdqu [rbx+spill+128],xmm13
+	vmovdqu xmm13,[rbx+spill+208]
+	vpxor xmm13,xmm13,xmm11
+	vpxor xmm4,xmm4,xmm15
+	vpclmulqdq xmm15,xmm11,xmm11,0x10
+	vpxor xmm3,xmm4,xmm3
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu xmm3,[rbx+spill+480]
+	vpxor xmm3,xmm3,xmm15
+	vmovdqu [rbx+spill+208],xmm4
+	vpclmulqdq xmm4,xmm13,xmm13,0x10
+	vmovdqu [rbx+spill+480],xmm2
+	vpxor xmm2,xmm3,[rbx+spill+224]
+	vpxor xmm2,xmm2,xmm4
+	vpxor xmm2,xmm6,xmm2
+	vmovdqu xmm6,[rdi+224]
+	vmovdqu [rbx+spill+224],xmm1
+	vmovdqu xmm1,[rbx+spill+48]
+	vpxor xmm1,xmm1,xmm6
+	vpxor xmm12,xmm12,xmm1
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vmovdqu [rbx+spill+48],xmm2
+	vpalignr xmm2,xmm2,[rbx+spill+528],8
+	vpxor xmm2,xmm8,xmm2
+	vpxor xmm2,xmm9,xmm2
+	vmovdqu xmm8,[rbx+spill+464]
+	vpxor xmm8,xmm8,xmm1
+	vpxor xmm5,xmm5,xmm8
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vmovdqu [rdi+96],xmm2
+	vpclmulqdq xmm2,xmm8,xmm8,0x10
+	vpxor xmm7,xmm2,xmm7
+	vpxor xmm5,xmm7,xmm5
+	vpxor xmm7,xmm1,xmm14
+	vpxor xmm8,xmm11,xmm7
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vmovdqu xmm9,[rbx+spill+512]
+	vpxor xmm9,xmm9,xmm7
+	vpxor xmm11,xmm13,xmm9
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpxor xmm4,xmm9,xmm4
+	vpxor xmm4,xmm4,xmm11
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm11,xmm7,xmm15
+	vpxor xmm8,xmm11,xmm8
+	vpxor xmm11,xmm8,[rbx+spill+288]
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpxor xmm4,xmm11,xmm4
+	vpxor xmm3,xmm7,xmm3
+	vpxor xmm3,xmm3,xmm9
+	vpxor xmm0,xmm0,xmm6
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vpxor xmm9,xmm1,xmm10
+	vpxor xmm9,xmm9,xmm12
+	vpxor xmm10,xmm9,[rbx+spill+448]
+	vmovdqu xmm11,[rbx+spill+320]
+	vpxor xmm11,xmm11,xmm6
+	vmovdqu xmm12,[rbx+spill+256]
+	vpxor xmm12,xmm12,xmm11
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpxor xmm5,xmm10,xmm5
+	vpxor xmm10,xmm5,[rbx+spill+224]
+	vmovdqu xmm13,[rbx+spill+480]
+	vpxor xmm5,xmm5,xmm13
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm4,xmm5,xmm4
+	vpalignr xmm5,xmm4,[rbx+spill+48],8
+	vpxor xmm5,xmm10,xmm5
+	vpxor xmm10,xmm1,[rbx+spill+416]
+	vpxor xmm2,xmm10,xmm2
+	vpxor xmm10,xmm2,xmm13
+	vmovdqu xmm13,[rbx+spill+128]
+	vpxor xmm2,xmm2,xmm13
+	vpxor xmm2,xmm2,xmm3
+	vpalignr xmm3,xmm2,xmm4,8
+	vpxor xmm3,xmm10,xmm3
+	vpxor xmm4,xmm9,xmm13
+	vmovdqu xmm10,[rbx+spill+208]
+	vpxor xmm9,xmm9,xmm10
+	vpxor xmm8,xmm9,xmm8
+	vpalignr xmm2,xmm8,xmm2,8
+	vpxor xmm2,xmm4,xmm2
+	vpxor xmm4,xmm1,xmm10
+	vmovdqu xmm9,[rbx+spill+176]
+	vpxor xmm1,xmm1,xmm9
+	vpxor xmm1,xmm1,xmm7
+	vpalignr xmm7,xmm1,xmm8,8
+	vpxor xmm4,xmm4,xmm7
+	vmovdqu xmm7,[r15+zero]
+	vpalignr xmm1,xmm7,xmm1,8
+	vpxor xmm1,xmm9,xmm1
+	vmovdqu xmm8,[rbx+spill+432]
+	vpxor xmm8,xmm8,xmm6
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm9,xmm11,[rbx+spill+160]
+	vpxor xmm9,xmm9,xmm12
+	vmovdqu xmm10,[rbx+spill+384]
+	vpxor xmm10,xmm10,xmm6
+	vmovdqu xmm12,[rbx+spill+560]
+	vpxor xmm12,xmm12,xmm10
+	vpclmulqdq xmm12,xmm12,xmm12,0x10
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm13,xmm10,[rbx+spill+544]
+	vpxor xmm12,xmm13,xmm12
+	vpclmulqdq xmm6,xmm6,xmm6,0x10
+	vpxor xmm13,xmm6,[rbx+spill+32]
+	vpxor xmm0,xmm13,xmm0
+	vpxor xmm13,xmm0,[rbx+spill+304]
+	vpxor xmm9,xmm13,xmm9
+	vpxor xmm13,xmm9,[rbx+spill+272]
+	vmovdqu xmm14,[rbx+spill+368]
+	vpxor xmm9,xmm9,xmm14
+	vpxor xmm15,xmm6,[rbx+spill+16]
+	vpxor xmm11,xmm15,xmm11
+	vpxor xmm14,xmm11,xmm14
+	vmovdqu xmm15,[rbx+spill+112]
+	vpxor xmm11,xmm11,xmm15
+	vpxor xmm15,xmm0,xmm15
+	vmovdqu [rbx+spill+16],xmm4
+	vpxor xmm4,xmm6,[rbx+spill+352]
+	vpxor xmm4,xmm4,xmm8
+	vpxor xmm8,xmm4,[rbx+spill+400]
+	vpxor xmm8,xmm8,xmm12
+	vpxor xmm8,xmm9,xmm8
+	vpalignr xmm9,xmm8,[rbx+spill+240],8
+	vpxor xmm9,xmm13,xmm9
+	vmovdqu xmm12,[rbx+spill+144]
+	vpxor xmm9,xmm12,xmm9
+	vpxor xmm12,xmm9,[rbx+spill+96]
+	vpxor xmm5,xmm12,xmm5
+	vmovdqu [rdi+112],xmm5
+	vpxor xmm1,xmm9,xmm1
+	vmovdqu [rdi+176],xmm1
+	vpxor xmm0,xmm0,xmm4
+	vpxor xmm1,xmm6,[rbx+spill+336]
+	vpxor xmm1,xmm1,xmm10
+	vpxor xmm1,xmm11,xmm1
+	vpalignr xmm4,xmm1,xmm8,8
+	vpxor xmm4,xmm14,xmm4
+	vpxor xmm5,xmm4,[rbx+spill+192]
+	vpxor xmm3,xmm5,xmm3
+	vmovdqu [rdi+128],xmm3
+	vmovdqu [rdi+192],xmm4
+	vpalignr xmm1,xmm0,xmm1,8
+	vpxor xmm1,xmm15,xmm1
+	vpxor xmm3,xmm1,[rbx+spill+80]
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu [rdi+144],xmm2
+	vmovdqu [rdi+208],xmm1
+	vpalignr xmm0,xmm7,xmm0,8
+	vpxor xmm0,xmm6,xmm0
+	vpxor xmm1,xmm0,[rbx+spill]
+	vpxor xmm1,xmm1,[rbx+spill+16]
+	vmovdqu [rdi+160],xmm1
+	vmovdqu [rdi+224],xmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_leaf_15)
+END(leaf_15)
 
 /* In each 128-bit lane, multiply two polynomials of 29 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[464].
+ * Writes rdi=data[464].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
+ROUTINE(karatsuba_29)
+	.set middle, 576 /* 240 bytes */
+	.set spill, 832 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-101:
-	vmovdqu 224(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,576(%rbx,%rax)
-	add $16,%rax
-	cmp $224,%rax
-	jb 101b
-	vmovdqu 448(%rdi),%xmm0
-	vmovdqu %xmm0,800(%rbx)
-	lea (%rdi),%rax /* data */
-	mov %rdi,832(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_14
-	mov 832(%rbx),%rax
-	lea 224(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_15
-	lea 576(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_15
+	xor eax,eax
+L(karatsuba_29__write_middle):
+	vmovdqu xmm0,[rdi+rax+224]
+	vpxor xmm0,xmm0,[rdi+rax]
+	vmovdqu [rbx+middle+rax],xmm0
+	add rax,16
+	cmp rax,224
+	jb L(karatsuba_29__write_middle)
+	vmovdqu xmm0,[rdi+448]
+	vmovdqu [rbx+middle+224],xmm0
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(leaf_14) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+224]
+	call F(leaf_15) /* data+224 */
+	lea rdi,[rbx+middle]
+	call F(leaf_15) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-103:
-	vmovdqu 224(%rax,%rcx),%xmm0
-	vpxor 112(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 576(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,112(%rax,%rcx)
-	vpxor 336(%rax,%rcx),%xmm0,%xmm0
-	vpxor 688(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,224(%rax,%rcx)
-	add $16,%rcx
-	cmp $112,%rcx
-	jb 103b
-	vmovdqu 448(%rax),%xmm0
-	vpxor 336(%rax),%xmm0,%xmm0
-	vpxor 800(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,336(%rax)
+	xor ecx,ecx
+L(karatsuba_29__write_data):
+	vmovdqu xmm0,[rax+rcx+224]
+	vpxor xmm0,xmm0,[rax+rcx+112]
+	vpxor xmm1,xmm0,[rax+rcx]
+	vpxor xmm1,xmm1,[rbx+middle+rcx]
+	vmovdqu [rax+rcx+112],xmm1
+	vpxor xmm0,xmm0,[rax+rcx+336]
+	vpxor xmm0,xmm0,[rbx+middle+rcx+112]
+	vmovdqu [rax+rcx+224],xmm0
+	add rcx,16
+	cmp rcx,112
+	jb L(karatsuba_29__write_data)
+	vmovdqu xmm0,[rax+448]
+	vpxor xmm0,xmm0,[rax+336]
+	vpxor xmm0,xmm0,[rbx+middle+224]
+	vmovdqu [rax+336],xmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_29)
+END(karatsuba_29)
 
 /* In each 128-bit lane, multiply two polynomials of 36 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[576].
+ * Writes rdi=data[576].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
+ROUTINE(karatsuba_36)
+	.set middle, 768 /* 288 bytes */
+	.set spill, 1088 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-105:
-	vmovdqu 288(%rdi,%rax),%xmm0
-	vpxor (%rdi,%rax),%xmm0,%xmm0
-	vmovdqu %xmm0,768(%rbx,%rax)
-	add $16,%rax
-	cmp $288,%rax
-	jb 105b
-	lea (%rdi),%rax /* data */
-	mov %rdi,1088(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_leaf_18
-	mov 1088(%rbx),%rax
-	lea 288(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_leaf_18
-	lea 768(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx2_do_leaf_18
+	xor eax,eax
+L(karatsuba_36__write_middle):
+	vmovdqu xmm0,[rdi+rax+288]
+	vpxor xmm0,xmm0,[rdi+rax]
+	vmovdqu [rbx+middle+rax],xmm0
+	add rax,16
+	cmp rax,288
+	jb L(karatsuba_36__write_middle)
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(leaf_18) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+288]
+	call F(leaf_18) /* data+288 */
+	lea rdi,[rbx+middle]
+	call F(leaf_18) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-107:
-	vmovdqu 288(%rax,%rcx),%xmm0
-	vpxor 144(%rax,%rcx),%xmm0,%xmm0
-	vpxor (%rax,%rcx),%xmm0,%xmm1
-	vpxor 768(%rbx,%rcx),%xmm1,%xmm1
-	vmovdqu %xmm1,144(%rax,%rcx)
-	vpxor 432(%rax,%rcx),%xmm0,%xmm0
-	vpxor 912(%rbx,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,288(%rax,%rcx)
-	add $16,%rcx
-	cmp $144,%rcx
-	jb 107b
+	xor ecx,ecx
+L(karatsuba_36__write_data):
+	vmovdqu xmm0,[rax+rcx+288]
+	vpxor xmm0,xmm0,[rax+rcx+144]
+	vpxor xmm1,xmm0,[rax+rcx]
+	vpxor xmm1,xmm1,[rbx+middle+rcx]
+	vmovdqu [rax+rcx+144],xmm1
+	vpxor xmm0,xmm0,[rax+rcx+432]
+	vpxor xmm0,xmm0,[rbx+middle+rcx+144]
+	vmovdqu [rax+rcx+288],xmm0
+	add rcx,16
+	cmp rcx,144
+	jb L(karatsuba_36__write_data)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_karatsuba_36)
+END(karatsuba_36)
 
 /* In each 128-bit lane, multiply two polynomials of 97 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[1552].
+ * Writes rdi=data[1552].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
+ROUTINE(toom_97)
+	.set at_inverse_of_w, 1728 /* 576 bytes */
+	.set at_w, 1152 /* 576 bytes */
+	.set spill, 2304 /* 8 bytes */
 	/* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
-	vmovdqu (%rdi),%xmm0
-	vmovdqu %xmm0,1152(%rbx)
-	vmovdqu 1088(%rdi),%xmm0
-	vmovdqu %xmm0,1728(%rbx)
-	vmovdqu 544(%rdi),%xmm0
-	vpxor 16(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,1168(%rbx)
-	vpxor 1104(%rdi),%xmm0,%xmm0
-	vmovdqu %xmm0,1744(%rbx)
-	xor %eax,%eax
-109:
-	vmovdqu (%rdi,%rax),%xmm0
-	vpxor 544(%rdi,%rax),%xmm0,%xmm1
-	vmovdqu 1088(%rdi,%rax),%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm1,544(%rdi,%rax)
-	vmovdqu 560(%rdi,%rax),%xmm1
-	vpxor 32(%rdi,%rax),%xmm1,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,1184(%rbx,%rax)
-	vpxor 1120(%rdi,%rax),%xmm1,%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,1760(%rbx,%rax)
-	add $16,%rax
-	cmp $432,%rax
-	jb 109b
-	xor %eax,%eax
-111:
-	vmovdqu 432(%rdi,%rax),%xmm0
-	vpxor 976(%rdi,%rax),%xmm0,%xmm1
-	vmovdqu 1520(%rdi,%rax),%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm1,976(%rdi,%rax)
-	vmovdqu 992(%rdi,%rax),%xmm1
-	vpxor 464(%rdi,%rax),%xmm1,%xmm3
-	vpxor %xmm2,%xmm3,%xmm2
-	vmovdqu %xmm2,1616(%rbx,%rax)
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,2192(%rbx,%rax)
-	add $16,%rax
-	cmp $32,%rax
-	jb 111b
-	xor %eax,%eax
-113:
-	vmovdqu 464(%rdi,%rax),%xmm0
-	vpxor 1008(%rdi,%rax),%xmm0,%xmm1
-	vmovdqu %xmm1,1008(%rdi,%rax)
-	vmovdqu 1024(%rdi,%rax),%xmm1
-	vpxor 496(%rdi,%rax),%xmm1,%xmm2
-	vmovdqu %xmm2,1648(%rbx,%rax)
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,2224(%rbx,%rax)
-	add $16,%rax
-	cmp $48,%rax
-	jb 113b
-	vmovdqu 512(%rdi),%xmm0
-	vpxor 1056(%rdi),%xmm0,%xmm1
-	vmovdqu %xmm1,1056(%rdi)
-	vmovdqu 1072(%rdi),%xmm1
-	vpxor %xmm0,%xmm1,%xmm0
-	vmovdqu %xmm0,2272(%rbx)
-	vmovdqu %xmm1,1696(%rbx)
-	vmovdqu 528(%rdi),%xmm0
-	vpxor %xmm1,%xmm0,%xmm1
-	vmovdqu %xmm1,1072(%rdi)
-	vmovdqu %xmm0,2288(%rbx)
-	vmovdqu (%rbp),%xmm0 /* zero */
-	vmovdqu %xmm0,1712(%rbx)
+	vmovdqu xmm0,[rdi]
+	vmovdqu [rbx+at_w],xmm0
+	vmovdqu xmm0,[rdi+1088]
+	vmovdqu [rbx+at_inverse_of_w],xmm0
+	vmovdqu xmm0,[rdi+544]
+	vpxor xmm1,xmm0,[rdi+16]
+	vmovdqu [rbx+at_w+16],xmm1
+	vpxor xmm0,xmm0,[rdi+1104]
+	vmovdqu [rbx+at_inverse_of_w+16],xmm0
+	xor eax,eax
+L(toom_97__write_at_inverse_of_w):
+	vmovdqu xmm0,[rdi+rax]
+	vpxor xmm1,xmm0,[rdi+rax+544]
+	vmovdqu xmm2,[rdi+rax+1088]
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rdi+rax+544],xmm1
+	vmovdqu xmm1,[rdi+rax+560]
+	vpxor xmm3,xmm1,[rdi+rax+32]
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu [rbx+at_w+rax+32],xmm2
+	vpxor xmm1,xmm1,[rdi+rax+1120]
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rbx+at_inverse_of_w+rax+32],xmm0
+	add rax,16
+	cmp rax,432
+	jb L(toom_97__write_at_inverse_of_w)
+	xor eax,eax
+L(toom_97__write_at_inverse_of_w_2):
+	vmovdqu xmm0,[rdi+rax+432]
+	vpxor xmm1,xmm0,[rdi+rax+976]
+	vmovdqu xmm2,[rdi+rax+1520]
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rdi+rax+976],xmm1
+	vmovdqu xmm1,[rdi+rax+992]
+	vpxor xmm3,xmm1,[rdi+rax+464]
+	vpxor xmm2,xmm3,xmm2
+	vmovdqu [rbx+at_w+rax+464],xmm2
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rbx+at_inverse_of_w+rax+464],xmm0
+	add rax,16
+	cmp rax,32
+	jb L(toom_97__write_at_inverse_of_w_2)
+	xor eax,eax
+L(toom_97__write_at_inverse_of_w_3):
+	vmovdqu xmm0,[rdi+rax+464]
+	vpxor xmm1,xmm0,[rdi+rax+1008]
+	vmovdqu [rdi+rax+1008],xmm1
+	vmovdqu xmm1,[rdi+rax+1024]
+	vpxor xmm2,xmm1,[rdi+rax+496]
+	vmovdqu [rbx+at_w+rax+496],xmm2
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rbx+at_inverse_of_w+rax+496],xmm0
+	add rax,16
+	cmp rax,48
+	jb L(toom_97__write_at_inverse_of_w_3)
+	vmovdqu xmm0,[rdi+512]
+	vpxor xmm1,xmm0,[rdi+1056]
+	vmovdqu [rdi+1056],xmm1
+	vmovdqu xmm1,[rdi+1072]
+	vpxor xmm0,xmm1,xmm0
+	vmovdqu [rbx+at_inverse_of_w+544],xmm0
+	vmovdqu [rbx+at_w+544],xmm1
+	vmovdqu xmm0,[rdi+528]
+	vpxor xmm1,xmm0,xmm1
+	vmovdqu [rdi+1072],xmm1
+	vmovdqu [rbx+at_inverse_of_w+560],xmm0
+	vmovdqu xmm0,[r15+zero]
+	vmovdqu [rbx+at_w+560],xmm0
 	/* Multiply at those points, at 0 and at infinity. */
-	lea (%rdi),%rax /* data */
-	mov %rdi,2304(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 2304(%rbx),%rax
-	lea 544(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_34
-	mov 2304(%rbx),%rax
-	lea 1088(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx2_do_karatsuba_29
-	lea 1152(%rbx),%rdi /* at_w */
-	call fw_bike_l1_kem_avx2_do_karatsuba_36
-	lea 1728(%rbx),%rdi /* at_inverse_of_w */
-	call fw_bike_l1_kem_avx2_do_karatsuba_36
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(karatsuba_34) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+544]
+	call F(karatsuba_34) /* data+544 */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+1088]
+	call F(karatsuba_29) /* data+1088 */
+	lea rdi,[rbx+at_w]
+	call F(karatsuba_36) /* at_w */
+	lea rdi,[rbx+at_inverse_of_w]
+	call F(karatsuba_36) /* at_inverse_of_w */
 	/* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
-	mov 2304(%rbx),%rax
-	vmovdqu (%rax),%xmm0
-	vpxor 1152(%rbx),%xmm0,%xmm1
-	vpxor 1728(%rbx),%xmm1,%xmm2
-	vmovdqu 1088(%rax),%xmm3
-	vpxor %xmm3,%xmm2,%xmm2
-	vmovdqu 16(%rax),%xmm4
-	vpxor 1168(%rbx),%xmm4,%xmm4
-	vpxor %xmm2,%xmm4,%xmm4
-	vpxor 544(%rax),%xmm0,%xmm0
-	vpxor %xmm3,%xmm0,%xmm0
-	vmovdqu 1104(%rax),%xmm3
-	vpxor 1744(%rbx),%xmm3,%xmm3
-	vpxor %xmm4,%xmm3,%xmm3
-	vpalignr $8,%xmm2,%xmm3,%xmm2
-	vpxor %xmm2,%xmm0,%xmm0
-	vpxor %xmm0,%xmm4,%xmm4
-	vmovdqu %xmm0,544(%rax)
-	vpxor %xmm1,%xmm4,%xmm0
-	vpalignr $8,%xmm1,%xmm0,%xmm1
-	vpxor %xmm2,%xmm1,%xmm2
-	vmovdqu %xmm2,1728(%rbx)
-	vmovdqu %xmm1,1152(%rbx)
-	xor %ecx,%ecx
-115:
-	vmovdqu 32(%rax,%rcx),%xmm1
-	vpxor 1184(%rbx,%rcx),%xmm1,%xmm1
-	vpxor 1088(%rax,%rcx),%xmm1,%xmm1
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu 16(%rax,%rcx),%xmm2
-	vpxor 560(%rax,%rcx),%xmm2,%xmm2
-	vpxor 1104(%rax,%rcx),%xmm2,%xmm2
-	vmovdqu 1120(%rax,%rcx),%xmm4
-	vpxor 1760(%rbx,%rcx),%xmm4,%xmm4
-	vpxor (%rax,%rcx),%xmm4,%xmm4
-	vpxor %xmm1,%xmm4,%xmm4
-	vpalignr $8,%xmm3,%xmm4,%xmm3
-	vpxor %xmm3,%xmm2,%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm2,560(%rax,%rcx)
-	vpxor %xmm0,%xmm1,%xmm1
-	vpalignr $8,%xmm0,%xmm1,%xmm0
-	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,1744(%rbx,%rcx)
-	vmovdqu %xmm0,1168(%rbx,%rcx)
-	vmovdqa %xmm4,%xmm3
-	vmovdqa %xmm1,%xmm0
-	add $16,%rcx
-	cmp $432,%rcx
-	jb 115b
-	vmovdqu 464(%rax),%xmm1
-	vpxor 1616(%rbx),%xmm1,%xmm2
-	vpxor 1520(%rax),%xmm2,%xmm2
-	vpxor %xmm3,%xmm2,%xmm2
-	vmovdqu 448(%rax),%xmm4
-	vpxor 992(%rax),%xmm4,%xmm5
-	vmovdqu 1536(%rax),%xmm6
-	vpxor %xmm6,%xmm5,%xmm5
-	vmovdqu 432(%rax),%xmm7
-	vpxor 2192(%rbx),%xmm7,%xmm7
-	vpxor %xmm2,%xmm7,%xmm7
-	vpalignr $8,%xmm3,%xmm7,%xmm3
-	vpxor %xmm3,%xmm5,%xmm5
-	vpxor %xmm5,%xmm2,%xmm2
-	vmovdqu %xmm5,992(%rax)
-	vpxor %xmm0,%xmm2,%xmm2
-	vpalignr $8,%xmm0,%xmm2,%xmm0
-	vpxor %xmm3,%xmm0,%xmm3
-	vmovdqu %xmm3,2176(%rbx)
-	vmovdqu %xmm0,1600(%rbx)
-	vmovdqu 480(%rax),%xmm0
-	vpxor 1632(%rbx),%xmm0,%xmm0
-	vpxor %xmm6,%xmm0,%xmm0
-	vpxor %xmm7,%xmm0,%xmm0
-	vpxor 1008(%rax),%xmm1,%xmm1
-	vpxor 2208(%rbx),%xmm4,%xmm3
-	vpxor %xmm0,%xmm3,%xmm3
-	vpalignr $8,%xmm7,%xmm3,%xmm4
-	vpxor %xmm4,%xmm1,%xmm1
-	vpxor %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm1,1008(%rax)
-	vpxor %xmm2,%xmm0,%xmm0
-	vpalignr $8,%xmm2,%xmm0,%xmm1
-	vpxor %xmm4,%xmm1,%xmm2
-	vmovdqu %xmm2,2192(%rbx)
-	vmovdqu %xmm1,1616(%rbx)
-	xor %ecx,%ecx
-117:
-	vmovdqu 496(%rax,%rcx),%xmm1
-	vpxor 1648(%rbx,%rcx),%xmm1,%xmm1
-	vpxor %xmm3,%xmm1,%xmm1
-	vmovdqu 480(%rax,%rcx),%xmm2
-	vpxor 1024(%rax,%rcx),%xmm2,%xmm2
-	vmovdqu 464(%rax,%rcx),%xmm4
-	vpxor 2224(%rbx,%rcx),%xmm4,%xmm4
-	vpxor %xmm1,%xmm4,%xmm4
-	vpalignr $8,%xmm3,%xmm4,%xmm3
-	vpxor %xmm3,%xmm2,%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm2,1024(%rax,%rcx)
-	vpxor %xmm0,%xmm1,%xmm1
-	vpalignr $8,%xmm0,%xmm1,%xmm0
-	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,2208(%rbx,%rcx)
-	vmovdqu %xmm0,1632(%rbx,%rcx)
-	vmovdqa %xmm4,%xmm3
-	vmovdqa %xmm1,%xmm0
-	add $16,%rcx
-	cmp $48,%rcx
-	jb 117b
-	vpxor 1696(%rbx),%xmm3,%xmm1
-	vmovdqu 528(%rax),%xmm2
-	vpxor 1072(%rax),%xmm2,%xmm2
-	vmovdqu 512(%rax),%xmm4
-	vpxor 2272(%rbx),%xmm4,%xmm4
-	vpxor %xmm1,%xmm4,%xmm4
-	vpalignr $8,%xmm3,%xmm4,%xmm3
-	vpxor %xmm3,%xmm2,%xmm2
-	vpxor %xmm2,%xmm1,%xmm1
-	vmovdqu %xmm2,1072(%rax)
-	vpxor %xmm0,%xmm1,%xmm1
-	vpalignr $8,%xmm0,%xmm1,%xmm0
-	vpxor %xmm3,%xmm0,%xmm2
-	vmovdqu %xmm2,2256(%rbx)
-	vmovdqu %xmm0,1680(%rbx)
+	mov rax,[rbx+spill]
+	vmovdqu xmm0,[rax]
+	vpxor xmm1,xmm0,[rbx+at_w]
+	vpxor xmm2,xmm1,[rbx+at_inverse_of_w]
+	vmovdqu xmm3,[rax+1088]
+	vpxor xmm2,xmm2,xmm3
+	vmovdqu xmm4,[rax+16]
+	vpxor xmm4,xmm4,[rbx+at_w+16]
+	vpxor xmm4,xmm4,xmm2
+	vpxor xmm0,xmm0,[rax+544]
+	vpxor xmm0,xmm0,xmm3
+	vmovdqu xmm3,[rax+1104]
+	vpxor xmm3,xmm3,[rbx+at_inverse_of_w+16]
+	vpxor xmm3,xmm3,xmm4
+	vpalignr xmm2,xmm3,xmm2,8
+	vpxor xmm0,xmm0,xmm2
+	vpxor xmm4,xmm4,xmm0
+	vmovdqu [rax+544],xmm0
+	vpxor xmm0,xmm4,xmm1
+	vpalignr xmm1,xmm0,xmm1,8
+	vpxor xmm2,xmm1,xmm2
+	vmovdqu [rbx+at_inverse_of_w],xmm2
+	vmovdqu [rbx+at_w],xmm1
+	xor ecx,ecx
+L(toom_97__write_at_w):
+	vmovdqu xmm1,[rax+rcx+32]
+	vpxor xmm1,xmm1,[rbx+at_w+rcx+32]
+	vpxor xmm1,xmm1,[rax+rcx+1088]
+	vpxor xmm1,xmm1,xmm3
+	vmovdqu xmm2,[rax+rcx+16]
+	vpxor xmm2,xmm2,[rax+rcx+560]
+	vpxor xmm2,xmm2,[rax+rcx+1104]
+	vmovdqu xmm4,[rax+rcx+1120]
+	vpxor xmm4,xmm4,[rbx+at_inverse_of_w+rcx+32]
+	vpxor xmm4,xmm4,[rax+rcx]
+	vpxor xmm4,xmm4,xmm1
+	vpalignr xmm3,xmm4,xmm3,8
+	vpxor xmm2,xmm2,xmm3
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rax+rcx+560],xmm2
+	vpxor xmm1,xmm1,xmm0
+	vpalignr xmm0,xmm1,xmm0,8
+	vpxor xmm2,xmm0,xmm3
+	vmovdqu [rbx+at_inverse_of_w+rcx+16],xmm2
+	vmovdqu [rbx+at_w+rcx+16],xmm0
+	vmovdqa xmm3,xmm4
+	vmovdqa xmm0,xmm1
+	add rcx,16
+	cmp rcx,432
+	jb L(toom_97__write_at_w)
+	vmovdqu xmm1,[rax+464]
+	vpxor xmm2,xmm1,[rbx+at_w+464]
+	vpxor xmm2,xmm2,[rax+1520]
+	vpxor xmm2,xmm2,xmm3
+	vmovdqu xmm4,[rax+448]
+	vpxor xmm5,xmm4,[rax+992]
+	vmovdqu xmm6,[rax+1536]
+	vpxor xmm5,xmm5,xmm6
+	vmovdqu xmm7,[rax+432]
+	vpxor xmm7,xmm7,[rbx+at_inverse_of_w+464]
+	vpxor xmm7,xmm7,xmm2
+	vpalignr xmm3,xmm7,xmm3,8
+	vpxor xmm5,xmm5,xmm3
+	vpxor xmm2,xmm2,xmm5
+	vmovdqu [rax+992],xmm5
+	vpxor xmm2,xmm2,xmm0
+	vpalignr xmm0,xmm2,xmm0,8
+	vpxor xmm3,xmm0,xmm3
+	vmovdqu [rbx+at_inverse_of_w+448],xmm3
+	vmovdqu [rbx+at_w+448],xmm0
+	vmovdqu xmm0,[rax+480]
+	vpxor xmm0,xmm0,[rbx+at_w+480]
+	vpxor xmm0,xmm0,xmm6
+	vpxor xmm0,xmm0,xmm7
+	vpxor xmm1,xmm1,[rax+1008]
+	vpxor xmm3,xmm4,[rbx+at_inverse_of_w+480]
+	vpxor xmm3,xmm3,xmm0
+	vpalignr xmm4,xmm3,xmm7,8
+	vpxor xmm1,xmm1,xmm4
+	vpxor xmm0,xmm0,xmm1
+	vmovdqu [rax+1008],xmm1
+	vpxor xmm0,xmm0,xmm2
+	vpalignr xmm1,xmm0,xmm2,8
+	vpxor xmm2,xmm1,xmm4
+	vmovdqu [rbx+at_inverse_of_w+464],xmm2
+	vmovdqu [rbx+at_w+464],xmm1
+	xor ecx,ecx
+L(toom_97__write_at_w_2):
+	vmovdqu xmm1,[rax+rcx+496]
+	vpxor xmm1,xmm1,[rbx+at_w+rcx+496]
+	vpxor xmm1,xmm1,xmm3
+	vmovdqu xmm2,[rax+rcx+480]
+	vpxor xmm2,xmm2,[rax+rcx+1024]
+	vmovdqu xmm4,[rax+rcx+464]
+	vpxor xmm4,xmm4,[rbx+at_inverse_of_w+rcx+496]
+	vpxor xmm4,xmm4,xmm1
+	vpalignr xmm3,xmm4,xmm3,8
+	vpxor xmm2,xmm2,xmm3
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rax+rcx+1024],xmm2
+	vpxor xmm1,xmm1,xmm0
+	vpalignr xmm0,xmm1,xmm0,8
+	vpxor xmm2,xmm0,xmm3
+	vmovdqu [rbx+at_inverse_of_w+rcx+480],xmm2
+	vmovdqu [rbx+at_w+rcx+480],xmm0
+	vmovdqa xmm3,xmm4
+	vmovdqa xmm0,xmm1
+	add rcx,16
+	cmp rcx,48
+	jb L(toom_97__write_at_w_2)
+	vpxor xmm1,xmm3,[rbx+at_w+544]
+	vmovdqu xmm2,[rax+528]
+	vpxor xmm2,xmm2,[rax+1072]
+	vmovdqu xmm4,[rax+512]
+	vpxor xmm4,xmm4,[rbx+at_inverse_of_w+544]
+	vpxor xmm4,xmm4,xmm1
+	vpalignr xmm3,xmm4,xmm3,8
+	vpxor xmm2,xmm2,xmm3
+	vpxor xmm1,xmm1,xmm2
+	vmovdqu [rax+1072],xmm2
+	vpxor xmm1,xmm1,xmm0
+	vpalignr xmm0,xmm1,xmm0,8
+	vpxor xmm2,xmm0,xmm3
+	vmovdqu [rbx+at_inverse_of_w+528],xmm2
+	vmovdqu [rbx+at_w+528],xmm0
 	/* The even coefficients are in place; add the odd ones across them. */
-	xor %ecx,%ecx
-119:
-	vmovdqu 1152(%rbx,%rcx),%xmm0
-	vpxor 272(%rax,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,272(%rax,%rcx)
-	add $16,%rcx
-	cmp $544,%rcx
-	jb 119b
-	xor %ecx,%ecx
-121:
-	vmovdqu 1728(%rbx,%rcx),%xmm0
-	vpxor 816(%rax,%rcx),%xmm0,%xmm0
-	vmovdqu %xmm0,816(%rax,%rcx)
-	add $16,%rcx
-	cmp $544,%rcx
-	jb 121b
+	xor ecx,ecx
+L(toom_97__write_data):
+	vmovdqu xmm0,[rbx+at_w+rcx]
+	vpxor xmm0,xmm0,[rax+rcx+272]
+	vmovdqu [rax+rcx+272],xmm0
+	add rcx,16
+	cmp rcx,544
+	jb L(toom_97__write_data)
+	xor ecx,ecx
+L(toom_97__write_data_2):
+	vmovdqu xmm0,[rbx+at_inverse_of_w+rcx]
+	vpxor xmm0,xmm0,[rax+rcx+816]
+	vmovdqu [rax+rcx+816],xmm0
+	add rcx,16
+	cmp rcx,544
+	jb L(toom_97__write_data_2)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_toom_97)
+END(toom_97)
 
 /* Multiply two palindromes, with one product of half the ring's size.
- * Arguments: rdi = out[800], rsi = a[800], rdx = b[800].
+ * Writes rdi=out[800]. Reads rsi=a[800], rdx=b[800].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
+ROUTINE(multiply_palindromes)
+	.set a_in_t, 64 /* 800 bytes */
+	.set b_in_t, 896 /* 800 bytes */
+	.set product, 2368 /* 1600 bytes */
+	.set spill, 3968 /* 64 bytes */
 	/* Write each factor as e(0) times a polynomial in t = x + 1/x. */
-	lea 64(%rbx),%rax /* a_in_t */
-	lea (%rsi),%rsi /* a */
-	mov %rdi,3968(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_to_powers
-	lea 896(%rbx),%rdi /* b_in_t */
-	lea (%rdx),%rsi /* b */
-	call fw_bike_l1_kem_avx2_do_to_powers
+	lea rax,[rbx+a_in_t]
+	lea rsi,[rsi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(to_powers) /* a_in_t, a */
+	lea rdi,[rbx+b_in_t]
+	lea rsi,[rdx]
+	call F(to_powers) /* b_in_t, b */
 	/* Pair each word of a with that of b. */
-	xor %eax,%eax
-123:
-	vmovdqu 64(%rbx,%rax),%xmm0
-	vmovdqu 896(%rbx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm2
-	vmovdqu %xmm2,2368(%rbx,%rax,2)
-	vpunpckhqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,2384(%rbx,%rax,2)
-	add $16,%rax
-	cmp $784,%rax
-	jb 123b
-	lea 2368(%rbx),%rdi /* product */
-	call fw_bike_l1_kem_avx2_do_toom_97
+	xor eax,eax
+L(multiply_palindromes__write_product):
+	vmovdqu xmm0,[rbx+a_in_t+rax]
+	vmovdqu xmm1,[rbx+b_in_t+rax]
+	vpunpcklqdq xmm2,xmm0,xmm1
+	vmovdqu [rbx+product+rax*2],xmm2
+	vpunpckhqdq xmm0,xmm0,xmm1
+	vmovdqu [rbx+product+rax*2+16],xmm0
+	add rax,16
+	cmp rax,784
+	jb L(multiply_palindromes__write_product)
+	lea rdi,[rbx+product]
+	call F(toom_97) /* product */
 	/* Change basis: mirror and add within blocks of up to 1024 bits. */
-	vmovdqu 704(%rbp),%ymm0 /* from_powers */
-	vmovdqu 736(%rbp),%ymm1 /* from_powers_odd */
-	vmovdqu 96(%rbp),%ymm2 /* zero */
-	vmovdqu 352(%rbp),%ymm3 /* each_ff00 */
-	vmovdqu 544(%rbp),%ymm4 /* mirror_upper_1_bytes */
-	vmovdqu 512(%rbp),%ymm5 /* mirror_upper_2_bytes */
-	vmovdqu 480(%rbp),%ymm6 /* mirror_upper_4_bytes */
-	vmovdqu 448(%rbp),%ymm7 /* mirror_upper_8_bytes */
-	vmovdqu 416(%rbp),%ymm8 /* mirror_upper_16_bytes */
-	vmovdqu 384(%rbp),%ymm9 /* bytes_backwards */
-	xor %eax,%eax
-125:
-	vmovdqu 2368(%rbx,%rax),%ymm10
-	vmovdqu 160(%rbp),%ymm11 /* each_0f */
-	vpand %ymm11,%ymm10,%ymm12
-	vpsrlq $4,%ymm10,%ymm10
-	vpand %ymm11,%ymm10,%ymm10
-	vpshufb %ymm12,%ymm0,%ymm13
-	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 768(%rbp),%ymm14 /* from_powers */
-	vpshufb %ymm10,%ymm14,%ymm15
-	vpxor %ymm15,%ymm13,%ymm13
-	vpshufb %ymm10,%ymm2,%ymm10
-	vpxor %ymm10,%ymm12,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm13,%ymm10
-	vpshufb %ymm4,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm5,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm6,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vpshufb %ymm7,%ymm10,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vperm2i128 $1,%ymm10,%ymm10,%ymm12
-	vpshufb %ymm8,%ymm12,%ymm12
-	vpxor %ymm12,%ymm10,%ymm10
-	vmovdqu 2400(%rbx,%rax),%ymm12
-	vpand %ymm11,%ymm12,%ymm13
-	vpsrlq $4,%ymm12,%ymm12
-	vpand %ymm11,%ymm12,%ymm12
-	vpshufb %ymm13,%ymm0,%ymm15
-	vpshufb %ymm13,%ymm1,%ymm13
-	vpshufb %ymm12,%ymm14,%ymm14
-	vpxor %ymm14,%ymm15,%ymm14
-	vpshufb %ymm12,%ymm2,%ymm12
-	vpxor %ymm12,%ymm13,%ymm12
-	vpand %ymm3,%ymm12,%ymm12
-	vpxor %ymm12,%ymm14,%ymm12
-	vpshufb %ymm4,%ymm12,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vpshufb %ymm5,%ymm12,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vpshufb %ymm6,%ymm12,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vpshufb %ymm7,%ymm12,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vperm2i128 $1,%ymm12,%ymm12,%ymm13
-	vpshufb %ymm8,%ymm13,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vperm2i128 $1,%ymm12,%ymm12,%ymm13
-	vpshufb %ymm9,%ymm13,%ymm13
-	vpxor %ymm13,%ymm10,%ymm10
-	vmovdqu 2464(%rbx,%rax),%ymm13
-	vpand %ymm11,%ymm13,%ymm14
-	vpsrlq $4,%ymm13,%ymm13
-	vpand %ymm11,%ymm13,%ymm13
-	vpshufb %ymm14,%ymm0,%ymm15
-	vpshufb %ymm14,%ymm1,%ymm14
-	vmovdqu %ymm12,(%rbx)
-	vmovdqu 768(%rbp),%ymm12 /* from_powers */
-	vpshufb %ymm13,%ymm12,%ymm12
-	vpxor %ymm12,%ymm15,%ymm12
-	vpshufb %ymm13,%ymm2,%ymm13
-	vpxor %ymm13,%ymm14,%ymm13
-	vpand %ymm3,%ymm13,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vpshufb %ymm4,%ymm12,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vpshufb %ymm5,%ymm12,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vpshufb %ymm6,%ymm12,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vpshufb %ymm7,%ymm12,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vperm2i128 $1,%ymm12,%ymm12,%ymm13
-	vpshufb %ymm8,%ymm13,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vperm2i128 $1,%ymm12,%ymm12,%ymm13
-	vpshufb %ymm9,%ymm13,%ymm13
-	vpxor %ymm13,%ymm10,%ymm10
-	vmovdqu %ymm10,2368(%rbx,%rax)
-	vmovdqu %ymm12,2464(%rbx,%rax)
-	vmovdqu 2432(%rbx,%rax),%ymm10
-	vpand %ymm11,%ymm10,%ymm12
-	vpsrlq $4,%ymm10,%ymm10
-	vpand %ymm11,%ymm10,%ymm10
-	vpshufb %ymm12,%ymm0,%ymm14
-	vpshufb %ymm12,%ymm1,%ymm12
-	vmovdqu 768(%rbp),%ymm15 /* from_powers */
-	vpshufb %ymm10,%ymm15,%ymm0
-	vpxor %ymm0,%ymm14,%ymm0
-	vpshufb %ymm10,%ymm2,%ymm10
-	vpxor %ymm10,%ymm12,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm0,%ymm0
-	vpshufb %ymm4,%ymm0,%ymm10
-	vpxor %ymm10,%ymm0,%ymm0
-	vpshufb %ymm5,%ymm0,%ymm10
-	vpxor %ymm10,%ymm0,%ymm0
-	vpshufb %ymm6,%ymm0,%ymm10
-	vpxor %ymm10,%ymm0,%ymm0
-	vpshufb %ymm7,%ymm0,%ymm10
-	vpxor %ymm10,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm10
-	vpshufb %ymm8,%ymm10,%ymm10
-	vpxor %ymm10,%ymm0,%ymm0
-	vpxor %ymm13,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm10
-	vpshufb %ymm9,%ymm10,%ymm10
-	vmovdqu (%rbx),%ymm12
-	vpxor %ymm10,%ymm12,%ymm10
-	vmovdqu %ymm10,2400(%rbx,%rax)
-	vmovdqu %ymm0,2432(%rbx,%rax)
-	vmovdqu 704(%rbp),%ymm0 /* from_powers */
-	add $128,%rax
-	cmp $1536,%rax
-	jb 125b
-	vmovdqu 3904(%rbx),%ymm10
-	vmovdqu 160(%rbp),%ymm11 /* each_0f */
-	vpand %ymm11,%ymm10,%ymm12
-	vpsrlq $4,%ymm10,%ymm10
-	vpand %ymm11,%ymm10,%ymm10
-	vpshufb %ymm12,%ymm0,%ymm0
-	vpshufb %ymm12,%ymm1,%ymm1
-	vmovdqu 768(%rbp),%ymm12 /* from_powers */
-	vpshufb %ymm10,%ymm12,%ymm12
-	vpxor %ymm12,%ymm0,%ymm0
-	vpshufb %ymm10,%ymm2,%ymm10
-	vpxor %ymm10,%ymm1,%ymm1
-	vpand %ymm3,%ymm1,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vpshufb %ymm4,%ymm0,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vpshufb %ymm5,%ymm0,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vpshufb %ymm6,%ymm0,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vpshufb %ymm7,%ymm0,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm1
-	vpshufb %ymm8,%ymm1,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,3904(%rbx)
+	vmovdqu ymm0,[r15+from_powers]
+	vmovdqu ymm1,[r15+from_powers_odd]
+	vmovdqu ymm2,[r15+zero]
+	vmovdqu ymm3,[r15+each_ff00]
+	vmovdqu ymm4,[r15+mirror_upper_1_bytes]
+	vmovdqu ymm5,[r15+mirror_upper_2_bytes]
+	vmovdqu ymm6,[r15+mirror_upper_4_bytes]
+	vmovdqu ymm7,[r15+mirror_upper_8_bytes]
+	vmovdqu ymm8,[r15+mirror_upper_16_bytes]
+	vmovdqu ymm9,[r15+bytes_backwards]
+	xor eax,eax
+L(multiply_palindromes__write_product_2):
+	vmovdqu ymm10,[rbx+product+rax]
+	vmovdqu ymm11,[r15+each_0f]
+	vpand ymm12,ymm10,ymm11
+	vpsrlq ymm10,ymm10,4
+	vpand ymm10,ymm10,ymm11
+	vpshufb ymm13,ymm0,ymm12
+	vpshufb ymm12,ymm1,ymm12
+	vmovdqu ymm14,[r15+from_powers_2]
+	vpshufb ymm15,ymm14,ymm10
+	vpxor ymm13,ymm13,ymm15
+	vpshufb ymm10,ymm2,ymm10
+	vpxor ymm10,ymm12,ymm10
+	vpand ymm10,ymm10,ymm3
+	vpxor ymm10,ymm13,ymm10
+	.irp i,4,5,6,7
+		vpshufb ymm12,ymm10,ymm\i
+		vpxor ymm10,ymm10,ymm12
+	.endr
+	vperm2i128 ymm12,ymm10,ymm10,1
+	vpshufb ymm12,ymm12,ymm8
+	vpxor ymm10,ymm10,ymm12
+	vmovdqu ymm12,[rbx+product+rax+32]
+	vpand ymm13,ymm12,ymm11
+	vpsrlq ymm12,ymm12,4
+	vpand ymm12,ymm12,ymm11
+	vpshufb ymm15,ymm0,ymm13
+	vpshufb ymm13,ymm1,ymm13
+	vpshufb ymm14,ymm14,ymm12
+	vpxor ymm14,ymm15,ymm14
+	vpshufb ymm12,ymm2,ymm12
+	vpxor ymm12,ymm13,ymm12
+	vpand ymm12,ymm12,ymm3
+	vpxor ymm12,ymm14,ymm12
+	.irp i,4,5,6,7
+		vpshufb ymm13,ymm12,ymm\i
+		vpxor ymm12,ymm12,ymm13
+	.endr
+	vperm2i128 ymm13,ymm12,ymm12,1
+	vpshufb ymm13,ymm13,ymm8
+	vpxor ymm12,ymm12,ymm13
+	vperm2i128 ymm13,ymm12,ymm12,1
+	vpshufb ymm13,ymm13,ymm9
+	vpxor ymm10,ymm10,ymm13
+	vmovdqu ymm13,[rbx+product+rax+96]
+	vpand ymm14,ymm13,ymm11
+	vpsrlq ymm13,ymm13,4
+	vpand ymm13,ymm13,ymm11
+	vpshufb ymm15,ymm0,ymm14
+	vpshufb ymm14,ymm1,ymm14
+	vmovdqu [rbx+spill+32],ymm12
+	vmovdqu ymm12,[r15+from_powers_2]
+	vpshufb ymm12,ymm12,ymm13
+	vpxor ymm12,ymm15,ymm12
+	vpshufb ymm13,ymm2,ymm13
+	vpxor ymm13,ymm14,ymm13
+	vpand ymm13,ymm13,ymm3
+	.irp i,4,5,6,7
+		vpxor ymm12,ymm12,ymm13
+		vpshufb ymm13,ymm12,ymm\i
+	.endr
+	vpxor ymm12,ymm12,ymm13
+	vperm2i128 ymm13,ymm12,ymm12,1
+	vpshufb ymm13,ymm13,ymm8
+	vpxor ymm12,ymm12,ymm13
+	vperm2i128 ymm13,ymm12,ymm12,1
+	vpshufb ymm13,ymm13,ymm9
+	vpxor ymm10,ymm10,ymm13
+	vmovdqu [rbx+product+rax],ymm10
+	vmovdqu [rbx+product+rax+96],ymm12
+	vmovdqu ymm10,[rbx+product+rax+64]
+	vpand ymm12,ymm10,ymm11
+	vpsrlq ymm10,ymm10,4
+	vpand ymm10,ymm10,ymm11
+	vpshufb ymm14,ymm0,ymm12
+	vpshufb ymm12,ymm1,ymm12
+	vmovdqu ymm15,[r15+from_powers_2]
+	vpshufb ymm0,ymm15,ymm10
+	vpxor ymm0,ymm14,ymm0
+	vpshufb ymm10,ymm2,ymm10
+	vpxor ymm10,ymm12,ymm10
+	vpand ymm10,ymm10,ymm3
+	.irp i,4,5,6,7
+		vpxor ymm0,ymm0,ymm10
+		vpshufb ymm10,ymm0,ymm\i
+	.endr
+	vpxor ymm0,ymm0,ymm10
+	vperm2i128 ymm10,ymm0,ymm0,1
+	vpshufb ymm10,ymm10,ymm8
+	vpxor ymm0,ymm0,ymm10
+	vpxor ymm0,ymm0,ymm13
+	vperm2i128 ymm10,ymm0,ymm0,1
+	vpshufb ymm10,ymm10,ymm9
+	vmovdqu ymm12,[rbx+spill+32]
+	vpxor ymm10,ymm12,ymm10
+	vmovdqu [rbx+product+rax+32],ymm10
+	vmovdqu [rbx+product+rax+64],ymm0
+	vmovdqu ymm0,[r15+from_powers]
+	add rax,128
+	cmp rax,1536
+	jb L(multiply_palindromes__write_product_2)
+	vmovdqu ymm10,[rbx+product+1536]
+	vmovdqu ymm11,[r15+each_0f]
+	vpand ymm12,ymm10,ymm11
+	vpsrlq ymm10,ymm10,4
+	vpand ymm10,ymm10,ymm11
+	vpshufb ymm0,ymm0,ymm12
+	vpshufb ymm1,ymm1,ymm12
+	vmovdqu ymm12,[r15+from_powers_2]
+	vpshufb ymm12,ymm12,ymm10
+	vpxor ymm0,ymm0,ymm12
+	vpshufb ymm10,ymm2,ymm10
+	vpxor ymm1,ymm1,ymm10
+	vpand ymm1,ymm1,ymm3
+	.irp i,4,5,6,7
+		vpxor ymm0,ymm0,ymm1
+		vpshufb ymm1,ymm0,ymm\i
+	.endr
+	vpxor ymm0,ymm0,ymm1
+	vperm2i128 ymm1,ymm0,ymm0,1
+	vpshufb ymm1,ymm1,ymm8
+	vpxor ymm0,ymm0,ymm1
+	vmovdqu [rbx+product+1536],ymm0
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
-	xor %eax,%eax
-127:
-	xor %ecx,%ecx
-129:
-	mov %rax,%rdx
-	add %rcx,%rdx
-	imul $-1,%rcx,%rsi
-	add %rax,%rsi
-	vmovdqu 2592(%rbx,%rsi),%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm1
-	vpshufb %ymm9,%ymm1,%ymm1
-	vpxor 2368(%rbx,%rdx),%ymm1,%ymm1
-	vmovdqu 2848(%rbx,%rsi),%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm5
-	vpshufb %ymm9,%ymm5,%ymm5
-	vpxor %ymm5,%ymm1,%ymm1
-	vmovdqu %ymm1,2368(%rbx,%rdx)
-	vpxor 2624(%rbx,%rdx),%ymm5,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm5
-	vpshufb %ymm9,%ymm5,%ymm5
-	vpxor %ymm5,%ymm0,%ymm0
-	vmovdqu %ymm0,2592(%rbx,%rsi)
-	vmovdqu %ymm1,2624(%rbx,%rdx)
-	vmovdqu %ymm4,2848(%rbx,%rsi)
-	add $32,%rcx
-	cmp $128,%rcx
-	jb 129b
-	add $512,%rax
-	cmp $1536,%rax
-	jb 127b
+	xor eax,eax
+L(multiply_palindromes__write_product_3):
+	xor ecx,ecx
+L(multiply_palindromes__write_product_4):
+	mov rdx,rax
+	add rdx,rcx
+	imul rsi,rcx,-1
+	add rsi,rax
+	vmovdqu ymm0,[rbx+product+rsi+224]
+	vperm2i128 ymm1,ymm0,ymm0,1
+	vpshufb ymm1,ymm1,ymm9
+	vpxor ymm1,ymm1,[rbx+product+rdx]
+	vmovdqu ymm4,[rbx+product+rsi+480]
+	vperm2i128 ymm5,ymm4,ymm4,1
+	vpshufb ymm5,ymm5,ymm9
+	vpxor ymm1,ymm1,ymm5
+	vmovdqu [rbx+product+rdx],ymm1
+	vpxor ymm1,ymm5,[rbx+product+rdx+256]
+	vperm2i128 ymm5,ymm1,ymm1,1
+	vpshufb ymm5,ymm5,ymm9
+	vpxor ymm0,ymm0,ymm5
+	vmovdqu [rbx+product+rsi+224],ymm0
+	vmovdqu [rbx+product+rdx+256],ymm1
+	vmovdqu [rbx+product+rsi+480],ymm4
+	add rcx,32
+	cmp rcx,128
+	jb L(multiply_palindromes__write_product_4)
+	add rax,512
+	cmp rax,1536
+	jb L(multiply_palindromes__write_product_3)
 	/* Change basis: mirror and add within blocks of up to 16384 bits. */
-	vmovdqu 288(%rbp),%ymm0 /* odd_bytes_backwards_odd */
-	vmovdqu 320(%rbp),%ymm1 /* odd_bytes_backwards_odd */
-	xor %eax,%eax
-131:
-	imul $-1,%rax,%rcx
-	vmovdqu 3360(%rbx,%rcx),%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm5
-	vpshufb %ymm9,%ymm5,%ymm5
-	vpxor 2368(%rbx,%rax),%ymm5,%ymm5
-	vpand %ymm11,%ymm5,%ymm6
-	vpshufb %ymm6,%ymm0,%ymm6
-	vpsrlq $4,%ymm5,%ymm7
-	vpand %ymm11,%ymm7,%ymm7
-	vpshufb %ymm7,%ymm1,%ymm7
-	vpxor %ymm7,%ymm6,%ymm6
-	vpand %ymm3,%ymm6,%ymm6
-	vpxor %ymm6,%ymm5,%ymm5
-	vmovdqu %ymm5,2368(%rbx,%rax)
-	vmovdqu 3392(%rbx,%rax),%ymm5
-	vperm2i128 $1,%ymm5,%ymm5,%ymm6
-	vpshufb %ymm9,%ymm6,%ymm6
-	vpxor %ymm6,%ymm4,%ymm4
-	vpand %ymm11,%ymm4,%ymm6
-	vpshufb %ymm6,%ymm0,%ymm6
-	vpsrlq $4,%ymm4,%ymm7
-	vpand %ymm11,%ymm7,%ymm7
-	vpshufb %ymm7,%ymm1,%ymm7
-	vpxor %ymm7,%ymm6,%ymm6
-	vpand %ymm3,%ymm6,%ymm6
-	vpxor %ymm6,%ymm4,%ymm4
-	vmovdqu %ymm4,3360(%rbx,%rcx)
-	vpand %ymm11,%ymm5,%ymm4
-	vpshufb %ymm4,%ymm0,%ymm4
-	vpsrlq $4,%ymm5,%ymm6
-	vpand %ymm11,%ymm6,%ymm6
-	vpshufb %ymm6,%ymm1,%ymm6
-	vpxor %ymm6,%ymm4,%ymm4
-	vpand %ymm3,%ymm4,%ymm4
-	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,3392(%rbx,%rax)
-	add $32,%rax
-	cmp $480,%rax
-	jb 131b
-	vmovdqu 2880(%rbx),%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm5
-	vpshufb %ymm9,%ymm5,%ymm5
-	vpxor 2848(%rbx),%ymm5,%ymm5
-	vmovdqu 3904(%rbx),%ymm6
-	vperm2i128 $1,%ymm6,%ymm6,%ymm7
-	vpshufb %ymm9,%ymm7,%ymm7
-	vpxor %ymm7,%ymm5,%ymm5
-	vpand %ymm11,%ymm5,%ymm8
-	vpshufb %ymm8,%ymm0,%ymm8
-	vpsrlq $4,%ymm5,%ymm10
-	vpand %ymm11,%ymm10,%ymm10
-	vpshufb %ymm10,%ymm1,%ymm10
-	vpxor %ymm10,%ymm8,%ymm8
-	vpand %ymm3,%ymm8,%ymm8
-	vpxor %ymm8,%ymm5,%ymm5
-	vmovdqu %ymm5,2848(%rbx)
-	vpxor 3872(%rbx),%ymm7,%ymm5
-	vperm2i128 $1,%ymm5,%ymm5,%ymm7
-	vpshufb %ymm9,%ymm7,%ymm7
-	vpxor %ymm7,%ymm4,%ymm4
-	vpand %ymm11,%ymm4,%ymm7
-	vpshufb %ymm7,%ymm0,%ymm7
-	vpsrlq $4,%ymm4,%ymm8
-	vpand %ymm11,%ymm8,%ymm8
-	vpshufb %ymm8,%ymm1,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vpand %ymm3,%ymm7,%ymm7
-	vpxor %ymm7,%ymm4,%ymm4
-	vmovdqu %ymm4,2880(%rbx)
-	vpand %ymm11,%ymm5,%ymm4
-	vpshufb %ymm4,%ymm0,%ymm4
-	vpsrlq $4,%ymm5,%ymm7
-	vpand %ymm11,%ymm7,%ymm7
-	vpshufb %ymm7,%ymm1,%ymm7
-	vpxor %ymm7,%ymm4,%ymm4
-	vpand %ymm3,%ymm4,%ymm4
-	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,3872(%rbx)
-	vpand %ymm11,%ymm6,%ymm4
-	vpshufb %ymm4,%ymm0,%ymm0
-	vpsrlq $4,%ymm6,%ymm4
-	vpand %ymm11,%ymm4,%ymm4
-	vpshufb %ymm4,%ymm1,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vpand %ymm3,%ymm0,%ymm0
-	vpxor %ymm0,%ymm6,%ymm0
-	vmovdqu %ymm0,3904(%rbx)
+	vmovdqu ymm0,[r15+odd_bytes_backwards_odd]
+	vmovdqu ymm1,[r15+odd_bytes_backwards_odd_2]
+	xor eax,eax
+L(multiply_palindromes__write_product_5):
+	imul rcx,rax,-1
+	vmovdqu ymm4,[rbx+product+rcx+992]
+	vperm2i128 ymm5,ymm4,ymm4,1
+	vpshufb ymm5,ymm5,ymm9
+	vpxor ymm5,ymm5,[rbx+product+rax]
+	vpand ymm6,ymm5,ymm11
+	vpshufb ymm6,ymm0,ymm6
+	vpsrlq ymm7,ymm5,4
+	vpand ymm7,ymm7,ymm11
+	vpshufb ymm7,ymm1,ymm7
+	vpxor ymm6,ymm6,ymm7
+	vpand ymm6,ymm6,ymm3
+	vpxor ymm5,ymm5,ymm6
+	vmovdqu [rbx+product+rax],ymm5
+	vmovdqu ymm5,[rbx+product+rax+1024]
+	vperm2i128 ymm6,ymm5,ymm5,1
+	vpshufb ymm6,ymm6,ymm9
+	vpxor ymm4,ymm4,ymm6
+	vpand ymm6,ymm4,ymm11
+	vpshufb ymm6,ymm0,ymm6
+	vpsrlq ymm7,ymm4,4
+	vpand ymm7,ymm7,ymm11
+	vpshufb ymm7,ymm1,ymm7
+	vpxor ymm6,ymm6,ymm7
+	vpand ymm6,ymm6,ymm3
+	vpxor ymm4,ymm4,ymm6
+	vmovdqu [rbx+product+rcx+992],ymm4
+	vpand ymm4,ymm5,ymm11
+	vpshufb ymm4,ymm0,ymm4
+	vpsrlq ymm6,ymm5,4
+	vpand ymm6,ymm6,ymm11
+	vpshufb ymm6,ymm1,ymm6
+	vpxor ymm4,ymm4,ymm6
+	vpand ymm4,ymm4,ymm3
+	vpxor ymm4,ymm5,ymm4
+	vmovdqu [rbx+product+rax+1024],ymm4
+	add rax,32
+	cmp rax,480
+	jb L(multiply_palindromes__write_product_5)
+	vmovdqu ymm4,[rbx+product+512]
+	vperm2i128 ymm5,ymm4,ymm4,1
+	vpshufb ymm5,ymm5,ymm9
+	vpxor ymm5,ymm5,[rbx+product+480]
+	vmovdqu ymm6,[rbx+product+1536]
+	vperm2i128 ymm7,ymm6,ymm6,1
+	vpshufb ymm7,ymm7,ymm9
+	vpxor ymm5,ymm5,ymm7
+	vpand ymm8,ymm5,ymm11
+	vpshufb ymm8,ymm0,ymm8
+	vpsrlq ymm10,ymm5,4
+	vpand ymm10,ymm10,ymm11
+	vpshufb ymm10,ymm1,ymm10
+	vpxor ymm8,ymm8,ymm10
+	vpand ymm8,ymm8,ymm3
+	vpxor ymm5,ymm5,ymm8
+	vmovdqu [rbx+product+480],ymm5
+	vpxor ymm5,ymm7,[rbx+product+1504]
+	vperm2i128 ymm7,ymm5,ymm5,1
+	vpshufb ymm7,ymm7,ymm9
+	vpxor ymm4,ymm4,ymm7
+	vpand ymm7,ymm4,ymm11
+	vpshufb ymm7,ymm0,ymm7
+	vpsrlq ymm8,ymm4,4
+	vpand ymm8,ymm8,ymm11
+	vpshufb ymm8,ymm1,ymm8
+	vpxor ymm7,ymm7,ymm8
+	vpand ymm7,ymm7,ymm3
+	vpxor ymm4,ymm4,ymm7
+	vmovdqu [rbx+product+512],ymm4
+	vpand ymm4,ymm5,ymm11
+	vpshufb ymm4,ymm0,ymm4
+	vpsrlq ymm7,ymm5,4
+	vpand ymm7,ymm7,ymm11
+	vpshufb ymm7,ymm1,ymm7
+	vpxor ymm4,ymm4,ymm7
+	vpand ymm4,ymm4,ymm3
+	vpxor ymm4,ymm5,ymm4
+	vmovdqu [rbx+product+1504],ymm4
+	vpand ymm4,ymm6,ymm11
+	vpshufb ymm0,ymm0,ymm4
+	vpsrlq ymm4,ymm6,4
+	vpand ymm4,ymm4,ymm11
+	vpshufb ymm1,ymm1,ymm4
+	vpxor ymm0,ymm0,ymm1
+	vpand ymm0,ymm0,ymm3
+	vpxor ymm0,ymm6,ymm0
+	vmovdqu [rbx+product+1536],ymm0
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu 800(%rbp),%ymm0 /* bits_backwards */
-	vmovdqu 832(%rbp),%ymm1 /* bits_backwards */
-	mov 3968(%rbx),%rcx
-	xor %eax,%eax
-133:
-	vmovdqu 3136(%rbx,%rax),%ymm3
-	vpsrlq $17,%ymm3,%ymm4
-	vpsrlq $18,%ymm3,%ymm3
-	vmovdqu 3144(%rbx,%rax),%ymm5
-	vpsllq $47,%ymm5,%ymm6
-	vpor %ymm6,%ymm4,%ymm4
-	vpsllq $46,%ymm5,%ymm5
-	vpor %ymm5,%ymm3,%ymm3
-	vpxor %ymm3,%ymm4,%ymm3
-	imul $-1,%rax,%rdx
-	vmovdqu 3104(%rbx,%rdx),%ymm4
-	vmovdqu 3112(%rbx,%rdx),%ymm5
-	vpsrlq $17,%ymm4,%ymm6
-	vpsrlq $18,%ymm4,%ymm4
-	vpsllq $47,%ymm5,%ymm7
-	vpor %ymm7,%ymm6,%ymm6
-	vpsllq $46,%ymm5,%ymm5
-	vpor %ymm5,%ymm4,%ymm4
-	vpxor %ymm4,%ymm6,%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm4
-	vpshufb %ymm9,%ymm4,%ymm4
-	vpand %ymm11,%ymm4,%ymm5
-	vpshufb %ymm5,%ymm0,%ymm5
-	vpsrlq $4,%ymm4,%ymm4
-	vpand %ymm11,%ymm4,%ymm4
-	vpshufb %ymm4,%ymm1,%ymm4
-	vpxor %ymm4,%ymm5,%ymm4
-	vpxor %ymm4,%ymm3,%ymm3
-	vmovdqu %ymm3,(%rcx,%rax)
-	add $32,%rax
-	cmp $768,%rax
-	jb 133b
-	vmovdqu 3904(%rbx),%ymm3
-	vpsrlq $17,%ymm3,%ymm4
-	vperm2i128 $129,%ymm3,%ymm3,%ymm5
-	vpalignr $8,%ymm3,%ymm5,%ymm5
-	vpsrlq $18,%ymm3,%ymm3
-	vpsllq $47,%ymm5,%ymm6
-	vpor %ymm6,%ymm4,%ymm4
-	vpsllq $46,%ymm5,%ymm5
-	vpor %ymm5,%ymm3,%ymm3
-	vpxor %ymm3,%ymm4,%ymm3
-	vmovdqu 2368(%rbx),%ymm4
-	vperm2i128 $8,%ymm4,%ymm4,%ymm4
-	vpalignr $8,%ymm2,%ymm4,%ymm2
-	vpsllq $47,%ymm2,%ymm4
-	vpsllq $46,%ymm2,%ymm2
-	vpxor %ymm2,%ymm4,%ymm2
-	vperm2i128 $1,%ymm2,%ymm2,%ymm2
-	vpshufb %ymm9,%ymm2,%ymm2
-	vpand %ymm11,%ymm2,%ymm4
-	vpshufb %ymm4,%ymm0,%ymm0
-	vpsrlq $4,%ymm2,%ymm2
-	vpand %ymm11,%ymm2,%ymm2
-	vpshufb %ymm2,%ymm1,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vpxor %ymm0,%ymm3,%ymm0
-	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
-	vmovdqu %ymm0,768(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_multiply_palindromes)
-
-/* Square a palindrome.
- * Arguments: rdi = out[800], rsi = a[800].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_square_palindrome)
-	/* Move bit i to bit 2i. */
-	vmovdqu 160(%rbp),%ymm0 /* each_0f */
-	vmovdqu 192(%rbp),%ymm1 /* spread_low_nibble */
-	vmovdqu 96(%rbp),%ymm2 /* zero */
-	xor %eax,%eax
-135:
-	vmovdqu (%rsi,%rax),%ymm3
-	vpand %ymm0,%ymm3,%ymm4
-	vpsrlq $4,%ymm3,%ymm3
-	vpand %ymm0,%ymm3,%ymm3
-	vpshufb %ymm4,%ymm1,%ymm5
-	vpshufb %ymm4,%ymm2,%ymm4
-	vpshufb %ymm3,%ymm2,%ymm6
-	vpxor %ymm6,%ymm5,%ymm5
-	vpshufb %ymm3,%ymm1,%ymm3
-	vpxor %ymm3,%ymm4,%ymm3
-	vpunpcklbw %ymm3,%ymm5,%ymm4
-	vpunpckhbw %ymm3,%ymm5,%ymm3
-	vperm2i128 $32,%ymm3,%ymm4,%ymm5
-	vmovdqu %ymm5,(%rbx,%rax,2)
-	vperm2i128 $49,%ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,32(%rbx,%rax,2)
-	add $32,%rax
-	cmp $768,%rax
-	jb 135b
-	vmovdqu 768(%rsi),%ymm3
-	vpand %ymm0,%ymm3,%ymm4
-	vpsrlq $4,%ymm3,%ymm3
-	vpand %ymm0,%ymm3,%ymm3
-	vpshufb %ymm4,%ymm1,%ymm5
-	vpshufb %ymm4,%ymm2,%ymm4
-	vpshufb %ymm3,%ymm2,%ymm6
-	vpxor %ymm6,%ymm5,%ymm5
-	vpshufb %ymm3,%ymm1,%ymm1
-	vpxor %ymm1,%ymm4,%ymm1
-	vpunpcklbw %ymm1,%ymm5,%ymm3
-	vpunpckhbw %ymm1,%ymm5,%ymm1
-	vperm2i128 $32,%ymm1,%ymm3,%ymm1
-	vmovdqu %ymm1,1536(%rbx)
-	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu 384(%rbp),%ymm1 /* bytes_backwards */
-	vmovdqu 800(%rbp),%ymm3 /* bits_backwards */
-	vmovdqu 832(%rbp),%ymm4 /* bits_backwards */
-	xor %eax,%eax
-137:
-	vmovdqu 768(%rbx,%rax),%ymm5
-	vpsrlq $17,%ymm5,%ymm5
-	vmovdqu 776(%rbx,%rax),%ymm6
-	vpsllq $47,%ymm6,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	imul $-1,%rax,%rcx
-	vmovdqu 736(%rbx,%rcx),%ymm6
-	vpsrlq $17,%ymm6,%ymm6
-	vmovdqu 744(%rbx,%rcx),%ymm7
-	vpsllq $47,%ymm7,%ymm7
-	vpor %ymm7,%ymm6,%ymm6
-	vperm2i128 $1,%ymm6,%ymm6,%ymm6
-	vpshufb %ymm1,%ymm6,%ymm6
-	vpand %ymm0,%ymm6,%ymm7
-	vpshufb %ymm7,%ymm3,%ymm7
-	vpsrlq $4,%ymm6,%ymm6
-	vpand %ymm0,%ymm6,%ymm6
-	vpshufb %ymm6,%ymm4,%ymm6
-	vpxor %ymm6,%ymm7,%ymm6
-	vpxor %ymm6,%ymm5,%ymm5
-	vmovdqu %ymm5,(%rdi,%rax)
-	add $32,%rax
-	cmp $768,%rax
-	jb 137b
-	vmovdqu 1536(%rbx),%ymm5
-	vpsrlq $17,%ymm5,%ymm6
-	vperm2i128 $129,%ymm5,%ymm5,%ymm7
-	vpalignr $8,%ymm5,%ymm7,%ymm5
-	vpsllq $47,%ymm5,%ymm5
-	vpor %ymm5,%ymm6,%ymm5
-	vmovdqu (%rbx),%ymm6
-	vperm2i128 $8,%ymm6,%ymm6,%ymm6
-	vpalignr $8,%ymm2,%ymm6,%ymm2
-	vpsllq $47,%ymm2,%ymm2
-	vperm2i128 $1,%ymm2,%ymm2,%ymm2
-	vpshufb %ymm1,%ymm2,%ymm1
-	vpand %ymm0,%ymm1,%ymm2
-	vpshufb %ymm2,%ymm3,%ymm2
-	vpsrlq $4,%ymm1,%ymm1
-	vpand %ymm0,%ymm1,%ymm0
-	vpshufb %ymm0,%ymm4,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vpxor %ymm0,%ymm5,%ymm0
-	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
-	vmovdqu %ymm0,768(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_square_palindrome)
-
-/* Square the palindrome a many times at once, by the recipe at that offset.
- * Arguments: rdi = out[800], rsi = a[800], rdx = recipe.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
-	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
-	vmovdqu 704(%rsi),%ymm0
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 712(%rsi),%ymm1
-	vpsllq $29,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,(%rbx)
-	vmovdqu 736(%rsi),%ymm0
-	vpsrlq $35,%ymm0,%ymm1
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vmovdqu 384(%rbp),%ymm2 /* bytes_backwards */
-	vpshufb %ymm2,%ymm0,%ymm0
-	vmovdqu 744(%rsi),%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm1,%ymm1
-	vmovdqu 768(%rsi),%ymm3
-	vperm2i128 $1,%ymm3,%ymm3,%ymm4
-	vpshufb %ymm2,%ymm4,%ymm4
-	vmovdqu 160(%rbp),%ymm5 /* each_0f */
-	vpand %ymm5,%ymm4,%ymm6
-	vmovdqu 800(%rbp),%ymm7 /* bits_backwards */
-	vpshufb %ymm6,%ymm7,%ymm6
-	vpsrlq $4,%ymm4,%ymm4
-	vpand %ymm5,%ymm4,%ymm4
-	vmovdqu 832(%rbp),%ymm8 /* bits_backwards */
-	vpshufb %ymm4,%ymm8,%ymm4
-	vpxor %ymm4,%ymm6,%ymm4
-	vpxor %ymm4,%ymm1,%ymm1
-	vmovdqu %ymm1,32(%rbx)
-	vpsrlq $35,%ymm3,%ymm1
-	vperm2i128 $129,%ymm3,%ymm3,%ymm4
-	vpalignr $8,%ymm3,%ymm4,%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm1,%ymm1
-	vpand %ymm5,%ymm0,%ymm3
-	vpshufb %ymm3,%ymm7,%ymm3
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm3,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,64(%rbx)
-	xor %eax,%eax
-139:
-	imul $-1,%rax,%rcx
-	vmovdqu 704(%rsi,%rcx),%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vpshufb %ymm2,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm1
-	vpshufb %ymm1,%ymm7,%ymm1
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,96(%rbx,%rax)
-	add $32,%rax
-	cmp $736,%rax
-	jb 139b
-	xor %eax,%eax
-141:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,832(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,864(%rbx,%rax)
-	add $64,%rax
-	cmp $704,%rax
-	jb 141b
-	vmovdqu 704(%rsi),%ymm0
-	vmovdqu %ymm0,1536(%rbx)
-	vmovdqu 736(%rsi),%ymm0
-	vmovdqu 768(%rsi),%ymm1
-	vpsrlq $35,%ymm1,%ymm3
-	vperm2i128 $129,%ymm1,%ymm1,%ymm4
-	vpalignr $8,%ymm1,%ymm4,%ymm4
-	vpsllq $29,%ymm4,%ymm4
-	vpor %ymm4,%ymm3,%ymm3
-	vperm2i128 $1,%ymm3,%ymm3,%ymm3
-	vpshufb %ymm2,%ymm3,%ymm3
-	vpand %ymm5,%ymm3,%ymm4
-	vpshufb %ymm4,%ymm7,%ymm4
-	vpsrlq $4,%ymm3,%ymm3
-	vpand %ymm5,%ymm3,%ymm3
-	vpshufb %ymm3,%ymm8,%ymm3
-	vpxor %ymm3,%ymm4,%ymm3
-	vpxor %ymm3,%ymm0,%ymm3
-	vmovdqu %ymm3,1568(%rbx)
-	vpsrlq $35,%ymm0,%ymm0
-	vmovdqu 744(%rsi),%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vpshufb %ymm2,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm2
-	vpshufb %ymm2,%ymm7,%ymm2
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm5,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,1600(%rbx)
-	/* Transpose the recipe's blocks. */
-	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
-	mov %rdi,10688(%rbx)
-	mov %rdx,10696(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 144f
-143:
-	imul $4096,%rcx,%rdx
-	imul $192,%rcx,%rsi
-	mov 10696(%rbx),%rdi
-	add %rdi,%rsi
-	add $8,%rsi
-	lea 1664(%rbx,%rdx),%rdx /* words */
-	lea (%rbx),%r8 /* cycle */
-	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
-	mov %rax,10704(%rbx)
-	mov %rcx,10712(%rbx)
-	mov %rdx,%rdi
-	mov %rsi,%rdx
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_transpose_1632
-	mov 10704(%rbx),%rax
-	mov 10712(%rbx),%rcx
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 143b
-144:
-	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,10624(%rbx)
-	imul $192,%rax,%rax
-	mov 10696(%rbx),%rcx
-	add %rcx,%rax
-	add $8,%rax
-	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 146f
-145:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
-	shrx %rsi,1664(%rbx,%r8,8),%rsi
-	mov %rsi,9856(%rbx,%rdi)
-	add $20,%rdx
-	cmp %rcx,%rdx
-	jb 145b
-146:
-	mov 10688(%rbx),%rcx
-	xor %eax,%eax
-147:
-	vmovdqu 9856(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 9888(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 147b
-	vmovdqu 864(%rbp),%ymm0 /* low_17_bits */
-	vpand 10624(%rbx),%ymm0,%ymm0
-	vmovdqu %ymm0,768(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_permute_palindrome)
-
-/* Invert, in place, a palindrome that lies in GF(2^61).
- * Arguments: rdi = element[800].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
-	/* Read one coefficient of each class, and change to the basis of powers. */
-	mov $0,%eax
-	xor %ecx,%ecx
-149:
-	movzwl 6984(%rbp,%rcx),%edx /* subfield_to_powers */
-	movzbl (%rdi,%rdx),%edx
-	movzbl 6986(%rbp,%rcx),%esi /* subfield_to_powers */
-	shrx %rsi,%rdx,%rdx
-	and $1,%rdx
-	neg %rdx
-	and 6976(%rbp,%rcx),%rdx /* subfield_to_powers */
-	xor %rdx,%rax
-	add $11,%rcx
-	cmp $671,%rcx
-	jb 149b
-	/* Invert by 121 division steps, which always suffice. */
-	mov $0x34a73e9664651229,%rcx
-	mov %rcx,%rdx
-	mov $0,%esi
-	mov $1,%r8d
-	mov $-1,%r9
-	xor %r10d,%r10d
-151:
-	mov %rax,%r11
-	and $1,%r11
-	neg %r11
-	mov %rdx,%r12
-	and %r11,%r12
-	xor %r12,%rax
-	mov %r9,%r12
-	shr $63,%r12
-	and $1,%r12
-	neg %r12
-	and %r11,%r12
-	xor %r12,%r9
-	sub %r12,%r9
-	sub $1,%r9
-	mov %rax,%r13
-	and %r12,%r13
-	xor %r13,%rdx
-	shr $1,%rax
-	and %rsi,%r11
-	xor %r11,%r8
-	and %r8,%r12
-	xor %r12,%rsi
-	mov %r8,%r11
-	and $1,%r11
-	neg %r11
-	and %rcx,%r11
-	xor %r11,%r8
-	shr $1,%r8
-	add $1,%r10
-	cmp $121,%r10
-	jb 151b
-	mov %rsi,(%rbx)
-	/* Change back to one coefficient for each class. */
-	mov $0,%eax
-	xor %ecx,%ecx
-153:
-	movzwl 7688(%rbp,%rcx),%edx /* subfield_to_periods */
-	movzbl (%rbx,%rdx),%edx
-	movzbl 7690(%rbp,%rcx),%esi /* subfield_to_periods */
-	shrx %rsi,%rdx,%rdx
-	and $1,%rdx
-	neg %rdx
-	and 7680(%rbp,%rcx),%rdx /* subfield_to_periods */
-	xor %rdx,%rax
-	add $11,%rcx
-	cmp $671,%rcx
-	jb 153b
-	mov %rax,(%rbx)
-	/* Give each exponent the coefficient of its class. */
-	vmovdqu 896(%rbp),%ymm0 /* each_07 */
-	vmovdqu 928(%rbp),%ymm1 /* single_bits */
-	xor %eax,%eax
-155:
-	vpbroadcastq (%rbx),%ymm2
-	vmovdqu 20224(%rbp,%rax,8),%ymm3 /* subfield_classes */
-	vpsrlq $3,%ymm3,%ymm4
-	vpand %ymm0,%ymm4,%ymm4
-	vpshufb %ymm4,%ymm2,%ymm2
-	vpand %ymm0,%ymm3,%ymm3
-	vpshufb %ymm3,%ymm1,%ymm3
-	vpand %ymm3,%ymm2,%ymm2
-	vpcmpeqb %ymm3,%ymm2,%ymm2
-	vpmovmskb %ymm2,%ecx
-	mov %ecx,64(%rbx,%rax)
-	add $4,%rax
-	cmp $800,%rax
-	jb 155b
-	xor %eax,%eax
-157:
-	vmovdqu 64(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rdi,%rax)
-	vmovdqu 96(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rdi,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 157b
-	vmovdqu 864(%rbp),%ymm0 /* low_17_bits */
-	vpand 832(%rbx),%ymm0,%ymm0
-	vmovdqu %ymm0,768(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_in_subfield)
-
-/* Set out to 1 / a, for an a that is known to have an inverse.
- * Arguments: rdi = out[1600], rsi = a[1600].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_unit)
-	vmovdqu 384(%rbp),%ymm0 /* bytes_backwards */
-	vmovdqu 160(%rbp),%ymm1 /* each_0f */
-	vmovdqu 800(%rbp),%ymm2 /* bits_backwards */
-	vmovdqu 832(%rbp),%ymm3 /* bits_backwards */
-	xor %eax,%eax
-159:
-	imul $-1,%rax,%rcx
-	vmovdqu 1504(%rsi,%rcx),%ymm4
-	vpsrlq $35,%ymm4,%ymm4
-	vmovdqu 1512(%rsi,%rcx),%ymm5
-	vpsllq $29,%ymm5,%ymm5
-	vpor %ymm5,%ymm4,%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm4
-	vpshufb %ymm0,%ymm4,%ymm4
-	vpand %ymm1,%ymm4,%ymm5
-	vpshufb %ymm5,%ymm2,%ymm5
-	vpsrlq $4,%ymm4,%ymm4
-	vpand %ymm1,%ymm4,%ymm4
-	vpshufb %ymm4,%ymm3,%ymm4
-	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,10752(%rbx,%rax)
-	add $32,%rax
-	cmp $1536,%rax
-	jb 159b
-	vmovdqu (%rsi),%ymm4
-	vperm2i128 $8,%ymm4,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm5 /* zero */
-	vpalignr $8,%ymm5,%ymm4,%ymm4
-	vpsllq $29,%ymm4,%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm4
-	vpshufb %ymm0,%ymm4,%ymm4
-	vpand %ymm1,%ymm4,%ymm6
-	vpshufb %ymm6,%ymm2,%ymm6
-	vpsrlq $4,%ymm4,%ymm4
-	vpand %ymm1,%ymm4,%ymm4
-	vpshufb %ymm4,%ymm3,%ymm4
-	vpxor %ymm4,%ymm6,%ymm4
-	vmovdqu 128(%rbp),%ymm6 /* low_35_bits */
-	vpand %ymm6,%ymm4,%ymm4
-	vmovdqu %ymm4,12288(%rbx)
-	vmovdqu %ymm5,12320(%rbx)
-	/* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
-	xor %eax,%eax
-161:
-	vmovdqu 768(%rsi,%rax),%ymm4
-	vpsrlq $17,%ymm4,%ymm4
-	vmovdqu 776(%rsi,%rax),%ymm7
-	vpsllq $47,%ymm7,%ymm7
-	vpor %ymm7,%ymm4,%ymm4
-	vmovdqu 11520(%rbx,%rax),%ymm7
-	vpsrlq $18,%ymm7,%ymm7
-	vmovdqu 11528(%rbx,%rax),%ymm8
-	vpsllq $46,%ymm8,%ymm8
-	vpor %ymm8,%ymm7,%ymm7
-	vpxor %ymm7,%ymm4,%ymm4
-	vmovdqu %ymm4,12352(%rbx,%rax)
-	add $32,%rax
-	cmp $768,%rax
-	jb 161b
-	vmovdqu 1536(%rsi),%ymm4
-	vpsrlq $17,%ymm4,%ymm4
-	vmovdqu 1544(%rsi),%ymm7
-	vpsllq $47,%ymm7,%ymm7
-	vpor %ymm7,%ymm4,%ymm4
-	vmovdqu (%rsi),%ymm7
-	vperm2i128 $8,%ymm7,%ymm7,%ymm8
-	vpalignr $8,%ymm8,%ymm7,%ymm8
-	vpsrlq $46,%ymm8,%ymm8
-	vpsllq $18,%ymm7,%ymm7
-	vpor %ymm7,%ymm8,%ymm7
-	vpxor %ymm7,%ymm4,%ymm4
-	vmovdqu 12288(%rbx),%ymm7
-	vpsrlq $18,%ymm7,%ymm7
-	vmovdqu 12296(%rbx),%ymm8
-	vpsllq $46,%ymm8,%ymm8
-	vpor %ymm8,%ymm7,%ymm7
-	vpxor %ymm7,%ymm4,%ymm4
-	vmovdqu 864(%rbp),%ymm7 /* low_17_bits */
-	vpand %ymm7,%ymm4,%ymm4
-	vmovdqu %ymm4,13120(%rbx)
-	xor %eax,%eax
-163:
-	vmovdqu 768(%rsi,%rax),%ymm4
-	vpsrlq $19,%ymm4,%ymm4
-	vmovdqu 776(%rsi,%rax),%ymm8
-	vpsllq $45,%ymm8,%ymm8
-	vpor %ymm8,%ymm4,%ymm4
-	vmovdqu 11520(%rbx,%rax),%ymm8
-	vpsrlq $16,%ymm8,%ymm8
-	vmovdqu 11528(%rbx,%rax),%ymm9
-	vpsllq $48,%ymm9,%ymm9
-	vpor %ymm9,%ymm8,%ymm8
-	vpxor %ymm8,%ymm4,%ymm4
-	vmovdqu %ymm4,4032(%rbx,%rax)
-	add $32,%rax
-	cmp $768,%rax
-	jb 163b
-	vmovdqu 1536(%rsi),%ymm4
-	vpsrlq $19,%ymm4,%ymm4
-	vmovdqu 1544(%rsi),%ymm8
-	vpsllq $45,%ymm8,%ymm8
-	vpor %ymm8,%ymm4,%ymm4
-	vmovdqu (%rsi),%ymm8
-	vperm2i128 $8,%ymm8,%ymm8,%ymm9
-	vpalignr $8,%ymm9,%ymm8,%ymm9
-	vpsrlq $48,%ymm9,%ymm9
-	vpsllq $16,%ymm8,%ymm8
-	vpor %ymm8,%ymm9,%ymm8
-	vpxor %ymm8,%ymm4,%ymm4
-	vmovdqu 12288(%rbx),%ymm8
-	vpsrlq $16,%ymm8,%ymm8
-	vmovdqu 12296(%rbx),%ymm9
-	vpsllq $48,%ymm9,%ymm9
-	vpor %ymm9,%ymm8,%ymm8
-	vpxor %ymm8,%ymm4,%ymm4
-	vpand %ymm7,%ymm4,%ymm4
-	vmovdqu %ymm4,4800(%rbx)
-	lea 12352(%rbx),%rax /* norm */
-	lea 12352(%rbx),%rcx /* norm */
-	lea 4032(%rbx),%rdx /* lowered */
-	mov %rdi,15680(%rbx)
-	mov %rsi,4864(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	mov 4864(%rbx),%rcx
-	xor %eax,%eax
-165:
-	vmovdqu 768(%rcx,%rax),%ymm0
-	vpsrlq $18,%ymm0,%ymm0
-	vmovdqu 776(%rcx,%rax),%ymm1
-	vpsllq $46,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu 11520(%rbx,%rax),%ymm1
-	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 11528(%rbx,%rax),%ymm2
-	vpsllq $47,%ymm2,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,1600(%rbx,%rax)
-	add $32,%rax
-	cmp $768,%rax
-	jb 165b
-	vmovdqu 1536(%rcx),%ymm0
-	vpsrlq $18,%ymm0,%ymm0
-	vmovdqu 1544(%rcx),%ymm1
-	vpsllq $46,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu (%rcx),%ymm1
-	vperm2i128 $8,%ymm1,%ymm1,%ymm2
-	vpalignr $8,%ymm2,%ymm1,%ymm2
-	vpsrlq $47,%ymm2,%ymm2
-	vpsllq $17,%ymm1,%ymm1
-	vpor %ymm1,%ymm2,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu 12288(%rbx),%ymm1
-	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 12296(%rbx),%ymm2
-	vpsllq $47,%ymm2,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu 864(%rbp),%ymm1 /* low_17_bits */
-	vpand %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,2368(%rbx)
-	lea 1600(%rbx),%rdi /* square */
-	lea 1600(%rbx),%rsi /* square */
-	call fw_bike_l1_kem_avx2_do_square_palindrome
-	xor %eax,%eax
-167:
-	vmovdqu 1600(%rbx,%rax),%ymm0
-	vpxor 12352(%rbx,%rax),%ymm0,%ymm0
-	vmovdqu %ymm0,12352(%rbx,%rax)
-	add $32,%rax
-	cmp $768,%rax
-	jb 167b
-	vmovdqu 2368(%rbx),%ymm0
-	vpxor 13120(%rbx),%ymm0,%ymm0
-	vpand 864(%rbp),%ymm0,%ymm0 /* low_17_bits */
-	vmovdqu %ymm0,13120(%rbx)
-	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
-	mov $0,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 12352(%rbx),%rsi /* norm */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 14016(%rbx),%rdi /* term_1 */
-	lea 13184(%rbx),%rsi /* power */
-	lea 12352(%rbx),%rdx /* norm */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* f(4) = f(2)^(q^2) f(2). */
-	mov $992,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 14016(%rbx),%rsi /* term_1 */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 14016(%rbx),%rdi /* term_1 */
-	lea 13184(%rbx),%rsi /* power */
-	lea 14016(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* f(8) = f(4)^(q^4) f(4). */
-	mov $1964,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 14016(%rbx),%rsi /* term_1 */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 14848(%rbx),%rdi /* term_2 */
-	lea 13184(%rbx),%rsi /* power */
-	lea 14016(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* f(12) = f(8)^(q^4) f(4). */
-	mov $1964,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 14848(%rbx),%rsi /* term_2 */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 14016(%rbx),%rdi /* term_1 */
-	lea 13184(%rbx),%rsi /* power */
-	lea 14016(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* f(20) = f(8)^(q^12) f(12). */
-	mov $2704,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 14848(%rbx),%rsi /* term_2 */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 14016(%rbx),%rdi /* term_1 */
-	lea 13184(%rbx),%rsi /* power */
-	lea 14016(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* f(40) = f(20)^(q^20) f(20). */
-	mov $3544,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 14016(%rbx),%rsi /* term_1 */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 14848(%rbx),%rdi /* term_2 */
-	lea 13184(%rbx),%rsi /* power */
-	lea 14016(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* f(60) = f(40)^(q^20) f(20). */
-	mov $3544,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 14848(%rbx),%rsi /* term_2 */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 14016(%rbx),%rdi /* term_1 */
-	lea 13184(%rbx),%rsi /* power */
-	lea 14016(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* f(100) = f(40)^(q^60) f(60). */
-	mov $4604,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 14848(%rbx),%rsi /* term_2 */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	lea 14016(%rbx),%rdi /* term_1 */
-	lea 13184(%rbx),%rsi /* power */
-	lea 14016(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* T = f(100)^q, and T N is in GF(2^61). */
-	mov $0,%edx
-	lea 13184(%rbx),%rdi /* power */
-	lea 14016(%rbx),%rsi /* term_1 */
-	call fw_bike_l1_kem_avx2_do_permute_palindrome
-	/* 1 / N = T / (T N). */
-	lea 12352(%rbx),%rdi /* norm */
-	lea 13184(%rbx),%rsi /* power */
-	lea 12352(%rbx),%rdx /* norm */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	lea 12352(%rbx),%rdi /* norm */
-	call fw_bike_l1_kem_avx2_do_invert_in_subfield
-	lea 13184(%rbx),%rdi /* power */
-	lea 13184(%rbx),%rsi /* power */
-	lea 12352(%rbx),%rdx /* norm */
-	call fw_bike_l1_kem_avx2_do_multiply_palindromes
-	/* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
-	vmovdqu 13952(%rbx),%ymm0
-	vpsrlq $18,%ymm0,%ymm1
-	vperm2i128 $129,%ymm0,%ymm0,%ymm2
-	vpalignr $8,%ymm0,%ymm2,%ymm0
-	vpsllq $46,%ymm0,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu 13920(%rbx),%ymm1
-	vpsrlq $17,%ymm1,%ymm1
-	vmovdqu 13928(%rbx),%ymm2
-	vpsllq $47,%ymm2,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm1
-	vmovdqu 384(%rbp),%ymm2 /* bytes_backwards */
-	vpshufb %ymm2,%ymm1,%ymm1
-	vmovdqu 160(%rbp),%ymm3 /* each_0f */
-	vpand %ymm3,%ymm1,%ymm4
-	vmovdqu 800(%rbp),%ymm5 /* bits_backwards */
-	vpshufb %ymm4,%ymm5,%ymm4
-	vpsrlq $4,%ymm1,%ymm1
-	vpand %ymm3,%ymm1,%ymm1
-	vmovdqu 832(%rbp),%ymm6 /* bits_backwards */
-	vpshufb %ymm1,%ymm6,%ymm1
-	vpxor %ymm1,%ymm4,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,7296(%rbx)
-	xor %eax,%eax
-169:
-	imul $-1,%rax,%rcx
-	vmovdqu 13888(%rbx,%rcx),%ymm0
-	vpsrlq $17,%ymm0,%ymm0
-	vmovdqu 13896(%rbx,%rcx),%ymm1
-	vpsllq $47,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm0
-	vpshufb %ymm2,%ymm0,%ymm0
-	vpand %ymm3,%ymm0,%ymm1
-	vpshufb %ymm1,%ymm5,%ymm1
-	vpsrlq $4,%ymm0,%ymm0
-	vpand %ymm3,%ymm0,%ymm0
-	vpshufb %ymm0,%ymm6,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,7328(%rbx,%rax)
-	add $32,%rax
-	cmp $736,%rax
-	jb 169b
-	vmovdqu 13184(%rbx),%ymm0
-	vperm2i128 $8,%ymm0,%ymm0,%ymm1
-	vpalignr $8,%ymm1,%ymm0,%ymm4
-	vpsrlq $47,%ymm4,%ymm4
-	vmovdqu 96(%rbp),%ymm7 /* zero */
-	vpalignr $8,%ymm7,%ymm1,%ymm1
-	vpsllq $47,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm1
-	vpshufb %ymm2,%ymm1,%ymm1
-	vpsllq $17,%ymm0,%ymm0
-	vpor %ymm0,%ymm4,%ymm0
-	vpand %ymm3,%ymm1,%ymm4
-	vpshufb %ymm4,%ymm5,%ymm4
-	vpsrlq $4,%ymm1,%ymm1
-	vpand %ymm3,%ymm1,%ymm1
-	vpshufb %ymm1,%ymm6,%ymm1
-	vpxor %ymm1,%ymm4,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,8064(%rbx)
-	xor %eax,%eax
-171:
-	vmovdqu 13208(%rbx,%rax),%ymm0
-	vpsrlq $47,%ymm0,%ymm0
-	vmovdqu 13216(%rbx,%rax),%ymm1
-	vpsllq $17,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,8096(%rbx,%rax)
-	add $32,%rax
-	cmp $704,%rax
-	jb 171b
-	vmovdqu 13912(%rbx),%ymm0
-	vpsrlq $47,%ymm0,%ymm0
-	vmovdqu 13920(%rbx),%ymm1
-	vpsllq $17,%ymm1,%ymm4
-	vpor %ymm4,%ymm0,%ymm0
-	vpsrlq $52,%ymm1,%ymm1
-	vmovdqu 13952(%rbx),%ymm4
-	vpsrlq $52,%ymm4,%ymm8
-	vperm2i128 $129,%ymm4,%ymm4,%ymm9
-	vpalignr $8,%ymm4,%ymm9,%ymm9
-	vpsllq $12,%ymm9,%ymm9
-	vpor %ymm9,%ymm8,%ymm8
-	vperm2i128 $1,%ymm8,%ymm8,%ymm8
-	vpshufb %ymm2,%ymm8,%ymm8
-	vpsllq $17,%ymm4,%ymm4
-	vpand %ymm3,%ymm8,%ymm9
-	vpshufb %ymm9,%ymm5,%ymm9
-	vpsrlq $4,%ymm8,%ymm8
-	vpand %ymm3,%ymm8,%ymm8
-	vpshufb %ymm8,%ymm6,%ymm8
-	vpxor %ymm8,%ymm9,%ymm8
-	vpxor %ymm8,%ymm0,%ymm0
-	vmovdqu %ymm0,8800(%rbx)
-	vmovdqu 13944(%rbx),%ymm0
-	vpsrlq $47,%ymm0,%ymm0
-	vpor %ymm4,%ymm0,%ymm0
-	vmovdqu 13928(%rbx),%ymm4
-	vpsllq $12,%ymm4,%ymm4
-	vpor %ymm4,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm1
-	vpshufb %ymm2,%ymm1,%ymm1
-	vpand %ymm3,%ymm1,%ymm2
-	vpshufb %ymm2,%ymm5,%ymm2
-	vpsrlq $4,%ymm1,%ymm1
-	vpand %ymm3,%ymm1,%ymm1
-	vpshufb %ymm1,%ymm6,%ymm1
-	vpxor %ymm1,%ymm2,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
-	vpand %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,8832(%rbx)
-	vmovdqu %ymm7,8864(%rbx)
-	lea 7296(%rbx),%rdi /* whole */
-	lea 7296(%rbx),%rsi /* whole */
-	lea 10752(%rbx),%rdx /* backwards */
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	vmovdqu 7296(%rbx),%ymm0
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
-	vpxor %ymm1,%ymm0,%ymm2
-	vmovdqu 8832(%rbx),%ymm3
-	vpsrlq $31,%ymm3,%ymm3
-	vmovdqu 8840(%rbx),%ymm4
-	vpsllq $33,%ymm4,%ymm4
-	vpor %ymm4,%ymm3,%ymm3
-	vperm2i128 $8,%ymm0,%ymm0,%ymm4
-	vpalignr $8,%ymm4,%ymm0,%ymm4
-	vpsrlq $60,%ymm4,%ymm4
-	vpsllq $4,%ymm0,%ymm0
-	vpor %ymm0,%ymm4,%ymm0
-	vpxor %ymm0,%ymm3,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	mov 15680(%rbx),%rax
-	vmovdqu %ymm0,(%rax)
-	vmovdqu 7328(%rbx),%ymm0
-	vpxor %ymm1,%ymm0,%ymm2
-	vpsllq $4,%ymm0,%ymm0
-	vmovdqu 8864(%rbx),%ymm3
-	vpsrlq $31,%ymm3,%ymm4
-	vperm2i128 $129,%ymm3,%ymm3,%ymm5
-	vpalignr $8,%ymm3,%ymm5,%ymm3
-	vpsllq $33,%ymm3,%ymm3
-	vpor %ymm3,%ymm4,%ymm3
-	vmovdqu 7320(%rbx),%ymm4
-	vpsrlq $60,%ymm4,%ymm4
-	vpor %ymm0,%ymm4,%ymm0
-	vpxor %ymm0,%ymm3,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,32(%rax)
-	xor %ecx,%ecx
-173:
-	vmovdqu 7360(%rbx,%rcx),%ymm0
-	vpxor %ymm1,%ymm0,%ymm2
-	vpsllq $4,%ymm0,%ymm0
-	vmovdqu 7352(%rbx,%rcx),%ymm3
-	vpsrlq $60,%ymm3,%ymm3
-	vpor %ymm0,%ymm3,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,64(%rax,%rcx)
-	add $32,%rcx
-	cmp $1472,%rcx
-	jb 173b
-	vmovdqu 8832(%rbx),%ymm0
-	vpxor %ymm1,%ymm0,%ymm1
-	vpsllq $4,%ymm0,%ymm0
-	vmovdqu 8824(%rbx),%ymm2
-	vpsrlq $60,%ymm2,%ymm2
-	vpor %ymm0,%ymm2,%ymm0
-	vmovdqu 7296(%rbx),%ymm2
-	vperm2i128 $8,%ymm2,%ymm2,%ymm3
-	vpalignr $8,%ymm3,%ymm2,%ymm3
-	vpsrlq $25,%ymm3,%ymm3
-	vpsllq $39,%ymm2,%ymm2
-	vpor %ymm2,%ymm3,%ymm2
-	vpxor %ymm2,%ymm0,%ymm0
-	vpxor %ymm0,%ymm1,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
-	vmovdqu %ymm0,1536(%rax)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rax)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_invert_unit)
-
-/* Set out to 1 / a, or to zero if a has no inverse.
- * Arguments: rdi = out[1600], rsi = a[1600].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
-	/* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
-	mov $0,%eax
-	xor %ecx,%ecx
-175:
-	popcnt (%rsi,%rcx),%rdx
-	add %rdx,%rax
-	popcnt 8(%rsi,%rcx),%rdx
-	add %rdx,%rax
-	add $16,%rcx
-	cmp $1536,%rcx
-	jb 175b
-	popcnt 1536(%rsi),%rcx
-	add %rcx,%rax
-	lea (%rdi),%rcx /* out */
-	lea (%rsi),%rsi /* a */
-	mov %rdi,15808(%rbx)
-	mov %rax,15816(%rbx)
-	mov %rcx,%rdi
-	call fw_bike_l1_kem_avx2_do_invert_unit
-	mov 15816(%rbx),%rax
-	mov %rax,%rcx
-	and $1,%rcx
-	neg %rcx
-	sub $12323,%rax
-	shr $63,%rax
-	neg %rax
-	and %rax,%rcx
-	/* Clear the result if it is no inverse. */
-	mov %rcx,15744(%rbx)
-	vpbroadcastq 15744(%rbx),%ymm0
-	mov 15808(%rbx),%rcx
-	xor %eax,%eax
-177:
-	vpand (%rcx,%rax),%ymm0,%ymm1
-	vmovdqu %ymm1,(%rcx,%rax)
-	vpand 32(%rcx,%rax),%ymm0,%ymm1
-	vmovdqu %ymm1,32(%rcx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 177b
-	vpand 1536(%rcx),%ymm0,%ymm0
-	vpand 128(%rbp),%ymm0,%ymm0 /* low_35_bits */
-	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_poly_inv)
-
-/* Set bit i of out where upc[i] is at least the threshold, for i below 12323.
- * Arguments: rdi = out[1600], rsi = upc[12323], rdx = threshold.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
-	mov %rdx,(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1600(%rbx)
-	vmovdqu %ymm0,1632(%rbx)
-	vpbroadcastb (%rbx),%ymm1
-	sub $256,%rdx
-	shr $63,%rdx
-	neg %rdx
-	/* A counter has reached the threshold if it is the larger of the two. */
-	xor %eax,%eax
-179:
-	vmovdqu (%rsi,%rax,8),%ymm2
-	vpmaxub %ymm1,%ymm2,%ymm3
-	vpcmpeqb %ymm2,%ymm3,%ymm2
-	vpmovmskb %ymm2,%ecx
-	and %rdx,%rcx
-	mov %ecx,64(%rbx,%rax)
-	add $4,%rax
-	cmp $1540,%rax
-	jb 179b
-	vmovdqu %ymm0,1664(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	movzwl 12320(%rsi),%eax
-	mov %ax,1664(%rbx)
-	movzbl 12322(%rsi),%eax
-	mov %al,1666(%rbx)
-	vmovdqu 1664(%rbx),%ymm2
-	vpmaxub %ymm1,%ymm2,%ymm1
-	vpcmpeqb %ymm2,%ymm1,%ymm1
-	vpmovmskb %ymm1,%eax
-	and %rdx,%rax
-	mov %eax,1604(%rbx)
-	xor %eax,%eax
-181:
-	vmovdqu 64(%rbx,%rax),%ymm1
-	vmovdqu %ymm1,(%rdi,%rax)
-	vmovdqu 96(%rbx,%rax),%ymm1
-	vmovdqu %ymm1,32(%rdi,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 181b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
-	vpand 1600(%rbx),%ymm1,%ymm1
-	vmovdqu %ymm1,1536(%rdi)
-	vmovdqu %ymm0,1568(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_at_least)
-
-/* Find the largest of 12323 counters.
- * Arguments: rdi = upc[12323].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_max)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqa %ymm0,%ymm1
-	xor %eax,%eax
-183:
-	vpmaxub (%rdi,%rax),%ymm1,%ymm1
-	vpmaxub 32(%rdi,%rax),%ymm1,%ymm1
-	add $64,%rax
-	cmp $12288,%rax
-	jb 183b
-	vpmaxub 12288(%rdi),%ymm1,%ymm1
-	vmovdqu %ymm0,(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	movzwl 12320(%rdi),%eax
-	mov %ax,(%rbx)
-	movzbl 12322(%rdi),%eax
-	mov %al,2(%rbx)
-	vpmaxub (%rbx),%ymm1,%ymm1
-	vpsrlq $8,%ymm1,%ymm0
-	vpsllq $56,%ymm1,%ymm2
-	vpor %ymm2,%ymm0,%ymm0
-	vpmaxub %ymm0,%ymm1,%ymm0
-	vpsrlq $16,%ymm0,%ymm1
-	vpsllq $48,%ymm0,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	vpmaxub %ymm1,%ymm0,%ymm0
-	vpsrlq $32,%ymm0,%ymm1
-	vpsllq $32,%ymm0,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	vpmaxub %ymm1,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm1
-	vpalignr $8,%ymm0,%ymm1,%ymm1
-	vpmaxub %ymm1,%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm1
-	vpmaxub %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,64(%rbx)
-	movzbl 64(%rbx),%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_upc_max)
-
-/* Give the decoder's threshold for a syndrome of this weight: max((58487 * weight + 113497857) >>
- * 23, 36).
- * Arguments: rdi = weight.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_threshold)
-	imul $58487,%rdi,%rax
-	add $0x6c3d701,%rax
-	shr $23,%rax
-	mov %rax,%rcx
-	sub $36,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and %rdx,%rcx
-	sub %rcx,%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_threshold)
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- * Arguments: rdi = route[284], rsi = indices[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,256(%rbx)
-	vmovdqu %ymm0,288(%rbx)
-	vmovdqu %ymm0,320(%rbx)
-	vmovdqu %ymm0,352(%rbx)
-	vmovdqu %ymm0,384(%rbx)
-	vmovdqu %ymm0,416(%rbx)
-	vmovdqu %ymm0,704(%rbx)
-	vmovdqu %ymm0,736(%rbx)
-	vmovdqu %ymm0,768(%rbx)
-	vmovdqu %ymm0,800(%rbx)
-	vmovdqu %ymm0,832(%rbx)
-	vmovdqu %ymm0,864(%rbx)
-	/* Split each index into a lane and a place in it. */
-	xor %eax,%eax
-185:
-	mov (%rsi,%rax,4),%ecx
-	sub $1,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and $12323,%rdx
-	add %rdx,%rcx
-	imul $8,%rcx,%rdx
-	add $7,%rdx
-	imul $174267,%rdx,%rdx
-	shr $31,%rdx
-	imul $12323,%rdx,%r8
-	shr $3,%r8
-	sub %r8,%rcx
-	shl $4,%rcx
-	or %rdx,%rcx
-	mov %ecx,(%rbx,%rax,4)
-	and $-2048,%rcx
-	mov %ecx,448(%rbx,%rax,4)
-	add $1,%rax
-	cmp $71,%rax
-	jb 185b
-	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	xor %eax,%eax
-187:
-	vmovdqa %ymm1,%ymm3
-	vmovdqu 448(%rbx,%rax),%ymm4
-	mov $284,%ecx
-	sub %rax,%rcx
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 190f
-189:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
-	vpsubd %ymm2,%ymm3,%ymm3
-	add $4,%rdx
-	cmp %rcx,%rdx
-	jb 189b
-190:
-	vpslld $24,%ymm3,%ymm2
-	vpor (%rbx,%rax),%ymm2,%ymm2
-	vmovdqu %ymm2,(%rbx,%rax)
-	add $32,%rax
-	cmp $284,%rax
-	jb 187b
-	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
-	vpslld $11,%ymm2,%ymm3
-	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
-	xor %eax,%eax
-191:
-	vmovdqa %ymm1,%ymm6
-	vmovdqa %ymm3,%ymm7
-	xor %ecx,%ecx
-193:
-	vpbroadcastd 448(%rbx,%rcx),%ymm5
-	vpcmpeqd %ymm5,%ymm7,%ymm5
-	vpsubd %ymm5,%ymm6,%ymm6
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 193b
-	vpslld $24,%ymm6,%ymm5
-	vpor %ymm5,%ymm7,%ymm5
-	vmovdqu %ymm5,896(%rbx,%rax)
-	vpaddd %ymm4,%ymm7,%ymm5
-	vmovdqa %ymm5,%ymm3
-	add $32,%rax
-	cmp $64,%rax
-	jb 191b
-	/* Each group takes the highest ranks of the fullest bucket. */
-	vmovdqu %ymm1,960(%rbx)
-	vmovdqu %ymm1,992(%rbx)
-	vmovdqu %ymm1,1024(%rbx)
-	vmovdqu %ymm1,1056(%rbx)
-	vmovdqu %ymm1,1088(%rbx)
-	vmovdqu %ymm1,1120(%rbx)
-	vmovdqu %ymm1,1152(%rbx)
-	vmovdqu %ymm1,1184(%rbx)
-	vmovdqu %ymm1,1216(%rbx)
-	vmovdqu %ymm1,1248(%rbx)
-	vmovdqu %ymm1,1280(%rbx)
-	vmovdqu %ymm1,1312(%rbx)
-	mov $0,%eax
-	xor %ecx,%ecx
-195:
-	vmovdqu 896(%rbx),%ymm3
-	vmovdqa %ymm3,%ymm1
-	vmovdqu 928(%rbx),%ymm4
-	vpmaxud %ymm4,%ymm1,%ymm1
-	vpsrlq $32,%ymm1,%ymm5
-	vpsllq $32,%ymm1,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm5
-	vpalignr $8,%ymm1,%ymm5,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
-	vpslld $24,%ymm6,%ymm6
-	vpand %ymm6,%ymm5,%ymm5
-	vpsubd %ymm5,%ymm3,%ymm3
-	vmovdqu %ymm3,896(%rbx)
-	vpcmpeqd %ymm1,%ymm4,%ymm3
-	vpand %ymm6,%ymm3,%ymm3
-	vpsubd %ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,928(%rbx)
-	vpslld $24,%ymm2,%ymm3
-	vpsubd %ymm3,%ymm1,%ymm1
-	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
-	shl $2,%rdx
-	add %rdx,%rax
-	add $1,%rcx
-	cmp $30,%rcx
-	jb 195b
-	/* Each slot meets every key. Its own is the least that is not below what it wants. */
-	xor %eax,%eax
-197:
-	vmovdqa %ymm0,%ymm5
-	vmovdqa %ymm0,%ymm6
-	vmovdqa %ymm0,%ymm7
-	vmovdqa %ymm0,%ymm8
-	vmovdqu 960(%rbx,%rax),%ymm9
-	vmovdqu 992(%rbx,%rax),%ymm10
-	vmovdqu 1024(%rbx,%rax),%ymm11
-	vmovdqu 1056(%rbx,%rax),%ymm12
-	xor %ecx,%ecx
-199:
-	vpbroadcastd (%rbx,%rcx),%ymm4
-	vpsubd %ymm9,%ymm4,%ymm1
-	vpminud %ymm1,%ymm5,%ymm5
-	vpsubd %ymm10,%ymm4,%ymm1
-	vpminud %ymm1,%ymm6,%ymm6
-	vpsubd %ymm11,%ymm4,%ymm1
-	vpminud %ymm1,%ymm7,%ymm7
-	vpsubd %ymm12,%ymm4,%ymm1
-	vpminud %ymm1,%ymm8,%ymm8
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 199b
-	vpaddd %ymm9,%ymm5,%ymm1
-	vmovdqu %ymm1,960(%rbx,%rax)
-	vpaddd %ymm10,%ymm6,%ymm1
-	vmovdqu %ymm1,992(%rbx,%rax)
-	vpaddd %ymm11,%ymm7,%ymm1
-	vmovdqu %ymm1,1024(%rbx,%rax)
-	vpaddd %ymm12,%ymm8,%ymm1
-	vmovdqu %ymm1,1056(%rbx,%rax)
-	add $128,%rax
-	cmp $384,%rax
-	jb 197b
-	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1120(%rbp),%ymm2 /* each_00000007 */
-	vmovdqu 1152(%rbp),%ymm3 /* each_0000001f */
-	xor %eax,%eax
-201:
-	vmovdqu 960(%rbx,%rax),%ymm4
-	vpand %ymm0,%ymm4,%ymm5
-	vpand %ymm1,%ymm4,%ymm4
-	vpsrld $4,%ymm4,%ymm4
-	vpslld $1,%ymm5,%ymm6
-	vpaddd %ymm6,%ymm5,%ymm6
-	vpand %ymm2,%ymm6,%ymm6
-	vpslld $5,%ymm6,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpand %ymm3,%ymm4,%ymm6
-	vpxor %ymm3,%ymm6,%ymm6
-	vpslld $8,%ymm6,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpsrld $5,%ymm4,%ymm4
-	vpslld $18,%ymm4,%ymm4
-	vpor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,(%rdi,%rax)
-	add $32,%rax
-	cmp $256,%rax
-	jb 201b
-	vmovdqu 1216(%rbx),%ymm4
-	vpand %ymm0,%ymm4,%ymm0
-	vpand %ymm1,%ymm4,%ymm1
-	vpsrld $4,%ymm1,%ymm1
-	vpslld $1,%ymm0,%ymm4
-	vpaddd %ymm4,%ymm0,%ymm4
-	vpand %ymm2,%ymm4,%ymm2
-	vpslld $5,%ymm2,%ymm2
-	vpor %ymm2,%ymm0,%ymm0
-	vpand %ymm3,%ymm1,%ymm2
-	vpxor %ymm3,%ymm2,%ymm2
-	vpslld $8,%ymm2,%ymm2
-	vpor %ymm2,%ymm0,%ymm0
-	vpsrld $5,%ymm1,%ymm1
-	vpslld $18,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,1344(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1344(%rbx),%rax
-	mov %rax,256(%rdi)
-	mov 1352(%rbx),%rax
-	mov %rax,264(%rdi)
-	mov 1360(%rbx),%rax
-	mov %rax,272(%rdi)
-	mov 1368(%rbx),%eax
-	mov %eax,280(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_8x4)
-
-/* Lay the syndrome out in rows of 8 lanes, each going on round the ring.
- * Arguments: rdi = table[3328], rsi = syndrome[1600].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
-	/* Go round the ring as often as the last lane needs. */
-	xor %eax,%eax
-203:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,32(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 203b
-	vmovdqu (%rsi),%ymm0
-	vperm2i128 $8,%ymm0,%ymm0,%ymm1
-	vpalignr $8,%ymm1,%ymm0,%ymm1
-	vpsrlq $29,%ymm1,%ymm1
-	vpsllq $35,%ymm0,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vpxor 1536(%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,1536(%rbx)
-	vmovdqu 24(%rsi),%ymm0
-	vpsrlq $29,%ymm0,%ymm0
-	vmovdqu 32(%rsi),%ymm1
-	vpsllq $35,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vpxor 1568(%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,1568(%rbx)
-	xor %eax,%eax
-205:
-	vmovdqu 56(%rsi,%rax),%ymm0
-	vpsrlq $29,%ymm0,%ymm0
-	vmovdqu 64(%rsi,%rax),%ymm1
-	vpsllq $35,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,1600(%rbx,%rax)
-	add $32,%rax
-	cmp $224,%rax
-	jb 205b
-	/* Transpose: each lane is a stretch of the ring. */
-	xor %eax,%eax
-207:
-	vmovdqu (%rbx,%rax),%ymm0
-	vmovdqu 384(%rbx,%rax),%ymm1
-	vpsrlq $8,%ymm1,%ymm1
-	vmovdqu 392(%rbx,%rax),%ymm2
-	vpsllq $56,%ymm2,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	vpunpckldq %ymm1,%ymm0,%ymm2
-	vpunpckhdq %ymm1,%ymm0,%ymm0
-	vmovdqu 192(%rbx,%rax),%ymm1
-	vpsrlq $4,%ymm1,%ymm1
-	vmovdqu 200(%rbx,%rax),%ymm3
-	vpsllq $60,%ymm3,%ymm3
-	vpor %ymm3,%ymm1,%ymm1
-	vmovdqu 576(%rbx,%rax),%ymm3
-	vpsrlq $13,%ymm3,%ymm3
-	vmovdqu 584(%rbx,%rax),%ymm4
-	vpsllq $51,%ymm4,%ymm4
-	vpor %ymm4,%ymm3,%ymm3
-	vpunpckldq %ymm3,%ymm1,%ymm4
-	vpunpckhdq %ymm3,%ymm1,%ymm1
-	vpunpckldq %ymm4,%ymm2,%ymm3
-	vpunpckhdq %ymm4,%ymm2,%ymm2
-	vmovdqu 768(%rbx,%rax),%ymm4
-	vpsrlq $17,%ymm4,%ymm4
-	vmovdqu 776(%rbx,%rax),%ymm5
-	vpsllq $47,%ymm5,%ymm5
-	vpor %ymm5,%ymm4,%ymm4
-	vmovdqu 1152(%rbx,%rax),%ymm5
-	vpsrlq $26,%ymm5,%ymm5
-	vmovdqu 1160(%rbx,%rax),%ymm6
-	vpsllq $38,%ymm6,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpunpckldq %ymm5,%ymm4,%ymm6
-	vpunpckhdq %ymm5,%ymm4,%ymm4
-	vmovdqu 960(%rbx,%rax),%ymm5
-	vpsrlq $21,%ymm5,%ymm5
-	vmovdqu 968(%rbx,%rax),%ymm7
-	vpsllq $43,%ymm7,%ymm7
-	vpor %ymm7,%ymm5,%ymm5
-	vmovdqu 1344(%rbx,%rax),%ymm7
-	vpsrlq $30,%ymm7,%ymm7
-	vmovdqu 1352(%rbx,%rax),%ymm8
-	vpsllq $34,%ymm8,%ymm8
-	vpor %ymm8,%ymm7,%ymm7
-	vpunpckldq %ymm7,%ymm5,%ymm8
-	vpunpckhdq %ymm7,%ymm5,%ymm5
-	vpunpckldq %ymm8,%ymm6,%ymm7
-	vpunpckhdq %ymm8,%ymm6,%ymm6
-	vperm2i128 $32,%ymm7,%ymm3,%ymm8
-	vmovdqu %ymm8,(%rdi,%rax,8)
-	vperm2i128 $49,%ymm7,%ymm3,%ymm3
-	vmovdqu %ymm3,128(%rdi,%rax,8)
-	vperm2i128 $32,%ymm6,%ymm2,%ymm3
-	vmovdqu %ymm3,32(%rdi,%rax,8)
-	vperm2i128 $49,%ymm6,%ymm2,%ymm2
-	vmovdqu %ymm2,160(%rdi,%rax,8)
-	vpunpckldq %ymm1,%ymm0,%ymm2
-	vpunpckhdq %ymm1,%ymm0,%ymm0
-	vpunpckldq %ymm5,%ymm4,%ymm1
-	vpunpckhdq %ymm5,%ymm4,%ymm3
-	vperm2i128 $32,%ymm1,%ymm2,%ymm4
-	vmovdqu %ymm4,64(%rdi,%rax,8)
-	vperm2i128 $49,%ymm1,%ymm2,%ymm1
-	vmovdqu %ymm1,192(%rdi,%rax,8)
-	vperm2i128 $32,%ymm3,%ymm0,%ymm1
-	vmovdqu %ymm1,96(%rdi,%rax,8)
-	vperm2i128 $49,%ymm3,%ymm0,%ymm0
-	vmovdqu %ymm0,224(%rdi,%rax,8)
-	add $32,%rax
-	cmp $416,%rax
-	jb 207b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4)
-
-/* Set window to the rows of table from the start of the slot's bucket.
- * Arguments: rdi = window[1696], rsi = table[3328], rdx = slot[4].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
-	vpbroadcastd (%rdx),%ymm0
-	vpsrld $20,%ymm0,%ymm0
-	vmovdqu 1184(%rbp),%ymm1 /* each_00000005 */
-	vpsubd %ymm0,%ymm1,%ymm1
-	vpsrad $31,%ymm1,%ymm1
-	vpand 1216(%rbp),%ymm1,%ymm2 /* each_00000006 */
-	vpsubd %ymm2,%ymm0,%ymm0
-	vmovdqu 1248(%rbp),%ymm2 /* each_00000002 */
-	vpsubd %ymm0,%ymm2,%ymm3
-	vpsrad $31,%ymm3,%ymm3
-	vpand 1280(%rbp),%ymm3,%ymm4 /* each_00000003 */
-	vpsubd %ymm4,%ymm0,%ymm0
-	vmovdqu 1312(%rbp),%ymm4 /* each_00000001 */
-	vpsubd %ymm0,%ymm4,%ymm4
-	vpsrad $31,%ymm4,%ymm4
-	vpand %ymm2,%ymm4,%ymm2
-	vpsubd %ymm2,%ymm0,%ymm0
-	vmovdqu 96(%rbp),%ymm2 /* zero */
-	vpsubd %ymm0,%ymm2,%ymm0
-	vpsrad $31,%ymm0,%ymm0
-	/* Rows meet only those a multiple of 4 away: take each such column. */
-	xor %eax,%eax
-209:
-	vmovdqu (%rsi,%rax),%ymm2
-	vmovdqu 768(%rsi,%rax),%ymm5
-	vpblendvb %ymm1,%ymm5,%ymm2,%ymm2
-	vmovdqu 128(%rsi,%rax),%ymm5
-	vmovdqu 896(%rsi,%rax),%ymm6
-	vpblendvb %ymm1,%ymm6,%ymm5,%ymm5
-	vmovdqu 256(%rsi,%rax),%ymm6
-	vmovdqu 1024(%rsi,%rax),%ymm7
-	vpblendvb %ymm1,%ymm7,%ymm6,%ymm6
-	vmovdqu 384(%rsi,%rax),%ymm7
-	vmovdqu 1152(%rsi,%rax),%ymm8
-	vpblendvb %ymm1,%ymm8,%ymm7,%ymm7
-	vpblendvb %ymm3,%ymm7,%ymm2,%ymm2
-	vmovdqu 512(%rsi,%rax),%ymm8
-	vmovdqu 1280(%rsi,%rax),%ymm9
-	vpblendvb %ymm1,%ymm9,%ymm8,%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm5,%ymm5
-	vmovdqu 640(%rsi,%rax),%ymm9
-	vmovdqu 1408(%rsi,%rax),%ymm10
-	vpblendvb %ymm1,%ymm10,%ymm9,%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm6,%ymm6
-	vpblendvb %ymm4,%ymm6,%ymm2,%ymm2
-	vmovdqu 768(%rsi,%rax),%ymm10
-	vmovdqu 1536(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm10,%ymm10
-	vpblendvb %ymm3,%ymm10,%ymm7,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm5,%ymm5
-	vpblendvb %ymm0,%ymm5,%ymm2,%ymm2
-	vmovdqu %ymm2,(%rdi,%rax)
-	vmovdqu 896(%rsi,%rax),%ymm2
-	vmovdqu 1664(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm2,%ymm2
-	vpblendvb %ymm3,%ymm2,%ymm8,%ymm8
-	vpblendvb %ymm4,%ymm8,%ymm6,%ymm6
-	vpblendvb %ymm0,%ymm6,%ymm5,%ymm5
-	vmovdqu %ymm5,128(%rdi,%rax)
-	vmovdqu 1024(%rsi,%rax),%ymm5
-	vmovdqu 1792(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm5,%ymm5
-	vpblendvb %ymm3,%ymm5,%ymm9,%ymm9
-	vpblendvb %ymm4,%ymm9,%ymm7,%ymm7
-	vpblendvb %ymm0,%ymm7,%ymm6,%ymm6
-	vmovdqu %ymm6,256(%rdi,%rax)
-	vmovdqu 1152(%rsi,%rax),%ymm6
-	vmovdqu 1920(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm6,%ymm6
-	vpblendvb %ymm3,%ymm6,%ymm10,%ymm10
-	vpblendvb %ymm4,%ymm10,%ymm8,%ymm8
-	vpblendvb %ymm0,%ymm8,%ymm7,%ymm7
-	vmovdqu %ymm7,384(%rdi,%rax)
-	vmovdqu 1280(%rsi,%rax),%ymm7
-	vmovdqu 2048(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm7,%ymm7
-	vpblendvb %ymm3,%ymm7,%ymm2,%ymm2
-	vpblendvb %ymm4,%ymm2,%ymm9,%ymm9
-	vpblendvb %ymm0,%ymm9,%ymm8,%ymm8
-	vmovdqu %ymm8,512(%rdi,%rax)
-	vmovdqu 1408(%rsi,%rax),%ymm8
-	vmovdqu 2176(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm8,%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm5,%ymm5
-	vpblendvb %ymm4,%ymm5,%ymm10,%ymm10
-	vpblendvb %ymm0,%ymm10,%ymm9,%ymm9
-	vmovdqu %ymm9,640(%rdi,%rax)
-	vmovdqu 1536(%rsi,%rax),%ymm9
-	vmovdqu 2304(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm9,%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm6,%ymm6
-	vpblendvb %ymm4,%ymm6,%ymm2,%ymm2
-	vpblendvb %ymm0,%ymm2,%ymm10,%ymm10
-	vmovdqu %ymm10,768(%rdi,%rax)
-	vmovdqu 1664(%rsi,%rax),%ymm10
-	vmovdqu 2432(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm10,%ymm10
-	vpblendvb %ymm3,%ymm10,%ymm7,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm5,%ymm5
-	vpblendvb %ymm0,%ymm5,%ymm2,%ymm2
-	vmovdqu %ymm2,896(%rdi,%rax)
-	vmovdqu 1792(%rsi,%rax),%ymm2
-	vmovdqu 2560(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm2,%ymm2
-	vpblendvb %ymm3,%ymm2,%ymm8,%ymm8
-	vpblendvb %ymm4,%ymm8,%ymm6,%ymm6
-	vpblendvb %ymm0,%ymm6,%ymm5,%ymm5
-	vmovdqu %ymm5,1024(%rdi,%rax)
-	vmovdqu 1920(%rsi,%rax),%ymm5
-	vmovdqu 2688(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm5,%ymm5
-	vpblendvb %ymm3,%ymm5,%ymm9,%ymm9
-	vpblendvb %ymm4,%ymm9,%ymm7,%ymm7
-	vpblendvb %ymm0,%ymm7,%ymm6,%ymm6
-	vmovdqu %ymm6,1152(%rdi,%rax)
-	vmovdqu 2048(%rsi,%rax),%ymm6
-	vmovdqu 2816(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm6,%ymm6
-	vpblendvb %ymm3,%ymm6,%ymm10,%ymm10
-	vpblendvb %ymm4,%ymm10,%ymm8,%ymm8
-	vpblendvb %ymm0,%ymm8,%ymm7,%ymm7
-	vmovdqu %ymm7,1280(%rdi,%rax)
-	vmovdqu 2176(%rsi,%rax),%ymm7
-	vmovdqu 2944(%rsi,%rax),%ymm11
-	vpblendvb %ymm1,%ymm11,%ymm7,%ymm7
-	vpblendvb %ymm3,%ymm7,%ymm2,%ymm2
-	vpblendvb %ymm4,%ymm2,%ymm9,%ymm7
-	vpblendvb %ymm0,%ymm7,%ymm8,%ymm8
-	vmovdqu %ymm8,1408(%rdi,%rax)
-	vmovdqu 2304(%rsi,%rax),%ymm8
-	vmovdqu 3072(%rsi,%rax),%ymm9
-	vpblendvb %ymm1,%ymm9,%ymm8,%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm5,%ymm5
-	vpblendvb %ymm4,%ymm5,%ymm10,%ymm5
-	vpblendvb %ymm0,%ymm5,%ymm7,%ymm7
-	vmovdqu %ymm7,1536(%rdi,%rax)
-	cmp $32,%rax
-	jae 212f
-	vmovdqu 2432(%rsi,%rax),%ymm7
-	vpblendvb %ymm1,3200(%rsi,%rax),%ymm7,%ymm7
-	vpblendvb %ymm3,%ymm7,%ymm6,%ymm6
-	vpblendvb %ymm4,%ymm6,%ymm2,%ymm2
-	vpblendvb %ymm0,%ymm2,%ymm5,%ymm2
-	vmovdqu %ymm2,1664(%rdi,%rax)
-212:
-	add $32,%rax
-	cmp $128,%rax
-	jb 209b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4)
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
- * pending planes into 0 planes of sums. The rest is carries.
- * Arguments: rdi = carries[1568], rsi = windows[1696], rdx = slots[4].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
-	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
-	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
-	vpsubd %ymm1,%ymm2,%ymm2
-	vpslld $12,%ymm0,%ymm3
-	vpsrad $31,%ymm3,%ymm3
-	vpslld $13,%ymm0,%ymm4
-	vpsrad $31,%ymm4,%ymm4
-	vmovdqu (%rsi),%ymm5
-	vmovdqu 32(%rsi),%ymm6
-	vmovdqu 64(%rsi),%ymm7
-	vpblendvb %ymm3,%ymm7,%ymm5,%ymm5
-	vmovdqu 96(%rsi),%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm6,%ymm6
-	vpblendvb %ymm4,%ymm6,%ymm5,%ymm5
-	vpermd %ymm5,%ymm0,%ymm5
-	vmovdqu 128(%rsi),%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm7,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm6,%ymm6
-	vpermd %ymm6,%ymm0,%ymm6
-	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %eax,%eax
-213:
-	vpsrlvd %ymm2,%ymm5,%ymm5
-	vmovdqu 160(%rsi,%rax),%ymm10
-	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
-	vpblendvb %ymm4,%ymm8,%ymm7,%ymm7
-	vpermd %ymm7,%ymm0,%ymm7
-	vpsllvd %ymm1,%ymm6,%ymm11
-	vpor %ymm11,%ymm5,%ymm5
-	vmovdqu %ymm5,(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm6,%ymm5
-	vmovdqu 192(%rsi,%rax),%ymm6
-	vpblendvb %ymm3,%ymm6,%ymm9,%ymm9
-	vpblendvb %ymm4,%ymm9,%ymm8,%ymm8
-	vpermd %ymm8,%ymm0,%ymm11
-	vpsllvd %ymm1,%ymm7,%ymm8
-	vpor %ymm8,%ymm5,%ymm5
-	vmovdqu %ymm5,32(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm7,%ymm7
-	vmovdqu 224(%rsi,%rax),%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm10,%ymm10
-	vpblendvb %ymm4,%ymm10,%ymm9,%ymm5
-	vpermd %ymm5,%ymm0,%ymm5
-	vpsllvd %ymm1,%ymm11,%ymm9
-	vpor %ymm9,%ymm7,%ymm7
-	vmovdqu %ymm7,64(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm11,%ymm11
-	vmovdqu 256(%rsi,%rax),%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm6,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm10,%ymm6
-	vpermd %ymm6,%ymm0,%ymm6
-	vpsllvd %ymm1,%ymm5,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu %ymm10,96(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 213b
-	vpsrlvd %ymm2,%ymm5,%ymm0
-	vpsllvd %ymm1,%ymm6,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,1536(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0)
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
- * pending planes into 1 planes of sums. The rest is carries.
- * Arguments: rdi = carries[1568], rsi = windows[1696], rdx = slots[4], rcx = sums[1568], r8 =
- * pending[1568].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
-	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
-	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
-	vpsubd %ymm1,%ymm2,%ymm2
-	vpslld $12,%ymm0,%ymm3
-	vpsrad $31,%ymm3,%ymm3
-	vpslld $13,%ymm0,%ymm4
-	vpsrad $31,%ymm4,%ymm4
-	vmovdqu (%rsi),%ymm5
-	vmovdqu 32(%rsi),%ymm6
-	vmovdqu 64(%rsi),%ymm7
-	vpblendvb %ymm3,%ymm7,%ymm5,%ymm5
-	vmovdqu 96(%rsi),%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm6,%ymm6
-	vpblendvb %ymm4,%ymm6,%ymm5,%ymm5
-	vpermd %ymm5,%ymm0,%ymm5
-	vmovdqu 128(%rsi),%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm7,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm6,%ymm6
-	vpermd %ymm6,%ymm0,%ymm6
-	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %eax,%eax
-215:
-	vpsrlvd %ymm2,%ymm5,%ymm5
-	vmovdqu 160(%rsi,%rax),%ymm10
-	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
-	vpblendvb %ymm4,%ymm8,%ymm7,%ymm7
-	vpermd %ymm7,%ymm0,%ymm7
-	vpsllvd %ymm1,%ymm6,%ymm11
-	vpor %ymm11,%ymm5,%ymm5
-	vmovdqu (%rcx,%rax),%ymm11
-	vmovdqu (%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm11,%ymm5
-	vmovdqu %ymm12,(%rcx,%rax)
-	vmovdqu %ymm5,(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm6,%ymm5
-	vmovdqu 192(%rsi,%rax),%ymm6
-	vpblendvb %ymm3,%ymm6,%ymm9,%ymm9
-	vpblendvb %ymm4,%ymm9,%ymm8,%ymm8
-	vpermd %ymm8,%ymm0,%ymm11
-	vpsllvd %ymm1,%ymm7,%ymm8
-	vpor %ymm8,%ymm5,%ymm5
-	vmovdqu 32(%rcx,%rax),%ymm8
-	vmovdqu 32(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm8,%ymm13
-	vpand %ymm12,%ymm8,%ymm8
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm8,%ymm5
-	vmovdqu %ymm12,32(%rcx,%rax)
-	vmovdqu %ymm5,32(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm7,%ymm7
-	vmovdqu 224(%rsi,%rax),%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm10,%ymm10
-	vpblendvb %ymm4,%ymm10,%ymm9,%ymm5
-	vpermd %ymm5,%ymm0,%ymm5
-	vpsllvd %ymm1,%ymm11,%ymm9
-	vpor %ymm9,%ymm7,%ymm7
-	vmovdqu 64(%rcx,%rax),%ymm9
-	vmovdqu 64(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm9,%ymm13
-	vpand %ymm12,%ymm9,%ymm9
-	vpxor %ymm7,%ymm13,%ymm12
-	vpand %ymm7,%ymm13,%ymm7
-	vpor %ymm7,%ymm9,%ymm7
-	vmovdqu %ymm12,64(%rcx,%rax)
-	vmovdqu %ymm7,64(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm11,%ymm11
-	vmovdqu 256(%rsi,%rax),%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm6,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm10,%ymm6
-	vpermd %ymm6,%ymm0,%ymm6
-	vpsllvd %ymm1,%ymm5,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu 96(%rcx,%rax),%ymm11
-	vmovdqu 96(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm10,%ymm13,%ymm12
-	vpand %ymm10,%ymm13,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu %ymm12,96(%rcx,%rax)
-	vmovdqu %ymm10,96(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 215b
-	vpsrlvd %ymm2,%ymm5,%ymm0
-	vpsllvd %ymm1,%ymm6,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu 1536(%rcx),%ymm1
-	vmovdqu 1536(%r8),%ymm2
-	vpxor %ymm2,%ymm1,%ymm3
-	vpand %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm3,%ymm2
-	vpand %ymm0,%ymm3,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm2,1536(%rcx)
-	vmovdqu %ymm0,1536(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1)
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
- * pending planes into 2 planes of sums. The rest is carries.
- * Arguments: rdi = carries[1568], rsi = windows[1696], rdx = slots[4], rcx = sums[3136], r8 =
- * pending[3136].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
-	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
-	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
-	vpsubd %ymm1,%ymm2,%ymm2
-	vpslld $12,%ymm0,%ymm3
-	vpsrad $31,%ymm3,%ymm3
-	vpslld $13,%ymm0,%ymm4
-	vpsrad $31,%ymm4,%ymm4
-	vmovdqu (%rsi),%ymm5
-	vmovdqu 32(%rsi),%ymm6
-	vmovdqu 64(%rsi),%ymm7
-	vpblendvb %ymm3,%ymm7,%ymm5,%ymm5
-	vmovdqu 96(%rsi),%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm6,%ymm6
-	vpblendvb %ymm4,%ymm6,%ymm5,%ymm5
-	vpermd %ymm5,%ymm0,%ymm5
-	vmovdqu 128(%rsi),%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm7,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm6,%ymm6
-	vpermd %ymm6,%ymm0,%ymm6
-	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %eax,%eax
-217:
-	vpsrlvd %ymm2,%ymm5,%ymm5
-	vmovdqu 160(%rsi,%rax),%ymm10
-	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
-	vpblendvb %ymm4,%ymm8,%ymm7,%ymm7
-	vpermd %ymm7,%ymm0,%ymm7
-	vpsllvd %ymm1,%ymm6,%ymm11
-	vpor %ymm11,%ymm5,%ymm5
-	vmovdqu (%rcx,%rax),%ymm11
-	vmovdqu (%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm11,%ymm5
-	vmovdqu %ymm12,(%rcx,%rax)
-	vmovdqu 1568(%rcx,%rax),%ymm11
-	vmovdqu 1568(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm11,%ymm5
-	vmovdqu %ymm12,1568(%rcx,%rax)
-	vmovdqu %ymm5,(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm6,%ymm5
-	vmovdqu 192(%rsi,%rax),%ymm6
-	vpblendvb %ymm3,%ymm6,%ymm9,%ymm9
-	vpblendvb %ymm4,%ymm9,%ymm8,%ymm8
-	vpermd %ymm8,%ymm0,%ymm11
-	vpsllvd %ymm1,%ymm7,%ymm8
-	vpor %ymm8,%ymm5,%ymm5
-	vmovdqu 32(%rcx,%rax),%ymm8
-	vmovdqu 32(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm8,%ymm13
-	vpand %ymm12,%ymm8,%ymm8
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm8,%ymm5
-	vmovdqu %ymm12,32(%rcx,%rax)
-	vmovdqu 1600(%rcx,%rax),%ymm8
-	vmovdqu 1600(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm8,%ymm13
-	vpand %ymm12,%ymm8,%ymm8
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm8,%ymm5
-	vmovdqu %ymm12,1600(%rcx,%rax)
-	vmovdqu %ymm5,32(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm7,%ymm7
-	vmovdqu 224(%rsi,%rax),%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm10,%ymm10
-	vpblendvb %ymm4,%ymm10,%ymm9,%ymm5
-	vpermd %ymm5,%ymm0,%ymm5
-	vpsllvd %ymm1,%ymm11,%ymm9
-	vpor %ymm9,%ymm7,%ymm7
-	vmovdqu 64(%rcx,%rax),%ymm9
-	vmovdqu 64(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm9,%ymm13
-	vpand %ymm12,%ymm9,%ymm9
-	vpxor %ymm7,%ymm13,%ymm12
-	vpand %ymm7,%ymm13,%ymm7
-	vpor %ymm7,%ymm9,%ymm7
-	vmovdqu %ymm12,64(%rcx,%rax)
-	vmovdqu 1632(%rcx,%rax),%ymm9
-	vmovdqu 1632(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm9,%ymm13
-	vpand %ymm12,%ymm9,%ymm9
-	vpxor %ymm7,%ymm13,%ymm12
-	vpand %ymm7,%ymm13,%ymm7
-	vpor %ymm7,%ymm9,%ymm7
-	vmovdqu %ymm12,1632(%rcx,%rax)
-	vmovdqu %ymm7,64(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm11,%ymm11
-	vmovdqu 256(%rsi,%rax),%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm6,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm10,%ymm6
-	vpermd %ymm6,%ymm0,%ymm6
-	vpsllvd %ymm1,%ymm5,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu 96(%rcx,%rax),%ymm11
-	vmovdqu 96(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm10,%ymm13,%ymm12
-	vpand %ymm10,%ymm13,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu %ymm12,96(%rcx,%rax)
-	vmovdqu 1664(%rcx,%rax),%ymm11
-	vmovdqu 1664(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm10,%ymm13,%ymm12
-	vpand %ymm10,%ymm13,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu %ymm12,1664(%rcx,%rax)
-	vmovdqu %ymm10,96(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 217b
-	vpsrlvd %ymm2,%ymm5,%ymm0
-	vpsllvd %ymm1,%ymm6,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu 1536(%rcx),%ymm1
-	vmovdqu 1536(%r8),%ymm2
-	vpxor %ymm2,%ymm1,%ymm3
-	vpand %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm3,%ymm2
-	vpand %ymm0,%ymm3,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm2,1536(%rcx)
-	vmovdqu 3104(%rcx),%ymm1
-	vmovdqu 3104(%r8),%ymm2
-	vpxor %ymm2,%ymm1,%ymm3
-	vpand %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm3,%ymm2
-	vpand %ymm0,%ymm3,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm2,3104(%rcx)
-	vmovdqu %ymm0,1536(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2)
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
- * pending planes into 3 planes of sums. The rest is carries.
- * Arguments: rdi = carries[1568], rsi = windows[1696], rdx = slots[4], rcx = sums[4704], r8 =
- * pending[4704].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
-	vpbroadcastd (%rdx),%ymm0
-	vpaddd 1344(%rbp),%ymm0,%ymm0 /* lane_and_fraction */
-	vpsrld $8,%ymm0,%ymm1
-	vpand 1376(%rbp),%ymm1,%ymm1 /* each_0000003f */
-	vmovdqu 1408(%rbp),%ymm2 /* each_00000020 */
-	vpsubd %ymm1,%ymm2,%ymm2
-	vpslld $12,%ymm0,%ymm3
-	vpsrad $31,%ymm3,%ymm3
-	vpslld $13,%ymm0,%ymm4
-	vpsrad $31,%ymm4,%ymm4
-	vmovdqu (%rsi),%ymm5
-	vmovdqu 32(%rsi),%ymm6
-	vmovdqu 64(%rsi),%ymm7
-	vpblendvb %ymm3,%ymm7,%ymm5,%ymm5
-	vmovdqu 96(%rsi),%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm6,%ymm6
-	vpblendvb %ymm4,%ymm6,%ymm5,%ymm5
-	vpermd %ymm5,%ymm0,%ymm5
-	vmovdqu 128(%rsi),%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm7,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm6,%ymm6
-	vpermd %ymm6,%ymm0,%ymm6
-	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %eax,%eax
-219:
-	vpsrlvd %ymm2,%ymm5,%ymm5
-	vmovdqu 160(%rsi,%rax),%ymm10
-	vpblendvb %ymm3,%ymm10,%ymm8,%ymm8
-	vpblendvb %ymm4,%ymm8,%ymm7,%ymm7
-	vpermd %ymm7,%ymm0,%ymm7
-	vpsllvd %ymm1,%ymm6,%ymm11
-	vpor %ymm11,%ymm5,%ymm5
-	vmovdqu (%rcx,%rax),%ymm11
-	vmovdqu (%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm11,%ymm5
-	vmovdqu %ymm12,(%rcx,%rax)
-	vmovdqu 1568(%rcx,%rax),%ymm11
-	vmovdqu 1568(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm11,%ymm5
-	vmovdqu %ymm12,1568(%rcx,%rax)
-	vmovdqu 3136(%rcx,%rax),%ymm11
-	vmovdqu 3136(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm11,%ymm5
-	vmovdqu %ymm12,3136(%rcx,%rax)
-	vmovdqu %ymm5,(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm6,%ymm5
-	vmovdqu 192(%rsi,%rax),%ymm6
-	vpblendvb %ymm3,%ymm6,%ymm9,%ymm9
-	vpblendvb %ymm4,%ymm9,%ymm8,%ymm8
-	vpermd %ymm8,%ymm0,%ymm11
-	vpsllvd %ymm1,%ymm7,%ymm8
-	vpor %ymm8,%ymm5,%ymm5
-	vmovdqu 32(%rcx,%rax),%ymm8
-	vmovdqu 32(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm8,%ymm13
-	vpand %ymm12,%ymm8,%ymm8
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm8,%ymm5
-	vmovdqu %ymm12,32(%rcx,%rax)
-	vmovdqu 1600(%rcx,%rax),%ymm8
-	vmovdqu 1600(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm8,%ymm13
-	vpand %ymm12,%ymm8,%ymm8
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm8,%ymm5
-	vmovdqu %ymm12,1600(%rcx,%rax)
-	vmovdqu 3168(%rcx,%rax),%ymm8
-	vmovdqu 3168(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm8,%ymm13
-	vpand %ymm12,%ymm8,%ymm8
-	vpxor %ymm5,%ymm13,%ymm12
-	vpand %ymm5,%ymm13,%ymm5
-	vpor %ymm5,%ymm8,%ymm5
-	vmovdqu %ymm12,3168(%rcx,%rax)
-	vmovdqu %ymm5,32(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm7,%ymm7
-	vmovdqu 224(%rsi,%rax),%ymm8
-	vpblendvb %ymm3,%ymm8,%ymm10,%ymm10
-	vpblendvb %ymm4,%ymm10,%ymm9,%ymm5
-	vpermd %ymm5,%ymm0,%ymm5
-	vpsllvd %ymm1,%ymm11,%ymm9
-	vpor %ymm9,%ymm7,%ymm7
-	vmovdqu 64(%rcx,%rax),%ymm9
-	vmovdqu 64(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm9,%ymm13
-	vpand %ymm12,%ymm9,%ymm9
-	vpxor %ymm7,%ymm13,%ymm12
-	vpand %ymm7,%ymm13,%ymm7
-	vpor %ymm7,%ymm9,%ymm7
-	vmovdqu %ymm12,64(%rcx,%rax)
-	vmovdqu 1632(%rcx,%rax),%ymm9
-	vmovdqu 1632(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm9,%ymm13
-	vpand %ymm12,%ymm9,%ymm9
-	vpxor %ymm7,%ymm13,%ymm12
-	vpand %ymm7,%ymm13,%ymm7
-	vpor %ymm7,%ymm9,%ymm7
-	vmovdqu %ymm12,1632(%rcx,%rax)
-	vmovdqu 3200(%rcx,%rax),%ymm9
-	vmovdqu 3200(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm9,%ymm13
-	vpand %ymm12,%ymm9,%ymm9
-	vpxor %ymm7,%ymm13,%ymm12
-	vpand %ymm7,%ymm13,%ymm7
-	vpor %ymm7,%ymm9,%ymm7
-	vmovdqu %ymm12,3200(%rcx,%rax)
-	vmovdqu %ymm7,64(%rdi,%rax)
-	vpsrlvd %ymm2,%ymm11,%ymm11
-	vmovdqu 256(%rsi,%rax),%ymm9
-	vpblendvb %ymm3,%ymm9,%ymm6,%ymm7
-	vpblendvb %ymm4,%ymm7,%ymm10,%ymm6
-	vpermd %ymm6,%ymm0,%ymm6
-	vpsllvd %ymm1,%ymm5,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu 96(%rcx,%rax),%ymm11
-	vmovdqu 96(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm10,%ymm13,%ymm12
-	vpand %ymm10,%ymm13,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu %ymm12,96(%rcx,%rax)
-	vmovdqu 1664(%rcx,%rax),%ymm11
-	vmovdqu 1664(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm10,%ymm13,%ymm12
-	vpand %ymm10,%ymm13,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu %ymm12,1664(%rcx,%rax)
-	vmovdqu 3232(%rcx,%rax),%ymm11
-	vmovdqu 3232(%r8,%rax),%ymm12
-	vpxor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpxor %ymm10,%ymm13,%ymm12
-	vpand %ymm10,%ymm13,%ymm10
-	vpor %ymm10,%ymm11,%ymm10
-	vmovdqu %ymm12,3232(%rcx,%rax)
-	vmovdqu %ymm10,96(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 219b
-	vpsrlvd %ymm2,%ymm5,%ymm0
-	vpsllvd %ymm1,%ymm6,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu 1536(%rcx),%ymm1
-	vmovdqu 1536(%r8),%ymm2
-	vpxor %ymm2,%ymm1,%ymm3
-	vpand %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm3,%ymm2
-	vpand %ymm0,%ymm3,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm2,1536(%rcx)
-	vmovdqu 3104(%rcx),%ymm1
-	vmovdqu 3104(%r8),%ymm2
-	vpxor %ymm2,%ymm1,%ymm3
-	vpand %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm3,%ymm2
-	vpand %ymm0,%ymm3,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm2,3104(%rcx)
-	vmovdqu 4672(%rcx),%ymm1
-	vmovdqu 4672(%r8),%ymm2
-	vpxor %ymm2,%ymm1,%ymm3
-	vpand %ymm2,%ymm1,%ymm1
-	vpxor %ymm0,%ymm3,%ymm2
-	vpand %ymm0,%ymm3,%ymm0
-	vpor %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm2,4672(%rcx)
-	vmovdqu %ymm0,1536(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3)
-
-/* Add three planes: the sum goes to sums, and the carry to carries.
- * Arguments: rdi = sums[1568], rsi = pending[1568], rdx = carries[1568].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
-	xor %eax,%eax
-221:
-	vmovdqu (%rdi,%rax),%ymm0
-	vmovdqu (%rsi,%rax),%ymm1
-	vpxor %ymm1,%ymm0,%ymm2
-	vpand %ymm1,%ymm0,%ymm0
-	vmovdqu (%rdx,%rax),%ymm1
-	vpxor %ymm1,%ymm2,%ymm3
-	vmovdqu %ymm3,(%rdi,%rax)
-	vpand %ymm1,%ymm2,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,(%rdx,%rax)
-	add $32,%rax
-	cmp $1568,%rax
-	jb 221b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4)
-
-/* Add up the 71 rotations of the syndrome that route gives. Plane w of counts gets bit w of each
- * sum.
- * Arguments: rdi = counts[10976], rsi = table[3328], rdx = route[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
-	/* A group of 6 in one bucket. */
-	lea 6272(%rbx),%rax /* windows */
-	lea (%rsi),%rcx /* table */
-	lea (%rdx),%r8 /* route */
-	mov %rdi,8000(%rbx)
-	mov %rsi,8008(%rbx)
-	mov %rdx,8016(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	mov %r8,%rdx
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	mov 8000(%rbx),%rax
-	lea (%rax),%rdi /* counts */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rcx
-	lea (%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 4(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	mov 8000(%rbx),%rax
-	lea 1568(%rax),%rdi /* counts */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 8(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 12(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 16(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 20(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 5 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 24(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	mov 8000(%rbx),%rax
-	lea 3136(%rax),%rdi /* counts */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 24(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 28(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 32(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 36(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3136(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 40(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	/* A group of 5 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 44(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 44(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 48(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 52(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	mov 8000(%rbx),%rax
-	lea 4704(%rax),%rdi /* counts */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rcx
-	lea 56(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 60(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 5 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 64(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 64(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 68(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3136(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 72(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 76(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 80(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 4 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 84(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 84(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4704(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 88(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 92(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 96(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 4 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 100(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 100(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3136(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 104(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 108(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 112(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 4 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 116(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 116(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	mov 8000(%rbx),%rax
-	lea 6272(%rax),%rdi /* counts */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 120(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	mov 8000(%rbx),%rax
-	lea 4704(%rax),%rdi /* counts */
-	lea 4704(%rbx),%rsi /* pending */
-	lea 6272(%rax),%rdx /* counts */
-	call fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 124(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 128(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 3 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 132(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 132(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3136(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 136(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 140(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 3 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 144(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 144(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 148(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4704(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 152(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	/* A group of 3 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 156(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 156(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 160(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 164(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 3 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 168(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 3136(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 168(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 172(%rax),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	mov 8016(%rbx),%rax
-	lea 176(%rax),%rdx /* route */
-	mov 8000(%rbx),%rcx
-	lea (%rcx),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 2 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 180(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 180(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	mov 8000(%rbx),%rax
-	lea 9408(%rax),%rdi /* counts */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 184(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	mov 8000(%rbx),%rax
-	lea 4704(%rax),%rdi /* counts */
-	lea 4704(%rbx),%rsi /* pending */
-	lea 9408(%rax),%rdx /* counts */
-	call fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4
-	/* A group of 2 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 188(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 188(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 192(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 2 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 196(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 196(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3136(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 200(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	/* A group of 2 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 204(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 204(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 208(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 2 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 212(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 212(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 4704(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 216(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	/* A group of 2 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 220(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 220(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 224(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 2 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 228(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 228(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	lea 3136(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 232(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 236(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 236(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 240(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 240(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 244(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 244(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 248(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	mov 8000(%rbx),%rax
-	lea 7840(%rax),%rdi /* counts */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 248(%rcx),%rdx /* route */
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	mov 8000(%rbx),%rax
-	lea 4704(%rax),%rdi /* counts */
-	lea 4704(%rbx),%rsi /* pending */
-	lea 7840(%rax),%rdx /* counts */
-	call fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4
-	mov 8000(%rbx),%rax
-	lea 6272(%rax),%rdi /* counts */
-	lea 9408(%rax),%rsi /* counts */
-	lea 7840(%rax),%rdx /* counts */
-	call fw_bike_l1_kem_avx2_do_add_planes_71_by_8x4
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 252(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 252(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 256(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 256(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 260(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 260(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 264(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 3136(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 264(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_2
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 268(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 268(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 272(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 1568(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 272(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea (%rbx),%r9 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_1
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 8016(%rbx),%rcx
-	lea 276(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea (%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 276(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_0
-	/* A group of 1 in one bucket. */
-	lea 6272(%rbx),%rdi /* windows */
-	mov 8008(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 280(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_cut_window_71_by_8x4
-	lea 4704(%rbx),%rdi /* pending */
-	lea 6272(%rbx),%rsi /* windows */
-	lea 280(%rcx),%rdx /* route */
-	mov 8000(%rbx),%rax
-	lea (%rax),%rcx /* counts */
-	lea (%rbx),%r8 /* pending */
-	call fw_bike_l1_kem_avx2_do_rotate_71_by_8x4_add_3
-	/* Add the planes that are still pending. */
-	mov 8000(%rbx),%rcx
-	xor %eax,%eax
-223:
-	vmovdqu 4704(%rcx,%rax),%ymm0
-	vmovdqu 4704(%rbx,%rax),%ymm1
-	vpxor %ymm1,%ymm0,%ymm2
-	vmovdqu %ymm2,4704(%rcx,%rax)
-	vpand %ymm1,%ymm0,%ymm0
-	vmovdqu 6272(%rcx,%rax),%ymm1
-	vpxor %ymm0,%ymm1,%ymm2
-	vmovdqu %ymm2,6272(%rcx,%rax)
-	vpand %ymm0,%ymm1,%ymm0
-	vmovdqu 7840(%rcx,%rax),%ymm1
-	vpxor %ymm0,%ymm1,%ymm2
-	vmovdqu %ymm2,7840(%rcx,%rax)
-	vpand %ymm0,%ymm1,%ymm0
-	vmovdqu %ymm0,9408(%rcx,%rax)
-	add $32,%rax
-	cmp $1568,%rax
-	jb 223b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_71_by_8x4)
-
-/* Set out to the element that has these rows.
- * Arguments: rdi = out[1600], rsi = plane[1568].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
-	/* Transpose. The ends of the lanes go first, since each runs over into the next. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rbx)
-	vmovdqu 1536(%rsi),%ymm1
-	vmovdqu 1440(%rbp),%ymm2 /* to_next_byte */
-	vpsrlvd %ymm2,%ymm1,%ymm1
-	vmovdqu 1472(%rbp),%ymm3 /* from_next_byte */
-	vpsllvd %ymm3,%ymm0,%ymm4
-	vpor %ymm4,%ymm1,%ymm1
-	vpsrlvd %ymm2,%ymm0,%ymm5
-	vpor %ymm4,%ymm5,%ymm4
-	vpunpckldq %ymm4,%ymm1,%ymm5
-	vpunpckhdq %ymm4,%ymm1,%ymm1
-	vpunpckldq %ymm4,%ymm4,%ymm6
-	vpunpckhdq %ymm4,%ymm4,%ymm4
-	vpunpckldq %ymm6,%ymm5,%ymm7
-	vpunpckhdq %ymm6,%ymm5,%ymm5
-	vpunpckldq %ymm6,%ymm6,%ymm8
-	vpunpckhdq %ymm6,%ymm6,%ymm6
-	vperm2i128 $32,%ymm8,%ymm7,%ymm9
-	vmovdqu %ymm9,192(%rbx)
-	vperm2i128 $49,%ymm8,%ymm7,%ymm7
-	vmovdqu %ymm7,963(%rbx)
-	vperm2i128 $32,%ymm6,%ymm5,%ymm7
-	vmovdqu %ymm7,385(%rbx)
-	vperm2i128 $49,%ymm6,%ymm5,%ymm5
-	vmovdqu %ymm5,1155(%rbx)
-	vpunpckldq %ymm4,%ymm1,%ymm5
-	vpunpckhdq %ymm4,%ymm1,%ymm1
-	vpunpckldq %ymm4,%ymm4,%ymm6
-	vpunpckhdq %ymm4,%ymm4,%ymm4
-	vperm2i128 $32,%ymm6,%ymm5,%ymm7
-	vmovdqu %ymm7,577(%rbx)
-	vperm2i128 $49,%ymm6,%ymm5,%ymm5
-	vmovdqu %ymm5,1348(%rbx)
-	vperm2i128 $32,%ymm4,%ymm1,%ymm5
-	vmovdqu %ymm5,770(%rbx)
-	vperm2i128 $49,%ymm4,%ymm1,%ymm1
-	vmovdqu %ymm1,1540(%rbx)
-	xor %eax,%eax
-225:
-	vmovdqu (%rsi,%rax,8),%ymm1
-	vpsrlvd %ymm2,%ymm1,%ymm1
-	vmovdqu 32(%rsi,%rax,8),%ymm4
-	vpsllvd %ymm3,%ymm4,%ymm5
-	vpor %ymm5,%ymm1,%ymm1
-	vpsrlvd %ymm2,%ymm4,%ymm4
-	vmovdqu 64(%rsi,%rax,8),%ymm5
-	vpsrlvd %ymm2,%ymm5,%ymm6
-	vpsllvd %ymm3,%ymm5,%ymm5
-	vpor %ymm5,%ymm4,%ymm4
-	vmovdqu 96(%rsi,%rax,8),%ymm5
-	vpsllvd %ymm3,%ymm5,%ymm7
-	vpor %ymm7,%ymm6,%ymm6
-	vpsrlvd %ymm2,%ymm5,%ymm5
-	vpunpckldq %ymm6,%ymm1,%ymm7
-	vpunpckhdq %ymm6,%ymm1,%ymm1
-	vmovdqu 128(%rsi,%rax,8),%ymm6
-	vpsllvd %ymm3,%ymm6,%ymm8
-	vpor %ymm8,%ymm5,%ymm5
-	vpsrlvd %ymm2,%ymm6,%ymm6
-	vpunpckldq %ymm5,%ymm4,%ymm8
-	vpunpckhdq %ymm5,%ymm4,%ymm4
-	vpunpckldq %ymm8,%ymm7,%ymm5
-	vpunpckhdq %ymm8,%ymm7,%ymm7
-	vmovdqu 160(%rsi,%rax,8),%ymm8
-	vpsllvd %ymm3,%ymm8,%ymm9
-	vpor %ymm9,%ymm6,%ymm6
-	vpsrlvd %ymm2,%ymm8,%ymm8
-	vmovdqu 192(%rsi,%rax,8),%ymm9
-	vpsrlvd %ymm2,%ymm9,%ymm10
-	vpsllvd %ymm3,%ymm9,%ymm9
-	vpor %ymm9,%ymm8,%ymm8
-	vmovdqu 224(%rsi,%rax,8),%ymm9
-	vpsllvd %ymm3,%ymm9,%ymm11
-	vpor %ymm11,%ymm10,%ymm10
-	vpsrlvd %ymm2,%ymm9,%ymm9
-	vpunpckldq %ymm10,%ymm6,%ymm11
-	vpunpckhdq %ymm10,%ymm6,%ymm6
-	vmovdqu 256(%rsi,%rax,8),%ymm10
-	vpsllvd %ymm3,%ymm10,%ymm10
-	vpor %ymm10,%ymm9,%ymm9
-	vpunpckldq %ymm9,%ymm8,%ymm10
-	vpunpckhdq %ymm9,%ymm8,%ymm8
-	vpunpckldq %ymm10,%ymm11,%ymm9
-	vpunpckhdq %ymm10,%ymm11,%ymm10
-	vperm2i128 $32,%ymm9,%ymm5,%ymm11
-	vmovdqu %ymm11,(%rbx,%rax)
-	vperm2i128 $49,%ymm9,%ymm5,%ymm5
-	vmovdqu %ymm5,771(%rbx,%rax)
-	vperm2i128 $32,%ymm10,%ymm7,%ymm5
-	vmovdqu %ymm5,193(%rbx,%rax)
-	vperm2i128 $49,%ymm10,%ymm7,%ymm5
-	vmovdqu %ymm5,963(%rbx,%rax)
-	vpunpckldq %ymm4,%ymm1,%ymm5
-	vpunpckhdq %ymm4,%ymm1,%ymm1
-	vpunpckldq %ymm8,%ymm6,%ymm4
-	vpunpckhdq %ymm8,%ymm6,%ymm6
-	vperm2i128 $32,%ymm4,%ymm5,%ymm7
-	vmovdqu %ymm7,385(%rbx,%rax)
-	vperm2i128 $49,%ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,1156(%rbx,%rax)
-	vperm2i128 $32,%ymm6,%ymm1,%ymm4
-	vmovdqu %ymm4,578(%rbx,%rax)
-	vperm2i128 $49,%ymm6,%ymm1,%ymm1
-	vmovdqu %ymm1,1348(%rbx,%rax)
-	add $32,%rax
-	cmp $192,%rax
-	jb 225b
-	xor %eax,%eax
-227:
-	vmovdqu (%rbx,%rax),%ymm1
-	vmovdqu %ymm1,(%rdi,%rax)
-	vmovdqu 32(%rbx,%rax),%ymm1
-	vmovdqu %ymm1,32(%rdi,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 227b
-	vmovdqu 128(%rbp),%ymm1 /* low_35_bits */
-	vpand 1536(%rbx),%ymm1,%ymm1
-	vmovdqu %ymm1,1536(%rdi)
-	vmovdqu %ymm0,1568(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4)
-
-/* For i below 12323, set upc[i] to the number of j for which bit (i + h[j]) mod 12323 of the
- * syndrome is set: the unsatisfied parity checks of position i.
- * Arguments: rdi = upc[12323], rsi = syndrome[1600], rdx = h[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
-	lea 11392(%rbx),%rax /* route */
-	lea (%rdx),%rcx /* h */
-	mov %rdi,23808(%rbx)
-	mov %rsi,1408(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_8x4
-	lea 8064(%rbx),%rdi /* table */
-	mov 1408(%rbx),%rax
-	lea (%rax),%rsi /* syndrome */
-	call fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4
-	lea 12800(%rbx),%rdi /* counts */
-	lea 8064(%rbx),%rsi /* table */
-	lea 11392(%rbx),%rdx /* route */
-	call fw_bike_l1_kem_avx2_do_count_71_by_8x4
-	lea 1600(%rbx),%rdi /* count_bits */
-	lea 12800(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	lea 3200(%rbx),%rdi /* count_bits */
-	lea 14368(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	lea 4800(%rbx),%rdi /* count_bits */
-	lea 15936(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	lea 6400(%rbx),%rdi /* count_bits */
-	lea 17504(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	lea 8000(%rbx),%rdi /* count_bits */
-	lea 19072(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	lea 9600(%rbx),%rdi /* count_bits */
-	lea 20640(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	lea 11200(%rbx),%rdi /* count_bits */
-	lea 22208(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	/* Put the bits of each counter in a byte. */
-	vmovdqu 1504(%rbp),%ymm0 /* each_byte_eight_times */
-	vmovdqu 928(%rbp),%ymm1 /* single_bits */
-	vmovdqu 1536(%rbp),%ymm2 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm3 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm4 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm5 /* each_08 */
-	vmovdqu 1664(%rbp),%ymm6 /* each_10 */
-	vmovdqu 1696(%rbp),%ymm7 /* each_20 */
-	vmovdqu 1728(%rbp),%ymm8 /* each_40 */
-	mov 23808(%rbx),%rcx
-	xor %eax,%eax
-229:
-	vpbroadcastd 1600(%rbx,%rax),%ymm9
-	vpshufb %ymm0,%ymm9,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpcmpeqb %ymm1,%ymm9,%ymm9
-	vpand %ymm2,%ymm9,%ymm9
-	vpbroadcastd 3200(%rbx,%rax),%ymm10
-	vpshufb %ymm0,%ymm10,%ymm10
-	vpand %ymm1,%ymm10,%ymm10
-	vpcmpeqb %ymm1,%ymm10,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastd 4800(%rbx,%rax),%ymm10
-	vpshufb %ymm0,%ymm10,%ymm10
-	vpand %ymm1,%ymm10,%ymm10
-	vpcmpeqb %ymm1,%ymm10,%ymm10
-	vpand %ymm4,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastd 6400(%rbx,%rax),%ymm10
-	vpshufb %ymm0,%ymm10,%ymm10
-	vpand %ymm1,%ymm10,%ymm10
-	vpcmpeqb %ymm1,%ymm10,%ymm10
-	vpand %ymm5,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastd 8000(%rbx,%rax),%ymm10
-	vpshufb %ymm0,%ymm10,%ymm10
-	vpand %ymm1,%ymm10,%ymm10
-	vpcmpeqb %ymm1,%ymm10,%ymm10
-	vpand %ymm6,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastd 9600(%rbx,%rax),%ymm10
-	vpshufb %ymm0,%ymm10,%ymm10
-	vpand %ymm1,%ymm10,%ymm10
-	vpcmpeqb %ymm1,%ymm10,%ymm10
-	vpand %ymm7,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastd 11200(%rbx,%rax),%ymm10
-	vpshufb %ymm0,%ymm10,%ymm10
-	vpand %ymm1,%ymm10,%ymm10
-	vpcmpeqb %ymm1,%ymm10,%ymm10
-	vpand %ymm8,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vmovdqu %ymm9,(%rcx,%rax,8)
-	add $4,%rax
-	cmp $1540,%rax
-	jb 229b
-	vpbroadcastd 3140(%rbx),%ymm9
-	vpshufb %ymm0,%ymm9,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpcmpeqb %ymm1,%ymm9,%ymm9
-	vpand %ymm2,%ymm9,%ymm2
-	vpbroadcastd 4740(%rbx),%ymm9
-	vpshufb %ymm0,%ymm9,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpcmpeqb %ymm1,%ymm9,%ymm9
-	vpand %ymm3,%ymm9,%ymm3
-	vpxor %ymm3,%ymm2,%ymm2
-	vpbroadcastd 6340(%rbx),%ymm3
-	vpshufb %ymm0,%ymm3,%ymm3
-	vpand %ymm1,%ymm3,%ymm3
-	vpcmpeqb %ymm1,%ymm3,%ymm3
-	vpand %ymm4,%ymm3,%ymm3
-	vpxor %ymm3,%ymm2,%ymm2
-	vpbroadcastd 7940(%rbx),%ymm3
-	vpshufb %ymm0,%ymm3,%ymm3
-	vpand %ymm1,%ymm3,%ymm3
-	vpcmpeqb %ymm1,%ymm3,%ymm3
-	vpand %ymm5,%ymm3,%ymm3
-	vpxor %ymm3,%ymm2,%ymm2
-	vpbroadcastd 9540(%rbx),%ymm3
-	vpshufb %ymm0,%ymm3,%ymm3
-	vpand %ymm1,%ymm3,%ymm3
-	vpcmpeqb %ymm1,%ymm3,%ymm3
-	vpand %ymm6,%ymm3,%ymm3
-	vpxor %ymm3,%ymm2,%ymm2
-	vpbroadcastd 11140(%rbx),%ymm3
-	vpshufb %ymm0,%ymm3,%ymm3
-	vpand %ymm1,%ymm3,%ymm3
-	vpcmpeqb %ymm1,%ymm3,%ymm3
-	vpand %ymm7,%ymm3,%ymm3
-	vpxor %ymm3,%ymm2,%ymm2
-	vpbroadcastd 12740(%rbx),%ymm3
-	vpshufb %ymm0,%ymm3,%ymm0
-	vpand %ymm1,%ymm0,%ymm0
-	vpcmpeqb %ymm1,%ymm0,%ymm0
-	vpand %ymm8,%ymm0,%ymm0
-	vpxor %ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	movzwl (%rbx),%eax
-	mov %ax,12320(%rcx)
-	movzbl 2(%rbx),%eax
-	mov %al,12322(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_count_upc)
-
-/* Flip the bits of string at the first 71 indices.
- * Arguments: rdi = string[1792], rsi = indices[448].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
-	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
-	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
-	xor %eax,%eax
-231:
-	vmovdqu (%rsi,%rax),%ymm1
-	vpsrld $3,%ymm1,%ymm1
-	vpand %ymm0,%ymm1,%ymm1
-	vmovdqu %ymm1,(%rbx,%rax)
-	add $32,%rax
-	cmp $288,%rax
-	jb 231b
-	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm3 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm4 /* each_08 */
-	vmovdqu 1824(%rbp),%ymm5 /* byte_numbers */
-	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
-	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
-	xor %eax,%eax
-233:
-	imul $12,%rax,%rcx
-	vpbroadcastb (%rbx,%rax),%ymm8
-	vpcmpeqb %ymm0,%ymm8,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpbroadcastb 4(%rbx,%rax),%ymm10
-	vpcmpeqb %ymm0,%ymm10,%ymm11
-	vpand %ymm2,%ymm11,%ymm11
-	vpxor %ymm11,%ymm9,%ymm9
-	vpbroadcastb 8(%rbx,%rax),%ymm11
-	vpcmpeqb %ymm0,%ymm11,%ymm12
-	vpand %ymm3,%ymm12,%ymm12
-	vpxor %ymm12,%ymm9,%ymm9
-	vpbroadcastb 12(%rbx,%rax),%ymm12
-	vpcmpeqb %ymm0,%ymm12,%ymm13
-	vpand %ymm4,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vmovdqu %ymm9,320(%rbx,%rcx)
-	vpcmpeqb %ymm5,%ymm8,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpcmpeqb %ymm5,%ymm10,%ymm13
-	vpand %ymm2,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vpcmpeqb %ymm5,%ymm11,%ymm13
-	vpand %ymm3,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vpcmpeqb %ymm5,%ymm12,%ymm13
-	vpand %ymm4,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vmovdqu %ymm9,352(%rbx,%rcx)
-	vpcmpeqb %ymm6,%ymm8,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpcmpeqb %ymm7,%ymm8,%ymm8
-	vpand %ymm1,%ymm8,%ymm8
-	vpcmpeqb %ymm6,%ymm10,%ymm13
-	vpand %ymm2,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vpcmpeqb %ymm7,%ymm10,%ymm10
-	vpand %ymm2,%ymm10,%ymm10
-	vpxor %ymm10,%ymm8,%ymm8
-	vpcmpeqb %ymm6,%ymm11,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpcmpeqb %ymm7,%ymm11,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm8,%ymm8
-	vpcmpeqb %ymm6,%ymm12,%ymm10
-	vpand %ymm4,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vmovdqu %ymm9,384(%rbx,%rcx)
-	vpcmpeqb %ymm7,%ymm12,%ymm9
-	vpand %ymm4,%ymm9,%ymm9
-	vpxor %ymm9,%ymm8,%ymm8
-	vmovdqu %ymm8,416(%rbx,%rcx)
-	add $16,%rax
-	cmp $288,%rax
-	jb 233b
-	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
-	vmovdqu 928(%rbp),%ymm6 /* single_bits */
-	xor %eax,%eax
-235:
-	vpand (%rsi,%rax),%ymm5,%ymm7
-	vpshufb %ymm7,%ymm6,%ymm7
-	vmovdqu %ymm7,(%rbx,%rax)
-	add $32,%rax
-	cmp $288,%rax
-	jb 235b
-	vmovdqu 352(%rbp),%ymm5 /* each_ff00 */
-	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
-	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
-	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
-	xor %eax,%eax
-237:
-	imul $12,%rax,%rcx
-	vpbroadcastb (%rbx,%rax),%ymm9
-	vpand %ymm5,%ymm9,%ymm9
-	vpbroadcastb 4(%rbx,%rax),%ymm10
-	vpand %ymm6,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastb 8(%rbx,%rax),%ymm10
-	vpand %ymm7,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastb 12(%rbx,%rax),%ymm10
-	vpand %ymm8,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vmovdqu %ymm9,448(%rbx,%rcx)
-	add $16,%rax
-	cmp $288,%rax
-	jb 237b
-	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
-	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
-	xor %eax,%eax
-239:
-	mov %rax,%rcx
-	and $31,%rcx
-	cmp $0,%rcx
-	jne 242f
-	/* Find who is in each of the next 32 rows. */
-	mov %rax,3776(%rbx)
-	vpbroadcastd 3776(%rbx),%ymm2
-	xor %edx,%edx
-243:
-	vmovdqu (%rsi,%rdx),%ymm3
-	vpsrld $10,%ymm3,%ymm3
-	vpsubd %ymm2,%ymm3,%ymm3
-	vpminud %ymm0,%ymm3,%ymm3
-	vmovdqu %ymm3,(%rbx,%rdx)
-	add $32,%rdx
-	cmp $288,%rdx
-	jb 243b
-	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
-	xor %edx,%edx
-245:
-	imul $12,%rdx,%r8
-	vpbroadcastb (%rbx,%rdx),%ymm7
-	vpcmpeqb %ymm2,%ymm7,%ymm7
-	vpand %ymm3,%ymm7,%ymm7
-	vpbroadcastb 4(%rbx,%rdx),%ymm8
-	vpcmpeqb %ymm2,%ymm8,%ymm8
-	vpand %ymm4,%ymm8,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vpbroadcastb 8(%rbx,%rdx),%ymm8
-	vpcmpeqb %ymm2,%ymm8,%ymm8
-	vpand %ymm5,%ymm8,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vpbroadcastb 12(%rbx,%rdx),%ymm8
-	vpcmpeqb %ymm2,%ymm8,%ymm8
-	vpand %ymm6,%ymm8,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vmovdqu %ymm7,480(%rbx,%r8)
-	add $16,%rdx
-	cmp $288,%rdx
-	jb 245b
-242:
-	/* Add every group's bits to a tile of rows. */
-	imul $128,%rax,%rdx
-	vmovdqu (%rdi,%rdx),%ymm7
-	vmovdqu 32(%rdi,%rdx),%ymm8
-	vmovdqu 64(%rdi,%rdx),%ymm9
-	vmovdqu 96(%rdi,%rdx),%ymm10
-	vmovdqu 128(%rdi,%rdx),%ymm11
-	vmovdqu 160(%rdi,%rdx),%ymm12
-	vmovdqu 192(%rdi,%rdx),%ymm13
-	vmovdqu 224(%rdi,%rdx),%ymm14
-	xor %r8d,%r8d
-247:
-	vmovdqu 448(%rbx,%r8),%ymm2
-	mov %r8,%r9
-	add %rcx,%r9
-	add $160,%r9
-	vpbroadcastb 320(%rbx,%r9),%ymm3
-	vpand %ymm1,%ymm3,%ymm3
-	vpshufb %ymm3,%ymm2,%ymm3
-	vpbroadcastb 321(%rbx,%r9),%ymm4
-	vpand %ymm1,%ymm4,%ymm4
-	vpshufb %ymm4,%ymm2,%ymm2
-	vmovdqu 320(%rbx,%r8),%ymm4
-	vpshufb %ymm4,%ymm3,%ymm5
-	vpxor %ymm5,%ymm7,%ymm7
-	vpshufb %ymm4,%ymm2,%ymm4
-	vmovdqu 352(%rbx,%r8),%ymm5
-	vpshufb %ymm5,%ymm3,%ymm6
-	vpxor %ymm6,%ymm8,%ymm8
-	vpshufb %ymm5,%ymm2,%ymm5
-	vmovdqu 384(%rbx,%r8),%ymm6
-	vpshufb %ymm6,%ymm3,%ymm15
-	vpxor %ymm15,%ymm9,%ymm9
-	vpshufb %ymm6,%ymm2,%ymm6
-	vmovdqu 416(%rbx,%r8),%ymm15
-	vpshufb %ymm15,%ymm3,%ymm3
-	vpxor %ymm3,%ymm10,%ymm10
-	vpshufb %ymm15,%ymm2,%ymm2
-	vpxor %ymm4,%ymm11,%ymm11
-	vpxor %ymm5,%ymm12,%ymm12
-	vpxor %ymm6,%ymm13,%ymm13
-	vpxor %ymm2,%ymm14,%ymm14
-	add $192,%r8
-	cmp $3456,%r8
-	jb 247b
-	vmovdqu %ymm7,(%rdi,%rdx)
-	vmovdqu %ymm8,32(%rdi,%rdx)
-	vmovdqu %ymm9,64(%rdi,%rdx)
-	vmovdqu %ymm10,96(%rdi,%rdx)
-	vmovdqu %ymm11,128(%rdi,%rdx)
-	vmovdqu %ymm12,160(%rdi,%rdx)
-	vmovdqu %ymm13,192(%rdi,%rdx)
-	vmovdqu %ymm14,224(%rdi,%rdx)
-	add $2,%rax
-	cmp $14,%rax
-	jb 239b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_71_of_12323)
-
-/* Set out to the element that has ones at these 71 indices.
- * Arguments: rdi = out[1600], rsi = indices[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_set_ones)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,4096(%rbx)
-	vmovdqu %ymm0,4128(%rbx)
-	vmovdqu %ymm0,4160(%rbx)
-	vmovdqu %ymm0,4192(%rbx)
-	vmovdqu %ymm0,4224(%rbx)
-	vmovdqu %ymm0,4256(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu (%rsi),%ymm0
-	vmovdqu %ymm0,3840(%rbx)
-	vmovdqu 32(%rsi),%ymm0
-	vmovdqu %ymm0,3872(%rbx)
-	vmovdqu 64(%rsi),%ymm0
-	vmovdqu %ymm0,3904(%rbx)
-	vmovdqu 96(%rsi),%ymm0
-	vmovdqu %ymm0,3936(%rbx)
-	vmovdqu 128(%rsi),%ymm0
-	vmovdqu %ymm0,3968(%rbx)
-	vmovdqu 160(%rsi),%ymm0
-	vmovdqu %ymm0,4000(%rbx)
-	vmovdqu 192(%rsi),%ymm0
-	vmovdqu %ymm0,4032(%rbx)
-	vmovdqu 224(%rsi),%ymm0
-	vmovdqu %ymm0,4064(%rbx)
-	mov 256(%rsi),%rax
-	mov %rax,4096(%rbx)
-	mov 264(%rsi),%rax
-	mov %rax,4104(%rbx)
-	mov 272(%rsi),%rax
-	mov %rax,4112(%rbx)
-	mov 280(%rsi),%eax
-	mov %eax,4120(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-249:
-	vmovdqu %ymm0,4288(%rbx,%rax)
-	vmovdqu %ymm0,4320(%rbx,%rax)
-	add $64,%rax
-	cmp $1792,%rax
-	jb 249b
-	lea 4288(%rbx),%rax /* string */
-	lea 3840(%rbx),%rsi /* listed */
-	mov %rdi,6080(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_scatter_71_of_12323
-	mov 6080(%rbx),%rcx
-	xor %eax,%eax
-251:
-	vmovdqu 4288(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 4320(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 251b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
-	vpand 5824(%rbx),%ymm0,%ymm0
-	vmovdqu %ymm0,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,1568(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_set_ones)
-
-/* Add to the syndrome what flipping these positions of one block changes.
- * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = column[1541].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_apply_flips)
-	lea 7296(%rbx),%rax /* change */
-	lea (%rdx),%rcx /* column */
-	mov %rdi,8896(%rbx)
-	mov %rsi,8904(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	lea 7296(%rbx),%rdi /* change */
-	mov 8904(%rbx),%rax
-	lea (%rax),%rsi /* flips */
-	lea 7296(%rbx),%rdx /* change */
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	mov 8896(%rbx),%rax
-	lea (%rax),%rdi /* syndrome */
-	lea (%rax),%rsi /* syndrome */
-	lea 7296(%rbx),%rdx /* change */
-	call fw_bike_l1_kem_avx2_do_poly_add
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_apply_flips)
-
-/* Add to the syndrome the product of flips and the element that has ones at h.
- * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = h[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_update_syndrome)
-	lea 6144(%rbx),%rax /* element */
-	lea (%rdx),%rcx /* h */
-	mov %rdi,7744(%rbx)
-	mov %rsi,7808(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_set_ones
-	lea 8960(%rbx),%rdi /* column */
-	lea 6144(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	mov 7744(%rbx),%rax
-	lea (%rax),%rdi /* syndrome */
-	mov 7808(%rbx),%rax
-	lea (%rax),%rsi /* flips */
-	lea 8960(%rbx),%rdx /* column */
-	call fw_bike_l1_kem_avx2_do_apply_flips
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_update_syndrome)
-
-/* Count the unsatisfied checks.
- * Arguments: rdi = syndrome[1600].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_syndrome_weight)
-	mov $0,%eax
-	xor %ecx,%ecx
-253:
-	popcnt (%rdi,%rcx),%rdx
-	add %rdx,%rax
-	popcnt 8(%rdi,%rcx),%rdx
-	add %rdx,%rax
-	add $16,%rcx
-	cmp $1536,%rcx
-	jb 253b
-	popcnt 1536(%rdi),%rcx
-	add %rcx,%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_syndrome_weight)
-
-/* Set plane to the counters that are at least the threshold.
- * Arguments: rdi = plane[1568], rsi = counts[10976], rdx = threshold.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_reached_7_bits_71_by_8x4)
-	/* From the lowest bit up: is a counter above one less than the threshold? */
-	sub $128,%rdx
-	mov %rdx,%rax
-	shr $63,%rax
-	neg %rax
-	and %rax,%rdx
-	add $128,%rdx
-	sub $1,%rdx
-	mov %rdx,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,(%rbx)
-	mov %rdx,%rax
-	shr $1,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,64(%rbx)
-	mov %rdx,%rax
-	shr $2,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,128(%rbx)
-	mov %rdx,%rax
-	shr $3,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,192(%rbx)
-	mov %rdx,%rax
-	shr $4,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,256(%rbx)
-	mov %rdx,%rax
-	shr $5,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,320(%rbx)
-	mov %rdx,%rax
-	shr $6,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,384(%rbx)
-	shr $7,%rdx
-	and $1,%rdx
-	neg %rdx
-	mov %rdx,448(%rbx)
-	vpbroadcastq (%rbx),%ymm0
-	vpbroadcastq 64(%rbx),%ymm1
-	vpbroadcastq 128(%rbx),%ymm2
-	vpbroadcastq 192(%rbx),%ymm3
-	vpbroadcastq 256(%rbx),%ymm4
-	vpbroadcastq 320(%rbx),%ymm5
-	vpbroadcastq 384(%rbx),%ymm6
-	vpbroadcastq 448(%rbx),%ymm7
-	xor %eax,%eax
-255:
-	vmovdqu 9408(%rsi,%rax),%ymm8
-	vmovdqu 7840(%rsi,%rax),%ymm9
-	vmovdqu 6272(%rsi,%rax),%ymm10
-	vmovdqu 4704(%rsi,%rax),%ymm11
-	vmovdqu 3136(%rsi,%rax),%ymm12
-	vmovdqu 1568(%rsi,%rax),%ymm13
-	vpandn (%rsi,%rax),%ymm0,%ymm14
-	vpor %ymm14,%ymm13,%ymm15
-	vpand %ymm14,%ymm13,%ymm13
-	vpblendvb %ymm1,%ymm13,%ymm15,%ymm13
-	vpor %ymm13,%ymm12,%ymm14
-	vpand %ymm13,%ymm12,%ymm12
-	vpblendvb %ymm2,%ymm12,%ymm14,%ymm12
-	vpor %ymm12,%ymm11,%ymm13
-	vpand %ymm12,%ymm11,%ymm11
-	vpblendvb %ymm3,%ymm11,%ymm13,%ymm11
-	vpor %ymm11,%ymm10,%ymm12
-	vpand %ymm11,%ymm10,%ymm10
-	vpblendvb %ymm4,%ymm10,%ymm12,%ymm10
-	vpor %ymm10,%ymm9,%ymm11
-	vpand %ymm10,%ymm9,%ymm9
-	vpblendvb %ymm5,%ymm9,%ymm11,%ymm9
-	vpor %ymm9,%ymm8,%ymm10
-	vpand %ymm9,%ymm8,%ymm8
-	vpblendvb %ymm6,%ymm8,%ymm10,%ymm8
-	vpor %ymm7,%ymm8,%ymm8
-	vmovdqu %ymm8,(%rdi,%rax)
-	add $32,%rax
-	cmp $1568,%rax
-	jb 255b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_reached_7_bits_71_by_8x4)
-
-/* Do the pass whose number is the first word of progress. The syndrome follows if that is below
- * the second.
- * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = columns[3082], rcx = routes[568], r8 =
- * progress[16], r9 = gray[3200].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_run_pass)
-	mov (%r8),%rax
-	lea (%rsi),%r10 /* syndrome */
-	mov %rdi,22400(%rbx)
-	mov %rdx,22464(%rbx)
-	mov %rcx,22480(%rbx)
-	mov %rax,22472(%rbx)
-	mov %r10,%rdi
-	call fw_bike_l1_kem_avx2_do_syndrome_weight
-	/* Both blocks count from this table, so their flips take effect together. */
-	lea 19072(%rbx),%rdi /* table */
-	lea (%rsi),%rcx /* syndrome */
-	mov %rsi,22496(%rbx)
-	mov %rax,22528(%rbx)
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_to_rows_71_by_8x4
-	mov 22528(%rbx),%rax
-	imul $58487,%rax,%rax
-	add $0x6c3d701,%rax
-	shr $23,%rax
-	mov %rax,%rcx
-	sub $36,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and %rdx,%rcx
-	sub %rcx,%rax
-	mov 22472(%rbx),%rcx
-	mov %rcx,%rdx
-	sub $1,%rdx
-	cmp $2,%rdx
-	jae 258f
-	mov $37,%eax
-258:
-	lea 8064(%rbx),%rdi /* counts */
-	lea 19072(%rbx),%rsi /* table */
-	mov 22480(%rbx),%rdx
-	lea (%rdx),%r10 /* routes */
-	mov %r8,22528(%rbx)
-	mov %r9,22544(%rbx)
-	mov %rax,22536(%rbx)
-	mov %r10,%rdx
-	call fw_bike_l1_kem_avx2_do_count_71_by_8x4
-	mov 22472(%rbx),%rax
-	cmp $0,%rax
-	jne 260f
-	/* Black positions flip now. Gray ones come near the threshold. */
-	mov 22536(%rbx),%rcx
-	mov %rcx,%rdx
-	sub $3,%rdx
-	mov %rdx,%rsi
-	shr $63,%rsi
-	neg %rsi
-	and %rsi,%rdx
-	mov %rcx,%rsi
-	sub %rdx,%rsi
-	sub $3,%rsi
-	lea 1600(%rbx),%rdi /* reached */
-	lea 8064(%rbx),%rdx /* counts */
-	mov %rsi,(%rbx)
-	mov %rdx,%rsi
-	mov (%rbx),%rdx
-	call fw_bike_l1_kem_avx2_do_reached_7_bits_71_by_8x4
-	mov 22544(%rbx),%rax
-	lea (%rax),%rdi /* gray */
-	lea 1600(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	mov 22472(%rbx),%rax
-260:
-	lea 1600(%rbx),%rdi /* reached */
-	lea 8064(%rbx),%rsi /* counts */
-	mov 22536(%rbx),%rdx
-	call fw_bike_l1_kem_avx2_do_reached_7_bits_71_by_8x4
-	lea 8960(%rbx),%rdi /* flips */
-	lea 1600(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	mov 22472(%rbx),%rax
-	cmp $0,%rax
-	jne 262f
-	mov 22544(%rbx),%rdx
-	xor %ecx,%ecx
-263:
-	vmovdqu 8960(%rbx,%rcx),%ymm0
-	vpxor (%rdx,%rcx),%ymm0,%ymm0
-	vmovdqu %ymm0,(%rdx,%rcx)
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 263b
-262:
-	/* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-	cmp $1,%rax
-	jne 266f
-	mov 22400(%rbx),%rdx
-	xor %ecx,%ecx
-267:
-	vmovdqu (%rdx,%rcx),%ymm0
-	vpand 8960(%rbx,%rcx),%ymm0,%ymm0
-	vmovdqu %ymm0,8960(%rbx,%rcx)
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 267b
-266:
-	cmp $2,%rax
-	jne 270f
-	mov 22544(%rbx),%rdx
-	xor %ecx,%ecx
-271:
-	vmovdqu (%rdx,%rcx),%ymm0
-	vpand 8960(%rbx,%rcx),%ymm0,%ymm0
-	vmovdqu %ymm0,8960(%rbx,%rcx)
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 271b
-270:
-	mov 22400(%rbx),%rdx
-	xor %ecx,%ecx
-273:
-	vmovdqu 8960(%rbx,%rcx),%ymm0
-	vpxor (%rdx,%rcx),%ymm0,%ymm0
-	vmovdqu %ymm0,(%rdx,%rcx)
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 273b
-	mov 22528(%rbx),%rcx
-	mov 8(%rcx),%rsi
-	cmp %rsi,%rax
-	jae 276f
-	mov 22496(%rbx),%rdi
-	lea (%rdi),%r8 /* syndrome */
-	lea 8960(%rbx),%r9 /* flips */
-	mov 22464(%rbx),%r10
-	lea (%r10),%r11 /* columns */
-	mov %r8,%rdi
-	mov %r9,%rsi
-	mov %r11,%rdx
-	call fw_bike_l1_kem_avx2_do_apply_flips
-	mov 22472(%rbx),%rax
-	mov 22400(%rbx),%rdx
-	mov 22528(%rbx),%rcx
-276:
-	lea 8064(%rbx),%rdi /* counts */
-	lea 19072(%rbx),%rsi /* table */
-	mov 22480(%rbx),%r8
-	lea 284(%r8),%r8 /* routes */
-	mov %r8,%rdx
-	call fw_bike_l1_kem_avx2_do_count_71_by_8x4
-	mov 22472(%rbx),%rax
-	cmp $0,%rax
-	jne 278f
-	/* Black positions flip now. Gray ones come near the threshold. */
-	mov 22536(%rbx),%rcx
-	mov %rcx,%rdx
-	sub $3,%rdx
-	mov %rdx,%rsi
-	shr $63,%rsi
-	neg %rsi
-	and %rsi,%rdx
-	mov %rcx,%rsi
-	sub %rdx,%rsi
-	sub $3,%rsi
-	lea 1600(%rbx),%rdi /* reached */
-	lea 8064(%rbx),%rdx /* counts */
-	mov %rsi,22480(%rbx)
-	mov %rdx,%rsi
-	mov 22480(%rbx),%rdx
-	call fw_bike_l1_kem_avx2_do_reached_7_bits_71_by_8x4
-	mov 22544(%rbx),%rax
-	lea 1600(%rax),%rdi /* gray */
-	lea 1600(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	mov 22472(%rbx),%rax
-278:
-	lea 1600(%rbx),%rdi /* reached */
-	lea 8064(%rbx),%rsi /* counts */
-	mov 22536(%rbx),%rdx
-	call fw_bike_l1_kem_avx2_do_reached_7_bits_71_by_8x4
-	lea 8960(%rbx),%rdi /* flips */
-	lea 1600(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx2_do_from_rows_71_by_8x4
-	mov 22472(%rbx),%rax
-	cmp $0,%rax
-	jne 280f
-	mov 22544(%rbx),%rdx
-	xor %ecx,%ecx
-281:
-	vmovdqu 8960(%rbx,%rcx),%ymm0
-	vpxor 1600(%rdx,%rcx),%ymm0,%ymm0
-	vmovdqu %ymm0,1600(%rdx,%rcx)
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 281b
-280:
-	/* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-	cmp $1,%rax
-	jne 284f
-	mov 22400(%rbx),%rdx
-	xor %ecx,%ecx
-285:
-	vmovdqu 1600(%rdx,%rcx),%ymm0
-	vpand 8960(%rbx,%rcx),%ymm0,%ymm0
-	vmovdqu %ymm0,8960(%rbx,%rcx)
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 285b
-284:
-	cmp $2,%rax
-	jne 288f
-	mov 22544(%rbx),%rdx
-	xor %ecx,%ecx
-289:
-	vmovdqu 1600(%rdx,%rcx),%ymm0
-	vpand 8960(%rbx,%rcx),%ymm0,%ymm0
-	vmovdqu %ymm0,8960(%rbx,%rcx)
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 289b
-288:
-	mov 22400(%rbx),%rdx
-	xor %ecx,%ecx
-291:
-	vmovdqu 8960(%rbx,%rcx),%ymm0
-	vpxor 1600(%rdx,%rcx),%ymm0,%ymm0
-	vmovdqu %ymm0,1600(%rdx,%rcx)
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 291b
-	mov 22528(%rbx),%rcx
-	mov 8(%rcx),%rcx
-	cmp %rcx,%rax
-	jae 294f
-	mov 22496(%rbx),%rdx
-	lea (%rdx),%rdi /* syndrome */
-	lea 8960(%rbx),%rsi /* flips */
-	mov 22464(%rbx),%rdx
-	lea 1541(%rdx),%rdx /* columns */
-	call fw_bike_l1_kem_avx2_do_apply_flips
-294:
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_run_pass)
-
-/* Set e to the estimate after so many passes. The syndrome follows the first `updates`.
- * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = columns[3082], rcx = routes[568], r8 =
- * passes, r9 = updates.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
-	mov %r9,25800(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-295:
-	vmovdqu %ymm0,(%rdi,%rax)
-	vmovdqu %ymm0,32(%rdi,%rax)
-	add $64,%rax
-	cmp $3200,%rax
-	jb 295b
-	mov %rdi,25856(%rbx)
-	mov %rsi,25864(%rbx)
-	mov %rdx,25872(%rbx)
-	mov %rcx,25880(%rbx)
-	xor %eax,%eax
-	cmp %r8,%rax
-	jae 298f
-297:
-	mov %rax,25792(%rbx)
-	mov 25856(%rbx),%rcx
-	lea (%rcx),%rdi /* e */
-	mov 25864(%rbx),%rdx
-	lea (%rdx),%rsi /* syndrome */
-	mov 25872(%rbx),%r9
-	lea (%r9),%r10 /* columns */
-	mov 25880(%rbx),%r11
-	lea (%r11),%r12 /* routes */
-	lea 25792(%rbx),%r13 /* progress */
-	lea 22592(%rbx),%r14 /* gray */
-	mov %r8,25888(%rbx)
-	mov %rax,25896(%rbx)
-	mov %r10,%rdx
-	mov %r12,%rcx
-	mov %r13,%r8
-	mov %r14,%r9
-	call fw_bike_l1_kem_avx2_do_run_pass
-	mov 25888(%rbx),%r8
-	mov 25896(%rbx),%rax
-	add $1,%rax
-	cmp %r8,%rax
-	jb 297b
-298:
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_flip_bits)
-
-/* Look for a sparse e with e[0] * h0 + e[1] * h1 = syndrome, and leave the last estimate in e.
- * This is Black-Gray-Flip with 5 iterations.
- * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = h0[284], rcx = h1[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode)
-	xor %eax,%eax
-299:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,29056(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,29088(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 299b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
-	vpand 1536(%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,30592(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,30624(%rbx)
-	lea 6144(%rbx),%rax /* element */
-	lea (%rdx),%rsi /* h0 */
-	mov %rdi,7744(%rbx)
-	mov %rdx,7808(%rbx)
-	mov %rcx,7824(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_set_ones
-	lea 25920(%rbx),%rdi /* columns */
-	lea 6144(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	lea 30656(%rbx),%rdi /* routes */
-	mov 7808(%rbx),%rax
-	lea (%rax),%rsi /* h0 */
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_8x4
-	lea 6144(%rbx),%rdi /* element */
-	mov 7824(%rbx),%rax
-	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx2_do_set_ones
-	lea 27461(%rbx),%rdi /* columns */
-	lea 6144(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	lea 30940(%rbx),%rdi /* routes */
-	mov 7824(%rbx),%rax
-	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_8x4
-	mov $7,%r9d
-	mov 7744(%rbx),%rax
-	lea (%rax),%rdi /* e */
-	lea 29056(%rbx),%rsi /* remaining */
-	lea 25920(%rbx),%rdx /* columns */
-	lea 30656(%rbx),%rcx /* routes */
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx2_do_flip_bits
-	lea 29056(%rbx),%rdi /* remaining */
-	call fw_bike_l1_kem_avx2_do_syndrome_weight
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode)
-
-/* Decode, but stop after so many passes, or after all 7 if that is fewer.
- * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = h0[284], rcx = h1[284], r8 = passes.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode_passes)
-	xor %eax,%eax
-301:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,29056(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,29088(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 301b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
-	vpand 1536(%rsi),%ymm0,%ymm0
-	vmovdqu %ymm0,30592(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,30624(%rbx)
-	lea 6144(%rbx),%rax /* element */
-	lea (%rdx),%rsi /* h0 */
-	mov %rdi,7744(%rbx)
-	mov %rdx,7808(%rbx)
-	mov %rcx,7824(%rbx)
-	mov %r8,7816(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_set_ones
-	lea 25920(%rbx),%rdi /* columns */
-	lea 6144(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	lea 30656(%rbx),%rdi /* routes */
-	mov 7808(%rbx),%rax
-	lea (%rax),%rsi /* h0 */
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_8x4
-	lea 6144(%rbx),%rdi /* element */
-	mov 7824(%rbx),%rax
-	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx2_do_set_ones
-	lea 27461(%rbx),%rdi /* columns */
-	lea 6144(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	lea 30940(%rbx),%rdi /* routes */
-	mov 7824(%rbx),%rax
-	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_8x4
-	mov 7816(%rbx),%rax
-	sub $7,%rax
-	mov %rax,%rcx
-	shr $63,%rcx
-	neg %rcx
-	and %rcx,%rax
-	add $7,%rax
-	mov 7744(%rbx),%rcx
-	lea (%rcx),%rdi /* e */
-	lea 29056(%rbx),%rsi /* remaining */
-	lea 25920(%rbx),%rdx /* columns */
-	lea 30656(%rbx),%rcx /* routes */
-	mov %rax,%r8
-	mov %rax,%r9
-	call fw_bike_l1_kem_avx2_do_flip_bits
-	lea 29056(%rbx),%rdi /* remaining */
-	call fw_bike_l1_kem_avx2_do_syndrome_weight
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decode_passes)
-
-/* From the last slot down, give a slot its own number if a later one has its position.
- * Arguments: rdi = indices[704].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
-	mov $134,%eax
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	cmp $0,%rax
-	je 304f
-303:
-	mov %rax,%rcx
-	sub $1,%rcx
-	and $-16,%rcx
-	/* Compare a block with all that follows. */
-	xor %edx,%edx
-305:
-	vmovdqa %ymm0,%ymm4
-	imul $4,%rcx,%rsi
-	add %rdx,%rsi
-	sub $536,%rsi
-	mov %rsi,%r8
-	shr $63,%r8
-	neg %r8
-	and %r8,%rsi
-	add $536,%rsi
-	vmovdqu (%rdi,%rsi),%ymm5
-	mov $536,%r8d
-	sub %rsi,%r8
-	xor %r9d,%r9d
-	cmp %r8,%r9
-	jae 308f
-307:
-	mov %rsi,%r10
-	add %r9,%r10
-	vpxor 4(%rdi,%r10),%ymm5,%ymm1
-	vpxor 8(%rdi,%r10),%ymm5,%ymm2
-	vpminud %ymm2,%ymm1,%ymm1
-	vpxor 12(%rdi,%r10),%ymm5,%ymm2
-	vpxor 16(%rdi,%r10),%ymm5,%ymm3
-	vpminud %ymm3,%ymm2,%ymm2
-	vpminud %ymm2,%ymm1,%ymm1
-	vpminud %ymm1,%ymm4,%ymm4
-	add $16,%r9
-	cmp %r8,%r9
-	jb 307b
-308:
-	vmovdqu %ymm4,(%rbx,%rdx)
-	add $32,%rdx
-	cmp $64,%rdx
-	jb 305b
-	/* Settle its slots in turn; bit j of collided is for slot first + j. */
-	mov $0,%edx
-	cmp %rcx,%rax
-	je 310f
-309:
-	mov %rdx,%rsi
-	sub $1,%rax
-	mov (%rdi,%rax,4),%r8d
-	mov %r8,%r9
-	sub %rcx,%r9
-	mov $15,%r10d
-	sub %r9,%r10
-	shr $63,%r10
-	neg %r10
-	or %r10,%r9
-	and $31,%r9
-	shrx %r9,%rsi,%rsi
-	and $1,%rsi
-	mov %rax,%r9
-	sub %rcx,%r9
-	mov (%rbx,%r9,4),%r10d
-	sub $1,%r10
-	shr $63,%r10
-	or %r10,%rsi
-	shlx %r9,%rsi,%r9
-	or %r9,%rdx
-	neg %rsi
-	mov %r8,%r9
-	xor %rax,%r9
-	and %rsi,%r9
-	xor %r9,%r8
-	mov %r8d,(%rdi,%rax,4)
-	cmp %rcx,%rax
-	jne 309b
-310:
-	cmp $0,%rax
-	jne 303b
-304:
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_134)
-
-/* Flip the bits of string at the first 134 indices.
- * Arguments: rdi = string[3328], rsi = indices[704].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
-	/* For each group of 4 indices, find their bytes, and tabulate their bits. */
-	vmovdqu 1760(%rbp),%ymm0 /* each_0000007f */
-	xor %eax,%eax
-311:
-	vmovdqu (%rsi,%rax),%ymm1
-	vpsrld $3,%ymm1,%ymm1
-	vpand %ymm0,%ymm1,%ymm1
-	vmovdqu %ymm1,(%rbx,%rax)
-	add $32,%rax
-	cmp $544,%rax
-	jb 311b
-	vmovdqu 1792(%rbp),%ymm0 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm1 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm2 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm3 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm4 /* each_08 */
-	vmovdqu 1824(%rbp),%ymm5 /* byte_numbers */
-	vmovdqu 1856(%rbp),%ymm6 /* byte_numbers */
-	vmovdqu 1888(%rbp),%ymm7 /* byte_numbers */
-	xor %eax,%eax
-313:
-	imul $12,%rax,%rcx
-	vpbroadcastb (%rbx,%rax),%ymm8
-	vpcmpeqb %ymm0,%ymm8,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpbroadcastb 4(%rbx,%rax),%ymm10
-	vpcmpeqb %ymm0,%ymm10,%ymm11
-	vpand %ymm2,%ymm11,%ymm11
-	vpxor %ymm11,%ymm9,%ymm9
-	vpbroadcastb 8(%rbx,%rax),%ymm11
-	vpcmpeqb %ymm0,%ymm11,%ymm12
-	vpand %ymm3,%ymm12,%ymm12
-	vpxor %ymm12,%ymm9,%ymm9
-	vpbroadcastb 12(%rbx,%rax),%ymm12
-	vpcmpeqb %ymm0,%ymm12,%ymm13
-	vpand %ymm4,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vmovdqu %ymm9,576(%rbx,%rcx)
-	vpcmpeqb %ymm5,%ymm8,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpcmpeqb %ymm5,%ymm10,%ymm13
-	vpand %ymm2,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vpcmpeqb %ymm5,%ymm11,%ymm13
-	vpand %ymm3,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vpcmpeqb %ymm5,%ymm12,%ymm13
-	vpand %ymm4,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vmovdqu %ymm9,608(%rbx,%rcx)
-	vpcmpeqb %ymm6,%ymm8,%ymm9
-	vpand %ymm1,%ymm9,%ymm9
-	vpcmpeqb %ymm7,%ymm8,%ymm8
-	vpand %ymm1,%ymm8,%ymm8
-	vpcmpeqb %ymm6,%ymm10,%ymm13
-	vpand %ymm2,%ymm13,%ymm13
-	vpxor %ymm13,%ymm9,%ymm9
-	vpcmpeqb %ymm7,%ymm10,%ymm10
-	vpand %ymm2,%ymm10,%ymm10
-	vpxor %ymm10,%ymm8,%ymm8
-	vpcmpeqb %ymm6,%ymm11,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpcmpeqb %ymm7,%ymm11,%ymm10
-	vpand %ymm3,%ymm10,%ymm10
-	vpxor %ymm10,%ymm8,%ymm8
-	vpcmpeqb %ymm6,%ymm12,%ymm10
-	vpand %ymm4,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vmovdqu %ymm9,640(%rbx,%rcx)
-	vpcmpeqb %ymm7,%ymm12,%ymm9
-	vpand %ymm4,%ymm9,%ymm9
-	vpxor %ymm9,%ymm8,%ymm8
-	vmovdqu %ymm8,672(%rbx,%rcx)
-	add $16,%rax
-	cmp $544,%rax
-	jb 313b
-	vmovdqu 1120(%rbp),%ymm5 /* each_00000007 */
-	vmovdqu 928(%rbp),%ymm6 /* single_bits */
-	xor %eax,%eax
-315:
-	vpand (%rsi,%rax),%ymm5,%ymm7
-	vpshufb %ymm7,%ymm6,%ymm7
-	vmovdqu %ymm7,(%rbx,%rax)
-	add $32,%rax
-	cmp $544,%rax
-	jb 315b
-	vmovdqu 352(%rbp),%ymm5 /* each_ff00 */
-	vmovdqu 1920(%rbp),%ymm6 /* nibbles_with_bit_1 */
-	vmovdqu 1952(%rbp),%ymm7 /* nibbles_with_bit_2 */
-	vmovdqu 1984(%rbp),%ymm8 /* nibbles_with_bit_3 */
-	xor %eax,%eax
-317:
-	imul $12,%rax,%rcx
-	vpbroadcastb (%rbx,%rax),%ymm9
-	vpand %ymm5,%ymm9,%ymm9
-	vpbroadcastb 4(%rbx,%rax),%ymm10
-	vpand %ymm6,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastb 8(%rbx,%rax),%ymm10
-	vpand %ymm7,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vpbroadcastb 12(%rbx,%rax),%ymm10
-	vpand %ymm8,%ymm10,%ymm10
-	vpxor %ymm10,%ymm9,%ymm9
-	vmovdqu %ymm9,704(%rbx,%rcx)
-	add $16,%rax
-	cmp $544,%rax
-	jb 317b
-	vmovdqu 2016(%rbp),%ymm0 /* each_000000ff */
-	vmovdqu 2048(%rbp),%ymm1 /* nibbles */
-	xor %eax,%eax
-319:
-	mov %rax,%rcx
-	and $31,%rcx
-	cmp $0,%rcx
-	jne 322f
-	/* Find who is in each of the next 32 rows. */
-	mov %rax,7104(%rbx)
-	vpbroadcastd 7104(%rbx),%ymm2
-	xor %edx,%edx
-323:
-	vmovdqu (%rsi,%rdx),%ymm3
-	vpsrld $10,%ymm3,%ymm3
-	vpsubd %ymm2,%ymm3,%ymm3
-	vpminud %ymm0,%ymm3,%ymm3
-	vmovdqu %ymm3,(%rbx,%rdx)
-	add $32,%rdx
-	cmp $544,%rdx
-	jb 323b
-	vmovdqu 1792(%rbp),%ymm2 /* byte_numbers */
-	vmovdqu 1536(%rbp),%ymm3 /* each_01 */
-	vmovdqu 1568(%rbp),%ymm4 /* each_02 */
-	vmovdqu 1600(%rbp),%ymm5 /* each_04 */
-	vmovdqu 1632(%rbp),%ymm6 /* each_08 */
-	xor %edx,%edx
-325:
-	imul $12,%rdx,%r8
-	vpbroadcastb (%rbx,%rdx),%ymm7
-	vpcmpeqb %ymm2,%ymm7,%ymm7
-	vpand %ymm3,%ymm7,%ymm7
-	vpbroadcastb 4(%rbx,%rdx),%ymm8
-	vpcmpeqb %ymm2,%ymm8,%ymm8
-	vpand %ymm4,%ymm8,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vpbroadcastb 8(%rbx,%rdx),%ymm8
-	vpcmpeqb %ymm2,%ymm8,%ymm8
-	vpand %ymm5,%ymm8,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vpbroadcastb 12(%rbx,%rdx),%ymm8
-	vpcmpeqb %ymm2,%ymm8,%ymm8
-	vpand %ymm6,%ymm8,%ymm8
-	vpxor %ymm8,%ymm7,%ymm7
-	vmovdqu %ymm7,736(%rbx,%r8)
-	add $16,%rdx
-	cmp $544,%rdx
-	jb 325b
-322:
-	/* Add every group's bits to a tile of rows. */
-	imul $128,%rax,%rdx
-	vmovdqu (%rdi,%rdx),%ymm7
-	vmovdqu 32(%rdi,%rdx),%ymm8
-	vmovdqu 64(%rdi,%rdx),%ymm9
-	vmovdqu 96(%rdi,%rdx),%ymm10
-	vmovdqu 128(%rdi,%rdx),%ymm11
-	vmovdqu 160(%rdi,%rdx),%ymm12
-	vmovdqu 192(%rdi,%rdx),%ymm13
-	vmovdqu 224(%rdi,%rdx),%ymm14
-	xor %r8d,%r8d
-327:
-	vmovdqu 704(%rbx,%r8),%ymm2
-	mov %r8,%r9
-	add %rcx,%r9
-	add $160,%r9
-	vpbroadcastb 576(%rbx,%r9),%ymm3
-	vpand %ymm1,%ymm3,%ymm3
-	vpshufb %ymm3,%ymm2,%ymm3
-	vpbroadcastb 577(%rbx,%r9),%ymm4
-	vpand %ymm1,%ymm4,%ymm4
-	vpshufb %ymm4,%ymm2,%ymm2
-	vmovdqu 576(%rbx,%r8),%ymm4
-	vpshufb %ymm4,%ymm3,%ymm5
-	vpxor %ymm5,%ymm7,%ymm7
-	vpshufb %ymm4,%ymm2,%ymm4
-	vmovdqu 608(%rbx,%r8),%ymm5
-	vpshufb %ymm5,%ymm3,%ymm6
-	vpxor %ymm6,%ymm8,%ymm8
-	vpshufb %ymm5,%ymm2,%ymm5
-	vmovdqu 640(%rbx,%r8),%ymm6
-	vpshufb %ymm6,%ymm3,%ymm15
-	vpxor %ymm15,%ymm9,%ymm9
-	vpshufb %ymm6,%ymm2,%ymm6
-	vmovdqu 672(%rbx,%r8),%ymm15
-	vpshufb %ymm15,%ymm3,%ymm3
-	vpxor %ymm3,%ymm10,%ymm10
-	vpshufb %ymm15,%ymm2,%ymm2
-	vpxor %ymm4,%ymm11,%ymm11
-	vpxor %ymm5,%ymm12,%ymm12
-	vpxor %ymm6,%ymm13,%ymm13
-	vpxor %ymm2,%ymm14,%ymm14
-	add $192,%r8
-	cmp $6528,%r8
-	jb 327b
-	vmovdqu %ymm7,(%rdi,%rdx)
-	vmovdqu %ymm8,32(%rdi,%rdx)
-	vmovdqu %ymm9,64(%rdi,%rdx)
-	vmovdqu %ymm10,96(%rdi,%rdx)
-	vmovdqu %ymm11,128(%rdi,%rdx)
-	vmovdqu %ymm12,160(%rdi,%rdx)
-	vmovdqu %ymm13,192(%rdi,%rdx)
-	vmovdqu %ymm14,224(%rdi,%rdx)
-	add $2,%rax
-	cmp $26,%rax
-	jb 319b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_scatter_134_of_24646)
-
-/* Set out to 134 of 24646 positions, picked as bike does and given as bits, with bytes from rng.
- * Arguments: rdi = out[3081], rsi = rng.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
-	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %ecx,%ecx
-329:
-	vmovdqu %ymm0,7168(%rbx,%rcx)
-	vmovdqu %ymm0,7200(%rbx,%rcx)
-	add $64,%rcx
-	cmp $640,%rcx
-	jb 329b
-	vmovdqu %ymm0,7808(%rbx)
-	mov %rax,%rcx
-	cmp $0,%rcx
-	jne 332f
-	mov $536,%edx
-	lea 7168(%rbx),%r8 /* random_bytes */
-	mov %rdi,11904(%rbx)
-	mov %rax,11912(%rbx)
-	mov %rsi,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_refill
-	cmp $0,%rax
-	je 334f
-	mov $1,%ecx
-	mov %rcx,11912(%rbx)
-334:
-	mov 11904(%rbx),%rdi
-	mov 11912(%rbx),%rax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-332:
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
-	vmovdqu %ymm1,8384(%rbx)
-	vmovdqu %ymm1,8416(%rbx)
-	vmovdqu %ymm1,8448(%rbx)
-	vmovdqu %ymm1,8480(%rbx)
-	vmovdqu %ymm1,8512(%rbx)
-	vmovdqu %ymm1,8544(%rbx)
-	/* Slot i draws a position from i up. */
-	xor %ecx,%ecx
-335:
-	mov $133,%edx
-	sub %rcx,%rdx
-	mov 7168(%rbx,%rdx,4),%edx
-	mov $24646,%esi
-	sub %rcx,%rsi
-	imul %rsi,%rdx
-	shr $32,%rdx
-	add %rcx,%rdx
-	mov %edx,7872(%rbx,%rcx,4)
-	add $1,%rcx
-	cmp $134,%rcx
-	jb 335b
-	lea 7872(%rbx),%rcx /* indices */
-	mov %rdi,11904(%rbx)
-	mov %rax,11912(%rbx)
-	mov %rcx,%rdi
-	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-337:
-	vmovdqu %ymm0,8576(%rbx,%rax)
-	vmovdqu %ymm0,8608(%rbx,%rax)
-	add $64,%rax
-	cmp $3328,%rax
-	jb 337b
-	lea 8576(%rbx),%rdi /* string */
-	lea 7872(%rbx),%rsi /* indices */
-	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 11904(%rbx),%rcx
-	xor %eax,%eax
-339:
-	vmovdqu 8576(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 8608(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $3072,%rax
-	jb 339b
-	mov 11648(%rbx),%rax
-	mov %rax,3072(%rcx)
-	movzbl 11656(%rbx),%eax
-	and $63,%rax
-	mov %al,3080(%rcx)
-	mov 11912(%rbx),%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error)
-
-/* Apply Keccak-f[1600] to state.
- * Arguments: rdi = state[208].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
-	xor %eax,%eax
-341:
-	/* Theta's sums of columns. */
-	mov 40(%rdi),%rcx
-	xor (%rdi),%rcx
-	xor 80(%rdi),%rcx
-	xor 120(%rdi),%rcx
-	xor 160(%rdi),%rcx
-	mov 48(%rdi),%rdx
-	xor 8(%rdi),%rdx
-	xor 88(%rdi),%rdx
-	xor 128(%rdi),%rdx
-	xor 168(%rdi),%rdx
-	mov 56(%rdi),%rsi
-	xor 16(%rdi),%rsi
-	xor 96(%rdi),%rsi
-	xor 136(%rdi),%rsi
-	xor 176(%rdi),%rsi
-	mov 64(%rdi),%r8
-	xor 24(%rdi),%r8
-	xor 104(%rdi),%r8
-	xor 144(%rdi),%r8
-	xor 184(%rdi),%r8
-	mov 72(%rdi),%r9
-	xor 32(%rdi),%r9
-	xor 112(%rdi),%r9
-	xor 152(%rdi),%r9
-	xor 192(%rdi),%r9
-	rorx $63,%rdx,%r10
-	xor %r9,%r10
-	rorx $63,%r9,%r9
-	xor %rsi,%r9
-	rorx $63,%rsi,%rsi
-	xor %rcx,%rsi
-	rorx $63,%rcx,%rcx
-	xor %r8,%rcx
-	rorx $63,%r8,%r8
-	xor %r8,%rdx
-	/* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-	mov %rsi,%r8
-	xor 48(%rdi),%r8
-	rorx $20,%r8,%r8
-	mov %rdx,%r11
-	xor 96(%rdi),%r11
-	rorx $21,%r11,%r11
-	andn %r11,%r8,%r12
-	mov %r10,%r13
-	xor (%rdi),%r13
-	xor %r13,%r12
-	xor 6464(%rbp,%rax),%r12 /* round_constants */
-	mov %r12,(%rbx)
-	mov %r9,%r12
-	xor 144(%rdi),%r12
-	rorx $43,%r12,%r12
-	andn %r12,%r11,%r14
-	xor %r8,%r14
-	mov %r14,8(%rbx)
-	andn %r8,%r13,%r8
-	mov %rcx,%r14
-	xor 192(%rdi),%r14
-	rorx $50,%r14,%r14
-	andn %r13,%r14,%r13
-	xor %r12,%r13
-	mov %r13,24(%rbx)
-	andn %r14,%r12,%r12
-	xor %r11,%r12
-	mov %r12,16(%rbx)
-	xor %r14,%r8
-	mov %r8,32(%rbx)
-	mov %rcx,%r8
-	xor 72(%rdi),%r8
-	rorx $44,%r8,%r8
-	mov %r10,%r11
-	xor 80(%rdi),%r11
-	rorx $61,%r11,%r11
-	andn %r11,%r8,%r12
-	mov %r9,%r13
-	xor 24(%rdi),%r13
-	rorx $36,%r13,%r13
-	xor %r13,%r12
-	mov %r12,40(%rbx)
-	mov %rsi,%r12
-	xor 128(%rdi),%r12
-	rorx $19,%r12,%r12
-	andn %r12,%r11,%r14
-	xor %r8,%r14
-	mov %r14,48(%rbx)
-	andn %r8,%r13,%r8
-	mov %rdx,%r14
-	xor 176(%rdi),%r14
-	rorx $3,%r14,%r14
-	andn %r13,%r14,%r13
-	xor %r12,%r13
-	mov %r13,64(%rbx)
-	andn %r14,%r12,%r12
-	xor %r11,%r12
-	mov %r12,56(%rbx)
-	xor %r14,%r8
-	mov %r8,72(%rbx)
-	mov %rdx,%r8
-	xor 56(%rdi),%r8
-	rorx $58,%r8,%r8
-	mov %r9,%r11
-	xor 104(%rdi),%r11
-	rorx $39,%r11,%r11
-	andn %r11,%r8,%r12
-	mov %rsi,%r13
-	xor 8(%rdi),%r13
-	rorx $63,%r13,%r13
-	xor %r13,%r12
-	mov %r12,80(%rbx)
-	mov %rcx,%r12
-	xor 152(%rdi),%r12
-	rorx $56,%r12,%r12
-	andn %r12,%r11,%r14
-	xor %r8,%r14
-	mov %r14,88(%rbx)
-	andn %r8,%r13,%r8
-	mov %r10,%r14
-	xor 160(%rdi),%r14
-	rorx $46,%r14,%r14
-	andn %r13,%r14,%r13
-	xor %r12,%r13
-	mov %r13,104(%rbx)
-	andn %r14,%r12,%r12
-	xor %r11,%r12
-	mov %r12,96(%rbx)
-	xor %r14,%r8
-	mov %r8,112(%rbx)
-	mov %r10,%r8
-	xor 40(%rdi),%r8
-	rorx $28,%r8,%r8
-	mov %rsi,%r11
-	xor 88(%rdi),%r11
-	rorx $54,%r11,%r11
-	andn %r11,%r8,%r12
-	mov %rcx,%r13
-	xor 32(%rdi),%r13
-	rorx $37,%r13,%r13
-	xor %r13,%r12
-	mov %r12,120(%rbx)
-	mov %rdx,%r12
-	xor 136(%rdi),%r12
-	rorx $49,%r12,%r12
-	andn %r12,%r11,%r14
-	xor %r8,%r14
-	mov %r14,128(%rbx)
-	andn %r8,%r13,%r8
-	mov %r9,%r14
-	xor 184(%rdi),%r14
-	rorx $8,%r14,%r14
-	andn %r13,%r14,%r13
-	xor %r12,%r13
-	mov %r13,144(%rbx)
-	andn %r14,%r12,%r12
-	xor %r11,%r12
-	mov %r12,136(%rbx)
-	xor %r14,%r8
-	mov %r8,152(%rbx)
-	xor 64(%rdi),%r9
-	rorx $9,%r9,%r8
-	xor 112(%rdi),%rcx
-	rorx $25,%rcx,%rcx
-	andn %rcx,%r8,%r9
-	xor 16(%rdi),%rdx
-	rorx $2,%rdx,%rdx
-	xor %rdx,%r9
-	mov %r9,160(%rbx)
-	xor 120(%rdi),%r10
-	rorx $23,%r10,%r9
-	andn %r9,%rcx,%r10
-	xor %r8,%r10
-	mov %r10,168(%rbx)
-	andn %r8,%rdx,%r8
-	xor 168(%rdi),%rsi
-	rorx $62,%rsi,%rsi
-	andn %rdx,%rsi,%rdx
-	xor %r9,%rdx
-	mov %rdx,184(%rbx)
-	andn %rsi,%r9,%rdx
-	xor %rcx,%rdx
-	mov %rdx,176(%rbx)
-	xor %rsi,%r8
-	mov %r8,192(%rbx)
-	/* Theta's sums of columns. */
-	mov 40(%rbx),%rcx
-	xor (%rbx),%rcx
-	xor 80(%rbx),%rcx
-	xor 120(%rbx),%rcx
-	xor 160(%rbx),%rcx
-	mov 48(%rbx),%rdx
-	xor 8(%rbx),%rdx
-	xor 88(%rbx),%rdx
-	xor 128(%rbx),%rdx
-	xor 168(%rbx),%rdx
-	mov 56(%rbx),%rsi
-	xor 16(%rbx),%rsi
-	xor 96(%rbx),%rsi
-	xor 136(%rbx),%rsi
-	xor 176(%rbx),%rsi
-	mov 64(%rbx),%r8
-	xor 24(%rbx),%r8
-	xor 104(%rbx),%r8
-	xor 144(%rbx),%r8
-	xor 184(%rbx),%r8
-	mov 72(%rbx),%r9
-	xor 32(%rbx),%r9
-	xor 112(%rbx),%r9
-	xor 152(%rbx),%r9
-	xor 192(%rbx),%r9
-	rorx $63,%rdx,%r10
-	xor %r9,%r10
-	rorx $63,%r9,%r9
-	xor %rsi,%r9
-	rorx $63,%rsi,%rsi
-	xor %rcx,%rsi
-	rorx $63,%rcx,%rcx
-	xor %r8,%rcx
-	rorx $63,%r8,%r8
-	xor %r8,%rdx
-	/* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-	mov %rsi,%r8
-	xor 48(%rbx),%r8
-	rorx $20,%r8,%r8
-	mov %rdx,%r11
-	xor 96(%rbx),%r11
-	rorx $21,%r11,%r11
-	andn %r11,%r8,%r12
-	mov %r10,%r13
-	xor (%rbx),%r13
-	xor %r13,%r12
-	xor 6472(%rbp,%rax),%r12 /* round_constants */
-	mov %r12,(%rdi)
-	mov %r9,%r12
-	xor 144(%rbx),%r12
-	rorx $43,%r12,%r12
-	andn %r12,%r11,%r14
-	xor %r8,%r14
-	mov %r14,8(%rdi)
-	andn %r8,%r13,%r8
-	mov %rcx,%r14
-	xor 192(%rbx),%r14
-	rorx $50,%r14,%r14
-	andn %r13,%r14,%r13
-	xor %r12,%r13
-	mov %r13,24(%rdi)
-	andn %r14,%r12,%r12
-	xor %r11,%r12
-	mov %r12,16(%rdi)
-	xor %r14,%r8
-	mov %r8,32(%rdi)
-	mov %rcx,%r8
-	xor 72(%rbx),%r8
-	rorx $44,%r8,%r8
-	mov %r10,%r11
-	xor 80(%rbx),%r11
-	rorx $61,%r11,%r11
-	andn %r11,%r8,%r12
-	mov %r9,%r13
-	xor 24(%rbx),%r13
-	rorx $36,%r13,%r13
-	xor %r13,%r12
-	mov %r12,40(%rdi)
-	mov %rsi,%r12
-	xor 128(%rbx),%r12
-	rorx $19,%r12,%r12
-	andn %r12,%r11,%r14
-	xor %r8,%r14
-	mov %r14,48(%rdi)
-	andn %r8,%r13,%r8
-	mov %rdx,%r14
-	xor 176(%rbx),%r14
-	rorx $3,%r14,%r14
-	andn %r13,%r14,%r13
-	xor %r12,%r13
-	mov %r13,64(%rdi)
-	andn %r14,%r12,%r12
-	xor %r11,%r12
-	mov %r12,56(%rdi)
-	xor %r14,%r8
-	mov %r8,72(%rdi)
-	mov %rdx,%r8
-	xor 56(%rbx),%r8
-	rorx $58,%r8,%r8
-	mov %r9,%r11
-	xor 104(%rbx),%r11
-	rorx $39,%r11,%r11
-	andn %r11,%r8,%r12
-	mov %rsi,%r13
-	xor 8(%rbx),%r13
-	rorx $63,%r13,%r13
-	xor %r13,%r12
-	mov %r12,80(%rdi)
-	mov %rcx,%r12
-	xor 152(%rbx),%r12
-	rorx $56,%r12,%r12
-	andn %r12,%r11,%r14
-	xor %r8,%r14
-	mov %r14,88(%rdi)
-	andn %r8,%r13,%r8
-	mov %r10,%r14
-	xor 160(%rbx),%r14
-	rorx $46,%r14,%r14
-	andn %r13,%r14,%r13
-	xor %r12,%r13
-	mov %r13,104(%rdi)
-	andn %r14,%r12,%r12
-	xor %r11,%r12
-	mov %r12,96(%rdi)
-	xor %r14,%r8
-	mov %r8,112(%rdi)
-	mov %r10,%r8
-	xor 40(%rbx),%r8
-	rorx $28,%r8,%r8
-	mov %rsi,%r11
-	xor 88(%rbx),%r11
-	rorx $54,%r11,%r11
-	andn %r11,%r8,%r12
-	mov %rcx,%r13
-	xor 32(%rbx),%r13
-	rorx $37,%r13,%r13
-	xor %r13,%r12
-	mov %r12,120(%rdi)
-	mov %rdx,%r12
-	xor 136(%rbx),%r12
-	rorx $49,%r12,%r12
-	andn %r12,%r11,%r14
-	xor %r8,%r14
-	mov %r14,128(%rdi)
-	andn %r8,%r13,%r8
-	mov %r9,%r14
-	xor 184(%rbx),%r14
-	rorx $8,%r14,%r14
-	andn %r13,%r14,%r13
-	xor %r12,%r13
-	mov %r13,144(%rdi)
-	andn %r14,%r12,%r12
-	xor %r11,%r12
-	mov %r12,136(%rdi)
-	xor %r14,%r8
-	mov %r8,152(%rdi)
-	xor 64(%rbx),%r9
-	rorx $9,%r9,%r8
-	xor 112(%rbx),%rcx
-	rorx $25,%rcx,%rcx
-	andn %rcx,%r8,%r9
-	xor 16(%rbx),%rdx
-	rorx $2,%rdx,%rdx
-	xor %rdx,%r9
-	mov %r9,160(%rdi)
-	xor 120(%rbx),%r10
-	rorx $23,%r10,%r9
-	andn %r9,%rcx,%r10
-	xor %r8,%r10
-	mov %r10,168(%rdi)
-	andn %r8,%rdx,%r8
-	xor 168(%rbx),%rsi
-	rorx $62,%rsi,%rsi
-	andn %rdx,%rsi,%rdx
-	xor %r9,%rdx
-	mov %rdx,184(%rdi)
-	andn %rsi,%r9,%rdx
-	xor %rcx,%rdx
-	mov %rdx,176(%rdi)
-	xor %rsi,%r8
-	mov %r8,192(%rdi)
-	add $16,%rax
-	cmp $192,%rax
-	jb 341b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f)
-
-/* Permute state, and set out to the next block of SHAKE256.
- * Arguments: rdi = out[136], rsi = state[208].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_squeeze_136)
-	lea (%rsi),%rax /* state */
-	mov %rdi,256(%rbx)
-	mov %rsi,264(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_keccak_f
-	mov 264(%rbx),%rax
-	mov (%rax),%rcx
-	mov 256(%rbx),%rdx
-	mov %rcx,(%rdx)
-	mov 8(%rax),%rcx
-	mov %rcx,8(%rdx)
-	mov 16(%rax),%rcx
-	mov %rcx,16(%rdx)
-	mov 24(%rax),%rcx
-	mov %rcx,24(%rdx)
-	mov 32(%rax),%rcx
-	mov %rcx,32(%rdx)
-	mov 40(%rax),%rcx
-	mov %rcx,40(%rdx)
-	mov 48(%rax),%rcx
-	mov %rcx,48(%rdx)
-	mov 56(%rax),%rcx
-	mov %rcx,56(%rdx)
-	mov 64(%rax),%rcx
-	mov %rcx,64(%rdx)
-	mov 72(%rax),%rcx
-	mov %rcx,72(%rdx)
-	mov 80(%rax),%rcx
-	mov %rcx,80(%rdx)
-	mov 88(%rax),%rcx
-	mov %rcx,88(%rdx)
-	mov 96(%rax),%rcx
-	mov %rcx,96(%rdx)
-	mov 104(%rax),%rcx
-	mov %rcx,104(%rdx)
-	mov 112(%rax),%rcx
-	mov %rcx,112(%rdx)
-	mov 120(%rax),%rcx
-	mov %rcx,120(%rdx)
-	mov 128(%rax),%rax
-	mov %rax,128(%rdx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_squeeze_136)
-
-/* Set out to 134 of 24646 positions, picked as bike does and given as bits, with the shake256
- * stream of the 32 bytes of seed.
- * Arguments: rdi = out[3081], rsi = seed[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
-	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,7872(%rbx)
-	vmovdqu %ymm0,7904(%rbx)
-	vmovdqu %ymm0,7936(%rbx)
-	vmovdqu %ymm0,7968(%rbx)
-	vmovdqu %ymm0,8000(%rbx)
-	vmovdqu %ymm0,8032(%rbx)
-	mov $0,%ecx
-	mov %rcx,8064(%rbx)
-	mov %rcx,8072(%rbx)
-	mov $0x8000000000000000,%rcx
-	mov %rcx,8000(%rbx)
-	mov (%rsi),%rcx
-	mov %rcx,7872(%rbx)
-	mov 8(%rsi),%rcx
-	mov %rcx,7880(%rbx)
-	mov 16(%rsi),%rcx
-	mov %rcx,7888(%rbx)
-	mov 24(%rsi),%rcx
-	mov %rcx,7896(%rbx)
-	mov $31,%ecx
-	mov %rcx,7904(%rbx)
-	mov %rdi,12160(%rbx)
-	xor %ecx,%ecx
-343:
-	lea 7168(%rbx,%rcx),%rdi /* stream */
-	lea 7872(%rbx),%rsi /* sponge */
-	mov %rax,12168(%rbx)
-	mov %rcx,12176(%rbx)
-	call fw_bike_l1_kem_avx2_do_keccak_squeeze_136
-	mov 12168(%rbx),%rax
-	mov 12176(%rbx),%rcx
-	add $136,%rcx
-	cmp $544,%rcx
-	jb 343b
-	vmovdqu %ymm0,7712(%rbx)
-	vmovdqu %ymm0,7744(%rbx)
-	vmovdqu %ymm0,7776(%rbx)
-	vmovdqu %ymm0,7808(%rbx)
-	mov $0,%ecx
-	mov %rcx,%rdx
-	add $536,%rdx
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
-	vmovdqu %ymm1,8640(%rbx)
-	vmovdqu %ymm1,8672(%rbx)
-	vmovdqu %ymm1,8704(%rbx)
-	vmovdqu %ymm1,8736(%rbx)
-	vmovdqu %ymm1,8768(%rbx)
-	vmovdqu %ymm1,8800(%rbx)
-	/* Slot i draws a position from i up. */
-	xor %edx,%edx
-345:
-	mov $133,%esi
-	sub %rdx,%rsi
-	shl $2,%rsi
-	add %rcx,%rsi
-	mov 7168(%rbx,%rsi),%esi
-	mov $24646,%edi
-	sub %rdx,%rdi
-	imul %rdi,%rsi
-	shr $32,%rsi
-	add %rdx,%rsi
-	mov %esi,8128(%rbx,%rdx,4)
-	add $1,%rdx
-	cmp $134,%rdx
-	jb 345b
-	lea 8128(%rbx),%rdi /* indices */
-	mov %rax,12168(%rbx)
-	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-347:
-	vmovdqu %ymm0,8832(%rbx,%rax)
-	vmovdqu %ymm0,8864(%rbx,%rax)
-	add $64,%rax
-	cmp $3328,%rax
-	jb 347b
-	lea 8832(%rbx),%rdi /* string */
-	lea 8128(%rbx),%rsi /* indices */
-	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 12160(%rbx),%rcx
-	xor %eax,%eax
-349:
-	vmovdqu 8832(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 8864(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $3072,%rax
-	jb 349b
-	mov 11904(%rbx),%rax
-	mov %rax,3072(%rcx)
-	movzbl 11912(%rbx),%eax
-	and $63,%rax
-	mov %al,3080(%rcx)
-	mov 12168(%rbx),%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_error_seeded)
-
-/* Set a string of 24646 bits to have ones at 134 indices.
- * Arguments: rdi = bits[3081], rsi = indices[536].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,7680(%rbx)
-	vmovdqu %ymm0,7712(%rbx)
-	vmovdqu %ymm0,7744(%rbx)
-	vmovdqu %ymm0,7776(%rbx)
-	vmovdqu %ymm0,7808(%rbx)
-	vmovdqu %ymm0,7840(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-351:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,7168(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,7200(%rbx,%rax)
-	add $64,%rax
-	cmp $512,%rax
-	jb 351b
-	mov 512(%rsi),%rax
-	mov %rax,7680(%rbx)
-	mov 520(%rsi),%rax
-	mov %rax,7688(%rbx)
-	mov 528(%rsi),%rax
-	mov %rax,7696(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-353:
-	vmovdqu %ymm0,7872(%rbx,%rax)
-	vmovdqu %ymm0,7904(%rbx,%rax)
-	add $64,%rax
-	cmp $3328,%rax
-	jb 353b
-	lea 7872(%rbx),%rax /* string */
-	lea 7168(%rbx),%rsi /* listed */
-	mov %rdi,11200(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 11200(%rbx),%rcx
-	xor %eax,%eax
-355:
-	vmovdqu 7872(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 7904(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $3072,%rax
-	jb 355b
-	mov 10944(%rbx),%rax
-	mov %rax,3072(%rcx)
-	movzbl 10952(%rbx),%eax
-	and $63,%rax
-	mov %al,3080(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_indices_to_bits)
-
-/* List the positions of the 134 ones of string, in ascending order.
- * Arguments: rdi = indices[536], rsi = string[3104].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
-	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,512(%rbx)
-	vmovdqu %ymm0,544(%rbx)
-	vmovdqu %ymm0,576(%rbx)
-	vmovdqu %ymm0,608(%rbx)
-	vmovdqu %ymm0,640(%rbx)
-	vmovdqu %ymm0,672(%rbx)
-	vmovdqu %ymm0,1216(%rbx)
-	vmovdqu %ymm0,1248(%rbx)
-	vmovdqu %ymm0,1280(%rbx)
-	vmovdqu %ymm0,1312(%rbx)
-	vmovdqu %ymm0,1344(%rbx)
-	vmovdqu %ymm0,1376(%rbx)
-	mov $0,%eax
-	mov $0,%ecx
-	mov $0,%edx
-	mov $0,%r8d
-	xor %r9d,%r9d
-357:
-	mov %rax,%r10
-	add $32,%rax
-	imul $3,%r9,%r11
-	mov %ecx,1408(%rbx,%r11)
-	mov (%rsi,%r9),%r12d
-	xor %r12,%rdx
-	mov %edx,1412(%rbx,%r11)
-	mov %r12,%rdx
-	popcnt %r12,%r12
-	add %rcx,%r12
-	and $31,%rcx
-	or %rcx,%r10
-	xor %r10,%r8
-	mov %r8d,1416(%rbx,%r11)
-	mov %r12,%rcx
-	mov %r10,%r8
-	add $4,%r9
-	cmp $3084,%r9
-	jb 357b
-	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
-	xor %eax,%eax
-359:
-	vmovdqa %ymm1,%ymm5
-	vmovdqa %ymm1,%ymm6
-	vmovdqa %ymm0,%ymm7
-	xor %ecx,%ecx
-361:
-	vpbroadcastd 1408(%rbx,%rcx),%ymm3
-	vpsubd %ymm3,%ymm7,%ymm3
-	vpsrad $31,%ymm3,%ymm4
-	vpbroadcastd 1412(%rbx,%rcx),%ymm3
-	vpandn %ymm3,%ymm4,%ymm3
-	vpxor %ymm3,%ymm5,%ymm5
-	vpbroadcastd 1416(%rbx,%rcx),%ymm3
-	vpandn %ymm3,%ymm4,%ymm3
-	vpxor %ymm3,%ymm6,%ymm6
-	add $12,%rcx
-	cmp $9252,%rcx
-	jb 361b
-	vmovdqu %ymm5,(%rbx,%rax)
-	vmovdqu %ymm6,704(%rbx,%rax)
-	vpaddd %ymm2,%ymm7,%ymm3
-	vmovdqa %ymm3,%ymm0
-	add $32,%rax
-	cmp $536,%rax
-	jb 359b
-	/* Find its bit among those 32, by halves. */
-	xor %eax,%eax
-363:
-	mov 704(%rbx,%rax,4),%ecx
-	mov %rcx,%rdx
-	and $-32,%rdx
-	mov %rax,%rsi
-	sub %rcx,%rsi
-	and $31,%rsi
-	mov (%rbx,%rax,4),%ecx
-	mov %rcx,%r8
-	and $65535,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $16,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $16,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $255,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $8,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $8,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $15,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $4,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $4,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $3,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $2,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $2,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	and $1,%rcx
-	popcnt %rcx,%rcx
-	sub %rcx,%rsi
-	shr $63,%rsi
-	xor $1,%rsi
-	neg %rsi
-	and $1,%rsi
-	or %rsi,%rdx
-	mov %edx,(%rdi,%rax,4)
-	add $1,%rax
-	cmp $134,%rax
-	jb 363b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_134_of_24646)
-
-/* List, in ascending order, the positions of the ones in a string of 24646 bits.
- * Arguments: rdi = indices[536], rsi = bits[3081].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_bits_to_indices)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-365:
-	vmovdqu %ymm0,10688(%rbx,%rax)
-	vmovdqu %ymm0,10720(%rbx,%rax)
-	add $64,%rax
-	cmp $3072,%rax
-	jb 365b
-	vmovdqu %ymm0,13760(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-367:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,10688(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,10720(%rbx,%rax)
-	add $64,%rax
-	cmp $3072,%rax
-	jb 367b
-	mov 3072(%rsi),%rax
-	mov %rax,13760(%rbx)
-	movzbl 3080(%rsi),%eax
-	and $63,%rax
-	mov %al,13768(%rbx)
-	lea (%rdi),%rdi /* indices */
-	lea 10688(%rbx),%rsi /* string */
-	call fw_bike_l1_kem_avx2_do_gather_134_of_24646
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_error_bits_to_indices)
-
-/* From the last slot down, give a slot its own number if a later one has its position.
- * Arguments: rdi = indices[448].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
-	mov $71,%eax
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	cmp $0,%rax
-	je 370f
-369:
-	mov %rax,%rcx
-	sub $1,%rcx
-	and $-16,%rcx
-	/* Compare a block with all that follows. */
-	xor %edx,%edx
-371:
-	vmovdqa %ymm0,%ymm4
-	imul $4,%rcx,%rsi
-	add %rdx,%rsi
-	sub $284,%rsi
-	mov %rsi,%r8
-	shr $63,%r8
-	neg %r8
-	and %r8,%rsi
-	add $284,%rsi
-	vmovdqu (%rdi,%rsi),%ymm5
-	mov $284,%r8d
-	sub %rsi,%r8
-	xor %r9d,%r9d
-	cmp %r8,%r9
-	jae 374f
-373:
-	mov %rsi,%r10
-	add %r9,%r10
-	vpxor 4(%rdi,%r10),%ymm5,%ymm1
-	vpxor 8(%rdi,%r10),%ymm5,%ymm2
-	vpminud %ymm2,%ymm1,%ymm1
-	vpxor 12(%rdi,%r10),%ymm5,%ymm2
-	vpxor 16(%rdi,%r10),%ymm5,%ymm3
-	vpminud %ymm3,%ymm2,%ymm2
-	vpminud %ymm2,%ymm1,%ymm1
-	vpminud %ymm1,%ymm4,%ymm4
-	add $16,%r9
-	cmp %r8,%r9
-	jb 373b
-374:
-	vmovdqu %ymm4,(%rbx,%rdx)
-	add $32,%rdx
-	cmp $64,%rdx
-	jb 371b
-	/* Settle its slots in turn; bit j of collided is for slot first + j. */
-	mov $0,%edx
-	cmp %rcx,%rax
-	je 376f
-375:
-	mov %rdx,%rsi
-	sub $1,%rax
-	mov (%rdi,%rax,4),%r8d
-	mov %r8,%r9
-	sub %rcx,%r9
-	mov $15,%r10d
-	sub %r9,%r10
-	shr $63,%r10
-	neg %r10
-	or %r10,%r9
-	and $31,%r9
-	shrx %r9,%rsi,%rsi
-	and $1,%rsi
-	mov %rax,%r9
-	sub %rcx,%r9
-	mov (%rbx,%r9,4),%r10d
-	sub $1,%r10
-	shr $63,%r10
-	or %r10,%rsi
-	shlx %r9,%rsi,%r9
-	or %r9,%rdx
-	neg %rsi
-	mov %r8,%r9
-	xor %rax,%r9
-	and %rsi,%r9
-	xor %r9,%r8
-	mov %r8d,(%rdi,%rax,4)
-	cmp %rcx,%rax
-	jne 375b
-376:
-	cmp $0,%rax
-	jne 369b
-370:
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_settle_71)
-
-/* Set out to 71 of 12323 positions, picked as bike does and given as indices, with bytes from rng.
- * Arguments: rdi = out[284], rsi = rng.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
-	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,64(%rbx)
-	vmovdqu %ymm0,96(%rbx)
-	vmovdqu %ymm0,128(%rbx)
-	vmovdqu %ymm0,160(%rbx)
-	vmovdqu %ymm0,192(%rbx)
-	vmovdqu %ymm0,224(%rbx)
-	vmovdqu %ymm0,256(%rbx)
-	vmovdqu %ymm0,288(%rbx)
-	vmovdqu %ymm0,320(%rbx)
-	vmovdqu %ymm0,352(%rbx)
-	vmovdqu %ymm0,384(%rbx)
-	vmovdqu %ymm0,416(%rbx)
-	vmovdqu %ymm0,448(%rbx)
-	mov %rax,%rcx
-	cmp $0,%rcx
-	jne 378f
-	mov $284,%edx
-	lea 64(%rbx),%r8 /* random_bytes */
-	mov %rdi,960(%rbx)
-	mov %rax,968(%rbx)
-	mov %rsi,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_refill
-	cmp $0,%rax
-	je 380f
-	mov $1,%ecx
-	mov %rcx,968(%rbx)
-380:
-	mov 960(%rbx),%rdi
-	mov 968(%rbx),%rax
-378:
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,768(%rbx)
-	vmovdqu %ymm0,800(%rbx)
-	vmovdqu %ymm0,832(%rbx)
-	vmovdqu %ymm0,864(%rbx)
-	vmovdqu %ymm0,896(%rbx)
-	vmovdqu %ymm0,928(%rbx)
-	/* Slot i draws a position from i up. */
-	xor %ecx,%ecx
-381:
-	mov $70,%edx
-	sub %rcx,%rdx
-	mov 64(%rbx,%rdx,4),%edx
-	mov $12323,%esi
-	sub %rcx,%rsi
-	imul %rsi,%rdx
-	shr $32,%rdx
-	add %rcx,%rdx
-	mov %edx,512(%rbx,%rcx,4)
-	add $1,%rcx
-	cmp $71,%rcx
-	jb 381b
-	lea 512(%rbx),%rcx /* indices */
-	mov %rdi,960(%rbx)
-	mov %rax,968(%rbx)
-	mov %rcx,%rdi
-	call fw_bike_l1_kem_avx2_do_settle_71
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 512(%rbx),%ymm0
-	mov 960(%rbx),%rax
-	vmovdqu %ymm0,(%rax)
-	vmovdqu 544(%rbx),%ymm0
-	vmovdqu %ymm0,32(%rax)
-	vmovdqu 576(%rbx),%ymm0
-	vmovdqu %ymm0,64(%rax)
-	vmovdqu 608(%rbx),%ymm0
-	vmovdqu %ymm0,96(%rax)
-	vmovdqu 640(%rbx),%ymm0
-	vmovdqu %ymm0,128(%rax)
-	vmovdqu 672(%rbx),%ymm0
-	vmovdqu %ymm0,160(%rax)
-	vmovdqu 704(%rbx),%ymm0
-	vmovdqu %ymm0,192(%rax)
-	vmovdqu 736(%rbx),%ymm0
-	vmovdqu %ymm0,224(%rax)
-	mov 768(%rbx),%rcx
-	mov %rcx,256(%rax)
-	mov 776(%rbx),%rcx
-	mov %rcx,264(%rax)
-	mov 784(%rbx),%rcx
-	mov %rcx,272(%rax)
-	mov 792(%rbx),%ecx
-	mov %ecx,280(%rax)
-	mov 968(%rbx),%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key)
-
-/* Set out to 71 of 12323 positions, picked as bike does and given as indices, with the shake256
- * stream of the 32 bytes of seed.
- * Arguments: rdi = out[284], rsi = seed[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
-	mov $0,%eax
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,896(%rbx)
-	vmovdqu %ymm0,928(%rbx)
-	vmovdqu %ymm0,960(%rbx)
-	vmovdqu %ymm0,992(%rbx)
-	vmovdqu %ymm0,1024(%rbx)
-	vmovdqu %ymm0,1056(%rbx)
-	mov $0,%ecx
-	mov %rcx,1088(%rbx)
-	mov %rcx,1096(%rbx)
-	mov $0x8000000000000000,%rcx
-	mov %rcx,1024(%rbx)
-	mov (%rsi),%rcx
-	mov %rcx,896(%rbx)
-	mov 8(%rsi),%rcx
-	mov %rcx,904(%rbx)
-	mov 16(%rsi),%rcx
-	mov %rcx,912(%rbx)
-	mov 24(%rsi),%rcx
-	mov %rcx,920(%rbx)
-	mov $31,%ecx
-	mov %rcx,928(%rbx)
-	mov %rdi,1600(%rbx)
-	xor %ecx,%ecx
-383:
-	lea 320(%rbx,%rcx),%rdi /* stream */
-	lea 896(%rbx),%rsi /* sponge */
-	mov %rax,1608(%rbx)
-	mov %rcx,1616(%rbx)
-	call fw_bike_l1_kem_avx2_do_keccak_squeeze_136
-	mov 1608(%rbx),%rax
-	mov 1616(%rbx),%rcx
-	add $136,%rcx
-	cmp $408,%rcx
-	jb 383b
-	vmovdqu %ymm0,728(%rbx)
-	vmovdqu %ymm0,760(%rbx)
-	vmovdqu %ymm0,792(%rbx)
-	vmovdqu %ymm0,824(%rbx)
-	mov $0,%ecx
-	mov %rcx,%rdx
-	add $284,%rdx
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,1408(%rbx)
-	vmovdqu %ymm0,1440(%rbx)
-	vmovdqu %ymm0,1472(%rbx)
-	vmovdqu %ymm0,1504(%rbx)
-	vmovdqu %ymm0,1536(%rbx)
-	vmovdqu %ymm0,1568(%rbx)
-	/* Slot i draws a position from i up. */
-	xor %edx,%edx
-385:
-	mov $70,%esi
-	sub %rdx,%rsi
-	shl $2,%rsi
-	add %rcx,%rsi
-	mov 320(%rbx,%rsi),%esi
-	mov $12323,%edi
-	sub %rdx,%rdi
-	imul %rdi,%rsi
-	shr $32,%rsi
-	add %rdx,%rsi
-	mov %esi,1152(%rbx,%rdx,4)
-	add $1,%rdx
-	cmp $71,%rdx
-	jb 385b
-	lea 1152(%rbx),%rdi /* indices */
-	mov %rax,1608(%rbx)
-	call fw_bike_l1_kem_avx2_do_settle_71
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 1152(%rbx),%ymm0
-	mov 1600(%rbx),%rax
-	vmovdqu %ymm0,(%rax)
-	vmovdqu 1184(%rbx),%ymm0
-	vmovdqu %ymm0,32(%rax)
-	vmovdqu 1216(%rbx),%ymm0
-	vmovdqu %ymm0,64(%rax)
-	vmovdqu 1248(%rbx),%ymm0
-	vmovdqu %ymm0,96(%rax)
-	vmovdqu 1280(%rbx),%ymm0
-	vmovdqu %ymm0,128(%rax)
-	vmovdqu 1312(%rbx),%ymm0
-	vmovdqu %ymm0,160(%rax)
-	vmovdqu 1344(%rbx),%ymm0
-	vmovdqu %ymm0,192(%rax)
-	vmovdqu 1376(%rbx),%ymm0
-	vmovdqu %ymm0,224(%rax)
-	mov 1408(%rbx),%rcx
-	mov %rcx,256(%rax)
-	mov 1416(%rbx),%rcx
-	mov %rcx,264(%rax)
-	mov 1424(%rbx),%rcx
-	mov %rcx,272(%rax)
-	mov 1432(%rbx),%ecx
-	mov %ecx,280(%rax)
-	mov 1608(%rbx),%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_sample_key_seeded)
-
-/* Set a string of 12323 bits to have ones at 71 indices.
- * Arguments: rdi = bits[1541], rsi = indices[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,4096(%rbx)
-	vmovdqu %ymm0,4128(%rbx)
-	vmovdqu %ymm0,4160(%rbx)
-	vmovdqu %ymm0,4192(%rbx)
-	vmovdqu %ymm0,4224(%rbx)
-	vmovdqu %ymm0,4256(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu (%rsi),%ymm0
-	vmovdqu %ymm0,3840(%rbx)
-	vmovdqu 32(%rsi),%ymm0
-	vmovdqu %ymm0,3872(%rbx)
-	vmovdqu 64(%rsi),%ymm0
-	vmovdqu %ymm0,3904(%rbx)
-	vmovdqu 96(%rsi),%ymm0
-	vmovdqu %ymm0,3936(%rbx)
-	vmovdqu 128(%rsi),%ymm0
-	vmovdqu %ymm0,3968(%rbx)
-	vmovdqu 160(%rsi),%ymm0
-	vmovdqu %ymm0,4000(%rbx)
-	vmovdqu 192(%rsi),%ymm0
-	vmovdqu %ymm0,4032(%rbx)
-	vmovdqu 224(%rsi),%ymm0
-	vmovdqu %ymm0,4064(%rbx)
-	mov 256(%rsi),%rax
-	mov %rax,4096(%rbx)
-	mov 264(%rsi),%rax
-	mov %rax,4104(%rbx)
-	mov 272(%rsi),%rax
-	mov %rax,4112(%rbx)
-	mov 280(%rsi),%eax
-	mov %eax,4120(%rbx)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-387:
-	vmovdqu %ymm0,4288(%rbx,%rax)
-	vmovdqu %ymm0,4320(%rbx,%rax)
-	add $64,%rax
-	cmp $1792,%rax
-	jb 387b
-	lea 4288(%rbx),%rax /* string */
-	lea 3840(%rbx),%rsi /* listed */
-	mov %rdi,6080(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx2_do_scatter_71_of_12323
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 6080(%rbx),%rcx
-	xor %eax,%eax
-389:
-	vmovdqu 4288(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 4320(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 389b
-	mov 5824(%rbx),%eax
-	mov %eax,1536(%rcx)
-	movzbl 5828(%rbx),%eax
-	and $7,%rax
-	mov %al,1540(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_indices_to_bits)
-
-/* List the positions of the 71 ones of string, in ascending order.
- * Arguments: rdi = indices[284], rsi = string[1568].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
-	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,256(%rbx)
-	vmovdqu %ymm0,288(%rbx)
-	vmovdqu %ymm0,320(%rbx)
-	vmovdqu %ymm0,352(%rbx)
-	vmovdqu %ymm0,384(%rbx)
-	vmovdqu %ymm0,416(%rbx)
-	vmovdqu %ymm0,704(%rbx)
-	vmovdqu %ymm0,736(%rbx)
-	vmovdqu %ymm0,768(%rbx)
-	vmovdqu %ymm0,800(%rbx)
-	vmovdqu %ymm0,832(%rbx)
-	vmovdqu %ymm0,864(%rbx)
-	mov $0,%eax
-	mov $0,%ecx
-	mov $0,%edx
-	mov $0,%r8d
-	xor %r9d,%r9d
-391:
-	mov %rax,%r10
-	add $32,%rax
-	imul $3,%r9,%r11
-	mov %ecx,896(%rbx,%r11)
-	mov (%rsi,%r9),%r12d
-	xor %r12,%rdx
-	mov %edx,900(%rbx,%r11)
-	mov %r12,%rdx
-	popcnt %r12,%r12
-	add %rcx,%r12
-	and $31,%rcx
-	or %rcx,%r10
-	xor %r10,%r8
-	mov %r8d,904(%rbx,%r11)
-	mov %r12,%rcx
-	mov %r10,%r8
-	add $4,%r9
-	cmp $1544,%r9
-	jb 391b
-	vmovdqu 992(%rbp),%ymm0 /* lane_numbers */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	vmovdqu 2080(%rbp),%ymm2 /* each_00000008 */
-	xor %eax,%eax
-393:
-	vmovdqa %ymm1,%ymm5
-	vmovdqa %ymm1,%ymm6
-	vmovdqa %ymm0,%ymm7
-	xor %ecx,%ecx
-395:
-	vpbroadcastd 896(%rbx,%rcx),%ymm3
-	vpsubd %ymm3,%ymm7,%ymm3
-	vpsrad $31,%ymm3,%ymm4
-	vpbroadcastd 900(%rbx,%rcx),%ymm3
-	vpandn %ymm3,%ymm4,%ymm3
-	vpxor %ymm3,%ymm5,%ymm5
-	vpbroadcastd 904(%rbx,%rcx),%ymm3
-	vpandn %ymm3,%ymm4,%ymm3
-	vpxor %ymm3,%ymm6,%ymm6
-	add $12,%rcx
-	cmp $4632,%rcx
-	jb 395b
-	vmovdqu %ymm5,(%rbx,%rax)
-	vmovdqu %ymm6,448(%rbx,%rax)
-	vpaddd %ymm2,%ymm7,%ymm3
-	vmovdqa %ymm3,%ymm0
-	add $32,%rax
-	cmp $284,%rax
-	jb 393b
-	/* Find its bit among those 32, by halves. */
-	xor %eax,%eax
-397:
-	mov 448(%rbx,%rax,4),%ecx
-	mov %rcx,%rdx
-	and $-32,%rdx
-	mov %rax,%rsi
-	sub %rcx,%rsi
-	and $31,%rsi
-	mov (%rbx,%rax,4),%ecx
-	mov %rcx,%r8
-	and $65535,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $16,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $16,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $255,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $8,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $8,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $15,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $4,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $4,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $3,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $2,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $2,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	and $1,%rcx
-	popcnt %rcx,%rcx
-	sub %rcx,%rsi
-	shr $63,%rsi
-	xor $1,%rsi
-	neg %rsi
-	and $1,%rsi
-	or %rsi,%rdx
-	mov %edx,(%rdi,%rax,4)
-	add $1,%rax
-	cmp $71,%rax
-	jb 397b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_gather_71_of_12323)
-
-/* List, in ascending order, the positions of the ones in a string of 12323 bits.
- * Arguments: rdi = indices[284], rsi = bits[1541].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_bits_to_indices)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-399:
-	vmovdqu %ymm0,5568(%rbx,%rax)
-	vmovdqu %ymm0,5600(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 399b
-	vmovdqu %ymm0,7104(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-401:
-	vmovdqu (%rsi,%rax),%ymm0
-	vmovdqu %ymm0,5568(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,5600(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 401b
-	mov 1536(%rsi),%eax
-	mov %eax,7104(%rbx)
-	movzbl 1540(%rsi),%eax
-	and $7,%rax
-	mov %al,7108(%rbx)
-	lea (%rdi),%rdi /* indices */
-	lea 5568(%rbx),%rsi /* string */
-	call fw_bike_l1_kem_avx2_do_gather_71_of_12323
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_key_bits_to_indices)
-
-/* Make a key pair from 64 random bytes.
- * Arguments: rdi = pk[1541], rsi = sk[5223], rdx = seed[64].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
-	/* Draw h0 and h1 from one stream. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,6824(%rbx)
-	vmovdqu %ymm0,6856(%rbx)
-	vmovdqu %ymm0,6888(%rbx)
-	vmovdqu %ymm0,6920(%rbx)
-	vmovdqu %ymm0,320(%rbx)
-	vmovdqu %ymm0,352(%rbx)
-	vmovdqu %ymm0,384(%rbx)
-	vmovdqu %ymm0,416(%rbx)
-	vmovdqu %ymm0,448(%rbx)
-	vmovdqu %ymm0,480(%rbx)
-	mov $0,%eax
-	mov %rax,512(%rbx)
-	mov %rax,520(%rbx)
-	mov $0x8000000000000000,%rax
-	mov %rax,448(%rbx)
-	mov (%rdx),%rax
-	mov %rax,320(%rbx)
-	mov 8(%rdx),%rax
-	mov %rax,328(%rbx)
-	mov 16(%rdx),%rax
-	mov %rax,336(%rbx)
-	mov 24(%rdx),%rax
-	mov %rax,344(%rbx)
-	mov $31,%eax
-	mov %rax,352(%rbx)
-	mov %rdi,18944(%rbx)
-	mov %rsi,19008(%rbx)
-	mov %rdx,19024(%rbx)
-	xor %eax,%eax
-403:
-	lea 6144(%rbx,%rax),%rdi /* stream */
-	lea 320(%rbx),%rsi /* sponge */
-	mov %rax,7424(%rbx)
-	call fw_bike_l1_kem_avx2_do_keccak_squeeze_136
-	mov 7424(%rbx),%rax
-	add $136,%rax
-	cmp $680,%rax
-	jb 403b
-	mov $0,%eax
-	mov $0,%eax
-	xor %ecx,%ecx
-405:
-	mov %rax,%rdx
-	add $284,%rdx
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,7232(%rbx)
-	vmovdqu %ymm0,7264(%rbx)
-	vmovdqu %ymm0,7296(%rbx)
-	vmovdqu %ymm0,7328(%rbx)
-	vmovdqu %ymm0,7360(%rbx)
-	vmovdqu %ymm0,7392(%rbx)
-	/* Slot i draws a position from i up. */
-	xor %esi,%esi
-407:
-	mov $70,%edi
-	sub %rsi,%rdi
-	shl $2,%rdi
-	add %rax,%rdi
-	mov 6144(%rbx,%rdi),%edi
-	mov $12323,%r8d
-	sub %rsi,%r8
-	imul %r8,%rdi
-	shr $32,%rdi
-	add %rsi,%rdi
-	mov %edi,6976(%rbx,%rsi,4)
-	add $1,%rsi
-	cmp $71,%rsi
-	jb 407b
-	lea 6976(%rbx),%rdi /* indices */
-	mov %rcx,7424(%rbx)
-	mov %rdx,7456(%rbx)
-	call fw_bike_l1_kem_avx2_do_settle_71
-	mov 7424(%rbx),%rax
-	imul $284,%rax,%rcx
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 6976(%rbx),%ymm0
-	mov 19008(%rbx),%rdx
-	vmovdqu %ymm0,(%rdx,%rcx)
-	vmovdqu 7008(%rbx),%ymm0
-	vmovdqu %ymm0,32(%rdx,%rcx)
-	vmovdqu 7040(%rbx),%ymm0
-	vmovdqu %ymm0,64(%rdx,%rcx)
-	vmovdqu 7072(%rbx),%ymm0
-	vmovdqu %ymm0,96(%rdx,%rcx)
-	vmovdqu 7104(%rbx),%ymm0
-	vmovdqu %ymm0,128(%rdx,%rcx)
-	vmovdqu 7136(%rbx),%ymm0
-	vmovdqu %ymm0,160(%rdx,%rcx)
-	vmovdqu 7168(%rbx),%ymm0
-	vmovdqu %ymm0,192(%rdx,%rcx)
-	vmovdqu 7200(%rbx),%ymm0
-	vmovdqu %ymm0,224(%rdx,%rcx)
-	mov 7232(%rbx),%rsi
-	mov %rsi,256(%rdx,%rcx)
-	mov 7240(%rbx),%rsi
-	mov %rsi,264(%rdx,%rcx)
-	mov 7248(%rbx),%rsi
-	mov %rsi,272(%rdx,%rcx)
-	mov 7256(%rbx),%esi
-	mov %esi,280(%rdx,%rcx)
-	imul $1600,%rax,%rcx
-	lea 15744(%rbx,%rcx),%rdi /* h */
-	lea 6976(%rbx),%rsi /* indices */
-	call fw_bike_l1_kem_avx2_do_set_ones
-	mov 7424(%rbx),%rax
-	imul $1541,%rax,%rcx
-	imul $1600,%rax,%rdx
-	mov 19008(%rbx),%rsi
-	lea 568(%rsi,%rcx),%rdi /* sk */
-	lea 15744(%rbx,%rdx),%rcx /* h */
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	mov 7456(%rbx),%rax
-	mov 7424(%rbx),%rcx
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 405b
-	/* The public key is h1 / h0. */
-	lea 15744(%rbx),%rdi /* h */
-	lea 15744(%rbx),%rsi /* h */
-	call fw_bike_l1_kem_avx2_do_invert_unit
-	lea 17344(%rbx),%rdi /* h */
-	lea 17344(%rbx),%rsi /* h */
-	lea 15744(%rbx),%rdx /* h */
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	mov 18944(%rbx),%rax
-	lea (%rax),%rdi /* pk */
-	lea 17344(%rbx),%rsi /* h */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 18944(%rbx),%rcx
-	mov 19008(%rbx),%rdx
-	xor %eax,%eax
-409:
-	vmovdqu (%rcx,%rax),%ymm0
-	vmovdqu %ymm0,3650(%rdx,%rax)
-	vmovdqu 32(%rcx,%rax),%ymm0
-	vmovdqu %ymm0,3682(%rdx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 409b
-	mov 1536(%rcx),%eax
-	mov %eax,5186(%rdx)
-	movzbl 1540(%rcx),%eax
-	mov %al,5190(%rdx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 19024(%rbx),%rax
-	vmovdqu 32(%rax),%ymm0
-	vmovdqu %ymm0,5191(%rdx)
-	mov $0,%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair_seeded)
-
-/* Make a key pair, with one request to rng for 64 bytes.
- * Arguments: rdi = pk[1541], rsi = sk[5223], rdx = rng.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
-	mov $1,%eax
-	lea 19072(%rbx),%rcx /* random_bytes */
-	mov $64,%r8d
-	mov %rdi,19136(%rbx)
-	mov %rsi,19144(%rbx)
-	mov %rax,19152(%rbx)
-	mov %rdx,%rdi
-	mov %rcx,%rsi
-	mov %r8,%rdx
-	call fw_bike_l1_kem_avx2_do_refill
-	cmp $0,%rax
-	jne 412f
-	mov 19136(%rbx),%rcx
-	lea (%rcx),%rdi /* pk */
-	mov 19144(%rbx),%rcx
-	lea (%rcx),%rsi /* sk */
-	lea 19072(%rbx),%rdx /* random_bytes */
-	call fw_bike_l1_kem_avx2_do_keypair_seeded
-	mov $0,%eax
-	mov %rax,19152(%rbx)
-412:
-	mov 19152(%rbx),%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keypair)
-
-/* Set e to H(m): 134 errors, drawn from SHAKE256 of m.
- * Arguments: rdi = e[3200], rsi = m[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,7712(%rbx)
-	vmovdqu %ymm0,7744(%rbx)
-	vmovdqu %ymm0,7776(%rbx)
-	vmovdqu %ymm0,7808(%rbx)
-	vmovdqu %ymm0,7872(%rbx)
-	vmovdqu %ymm0,7904(%rbx)
-	vmovdqu %ymm0,7936(%rbx)
-	vmovdqu %ymm0,7968(%rbx)
-	vmovdqu %ymm0,8000(%rbx)
-	vmovdqu %ymm0,8032(%rbx)
-	mov $0,%eax
-	mov %rax,8064(%rbx)
-	mov %rax,8072(%rbx)
-	mov $0x8000000000000000,%rax
-	mov %rax,8000(%rbx)
-	mov (%rsi),%rax
-	mov %rax,7872(%rbx)
-	mov 8(%rsi),%rax
-	mov %rax,7880(%rbx)
-	mov 16(%rsi),%rax
-	mov %rax,7888(%rbx)
-	mov 24(%rsi),%rax
-	mov %rax,7896(%rbx)
-	mov $31,%eax
-	mov %rax,7904(%rbx)
-	mov %rdi,12160(%rbx)
-	xor %eax,%eax
-413:
-	lea 7168(%rbx,%rax),%rdi /* stream */
-	lea 7872(%rbx),%rsi /* sponge */
-	mov %rax,12168(%rbx)
-	call fw_bike_l1_kem_avx2_do_keccak_squeeze_136
-	mov 12168(%rbx),%rax
-	add $136,%rax
-	cmp $544,%rax
-	jb 413b
-	mov $0,%eax
-	mov $0,%eax
-	mov %rax,%rcx
-	add $536,%rcx
-	vmovdqu 960(%rbp),%ymm1 /* each_ffffffffffffffff */
-	vmovdqu %ymm1,8640(%rbx)
-	vmovdqu %ymm1,8672(%rbx)
-	vmovdqu %ymm1,8704(%rbx)
-	vmovdqu %ymm1,8736(%rbx)
-	vmovdqu %ymm1,8768(%rbx)
-	vmovdqu %ymm1,8800(%rbx)
-	/* Slot i draws a position from i up. */
-	xor %ecx,%ecx
-415:
-	mov $133,%edx
-	sub %rcx,%rdx
-	shl $2,%rdx
-	add %rax,%rdx
-	mov 7168(%rbx,%rdx),%edx
-	mov $24646,%esi
-	sub %rcx,%rsi
-	imul %rsi,%rdx
-	shr $32,%rdx
-	add %rcx,%rdx
-	mov %edx,8128(%rbx,%rcx,4)
-	add $1,%rcx
-	cmp $134,%rcx
-	jb 415b
-	lea 8128(%rbx),%rdi /* indices */
-	call fw_bike_l1_kem_avx2_do_settle_134
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-417:
-	vmovdqu %ymm0,8832(%rbx,%rax)
-	vmovdqu %ymm0,8864(%rbx,%rax)
-	add $64,%rax
-	cmp $3328,%rax
-	jb 417b
-	lea 8832(%rbx),%rdi /* string */
-	lea 8128(%rbx),%rsi /* indices */
-	call fw_bike_l1_kem_avx2_do_scatter_134_of_24646
-	/* The first 12323 positions are e0, and the rest e1. */
-	mov 12160(%rbx),%rcx
-	xor %eax,%eax
-419:
-	vmovdqu 8832(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,(%rcx,%rax)
-	vmovdqu 8864(%rbx,%rax),%ymm0
-	vmovdqu %ymm0,32(%rcx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 419b
-	vmovdqu 128(%rbp),%ymm0 /* low_35_bits */
-	vpand 10368(%rbx),%ymm0,%ymm1
-	vmovdqu %ymm1,1536(%rcx)
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	vmovdqu %ymm1,1568(%rcx)
-	xor %eax,%eax
-421:
-	vmovdqu 10368(%rbx,%rax),%ymm2
-	vpsrlq $35,%ymm2,%ymm2
-	vmovdqu 10376(%rbx,%rax),%ymm3
-	vpsllq $29,%ymm3,%ymm3
-	vpor %ymm3,%ymm2,%ymm2
-	vmovdqu %ymm2,1600(%rcx,%rax)
-	add $32,%rax
-	cmp $1536,%rax
-	jb 421b
-	vmovdqu 11904(%rbx),%ymm2
-	vpsrlq $35,%ymm2,%ymm3
-	vperm2i128 $129,%ymm2,%ymm2,%ymm4
-	vpalignr $8,%ymm2,%ymm4,%ymm2
-	vpsllq $29,%ymm2,%ymm2
-	vpor %ymm2,%ymm3,%ymm2
-	vpand %ymm0,%ymm2,%ymm0
-	vmovdqu %ymm0,3136(%rcx)
-	vmovdqu %ymm1,3168(%rcx)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_errors_from)
-
-/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors.
- * Arguments: rdi = state[480].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
-	vmovdqu 160(%rdi),%ymm0
-	vpxor (%rdi),%ymm0,%ymm0
-	vperm2i128 $1,%ymm0,%ymm0,%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vbroadcasti128 320(%rdi),%ymm1
-	vpxor %ymm1,%ymm0,%ymm0
-	vmovdqu 192(%rdi),%ymm1
-	vpxor 32(%rdi),%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm2
-	vpxor %ymm2,%ymm1,%ymm1
-	vbroadcasti128 352(%rdi),%ymm2
-	vpxor %ymm2,%ymm1,%ymm1
-	vmovdqu 224(%rdi),%ymm2
-	vpxor 64(%rdi),%ymm2,%ymm2
-	vperm2i128 $1,%ymm2,%ymm2,%ymm3
-	vpxor %ymm3,%ymm2,%ymm2
-	vbroadcasti128 384(%rdi),%ymm3
-	vpxor %ymm3,%ymm2,%ymm2
-	vmovdqu 256(%rdi),%ymm3
-	vpxor 96(%rdi),%ymm3,%ymm3
-	vperm2i128 $1,%ymm3,%ymm3,%ymm4
-	vpxor %ymm4,%ymm3,%ymm3
-	vbroadcasti128 416(%rdi),%ymm4
-	vpxor %ymm4,%ymm3,%ymm3
-	vmovdqu 288(%rdi),%ymm4
-	vpxor 128(%rdi),%ymm4,%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm5
-	vpxor %ymm5,%ymm4,%ymm4
-	vbroadcasti128 448(%rdi),%ymm5
-	vpxor %ymm5,%ymm4,%ymm4
-	vmovdqu 2464(%rbp),%ymm5 /* turns_back */
-	vmovdqu 2496(%rbp),%ymm6 /* turns */
-	vmovdqu 2528(%rbp),%ymm7 /* turns_back */
-	vmovdqu 2560(%rbp),%ymm8 /* turns */
-	vmovdqu 2592(%rbp),%ymm9 /* turns_back */
-	vmovdqu 2624(%rbp),%ymm10 /* turns */
-	vmovdqu 2656(%rbp),%ymm11 /* turns_back */
-	vmovdqu 2688(%rbp),%ymm12 /* turns */
-	vmovdqu 2720(%rbp),%ymm13 /* turns_back */
-	xor %eax,%eax
-423:
-	/* A round into the other copy, and then the sums of its columns. */
-	vpsrlq $63,%ymm0,%ymm14
-	vpaddq %ymm0,%ymm0,%ymm15
-	vpor %ymm15,%ymm14,%ymm14
-	vpxor %ymm14,%ymm3,%ymm14
-	vpxor 128(%rdi),%ymm14,%ymm15
-	vpsrlq $63,%ymm4,%ymm13
-	vpaddq %ymm4,%ymm4,%ymm12
-	vpor %ymm12,%ymm13,%ymm12
-	vpxor %ymm12,%ymm2,%ymm12
-	vpxor 96(%rdi),%ymm12,%ymm13
-	vperm2i128 $32,%ymm13,%ymm15,%ymm15
-	vpsllvq 2112(%rbp),%ymm15,%ymm11 /* turns */
-	vpsrlvq 2144(%rbp),%ymm15,%ymm15 /* turns_back */
-	vpor %ymm15,%ymm11,%ymm11
-	vpsrlq $63,%ymm1,%ymm15
-	vpaddq %ymm1,%ymm1,%ymm10
-	vpor %ymm10,%ymm15,%ymm10
-	vpxor %ymm10,%ymm4,%ymm4
-	vpxor 160(%rdi),%ymm4,%ymm10
-	vpxor 288(%rdi),%ymm14,%ymm15
-	vmovdqu %ymm15,512(%rbx)
-	vperm2i128 $32,%ymm15,%ymm10,%ymm15
-	vpsllvq 2176(%rbp),%ymm15,%ymm9 /* turns */
-	vpsrlvq 2208(%rbp),%ymm15,%ymm15 /* turns_back */
-	vpor %ymm15,%ymm9,%ymm9
-	vpandn %ymm9,%ymm11,%ymm15
-	vbroadcasti128 416(%rdi),%ymm8
-	vpxor %ymm12,%ymm8,%ymm8
-	vmovdqu %ymm14,544(%rbx)
-	vbroadcasti128 384(%rdi),%ymm14
-	vpsrlq $63,%ymm3,%ymm7
-	vpaddq %ymm3,%ymm3,%ymm3
-	vpor %ymm3,%ymm7,%ymm3
-	vpxor %ymm3,%ymm1,%ymm1
-	vpxor %ymm1,%ymm14,%ymm3
-	vperm2i128 $32,%ymm3,%ymm8,%ymm3
-	vmovdqu 2240(%rbp),%ymm7 /* turns */
-	vpsllvq %ymm7,%ymm3,%ymm8
-	vmovdqu 2272(%rbp),%ymm14 /* turns_back */
-	vpsrlvq %ymm14,%ymm3,%ymm3
-	vpor %ymm3,%ymm8,%ymm3
-	vpxor %ymm3,%ymm15,%ymm8
-	vmovdqu %ymm8,(%rbx)
-	vpsrlq $63,%ymm2,%ymm15
-	vpaddq %ymm2,%ymm2,%ymm2
-	vpor %ymm2,%ymm15,%ymm2
-	vpxor %ymm2,%ymm0,%ymm0
-	vpxor 192(%rdi),%ymm0,%ymm2
-	vperm2i128 $49,%ymm10,%ymm2,%ymm10
-	vmovdqu 2304(%rbp),%ymm15 /* turns */
-	vpsllvq %ymm15,%ymm10,%ymm15
-	vpsrlvq 2336(%rbp),%ymm10,%ymm10 /* turns_back */
-	vpor %ymm10,%ymm15,%ymm10
-	vpandn %ymm10,%ymm9,%ymm15
-	vpxor %ymm11,%ymm15,%ymm15
-	vpandn %ymm11,%ymm3,%ymm11
-	vmovdqu %ymm15,32(%rbx)
-	vpxor 64(%rdi),%ymm1,%ymm14
-	vpxor 32(%rdi),%ymm0,%ymm7
-	vperm2i128 $49,%ymm7,%ymm14,%ymm7
-	vmovdqu %ymm15,576(%rbx)
-	vpsllvq 2368(%rbp),%ymm7,%ymm15 /* turns */
-	vpsrlvq 2400(%rbp),%ymm7,%ymm7 /* turns_back */
-	vpor %ymm7,%ymm15,%ymm7
-	vpandn %ymm3,%ymm7,%ymm3
-	vpxor %ymm10,%ymm3,%ymm3
-	vpandn %ymm7,%ymm10,%ymm10
-	vpxor %ymm9,%ymm10,%ymm9
-	vpxor %ymm7,%ymm11,%ymm7
-	vmovdqu %ymm9,64(%rbx)
-	vmovdqu %ymm3,96(%rbx)
-	vmovdqu %ymm7,128(%rbx)
-	vpxor (%rdi),%ymm4,%ymm10
-	vperm2i128 $32,%ymm10,%ymm14,%ymm11
-	vperm2i128 $49,%ymm13,%ymm10,%ymm10
-	vmovdqu 2432(%rbp),%ymm13 /* turns */
-	vpsllvq %ymm13,%ymm11,%ymm14
-	vpsrlvq %ymm5,%ymm11,%ymm11
-	vpor %ymm11,%ymm14,%ymm11
-	vpxor 256(%rdi),%ymm12,%ymm14
-	vperm2i128 $32,%ymm2,%ymm14,%ymm2
-	vpsllvq %ymm6,%ymm2,%ymm14
-	vmovdqu 2528(%rbp),%ymm15 /* turns_back */
-	vpsrlvq %ymm15,%ymm2,%ymm2
-	vpor %ymm2,%ymm14,%ymm2
-	vpandn %ymm2,%ymm11,%ymm14
-	vbroadcasti128 352(%rdi),%ymm15
-	vpxor %ymm0,%ymm15,%ymm15
-	vbroadcasti128 448(%rdi),%ymm6
-	vpxor 544(%rbx),%ymm6,%ymm6
-	vperm2i128 $32,%ymm6,%ymm15,%ymm6
-	vmovdqu 2560(%rbp),%ymm15 /* turns */
-	vpsllvq %ymm15,%ymm6,%ymm15
-	vpsrlvq 2592(%rbp),%ymm6,%ymm6 /* turns_back */
-	vpor %ymm6,%ymm15,%ymm6
-	vpxor %ymm6,%ymm14,%ymm14
-	vpxor %ymm14,%ymm8,%ymm8
-	vmovdqu %ymm14,160(%rbx)
-	vpxor 224(%rdi),%ymm1,%ymm14
-	vmovdqu 512(%rbx),%ymm15
-	vperm2i128 $49,%ymm14,%ymm15,%ymm14
-	vmovdqu 2624(%rbp),%ymm15 /* turns */
-	vpsllvq %ymm15,%ymm14,%ymm15
-	vpsrlvq 2656(%rbp),%ymm14,%ymm14 /* turns_back */
-	vpor %ymm14,%ymm15,%ymm14
-	vpandn %ymm14,%ymm2,%ymm15
-	vpxor %ymm11,%ymm15,%ymm15
-	vmovdqu 576(%rbx),%ymm5
-	vpxor %ymm15,%ymm5,%ymm5
-	vmovdqu %ymm15,192(%rbx)
-	vpandn %ymm11,%ymm6,%ymm11
-	vmovdqu 2688(%rbp),%ymm15 /* turns */
-	vpsllvq %ymm15,%ymm10,%ymm15
-	vpsrlvq 2720(%rbp),%ymm10,%ymm10 /* turns_back */
-	vpor %ymm10,%ymm15,%ymm10
-	vpandn %ymm6,%ymm10,%ymm6
-	vpxor %ymm14,%ymm6,%ymm6
-	vpxor %ymm6,%ymm3,%ymm3
-	vmovdqu %ymm6,256(%rbx)
-	vpandn %ymm10,%ymm14,%ymm6
-	vpxor %ymm2,%ymm6,%ymm2
-	vpxor %ymm2,%ymm9,%ymm6
-	vmovdqu %ymm2,224(%rbx)
-	vpxor %ymm10,%ymm11,%ymm2
-	vpxor %ymm2,%ymm7,%ymm7
-	vmovdqu %ymm2,288(%rbx)
-	vbroadcasti128 32(%rdi),%ymm2
-	vpxor %ymm0,%ymm2,%ymm0
-	vpsrlq $20,%ymm0,%ymm2
-	vpsllq $44,%ymm0,%ymm0
-	vpor %ymm0,%ymm2,%ymm0
-	vbroadcasti128 224(%rdi),%ymm2
-	vpxor %ymm1,%ymm2,%ymm1
-	vpsrlq $21,%ymm1,%ymm2
-	vpsllq $43,%ymm1,%ymm1
-	vpor %ymm1,%ymm2,%ymm1
-	vpandn %ymm1,%ymm0,%ymm2
-	vbroadcasti128 320(%rdi),%ymm9
-	vpxor %ymm4,%ymm9,%ymm4
-	vpxor %ymm4,%ymm2,%ymm2
-	vpbroadcastq 6464(%rbp,%rax),%ymm9 /* round_constants */
-	vpxor %ymm9,%ymm2,%ymm2
-	vmovdqu %ymm2,320(%rbx)
-	vbroadcasti128 272(%rdi),%ymm9
-	vpxor %ymm12,%ymm9,%ymm9
-	vpsrlq $43,%ymm9,%ymm10
-	vpsllq $21,%ymm9,%ymm9
-	vpor %ymm9,%ymm10,%ymm9
-	vpandn %ymm9,%ymm1,%ymm10
-	vpxor %ymm0,%ymm10,%ymm10
-	vpandn %ymm0,%ymm4,%ymm0
-	vmovdqu %ymm10,352(%rbx)
-	vbroadcasti128 144(%rdi),%ymm11
-	vpxor 544(%rbx),%ymm11,%ymm11
-	vpsrlq $50,%ymm11,%ymm12
-	vpsllq $14,%ymm11,%ymm11
-	vpor %ymm11,%ymm12,%ymm11
-	vpandn %ymm4,%ymm11,%ymm4
-	vpxor %ymm9,%ymm4,%ymm4
-	vpandn %ymm11,%ymm9,%ymm9
-	vpxor %ymm1,%ymm9,%ymm1
-	vpxor %ymm11,%ymm0,%ymm0
-	vmovdqu %ymm1,384(%rbx)
-	vmovdqu %ymm4,416(%rbx)
-	vmovdqu %ymm0,448(%rbx)
-	vperm2i128 $1,%ymm8,%ymm8,%ymm9
-	vpxor %ymm9,%ymm8,%ymm8
-	vpxor %ymm2,%ymm8,%ymm2
-	vperm2i128 $1,%ymm5,%ymm5,%ymm8
-	vpxor %ymm8,%ymm5,%ymm5
-	vpxor %ymm10,%ymm5,%ymm5
-	vperm2i128 $1,%ymm6,%ymm6,%ymm8
-	vpxor %ymm8,%ymm6,%ymm6
-	vpxor %ymm1,%ymm6,%ymm1
-	vperm2i128 $1,%ymm3,%ymm3,%ymm6
-	vpxor %ymm6,%ymm3,%ymm3
-	vpxor %ymm4,%ymm3,%ymm3
-	vperm2i128 $1,%ymm7,%ymm7,%ymm4
-	vpxor %ymm4,%ymm7,%ymm4
-	vpxor %ymm0,%ymm4,%ymm0
-	/* A round into the other copy, and then the sums of its columns. */
-	vpsrlq $63,%ymm2,%ymm4
-	vpaddq %ymm2,%ymm2,%ymm6
-	vpor %ymm6,%ymm4,%ymm4
-	vpxor %ymm4,%ymm3,%ymm4
-	vpxor 128(%rbx),%ymm4,%ymm6
-	vpsrlq $63,%ymm0,%ymm7
-	vpaddq %ymm0,%ymm0,%ymm8
-	vpor %ymm8,%ymm7,%ymm7
-	vpxor %ymm7,%ymm1,%ymm7
-	vpxor 96(%rbx),%ymm7,%ymm8
-	vperm2i128 $32,%ymm8,%ymm6,%ymm6
-	vmovdqu 2112(%rbp),%ymm9 /* turns */
-	vpsllvq %ymm9,%ymm6,%ymm10
-	vmovdqu 2144(%rbp),%ymm11 /* turns_back */
-	vpsrlvq %ymm11,%ymm6,%ymm6
-	vpor %ymm6,%ymm10,%ymm6
-	vpsrlq $63,%ymm5,%ymm10
-	vpaddq %ymm5,%ymm5,%ymm12
-	vpor %ymm12,%ymm10,%ymm10
-	vpxor %ymm10,%ymm0,%ymm0
-	vpxor 160(%rbx),%ymm0,%ymm10
-	vpxor 288(%rbx),%ymm4,%ymm12
-	vperm2i128 $32,%ymm12,%ymm10,%ymm14
-	vmovdqu 2176(%rbp),%ymm15 /* turns */
-	vpsllvq %ymm15,%ymm14,%ymm9
-	vpsrlvq 2208(%rbp),%ymm14,%ymm14 /* turns_back */
-	vpor %ymm14,%ymm9,%ymm9
-	vpandn %ymm9,%ymm6,%ymm14
-	vbroadcasti128 416(%rbx),%ymm11
-	vpxor %ymm7,%ymm11,%ymm11
-	vbroadcasti128 384(%rbx),%ymm15
-	vmovdqu %ymm12,512(%rbx)
-	vpsrlq $63,%ymm3,%ymm12
-	vpaddq %ymm3,%ymm3,%ymm3
-	vpor %ymm3,%ymm12,%ymm3
-	vpxor %ymm3,%ymm5,%ymm3
-	vpxor %ymm3,%ymm15,%ymm5
-	vperm2i128 $32,%ymm5,%ymm11,%ymm5
-	vmovdqu 2240(%rbp),%ymm11 /* turns */
-	vpsllvq %ymm11,%ymm5,%ymm12
-	vmovdqu 2272(%rbp),%ymm15 /* turns_back */
-	vpsrlvq %ymm15,%ymm5,%ymm5
-	vpor %ymm5,%ymm12,%ymm5
-	vpxor %ymm5,%ymm14,%ymm12
-	vmovdqu %ymm12,(%rdi)
-	vpsrlq $63,%ymm1,%ymm14
-	vpaddq %ymm1,%ymm1,%ymm1
-	vpor %ymm1,%ymm14,%ymm1
-	vpxor %ymm1,%ymm2,%ymm1
-	vpxor 192(%rbx),%ymm1,%ymm2
-	vperm2i128 $49,%ymm10,%ymm2,%ymm10
-	vmovdqu 2304(%rbp),%ymm14 /* turns */
-	vpsllvq %ymm14,%ymm10,%ymm11
-	vpsrlvq 2336(%rbp),%ymm10,%ymm10 /* turns_back */
-	vpor %ymm10,%ymm11,%ymm10
-	vpandn %ymm10,%ymm9,%ymm11
-	vpxor %ymm6,%ymm11,%ymm11
-	vpandn %ymm6,%ymm5,%ymm6
-	vmovdqu %ymm11,32(%rdi)
-	vpxor 64(%rbx),%ymm3,%ymm15
-	vpxor 32(%rbx),%ymm1,%ymm14
-	vperm2i128 $49,%ymm14,%ymm15,%ymm14
-	vmovdqu %ymm11,544(%rbx)
-	vpsllvq 2368(%rbp),%ymm14,%ymm11 /* turns */
-	vpsrlvq 2400(%rbp),%ymm14,%ymm14 /* turns_back */
-	vpor %ymm14,%ymm11,%ymm11
-	vpandn %ymm5,%ymm11,%ymm5
-	vpxor %ymm10,%ymm5,%ymm5
-	vpandn %ymm11,%ymm10,%ymm10
-	vpxor %ymm9,%ymm10,%ymm9
-	vpxor %ymm11,%ymm6,%ymm6
-	vmovdqu %ymm9,64(%rdi)
-	vmovdqu %ymm5,96(%rdi)
-	vmovdqu %ymm6,128(%rdi)
-	vpxor (%rbx),%ymm0,%ymm10
-	vperm2i128 $32,%ymm10,%ymm15,%ymm11
-	vperm2i128 $49,%ymm8,%ymm10,%ymm8
-	vpsllvq %ymm13,%ymm11,%ymm10
-	vmovdqu 2464(%rbp),%ymm14 /* turns_back */
-	vpsrlvq %ymm14,%ymm11,%ymm11
-	vpor %ymm11,%ymm10,%ymm10
-	vpxor 256(%rbx),%ymm7,%ymm11
-	vperm2i128 $32,%ymm2,%ymm11,%ymm2
-	vmovdqu 2496(%rbp),%ymm11 /* turns */
-	vpsllvq %ymm11,%ymm2,%ymm15
-	vpsrlvq 2528(%rbp),%ymm2,%ymm2 /* turns_back */
-	vpor %ymm2,%ymm15,%ymm2
-	vpandn %ymm2,%ymm10,%ymm15
-	vbroadcasti128 352(%rbx),%ymm13
-	vpxor %ymm1,%ymm13,%ymm13
-	vbroadcasti128 448(%rbx),%ymm14
-	vpxor %ymm4,%ymm14,%ymm14
-	vperm2i128 $32,%ymm14,%ymm13,%ymm13
-	vmovdqu 2560(%rbp),%ymm14 /* turns */
-	vpsllvq %ymm14,%ymm13,%ymm11
-	vpsrlvq 2592(%rbp),%ymm13,%ymm13 /* turns_back */
-	vpor %ymm13,%ymm11,%ymm11
-	vpxor %ymm11,%ymm15,%ymm13
-	vpxor %ymm13,%ymm12,%ymm12
-	vmovdqu %ymm13,160(%rdi)
-	vpxor 224(%rbx),%ymm3,%ymm13
-	vmovdqu 512(%rbx),%ymm15
-	vperm2i128 $49,%ymm13,%ymm15,%ymm13
-	vmovdqu 2624(%rbp),%ymm15 /* turns */
-	vpsllvq %ymm15,%ymm13,%ymm14
-	vpsrlvq 2656(%rbp),%ymm13,%ymm13 /* turns_back */
-	vpor %ymm13,%ymm14,%ymm13
-	vpandn %ymm13,%ymm2,%ymm14
-	vpxor %ymm10,%ymm14,%ymm14
-	vmovdqu 544(%rbx),%ymm15
-	vpxor %ymm14,%ymm15,%ymm15
-	vmovdqu %ymm14,192(%rdi)
-	vpandn %ymm10,%ymm11,%ymm10
-	vmovdqu 2688(%rbp),%ymm14 /* turns */
-	vpsllvq %ymm14,%ymm8,%ymm14
-	vpsrlvq 2720(%rbp),%ymm8,%ymm8 /* turns_back */
-	vpor %ymm8,%ymm14,%ymm8
-	vpandn %ymm11,%ymm8,%ymm11
-	vpxor %ymm13,%ymm11,%ymm11
-	vpxor %ymm11,%ymm5,%ymm5
-	vmovdqu %ymm11,256(%rdi)
-	vpandn %ymm8,%ymm13,%ymm11
-	vpxor %ymm2,%ymm11,%ymm2
-	vpxor %ymm2,%ymm9,%ymm9
-	vmovdqu %ymm2,224(%rdi)
-	vpxor %ymm8,%ymm10,%ymm2
-	vpxor %ymm2,%ymm6,%ymm6
-	vmovdqu %ymm2,288(%rdi)
-	vbroadcasti128 32(%rbx),%ymm2
-	vpxor %ymm1,%ymm2,%ymm1
-	vpsrlq $20,%ymm1,%ymm2
-	vpsllq $44,%ymm1,%ymm1
-	vpor %ymm1,%ymm2,%ymm1
-	vbroadcasti128 224(%rbx),%ymm2
-	vpxor %ymm3,%ymm2,%ymm2
-	vpsrlq $21,%ymm2,%ymm3
-	vpsllq $43,%ymm2,%ymm2
-	vpor %ymm2,%ymm3,%ymm2
-	vpandn %ymm2,%ymm1,%ymm3
-	vbroadcasti128 320(%rbx),%ymm8
-	vpxor %ymm0,%ymm8,%ymm0
-	vpxor %ymm0,%ymm3,%ymm3
-	vpbroadcastq 6472(%rbp,%rax),%ymm8 /* round_constants */
-	vpxor %ymm8,%ymm3,%ymm3
-	vmovdqu %ymm3,320(%rdi)
-	vbroadcasti128 272(%rbx),%ymm8
-	vpxor %ymm7,%ymm8,%ymm7
-	vpsrlq $43,%ymm7,%ymm8
-	vpsllq $21,%ymm7,%ymm7
-	vpor %ymm7,%ymm8,%ymm7
-	vpandn %ymm7,%ymm2,%ymm8
-	vpxor %ymm1,%ymm8,%ymm8
-	vpandn %ymm1,%ymm0,%ymm1
-	vmovdqu %ymm8,352(%rdi)
-	vbroadcasti128 144(%rbx),%ymm10
-	vpxor %ymm4,%ymm10,%ymm4
-	vpsrlq $50,%ymm4,%ymm10
-	vpsllq $14,%ymm4,%ymm4
-	vpor %ymm4,%ymm10,%ymm4
-	vpandn %ymm0,%ymm4,%ymm0
-	vpxor %ymm7,%ymm0,%ymm10
-	vpandn %ymm4,%ymm7,%ymm0
-	vpxor %ymm2,%ymm0,%ymm2
-	vpxor %ymm4,%ymm1,%ymm4
-	vmovdqu %ymm2,384(%rdi)
-	vmovdqu %ymm10,416(%rdi)
-	vmovdqu %ymm4,448(%rdi)
-	vperm2i128 $1,%ymm12,%ymm12,%ymm0
-	vpxor %ymm0,%ymm12,%ymm0
-	vpxor %ymm3,%ymm0,%ymm0
-	vperm2i128 $1,%ymm15,%ymm15,%ymm1
-	vpxor %ymm1,%ymm15,%ymm1
-	vpxor %ymm8,%ymm1,%ymm1
-	vperm2i128 $1,%ymm9,%ymm9,%ymm3
-	vpxor %ymm3,%ymm9,%ymm3
-	vpxor %ymm2,%ymm3,%ymm2
-	vperm2i128 $1,%ymm5,%ymm5,%ymm3
-	vpxor %ymm3,%ymm5,%ymm3
-	vpxor %ymm10,%ymm3,%ymm3
-	vperm2i128 $1,%ymm6,%ymm6,%ymm5
-	vpxor %ymm5,%ymm6,%ymm5
-	vpxor %ymm4,%ymm5,%ymm4
-	vmovdqu 2464(%rbp),%ymm5 /* turns_back */
-	vmovdqu 2496(%rbp),%ymm6 /* turns */
-	vmovdqu 2528(%rbp),%ymm7 /* turns_back */
-	vmovdqu 2560(%rbp),%ymm8 /* turns */
-	vmovdqu 2592(%rbp),%ymm9 /* turns_back */
-	vmovdqu 2624(%rbp),%ymm10 /* turns */
-	vmovdqu 2656(%rbp),%ymm11 /* turns_back */
-	vmovdqu 2688(%rbp),%ymm12 /* turns */
-	vmovdqu 2720(%rbp),%ymm13 /* turns_back */
-	add $16,%rax
-	cmp $192,%rax
-	jb 423b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_keccak_f_folded)
-
-/* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
- * vectors.
- * Arguments: rdi = first_state[208], rsi = second_state[208], rdx = first[1560], rcx =
- * second[1560].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
-	xor %eax,%eax
-425:
-	imul $32,%rax,%r8
-	vpbroadcastq (%rdi,%rax,8),%xmm0
-	vpbroadcastq (%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,960(%rbx,%r8)
-	vpbroadcastq 40(%rdi,%rax,8),%xmm0
-	vpbroadcastq 40(%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,640(%rbx,%r8)
-	vpbroadcastq 80(%rdi,%rax,8),%xmm0
-	vpbroadcastq 80(%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,800(%rbx,%r8)
-	vpbroadcastq 120(%rdi,%rax,8),%xmm0
-	vpbroadcastq 120(%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,816(%rbx,%r8)
-	vpbroadcastq 160(%rdi,%rax,8),%xmm0
-	vpbroadcastq 160(%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu %xmm0,656(%rbx,%r8)
-	add $1,%rax
-	cmp $5,%rax
-	jb 425b
-	mov %rdi,1152(%rbx)
-	xor %eax,%eax
-427:
-	vpbroadcastq (%rdx,%rax),%xmm0
-	vpbroadcastq (%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 960(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,960(%rbx)
-	vpbroadcastq 8(%rdx,%rax),%xmm0
-	vpbroadcastq 8(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 992(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,992(%rbx)
-	vpbroadcastq 16(%rdx,%rax),%xmm0
-	vpbroadcastq 16(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 1024(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,1024(%rbx)
-	vpbroadcastq 24(%rdx,%rax),%xmm0
-	vpbroadcastq 24(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 1056(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,1056(%rbx)
-	vpbroadcastq 32(%rdx,%rax),%xmm0
-	vpbroadcastq 32(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 1088(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,1088(%rbx)
-	vpbroadcastq 40(%rdx,%rax),%xmm0
-	vpbroadcastq 40(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 640(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,640(%rbx)
-	vpbroadcastq 48(%rdx,%rax),%xmm0
-	vpbroadcastq 48(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 672(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,672(%rbx)
-	vpbroadcastq 56(%rdx,%rax),%xmm0
-	vpbroadcastq 56(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 704(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,704(%rbx)
-	vpbroadcastq 64(%rdx,%rax),%xmm0
-	vpbroadcastq 64(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 736(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,736(%rbx)
-	vpbroadcastq 72(%rdx,%rax),%xmm0
-	vpbroadcastq 72(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 768(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,768(%rbx)
-	vpbroadcastq 80(%rdx,%rax),%xmm0
-	vpbroadcastq 80(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 800(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,800(%rbx)
-	vpbroadcastq 88(%rdx,%rax),%xmm0
-	vpbroadcastq 88(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 832(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,832(%rbx)
-	vpbroadcastq 96(%rdx,%rax),%xmm0
-	vpbroadcastq 96(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxor 864(%rbx),%xmm0,%xmm0
-	vmovdqu %xmm0,864(%rbx)
-	lea 640(%rbx),%rdi /* sponges */
-	mov %rax,1160(%rbx)
-	call fw_bike_l1_kem_avx2_do_keccak_f_folded
-	mov 1160(%rbx),%rax
-	add $104,%rax
-	cmp $1560,%rax
-	jb 427b
-	mov 1152(%rbx),%rcx
-	xor %eax,%eax
-429:
-	imul $32,%rax,%rdx
-	mov 960(%rbx,%rdx),%rdi
-	mov %rdi,(%rcx,%rax,8)
-	mov 968(%rbx,%rdx),%rdi
-	mov %rdi,(%rsi,%rax,8)
-	mov 640(%rbx,%rdx),%rdi
-	mov %rdi,40(%rcx,%rax,8)
-	mov 648(%rbx,%rdx),%rdi
-	mov %rdi,40(%rsi,%rax,8)
-	mov 800(%rbx,%rdx),%rdi
-	mov %rdi,80(%rcx,%rax,8)
-	mov 808(%rbx,%rdx),%rdi
-	mov %rdi,80(%rsi,%rax,8)
-	mov 816(%rbx,%rdx),%rdi
-	mov %rdi,120(%rcx,%rax,8)
-	mov 824(%rbx,%rdx),%rdi
-	mov %rdi,120(%rsi,%rax,8)
-	mov 656(%rbx,%rdx),%rdi
-	mov %rdi,160(%rcx,%rax,8)
-	mov 664(%rbx,%rdx),%rdx
-	mov %rdx,160(%rsi,%rax,8)
-	add $1,%rax
-	cmp $5,%rax
-	jb 429b
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560)
-
-/* Absorb size bytes into state, in blocks of 104.
- * Arguments: rdi = state[208], rsi = blocks[1073741824], rdx = size.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
-	mov %rdi,256(%rbx)
-	mov %rsi,264(%rbx)
-	xor %eax,%eax
-	cmp %rdx,%rax
-	jae 432f
-431:
-	mov 264(%rbx),%rcx
-	mov (%rcx,%rax),%rsi
-	mov 256(%rbx),%rdi
-	xor (%rdi),%rsi
-	mov %rsi,(%rdi)
-	mov 8(%rcx,%rax),%rsi
-	xor 8(%rdi),%rsi
-	mov %rsi,8(%rdi)
-	mov 16(%rcx,%rax),%rsi
-	xor 16(%rdi),%rsi
-	mov %rsi,16(%rdi)
-	mov 24(%rcx,%rax),%rsi
-	xor 24(%rdi),%rsi
-	mov %rsi,24(%rdi)
-	mov 32(%rcx,%rax),%rsi
-	xor 32(%rdi),%rsi
-	mov %rsi,32(%rdi)
-	mov 40(%rcx,%rax),%rsi
-	xor 40(%rdi),%rsi
-	mov %rsi,40(%rdi)
-	mov 48(%rcx,%rax),%rsi
-	xor 48(%rdi),%rsi
-	mov %rsi,48(%rdi)
-	mov 56(%rcx,%rax),%rsi
-	xor 56(%rdi),%rsi
-	mov %rsi,56(%rdi)
-	mov 64(%rcx,%rax),%rsi
-	xor 64(%rdi),%rsi
-	mov %rsi,64(%rdi)
-	mov 72(%rcx,%rax),%rsi
-	xor 72(%rdi),%rsi
-	mov %rsi,72(%rdi)
-	mov 80(%rcx,%rax),%rsi
-	xor 80(%rdi),%rsi
-	mov %rsi,80(%rdi)
-	mov 88(%rcx,%rax),%rsi
-	xor 88(%rdi),%rsi
-	mov %rsi,88(%rdi)
-	mov 96(%rcx,%rax),%rsi
-	xor 96(%rdi),%rsi
-	mov %rsi,96(%rdi)
-	lea (%rdi),%rsi /* state */
-	mov %rdx,272(%rbx)
-	mov %rax,280(%rbx)
-	mov %rsi,%rdi
-	call fw_bike_l1_kem_avx2_do_keccak_f
-	mov 272(%rbx),%rdx
-	mov 280(%rbx),%rax
-	add $104,%rax
-	cmp %rdx,%rax
-	jb 431b
-432:
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_absorb_104)
-
-/* Set c1, the end of ct, to m xor L(e), and ss to K(m, ct).
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = e[3200], rcx = m[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_seal)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,4296(%rbx)
-	mov $0,%eax
-	mov %rax,4328(%rbx)
-	mov $0x8000000000000000,%r8
-	mov %r8,4328(%rbx)
-	mov $6,%r8d
-	mov %r8b,4298(%rbx)
-	vmovdqu %ymm0,4352(%rbx)
-	vmovdqu %ymm0,4384(%rbx)
-	vmovdqu %ymm0,4416(%rbx)
-	vmovdqu %ymm0,4448(%rbx)
-	vmovdqu %ymm0,4480(%rbx)
-	vmovdqu %ymm0,4512(%rbx)
-	mov %rax,4544(%rbx)
-	mov %rax,4552(%rbx)
-	lea 1216(%rbx),%rax /* errors */
-	lea (%rdx),%r8 /* e */
-	mov %rdi,6528(%rbx)
-	mov %rsi,6536(%rbx)
-	mov %rax,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	lea 2757(%rbx),%rdi /* errors */
-	lea 1600(%rdx),%rsi /* e */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,6208(%rbx)
-	vmovdqu %ymm0,6240(%rbx)
-	mov $0x8000000000000000,%rax
-	mov %rax,6264(%rbx)
-	mov $6,%eax
-	mov %al,6213(%rbx)
-	vmovdqu %ymm0,6272(%rbx)
-	vmovdqu %ymm0,6304(%rbx)
-	vmovdqu %ymm0,6336(%rbx)
-	vmovdqu %ymm0,6368(%rbx)
-	vmovdqu %ymm0,6400(%rbx)
-	vmovdqu %ymm0,6432(%rbx)
-	mov $0,%eax
-	mov %rax,6464(%rbx)
-	mov %rax,6472(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu (%rcx),%ymm0
-	vmovdqu %ymm0,4608(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 6528(%rbx),%rdx
-	xor %eax,%eax
-433:
-	vmovdqu (%rdx,%rax),%ymm0
-	vmovdqu %ymm0,4640(%rbx,%rax)
-	vmovdqu 32(%rdx,%rax),%ymm0
-	vmovdqu %ymm0,4672(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 433b
-	mov 1536(%rdx),%eax
-	mov %eax,6176(%rbx)
-	movzbl 1540(%rdx),%eax
-	mov %al,6180(%rbx)
-	/* K needs L only for its last bytes, so the two begin side by side. */
-	lea 4352(%rbx),%rdi /* sponge */
-	lea 6272(%rbx),%rsi /* sponge */
-	lea 1216(%rbx),%rax /* errors */
-	lea 4608(%rbx),%r8 /* session */
-	mov %rcx,6544(%rbx)
-	mov %rax,%rdx
-	mov %r8,%rcx
-	call fw_bike_l1_kem_avx2_do_absorb_and_absorb_104_1560
-	mov $1560,%edx
-	lea 4352(%rbx),%rdi /* sponge */
-	lea 2776(%rbx),%rsi /* errors */
-	call fw_bike_l1_kem_avx2_do_absorb_104
-	mov 6544(%rbx),%rax
-	mov (%rax),%rcx
-	xor 4352(%rbx),%rcx
-	mov 6528(%rbx),%rdx
-	mov %rcx,1541(%rdx)
-	mov 8(%rax),%rcx
-	xor 4360(%rbx),%rcx
-	mov %rcx,1549(%rdx)
-	mov 16(%rax),%rcx
-	xor 4368(%rbx),%rcx
-	mov %rcx,1557(%rdx)
-	mov 24(%rax),%rax
-	xor 4376(%rbx),%rax
-	mov %rax,1565(%rdx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 1541(%rdx),%ymm0
-	vmovdqu %ymm0,6181(%rbx)
-	mov $104,%edx
-	lea 6272(%rbx),%rdi /* sponge */
-	lea 6168(%rbx),%rsi /* session */
-	call fw_bike_l1_kem_avx2_do_absorb_104
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 6272(%rbx),%ymm0
-	mov 6536(%rbx),%rax
-	vmovdqu %ymm0,(%rax)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_seal)
-
-/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encapsulate)
-	lea 12224(%rbx),%rax /* e */
-	lea (%rcx),%r8 /* seed */
-	mov %rdi,15424(%rbx)
-	mov %rsi,15488(%rbx)
-	mov %rdx,15504(%rbx)
-	mov %rcx,15496(%rbx)
-	mov %rax,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_errors_from
-	/* c0 is e0 + e1 * h. */
-	lea 7296(%rbx),%rdi /* c0 */
-	mov 15504(%rbx),%rax
-	lea (%rax),%rsi /* key */
-	lea 13824(%rbx),%rdx /* e */
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	lea 7296(%rbx),%rdi /* c0 */
-	lea 7296(%rbx),%rsi /* c0 */
-	lea 12224(%rbx),%rdx /* e */
-	call fw_bike_l1_kem_avx2_do_poly_add
-	mov 15424(%rbx),%rax
-	lea (%rax),%rdi /* ct */
-	lea 7296(%rbx),%rsi /* c0 */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	mov 15424(%rbx),%rax
-	lea (%rax),%rdi /* ct */
-	mov 15488(%rbx),%rax
-	lea (%rax),%rsi /* ss */
-	lea 12224(%rbx),%rdx /* e */
-	mov 15496(%rbx),%rax
-	lea (%rax),%rcx /* seed */
-	call fw_bike_l1_kem_avx2_do_seal
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encapsulate)
-
-/* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = seed[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_seeded)
-	lea 15552(%rbx),%rax /* key */
-	lea (%rdx),%r8 /* pk */
-	mov %rdi,17152(%rbx)
-	mov %rsi,17160(%rbx)
-	mov %rax,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	movzbl 1540(%rdx),%eax
-	mov %al,17092(%rbx)
-	mov 17152(%rbx),%rax
-	lea (%rax),%rdi /* ct */
-	mov 17160(%rbx),%rax
-	lea (%rax),%rsi /* ss */
-	lea 15552(%rbx),%rdx /* key */
-	lea (%rcx),%rcx /* seed */
-	call fw_bike_l1_kem_avx2_do_encapsulate
-	mov $0,%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_seeded)
-
-/* Make a shared secret, and its ciphertext for pk, with one request to rng for 64 bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = rng.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
-	mov $1,%eax
-	lea 17216(%rbx),%r8 /* random_bytes */
-	mov $64,%r9d
-	mov %rdi,17280(%rbx)
-	mov %rsi,17288(%rbx)
-	mov %rdx,17296(%rbx)
-	mov %rax,17304(%rbx)
-	mov %rcx,%rdi
-	mov %r8,%rsi
-	mov %r9,%rdx
-	call fw_bike_l1_kem_avx2_do_refill
-	cmp $0,%rax
-	jne 436f
-	mov 17280(%rbx),%rcx
-	lea (%rcx),%rdi /* ct */
-	mov 17288(%rbx),%rcx
-	lea (%rcx),%rsi /* ss */
-	mov 17296(%rbx),%rcx
-	lea (%rcx),%rdx /* pk */
-	lea 17216(%rbx),%rcx /* random_bytes */
-	call fw_bike_l1_kem_avx2_do_encaps_seeded
-	mov $0,%eax
-	mov %rax,17304(%rbx)
-436:
-	mov 17304(%rbx),%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps)
-
-/* Recover m from c1 and e. Set ss to K(m, ct) if H(m) is e, and else to K(sigma, ct).
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = e[3200], rcx = sigma[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqu %ymm0,3400(%rbx)
-	mov $0,%eax
-	mov %rax,3432(%rbx)
-	mov $0x8000000000000000,%r8
-	mov %r8,3432(%rbx)
-	mov $6,%r8d
-	mov %r8b,3402(%rbx)
-	vmovdqu %ymm0,3456(%rbx)
-	vmovdqu %ymm0,3488(%rbx)
-	vmovdqu %ymm0,3520(%rbx)
-	vmovdqu %ymm0,3552(%rbx)
-	vmovdqu %ymm0,3584(%rbx)
-	vmovdqu %ymm0,3616(%rbx)
-	mov %rax,3648(%rbx)
-	mov %rax,3656(%rbx)
-	lea 320(%rbx),%rax /* errors */
-	lea (%rdx),%r8 /* e */
-	mov %rdi,15488(%rbx)
-	mov %rsi,15552(%rbx)
-	mov %rax,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	lea 1861(%rbx),%rdi /* errors */
-	lea 1600(%rdx),%rsi /* e */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	mov $3120,%eax
-	lea 3456(%rbx),%rdi /* sponge */
-	lea 320(%rbx),%rsi /* errors */
-	mov %rdx,15568(%rbx)
-	mov %rcx,15560(%rbx)
-	mov %rax,%rdx
-	call fw_bike_l1_kem_avx2_do_absorb_104
-	mov 15552(%rbx),%rax
-	mov 1541(%rax),%rcx
-	xor 3456(%rbx),%rcx
-	mov %rcx,15424(%rbx)
-	mov 1549(%rax),%rcx
-	xor 3464(%rbx),%rcx
-	mov %rcx,15432(%rbx)
-	mov 1557(%rax),%rcx
-	xor 3472(%rbx),%rcx
-	mov %rcx,15440(%rbx)
-	mov 1565(%rax),%rcx
-	xor 3480(%rbx),%rcx
-	mov %rcx,15448(%rbx)
-	lea 12224(%rbx),%rdi /* expected */
-	lea 15424(%rbx),%rsi /* m */
-	call fw_bike_l1_kem_avx2_do_errors_from
-	/* Implicit rejection: choose between m and sigma with a mask. */
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqa %ymm0,%ymm1
-	mov 15568(%rbx),%rcx
-	xor %eax,%eax
-437:
-	vmovdqu 12224(%rbx,%rax),%ymm2
-	vpxor (%rcx,%rax),%ymm2,%ymm2
-	vpor %ymm2,%ymm1,%ymm1
-	add $32,%rax
-	cmp $3200,%rax
-	jb 437b
-	vmovdqu %ymm1,(%rbx)
-	mov 15424(%rbx),%rax
-	mov 15560(%rbx),%rcx
-	mov %rax,%rdx
-	xor (%rcx),%rdx
-	mov 8(%rbx),%rsi
-	or (%rbx),%rsi
-	or 16(%rbx),%rsi
-	or 24(%rbx),%rsi
-	mov %rsi,%rdi
-	shr $1,%rdi
-	and $1,%rsi
-	or %rsi,%rdi
-	sub $1,%rdi
-	shr $63,%rdi
-	xor $1,%rdi
-	neg %rdi
-	and %rdi,%rdx
-	xor %rdx,%rax
-	mov %rax,15424(%rbx)
-	mov 15432(%rbx),%rax
-	mov %rax,%rdx
-	xor 8(%rcx),%rdx
-	and %rdi,%rdx
-	xor %rdx,%rax
-	mov %rax,15432(%rbx)
-	mov 15440(%rbx),%rax
-	mov %rax,%rdx
-	xor 16(%rcx),%rdx
-	and %rdi,%rdx
-	xor %rdx,%rax
-	mov %rax,15440(%rbx)
-	mov 15448(%rbx),%rax
-	mov %rax,%rdx
-	xor 24(%rcx),%rdx
-	and %rdi,%rdx
-	xor %rdx,%rax
-	mov %rax,15448(%rbx)
-	vmovdqu %ymm0,1920(%rbx)
-	vmovdqu %ymm0,1952(%rbx)
-	mov $0x8000000000000000,%rax
-	mov %rax,1976(%rbx)
-	mov $6,%eax
-	mov %al,1925(%rbx)
-	vmovdqu %ymm0,1984(%rbx)
-	vmovdqu %ymm0,2016(%rbx)
-	vmovdqu %ymm0,2048(%rbx)
-	vmovdqu %ymm0,2080(%rbx)
-	vmovdqu %ymm0,2112(%rbx)
-	vmovdqu %ymm0,2144(%rbx)
-	mov $0,%eax
-	mov %rax,2176(%rbx)
-	mov %rax,2184(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 15424(%rbx),%ymm0
-	vmovdqu %ymm0,320(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 15552(%rbx),%rcx
-	xor %eax,%eax
-439:
-	vmovdqu (%rcx,%rax),%ymm0
-	vmovdqu %ymm0,352(%rbx,%rax)
-	vmovdqu 32(%rcx,%rax),%ymm0
-	vmovdqu %ymm0,384(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 439b
-	vmovdqu 1536(%rcx),%ymm0
-	vmovdqu %ymm0,1888(%rbx)
-	mov 1568(%rcx),%eax
-	mov %eax,1920(%rbx)
-	movzbl 1572(%rcx),%eax
-	mov %al,1924(%rbx)
-	mov $1664,%edx
-	lea 1984(%rbx),%rdi /* sponge */
-	lea 320(%rbx),%rsi /* session */
-	call fw_bike_l1_kem_avx2_do_absorb_104
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 1984(%rbx),%ymm0
-	mov 15488(%rbx),%rax
-	vmovdqu %ymm0,(%rax)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_unseal)
-
-/* Decode ct with these parts of a secret key, and set ss to the shared secret.
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = columns[3082], rcx = routes[568], r8 = sigma[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_recover)
-	/* Decode c0 * h0. Nothing needs the syndrome after the last pass. */
-	lea 29120(%rbx),%rax /* syndrome */
-	lea (%rsi),%r9 /* ct */
-	mov %rdi,30720(%rbx)
-	mov %rsi,30784(%rbx)
-	mov %rax,%rdi
-	mov %r9,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	mov 30784(%rbx),%rax
-	movzbl 1540(%rax),%esi
-	mov %sil,30660(%rbx)
-	lea 7296(%rbx),%rdi /* h0 */
-	lea (%rdx),%rsi /* columns */
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	lea 29120(%rbx),%rdi /* syndrome */
-	lea 29120(%rbx),%rsi /* syndrome */
-	lea 7296(%rbx),%rax /* h0 */
-	mov %rdx,30800(%rbx)
-	mov %rcx,8896(%rbx)
-	mov %rax,%rdx
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	mov $7,%eax
-	mov %rax,%rcx
-	sub $1,%rcx
-	lea 25920(%rbx),%rdi /* e */
-	lea 29120(%rbx),%rsi /* syndrome */
-	mov 30800(%rbx),%rdx
-	lea (%rdx),%rdx /* columns */
-	mov 8896(%rbx),%r9
-	lea (%r9),%r9 /* routes */
-	mov %r8,30800(%rbx)
-	mov %rax,%r8
-	mov %rcx,8896(%rbx)
-	mov %r9,%rcx
-	mov 8896(%rbx),%r9
-	call fw_bike_l1_kem_avx2_do_flip_bits
-	mov 30720(%rbx),%rax
-	lea (%rax),%rdi /* ss */
-	mov 30784(%rbx),%rax
-	lea (%rax),%rsi /* ct */
-	lea 25920(%rbx),%rdx /* e */
-	mov 30800(%rbx),%rax
-	lea (%rax),%rcx /* sigma */
-	call fw_bike_l1_kem_avx2_do_unseal
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_recover)
-
-/* Recover the shared secret.
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = sk[5223].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps)
-	mov %rdi,31424(%rbx)
-	mov %rsi,31432(%rbx)
-	mov %rdx,31440(%rbx)
-	xor %eax,%eax
-441:
-	imul $284,%rax,%rcx
-	lea 30848(%rbx,%rcx),%rdi /* routes */
-	mov 31440(%rbx),%rdx
-	lea (%rdx,%rcx),%rsi /* sk */
-	mov %rax,31448(%rbx)
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_8x4
-	mov 31448(%rbx),%rax
-	add $1,%rax
-	cmp $2,%rax
-	jb 441b
-	mov 31424(%rbx),%rax
-	lea (%rax),%rdi /* ss */
-	mov 31432(%rbx),%rax
-	lea (%rax),%rsi /* ct */
-	mov 31440(%rbx),%rax
-	lea 568(%rax),%rdx /* sk */
-	lea 30848(%rbx),%rcx /* routes */
-	lea 5191(%rax),%r8 /* sk */
-	call fw_bike_l1_kem_avx2_do_recover
-	mov $0,%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps)
-
-/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
- * bundle. It is no format to store: keep pk.
- * Arguments: rdi = key[1600], rsi = pk[1541].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_public_key)
-	lea (%rdi),%rax /* key */
-	lea (%rsi),%rcx /* pk */
-	mov %rdi,(%rbx)
-	mov %rsi,8(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	mov 8(%rbx),%rax
-	movzbl 1540(%rax),%eax
-	mov (%rbx),%rcx
-	mov %al,1540(%rcx)
-	mov $0,%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_public_key)
-
-/* Make a shared secret, and its ciphertext for key, from 32 random bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared_seeded)
-	lea (%rdi),%rdi /* ct */
-	lea (%rsi),%rsi /* ss */
-	lea (%rdx),%rdx /* key */
-	lea (%rcx),%rcx /* seed */
-	call fw_bike_l1_kem_avx2_do_encapsulate
-	mov $0,%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared_seeded)
-
-/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = rng.
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared)
-	mov $1,%eax
-	lea 15552(%rbx),%r8 /* random_bytes */
-	mov $64,%r9d
-	mov %rdi,15616(%rbx)
-	mov %rsi,15624(%rbx)
-	mov %rdx,15632(%rbx)
-	mov %rax,15640(%rbx)
-	mov %rcx,%rdi
-	mov %r8,%rsi
-	mov %r9,%rdx
-	call fw_bike_l1_kem_avx2_do_refill
-	cmp $0,%rax
-	jne 444f
-	mov 15616(%rbx),%rcx
-	lea (%rcx),%rdi /* ct */
-	mov 15624(%rbx),%rcx
-	lea (%rcx),%rsi /* ss */
-	mov 15632(%rbx),%rcx
-	lea (%rcx),%rdx /* key */
-	lea 15552(%rbx),%rcx /* random_bytes */
-	call fw_bike_l1_kem_avx2_do_encaps_prepared_seeded
-	mov $0,%eax
-	mov %rax,15640(%rbx)
-444:
-	mov 15640(%rbx),%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_encaps_prepared)
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- * Arguments: rdi = route[284], rsi = indices[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,256(%rbx)
-	vmovdqu %ymm0,288(%rbx)
-	vmovdqu %ymm0,320(%rbx)
-	vmovdqu %ymm0,352(%rbx)
-	vmovdqu %ymm0,384(%rbx)
-	vmovdqu %ymm0,416(%rbx)
-	vmovdqu %ymm0,704(%rbx)
-	vmovdqu %ymm0,736(%rbx)
-	vmovdqu %ymm0,768(%rbx)
-	vmovdqu %ymm0,800(%rbx)
-	vmovdqu %ymm0,832(%rbx)
-	vmovdqu %ymm0,864(%rbx)
-	/* Split each index into a lane and a place in it. */
-	xor %eax,%eax
-445:
-	mov (%rsi,%rax,4),%ecx
-	sub $33,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and $12323,%rdx
-	add %rdx,%rcx
-	shl $4,%rcx
-	mov %ecx,(%rbx,%rax,4)
-	and $-16384,%rcx
-	mov %ecx,448(%rbx,%rax,4)
-	add $1,%rax
-	cmp $71,%rax
-	jb 445b
-	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	xor %eax,%eax
-447:
-	vmovdqa %ymm1,%ymm3
-	vmovdqu 448(%rbx,%rax),%ymm4
-	mov $284,%ecx
-	sub %rax,%rcx
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 450f
-449:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
-	vpsubd %ymm2,%ymm3,%ymm3
-	add $4,%rdx
-	cmp %rcx,%rdx
-	jb 449b
-450:
-	vpslld $24,%ymm3,%ymm2
-	vpor (%rbx,%rax),%ymm2,%ymm2
-	vmovdqu %ymm2,(%rbx,%rax)
-	add $32,%rax
-	cmp $284,%rax
-	jb 447b
-	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
-	vpslld $14,%ymm2,%ymm3
-	vmovdqu 2752(%rbp),%ymm4 /* each_00020000 */
-	xor %eax,%eax
-451:
-	vmovdqa %ymm1,%ymm6
-	vmovdqa %ymm3,%ymm7
-	xor %ecx,%ecx
-453:
-	vpbroadcastd 448(%rbx,%rcx),%ymm5
-	vpcmpeqd %ymm5,%ymm7,%ymm5
-	vpsubd %ymm5,%ymm6,%ymm6
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 453b
-	vpslld $24,%ymm6,%ymm5
-	vpor %ymm5,%ymm7,%ymm5
-	vmovdqu %ymm5,896(%rbx,%rax)
-	vpaddd %ymm4,%ymm7,%ymm5
-	vmovdqa %ymm5,%ymm3
-	add $32,%rax
-	cmp $64,%rax
-	jb 451b
-	/* Each group takes the highest ranks of the fullest bucket. */
-	vmovdqu %ymm1,960(%rbx)
-	vmovdqu %ymm1,992(%rbx)
-	vmovdqu %ymm1,1024(%rbx)
-	vmovdqu %ymm1,1056(%rbx)
-	vmovdqu %ymm1,1088(%rbx)
-	vmovdqu %ymm1,1120(%rbx)
-	vmovdqu %ymm1,1152(%rbx)
-	vmovdqu %ymm1,1184(%rbx)
-	vmovdqu %ymm1,1216(%rbx)
-	vmovdqu %ymm1,1248(%rbx)
-	vmovdqu %ymm1,1280(%rbx)
-	vmovdqu %ymm1,1312(%rbx)
-	mov $0,%eax
-	xor %ecx,%ecx
-455:
-	vmovdqu 896(%rbx),%ymm3
-	vmovdqa %ymm3,%ymm1
-	vmovdqu 928(%rbx),%ymm4
-	vpmaxud %ymm4,%ymm1,%ymm1
-	vpsrlq $32,%ymm1,%ymm5
-	vpsllq $32,%ymm1,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm5
-	vpalignr $8,%ymm1,%ymm5,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vperm2i128 $1,%ymm1,%ymm1,%ymm5
-	vpmaxud %ymm5,%ymm1,%ymm1
-	vpcmpeqd %ymm1,%ymm3,%ymm5
-	vpbroadcastb 64(%rbp,%rcx),%ymm6 /* group_sizes */
-	vpslld $24,%ymm6,%ymm6
-	vpand %ymm6,%ymm5,%ymm5
-	vpsubd %ymm5,%ymm3,%ymm3
-	vmovdqu %ymm3,896(%rbx)
-	vpcmpeqd %ymm1,%ymm4,%ymm3
-	vpand %ymm6,%ymm3,%ymm3
-	vpsubd %ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,928(%rbx)
-	vpslld $24,%ymm2,%ymm3
-	vpsubd %ymm3,%ymm1,%ymm1
-	vmovdqu %ymm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
-	shl $2,%rdx
-	add %rdx,%rax
-	add $1,%rcx
-	cmp $30,%rcx
-	jb 455b
-	/* Each slot meets every key. Its own is the least that is not below what it wants. */
-	xor %eax,%eax
-457:
-	vmovdqa %ymm0,%ymm5
-	vmovdqa %ymm0,%ymm6
-	vmovdqa %ymm0,%ymm7
-	vmovdqa %ymm0,%ymm8
-	vmovdqu 960(%rbx,%rax),%ymm9
-	vmovdqu 992(%rbx,%rax),%ymm10
-	vmovdqu 1024(%rbx,%rax),%ymm11
-	vmovdqu 1056(%rbx,%rax),%ymm12
-	xor %ecx,%ecx
-459:
-	vpbroadcastd (%rbx,%rcx),%ymm4
-	vpsubd %ymm9,%ymm4,%ymm1
-	vpminud %ymm1,%ymm5,%ymm5
-	vpsubd %ymm10,%ymm4,%ymm1
-	vpminud %ymm1,%ymm6,%ymm6
-	vpsubd %ymm11,%ymm4,%ymm1
-	vpminud %ymm1,%ymm7,%ymm7
-	vpsubd %ymm12,%ymm4,%ymm1
-	vpminud %ymm1,%ymm8,%ymm8
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 459b
-	vpaddd %ymm9,%ymm5,%ymm1
-	vmovdqu %ymm1,960(%rbx,%rax)
-	vpaddd %ymm10,%ymm6,%ymm1
-	vmovdqu %ymm1,992(%rbx,%rax)
-	vpaddd %ymm11,%ymm7,%ymm1
-	vmovdqu %ymm1,1024(%rbx,%rax)
-	vpaddd %ymm12,%ymm8,%ymm1
-	vmovdqu %ymm1,1056(%rbx,%rax)
-	add $128,%rax
-	cmp $384,%rax
-	jb 457b
-	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1152(%rbp),%ymm2 /* each_0000001f */
-	xor %eax,%eax
-461:
-	vmovdqu 960(%rbx,%rax),%ymm3
-	vpand %ymm0,%ymm3,%ymm4
-	vpand %ymm1,%ymm3,%ymm3
-	vpsrld $4,%ymm3,%ymm3
-	vpand %ymm2,%ymm3,%ymm5
-	vpxor %ymm2,%ymm5,%ymm5
-	vpslld $5,%ymm5,%ymm5
-	vpor %ymm5,%ymm4,%ymm4
-	vpsrld $5,%ymm3,%ymm3
-	vpslld $18,%ymm3,%ymm3
-	vpor %ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,(%rdi,%rax)
-	add $32,%rax
-	cmp $256,%rax
-	jb 461b
-	vmovdqu 1216(%rbx),%ymm3
-	vpand %ymm0,%ymm3,%ymm0
-	vpand %ymm1,%ymm3,%ymm1
-	vpsrld $4,%ymm1,%ymm1
-	vpand %ymm2,%ymm1,%ymm3
-	vpxor %ymm2,%ymm3,%ymm2
-	vpslld $5,%ymm2,%ymm2
-	vpor %ymm2,%ymm0,%ymm0
-	vpsrld $5,%ymm1,%ymm1
-	vpslld $18,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,1344(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1344(%rbx),%rax
-	mov %rax,256(%rdi)
-	mov 1352(%rbx),%rax
-	mov %rax,264(%rdi)
-	mov 1360(%rbx),%rax
-	mov %rax,272(%rdi)
-	mov 1368(%rbx),%eax
-	mov %eax,280(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_1x16)
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- * Arguments: rdi = route[284], rsi = indices[284].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
-	vmovdqu 960(%rbp),%ymm0 /* each_ffffffffffffffff */
-	vmovdqu %ymm0,256(%rbx)
-	vmovdqu %ymm0,288(%rbx)
-	vmovdqu %ymm0,320(%rbx)
-	vmovdqu %ymm0,352(%rbx)
-	vmovdqu %ymm0,384(%rbx)
-	vmovdqu %ymm0,416(%rbx)
-	vmovdqu %ymm0,704(%rbx)
-	vmovdqu %ymm0,736(%rbx)
-	vmovdqu %ymm0,768(%rbx)
-	vmovdqu %ymm0,800(%rbx)
-	vmovdqu %ymm0,832(%rbx)
-	vmovdqu %ymm0,864(%rbx)
-	/* Split each index into a lane and a place in it. */
-	xor %eax,%eax
-463:
-	mov (%rsi,%rax,4),%ecx
-	sub $1,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and $12323,%rdx
-	add %rdx,%rcx
-	imul $16,%rcx,%rdx
-	add $15,%rdx
-	imul $348533,%rdx,%rdx
-	shr $32,%rdx
-	imul $12323,%rdx,%r8
-	shr $4,%r8
-	sub %r8,%rcx
-	imul $21846,%rcx,%r8
-	shr $21,%r8
-	sub $7,%r8
-	mov %r8,%r9
-	shr $63,%r9
-	neg %r9
-	and %r9,%r8
-	add $7,%r8
-	shl $5,%r8
-	add %r8,%rcx
-	shl $4,%rcx
-	or %rdx,%rcx
-	mov %ecx,(%rbx,%rax,4)
-	and $-2048,%rcx
-	mov %ecx,448(%rbx,%rax,4)
-	add $1,%rax
-	cmp $71,%rax
-	jb 463b
-	/* Rank each among those that follow it in its bucket. */
-	vmovdqu 96(%rbp),%ymm1 /* zero */
-	xor %eax,%eax
-465:
-	vmovdqa %ymm1,%ymm3
-	vmovdqu 448(%rbx,%rax),%ymm4
-	mov $284,%ecx
-	sub %rax,%rcx
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 468f
-467:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	vpcmpeqd 448(%rbx,%rsi),%ymm4,%ymm2
-	vpsubd %ymm2,%ymm3,%ymm3
-	add $4,%rdx
-	cmp %rcx,%rdx
-	jb 467b
-468:
-	vpslld $24,%ymm3,%ymm2
-	vpor (%rbx,%rax),%ymm2,%ymm2
-	vmovdqu %ymm2,(%rbx,%rax)
-	add $32,%rax
-	cmp $284,%rax
-	jb 465b
-	/* Count the indices in each bucket. */
-	vmovdqu 992(%rbp),%ymm2 /* lane_numbers */
-	vpslld $11,%ymm2,%ymm3
-	vmovdqu 1024(%rbp),%ymm4 /* each_00004000 */
-	xor %eax,%eax
-469:
-	vmovdqa %ymm1,%ymm6
-	vmovdqa %ymm3,%ymm7
-	xor %ecx,%ecx
-471:
-	vpbroadcastd 448(%rbx,%rcx),%ymm5
-	vpcmpeqd %ymm5,%ymm7,%ymm5
-	vpsubd %ymm5,%ymm6,%ymm6
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 471b
-	vpslld $24,%ymm6,%ymm5
-	vpor %ymm5,%ymm7,%ymm5
-	vmovdqu %ymm5,896(%rbx,%rax)
-	vpaddd %ymm4,%ymm7,%ymm5
-	vmovdqa %ymm5,%ymm3
-	add $32,%rax
-	cmp $32,%rax
-	jb 469b
-	/* Each group takes the highest ranks of the fullest bucket. */
-	vmovdqu %ymm1,960(%rbx)
-	vmovdqu %ymm1,992(%rbx)
-	vmovdqu %ymm1,1024(%rbx)
-	vmovdqu %ymm1,1056(%rbx)
-	vmovdqu %ymm1,1088(%rbx)
-	vmovdqu %ymm1,1120(%rbx)
-	vmovdqu %ymm1,1152(%rbx)
-	vmovdqu %ymm1,1184(%rbx)
-	vmovdqu %ymm1,1216(%rbx)
-	vmovdqu %ymm1,1248(%rbx)
-	vmovdqu %ymm1,1280(%rbx)
-	vmovdqu %ymm1,1312(%rbx)
-	mov $0,%eax
-	vmovdqu 2080(%rbp),%ymm1 /* each_00000008 */
-	xor %ecx,%ecx
-473:
-	vmovdqu 896(%rbx),%ymm3
-	vmovdqa %ymm3,%ymm4
-	vpsrlq $32,%ymm4,%ymm5
-	vpsllq $32,%ymm4,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpmaxud %ymm5,%ymm4,%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm5
-	vpalignr $8,%ymm4,%ymm5,%ymm5
-	vpmaxud %ymm5,%ymm4,%ymm4
-	vperm2i128 $1,%ymm4,%ymm4,%ymm5
-	vpmaxud %ymm5,%ymm4,%ymm4
-	vpcmpeqd %ymm4,%ymm3,%ymm5
-	vpbroadcastb 32(%rbp,%rcx),%ymm6 /* group_sizes */
-	vpslld $24,%ymm6,%ymm6
-	vpand %ymm6,%ymm5,%ymm5
-	vpsubd %ymm5,%ymm3,%ymm3
-	vmovdqu %ymm3,896(%rbx)
-	vpslld $24,%ymm2,%ymm3
-	vpsubd %ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,960(%rbx,%rax)
-	vpaddd %ymm2,%ymm1,%ymm3
-	vpslld $24,%ymm3,%ymm3
-	vpsubd %ymm3,%ymm4,%ymm3
-	vmovdqu %ymm3,992(%rbx,%rax)
-	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
-	shl $2,%rdx
-	add %rdx,%rax
-	add $1,%rcx
-	cmp $22,%rcx
-	jb 473b
-	/* Each slot meets every key. Its own is the least that is not below what it wants. */
-	xor %eax,%eax
-475:
-	vmovdqa %ymm0,%ymm5
-	vmovdqa %ymm0,%ymm6
-	vmovdqa %ymm0,%ymm7
-	vmovdqa %ymm0,%ymm8
-	vmovdqu 960(%rbx,%rax),%ymm9
-	vmovdqu 992(%rbx,%rax),%ymm10
-	vmovdqu 1024(%rbx,%rax),%ymm11
-	vmovdqu 1056(%rbx,%rax),%ymm12
-	xor %ecx,%ecx
-477:
-	vpbroadcastd (%rbx,%rcx),%ymm4
-	vpsubd %ymm9,%ymm4,%ymm1
-	vpminud %ymm1,%ymm5,%ymm5
-	vpsubd %ymm10,%ymm4,%ymm1
-	vpminud %ymm1,%ymm6,%ymm6
-	vpsubd %ymm11,%ymm4,%ymm1
-	vpminud %ymm1,%ymm7,%ymm7
-	vpsubd %ymm12,%ymm4,%ymm1
-	vpminud %ymm1,%ymm8,%ymm8
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 477b
-	vpaddd %ymm9,%ymm5,%ymm1
-	vmovdqu %ymm1,960(%rbx,%rax)
-	vpaddd %ymm10,%ymm6,%ymm1
-	vmovdqu %ymm1,992(%rbx,%rax)
-	vpaddd %ymm11,%ymm7,%ymm1
-	vmovdqu %ymm1,1024(%rbx,%rax)
-	vpaddd %ymm12,%ymm8,%ymm1
-	vmovdqu %ymm1,1056(%rbx,%rax)
-	add $128,%rax
-	cmp $384,%rax
-	jb 475b
-	/* Turn each key into a slot. */
-	vmovdqu 1056(%rbp),%ymm0 /* each_0000000f */
-	vmovdqu 1088(%rbp),%ymm1 /* each_00ffffff */
-	vmovdqu 1760(%rbp),%ymm2 /* each_0000007f */
-	vmovdqu 1312(%rbp),%ymm3 /* each_00000001 */
-	xor %eax,%eax
-479:
-	vmovdqu 960(%rbx,%rax),%ymm4
-	vpand %ymm0,%ymm4,%ymm5
-	vpand %ymm1,%ymm4,%ymm4
-	vpsrld $4,%ymm4,%ymm4
-	vpslld $1,%ymm5,%ymm6
-	vpaddd %ymm6,%ymm5,%ymm6
-	vpand %ymm0,%ymm6,%ymm6
-	vpslld $5,%ymm6,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpand %ymm2,%ymm4,%ymm6
-	vpaddd %ymm3,%ymm6,%ymm6
-	vpxor %ymm2,%ymm6,%ymm6
-	vpslld $9,%ymm6,%ymm6
-	vpor %ymm6,%ymm5,%ymm5
-	vpsrld $5,%ymm4,%ymm4
-	vpslld $18,%ymm4,%ymm4
-	vpor %ymm4,%ymm5,%ymm4
-	vmovdqu %ymm4,(%rdi,%rax)
-	add $32,%rax
-	cmp $256,%rax
-	jb 479b
-	vmovdqu 1216(%rbx),%ymm4
-	vpand %ymm0,%ymm4,%ymm5
-	vpand %ymm1,%ymm4,%ymm1
-	vpsrld $4,%ymm1,%ymm1
-	vpslld $1,%ymm5,%ymm4
-	vpaddd %ymm4,%ymm5,%ymm4
-	vpand %ymm0,%ymm4,%ymm0
-	vpslld $5,%ymm0,%ymm0
-	vpor %ymm0,%ymm5,%ymm0
-	vpand %ymm2,%ymm1,%ymm4
-	vpaddd %ymm3,%ymm4,%ymm3
-	vpxor %ymm2,%ymm3,%ymm2
-	vpslld $9,%ymm2,%ymm2
-	vpor %ymm2,%ymm0,%ymm0
-	vpsrld $5,%ymm1,%ymm1
-	vpslld $18,%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	vmovdqu %ymm0,1344(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1344(%rbx),%rax
-	mov %rax,256(%rdi)
-	mov 1352(%rbx),%rax
-	mov %rax,264(%rdi)
-	mov 1360(%rbx),%rax
-	mov %rax,272(%rdi)
-	mov 1368(%rbx),%eax
-	mov %eax,280(%rdi)
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_arrange_71_by_16x4)
-
-/* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
- * bundle. It is no format to store: keep sk.
- * Arguments: rdi = key[4818], rsi = sk[5223].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_secret_key)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-481:
-	vmovdqu 568(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,(%rdi,%rax)
-	vmovdqu 600(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,32(%rdi,%rax)
-	add $64,%rax
-	cmp $3072,%rax
-	jb 481b
-	mov 3640(%rsi),%rax
-	mov %rax,3072(%rdi)
-	movzwl 3648(%rsi),%eax
-	mov %ax,3080(%rdi)
-	mov %rdi,1408(%rbx)
-	mov %rsi,1416(%rbx)
-	xor %eax,%eax
-483:
-	imul $284,%rax,%rcx
-	mov 1408(%rbx),%rdx
-	lea 3082(%rdx,%rcx),%rdi /* key */
-	mov 1416(%rbx),%rsi
-	lea (%rsi,%rcx),%rcx /* sk */
-	mov %rax,1424(%rbx)
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_1x16
-	mov 1424(%rbx),%rax
-	add $1,%rax
-	cmp $2,%rax
-	jb 483b
-	xor %eax,%eax
-485:
-	imul $284,%rax,%rcx
-	mov 1408(%rbx),%rdx
-	lea 3650(%rdx,%rcx),%rdi /* key */
-	mov 1416(%rbx),%rsi
-	lea (%rsi,%rcx),%rcx /* sk */
-	mov %rax,1424(%rbx)
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_8x4
-	mov 1424(%rbx),%rax
-	add $1,%rax
-	cmp $2,%rax
-	jb 485b
-	xor %eax,%eax
-487:
-	imul $284,%rax,%rcx
-	mov 1408(%rbx),%rdx
-	lea 4218(%rdx,%rcx),%rdi /* key */
-	mov 1416(%rbx),%rsi
-	lea (%rsi,%rcx),%rcx /* sk */
-	mov %rax,1424(%rbx)
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx2_do_arrange_71_by_16x4
-	mov 1424(%rbx),%rax
-	add $1,%rax
-	cmp $2,%rax
-	jb 487b
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1416(%rbx),%rax
-	vmovdqu 5191(%rax),%ymm0
-	mov 1408(%rbx),%rax
-	vmovdqu %ymm0,4786(%rax)
-	mov $0,%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_prepare_secret_key)
-
-/* Decode ct with a prepared key, and set ss to the shared secret.
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = key[4818].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decapsulate)
-	lea (%rdi),%rdi /* ss */
-	lea (%rsi),%rsi /* ct */
-	lea (%rdx),%rax /* key */
-	lea 3650(%rdx),%rcx /* key */
-	lea 4786(%rdx),%r8 /* key */
-	mov %rax,%rdx
-	call fw_bike_l1_kem_avx2_do_recover
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decapsulate)
-
-/* Recover the shared secret, with a prepared key.
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = key[4818].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps_prepared)
-	lea (%rdi),%rdi /* ss */
-	lea (%rsi),%rsi /* ct */
-	lea (%rdx),%rdx /* key */
-	call fw_bike_l1_kem_avx2_do_decapsulate
-	mov $0,%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_decaps_prepared)
-
-/* Check that a public key is canonical.
- * Arguments: rdi = pk[1541].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_check_public_key)
-	movzbl 1540(%rdi),%eax
-	shr $3,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	neg %rax
-	and $4,%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_check_public_key)
-
-/* Check a secret key that was stored or imported.
- * Arguments: rdi = sk[5223].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_check_secret_key)
-	mov $0,%eax
-	/* Each block must have 71 ones, and no unused bit set. */
-	mov %rdi,12224(%rbx)
-	xor %ecx,%ecx
-489:
-	imul $1600,%rcx,%rdx
-	imul $1541,%rcx,%rsi
-	lea 7296(%rbx,%rdx),%rdi /* h */
-	mov 12224(%rbx),%r8
-	lea 568(%r8,%rsi),%r9 /* sk */
-	mov %rax,12232(%rbx)
-	mov %rsi,12240(%rbx)
-	mov %r9,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	mov $0,%eax
-	xor %esi,%esi
-491:
-	mov %rdx,%rdi
-	add %rsi,%rdi
-	popcnt 7296(%rbx,%rdi),%rdi
-	add %rdi,%rax
-	add $8,%rsi
-	cmp $1544,%rsi
-	jb 491b
-	mov 12232(%rbx),%rsi
-	xor $71,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rsi
-	mov 12240(%rbx),%rax
-	movzbl 2108(%r8,%rax),%eax
-	shr $3,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rsi
-	mov %rsi,%rax
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 489b
-	/* Each list must name the ones of its block. */
-	mov 12224(%rbx),%rdx
-	xor %ecx,%ecx
-493:
-	mov (%rdx,%rcx,4),%esi
-	sub $12323,%rsi
-	shr $63,%rsi
-	xor $1,%rsi
-	or %rsi,%rax
-	add $1,%rcx
-	cmp $142,%rcx
-	jb 493b
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %ecx,%ecx
-495:
-	imul $284,%rcx,%rdx
-	lea 10496(%rbx),%rdi /* expected */
-	mov 12224(%rbx),%rsi
-	lea (%rsi,%rdx),%rdx /* sk */
-	mov %rax,12232(%rbx)
-	mov %rcx,12240(%rbx)
-	mov %rdx,%rsi
-	call fw_bike_l1_kem_avx2_do_set_ones
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	vmovdqa %ymm0,%ymm2
-	mov 12232(%rbx),%rax
-	mov %rax,%rcx
-	mov 12240(%rbx),%rdx
-	imul $1600,%rdx,%rsi
-	xor %edi,%edi
-497:
-	mov %rsi,%r8
-	add %rdi,%r8
-	vmovdqu 7296(%rbx,%r8),%ymm1
-	vpxor 10496(%rbx,%rdi),%ymm1,%ymm1
-	vpor %ymm1,%ymm2,%ymm2
-	add $32,%rdi
-	cmp $1600,%rdi
-	jb 497b
-	vmovdqu %ymm2,12096(%rbx)
-	mov 12104(%rbx),%rsi
-	or 12096(%rbx),%rsi
-	or 12112(%rbx),%rsi
-	or 12120(%rbx),%rsi
-	mov %rsi,%rdi
-	shr $1,%rdi
-	and $1,%rsi
-	or %rsi,%rdi
-	sub $1,%rdi
-	shr $63,%rdi
-	xor $1,%rdi
-	or %rcx,%rdi
-	mov %rdi,%rax
-	mov %rdx,%rcx
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 495b
-	/* The public key times h0 must be h1. */
-	lea 10496(%rbx),%rdi /* expected */
-	mov 12224(%rbx),%rcx
-	lea 3650(%rcx),%rsi /* sk */
-	mov %rax,12232(%rbx)
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	lea 10496(%rbx),%rdi /* expected */
-	lea 10496(%rbx),%rsi /* expected */
-	lea 7296(%rbx),%rdx /* h */
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	mov 12232(%rbx),%rax
-	xor %ecx,%ecx
-499:
-	vmovdqu 8896(%rbx,%rcx),%ymm1
-	vpxor 10496(%rbx,%rcx),%ymm1,%ymm1
-	vpor %ymm1,%ymm0,%ymm0
-	add $32,%rcx
-	cmp $1600,%rcx
-	jb 499b
-	vmovdqu %ymm0,12160(%rbx)
-	mov 12168(%rbx),%rcx
-	or 12160(%rbx),%rcx
-	or 12176(%rbx),%rcx
-	or 12184(%rbx),%rcx
-	mov %rcx,%rdx
-	shr $1,%rdx
-	and $1,%rcx
-	or %rcx,%rdx
-	sub $1,%rdx
-	shr $63,%rdx
-	xor $1,%rdx
-	or %rax,%rdx
-	mov 12224(%rbx),%rax
-	movzbl 5190(%rax),%eax
-	shr $3,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rdx
-	neg %rdx
-	and $4,%rdx
-	mov %rdx,%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_check_secret_key)
-
-/* Write the specification's short secret key: h0, h1 and sigma.
- * Arguments: rdi = short_key[3114], rsi = sk[5223].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_secret_key_to_short)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-501:
-	vmovdqu 568(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,(%rdi,%rax)
-	vmovdqu 600(%rsi,%rax),%ymm0
-	vmovdqu %ymm0,32(%rdi,%rax)
-	add $64,%rax
-	cmp $3072,%rax
-	jb 501b
-	mov 3640(%rsi),%rax
-	mov %rax,3072(%rdi)
-	movzwl 3648(%rsi),%eax
-	mov %ax,3080(%rdi)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 5191(%rsi),%ymm0
-	vmovdqu %ymm0,3082(%rdi)
-	mov $0,%eax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_secret_key_to_short)
-
-/* Expand the specification's short secret key.
- * Arguments: rdi = sk[5223], rsi = short_key[3114].
- */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_secret_key_from_short)
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %eax,%eax
-503:
-	vmovdqu %ymm0,15744(%rbx,%rax)
-	vmovdqu %ymm0,15776(%rbx,%rax)
-	add $64,%rax
-	cmp $5248,%rax
-	jb 503b
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-505:
-	vmovdqu (%rsi,%rax),%ymm1
-	vmovdqu %ymm1,16312(%rbx,%rax)
-	vmovdqu 32(%rsi,%rax),%ymm1
-	vmovdqu %ymm1,16344(%rbx,%rax)
-	add $64,%rax
-	cmp $3072,%rax
-	jb 505b
-	mov 3072(%rsi),%rax
-	mov %rax,19384(%rbx)
-	movzwl 3080(%rsi),%eax
-	mov %ax,19392(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu 3082(%rsi),%ymm1
-	vmovdqu %ymm1,20935(%rbx)
-	mov $0,%eax
-	/* Each block must have 71 ones, and no unused bit set. */
-	mov %rdi,24192(%rbx)
-	xor %ecx,%ecx
-507:
-	imul $1600,%rcx,%rdx
-	imul $1541,%rcx,%rsi
-	lea 20992(%rbx,%rdx),%rdi /* h */
-	lea 16312(%rbx,%rsi),%r8 /* whole_key */
-	mov %rax,24256(%rbx)
-	mov %rsi,7168(%rbx)
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	mov $0,%eax
-	xor %esi,%esi
-509:
-	mov %rdx,%rdi
-	add %rsi,%rdi
-	popcnt 20992(%rbx,%rdi),%rdi
-	add %rdi,%rax
-	add $8,%rsi
-	cmp $1544,%rsi
-	jb 509b
-	mov 24256(%rbx),%rsi
-	xor $71,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rsi
-	mov 7168(%rbx),%rax
-	movzbl 17852(%rbx,%rax),%eax
-	shr $3,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rsi
-	mov %rsi,%rax
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 507b
-	mov %rax,24256(%rbx)
-	xor %ecx,%ecx
-511:
-	imul $284,%rcx,%rax
-	imul $1600,%rcx,%rdx
-	vmovdqu 96(%rbp),%ymm0 /* zero */
-	xor %esi,%esi
-513:
-	vmovdqu %ymm0,5568(%rbx,%rsi)
-	vmovdqu %ymm0,5600(%rbx,%rsi)
-	add $64,%rsi
-	cmp $1536,%rsi
-	jb 513b
-	vmovdqu %ymm0,7104(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %esi,%esi
-515:
-	mov %rdx,%rdi
-	add %rsi,%rdi
-	vmovdqu 20992(%rbx,%rdi),%ymm1
-	vmovdqu %ymm1,5568(%rbx,%rsi)
-	vmovdqu 21024(%rbx,%rdi),%ymm1
-	vmovdqu %ymm1,5600(%rbx,%rsi)
-	add $64,%rsi
-	cmp $1536,%rsi
-	jb 515b
-	mov 22528(%rbx,%rdx),%esi
-	mov %esi,7104(%rbx)
-	movzbl 22532(%rbx,%rdx),%edx
-	and $7,%rdx
-	mov %dl,7108(%rbx)
-	lea 15744(%rbx,%rax),%rdi /* whole_key */
-	lea 5568(%rbx),%rsi /* string */
-	mov %rcx,7168(%rbx)
-	call fw_bike_l1_kem_avx2_do_gather_71_of_12323
-	mov 7168(%rbx),%rcx
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 511b
-	/* The public key is h1 / h0. */
-	lea 20992(%rbx),%rdi /* h */
-	lea 20992(%rbx),%rsi /* h */
-	call fw_bike_l1_kem_avx2_do_invert_unit
-	lea 22592(%rbx),%rdi /* h */
-	lea 22592(%rbx),%rsi /* h */
-	lea 20992(%rbx),%rdx /* h */
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	lea 19394(%rbx),%rdi /* whole_key */
-	lea 22592(%rbx),%rsi /* h */
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	/* Give zeros for a malformed key, without a branch. */
-	mov 24256(%rbx),%rax
-	mov %rax,%rcx
-	xor $1,%rcx
-	neg %rcx
-	mov %rcx,(%rbx)
-	vpbroadcastq (%rbx),%ymm0
-	xor %ecx,%ecx
-517:
-	vpand 15744(%rbx,%rcx),%ymm0,%ymm1
-	vmovdqu %ymm1,15744(%rbx,%rcx)
-	add $32,%rcx
-	cmp $5248,%rcx
-	jb 517b
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 24192(%rbx),%rdx
-	xor %ecx,%ecx
-519:
-	vmovdqu 15744(%rbx,%rcx),%ymm0
-	vmovdqu %ymm0,(%rdx,%rcx)
-	vmovdqu 15776(%rbx,%rcx),%ymm0
-	vmovdqu %ymm0,32(%rdx,%rcx)
-	add $64,%rcx
-	cmp $5184,%rcx
-	jb 519b
-	vmovdqu 20928(%rbx),%ymm0
-	vmovdqu %ymm0,5184(%rdx)
-	mov 20960(%rbx),%ecx
-	mov %ecx,5216(%rdx)
-	movzwl 20964(%rbx),%ecx
-	mov %cx,5220(%rdx)
-	movzbl 20966(%rbx),%ecx
-	mov %cl,5222(%rdx)
-	neg %rax
-	and $4,%rax
-	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_secret_key_from_short)
-
-/* Ask the generator at rdi for rdx bytes at rsi. rax is its status. */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx2_do_refill)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	FW_BIKE_L1_SEH(.seh_proc fw_bike_l1_kem_avx2_do_refill)
-	mov %rsp,%r12
-	FW_BIKE_L1_SEH2(.seh_setframe %r12, 0)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	and $-16,%rsp
-	sub $32,%rsp
-	vzeroupper
-	mov (%rdi),%rax
-	mov %rdx,%r8
-	mov %rsi,%rdx
-	mov 8(%rdi),%rcx
-	/* The generator may save any register on its stack, which is not wiped. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	xor %r13d,%r13d
-	xor %r14d,%r14d
-	xor %r15d,%r15d
-	call *%rax
-	mov %eax,%eax
-	mov %r12,%rsp
-	ret
-	FW_BIKE_L1_SEH(.seh_endproc)
-#else
-	mov %rsp,%r12
-	FW_BIKE_L1_CFI(.cfi_def_cfa_register %r12)
-	and $-16,%rsp
-	sub $32,%rsp
-	vzeroupper
-	mov (%rdi),%rax
-	mov 8(%rdi),%rdi
-	/* The generator may save any register on its stack, which is not wiped. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	xor %r13d,%r13d
-	xor %r14d,%r14d
-	xor %r15d,%r15d
-	call *%rax
-	mov %eax,%eax
-	mov %r12,%rsp
-	FW_BIKE_L1_CFI(.cfi_def_cfa_register %rsp)
-	ret
-#endif
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx2_do_refill)
-
-/* The C entry to poly_from_bytes(out, bytes, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_from_bytes)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_from_bytes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__poly_from_bytes)
-
-/* The C entry to poly_to_bytes(bytes, a, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_to_bytes)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_to_bytes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__poly_to_bytes)
-
-/* The C entry to poly_add(out, a, b, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_add)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 72(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_poly_add
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	xor %edx,%edx
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_add
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__poly_add)
-
-/* The C entry to poly_weight(a, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_weight)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_weight
-	/* Leave no secret in a register. */
-	xor %ecx,%ecx
-	xor %edx,%edx
-	vzeroupper
-	pop %rdi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_weight
-	/* Leave no secret in a register. */
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__poly_weight)
-
-/* The C entry to poly_mul(out, a, b, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_mul)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 240(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_mul
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__poly_mul)
-
-/* The C entry to poly_sqr(out, a, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_sqr)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $24,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 24)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_sqr
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	add $24,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_sqr
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	xor %eax,%eax
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__poly_sqr)
-
-/* The C entry to poly_sqr_k(out, a, k, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_sqr_k)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 240(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_poly_sqr_k
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_sqr_k
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__poly_sqr_k)
-
-/* The C entry to poly_inv(out, a, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__poly_inv)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_inv
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_poly_inv
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__poly_inv)
-
-/* The C entry to upc_at_least(out, upc, threshold, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__upc_at_least)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 72(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_upc_at_least
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_upc_at_least
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__upc_at_least)
-
-/* The C entry to upc_max(upc, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__upc_max)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_upc_max
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vzeroupper
-	pop %rdi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx2_do_upc_max
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__upc_max)
-
-/* The C entry to threshold(weight, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__threshold)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_threshold
-	/* Leave no secret in a register. */
-	xor %ecx,%ecx
-	xor %edx,%edx
-	vzeroupper
-	pop %rdi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx2_do_threshold
-	/* Leave no secret in a register. */
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__threshold)
-
-/* The C entry to count_upc(upc, syndrome, h, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__count_upc)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $136,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 136)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 208(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_count_upc
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	add $136,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_count_upc
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__count_upc)
-
-/* The C entry to update_syndrome(syndrome, flips, h, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__update_syndrome)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 240(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_update_syndrome
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_update_syndrome
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__update_syndrome)
-
-/* The C entry to decode(e, syndrome, h0, h1, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decode)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	sub $160,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 160)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 256(%rsp),%rbx
-	mov 264(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_decode
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $160,%rsp
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_decode
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__decode)
-
-/* The C entry to decode_passes(e, syndrome, h0, h1, passes, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decode_passes)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	sub $160,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 160)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 256(%rsp),%r8
-	mov 264(%rsp),%rbx
-	mov 272(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_decode_passes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $160,%rsp
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %r9,%rbx
-	mov 48(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_decode_passes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__decode_passes)
-
-/* The C entry to sample_error(out, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_error)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_sample_error
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_sample_error
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__sample_error)
-
-/* The C entry to sample_error_seeded(out, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_error_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	sub $160,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 160)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_sample_error_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $160,%rsp
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_sample_error_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__sample_error_seeded)
-
-/* The C entry to error_indices_to_bits(bits, indices, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_indices_to_bits)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_error_indices_to_bits
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_error_indices_to_bits
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__error_indices_to_bits)
-
-/* The C entry to error_bits_to_indices(indices, bits, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__error_bits_to_indices)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	sub $32,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 32)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_error_bits_to_indices
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	add $32,%rsp
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_error_bits_to_indices
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__error_bits_to_indices)
-
-/* The C entry to sample_key(out, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_sample_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_sample_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__sample_key)
-
-/* The C entry to sample_key_seeded(out, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__sample_key_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_sample_key_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_sample_key_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__sample_key_seeded)
-
-/* The C entry to key_indices_to_bits(bits, indices, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_indices_to_bits)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_key_indices_to_bits
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_key_indices_to_bits
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__key_indices_to_bits)
-
-/* The C entry to key_bits_to_indices(indices, bits, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__key_bits_to_indices)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	sub $32,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 32)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_key_bits_to_indices
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	add $32,%rsp
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_key_bits_to_indices
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__key_bits_to_indices)
-
-/* The C entry to keypair_seeded(pk, sk, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__keypair_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	sub $160,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 160)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 256(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_keypair_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $160,%rsp
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_keypair_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__keypair_seeded)
-
-/* The C entry to keypair(pk, sk, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__keypair)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 272(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_keypair
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_keypair
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__keypair)
-
-/* The C entry to encaps_seeded(ct, ss, pk, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	sub $160,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 160)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 256(%rsp),%rbx
-	mov 264(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_encaps_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $160,%rsp
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_encaps_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__encaps_seeded)
-
-/* The C entry to encaps(ct, ss, pk, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 272(%rsp),%rbx
-	mov 280(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_encaps
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_encaps
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__encaps)
-
-/* The C entry to decaps(ss, ct, sk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decaps)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	sub $160,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 160)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 256(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_decaps
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $160,%rsp
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_decaps
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__decaps)
-
-/* The C entry to prepare_public_key(key, pk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_public_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_prepare_public_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %ecx,%ecx
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_prepare_public_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %ecx,%ecx
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__prepare_public_key)
-
-/* The C entry to encaps_prepared_seeded(ct, ss, key, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_prepared_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	sub $160,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 160)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 256(%rsp),%rbx
-	mov 264(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_encaps_prepared_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $160,%rsp
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_encaps_prepared_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__encaps_prepared_seeded)
-
-/* The C entry to encaps_prepared(ct, ss, key, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__encaps_prepared)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 272(%rsp),%rbx
-	mov 280(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_encaps_prepared
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_encaps_prepared
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__encaps_prepared)
-
-/* The C entry to prepare_secret_key(key, sk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__prepare_secret_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $120,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 120)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_prepare_secret_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	add $120,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_prepare_secret_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__prepare_secret_key)
-
-/* The C entry to decaps_prepared(ss, ct, key, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__decaps_prepared)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	sub $160,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 160)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 256(%rsp),%rbp
-	call fw_bike_l1_kem_avx2_do_decaps_prepared
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $160,%rsp
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_decaps_prepared
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__decaps_prepared)
-
-/* The C entry to check_public_key(pk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__check_public_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_check_public_key
-	/* Leave no secret in a register. */
-	vzeroupper
-	pop %rdi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx2_do_check_public_key
-	/* Leave no secret in a register. */
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__check_public_key)
-
-/* The C entry to check_secret_key(sk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__check_secret_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx2_do_check_secret_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx2_do_check_secret_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__check_secret_key)
-
-/* The C entry to secret_key_to_short(short_key, sk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__secret_key_to_short)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_secret_key_to_short
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_secret_key_to_short
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__secret_key_to_short)
-
-/* The C entry to secret_key_from_short(sk, short_key, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx2__secret_key_from_short)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx2_do_secret_key_from_short
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx2_do_secret_key_from_short
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx2__secret_key_from_short)
+	vmovdqu ymm0,[r15+bits_backwards]
+	vmovdqu ymm1,[r15+bits_backwards_2]
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(multiply_palindromes__write_out):
+	vmovdqu ymm3,[rbx+product+rax+768]
+	vpsrlq ymm4,ymm3,17
+	vpsrlq ymm3,ymm3,18
+	vmovdqu ymm5,[rbx+product+rax+776]
+	vpsllq ymm6,ymm5,47
+	vpor ymm4,ymm4,ymm6
+	vpsllq ymm5,ymm5,46
+	vpor ymm3,ymm3,ymm5
+	vpxor ymm3,ymm4,ymm3
+	imul rdx,rax,-1
+	vmovdqu ymm4,[rbx+product+rdx+736]
+	vmovdqu ymm5,[rbx+product+rdx+744]
+	vpsrlq ymm6,ymm4,17
+	vpsrlq ymm4,ymm4,18
+	vpsllq ymm7,ymm5,47
+	vpor ymm6,ymm6,ymm7
+	vpsllq ymm5,ymm5,46
+	vpor ymm4,ymm4,ymm5
+	vpxor ymm4,ymm6,ymm4
+	vperm2i128 ymm4,ymm4,ymm4,1
+	vpshufb ymm4,ymm4,ymm9
+	vpand ymm5,ymm4,ymm11
+	vpshufb ymm5,ymm0,ymm5
+	vpsrlq ymm4,ymm4,4
+	vpand ymm4,ymm4,ymm11
+	vpshufb ymm4,ymm1,ymm4
+	vpxor ymm4,ymm5,ymm4
+	vpxor ymm3,ymm3,ymm4
+	vmovdqu [rcx+rax],ymm3
+	add rax,32
+	cmp rax,768
+	jb L(multiply_palindromes__write_out)
+	vmovdqu ymm3,[rbx+product+1536]
+	vpsrlq ymm4,ymm3,17
+	vperm2i128 ymm5,ymm3,ymm3,0x81
+	vpalignr ymm5,ymm5,ymm3,8
+	vpsrlq ymm3,ymm3,18
+	vpsllq ymm6,ymm5,47
+	vpor ymm4,ymm4,ymm6
+	vpsllq ymm5,ymm5,46
+	vpor ymm3,ymm3,ymm5
+	vpxor ymm3,ymm4,ymm3
+	vmovdqu ymm4,[rbx+product]
+	vperm2i128 ymm4,ymm4,ymm4,8
+	vpalignr ymm2,ymm4,ymm2,8
+	vpsllq ymm4,ymm2,47
+	vpsllq ymm2,ymm2,46
+	vpxor ymm2,ymm4,ymm2
+	vperm2i128 ymm2,ymm2,ymm2,1
+	vpshufb ymm2,ymm2,ymm9
+	vpand ymm4,ymm2,ymm11
+	vpshufb ymm0,ymm0,ymm4
+	vpsrlq ymm2,ymm2,4
+	vpand ymm2,ymm2,ymm11
+	vpshufb ymm1,ymm1,ymm2
+	vpxor ymm0,ymm0,ymm1
+	vpxor ymm0,ymm3,ymm0
+	vpand ymm0,ymm0,[r15+low_17_bits]
+	vmovdqu [rcx+768],ymm0
+	ret
+END(multiply_palindromes)
+
+	.att_syntax
+
+#undef F
+#undef L
+#undef ROUTINE
+#undef END
+#undef ENTRY
+#undef REFILL
 
 #endif

@@ -10,5914 +10,1886 @@
 
 #if FW_BIKE_L1_WITH_AVX2_VPCLMUL && !FW_BIKE_L1_ASSEMBLY
 
-#if defined(FW_INTRINSICS_HEADER)
-#include FW_INTRINSICS_HEADER
-#else
-#include <immintrin.h>
-#endif
-
 #include "fw_bike_l1_arithmetic.h"
+#include "fw_bike_l1_intrinsics.h"
 #include "fw_bike_l1_word.h"
 
-/* Read an element from its bytes, ignoring the unused bits of the last one. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(out + i), _mm256_loadu_si256((const void *)(bytes + i)));
-    _mm256_storeu_si256((void *)(out + (i + 32)), _mm256_loadu_si256((const void *)(bytes + (i + 32))));
-  }
-  fw_bike_l1_store32((out + 1536), fw_bike_l1_load32((bytes + 1536)));
-  fw_bike_l1_store8((out + 1540), fw_bike_l1_load8((bytes + 1540)) & 7u);
-  /* Clear the padding. */
-  uint64_t zero = UINT64_C(0);
-  fw_bike_l1_store8((out + 1541), zero);
-  fw_bike_l1_store16((out + 1542), zero);
-  fw_bike_l1_store64((out + 1544), zero);
-  fw_bike_l1_store64((out + 1552), zero);
-  fw_bike_l1_store64((out + 1560), zero);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
+/* The runtime's names, without the prefix. */
+#define and_not fw_bike_l1_and_not
+#define choose fw_bike_l1_choose
+#define load16 fw_bike_l1_load16
+#define load32 fw_bike_l1_load32
+#define load64 fw_bike_l1_load64
+#define load8 fw_bike_l1_load8
+#define mask_of fw_bike_l1_mask_of
+#define opaque fw_bike_l1_opaque
+#define rotate_right fw_bike_l1_rotate_right
+#define set_bytes fw_bike_l1_set_bytes
+#define store16 fw_bike_l1_store16
+#define store32 fw_bike_l1_store32
+#define store64 fw_bike_l1_store64
+#define store8 fw_bike_l1_store8
 
-/* Write the bytes of a, with the unused bits of the last one zero. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(bytes + i), _mm256_loadu_si256((const void *)(a + i)));
-    _mm256_storeu_si256((void *)(bytes + (i + 32)), _mm256_loadu_si256((const void *)(a + (i + 32))));
-  }
-  fw_bike_l1_store32((bytes + 1536), fw_bike_l1_load32((a + 1536)));
-  fw_bike_l1_store8((bytes + 1540), fw_bike_l1_load8((a + 1540)) & 7u);
-}
+/* Operations. */
+#define is_below(a, b) (opaque((uint64_t)(a) - (b)) >> 63) /* 1 or 0, for numbers below 2^63 */
+#define is_zero(a) (opaque((uint64_t)(a) - (1)) >> 63) /* 1 or 0, for numbers below 2^63 */
+#define vand(a, b) _mm256_and_si256(a, b)
+#define vand_not(a, b) _mm256_andnot_si256(a, b)
+#define vblend(a, b, mask) FW_BIKE_L1_BLEND256(a, b, mask)
+#define vbroadcast32(p) _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)load32(p)))
+#define vbroadcast64(p) _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)load64(p)))
+#define vbroadcast8(p) _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)load8(p)))
+#define vclmul(a) _mm256_clmulepi64_epi128(a, a, 0x10) /* low word by high */
+#define vload(p) _mm256_loadu_si256((const void *)(p))
+#define vor(a, b) _mm256_or_si256(a, b)
+#define vshr_pair(low, high, n) vor(_mm256_srli_epi64(low, n), _mm256_slli_epi64(high, 64 - (n))) /* in each word, high:low >> n */
+#define vstore(p, a) _mm256_storeu_si256((void *)(p), a)
+#define vxor(a, b) _mm256_xor_si256(a, b)
+#define vxor3(a, b, c) vxor(vxor(a, b), c)
+#define vxor4(a, b, c, d) vxor(vxor(vxor(a, b), c), d)
+#define vzero() _mm256_setzero_si256()
 
-/* Set out to a + b. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  const uint8_t *const low_35_bits = tables + 128;
-  for (uint64_t i = 0; i < 1536u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + i)), _mm256_loadu_si256((const void *)(b + i)));
-    _mm256_storeu_si256((void *)(out + i), sum);
-  }
-  __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + 1536)), _mm256_loadu_si256((const void *)(b + 1536)));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum1, _mm256_loadu_si256((const void *)low_35_bits)));
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
+/* This file's functions, by names that no other file has. */
+#define FW_TARGET FW_BIKE_L1_AVX2_VPCLMUL_TARGET
+#define FW_ENTRY(name) fw_bike_l1__avx2_vpclmul__##name
+#define FW_SUBROUTINE static FW_BIKE_L1_NOINLINE FW_TARGET
+#define poly_from_bytes fw_bike_l1__avx2_vpclmul__poly_from_bytes
+#define poly_to_bytes fw_bike_l1__avx2_vpclmul__poly_to_bytes
+#define poly_add fw_bike_l1__avx2_vpclmul__poly_add
+#define multiply_2 fw_bike_l1_kem_avx2_vpclmul_multiply_2
+#define leaf_4 fw_bike_l1_kem_avx2_vpclmul_leaf_4
+#define multiply_6 fw_bike_l1_kem_avx2_vpclmul_multiply_6
+#define leaf_6 fw_bike_l1_kem_avx2_vpclmul_leaf_6
+#define multiply_12 fw_bike_l1_kem_avx2_vpclmul_multiply_12
+#define leaf_12 fw_bike_l1_kem_avx2_vpclmul_leaf_12
+#define multiply_24 fw_bike_l1_kem_avx2_vpclmul_multiply_24
+#define karatsuba_24 fw_bike_l1_kem_avx2_vpclmul_karatsuba_24
+#define multiply_48 fw_bike_l1_kem_avx2_vpclmul_multiply_48
+#define karatsuba_48 fw_bike_l1_kem_avx2_vpclmul_karatsuba_48
+#define multiply_96 fw_bike_l1_kem_avx2_vpclmul_multiply_96
+#define leaf_13 fw_bike_l1_kem_avx2_vpclmul_leaf_13
+#define karatsuba_25 fw_bike_l1_kem_avx2_vpclmul_karatsuba_25
+#define karatsuba_49 fw_bike_l1_kem_avx2_vpclmul_karatsuba_49
+#define karatsuba_97 fw_bike_l1_kem_avx2_vpclmul_karatsuba_97
+#define finish_193 fw_bike_l1_kem_avx2_vpclmul_finish_193
+#define poly_mul fw_bike_l1__avx2_vpclmul__poly_mul
+#define poly_sqr fw_bike_l1__avx2_vpclmul__poly_sqr
+#define transpose_1632 fw_bike_l1_kem_avx2_vpclmul_transpose_1632
+#define permute_element fw_bike_l1_kem_avx2_vpclmul_permute_element
+#define to_powers fw_bike_l1_kem_avx2_vpclmul_to_powers
+#define finish_97 fw_bike_l1_kem_avx2_vpclmul_finish_97
+#define multiply_palindromes fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes
+#define square_palindrome fw_bike_l1_kem_avx2_vpclmul_square_palindrome
+#define permute_palindrome fw_bike_l1_kem_avx2_vpclmul_permute_palindrome
+#define invert_in_subfield fw_bike_l1_kem_avx2_vpclmul_invert_in_subfield
+#define invert_unit fw_bike_l1_kem_avx2_vpclmul_invert_unit
+#define arrange_71_by_8x4 fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4
+#define to_rows_71_by_8x4 fw_bike_l1_kem_avx2_vpclmul_to_rows_71_by_8x4
+#define cut_window_71_by_8x4 fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4
+#define rotate_71_by_8x4_add_0 fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0
+#define rotate_71_by_8x4_add_1 fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1
+#define rotate_71_by_8x4_add_2 fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2
+#define rotate_71_by_8x4_add_3 fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3
+#define add_planes_71_by_8x4 fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4
+#define count_71_by_8x4 fw_bike_l1_kem_avx2_vpclmul_count_71_by_8x4
+#define from_rows_71_by_8x4 fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4
+#define scatter_71_of_12323 fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323
+#define set_ones fw_bike_l1_kem_avx2_vpclmul_set_ones
+#define apply_flips fw_bike_l1_kem_avx2_vpclmul_apply_flips
+#define syndrome_weight fw_bike_l1_kem_avx2_vpclmul_syndrome_weight
+#define reached_7_bits_71_by_8x4 fw_bike_l1_kem_avx2_vpclmul_reached_7_bits_71_by_8x4
+#define run_pass fw_bike_l1_kem_avx2_vpclmul_run_pass
+#define flip_bits fw_bike_l1_kem_avx2_vpclmul_flip_bits
+#define settle_134_in_16_bits fw_bike_l1_kem_avx2_vpclmul_settle_134_in_16_bits
+#define scatter_134_of_24646 fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646
+#define keccak_f fw_bike_l1_kem_avx2_vpclmul_keccak_f
+#define keccak_squeeze_136 fw_bike_l1_kem_avx2_vpclmul_keccak_squeeze_136
+#define gather_134_of_24646 fw_bike_l1_kem_avx2_vpclmul_gather_134_of_24646
+#define settle_71_in_16_bits fw_bike_l1_kem_avx2_vpclmul_settle_71_in_16_bits
+#define gather_71_of_12323 fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323
+#define keypair_seeded fw_bike_l1__avx2_vpclmul__keypair_seeded
+#define errors_from fw_bike_l1_kem_avx2_vpclmul_errors_from
+#define keccak_f_folded fw_bike_l1_kem_avx2_vpclmul_keccak_f_folded
+#define absorb_and_absorb_104_1560 fw_bike_l1_kem_avx2_vpclmul_absorb_and_absorb_104_1560
+#define absorb_104 fw_bike_l1_kem_avx2_vpclmul_absorb_104
+#define seal fw_bike_l1_kem_avx2_vpclmul_seal
+#define encapsulate fw_bike_l1_kem_avx2_vpclmul_encapsulate
+#define encaps_seeded fw_bike_l1__avx2_vpclmul__encaps_seeded
+#define unseal fw_bike_l1_kem_avx2_vpclmul_unseal
+#define recover fw_bike_l1_kem_avx2_vpclmul_recover
+#define encaps_prepared_seeded fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded
+#define arrange_71_by_1x16 fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16
+#define arrange_71_by_16x4 fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x4
+#define decapsulate fw_bike_l1_kem_avx2_vpclmul_decapsulate
 
-/* Count the nonzero coefficients of a. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__poly_weight(const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint64_t weight = UINT64_C(0);
-  for (uint64_t i = 0; i < 1536u; i += 16) {
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + i))));
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + (i + 8)))));
-  }
-  weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + 1536))));
-  return weight;
-}
+FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                               const uint8_t *tables);
+FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
+                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
+                            uint8_t *workspace, const uint8_t *tables);
+FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
+    const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables);
+FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
+                               uint8_t *workspace, const uint8_t *tables);
+#define BY_TARGET(avx2, avx2_vpclmul) avx2_vpclmul
+#include "fw_bike_l1_kem_avx2_common_c.inc"
+#undef BY_TARGET
 
-/* Multiply two polynomials of 2 words. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_2(uint8_t *product, const uint8_t *a, const uint8_t *b) {
+/* Multiply two polynomials of 2 words.
+ * Writes product[64]. Reads a[32], b[32].
+ */
+FW_SUBROUTINE void multiply_2(uint8_t *product, const uint8_t *a, const uint8_t *b) {
   /* Schoolbook: all of a, in one vector, by each word of b. */
-  __m256i bits = _mm256_loadu_si256((const void *)a);
-  __m256i bits1 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(b)));
-  __m256i bits2 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 8))));
-  __m256i sum = _mm256_xor_si256(_mm256_clmulepi64_epi128(bits, bits1, 1), _mm256_clmulepi64_epi128(bits, bits2, 0));
-  __m256i product1 = _mm256_clmulepi64_epi128(bits, bits2, 1);
-  __m256i sum1 = _mm256_xor_si256(_mm256_clmulepi64_epi128(bits, bits1, 0), _mm256_alignr_epi8(sum, _mm256_permute2x128_si256(sum, sum, 8), 8));
-  _mm256_storeu_si256((void *)product, _mm256_xor_si256(sum1, _mm256_permute2x128_si256(product1, product1, 8)));
+  __m256i a0 = vload(a);
+  __m256i b0 = vbroadcast64(b);
+  __m256i product0 = _mm256_clmulepi64_epi128(a0, b0, 0x01);
+  __m256i b1 = vbroadcast64(b + 8);
+  __m256i sum = vxor(product0, _mm256_clmulepi64_epi128(a0, b1, 0x00));
+  product0 = _mm256_clmulepi64_epi128(a0, b1, 0x01);
+  sum = _mm256_alignr_epi8(sum, _mm256_permute2x128_si256(sum, sum, 0x08), 8);
+  sum = vxor3(_mm256_clmulepi64_epi128(a0, b0, 0x00), sum,
+              _mm256_permute2x128_si256(product0, product0, 0x08));
+  vstore(product, sum);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 4 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[128].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_leaf_4(uint8_t *data) {
+FW_SUBROUTINE void leaf_4(uint8_t *data) {
   /* A karatsuba leaf of 4 words. */
-  __m256i pair = _mm256_loadu_si256((const void *)data);
-  __m256i product = _mm256_clmulepi64_epi128(pair, pair, 16);
-  __m256i pair1 = _mm256_loadu_si256((const void *)(data + 32));
-  __m256i product1 = _mm256_clmulepi64_epi128(pair1, pair1, 16);
-  __m256i sum = _mm256_xor_si256(pair, pair1);
-  __m256i product2 = _mm256_clmulepi64_epi128(sum, sum, 16);
-  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(product, product1), product2);
-  __m256i pair2 = _mm256_loadu_si256((const void *)(data + 64));
-  __m256i sum2 = _mm256_xor_si256(pair, pair2);
-  __m256i product3 = _mm256_clmulepi64_epi128(sum2, sum2, 16);
-  _mm256_storeu_si256((void *)data, _mm256_xor_si256(product, _mm256_alignr_epi8(sum1, _mm256_setzero_si256(), 8)));
-  __m256i product4 = _mm256_clmulepi64_epi128(pair2, pair2, 16);
-  __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(product4, product), product3);
-  __m256i pair3 = _mm256_loadu_si256((const void *)(data + 96));
-  __m256i sum4 = _mm256_xor_si256(pair1, pair3);
-  __m256i product5 = _mm256_clmulepi64_epi128(sum4, sum4, 16);
-  __m256i sum5 = _mm256_xor_si256(pair2, pair3);
-  __m256i sum6 = _mm256_xor_si256(sum, sum5);
-  __m256i product6 = _mm256_clmulepi64_epi128(sum6, sum6, 16);
-  __m256i product7 = _mm256_clmulepi64_epi128(sum5, sum5, 16);
-  __m256i product8 = _mm256_clmulepi64_epi128(pair3, pair3, 16);
-  __m256i sum7 = _mm256_xor_si256(_mm256_xor_si256(product8, product1), product5);
-  __m256i sum8 = _mm256_xor_si256(_mm256_xor_si256(sum3, sum7), _mm256_xor_si256(_mm256_xor_si256(product7, product2), product6));
-  _mm256_storeu_si256((void *)(data + 32), _mm256_xor_si256(_mm256_xor_si256(sum3, product1), _mm256_alignr_epi8(sum8, sum1, 8)));
-  __m256i sum9 = _mm256_xor_si256(_mm256_xor_si256(product4, product8), product7);
-  _mm256_storeu_si256((void *)(data + 64), _mm256_xor_si256(_mm256_xor_si256(product4, sum7), _mm256_alignr_epi8(sum9, sum8, 8)));
-  _mm256_storeu_si256((void *)(data + 96), _mm256_xor_si256(product8, _mm256_alignr_epi8(_mm256_setzero_si256(), sum9, 8)));
+  __m256i pair0 = vload(data);
+  __m256i product0 = vclmul(pair0);
+  __m256i pair1 = vload(data + 32);
+  __m256i product1 = vclmul(pair1);
+  __m256i sum0 = vxor(pair0, pair1);
+  __m256i product2 = vclmul(sum0);
+  __m256i sum1 = vxor3(product0, product1, product2);
+  __m256i pair2 = vload(data + 64);
+  __m256i product3 = vclmul(vxor(pair0, pair2));
+  vstore(data, vxor(product0, _mm256_alignr_epi8(sum1, vzero(), 8)));
+  __m256i product4 = vclmul(pair2);
+  __m256i sum2 = vxor3(product4, product0, product3);
+  __m256i pair3 = vload(data + 96);
+  __m256i product5 = vclmul(vxor(pair1, pair3));
+  __m256i sum3 = vxor(pair2, pair3);
+  __m256i product6 = vclmul(vxor(sum0, sum3));
+  __m256i product7 = vclmul(sum3);
+  __m256i product8 = vclmul(pair3);
+  sum0 = vxor3(product8, product1, product5);
+  sum3 = vxor3(sum2, sum0, vxor3(product7, product2, product6));
+  vstore(data + 32, vxor3(sum2, product1, _mm256_alignr_epi8(sum3, sum1, 8)));
+  sum1 = vxor3(product4, product8, product7);
+  vstore(data + 64, vxor3(product4, sum0, _mm256_alignr_epi8(sum1, sum3, 8)));
+  vstore(data + 96, vxor(product8, _mm256_alignr_epi8(vzero(), sum1, 8)));
 }
 
-/* Multiply two polynomials of 6 words. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_6(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const low_128_bits = tables + 2784;
-  uint8_t *const low_a = workspace + 128;
-  uint8_t *const low_b = workspace + 192;
-  uint8_t *const batches = workspace + 0;
-  uint8_t *const low_product = workspace + 256;
+/* Multiply two polynomials of 6 words.
+ * Writes product[128]. Reads a[64], b[64].
+ */
+FW_SUBROUTINE void multiply_6(uint8_t *product, const uint8_t *a, const uint8_t *b,
+                              uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 0; /* 128 bytes */
+  uint8_t *const low_a = workspace + 128; /* 32 bytes */
+  uint8_t *const low_b = workspace + 192; /* 32 bytes */
+  uint8_t *const low_product = workspace + 256; /* 64 bytes */
+  const uint8_t *const low_128_bits = tables + 2080;
+
   /* Cut a and b into parts of 2 words; put Karatsuba's sums in the lanes. */
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)a), _mm256_loadu_si256((const void *)low_128_bits));
-  _mm256_storeu_si256((void *)low_a, masked);
-  __m256i masked1 = _mm256_and_si256(_mm256_loadu_si256((const void *)b), _mm256_loadu_si256((const void *)low_128_bits));
-  _mm256_storeu_si256((void *)low_b, masked1);
-  __m256i bits = _mm256_loadu_si256((const void *)(a + 16));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(b + 16));
-  __m256i bits2 = _mm256_unpacklo_epi64(bits, bits1);
-  __m256i bits3 = _mm256_unpackhi_epi64(bits, bits1);
-  __m256i sum = _mm256_xor_si256(_mm256_unpacklo_epi64(masked, masked1), bits2);
-  __m256i sum1 = _mm256_xor_si256(_mm256_unpackhi_epi64(masked, masked1), bits3);
-  _mm256_storeu_si256((void *)batches, _mm256_permute2x128_si256(bits2, sum, 32));
-  _mm256_storeu_si256((void *)(batches + 64), _mm256_permute2x128_si256(bits2, sum, 49));
-  _mm256_storeu_si256((void *)(batches + 32), _mm256_permute2x128_si256(bits3, sum1, 32));
-  _mm256_storeu_si256((void *)(batches + 96), _mm256_permute2x128_si256(bits3, sum1, 49));
+  __m256i kept0 = vand(vload(a), vload(low_128_bits));
+  vstore(low_a, kept0);
+  __m256i kept1 = vand(vload(b), vload(low_128_bits));
+  vstore(low_b, kept1);
+  __m256i a0 = vload(a + 16);
+  __m256i b0 = vload(b + 16);
+  __m256i moved0 = _mm256_unpacklo_epi64(a0, b0);
+  __m256i moved1 = _mm256_unpackhi_epi64(a0, b0);
+  __m256i sum0 = vxor(_mm256_unpacklo_epi64(kept0, kept1), moved0);
+  __m256i sum1 = vxor(_mm256_unpackhi_epi64(kept0, kept1), moved1);
+  vstore(batches, _mm256_permute2x128_si256(moved0, sum0, 0x20));
+  vstore(batches + 64, _mm256_permute2x128_si256(moved0, sum0, 0x31));
+  vstore(batches + 32, _mm256_permute2x128_si256(moved1, sum1, 0x20));
+  vstore(batches + 96, _mm256_permute2x128_si256(moved1, sum1, 0x31));
+
   /* Multiply. */
-  fw_bike_l1_kem_avx2_vpclmul_multiply_2(low_product, low_a, low_b);
-  fw_bike_l1_kem_avx2_vpclmul_leaf_4(batches);
+  multiply_2(low_product, low_a, low_b);
+  leaf_4(batches);
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m256i bits4 = _mm256_loadu_si256((const void *)low_product);
-  _mm256_storeu_si256((void *)product, bits4);
-  __m256i bits5 = _mm256_loadu_si256((const void *)batches);
-  __m256i bits6 = _mm256_loadu_si256((const void *)(batches + 32));
-  __m256i bits7 = _mm256_permute2x128_si256(bits5, bits6, 32);
-  __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits7, _mm256_permute2x128_si256(bits5, bits6, 49)), bits4);
-  __m256i bits8 = _mm256_permute2x128_si256(bits4, bits4, 129);
-  _mm256_storeu_si256((void *)(product + 16), _mm256_xor_si256(sum2, bits8));
-  __m256i bits9 = _mm256_loadu_si256((const void *)(batches + 64));
-  __m256i bits10 = _mm256_permute2x128_si256(bits6, bits9, 32);
-  __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(bits7, bits10), _mm256_permute2x128_si256(bits6, bits9, 49));
-  _mm256_storeu_si256((void *)(product + 32), _mm256_xor_si256(sum3, bits8));
-  __m256i bits11 = _mm256_loadu_si256((const void *)(batches + 96));
-  __m256i bits12 = _mm256_permute2x128_si256(bits9, bits11, 32);
-  __m256i sum4 = _mm256_xor_si256(_mm256_xor_si256(bits10, bits12), _mm256_permute2x128_si256(bits9, bits11, 49));
-  _mm256_storeu_si256((void *)(product + 48), sum4);
-  __m256i masked2 = _mm256_and_si256(bits11, _mm256_loadu_si256((const void *)low_128_bits));
-  __m256i sum5 = _mm256_xor_si256(_mm256_xor_si256(bits12, masked2), _mm256_permute2x128_si256(bits11, bits11, 129));
-  _mm256_storeu_si256((void *)(product + 64), sum5);
-  _mm256_storeu_si256((void *)(product + 80), masked2);
+  __m256i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m256i batch0 = vload(batches);
+  __m256i batch1 = vload(batches + 32);
+  __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+  __m256i low_product1 = _mm256_permute2x128_si256(low_product0, low_product0, 0x81);
+  sum0 = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0, low_product1);
+  vstore(product + 16, sum0);
+  batch0 = vload(batches + 64);
+  __m256i batch3 = _mm256_permute2x128_si256(batch1, batch0, 0x20);
+  sum0 = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch1, batch0, 0x31), low_product1);
+  vstore(product + 32, sum0);
+  batch1 = vload(batches + 96);
+  batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+  sum0 = vxor3(batch3, batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31));
+  vstore(product + 48, sum0);
+  kept0 = vand(batch1, vload(low_128_bits));
+  sum0 = vxor3(batch2, kept0, _mm256_permute2x128_si256(batch1, batch1, 0x81));
+  vstore(product + 64, sum0);
+  vstore(product + 80, kept0);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 6 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[192].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_leaf_6(uint8_t *data) {
+FW_SUBROUTINE void leaf_6(uint8_t *data) {
   /* A karatsuba leaf of 6 words. */
-  __m256i pair = _mm256_loadu_si256((const void *)data);
-  __m256i product = _mm256_clmulepi64_epi128(pair, pair, 16);
-  __m256i pair1 = _mm256_loadu_si256((const void *)(data + 32));
-  __m256i product1 = _mm256_clmulepi64_epi128(pair1, pair1, 16);
-  __m256i sum = _mm256_xor_si256(pair, pair1);
-  __m256i product2 = _mm256_clmulepi64_epi128(sum, sum, 16);
-  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(product, product1), product2);
-  __m256i pair2 = _mm256_loadu_si256((const void *)(data + 64));
-  __m256i product3 = _mm256_clmulepi64_epi128(pair2, pair2, 16);
-  _mm256_storeu_si256((void *)data, _mm256_xor_si256(product, _mm256_alignr_epi8(sum1, _mm256_setzero_si256(), 8)));
-  __m256i sum2 = _mm256_xor_si256(product, product3);
-  __m256i sum3 = _mm256_xor_si256(pair, pair2);
-  __m256i product4 = _mm256_clmulepi64_epi128(sum3, sum3, 16);
-  __m256i sum4 = _mm256_xor_si256(sum2, product4);
-  __m256i pair3 = _mm256_loadu_si256((const void *)(data + 96));
-  __m256i product5 = _mm256_clmulepi64_epi128(pair3, pair3, 16);
-  __m256i sum5 = _mm256_xor_si256(product1, product5);
-  __m256i sum6 = _mm256_xor_si256(pair1, pair3);
-  __m256i product6 = _mm256_clmulepi64_epi128(sum6, sum6, 16);
-  __m256i sum7 = _mm256_xor_si256(sum5, product6);
-  __m256i sum8 = _mm256_xor_si256(pair2, pair3);
-  __m256i product7 = _mm256_clmulepi64_epi128(sum8, sum8, 16);
-  __m256i sum9 = _mm256_xor_si256(product2, product7);
-  __m256i sum10 = _mm256_xor_si256(sum, sum8);
-  __m256i product8 = _mm256_clmulepi64_epi128(sum10, sum10, 16);
-  __m256i sum11 = _mm256_xor_si256(_mm256_xor_si256(sum4, sum7), _mm256_xor_si256(sum9, product8));
-  __m256i pair4 = _mm256_loadu_si256((const void *)(data + 128));
-  __m256i sum12 = _mm256_xor_si256(pair, pair4);
-  __m256i product9 = _mm256_clmulepi64_epi128(sum12, sum12, 16);
-  _mm256_storeu_si256((void *)(data + 32), _mm256_xor_si256(_mm256_xor_si256(sum4, product1), _mm256_alignr_epi8(sum11, sum1, 8)));
-  __m256i sum13 = _mm256_xor_si256(pair2, pair4);
-  __m256i product10 = _mm256_clmulepi64_epi128(sum13, sum13, 16);
-  __m256i product11 = _mm256_clmulepi64_epi128(pair4, pair4, 16);
-  __m256i sum14 = _mm256_xor_si256(_mm256_xor_si256(sum2, product11), product9);
-  __m256i pair5 = _mm256_loadu_si256((const void *)(data + 160));
-  __m256i sum15 = _mm256_xor_si256(pair1, pair5);
-  __m256i product12 = _mm256_clmulepi64_epi128(sum15, sum15, 16);
-  __m256i sum16 = _mm256_xor_si256(_mm256_xor_si256(product3, product11), product10);
-  __m256i sum17 = _mm256_xor_si256(pair3, pair5);
-  __m256i product13 = _mm256_clmulepi64_epi128(sum17, sum17, 16);
-  __m256i sum18 = _mm256_xor_si256(pair4, pair5);
-  __m256i sum19 = _mm256_xor_si256(sum, sum18);
-  __m256i product14 = _mm256_clmulepi64_epi128(sum19, sum19, 16);
-  __m256i sum20 = _mm256_xor_si256(sum8, sum18);
-  __m256i product15 = _mm256_clmulepi64_epi128(sum20, sum20, 16);
-  __m256i product16 = _mm256_clmulepi64_epi128(sum18, sum18, 16);
-  __m256i product17 = _mm256_clmulepi64_epi128(pair5, pair5, 16);
-  __m256i sum21 = _mm256_xor_si256(_mm256_xor_si256(sum5, product17), product12);
-  __m256i sum22 = _mm256_xor_si256(_mm256_xor_si256(sum14, sum21), _mm256_xor_si256(_mm256_xor_si256(sum9, product16), product14));
-  __m256i bits = _mm256_xor_si256(_mm256_xor_si256(product7, product16), product15);
-  _mm256_storeu_si256((void *)(data + 64), _mm256_xor_si256(_mm256_xor_si256(sum14, sum7), _mm256_alignr_epi8(sum22, sum11, 8)));
-  __m256i sum23 = _mm256_xor_si256(_mm256_xor_si256(product5, product17), product13);
-  __m256i sum24 = _mm256_xor_si256(_mm256_xor_si256(sum16, sum23), bits);
-  _mm256_storeu_si256((void *)(data + 96), _mm256_xor_si256(_mm256_xor_si256(sum16, sum21), _mm256_alignr_epi8(sum24, sum22, 8)));
-  __m256i sum25 = _mm256_xor_si256(_mm256_xor_si256(product11, product17), product16);
-  _mm256_storeu_si256((void *)(data + 128), _mm256_xor_si256(_mm256_xor_si256(product11, sum23), _mm256_alignr_epi8(sum25, sum24, 8)));
-  _mm256_storeu_si256((void *)(data + 160), _mm256_xor_si256(product17, _mm256_alignr_epi8(_mm256_setzero_si256(), sum25, 8)));
+  __m256i pair0 = vload(data);
+  __m256i product0 = vclmul(pair0);
+  __m256i pair1 = vload(data + 32);
+  __m256i product1 = vclmul(pair1);
+  __m256i sum0 = vxor(pair0, pair1);
+  __m256i product2 = vclmul(sum0);
+  __m256i sum1 = vxor3(product0, product1, product2);
+  __m256i pair2 = vload(data + 64);
+  __m256i product3 = vclmul(pair2);
+  vstore(data, vxor(product0, _mm256_alignr_epi8(sum1, vzero(), 8)));
+  __m256i sum2 = vxor(product0, product3);
+  __m256i product4 = vclmul(vxor(pair0, pair2));
+  __m256i sum3 = vxor(sum2, product4);
+  __m256i pair3 = vload(data + 96);
+  __m256i product5 = vclmul(pair3);
+  __m256i sum4 = vxor(product1, product5);
+  __m256i product6 = vclmul(vxor(pair1, pair3));
+  __m256i sum5 = vxor(sum4, product6);
+  __m256i sum6 = vxor(pair2, pair3);
+  __m256i product7 = vclmul(sum6);
+  __m256i sum7 = vxor(product2, product7);
+  __m256i product8 = vclmul(vxor(sum0, sum6));
+  __m256i sum8 = vxor3(sum3, sum5, vxor(sum7, product8));
+  __m256i pair4 = vload(data + 128);
+  __m256i product9 = vclmul(vxor(pair0, pair4));
+  vstore(data + 32, vxor3(sum3, product1, _mm256_alignr_epi8(sum8, sum1, 8)));
+  __m256i product10 = vclmul(vxor(pair2, pair4));
+  __m256i product11 = vclmul(pair4);
+  sum2 = vxor3(sum2, product11, product9);
+  __m256i pair5 = vload(data + 160);
+  __m256i product12 = vclmul(vxor(pair1, pair5));
+  sum1 = vxor3(product3, product11, product10);
+  __m256i product13 = vclmul(vxor(pair3, pair5));
+  sum3 = vxor(pair4, pair5);
+  __m256i product14 = vclmul(vxor(sum0, sum3));
+  __m256i product15 = vclmul(vxor(sum6, sum3));
+  __m256i product16 = vclmul(sum3);
+  __m256i product17 = vclmul(pair5);
+  sum4 = vxor3(sum4, product17, product12);
+  sum7 = vxor3(sum2, sum4, vxor3(sum7, product16, product14));
+  vstore(data + 64, vxor3(sum2, sum5, _mm256_alignr_epi8(sum7, sum8, 8)));
+  sum0 = vxor3(product5, product17, product13);
+  sum2 = vxor3(sum1, sum0, vxor3(product7, product16, product15));
+  vstore(data + 96, vxor3(sum1, sum4, _mm256_alignr_epi8(sum2, sum7, 8)));
+  sum1 = vxor3(product11, product17, product16);
+  sum0 = vxor3(product11, sum0, _mm256_alignr_epi8(sum1, sum2, 8));
+  vstore(data + 128, sum0);
+  vstore(data + 160, vxor(product17, _mm256_alignr_epi8(vzero(), sum1, 8)));
 }
 
-/* Multiply two polynomials of 12 words. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_12(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const low_a = workspace + 512;
-  uint8_t *const low_b = workspace + 576;
-  uint8_t *const batches = workspace + 320;
-  const uint8_t *const low_128_bits = tables + 2784;
-  uint8_t *const low_product = workspace + 640;
+/* Multiply two polynomials of 12 words.
+ * Writes product[224]. Reads a[96], b[96].
+ */
+FW_SUBROUTINE void multiply_12(uint8_t *product, const uint8_t *a, const uint8_t *b,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 320; /* 192 bytes */
+  uint8_t *const low_a = workspace + 512; /* 64 bytes */
+  uint8_t *const low_b = workspace + 576; /* 64 bytes */
+  uint8_t *const low_product = workspace + 640; /* 128 bytes */
+  const uint8_t *const low_128_bits = tables + 2080;
+
   /* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
-  __m256i bits = _mm256_loadu_si256((const void *)a);
-  _mm256_storeu_si256((void *)low_a, bits);
-  __m256i bits1 = _mm256_loadu_si256((const void *)b);
-  _mm256_storeu_si256((void *)low_b, bits1);
-  __m256i bits2 = _mm256_loadu_si256((const void *)(a + 48));
-  __m256i bits3 = _mm256_loadu_si256((const void *)(b + 48));
-  __m256i bits4 = _mm256_unpacklo_epi64(bits2, bits3);
-  __m256i bits5 = _mm256_unpackhi_epi64(bits2, bits3);
-  __m256i sum = _mm256_xor_si256(_mm256_unpacklo_epi64(bits, bits1), bits4);
-  __m256i sum1 = _mm256_xor_si256(_mm256_unpackhi_epi64(bits, bits1), bits5);
-  _mm256_storeu_si256((void *)batches, _mm256_permute2x128_si256(bits4, sum, 32));
-  _mm256_storeu_si256((void *)(batches + 64), _mm256_permute2x128_si256(bits4, sum, 49));
-  _mm256_storeu_si256((void *)(batches + 32), _mm256_permute2x128_si256(bits5, sum1, 32));
-  _mm256_storeu_si256((void *)(batches + 96), _mm256_permute2x128_si256(bits5, sum1, 49));
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(a + 32)), _mm256_loadu_si256((const void *)low_128_bits));
-  _mm256_storeu_si256((void *)(low_a + 32), masked);
-  __m256i masked1 = _mm256_and_si256(_mm256_loadu_si256((const void *)(b + 32)), _mm256_loadu_si256((const void *)low_128_bits));
-  _mm256_storeu_si256((void *)(low_b + 32), masked1);
-  __m256i bits6 = _mm256_loadu_si256((const void *)(a + 64));
-  __m256i bits7 = _mm256_permute2x128_si256(bits6, bits6, 129);
-  __m256i bits8 = _mm256_loadu_si256((const void *)(b + 64));
-  __m256i bits9 = _mm256_permute2x128_si256(bits8, bits8, 129);
-  __m256i bits10 = _mm256_unpacklo_epi64(bits7, bits9);
-  __m256i bits11 = _mm256_unpackhi_epi64(bits7, bits9);
-  __m256i bits12 = _mm256_permute2x128_si256(bits10, _mm256_xor_si256(_mm256_unpacklo_epi64(masked, masked1), bits10), 32);
-  _mm256_storeu_si256((void *)(batches + 128), bits12);
-  __m256i bits13 = _mm256_permute2x128_si256(bits11, _mm256_xor_si256(_mm256_unpackhi_epi64(masked, masked1), bits11), 32);
-  _mm256_storeu_si256((void *)(batches + 160), bits13);
+  __m256i a0 = vload(a);
+  vstore(low_a, a0);
+  __m256i b0 = vload(b);
+  vstore(low_b, b0);
+  __m256i a1 = vload(a + 48);
+  __m256i b1 = vload(b + 48);
+  __m256i moved0 = _mm256_unpacklo_epi64(a1, b1);
+  __m256i moved1 = _mm256_unpackhi_epi64(a1, b1);
+  __m256i sum0 = vxor(_mm256_unpacklo_epi64(a0, b0), moved0);
+  __m256i sum1 = vxor(_mm256_unpackhi_epi64(a0, b0), moved1);
+  vstore(batches, _mm256_permute2x128_si256(moved0, sum0, 0x20));
+  vstore(batches + 64, _mm256_permute2x128_si256(moved0, sum0, 0x31));
+  vstore(batches + 32, _mm256_permute2x128_si256(moved1, sum1, 0x20));
+  vstore(batches + 96, _mm256_permute2x128_si256(moved1, sum1, 0x31));
+  __m256i kept0 = vand(vload(a + 32), vload(low_128_bits));
+  vstore(low_a + 32, kept0);
+  __m256i kept1 = vand(vload(b + 32), vload(low_128_bits));
+  vstore(low_b + 32, kept1);
+  a0 = vload(a + 64);
+  a0 = _mm256_permute2x128_si256(a0, a0, 0x81);
+  b0 = vload(b + 64);
+  b0 = _mm256_permute2x128_si256(b0, b0, 0x81);
+  moved0 = _mm256_unpacklo_epi64(a0, b0);
+  moved1 = _mm256_unpackhi_epi64(a0, b0);
+  sum0 = vxor(_mm256_unpacklo_epi64(kept0, kept1), moved0);
+  vstore(batches + 128, _mm256_permute2x128_si256(moved0, sum0, 0x20));
+  sum0 = vxor(_mm256_unpackhi_epi64(kept0, kept1), moved1);
+  vstore(batches + 160, _mm256_permute2x128_si256(moved1, sum0, 0x20));
+
   /* Multiply. */
-  fw_bike_l1_kem_avx2_vpclmul_multiply_6(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_leaf_6(batches);
+  multiply_6(low_product, low_a, low_b, workspace, tables);
+  leaf_6(batches);
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m256i bits14 = _mm256_loadu_si256((const void *)low_product);
-  _mm256_storeu_si256((void *)product, bits14);
-  __m256i bits15 = _mm256_loadu_si256((const void *)batches);
-  __m256i bits16 = _mm256_loadu_si256((const void *)(batches + 32));
-  __m256i bits17 = _mm256_permute2x128_si256(bits15, bits16, 32);
-  __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits17, _mm256_permute2x128_si256(bits15, bits16, 49)), bits14);
-  __m256i bits18 = _mm256_loadu_si256((const void *)(low_product + 48));
-  _mm256_storeu_si256((void *)(product + 48), _mm256_xor_si256(sum2, bits18));
-  __m256i bits19 = _mm256_loadu_si256((const void *)(batches + 96));
-  __m256i bits20 = _mm256_loadu_si256((const void *)(batches + 128));
-  __m256i bits21 = _mm256_permute2x128_si256(bits19, bits20, 32);
-  __m256i bits22 = _mm256_xor_si256(bits17, bits21);
-  _mm256_storeu_si256((void *)(product + 144), bits21);
-  __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(bits22, _mm256_permute2x128_si256(bits19, bits20, 49)), bits18);
-  _mm256_storeu_si256((void *)(product + 96), sum3);
-  __m256i bits23 = _mm256_loadu_si256((const void *)(low_product + 16));
-  _mm256_storeu_si256((void *)(product + 16), bits23);
-  __m256i bits24 = _mm256_loadu_si256((const void *)(batches + 64));
-  __m256i bits25 = _mm256_permute2x128_si256(bits16, bits24, 32);
-  __m256i sum4 = _mm256_xor_si256(_mm256_xor_si256(bits25, _mm256_permute2x128_si256(bits16, bits24, 49)), bits23);
-  __m256i bits26 = _mm256_loadu_si256((const void *)(low_product + 64));
-  _mm256_storeu_si256((void *)(product + 64), _mm256_xor_si256(sum4, bits26));
-  __m256i bits27 = _mm256_loadu_si256((const void *)(batches + 160));
-  __m256i bits28 = _mm256_permute2x128_si256(bits20, bits27, 32);
-  __m256i bits29 = _mm256_xor_si256(bits25, bits28);
-  _mm256_storeu_si256((void *)(product + 160), bits28);
-  __m256i sum5 = _mm256_xor_si256(_mm256_xor_si256(bits29, _mm256_permute2x128_si256(bits20, bits27, 49)), bits26);
-  _mm256_storeu_si256((void *)(product + 112), sum5);
+  __m256i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m256i batch0 = vload(batches);
+  __m256i batch1 = vload(batches + 32);
+  __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+  __m256i low_product1 = vload(low_product + 48);
+  sum0 = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0, low_product1);
+  vstore(product + 48, sum0);
+  batch0 = vload(batches + 96);
+  __m256i batch3 = vload(batches + 128);
+  __m256i batch4 = _mm256_permute2x128_si256(batch0, batch3, 0x20);
+  vstore(product + 144, batch4);
+  sum0 = vxor4(batch2, batch4, _mm256_permute2x128_si256(batch0, batch3, 0x31), low_product1);
+  vstore(product + 96, sum0);
+  low_product0 = vload(low_product + 16);
+  vstore(product + 16, low_product0);
+  batch0 = vload(batches + 64);
+  batch2 = _mm256_permute2x128_si256(batch1, batch0, 0x20);
+  low_product1 = vload(low_product + 64);
+  sum0 = vxor4(batch2, _mm256_permute2x128_si256(batch1, batch0, 0x31), low_product0, low_product1);
+  vstore(product + 64, sum0);
+  batch0 = vload(batches + 160);
+  batch1 = _mm256_permute2x128_si256(batch3, batch0, 0x20);
+  vstore(product + 160, batch1);
+  sum0 = vxor4(batch2, batch1, _mm256_permute2x128_si256(batch3, batch0, 0x31), low_product1);
+  vstore(product + 112, sum0);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 12 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[384].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_leaf_12(uint8_t *data) {
+FW_SUBROUTINE void leaf_12(uint8_t *data) {
   /* A karatsuba leaf of 12 words. */
-  __m256i pair = _mm256_loadu_si256((const void *)data);
-  __m256i product = _mm256_clmulepi64_epi128(pair, pair, 16);
-  __m256i pair1 = _mm256_loadu_si256((const void *)(data + 32));
-  __m256i product1 = _mm256_clmulepi64_epi128(pair1, pair1, 16);
-  __m256i sum = _mm256_xor_si256(pair, pair1);
-  __m256i product2 = _mm256_clmulepi64_epi128(sum, sum, 16);
-  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(product, product1), product2);
-  __m256i sum2 = _mm256_xor_si256(product, _mm256_alignr_epi8(sum1, _mm256_setzero_si256(), 8));
-  __m256i pair2 = _mm256_loadu_si256((const void *)(data + 64));
-  __m256i product3 = _mm256_clmulepi64_epi128(pair2, pair2, 16);
-  _mm256_storeu_si256((void *)data, sum2);
-  __m256i sum3 = _mm256_xor_si256(product, product3);
-  __m256i sum4 = _mm256_xor_si256(pair, pair2);
-  __m256i product4 = _mm256_clmulepi64_epi128(sum4, sum4, 16);
-  __m256i sum5 = _mm256_xor_si256(sum3, product4);
-  __m256i pair3 = _mm256_loadu_si256((const void *)(data + 96));
-  __m256i product5 = _mm256_clmulepi64_epi128(pair3, pair3, 16);
-  __m256i sum6 = _mm256_xor_si256(product1, product5);
-  __m256i sum7 = _mm256_xor_si256(pair1, pair3);
-  __m256i product6 = _mm256_clmulepi64_epi128(sum7, sum7, 16);
-  __m256i sum8 = _mm256_xor_si256(sum6, product6);
-  __m256i sum9 = _mm256_xor_si256(pair2, pair3);
-  __m256i product7 = _mm256_clmulepi64_epi128(sum9, sum9, 16);
-  __m256i sum10 = _mm256_xor_si256(product2, product7);
-  __m256i sum11 = _mm256_xor_si256(sum, sum9);
-  __m256i product8 = _mm256_clmulepi64_epi128(sum11, sum11, 16);
-  __m256i sum12 = _mm256_xor_si256(_mm256_xor_si256(sum5, sum8), _mm256_xor_si256(sum10, product8));
-  __m256i pair4 = _mm256_loadu_si256((const void *)(data + 128));
-  __m256i product9 = _mm256_clmulepi64_epi128(pair4, pair4, 16);
-  __m256i sum13 = _mm256_xor_si256(_mm256_xor_si256(sum5, product1), _mm256_alignr_epi8(sum12, sum1, 8));
-  _mm256_storeu_si256((void *)(data + 32), sum13);
-  __m256i sum14 = _mm256_xor_si256(pair, pair4);
-  __m256i product10 = _mm256_clmulepi64_epi128(sum14, sum14, 16);
-  __m256i sum15 = _mm256_xor_si256(_mm256_xor_si256(sum3, product9), product10);
-  __m256i pair5 = _mm256_loadu_si256((const void *)(data + 160));
-  __m256i product11 = _mm256_clmulepi64_epi128(pair5, pair5, 16);
-  __m256i sum16 = _mm256_xor_si256(pair1, pair5);
-  __m256i product12 = _mm256_clmulepi64_epi128(sum16, sum16, 16);
-  __m256i sum17 = _mm256_xor_si256(_mm256_xor_si256(sum6, product11), product12);
-  __m256i sum18 = _mm256_xor_si256(pair4, pair5);
-  __m256i sum19 = _mm256_xor_si256(sum, sum18);
-  __m256i product13 = _mm256_clmulepi64_epi128(sum19, sum19, 16);
-  __m256i sum20 = _mm256_xor_si256(sum9, sum18);
-  __m256i product14 = _mm256_clmulepi64_epi128(sum20, sum20, 16);
-  __m256i product15 = _mm256_clmulepi64_epi128(sum18, sum18, 16);
-  __m256i sum21 = _mm256_xor_si256(_mm256_xor_si256(sum15, sum17), _mm256_xor_si256(_mm256_xor_si256(sum10, product15), product13));
-  __m256i sum22 = _mm256_xor_si256(pair2, pair4);
-  __m256i product16 = _mm256_clmulepi64_epi128(sum22, sum22, 16);
-  __m256i sum23 = _mm256_xor_si256(_mm256_xor_si256(sum15, sum8), _mm256_alignr_epi8(sum21, sum12, 8));
-  __m256i sum24 = _mm256_xor_si256(pair3, pair5);
-  __m256i product17 = _mm256_clmulepi64_epi128(sum24, sum24, 16);
-  __m256i bits = _mm256_xor_si256(product3, product9);
-  __m256i bits1 = _mm256_xor_si256(product5, product11);
-  __m256i bits2 = _mm256_xor_si256(_mm256_xor_si256(product7, product15), product14);
-  _mm256_storeu_si256((void *)(data + 64), sum23);
-  __m256i sum25 = _mm256_xor_si256(bits, product16);
-  __m256i pair6 = _mm256_loadu_si256((const void *)(data + 192));
-  __m256i product18 = _mm256_clmulepi64_epi128(pair6, pair6, 16);
-  __m256i sum26 = _mm256_xor_si256(bits1, product17);
-  __m256i pair7 = _mm256_loadu_si256((const void *)(data + 224));
-  __m256i product19 = _mm256_clmulepi64_epi128(pair7, pair7, 16);
-  __m256i sum27 = _mm256_xor_si256(_mm256_xor_si256(sum25, sum26), bits2);
-  __m256i sum28 = _mm256_xor_si256(pair6, pair7);
-  __m256i product20 = _mm256_clmulepi64_epi128(sum28, sum28, 16);
-  __m256i sum29 = _mm256_xor_si256(_mm256_xor_si256(product9, product11), product15);
-  __m256i sum30 = _mm256_xor_si256(pair, pair6);
-  __m256i product21 = _mm256_clmulepi64_epi128(sum30, sum30, 16);
-  __m256i sum31 = _mm256_xor_si256(pair1, pair7);
-  __m256i sum32 = _mm256_xor_si256(_mm256_xor_si256(product18, product19), product20);
-  __m256i product22 = _mm256_clmulepi64_epi128(sum31, sum31, 16);
-  __m256i sum33 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(sum25, sum17), _mm256_alignr_epi8(sum27, sum21, 8)), _mm256_xor_si256(product18, _mm256_alignr_epi8(sum32, _mm256_setzero_si256(), 8)));
-  __m256i sum34 = _mm256_xor_si256(sum30, sum31);
-  __m256i product23 = _mm256_clmulepi64_epi128(sum34, sum34, 16);
-  __m256i sum35 = _mm256_xor_si256(_mm256_xor_si256(product21, product22), product23);
-  __m256i pair8 = _mm256_loadu_si256((const void *)(data + 256));
-  __m256i product24 = _mm256_clmulepi64_epi128(pair8, pair8, 16);
-  __m256i sum36 = _mm256_xor_si256(_mm256_xor_si256(sum33, sum2), _mm256_xor_si256(product21, _mm256_alignr_epi8(sum35, _mm256_setzero_si256(), 8)));
-  __m256i sum37 = _mm256_xor_si256(pair6, pair8);
-  __m256i product25 = _mm256_clmulepi64_epi128(sum37, sum37, 16);
-  __m256i bits3 = _mm256_xor_si256(_mm256_xor_si256(product9, sum26), _mm256_alignr_epi8(sum29, sum27, 8));
-  __m256i bits4 = _mm256_xor_si256(product11, _mm256_alignr_epi8(_mm256_setzero_si256(), sum29, 8));
-  _mm256_storeu_si256((void *)(data + 96), sum36);
-  __m256i sum38 = _mm256_xor_si256(pair2, pair8);
-  __m256i sum39 = _mm256_xor_si256(product18, product24);
-  __m256i pair9 = _mm256_loadu_si256((const void *)(data + 288));
-  __m256i product26 = _mm256_clmulepi64_epi128(pair9, pair9, 16);
-  __m256i sum40 = _mm256_xor_si256(sum39, product25);
-  __m256i sum41 = _mm256_xor_si256(pair3, pair9);
-  __m256i sum42 = _mm256_xor_si256(pair7, pair9);
-  __m256i product27 = _mm256_clmulepi64_epi128(sum42, sum42, 16);
-  __m256i sum43 = _mm256_xor_si256(product19, product26);
-  __m256i sum44 = _mm256_xor_si256(sum43, product27);
-  __m256i sum45 = _mm256_xor_si256(pair8, pair9);
-  __m256i product28 = _mm256_clmulepi64_epi128(sum45, sum45, 16);
-  __m256i sum46 = _mm256_xor_si256(product20, product28);
-  __m256i sum47 = _mm256_xor_si256(sum28, sum45);
-  __m256i product29 = _mm256_clmulepi64_epi128(sum47, sum47, 16);
-  __m256i sum48 = _mm256_xor_si256(_mm256_xor_si256(sum40, sum44), _mm256_xor_si256(sum46, product29));
-  __m256i product30 = _mm256_clmulepi64_epi128(sum38, sum38, 16);
-  __m256i sum49 = _mm256_xor_si256(bits3, _mm256_xor_si256(_mm256_xor_si256(sum40, product19), _mm256_alignr_epi8(sum48, sum32, 8)));
-  __m256i sum50 = _mm256_xor_si256(sum30, sum38);
-  __m256i product31 = _mm256_clmulepi64_epi128(sum50, sum50, 16);
-  __m256i sum51 = _mm256_xor_si256(product21, product30);
-  __m256i sum52 = _mm256_xor_si256(sum51, product31);
-  __m256i product32 = _mm256_clmulepi64_epi128(sum41, sum41, 16);
-  __m256i sum53 = _mm256_xor_si256(product22, product32);
-  __m256i sum54 = _mm256_xor_si256(sum31, sum41);
-  __m256i product33 = _mm256_clmulepi64_epi128(sum54, sum54, 16);
-  __m256i sum55 = _mm256_xor_si256(sum53, product33);
-  __m256i sum56 = _mm256_xor_si256(sum38, sum41);
-  __m256i product34 = _mm256_clmulepi64_epi128(sum56, sum56, 16);
-  __m256i sum57 = _mm256_xor_si256(product23, product34);
-  __m256i sum58 = _mm256_xor_si256(sum34, sum56);
-  __m256i product35 = _mm256_clmulepi64_epi128(sum58, sum58, 16);
-  __m256i sum59 = _mm256_xor_si256(_mm256_xor_si256(sum52, sum55), _mm256_xor_si256(sum57, product35));
-  __m256i pair10 = _mm256_loadu_si256((const void *)(data + 320));
-  __m256i sum60 = _mm256_xor_si256(pair4, pair10);
-  __m256i sum61 = _mm256_xor_si256(sum30, sum60);
-  __m256i product36 = _mm256_clmulepi64_epi128(sum61, sum61, 16);
-  __m256i sum62 = _mm256_xor_si256(_mm256_xor_si256(sum49, sum13), _mm256_xor_si256(_mm256_xor_si256(sum52, product22), _mm256_alignr_epi8(sum59, sum35, 8)));
-  _mm256_storeu_si256((void *)(data + 128), sum62);
-  __m256i sum63 = _mm256_xor_si256(sum38, sum60);
-  __m256i product37 = _mm256_clmulepi64_epi128(sum63, sum63, 16);
-  __m256i sum64 = _mm256_xor_si256(pair6, pair10);
-  __m256i product38 = _mm256_clmulepi64_epi128(sum64, sum64, 16);
-  __m256i sum65 = _mm256_xor_si256(pair8, pair10);
-  __m256i product39 = _mm256_clmulepi64_epi128(sum65, sum65, 16);
-  __m256i product40 = _mm256_clmulepi64_epi128(pair10, pair10, 16);
-  __m256i sum66 = _mm256_xor_si256(_mm256_xor_si256(sum39, product40), product38);
-  __m256i pair11 = _mm256_loadu_si256((const void *)(data + 352));
-  __m256i sum67 = _mm256_xor_si256(pair5, pair11);
-  __m256i sum68 = _mm256_xor_si256(sum31, sum67);
-  __m256i product41 = _mm256_clmulepi64_epi128(sum68, sum68, 16);
-  __m256i sum69 = _mm256_xor_si256(_mm256_xor_si256(product24, product40), product39);
-  __m256i sum70 = _mm256_xor_si256(sum41, sum67);
-  __m256i product42 = _mm256_clmulepi64_epi128(sum70, sum70, 16);
-  __m256i sum71 = _mm256_xor_si256(pair7, pair11);
-  __m256i product43 = _mm256_clmulepi64_epi128(sum71, sum71, 16);
-  __m256i sum72 = _mm256_xor_si256(pair9, pair11);
-  __m256i product44 = _mm256_clmulepi64_epi128(sum72, sum72, 16);
-  __m256i sum73 = _mm256_xor_si256(pair10, pair11);
-  __m256i sum74 = _mm256_xor_si256(sum28, sum73);
-  __m256i product45 = _mm256_clmulepi64_epi128(sum74, sum74, 16);
-  __m256i sum75 = _mm256_xor_si256(sum45, sum73);
-  __m256i product46 = _mm256_clmulepi64_epi128(sum75, sum75, 16);
-  __m256i product47 = _mm256_clmulepi64_epi128(sum73, sum73, 16);
-  __m256i product48 = _mm256_clmulepi64_epi128(pair11, pair11, 16);
-  __m256i sum76 = _mm256_xor_si256(_mm256_xor_si256(sum43, product48), product43);
-  __m256i product49 = _mm256_clmulepi64_epi128(sum60, sum60, 16);
-  __m256i sum77 = _mm256_xor_si256(_mm256_xor_si256(sum66, sum76), _mm256_xor_si256(_mm256_xor_si256(sum46, product47), product45));
-  __m256i sum78 = _mm256_xor_si256(sum60, sum67);
-  __m256i sum79 = _mm256_xor_si256(sum34, sum78);
-  __m256i product50 = _mm256_clmulepi64_epi128(sum79, sum79, 16);
-  __m256i sum80 = _mm256_xor_si256(bits4, _mm256_xor_si256(_mm256_xor_si256(sum66, sum44), _mm256_alignr_epi8(sum77, sum48, 8)));
-  __m256i sum81 = _mm256_xor_si256(sum56, sum78);
-  __m256i product51 = _mm256_clmulepi64_epi128(sum81, sum81, 16);
-  __m256i sum82 = _mm256_xor_si256(_mm256_xor_si256(product26, product48), product44);
-  __m256i sum83 = _mm256_xor_si256(_mm256_xor_si256(sum69, sum82), _mm256_xor_si256(_mm256_xor_si256(product28, product47), product46));
-  __m256i sum84 = _mm256_xor_si256(_mm256_xor_si256(sum69, sum76), _mm256_alignr_epi8(sum83, sum77, 8));
-  __m256i bits5 = _mm256_xor_si256(sum80, sum23);
-  __m256i bits6 = _mm256_xor_si256(sum84, sum33);
-  _mm256_storeu_si256((void *)(data + 288), sum84);
-  __m256i sum85 = _mm256_xor_si256(_mm256_xor_si256(product40, product48), product47);
-  __m256i sum86 = _mm256_xor_si256(_mm256_xor_si256(product40, sum82), _mm256_alignr_epi8(sum85, sum83, 8));
-  __m256i bits7 = _mm256_xor_si256(sum86, sum49);
-  _mm256_storeu_si256((void *)(data + 320), sum86);
-  __m256i sum87 = _mm256_xor_si256(product48, _mm256_alignr_epi8(_mm256_setzero_si256(), sum85, 8));
-  __m256i bits8 = _mm256_xor_si256(sum87, sum80);
-  _mm256_storeu_si256((void *)(data + 352), sum87);
-  __m256i product52 = _mm256_clmulepi64_epi128(sum78, sum78, 16);
-  __m256i sum88 = _mm256_xor_si256(_mm256_xor_si256(sum51, product49), product36);
-  __m256i sum89 = _mm256_xor_si256(_mm256_xor_si256(product30, product49), product37);
-  __m256i product53 = _mm256_clmulepi64_epi128(sum67, sum67, 16);
-  __m256i sum90 = _mm256_xor_si256(_mm256_xor_si256(sum53, product53), product41);
-  __m256i sum91 = _mm256_xor_si256(_mm256_xor_si256(sum88, sum90), _mm256_xor_si256(_mm256_xor_si256(sum57, product52), product50));
-  __m256i sum92 = _mm256_xor_si256(bits5, _mm256_xor_si256(_mm256_xor_si256(sum88, sum55), _mm256_alignr_epi8(sum91, sum59, 8)));
-  __m256i bits9 = _mm256_xor_si256(_mm256_xor_si256(product34, product52), product51);
-  _mm256_storeu_si256((void *)(data + 160), sum92);
-  __m256i sum93 = _mm256_xor_si256(_mm256_xor_si256(product32, product53), product42);
-  __m256i sum94 = _mm256_xor_si256(_mm256_xor_si256(sum89, sum93), bits9);
-  __m256i sum95 = _mm256_xor_si256(bits6, _mm256_xor_si256(_mm256_xor_si256(sum89, sum90), _mm256_alignr_epi8(sum94, sum91, 8)));
-  _mm256_storeu_si256((void *)(data + 192), sum95);
-  __m256i sum96 = _mm256_xor_si256(_mm256_xor_si256(product49, product53), product52);
-  __m256i sum97 = _mm256_xor_si256(bits7, _mm256_xor_si256(_mm256_xor_si256(product49, sum93), _mm256_alignr_epi8(sum96, sum94, 8)));
-  _mm256_storeu_si256((void *)(data + 224), sum97);
-  __m256i sum98 = _mm256_xor_si256(bits8, _mm256_xor_si256(product53, _mm256_alignr_epi8(_mm256_setzero_si256(), sum96, 8)));
-  _mm256_storeu_si256((void *)(data + 256), sum98);
+  __m256i pair0 = vload(data);
+  __m256i product0 = vclmul(pair0);
+  __m256i pair1 = vload(data + 32);
+  __m256i product1 = vclmul(pair1);
+  __m256i sum0 = vxor(pair0, pair1);
+  __m256i product2 = vclmul(sum0);
+  __m256i sum1 = vxor3(product0, product1, product2);
+  __m256i sum2 = vxor(product0, _mm256_alignr_epi8(sum1, vzero(), 8));
+  __m256i pair2 = vload(data + 64);
+  __m256i product3 = vclmul(pair2);
+  vstore(data, sum2);
+  __m256i sum3 = vxor(product0, product3);
+  product0 = vclmul(vxor(pair0, pair2));
+  __m256i sum4 = vxor(sum3, product0);
+  __m256i pair3 = vload(data + 96);
+  product0 = vclmul(pair3);
+  __m256i sum5 = vxor(product1, product0);
+  __m256i product4 = vclmul(vxor(pair1, pair3));
+  __m256i sum6 = vxor(sum5, product4);
+  __m256i sum7 = vxor(pair2, pair3);
+  product4 = vclmul(sum7);
+  __m256i sum8 = vxor(product2, product4);
+  product2 = vclmul(vxor(sum0, sum7));
+  __m256i sum9 = vxor3(sum4, sum6, vxor(sum8, product2));
+  __m256i pair4 = vload(data + 128);
+  product2 = vclmul(pair4);
+  sum1 = vxor3(sum4, product1, _mm256_alignr_epi8(sum9, sum1, 8));
+  vstore(data + 32, sum1);
+  product1 = vclmul(vxor(pair0, pair4));
+  sum3 = vxor3(sum3, product2, product1);
+  __m256i pair5 = vload(data + 160);
+  product1 = vclmul(pair5);
+  __m256i product5 = vclmul(vxor(pair1, pair5));
+  sum5 = vxor3(sum5, product1, product5);
+  sum4 = vxor(pair4, pair5);
+  product5 = vclmul(vxor(sum0, sum4));
+  __m256i product6 = vclmul(vxor(sum7, sum4));
+  __m256i product7 = vclmul(sum4);
+  sum8 = vxor3(sum3, sum5, vxor3(sum8, product7, product5));
+  product5 = vclmul(vxor(pair2, pair4));
+  sum3 = vxor3(sum3, sum6, _mm256_alignr_epi8(sum8, sum9, 8));
+  __m256i product8 = vclmul(vxor(pair3, pair5));
+  vstore(data + 64, sum3);
+  sum0 = vxor3(product3, product2, product5);
+  __m256i pair6 = vload(data + 192);
+  product3 = vclmul(pair6);
+  sum4 = vxor3(product0, product1, product8);
+  __m256i pair7 = vload(data + 224);
+  product0 = vclmul(pair7);
+  sum6 = vxor3(sum0, sum4, vxor3(product4, product7, product6));
+  sum7 = vxor(pair6, pair7);
+  product4 = vclmul(sum7);
+  sum9 = vxor3(product2, product1, product7);
+  __m256i sum10 = vxor(pair0, pair6);
+  product5 = vclmul(sum10);
+  __m256i sum11 = vxor(pair1, pair7);
+  __m256i sum12 = vxor3(product3, product0, product4);
+  product6 = vclmul(sum11);
+  sum0 = vxor4(sum0, sum5, _mm256_alignr_epi8(sum6, sum8, 8),
+               vxor(product3, _mm256_alignr_epi8(sum12, vzero(), 8)));
+  sum5 = vxor(sum10, sum11);
+  product7 = vclmul(sum5);
+  sum8 = vxor3(product5, product6, product7);
+  __m256i pair8 = vload(data + 256);
+  product8 = vclmul(pair8);
+  sum2 = vxor3(sum0, sum2, vxor(product5, _mm256_alignr_epi8(sum8, vzero(), 8)));
+  __m256i product9 = vclmul(vxor(pair6, pair8));
+  vstore(data + 96, sum2);
+  sum2 = vxor(pair2, pair8);
+  __m256i sum13 = vxor(product3, product8);
+  __m256i pair9 = vload(data + 288);
+  product3 = vclmul(pair9);
+  __m256i sum14 = vxor(sum13, product9);
+  __m256i sum15 = vxor(pair3, pair9);
+  product9 = vclmul(vxor(pair7, pair9));
+  __m256i sum16 = vxor(product0, product3);
+  __m256i sum17 = vxor(sum16, product9);
+  __m256i sum18 = vxor(pair8, pair9);
+  product9 = vclmul(sum18);
+  __m256i sum19 = vxor(product4, product9);
+  product4 = vclmul(vxor(sum7, sum18));
+  __m256i sum20 = vxor3(sum14, sum17, vxor(sum19, product4));
+  product4 = vclmul(sum2);
+  sum4 = vxor4(product2, sum4, _mm256_alignr_epi8(sum9, sum6, 8),
+               vxor3(sum14, product0, _mm256_alignr_epi8(sum20, sum12, 8)));
+  product0 = vclmul(vxor(sum10, sum2));
+  sum6 = vxor(product5, product4);
+  sum12 = vxor(sum6, product0);
+  product0 = vclmul(sum15);
+  sum14 = vxor(product6, product0);
+  product2 = vclmul(vxor(sum11, sum15));
+  __m256i sum21 = vxor(sum14, product2);
+  __m256i sum22 = vxor(sum2, sum15);
+  product2 = vclmul(sum22);
+  __m256i sum23 = vxor(product7, product2);
+  product5 = vclmul(vxor(sum5, sum22));
+  __m256i sum24 = vxor3(sum12, sum21, vxor(sum23, product5));
+  __m256i pair10 = vload(data + 320);
+  __m256i sum25 = vxor(pair4, pair10);
+  product5 = vclmul(vxor(sum10, sum25));
+  sum1 = vxor3(sum4, sum1, vxor3(sum12, product6, _mm256_alignr_epi8(sum24, sum8, 8)));
+  vstore(data + 128, sum1);
+  product6 = vclmul(vxor(sum2, sum25));
+  product7 = vclmul(vxor(pair6, pair10));
+  __m256i product10 = vclmul(vxor(pair8, pair10));
+  __m256i product11 = vclmul(pair10);
+  sum13 = vxor3(sum13, product11, product7);
+  __m256i pair11 = vload(data + 352);
+  sum1 = vxor(pair5, pair11);
+  product7 = vclmul(vxor(sum11, sum1));
+  sum2 = vxor3(product8, product11, product10);
+  product8 = vclmul(vxor(sum15, sum1));
+  product10 = vclmul(vxor(pair7, pair11));
+  __m256i product12 = vclmul(vxor(pair9, pair11));
+  sum8 = vxor(pair10, pair11);
+  __m256i product13 = vclmul(vxor(sum7, sum8));
+  __m256i product14 = vclmul(vxor(sum18, sum8));
+  __m256i product15 = vclmul(sum8);
+  __m256i product16 = vclmul(pair11);
+  sum16 = vxor3(sum16, product16, product10);
+  product10 = vclmul(sum25);
+  sum19 = vxor3(sum13, sum16, vxor3(sum19, product15, product13));
+  sum25 = vxor(sum25, sum1);
+  product13 = vclmul(vxor(sum5, sum25));
+  sum9 = vxor3(product1, _mm256_alignr_epi8(vzero(), sum9, 8),
+               vxor3(sum13, sum17, _mm256_alignr_epi8(sum19, sum20, 8)));
+  product1 = vclmul(vxor(sum22, sum25));
+  sum5 = vxor3(product3, product16, product12);
+  sum7 = vxor3(sum2, sum5, vxor3(product9, product15, product14));
+  sum2 = vxor3(sum2, sum16, _mm256_alignr_epi8(sum7, sum19, 8));
+  vstore(data + 288, sum2);
+  sum8 = vxor3(product11, product16, product15);
+  sum5 = vxor3(product11, sum5, _mm256_alignr_epi8(sum8, sum7, 8));
+  vstore(data + 320, sum5);
+  sum8 = vxor(product16, _mm256_alignr_epi8(vzero(), sum8, 8));
+  vstore(data + 352, sum8);
+  product3 = vclmul(sum25);
+  sum6 = vxor3(sum6, product10, product5);
+  sum7 = vxor3(product4, product10, product6);
+  product4 = vclmul(sum1);
+  sum14 = vxor3(sum14, product4, product7);
+  sum23 = vxor3(sum6, sum14, vxor3(sum23, product3, product13));
+  sum3 = vxor3(sum9, sum3, vxor3(sum6, sum21, _mm256_alignr_epi8(sum23, sum24, 8)));
+  vstore(data + 160, sum3);
+  sum1 = vxor3(product0, product4, product8);
+  sum3 = vxor3(sum7, sum1, vxor3(product2, product3, product1));
+  sum0 = vxor3(sum2, sum0, vxor3(sum7, sum14, _mm256_alignr_epi8(sum3, sum23, 8)));
+  vstore(data + 192, sum0);
+  sum0 = vxor3(product10, product4, product3);
+  sum1 = vxor3(sum5, sum4, vxor3(product10, sum1, _mm256_alignr_epi8(sum0, sum3, 8)));
+  vstore(data + 224, sum1);
+  sum0 = vxor3(sum8, sum9, vxor(product4, _mm256_alignr_epi8(vzero(), sum0, 8)));
+  vstore(data + 256, sum0);
 }
 
-/* Multiply two polynomials of 24 words. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_24(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const low_a = workspace + 1152;
-  uint8_t *const low_b = workspace + 1280;
-  uint8_t *const batches = workspace + 768;
-  uint8_t *const low_product = workspace + 1408;
+/* Multiply two polynomials of 24 words.
+ * Writes product[416]. Reads a[192], b[192].
+ */
+FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t *b,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 768; /* 384 bytes */
+  uint8_t *const low_a = workspace + 1152; /* 96 bytes */
+  uint8_t *const low_b = workspace + 1280; /* 96 bytes */
+  uint8_t *const low_product = workspace + 1408; /* 224 bytes */
+
   /* Cut a and b into parts of 12 words; put Karatsuba's sums in the lanes. */
-  for (uint64_t i = 0; i < 96u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
-    _mm256_storeu_si256((void *)(low_a + i), bits);
-    __m256i bits1 = _mm256_loadu_si256((const void *)(b + i));
-    _mm256_storeu_si256((void *)(low_b + i), bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(a + (i + 96)));
-    __m256i bits3 = _mm256_loadu_si256((const void *)(b + (i + 96)));
-    __m256i bits4 = _mm256_unpacklo_epi64(bits2, bits3);
-    __m256i bits5 = _mm256_unpackhi_epi64(bits2, bits3);
-    __m256i sum = _mm256_xor_si256(_mm256_unpacklo_epi64(bits, bits1), bits4);
-    __m256i sum1 = _mm256_xor_si256(_mm256_unpackhi_epi64(bits, bits1), bits5);
-    _mm256_storeu_si256((void *)(batches + i * 4), _mm256_permute2x128_si256(bits4, sum, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 64)), _mm256_permute2x128_si256(bits4, sum, 49));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 32)), _mm256_permute2x128_si256(bits5, sum1, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 96)), _mm256_permute2x128_si256(bits5, sum1, 49));
+  for (size_t i = 0; i < 96; i += 32) {
+    __m256i a0 = vload(a + i);
+    vstore(low_a + i, a0);
+    __m256i b0 = vload(b + i);
+    vstore(low_b + i, b0);
+    __m256i a1 = vload(a + 96 + i);
+    __m256i b1 = vload(b + 96 + i);
+    __m256i moved0 = _mm256_unpacklo_epi64(a1, b1);
+    __m256i moved1 = _mm256_unpackhi_epi64(a1, b1);
+    __m256i sum0 = vxor(_mm256_unpacklo_epi64(a0, b0), moved0);
+    __m256i sum1 = vxor(_mm256_unpackhi_epi64(a0, b0), moved1);
+    vstore(batches + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x20));
+    vstore(batches + 64 + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x31));
+    vstore(batches + 32 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x20));
+    vstore(batches + 96 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x31));
   }
+
   /* Multiply. */
-  fw_bike_l1_kem_avx2_vpclmul_multiply_12(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_leaf_12(batches);
+  multiply_12(low_product, low_a, low_b, workspace, tables);
+  leaf_12(batches);
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  for (uint64_t i1 = 0; i1 < 96u; i1 += 32) {
-    __m256i bits6 = _mm256_loadu_si256((const void *)(low_product + i1));
-    _mm256_storeu_si256((void *)(product + i1), bits6);
-    __m256i bits7 = _mm256_loadu_si256((const void *)(batches + i1 * 2));
-    __m256i bits8 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 32)));
-    __m256i bits9 = _mm256_permute2x128_si256(bits7, bits8, 32);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits9, _mm256_permute2x128_si256(bits7, bits8, 49)), bits6);
-    __m256i bits10 = _mm256_loadu_si256((const void *)(low_product + (i1 + 96)));
-    _mm256_storeu_si256((void *)(product + (i1 + 96)), _mm256_xor_si256(sum2, bits10));
-    __m256i bits11 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 192)));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 224)));
-    __m256i bits13 = _mm256_permute2x128_si256(bits11, bits12, 32);
-    __m256i bits14 = _mm256_xor_si256(bits9, bits13);
-    _mm256_storeu_si256((void *)(product + (i1 + 288)), bits13);
-    __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(bits14, _mm256_permute2x128_si256(bits11, bits12, 49)), bits10);
-    _mm256_storeu_si256((void *)(product + (i1 + 192)), sum3);
+  for (size_t i = 0; i < 96; i += 32) {
+    __m256i low_product0 = vload(low_product + i);
+    vstore(product + i, low_product0);
+    __m256i batch0 = vload(batches + 2 * i);
+    __m256i batch1 = vload(batches + 32 + 2 * i);
+    __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+    __m256i low_product1 = vload(low_product + 96 + i);
+    __m256i sum = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0,
+                        low_product1);
+    vstore(product + 96 + i, sum);
+    batch0 = vload(batches + 192 + 2 * i);
+    batch1 = vload(batches + 224 + 2 * i);
+    __m256i batch3 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+    vstore(product + 288 + i, batch3);
+    sum = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product1);
+    vstore(product + 192 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 24 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[768].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_karatsuba_24(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
+FW_SUBROUTINE void karatsuba_24(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 0; /* 384 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 384u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + i)), _mm256_loadu_si256((const void *)(data + (i + 384))));
-    _mm256_storeu_si256((void *)(middle + i), sum);
+  for (size_t i = 0; i < 384; i += 32) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 384 + i)));
   }
-  fw_bike_l1_kem_avx2_vpclmul_leaf_12(data);
-  fw_bike_l1_kem_avx2_vpclmul_leaf_12((data + 384));
-  fw_bike_l1_kem_avx2_vpclmul_leaf_12(middle);
+  leaf_12(data);
+  leaf_12(data + 384);
+  leaf_12(middle);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 192u; i1 += 32) {
-    __m256i shared = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + (i1 + 192))), _mm256_loadu_si256((const void *)(data + (i1 + 384))));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + i1))), _mm256_loadu_si256((const void *)(middle + i1)));
-    _mm256_storeu_si256((void *)(data + (i1 + 192)), sum1);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + (i1 + 576)))), _mm256_loadu_si256((const void *)(middle + (i1 + 192))));
-    _mm256_storeu_si256((void *)(data + (i1 + 384)), sum2);
+  for (size_t i = 0; i < 192; i += 32) {
+    __m256i shared = vxor(vload(data + 192 + i), vload(data + 384 + i));
+    vstore(data + 192 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m256i sum = vxor3(shared, vload(data + 576 + i), vload(middle + 192 + i));
+    vstore(data + 384 + i, sum);
   }
 }
 
-/* Multiply two polynomials of 48 words. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_48(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const low_a = workspace + 2432;
-  uint8_t *const low_b = workspace + 2624;
-  uint8_t *const batches = workspace + 1664;
-  uint8_t *const low_product = workspace + 2816;
+/* Multiply two polynomials of 48 words.
+ * Writes product[800]. Reads a[384], b[384].
+ */
+FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t *b,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 1664; /* 768 bytes */
+  uint8_t *const low_a = workspace + 2432; /* 192 bytes */
+  uint8_t *const low_b = workspace + 2624; /* 192 bytes */
+  uint8_t *const low_product = workspace + 2816; /* 416 bytes */
+
   /* Cut a and b into parts of 24 words; put Karatsuba's sums in the lanes. */
-  for (uint64_t i = 0; i < 192u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
-    _mm256_storeu_si256((void *)(low_a + i), bits);
-    __m256i bits1 = _mm256_loadu_si256((const void *)(b + i));
-    _mm256_storeu_si256((void *)(low_b + i), bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(a + (i + 192)));
-    __m256i bits3 = _mm256_loadu_si256((const void *)(b + (i + 192)));
-    __m256i bits4 = _mm256_unpacklo_epi64(bits2, bits3);
-    __m256i bits5 = _mm256_unpackhi_epi64(bits2, bits3);
-    __m256i sum = _mm256_xor_si256(_mm256_unpacklo_epi64(bits, bits1), bits4);
-    __m256i sum1 = _mm256_xor_si256(_mm256_unpackhi_epi64(bits, bits1), bits5);
-    _mm256_storeu_si256((void *)(batches + i * 4), _mm256_permute2x128_si256(bits4, sum, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 64)), _mm256_permute2x128_si256(bits4, sum, 49));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 32)), _mm256_permute2x128_si256(bits5, sum1, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 96)), _mm256_permute2x128_si256(bits5, sum1, 49));
+  for (size_t i = 0; i < 192; i += 32) {
+    __m256i a0 = vload(a + i);
+    vstore(low_a + i, a0);
+    __m256i b0 = vload(b + i);
+    vstore(low_b + i, b0);
+    __m256i a1 = vload(a + 192 + i);
+    __m256i b1 = vload(b + 192 + i);
+    __m256i moved0 = _mm256_unpacklo_epi64(a1, b1);
+    __m256i moved1 = _mm256_unpackhi_epi64(a1, b1);
+    __m256i sum0 = vxor(_mm256_unpacklo_epi64(a0, b0), moved0);
+    __m256i sum1 = vxor(_mm256_unpackhi_epi64(a0, b0), moved1);
+    vstore(batches + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x20));
+    vstore(batches + 64 + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x31));
+    vstore(batches + 32 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x20));
+    vstore(batches + 96 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x31));
   }
+
   /* Multiply. */
-  fw_bike_l1_kem_avx2_vpclmul_multiply_24(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_24(batches, workspace);
+  multiply_24(low_product, low_a, low_b, workspace, tables);
+  karatsuba_24(batches, workspace);
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  for (uint64_t i1 = 0; i1 < 192u; i1 += 32) {
-    __m256i bits6 = _mm256_loadu_si256((const void *)(low_product + i1));
-    _mm256_storeu_si256((void *)(product + i1), bits6);
-    __m256i bits7 = _mm256_loadu_si256((const void *)(batches + i1 * 2));
-    __m256i bits8 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 32)));
-    __m256i bits9 = _mm256_permute2x128_si256(bits7, bits8, 32);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits9, _mm256_permute2x128_si256(bits7, bits8, 49)), bits6);
-    __m256i bits10 = _mm256_loadu_si256((const void *)(low_product + (i1 + 192)));
-    _mm256_storeu_si256((void *)(product + (i1 + 192)), _mm256_xor_si256(sum2, bits10));
-    __m256i bits11 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 384)));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 416)));
-    __m256i bits13 = _mm256_permute2x128_si256(bits11, bits12, 32);
-    __m256i bits14 = _mm256_xor_si256(bits9, bits13);
-    _mm256_storeu_si256((void *)(product + (i1 + 576)), bits13);
-    __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(bits14, _mm256_permute2x128_si256(bits11, bits12, 49)), bits10);
-    _mm256_storeu_si256((void *)(product + (i1 + 384)), sum3);
+  for (size_t i = 0; i < 192; i += 32) {
+    __m256i low_product0 = vload(low_product + i);
+    vstore(product + i, low_product0);
+    __m256i batch0 = vload(batches + 2 * i);
+    __m256i batch1 = vload(batches + 32 + 2 * i);
+    __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+    __m256i low_product1 = vload(low_product + 192 + i);
+    __m256i sum = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0,
+                        low_product1);
+    vstore(product + 192 + i, sum);
+    batch0 = vload(batches + 384 + 2 * i);
+    batch1 = vload(batches + 416 + 2 * i);
+    __m256i batch3 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+    vstore(product + 576 + i, batch3);
+    sum = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product1);
+    vstore(product + 384 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 48 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[1536].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_karatsuba_48(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 384;
+FW_SUBROUTINE void karatsuba_48(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 384; /* 768 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 768u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + i)), _mm256_loadu_si256((const void *)(data + (i + 768))));
-    _mm256_storeu_si256((void *)(middle + i), sum);
+  for (size_t i = 0; i < 768; i += 32) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 768 + i)));
   }
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_24(data, workspace);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_24((data + 768), workspace);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_24(middle, workspace);
+  karatsuba_24(data, workspace);
+  karatsuba_24(data + 768, workspace);
+  karatsuba_24(middle, workspace);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 384u; i1 += 32) {
-    __m256i shared = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + (i1 + 384))), _mm256_loadu_si256((const void *)(data + (i1 + 768))));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + i1))), _mm256_loadu_si256((const void *)(middle + i1)));
-    _mm256_storeu_si256((void *)(data + (i1 + 384)), sum1);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + (i1 + 1152)))), _mm256_loadu_si256((const void *)(middle + (i1 + 384))));
-    _mm256_storeu_si256((void *)(data + (i1 + 768)), sum2);
+  for (size_t i = 0; i < 384; i += 32) {
+    __m256i shared = vxor(vload(data + 384 + i), vload(data + 768 + i));
+    vstore(data + 384 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m256i sum = vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i));
+    vstore(data + 768 + i, sum);
   }
 }
 
-/* Multiply two polynomials of 96 words. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_96(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const low_a = workspace + 4800;
-  uint8_t *const low_b = workspace + 5184;
-  uint8_t *const batches = workspace + 3264;
-  uint8_t *const low_product = workspace + 5568;
+/* Multiply two polynomials of 96 words.
+ * Writes product[1568]. Reads a[768], b[768].
+ */
+FW_SUBROUTINE void multiply_96(uint8_t *product, const uint8_t *a, const uint8_t *b,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 3264; /* 1536 bytes */
+  uint8_t *const low_a = workspace + 4800; /* 384 bytes */
+  uint8_t *const low_b = workspace + 5184; /* 384 bytes */
+  uint8_t *const low_product = workspace + 5568; /* 800 bytes */
+
   /* Cut a and b into parts of 48 words; put Karatsuba's sums in the lanes. */
-  for (uint64_t i = 0; i < 384u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
-    _mm256_storeu_si256((void *)(low_a + i), bits);
-    __m256i bits1 = _mm256_loadu_si256((const void *)(b + i));
-    _mm256_storeu_si256((void *)(low_b + i), bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(a + (i + 384)));
-    __m256i bits3 = _mm256_loadu_si256((const void *)(b + (i + 384)));
-    __m256i bits4 = _mm256_unpacklo_epi64(bits2, bits3);
-    __m256i bits5 = _mm256_unpackhi_epi64(bits2, bits3);
-    __m256i sum = _mm256_xor_si256(_mm256_unpacklo_epi64(bits, bits1), bits4);
-    __m256i sum1 = _mm256_xor_si256(_mm256_unpackhi_epi64(bits, bits1), bits5);
-    _mm256_storeu_si256((void *)(batches + i * 4), _mm256_permute2x128_si256(bits4, sum, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 64)), _mm256_permute2x128_si256(bits4, sum, 49));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 32)), _mm256_permute2x128_si256(bits5, sum1, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 96)), _mm256_permute2x128_si256(bits5, sum1, 49));
+  for (size_t i = 0; i < 384; i += 32) {
+    __m256i a0 = vload(a + i);
+    vstore(low_a + i, a0);
+    __m256i b0 = vload(b + i);
+    vstore(low_b + i, b0);
+    __m256i a1 = vload(a + 384 + i);
+    __m256i b1 = vload(b + 384 + i);
+    __m256i moved0 = _mm256_unpacklo_epi64(a1, b1);
+    __m256i moved1 = _mm256_unpackhi_epi64(a1, b1);
+    __m256i sum0 = vxor(_mm256_unpacklo_epi64(a0, b0), moved0);
+    __m256i sum1 = vxor(_mm256_unpackhi_epi64(a0, b0), moved1);
+    vstore(batches + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x20));
+    vstore(batches + 64 + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x31));
+    vstore(batches + 32 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x20));
+    vstore(batches + 96 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x31));
   }
+
   /* Multiply. */
-  fw_bike_l1_kem_avx2_vpclmul_multiply_48(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_48(batches, workspace);
+  multiply_48(low_product, low_a, low_b, workspace, tables);
+  karatsuba_48(batches, workspace);
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  for (uint64_t i1 = 0; i1 < 384u; i1 += 32) {
-    __m256i bits6 = _mm256_loadu_si256((const void *)(low_product + i1));
-    _mm256_storeu_si256((void *)(product + i1), bits6);
-    __m256i bits7 = _mm256_loadu_si256((const void *)(batches + i1 * 2));
-    __m256i bits8 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 32)));
-    __m256i bits9 = _mm256_permute2x128_si256(bits7, bits8, 32);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits9, _mm256_permute2x128_si256(bits7, bits8, 49)), bits6);
-    __m256i bits10 = _mm256_loadu_si256((const void *)(low_product + (i1 + 384)));
-    _mm256_storeu_si256((void *)(product + (i1 + 384)), _mm256_xor_si256(sum2, bits10));
-    __m256i bits11 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 768)));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(batches + (i1 * 2 + 800)));
-    __m256i bits13 = _mm256_permute2x128_si256(bits11, bits12, 32);
-    __m256i bits14 = _mm256_xor_si256(bits9, bits13);
-    _mm256_storeu_si256((void *)(product + (i1 + 1152)), bits13);
-    __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(bits14, _mm256_permute2x128_si256(bits11, bits12, 49)), bits10);
-    _mm256_storeu_si256((void *)(product + (i1 + 768)), sum3);
+  for (size_t i = 0; i < 384; i += 32) {
+    __m256i low_product0 = vload(low_product + i);
+    vstore(product + i, low_product0);
+    __m256i batch0 = vload(batches + 2 * i);
+    __m256i batch1 = vload(batches + 32 + 2 * i);
+    __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+    __m256i low_product1 = vload(low_product + 384 + i);
+    __m256i sum = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0,
+                        low_product1);
+    vstore(product + 384 + i, sum);
+    batch0 = vload(batches + 768 + 2 * i);
+    batch1 = vload(batches + 800 + 2 * i);
+    __m256i batch3 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+    vstore(product + 1152 + i, batch3);
+    sum = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product1);
+    vstore(product + 768 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 13 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[416].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_leaf_13(uint8_t *data) {
+FW_SUBROUTINE void leaf_13(uint8_t *data) {
   /* A karatsuba leaf of 13 words. */
-  __m256i pair = _mm256_loadu_si256((const void *)data);
-  __m256i product = _mm256_clmulepi64_epi128(pair, pair, 16);
-  __m256i pair1 = _mm256_loadu_si256((const void *)(data + 32));
-  __m256i product1 = _mm256_clmulepi64_epi128(pair1, pair1, 16);
-  __m256i sum = _mm256_xor_si256(pair, pair1);
-  __m256i product2 = _mm256_clmulepi64_epi128(sum, sum, 16);
-  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(product, product1), product2);
-  __m256i sum2 = _mm256_xor_si256(product, _mm256_alignr_epi8(sum1, _mm256_setzero_si256(), 8));
-  __m256i pair2 = _mm256_loadu_si256((const void *)(data + 64));
-  __m256i product3 = _mm256_clmulepi64_epi128(pair2, pair2, 16);
-  _mm256_storeu_si256((void *)data, sum2);
-  __m256i sum3 = _mm256_xor_si256(product, product3);
-  __m256i sum4 = _mm256_xor_si256(pair, pair2);
-  __m256i product4 = _mm256_clmulepi64_epi128(sum4, sum4, 16);
-  __m256i sum5 = _mm256_xor_si256(sum3, product4);
-  __m256i pair3 = _mm256_loadu_si256((const void *)(data + 96));
-  __m256i product5 = _mm256_clmulepi64_epi128(pair3, pair3, 16);
-  __m256i sum6 = _mm256_xor_si256(product1, product5);
-  __m256i sum7 = _mm256_xor_si256(pair1, pair3);
-  __m256i product6 = _mm256_clmulepi64_epi128(sum7, sum7, 16);
-  __m256i sum8 = _mm256_xor_si256(sum6, product6);
-  __m256i sum9 = _mm256_xor_si256(pair2, pair3);
-  __m256i product7 = _mm256_clmulepi64_epi128(sum9, sum9, 16);
-  __m256i sum10 = _mm256_xor_si256(product2, product7);
-  __m256i sum11 = _mm256_xor_si256(sum, sum9);
-  __m256i product8 = _mm256_clmulepi64_epi128(sum11, sum11, 16);
-  __m256i sum12 = _mm256_xor_si256(_mm256_xor_si256(sum5, sum8), _mm256_xor_si256(sum10, product8));
-  __m256i pair4 = _mm256_loadu_si256((const void *)(data + 128));
-  __m256i product9 = _mm256_clmulepi64_epi128(pair4, pair4, 16);
-  __m256i sum13 = _mm256_xor_si256(_mm256_xor_si256(sum5, product1), _mm256_alignr_epi8(sum12, sum1, 8));
-  _mm256_storeu_si256((void *)(data + 32), sum13);
-  __m256i sum14 = _mm256_xor_si256(pair, pair4);
-  __m256i product10 = _mm256_clmulepi64_epi128(sum14, sum14, 16);
-  __m256i sum15 = _mm256_xor_si256(_mm256_xor_si256(sum3, product9), product10);
-  __m256i pair5 = _mm256_loadu_si256((const void *)(data + 160));
-  __m256i product11 = _mm256_clmulepi64_epi128(pair5, pair5, 16);
-  __m256i sum16 = _mm256_xor_si256(pair1, pair5);
-  __m256i product12 = _mm256_clmulepi64_epi128(sum16, sum16, 16);
-  __m256i sum17 = _mm256_xor_si256(_mm256_xor_si256(sum6, product11), product12);
-  __m256i sum18 = _mm256_xor_si256(pair4, pair5);
-  __m256i sum19 = _mm256_xor_si256(sum, sum18);
-  __m256i product13 = _mm256_clmulepi64_epi128(sum19, sum19, 16);
-  __m256i sum20 = _mm256_xor_si256(sum9, sum18);
-  __m256i product14 = _mm256_clmulepi64_epi128(sum20, sum20, 16);
-  __m256i product15 = _mm256_clmulepi64_epi128(sum18, sum18, 16);
-  __m256i sum21 = _mm256_xor_si256(_mm256_xor_si256(sum15, sum17), _mm256_xor_si256(_mm256_xor_si256(sum10, product15), product13));
-  __m256i sum22 = _mm256_xor_si256(pair2, pair4);
-  __m256i product16 = _mm256_clmulepi64_epi128(sum22, sum22, 16);
-  __m256i sum23 = _mm256_xor_si256(_mm256_xor_si256(sum15, sum8), _mm256_alignr_epi8(sum21, sum12, 8));
-  __m256i sum24 = _mm256_xor_si256(pair3, pair5);
-  __m256i product17 = _mm256_clmulepi64_epi128(sum24, sum24, 16);
-  __m256i bits = _mm256_xor_si256(product3, product9);
-  __m256i bits1 = _mm256_xor_si256(product5, product11);
-  __m256i bits2 = _mm256_xor_si256(_mm256_xor_si256(product7, product15), product14);
-  _mm256_storeu_si256((void *)(data + 64), sum23);
-  __m256i sum25 = _mm256_xor_si256(bits, product16);
-  __m256i pair6 = _mm256_loadu_si256((const void *)(data + 192));
-  __m256i product18 = _mm256_clmulepi64_epi128(pair6, pair6, 16);
-  __m256i sum26 = _mm256_xor_si256(bits1, product17);
-  __m256i pair7 = _mm256_loadu_si256((const void *)(data + 224));
-  __m256i product19 = _mm256_clmulepi64_epi128(pair7, pair7, 16);
-  __m256i sum27 = _mm256_xor_si256(_mm256_xor_si256(sum25, sum26), bits2);
-  __m256i sum28 = _mm256_xor_si256(pair6, pair7);
-  __m256i product20 = _mm256_clmulepi64_epi128(sum28, sum28, 16);
-  __m256i sum29 = _mm256_xor_si256(_mm256_xor_si256(product9, product11), product15);
-  __m256i sum30 = _mm256_xor_si256(pair, pair6);
-  __m256i product21 = _mm256_clmulepi64_epi128(sum30, sum30, 16);
-  __m256i sum31 = _mm256_xor_si256(pair1, pair7);
-  __m256i sum32 = _mm256_xor_si256(_mm256_xor_si256(product18, product19), product20);
-  __m256i product22 = _mm256_clmulepi64_epi128(sum31, sum31, 16);
-  __m256i sum33 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(sum25, sum17), _mm256_alignr_epi8(sum27, sum21, 8)), _mm256_xor_si256(product18, _mm256_alignr_epi8(sum32, _mm256_setzero_si256(), 8)));
-  __m256i sum34 = _mm256_xor_si256(sum30, sum31);
-  __m256i product23 = _mm256_clmulepi64_epi128(sum34, sum34, 16);
-  __m256i sum35 = _mm256_xor_si256(_mm256_xor_si256(product21, product22), product23);
-  __m256i pair8 = _mm256_loadu_si256((const void *)(data + 256));
-  __m256i product24 = _mm256_clmulepi64_epi128(pair8, pair8, 16);
-  __m256i sum36 = _mm256_xor_si256(_mm256_xor_si256(sum33, sum2), _mm256_xor_si256(product21, _mm256_alignr_epi8(sum35, _mm256_setzero_si256(), 8)));
-  __m256i sum37 = _mm256_xor_si256(pair6, pair8);
-  __m256i product25 = _mm256_clmulepi64_epi128(sum37, sum37, 16);
-  __m256i bits3 = _mm256_xor_si256(_mm256_xor_si256(product9, sum26), _mm256_alignr_epi8(sum29, sum27, 8));
-  __m256i bits4 = _mm256_xor_si256(product11, _mm256_alignr_epi8(_mm256_setzero_si256(), sum29, 8));
-  _mm256_storeu_si256((void *)(data + 96), sum36);
-  __m256i sum38 = _mm256_xor_si256(pair2, pair8);
-  __m256i pair9 = _mm256_loadu_si256((const void *)(data + 288));
-  __m256i product26 = _mm256_clmulepi64_epi128(pair9, pair9, 16);
-  __m256i sum39 = _mm256_xor_si256(_mm256_xor_si256(product24, product18), product25);
-  __m256i sum40 = _mm256_xor_si256(pair3, pair9);
-  __m256i sum41 = _mm256_xor_si256(pair7, pair9);
-  __m256i product27 = _mm256_clmulepi64_epi128(sum41, sum41, 16);
-  __m256i sum42 = _mm256_xor_si256(product19, product26);
-  __m256i sum43 = _mm256_xor_si256(sum42, product27);
-  __m256i sum44 = _mm256_xor_si256(pair8, pair9);
-  __m256i product28 = _mm256_clmulepi64_epi128(sum44, sum44, 16);
-  __m256i sum45 = _mm256_xor_si256(sum28, sum44);
-  __m256i product29 = _mm256_clmulepi64_epi128(sum45, sum45, 16);
-  __m256i sum46 = _mm256_xor_si256(_mm256_xor_si256(product28, product20), product29);
-  __m256i sum47 = _mm256_xor_si256(_mm256_xor_si256(sum39, sum43), sum46);
-  __m256i product30 = _mm256_clmulepi64_epi128(sum38, sum38, 16);
-  __m256i sum48 = _mm256_xor_si256(bits3, _mm256_xor_si256(_mm256_xor_si256(sum39, product19), _mm256_alignr_epi8(sum47, sum32, 8)));
-  __m256i sum49 = _mm256_xor_si256(sum30, sum38);
-  __m256i product31 = _mm256_clmulepi64_epi128(sum49, sum49, 16);
-  __m256i sum50 = _mm256_xor_si256(_mm256_xor_si256(product30, product21), product31);
-  __m256i product32 = _mm256_clmulepi64_epi128(sum40, sum40, 16);
-  __m256i sum51 = _mm256_xor_si256(product22, product32);
-  __m256i sum52 = _mm256_xor_si256(sum31, sum40);
-  __m256i product33 = _mm256_clmulepi64_epi128(sum52, sum52, 16);
-  __m256i sum53 = _mm256_xor_si256(sum51, product33);
-  __m256i sum54 = _mm256_xor_si256(sum38, sum40);
-  __m256i product34 = _mm256_clmulepi64_epi128(sum54, sum54, 16);
-  __m256i sum55 = _mm256_xor_si256(sum34, sum54);
-  __m256i product35 = _mm256_clmulepi64_epi128(sum55, sum55, 16);
-  __m256i sum56 = _mm256_xor_si256(_mm256_xor_si256(product34, product23), product35);
-  __m256i sum57 = _mm256_xor_si256(_mm256_xor_si256(sum50, sum53), sum56);
-  __m256i pair10 = _mm256_loadu_si256((const void *)(data + 320));
-  __m256i product36 = _mm256_clmulepi64_epi128(pair10, pair10, 16);
-  __m256i sum58 = _mm256_xor_si256(_mm256_xor_si256(sum48, sum13), _mm256_xor_si256(_mm256_xor_si256(sum50, product22), _mm256_alignr_epi8(sum57, sum35, 8)));
-  _mm256_storeu_si256((void *)(data + 128), sum58);
-  __m256i sum59 = _mm256_xor_si256(pair6, pair10);
-  __m256i product37 = _mm256_clmulepi64_epi128(sum59, sum59, 16);
-  __m256i sum60 = _mm256_xor_si256(pair4, pair10);
-  __m256i sum61 = _mm256_xor_si256(sum30, sum60);
-  __m256i sum62 = _mm256_xor_si256(product24, product36);
-  __m256i pair11 = _mm256_loadu_si256((const void *)(data + 352));
-  __m256i sum63 = _mm256_xor_si256(pair5, pair11);
-  __m256i sum64 = _mm256_xor_si256(sum31, sum63);
-  __m256i product38 = _mm256_clmulepi64_epi128(sum64, sum64, 16);
-  __m256i sum65 = _mm256_xor_si256(_mm256_xor_si256(sum62, product18), product37);
-  __m256i sum66 = _mm256_xor_si256(sum40, sum63);
-  __m256i product39 = _mm256_clmulepi64_epi128(sum66, sum66, 16);
-  __m256i sum67 = _mm256_xor_si256(pair7, pair11);
-  __m256i product40 = _mm256_clmulepi64_epi128(sum67, sum67, 16);
-  __m256i sum68 = _mm256_xor_si256(pair9, pair11);
-  __m256i product41 = _mm256_clmulepi64_epi128(sum68, sum68, 16);
-  __m256i product42 = _mm256_clmulepi64_epi128(pair11, pair11, 16);
-  __m256i sum69 = _mm256_xor_si256(_mm256_xor_si256(sum42, product42), product40);
-  __m256i sum70 = _mm256_xor_si256(pair10, pair11);
-  __m256i product43 = _mm256_clmulepi64_epi128(sum70, sum70, 16);
-  __m256i sum71 = _mm256_xor_si256(_mm256_xor_si256(product26, product42), product41);
-  __m256i sum72 = _mm256_xor_si256(sum28, sum70);
-  __m256i product44 = _mm256_clmulepi64_epi128(sum72, sum72, 16);
-  __m256i sum73 = _mm256_xor_si256(product28, product43);
-  __m256i product45 = _mm256_clmulepi64_epi128(sum60, sum60, 16);
-  __m256i sum74 = _mm256_xor_si256(_mm256_xor_si256(sum65, sum69), _mm256_xor_si256(_mm256_xor_si256(sum73, product20), product44));
-  __m256i product46 = _mm256_clmulepi64_epi128(sum61, sum61, 16);
-  __m256i sum75 = _mm256_xor_si256(bits4, _mm256_xor_si256(_mm256_xor_si256(sum65, sum43), _mm256_alignr_epi8(sum74, sum47, 8)));
-  __m256i sum76 = _mm256_xor_si256(product30, product45);
-  __m256i product47 = _mm256_clmulepi64_epi128(sum63, sum63, 16);
-  __m256i sum77 = _mm256_xor_si256(_mm256_xor_si256(sum76, product21), product46);
-  __m256i sum78 = _mm256_xor_si256(sum60, sum63);
-  __m256i product48 = _mm256_clmulepi64_epi128(sum78, sum78, 16);
-  __m256i sum79 = _mm256_xor_si256(_mm256_xor_si256(sum51, product47), product38);
-  __m256i sum80 = _mm256_xor_si256(sum34, sum78);
-  __m256i product49 = _mm256_clmulepi64_epi128(sum80, sum80, 16);
-  __m256i sum81 = _mm256_xor_si256(_mm256_xor_si256(product32, product47), product39);
-  __m256i sum82 = _mm256_xor_si256(product34, product48);
-  __m256i pair12 = _mm256_loadu_si256((const void *)(data + 384));
-  __m256i sum83 = _mm256_xor_si256(sum60, pair12);
-  __m256i product50 = _mm256_clmulepi64_epi128(sum83, sum83, 16);
-  __m256i sum84 = _mm256_xor_si256(_mm256_xor_si256(sum77, sum79), _mm256_xor_si256(_mm256_xor_si256(sum82, product23), product49));
-  __m256i sum85 = _mm256_xor_si256(sum38, pair12);
-  __m256i sum86 = _mm256_xor_si256(sum61, sum85);
-  __m256i product51 = _mm256_clmulepi64_epi128(sum86, sum86, 16);
-  __m256i sum87 = _mm256_xor_si256(_mm256_xor_si256(sum75, sum23), _mm256_xor_si256(_mm256_xor_si256(sum77, sum53), _mm256_alignr_epi8(sum84, sum57, 8)));
-  __m256i product52 = _mm256_clmulepi64_epi128(sum85, sum85, 16);
-  _mm256_storeu_si256((void *)(data + 160), sum87);
-  __m256i sum88 = _mm256_xor_si256(sum78, pair12);
-  __m256i product53 = _mm256_clmulepi64_epi128(sum88, sum88, 16);
-  __m256i sum89 = _mm256_xor_si256(sum54, pair12);
-  __m256i sum90 = _mm256_xor_si256(sum80, sum89);
-  __m256i product54 = _mm256_clmulepi64_epi128(sum90, sum90, 16);
-  __m256i product55 = _mm256_clmulepi64_epi128(sum89, sum89, 16);
-  __m256i sum91 = _mm256_xor_si256(pair10, pair12);
-  __m256i product56 = _mm256_clmulepi64_epi128(sum91, sum91, 16);
-  __m256i sum92 = _mm256_xor_si256(pair8, pair12);
-  __m256i sum93 = _mm256_xor_si256(sum59, sum92);
-  __m256i product57 = _mm256_clmulepi64_epi128(sum93, sum93, 16);
-  __m256i product58 = _mm256_clmulepi64_epi128(sum92, sum92, 16);
-  __m256i sum94 = _mm256_xor_si256(sum70, pair12);
-  __m256i product59 = _mm256_clmulepi64_epi128(sum94, sum94, 16);
-  __m256i sum95 = _mm256_xor_si256(sum44, pair12);
-  __m256i sum96 = _mm256_xor_si256(sum72, sum95);
-  __m256i product60 = _mm256_clmulepi64_epi128(sum96, sum96, 16);
-  __m256i product61 = _mm256_clmulepi64_epi128(sum95, sum95, 16);
-  __m256i product62 = _mm256_clmulepi64_epi128(pair12, pair12, 16);
-  __m256i sum97 = _mm256_xor_si256(_mm256_xor_si256(product62, product45), product50);
-  __m256i sum98 = _mm256_xor_si256(_mm256_xor_si256(sum97, sum50), _mm256_xor_si256(_mm256_xor_si256(product52, product46), product51));
-  __m256i sum99 = _mm256_xor_si256(_mm256_xor_si256(product62, sum76), product52);
-  __m256i sum100 = _mm256_xor_si256(_mm256_xor_si256(product62, product48), product53);
-  __m256i sum101 = _mm256_xor_si256(_mm256_xor_si256(sum100, sum56), _mm256_xor_si256(_mm256_xor_si256(product55, product49), product54));
-  __m256i sum102 = _mm256_xor_si256(_mm256_xor_si256(sum98, sum81), sum101);
-  __m256i sum103 = _mm256_xor_si256(sum97, sum100);
-  __m256i sum104 = _mm256_xor_si256(_mm256_xor_si256(sum99, product47), _mm256_xor_si256(_mm256_xor_si256(product62, sum82), product55));
-  __m256i sum105 = _mm256_xor_si256(_mm256_xor_si256(sum97, product47), _mm256_alignr_epi8(sum103, sum104, 8));
-  __m256i sum106 = _mm256_xor_si256(_mm256_xor_si256(product62, product36), product56);
-  __m256i sum107 = _mm256_xor_si256(_mm256_xor_si256(sum106, sum39), _mm256_xor_si256(_mm256_xor_si256(product58, product37), product57));
-  __m256i sum108 = _mm256_xor_si256(_mm256_xor_si256(product62, sum62), product58);
-  __m256i sum109 = _mm256_xor_si256(_mm256_xor_si256(product62, product43), product59);
-  __m256i sum110 = _mm256_xor_si256(_mm256_xor_si256(sum109, sum46), _mm256_xor_si256(_mm256_xor_si256(product61, product44), product60));
-  __m256i sum111 = _mm256_xor_si256(_mm256_xor_si256(sum107, sum71), sum110);
-  __m256i sum112 = _mm256_xor_si256(_mm256_xor_si256(sum107, sum69), _mm256_alignr_epi8(sum111, sum74, 8));
-  __m256i sum113 = _mm256_xor_si256(_mm256_xor_si256(sum112, sum33), _mm256_xor_si256(_mm256_xor_si256(sum98, sum79), _mm256_alignr_epi8(sum102, sum84, 8)));
-  __m256i bits5 = _mm256_xor_si256(_mm256_xor_si256(sum99, sum81), _mm256_alignr_epi8(sum104, sum102, 8));
-  __m256i bits6 = _mm256_xor_si256(product62, _mm256_alignr_epi8(_mm256_setzero_si256(), sum103, 8));
-  __m256i bits7 = _mm256_xor_si256(sum108, sum71);
-  __m256i bits8 = _mm256_xor_si256(sum108, product42);
-  __m256i bits9 = _mm256_xor_si256(sum106, product42);
-  _mm256_storeu_si256((void *)(data + 192), sum113);
-  __m256i sum114 = _mm256_xor_si256(sum106, sum109);
-  __m256i sum115 = _mm256_xor_si256(bits8, _mm256_xor_si256(_mm256_xor_si256(product62, sum73), product61));
-  __m256i sum116 = _mm256_xor_si256(bits7, _mm256_alignr_epi8(sum115, sum111, 8));
-  _mm256_storeu_si256((void *)(data + 224), _mm256_xor_si256(_mm256_xor_si256(sum116, sum48), bits5));
-  _mm256_storeu_si256((void *)(data + 320), sum116);
-  __m256i sum117 = _mm256_xor_si256(bits9, _mm256_alignr_epi8(sum114, sum115, 8));
-  _mm256_storeu_si256((void *)(data + 256), _mm256_xor_si256(_mm256_xor_si256(sum117, sum75), sum105));
-  _mm256_storeu_si256((void *)(data + 352), sum117);
-  __m256i sum118 = _mm256_xor_si256(product62, _mm256_alignr_epi8(_mm256_setzero_si256(), sum114, 8));
-  _mm256_storeu_si256((void *)(data + 288), _mm256_xor_si256(_mm256_xor_si256(sum118, sum112), bits6));
-  _mm256_storeu_si256((void *)(data + 384), sum118);
+  __m256i pair0 = vload(data);
+  __m256i product0 = vclmul(pair0);
+  __m256i pair1 = vload(data + 32);
+  __m256i product1 = vclmul(pair1);
+  __m256i sum0 = vxor(pair0, pair1);
+  __m256i product2 = vclmul(sum0);
+  __m256i sum1 = vxor3(product0, product1, product2);
+  __m256i sum2 = vxor(product0, _mm256_alignr_epi8(sum1, vzero(), 8));
+  __m256i pair2 = vload(data + 64);
+  __m256i product3 = vclmul(pair2);
+  vstore(data, sum2);
+  __m256i sum3 = vxor(product0, product3);
+  product0 = vclmul(vxor(pair0, pair2));
+  __m256i sum4 = vxor(sum3, product0);
+  __m256i pair3 = vload(data + 96);
+  product0 = vclmul(pair3);
+  __m256i sum5 = vxor(product1, product0);
+  __m256i product4 = vclmul(vxor(pair1, pair3));
+  __m256i sum6 = vxor(sum5, product4);
+  __m256i sum7 = vxor(pair2, pair3);
+  product4 = vclmul(sum7);
+  __m256i sum8 = vxor(product2, product4);
+  product2 = vclmul(vxor(sum0, sum7));
+  __m256i sum9 = vxor3(sum4, sum6, vxor(sum8, product2));
+  __m256i pair4 = vload(data + 128);
+  product2 = vclmul(pair4);
+  sum1 = vxor3(sum4, product1, _mm256_alignr_epi8(sum9, sum1, 8));
+  vstore(data + 32, sum1);
+  product1 = vclmul(vxor(pair0, pair4));
+  sum3 = vxor3(sum3, product2, product1);
+  __m256i pair5 = vload(data + 160);
+  product1 = vclmul(pair5);
+  __m256i product5 = vclmul(vxor(pair1, pair5));
+  sum5 = vxor3(sum5, product1, product5);
+  sum4 = vxor(pair4, pair5);
+  product5 = vclmul(vxor(sum0, sum4));
+  __m256i product6 = vclmul(vxor(sum7, sum4));
+  __m256i product7 = vclmul(sum4);
+  sum8 = vxor3(sum3, sum5, vxor3(sum8, product7, product5));
+  product5 = vclmul(vxor(pair2, pair4));
+  sum3 = vxor3(sum3, sum6, _mm256_alignr_epi8(sum8, sum9, 8));
+  __m256i product8 = vclmul(vxor(pair3, pair5));
+  vstore(data + 64, sum3);
+  sum0 = vxor3(product3, product2, product5);
+  __m256i pair6 = vload(data + 192);
+  product3 = vclmul(pair6);
+  sum4 = vxor3(product0, product1, product8);
+  __m256i pair7 = vload(data + 224);
+  product0 = vclmul(pair7);
+  sum6 = vxor3(sum0, sum4, vxor3(product4, product7, product6));
+  sum7 = vxor(pair6, pair7);
+  product4 = vclmul(sum7);
+  sum9 = vxor3(product2, product1, product7);
+  __m256i sum10 = vxor(pair0, pair6);
+  product5 = vclmul(sum10);
+  __m256i sum11 = vxor(pair1, pair7);
+  __m256i sum12 = vxor3(product3, product0, product4);
+  product6 = vclmul(sum11);
+  sum0 = vxor4(sum0, sum5, _mm256_alignr_epi8(sum6, sum8, 8),
+               vxor(product3, _mm256_alignr_epi8(sum12, vzero(), 8)));
+  sum5 = vxor(sum10, sum11);
+  product7 = vclmul(sum5);
+  sum8 = vxor3(product5, product6, product7);
+  __m256i pair8 = vload(data + 256);
+  product8 = vclmul(pair8);
+  sum2 = vxor3(sum0, sum2, vxor(product5, _mm256_alignr_epi8(sum8, vzero(), 8)));
+  __m256i product9 = vclmul(vxor(pair6, pair8));
+  vstore(data + 96, sum2);
+  sum2 = vxor(pair2, pair8);
+  __m256i pair9 = vload(data + 288);
+  __m256i product10 = vclmul(pair9);
+  __m256i sum13 = vxor3(product8, product3, product9);
+  __m256i sum14 = vxor(pair3, pair9);
+  product9 = vclmul(vxor(pair7, pair9));
+  __m256i sum15 = vxor(product0, product10);
+  __m256i sum16 = vxor(sum15, product9);
+  __m256i sum17 = vxor(pair8, pair9);
+  product9 = vclmul(sum17);
+  __m256i product11 = vclmul(vxor(sum7, sum17));
+  __m256i sum18 = vxor3(product9, product4, product11);
+  __m256i sum19 = vxor3(sum13, sum16, sum18);
+  product11 = vclmul(sum2);
+  sum4 = vxor4(product2, sum4, _mm256_alignr_epi8(sum9, sum6, 8),
+               vxor3(sum13, product0, _mm256_alignr_epi8(sum19, sum12, 8)));
+  product0 = vclmul(vxor(sum10, sum2));
+  sum6 = vxor3(product11, product5, product0);
+  product0 = vclmul(sum14);
+  sum12 = vxor(product6, product0);
+  product2 = vclmul(vxor(sum11, sum14));
+  __m256i sum20 = vxor(sum12, product2);
+  __m256i sum21 = vxor(sum2, sum14);
+  product2 = vclmul(sum21);
+  __m256i product12 = vclmul(vxor(sum5, sum21));
+  __m256i sum22 = vxor3(product2, product7, product12);
+  __m256i sum23 = vxor3(sum6, sum20, sum22);
+  __m256i pair10 = vload(data + 320);
+  product12 = vclmul(pair10);
+  sum1 = vxor3(sum4, sum1, vxor3(sum6, product6, _mm256_alignr_epi8(sum23, sum8, 8)));
+  vstore(data + 128, sum1);
+  sum1 = vxor(pair6, pair10);
+  product6 = vclmul(sum1);
+  sum8 = vxor(pair4, pair10);
+  sum10 = vxor(sum10, sum8);
+  __m256i sum24 = vxor(product8, product12);
+  __m256i pair11 = vload(data + 352);
+  __m256i sum25 = vxor(pair5, pair11);
+  product8 = vclmul(vxor(sum11, sum25));
+  sum11 = vxor3(sum24, product3, product6);
+  product3 = vclmul(vxor(sum14, sum25));
+  __m256i product13 = vclmul(vxor(pair7, pair11));
+  __m256i product14 = vclmul(vxor(pair9, pair11));
+  __m256i product15 = vclmul(pair11);
+  sum15 = vxor3(sum15, product15, product13);
+  sum14 = vxor(pair10, pair11);
+  product13 = vclmul(sum14);
+  __m256i sum26 = vxor3(product10, product15, product14);
+  sum7 = vxor(sum7, sum14);
+  product10 = vclmul(sum7);
+  __m256i sum27 = vxor(product9, product13);
+  product9 = vclmul(sum8);
+  __m256i sum28 = vxor3(sum11, sum15, vxor3(sum27, product4, product10));
+  product4 = vclmul(sum10);
+  sum9 = vxor3(product1, _mm256_alignr_epi8(vzero(), sum9, 8),
+               vxor3(sum11, sum16, _mm256_alignr_epi8(sum28, sum19, 8)));
+  sum11 = vxor(product11, product9);
+  product1 = vclmul(sum25);
+  sum16 = vxor3(sum11, product5, product4);
+  sum25 = vxor(sum8, sum25);
+  product5 = vclmul(sum25);
+  sum12 = vxor3(sum12, product1, product8);
+  sum5 = vxor(sum5, sum25);
+  product8 = vclmul(sum5);
+  sum19 = vxor3(product0, product1, product3);
+  __m256i sum29 = vxor(product2, product5);
+  __m256i pair12 = vload(data + 384);
+  product0 = vclmul(vxor(sum8, pair12));
+  sum8 = vxor3(sum16, sum12, vxor3(sum29, product7, product8));
+  sum2 = vxor(sum2, pair12);
+  product2 = vclmul(vxor(sum10, sum2));
+  sum3 = vxor3(sum9, sum3, vxor3(sum16, sum20, _mm256_alignr_epi8(sum8, sum23, 8)));
+  product3 = vclmul(sum2);
+  vstore(data + 160, sum3);
+  product7 = vclmul(vxor(sum25, pair12));
+  sum21 = vxor(sum21, pair12);
+  product11 = vclmul(vxor(sum5, sum21));
+  product14 = vclmul(sum21);
+  __m256i product16 = vclmul(vxor(pair10, pair12));
+  sum2 = vxor(pair8, pair12);
+  __m256i product17 = vclmul(vxor(sum1, sum2));
+  __m256i product18 = vclmul(sum2);
+  __m256i product19 = vclmul(vxor(sum14, pair12));
+  sum17 = vxor(sum17, pair12);
+  __m256i product20 = vclmul(vxor(sum7, sum17));
+  __m256i product21 = vclmul(sum17);
+  __m256i product22 = vclmul(pair12);
+  sum1 = vxor3(product22, product9, product0);
+  sum6 = vxor3(sum1, sum6, vxor3(product3, product4, product2));
+  sum11 = vxor3(product22, sum11, product3);
+  sum2 = vxor3(product22, product5, product7);
+  sum22 = vxor3(sum6, sum19, vxor3(sum2, sum22, vxor3(product14, product8, product11)));
+  sum2 = vxor(sum1, sum2);
+  sum29 = vxor3(sum11, product1, vxor3(product22, sum29, product14));
+  sum3 = vxor3(product22, product12, product16);
+  sum13 = vxor3(sum3, sum13, vxor3(product18, product6, product17));
+  sum24 = vxor3(product22, sum24, product18);
+  sum5 = vxor3(product22, product13, product19);
+  sum18 = vxor3(sum13, sum26, vxor3(sum5, sum18, vxor3(product21, product10, product20)));
+  sum13 = vxor3(sum13, sum15, _mm256_alignr_epi8(sum18, sum28, 8));
+  sum0 = vxor3(sum13, sum0, vxor3(sum6, sum12, _mm256_alignr_epi8(sum22, sum8, 8)));
+  vstore(data + 192, sum0);
+  sum5 = vxor(sum3, sum5);
+  sum27 = vxor3(sum24, product15, vxor3(product22, sum27, product21));
+  sum18 = vxor3(sum24, sum26, _mm256_alignr_epi8(sum27, sum18, 8));
+  sum4 = vxor3(sum18, sum4, vxor3(sum11, sum19, _mm256_alignr_epi8(sum29, sum22, 8)));
+  vstore(data + 224, sum4);
+  vstore(data + 320, sum18);
+  sum3 = vxor3(sum3, product15, _mm256_alignr_epi8(sum5, sum27, 8));
+  sum1 = vxor3(sum3, sum9, vxor3(sum1, product1, _mm256_alignr_epi8(sum2, sum29, 8)));
+  vstore(data + 256, sum1);
+  vstore(data + 352, sum3);
+  sum5 = vxor(product22, _mm256_alignr_epi8(vzero(), sum5, 8));
+  sum2 = vxor3(sum5, sum13, vxor(product22, _mm256_alignr_epi8(vzero(), sum2, 8)));
+  vstore(data + 288, sum2);
+  vstore(data + 384, sum5);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 25 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[800].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_karatsuba_25(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
+FW_SUBROUTINE void karatsuba_25(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 0; /* 416 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 384u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + i)), _mm256_loadu_si256((const void *)(data + (i + 384))));
-    _mm256_storeu_si256((void *)(middle + i), sum);
+  for (size_t i = 0; i < 384; i += 32) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 384 + i)));
   }
-  _mm256_storeu_si256((void *)(middle + 384), _mm256_loadu_si256((const void *)(data + 768)));
-  fw_bike_l1_kem_avx2_vpclmul_leaf_12(data);
-  fw_bike_l1_kem_avx2_vpclmul_leaf_13((data + 384));
-  fw_bike_l1_kem_avx2_vpclmul_leaf_13(middle);
+  vstore(middle + 384, vload(data + 768));
+  leaf_12(data);
+  leaf_13(data + 384);
+  leaf_13(middle);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 192u; i1 += 32) {
-    __m256i shared = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + (i1 + 192))), _mm256_loadu_si256((const void *)(data + (i1 + 384))));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + i1))), _mm256_loadu_si256((const void *)(middle + i1)));
-    _mm256_storeu_si256((void *)(data + (i1 + 192)), sum1);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + (i1 + 576)))), _mm256_loadu_si256((const void *)(middle + (i1 + 192))));
-    _mm256_storeu_si256((void *)(data + (i1 + 384)), sum2);
+  for (size_t i = 0; i < 192; i += 32) {
+    __m256i shared = vxor(vload(data + 192 + i), vload(data + 384 + i));
+    vstore(data + 192 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m256i sum = vxor3(shared, vload(data + 576 + i), vload(middle + 192 + i));
+    vstore(data + 384 + i, sum);
   }
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + 576)), _mm256_loadu_si256((const void *)(data + 768)));
-  _mm256_storeu_si256((void *)(data + 576), _mm256_xor_si256(sum3, _mm256_loadu_si256((const void *)(middle + 384))));
+  __m256i sum = vxor3(vload(data + 576), vload(data + 768), vload(middle + 384));
+  vstore(data + 576, sum);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 49 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[1568].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_karatsuba_49(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 448;
+FW_SUBROUTINE void karatsuba_49(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 448; /* 800 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 768u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + i)), _mm256_loadu_si256((const void *)(data + (i + 768))));
-    _mm256_storeu_si256((void *)(middle + i), sum);
+  for (size_t i = 0; i < 768; i += 32) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 768 + i)));
   }
-  _mm256_storeu_si256((void *)(middle + 768), _mm256_loadu_si256((const void *)(data + 1536)));
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_24(data, workspace);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_25((data + 768), workspace);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_25(middle, workspace);
+  vstore(middle + 768, vload(data + 1536));
+  karatsuba_24(data, workspace);
+  karatsuba_25(data + 768, workspace);
+  karatsuba_25(middle, workspace);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 384u; i1 += 32) {
-    __m256i shared = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + (i1 + 384))), _mm256_loadu_si256((const void *)(data + (i1 + 768))));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + i1))), _mm256_loadu_si256((const void *)(middle + i1)));
-    _mm256_storeu_si256((void *)(data + (i1 + 384)), sum1);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + (i1 + 1152)))), _mm256_loadu_si256((const void *)(middle + (i1 + 384))));
-    _mm256_storeu_si256((void *)(data + (i1 + 768)), sum2);
+  for (size_t i = 0; i < 384; i += 32) {
+    __m256i shared = vxor(vload(data + 384 + i), vload(data + 768 + i));
+    vstore(data + 384 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m256i sum = vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i));
+    vstore(data + 768 + i, sum);
   }
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + 1152)), _mm256_loadu_si256((const void *)(data + 1536)));
-  _mm256_storeu_si256((void *)(data + 1152), _mm256_xor_si256(sum3, _mm256_loadu_si256((const void *)(middle + 768))));
+  __m256i sum = vxor3(vload(data + 1152), vload(data + 1536), vload(middle + 768));
+  vstore(data + 1152, sum);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 97 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[3104].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_karatsuba_97(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 1280;
+FW_SUBROUTINE void karatsuba_97(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 1280; /* 1568 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 1536u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + i)), _mm256_loadu_si256((const void *)(data + (i + 1536))));
-    _mm256_storeu_si256((void *)(middle + i), sum);
+  for (size_t i = 0; i < 1536; i += 32) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 1536 + i)));
   }
-  _mm256_storeu_si256((void *)(middle + 1536), _mm256_loadu_si256((const void *)(data + 3072)));
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_48(data, workspace);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_49((data + 1536), workspace);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_49(middle, workspace);
+  vstore(middle + 1536, vload(data + 3072));
+  karatsuba_48(data, workspace);
+  karatsuba_49(data + 1536, workspace);
+  karatsuba_49(middle, workspace);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
-    __m256i shared = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + (i1 + 768))), _mm256_loadu_si256((const void *)(data + (i1 + 1536))));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + i1))), _mm256_loadu_si256((const void *)(middle + i1)));
-    _mm256_storeu_si256((void *)(data + (i1 + 768)), sum1);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(shared, _mm256_loadu_si256((const void *)(data + (i1 + 2304)))), _mm256_loadu_si256((const void *)(middle + (i1 + 768))));
-    _mm256_storeu_si256((void *)(data + (i1 + 1536)), sum2);
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shared = vxor(vload(data + 768 + i), vload(data + 1536 + i));
+    vstore(data + 768 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m256i sum = vxor3(shared, vload(data + 2304 + i), vload(middle + 768 + i));
+    vstore(data + 1536 + i, sum);
   }
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(data + 2304)), _mm256_loadu_si256((const void *)(data + 3072)));
-  _mm256_storeu_si256((void *)(data + 2304), _mm256_xor_si256(sum3, _mm256_loadu_si256((const void *)(middle + 1536))));
+  __m256i sum = vxor3(vload(data + 2304), vload(data + 3072), vload(middle + 1536));
+  vstore(data + 2304, sum);
 }
 
-/* Put a product together from those of its parts, and reduce it. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const product = workspace + 0;
-  const uint8_t *const low_128_bits = tables + 2784;
-  const uint8_t *const low_35_bits = tables + 128;
+/* Put a product together from those of its parts, and reduce it.
+ * Writes out[1600]. Reads batches[3104], low_product[1536].
+ */
+FW_SUBROUTINE void finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
+                              uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const product = workspace + 0; /* 3136 bytes */
+  const uint8_t *const low_128_bits = tables + 2080;
+  const uint8_t *const low_35_bits = tables + 2240;
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m256i bits = _mm256_loadu_si256((const void *)low_product);
-  _mm256_storeu_si256((void *)product, bits);
-  __m256i bits1 = _mm256_loadu_si256((const void *)batches);
-  __m256i bits2 = _mm256_loadu_si256((const void *)(batches + 32));
-  __m256i bits3 = _mm256_permute2x128_si256(bits1, bits2, 32);
-  __m256i sum = _mm256_xor_si256(_mm256_xor_si256(bits3, _mm256_permute2x128_si256(bits1, bits2, 49)), bits);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(low_product + 768));
-  _mm256_storeu_si256((void *)(product + 768), _mm256_xor_si256(sum, bits4));
-  __m256i bits5 = _mm256_loadu_si256((const void *)(batches + 1536));
-  __m256i bits6 = _mm256_loadu_si256((const void *)(batches + 1568));
-  __m256i bits7 = _mm256_permute2x128_si256(bits5, bits6, 32);
-  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(bits3, bits7), _mm256_permute2x128_si256(bits5, bits6, 49));
-  _mm256_storeu_si256((void *)(product + 1536), _mm256_xor_si256(sum1, bits4));
-  __m256i bits8 = _mm256_loadu_si256((const void *)(batches + 3072));
-  __m256i masked = _mm256_and_si256(bits8, _mm256_loadu_si256((const void *)low_128_bits));
-  __m256i bits9 = _mm256_xor_si256(bits7, masked);
-  _mm256_storeu_si256((void *)(product + 3072), masked);
-  _mm256_storeu_si256((void *)(product + 2304), _mm256_xor_si256(bits9, _mm256_permute2x128_si256(bits8, bits8, 129)));
-  for (uint64_t i = 0; i < 736u; i += 32) {
-    __m256i bits10 = _mm256_loadu_si256((const void *)(low_product + (i + 32)));
-    _mm256_storeu_si256((void *)(product + (i + 32)), bits10);
-    __m256i bits11 = _mm256_loadu_si256((const void *)(batches + (i * 2 + 64)));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(batches + (i * 2 + 96)));
-    __m256i bits13 = _mm256_permute2x128_si256(bits11, bits12, 32);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits13, _mm256_permute2x128_si256(bits11, bits12, 49)), bits10);
-    __m256i bits14 = _mm256_loadu_si256((const void *)(low_product + (i + 800)));
-    _mm256_storeu_si256((void *)(product + (i + 800)), _mm256_xor_si256(sum2, bits14));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(batches + (i * 2 + 1600)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(batches + (i * 2 + 1632)));
-    __m256i bits17 = _mm256_permute2x128_si256(bits15, bits16, 32);
-    __m256i bits18 = _mm256_xor_si256(bits13, bits17);
-    _mm256_storeu_si256((void *)(product + (i + 2336)), bits17);
-    __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(bits18, _mm256_permute2x128_si256(bits15, bits16, 49)), bits14);
-    _mm256_storeu_si256((void *)(product + (i + 1568)), sum3);
+  __m256i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m256i batch0 = vload(batches);
+  __m256i batch1 = vload(batches + 32);
+  __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+  __m256i low_product1 = vload(low_product + 768);
+  __m256i sum = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0,
+                      low_product1);
+  vstore(product + 768, sum);
+  batch0 = vload(batches + 1536);
+  batch1 = vload(batches + 1568);
+  __m256i batch3 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+  sum = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product1);
+  vstore(product + 1536, sum);
+  batch0 = vload(batches + 3072);
+  __m256i kept = vand(batch0, vload(low_128_bits));
+  vstore(product + 3072, kept);
+  sum = vxor3(batch3, kept, _mm256_permute2x128_si256(batch0, batch0, 0x81));
+  vstore(product + 2304, sum);
+  for (size_t i = 0; i < 736; i += 32) {
+    __m256i low_product2 = vload(low_product + 32 + i);
+    vstore(product + 32 + i, low_product2);
+    __m256i batch4 = vload(batches + 64 + 2 * i);
+    __m256i batch5 = vload(batches + 96 + 2 * i);
+    __m256i batch6 = _mm256_permute2x128_si256(batch4, batch5, 0x20);
+    __m256i low_product3 = vload(low_product + 800 + i);
+    __m256i sum0 = vxor4(batch6, _mm256_permute2x128_si256(batch4, batch5, 0x31), low_product2,
+                         low_product3);
+    vstore(product + 800 + i, sum0);
+    batch4 = vload(batches + 1600 + 2 * i);
+    batch5 = vload(batches + 1632 + 2 * i);
+    __m256i batch7 = _mm256_permute2x128_si256(batch4, batch5, 0x20);
+    vstore(product + 2336 + i, batch7);
+    sum0 = vxor4(batch6, batch7, _mm256_permute2x128_si256(batch4, batch5, 0x31), low_product3);
+    vstore(product + 1568 + i, sum0);
   }
+
   /* Reduce: x^12323 is 1, so add the upper part to the lower. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 32) {
-    __m256i bits19 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(product + (i1 + 1536))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(product + (i1 + 1544))), 29));
-    _mm256_storeu_si256((void *)(out + i1), _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + i1)), bits19));
+  for (size_t i = 0; i < 1536; i += 32) {
+    __m256i shifted = vshr_pair(vload(product + 1536 + i), vload(product + 1544 + i), 35);
+    vstore(out + i, vxor(vload(product + i), shifted));
   }
-  __m256i bits20 = _mm256_loadu_si256((const void *)(product + 3072));
-  __m256i bits21 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits20, bits20, 129), bits20, 8), 29);
-  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + 1536)), _mm256_or_si256(_mm256_srli_epi64(bits20, 35), bits21));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_35_bits)));
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
+  __m256i product0 = vload(product + 3072);
+  __m256i product1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(product0, product0, 0x81),
+                                        product0, 8);
+  sum = vxor(vload(product + 1536), vshr_pair(product0, product1, 35));
+  vstore(out + 1536, vand(sum, vload(low_35_bits)));
+  vstore(out + 1568, vzero());
 }
 
 /* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
  * bits in the last byte of a or b may be set, and count as terms of Q's factors.
+ * Writes out[1600]. Reads a[1600], b[1600].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const low_a = workspace + 9536;
-  uint8_t *const low_b = workspace + 10304;
-  uint8_t *const batches = workspace + 6400;
-  uint8_t *const low_product = workspace + 11072;
+FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                  uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 6400; /* 3104 bytes */
+  uint8_t *const low_a = workspace + 9536; /* 768 bytes */
+  uint8_t *const low_b = workspace + 10304; /* 768 bytes */
+  uint8_t *const low_product = workspace + 11072; /* 1568 bytes */
+
   /* Cut a and b into parts of 96 words; put Karatsuba's sums in the lanes. */
-  for (uint64_t i = 0; i < 768u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
-    _mm256_storeu_si256((void *)(low_a + i), bits);
-    __m256i bits1 = _mm256_loadu_si256((const void *)(b + i));
-    _mm256_storeu_si256((void *)(low_b + i), bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(a + (i + 768)));
-    __m256i bits3 = _mm256_loadu_si256((const void *)(b + (i + 768)));
-    __m256i bits4 = _mm256_unpacklo_epi64(bits2, bits3);
-    __m256i bits5 = _mm256_unpackhi_epi64(bits2, bits3);
-    __m256i sum = _mm256_xor_si256(_mm256_unpacklo_epi64(bits, bits1), bits4);
-    __m256i sum1 = _mm256_xor_si256(_mm256_unpackhi_epi64(bits, bits1), bits5);
-    _mm256_storeu_si256((void *)(batches + i * 4), _mm256_permute2x128_si256(bits4, sum, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 64)), _mm256_permute2x128_si256(bits4, sum, 49));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 32)), _mm256_permute2x128_si256(bits5, sum1, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 96)), _mm256_permute2x128_si256(bits5, sum1, 49));
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i a0 = vload(a + i);
+    vstore(low_a + i, a0);
+    __m256i b0 = vload(b + i);
+    vstore(low_b + i, b0);
+    __m256i a1 = vload(a + 768 + i);
+    __m256i b1 = vload(b + 768 + i);
+    __m256i moved0 = _mm256_unpacklo_epi64(a1, b1);
+    __m256i moved1 = _mm256_unpackhi_epi64(a1, b1);
+    __m256i sum0 = vxor(_mm256_unpacklo_epi64(a0, b0), moved0);
+    __m256i sum1 = vxor(_mm256_unpackhi_epi64(a0, b0), moved1);
+    vstore(batches + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x20));
+    vstore(batches + 64 + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x31));
+    vstore(batches + 32 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x20));
+    vstore(batches + 96 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x31));
   }
-  __m256i bits6 = _mm256_unpacklo_epi64(_mm256_loadu_si256((const void *)(a + 1536)), _mm256_loadu_si256((const void *)(b + 1536)));
-  _mm256_storeu_si256((void *)(batches + 3072), _mm256_permute2x128_si256(bits6, bits6, 0));
+  __m256i moved = _mm256_unpacklo_epi64(vload(a + 1536), vload(b + 1536));
+  vstore(batches + 3072, _mm256_permute2x128_si256(moved, moved, 0x00));
+
   /* Multiply. */
-  fw_bike_l1_kem_avx2_vpclmul_multiply_96(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_97(batches, workspace);
-  fw_bike_l1_kem_avx2_vpclmul_finish_193(out, batches, low_product, workspace, tables);
+  multiply_96(low_product, low_a, low_b, workspace, tables);
+  karatsuba_97(batches, workspace);
+  finish_193(out, batches, low_product, workspace, tables);
 }
 
-/* Set out to a * a. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const spread_low_nibble = tables + 192;
-  uint8_t *const spread = workspace + 0;
-  const uint8_t *const low_35_bits = tables + 128;
-  /* Move bit i to bit 2i. */
-  for (uint64_t i = 0; i < 1536u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
-    __m256i masked = _mm256_and_si256(bits, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked1 = _mm256_and_si256(_mm256_srli_epi64(bits, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked1));
-    __m256i sum1 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked1));
-    __m256i bits1 = _mm256_unpacklo_epi8(sum, sum1);
-    __m256i bits2 = _mm256_unpackhi_epi8(sum, sum1);
-    _mm256_storeu_si256((void *)(spread + i * 2), _mm256_permute2x128_si256(bits1, bits2, 32));
-    _mm256_storeu_si256((void *)(spread + (i * 2 + 32)), _mm256_permute2x128_si256(bits1, bits2, 49));
-  }
-  __m256i bits3 = _mm256_loadu_si256((const void *)(a + 1536));
-  __m256i masked2 = _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_0f));
-  __m256i masked3 = _mm256_and_si256(_mm256_srli_epi64(bits3, 4), _mm256_loadu_si256((const void *)each_0f));
-  __m256i sum2 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked2), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked3));
-  __m256i sum3 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked3));
-  __m256i bits4 = _mm256_permute2x128_si256(_mm256_unpacklo_epi8(sum2, sum3), _mm256_unpackhi_epi8(sum2, sum3), 32);
-  _mm256_storeu_si256((void *)(spread + 3072), bits4);
-  /* Reduce: x^12323 is 1, so add the upper part to the lower. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 32) {
-    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 1536))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 1544))), 29));
-    _mm256_storeu_si256((void *)(out + i1), _mm256_xor_si256(_mm256_loadu_si256((const void *)(spread + i1)), bits5));
-  }
-  __m256i bits6 = _mm256_loadu_si256((const void *)(spread + 3072));
-  __m256i bits7 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits6, bits6, 129), bits6, 8), 29);
-  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(spread + 1536)), _mm256_or_si256(_mm256_srli_epi64(bits6, 35), bits7));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_35_bits)));
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
+/* Put a product together from those of its parts, and reduce it.
+ * Writes out[800]. Reads batches[1568], low_product[768].
+ */
+FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
+                             uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const product = workspace + 0; /* 1600 bytes */
+  const uint8_t *const each_0f = tables + 64;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 192;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 224;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const mirror_upper_16_bytes = tables + 288;
+  const uint8_t *const from_powers = tables + 448;
+  const uint8_t *const from_powers_odd = tables + 480;
+  const uint8_t *const from_powers1 = tables + 512;
+  const uint8_t *const bits_backwards = tables + 544;
+  const uint8_t *const bits_backwards1 = tables + 576;
+  const uint8_t *const low_128_bits = tables + 2080;
+  const uint8_t *const each_ff00 = tables + 2304;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
+  const uint8_t *const low_17_bits = tables + 2624;
 
-/* Transpose the 64 rows of 512 bits that the table picks from source. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_transpose_1632(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6336;
-  const uint8_t *const shift_counts1 = tables + 6336;
-  const uint8_t *const each_55 = tables + 224;
-  const uint8_t *const shift_counts2 = tables + 6336;
-  const uint8_t *const shift_counts3 = tables + 6336;
-  const uint8_t *const each_33 = tables + 256;
-  const uint8_t *const shift_counts4 = tables + 6336;
-  const uint8_t *const shift_counts5 = tables + 6336;
-  const uint8_t *const shift_counts6 = tables + 6336;
-  const uint8_t *const shift_counts7 = tables + 6336;
-  const uint8_t *const each_0f = tables + 160;
-  /* Eight rows at a time: make a byte of each column. */
-  for (uint64_t group = 0; group < 8u; group += 1) {
-    uint64_t product = group * 24u;
-    for (uint64_t columns = 0; columns < 64u; columns += 32) {
-      uint64_t bits = (group * 64u) + columns;
-      uint64_t row_start = fw_bike_l1_load16((rows + product));
-      uint64_t bits1 = row_start + columns;
-      uint64_t shift = fw_bike_l1_load8((rows + (product + 2)));
-      __m256i bits2 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts + shift))));
-      __m256i bits3 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts + (shift + 8)))));
-      __m256i row = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits1)), bits2), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits1 + 1))), bits3));
-      uint64_t row_start1 = fw_bike_l1_load16((rows + (product + 3)));
-      uint64_t bits4 = row_start1 + columns;
-      uint64_t shift1 = fw_bike_l1_load8((rows + (product + 5)));
-      __m256i bits5 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts1 + shift1))));
-      __m256i bits6 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts1 + (shift1 + 8)))));
-      __m256i row1 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits4)), bits5), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits4 + 1))), bits6));
-      __m256i masked = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(row, 1), row1), _mm256_loadu_si256((const void *)each_55));
-      __m256i sum = _mm256_xor_si256(row1, masked);
-      __m256i sum1 = _mm256_xor_si256(row, _mm256_slli_epi64(masked, 1));
-      uint64_t row_start2 = fw_bike_l1_load16((rows + (product + 6)));
-      uint64_t bits7 = row_start2 + columns;
-      uint64_t shift2 = fw_bike_l1_load8((rows + (product + 8)));
-      __m256i bits8 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts2 + shift2))));
-      __m256i bits9 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts2 + (shift2 + 8)))));
-      __m256i row2 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits7)), bits8), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits7 + 1))), bits9));
-      uint64_t row_start3 = fw_bike_l1_load16((rows + (product + 9)));
-      uint64_t bits10 = row_start3 + columns;
-      uint64_t shift3 = fw_bike_l1_load8((rows + (product + 11)));
-      __m256i bits11 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts3 + shift3))));
-      __m256i bits12 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts3 + (shift3 + 8)))));
-      __m256i row3 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits10)), bits11), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits10 + 1))), bits12));
-      __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(row2, 1), row3), _mm256_loadu_si256((const void *)each_55));
-      __m256i sum2 = _mm256_xor_si256(row3, masked1);
-      __m256i sum3 = _mm256_xor_si256(row2, _mm256_slli_epi64(masked1, 1));
-      __m256i masked2 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum1, 2), sum3), _mm256_loadu_si256((const void *)each_33));
-      __m256i sum4 = _mm256_xor_si256(sum3, masked2);
-      __m256i sum5 = _mm256_xor_si256(sum1, _mm256_slli_epi64(masked2, 2));
-      uint64_t row_start4 = fw_bike_l1_load16((rows + (product + 12)));
-      uint64_t bits13 = row_start4 + columns;
-      uint64_t shift4 = fw_bike_l1_load8((rows + (product + 14)));
-      __m256i bits14 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts4 + shift4))));
-      __m256i bits15 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts4 + (shift4 + 8)))));
-      __m256i row4 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits13)), bits14), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits13 + 1))), bits15));
-      uint64_t row_start5 = fw_bike_l1_load16((rows + (product + 15)));
-      uint64_t bits16 = row_start5 + columns;
-      uint64_t shift5 = fw_bike_l1_load8((rows + (product + 17)));
-      __m256i bits17 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts5 + shift5))));
-      __m256i bits18 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts5 + (shift5 + 8)))));
-      __m256i row5 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits16)), bits17), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits16 + 1))), bits18));
-      __m256i masked3 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(row4, 1), row5), _mm256_loadu_si256((const void *)each_55));
-      __m256i sum6 = _mm256_xor_si256(row5, masked3);
-      __m256i sum7 = _mm256_xor_si256(row4, _mm256_slli_epi64(masked3, 1));
-      uint64_t row_start6 = fw_bike_l1_load16((rows + (product + 18)));
-      uint64_t bits19 = row_start6 + columns;
-      uint64_t shift6 = fw_bike_l1_load8((rows + (product + 20)));
-      __m256i bits20 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts6 + shift6))));
-      __m256i bits21 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts6 + (shift6 + 8)))));
-      __m256i row6 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits19)), bits20), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits19 + 1))), bits21));
-      uint64_t row_start7 = fw_bike_l1_load16((rows + (product + 21)));
-      uint64_t bits22 = row_start7 + columns;
-      uint64_t shift7 = fw_bike_l1_load8((rows + (product + 23)));
-      __m256i bits23 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts7 + shift7))));
-      __m256i bits24 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts7 + (shift7 + 8)))));
-      __m256i row7 = _mm256_or_si256(_mm256_srlv_epi64(_mm256_loadu_si256((const void *)(source + bits22)), bits23), _mm256_sllv_epi64(_mm256_loadu_si256((const void *)(source + (bits22 + 1))), bits24));
-      __m256i masked4 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(row6, 1), row7), _mm256_loadu_si256((const void *)each_55));
-      __m256i sum8 = _mm256_xor_si256(row7, masked4);
-      __m256i sum9 = _mm256_xor_si256(row6, _mm256_slli_epi64(masked4, 1));
-      __m256i masked5 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum7, 2), sum9), _mm256_loadu_si256((const void *)each_33));
-      __m256i sum10 = _mm256_xor_si256(sum9, masked5);
-      __m256i sum11 = _mm256_xor_si256(sum7, _mm256_slli_epi64(masked5, 2));
-      __m256i masked6 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum5, 4), sum11), _mm256_loadu_si256((const void *)each_0f));
-      _mm256_storeu_si256((void *)(words + (bits + 2048)), _mm256_xor_si256(sum11, masked6));
-      _mm256_storeu_si256((void *)(words + bits), _mm256_xor_si256(sum5, _mm256_slli_epi64(masked6, 4)));
-      __m256i masked7 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum, 2), sum2), _mm256_loadu_si256((const void *)each_33));
-      __m256i sum12 = _mm256_xor_si256(sum2, masked7);
-      __m256i sum13 = _mm256_xor_si256(sum, _mm256_slli_epi64(masked7, 2));
-      __m256i masked8 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum6, 2), sum8), _mm256_loadu_si256((const void *)each_33));
-      __m256i sum14 = _mm256_xor_si256(sum8, masked8);
-      __m256i sum15 = _mm256_xor_si256(sum6, _mm256_slli_epi64(masked8, 2));
-      __m256i masked9 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum13, 4), sum15), _mm256_loadu_si256((const void *)each_0f));
-      _mm256_storeu_si256((void *)(words + (bits + 2560)), _mm256_xor_si256(sum15, masked9));
-      _mm256_storeu_si256((void *)(words + (bits + 512)), _mm256_xor_si256(sum13, _mm256_slli_epi64(masked9, 4)));
-      __m256i masked10 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum4, 4), sum10), _mm256_loadu_si256((const void *)each_0f));
-      _mm256_storeu_si256((void *)(words + (bits + 3072)), _mm256_xor_si256(sum10, masked10));
-      _mm256_storeu_si256((void *)(words + (bits + 1024)), _mm256_xor_si256(sum4, _mm256_slli_epi64(masked10, 4)));
-      __m256i masked11 = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64(sum12, 4), sum14), _mm256_loadu_si256((const void *)each_0f));
-      _mm256_storeu_si256((void *)(words + (bits + 3584)), _mm256_xor_si256(sum14, masked11));
-      _mm256_storeu_si256((void *)(words + (bits + 1536)), _mm256_xor_si256(sum12, _mm256_slli_epi64(masked11, 4)));
-    }
-  }
-  /* Gather each column's eight bytes into a word. */
-  for (uint64_t part = 0; part < 4096u; part += 512) {
-    for (uint64_t columns1 = 0; columns1 < 64u; columns1 += 32) {
-      uint64_t bits25 = part + columns1;
-      __m256i bits26 = _mm256_loadu_si256((const void *)(words + bits25));
-      __m256i bits27 = _mm256_loadu_si256((const void *)(words + (bits25 + 64)));
-      __m256i bits28 = _mm256_unpacklo_epi8(bits26, bits27);
-      __m256i bits29 = _mm256_unpackhi_epi8(bits26, bits27);
-      __m256i bits30 = _mm256_loadu_si256((const void *)(words + (bits25 + 128)));
-      __m256i bits31 = _mm256_loadu_si256((const void *)(words + (bits25 + 192)));
-      __m256i bits32 = _mm256_unpacklo_epi8(bits30, bits31);
-      __m256i bits33 = _mm256_unpackhi_epi8(bits30, bits31);
-      __m256i bits34 = _mm256_unpacklo_epi16(bits28, bits32);
-      __m256i bits35 = _mm256_unpackhi_epi16(bits28, bits32);
-      __m256i bits36 = _mm256_loadu_si256((const void *)(words + (bits25 + 256)));
-      __m256i bits37 = _mm256_loadu_si256((const void *)(words + (bits25 + 320)));
-      __m256i bits38 = _mm256_unpacklo_epi8(bits36, bits37);
-      __m256i bits39 = _mm256_unpackhi_epi8(bits36, bits37);
-      __m256i bits40 = _mm256_loadu_si256((const void *)(words + (bits25 + 384)));
-      __m256i bits41 = _mm256_loadu_si256((const void *)(words + (bits25 + 448)));
-      __m256i bits42 = _mm256_unpacklo_epi8(bits40, bits41);
-      __m256i bits43 = _mm256_unpackhi_epi8(bits40, bits41);
-      __m256i bits44 = _mm256_unpacklo_epi16(bits38, bits42);
-      __m256i bits45 = _mm256_unpackhi_epi16(bits38, bits42);
-      _mm256_storeu_si256((void *)(words + bits25), _mm256_unpacklo_epi32(bits34, bits44));
-      _mm256_storeu_si256((void *)(words + (bits25 + 64)), _mm256_unpackhi_epi32(bits34, bits44));
-      _mm256_storeu_si256((void *)(words + (bits25 + 128)), _mm256_unpacklo_epi32(bits35, bits45));
-      _mm256_storeu_si256((void *)(words + (bits25 + 192)), _mm256_unpackhi_epi32(bits35, bits45));
-      __m256i bits46 = _mm256_unpacklo_epi16(bits29, bits33);
-      __m256i bits47 = _mm256_unpackhi_epi16(bits29, bits33);
-      __m256i bits48 = _mm256_unpacklo_epi16(bits39, bits43);
-      __m256i bits49 = _mm256_unpackhi_epi16(bits39, bits43);
-      _mm256_storeu_si256((void *)(words + (bits25 + 256)), _mm256_unpacklo_epi32(bits46, bits48));
-      _mm256_storeu_si256((void *)(words + (bits25 + 320)), _mm256_unpackhi_epi32(bits46, bits48));
-      _mm256_storeu_si256((void *)(words + (bits25 + 384)), _mm256_unpacklo_epi32(bits47, bits49));
-      _mm256_storeu_si256((void *)(words + (bits25 + 448)), _mm256_unpackhi_epi32(bits47, bits49));
-    }
-  }
-}
-
-/* Square the element a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const cycle = workspace + 8192;
-  const uint8_t *const element_recipes = tables + 33280;
-  uint8_t *const words = workspace + 0;
-  uint8_t *const result = workspace + 8192;
-  const uint8_t *const low_35_bits = tables + 128;
-  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 29));
-  _mm256_storeu_si256((void *)cycle, _mm256_xor_si256(bits, _mm256_loadu_si256((const void *)a)));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(a + 1568));
-  __m256i bits2 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits1, bits1, 129), bits1, 8), 29);
-  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits1, 35), bits2), _mm256_loadu_si256((const void *)(a + 32)));
-  _mm256_storeu_si256((void *)(cycle + 32), sum);
-  for (uint64_t i = 0; i < 1472u; i += 64) {
-    _mm256_storeu_si256((void *)(cycle + (i + 64)), _mm256_loadu_si256((const void *)(a + (i + 64))));
-    _mm256_storeu_si256((void *)(cycle + (i + 96)), _mm256_loadu_si256((const void *)(a + (i + 96))));
-  }
-  __m256i bits3 = _mm256_loadu_si256((const void *)a);
-  __m256i bits4 = _mm256_srli_epi64(_mm256_alignr_epi8(bits3, _mm256_permute2x128_si256(bits3, bits3, 8), 8), 29);
-  __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + 1536)), _mm256_or_si256(bits4, _mm256_slli_epi64(bits3, 35)));
-  _mm256_storeu_si256((void *)(cycle + 1536), sum1);
-  __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 24)), 29), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 32)), 35));
-  _mm256_storeu_si256((void *)(cycle + 1568), _mm256_xor_si256(_mm256_loadu_si256((const void *)(a + 1568)), bits5));
-  __m256i bits6 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 56)), 29), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 64)), 35));
-  _mm256_storeu_si256((void *)(cycle + 1600), bits6);
-  /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((element_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx2_vpclmul_transpose_1632((words + (block * 4096u)), cycle, (element_recipes + (((block * 192u) + recipe) + 8u)), tables);
-  }
-  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm256_storeu_si256((void *)(result + 1536), _mm256_setzero_si256());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((element_recipes + (recipe + 4)));
-  for (uint64_t i1 = 0; i1 < piece_bytes; i1 += 20) {
-    uint64_t bits7 = first_piece + i1;
-    uint64_t bits8 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + bits7)) * 8)) >> fw_bike_l1_load8((element_recipes + (bits7 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits7 + 2)))), bits8);
-    uint64_t bits9 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits7 + 5))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits7 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits7 + 7)))), bits9);
-    uint64_t bits10 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits7 + 10))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits7 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits7 + 12)))), bits10);
-    uint64_t bits11 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits7 + 15))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits7 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits7 + 17)))), bits11);
-  }
-  for (uint64_t i2 = 0; i2 < 1536u; i2 += 64) {
-    _mm256_storeu_si256((void *)(out + i2), _mm256_loadu_si256((const void *)(result + i2)));
-    _mm256_storeu_si256((void *)(out + (i2 + 32)), _mm256_loadu_si256((const void *)(result + (i2 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(result + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Set out to a^(2^k), which is a squared k times. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  const uint8_t *const low_35_bits = tables + 128;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(out + i), _mm256_loadu_si256((const void *)(a + i)));
-    _mm256_storeu_si256((void *)(out + (i + 32)), _mm256_loadu_si256((const void *)(a + (i + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(a + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-  /* From 0 on, squaring has period 12322: reduce k, without dividing. */
-  uint64_t left = k;
-  uint64_t multiple = UINT64_C(6460276736);
-  while (multiple >= 12322u) {
-    uint64_t old_left = left;
-    uint64_t old_multiple = multiple;
-    if (old_left >= old_multiple) {
-      left = (left - multiple);
-    }
-    multiple = (multiple >> 1u);
-  }
-  /* The binary digits of k that have no recipe are done one squaring at a time. */
-  uint64_t squarings = left & (uint64_t)-16377;
-  for (uint64_t i1 = 0; i1 < squarings; i1 += 1) {
-    fw_bike_l1__avx2_vpclmul__poly_sqr(out, out, workspace, tables);
-  }
-  uint64_t digit = left & 8u;
-  if (digit != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(0), workspace, tables);
-  }
-  uint64_t digit1 = left & 16u;
-  if (digit1 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(1660), workspace, tables);
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(3380), workspace, tables);
-  }
-  uint64_t digit2 = left & 32u;
-  if (digit2 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(4560), workspace, tables);
-  }
-  uint64_t digit3 = left & 64u;
-  if (digit3 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(5980), workspace, tables);
-    fw_bike_l1__avx2_vpclmul__poly_sqr(out, out, workspace, tables);
-  }
-  uint64_t digit4 = left & 128u;
-  if (digit4 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(7380), workspace, tables);
-  }
-  uint64_t digit5 = left & 256u;
-  if (digit5 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(9020), workspace, tables);
-    fw_bike_l1__avx2_vpclmul__poly_sqr(out, out, workspace, tables);
-  }
-  uint64_t digit6 = left & 512u;
-  if (digit6 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(10520), workspace, tables);
-  }
-  uint64_t digit7 = left & 1024u;
-  if (digit7 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(12192), workspace, tables);
-  }
-  uint64_t digit8 = left & 2048u;
-  if (digit8 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(13612), workspace, tables);
-    fw_bike_l1__avx2_vpclmul__poly_sqr(out, out, workspace, tables);
-  }
-  uint64_t digit9 = left & 4096u;
-  if (digit9 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(15172), workspace, tables);
-  }
-  uint64_t digit10 = left & 8192u;
-  if (digit10 != 0u) {
-    fw_bike_l1_kem_avx2_vpclmul_permute_element(out, out, UINT64_C(16612), workspace, tables);
-  }
-}
-
-/* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 288;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 320;
-  const uint8_t *const each_ff00 = tables + 352;
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const mirror_upper_16_bytes = tables + 416;
-  const uint8_t *const mirror_upper_8_bytes = tables + 448;
-  const uint8_t *const mirror_upper_4_bytes = tables + 480;
-  const uint8_t *const mirror_upper_2_bytes = tables + 512;
-  const uint8_t *const mirror_upper_1_bytes = tables + 544;
-  const uint8_t *const to_powers = tables + 576;
-  const uint8_t *const to_powers_odd = tables + 608;
-  const uint8_t *const to_powers1 = tables + 640;
-  const uint8_t *const to_powers_odd1 = tables + 672;
-  /* Change basis: mirror and add within blocks of up to 16384 bits. */
-  for (uint64_t i = 0; i < 224u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(source + i));
-    __m256i bits1 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits2 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked = _mm256_and_si256(_mm256_xor_si256(bits1, bits2), _mm256_loadu_si256((const void *)each_ff00));
-    _mm256_storeu_si256((void *)(out + i), _mm256_xor_si256(bits, masked));
-  }
-  for (uint64_t i1 = 0; i1 < 288u; i1 += 32) {
-    __m256i bits3 = _mm256_loadu_si256((const void *)(source + (i1 + 224)));
-    __m256i bits4 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits5 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits3, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(bits4, bits5), _mm256_loadu_si256((const void *)each_ff00));
-    uint64_t offset = i1 * (uint64_t)-1;
-    __m256i bits6 = _mm256_loadu_si256((const void *)(source + (offset + 768)));
-    __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits6, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits8 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits6, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked2 = _mm256_and_si256(_mm256_xor_si256(bits7, bits8), _mm256_loadu_si256((const void *)each_ff00));
-    __m256i sum = _mm256_xor_si256(bits6, masked2);
-    __m256i bits9 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum, sum, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    _mm256_storeu_si256((void *)(out + (i1 + 224)), _mm256_xor_si256(_mm256_xor_si256(bits3, masked1), bits9));
-    _mm256_storeu_si256((void *)(out + (offset + 768)), sum);
-  }
-  /* Change basis: mirror and add within blocks of up to 4096 bits. */
-  for (uint64_t i2 = 0; i2 < 128u; i2 += 32) {
-    uint64_t offset1 = i2 * (uint64_t)-1;
-    __m256i bits10 = _mm256_loadu_si256((const void *)(out + (offset1 + 480)));
-    __m256i bits11 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits10, bits10, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(out + (i2 + 256)));
-    __m256i bits13 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits12, bits12, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + (offset1 + 224))), bits13);
-    __m256i bits14 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum1, sum1, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(out + i2)), bits11), bits14);
-    __m256i bits15 = _mm256_xor_si256(bits12, bits11);
-    _mm256_storeu_si256((void *)(out + i2), sum2);
-    _mm256_storeu_si256((void *)(out + (offset1 + 224)), sum1);
-    _mm256_storeu_si256((void *)(out + (i2 + 256)), bits15);
-    _mm256_storeu_si256((void *)(out + (offset1 + 480)), bits10);
-  }
-  __m256i bits16 = _mm256_loadu_si256((const void *)(out + 768));
-  __m256i bits17 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits16, bits16, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + 736)), bits17);
-  __m256i bits18 = _mm256_loadu_si256((const void *)(out + 512));
-  _mm256_storeu_si256((void *)(out + 768), bits16);
-  __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum3, sum3, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  _mm256_storeu_si256((void *)(out + 512), _mm256_xor_si256(bits18, bits19));
-  _mm256_storeu_si256((void *)(out + 736), sum3);
-  __m256i bits20 = _mm256_loadu_si256((const void *)(out + 704));
-  __m256i bits21 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits20, bits20, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  _mm256_storeu_si256((void *)(out + 544), _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + 544)), bits21));
-  _mm256_storeu_si256((void *)(out + 704), bits20);
-  __m256i bits22 = _mm256_loadu_si256((const void *)(out + 672));
-  __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits22, bits22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  _mm256_storeu_si256((void *)(out + 576), _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + 576)), bits23));
-  _mm256_storeu_si256((void *)(out + 672), bits22);
-  __m256i bits24 = _mm256_loadu_si256((const void *)(out + 640));
-  __m256i bits25 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits24, bits24, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  _mm256_storeu_si256((void *)(out + 608), _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + 608)), bits25));
-  _mm256_storeu_si256((void *)(out + 640), bits24);
-  /* Change basis: mirror and add within blocks of up to 1024 bits. */
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 128) {
-    __m256i bits26 = _mm256_loadu_si256((const void *)(out + (i3 + 96)));
-    __m256i bits27 = _mm256_permute2x128_si256(bits26, bits26, 1);
-    __m256i bits28 = _mm256_shuffle_epi8(bits27, _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum4 = _mm256_xor_si256(bits26, _mm256_shuffle_epi8(bits27, _mm256_loadu_si256((const void *)mirror_upper_16_bytes)));
-    __m256i bits29 = _mm256_loadu_si256((const void *)(out + (i3 + 64)));
-    __m256i sum5 = _mm256_xor_si256(bits29, bits28);
-    __m256i bits30 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits29, bits29, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum6 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(out + (i3 + 32))), bits30);
-    __m256i bits31 = _mm256_permute2x128_si256(sum6, sum6, 1);
-    __m256i sum7 = _mm256_xor_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(out + i3)), bits28), _mm256_shuffle_epi8(bits31, _mm256_loadu_si256((const void *)bytes_backwards)));
-    __m256i sum8 = _mm256_xor_si256(sum6, _mm256_shuffle_epi8(bits31, _mm256_loadu_si256((const void *)mirror_upper_16_bytes)));
-    __m256i bits32 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum7, sum7, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum9 = _mm256_xor_si256(sum7, bits32);
-    __m256i sum10 = _mm256_xor_si256(sum9, _mm256_shuffle_epi8(sum9, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i sum11 = _mm256_xor_si256(sum10, _mm256_shuffle_epi8(sum10, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum12 = _mm256_xor_si256(sum11, _mm256_shuffle_epi8(sum11, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum13 = _mm256_xor_si256(sum12, _mm256_shuffle_epi8(sum12, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i masked3 = _mm256_and_si256(sum13, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked4 = _mm256_and_si256(_mm256_srli_epi64(sum13, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum14 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked3), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked4));
-    __m256i sum15 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked3), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked4));
-    __m256i sum16 = _mm256_xor_si256(sum14, _mm256_and_si256(sum15, _mm256_loadu_si256((const void *)each_ff00)));
-    _mm256_storeu_si256((void *)(out + i3), sum16);
-    __m256i sum17 = _mm256_xor_si256(sum8, _mm256_shuffle_epi8(sum8, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i sum18 = _mm256_xor_si256(sum17, _mm256_shuffle_epi8(sum17, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum19 = _mm256_xor_si256(sum18, _mm256_shuffle_epi8(sum18, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum20 = _mm256_xor_si256(sum19, _mm256_shuffle_epi8(sum19, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i masked5 = _mm256_and_si256(sum20, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked6 = _mm256_and_si256(_mm256_srli_epi64(sum20, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum21 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked5), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked6));
-    __m256i sum22 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked5), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked6));
-    __m256i sum23 = _mm256_xor_si256(sum21, _mm256_and_si256(sum22, _mm256_loadu_si256((const void *)each_ff00)));
-    _mm256_storeu_si256((void *)(out + (i3 + 32)), sum23);
-    __m256i bits33 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum5, sum5, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum24 = _mm256_xor_si256(sum5, bits33);
-    __m256i sum25 = _mm256_xor_si256(sum24, _mm256_shuffle_epi8(sum24, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i sum26 = _mm256_xor_si256(sum25, _mm256_shuffle_epi8(sum25, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum27 = _mm256_xor_si256(sum26, _mm256_shuffle_epi8(sum26, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum28 = _mm256_xor_si256(sum27, _mm256_shuffle_epi8(sum27, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i masked7 = _mm256_and_si256(sum28, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked8 = _mm256_and_si256(_mm256_srli_epi64(sum28, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum29 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked7), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked8));
-    __m256i sum30 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked7), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked8));
-    __m256i sum31 = _mm256_xor_si256(sum29, _mm256_and_si256(sum30, _mm256_loadu_si256((const void *)each_ff00)));
-    _mm256_storeu_si256((void *)(out + (i3 + 64)), sum31);
-    __m256i sum32 = _mm256_xor_si256(sum4, _mm256_shuffle_epi8(sum4, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i sum33 = _mm256_xor_si256(sum32, _mm256_shuffle_epi8(sum32, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum34 = _mm256_xor_si256(sum33, _mm256_shuffle_epi8(sum33, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum35 = _mm256_xor_si256(sum34, _mm256_shuffle_epi8(sum34, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i masked9 = _mm256_and_si256(sum35, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked10 = _mm256_and_si256(_mm256_srli_epi64(sum35, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum36 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked9), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked10));
-    __m256i sum37 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked9), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked10));
-    __m256i sum38 = _mm256_xor_si256(sum36, _mm256_and_si256(sum37, _mm256_loadu_si256((const void *)each_ff00)));
-    _mm256_storeu_si256((void *)(out + (i3 + 96)), sum38);
-  }
-  __m256i bits34 = _mm256_loadu_si256((const void *)(out + 768));
-  __m256i bits35 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits34, bits34, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-  __m256i sum39 = _mm256_xor_si256(bits34, bits35);
-  __m256i sum40 = _mm256_xor_si256(sum39, _mm256_shuffle_epi8(sum39, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-  __m256i sum41 = _mm256_xor_si256(sum40, _mm256_shuffle_epi8(sum40, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-  __m256i sum42 = _mm256_xor_si256(sum41, _mm256_shuffle_epi8(sum41, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-  __m256i sum43 = _mm256_xor_si256(sum42, _mm256_shuffle_epi8(sum42, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-  __m256i masked11 = _mm256_and_si256(sum43, _mm256_loadu_si256((const void *)each_0f));
-  __m256i masked12 = _mm256_and_si256(_mm256_srli_epi64(sum43, 4), _mm256_loadu_si256((const void *)each_0f));
-  __m256i sum44 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers), masked11), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers1), masked12));
-  __m256i sum45 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd), masked11), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)to_powers_odd1), masked12));
-  __m256i sum46 = _mm256_xor_si256(sum44, _mm256_and_si256(sum45, _mm256_loadu_si256((const void *)each_ff00)));
-  _mm256_storeu_si256((void *)(out + 768), sum46);
-}
-
-/* Put a product together from those of its parts, and reduce it. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const product = workspace + 0;
-  const uint8_t *const low_128_bits = tables + 2784;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const from_powers = tables + 704;
-  const uint8_t *const from_powers_odd = tables + 736;
-  const uint8_t *const from_powers1 = tables + 768;
-  const uint8_t *const each_ff00 = tables + 352;
-  const uint8_t *const mirror_upper_1_bytes = tables + 544;
-  const uint8_t *const mirror_upper_2_bytes = tables + 512;
-  const uint8_t *const mirror_upper_4_bytes = tables + 480;
-  const uint8_t *const mirror_upper_8_bytes = tables + 448;
-  const uint8_t *const mirror_upper_16_bytes = tables + 416;
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 288;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 320;
-  const uint8_t *const bits_backwards = tables + 800;
-  const uint8_t *const bits_backwards1 = tables + 832;
-  const uint8_t *const low_17_bits = tables + 864;
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m256i bits = _mm256_loadu_si256((const void *)low_product);
-  _mm256_storeu_si256((void *)product, bits);
-  __m256i bits1 = _mm256_loadu_si256((const void *)batches);
-  __m256i bits2 = _mm256_loadu_si256((const void *)(batches + 32));
-  __m256i bits3 = _mm256_permute2x128_si256(bits1, bits2, 32);
-  __m256i sum = _mm256_xor_si256(_mm256_xor_si256(bits3, _mm256_permute2x128_si256(bits1, bits2, 49)), bits);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(low_product + 384));
-  _mm256_storeu_si256((void *)(product + 384), _mm256_xor_si256(sum, bits4));
-  __m256i bits5 = _mm256_loadu_si256((const void *)(batches + 768));
-  __m256i bits6 = _mm256_loadu_si256((const void *)(batches + 800));
-  __m256i bits7 = _mm256_permute2x128_si256(bits5, bits6, 32);
-  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(bits3, bits7), _mm256_permute2x128_si256(bits5, bits6, 49));
-  _mm256_storeu_si256((void *)(product + 768), _mm256_xor_si256(sum1, bits4));
-  __m256i bits8 = _mm256_loadu_si256((const void *)(batches + 1536));
-  __m256i masked = _mm256_and_si256(bits8, _mm256_loadu_si256((const void *)low_128_bits));
-  __m256i bits9 = _mm256_xor_si256(bits7, masked);
-  _mm256_storeu_si256((void *)(product + 1536), masked);
-  _mm256_storeu_si256((void *)(product + 1152), _mm256_xor_si256(bits9, _mm256_permute2x128_si256(bits8, bits8, 129)));
-  for (uint64_t i = 0; i < 352u; i += 32) {
-    __m256i bits10 = _mm256_loadu_si256((const void *)(low_product + (i + 32)));
-    _mm256_storeu_si256((void *)(product + (i + 32)), bits10);
-    __m256i bits11 = _mm256_loadu_si256((const void *)(batches + (i * 2 + 64)));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(batches + (i * 2 + 96)));
-    __m256i bits13 = _mm256_permute2x128_si256(bits11, bits12, 32);
-    __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits13, _mm256_permute2x128_si256(bits11, bits12, 49)), bits10);
-    __m256i bits14 = _mm256_loadu_si256((const void *)(low_product + (i + 416)));
-    _mm256_storeu_si256((void *)(product + (i + 416)), _mm256_xor_si256(sum2, bits14));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(batches + (i * 2 + 832)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(batches + (i * 2 + 864)));
-    __m256i bits17 = _mm256_permute2x128_si256(bits15, bits16, 32);
-    __m256i bits18 = _mm256_xor_si256(bits13, bits17);
-    _mm256_storeu_si256((void *)(product + (i + 1184)), bits17);
-    __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(bits18, _mm256_permute2x128_si256(bits15, bits16, 49)), bits14);
-    _mm256_storeu_si256((void *)(product + (i + 800)), sum3);
+  __m256i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m256i batch0 = vload(batches);
+  __m256i batch1 = vload(batches + 32);
+  __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+  __m256i low_product1 = vload(low_product + 384);
+  __m256i sum0 = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0,
+                       low_product1);
+  vstore(product + 384, sum0);
+  batch0 = vload(batches + 768);
+  batch1 = vload(batches + 800);
+  __m256i batch3 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
+  sum0 = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product1);
+  vstore(product + 768, sum0);
+  batch0 = vload(batches + 1536);
+  __m256i kept0 = vand(batch0, vload(low_128_bits));
+  vstore(product + 1536, kept0);
+  sum0 = vxor3(batch3, kept0, _mm256_permute2x128_si256(batch0, batch0, 0x81));
+  vstore(product + 1152, sum0);
+  for (size_t i = 0; i < 352; i += 32) {
+    __m256i low_product2 = vload(low_product + 32 + i);
+    vstore(product + 32 + i, low_product2);
+    __m256i batch4 = vload(batches + 64 + 2 * i);
+    __m256i batch5 = vload(batches + 96 + 2 * i);
+    __m256i batch6 = _mm256_permute2x128_si256(batch4, batch5, 0x20);
+    __m256i low_product3 = vload(low_product + 416 + i);
+    __m256i sum = vxor4(batch6, _mm256_permute2x128_si256(batch4, batch5, 0x31), low_product2,
+                        low_product3);
+    vstore(product + 416 + i, sum);
+    batch4 = vload(batches + 832 + 2 * i);
+    batch5 = vload(batches + 864 + 2 * i);
+    __m256i batch7 = _mm256_permute2x128_si256(batch4, batch5, 0x20);
+    vstore(product + 1184 + i, batch7);
+    sum = vxor4(batch6, batch7, _mm256_permute2x128_si256(batch4, batch5, 0x31), low_product3);
+    vstore(product + 800 + i, sum);
   }
+
   /* Change basis: mirror and add within blocks of up to 1024 bits. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    __m256i bits19 = _mm256_loadu_si256((const void *)(product + i1));
-    __m256i masked1 = _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked2 = _mm256_and_si256(_mm256_srli_epi64(bits19, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum4 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked1), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked2));
-    __m256i sum5 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked1), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked2));
-    __m256i sum6 = _mm256_xor_si256(sum4, _mm256_and_si256(sum5, _mm256_loadu_si256((const void *)each_ff00)));
-    __m256i sum7 = _mm256_xor_si256(sum6, _mm256_shuffle_epi8(sum6, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i sum8 = _mm256_xor_si256(sum7, _mm256_shuffle_epi8(sum7, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum9 = _mm256_xor_si256(sum8, _mm256_shuffle_epi8(sum8, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum10 = _mm256_xor_si256(sum9, _mm256_shuffle_epi8(sum9, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i bits20 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum10, sum10, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i bits21 = _mm256_loadu_si256((const void *)(product + (i1 + 32)));
-    __m256i masked3 = _mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked4 = _mm256_and_si256(_mm256_srli_epi64(bits21, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum11 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked3), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked4));
-    __m256i sum12 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked3), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked4));
-    __m256i sum13 = _mm256_xor_si256(sum11, _mm256_and_si256(sum12, _mm256_loadu_si256((const void *)each_ff00)));
-    __m256i sum14 = _mm256_xor_si256(sum13, _mm256_shuffle_epi8(sum13, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i sum15 = _mm256_xor_si256(sum14, _mm256_shuffle_epi8(sum14, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum16 = _mm256_xor_si256(sum15, _mm256_shuffle_epi8(sum15, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum17 = _mm256_xor_si256(sum16, _mm256_shuffle_epi8(sum16, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i bits22 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum17, sum17, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum18 = _mm256_xor_si256(sum17, bits22);
-    __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum18, sum18, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits24 = _mm256_loadu_si256((const void *)(product + (i1 + 96)));
-    __m256i masked5 = _mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked6 = _mm256_and_si256(_mm256_srli_epi64(bits24, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum19 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked5), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked6));
-    __m256i sum20 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked5), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked6));
-    __m256i sum21 = _mm256_xor_si256(sum19, _mm256_and_si256(sum20, _mm256_loadu_si256((const void *)each_ff00)));
-    __m256i sum22 = _mm256_xor_si256(sum21, _mm256_shuffle_epi8(sum21, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i sum23 = _mm256_xor_si256(sum22, _mm256_shuffle_epi8(sum22, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum24 = _mm256_xor_si256(sum23, _mm256_shuffle_epi8(sum23, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum25 = _mm256_xor_si256(sum24, _mm256_shuffle_epi8(sum24, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i bits25 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum25, sum25, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum26 = _mm256_xor_si256(sum25, bits25);
-    __m256i bits26 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum26, sum26, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    _mm256_storeu_si256((void *)(product + i1), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(sum10, bits20), bits23), bits26));
-    _mm256_storeu_si256((void *)(product + (i1 + 96)), sum26);
-    __m256i bits27 = _mm256_loadu_si256((const void *)(product + (i1 + 64)));
-    __m256i masked7 = _mm256_and_si256(bits27, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked8 = _mm256_and_si256(_mm256_srli_epi64(bits27, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum27 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked7), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked8));
-    __m256i sum28 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked7), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked8));
-    __m256i sum29 = _mm256_xor_si256(sum27, _mm256_and_si256(sum28, _mm256_loadu_si256((const void *)each_ff00)));
-    __m256i sum30 = _mm256_xor_si256(sum29, _mm256_shuffle_epi8(sum29, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-    __m256i sum31 = _mm256_xor_si256(sum30, _mm256_shuffle_epi8(sum30, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-    __m256i sum32 = _mm256_xor_si256(sum31, _mm256_shuffle_epi8(sum31, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-    __m256i sum33 = _mm256_xor_si256(sum32, _mm256_shuffle_epi8(sum32, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-    __m256i bits28 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum33, sum33, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-    __m256i sum34 = _mm256_xor_si256(_mm256_xor_si256(sum33, bits28), bits26);
-    __m256i bits29 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum34, sum34, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    _mm256_storeu_si256((void *)(product + (i1 + 32)), _mm256_xor_si256(sum18, bits29));
-    _mm256_storeu_si256((void *)(product + (i1 + 64)), sum34);
+  for (size_t i = 0; i < 1536; i += 128) {
+    __m256i product0 = vload(product + i);
+    __m256i kept1 = vand(product0, vload(each_0f));
+    __m256i kept2 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+    __m256i mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept1);
+    __m256i kept3 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00));
+    __m256i sum1 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept1),
+                         _mm256_shuffle_epi8(vload(from_powers1), kept2), kept3);
+    sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
+    sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
+    sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
+    sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_8_bytes)));
+    __m256i sum2 = _mm256_permute2x128_si256(sum1, sum1, 0x01);
+    product0 = vload(product + 32 + i);
+    kept1 = vand(product0, vload(each_0f));
+    kept2 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+    mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept1);
+    kept3 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00));
+    __m256i sum3 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept1),
+                         _mm256_shuffle_epi8(vload(from_powers1), kept2), kept3);
+    sum3 = vxor(sum3, _mm256_shuffle_epi8(sum3, vload(mirror_upper_1_bytes)));
+    sum3 = vxor(sum3, _mm256_shuffle_epi8(sum3, vload(mirror_upper_2_bytes)));
+    sum3 = vxor(sum3, _mm256_shuffle_epi8(sum3, vload(mirror_upper_4_bytes)));
+    sum3 = vxor(sum3, _mm256_shuffle_epi8(sum3, vload(mirror_upper_8_bytes)));
+    __m256i sum4 = _mm256_permute2x128_si256(sum3, sum3, 0x01);
+    sum3 = vxor(sum3, _mm256_shuffle_epi8(sum4, vload(mirror_upper_16_bytes)));
+    sum4 = _mm256_permute2x128_si256(sum3, sum3, 0x01);
+    product0 = vload(product + 96 + i);
+    kept1 = vand(product0, vload(each_0f));
+    kept2 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+    mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept1);
+    kept3 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00));
+    __m256i sum5 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept1),
+                         _mm256_shuffle_epi8(vload(from_powers1), kept2), kept3);
+    sum5 = vxor(sum5, _mm256_shuffle_epi8(sum5, vload(mirror_upper_1_bytes)));
+    sum5 = vxor(sum5, _mm256_shuffle_epi8(sum5, vload(mirror_upper_2_bytes)));
+    sum5 = vxor(sum5, _mm256_shuffle_epi8(sum5, vload(mirror_upper_4_bytes)));
+    sum5 = vxor(sum5, _mm256_shuffle_epi8(sum5, vload(mirror_upper_8_bytes)));
+    __m256i sum6 = _mm256_permute2x128_si256(sum5, sum5, 0x01);
+    sum5 = vxor(sum5, _mm256_shuffle_epi8(sum6, vload(mirror_upper_16_bytes)));
+    sum6 = _mm256_permute2x128_si256(sum5, sum5, 0x01);
+    mapped0 = _mm256_shuffle_epi8(sum6, vload(bytes_backwards));
+    sum1 = vxor4(sum1, _mm256_shuffle_epi8(sum2, vload(mirror_upper_16_bytes)),
+                 _mm256_shuffle_epi8(sum4, vload(bytes_backwards)), mapped0);
+    vstore(product + i, sum1);
+    vstore(product + 96 + i, sum5);
+    product0 = vload(product + 64 + i);
+    kept1 = vand(product0, vload(each_0f));
+    kept2 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+    __m256i mapped1 = _mm256_shuffle_epi8(vload(from_powers_odd), kept1);
+    kept3 = vand(vxor(mapped1, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00));
+    sum1 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept1),
+                 _mm256_shuffle_epi8(vload(from_powers1), kept2), kept3);
+    sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
+    sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
+    sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
+    sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_8_bytes)));
+    sum2 = _mm256_permute2x128_si256(sum1, sum1, 0x01);
+    sum1 = vxor3(sum1, _mm256_shuffle_epi8(sum2, vload(mirror_upper_16_bytes)), mapped0);
+    sum2 = _mm256_permute2x128_si256(sum1, sum1, 0x01);
+    sum2 = vxor(sum3, _mm256_shuffle_epi8(sum2, vload(bytes_backwards)));
+    vstore(product + 32 + i, sum2);
+    vstore(product + 64 + i, sum1);
   }
-  __m256i bits30 = _mm256_loadu_si256((const void *)(product + 1536));
-  __m256i masked9 = _mm256_and_si256(bits30, _mm256_loadu_si256((const void *)each_0f));
-  __m256i masked10 = _mm256_and_si256(_mm256_srli_epi64(bits30, 4), _mm256_loadu_si256((const void *)each_0f));
-  __m256i sum35 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers), masked9), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers1), masked10));
-  __m256i sum36 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)from_powers_odd), masked9), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked10));
-  __m256i sum37 = _mm256_xor_si256(sum35, _mm256_and_si256(sum36, _mm256_loadu_si256((const void *)each_ff00)));
-  __m256i sum38 = _mm256_xor_si256(sum37, _mm256_shuffle_epi8(sum37, _mm256_loadu_si256((const void *)mirror_upper_1_bytes)));
-  __m256i sum39 = _mm256_xor_si256(sum38, _mm256_shuffle_epi8(sum38, _mm256_loadu_si256((const void *)mirror_upper_2_bytes)));
-  __m256i sum40 = _mm256_xor_si256(sum39, _mm256_shuffle_epi8(sum39, _mm256_loadu_si256((const void *)mirror_upper_4_bytes)));
-  __m256i sum41 = _mm256_xor_si256(sum40, _mm256_shuffle_epi8(sum40, _mm256_loadu_si256((const void *)mirror_upper_8_bytes)));
-  __m256i bits31 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum41, sum41, 1), _mm256_loadu_si256((const void *)mirror_upper_16_bytes));
-  _mm256_storeu_si256((void *)(product + 1536), _mm256_xor_si256(sum41, bits31));
+  __m256i product0 = vload(product + 1536);
+  kept0 = vand(product0, vload(each_0f));
+  __m256i kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
+  __m256i mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
+  __m256i kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
+  sum0 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
+               _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  __m256i sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+  sum0 = vxor(sum0, _mm256_shuffle_epi8(sum1, vload(mirror_upper_16_bytes)));
+  vstore(product + 1536, sum0);
+
   /* Change basis: mirror and add within blocks of up to 4096 bits. */
-  for (uint64_t i2 = 0; i2 < 1536u; i2 += 512) {
-    for (uint64_t i3 = 0; i3 < 128u; i3 += 32) {
-      uint64_t offset = i2 + i3;
-      uint64_t offset1 = i3 * (uint64_t)-1;
-      uint64_t offset2 = i2 + offset1;
-      __m256i bits32 = _mm256_loadu_si256((const void *)(product + (offset2 + 224)));
-      __m256i bits33 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits32, bits32, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-      __m256i bits34 = _mm256_loadu_si256((const void *)(product + (offset2 + 480)));
-      __m256i bits35 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits34, bits34, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-      __m256i sum42 = _mm256_xor_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(product + offset)), bits33), bits35);
-      _mm256_storeu_si256((void *)(product + offset), sum42);
-      __m256i sum43 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + (offset + 256))), bits35);
-      __m256i bits36 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum43, sum43, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-      _mm256_storeu_si256((void *)(product + (offset2 + 224)), _mm256_xor_si256(bits32, bits36));
-      _mm256_storeu_si256((void *)(product + (offset + 256)), sum43);
-      _mm256_storeu_si256((void *)(product + (offset2 + 480)), bits34);
+  for (uint64_t i = 0; i < 1536; i += 512) {
+    for (uint64_t j = 0; j < 128; j += 32) {
+      uint64_t offset0 = i + j;
+      uint64_t offset1 = j * (uint64_t)-1;
+      offset1 = i + offset1;
+      __m256i product1 = vload(product + (offset1 + 224));
+      __m256i product2 = _mm256_permute2x128_si256(product1, product1, 0x01);
+      __m256i product3 = vload(product + (offset1 + 480));
+      __m256i product4 = _mm256_permute2x128_si256(product3, product3, 0x01);
+      __m256i mapped = _mm256_shuffle_epi8(product4, vload(bytes_backwards));
+      __m256i sum2 = vxor3(vload(product + offset0),
+                           _mm256_shuffle_epi8(product2, vload(bytes_backwards)), mapped);
+      vstore(product + offset0, sum2);
+      sum2 = vxor(vload(product + (offset0 + 256)), mapped);
+      __m256i sum3 = _mm256_permute2x128_si256(sum2, sum2, 0x01);
+      sum3 = vxor(product1, _mm256_shuffle_epi8(sum3, vload(bytes_backwards)));
+      vstore(product + (offset1 + 224), sum3);
+      vstore(product + (offset0 + 256), sum2);
+      vstore(product + (offset1 + 480), product3);
     }
   }
+
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
-  for (uint64_t i4 = 0; i4 < 480u; i4 += 32) {
-    uint64_t offset3 = i4 * (uint64_t)-1;
-    __m256i bits37 = _mm256_loadu_si256((const void *)(product + (offset3 + 992)));
-    __m256i bits38 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits37, bits37, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum44 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + i4)), bits38);
-    __m256i bits39 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum44, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits40 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum44, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked11 = _mm256_and_si256(_mm256_xor_si256(bits39, bits40), _mm256_loadu_si256((const void *)each_ff00));
-    _mm256_storeu_si256((void *)(product + i4), _mm256_xor_si256(sum44, masked11));
-    __m256i bits41 = _mm256_loadu_si256((const void *)(product + (i4 + 1024)));
-    __m256i bits42 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits41, bits41, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i sum45 = _mm256_xor_si256(bits37, bits42);
-    __m256i bits43 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum45, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits44 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum45, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked12 = _mm256_and_si256(_mm256_xor_si256(bits43, bits44), _mm256_loadu_si256((const void *)each_ff00));
-    _mm256_storeu_si256((void *)(product + (offset3 + 992)), _mm256_xor_si256(sum45, masked12));
-    __m256i bits45 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits41, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits46 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits41, 4), _mm256_loadu_si256((const void *)each_0f)));
-    __m256i masked13 = _mm256_and_si256(_mm256_xor_si256(bits45, bits46), _mm256_loadu_si256((const void *)each_ff00));
-    _mm256_storeu_si256((void *)(product + (i4 + 1024)), _mm256_xor_si256(bits41, masked13));
+  for (size_t i = 0; i < 480; i += 32) {
+    __m256i product1 = vload(product + 992 - i);
+    __m256i product2 = _mm256_permute2x128_si256(product1, product1, 0x01);
+    __m256i sum2 = vxor(vload(product + i), _mm256_shuffle_epi8(product2, vload(bytes_backwards)));
+    __m256i kept = vand(sum2, vload(each_0f));
+    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
+    __m256i sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
+    vstore(product + i, vxor(sum2, vand(sum3, vload(each_ff00))));
+    product2 = vload(product + 1024 + i);
+    __m256i product3 = _mm256_permute2x128_si256(product2, product2, 0x01);
+    sum2 = vxor(product1, _mm256_shuffle_epi8(product3, vload(bytes_backwards)));
+    kept = vand(sum2, vload(each_0f));
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
+    sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
+    vstore(product + 992 - i, vxor(sum2, vand(sum3, vload(each_ff00))));
+    kept = vand(product2, vload(each_0f));
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    kept = vand(_mm256_srli_epi64(product2, 4), vload(each_0f));
+    sum2 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
+    vstore(product + 1024 + i, vxor(product2, vand(sum2, vload(each_ff00))));
   }
-  __m256i bits47 = _mm256_loadu_si256((const void *)(product + 512));
-  __m256i bits48 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits47, bits47, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits49 = _mm256_loadu_si256((const void *)(product + 1536));
-  __m256i bits50 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits49, bits49, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i sum46 = _mm256_xor_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(product + 480)), bits48), bits50);
-  __m256i bits51 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum46, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits52 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum46, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked14 = _mm256_and_si256(_mm256_xor_si256(bits51, bits52), _mm256_loadu_si256((const void *)each_ff00));
-  _mm256_storeu_si256((void *)(product + 480), _mm256_xor_si256(sum46, masked14));
-  __m256i sum47 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(product + 1504)), bits50);
-  __m256i bits53 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum47, sum47, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i sum48 = _mm256_xor_si256(bits47, bits53);
-  __m256i bits54 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum48, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits55 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum48, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked15 = _mm256_and_si256(_mm256_xor_si256(bits54, bits55), _mm256_loadu_si256((const void *)each_ff00));
-  _mm256_storeu_si256((void *)(product + 512), _mm256_xor_si256(sum48, masked15));
-  __m256i bits56 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(sum47, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits57 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(sum47, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked16 = _mm256_and_si256(_mm256_xor_si256(bits56, bits57), _mm256_loadu_si256((const void *)each_ff00));
-  _mm256_storeu_si256((void *)(product + 1504), _mm256_xor_si256(sum47, masked16));
-  __m256i bits58 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd), _mm256_and_si256(bits49, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits59 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)odd_bytes_backwards_odd1), _mm256_and_si256(_mm256_srli_epi64(bits49, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked17 = _mm256_and_si256(_mm256_xor_si256(bits58, bits59), _mm256_loadu_si256((const void *)each_ff00));
-  _mm256_storeu_si256((void *)(product + 1536), _mm256_xor_si256(bits49, masked17));
+  product0 = vload(product + 512);
+  __m256i product1 = _mm256_permute2x128_si256(product0, product0, 0x01);
+  __m256i product2 = vload(product + 1536);
+  __m256i product3 = _mm256_permute2x128_si256(product2, product2, 0x01);
+  mapped0 = _mm256_shuffle_epi8(product3, vload(bytes_backwards));
+  sum0 = vxor3(vload(product + 480), _mm256_shuffle_epi8(product1, vload(bytes_backwards)),
+               mapped0);
+  kept0 = vand(sum0, vload(each_0f));
+  __m256i mapped1 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  kept0 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
+  sum1 = vxor(mapped1, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
+  vstore(product + 480, vxor(sum0, vand(sum1, vload(each_ff00))));
+  sum0 = vxor(vload(product + 1504), mapped0);
+  sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+  sum1 = vxor(product0, _mm256_shuffle_epi8(sum1, vload(bytes_backwards)));
+  kept0 = vand(sum1, vload(each_0f));
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  kept0 = vand(_mm256_srli_epi64(sum1, 4), vload(each_0f));
+  __m256i sum2 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
+  vstore(product + 512, vxor(sum1, vand(sum2, vload(each_ff00))));
+  kept0 = vand(sum0, vload(each_0f));
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  kept0 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
+  sum1 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
+  vstore(product + 1504, vxor(sum0, vand(sum1, vload(each_ff00))));
+  kept0 = vand(product2, vload(each_0f));
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  kept0 = vand(_mm256_srli_epi64(product2, 4), vload(each_0f));
+  sum0 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
+  vstore(product + 1536, vxor(product2, vand(sum0, vload(each_ff00))));
+
   /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-  for (uint64_t i5 = 0; i5 < 768u; i5 += 32) {
-    __m256i bits60 = _mm256_loadu_si256((const void *)(product + (i5 + 768)));
-    __m256i bits61 = _mm256_loadu_si256((const void *)(product + (i5 + 776)));
-    __m256i sum49 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits60, 17), _mm256_slli_epi64(bits61, 47)), _mm256_or_si256(_mm256_srli_epi64(bits60, 18), _mm256_slli_epi64(bits61, 46)));
-    uint64_t offset4 = i5 * (uint64_t)-1;
-    __m256i bits62 = _mm256_loadu_si256((const void *)(product + (offset4 + 736)));
-    __m256i bits63 = _mm256_loadu_si256((const void *)(product + (offset4 + 744)));
-    __m256i sum50 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits62, 17), _mm256_slli_epi64(bits63, 47)), _mm256_or_si256(_mm256_srli_epi64(bits62, 18), _mm256_slli_epi64(bits63, 46)));
-    __m256i bits64 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum50, sum50, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits65 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits64, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits66 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits64, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(out + i5), _mm256_xor_si256(sum49, _mm256_xor_si256(bits65, bits66)));
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i product4 = vload(product + 768 + i);
+    __m256i product5 = vload(product + 776 + i);
+    __m256i product6 = vload(product + 736 - i);
+    __m256i product7 = vload(product + 744 - i);
+    __m256i sum = vxor(vshr_pair(product6, product7, 17), vshr_pair(product6, product7, 18));
+    sum = _mm256_permute2x128_si256(sum, sum, 0x01);
+    __m256i mapped2 = _mm256_shuffle_epi8(sum, vload(bytes_backwards));
+    __m256i mapped3 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped2, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(mapped2, 4), vload(each_0f));
+    sum = vxor3(vshr_pair(product4, product5, 17), vshr_pair(product4, product5, 18),
+                vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept)));
+    vstore(out + i, sum);
   }
-  __m256i bits67 = _mm256_loadu_si256((const void *)(product + 1536));
-  __m256i bits68 = _mm256_alignr_epi8(_mm256_permute2x128_si256(bits67, bits67, 129), bits67, 8);
-  __m256i sum51 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits67, 17), _mm256_slli_epi64(bits68, 47)), _mm256_or_si256(_mm256_srli_epi64(bits67, 18), _mm256_slli_epi64(bits68, 46)));
-  __m256i bits69 = _mm256_loadu_si256((const void *)product);
-  __m256i bits70 = _mm256_alignr_epi8(_mm256_permute2x128_si256(bits69, bits69, 8), _mm256_setzero_si256(), 8);
-  __m256i sum52 = _mm256_xor_si256(_mm256_slli_epi64(bits70, 47), _mm256_slli_epi64(bits70, 46));
-  __m256i bits71 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(sum52, sum52, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits72 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits71, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits73 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits71, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked18 = _mm256_and_si256(_mm256_xor_si256(sum51, _mm256_xor_si256(bits72, bits73)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(out + 768), masked18);
+  product0 = vload(product + 1536);
+  product1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(product0, product0, 0x81), product0, 8);
+  product2 = vload(product);
+  product2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(product2, product2, 0x08), vzero(), 8);
+  sum0 = vxor(_mm256_slli_epi64(product2, 47), _mm256_slli_epi64(product2, 46));
+  sum0 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
+  mapped0 = _mm256_shuffle_epi8(sum0, vload(bytes_backwards));
+  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  kept0 = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum0 = vxor3(vshr_pair(product0, product1, 17), vshr_pair(product0, product1, 18),
+               vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept0)));
+  vstore(out + 768, vand(sum0, vload(low_17_bits)));
 }
 
-/* Multiply two palindromes, with one product of half the ring's size. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const a_in_t = workspace + 0;
-  uint8_t *const b_in_t = workspace + 832;
-  uint8_t *const low_a = workspace + 5696;
-  uint8_t *const low_b = workspace + 6080;
-  uint8_t *const batches = workspace + 3264;
-  uint8_t *const low_product = workspace + 4864;
+/* Multiply two palindromes, with one product of half the ring's size.
+ * Writes out[800]. Reads a[800], b[800].
+ */
+FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                        uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const a_in_t = workspace + 0; /* 800 bytes */
+  uint8_t *const b_in_t = workspace + 832; /* 800 bytes */
+  uint8_t *const batches = workspace + 3264; /* 1568 bytes */
+  uint8_t *const low_product = workspace + 4864; /* 800 bytes */
+  uint8_t *const low_a = workspace + 5696; /* 384 bytes */
+  uint8_t *const low_b = workspace + 6080; /* 384 bytes */
+
   /* Write each factor as e(0) times a polynomial in t = x + 1/x. */
-  fw_bike_l1_kem_avx2_vpclmul_to_powers(a_in_t, a, tables);
-  fw_bike_l1_kem_avx2_vpclmul_to_powers(b_in_t, b, tables);
+  to_powers(a_in_t, a, tables);
+  to_powers(b_in_t, b, tables);
+
   /* Cut a and b into parts of 48 words; put Karatsuba's sums in the lanes. */
-  for (uint64_t i = 0; i < 384u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a_in_t + i));
-    _mm256_storeu_si256((void *)(low_a + i), bits);
-    __m256i bits1 = _mm256_loadu_si256((const void *)(b_in_t + i));
-    _mm256_storeu_si256((void *)(low_b + i), bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(a_in_t + (i + 384)));
-    __m256i bits3 = _mm256_loadu_si256((const void *)(b_in_t + (i + 384)));
-    __m256i bits4 = _mm256_unpacklo_epi64(bits2, bits3);
-    __m256i bits5 = _mm256_unpackhi_epi64(bits2, bits3);
-    __m256i sum = _mm256_xor_si256(_mm256_unpacklo_epi64(bits, bits1), bits4);
-    __m256i sum1 = _mm256_xor_si256(_mm256_unpackhi_epi64(bits, bits1), bits5);
-    _mm256_storeu_si256((void *)(batches + i * 4), _mm256_permute2x128_si256(bits4, sum, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 64)), _mm256_permute2x128_si256(bits4, sum, 49));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 32)), _mm256_permute2x128_si256(bits5, sum1, 32));
-    _mm256_storeu_si256((void *)(batches + (i * 4 + 96)), _mm256_permute2x128_si256(bits5, sum1, 49));
+  for (size_t i = 0; i < 384; i += 32) {
+    __m256i a_in_t0 = vload(a_in_t + i);
+    vstore(low_a + i, a_in_t0);
+    __m256i b_in_t0 = vload(b_in_t + i);
+    vstore(low_b + i, b_in_t0);
+    __m256i a_in_t1 = vload(a_in_t + 384 + i);
+    __m256i b_in_t1 = vload(b_in_t + 384 + i);
+    __m256i moved0 = _mm256_unpacklo_epi64(a_in_t1, b_in_t1);
+    __m256i moved1 = _mm256_unpackhi_epi64(a_in_t1, b_in_t1);
+    __m256i sum0 = vxor(_mm256_unpacklo_epi64(a_in_t0, b_in_t0), moved0);
+    __m256i sum1 = vxor(_mm256_unpackhi_epi64(a_in_t0, b_in_t0), moved1);
+    vstore(batches + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x20));
+    vstore(batches + 64 + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x31));
+    vstore(batches + 32 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x20));
+    vstore(batches + 96 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x31));
   }
-  __m256i bits6 = _mm256_unpacklo_epi64(_mm256_loadu_si256((const void *)(a_in_t + 768)), _mm256_loadu_si256((const void *)(b_in_t + 768)));
-  _mm256_storeu_si256((void *)(batches + 1536), _mm256_permute2x128_si256(bits6, bits6, 0));
+  __m256i moved = _mm256_unpacklo_epi64(vload(a_in_t + 768), vload(b_in_t + 768));
+  vstore(batches + 1536, _mm256_permute2x128_si256(moved, moved, 0x00));
+
   /* Multiply. */
-  fw_bike_l1_kem_avx2_vpclmul_multiply_48(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_karatsuba_49(batches, workspace);
-  fw_bike_l1_kem_avx2_vpclmul_finish_97(out, batches, low_product, workspace, tables);
+  multiply_48(low_product, low_a, low_b, workspace, tables);
+  karatsuba_49(batches, workspace);
+  finish_97(out, batches, low_product, workspace, tables);
 }
 
-/* Square a palindrome. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const spread_low_nibble = tables + 192;
-  uint8_t *const spread = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const bits_backwards = tables + 800;
-  const uint8_t *const bits_backwards1 = tables + 832;
-  const uint8_t *const low_17_bits = tables + 864;
-  /* Move bit i to bit 2i. */
-  for (uint64_t i = 0; i < 768u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(a + i));
-    __m256i masked = _mm256_and_si256(bits, _mm256_loadu_si256((const void *)each_0f));
-    __m256i masked1 = _mm256_and_si256(_mm256_srli_epi64(bits, 4), _mm256_loadu_si256((const void *)each_0f));
-    __m256i sum = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked1));
-    __m256i sum1 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked1));
-    __m256i bits1 = _mm256_unpacklo_epi8(sum, sum1);
-    __m256i bits2 = _mm256_unpackhi_epi8(sum, sum1);
-    _mm256_storeu_si256((void *)(spread + i * 2), _mm256_permute2x128_si256(bits1, bits2, 32));
-    _mm256_storeu_si256((void *)(spread + (i * 2 + 32)), _mm256_permute2x128_si256(bits1, bits2, 49));
-  }
-  __m256i bits3 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i masked2 = _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_0f));
-  __m256i masked3 = _mm256_and_si256(_mm256_srli_epi64(bits3, 4), _mm256_loadu_si256((const void *)each_0f));
-  __m256i sum2 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked2), _mm256_shuffle_epi8(_mm256_setzero_si256(), masked3));
-  __m256i sum3 = _mm256_xor_si256(_mm256_shuffle_epi8(_mm256_setzero_si256(), masked2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)spread_low_nibble), masked3));
-  __m256i bits4 = _mm256_permute2x128_si256(_mm256_unpacklo_epi8(sum2, sum3), _mm256_unpackhi_epi8(sum2, sum3), 32);
-  _mm256_storeu_si256((void *)(spread + 1536), bits4);
-  /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
-    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (i1 + 776))), 47));
-    uint64_t offset = i1 * (uint64_t)-1;
-    __m256i bits6 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(spread + (offset + 736))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(spread + (offset + 744))), 47));
-    __m256i bits7 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits6, bits6, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits8 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits7, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(out + i1), _mm256_xor_si256(bits5, _mm256_xor_si256(bits8, bits9)));
-  }
-  __m256i bits10 = _mm256_loadu_si256((const void *)(spread + 1536));
-  __m256i bits11 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits10, bits10, 129), bits10, 8), 47);
-  __m256i bits12 = _mm256_loadu_si256((const void *)spread);
-  __m256i bits13 = _mm256_alignr_epi8(_mm256_permute2x128_si256(bits12, bits12, 8), _mm256_setzero_si256(), 8);
-  __m256i bits14 = _mm256_slli_epi64(bits13, 47);
-  __m256i bits15 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits14, bits14, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits16 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits15, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits17 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits15, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum4 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits10, 17), bits11), _mm256_xor_si256(bits16, bits17));
-  _mm256_storeu_si256((void *)(out + 768), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_17_bits)));
-}
+/* Set out to 1 / a, for an a that is known to have an inverse.
+ * Writes out[1600]. Reads a[1600].
+ */
+FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                               const uint8_t *tables) {
+  uint8_t *const square = workspace + 1600; /* 800 bytes */
+  uint8_t *const lowered = workspace + 6464; /* 800 bytes */
+  uint8_t *const norm = workspace + 10688; /* 800 bytes */
+  uint8_t *const power = workspace + 11520; /* 800 bytes */
+  uint8_t *const backwards = workspace + 12672; /* 1600 bytes */
+  uint8_t *const term_1 = workspace + 14272; /* 800 bytes */
+  uint8_t *const whole = workspace + 14272; /* 1600 bytes */
+  uint8_t *const term_2 = workspace + 15104; /* 800 bytes */
+  const uint8_t *const each_0f = tables + 64;
+  const uint8_t *const bytes_backwards = tables + 256;
+  const uint8_t *const bits_backwards = tables + 544;
+  const uint8_t *const bits_backwards1 = tables + 576;
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
 
-/* Square the palindrome a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const cycle = workspace + 0;
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 800;
-  const uint8_t *const bits_backwards1 = tables + 832;
-  const uint8_t *const palindrome_recipes = tables + 8384;
-  uint8_t *const words = workspace + 1664;
-  uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 864;
-  /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 704)), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 712)), 29));
-  _mm256_storeu_si256((void *)cycle, bits);
-  __m256i bits1 = _mm256_loadu_si256((const void *)(a + 736));
-  __m256i bits2 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits1, bits1, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(bits1, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
-  __m256i bits4 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i bits5 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits4, bits4, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits6 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits5, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits5, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 32), _mm256_xor_si256(bits3, _mm256_xor_si256(bits6, bits7)));
-  __m256i bits8 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits4, bits4, 129), bits4, 8), 29);
-  __m256i bits9 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits2, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits10 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits2, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits4, 35), bits8), _mm256_xor_si256(bits9, bits10));
-  _mm256_storeu_si256((void *)(cycle + 64), sum);
-  for (uint64_t i = 0; i < 736u; i += 32) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m256i bits11 = _mm256_loadu_si256((const void *)(a + (offset + 704)));
-    __m256i bits12 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits11, bits11, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits13 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits12, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits14 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits12, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(cycle + (i + 96)), _mm256_xor_si256(bits13, bits14));
+  for (size_t i = 0; i < 1536; i += 32) {
+    __m256i shifted = vshr_pair(vload(a + 1504 - i), vload(a + 1512 - i), 35);
+    shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+    __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+    __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+    __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
+    vstore(backwards + i, sum);
   }
-  for (uint64_t i1 = 0; i1 < 704u; i1 += 64) {
-    _mm256_storeu_si256((void *)(cycle + (i1 + 832)), _mm256_loadu_si256((const void *)(a + i1)));
-    _mm256_storeu_si256((void *)(cycle + (i1 + 864)), _mm256_loadu_si256((const void *)(a + (i1 + 32))));
-  }
-  _mm256_storeu_si256((void *)(cycle + 1536), _mm256_loadu_si256((const void *)(a + 704)));
-  __m256i bits15 = _mm256_loadu_si256((const void *)(a + 736));
-  __m256i bits16 = _mm256_loadu_si256((const void *)(a + 768));
-  __m256i bits17 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits16, bits16, 129), bits16, 8), 29);
-  __m256i bits18 = _mm256_or_si256(_mm256_srli_epi64(bits16, 35), bits17);
-  __m256i bits19 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits18, bits18, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits20 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits21 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits19, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 1568), _mm256_xor_si256(bits15, _mm256_xor_si256(bits20, bits21)));
-  __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(bits15, 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 744)), 29));
-  __m256i bits23 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits22, bits22, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits24 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits23, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits25 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits23, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(cycle + 1600), _mm256_xor_si256(bits16, _mm256_xor_si256(bits24, bits25)));
-  /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx2_vpclmul_transpose_1632((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
-  }
-  /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm256_storeu_si256((void *)(result + 768), _mm256_setzero_si256());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
-  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
-    uint64_t bits26 = first_piece + i2;
-    uint64_t bits27 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits26)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 2)))), bits27);
-    uint64_t bits28 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 7)))), bits28);
-    uint64_t bits29 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 12)))), bits29);
-    uint64_t bits30 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits26 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits26 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits26 + 17)))), bits30);
-  }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
-    _mm256_storeu_si256((void *)(out + i3), _mm256_loadu_si256((const void *)(result + i3)));
-    _mm256_storeu_si256((void *)(out + (i3 + 32)), _mm256_loadu_si256((const void *)(result + (i3 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(result + 768)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(out + 768), masked);
-}
+  __m256i a0 = vload(a);
+  a0 = _mm256_alignr_epi8(_mm256_permute2x128_si256(a0, a0, 0x08), vzero(), 8);
+  __m256i shifted = _mm256_slli_epi64(a0, 29);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
+  vstore(backwards + 1536, vand(sum, vload(low_35_bits)));
+  vstore(backwards + 1568, vzero());
 
-/* Invert, in place, a palindrome that lies in GF(2^61). */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6976;
-  uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7680;
-  const uint8_t *const subfield_classes = tables + 20224;
-  const uint8_t *const each_07 = tables + 896;
-  const uint8_t *const single_bits = tables + 928;
-  uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 864;
-  /* Read one coefficient of each class, and change to the basis of powers. */
-  uint64_t image = UINT64_C(0);
-  for (uint64_t i = 0; i < 671u; i += 11) {
-    uint64_t bits1 = fw_bike_l1_load8((element + fw_bike_l1_load16((subfield_to_powers + (i + 8))))) >> fw_bike_l1_load8((subfield_to_powers + (i + 10)));
-    image = (image ^ (fw_bike_l1_mask_of(bits1 & 1u) & fw_bike_l1_load64((subfield_to_powers + i))));
-  }
-  uint64_t old_image = image;
-  /* Invert by 121 division steps, which always suffice. */
-  uint64_t modulus = UINT64_C(3794070026733294121);
-  uint64_t f = modulus;
-  uint64_t g = old_image;
-  uint64_t u = UINT64_C(0);
-  uint64_t v = UINT64_C(1);
-  uint64_t lag = UINT64_C(18446744073709551615);
-  for (uint64_t step = 0; step < 121u; step += 1) {
-    uint64_t old_f = f;
-    uint64_t old_g = g;
-    uint64_t odd = fw_bike_l1_mask_of(old_g & 1u);
-    uint64_t even_g = old_g ^ (old_f & odd);
-    uint64_t old_lag = lag;
-    uint64_t swap = odd & fw_bike_l1_mask_of((old_lag >> 63u) & 1u);
-    lag = (fw_bike_l1_opaque(((old_lag ^ swap) - swap) - 1u));
-    f = (old_f ^ (even_g & swap));
-    g = (even_g >> 1u);
-    uint64_t old_u = u;
-    uint64_t new_v = v ^ (old_u & odd);
-    u = (old_u ^ (new_v & swap));
-    v = ((new_v ^ (fw_bike_l1_mask_of(new_v & 1u) & modulus)) >> 1u);
-  }
-  fw_bike_l1_store64(word, u);
-  /* Change back to one coefficient for each class. */
-  uint64_t image1 = UINT64_C(0);
-  for (uint64_t i1 = 0; i1 < 671u; i1 += 11) {
-    uint64_t bits2 = fw_bike_l1_load8((word + fw_bike_l1_load16((subfield_to_periods + (i1 + 8))))) >> fw_bike_l1_load8((subfield_to_periods + (i1 + 10)));
-    image1 = (image1 ^ (fw_bike_l1_mask_of(bits2 & 1u) & fw_bike_l1_load64((subfield_to_periods + i1))));
-  }
-  fw_bike_l1_store64(word, image1);
-  /* Give each exponent the coefficient of its class. */
-  for (uint64_t i2 = 0; i2 < 800u; i2 += 4) {
-    __m256i bits3 = _mm256_loadu_si256((const void *)(subfield_classes + i2 * 8));
-    __m256i bits4 = _mm256_shuffle_epi8(_mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(word))), _mm256_and_si256(_mm256_srli_epi64(bits3, 3), _mm256_loadu_si256((const void *)each_07)));
-    __m256i bits5 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)single_bits), _mm256_and_si256(bits3, _mm256_loadu_si256((const void *)each_07)));
-    uint64_t bits6 = (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_and_si256(bits4, bits5), bits5));
-    fw_bike_l1_store32((bits + i2), bits6);
-  }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
-    _mm256_storeu_si256((void *)(element + i3), _mm256_loadu_si256((const void *)(bits + i3)));
-    _mm256_storeu_si256((void *)(element + (i3 + 32)), _mm256_loadu_si256((const void *)(bits + (i3 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(bits + 768)), _mm256_loadu_si256((const void *)low_17_bits));
-  _mm256_storeu_si256((void *)(element + 768), masked);
-}
-
-/* Set out to 1 / a, for an a that is known to have an inverse. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const bytes_backwards = tables + 384;
-  const uint8_t *const each_0f = tables + 160;
-  const uint8_t *const bits_backwards = tables + 800;
-  const uint8_t *const bits_backwards1 = tables + 832;
-  uint8_t *const backwards = workspace + 12672;
-  const uint8_t *const low_35_bits = tables + 128;
-  uint8_t *const norm = workspace + 10688;
-  const uint8_t *const low_17_bits = tables + 864;
-  uint8_t *const lowered = workspace + 6464;
-  uint8_t *const square = workspace + 1600;
-  uint8_t *const power = workspace + 11520;
-  uint8_t *const term_1 = workspace + 14272;
-  uint8_t *const term_2 = workspace + 15104;
-  uint8_t *const whole = workspace + 14272;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  for (uint64_t i = 0; i < 1536u; i += 32) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m256i bits = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (offset + 1504))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (offset + 1512))), 29));
-    __m256i bits1 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits, bits, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits2 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits1, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits3 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits1, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(backwards + i), _mm256_xor_si256(bits2, bits3));
-  }
-  __m256i bits4 = _mm256_loadu_si256((const void *)a);
-  __m256i bits5 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits4, bits4, 8), _mm256_setzero_si256(), 8), 29);
-  __m256i bits6 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits5, bits5, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits7 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits6, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits8 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits6, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked = _mm256_and_si256(_mm256_xor_si256(bits7, bits8), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(backwards + 1536), masked);
-  _mm256_storeu_si256((void *)(backwards + 1568), _mm256_setzero_si256());
   /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 32) {
-    __m256i bits9 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i1 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i1 + 776))), 47));
-    __m256i bits10 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i1 + 768))), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i1 + 776))), 46));
-    _mm256_storeu_si256((void *)(norm + i1), _mm256_xor_si256(bits9, bits10));
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 18);
+    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 17), shifted0);
+    vstore(norm + i, sum0);
   }
-  __m256i bits11 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 47));
-  __m256i bits12 = _mm256_loadu_si256((const void *)a);
-  __m256i bits13 = _mm256_srli_epi64(_mm256_alignr_epi8(bits12, _mm256_permute2x128_si256(bits12, bits12, 8), 8), 46);
-  __m256i bits14 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 46));
-  __m256i sum = _mm256_xor_si256(_mm256_xor_si256(bits11, _mm256_or_si256(bits13, _mm256_slli_epi64(bits12, 18))), bits14);
-  _mm256_storeu_si256((void *)(norm + 768), _mm256_and_si256(sum, _mm256_loadu_si256((const void *)low_17_bits)));
-  for (uint64_t i2 = 0; i2 < 768u; i2 += 32) {
-    __m256i bits15 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i2 + 768))), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i2 + 776))), 45));
-    __m256i bits16 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i2 + 768))), 16), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i2 + 776))), 48));
-    _mm256_storeu_si256((void *)(lowered + i2), _mm256_xor_si256(bits15, bits16));
+  a0 = vload(a);
+  __m256i a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 17), vshr_pair(a1, a0, 46),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 18));
+  vstore(norm + 768, vand(sum, vload(low_17_bits)));
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 16);
+    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 19), shifted0);
+    vstore(lowered + i, sum0);
   }
-  __m256i bits17 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 19), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 45));
-  __m256i bits18 = _mm256_loadu_si256((const void *)a);
-  __m256i bits19 = _mm256_srli_epi64(_mm256_alignr_epi8(bits18, _mm256_permute2x128_si256(bits18, bits18, 8), 8), 48);
-  __m256i bits20 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 16), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 48));
-  __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(bits17, _mm256_or_si256(bits19, _mm256_slli_epi64(bits18, 16))), bits20);
-  _mm256_storeu_si256((void *)(lowered + 768), _mm256_and_si256(sum1, _mm256_loadu_si256((const void *)low_17_bits)));
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(norm, norm, lowered, workspace, tables);
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 32) {
-    __m256i bits21 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + (i3 + 768))), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + (i3 + 776))), 46));
-    __m256i bits22 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + (i3 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + (i3 + 776))), 47));
-    _mm256_storeu_si256((void *)(square + i3), _mm256_xor_si256(bits21, bits22));
+  a0 = vload(a);
+  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 19), vshr_pair(a1, a0, 48),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 16));
+  vstore(lowered + 768, vand(sum, vload(low_17_bits)));
+  multiply_palindromes(norm, norm, lowered, workspace, tables);
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 17);
+    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 18), shifted0);
+    vstore(square + i, sum0);
   }
-  __m256i bits23 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(a + 1536)), 18), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(a + 1544)), 46));
-  __m256i bits24 = _mm256_loadu_si256((const void *)a);
-  __m256i bits25 = _mm256_srli_epi64(_mm256_alignr_epi8(bits24, _mm256_permute2x128_si256(bits24, bits24, 8), 8), 47);
-  __m256i bits26 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(backwards + 1536)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(backwards + 1544)), 47));
-  __m256i sum2 = _mm256_xor_si256(_mm256_xor_si256(bits23, _mm256_or_si256(bits25, _mm256_slli_epi64(bits24, 17))), bits26);
-  _mm256_storeu_si256((void *)(square + 768), _mm256_and_si256(sum2, _mm256_loadu_si256((const void *)low_17_bits)));
-  fw_bike_l1_kem_avx2_vpclmul_square_palindrome(square, square, workspace, tables);
-  for (uint64_t i4 = 0; i4 < 768u; i4 += 32) {
-    __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(norm + i4)), _mm256_loadu_si256((const void *)(square + i4)));
-    _mm256_storeu_si256((void *)(norm + i4), sum3);
+  a0 = vload(a);
+  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 18), vshr_pair(a1, a0, 47),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 17));
+  vstore(square + 768, vand(sum, vload(low_17_bits)));
+  square_palindrome(square, square, workspace, tables);
+  for (size_t i = 0; i < 768; i += 32) {
+    vstore(norm + i, vxor(vload(norm + i), vload(square + i)));
   }
-  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(norm + 768)), _mm256_loadu_si256((const void *)(square + 768)));
-  _mm256_storeu_si256((void *)(norm + 768), _mm256_and_si256(sum4, _mm256_loadu_si256((const void *)low_17_bits)));
+  kept = vand(vxor(vload(norm + 768), vload(square + 768)), vload(low_17_bits));
+  vstore(norm + 768, kept);
+
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, norm, UINT64_C(0), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_1, power, norm, workspace, tables);
+  permute_palindrome(power, norm, 0, workspace, tables);
+  multiply_palindromes(term_1, power, norm, workspace, tables);
+
   /* f(4) = f(2)^(q^2) f(2). */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, term_1, UINT64_C(992), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 992, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(8) = f(4)^(q^4) f(4). */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, term_1, UINT64_C(1964), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_2, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 1964, workspace, tables);
+  multiply_palindromes(term_2, power, term_1, workspace, tables);
+
   /* f(12) = f(8)^(q^4) f(4). */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, term_2, UINT64_C(1964), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 1964, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(20) = f(8)^(q^12) f(12). */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, term_2, UINT64_C(2704), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 2704, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(40) = f(20)^(q^20) f(20). */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, term_1, UINT64_C(3544), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_2, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 3544, workspace, tables);
+  multiply_palindromes(term_2, power, term_1, workspace, tables);
+
   /* f(60) = f(40)^(q^20) f(20). */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, term_2, UINT64_C(3544), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 3544, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(100) = f(40)^(q^60) f(60). */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, term_2, UINT64_C(4604), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 4604, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* T = f(100)^q, and T N is in GF(2^61). */
-  fw_bike_l1_kem_avx2_vpclmul_permute_palindrome(power, term_1, UINT64_C(0), workspace, tables);
+  permute_palindrome(power, term_1, 0, workspace, tables);
+
   /* 1 / N = T / (T N). */
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(norm, power, norm, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_invert_in_subfield(norm, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes(power, power, norm, workspace, tables);
+  multiply_palindromes(norm, power, norm, workspace, tables);
+  invert_in_subfield(norm, workspace, tables);
+  multiply_palindromes(power, power, norm, workspace, tables);
+
   /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
-  __m256i bits27 = _mm256_loadu_si256((const void *)(power + 768));
-  __m256i bits28 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits27, bits27, 129), bits27, 8), 46);
-  __m256i bits29 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 736)), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 47));
-  __m256i bits30 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits29, bits29, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits31 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits30, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits32 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits30, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i sum5 = _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits27, 18), bits28), _mm256_xor_si256(bits31, bits32));
-  _mm256_storeu_si256((void *)whole, sum5);
-  for (uint64_t i5 = 0; i5 < 736u; i5 += 32) {
-    uint64_t offset1 = i5 * (uint64_t)-1;
-    __m256i bits33 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 704))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (offset1 + 712))), 47));
-    __m256i bits34 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits33, bits33, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-    __m256i bits35 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits34, _mm256_loadu_si256((const void *)each_0f)));
-    __m256i bits36 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits34, 4), _mm256_loadu_si256((const void *)each_0f)));
-    _mm256_storeu_si256((void *)(whole + (i5 + 32)), _mm256_xor_si256(bits35, bits36));
+  __m256i power0 = vload(power + 768);
+  __m256i power1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power0, power0, 0x81), power0, 8);
+  shifted = vshr_pair(vload(power + 736), vload(power + 744), 17);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
+              _mm256_shuffle_epi8(vload(bits_backwards1), kept), vshr_pair(power0, power1, 18));
+  vstore(whole, sum);
+  for (size_t i = 0; i < 736; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(power + 704 - i), vload(power + 712 - i), 17);
+    shifted0 = _mm256_permute2x128_si256(shifted0, shifted0, 0x01);
+    __m256i mapped2 = _mm256_shuffle_epi8(shifted0, vload(bytes_backwards));
+    __m256i mapped3 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped2, vload(each_0f)));
+    __m256i kept0 = vand(_mm256_srli_epi64(mapped2, 4), vload(each_0f));
+    __m256i sum0 = vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept0));
+    vstore(whole + 32 + i, sum0);
   }
-  __m256i bits37 = _mm256_loadu_si256((const void *)power);
-  __m256i bits38 = _mm256_permute2x128_si256(bits37, bits37, 8);
-  __m256i bits39 = _mm256_slli_epi64(_mm256_alignr_epi8(bits38, _mm256_setzero_si256(), 8), 47);
-  __m256i bits40 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits39, bits39, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits41 = _mm256_or_si256(_mm256_srli_epi64(_mm256_alignr_epi8(bits37, bits38, 8), 47), _mm256_slli_epi64(bits37, 17));
-  __m256i bits42 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits40, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits43 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits40, 4), _mm256_loadu_si256((const void *)each_0f)));
-  _mm256_storeu_si256((void *)(whole + 768), _mm256_xor_si256(bits41, _mm256_xor_si256(bits42, bits43)));
-  for (uint64_t i6 = 0; i6 < 704u; i6 += 32) {
-    __m256i bits44 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + (i6 + 24))), 47), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + (i6 + 32))), 17));
-    _mm256_storeu_si256((void *)(whole + (i6 + 800)), bits44);
+  power0 = vload(power);
+  power1 = _mm256_permute2x128_si256(power0, power0, 0x08);
+  shifted = _mm256_slli_epi64(_mm256_alignr_epi8(power1, vzero(), 8), 47);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(_mm256_alignr_epi8(power0, power1, 8), power0, 47));
+  vstore(whole + 768, sum);
+  for (size_t i = 0; i < 704; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(power + 24 + i), vload(power + 32 + i), 47);
+    vstore(whole + 800 + i, shifted0);
   }
-  __m256i bits45 = _mm256_loadu_si256((const void *)(power + 736));
-  __m256i bits46 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 728)), 47), _mm256_slli_epi64(bits45, 17));
-  __m256i bits47 = _mm256_loadu_si256((const void *)(power + 768));
-  __m256i bits48 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits47, bits47, 129), bits47, 8), 12);
-  __m256i bits49 = _mm256_or_si256(_mm256_srli_epi64(bits47, 52), bits48);
-  __m256i bits50 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits49, bits49, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits51 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits50, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits52 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits50, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits53 = _mm256_srli_epi64(bits45, 52);
-  __m256i bits54 = _mm256_slli_epi64(bits47, 17);
-  _mm256_storeu_si256((void *)(whole + 1504), _mm256_xor_si256(bits46, _mm256_xor_si256(bits51, bits52)));
-  __m256i bits55 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(power + 760)), 47), bits54);
-  __m256i bits56 = _mm256_or_si256(bits53, _mm256_slli_epi64(_mm256_loadu_si256((const void *)(power + 744)), 12));
-  __m256i bits57 = _mm256_shuffle_epi8(_mm256_permute2x128_si256(bits56, bits56, 1), _mm256_loadu_si256((const void *)bytes_backwards));
-  __m256i bits58 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards), _mm256_and_si256(bits57, _mm256_loadu_si256((const void *)each_0f)));
-  __m256i bits59 = _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)bits_backwards1), _mm256_and_si256(_mm256_srli_epi64(bits57, 4), _mm256_loadu_si256((const void *)each_0f)));
-  __m256i masked1 = _mm256_and_si256(_mm256_xor_si256(bits55, _mm256_xor_si256(bits58, bits59)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(whole + 1536), masked1);
-  _mm256_storeu_si256((void *)(whole + 1568), _mm256_setzero_si256());
-  fw_bike_l1__avx2_vpclmul__poly_mul(whole, whole, backwards, workspace, tables);
-  __m256i bits60 = _mm256_loadu_si256((const void *)whole);
-  __m256i bits61 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1536)), 31), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(whole + 1544)), 33));
-  __m256i bits62 = _mm256_srli_epi64(_mm256_alignr_epi8(bits60, _mm256_permute2x128_si256(bits60, bits60, 8), 8), 60);
-  __m256i sum6 = _mm256_xor_si256(_mm256_xor_si256(bits60, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(bits61, _mm256_or_si256(bits62, _mm256_slli_epi64(bits60, 4))));
-  _mm256_storeu_si256((void *)out, sum6);
-  __m256i bits63 = _mm256_loadu_si256((const void *)(whole + 32));
-  __m256i bits64 = _mm256_loadu_si256((const void *)(whole + 1568));
-  __m256i bits65 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits64, bits64, 129), bits64, 8), 33);
-  __m256i bits66 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 24)), 60), _mm256_slli_epi64(bits63, 4));
-  __m256i sum7 = _mm256_xor_si256(_mm256_xor_si256(bits63, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(_mm256_or_si256(_mm256_srli_epi64(bits64, 31), bits65), bits66));
-  _mm256_storeu_si256((void *)(out + 32), sum7);
-  for (uint64_t i7 = 0; i7 < 1472u; i7 += 32) {
-    __m256i bits67 = _mm256_loadu_si256((const void *)(whole + (i7 + 64)));
-    __m256i bits68 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + (i7 + 56))), 60), _mm256_slli_epi64(bits67, 4));
-    __m256i sum8 = _mm256_xor_si256(_mm256_xor_si256(bits67, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), bits68);
-    _mm256_storeu_si256((void *)(out + (i7 + 64)), sum8);
+  power0 = vload(power + 736);
+  power1 = vload(power + 768);
+  __m256i power2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power1, power1, 0x81), power1, 8);
+  shifted = vshr_pair(power1, power2, 52);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(vload(power + 728), power0, 47));
+  vstore(whole + 1504, sum);
+  shifted = vshr_pair(power0, vload(power + 744), 52);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(vload(power + 760), power1, 47));
+  vstore(whole + 1536, vand(sum, vload(low_35_bits)));
+  vstore(whole + 1568, vzero());
+  poly_mul(whole, whole, backwards, workspace, tables);
+  __m256i whole0 = vload(whole);
+  shifted = vshr_pair(vload(whole + 1536), vload(whole + 1544), 31);
+  __m256i whole1 = _mm256_alignr_epi8(whole0, _mm256_permute2x128_si256(whole0, whole0, 0x08), 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff), vxor(shifted, vshr_pair(whole1, whole0, 60)));
+  vstore(out, sum);
+  whole0 = vload(whole + 32);
+  whole1 = vload(whole + 1568);
+  __m256i whole2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(whole1, whole1, 0x81), whole1, 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff),
+              vxor(vshr_pair(whole1, whole2, 31), vshr_pair(vload(whole + 24), whole0, 60)));
+  vstore(out + 32, sum);
+  for (size_t i = 0; i < 1472; i += 32) {
+    __m256i whole3 = vload(whole + 64 + i);
+    __m256i sum0 = vxor3(whole3, vload(each_ffffffffffffffff),
+                         vshr_pair(vload(whole + 56 + i), whole3, 60));
+    vstore(out + 64 + i, sum0);
   }
-  __m256i bits69 = _mm256_loadu_si256((const void *)(whole + 1536));
-  __m256i bits70 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(whole + 1528)), 60), _mm256_slli_epi64(bits69, 4));
-  __m256i bits71 = _mm256_loadu_si256((const void *)whole);
-  __m256i bits72 = _mm256_srli_epi64(_mm256_alignr_epi8(bits71, _mm256_permute2x128_si256(bits71, bits71, 8), 8), 25);
-  __m256i sum9 = _mm256_xor_si256(_mm256_xor_si256(bits69, _mm256_loadu_si256((const void *)each_ffffffffffffffff)), _mm256_xor_si256(bits70, _mm256_or_si256(bits72, _mm256_slli_epi64(bits71, 39))));
-  _mm256_storeu_si256((void *)(out + 1536), _mm256_and_si256(sum9, _mm256_loadu_si256((const void *)low_35_bits)));
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Set out to 1 / a, or to zero if a has no inverse. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const to_repeat = workspace + 15936;
-  const uint8_t *const low_35_bits = tables + 128;
-  /* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
-  uint64_t weight = UINT64_C(0);
-  for (uint64_t i = 0; i < 1536u; i += 16) {
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + i))));
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + (i + 8)))));
-  }
-  weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((a + 1536))));
-  uint64_t old_weight = weight;
-  fw_bike_l1_kem_avx2_vpclmul_invert_unit(out, a, workspace, tables);
-  uint64_t is_unit = fw_bike_l1_mask_of(old_weight & 1u) & fw_bike_l1_mask_of((fw_bike_l1_opaque(old_weight - 12323u)) >> 63u);
-  /* Clear the result if it is no inverse. */
-  fw_bike_l1_store64(to_repeat, is_unit);
-  __m256i bits = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(out + i1), _mm256_and_si256(_mm256_loadu_si256((const void *)(out + i1)), bits));
-    _mm256_storeu_si256((void *)(out + (i1 + 32)), _mm256_and_si256(_mm256_loadu_si256((const void *)(out + (i1 + 32))), bits));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_and_si256(_mm256_loadu_si256((const void *)(out + 1536)), bits), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Set bit i of out where upc[i] is at least the threshold, for i below 12323. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t threshold, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const to_repeat = workspace + 0;
-  uint8_t *const reached = workspace + 64;
-  uint8_t *const last_bytes = workspace + 1664;
-  const uint8_t *const low_35_bits = tables + 128;
-  fw_bike_l1_store64(to_repeat, threshold);
-  _mm256_storeu_si256((void *)(reached + 1536), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(reached + 1568), _mm256_setzero_si256());
-  __m256i bits = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8(to_repeat)));
-  uint64_t in_range = fw_bike_l1_mask_of((fw_bike_l1_opaque(threshold - 256u)) >> 63u);
-  /* A counter has reached the threshold if it is the larger of the two. */
-  for (uint64_t i = 0; i < 1540u; i += 4) {
-    __m256i bits1 = _mm256_loadu_si256((const void *)(upc + i * 8));
-    uint64_t bits2 = (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_max_epu8(bits1, bits), bits1));
-    fw_bike_l1_store32((reached + i), bits2 & in_range);
-  }
-  _mm256_storeu_si256((void *)last_bytes, _mm256_setzero_si256());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store16(last_bytes, fw_bike_l1_load16((upc + 12320)));
-  fw_bike_l1_store8((last_bytes + 2), fw_bike_l1_load8((upc + 12322)));
-  __m256i bits3 = _mm256_loadu_si256((const void *)last_bytes);
-  uint64_t bits4 = (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_max_epu8(bits3, bits), bits3));
-  fw_bike_l1_store32((reached + 1540), bits4 & in_range);
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(out + i1), _mm256_loadu_si256((const void *)(reached + i1)));
-    _mm256_storeu_si256((void *)(out + (i1 + 32)), _mm256_loadu_si256((const void *)(reached + (i1 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(reached + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Find the largest of 12323 counters. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__upc_max(const uint8_t *upc, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const last_bytes = workspace + 0;
-  uint8_t *const lanes = workspace + 64;
-  __m256i most = _mm256_setzero_si256();
-  for (uint64_t i = 0; i < 12288u; i += 64) {
-    most = _mm256_max_epu8(most, _mm256_loadu_si256((const void *)(upc + i)));
-    most = _mm256_max_epu8(most, _mm256_loadu_si256((const void *)(upc + (i + 32))));
-  }
-  most = _mm256_max_epu8(most, _mm256_loadu_si256((const void *)(upc + 12288)));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_setzero_si256());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store16(last_bytes, fw_bike_l1_load16((upc + 12320)));
-  fw_bike_l1_store8((last_bytes + 2), fw_bike_l1_load8((upc + 12322)));
-  most = _mm256_max_epu8(most, _mm256_loadu_si256((const void *)last_bytes));
-  __m256i old_most = most;
-  __m256i bits = _mm256_max_epu8(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 8), _mm256_slli_epi64(old_most, 56)));
-  __m256i bits1 = _mm256_max_epu8(bits, _mm256_or_si256(_mm256_srli_epi64(bits, 16), _mm256_slli_epi64(bits, 48)));
-  __m256i bits2 = _mm256_max_epu8(bits1, _mm256_or_si256(_mm256_srli_epi64(bits1, 32), _mm256_slli_epi64(bits1, 32)));
-  __m256i bits3 = _mm256_max_epu8(bits2, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits2, bits2, 1), bits2, 8));
-  _mm256_storeu_si256((void *)lanes, _mm256_max_epu8(bits3, _mm256_permute2x128_si256(bits3, bits3, 1)));
-  return fw_bike_l1_load8(lanes);
-}
-
-/* Give the decoder's threshold for a syndrome of this weight: max((58487 * weight + 113497857) >>
- * 23, 36).
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__threshold(uint64_t weight, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint64_t bits = (fw_bike_l1_opaque((weight * 58487u) + UINT64_C(0x6c3d701))) >> 23u;
-  uint64_t bits1 = fw_bike_l1_opaque(bits - 36u);
-  return bits - (bits1 & fw_bike_l1_mask_of(bits1 >> 63u));
-}
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 1024;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const each_0000001f = tables + 1152;
-  uint8_t *const last_bytes = workspace + 1344;
-  _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t lane = ((fw_bike_l1_opaque((x * 8u) + 7u)) * UINT64_C(0x2a8bb)) >> 31u;
-    uint64_t x1 = x - ((lane * 12323u) >> 3u);
-    uint64_t bits1 = (x1 << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-2048);
-  }
-  /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 32) {
-    __m256i rank = _mm256_setzero_si256();
-    __m256i bits2 = _mm256_loadu_si256((const void *)(buckets + at));
-    uint64_t bits3 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits3; distance += 4) {
-      __m256i bits4 = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bits2, _mm256_loadu_si256((const void *)(buckets + (at + distance)))));
-      rank = bits4;
-    }
-    __m256i bits5 = _mm256_or_si256(_mm256_loadu_si256((const void *)(keys + at)), _mm256_slli_epi32(rank, 24));
-    _mm256_storeu_si256((void *)(keys + at), bits5);
-  }
-  /* Count the indices in each bucket. */
-  __m256i bucket_numbers = _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 11);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 32) {
-    __m256i found = _mm256_setzero_si256();
-    __m256i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      __m256i bits6 = _mm256_cmpeq_epi32(old_bucket_numbers, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm256_sub_epi32(found, bits6);
-    }
-    _mm256_storeu_si256((void *)(left_in_bucket + at1), _mm256_or_si256(old_bucket_numbers, _mm256_slli_epi32(found, 24)));
-    bucket_numbers = _mm256_add_epi32(old_bucket_numbers, _mm256_loadu_si256((const void *)each_00004000));
-  }
-  /* Each group takes the highest ranks of the fullest bucket. */
-  _mm256_storeu_si256((void *)wanted, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 160), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 192), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 224), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 256), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 288), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 320), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 352), _mm256_setzero_si256());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    __m256i bits7 = _mm256_loadu_si256((const void *)left_in_bucket);
-    __m256i most = bits7;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(left_in_bucket + 32));
-    most = _mm256_max_epu32(most, bits8);
-    __m256i old_most = most;
-    __m256i bits9 = _mm256_max_epu32(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 32), _mm256_slli_epi64(old_most, 32)));
-    __m256i bits10 = _mm256_max_epu32(bits9, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits9, bits9, 1), bits9, 8));
-    __m256i fullest = _mm256_max_epu32(bits10, _mm256_permute2x128_si256(bits10, bits10, 1));
-    __m256i bits11 = _mm256_slli_epi32(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    _mm256_storeu_si256((void *)left_in_bucket, _mm256_sub_epi32(bits7, _mm256_and_si256(_mm256_cmpeq_epi32(bits7, fullest), bits11)));
-    _mm256_storeu_si256((void *)(left_in_bucket + 32), _mm256_sub_epi32(bits8, _mm256_and_si256(_mm256_cmpeq_epi32(bits8, fullest), bits11)));
-    uint64_t old_filled = filled;
-    __m256i bits12 = _mm256_sub_epi32(fullest, _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 24));
-    _mm256_storeu_si256((void *)(wanted + old_filled), bits12);
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
-  }
-  /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 384u; at2 += 128) {
-    __m256i least_excess = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess1 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess2 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess3 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i bits13 = _mm256_loadu_si256((const void *)(wanted + at2));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(wanted + (at2 + 32)));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(wanted + (at2 + 64)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(wanted + (at2 + 96)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m256i bits17 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm256_min_epu32(least_excess, _mm256_sub_epi32(bits17, bits13));
-      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(bits17, bits14));
-      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(bits17, bits15));
-      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(bits17, bits16));
-    }
-    _mm256_storeu_si256((void *)(wanted + at2), _mm256_add_epi32(least_excess, bits13));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 32)), _mm256_add_epi32(least_excess1, bits14));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 64)), _mm256_add_epi32(least_excess2, bits15));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 96)), _mm256_add_epi32(least_excess3, bits16));
-  }
-  /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 32) {
-    __m256i bits18 = _mm256_loadu_si256((const void *)(wanted + i3));
-    __m256i masked = _mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_0000000f));
-    __m256i bits19 = _mm256_srli_epi32(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-    __m256i masked1 = _mm256_and_si256(_mm256_add_epi32(masked, _mm256_slli_epi32(masked, 1)), _mm256_loadu_si256((const void *)each_00000007));
-    __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-    __m256i bits20 = _mm256_or_si256(_mm256_or_si256(masked, _mm256_slli_epi32(masked1, 5)), _mm256_slli_epi32(sum, 8));
-    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 18)));
-  }
-  __m256i bits21 = _mm256_loadu_si256((const void *)(wanted + 256));
-  __m256i masked2 = _mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_0000000f));
-  __m256i bits22 = _mm256_srli_epi32(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-  __m256i masked3 = _mm256_and_si256(_mm256_add_epi32(masked2, _mm256_slli_epi32(masked2, 1)), _mm256_loadu_si256((const void *)each_00000007));
-  __m256i sum1 = _mm256_xor_si256(_mm256_and_si256(bits22, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-  __m256i bits23 = _mm256_or_si256(_mm256_or_si256(masked2, _mm256_slli_epi32(masked3, 5)), _mm256_slli_epi32(sum1, 8));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 18)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
-}
-
-/* Lay the syndrome out in rows of 8 lanes, each going on round the ring. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_to_rows_71_by_8x4(uint8_t *table, const uint8_t *syndrome, uint8_t *workspace) {
-  uint8_t *const repeated = workspace + 0;
-  /* Go round the ring as often as the last lane needs. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(repeated + i), _mm256_loadu_si256((const void *)(syndrome + i)));
-    _mm256_storeu_si256((void *)(repeated + (i + 32)), _mm256_loadu_si256((const void *)(syndrome + (i + 32))));
-  }
-  __m256i bits = _mm256_loadu_si256((const void *)syndrome);
-  __m256i bits1 = _mm256_srli_epi64(_mm256_alignr_epi8(bits, _mm256_permute2x128_si256(bits, bits, 8), 8), 29);
-  __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(syndrome + 1536)), _mm256_or_si256(bits1, _mm256_slli_epi64(bits, 35)));
-  _mm256_storeu_si256((void *)(repeated + 1536), sum);
-  __m256i bits2 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(syndrome + 24)), 29), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(syndrome + 32)), 35));
-  _mm256_storeu_si256((void *)(repeated + 1568), _mm256_xor_si256(_mm256_loadu_si256((const void *)(syndrome + 1568)), bits2));
-  for (uint64_t i1 = 0; i1 < 224u; i1 += 32) {
-    __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(syndrome + (i1 + 56))), 29), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(syndrome + (i1 + 64))), 35));
-    _mm256_storeu_si256((void *)(repeated + (i1 + 1600)), bits3);
-  }
-  /* Transpose: each lane is a stretch of the ring. */
-  for (uint64_t i2 = 0; i2 < 416u; i2 += 32) {
-    __m256i bits4 = _mm256_loadu_si256((const void *)(repeated + i2));
-    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 384))), 8), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 392))), 56));
-    __m256i bits6 = _mm256_unpacklo_epi32(bits4, bits5);
-    __m256i bits7 = _mm256_unpackhi_epi32(bits4, bits5);
-    __m256i bits8 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 192))), 4), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 200))), 60));
-    __m256i bits9 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 576))), 13), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 584))), 51));
-    __m256i bits10 = _mm256_unpacklo_epi32(bits8, bits9);
-    __m256i bits11 = _mm256_unpackhi_epi32(bits8, bits9);
-    __m256i bits12 = _mm256_unpacklo_epi32(bits6, bits10);
-    __m256i bits13 = _mm256_unpackhi_epi32(bits6, bits10);
-    __m256i bits14 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 768))), 17), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 776))), 47));
-    __m256i bits15 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 1152))), 26), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 1160))), 38));
-    __m256i bits16 = _mm256_unpacklo_epi32(bits14, bits15);
-    __m256i bits17 = _mm256_unpackhi_epi32(bits14, bits15);
-    __m256i bits18 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 960))), 21), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 968))), 43));
-    __m256i bits19 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 1344))), 30), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(repeated + (i2 + 1352))), 34));
-    __m256i bits20 = _mm256_unpacklo_epi32(bits18, bits19);
-    __m256i bits21 = _mm256_unpackhi_epi32(bits18, bits19);
-    __m256i bits22 = _mm256_unpacklo_epi32(bits16, bits20);
-    __m256i bits23 = _mm256_unpackhi_epi32(bits16, bits20);
-    _mm256_storeu_si256((void *)(table + i2 * 8), _mm256_permute2x128_si256(bits12, bits22, 32));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 128)), _mm256_permute2x128_si256(bits12, bits22, 49));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 32)), _mm256_permute2x128_si256(bits13, bits23, 32));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 160)), _mm256_permute2x128_si256(bits13, bits23, 49));
-    __m256i bits24 = _mm256_unpacklo_epi32(bits7, bits11);
-    __m256i bits25 = _mm256_unpackhi_epi32(bits7, bits11);
-    __m256i bits26 = _mm256_unpacklo_epi32(bits17, bits21);
-    __m256i bits27 = _mm256_unpackhi_epi32(bits17, bits21);
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 64)), _mm256_permute2x128_si256(bits24, bits26, 32));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 192)), _mm256_permute2x128_si256(bits24, bits26, 49));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 96)), _mm256_permute2x128_si256(bits25, bits27, 32));
-    _mm256_storeu_si256((void *)(table + (i2 * 8 + 224)), _mm256_permute2x128_si256(bits25, bits27, 49));
-  }
-}
-
-/* Set window to the rows of table from the start of the slot's bucket. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 1184;
-  const uint8_t *const each_00000006 = tables + 1216;
-  const uint8_t *const each_00000002 = tables + 1248;
-  const uint8_t *const each_00000003 = tables + 1280;
-  const uint8_t *const each_00000001 = tables + 1312;
-  __m256i bits = _mm256_srli_epi32(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 20);
-  __m256i taken = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000005), bits), 31);
-  __m256i bits1 = _mm256_sub_epi32(bits, _mm256_and_si256(taken, _mm256_loadu_si256((const void *)each_00000006)));
-  __m256i taken1 = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000002), bits1), 31);
-  __m256i bits2 = _mm256_sub_epi32(bits1, _mm256_and_si256(taken1, _mm256_loadu_si256((const void *)each_00000003)));
-  __m256i taken2 = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000001), bits2), 31);
-  __m256i bits3 = _mm256_sub_epi32(bits2, _mm256_and_si256(taken2, _mm256_loadu_si256((const void *)each_00000002)));
-  __m256i taken3 = _mm256_srai_epi32(_mm256_sub_epi32(_mm256_setzero_si256(), bits3), 31);
-  /* Rows meet only those a multiple of 4 away: take each such column. */
-  for (uint64_t column = 0; column < 128u; column += 32) {
-    __m256i bits4 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + column)), _mm256_loadu_si256((const void *)(table + (column + 768))), taken);
-    __m256i bits5 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 128))), _mm256_loadu_si256((const void *)(table + (column + 896))), taken);
-    __m256i bits6 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 256))), _mm256_loadu_si256((const void *)(table + (column + 1024))), taken);
-    __m256i bits7 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 384))), _mm256_loadu_si256((const void *)(table + (column + 1152))), taken);
-    __m256i bits8 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 512))), _mm256_loadu_si256((const void *)(table + (column + 1280))), taken);
-    __m256i bits9 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 640))), _mm256_loadu_si256((const void *)(table + (column + 1408))), taken);
-    __m256i bits10 = _mm256_blendv_epi8(bits6, bits9, taken1);
-    __m256i bits11 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 768))), _mm256_loadu_si256((const void *)(table + (column + 1536))), taken);
-    __m256i bits12 = _mm256_blendv_epi8(bits7, bits11, taken1);
-    __m256i bits13 = _mm256_blendv_epi8(_mm256_blendv_epi8(bits5, bits8, taken1), bits12, taken2);
-    __m256i bits14 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_blendv_epi8(bits4, bits7, taken1), bits10, taken2), bits13, taken3);
-    _mm256_storeu_si256((void *)(window + column), bits14);
-    __m256i bits15 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 896))), _mm256_loadu_si256((const void *)(table + (column + 1664))), taken);
-    __m256i bits16 = _mm256_blendv_epi8(bits8, bits15, taken1);
-    __m256i bits17 = _mm256_blendv_epi8(bits10, bits16, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 128)), _mm256_blendv_epi8(bits13, bits17, taken3));
-    __m256i bits18 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1024))), _mm256_loadu_si256((const void *)(table + (column + 1792))), taken);
-    __m256i bits19 = _mm256_blendv_epi8(bits9, bits18, taken1);
-    __m256i bits20 = _mm256_blendv_epi8(bits12, bits19, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 256)), _mm256_blendv_epi8(bits17, bits20, taken3));
-    __m256i bits21 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1152))), _mm256_loadu_si256((const void *)(table + (column + 1920))), taken);
-    __m256i bits22 = _mm256_blendv_epi8(bits11, bits21, taken1);
-    __m256i bits23 = _mm256_blendv_epi8(bits16, bits22, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 384)), _mm256_blendv_epi8(bits20, bits23, taken3));
-    __m256i bits24 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1280))), _mm256_loadu_si256((const void *)(table + (column + 2048))), taken);
-    __m256i bits25 = _mm256_blendv_epi8(bits15, bits24, taken1);
-    __m256i bits26 = _mm256_blendv_epi8(bits19, bits25, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 512)), _mm256_blendv_epi8(bits23, bits26, taken3));
-    __m256i bits27 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1408))), _mm256_loadu_si256((const void *)(table + (column + 2176))), taken);
-    __m256i bits28 = _mm256_blendv_epi8(bits18, bits27, taken1);
-    __m256i bits29 = _mm256_blendv_epi8(bits22, bits28, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 640)), _mm256_blendv_epi8(bits26, bits29, taken3));
-    __m256i bits30 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1536))), _mm256_loadu_si256((const void *)(table + (column + 2304))), taken);
-    __m256i bits31 = _mm256_blendv_epi8(bits21, bits30, taken1);
-    __m256i bits32 = _mm256_blendv_epi8(bits25, bits31, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 768)), _mm256_blendv_epi8(bits29, bits32, taken3));
-    __m256i bits33 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1664))), _mm256_loadu_si256((const void *)(table + (column + 2432))), taken);
-    __m256i bits34 = _mm256_blendv_epi8(bits24, bits33, taken1);
-    __m256i bits35 = _mm256_blendv_epi8(bits28, bits34, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 896)), _mm256_blendv_epi8(bits32, bits35, taken3));
-    __m256i bits36 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1792))), _mm256_loadu_si256((const void *)(table + (column + 2560))), taken);
-    __m256i bits37 = _mm256_blendv_epi8(bits27, bits36, taken1);
-    __m256i bits38 = _mm256_blendv_epi8(bits31, bits37, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1024)), _mm256_blendv_epi8(bits35, bits38, taken3));
-    __m256i bits39 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 1920))), _mm256_loadu_si256((const void *)(table + (column + 2688))), taken);
-    __m256i bits40 = _mm256_blendv_epi8(bits30, bits39, taken1);
-    __m256i bits41 = _mm256_blendv_epi8(bits34, bits40, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1152)), _mm256_blendv_epi8(bits38, bits41, taken3));
-    __m256i bits42 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 2048))), _mm256_loadu_si256((const void *)(table + (column + 2816))), taken);
-    __m256i bits43 = _mm256_blendv_epi8(bits33, bits42, taken1);
-    __m256i bits44 = _mm256_blendv_epi8(bits37, bits43, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1280)), _mm256_blendv_epi8(bits41, bits44, taken3));
-    __m256i bits45 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 2176))), _mm256_loadu_si256((const void *)(table + (column + 2944))), taken);
-    __m256i bits46 = _mm256_blendv_epi8(bits36, bits45, taken1);
-    __m256i bits47 = _mm256_blendv_epi8(bits40, bits46, taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1408)), _mm256_blendv_epi8(bits44, bits47, taken3));
-    __m256i bits48 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 2304))), _mm256_loadu_si256((const void *)(table + (column + 3072))), taken);
-    __m256i bits49 = _mm256_blendv_epi8(bits43, _mm256_blendv_epi8(bits39, bits48, taken1), taken2);
-    _mm256_storeu_si256((void *)(window + (column + 1536)), _mm256_blendv_epi8(bits47, bits49, taken3));
-    if (column < 32u) {
-      __m256i bits50 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(table + (column + 2432))), _mm256_loadu_si256((const void *)(table + (column + 3200))), taken);
-      __m256i bits51 = _mm256_blendv_epi8(bits49, _mm256_blendv_epi8(bits46, _mm256_blendv_epi8(bits42, bits50, taken1), taken2), taken3);
-      _mm256_storeu_si256((void *)(window + (column + 1664)), bits51);
-    }
-  }
-}
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
- * pending planes into 0 planes of sums. The rest is carries.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
-  __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
-  __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
-  __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
-  __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m256i delayed = bits1;
-  __m256i delayed1 = bits4;
-  __m256i delayed2 = bits5;
-  __m256i delayed3 = bits6;
-  __m256i delayed4 = bits7;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
-    __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
-    __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
-    __m256i old_delayed1 = delayed1;
-    _mm256_storeu_si256((void *)(carries + i), _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left)));
-    __m256i bits11 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
-    __m256i bits12 = _mm256_blendv_epi8(old_delayed1, bits11, taken);
-    __m256i bits13 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits12, taken1), picks);
-    _mm256_storeu_si256((void *)(carries + (i + 32)), _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left)));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
-    __m256i bits15 = _mm256_blendv_epi8(bits8, bits14, taken);
-    __m256i bits16 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits12, bits15, taken1), picks);
-    _mm256_storeu_si256((void *)(carries + (i + 64)), _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits13, left)));
-    __m256i bits17 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
-    __m256i bits18 = _mm256_blendv_epi8(bits11, bits17, taken);
-    __m256i bits19 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits15, bits18, taken1), picks);
-    _mm256_storeu_si256((void *)(carries + (i + 96)), _mm256_or_si256(_mm256_srlv_epi32(bits13, right), _mm256_sllv_epi32(bits16, left)));
-    delayed = bits14;
-    delayed1 = bits17;
-    delayed2 = bits18;
-    delayed3 = bits16;
-    delayed4 = bits19;
-  }
-  __m256i old_delayed2 = delayed3;
-  __m256i old_delayed3 = delayed4;
-  __m256i bits20 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed2, right), _mm256_sllv_epi32(old_delayed3, left));
-  _mm256_storeu_si256((void *)(carries + 1536), bits20);
-}
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
- * pending planes into 1 planes of sums. The rest is carries.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
-  __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
-  __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
-  __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
-  __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m256i delayed = bits1;
-  __m256i delayed1 = bits4;
-  __m256i delayed2 = bits5;
-  __m256i delayed3 = bits6;
-  __m256i delayed4 = bits7;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
-    __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
-    __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
-    __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(sums + i));
-    __m256i bits13 = _mm256_loadu_si256((const void *)(pending + i));
-    __m256i sum = _mm256_xor_si256(bits12, bits13);
-    __m256i old_delayed1 = delayed1;
-    __m256i bits14 = _mm256_or_si256(_mm256_and_si256(bits12, bits13), _mm256_and_si256(sum, bits11));
-    _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits11));
-    _mm256_storeu_si256((void *)(carries + i), bits14);
-    __m256i bits15 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
-    __m256i bits16 = _mm256_blendv_epi8(old_delayed1, bits15, taken);
-    __m256i bits17 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits16, taken1), picks);
-    __m256i bits18 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
-    __m256i bits19 = _mm256_loadu_si256((const void *)(sums + (i + 32)));
-    __m256i bits20 = _mm256_loadu_si256((const void *)(pending + (i + 32)));
-    __m256i sum1 = _mm256_xor_si256(bits19, bits20);
-    __m256i bits21 = _mm256_or_si256(_mm256_and_si256(bits19, bits20), _mm256_and_si256(sum1, bits18));
-    _mm256_storeu_si256((void *)(sums + (i + 32)), _mm256_xor_si256(sum1, bits18));
-    _mm256_storeu_si256((void *)(carries + (i + 32)), bits21);
-    __m256i bits22 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
-    __m256i bits23 = _mm256_blendv_epi8(bits8, bits22, taken);
-    __m256i bits24 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits16, bits23, taken1), picks);
-    __m256i bits25 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits17, left));
-    __m256i bits26 = _mm256_loadu_si256((const void *)(sums + (i + 64)));
-    __m256i bits27 = _mm256_loadu_si256((const void *)(pending + (i + 64)));
-    __m256i sum2 = _mm256_xor_si256(bits26, bits27);
-    __m256i bits28 = _mm256_or_si256(_mm256_and_si256(bits26, bits27), _mm256_and_si256(sum2, bits25));
-    _mm256_storeu_si256((void *)(sums + (i + 64)), _mm256_xor_si256(sum2, bits25));
-    _mm256_storeu_si256((void *)(carries + (i + 64)), bits28);
-    __m256i bits29 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
-    __m256i bits30 = _mm256_blendv_epi8(bits15, bits29, taken);
-    __m256i bits31 = _mm256_or_si256(_mm256_srlv_epi32(bits17, right), _mm256_sllv_epi32(bits24, left));
-    __m256i bits32 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
-    __m256i bits33 = _mm256_loadu_si256((const void *)(pending + (i + 96)));
-    __m256i sum3 = _mm256_xor_si256(bits32, bits33);
-    __m256i bits34 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits23, bits30, taken1), picks);
-    __m256i bits35 = _mm256_or_si256(_mm256_and_si256(bits32, bits33), _mm256_and_si256(sum3, bits31));
-    _mm256_storeu_si256((void *)(sums + (i + 96)), _mm256_xor_si256(sum3, bits31));
-    _mm256_storeu_si256((void *)(carries + (i + 96)), bits35);
-    delayed = bits22;
-    delayed1 = bits29;
-    delayed2 = bits30;
-    delayed3 = bits24;
-    delayed4 = bits34;
-  }
-  __m256i old_delayed2 = delayed3;
-  __m256i old_delayed3 = delayed4;
-  __m256i bits36 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed2, right), _mm256_sllv_epi32(old_delayed3, left));
-  __m256i bits37 = _mm256_loadu_si256((const void *)(sums + 1536));
-  __m256i bits38 = _mm256_loadu_si256((const void *)(pending + 1536));
-  __m256i sum4 = _mm256_xor_si256(bits37, bits38);
-  __m256i bits39 = _mm256_or_si256(_mm256_and_si256(bits37, bits38), _mm256_and_si256(sum4, bits36));
-  _mm256_storeu_si256((void *)(sums + 1536), _mm256_xor_si256(sum4, bits36));
-  _mm256_storeu_si256((void *)(carries + 1536), bits39);
-}
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
- * pending planes into 2 planes of sums. The rest is carries.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
-  __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
-  __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
-  __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
-  __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m256i delayed = bits1;
-  __m256i delayed1 = bits4;
-  __m256i delayed2 = bits5;
-  __m256i delayed3 = bits6;
-  __m256i delayed4 = bits7;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
-    __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
-    __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
-    __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(sums + i));
-    __m256i bits13 = _mm256_loadu_si256((const void *)(pending + i));
-    __m256i sum = _mm256_xor_si256(bits12, bits13);
-    __m256i bits14 = _mm256_or_si256(_mm256_and_si256(bits12, bits13), _mm256_and_si256(sum, bits11));
-    __m256i old_delayed1 = delayed1;
-    _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits11));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(sums + (i + 1568)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(pending + (i + 1568)));
-    __m256i sum1 = _mm256_xor_si256(bits15, bits16);
-    __m256i bits17 = _mm256_or_si256(_mm256_and_si256(bits15, bits16), _mm256_and_si256(sum1, bits14));
-    _mm256_storeu_si256((void *)(sums + (i + 1568)), _mm256_xor_si256(sum1, bits14));
-    _mm256_storeu_si256((void *)(carries + i), bits17);
-    __m256i bits18 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
-    __m256i bits19 = _mm256_blendv_epi8(old_delayed1, bits18, taken);
-    __m256i bits20 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits19, taken1), picks);
-    __m256i bits21 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
-    __m256i bits22 = _mm256_loadu_si256((const void *)(sums + (i + 32)));
-    __m256i bits23 = _mm256_loadu_si256((const void *)(pending + (i + 32)));
-    __m256i sum2 = _mm256_xor_si256(bits22, bits23);
-    __m256i bits24 = _mm256_or_si256(_mm256_and_si256(bits22, bits23), _mm256_and_si256(sum2, bits21));
-    _mm256_storeu_si256((void *)(sums + (i + 32)), _mm256_xor_si256(sum2, bits21));
-    __m256i bits25 = _mm256_loadu_si256((const void *)(sums + (i + 1600)));
-    __m256i bits26 = _mm256_loadu_si256((const void *)(pending + (i + 1600)));
-    __m256i sum3 = _mm256_xor_si256(bits25, bits26);
-    __m256i bits27 = _mm256_or_si256(_mm256_and_si256(bits25, bits26), _mm256_and_si256(sum3, bits24));
-    _mm256_storeu_si256((void *)(sums + (i + 1600)), _mm256_xor_si256(sum3, bits24));
-    _mm256_storeu_si256((void *)(carries + (i + 32)), bits27);
-    __m256i bits28 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
-    __m256i bits29 = _mm256_blendv_epi8(bits8, bits28, taken);
-    __m256i bits30 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits19, bits29, taken1), picks);
-    __m256i bits31 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits20, left));
-    __m256i bits32 = _mm256_loadu_si256((const void *)(sums + (i + 64)));
-    __m256i bits33 = _mm256_loadu_si256((const void *)(pending + (i + 64)));
-    __m256i sum4 = _mm256_xor_si256(bits32, bits33);
-    __m256i bits34 = _mm256_or_si256(_mm256_and_si256(bits32, bits33), _mm256_and_si256(sum4, bits31));
-    _mm256_storeu_si256((void *)(sums + (i + 64)), _mm256_xor_si256(sum4, bits31));
-    __m256i bits35 = _mm256_loadu_si256((const void *)(sums + (i + 1632)));
-    __m256i bits36 = _mm256_loadu_si256((const void *)(pending + (i + 1632)));
-    __m256i sum5 = _mm256_xor_si256(bits35, bits36);
-    __m256i bits37 = _mm256_or_si256(_mm256_and_si256(bits35, bits36), _mm256_and_si256(sum5, bits34));
-    _mm256_storeu_si256((void *)(sums + (i + 1632)), _mm256_xor_si256(sum5, bits34));
-    _mm256_storeu_si256((void *)(carries + (i + 64)), bits37);
-    __m256i bits38 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
-    __m256i bits39 = _mm256_blendv_epi8(bits18, bits38, taken);
-    __m256i bits40 = _mm256_or_si256(_mm256_srlv_epi32(bits20, right), _mm256_sllv_epi32(bits30, left));
-    __m256i bits41 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
-    __m256i bits42 = _mm256_loadu_si256((const void *)(pending + (i + 96)));
-    __m256i sum6 = _mm256_xor_si256(bits41, bits42);
-    __m256i bits43 = _mm256_or_si256(_mm256_and_si256(bits41, bits42), _mm256_and_si256(sum6, bits40));
-    __m256i bits44 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits29, bits39, taken1), picks);
-    _mm256_storeu_si256((void *)(sums + (i + 96)), _mm256_xor_si256(sum6, bits40));
-    __m256i bits45 = _mm256_loadu_si256((const void *)(sums + (i + 1664)));
-    __m256i bits46 = _mm256_loadu_si256((const void *)(pending + (i + 1664)));
-    __m256i sum7 = _mm256_xor_si256(bits45, bits46);
-    __m256i bits47 = _mm256_or_si256(_mm256_and_si256(bits45, bits46), _mm256_and_si256(sum7, bits43));
-    _mm256_storeu_si256((void *)(sums + (i + 1664)), _mm256_xor_si256(sum7, bits43));
-    _mm256_storeu_si256((void *)(carries + (i + 96)), bits47);
-    delayed = bits28;
-    delayed1 = bits38;
-    delayed2 = bits39;
-    delayed3 = bits30;
-    delayed4 = bits44;
-  }
-  __m256i old_delayed2 = delayed3;
-  __m256i old_delayed3 = delayed4;
-  __m256i bits48 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed2, right), _mm256_sllv_epi32(old_delayed3, left));
-  __m256i bits49 = _mm256_loadu_si256((const void *)(sums + 1536));
-  __m256i bits50 = _mm256_loadu_si256((const void *)(pending + 1536));
-  __m256i sum8 = _mm256_xor_si256(bits49, bits50);
-  __m256i bits51 = _mm256_or_si256(_mm256_and_si256(bits49, bits50), _mm256_and_si256(sum8, bits48));
-  _mm256_storeu_si256((void *)(sums + 1536), _mm256_xor_si256(sum8, bits48));
-  __m256i bits52 = _mm256_loadu_si256((const void *)(sums + 3104));
-  __m256i bits53 = _mm256_loadu_si256((const void *)(pending + 3104));
-  __m256i sum9 = _mm256_xor_si256(bits52, bits53);
-  __m256i bits54 = _mm256_or_si256(_mm256_and_si256(bits52, bits53), _mm256_and_si256(sum9, bits51));
-  _mm256_storeu_si256((void *)(sums + 3104), _mm256_xor_si256(sum9, bits51));
-  _mm256_storeu_si256((void *)(carries + 1536), bits54);
-}
-
-/* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
- * pending planes into 3 planes of sums. The rest is carries.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 1344;
-  const uint8_t *const each_0000003f = tables + 1376;
-  const uint8_t *const each_00000020 = tables + 1408;
-  __m256i picks = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_and_fraction), _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m256i left = _mm256_and_si256(_mm256_srli_epi32(picks, 8), _mm256_loadu_si256((const void *)each_0000003f));
-  __m256i right = _mm256_sub_epi32(_mm256_loadu_si256((const void *)each_00000020), left);
-  __m256i taken = _mm256_srai_epi32(_mm256_slli_epi32(picks, 12), 31);
-  __m256i taken1 = _mm256_srai_epi32(_mm256_slli_epi32(picks, 13), 31);
-  __m256i bits = _mm256_loadu_si256((const void *)(windows + 64));
-  __m256i bits1 = _mm256_loadu_si256((const void *)(windows + 96));
-  __m256i bits2 = _mm256_blendv_epi8(_mm256_loadu_si256((const void *)(windows + 32)), bits1, taken);
-  __m256i bits3 = _mm256_blendv_epi8(_mm256_blendv_epi8(_mm256_loadu_si256((const void *)windows), bits, taken), bits2, taken1);
-  __m256i bits4 = _mm256_loadu_si256((const void *)(windows + 128));
-  __m256i bits5 = _mm256_blendv_epi8(bits, bits4, taken);
-  __m256i bits6 = _mm256_permutevar8x32_epi32(bits3, picks);
-  __m256i bits7 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits2, bits5, taken1), picks);
-  /* For each row: select it, move its lanes, shift them, and add. */
-  __m256i delayed = bits1;
-  __m256i delayed1 = bits4;
-  __m256i delayed2 = bits5;
-  __m256i delayed3 = bits6;
-  __m256i delayed4 = bits7;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    __m256i old_delayed = delayed4;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(windows + (i + 160)));
-    __m256i bits9 = _mm256_blendv_epi8(delayed, bits8, taken);
-    __m256i bits10 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(delayed2, bits9, taken1), picks);
-    __m256i bits11 = _mm256_or_si256(_mm256_srlv_epi32(delayed3, right), _mm256_sllv_epi32(old_delayed, left));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(sums + i));
-    __m256i bits13 = _mm256_loadu_si256((const void *)(pending + i));
-    __m256i sum = _mm256_xor_si256(bits12, bits13);
-    __m256i bits14 = _mm256_or_si256(_mm256_and_si256(bits12, bits13), _mm256_and_si256(sum, bits11));
-    __m256i old_delayed1 = delayed1;
-    _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits11));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(sums + (i + 1568)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(pending + (i + 1568)));
-    __m256i sum1 = _mm256_xor_si256(bits15, bits16);
-    __m256i bits17 = _mm256_or_si256(_mm256_and_si256(bits15, bits16), _mm256_and_si256(sum1, bits14));
-    _mm256_storeu_si256((void *)(sums + (i + 1568)), _mm256_xor_si256(sum1, bits14));
-    __m256i bits18 = _mm256_loadu_si256((const void *)(sums + (i + 3136)));
-    __m256i bits19 = _mm256_loadu_si256((const void *)(pending + (i + 3136)));
-    __m256i sum2 = _mm256_xor_si256(bits18, bits19);
-    __m256i bits20 = _mm256_or_si256(_mm256_and_si256(bits18, bits19), _mm256_and_si256(sum2, bits17));
-    _mm256_storeu_si256((void *)(sums + (i + 3136)), _mm256_xor_si256(sum2, bits17));
-    _mm256_storeu_si256((void *)(carries + i), bits20);
-    __m256i bits21 = _mm256_loadu_si256((const void *)(windows + (i + 192)));
-    __m256i bits22 = _mm256_blendv_epi8(old_delayed1, bits21, taken);
-    __m256i bits23 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits9, bits22, taken1), picks);
-    __m256i bits24 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed, right), _mm256_sllv_epi32(bits10, left));
-    __m256i bits25 = _mm256_loadu_si256((const void *)(sums + (i + 32)));
-    __m256i bits26 = _mm256_loadu_si256((const void *)(pending + (i + 32)));
-    __m256i sum3 = _mm256_xor_si256(bits25, bits26);
-    __m256i bits27 = _mm256_or_si256(_mm256_and_si256(bits25, bits26), _mm256_and_si256(sum3, bits24));
-    _mm256_storeu_si256((void *)(sums + (i + 32)), _mm256_xor_si256(sum3, bits24));
-    __m256i bits28 = _mm256_loadu_si256((const void *)(sums + (i + 1600)));
-    __m256i bits29 = _mm256_loadu_si256((const void *)(pending + (i + 1600)));
-    __m256i sum4 = _mm256_xor_si256(bits28, bits29);
-    __m256i bits30 = _mm256_or_si256(_mm256_and_si256(bits28, bits29), _mm256_and_si256(sum4, bits27));
-    _mm256_storeu_si256((void *)(sums + (i + 1600)), _mm256_xor_si256(sum4, bits27));
-    __m256i bits31 = _mm256_loadu_si256((const void *)(sums + (i + 3168)));
-    __m256i bits32 = _mm256_loadu_si256((const void *)(pending + (i + 3168)));
-    __m256i sum5 = _mm256_xor_si256(bits31, bits32);
-    __m256i bits33 = _mm256_or_si256(_mm256_and_si256(bits31, bits32), _mm256_and_si256(sum5, bits30));
-    _mm256_storeu_si256((void *)(sums + (i + 3168)), _mm256_xor_si256(sum5, bits30));
-    _mm256_storeu_si256((void *)(carries + (i + 32)), bits33);
-    __m256i bits34 = _mm256_loadu_si256((const void *)(windows + (i + 224)));
-    __m256i bits35 = _mm256_blendv_epi8(bits8, bits34, taken);
-    __m256i bits36 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits22, bits35, taken1), picks);
-    __m256i bits37 = _mm256_or_si256(_mm256_srlv_epi32(bits10, right), _mm256_sllv_epi32(bits23, left));
-    __m256i bits38 = _mm256_loadu_si256((const void *)(sums + (i + 64)));
-    __m256i bits39 = _mm256_loadu_si256((const void *)(pending + (i + 64)));
-    __m256i sum6 = _mm256_xor_si256(bits38, bits39);
-    __m256i bits40 = _mm256_or_si256(_mm256_and_si256(bits38, bits39), _mm256_and_si256(sum6, bits37));
-    _mm256_storeu_si256((void *)(sums + (i + 64)), _mm256_xor_si256(sum6, bits37));
-    __m256i bits41 = _mm256_loadu_si256((const void *)(sums + (i + 1632)));
-    __m256i bits42 = _mm256_loadu_si256((const void *)(pending + (i + 1632)));
-    __m256i sum7 = _mm256_xor_si256(bits41, bits42);
-    __m256i bits43 = _mm256_or_si256(_mm256_and_si256(bits41, bits42), _mm256_and_si256(sum7, bits40));
-    _mm256_storeu_si256((void *)(sums + (i + 1632)), _mm256_xor_si256(sum7, bits40));
-    __m256i bits44 = _mm256_loadu_si256((const void *)(sums + (i + 3200)));
-    __m256i bits45 = _mm256_loadu_si256((const void *)(pending + (i + 3200)));
-    __m256i sum8 = _mm256_xor_si256(bits44, bits45);
-    __m256i bits46 = _mm256_or_si256(_mm256_and_si256(bits44, bits45), _mm256_and_si256(sum8, bits43));
-    _mm256_storeu_si256((void *)(sums + (i + 3200)), _mm256_xor_si256(sum8, bits43));
-    _mm256_storeu_si256((void *)(carries + (i + 64)), bits46);
-    __m256i bits47 = _mm256_loadu_si256((const void *)(windows + (i + 256)));
-    __m256i bits48 = _mm256_blendv_epi8(bits21, bits47, taken);
-    __m256i bits49 = _mm256_or_si256(_mm256_srlv_epi32(bits23, right), _mm256_sllv_epi32(bits36, left));
-    __m256i bits50 = _mm256_loadu_si256((const void *)(sums + (i + 96)));
-    __m256i bits51 = _mm256_loadu_si256((const void *)(pending + (i + 96)));
-    __m256i sum9 = _mm256_xor_si256(bits50, bits51);
-    __m256i bits52 = _mm256_or_si256(_mm256_and_si256(bits50, bits51), _mm256_and_si256(sum9, bits49));
-    __m256i bits53 = _mm256_permutevar8x32_epi32(_mm256_blendv_epi8(bits35, bits48, taken1), picks);
-    _mm256_storeu_si256((void *)(sums + (i + 96)), _mm256_xor_si256(sum9, bits49));
-    __m256i bits54 = _mm256_loadu_si256((const void *)(sums + (i + 1664)));
-    __m256i bits55 = _mm256_loadu_si256((const void *)(pending + (i + 1664)));
-    __m256i sum10 = _mm256_xor_si256(bits54, bits55);
-    __m256i bits56 = _mm256_or_si256(_mm256_and_si256(bits54, bits55), _mm256_and_si256(sum10, bits52));
-    _mm256_storeu_si256((void *)(sums + (i + 1664)), _mm256_xor_si256(sum10, bits52));
-    __m256i bits57 = _mm256_loadu_si256((const void *)(sums + (i + 3232)));
-    __m256i bits58 = _mm256_loadu_si256((const void *)(pending + (i + 3232)));
-    __m256i sum11 = _mm256_xor_si256(bits57, bits58);
-    __m256i bits59 = _mm256_or_si256(_mm256_and_si256(bits57, bits58), _mm256_and_si256(sum11, bits56));
-    _mm256_storeu_si256((void *)(sums + (i + 3232)), _mm256_xor_si256(sum11, bits56));
-    _mm256_storeu_si256((void *)(carries + (i + 96)), bits59);
-    delayed = bits34;
-    delayed1 = bits47;
-    delayed2 = bits48;
-    delayed3 = bits36;
-    delayed4 = bits53;
-  }
-  __m256i old_delayed2 = delayed3;
-  __m256i old_delayed3 = delayed4;
-  __m256i bits60 = _mm256_or_si256(_mm256_srlv_epi32(old_delayed2, right), _mm256_sllv_epi32(old_delayed3, left));
-  __m256i bits61 = _mm256_loadu_si256((const void *)(sums + 1536));
-  __m256i bits62 = _mm256_loadu_si256((const void *)(pending + 1536));
-  __m256i sum12 = _mm256_xor_si256(bits61, bits62);
-  __m256i bits63 = _mm256_or_si256(_mm256_and_si256(bits61, bits62), _mm256_and_si256(sum12, bits60));
-  _mm256_storeu_si256((void *)(sums + 1536), _mm256_xor_si256(sum12, bits60));
-  __m256i bits64 = _mm256_loadu_si256((const void *)(sums + 3104));
-  __m256i bits65 = _mm256_loadu_si256((const void *)(pending + 3104));
-  __m256i sum13 = _mm256_xor_si256(bits64, bits65);
-  __m256i bits66 = _mm256_or_si256(_mm256_and_si256(bits64, bits65), _mm256_and_si256(sum13, bits63));
-  _mm256_storeu_si256((void *)(sums + 3104), _mm256_xor_si256(sum13, bits63));
-  __m256i bits67 = _mm256_loadu_si256((const void *)(sums + 4672));
-  __m256i bits68 = _mm256_loadu_si256((const void *)(pending + 4672));
-  __m256i sum14 = _mm256_xor_si256(bits67, bits68);
-  __m256i bits69 = _mm256_or_si256(_mm256_and_si256(bits67, bits68), _mm256_and_si256(sum14, bits66));
-  _mm256_storeu_si256((void *)(sums + 4672), _mm256_xor_si256(sum14, bits66));
-  _mm256_storeu_si256((void *)(carries + 1536), bits69);
-}
-
-/* Add three planes: the sum goes to sums, and the carry to carries. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4(uint8_t *sums, const uint8_t *pending, uint8_t *carries) {
-  for (uint64_t i = 0; i < 1568u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(sums + i));
-    __m256i bits1 = _mm256_loadu_si256((const void *)(pending + i));
-    __m256i sum = _mm256_xor_si256(bits, bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(carries + i));
-    __m256i bits3 = _mm256_and_si256(bits, bits1);
-    _mm256_storeu_si256((void *)(sums + i), _mm256_xor_si256(sum, bits2));
-    _mm256_storeu_si256((void *)(carries + i), _mm256_or_si256(bits3, _mm256_and_si256(sum, bits2)));
-  }
-}
-
-/* Add up the 71 rotations of the syndrome that route gives. Plane w of counts gets bit w of each
- * sum.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_count_71_by_8x4(uint8_t *counts, const uint8_t *table, const uint8_t *route, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const windows = workspace + 6272;
-  uint8_t *const pending = workspace + 0;
-  /* A group of 6 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, route, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(counts, windows, route, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 4), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((counts + 1568), windows, (route + 8), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 12), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 16), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 20), tables);
-  /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 24), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((counts + 3136), windows, (route + 24), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 28), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 32), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 36), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 40), counts, pending, tables);
-  /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 44), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 44), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 48), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 52), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 4704), windows, (route + 56), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 60), tables);
-  /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 64), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 64), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 68), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 72), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 76), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 80), counts, pending, tables);
-  /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 84), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 84), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 88), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 92), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 96), counts, pending, tables);
-  /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 100), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 100), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 104), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 108), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 112), counts, pending, tables);
-  /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 116), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 116), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 6272), windows, (route + 120), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (counts + 6272));
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 124), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 128), counts, pending, tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 132), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 132), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 136), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 140), tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 144), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 144), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 148), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 152), counts, pending, tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 156), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 156), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 160), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 164), tables);
-  /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 168), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 168), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 172), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 176), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 180), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 180), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 9408), windows, (route + 184), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (counts + 9408));
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 188), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 188), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 192), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 196), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 196), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 200), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 204), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 204), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 208), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 212), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 212), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 216), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 220), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 220), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 224), counts, pending, tables);
-  /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 228), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 228), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 232), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 236), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 236), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 240), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 240), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 244), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 244), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 248), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((counts + 7840), windows, (route + 248), counts, pending, tables);
-  fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4((counts + 4704), (pending + 4704), (counts + 7840));
-  fw_bike_l1_kem_avx2_vpclmul_add_planes_71_by_8x4((counts + 6272), (counts + 9408), (counts + 7840));
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 252), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 252), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 256), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 256), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 260), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 260), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 264), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_2((pending + 3136), windows, (route + 264), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 268), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 268), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 272), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_1((pending + 1568), windows, (route + 272), counts, pending, tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 276), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_0(pending, windows, (route + 276), tables);
-  /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx2_vpclmul_cut_window_71_by_8x4(windows, table, (route + 280), tables);
-  fw_bike_l1_kem_avx2_vpclmul_rotate_71_by_8x4_add_3((pending + 4704), windows, (route + 280), counts, pending, tables);
-  /* Add the planes that are still pending. */
-  for (uint64_t i = 0; i < 1568u; i += 32) {
-    __m256i bits = _mm256_loadu_si256((const void *)(counts + (i + 4704)));
-    __m256i bits1 = _mm256_loadu_si256((const void *)(pending + (i + 4704)));
-    _mm256_storeu_si256((void *)(counts + (i + 4704)), _mm256_xor_si256(bits, bits1));
-    __m256i masked = _mm256_and_si256(bits, bits1);
-    __m256i bits2 = _mm256_loadu_si256((const void *)(counts + (i + 6272)));
-    _mm256_storeu_si256((void *)(counts + (i + 6272)), _mm256_xor_si256(bits2, masked));
-    __m256i masked1 = _mm256_and_si256(bits2, masked);
-    __m256i bits3 = _mm256_loadu_si256((const void *)(counts + (i + 7840)));
-    _mm256_storeu_si256((void *)(counts + (i + 7840)), _mm256_xor_si256(bits3, masked1));
-    _mm256_storeu_si256((void *)(counts + (i + 9408)), _mm256_and_si256(bits3, masked1));
-  }
-}
-
-/* Set out to the element that has these rows. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const string = workspace + 0;
-  const uint8_t *const to_next_byte = tables + 1440;
-  const uint8_t *const from_next_byte = tables + 1472;
-  const uint8_t *const low_35_bits = tables + 128;
-  /* Transpose. The ends of the lanes go first, since each runs over into the next. */
-  _mm256_storeu_si256((void *)(string + 1568), _mm256_setzero_si256());
-  __m256i bits = _mm256_srlv_epi32(_mm256_loadu_si256((const void *)(plane + 1536)), _mm256_loadu_si256((const void *)to_next_byte));
-  __m256i bits1 = _mm256_sllv_epi32(_mm256_setzero_si256(), _mm256_loadu_si256((const void *)from_next_byte));
-  __m256i bits2 = _mm256_or_si256(bits, bits1);
-  __m256i bits3 = _mm256_or_si256(_mm256_srlv_epi32(_mm256_setzero_si256(), _mm256_loadu_si256((const void *)to_next_byte)), bits1);
-  __m256i bits4 = _mm256_unpacklo_epi32(bits2, bits3);
-  __m256i bits5 = _mm256_unpackhi_epi32(bits2, bits3);
-  __m256i bits6 = _mm256_unpacklo_epi32(bits3, bits3);
-  __m256i bits7 = _mm256_unpackhi_epi32(bits3, bits3);
-  __m256i bits8 = _mm256_unpacklo_epi32(bits4, bits6);
-  __m256i bits9 = _mm256_unpackhi_epi32(bits4, bits6);
-  __m256i bits10 = _mm256_unpacklo_epi32(bits6, bits6);
-  __m256i bits11 = _mm256_unpackhi_epi32(bits6, bits6);
-  _mm256_storeu_si256((void *)(string + 192), _mm256_permute2x128_si256(bits8, bits10, 32));
-  _mm256_storeu_si256((void *)(string + 963), _mm256_permute2x128_si256(bits8, bits10, 49));
-  _mm256_storeu_si256((void *)(string + 385), _mm256_permute2x128_si256(bits9, bits11, 32));
-  _mm256_storeu_si256((void *)(string + 1155), _mm256_permute2x128_si256(bits9, bits11, 49));
-  __m256i bits12 = _mm256_unpacklo_epi32(bits5, bits7);
-  __m256i bits13 = _mm256_unpackhi_epi32(bits5, bits7);
-  __m256i bits14 = _mm256_unpacklo_epi32(bits7, bits7);
-  __m256i bits15 = _mm256_unpackhi_epi32(bits7, bits7);
-  _mm256_storeu_si256((void *)(string + 577), _mm256_permute2x128_si256(bits12, bits14, 32));
-  _mm256_storeu_si256((void *)(string + 1348), _mm256_permute2x128_si256(bits12, bits14, 49));
-  _mm256_storeu_si256((void *)(string + 770), _mm256_permute2x128_si256(bits13, bits15, 32));
-  _mm256_storeu_si256((void *)(string + 1540), _mm256_permute2x128_si256(bits13, bits15, 49));
-  for (uint64_t i = 0; i < 192u; i += 32) {
-    __m256i bits16 = _mm256_srlv_epi32(_mm256_loadu_si256((const void *)(plane + i * 8)), _mm256_loadu_si256((const void *)to_next_byte));
-    __m256i bits17 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 32)));
-    __m256i bits18 = _mm256_or_si256(bits16, _mm256_sllv_epi32(bits17, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits19 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 64)));
-    __m256i bits20 = _mm256_or_si256(_mm256_srlv_epi32(bits17, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits19, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits21 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 96)));
-    __m256i bits22 = _mm256_or_si256(_mm256_srlv_epi32(bits19, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits21, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits23 = _mm256_unpacklo_epi32(bits18, bits22);
-    __m256i bits24 = _mm256_unpackhi_epi32(bits18, bits22);
-    __m256i bits25 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 128)));
-    __m256i bits26 = _mm256_or_si256(_mm256_srlv_epi32(bits21, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits25, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits27 = _mm256_unpacklo_epi32(bits20, bits26);
-    __m256i bits28 = _mm256_unpackhi_epi32(bits20, bits26);
-    __m256i bits29 = _mm256_unpacklo_epi32(bits23, bits27);
-    __m256i bits30 = _mm256_unpackhi_epi32(bits23, bits27);
-    __m256i bits31 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 160)));
-    __m256i bits32 = _mm256_or_si256(_mm256_srlv_epi32(bits25, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits31, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits33 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 192)));
-    __m256i bits34 = _mm256_or_si256(_mm256_srlv_epi32(bits31, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits33, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits35 = _mm256_loadu_si256((const void *)(plane + (i * 8 + 224)));
-    __m256i bits36 = _mm256_or_si256(_mm256_srlv_epi32(bits33, _mm256_loadu_si256((const void *)to_next_byte)), _mm256_sllv_epi32(bits35, _mm256_loadu_si256((const void *)from_next_byte)));
-    __m256i bits37 = _mm256_unpacklo_epi32(bits32, bits36);
-    __m256i bits38 = _mm256_unpackhi_epi32(bits32, bits36);
-    __m256i bits39 = _mm256_sllv_epi32(_mm256_loadu_si256((const void *)(plane + (i * 8 + 256))), _mm256_loadu_si256((const void *)from_next_byte));
-    __m256i bits40 = _mm256_or_si256(_mm256_srlv_epi32(bits35, _mm256_loadu_si256((const void *)to_next_byte)), bits39);
-    __m256i bits41 = _mm256_unpacklo_epi32(bits34, bits40);
-    __m256i bits42 = _mm256_unpackhi_epi32(bits34, bits40);
-    __m256i bits43 = _mm256_unpacklo_epi32(bits37, bits41);
-    __m256i bits44 = _mm256_unpackhi_epi32(bits37, bits41);
-    _mm256_storeu_si256((void *)(string + i), _mm256_permute2x128_si256(bits29, bits43, 32));
-    _mm256_storeu_si256((void *)(string + (i + 771)), _mm256_permute2x128_si256(bits29, bits43, 49));
-    _mm256_storeu_si256((void *)(string + (i + 193)), _mm256_permute2x128_si256(bits30, bits44, 32));
-    _mm256_storeu_si256((void *)(string + (i + 963)), _mm256_permute2x128_si256(bits30, bits44, 49));
-    __m256i bits45 = _mm256_unpacklo_epi32(bits24, bits28);
-    __m256i bits46 = _mm256_unpackhi_epi32(bits24, bits28);
-    __m256i bits47 = _mm256_unpacklo_epi32(bits38, bits42);
-    __m256i bits48 = _mm256_unpackhi_epi32(bits38, bits42);
-    _mm256_storeu_si256((void *)(string + (i + 385)), _mm256_permute2x128_si256(bits45, bits47, 32));
-    _mm256_storeu_si256((void *)(string + (i + 1156)), _mm256_permute2x128_si256(bits45, bits47, 49));
-    _mm256_storeu_si256((void *)(string + (i + 578)), _mm256_permute2x128_si256(bits46, bits48, 32));
-    _mm256_storeu_si256((void *)(string + (i + 1348)), _mm256_permute2x128_si256(bits46, bits48, 49));
-  }
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(out + i1), _mm256_loadu_si256((const void *)(string + i1)));
-    _mm256_storeu_si256((void *)(out + (i1 + 32)), _mm256_loadu_si256((const void *)(string + (i1 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(string + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* For i below 12323, set upc[i] to the number of j for which bit (i + h[j]) mod 12323 of the
- * syndrome is set: the unsatisfied parity checks of position i.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const route = workspace + 11328;
-  uint8_t *const table = workspace + 8000;
-  uint8_t *const counts = workspace + 12800;
-  uint8_t *const count_bits = workspace + 1600;
-  const uint8_t *const each_byte_eight_times = tables + 1504;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
-  const uint8_t *const each_10 = tables + 1664;
-  const uint8_t *const each_20 = tables + 1696;
-  const uint8_t *const each_40 = tables + 1728;
-  uint8_t *const last_bytes = workspace + 0;
-  fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(route, h, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_to_rows_71_by_8x4(table, syndrome, workspace);
-  fw_bike_l1_kem_avx2_vpclmul_count_71_by_8x4(counts, table, route, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4(count_bits, counts, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4((count_bits + 1600), (counts + 1568), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4((count_bits + 3200), (counts + 3136), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4((count_bits + 4800), (counts + 4704), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4((count_bits + 6400), (counts + 6272), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4((count_bits + 8000), (counts + 7840), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4((count_bits + 9600), (counts + 9408), workspace, tables);
-  /* Put the bits of each counter in a byte. */
-  for (uint64_t i = 0; i < 1540u; i += 4) {
-    __m256i bits = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + i)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-    __m256i bits1 = _mm256_cmpeq_epi8(_mm256_and_si256(bits, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i bits2 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 1600)))));
-    __m256i masked = _mm256_and_si256(_mm256_shuffle_epi8(bits2, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked1 = _mm256_and_si256(_mm256_cmpeq_epi8(masked, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_02));
-    __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits1, _mm256_loadu_si256((const void *)each_01)), masked1);
-    __m256i bits3 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 3200)))));
-    __m256i masked2 = _mm256_and_si256(_mm256_shuffle_epi8(bits3, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked3 = _mm256_and_si256(_mm256_cmpeq_epi8(masked2, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_04));
-    __m256i bits4 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 4800)))));
-    __m256i masked4 = _mm256_and_si256(_mm256_shuffle_epi8(bits4, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked5 = _mm256_and_si256(_mm256_cmpeq_epi8(masked4, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_08));
-    __m256i bits5 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 6400)))));
-    __m256i masked6 = _mm256_and_si256(_mm256_shuffle_epi8(bits5, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked7 = _mm256_and_si256(_mm256_cmpeq_epi8(masked6, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_10));
-    __m256i bits6 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 8000)))));
-    __m256i masked8 = _mm256_and_si256(_mm256_shuffle_epi8(bits6, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked9 = _mm256_and_si256(_mm256_cmpeq_epi8(masked8, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_20));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(sum, masked3), masked5), masked7), masked9);
-    __m256i bits7 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + (i + 9600)))));
-    __m256i masked10 = _mm256_and_si256(_mm256_shuffle_epi8(bits7, _mm256_loadu_si256((const void *)each_byte_eight_times)), _mm256_loadu_si256((const void *)single_bits));
-    __m256i masked11 = _mm256_and_si256(_mm256_cmpeq_epi8(masked10, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)each_40));
-    _mm256_storeu_si256((void *)(upc + i * 8), _mm256_xor_si256(sum1, masked11));
-  }
-  __m256i bits8 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 1540)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits9 = _mm256_cmpeq_epi8(_mm256_and_si256(bits8, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i bits10 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 3140)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits11 = _mm256_cmpeq_epi8(_mm256_and_si256(bits10, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum2 = _mm256_xor_si256(_mm256_and_si256(bits9, _mm256_loadu_si256((const void *)each_01)), _mm256_and_si256(bits11, _mm256_loadu_si256((const void *)each_02)));
-  __m256i bits12 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 4740)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits13 = _mm256_cmpeq_epi8(_mm256_and_si256(bits12, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum3 = _mm256_xor_si256(sum2, _mm256_and_si256(bits13, _mm256_loadu_si256((const void *)each_04)));
-  __m256i bits14 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 6340)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits15 = _mm256_cmpeq_epi8(_mm256_and_si256(bits14, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum4 = _mm256_xor_si256(sum3, _mm256_and_si256(bits15, _mm256_loadu_si256((const void *)each_08)));
-  __m256i bits16 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 7940)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits17 = _mm256_cmpeq_epi8(_mm256_and_si256(bits16, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum5 = _mm256_xor_si256(sum4, _mm256_and_si256(bits17, _mm256_loadu_si256((const void *)each_10)));
-  __m256i bits18 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 9540)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits19 = _mm256_cmpeq_epi8(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum6 = _mm256_xor_si256(sum5, _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_20)));
-  __m256i bits20 = _mm256_shuffle_epi8(_mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((count_bits + 11140)))), _mm256_loadu_si256((const void *)each_byte_eight_times));
-  __m256i bits21 = _mm256_cmpeq_epi8(_mm256_and_si256(bits20, _mm256_loadu_si256((const void *)single_bits)), _mm256_loadu_si256((const void *)single_bits));
-  __m256i sum7 = _mm256_xor_si256(sum6, _mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_40)));
-  _mm256_storeu_si256((void *)last_bytes, sum7);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store16((upc + 12320), fw_bike_l1_load16(last_bytes));
-  fw_bike_l1_store8((upc + 12322), fw_bike_l1_load8((last_bytes + 2)));
-}
-
-/* Flip the bits of string at the first 71 indices. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1760;
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1792;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
-  uint8_t *const records = workspace + 320;
-  const uint8_t *const byte_numbers1 = tables + 1824;
-  const uint8_t *const byte_numbers2 = tables + 1856;
-  const uint8_t *const byte_numbers3 = tables + 1888;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 352;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
-  uint8_t *const to_repeat = workspace + 3776;
-  const uint8_t *const each_000000ff = tables + 2016;
-  const uint8_t *const nibbles = tables + 2048;
-  /* For each group of 4 indices, find their bytes, and tabulate their bits. */
-  for (uint64_t i = 0; i < 288u; i += 32) {
-    __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
-    _mm256_storeu_si256((void *)(keys + i), masked);
-  }
-  for (uint64_t i1 = 0; i1 < 288u; i1 += 16) {
-    uint64_t offset = i1 * 12u;
-    __m256i bits = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i1))));
-    __m256i masked1 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_01));
-    __m256i bits1 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 4)))));
-    __m256i masked2 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_02));
-    __m256i bits2 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 8)))));
-    __m256i masked3 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_04));
-    __m256i bits3 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 12)))));
-    __m256i masked4 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + offset), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked1, masked2), masked3), masked4));
-    __m256i masked5 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked6 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked7 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked8 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + (offset + 32)), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked5, masked6), masked7), masked8));
-    __m256i masked9 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked10 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked11 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked12 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked13 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked14 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked15 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_08));
-    __m256i sum = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked9, masked11), masked13), masked15);
-    __m256i bits4 = _mm256_xor_si256(_mm256_xor_si256(masked10, masked12), masked14);
-    _mm256_storeu_si256((void *)(records + (offset + 64)), sum);
-    __m256i masked16 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + (offset + 96)), _mm256_xor_si256(bits4, masked16));
-  }
-  for (uint64_t i2 = 0; i2 < 288u; i2 += 32) {
-    __m256i masked17 = _mm256_and_si256(_mm256_loadu_si256((const void *)(indices + i2)), _mm256_loadu_si256((const void *)each_00000007));
-    _mm256_storeu_si256((void *)(keys + i2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)single_bits), masked17));
-  }
-  for (uint64_t i3 = 0; i3 < 288u; i3 += 16) {
-    uint64_t offset1 = i3 * 12u;
-    __m256i masked18 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i3)))), _mm256_loadu_si256((const void *)each_ff00));
-    __m256i masked19 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 4))))), _mm256_loadu_si256((const void *)nibbles_with_bit_1));
-    __m256i masked20 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 8))))), _mm256_loadu_si256((const void *)nibbles_with_bit_2));
-    __m256i masked21 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 12))))), _mm256_loadu_si256((const void *)nibbles_with_bit_3));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked18, masked19), masked20), masked21);
-    _mm256_storeu_si256((void *)(records + (offset1 + 128)), sum1);
-  }
-  for (uint64_t row = 0; row < 14u; row += 2) {
-    uint64_t row_in_slab = row & 31u;
-    if (row_in_slab == 0u) {
-      /* Find who is in each of the next 32 rows. */
-      fw_bike_l1_store64(to_repeat, row);
-      __m256i bits5 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(to_repeat)));
-      for (uint64_t i4 = 0; i4 < 288u; i4 += 32) {
-        __m256i bits6 = _mm256_sub_epi32(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i4)), 10), bits5);
-        _mm256_storeu_si256((void *)(keys + i4), _mm256_min_epu32(bits6, _mm256_loadu_si256((const void *)each_000000ff)));
-      }
-      for (uint64_t i5 = 0; i5 < 288u; i5 += 16) {
-        uint64_t offset2 = i5 * 12u;
-        __m256i bits7 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i5)))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i bits8 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 4))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i sum2 = _mm256_xor_si256(_mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_01)), _mm256_and_si256(bits8, _mm256_loadu_si256((const void *)each_02)));
-        __m256i bits9 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 8))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i bits10 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 12))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(sum2, _mm256_and_si256(bits9, _mm256_loadu_si256((const void *)each_04))), _mm256_and_si256(bits10, _mm256_loadu_si256((const void *)each_08)));
-        _mm256_storeu_si256((void *)(records + (offset2 + 160)), sum3);
-      }
-    }
-    /* Add every group's bits to a tile of rows. */
-    uint64_t product = row * 128u;
-    __m256i tile_bits = _mm256_loadu_si256((const void *)(string + product));
-    __m256i tile_bits1 = _mm256_loadu_si256((const void *)(string + (product + 32)));
-    __m256i tile_bits2 = _mm256_loadu_si256((const void *)(string + (product + 64)));
-    __m256i tile_bits3 = _mm256_loadu_si256((const void *)(string + (product + 96)));
-    __m256i tile_bits4 = _mm256_loadu_si256((const void *)(string + (product + 128)));
-    __m256i tile_bits5 = _mm256_loadu_si256((const void *)(string + (product + 160)));
-    __m256i tile_bits6 = _mm256_loadu_si256((const void *)(string + (product + 192)));
-    __m256i tile_bits7 = _mm256_loadu_si256((const void *)(string + (product + 224)));
-    for (uint64_t record = 0; record < 3456u; record += 192) {
-      __m256i bits11 = _mm256_loadu_si256((const void *)(records + (record + 128)));
-      uint64_t bits12 = (record + row_in_slab) + 160u;
-      __m256i masked22 = _mm256_and_si256(_mm256_loadu_si256((const void *)nibbles), _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + bits12)))));
-      __m256i bits13 = _mm256_shuffle_epi8(bits11, masked22);
-      __m256i masked23 = _mm256_and_si256(_mm256_loadu_si256((const void *)nibbles), _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits12 + 1))))));
-      __m256i bits14 = _mm256_shuffle_epi8(bits11, masked23);
-      __m256i bits15 = _mm256_loadu_si256((const void *)(records + record));
-      tile_bits = _mm256_xor_si256(tile_bits, _mm256_shuffle_epi8(bits13, bits15));
-      __m256i bits16 = _mm256_loadu_si256((const void *)(records + (record + 32)));
-      __m256i bits17 = _mm256_shuffle_epi8(bits14, bits15);
-      tile_bits1 = _mm256_xor_si256(tile_bits1, _mm256_shuffle_epi8(bits13, bits16));
-      __m256i bits18 = _mm256_loadu_si256((const void *)(records + (record + 64)));
-      __m256i bits19 = _mm256_shuffle_epi8(bits14, bits16);
-      tile_bits2 = _mm256_xor_si256(tile_bits2, _mm256_shuffle_epi8(bits13, bits18));
-      __m256i bits20 = _mm256_loadu_si256((const void *)(records + (record + 96)));
-      __m256i bits21 = _mm256_shuffle_epi8(bits14, bits18);
-      tile_bits3 = _mm256_xor_si256(tile_bits3, _mm256_shuffle_epi8(bits13, bits20));
-      __m256i bits22 = _mm256_shuffle_epi8(bits14, bits20);
-      tile_bits4 = _mm256_xor_si256(tile_bits4, bits17);
-      tile_bits5 = _mm256_xor_si256(tile_bits5, bits19);
-      tile_bits6 = _mm256_xor_si256(tile_bits6, bits21);
-      tile_bits7 = _mm256_xor_si256(tile_bits7, bits22);
-    }
-    _mm256_storeu_si256((void *)(string + product), tile_bits);
-    _mm256_storeu_si256((void *)(string + (product + 32)), tile_bits1);
-    _mm256_storeu_si256((void *)(string + (product + 64)), tile_bits2);
-    _mm256_storeu_si256((void *)(string + (product + 96)), tile_bits3);
-    _mm256_storeu_si256((void *)(string + (product + 128)), tile_bits4);
-    _mm256_storeu_si256((void *)(string + (product + 160)), tile_bits5);
-    _mm256_storeu_si256((void *)(string + (product + 192)), tile_bits6);
-    _mm256_storeu_si256((void *)(string + (product + 224)), tile_bits7);
-  }
-}
-
-/* Set out to the element that has ones at these 71 indices. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_set_ones(uint8_t *out, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 4288;
-  const uint8_t *const low_35_bits = tables + 128;
-  _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)listed, _mm256_loadu_si256((const void *)indices));
-  _mm256_storeu_si256((void *)(listed + 32), _mm256_loadu_si256((const void *)(indices + 32)));
-  _mm256_storeu_si256((void *)(listed + 64), _mm256_loadu_si256((const void *)(indices + 64)));
-  _mm256_storeu_si256((void *)(listed + 96), _mm256_loadu_si256((const void *)(indices + 96)));
-  _mm256_storeu_si256((void *)(listed + 128), _mm256_loadu_si256((const void *)(indices + 128)));
-  _mm256_storeu_si256((void *)(listed + 160), _mm256_loadu_si256((const void *)(indices + 160)));
-  _mm256_storeu_si256((void *)(listed + 192), _mm256_loadu_si256((const void *)(indices + 192)));
-  _mm256_storeu_si256((void *)(listed + 224), _mm256_loadu_si256((const void *)(indices + 224)));
-  fw_bike_l1_store64((listed + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((listed + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((listed + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((listed + 280), fw_bike_l1_load32((indices + 280)));
-  for (uint64_t i = 0; i < 1792u; i += 64) {
-    _mm256_storeu_si256((void *)(string + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323(string, listed, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(out + i1), _mm256_loadu_si256((const void *)(string + i1)));
-    _mm256_storeu_si256((void *)(out + (i1 + 32)), _mm256_loadu_si256((const void *)(string + (i1 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(string + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(out + 1536), masked);
-  _mm256_storeu_si256((void *)(out + 1568), _mm256_setzero_si256());
-}
-
-/* Add to the syndrome what flipping these positions of one block changes. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_apply_flips(uint8_t *syndrome, const uint8_t *flips, const uint8_t *column, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const change = workspace + 12672;
-  fw_bike_l1__avx2_vpclmul__poly_from_bytes(change, column, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_mul(change, flips, change, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_add(syndrome, syndrome, change, workspace, tables);
-}
-
-/* Add to the syndrome the product of flips and the element that has ones at h. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const element = workspace + 6080;
-  uint8_t *const column = workspace + 14272;
-  fw_bike_l1_kem_avx2_vpclmul_set_ones(element, h, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes(column, element, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_apply_flips(syndrome, flips, column, workspace, tables);
-}
-
-/* Count the unsatisfied checks. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE uint64_t fw_bike_l1_kem_avx2_vpclmul_syndrome_weight(const uint8_t *syndrome) {
-  uint64_t weight = UINT64_C(0);
-  for (uint64_t i = 0; i < 1536u; i += 16) {
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((syndrome + i))));
-    weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((syndrome + (i + 8)))));
-  }
-  weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((syndrome + 1536))));
-  return weight;
-}
-
-/* Set plane to the counters that are at least the threshold. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_reached_7_bits_71_by_8x4(uint8_t *plane, const uint8_t *counts, uint64_t threshold, uint8_t *workspace) {
-  uint8_t *const to_repeat = workspace + 0;
-  uint8_t *const to_repeat1 = workspace + 64;
-  uint8_t *const to_repeat2 = workspace + 128;
-  uint8_t *const to_repeat3 = workspace + 192;
-  uint8_t *const to_repeat4 = workspace + 256;
-  uint8_t *const to_repeat5 = workspace + 320;
-  uint8_t *const to_repeat6 = workspace + 384;
-  uint8_t *const to_repeat7 = workspace + 448;
-  /* From the lowest bit up: is a counter above one less than the threshold? */
-  uint64_t bits = fw_bike_l1_opaque(threshold - 128u);
-  uint64_t below = fw_bike_l1_opaque((fw_bike_l1_opaque((bits & fw_bike_l1_mask_of(bits >> 63u)) + 128u)) - 1u);
-  fw_bike_l1_store64(to_repeat, fw_bike_l1_mask_of(below & 1u));
-  fw_bike_l1_store64(to_repeat1, fw_bike_l1_mask_of((below >> 1u) & 1u));
-  fw_bike_l1_store64(to_repeat2, fw_bike_l1_mask_of((below >> 2u) & 1u));
-  fw_bike_l1_store64(to_repeat3, fw_bike_l1_mask_of((below >> 3u) & 1u));
-  fw_bike_l1_store64(to_repeat4, fw_bike_l1_mask_of((below >> 4u) & 1u));
-  fw_bike_l1_store64(to_repeat5, fw_bike_l1_mask_of((below >> 5u) & 1u));
-  fw_bike_l1_store64(to_repeat6, fw_bike_l1_mask_of((below >> 6u) & 1u));
-  fw_bike_l1_store64(to_repeat7, fw_bike_l1_mask_of((below >> 7u) & 1u));
-  __m256i bits1 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  __m256i bits2 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat1)));
-  __m256i bits3 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat2)));
-  __m256i bits4 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat3)));
-  __m256i bits5 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat4)));
-  __m256i bits6 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat5)));
-  __m256i bits7 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat6)));
-  __m256i bits8 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat7)));
-  for (uint64_t i = 0; i < 1568u; i += 32) {
-    __m256i bits9 = _mm256_loadu_si256((const void *)(counts + (i + 9408)));
-    __m256i bits10 = _mm256_loadu_si256((const void *)(counts + (i + 7840)));
-    __m256i bits11 = _mm256_loadu_si256((const void *)(counts + (i + 6272)));
-    __m256i bits12 = _mm256_loadu_si256((const void *)(counts + (i + 4704)));
-    __m256i bits13 = _mm256_loadu_si256((const void *)(counts + (i + 3136)));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(counts + (i + 1568)));
-    __m256i bits15 = _mm256_andnot_si256(bits1, _mm256_loadu_si256((const void *)(counts + i)));
-    __m256i bits16 = _mm256_blendv_epi8(_mm256_or_si256(bits14, bits15), _mm256_and_si256(bits14, bits15), bits2);
-    __m256i bits17 = _mm256_blendv_epi8(_mm256_or_si256(bits13, bits16), _mm256_and_si256(bits13, bits16), bits3);
-    __m256i bits18 = _mm256_blendv_epi8(_mm256_or_si256(bits12, bits17), _mm256_and_si256(bits12, bits17), bits4);
-    __m256i bits19 = _mm256_blendv_epi8(_mm256_or_si256(bits11, bits18), _mm256_and_si256(bits11, bits18), bits5);
-    __m256i bits20 = _mm256_blendv_epi8(_mm256_or_si256(bits10, bits19), _mm256_and_si256(bits10, bits19), bits6);
-    __m256i bits21 = _mm256_or_si256(_mm256_blendv_epi8(_mm256_or_si256(bits9, bits20), _mm256_and_si256(bits9, bits20), bits7), bits8);
-    _mm256_storeu_si256((void *)(plane + i), bits21);
-  }
+  whole0 = vload(whole + 1536);
+  whole1 = vload(whole);
+  whole2 = _mm256_alignr_epi8(whole1, _mm256_permute2x128_si256(whole1, whole1, 0x08), 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff),
+              vxor(vshr_pair(vload(whole + 1528), whole0, 60), vshr_pair(whole2, whole1, 25)));
+  vstore(out + 1536, vand(sum, vload(low_35_bits)));
+  vstore(out + 1568, vzero());
 }
 
 /* Do the pass whose number is the first word of progress. The syndrome follows if that is below
  * the second.
+ * Writes e[3200], syndrome[1600], gray[3200]. Reads columns[3082], routes[568], progress[16].
+ * Public: progress.
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns, const uint8_t *routes, const uint8_t *progress, uint8_t *gray, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const table = workspace + 19008;
-  uint8_t *const counts = workspace + 8000;
-  uint8_t *const reached = workspace + 1600;
-  uint8_t *const reached1 = workspace + 1600;
-  uint8_t *const flips = workspace + 14272;
-  uint8_t *const counts1 = workspace + 8000;
-  uint8_t *const reached2 = workspace + 1600;
-  uint8_t *const reached3 = workspace + 1600;
-  uint8_t *const flips1 = workspace + 14272;
-  uint64_t number = fw_bike_l1_load64(progress);
-  uint64_t weight = fw_bike_l1_kem_avx2_vpclmul_syndrome_weight(syndrome);
+FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
+                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
+                            uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const reached = workspace + 1600; /* 1568 bytes */
+  uint8_t *const counts = workspace + 8000; /* 10976 bytes */
+  uint8_t *const flips = workspace + 14272; /* 1600 bytes */
+  uint8_t *const table = workspace + 19008; /* 3328 bytes */
+
+  uint64_t number = load64(progress);
+  uint64_t weight = syndrome_weight(syndrome);
+
   /* Both blocks count from this table, so their flips take effect together. */
-  fw_bike_l1_kem_avx2_vpclmul_to_rows_71_by_8x4(table, syndrome, workspace);
-  uint64_t bits = (fw_bike_l1_opaque((weight * 58487u) + UINT64_C(0x6c3d701))) >> 23u;
-  uint64_t bits1 = fw_bike_l1_opaque(bits - 36u);
-  uint64_t threshold = (bits - (bits1 & fw_bike_l1_mask_of(bits1 >> 63u)));
-  uint64_t bits2 = number - 1u;
-  if (bits2 < 2u) {
-    threshold = UINT64_C(37);
+  to_rows_71_by_8x4(table, syndrome, workspace);
+  uint64_t new_threshold = opaque(weight * 58487 + 0x6c3d701) >> 23;
+  uint64_t difference = opaque(new_threshold - 36);
+  uint64_t threshold = new_threshold - (difference & mask_of(difference >> 63));
+  difference = number - 1;
+  if (difference < 2) {
+    threshold = 37;
   }
-  uint64_t old_threshold = threshold;
-  fw_bike_l1_kem_avx2_vpclmul_count_71_by_8x4(counts, table, routes, workspace, tables);
-  if (number == 0u) {
+  count_71_by_8x4(counts, table, routes, workspace, tables);
+  if (number == 0) {
     /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t bits3 = fw_bike_l1_opaque(old_threshold - 3u);
-    fw_bike_l1_kem_avx2_vpclmul_reached_7_bits_71_by_8x4(reached, counts, fw_bike_l1_opaque((old_threshold - (bits3 & fw_bike_l1_mask_of(bits3 >> 63u))) - 3u), workspace);
-    fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4(gray, reached, workspace, tables);
+    uint64_t difference0 = opaque(threshold - 3);
+    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
+    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
+    from_rows_71_by_8x4(gray, reached, workspace, tables);
   }
-  fw_bike_l1_kem_avx2_vpclmul_reached_7_bits_71_by_8x4(reached1, counts, old_threshold, workspace);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4(flips, reached1, workspace, tables);
-  if (number == 0u) {
-    for (uint64_t i = 0; i < 1600u; i += 32) {
-      __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(gray + i)), _mm256_loadu_si256((const void *)(flips + i)));
-      _mm256_storeu_si256((void *)(gray + i), sum);
+  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
+  from_rows_71_by_8x4(flips, reached, workspace, tables);
+  if (number == 0) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(gray + i, vxor(vload(gray + i), vload(flips + i)));
     }
   }
+
   /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1u) {
-    for (uint64_t i1 = 0; i1 < 1600u; i1 += 32) {
-      __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(flips + i1)), _mm256_loadu_si256((const void *)(e + i1)));
-      _mm256_storeu_si256((void *)(flips + i1), masked);
+  if (number == 1) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(e + i)));
     }
   }
-  if (number == 2u) {
-    for (uint64_t i2 = 0; i2 < 1600u; i2 += 32) {
-      __m256i masked1 = _mm256_and_si256(_mm256_loadu_si256((const void *)(flips + i2)), _mm256_loadu_si256((const void *)(gray + i2)));
-      _mm256_storeu_si256((void *)(flips + i2), masked1);
+  if (number == 2) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(gray + i)));
     }
   }
-  for (uint64_t i3 = 0; i3 < 1600u; i3 += 32) {
-    __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(e + i3)), _mm256_loadu_si256((const void *)(flips + i3)));
-    _mm256_storeu_si256((void *)(e + i3), sum1);
+  for (size_t i = 0; i < 1600; i += 32) {
+    vstore(e + i, vxor(vload(e + i), vload(flips + i)));
   }
-  uint64_t bits4 = fw_bike_l1_load64((progress + 8));
-  if (number < bits4) {
-    fw_bike_l1_kem_avx2_vpclmul_apply_flips(syndrome, flips, columns, workspace, tables);
+  uint64_t progress0 = load64(progress + 8);
+  if (number < progress0) {
+    apply_flips(syndrome, flips, columns, workspace, tables);
   }
-  fw_bike_l1_kem_avx2_vpclmul_count_71_by_8x4(counts1, table, (routes + 284), workspace, tables);
-  if (number == 0u) {
+  count_71_by_8x4(counts, table, routes + 284, workspace, tables);
+  if (number == 0) {
     /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t bits5 = fw_bike_l1_opaque(old_threshold - 3u);
-    fw_bike_l1_kem_avx2_vpclmul_reached_7_bits_71_by_8x4(reached2, counts1, fw_bike_l1_opaque((old_threshold - (bits5 & fw_bike_l1_mask_of(bits5 >> 63u))) - 3u), workspace);
-    fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4((gray + 1600), reached2, workspace, tables);
+    uint64_t difference0 = opaque(threshold - 3);
+    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
+    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
+    from_rows_71_by_8x4(gray + 1600, reached, workspace, tables);
   }
-  fw_bike_l1_kem_avx2_vpclmul_reached_7_bits_71_by_8x4(reached3, counts1, old_threshold, workspace);
-  fw_bike_l1_kem_avx2_vpclmul_from_rows_71_by_8x4(flips1, reached3, workspace, tables);
-  if (number == 0u) {
-    for (uint64_t i4 = 0; i4 < 1600u; i4 += 32) {
-      __m256i sum2 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(gray + (i4 + 1600))), _mm256_loadu_si256((const void *)(flips1 + i4)));
-      _mm256_storeu_si256((void *)(gray + (i4 + 1600)), sum2);
+  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
+  from_rows_71_by_8x4(flips, reached, workspace, tables);
+  if (number == 0) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(gray + 1600 + i, vxor(vload(gray + 1600 + i), vload(flips + i)));
     }
   }
+
   /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1u) {
-    for (uint64_t i5 = 0; i5 < 1600u; i5 += 32) {
-      __m256i masked2 = _mm256_and_si256(_mm256_loadu_si256((const void *)(flips1 + i5)), _mm256_loadu_si256((const void *)(e + (i5 + 1600))));
-      _mm256_storeu_si256((void *)(flips1 + i5), masked2);
+  if (number == 1) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(e + 1600 + i)));
     }
   }
-  if (number == 2u) {
-    for (uint64_t i6 = 0; i6 < 1600u; i6 += 32) {
-      __m256i masked3 = _mm256_and_si256(_mm256_loadu_si256((const void *)(flips1 + i6)), _mm256_loadu_si256((const void *)(gray + (i6 + 1600))));
-      _mm256_storeu_si256((void *)(flips1 + i6), masked3);
+  if (number == 2) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(gray + 1600 + i)));
     }
   }
-  for (uint64_t i7 = 0; i7 < 1600u; i7 += 32) {
-    __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(e + (i7 + 1600))), _mm256_loadu_si256((const void *)(flips1 + i7)));
-    _mm256_storeu_si256((void *)(e + (i7 + 1600)), sum3);
+  for (size_t i = 0; i < 1600; i += 32) {
+    vstore(e + 1600 + i, vxor(vload(e + 1600 + i), vload(flips + i)));
   }
-  uint64_t bits6 = fw_bike_l1_load64((progress + 8));
-  if (number < bits6) {
-    fw_bike_l1_kem_avx2_vpclmul_apply_flips(syndrome, flips1, (columns + 1541), workspace, tables);
-  }
-}
-
-/* Set e to the estimate after so many passes. The syndrome follows the first `updates`. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_flip_bits(uint8_t *e, uint8_t *syndrome, const uint8_t *columns, const uint8_t *routes, uint64_t passes, uint64_t updates, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const progress = workspace + 25536;
-  uint8_t *const gray = workspace + 22336;
-  fw_bike_l1_store64((progress + 8), updates);
-  for (uint64_t i = 0; i < 3200u; i += 64) {
-    _mm256_storeu_si256((void *)(e + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(e + (i + 32)), _mm256_setzero_si256());
-  }
-  for (uint64_t number = 0; number < passes; number += 1) {
-    fw_bike_l1_store64(progress, number);
-    fw_bike_l1_kem_avx2_vpclmul_run_pass(e, syndrome, columns, routes, progress, gray, workspace, tables);
-  }
-}
-
-/* Look for a sparse e with e[0] * h0 + e[1] * h1 = syndrome, and leave the last estimate in e.
- * This is Black-Gray-Flip with 5 iterations.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const remaining = workspace + 28736;
-  const uint8_t *const low_35_bits = tables + 128;
-  uint8_t *const element = workspace + 6080;
-  uint8_t *const columns = workspace + 25600;
-  uint8_t *const routes = workspace + 30336;
-  uint8_t *const element1 = workspace + 6080;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(remaining + i), _mm256_loadu_si256((const void *)(syndrome + i)));
-    _mm256_storeu_si256((void *)(remaining + (i + 32)), _mm256_loadu_si256((const void *)(syndrome + (i + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(syndrome + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(remaining + 1536), masked);
-  _mm256_storeu_si256((void *)(remaining + 1568), _mm256_setzero_si256());
-  fw_bike_l1_kem_avx2_vpclmul_set_ones(element, h0, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes(columns, element, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(routes, h0, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_set_ones(element1, h1, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes((columns + 1541), element1, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4((routes + 284), h1, workspace, tables);
-  uint64_t bits = UINT64_C(7);
-  fw_bike_l1_kem_avx2_vpclmul_flip_bits(e, remaining, columns, routes, bits, bits, workspace, tables);
-  uint64_t result = fw_bike_l1_kem_avx2_vpclmul_syndrome_weight(remaining);
-  return result;
-}
-
-/* Decode, but stop after so many passes, or after all 7 if that is fewer. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const remaining = workspace + 28736;
-  const uint8_t *const low_35_bits = tables + 128;
-  uint8_t *const element = workspace + 6080;
-  uint8_t *const columns = workspace + 25600;
-  uint8_t *const routes = workspace + 30336;
-  uint8_t *const element1 = workspace + 6080;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(remaining + i), _mm256_loadu_si256((const void *)(syndrome + i)));
-    _mm256_storeu_si256((void *)(remaining + (i + 32)), _mm256_loadu_si256((const void *)(syndrome + (i + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(syndrome + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(remaining + 1536), masked);
-  _mm256_storeu_si256((void *)(remaining + 1568), _mm256_setzero_si256());
-  fw_bike_l1_kem_avx2_vpclmul_set_ones(element, h0, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes(columns, element, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4(routes, h0, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_set_ones(element1, h1, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes((columns + 1541), element1, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4((routes + 284), h1, workspace, tables);
-  uint64_t bits = passes - 7u;
-  uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 7u;
-  fw_bike_l1_kem_avx2_vpclmul_flip_bits(e, remaining, columns, routes, bits1, bits1, workspace, tables);
-  uint64_t result = fw_bike_l1_kem_avx2_vpclmul_syndrome_weight(remaining);
-  return result;
-}
-
-/* From the last slot down, give a slot its own number if a later one has its position. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_settle_134(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const differences = workspace + 0;
-  uint64_t unsettled = UINT64_C(134);
-  while (unsettled != 0u) {
-    uint64_t first = (unsettled - 1u) & (uint64_t)-16;
-    /* Compare a block with all that follows. */
-    for (uint64_t at = 0; at < 64u; at += 32) {
-      __m256i nearest = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-      uint64_t bits = ((first * 4u) + at) - 536u;
-      uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 536u;
-      __m256i bits2 = _mm256_loadu_si256((const void *)(indices + bits1));
-      uint64_t bits3 = UINT64_C(536) - bits1;
-      for (uint64_t distance = 0; distance < bits3; distance += 16) {
-        uint64_t bits4 = bits1 + distance;
-        __m256i bits5 = _mm256_min_epu32(_mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 4)))), _mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 8)))));
-        __m256i bits6 = _mm256_min_epu32(_mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 12)))), _mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 16)))));
-        nearest = _mm256_min_epu32(nearest, _mm256_min_epu32(bits5, bits6));
-      }
-      _mm256_storeu_si256((void *)(differences + at), nearest);
-    }
-    /* Settle its slots in turn; bit j of collided is for slot first + j. */
-    uint64_t collided = UINT64_C(0);
-    while (unsettled != first) {
-      uint64_t slot = unsettled - 1u;
-      uint64_t bits7 = fw_bike_l1_load32((indices + slot * 4));
-      uint64_t bits8 = fw_bike_l1_opaque(bits7 - first);
-      uint64_t bits9 = collided >> ((bits8 | fw_bike_l1_mask_of((fw_bike_l1_opaque(UINT64_C(15) - bits8)) >> 63u)) & 31u);
-      uint64_t bits10 = slot - first;
-      uint64_t collides = (bits9 & 1u) | ((fw_bike_l1_opaque(fw_bike_l1_load32((differences + bits10 * 4)) - 1u)) >> 63u);
-      collided = (collided | (collides << bits10));
-      fw_bike_l1_store32((indices + slot * 4), bits7 ^ ((bits7 ^ slot) & fw_bike_l1_mask_of(collides)));
-      unsettled = slot;
-    }
-  }
-}
-
-/* Flip the bits of string at the first 134 indices. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 1760;
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 1792;
-  const uint8_t *const each_01 = tables + 1536;
-  const uint8_t *const each_02 = tables + 1568;
-  const uint8_t *const each_04 = tables + 1600;
-  const uint8_t *const each_08 = tables + 1632;
-  uint8_t *const records = workspace + 576;
-  const uint8_t *const byte_numbers1 = tables + 1824;
-  const uint8_t *const byte_numbers2 = tables + 1856;
-  const uint8_t *const byte_numbers3 = tables + 1888;
-  const uint8_t *const each_00000007 = tables + 1120;
-  const uint8_t *const single_bits = tables + 928;
-  const uint8_t *const each_ff00 = tables + 352;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1920;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1952;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1984;
-  uint8_t *const to_repeat = workspace + 7104;
-  const uint8_t *const each_000000ff = tables + 2016;
-  const uint8_t *const nibbles = tables + 2048;
-  /* For each group of 4 indices, find their bytes, and tabulate their bits. */
-  for (uint64_t i = 0; i < 544u; i += 32) {
-    __m256i masked = _mm256_and_si256(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i)), 3), _mm256_loadu_si256((const void *)each_0000007f));
-    _mm256_storeu_si256((void *)(keys + i), masked);
-  }
-  for (uint64_t i1 = 0; i1 < 544u; i1 += 16) {
-    uint64_t offset = i1 * 12u;
-    __m256i bits = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i1))));
-    __m256i masked1 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_01));
-    __m256i bits1 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 4)))));
-    __m256i masked2 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_02));
-    __m256i bits2 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 8)))));
-    __m256i masked3 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_04));
-    __m256i bits3 = _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 12)))));
-    __m256i masked4 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + offset), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked1, masked2), masked3), masked4));
-    __m256i masked5 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked6 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked7 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked8 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers1)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + (offset + 32)), _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked5, masked6), masked7), masked8));
-    __m256i masked9 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked10 = _mm256_and_si256(_mm256_cmpeq_epi8(bits, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_01));
-    __m256i masked11 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked12 = _mm256_and_si256(_mm256_cmpeq_epi8(bits1, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_02));
-    __m256i masked13 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked14 = _mm256_and_si256(_mm256_cmpeq_epi8(bits2, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_04));
-    __m256i masked15 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers2)), _mm256_loadu_si256((const void *)each_08));
-    __m256i sum = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked9, masked11), masked13), masked15);
-    __m256i bits4 = _mm256_xor_si256(_mm256_xor_si256(masked10, masked12), masked14);
-    _mm256_storeu_si256((void *)(records + (offset + 64)), sum);
-    __m256i masked16 = _mm256_and_si256(_mm256_cmpeq_epi8(bits3, _mm256_loadu_si256((const void *)byte_numbers3)), _mm256_loadu_si256((const void *)each_08));
-    _mm256_storeu_si256((void *)(records + (offset + 96)), _mm256_xor_si256(bits4, masked16));
-  }
-  for (uint64_t i2 = 0; i2 < 544u; i2 += 32) {
-    __m256i masked17 = _mm256_and_si256(_mm256_loadu_si256((const void *)(indices + i2)), _mm256_loadu_si256((const void *)each_00000007));
-    _mm256_storeu_si256((void *)(keys + i2), _mm256_shuffle_epi8(_mm256_loadu_si256((const void *)single_bits), masked17));
-  }
-  for (uint64_t i3 = 0; i3 < 544u; i3 += 16) {
-    uint64_t offset1 = i3 * 12u;
-    __m256i masked18 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i3)))), _mm256_loadu_si256((const void *)each_ff00));
-    __m256i masked19 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 4))))), _mm256_loadu_si256((const void *)nibbles_with_bit_1));
-    __m256i masked20 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 8))))), _mm256_loadu_si256((const void *)nibbles_with_bit_2));
-    __m256i masked21 = _mm256_and_si256(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 12))))), _mm256_loadu_si256((const void *)nibbles_with_bit_3));
-    __m256i sum1 = _mm256_xor_si256(_mm256_xor_si256(_mm256_xor_si256(masked18, masked19), masked20), masked21);
-    _mm256_storeu_si256((void *)(records + (offset1 + 128)), sum1);
-  }
-  for (uint64_t row = 0; row < 26u; row += 2) {
-    uint64_t row_in_slab = row & 31u;
-    if (row_in_slab == 0u) {
-      /* Find who is in each of the next 32 rows. */
-      fw_bike_l1_store64(to_repeat, row);
-      __m256i bits5 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(to_repeat)));
-      for (uint64_t i4 = 0; i4 < 544u; i4 += 32) {
-        __m256i bits6 = _mm256_sub_epi32(_mm256_srli_epi32(_mm256_loadu_si256((const void *)(indices + i4)), 10), bits5);
-        _mm256_storeu_si256((void *)(keys + i4), _mm256_min_epu32(bits6, _mm256_loadu_si256((const void *)each_000000ff)));
-      }
-      for (uint64_t i5 = 0; i5 < 544u; i5 += 16) {
-        uint64_t offset2 = i5 * 12u;
-        __m256i bits7 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i5)))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i bits8 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 4))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i sum2 = _mm256_xor_si256(_mm256_and_si256(bits7, _mm256_loadu_si256((const void *)each_01)), _mm256_and_si256(bits8, _mm256_loadu_si256((const void *)each_02)));
-        __m256i bits9 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 8))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i bits10 = _mm256_cmpeq_epi8(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 12))))), _mm256_loadu_si256((const void *)byte_numbers));
-        __m256i sum3 = _mm256_xor_si256(_mm256_xor_si256(sum2, _mm256_and_si256(bits9, _mm256_loadu_si256((const void *)each_04))), _mm256_and_si256(bits10, _mm256_loadu_si256((const void *)each_08)));
-        _mm256_storeu_si256((void *)(records + (offset2 + 160)), sum3);
-      }
-    }
-    /* Add every group's bits to a tile of rows. */
-    uint64_t product = row * 128u;
-    __m256i tile_bits = _mm256_loadu_si256((const void *)(string + product));
-    __m256i tile_bits1 = _mm256_loadu_si256((const void *)(string + (product + 32)));
-    __m256i tile_bits2 = _mm256_loadu_si256((const void *)(string + (product + 64)));
-    __m256i tile_bits3 = _mm256_loadu_si256((const void *)(string + (product + 96)));
-    __m256i tile_bits4 = _mm256_loadu_si256((const void *)(string + (product + 128)));
-    __m256i tile_bits5 = _mm256_loadu_si256((const void *)(string + (product + 160)));
-    __m256i tile_bits6 = _mm256_loadu_si256((const void *)(string + (product + 192)));
-    __m256i tile_bits7 = _mm256_loadu_si256((const void *)(string + (product + 224)));
-    for (uint64_t record = 0; record < 6528u; record += 192) {
-      __m256i bits11 = _mm256_loadu_si256((const void *)(records + (record + 128)));
-      uint64_t bits12 = (record + row_in_slab) + 160u;
-      __m256i masked22 = _mm256_and_si256(_mm256_loadu_si256((const void *)nibbles), _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + bits12)))));
-      __m256i bits13 = _mm256_shuffle_epi8(bits11, masked22);
-      __m256i masked23 = _mm256_and_si256(_mm256_loadu_si256((const void *)nibbles), _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits12 + 1))))));
-      __m256i bits14 = _mm256_shuffle_epi8(bits11, masked23);
-      __m256i bits15 = _mm256_loadu_si256((const void *)(records + record));
-      tile_bits = _mm256_xor_si256(tile_bits, _mm256_shuffle_epi8(bits13, bits15));
-      __m256i bits16 = _mm256_loadu_si256((const void *)(records + (record + 32)));
-      __m256i bits17 = _mm256_shuffle_epi8(bits14, bits15);
-      tile_bits1 = _mm256_xor_si256(tile_bits1, _mm256_shuffle_epi8(bits13, bits16));
-      __m256i bits18 = _mm256_loadu_si256((const void *)(records + (record + 64)));
-      __m256i bits19 = _mm256_shuffle_epi8(bits14, bits16);
-      tile_bits2 = _mm256_xor_si256(tile_bits2, _mm256_shuffle_epi8(bits13, bits18));
-      __m256i bits20 = _mm256_loadu_si256((const void *)(records + (record + 96)));
-      __m256i bits21 = _mm256_shuffle_epi8(bits14, bits18);
-      tile_bits3 = _mm256_xor_si256(tile_bits3, _mm256_shuffle_epi8(bits13, bits20));
-      __m256i bits22 = _mm256_shuffle_epi8(bits14, bits20);
-      tile_bits4 = _mm256_xor_si256(tile_bits4, bits17);
-      tile_bits5 = _mm256_xor_si256(tile_bits5, bits19);
-      tile_bits6 = _mm256_xor_si256(tile_bits6, bits21);
-      tile_bits7 = _mm256_xor_si256(tile_bits7, bits22);
-    }
-    _mm256_storeu_si256((void *)(string + product), tile_bits);
-    _mm256_storeu_si256((void *)(string + (product + 32)), tile_bits1);
-    _mm256_storeu_si256((void *)(string + (product + 64)), tile_bits2);
-    _mm256_storeu_si256((void *)(string + (product + 96)), tile_bits3);
-    _mm256_storeu_si256((void *)(string + (product + 128)), tile_bits4);
-    _mm256_storeu_si256((void *)(string + (product + 160)), tile_bits5);
-    _mm256_storeu_si256((void *)(string + (product + 192)), tile_bits6);
-    _mm256_storeu_si256((void *)(string + (product + 224)), tile_bits7);
-  }
-}
-
-/* Set out to 134 of 24646 positions, picked as bike does and given as bits, with bytes from rng. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__sample_error(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 7168;
-  uint8_t *const indices = workspace + 7872;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 8576;
-  uint64_t status = UINT64_C(0);
-  for (uint64_t i = 0; i < 640u; i += 64) {
-    _mm256_storeu_si256((void *)(random_bytes + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(random_bytes + (i + 32)), _mm256_setzero_si256());
-  }
-  _mm256_storeu_si256((void *)(random_bytes + 640), _mm256_setzero_si256());
-  uint64_t old_status = status;
-  if (old_status == 0u) {
-    uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)UINT64_C(536), 32);
-    if (status1 != 0u) {
-      status = UINT64_C(1);
-    }
-  }
-  _mm256_storeu_si256((void *)(indices + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i1 = 0; i1 < 134u; i1 += 1) {
-    uint64_t bits = (fw_bike_l1_load32((random_bytes + (UINT64_C(133) - i1) * 4)) * (UINT64_C(24646) - i1)) >> 32u;
-    fw_bike_l1_store32((indices + i1 * 4), fw_bike_l1_opaque(i1 + bits));
-  }
-  fw_bike_l1_kem_avx2_vpclmul_settle_134(indices, workspace, tables);
-  for (uint64_t i2 = 0; i2 < 3328u; i2 += 64) {
-    _mm256_storeu_si256((void *)(string + i2), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i2 + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646(string, indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i3 = 0; i3 < 3072u; i3 += 64) {
-    _mm256_storeu_si256((void *)(out + i3), _mm256_loadu_si256((const void *)(string + i3)));
-    _mm256_storeu_si256((void *)(out + (i3 + 32)), _mm256_loadu_si256((const void *)(string + (i3 + 32))));
-  }
-  fw_bike_l1_store64((out + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((out + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
-  return status;
-}
-
-/* Apply Keccak-f[1600] to state. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6464;
-  uint8_t *const other_state = workspace + 0;
-  for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
-    /* Theta's sums of columns. */
-    uint64_t sum = (fw_bike_l1_load64(state) ^ fw_bike_l1_load64((state + 40))) ^ fw_bike_l1_load64((state + 80));
-    uint64_t parity = (sum ^ fw_bike_l1_load64((state + 120))) ^ fw_bike_l1_load64((state + 160));
-    uint64_t sum1 = (fw_bike_l1_load64((state + 8)) ^ fw_bike_l1_load64((state + 48))) ^ fw_bike_l1_load64((state + 88));
-    uint64_t parity1 = (sum1 ^ fw_bike_l1_load64((state + 128))) ^ fw_bike_l1_load64((state + 168));
-    uint64_t sum2 = (fw_bike_l1_load64((state + 16)) ^ fw_bike_l1_load64((state + 56))) ^ fw_bike_l1_load64((state + 96));
-    uint64_t parity2 = (sum2 ^ fw_bike_l1_load64((state + 136))) ^ fw_bike_l1_load64((state + 176));
-    uint64_t sum3 = (fw_bike_l1_load64((state + 24)) ^ fw_bike_l1_load64((state + 64))) ^ fw_bike_l1_load64((state + 104));
-    uint64_t parity3 = (sum3 ^ fw_bike_l1_load64((state + 144))) ^ fw_bike_l1_load64((state + 184));
-    uint64_t sum4 = (fw_bike_l1_load64((state + 32)) ^ fw_bike_l1_load64((state + 72))) ^ fw_bike_l1_load64((state + 112));
-    uint64_t parity4 = (sum4 ^ fw_bike_l1_load64((state + 152))) ^ fw_bike_l1_load64((state + 192));
-    uint64_t theta = parity4 ^ fw_bike_l1_rotate_right(parity1, 63u);
-    uint64_t theta1 = parity2 ^ fw_bike_l1_rotate_right(parity4, 63u);
-    uint64_t theta2 = parity ^ fw_bike_l1_rotate_right(parity2, 63u);
-    uint64_t theta3 = parity3 ^ fw_bike_l1_rotate_right(parity, 63u);
-    uint64_t theta4 = parity1 ^ fw_bike_l1_rotate_right(parity3, 63u);
-    /* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-    uint64_t turned = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 48)) ^ theta2, 20u);
-    uint64_t turned1 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 96)) ^ theta4, 21u);
-    uint64_t turned2 = fw_bike_l1_load64(state) ^ theta;
-    uint64_t sum5 = (fw_bike_l1_and_not(turned, turned1) ^ turned2) ^ fw_bike_l1_load64((round_constants + round_at));
-    fw_bike_l1_store64(other_state, sum5);
-    uint64_t turned3 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 144)) ^ theta1, 43u);
-    fw_bike_l1_store64((other_state + 8), fw_bike_l1_and_not(turned1, turned3) ^ turned);
-    uint64_t turned4 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 192)) ^ theta3, 50u);
-    uint64_t bits = fw_bike_l1_and_not(turned2, turned);
-    fw_bike_l1_store64((other_state + 24), fw_bike_l1_and_not(turned4, turned2) ^ turned3);
-    fw_bike_l1_store64((other_state + 16), fw_bike_l1_and_not(turned3, turned4) ^ turned1);
-    fw_bike_l1_store64((other_state + 32), bits ^ turned4);
-    uint64_t turned5 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 72)) ^ theta3, 44u);
-    uint64_t turned6 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 80)) ^ theta, 61u);
-    uint64_t turned7 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 24)) ^ theta1, 36u);
-    fw_bike_l1_store64((other_state + 40), fw_bike_l1_and_not(turned5, turned6) ^ turned7);
-    uint64_t turned8 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 128)) ^ theta2, 19u);
-    fw_bike_l1_store64((other_state + 48), fw_bike_l1_and_not(turned6, turned8) ^ turned5);
-    uint64_t turned9 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 176)) ^ theta4, 3u);
-    uint64_t bits1 = fw_bike_l1_and_not(turned7, turned5);
-    fw_bike_l1_store64((other_state + 64), fw_bike_l1_and_not(turned9, turned7) ^ turned8);
-    fw_bike_l1_store64((other_state + 56), fw_bike_l1_and_not(turned8, turned9) ^ turned6);
-    fw_bike_l1_store64((other_state + 72), bits1 ^ turned9);
-    uint64_t turned10 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 56)) ^ theta4, 58u);
-    uint64_t turned11 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 104)) ^ theta1, 39u);
-    uint64_t turned12 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 8)) ^ theta2, 63u);
-    fw_bike_l1_store64((other_state + 80), fw_bike_l1_and_not(turned10, turned11) ^ turned12);
-    uint64_t turned13 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 152)) ^ theta3, 56u);
-    fw_bike_l1_store64((other_state + 88), fw_bike_l1_and_not(turned11, turned13) ^ turned10);
-    uint64_t turned14 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 160)) ^ theta, 46u);
-    uint64_t bits2 = fw_bike_l1_and_not(turned12, turned10);
-    fw_bike_l1_store64((other_state + 104), fw_bike_l1_and_not(turned14, turned12) ^ turned13);
-    fw_bike_l1_store64((other_state + 96), fw_bike_l1_and_not(turned13, turned14) ^ turned11);
-    fw_bike_l1_store64((other_state + 112), bits2 ^ turned14);
-    uint64_t turned15 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 40)) ^ theta, 28u);
-    uint64_t turned16 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 88)) ^ theta2, 54u);
-    uint64_t turned17 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 32)) ^ theta3, 37u);
-    fw_bike_l1_store64((other_state + 120), fw_bike_l1_and_not(turned15, turned16) ^ turned17);
-    uint64_t turned18 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 136)) ^ theta4, 49u);
-    fw_bike_l1_store64((other_state + 128), fw_bike_l1_and_not(turned16, turned18) ^ turned15);
-    uint64_t turned19 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 184)) ^ theta1, 8u);
-    uint64_t bits3 = fw_bike_l1_and_not(turned17, turned15);
-    fw_bike_l1_store64((other_state + 144), fw_bike_l1_and_not(turned19, turned17) ^ turned18);
-    fw_bike_l1_store64((other_state + 136), fw_bike_l1_and_not(turned18, turned19) ^ turned16);
-    fw_bike_l1_store64((other_state + 152), bits3 ^ turned19);
-    uint64_t turned20 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 64)) ^ theta1, 9u);
-    uint64_t turned21 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 112)) ^ theta3, 25u);
-    uint64_t turned22 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 16)) ^ theta4, 2u);
-    fw_bike_l1_store64((other_state + 160), fw_bike_l1_and_not(turned20, turned21) ^ turned22);
-    uint64_t turned23 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 120)) ^ theta, 23u);
-    fw_bike_l1_store64((other_state + 168), fw_bike_l1_and_not(turned21, turned23) ^ turned20);
-    uint64_t turned24 = fw_bike_l1_rotate_right(fw_bike_l1_load64((state + 168)) ^ theta2, 62u);
-    uint64_t bits4 = fw_bike_l1_and_not(turned22, turned20);
-    fw_bike_l1_store64((other_state + 184), fw_bike_l1_and_not(turned24, turned22) ^ turned23);
-    fw_bike_l1_store64((other_state + 176), fw_bike_l1_and_not(turned23, turned24) ^ turned21);
-    fw_bike_l1_store64((other_state + 192), bits4 ^ turned24);
-    /* Theta's sums of columns. */
-    uint64_t sum6 = (fw_bike_l1_load64(other_state) ^ fw_bike_l1_load64((other_state + 40))) ^ fw_bike_l1_load64((other_state + 80));
-    uint64_t parity5 = (sum6 ^ fw_bike_l1_load64((other_state + 120))) ^ fw_bike_l1_load64((other_state + 160));
-    uint64_t sum7 = (fw_bike_l1_load64((other_state + 8)) ^ fw_bike_l1_load64((other_state + 48))) ^ fw_bike_l1_load64((other_state + 88));
-    uint64_t parity6 = (sum7 ^ fw_bike_l1_load64((other_state + 128))) ^ fw_bike_l1_load64((other_state + 168));
-    uint64_t sum8 = (fw_bike_l1_load64((other_state + 16)) ^ fw_bike_l1_load64((other_state + 56))) ^ fw_bike_l1_load64((other_state + 96));
-    uint64_t parity7 = (sum8 ^ fw_bike_l1_load64((other_state + 136))) ^ fw_bike_l1_load64((other_state + 176));
-    uint64_t sum9 = (fw_bike_l1_load64((other_state + 24)) ^ fw_bike_l1_load64((other_state + 64))) ^ fw_bike_l1_load64((other_state + 104));
-    uint64_t parity8 = (sum9 ^ fw_bike_l1_load64((other_state + 144))) ^ fw_bike_l1_load64((other_state + 184));
-    uint64_t sum10 = (fw_bike_l1_load64((other_state + 32)) ^ fw_bike_l1_load64((other_state + 72))) ^ fw_bike_l1_load64((other_state + 112));
-    uint64_t parity9 = (sum10 ^ fw_bike_l1_load64((other_state + 152))) ^ fw_bike_l1_load64((other_state + 192));
-    uint64_t theta5 = parity9 ^ fw_bike_l1_rotate_right(parity6, 63u);
-    uint64_t theta6 = parity7 ^ fw_bike_l1_rotate_right(parity9, 63u);
-    uint64_t theta7 = parity5 ^ fw_bike_l1_rotate_right(parity7, 63u);
-    uint64_t theta8 = parity8 ^ fw_bike_l1_rotate_right(parity5, 63u);
-    uint64_t theta9 = parity6 ^ fw_bike_l1_rotate_right(parity8, 63u);
-    /* Theta, rho, pi, chi and iota, a row at a time, into the other copy. */
-    uint64_t turned25 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 48)) ^ theta7, 20u);
-    uint64_t turned26 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 96)) ^ theta9, 21u);
-    uint64_t turned27 = fw_bike_l1_load64(other_state) ^ theta5;
-    uint64_t sum11 = (fw_bike_l1_and_not(turned25, turned26) ^ turned27) ^ fw_bike_l1_load64((round_constants + (round_at + 8)));
-    fw_bike_l1_store64(state, sum11);
-    uint64_t turned28 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 144)) ^ theta6, 43u);
-    fw_bike_l1_store64((state + 8), fw_bike_l1_and_not(turned26, turned28) ^ turned25);
-    uint64_t turned29 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 192)) ^ theta8, 50u);
-    uint64_t bits5 = fw_bike_l1_and_not(turned27, turned25);
-    fw_bike_l1_store64((state + 24), fw_bike_l1_and_not(turned29, turned27) ^ turned28);
-    fw_bike_l1_store64((state + 16), fw_bike_l1_and_not(turned28, turned29) ^ turned26);
-    fw_bike_l1_store64((state + 32), bits5 ^ turned29);
-    uint64_t turned30 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 72)) ^ theta8, 44u);
-    uint64_t turned31 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 80)) ^ theta5, 61u);
-    uint64_t turned32 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 24)) ^ theta6, 36u);
-    fw_bike_l1_store64((state + 40), fw_bike_l1_and_not(turned30, turned31) ^ turned32);
-    uint64_t turned33 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 128)) ^ theta7, 19u);
-    fw_bike_l1_store64((state + 48), fw_bike_l1_and_not(turned31, turned33) ^ turned30);
-    uint64_t turned34 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 176)) ^ theta9, 3u);
-    uint64_t bits6 = fw_bike_l1_and_not(turned32, turned30);
-    fw_bike_l1_store64((state + 64), fw_bike_l1_and_not(turned34, turned32) ^ turned33);
-    fw_bike_l1_store64((state + 56), fw_bike_l1_and_not(turned33, turned34) ^ turned31);
-    fw_bike_l1_store64((state + 72), bits6 ^ turned34);
-    uint64_t turned35 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 56)) ^ theta9, 58u);
-    uint64_t turned36 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 104)) ^ theta6, 39u);
-    uint64_t turned37 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 8)) ^ theta7, 63u);
-    fw_bike_l1_store64((state + 80), fw_bike_l1_and_not(turned35, turned36) ^ turned37);
-    uint64_t turned38 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 152)) ^ theta8, 56u);
-    fw_bike_l1_store64((state + 88), fw_bike_l1_and_not(turned36, turned38) ^ turned35);
-    uint64_t turned39 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 160)) ^ theta5, 46u);
-    uint64_t bits7 = fw_bike_l1_and_not(turned37, turned35);
-    fw_bike_l1_store64((state + 104), fw_bike_l1_and_not(turned39, turned37) ^ turned38);
-    fw_bike_l1_store64((state + 96), fw_bike_l1_and_not(turned38, turned39) ^ turned36);
-    fw_bike_l1_store64((state + 112), bits7 ^ turned39);
-    uint64_t turned40 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 40)) ^ theta5, 28u);
-    uint64_t turned41 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 88)) ^ theta7, 54u);
-    uint64_t turned42 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 32)) ^ theta8, 37u);
-    fw_bike_l1_store64((state + 120), fw_bike_l1_and_not(turned40, turned41) ^ turned42);
-    uint64_t turned43 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 136)) ^ theta9, 49u);
-    fw_bike_l1_store64((state + 128), fw_bike_l1_and_not(turned41, turned43) ^ turned40);
-    uint64_t turned44 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 184)) ^ theta6, 8u);
-    uint64_t bits8 = fw_bike_l1_and_not(turned42, turned40);
-    fw_bike_l1_store64((state + 144), fw_bike_l1_and_not(turned44, turned42) ^ turned43);
-    fw_bike_l1_store64((state + 136), fw_bike_l1_and_not(turned43, turned44) ^ turned41);
-    fw_bike_l1_store64((state + 152), bits8 ^ turned44);
-    uint64_t turned45 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 64)) ^ theta6, 9u);
-    uint64_t turned46 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 112)) ^ theta8, 25u);
-    uint64_t turned47 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 16)) ^ theta9, 2u);
-    fw_bike_l1_store64((state + 160), fw_bike_l1_and_not(turned45, turned46) ^ turned47);
-    uint64_t turned48 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 120)) ^ theta5, 23u);
-    fw_bike_l1_store64((state + 168), fw_bike_l1_and_not(turned46, turned48) ^ turned45);
-    uint64_t turned49 = fw_bike_l1_rotate_right(fw_bike_l1_load64((other_state + 168)) ^ theta7, 62u);
-    uint64_t bits9 = fw_bike_l1_and_not(turned47, turned45);
-    fw_bike_l1_store64((state + 184), fw_bike_l1_and_not(turned49, turned47) ^ turned48);
-    fw_bike_l1_store64((state + 176), fw_bike_l1_and_not(turned48, turned49) ^ turned46);
-    fw_bike_l1_store64((state + 192), bits9 ^ turned49);
-  }
-}
-
-/* Permute state, and set out to the next block of SHAKE256. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_keccak_squeeze_136(uint8_t *out, uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  fw_bike_l1_kem_avx2_vpclmul_keccak_f(state, workspace, tables);
-  fw_bike_l1_store64(out, fw_bike_l1_load64(state));
-  fw_bike_l1_store64((out + 8), fw_bike_l1_load64((state + 8)));
-  fw_bike_l1_store64((out + 16), fw_bike_l1_load64((state + 16)));
-  fw_bike_l1_store64((out + 24), fw_bike_l1_load64((state + 24)));
-  fw_bike_l1_store64((out + 32), fw_bike_l1_load64((state + 32)));
-  fw_bike_l1_store64((out + 40), fw_bike_l1_load64((state + 40)));
-  fw_bike_l1_store64((out + 48), fw_bike_l1_load64((state + 48)));
-  fw_bike_l1_store64((out + 56), fw_bike_l1_load64((state + 56)));
-  fw_bike_l1_store64((out + 64), fw_bike_l1_load64((state + 64)));
-  fw_bike_l1_store64((out + 72), fw_bike_l1_load64((state + 72)));
-  fw_bike_l1_store64((out + 80), fw_bike_l1_load64((state + 80)));
-  fw_bike_l1_store64((out + 88), fw_bike_l1_load64((state + 88)));
-  fw_bike_l1_store64((out + 96), fw_bike_l1_load64((state + 96)));
-  fw_bike_l1_store64((out + 104), fw_bike_l1_load64((state + 104)));
-  fw_bike_l1_store64((out + 112), fw_bike_l1_load64((state + 112)));
-  fw_bike_l1_store64((out + 120), fw_bike_l1_load64((state + 120)));
-  fw_bike_l1_store64((out + 128), fw_bike_l1_load64((state + 128)));
-}
-
-/* Set out to 134 of 24646 positions, picked as bike does and given as bits, with the shake256
- * stream of the 32 bytes of seed.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__sample_error_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const sponge = workspace + 7872;
-  uint8_t *const stream = workspace + 7168;
-  uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 8832;
-  uint64_t status = UINT64_C(0);
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 544u; at += 136) {
-    fw_bike_l1_kem_avx2_vpclmul_keccak_squeeze_136((stream + at), sponge, workspace, tables);
-  }
-  _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 640), _mm256_setzero_si256());
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 536u);
-  _mm256_storeu_si256((void *)(indices + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 134u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(133) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(24646) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
-  }
-  fw_bike_l1_kem_avx2_vpclmul_settle_134(indices, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 3328u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646(string, indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i2 = 0; i2 < 3072u; i2 += 64) {
-    _mm256_storeu_si256((void *)(out + i2), _mm256_loadu_si256((const void *)(string + i2)));
-    _mm256_storeu_si256((void *)(out + (i2 + 32)), _mm256_loadu_si256((const void *)(string + (i2 + 32))));
-  }
-  fw_bike_l1_store64((out + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((out + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
-  return status;
-}
-
-/* Set a string of 24646 bits to have ones at 134 indices. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__error_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const listed = workspace + 7168;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 7872;
-  _mm256_storeu_si256((void *)(listed + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 512u; i += 64) {
-    _mm256_storeu_si256((void *)(listed + i), _mm256_loadu_si256((const void *)(indices + i)));
-    _mm256_storeu_si256((void *)(listed + (i + 32)), _mm256_loadu_si256((const void *)(indices + (i + 32))));
-  }
-  fw_bike_l1_store64((listed + 512), fw_bike_l1_load64((indices + 512)));
-  fw_bike_l1_store64((listed + 520), fw_bike_l1_load64((indices + 520)));
-  fw_bike_l1_store64((listed + 528), fw_bike_l1_load64((indices + 528)));
-  for (uint64_t i1 = 0; i1 < 3328u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646(string, listed, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i2 = 0; i2 < 3072u; i2 += 64) {
-    _mm256_storeu_si256((void *)(bits + i2), _mm256_loadu_si256((const void *)(string + i2)));
-    _mm256_storeu_si256((void *)(bits + (i2 + 32)), _mm256_loadu_si256((const void *)(string + (i2 + 32))));
-  }
-  fw_bike_l1_store64((bits + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((bits + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
-}
-
-/* List the positions of the 134 ones of string, in ascending order. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_134_of_24646(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const places = workspace + 704;
-  uint8_t *const records = workspace + 1408;
-  const uint8_t *const lane_numbers = tables + 992;
-  const uint8_t *const each_00000008 = tables + 2080;
-  /* Give each index the 32 bits that hold it, their position and the weight before them. */
-  _mm256_storeu_si256((void *)(chunks + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  uint64_t position = UINT64_C(0);
-  uint64_t start = UINT64_C(0);
-  uint64_t previous = UINT64_C(0);
-  uint64_t previous1 = UINT64_C(0);
-  for (uint64_t i = 0; i < 3084u; i += 4) {
-    uint64_t old_position = position;
-    position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t offset = i * 3u;
-    uint64_t old_start = start;
-    fw_bike_l1_store32((records + offset), old_start);
-    uint64_t bits = fw_bike_l1_load32((string + i));
-    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
-    previous = bits;
-    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
-    uint64_t bits1 = old_position | (old_start & 31u);
-    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
-    previous1 = bits1;
-  }
-  __m256i ranks = _mm256_loadu_si256((const void *)lane_numbers);
-  for (uint64_t at = 0; at < 536u; at += 32) {
-    __m256i selected = _mm256_setzero_si256();
-    __m256i selected1 = _mm256_setzero_si256();
-    __m256i old_ranks = ranks;
-    for (uint64_t i1 = 0; i1 < 9252u; i1 += 12) {
-      __m256i bits2 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m256i bits3 = _mm256_srai_epi32(bits2, 31);
-      __m256i bits4 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
-      selected = _mm256_xor_si256(selected, bits4);
-      __m256i bits5 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
-      selected1 = _mm256_xor_si256(selected1, bits5);
-    }
-    _mm256_storeu_si256((void *)(chunks + at), selected);
-    _mm256_storeu_si256((void *)(places + at), selected1);
-    ranks = _mm256_add_epi32(old_ranks, _mm256_loadu_si256((const void *)each_00000008));
-  }
-  /* Find its bit among those 32, by halves. */
-  for (uint64_t i2 = 0; i2 < 134u; i2 += 1) {
-    uint64_t bits6 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits6)) & 31u;
-    uint64_t bits7 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(bits7 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits8) >> 63u) ^ 1u);
-    uint64_t bits9 = masked - (bits8 & above);
-    uint64_t sum = bits7 ^ ((bits7 ^ (bits7 >> 16u)) & above);
-    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
-    uint64_t bits11 = bits9 - (bits10 & above1);
-    uint64_t sum1 = sum ^ ((sum ^ (sum >> 8u)) & above1);
-    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
-    uint64_t bits13 = bits11 - (bits12 & above2);
-    uint64_t sum2 = sum1 ^ ((sum1 ^ (sum1 >> 4u)) & above2);
-    uint64_t bits14 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits13 - bits14) >> 63u) ^ 1u);
-    uint64_t bits15 = ((((bits6 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits16 = (bits13 - (bits14 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits16 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits15 | (above4 & 1u));
-  }
-}
-
-/* List, in ascending order, the positions of the ones in a string of 24646 bits. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__error_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const string = workspace + 10688;
-  for (uint64_t i = 0; i < 3072u; i += 64) {
-    _mm256_storeu_si256((void *)(string + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i + 32)), _mm256_setzero_si256());
-  }
-  _mm256_storeu_si256((void *)(string + 3072), _mm256_setzero_si256());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 3072u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_loadu_si256((const void *)(bits + i1)));
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_loadu_si256((const void *)(bits + (i1 + 32))));
-  }
-  fw_bike_l1_store64((string + 3072), fw_bike_l1_load64((bits + 3072)));
-  fw_bike_l1_store8((string + 3080), fw_bike_l1_load8((bits + 3080)) & 63u);
-  fw_bike_l1_kem_avx2_vpclmul_gather_134_of_24646(indices, string, workspace, tables);
-}
-
-/* From the last slot down, give a slot its own number if a later one has its position. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_settle_71(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const differences = workspace + 0;
-  uint64_t unsettled = UINT64_C(71);
-  while (unsettled != 0u) {
-    uint64_t first = (unsettled - 1u) & (uint64_t)-16;
-    /* Compare a block with all that follows. */
-    for (uint64_t at = 0; at < 64u; at += 32) {
-      __m256i nearest = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-      uint64_t bits = ((first * 4u) + at) - 284u;
-      uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 284u;
-      __m256i bits2 = _mm256_loadu_si256((const void *)(indices + bits1));
-      uint64_t bits3 = UINT64_C(284) - bits1;
-      for (uint64_t distance = 0; distance < bits3; distance += 16) {
-        uint64_t bits4 = bits1 + distance;
-        __m256i bits5 = _mm256_min_epu32(_mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 4)))), _mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 8)))));
-        __m256i bits6 = _mm256_min_epu32(_mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 12)))), _mm256_xor_si256(bits2, _mm256_loadu_si256((const void *)(indices + (bits4 + 16)))));
-        nearest = _mm256_min_epu32(nearest, _mm256_min_epu32(bits5, bits6));
-      }
-      _mm256_storeu_si256((void *)(differences + at), nearest);
-    }
-    /* Settle its slots in turn; bit j of collided is for slot first + j. */
-    uint64_t collided = UINT64_C(0);
-    while (unsettled != first) {
-      uint64_t slot = unsettled - 1u;
-      uint64_t bits7 = fw_bike_l1_load32((indices + slot * 4));
-      uint64_t bits8 = fw_bike_l1_opaque(bits7 - first);
-      uint64_t bits9 = collided >> ((bits8 | fw_bike_l1_mask_of((fw_bike_l1_opaque(UINT64_C(15) - bits8)) >> 63u)) & 31u);
-      uint64_t bits10 = slot - first;
-      uint64_t collides = (bits9 & 1u) | ((fw_bike_l1_opaque(fw_bike_l1_load32((differences + bits10 * 4)) - 1u)) >> 63u);
-      collided = (collided | (collides << bits10));
-      fw_bike_l1_store32((indices + slot * 4), bits7 ^ ((bits7 ^ slot) & fw_bike_l1_mask_of(collides)));
-      unsettled = slot;
-    }
-  }
-}
-
-/* Set out to 71 of 12323 positions, picked as bike does and given as indices, with bytes from rng. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__sample_key(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 64;
-  uint8_t *const indices = workspace + 512;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint64_t status = UINT64_C(0);
-  _mm256_storeu_si256((void *)random_bytes, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 160), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 192), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 224), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 256), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 288), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 320), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 352), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(random_bytes + 384), _mm256_setzero_si256());
-  uint64_t old_status = status;
-  if (old_status == 0u) {
-    uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)UINT64_C(284), 32);
-    if (status1 != 0u) {
-      status = UINT64_C(1);
-    }
-  }
-  _mm256_storeu_si256((void *)(indices + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = (fw_bike_l1_load32((random_bytes + (UINT64_C(70) - i) * 4)) * (UINT64_C(12323) - i)) >> 32u;
-    fw_bike_l1_store32((indices + i * 4), fw_bike_l1_opaque(i + bits));
-  }
-  fw_bike_l1_kem_avx2_vpclmul_settle_71(indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)out, _mm256_loadu_si256((const void *)indices));
-  _mm256_storeu_si256((void *)(out + 32), _mm256_loadu_si256((const void *)(indices + 32)));
-  _mm256_storeu_si256((void *)(out + 64), _mm256_loadu_si256((const void *)(indices + 64)));
-  _mm256_storeu_si256((void *)(out + 96), _mm256_loadu_si256((const void *)(indices + 96)));
-  _mm256_storeu_si256((void *)(out + 128), _mm256_loadu_si256((const void *)(indices + 128)));
-  _mm256_storeu_si256((void *)(out + 160), _mm256_loadu_si256((const void *)(indices + 160)));
-  _mm256_storeu_si256((void *)(out + 192), _mm256_loadu_si256((const void *)(indices + 192)));
-  _mm256_storeu_si256((void *)(out + 224), _mm256_loadu_si256((const void *)(indices + 224)));
-  fw_bike_l1_store64((out + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((out + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((out + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((out + 280), fw_bike_l1_load32((indices + 280)));
-  return status;
-}
-
-/* Set out to 71 of 12323 positions, picked as bike does and given as indices, with the shake256
- * stream of the 32 bytes of seed.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__sample_key_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const sponge = workspace + 832;
-  uint8_t *const stream = workspace + 256;
-  uint8_t *const indices = workspace + 1088;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint64_t status = UINT64_C(0);
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 408u; at += 136) {
-    fw_bike_l1_kem_avx2_vpclmul_keccak_squeeze_136((stream + at), sponge, workspace, tables);
-  }
-  _mm256_storeu_si256((void *)(stream + 408), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 440), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 472), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 504), _mm256_setzero_si256());
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 284u);
-  _mm256_storeu_si256((void *)(indices + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(70) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(12323) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
-  }
-  fw_bike_l1_kem_avx2_vpclmul_settle_71(indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)out, _mm256_loadu_si256((const void *)indices));
-  _mm256_storeu_si256((void *)(out + 32), _mm256_loadu_si256((const void *)(indices + 32)));
-  _mm256_storeu_si256((void *)(out + 64), _mm256_loadu_si256((const void *)(indices + 64)));
-  _mm256_storeu_si256((void *)(out + 96), _mm256_loadu_si256((const void *)(indices + 96)));
-  _mm256_storeu_si256((void *)(out + 128), _mm256_loadu_si256((const void *)(indices + 128)));
-  _mm256_storeu_si256((void *)(out + 160), _mm256_loadu_si256((const void *)(indices + 160)));
-  _mm256_storeu_si256((void *)(out + 192), _mm256_loadu_si256((const void *)(indices + 192)));
-  _mm256_storeu_si256((void *)(out + 224), _mm256_loadu_si256((const void *)(indices + 224)));
-  fw_bike_l1_store64((out + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((out + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((out + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((out + 280), fw_bike_l1_load32((indices + 280)));
-  return status;
-}
-
-/* Set a string of 12323 bits to have ones at 71 indices. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__key_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const listed = workspace + 3840;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 4288;
-  _mm256_storeu_si256((void *)(listed + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(listed + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)listed, _mm256_loadu_si256((const void *)indices));
-  _mm256_storeu_si256((void *)(listed + 32), _mm256_loadu_si256((const void *)(indices + 32)));
-  _mm256_storeu_si256((void *)(listed + 64), _mm256_loadu_si256((const void *)(indices + 64)));
-  _mm256_storeu_si256((void *)(listed + 96), _mm256_loadu_si256((const void *)(indices + 96)));
-  _mm256_storeu_si256((void *)(listed + 128), _mm256_loadu_si256((const void *)(indices + 128)));
-  _mm256_storeu_si256((void *)(listed + 160), _mm256_loadu_si256((const void *)(indices + 160)));
-  _mm256_storeu_si256((void *)(listed + 192), _mm256_loadu_si256((const void *)(indices + 192)));
-  _mm256_storeu_si256((void *)(listed + 224), _mm256_loadu_si256((const void *)(indices + 224)));
-  fw_bike_l1_store64((listed + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((listed + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((listed + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((listed + 280), fw_bike_l1_load32((indices + 280)));
-  for (uint64_t i = 0; i < 1792u; i += 64) {
-    _mm256_storeu_si256((void *)(string + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_vpclmul_scatter_71_of_12323(string, listed, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(bits + i1), _mm256_loadu_si256((const void *)(string + i1)));
-    _mm256_storeu_si256((void *)(bits + (i1 + 32)), _mm256_loadu_si256((const void *)(string + (i1 + 32))));
-  }
-  fw_bike_l1_store32((bits + 1536), fw_bike_l1_load32((string + 1536)));
-  fw_bike_l1_store8((bits + 1540), fw_bike_l1_load8((string + 1540)) & 7u);
-}
-
-/* List the positions of the 71 ones of string, in ascending order. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const places = workspace + 448;
-  uint8_t *const records = workspace + 896;
-  const uint8_t *const lane_numbers = tables + 992;
-  const uint8_t *const each_00000008 = tables + 2080;
-  /* Give each index the 32 bits that hold it, their position and the weight before them. */
-  _mm256_storeu_si256((void *)(chunks + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(chunks + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(places + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  uint64_t position = UINT64_C(0);
-  uint64_t start = UINT64_C(0);
-  uint64_t previous = UINT64_C(0);
-  uint64_t previous1 = UINT64_C(0);
-  for (uint64_t i = 0; i < 1544u; i += 4) {
-    uint64_t old_position = position;
-    position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t offset = i * 3u;
-    uint64_t old_start = start;
-    fw_bike_l1_store32((records + offset), old_start);
-    uint64_t bits = fw_bike_l1_load32((string + i));
-    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
-    previous = bits;
-    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
-    uint64_t bits1 = old_position | (old_start & 31u);
-    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
-    previous1 = bits1;
-  }
-  __m256i ranks = _mm256_loadu_si256((const void *)lane_numbers);
-  for (uint64_t at = 0; at < 284u; at += 32) {
-    __m256i selected = _mm256_setzero_si256();
-    __m256i selected1 = _mm256_setzero_si256();
-    __m256i old_ranks = ranks;
-    for (uint64_t i1 = 0; i1 < 4632u; i1 += 12) {
-      __m256i bits2 = _mm256_sub_epi32(old_ranks, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m256i bits3 = _mm256_srai_epi32(bits2, 31);
-      __m256i bits4 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))));
-      selected = _mm256_xor_si256(selected, bits4);
-      __m256i bits5 = _mm256_andnot_si256(bits3, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))));
-      selected1 = _mm256_xor_si256(selected1, bits5);
-    }
-    _mm256_storeu_si256((void *)(chunks + at), selected);
-    _mm256_storeu_si256((void *)(places + at), selected1);
-    ranks = _mm256_add_epi32(old_ranks, _mm256_loadu_si256((const void *)each_00000008));
-  }
-  /* Find its bit among those 32, by halves. */
-  for (uint64_t i2 = 0; i2 < 71u; i2 += 1) {
-    uint64_t bits6 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits6)) & 31u;
-    uint64_t bits7 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(bits7 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits8) >> 63u) ^ 1u);
-    uint64_t bits9 = masked - (bits8 & above);
-    uint64_t sum = bits7 ^ ((bits7 ^ (bits7 >> 16u)) & above);
-    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
-    uint64_t bits11 = bits9 - (bits10 & above1);
-    uint64_t sum1 = sum ^ ((sum ^ (sum >> 8u)) & above1);
-    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum1 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
-    uint64_t bits13 = bits11 - (bits12 & above2);
-    uint64_t sum2 = sum1 ^ ((sum1 ^ (sum1 >> 4u)) & above2);
-    uint64_t bits14 = (uint64_t)_mm_popcnt_u64(sum2 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits13 - bits14) >> 63u) ^ 1u);
-    uint64_t bits15 = ((((bits6 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits16 = (bits13 - (bits14 & above3)) - (uint64_t)_mm_popcnt_u64((sum2 ^ ((sum2 ^ (sum2 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits16 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits15 | (above4 & 1u));
-  }
-}
-
-/* List, in ascending order, the positions of the ones in a string of 12323 bits. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-void fw_bike_l1__avx2_vpclmul__key_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const string = workspace + 5568;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(string + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i + 32)), _mm256_setzero_si256());
-  }
-  _mm256_storeu_si256((void *)(string + 1536), _mm256_setzero_si256());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_loadu_si256((const void *)(bits + i1)));
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_loadu_si256((const void *)(bits + (i1 + 32))));
-  }
-  fw_bike_l1_store32((string + 1536), fw_bike_l1_load32((bits + 1536)));
-  fw_bike_l1_store8((string + 1540), fw_bike_l1_load8((bits + 1540)) & 7u);
-  fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323(indices, string, workspace, tables);
-}
-
-/* Make a key pair from 64 random bytes. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const stream = workspace + 6080;
-  uint8_t *const sponge = workspace + 256;
-  uint8_t *const indices = workspace + 6912;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const h = workspace + 15936;
-  /* Draw h0 and h1 from one stream. */
-  _mm256_storeu_si256((void *)(stream + 680), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 712), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 744), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 776), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 680u; at += 136) {
-    fw_bike_l1_kem_avx2_vpclmul_keccak_squeeze_136((stream + at), sponge, workspace, tables);
-  }
-  uint64_t status = UINT64_C(0);
-  (void)status;
-  uint64_t stream_start = UINT64_C(0);
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t old_stream_start = stream_start;
-    stream_start = (old_stream_start + 284u);
-    _mm256_storeu_si256((void *)(indices + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    _mm256_storeu_si256((void *)(indices + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-    /* Slot i draws a position from i up. */
-    for (uint64_t i = 0; i < 71u; i += 1) {
-      uint64_t offset = old_stream_start + ((UINT64_C(70) - i) << 2u);
-      uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(12323) - i)) >> 32u));
-      fw_bike_l1_store32((indices + i * 4), bits1);
-    }
-    fw_bike_l1_kem_avx2_vpclmul_settle_71(indices, workspace, tables);
-    uint64_t product = block * 284u;
-    /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-    _mm256_storeu_si256((void *)(sk + product), _mm256_loadu_si256((const void *)indices));
-    _mm256_storeu_si256((void *)(sk + (product + 32)), _mm256_loadu_si256((const void *)(indices + 32)));
-    _mm256_storeu_si256((void *)(sk + (product + 64)), _mm256_loadu_si256((const void *)(indices + 64)));
-    _mm256_storeu_si256((void *)(sk + (product + 96)), _mm256_loadu_si256((const void *)(indices + 96)));
-    _mm256_storeu_si256((void *)(sk + (product + 128)), _mm256_loadu_si256((const void *)(indices + 128)));
-    _mm256_storeu_si256((void *)(sk + (product + 160)), _mm256_loadu_si256((const void *)(indices + 160)));
-    _mm256_storeu_si256((void *)(sk + (product + 192)), _mm256_loadu_si256((const void *)(indices + 192)));
-    _mm256_storeu_si256((void *)(sk + (product + 224)), _mm256_loadu_si256((const void *)(indices + 224)));
-    fw_bike_l1_store64((sk + (product + 256)), fw_bike_l1_load64((indices + 256)));
-    fw_bike_l1_store64((sk + (product + 264)), fw_bike_l1_load64((indices + 264)));
-    fw_bike_l1_store64((sk + (product + 272)), fw_bike_l1_load64((indices + 272)));
-    fw_bike_l1_store32((sk + (product + 280)), fw_bike_l1_load32((indices + 280)));
-    fw_bike_l1_kem_avx2_vpclmul_set_ones((h + (block * 1600u)), indices, workspace, tables);
-    fw_bike_l1__avx2_vpclmul__poly_to_bytes((sk + ((block * 1541u) + 568)), (h + (block * 1600u)), workspace, tables);
-  }
-  /* The public key is h1 / h0. */
-  fw_bike_l1_kem_avx2_vpclmul_invert_unit(h, h, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_mul((h + 1600), (h + 1600), h, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes(pk, (h + 1600), workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(sk + (i1 + 3650)), _mm256_loadu_si256((const void *)(pk + i1)));
-    _mm256_storeu_si256((void *)(sk + (i1 + 3682)), _mm256_loadu_si256((const void *)(pk + (i1 + 32))));
-  }
-  fw_bike_l1_store32((sk + 5186), fw_bike_l1_load32((pk + 1536)));
-  fw_bike_l1_store8((sk + 5190), fw_bike_l1_load8((pk + 1540)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(sk + 5191), _mm256_loadu_si256((const void *)(seed + 32)));
-  return UINT64_C(0);
-}
-
-/* Make a key pair, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 19136;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 32);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx2_vpclmul__keypair_seeded(pk, sk, random_bytes, workspace, tables);
-    status = UINT64_C(0);
-  }
-  return status;
-}
-
-/* Set e to H(m): 134 errors, drawn from SHAKE256 of m. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const stream = workspace + 7168;
-  uint8_t *const sponge = workspace + 7872;
-  uint8_t *const indices = workspace + 8128;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const string = workspace + 8832;
-  const uint8_t *const low_35_bits = tables + 128;
-  _mm256_storeu_si256((void *)(stream + 544), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 576), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 608), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(stream + 640), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(m));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((m + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((m + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((m + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 544u; at += 136) {
-    fw_bike_l1_kem_avx2_vpclmul_keccak_squeeze_136((stream + at), sponge, workspace, tables);
-  }
-  uint64_t status = UINT64_C(0);
-  (void)status;
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 536u);
-  _mm256_storeu_si256((void *)(indices + 512), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 544), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 576), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 608), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 640), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(indices + 672), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 134u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(133) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(24646) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
-  }
-  fw_bike_l1_kem_avx2_vpclmul_settle_134(indices, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 3328u; i1 += 64) {
-    _mm256_storeu_si256((void *)(string + i1), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(string + (i1 + 32)), _mm256_setzero_si256());
-  }
-  fw_bike_l1_kem_avx2_vpclmul_scatter_134_of_24646(string, indices, workspace, tables);
-  /* The first 12323 positions are e0, and the rest e1. */
-  for (uint64_t i2 = 0; i2 < 1536u; i2 += 64) {
-    _mm256_storeu_si256((void *)(e + i2), _mm256_loadu_si256((const void *)(string + i2)));
-    _mm256_storeu_si256((void *)(e + (i2 + 32)), _mm256_loadu_si256((const void *)(string + (i2 + 32))));
-  }
-  __m256i masked = _mm256_and_si256(_mm256_loadu_si256((const void *)(string + 1536)), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(e + 1536), masked);
-  _mm256_storeu_si256((void *)(e + 1568), _mm256_setzero_si256());
-  for (uint64_t i3 = 0; i3 < 1536u; i3 += 32) {
-    __m256i bits2 = _mm256_or_si256(_mm256_srli_epi64(_mm256_loadu_si256((const void *)(string + (i3 + 1536))), 35), _mm256_slli_epi64(_mm256_loadu_si256((const void *)(string + (i3 + 1544))), 29));
-    _mm256_storeu_si256((void *)(e + (i3 + 1600)), bits2);
-  }
-  __m256i bits3 = _mm256_loadu_si256((const void *)(string + 3072));
-  __m256i bits4 = _mm256_slli_epi64(_mm256_alignr_epi8(_mm256_permute2x128_si256(bits3, bits3, 129), bits3, 8), 29);
-  __m256i masked1 = _mm256_and_si256(_mm256_or_si256(_mm256_srli_epi64(bits3, 35), bits4), _mm256_loadu_si256((const void *)low_35_bits));
-  _mm256_storeu_si256((void *)(e + 3136), masked1);
-  _mm256_storeu_si256((void *)(e + 3168), _mm256_setzero_si256());
-}
-
-/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_keccak_f_folded(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const turns = tables + 2112;
-  const uint8_t *const turns_back = tables + 2144;
-  const uint8_t *const turns1 = tables + 2176;
-  const uint8_t *const turns_back1 = tables + 2208;
-  const uint8_t *const turns2 = tables + 2240;
-  const uint8_t *const turns_back2 = tables + 2272;
-  uint8_t *const other_state = workspace + 0;
-  const uint8_t *const turns3 = tables + 2304;
-  const uint8_t *const turns_back3 = tables + 2336;
-  const uint8_t *const turns4 = tables + 2368;
-  const uint8_t *const turns_back4 = tables + 2400;
-  const uint8_t *const turns5 = tables + 2432;
-  const uint8_t *const turns_back5 = tables + 2464;
-  const uint8_t *const turns6 = tables + 2496;
-  const uint8_t *const turns_back6 = tables + 2528;
-  const uint8_t *const turns7 = tables + 2560;
-  const uint8_t *const turns_back7 = tables + 2592;
-  const uint8_t *const turns8 = tables + 2624;
-  const uint8_t *const turns_back8 = tables + 2656;
-  const uint8_t *const turns9 = tables + 2688;
-  const uint8_t *const turns_back9 = tables + 2720;
-  const uint8_t *const round_constants = tables + 6464;
-  __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), _mm256_loadu_si256((const void *)(state + 160)));
-  __m256i parity = _mm256_xor_si256(_mm256_xor_si256(sum, _mm256_permute2x128_si256(sum, sum, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))));
-  __m256i parity1 = parity;
-  __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 32)), _mm256_loadu_si256((const void *)(state + 192)));
-  __m256i parity2 = _mm256_xor_si256(_mm256_xor_si256(sum1, _mm256_permute2x128_si256(sum1, sum1, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 352))));
-  __m256i parity3 = parity2;
-  __m256i sum2 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 64)), _mm256_loadu_si256((const void *)(state + 224)));
-  __m256i parity4 = _mm256_xor_si256(_mm256_xor_si256(sum2, _mm256_permute2x128_si256(sum2, sum2, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 384))));
-  __m256i parity5 = parity4;
-  __m256i sum3 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 96)), _mm256_loadu_si256((const void *)(state + 256)));
-  __m256i parity6 = _mm256_xor_si256(_mm256_xor_si256(sum3, _mm256_permute2x128_si256(sum3, sum3, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 416))));
-  __m256i parity7 = parity6;
-  __m256i sum4 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 128)), _mm256_loadu_si256((const void *)(state + 288)));
-  __m256i parity8 = _mm256_xor_si256(_mm256_xor_si256(sum4, _mm256_permute2x128_si256(sum4, sum4, 1)), _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 448))));
-  __m256i parity9 = parity8;
-  for (uint64_t round_at = 0; round_at < 192u; round_at += 16) {
-    __m256i old_parity = parity1;
-    __m256i old_parity1 = parity3;
-    __m256i old_parity2 = parity5;
-    __m256i old_parity3 = parity7;
-    __m256i old_parity4 = parity9;
-    /* A round into the other copy, and then the sums of its columns. */
-    __m256i bits = _mm256_or_si256(_mm256_srli_epi64(old_parity, 63), _mm256_add_epi64(old_parity, old_parity));
-    __m256i sum5 = _mm256_xor_si256(old_parity3, bits);
-    __m256i bits1 = _mm256_or_si256(_mm256_srli_epi64(old_parity4, 63), _mm256_add_epi64(old_parity4, old_parity4));
-    __m256i sum6 = _mm256_xor_si256(old_parity2, bits1);
-    __m256i sum7 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 96)), sum6);
-    __m256i bits2 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 128)), sum5), sum7, 32);
-    __m256i turned = _mm256_or_si256(_mm256_sllv_epi64(bits2, _mm256_loadu_si256((const void *)turns)), _mm256_srlv_epi64(bits2, _mm256_loadu_si256((const void *)turns_back)));
-    __m256i bits3 = _mm256_or_si256(_mm256_srli_epi64(old_parity1, 63), _mm256_add_epi64(old_parity1, old_parity1));
-    __m256i sum8 = _mm256_xor_si256(old_parity4, bits3);
-    __m256i sum9 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 160)), sum8);
-    __m256i sum10 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 288)), sum5);
-    __m256i bits4 = _mm256_permute2x128_si256(sum9, sum10, 32);
-    __m256i turned1 = _mm256_or_si256(_mm256_sllv_epi64(bits4, _mm256_loadu_si256((const void *)turns1)), _mm256_srlv_epi64(bits4, _mm256_loadu_si256((const void *)turns_back1)));
-    __m256i sum11 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 416))), sum6);
-    __m256i bits5 = _mm256_or_si256(_mm256_srli_epi64(old_parity3, 63), _mm256_add_epi64(old_parity3, old_parity3));
-    __m256i sum12 = _mm256_xor_si256(old_parity1, bits5);
-    __m256i sum13 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 384))), sum12);
-    __m256i bits6 = _mm256_permute2x128_si256(sum11, sum13, 32);
-    __m256i turned2 = _mm256_or_si256(_mm256_sllv_epi64(bits6, _mm256_loadu_si256((const void *)turns2)), _mm256_srlv_epi64(bits6, _mm256_loadu_si256((const void *)turns_back2)));
-    __m256i sum14 = _mm256_xor_si256(_mm256_andnot_si256(turned, turned1), turned2);
-    _mm256_storeu_si256((void *)other_state, sum14);
-    __m256i bits7 = _mm256_or_si256(_mm256_srli_epi64(old_parity2, 63), _mm256_add_epi64(old_parity2, old_parity2));
-    __m256i sum15 = _mm256_xor_si256(old_parity, bits7);
-    __m256i sum16 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 192)), sum15);
-    __m256i bits8 = _mm256_permute2x128_si256(sum16, sum9, 49);
-    __m256i turned3 = _mm256_or_si256(_mm256_sllv_epi64(bits8, _mm256_loadu_si256((const void *)turns3)), _mm256_srlv_epi64(bits8, _mm256_loadu_si256((const void *)turns_back3)));
-    __m256i sum17 = _mm256_xor_si256(_mm256_andnot_si256(turned1, turned3), turned);
-    __m256i bits9 = _mm256_andnot_si256(turned2, turned);
-    _mm256_storeu_si256((void *)(other_state + 32), sum17);
-    __m256i sum18 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 64)), sum12);
-    __m256i bits10 = _mm256_permute2x128_si256(sum18, _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 32)), sum15), 49);
-    __m256i turned4 = _mm256_or_si256(_mm256_sllv_epi64(bits10, _mm256_loadu_si256((const void *)turns4)), _mm256_srlv_epi64(bits10, _mm256_loadu_si256((const void *)turns_back4)));
-    __m256i sum19 = _mm256_xor_si256(_mm256_andnot_si256(turned4, turned2), turned3);
-    __m256i sum20 = _mm256_xor_si256(_mm256_andnot_si256(turned3, turned4), turned1);
-    __m256i sum21 = _mm256_xor_si256(bits9, turned4);
-    _mm256_storeu_si256((void *)(other_state + 64), sum20);
-    _mm256_storeu_si256((void *)(other_state + 96), sum19);
-    _mm256_storeu_si256((void *)(other_state + 128), sum21);
-    __m256i sum22 = _mm256_xor_si256(_mm256_loadu_si256((const void *)state), sum8);
-    __m256i bits11 = _mm256_permute2x128_si256(sum18, sum22, 32);
-    __m256i bits12 = _mm256_permute2x128_si256(sum22, sum7, 49);
-    __m256i turned5 = _mm256_or_si256(_mm256_sllv_epi64(bits11, _mm256_loadu_si256((const void *)turns5)), _mm256_srlv_epi64(bits11, _mm256_loadu_si256((const void *)turns_back5)));
-    __m256i bits13 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 256)), sum6), sum16, 32);
-    __m256i turned6 = _mm256_or_si256(_mm256_sllv_epi64(bits13, _mm256_loadu_si256((const void *)turns6)), _mm256_srlv_epi64(bits13, _mm256_loadu_si256((const void *)turns_back6)));
-    __m256i sum23 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 352))), sum15);
-    __m256i sum24 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 448))), sum5);
-    __m256i bits14 = _mm256_permute2x128_si256(sum23, sum24, 32);
-    __m256i turned7 = _mm256_or_si256(_mm256_sllv_epi64(bits14, _mm256_loadu_si256((const void *)turns7)), _mm256_srlv_epi64(bits14, _mm256_loadu_si256((const void *)turns_back7)));
-    __m256i sum25 = _mm256_xor_si256(_mm256_andnot_si256(turned5, turned6), turned7);
-    __m256i sum26 = _mm256_xor_si256(sum14, sum25);
-    _mm256_storeu_si256((void *)(other_state + 160), sum25);
-    __m256i bits15 = _mm256_permute2x128_si256(sum10, _mm256_xor_si256(_mm256_loadu_si256((const void *)(state + 224)), sum12), 49);
-    __m256i turned8 = _mm256_or_si256(_mm256_sllv_epi64(bits15, _mm256_loadu_si256((const void *)turns8)), _mm256_srlv_epi64(bits15, _mm256_loadu_si256((const void *)turns_back8)));
-    __m256i sum27 = _mm256_xor_si256(_mm256_andnot_si256(turned6, turned8), turned5);
-    __m256i sum28 = _mm256_xor_si256(sum17, sum27);
-    _mm256_storeu_si256((void *)(other_state + 192), sum27);
-    __m256i turned9 = _mm256_or_si256(_mm256_sllv_epi64(bits12, _mm256_loadu_si256((const void *)turns9)), _mm256_srlv_epi64(bits12, _mm256_loadu_si256((const void *)turns_back9)));
-    __m256i sum29 = _mm256_xor_si256(_mm256_andnot_si256(turned9, turned7), turned8);
-    __m256i sum30 = _mm256_xor_si256(sum19, sum29);
-    __m256i bits16 = _mm256_andnot_si256(turned7, turned5);
-    _mm256_storeu_si256((void *)(other_state + 256), sum29);
-    __m256i sum31 = _mm256_xor_si256(_mm256_andnot_si256(turned8, turned9), turned6);
-    __m256i sum32 = _mm256_xor_si256(sum20, sum31);
-    _mm256_storeu_si256((void *)(other_state + 224), sum31);
-    __m256i sum33 = _mm256_xor_si256(bits16, turned9);
-    __m256i sum34 = _mm256_xor_si256(sum21, sum33);
-    _mm256_storeu_si256((void *)(other_state + 288), sum33);
-    __m256i sum35 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 32))), sum15);
-    __m256i turned10 = _mm256_or_si256(_mm256_srli_epi64(sum35, 20), _mm256_slli_epi64(sum35, 44));
-    __m256i sum36 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 224))), sum12);
-    __m256i turned11 = _mm256_or_si256(_mm256_srli_epi64(sum36, 21), _mm256_slli_epi64(sum36, 43));
-    __m256i turned12 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 320))), sum8);
-    __m256i bits17 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + round_at))));
-    __m256i sum37 = _mm256_xor_si256(_mm256_xor_si256(_mm256_andnot_si256(turned10, turned11), turned12), bits17);
-    _mm256_storeu_si256((void *)(other_state + 320), sum37);
-    __m256i sum38 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 272))), sum6);
-    __m256i turned13 = _mm256_or_si256(_mm256_srli_epi64(sum38, 43), _mm256_slli_epi64(sum38, 21));
-    __m256i sum39 = _mm256_xor_si256(_mm256_andnot_si256(turned11, turned13), turned10);
-    __m256i bits18 = _mm256_andnot_si256(turned12, turned10);
-    _mm256_storeu_si256((void *)(other_state + 352), sum39);
-    __m256i sum40 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(state + 144))), sum5);
-    __m256i turned14 = _mm256_or_si256(_mm256_srli_epi64(sum40, 50), _mm256_slli_epi64(sum40, 14));
-    __m256i sum41 = _mm256_xor_si256(_mm256_andnot_si256(turned14, turned12), turned13);
-    __m256i sum42 = _mm256_xor_si256(_mm256_andnot_si256(turned13, turned14), turned11);
-    __m256i sum43 = _mm256_xor_si256(bits18, turned14);
-    _mm256_storeu_si256((void *)(other_state + 384), sum42);
-    _mm256_storeu_si256((void *)(other_state + 416), sum41);
-    _mm256_storeu_si256((void *)(other_state + 448), sum43);
-    __m256i parity10 = _mm256_xor_si256(_mm256_xor_si256(sum26, _mm256_permute2x128_si256(sum26, sum26, 1)), sum37);
-    __m256i parity11 = _mm256_xor_si256(_mm256_xor_si256(sum28, _mm256_permute2x128_si256(sum28, sum28, 1)), sum39);
-    __m256i parity12 = _mm256_xor_si256(_mm256_xor_si256(sum32, _mm256_permute2x128_si256(sum32, sum32, 1)), sum42);
-    __m256i parity13 = _mm256_xor_si256(_mm256_xor_si256(sum30, _mm256_permute2x128_si256(sum30, sum30, 1)), sum41);
-    __m256i parity14 = _mm256_xor_si256(_mm256_xor_si256(sum34, _mm256_permute2x128_si256(sum34, sum34, 1)), sum43);
-    /* A round into the other copy, and then the sums of its columns. */
-    __m256i sum44 = _mm256_xor_si256(parity13, _mm256_or_si256(_mm256_srli_epi64(parity10, 63), _mm256_add_epi64(parity10, parity10)));
-    __m256i sum45 = _mm256_xor_si256(parity12, _mm256_or_si256(_mm256_srli_epi64(parity14, 63), _mm256_add_epi64(parity14, parity14)));
-    __m256i sum46 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 96)), sum45);
-    __m256i bits19 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 128)), sum44), sum46, 32);
-    __m256i turned15 = _mm256_or_si256(_mm256_sllv_epi64(bits19, _mm256_loadu_si256((const void *)turns)), _mm256_srlv_epi64(bits19, _mm256_loadu_si256((const void *)turns_back)));
-    __m256i sum47 = _mm256_xor_si256(parity14, _mm256_or_si256(_mm256_srli_epi64(parity11, 63), _mm256_add_epi64(parity11, parity11)));
-    __m256i sum48 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 160)), sum47);
-    __m256i sum49 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 288)), sum44);
-    __m256i bits20 = _mm256_permute2x128_si256(sum48, sum49, 32);
-    __m256i turned16 = _mm256_or_si256(_mm256_sllv_epi64(bits20, _mm256_loadu_si256((const void *)turns1)), _mm256_srlv_epi64(bits20, _mm256_loadu_si256((const void *)turns_back1)));
-    __m256i sum50 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 416))), sum45);
-    __m256i sum51 = _mm256_xor_si256(parity11, _mm256_or_si256(_mm256_srli_epi64(parity13, 63), _mm256_add_epi64(parity13, parity13)));
-    __m256i sum52 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 384))), sum51);
-    __m256i bits21 = _mm256_permute2x128_si256(sum50, sum52, 32);
-    __m256i turned17 = _mm256_or_si256(_mm256_sllv_epi64(bits21, _mm256_loadu_si256((const void *)turns2)), _mm256_srlv_epi64(bits21, _mm256_loadu_si256((const void *)turns_back2)));
-    __m256i sum53 = _mm256_xor_si256(_mm256_andnot_si256(turned15, turned16), turned17);
-    _mm256_storeu_si256((void *)state, sum53);
-    __m256i sum54 = _mm256_xor_si256(parity10, _mm256_or_si256(_mm256_srli_epi64(parity12, 63), _mm256_add_epi64(parity12, parity12)));
-    __m256i sum55 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 192)), sum54);
-    __m256i bits22 = _mm256_permute2x128_si256(sum55, sum48, 49);
-    __m256i turned18 = _mm256_or_si256(_mm256_sllv_epi64(bits22, _mm256_loadu_si256((const void *)turns3)), _mm256_srlv_epi64(bits22, _mm256_loadu_si256((const void *)turns_back3)));
-    __m256i sum56 = _mm256_xor_si256(_mm256_andnot_si256(turned16, turned18), turned15);
-    __m256i bits23 = _mm256_andnot_si256(turned17, turned15);
-    _mm256_storeu_si256((void *)(state + 32), sum56);
-    __m256i sum57 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 64)), sum51);
-    __m256i bits24 = _mm256_permute2x128_si256(sum57, _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 32)), sum54), 49);
-    __m256i turned19 = _mm256_or_si256(_mm256_sllv_epi64(bits24, _mm256_loadu_si256((const void *)turns4)), _mm256_srlv_epi64(bits24, _mm256_loadu_si256((const void *)turns_back4)));
-    __m256i sum58 = _mm256_xor_si256(_mm256_andnot_si256(turned19, turned17), turned18);
-    __m256i sum59 = _mm256_xor_si256(_mm256_andnot_si256(turned18, turned19), turned16);
-    __m256i sum60 = _mm256_xor_si256(bits23, turned19);
-    _mm256_storeu_si256((void *)(state + 64), sum59);
-    _mm256_storeu_si256((void *)(state + 96), sum58);
-    _mm256_storeu_si256((void *)(state + 128), sum60);
-    __m256i sum61 = _mm256_xor_si256(_mm256_loadu_si256((const void *)other_state), sum47);
-    __m256i bits25 = _mm256_permute2x128_si256(sum57, sum61, 32);
-    __m256i bits26 = _mm256_permute2x128_si256(sum61, sum46, 49);
-    __m256i turned20 = _mm256_or_si256(_mm256_sllv_epi64(bits25, _mm256_loadu_si256((const void *)turns5)), _mm256_srlv_epi64(bits25, _mm256_loadu_si256((const void *)turns_back5)));
-    __m256i bits27 = _mm256_permute2x128_si256(_mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 256)), sum45), sum55, 32);
-    __m256i turned21 = _mm256_or_si256(_mm256_sllv_epi64(bits27, _mm256_loadu_si256((const void *)turns6)), _mm256_srlv_epi64(bits27, _mm256_loadu_si256((const void *)turns_back6)));
-    __m256i sum62 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 352))), sum54);
-    __m256i sum63 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 448))), sum44);
-    __m256i bits28 = _mm256_permute2x128_si256(sum62, sum63, 32);
-    __m256i turned22 = _mm256_or_si256(_mm256_sllv_epi64(bits28, _mm256_loadu_si256((const void *)turns7)), _mm256_srlv_epi64(bits28, _mm256_loadu_si256((const void *)turns_back7)));
-    __m256i sum64 = _mm256_xor_si256(_mm256_andnot_si256(turned20, turned21), turned22);
-    __m256i sum65 = _mm256_xor_si256(sum53, sum64);
-    _mm256_storeu_si256((void *)(state + 160), sum64);
-    __m256i bits29 = _mm256_permute2x128_si256(sum49, _mm256_xor_si256(_mm256_loadu_si256((const void *)(other_state + 224)), sum51), 49);
-    __m256i turned23 = _mm256_or_si256(_mm256_sllv_epi64(bits29, _mm256_loadu_si256((const void *)turns8)), _mm256_srlv_epi64(bits29, _mm256_loadu_si256((const void *)turns_back8)));
-    __m256i sum66 = _mm256_xor_si256(_mm256_andnot_si256(turned21, turned23), turned20);
-    __m256i sum67 = _mm256_xor_si256(sum56, sum66);
-    _mm256_storeu_si256((void *)(state + 192), sum66);
-    __m256i turned24 = _mm256_or_si256(_mm256_sllv_epi64(bits26, _mm256_loadu_si256((const void *)turns9)), _mm256_srlv_epi64(bits26, _mm256_loadu_si256((const void *)turns_back9)));
-    __m256i sum68 = _mm256_xor_si256(_mm256_andnot_si256(turned24, turned22), turned23);
-    __m256i sum69 = _mm256_xor_si256(sum58, sum68);
-    __m256i bits30 = _mm256_andnot_si256(turned22, turned20);
-    _mm256_storeu_si256((void *)(state + 256), sum68);
-    __m256i sum70 = _mm256_xor_si256(_mm256_andnot_si256(turned23, turned24), turned21);
-    __m256i sum71 = _mm256_xor_si256(sum59, sum70);
-    _mm256_storeu_si256((void *)(state + 224), sum70);
-    __m256i sum72 = _mm256_xor_si256(bits30, turned24);
-    __m256i sum73 = _mm256_xor_si256(sum60, sum72);
-    _mm256_storeu_si256((void *)(state + 288), sum72);
-    __m256i sum74 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 32))), sum54);
-    __m256i turned25 = _mm256_or_si256(_mm256_srli_epi64(sum74, 20), _mm256_slli_epi64(sum74, 44));
-    __m256i sum75 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 224))), sum51);
-    __m256i turned26 = _mm256_or_si256(_mm256_srli_epi64(sum75, 21), _mm256_slli_epi64(sum75, 43));
-    __m256i turned27 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 320))), sum47);
-    __m256i bits31 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + (round_at + 8)))));
-    __m256i sum76 = _mm256_xor_si256(_mm256_xor_si256(_mm256_andnot_si256(turned25, turned26), turned27), bits31);
-    _mm256_storeu_si256((void *)(state + 320), sum76);
-    __m256i sum77 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 272))), sum45);
-    __m256i turned28 = _mm256_or_si256(_mm256_srli_epi64(sum77, 43), _mm256_slli_epi64(sum77, 21));
-    __m256i sum78 = _mm256_xor_si256(_mm256_andnot_si256(turned26, turned28), turned25);
-    __m256i bits32 = _mm256_andnot_si256(turned27, turned25);
-    _mm256_storeu_si256((void *)(state + 352), sum78);
-    __m256i sum79 = _mm256_xor_si256(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(other_state + 144))), sum44);
-    __m256i turned29 = _mm256_or_si256(_mm256_srli_epi64(sum79, 50), _mm256_slli_epi64(sum79, 14));
-    __m256i sum80 = _mm256_xor_si256(_mm256_andnot_si256(turned29, turned27), turned28);
-    __m256i sum81 = _mm256_xor_si256(_mm256_andnot_si256(turned28, turned29), turned26);
-    __m256i sum82 = _mm256_xor_si256(bits32, turned29);
-    _mm256_storeu_si256((void *)(state + 384), sum81);
-    _mm256_storeu_si256((void *)(state + 416), sum80);
-    _mm256_storeu_si256((void *)(state + 448), sum82);
-    __m256i parity15 = _mm256_xor_si256(_mm256_xor_si256(sum65, _mm256_permute2x128_si256(sum65, sum65, 1)), sum76);
-    parity1 = parity15;
-    __m256i parity16 = _mm256_xor_si256(_mm256_xor_si256(sum67, _mm256_permute2x128_si256(sum67, sum67, 1)), sum78);
-    parity3 = parity16;
-    __m256i parity17 = _mm256_xor_si256(_mm256_xor_si256(sum71, _mm256_permute2x128_si256(sum71, sum71, 1)), sum81);
-    parity5 = parity17;
-    __m256i parity18 = _mm256_xor_si256(_mm256_xor_si256(sum69, _mm256_permute2x128_si256(sum69, sum69, 1)), sum80);
-    parity7 = parity18;
-    __m256i parity19 = _mm256_xor_si256(_mm256_xor_si256(sum73, _mm256_permute2x128_si256(sum73, sum73, 1)), sum82);
-    parity9 = parity19;
+  progress0 = load64(progress + 8);
+  if (number < progress0) {
+    apply_flips(syndrome, flips, columns + 1541, workspace, tables);
   }
 }
 
 /* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
  * vectors.
+ * Writes first_state[208], second_state[208]. Reads first[1560], second[1560].
  */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const sponges = workspace + 512;
-  for (uint64_t x = 0; x < 5u; x += 1) {
-    uint64_t product = x * 32u;
-    __m128i bits = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + x * 8))));
-    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + x * 8))));
-    _mm_storeu_si128((void *)(sponges + (product + 320)), _mm_unpacklo_epi64(bits, bits1));
-    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 40)))));
-    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 40)))));
-    _mm_storeu_si128((void *)(sponges + product), _mm_unpacklo_epi64(bits2, bits3));
-    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 80)))));
-    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 80)))));
-    _mm_storeu_si128((void *)(sponges + (product + 160)), _mm_unpacklo_epi64(bits4, bits5));
-    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 120)))));
-    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 120)))));
-    _mm_storeu_si128((void *)(sponges + (product + 176)), _mm_unpacklo_epi64(bits6, bits7));
-    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 160)))));
-    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 160)))));
-    _mm_storeu_si128((void *)(sponges + (product + 16)), _mm_unpacklo_epi64(bits8, bits9));
+FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
+    const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const sponges = workspace + 0; /* 480 bytes */
+  const uint8_t *const words_0 = tables + 2016;
+  const uint8_t *const words_2 = tables + 2048;
+  const uint8_t *const low_128_bits = tables + 2080;
+  const uint8_t *const words_23 = tables + 2112;
+
+  for (size_t x = 0; x < 5; x++) {
+    uint64_t first_state0 = load64(first_state + 8 * x);
+    store64(sponges + 320 + 32 * x, first_state0);
+    store64(sponges + 328 + 32 * x, first_state0);
+    store64(sponges + 32 * x, load64(first_state + 40 + 8 * x));
+    store64(sponges + 160 + 32 * x, load64(first_state + 80 + 8 * x));
+    store64(sponges + 168 + 32 * x, load64(first_state + 120 + 8 * x));
+    store64(sponges + 8 + 32 * x, load64(first_state + 160 + 8 * x));
+    uint64_t second_state0 = load64(second_state + 8 * x);
+    store64(sponges + 336 + 32 * x, second_state0);
+    store64(sponges + 344 + 32 * x, second_state0);
+    store64(sponges + 16 + 32 * x, load64(second_state + 40 + 8 * x));
+    store64(sponges + 176 + 32 * x, load64(second_state + 80 + 8 * x));
+    store64(sponges + 184 + 32 * x, load64(second_state + 120 + 8 * x));
+    store64(sponges + 24 + 32 * x, load64(second_state + 160 + 8 * x));
   }
-  for (uint64_t block_at = 0; block_at < 1560u; block_at += 104) {
-    __m128i bits10 = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
-    _mm_storeu_si128((void *)(sponges + 320), _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 320)), bits10));
-    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
-    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 352)), _mm_unpacklo_epi64(bits11, bits12));
-    _mm_storeu_si128((void *)(sponges + 352), sum);
-    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
-    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
-    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 384)), _mm_unpacklo_epi64(bits13, bits14));
-    _mm_storeu_si128((void *)(sponges + 384), sum1);
-    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
-    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
-    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 416)), _mm_unpacklo_epi64(bits15, bits16));
-    _mm_storeu_si128((void *)(sponges + 416), sum2);
-    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
-    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
-    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 448)), _mm_unpacklo_epi64(bits17, bits18));
-    _mm_storeu_si128((void *)(sponges + 448), sum3);
-    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
-    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
-    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), _mm_unpacklo_epi64(bits19, bits20)));
-    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
-    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
-    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits21, bits22));
-    _mm_storeu_si128((void *)(sponges + 32), sum4);
-    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
-    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
-    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits23, bits24));
-    _mm_storeu_si128((void *)(sponges + 64), sum5);
-    __m128i bits25 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
-    __m128i bits26 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits25, bits26));
-    _mm_storeu_si128((void *)(sponges + 96), sum6);
-    __m128i bits27 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
-    __m128i bits28 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
-    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits27, bits28));
-    _mm_storeu_si128((void *)(sponges + 128), sum7);
-    __m128i bits29 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
-    __m128i bits30 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits29, bits30));
-    _mm_storeu_si128((void *)(sponges + 160), sum8);
-    __m128i bits31 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
-    __m128i bits32 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
-    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits31, bits32));
-    _mm_storeu_si128((void *)(sponges + 192), sum9);
-    __m128i bits33 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
-    __m128i bits34 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 224)), _mm_unpacklo_epi64(bits33, bits34));
-    _mm_storeu_si128((void *)(sponges + 224), sum10);
-    fw_bike_l1_kem_avx2_vpclmul_keccak_f_folded(sponges, workspace, tables);
+  for (size_t block_at = 0; block_at < 1560; block_at += 104) {
+    __m256i sum = vxor3(vload(sponges), vand(vbroadcast64(first + 40 + block_at), vload(words_0)),
+                        vand(vbroadcast64(second + 40 + block_at), vload(words_2)));
+    vstore(sponges, sum);
+    sum = vxor3(vload(sponges + 32), vand(vbroadcast64(first + 48 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 48 + block_at), vload(words_2)));
+    vstore(sponges + 32, sum);
+    sum = vxor3(vload(sponges + 64), vand(vbroadcast64(first + 56 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 56 + block_at), vload(words_2)));
+    vstore(sponges + 64, sum);
+    sum = vxor3(vload(sponges + 96), vand(vbroadcast64(first + 64 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 64 + block_at), vload(words_2)));
+    vstore(sponges + 96, sum);
+    sum = vxor3(vload(sponges + 128), vand(vbroadcast64(first + 72 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 72 + block_at), vload(words_2)));
+    vstore(sponges + 128, sum);
+    sum = vxor3(vload(sponges + 160), vand(vbroadcast64(first + 80 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 80 + block_at), vload(words_2)));
+    vstore(sponges + 160, sum);
+    sum = vxor3(vload(sponges + 192), vand(vbroadcast64(first + 88 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 88 + block_at), vload(words_2)));
+    vstore(sponges + 192, sum);
+    sum = vxor3(vload(sponges + 224), vand(vbroadcast64(first + 96 + block_at), vload(words_0)),
+                vand(vbroadcast64(second + 96 + block_at), vload(words_2)));
+    vstore(sponges + 224, sum);
+    sum = vxor3(vload(sponges + 320), vand(vbroadcast64(first + block_at), vload(low_128_bits)),
+                vand(vbroadcast64(second + block_at), vload(words_23)));
+    vstore(sponges + 320, sum);
+    sum = vxor3(vload(sponges + 352), vand(vbroadcast64(first + 8 + block_at), vload(low_128_bits)),
+                vand(vbroadcast64(second + 8 + block_at), vload(words_23)));
+    vstore(sponges + 352, sum);
+    sum = vxor3(vload(sponges + 384),
+                vand(vbroadcast64(first + 16 + block_at), vload(low_128_bits)),
+                vand(vbroadcast64(second + 16 + block_at), vload(words_23)));
+    vstore(sponges + 384, sum);
+    sum = vxor3(vload(sponges + 416),
+                vand(vbroadcast64(first + 24 + block_at), vload(low_128_bits)),
+                vand(vbroadcast64(second + 24 + block_at), vload(words_23)));
+    vstore(sponges + 416, sum);
+    sum = vxor3(vload(sponges + 448),
+                vand(vbroadcast64(first + 32 + block_at), vload(low_128_bits)),
+                vand(vbroadcast64(second + 32 + block_at), vload(words_23)));
+    vstore(sponges + 448, sum);
+    keccak_f_folded(sponges, tables);
   }
-  for (uint64_t x1 = 0; x1 < 5u; x1 += 1) {
-    uint64_t product1 = x1 * 32u;
-    fw_bike_l1_store64((first_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 320))));
-    fw_bike_l1_store64((second_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 328))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + product1)));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + (product1 + 8))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 160))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 168))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 176))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 184))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 16))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 24))));
+  for (size_t x = 0; x < 5; x++) {
+    store64(first_state + 8 * x, load64(sponges + 320 + 32 * x));
+    store64(first_state + 40 + 8 * x, load64(sponges + 32 * x));
+    store64(first_state + 80 + 8 * x, load64(sponges + 160 + 32 * x));
+    store64(first_state + 120 + 8 * x, load64(sponges + 168 + 32 * x));
+    store64(first_state + 160 + 8 * x, load64(sponges + 8 + 32 * x));
+    store64(second_state + 8 * x, load64(sponges + 336 + 32 * x));
+    store64(second_state + 40 + 8 * x, load64(sponges + 16 + 32 * x));
+    store64(second_state + 80 + 8 * x, load64(sponges + 176 + 32 * x));
+    store64(second_state + 120 + 8 * x, load64(sponges + 184 + 32 * x));
+    store64(second_state + 160 + 8 * x, load64(sponges + 24 + 32 * x));
   }
 }
 
-/* Absorb size bytes into state, in blocks of 104. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_absorb_104(uint8_t *state, const uint8_t *blocks, uint64_t size, uint8_t *workspace, const uint8_t *tables) {
-  for (uint64_t block_at = 0; block_at < size; block_at += 104) {
-    fw_bike_l1_store64(state, fw_bike_l1_load64(state) ^ fw_bike_l1_load64((blocks + block_at)));
-    fw_bike_l1_store64((state + 8), fw_bike_l1_load64((state + 8)) ^ fw_bike_l1_load64((blocks + (block_at + 8))));
-    fw_bike_l1_store64((state + 16), fw_bike_l1_load64((state + 16)) ^ fw_bike_l1_load64((blocks + (block_at + 16))));
-    fw_bike_l1_store64((state + 24), fw_bike_l1_load64((state + 24)) ^ fw_bike_l1_load64((blocks + (block_at + 24))));
-    fw_bike_l1_store64((state + 32), fw_bike_l1_load64((state + 32)) ^ fw_bike_l1_load64((blocks + (block_at + 32))));
-    fw_bike_l1_store64((state + 40), fw_bike_l1_load64((state + 40)) ^ fw_bike_l1_load64((blocks + (block_at + 40))));
-    fw_bike_l1_store64((state + 48), fw_bike_l1_load64((state + 48)) ^ fw_bike_l1_load64((blocks + (block_at + 48))));
-    fw_bike_l1_store64((state + 56), fw_bike_l1_load64((state + 56)) ^ fw_bike_l1_load64((blocks + (block_at + 56))));
-    fw_bike_l1_store64((state + 64), fw_bike_l1_load64((state + 64)) ^ fw_bike_l1_load64((blocks + (block_at + 64))));
-    fw_bike_l1_store64((state + 72), fw_bike_l1_load64((state + 72)) ^ fw_bike_l1_load64((blocks + (block_at + 72))));
-    fw_bike_l1_store64((state + 80), fw_bike_l1_load64((state + 80)) ^ fw_bike_l1_load64((blocks + (block_at + 80))));
-    fw_bike_l1_store64((state + 88), fw_bike_l1_load64((state + 88)) ^ fw_bike_l1_load64((blocks + (block_at + 88))));
-    fw_bike_l1_store64((state + 96), fw_bike_l1_load64((state + 96)) ^ fw_bike_l1_load64((blocks + (block_at + 96))));
-    fw_bike_l1_kem_avx2_vpclmul_keccak_f(state, workspace, tables);
-  }
-}
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
+ * Writes ct[1573], ss[32]. Reads key[1600], seed[32].
+ */
+FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const e = workspace + 12672; /* 3200 bytes */
+  uint8_t *const c0 = workspace + 15872; /* 1600 bytes */
 
-/* Set c1, the end of ct, to m xor L(e), and ss to K(m, ct). */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_seal(uint8_t *ct, uint8_t *ss, const uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const errors = workspace + 1024;
-  uint8_t *const sponge = workspace + 4160;
-  uint8_t *const session = workspace + 4416;
-  uint8_t *const sponge1 = workspace + 6080;
-  _mm256_storeu_si256((void *)(errors + 3080), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((errors + 3112), bits);
-  fw_bike_l1_store64((errors + 3112), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((errors + 3082), UINT64_C(6));
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes(errors, e, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes((errors + 1541), (e + 1600), workspace, tables);
-  _mm256_storeu_si256((void *)(session + 1600), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(session + 1632), _mm256_setzero_si256());
-  fw_bike_l1_store64((session + 1656), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((session + 1605), UINT64_C(6));
-  _mm256_storeu_si256((void *)sponge1, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 160), _mm256_setzero_si256());
-  uint64_t bits1 = UINT64_C(0);
-  fw_bike_l1_store64((sponge1 + 192), bits1);
-  fw_bike_l1_store64((sponge1 + 200), bits1);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)session, _mm256_loadu_si256((const void *)m));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    _mm256_storeu_si256((void *)(session + (i + 32)), _mm256_loadu_si256((const void *)(ct + i)));
-    _mm256_storeu_si256((void *)(session + (i + 64)), _mm256_loadu_si256((const void *)(ct + (i + 32))));
-  }
-  fw_bike_l1_store32((session + 1568), fw_bike_l1_load32((ct + 1536)));
-  fw_bike_l1_store8((session + 1572), fw_bike_l1_load8((ct + 1540)));
-  /* K needs L only for its last bytes, so the two begin side by side. */
-  fw_bike_l1_kem_avx2_vpclmul_absorb_and_absorb_104_1560(sponge, sponge1, errors, session, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_absorb_104(sponge, (errors + 1560), UINT64_C(1560), workspace, tables);
-  fw_bike_l1_store64((ct + 1541), fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64(m));
-  fw_bike_l1_store64((ct + 1549), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((m + 8)));
-  fw_bike_l1_store64((ct + 1557), fw_bike_l1_load64((sponge + 16)) ^ fw_bike_l1_load64((m + 16)));
-  fw_bike_l1_store64((ct + 1565), fw_bike_l1_load64((sponge + 24)) ^ fw_bike_l1_load64((m + 24)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(session + 1573), _mm256_loadu_si256((const void *)(ct + 1541)));
-  fw_bike_l1_kem_avx2_vpclmul_absorb_104(sponge1, (session + 1560), UINT64_C(104), workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)ss, _mm256_loadu_si256((const void *)sponge1));
-}
+  errors_from(e, seed, workspace, tables);
 
-/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const e = workspace + 12672;
-  uint8_t *const c0 = workspace + 15872;
-  fw_bike_l1_kem_avx2_vpclmul_errors_from(e, seed, workspace, tables);
   /* c0 is e0 + e1 * h. */
-  fw_bike_l1__avx2_vpclmul__poly_mul(c0, key, (e + 1600), workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_add(c0, c0, e, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes(ct, c0, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_seal(ct, ss, e, seed, workspace, tables);
+  poly_mul(c0, key, e + 1600, workspace, tables);
+  poly_add(c0, c0, e, workspace, tables);
+  poly_to_bytes(ct, c0, workspace, tables);
+  seal(ct, ss, e, seed, workspace, tables);
 }
 
-/* Make a shared secret, and its ciphertext for pk, from 32 random bytes. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const key = workspace + 17472;
-  fw_bike_l1__avx2_vpclmul__poly_from_bytes(key, pk, workspace, tables);
-  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
-  fw_bike_l1_kem_avx2_vpclmul_encapsulate(ct, ss, key, seed, workspace, tables);
-  return UINT64_C(0);
-}
-
-/* Make a shared secret, and its ciphertext for pk, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 19072;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 32);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx2_vpclmul__encaps_seeded(ct, ss, pk, random_bytes, workspace, tables);
-    status = UINT64_C(0);
-  }
-  return status;
-}
-
-/* Recover m from c1 and e. Set ss to K(m, ct) if H(m) is e, and else to K(sigma, ct). */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_unseal(uint8_t *ss, const uint8_t *ct, const uint8_t *e, const uint8_t *sigma, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const errors = workspace + 256;
-  uint8_t *const sponge = workspace + 3392;
-  uint8_t *const m = workspace + 15360;
-  uint8_t *const expected = workspace + 12160;
-  uint8_t *const lanes = workspace + 0;
-  uint8_t *const session = workspace + 256;
-  uint8_t *const sponge1 = workspace + 1920;
-  _mm256_storeu_si256((void *)(errors + 3080), _mm256_setzero_si256());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((errors + 3112), bits);
-  fw_bike_l1_store64((errors + 3112), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((errors + 3082), UINT64_C(6));
-  _mm256_storeu_si256((void *)sponge, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge + 160), _mm256_setzero_si256());
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes(errors, e, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes((errors + 1541), (e + 1600), workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_absorb_104(sponge, errors, UINT64_C(3120), workspace, tables);
-  fw_bike_l1_store64(m, fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64((ct + 1541)));
-  fw_bike_l1_store64((m + 8), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((ct + 1549)));
-  fw_bike_l1_store64((m + 16), fw_bike_l1_load64((sponge + 16)) ^ fw_bike_l1_load64((ct + 1557)));
-  fw_bike_l1_store64((m + 24), fw_bike_l1_load64((sponge + 24)) ^ fw_bike_l1_load64((ct + 1565)));
-  fw_bike_l1_kem_avx2_vpclmul_errors_from(expected, m, workspace, tables);
-  /* Implicit rejection: choose between m and sigma with a mask. */
-  __m256i differences = _mm256_setzero_si256();
-  for (uint64_t i = 0; i < 3200u; i += 32) {
-    __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(e + i)), _mm256_loadu_si256((const void *)(expected + i)));
-    differences = _mm256_or_si256(differences, sum);
-  }
-  _mm256_storeu_si256((void *)lanes, differences);
-  uint64_t bits1 = fw_bike_l1_load64(m);
-  uint64_t bits2 = (fw_bike_l1_load64(lanes) | fw_bike_l1_load64((lanes + 8))) | fw_bike_l1_load64((lanes + 16));
-  uint64_t bits3 = bits2 | fw_bike_l1_load64((lanes + 24));
-  uint64_t rejected = fw_bike_l1_mask_of(((fw_bike_l1_opaque(((bits3 >> 1u) | (bits3 & 1u)) - 1u)) >> 63u) ^ 1u);
-  fw_bike_l1_store64(m, bits1 ^ ((bits1 ^ fw_bike_l1_load64(sigma)) & rejected));
-  uint64_t bits4 = fw_bike_l1_load64((m + 8));
-  fw_bike_l1_store64((m + 8), bits4 ^ ((bits4 ^ fw_bike_l1_load64((sigma + 8))) & rejected));
-  uint64_t bits5 = fw_bike_l1_load64((m + 16));
-  fw_bike_l1_store64((m + 16), bits5 ^ ((bits5 ^ fw_bike_l1_load64((sigma + 16))) & rejected));
-  uint64_t bits6 = fw_bike_l1_load64((m + 24));
-  fw_bike_l1_store64((m + 24), bits6 ^ ((bits6 ^ fw_bike_l1_load64((sigma + 24))) & rejected));
-  _mm256_storeu_si256((void *)(session + 1600), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(session + 1632), _mm256_setzero_si256());
-  fw_bike_l1_store64((session + 1656), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((session + 1605), UINT64_C(6));
-  _mm256_storeu_si256((void *)sponge1, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(sponge1 + 160), _mm256_setzero_si256());
-  uint64_t bits7 = UINT64_C(0);
-  fw_bike_l1_store64((sponge1 + 192), bits7);
-  fw_bike_l1_store64((sponge1 + 200), bits7);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)session, _mm256_loadu_si256((const void *)m));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    _mm256_storeu_si256((void *)(session + (i1 + 32)), _mm256_loadu_si256((const void *)(ct + i1)));
-    _mm256_storeu_si256((void *)(session + (i1 + 64)), _mm256_loadu_si256((const void *)(ct + (i1 + 32))));
-  }
-  _mm256_storeu_si256((void *)(session + 1568), _mm256_loadu_si256((const void *)(ct + 1536)));
-  fw_bike_l1_store32((session + 1600), fw_bike_l1_load32((ct + 1568)));
-  fw_bike_l1_store8((session + 1604), fw_bike_l1_load8((ct + 1572)));
-  fw_bike_l1_kem_avx2_vpclmul_absorb_104(sponge1, session, UINT64_C(1664), workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)ss, _mm256_loadu_si256((const void *)sponge1));
-}
-
-/* Decode ct with these parts of a secret key, and set ss to the shared secret. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_recover(uint8_t *ss, const uint8_t *ct, const uint8_t *columns, const uint8_t *routes, const uint8_t *sigma, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const syndrome = workspace + 28800;
-  uint8_t *const h0 = workspace + 12672;
-  uint8_t *const e = workspace + 25600;
-  /* Decode c0 * h0. Nothing needs the syndrome after the last pass. */
-  fw_bike_l1__avx2_vpclmul__poly_from_bytes(syndrome, ct, workspace, tables);
-  fw_bike_l1_store8((syndrome + 1540), fw_bike_l1_load8((ct + 1540)));
-  fw_bike_l1__avx2_vpclmul__poly_from_bytes(h0, columns, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_mul(syndrome, syndrome, h0, workspace, tables);
-  uint64_t bits = UINT64_C(7);
-  fw_bike_l1_kem_avx2_vpclmul_flip_bits(e, syndrome, columns, routes, bits, bits - 1u, workspace, tables);
-  fw_bike_l1_kem_avx2_vpclmul_unseal(ss, ct, e, sigma, workspace, tables);
-}
-
-/* Recover the shared secret. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const routes = workspace + 30400;
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 284u;
-    fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4((routes + product), (sk + product), workspace, tables);
-  }
-  fw_bike_l1_kem_avx2_vpclmul_recover(ss, ct, (sk + 568), routes, (sk + 5191), workspace, tables);
-  return UINT64_C(0);
-}
-
-/* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
- * bundle. It is no format to store: keep pk.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1__avx2_vpclmul__poly_from_bytes(key, pk, workspace, tables);
-  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
-  return UINT64_C(0);
-}
-
-/* Make a shared secret, and its ciphertext for key, from 32 random bytes. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1_kem_avx2_vpclmul_encapsulate(ct, ss, key, seed, workspace, tables);
-  return UINT64_C(0);
-}
-
-/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 17472;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 32);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded(ct, ss, key, random_bytes, workspace, tables);
-    status = UINT64_C(0);
-  }
-  return status;
-}
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00020000 = tables + 2752;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_0000001f = tables + 1152;
-  uint8_t *const last_bytes = workspace + 1344;
-  _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 33u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t bits1 = x << 4u;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-16384);
-  }
-  /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 32) {
-    __m256i rank = _mm256_setzero_si256();
-    __m256i bits2 = _mm256_loadu_si256((const void *)(buckets + at));
-    uint64_t bits3 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits3; distance += 4) {
-      __m256i bits4 = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bits2, _mm256_loadu_si256((const void *)(buckets + (at + distance)))));
-      rank = bits4;
-    }
-    __m256i bits5 = _mm256_or_si256(_mm256_loadu_si256((const void *)(keys + at)), _mm256_slli_epi32(rank, 24));
-    _mm256_storeu_si256((void *)(keys + at), bits5);
-  }
-  /* Count the indices in each bucket. */
-  __m256i bucket_numbers = _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 14);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 32) {
-    __m256i found = _mm256_setzero_si256();
-    __m256i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      __m256i bits6 = _mm256_cmpeq_epi32(old_bucket_numbers, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm256_sub_epi32(found, bits6);
-    }
-    _mm256_storeu_si256((void *)(left_in_bucket + at1), _mm256_or_si256(old_bucket_numbers, _mm256_slli_epi32(found, 24)));
-    bucket_numbers = _mm256_add_epi32(old_bucket_numbers, _mm256_loadu_si256((const void *)each_00020000));
-  }
-  /* Each group takes the highest ranks of the fullest bucket. */
-  _mm256_storeu_si256((void *)wanted, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 160), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 192), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 224), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 256), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 288), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 320), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 352), _mm256_setzero_si256());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    __m256i bits7 = _mm256_loadu_si256((const void *)left_in_bucket);
-    __m256i most = bits7;
-    __m256i bits8 = _mm256_loadu_si256((const void *)(left_in_bucket + 32));
-    most = _mm256_max_epu32(most, bits8);
-    __m256i old_most = most;
-    __m256i bits9 = _mm256_max_epu32(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 32), _mm256_slli_epi64(old_most, 32)));
-    __m256i bits10 = _mm256_max_epu32(bits9, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits9, bits9, 1), bits9, 8));
-    __m256i fullest = _mm256_max_epu32(bits10, _mm256_permute2x128_si256(bits10, bits10, 1));
-    __m256i bits11 = _mm256_slli_epi32(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    _mm256_storeu_si256((void *)left_in_bucket, _mm256_sub_epi32(bits7, _mm256_and_si256(_mm256_cmpeq_epi32(bits7, fullest), bits11)));
-    _mm256_storeu_si256((void *)(left_in_bucket + 32), _mm256_sub_epi32(bits8, _mm256_and_si256(_mm256_cmpeq_epi32(bits8, fullest), bits11)));
-    uint64_t old_filled = filled;
-    __m256i bits12 = _mm256_sub_epi32(fullest, _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 24));
-    _mm256_storeu_si256((void *)(wanted + old_filled), bits12);
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
-  }
-  /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 384u; at2 += 128) {
-    __m256i least_excess = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess1 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess2 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess3 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i bits13 = _mm256_loadu_si256((const void *)(wanted + at2));
-    __m256i bits14 = _mm256_loadu_si256((const void *)(wanted + (at2 + 32)));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(wanted + (at2 + 64)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(wanted + (at2 + 96)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m256i bits17 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm256_min_epu32(least_excess, _mm256_sub_epi32(bits17, bits13));
-      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(bits17, bits14));
-      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(bits17, bits15));
-      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(bits17, bits16));
-    }
-    _mm256_storeu_si256((void *)(wanted + at2), _mm256_add_epi32(least_excess, bits13));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 32)), _mm256_add_epi32(least_excess1, bits14));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 64)), _mm256_add_epi32(least_excess2, bits15));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 96)), _mm256_add_epi32(least_excess3, bits16));
-  }
-  /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 32) {
-    __m256i bits18 = _mm256_loadu_si256((const void *)(wanted + i3));
-    __m256i bits19 = _mm256_srli_epi32(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-    __m256i sum = _mm256_xor_si256(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-    __m256i bits20 = _mm256_or_si256(_mm256_and_si256(bits18, _mm256_loadu_si256((const void *)each_0000000f)), _mm256_slli_epi32(sum, 5));
-    _mm256_storeu_si256((void *)(route + i3), _mm256_or_si256(bits20, _mm256_slli_epi32(_mm256_srli_epi32(bits19, 5), 18)));
-  }
-  __m256i bits21 = _mm256_loadu_si256((const void *)(wanted + 256));
-  __m256i bits22 = _mm256_srli_epi32(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-  __m256i sum1 = _mm256_xor_si256(_mm256_and_si256(bits22, _mm256_loadu_si256((const void *)each_0000001f)), _mm256_loadu_si256((const void *)each_0000001f));
-  __m256i bits23 = _mm256_or_si256(_mm256_and_si256(bits21, _mm256_loadu_si256((const void *)each_0000000f)), _mm256_slli_epi32(sum1, 5));
-  _mm256_storeu_si256((void *)last_bytes, _mm256_or_si256(bits23, _mm256_slli_epi32(_mm256_srli_epi32(bits22, 5), 18)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
-}
-
-/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
- * every key; only who is in them is secret.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 960;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 992;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00004000 = tables + 1024;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_00000008 = tables + 2080;
-  const uint8_t *const each_0000000f = tables + 1056;
-  const uint8_t *const each_00ffffff = tables + 1088;
-  const uint8_t *const each_0000007f = tables + 1760;
-  const uint8_t *const each_00000001 = tables + 1312;
-  uint8_t *const last_bytes = workspace + 1344;
-  _mm256_storeu_si256((void *)(keys + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(keys + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 256), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 288), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 320), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 352), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 384), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  _mm256_storeu_si256((void *)(buckets + 416), _mm256_loadu_si256((const void *)each_ffffffffffffffff));
-  /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t lane = ((fw_bike_l1_opaque((x * 16u) + 15u)) * UINT64_C(0x55175)) >> 32u;
-    uint64_t x1 = x - ((lane * 12323u) >> 4u);
-    uint64_t bits1 = fw_bike_l1_opaque(((x1 * 21846u) >> 21u) - 7u);
-    uint64_t bucket = fw_bike_l1_opaque((bits1 & fw_bike_l1_mask_of(bits1 >> 63u)) + 7u);
-    uint64_t bits2 = ((x1 + (bucket << 5u)) << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits2);
-    fw_bike_l1_store32((buckets + i * 4), bits2 & (uint64_t)-2048);
-  }
-  /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 32) {
-    __m256i rank = _mm256_setzero_si256();
-    __m256i bits3 = _mm256_loadu_si256((const void *)(buckets + at));
-    uint64_t bits4 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits4; distance += 4) {
-      __m256i bits5 = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bits3, _mm256_loadu_si256((const void *)(buckets + (at + distance)))));
-      rank = bits5;
-    }
-    __m256i bits6 = _mm256_or_si256(_mm256_loadu_si256((const void *)(keys + at)), _mm256_slli_epi32(rank, 24));
-    _mm256_storeu_si256((void *)(keys + at), bits6);
-  }
-  /* Count the indices in each bucket. */
-  __m256i bucket_numbers = _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 11);
-  for (uint64_t at1 = 0; at1 < 32u; at1 += 32) {
-    __m256i found = _mm256_setzero_si256();
-    __m256i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      __m256i bits7 = _mm256_cmpeq_epi32(old_bucket_numbers, _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm256_sub_epi32(found, bits7);
-    }
-    _mm256_storeu_si256((void *)(left_in_bucket + at1), _mm256_or_si256(old_bucket_numbers, _mm256_slli_epi32(found, 24)));
-    bucket_numbers = _mm256_add_epi32(old_bucket_numbers, _mm256_loadu_si256((const void *)each_00004000));
-  }
-  /* Each group takes the highest ranks of the fullest bucket. */
-  _mm256_storeu_si256((void *)wanted, _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 32), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 64), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 96), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 128), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 160), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 192), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 224), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 256), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 288), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 320), _mm256_setzero_si256());
-  _mm256_storeu_si256((void *)(wanted + 352), _mm256_setzero_si256());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 22u; group += 1) {
-    __m256i bits8 = _mm256_loadu_si256((const void *)left_in_bucket);
-    __m256i most = bits8;
-    __m256i old_most = most;
-    __m256i bits9 = _mm256_max_epu32(old_most, _mm256_or_si256(_mm256_srli_epi64(old_most, 32), _mm256_slli_epi64(old_most, 32)));
-    __m256i bits10 = _mm256_max_epu32(bits9, _mm256_alignr_epi8(_mm256_permute2x128_si256(bits9, bits9, 1), bits9, 8));
-    __m256i fullest = _mm256_max_epu32(bits10, _mm256_permute2x128_si256(bits10, bits10, 1));
-    __m256i bits11 = _mm256_slli_epi32(_mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    _mm256_storeu_si256((void *)left_in_bucket, _mm256_sub_epi32(bits8, _mm256_and_si256(_mm256_cmpeq_epi32(bits8, fullest), bits11)));
-    uint64_t old_filled = filled;
-    __m256i bits12 = _mm256_sub_epi32(fullest, _mm256_slli_epi32(_mm256_loadu_si256((const void *)lane_numbers), 24));
-    _mm256_storeu_si256((void *)(wanted + old_filled), bits12);
-    __m256i bits13 = _mm256_add_epi32(_mm256_loadu_si256((const void *)lane_numbers), _mm256_loadu_si256((const void *)each_00000008));
-    _mm256_storeu_si256((void *)(wanted + (old_filled + 32)), _mm256_sub_epi32(fullest, _mm256_slli_epi32(bits13, 24)));
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
-  }
-  /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 384u; at2 += 128) {
-    __m256i least_excess = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess1 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess2 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i least_excess3 = _mm256_loadu_si256((const void *)each_ffffffffffffffff);
-    __m256i bits14 = _mm256_loadu_si256((const void *)(wanted + at2));
-    __m256i bits15 = _mm256_loadu_si256((const void *)(wanted + (at2 + 32)));
-    __m256i bits16 = _mm256_loadu_si256((const void *)(wanted + (at2 + 64)));
-    __m256i bits17 = _mm256_loadu_si256((const void *)(wanted + (at2 + 96)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m256i bits18 = _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm256_min_epu32(least_excess, _mm256_sub_epi32(bits18, bits14));
-      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(bits18, bits15));
-      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(bits18, bits16));
-      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(bits18, bits17));
-    }
-    _mm256_storeu_si256((void *)(wanted + at2), _mm256_add_epi32(least_excess, bits14));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 32)), _mm256_add_epi32(least_excess1, bits15));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 64)), _mm256_add_epi32(least_excess2, bits16));
-    _mm256_storeu_si256((void *)(wanted + (at2 + 96)), _mm256_add_epi32(least_excess3, bits17));
-  }
-  /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 32) {
-    __m256i bits19 = _mm256_loadu_si256((const void *)(wanted + i3));
-    __m256i masked = _mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_0000000f));
-    __m256i bits20 = _mm256_srli_epi32(_mm256_and_si256(bits19, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-    __m256i masked1 = _mm256_and_si256(_mm256_add_epi32(masked, _mm256_slli_epi32(masked, 1)), _mm256_loadu_si256((const void *)each_0000000f));
-    __m256i bits21 = _mm256_add_epi32(_mm256_and_si256(bits20, _mm256_loadu_si256((const void *)each_0000007f)), _mm256_loadu_si256((const void *)each_00000001));
-    __m256i bits22 = _mm256_slli_epi32(_mm256_xor_si256(bits21, _mm256_loadu_si256((const void *)each_0000007f)), 9);
-    __m256i bits23 = _mm256_or_si256(_mm256_or_si256(_mm256_or_si256(masked, _mm256_slli_epi32(masked1, 5)), bits22), _mm256_slli_epi32(_mm256_srli_epi32(bits20, 5), 18));
-    _mm256_storeu_si256((void *)(route + i3), bits23);
-  }
-  __m256i bits24 = _mm256_loadu_si256((const void *)(wanted + 256));
-  __m256i masked2 = _mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_0000000f));
-  __m256i bits25 = _mm256_srli_epi32(_mm256_and_si256(bits24, _mm256_loadu_si256((const void *)each_00ffffff)), 4);
-  __m256i masked3 = _mm256_and_si256(_mm256_add_epi32(masked2, _mm256_slli_epi32(masked2, 1)), _mm256_loadu_si256((const void *)each_0000000f));
-  __m256i bits26 = _mm256_add_epi32(_mm256_and_si256(bits25, _mm256_loadu_si256((const void *)each_0000007f)), _mm256_loadu_si256((const void *)each_00000001));
-  __m256i bits27 = _mm256_slli_epi32(_mm256_xor_si256(bits26, _mm256_loadu_si256((const void *)each_0000007f)), 9);
-  __m256i bits28 = _mm256_or_si256(_mm256_or_si256(_mm256_or_si256(masked2, _mm256_slli_epi32(masked3, 5)), bits27), _mm256_slli_epi32(_mm256_srli_epi32(bits25, 5), 18));
-  _mm256_storeu_si256((void *)last_bytes, bits28);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
-}
-
-/* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
- * bundle. It is no format to store: keep sk.
- */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 3072u; i += 64) {
-    _mm256_storeu_si256((void *)(key + i), _mm256_loadu_si256((const void *)(sk + (i + 568))));
-    _mm256_storeu_si256((void *)(key + (i + 32)), _mm256_loadu_si256((const void *)(sk + (i + 600))));
-  }
-  fw_bike_l1_store64((key + 3072), fw_bike_l1_load64((sk + 3640)));
-  fw_bike_l1_store16((key + 3080), fw_bike_l1_load16((sk + 3648)));
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 284u;
-    fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16((key + (product + 3082)), (sk + product), workspace, tables);
-  }
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    uint64_t product1 = block1 * 284u;
-    fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_8x4((key + (product1 + 3650)), (sk + product1), workspace, tables);
-  }
-  for (uint64_t block2 = 0; block2 < 2u; block2 += 1) {
-    uint64_t product2 = block2 * 284u;
-    fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x4((key + (product2 + 4218)), (sk + product2), workspace, tables);
-  }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(key + 4786), _mm256_loadu_si256((const void *)(sk + 5191)));
-  return UINT64_C(0);
-}
-
-/* Decode ct with a prepared key, and set ss to the shared secret. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx2_vpclmul_decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables) {
-  fw_bike_l1_kem_avx2_vpclmul_recover(ss, ct, key, (key + 3650), (key + 4786), workspace, tables);
-}
-
-/* Recover the shared secret, with a prepared key. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1_kem_avx2_vpclmul_decapsulate(ss, ct, key, workspace, tables);
-  return UINT64_C(0);
-}
-
-/* Check that a public key is canonical. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__check_public_key(const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint64_t bits = fw_bike_l1_mask_of(((fw_bike_l1_opaque((fw_bike_l1_load8((pk + 1540)) >> 3u) - 1u)) >> 63u) ^ 1u);
-  return bits & 4u;
-}
-
-/* Check a secret key that was stored or imported. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__check_secret_key(const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const h = workspace + 12672;
-  uint8_t *const expected = workspace + 15872;
-  uint8_t *const lanes = workspace + 17472;
-  uint8_t *const lanes1 = workspace + 17536;
-  uint64_t faulty_block = UINT64_C(0);
-  /* Each block must have 71 ones, and no unused bit set. */
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 1600u;
-    uint64_t product1 = block * 1541u;
-    fw_bike_l1__avx2_vpclmul__poly_from_bytes((h + product), (sk + (product1 + 568)), workspace, tables);
-    uint64_t weight = UINT64_C(0);
-    for (uint64_t i = 0; i < 1544u; i += 8) {
-      uint64_t offset = product + i;
-      weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((h + offset))));
-    }
-    uint64_t bits = (faulty_block | (((fw_bike_l1_opaque((weight ^ 71u) - 1u)) >> 63u) ^ 1u)) | (((fw_bike_l1_opaque((fw_bike_l1_load8((sk + (product1 + 2108))) >> 3u) - 1u)) >> 63u) ^ 1u);
-    faulty_block = bits;
-  }
-  uint64_t faulty = faulty_block;
-  /* Each list must name the ones of its block. */
-  for (uint64_t i1 = 0; i1 < 142u; i1 += 1) {
-    faulty = (faulty | (((fw_bike_l1_opaque(fw_bike_l1_load32((sk + i1 * 4)) - 12323u)) >> 63u) ^ 1u));
-  }
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    fw_bike_l1_kem_avx2_vpclmul_set_ones(expected, (sk + (block1 * 284u)), workspace, tables);
-    __m256i differences = _mm256_setzero_si256();
-    uint64_t old_faulty = faulty;
-    uint64_t bits1 = block1 * 1600u;
-    for (uint64_t i2 = 0; i2 < 1600u; i2 += 32) {
-      uint64_t offset1 = bits1 + i2;
-      __m256i sum = _mm256_xor_si256(_mm256_loadu_si256((const void *)(expected + i2)), _mm256_loadu_si256((const void *)(h + offset1)));
-      differences = _mm256_or_si256(differences, sum);
-    }
-    _mm256_storeu_si256((void *)lanes, differences);
-    uint64_t bits2 = (fw_bike_l1_load64(lanes) | fw_bike_l1_load64((lanes + 8))) | fw_bike_l1_load64((lanes + 16));
-    uint64_t bits3 = bits2 | fw_bike_l1_load64((lanes + 24));
-    faulty = (old_faulty | (((fw_bike_l1_opaque(((bits3 >> 1u) | (bits3 & 1u)) - 1u)) >> 63u) ^ 1u));
-  }
-  /* The public key times h0 must be h1. */
-  fw_bike_l1__avx2_vpclmul__poly_from_bytes(expected, (sk + 3650), workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_mul(expected, expected, h, workspace, tables);
-  __m256i differences1 = _mm256_setzero_si256();
-  uint64_t old_faulty1 = faulty;
-  for (uint64_t i3 = 0; i3 < 1600u; i3 += 32) {
-    __m256i sum1 = _mm256_xor_si256(_mm256_loadu_si256((const void *)(expected + i3)), _mm256_loadu_si256((const void *)(h + (i3 + 1600))));
-    differences1 = _mm256_or_si256(differences1, sum1);
-  }
-  _mm256_storeu_si256((void *)lanes1, differences1);
-  uint64_t bits4 = (fw_bike_l1_load64(lanes1) | fw_bike_l1_load64((lanes1 + 8))) | fw_bike_l1_load64((lanes1 + 16));
-  uint64_t bits5 = bits4 | fw_bike_l1_load64((lanes1 + 24));
-  uint64_t bits6 = (old_faulty1 | (((fw_bike_l1_opaque(((bits5 >> 1u) | (bits5 & 1u)) - 1u)) >> 63u) ^ 1u)) | (((fw_bike_l1_opaque((fw_bike_l1_load8((sk + 5190)) >> 3u) - 1u)) >> 63u) ^ 1u);
-  return fw_bike_l1_mask_of(bits6) & 4u;
-}
-
-/* Write the specification's short secret key: h0, h1 and sigma. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__secret_key_to_short(uint8_t *short_key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 3072u; i += 64) {
-    _mm256_storeu_si256((void *)(short_key + i), _mm256_loadu_si256((const void *)(sk + (i + 568))));
-    _mm256_storeu_si256((void *)(short_key + (i + 32)), _mm256_loadu_si256((const void *)(sk + (i + 600))));
-  }
-  fw_bike_l1_store64((short_key + 3072), fw_bike_l1_load64((sk + 3640)));
-  fw_bike_l1_store16((short_key + 3080), fw_bike_l1_load16((sk + 3648)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(short_key + 3082), _mm256_loadu_si256((const void *)(sk + 5191)));
-  return UINT64_C(0);
-}
-
-/* Expand the specification's short secret key. */
-FW_BIKE_L1_AVX2_VPCLMUL_TARGET
-uint64_t fw_bike_l1__avx2_vpclmul__secret_key_from_short(uint8_t *sk, const uint8_t *short_key, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const whole_key = workspace + 15936;
-  uint8_t *const h = workspace + 21184;
-  uint8_t *const string = workspace + 5568;
-  uint8_t *const to_repeat = workspace + 0;
-  for (uint64_t i = 0; i < 5248u; i += 64) {
-    _mm256_storeu_si256((void *)(whole_key + i), _mm256_setzero_si256());
-    _mm256_storeu_si256((void *)(whole_key + (i + 32)), _mm256_setzero_si256());
-  }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 3072u; i1 += 64) {
-    _mm256_storeu_si256((void *)(whole_key + (i1 + 568)), _mm256_loadu_si256((const void *)(short_key + i1)));
-    _mm256_storeu_si256((void *)(whole_key + (i1 + 600)), _mm256_loadu_si256((const void *)(short_key + (i1 + 32))));
-  }
-  fw_bike_l1_store64((whole_key + 3640), fw_bike_l1_load64((short_key + 3072)));
-  fw_bike_l1_store16((whole_key + 3648), fw_bike_l1_load16((short_key + 3080)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm256_storeu_si256((void *)(whole_key + 5191), _mm256_loadu_si256((const void *)(short_key + 3082)));
-  uint64_t faulty_block = UINT64_C(0);
-  /* Each block must have 71 ones, and no unused bit set. */
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 1600u;
-    uint64_t product1 = block * 1541u;
-    fw_bike_l1__avx2_vpclmul__poly_from_bytes((h + product), (whole_key + (product1 + 568)), workspace, tables);
-    uint64_t weight = UINT64_C(0);
-    for (uint64_t i2 = 0; i2 < 1544u; i2 += 8) {
-      uint64_t offset = product + i2;
-      weight = (weight + (uint64_t)_mm_popcnt_u64(fw_bike_l1_load64((h + offset))));
-    }
-    uint64_t sum = ((fw_bike_l1_opaque((fw_bike_l1_load8((whole_key + (product1 + 2108))) >> 3u) - 1u)) >> 63u) ^ 1u;
-    faulty_block = ((faulty_block | (((fw_bike_l1_opaque((weight ^ 71u) - 1u)) >> 63u) ^ 1u)) | sum);
-  }
-  uint64_t old_faulty_block = faulty_block;
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    uint64_t product2 = block1 * 1600u;
-    uint64_t bits = block1 * 284u;
-    for (uint64_t i3 = 0; i3 < 1536u; i3 += 64) {
-      _mm256_storeu_si256((void *)(string + i3), _mm256_setzero_si256());
-      _mm256_storeu_si256((void *)(string + (i3 + 32)), _mm256_setzero_si256());
-    }
-    _mm256_storeu_si256((void *)(string + 1536), _mm256_setzero_si256());
-    /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-    for (uint64_t i4 = 0; i4 < 1536u; i4 += 64) {
-      uint64_t offset1 = product2 + i4;
-      _mm256_storeu_si256((void *)(string + i4), _mm256_loadu_si256((const void *)(h + offset1)));
-      _mm256_storeu_si256((void *)(string + (i4 + 32)), _mm256_loadu_si256((const void *)(h + (offset1 + 32))));
-    }
-    fw_bike_l1_store32((string + 1536), fw_bike_l1_load32((h + (product2 + 1536))));
-    fw_bike_l1_store8((string + 1540), fw_bike_l1_load8((h + (product2 + 1540))) & 7u);
-    fw_bike_l1_kem_avx2_vpclmul_gather_71_of_12323((whole_key + bits), string, workspace, tables);
-  }
-  /* The public key is h1 / h0. */
-  fw_bike_l1_kem_avx2_vpclmul_invert_unit(h, h, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_mul((h + 1600), (h + 1600), h, workspace, tables);
-  fw_bike_l1__avx2_vpclmul__poly_to_bytes((whole_key + 3650), (h + 1600), workspace, tables);
-  /* Give zeros for a malformed key, without a branch. */
-  fw_bike_l1_store64(to_repeat, fw_bike_l1_mask_of(old_faulty_block ^ 1u));
-  __m256i bits1 = _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  for (uint64_t at = 0; at < 5248u; at += 32) {
-    _mm256_storeu_si256((void *)(whole_key + at), _mm256_and_si256(_mm256_loadu_si256((const void *)(whole_key + at)), bits1));
-  }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i5 = 0; i5 < 5184u; i5 += 64) {
-    _mm256_storeu_si256((void *)(sk + i5), _mm256_loadu_si256((const void *)(whole_key + i5)));
-    _mm256_storeu_si256((void *)(sk + (i5 + 32)), _mm256_loadu_si256((const void *)(whole_key + (i5 + 32))));
-  }
-  _mm256_storeu_si256((void *)(sk + 5184), _mm256_loadu_si256((const void *)(whole_key + 5184)));
-  fw_bike_l1_store32((sk + 5216), fw_bike_l1_load32((whole_key + 5216)));
-  fw_bike_l1_store16((sk + 5220), fw_bike_l1_load16((whole_key + 5220)));
-  fw_bike_l1_store8((sk + 5222), fw_bike_l1_load8((whole_key + 5222)));
-  return fw_bike_l1_mask_of(old_faulty_block) & 4u;
-}
+/* So that any files can be compiled as one. */
+#undef and_not
+#undef choose
+#undef load16
+#undef load32
+#undef load64
+#undef load8
+#undef mask_of
+#undef opaque
+#undef rotate_right
+#undef set_bytes
+#undef store16
+#undef store32
+#undef store64
+#undef store8
+#undef is_below
+#undef is_zero
+#undef vand
+#undef vand_not
+#undef vblend
+#undef vbroadcast32
+#undef vbroadcast64
+#undef vbroadcast8
+#undef vclmul
+#undef vload
+#undef vor
+#undef vshr_pair
+#undef vstore
+#undef vxor
+#undef vxor3
+#undef vxor4
+#undef vzero
+#undef FW_TARGET
+#undef FW_ENTRY
+#undef FW_SUBROUTINE
+#undef poly_from_bytes
+#undef poly_to_bytes
+#undef poly_add
+#undef multiply_2
+#undef leaf_4
+#undef multiply_6
+#undef leaf_6
+#undef multiply_12
+#undef leaf_12
+#undef multiply_24
+#undef karatsuba_24
+#undef multiply_48
+#undef karatsuba_48
+#undef multiply_96
+#undef leaf_13
+#undef karatsuba_25
+#undef karatsuba_49
+#undef karatsuba_97
+#undef finish_193
+#undef poly_mul
+#undef poly_sqr
+#undef transpose_1632
+#undef permute_element
+#undef to_powers
+#undef finish_97
+#undef multiply_palindromes
+#undef square_palindrome
+#undef permute_palindrome
+#undef invert_in_subfield
+#undef invert_unit
+#undef arrange_71_by_8x4
+#undef to_rows_71_by_8x4
+#undef cut_window_71_by_8x4
+#undef rotate_71_by_8x4_add_0
+#undef rotate_71_by_8x4_add_1
+#undef rotate_71_by_8x4_add_2
+#undef rotate_71_by_8x4_add_3
+#undef add_planes_71_by_8x4
+#undef count_71_by_8x4
+#undef from_rows_71_by_8x4
+#undef scatter_71_of_12323
+#undef set_ones
+#undef apply_flips
+#undef syndrome_weight
+#undef reached_7_bits_71_by_8x4
+#undef run_pass
+#undef flip_bits
+#undef settle_134_in_16_bits
+#undef scatter_134_of_24646
+#undef keccak_f
+#undef keccak_squeeze_136
+#undef gather_134_of_24646
+#undef settle_71_in_16_bits
+#undef gather_71_of_12323
+#undef keypair_seeded
+#undef errors_from
+#undef keccak_f_folded
+#undef absorb_and_absorb_104_1560
+#undef absorb_104
+#undef seal
+#undef encapsulate
+#undef encaps_seeded
+#undef unseal
+#undef recover
+#undef encaps_prepared_seeded
+#undef arrange_71_by_1x16
+#undef arrange_71_by_16x4
+#undef decapsulate
 
 #endif

@@ -10,6692 +10,7131 @@
 
 #if FW_BIKE_L1_WITH_AVX512 && !FW_BIKE_L1_ASSEMBLY
 
-#if defined(FW_INTRINSICS_HEADER)
-#include FW_INTRINSICS_HEADER
-#else
-#include <immintrin.h>
-#endif
-
 #include "fw_bike_l1_arithmetic.h"
+#include "fw_bike_l1_intrinsics.h"
 #include "fw_bike_l1_word.h"
 
-/* Read an element from its bytes, ignoring the unused bits of the last one. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(out + i), _mm512_loadu_si512((const void *)(bytes + i)));
-    _mm512_storeu_si512((void *)(out + (i + 64)), _mm512_loadu_si512((const void *)(bytes + (i + 64))));
+/* The runtime's names, without the prefix. */
+#define choose fw_bike_l1_choose
+#define load16 fw_bike_l1_load16
+#define load32 fw_bike_l1_load32
+#define load64 fw_bike_l1_load64
+#define load8 fw_bike_l1_load8
+#define mask_of fw_bike_l1_mask_of
+#define opaque fw_bike_l1_opaque
+#define set_bytes fw_bike_l1_set_bytes
+#define store16 fw_bike_l1_store16
+#define store32 fw_bike_l1_store32
+#define store64 fw_bike_l1_store64
+#define store8 fw_bike_l1_store8
+
+/* Operations. */
+#define is_below(a, b) (opaque((uint64_t)(a) - (b)) >> 63) /* 1 or 0, for numbers below 2^63 */
+#define is_zero(a) (opaque((uint64_t)(a) - (1)) >> 63) /* 1 or 0, for numbers below 2^63 */
+#define vand(a, b) _mm512_and_si512(a, b)
+#define vand_not(a, b) _mm512_andnot_si512(a, b)
+#define vand_not128(a, b) _mm_andnot_si128(a, b)
+#define vand_not256(a, b) _mm256_andnot_si256(a, b)
+#define vbroadcast32(p) _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)load32(p)))
+#define vbroadcast64(p) _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)load64(p)))
+#define vbroadcast64_128(p) _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)load64(p)))
+#define vbroadcast64_256(p) _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)load64(p)))
+#define vbroadcast8(p) _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)load8(p)))
+#define vchoose(mask, a, b) _mm512_ternarylogic_epi64(b, mask, a, 0xb8) /* mask ? a : b */
+#define vclmul(a) _mm512_clmulepi64_epi128(a, a, 0x10) /* low word by high */
+#define vload(p) _mm512_loadu_si512((const void *)(p))
+#define vload128(p) _mm_loadu_si128((const void *)(p))
+#define vload256(p) _mm256_loadu_si256((const void *)(p))
+#define vlogic_0c(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0x0c) /* b & ~a */
+#define vlogic_28(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0x28) /* c & (a ^ b) */
+#define vlogic_6a(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0x6a) /* c ^ (a & b) */
+#define vlogic_6a256(a, b, c) _mm256_ternarylogic_epi64(a, b, c, 0x6a) /* c ^ (a & b) */
+#define vlogic_80(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0x80) /* a & (b & c) */
+#define vlogic_a6(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0xa6) /* c ^ (b & ~a) */
+#define vlogic_a6_128(a, b, c) _mm_ternarylogic_epi64(a, b, c, 0xa6) /* c ^ (b & ~a) */
+#define vlogic_a6_256(a, b, c) _mm256_ternarylogic_epi64(a, b, c, 0xa6) /* c ^ (b & ~a) */
+#define vlogic_b2(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0xb2) /* a ^ ((a ^ c) & ~(a ^ b)) */
+#define vlogic_be(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0xbe) /* c | (a ^ b) */
+#define vlogic_ea(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0xea) /* c | (a & b) */
+#define vlogic_fe(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0xfe) /* a | (b | c) */
+#define vor(a, b) _mm512_or_si512(a, b)
+#define vshr_pair(low, high, n) vor(_mm512_srli_epi64(low, n), _mm512_slli_epi64(high, 64 - (n))) /* in each word, high:low >> n */
+#define vstore(p, a) _mm512_storeu_si512((void *)(p), a)
+#define vstore128(p, a) _mm_storeu_si128((void *)(p), a)
+#define vstore256(p, a) _mm256_storeu_si256((void *)(p), a)
+#define vxor(a, b) _mm512_xor_si512(a, b)
+#define vxor128(a, b) _mm_xor_si128(a, b)
+#define vxor256(a, b) _mm256_xor_si256(a, b)
+#define vxor3(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0x96)
+#define vxor3_128(a, b, c) _mm_ternarylogic_epi64(a, b, c, 0x96)
+#define vxor3_256(a, b, c) _mm256_ternarylogic_epi64(a, b, c, 0x96)
+#define vzero() _mm512_setzero_si512()
+
+/* This file's functions, by names that no other file has. */
+#define FW_TARGET FW_BIKE_L1_AVX512_TARGET
+#define FW_ENTRY(name) fw_bike_l1__avx512__##name
+#define FW_SUBROUTINE static FW_BIKE_L1_NOINLINE FW_TARGET
+#define poly_from_bytes fw_bike_l1__avx512__poly_from_bytes
+#define poly_to_bytes fw_bike_l1__avx512__poly_to_bytes
+#define poly_add fw_bike_l1__avx512__poly_add
+#define multiply_4 fw_bike_l1_kem_avx512_multiply_4
+#define leaf_4 fw_bike_l1_kem_avx512_leaf_4
+#define multiply_12 fw_bike_l1_kem_avx512_multiply_12
+#define leaf_12 fw_bike_l1_kem_avx512_leaf_12
+#define multiply_48 fw_bike_l1_kem_avx512_multiply_48
+#define karatsuba_24 fw_bike_l1_kem_avx512_karatsuba_24
+#define karatsuba_48 fw_bike_l1_kem_avx512_karatsuba_48
+#define leaf_13 fw_bike_l1_kem_avx512_leaf_13
+#define karatsuba_25 fw_bike_l1_kem_avx512_karatsuba_25
+#define karatsuba_49 fw_bike_l1_kem_avx512_karatsuba_49
+#define finish_193 fw_bike_l1_kem_avx512_finish_193
+#define poly_mul fw_bike_l1__avx512__poly_mul
+#define poly_sqr fw_bike_l1__avx512__poly_sqr
+#define transpose_1664 fw_bike_l1_kem_avx512_transpose_1664
+#define permute_element fw_bike_l1_kem_avx512_permute_element
+#define to_powers fw_bike_l1_kem_avx512_to_powers
+#define multiply_6 fw_bike_l1_kem_avx512_multiply_6
+#define leaf_6 fw_bike_l1_kem_avx512_leaf_6
+#define multiply_24 fw_bike_l1_kem_avx512_multiply_24
+#define finish_97 fw_bike_l1_kem_avx512_finish_97
+#define multiply_palindromes fw_bike_l1_kem_avx512_multiply_palindromes
+#define square_palindrome fw_bike_l1_kem_avx512_square_palindrome
+#define permute_palindrome fw_bike_l1_kem_avx512_permute_palindrome
+#define invert_in_subfield fw_bike_l1_kem_avx512_invert_in_subfield
+#define invert_unit fw_bike_l1_kem_avx512_invert_unit
+#define arrange_71_by_16x4 fw_bike_l1_kem_avx512_arrange_71_by_16x4
+#define to_rows_71_by_16x4 fw_bike_l1_kem_avx512_to_rows_71_by_16x4
+#define cut_window_71_by_16x4 fw_bike_l1_kem_avx512_cut_window_71_by_16x4
+#define rotate_71_by_16x4_first fw_bike_l1_kem_avx512_rotate_71_by_16x4_first
+#define rotate_71_by_16x4_add_0 fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0
+#define rotate_71_by_16x4_add_1 fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1
+#define rotate_71_by_16x4_add_2 fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_2
+#define rotate_71_by_16x4_add_3 fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_3
+#define count_71_by_16x4 fw_bike_l1_kem_avx512_count_71_by_16x4
+#define from_rows_71_by_16x4 fw_bike_l1_kem_avx512_from_rows_71_by_16x4
+#define scatter_71_of_12323 fw_bike_l1_kem_avx512_scatter_71_of_12323
+#define set_ones fw_bike_l1_kem_avx512_set_ones
+#define apply_flips fw_bike_l1_kem_avx512_apply_flips
+#define syndrome_weight fw_bike_l1_kem_avx512_syndrome_weight
+#define reached_7_bits_71_by_16x4 fw_bike_l1_kem_avx512_reached_7_bits_71_by_16x4
+#define run_pass fw_bike_l1_kem_avx512_run_pass
+#define flip_bits fw_bike_l1_kem_avx512_flip_bits
+#define settle_134_in_16_bits fw_bike_l1_kem_avx512_settle_134_in_16_bits
+#define scatter_134_of_24646 fw_bike_l1_kem_avx512_scatter_134_of_24646
+#define keccak_f fw_bike_l1_kem_avx512_keccak_f
+#define keccak_squeeze_136 fw_bike_l1_kem_avx512_keccak_squeeze_136
+#define gather_134_of_24646 fw_bike_l1_kem_avx512_gather_134_of_24646
+#define settle_71_in_16_bits fw_bike_l1_kem_avx512_settle_71_in_16_bits
+#define gather_71_of_12323 fw_bike_l1_kem_avx512_gather_71_of_12323
+#define keypair_seeded fw_bike_l1__avx512__keypair_seeded
+#define errors_from fw_bike_l1_kem_avx512_errors_from
+#define keccak_f_folded fw_bike_l1_kem_avx512_keccak_f_folded
+#define absorb_and_absorb_104_1560 fw_bike_l1_kem_avx512_absorb_and_absorb_104_1560
+#define absorb_104 fw_bike_l1_kem_avx512_absorb_104
+#define seal fw_bike_l1_kem_avx512_seal
+#define encapsulate fw_bike_l1_kem_avx512_encapsulate
+#define encaps_seeded fw_bike_l1__avx512__encaps_seeded
+#define unseal fw_bike_l1_kem_avx512_unseal
+#define recover fw_bike_l1_kem_avx512_recover
+#define encaps_prepared_seeded fw_bike_l1__avx512__encaps_prepared_seeded
+#define arrange_71_by_1x16 fw_bike_l1_kem_avx512_arrange_71_by_1x16
+#define arrange_71_by_8x4 fw_bike_l1_kem_avx512_arrange_71_by_8x4
+#define decapsulate fw_bike_l1_kem_avx512_decapsulate
+
+/* Read an element from its bytes, ignoring the unused bits of the last one.
+ * Writes out[1600]. Reads bytes[1541].
+ */
+FW_TARGET void FW_ENTRY(poly_from_bytes)(uint8_t *out, const uint8_t *bytes, uint8_t *workspace,
+                                         const uint8_t *tables) {
+  (void)workspace; (void)tables;
+  /* Copy 12323 bits from bytes to out. */
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(out + i, vload(bytes + i));
+    vstore(out + 64 + i, vload(bytes + 64 + i));
   }
-  fw_bike_l1_store32((out + 1536), fw_bike_l1_load32((bytes + 1536)));
-  fw_bike_l1_store8((out + 1540), fw_bike_l1_load8((bytes + 1540)) & 7u);
+  store32(out + 1536, load32(bytes + 1536));
+  store8(out + 1540, load8(bytes + 1540) & 7);
+
   /* Clear the padding. */
-  uint64_t zero = UINT64_C(0);
-  fw_bike_l1_store8((out + 1541), zero);
-  fw_bike_l1_store16((out + 1542), zero);
-  fw_bike_l1_store64((out + 1544), zero);
-  fw_bike_l1_store64((out + 1552), zero);
-  fw_bike_l1_store64((out + 1560), zero);
-  fw_bike_l1_store64((out + 1568), zero);
-  fw_bike_l1_store64((out + 1576), zero);
-  fw_bike_l1_store64((out + 1584), zero);
-  fw_bike_l1_store64((out + 1592), zero);
+  set_bytes(out + 1541, 0, 59);
 }
 
-/* Write the bytes of a, with the unused bits of the last one zero. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(bytes + i), _mm512_loadu_si512((const void *)(a + i)));
-    _mm512_storeu_si512((void *)(bytes + (i + 64)), _mm512_loadu_si512((const void *)(a + (i + 64))));
+/* Write the bytes of a, with the unused bits of the last one zero.
+ * Writes bytes[1541]. Reads a[1600].
+ */
+FW_TARGET void FW_ENTRY(poly_to_bytes)(uint8_t *bytes, const uint8_t *a, uint8_t *workspace,
+                                       const uint8_t *tables) {
+  (void)workspace; (void)tables;
+  /* Copy 12323 bits from a to bytes. */
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(bytes + i, vload(a + i));
+    vstore(bytes + 64 + i, vload(a + 64 + i));
   }
-  fw_bike_l1_store32((bytes + 1536), fw_bike_l1_load32((a + 1536)));
-  fw_bike_l1_store8((bytes + 1540), fw_bike_l1_load8((a + 1540)) & 7u);
+  store32(bytes + 1536, load32(a + 1536));
+  store8(bytes + 1540, load8(a + 1540) & 7);
 }
 
-/* Set out to a + b. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
+/* Set out to a + b.
+ * Writes out[1600]. Reads a[1600], b[1600].
+ */
+FW_TARGET void FW_ENTRY(poly_add)(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                  uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
-  (void)tables;
-  const uint8_t *const low_35_bits = tables + 2816;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    __m512i sum = _mm512_xor_si512(_mm512_loadu_si512((const void *)(a + i)), _mm512_loadu_si512((const void *)(b + i)));
-    _mm512_storeu_si512((void *)(out + i), sum);
+  const uint8_t *const low_35_bits = tables + 2240;
+
+  for (size_t i = 0; i < 1536; i += 64) {
+    vstore(out + i, vxor(vload(a + i), vload(b + i)));
   }
-  __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(a + 1536)), _mm512_loadu_si512((const void *)(b + 1536)), _mm512_loadu_si512((const void *)low_35_bits), 40);
-  _mm512_storeu_si512((void *)(out + 1536), sum1);
+  __m512i sum = vlogic_28(vload(a + 1536), vload(b + 1536), vload(low_35_bits));
+  vstore(out + 1536, sum);
 }
 
-/* Count the nonzero coefficients of a. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__poly_weight(const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
+/* Count the nonzero coefficients of a.
+ * Reads a[1600].
+ */
+FW_TARGET uint64_t FW_ENTRY(poly_weight)(const uint8_t *a, uint8_t *workspace,
+                                         const uint8_t *tables) {
   (void)tables;
-  uint8_t *const lane_counts = workspace + 0;
-  __m512i counts = _mm512_setzero_si512();
-  for (uint64_t i = 0; i < 1600u; i += 64) {
-    counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(_mm512_loadu_si512((const void *)(a + i))));
+  uint8_t *const lane_counts = workspace + 0; /* 64 bytes */
+
+  __m512i counts = vzero();
+  for (size_t i = 0; i < 1600; i += 64) {
+    counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(vload(a + i)));
   }
-  _mm512_storeu_si512((void *)lane_counts, counts);
-  uint64_t bits = (fw_bike_l1_load64(lane_counts) + fw_bike_l1_load64((lane_counts + 8))) + (fw_bike_l1_load64((lane_counts + 16)) + fw_bike_l1_load64((lane_counts + 24)));
-  uint64_t bits1 = (fw_bike_l1_load64((lane_counts + 32)) + fw_bike_l1_load64((lane_counts + 40))) + (fw_bike_l1_load64((lane_counts + 48)) + fw_bike_l1_load64((lane_counts + 56)));
-  uint64_t weight = bits + bits1;
+  vstore(lane_counts, counts);
+  uint64_t sum0 = load64(lane_counts + 16) + load64(lane_counts + 24);
+  uint64_t sum1 = load64(lane_counts + 32) + load64(lane_counts + 40);
+  sum1 += load64(lane_counts + 48) + load64(lane_counts + 56);
+  uint64_t weight = load64(lane_counts) + load64(lane_counts + 8) + sum0 + sum1;
   return weight;
 }
 
-/* Multiply two polynomials of 4 words. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_4(uint8_t *product, const uint8_t *a, const uint8_t *b) {
+/* Multiply two polynomials of 4 words.
+ * Writes product[128]. Reads a[64], b[64].
+ */
+FW_SUBROUTINE void multiply_4(uint8_t *product, const uint8_t *a, const uint8_t *b) {
   /* Schoolbook: all of a, in one vector, by each word of b. */
-  __m512i bits = _mm512_loadu_si512((const void *)a);
-  __m512i bits1 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(b)));
-  __m512i bits2 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 8))));
-  __m512i sum = _mm512_xor_si512(_mm512_clmulepi64_epi128(bits, bits1, 1), _mm512_clmulepi64_epi128(bits, bits2, 0));
-  __m512i bits3 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 16))));
-  __m512i sum1 = _mm512_xor_si512(_mm512_clmulepi64_epi128(bits, bits2, 1), _mm512_clmulepi64_epi128(bits, bits3, 0));
-  __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_clmulepi64_epi128(bits, bits1, 0), _mm512_alignr_epi64(sum, _mm512_setzero_si512(), 7), _mm512_alignr_epi64(sum1, _mm512_setzero_si512(), 6), 150);
-  __m512i bits4 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 24))));
-  __m512i sum3 = _mm512_xor_si512(_mm512_clmulepi64_epi128(bits, bits3, 1), _mm512_clmulepi64_epi128(bits, bits4, 0));
-  __m512i sum4 = _mm512_ternarylogic_epi64(sum2, _mm512_alignr_epi64(sum3, _mm512_setzero_si512(), 5), _mm512_alignr_epi64(_mm512_clmulepi64_epi128(bits, bits4, 1), _mm512_setzero_si512(), 4), 150);
-  _mm512_storeu_si512((void *)product, sum4);
+  __m512i a0 = vload(a);
+  __m512i b0 = vbroadcast64(b);
+  __m512i product0 = _mm512_clmulepi64_epi128(a0, b0, 0x00);
+  __m512i product1 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  b0 = vbroadcast64(b + 8);
+  __m512i sum0 = vxor(product1, _mm512_clmulepi64_epi128(a0, b0, 0x00));
+  sum0 = _mm512_alignr_epi64(sum0, vzero(), 7);
+  product1 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  b0 = vbroadcast64(b + 16);
+  __m512i sum1 = vxor(product1, _mm512_clmulepi64_epi128(a0, b0, 0x00));
+  sum0 = vxor3(product0, sum0, _mm512_alignr_epi64(sum1, vzero(), 6));
+  product0 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  b0 = vbroadcast64(b + 24);
+  sum1 = vxor(product0, _mm512_clmulepi64_epi128(a0, b0, 0x00));
+  product0 = _mm512_alignr_epi64(_mm512_clmulepi64_epi128(a0, b0, 0x01), vzero(), 4);
+  vstore(product, vxor3(sum0, _mm512_alignr_epi64(sum1, vzero(), 5), product0));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 4 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[256].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_leaf_4(uint8_t *data) {
+FW_SUBROUTINE void leaf_4(uint8_t *data) {
   /* A karatsuba leaf of 4 words. */
-  __m512i pair = _mm512_loadu_si512((const void *)data);
-  __m512i product = _mm512_clmulepi64_epi128(pair, pair, 16);
-  __m512i pair1 = _mm512_loadu_si512((const void *)(data + 64));
-  __m512i product1 = _mm512_clmulepi64_epi128(pair1, pair1, 16);
-  __m512i sum = _mm512_xor_si512(pair, pair1);
-  __m512i product2 = _mm512_clmulepi64_epi128(sum, sum, 16);
-  __m512i sum1 = _mm512_ternarylogic_epi64(product, product1, product2, 150);
-  __m512i pair2 = _mm512_loadu_si512((const void *)(data + 128));
-  __m512i sum2 = _mm512_xor_si512(pair, pair2);
-  __m512i product3 = _mm512_clmulepi64_epi128(sum2, sum2, 16);
-  _mm512_storeu_si512((void *)data, _mm512_xor_si512(product, _mm512_alignr_epi8(sum1, _mm512_setzero_si512(), 8)));
-  __m512i product4 = _mm512_clmulepi64_epi128(pair2, pair2, 16);
-  __m512i sum3 = _mm512_ternarylogic_epi64(product4, product, product3, 150);
-  __m512i pair3 = _mm512_loadu_si512((const void *)(data + 192));
-  __m512i sum4 = _mm512_xor_si512(pair1, pair3);
-  __m512i product5 = _mm512_clmulepi64_epi128(sum4, sum4, 16);
-  __m512i sum5 = _mm512_xor_si512(pair2, pair3);
-  __m512i sum6 = _mm512_xor_si512(sum, sum5);
-  __m512i product6 = _mm512_clmulepi64_epi128(sum6, sum6, 16);
-  __m512i product7 = _mm512_clmulepi64_epi128(sum5, sum5, 16);
-  __m512i product8 = _mm512_clmulepi64_epi128(pair3, pair3, 16);
-  __m512i sum7 = _mm512_ternarylogic_epi64(product8, product1, product5, 150);
-  __m512i sum8 = _mm512_ternarylogic_epi64(product4, product8, product7, 150);
-  __m512i sum9 = _mm512_ternarylogic_epi64(_mm512_xor_si512(product7, product2), product6, _mm512_xor_si512(sum3, sum7), 150);
-  _mm512_storeu_si512((void *)(data + 64), _mm512_ternarylogic_epi64(sum3, product1, _mm512_alignr_epi8(sum9, sum1, 8), 150));
-  _mm512_storeu_si512((void *)(data + 128), _mm512_ternarylogic_epi64(product4, sum7, _mm512_alignr_epi8(sum8, sum9, 8), 150));
-  _mm512_storeu_si512((void *)(data + 192), _mm512_xor_si512(product8, _mm512_alignr_epi8(_mm512_setzero_si512(), sum8, 8)));
+  __m512i pair0 = vload(data);
+  __m512i product0 = vclmul(pair0);
+  __m512i pair1 = vload(data + 64);
+  __m512i product1 = vclmul(pair1);
+  __m512i sum0 = vxor(pair0, pair1);
+  __m512i product2 = vclmul(sum0);
+  __m512i sum1 = vxor3(product0, product1, product2);
+  __m512i pair2 = vload(data + 128);
+  __m512i product3 = vclmul(vxor(pair0, pair2));
+  vstore(data, vxor(product0, _mm512_alignr_epi8(sum1, vzero(), 8)));
+  __m512i product4 = vclmul(pair2);
+  __m512i sum2 = vxor3(product4, product0, product3);
+  __m512i pair3 = vload(data + 192);
+  __m512i product5 = vclmul(vxor(pair1, pair3));
+  __m512i sum3 = vxor(pair2, pair3);
+  __m512i product6 = vclmul(vxor(sum0, sum3));
+  __m512i product7 = vclmul(sum3);
+  __m512i product8 = vclmul(pair3);
+  sum0 = vxor3(product8, product1, product5);
+  sum3 = vxor3(product4, product8, product7);
+  __m512i sum4 = vxor3(vxor(product7, product2), product6, vxor(sum2, sum0));
+  vstore(data + 64, vxor3(sum2, product1, _mm512_alignr_epi8(sum4, sum1, 8)));
+  sum0 = vxor3(product4, sum0, _mm512_alignr_epi8(sum3, sum4, 8));
+  vstore(data + 128, sum0);
+  vstore(data + 192, vxor(product8, _mm512_alignr_epi8(vzero(), sum3, 8)));
 }
 
-/* Multiply two polynomials of 12 words. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_12(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const low_256_bits = tables + 2944;
-  uint8_t *const low_a = workspace + 512;
-  uint8_t *const low_b = workspace + 576;
-  uint8_t *const batches = workspace + 0;
-  uint8_t *const low_product = workspace + 640;
+/* Multiply two polynomials of 12 words.
+ * Writes product[256]. Reads a[128], b[128].
+ */
+FW_SUBROUTINE void multiply_12(uint8_t *product, const uint8_t *a, const uint8_t *b,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 0; /* 512 bytes */
+  uint8_t *const low_a = workspace + 512; /* 64 bytes */
+  uint8_t *const low_b = workspace + 576; /* 64 bytes */
+  uint8_t *const low_product = workspace + 640; /* 128 bytes */
+  const uint8_t *const low_256_bits = tables + 3904;
+
   /* Cut a and b into parts of 4 words; put Karatsuba's sums in the lanes. */
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)a), _mm512_loadu_si512((const void *)low_256_bits));
-  _mm512_storeu_si512((void *)low_a, masked);
-  __m512i masked1 = _mm512_and_si512(_mm512_loadu_si512((const void *)b), _mm512_loadu_si512((const void *)low_256_bits));
-  _mm512_storeu_si512((void *)low_b, masked1);
-  __m512i masked2 = _mm512_and_si512(_mm512_loadu_si512((const void *)(a + 32)), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked3 = _mm512_and_si512(_mm512_loadu_si512((const void *)(b + 32)), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits = _mm512_unpacklo_epi64(masked2, masked3);
-  __m512i bits1 = _mm512_unpackhi_epi64(masked2, masked3);
-  __m512i bits2 = _mm512_unpacklo_epi64(masked, masked1);
-  __m512i bits3 = _mm512_unpackhi_epi64(masked, masked1);
-  __m512i sum = _mm512_xor_si512(bits2, bits);
-  __m512i bits4 = _mm512_loadu_si512((const void *)(a + 64));
-  __m512i masked4 = _mm512_and_si512(bits4, _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits5 = _mm512_alignr_epi64(_mm512_setzero_si512(), bits4, 4);
-  __m512i bits6 = _mm512_loadu_si512((const void *)(b + 64));
-  __m512i masked5 = _mm512_and_si512(bits6, _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits7 = _mm512_alignr_epi64(_mm512_setzero_si512(), bits6, 4);
-  __m512i bits8 = _mm512_unpacklo_epi64(masked4, masked5);
-  __m512i sum1 = _mm512_xor_si512(bits2, bits8);
-  __m512i bits9 = _mm512_unpackhi_epi64(masked4, masked5);
-  __m512i bits10 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits, sum, 136), _mm512_shuffle_i64x2(bits8, sum1, 136), 136);
-  _mm512_storeu_si512((void *)batches, bits10);
-  __m512i bits11 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits, sum, 221), _mm512_shuffle_i64x2(bits8, sum1, 221), 136);
-  _mm512_storeu_si512((void *)(batches + 128), bits11);
-  __m512i bits12 = _mm512_unpacklo_epi64(bits5, bits7);
-  __m512i sum2 = _mm512_xor_si512(bits, bits12);
-  __m512i sum3 = _mm512_ternarylogic_epi64(sum, bits8, bits12, 150);
-  __m512i sum4 = _mm512_xor_si512(bits8, bits12);
-  __m512i bits13 = _mm512_unpackhi_epi64(bits5, bits7);
-  __m512i bits14 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits12, sum4, 136), _mm512_shuffle_i64x2(sum2, sum3, 136), 136);
-  __m512i bits15 = _mm512_shuffle_i64x2(bits12, sum4, 221);
-  _mm512_storeu_si512((void *)(batches + 256), bits14);
-  _mm512_storeu_si512((void *)(batches + 384), _mm512_shuffle_i64x2(bits15, _mm512_shuffle_i64x2(sum2, sum3, 221), 136));
-  __m512i sum5 = _mm512_xor_si512(bits3, bits1);
-  __m512i sum6 = _mm512_xor_si512(bits3, bits9);
-  __m512i bits16 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits1, sum5, 136), _mm512_shuffle_i64x2(bits9, sum6, 136), 136);
-  _mm512_storeu_si512((void *)(batches + 64), bits16);
-  __m512i bits17 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits1, sum5, 221), _mm512_shuffle_i64x2(bits9, sum6, 221), 136);
-  _mm512_storeu_si512((void *)(batches + 192), bits17);
-  __m512i sum7 = _mm512_ternarylogic_epi64(sum5, bits9, bits13, 150);
-  __m512i sum8 = _mm512_xor_si512(bits9, bits13);
-  __m512i sum9 = _mm512_xor_si512(bits1, bits13);
-  __m512i bits18 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits13, sum8, 136), _mm512_shuffle_i64x2(sum9, sum7, 136), 136);
-  __m512i bits19 = _mm512_shuffle_i64x2(bits13, sum8, 221);
-  _mm512_storeu_si512((void *)(batches + 320), bits18);
-  _mm512_storeu_si512((void *)(batches + 448), _mm512_shuffle_i64x2(bits19, _mm512_shuffle_i64x2(sum9, sum7, 221), 136));
+  __m512i kept0 = vand(vload(a), vload(low_256_bits));
+  vstore(low_a, kept0);
+  __m512i kept1 = vand(vload(b), vload(low_256_bits));
+  vstore(low_b, kept1);
+  __m512i kept2 = vand(vload(a + 32), vload(low_256_bits));
+  __m512i kept3 = vand(vload(b + 32), vload(low_256_bits));
+  __m512i kept4 = _mm512_unpacklo_epi64(kept2, kept3);
+  kept2 = _mm512_unpackhi_epi64(kept2, kept3);
+  kept3 = _mm512_unpacklo_epi64(kept0, kept1);
+  kept0 = _mm512_unpackhi_epi64(kept0, kept1);
+  __m512i sum0 = vxor(kept3, kept4);
+  __m512i moved0 = _mm512_shuffle_i64x2(kept4, sum0, 0x88);
+  __m512i a0 = vload(a + 64);
+  kept1 = vand(a0, vload(low_256_bits));
+  a0 = _mm512_alignr_epi64(vzero(), a0, 4);
+  __m512i b0 = vload(b + 64);
+  __m512i kept5 = vand(b0, vload(low_256_bits));
+  b0 = _mm512_alignr_epi64(vzero(), b0, 4);
+  __m512i kept6 = _mm512_unpacklo_epi64(kept1, kept5);
+  __m512i sum1 = vxor(kept3, kept6);
+  kept1 = _mm512_unpackhi_epi64(kept1, kept5);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept6, sum1, 0x88), 0x88);
+  vstore(batches, moved0);
+  moved0 = _mm512_shuffle_i64x2(kept4, sum0, 0xdd);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept6, sum1, 0xdd), 0x88);
+  vstore(batches + 128, moved0);
+  moved0 = _mm512_unpacklo_epi64(a0, b0);
+  sum1 = vxor(kept4, moved0);
+  sum0 = vxor3(sum0, kept6, moved0);
+  __m512i sum2 = vxor(kept6, moved0);
+  __m512i moved1 = _mm512_unpackhi_epi64(a0, b0);
+  __m512i moved2 = _mm512_shuffle_i64x2(moved0, sum2, 0x88);
+  moved0 = _mm512_shuffle_i64x2(moved0, sum2, 0xdd);
+  moved2 = _mm512_shuffle_i64x2(moved2, _mm512_shuffle_i64x2(sum1, sum0, 0x88), 0x88);
+  vstore(batches + 256, moved2);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(sum1, sum0, 0xdd), 0x88);
+  vstore(batches + 384, moved0);
+  sum0 = vxor(kept0, kept2);
+  sum1 = vxor(kept0, kept1);
+  moved0 = _mm512_shuffle_i64x2(kept2, sum0, 0x88);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept1, sum1, 0x88), 0x88);
+  vstore(batches + 64, moved0);
+  moved0 = _mm512_shuffle_i64x2(kept2, sum0, 0xdd);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept1, sum1, 0xdd), 0x88);
+  vstore(batches + 192, moved0);
+  sum0 = vxor3(sum0, kept1, moved1);
+  sum1 = vxor(kept1, moved1);
+  sum2 = vxor(kept2, moved1);
+  moved0 = _mm512_shuffle_i64x2(moved1, sum1, 0x88);
+  moved1 = _mm512_shuffle_i64x2(moved1, sum1, 0xdd);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(sum2, sum0, 0x88), 0x88);
+  vstore(batches + 320, moved0);
+  moved1 = _mm512_shuffle_i64x2(moved1, _mm512_shuffle_i64x2(sum2, sum0, 0xdd), 0x88);
+  vstore(batches + 448, moved1);
+
   /* Multiply. */
-  fw_bike_l1_kem_avx512_multiply_4(low_product, low_a, low_b);
-  fw_bike_l1_kem_avx512_leaf_4(batches);
-  fw_bike_l1_kem_avx512_leaf_4((batches + 256));
+  multiply_4(low_product, low_a, low_b);
+  leaf_4(batches);
+  leaf_4(batches + 256);
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m512i bits20 = _mm512_loadu_si512((const void *)low_product);
-  _mm512_storeu_si512((void *)product, bits20);
-  __m512i bits21 = _mm512_loadu_si512((const void *)batches);
-  __m512i bits22 = _mm512_loadu_si512((const void *)(batches + 64));
-  __m512i bits23 = _mm512_shuffle_i64x2(bits21, bits22, 136);
-  __m512i bits24 = _mm512_shuffle_i64x2(bits21, bits22, 221);
-  __m512i bits25 = _mm512_loadu_si512((const void *)(batches + 128));
-  __m512i bits26 = _mm512_loadu_si512((const void *)(batches + 192));
-  __m512i bits27 = _mm512_shuffle_i64x2(bits25, bits26, 136);
-  __m512i bits28 = _mm512_shuffle_i64x2(bits25, bits26, 221);
-  __m512i bits29 = _mm512_shuffle_i64x2(bits23, bits27, 136);
-  __m512i bits30 = _mm512_shuffle_i64x2(bits23, bits27, 221);
-  __m512i sum10 = _mm512_xor_si512(bits29, _mm512_shuffle_i64x2(bits24, bits28, 136));
-  __m512i sum11 = _mm512_xor_si512(bits29, bits30);
-  __m512i bits31 = _mm512_shuffle_i64x2(bits24, bits28, 221);
-  __m512i bits32 = _mm512_alignr_epi64(_mm512_setzero_si512(), bits20, 4);
-  _mm512_storeu_si512((void *)(product + 32), _mm512_ternarylogic_epi64(sum10, bits20, bits32, 150));
-  __m512i masked6 = _mm512_and_si512(_mm512_shuffle_i64x2(bits27, bits27, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked7 = _mm512_and_si512(_mm512_shuffle_i64x2(bits27, bits27, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked8 = _mm512_and_si512(_mm512_shuffle_i64x2(bits28, bits28, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum11, bits31), bits20, masked6, 150), masked8, bits32, 150);
-  __m512i bits33 = _mm512_xor_si512(sum10, bits30);
-  _mm512_storeu_si512((void *)(product + 64), sum12);
-  __m512i masked9 = _mm512_and_si512(_mm512_shuffle_i64x2(bits28, bits28, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits34 = _mm512_loadu_si512((const void *)(batches + 256));
-  __m512i bits35 = _mm512_loadu_si512((const void *)(batches + 320));
-  __m512i bits36 = _mm512_shuffle_i64x2(bits34, bits35, 136);
-  __m512i bits37 = _mm512_shuffle_i64x2(bits34, bits35, 221);
-  __m512i bits38 = _mm512_loadu_si512((const void *)(batches + 384));
-  __m512i bits39 = _mm512_loadu_si512((const void *)(batches + 448));
-  __m512i bits40 = _mm512_shuffle_i64x2(bits38, bits39, 136);
-  __m512i bits41 = _mm512_shuffle_i64x2(bits38, bits39, 221);
-  __m512i bits42 = _mm512_shuffle_i64x2(bits36, bits40, 136);
-  __m512i bits43 = _mm512_shuffle_i64x2(bits36, bits40, 221);
-  __m512i sum13 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum11, bits42), bits43, masked6, 150), masked8, masked7, 150);
-  __m512i bits44 = _mm512_shuffle_i64x2(bits37, bits41, 136);
-  __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits33, bits31, bits42, 150), bits44, bits43, 150);
-  __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits30, bits42, bits44, 150), masked6, masked7, 150);
-  __m512i sum16 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum14, _mm512_shuffle_i64x2(bits37, bits41, 221), bits20, 150), masked6, masked7, 150);
-  _mm512_storeu_si512((void *)(product + 96), _mm512_ternarylogic_epi64(sum16, masked9, bits32, 150));
-  __m512i masked10 = _mm512_and_si512(_mm512_shuffle_i64x2(bits40, bits40, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked11 = _mm512_and_si512(_mm512_shuffle_i64x2(bits40, bits40, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked12 = _mm512_and_si512(_mm512_shuffle_i64x2(bits41, bits41, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum13, masked9, masked10, 150), masked12, masked11, 150);
-  __m512i masked13 = _mm512_and_si512(_mm512_shuffle_i64x2(bits41, bits41, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits45 = _mm512_ternarylogic_epi64(sum15, masked10, masked11, 150);
-  _mm512_storeu_si512((void *)(product + 128), _mm512_ternarylogic_epi64(sum17, masked13, bits32, 150));
-  _mm512_storeu_si512((void *)(product + 160), bits45);
+  __m512i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m512i batch0 = vload(batches);
+  __m512i batch1 = vload(batches + 64);
+  __m512i batch2 = _mm512_shuffle_i64x2(batch0, batch1, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  batch1 = vload(batches + 128);
+  __m512i batch3 = vload(batches + 192);
+  __m512i batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = _mm512_shuffle_i64x2(batch2, batch4, 0x88);
+  batch2 = _mm512_shuffle_i64x2(batch2, batch4, 0xdd);
+  sum0 = vxor(batch3, _mm512_shuffle_i64x2(batch0, batch1, 0x88));
+  sum1 = vxor(batch3, batch2);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  __m512i low_product1 = _mm512_alignr_epi64(vzero(), low_product0, 4);
+  vstore(product + 32, vxor3(sum0, low_product0, low_product1));
+  kept0 = vand(_mm512_shuffle_i64x2(batch4, batch4, 0x08), vload(low_256_bits));
+  kept1 = vand(_mm512_shuffle_i64x2(batch4, batch4, 0x0d), vload(low_256_bits));
+  kept2 = vand(_mm512_shuffle_i64x2(batch1, batch1, 0x08), vload(low_256_bits));
+  sum2 = vxor3(vxor3(vxor(sum1, batch0), low_product0, kept0), kept2, low_product1);
+  vstore(product + 64, sum2);
+  kept3 = vand(_mm512_shuffle_i64x2(batch1, batch1, 0x0d), vload(low_256_bits));
+  batch1 = vload(batches + 256);
+  batch3 = vload(batches + 320);
+  batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = vload(batches + 384);
+  __m512i batch5 = vload(batches + 448);
+  __m512i batch6 = _mm512_shuffle_i64x2(batch3, batch5, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch5, 0xdd);
+  batch5 = _mm512_shuffle_i64x2(batch4, batch6, 0x88);
+  batch4 = _mm512_shuffle_i64x2(batch4, batch6, 0xdd);
+  sum1 = vxor3(vxor3(vxor(sum1, batch5), batch4, kept0), kept2, kept1);
+  __m512i batch7 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch5), batch7, batch4);
+  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch1, batch3, 0xdd), low_product0);
+  vstore(product + 96, vxor3(vxor3(sum0, kept0, kept1), kept3, low_product1));
+  kept2 = vand(_mm512_shuffle_i64x2(batch6, batch6, 0x08), vload(low_256_bits));
+  kept4 = vand(_mm512_shuffle_i64x2(batch6, batch6, 0x0d), vload(low_256_bits));
+  sum0 = vxor3(vxor3(vxor3(batch2, batch5, batch7), kept0, kept1), kept2, kept4);
+  kept0 = vand(_mm512_shuffle_i64x2(batch3, batch3, 0x08), vload(low_256_bits));
+  kept1 = vand(_mm512_shuffle_i64x2(batch3, batch3, 0x0d), vload(low_256_bits));
+  sum1 = vxor3(vxor3(vxor3(sum1, kept3, kept2), kept0, kept4), kept1, low_product1);
+  vstore(product + 128, sum1);
+  vstore(product + 160, sum0);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 12 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[768].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_leaf_12(uint8_t *data) {
+FW_SUBROUTINE void leaf_12(uint8_t *data) {
   /* A karatsuba leaf of 12 words. */
-  __m512i pair = _mm512_loadu_si512((const void *)data);
-  __m512i product = _mm512_clmulepi64_epi128(pair, pair, 16);
-  __m512i pair1 = _mm512_loadu_si512((const void *)(data + 64));
-  __m512i product1 = _mm512_clmulepi64_epi128(pair1, pair1, 16);
-  __m512i sum = _mm512_xor_si512(pair, pair1);
-  __m512i product2 = _mm512_clmulepi64_epi128(sum, sum, 16);
-  __m512i sum1 = _mm512_ternarylogic_epi64(product, product1, product2, 150);
-  __m512i pair2 = _mm512_loadu_si512((const void *)(data + 128));
-  __m512i product3 = _mm512_clmulepi64_epi128(pair2, pair2, 16);
-  _mm512_storeu_si512((void *)data, _mm512_xor_si512(product, _mm512_alignr_epi8(sum1, _mm512_setzero_si512(), 8)));
-  __m512i sum2 = _mm512_xor_si512(product, product3);
-  __m512i sum3 = _mm512_xor_si512(pair, pair2);
-  __m512i product4 = _mm512_clmulepi64_epi128(sum3, sum3, 16);
-  __m512i sum4 = _mm512_xor_si512(sum2, product4);
-  __m512i pair3 = _mm512_loadu_si512((const void *)(data + 192));
-  __m512i product5 = _mm512_clmulepi64_epi128(pair3, pair3, 16);
-  __m512i sum5 = _mm512_xor_si512(product1, product5);
-  __m512i sum6 = _mm512_xor_si512(pair1, pair3);
-  __m512i product6 = _mm512_clmulepi64_epi128(sum6, sum6, 16);
-  __m512i sum7 = _mm512_xor_si512(sum5, product6);
-  __m512i sum8 = _mm512_xor_si512(pair2, pair3);
-  __m512i product7 = _mm512_clmulepi64_epi128(sum8, sum8, 16);
-  __m512i sum9 = _mm512_xor_si512(product2, product7);
-  __m512i sum10 = _mm512_xor_si512(sum, sum8);
-  __m512i product8 = _mm512_clmulepi64_epi128(sum10, sum10, 16);
-  __m512i sum11 = _mm512_xor_si512(sum9, product8);
-  __m512i sum12 = _mm512_ternarylogic_epi64(sum4, sum7, sum11, 150);
-  __m512i pair4 = _mm512_loadu_si512((const void *)(data + 256));
-  __m512i product9 = _mm512_clmulepi64_epi128(pair4, pair4, 16);
-  _mm512_storeu_si512((void *)(data + 64), _mm512_ternarylogic_epi64(sum4, product1, _mm512_alignr_epi8(sum12, sum1, 8), 150));
-  __m512i sum13 = _mm512_xor_si512(pair, pair4);
-  __m512i product10 = _mm512_clmulepi64_epi128(sum13, sum13, 16);
-  __m512i sum14 = _mm512_ternarylogic_epi64(sum2, product9, product10, 150);
-  __m512i pair5 = _mm512_loadu_si512((const void *)(data + 320));
-  __m512i product11 = _mm512_clmulepi64_epi128(pair5, pair5, 16);
-  __m512i sum15 = _mm512_xor_si512(pair1, pair5);
-  __m512i product12 = _mm512_clmulepi64_epi128(sum15, sum15, 16);
-  __m512i sum16 = _mm512_ternarylogic_epi64(sum5, product11, product12, 150);
-  __m512i sum17 = _mm512_xor_si512(pair4, pair5);
-  __m512i product13 = _mm512_clmulepi64_epi128(sum17, sum17, 16);
-  __m512i sum18 = _mm512_xor_si512(sum, sum17);
-  __m512i product14 = _mm512_clmulepi64_epi128(sum18, sum18, 16);
-  __m512i sum19 = _mm512_ternarylogic_epi64(sum9, product13, product14, 150);
-  __m512i sum20 = _mm512_ternarylogic_epi64(sum14, sum16, sum19, 150);
-  __m512i sum21 = _mm512_xor_si512(pair2, pair4);
-  __m512i product15 = _mm512_clmulepi64_epi128(sum21, sum21, 16);
-  __m512i bits = _mm512_xor_si512(product3, product9);
-  __m512i bits1 = _mm512_xor_si512(product5, product11);
-  __m512i bits2 = _mm512_xor_si512(product7, product13);
-  _mm512_storeu_si512((void *)(data + 128), _mm512_ternarylogic_epi64(sum14, sum7, _mm512_alignr_epi8(sum20, sum12, 8), 150));
-  __m512i pair6 = _mm512_loadu_si512((const void *)(data + 384));
-  __m512i product16 = _mm512_clmulepi64_epi128(pair6, pair6, 16);
-  __m512i sum22 = _mm512_xor_si512(pair, pair6);
-  __m512i sum23 = _mm512_ternarylogic_epi64(bits, product15, product16, 150);
-  __m512i product17 = _mm512_clmulepi64_epi128(sum22, sum22, 16);
-  __m512i sum24 = _mm512_ternarylogic_epi64(sum23, product, product17, 150);
-  __m512i sum25 = _mm512_xor_si512(sum8, sum17);
-  __m512i product18 = _mm512_clmulepi64_epi128(sum25, sum25, 16);
-  __m512i pair7 = _mm512_loadu_si512((const void *)(data + 448));
-  __m512i sum26 = _mm512_xor_si512(pair1, pair7);
-  __m512i sum27 = _mm512_xor_si512(pair6, pair7);
-  __m512i product19 = _mm512_clmulepi64_epi128(sum27, sum27, 16);
-  __m512i sum28 = _mm512_xor_si512(sum, sum27);
-  __m512i sum29 = _mm512_ternarylogic_epi64(bits2, product18, product19, 150);
-  __m512i product20 = _mm512_clmulepi64_epi128(sum28, sum28, 16);
-  __m512i sum30 = _mm512_xor_si512(pair3, pair5);
-  __m512i product21 = _mm512_clmulepi64_epi128(sum30, sum30, 16);
-  __m512i product22 = _mm512_clmulepi64_epi128(pair7, pair7, 16);
-  __m512i sum31 = _mm512_ternarylogic_epi64(bits1, product21, product22, 150);
-  __m512i product23 = _mm512_clmulepi64_epi128(sum26, sum26, 16);
-  __m512i sum32 = _mm512_ternarylogic_epi64(sum31, product1, product23, 150);
-  __m512i sum33 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum29, product2), product20, _mm512_xor_si512(sum24, sum32), 150);
-  __m512i pair8 = _mm512_loadu_si512((const void *)(data + 512));
-  __m512i sum34 = _mm512_xor_si512(pair2, pair8);
-  __m512i product24 = _mm512_clmulepi64_epi128(sum34, sum34, 16);
-  _mm512_storeu_si512((void *)(data + 192), _mm512_ternarylogic_epi64(sum24, sum16, _mm512_alignr_epi8(sum33, sum20, 8), 150));
-  __m512i sum35 = _mm512_xor_si512(sum22, sum34);
-  __m512i product25 = _mm512_clmulepi64_epi128(sum35, sum35, 16);
-  __m512i sum36 = _mm512_xor_si512(product17, product24);
-  __m512i product26 = _mm512_clmulepi64_epi128(pair8, pair8, 16);
-  __m512i sum37 = _mm512_xor_si512(product16, product26);
-  __m512i sum38 = _mm512_xor_si512(pair6, pair8);
-  __m512i product27 = _mm512_clmulepi64_epi128(sum38, sum38, 16);
-  __m512i sum39 = _mm512_ternarylogic_epi64(sum37, product27, product9, 150);
-  __m512i sum40 = _mm512_ternarylogic_epi64(sum36, product25, _mm512_xor_si512(sum39, sum4), 150);
-  __m512i pair9 = _mm512_loadu_si512((const void *)(data + 576));
-  __m512i sum41 = _mm512_xor_si512(pair8, pair9);
-  __m512i product28 = _mm512_clmulepi64_epi128(sum41, sum41, 16);
-  __m512i sum42 = _mm512_xor_si512(pair3, pair9);
-  __m512i sum43 = _mm512_xor_si512(sum8, sum41);
-  __m512i sum44 = _mm512_xor_si512(product19, product28);
-  __m512i sum45 = _mm512_xor_si512(sum27, sum41);
-  __m512i product29 = _mm512_clmulepi64_epi128(sum45, sum45, 16);
-  __m512i sum46 = _mm512_ternarylogic_epi64(sum44, product29, product13, 150);
-  __m512i product30 = _mm512_clmulepi64_epi128(sum43, sum43, 16);
-  __m512i sum47 = _mm512_xor_si512(product20, product30);
-  __m512i sum48 = _mm512_xor_si512(sum28, sum43);
-  __m512i product31 = _mm512_clmulepi64_epi128(sum48, sum48, 16);
-  __m512i product32 = _mm512_clmulepi64_epi128(sum42, sum42, 16);
-  __m512i sum49 = _mm512_xor_si512(product23, product32);
-  __m512i sum50 = _mm512_xor_si512(sum26, sum42);
-  __m512i product33 = _mm512_clmulepi64_epi128(sum50, sum50, 16);
-  __m512i product34 = _mm512_clmulepi64_epi128(pair9, pair9, 16);
-  __m512i sum51 = _mm512_xor_si512(product22, product34);
-  __m512i sum52 = _mm512_xor_si512(pair7, pair9);
-  __m512i product35 = _mm512_clmulepi64_epi128(sum52, sum52, 16);
-  __m512i sum53 = _mm512_ternarylogic_epi64(sum51, product35, product11, 150);
-  __m512i sum54 = _mm512_ternarylogic_epi64(sum49, product33, _mm512_xor_si512(sum53, sum7), 150);
-  __m512i pair10 = _mm512_loadu_si512((const void *)(data + 640));
-  __m512i sum55 = _mm512_xor_si512(pair6, pair10);
-  __m512i product36 = _mm512_clmulepi64_epi128(sum55, sum55, 16);
-  __m512i sum56 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum46, sum11), _mm512_xor_si512(sum47, product31), _mm512_xor_si512(sum40, sum54), 150);
-  __m512i sum57 = _mm512_xor_si512(pair8, pair10);
-  __m512i product37 = _mm512_clmulepi64_epi128(sum57, sum57, 16);
-  _mm512_storeu_si512((void *)(data + 256), _mm512_ternarylogic_epi64(sum40, sum32, _mm512_alignr_epi8(sum56, sum33, 8), 150));
-  __m512i sum58 = _mm512_xor_si512(pair4, pair10);
-  __m512i sum59 = _mm512_xor_si512(sum22, sum58);
-  __m512i product38 = _mm512_clmulepi64_epi128(sum59, sum59, 16);
-  __m512i sum60 = _mm512_xor_si512(sum34, sum58);
-  __m512i product39 = _mm512_clmulepi64_epi128(sum60, sum60, 16);
-  __m512i product40 = _mm512_clmulepi64_epi128(sum58, sum58, 16);
-  __m512i product41 = _mm512_clmulepi64_epi128(pair10, pair10, 16);
-  __m512i sum61 = _mm512_ternarylogic_epi64(sum37, product41, product36, 150);
-  __m512i sum62 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum36, product40), product38, _mm512_xor_si512(sum61, sum14), 150);
-  __m512i pair11 = _mm512_loadu_si512((const void *)(data + 704));
-  __m512i sum63 = _mm512_xor_si512(pair7, pair11);
-  __m512i product42 = _mm512_clmulepi64_epi128(sum63, sum63, 16);
-  __m512i sum64 = _mm512_ternarylogic_epi64(product26, product41, product37, 150);
-  __m512i sum65 = _mm512_ternarylogic_epi64(_mm512_xor_si512(product24, product40), product39, _mm512_xor_si512(sum64, sum23), 150);
-  __m512i sum66 = _mm512_xor_si512(pair9, pair11);
-  __m512i product43 = _mm512_clmulepi64_epi128(sum66, sum66, 16);
-  __m512i sum67 = _mm512_ternarylogic_epi64(product41, sum39, product40, 150);
-  __m512i sum68 = _mm512_xor_si512(pair5, pair11);
-  __m512i sum69 = _mm512_xor_si512(sum26, sum68);
-  __m512i product44 = _mm512_clmulepi64_epi128(sum69, sum69, 16);
-  __m512i sum70 = _mm512_xor_si512(sum42, sum68);
-  __m512i product45 = _mm512_clmulepi64_epi128(sum70, sum70, 16);
-  __m512i product46 = _mm512_clmulepi64_epi128(sum68, sum68, 16);
-  __m512i sum71 = _mm512_xor_si512(pair10, pair11);
-  __m512i sum72 = _mm512_xor_si512(sum27, sum71);
-  __m512i product47 = _mm512_clmulepi64_epi128(sum72, sum72, 16);
-  __m512i sum73 = _mm512_xor_si512(sum41, sum71);
-  __m512i product48 = _mm512_clmulepi64_epi128(sum73, sum73, 16);
-  __m512i sum74 = _mm512_xor_si512(sum17, sum71);
-  __m512i sum75 = _mm512_xor_si512(sum28, sum74);
-  __m512i product49 = _mm512_clmulepi64_epi128(sum75, sum75, 16);
-  __m512i sum76 = _mm512_xor_si512(sum43, sum74);
-  __m512i product50 = _mm512_clmulepi64_epi128(sum76, sum76, 16);
-  __m512i product51 = _mm512_clmulepi64_epi128(sum74, sum74, 16);
-  __m512i product52 = _mm512_clmulepi64_epi128(sum71, sum71, 16);
-  __m512i sum77 = _mm512_ternarylogic_epi64(sum44, product52, product47, 150);
-  __m512i sum78 = _mm512_ternarylogic_epi64(product28, product52, product48, 150);
-  __m512i product53 = _mm512_clmulepi64_epi128(pair11, pair11, 16);
-  __m512i sum79 = _mm512_ternarylogic_epi64(sum51, product53, product42, 150);
-  __m512i sum80 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum49, product46), product44, _mm512_xor_si512(sum79, sum16), 150);
-  __m512i sum81 = _mm512_ternarylogic_epi64(sum61, sum79, sum77, 150);
-  __m512i sum82 = _mm512_ternarylogic_epi64(product34, product53, product43, 150);
-  __m512i sum83 = _mm512_ternarylogic_epi64(_mm512_xor_si512(product32, product46), product45, _mm512_xor_si512(sum82, sum31), 150);
-  __m512i sum84 = _mm512_ternarylogic_epi64(sum64, sum82, sum78, 150);
-  __m512i sum85 = _mm512_ternarylogic_epi64(product53, sum53, product46, 150);
-  __m512i sum86 = _mm512_ternarylogic_epi64(product41, product53, product52, 150);
-  __m512i sum87 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum77, sum19), _mm512_ternarylogic_epi64(sum47, product51, product49, 150), _mm512_xor_si512(sum62, sum80), 150);
-  __m512i bits3 = _mm512_ternarylogic_epi64(product30, product51, product50, 150);
-  __m512i bits4 = _mm512_xor_si512(sum78, sum29);
-  __m512i bits5 = _mm512_xor_si512(product52, sum46);
-  _mm512_storeu_si512((void *)(data + 320), _mm512_ternarylogic_epi64(sum62, sum54, _mm512_alignr_epi8(sum87, sum56, 8), 150));
-  __m512i sum88 = _mm512_ternarylogic_epi64(bits4, bits3, _mm512_xor_si512(sum65, sum83), 150);
-  _mm512_storeu_si512((void *)(data + 384), _mm512_ternarylogic_epi64(sum65, sum80, _mm512_alignr_epi8(sum88, sum87, 8), 150));
-  __m512i sum89 = _mm512_ternarylogic_epi64(bits5, product51, _mm512_xor_si512(sum67, sum85), 150);
-  _mm512_storeu_si512((void *)(data + 448), _mm512_ternarylogic_epi64(sum67, sum83, _mm512_alignr_epi8(sum89, sum88, 8), 150));
-  _mm512_storeu_si512((void *)(data + 512), _mm512_ternarylogic_epi64(sum61, sum85, _mm512_alignr_epi8(sum81, sum89, 8), 150));
-  _mm512_storeu_si512((void *)(data + 576), _mm512_ternarylogic_epi64(sum64, sum79, _mm512_alignr_epi8(sum84, sum81, 8), 150));
-  _mm512_storeu_si512((void *)(data + 640), _mm512_ternarylogic_epi64(product41, sum82, _mm512_alignr_epi8(sum86, sum84, 8), 150));
-  _mm512_storeu_si512((void *)(data + 704), _mm512_xor_si512(product53, _mm512_alignr_epi8(_mm512_setzero_si512(), sum86, 8)));
+  __m512i pair0 = vload(data);
+  __m512i product0 = vclmul(pair0);
+  __m512i pair1 = vload(data + 64);
+  __m512i product1 = vclmul(pair1);
+  __m512i sum0 = vxor(pair0, pair1);
+  __m512i product2 = vclmul(sum0);
+  __m512i sum1 = vxor3(product0, product1, product2);
+  __m512i pair2 = vload(data + 128);
+  __m512i product3 = vclmul(pair2);
+  vstore(data, vxor(product0, _mm512_alignr_epi8(sum1, vzero(), 8)));
+  __m512i sum2 = vxor(product0, product3);
+  __m512i product4 = vclmul(vxor(pair0, pair2));
+  __m512i sum3 = vxor(sum2, product4);
+  __m512i pair3 = vload(data + 192);
+  product4 = vclmul(pair3);
+  __m512i sum4 = vxor(product1, product4);
+  __m512i product5 = vclmul(vxor(pair1, pair3));
+  __m512i sum5 = vxor(sum4, product5);
+  __m512i sum6 = vxor(pair2, pair3);
+  product5 = vclmul(sum6);
+  __m512i sum7 = vxor(product2, product5);
+  __m512i product6 = vclmul(vxor(sum0, sum6));
+  __m512i sum8 = vxor(sum7, product6);
+  __m512i sum9 = vxor3(sum3, sum5, sum8);
+  __m512i pair4 = vload(data + 256);
+  product6 = vclmul(pair4);
+  vstore(data + 64, vxor3(sum3, product1, _mm512_alignr_epi8(sum9, sum1, 8)));
+  __m512i product7 = vclmul(vxor(pair0, pair4));
+  sum2 = vxor3(sum2, product6, product7);
+  __m512i pair5 = vload(data + 320);
+  product7 = vclmul(pair5);
+  __m512i product8 = vclmul(vxor(pair1, pair5));
+  sum4 = vxor3(sum4, product7, product8);
+  sum1 = vxor(pair4, pair5);
+  product8 = vclmul(sum1);
+  __m512i product9 = vclmul(vxor(sum0, sum1));
+  sum7 = vxor3(sum7, product8, product9);
+  __m512i sum10 = vxor3(sum2, sum4, sum7);
+  product9 = vclmul(vxor(pair2, pair4));
+  vstore(data + 128, vxor3(sum2, sum5, _mm512_alignr_epi8(sum10, sum9, 8)));
+  __m512i pair6 = vload(data + 384);
+  __m512i product10 = vclmul(pair6);
+  sum9 = vxor(pair0, pair6);
+  __m512i sum11 = vxor3(vxor(product3, product6), product9, product10);
+  product3 = vclmul(sum9);
+  __m512i sum12 = vxor3(sum11, product0, product3);
+  product0 = vclmul(vxor(sum6, sum1));
+  __m512i pair7 = vload(data + 448);
+  __m512i sum13 = vxor(pair1, pair7);
+  __m512i sum14 = vxor(pair6, pair7);
+  product9 = vclmul(sum14);
+  sum0 = vxor(sum0, sum14);
+  __m512i sum15 = vxor3(vxor(product5, product8), product0, product9);
+  product0 = vclmul(sum0);
+  product5 = vclmul(vxor(pair3, pair5));
+  __m512i product11 = vclmul(pair7);
+  __m512i sum16 = vxor3(vxor(product4, product7), product5, product11);
+  product4 = vclmul(sum13);
+  __m512i sum17 = vxor3(sum16, product1, product4);
+  __m512i sum18 = vxor3(vxor(sum15, product2), product0, vxor(sum12, sum17));
+  __m512i pair8 = vload(data + 512);
+  __m512i sum19 = vxor(pair2, pair8);
+  product1 = vclmul(sum19);
+  vstore(data + 192, vxor3(sum12, sum4, _mm512_alignr_epi8(sum18, sum10, 8)));
+  product2 = vclmul(vxor(sum9, sum19));
+  sum10 = vxor(product3, product1);
+  product3 = vclmul(pair8);
+  sum12 = vxor(product10, product3);
+  product5 = vclmul(vxor(pair6, pair8));
+  __m512i sum20 = vxor3(sum12, product5, product6);
+  sum3 = vxor3(sum10, product2, vxor(sum20, sum3));
+  __m512i pair9 = vload(data + 576);
+  __m512i sum21 = vxor(pair8, pair9);
+  product2 = vclmul(sum21);
+  __m512i sum22 = vxor(pair3, pair9);
+  sum6 = vxor(sum6, sum21);
+  __m512i sum23 = vxor(product9, product2);
+  product5 = vclmul(vxor(sum14, sum21));
+  __m512i sum24 = vxor3(sum23, product5, product8);
+  product5 = vclmul(sum6);
+  __m512i sum25 = vxor(product0, product5);
+  product0 = vclmul(vxor(sum0, sum6));
+  product6 = vclmul(sum22);
+  __m512i sum26 = vxor(product4, product6);
+  product4 = vclmul(vxor(sum13, sum22));
+  product8 = vclmul(pair9);
+  __m512i sum27 = vxor(product11, product8);
+  product9 = vclmul(vxor(pair7, pair9));
+  __m512i sum28 = vxor3(sum27, product9, product7);
+  sum5 = vxor3(sum26, product4, vxor(sum28, sum5));
+  __m512i pair10 = vload(data + 640);
+  product4 = vclmul(vxor(pair6, pair10));
+  sum8 = vxor3(vxor(sum24, sum8), vxor(sum25, product0), vxor(sum3, sum5));
+  product0 = vclmul(vxor(pair8, pair10));
+  vstore(data + 256, vxor3(sum3, sum17, _mm512_alignr_epi8(sum8, sum18, 8)));
+  sum3 = vxor(pair4, pair10);
+  product7 = vclmul(vxor(sum9, sum3));
+  product9 = vclmul(vxor(sum19, sum3));
+  product10 = vclmul(sum3);
+  product11 = vclmul(pair10);
+  sum12 = vxor3(sum12, product11, product4);
+  sum2 = vxor3(vxor(sum10, product10), product7, vxor(sum12, sum2));
+  __m512i pair11 = vload(data + 704);
+  product4 = vclmul(vxor(pair7, pair11));
+  sum3 = vxor3(product3, product11, product0);
+  sum11 = vxor3(vxor(product1, product10), product9, vxor(sum3, sum11));
+  product0 = vclmul(vxor(pair9, pair11));
+  sum20 = vxor3(product11, sum20, product10);
+  sum9 = vxor(pair5, pair11);
+  product1 = vclmul(vxor(sum13, sum9));
+  product3 = vclmul(vxor(sum22, sum9));
+  product7 = vclmul(sum9);
+  sum9 = vxor(pair10, pair11);
+  product9 = vclmul(vxor(sum14, sum9));
+  product10 = vclmul(vxor(sum21, sum9));
+  sum1 = vxor(sum1, sum9);
+  __m512i product12 = vclmul(vxor(sum0, sum1));
+  __m512i product13 = vclmul(vxor(sum6, sum1));
+  __m512i product14 = vclmul(sum1);
+  sum25 = vxor3(sum25, product14, product12);
+  sum0 = vxor3(product5, product14, product13);
+  product5 = vclmul(sum9);
+  sum23 = vxor3(sum23, product5, product9);
+  sum1 = vxor3(product2, product5, product10);
+  product2 = vclmul(pair11);
+  sum27 = vxor3(sum27, product2, product4);
+  sum4 = vxor3(vxor(sum26, product7), product1, vxor(sum27, sum4));
+  sum6 = vxor3(sum12, sum27, sum23);
+  sum9 = vxor3(product8, product2, product0);
+  sum16 = vxor3(vxor(product6, product7), product3, vxor(sum9, sum16));
+  sum10 = vxor3(sum3, sum9, sum1);
+  sum28 = vxor3(product2, sum28, product7);
+  sum13 = vxor3(product11, product2, product5);
+  sum7 = vxor3(vxor(sum23, sum7), sum25, vxor(sum2, sum4));
+  vstore(data + 320, vxor3(sum2, sum5, _mm512_alignr_epi8(sum7, sum8, 8)));
+  sum0 = vxor3(vxor(sum1, sum15), sum0, vxor(sum11, sum16));
+  vstore(data + 384, vxor3(sum11, sum4, _mm512_alignr_epi8(sum0, sum7, 8)));
+  sum24 = vxor3(vxor(product5, sum24), product14, vxor(sum20, sum28));
+  vstore(data + 448, vxor3(sum20, sum16, _mm512_alignr_epi8(sum24, sum0, 8)));
+  vstore(data + 512, vxor3(sum12, sum28, _mm512_alignr_epi8(sum6, sum24, 8)));
+  vstore(data + 576, vxor3(sum3, sum27, _mm512_alignr_epi8(sum10, sum6, 8)));
+  sum9 = vxor3(product11, sum9, _mm512_alignr_epi8(sum13, sum10, 8));
+  vstore(data + 640, sum9);
+  vstore(data + 704, vxor(product2, _mm512_alignr_epi8(vzero(), sum13, 8)));
 }
 
-/* Multiply two polynomials of 48 words. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_48(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const low_a = workspace + 2304;
-  uint8_t *const low_b = workspace + 2432;
-  uint8_t *const batches = workspace + 768;
-  const uint8_t *const low_256_bits = tables + 2944;
-  uint8_t *const low_product = workspace + 2560;
+/* Multiply two polynomials of 48 words.
+ * Writes product[832]. Reads a[384], b[384].
+ */
+FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t *b,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 768; /* 1536 bytes */
+  uint8_t *const low_a = workspace + 2304; /* 128 bytes */
+  uint8_t *const low_b = workspace + 2432; /* 128 bytes */
+  uint8_t *const low_product = workspace + 2560; /* 256 bytes */
+  const uint8_t *const low_256_bits = tables + 3904;
+
   /* Cut a and b into parts of 12 words; put Karatsuba's sums in the lanes. */
-  __m512i bits = _mm512_loadu_si512((const void *)a);
-  _mm512_storeu_si512((void *)low_a, bits);
-  __m512i bits1 = _mm512_loadu_si512((const void *)b);
-  _mm512_storeu_si512((void *)low_b, bits1);
-  __m512i bits2 = _mm512_loadu_si512((const void *)(a + 96));
-  __m512i bits3 = _mm512_loadu_si512((const void *)(b + 96));
-  __m512i bits4 = _mm512_unpacklo_epi64(bits2, bits3);
-  __m512i bits5 = _mm512_unpackhi_epi64(bits2, bits3);
-  __m512i bits6 = _mm512_unpacklo_epi64(bits, bits1);
-  __m512i bits7 = _mm512_unpackhi_epi64(bits, bits1);
-  __m512i sum = _mm512_xor_si512(bits6, bits4);
-  __m512i bits8 = _mm512_shuffle_i64x2(bits4, sum, 136);
-  __m512i bits9 = _mm512_loadu_si512((const void *)(a + 192));
-  __m512i bits10 = _mm512_loadu_si512((const void *)(b + 192));
-  __m512i bits11 = _mm512_unpacklo_epi64(bits9, bits10);
-  __m512i sum1 = _mm512_xor_si512(bits6, bits11);
-  __m512i bits12 = _mm512_unpackhi_epi64(bits9, bits10);
-  __m512i bits13 = _mm512_shuffle_i64x2(bits11, sum1, 136);
-  __m512i bits14 = _mm512_shuffle_i64x2(bits11, sum1, 221);
-  _mm512_storeu_si512((void *)batches, _mm512_shuffle_i64x2(bits8, bits13, 136));
-  _mm512_storeu_si512((void *)(batches + 256), _mm512_shuffle_i64x2(bits8, bits13, 221));
-  __m512i bits15 = _mm512_shuffle_i64x2(bits4, sum, 221);
-  _mm512_storeu_si512((void *)(batches + 128), _mm512_shuffle_i64x2(bits15, bits14, 136));
-  _mm512_storeu_si512((void *)(batches + 384), _mm512_shuffle_i64x2(bits15, bits14, 221));
-  __m512i bits16 = _mm512_loadu_si512((const void *)(a + 288));
-  __m512i bits17 = _mm512_loadu_si512((const void *)(b + 288));
-  __m512i bits18 = _mm512_unpacklo_epi64(bits16, bits17);
-  __m512i sum2 = _mm512_xor_si512(bits4, bits18);
-  __m512i sum3 = _mm512_ternarylogic_epi64(sum, bits11, bits18, 150);
-  __m512i sum4 = _mm512_xor_si512(bits11, bits18);
-  __m512i bits19 = _mm512_unpackhi_epi64(bits16, bits17);
-  __m512i bits20 = _mm512_shuffle_i64x2(bits18, sum4, 136);
-  __m512i bits21 = _mm512_shuffle_i64x2(bits18, sum4, 221);
-  __m512i bits22 = _mm512_shuffle_i64x2(sum2, sum3, 136);
-  __m512i bits23 = _mm512_shuffle_i64x2(sum2, sum3, 221);
-  _mm512_storeu_si512((void *)(batches + 768), _mm512_shuffle_i64x2(bits20, bits22, 136));
-  _mm512_storeu_si512((void *)(batches + 1024), _mm512_shuffle_i64x2(bits20, bits22, 221));
-  _mm512_storeu_si512((void *)(batches + 896), _mm512_shuffle_i64x2(bits21, bits23, 136));
-  _mm512_storeu_si512((void *)(batches + 1152), _mm512_shuffle_i64x2(bits21, bits23, 221));
-  __m512i sum5 = _mm512_xor_si512(bits7, bits5);
-  __m512i sum6 = _mm512_xor_si512(bits7, bits12);
-  __m512i bits24 = _mm512_shuffle_i64x2(bits5, sum5, 136);
-  __m512i bits25 = _mm512_shuffle_i64x2(bits12, sum6, 136);
-  __m512i bits26 = _mm512_shuffle_i64x2(bits12, sum6, 221);
-  _mm512_storeu_si512((void *)(batches + 64), _mm512_shuffle_i64x2(bits24, bits25, 136));
-  _mm512_storeu_si512((void *)(batches + 320), _mm512_shuffle_i64x2(bits24, bits25, 221));
-  __m512i bits27 = _mm512_shuffle_i64x2(bits5, sum5, 221);
-  __m512i sum7 = _mm512_ternarylogic_epi64(sum5, bits12, bits19, 150);
-  __m512i sum8 = _mm512_xor_si512(bits12, bits19);
-  __m512i sum9 = _mm512_xor_si512(bits5, bits19);
-  _mm512_storeu_si512((void *)(batches + 192), _mm512_shuffle_i64x2(bits27, bits26, 136));
-  _mm512_storeu_si512((void *)(batches + 448), _mm512_shuffle_i64x2(bits27, bits26, 221));
-  __m512i bits28 = _mm512_shuffle_i64x2(bits19, sum8, 136);
-  __m512i bits29 = _mm512_shuffle_i64x2(bits19, sum8, 221);
-  __m512i bits30 = _mm512_shuffle_i64x2(sum9, sum7, 136);
-  __m512i bits31 = _mm512_shuffle_i64x2(sum9, sum7, 221);
-  _mm512_storeu_si512((void *)(batches + 832), _mm512_shuffle_i64x2(bits28, bits30, 136));
-  _mm512_storeu_si512((void *)(batches + 1088), _mm512_shuffle_i64x2(bits28, bits30, 221));
-  _mm512_storeu_si512((void *)(batches + 960), _mm512_shuffle_i64x2(bits29, bits31, 136));
-  _mm512_storeu_si512((void *)(batches + 1216), _mm512_shuffle_i64x2(bits29, bits31, 221));
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(a + 64)), _mm512_loadu_si512((const void *)low_256_bits));
-  _mm512_storeu_si512((void *)(low_a + 64), masked);
-  __m512i masked1 = _mm512_and_si512(_mm512_loadu_si512((const void *)(b + 64)), _mm512_loadu_si512((const void *)low_256_bits));
-  _mm512_storeu_si512((void *)(low_b + 64), masked1);
-  __m512i masked2 = _mm512_and_si512(_mm512_loadu_si512((const void *)(a + 160)), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked3 = _mm512_and_si512(_mm512_loadu_si512((const void *)(b + 160)), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits32 = _mm512_unpacklo_epi64(masked2, masked3);
-  __m512i bits33 = _mm512_unpackhi_epi64(masked2, masked3);
-  __m512i bits34 = _mm512_unpacklo_epi64(masked, masked1);
-  __m512i bits35 = _mm512_unpackhi_epi64(masked, masked1);
-  __m512i sum10 = _mm512_xor_si512(bits34, bits32);
-  __m512i masked4 = _mm512_and_si512(_mm512_loadu_si512((const void *)(a + 256)), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked5 = _mm512_and_si512(_mm512_loadu_si512((const void *)(b + 256)), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits36 = _mm512_unpacklo_epi64(masked4, masked5);
-  __m512i sum11 = _mm512_xor_si512(bits34, bits36);
-  __m512i bits37 = _mm512_unpackhi_epi64(masked4, masked5);
-  __m512i bits38 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits32, sum10, 136), _mm512_shuffle_i64x2(bits36, sum11, 136), 136);
-  _mm512_storeu_si512((void *)(batches + 512), bits38);
-  __m512i bits39 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits32, sum10, 221), _mm512_shuffle_i64x2(bits36, sum11, 221), 136);
-  _mm512_storeu_si512((void *)(batches + 640), bits39);
-  __m512i bits40 = _mm512_alignr_epi64(_mm512_setzero_si512(), _mm512_loadu_si512((const void *)(a + 320)), 4);
-  __m512i bits41 = _mm512_alignr_epi64(_mm512_setzero_si512(), _mm512_loadu_si512((const void *)(b + 320)), 4);
-  __m512i bits42 = _mm512_unpacklo_epi64(bits40, bits41);
-  __m512i sum12 = _mm512_xor_si512(bits32, bits42);
-  __m512i sum13 = _mm512_ternarylogic_epi64(sum10, bits36, bits42, 150);
-  __m512i sum14 = _mm512_xor_si512(bits36, bits42);
-  __m512i bits43 = _mm512_unpackhi_epi64(bits40, bits41);
-  __m512i bits44 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits42, sum14, 136), _mm512_shuffle_i64x2(sum12, sum13, 136), 136);
-  __m512i bits45 = _mm512_shuffle_i64x2(bits42, sum14, 221);
-  _mm512_storeu_si512((void *)(batches + 1280), bits44);
-  _mm512_storeu_si512((void *)(batches + 1408), _mm512_shuffle_i64x2(bits45, _mm512_shuffle_i64x2(sum12, sum13, 221), 136));
-  __m512i sum15 = _mm512_xor_si512(bits35, bits33);
-  __m512i sum16 = _mm512_xor_si512(bits35, bits37);
-  __m512i bits46 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits33, sum15, 136), _mm512_shuffle_i64x2(bits37, sum16, 136), 136);
-  _mm512_storeu_si512((void *)(batches + 576), bits46);
-  __m512i bits47 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits33, sum15, 221), _mm512_shuffle_i64x2(bits37, sum16, 221), 136);
-  _mm512_storeu_si512((void *)(batches + 704), bits47);
-  __m512i sum17 = _mm512_ternarylogic_epi64(sum15, bits37, bits43, 150);
-  __m512i sum18 = _mm512_xor_si512(bits37, bits43);
-  __m512i sum19 = _mm512_xor_si512(bits33, bits43);
-  __m512i bits48 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits43, sum18, 136), _mm512_shuffle_i64x2(sum19, sum17, 136), 136);
-  __m512i bits49 = _mm512_shuffle_i64x2(bits43, sum18, 221);
-  _mm512_storeu_si512((void *)(batches + 1344), bits48);
-  _mm512_storeu_si512((void *)(batches + 1472), _mm512_shuffle_i64x2(bits49, _mm512_shuffle_i64x2(sum19, sum17, 221), 136));
+  __m512i a0 = vload(a);
+  vstore(low_a, a0);
+  __m512i b0 = vload(b);
+  vstore(low_b, b0);
+  __m512i a1 = vload(a + 96);
+  __m512i b1 = vload(b + 96);
+  __m512i moved0 = _mm512_unpacklo_epi64(a1, b1);
+  __m512i moved1 = _mm512_unpackhi_epi64(a1, b1);
+  __m512i moved2 = _mm512_unpacklo_epi64(a0, b0);
+  __m512i moved3 = _mm512_unpackhi_epi64(a0, b0);
+  __m512i sum0 = vxor(moved2, moved0);
+  __m512i moved4 = _mm512_shuffle_i64x2(moved0, sum0, 0x88);
+  a0 = vload(a + 192);
+  b0 = vload(b + 192);
+  __m512i moved5 = _mm512_unpacklo_epi64(a0, b0);
+  __m512i sum1 = vxor(moved2, moved5);
+  moved2 = _mm512_unpackhi_epi64(a0, b0);
+  __m512i moved6 = _mm512_shuffle_i64x2(moved5, sum1, 0x88);
+  __m512i moved7 = _mm512_shuffle_i64x2(moved5, sum1, 0xdd);
+  vstore(batches, _mm512_shuffle_i64x2(moved4, moved6, 0x88));
+  vstore(batches + 256, _mm512_shuffle_i64x2(moved4, moved6, 0xdd));
+  moved4 = _mm512_shuffle_i64x2(moved0, sum0, 0xdd);
+  vstore(batches + 128, _mm512_shuffle_i64x2(moved4, moved7, 0x88));
+  vstore(batches + 384, _mm512_shuffle_i64x2(moved4, moved7, 0xdd));
+  a0 = vload(a + 288);
+  b0 = vload(b + 288);
+  moved4 = _mm512_unpacklo_epi64(a0, b0);
+  sum1 = vxor(moved0, moved4);
+  sum0 = vxor3(sum0, moved5, moved4);
+  __m512i sum2 = vxor(moved5, moved4);
+  moved0 = _mm512_unpackhi_epi64(a0, b0);
+  moved5 = _mm512_shuffle_i64x2(moved4, sum2, 0x88);
+  moved4 = _mm512_shuffle_i64x2(moved4, sum2, 0xdd);
+  sum2 = _mm512_shuffle_i64x2(sum1, sum0, 0x88);
+  sum0 = _mm512_shuffle_i64x2(sum1, sum0, 0xdd);
+  vstore(batches + 768, _mm512_shuffle_i64x2(moved5, sum2, 0x88));
+  vstore(batches + 1024, _mm512_shuffle_i64x2(moved5, sum2, 0xdd));
+  vstore(batches + 896, _mm512_shuffle_i64x2(moved4, sum0, 0x88));
+  vstore(batches + 1152, _mm512_shuffle_i64x2(moved4, sum0, 0xdd));
+  sum0 = vxor(moved3, moved1);
+  sum1 = vxor(moved3, moved2);
+  moved3 = _mm512_shuffle_i64x2(moved1, sum0, 0x88);
+  moved4 = _mm512_shuffle_i64x2(moved2, sum1, 0x88);
+  moved5 = _mm512_shuffle_i64x2(moved2, sum1, 0xdd);
+  vstore(batches + 64, _mm512_shuffle_i64x2(moved3, moved4, 0x88));
+  vstore(batches + 320, _mm512_shuffle_i64x2(moved3, moved4, 0xdd));
+  moved3 = _mm512_shuffle_i64x2(moved1, sum0, 0xdd);
+  sum0 = vxor3(sum0, moved2, moved0);
+  sum1 = vxor(moved2, moved0);
+  sum2 = vxor(moved1, moved0);
+  vstore(batches + 192, _mm512_shuffle_i64x2(moved3, moved5, 0x88));
+  vstore(batches + 448, _mm512_shuffle_i64x2(moved3, moved5, 0xdd));
+  moved1 = _mm512_shuffle_i64x2(moved0, sum1, 0x88);
+  moved0 = _mm512_shuffle_i64x2(moved0, sum1, 0xdd);
+  sum1 = _mm512_shuffle_i64x2(sum2, sum0, 0x88);
+  sum0 = _mm512_shuffle_i64x2(sum2, sum0, 0xdd);
+  vstore(batches + 832, _mm512_shuffle_i64x2(moved1, sum1, 0x88));
+  vstore(batches + 1088, _mm512_shuffle_i64x2(moved1, sum1, 0xdd));
+  vstore(batches + 960, _mm512_shuffle_i64x2(moved0, sum0, 0x88));
+  vstore(batches + 1216, _mm512_shuffle_i64x2(moved0, sum0, 0xdd));
+  __m512i kept0 = vand(vload(a + 64), vload(low_256_bits));
+  vstore(low_a + 64, kept0);
+  __m512i kept1 = vand(vload(b + 64), vload(low_256_bits));
+  vstore(low_b + 64, kept1);
+  __m512i kept2 = vand(vload(a + 160), vload(low_256_bits));
+  __m512i kept3 = vand(vload(b + 160), vload(low_256_bits));
+  __m512i kept4 = _mm512_unpacklo_epi64(kept2, kept3);
+  kept2 = _mm512_unpackhi_epi64(kept2, kept3);
+  kept3 = _mm512_unpacklo_epi64(kept0, kept1);
+  kept0 = _mm512_unpackhi_epi64(kept0, kept1);
+  sum0 = vxor(kept3, kept4);
+  moved0 = _mm512_shuffle_i64x2(kept4, sum0, 0x88);
+  kept1 = vand(vload(a + 256), vload(low_256_bits));
+  __m512i kept5 = vand(vload(b + 256), vload(low_256_bits));
+  __m512i kept6 = _mm512_unpacklo_epi64(kept1, kept5);
+  sum1 = vxor(kept3, kept6);
+  kept1 = _mm512_unpackhi_epi64(kept1, kept5);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept6, sum1, 0x88), 0x88);
+  vstore(batches + 512, moved0);
+  moved0 = _mm512_shuffle_i64x2(kept4, sum0, 0xdd);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept6, sum1, 0xdd), 0x88);
+  vstore(batches + 640, moved0);
+  a0 = _mm512_alignr_epi64(vzero(), vload(a + 320), 4);
+  b0 = _mm512_alignr_epi64(vzero(), vload(b + 320), 4);
+  moved0 = _mm512_unpacklo_epi64(a0, b0);
+  sum1 = vxor(kept4, moved0);
+  sum0 = vxor3(sum0, kept6, moved0);
+  sum2 = vxor(kept6, moved0);
+  moved1 = _mm512_unpackhi_epi64(a0, b0);
+  moved2 = _mm512_shuffle_i64x2(moved0, sum2, 0x88);
+  moved0 = _mm512_shuffle_i64x2(moved0, sum2, 0xdd);
+  moved2 = _mm512_shuffle_i64x2(moved2, _mm512_shuffle_i64x2(sum1, sum0, 0x88), 0x88);
+  vstore(batches + 1280, moved2);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(sum1, sum0, 0xdd), 0x88);
+  vstore(batches + 1408, moved0);
+  sum0 = vxor(kept0, kept2);
+  sum1 = vxor(kept0, kept1);
+  moved0 = _mm512_shuffle_i64x2(kept2, sum0, 0x88);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept1, sum1, 0x88), 0x88);
+  vstore(batches + 576, moved0);
+  moved0 = _mm512_shuffle_i64x2(kept2, sum0, 0xdd);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept1, sum1, 0xdd), 0x88);
+  vstore(batches + 704, moved0);
+  sum0 = vxor3(sum0, kept1, moved1);
+  sum1 = vxor(kept1, moved1);
+  sum2 = vxor(kept2, moved1);
+  moved0 = _mm512_shuffle_i64x2(moved1, sum1, 0x88);
+  moved1 = _mm512_shuffle_i64x2(moved1, sum1, 0xdd);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(sum2, sum0, 0x88), 0x88);
+  vstore(batches + 1344, moved0);
+  moved1 = _mm512_shuffle_i64x2(moved1, _mm512_shuffle_i64x2(sum2, sum0, 0xdd), 0x88);
+  vstore(batches + 1472, moved1);
+
   /* Multiply. */
-  fw_bike_l1_kem_avx512_multiply_12(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx512_leaf_12(batches);
-  fw_bike_l1_kem_avx512_leaf_12((batches + 768));
+  multiply_12(low_product, low_a, low_b, workspace, tables);
+  leaf_12(batches);
+  leaf_12(batches + 768);
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m512i bits50 = _mm512_loadu_si512((const void *)low_product);
-  _mm512_storeu_si512((void *)product, bits50);
-  __m512i bits51 = _mm512_loadu_si512((const void *)batches);
-  __m512i bits52 = _mm512_loadu_si512((const void *)(batches + 64));
-  __m512i bits53 = _mm512_shuffle_i64x2(bits51, bits52, 136);
-  __m512i bits54 = _mm512_shuffle_i64x2(bits51, bits52, 221);
-  __m512i bits55 = _mm512_loadu_si512((const void *)(batches + 128));
-  __m512i bits56 = _mm512_loadu_si512((const void *)(batches + 192));
-  __m512i bits57 = _mm512_shuffle_i64x2(bits55, bits56, 136);
-  __m512i bits58 = _mm512_shuffle_i64x2(bits55, bits56, 221);
-  __m512i bits59 = _mm512_shuffle_i64x2(bits53, bits57, 136);
-  __m512i bits60 = _mm512_shuffle_i64x2(bits53, bits57, 221);
-  __m512i sum20 = _mm512_xor_si512(bits59, _mm512_shuffle_i64x2(bits54, bits58, 136));
-  __m512i sum21 = _mm512_xor_si512(bits59, bits60);
-  __m512i bits61 = _mm512_shuffle_i64x2(bits54, bits58, 221);
-  __m512i bits62 = _mm512_loadu_si512((const void *)(low_product + 96));
-  _mm512_storeu_si512((void *)(product + 96), _mm512_ternarylogic_epi64(sum20, bits50, bits62, 150));
-  __m512i bits63 = _mm512_loadu_si512((const void *)(batches + 384));
-  __m512i bits64 = _mm512_loadu_si512((const void *)(batches + 448));
-  __m512i bits65 = _mm512_shuffle_i64x2(bits63, bits64, 136);
-  __m512i bits66 = _mm512_shuffle_i64x2(bits63, bits64, 221);
-  __m512i bits67 = _mm512_loadu_si512((const void *)(batches + 512));
-  __m512i bits68 = _mm512_loadu_si512((const void *)(batches + 576));
-  __m512i bits69 = _mm512_shuffle_i64x2(bits67, bits68, 136);
-  __m512i bits70 = _mm512_shuffle_i64x2(bits67, bits68, 221);
-  __m512i bits71 = _mm512_shuffle_i64x2(bits65, bits69, 136);
-  __m512i bits72 = _mm512_shuffle_i64x2(bits65, bits69, 221);
-  __m512i bits73 = _mm512_shuffle_i64x2(bits66, bits70, 136);
-  __m512i sum22 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum21, bits61), bits50, bits71, 150), bits73, bits62, 150);
-  __m512i bits74 = _mm512_xor_si512(sum20, bits60);
-  _mm512_storeu_si512((void *)(product + 192), sum22);
-  __m512i bits75 = _mm512_shuffle_i64x2(bits66, bits70, 221);
-  __m512i bits76 = _mm512_loadu_si512((const void *)(batches + 768));
-  __m512i bits77 = _mm512_loadu_si512((const void *)(batches + 832));
-  __m512i bits78 = _mm512_shuffle_i64x2(bits76, bits77, 136);
-  __m512i bits79 = _mm512_shuffle_i64x2(bits76, bits77, 221);
-  __m512i bits80 = _mm512_loadu_si512((const void *)(batches + 896));
-  __m512i bits81 = _mm512_loadu_si512((const void *)(batches + 960));
-  __m512i bits82 = _mm512_shuffle_i64x2(bits80, bits81, 136);
-  __m512i bits83 = _mm512_shuffle_i64x2(bits80, bits81, 221);
-  __m512i bits84 = _mm512_shuffle_i64x2(bits78, bits82, 136);
-  __m512i bits85 = _mm512_shuffle_i64x2(bits78, bits82, 221);
-  __m512i sum23 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum21, bits84), bits85, bits71, 150), bits73, bits72, 150);
-  __m512i bits86 = _mm512_shuffle_i64x2(bits79, bits83, 136);
-  __m512i sum24 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits74, bits61, bits84, 150), bits86, bits85, 150);
-  __m512i sum25 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits60, bits84, bits86, 150), bits71, bits72, 150);
-  __m512i sum26 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum24, _mm512_shuffle_i64x2(bits79, bits83, 221), bits50, 150), bits71, bits72, 150);
-  __m512i bits87 = _mm512_xor_si512(bits84, bits72);
-  _mm512_storeu_si512((void *)(product + 288), _mm512_ternarylogic_epi64(sum26, bits75, bits62, 150));
-  __m512i bits88 = _mm512_loadu_si512((const void *)(batches + 1152));
-  __m512i bits89 = _mm512_loadu_si512((const void *)(batches + 1216));
-  __m512i bits90 = _mm512_shuffle_i64x2(bits88, bits89, 136);
-  __m512i bits91 = _mm512_shuffle_i64x2(bits88, bits89, 221);
-  __m512i bits92 = _mm512_loadu_si512((const void *)(batches + 1280));
-  __m512i bits93 = _mm512_loadu_si512((const void *)(batches + 1344));
-  __m512i bits94 = _mm512_shuffle_i64x2(bits92, bits93, 136);
-  __m512i bits95 = _mm512_shuffle_i64x2(bits92, bits93, 221);
-  __m512i bits96 = _mm512_shuffle_i64x2(bits90, bits94, 136);
-  __m512i bits97 = _mm512_shuffle_i64x2(bits90, bits94, 221);
-  __m512i bits98 = _mm512_ternarylogic_epi64(sum23, bits75, bits96, 150);
-  _mm512_storeu_si512((void *)(product + 480), _mm512_ternarylogic_epi64(sum25, bits96, bits97, 150));
-  __m512i bits99 = _mm512_shuffle_i64x2(bits91, bits95, 136);
-  __m512i bits100 = _mm512_ternarylogic_epi64(bits98, bits99, bits97, 150);
-  _mm512_storeu_si512((void *)(product + 576), _mm512_ternarylogic_epi64(bits87, bits96, bits99, 150));
-  _mm512_storeu_si512((void *)(product + 672), bits96);
-  _mm512_storeu_si512((void *)(product + 384), _mm512_ternarylogic_epi64(bits100, _mm512_shuffle_i64x2(bits91, bits95, 221), bits62, 150));
-  __m512i bits101 = _mm512_loadu_si512((const void *)(low_product + 32));
-  _mm512_storeu_si512((void *)(product + 32), bits101);
-  __m512i bits102 = _mm512_loadu_si512((const void *)(batches + 256));
-  __m512i bits103 = _mm512_loadu_si512((const void *)(batches + 320));
-  __m512i bits104 = _mm512_shuffle_i64x2(bits102, bits103, 136);
-  __m512i bits105 = _mm512_shuffle_i64x2(bits102, bits103, 221);
-  __m512i bits106 = _mm512_shuffle_i64x2(bits57, bits104, 136);
-  __m512i bits107 = _mm512_shuffle_i64x2(bits57, bits104, 221);
-  __m512i sum27 = _mm512_xor_si512(bits106, _mm512_shuffle_i64x2(bits58, bits105, 136));
-  __m512i sum28 = _mm512_xor_si512(bits106, bits107);
-  __m512i bits108 = _mm512_shuffle_i64x2(bits58, bits105, 221);
-  __m512i bits109 = _mm512_loadu_si512((const void *)(low_product + 128));
-  _mm512_storeu_si512((void *)(product + 128), _mm512_ternarylogic_epi64(sum27, bits101, bits109, 150));
-  __m512i bits110 = _mm512_loadu_si512((const void *)(batches + 640));
-  __m512i bits111 = _mm512_loadu_si512((const void *)(batches + 704));
-  __m512i bits112 = _mm512_shuffle_i64x2(bits110, bits111, 136);
-  __m512i bits113 = _mm512_shuffle_i64x2(bits110, bits111, 221);
-  __m512i bits114 = _mm512_shuffle_i64x2(bits69, bits112, 136);
-  __m512i bits115 = _mm512_shuffle_i64x2(bits69, bits112, 221);
-  __m512i bits116 = _mm512_shuffle_i64x2(bits70, bits113, 136);
-  __m512i sum29 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum28, bits108), bits101, bits114, 150), bits116, bits109, 150);
-  __m512i bits117 = _mm512_xor_si512(sum27, bits107);
-  _mm512_storeu_si512((void *)(product + 224), sum29);
-  __m512i bits118 = _mm512_shuffle_i64x2(bits70, bits113, 221);
-  __m512i bits119 = _mm512_loadu_si512((const void *)(batches + 1024));
-  __m512i bits120 = _mm512_loadu_si512((const void *)(batches + 1088));
-  __m512i bits121 = _mm512_shuffle_i64x2(bits119, bits120, 136);
-  __m512i bits122 = _mm512_shuffle_i64x2(bits119, bits120, 221);
-  __m512i bits123 = _mm512_shuffle_i64x2(bits82, bits121, 136);
-  __m512i bits124 = _mm512_shuffle_i64x2(bits82, bits121, 221);
-  __m512i sum30 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum28, bits123), bits124, bits114, 150), bits116, bits115, 150);
-  __m512i bits125 = _mm512_shuffle_i64x2(bits83, bits122, 136);
-  __m512i sum31 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits117, bits108, bits123, 150), bits125, bits124, 150);
-  __m512i sum32 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits107, bits123, bits125, 150), bits114, bits115, 150);
-  __m512i sum33 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum31, _mm512_shuffle_i64x2(bits83, bits122, 221), bits101, 150), bits114, bits115, 150);
-  __m512i bits126 = _mm512_xor_si512(bits123, bits115);
-  _mm512_storeu_si512((void *)(product + 320), _mm512_ternarylogic_epi64(sum33, bits118, bits109, 150));
-  __m512i bits127 = _mm512_loadu_si512((const void *)(batches + 1408));
-  __m512i bits128 = _mm512_loadu_si512((const void *)(batches + 1472));
-  __m512i bits129 = _mm512_shuffle_i64x2(bits127, bits128, 136);
-  __m512i bits130 = _mm512_shuffle_i64x2(bits127, bits128, 221);
-  __m512i bits131 = _mm512_shuffle_i64x2(bits94, bits129, 136);
-  __m512i bits132 = _mm512_shuffle_i64x2(bits94, bits129, 221);
-  __m512i bits133 = _mm512_ternarylogic_epi64(sum30, bits118, bits131, 150);
-  _mm512_storeu_si512((void *)(product + 512), _mm512_ternarylogic_epi64(sum32, bits131, bits132, 150));
-  __m512i bits134 = _mm512_shuffle_i64x2(bits95, bits130, 136);
-  __m512i bits135 = _mm512_ternarylogic_epi64(bits133, bits134, bits132, 150);
-  _mm512_storeu_si512((void *)(product + 608), _mm512_ternarylogic_epi64(bits126, bits131, bits134, 150));
-  _mm512_storeu_si512((void *)(product + 704), bits131);
-  __m512i sum34 = _mm512_ternarylogic_epi64(bits135, _mm512_shuffle_i64x2(bits95, bits130, 221), bits109, 150);
-  _mm512_storeu_si512((void *)(product + 416), sum34);
+  __m512i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m512i batch0 = vload(batches);
+  __m512i batch1 = vload(batches + 64);
+  __m512i batch2 = _mm512_shuffle_i64x2(batch0, batch1, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  batch1 = vload(batches + 128);
+  __m512i batch3 = vload(batches + 192);
+  __m512i batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = _mm512_shuffle_i64x2(batch2, batch4, 0x88);
+  batch2 = _mm512_shuffle_i64x2(batch2, batch4, 0xdd);
+  sum0 = vxor(batch3, _mm512_shuffle_i64x2(batch0, batch1, 0x88));
+  sum1 = vxor(batch3, batch2);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  __m512i low_product1 = vload(low_product + 96);
+  vstore(product + 96, vxor3(sum0, low_product0, low_product1));
+  batch3 = vload(batches + 384);
+  __m512i batch5 = vload(batches + 448);
+  __m512i batch6 = _mm512_shuffle_i64x2(batch3, batch5, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch5, 0xdd);
+  batch5 = vload(batches + 512);
+  __m512i batch7 = vload(batches + 576);
+  __m512i batch8 = _mm512_shuffle_i64x2(batch5, batch7, 0x88);
+  batch5 = _mm512_shuffle_i64x2(batch5, batch7, 0xdd);
+  batch7 = _mm512_shuffle_i64x2(batch6, batch8, 0x88);
+  batch6 = _mm512_shuffle_i64x2(batch6, batch8, 0xdd);
+  __m512i batch9 = _mm512_shuffle_i64x2(batch3, batch5, 0x88);
+  sum2 = vxor3(vxor3(vxor(sum1, batch0), low_product0, batch7), batch9, low_product1);
+  vstore(product + 192, sum2);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch5, 0xdd);
+  __m512i batch10 = vload(batches + 768);
+  __m512i batch11 = vload(batches + 832);
+  __m512i batch12 = _mm512_shuffle_i64x2(batch10, batch11, 0x88);
+  batch10 = _mm512_shuffle_i64x2(batch10, batch11, 0xdd);
+  batch11 = vload(batches + 896);
+  __m512i batch13 = vload(batches + 960);
+  __m512i batch14 = _mm512_shuffle_i64x2(batch11, batch13, 0x88);
+  batch11 = _mm512_shuffle_i64x2(batch11, batch13, 0xdd);
+  batch13 = _mm512_shuffle_i64x2(batch12, batch14, 0x88);
+  batch12 = _mm512_shuffle_i64x2(batch12, batch14, 0xdd);
+  sum1 = vxor3(vxor3(vxor(sum1, batch13), batch12, batch7), batch9, batch6);
+  batch9 = _mm512_shuffle_i64x2(batch10, batch11, 0x88);
+  sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch13), batch9, batch12);
+  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch10, batch11, 0xdd), low_product0);
+  vstore(product + 288, vxor3(vxor3(sum0, batch7, batch6), batch3, low_product1));
+  batch0 = vload(batches + 1152);
+  batch10 = vload(batches + 1216);
+  batch12 = _mm512_shuffle_i64x2(batch0, batch10, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch10, 0xdd);
+  batch10 = vload(batches + 1280);
+  __m512i batch15 = vload(batches + 1344);
+  __m512i batch16 = _mm512_shuffle_i64x2(batch10, batch15, 0x88);
+  batch10 = _mm512_shuffle_i64x2(batch10, batch15, 0xdd);
+  batch15 = _mm512_shuffle_i64x2(batch12, batch16, 0x88);
+  batch12 = _mm512_shuffle_i64x2(batch12, batch16, 0xdd);
+  sum0 = vxor3(vxor3(vxor3(batch2, batch13, batch9), batch7, batch6), batch15, batch12);
+  vstore(product + 480, sum0);
+  batch2 = _mm512_shuffle_i64x2(batch0, batch10, 0x88);
+  sum1 = vxor3(vxor3(sum1, batch3, batch15), batch2, batch12);
+  vstore(product + 576, vxor3(vxor(batch13, batch6), batch15, batch2));
+  vstore(product + 672, batch15);
+  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch0, batch10, 0xdd), low_product1);
+  vstore(product + 384, sum1);
+  low_product0 = vload(low_product + 32);
+  vstore(product + 32, low_product0);
+  batch0 = vload(batches + 256);
+  batch2 = vload(batches + 320);
+  batch3 = _mm512_shuffle_i64x2(batch0, batch2, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch2, 0xdd);
+  batch2 = _mm512_shuffle_i64x2(batch4, batch3, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch4, batch3, 0xdd);
+  sum0 = vxor(batch2, _mm512_shuffle_i64x2(batch1, batch0, 0x88));
+  sum1 = vxor(batch2, batch3);
+  batch0 = _mm512_shuffle_i64x2(batch1, batch0, 0xdd);
+  low_product1 = vload(low_product + 128);
+  vstore(product + 128, vxor3(sum0, low_product0, low_product1));
+  batch1 = vload(batches + 640);
+  batch2 = vload(batches + 704);
+  batch4 = _mm512_shuffle_i64x2(batch1, batch2, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch2, 0xdd);
+  batch2 = _mm512_shuffle_i64x2(batch8, batch4, 0x88);
+  batch4 = _mm512_shuffle_i64x2(batch8, batch4, 0xdd);
+  batch6 = _mm512_shuffle_i64x2(batch5, batch1, 0x88);
+  sum2 = vxor3(vxor3(vxor(sum1, batch0), low_product0, batch2), batch6, low_product1);
+  vstore(product + 224, sum2);
+  batch1 = _mm512_shuffle_i64x2(batch5, batch1, 0xdd);
+  batch5 = vload(batches + 1024);
+  batch7 = vload(batches + 1088);
+  batch8 = _mm512_shuffle_i64x2(batch5, batch7, 0x88);
+  batch5 = _mm512_shuffle_i64x2(batch5, batch7, 0xdd);
+  batch7 = _mm512_shuffle_i64x2(batch14, batch8, 0x88);
+  batch8 = _mm512_shuffle_i64x2(batch14, batch8, 0xdd);
+  sum1 = vxor3(vxor3(vxor(sum1, batch7), batch8, batch2), batch6, batch4);
+  batch6 = _mm512_shuffle_i64x2(batch11, batch5, 0x88);
+  sum0 = vxor3(vxor3(vxor(sum0, batch3), batch0, batch7), batch6, batch8);
+  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch11, batch5, 0xdd), low_product0);
+  vstore(product + 320, vxor3(vxor3(sum0, batch2, batch4), batch1, low_product1));
+  batch0 = vload(batches + 1408);
+  batch5 = vload(batches + 1472);
+  batch8 = _mm512_shuffle_i64x2(batch0, batch5, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch5, 0xdd);
+  batch5 = _mm512_shuffle_i64x2(batch16, batch8, 0x88);
+  batch8 = _mm512_shuffle_i64x2(batch16, batch8, 0xdd);
+  sum0 = vxor3(vxor3(vxor3(batch3, batch7, batch6), batch2, batch4), batch5, batch8);
+  vstore(product + 512, sum0);
+  batch2 = _mm512_shuffle_i64x2(batch10, batch0, 0x88);
+  sum1 = vxor3(vxor3(sum1, batch1, batch5), batch2, batch8);
+  vstore(product + 608, vxor3(vxor(batch7, batch4), batch5, batch2));
+  vstore(product + 704, batch5);
+  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch10, batch0, 0xdd), low_product1);
+  vstore(product + 416, sum1);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 24 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[1536].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_karatsuba_24(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
+FW_SUBROUTINE void karatsuba_24(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 0; /* 768 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 768u; i += 64) {
-    __m512i sum = _mm512_xor_si512(_mm512_loadu_si512((const void *)(data + i)), _mm512_loadu_si512((const void *)(data + (i + 768))));
-    _mm512_storeu_si512((void *)(middle + i), sum);
+  for (size_t i = 0; i < 768; i += 64) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 768 + i)));
   }
-  fw_bike_l1_kem_avx512_leaf_12(data);
-  fw_bike_l1_kem_avx512_leaf_12((data + 768));
-  fw_bike_l1_kem_avx512_leaf_12(middle);
+  leaf_12(data);
+  leaf_12(data + 768);
+  leaf_12(middle);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 384u; i1 += 64) {
-    __m512i shared = _mm512_xor_si512(_mm512_loadu_si512((const void *)(data + (i1 + 384))), _mm512_loadu_si512((const void *)(data + (i1 + 768))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(shared, _mm512_loadu_si512((const void *)(data + i1)), _mm512_loadu_si512((const void *)(middle + i1)), 150);
-    _mm512_storeu_si512((void *)(data + (i1 + 384)), sum1);
-    __m512i sum2 = _mm512_ternarylogic_epi64(shared, _mm512_loadu_si512((const void *)(data + (i1 + 1152))), _mm512_loadu_si512((const void *)(middle + (i1 + 384))), 150);
-    _mm512_storeu_si512((void *)(data + (i1 + 768)), sum2);
+  for (size_t i = 0; i < 384; i += 64) {
+    __m512i shared = vxor(vload(data + 384 + i), vload(data + 768 + i));
+    vstore(data + 384 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m512i sum = vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i));
+    vstore(data + 768 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 48 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[3072].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_karatsuba_48(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 768;
+FW_SUBROUTINE void karatsuba_48(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 768; /* 1536 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    __m512i sum = _mm512_xor_si512(_mm512_loadu_si512((const void *)(data + i)), _mm512_loadu_si512((const void *)(data + (i + 1536))));
-    _mm512_storeu_si512((void *)(middle + i), sum);
+  for (size_t i = 0; i < 1536; i += 64) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 1536 + i)));
   }
-  fw_bike_l1_kem_avx512_karatsuba_24(data, workspace);
-  fw_bike_l1_kem_avx512_karatsuba_24((data + 1536), workspace);
-  fw_bike_l1_kem_avx512_karatsuba_24(middle, workspace);
+  karatsuba_24(data, workspace);
+  karatsuba_24(data + 1536, workspace);
+  karatsuba_24(middle, workspace);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 64) {
-    __m512i shared = _mm512_xor_si512(_mm512_loadu_si512((const void *)(data + (i1 + 768))), _mm512_loadu_si512((const void *)(data + (i1 + 1536))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(shared, _mm512_loadu_si512((const void *)(data + i1)), _mm512_loadu_si512((const void *)(middle + i1)), 150);
-    _mm512_storeu_si512((void *)(data + (i1 + 768)), sum1);
-    __m512i sum2 = _mm512_ternarylogic_epi64(shared, _mm512_loadu_si512((const void *)(data + (i1 + 2304))), _mm512_loadu_si512((const void *)(middle + (i1 + 768))), 150);
-    _mm512_storeu_si512((void *)(data + (i1 + 1536)), sum2);
+  for (size_t i = 0; i < 768; i += 64) {
+    __m512i shared = vxor(vload(data + 768 + i), vload(data + 1536 + i));
+    vstore(data + 768 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m512i sum = vxor3(shared, vload(data + 2304 + i), vload(middle + 768 + i));
+    vstore(data + 1536 + i, sum);
   }
 }
 
 /* In each 128-bit lane, multiply two polynomials of 13 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[832].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_leaf_13(uint8_t *data) {
+FW_SUBROUTINE void leaf_13(uint8_t *data) {
   /* A karatsuba leaf of 13 words. */
-  __m512i pair = _mm512_loadu_si512((const void *)data);
-  __m512i product = _mm512_clmulepi64_epi128(pair, pair, 16);
-  __m512i pair1 = _mm512_loadu_si512((const void *)(data + 64));
-  __m512i product1 = _mm512_clmulepi64_epi128(pair1, pair1, 16);
-  __m512i sum = _mm512_xor_si512(pair, pair1);
-  __m512i product2 = _mm512_clmulepi64_epi128(sum, sum, 16);
-  __m512i sum1 = _mm512_ternarylogic_epi64(product, product1, product2, 150);
-  __m512i pair2 = _mm512_loadu_si512((const void *)(data + 128));
-  __m512i product3 = _mm512_clmulepi64_epi128(pair2, pair2, 16);
-  _mm512_storeu_si512((void *)data, _mm512_xor_si512(product, _mm512_alignr_epi8(sum1, _mm512_setzero_si512(), 8)));
-  __m512i sum2 = _mm512_xor_si512(pair, pair2);
-  __m512i product4 = _mm512_clmulepi64_epi128(sum2, sum2, 16);
-  __m512i sum3 = _mm512_ternarylogic_epi64(product3, product, product4, 150);
-  __m512i pair3 = _mm512_loadu_si512((const void *)(data + 192));
-  __m512i product5 = _mm512_clmulepi64_epi128(pair3, pair3, 16);
-  __m512i sum4 = _mm512_xor_si512(product1, product5);
-  __m512i sum5 = _mm512_xor_si512(pair1, pair3);
-  __m512i product6 = _mm512_clmulepi64_epi128(sum5, sum5, 16);
-  __m512i sum6 = _mm512_xor_si512(sum4, product6);
-  __m512i sum7 = _mm512_xor_si512(pair2, pair3);
-  __m512i product7 = _mm512_clmulepi64_epi128(sum7, sum7, 16);
-  __m512i sum8 = _mm512_xor_si512(sum, sum7);
-  __m512i product8 = _mm512_clmulepi64_epi128(sum8, sum8, 16);
-  __m512i sum9 = _mm512_ternarylogic_epi64(product7, product2, product8, 150);
-  __m512i sum10 = _mm512_ternarylogic_epi64(sum3, sum6, sum9, 150);
-  __m512i pair4 = _mm512_loadu_si512((const void *)(data + 256));
-  __m512i product9 = _mm512_clmulepi64_epi128(pair4, pair4, 16);
-  _mm512_storeu_si512((void *)(data + 64), _mm512_ternarylogic_epi64(sum3, product1, _mm512_alignr_epi8(sum10, sum1, 8), 150));
-  __m512i sum11 = _mm512_xor_si512(product3, product9);
-  __m512i sum12 = _mm512_xor_si512(pair, pair4);
-  __m512i product10 = _mm512_clmulepi64_epi128(sum12, sum12, 16);
-  __m512i sum13 = _mm512_ternarylogic_epi64(sum11, product, product10, 150);
-  __m512i pair5 = _mm512_loadu_si512((const void *)(data + 320));
-  __m512i product11 = _mm512_clmulepi64_epi128(pair5, pair5, 16);
-  __m512i sum14 = _mm512_xor_si512(pair1, pair5);
-  __m512i product12 = _mm512_clmulepi64_epi128(sum14, sum14, 16);
-  __m512i sum15 = _mm512_ternarylogic_epi64(sum4, product11, product12, 150);
-  __m512i sum16 = _mm512_xor_si512(pair4, pair5);
-  __m512i product13 = _mm512_clmulepi64_epi128(sum16, sum16, 16);
-  __m512i sum17 = _mm512_xor_si512(product7, product13);
-  __m512i sum18 = _mm512_xor_si512(sum, sum16);
-  __m512i product14 = _mm512_clmulepi64_epi128(sum18, sum18, 16);
-  __m512i sum19 = _mm512_ternarylogic_epi64(sum17, product2, product14, 150);
-  __m512i sum20 = _mm512_ternarylogic_epi64(sum13, sum15, sum19, 150);
-  __m512i pair6 = _mm512_loadu_si512((const void *)(data + 384));
-  __m512i sum21 = _mm512_xor_si512(pair2, pair6);
-  __m512i sum22 = _mm512_xor_si512(sum12, sum21);
-  __m512i product15 = _mm512_clmulepi64_epi128(sum22, sum22, 16);
-  __m512i bits = _mm512_xor_si512(product5, product11);
-  _mm512_storeu_si512((void *)(data + 128), _mm512_ternarylogic_epi64(sum13, sum6, _mm512_alignr_epi8(sum20, sum10, 8), 150));
-  __m512i product16 = _mm512_clmulepi64_epi128(sum21, sum21, 16);
-  __m512i product17 = _mm512_clmulepi64_epi128(pair6, pair6, 16);
-  __m512i sum23 = _mm512_xor_si512(pair4, pair6);
-  __m512i product18 = _mm512_clmulepi64_epi128(sum23, sum23, 16);
-  __m512i sum24 = _mm512_ternarylogic_epi64(product17, product9, product18, 150);
-  __m512i sum25 = _mm512_ternarylogic_epi64(_mm512_xor_si512(product16, product10), product15, _mm512_xor_si512(sum24, sum3), 150);
-  __m512i sum26 = _mm512_xor_si512(pair3, pair5);
-  __m512i product19 = _mm512_clmulepi64_epi128(sum26, sum26, 16);
-  __m512i pair7 = _mm512_loadu_si512((const void *)(data + 448));
-  __m512i sum27 = _mm512_xor_si512(pair1, pair7);
-  __m512i product20 = _mm512_clmulepi64_epi128(pair7, pair7, 16);
-  __m512i sum28 = _mm512_ternarylogic_epi64(bits, product19, product20, 150);
-  __m512i product21 = _mm512_clmulepi64_epi128(sum27, sum27, 16);
-  __m512i sum29 = _mm512_ternarylogic_epi64(sum28, product1, product21, 150);
-  __m512i sum30 = _mm512_xor_si512(pair6, pair7);
-  __m512i sum31 = _mm512_xor_si512(sum7, sum30);
-  __m512i sum32 = _mm512_xor_si512(sum18, sum31);
-  __m512i product22 = _mm512_clmulepi64_epi128(sum32, sum32, 16);
-  __m512i product23 = _mm512_clmulepi64_epi128(sum31, sum31, 16);
-  __m512i product24 = _mm512_clmulepi64_epi128(sum30, sum30, 16);
-  __m512i sum33 = _mm512_xor_si512(sum16, sum30);
-  __m512i product25 = _mm512_clmulepi64_epi128(sum33, sum33, 16);
-  __m512i sum34 = _mm512_ternarylogic_epi64(product24, product13, product25, 150);
-  __m512i sum35 = _mm512_ternarylogic_epi64(_mm512_xor_si512(product23, product14), product22, _mm512_xor_si512(sum34, sum9), 150);
-  __m512i pair8 = _mm512_loadu_si512((const void *)(data + 512));
-  __m512i product26 = _mm512_clmulepi64_epi128(pair8, pair8, 16);
-  __m512i sum36 = _mm512_ternarylogic_epi64(sum25, sum29, sum35, 150);
-  __m512i sum37 = _mm512_xor_si512(pair, pair8);
-  __m512i product27 = _mm512_clmulepi64_epi128(sum37, sum37, 16);
-  __m512i bits1 = _mm512_xor_si512(product17, sum11);
-  __m512i bits2 = _mm512_xor_si512(product24, sum17);
-  _mm512_storeu_si512((void *)(data + 192), _mm512_ternarylogic_epi64(sum25, sum15, _mm512_alignr_epi8(sum36, sum20, 8), 150));
-  __m512i sum38 = _mm512_ternarylogic_epi64(bits1, product16, product26, 150);
-  __m512i sum39 = _mm512_ternarylogic_epi64(sum38, product, product27, 150);
-  __m512i pair9 = _mm512_loadu_si512((const void *)(data + 576));
-  __m512i sum40 = _mm512_xor_si512(pair8, pair9);
-  __m512i product28 = _mm512_clmulepi64_epi128(sum40, sum40, 16);
-  __m512i sum41 = _mm512_xor_si512(pair3, pair9);
-  __m512i sum42 = _mm512_xor_si512(sum, sum40);
-  __m512i sum43 = _mm512_ternarylogic_epi64(bits2, product23, product28, 150);
-  __m512i product29 = _mm512_clmulepi64_epi128(sum42, sum42, 16);
-  __m512i product30 = _mm512_clmulepi64_epi128(sum41, sum41, 16);
-  __m512i sum44 = _mm512_xor_si512(product21, product30);
-  __m512i sum45 = _mm512_xor_si512(sum27, sum41);
-  __m512i product31 = _mm512_clmulepi64_epi128(sum45, sum45, 16);
-  __m512i product32 = _mm512_clmulepi64_epi128(pair9, pair9, 16);
-  __m512i sum46 = _mm512_xor_si512(product20, product32);
-  __m512i sum47 = _mm512_xor_si512(pair7, pair9);
-  __m512i product33 = _mm512_clmulepi64_epi128(sum47, sum47, 16);
-  __m512i sum48 = _mm512_ternarylogic_epi64(sum46, product33, product11, 150);
-  __m512i sum49 = _mm512_ternarylogic_epi64(sum44, product31, _mm512_xor_si512(sum48, sum6), 150);
-  __m512i pair10 = _mm512_loadu_si512((const void *)(data + 640));
-  __m512i product34 = _mm512_clmulepi64_epi128(pair10, pair10, 16);
-  __m512i sum50 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum43, product2), product29, _mm512_xor_si512(sum39, sum49), 150);
-  __m512i sum51 = _mm512_xor_si512(pair8, pair10);
-  __m512i product35 = _mm512_clmulepi64_epi128(sum51, sum51, 16);
-  _mm512_storeu_si512((void *)(data + 256), _mm512_ternarylogic_epi64(sum39, sum29, _mm512_alignr_epi8(sum50, sum36, 8), 150));
-  __m512i sum52 = _mm512_xor_si512(pair2, pair10);
-  __m512i product36 = _mm512_clmulepi64_epi128(sum52, sum52, 16);
-  __m512i sum53 = _mm512_xor_si512(product26, product34);
-  __m512i sum54 = _mm512_ternarylogic_epi64(sum53, product35, sum24, 150);
-  __m512i sum55 = _mm512_xor_si512(sum37, sum52);
-  __m512i product37 = _mm512_clmulepi64_epi128(sum55, sum55, 16);
-  __m512i sum56 = _mm512_ternarylogic_epi64(product36, product27, product37, 150);
-  __m512i sum57 = _mm512_ternarylogic_epi64(sum54, sum3, sum56, 150);
-  __m512i sum58 = _mm512_xor_si512(sum52, pair6);
-  __m512i pair11 = _mm512_loadu_si512((const void *)(data + 704));
-  __m512i sum59 = _mm512_xor_si512(pair7, pair11);
-  __m512i product38 = _mm512_clmulepi64_epi128(sum59, sum59, 16);
-  __m512i sum60 = _mm512_xor_si512(pair9, pair11);
-  __m512i product39 = _mm512_clmulepi64_epi128(sum60, sum60, 16);
-  __m512i sum61 = _mm512_xor_si512(pair5, pair11);
-  __m512i sum62 = _mm512_xor_si512(sum27, sum61);
-  __m512i product40 = _mm512_clmulepi64_epi128(sum62, sum62, 16);
-  __m512i sum63 = _mm512_xor_si512(sum41, sum61);
-  __m512i product41 = _mm512_clmulepi64_epi128(sum63, sum63, 16);
-  __m512i product42 = _mm512_clmulepi64_epi128(sum61, sum61, 16);
-  __m512i sum64 = _mm512_xor_si512(pair10, pair11);
-  __m512i product43 = _mm512_clmulepi64_epi128(pair11, pair11, 16);
-  __m512i sum65 = _mm512_xor_si512(sum7, sum64);
-  __m512i sum66 = _mm512_ternarylogic_epi64(sum46, product43, product38, 150);
-  __m512i product44 = _mm512_clmulepi64_epi128(sum64, sum64, 16);
-  __m512i sum67 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum44, product42), product40, _mm512_xor_si512(sum66, sum15), 150);
-  __m512i sum68 = _mm512_ternarylogic_epi64(product32, product43, product39, 150);
-  __m512i sum69 = _mm512_xor_si512(sum40, sum64);
-  __m512i product45 = _mm512_clmulepi64_epi128(sum69, sum69, 16);
-  __m512i sum70 = _mm512_ternarylogic_epi64(_mm512_xor_si512(product30, product42), product41, _mm512_xor_si512(sum68, sum28), 150);
-  __m512i sum71 = _mm512_ternarylogic_epi64(product43, sum48, product42, 150);
-  __m512i sum72 = _mm512_xor_si512(product28, product44);
-  __m512i product46 = _mm512_clmulepi64_epi128(sum65, sum65, 16);
-  __m512i sum73 = _mm512_ternarylogic_epi64(sum72, product45, sum34, 150);
-  __m512i sum74 = _mm512_xor_si512(sum42, sum65);
-  __m512i product47 = _mm512_clmulepi64_epi128(sum74, sum74, 16);
-  __m512i sum75 = _mm512_ternarylogic_epi64(product46, product29, product47, 150);
-  __m512i sum76 = _mm512_xor_si512(sum65, sum30);
-  __m512i pair12 = _mm512_loadu_si512((const void *)(data + 768));
-  __m512i sum77 = _mm512_xor_si512(pair8, pair12);
-  __m512i product48 = _mm512_clmulepi64_epi128(sum77, sum77, 16);
-  __m512i sum78 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum73, sum9), sum75, _mm512_xor_si512(sum57, sum67), 150);
-  __m512i sum79 = _mm512_xor_si512(pair10, pair12);
-  __m512i product49 = _mm512_clmulepi64_epi128(sum79, sum79, 16);
-  _mm512_storeu_si512((void *)(data + 320), _mm512_ternarylogic_epi64(sum57, sum49, _mm512_alignr_epi8(sum78, sum50, 8), 150));
-  __m512i sum80 = _mm512_xor_si512(pair4, pair12);
-  __m512i sum81 = _mm512_xor_si512(sum80, pair6);
-  __m512i product50 = _mm512_clmulepi64_epi128(sum81, sum81, 16);
-  __m512i sum82 = _mm512_xor_si512(sum37, sum80);
-  __m512i product51 = _mm512_clmulepi64_epi128(sum80, sum80, 16);
-  __m512i sum83 = _mm512_ternarylogic_epi64(product17, product51, product50, 150);
-  __m512i sum84 = _mm512_xor_si512(sum54, sum83);
-  __m512i sum85 = _mm512_xor_si512(sum40, pair12);
-  __m512i product52 = _mm512_clmulepi64_epi128(sum85, sum85, 16);
-  __m512i sum86 = _mm512_xor_si512(product36, product51);
-  __m512i sum87 = _mm512_xor_si512(sum64, pair12);
-  __m512i product53 = _mm512_clmulepi64_epi128(sum87, sum87, 16);
-  __m512i sum88 = _mm512_xor_si512(sum16, pair12);
-  __m512i sum89 = _mm512_xor_si512(sum88, sum30);
-  __m512i product54 = _mm512_clmulepi64_epi128(sum89, sum89, 16);
-  __m512i sum90 = _mm512_xor_si512(sum42, sum88);
-  __m512i product55 = _mm512_clmulepi64_epi128(sum88, sum88, 16);
-  __m512i sum91 = _mm512_ternarylogic_epi64(product24, product55, product54, 150);
-  __m512i sum92 = _mm512_xor_si512(product46, product55);
-  __m512i product56 = _mm512_clmulepi64_epi128(pair12, pair12, 16);
-  __m512i sum93 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum53, product56), product48, product17, 150);
-  __m512i product57 = _mm512_clmulepi64_epi128(sum82, sum82, 16);
-  __m512i sum94 = _mm512_xor_si512(sum93, product17);
-  __m512i sum95 = _mm512_ternarylogic_epi64(product34, product56, product49, 150);
-  __m512i sum96 = _mm512_xor_si512(sum82, sum58);
-  __m512i product58 = _mm512_clmulepi64_epi128(sum96, sum96, 16);
-  __m512i sum97 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum72, product56), product52, product24, 150);
-  __m512i product59 = _mm512_clmulepi64_epi128(sum58, sum58, 16);
-  __m512i sum98 = _mm512_ternarylogic_epi64(product44, product56, product53, 150);
-  __m512i sum99 = _mm512_xor_si512(sum95, sum98);
-  __m512i product60 = _mm512_clmulepi64_epi128(sum90, sum90, 16);
-  __m512i sum100 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum86, product27), product57, _mm512_xor_si512(sum93, sum13), 150);
-  __m512i sum101 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum83, sum56), _mm512_ternarylogic_epi64(product59, product57, product58, 150), _mm512_xor_si512(sum95, sum25), 150);
-  __m512i sum102 = _mm512_xor_si512(sum90, sum76);
-  __m512i product61 = _mm512_clmulepi64_epi128(sum102, sum102, 16);
-  __m512i sum103 = _mm512_ternarylogic_epi64(_mm512_xor_si512(product17, sum86), product59, _mm512_xor_si512(product56, sum38), 150);
-  __m512i product62 = _mm512_clmulepi64_epi128(sum76, sum76, 16);
-  __m512i sum104 = _mm512_ternarylogic_epi64(_mm512_xor_si512(product62, product60), product61, _mm512_xor_si512(sum91, sum75), 150);
-  __m512i sum105 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum97, sum19), _mm512_ternarylogic_epi64(sum92, product29, product60, 150), _mm512_xor_si512(sum100, sum70), 150);
-  __m512i bits3 = _mm512_xor_si512(sum98, sum35);
-  __m512i bits4 = _mm512_xor_si512(product56, sum43);
-  __m512i bits5 = _mm512_ternarylogic_epi64(product24, sum92, product62, 150);
-  _mm512_storeu_si512((void *)(data + 384), _mm512_ternarylogic_epi64(sum100, sum67, _mm512_alignr_epi8(sum105, sum78, 8), 150));
-  __m512i sum106 = _mm512_ternarylogic_epi64(bits3, sum104, _mm512_xor_si512(sum101, sum71), 150);
-  _mm512_storeu_si512((void *)(data + 448), _mm512_ternarylogic_epi64(sum101, sum70, _mm512_alignr_epi8(sum106, sum105, 8), 150));
-  __m512i sum107 = _mm512_ternarylogic_epi64(bits4, bits5, _mm512_xor_si512(sum103, sum66), 150);
-  _mm512_storeu_si512((void *)(data + 512), _mm512_ternarylogic_epi64(sum103, sum71, _mm512_alignr_epi8(sum107, sum106, 8), 150));
-  __m512i sum108 = _mm512_ternarylogic_epi64(sum73, sum91, _mm512_xor_si512(sum84, sum68), 150);
-  _mm512_storeu_si512((void *)(data + 576), _mm512_ternarylogic_epi64(sum84, sum66, _mm512_alignr_epi8(sum108, sum107, 8), 150));
-  __m512i sum109 = _mm512_ternarylogic_epi64(sum97, product24, _mm512_xor_si512(sum94, product43), 150);
-  _mm512_storeu_si512((void *)(data + 640), _mm512_ternarylogic_epi64(sum94, sum68, _mm512_alignr_epi8(sum109, sum108, 8), 150));
-  _mm512_storeu_si512((void *)(data + 704), _mm512_ternarylogic_epi64(sum95, product43, _mm512_alignr_epi8(sum99, sum109, 8), 150));
-  _mm512_storeu_si512((void *)(data + 768), _mm512_xor_si512(product56, _mm512_alignr_epi8(_mm512_setzero_si512(), sum99, 8)));
+  __m512i pair0 = vload(data);
+  __m512i product0 = vclmul(pair0);
+  __m512i pair1 = vload(data + 64);
+  __m512i product1 = vclmul(pair1);
+  __m512i sum0 = vxor(pair0, pair1);
+  __m512i product2 = vclmul(sum0);
+  __m512i sum1 = vxor3(product0, product1, product2);
+  __m512i pair2 = vload(data + 128);
+  __m512i product3 = vclmul(pair2);
+  vstore(data, vxor(product0, _mm512_alignr_epi8(sum1, vzero(), 8)));
+  __m512i product4 = vclmul(vxor(pair0, pair2));
+  __m512i sum2 = vxor3(product3, product0, product4);
+  __m512i pair3 = vload(data + 192);
+  product4 = vclmul(pair3);
+  __m512i sum3 = vxor(product1, product4);
+  __m512i product5 = vclmul(vxor(pair1, pair3));
+  __m512i sum4 = vxor(sum3, product5);
+  __m512i sum5 = vxor(pair2, pair3);
+  product5 = vclmul(sum5);
+  __m512i product6 = vclmul(vxor(sum0, sum5));
+  __m512i sum6 = vxor3(product5, product2, product6);
+  __m512i sum7 = vxor3(sum2, sum4, sum6);
+  __m512i pair4 = vload(data + 256);
+  product6 = vclmul(pair4);
+  vstore(data + 64, vxor3(sum2, product1, _mm512_alignr_epi8(sum7, sum1, 8)));
+  sum1 = vxor(product3, product6);
+  __m512i sum8 = vxor(pair0, pair4);
+  product3 = vclmul(sum8);
+  __m512i sum9 = vxor3(sum1, product0, product3);
+  __m512i pair5 = vload(data + 320);
+  __m512i product7 = vclmul(pair5);
+  __m512i product8 = vclmul(vxor(pair1, pair5));
+  sum3 = vxor3(sum3, product7, product8);
+  __m512i sum10 = vxor(pair4, pair5);
+  product8 = vclmul(sum10);
+  __m512i sum11 = vxor(product5, product8);
+  __m512i sum12 = vxor(sum0, sum10);
+  product5 = vclmul(sum12);
+  __m512i sum13 = vxor3(sum11, product2, product5);
+  __m512i sum14 = vxor3(sum9, sum3, sum13);
+  __m512i pair6 = vload(data + 384);
+  __m512i sum15 = vxor(pair2, pair6);
+  __m512i product9 = vclmul(vxor(sum8, sum15));
+  vstore(data + 128, vxor3(sum9, sum4, _mm512_alignr_epi8(sum14, sum7, 8)));
+  __m512i product10 = vclmul(sum15);
+  __m512i product11 = vclmul(pair6);
+  __m512i product12 = vclmul(vxor(pair4, pair6));
+  sum7 = vxor3(product11, product6, product12);
+  sum8 = vxor3(vxor(product10, product3), product9, vxor(sum7, sum2));
+  product3 = vclmul(vxor(pair3, pair5));
+  __m512i pair7 = vload(data + 448);
+  sum15 = vxor(pair1, pair7);
+  product6 = vclmul(pair7);
+  __m512i sum16 = vxor3(vxor(product4, product7), product3, product6);
+  product3 = vclmul(sum15);
+  __m512i sum17 = vxor3(sum16, product1, product3);
+  __m512i sum18 = vxor(pair6, pair7);
+  __m512i sum19 = vxor(sum5, sum18);
+  product1 = vclmul(vxor(sum12, sum19));
+  product4 = vclmul(sum19);
+  product9 = vclmul(sum18);
+  product12 = vclmul(vxor(sum10, sum18));
+  sum12 = vxor3(product9, product8, product12);
+  sum19 = vxor3(vxor(product4, product5), product1, vxor(sum12, sum6));
+  __m512i pair8 = vload(data + 512);
+  product1 = vclmul(pair8);
+  __m512i sum20 = vxor3(sum8, sum17, sum19);
+  __m512i sum21 = vxor(pair0, pair8);
+  product5 = vclmul(sum21);
+  vstore(data + 192, vxor3(sum8, sum3, _mm512_alignr_epi8(sum20, sum14, 8)));
+  sum1 = vxor3(vxor(product11, sum1), product10, product1);
+  sum14 = vxor3(sum1, product0, product5);
+  __m512i pair9 = vload(data + 576);
+  __m512i sum22 = vxor(pair8, pair9);
+  product0 = vclmul(sum22);
+  __m512i sum23 = vxor(pair3, pair9);
+  sum0 = vxor(sum0, sum22);
+  sum11 = vxor3(vxor(product9, sum11), product4, product0);
+  product4 = vclmul(sum0);
+  product8 = vclmul(sum23);
+  __m512i sum24 = vxor(product3, product8);
+  product3 = vclmul(vxor(sum15, sum23));
+  product10 = vclmul(pair9);
+  __m512i sum25 = vxor(product6, product10);
+  product6 = vclmul(vxor(pair7, pair9));
+  __m512i sum26 = vxor3(sum25, product6, product7);
+  sum4 = vxor3(sum24, product3, vxor(sum26, sum4));
+  __m512i pair10 = vload(data + 640);
+  product3 = vclmul(pair10);
+  __m512i sum27 = vxor3(vxor(sum11, product2), product4, vxor(sum14, sum4));
+  product2 = vclmul(vxor(pair8, pair10));
+  vstore(data + 256, vxor3(sum14, sum17, _mm512_alignr_epi8(sum27, sum20, 8)));
+  sum14 = vxor(pair2, pair10);
+  product6 = vclmul(sum14);
+  sum17 = vxor(product1, product3);
+  sum7 = vxor3(sum17, product2, sum7);
+  product1 = vclmul(vxor(sum21, sum14));
+  sum20 = vxor3(product6, product5, product1);
+  sum2 = vxor3(sum7, sum2, sum20);
+  sum14 = vxor(sum14, pair6);
+  __m512i pair11 = vload(data + 704);
+  product1 = vclmul(vxor(pair7, pair11));
+  product2 = vclmul(vxor(pair9, pair11));
+  __m512i sum28 = vxor(pair5, pair11);
+  product7 = vclmul(vxor(sum15, sum28));
+  product12 = vclmul(vxor(sum23, sum28));
+  __m512i product13 = vclmul(sum28);
+  sum15 = vxor(pair10, pair11);
+  __m512i product14 = vclmul(pair11);
+  sum5 = vxor(sum5, sum15);
+  sum25 = vxor3(sum25, product14, product1);
+  product1 = vclmul(sum15);
+  sum3 = vxor3(vxor(sum24, product13), product7, vxor(sum25, sum3));
+  sum23 = vxor3(product10, product14, product2);
+  product2 = vclmul(vxor(sum22, sum15));
+  sum16 = vxor3(vxor(product8, product13), product12, vxor(sum23, sum16));
+  sum26 = vxor3(product14, sum26, product13);
+  sum24 = vxor(product0, product1);
+  product0 = vclmul(sum5);
+  sum12 = vxor3(sum24, product2, sum12);
+  product2 = vclmul(vxor(sum0, sum5));
+  sum28 = vxor3(product0, product4, product2);
+  sum5 = vxor(sum5, sum18);
+  __m512i pair12 = vload(data + 768);
+  product2 = vclmul(vxor(pair8, pair12));
+  sum6 = vxor3(vxor(sum12, sum6), sum28, vxor(sum2, sum3));
+  product7 = vclmul(vxor(pair10, pair12));
+  vstore(data + 320, vxor3(sum2, sum4, _mm512_alignr_epi8(sum6, sum27, 8)));
+  sum2 = vxor(pair4, pair12);
+  product8 = vclmul(vxor(sum2, pair6));
+  sum21 = vxor(sum21, sum2);
+  product10 = vclmul(sum2);
+  sum2 = vxor3(product11, product10, product8);
+  sum7 = vxor(sum7, sum2);
+  product8 = vclmul(vxor(sum22, pair12));
+  sum4 = vxor(product6, product10);
+  product6 = vclmul(vxor(sum15, pair12));
+  sum10 = vxor(sum10, pair12);
+  product10 = vclmul(vxor(sum10, sum18));
+  sum0 = vxor(sum0, sum10);
+  product12 = vclmul(sum10);
+  sum10 = vxor3(product9, product12, product10);
+  sum15 = vxor(product0, product12);
+  product0 = vclmul(pair12);
+  sum17 = vxor3(vxor(sum17, product0), product2, product11);
+  product2 = vclmul(sum21);
+  sum18 = vxor(sum17, product11);
+  sum22 = vxor3(product3, product0, product7);
+  product3 = vclmul(vxor(sum21, sum14));
+  sum24 = vxor3(vxor(sum24, product0), product8, product9);
+  product7 = vclmul(sum14);
+  sum14 = vxor3(product1, product0, product6);
+  sum21 = vxor(sum22, sum14);
+  product1 = vclmul(sum0);
+  sum9 = vxor3(vxor(sum4, product5), product2, vxor(sum17, sum9));
+  sum17 = vxor3(product7, product2, product3);
+  sum2 = vxor3(vxor(sum2, sum20), sum17, vxor(sum22, sum8));
+  product2 = vclmul(vxor(sum0, sum5));
+  sum1 = vxor3(vxor(product11, sum4), product7, vxor(product0, sum1));
+  sum0 = vxor3(sum15, product4, product1);
+  product3 = vclmul(sum5);
+  sum28 = vxor3(vxor(product3, product1), product2, vxor(sum10, sum28));
+  sum15 = vxor3(product9, sum15, product3);
+  sum0 = vxor3(vxor(sum24, sum13), sum0, vxor(sum9, sum16));
+  vstore(data + 384, vxor3(sum9, sum3, _mm512_alignr_epi8(sum0, sum6, 8)));
+  sum14 = vxor3(vxor(sum14, sum19), sum28, vxor(sum2, sum26));
+  vstore(data + 448, vxor3(sum2, sum16, _mm512_alignr_epi8(sum14, sum0, 8)));
+  sum11 = vxor3(vxor(product0, sum11), sum15, vxor(sum1, sum25));
+  vstore(data + 512, vxor3(sum1, sum26, _mm512_alignr_epi8(sum11, sum14, 8)));
+  sum10 = vxor3(sum12, sum10, vxor(sum7, sum23));
+  vstore(data + 576, vxor3(sum7, sum25, _mm512_alignr_epi8(sum10, sum11, 8)));
+  sum24 = vxor3(sum24, product9, vxor(sum18, product14));
+  vstore(data + 640, vxor3(sum18, sum23, _mm512_alignr_epi8(sum24, sum10, 8)));
+  sum22 = vxor3(sum22, product14, _mm512_alignr_epi8(sum21, sum24, 8));
+  vstore(data + 704, sum22);
+  vstore(data + 768, vxor(product0, _mm512_alignr_epi8(vzero(), sum21, 8)));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 25 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[1600].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_karatsuba_25(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0;
+FW_SUBROUTINE void karatsuba_25(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 0; /* 832 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 768u; i += 64) {
-    __m512i sum = _mm512_xor_si512(_mm512_loadu_si512((const void *)(data + i)), _mm512_loadu_si512((const void *)(data + (i + 768))));
-    _mm512_storeu_si512((void *)(middle + i), sum);
+  for (size_t i = 0; i < 768; i += 64) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 768 + i)));
   }
-  _mm512_storeu_si512((void *)(middle + 768), _mm512_loadu_si512((const void *)(data + 1536)));
-  fw_bike_l1_kem_avx512_leaf_12(data);
-  fw_bike_l1_kem_avx512_leaf_13((data + 768));
-  fw_bike_l1_kem_avx512_leaf_13(middle);
+  vstore(middle + 768, vload(data + 1536));
+  leaf_12(data);
+  leaf_13(data + 768);
+  leaf_13(middle);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 384u; i1 += 64) {
-    __m512i shared = _mm512_xor_si512(_mm512_loadu_si512((const void *)(data + (i1 + 384))), _mm512_loadu_si512((const void *)(data + (i1 + 768))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(shared, _mm512_loadu_si512((const void *)(data + i1)), _mm512_loadu_si512((const void *)(middle + i1)), 150);
-    _mm512_storeu_si512((void *)(data + (i1 + 384)), sum1);
-    __m512i sum2 = _mm512_ternarylogic_epi64(shared, _mm512_loadu_si512((const void *)(data + (i1 + 1152))), _mm512_loadu_si512((const void *)(middle + (i1 + 384))), 150);
-    _mm512_storeu_si512((void *)(data + (i1 + 768)), sum2);
+  for (size_t i = 0; i < 384; i += 64) {
+    __m512i shared = vxor(vload(data + 384 + i), vload(data + 768 + i));
+    vstore(data + 384 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m512i sum = vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i));
+    vstore(data + 768 + i, sum);
   }
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(data + 1152)), _mm512_loadu_si512((const void *)(data + 1536)), _mm512_loadu_si512((const void *)(middle + 768)), 150);
-  _mm512_storeu_si512((void *)(data + 1152), sum3);
+  __m512i sum = vxor3(vload(data + 1152), vload(data + 1536), vload(middle + 768));
+  vstore(data + 1152, sum);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 49 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[3136].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_karatsuba_49(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 832;
+FW_SUBROUTINE void karatsuba_49(uint8_t *data, uint8_t *workspace) {
+  uint8_t *const middle = workspace + 832; /* 1600 bytes */
   /* Multiply the low halves, the high halves, and their sums. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    __m512i sum = _mm512_xor_si512(_mm512_loadu_si512((const void *)(data + i)), _mm512_loadu_si512((const void *)(data + (i + 1536))));
-    _mm512_storeu_si512((void *)(middle + i), sum);
+  for (size_t i = 0; i < 1536; i += 64) {
+    vstore(middle + i, vxor(vload(data + i), vload(data + 1536 + i)));
   }
-  _mm512_storeu_si512((void *)(middle + 1536), _mm512_loadu_si512((const void *)(data + 3072)));
-  fw_bike_l1_kem_avx512_karatsuba_24(data, workspace);
-  fw_bike_l1_kem_avx512_karatsuba_25((data + 1536), workspace);
-  fw_bike_l1_kem_avx512_karatsuba_25(middle, workspace);
+  vstore(middle + 1536, vload(data + 3072));
+  karatsuba_24(data, workspace);
+  karatsuba_25(data + 1536, workspace);
+  karatsuba_25(middle, workspace);
+
   /* Add all three products in the middle, where both quarters share one sum. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 64) {
-    __m512i shared = _mm512_xor_si512(_mm512_loadu_si512((const void *)(data + (i1 + 768))), _mm512_loadu_si512((const void *)(data + (i1 + 1536))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(shared, _mm512_loadu_si512((const void *)(data + i1)), _mm512_loadu_si512((const void *)(middle + i1)), 150);
-    _mm512_storeu_si512((void *)(data + (i1 + 768)), sum1);
-    __m512i sum2 = _mm512_ternarylogic_epi64(shared, _mm512_loadu_si512((const void *)(data + (i1 + 2304))), _mm512_loadu_si512((const void *)(middle + (i1 + 768))), 150);
-    _mm512_storeu_si512((void *)(data + (i1 + 1536)), sum2);
+  for (size_t i = 0; i < 768; i += 64) {
+    __m512i shared = vxor(vload(data + 768 + i), vload(data + 1536 + i));
+    vstore(data + 768 + i, vxor3(shared, vload(data + i), vload(middle + i)));
+    __m512i sum = vxor3(shared, vload(data + 2304 + i), vload(middle + 768 + i));
+    vstore(data + 1536 + i, sum);
   }
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(data + 2304)), _mm512_loadu_si512((const void *)(data + 3072)), _mm512_loadu_si512((const void *)(middle + 1536)), 150);
-  _mm512_storeu_si512((void *)(data + 2304), sum3);
+  __m512i sum = vxor3(vload(data + 2304), vload(data + 3072), vload(middle + 1536));
+  vstore(data + 2304, sum);
 }
 
-/* Put a product together from those of its parts, and reduce it. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const product = workspace + 0;
-  const uint8_t *const low_256_bits = tables + 2944;
-  const uint8_t *const low_35_bits = tables + 2816;
+/* Put a product together from those of its parts, and reduce it.
+ * Writes out[1600]. Reads batches[6208], low_product[768].
+ */
+FW_SUBROUTINE void finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
+                              uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const product = workspace + 0; /* 3200 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_256_bits = tables + 3904;
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m512i bits = _mm512_loadu_si512((const void *)low_product);
-  _mm512_storeu_si512((void *)product, bits);
-  __m512i bits1 = _mm512_loadu_si512((const void *)batches);
-  __m512i bits2 = _mm512_loadu_si512((const void *)(batches + 64));
-  __m512i bits3 = _mm512_shuffle_i64x2(bits1, bits2, 136);
-  __m512i bits4 = _mm512_shuffle_i64x2(bits1, bits2, 221);
-  __m512i bits5 = _mm512_loadu_si512((const void *)(batches + 128));
-  __m512i bits6 = _mm512_loadu_si512((const void *)(batches + 192));
-  __m512i bits7 = _mm512_shuffle_i64x2(bits5, bits6, 136);
-  __m512i bits8 = _mm512_shuffle_i64x2(bits5, bits6, 221);
-  __m512i bits9 = _mm512_shuffle_i64x2(bits3, bits7, 136);
-  __m512i bits10 = _mm512_shuffle_i64x2(bits3, bits7, 221);
-  __m512i sum = _mm512_xor_si512(bits9, _mm512_shuffle_i64x2(bits4, bits8, 136));
-  __m512i sum1 = _mm512_xor_si512(bits9, bits10);
-  __m512i bits11 = _mm512_shuffle_i64x2(bits4, bits8, 221);
-  __m512i bits12 = _mm512_loadu_si512((const void *)(low_product + 384));
-  _mm512_storeu_si512((void *)(product + 384), _mm512_ternarylogic_epi64(sum, bits, bits12, 150));
-  __m512i bits13 = _mm512_loadu_si512((const void *)(batches + 1536));
-  __m512i bits14 = _mm512_loadu_si512((const void *)(batches + 1600));
-  __m512i bits15 = _mm512_shuffle_i64x2(bits13, bits14, 136);
-  __m512i bits16 = _mm512_shuffle_i64x2(bits13, bits14, 221);
-  __m512i bits17 = _mm512_loadu_si512((const void *)(batches + 1664));
-  __m512i bits18 = _mm512_loadu_si512((const void *)(batches + 1728));
-  __m512i bits19 = _mm512_shuffle_i64x2(bits17, bits18, 136);
-  __m512i bits20 = _mm512_shuffle_i64x2(bits17, bits18, 221);
-  __m512i bits21 = _mm512_shuffle_i64x2(bits15, bits19, 136);
-  __m512i bits22 = _mm512_shuffle_i64x2(bits15, bits19, 221);
-  __m512i bits23 = _mm512_shuffle_i64x2(bits16, bits20, 136);
-  __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum1, bits11), bits, bits21, 150), bits23, bits12, 150);
-  __m512i bits24 = _mm512_xor_si512(sum, bits10);
-  _mm512_storeu_si512((void *)(product + 768), sum2);
-  __m512i bits25 = _mm512_shuffle_i64x2(bits16, bits20, 221);
-  __m512i bits26 = _mm512_loadu_si512((const void *)(batches + 3072));
-  __m512i bits27 = _mm512_loadu_si512((const void *)(batches + 3136));
-  __m512i bits28 = _mm512_shuffle_i64x2(bits26, bits27, 136);
-  __m512i bits29 = _mm512_shuffle_i64x2(bits26, bits27, 221);
-  __m512i bits30 = _mm512_loadu_si512((const void *)(batches + 3200));
-  __m512i bits31 = _mm512_loadu_si512((const void *)(batches + 3264));
-  __m512i bits32 = _mm512_shuffle_i64x2(bits30, bits31, 136);
-  __m512i bits33 = _mm512_shuffle_i64x2(bits30, bits31, 221);
-  __m512i bits34 = _mm512_shuffle_i64x2(bits28, bits32, 136);
-  __m512i bits35 = _mm512_shuffle_i64x2(bits28, bits32, 221);
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum1, bits34), bits35, bits21, 150), bits23, bits22, 150);
-  __m512i bits36 = _mm512_shuffle_i64x2(bits29, bits33, 136);
-  __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits24, bits11, bits34, 150), bits36, bits35, 150);
-  __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum4, _mm512_shuffle_i64x2(bits29, bits33, 221), bits, 150), bits21, bits22, 150);
-  __m512i bits37 = _mm512_xor_si512(bits34, bits22);
-  __m512i bits38 = _mm512_ternarylogic_epi64(_mm512_xor_si512(bits10, bits34), bits36, bits21, 150);
-  _mm512_storeu_si512((void *)(product + 1152), _mm512_ternarylogic_epi64(sum5, bits25, bits12, 150));
-  __m512i bits39 = _mm512_loadu_si512((const void *)(batches + 4608));
-  __m512i bits40 = _mm512_loadu_si512((const void *)(batches + 4672));
-  __m512i bits41 = _mm512_shuffle_i64x2(bits39, bits40, 136);
-  __m512i bits42 = _mm512_shuffle_i64x2(bits39, bits40, 221);
-  __m512i bits43 = _mm512_loadu_si512((const void *)(batches + 4736));
-  __m512i bits44 = _mm512_loadu_si512((const void *)(batches + 4800));
-  __m512i bits45 = _mm512_shuffle_i64x2(bits43, bits44, 136);
-  __m512i bits46 = _mm512_shuffle_i64x2(bits43, bits44, 221);
-  __m512i bits47 = _mm512_shuffle_i64x2(bits41, bits45, 136);
-  __m512i bits48 = _mm512_shuffle_i64x2(bits41, bits45, 221);
-  __m512i bits49 = _mm512_shuffle_i64x2(bits42, bits46, 136);
-  __m512i sum6 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum3, bits25, bits47, 150), bits49, bits48, 150);
-  __m512i bits50 = _mm512_ternarylogic_epi64(bits38, bits22, bits47, 150);
-  __m512i bits51 = _mm512_ternarylogic_epi64(bits37, bits47, bits49, 150);
-  _mm512_storeu_si512((void *)(product + 1536), _mm512_ternarylogic_epi64(sum6, _mm512_shuffle_i64x2(bits42, bits46, 221), bits12, 150));
-  __m512i bits52 = _mm512_loadu_si512((const void *)(batches + 6144));
-  __m512i masked = _mm512_and_si512(_mm512_shuffle_i64x2(bits52, bits52, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked1 = _mm512_and_si512(_mm512_shuffle_i64x2(bits52, bits52, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked2 = _mm512_and_si512(_mm512_shuffle_i64x2(masked, masked, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked3 = _mm512_and_si512(_mm512_shuffle_i64x2(masked1, masked1, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits53 = _mm512_shuffle_i64x2(masked, masked, 13);
-  __m512i bits54 = _mm512_ternarylogic_epi64(bits50, bits48, masked3, 150);
-  _mm512_storeu_si512((void *)(product + 2688), _mm512_ternarylogic_epi64(bits47, masked3, masked2, 150));
-  __m512i masked4 = _mm512_and_si512(_mm512_shuffle_i64x2(masked1, masked1, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i sum7 = _mm512_ternarylogic_epi64(bits53, _mm512_loadu_si512((const void *)low_256_bits), _mm512_ternarylogic_epi64(bits54, masked2, masked4, 150), 106);
-  _mm512_storeu_si512((void *)(product + 1920), sum7);
-  _mm512_storeu_si512((void *)(product + 2304), _mm512_ternarylogic_epi64(bits51, masked3, masked4, 150));
-  _mm512_storeu_si512((void *)(product + 3072), masked3);
-  for (uint64_t i = 0; i < 320u; i += 64) {
-    __m512i bits55 = _mm512_loadu_si512((const void *)(low_product + (i + 64)));
-    _mm512_storeu_si512((void *)(product + (i + 64)), bits55);
-    __m512i bits56 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 256)));
-    __m512i bits57 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 320)));
-    __m512i bits58 = _mm512_shuffle_i64x2(bits56, bits57, 136);
-    __m512i bits59 = _mm512_shuffle_i64x2(bits56, bits57, 221);
-    __m512i bits60 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 384)));
-    __m512i bits61 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 448)));
-    __m512i bits62 = _mm512_shuffle_i64x2(bits60, bits61, 136);
-    __m512i bits63 = _mm512_shuffle_i64x2(bits60, bits61, 221);
-    __m512i bits64 = _mm512_shuffle_i64x2(bits58, bits62, 136);
-    __m512i bits65 = _mm512_shuffle_i64x2(bits58, bits62, 221);
-    __m512i sum8 = _mm512_xor_si512(bits64, _mm512_shuffle_i64x2(bits59, bits63, 136));
-    __m512i sum9 = _mm512_xor_si512(bits64, bits65);
-    __m512i bits66 = _mm512_shuffle_i64x2(bits59, bits63, 221);
-    __m512i bits67 = _mm512_loadu_si512((const void *)(low_product + (i + 448)));
-    _mm512_storeu_si512((void *)(product + (i + 448)), _mm512_ternarylogic_epi64(sum8, bits55, bits67, 150));
-    __m512i bits68 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1792)));
-    __m512i bits69 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1856)));
-    __m512i bits70 = _mm512_shuffle_i64x2(bits68, bits69, 136);
-    __m512i bits71 = _mm512_shuffle_i64x2(bits68, bits69, 221);
-    __m512i bits72 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1920)));
-    __m512i bits73 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1984)));
-    __m512i bits74 = _mm512_shuffle_i64x2(bits72, bits73, 136);
-    __m512i bits75 = _mm512_shuffle_i64x2(bits72, bits73, 221);
-    __m512i bits76 = _mm512_shuffle_i64x2(bits70, bits74, 136);
-    __m512i bits77 = _mm512_shuffle_i64x2(bits70, bits74, 221);
-    __m512i bits78 = _mm512_shuffle_i64x2(bits71, bits75, 136);
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum9, bits66), bits55, bits76, 150), bits78, bits67, 150);
-    __m512i bits79 = _mm512_xor_si512(sum8, bits65);
-    _mm512_storeu_si512((void *)(product + (i + 832)), sum10);
-    __m512i bits80 = _mm512_shuffle_i64x2(bits71, bits75, 221);
-    __m512i bits81 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 3328)));
-    __m512i bits82 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 3392)));
-    __m512i bits83 = _mm512_shuffle_i64x2(bits81, bits82, 136);
-    __m512i bits84 = _mm512_shuffle_i64x2(bits81, bits82, 221);
-    __m512i bits85 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 3456)));
-    __m512i bits86 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 3520)));
-    __m512i bits87 = _mm512_shuffle_i64x2(bits85, bits86, 136);
-    __m512i bits88 = _mm512_shuffle_i64x2(bits85, bits86, 221);
-    __m512i bits89 = _mm512_shuffle_i64x2(bits83, bits87, 136);
-    __m512i bits90 = _mm512_shuffle_i64x2(bits83, bits87, 221);
-    __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum9, bits89), bits90, bits76, 150), bits78, bits77, 150);
-    __m512i bits91 = _mm512_shuffle_i64x2(bits84, bits88, 136);
-    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits79, bits66, bits89, 150), bits91, bits90, 150);
-    __m512i sum13 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits65, bits89, bits91, 150), bits76, bits77, 150);
-    __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum12, _mm512_shuffle_i64x2(bits84, bits88, 221), bits55, 150), bits76, bits77, 150);
-    __m512i bits92 = _mm512_xor_si512(bits89, bits77);
-    _mm512_storeu_si512((void *)(product + (i + 1216)), _mm512_ternarylogic_epi64(sum14, bits80, bits67, 150));
-    __m512i bits93 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 4864)));
-    __m512i bits94 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 4928)));
-    __m512i bits95 = _mm512_shuffle_i64x2(bits93, bits94, 136);
-    __m512i bits96 = _mm512_shuffle_i64x2(bits93, bits94, 221);
-    __m512i bits97 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 4992)));
-    __m512i bits98 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 5056)));
-    __m512i bits99 = _mm512_shuffle_i64x2(bits97, bits98, 136);
-    __m512i bits100 = _mm512_shuffle_i64x2(bits97, bits98, 221);
-    __m512i bits101 = _mm512_shuffle_i64x2(bits95, bits99, 136);
-    __m512i bits102 = _mm512_shuffle_i64x2(bits95, bits99, 221);
-    __m512i bits103 = _mm512_ternarylogic_epi64(sum11, bits80, bits101, 150);
-    _mm512_storeu_si512((void *)(product + (i + 1984)), _mm512_ternarylogic_epi64(sum13, bits101, bits102, 150));
-    __m512i bits104 = _mm512_shuffle_i64x2(bits96, bits100, 136);
-    __m512i bits105 = _mm512_ternarylogic_epi64(bits103, bits104, bits102, 150);
-    _mm512_storeu_si512((void *)(product + (i + 2368)), _mm512_ternarylogic_epi64(bits92, bits101, bits104, 150));
-    _mm512_storeu_si512((void *)(product + (i + 2752)), bits101);
-    __m512i sum15 = _mm512_ternarylogic_epi64(bits105, _mm512_shuffle_i64x2(bits96, bits100, 221), bits67, 150);
-    _mm512_storeu_si512((void *)(product + (i + 1600)), sum15);
+  __m512i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m512i batch0 = vload(batches);
+  __m512i batch1 = vload(batches + 64);
+  __m512i batch2 = _mm512_shuffle_i64x2(batch0, batch1, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  batch1 = vload(batches + 128);
+  __m512i batch3 = vload(batches + 192);
+  __m512i batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = _mm512_shuffle_i64x2(batch2, batch4, 0x88);
+  batch2 = _mm512_shuffle_i64x2(batch2, batch4, 0xdd);
+  __m512i sum0 = vxor(batch3, _mm512_shuffle_i64x2(batch0, batch1, 0x88));
+  __m512i sum1 = vxor(batch3, batch2);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  __m512i low_product1 = vload(low_product + 384);
+  vstore(product + 384, vxor3(sum0, low_product0, low_product1));
+  batch1 = vload(batches + 1536);
+  batch3 = vload(batches + 1600);
+  batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = vload(batches + 1664);
+  __m512i batch5 = vload(batches + 1728);
+  __m512i batch6 = _mm512_shuffle_i64x2(batch3, batch5, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch5, 0xdd);
+  batch5 = _mm512_shuffle_i64x2(batch4, batch6, 0x88);
+  batch4 = _mm512_shuffle_i64x2(batch4, batch6, 0xdd);
+  batch6 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  __m512i sum2 = vxor3(vxor3(vxor(sum1, batch0), low_product0, batch5), batch6, low_product1);
+  vstore(product + 768, sum2);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = vload(batches + 3072);
+  __m512i batch7 = vload(batches + 3136);
+  __m512i batch8 = _mm512_shuffle_i64x2(batch3, batch7, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch7, 0xdd);
+  batch7 = vload(batches + 3200);
+  __m512i batch9 = vload(batches + 3264);
+  __m512i batch10 = _mm512_shuffle_i64x2(batch7, batch9, 0x88);
+  batch7 = _mm512_shuffle_i64x2(batch7, batch9, 0xdd);
+  batch9 = _mm512_shuffle_i64x2(batch8, batch10, 0x88);
+  batch8 = _mm512_shuffle_i64x2(batch8, batch10, 0xdd);
+  sum1 = vxor3(vxor3(vxor(sum1, batch9), batch8, batch5), batch6, batch4);
+  batch6 = _mm512_shuffle_i64x2(batch3, batch7, 0x88);
+  sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch9), batch6, batch8);
+  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch3, batch7, 0xdd), low_product0);
+  vstore(product + 1152, vxor3(vxor3(sum0, batch5, batch4), batch1, low_product1));
+  batch0 = vload(batches + 4608);
+  batch3 = vload(batches + 4672);
+  batch7 = _mm512_shuffle_i64x2(batch0, batch3, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch3, 0xdd);
+  batch3 = vload(batches + 4736);
+  batch8 = vload(batches + 4800);
+  batch10 = _mm512_shuffle_i64x2(batch3, batch8, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch8, 0xdd);
+  batch8 = _mm512_shuffle_i64x2(batch7, batch10, 0x88);
+  sum0 = vxor3(vxor3(vxor(batch2, batch9), batch6, batch5), batch4, batch8);
+  batch7 = _mm512_shuffle_i64x2(batch7, batch10, 0xdd);
+  batch2 = _mm512_shuffle_i64x2(batch0, batch3, 0x88);
+  sum1 = vxor3(vxor3(sum1, batch1, batch8), batch2, batch7);
+  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch0, batch3, 0xdd), low_product1);
+  vstore(product + 1536, sum1);
+  batch0 = vload(batches + 6144);
+  __m512i kept0 = vand(_mm512_shuffle_i64x2(batch0, batch0, 0x0d), vload(low_256_bits));
+  __m512i kept1 = vand(_mm512_shuffle_i64x2(batch0, batch0, 0x08), vload(low_256_bits));
+  __m512i kept2 = _mm512_shuffle_i64x2(kept0, kept0, 0x0d);
+  kept0 = vand(_mm512_shuffle_i64x2(kept0, kept0, 0x08), vload(low_256_bits));
+  __m512i kept3 = vand(_mm512_shuffle_i64x2(kept1, kept1, 0x08), vload(low_256_bits));
+  vstore(product + 2688, vxor3(batch8, kept3, kept0));
+  kept1 = vand(_mm512_shuffle_i64x2(kept1, kept1, 0x0d), vload(low_256_bits));
+  sum0 = vxor3(vxor3(sum0, batch7, kept3), kept0, kept1);
+  vstore(product + 1920, vlogic_6a(kept2, vload(low_256_bits), sum0));
+  sum0 = vxor3(vxor3(vxor(batch9, batch4), batch8, batch2), kept3, kept1);
+  vstore(product + 2304, sum0);
+  vstore(product + 3072, kept3);
+  for (size_t i = 0; i < 320; i += 64) {
+    __m512i low_product2 = vload(low_product + 64 + i);
+    vstore(product + 64 + i, low_product2);
+    __m512i batch11 = vload(batches + 256 + 4 * i);
+    __m512i batch12 = vload(batches + 320 + 4 * i);
+    __m512i batch13 = _mm512_shuffle_i64x2(batch11, batch12, 0x88);
+    batch11 = _mm512_shuffle_i64x2(batch11, batch12, 0xdd);
+    batch12 = vload(batches + 384 + 4 * i);
+    __m512i batch14 = vload(batches + 448 + 4 * i);
+    __m512i batch15 = _mm512_shuffle_i64x2(batch12, batch14, 0x88);
+    batch12 = _mm512_shuffle_i64x2(batch12, batch14, 0xdd);
+    batch14 = _mm512_shuffle_i64x2(batch13, batch15, 0x88);
+    batch13 = _mm512_shuffle_i64x2(batch13, batch15, 0xdd);
+    __m512i sum3 = vxor(batch14, _mm512_shuffle_i64x2(batch11, batch12, 0x88));
+    __m512i sum4 = vxor(batch14, batch13);
+    batch11 = _mm512_shuffle_i64x2(batch11, batch12, 0xdd);
+    __m512i low_product3 = vload(low_product + 448 + i);
+    vstore(product + 448 + i, vxor3(sum3, low_product2, low_product3));
+    batch12 = vload(batches + 1792 + 4 * i);
+    batch14 = vload(batches + 1856 + 4 * i);
+    batch15 = _mm512_shuffle_i64x2(batch12, batch14, 0x88);
+    batch12 = _mm512_shuffle_i64x2(batch12, batch14, 0xdd);
+    batch14 = vload(batches + 1920 + 4 * i);
+    __m512i batch16 = vload(batches + 1984 + 4 * i);
+    __m512i batch17 = _mm512_shuffle_i64x2(batch14, batch16, 0x88);
+    batch14 = _mm512_shuffle_i64x2(batch14, batch16, 0xdd);
+    batch16 = _mm512_shuffle_i64x2(batch15, batch17, 0x88);
+    batch15 = _mm512_shuffle_i64x2(batch15, batch17, 0xdd);
+    batch17 = _mm512_shuffle_i64x2(batch12, batch14, 0x88);
+    __m512i sum5 = vxor3(vxor3(vxor(sum4, batch11), low_product2, batch16), batch17, low_product3);
+    vstore(product + 832 + i, sum5);
+    batch12 = _mm512_shuffle_i64x2(batch12, batch14, 0xdd);
+    batch14 = vload(batches + 3328 + 4 * i);
+    __m512i batch18 = vload(batches + 3392 + 4 * i);
+    __m512i batch19 = _mm512_shuffle_i64x2(batch14, batch18, 0x88);
+    batch14 = _mm512_shuffle_i64x2(batch14, batch18, 0xdd);
+    batch18 = vload(batches + 3456 + 4 * i);
+    __m512i batch20 = vload(batches + 3520 + 4 * i);
+    __m512i batch21 = _mm512_shuffle_i64x2(batch18, batch20, 0x88);
+    batch18 = _mm512_shuffle_i64x2(batch18, batch20, 0xdd);
+    batch20 = _mm512_shuffle_i64x2(batch19, batch21, 0x88);
+    batch19 = _mm512_shuffle_i64x2(batch19, batch21, 0xdd);
+    sum4 = vxor3(vxor3(vxor(sum4, batch20), batch19, batch16), batch17, batch15);
+    batch17 = _mm512_shuffle_i64x2(batch14, batch18, 0x88);
+    sum3 = vxor3(vxor3(vxor(sum3, batch13), batch11, batch20), batch17, batch19);
+    sum3 = vxor3(sum3, _mm512_shuffle_i64x2(batch14, batch18, 0xdd), low_product2);
+    vstore(product + 1216 + i, vxor3(vxor3(sum3, batch16, batch15), batch12, low_product3));
+    batch11 = vload(batches + 4864 + 4 * i);
+    batch14 = vload(batches + 4928 + 4 * i);
+    batch18 = _mm512_shuffle_i64x2(batch11, batch14, 0x88);
+    batch11 = _mm512_shuffle_i64x2(batch11, batch14, 0xdd);
+    batch14 = vload(batches + 4992 + 4 * i);
+    batch19 = vload(batches + 5056 + 4 * i);
+    batch21 = _mm512_shuffle_i64x2(batch14, batch19, 0x88);
+    batch14 = _mm512_shuffle_i64x2(batch14, batch19, 0xdd);
+    batch19 = _mm512_shuffle_i64x2(batch18, batch21, 0x88);
+    batch18 = _mm512_shuffle_i64x2(batch18, batch21, 0xdd);
+    sum3 = vxor3(vxor3(vxor3(batch13, batch20, batch17), batch16, batch15), batch19, batch18);
+    vstore(product + 1984 + i, sum3);
+    batch13 = _mm512_shuffle_i64x2(batch11, batch14, 0x88);
+    sum4 = vxor3(vxor3(sum4, batch12, batch19), batch13, batch18);
+    vstore(product + 2368 + i, vxor3(vxor(batch20, batch15), batch19, batch13));
+    vstore(product + 2752 + i, batch19);
+    sum4 = vxor3(sum4, _mm512_shuffle_i64x2(batch11, batch14, 0xdd), low_product3);
+    vstore(product + 1600 + i, sum4);
   }
+
   /* Reduce: x^12323 is 1, so add the upper part to the lower. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    __m512i bits106 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(product + (i1 + 1536))), _mm512_loadu_si512((const void *)(product + (i1 + 1544))), 35);
-    _mm512_storeu_si512((void *)(out + i1), _mm512_xor_si512(_mm512_loadu_si512((const void *)(product + i1)), bits106));
+  for (size_t i = 0; i < 1536; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(product + 1536 + i), vload(product + 1544 + i), 35);
+    vstore(out + i, vxor(vload(product + i), shifted));
   }
-  __m512i bits107 = _mm512_loadu_si512((const void *)(product + 3072));
-  __m512i sum16 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(product + 1536)), _mm512_shrdi_epi64(bits107, _mm512_alignr_epi64(_mm512_setzero_si512(), bits107, 1), 35), _mm512_loadu_si512((const void *)low_35_bits), 40);
-  _mm512_storeu_si512((void *)(out + 1536), sum16);
+  __m512i product0 = vload(product + 3072);
+  __m512i shifted = _mm512_shrdi_epi64(product0, _mm512_alignr_epi64(vzero(), product0, 1), 35);
+  vstore(out + 1536, vlogic_28(vload(product + 1536), shifted, vload(low_35_bits)));
 }
 
 /* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
  * bits in the last byte of a or b may be set, and count as terms of Q's factors.
+ * Writes out[1600]. Reads a[1600], b[1600].
  */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__poly_mul(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const low_a = workspace + 9408;
-  uint8_t *const low_b = workspace + 9792;
-  uint8_t *const batches = workspace + 3200;
-  uint8_t *const low_product = workspace + 10176;
+FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                  uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 3200; /* 6208 bytes */
+  uint8_t *const low_a = workspace + 9408; /* 384 bytes */
+  uint8_t *const low_b = workspace + 9792; /* 384 bytes */
+  uint8_t *const low_product = workspace + 10176; /* 832 bytes */
+
   /* Cut a and b into parts of 48 words; put Karatsuba's sums in the lanes. */
-  for (uint64_t i = 0; i < 384u; i += 64) {
-    __m512i bits = _mm512_loadu_si512((const void *)(a + i));
-    _mm512_storeu_si512((void *)(low_a + i), bits);
-    __m512i bits1 = _mm512_loadu_si512((const void *)(b + i));
-    _mm512_storeu_si512((void *)(low_b + i), bits1);
-    __m512i bits2 = _mm512_loadu_si512((const void *)(a + (i + 384)));
-    __m512i bits3 = _mm512_loadu_si512((const void *)(b + (i + 384)));
-    __m512i bits4 = _mm512_unpacklo_epi64(bits2, bits3);
-    __m512i bits5 = _mm512_unpackhi_epi64(bits2, bits3);
-    __m512i bits6 = _mm512_unpacklo_epi64(bits, bits1);
-    __m512i bits7 = _mm512_unpackhi_epi64(bits, bits1);
-    __m512i sum = _mm512_xor_si512(bits6, bits4);
-    __m512i bits8 = _mm512_shuffle_i64x2(bits4, sum, 136);
-    __m512i bits9 = _mm512_loadu_si512((const void *)(a + (i + 768)));
-    __m512i bits10 = _mm512_loadu_si512((const void *)(b + (i + 768)));
-    __m512i bits11 = _mm512_unpacklo_epi64(bits9, bits10);
-    __m512i sum1 = _mm512_xor_si512(bits6, bits11);
-    __m512i bits12 = _mm512_unpackhi_epi64(bits9, bits10);
-    __m512i bits13 = _mm512_shuffle_i64x2(bits11, sum1, 136);
-    __m512i bits14 = _mm512_shuffle_i64x2(bits11, sum1, 221);
-    _mm512_storeu_si512((void *)(batches + i * 8), _mm512_shuffle_i64x2(bits8, bits13, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 256)), _mm512_shuffle_i64x2(bits8, bits13, 221));
-    __m512i bits15 = _mm512_shuffle_i64x2(bits4, sum, 221);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 128)), _mm512_shuffle_i64x2(bits15, bits14, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 384)), _mm512_shuffle_i64x2(bits15, bits14, 221));
-    __m512i bits16 = _mm512_loadu_si512((const void *)(a + (i + 1152)));
-    __m512i bits17 = _mm512_loadu_si512((const void *)(b + (i + 1152)));
-    __m512i bits18 = _mm512_unpacklo_epi64(bits16, bits17);
-    __m512i sum2 = _mm512_xor_si512(bits4, bits18);
-    __m512i sum3 = _mm512_ternarylogic_epi64(sum, bits11, bits18, 150);
-    __m512i sum4 = _mm512_xor_si512(bits11, bits18);
-    __m512i bits19 = _mm512_unpackhi_epi64(bits16, bits17);
-    __m512i bits20 = _mm512_shuffle_i64x2(bits18, sum4, 136);
-    __m512i bits21 = _mm512_shuffle_i64x2(bits18, sum4, 221);
-    __m512i bits22 = _mm512_shuffle_i64x2(sum2, sum3, 136);
-    __m512i bits23 = _mm512_shuffle_i64x2(sum2, sum3, 221);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 3072)), _mm512_shuffle_i64x2(bits20, bits22, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 3328)), _mm512_shuffle_i64x2(bits20, bits22, 221));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 3200)), _mm512_shuffle_i64x2(bits21, bits23, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 3456)), _mm512_shuffle_i64x2(bits21, bits23, 221));
-    __m512i sum5 = _mm512_xor_si512(bits7, bits5);
-    __m512i sum6 = _mm512_xor_si512(bits7, bits12);
-    __m512i bits24 = _mm512_shuffle_i64x2(bits5, sum5, 136);
-    __m512i bits25 = _mm512_shuffle_i64x2(bits12, sum6, 136);
-    __m512i bits26 = _mm512_shuffle_i64x2(bits12, sum6, 221);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 64)), _mm512_shuffle_i64x2(bits24, bits25, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 320)), _mm512_shuffle_i64x2(bits24, bits25, 221));
-    __m512i bits27 = _mm512_shuffle_i64x2(bits5, sum5, 221);
-    __m512i sum7 = _mm512_ternarylogic_epi64(sum5, bits12, bits19, 150);
-    __m512i sum8 = _mm512_xor_si512(bits12, bits19);
-    __m512i sum9 = _mm512_xor_si512(bits5, bits19);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 192)), _mm512_shuffle_i64x2(bits27, bits26, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 448)), _mm512_shuffle_i64x2(bits27, bits26, 221));
-    __m512i bits28 = _mm512_shuffle_i64x2(bits19, sum8, 136);
-    __m512i bits29 = _mm512_shuffle_i64x2(bits19, sum8, 221);
-    __m512i bits30 = _mm512_shuffle_i64x2(sum9, sum7, 136);
-    __m512i bits31 = _mm512_shuffle_i64x2(sum9, sum7, 221);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 3136)), _mm512_shuffle_i64x2(bits28, bits30, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 3392)), _mm512_shuffle_i64x2(bits28, bits30, 221));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 3264)), _mm512_shuffle_i64x2(bits29, bits31, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 3520)), _mm512_shuffle_i64x2(bits29, bits31, 221));
+  for (size_t i = 0; i < 384; i += 64) {
+    __m512i a0 = vload(a + i);
+    vstore(low_a + i, a0);
+    __m512i b0 = vload(b + i);
+    vstore(low_b + i, b0);
+    __m512i a1 = vload(a + 384 + i);
+    __m512i b1 = vload(b + 384 + i);
+    __m512i moved0 = _mm512_unpacklo_epi64(a1, b1);
+    __m512i moved1 = _mm512_unpackhi_epi64(a1, b1);
+    __m512i moved2 = _mm512_unpacklo_epi64(a0, b0);
+    __m512i moved3 = _mm512_unpackhi_epi64(a0, b0);
+    __m512i sum0 = vxor(moved2, moved0);
+    __m512i moved4 = _mm512_shuffle_i64x2(moved0, sum0, 0x88);
+    a0 = vload(a + 768 + i);
+    b0 = vload(b + 768 + i);
+    __m512i moved5 = _mm512_unpacklo_epi64(a0, b0);
+    __m512i sum1 = vxor(moved2, moved5);
+    moved2 = _mm512_unpackhi_epi64(a0, b0);
+    __m512i moved6 = _mm512_shuffle_i64x2(moved5, sum1, 0x88);
+    __m512i moved7 = _mm512_shuffle_i64x2(moved5, sum1, 0xdd);
+    vstore(batches + 8 * i, _mm512_shuffle_i64x2(moved4, moved6, 0x88));
+    vstore(batches + 256 + 8 * i, _mm512_shuffle_i64x2(moved4, moved6, 0xdd));
+    moved4 = _mm512_shuffle_i64x2(moved0, sum0, 0xdd);
+    vstore(batches + 128 + 8 * i, _mm512_shuffle_i64x2(moved4, moved7, 0x88));
+    vstore(batches + 384 + 8 * i, _mm512_shuffle_i64x2(moved4, moved7, 0xdd));
+    a0 = vload(a + 1152 + i);
+    b0 = vload(b + 1152 + i);
+    moved4 = _mm512_unpacklo_epi64(a0, b0);
+    sum1 = vxor(moved0, moved4);
+    sum0 = vxor3(sum0, moved5, moved4);
+    __m512i sum2 = vxor(moved5, moved4);
+    moved0 = _mm512_unpackhi_epi64(a0, b0);
+    moved5 = _mm512_shuffle_i64x2(moved4, sum2, 0x88);
+    moved4 = _mm512_shuffle_i64x2(moved4, sum2, 0xdd);
+    sum2 = _mm512_shuffle_i64x2(sum1, sum0, 0x88);
+    sum0 = _mm512_shuffle_i64x2(sum1, sum0, 0xdd);
+    vstore(batches + 3072 + 8 * i, _mm512_shuffle_i64x2(moved5, sum2, 0x88));
+    vstore(batches + 3328 + 8 * i, _mm512_shuffle_i64x2(moved5, sum2, 0xdd));
+    vstore(batches + 3200 + 8 * i, _mm512_shuffle_i64x2(moved4, sum0, 0x88));
+    vstore(batches + 3456 + 8 * i, _mm512_shuffle_i64x2(moved4, sum0, 0xdd));
+    sum0 = vxor(moved3, moved1);
+    sum1 = vxor(moved3, moved2);
+    moved3 = _mm512_shuffle_i64x2(moved1, sum0, 0x88);
+    moved4 = _mm512_shuffle_i64x2(moved2, sum1, 0x88);
+    moved5 = _mm512_shuffle_i64x2(moved2, sum1, 0xdd);
+    vstore(batches + 64 + 8 * i, _mm512_shuffle_i64x2(moved3, moved4, 0x88));
+    vstore(batches + 320 + 8 * i, _mm512_shuffle_i64x2(moved3, moved4, 0xdd));
+    moved3 = _mm512_shuffle_i64x2(moved1, sum0, 0xdd);
+    sum0 = vxor3(sum0, moved2, moved0);
+    sum1 = vxor(moved2, moved0);
+    sum2 = vxor(moved1, moved0);
+    vstore(batches + 192 + 8 * i, _mm512_shuffle_i64x2(moved3, moved5, 0x88));
+    vstore(batches + 448 + 8 * i, _mm512_shuffle_i64x2(moved3, moved5, 0xdd));
+    moved1 = _mm512_shuffle_i64x2(moved0, sum1, 0x88);
+    moved0 = _mm512_shuffle_i64x2(moved0, sum1, 0xdd);
+    sum1 = _mm512_shuffle_i64x2(sum2, sum0, 0x88);
+    sum0 = _mm512_shuffle_i64x2(sum2, sum0, 0xdd);
+    vstore(batches + 3136 + 8 * i, _mm512_shuffle_i64x2(moved1, sum1, 0x88));
+    vstore(batches + 3392 + 8 * i, _mm512_shuffle_i64x2(moved1, sum1, 0xdd));
+    vstore(batches + 3264 + 8 * i, _mm512_shuffle_i64x2(moved0, sum0, 0x88));
+    vstore(batches + 3520 + 8 * i, _mm512_shuffle_i64x2(moved0, sum0, 0xdd));
   }
-  __m512i bits32 = _mm512_unpacklo_epi64(_mm512_loadu_si512((const void *)(a + 1536)), _mm512_loadu_si512((const void *)(b + 1536)));
-  __m512i bits33 = _mm512_shuffle_i64x2(bits32, bits32, 136);
-  _mm512_storeu_si512((void *)(batches + 6144), _mm512_shuffle_i64x2(bits33, bits33, 136));
+  __m512i moved = _mm512_unpacklo_epi64(vload(a + 1536), vload(b + 1536));
+  moved = _mm512_shuffle_i64x2(moved, moved, 0x88);
+  vstore(batches + 6144, _mm512_shuffle_i64x2(moved, moved, 0x88));
+
   /* Multiply. */
-  fw_bike_l1_kem_avx512_multiply_48(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx512_karatsuba_48(batches, workspace);
-  fw_bike_l1_kem_avx512_karatsuba_49((batches + 3072), workspace);
-  fw_bike_l1_kem_avx512_finish_193(out, batches, low_product, workspace, tables);
+  multiply_48(low_product, low_a, low_b, workspace, tables);
+  karatsuba_48(batches, workspace);
+  karatsuba_49(batches + 3072, workspace);
+  finish_193(out, batches, low_product, workspace, tables);
 }
 
-/* Set out to a * a. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  const uint8_t *const spread_low_nibble = tables + 3008;
-  const uint8_t *const spread_high_nibble = tables + 3072;
-  const uint8_t *const word_picks = tables + 3136;
-  uint8_t *const spread = workspace + 0;
-  const uint8_t *const word_picks1 = tables + 3200;
-  const uint8_t *const low_35_bits = tables + 2816;
+/* Set out to a * a.
+ * Writes out[1600]. Reads a[1600].
+ */
+FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                                  const uint8_t *tables) {
+  uint8_t *const spread = workspace + 0; /* 3136 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const spread_low_nibble = tables + 3968;
+  const uint8_t *const spread_high_nibble = tables + 4032;
+  const uint8_t *const word_picks = tables + 4096;
+  const uint8_t *const word_picks1 = tables + 4160;
+
   /* Move bit i to bit 2i. */
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    __m512i bits = _mm512_loadu_si512((const void *)(a + i));
-    __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)spread_low_nibble), 0);
-    __m512i bits2 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)spread_high_nibble), 0);
-    __m512i bits3 = _mm512_unpacklo_epi8(bits1, bits2);
-    __m512i bits4 = _mm512_unpackhi_epi8(bits1, bits2);
-    _mm512_storeu_si512((void *)(spread + i * 2), _mm512_permutex2var_epi64(bits3, _mm512_loadu_si512((const void *)word_picks), bits4));
-    _mm512_storeu_si512((void *)(spread + (i * 2 + 64)), _mm512_permutex2var_epi64(bits3, _mm512_loadu_si512((const void *)word_picks1), bits4));
+  for (size_t i = 0; i < 1536; i += 64) {
+    __m512i a0 = vload(a + i);
+    __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_low_nibble), 0);
+    __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_high_nibble), 0);
+    __m512i mapped2 = _mm512_unpacklo_epi8(mapped0, mapped1);
+    mapped0 = _mm512_unpackhi_epi8(mapped0, mapped1);
+    mapped1 = _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0);
+    vstore(spread + 2 * i, mapped1);
+    mapped0 = _mm512_permutex2var_epi64(mapped2, vload(word_picks1), mapped0);
+    vstore(spread + 64 + 2 * i, mapped0);
   }
-  __m512i bits5 = _mm512_loadu_si512((const void *)(a + 1536));
-  __m512i bits6 = _mm512_gf2p8affine_epi64_epi8(bits5, _mm512_loadu_si512((const void *)spread_low_nibble), 0);
-  __m512i bits7 = _mm512_gf2p8affine_epi64_epi8(bits5, _mm512_loadu_si512((const void *)spread_high_nibble), 0);
-  __m512i bits8 = _mm512_permutex2var_epi64(_mm512_unpacklo_epi8(bits6, bits7), _mm512_loadu_si512((const void *)word_picks), _mm512_unpackhi_epi8(bits6, bits7));
-  _mm512_storeu_si512((void *)(spread + 3072), bits8);
+  __m512i a0 = vload(a + 1536);
+  __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_low_nibble), 0);
+  __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_high_nibble), 0);
+  __m512i mapped2 = _mm512_unpacklo_epi8(mapped0, mapped1);
+  mapped0 = _mm512_unpackhi_epi8(mapped0, mapped1);
+  mapped0 = _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0);
+  vstore(spread + 3072, mapped0);
+
   /* Reduce: x^12323 is 1, so add the upper part to the lower. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 64) {
-    __m512i bits9 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(spread + (i1 + 1536))), _mm512_loadu_si512((const void *)(spread + (i1 + 1544))), 35);
-    _mm512_storeu_si512((void *)(out + i1), _mm512_xor_si512(_mm512_loadu_si512((const void *)(spread + i1)), bits9));
+  for (size_t i = 0; i < 1536; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(spread + 1536 + i), vload(spread + 1544 + i), 35);
+    vstore(out + i, vxor(vload(spread + i), shifted));
   }
-  __m512i bits10 = _mm512_loadu_si512((const void *)(spread + 3072));
-  __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(spread + 1536)), _mm512_shrdi_epi64(bits10, _mm512_alignr_epi64(_mm512_setzero_si512(), bits10, 1), 35), _mm512_loadu_si512((const void *)low_35_bits), 40);
-  _mm512_storeu_si512((void *)(out + 1536), sum);
+  __m512i spread0 = vload(spread + 3072);
+  __m512i shifted = _mm512_shrdi_epi64(spread0, _mm512_alignr_epi64(vzero(), spread0, 1), 35);
+  vstore(out + 1536, vlogic_28(vload(spread + 1536), shifted, vload(low_35_bits)));
 }
 
-/* Transpose the 64 rows of 512 bits that the table picks from source. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_transpose_1664(uint8_t *words, const uint8_t *source, const uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const shift_counts = tables + 6336;
-  const uint8_t *const shift_counts1 = tables + 6336;
-  const uint8_t *const shift_counts2 = tables + 6336;
-  const uint8_t *const shift_counts3 = tables + 6336;
-  const uint8_t *const shift_counts4 = tables + 6336;
-  const uint8_t *const shift_counts5 = tables + 6336;
-  const uint8_t *const shift_counts6 = tables + 6336;
-  const uint8_t *const shift_counts7 = tables + 6336;
-  const uint8_t *const single_bits = tables + 3264;
-  const uint8_t *const alternate_words = tables + 3328;
+/* Transpose the 64 rows of 512 bits that the table picks from source.
+ * Writes words[4096]. Reads source[1664], rows[192]. Public: rows.
+ */
+FW_SUBROUTINE void transpose_1664(uint8_t *words, const uint8_t *source, const uint8_t *rows,
+                                  const uint8_t *tables) {
+  const uint8_t *const single_bits = tables + 2752;
+  const uint8_t *const alternate_words = tables + 4224;
+  const uint8_t *const shift_counts = tables + 6144; /* 128 bytes */
+
   /* Eight rows at a time: make a byte of each column. */
-  for (uint64_t group = 0; group < 8u; group += 1) {
-    uint64_t product = group * 24u;
-    for (uint64_t columns = 0; columns < 64u; columns += 64) {
-      uint64_t bits = (group * 512u) + columns;
-      uint64_t row_start = fw_bike_l1_load16((rows + (product + 21)));
-      uint64_t shift = fw_bike_l1_load8((rows + (product + 23)));
-      __m512i bits1 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts + shift))));
-      __m512i row = _mm512_shrdv_epi64(_mm512_loadu_si512((const void *)(source + row_start)), _mm512_loadu_si512((const void *)(source + (row_start + 8))), bits1);
-      uint64_t row_start1 = fw_bike_l1_load16((rows + (product + 18)));
-      uint64_t shift1 = fw_bike_l1_load8((rows + (product + 20)));
-      __m512i bits2 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts1 + shift1))));
-      __m512i row1 = _mm512_shrdv_epi64(_mm512_loadu_si512((const void *)(source + row_start1)), _mm512_loadu_si512((const void *)(source + (row_start1 + 8))), bits2);
-      __m512i bits3 = _mm512_unpacklo_epi8(row, row1);
-      __m512i bits4 = _mm512_unpackhi_epi8(row, row1);
-      uint64_t row_start2 = fw_bike_l1_load16((rows + (product + 15)));
-      uint64_t shift2 = fw_bike_l1_load8((rows + (product + 17)));
-      __m512i bits5 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts2 + shift2))));
-      __m512i row2 = _mm512_shrdv_epi64(_mm512_loadu_si512((const void *)(source + row_start2)), _mm512_loadu_si512((const void *)(source + (row_start2 + 8))), bits5);
-      uint64_t row_start3 = fw_bike_l1_load16((rows + (product + 12)));
-      uint64_t shift3 = fw_bike_l1_load8((rows + (product + 14)));
-      __m512i bits6 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts3 + shift3))));
-      __m512i row3 = _mm512_shrdv_epi64(_mm512_loadu_si512((const void *)(source + row_start3)), _mm512_loadu_si512((const void *)(source + (row_start3 + 8))), bits6);
-      __m512i bits7 = _mm512_unpacklo_epi8(row2, row3);
-      __m512i bits8 = _mm512_unpackhi_epi8(row2, row3);
-      __m512i bits9 = _mm512_unpacklo_epi16(bits3, bits7);
-      __m512i bits10 = _mm512_unpackhi_epi16(bits3, bits7);
-      uint64_t row_start4 = fw_bike_l1_load16((rows + (product + 9)));
-      uint64_t shift4 = fw_bike_l1_load8((rows + (product + 11)));
-      __m512i bits11 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts4 + shift4))));
-      __m512i row4 = _mm512_shrdv_epi64(_mm512_loadu_si512((const void *)(source + row_start4)), _mm512_loadu_si512((const void *)(source + (row_start4 + 8))), bits11);
-      uint64_t row_start5 = fw_bike_l1_load16((rows + (product + 6)));
-      uint64_t shift5 = fw_bike_l1_load8((rows + (product + 8)));
-      __m512i bits12 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts5 + shift5))));
-      __m512i row5 = _mm512_shrdv_epi64(_mm512_loadu_si512((const void *)(source + row_start5)), _mm512_loadu_si512((const void *)(source + (row_start5 + 8))), bits12);
-      __m512i bits13 = _mm512_unpacklo_epi8(row4, row5);
-      __m512i bits14 = _mm512_unpackhi_epi8(row4, row5);
-      uint64_t row_start6 = fw_bike_l1_load16((rows + (product + 3)));
-      uint64_t shift6 = fw_bike_l1_load8((rows + (product + 5)));
-      __m512i bits15 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts6 + shift6))));
-      __m512i row6 = _mm512_shrdv_epi64(_mm512_loadu_si512((const void *)(source + row_start6)), _mm512_loadu_si512((const void *)(source + (row_start6 + 8))), bits15);
-      uint64_t row_start7 = fw_bike_l1_load16((rows + product));
-      uint64_t shift7 = fw_bike_l1_load8((rows + (product + 2)));
-      __m512i bits16 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((shift_counts7 + shift7))));
-      __m512i row7 = _mm512_shrdv_epi64(_mm512_loadu_si512((const void *)(source + row_start7)), _mm512_loadu_si512((const void *)(source + (row_start7 + 8))), bits16);
-      __m512i bits17 = _mm512_unpacklo_epi8(row6, row7);
-      __m512i bits18 = _mm512_unpackhi_epi8(row6, row7);
-      __m512i bits19 = _mm512_unpacklo_epi16(bits13, bits17);
-      __m512i bits20 = _mm512_unpackhi_epi16(bits13, bits17);
-      __m512i bits21 = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_unpacklo_epi32(bits9, bits19), 0);
-      _mm512_storeu_si512((void *)(words + bits), _mm512_shuffle_epi8(bits21, _mm512_loadu_si512((const void *)alternate_words)));
-      __m512i bits22 = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_unpackhi_epi32(bits9, bits19), 0);
-      _mm512_storeu_si512((void *)(words + (bits + 64)), _mm512_shuffle_epi8(bits22, _mm512_loadu_si512((const void *)alternate_words)));
-      __m512i bits23 = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_unpacklo_epi32(bits10, bits20), 0);
-      _mm512_storeu_si512((void *)(words + (bits + 128)), _mm512_shuffle_epi8(bits23, _mm512_loadu_si512((const void *)alternate_words)));
-      __m512i bits24 = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_unpackhi_epi32(bits10, bits20), 0);
-      _mm512_storeu_si512((void *)(words + (bits + 192)), _mm512_shuffle_epi8(bits24, _mm512_loadu_si512((const void *)alternate_words)));
-      __m512i bits25 = _mm512_unpacklo_epi16(bits4, bits8);
-      __m512i bits26 = _mm512_unpackhi_epi16(bits4, bits8);
-      __m512i bits27 = _mm512_unpacklo_epi16(bits14, bits18);
-      __m512i bits28 = _mm512_unpackhi_epi16(bits14, bits18);
-      __m512i bits29 = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_unpacklo_epi32(bits25, bits27), 0);
-      _mm512_storeu_si512((void *)(words + (bits + 256)), _mm512_shuffle_epi8(bits29, _mm512_loadu_si512((const void *)alternate_words)));
-      __m512i bits30 = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_unpackhi_epi32(bits25, bits27), 0);
-      _mm512_storeu_si512((void *)(words + (bits + 320)), _mm512_shuffle_epi8(bits30, _mm512_loadu_si512((const void *)alternate_words)));
-      __m512i bits31 = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_unpacklo_epi32(bits26, bits28), 0);
-      _mm512_storeu_si512((void *)(words + (bits + 384)), _mm512_shuffle_epi8(bits31, _mm512_loadu_si512((const void *)alternate_words)));
-      __m512i bits32 = _mm512_gf2p8affine_epi64_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_unpackhi_epi32(bits26, bits28), 0);
-      _mm512_storeu_si512((void *)(words + (bits + 448)), _mm512_shuffle_epi8(bits32, _mm512_loadu_si512((const void *)alternate_words)));
-    }
+  for (size_t group = 0; group < 8; group++) {
+    uint64_t row_start0 = load16(rows + 21 + 24 * group);
+    uint64_t shift0 = load8(rows + 23 + 24 * group);
+    __m512i shift_count = vbroadcast64(shift_counts + shift0);
+    __m512i row0 = _mm512_shrdv_epi64(vload(source + row_start0), vload(source + (row_start0 + 8)),
+                                      shift_count);
+    uint64_t row_start1 = load16(rows + 18 + 24 * group);
+    uint64_t shift1 = load8(rows + 20 + 24 * group);
+    shift_count = vbroadcast64(shift_counts + shift1);
+    __m512i row1 = _mm512_shrdv_epi64(vload(source + row_start1), vload(source + (row_start1 + 8)),
+                                      shift_count);
+    __m512i row2 = _mm512_unpacklo_epi8(row0, row1);
+    row0 = _mm512_unpackhi_epi8(row0, row1);
+    uint64_t row_start2 = load16(rows + 15 + 24 * group);
+    uint64_t shift2 = load8(rows + 17 + 24 * group);
+    shift_count = vbroadcast64(shift_counts + shift2);
+    __m512i row3 = _mm512_shrdv_epi64(vload(source + row_start2), vload(source + (row_start2 + 8)),
+                                      shift_count);
+    uint64_t row_start3 = load16(rows + 12 + 24 * group);
+    uint64_t shift3 = load8(rows + 14 + 24 * group);
+    shift_count = vbroadcast64(shift_counts + shift3);
+    __m512i row4 = _mm512_shrdv_epi64(vload(source + row_start3), vload(source + (row_start3 + 8)),
+                                      shift_count);
+    row1 = _mm512_unpacklo_epi8(row3, row4);
+    row3 = _mm512_unpackhi_epi8(row3, row4);
+    row4 = _mm512_unpacklo_epi16(row2, row1);
+    row1 = _mm512_unpackhi_epi16(row2, row1);
+    uint64_t row_start4 = load16(rows + 9 + 24 * group);
+    uint64_t shift4 = load8(rows + 11 + 24 * group);
+    shift_count = vbroadcast64(shift_counts + shift4);
+    __m512i row5 = _mm512_shrdv_epi64(vload(source + row_start4), vload(source + (row_start4 + 8)),
+                                      shift_count);
+    uint64_t row_start5 = load16(rows + 6 + 24 * group);
+    uint64_t shift5 = load8(rows + 8 + 24 * group);
+    shift_count = vbroadcast64(shift_counts + shift5);
+    __m512i row6 = _mm512_shrdv_epi64(vload(source + row_start5), vload(source + (row_start5 + 8)),
+                                      shift_count);
+    row2 = _mm512_unpacklo_epi8(row5, row6);
+    row5 = _mm512_unpackhi_epi8(row5, row6);
+    uint64_t row_start6 = load16(rows + 3 + 24 * group);
+    uint64_t shift6 = load8(rows + 5 + 24 * group);
+    shift_count = vbroadcast64(shift_counts + shift6);
+    __m512i row7 = _mm512_shrdv_epi64(vload(source + row_start6), vload(source + (row_start6 + 8)),
+                                      shift_count);
+    uint64_t row_start7 = load16(rows + 24 * group);
+    uint64_t shift7 = load8(rows + 2 + 24 * group);
+    shift_count = vbroadcast64(shift_counts + shift7);
+    __m512i row8 = _mm512_shrdv_epi64(vload(source + row_start7), vload(source + (row_start7 + 8)),
+                                      shift_count);
+    row6 = _mm512_unpacklo_epi8(row7, row8);
+    row7 = _mm512_unpackhi_epi8(row7, row8);
+    row8 = _mm512_unpacklo_epi16(row2, row6);
+    row2 = _mm512_unpackhi_epi16(row2, row6);
+    row6 = _mm512_unpacklo_epi32(row4, row8);
+    __m512i mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row6, 0);
+    vstore(words + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
+    row4 = _mm512_unpackhi_epi32(row4, row8);
+    mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row4, 0);
+    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
+    vstore(words + 64 + 512 * group, mapped);
+    row4 = _mm512_unpacklo_epi32(row1, row2);
+    mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row4, 0);
+    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
+    vstore(words + 128 + 512 * group, mapped);
+    row1 = _mm512_unpackhi_epi32(row1, row2);
+    mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row1, 0);
+    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
+    vstore(words + 192 + 512 * group, mapped);
+    row1 = _mm512_unpacklo_epi16(row0, row3);
+    row0 = _mm512_unpackhi_epi16(row0, row3);
+    row2 = _mm512_unpacklo_epi16(row5, row7);
+    row5 = _mm512_unpackhi_epi16(row5, row7);
+    row3 = _mm512_unpacklo_epi32(row1, row2);
+    mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row3, 0);
+    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
+    vstore(words + 256 + 512 * group, mapped);
+    row1 = _mm512_unpackhi_epi32(row1, row2);
+    mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row1, 0);
+    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
+    vstore(words + 320 + 512 * group, mapped);
+    row1 = _mm512_unpacklo_epi32(row0, row5);
+    mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row1, 0);
+    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
+    vstore(words + 384 + 512 * group, mapped);
+    row0 = _mm512_unpackhi_epi32(row0, row5);
+    mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row0, 0);
+    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
+    vstore(words + 448 + 512 * group, mapped);
   }
+
   /* Gather each column's eight bytes into a word. */
-  for (uint64_t part = 0; part < 512u; part += 64) {
-    for (uint64_t columns1 = 0; columns1 < 64u; columns1 += 64) {
-      uint64_t bits33 = part + columns1;
-      __m512i bits34 = _mm512_loadu_si512((const void *)(words + bits33));
-      __m512i bits35 = _mm512_loadu_si512((const void *)(words + (bits33 + 512)));
-      __m512i bits36 = _mm512_unpacklo_epi8(bits34, bits35);
-      __m512i bits37 = _mm512_unpackhi_epi8(bits34, bits35);
-      __m512i bits38 = _mm512_loadu_si512((const void *)(words + (bits33 + 1024)));
-      __m512i bits39 = _mm512_loadu_si512((const void *)(words + (bits33 + 1536)));
-      __m512i bits40 = _mm512_unpacklo_epi8(bits38, bits39);
-      __m512i bits41 = _mm512_unpackhi_epi8(bits38, bits39);
-      __m512i bits42 = _mm512_unpacklo_epi16(bits36, bits40);
-      __m512i bits43 = _mm512_unpackhi_epi16(bits36, bits40);
-      __m512i bits44 = _mm512_loadu_si512((const void *)(words + (bits33 + 2048)));
-      __m512i bits45 = _mm512_loadu_si512((const void *)(words + (bits33 + 2560)));
-      __m512i bits46 = _mm512_unpacklo_epi8(bits44, bits45);
-      __m512i bits47 = _mm512_unpackhi_epi8(bits44, bits45);
-      __m512i bits48 = _mm512_loadu_si512((const void *)(words + (bits33 + 3072)));
-      __m512i bits49 = _mm512_loadu_si512((const void *)(words + (bits33 + 3584)));
-      __m512i bits50 = _mm512_unpacklo_epi8(bits48, bits49);
-      __m512i bits51 = _mm512_unpackhi_epi8(bits48, bits49);
-      __m512i bits52 = _mm512_unpacklo_epi16(bits46, bits50);
-      __m512i bits53 = _mm512_unpackhi_epi16(bits46, bits50);
-      _mm512_storeu_si512((void *)(words + bits33), _mm512_unpacklo_epi32(bits42, bits52));
-      _mm512_storeu_si512((void *)(words + (bits33 + 512)), _mm512_unpackhi_epi32(bits42, bits52));
-      _mm512_storeu_si512((void *)(words + (bits33 + 1024)), _mm512_unpacklo_epi32(bits43, bits53));
-      _mm512_storeu_si512((void *)(words + (bits33 + 1536)), _mm512_unpackhi_epi32(bits43, bits53));
-      __m512i bits54 = _mm512_unpacklo_epi16(bits37, bits41);
-      __m512i bits55 = _mm512_unpackhi_epi16(bits37, bits41);
-      __m512i bits56 = _mm512_unpacklo_epi16(bits47, bits51);
-      __m512i bits57 = _mm512_unpackhi_epi16(bits47, bits51);
-      _mm512_storeu_si512((void *)(words + (bits33 + 2048)), _mm512_unpacklo_epi32(bits54, bits56));
-      _mm512_storeu_si512((void *)(words + (bits33 + 2560)), _mm512_unpackhi_epi32(bits54, bits56));
-      _mm512_storeu_si512((void *)(words + (bits33 + 3072)), _mm512_unpacklo_epi32(bits55, bits57));
-      _mm512_storeu_si512((void *)(words + (bits33 + 3584)), _mm512_unpackhi_epi32(bits55, bits57));
-    }
+  for (size_t part = 0; part < 512; part += 64) {
+    __m512i word0 = vload(words + part);
+    __m512i word1 = vload(words + 512 + part);
+    __m512i word2 = _mm512_unpacklo_epi8(word0, word1);
+    word0 = _mm512_unpackhi_epi8(word0, word1);
+    word1 = vload(words + 1024 + part);
+    __m512i word3 = vload(words + 1536 + part);
+    __m512i word4 = _mm512_unpacklo_epi8(word1, word3);
+    word1 = _mm512_unpackhi_epi8(word1, word3);
+    word3 = _mm512_unpacklo_epi16(word2, word4);
+    word2 = _mm512_unpackhi_epi16(word2, word4);
+    word4 = vload(words + 2048 + part);
+    __m512i word5 = vload(words + 2560 + part);
+    __m512i word6 = _mm512_unpacklo_epi8(word4, word5);
+    word4 = _mm512_unpackhi_epi8(word4, word5);
+    word5 = vload(words + 3072 + part);
+    __m512i word7 = vload(words + 3584 + part);
+    __m512i word8 = _mm512_unpacklo_epi8(word5, word7);
+    word5 = _mm512_unpackhi_epi8(word5, word7);
+    word7 = _mm512_unpacklo_epi16(word6, word8);
+    word6 = _mm512_unpackhi_epi16(word6, word8);
+    vstore(words + part, _mm512_unpacklo_epi32(word3, word7));
+    vstore(words + 512 + part, _mm512_unpackhi_epi32(word3, word7));
+    vstore(words + 1024 + part, _mm512_unpacklo_epi32(word2, word6));
+    vstore(words + 1536 + part, _mm512_unpackhi_epi32(word2, word6));
+    word2 = _mm512_unpacklo_epi16(word0, word1);
+    word0 = _mm512_unpackhi_epi16(word0, word1);
+    word1 = _mm512_unpacklo_epi16(word4, word5);
+    word4 = _mm512_unpackhi_epi16(word4, word5);
+    vstore(words + 2048 + part, _mm512_unpacklo_epi32(word2, word1));
+    vstore(words + 2560 + part, _mm512_unpackhi_epi32(word2, word1));
+    vstore(words + 3072 + part, _mm512_unpacklo_epi32(word0, word4));
+    vstore(words + 3584 + part, _mm512_unpackhi_epi32(word0, word4));
   }
 }
 
-/* Square the element a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const cycle = workspace + 8192;
-  const uint8_t *const element_recipes = tables + 33280;
-  uint8_t *const words = workspace + 0;
-  uint8_t *const result = workspace + 8192;
-  const uint8_t *const low_35_bits = tables + 2816;
+/* Square the element a many times at once, by the recipe at that offset.
+ * Writes out[1600]. Reads a[1600]. Public: recipe.
+ */
+FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t recipe,
+                                   uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const words = workspace + 0; /* 8192 bytes */
+  uint8_t *const cycle = workspace + 8192; /* 1664 bytes */
+  uint8_t *const result = workspace + 8192; /* 1600 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const element_recipes = tables + 20416; /* 18164 bytes */
+
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m512i bits = _mm512_loadu_si512((const void *)(a + 1536));
-  __m512i sum = _mm512_xor_si512(_mm512_shrdi_epi64(bits, _mm512_alignr_epi64(_mm512_setzero_si512(), bits, 1), 35), _mm512_loadu_si512((const void *)a));
-  _mm512_storeu_si512((void *)cycle, sum);
-  for (uint64_t i = 0; i < 1408u; i += 128) {
-    _mm512_storeu_si512((void *)(cycle + (i + 64)), _mm512_loadu_si512((const void *)(a + (i + 64))));
-    _mm512_storeu_si512((void *)(cycle + (i + 128)), _mm512_loadu_si512((const void *)(a + (i + 128))));
+  __m512i a0 = vload(a + 1536);
+  __m512i shifted = _mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 35);
+  vstore(cycle, vxor(shifted, vload(a)));
+  for (size_t i = 0; i < 1408; i += 128) {
+    vstore(cycle + 64 + i, vload(a + 64 + i));
+    vstore(cycle + 128 + i, vload(a + 128 + i));
   }
-  _mm512_storeu_si512((void *)(cycle + 1472), _mm512_loadu_si512((const void *)(a + 1472)));
-  __m512i bits1 = _mm512_loadu_si512((const void *)a);
-  __m512i sum1 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(a + 1536)), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits1, _mm512_setzero_si512(), 7), bits1, 29));
-  _mm512_storeu_si512((void *)(cycle + 1536), sum1);
-  __m512i bits2 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + 56)), _mm512_loadu_si512((const void *)(a + 64)), 29);
-  _mm512_storeu_si512((void *)(cycle + 1600), bits2);
+  vstore(cycle + 1472, vload(a + 1472));
+  a0 = vload(a);
+  shifted = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 29);
+  vstore(cycle + 1536, vxor(vload(a + 1536), shifted));
+  vstore(cycle + 1600, _mm512_shrdi_epi64(vload(a + 56), vload(a + 64), 29));
+
   /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((element_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx512_transpose_1664((words + (block * 4096u)), cycle, (element_recipes + (((block * 192u) + recipe) + 8u)), tables);
+  uint64_t blocks = load32(element_recipes + recipe);
+  for (uint64_t block = 0; block < blocks; block++) {
+    uint64_t at = block * 192 + recipe + 8;
+    transpose_1664(words + 4096 * block, cycle, element_recipes + at, tables);
   }
+
   /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm512_storeu_si512((void *)(result + 1536), _mm512_setzero_si512());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((element_recipes + (recipe + 4)));
-  for (uint64_t i1 = 0; i1 < piece_bytes; i1 += 20) {
-    uint64_t bits3 = first_piece + i1;
-    uint64_t bits4 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + bits3)) * 8)) >> fw_bike_l1_load8((element_recipes + (bits3 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits3 + 2)))), bits4);
-    uint64_t bits5 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits3 + 5))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits3 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits3 + 7)))), bits5);
-    uint64_t bits6 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits3 + 10))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits3 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits3 + 12)))), bits6);
-    uint64_t bits7 = fw_bike_l1_load64((words + fw_bike_l1_load16((element_recipes + (bits3 + 15))) * 8)) >> fw_bike_l1_load8((element_recipes + (bits3 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((element_recipes + (bits3 + 17)))), bits7);
+  vstore(result + 1536, vzero());
+  uint64_t first_piece = blocks * 192 + recipe + 8;
+  uint64_t piece_bytes = load32(element_recipes + (recipe + 4));
+  for (uint64_t i = 0; i < piece_bytes; i += 20) {
+    uint64_t at = first_piece + i;
+    uint64_t shifted0 = load64(words + 8 * load16(element_recipes + at)) >> load8(element_recipes +
+        (at + 4));
+    store64(result + load16(element_recipes + (at + 2)), shifted0);
+    shifted0 = load64(words + 8 * load16(element_recipes + (at + 5))) >> load8(element_recipes +
+        (at + 9));
+    store64(result + load16(element_recipes + (at + 7)), shifted0);
+    shifted0 = load64(words + 8 * load16(element_recipes + (at + 10))) >> load8(element_recipes +
+        (at + 14));
+    store64(result + load16(element_recipes + (at + 12)), shifted0);
+    shifted0 = load64(words + 8 * load16(element_recipes + (at + 15))) >> load8(element_recipes +
+        (at + 19));
+    store64(result + load16(element_recipes + (at + 17)), shifted0);
   }
-  for (uint64_t i2 = 0; i2 < 1536u; i2 += 128) {
-    _mm512_storeu_si512((void *)(out + i2), _mm512_loadu_si512((const void *)(result + i2)));
-    _mm512_storeu_si512((void *)(out + (i2 + 64)), _mm512_loadu_si512((const void *)(result + (i2 + 64))));
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(out + i, vload(result + i));
+    vstore(out + 64 + i, vload(result + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(result + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(out + 1536), masked);
+  vstore(out + 1536, vand(vload(result + 1536), vload(low_35_bits)));
 }
 
-/* Set out to a^(2^k), which is a squared k times. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  const uint8_t *const low_35_bits = tables + 2816;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(out + i), _mm512_loadu_si512((const void *)(a + i)));
-    _mm512_storeu_si512((void *)(out + (i + 64)), _mm512_loadu_si512((const void *)(a + (i + 64))));
+/* Set out to a^(2^k), which is a squared k times.
+ * Writes out[1600]. Reads a[1600]. Public: k.
+ */
+FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace,
+                                    const uint8_t *tables) {
+  const uint8_t *const low_35_bits = tables + 2240;
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(out + i, vload(a + i));
+    vstore(out + 64 + i, vload(a + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(a + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(out + 1536), masked);
+  vstore(out + 1536, vand(vload(a + 1536), vload(low_35_bits)));
+
   /* From 0 on, squaring has period 12322: reduce k, without dividing. */
   uint64_t left = k;
-  uint64_t multiple = UINT64_C(6460276736);
-  while (multiple >= 12322u) {
-    uint64_t old_left = left;
-    uint64_t old_multiple = multiple;
-    if (old_left >= old_multiple) {
-      left = (left - multiple);
+  uint64_t multiple = 0x181100000;
+  while (multiple >= 12322) {
+    if (left >= multiple) {
+      left -= multiple;
     }
-    multiple = (multiple >> 1u);
+    multiple >>= 1;
   }
+
   /* The binary digits of k that have no recipe are done one squaring at a time. */
   uint64_t squarings = left & (uint64_t)-16377;
-  for (uint64_t i1 = 0; i1 < squarings; i1 += 1) {
-    fw_bike_l1__avx512__poly_sqr(out, out, workspace, tables);
+  for (uint64_t i = 0; i < squarings; i++) {
+    poly_sqr(out, out, workspace, tables);
   }
-  uint64_t digit = left & 8u;
-  if (digit != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(0), workspace, tables);
+  uint64_t digit0 = left & 8;
+  if (digit0 != 0) {
+    permute_element(out, out, 0, workspace, tables);
   }
-  uint64_t digit1 = left & 16u;
-  if (digit1 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(1660), workspace, tables);
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(3380), workspace, tables);
+  uint64_t digit1 = left & 0x10;
+  if (digit1 != 0) {
+    permute_element(out, out, 1660, workspace, tables);
+    permute_element(out, out, 3380, workspace, tables);
   }
-  uint64_t digit2 = left & 32u;
-  if (digit2 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(4560), workspace, tables);
+  uint64_t digit2 = left & 0x20;
+  if (digit2 != 0) {
+    permute_element(out, out, 4560, workspace, tables);
   }
-  uint64_t digit3 = left & 64u;
-  if (digit3 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(5980), workspace, tables);
-    fw_bike_l1__avx512__poly_sqr(out, out, workspace, tables);
+  uint64_t digit3 = left & 0x40;
+  if (digit3 != 0) {
+    permute_element(out, out, 5980, workspace, tables);
+    poly_sqr(out, out, workspace, tables);
   }
-  uint64_t digit4 = left & 128u;
-  if (digit4 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(7380), workspace, tables);
+  uint64_t digit4 = left & 0x80;
+  if (digit4 != 0) {
+    permute_element(out, out, 7380, workspace, tables);
   }
-  uint64_t digit5 = left & 256u;
-  if (digit5 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(9020), workspace, tables);
-    fw_bike_l1__avx512__poly_sqr(out, out, workspace, tables);
+  uint64_t digit5 = left & 0x100;
+  if (digit5 != 0) {
+    permute_element(out, out, 9020, workspace, tables);
+    poly_sqr(out, out, workspace, tables);
   }
-  uint64_t digit6 = left & 512u;
-  if (digit6 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(10520), workspace, tables);
+  uint64_t digit6 = left & 0x200;
+  if (digit6 != 0) {
+    permute_element(out, out, 10520, workspace, tables);
   }
-  uint64_t digit7 = left & 1024u;
-  if (digit7 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(12192), workspace, tables);
+  uint64_t digit7 = left & 0x400;
+  if (digit7 != 0) {
+    permute_element(out, out, 12192, workspace, tables);
   }
-  uint64_t digit8 = left & 2048u;
-  if (digit8 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(13612), workspace, tables);
-    fw_bike_l1__avx512__poly_sqr(out, out, workspace, tables);
+  uint64_t digit8 = left & 0x800;
+  if (digit8 != 0) {
+    permute_element(out, out, 13612, workspace, tables);
+    poly_sqr(out, out, workspace, tables);
   }
-  uint64_t digit9 = left & 4096u;
-  if (digit9 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(15172), workspace, tables);
+  uint64_t digit9 = left & 0x1000;
+  if (digit9 != 0) {
+    permute_element(out, out, 15172, workspace, tables);
   }
-  uint64_t digit10 = left & 8192u;
-  if (digit10 != 0u) {
-    fw_bike_l1_kem_avx512_permute_element(out, out, UINT64_C(16612), workspace, tables);
+  uint64_t digit10 = left & 0x2000;
+  if (digit10 != 0) {
+    permute_element(out, out, 16612, workspace, tables);
   }
 }
 
-/* Rewrite a palindrome's upper half as a polynomial in x + 1/x. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const odd_bytes_backwards_odd = tables + 3392;
-  const uint8_t *const each_ff00 = tables + 3456;
-  const uint8_t *const bytes_backwards = tables + 3520;
-  const uint8_t *const mirror_upper_32_bytes = tables + 3584;
-  const uint8_t *const low_256_bits = tables + 2944;
-  const uint8_t *const mirror_upper_16_bytes = tables + 3648;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3712;
-  const uint8_t *const mirror_upper_8_bytes = tables + 3776;
-  const uint8_t *const mirror_upper_4_bytes = tables + 3840;
-  const uint8_t *const mirror_upper_2_bytes = tables + 3904;
-  const uint8_t *const mirror_upper_1_bytes = tables + 3968;
-  const uint8_t *const to_powers_odd = tables + 4032;
-  const uint8_t *const to_powers = tables + 4096;
+/* Rewrite a palindrome's upper half as a polynomial in x + 1/x.
+ * Writes out[832]. Reads source[832].
+ */
+FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
+  const uint8_t *const each_ff00 = tables + 2304;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
+  const uint8_t *const low_256_bits = tables + 3904;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 4288;
+  const uint8_t *const bytes_backwards = tables + 4352;
+  const uint8_t *const mirror_upper_32_bytes = tables + 4416;
+  const uint8_t *const mirror_upper_16_bytes = tables + 4480;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4544;
+  const uint8_t *const to_powers_odd = tables + 4608;
+  const uint8_t *const to_powers1 = tables + 4672;
+
   /* Change basis: mirror and add within blocks of up to 32768 bits. */
-  __m512i bits = _mm512_loadu_si512((const void *)source);
-  __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-  _mm512_storeu_si512((void *)out, _mm512_ternarylogic_epi64(bits1, _mm512_loadu_si512((const void *)each_ff00), bits, 106));
-  __m512i bits2 = _mm512_loadu_si512((const void *)(source + 64));
-  __m512i bits3 = _mm512_gf2p8affine_epi64_epi8(bits2, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-  _mm512_storeu_si512((void *)(out + 64), _mm512_ternarylogic_epi64(bits3, _mm512_loadu_si512((const void *)each_ff00), bits2, 106));
-  __m512i bits4 = _mm512_loadu_si512((const void *)(source + 128));
-  __m512i bits5 = _mm512_gf2p8affine_epi64_epi8(bits4, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-  _mm512_storeu_si512((void *)(out + 128), _mm512_ternarylogic_epi64(bits5, _mm512_loadu_si512((const void *)each_ff00), bits4, 106));
-  for (uint64_t i = 0; i < 320u; i += 64) {
-    __m512i bits6 = _mm512_loadu_si512((const void *)(source + (i + 192)));
-    __m512i bits7 = _mm512_gf2p8affine_epi64_epi8(bits6, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-    uint64_t offset = i * (uint64_t)-1;
-    __m512i bits8 = _mm512_loadu_si512((const void *)(source + (offset + 768)));
-    __m512i bits9 = _mm512_gf2p8affine_epi64_epi8(bits8, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-    __m512i sum = _mm512_ternarylogic_epi64(bits9, _mm512_loadu_si512((const void *)each_ff00), bits8, 106);
-    __m512i sum1 = _mm512_ternarylogic_epi64(bits6, _mm512_and_si512(bits7, _mm512_loadu_si512((const void *)each_ff00)), _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum), 150);
-    _mm512_storeu_si512((void *)(out + (i + 192)), sum1);
-    _mm512_storeu_si512((void *)(out + (offset + 768)), sum);
+  __m512i source0 = vload(source);
+  __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(source0, vload(odd_bytes_backwards_odd), 0);
+  vstore(out, vlogic_6a(mapped0, vload(each_ff00), source0));
+  source0 = vload(source + 64);
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(source0, vload(odd_bytes_backwards_odd), 0);
+  vstore(out + 64, vlogic_6a(mapped0, vload(each_ff00), source0));
+  source0 = vload(source + 128);
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(source0, vload(odd_bytes_backwards_odd), 0);
+  vstore(out + 128, vlogic_6a(mapped0, vload(each_ff00), source0));
+  for (size_t i = 0; i < 320; i += 64) {
+    __m512i source1 = vload(source + 192 + i);
+    __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(source1, vload(odd_bytes_backwards_odd), 0);
+    __m512i source2 = vload(source + 768 - i);
+    __m512i mapped2 = _mm512_gf2p8affine_epi64_epi8(source2, vload(odd_bytes_backwards_odd), 0);
+    __m512i sum0 = vlogic_6a(mapped2, vload(each_ff00), source2);
+    __m512i sum1 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum0);
+    vstore(out + 192 + i, vxor3(source1, vand(mapped1, vload(each_ff00)), sum1));
+    vstore(out + 768 - i, sum0);
   }
+
   /* Change basis: mirror and add within blocks of up to 4096 bits. */
-  __m512i bits10 = _mm512_loadu_si512((const void *)(out + 448));
-  __m512i bits11 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits10);
-  __m512i bits12 = _mm512_loadu_si512((const void *)(out + 256));
-  __m512i sum2 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(out + 192)), _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits12));
-  __m512i bits13 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum2);
-  __m512i bits14 = _mm512_loadu_si512((const void *)(out + 384));
-  __m512i bits15 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits14);
-  __m512i sum3 = _mm512_xor_si512(bits14, bits11);
-  __m512i bits16 = _mm512_loadu_si512((const void *)(out + 320));
-  __m512i sum4 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(out + 128)), _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits16));
-  __m512i sum5 = _mm512_xor_si512(bits16, bits15);
-  __m512i sum6 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(out + 64)), bits15, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum4), 150);
-  __m512i sum7 = _mm512_xor_si512(sum4, bits13);
-  __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_xor_si512(_mm512_loadu_si512((const void *)out), bits11), bits13, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum6), 150);
-  __m512i sum9 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum8), _mm512_loadu_si512((const void *)low_256_bits), sum8, 106);
-  __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum9), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum9, 106);
-  __m512i sum11 = _mm512_xor_si512(sum10, _mm512_shuffle_epi8(sum10, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum12 = _mm512_xor_si512(sum11, _mm512_shuffle_epi8(sum11, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum13 = _mm512_xor_si512(sum12, _mm512_shuffle_epi8(sum12, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum14 = _mm512_xor_si512(sum13, _mm512_shuffle_epi8(sum13, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum14, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum14, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)out, sum15);
-  __m512i sum16 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum6), _mm512_loadu_si512((const void *)low_256_bits), sum6, 106);
-  __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum16), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum16, 106);
-  __m512i sum18 = _mm512_xor_si512(sum17, _mm512_shuffle_epi8(sum17, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum19 = _mm512_xor_si512(sum18, _mm512_shuffle_epi8(sum18, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum20 = _mm512_xor_si512(sum19, _mm512_shuffle_epi8(sum19, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum21 = _mm512_xor_si512(sum20, _mm512_shuffle_epi8(sum20, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum22 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum21, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum21, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 64), sum22);
-  __m512i sum23 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum7), _mm512_loadu_si512((const void *)low_256_bits), sum7, 106);
-  __m512i sum24 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum23), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum23, 106);
-  __m512i sum25 = _mm512_xor_si512(sum24, _mm512_shuffle_epi8(sum24, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum26 = _mm512_xor_si512(sum25, _mm512_shuffle_epi8(sum25, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum27 = _mm512_xor_si512(sum26, _mm512_shuffle_epi8(sum26, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum28 = _mm512_xor_si512(sum27, _mm512_shuffle_epi8(sum27, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum29 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum28, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum28, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 128), sum29);
-  __m512i sum30 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum2), _mm512_loadu_si512((const void *)low_256_bits), sum2, 106);
-  __m512i sum31 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum30), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum30, 106);
-  __m512i sum32 = _mm512_xor_si512(sum31, _mm512_shuffle_epi8(sum31, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum33 = _mm512_xor_si512(sum32, _mm512_shuffle_epi8(sum32, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum34 = _mm512_xor_si512(sum33, _mm512_shuffle_epi8(sum33, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum35 = _mm512_xor_si512(sum34, _mm512_shuffle_epi8(sum34, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum36 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum35, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum35, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 192), sum36);
-  __m512i sum37 = _mm512_ternarylogic_epi64(bits12, bits11, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum5), 150);
-  __m512i sum38 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum37), _mm512_loadu_si512((const void *)low_256_bits), sum37, 106);
-  __m512i sum39 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum38), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum38, 106);
-  __m512i sum40 = _mm512_xor_si512(sum39, _mm512_shuffle_epi8(sum39, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum41 = _mm512_xor_si512(sum40, _mm512_shuffle_epi8(sum40, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum42 = _mm512_xor_si512(sum41, _mm512_shuffle_epi8(sum41, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum43 = _mm512_xor_si512(sum42, _mm512_shuffle_epi8(sum42, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum44 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum43, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum43, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 256), sum44);
-  __m512i sum45 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum5), _mm512_loadu_si512((const void *)low_256_bits), sum5, 106);
-  __m512i sum46 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum45), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum45, 106);
-  __m512i sum47 = _mm512_xor_si512(sum46, _mm512_shuffle_epi8(sum46, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum48 = _mm512_xor_si512(sum47, _mm512_shuffle_epi8(sum47, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum49 = _mm512_xor_si512(sum48, _mm512_shuffle_epi8(sum48, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum50 = _mm512_xor_si512(sum49, _mm512_shuffle_epi8(sum49, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum51 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum50, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum50, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 320), sum51);
-  __m512i sum52 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum3), _mm512_loadu_si512((const void *)low_256_bits), sum3, 106);
-  __m512i sum53 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum52), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum52, 106);
-  __m512i sum54 = _mm512_xor_si512(sum53, _mm512_shuffle_epi8(sum53, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum55 = _mm512_xor_si512(sum54, _mm512_shuffle_epi8(sum54, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum56 = _mm512_xor_si512(sum55, _mm512_shuffle_epi8(sum55, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum57 = _mm512_xor_si512(sum56, _mm512_shuffle_epi8(sum56, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum58 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum57, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum57, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 384), sum58);
-  __m512i sum59 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), bits10), _mm512_loadu_si512((const void *)low_256_bits), bits10, 106);
-  __m512i sum60 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum59), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum59, 106);
-  __m512i sum61 = _mm512_xor_si512(sum60, _mm512_shuffle_epi8(sum60, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum62 = _mm512_xor_si512(sum61, _mm512_shuffle_epi8(sum61, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum63 = _mm512_xor_si512(sum62, _mm512_shuffle_epi8(sum62, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum64 = _mm512_xor_si512(sum63, _mm512_shuffle_epi8(sum63, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum65 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum64, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum64, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 448), sum65);
-  __m512i bits17 = _mm512_loadu_si512((const void *)(out + 768));
-  __m512i sum66 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(out + 704)), _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits17));
-  __m512i bits18 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum66);
-  __m512i bits19 = _mm512_loadu_si512((const void *)(out + 640));
-  __m512i sum67 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(out + 576)), _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits19));
-  __m512i sum68 = _mm512_xor_si512(bits19, bits18);
-  __m512i sum69 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(out + 512)), bits18, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum67), 150);
-  __m512i sum70 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum69), _mm512_loadu_si512((const void *)low_256_bits), sum69, 106);
-  __m512i sum71 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum70), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum70, 106);
-  __m512i sum72 = _mm512_xor_si512(sum71, _mm512_shuffle_epi8(sum71, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum73 = _mm512_xor_si512(sum72, _mm512_shuffle_epi8(sum72, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum74 = _mm512_xor_si512(sum73, _mm512_shuffle_epi8(sum73, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum75 = _mm512_xor_si512(sum74, _mm512_shuffle_epi8(sum74, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum76 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum75, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum75, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 512), sum76);
-  __m512i sum77 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum67), _mm512_loadu_si512((const void *)low_256_bits), sum67, 106);
-  __m512i sum78 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum77), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum77, 106);
-  __m512i sum79 = _mm512_xor_si512(sum78, _mm512_shuffle_epi8(sum78, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum80 = _mm512_xor_si512(sum79, _mm512_shuffle_epi8(sum79, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum81 = _mm512_xor_si512(sum80, _mm512_shuffle_epi8(sum80, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum82 = _mm512_xor_si512(sum81, _mm512_shuffle_epi8(sum81, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum83 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum82, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum82, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 576), sum83);
-  __m512i sum84 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum68), _mm512_loadu_si512((const void *)low_256_bits), sum68, 106);
-  __m512i sum85 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum84), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum84, 106);
-  __m512i sum86 = _mm512_xor_si512(sum85, _mm512_shuffle_epi8(sum85, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum87 = _mm512_xor_si512(sum86, _mm512_shuffle_epi8(sum86, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum88 = _mm512_xor_si512(sum87, _mm512_shuffle_epi8(sum87, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum89 = _mm512_xor_si512(sum88, _mm512_shuffle_epi8(sum88, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum90 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum89, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum89, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 640), sum90);
-  __m512i sum91 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum66), _mm512_loadu_si512((const void *)low_256_bits), sum66, 106);
-  __m512i sum92 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum91), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum91, 106);
-  __m512i sum93 = _mm512_xor_si512(sum92, _mm512_shuffle_epi8(sum92, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum94 = _mm512_xor_si512(sum93, _mm512_shuffle_epi8(sum93, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum95 = _mm512_xor_si512(sum94, _mm512_shuffle_epi8(sum94, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum96 = _mm512_xor_si512(sum95, _mm512_shuffle_epi8(sum95, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum97 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum96, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum96, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 704), sum97);
-  __m512i sum98 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), bits17), _mm512_loadu_si512((const void *)low_256_bits), bits17, 106);
-  __m512i sum99 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum98), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum98, 106);
-  __m512i sum100 = _mm512_xor_si512(sum99, _mm512_shuffle_epi8(sum99, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum101 = _mm512_xor_si512(sum100, _mm512_shuffle_epi8(sum100, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum102 = _mm512_xor_si512(sum101, _mm512_shuffle_epi8(sum101, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum103 = _mm512_xor_si512(sum102, _mm512_shuffle_epi8(sum102, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum104 = _mm512_ternarylogic_epi64(_mm512_gf2p8affine_epi64_epi8(sum103, _mm512_loadu_si512((const void *)to_powers_odd), 0), _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(sum103, _mm512_loadu_si512((const void *)to_powers), 0), 106);
-  _mm512_storeu_si512((void *)(out + 768), sum104);
+  __m512i out0 = vload(out + 448);
+  __m512i out1 = _mm512_permutexvar_epi8(vload(bytes_backwards), out0);
+  __m512i out2 = vload(out + 256);
+  __m512i sum0 = vxor(vload(out + 192), _mm512_permutexvar_epi8(vload(bytes_backwards), out2));
+  __m512i sum1 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum0);
+  __m512i out3 = vload(out + 384);
+  __m512i out4 = _mm512_permutexvar_epi8(vload(bytes_backwards), out3);
+  __m512i sum2 = vxor(out3, out1);
+  out3 = vload(out + 320);
+  __m512i sum3 = vxor(vload(out + 128), _mm512_permutexvar_epi8(vload(bytes_backwards), out3));
+  __m512i sum4 = vxor(out3, out4);
+  __m512i sum5 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum3);
+  sum5 = vxor3(vload(out + 64), out4, sum5);
+  sum3 = vxor(sum3, sum1);
+  __m512i sum6 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum5);
+  sum1 = vxor3(vxor(vload(out), out1), sum1, sum6);
+  sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum1);
+  sum1 = vlogic_6a(sum6, vload(low_256_bits), sum1);
+  sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum1);
+  sum1 = vlogic_6a(sum6, vload(mirror_upper_16_bytes_kept), sum1);
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_8_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers_odd), 0);
+  __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers1), 0);
+  vstore(out, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum5);
+  sum1 = vlogic_6a(sum1, vload(low_256_bits), sum5);
+  sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum1);
+  sum1 = vlogic_6a(sum5, vload(mirror_upper_16_bytes_kept), sum1);
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_8_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers1), 0);
+  vstore(out + 64, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
+  sum1 = vlogic_6a(sum1, vload(low_256_bits), sum3);
+  sum3 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum1);
+  sum1 = vlogic_6a(sum3, vload(mirror_upper_16_bytes_kept), sum1);
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_8_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers1), 0);
+  vstore(out + 128, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(low_256_bits), sum0);
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(mirror_upper_16_bytes_kept), sum0);
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers1), 0);
+  vstore(out + 192, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum0 = vxor3(out2, out1, _mm512_permutexvar_epi8(vload(bytes_backwards), sum4));
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(low_256_bits), sum0);
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(mirror_upper_16_bytes_kept), sum0);
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers1), 0);
+  vstore(out + 256, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum0 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum4);
+  sum0 = vlogic_6a(sum0, vload(low_256_bits), sum4);
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(mirror_upper_16_bytes_kept), sum0);
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers1), 0);
+  vstore(out + 320, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum0 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum2);
+  sum0 = vlogic_6a(sum0, vload(low_256_bits), sum2);
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(mirror_upper_16_bytes_kept), sum0);
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers1), 0);
+  vstore(out + 384, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  out1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), out0);
+  sum0 = vlogic_6a(out1, vload(low_256_bits), out0);
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(mirror_upper_16_bytes_kept), sum0);
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers1), 0);
+  vstore(out + 448, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  out0 = vload(out + 768);
+  sum0 = vxor(vload(out + 704), _mm512_permutexvar_epi8(vload(bytes_backwards), out0));
+  sum1 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum0);
+  out1 = vload(out + 640);
+  sum2 = vxor(vload(out + 576), _mm512_permutexvar_epi8(vload(bytes_backwards), out1));
+  sum3 = vxor(out1, sum1);
+  sum4 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum2);
+  sum1 = vxor3(vload(out + 512), sum1, sum4);
+  sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum1);
+  sum1 = vlogic_6a(sum4, vload(low_256_bits), sum1);
+  sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum1);
+  sum1 = vlogic_6a(sum4, vload(mirror_upper_16_bytes_kept), sum1);
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_8_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers1), 0);
+  vstore(out + 512, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum2);
+  sum1 = vlogic_6a(sum1, vload(low_256_bits), sum2);
+  sum2 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum1);
+  sum1 = vlogic_6a(sum2, vload(mirror_upper_16_bytes_kept), sum1);
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_8_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers1), 0);
+  vstore(out + 576, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
+  sum1 = vlogic_6a(sum1, vload(low_256_bits), sum3);
+  sum2 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum1);
+  sum1 = vlogic_6a(sum2, vload(mirror_upper_16_bytes_kept), sum1);
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_8_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
+  sum1 = vxor(sum1, _mm512_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(to_powers1), 0);
+  vstore(out + 640, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(low_256_bits), sum0);
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(mirror_upper_16_bytes_kept), sum0);
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers1), 0);
+  vstore(out + 704, vlogic_6a(mapped0, vload(each_ff00), mapped1));
+  out1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), out0);
+  sum0 = vlogic_6a(out1, vload(low_256_bits), out0);
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(mirror_upper_16_bytes_kept), sum0);
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers_odd), 0);
+  mapped1 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(to_powers1), 0);
+  vstore(out + 768, vlogic_6a(mapped0, vload(each_ff00), mapped1));
 }
 
-/* Multiply two polynomials of 6 words. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_6(uint8_t *product, const uint8_t *a, const uint8_t *b) {
+/* Multiply two polynomials of 6 words.
+ * Writes product[192]. Reads a[64], b[64].
+ */
+FW_SUBROUTINE void multiply_6(uint8_t *product, const uint8_t *a, const uint8_t *b) {
   /* Schoolbook: all of a, in one vector, by each word of b. */
-  __m512i bits = _mm512_loadu_si512((const void *)a);
-  __m512i bits1 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(b)));
-  __m512i bits2 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 8))));
-  __m512i sum = _mm512_xor_si512(_mm512_clmulepi64_epi128(bits, bits1, 1), _mm512_clmulepi64_epi128(bits, bits2, 0));
-  __m512i bits3 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 16))));
-  __m512i sum1 = _mm512_xor_si512(_mm512_clmulepi64_epi128(bits, bits2, 1), _mm512_clmulepi64_epi128(bits, bits3, 0));
-  __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_clmulepi64_epi128(bits, bits1, 0), _mm512_alignr_epi64(sum, _mm512_setzero_si512(), 7), _mm512_alignr_epi64(sum1, _mm512_setzero_si512(), 6), 150);
-  __m512i bits4 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 24))));
-  __m512i sum3 = _mm512_xor_si512(_mm512_alignr_epi64(_mm512_setzero_si512(), sum, 7), _mm512_alignr_epi64(_mm512_setzero_si512(), sum1, 6));
-  __m512i sum4 = _mm512_xor_si512(_mm512_clmulepi64_epi128(bits, bits3, 1), _mm512_clmulepi64_epi128(bits, bits4, 0));
-  __m512i bits5 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 32))));
-  __m512i sum5 = _mm512_xor_si512(_mm512_clmulepi64_epi128(bits, bits4, 1), _mm512_clmulepi64_epi128(bits, bits5, 0));
-  __m512i sum6 = _mm512_ternarylogic_epi64(sum2, _mm512_alignr_epi64(sum4, _mm512_setzero_si512(), 5), _mm512_alignr_epi64(sum5, _mm512_setzero_si512(), 4), 150);
-  __m512i bits6 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((b + 40))));
-  __m512i sum7 = _mm512_ternarylogic_epi64(sum3, _mm512_alignr_epi64(_mm512_setzero_si512(), sum4, 5), _mm512_alignr_epi64(_mm512_setzero_si512(), sum5, 4), 150);
-  __m512i sum8 = _mm512_xor_si512(_mm512_clmulepi64_epi128(bits, bits5, 1), _mm512_clmulepi64_epi128(bits, bits6, 0));
-  __m512i product1 = _mm512_clmulepi64_epi128(bits, bits6, 1);
-  __m512i sum9 = _mm512_ternarylogic_epi64(sum6, _mm512_alignr_epi64(sum8, _mm512_setzero_si512(), 3), _mm512_alignr_epi64(product1, _mm512_setzero_si512(), 2), 150);
-  __m512i bits7 = _mm512_alignr_epi64(_mm512_setzero_si512(), sum8, 3);
-  _mm512_storeu_si512((void *)product, sum9);
-  __m512i sum10 = _mm512_ternarylogic_epi64(sum7, bits7, _mm512_alignr_epi64(_mm512_setzero_si512(), product1, 2), 150);
-  _mm512_storeu_si512((void *)(product + 64), sum10);
+  __m512i a0 = vload(a);
+  __m512i b0 = vbroadcast64(b);
+  __m512i product0 = _mm512_clmulepi64_epi128(a0, b0, 0x00);
+  __m512i product1 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  b0 = vbroadcast64(b + 8);
+  __m512i sum0 = vxor(product1, _mm512_clmulepi64_epi128(a0, b0, 0x00));
+  product1 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  __m512i sum1 = _mm512_alignr_epi64(sum0, vzero(), 7);
+  sum0 = _mm512_alignr_epi64(vzero(), sum0, 7);
+  b0 = vbroadcast64(b + 16);
+  __m512i sum2 = vxor(product1, _mm512_clmulepi64_epi128(a0, b0, 0x00));
+  product1 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  sum1 = vxor3(product0, sum1, _mm512_alignr_epi64(sum2, vzero(), 6));
+  b0 = vbroadcast64(b + 24);
+  sum0 = vxor(sum0, _mm512_alignr_epi64(vzero(), sum2, 6));
+  sum2 = vxor(product1, _mm512_clmulepi64_epi128(a0, b0, 0x00));
+  product0 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  __m512i sum3 = _mm512_alignr_epi64(sum2, vzero(), 5);
+  sum2 = _mm512_alignr_epi64(vzero(), sum2, 5);
+  b0 = vbroadcast64(b + 32);
+  __m512i sum4 = vxor(product0, _mm512_clmulepi64_epi128(a0, b0, 0x00));
+  product0 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  sum1 = vxor3(sum1, sum3, _mm512_alignr_epi64(sum4, vzero(), 4));
+  b0 = vbroadcast64(b + 40);
+  sum0 = vxor3(sum0, sum2, _mm512_alignr_epi64(vzero(), sum4, 4));
+  sum2 = vxor(product0, _mm512_clmulepi64_epi128(a0, b0, 0x00));
+  product0 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
+  sum3 = _mm512_alignr_epi64(sum2, vzero(), 3);
+  sum2 = _mm512_alignr_epi64(vzero(), sum2, 3);
+  vstore(product, vxor3(sum1, sum3, _mm512_alignr_epi64(product0, vzero(), 2)));
+  sum0 = vxor3(sum0, sum2, _mm512_alignr_epi64(vzero(), product0, 2));
+  vstore(product + 64, sum0);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 6 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
+ * Writes data[384].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_leaf_6(uint8_t *data) {
+FW_SUBROUTINE void leaf_6(uint8_t *data) {
   /* A karatsuba leaf of 6 words. */
-  __m512i pair = _mm512_loadu_si512((const void *)data);
-  __m512i product = _mm512_clmulepi64_epi128(pair, pair, 16);
-  __m512i pair1 = _mm512_loadu_si512((const void *)(data + 64));
-  __m512i product1 = _mm512_clmulepi64_epi128(pair1, pair1, 16);
-  __m512i sum = _mm512_xor_si512(pair, pair1);
-  __m512i product2 = _mm512_clmulepi64_epi128(sum, sum, 16);
-  __m512i sum1 = _mm512_ternarylogic_epi64(product, product1, product2, 150);
-  __m512i pair2 = _mm512_loadu_si512((const void *)(data + 128));
-  __m512i product3 = _mm512_clmulepi64_epi128(pair2, pair2, 16);
-  _mm512_storeu_si512((void *)data, _mm512_xor_si512(product, _mm512_alignr_epi8(sum1, _mm512_setzero_si512(), 8)));
-  __m512i sum2 = _mm512_xor_si512(product, product3);
-  __m512i sum3 = _mm512_xor_si512(pair, pair2);
-  __m512i product4 = _mm512_clmulepi64_epi128(sum3, sum3, 16);
-  __m512i sum4 = _mm512_xor_si512(sum2, product4);
-  __m512i pair3 = _mm512_loadu_si512((const void *)(data + 192));
-  __m512i sum5 = _mm512_xor_si512(pair2, pair3);
-  __m512i product5 = _mm512_clmulepi64_epi128(sum5, sum5, 16);
-  __m512i sum6 = _mm512_xor_si512(product2, product5);
-  __m512i sum7 = _mm512_xor_si512(sum, sum5);
-  __m512i product6 = _mm512_clmulepi64_epi128(sum7, sum7, 16);
-  __m512i product7 = _mm512_clmulepi64_epi128(pair3, pair3, 16);
-  __m512i sum8 = _mm512_xor_si512(product1, product7);
-  __m512i sum9 = _mm512_xor_si512(pair1, pair3);
-  __m512i product8 = _mm512_clmulepi64_epi128(sum9, sum9, 16);
-  __m512i sum10 = _mm512_xor_si512(sum8, product8);
-  __m512i sum11 = _mm512_ternarylogic_epi64(sum6, product6, _mm512_xor_si512(sum4, sum10), 150);
-  __m512i pair4 = _mm512_loadu_si512((const void *)(data + 256));
-  __m512i sum12 = _mm512_xor_si512(pair, pair4);
-  __m512i product9 = _mm512_clmulepi64_epi128(sum12, sum12, 16);
-  _mm512_storeu_si512((void *)(data + 64), _mm512_ternarylogic_epi64(sum4, product1, _mm512_alignr_epi8(sum11, sum1, 8), 150));
-  __m512i sum13 = _mm512_xor_si512(pair2, pair4);
-  __m512i product10 = _mm512_clmulepi64_epi128(sum13, sum13, 16);
-  __m512i product11 = _mm512_clmulepi64_epi128(pair4, pair4, 16);
-  __m512i sum14 = _mm512_ternarylogic_epi64(sum2, product11, product9, 150);
-  __m512i sum15 = _mm512_ternarylogic_epi64(product3, product11, product10, 150);
-  __m512i pair5 = _mm512_loadu_si512((const void *)(data + 320));
-  __m512i sum16 = _mm512_xor_si512(pair1, pair5);
-  __m512i product12 = _mm512_clmulepi64_epi128(sum16, sum16, 16);
-  __m512i sum17 = _mm512_xor_si512(pair3, pair5);
-  __m512i product13 = _mm512_clmulepi64_epi128(sum17, sum17, 16);
-  __m512i sum18 = _mm512_xor_si512(pair4, pair5);
-  __m512i sum19 = _mm512_xor_si512(sum, sum18);
-  __m512i product14 = _mm512_clmulepi64_epi128(sum19, sum19, 16);
-  __m512i sum20 = _mm512_xor_si512(sum5, sum18);
-  __m512i product15 = _mm512_clmulepi64_epi128(sum20, sum20, 16);
-  __m512i product16 = _mm512_clmulepi64_epi128(sum18, sum18, 16);
-  __m512i product17 = _mm512_clmulepi64_epi128(pair5, pair5, 16);
-  __m512i sum21 = _mm512_ternarylogic_epi64(sum8, product17, product12, 150);
-  __m512i sum22 = _mm512_ternarylogic_epi64(product7, product17, product13, 150);
-  __m512i sum23 = _mm512_ternarylogic_epi64(product11, product17, product16, 150);
-  __m512i sum24 = _mm512_ternarylogic_epi64(_mm512_xor_si512(sum6, product16), product14, _mm512_xor_si512(sum14, sum21), 150);
-  __m512i bits = _mm512_xor_si512(product5, product16);
-  _mm512_storeu_si512((void *)(data + 128), _mm512_ternarylogic_epi64(sum14, sum10, _mm512_alignr_epi8(sum24, sum11, 8), 150));
-  __m512i sum25 = _mm512_ternarylogic_epi64(bits, product15, _mm512_xor_si512(sum15, sum22), 150);
-  _mm512_storeu_si512((void *)(data + 192), _mm512_ternarylogic_epi64(sum15, sum21, _mm512_alignr_epi8(sum25, sum24, 8), 150));
-  _mm512_storeu_si512((void *)(data + 256), _mm512_ternarylogic_epi64(product11, sum22, _mm512_alignr_epi8(sum23, sum25, 8), 150));
-  _mm512_storeu_si512((void *)(data + 320), _mm512_xor_si512(product17, _mm512_alignr_epi8(_mm512_setzero_si512(), sum23, 8)));
+  __m512i pair0 = vload(data);
+  __m512i product0 = vclmul(pair0);
+  __m512i pair1 = vload(data + 64);
+  __m512i product1 = vclmul(pair1);
+  __m512i sum0 = vxor(pair0, pair1);
+  __m512i product2 = vclmul(sum0);
+  __m512i sum1 = vxor3(product0, product1, product2);
+  __m512i pair2 = vload(data + 128);
+  __m512i product3 = vclmul(pair2);
+  vstore(data, vxor(product0, _mm512_alignr_epi8(sum1, vzero(), 8)));
+  __m512i sum2 = vxor(product0, product3);
+  __m512i product4 = vclmul(vxor(pair0, pair2));
+  __m512i sum3 = vxor(sum2, product4);
+  __m512i pair3 = vload(data + 192);
+  __m512i sum4 = vxor(pair2, pair3);
+  __m512i product5 = vclmul(sum4);
+  __m512i sum5 = vxor(product2, product5);
+  __m512i product6 = vclmul(vxor(sum0, sum4));
+  __m512i product7 = vclmul(pair3);
+  __m512i sum6 = vxor(product1, product7);
+  __m512i product8 = vclmul(vxor(pair1, pair3));
+  __m512i sum7 = vxor(sum6, product8);
+  __m512i sum8 = vxor3(sum5, product6, vxor(sum3, sum7));
+  __m512i pair4 = vload(data + 256);
+  __m512i product9 = vclmul(vxor(pair0, pair4));
+  vstore(data + 64, vxor3(sum3, product1, _mm512_alignr_epi8(sum8, sum1, 8)));
+  __m512i product10 = vclmul(vxor(pair2, pair4));
+  __m512i product11 = vclmul(pair4);
+  sum2 = vxor3(sum2, product11, product9);
+  sum1 = vxor3(product3, product11, product10);
+  __m512i pair5 = vload(data + 320);
+  __m512i product12 = vclmul(vxor(pair1, pair5));
+  __m512i product13 = vclmul(vxor(pair3, pair5));
+  sum3 = vxor(pair4, pair5);
+  __m512i product14 = vclmul(vxor(sum0, sum3));
+  __m512i product15 = vclmul(vxor(sum4, sum3));
+  __m512i product16 = vclmul(sum3);
+  __m512i product17 = vclmul(pair5);
+  sum6 = vxor3(sum6, product17, product12);
+  sum0 = vxor3(product7, product17, product13);
+  sum3 = vxor3(product11, product17, product16);
+  sum5 = vxor3(vxor(sum5, product16), product14, vxor(sum2, sum6));
+  vstore(data + 128, vxor3(sum2, sum7, _mm512_alignr_epi8(sum5, sum8, 8)));
+  sum2 = vxor3(vxor(product5, product16), product15, vxor(sum1, sum0));
+  vstore(data + 192, vxor3(sum1, sum6, _mm512_alignr_epi8(sum2, sum5, 8)));
+  sum0 = vxor3(product11, sum0, _mm512_alignr_epi8(sum3, sum2, 8));
+  vstore(data + 256, sum0);
+  vstore(data + 320, vxor(product17, _mm512_alignr_epi8(vzero(), sum3, 8)));
 }
 
-/* Multiply two polynomials of 24 words. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_24(uint8_t *product, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const low_384_bits = tables + 4160;
-  uint8_t *const low_a = workspace + 768;
-  uint8_t *const low_b = workspace + 832;
-  uint8_t *const batches = workspace + 0;
-  uint8_t *const low_product = workspace + 896;
-  const uint8_t *const low_256_bits = tables + 2944;
+/* Multiply two polynomials of 24 words.
+ * Writes product[448]. Reads a[192], b[192].
+ */
+FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t *b,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const batches = workspace + 0; /* 768 bytes */
+  uint8_t *const low_a = workspace + 768; /* 64 bytes */
+  uint8_t *const low_b = workspace + 832; /* 64 bytes */
+  uint8_t *const low_product = workspace + 896; /* 192 bytes */
+  const uint8_t *const low_256_bits = tables + 3904;
+  const uint8_t *const low_384_bits = tables + 4736;
+
   /* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)a), _mm512_loadu_si512((const void *)low_384_bits));
-  _mm512_storeu_si512((void *)low_a, masked);
-  __m512i masked1 = _mm512_and_si512(_mm512_loadu_si512((const void *)b), _mm512_loadu_si512((const void *)low_384_bits));
-  _mm512_storeu_si512((void *)low_b, masked1);
-  __m512i masked2 = _mm512_and_si512(_mm512_loadu_si512((const void *)(a + 48)), _mm512_loadu_si512((const void *)low_384_bits));
-  __m512i masked3 = _mm512_and_si512(_mm512_loadu_si512((const void *)(b + 48)), _mm512_loadu_si512((const void *)low_384_bits));
-  __m512i bits = _mm512_unpacklo_epi64(masked2, masked3);
-  __m512i bits1 = _mm512_unpackhi_epi64(masked2, masked3);
-  __m512i bits2 = _mm512_unpacklo_epi64(masked, masked1);
-  __m512i bits3 = _mm512_unpackhi_epi64(masked, masked1);
-  __m512i sum = _mm512_xor_si512(bits2, bits);
-  __m512i bits4 = _mm512_shuffle_i64x2(bits, sum, 136);
-  __m512i masked4 = _mm512_and_si512(_mm512_loadu_si512((const void *)(a + 96)), _mm512_loadu_si512((const void *)low_384_bits));
-  __m512i masked5 = _mm512_and_si512(_mm512_loadu_si512((const void *)(b + 96)), _mm512_loadu_si512((const void *)low_384_bits));
-  __m512i bits5 = _mm512_unpacklo_epi64(masked4, masked5);
-  __m512i sum1 = _mm512_xor_si512(bits2, bits5);
-  __m512i bits6 = _mm512_unpackhi_epi64(masked4, masked5);
-  __m512i bits7 = _mm512_shuffle_i64x2(bits5, sum1, 136);
-  __m512i bits8 = _mm512_shuffle_i64x2(bits5, sum1, 221);
-  _mm512_storeu_si512((void *)batches, _mm512_shuffle_i64x2(bits4, bits7, 136));
-  _mm512_storeu_si512((void *)(batches + 256), _mm512_shuffle_i64x2(bits4, bits7, 221));
-  _mm512_storeu_si512((void *)(batches + 128), _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits, sum, 221), bits8, 136));
-  __m512i bits9 = _mm512_alignr_epi64(_mm512_setzero_si512(), _mm512_loadu_si512((const void *)(a + 128)), 2);
-  __m512i bits10 = _mm512_alignr_epi64(_mm512_setzero_si512(), _mm512_loadu_si512((const void *)(b + 128)), 2);
-  __m512i bits11 = _mm512_unpacklo_epi64(bits9, bits10);
-  __m512i sum2 = _mm512_xor_si512(bits, bits11);
-  __m512i sum3 = _mm512_ternarylogic_epi64(sum, bits5, bits11, 150);
-  __m512i sum4 = _mm512_xor_si512(bits5, bits11);
-  __m512i bits12 = _mm512_unpackhi_epi64(bits9, bits10);
-  __m512i bits13 = _mm512_shuffle_i64x2(bits11, sum4, 136);
-  __m512i bits14 = _mm512_shuffle_i64x2(sum2, sum3, 136);
-  __m512i bits15 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits11, sum4, 221), _mm512_shuffle_i64x2(sum2, sum3, 221), 136);
-  _mm512_storeu_si512((void *)(batches + 512), bits15);
-  _mm512_storeu_si512((void *)(batches + 384), _mm512_shuffle_i64x2(bits13, bits14, 136));
-  _mm512_storeu_si512((void *)(batches + 640), _mm512_shuffle_i64x2(bits13, bits14, 221));
-  __m512i sum5 = _mm512_xor_si512(bits3, bits1);
-  __m512i sum6 = _mm512_xor_si512(bits3, bits6);
-  __m512i bits16 = _mm512_shuffle_i64x2(bits1, sum5, 136);
-  __m512i bits17 = _mm512_shuffle_i64x2(bits6, sum6, 136);
-  __m512i bits18 = _mm512_shuffle_i64x2(bits6, sum6, 221);
-  _mm512_storeu_si512((void *)(batches + 64), _mm512_shuffle_i64x2(bits16, bits17, 136));
-  _mm512_storeu_si512((void *)(batches + 320), _mm512_shuffle_i64x2(bits16, bits17, 221));
-  _mm512_storeu_si512((void *)(batches + 192), _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits1, sum5, 221), bits18, 136));
-  __m512i sum7 = _mm512_ternarylogic_epi64(sum5, bits6, bits12, 150);
-  __m512i sum8 = _mm512_xor_si512(bits6, bits12);
-  __m512i sum9 = _mm512_xor_si512(bits1, bits12);
-  __m512i bits19 = _mm512_shuffle_i64x2(bits12, sum8, 136);
-  __m512i bits20 = _mm512_shuffle_i64x2(sum9, sum7, 136);
-  __m512i bits21 = _mm512_shuffle_i64x2(_mm512_shuffle_i64x2(bits12, sum8, 221), _mm512_shuffle_i64x2(sum9, sum7, 221), 136);
-  _mm512_storeu_si512((void *)(batches + 576), bits21);
-  _mm512_storeu_si512((void *)(batches + 448), _mm512_shuffle_i64x2(bits19, bits20, 136));
-  _mm512_storeu_si512((void *)(batches + 704), _mm512_shuffle_i64x2(bits19, bits20, 221));
+  __m512i kept0 = vand(vload(a), vload(low_384_bits));
+  vstore(low_a, kept0);
+  __m512i kept1 = vand(vload(b), vload(low_384_bits));
+  vstore(low_b, kept1);
+  __m512i kept2 = vand(vload(a + 48), vload(low_384_bits));
+  __m512i kept3 = vand(vload(b + 48), vload(low_384_bits));
+  __m512i kept4 = _mm512_unpacklo_epi64(kept2, kept3);
+  kept2 = _mm512_unpackhi_epi64(kept2, kept3);
+  kept3 = _mm512_unpacklo_epi64(kept0, kept1);
+  kept0 = _mm512_unpackhi_epi64(kept0, kept1);
+  __m512i sum0 = vxor(kept3, kept4);
+  __m512i moved0 = _mm512_shuffle_i64x2(kept4, sum0, 0x88);
+  kept1 = vand(vload(a + 96), vload(low_384_bits));
+  __m512i kept5 = vand(vload(b + 96), vload(low_384_bits));
+  __m512i kept6 = _mm512_unpacklo_epi64(kept1, kept5);
+  __m512i sum1 = vxor(kept3, kept6);
+  kept1 = _mm512_unpackhi_epi64(kept1, kept5);
+  __m512i moved1 = _mm512_shuffle_i64x2(kept6, sum1, 0x88);
+  vstore(batches, _mm512_shuffle_i64x2(moved0, moved1, 0x88));
+  vstore(batches + 256, _mm512_shuffle_i64x2(moved0, moved1, 0xdd));
+  moved0 = _mm512_shuffle_i64x2(kept4, sum0, 0xdd);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept6, sum1, 0xdd), 0x88);
+  vstore(batches + 128, moved0);
+  __m512i a0 = _mm512_alignr_epi64(vzero(), vload(a + 128), 2);
+  __m512i b0 = _mm512_alignr_epi64(vzero(), vload(b + 128), 2);
+  moved0 = _mm512_unpacklo_epi64(a0, b0);
+  sum1 = vxor(kept4, moved0);
+  sum0 = vxor3(sum0, kept6, moved0);
+  __m512i sum2 = vxor(kept6, moved0);
+  moved1 = _mm512_unpackhi_epi64(a0, b0);
+  __m512i moved2 = _mm512_shuffle_i64x2(moved0, sum2, 0x88);
+  moved0 = _mm512_shuffle_i64x2(moved0, sum2, 0xdd);
+  sum2 = _mm512_shuffle_i64x2(sum1, sum0, 0x88);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(sum1, sum0, 0xdd), 0x88);
+  vstore(batches + 512, moved0);
+  vstore(batches + 384, _mm512_shuffle_i64x2(moved2, sum2, 0x88));
+  vstore(batches + 640, _mm512_shuffle_i64x2(moved2, sum2, 0xdd));
+  sum0 = vxor(kept0, kept2);
+  sum1 = vxor(kept0, kept1);
+  moved0 = _mm512_shuffle_i64x2(kept2, sum0, 0x88);
+  moved2 = _mm512_shuffle_i64x2(kept1, sum1, 0x88);
+  vstore(batches + 64, _mm512_shuffle_i64x2(moved0, moved2, 0x88));
+  vstore(batches + 320, _mm512_shuffle_i64x2(moved0, moved2, 0xdd));
+  moved0 = _mm512_shuffle_i64x2(kept2, sum0, 0xdd);
+  moved0 = _mm512_shuffle_i64x2(moved0, _mm512_shuffle_i64x2(kept1, sum1, 0xdd), 0x88);
+  vstore(batches + 192, moved0);
+  sum0 = vxor3(sum0, kept1, moved1);
+  sum1 = vxor(kept1, moved1);
+  sum2 = vxor(kept2, moved1);
+  moved0 = _mm512_shuffle_i64x2(moved1, sum1, 0x88);
+  moved1 = _mm512_shuffle_i64x2(moved1, sum1, 0xdd);
+  sum1 = _mm512_shuffle_i64x2(sum2, sum0, 0x88);
+  moved1 = _mm512_shuffle_i64x2(moved1, _mm512_shuffle_i64x2(sum2, sum0, 0xdd), 0x88);
+  vstore(batches + 576, moved1);
+  vstore(batches + 448, _mm512_shuffle_i64x2(moved0, sum1, 0x88));
+  vstore(batches + 704, _mm512_shuffle_i64x2(moved0, sum1, 0xdd));
+
   /* Multiply. */
-  fw_bike_l1_kem_avx512_multiply_6(low_product, low_a, low_b);
-  fw_bike_l1_kem_avx512_leaf_6(batches);
-  fw_bike_l1_kem_avx512_leaf_6((batches + 384));
+  multiply_6(low_product, low_a, low_b);
+  leaf_6(batches);
+  leaf_6(batches + 384);
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m512i bits22 = _mm512_loadu_si512((const void *)low_product);
-  _mm512_storeu_si512((void *)product, bits22);
-  __m512i bits23 = _mm512_loadu_si512((const void *)batches);
-  __m512i bits24 = _mm512_loadu_si512((const void *)(batches + 64));
-  __m512i bits25 = _mm512_shuffle_i64x2(bits23, bits24, 136);
-  __m512i bits26 = _mm512_shuffle_i64x2(bits23, bits24, 221);
-  __m512i bits27 = _mm512_loadu_si512((const void *)(batches + 128));
-  __m512i bits28 = _mm512_loadu_si512((const void *)(batches + 192));
-  __m512i bits29 = _mm512_shuffle_i64x2(bits27, bits28, 136);
-  __m512i bits30 = _mm512_shuffle_i64x2(bits27, bits28, 221);
-  __m512i bits31 = _mm512_shuffle_i64x2(bits25, bits29, 136);
-  __m512i bits32 = _mm512_shuffle_i64x2(bits25, bits29, 221);
-  __m512i sum10 = _mm512_xor_si512(bits31, _mm512_shuffle_i64x2(bits26, bits30, 136));
-  __m512i sum11 = _mm512_xor_si512(bits31, bits32);
-  __m512i bits33 = _mm512_shuffle_i64x2(bits26, bits30, 221);
-  __m512i bits34 = _mm512_loadu_si512((const void *)(low_product + 48));
-  _mm512_storeu_si512((void *)(product + 48), _mm512_ternarylogic_epi64(sum10, bits22, bits34, 150));
-  __m512i bits35 = _mm512_loadu_si512((const void *)(batches + 256));
-  __m512i bits36 = _mm512_shuffle_i64x2(bits28, bits35, 136);
-  __m512i bits37 = _mm512_shuffle_i64x2(bits28, bits35, 221);
-  __m512i bits38 = _mm512_loadu_si512((const void *)(batches + 320));
-  __m512i masked6 = _mm512_and_si512(_mm512_shuffle_i64x2(bits38, bits38, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked7 = _mm512_and_si512(_mm512_shuffle_i64x2(bits38, bits38, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits39 = _mm512_shuffle_i64x2(bits36, masked6, 136);
-  __m512i bits40 = _mm512_shuffle_i64x2(bits36, masked6, 221);
-  __m512i bits41 = _mm512_shuffle_i64x2(bits37, masked7, 136);
-  __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum11, bits33), bits22, bits39, 150), bits41, bits34, 150);
-  __m512i bits42 = _mm512_xor_si512(sum10, bits32);
-  _mm512_storeu_si512((void *)(product + 96), sum12);
-  __m512i bits43 = _mm512_shuffle_i64x2(bits37, masked7, 221);
-  __m512i bits44 = _mm512_loadu_si512((const void *)(batches + 384));
-  __m512i bits45 = _mm512_loadu_si512((const void *)(batches + 448));
-  __m512i bits46 = _mm512_shuffle_i64x2(bits44, bits45, 136);
-  __m512i bits47 = _mm512_shuffle_i64x2(bits44, bits45, 221);
-  __m512i bits48 = _mm512_loadu_si512((const void *)(batches + 512));
-  __m512i bits49 = _mm512_loadu_si512((const void *)(batches + 576));
-  __m512i bits50 = _mm512_shuffle_i64x2(bits48, bits49, 136);
-  __m512i bits51 = _mm512_shuffle_i64x2(bits48, bits49, 221);
-  __m512i bits52 = _mm512_shuffle_i64x2(bits46, bits50, 136);
-  __m512i bits53 = _mm512_shuffle_i64x2(bits46, bits50, 221);
-  __m512i sum13 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum11, bits52), bits53, bits39, 150), bits41, bits40, 150);
-  __m512i bits54 = _mm512_shuffle_i64x2(bits47, bits51, 136);
-  __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits42, bits33, bits52, 150), bits54, bits53, 150);
-  __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits32, bits52, bits54, 150), bits39, bits40, 150);
-  __m512i sum16 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum14, _mm512_shuffle_i64x2(bits47, bits51, 221), bits22, 150), bits39, bits40, 150);
-  __m512i bits55 = _mm512_xor_si512(bits52, bits40);
-  _mm512_storeu_si512((void *)(product + 144), _mm512_ternarylogic_epi64(sum16, bits43, bits34, 150));
-  __m512i bits56 = _mm512_loadu_si512((const void *)(batches + 640));
-  __m512i bits57 = _mm512_shuffle_i64x2(bits49, bits56, 136);
-  __m512i bits58 = _mm512_shuffle_i64x2(bits49, bits56, 221);
-  __m512i bits59 = _mm512_loadu_si512((const void *)(batches + 704));
-  __m512i masked8 = _mm512_and_si512(_mm512_shuffle_i64x2(bits59, bits59, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked9 = _mm512_and_si512(_mm512_shuffle_i64x2(bits59, bits59, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits60 = _mm512_shuffle_i64x2(bits57, masked8, 136);
-  __m512i bits61 = _mm512_shuffle_i64x2(bits57, masked8, 221);
-  __m512i bits62 = _mm512_shuffle_i64x2(bits58, masked9, 136);
-  __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum13, bits43, bits60, 150), bits62, bits61, 150);
-  __m512i bits63 = _mm512_ternarylogic_epi64(sum15, bits60, bits61, 150);
-  __m512i bits64 = _mm512_ternarylogic_epi64(bits55, bits60, bits62, 150);
-  _mm512_storeu_si512((void *)(product + 192), _mm512_ternarylogic_epi64(sum17, _mm512_shuffle_i64x2(bits58, masked9, 221), bits34, 150));
-  _mm512_storeu_si512((void *)(product + 240), bits63);
-  _mm512_storeu_si512((void *)(product + 288), bits64);
-  _mm512_storeu_si512((void *)(product + 336), bits60);
+  __m512i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m512i batch0 = vload(batches);
+  __m512i batch1 = vload(batches + 64);
+  __m512i batch2 = _mm512_shuffle_i64x2(batch0, batch1, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  batch1 = vload(batches + 128);
+  __m512i batch3 = vload(batches + 192);
+  __m512i batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  __m512i batch5 = _mm512_shuffle_i64x2(batch2, batch4, 0x88);
+  batch2 = _mm512_shuffle_i64x2(batch2, batch4, 0xdd);
+  sum0 = vxor(batch5, _mm512_shuffle_i64x2(batch0, batch1, 0x88));
+  sum1 = vxor(batch5, batch2);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  __m512i low_product1 = vload(low_product + 48);
+  vstore(product + 48, vxor3(sum0, low_product0, low_product1));
+  batch1 = vload(batches + 256);
+  batch4 = _mm512_shuffle_i64x2(batch3, batch1, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch3, batch1, 0xdd);
+  batch3 = vload(batches + 320);
+  kept0 = vand(_mm512_shuffle_i64x2(batch3, batch3, 0x08), vload(low_256_bits));
+  kept1 = vand(_mm512_shuffle_i64x2(batch3, batch3, 0x0d), vload(low_256_bits));
+  moved0 = _mm512_shuffle_i64x2(batch4, kept0, 0x88);
+  moved1 = _mm512_shuffle_i64x2(batch4, kept0, 0xdd);
+  moved2 = _mm512_shuffle_i64x2(batch1, kept1, 0x88);
+  sum2 = vxor3(vxor3(vxor(sum1, batch0), low_product0, moved0), moved2, low_product1);
+  vstore(product + 96, sum2);
+  __m512i moved3 = _mm512_shuffle_i64x2(batch1, kept1, 0xdd);
+  batch1 = vload(batches + 384);
+  batch3 = vload(batches + 448);
+  batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = vload(batches + 512);
+  batch5 = vload(batches + 576);
+  __m512i batch6 = _mm512_shuffle_i64x2(batch3, batch5, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch5, 0xdd);
+  __m512i batch7 = _mm512_shuffle_i64x2(batch4, batch6, 0x88);
+  batch4 = _mm512_shuffle_i64x2(batch4, batch6, 0xdd);
+  sum1 = vxor3(vxor3(vxor(sum1, batch7), batch4, moved0), moved2, moved1);
+  batch6 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch7), batch6, batch4);
+  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch1, batch3, 0xdd), low_product0);
+  vstore(product + 144, vxor3(vxor3(sum0, moved0, moved1), moved3, low_product1));
+  batch0 = vload(batches + 640);
+  batch1 = _mm512_shuffle_i64x2(batch5, batch0, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch5, batch0, 0xdd);
+  batch3 = vload(batches + 704);
+  kept0 = vand(_mm512_shuffle_i64x2(batch3, batch3, 0x08), vload(low_256_bits));
+  kept1 = vand(_mm512_shuffle_i64x2(batch3, batch3, 0x0d), vload(low_256_bits));
+  moved2 = _mm512_shuffle_i64x2(batch1, kept0, 0x88);
+  __m512i moved4 = _mm512_shuffle_i64x2(batch1, kept0, 0xdd);
+  sum0 = vxor3(vxor3(vxor3(batch2, batch7, batch6), moved0, moved1), moved2, moved4);
+  moved0 = _mm512_shuffle_i64x2(batch0, kept1, 0x88);
+  sum1 = vxor3(vxor3(sum1, moved3, moved2), moved0, moved4);
+  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch0, kept1, 0xdd), low_product1);
+  vstore(product + 192, sum1);
+  vstore(product + 240, sum0);
+  vstore(product + 288, vxor3(vxor(batch7, moved1), moved2, moved0));
+  vstore(product + 336, moved2);
 }
 
-/* Put a product together from those of its parts, and reduce it. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const product = workspace + 0;
-  const uint8_t *const low_256_bits = tables + 2944;
-  const uint8_t *const from_powers_odd = tables + 4224;
-  const uint8_t *const from_powers = tables + 4288;
-  const uint8_t *const each_ff00 = tables + 3456;
-  const uint8_t *const mirror_upper_1_bytes = tables + 3968;
-  const uint8_t *const mirror_upper_2_bytes = tables + 3904;
-  const uint8_t *const mirror_upper_4_bytes = tables + 3840;
-  const uint8_t *const mirror_upper_8_bytes = tables + 3776;
-  const uint8_t *const mirror_upper_16_bytes = tables + 3648;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 3712;
-  const uint8_t *const mirror_upper_32_bytes = tables + 3584;
-  const uint8_t *const bytes_backwards = tables + 3520;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 3392;
-  const uint8_t *const single_bits = tables + 3264;
-  const uint8_t *const low_17_bits = tables + 4352;
+/* Put a product together from those of its parts, and reduce it.
+ * Writes out[832]. Reads batches[3136], low_product[384].
+ */
+FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
+                             uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const product = workspace + 0; /* 1664 bytes */
+  const uint8_t *const each_ff00 = tables + 2304;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
+  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const single_bits = tables + 2752;
+  const uint8_t *const low_256_bits = tables + 3904;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 4288;
+  const uint8_t *const bytes_backwards = tables + 4352;
+  const uint8_t *const mirror_upper_32_bytes = tables + 4416;
+  const uint8_t *const mirror_upper_16_bytes = tables + 4480;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4544;
+  const uint8_t *const from_powers_odd = tables + 4800;
+  const uint8_t *const from_powers = tables + 4864;
+
   /* Take the products out of the lanes, and add each where it belongs. */
-  __m512i bits = _mm512_loadu_si512((const void *)low_product);
-  _mm512_storeu_si512((void *)product, bits);
-  __m512i bits1 = _mm512_loadu_si512((const void *)batches);
-  __m512i bits2 = _mm512_loadu_si512((const void *)(batches + 64));
-  __m512i bits3 = _mm512_shuffle_i64x2(bits1, bits2, 136);
-  __m512i bits4 = _mm512_shuffle_i64x2(bits1, bits2, 221);
-  __m512i bits5 = _mm512_loadu_si512((const void *)(batches + 128));
-  __m512i bits6 = _mm512_loadu_si512((const void *)(batches + 192));
-  __m512i bits7 = _mm512_shuffle_i64x2(bits5, bits6, 136);
-  __m512i bits8 = _mm512_shuffle_i64x2(bits5, bits6, 221);
-  __m512i bits9 = _mm512_shuffle_i64x2(bits3, bits7, 136);
-  __m512i bits10 = _mm512_shuffle_i64x2(bits3, bits7, 221);
-  __m512i sum = _mm512_xor_si512(bits9, _mm512_shuffle_i64x2(bits4, bits8, 136));
-  __m512i sum1 = _mm512_xor_si512(bits9, bits10);
-  __m512i bits11 = _mm512_shuffle_i64x2(bits4, bits8, 221);
-  __m512i bits12 = _mm512_loadu_si512((const void *)(low_product + 192));
-  _mm512_storeu_si512((void *)(product + 192), _mm512_ternarylogic_epi64(sum, bits, bits12, 150));
-  __m512i bits13 = _mm512_loadu_si512((const void *)(batches + 768));
-  __m512i bits14 = _mm512_loadu_si512((const void *)(batches + 832));
-  __m512i bits15 = _mm512_shuffle_i64x2(bits13, bits14, 136);
-  __m512i bits16 = _mm512_shuffle_i64x2(bits13, bits14, 221);
-  __m512i bits17 = _mm512_loadu_si512((const void *)(batches + 896));
-  __m512i bits18 = _mm512_loadu_si512((const void *)(batches + 960));
-  __m512i bits19 = _mm512_shuffle_i64x2(bits17, bits18, 136);
-  __m512i bits20 = _mm512_shuffle_i64x2(bits17, bits18, 221);
-  __m512i bits21 = _mm512_shuffle_i64x2(bits15, bits19, 136);
-  __m512i bits22 = _mm512_shuffle_i64x2(bits15, bits19, 221);
-  __m512i bits23 = _mm512_shuffle_i64x2(bits16, bits20, 136);
-  __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum1, bits11), bits, bits21, 150), bits23, bits12, 150);
-  __m512i bits24 = _mm512_xor_si512(sum, bits10);
-  _mm512_storeu_si512((void *)(product + 384), sum2);
-  __m512i bits25 = _mm512_shuffle_i64x2(bits16, bits20, 221);
-  __m512i bits26 = _mm512_loadu_si512((const void *)(batches + 1536));
-  __m512i bits27 = _mm512_loadu_si512((const void *)(batches + 1600));
-  __m512i bits28 = _mm512_shuffle_i64x2(bits26, bits27, 136);
-  __m512i bits29 = _mm512_shuffle_i64x2(bits26, bits27, 221);
-  __m512i bits30 = _mm512_loadu_si512((const void *)(batches + 1664));
-  __m512i bits31 = _mm512_loadu_si512((const void *)(batches + 1728));
-  __m512i bits32 = _mm512_shuffle_i64x2(bits30, bits31, 136);
-  __m512i bits33 = _mm512_shuffle_i64x2(bits30, bits31, 221);
-  __m512i bits34 = _mm512_shuffle_i64x2(bits28, bits32, 136);
-  __m512i bits35 = _mm512_shuffle_i64x2(bits28, bits32, 221);
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum1, bits34), bits35, bits21, 150), bits23, bits22, 150);
-  __m512i bits36 = _mm512_shuffle_i64x2(bits29, bits33, 136);
-  __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits24, bits11, bits34, 150), bits36, bits35, 150);
-  __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum4, _mm512_shuffle_i64x2(bits29, bits33, 221), bits, 150), bits21, bits22, 150);
-  __m512i bits37 = _mm512_xor_si512(bits34, bits22);
-  __m512i bits38 = _mm512_ternarylogic_epi64(_mm512_xor_si512(bits10, bits34), bits36, bits21, 150);
-  _mm512_storeu_si512((void *)(product + 576), _mm512_ternarylogic_epi64(sum5, bits25, bits12, 150));
-  __m512i bits39 = _mm512_loadu_si512((const void *)(batches + 2304));
-  __m512i bits40 = _mm512_loadu_si512((const void *)(batches + 2368));
-  __m512i bits41 = _mm512_shuffle_i64x2(bits39, bits40, 136);
-  __m512i bits42 = _mm512_shuffle_i64x2(bits39, bits40, 221);
-  __m512i bits43 = _mm512_loadu_si512((const void *)(batches + 2432));
-  __m512i bits44 = _mm512_loadu_si512((const void *)(batches + 2496));
-  __m512i bits45 = _mm512_shuffle_i64x2(bits43, bits44, 136);
-  __m512i bits46 = _mm512_shuffle_i64x2(bits43, bits44, 221);
-  __m512i bits47 = _mm512_shuffle_i64x2(bits41, bits45, 136);
-  __m512i bits48 = _mm512_shuffle_i64x2(bits41, bits45, 221);
-  __m512i bits49 = _mm512_shuffle_i64x2(bits42, bits46, 136);
-  __m512i sum6 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum3, bits25, bits47, 150), bits49, bits48, 150);
-  __m512i bits50 = _mm512_ternarylogic_epi64(bits38, bits22, bits47, 150);
-  __m512i bits51 = _mm512_ternarylogic_epi64(bits37, bits47, bits49, 150);
-  _mm512_storeu_si512((void *)(product + 768), _mm512_ternarylogic_epi64(sum6, _mm512_shuffle_i64x2(bits42, bits46, 221), bits12, 150));
-  __m512i bits52 = _mm512_loadu_si512((const void *)(batches + 3072));
-  __m512i masked = _mm512_and_si512(_mm512_shuffle_i64x2(bits52, bits52, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked1 = _mm512_and_si512(_mm512_shuffle_i64x2(bits52, bits52, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked2 = _mm512_and_si512(_mm512_shuffle_i64x2(masked, masked, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i masked3 = _mm512_and_si512(_mm512_shuffle_i64x2(masked1, masked1, 8), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i bits53 = _mm512_shuffle_i64x2(masked, masked, 13);
-  __m512i bits54 = _mm512_ternarylogic_epi64(bits50, bits48, masked3, 150);
-  _mm512_storeu_si512((void *)(product + 1344), _mm512_ternarylogic_epi64(bits47, masked3, masked2, 150));
-  __m512i masked4 = _mm512_and_si512(_mm512_shuffle_i64x2(masked1, masked1, 13), _mm512_loadu_si512((const void *)low_256_bits));
-  __m512i sum7 = _mm512_ternarylogic_epi64(bits53, _mm512_loadu_si512((const void *)low_256_bits), _mm512_ternarylogic_epi64(bits54, masked2, masked4, 150), 106);
-  _mm512_storeu_si512((void *)(product + 960), sum7);
-  _mm512_storeu_si512((void *)(product + 1152), _mm512_ternarylogic_epi64(bits51, masked3, masked4, 150));
-  _mm512_storeu_si512((void *)(product + 1536), masked3);
-  for (uint64_t i = 0; i < 128u; i += 64) {
-    __m512i bits55 = _mm512_loadu_si512((const void *)(low_product + (i + 64)));
-    _mm512_storeu_si512((void *)(product + (i + 64)), bits55);
-    __m512i bits56 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 256)));
-    __m512i bits57 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 320)));
-    __m512i bits58 = _mm512_shuffle_i64x2(bits56, bits57, 136);
-    __m512i bits59 = _mm512_shuffle_i64x2(bits56, bits57, 221);
-    __m512i bits60 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 384)));
-    __m512i bits61 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 448)));
-    __m512i bits62 = _mm512_shuffle_i64x2(bits60, bits61, 136);
-    __m512i bits63 = _mm512_shuffle_i64x2(bits60, bits61, 221);
-    __m512i bits64 = _mm512_shuffle_i64x2(bits58, bits62, 136);
-    __m512i bits65 = _mm512_shuffle_i64x2(bits58, bits62, 221);
-    __m512i sum8 = _mm512_xor_si512(bits64, _mm512_shuffle_i64x2(bits59, bits63, 136));
-    __m512i sum9 = _mm512_xor_si512(bits64, bits65);
-    __m512i bits66 = _mm512_shuffle_i64x2(bits59, bits63, 221);
-    __m512i bits67 = _mm512_loadu_si512((const void *)(low_product + (i + 256)));
-    _mm512_storeu_si512((void *)(product + (i + 256)), _mm512_ternarylogic_epi64(sum8, bits55, bits67, 150));
-    __m512i bits68 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1024)));
-    __m512i bits69 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1088)));
-    __m512i bits70 = _mm512_shuffle_i64x2(bits68, bits69, 136);
-    __m512i bits71 = _mm512_shuffle_i64x2(bits68, bits69, 221);
-    __m512i bits72 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1152)));
-    __m512i bits73 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1216)));
-    __m512i bits74 = _mm512_shuffle_i64x2(bits72, bits73, 136);
-    __m512i bits75 = _mm512_shuffle_i64x2(bits72, bits73, 221);
-    __m512i bits76 = _mm512_shuffle_i64x2(bits70, bits74, 136);
-    __m512i bits77 = _mm512_shuffle_i64x2(bits70, bits74, 221);
-    __m512i bits78 = _mm512_shuffle_i64x2(bits71, bits75, 136);
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum9, bits66), bits55, bits76, 150), bits78, bits67, 150);
-    __m512i bits79 = _mm512_xor_si512(sum8, bits65);
-    _mm512_storeu_si512((void *)(product + (i + 448)), sum10);
-    __m512i bits80 = _mm512_shuffle_i64x2(bits71, bits75, 221);
-    __m512i bits81 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1792)));
-    __m512i bits82 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1856)));
-    __m512i bits83 = _mm512_shuffle_i64x2(bits81, bits82, 136);
-    __m512i bits84 = _mm512_shuffle_i64x2(bits81, bits82, 221);
-    __m512i bits85 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1920)));
-    __m512i bits86 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 1984)));
-    __m512i bits87 = _mm512_shuffle_i64x2(bits85, bits86, 136);
-    __m512i bits88 = _mm512_shuffle_i64x2(bits85, bits86, 221);
-    __m512i bits89 = _mm512_shuffle_i64x2(bits83, bits87, 136);
-    __m512i bits90 = _mm512_shuffle_i64x2(bits83, bits87, 221);
-    __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(_mm512_xor_si512(sum9, bits89), bits90, bits76, 150), bits78, bits77, 150);
-    __m512i bits91 = _mm512_shuffle_i64x2(bits84, bits88, 136);
-    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits79, bits66, bits89, 150), bits91, bits90, 150);
-    __m512i sum13 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(bits65, bits89, bits91, 150), bits76, bits77, 150);
-    __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum12, _mm512_shuffle_i64x2(bits84, bits88, 221), bits55, 150), bits76, bits77, 150);
-    __m512i bits92 = _mm512_xor_si512(bits89, bits77);
-    _mm512_storeu_si512((void *)(product + (i + 640)), _mm512_ternarylogic_epi64(sum14, bits80, bits67, 150));
-    __m512i bits93 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 2560)));
-    __m512i bits94 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 2624)));
-    __m512i bits95 = _mm512_shuffle_i64x2(bits93, bits94, 136);
-    __m512i bits96 = _mm512_shuffle_i64x2(bits93, bits94, 221);
-    __m512i bits97 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 2688)));
-    __m512i bits98 = _mm512_loadu_si512((const void *)(batches + (i * 4 + 2752)));
-    __m512i bits99 = _mm512_shuffle_i64x2(bits97, bits98, 136);
-    __m512i bits100 = _mm512_shuffle_i64x2(bits97, bits98, 221);
-    __m512i bits101 = _mm512_shuffle_i64x2(bits95, bits99, 136);
-    __m512i bits102 = _mm512_shuffle_i64x2(bits95, bits99, 221);
-    __m512i bits103 = _mm512_ternarylogic_epi64(sum11, bits80, bits101, 150);
-    _mm512_storeu_si512((void *)(product + (i + 1024)), _mm512_ternarylogic_epi64(sum13, bits101, bits102, 150));
-    __m512i bits104 = _mm512_shuffle_i64x2(bits96, bits100, 136);
-    __m512i bits105 = _mm512_ternarylogic_epi64(bits103, bits104, bits102, 150);
-    _mm512_storeu_si512((void *)(product + (i + 1216)), _mm512_ternarylogic_epi64(bits92, bits101, bits104, 150));
-    _mm512_storeu_si512((void *)(product + (i + 1408)), bits101);
-    __m512i sum15 = _mm512_ternarylogic_epi64(bits105, _mm512_shuffle_i64x2(bits96, bits100, 221), bits67, 150);
-    _mm512_storeu_si512((void *)(product + (i + 832)), sum15);
+  __m512i low_product0 = vload(low_product);
+  vstore(product, low_product0);
+  __m512i batch0 = vload(batches);
+  __m512i batch1 = vload(batches + 64);
+  __m512i batch2 = _mm512_shuffle_i64x2(batch0, batch1, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  batch1 = vload(batches + 128);
+  __m512i batch3 = vload(batches + 192);
+  __m512i batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = _mm512_shuffle_i64x2(batch2, batch4, 0x88);
+  batch2 = _mm512_shuffle_i64x2(batch2, batch4, 0xdd);
+  __m512i sum0 = vxor(batch3, _mm512_shuffle_i64x2(batch0, batch1, 0x88));
+  __m512i sum1 = vxor(batch3, batch2);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch1, 0xdd);
+  __m512i low_product1 = vload(low_product + 192);
+  vstore(product + 192, vxor3(sum0, low_product0, low_product1));
+  batch1 = vload(batches + 768);
+  batch3 = vload(batches + 832);
+  batch4 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = vload(batches + 896);
+  __m512i batch5 = vload(batches + 960);
+  __m512i batch6 = _mm512_shuffle_i64x2(batch3, batch5, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch5, 0xdd);
+  batch5 = _mm512_shuffle_i64x2(batch4, batch6, 0x88);
+  batch4 = _mm512_shuffle_i64x2(batch4, batch6, 0xdd);
+  batch6 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
+  __m512i sum2 = vxor3(vxor3(vxor(sum1, batch0), low_product0, batch5), batch6, low_product1);
+  vstore(product + 384, sum2);
+  batch1 = _mm512_shuffle_i64x2(batch1, batch3, 0xdd);
+  batch3 = vload(batches + 1536);
+  __m512i batch7 = vload(batches + 1600);
+  __m512i batch8 = _mm512_shuffle_i64x2(batch3, batch7, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch7, 0xdd);
+  batch7 = vload(batches + 1664);
+  __m512i batch9 = vload(batches + 1728);
+  __m512i batch10 = _mm512_shuffle_i64x2(batch7, batch9, 0x88);
+  batch7 = _mm512_shuffle_i64x2(batch7, batch9, 0xdd);
+  batch9 = _mm512_shuffle_i64x2(batch8, batch10, 0x88);
+  batch8 = _mm512_shuffle_i64x2(batch8, batch10, 0xdd);
+  sum1 = vxor3(vxor3(vxor(sum1, batch9), batch8, batch5), batch6, batch4);
+  batch6 = _mm512_shuffle_i64x2(batch3, batch7, 0x88);
+  sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch9), batch6, batch8);
+  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch3, batch7, 0xdd), low_product0);
+  vstore(product + 576, vxor3(vxor3(sum0, batch5, batch4), batch1, low_product1));
+  batch0 = vload(batches + 2304);
+  batch3 = vload(batches + 2368);
+  batch7 = _mm512_shuffle_i64x2(batch0, batch3, 0x88);
+  batch0 = _mm512_shuffle_i64x2(batch0, batch3, 0xdd);
+  batch3 = vload(batches + 2432);
+  batch8 = vload(batches + 2496);
+  batch10 = _mm512_shuffle_i64x2(batch3, batch8, 0x88);
+  batch3 = _mm512_shuffle_i64x2(batch3, batch8, 0xdd);
+  batch8 = _mm512_shuffle_i64x2(batch7, batch10, 0x88);
+  sum0 = vxor3(vxor3(vxor(batch2, batch9), batch6, batch5), batch4, batch8);
+  batch7 = _mm512_shuffle_i64x2(batch7, batch10, 0xdd);
+  batch2 = _mm512_shuffle_i64x2(batch0, batch3, 0x88);
+  sum1 = vxor3(vxor3(sum1, batch1, batch8), batch2, batch7);
+  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch0, batch3, 0xdd), low_product1);
+  vstore(product + 768, sum1);
+  batch0 = vload(batches + 3072);
+  __m512i kept0 = vand(_mm512_shuffle_i64x2(batch0, batch0, 0x0d), vload(low_256_bits));
+  __m512i kept1 = vand(_mm512_shuffle_i64x2(batch0, batch0, 0x08), vload(low_256_bits));
+  __m512i kept2 = _mm512_shuffle_i64x2(kept0, kept0, 0x0d);
+  kept0 = vand(_mm512_shuffle_i64x2(kept0, kept0, 0x08), vload(low_256_bits));
+  __m512i kept3 = vand(_mm512_shuffle_i64x2(kept1, kept1, 0x08), vload(low_256_bits));
+  vstore(product + 1344, vxor3(batch8, kept3, kept0));
+  kept1 = vand(_mm512_shuffle_i64x2(kept1, kept1, 0x0d), vload(low_256_bits));
+  sum0 = vxor3(vxor3(sum0, batch7, kept3), kept0, kept1);
+  vstore(product + 960, vlogic_6a(kept2, vload(low_256_bits), sum0));
+  sum0 = vxor3(vxor3(vxor(batch9, batch4), batch8, batch2), kept3, kept1);
+  vstore(product + 1152, sum0);
+  vstore(product + 1536, kept3);
+  for (size_t i = 0; i < 128; i += 64) {
+    __m512i low_product2 = vload(low_product + 64 + i);
+    vstore(product + 64 + i, low_product2);
+    __m512i batch11 = vload(batches + 256 + 4 * i);
+    __m512i batch12 = vload(batches + 320 + 4 * i);
+    __m512i batch13 = _mm512_shuffle_i64x2(batch11, batch12, 0x88);
+    batch11 = _mm512_shuffle_i64x2(batch11, batch12, 0xdd);
+    batch12 = vload(batches + 384 + 4 * i);
+    __m512i batch14 = vload(batches + 448 + 4 * i);
+    __m512i batch15 = _mm512_shuffle_i64x2(batch12, batch14, 0x88);
+    batch12 = _mm512_shuffle_i64x2(batch12, batch14, 0xdd);
+    batch14 = _mm512_shuffle_i64x2(batch13, batch15, 0x88);
+    batch13 = _mm512_shuffle_i64x2(batch13, batch15, 0xdd);
+    __m512i sum3 = vxor(batch14, _mm512_shuffle_i64x2(batch11, batch12, 0x88));
+    __m512i sum4 = vxor(batch14, batch13);
+    batch11 = _mm512_shuffle_i64x2(batch11, batch12, 0xdd);
+    __m512i low_product3 = vload(low_product + 256 + i);
+    vstore(product + 256 + i, vxor3(sum3, low_product2, low_product3));
+    batch12 = vload(batches + 1024 + 4 * i);
+    batch14 = vload(batches + 1088 + 4 * i);
+    batch15 = _mm512_shuffle_i64x2(batch12, batch14, 0x88);
+    batch12 = _mm512_shuffle_i64x2(batch12, batch14, 0xdd);
+    batch14 = vload(batches + 1152 + 4 * i);
+    __m512i batch16 = vload(batches + 1216 + 4 * i);
+    __m512i batch17 = _mm512_shuffle_i64x2(batch14, batch16, 0x88);
+    batch14 = _mm512_shuffle_i64x2(batch14, batch16, 0xdd);
+    batch16 = _mm512_shuffle_i64x2(batch15, batch17, 0x88);
+    batch15 = _mm512_shuffle_i64x2(batch15, batch17, 0xdd);
+    batch17 = _mm512_shuffle_i64x2(batch12, batch14, 0x88);
+    __m512i sum5 = vxor3(vxor3(vxor(sum4, batch11), low_product2, batch16), batch17, low_product3);
+    vstore(product + 448 + i, sum5);
+    batch12 = _mm512_shuffle_i64x2(batch12, batch14, 0xdd);
+    batch14 = vload(batches + 1792 + 4 * i);
+    __m512i batch18 = vload(batches + 1856 + 4 * i);
+    __m512i batch19 = _mm512_shuffle_i64x2(batch14, batch18, 0x88);
+    batch14 = _mm512_shuffle_i64x2(batch14, batch18, 0xdd);
+    batch18 = vload(batches + 1920 + 4 * i);
+    __m512i batch20 = vload(batches + 1984 + 4 * i);
+    __m512i batch21 = _mm512_shuffle_i64x2(batch18, batch20, 0x88);
+    batch18 = _mm512_shuffle_i64x2(batch18, batch20, 0xdd);
+    batch20 = _mm512_shuffle_i64x2(batch19, batch21, 0x88);
+    batch19 = _mm512_shuffle_i64x2(batch19, batch21, 0xdd);
+    sum4 = vxor3(vxor3(vxor(sum4, batch20), batch19, batch16), batch17, batch15);
+    batch17 = _mm512_shuffle_i64x2(batch14, batch18, 0x88);
+    sum3 = vxor3(vxor3(vxor(sum3, batch13), batch11, batch20), batch17, batch19);
+    sum3 = vxor3(sum3, _mm512_shuffle_i64x2(batch14, batch18, 0xdd), low_product2);
+    vstore(product + 640 + i, vxor3(vxor3(sum3, batch16, batch15), batch12, low_product3));
+    batch11 = vload(batches + 2560 + 4 * i);
+    batch14 = vload(batches + 2624 + 4 * i);
+    batch18 = _mm512_shuffle_i64x2(batch11, batch14, 0x88);
+    batch11 = _mm512_shuffle_i64x2(batch11, batch14, 0xdd);
+    batch14 = vload(batches + 2688 + 4 * i);
+    batch19 = vload(batches + 2752 + 4 * i);
+    batch21 = _mm512_shuffle_i64x2(batch14, batch19, 0x88);
+    batch14 = _mm512_shuffle_i64x2(batch14, batch19, 0xdd);
+    batch19 = _mm512_shuffle_i64x2(batch18, batch21, 0x88);
+    batch18 = _mm512_shuffle_i64x2(batch18, batch21, 0xdd);
+    sum3 = vxor3(vxor3(vxor3(batch13, batch20, batch17), batch16, batch15), batch19, batch18);
+    vstore(product + 1024 + i, sum3);
+    batch13 = _mm512_shuffle_i64x2(batch11, batch14, 0x88);
+    sum4 = vxor3(vxor3(sum4, batch12, batch19), batch13, batch18);
+    vstore(product + 1216 + i, vxor3(vxor(batch20, batch15), batch19, batch13));
+    vstore(product + 1408 + i, batch19);
+    sum4 = vxor3(sum4, _mm512_shuffle_i64x2(batch11, batch14, 0xdd), low_product3);
+    vstore(product + 832 + i, sum4);
   }
+
   /* Change basis: mirror and add within blocks of up to 4096 bits. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 512) {
-    __m512i bits106 = _mm512_loadu_si512((const void *)(product + i1));
-    __m512i bits107 = _mm512_gf2p8affine_epi64_epi8(bits106, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-    __m512i sum16 = _mm512_ternarylogic_epi64(bits107, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits106, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-    __m512i sum17 = _mm512_xor_si512(sum16, _mm512_shuffle_epi8(sum16, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-    __m512i sum18 = _mm512_xor_si512(sum17, _mm512_shuffle_epi8(sum17, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-    __m512i sum19 = _mm512_xor_si512(sum18, _mm512_shuffle_epi8(sum18, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-    __m512i sum20 = _mm512_xor_si512(sum19, _mm512_shuffle_epi8(sum19, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-    __m512i sum21 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum20), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum20, 106);
-    __m512i masked5 = _mm512_and_si512(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum21), _mm512_loadu_si512((const void *)low_256_bits));
-    __m512i bits108 = _mm512_loadu_si512((const void *)(product + (i1 + 64)));
-    __m512i bits109 = _mm512_gf2p8affine_epi64_epi8(bits108, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-    __m512i sum22 = _mm512_ternarylogic_epi64(bits109, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits108, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-    __m512i sum23 = _mm512_xor_si512(sum22, _mm512_shuffle_epi8(sum22, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-    __m512i sum24 = _mm512_xor_si512(sum23, _mm512_shuffle_epi8(sum23, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-    __m512i sum25 = _mm512_xor_si512(sum24, _mm512_shuffle_epi8(sum24, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-    __m512i sum26 = _mm512_xor_si512(sum25, _mm512_shuffle_epi8(sum25, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-    __m512i sum27 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum26), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum26, 106);
-    __m512i sum28 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum27), _mm512_loadu_si512((const void *)low_256_bits), sum27, 106);
-    __m512i sum29 = _mm512_ternarylogic_epi64(sum21, masked5, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum28), 150);
-    __m512i bits110 = _mm512_loadu_si512((const void *)(product + (i1 + 192)));
-    __m512i bits111 = _mm512_gf2p8affine_epi64_epi8(bits110, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-    __m512i sum30 = _mm512_ternarylogic_epi64(bits111, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits110, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-    __m512i sum31 = _mm512_xor_si512(sum30, _mm512_shuffle_epi8(sum30, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-    __m512i sum32 = _mm512_xor_si512(sum31, _mm512_shuffle_epi8(sum31, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-    __m512i sum33 = _mm512_xor_si512(sum32, _mm512_shuffle_epi8(sum32, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-    __m512i sum34 = _mm512_xor_si512(sum33, _mm512_shuffle_epi8(sum33, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-    __m512i sum35 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum34), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum34, 106);
-    __m512i sum36 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum35), _mm512_loadu_si512((const void *)low_256_bits), sum35, 106);
-    __m512i bits112 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum36);
-    __m512i bits113 = _mm512_loadu_si512((const void *)(product + (i1 + 448)));
-    __m512i bits114 = _mm512_gf2p8affine_epi64_epi8(bits113, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-    __m512i sum37 = _mm512_ternarylogic_epi64(bits114, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits113, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-    __m512i sum38 = _mm512_xor_si512(sum37, _mm512_shuffle_epi8(sum37, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-    __m512i sum39 = _mm512_xor_si512(sum38, _mm512_shuffle_epi8(sum38, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-    __m512i sum40 = _mm512_xor_si512(sum39, _mm512_shuffle_epi8(sum39, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-    __m512i sum41 = _mm512_xor_si512(sum40, _mm512_shuffle_epi8(sum40, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-    __m512i sum42 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum41), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum41, 106);
-    __m512i sum43 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum42), _mm512_loadu_si512((const void *)low_256_bits), sum42, 106);
-    __m512i bits115 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum43);
-    _mm512_storeu_si512((void *)(product + i1), _mm512_ternarylogic_epi64(sum29, bits112, bits115, 150));
-    _mm512_storeu_si512((void *)(product + (i1 + 448)), sum43);
-    __m512i bits116 = _mm512_loadu_si512((const void *)(product + (i1 + 128)));
-    __m512i bits117 = _mm512_gf2p8affine_epi64_epi8(bits116, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-    __m512i sum44 = _mm512_ternarylogic_epi64(bits117, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits116, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-    __m512i sum45 = _mm512_xor_si512(sum44, _mm512_shuffle_epi8(sum44, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-    __m512i sum46 = _mm512_xor_si512(sum45, _mm512_shuffle_epi8(sum45, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-    __m512i sum47 = _mm512_xor_si512(sum46, _mm512_shuffle_epi8(sum46, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-    __m512i sum48 = _mm512_xor_si512(sum47, _mm512_shuffle_epi8(sum47, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-    __m512i sum49 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum48), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum48, 106);
-    __m512i masked6 = _mm512_and_si512(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum49), _mm512_loadu_si512((const void *)low_256_bits));
-    __m512i sum50 = _mm512_ternarylogic_epi64(sum49, masked6, bits112, 150);
-    __m512i bits118 = _mm512_loadu_si512((const void *)(product + (i1 + 384)));
-    __m512i bits119 = _mm512_gf2p8affine_epi64_epi8(bits118, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-    __m512i sum51 = _mm512_ternarylogic_epi64(bits119, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits118, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-    __m512i sum52 = _mm512_xor_si512(sum51, _mm512_shuffle_epi8(sum51, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-    __m512i sum53 = _mm512_xor_si512(sum52, _mm512_shuffle_epi8(sum52, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-    __m512i sum54 = _mm512_xor_si512(sum53, _mm512_shuffle_epi8(sum53, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-    __m512i sum55 = _mm512_xor_si512(sum54, _mm512_shuffle_epi8(sum54, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-    __m512i sum56 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum55), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum55, 106);
-    __m512i masked7 = _mm512_and_si512(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum56), _mm512_loadu_si512((const void *)low_256_bits));
-    __m512i sum57 = _mm512_ternarylogic_epi64(sum56, masked7, bits115, 150);
-    __m512i bits120 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum57);
-    __m512i sum58 = _mm512_ternarylogic_epi64(sum28, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum50), bits120, 150);
-    _mm512_storeu_si512((void *)(product + (i1 + 64)), sum58);
-    _mm512_storeu_si512((void *)(product + (i1 + 384)), sum57);
-    __m512i bits121 = _mm512_loadu_si512((const void *)(product + (i1 + 320)));
-    __m512i bits122 = _mm512_gf2p8affine_epi64_epi8(bits121, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-    __m512i sum59 = _mm512_ternarylogic_epi64(bits122, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits121, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-    __m512i sum60 = _mm512_xor_si512(sum59, _mm512_shuffle_epi8(sum59, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-    __m512i sum61 = _mm512_xor_si512(sum60, _mm512_shuffle_epi8(sum60, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-    __m512i sum62 = _mm512_xor_si512(sum61, _mm512_shuffle_epi8(sum61, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-    __m512i sum63 = _mm512_xor_si512(sum62, _mm512_shuffle_epi8(sum62, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-    __m512i sum64 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum63), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum63, 106);
-    __m512i sum65 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum64), _mm512_loadu_si512((const void *)low_256_bits), sum64, 106);
-    __m512i sum66 = _mm512_xor_si512(sum65, bits120);
-    __m512i sum67 = _mm512_xor_si512(sum50, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum66));
-    __m512i bits123 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum65);
-    _mm512_storeu_si512((void *)(product + (i1 + 128)), sum67);
-    _mm512_storeu_si512((void *)(product + (i1 + 320)), sum66);
-    __m512i bits124 = _mm512_loadu_si512((const void *)(product + (i1 + 256)));
-    __m512i bits125 = _mm512_gf2p8affine_epi64_epi8(bits124, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-    __m512i sum68 = _mm512_ternarylogic_epi64(bits125, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits124, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-    __m512i sum69 = _mm512_xor_si512(sum68, _mm512_shuffle_epi8(sum68, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-    __m512i sum70 = _mm512_xor_si512(sum69, _mm512_shuffle_epi8(sum69, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-    __m512i sum71 = _mm512_xor_si512(sum70, _mm512_shuffle_epi8(sum70, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-    __m512i sum72 = _mm512_xor_si512(sum71, _mm512_shuffle_epi8(sum71, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-    __m512i sum73 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum72), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum72, 106);
-    __m512i sum74 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum73), _mm512_loadu_si512((const void *)low_256_bits), sum73, 106);
-    __m512i sum75 = _mm512_ternarylogic_epi64(sum74, bits123, bits115, 150);
-    __m512i sum76 = _mm512_xor_si512(sum36, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum75));
-    _mm512_storeu_si512((void *)(product + (i1 + 192)), sum76);
-    _mm512_storeu_si512((void *)(product + (i1 + 256)), sum75);
+  for (size_t i = 0; i < 1536; i += 512) {
+    __m512i product0 = vload(product + i);
+    __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    __m512i sum3 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_1_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_2_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_4_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_8_bytes)));
+    __m512i sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum3);
+    sum3 = vlogic_6a(sum4, vload(mirror_upper_16_bytes_kept), sum3);
+    sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
+    product0 = vload(product + 64 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    __m512i sum5 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum5 = vxor(sum5, _mm512_shuffle_epi8(sum5, vload(mirror_upper_1_bytes)));
+    sum5 = vxor(sum5, _mm512_shuffle_epi8(sum5, vload(mirror_upper_2_bytes)));
+    sum5 = vxor(sum5, _mm512_shuffle_epi8(sum5, vload(mirror_upper_4_bytes)));
+    sum5 = vxor(sum5, _mm512_shuffle_epi8(sum5, vload(mirror_upper_8_bytes)));
+    __m512i sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum5);
+    sum5 = vlogic_6a(sum6, vload(mirror_upper_16_bytes_kept), sum5);
+    sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum5);
+    sum5 = vlogic_6a(sum6, vload(low_256_bits), sum5);
+    sum6 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum5);
+    product0 = vload(product + 192 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    __m512i sum7 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum7 = vxor(sum7, _mm512_shuffle_epi8(sum7, vload(mirror_upper_1_bytes)));
+    sum7 = vxor(sum7, _mm512_shuffle_epi8(sum7, vload(mirror_upper_2_bytes)));
+    sum7 = vxor(sum7, _mm512_shuffle_epi8(sum7, vload(mirror_upper_4_bytes)));
+    sum7 = vxor(sum7, _mm512_shuffle_epi8(sum7, vload(mirror_upper_8_bytes)));
+    __m512i sum8 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum7);
+    sum7 = vlogic_6a(sum8, vload(mirror_upper_16_bytes_kept), sum7);
+    sum8 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum7);
+    sum7 = vlogic_6a(sum8, vload(low_256_bits), sum7);
+    sum8 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum7);
+    product0 = vload(product + 448 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    __m512i sum9 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum9 = vxor(sum9, _mm512_shuffle_epi8(sum9, vload(mirror_upper_1_bytes)));
+    sum9 = vxor(sum9, _mm512_shuffle_epi8(sum9, vload(mirror_upper_2_bytes)));
+    sum9 = vxor(sum9, _mm512_shuffle_epi8(sum9, vload(mirror_upper_4_bytes)));
+    sum9 = vxor(sum9, _mm512_shuffle_epi8(sum9, vload(mirror_upper_8_bytes)));
+    __m512i sum10 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum9);
+    sum9 = vlogic_6a(sum10, vload(mirror_upper_16_bytes_kept), sum9);
+    sum10 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum9);
+    sum9 = vlogic_6a(sum10, vload(low_256_bits), sum9);
+    sum10 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum9);
+    sum3 = vxor3(vxor3(sum3, vand(sum4, vload(low_256_bits)), sum6), sum8, sum10);
+    vstore(product + i, sum3);
+    vstore(product + 448 + i, sum9);
+    product0 = vload(product + 128 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    sum3 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_1_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_2_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_4_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_8_bytes)));
+    sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum3);
+    sum3 = vlogic_6a(sum4, vload(mirror_upper_16_bytes_kept), sum3);
+    sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
+    sum3 = vxor3(sum3, vand(sum4, vload(low_256_bits)), sum8);
+    product0 = vload(product + 384 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    sum4 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_1_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_2_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_4_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_8_bytes)));
+    sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum4);
+    sum4 = vlogic_6a(sum6, vload(mirror_upper_16_bytes_kept), sum4);
+    sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum4);
+    sum4 = vxor3(sum4, vand(sum6, vload(low_256_bits)), sum10);
+    sum6 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum4);
+    sum5 = vxor3(sum5, _mm512_permutexvar_epi8(vload(bytes_backwards), sum3), sum6);
+    vstore(product + 64 + i, sum5);
+    vstore(product + 384 + i, sum4);
+    product0 = vload(product + 320 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    sum4 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_1_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_2_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_4_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_8_bytes)));
+    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum4);
+    sum4 = vlogic_6a(sum5, vload(mirror_upper_16_bytes_kept), sum4);
+    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum4);
+    sum4 = vlogic_6a(sum5, vload(low_256_bits), sum4);
+    sum6 = vxor(sum4, sum6);
+    sum4 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum4);
+    sum3 = vxor(sum3, _mm512_permutexvar_epi8(vload(bytes_backwards), sum6));
+    vstore(product + 128 + i, sum3);
+    vstore(product + 320 + i, sum6);
+    product0 = vload(product + 256 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    sum3 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_1_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_2_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_4_bytes)));
+    sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_8_bytes)));
+    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum3);
+    sum3 = vlogic_6a(sum5, vload(mirror_upper_16_bytes_kept), sum3);
+    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
+    sum3 = vxor3(vlogic_6a(sum5, vload(low_256_bits), sum3), sum4, sum10);
+    sum7 = vxor(sum7, _mm512_permutexvar_epi8(vload(bytes_backwards), sum3));
+    vstore(product + 192 + i, sum7);
+    vstore(product + 256 + i, sum3);
   }
-  __m512i bits126 = _mm512_loadu_si512((const void *)(product + 1536));
-  __m512i bits127 = _mm512_gf2p8affine_epi64_epi8(bits126, _mm512_loadu_si512((const void *)from_powers_odd), 0);
-  __m512i sum77 = _mm512_ternarylogic_epi64(bits127, _mm512_loadu_si512((const void *)each_ff00), _mm512_gf2p8affine_epi64_epi8(bits126, _mm512_loadu_si512((const void *)from_powers), 0), 106);
-  __m512i sum78 = _mm512_xor_si512(sum77, _mm512_shuffle_epi8(sum77, _mm512_loadu_si512((const void *)mirror_upper_1_bytes)));
-  __m512i sum79 = _mm512_xor_si512(sum78, _mm512_shuffle_epi8(sum78, _mm512_loadu_si512((const void *)mirror_upper_2_bytes)));
-  __m512i sum80 = _mm512_xor_si512(sum79, _mm512_shuffle_epi8(sum79, _mm512_loadu_si512((const void *)mirror_upper_4_bytes)));
-  __m512i sum81 = _mm512_xor_si512(sum80, _mm512_shuffle_epi8(sum80, _mm512_loadu_si512((const void *)mirror_upper_8_bytes)));
-  __m512i sum82 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_16_bytes), sum81), _mm512_loadu_si512((const void *)mirror_upper_16_bytes_kept), sum81, 106);
-  __m512i sum83 = _mm512_ternarylogic_epi64(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)mirror_upper_32_bytes), sum82), _mm512_loadu_si512((const void *)low_256_bits), sum82, 106);
-  _mm512_storeu_si512((void *)(product + 1536), sum83);
+  __m512i product0 = vload(product + 1536);
+  __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+  __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+  sum0 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
+  sum0 = vxor(sum0, _mm512_shuffle_epi8(sum0, vload(mirror_upper_8_bytes)));
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum0);
+  sum0 = vlogic_6a(sum1, vload(mirror_upper_16_bytes_kept), sum0);
+  sum1 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum0);
+  vstore(product + 1536, vlogic_6a(sum1, vload(low_256_bits), sum0));
+
   /* Change basis: mirror and add within blocks of up to 32768 bits. */
-  for (uint64_t i2 = 0; i2 < 448u; i2 += 64) {
-    uint64_t offset = i2 * (uint64_t)-1;
-    __m512i bits128 = _mm512_loadu_si512((const void *)(product + (offset + 960)));
-    __m512i sum84 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(product + i2)), _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits128));
-    __m512i bits129 = _mm512_gf2p8affine_epi64_epi8(sum84, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-    __m512i sum85 = _mm512_ternarylogic_epi64(bits129, _mm512_loadu_si512((const void *)each_ff00), sum84, 106);
-    _mm512_storeu_si512((void *)(product + i2), sum85);
-    __m512i bits130 = _mm512_loadu_si512((const void *)(product + (i2 + 1024)));
-    __m512i sum86 = _mm512_xor_si512(bits128, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits130));
-    __m512i bits131 = _mm512_gf2p8affine_epi64_epi8(sum86, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-    __m512i sum87 = _mm512_ternarylogic_epi64(bits131, _mm512_loadu_si512((const void *)each_ff00), sum86, 106);
-    _mm512_storeu_si512((void *)(product + (offset + 960)), sum87);
-    __m512i bits132 = _mm512_gf2p8affine_epi64_epi8(bits130, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-    __m512i sum88 = _mm512_ternarylogic_epi64(bits132, _mm512_loadu_si512((const void *)each_ff00), bits130, 106);
-    _mm512_storeu_si512((void *)(product + (i2 + 1024)), sum88);
+  for (size_t i = 0; i < 448; i += 64) {
+    __m512i product1 = vload(product + 960 - i);
+    __m512i product2 = _mm512_permutexvar_epi8(vload(bytes_backwards), product1);
+    __m512i sum = vxor(vload(product + i), product2);
+    __m512i mapped = _mm512_gf2p8affine_epi64_epi8(sum, vload(odd_bytes_backwards_odd), 0);
+    vstore(product + i, vlogic_6a(mapped, vload(each_ff00), sum));
+    product2 = vload(product + 1024 + i);
+    sum = vxor(product1, _mm512_permutexvar_epi8(vload(bytes_backwards), product2));
+    mapped = _mm512_gf2p8affine_epi64_epi8(sum, vload(odd_bytes_backwards_odd), 0);
+    vstore(product + 960 - i, vlogic_6a(mapped, vload(each_ff00), sum));
+    mapped = _mm512_gf2p8affine_epi64_epi8(product2, vload(odd_bytes_backwards_odd), 0);
+    vstore(product + 1024 + i, vlogic_6a(mapped, vload(each_ff00), product2));
   }
-  __m512i bits133 = _mm512_loadu_si512((const void *)(product + 512));
-  __m512i bits134 = _mm512_loadu_si512((const void *)(product + 1536));
-  __m512i bits135 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits134);
-  __m512i sum89 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(product + 448)), _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits133), bits135, 150);
-  __m512i bits136 = _mm512_gf2p8affine_epi64_epi8(sum89, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-  __m512i sum90 = _mm512_ternarylogic_epi64(bits136, _mm512_loadu_si512((const void *)each_ff00), sum89, 106);
-  _mm512_storeu_si512((void *)(product + 448), sum90);
-  __m512i sum91 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(product + 1472)), bits135);
-  __m512i sum92 = _mm512_xor_si512(bits133, _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum91));
-  __m512i bits137 = _mm512_gf2p8affine_epi64_epi8(sum92, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-  __m512i sum93 = _mm512_ternarylogic_epi64(bits137, _mm512_loadu_si512((const void *)each_ff00), sum92, 106);
-  _mm512_storeu_si512((void *)(product + 512), sum93);
-  __m512i bits138 = _mm512_gf2p8affine_epi64_epi8(sum91, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-  __m512i sum94 = _mm512_ternarylogic_epi64(bits138, _mm512_loadu_si512((const void *)each_ff00), sum91, 106);
-  _mm512_storeu_si512((void *)(product + 1472), sum94);
-  __m512i bits139 = _mm512_gf2p8affine_epi64_epi8(bits134, _mm512_loadu_si512((const void *)odd_bytes_backwards_odd), 0);
-  __m512i sum95 = _mm512_ternarylogic_epi64(bits139, _mm512_loadu_si512((const void *)each_ff00), bits134, 106);
-  _mm512_storeu_si512((void *)(product + 1536), sum95);
+  product0 = vload(product + 512);
+  __m512i product1 = _mm512_permutexvar_epi8(vload(bytes_backwards), product0);
+  __m512i product2 = vload(product + 1536);
+  __m512i product3 = _mm512_permutexvar_epi8(vload(bytes_backwards), product2);
+  sum0 = vxor3(vload(product + 448), product1, product3);
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(odd_bytes_backwards_odd), 0);
+  vstore(product + 448, vlogic_6a(mapped0, vload(each_ff00), sum0));
+  sum0 = vxor(vload(product + 1472), product3);
+  sum1 = vxor(product0, _mm512_permutexvar_epi8(vload(bytes_backwards), sum0));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(odd_bytes_backwards_odd), 0);
+  vstore(product + 512, vlogic_6a(mapped0, vload(each_ff00), sum1));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum0, vload(odd_bytes_backwards_odd), 0);
+  vstore(product + 1472, vlogic_6a(mapped0, vload(each_ff00), sum0));
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(product2, vload(odd_bytes_backwards_odd), 0);
+  vstore(product + 1536, vlogic_6a(mapped0, vload(each_ff00), product2));
+
   /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
-    __m512i bits140 = _mm512_loadu_si512((const void *)(product + (i3 + 768)));
-    __m512i bits141 = _mm512_loadu_si512((const void *)(product + (i3 + 776)));
-    uint64_t offset1 = i3 * (uint64_t)-1;
-    __m512i bits142 = _mm512_loadu_si512((const void *)(product + (offset1 + 704)));
-    __m512i bits143 = _mm512_loadu_si512((const void *)(product + (offset1 + 712)));
-    __m512i sum96 = _mm512_xor_si512(_mm512_shrdi_epi64(bits142, bits143, 17), _mm512_shrdi_epi64(bits142, bits143, 18));
-    __m512i bits144 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), sum96), _mm512_loadu_si512((const void *)single_bits), 0);
-    __m512i sum97 = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(bits140, bits141, 17), _mm512_shrdi_epi64(bits140, bits141, 18), bits144, 150);
-    _mm512_storeu_si512((void *)(out + i3), sum97);
+  for (size_t i = 0; i < 768; i += 64) {
+    __m512i product4 = vload(product + 768 + i);
+    __m512i product5 = vload(product + 776 + i);
+    __m512i shifted0 = _mm512_shrdi_epi64(product4, product5, 17);
+    __m512i product6 = vload(product + 704 - i);
+    __m512i product7 = vload(product + 712 - i);
+    __m512i shifted1 = _mm512_shrdi_epi64(product6, product7, 17);
+    __m512i sum = vxor(shifted1, _mm512_shrdi_epi64(product6, product7, 18));
+    sum = _mm512_permutexvar_epi8(vload(bytes_backwards), sum);
+    __m512i mapped = _mm512_gf2p8affine_epi64_epi8(sum, vload(single_bits), 0);
+    vstore(out + i, vxor3(shifted0, _mm512_shrdi_epi64(product4, product5, 18), mapped));
   }
-  __m512i bits145 = _mm512_loadu_si512((const void *)(product + 1536));
-  __m512i bits146 = _mm512_alignr_epi64(_mm512_setzero_si512(), bits145, 1);
-  __m512i sum98 = _mm512_xor_si512(_mm512_shrdi_epi64(bits145, bits146, 17), _mm512_shrdi_epi64(bits145, bits146, 18));
-  __m512i bits147 = _mm512_alignr_epi64(_mm512_loadu_si512((const void *)product), _mm512_setzero_si512(), 1);
-  __m512i bits148 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_xor_si512(_mm512_slli_epi64(bits147, 47), _mm512_slli_epi64(bits147, 46)));
-  __m512i sum99 = _mm512_ternarylogic_epi64(sum98, _mm512_gf2p8affine_epi64_epi8(bits148, _mm512_loadu_si512((const void *)single_bits), 0), _mm512_loadu_si512((const void *)low_17_bits), 40);
-  _mm512_storeu_si512((void *)(out + 768), sum99);
+  product0 = vload(product + 1536);
+  product1 = _mm512_alignr_epi64(vzero(), product0, 1);
+  __m512i shifted = _mm512_shrdi_epi64(product0, product1, 17);
+  sum0 = vxor(shifted, _mm512_shrdi_epi64(product0, product1, 18));
+  product0 = _mm512_alignr_epi64(vload(product), vzero(), 1);
+  sum1 = vxor(_mm512_slli_epi64(product0, 47), _mm512_slli_epi64(product0, 46));
+  sum1 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum1);
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(sum1, vload(single_bits), 0);
+  vstore(out + 768, vlogic_28(sum0, mapped0, vload(low_17_bits)));
 }
 
-/* Multiply two palindromes, with one product of half the ring's size. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const a_in_t = workspace + 0;
-  uint8_t *const b_in_t = workspace + 832;
-  uint8_t *const low_a = workspace + 5248;
-  uint8_t *const low_b = workspace + 5440;
-  uint8_t *const batches = workspace + 1664;
-  uint8_t *const low_product = workspace + 4800;
+/* Multiply two palindromes, with one product of half the ring's size.
+ * Writes out[832]. Reads a[832], b[832].
+ */
+FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                        uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const a_in_t = workspace + 0; /* 832 bytes */
+  uint8_t *const b_in_t = workspace + 832; /* 832 bytes */
+  uint8_t *const batches = workspace + 1664; /* 3136 bytes */
+  uint8_t *const low_product = workspace + 4800; /* 448 bytes */
+  uint8_t *const low_a = workspace + 5248; /* 192 bytes */
+  uint8_t *const low_b = workspace + 5440; /* 192 bytes */
+
   /* Write each factor as e(0) times a polynomial in t = x + 1/x. */
-  fw_bike_l1_kem_avx512_to_powers(a_in_t, a, tables);
-  fw_bike_l1_kem_avx512_to_powers(b_in_t, b, tables);
+  to_powers(a_in_t, a, tables);
+  to_powers(b_in_t, b, tables);
+
   /* Cut a and b into parts of 24 words; put Karatsuba's sums in the lanes. */
-  for (uint64_t i = 0; i < 192u; i += 64) {
-    __m512i bits = _mm512_loadu_si512((const void *)(a_in_t + i));
-    _mm512_storeu_si512((void *)(low_a + i), bits);
-    __m512i bits1 = _mm512_loadu_si512((const void *)(b_in_t + i));
-    _mm512_storeu_si512((void *)(low_b + i), bits1);
-    __m512i bits2 = _mm512_loadu_si512((const void *)(a_in_t + (i + 192)));
-    __m512i bits3 = _mm512_loadu_si512((const void *)(b_in_t + (i + 192)));
-    __m512i bits4 = _mm512_unpacklo_epi64(bits2, bits3);
-    __m512i bits5 = _mm512_unpackhi_epi64(bits2, bits3);
-    __m512i bits6 = _mm512_unpacklo_epi64(bits, bits1);
-    __m512i bits7 = _mm512_unpackhi_epi64(bits, bits1);
-    __m512i sum = _mm512_xor_si512(bits6, bits4);
-    __m512i bits8 = _mm512_shuffle_i64x2(bits4, sum, 136);
-    __m512i bits9 = _mm512_loadu_si512((const void *)(a_in_t + (i + 384)));
-    __m512i bits10 = _mm512_loadu_si512((const void *)(b_in_t + (i + 384)));
-    __m512i bits11 = _mm512_unpacklo_epi64(bits9, bits10);
-    __m512i sum1 = _mm512_xor_si512(bits6, bits11);
-    __m512i bits12 = _mm512_unpackhi_epi64(bits9, bits10);
-    __m512i bits13 = _mm512_shuffle_i64x2(bits11, sum1, 136);
-    __m512i bits14 = _mm512_shuffle_i64x2(bits11, sum1, 221);
-    _mm512_storeu_si512((void *)(batches + i * 8), _mm512_shuffle_i64x2(bits8, bits13, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 256)), _mm512_shuffle_i64x2(bits8, bits13, 221));
-    __m512i bits15 = _mm512_shuffle_i64x2(bits4, sum, 221);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 128)), _mm512_shuffle_i64x2(bits15, bits14, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 384)), _mm512_shuffle_i64x2(bits15, bits14, 221));
-    __m512i bits16 = _mm512_loadu_si512((const void *)(a_in_t + (i + 576)));
-    __m512i bits17 = _mm512_loadu_si512((const void *)(b_in_t + (i + 576)));
-    __m512i bits18 = _mm512_unpacklo_epi64(bits16, bits17);
-    __m512i sum2 = _mm512_xor_si512(bits4, bits18);
-    __m512i sum3 = _mm512_ternarylogic_epi64(sum, bits11, bits18, 150);
-    __m512i sum4 = _mm512_xor_si512(bits11, bits18);
-    __m512i bits19 = _mm512_unpackhi_epi64(bits16, bits17);
-    __m512i bits20 = _mm512_shuffle_i64x2(bits18, sum4, 136);
-    __m512i bits21 = _mm512_shuffle_i64x2(bits18, sum4, 221);
-    __m512i bits22 = _mm512_shuffle_i64x2(sum2, sum3, 136);
-    __m512i bits23 = _mm512_shuffle_i64x2(sum2, sum3, 221);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 1536)), _mm512_shuffle_i64x2(bits20, bits22, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 1792)), _mm512_shuffle_i64x2(bits20, bits22, 221));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 1664)), _mm512_shuffle_i64x2(bits21, bits23, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 1920)), _mm512_shuffle_i64x2(bits21, bits23, 221));
-    __m512i sum5 = _mm512_xor_si512(bits7, bits5);
-    __m512i sum6 = _mm512_xor_si512(bits7, bits12);
-    __m512i bits24 = _mm512_shuffle_i64x2(bits5, sum5, 136);
-    __m512i bits25 = _mm512_shuffle_i64x2(bits12, sum6, 136);
-    __m512i bits26 = _mm512_shuffle_i64x2(bits12, sum6, 221);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 64)), _mm512_shuffle_i64x2(bits24, bits25, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 320)), _mm512_shuffle_i64x2(bits24, bits25, 221));
-    __m512i bits27 = _mm512_shuffle_i64x2(bits5, sum5, 221);
-    __m512i sum7 = _mm512_ternarylogic_epi64(sum5, bits12, bits19, 150);
-    __m512i sum8 = _mm512_xor_si512(bits12, bits19);
-    __m512i sum9 = _mm512_xor_si512(bits5, bits19);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 192)), _mm512_shuffle_i64x2(bits27, bits26, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 448)), _mm512_shuffle_i64x2(bits27, bits26, 221));
-    __m512i bits28 = _mm512_shuffle_i64x2(bits19, sum8, 136);
-    __m512i bits29 = _mm512_shuffle_i64x2(bits19, sum8, 221);
-    __m512i bits30 = _mm512_shuffle_i64x2(sum9, sum7, 136);
-    __m512i bits31 = _mm512_shuffle_i64x2(sum9, sum7, 221);
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 1600)), _mm512_shuffle_i64x2(bits28, bits30, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 1856)), _mm512_shuffle_i64x2(bits28, bits30, 221));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 1728)), _mm512_shuffle_i64x2(bits29, bits31, 136));
-    _mm512_storeu_si512((void *)(batches + (i * 8 + 1984)), _mm512_shuffle_i64x2(bits29, bits31, 221));
+  for (size_t i = 0; i < 192; i += 64) {
+    __m512i a_in_t0 = vload(a_in_t + i);
+    vstore(low_a + i, a_in_t0);
+    __m512i b_in_t0 = vload(b_in_t + i);
+    vstore(low_b + i, b_in_t0);
+    __m512i a_in_t1 = vload(a_in_t + 192 + i);
+    __m512i b_in_t1 = vload(b_in_t + 192 + i);
+    __m512i moved0 = _mm512_unpacklo_epi64(a_in_t1, b_in_t1);
+    __m512i moved1 = _mm512_unpackhi_epi64(a_in_t1, b_in_t1);
+    __m512i moved2 = _mm512_unpacklo_epi64(a_in_t0, b_in_t0);
+    __m512i moved3 = _mm512_unpackhi_epi64(a_in_t0, b_in_t0);
+    __m512i sum0 = vxor(moved2, moved0);
+    __m512i moved4 = _mm512_shuffle_i64x2(moved0, sum0, 0x88);
+    a_in_t0 = vload(a_in_t + 384 + i);
+    b_in_t0 = vload(b_in_t + 384 + i);
+    __m512i moved5 = _mm512_unpacklo_epi64(a_in_t0, b_in_t0);
+    __m512i sum1 = vxor(moved2, moved5);
+    moved2 = _mm512_unpackhi_epi64(a_in_t0, b_in_t0);
+    __m512i moved6 = _mm512_shuffle_i64x2(moved5, sum1, 0x88);
+    __m512i moved7 = _mm512_shuffle_i64x2(moved5, sum1, 0xdd);
+    vstore(batches + 8 * i, _mm512_shuffle_i64x2(moved4, moved6, 0x88));
+    vstore(batches + 256 + 8 * i, _mm512_shuffle_i64x2(moved4, moved6, 0xdd));
+    moved4 = _mm512_shuffle_i64x2(moved0, sum0, 0xdd);
+    vstore(batches + 128 + 8 * i, _mm512_shuffle_i64x2(moved4, moved7, 0x88));
+    vstore(batches + 384 + 8 * i, _mm512_shuffle_i64x2(moved4, moved7, 0xdd));
+    a_in_t0 = vload(a_in_t + 576 + i);
+    b_in_t0 = vload(b_in_t + 576 + i);
+    moved4 = _mm512_unpacklo_epi64(a_in_t0, b_in_t0);
+    sum1 = vxor(moved0, moved4);
+    sum0 = vxor3(sum0, moved5, moved4);
+    __m512i sum2 = vxor(moved5, moved4);
+    moved0 = _mm512_unpackhi_epi64(a_in_t0, b_in_t0);
+    moved5 = _mm512_shuffle_i64x2(moved4, sum2, 0x88);
+    moved4 = _mm512_shuffle_i64x2(moved4, sum2, 0xdd);
+    sum2 = _mm512_shuffle_i64x2(sum1, sum0, 0x88);
+    sum0 = _mm512_shuffle_i64x2(sum1, sum0, 0xdd);
+    vstore(batches + 1536 + 8 * i, _mm512_shuffle_i64x2(moved5, sum2, 0x88));
+    vstore(batches + 1792 + 8 * i, _mm512_shuffle_i64x2(moved5, sum2, 0xdd));
+    vstore(batches + 1664 + 8 * i, _mm512_shuffle_i64x2(moved4, sum0, 0x88));
+    vstore(batches + 1920 + 8 * i, _mm512_shuffle_i64x2(moved4, sum0, 0xdd));
+    sum0 = vxor(moved3, moved1);
+    sum1 = vxor(moved3, moved2);
+    moved3 = _mm512_shuffle_i64x2(moved1, sum0, 0x88);
+    moved4 = _mm512_shuffle_i64x2(moved2, sum1, 0x88);
+    moved5 = _mm512_shuffle_i64x2(moved2, sum1, 0xdd);
+    vstore(batches + 64 + 8 * i, _mm512_shuffle_i64x2(moved3, moved4, 0x88));
+    vstore(batches + 320 + 8 * i, _mm512_shuffle_i64x2(moved3, moved4, 0xdd));
+    moved3 = _mm512_shuffle_i64x2(moved1, sum0, 0xdd);
+    sum0 = vxor3(sum0, moved2, moved0);
+    sum1 = vxor(moved2, moved0);
+    sum2 = vxor(moved1, moved0);
+    vstore(batches + 192 + 8 * i, _mm512_shuffle_i64x2(moved3, moved5, 0x88));
+    vstore(batches + 448 + 8 * i, _mm512_shuffle_i64x2(moved3, moved5, 0xdd));
+    moved1 = _mm512_shuffle_i64x2(moved0, sum1, 0x88);
+    moved0 = _mm512_shuffle_i64x2(moved0, sum1, 0xdd);
+    sum1 = _mm512_shuffle_i64x2(sum2, sum0, 0x88);
+    sum0 = _mm512_shuffle_i64x2(sum2, sum0, 0xdd);
+    vstore(batches + 1600 + 8 * i, _mm512_shuffle_i64x2(moved1, sum1, 0x88));
+    vstore(batches + 1856 + 8 * i, _mm512_shuffle_i64x2(moved1, sum1, 0xdd));
+    vstore(batches + 1728 + 8 * i, _mm512_shuffle_i64x2(moved0, sum0, 0x88));
+    vstore(batches + 1984 + 8 * i, _mm512_shuffle_i64x2(moved0, sum0, 0xdd));
   }
-  __m512i bits32 = _mm512_unpacklo_epi64(_mm512_loadu_si512((const void *)(a_in_t + 768)), _mm512_loadu_si512((const void *)(b_in_t + 768)));
-  __m512i bits33 = _mm512_shuffle_i64x2(bits32, bits32, 136);
-  _mm512_storeu_si512((void *)(batches + 3072), _mm512_shuffle_i64x2(bits33, bits33, 136));
+  __m512i moved = _mm512_unpacklo_epi64(vload(a_in_t + 768), vload(b_in_t + 768));
+  moved = _mm512_shuffle_i64x2(moved, moved, 0x88);
+  vstore(batches + 3072, _mm512_shuffle_i64x2(moved, moved, 0x88));
+
   /* Multiply. */
-  fw_bike_l1_kem_avx512_multiply_24(low_product, low_a, low_b, workspace, tables);
-  fw_bike_l1_kem_avx512_karatsuba_24(batches, workspace);
-  fw_bike_l1_kem_avx512_karatsuba_25((batches + 1536), workspace);
-  fw_bike_l1_kem_avx512_finish_97(out, batches, low_product, workspace, tables);
+  multiply_24(low_product, low_a, low_b, workspace, tables);
+  karatsuba_24(batches, workspace);
+  karatsuba_25(batches + 1536, workspace);
+  finish_97(out, batches, low_product, workspace, tables);
 }
 
-/* Square a palindrome. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const spread_low_nibble = tables + 3008;
-  const uint8_t *const spread_high_nibble = tables + 3072;
-  const uint8_t *const word_picks = tables + 3136;
-  uint8_t *const spread = workspace + 0;
-  const uint8_t *const word_picks1 = tables + 3200;
-  const uint8_t *const bytes_backwards = tables + 3520;
-  const uint8_t *const single_bits = tables + 3264;
-  const uint8_t *const low_17_bits = tables + 4352;
+/* Square a palindrome.
+ * Writes out[832]. Reads a[832].
+ */
+FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                                     const uint8_t *tables) {
+  uint8_t *const spread = workspace + 0; /* 1600 bytes */
+  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const single_bits = tables + 2752;
+  const uint8_t *const spread_low_nibble = tables + 3968;
+  const uint8_t *const spread_high_nibble = tables + 4032;
+  const uint8_t *const word_picks = tables + 4096;
+  const uint8_t *const word_picks1 = tables + 4160;
+  const uint8_t *const bytes_backwards = tables + 4352;
+
   /* Move bit i to bit 2i. */
-  for (uint64_t i = 0; i < 768u; i += 64) {
-    __m512i bits = _mm512_loadu_si512((const void *)(a + i));
-    __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)spread_low_nibble), 0);
-    __m512i bits2 = _mm512_gf2p8affine_epi64_epi8(bits, _mm512_loadu_si512((const void *)spread_high_nibble), 0);
-    __m512i bits3 = _mm512_unpacklo_epi8(bits1, bits2);
-    __m512i bits4 = _mm512_unpackhi_epi8(bits1, bits2);
-    _mm512_storeu_si512((void *)(spread + i * 2), _mm512_permutex2var_epi64(bits3, _mm512_loadu_si512((const void *)word_picks), bits4));
-    _mm512_storeu_si512((void *)(spread + (i * 2 + 64)), _mm512_permutex2var_epi64(bits3, _mm512_loadu_si512((const void *)word_picks1), bits4));
+  for (size_t i = 0; i < 768; i += 64) {
+    __m512i a0 = vload(a + i);
+    __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_low_nibble), 0);
+    __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_high_nibble), 0);
+    __m512i mapped2 = _mm512_unpacklo_epi8(mapped0, mapped1);
+    mapped0 = _mm512_unpackhi_epi8(mapped0, mapped1);
+    mapped1 = _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0);
+    vstore(spread + 2 * i, mapped1);
+    mapped0 = _mm512_permutex2var_epi64(mapped2, vload(word_picks1), mapped0);
+    vstore(spread + 64 + 2 * i, mapped0);
   }
-  __m512i bits5 = _mm512_loadu_si512((const void *)(a + 768));
-  __m512i bits6 = _mm512_gf2p8affine_epi64_epi8(bits5, _mm512_loadu_si512((const void *)spread_low_nibble), 0);
-  __m512i bits7 = _mm512_gf2p8affine_epi64_epi8(bits5, _mm512_loadu_si512((const void *)spread_high_nibble), 0);
-  __m512i bits8 = _mm512_permutex2var_epi64(_mm512_unpacklo_epi8(bits6, bits7), _mm512_loadu_si512((const void *)word_picks), _mm512_unpackhi_epi8(bits6, bits7));
-  _mm512_storeu_si512((void *)(spread + 1536), bits8);
+  __m512i a0 = vload(a + 768);
+  __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_low_nibble), 0);
+  __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_high_nibble), 0);
+  __m512i mapped2 = _mm512_unpacklo_epi8(mapped0, mapped1);
+  mapped0 = _mm512_unpackhi_epi8(mapped0, mapped1);
+  mapped0 = _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0);
+  vstore(spread + 1536, mapped0);
+
   /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 64) {
-    __m512i bits9 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(spread + (i1 + 768))), _mm512_loadu_si512((const void *)(spread + (i1 + 776))), 17);
-    uint64_t offset = i1 * (uint64_t)-1;
-    __m512i bits10 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(spread + (offset + 704))), _mm512_loadu_si512((const void *)(spread + (offset + 712))), 17);
-    __m512i bits11 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits10), _mm512_loadu_si512((const void *)single_bits), 0);
-    _mm512_storeu_si512((void *)(out + i1), _mm512_xor_si512(bits9, bits11));
+  for (size_t i = 0; i < 768; i += 64) {
+    __m512i shifted0 = _mm512_shrdi_epi64(vload(spread + 768 + i), vload(spread + 776 + i), 17);
+    __m512i shifted1 = _mm512_shrdi_epi64(vload(spread + 704 - i), vload(spread + 712 - i), 17);
+    shifted1 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted1);
+    __m512i sum = vxor(shifted0, _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0));
+    vstore(out + i, sum);
   }
-  __m512i bits12 = _mm512_loadu_si512((const void *)(spread + 1536));
-  __m512i bits13 = _mm512_slli_epi64(_mm512_alignr_epi64(_mm512_loadu_si512((const void *)spread), _mm512_setzero_si512(), 1), 47);
-  __m512i bits14 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits13), _mm512_loadu_si512((const void *)single_bits), 0);
-  __m512i sum = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(bits12, _mm512_alignr_epi64(_mm512_setzero_si512(), bits12, 1), 17), bits14, _mm512_loadu_si512((const void *)low_17_bits), 40);
-  _mm512_storeu_si512((void *)(out + 768), sum);
+  __m512i spread0 = vload(spread + 1536);
+  __m512i shifted0 = _mm512_shrdi_epi64(spread0, _mm512_alignr_epi64(vzero(), spread0, 1), 17);
+  __m512i shifted1 = _mm512_slli_epi64(_mm512_alignr_epi64(vload(spread), vzero(), 1), 47);
+  shifted1 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted1);
+  mapped0 = _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0);
+  vstore(out + 768, vlogic_28(shifted0, mapped0, vload(low_17_bits)));
 }
 
-/* Square the palindrome a many times at once, by the recipe at that offset. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const bytes_backwards = tables + 3520;
-  const uint8_t *const single_bits = tables + 3264;
-  uint8_t *const cycle = workspace + 0;
-  const uint8_t *const palindrome_recipes = tables + 8384;
-  uint8_t *const words = workspace + 1664;
-  uint8_t *const result = workspace + 9856;
-  const uint8_t *const low_17_bits = tables + 4352;
+/* Square the palindrome a many times at once, by the recipe at that offset.
+ * Writes out[832]. Reads a[832]. Public: recipe.
+ */
+FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t recipe,
+                                      uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const cycle = workspace + 0; /* 1664 bytes */
+  uint8_t *const words = workspace + 1664; /* 8192 bytes */
+  uint8_t *const result = workspace + 9856; /* 832 bytes */
+  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const single_bits = tables + 2752;
+  const uint8_t *const bytes_backwards = tables + 4352;
+  const uint8_t *const palindrome_recipes = tables + 8192; /* 5524 bytes */
+
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
-  __m512i bits = _mm512_loadu_si512((const void *)(a + 704));
-  __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits), _mm512_loadu_si512((const void *)single_bits), 0);
-  __m512i bits2 = _mm512_loadu_si512((const void *)(a + 768));
-  __m512i bits3 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits2), _mm512_loadu_si512((const void *)single_bits), 0);
-  __m512i sum = _mm512_xor_si512(_mm512_shrdi_epi64(bits, _mm512_loadu_si512((const void *)(a + 712)), 35), bits3);
-  _mm512_storeu_si512((void *)cycle, sum);
-  __m512i sum1 = _mm512_xor_si512(_mm512_shrdi_epi64(bits2, _mm512_alignr_epi64(_mm512_setzero_si512(), bits2, 1), 35), bits1);
-  _mm512_storeu_si512((void *)(cycle + 64), sum1);
-  for (uint64_t i = 0; i < 704u; i += 64) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m512i bits4 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_loadu_si512((const void *)(a + (offset + 640))));
-    _mm512_storeu_si512((void *)(cycle + (i + 128)), _mm512_gf2p8affine_epi64_epi8(bits4, _mm512_loadu_si512((const void *)single_bits), 0));
+  __m512i a0 = vload(a + 704);
+  __m512i a1 = _mm512_permutexvar_epi8(vload(bytes_backwards), a0);
+  __m512i a2 = vload(a + 768);
+  __m512i a3 = _mm512_permutexvar_epi8(vload(bytes_backwards), a2);
+  __m512i mapped = _mm512_gf2p8affine_epi64_epi8(a3, vload(single_bits), 0);
+  vstore(cycle, vxor(_mm512_shrdi_epi64(a0, vload(a + 712), 35), mapped));
+  __m512i shifted = _mm512_shrdi_epi64(a2, _mm512_alignr_epi64(vzero(), a2, 1), 35);
+  __m512i sum = vxor(shifted, _mm512_gf2p8affine_epi64_epi8(a1, vload(single_bits), 0));
+  vstore(cycle + 64, sum);
+  for (size_t i = 0; i < 704; i += 64) {
+    __m512i a4 = _mm512_permutexvar_epi8(vload(bytes_backwards), vload(a + 640 - i));
+    __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(a4, vload(single_bits), 0);
+    vstore(cycle + 128 + i, mapped0);
   }
-  for (uint64_t i1 = 0; i1 < 640u; i1 += 128) {
-    _mm512_storeu_si512((void *)(cycle + (i1 + 832)), _mm512_loadu_si512((const void *)(a + i1)));
-    _mm512_storeu_si512((void *)(cycle + (i1 + 896)), _mm512_loadu_si512((const void *)(a + (i1 + 64))));
+  for (size_t i = 0; i < 640; i += 128) {
+    vstore(cycle + 832 + i, vload(a + i));
+    vstore(cycle + 896 + i, vload(a + 64 + i));
   }
-  _mm512_storeu_si512((void *)(cycle + 1472), _mm512_loadu_si512((const void *)(a + 640)));
-  __m512i bits5 = _mm512_loadu_si512((const void *)(a + 704));
-  __m512i bits6 = _mm512_loadu_si512((const void *)(a + 768));
-  __m512i bits7 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits6, _mm512_alignr_epi64(_mm512_setzero_si512(), bits6, 1), 35));
-  __m512i sum2 = _mm512_xor_si512(bits5, _mm512_gf2p8affine_epi64_epi8(bits7, _mm512_loadu_si512((const void *)single_bits), 0));
-  _mm512_storeu_si512((void *)(cycle + 1536), sum2);
-  __m512i bits8 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits5, _mm512_loadu_si512((const void *)(a + 712)), 35));
-  __m512i sum3 = _mm512_xor_si512(bits6, _mm512_gf2p8affine_epi64_epi8(bits8, _mm512_loadu_si512((const void *)single_bits), 0));
-  _mm512_storeu_si512((void *)(cycle + 1600), sum3);
+  vstore(cycle + 1472, vload(a + 640));
+  a0 = vload(a + 704);
+  a1 = vload(a + 768);
+  shifted = _mm512_shrdi_epi64(a1, _mm512_alignr_epi64(vzero(), a1, 1), 35);
+  shifted = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted);
+  sum = vxor(a0, _mm512_gf2p8affine_epi64_epi8(shifted, vload(single_bits), 0));
+  vstore(cycle + 1536, sum);
+  shifted = _mm512_shrdi_epi64(a0, vload(a + 712), 35);
+  shifted = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted);
+  sum = vxor(a1, _mm512_gf2p8affine_epi64_epi8(shifted, vload(single_bits), 0));
+  vstore(cycle + 1600, sum);
+
   /* Transpose the recipe's blocks. */
-  uint64_t blocks = fw_bike_l1_load32((palindrome_recipes + recipe));
-  for (uint64_t block = 0; block < blocks; block += 1) {
-    fw_bike_l1_kem_avx512_transpose_1664((words + (block * 4096u)), cycle, (palindrome_recipes + (((block * 192u) + recipe) + 8u)), tables);
+  uint64_t blocks = load32(palindrome_recipes + recipe);
+  for (uint64_t block = 0; block < blocks; block++) {
+    uint64_t at = block * 192 + recipe + 8;
+    transpose_1664(words + 4096 * block, cycle, palindrome_recipes + at, tables);
   }
+
   /* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-  _mm512_storeu_si512((void *)(result + 768), _mm512_setzero_si512());
-  uint64_t first_piece = ((blocks * 192u) + recipe) + 8u;
-  uint64_t piece_bytes = fw_bike_l1_load32((palindrome_recipes + (recipe + 4)));
-  for (uint64_t i2 = 0; i2 < piece_bytes; i2 += 20) {
-    uint64_t bits9 = first_piece + i2;
-    uint64_t bits10 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + bits9)) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 4)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 2)))), bits10);
-    uint64_t bits11 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 5))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 9)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 7)))), bits11);
-    uint64_t bits12 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 10))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 14)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 12)))), bits12);
-    uint64_t bits13 = fw_bike_l1_load64((words + fw_bike_l1_load16((palindrome_recipes + (bits9 + 15))) * 8)) >> fw_bike_l1_load8((palindrome_recipes + (bits9 + 19)));
-    fw_bike_l1_store64((result + fw_bike_l1_load16((palindrome_recipes + (bits9 + 17)))), bits13);
+  vstore(result + 768, vzero());
+  uint64_t first_piece = blocks * 192 + recipe + 8;
+  uint64_t piece_bytes = load32(palindrome_recipes + (recipe + 4));
+  for (uint64_t i = 0; i < piece_bytes; i += 20) {
+    uint64_t at = first_piece + i;
+    uint64_t shifted0 = load64(words +
+                               8 * load16(palindrome_recipes + at)) >> load8(palindrome_recipes +
+        (at + 4));
+    store64(result + load16(palindrome_recipes + (at + 2)), shifted0);
+    shifted0 = load64(words +
+                      8 * load16(palindrome_recipes + (at + 5))) >> load8(palindrome_recipes +
+        (at + 9));
+    store64(result + load16(palindrome_recipes + (at + 7)), shifted0);
+    shifted0 = load64(words +
+                      8 * load16(palindrome_recipes + (at + 10))) >> load8(palindrome_recipes +
+        (at + 14));
+    store64(result + load16(palindrome_recipes + (at + 12)), shifted0);
+    shifted0 = load64(words +
+                      8 * load16(palindrome_recipes + (at + 15))) >> load8(palindrome_recipes +
+        (at + 19));
+    store64(result + load16(palindrome_recipes + (at + 17)), shifted0);
   }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 128) {
-    _mm512_storeu_si512((void *)(out + i3), _mm512_loadu_si512((const void *)(result + i3)));
-    _mm512_storeu_si512((void *)(out + (i3 + 64)), _mm512_loadu_si512((const void *)(result + (i3 + 64))));
+  for (size_t i = 0; i < 768; i += 128) {
+    vstore(out + i, vload(result + i));
+    vstore(out + 64 + i, vload(result + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(result + 768)), _mm512_loadu_si512((const void *)low_17_bits));
-  _mm512_storeu_si512((void *)(out + 768), masked);
+  vstore(out + 768, vand(vload(result + 768), vload(low_17_bits)));
 }
 
-/* Invert, in place, a palindrome that lies in GF(2^61). */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const subfield_to_powers = tables + 6976;
-  uint8_t *const word = workspace + 0;
-  const uint8_t *const subfield_to_periods = tables + 7680;
-  const uint8_t *const subfield_classes = tables + 26624;
-  const uint8_t *const each_07 = tables + 4416;
-  const uint8_t *const single_bits = tables + 3264;
-  uint8_t *const bits = workspace + 64;
-  const uint8_t *const low_17_bits = tables + 4352;
+/* Invert, in place, a palindrome that lies in GF(2^61).
+ * Writes element[832].
+ */
+FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const word = workspace + 0; /* 8 bytes */
+  uint8_t *const bits = workspace + 64; /* 832 bytes */
+  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const each_07 = tables + 2688;
+  const uint8_t *const single_bits = tables + 2752;
+  const uint8_t *const subfield_to_powers = tables + 6784; /* 671 bytes */
+  const uint8_t *const subfield_to_periods = tables + 7488; /* 671 bytes */
+  const uint8_t *const subfield_classes = tables + 13760; /* 6656 bytes */
+
   /* Read one coefficient of each class, and change to the basis of powers. */
-  uint64_t image = UINT64_C(0);
-  for (uint64_t i = 0; i < 671u; i += 11) {
-    uint64_t bits1 = fw_bike_l1_load8((element + fw_bike_l1_load16((subfield_to_powers + (i + 8))))) >> fw_bike_l1_load8((subfield_to_powers + (i + 10)));
-    image = (image ^ (fw_bike_l1_mask_of(bits1 & 1u) & fw_bike_l1_load64((subfield_to_powers + i))));
+  uint64_t image0 = 0;
+  for (size_t i = 0; i < 671; i += 11) {
+    uint64_t shifted = load8(element +
+                             load16(subfield_to_powers + 8 + i)) >> load8(subfield_to_powers + 10 +
+        i);
+    image0 ^= mask_of(shifted & 1) & load64(subfield_to_powers + i);
   }
-  uint64_t old_image = image;
+
   /* Invert by 121 division steps, which always suffice. */
-  uint64_t modulus = UINT64_C(3794070026733294121);
-  uint64_t f = modulus;
-  uint64_t g = old_image;
-  uint64_t u = UINT64_C(0);
-  uint64_t v = UINT64_C(1);
-  uint64_t lag = UINT64_C(18446744073709551615);
-  for (uint64_t step = 0; step < 121u; step += 1) {
-    uint64_t old_f = f;
-    uint64_t old_g = g;
-    uint64_t odd = fw_bike_l1_mask_of(old_g & 1u);
-    uint64_t even_g = old_g ^ (old_f & odd);
-    uint64_t old_lag = lag;
-    uint64_t swap = odd & fw_bike_l1_mask_of((old_lag >> 63u) & 1u);
-    lag = (fw_bike_l1_opaque(((old_lag ^ swap) - swap) - 1u));
-    f = (old_f ^ (even_g & swap));
-    g = (even_g >> 1u);
-    uint64_t old_u = u;
-    uint64_t new_v = v ^ (old_u & odd);
-    u = (old_u ^ (new_v & swap));
-    v = ((new_v ^ (fw_bike_l1_mask_of(new_v & 1u) & modulus)) >> 1u);
+  uint64_t f = 0x34a73e9664651229;
+  uint64_t g = image0;
+  uint64_t u = 0;
+  uint64_t v = 1;
+  uint64_t lag = (uint64_t)-1;
+  for (size_t step = 0; step < 121; step++) {
+    uint64_t odd = mask_of(g & 1);
+    uint64_t even_g = g ^ (f & odd);
+    uint64_t swap = odd & mask_of((lag >> 63) & 1);
+    lag = opaque((lag ^ swap) - swap - 1);
+    f ^= even_g & swap;
+    g = even_g >> 1;
+    uint64_t new_v = v ^ (u & odd);
+    u ^= new_v & swap;
+    v = (new_v ^ (mask_of(new_v & 1) & 0x34a73e9664651229)) >> 1;
   }
-  fw_bike_l1_store64(word, u);
+  store64(word, u);
+
   /* Change back to one coefficient for each class. */
-  uint64_t image1 = UINT64_C(0);
-  for (uint64_t i1 = 0; i1 < 671u; i1 += 11) {
-    uint64_t bits2 = fw_bike_l1_load8((word + fw_bike_l1_load16((subfield_to_periods + (i1 + 8))))) >> fw_bike_l1_load8((subfield_to_periods + (i1 + 10)));
-    image1 = (image1 ^ (fw_bike_l1_mask_of(bits2 & 1u) & fw_bike_l1_load64((subfield_to_periods + i1))));
+  uint64_t image1 = 0;
+  for (size_t i = 0; i < 671; i += 11) {
+    uint64_t shifted = load8(word +
+                             load16(subfield_to_periods + 8 + i)) >> load8(subfield_to_periods +
+        10 + i);
+    image1 ^= mask_of(shifted & 1) & load64(subfield_to_periods + i);
   }
-  fw_bike_l1_store64(word, image1);
+  store64(word, image1);
+
   /* Give each exponent the coefficient of its class. */
-  for (uint64_t i2 = 0; i2 < 832u; i2 += 8) {
-    __m512i bits3 = _mm512_loadu_si512((const void *)(subfield_classes + i2 * 8));
-    __m512i bits4 = _mm512_shuffle_epi8(_mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(word))), _mm512_and_si512(_mm512_srli_epi64(bits3, 3), _mm512_loadu_si512((const void *)each_07)));
-    __m512i bits5 = _mm512_shuffle_epi8(_mm512_loadu_si512((const void *)single_bits), _mm512_and_si512(bits3, _mm512_loadu_si512((const void *)each_07)));
-    fw_bike_l1_store64((bits + i2), (uint64_t)_mm512_test_epi8_mask(bits4, bits5));
+  for (size_t i = 0; i < 832; i += 8) {
+    __m512i loaded = vload(subfield_classes + 8 * i);
+    __m512i kept = vand(_mm512_srli_epi64(loaded, 3), vload(each_07));
+    __m512i mapped0 = _mm512_shuffle_epi8(vbroadcast64(word), kept);
+    __m512i mapped1 = _mm512_shuffle_epi8(vload(single_bits), vand(loaded, vload(each_07)));
+    store64(bits + i, (uint64_t)_mm512_test_epi8_mask(mapped0, mapped1));
   }
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 128) {
-    _mm512_storeu_si512((void *)(element + i3), _mm512_loadu_si512((const void *)(bits + i3)));
-    _mm512_storeu_si512((void *)(element + (i3 + 64)), _mm512_loadu_si512((const void *)(bits + (i3 + 64))));
+  for (size_t i = 0; i < 768; i += 128) {
+    vstore(element + i, vload(bits + i));
+    vstore(element + 64 + i, vload(bits + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(bits + 768)), _mm512_loadu_si512((const void *)low_17_bits));
-  _mm512_storeu_si512((void *)(element + 768), masked);
+  vstore(element + 768, vand(vload(bits + 768), vload(low_17_bits)));
 }
 
-/* Set out to 1 / a, for an a that is known to have an inverse. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const bytes_backwards = tables + 3520;
-  const uint8_t *const single_bits = tables + 3264;
-  uint8_t *const backwards = workspace + 11008;
-  const uint8_t *const low_35_bits = tables + 2816;
-  uint8_t *const norm = workspace + 12608;
-  const uint8_t *const low_17_bits = tables + 4352;
-  uint8_t *const lowered = workspace + 5632;
-  uint8_t *const square = workspace + 1600;
-  uint8_t *const power = workspace + 14208;
-  uint8_t *const term_1 = workspace + 15040;
-  uint8_t *const term_2 = workspace + 15872;
-  uint8_t *const whole = workspace + 12608;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  for (uint64_t i = 0; i < 1536u; i += 64) {
-    uint64_t offset = i * (uint64_t)-1;
-    __m512i bits = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + (offset + 1472))), _mm512_loadu_si512((const void *)(a + (offset + 1480))), 35);
-    __m512i bits1 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits), _mm512_loadu_si512((const void *)single_bits), 0);
-    _mm512_storeu_si512((void *)(backwards + i), bits1);
+/* Set out to 1 / a, for an a that is known to have an inverse.
+ * Writes out[1600]. Reads a[1600].
+ */
+FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                               const uint8_t *tables) {
+  uint8_t *const square = workspace + 1600; /* 832 bytes */
+  uint8_t *const lowered = workspace + 5632; /* 832 bytes */
+  uint8_t *const backwards = workspace + 11008; /* 1600 bytes */
+  uint8_t *const norm = workspace + 12608; /* 832 bytes */
+  uint8_t *const whole = workspace + 12608; /* 1600 bytes */
+  uint8_t *const power = workspace + 14208; /* 832 bytes */
+  uint8_t *const term_1 = workspace + 15040; /* 832 bytes */
+  uint8_t *const term_2 = workspace + 15872; /* 832 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const single_bits = tables + 2752;
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const bytes_backwards = tables + 4352;
+
+  for (size_t i = 0; i < 1536; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(a + 1472 - i), vload(a + 1480 - i), 35);
+    shifted = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted);
+    __m512i mapped = _mm512_gf2p8affine_epi64_epi8(shifted, vload(single_bits), 0);
+    vstore(backwards + i, mapped);
   }
-  __m512i bits2 = _mm512_slli_epi64(_mm512_alignr_epi64(_mm512_loadu_si512((const void *)a), _mm512_setzero_si512(), 1), 29);
-  __m512i bits3 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits2), _mm512_loadu_si512((const void *)single_bits), 0);
-  _mm512_storeu_si512((void *)(backwards + 1536), _mm512_and_si512(bits3, _mm512_loadu_si512((const void *)low_35_bits)));
+  __m512i shifted0 = _mm512_slli_epi64(_mm512_alignr_epi64(vload(a), vzero(), 1), 29);
+  shifted0 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted0);
+  __m512i mapped = _mm512_gf2p8affine_epi64_epi8(shifted0, vload(single_bits), 0);
+  vstore(backwards + 1536, vand(mapped, vload(low_35_bits)));
+
   /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
-  for (uint64_t i1 = 0; i1 < 768u; i1 += 64) {
-    __m512i bits4 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + (i1 + 768))), _mm512_loadu_si512((const void *)(a + (i1 + 776))), 17);
-    __m512i bits5 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(backwards + (i1 + 768))), _mm512_loadu_si512((const void *)(backwards + (i1 + 776))), 18);
-    _mm512_storeu_si512((void *)(norm + i1), _mm512_xor_si512(bits4, bits5));
+  for (size_t i = 0; i < 768; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(backwards + 768 + i), vload(backwards + 776 + i),
+                                         18);
+    __m512i sum = vxor(_mm512_shrdi_epi64(vload(a + 768 + i), vload(a + 776 + i), 17), shifted);
+    vstore(norm + i, sum);
   }
-  __m512i bits6 = _mm512_loadu_si512((const void *)(a + 1536));
-  __m512i bits7 = _mm512_loadu_si512((const void *)a);
-  __m512i sum = _mm512_xor_si512(_mm512_shrdi_epi64(bits6, _mm512_alignr_epi64(_mm512_setzero_si512(), bits6, 1), 17), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits7, _mm512_setzero_si512(), 7), bits7, 46));
-  __m512i bits8 = _mm512_loadu_si512((const void *)(backwards + 1536));
-  __m512i sum1 = _mm512_ternarylogic_epi64(sum, _mm512_shrdi_epi64(bits8, _mm512_alignr_epi64(_mm512_setzero_si512(), bits8, 1), 18), _mm512_loadu_si512((const void *)low_17_bits), 40);
-  _mm512_storeu_si512((void *)(norm + 768), sum1);
-  for (uint64_t i2 = 0; i2 < 768u; i2 += 64) {
-    __m512i bits9 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + (i2 + 768))), _mm512_loadu_si512((const void *)(a + (i2 + 776))), 19);
-    __m512i bits10 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(backwards + (i2 + 768))), _mm512_loadu_si512((const void *)(backwards + (i2 + 776))), 16);
-    _mm512_storeu_si512((void *)(lowered + i2), _mm512_xor_si512(bits9, bits10));
+  __m512i a0 = vload(a + 1536);
+  shifted0 = _mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 17);
+  a0 = vload(a);
+  __m512i shifted1 = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 46);
+  __m512i backward = vload(backwards + 1536);
+  __m512i shifted2 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 18);
+  vstore(norm + 768, vlogic_28(vxor(shifted0, shifted1), shifted2, vload(low_17_bits)));
+  for (size_t i = 0; i < 768; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(backwards + 768 + i), vload(backwards + 776 + i),
+                                         16);
+    __m512i sum = vxor(_mm512_shrdi_epi64(vload(a + 768 + i), vload(a + 776 + i), 19), shifted);
+    vstore(lowered + i, sum);
   }
-  __m512i bits11 = _mm512_loadu_si512((const void *)(a + 1536));
-  __m512i bits12 = _mm512_loadu_si512((const void *)a);
-  __m512i sum2 = _mm512_xor_si512(_mm512_shrdi_epi64(bits11, _mm512_alignr_epi64(_mm512_setzero_si512(), bits11, 1), 19), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits12, _mm512_setzero_si512(), 7), bits12, 48));
-  __m512i bits13 = _mm512_loadu_si512((const void *)(backwards + 1536));
-  __m512i sum3 = _mm512_ternarylogic_epi64(sum2, _mm512_shrdi_epi64(bits13, _mm512_alignr_epi64(_mm512_setzero_si512(), bits13, 1), 16), _mm512_loadu_si512((const void *)low_17_bits), 40);
-  _mm512_storeu_si512((void *)(lowered + 768), sum3);
-  fw_bike_l1_kem_avx512_multiply_palindromes(norm, norm, lowered, workspace, tables);
-  for (uint64_t i3 = 0; i3 < 768u; i3 += 64) {
-    __m512i bits14 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(a + (i3 + 768))), _mm512_loadu_si512((const void *)(a + (i3 + 776))), 18);
-    __m512i bits15 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(backwards + (i3 + 768))), _mm512_loadu_si512((const void *)(backwards + (i3 + 776))), 17);
-    _mm512_storeu_si512((void *)(square + i3), _mm512_xor_si512(bits14, bits15));
+  a0 = vload(a + 1536);
+  shifted0 = _mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 19);
+  a0 = vload(a);
+  shifted1 = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 48);
+  backward = vload(backwards + 1536);
+  shifted2 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 16);
+  __m512i sum0 = vlogic_28(vxor(shifted0, shifted1), shifted2, vload(low_17_bits));
+  vstore(lowered + 768, sum0);
+  multiply_palindromes(norm, norm, lowered, workspace, tables);
+  for (size_t i = 0; i < 768; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(backwards + 768 + i), vload(backwards + 776 + i),
+                                         17);
+    __m512i sum = vxor(_mm512_shrdi_epi64(vload(a + 768 + i), vload(a + 776 + i), 18), shifted);
+    vstore(square + i, sum);
   }
-  __m512i bits16 = _mm512_loadu_si512((const void *)(a + 1536));
-  __m512i bits17 = _mm512_loadu_si512((const void *)a);
-  __m512i sum4 = _mm512_xor_si512(_mm512_shrdi_epi64(bits16, _mm512_alignr_epi64(_mm512_setzero_si512(), bits16, 1), 18), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits17, _mm512_setzero_si512(), 7), bits17, 47));
-  __m512i bits18 = _mm512_loadu_si512((const void *)(backwards + 1536));
-  __m512i sum5 = _mm512_ternarylogic_epi64(sum4, _mm512_shrdi_epi64(bits18, _mm512_alignr_epi64(_mm512_setzero_si512(), bits18, 1), 17), _mm512_loadu_si512((const void *)low_17_bits), 40);
-  _mm512_storeu_si512((void *)(square + 768), sum5);
-  fw_bike_l1_kem_avx512_square_palindrome(square, square, workspace, tables);
-  for (uint64_t i4 = 0; i4 < 768u; i4 += 64) {
-    __m512i sum6 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(norm + i4)), _mm512_loadu_si512((const void *)(square + i4)));
-    _mm512_storeu_si512((void *)(norm + i4), sum6);
+  a0 = vload(a + 1536);
+  shifted0 = _mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 18);
+  a0 = vload(a);
+  shifted1 = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 47);
+  backward = vload(backwards + 1536);
+  shifted2 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 17);
+  sum0 = vlogic_28(vxor(shifted0, shifted1), shifted2, vload(low_17_bits));
+  vstore(square + 768, sum0);
+  square_palindrome(square, square, workspace, tables);
+  for (size_t i = 0; i < 768; i += 64) {
+    vstore(norm + i, vxor(vload(norm + i), vload(square + i)));
   }
-  __m512i sum7 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(norm + 768)), _mm512_loadu_si512((const void *)(square + 768)), _mm512_loadu_si512((const void *)low_17_bits), 40);
-  _mm512_storeu_si512((void *)(norm + 768), sum7);
+  sum0 = vlogic_28(vload(norm + 768), vload(square + 768), vload(low_17_bits));
+  vstore(norm + 768, sum0);
+
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, norm, UINT64_C(0), workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(term_1, power, norm, workspace, tables);
+  permute_palindrome(power, norm, 0, workspace, tables);
+  multiply_palindromes(term_1, power, norm, workspace, tables);
+
   /* f(4) = f(2)^(q^2) f(2). */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, term_1, UINT64_C(992), workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 992, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(8) = f(4)^(q^4) f(4). */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, term_1, UINT64_C(1964), workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(term_2, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 1964, workspace, tables);
+  multiply_palindromes(term_2, power, term_1, workspace, tables);
+
   /* f(12) = f(8)^(q^4) f(4). */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, term_2, UINT64_C(1964), workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 1964, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(20) = f(8)^(q^12) f(12). */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, term_2, UINT64_C(2704), workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 2704, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(40) = f(20)^(q^20) f(20). */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, term_1, UINT64_C(3544), workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(term_2, power, term_1, workspace, tables);
+  permute_palindrome(power, term_1, 3544, workspace, tables);
+  multiply_palindromes(term_2, power, term_1, workspace, tables);
+
   /* f(60) = f(40)^(q^20) f(20). */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, term_2, UINT64_C(3544), workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 3544, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* f(100) = f(40)^(q^60) f(60). */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, term_2, UINT64_C(4604), workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(term_1, power, term_1, workspace, tables);
+  permute_palindrome(power, term_2, 4604, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
   /* T = f(100)^q, and T N is in GF(2^61). */
-  fw_bike_l1_kem_avx512_permute_palindrome(power, term_1, UINT64_C(0), workspace, tables);
+  permute_palindrome(power, term_1, 0, workspace, tables);
+
   /* 1 / N = T / (T N). */
-  fw_bike_l1_kem_avx512_multiply_palindromes(norm, power, norm, workspace, tables);
-  fw_bike_l1_kem_avx512_invert_in_subfield(norm, workspace, tables);
-  fw_bike_l1_kem_avx512_multiply_palindromes(power, power, norm, workspace, tables);
+  multiply_palindromes(norm, power, norm, workspace, tables);
+  invert_in_subfield(norm, workspace, tables);
+  multiply_palindromes(power, power, norm, workspace, tables);
+
   /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
-  __m512i bits19 = _mm512_loadu_si512((const void *)(power + 768));
-  __m512i bits20 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 704)), _mm512_loadu_si512((const void *)(power + 712)), 17);
-  __m512i bits21 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits20), _mm512_loadu_si512((const void *)single_bits), 0);
-  __m512i sum8 = _mm512_xor_si512(_mm512_shrdi_epi64(bits19, _mm512_alignr_epi64(_mm512_setzero_si512(), bits19, 1), 18), bits21);
-  _mm512_storeu_si512((void *)whole, sum8);
-  for (uint64_t i5 = 0; i5 < 704u; i5 += 64) {
-    uint64_t offset1 = i5 * (uint64_t)-1;
-    __m512i bits22 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + (offset1 + 640))), _mm512_loadu_si512((const void *)(power + (offset1 + 648))), 17);
-    __m512i bits23 = _mm512_gf2p8affine_epi64_epi8(_mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), bits22), _mm512_loadu_si512((const void *)single_bits), 0);
-    _mm512_storeu_si512((void *)(whole + (i5 + 64)), bits23);
+  __m512i power0 = vload(power + 768);
+  shifted0 = _mm512_shrdi_epi64(power0, _mm512_alignr_epi64(vzero(), power0, 1), 18);
+  shifted1 = _mm512_shrdi_epi64(vload(power + 704), vload(power + 712), 17);
+  shifted1 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted1);
+  sum0 = vxor(shifted0, _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0));
+  vstore(whole, sum0);
+  for (size_t i = 0; i < 704; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(power + 640 - i), vload(power + 648 - i), 17);
+    shifted = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted);
+    __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(shifted, vload(single_bits), 0);
+    vstore(whole + 64 + i, mapped0);
   }
-  __m512i bits24 = _mm512_loadu_si512((const void *)power);
-  __m512i bits25 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_slli_epi64(_mm512_alignr_epi64(bits24, _mm512_setzero_si512(), 1), 47));
-  __m512i sum9 = _mm512_xor_si512(_mm512_shrdi_epi64(_mm512_alignr_epi64(bits24, _mm512_setzero_si512(), 7), bits24, 47), _mm512_gf2p8affine_epi64_epi8(bits25, _mm512_loadu_si512((const void *)single_bits), 0));
-  _mm512_storeu_si512((void *)(whole + 768), sum9);
-  for (uint64_t i6 = 0; i6 < 640u; i6 += 64) {
-    __m512i bits26 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + (i6 + 56))), _mm512_loadu_si512((const void *)(power + (i6 + 64))), 47);
-    _mm512_storeu_si512((void *)(whole + (i6 + 832)), bits26);
+  power0 = vload(power);
+  shifted0 = _mm512_shrdi_epi64(_mm512_alignr_epi64(power0, vzero(), 7), power0, 47);
+  shifted1 = _mm512_slli_epi64(_mm512_alignr_epi64(power0, vzero(), 1), 47);
+  shifted1 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted1);
+  sum0 = vxor(shifted0, _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0));
+  vstore(whole + 768, sum0);
+  for (size_t i = 0; i < 640; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(power + 56 + i), vload(power + 64 + i), 47);
+    vstore(whole + 832 + i, shifted);
   }
-  __m512i bits27 = _mm512_loadu_si512((const void *)(power + 704));
-  __m512i bits28 = _mm512_loadu_si512((const void *)(power + 768));
-  __m512i bits29 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits28, _mm512_alignr_epi64(_mm512_setzero_si512(), bits28, 1), 52));
-  __m512i sum10 = _mm512_xor_si512(_mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 696)), bits27, 47), _mm512_gf2p8affine_epi64_epi8(bits29, _mm512_loadu_si512((const void *)single_bits), 0));
-  _mm512_storeu_si512((void *)(whole + 1472), sum10);
-  __m512i bits30 = _mm512_permutexvar_epi8(_mm512_loadu_si512((const void *)bytes_backwards), _mm512_shrdi_epi64(bits27, _mm512_loadu_si512((const void *)(power + 712)), 52));
-  __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(power + 760)), bits28, 47), _mm512_gf2p8affine_epi64_epi8(bits30, _mm512_loadu_si512((const void *)single_bits), 0), _mm512_loadu_si512((const void *)low_35_bits), 40);
-  _mm512_storeu_si512((void *)(whole + 1536), sum11);
-  fw_bike_l1__avx512__poly_mul(whole, whole, backwards, workspace, tables);
-  __m512i bits31 = _mm512_loadu_si512((const void *)(whole + 1536));
-  __m512i bits32 = _mm512_loadu_si512((const void *)whole);
-  __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_shrdi_epi64(bits31, _mm512_alignr_epi64(_mm512_setzero_si512(), bits31, 1), 31), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits32, _mm512_setzero_si512(), 7), bits32, 60), _mm512_xor_si512(bits32, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 150);
-  _mm512_storeu_si512((void *)out, sum12);
-  for (uint64_t i7 = 0; i7 < 1472u; i7 += 64) {
-    __m512i bits33 = _mm512_loadu_si512((const void *)(whole + (i7 + 64)));
-    __m512i sum13 = _mm512_ternarylogic_epi64(bits33, _mm512_loadu_si512((const void *)each_ffffffffffffffff), _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(whole + (i7 + 56))), bits33, 60), 150);
-    _mm512_storeu_si512((void *)(out + (i7 + 64)), sum13);
+  power0 = vload(power + 704);
+  __m512i power1 = vload(power + 768);
+  shifted0 = _mm512_shrdi_epi64(power1, _mm512_alignr_epi64(vzero(), power1, 1), 52);
+  shifted0 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted0);
+  mapped = _mm512_gf2p8affine_epi64_epi8(shifted0, vload(single_bits), 0);
+  sum0 = vxor(_mm512_shrdi_epi64(vload(power + 696), power0, 47), mapped);
+  vstore(whole + 1472, sum0);
+  shifted0 = _mm512_shrdi_epi64(vload(power + 760), power1, 47);
+  shifted1 = _mm512_shrdi_epi64(power0, vload(power + 712), 52);
+  shifted1 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted1);
+  mapped = _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0);
+  vstore(whole + 1536, vlogic_28(shifted0, mapped, vload(low_35_bits)));
+  poly_mul(whole, whole, backwards, workspace, tables);
+  __m512i whole0 = vload(whole + 1536);
+  shifted0 = _mm512_shrdi_epi64(whole0, _mm512_alignr_epi64(vzero(), whole0, 1), 31);
+  whole0 = vload(whole);
+  shifted1 = _mm512_shrdi_epi64(_mm512_alignr_epi64(whole0, vzero(), 7), whole0, 60);
+  vstore(out, vxor3(shifted0, shifted1, vxor(whole0, vload(each_ffffffffffffffff))));
+  for (size_t i = 0; i < 1472; i += 64) {
+    __m512i whole1 = vload(whole + 64 + i);
+    __m512i shifted = _mm512_shrdi_epi64(vload(whole + 56 + i), whole1, 60);
+    vstore(out + 64 + i, vxor3(whole1, vload(each_ffffffffffffffff), shifted));
   }
-  __m512i bits34 = _mm512_loadu_si512((const void *)(whole + 1536));
-  __m512i bits35 = _mm512_loadu_si512((const void *)whole);
-  __m512i sum14 = _mm512_xor_si512(_mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(whole + 1528)), bits34, 60), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits35, _mm512_setzero_si512(), 7), bits35, 25));
-  __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_xor_si512(bits34, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), sum14, _mm512_loadu_si512((const void *)low_35_bits), 40);
-  _mm512_storeu_si512((void *)(out + 1536), sum15);
+  whole0 = vload(whole + 1536);
+  sum0 = vxor(whole0, vload(each_ffffffffffffffff));
+  __m512i whole1 = vload(whole);
+  shifted0 = _mm512_shrdi_epi64(_mm512_alignr_epi64(whole1, vzero(), 7), whole1, 25);
+  __m512i sum1 = vxor(_mm512_shrdi_epi64(vload(whole + 1528), whole0, 60), shifted0);
+  vstore(out + 1536, vlogic_28(sum0, sum1, vload(low_35_bits)));
 }
 
-/* Set out to 1 / a, or to zero if a has no inverse. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const lane_counts = workspace + 16704;
-  uint8_t *const to_repeat = workspace + 16768;
-  const uint8_t *const low_35_bits = tables + 2816;
+/* Set out to 1 / a, or to zero if a has no inverse.
+ * Writes out[1600]. Reads a[1600].
+ */
+FW_TARGET void FW_ENTRY(poly_inv)(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                                  const uint8_t *tables) {
+  uint8_t *const lane_counts = workspace + 16704; /* 64 bytes */
+  uint8_t *const to_repeat = workspace + 16768; /* 8 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+
   /* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
-  __m512i counts = _mm512_setzero_si512();
-  for (uint64_t i = 0; i < 1600u; i += 64) {
-    counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(_mm512_loadu_si512((const void *)(a + i))));
+  __m512i counts = vzero();
+  for (size_t i = 0; i < 1600; i += 64) {
+    counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(vload(a + i)));
   }
-  _mm512_storeu_si512((void *)lane_counts, counts);
-  uint64_t bits = (fw_bike_l1_load64(lane_counts) + fw_bike_l1_load64((lane_counts + 8))) + (fw_bike_l1_load64((lane_counts + 16)) + fw_bike_l1_load64((lane_counts + 24)));
-  uint64_t bits1 = (fw_bike_l1_load64((lane_counts + 32)) + fw_bike_l1_load64((lane_counts + 40))) + (fw_bike_l1_load64((lane_counts + 48)) + fw_bike_l1_load64((lane_counts + 56)));
-  uint64_t weight = bits + bits1;
-  fw_bike_l1_kem_avx512_invert_unit(out, a, workspace, tables);
-  uint64_t is_unit = fw_bike_l1_mask_of(weight & 1u) & fw_bike_l1_mask_of((fw_bike_l1_opaque(weight - 12323u)) >> 63u);
+  vstore(lane_counts, counts);
+  uint64_t sum0 = load64(lane_counts + 16) + load64(lane_counts + 24);
+  uint64_t sum1 = load64(lane_counts + 32) + load64(lane_counts + 40);
+  sum1 += load64(lane_counts + 48) + load64(lane_counts + 56);
+  uint64_t weight = load64(lane_counts) + load64(lane_counts + 8) + sum0 + sum1;
+  invert_unit(out, a, workspace, tables);
+  uint64_t is_unit = mask_of(weight & 1) & mask_of(is_below(weight, 12323));
+
   /* Clear the result if it is no inverse. */
-  fw_bike_l1_store64(to_repeat, is_unit);
-  __m512i bits2 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    _mm512_storeu_si512((void *)(out + i1), _mm512_and_si512(_mm512_loadu_si512((const void *)(out + i1)), bits2));
-    _mm512_storeu_si512((void *)(out + (i1 + 64)), _mm512_and_si512(_mm512_loadu_si512((const void *)(out + (i1 + 64))), bits2));
+  store64(to_repeat, is_unit);
+  __m512i to_repeat0 = vbroadcast64(to_repeat);
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(out + i, vand(vload(out + i), to_repeat0));
+    vstore(out + 64 + i, vand(vload(out + 64 + i), to_repeat0));
   }
-  __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(out + 1536)), bits2, _mm512_loadu_si512((const void *)low_35_bits), 128);
-  _mm512_storeu_si512((void *)(out + 1536), sum);
+  vstore(out + 1536, vlogic_80(vload(out + 1536), to_repeat0, vload(low_35_bits)));
 }
 
-/* Set bit i of out where upc[i] is at least the threshold, for i below 12323. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__upc_at_least(uint8_t *out, const uint8_t *upc, uint64_t threshold, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const to_repeat = workspace + 0;
-  uint8_t *const reached = workspace + 64;
-  uint8_t *const last_bytes = workspace + 1664;
-  const uint8_t *const low_35_bits = tables + 2816;
-  fw_bike_l1_store64(to_repeat, threshold);
-  _mm512_storeu_si512((void *)(reached + 1536), _mm512_setzero_si512());
-  __m512i bits = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8(to_repeat)));
-  uint64_t in_range = fw_bike_l1_mask_of((fw_bike_l1_opaque(threshold - 256u)) >> 63u);
+/* Set bit i of out where upc[i] is at least the threshold, for i below 12323.
+ * Writes out[1600]. Reads upc[12323].
+ */
+FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t threshold,
+                                      uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
+  uint8_t *const reached = workspace + 64; /* 1600 bytes */
+  uint8_t *const last_bytes = workspace + 1664; /* 64 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+
+  store64(to_repeat, threshold);
+  vstore(reached + 1536, vzero());
+  __m512i to_repeat0 = vbroadcast8(to_repeat);
+  uint64_t in_range = mask_of(is_below(threshold, 256));
+
   /* A counter has reached the threshold if it is the larger of the two. */
-  for (uint64_t i = 0; i < 1536u; i += 8) {
-    __m512i bits1 = _mm512_loadu_si512((const void *)(upc + i * 8));
-    fw_bike_l1_store64((reached + i), (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_max_epu8(bits1, bits), bits1) & in_range);
+  for (size_t i = 0; i < 1536; i += 8) {
+    __m512i upc0 = vload(upc + 8 * i);
+    uint64_t mask = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_max_epu8(upc0, to_repeat0), upc0);
+    store64(reached + i, mask & in_range);
   }
-  _mm512_storeu_si512((void *)last_bytes, _mm512_setzero_si512());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64(last_bytes, fw_bike_l1_load64((upc + 12288)));
-  fw_bike_l1_store64((last_bytes + 8), fw_bike_l1_load64((upc + 12296)));
-  fw_bike_l1_store64((last_bytes + 16), fw_bike_l1_load64((upc + 12304)));
-  fw_bike_l1_store64((last_bytes + 24), fw_bike_l1_load64((upc + 12312)));
-  fw_bike_l1_store16((last_bytes + 32), fw_bike_l1_load16((upc + 12320)));
-  fw_bike_l1_store8((last_bytes + 34), fw_bike_l1_load8((upc + 12322)));
-  __m512i bits2 = _mm512_loadu_si512((const void *)last_bytes);
-  fw_bike_l1_store64((reached + 1536), (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_max_epu8(bits2, bits), bits2) & in_range);
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    _mm512_storeu_si512((void *)(out + i1), _mm512_loadu_si512((const void *)(reached + i1)));
-    _mm512_storeu_si512((void *)(out + (i1 + 64)), _mm512_loadu_si512((const void *)(reached + (i1 + 64))));
+  vstore(last_bytes, vzero());
+
+  /* Copy 35 bytes from upc+12288 to last_bytes. */
+  store64(last_bytes, load64(upc + 12288));
+  store64(last_bytes + 8, load64(upc + 12296));
+  store64(last_bytes + 16, load64(upc + 12304));
+  store64(last_bytes + 24, load64(upc + 12312));
+  store16(last_bytes + 32, load16(upc + 12320));
+  store8(last_bytes + 34, load8(upc + 12322));
+  __m512i last_byte = vload(last_bytes);
+  uint64_t mask = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_max_epu8(last_byte, to_repeat0),
+      last_byte);
+  store64(reached + 1536, mask & in_range);
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(out + i, vload(reached + i));
+    vstore(out + 64 + i, vload(reached + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(reached + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(out + 1536), masked);
+  vstore(out + 1536, vand(vload(reached + 1536), vload(low_35_bits)));
 }
 
-/* Find the largest of 12323 counters. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__upc_max(const uint8_t *upc, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
+/* Find the largest of 12323 counters.
+ * Reads upc[12323].
+ */
+FW_TARGET uint64_t FW_ENTRY(upc_max)(const uint8_t *upc, uint8_t *workspace,
+                                     const uint8_t *tables) {
   (void)tables;
-  uint8_t *const last_bytes = workspace + 0;
-  uint8_t *const lanes = workspace + 64;
-  __m512i most = _mm512_setzero_si512();
-  for (uint64_t i = 0; i < 12288u; i += 128) {
-    most = _mm512_max_epu8(most, _mm512_loadu_si512((const void *)(upc + i)));
-    most = _mm512_max_epu8(most, _mm512_loadu_si512((const void *)(upc + (i + 64))));
+  uint8_t *const last_bytes = workspace + 0; /* 64 bytes */
+  uint8_t *const lanes = workspace + 64; /* 64 bytes */
+
+  __m512i most0 = vzero();
+  for (size_t i = 0; i < 12288; i += 128) {
+    most0 = _mm512_max_epu8(most0, vload(upc + i));
+    most0 = _mm512_max_epu8(most0, vload(upc + 64 + i));
   }
-  _mm512_storeu_si512((void *)last_bytes, _mm512_setzero_si512());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64(last_bytes, fw_bike_l1_load64((upc + 12288)));
-  fw_bike_l1_store64((last_bytes + 8), fw_bike_l1_load64((upc + 12296)));
-  fw_bike_l1_store64((last_bytes + 16), fw_bike_l1_load64((upc + 12304)));
-  fw_bike_l1_store64((last_bytes + 24), fw_bike_l1_load64((upc + 12312)));
-  fw_bike_l1_store16((last_bytes + 32), fw_bike_l1_load16((upc + 12320)));
-  fw_bike_l1_store8((last_bytes + 34), fw_bike_l1_load8((upc + 12322)));
-  most = _mm512_max_epu8(most, _mm512_loadu_si512((const void *)last_bytes));
-  __m512i old_most = most;
-  __m512i bits = _mm512_max_epu8(old_most, _mm512_or_si512(_mm512_srli_epi64(old_most, 8), _mm512_slli_epi64(old_most, 56)));
-  __m512i bits1 = _mm512_max_epu8(bits, _mm512_or_si512(_mm512_srli_epi64(bits, 16), _mm512_slli_epi64(bits, 48)));
-  __m512i bits2 = _mm512_max_epu8(bits1, _mm512_or_si512(_mm512_srli_epi64(bits1, 32), _mm512_slli_epi64(bits1, 32)));
-  __m512i bits3 = _mm512_max_epu8(bits2, _mm512_alignr_epi64(bits2, bits2, 1));
-  __m512i bits4 = _mm512_max_epu8(bits3, _mm512_alignr_epi64(bits3, bits3, 2));
-  _mm512_storeu_si512((void *)lanes, _mm512_max_epu8(bits4, _mm512_alignr_epi64(bits4, bits4, 4)));
-  return fw_bike_l1_load8(lanes);
+  vstore(last_bytes, vzero());
+
+  /* Copy 35 bytes from upc+12288 to last_bytes. */
+  store64(last_bytes, load64(upc + 12288));
+  store64(last_bytes + 8, load64(upc + 12296));
+  store64(last_bytes + 16, load64(upc + 12304));
+  store64(last_bytes + 24, load64(upc + 12312));
+  store16(last_bytes + 32, load16(upc + 12320));
+  store8(last_bytes + 34, load8(upc + 12322));
+  most0 = _mm512_max_epu8(most0, vload(last_bytes));
+  __m512i most1 = _mm512_max_epu8(most0, vshr_pair(most0, most0, 8));
+  most1 = _mm512_max_epu8(most1, vshr_pair(most1, most1, 16));
+  most1 = _mm512_max_epu8(most1, vshr_pair(most1, most1, 32));
+  most1 = _mm512_max_epu8(most1, _mm512_alignr_epi64(most1, most1, 1));
+  most1 = _mm512_max_epu8(most1, _mm512_alignr_epi64(most1, most1, 2));
+  vstore(lanes, _mm512_max_epu8(most1, _mm512_alignr_epi64(most1, most1, 4)));
+  return load8(lanes);
 }
 
 /* Give the decoder's threshold for a syndrome of this weight: max((58487 * weight + 113497857) >>
  * 23, 36).
  */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__threshold(uint64_t weight, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint64_t bits = (fw_bike_l1_opaque((weight * 58487u) + UINT64_C(0x6c3d701))) >> 23u;
-  uint64_t bits1 = fw_bike_l1_opaque(bits - 36u);
-  return bits - (bits1 & fw_bike_l1_mask_of(bits1 >> 63u));
+FW_TARGET uint64_t FW_ENTRY(threshold)(uint64_t weight, uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace; (void)tables;
+  uint64_t shifted = opaque(weight * 58487 + 0x6c3d701) >> 23;
+  uint64_t difference = opaque(shifted - 36);
+  return shifted - (difference & mask_of(difference >> 63));
 }
 
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
+ * Writes route[284]. Reads indices[284].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 4544;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00008000 = tables + 4608;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_0000000f = tables + 4672;
-  const uint8_t *const each_00ffffff = tables + 4736;
-  const uint8_t *const each_0000007f = tables + 4800;
-  const uint8_t *const each_00000001 = tables + 4864;
-  uint8_t *const last_bytes = workspace + 1472;
-  _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(keys + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace,
+                                      const uint8_t *tables) {
+  uint8_t *const keys = workspace + 0; /* 448 bytes */
+  uint8_t *const buckets = workspace + 448; /* 448 bytes */
+  uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
+  uint8_t *const wanted = workspace + 960; /* 512 bytes */
+  uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
+  const uint8_t *const group_sizes = tables + 0;
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const lane_numbers = tables + 2880;
+  const uint8_t *const each_0000000f = tables + 2944;
+  const uint8_t *const each_00ffffff = tables + 3008;
+  const uint8_t *const each_00000001 = tables + 3328;
+  const uint8_t *const each_0000007f = tables + 3840;
+  const uint8_t *const each_00008000 = tables + 4928;
+
+  vstore(keys + 256, vload(each_ffffffffffffffff));
+  vstore(keys + 320, vload(each_ffffffffffffffff));
+  vstore(keys + 384, vload(each_ffffffffffffffff));
+  vstore(buckets + 256, vload(each_ffffffffffffffff));
+  vstore(buckets + 320, vload(each_ffffffffffffffff));
+  vstore(buckets + 384, vload(each_ffffffffffffffff));
+
   /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t lane = ((fw_bike_l1_opaque((x * 16u) + 15u)) * UINT64_C(0x55175)) >> 32u;
-    uint64_t x1 = x - ((lane * 12323u) >> 4u);
-    uint64_t bits1 = fw_bike_l1_opaque(((x1 * 21846u) >> 21u) - 7u);
-    uint64_t bucket = fw_bike_l1_opaque((bits1 & fw_bike_l1_mask_of(bits1 >> 63u)) + 7u);
-    uint64_t bits2 = ((x1 + (bucket << 5u)) << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits2);
-    fw_bike_l1_store32((buckets + i * 4), bits2 & (uint64_t)-2048);
+  for (size_t i = 0; i < 71; i++) {
+    uint64_t difference = opaque(load32(indices + 4 * i) - 1);
+    uint64_t x = difference + (mask_of(difference >> 63) & 12323);
+    uint64_t lane = (opaque(x * 16 + 15) * 348533) >> 32;
+    x -= (lane * 12323) >> 4;
+    difference = opaque(((x * 21846) >> 21) - 7);
+    uint64_t bucket = opaque((difference & mask_of(difference >> 63)) + 7);
+    uint64_t merged = ((x + (bucket << 5)) << 4) | lane;
+    store32(keys + 4 * i, merged);
+    store32(buckets + 4 * i, merged & (uint64_t)-2048);
   }
+
   /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 64) {
-    __m512i rank = _mm512_setzero_si512();
-    __m512i bits3 = _mm512_loadu_si512((const void *)(buckets + at));
-    uint64_t bits4 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits4; distance += 4) {
-      uint64_t bits5 = (uint64_t)_mm512_cmpeq_epi32_mask(bits3, _mm512_loadu_si512((const void *)(buckets + (at + distance))));
-      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)bits5));
+  for (uint64_t at = 0; at < 284; at += 64) {
+    __m512i rank = vzero();
+    __m512i bucket = vload(buckets + at);
+    uint64_t difference = 284 - at;
+    for (uint64_t distance = 0; distance < difference; distance += 4) {
+      uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(bucket, vload(buckets + (at + distance)));
+      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)mask));
     }
-    __m512i bits6 = _mm512_or_si512(_mm512_loadu_si512((const void *)(keys + at)), _mm512_slli_epi32(rank, 24));
-    _mm512_storeu_si512((void *)(keys + at), bits6);
+    vstore(keys + at, vor(vload(keys + at), _mm512_slli_epi32(rank, 24)));
   }
+
   /* Count the indices in each bucket. */
-  __m512i bucket_numbers = _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 11);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 64) {
-    __m512i found = _mm512_setzero_si512();
-    __m512i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      uint64_t bits7 = (uint64_t)_mm512_cmpeq_epi32_mask(old_bucket_numbers, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)bits7));
-    }
-    _mm512_storeu_si512((void *)(left_in_bucket + at1), _mm512_or_si512(old_bucket_numbers, _mm512_slli_epi32(found, 24)));
-    bucket_numbers = _mm512_add_epi32(old_bucket_numbers, _mm512_loadu_si512((const void *)each_00008000));
+  __m512i bucket_numbers = _mm512_slli_epi32(vload(lane_numbers), 11);
+  __m512i found = vzero();
+  for (size_t i = 0; i < 284; i += 4) {
+    uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(bucket_numbers, vbroadcast32(buckets + i));
+    found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)mask));
   }
+  vstore(left_in_bucket, vor(bucket_numbers, _mm512_slli_epi32(found, 24)));
+  bucket_numbers = _mm512_add_epi32(bucket_numbers, vload(each_00008000));
+
   /* Each group takes the highest ranks of the fullest bucket. */
-  _mm512_storeu_si512((void *)wanted, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 128), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 192), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 256), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 320), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 384), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 448), _mm512_setzero_si512());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 22u; group += 1) {
-    __m512i bits8 = _mm512_loadu_si512((const void *)left_in_bucket);
-    __m512i most = bits8;
-    __m512i old_most = most;
-    __m512i bits9 = _mm512_max_epu32(old_most, _mm512_or_si512(_mm512_srli_epi64(old_most, 32), _mm512_slli_epi64(old_most, 32)));
-    __m512i bits10 = _mm512_max_epu32(bits9, _mm512_alignr_epi64(bits9, bits9, 1));
-    __m512i bits11 = _mm512_max_epu32(bits10, _mm512_alignr_epi64(bits10, bits10, 2));
-    __m512i fullest = _mm512_max_epu32(bits11, _mm512_alignr_epi64(bits11, bits11, 4));
-    __m512i bits12 = _mm512_slli_epi32(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    __m512i masked = _mm512_and_si512(_mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(bits8, fullest)), bits12);
-    _mm512_storeu_si512((void *)left_in_bucket, _mm512_sub_epi32(bits8, masked));
-    uint64_t old_filled = filled;
-    __m512i bits13 = _mm512_sub_epi32(fullest, _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 24));
-    _mm512_storeu_si512((void *)(wanted + old_filled), bits13);
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
+  vstore(wanted, vzero());
+  vstore(wanted + 64, vzero());
+  vstore(wanted + 128, vzero());
+  vstore(wanted + 192, vzero());
+  vstore(wanted + 256, vzero());
+  vstore(wanted + 320, vzero());
+  vstore(wanted + 384, vzero());
+  vstore(wanted + 448, vzero());
+  uint64_t filled = 0;
+  for (size_t group = 0; group < 22; group++) {
+    __m512i most0 = vload(left_in_bucket);
+    __m512i most1 = _mm512_max_epu32(most0, vshr_pair(most0, most0, 32));
+    most1 = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 1));
+    most1 = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 2));
+    __m512i fullest = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 4));
+    __m512i mask = _mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(most0, fullest));
+    __m512i kept = vand(mask, _mm512_slli_epi32(vbroadcast8(group_sizes + group), 24));
+    vstore(left_in_bucket, _mm512_sub_epi32(most0, kept));
+    __m512i difference = _mm512_sub_epi32(fullest, _mm512_slli_epi32(vload(lane_numbers), 24));
+    vstore(wanted + filled, difference);
+    filled += load8(group_sizes + group) << 2;
   }
+
   /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 512u; at2 += 256) {
-    __m512i least_excess = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess1 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess2 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess3 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i bits14 = _mm512_loadu_si512((const void *)(wanted + at2));
-    __m512i bits15 = _mm512_loadu_si512((const void *)(wanted + (at2 + 64)));
-    __m512i bits16 = _mm512_loadu_si512((const void *)(wanted + (at2 + 128)));
-    __m512i bits17 = _mm512_loadu_si512((const void *)(wanted + (at2 + 192)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m512i bits18 = _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm512_min_epu32(least_excess, _mm512_sub_epi32(bits18, bits14));
-      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(bits18, bits15));
-      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(bits18, bits16));
-      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(bits18, bits17));
+  for (size_t at = 0; at < 512; at += 256) {
+    __m512i least_excess0 = vload(each_ffffffffffffffff);
+    __m512i least_excess1 = vload(each_ffffffffffffffff);
+    __m512i least_excess2 = vload(each_ffffffffffffffff);
+    __m512i least_excess3 = vload(each_ffffffffffffffff);
+    __m512i wanted0 = vload(wanted + at);
+    __m512i wanted1 = vload(wanted + 64 + at);
+    __m512i wanted2 = vload(wanted + 128 + at);
+    __m512i wanted3 = vload(wanted + 192 + at);
+    for (size_t i = 0; i < 284; i += 4) {
+      __m512i key = vbroadcast32(keys + i);
+      least_excess0 = _mm512_min_epu32(least_excess0, _mm512_sub_epi32(key, wanted0));
+      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(key, wanted1));
+      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(key, wanted2));
+      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(key, wanted3));
     }
-    _mm512_storeu_si512((void *)(wanted + at2), _mm512_add_epi32(least_excess, bits14));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 64)), _mm512_add_epi32(least_excess1, bits15));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 128)), _mm512_add_epi32(least_excess2, bits16));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 192)), _mm512_add_epi32(least_excess3, bits17));
+    vstore(wanted + at, _mm512_add_epi32(least_excess0, wanted0));
+    vstore(wanted + 64 + at, _mm512_add_epi32(least_excess1, wanted1));
+    vstore(wanted + 128 + at, _mm512_add_epi32(least_excess2, wanted2));
+    vstore(wanted + 192 + at, _mm512_add_epi32(least_excess3, wanted3));
   }
+
   /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 64) {
-    __m512i bits19 = _mm512_loadu_si512((const void *)(wanted + i3));
-    __m512i masked1 = _mm512_and_si512(bits19, _mm512_loadu_si512((const void *)each_0000000f));
-    __m512i bits20 = _mm512_srli_epi32(_mm512_and_si512(bits19, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
-    __m512i masked2 = _mm512_and_si512(_mm512_add_epi32(masked1, _mm512_slli_epi32(masked1, 1)), _mm512_loadu_si512((const void *)each_0000000f));
-    __m512i bits21 = _mm512_add_epi32(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_0000007f)), _mm512_loadu_si512((const void *)each_00000001));
-    __m512i bits22 = _mm512_slli_epi32(_mm512_xor_si512(bits21, _mm512_loadu_si512((const void *)each_0000007f)), 9);
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_or_si512(masked1, _mm512_slli_epi32(masked2, 5)), bits22, _mm512_slli_epi32(_mm512_srli_epi32(bits20, 5), 18), 254);
-    _mm512_storeu_si512((void *)(route + i3), sum);
+  for (size_t i = 0; i < 256; i += 64) {
+    __m512i wanted0 = vload(wanted + i);
+    __m512i kept = vand(wanted0, vload(each_0000000f));
+    __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m512i sum = _mm512_add_epi32(kept, _mm512_slli_epi32(kept, 1));
+    __m512i merged = vor(kept, _mm512_slli_epi32(vand(sum, vload(each_0000000f)), 5));
+    sum = _mm512_add_epi32(vand(shifted0, vload(each_0000007f)), vload(each_00000001));
+    __m512i shifted1 = _mm512_slli_epi32(vxor(sum, vload(each_0000007f)), 9);
+    sum = vlogic_fe(merged, shifted1, _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18));
+    vstore(route + i, sum);
   }
-  __m512i bits23 = _mm512_loadu_si512((const void *)(wanted + 256));
-  __m512i masked3 = _mm512_and_si512(bits23, _mm512_loadu_si512((const void *)each_0000000f));
-  __m512i bits24 = _mm512_srli_epi32(_mm512_and_si512(bits23, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
-  __m512i masked4 = _mm512_and_si512(_mm512_add_epi32(masked3, _mm512_slli_epi32(masked3, 1)), _mm512_loadu_si512((const void *)each_0000000f));
-  __m512i bits25 = _mm512_add_epi32(_mm512_and_si512(bits24, _mm512_loadu_si512((const void *)each_0000007f)), _mm512_loadu_si512((const void *)each_00000001));
-  __m512i bits26 = _mm512_slli_epi32(_mm512_xor_si512(bits25, _mm512_loadu_si512((const void *)each_0000007f)), 9);
-  __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked3, _mm512_slli_epi32(masked4, 5)), bits26, _mm512_slli_epi32(_mm512_srli_epi32(bits24, 5), 18), 254);
-  _mm512_storeu_si512((void *)last_bytes, sum1);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
+  __m512i wanted0 = vload(wanted + 256);
+  __m512i kept = vand(wanted0, vload(each_0000000f));
+  __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m512i sum = _mm512_add_epi32(kept, _mm512_slli_epi32(kept, 1));
+  __m512i merged = vor(kept, _mm512_slli_epi32(vand(sum, vload(each_0000000f)), 5));
+  sum = _mm512_add_epi32(vand(shifted0, vload(each_0000007f)), vload(each_00000001));
+  __m512i shifted1 = _mm512_slli_epi32(vxor(sum, vload(each_0000007f)), 9);
+  sum = vlogic_fe(merged, shifted1, _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18));
+  vstore(last_bytes, sum);
+
+  /* Copy 28 bytes from last_bytes to route+256. */
+  store64(route + 256, load64(last_bytes));
+  store64(route + 264, load64(last_bytes + 8));
+  store64(route + 272, load64(last_bytes + 16));
+  store32(route + 280, load32(last_bytes + 24));
 }
 
-/* Lay the syndrome out in rows of 16 lanes, each going on round the ring. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_to_rows_71_by_16x4(uint8_t *table, const uint8_t *syndrome, uint8_t *workspace) {
-  uint8_t *const repeated = workspace + 0;
+/* Lay the syndrome out in rows of 16 lanes, each going on round the ring.
+ * Writes table[4096]. Reads syndrome[1600].
+ */
+FW_SUBROUTINE void to_rows_71_by_16x4(uint8_t *table, const uint8_t *syndrome, uint8_t *workspace) {
+  uint8_t *const repeated = workspace + 0; /* 1792 bytes */
   /* Go round the ring as often as the last lane needs. */
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(repeated + i), _mm512_loadu_si512((const void *)(syndrome + i)));
-    _mm512_storeu_si512((void *)(repeated + (i + 64)), _mm512_loadu_si512((const void *)(syndrome + (i + 64))));
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(repeated + i, vload(syndrome + i));
+    vstore(repeated + 64 + i, vload(syndrome + 64 + i));
   }
-  __m512i bits = _mm512_loadu_si512((const void *)syndrome);
-  __m512i sum = _mm512_xor_si512(_mm512_loadu_si512((const void *)(syndrome + 1536)), _mm512_shrdi_epi64(_mm512_alignr_epi64(bits, _mm512_setzero_si512(), 7), bits, 29));
-  _mm512_storeu_si512((void *)(repeated + 1536), sum);
-  __m512i bits1 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(syndrome + 56)), _mm512_loadu_si512((const void *)(syndrome + 64)), 29);
-  _mm512_storeu_si512((void *)(repeated + 1600), bits1);
-  __m512i bits2 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(syndrome + 120)), _mm512_loadu_si512((const void *)(syndrome + 128)), 29);
-  _mm512_storeu_si512((void *)(repeated + 1664), bits2);
-  __m512i bits3 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(syndrome + 184)), _mm512_loadu_si512((const void *)(syndrome + 192)), 29);
-  _mm512_storeu_si512((void *)(repeated + 1728), bits3);
+  __m512i syndrome0 = vload(syndrome);
+  __m512i shifted = _mm512_shrdi_epi64(_mm512_alignr_epi64(syndrome0, vzero(), 7), syndrome0, 29);
+  vstore(repeated + 1536, vxor(vload(syndrome + 1536), shifted));
+  shifted = _mm512_shrdi_epi64(vload(syndrome + 56), vload(syndrome + 64), 29);
+  vstore(repeated + 1600, shifted);
+  shifted = _mm512_shrdi_epi64(vload(syndrome + 120), vload(syndrome + 128), 29);
+  vstore(repeated + 1664, shifted);
+  shifted = _mm512_shrdi_epi64(vload(syndrome + 184), vload(syndrome + 192), 29);
+  vstore(repeated + 1728, shifted);
+
   /* Transpose: each lane is a stretch of the ring. */
-  for (uint64_t i1 = 0; i1 < 256u; i1 += 64) {
-    uint64_t offset = i1 * 16u;
-    __m512i bits4 = _mm512_loadu_si512((const void *)(repeated + i1));
-    __m512i bits5 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 192))), _mm512_loadu_si512((const void *)(repeated + (i1 + 200))), 4);
-    __m512i bits6 = _mm512_unpacklo_epi32(bits4, bits5);
-    __m512i bits7 = _mm512_unpackhi_epi32(bits4, bits5);
-    __m512i bits8 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 96))), _mm512_loadu_si512((const void *)(repeated + (i1 + 104))), 2);
-    __m512i bits9 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 288))), _mm512_loadu_si512((const void *)(repeated + (i1 + 296))), 6);
-    __m512i bits10 = _mm512_unpacklo_epi32(bits8, bits9);
-    __m512i bits11 = _mm512_unpackhi_epi32(bits8, bits9);
-    __m512i bits12 = _mm512_unpacklo_epi32(bits6, bits10);
-    __m512i bits13 = _mm512_unpackhi_epi32(bits6, bits10);
-    __m512i bits14 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 384))), _mm512_loadu_si512((const void *)(repeated + (i1 + 392))), 8);
-    __m512i bits15 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 576))), _mm512_loadu_si512((const void *)(repeated + (i1 + 584))), 13);
-    __m512i bits16 = _mm512_unpacklo_epi32(bits14, bits15);
-    __m512i bits17 = _mm512_unpackhi_epi32(bits14, bits15);
-    __m512i bits18 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 480))), _mm512_loadu_si512((const void *)(repeated + (i1 + 488))), 10);
-    __m512i bits19 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 672))), _mm512_loadu_si512((const void *)(repeated + (i1 + 680))), 15);
-    __m512i bits20 = _mm512_unpacklo_epi32(bits18, bits19);
-    __m512i bits21 = _mm512_unpackhi_epi32(bits18, bits19);
-    __m512i bits22 = _mm512_unpacklo_epi32(bits16, bits20);
-    __m512i bits23 = _mm512_unpackhi_epi32(bits16, bits20);
-    __m512i bits24 = _mm512_shuffle_i64x2(bits12, bits22, 136);
-    __m512i bits25 = _mm512_shuffle_i64x2(bits12, bits22, 221);
-    __m512i bits26 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 768))), _mm512_loadu_si512((const void *)(repeated + (i1 + 776))), 17);
-    __m512i bits27 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 960))), _mm512_loadu_si512((const void *)(repeated + (i1 + 968))), 21);
-    __m512i bits28 = _mm512_unpacklo_epi32(bits26, bits27);
-    __m512i bits29 = _mm512_unpackhi_epi32(bits26, bits27);
-    __m512i bits30 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 864))), _mm512_loadu_si512((const void *)(repeated + (i1 + 872))), 19);
-    __m512i bits31 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 1056))), _mm512_loadu_si512((const void *)(repeated + (i1 + 1064))), 24);
-    __m512i bits32 = _mm512_unpacklo_epi32(bits30, bits31);
-    __m512i bits33 = _mm512_unpackhi_epi32(bits30, bits31);
-    __m512i bits34 = _mm512_unpacklo_epi32(bits28, bits32);
-    __m512i bits35 = _mm512_unpackhi_epi32(bits28, bits32);
-    __m512i bits36 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 1152))), _mm512_loadu_si512((const void *)(repeated + (i1 + 1160))), 26);
-    __m512i bits37 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 1344))), _mm512_loadu_si512((const void *)(repeated + (i1 + 1352))), 30);
-    __m512i bits38 = _mm512_unpacklo_epi32(bits36, bits37);
-    __m512i bits39 = _mm512_unpackhi_epi32(bits36, bits37);
-    __m512i bits40 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 1248))), _mm512_loadu_si512((const void *)(repeated + (i1 + 1256))), 28);
-    __m512i bits41 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(repeated + (i1 + 1440))), _mm512_loadu_si512((const void *)(repeated + (i1 + 1448))), 32);
-    __m512i bits42 = _mm512_unpacklo_epi32(bits40, bits41);
-    __m512i bits43 = _mm512_unpackhi_epi32(bits40, bits41);
-    __m512i bits44 = _mm512_unpacklo_epi32(bits38, bits42);
-    __m512i bits45 = _mm512_unpackhi_epi32(bits38, bits42);
-    __m512i bits46 = _mm512_shuffle_i64x2(bits34, bits44, 136);
-    __m512i bits47 = _mm512_shuffle_i64x2(bits34, bits44, 221);
-    _mm512_storeu_si512((void *)(table + offset), _mm512_shuffle_i64x2(bits24, bits46, 136));
-    _mm512_storeu_si512((void *)(table + (offset + 512)), _mm512_shuffle_i64x2(bits24, bits46, 221));
-    __m512i bits48 = _mm512_shuffle_i64x2(bits13, bits23, 136);
-    __m512i bits49 = _mm512_shuffle_i64x2(bits13, bits23, 221);
-    __m512i bits50 = _mm512_shuffle_i64x2(bits35, bits45, 136);
-    __m512i bits51 = _mm512_shuffle_i64x2(bits35, bits45, 221);
-    _mm512_storeu_si512((void *)(table + (offset + 64)), _mm512_shuffle_i64x2(bits48, bits50, 136));
-    _mm512_storeu_si512((void *)(table + (offset + 576)), _mm512_shuffle_i64x2(bits48, bits50, 221));
-    __m512i bits52 = _mm512_unpacklo_epi32(bits7, bits11);
-    __m512i bits53 = _mm512_unpackhi_epi32(bits7, bits11);
-    __m512i bits54 = _mm512_unpacklo_epi32(bits17, bits21);
-    __m512i bits55 = _mm512_unpackhi_epi32(bits17, bits21);
-    __m512i bits56 = _mm512_shuffle_i64x2(bits52, bits54, 136);
-    __m512i bits57 = _mm512_shuffle_i64x2(bits52, bits54, 221);
-    __m512i bits58 = _mm512_unpacklo_epi32(bits29, bits33);
-    __m512i bits59 = _mm512_unpackhi_epi32(bits29, bits33);
-    __m512i bits60 = _mm512_unpacklo_epi32(bits39, bits43);
-    __m512i bits61 = _mm512_unpackhi_epi32(bits39, bits43);
-    __m512i bits62 = _mm512_shuffle_i64x2(bits58, bits60, 136);
-    __m512i bits63 = _mm512_shuffle_i64x2(bits58, bits60, 221);
-    _mm512_storeu_si512((void *)(table + (offset + 128)), _mm512_shuffle_i64x2(bits56, bits62, 136));
-    _mm512_storeu_si512((void *)(table + (offset + 640)), _mm512_shuffle_i64x2(bits56, bits62, 221));
-    __m512i bits64 = _mm512_shuffle_i64x2(bits53, bits55, 136);
-    __m512i bits65 = _mm512_shuffle_i64x2(bits53, bits55, 221);
-    __m512i bits66 = _mm512_shuffle_i64x2(bits59, bits61, 136);
-    __m512i bits67 = _mm512_shuffle_i64x2(bits59, bits61, 221);
-    _mm512_storeu_si512((void *)(table + (offset + 192)), _mm512_shuffle_i64x2(bits64, bits66, 136));
-    _mm512_storeu_si512((void *)(table + (offset + 704)), _mm512_shuffle_i64x2(bits64, bits66, 221));
-    _mm512_storeu_si512((void *)(table + (offset + 256)), _mm512_shuffle_i64x2(bits25, bits47, 136));
-    _mm512_storeu_si512((void *)(table + (offset + 768)), _mm512_shuffle_i64x2(bits25, bits47, 221));
-    _mm512_storeu_si512((void *)(table + (offset + 320)), _mm512_shuffle_i64x2(bits49, bits51, 136));
-    _mm512_storeu_si512((void *)(table + (offset + 832)), _mm512_shuffle_i64x2(bits49, bits51, 221));
-    _mm512_storeu_si512((void *)(table + (offset + 384)), _mm512_shuffle_i64x2(bits57, bits63, 136));
-    _mm512_storeu_si512((void *)(table + (offset + 896)), _mm512_shuffle_i64x2(bits57, bits63, 221));
-    _mm512_storeu_si512((void *)(table + (offset + 448)), _mm512_shuffle_i64x2(bits65, bits67, 136));
-    _mm512_storeu_si512((void *)(table + (offset + 960)), _mm512_shuffle_i64x2(bits65, bits67, 221));
+  for (size_t i = 0; i < 256; i += 64) {
+    __m512i repeated0 = vload(repeated + i);
+    __m512i shifted0 = _mm512_shrdi_epi64(vload(repeated + 192 + i), vload(repeated + 200 + i), 4);
+    __m512i moved0 = _mm512_unpacklo_epi32(repeated0, shifted0);
+    __m512i moved1 = _mm512_unpackhi_epi32(repeated0, shifted0);
+    shifted0 = _mm512_shrdi_epi64(vload(repeated + 96 + i), vload(repeated + 104 + i), 2);
+    __m512i shifted1 = _mm512_shrdi_epi64(vload(repeated + 288 + i), vload(repeated + 296 + i), 6);
+    __m512i shifted2 = _mm512_unpacklo_epi32(shifted0, shifted1);
+    shifted0 = _mm512_unpackhi_epi32(shifted0, shifted1);
+    __m512i moved2 = _mm512_unpacklo_epi32(moved0, shifted2);
+    moved0 = _mm512_unpackhi_epi32(moved0, shifted2);
+    shifted1 = _mm512_shrdi_epi64(vload(repeated + 384 + i), vload(repeated + 392 + i), 8);
+    shifted2 = _mm512_shrdi_epi64(vload(repeated + 576 + i), vload(repeated + 584 + i), 13);
+    __m512i shifted3 = _mm512_unpacklo_epi32(shifted1, shifted2);
+    shifted1 = _mm512_unpackhi_epi32(shifted1, shifted2);
+    shifted2 = _mm512_shrdi_epi64(vload(repeated + 480 + i), vload(repeated + 488 + i), 10);
+    __m512i shifted4 = _mm512_shrdi_epi64(vload(repeated + 672 + i), vload(repeated + 680 + i), 15);
+    __m512i shifted5 = _mm512_unpacklo_epi32(shifted2, shifted4);
+    shifted2 = _mm512_unpackhi_epi32(shifted2, shifted4);
+    shifted4 = _mm512_unpacklo_epi32(shifted3, shifted5);
+    shifted3 = _mm512_unpackhi_epi32(shifted3, shifted5);
+    __m512i moved3 = _mm512_shuffle_i64x2(moved2, shifted4, 0x88);
+    moved2 = _mm512_shuffle_i64x2(moved2, shifted4, 0xdd);
+    shifted4 = _mm512_shrdi_epi64(vload(repeated + 768 + i), vload(repeated + 776 + i), 17);
+    shifted5 = _mm512_shrdi_epi64(vload(repeated + 960 + i), vload(repeated + 968 + i), 21);
+    __m512i shifted6 = _mm512_unpacklo_epi32(shifted4, shifted5);
+    shifted4 = _mm512_unpackhi_epi32(shifted4, shifted5);
+    shifted5 = _mm512_shrdi_epi64(vload(repeated + 864 + i), vload(repeated + 872 + i), 19);
+    __m512i shifted7 = _mm512_shrdi_epi64(vload(repeated + 1056 + i), vload(repeated + 1064 + i),
+                                          24);
+    __m512i shifted8 = _mm512_unpacklo_epi32(shifted5, shifted7);
+    shifted5 = _mm512_unpackhi_epi32(shifted5, shifted7);
+    shifted7 = _mm512_unpacklo_epi32(shifted6, shifted8);
+    shifted6 = _mm512_unpackhi_epi32(shifted6, shifted8);
+    shifted8 = _mm512_shrdi_epi64(vload(repeated + 1152 + i), vload(repeated + 1160 + i), 26);
+    __m512i shifted9 = _mm512_shrdi_epi64(vload(repeated + 1344 + i), vload(repeated + 1352 + i),
+                                          30);
+    __m512i shifted10 = _mm512_unpacklo_epi32(shifted8, shifted9);
+    shifted8 = _mm512_unpackhi_epi32(shifted8, shifted9);
+    shifted9 = _mm512_shrdi_epi64(vload(repeated + 1248 + i), vload(repeated + 1256 + i), 28);
+    __m512i shifted11 = _mm512_shrdi_epi64(vload(repeated + 1440 + i), vload(repeated + 1448 + i),
+                                           32);
+    __m512i shifted12 = _mm512_unpacklo_epi32(shifted9, shifted11);
+    shifted9 = _mm512_unpackhi_epi32(shifted9, shifted11);
+    shifted11 = _mm512_unpacklo_epi32(shifted10, shifted12);
+    shifted10 = _mm512_unpackhi_epi32(shifted10, shifted12);
+    shifted12 = _mm512_shuffle_i64x2(shifted7, shifted11, 0x88);
+    shifted7 = _mm512_shuffle_i64x2(shifted7, shifted11, 0xdd);
+    vstore(table + 16 * i, _mm512_shuffle_i64x2(moved3, shifted12, 0x88));
+    vstore(table + 512 + 16 * i, _mm512_shuffle_i64x2(moved3, shifted12, 0xdd));
+    moved3 = _mm512_shuffle_i64x2(moved0, shifted3, 0x88);
+    moved0 = _mm512_shuffle_i64x2(moved0, shifted3, 0xdd);
+    shifted3 = _mm512_shuffle_i64x2(shifted6, shifted10, 0x88);
+    shifted6 = _mm512_shuffle_i64x2(shifted6, shifted10, 0xdd);
+    vstore(table + 64 + 16 * i, _mm512_shuffle_i64x2(moved3, shifted3, 0x88));
+    vstore(table + 576 + 16 * i, _mm512_shuffle_i64x2(moved3, shifted3, 0xdd));
+    moved3 = _mm512_unpacklo_epi32(moved1, shifted0);
+    moved1 = _mm512_unpackhi_epi32(moved1, shifted0);
+    shifted0 = _mm512_unpacklo_epi32(shifted1, shifted2);
+    shifted1 = _mm512_unpackhi_epi32(shifted1, shifted2);
+    __m512i moved4 = _mm512_shuffle_i64x2(moved3, shifted0, 0x88);
+    moved3 = _mm512_shuffle_i64x2(moved3, shifted0, 0xdd);
+    shifted0 = _mm512_unpacklo_epi32(shifted4, shifted5);
+    shifted4 = _mm512_unpackhi_epi32(shifted4, shifted5);
+    shifted2 = _mm512_unpacklo_epi32(shifted8, shifted9);
+    shifted8 = _mm512_unpackhi_epi32(shifted8, shifted9);
+    shifted3 = _mm512_shuffle_i64x2(shifted0, shifted2, 0x88);
+    shifted0 = _mm512_shuffle_i64x2(shifted0, shifted2, 0xdd);
+    vstore(table + 128 + 16 * i, _mm512_shuffle_i64x2(moved4, shifted3, 0x88));
+    vstore(table + 640 + 16 * i, _mm512_shuffle_i64x2(moved4, shifted3, 0xdd));
+    moved4 = _mm512_shuffle_i64x2(moved1, shifted1, 0x88);
+    moved1 = _mm512_shuffle_i64x2(moved1, shifted1, 0xdd);
+    shifted1 = _mm512_shuffle_i64x2(shifted4, shifted8, 0x88);
+    shifted4 = _mm512_shuffle_i64x2(shifted4, shifted8, 0xdd);
+    vstore(table + 192 + 16 * i, _mm512_shuffle_i64x2(moved4, shifted1, 0x88));
+    vstore(table + 704 + 16 * i, _mm512_shuffle_i64x2(moved4, shifted1, 0xdd));
+    vstore(table + 256 + 16 * i, _mm512_shuffle_i64x2(moved2, shifted7, 0x88));
+    vstore(table + 768 + 16 * i, _mm512_shuffle_i64x2(moved2, shifted7, 0xdd));
+    vstore(table + 320 + 16 * i, _mm512_shuffle_i64x2(moved0, shifted6, 0x88));
+    vstore(table + 832 + 16 * i, _mm512_shuffle_i64x2(moved0, shifted6, 0xdd));
+    vstore(table + 384 + 16 * i, _mm512_shuffle_i64x2(moved3, shifted0, 0x88));
+    vstore(table + 896 + 16 * i, _mm512_shuffle_i64x2(moved3, shifted0, 0xdd));
+    vstore(table + 448 + 16 * i, _mm512_shuffle_i64x2(moved1, shifted4, 0x88));
+    vstore(table + 960 + 16 * i, _mm512_shuffle_i64x2(moved1, shifted4, 0xdd));
   }
 }
 
-/* Set window to the rows of table from the start of the slot's bucket. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_cut_window_71_by_16x4(uint8_t *window, const uint8_t *table, const uint8_t *slot, const uint8_t *tables) {
-  const uint8_t *const each_00000003 = tables + 4928;
+/* Set window to the rows of table from the start of the slot's bucket.
+ * Writes window[1856]. Reads table[4096], slot[4].
+ */
+FW_SUBROUTINE void cut_window_71_by_16x4(uint8_t *window, const uint8_t *table, const uint8_t *slot,
+                                         const uint8_t *tables) {
+  const uint8_t *const each_00000002 = tables + 3200;
+  const uint8_t *const each_00000003 = tables + 3264;
+  const uint8_t *const each_00000001 = tables + 3328;
   const uint8_t *const each_00000004 = tables + 4992;
-  const uint8_t *const each_00000001 = tables + 4864;
-  const uint8_t *const each_00000002 = tables + 5056;
-  __m512i bits = _mm512_srli_epi32(_mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slot))), 20);
-  __m512i taken = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000003), bits), 31);
-  __m512i bits1 = _mm512_sub_epi32(bits, _mm512_and_si512(taken, _mm512_loadu_si512((const void *)each_00000004)));
-  __m512i taken1 = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_loadu_si512((const void *)each_00000001), bits1), 31);
-  __m512i bits2 = _mm512_sub_epi32(bits1, _mm512_and_si512(taken1, _mm512_loadu_si512((const void *)each_00000002)));
-  __m512i taken2 = _mm512_srai_epi32(_mm512_sub_epi32(_mm512_setzero_si512(), bits2), 31);
+
+  __m512i shifted = _mm512_srli_epi32(vbroadcast32(slot), 20);
+  __m512i taken0 = _mm512_srai_epi32(_mm512_sub_epi32(vload(each_00000003), shifted), 31);
+  __m512i difference = _mm512_sub_epi32(shifted, vand(taken0, vload(each_00000004)));
+  __m512i taken1 = _mm512_srai_epi32(_mm512_sub_epi32(vload(each_00000001), difference), 31);
+  difference = _mm512_sub_epi32(difference, vand(taken1, vload(each_00000002)));
+  __m512i taken2 = _mm512_srai_epi32(_mm512_sub_epi32(vzero(), difference), 31);
+
   /* Rows meet only those a multiple of 3 away: take each such column. */
-  for (uint64_t column = 0; column < 192u; column += 64) {
-    __m512i bits3 = _mm512_loadu_si512((const void *)(table + (column + 768)));
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + column)), taken, bits3, 184);
-    __m512i bits4 = _mm512_loadu_si512((const void *)(table + (column + 960)));
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 192))), taken, bits4, 184);
-    __m512i bits5 = _mm512_loadu_si512((const void *)(table + (column + 1152)));
-    __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 384))), taken, bits5, 184);
-    __m512i bits6 = _mm512_loadu_si512((const void *)(table + (column + 1344)));
-    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(table + (column + 576))), taken, bits6, 184);
-    __m512i sum4 = _mm512_ternarylogic_epi64(sum1, taken1, sum3, 184);
-    __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_ternarylogic_epi64(sum, taken1, sum2, 184), taken2, sum4, 184);
-    _mm512_storeu_si512((void *)(window + column), sum5);
-    __m512i bits7 = _mm512_loadu_si512((const void *)(table + (column + 1536)));
-    __m512i sum6 = _mm512_ternarylogic_epi64(bits3, taken, bits7, 184);
-    __m512i sum7 = _mm512_ternarylogic_epi64(sum2, taken1, sum6, 184);
-    _mm512_storeu_si512((void *)(window + (column + 192)), _mm512_ternarylogic_epi64(sum4, taken2, sum7, 184));
-    __m512i bits8 = _mm512_loadu_si512((const void *)(table + (column + 1728)));
-    __m512i sum8 = _mm512_ternarylogic_epi64(bits4, taken, bits8, 184);
-    __m512i sum9 = _mm512_ternarylogic_epi64(sum3, taken1, sum8, 184);
-    _mm512_storeu_si512((void *)(window + (column + 384)), _mm512_ternarylogic_epi64(sum7, taken2, sum9, 184));
-    __m512i bits9 = _mm512_loadu_si512((const void *)(table + (column + 1920)));
-    __m512i sum10 = _mm512_ternarylogic_epi64(bits5, taken, bits9, 184);
-    __m512i sum11 = _mm512_ternarylogic_epi64(sum6, taken1, sum10, 184);
-    _mm512_storeu_si512((void *)(window + (column + 576)), _mm512_ternarylogic_epi64(sum9, taken2, sum11, 184));
-    __m512i bits10 = _mm512_loadu_si512((const void *)(table + (column + 2112)));
-    __m512i sum12 = _mm512_ternarylogic_epi64(bits6, taken, bits10, 184);
-    __m512i sum13 = _mm512_ternarylogic_epi64(sum8, taken1, sum12, 184);
-    _mm512_storeu_si512((void *)(window + (column + 768)), _mm512_ternarylogic_epi64(sum11, taken2, sum13, 184));
-    __m512i bits11 = _mm512_loadu_si512((const void *)(table + (column + 2304)));
-    __m512i sum14 = _mm512_ternarylogic_epi64(bits7, taken, bits11, 184);
-    __m512i sum15 = _mm512_ternarylogic_epi64(sum10, taken1, sum14, 184);
-    _mm512_storeu_si512((void *)(window + (column + 960)), _mm512_ternarylogic_epi64(sum13, taken2, sum15, 184));
-    __m512i sum16 = _mm512_ternarylogic_epi64(bits8, taken, _mm512_loadu_si512((const void *)(table + (column + 2496))), 184);
-    __m512i sum17 = _mm512_ternarylogic_epi64(sum12, taken1, sum16, 184);
-    _mm512_storeu_si512((void *)(window + (column + 1152)), _mm512_ternarylogic_epi64(sum15, taken2, sum17, 184));
-    __m512i sum18 = _mm512_ternarylogic_epi64(bits9, taken, _mm512_loadu_si512((const void *)(table + (column + 2688))), 184);
-    __m512i sum19 = _mm512_ternarylogic_epi64(sum14, taken1, sum18, 184);
-    _mm512_storeu_si512((void *)(window + (column + 1344)), _mm512_ternarylogic_epi64(sum17, taken2, sum19, 184));
-    __m512i sum20 = _mm512_ternarylogic_epi64(bits10, taken, _mm512_loadu_si512((const void *)(table + (column + 2880))), 184);
-    __m512i sum21 = _mm512_ternarylogic_epi64(sum16, taken1, sum20, 184);
-    _mm512_storeu_si512((void *)(window + (column + 1536)), _mm512_ternarylogic_epi64(sum19, taken2, sum21, 184));
-    if (column < 128u) {
-      __m512i sum22 = _mm512_ternarylogic_epi64(bits11, taken, _mm512_loadu_si512((const void *)(table + (column + 3072))), 184);
-      __m512i sum23 = _mm512_ternarylogic_epi64(sum21, taken2, _mm512_ternarylogic_epi64(sum18, taken1, sum22, 184), 184);
-      _mm512_storeu_si512((void *)(window + (column + 1728)), sum23);
+  for (uint64_t column = 0; column < 192; column += 64) {
+    __m512i table0 = vload(table + 768 + column);
+    __m512i table1 = vload(table + 960 + column);
+    __m512i table2 = vload(table + 1152 + column);
+    __m512i sum0 = vchoose(taken0, table2, vload(table + 384 + column));
+    __m512i sum1 = vchoose(taken1, sum0, vchoose(taken0, table0, vload(table + column)));
+    __m512i table3 = vload(table + 1344 + column);
+    __m512i sum2 = vchoose(taken0, table3, vload(table + 576 + column));
+    __m512i sum3 = vchoose(taken1, sum2, vchoose(taken0, table1, vload(table + 192 + column)));
+    vstore(window + column, vchoose(taken2, sum3, sum1));
+    __m512i table4 = vload(table + 1536 + column);
+    sum1 = vchoose(taken0, table4, table0);
+    sum0 = vchoose(taken1, sum1, sum0);
+    vstore(window + 192 + column, vchoose(taken2, sum0, sum3));
+    table0 = vload(table + 1728 + column);
+    sum3 = vchoose(taken0, table0, table1);
+    sum2 = vchoose(taken1, sum3, sum2);
+    vstore(window + 384 + column, vchoose(taken2, sum2, sum0));
+    table1 = vload(table + 1920 + column);
+    sum0 = vchoose(taken0, table1, table2);
+    sum1 = vchoose(taken1, sum0, sum1);
+    vstore(window + 576 + column, vchoose(taken2, sum1, sum2));
+    table2 = vload(table + 2112 + column);
+    sum2 = vchoose(taken0, table2, table3);
+    sum3 = vchoose(taken1, sum2, sum3);
+    vstore(window + 768 + column, vchoose(taken2, sum3, sum1));
+    table3 = vload(table + 2304 + column);
+    sum1 = vchoose(taken0, table3, table4);
+    sum0 = vchoose(taken1, sum1, sum0);
+    vstore(window + 960 + column, vchoose(taken2, sum0, sum3));
+    sum3 = vchoose(taken0, vload(table + 2496 + column), table0);
+    sum2 = vchoose(taken1, sum3, sum2);
+    vstore(window + 1152 + column, vchoose(taken2, sum2, sum0));
+    sum0 = vchoose(taken0, vload(table + 2688 + column), table1);
+    sum1 = vchoose(taken1, sum0, sum1);
+    vstore(window + 1344 + column, vchoose(taken2, sum1, sum2));
+    sum3 = vchoose(taken1, vchoose(taken0, vload(table + 2880 + column), table2), sum3);
+    vstore(window + 1536 + column, vchoose(taken2, sum3, sum1));
+    if (column < 128) {
+      __m512i sum = vchoose(taken1, vchoose(taken0, vload(table + 3072 + column), table3), sum0);
+      vstore(window + 1728 + column, vchoose(taken2, sum, sum3));
     }
   }
 }
 
-/* Set sums to the sum of the syndrome's first rotations, as their slots say. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_first(uint8_t *sums, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5120;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  const uint8_t *const each_0000000f = tables + 4672;
-  const uint8_t *const each_0000001f = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
-  uint64_t window_at = fw_bike_l1_load32(places);
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
-  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
-  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
-  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
-  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
-  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+/* Set sums to the sum of the syndrome's first rotations, as their slots say.
+ * Writes sums[3200]. Reads windows[7424], slots[12], places[12]. Public: places.
+ */
+FW_SUBROUTINE void rotate_71_by_16x4_first(uint8_t *sums, const uint8_t *windows,
+                                           const uint8_t *slots, const uint8_t *places,
+                                           const uint8_t *tables) {
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_0000000f = tables + 2944;
+  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const lane_and_fraction = tables + 5056;
+  const uint8_t *const each_00000010 = tables + 5120;
+
+  uint64_t window_at0 = load32(places);
+  __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
+  __m512i offset0 = _mm512_srli_epi32(vxor(picks0, vload(each_ffffffffffffffff)), 9);
+  __m512i kept = vand(picks0, vload(each_0000000f));
+  __m512i count0 = vand(offset0, vload(each_0000001f));
+  __m512i picks1 = vlogic_ea(_mm512_srli_epi32(offset0, 2), vload(each_00000010), kept);
+  __m512i taken0 = _mm512_srai_epi32(_mm512_slli_epi32(offset0, 26), 31);
+  __m512i new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at0), picks1,
+      vload(windows + (window_at0 + 128)));
+  __m512i delayed0 = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 64)), picks1,
+      vload(windows + (window_at0 + 192)));
+  __m512i delayed1 = vchoose(taken0, delayed0, new_delayed);
+  uint64_t window_at1 = load32(places + 4);
+  __m512i picks2 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 4));
+  __m512i offset1 = _mm512_srli_epi32(vxor(picks2, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks2, vload(each_0000000f));
+  __m512i count1 = vand(offset1, vload(each_0000001f));
+  __m512i picks3 = vlogic_ea(_mm512_srli_epi32(offset1, 2), vload(each_00000010), kept);
   __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
-  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
-  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
-  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
-  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
-  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at1), picks3,
+                                          vload(windows + (window_at1 + 128)));
+  __m512i delayed2 = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 64)), picks3,
+      vload(windows + (window_at1 + 192)));
+  __m512i delayed3 = vchoose(taken1, delayed2, new_delayed);
+  uint64_t window_at2 = load32(places + 8);
+  __m512i picks4 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 8));
+  __m512i offset2 = _mm512_srli_epi32(vxor(picks4, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks4, vload(each_0000000f));
+  __m512i count2 = vand(offset2, vload(each_0000001f));
+  __m512i picks5 = vlogic_ea(_mm512_srli_epi32(offset2, 2), vload(each_00000010), kept);
   __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
-  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
-  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
-  __m512i bits6 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
-  __m512i bits7 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
-  __m512i bits8 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at2), picks5,
+                                          vload(windows + (window_at2 + 128)));
+  __m512i delayed4 = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 64)), picks5,
+      vload(windows + (window_at2 + 192)));
+  __m512i delayed5 = vchoose(taken2, delayed4, new_delayed);
+
   /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits1;
-  __m512i delayed1 = bits6;
-  __m512i delayed2 = bits3;
-  __m512i delayed3 = bits7;
-  __m512i delayed4 = bits5;
-  __m512i delayed5 = bits8;
-  for (uint64_t i = 0; i < 1536u; i += 192) {
-    uint64_t offset3 = window_at + i;
-    __m512i bits9 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset3 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset3 + 256))));
-    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits9, 184);
+  for (uint64_t i = 0; i < 1536; i += 192) {
+    uint64_t offset3 = window_at0 + i;
+    __m512i moved0 = _mm512_permutex2var_epi32(vload(windows + (offset3 + 128)), picks1,
+        vload(windows + (offset3 + 256)));
+    __m512i sum0 = vchoose(taken0, moved0, delayed0);
     uint64_t offset4 = window_at1 + i;
-    __m512i bits10 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits10, 184);
-    __m512i bits11 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    __m512i moved1 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 128)), picks3,
+        vload(windows + (offset4 + 256)));
+    __m512i sum1 = vchoose(taken1, moved1, delayed2);
+    __m512i shifted0 = _mm512_shrdv_epi32(delayed3, sum1, count1);
     uint64_t offset5 = window_at2 + i;
-    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
-    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits12, 184);
-    __m512i bits13 = _mm512_shrdv_epi32(delayed5, sum2, count2);
-    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_shrdv_epi32(delayed1, sum, count), bits11, bits13, 150);
-    __m512i bits14 = _mm512_ternarylogic_epi64(bits11, sum3, bits13, 178);
-    _mm512_storeu_si512((void *)(sums + i), sum3);
-    _mm512_storeu_si512((void *)(sums + (i + 1600)), bits14);
-    __m512i bits15 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset3 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset3 + 320))));
-    __m512i sum4 = _mm512_ternarylogic_epi64(bits9, taken, bits15, 184);
-    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
-    __m512i sum5 = _mm512_ternarylogic_epi64(bits10, taken1, bits16, 184);
-    __m512i bits17 = _mm512_shrdv_epi32(sum1, sum5, count1);
-    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
-    __m512i sum6 = _mm512_ternarylogic_epi64(bits12, taken2, bits18, 184);
-    __m512i bits19 = _mm512_shrdv_epi32(sum2, sum6, count2);
-    __m512i sum7 = _mm512_ternarylogic_epi64(_mm512_shrdv_epi32(sum, sum4, count), bits17, bits19, 150);
-    __m512i bits20 = _mm512_ternarylogic_epi64(bits17, sum7, bits19, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 64)), sum7);
-    _mm512_storeu_si512((void *)(sums + (i + 1664)), bits20);
-    __m512i bits21 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset3 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset3 + 384))));
-    __m512i sum8 = _mm512_ternarylogic_epi64(bits15, taken, bits21, 184);
-    __m512i bits22 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
-    __m512i sum9 = _mm512_ternarylogic_epi64(bits16, taken1, bits22, 184);
-    __m512i bits23 = _mm512_shrdv_epi32(sum5, sum9, count1);
-    __m512i bits24 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
-    __m512i sum10 = _mm512_ternarylogic_epi64(bits18, taken2, bits24, 184);
-    __m512i bits25 = _mm512_shrdv_epi32(sum6, sum10, count2);
-    __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_shrdv_epi32(sum4, sum8, count), bits23, bits25, 150);
-    __m512i bits26 = _mm512_ternarylogic_epi64(bits23, sum11, bits25, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 128)), sum11);
-    _mm512_storeu_si512((void *)(sums + (i + 1728)), bits26);
-    delayed = bits21;
-    delayed1 = sum8;
-    delayed2 = bits22;
-    delayed3 = sum9;
-    delayed4 = bits24;
-    delayed5 = sum10;
+    __m512i moved2 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 128)), picks5,
+        vload(windows + (offset5 + 256)));
+    __m512i sum2 = vchoose(taken2, moved2, delayed4);
+    __m512i shifted1 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    __m512i sum3 = vxor3(_mm512_shrdv_epi32(delayed1, sum0, count0), shifted0, shifted1);
+    vstore(sums + i, sum3);
+    vstore(sums + 1600 + i, vlogic_b2(shifted0, sum3, shifted1));
+    __m512i new_delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset3 + 192)), picks1,
+        vload(windows + (offset3 + 320)));
+    sum3 = vchoose(taken0, new_delayed0, moved0);
+    __m512i new_delayed1 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 192)), picks3,
+        vload(windows + (offset4 + 320)));
+    __m512i sum4 = vchoose(taken1, new_delayed1, moved1);
+    shifted0 = _mm512_shrdv_epi32(sum1, sum4, count1);
+    __m512i new_delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 192)), picks5,
+        vload(windows + (offset5 + 320)));
+    sum1 = vchoose(taken2, new_delayed2, moved2);
+    shifted1 = _mm512_shrdv_epi32(sum2, sum1, count2);
+    sum0 = vxor3(_mm512_shrdv_epi32(sum0, sum3, count0), shifted0, shifted1);
+    vstore(sums + 64 + i, sum0);
+    vstore(sums + 1664 + i, vlogic_b2(shifted0, sum0, shifted1));
+    delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset3 + 256)), picks1,
+                                         vload(windows + (offset3 + 384)));
+    delayed1 = vchoose(taken0, delayed0, new_delayed0);
+    delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 256)), picks3,
+                                         vload(windows + (offset4 + 384)));
+    delayed3 = vchoose(taken1, delayed2, new_delayed1);
+    shifted0 = _mm512_shrdv_epi32(sum4, delayed3, count1);
+    delayed4 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 256)), picks5,
+                                         vload(windows + (offset5 + 384)));
+    delayed5 = vchoose(taken2, delayed4, new_delayed2);
+    shifted1 = _mm512_shrdv_epi32(sum1, delayed5, count2);
+    sum3 = vxor3(_mm512_shrdv_epi32(sum3, delayed1, count0), shifted0, shifted1);
+    vstore(sums + 128 + i, sum3);
+    vstore(sums + 1728 + i, vlogic_b2(shifted0, sum3, shifted1));
   }
-  __m512i old_delayed = delayed;
-  __m512i old_delayed1 = delayed1;
-  __m512i old_delayed2 = delayed2;
-  __m512i old_delayed3 = delayed3;
-  __m512i old_delayed4 = delayed4;
-  __m512i old_delayed5 = delayed5;
-  __m512i bits27 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
-  __m512i bits28 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits27, 184), count);
-  __m512i bits29 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
-  __m512i bits30 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits29, 184), count1);
-  __m512i bits31 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
-  __m512i bits32 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits31, 184), count2);
-  __m512i sum12 = _mm512_ternarylogic_epi64(bits28, bits30, bits32, 150);
-  __m512i bits33 = _mm512_ternarylogic_epi64(bits30, sum12, bits32, 178);
-  _mm512_storeu_si512((void *)(sums + 1536), sum12);
-  _mm512_storeu_si512((void *)(sums + 3136), bits33);
+  __m512i moved = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 1664)), picks1,
+                                            vload(windows + (window_at0 + 1792)));
+  __m512i shifted0 = _mm512_shrdv_epi32(delayed1, vchoose(taken0, moved, delayed0), count0);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 1664)), picks3,
+                                    vload(windows + (window_at1 + 1792)));
+  __m512i shifted1 = _mm512_shrdv_epi32(delayed3, vchoose(taken1, moved, delayed2), count1);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 1664)), picks5,
+                                    vload(windows + (window_at2 + 1792)));
+  __m512i shifted2 = _mm512_shrdv_epi32(delayed5, vchoose(taken2, moved, delayed4), count2);
+  __m512i sum = vxor3(shifted0, shifted1, shifted2);
+  vstore(sums + 1536, sum);
+  vstore(sums + 3136, vlogic_b2(shifted1, sum, shifted2));
 }
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
  * pending planes into 2 planes of sums. The rest is carries.
+ * Writes carries[1600], sums[3200]. Reads windows[7424], slots[16], places[16]. Public: places.
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, uint8_t *sums, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5120;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  const uint8_t *const each_0000000f = tables + 4672;
-  const uint8_t *const each_0000001f = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
-  uint64_t window_at = fw_bike_l1_load32(places);
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
-  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
-  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
-  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
-  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
-  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+FW_SUBROUTINE void rotate_71_by_16x4_add_0(uint8_t *carries, const uint8_t *windows,
+                                           const uint8_t *slots, const uint8_t *places,
+                                           uint8_t *sums, const uint8_t *tables) {
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_0000000f = tables + 2944;
+  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const lane_and_fraction = tables + 5056;
+  const uint8_t *const each_00000010 = tables + 5120;
+
+  uint64_t window_at0 = load32(places);
+  __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
+  __m512i offset0 = _mm512_srli_epi32(vxor(picks0, vload(each_ffffffffffffffff)), 9);
+  __m512i kept = vand(picks0, vload(each_0000000f));
+  __m512i count0 = vand(offset0, vload(each_0000001f));
+  __m512i picks1 = vlogic_ea(_mm512_srli_epi32(offset0, 2), vload(each_00000010), kept);
+  __m512i taken0 = _mm512_srai_epi32(_mm512_slli_epi32(offset0, 26), 31);
+  __m512i new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at0), picks1,
+      vload(windows + (window_at0 + 128)));
+  __m512i delayed0 = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 64)), picks1,
+      vload(windows + (window_at0 + 192)));
+  __m512i delayed1 = vchoose(taken0, delayed0, new_delayed);
+  uint64_t window_at1 = load32(places + 4);
+  __m512i picks2 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 4));
+  __m512i offset1 = _mm512_srli_epi32(vxor(picks2, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks2, vload(each_0000000f));
+  __m512i count1 = vand(offset1, vload(each_0000001f));
+  __m512i picks3 = vlogic_ea(_mm512_srli_epi32(offset1, 2), vload(each_00000010), kept);
   __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
-  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
-  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
-  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
-  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
-  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at1), picks3,
+                                          vload(windows + (window_at1 + 128)));
+  __m512i delayed2 = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 64)), picks3,
+      vload(windows + (window_at1 + 192)));
+  __m512i delayed3 = vchoose(taken1, delayed2, new_delayed);
+  uint64_t window_at2 = load32(places + 8);
+  __m512i picks4 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 8));
+  __m512i offset2 = _mm512_srli_epi32(vxor(picks4, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks4, vload(each_0000000f));
+  __m512i count2 = vand(offset2, vload(each_0000001f));
+  __m512i picks5 = vlogic_ea(_mm512_srli_epi32(offset2, 2), vload(each_00000010), kept);
   __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
-  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
-  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
-  uint64_t window_at3 = fw_bike_l1_load32((places + 12));
-  __m512i picks6 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 12)))));
-  __m512i offset3 = _mm512_srli_epi32(_mm512_xor_si512(picks6, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count3 = _mm512_and_si512(offset3, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks7 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset3, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks6, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at2), picks5,
+                                          vload(windows + (window_at2 + 128)));
+  __m512i delayed4 = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 64)), picks5,
+      vload(windows + (window_at2 + 192)));
+  __m512i delayed5 = vchoose(taken2, delayed4, new_delayed);
+  uint64_t window_at3 = load32(places + 12);
+  __m512i picks6 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 12));
+  __m512i offset3 = _mm512_srli_epi32(vxor(picks6, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks6, vload(each_0000000f));
+  __m512i count3 = vand(offset3, vload(each_0000001f));
+  __m512i picks7 = vlogic_ea(_mm512_srli_epi32(offset3, 2), vload(each_00000010), kept);
   __m512i taken3 = _mm512_srai_epi32(_mm512_slli_epi32(offset3, 26), 31);
-  __m512i bits6 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at3)), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 128))));
-  __m512i bits7 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 64))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 192))));
-  __m512i bits8 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
-  __m512i bits9 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
-  __m512i bits10 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
-  __m512i bits11 = _mm512_ternarylogic_epi64(bits6, taken3, bits7, 184);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at3), picks7,
+                                          vload(windows + (window_at3 + 128)));
+  __m512i delayed6 = _mm512_permutex2var_epi32(vload(windows + (window_at3 + 64)), picks7,
+      vload(windows + (window_at3 + 192)));
+  __m512i delayed7 = vchoose(taken3, delayed6, new_delayed);
+
   /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits1;
-  __m512i delayed1 = bits8;
-  __m512i delayed2 = bits3;
-  __m512i delayed3 = bits9;
-  __m512i delayed4 = bits5;
-  __m512i delayed5 = bits10;
-  __m512i delayed6 = bits7;
-  __m512i delayed7 = bits11;
-  for (uint64_t i = 0; i < 1536u; i += 192) {
-    uint64_t offset4 = window_at + i;
-    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
-    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits12, 184);
-    __m512i bits13 = _mm512_shrdv_epi32(delayed1, sum, count);
+  for (uint64_t i = 0; i < 1536; i += 192) {
+    uint64_t offset4 = window_at0 + i;
+    __m512i moved0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 128)), picks1,
+        vload(windows + (offset4 + 256)));
+    __m512i sum0 = vchoose(taken0, moved0, delayed0);
+    __m512i shifted0 = _mm512_shrdv_epi32(delayed1, sum0, count0);
     uint64_t offset5 = window_at1 + i;
-    __m512i bits14 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits14, 184);
-    __m512i bits15 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    __m512i moved1 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 128)), picks3,
+        vload(windows + (offset5 + 256)));
+    __m512i sum1 = vchoose(taken1, moved1, delayed2);
+    __m512i shifted1 = _mm512_shrdv_epi32(delayed3, sum1, count1);
     uint64_t offset6 = window_at2 + i;
-    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 256))));
-    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits16, 184);
-    __m512i bits17 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    __m512i moved2 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 128)), picks5,
+        vload(windows + (offset6 + 256)));
+    __m512i sum2 = vchoose(taken2, moved2, delayed4);
+    __m512i shifted2 = _mm512_shrdv_epi32(delayed5, sum2, count2);
     uint64_t offset7 = window_at3 + i;
-    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 128))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 256))));
-    __m512i sum3 = _mm512_ternarylogic_epi64(delayed6, taken3, bits18, 184);
-    __m512i bits19 = _mm512_shrdv_epi32(delayed7, sum3, count3);
-    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits13, bits15, 150);
-    __m512i sum5 = _mm512_ternarylogic_epi64(bits13, sum4, bits15, 178);
-    __m512i sum6 = _mm512_ternarylogic_epi64(sum4, bits17, bits19, 150);
-    __m512i sum7 = _mm512_ternarylogic_epi64(bits17, sum6, bits19, 178);
-    _mm512_storeu_si512((void *)(sums + i), sum6);
-    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), sum5, sum7, 150);
-    __m512i bits20 = _mm512_ternarylogic_epi64(sum5, sum8, sum7, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum8);
-    _mm512_storeu_si512((void *)(carries + i), bits20);
-    __m512i bits21 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
-    __m512i sum9 = _mm512_ternarylogic_epi64(bits12, taken, bits21, 184);
-    __m512i bits22 = _mm512_shrdv_epi32(sum, sum9, count);
-    __m512i bits23 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
-    __m512i sum10 = _mm512_ternarylogic_epi64(bits14, taken1, bits23, 184);
-    __m512i bits24 = _mm512_shrdv_epi32(sum1, sum10, count1);
-    __m512i bits25 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 320))));
-    __m512i sum11 = _mm512_ternarylogic_epi64(bits16, taken2, bits25, 184);
-    __m512i bits26 = _mm512_shrdv_epi32(sum2, sum11, count2);
-    __m512i bits27 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 192))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 320))));
-    __m512i sum12 = _mm512_ternarylogic_epi64(bits18, taken3, bits27, 184);
-    __m512i bits28 = _mm512_shrdv_epi32(sum3, sum12, count3);
-    __m512i sum13 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits22, bits24, 150);
-    __m512i sum14 = _mm512_ternarylogic_epi64(bits22, sum13, bits24, 178);
-    __m512i sum15 = _mm512_ternarylogic_epi64(sum13, bits26, bits28, 150);
-    __m512i sum16 = _mm512_ternarylogic_epi64(bits26, sum15, bits28, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 64)), sum15);
-    __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), sum14, sum16, 150);
-    __m512i bits29 = _mm512_ternarylogic_epi64(sum14, sum17, sum16, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum17);
-    _mm512_storeu_si512((void *)(carries + (i + 64)), bits29);
-    __m512i bits30 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
-    __m512i sum18 = _mm512_ternarylogic_epi64(bits21, taken, bits30, 184);
-    __m512i bits31 = _mm512_shrdv_epi32(sum9, sum18, count);
-    __m512i bits32 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
-    __m512i sum19 = _mm512_ternarylogic_epi64(bits23, taken1, bits32, 184);
-    __m512i bits33 = _mm512_shrdv_epi32(sum10, sum19, count1);
-    __m512i bits34 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 384))));
-    __m512i sum20 = _mm512_ternarylogic_epi64(bits25, taken2, bits34, 184);
-    __m512i bits35 = _mm512_shrdv_epi32(sum11, sum20, count2);
-    __m512i bits36 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 256))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 384))));
-    __m512i sum21 = _mm512_ternarylogic_epi64(bits27, taken3, bits36, 184);
-    __m512i bits37 = _mm512_shrdv_epi32(sum12, sum21, count3);
-    __m512i sum22 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits31, bits33, 150);
-    __m512i sum23 = _mm512_ternarylogic_epi64(bits31, sum22, bits33, 178);
-    __m512i sum24 = _mm512_ternarylogic_epi64(sum22, bits35, bits37, 150);
-    __m512i sum25 = _mm512_ternarylogic_epi64(bits35, sum24, bits37, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 128)), sum24);
-    __m512i sum26 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), sum23, sum25, 150);
-    __m512i bits38 = _mm512_ternarylogic_epi64(sum23, sum26, sum25, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum26);
-    _mm512_storeu_si512((void *)(carries + (i + 128)), bits38);
-    delayed = bits30;
-    delayed1 = sum18;
-    delayed2 = bits32;
-    delayed3 = sum19;
-    delayed4 = bits34;
-    delayed5 = sum20;
-    delayed6 = bits36;
-    delayed7 = sum21;
+    __m512i moved3 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 128)), picks7,
+        vload(windows + (offset7 + 256)));
+    __m512i sum3 = vchoose(taken3, moved3, delayed6);
+    __m512i shifted3 = _mm512_shrdv_epi32(delayed7, sum3, count3);
+    __m512i sum4 = vxor3(vload(sums + i), shifted0, shifted1);
+    __m512i sum5 = vlogic_b2(shifted0, sum4, shifted1);
+    sum4 = vxor3(sum4, shifted2, shifted3);
+    __m512i sum6 = vlogic_b2(shifted2, sum4, shifted3);
+    vstore(sums + i, sum4);
+    sum4 = vxor3(vload(sums + 1600 + i), sum5, sum6);
+    vstore(sums + 1600 + i, sum4);
+    vstore(carries + i, vlogic_b2(sum5, sum4, sum6));
+    __m512i new_delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 192)), picks1,
+        vload(windows + (offset4 + 320)));
+    sum4 = vchoose(taken0, new_delayed0, moved0);
+    shifted0 = _mm512_shrdv_epi32(sum0, sum4, count0);
+    __m512i new_delayed1 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 192)), picks3,
+        vload(windows + (offset5 + 320)));
+    sum0 = vchoose(taken1, new_delayed1, moved1);
+    shifted1 = _mm512_shrdv_epi32(sum1, sum0, count1);
+    __m512i new_delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 192)), picks5,
+        vload(windows + (offset6 + 320)));
+    sum1 = vchoose(taken2, new_delayed2, moved2);
+    shifted2 = _mm512_shrdv_epi32(sum2, sum1, count2);
+    __m512i new_delayed3 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 192)), picks7,
+        vload(windows + (offset7 + 320)));
+    sum2 = vchoose(taken3, new_delayed3, moved3);
+    shifted3 = _mm512_shrdv_epi32(sum3, sum2, count3);
+    sum3 = vxor3(vload(sums + 64 + i), shifted0, shifted1);
+    sum5 = vlogic_b2(shifted0, sum3, shifted1);
+    sum3 = vxor3(sum3, shifted2, shifted3);
+    sum6 = vlogic_b2(shifted2, sum3, shifted3);
+    vstore(sums + 64 + i, sum3);
+    sum3 = vxor3(vload(sums + 1664 + i), sum5, sum6);
+    vstore(sums + 1664 + i, sum3);
+    vstore(carries + 64 + i, vlogic_b2(sum5, sum3, sum6));
+    delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 256)), picks1,
+                                         vload(windows + (offset4 + 384)));
+    delayed1 = vchoose(taken0, delayed0, new_delayed0);
+    shifted0 = _mm512_shrdv_epi32(sum4, delayed1, count0);
+    delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 256)), picks3,
+                                         vload(windows + (offset5 + 384)));
+    delayed3 = vchoose(taken1, delayed2, new_delayed1);
+    shifted1 = _mm512_shrdv_epi32(sum0, delayed3, count1);
+    delayed4 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 256)), picks5,
+                                         vload(windows + (offset6 + 384)));
+    delayed5 = vchoose(taken2, delayed4, new_delayed2);
+    shifted2 = _mm512_shrdv_epi32(sum1, delayed5, count2);
+    delayed6 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 256)), picks7,
+                                         vload(windows + (offset7 + 384)));
+    delayed7 = vchoose(taken3, delayed6, new_delayed3);
+    shifted3 = _mm512_shrdv_epi32(sum2, delayed7, count3);
+    sum0 = vxor3(vload(sums + 128 + i), shifted0, shifted1);
+    sum1 = vlogic_b2(shifted0, sum0, shifted1);
+    sum0 = vxor3(sum0, shifted2, shifted3);
+    sum2 = vlogic_b2(shifted2, sum0, shifted3);
+    vstore(sums + 128 + i, sum0);
+    sum0 = vxor3(vload(sums + 1728 + i), sum1, sum2);
+    vstore(sums + 1728 + i, sum0);
+    vstore(carries + 128 + i, vlogic_b2(sum1, sum0, sum2));
   }
-  __m512i old_delayed = delayed;
-  __m512i old_delayed1 = delayed1;
-  __m512i old_delayed2 = delayed2;
-  __m512i old_delayed3 = delayed3;
-  __m512i old_delayed4 = delayed4;
-  __m512i old_delayed5 = delayed5;
-  __m512i old_delayed6 = delayed6;
-  __m512i old_delayed7 = delayed7;
-  __m512i bits39 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
-  __m512i bits40 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits39, 184), count);
-  __m512i bits41 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
-  __m512i bits42 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits41, 184), count1);
-  __m512i bits43 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
-  __m512i bits44 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits43, 184), count2);
-  __m512i bits45 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 1664))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 1792))));
-  __m512i bits46 = _mm512_shrdv_epi32(old_delayed7, _mm512_ternarylogic_epi64(old_delayed6, taken3, bits45, 184), count3);
-  __m512i sum27 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits40, bits42, 150);
-  __m512i sum28 = _mm512_ternarylogic_epi64(bits40, sum27, bits42, 178);
-  __m512i sum29 = _mm512_ternarylogic_epi64(sum27, bits44, bits46, 150);
-  __m512i sum30 = _mm512_ternarylogic_epi64(bits44, sum29, bits46, 178);
-  _mm512_storeu_si512((void *)(sums + 1536), sum29);
-  __m512i sum31 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), sum28, sum30, 150);
-  __m512i bits47 = _mm512_ternarylogic_epi64(sum28, sum31, sum30, 178);
-  _mm512_storeu_si512((void *)(sums + 3136), sum31);
-  _mm512_storeu_si512((void *)(carries + 1536), bits47);
+  __m512i moved = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 1664)), picks1,
+                                            vload(windows + (window_at0 + 1792)));
+  __m512i shifted0 = _mm512_shrdv_epi32(delayed1, vchoose(taken0, moved, delayed0), count0);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 1664)), picks3,
+                                    vload(windows + (window_at1 + 1792)));
+  __m512i shifted1 = _mm512_shrdv_epi32(delayed3, vchoose(taken1, moved, delayed2), count1);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 1664)), picks5,
+                                    vload(windows + (window_at2 + 1792)));
+  __m512i shifted2 = _mm512_shrdv_epi32(delayed5, vchoose(taken2, moved, delayed4), count2);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at3 + 1664)), picks7,
+                                    vload(windows + (window_at3 + 1792)));
+  __m512i shifted3 = _mm512_shrdv_epi32(delayed7, vchoose(taken3, moved, delayed6), count3);
+  __m512i sum0 = vxor3(vload(sums + 1536), shifted0, shifted1);
+  __m512i sum1 = vlogic_b2(shifted0, sum0, shifted1);
+  sum0 = vxor3(sum0, shifted2, shifted3);
+  __m512i sum2 = vlogic_b2(shifted2, sum0, shifted3);
+  vstore(sums + 1536, sum0);
+  sum0 = vxor3(vload(sums + 3136), sum1, sum2);
+  vstore(sums + 3136, sum0);
+  vstore(carries + 1536, vlogic_b2(sum1, sum0, sum2));
 }
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
  * pending planes into 3 planes of sums. The rest is carries.
+ * Writes carries[1600], sums[4800]. Reads windows[7424], slots[16], places[16], pending[1600].
+ * Public: places.
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5120;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  const uint8_t *const each_0000000f = tables + 4672;
-  const uint8_t *const each_0000001f = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
-  uint64_t window_at = fw_bike_l1_load32(places);
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
-  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
-  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
-  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
-  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
-  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+FW_SUBROUTINE void rotate_71_by_16x4_add_1(uint8_t *carries, const uint8_t *windows,
+                                           const uint8_t *slots, const uint8_t *places,
+                                           uint8_t *sums, const uint8_t *pending,
+                                           const uint8_t *tables) {
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_0000000f = tables + 2944;
+  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const lane_and_fraction = tables + 5056;
+  const uint8_t *const each_00000010 = tables + 5120;
+
+  uint64_t window_at0 = load32(places);
+  __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
+  __m512i offset0 = _mm512_srli_epi32(vxor(picks0, vload(each_ffffffffffffffff)), 9);
+  __m512i kept = vand(picks0, vload(each_0000000f));
+  __m512i count0 = vand(offset0, vload(each_0000001f));
+  __m512i picks1 = vlogic_ea(_mm512_srli_epi32(offset0, 2), vload(each_00000010), kept);
+  __m512i taken0 = _mm512_srai_epi32(_mm512_slli_epi32(offset0, 26), 31);
+  __m512i new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at0), picks1,
+      vload(windows + (window_at0 + 128)));
+  __m512i delayed0 = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 64)), picks1,
+      vload(windows + (window_at0 + 192)));
+  __m512i delayed1 = vchoose(taken0, delayed0, new_delayed);
+  uint64_t window_at1 = load32(places + 4);
+  __m512i picks2 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 4));
+  __m512i offset1 = _mm512_srli_epi32(vxor(picks2, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks2, vload(each_0000000f));
+  __m512i count1 = vand(offset1, vload(each_0000001f));
+  __m512i picks3 = vlogic_ea(_mm512_srli_epi32(offset1, 2), vload(each_00000010), kept);
   __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
-  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
-  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
-  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
-  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
-  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at1), picks3,
+                                          vload(windows + (window_at1 + 128)));
+  __m512i delayed2 = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 64)), picks3,
+      vload(windows + (window_at1 + 192)));
+  __m512i delayed3 = vchoose(taken1, delayed2, new_delayed);
+  uint64_t window_at2 = load32(places + 8);
+  __m512i picks4 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 8));
+  __m512i offset2 = _mm512_srli_epi32(vxor(picks4, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks4, vload(each_0000000f));
+  __m512i count2 = vand(offset2, vload(each_0000001f));
+  __m512i picks5 = vlogic_ea(_mm512_srli_epi32(offset2, 2), vload(each_00000010), kept);
   __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
-  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
-  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
-  uint64_t window_at3 = fw_bike_l1_load32((places + 12));
-  __m512i picks6 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 12)))));
-  __m512i offset3 = _mm512_srli_epi32(_mm512_xor_si512(picks6, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count3 = _mm512_and_si512(offset3, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks7 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset3, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks6, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at2), picks5,
+                                          vload(windows + (window_at2 + 128)));
+  __m512i delayed4 = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 64)), picks5,
+      vload(windows + (window_at2 + 192)));
+  __m512i delayed5 = vchoose(taken2, delayed4, new_delayed);
+  uint64_t window_at3 = load32(places + 12);
+  __m512i picks6 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 12));
+  __m512i offset3 = _mm512_srli_epi32(vxor(picks6, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks6, vload(each_0000000f));
+  __m512i count3 = vand(offset3, vload(each_0000001f));
+  __m512i picks7 = vlogic_ea(_mm512_srli_epi32(offset3, 2), vload(each_00000010), kept);
   __m512i taken3 = _mm512_srai_epi32(_mm512_slli_epi32(offset3, 26), 31);
-  __m512i bits6 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at3)), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 128))));
-  __m512i bits7 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 64))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 192))));
-  __m512i bits8 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
-  __m512i bits9 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
-  __m512i bits10 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
-  __m512i bits11 = _mm512_ternarylogic_epi64(bits6, taken3, bits7, 184);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at3), picks7,
+                                          vload(windows + (window_at3 + 128)));
+  __m512i delayed6 = _mm512_permutex2var_epi32(vload(windows + (window_at3 + 64)), picks7,
+      vload(windows + (window_at3 + 192)));
+  __m512i delayed7 = vchoose(taken3, delayed6, new_delayed);
+
   /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits1;
-  __m512i delayed1 = bits8;
-  __m512i delayed2 = bits3;
-  __m512i delayed3 = bits9;
-  __m512i delayed4 = bits5;
-  __m512i delayed5 = bits10;
-  __m512i delayed6 = bits7;
-  __m512i delayed7 = bits11;
-  for (uint64_t i = 0; i < 1536u; i += 192) {
-    uint64_t offset4 = window_at + i;
-    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
-    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits12, 184);
-    __m512i bits13 = _mm512_shrdv_epi32(delayed1, sum, count);
+  for (uint64_t i = 0; i < 1536; i += 192) {
+    uint64_t offset4 = window_at0 + i;
+    __m512i moved0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 128)), picks1,
+        vload(windows + (offset4 + 256)));
+    __m512i sum0 = vchoose(taken0, moved0, delayed0);
+    __m512i shifted0 = _mm512_shrdv_epi32(delayed1, sum0, count0);
     uint64_t offset5 = window_at1 + i;
-    __m512i bits14 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits14, 184);
-    __m512i bits15 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    __m512i moved1 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 128)), picks3,
+        vload(windows + (offset5 + 256)));
+    __m512i sum1 = vchoose(taken1, moved1, delayed2);
+    __m512i shifted1 = _mm512_shrdv_epi32(delayed3, sum1, count1);
     uint64_t offset6 = window_at2 + i;
-    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 256))));
-    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits16, 184);
-    __m512i bits17 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    __m512i moved2 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 128)), picks5,
+        vload(windows + (offset6 + 256)));
+    __m512i sum2 = vchoose(taken2, moved2, delayed4);
+    __m512i shifted2 = _mm512_shrdv_epi32(delayed5, sum2, count2);
     uint64_t offset7 = window_at3 + i;
-    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 128))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 256))));
-    __m512i sum3 = _mm512_ternarylogic_epi64(delayed6, taken3, bits18, 184);
-    __m512i bits19 = _mm512_shrdv_epi32(delayed7, sum3, count3);
-    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits13, bits15, 150);
-    __m512i sum5 = _mm512_ternarylogic_epi64(bits13, sum4, bits15, 178);
-    __m512i sum6 = _mm512_ternarylogic_epi64(sum4, bits17, bits19, 150);
-    __m512i sum7 = _mm512_ternarylogic_epi64(bits17, sum6, bits19, 178);
-    _mm512_storeu_si512((void *)(sums + i), sum6);
-    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), sum5, sum7, 150);
-    __m512i sum9 = _mm512_ternarylogic_epi64(sum5, sum8, sum7, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum8);
-    __m512i bits20 = _mm512_loadu_si512((const void *)(pending + i));
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3200))), bits20, sum9, 150);
-    __m512i bits21 = _mm512_ternarylogic_epi64(bits20, sum10, sum9, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3200)), sum10);
-    _mm512_storeu_si512((void *)(carries + i), bits21);
-    __m512i bits22 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
-    __m512i sum11 = _mm512_ternarylogic_epi64(bits12, taken, bits22, 184);
-    __m512i bits23 = _mm512_shrdv_epi32(sum, sum11, count);
-    __m512i bits24 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
-    __m512i sum12 = _mm512_ternarylogic_epi64(bits14, taken1, bits24, 184);
-    __m512i bits25 = _mm512_shrdv_epi32(sum1, sum12, count1);
-    __m512i bits26 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 320))));
-    __m512i sum13 = _mm512_ternarylogic_epi64(bits16, taken2, bits26, 184);
-    __m512i bits27 = _mm512_shrdv_epi32(sum2, sum13, count2);
-    __m512i bits28 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 192))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 320))));
-    __m512i sum14 = _mm512_ternarylogic_epi64(bits18, taken3, bits28, 184);
-    __m512i bits29 = _mm512_shrdv_epi32(sum3, sum14, count3);
-    __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits23, bits25, 150);
-    __m512i sum16 = _mm512_ternarylogic_epi64(bits23, sum15, bits25, 178);
-    __m512i sum17 = _mm512_ternarylogic_epi64(sum15, bits27, bits29, 150);
-    __m512i sum18 = _mm512_ternarylogic_epi64(bits27, sum17, bits29, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 64)), sum17);
-    __m512i sum19 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), sum16, sum18, 150);
-    __m512i sum20 = _mm512_ternarylogic_epi64(sum16, sum19, sum18, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum19);
-    __m512i bits30 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
-    __m512i sum21 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3264))), bits30, sum20, 150);
-    __m512i bits31 = _mm512_ternarylogic_epi64(bits30, sum21, sum20, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3264)), sum21);
-    _mm512_storeu_si512((void *)(carries + (i + 64)), bits31);
-    __m512i bits32 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
-    __m512i sum22 = _mm512_ternarylogic_epi64(bits22, taken, bits32, 184);
-    __m512i bits33 = _mm512_shrdv_epi32(sum11, sum22, count);
-    __m512i bits34 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
-    __m512i sum23 = _mm512_ternarylogic_epi64(bits24, taken1, bits34, 184);
-    __m512i bits35 = _mm512_shrdv_epi32(sum12, sum23, count1);
-    __m512i bits36 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 384))));
-    __m512i sum24 = _mm512_ternarylogic_epi64(bits26, taken2, bits36, 184);
-    __m512i bits37 = _mm512_shrdv_epi32(sum13, sum24, count2);
-    __m512i bits38 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 256))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 384))));
-    __m512i sum25 = _mm512_ternarylogic_epi64(bits28, taken3, bits38, 184);
-    __m512i bits39 = _mm512_shrdv_epi32(sum14, sum25, count3);
-    __m512i sum26 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits33, bits35, 150);
-    __m512i sum27 = _mm512_ternarylogic_epi64(bits33, sum26, bits35, 178);
-    __m512i sum28 = _mm512_ternarylogic_epi64(sum26, bits37, bits39, 150);
-    __m512i sum29 = _mm512_ternarylogic_epi64(bits37, sum28, bits39, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 128)), sum28);
-    __m512i sum30 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), sum27, sum29, 150);
-    __m512i sum31 = _mm512_ternarylogic_epi64(sum27, sum30, sum29, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum30);
-    __m512i bits40 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
-    __m512i sum32 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3328))), bits40, sum31, 150);
-    __m512i bits41 = _mm512_ternarylogic_epi64(bits40, sum32, sum31, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3328)), sum32);
-    _mm512_storeu_si512((void *)(carries + (i + 128)), bits41);
-    delayed = bits32;
-    delayed1 = sum22;
-    delayed2 = bits34;
-    delayed3 = sum23;
-    delayed4 = bits36;
-    delayed5 = sum24;
-    delayed6 = bits38;
-    delayed7 = sum25;
+    __m512i moved3 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 128)), picks7,
+        vload(windows + (offset7 + 256)));
+    __m512i sum3 = vchoose(taken3, moved3, delayed6);
+    __m512i shifted3 = _mm512_shrdv_epi32(delayed7, sum3, count3);
+    __m512i sum4 = vxor3(vload(sums + i), shifted0, shifted1);
+    __m512i sum5 = vlogic_b2(shifted0, sum4, shifted1);
+    sum4 = vxor3(sum4, shifted2, shifted3);
+    __m512i sum6 = vlogic_b2(shifted2, sum4, shifted3);
+    vstore(sums + i, sum4);
+    sum4 = vxor3(vload(sums + 1600 + i), sum5, sum6);
+    sum5 = vlogic_b2(sum5, sum4, sum6);
+    vstore(sums + 1600 + i, sum4);
+    __m512i pending0 = vload(pending + i);
+    sum4 = vxor3(vload(sums + 3200 + i), pending0, sum5);
+    vstore(sums + 3200 + i, sum4);
+    vstore(carries + i, vlogic_b2(pending0, sum4, sum5));
+    __m512i new_delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 192)), picks1,
+        vload(windows + (offset4 + 320)));
+    sum4 = vchoose(taken0, new_delayed0, moved0);
+    shifted0 = _mm512_shrdv_epi32(sum0, sum4, count0);
+    __m512i new_delayed1 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 192)), picks3,
+        vload(windows + (offset5 + 320)));
+    sum0 = vchoose(taken1, new_delayed1, moved1);
+    shifted1 = _mm512_shrdv_epi32(sum1, sum0, count1);
+    __m512i new_delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 192)), picks5,
+        vload(windows + (offset6 + 320)));
+    sum1 = vchoose(taken2, new_delayed2, moved2);
+    shifted2 = _mm512_shrdv_epi32(sum2, sum1, count2);
+    __m512i new_delayed3 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 192)), picks7,
+        vload(windows + (offset7 + 320)));
+    sum2 = vchoose(taken3, new_delayed3, moved3);
+    shifted3 = _mm512_shrdv_epi32(sum3, sum2, count3);
+    sum3 = vxor3(vload(sums + 64 + i), shifted0, shifted1);
+    sum5 = vlogic_b2(shifted0, sum3, shifted1);
+    sum3 = vxor3(sum3, shifted2, shifted3);
+    sum6 = vlogic_b2(shifted2, sum3, shifted3);
+    vstore(sums + 64 + i, sum3);
+    sum3 = vxor3(vload(sums + 1664 + i), sum5, sum6);
+    sum5 = vlogic_b2(sum5, sum3, sum6);
+    vstore(sums + 1664 + i, sum3);
+    pending0 = vload(pending + 64 + i);
+    sum3 = vxor3(vload(sums + 3264 + i), pending0, sum5);
+    vstore(sums + 3264 + i, sum3);
+    vstore(carries + 64 + i, vlogic_b2(pending0, sum3, sum5));
+    delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 256)), picks1,
+                                         vload(windows + (offset4 + 384)));
+    delayed1 = vchoose(taken0, delayed0, new_delayed0);
+    shifted0 = _mm512_shrdv_epi32(sum4, delayed1, count0);
+    delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 256)), picks3,
+                                         vload(windows + (offset5 + 384)));
+    delayed3 = vchoose(taken1, delayed2, new_delayed1);
+    shifted1 = _mm512_shrdv_epi32(sum0, delayed3, count1);
+    delayed4 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 256)), picks5,
+                                         vload(windows + (offset6 + 384)));
+    delayed5 = vchoose(taken2, delayed4, new_delayed2);
+    shifted2 = _mm512_shrdv_epi32(sum1, delayed5, count2);
+    delayed6 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 256)), picks7,
+                                         vload(windows + (offset7 + 384)));
+    delayed7 = vchoose(taken3, delayed6, new_delayed3);
+    shifted3 = _mm512_shrdv_epi32(sum2, delayed7, count3);
+    sum0 = vxor3(vload(sums + 128 + i), shifted0, shifted1);
+    sum1 = vlogic_b2(shifted0, sum0, shifted1);
+    sum0 = vxor3(sum0, shifted2, shifted3);
+    sum2 = vlogic_b2(shifted2, sum0, shifted3);
+    vstore(sums + 128 + i, sum0);
+    sum0 = vxor3(vload(sums + 1728 + i), sum1, sum2);
+    sum1 = vlogic_b2(sum1, sum0, sum2);
+    vstore(sums + 1728 + i, sum0);
+    pending0 = vload(pending + 128 + i);
+    sum0 = vxor3(vload(sums + 3328 + i), pending0, sum1);
+    vstore(sums + 3328 + i, sum0);
+    vstore(carries + 128 + i, vlogic_b2(pending0, sum0, sum1));
   }
-  __m512i old_delayed = delayed;
-  __m512i old_delayed1 = delayed1;
-  __m512i old_delayed2 = delayed2;
-  __m512i old_delayed3 = delayed3;
-  __m512i old_delayed4 = delayed4;
-  __m512i old_delayed5 = delayed5;
-  __m512i old_delayed6 = delayed6;
-  __m512i old_delayed7 = delayed7;
-  __m512i bits42 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
-  __m512i bits43 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits42, 184), count);
-  __m512i bits44 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
-  __m512i bits45 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits44, 184), count1);
-  __m512i bits46 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
-  __m512i bits47 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits46, 184), count2);
-  __m512i bits48 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 1664))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 1792))));
-  __m512i bits49 = _mm512_shrdv_epi32(old_delayed7, _mm512_ternarylogic_epi64(old_delayed6, taken3, bits48, 184), count3);
-  __m512i sum33 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits43, bits45, 150);
-  __m512i sum34 = _mm512_ternarylogic_epi64(bits43, sum33, bits45, 178);
-  __m512i sum35 = _mm512_ternarylogic_epi64(sum33, bits47, bits49, 150);
-  __m512i sum36 = _mm512_ternarylogic_epi64(bits47, sum35, bits49, 178);
-  _mm512_storeu_si512((void *)(sums + 1536), sum35);
-  __m512i sum37 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), sum34, sum36, 150);
-  __m512i sum38 = _mm512_ternarylogic_epi64(sum34, sum37, sum36, 178);
-  _mm512_storeu_si512((void *)(sums + 3136), sum37);
-  __m512i bits50 = _mm512_loadu_si512((const void *)(pending + 1536));
-  __m512i sum39 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 4736)), bits50, sum38, 150);
-  __m512i bits51 = _mm512_ternarylogic_epi64(bits50, sum39, sum38, 178);
-  _mm512_storeu_si512((void *)(sums + 4736), sum39);
-  _mm512_storeu_si512((void *)(carries + 1536), bits51);
+  __m512i moved = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 1664)), picks1,
+                                            vload(windows + (window_at0 + 1792)));
+  __m512i shifted0 = _mm512_shrdv_epi32(delayed1, vchoose(taken0, moved, delayed0), count0);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 1664)), picks3,
+                                    vload(windows + (window_at1 + 1792)));
+  __m512i shifted1 = _mm512_shrdv_epi32(delayed3, vchoose(taken1, moved, delayed2), count1);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 1664)), picks5,
+                                    vload(windows + (window_at2 + 1792)));
+  __m512i shifted2 = _mm512_shrdv_epi32(delayed5, vchoose(taken2, moved, delayed4), count2);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at3 + 1664)), picks7,
+                                    vload(windows + (window_at3 + 1792)));
+  __m512i shifted3 = _mm512_shrdv_epi32(delayed7, vchoose(taken3, moved, delayed6), count3);
+  __m512i sum0 = vxor3(vload(sums + 1536), shifted0, shifted1);
+  __m512i sum1 = vlogic_b2(shifted0, sum0, shifted1);
+  sum0 = vxor3(sum0, shifted2, shifted3);
+  __m512i sum2 = vlogic_b2(shifted2, sum0, shifted3);
+  vstore(sums + 1536, sum0);
+  sum0 = vxor3(vload(sums + 3136), sum1, sum2);
+  sum1 = vlogic_b2(sum1, sum0, sum2);
+  vstore(sums + 3136, sum0);
+  __m512i pending0 = vload(pending + 1536);
+  sum0 = vxor3(vload(sums + 4736), pending0, sum1);
+  vstore(sums + 4736, sum0);
+  vstore(carries + 1536, vlogic_b2(pending0, sum0, sum1));
 }
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
  * pending planes into 4 planes of sums. The rest is carries.
+ * Writes carries[1600], sums[6400]. Reads windows[7424], slots[16], places[16], pending[3200].
+ * Public: places.
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_2(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5120;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  const uint8_t *const each_0000000f = tables + 4672;
-  const uint8_t *const each_0000001f = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
-  uint64_t window_at = fw_bike_l1_load32(places);
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
-  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
-  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
-  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
-  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
-  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+FW_SUBROUTINE void rotate_71_by_16x4_add_2(uint8_t *carries, const uint8_t *windows,
+                                           const uint8_t *slots, const uint8_t *places,
+                                           uint8_t *sums, const uint8_t *pending,
+                                           const uint8_t *tables) {
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_0000000f = tables + 2944;
+  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const lane_and_fraction = tables + 5056;
+  const uint8_t *const each_00000010 = tables + 5120;
+
+  uint64_t window_at0 = load32(places);
+  __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
+  __m512i offset0 = _mm512_srli_epi32(vxor(picks0, vload(each_ffffffffffffffff)), 9);
+  __m512i kept = vand(picks0, vload(each_0000000f));
+  __m512i count0 = vand(offset0, vload(each_0000001f));
+  __m512i picks1 = vlogic_ea(_mm512_srli_epi32(offset0, 2), vload(each_00000010), kept);
+  __m512i taken0 = _mm512_srai_epi32(_mm512_slli_epi32(offset0, 26), 31);
+  __m512i new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at0), picks1,
+      vload(windows + (window_at0 + 128)));
+  __m512i delayed0 = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 64)), picks1,
+      vload(windows + (window_at0 + 192)));
+  __m512i delayed1 = vchoose(taken0, delayed0, new_delayed);
+  uint64_t window_at1 = load32(places + 4);
+  __m512i picks2 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 4));
+  __m512i offset1 = _mm512_srli_epi32(vxor(picks2, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks2, vload(each_0000000f));
+  __m512i count1 = vand(offset1, vload(each_0000001f));
+  __m512i picks3 = vlogic_ea(_mm512_srli_epi32(offset1, 2), vload(each_00000010), kept);
   __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
-  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
-  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
-  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
-  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
-  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at1), picks3,
+                                          vload(windows + (window_at1 + 128)));
+  __m512i delayed2 = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 64)), picks3,
+      vload(windows + (window_at1 + 192)));
+  __m512i delayed3 = vchoose(taken1, delayed2, new_delayed);
+  uint64_t window_at2 = load32(places + 8);
+  __m512i picks4 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 8));
+  __m512i offset2 = _mm512_srli_epi32(vxor(picks4, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks4, vload(each_0000000f));
+  __m512i count2 = vand(offset2, vload(each_0000001f));
+  __m512i picks5 = vlogic_ea(_mm512_srli_epi32(offset2, 2), vload(each_00000010), kept);
   __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
-  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
-  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
-  uint64_t window_at3 = fw_bike_l1_load32((places + 12));
-  __m512i picks6 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 12)))));
-  __m512i offset3 = _mm512_srli_epi32(_mm512_xor_si512(picks6, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count3 = _mm512_and_si512(offset3, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks7 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset3, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks6, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at2), picks5,
+                                          vload(windows + (window_at2 + 128)));
+  __m512i delayed4 = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 64)), picks5,
+      vload(windows + (window_at2 + 192)));
+  __m512i delayed5 = vchoose(taken2, delayed4, new_delayed);
+  uint64_t window_at3 = load32(places + 12);
+  __m512i picks6 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 12));
+  __m512i offset3 = _mm512_srli_epi32(vxor(picks6, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks6, vload(each_0000000f));
+  __m512i count3 = vand(offset3, vload(each_0000001f));
+  __m512i picks7 = vlogic_ea(_mm512_srli_epi32(offset3, 2), vload(each_00000010), kept);
   __m512i taken3 = _mm512_srai_epi32(_mm512_slli_epi32(offset3, 26), 31);
-  __m512i bits6 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at3)), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 128))));
-  __m512i bits7 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 64))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 192))));
-  __m512i bits8 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
-  __m512i bits9 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
-  __m512i bits10 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
-  __m512i bits11 = _mm512_ternarylogic_epi64(bits6, taken3, bits7, 184);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at3), picks7,
+                                          vload(windows + (window_at3 + 128)));
+  __m512i delayed6 = _mm512_permutex2var_epi32(vload(windows + (window_at3 + 64)), picks7,
+      vload(windows + (window_at3 + 192)));
+  __m512i delayed7 = vchoose(taken3, delayed6, new_delayed);
+
   /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits1;
-  __m512i delayed1 = bits8;
-  __m512i delayed2 = bits3;
-  __m512i delayed3 = bits9;
-  __m512i delayed4 = bits5;
-  __m512i delayed5 = bits10;
-  __m512i delayed6 = bits7;
-  __m512i delayed7 = bits11;
-  for (uint64_t i = 0; i < 1536u; i += 192) {
-    uint64_t offset4 = window_at + i;
-    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
-    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits12, 184);
-    __m512i bits13 = _mm512_shrdv_epi32(delayed1, sum, count);
+  for (uint64_t i = 0; i < 1536; i += 192) {
+    uint64_t offset4 = window_at0 + i;
+    __m512i moved0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 128)), picks1,
+        vload(windows + (offset4 + 256)));
+    __m512i sum0 = vchoose(taken0, moved0, delayed0);
+    __m512i shifted0 = _mm512_shrdv_epi32(delayed1, sum0, count0);
     uint64_t offset5 = window_at1 + i;
-    __m512i bits14 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits14, 184);
-    __m512i bits15 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    __m512i moved1 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 128)), picks3,
+        vload(windows + (offset5 + 256)));
+    __m512i sum1 = vchoose(taken1, moved1, delayed2);
+    __m512i shifted1 = _mm512_shrdv_epi32(delayed3, sum1, count1);
     uint64_t offset6 = window_at2 + i;
-    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 256))));
-    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits16, 184);
-    __m512i bits17 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    __m512i moved2 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 128)), picks5,
+        vload(windows + (offset6 + 256)));
+    __m512i sum2 = vchoose(taken2, moved2, delayed4);
+    __m512i shifted2 = _mm512_shrdv_epi32(delayed5, sum2, count2);
     uint64_t offset7 = window_at3 + i;
-    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 128))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 256))));
-    __m512i sum3 = _mm512_ternarylogic_epi64(delayed6, taken3, bits18, 184);
-    __m512i bits19 = _mm512_shrdv_epi32(delayed7, sum3, count3);
-    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits13, bits15, 150);
-    __m512i sum5 = _mm512_ternarylogic_epi64(bits13, sum4, bits15, 178);
-    __m512i sum6 = _mm512_ternarylogic_epi64(sum4, bits17, bits19, 150);
-    __m512i sum7 = _mm512_ternarylogic_epi64(bits17, sum6, bits19, 178);
-    _mm512_storeu_si512((void *)(sums + i), sum6);
-    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), sum5, sum7, 150);
-    __m512i sum9 = _mm512_ternarylogic_epi64(sum5, sum8, sum7, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum8);
-    __m512i bits20 = _mm512_loadu_si512((const void *)(pending + i));
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3200))), bits20, sum9, 150);
-    __m512i sum11 = _mm512_ternarylogic_epi64(bits20, sum10, sum9, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3200)), sum10);
-    __m512i bits21 = _mm512_loadu_si512((const void *)(pending + (i + 1600)));
-    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4800))), bits21, sum11, 150);
-    __m512i bits22 = _mm512_ternarylogic_epi64(bits21, sum12, sum11, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 4800)), sum12);
-    _mm512_storeu_si512((void *)(carries + i), bits22);
-    __m512i bits23 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
-    __m512i sum13 = _mm512_ternarylogic_epi64(bits12, taken, bits23, 184);
-    __m512i bits24 = _mm512_shrdv_epi32(sum, sum13, count);
-    __m512i bits25 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
-    __m512i sum14 = _mm512_ternarylogic_epi64(bits14, taken1, bits25, 184);
-    __m512i bits26 = _mm512_shrdv_epi32(sum1, sum14, count1);
-    __m512i bits27 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 320))));
-    __m512i sum15 = _mm512_ternarylogic_epi64(bits16, taken2, bits27, 184);
-    __m512i bits28 = _mm512_shrdv_epi32(sum2, sum15, count2);
-    __m512i bits29 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 192))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 320))));
-    __m512i sum16 = _mm512_ternarylogic_epi64(bits18, taken3, bits29, 184);
-    __m512i bits30 = _mm512_shrdv_epi32(sum3, sum16, count3);
-    __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits24, bits26, 150);
-    __m512i sum18 = _mm512_ternarylogic_epi64(bits24, sum17, bits26, 178);
-    __m512i sum19 = _mm512_ternarylogic_epi64(sum17, bits28, bits30, 150);
-    __m512i sum20 = _mm512_ternarylogic_epi64(bits28, sum19, bits30, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 64)), sum19);
-    __m512i sum21 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), sum18, sum20, 150);
-    __m512i sum22 = _mm512_ternarylogic_epi64(sum18, sum21, sum20, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum21);
-    __m512i bits31 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
-    __m512i sum23 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3264))), bits31, sum22, 150);
-    __m512i sum24 = _mm512_ternarylogic_epi64(bits31, sum23, sum22, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3264)), sum23);
-    __m512i bits32 = _mm512_loadu_si512((const void *)(pending + (i + 1664)));
-    __m512i sum25 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4864))), bits32, sum24, 150);
-    __m512i bits33 = _mm512_ternarylogic_epi64(bits32, sum25, sum24, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 4864)), sum25);
-    _mm512_storeu_si512((void *)(carries + (i + 64)), bits33);
-    __m512i bits34 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
-    __m512i sum26 = _mm512_ternarylogic_epi64(bits23, taken, bits34, 184);
-    __m512i bits35 = _mm512_shrdv_epi32(sum13, sum26, count);
-    __m512i bits36 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
-    __m512i sum27 = _mm512_ternarylogic_epi64(bits25, taken1, bits36, 184);
-    __m512i bits37 = _mm512_shrdv_epi32(sum14, sum27, count1);
-    __m512i bits38 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 384))));
-    __m512i sum28 = _mm512_ternarylogic_epi64(bits27, taken2, bits38, 184);
-    __m512i bits39 = _mm512_shrdv_epi32(sum15, sum28, count2);
-    __m512i bits40 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 256))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 384))));
-    __m512i sum29 = _mm512_ternarylogic_epi64(bits29, taken3, bits40, 184);
-    __m512i bits41 = _mm512_shrdv_epi32(sum16, sum29, count3);
-    __m512i sum30 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits35, bits37, 150);
-    __m512i sum31 = _mm512_ternarylogic_epi64(bits35, sum30, bits37, 178);
-    __m512i sum32 = _mm512_ternarylogic_epi64(sum30, bits39, bits41, 150);
-    __m512i sum33 = _mm512_ternarylogic_epi64(bits39, sum32, bits41, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 128)), sum32);
-    __m512i sum34 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), sum31, sum33, 150);
-    __m512i sum35 = _mm512_ternarylogic_epi64(sum31, sum34, sum33, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum34);
-    __m512i bits42 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
-    __m512i sum36 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3328))), bits42, sum35, 150);
-    __m512i sum37 = _mm512_ternarylogic_epi64(bits42, sum36, sum35, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3328)), sum36);
-    __m512i bits43 = _mm512_loadu_si512((const void *)(pending + (i + 1728)));
-    __m512i sum38 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4928))), bits43, sum37, 150);
-    __m512i bits44 = _mm512_ternarylogic_epi64(bits43, sum38, sum37, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 4928)), sum38);
-    _mm512_storeu_si512((void *)(carries + (i + 128)), bits44);
-    delayed = bits34;
-    delayed1 = sum26;
-    delayed2 = bits36;
-    delayed3 = sum27;
-    delayed4 = bits38;
-    delayed5 = sum28;
-    delayed6 = bits40;
-    delayed7 = sum29;
+    __m512i moved3 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 128)), picks7,
+        vload(windows + (offset7 + 256)));
+    __m512i sum3 = vchoose(taken3, moved3, delayed6);
+    __m512i shifted3 = _mm512_shrdv_epi32(delayed7, sum3, count3);
+    __m512i sum4 = vxor3(vload(sums + i), shifted0, shifted1);
+    __m512i sum5 = vlogic_b2(shifted0, sum4, shifted1);
+    sum4 = vxor3(sum4, shifted2, shifted3);
+    __m512i sum6 = vlogic_b2(shifted2, sum4, shifted3);
+    vstore(sums + i, sum4);
+    sum4 = vxor3(vload(sums + 1600 + i), sum5, sum6);
+    sum5 = vlogic_b2(sum5, sum4, sum6);
+    vstore(sums + 1600 + i, sum4);
+    __m512i pending0 = vload(pending + i);
+    sum4 = vxor3(vload(sums + 3200 + i), pending0, sum5);
+    sum5 = vlogic_b2(pending0, sum4, sum5);
+    vstore(sums + 3200 + i, sum4);
+    pending0 = vload(pending + 1600 + i);
+    sum4 = vxor3(vload(sums + 4800 + i), pending0, sum5);
+    vstore(sums + 4800 + i, sum4);
+    vstore(carries + i, vlogic_b2(pending0, sum4, sum5));
+    __m512i new_delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 192)), picks1,
+        vload(windows + (offset4 + 320)));
+    sum4 = vchoose(taken0, new_delayed0, moved0);
+    shifted0 = _mm512_shrdv_epi32(sum0, sum4, count0);
+    __m512i new_delayed1 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 192)), picks3,
+        vload(windows + (offset5 + 320)));
+    sum0 = vchoose(taken1, new_delayed1, moved1);
+    shifted1 = _mm512_shrdv_epi32(sum1, sum0, count1);
+    __m512i new_delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 192)), picks5,
+        vload(windows + (offset6 + 320)));
+    sum1 = vchoose(taken2, new_delayed2, moved2);
+    shifted2 = _mm512_shrdv_epi32(sum2, sum1, count2);
+    __m512i new_delayed3 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 192)), picks7,
+        vload(windows + (offset7 + 320)));
+    sum2 = vchoose(taken3, new_delayed3, moved3);
+    shifted3 = _mm512_shrdv_epi32(sum3, sum2, count3);
+    sum3 = vxor3(vload(sums + 64 + i), shifted0, shifted1);
+    sum5 = vlogic_b2(shifted0, sum3, shifted1);
+    sum3 = vxor3(sum3, shifted2, shifted3);
+    sum6 = vlogic_b2(shifted2, sum3, shifted3);
+    vstore(sums + 64 + i, sum3);
+    sum3 = vxor3(vload(sums + 1664 + i), sum5, sum6);
+    sum5 = vlogic_b2(sum5, sum3, sum6);
+    vstore(sums + 1664 + i, sum3);
+    pending0 = vload(pending + 64 + i);
+    sum3 = vxor3(vload(sums + 3264 + i), pending0, sum5);
+    sum5 = vlogic_b2(pending0, sum3, sum5);
+    vstore(sums + 3264 + i, sum3);
+    pending0 = vload(pending + 1664 + i);
+    sum3 = vxor3(vload(sums + 4864 + i), pending0, sum5);
+    vstore(sums + 4864 + i, sum3);
+    vstore(carries + 64 + i, vlogic_b2(pending0, sum3, sum5));
+    delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 256)), picks1,
+                                         vload(windows + (offset4 + 384)));
+    delayed1 = vchoose(taken0, delayed0, new_delayed0);
+    shifted0 = _mm512_shrdv_epi32(sum4, delayed1, count0);
+    delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 256)), picks3,
+                                         vload(windows + (offset5 + 384)));
+    delayed3 = vchoose(taken1, delayed2, new_delayed1);
+    shifted1 = _mm512_shrdv_epi32(sum0, delayed3, count1);
+    delayed4 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 256)), picks5,
+                                         vload(windows + (offset6 + 384)));
+    delayed5 = vchoose(taken2, delayed4, new_delayed2);
+    shifted2 = _mm512_shrdv_epi32(sum1, delayed5, count2);
+    delayed6 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 256)), picks7,
+                                         vload(windows + (offset7 + 384)));
+    delayed7 = vchoose(taken3, delayed6, new_delayed3);
+    shifted3 = _mm512_shrdv_epi32(sum2, delayed7, count3);
+    sum0 = vxor3(vload(sums + 128 + i), shifted0, shifted1);
+    sum1 = vlogic_b2(shifted0, sum0, shifted1);
+    sum0 = vxor3(sum0, shifted2, shifted3);
+    sum2 = vlogic_b2(shifted2, sum0, shifted3);
+    vstore(sums + 128 + i, sum0);
+    sum0 = vxor3(vload(sums + 1728 + i), sum1, sum2);
+    sum1 = vlogic_b2(sum1, sum0, sum2);
+    vstore(sums + 1728 + i, sum0);
+    pending0 = vload(pending + 128 + i);
+    sum0 = vxor3(vload(sums + 3328 + i), pending0, sum1);
+    sum1 = vlogic_b2(pending0, sum0, sum1);
+    vstore(sums + 3328 + i, sum0);
+    pending0 = vload(pending + 1728 + i);
+    sum0 = vxor3(vload(sums + 4928 + i), pending0, sum1);
+    vstore(sums + 4928 + i, sum0);
+    vstore(carries + 128 + i, vlogic_b2(pending0, sum0, sum1));
   }
-  __m512i old_delayed = delayed;
-  __m512i old_delayed1 = delayed1;
-  __m512i old_delayed2 = delayed2;
-  __m512i old_delayed3 = delayed3;
-  __m512i old_delayed4 = delayed4;
-  __m512i old_delayed5 = delayed5;
-  __m512i old_delayed6 = delayed6;
-  __m512i old_delayed7 = delayed7;
-  __m512i bits45 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
-  __m512i bits46 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits45, 184), count);
-  __m512i bits47 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
-  __m512i bits48 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits47, 184), count1);
-  __m512i bits49 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
-  __m512i bits50 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits49, 184), count2);
-  __m512i bits51 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 1664))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 1792))));
-  __m512i bits52 = _mm512_shrdv_epi32(old_delayed7, _mm512_ternarylogic_epi64(old_delayed6, taken3, bits51, 184), count3);
-  __m512i sum39 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits46, bits48, 150);
-  __m512i sum40 = _mm512_ternarylogic_epi64(bits46, sum39, bits48, 178);
-  __m512i sum41 = _mm512_ternarylogic_epi64(sum39, bits50, bits52, 150);
-  __m512i sum42 = _mm512_ternarylogic_epi64(bits50, sum41, bits52, 178);
-  _mm512_storeu_si512((void *)(sums + 1536), sum41);
-  __m512i sum43 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), sum40, sum42, 150);
-  __m512i sum44 = _mm512_ternarylogic_epi64(sum40, sum43, sum42, 178);
-  _mm512_storeu_si512((void *)(sums + 3136), sum43);
-  __m512i bits53 = _mm512_loadu_si512((const void *)(pending + 1536));
-  __m512i sum45 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 4736)), bits53, sum44, 150);
-  __m512i sum46 = _mm512_ternarylogic_epi64(bits53, sum45, sum44, 178);
-  _mm512_storeu_si512((void *)(sums + 4736), sum45);
-  __m512i bits54 = _mm512_loadu_si512((const void *)(pending + 3136));
-  __m512i sum47 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 6336)), bits54, sum46, 150);
-  __m512i bits55 = _mm512_ternarylogic_epi64(bits54, sum47, sum46, 178);
-  _mm512_storeu_si512((void *)(sums + 6336), sum47);
-  _mm512_storeu_si512((void *)(carries + 1536), bits55);
+  __m512i moved = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 1664)), picks1,
+                                            vload(windows + (window_at0 + 1792)));
+  __m512i shifted0 = _mm512_shrdv_epi32(delayed1, vchoose(taken0, moved, delayed0), count0);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 1664)), picks3,
+                                    vload(windows + (window_at1 + 1792)));
+  __m512i shifted1 = _mm512_shrdv_epi32(delayed3, vchoose(taken1, moved, delayed2), count1);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 1664)), picks5,
+                                    vload(windows + (window_at2 + 1792)));
+  __m512i shifted2 = _mm512_shrdv_epi32(delayed5, vchoose(taken2, moved, delayed4), count2);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at3 + 1664)), picks7,
+                                    vload(windows + (window_at3 + 1792)));
+  __m512i shifted3 = _mm512_shrdv_epi32(delayed7, vchoose(taken3, moved, delayed6), count3);
+  __m512i sum0 = vxor3(vload(sums + 1536), shifted0, shifted1);
+  __m512i sum1 = vlogic_b2(shifted0, sum0, shifted1);
+  sum0 = vxor3(sum0, shifted2, shifted3);
+  __m512i sum2 = vlogic_b2(shifted2, sum0, shifted3);
+  vstore(sums + 1536, sum0);
+  sum0 = vxor3(vload(sums + 3136), sum1, sum2);
+  sum1 = vlogic_b2(sum1, sum0, sum2);
+  vstore(sums + 3136, sum0);
+  __m512i pending0 = vload(pending + 1536);
+  sum0 = vxor3(vload(sums + 4736), pending0, sum1);
+  sum1 = vlogic_b2(pending0, sum0, sum1);
+  vstore(sums + 4736, sum0);
+  pending0 = vload(pending + 3136);
+  sum0 = vxor3(vload(sums + 6336), pending0, sum1);
+  vstore(sums + 6336, sum0);
+  vstore(carries + 1536, vlogic_b2(pending0, sum0, sum1));
 }
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
  * pending planes into 5 planes of sums. The rest is carries.
+ * Writes carries[1600], sums[8000]. Reads windows[7424], slots[16], places[16], pending[4800].
+ * Public: places.
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_3(uint8_t *carries, const uint8_t *windows, const uint8_t *slots, const uint8_t *places, uint8_t *sums, const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 5120;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  const uint8_t *const each_0000000f = tables + 4672;
-  const uint8_t *const each_0000001f = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
-  uint64_t window_at = fw_bike_l1_load32(places);
-  __m512i picks = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(slots))));
-  __m512i offset = _mm512_srli_epi32(_mm512_xor_si512(picks, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count = _mm512_and_si512(offset, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks1 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks, _mm512_loadu_si512((const void *)each_0000000f)), 234);
-  __m512i taken = _mm512_srai_epi32(_mm512_slli_epi32(offset, 26), 31);
-  __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at)), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 128))));
-  __m512i bits1 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 64))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 192))));
-  uint64_t window_at1 = fw_bike_l1_load32((places + 4));
-  __m512i picks2 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 4)))));
-  __m512i offset1 = _mm512_srli_epi32(_mm512_xor_si512(picks2, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count1 = _mm512_and_si512(offset1, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks3 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset1, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks2, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+FW_SUBROUTINE void rotate_71_by_16x4_add_3(uint8_t *carries, const uint8_t *windows,
+                                           const uint8_t *slots, const uint8_t *places,
+                                           uint8_t *sums, const uint8_t *pending,
+                                           const uint8_t *tables) {
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_0000000f = tables + 2944;
+  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const lane_and_fraction = tables + 5056;
+  const uint8_t *const each_00000010 = tables + 5120;
+
+  uint64_t window_at0 = load32(places);
+  __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
+  __m512i offset0 = _mm512_srli_epi32(vxor(picks0, vload(each_ffffffffffffffff)), 9);
+  __m512i kept = vand(picks0, vload(each_0000000f));
+  __m512i count0 = vand(offset0, vload(each_0000001f));
+  __m512i picks1 = vlogic_ea(_mm512_srli_epi32(offset0, 2), vload(each_00000010), kept);
+  __m512i taken0 = _mm512_srai_epi32(_mm512_slli_epi32(offset0, 26), 31);
+  __m512i new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at0), picks1,
+      vload(windows + (window_at0 + 128)));
+  __m512i delayed0 = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 64)), picks1,
+      vload(windows + (window_at0 + 192)));
+  __m512i delayed1 = vchoose(taken0, delayed0, new_delayed);
+  uint64_t window_at1 = load32(places + 4);
+  __m512i picks2 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 4));
+  __m512i offset1 = _mm512_srli_epi32(vxor(picks2, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks2, vload(each_0000000f));
+  __m512i count1 = vand(offset1, vload(each_0000001f));
+  __m512i picks3 = vlogic_ea(_mm512_srli_epi32(offset1, 2), vload(each_00000010), kept);
   __m512i taken1 = _mm512_srai_epi32(_mm512_slli_epi32(offset1, 26), 31);
-  __m512i bits2 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at1)), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 128))));
-  __m512i bits3 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 64))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 192))));
-  uint64_t window_at2 = fw_bike_l1_load32((places + 8));
-  __m512i picks4 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 8)))));
-  __m512i offset2 = _mm512_srli_epi32(_mm512_xor_si512(picks4, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count2 = _mm512_and_si512(offset2, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks5 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset2, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks4, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at1), picks3,
+                                          vload(windows + (window_at1 + 128)));
+  __m512i delayed2 = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 64)), picks3,
+      vload(windows + (window_at1 + 192)));
+  __m512i delayed3 = vchoose(taken1, delayed2, new_delayed);
+  uint64_t window_at2 = load32(places + 8);
+  __m512i picks4 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 8));
+  __m512i offset2 = _mm512_srli_epi32(vxor(picks4, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks4, vload(each_0000000f));
+  __m512i count2 = vand(offset2, vload(each_0000001f));
+  __m512i picks5 = vlogic_ea(_mm512_srli_epi32(offset2, 2), vload(each_00000010), kept);
   __m512i taken2 = _mm512_srai_epi32(_mm512_slli_epi32(offset2, 26), 31);
-  __m512i bits4 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at2)), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 128))));
-  __m512i bits5 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 64))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 192))));
-  uint64_t window_at3 = fw_bike_l1_load32((places + 12));
-  __m512i picks6 = _mm512_add_epi32(_mm512_loadu_si512((const void *)lane_and_fraction), _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((slots + 12)))));
-  __m512i offset3 = _mm512_srli_epi32(_mm512_xor_si512(picks6, _mm512_loadu_si512((const void *)each_ffffffffffffffff)), 9);
-  __m512i count3 = _mm512_and_si512(offset3, _mm512_loadu_si512((const void *)each_0000001f));
-  __m512i picks7 = _mm512_ternarylogic_epi64(_mm512_srli_epi32(offset3, 2), _mm512_loadu_si512((const void *)each_00000010), _mm512_and_si512(picks6, _mm512_loadu_si512((const void *)each_0000000f)), 234);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at2), picks5,
+                                          vload(windows + (window_at2 + 128)));
+  __m512i delayed4 = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 64)), picks5,
+      vload(windows + (window_at2 + 192)));
+  __m512i delayed5 = vchoose(taken2, delayed4, new_delayed);
+  uint64_t window_at3 = load32(places + 12);
+  __m512i picks6 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots + 12));
+  __m512i offset3 = _mm512_srli_epi32(vxor(picks6, vload(each_ffffffffffffffff)), 9);
+  kept = vand(picks6, vload(each_0000000f));
+  __m512i count3 = vand(offset3, vload(each_0000001f));
+  __m512i picks7 = vlogic_ea(_mm512_srli_epi32(offset3, 2), vload(each_00000010), kept);
   __m512i taken3 = _mm512_srai_epi32(_mm512_slli_epi32(offset3, 26), 31);
-  __m512i bits6 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + window_at3)), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 128))));
-  __m512i bits7 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 64))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 192))));
-  __m512i bits8 = _mm512_ternarylogic_epi64(bits, taken, bits1, 184);
-  __m512i bits9 = _mm512_ternarylogic_epi64(bits2, taken1, bits3, 184);
-  __m512i bits10 = _mm512_ternarylogic_epi64(bits4, taken2, bits5, 184);
-  __m512i bits11 = _mm512_ternarylogic_epi64(bits6, taken3, bits7, 184);
+  new_delayed = _mm512_permutex2var_epi32(vload(windows + window_at3), picks7,
+                                          vload(windows + (window_at3 + 128)));
+  __m512i delayed6 = _mm512_permutex2var_epi32(vload(windows + (window_at3 + 64)), picks7,
+      vload(windows + (window_at3 + 192)));
+  __m512i delayed7 = vchoose(taken3, delayed6, new_delayed);
+
   /* For each row: select it, move its lanes, shift them, and add. */
-  __m512i delayed = bits1;
-  __m512i delayed1 = bits8;
-  __m512i delayed2 = bits3;
-  __m512i delayed3 = bits9;
-  __m512i delayed4 = bits5;
-  __m512i delayed5 = bits10;
-  __m512i delayed6 = bits7;
-  __m512i delayed7 = bits11;
-  for (uint64_t i = 0; i < 1536u; i += 192) {
-    uint64_t offset4 = window_at + i;
-    __m512i bits12 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 128))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 256))));
-    __m512i sum = _mm512_ternarylogic_epi64(delayed, taken, bits12, 184);
-    __m512i bits13 = _mm512_shrdv_epi32(delayed1, sum, count);
+  for (uint64_t i = 0; i < 1536; i += 192) {
+    uint64_t offset4 = window_at0 + i;
+    __m512i moved0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 128)), picks1,
+        vload(windows + (offset4 + 256)));
+    __m512i sum0 = vchoose(taken0, moved0, delayed0);
+    __m512i shifted0 = _mm512_shrdv_epi32(delayed1, sum0, count0);
     uint64_t offset5 = window_at1 + i;
-    __m512i bits14 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 128))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 256))));
-    __m512i sum1 = _mm512_ternarylogic_epi64(delayed2, taken1, bits14, 184);
-    __m512i bits15 = _mm512_shrdv_epi32(delayed3, sum1, count1);
+    __m512i moved1 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 128)), picks3,
+        vload(windows + (offset5 + 256)));
+    __m512i sum1 = vchoose(taken1, moved1, delayed2);
+    __m512i shifted1 = _mm512_shrdv_epi32(delayed3, sum1, count1);
     uint64_t offset6 = window_at2 + i;
-    __m512i bits16 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 128))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 256))));
-    __m512i sum2 = _mm512_ternarylogic_epi64(delayed4, taken2, bits16, 184);
-    __m512i bits17 = _mm512_shrdv_epi32(delayed5, sum2, count2);
+    __m512i moved2 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 128)), picks5,
+        vload(windows + (offset6 + 256)));
+    __m512i sum2 = vchoose(taken2, moved2, delayed4);
+    __m512i shifted2 = _mm512_shrdv_epi32(delayed5, sum2, count2);
     uint64_t offset7 = window_at3 + i;
-    __m512i bits18 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 128))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 256))));
-    __m512i sum3 = _mm512_ternarylogic_epi64(delayed6, taken3, bits18, 184);
-    __m512i bits19 = _mm512_shrdv_epi32(delayed7, sum3, count3);
-    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + i)), bits13, bits15, 150);
-    __m512i sum5 = _mm512_ternarylogic_epi64(bits13, sum4, bits15, 178);
-    __m512i sum6 = _mm512_ternarylogic_epi64(sum4, bits17, bits19, 150);
-    __m512i sum7 = _mm512_ternarylogic_epi64(bits17, sum6, bits19, 178);
-    _mm512_storeu_si512((void *)(sums + i), sum6);
-    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1600))), sum5, sum7, 150);
-    __m512i sum9 = _mm512_ternarylogic_epi64(sum5, sum8, sum7, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1600)), sum8);
-    __m512i bits20 = _mm512_loadu_si512((const void *)(pending + i));
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3200))), bits20, sum9, 150);
-    __m512i sum11 = _mm512_ternarylogic_epi64(bits20, sum10, sum9, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3200)), sum10);
-    __m512i bits21 = _mm512_loadu_si512((const void *)(pending + (i + 1600)));
-    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4800))), bits21, sum11, 150);
-    __m512i sum13 = _mm512_ternarylogic_epi64(bits21, sum12, sum11, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 4800)), sum12);
-    __m512i bits22 = _mm512_loadu_si512((const void *)(pending + (i + 3200)));
-    __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 6400))), bits22, sum13, 150);
-    __m512i bits23 = _mm512_ternarylogic_epi64(bits22, sum14, sum13, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 6400)), sum14);
-    _mm512_storeu_si512((void *)(carries + i), bits23);
-    __m512i bits24 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 192))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 320))));
-    __m512i sum15 = _mm512_ternarylogic_epi64(bits12, taken, bits24, 184);
-    __m512i bits25 = _mm512_shrdv_epi32(sum, sum15, count);
-    __m512i bits26 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 192))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 320))));
-    __m512i sum16 = _mm512_ternarylogic_epi64(bits14, taken1, bits26, 184);
-    __m512i bits27 = _mm512_shrdv_epi32(sum1, sum16, count1);
-    __m512i bits28 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 192))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 320))));
-    __m512i sum17 = _mm512_ternarylogic_epi64(bits16, taken2, bits28, 184);
-    __m512i bits29 = _mm512_shrdv_epi32(sum2, sum17, count2);
-    __m512i bits30 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 192))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 320))));
-    __m512i sum18 = _mm512_ternarylogic_epi64(bits18, taken3, bits30, 184);
-    __m512i bits31 = _mm512_shrdv_epi32(sum3, sum18, count3);
-    __m512i sum19 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 64))), bits25, bits27, 150);
-    __m512i sum20 = _mm512_ternarylogic_epi64(bits25, sum19, bits27, 178);
-    __m512i sum21 = _mm512_ternarylogic_epi64(sum19, bits29, bits31, 150);
-    __m512i sum22 = _mm512_ternarylogic_epi64(bits29, sum21, bits31, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 64)), sum21);
-    __m512i sum23 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1664))), sum20, sum22, 150);
-    __m512i sum24 = _mm512_ternarylogic_epi64(sum20, sum23, sum22, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1664)), sum23);
-    __m512i bits32 = _mm512_loadu_si512((const void *)(pending + (i + 64)));
-    __m512i sum25 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3264))), bits32, sum24, 150);
-    __m512i sum26 = _mm512_ternarylogic_epi64(bits32, sum25, sum24, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3264)), sum25);
-    __m512i bits33 = _mm512_loadu_si512((const void *)(pending + (i + 1664)));
-    __m512i sum27 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4864))), bits33, sum26, 150);
-    __m512i sum28 = _mm512_ternarylogic_epi64(bits33, sum27, sum26, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 4864)), sum27);
-    __m512i bits34 = _mm512_loadu_si512((const void *)(pending + (i + 3264)));
-    __m512i sum29 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 6464))), bits34, sum28, 150);
-    __m512i bits35 = _mm512_ternarylogic_epi64(bits34, sum29, sum28, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 6464)), sum29);
-    _mm512_storeu_si512((void *)(carries + (i + 64)), bits35);
-    __m512i bits36 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset4 + 256))), picks1, _mm512_loadu_si512((const void *)(windows + (offset4 + 384))));
-    __m512i sum30 = _mm512_ternarylogic_epi64(bits24, taken, bits36, 184);
-    __m512i bits37 = _mm512_shrdv_epi32(sum15, sum30, count);
-    __m512i bits38 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset5 + 256))), picks3, _mm512_loadu_si512((const void *)(windows + (offset5 + 384))));
-    __m512i sum31 = _mm512_ternarylogic_epi64(bits26, taken1, bits38, 184);
-    __m512i bits39 = _mm512_shrdv_epi32(sum16, sum31, count1);
-    __m512i bits40 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset6 + 256))), picks5, _mm512_loadu_si512((const void *)(windows + (offset6 + 384))));
-    __m512i sum32 = _mm512_ternarylogic_epi64(bits28, taken2, bits40, 184);
-    __m512i bits41 = _mm512_shrdv_epi32(sum17, sum32, count2);
-    __m512i bits42 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (offset7 + 256))), picks7, _mm512_loadu_si512((const void *)(windows + (offset7 + 384))));
-    __m512i sum33 = _mm512_ternarylogic_epi64(bits30, taken3, bits42, 184);
-    __m512i bits43 = _mm512_shrdv_epi32(sum18, sum33, count3);
-    __m512i sum34 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 128))), bits37, bits39, 150);
-    __m512i sum35 = _mm512_ternarylogic_epi64(bits37, sum34, bits39, 178);
-    __m512i sum36 = _mm512_ternarylogic_epi64(sum34, bits41, bits43, 150);
-    __m512i sum37 = _mm512_ternarylogic_epi64(bits41, sum36, bits43, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 128)), sum36);
-    __m512i sum38 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 1728))), sum35, sum37, 150);
-    __m512i sum39 = _mm512_ternarylogic_epi64(sum35, sum38, sum37, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 1728)), sum38);
-    __m512i bits44 = _mm512_loadu_si512((const void *)(pending + (i + 128)));
-    __m512i sum40 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 3328))), bits44, sum39, 150);
-    __m512i sum41 = _mm512_ternarylogic_epi64(bits44, sum40, sum39, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 3328)), sum40);
-    __m512i bits45 = _mm512_loadu_si512((const void *)(pending + (i + 1728)));
-    __m512i sum42 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 4928))), bits45, sum41, 150);
-    __m512i sum43 = _mm512_ternarylogic_epi64(bits45, sum42, sum41, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 4928)), sum42);
-    __m512i bits46 = _mm512_loadu_si512((const void *)(pending + (i + 3328)));
-    __m512i sum44 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + (i + 6528))), bits46, sum43, 150);
-    __m512i bits47 = _mm512_ternarylogic_epi64(bits46, sum44, sum43, 178);
-    _mm512_storeu_si512((void *)(sums + (i + 6528)), sum44);
-    _mm512_storeu_si512((void *)(carries + (i + 128)), bits47);
-    delayed = bits36;
-    delayed1 = sum30;
-    delayed2 = bits38;
-    delayed3 = sum31;
-    delayed4 = bits40;
-    delayed5 = sum32;
-    delayed6 = bits42;
-    delayed7 = sum33;
+    __m512i moved3 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 128)), picks7,
+        vload(windows + (offset7 + 256)));
+    __m512i sum3 = vchoose(taken3, moved3, delayed6);
+    __m512i shifted3 = _mm512_shrdv_epi32(delayed7, sum3, count3);
+    __m512i sum4 = vxor3(vload(sums + i), shifted0, shifted1);
+    __m512i sum5 = vlogic_b2(shifted0, sum4, shifted1);
+    sum4 = vxor3(sum4, shifted2, shifted3);
+    __m512i sum6 = vlogic_b2(shifted2, sum4, shifted3);
+    vstore(sums + i, sum4);
+    sum4 = vxor3(vload(sums + 1600 + i), sum5, sum6);
+    sum5 = vlogic_b2(sum5, sum4, sum6);
+    vstore(sums + 1600 + i, sum4);
+    __m512i pending0 = vload(pending + i);
+    sum4 = vxor3(vload(sums + 3200 + i), pending0, sum5);
+    sum5 = vlogic_b2(pending0, sum4, sum5);
+    vstore(sums + 3200 + i, sum4);
+    pending0 = vload(pending + 1600 + i);
+    sum4 = vxor3(vload(sums + 4800 + i), pending0, sum5);
+    sum5 = vlogic_b2(pending0, sum4, sum5);
+    vstore(sums + 4800 + i, sum4);
+    pending0 = vload(pending + 3200 + i);
+    sum4 = vxor3(vload(sums + 6400 + i), pending0, sum5);
+    vstore(sums + 6400 + i, sum4);
+    vstore(carries + i, vlogic_b2(pending0, sum4, sum5));
+    __m512i new_delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 192)), picks1,
+        vload(windows + (offset4 + 320)));
+    sum4 = vchoose(taken0, new_delayed0, moved0);
+    shifted0 = _mm512_shrdv_epi32(sum0, sum4, count0);
+    __m512i new_delayed1 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 192)), picks3,
+        vload(windows + (offset5 + 320)));
+    sum0 = vchoose(taken1, new_delayed1, moved1);
+    shifted1 = _mm512_shrdv_epi32(sum1, sum0, count1);
+    __m512i new_delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 192)), picks5,
+        vload(windows + (offset6 + 320)));
+    sum1 = vchoose(taken2, new_delayed2, moved2);
+    shifted2 = _mm512_shrdv_epi32(sum2, sum1, count2);
+    __m512i new_delayed3 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 192)), picks7,
+        vload(windows + (offset7 + 320)));
+    sum2 = vchoose(taken3, new_delayed3, moved3);
+    shifted3 = _mm512_shrdv_epi32(sum3, sum2, count3);
+    sum3 = vxor3(vload(sums + 64 + i), shifted0, shifted1);
+    sum5 = vlogic_b2(shifted0, sum3, shifted1);
+    sum3 = vxor3(sum3, shifted2, shifted3);
+    sum6 = vlogic_b2(shifted2, sum3, shifted3);
+    vstore(sums + 64 + i, sum3);
+    sum3 = vxor3(vload(sums + 1664 + i), sum5, sum6);
+    sum5 = vlogic_b2(sum5, sum3, sum6);
+    vstore(sums + 1664 + i, sum3);
+    pending0 = vload(pending + 64 + i);
+    sum3 = vxor3(vload(sums + 3264 + i), pending0, sum5);
+    sum5 = vlogic_b2(pending0, sum3, sum5);
+    vstore(sums + 3264 + i, sum3);
+    pending0 = vload(pending + 1664 + i);
+    sum3 = vxor3(vload(sums + 4864 + i), pending0, sum5);
+    sum5 = vlogic_b2(pending0, sum3, sum5);
+    vstore(sums + 4864 + i, sum3);
+    pending0 = vload(pending + 3264 + i);
+    sum3 = vxor3(vload(sums + 6464 + i), pending0, sum5);
+    vstore(sums + 6464 + i, sum3);
+    vstore(carries + 64 + i, vlogic_b2(pending0, sum3, sum5));
+    delayed0 = _mm512_permutex2var_epi32(vload(windows + (offset4 + 256)), picks1,
+                                         vload(windows + (offset4 + 384)));
+    delayed1 = vchoose(taken0, delayed0, new_delayed0);
+    shifted0 = _mm512_shrdv_epi32(sum4, delayed1, count0);
+    delayed2 = _mm512_permutex2var_epi32(vload(windows + (offset5 + 256)), picks3,
+                                         vload(windows + (offset5 + 384)));
+    delayed3 = vchoose(taken1, delayed2, new_delayed1);
+    shifted1 = _mm512_shrdv_epi32(sum0, delayed3, count1);
+    delayed4 = _mm512_permutex2var_epi32(vload(windows + (offset6 + 256)), picks5,
+                                         vload(windows + (offset6 + 384)));
+    delayed5 = vchoose(taken2, delayed4, new_delayed2);
+    shifted2 = _mm512_shrdv_epi32(sum1, delayed5, count2);
+    delayed6 = _mm512_permutex2var_epi32(vload(windows + (offset7 + 256)), picks7,
+                                         vload(windows + (offset7 + 384)));
+    delayed7 = vchoose(taken3, delayed6, new_delayed3);
+    shifted3 = _mm512_shrdv_epi32(sum2, delayed7, count3);
+    sum0 = vxor3(vload(sums + 128 + i), shifted0, shifted1);
+    sum1 = vlogic_b2(shifted0, sum0, shifted1);
+    sum0 = vxor3(sum0, shifted2, shifted3);
+    sum2 = vlogic_b2(shifted2, sum0, shifted3);
+    vstore(sums + 128 + i, sum0);
+    sum0 = vxor3(vload(sums + 1728 + i), sum1, sum2);
+    sum1 = vlogic_b2(sum1, sum0, sum2);
+    vstore(sums + 1728 + i, sum0);
+    pending0 = vload(pending + 128 + i);
+    sum0 = vxor3(vload(sums + 3328 + i), pending0, sum1);
+    sum1 = vlogic_b2(pending0, sum0, sum1);
+    vstore(sums + 3328 + i, sum0);
+    pending0 = vload(pending + 1728 + i);
+    sum0 = vxor3(vload(sums + 4928 + i), pending0, sum1);
+    sum1 = vlogic_b2(pending0, sum0, sum1);
+    vstore(sums + 4928 + i, sum0);
+    pending0 = vload(pending + 3328 + i);
+    sum0 = vxor3(vload(sums + 6528 + i), pending0, sum1);
+    vstore(sums + 6528 + i, sum0);
+    vstore(carries + 128 + i, vlogic_b2(pending0, sum0, sum1));
   }
-  __m512i old_delayed = delayed;
-  __m512i old_delayed1 = delayed1;
-  __m512i old_delayed2 = delayed2;
-  __m512i old_delayed3 = delayed3;
-  __m512i old_delayed4 = delayed4;
-  __m512i old_delayed5 = delayed5;
-  __m512i old_delayed6 = delayed6;
-  __m512i old_delayed7 = delayed7;
-  __m512i bits48 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at + 1664))), picks1, _mm512_loadu_si512((const void *)(windows + (window_at + 1792))));
-  __m512i bits49 = _mm512_shrdv_epi32(old_delayed1, _mm512_ternarylogic_epi64(old_delayed, taken, bits48, 184), count);
-  __m512i bits50 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at1 + 1664))), picks3, _mm512_loadu_si512((const void *)(windows + (window_at1 + 1792))));
-  __m512i bits51 = _mm512_shrdv_epi32(old_delayed3, _mm512_ternarylogic_epi64(old_delayed2, taken1, bits50, 184), count1);
-  __m512i bits52 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at2 + 1664))), picks5, _mm512_loadu_si512((const void *)(windows + (window_at2 + 1792))));
-  __m512i bits53 = _mm512_shrdv_epi32(old_delayed5, _mm512_ternarylogic_epi64(old_delayed4, taken2, bits52, 184), count2);
-  __m512i bits54 = _mm512_permutex2var_epi32(_mm512_loadu_si512((const void *)(windows + (window_at3 + 1664))), picks7, _mm512_loadu_si512((const void *)(windows + (window_at3 + 1792))));
-  __m512i bits55 = _mm512_shrdv_epi32(old_delayed7, _mm512_ternarylogic_epi64(old_delayed6, taken3, bits54, 184), count3);
-  __m512i sum45 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 1536)), bits49, bits51, 150);
-  __m512i sum46 = _mm512_ternarylogic_epi64(bits49, sum45, bits51, 178);
-  __m512i sum47 = _mm512_ternarylogic_epi64(sum45, bits53, bits55, 150);
-  __m512i sum48 = _mm512_ternarylogic_epi64(bits53, sum47, bits55, 178);
-  _mm512_storeu_si512((void *)(sums + 1536), sum47);
-  __m512i sum49 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 3136)), sum46, sum48, 150);
-  __m512i sum50 = _mm512_ternarylogic_epi64(sum46, sum49, sum48, 178);
-  _mm512_storeu_si512((void *)(sums + 3136), sum49);
-  __m512i bits56 = _mm512_loadu_si512((const void *)(pending + 1536));
-  __m512i sum51 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 4736)), bits56, sum50, 150);
-  __m512i sum52 = _mm512_ternarylogic_epi64(bits56, sum51, sum50, 178);
-  _mm512_storeu_si512((void *)(sums + 4736), sum51);
-  __m512i bits57 = _mm512_loadu_si512((const void *)(pending + 3136));
-  __m512i sum53 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 6336)), bits57, sum52, 150);
-  __m512i sum54 = _mm512_ternarylogic_epi64(bits57, sum53, sum52, 178);
-  _mm512_storeu_si512((void *)(sums + 6336), sum53);
-  __m512i bits58 = _mm512_loadu_si512((const void *)(pending + 4736));
-  __m512i sum55 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(sums + 7936)), bits58, sum54, 150);
-  __m512i bits59 = _mm512_ternarylogic_epi64(bits58, sum55, sum54, 178);
-  _mm512_storeu_si512((void *)(sums + 7936), sum55);
-  _mm512_storeu_si512((void *)(carries + 1536), bits59);
+  __m512i moved = _mm512_permutex2var_epi32(vload(windows + (window_at0 + 1664)), picks1,
+                                            vload(windows + (window_at0 + 1792)));
+  __m512i shifted0 = _mm512_shrdv_epi32(delayed1, vchoose(taken0, moved, delayed0), count0);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at1 + 1664)), picks3,
+                                    vload(windows + (window_at1 + 1792)));
+  __m512i shifted1 = _mm512_shrdv_epi32(delayed3, vchoose(taken1, moved, delayed2), count1);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at2 + 1664)), picks5,
+                                    vload(windows + (window_at2 + 1792)));
+  __m512i shifted2 = _mm512_shrdv_epi32(delayed5, vchoose(taken2, moved, delayed4), count2);
+  moved = _mm512_permutex2var_epi32(vload(windows + (window_at3 + 1664)), picks7,
+                                    vload(windows + (window_at3 + 1792)));
+  __m512i shifted3 = _mm512_shrdv_epi32(delayed7, vchoose(taken3, moved, delayed6), count3);
+  __m512i sum0 = vxor3(vload(sums + 1536), shifted0, shifted1);
+  __m512i sum1 = vlogic_b2(shifted0, sum0, shifted1);
+  sum0 = vxor3(sum0, shifted2, shifted3);
+  __m512i sum2 = vlogic_b2(shifted2, sum0, shifted3);
+  vstore(sums + 1536, sum0);
+  sum0 = vxor3(vload(sums + 3136), sum1, sum2);
+  sum1 = vlogic_b2(sum1, sum0, sum2);
+  vstore(sums + 3136, sum0);
+  __m512i pending0 = vload(pending + 1536);
+  sum0 = vxor3(vload(sums + 4736), pending0, sum1);
+  sum1 = vlogic_b2(pending0, sum0, sum1);
+  vstore(sums + 4736, sum0);
+  pending0 = vload(pending + 3136);
+  sum0 = vxor3(vload(sums + 6336), pending0, sum1);
+  sum1 = vlogic_b2(pending0, sum0, sum1);
+  vstore(sums + 6336, sum0);
+  pending0 = vload(pending + 4736);
+  sum0 = vxor3(vload(sums + 7936), pending0, sum1);
+  vstore(sums + 7936, sum0);
+  vstore(carries + 1536, vlogic_b2(pending0, sum0, sum1));
 }
 
 /* Add up the 71 rotations of the syndrome that route gives. Plane w of counts gets bit w of each
  * sum.
+ * Writes counts[11200]. Reads table[4096], route[284].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_count_71_by_16x4(uint8_t *counts, const uint8_t *table, const uint8_t *route, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const windows = workspace + 4800;
-  const uint8_t *const window_places = tables + 6656;
-  uint8_t *const pending = workspace + 0;
+FW_SUBROUTINE void count_71_by_16x4(uint8_t *counts, const uint8_t *table, const uint8_t *route,
+                                    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const pending = workspace + 0; /* 4800 bytes */
+  uint8_t *const windows = workspace + 4800; /* 7424 bytes */
+  const uint8_t *const window_places = tables + 6464; /* 284 bytes */
+
   /* A group of 9 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, route, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_first(counts, windows, route, window_places, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0((counts + 3200), windows, (route + 12), (window_places + 12), counts, tables);
+  cut_window_71_by_16x4(windows, table, route, tables);
+  rotate_71_by_16x4_first(counts, windows, route, window_places, tables);
+  rotate_71_by_16x4_add_0(counts + 3200, windows, route + 12, window_places + 12, counts, tables);
+
   /* A group of 8 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 36), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 28), (window_places + 28), counts, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((counts + 4800), windows, (route + 44), (window_places + 44), counts, pending, tables);
+  cut_window_71_by_16x4(windows + 1856, table, route + 36, tables);
+  rotate_71_by_16x4_add_0(pending, windows, route + 28, window_places + 28, counts, tables);
+  rotate_71_by_16x4_add_1(counts + 4800, windows, route + 44, window_places + 44, counts, pending,
+                          tables);
+
   /* A group of 7 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 68), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 60), (window_places + 60), counts, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((pending + 1600), windows, (route + 76), (window_places + 76), counts, pending, tables);
+  cut_window_71_by_16x4(windows + 3712, table, route + 68, tables);
+  rotate_71_by_16x4_add_0(pending, windows, route + 60, window_places + 60, counts, tables);
+  rotate_71_by_16x4_add_1(pending + 1600, windows, route + 76, window_places + 76, counts, pending,
+                          tables);
+
   /* A group of 6 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 96), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 92), (window_places + 92), counts, tables);
+  cut_window_71_by_16x4(windows + 5568, table, route + 96, tables);
+  rotate_71_by_16x4_add_0(pending, windows, route + 92, window_places + 92, counts, tables);
+
   /* A group of 6 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 120), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_2((counts + 6400), windows, (route + 108), (window_places + 108), counts, pending, tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 124), (window_places + 124), counts, tables);
+  cut_window_71_by_16x4(windows, table, route + 120, tables);
+  rotate_71_by_16x4_add_2(counts + 6400, windows, route + 108, window_places + 108, counts, pending,
+                          tables);
+  rotate_71_by_16x4_add_0(pending, windows, route + 124, window_places + 124, counts, tables);
+
   /* A group of 5 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 144), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((pending + 1600), windows, (route + 140), (window_places + 140), counts, pending, tables);
+  cut_window_71_by_16x4(windows + 1856, table, route + 144, tables);
+  rotate_71_by_16x4_add_1(pending + 1600, windows, route + 140, window_places + 140, counts,
+                          pending, tables);
+
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 164), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 156), (window_places + 156), counts, tables);
+  cut_window_71_by_16x4(windows + 3712, table, route + 164, tables);
+  rotate_71_by_16x4_add_0(pending, windows, route + 156, window_places + 156, counts, tables);
+
   /* A group of 4 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 180), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_2((pending + 3200), windows, (route + 172), (window_places + 172), counts, pending, tables);
+  cut_window_71_by_16x4(windows + 5568, table, route + 180, tables);
+  rotate_71_by_16x4_add_2(pending + 3200, windows, route + 172, window_places + 172, counts,
+                          pending, tables);
+
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 196), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 188), (window_places + 188), counts, tables);
+  cut_window_71_by_16x4(windows, table, route + 196, tables);
+  rotate_71_by_16x4_add_0(pending, windows, route + 188, window_places + 188, counts, tables);
+
   /* A group of 3 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 208), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((pending + 1600), windows, (route + 204), (window_places + 204), counts, pending, tables);
+  cut_window_71_by_16x4(windows + 1856, table, route + 208, tables);
+  rotate_71_by_16x4_add_1(pending + 1600, windows, route + 204, window_places + 204, counts,
+                          pending, tables);
+
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 220), tables);
+  cut_window_71_by_16x4(windows + 3712, table, route + 220, tables);
+
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 228), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 220), (window_places + 220), counts, tables);
+  cut_window_71_by_16x4(windows + 5568, table, route + 228, tables);
+  rotate_71_by_16x4_add_0(pending, windows, route + 220, window_places + 220, counts, tables);
+
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 236), tables);
+  cut_window_71_by_16x4(windows, table, route + 236, tables);
+
   /* A group of 2 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 244), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_3((counts + 8000), windows, (route + 236), (window_places + 236), counts, pending, tables);
+  cut_window_71_by_16x4(windows + 1856, table, route + 244, tables);
+  rotate_71_by_16x4_add_3(counts + 8000, windows, route + 236, window_places + 236, counts, pending,
+                          tables);
+
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 252), tables);
+  cut_window_71_by_16x4(windows + 3712, table, route + 252, tables);
+
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 256), tables);
+  cut_window_71_by_16x4(windows + 5568, table, route + 256, tables);
+
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 260), tables);
+  cut_window_71_by_16x4(windows, table, route + 260, tables);
+
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 264), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_0(pending, windows, (route + 252), (window_places + 252), counts, tables);
+  cut_window_71_by_16x4(windows + 1856, table, route + 264, tables);
+  rotate_71_by_16x4_add_0(pending, windows, route + 252, window_places + 252, counts, tables);
+
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 3712), table, (route + 268), tables);
+  cut_window_71_by_16x4(windows + 3712, table, route + 268, tables);
+
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 5568), table, (route + 272), tables);
+  cut_window_71_by_16x4(windows + 5568, table, route + 272, tables);
+
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4(windows, table, (route + 276), tables);
+  cut_window_71_by_16x4(windows, table, route + 276, tables);
+
   /* A group of 1 in one bucket. */
-  fw_bike_l1_kem_avx512_cut_window_71_by_16x4((windows + 1856), table, (route + 280), tables);
-  fw_bike_l1_kem_avx512_rotate_71_by_16x4_add_1((pending + 1600), windows, (route + 268), (window_places + 268), counts, pending, tables);
+  cut_window_71_by_16x4(windows + 1856, table, route + 280, tables);
+  rotate_71_by_16x4_add_1(pending + 1600, windows, route + 268, window_places + 268, counts,
+                          pending, tables);
+
   /* Add the planes that are still pending. */
-  for (uint64_t i = 0; i < 1600u; i += 64) {
-    __m512i bits = _mm512_loadu_si512((const void *)(counts + (i + 4800)));
-    __m512i bits1 = _mm512_loadu_si512((const void *)(pending + (i + 1600)));
-    _mm512_storeu_si512((void *)(counts + (i + 4800)), _mm512_xor_si512(bits, bits1));
-    __m512i masked = _mm512_and_si512(bits, bits1);
-    __m512i bits2 = _mm512_loadu_si512((const void *)(counts + (i + 6400)));
-    _mm512_storeu_si512((void *)(counts + (i + 6400)), _mm512_xor_si512(bits2, masked));
-    __m512i masked1 = _mm512_and_si512(bits2, masked);
-    __m512i bits3 = _mm512_loadu_si512((const void *)(counts + (i + 8000)));
-    _mm512_storeu_si512((void *)(counts + (i + 8000)), _mm512_xor_si512(bits3, masked1));
-    _mm512_storeu_si512((void *)(counts + (i + 9600)), _mm512_and_si512(bits3, masked1));
+  for (size_t i = 0; i < 1600; i += 64) {
+    __m512i count = vload(counts + 4800 + i);
+    __m512i pending0 = vload(pending + 1600 + i);
+    vstore(counts + 4800 + i, vxor(count, pending0));
+    __m512i kept = vand(count, pending0);
+    count = vload(counts + 6400 + i);
+    vstore(counts + 6400 + i, vxor(count, kept));
+    kept = vand(count, kept);
+    count = vload(counts + 8000 + i);
+    vstore(counts + 8000 + i, vxor(count, kept));
+    vstore(counts + 9600 + i, vand(count, kept));
   }
 }
 
-/* Set out to the element that has these rows. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_from_rows_71_by_16x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const string = workspace + 0;
-  const uint8_t *const to_next_byte = tables + 5312;
-  const uint8_t *const from_next_byte = tables + 5376;
-  const uint8_t *const low_35_bits = tables + 2816;
+/* Set out to the element that has these rows.
+ * Writes out[1600]. Reads plane[1600].
+ */
+FW_SUBROUTINE void from_rows_71_by_16x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace,
+                                        const uint8_t *tables) {
+  uint8_t *const string = workspace + 0; /* 1600 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const to_next_byte = tables + 5184;
+  const uint8_t *const from_next_byte = tables + 5248;
+
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
-  _mm512_storeu_si512((void *)(string + 1536), _mm512_setzero_si512());
-  __m512i bits = _mm512_loadu_si512((const void *)(plane + 1024));
-  __m512i bits1 = _mm512_loadu_si512((const void *)(plane + 1088));
-  __m512i bits2 = _mm512_or_si512(_mm512_srlv_epi32(bits, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits1, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits3 = _mm512_loadu_si512((const void *)(plane + 1152));
-  __m512i bits4 = _mm512_or_si512(_mm512_srlv_epi32(bits1, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits3, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits5 = _mm512_loadu_si512((const void *)(plane + 1216));
-  __m512i bits6 = _mm512_or_si512(_mm512_srlv_epi32(bits3, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits5, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits7 = _mm512_unpacklo_epi32(bits2, bits6);
-  __m512i bits8 = _mm512_unpackhi_epi32(bits2, bits6);
-  __m512i bits9 = _mm512_loadu_si512((const void *)(plane + 1280));
-  __m512i bits10 = _mm512_or_si512(_mm512_srlv_epi32(bits5, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits9, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits11 = _mm512_unpacklo_epi32(bits4, bits10);
-  __m512i bits12 = _mm512_unpackhi_epi32(bits4, bits10);
-  __m512i bits13 = _mm512_unpacklo_epi32(bits7, bits11);
-  __m512i bits14 = _mm512_unpackhi_epi32(bits7, bits11);
-  __m512i bits15 = _mm512_loadu_si512((const void *)(plane + 1344));
-  __m512i bits16 = _mm512_or_si512(_mm512_srlv_epi32(bits9, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits15, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits17 = _mm512_loadu_si512((const void *)(plane + 1408));
-  __m512i bits18 = _mm512_or_si512(_mm512_srlv_epi32(bits15, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits17, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits19 = _mm512_loadu_si512((const void *)(plane + 1472));
-  __m512i bits20 = _mm512_or_si512(_mm512_srlv_epi32(bits17, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits19, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits21 = _mm512_unpacklo_epi32(bits16, bits20);
-  __m512i bits22 = _mm512_unpackhi_epi32(bits16, bits20);
-  __m512i bits23 = _mm512_loadu_si512((const void *)(plane + 1536));
-  __m512i bits24 = _mm512_or_si512(_mm512_srlv_epi32(bits19, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits23, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits25 = _mm512_unpacklo_epi32(bits18, bits24);
-  __m512i bits26 = _mm512_unpackhi_epi32(bits18, bits24);
-  __m512i bits27 = _mm512_unpacklo_epi32(bits21, bits25);
-  __m512i bits28 = _mm512_unpackhi_epi32(bits21, bits25);
-  __m512i bits29 = _mm512_shuffle_i64x2(bits13, bits27, 136);
-  __m512i bits30 = _mm512_shuffle_i64x2(bits13, bits27, 221);
-  __m512i bits31 = _mm512_sllv_epi32(_mm512_setzero_si512(), _mm512_loadu_si512((const void *)from_next_byte));
-  __m512i bits32 = _mm512_or_si512(_mm512_srlv_epi32(bits23, _mm512_loadu_si512((const void *)to_next_byte)), bits31);
-  __m512i bits33 = _mm512_or_si512(_mm512_srlv_epi32(_mm512_setzero_si512(), _mm512_loadu_si512((const void *)to_next_byte)), bits31);
-  __m512i bits34 = _mm512_unpacklo_epi32(bits32, bits33);
-  __m512i bits35 = _mm512_unpackhi_epi32(bits32, bits33);
-  __m512i bits36 = _mm512_unpacklo_epi32(bits33, bits33);
-  __m512i bits37 = _mm512_unpackhi_epi32(bits33, bits33);
-  __m512i bits38 = _mm512_unpacklo_epi32(bits34, bits36);
-  __m512i bits39 = _mm512_unpackhi_epi32(bits34, bits36);
-  __m512i bits40 = _mm512_unpacklo_epi32(bits36, bits36);
-  __m512i bits41 = _mm512_unpackhi_epi32(bits36, bits36);
-  __m512i bits42 = _mm512_shuffle_i64x2(bits38, bits40, 136);
-  __m512i bits43 = _mm512_shuffle_i64x2(bits38, bits40, 221);
-  __m512i bits44 = _mm512_sllv_epi32(bits, _mm512_loadu_si512((const void *)from_next_byte));
-  _mm512_storeu_si512((void *)(string + 64), _mm512_shuffle_i64x2(bits29, bits42, 136));
-  _mm512_storeu_si512((void *)(string + 835), _mm512_shuffle_i64x2(bits29, bits42, 221));
-  __m512i bits45 = _mm512_shuffle_i64x2(bits14, bits28, 136);
-  __m512i bits46 = _mm512_shuffle_i64x2(bits14, bits28, 221);
-  __m512i bits47 = _mm512_shuffle_i64x2(bits39, bits41, 136);
-  __m512i bits48 = _mm512_shuffle_i64x2(bits39, bits41, 221);
-  _mm512_storeu_si512((void *)(string + 161), _mm512_shuffle_i64x2(bits45, bits47, 136));
-  _mm512_storeu_si512((void *)(string + 931), _mm512_shuffle_i64x2(bits45, bits47, 221));
-  __m512i bits49 = _mm512_unpacklo_epi32(bits8, bits12);
-  __m512i bits50 = _mm512_unpackhi_epi32(bits8, bits12);
-  __m512i bits51 = _mm512_unpacklo_epi32(bits22, bits26);
-  __m512i bits52 = _mm512_unpackhi_epi32(bits22, bits26);
-  __m512i bits53 = _mm512_shuffle_i64x2(bits49, bits51, 136);
-  __m512i bits54 = _mm512_shuffle_i64x2(bits49, bits51, 221);
-  __m512i bits55 = _mm512_unpacklo_epi32(bits35, bits37);
-  __m512i bits56 = _mm512_unpackhi_epi32(bits35, bits37);
-  __m512i bits57 = _mm512_unpacklo_epi32(bits37, bits37);
-  __m512i bits58 = _mm512_unpackhi_epi32(bits37, bits37);
-  __m512i bits59 = _mm512_shuffle_i64x2(bits55, bits57, 136);
-  __m512i bits60 = _mm512_shuffle_i64x2(bits55, bits57, 221);
-  _mm512_storeu_si512((void *)(string + 257), _mm512_shuffle_i64x2(bits53, bits59, 136));
-  _mm512_storeu_si512((void *)(string + 1027), _mm512_shuffle_i64x2(bits53, bits59, 221));
-  __m512i bits61 = _mm512_shuffle_i64x2(bits50, bits52, 136);
-  __m512i bits62 = _mm512_shuffle_i64x2(bits50, bits52, 221);
-  __m512i bits63 = _mm512_shuffle_i64x2(bits56, bits58, 136);
-  __m512i bits64 = _mm512_shuffle_i64x2(bits56, bits58, 221);
-  _mm512_storeu_si512((void *)(string + 353), _mm512_shuffle_i64x2(bits61, bits63, 136));
-  _mm512_storeu_si512((void *)(string + 1123), _mm512_shuffle_i64x2(bits61, bits63, 221));
-  _mm512_storeu_si512((void *)(string + 449), _mm512_shuffle_i64x2(bits30, bits43, 136));
-  _mm512_storeu_si512((void *)(string + 1220), _mm512_shuffle_i64x2(bits30, bits43, 221));
-  _mm512_storeu_si512((void *)(string + 546), _mm512_shuffle_i64x2(bits46, bits48, 136));
-  _mm512_storeu_si512((void *)(string + 1316), _mm512_shuffle_i64x2(bits46, bits48, 221));
-  _mm512_storeu_si512((void *)(string + 642), _mm512_shuffle_i64x2(bits54, bits60, 136));
-  _mm512_storeu_si512((void *)(string + 1412), _mm512_shuffle_i64x2(bits54, bits60, 221));
-  _mm512_storeu_si512((void *)(string + 738), _mm512_shuffle_i64x2(bits62, bits64, 136));
-  _mm512_storeu_si512((void *)(string + 1508), _mm512_shuffle_i64x2(bits62, bits64, 221));
-  __m512i bits65 = _mm512_srlv_epi32(_mm512_loadu_si512((const void *)plane), _mm512_loadu_si512((const void *)to_next_byte));
-  __m512i bits66 = _mm512_loadu_si512((const void *)(plane + 64));
-  __m512i bits67 = _mm512_or_si512(bits65, _mm512_sllv_epi32(bits66, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits68 = _mm512_loadu_si512((const void *)(plane + 128));
-  __m512i bits69 = _mm512_or_si512(_mm512_srlv_epi32(bits66, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits68, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits70 = _mm512_loadu_si512((const void *)(plane + 192));
-  __m512i bits71 = _mm512_or_si512(_mm512_srlv_epi32(bits68, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits70, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits72 = _mm512_unpacklo_epi32(bits67, bits71);
-  __m512i bits73 = _mm512_unpackhi_epi32(bits67, bits71);
-  __m512i bits74 = _mm512_loadu_si512((const void *)(plane + 256));
-  __m512i bits75 = _mm512_or_si512(_mm512_srlv_epi32(bits70, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits74, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits76 = _mm512_unpacklo_epi32(bits69, bits75);
-  __m512i bits77 = _mm512_unpackhi_epi32(bits69, bits75);
-  __m512i bits78 = _mm512_unpacklo_epi32(bits72, bits76);
-  __m512i bits79 = _mm512_unpackhi_epi32(bits72, bits76);
-  __m512i bits80 = _mm512_loadu_si512((const void *)(plane + 320));
-  __m512i bits81 = _mm512_or_si512(_mm512_srlv_epi32(bits74, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits80, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits82 = _mm512_loadu_si512((const void *)(plane + 384));
-  __m512i bits83 = _mm512_or_si512(_mm512_srlv_epi32(bits80, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits82, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits84 = _mm512_loadu_si512((const void *)(plane + 448));
-  __m512i bits85 = _mm512_or_si512(_mm512_srlv_epi32(bits82, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits84, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits86 = _mm512_unpacklo_epi32(bits81, bits85);
-  __m512i bits87 = _mm512_unpackhi_epi32(bits81, bits85);
-  __m512i bits88 = _mm512_loadu_si512((const void *)(plane + 512));
-  __m512i bits89 = _mm512_or_si512(_mm512_srlv_epi32(bits84, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits88, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits90 = _mm512_unpacklo_epi32(bits83, bits89);
-  __m512i bits91 = _mm512_unpackhi_epi32(bits83, bits89);
-  __m512i bits92 = _mm512_unpacklo_epi32(bits86, bits90);
-  __m512i bits93 = _mm512_unpackhi_epi32(bits86, bits90);
-  __m512i bits94 = _mm512_shuffle_i64x2(bits78, bits92, 136);
-  __m512i bits95 = _mm512_shuffle_i64x2(bits78, bits92, 221);
-  __m512i bits96 = _mm512_loadu_si512((const void *)(plane + 576));
-  __m512i bits97 = _mm512_or_si512(_mm512_srlv_epi32(bits88, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits96, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits98 = _mm512_loadu_si512((const void *)(plane + 640));
-  __m512i bits99 = _mm512_or_si512(_mm512_srlv_epi32(bits96, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits98, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits100 = _mm512_loadu_si512((const void *)(plane + 704));
-  __m512i bits101 = _mm512_or_si512(_mm512_srlv_epi32(bits98, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits100, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits102 = _mm512_unpacklo_epi32(bits97, bits101);
-  __m512i bits103 = _mm512_unpackhi_epi32(bits97, bits101);
-  __m512i bits104 = _mm512_loadu_si512((const void *)(plane + 768));
-  __m512i bits105 = _mm512_or_si512(_mm512_srlv_epi32(bits100, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits104, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits106 = _mm512_unpacklo_epi32(bits99, bits105);
-  __m512i bits107 = _mm512_unpackhi_epi32(bits99, bits105);
-  __m512i bits108 = _mm512_unpacklo_epi32(bits102, bits106);
-  __m512i bits109 = _mm512_unpackhi_epi32(bits102, bits106);
-  __m512i bits110 = _mm512_loadu_si512((const void *)(plane + 832));
-  __m512i bits111 = _mm512_or_si512(_mm512_srlv_epi32(bits104, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits110, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits112 = _mm512_loadu_si512((const void *)(plane + 896));
-  __m512i bits113 = _mm512_or_si512(_mm512_srlv_epi32(bits110, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits112, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits114 = _mm512_loadu_si512((const void *)(plane + 960));
-  __m512i bits115 = _mm512_or_si512(_mm512_srlv_epi32(bits112, _mm512_loadu_si512((const void *)to_next_byte)), _mm512_sllv_epi32(bits114, _mm512_loadu_si512((const void *)from_next_byte)));
-  __m512i bits116 = _mm512_or_si512(_mm512_srlv_epi32(bits114, _mm512_loadu_si512((const void *)to_next_byte)), bits44);
-  __m512i bits117 = _mm512_unpacklo_epi32(bits111, bits115);
-  __m512i bits118 = _mm512_unpackhi_epi32(bits111, bits115);
-  __m512i bits119 = _mm512_unpacklo_epi32(bits113, bits116);
-  __m512i bits120 = _mm512_unpackhi_epi32(bits113, bits116);
-  __m512i bits121 = _mm512_unpacklo_epi32(bits117, bits119);
-  __m512i bits122 = _mm512_unpackhi_epi32(bits117, bits119);
-  __m512i bits123 = _mm512_shuffle_i64x2(bits108, bits121, 136);
-  __m512i bits124 = _mm512_shuffle_i64x2(bits108, bits121, 221);
-  _mm512_storeu_si512((void *)string, _mm512_shuffle_i64x2(bits94, bits123, 136));
-  _mm512_storeu_si512((void *)(string + 771), _mm512_shuffle_i64x2(bits94, bits123, 221));
-  __m512i bits125 = _mm512_shuffle_i64x2(bits79, bits93, 136);
-  __m512i bits126 = _mm512_shuffle_i64x2(bits79, bits93, 221);
-  __m512i bits127 = _mm512_shuffle_i64x2(bits109, bits122, 136);
-  __m512i bits128 = _mm512_shuffle_i64x2(bits109, bits122, 221);
-  _mm512_storeu_si512((void *)(string + 97), _mm512_shuffle_i64x2(bits125, bits127, 136));
-  _mm512_storeu_si512((void *)(string + 867), _mm512_shuffle_i64x2(bits125, bits127, 221));
-  __m512i bits129 = _mm512_unpacklo_epi32(bits73, bits77);
-  __m512i bits130 = _mm512_unpackhi_epi32(bits73, bits77);
-  __m512i bits131 = _mm512_unpacklo_epi32(bits87, bits91);
-  __m512i bits132 = _mm512_unpackhi_epi32(bits87, bits91);
-  __m512i bits133 = _mm512_shuffle_i64x2(bits129, bits131, 136);
-  __m512i bits134 = _mm512_shuffle_i64x2(bits129, bits131, 221);
-  __m512i bits135 = _mm512_unpacklo_epi32(bits103, bits107);
-  __m512i bits136 = _mm512_unpackhi_epi32(bits103, bits107);
-  __m512i bits137 = _mm512_unpacklo_epi32(bits118, bits120);
-  __m512i bits138 = _mm512_unpackhi_epi32(bits118, bits120);
-  __m512i bits139 = _mm512_shuffle_i64x2(bits135, bits137, 136);
-  __m512i bits140 = _mm512_shuffle_i64x2(bits135, bits137, 221);
-  _mm512_storeu_si512((void *)(string + 193), _mm512_shuffle_i64x2(bits133, bits139, 136));
-  _mm512_storeu_si512((void *)(string + 963), _mm512_shuffle_i64x2(bits133, bits139, 221));
-  __m512i bits141 = _mm512_shuffle_i64x2(bits130, bits132, 136);
-  __m512i bits142 = _mm512_shuffle_i64x2(bits130, bits132, 221);
-  __m512i bits143 = _mm512_shuffle_i64x2(bits136, bits138, 136);
-  __m512i bits144 = _mm512_shuffle_i64x2(bits136, bits138, 221);
-  _mm512_storeu_si512((void *)(string + 289), _mm512_shuffle_i64x2(bits141, bits143, 136));
-  _mm512_storeu_si512((void *)(string + 1059), _mm512_shuffle_i64x2(bits141, bits143, 221));
-  _mm512_storeu_si512((void *)(string + 385), _mm512_shuffle_i64x2(bits95, bits124, 136));
-  _mm512_storeu_si512((void *)(string + 1156), _mm512_shuffle_i64x2(bits95, bits124, 221));
-  _mm512_storeu_si512((void *)(string + 482), _mm512_shuffle_i64x2(bits126, bits128, 136));
-  _mm512_storeu_si512((void *)(string + 1252), _mm512_shuffle_i64x2(bits126, bits128, 221));
-  _mm512_storeu_si512((void *)(string + 578), _mm512_shuffle_i64x2(bits134, bits140, 136));
-  _mm512_storeu_si512((void *)(string + 1348), _mm512_shuffle_i64x2(bits134, bits140, 221));
-  _mm512_storeu_si512((void *)(string + 674), _mm512_shuffle_i64x2(bits142, bits144, 136));
-  _mm512_storeu_si512((void *)(string + 1444), _mm512_shuffle_i64x2(bits142, bits144, 221));
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(out + i), _mm512_loadu_si512((const void *)(string + i)));
-    _mm512_storeu_si512((void *)(out + (i + 64)), _mm512_loadu_si512((const void *)(string + (i + 64))));
+  vstore(string + 1536, vzero());
+  __m512i plane0 = vload(plane + 1024);
+  __m512i bits0 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  __m512i plane1 = vload(plane + 1088);
+  __m512i bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  __m512i merged0 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  plane0 = vload(plane + 1152);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  __m512i merged1 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  plane1 = vload(plane + 1216);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  __m512i merged2 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  __m512i merged3 = _mm512_unpacklo_epi32(merged0, merged2);
+  merged0 = _mm512_unpackhi_epi32(merged0, merged2);
+  plane0 = vload(plane + 1280);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged2 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  __m512i merged4 = _mm512_unpacklo_epi32(merged1, merged2);
+  merged1 = _mm512_unpackhi_epi32(merged1, merged2);
+  merged2 = _mm512_unpacklo_epi32(merged3, merged4);
+  merged3 = _mm512_unpackhi_epi32(merged3, merged4);
+  plane1 = vload(plane + 1344);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  merged4 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  plane0 = vload(plane + 1408);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  __m512i merged5 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  plane1 = vload(plane + 1472);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  __m512i merged6 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  __m512i merged7 = _mm512_unpacklo_epi32(merged4, merged6);
+  merged4 = _mm512_unpackhi_epi32(merged4, merged6);
+  plane0 = vload(plane + 1536);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged6 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  __m512i merged8 = _mm512_unpacklo_epi32(merged5, merged6);
+  merged5 = _mm512_unpackhi_epi32(merged5, merged6);
+  merged6 = _mm512_unpacklo_epi32(merged7, merged8);
+  merged7 = _mm512_unpackhi_epi32(merged7, merged8);
+  merged8 = _mm512_shuffle_i64x2(merged2, merged6, 0x88);
+  merged2 = _mm512_shuffle_i64x2(merged2, merged6, 0xdd);
+  bits1 = _mm512_sllv_epi32(vzero(), vload(from_next_byte));
+  merged6 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  __m512i merged9 = vor(_mm512_srlv_epi32(vzero(), vload(to_next_byte)), bits1);
+  __m512i merged10 = _mm512_unpacklo_epi32(merged6, merged9);
+  merged6 = _mm512_unpackhi_epi32(merged6, merged9);
+  __m512i merged11 = _mm512_unpacklo_epi32(merged9, merged9);
+  merged9 = _mm512_unpackhi_epi32(merged9, merged9);
+  __m512i merged12 = _mm512_unpacklo_epi32(merged10, merged11);
+  merged10 = _mm512_unpackhi_epi32(merged10, merged11);
+  __m512i merged13 = _mm512_unpacklo_epi32(merged11, merged11);
+  merged11 = _mm512_unpackhi_epi32(merged11, merged11);
+  __m512i merged14 = _mm512_shuffle_i64x2(merged12, merged13, 0x88);
+  merged12 = _mm512_shuffle_i64x2(merged12, merged13, 0xdd);
+  vstore(string + 64, _mm512_shuffle_i64x2(merged8, merged14, 0x88));
+  vstore(string + 835, _mm512_shuffle_i64x2(merged8, merged14, 0xdd));
+  merged8 = _mm512_shuffle_i64x2(merged3, merged7, 0x88);
+  merged3 = _mm512_shuffle_i64x2(merged3, merged7, 0xdd);
+  merged7 = _mm512_shuffle_i64x2(merged10, merged11, 0x88);
+  merged10 = _mm512_shuffle_i64x2(merged10, merged11, 0xdd);
+  vstore(string + 161, _mm512_shuffle_i64x2(merged8, merged7, 0x88));
+  vstore(string + 931, _mm512_shuffle_i64x2(merged8, merged7, 0xdd));
+  merged7 = _mm512_unpacklo_epi32(merged0, merged1);
+  merged0 = _mm512_unpackhi_epi32(merged0, merged1);
+  merged1 = _mm512_unpacklo_epi32(merged4, merged5);
+  merged4 = _mm512_unpackhi_epi32(merged4, merged5);
+  merged5 = _mm512_shuffle_i64x2(merged7, merged1, 0x88);
+  merged1 = _mm512_shuffle_i64x2(merged7, merged1, 0xdd);
+  merged7 = _mm512_unpacklo_epi32(merged6, merged9);
+  merged6 = _mm512_unpackhi_epi32(merged6, merged9);
+  merged8 = _mm512_unpacklo_epi32(merged9, merged9);
+  merged9 = _mm512_unpackhi_epi32(merged9, merged9);
+  merged11 = _mm512_shuffle_i64x2(merged7, merged8, 0x88);
+  merged7 = _mm512_shuffle_i64x2(merged7, merged8, 0xdd);
+  vstore(string + 257, _mm512_shuffle_i64x2(merged5, merged11, 0x88));
+  vstore(string + 1027, _mm512_shuffle_i64x2(merged5, merged11, 0xdd));
+  merged5 = _mm512_shuffle_i64x2(merged0, merged4, 0x88);
+  merged0 = _mm512_shuffle_i64x2(merged0, merged4, 0xdd);
+  merged4 = _mm512_shuffle_i64x2(merged6, merged9, 0x88);
+  merged6 = _mm512_shuffle_i64x2(merged6, merged9, 0xdd);
+  vstore(string + 353, _mm512_shuffle_i64x2(merged5, merged4, 0x88));
+  vstore(string + 1123, _mm512_shuffle_i64x2(merged5, merged4, 0xdd));
+  vstore(string + 449, _mm512_shuffle_i64x2(merged2, merged12, 0x88));
+  vstore(string + 1220, _mm512_shuffle_i64x2(merged2, merged12, 0xdd));
+  vstore(string + 546, _mm512_shuffle_i64x2(merged3, merged10, 0x88));
+  vstore(string + 1316, _mm512_shuffle_i64x2(merged3, merged10, 0xdd));
+  vstore(string + 642, _mm512_shuffle_i64x2(merged1, merged7, 0x88));
+  vstore(string + 1412, _mm512_shuffle_i64x2(merged1, merged7, 0xdd));
+  vstore(string + 738, _mm512_shuffle_i64x2(merged0, merged6, 0x88));
+  vstore(string + 1508, _mm512_shuffle_i64x2(merged0, merged6, 0xdd));
+  bits1 = _mm512_srlv_epi32(vload(plane), vload(to_next_byte));
+  plane0 = vload(plane + 64);
+  merged0 = vor(bits1, _mm512_sllv_epi32(plane0, vload(from_next_byte)));
+  plane1 = vload(plane + 128);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  merged1 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  plane0 = vload(plane + 192);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged2 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  merged3 = _mm512_unpacklo_epi32(merged0, merged2);
+  merged0 = _mm512_unpackhi_epi32(merged0, merged2);
+  plane1 = vload(plane + 256);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  merged2 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  merged4 = _mm512_unpacklo_epi32(merged1, merged2);
+  merged1 = _mm512_unpackhi_epi32(merged1, merged2);
+  merged2 = _mm512_unpacklo_epi32(merged3, merged4);
+  merged3 = _mm512_unpackhi_epi32(merged3, merged4);
+  plane0 = vload(plane + 320);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged4 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  plane1 = vload(plane + 384);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  merged5 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  plane0 = vload(plane + 448);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged6 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  merged7 = _mm512_unpacklo_epi32(merged4, merged6);
+  merged4 = _mm512_unpackhi_epi32(merged4, merged6);
+  plane1 = vload(plane + 512);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  merged6 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  merged8 = _mm512_unpacklo_epi32(merged5, merged6);
+  merged5 = _mm512_unpackhi_epi32(merged5, merged6);
+  merged6 = _mm512_unpacklo_epi32(merged7, merged8);
+  merged7 = _mm512_unpackhi_epi32(merged7, merged8);
+  merged8 = _mm512_shuffle_i64x2(merged2, merged6, 0x88);
+  merged2 = _mm512_shuffle_i64x2(merged2, merged6, 0xdd);
+  plane0 = vload(plane + 576);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged6 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  plane1 = vload(plane + 640);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  merged9 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  plane0 = vload(plane + 704);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged10 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  merged11 = _mm512_unpacklo_epi32(merged6, merged10);
+  merged6 = _mm512_unpackhi_epi32(merged6, merged10);
+  plane1 = vload(plane + 768);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  merged10 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  merged12 = _mm512_unpacklo_epi32(merged9, merged10);
+  merged9 = _mm512_unpackhi_epi32(merged9, merged10);
+  merged10 = _mm512_unpacklo_epi32(merged11, merged12);
+  merged11 = _mm512_unpackhi_epi32(merged11, merged12);
+  plane0 = vload(plane + 832);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged12 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  plane1 = vload(plane + 896);
+  bits1 = _mm512_sllv_epi32(plane1, vload(from_next_byte));
+  merged13 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits1);
+  plane0 = vload(plane + 960);
+  bits1 = _mm512_sllv_epi32(plane0, vload(from_next_byte));
+  merged14 = vor(_mm512_srlv_epi32(plane1, vload(to_next_byte)), bits1);
+  __m512i merged15 = vor(_mm512_srlv_epi32(plane0, vload(to_next_byte)), bits0);
+  __m512i merged16 = _mm512_unpacklo_epi32(merged12, merged14);
+  merged12 = _mm512_unpackhi_epi32(merged12, merged14);
+  merged14 = _mm512_unpacklo_epi32(merged13, merged15);
+  merged13 = _mm512_unpackhi_epi32(merged13, merged15);
+  merged15 = _mm512_unpacklo_epi32(merged16, merged14);
+  merged14 = _mm512_unpackhi_epi32(merged16, merged14);
+  merged16 = _mm512_shuffle_i64x2(merged10, merged15, 0x88);
+  merged10 = _mm512_shuffle_i64x2(merged10, merged15, 0xdd);
+  vstore(string, _mm512_shuffle_i64x2(merged8, merged16, 0x88));
+  vstore(string + 771, _mm512_shuffle_i64x2(merged8, merged16, 0xdd));
+  merged8 = _mm512_shuffle_i64x2(merged3, merged7, 0x88);
+  merged3 = _mm512_shuffle_i64x2(merged3, merged7, 0xdd);
+  merged7 = _mm512_shuffle_i64x2(merged11, merged14, 0x88);
+  merged11 = _mm512_shuffle_i64x2(merged11, merged14, 0xdd);
+  vstore(string + 97, _mm512_shuffle_i64x2(merged8, merged7, 0x88));
+  vstore(string + 867, _mm512_shuffle_i64x2(merged8, merged7, 0xdd));
+  merged7 = _mm512_unpacklo_epi32(merged0, merged1);
+  merged0 = _mm512_unpackhi_epi32(merged0, merged1);
+  merged1 = _mm512_unpacklo_epi32(merged4, merged5);
+  merged4 = _mm512_unpackhi_epi32(merged4, merged5);
+  merged5 = _mm512_shuffle_i64x2(merged7, merged1, 0x88);
+  merged1 = _mm512_shuffle_i64x2(merged7, merged1, 0xdd);
+  merged7 = _mm512_unpacklo_epi32(merged6, merged9);
+  merged6 = _mm512_unpackhi_epi32(merged6, merged9);
+  merged8 = _mm512_unpacklo_epi32(merged12, merged13);
+  merged12 = _mm512_unpackhi_epi32(merged12, merged13);
+  merged9 = _mm512_shuffle_i64x2(merged7, merged8, 0x88);
+  merged7 = _mm512_shuffle_i64x2(merged7, merged8, 0xdd);
+  vstore(string + 193, _mm512_shuffle_i64x2(merged5, merged9, 0x88));
+  vstore(string + 963, _mm512_shuffle_i64x2(merged5, merged9, 0xdd));
+  merged5 = _mm512_shuffle_i64x2(merged0, merged4, 0x88);
+  merged0 = _mm512_shuffle_i64x2(merged0, merged4, 0xdd);
+  merged4 = _mm512_shuffle_i64x2(merged6, merged12, 0x88);
+  merged6 = _mm512_shuffle_i64x2(merged6, merged12, 0xdd);
+  vstore(string + 289, _mm512_shuffle_i64x2(merged5, merged4, 0x88));
+  vstore(string + 1059, _mm512_shuffle_i64x2(merged5, merged4, 0xdd));
+  vstore(string + 385, _mm512_shuffle_i64x2(merged2, merged10, 0x88));
+  vstore(string + 1156, _mm512_shuffle_i64x2(merged2, merged10, 0xdd));
+  vstore(string + 482, _mm512_shuffle_i64x2(merged3, merged11, 0x88));
+  vstore(string + 1252, _mm512_shuffle_i64x2(merged3, merged11, 0xdd));
+  vstore(string + 578, _mm512_shuffle_i64x2(merged1, merged7, 0x88));
+  vstore(string + 1348, _mm512_shuffle_i64x2(merged1, merged7, 0xdd));
+  vstore(string + 674, _mm512_shuffle_i64x2(merged0, merged6, 0x88));
+  vstore(string + 1444, _mm512_shuffle_i64x2(merged0, merged6, 0xdd));
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(out + i, vload(string + i));
+    vstore(out + 64 + i, vload(string + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(string + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(out + 1536), masked);
+  vstore(out + 1536, vand(vload(string + 1536), vload(low_35_bits)));
 }
 
 /* For i below 12323, set upc[i] to the number of j for which bit (i + h[j]) mod 12323 of the
  * syndrome is set: the unsatisfied parity checks of position i.
+ * Writes upc[12323]. Reads syndrome[1600], h[284].
  */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__count_upc(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const route = workspace + 12224;
-  uint8_t *const table = workspace + 24000;
-  uint8_t *const counts = workspace + 12800;
-  uint8_t *const count_bits = workspace + 1600;
-  const uint8_t *const each_01 = tables + 5440;
-  const uint8_t *const each_02 = tables + 5504;
-  const uint8_t *const each_04 = tables + 5568;
-  const uint8_t *const each_08 = tables + 5632;
-  const uint8_t *const each_10 = tables + 5696;
-  const uint8_t *const each_20 = tables + 5760;
-  const uint8_t *const each_40 = tables + 5824;
-  uint8_t *const last_bytes = workspace + 0;
-  fw_bike_l1_kem_avx512_arrange_71_by_16x4(route, h, workspace, tables);
-  fw_bike_l1_kem_avx512_to_rows_71_by_16x4(table, syndrome, workspace);
-  fw_bike_l1_kem_avx512_count_71_by_16x4(counts, table, route, workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4(count_bits, counts, workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 1600), (counts + 1600), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 3200), (counts + 3200), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 4800), (counts + 4800), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 6400), (counts + 6400), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 8000), (counts + 8000), workspace, tables);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4((count_bits + 9600), (counts + 9600), workspace, tables);
+FW_TARGET void FW_ENTRY(count_upc)(uint8_t *upc, const uint8_t *syndrome, const uint8_t *h,
+                                   uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const last_bytes = workspace + 0; /* 64 bytes */
+  uint8_t *const count_bits = workspace + 1600; /* 11200 bytes */
+  uint8_t *const route = workspace + 12224; /* 284 bytes */
+  uint8_t *const counts = workspace + 12800; /* 11200 bytes */
+  uint8_t *const table = workspace + 24000; /* 4096 bytes */
+  const uint8_t *const each_01 = tables + 3392;
+  const uint8_t *const each_02 = tables + 3456;
+  const uint8_t *const each_04 = tables + 3520;
+  const uint8_t *const each_08 = tables + 3584;
+  const uint8_t *const each_10 = tables + 3648;
+  const uint8_t *const each_20 = tables + 3712;
+  const uint8_t *const each_40 = tables + 3776;
+
+  arrange_71_by_16x4(route, h, workspace, tables);
+  to_rows_71_by_16x4(table, syndrome, workspace);
+  count_71_by_16x4(counts, table, route, workspace, tables);
+  from_rows_71_by_16x4(count_bits, counts, workspace, tables);
+  from_rows_71_by_16x4(count_bits + 1600, counts + 1600, workspace, tables);
+  from_rows_71_by_16x4(count_bits + 3200, counts + 3200, workspace, tables);
+  from_rows_71_by_16x4(count_bits + 4800, counts + 4800, workspace, tables);
+  from_rows_71_by_16x4(count_bits + 6400, counts + 6400, workspace, tables);
+  from_rows_71_by_16x4(count_bits + 8000, counts + 8000, workspace, tables);
+  from_rows_71_by_16x4(count_bits + 9600, counts + 9600, workspace, tables);
+
   /* Put the bits of each counter in a byte. */
-  for (uint64_t i = 0; i < 1536u; i += 8) {
-    __m512i masked = _mm512_and_si512(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + i))), _mm512_loadu_si512((const void *)each_01));
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + (i + 1600)))), _mm512_loadu_si512((const void *)each_02), masked, 106);
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + (i + 3200)))), _mm512_loadu_si512((const void *)each_04), sum, 106);
-    __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + (i + 4800)))), _mm512_loadu_si512((const void *)each_08), sum1, 106);
-    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + (i + 6400)))), _mm512_loadu_si512((const void *)each_10), sum2, 106);
-    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + (i + 8000)))), _mm512_loadu_si512((const void *)each_20), sum3, 106);
-    __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + (i + 9600)))), _mm512_loadu_si512((const void *)each_40), sum4, 106);
-    _mm512_storeu_si512((void *)(upc + i * 8), sum5);
+  for (size_t i = 0; i < 1536; i += 8) {
+    __m512i mask0 = _mm512_movm_epi8((__mmask64)load64(count_bits + 9600 + i));
+    __m512i mask1 = _mm512_movm_epi8((__mmask64)load64(count_bits + 8000 + i));
+    __m512i mask2 = _mm512_movm_epi8((__mmask64)load64(count_bits + 6400 + i));
+    __m512i mask3 = _mm512_movm_epi8((__mmask64)load64(count_bits + 4800 + i));
+    __m512i mask4 = _mm512_movm_epi8((__mmask64)load64(count_bits + 3200 + i));
+    __m512i mask5 = _mm512_movm_epi8((__mmask64)load64(count_bits + 1600 + i));
+    __m512i kept = vand(_mm512_movm_epi8((__mmask64)load64(count_bits + i)), vload(each_01));
+    __m512i sum = vlogic_6a(mask4, vload(each_04), vlogic_6a(mask5, vload(each_02), kept));
+    sum = vlogic_6a(mask2, vload(each_10), vlogic_6a(mask3, vload(each_08), sum));
+    sum = vlogic_6a(mask0, vload(each_40), vlogic_6a(mask1, vload(each_20), sum));
+    vstore(upc + 8 * i, sum);
   }
-  __m512i masked1 = _mm512_and_si512(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + 1536))), _mm512_loadu_si512((const void *)each_01));
-  __m512i sum6 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + 3136))), _mm512_loadu_si512((const void *)each_02), masked1, 106);
-  __m512i sum7 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + 4736))), _mm512_loadu_si512((const void *)each_04), sum6, 106);
-  __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + 6336))), _mm512_loadu_si512((const void *)each_08), sum7, 106);
-  __m512i sum9 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + 7936))), _mm512_loadu_si512((const void *)each_10), sum8, 106);
-  __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + 9536))), _mm512_loadu_si512((const void *)each_20), sum9, 106);
-  __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)fw_bike_l1_load64((count_bits + 11136))), _mm512_loadu_si512((const void *)each_40), sum10, 106);
-  _mm512_storeu_si512((void *)last_bytes, sum11);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((upc + 12288), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((upc + 12296), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((upc + 12304), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store64((upc + 12312), fw_bike_l1_load64((last_bytes + 24)));
-  fw_bike_l1_store16((upc + 12320), fw_bike_l1_load16((last_bytes + 32)));
-  fw_bike_l1_store8((upc + 12322), fw_bike_l1_load8((last_bytes + 34)));
+  __m512i mask0 = _mm512_movm_epi8((__mmask64)load64(count_bits + 11136));
+  __m512i mask1 = _mm512_movm_epi8((__mmask64)load64(count_bits + 9536));
+  __m512i mask2 = _mm512_movm_epi8((__mmask64)load64(count_bits + 7936));
+  __m512i mask3 = _mm512_movm_epi8((__mmask64)load64(count_bits + 6336));
+  __m512i mask4 = _mm512_movm_epi8((__mmask64)load64(count_bits + 4736));
+  __m512i mask5 = _mm512_movm_epi8((__mmask64)load64(count_bits + 3136));
+  __m512i kept = vand(_mm512_movm_epi8((__mmask64)load64(count_bits + 1536)), vload(each_01));
+  __m512i sum = vlogic_6a(mask4, vload(each_04), vlogic_6a(mask5, vload(each_02), kept));
+  sum = vlogic_6a(mask2, vload(each_10), vlogic_6a(mask3, vload(each_08), sum));
+  sum = vlogic_6a(mask0, vload(each_40), vlogic_6a(mask1, vload(each_20), sum));
+  vstore(last_bytes, sum);
+
+  /* Copy 35 bytes from last_bytes to upc+12288. */
+  store64(upc + 12288, load64(last_bytes));
+  store64(upc + 12296, load64(last_bytes + 8));
+  store64(upc + 12304, load64(last_bytes + 16));
+  store64(upc + 12312, load64(last_bytes + 24));
+  store16(upc + 12320, load16(last_bytes + 32));
+  store8(upc + 12322, load8(last_bytes + 34));
 }
 
-/* Flip the bits of string at the first 71 indices. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 4800;
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 5888;
-  const uint8_t *const byte_numbers1 = tables + 5952;
-  const uint8_t *const each_01 = tables + 5440;
-  const uint8_t *const each_02 = tables + 5504;
-  const uint8_t *const each_04 = tables + 5568;
-  const uint8_t *const each_08 = tables + 5632;
-  const uint8_t *const each_10 = tables + 5696;
-  const uint8_t *const each_20 = tables + 5760;
-  const uint8_t *const each_40 = tables + 5824;
-  const uint8_t *const each_80 = tables + 6016;
-  uint8_t *const records = workspace + 320;
-  const uint8_t *const each_00000007 = tables + 6080;
-  const uint8_t *const bits_downwards = tables + 6144;
-  uint8_t *const to_repeat = workspace + 2624;
-  const uint8_t *const each_000000ff = tables + 6208;
-  /* For each group of 8 indices, find their bytes, and tabulate their bits. */
-  __m512i masked = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)indices), 3), _mm512_loadu_si512((const void *)each_0000007f));
-  _mm512_storeu_si512((void *)keys, masked);
-  __m512i masked1 = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + 64)), 3), _mm512_loadu_si512((const void *)each_0000007f));
-  _mm512_storeu_si512((void *)(keys + 64), masked1);
-  __m512i masked2 = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + 128)), 3), _mm512_loadu_si512((const void *)each_0000007f));
-  _mm512_storeu_si512((void *)(keys + 128), masked2);
-  __m512i masked3 = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + 192)), 3), _mm512_loadu_si512((const void *)each_0000007f));
-  _mm512_storeu_si512((void *)(keys + 192), masked3);
-  __m512i masked4 = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + 256)), 3), _mm512_loadu_si512((const void *)each_0000007f));
-  _mm512_storeu_si512((void *)(keys + 256), masked4);
-  for (uint64_t i = 0; i < 288u; i += 32) {
-    __m512i bits = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i + 28)))));
-    __m512i bits1 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits2 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits3 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i + 24)))));
-    __m512i bits4 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits3, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits5 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits3, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits6 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i + 20)))));
-    __m512i bits7 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits6, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits8 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits6, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits9 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i + 16)))));
-    __m512i bits10 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits9, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits11 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits9, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits12 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i + 12)))));
-    __m512i bits13 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits12, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits14 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits12, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits15 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i + 8)))));
-    __m512i bits16 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits15, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits17 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits15, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits18 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i + 4)))));
-    __m512i bits19 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits18, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits20 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits18, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits21 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i))));
-    __m512i bits22 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits21, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i sum = _mm512_ternarylogic_epi64(bits19, _mm512_loadu_si512((const void *)each_02), _mm512_and_si512(bits22, _mm512_loadu_si512((const void *)each_01)), 106);
-    __m512i sum1 = _mm512_ternarylogic_epi64(bits13, _mm512_loadu_si512((const void *)each_08), _mm512_ternarylogic_epi64(bits16, _mm512_loadu_si512((const void *)each_04), sum, 106), 106);
-    __m512i sum2 = _mm512_ternarylogic_epi64(bits7, _mm512_loadu_si512((const void *)each_20), _mm512_ternarylogic_epi64(bits10, _mm512_loadu_si512((const void *)each_10), sum1, 106), 106);
-    __m512i sum3 = _mm512_ternarylogic_epi64(bits1, _mm512_loadu_si512((const void *)each_80), _mm512_ternarylogic_epi64(bits4, _mm512_loadu_si512((const void *)each_40), sum2, 106), 106);
-    _mm512_storeu_si512((void *)(records + i * 8), sum3);
-    __m512i bits23 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits21, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i sum4 = _mm512_ternarylogic_epi64(bits20, _mm512_loadu_si512((const void *)each_02), _mm512_and_si512(bits23, _mm512_loadu_si512((const void *)each_01)), 106);
-    __m512i sum5 = _mm512_ternarylogic_epi64(bits14, _mm512_loadu_si512((const void *)each_08), _mm512_ternarylogic_epi64(bits17, _mm512_loadu_si512((const void *)each_04), sum4, 106), 106);
-    __m512i sum6 = _mm512_ternarylogic_epi64(bits8, _mm512_loadu_si512((const void *)each_20), _mm512_ternarylogic_epi64(bits11, _mm512_loadu_si512((const void *)each_10), sum5, 106), 106);
-    __m512i sum7 = _mm512_ternarylogic_epi64(bits2, _mm512_loadu_si512((const void *)each_80), _mm512_ternarylogic_epi64(bits5, _mm512_loadu_si512((const void *)each_40), sum6, 106), 106);
-    _mm512_storeu_si512((void *)(records + (i * 8 + 64)), sum7);
+/* Flip the bits of string at the first 71 indices.
+ * Writes string[2048]. Reads indices[448].
+ */
+FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace,
+                                       const uint8_t *tables) {
+  uint8_t *const records = workspace + 0; /* 1600 bytes */
+  const uint8_t *const single_bits = tables + 2752;
+  const uint8_t *const each_00000007 = tables + 3072;
+  const uint8_t *const each_00000001 = tables + 3328;
+  const uint8_t *const each_00000700 = tables + 5312;
+  const uint8_t *const each_00070000 = tables + 5376;
+  const uint8_t *const each_07000000 = tables + 5440;
+  const uint8_t *const by_place = tables + 5504;
+  const uint8_t *const digit_0 = tables + 5568;
+  const uint8_t *const digit_2 = tables + 5632;
+  const uint8_t *const digit_1 = tables + 5696;
+  const uint8_t *const digit_3 = tables + 5760;
+  const uint8_t *const digit_0_1 = tables + 5824;
+  const uint8_t *const digit_2_1 = tables + 5888;
+  const uint8_t *const digit_1_1 = tables + 5952;
+  const uint8_t *const digit_3_1 = tables + 6016;
+
+  /* For each group of 8 indices, find who has each bit, byte, word and vector. */
+  for (size_t i = 0; i < 320; i += 64) {
+    __m512i index = vload(indices + i);
+    __m512i kept = vand(index, vload(each_00000007));
+    __m512i sum = vlogic_6a(_mm512_slli_epi32(index, 5), vload(each_00000700), kept);
+    sum = vlogic_6a(_mm512_slli_epi32(index, 10), vload(each_00070000), sum);
+    sum = vlogic_6a(_mm512_slli_epi32(index, 15), vload(each_07000000), sum);
+    __m512i mapped0 = _mm512_shuffle_epi8(vload(single_bits), sum);
+    mapped0 = _mm512_permutexvar_epi8(vload(by_place), mapped0);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), mapped0, 0);
+    __m512i mapped1 = _mm512_permutexvar_epi8(vload(digit_0), mapped0);
+    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_2), mapped0));
+    vstore(records + 5 * i, kept);
+    mapped1 = _mm512_permutexvar_epi8(vload(digit_1), mapped0);
+    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_3), mapped0));
+    vstore(records + 128 + 5 * i, kept);
+    mapped1 = _mm512_permutexvar_epi8(vload(digit_0_1), mapped0);
+    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_2_1), mapped0));
+    vstore(records + 64 + 5 * i, kept);
+    mapped1 = _mm512_permutexvar_epi8(vload(digit_1_1), mapped0);
+    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_3_1), mapped0));
+    vstore(records + 192 + 5 * i, kept);
   }
-  __m512i masked5 = _mm512_and_si512(_mm512_loadu_si512((const void *)indices), _mm512_loadu_si512((const void *)each_00000007));
-  _mm512_storeu_si512((void *)keys, masked5);
-  __m512i masked6 = _mm512_and_si512(_mm512_loadu_si512((const void *)(indices + 64)), _mm512_loadu_si512((const void *)each_00000007));
-  _mm512_storeu_si512((void *)(keys + 64), masked6);
-  __m512i masked7 = _mm512_and_si512(_mm512_loadu_si512((const void *)(indices + 128)), _mm512_loadu_si512((const void *)each_00000007));
-  _mm512_storeu_si512((void *)(keys + 128), masked7);
-  __m512i masked8 = _mm512_and_si512(_mm512_loadu_si512((const void *)(indices + 192)), _mm512_loadu_si512((const void *)each_00000007));
-  _mm512_storeu_si512((void *)(keys + 192), masked8);
-  __m512i masked9 = _mm512_and_si512(_mm512_loadu_si512((const void *)(indices + 256)), _mm512_loadu_si512((const void *)each_00000007));
-  _mm512_storeu_si512((void *)(keys + 256), masked9);
-  for (uint64_t i1 = 0; i1 < 288u; i1 += 32) {
-    uint64_t bits24 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 28))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits25 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 24))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits26 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 20))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits27 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 16))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits28 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 12))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits29 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 8))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits30 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 4))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits31 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i1)))), _mm512_loadu_si512((const void *)bits_downwards));
-    __m512i masked10 = _mm512_and_si512(_mm512_movm_epi8((__mmask64)bits31), _mm512_loadu_si512((const void *)each_01));
-    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits30), _mm512_loadu_si512((const void *)each_02), masked10, 106);
-    __m512i sum9 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits29), _mm512_loadu_si512((const void *)each_04), sum8, 106);
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits28), _mm512_loadu_si512((const void *)each_08), sum9, 106);
-    __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits27), _mm512_loadu_si512((const void *)each_10), sum10, 106);
-    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits26), _mm512_loadu_si512((const void *)each_20), sum11, 106);
-    __m512i sum13 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits25), _mm512_loadu_si512((const void *)each_40), sum12, 106);
-    __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits24), _mm512_loadu_si512((const void *)each_80), sum13, 106);
-    _mm512_storeu_si512((void *)(records + (i1 * 8 + 128)), sum14);
-  }
-  for (uint64_t row = 0; row < 16u; row += 4) {
-    uint64_t row_in_slab = row & 63u;
-    if (row_in_slab == 0u) {
-      /* Find who is in each of the next 64 rows. */
-      fw_bike_l1_store64(to_repeat, row);
-      __m512i bits32 = _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(to_repeat)));
-      __m512i bits33 = _mm512_min_epu32(_mm512_sub_epi32(_mm512_srli_epi32(_mm512_loadu_si512((const void *)indices), 10), bits32), _mm512_loadu_si512((const void *)each_000000ff));
-      _mm512_storeu_si512((void *)keys, bits33);
-      __m512i bits34 = _mm512_sub_epi32(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + 64)), 10), bits32);
-      _mm512_storeu_si512((void *)(keys + 64), _mm512_min_epu32(bits34, _mm512_loadu_si512((const void *)each_000000ff)));
-      __m512i bits35 = _mm512_sub_epi32(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + 128)), 10), bits32);
-      _mm512_storeu_si512((void *)(keys + 128), _mm512_min_epu32(bits35, _mm512_loadu_si512((const void *)each_000000ff)));
-      __m512i bits36 = _mm512_sub_epi32(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + 192)), 10), bits32);
-      _mm512_storeu_si512((void *)(keys + 192), _mm512_min_epu32(bits36, _mm512_loadu_si512((const void *)each_000000ff)));
-      __m512i bits37 = _mm512_sub_epi32(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + 256)), 10), bits32);
-      _mm512_storeu_si512((void *)(keys + 256), _mm512_min_epu32(bits37, _mm512_loadu_si512((const void *)each_000000ff)));
-      for (uint64_t i2 = 0; i2 < 288u; i2 += 32) {
-        uint64_t bits38 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i2 + 28))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits39 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i2 + 24))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits40 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i2 + 20))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits41 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i2 + 16))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits42 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i2 + 12))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits43 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i2 + 8))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits44 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i2 + 4))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits45 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i2)))), _mm512_loadu_si512((const void *)byte_numbers));
-        __m512i masked11 = _mm512_and_si512(_mm512_movm_epi8((__mmask64)bits45), _mm512_loadu_si512((const void *)each_01));
-        __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits44), _mm512_loadu_si512((const void *)each_02), masked11, 106);
-        __m512i sum16 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits43), _mm512_loadu_si512((const void *)each_04), sum15, 106);
-        __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits42), _mm512_loadu_si512((const void *)each_08), sum16, 106);
-        __m512i sum18 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits41), _mm512_loadu_si512((const void *)each_10), sum17, 106);
-        __m512i sum19 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits40), _mm512_loadu_si512((const void *)each_20), sum18, 106);
-        __m512i sum20 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits39), _mm512_loadu_si512((const void *)each_40), sum19, 106);
-        __m512i sum21 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits38), _mm512_loadu_si512((const void *)each_80), sum20, 106);
-        _mm512_storeu_si512((void *)(records + (i2 * 8 + 192)), sum21);
-      }
+  __m512i tile_number = vzero();
+  for (size_t tile_at = 0; tile_at < 2048; tile_at += 512) {
+    /* Find who is in the next tile, and add their bits to it. */
+    __m512i shifted = _mm512_srli_epi32(vload(indices), 12);
+    store64(records + 256, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
+    shifted = _mm512_srli_epi32(vload(indices + 64), 12);
+    store64(records + 576, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
+    shifted = _mm512_srli_epi32(vload(indices + 128), 12);
+    store64(records + 896, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
+    shifted = _mm512_srli_epi32(vload(indices + 192), 12);
+    store64(records + 1216, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
+    shifted = _mm512_srli_epi32(vload(indices + 256), 12);
+    store64(records + 1536, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
+    __m512i tile_bits0 = vload(string + tile_at);
+    __m512i tile_bits1 = vload(string + 64 + tile_at);
+    __m512i tile_bits2 = vload(string + 128 + tile_at);
+    __m512i tile_bits3 = vload(string + 192 + tile_at);
+    __m512i tile_bits4 = vload(string + 256 + tile_at);
+    __m512i tile_bits5 = vload(string + 320 + tile_at);
+    __m512i tile_bits6 = vload(string + 384 + tile_at);
+    __m512i tile_bits7 = vload(string + 448 + tile_at);
+    for (size_t record = 0; record < 1600; record += 320) {
+      __m512i kept0 = vand(vload(records + record), vbroadcast8(records + 256 + record));
+      __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 128 + record), kept0,
+          0);
+      __m512i kept1 = vand(vload(records + 64 + record), vbroadcast8(records + 257 + record));
+      __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 192 + record), kept1,
+          0);
+      tile_bits0 = vxor3(tile_bits0, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 136 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 200 + record), kept1, 0);
+      tile_bits1 = vxor3(tile_bits1, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 144 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 208 + record), kept1, 0);
+      tile_bits2 = vxor3(tile_bits2, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 152 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 216 + record), kept1, 0);
+      tile_bits3 = vxor3(tile_bits3, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 160 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 224 + record), kept1, 0);
+      tile_bits4 = vxor3(tile_bits4, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 168 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 232 + record), kept1, 0);
+      tile_bits5 = vxor3(tile_bits5, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 176 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 240 + record), kept1, 0);
+      tile_bits6 = vxor3(tile_bits6, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 184 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 248 + record), kept1, 0);
+      tile_bits7 = vxor3(tile_bits7, mapped0, mapped1);
     }
-    /* Add every group's bits to a tile of rows. */
-    uint64_t product = row * 128u;
-    __m512i tile_bits = _mm512_loadu_si512((const void *)(string + product));
-    __m512i tile_bits1 = _mm512_loadu_si512((const void *)(string + (product + 64)));
-    __m512i tile_bits2 = _mm512_loadu_si512((const void *)(string + (product + 128)));
-    __m512i tile_bits3 = _mm512_loadu_si512((const void *)(string + (product + 192)));
-    __m512i tile_bits4 = _mm512_loadu_si512((const void *)(string + (product + 256)));
-    __m512i tile_bits5 = _mm512_loadu_si512((const void *)(string + (product + 320)));
-    __m512i tile_bits6 = _mm512_loadu_si512((const void *)(string + (product + 384)));
-    __m512i tile_bits7 = _mm512_loadu_si512((const void *)(string + (product + 448)));
-    for (uint64_t record = 0; record < 2304u; record += 256) {
-      __m512i bits46 = _mm512_loadu_si512((const void *)(records + record));
-      __m512i bits47 = _mm512_loadu_si512((const void *)(records + (record + 128)));
-      uint64_t bits48 = (record + row_in_slab) + 192u;
-      __m512i masked12 = _mm512_and_si512(bits47, _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + bits48)))));
-      tile_bits = _mm512_xor_si512(tile_bits, _mm512_gf2p8affine_epi64_epi8(bits46, masked12, 0));
-      __m512i bits49 = _mm512_loadu_si512((const void *)(records + (record + 64)));
-      tile_bits1 = _mm512_xor_si512(tile_bits1, _mm512_gf2p8affine_epi64_epi8(bits49, masked12, 0));
-      __m512i masked13 = _mm512_and_si512(bits47, _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits48 + 1))))));
-      tile_bits2 = _mm512_xor_si512(tile_bits2, _mm512_gf2p8affine_epi64_epi8(bits46, masked13, 0));
-      tile_bits3 = _mm512_xor_si512(tile_bits3, _mm512_gf2p8affine_epi64_epi8(bits49, masked13, 0));
-      __m512i masked14 = _mm512_and_si512(bits47, _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits48 + 2))))));
-      __m512i masked15 = _mm512_and_si512(bits47, _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits48 + 3))))));
-      tile_bits4 = _mm512_xor_si512(tile_bits4, _mm512_gf2p8affine_epi64_epi8(bits46, masked14, 0));
-      __m512i bits50 = _mm512_gf2p8affine_epi64_epi8(bits49, masked15, 0);
-      __m512i bits51 = _mm512_gf2p8affine_epi64_epi8(bits46, masked15, 0);
-      tile_bits5 = _mm512_xor_si512(tile_bits5, _mm512_gf2p8affine_epi64_epi8(bits49, masked14, 0));
-      tile_bits6 = _mm512_xor_si512(tile_bits6, bits51);
-      tile_bits7 = _mm512_xor_si512(tile_bits7, bits50);
-    }
-    _mm512_storeu_si512((void *)(string + product), tile_bits);
-    _mm512_storeu_si512((void *)(string + (product + 64)), tile_bits1);
-    _mm512_storeu_si512((void *)(string + (product + 128)), tile_bits2);
-    _mm512_storeu_si512((void *)(string + (product + 192)), tile_bits3);
-    _mm512_storeu_si512((void *)(string + (product + 256)), tile_bits4);
-    _mm512_storeu_si512((void *)(string + (product + 320)), tile_bits5);
-    _mm512_storeu_si512((void *)(string + (product + 384)), tile_bits6);
-    _mm512_storeu_si512((void *)(string + (product + 448)), tile_bits7);
+    vstore(string + tile_at, tile_bits0);
+    vstore(string + 64 + tile_at, tile_bits1);
+    vstore(string + 128 + tile_at, tile_bits2);
+    vstore(string + 192 + tile_at, tile_bits3);
+    vstore(string + 256 + tile_at, tile_bits4);
+    vstore(string + 320 + tile_at, tile_bits5);
+    vstore(string + 384 + tile_at, tile_bits6);
+    vstore(string + 448 + tile_at, tile_bits7);
+    tile_number = _mm512_add_epi32(tile_number, vload(each_00000001));
   }
 }
 
-/* Set out to the element that has ones at these 71 indices. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_set_ones(uint8_t *out, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const listed = workspace + 2688;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const string = workspace + 3136;
-  const uint8_t *const low_35_bits = tables + 2816;
-  _mm512_storeu_si512((void *)(listed + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(listed + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(listed + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm512_storeu_si512((void *)listed, _mm512_loadu_si512((const void *)indices));
-  _mm512_storeu_si512((void *)(listed + 64), _mm512_loadu_si512((const void *)(indices + 64)));
-  _mm512_storeu_si512((void *)(listed + 128), _mm512_loadu_si512((const void *)(indices + 128)));
-  _mm512_storeu_si512((void *)(listed + 192), _mm512_loadu_si512((const void *)(indices + 192)));
-  fw_bike_l1_store64((listed + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((listed + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((listed + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((listed + 280), fw_bike_l1_load32((indices + 280)));
-  for (uint64_t i = 0; i < 2048u; i += 128) {
-    _mm512_storeu_si512((void *)(string + i), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(string + (i + 64)), _mm512_setzero_si512());
+/* Set out to the element that has ones at these 71 indices.
+ * Writes out[1600]. Reads indices[284].
+ */
+FW_SUBROUTINE void set_ones(uint8_t *out, const uint8_t *indices, uint8_t *workspace,
+                            const uint8_t *tables) {
+  uint8_t *const listed = workspace + 1600; /* 448 bytes */
+  uint8_t *const string = workspace + 2048; /* 2048 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  vstore(listed + 256, vload(each_ffffffffffffffff));
+  vstore(listed + 320, vload(each_ffffffffffffffff));
+  vstore(listed + 384, vload(each_ffffffffffffffff));
+
+  /* Copy 284 bytes from indices to listed. */
+  vstore(listed, vload(indices));
+  vstore(listed + 64, vload(indices + 64));
+  vstore(listed + 128, vload(indices + 128));
+  vstore(listed + 192, vload(indices + 192));
+  store64(listed + 256, load64(indices + 256));
+  store64(listed + 264, load64(indices + 264));
+  store64(listed + 272, load64(indices + 272));
+  store32(listed + 280, load32(indices + 280));
+  for (size_t i = 0; i < 2048; i += 128) {
+    vstore(string + i, vzero());
+    vstore(string + 64 + i, vzero());
   }
-  fw_bike_l1_kem_avx512_scatter_71_of_12323(string, listed, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    _mm512_storeu_si512((void *)(out + i1), _mm512_loadu_si512((const void *)(string + i1)));
-    _mm512_storeu_si512((void *)(out + (i1 + 64)), _mm512_loadu_si512((const void *)(string + (i1 + 64))));
+  scatter_71_of_12323(string, listed, workspace, tables);
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(out + i, vload(string + i));
+    vstore(out + 64 + i, vload(string + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(string + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(out + 1536), masked);
+  vstore(out + 1536, vand(vload(string + 1536), vload(low_35_bits)));
 }
 
-/* Add to the syndrome what flipping these positions of one block changes. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_apply_flips(uint8_t *syndrome, const uint8_t *flips, const uint8_t *column, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const change = workspace + 11008;
-  fw_bike_l1__avx512__poly_from_bytes(change, column, workspace, tables);
-  fw_bike_l1__avx512__poly_mul(change, flips, change, workspace, tables);
-  fw_bike_l1__avx512__poly_add(syndrome, syndrome, change, workspace, tables);
+/* Add to the syndrome what flipping these positions of one block changes.
+ * Writes syndrome[1600]. Reads flips[1600], column[1541].
+ */
+FW_SUBROUTINE void apply_flips(uint8_t *syndrome, const uint8_t *flips, const uint8_t *column,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const change = workspace + 11008; /* 1600 bytes */
+  poly_from_bytes(change, column, workspace, tables);
+  poly_mul(change, flips, change, workspace, tables);
+  poly_add(syndrome, syndrome, change, workspace, tables);
 }
 
-/* Add to the syndrome the product of flips and the element that has ones at h. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__update_syndrome(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const element = workspace + 5184;
-  uint8_t *const column = workspace + 12608;
-  fw_bike_l1_kem_avx512_set_ones(element, h, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes(column, element, workspace, tables);
-  fw_bike_l1_kem_avx512_apply_flips(syndrome, flips, column, workspace, tables);
+/* Add to the syndrome the product of flips and the element that has ones at h.
+ * Writes syndrome[1600]. Reads flips[1600], h[284].
+ */
+FW_TARGET void FW_ENTRY(update_syndrome)(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h,
+                                         uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const element = workspace + 4096; /* 1600 bytes */
+  uint8_t *const column = workspace + 12608; /* 1541 bytes */
+
+  set_ones(element, h, workspace, tables);
+  poly_to_bytes(column, element, workspace, tables);
+  apply_flips(syndrome, flips, column, workspace, tables);
 }
 
-/* Count the unsatisfied checks. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE uint64_t fw_bike_l1_kem_avx512_syndrome_weight(const uint8_t *syndrome, uint8_t *workspace) {
-  uint8_t *const lane_counts = workspace + 0;
-  __m512i counts = _mm512_setzero_si512();
-  for (uint64_t i = 0; i < 1600u; i += 64) {
-    __m512i bits = _mm512_add_epi64(counts, _mm512_popcnt_epi64(_mm512_loadu_si512((const void *)(syndrome + i))));
-    counts = bits;
+/* Count the unsatisfied checks.
+ * Reads syndrome[1600].
+ */
+FW_SUBROUTINE uint64_t syndrome_weight(const uint8_t *syndrome, uint8_t *workspace) {
+  uint8_t *const lane_counts = workspace + 0; /* 64 bytes */
+  __m512i counts = vzero();
+  for (size_t i = 0; i < 1600; i += 64) {
+    counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(vload(syndrome + i)));
   }
-  _mm512_storeu_si512((void *)lane_counts, counts);
-  uint64_t bits1 = (fw_bike_l1_load64(lane_counts) + fw_bike_l1_load64((lane_counts + 8))) + (fw_bike_l1_load64((lane_counts + 16)) + fw_bike_l1_load64((lane_counts + 24)));
-  uint64_t bits2 = (fw_bike_l1_load64((lane_counts + 32)) + fw_bike_l1_load64((lane_counts + 40))) + (fw_bike_l1_load64((lane_counts + 48)) + fw_bike_l1_load64((lane_counts + 56)));
-  uint64_t weight = bits1 + bits2;
+  vstore(lane_counts, counts);
+  uint64_t sum0 = load64(lane_counts + 16) + load64(lane_counts + 24);
+  uint64_t sum1 = load64(lane_counts + 32) + load64(lane_counts + 40);
+  sum1 += load64(lane_counts + 48) + load64(lane_counts + 56);
+  uint64_t weight = load64(lane_counts) + load64(lane_counts + 8) + sum0 + sum1;
   return weight;
 }
 
-/* Set plane to the counters that are at least the threshold. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_reached_7_bits_71_by_16x4(uint8_t *plane, const uint8_t *counts, uint64_t threshold, uint8_t *workspace) {
-  uint8_t *const to_repeat = workspace + 0;
-  uint8_t *const to_repeat1 = workspace + 64;
-  uint8_t *const to_repeat2 = workspace + 128;
-  uint8_t *const to_repeat3 = workspace + 192;
-  uint8_t *const to_repeat4 = workspace + 256;
-  uint8_t *const to_repeat5 = workspace + 320;
-  uint8_t *const to_repeat6 = workspace + 384;
-  uint8_t *const to_repeat7 = workspace + 448;
+/* Set plane to the counters that are at least the threshold.
+ * Writes plane[1600]. Reads counts[11200].
+ */
+FW_SUBROUTINE void reached_7_bits_71_by_16x4(uint8_t *plane, const uint8_t *counts,
+    uint64_t threshold, uint8_t *workspace) {
+  uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
+  uint8_t *const to_repeat1 = workspace + 64; /* 8 bytes */
+  uint8_t *const to_repeat2 = workspace + 128; /* 8 bytes */
+  uint8_t *const to_repeat3 = workspace + 192; /* 8 bytes */
+  uint8_t *const to_repeat4 = workspace + 256; /* 8 bytes */
+  uint8_t *const to_repeat5 = workspace + 320; /* 8 bytes */
+  uint8_t *const to_repeat6 = workspace + 384; /* 8 bytes */
+  uint8_t *const to_repeat7 = workspace + 448; /* 8 bytes */
+
   /* From the lowest bit up: is a counter above one less than the threshold? */
-  uint64_t bits = fw_bike_l1_opaque(threshold - 128u);
-  uint64_t below = fw_bike_l1_opaque((fw_bike_l1_opaque((bits & fw_bike_l1_mask_of(bits >> 63u)) + 128u)) - 1u);
-  fw_bike_l1_store64(to_repeat, fw_bike_l1_mask_of(below & 1u));
-  fw_bike_l1_store64(to_repeat1, fw_bike_l1_mask_of((below >> 1u) & 1u));
-  fw_bike_l1_store64(to_repeat2, fw_bike_l1_mask_of((below >> 2u) & 1u));
-  fw_bike_l1_store64(to_repeat3, fw_bike_l1_mask_of((below >> 3u) & 1u));
-  fw_bike_l1_store64(to_repeat4, fw_bike_l1_mask_of((below >> 4u) & 1u));
-  fw_bike_l1_store64(to_repeat5, fw_bike_l1_mask_of((below >> 5u) & 1u));
-  fw_bike_l1_store64(to_repeat6, fw_bike_l1_mask_of((below >> 6u) & 1u));
-  fw_bike_l1_store64(to_repeat7, fw_bike_l1_mask_of((below >> 7u) & 1u));
-  __m512i bits1 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  __m512i bits2 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat1)));
-  __m512i bits3 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat2)));
-  __m512i bits4 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat3)));
-  __m512i bits5 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat4)));
-  __m512i bits6 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat5)));
-  __m512i bits7 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat6)));
-  __m512i bits8 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat7)));
-  for (uint64_t i = 0; i < 1600u; i += 64) {
-    __m512i bits9 = _mm512_loadu_si512((const void *)(counts + (i + 9600)));
-    __m512i bits10 = _mm512_loadu_si512((const void *)(counts + (i + 8000)));
-    __m512i bits11 = _mm512_loadu_si512((const void *)(counts + (i + 6400)));
-    __m512i bits12 = _mm512_loadu_si512((const void *)(counts + (i + 4800)));
-    __m512i bits13 = _mm512_loadu_si512((const void *)(counts + (i + 3200)));
-    __m512i bits14 = _mm512_loadu_si512((const void *)(counts + (i + 1600)));
-    __m512i bits15 = _mm512_andnot_si512(bits1, _mm512_loadu_si512((const void *)(counts + i)));
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_or_si512(bits14, bits15), bits2, _mm512_and_si512(bits14, bits15), 184);
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_or_si512(bits13, sum), bits3, _mm512_and_si512(bits13, sum), 184);
-    __m512i sum2 = _mm512_ternarylogic_epi64(_mm512_or_si512(bits12, sum1), bits4, _mm512_and_si512(bits12, sum1), 184);
-    __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_or_si512(bits11, sum2), bits5, _mm512_and_si512(bits11, sum2), 184);
-    __m512i sum4 = _mm512_ternarylogic_epi64(_mm512_or_si512(bits10, sum3), bits6, _mm512_and_si512(bits10, sum3), 184);
-    __m512i sum5 = _mm512_ternarylogic_epi64(_mm512_or_si512(bits9, sum4), bits7, _mm512_and_si512(bits9, sum4), 184);
-    _mm512_storeu_si512((void *)(plane + i), _mm512_or_si512(sum5, bits8));
+  uint64_t difference = opaque(threshold - 128);
+  uint64_t below = opaque(opaque((difference & mask_of(difference >> 63)) + 128) - 1);
+  store64(to_repeat, mask_of(below & 1));
+  store64(to_repeat1, mask_of((below >> 1) & 1));
+  store64(to_repeat2, mask_of((below >> 2) & 1));
+  store64(to_repeat3, mask_of((below >> 3) & 1));
+  store64(to_repeat4, mask_of((below >> 4) & 1));
+  store64(to_repeat5, mask_of((below >> 5) & 1));
+  store64(to_repeat6, mask_of((below >> 6) & 1));
+  store64(to_repeat7, mask_of((below >> 7) & 1));
+  __m512i to_repeat0 = vbroadcast64(to_repeat);
+  __m512i to_repeat8 = vbroadcast64(to_repeat1);
+  __m512i to_repeat9 = vbroadcast64(to_repeat2);
+  __m512i to_repeat10 = vbroadcast64(to_repeat3);
+  __m512i to_repeat11 = vbroadcast64(to_repeat4);
+  __m512i to_repeat12 = vbroadcast64(to_repeat5);
+  __m512i to_repeat13 = vbroadcast64(to_repeat6);
+  __m512i to_repeat14 = vbroadcast64(to_repeat7);
+  for (size_t i = 0; i < 1600; i += 64) {
+    __m512i count0 = vload(counts + 9600 + i);
+    __m512i count1 = vload(counts + 8000 + i);
+    __m512i count2 = vload(counts + 6400 + i);
+    __m512i count3 = vload(counts + 4800 + i);
+    __m512i count4 = vload(counts + 3200 + i);
+    __m512i count5 = vload(counts + 1600 + i);
+    __m512i kept = vand_not(to_repeat0, vload(counts + i));
+    __m512i sum = vchoose(to_repeat8, vand(count5, kept), vor(count5, kept));
+    sum = vchoose(to_repeat9, vand(count4, sum), vor(count4, sum));
+    sum = vchoose(to_repeat10, vand(count3, sum), vor(count3, sum));
+    sum = vchoose(to_repeat11, vand(count2, sum), vor(count2, sum));
+    sum = vchoose(to_repeat12, vand(count1, sum), vor(count1, sum));
+    __m512i merged = vor(vchoose(to_repeat13, vand(count0, sum), vor(count0, sum)), to_repeat14);
+    vstore(plane + i, merged);
   }
 }
 
 /* Do the pass whose number is the first word of progress. The syndrome follows if that is below
  * the second.
+ * Writes e[3200], syndrome[1600], gray[3200]. Reads columns[3082], routes[568], progress[16].
+ * Public: progress.
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns, const uint8_t *routes, const uint8_t *progress, uint8_t *gray, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const table = workspace + 23424;
-  uint8_t *const counts = workspace + 12224;
-  uint8_t *const reached = workspace + 1600;
-  uint8_t *const reached1 = workspace + 1600;
-  uint8_t *const flips = workspace + 12608;
-  uint8_t *const counts1 = workspace + 12224;
-  uint8_t *const reached2 = workspace + 1600;
-  uint8_t *const reached3 = workspace + 1600;
-  uint8_t *const flips1 = workspace + 12608;
-  uint64_t number = fw_bike_l1_load64(progress);
-  uint64_t weight = fw_bike_l1_kem_avx512_syndrome_weight(syndrome, workspace);
+FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
+                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
+                            uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const reached = workspace + 1600; /* 1600 bytes */
+  uint8_t *const counts = workspace + 12224; /* 11200 bytes */
+  uint8_t *const flips = workspace + 12608; /* 1600 bytes */
+  uint8_t *const table = workspace + 23424; /* 4096 bytes */
+
+  uint64_t number = load64(progress);
+  uint64_t weight = syndrome_weight(syndrome, workspace);
+
   /* Both blocks count from this table, so their flips take effect together. */
-  fw_bike_l1_kem_avx512_to_rows_71_by_16x4(table, syndrome, workspace);
-  uint64_t bits = (fw_bike_l1_opaque((weight * 58487u) + UINT64_C(0x6c3d701))) >> 23u;
-  uint64_t bits1 = fw_bike_l1_opaque(bits - 36u);
-  uint64_t threshold = (bits - (bits1 & fw_bike_l1_mask_of(bits1 >> 63u)));
-  uint64_t bits2 = number - 1u;
-  if (bits2 < 2u) {
-    threshold = UINT64_C(37);
+  to_rows_71_by_16x4(table, syndrome, workspace);
+  uint64_t new_threshold = opaque(weight * 58487 + 0x6c3d701) >> 23;
+  uint64_t difference = opaque(new_threshold - 36);
+  uint64_t threshold = new_threshold - (difference & mask_of(difference >> 63));
+  difference = number - 1;
+  if (difference < 2) {
+    threshold = 37;
   }
-  uint64_t old_threshold = threshold;
-  fw_bike_l1_kem_avx512_count_71_by_16x4(counts, table, routes, workspace, tables);
-  if (number == 0u) {
+  count_71_by_16x4(counts, table, routes, workspace, tables);
+  if (number == 0) {
     /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t bits3 = fw_bike_l1_opaque(old_threshold - 3u);
-    fw_bike_l1_kem_avx512_reached_7_bits_71_by_16x4(reached, counts, fw_bike_l1_opaque((old_threshold - (bits3 & fw_bike_l1_mask_of(bits3 >> 63u))) - 3u), workspace);
-    fw_bike_l1_kem_avx512_from_rows_71_by_16x4(gray, reached, workspace, tables);
+    uint64_t difference0 = opaque(threshold - 3);
+    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
+    reached_7_bits_71_by_16x4(reached, counts, threshold0, workspace);
+    from_rows_71_by_16x4(gray, reached, workspace, tables);
   }
-  fw_bike_l1_kem_avx512_reached_7_bits_71_by_16x4(reached1, counts, old_threshold, workspace);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4(flips, reached1, workspace, tables);
-  if (number == 0u) {
-    for (uint64_t i = 0; i < 1600u; i += 64) {
-      __m512i sum = _mm512_xor_si512(_mm512_loadu_si512((const void *)(gray + i)), _mm512_loadu_si512((const void *)(flips + i)));
-      _mm512_storeu_si512((void *)(gray + i), sum);
+  reached_7_bits_71_by_16x4(reached, counts, threshold, workspace);
+  from_rows_71_by_16x4(flips, reached, workspace, tables);
+  if (number == 0) {
+    for (size_t i = 0; i < 1600; i += 64) {
+      vstore(gray + i, vxor(vload(gray + i), vload(flips + i)));
     }
   }
+
   /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1u) {
-    for (uint64_t i1 = 0; i1 < 1600u; i1 += 64) {
-      __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(flips + i1)), _mm512_loadu_si512((const void *)(e + i1)));
-      _mm512_storeu_si512((void *)(flips + i1), masked);
+  if (number == 1) {
+    for (size_t i = 0; i < 1600; i += 64) {
+      vstore(flips + i, vand(vload(flips + i), vload(e + i)));
     }
   }
-  if (number == 2u) {
-    for (uint64_t i2 = 0; i2 < 1600u; i2 += 64) {
-      __m512i masked1 = _mm512_and_si512(_mm512_loadu_si512((const void *)(flips + i2)), _mm512_loadu_si512((const void *)(gray + i2)));
-      _mm512_storeu_si512((void *)(flips + i2), masked1);
+  if (number == 2) {
+    for (size_t i = 0; i < 1600; i += 64) {
+      vstore(flips + i, vand(vload(flips + i), vload(gray + i)));
     }
   }
-  for (uint64_t i3 = 0; i3 < 1600u; i3 += 64) {
-    __m512i sum1 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(e + i3)), _mm512_loadu_si512((const void *)(flips + i3)));
-    _mm512_storeu_si512((void *)(e + i3), sum1);
+  for (size_t i = 0; i < 1600; i += 64) {
+    vstore(e + i, vxor(vload(e + i), vload(flips + i)));
   }
-  uint64_t bits4 = fw_bike_l1_load64((progress + 8));
-  if (number < bits4) {
-    fw_bike_l1_kem_avx512_apply_flips(syndrome, flips, columns, workspace, tables);
+  uint64_t progress0 = load64(progress + 8);
+  if (number < progress0) {
+    apply_flips(syndrome, flips, columns, workspace, tables);
   }
-  fw_bike_l1_kem_avx512_count_71_by_16x4(counts1, table, (routes + 284), workspace, tables);
-  if (number == 0u) {
+  count_71_by_16x4(counts, table, routes + 284, workspace, tables);
+  if (number == 0) {
     /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t bits5 = fw_bike_l1_opaque(old_threshold - 3u);
-    fw_bike_l1_kem_avx512_reached_7_bits_71_by_16x4(reached2, counts1, fw_bike_l1_opaque((old_threshold - (bits5 & fw_bike_l1_mask_of(bits5 >> 63u))) - 3u), workspace);
-    fw_bike_l1_kem_avx512_from_rows_71_by_16x4((gray + 1600), reached2, workspace, tables);
+    uint64_t difference0 = opaque(threshold - 3);
+    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
+    reached_7_bits_71_by_16x4(reached, counts, threshold0, workspace);
+    from_rows_71_by_16x4(gray + 1600, reached, workspace, tables);
   }
-  fw_bike_l1_kem_avx512_reached_7_bits_71_by_16x4(reached3, counts1, old_threshold, workspace);
-  fw_bike_l1_kem_avx512_from_rows_71_by_16x4(flips1, reached3, workspace, tables);
-  if (number == 0u) {
-    for (uint64_t i4 = 0; i4 < 1600u; i4 += 64) {
-      __m512i sum2 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(gray + (i4 + 1600))), _mm512_loadu_si512((const void *)(flips1 + i4)));
-      _mm512_storeu_si512((void *)(gray + (i4 + 1600)), sum2);
+  reached_7_bits_71_by_16x4(reached, counts, threshold, workspace);
+  from_rows_71_by_16x4(flips, reached, workspace, tables);
+  if (number == 0) {
+    for (size_t i = 0; i < 1600; i += 64) {
+      vstore(gray + 1600 + i, vxor(vload(gray + 1600 + i), vload(flips + i)));
     }
   }
+
   /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1u) {
-    for (uint64_t i5 = 0; i5 < 1600u; i5 += 64) {
-      __m512i masked2 = _mm512_and_si512(_mm512_loadu_si512((const void *)(flips1 + i5)), _mm512_loadu_si512((const void *)(e + (i5 + 1600))));
-      _mm512_storeu_si512((void *)(flips1 + i5), masked2);
+  if (number == 1) {
+    for (size_t i = 0; i < 1600; i += 64) {
+      vstore(flips + i, vand(vload(flips + i), vload(e + 1600 + i)));
     }
   }
-  if (number == 2u) {
-    for (uint64_t i6 = 0; i6 < 1600u; i6 += 64) {
-      __m512i masked3 = _mm512_and_si512(_mm512_loadu_si512((const void *)(flips1 + i6)), _mm512_loadu_si512((const void *)(gray + (i6 + 1600))));
-      _mm512_storeu_si512((void *)(flips1 + i6), masked3);
+  if (number == 2) {
+    for (size_t i = 0; i < 1600; i += 64) {
+      vstore(flips + i, vand(vload(flips + i), vload(gray + 1600 + i)));
     }
   }
-  for (uint64_t i7 = 0; i7 < 1600u; i7 += 64) {
-    __m512i sum3 = _mm512_xor_si512(_mm512_loadu_si512((const void *)(e + (i7 + 1600))), _mm512_loadu_si512((const void *)(flips1 + i7)));
-    _mm512_storeu_si512((void *)(e + (i7 + 1600)), sum3);
+  for (size_t i = 0; i < 1600; i += 64) {
+    vstore(e + 1600 + i, vxor(vload(e + 1600 + i), vload(flips + i)));
   }
-  uint64_t bits6 = fw_bike_l1_load64((progress + 8));
-  if (number < bits6) {
-    fw_bike_l1_kem_avx512_apply_flips(syndrome, flips1, (columns + 1541), workspace, tables);
+  progress0 = load64(progress + 8);
+  if (number < progress0) {
+    apply_flips(syndrome, flips, columns + 1541, workspace, tables);
   }
 }
 
-/* Set e to the estimate after so many passes. The syndrome follows the first `updates`. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_flip_bits(uint8_t *e, uint8_t *syndrome, const uint8_t *columns, const uint8_t *routes, uint64_t passes, uint64_t updates, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const progress = workspace + 30720;
-  uint8_t *const gray = workspace + 27520;
-  fw_bike_l1_store64((progress + 8), updates);
-  for (uint64_t i = 0; i < 3200u; i += 128) {
-    _mm512_storeu_si512((void *)(e + i), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(e + (i + 64)), _mm512_setzero_si512());
+/* Set e to the estimate after so many passes. The syndrome follows the first `updates`.
+ * Writes e[3200], syndrome[1600]. Reads columns[3082], routes[568]. Public: passes, updates.
+ */
+FW_SUBROUTINE void flip_bits(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
+                             const uint8_t *routes, uint64_t passes, uint64_t updates,
+                             uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const gray = workspace + 27520; /* 3200 bytes */
+  uint8_t *const progress = workspace + 30720; /* 16 bytes */
+
+  store64(progress + 8, updates);
+  for (size_t i = 0; i < 3200; i += 128) {
+    vstore(e + i, vzero());
+    vstore(e + 64 + i, vzero());
   }
-  for (uint64_t number = 0; number < passes; number += 1) {
-    fw_bike_l1_store64(progress, number);
-    fw_bike_l1_kem_avx512_run_pass(e, syndrome, columns, routes, progress, gray, workspace, tables);
+  for (uint64_t number = 0; number < passes; number++) {
+    store64(progress, number);
+    run_pass(e, syndrome, columns, routes, progress, gray, workspace, tables);
   }
 }
 
 /* Look for a sparse e with e[0] * h0 + e[1] * h1 = syndrome, and leave the last estimate in e.
  * This is Black-Gray-Flip with 5 iterations.
+ * Writes e[3200]. Reads syndrome[1600], h0[284], h1[284].
  */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__decode(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const remaining = workspace + 33920;
-  const uint8_t *const low_35_bits = tables + 2816;
-  uint8_t *const element = workspace + 5184;
-  uint8_t *const columns = workspace + 30784;
-  uint8_t *const routes = workspace + 35520;
-  uint8_t *const element1 = workspace + 5184;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(remaining + i), _mm512_loadu_si512((const void *)(syndrome + i)));
-    _mm512_storeu_si512((void *)(remaining + (i + 64)), _mm512_loadu_si512((const void *)(syndrome + (i + 64))));
+FW_TARGET uint64_t FW_ENTRY(decode)(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0,
+                                    const uint8_t *h1, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const element = workspace + 4096; /* 1600 bytes */
+  uint8_t *const columns = workspace + 30784; /* 3082 bytes */
+  uint8_t *const remaining = workspace + 33920; /* 1600 bytes */
+  uint8_t *const routes = workspace + 35520; /* 568 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(remaining + i, vload(syndrome + i));
+    vstore(remaining + 64 + i, vload(syndrome + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(syndrome + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(remaining + 1536), masked);
-  fw_bike_l1_kem_avx512_set_ones(element, h0, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes(columns, element, workspace, tables);
-  fw_bike_l1_kem_avx512_arrange_71_by_16x4(routes, h0, workspace, tables);
-  fw_bike_l1_kem_avx512_set_ones(element1, h1, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes((columns + 1541), element1, workspace, tables);
-  fw_bike_l1_kem_avx512_arrange_71_by_16x4((routes + 284), h1, workspace, tables);
-  uint64_t bits = UINT64_C(7);
-  fw_bike_l1_kem_avx512_flip_bits(e, remaining, columns, routes, bits, bits, workspace, tables);
-  uint64_t result = fw_bike_l1_kem_avx512_syndrome_weight(remaining, workspace);
+  vstore(remaining + 1536, vand(vload(syndrome + 1536), vload(low_35_bits)));
+  set_ones(element, h0, workspace, tables);
+  poly_to_bytes(columns, element, workspace, tables);
+  arrange_71_by_16x4(routes, h0, workspace, tables);
+  set_ones(element, h1, workspace, tables);
+  poly_to_bytes(columns + 1541, element, workspace, tables);
+  arrange_71_by_16x4(routes + 284, h1, workspace, tables);
+  flip_bits(e, remaining, columns, routes, 7, 7, workspace, tables);
+  uint64_t result = syndrome_weight(remaining, workspace);
   return result;
 }
 
-/* Decode, but stop after so many passes, or after all 7 if that is fewer. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__decode_passes(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0, const uint8_t *h1, uint64_t passes, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const remaining = workspace + 33920;
-  const uint8_t *const low_35_bits = tables + 2816;
-  uint8_t *const element = workspace + 5184;
-  uint8_t *const columns = workspace + 30784;
-  uint8_t *const routes = workspace + 35520;
-  uint8_t *const element1 = workspace + 5184;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(remaining + i), _mm512_loadu_si512((const void *)(syndrome + i)));
-    _mm512_storeu_si512((void *)(remaining + (i + 64)), _mm512_loadu_si512((const void *)(syndrome + (i + 64))));
+/* Decode, but stop after so many passes, or after all 7 if that is fewer.
+ * Writes e[3200]. Reads syndrome[1600], h0[284], h1[284]. Public: passes.
+ */
+FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, const uint8_t *h0,
+                                           const uint8_t *h1, uint64_t passes, uint8_t *workspace,
+                                           const uint8_t *tables) {
+  uint8_t *const element = workspace + 4096; /* 1600 bytes */
+  uint8_t *const columns = workspace + 30784; /* 3082 bytes */
+  uint8_t *const remaining = workspace + 33920; /* 1600 bytes */
+  uint8_t *const routes = workspace + 35520; /* 568 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(remaining + i, vload(syndrome + i));
+    vstore(remaining + 64 + i, vload(syndrome + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(syndrome + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(remaining + 1536), masked);
-  fw_bike_l1_kem_avx512_set_ones(element, h0, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes(columns, element, workspace, tables);
-  fw_bike_l1_kem_avx512_arrange_71_by_16x4(routes, h0, workspace, tables);
-  fw_bike_l1_kem_avx512_set_ones(element1, h1, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes((columns + 1541), element1, workspace, tables);
-  fw_bike_l1_kem_avx512_arrange_71_by_16x4((routes + 284), h1, workspace, tables);
-  uint64_t bits = passes - 7u;
-  uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 7u;
-  fw_bike_l1_kem_avx512_flip_bits(e, remaining, columns, routes, bits1, bits1, workspace, tables);
-  uint64_t result = fw_bike_l1_kem_avx512_syndrome_weight(remaining, workspace);
+  vstore(remaining + 1536, vand(vload(syndrome + 1536), vload(low_35_bits)));
+  set_ones(element, h0, workspace, tables);
+  poly_to_bytes(columns, element, workspace, tables);
+  arrange_71_by_16x4(routes, h0, workspace, tables);
+  set_ones(element, h1, workspace, tables);
+  poly_to_bytes(columns + 1541, element, workspace, tables);
+  arrange_71_by_16x4(routes + 284, h1, workspace, tables);
+  uint64_t difference = passes - 7;
+  uint64_t updates = (difference & mask_of(difference >> 63)) + 7;
+  flip_bits(e, remaining, columns, routes, updates, updates, workspace, tables);
+  uint64_t result = syndrome_weight(remaining, workspace);
   return result;
 }
 
-/* From the last slot down, give a slot its own number if a later one has its position. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_settle_134(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const differences = workspace + 0;
-  uint64_t unsettled = UINT64_C(134);
-  while (unsettled != 0u) {
-    uint64_t first = (unsettled - 1u) & (uint64_t)-16;
+/* From the last slot down, give a slot its own number if a later one has its position. Both lists
+ * get the result.
+ * Writes indices[704], positions[448].
+ */
+FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
+                                         const uint8_t *tables) {
+  uint8_t *const differences = workspace + 0; /* 128 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  uint64_t unsettled = 134;
+  uint64_t collided = 0;
+  while (unsettled != 0) {
+    uint64_t first = (unsettled - 1) & (uint64_t)-64;
+
     /* Compare a block with all that follows. */
-    for (uint64_t at = 0; at < 64u; at += 64) {
-      __m512i nearest = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-      uint64_t bits = ((first * 4u) + at) - 536u;
-      uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 536u;
-      __m512i bits2 = _mm512_loadu_si512((const void *)(indices + bits1));
-      uint64_t bits3 = UINT64_C(536) - bits1;
-      for (uint64_t distance = 0; distance < bits3; distance += 16) {
-        uint64_t bits4 = bits1 + distance;
-        __m512i bits5 = _mm512_min_epu32(_mm512_xor_si512(bits2, _mm512_loadu_si512((const void *)(indices + (bits4 + 4)))), _mm512_xor_si512(bits2, _mm512_loadu_si512((const void *)(indices + (bits4 + 8)))));
-        __m512i bits6 = _mm512_min_epu32(_mm512_xor_si512(bits2, _mm512_loadu_si512((const void *)(indices + (bits4 + 12)))), _mm512_xor_si512(bits2, _mm512_loadu_si512((const void *)(indices + (bits4 + 16)))));
-        nearest = _mm512_min_epu32(nearest, _mm512_min_epu32(bits5, bits6));
+    uint64_t product = (unsettled - first) * 2;
+    for (uint64_t at = 0; at < product; at += 64) {
+      __m512i nearest = vload(each_ffffffffffffffff);
+      uint64_t at0 = first * 2 + at;
+      __m512i position = vload(positions + at0);
+      uint64_t difference = 268 - at0;
+      for (uint64_t distance = 0; distance < difference; distance += 8) {
+        uint64_t at1 = at0 + distance;
+        __m512i sum0 = vxor(position, vload(positions + (at1 + 2)));
+        sum0 = _mm512_min_epu16(sum0, vxor(position, vload(positions + (at1 + 4))));
+        __m512i sum1 = vxor(position, vload(positions + (at1 + 6)));
+        sum1 = _mm512_min_epu16(sum1, vxor(position, vload(positions + (at1 + 8))));
+        nearest = _mm512_min_epu16(nearest, _mm512_min_epu16(sum0, sum1));
       }
-      _mm512_storeu_si512((void *)(differences + at), nearest);
+      vstore(differences + at, nearest);
     }
-    /* Settle its slots in turn; bit j of collided is for slot first + j. */
-    uint64_t collided = UINT64_C(0);
+
+    /* Settle its slots in turn; bit j of collided is for the slot j places further on. */
     while (unsettled != first) {
-      uint64_t slot = unsettled - 1u;
-      uint64_t bits7 = fw_bike_l1_load32((indices + slot * 4));
-      uint64_t bits8 = fw_bike_l1_opaque(bits7 - first);
-      uint64_t bits9 = collided >> ((bits8 | fw_bike_l1_mask_of((fw_bike_l1_opaque(UINT64_C(15) - bits8)) >> 63u)) & 31u);
-      uint64_t bits10 = slot - first;
-      uint64_t collides = (bits9 & 1u) | ((fw_bike_l1_opaque(fw_bike_l1_load32((differences + bits10 * 4)) - 1u)) >> 63u);
-      collided = (collided | (collides << bits10));
-      fw_bike_l1_store32((indices + slot * 4), bits7 ^ ((bits7 ^ slot) & fw_bike_l1_mask_of(collides)));
+      uint64_t new_collided = collided << 1;
+      uint64_t slot = unsettled - 1;
+      uint64_t position = load16(positions + 2 * slot);
+      uint64_t ahead = opaque(position - slot);
+      uint64_t kept = (new_collided >> (ahead & 0x3f)) & 1 & is_below(ahead, 64);
+      uint64_t collides = kept | is_zero(load16(differences + 2 * (slot - first)));
+      collided = new_collided | collides;
+      uint64_t settled = position - (ahead & mask_of(collides));
+      store16(positions + 2 * slot, settled);
+      store32(indices + 4 * slot, settled);
       unsettled = slot;
     }
   }
 }
 
-/* Flip the bits of string at the first 134 indices. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_0000007f = tables + 4800;
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const byte_numbers = tables + 5888;
-  const uint8_t *const byte_numbers1 = tables + 5952;
-  const uint8_t *const each_01 = tables + 5440;
-  const uint8_t *const each_02 = tables + 5504;
-  const uint8_t *const each_04 = tables + 5568;
-  const uint8_t *const each_08 = tables + 5632;
-  const uint8_t *const each_10 = tables + 5696;
-  const uint8_t *const each_20 = tables + 5760;
-  const uint8_t *const each_40 = tables + 5824;
-  const uint8_t *const each_80 = tables + 6016;
-  uint8_t *const records = workspace + 576;
-  const uint8_t *const each_00000007 = tables + 6080;
-  const uint8_t *const bits_downwards = tables + 6144;
-  uint8_t *const to_repeat = workspace + 4928;
-  const uint8_t *const each_000000ff = tables + 6208;
-  /* For each group of 8 indices, find their bytes, and tabulate their bits. */
-  for (uint64_t i = 0; i < 576u; i += 64) {
-    __m512i masked = _mm512_and_si512(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + i)), 3), _mm512_loadu_si512((const void *)each_0000007f));
-    _mm512_storeu_si512((void *)(keys + i), masked);
+/* Flip the bits of string at the first 134 indices.
+ * Writes string[3584]. Reads indices[704].
+ */
+FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace,
+                                        const uint8_t *tables) {
+  uint8_t *const records = workspace + 0; /* 2880 bytes */
+  const uint8_t *const single_bits = tables + 2752;
+  const uint8_t *const each_00000007 = tables + 3072;
+  const uint8_t *const each_00000001 = tables + 3328;
+  const uint8_t *const each_00000700 = tables + 5312;
+  const uint8_t *const each_00070000 = tables + 5376;
+  const uint8_t *const each_07000000 = tables + 5440;
+  const uint8_t *const by_place = tables + 5504;
+  const uint8_t *const digit_0 = tables + 5568;
+  const uint8_t *const digit_2 = tables + 5632;
+  const uint8_t *const digit_1 = tables + 5696;
+  const uint8_t *const digit_3 = tables + 5760;
+  const uint8_t *const digit_0_1 = tables + 5824;
+  const uint8_t *const digit_2_1 = tables + 5888;
+  const uint8_t *const digit_1_1 = tables + 5952;
+  const uint8_t *const digit_3_1 = tables + 6016;
+
+  /* For each group of 8 indices, find who has each bit, byte, word and vector. */
+  for (size_t i = 0; i < 576; i += 64) {
+    __m512i index = vload(indices + i);
+    __m512i kept = vand(index, vload(each_00000007));
+    __m512i sum = vlogic_6a(_mm512_slli_epi32(index, 5), vload(each_00000700), kept);
+    sum = vlogic_6a(_mm512_slli_epi32(index, 10), vload(each_00070000), sum);
+    sum = vlogic_6a(_mm512_slli_epi32(index, 15), vload(each_07000000), sum);
+    __m512i mapped0 = _mm512_shuffle_epi8(vload(single_bits), sum);
+    mapped0 = _mm512_permutexvar_epi8(vload(by_place), mapped0);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), mapped0, 0);
+    __m512i mapped1 = _mm512_permutexvar_epi8(vload(digit_0), mapped0);
+    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_2), mapped0));
+    vstore(records + 5 * i, kept);
+    mapped1 = _mm512_permutexvar_epi8(vload(digit_1), mapped0);
+    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_3), mapped0));
+    vstore(records + 128 + 5 * i, kept);
+    mapped1 = _mm512_permutexvar_epi8(vload(digit_0_1), mapped0);
+    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_2_1), mapped0));
+    vstore(records + 64 + 5 * i, kept);
+    mapped1 = _mm512_permutexvar_epi8(vload(digit_1_1), mapped0);
+    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_3_1), mapped0));
+    vstore(records + 192 + 5 * i, kept);
   }
-  for (uint64_t i1 = 0; i1 < 544u; i1 += 32) {
-    __m512i bits = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 28)))));
-    __m512i bits1 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits2 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits3 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 24)))));
-    __m512i bits4 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits3, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits5 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits3, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits6 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 20)))));
-    __m512i bits7 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits6, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits8 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits6, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits9 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 16)))));
-    __m512i bits10 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits9, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits11 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits9, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits12 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 12)))));
-    __m512i bits13 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits12, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits14 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits12, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits15 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 8)))));
-    __m512i bits16 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits15, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits17 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits15, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits18 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i1 + 4)))));
-    __m512i bits19 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits18, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i bits20 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits18, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i bits21 = _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i1))));
-    __m512i bits22 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits21, _mm512_loadu_si512((const void *)byte_numbers)));
-    __m512i sum = _mm512_ternarylogic_epi64(bits19, _mm512_loadu_si512((const void *)each_02), _mm512_and_si512(bits22, _mm512_loadu_si512((const void *)each_01)), 106);
-    __m512i sum1 = _mm512_ternarylogic_epi64(bits13, _mm512_loadu_si512((const void *)each_08), _mm512_ternarylogic_epi64(bits16, _mm512_loadu_si512((const void *)each_04), sum, 106), 106);
-    __m512i sum2 = _mm512_ternarylogic_epi64(bits7, _mm512_loadu_si512((const void *)each_20), _mm512_ternarylogic_epi64(bits10, _mm512_loadu_si512((const void *)each_10), sum1, 106), 106);
-    __m512i sum3 = _mm512_ternarylogic_epi64(bits1, _mm512_loadu_si512((const void *)each_80), _mm512_ternarylogic_epi64(bits4, _mm512_loadu_si512((const void *)each_40), sum2, 106), 106);
-    _mm512_storeu_si512((void *)(records + i1 * 8), sum3);
-    __m512i bits23 = _mm512_movm_epi8((__mmask64)(uint64_t)_mm512_cmpeq_epi8_mask(bits21, _mm512_loadu_si512((const void *)byte_numbers1)));
-    __m512i sum4 = _mm512_ternarylogic_epi64(bits20, _mm512_loadu_si512((const void *)each_02), _mm512_and_si512(bits23, _mm512_loadu_si512((const void *)each_01)), 106);
-    __m512i sum5 = _mm512_ternarylogic_epi64(bits14, _mm512_loadu_si512((const void *)each_08), _mm512_ternarylogic_epi64(bits17, _mm512_loadu_si512((const void *)each_04), sum4, 106), 106);
-    __m512i sum6 = _mm512_ternarylogic_epi64(bits8, _mm512_loadu_si512((const void *)each_20), _mm512_ternarylogic_epi64(bits11, _mm512_loadu_si512((const void *)each_10), sum5, 106), 106);
-    __m512i sum7 = _mm512_ternarylogic_epi64(bits2, _mm512_loadu_si512((const void *)each_80), _mm512_ternarylogic_epi64(bits5, _mm512_loadu_si512((const void *)each_40), sum6, 106), 106);
-    _mm512_storeu_si512((void *)(records + (i1 * 8 + 64)), sum7);
-  }
-  for (uint64_t i2 = 0; i2 < 512u; i2 += 128) {
-    __m512i masked1 = _mm512_and_si512(_mm512_loadu_si512((const void *)(indices + i2)), _mm512_loadu_si512((const void *)each_00000007));
-    _mm512_storeu_si512((void *)(keys + i2), masked1);
-    __m512i masked2 = _mm512_and_si512(_mm512_loadu_si512((const void *)(indices + (i2 + 64))), _mm512_loadu_si512((const void *)each_00000007));
-    _mm512_storeu_si512((void *)(keys + (i2 + 64)), masked2);
-  }
-  __m512i masked3 = _mm512_and_si512(_mm512_loadu_si512((const void *)(indices + 512)), _mm512_loadu_si512((const void *)each_00000007));
-  _mm512_storeu_si512((void *)(keys + 512), masked3);
-  for (uint64_t i3 = 0; i3 < 544u; i3 += 32) {
-    uint64_t bits24 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 28))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits25 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 24))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits26 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 20))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits27 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 16))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits28 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 12))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits29 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 8))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits30 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i3 + 4))))), _mm512_loadu_si512((const void *)bits_downwards));
-    uint64_t bits31 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i3)))), _mm512_loadu_si512((const void *)bits_downwards));
-    __m512i masked4 = _mm512_and_si512(_mm512_movm_epi8((__mmask64)bits31), _mm512_loadu_si512((const void *)each_01));
-    __m512i sum8 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits30), _mm512_loadu_si512((const void *)each_02), masked4, 106);
-    __m512i sum9 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits29), _mm512_loadu_si512((const void *)each_04), sum8, 106);
-    __m512i sum10 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits28), _mm512_loadu_si512((const void *)each_08), sum9, 106);
-    __m512i sum11 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits27), _mm512_loadu_si512((const void *)each_10), sum10, 106);
-    __m512i sum12 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits26), _mm512_loadu_si512((const void *)each_20), sum11, 106);
-    __m512i sum13 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits25), _mm512_loadu_si512((const void *)each_40), sum12, 106);
-    __m512i sum14 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits24), _mm512_loadu_si512((const void *)each_80), sum13, 106);
-    _mm512_storeu_si512((void *)(records + (i3 * 8 + 128)), sum14);
-  }
-  for (uint64_t row = 0; row < 28u; row += 4) {
-    uint64_t row_in_slab = row & 63u;
-    if (row_in_slab == 0u) {
-      /* Find who is in each of the next 64 rows. */
-      fw_bike_l1_store64(to_repeat, row);
-      __m512i bits32 = _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32(to_repeat)));
-      for (uint64_t i4 = 0; i4 < 576u; i4 += 64) {
-        __m512i bits33 = _mm512_sub_epi32(_mm512_srli_epi32(_mm512_loadu_si512((const void *)(indices + i4)), 10), bits32);
-        _mm512_storeu_si512((void *)(keys + i4), _mm512_min_epu32(bits33, _mm512_loadu_si512((const void *)each_000000ff)));
-      }
-      for (uint64_t i5 = 0; i5 < 544u; i5 += 32) {
-        uint64_t bits34 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 28))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits35 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 24))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits36 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 20))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits37 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 16))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits38 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 12))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits39 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 8))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits40 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + (i5 + 4))))), _mm512_loadu_si512((const void *)byte_numbers));
-        uint64_t bits41 = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((keys + i5)))), _mm512_loadu_si512((const void *)byte_numbers));
-        __m512i masked5 = _mm512_and_si512(_mm512_movm_epi8((__mmask64)bits41), _mm512_loadu_si512((const void *)each_01));
-        __m512i sum15 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits40), _mm512_loadu_si512((const void *)each_02), masked5, 106);
-        __m512i sum16 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits39), _mm512_loadu_si512((const void *)each_04), sum15, 106);
-        __m512i sum17 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits38), _mm512_loadu_si512((const void *)each_08), sum16, 106);
-        __m512i sum18 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits37), _mm512_loadu_si512((const void *)each_10), sum17, 106);
-        __m512i sum19 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits36), _mm512_loadu_si512((const void *)each_20), sum18, 106);
-        __m512i sum20 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits35), _mm512_loadu_si512((const void *)each_40), sum19, 106);
-        __m512i sum21 = _mm512_ternarylogic_epi64(_mm512_movm_epi8((__mmask64)bits34), _mm512_loadu_si512((const void *)each_80), sum20, 106);
-        _mm512_storeu_si512((void *)(records + (i5 * 8 + 192)), sum21);
-      }
+  __m512i tile_number = vzero();
+  for (size_t tile_at = 0; tile_at < 3584; tile_at += 512) {
+    /* Find who is in the next tile, and add their bits to it. */
+    for (size_t i = 0; i < 576; i += 64) {
+      __m512i shifted = _mm512_srli_epi32(vload(indices + i), 12);
+      uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number);
+      store64(records + 256 + 5 * i, mask);
     }
-    /* Add every group's bits to a tile of rows. */
-    uint64_t product = row * 128u;
-    __m512i tile_bits = _mm512_loadu_si512((const void *)(string + product));
-    __m512i tile_bits1 = _mm512_loadu_si512((const void *)(string + (product + 64)));
-    __m512i tile_bits2 = _mm512_loadu_si512((const void *)(string + (product + 128)));
-    __m512i tile_bits3 = _mm512_loadu_si512((const void *)(string + (product + 192)));
-    __m512i tile_bits4 = _mm512_loadu_si512((const void *)(string + (product + 256)));
-    __m512i tile_bits5 = _mm512_loadu_si512((const void *)(string + (product + 320)));
-    __m512i tile_bits6 = _mm512_loadu_si512((const void *)(string + (product + 384)));
-    __m512i tile_bits7 = _mm512_loadu_si512((const void *)(string + (product + 448)));
-    for (uint64_t record = 0; record < 4352u; record += 256) {
-      __m512i bits42 = _mm512_loadu_si512((const void *)(records + record));
-      __m512i bits43 = _mm512_loadu_si512((const void *)(records + (record + 128)));
-      uint64_t bits44 = (record + row_in_slab) + 192u;
-      __m512i masked6 = _mm512_and_si512(bits43, _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + bits44)))));
-      tile_bits = _mm512_xor_si512(tile_bits, _mm512_gf2p8affine_epi64_epi8(bits42, masked6, 0));
-      __m512i bits45 = _mm512_loadu_si512((const void *)(records + (record + 64)));
-      tile_bits1 = _mm512_xor_si512(tile_bits1, _mm512_gf2p8affine_epi64_epi8(bits45, masked6, 0));
-      __m512i masked7 = _mm512_and_si512(bits43, _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits44 + 1))))));
-      tile_bits2 = _mm512_xor_si512(tile_bits2, _mm512_gf2p8affine_epi64_epi8(bits42, masked7, 0));
-      tile_bits3 = _mm512_xor_si512(tile_bits3, _mm512_gf2p8affine_epi64_epi8(bits45, masked7, 0));
-      __m512i masked8 = _mm512_and_si512(bits43, _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits44 + 2))))));
-      __m512i masked9 = _mm512_and_si512(bits43, _mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((records + (bits44 + 3))))));
-      tile_bits4 = _mm512_xor_si512(tile_bits4, _mm512_gf2p8affine_epi64_epi8(bits42, masked8, 0));
-      __m512i bits46 = _mm512_gf2p8affine_epi64_epi8(bits45, masked9, 0);
-      __m512i bits47 = _mm512_gf2p8affine_epi64_epi8(bits42, masked9, 0);
-      tile_bits5 = _mm512_xor_si512(tile_bits5, _mm512_gf2p8affine_epi64_epi8(bits45, masked8, 0));
-      tile_bits6 = _mm512_xor_si512(tile_bits6, bits47);
-      tile_bits7 = _mm512_xor_si512(tile_bits7, bits46);
+    __m512i tile_bits0 = vload(string + tile_at);
+    __m512i tile_bits1 = vload(string + 64 + tile_at);
+    __m512i tile_bits2 = vload(string + 128 + tile_at);
+    __m512i tile_bits3 = vload(string + 192 + tile_at);
+    __m512i tile_bits4 = vload(string + 256 + tile_at);
+    __m512i tile_bits5 = vload(string + 320 + tile_at);
+    __m512i tile_bits6 = vload(string + 384 + tile_at);
+    __m512i tile_bits7 = vload(string + 448 + tile_at);
+    for (size_t record = 0; record < 2880; record += 320) {
+      __m512i kept0 = vand(vload(records + record), vbroadcast8(records + 256 + record));
+      __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 128 + record), kept0,
+          0);
+      __m512i kept1 = vand(vload(records + 64 + record), vbroadcast8(records + 257 + record));
+      __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 192 + record), kept1,
+          0);
+      tile_bits0 = vxor3(tile_bits0, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 136 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 200 + record), kept1, 0);
+      tile_bits1 = vxor3(tile_bits1, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 144 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 208 + record), kept1, 0);
+      tile_bits2 = vxor3(tile_bits2, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 152 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 216 + record), kept1, 0);
+      tile_bits3 = vxor3(tile_bits3, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 160 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 224 + record), kept1, 0);
+      tile_bits4 = vxor3(tile_bits4, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 168 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 232 + record), kept1, 0);
+      tile_bits5 = vxor3(tile_bits5, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 176 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 240 + record), kept1, 0);
+      tile_bits6 = vxor3(tile_bits6, mapped0, mapped1);
+      mapped0 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 184 + record), kept0, 0);
+      mapped1 = _mm512_gf2p8affine_epi64_epi8(vbroadcast64(records + 248 + record), kept1, 0);
+      tile_bits7 = vxor3(tile_bits7, mapped0, mapped1);
     }
-    _mm512_storeu_si512((void *)(string + product), tile_bits);
-    _mm512_storeu_si512((void *)(string + (product + 64)), tile_bits1);
-    _mm512_storeu_si512((void *)(string + (product + 128)), tile_bits2);
-    _mm512_storeu_si512((void *)(string + (product + 192)), tile_bits3);
-    _mm512_storeu_si512((void *)(string + (product + 256)), tile_bits4);
-    _mm512_storeu_si512((void *)(string + (product + 320)), tile_bits5);
-    _mm512_storeu_si512((void *)(string + (product + 384)), tile_bits6);
-    _mm512_storeu_si512((void *)(string + (product + 448)), tile_bits7);
+    vstore(string + tile_at, tile_bits0);
+    vstore(string + 64 + tile_at, tile_bits1);
+    vstore(string + 128 + tile_at, tile_bits2);
+    vstore(string + 192 + tile_at, tile_bits3);
+    vstore(string + 256 + tile_at, tile_bits4);
+    vstore(string + 320 + tile_at, tile_bits5);
+    vstore(string + 384 + tile_at, tile_bits6);
+    vstore(string + 448 + tile_at, tile_bits7);
+    tile_number = _mm512_add_epi32(tile_number, vload(each_00000001));
   }
 }
 
-/* Set out to 134 of 24646 positions, picked as bike does and given as bits, with bytes from rng. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__sample_error(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 4992;
-  uint8_t *const indices = workspace + 5696;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const string = workspace + 6400;
-  uint64_t status = UINT64_C(0);
-  _mm512_storeu_si512((void *)random_bytes, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 128), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 192), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 256), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 320), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 384), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 448), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 512), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 576), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 640), _mm512_setzero_si512());
-  uint64_t old_status = status;
-  if (old_status == 0u) {
-    uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)UINT64_C(536), 64);
-    if (status1 != 0u) {
-      status = UINT64_C(1);
+/* Set out to 134 of 24646 positions, picked as bike does and given as bits, with bytes from rng.
+ * Writes out[3081].
+ */
+FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8_t *workspace,
+                                          const uint8_t *tables) {
+  uint8_t *const random_bytes = workspace + 0; /* 704 bytes */
+  uint8_t *const positions = workspace + 704; /* 448 bytes */
+  uint8_t *const string = workspace + 2880; /* 3584 bytes */
+  uint8_t *const indices = workspace + 6464; /* 704 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  uint64_t status = 0;
+  vstore(random_bytes, vzero());
+  vstore(random_bytes + 64, vzero());
+  vstore(random_bytes + 128, vzero());
+  vstore(random_bytes + 192, vzero());
+  vstore(random_bytes + 256, vzero());
+  vstore(random_bytes + 320, vzero());
+  vstore(random_bytes + 384, vzero());
+  vstore(random_bytes + 448, vzero());
+  vstore(random_bytes + 512, vzero());
+  vstore(random_bytes + 576, vzero());
+  vstore(random_bytes + 640, vzero());
+  uint64_t old_status = 0;
+  if (old_status == 0) {
+    uint64_t status0 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 536, 64);
+    if (status0 != 0) {
+      status = 1;
     }
   }
-  _mm512_storeu_si512((void *)(indices + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 640), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+  vstore(indices + 512, vload(each_ffffffffffffffff));
+  vstore(indices + 576, vload(each_ffffffffffffffff));
+  vstore(indices + 640, vload(each_ffffffffffffffff));
+  vstore(positions + 256, vload(each_ffffffffffffffff));
+  vstore(positions + 320, vload(each_ffffffffffffffff));
+  vstore(positions + 384, vload(each_ffffffffffffffff));
+
   /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 134u; i += 1) {
-    uint64_t bits = (fw_bike_l1_load32((random_bytes + (UINT64_C(133) - i) * 4)) * (UINT64_C(24646) - i)) >> 32u;
-    fw_bike_l1_store32((indices + i * 4), fw_bike_l1_opaque(i + bits));
+  for (uint64_t i = 0; i < 134; i++) {
+    uint64_t sum = opaque(i + ((load32(random_bytes + 4 * (133 - i)) * (24646 - i)) >> 32));
+    store16(positions + 2 * i, sum);
   }
-  fw_bike_l1_kem_avx512_settle_134(indices, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 3584u; i1 += 128) {
-    _mm512_storeu_si512((void *)(string + i1), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(string + (i1 + 64)), _mm512_setzero_si512());
+  settle_134_in_16_bits(indices, positions, workspace, tables);
+  for (size_t i = 0; i < 3584; i += 128) {
+    vstore(string + i, vzero());
+    vstore(string + 64 + i, vzero());
   }
-  fw_bike_l1_kem_avx512_scatter_134_of_24646(string, indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i2 = 0; i2 < 3072u; i2 += 128) {
-    _mm512_storeu_si512((void *)(out + i2), _mm512_loadu_si512((const void *)(string + i2)));
-    _mm512_storeu_si512((void *)(out + (i2 + 64)), _mm512_loadu_si512((const void *)(string + (i2 + 64))));
+  scatter_134_of_24646(string, indices, workspace, tables);
+
+  /* Copy 24646 bits from string to out. */
+  for (size_t i = 0; i < 3072; i += 128) {
+    vstore(out + i, vload(string + i));
+    vstore(out + 64 + i, vload(string + 64 + i));
   }
-  fw_bike_l1_store64((out + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((out + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
+  store64(out + 3072, load64(string + 3072));
+  store8(out + 3080, load8(string + 3080) & 0x3f);
   return status;
 }
 
-/* Apply Keccak-f[1600] to state. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_keccak_f(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6464;
-  __m128i lane0 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(state)));
-  __m128i lane1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 8))));
-  __m128i lane2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 16))));
-  __m128i lane3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 24))));
-  __m128i lane4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 32))));
-  __m128i lane5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 40))));
-  __m128i lane6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 48))));
-  __m128i lane7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 56))));
-  __m128i lane8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 64))));
-  __m128i lane9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 72))));
-  __m128i lane10 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 80))));
-  __m128i lane11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 88))));
-  __m128i lane12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 96))));
-  __m128i lane13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 104))));
-  __m128i lane14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 112))));
-  __m128i lane15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 120))));
-  __m128i lane16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 128))));
-  __m128i lane17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 136))));
-  __m128i lane18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 144))));
-  __m128i lane19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 152))));
-  __m128i lane20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 160))));
-  __m128i lane21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 168))));
-  __m128i lane22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 176))));
-  __m128i lane23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 184))));
-  __m128i lane24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((state + 192))));
-  for (uint64_t round_at = 0; round_at < 192u; round_at += 8) {
-    /* One round: theta, rho, pi, chi and iota, with every lane in a register. */
-    __m128i old_lane6 = lane6;
-    __m128i old_lane0 = lane0;
-    __m128i old_lane5 = lane5;
-    __m128i old_lane10 = lane10;
-    __m128i old_lane15 = lane15;
-    __m128i old_lane20 = lane20;
-    __m128i parity = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane0, old_lane5, old_lane10, 150), old_lane15, old_lane20, 150);
-    __m128i old_lane2 = lane2;
-    __m128i old_lane7 = lane7;
-    __m128i old_lane12 = lane12;
-    __m128i old_lane17 = lane17;
-    __m128i old_lane22 = lane22;
-    __m128i parity1 = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane2, old_lane7, old_lane12, 150), old_lane17, old_lane22, 150);
-    __m128i bits = _mm_ror_epi64(parity1, 63);
-    __m128i turned = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane6, parity, bits, 150), 20);
-    __m128i old_lane1 = lane1;
-    __m128i old_lane11 = lane11;
-    __m128i turned1 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane11, parity, bits, 150), 54);
-    __m128i turned2 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane1, parity, bits, 150), 63);
-    __m128i old_lane16 = lane16;
-    __m128i old_lane21 = lane21;
-    __m128i parity2 = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane1, old_lane6, old_lane11, 150), old_lane16, old_lane21, 150);
-    __m128i turned3 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane21, parity, bits, 150), 62);
-    __m128i turned4 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane16, parity, bits, 150), 19);
-    __m128i bits1 = _mm_ror_epi64(parity, 63);
-    __m128i old_lane3 = lane3;
-    __m128i old_lane8 = lane8;
-    __m128i old_lane13 = lane13;
-    __m128i old_lane18 = lane18;
-    __m128i old_lane23 = lane23;
-    __m128i parity3 = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane3, old_lane8, old_lane13, 150), old_lane18, old_lane23, 150);
-    __m128i bits2 = _mm_ror_epi64(parity3, 63);
-    __m128i turned5 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane12, parity2, bits2, 150), 21);
-    __m128i turned6 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane22, parity2, bits2, 150), 3);
-    __m128i turned7 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane7, parity2, bits2, 150), 58);
-    __m128i turned8 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane17, parity2, bits2, 150), 49);
-    __m128i turned9 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane2, parity2, bits2, 150), 2);
-    __m128i bits3 = _mm_ror_epi64(parity2, 63);
-    __m128i old_lane4 = lane4;
-    __m128i old_lane9 = lane9;
-    __m128i old_lane14 = lane14;
-    __m128i turned10 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane14, parity3, bits1, 150), 25);
-    __m128i turned11 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane9, parity3, bits1, 150), 44);
-    __m128i turned12 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane4, parity3, bits1, 150), 37);
-    __m128i old_lane19 = lane19;
-    __m128i old_lane24 = lane24;
-    __m128i parity4 = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane4, old_lane9, old_lane14, 150), old_lane19, old_lane24, 150);
-    __m128i turned13 = _mm_ternarylogic_epi64(old_lane0, parity4, bits3, 150);
-    __m128i turned14 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane10, parity4, bits3, 150), 61);
-    __m128i turned15 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane20, parity4, bits3, 150), 46);
-    __m128i turned16 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane5, parity4, bits3, 150), 28);
-    __m128i turned17 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane15, parity4, bits3, 150), 23);
-    __m128i bits4 = _mm_ror_epi64(parity4, 63);
-    __m128i turned18 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane18, parity1, bits4, 150), 43);
-    __m128i turned19 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane3, parity1, bits4, 150), 36);
-    __m128i turned20 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane13, parity1, bits4, 150), 39);
-    __m128i turned21 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane23, parity1, bits4, 150), 8);
-    __m128i turned22 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane8, parity1, bits4, 150), 9);
-    __m128i turned23 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane24, parity3, bits1, 150), 50);
-    __m128i turned24 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane19, parity3, bits1, 150), 56);
-    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + round_at))));
-    lane0 = _mm_ternarylogic_epi64(_mm_andnot_si128(turned, turned5), turned13, bits5, 150);
-    lane1 = _mm_ternarylogic_epi64(turned5, turned18, turned, 166);
-    lane4 = _mm_ternarylogic_epi64(turned13, turned, turned23, 166);
-    lane2 = _mm_ternarylogic_epi64(turned18, turned23, turned5, 166);
-    lane3 = _mm_ternarylogic_epi64(turned23, turned13, turned18, 166);
-    lane5 = _mm_ternarylogic_epi64(turned11, turned14, turned19, 166);
-    lane6 = _mm_ternarylogic_epi64(turned14, turned4, turned11, 166);
-    lane9 = _mm_ternarylogic_epi64(turned19, turned11, turned6, 166);
-    lane7 = _mm_ternarylogic_epi64(turned4, turned6, turned14, 166);
-    lane8 = _mm_ternarylogic_epi64(turned6, turned19, turned4, 166);
-    lane10 = _mm_ternarylogic_epi64(turned7, turned20, turned2, 166);
-    lane11 = _mm_ternarylogic_epi64(turned20, turned24, turned7, 166);
-    lane14 = _mm_ternarylogic_epi64(turned2, turned7, turned15, 166);
-    lane12 = _mm_ternarylogic_epi64(turned24, turned15, turned20, 166);
-    lane13 = _mm_ternarylogic_epi64(turned15, turned2, turned24, 166);
-    lane15 = _mm_ternarylogic_epi64(turned16, turned1, turned12, 166);
-    lane16 = _mm_ternarylogic_epi64(turned1, turned8, turned16, 166);
-    lane19 = _mm_ternarylogic_epi64(turned12, turned16, turned21, 166);
-    lane17 = _mm_ternarylogic_epi64(turned8, turned21, turned1, 166);
-    lane18 = _mm_ternarylogic_epi64(turned21, turned12, turned8, 166);
-    lane20 = _mm_ternarylogic_epi64(turned22, turned10, turned9, 166);
-    lane21 = _mm_ternarylogic_epi64(turned10, turned17, turned22, 166);
-    lane24 = _mm_ternarylogic_epi64(turned9, turned22, turned3, 166);
-    lane22 = _mm_ternarylogic_epi64(turned17, turned3, turned10, 166);
-    lane23 = _mm_ternarylogic_epi64(turned3, turned9, turned17, 166);
+/* Apply Keccak-f[1600] to state.
+ * Writes state[208].
+ */
+FW_SUBROUTINE void keccak_f(uint8_t *state, const uint8_t *tables) {
+  const uint8_t *const other_word = tables + 1216;
+  const uint8_t *const turns = tables + 1248;
+  const uint8_t *const turns2 = tables + 1312;
+  const uint8_t *const turns10 = tables + 1376;
+  const uint8_t *const turns1 = tables + 1440;
+  const uint8_t *const turns8 = tables + 1504;
+  const uint8_t *const turns4 = tables + 1568;
+  const uint8_t *const turns6 = tables + 1632;
+  const uint8_t *const turns5 = tables + 1696;
+  const uint8_t *const turns9 = tables + 1760;
+  const uint8_t *const turns3 = tables + 1824;
+  const uint8_t *const turns11 = tables + 1888;
+  const uint8_t *const turns7 = tables + 1952;
+  const uint8_t *const round_constants = tables + 6272; /* 192 bytes */
+
+  __m128i lanes0 = _mm_unpacklo_epi64(vbroadcast64_128(state + 40), vbroadcast64_128(state + 160));
+  __m128i lanes1 = _mm_unpacklo_epi64(vbroadcast64_128(state + 48), vbroadcast64_128(state + 168));
+  __m128i lanes2 = _mm_unpacklo_epi64(vbroadcast64_128(state + 56), vbroadcast64_128(state + 176));
+  __m128i lanes3 = _mm_unpacklo_epi64(vbroadcast64_128(state + 64), vbroadcast64_128(state + 184));
+  __m128i lanes4 = _mm_unpacklo_epi64(vbroadcast64_128(state + 72), vbroadcast64_128(state + 192));
+  __m128i lanes5 = _mm_unpacklo_epi64(vbroadcast64_128(state + 80), vbroadcast64_128(state + 120));
+  __m128i lanes6 = _mm_unpacklo_epi64(vbroadcast64_128(state + 88), vbroadcast64_128(state + 128));
+  __m128i lanes7 = _mm_unpacklo_epi64(vbroadcast64_128(state + 96), vbroadcast64_128(state + 136));
+  __m128i lanes8 = _mm_unpacklo_epi64(vbroadcast64_128(state + 104), vbroadcast64_128(state + 144));
+  __m128i lanes9 = _mm_unpacklo_epi64(vbroadcast64_128(state + 112), vbroadcast64_128(state + 152));
+  __m128i lanes10 = vbroadcast64_128(state);
+  __m128i lanes11 = vbroadcast64_128(state + 8);
+  __m128i lanes12 = vbroadcast64_128(state + 16);
+  __m128i lanes13 = vbroadcast64_128(state + 24);
+  __m128i lanes14 = vbroadcast64_128(state + 32);
+  for (size_t round_at = 0; round_at < 192; round_at += 8) {
+    /* One round: theta, rho, pi, chi and iota, with rows y and -y in the same registers. */
+    __m128i sum0 = vxor128(lanes3, lanes8);
+    __m128i parity0 = vxor3_128(sum0, _mm_shuffle_epi8(sum0, vload128(other_word)), lanes13);
+    sum0 = vxor128(lanes0, lanes5);
+    __m128i parity1 = vxor3_128(sum0, _mm_shuffle_epi8(sum0, vload128(other_word)), lanes10);
+    __m128i shifted0 = _mm_ror_epi64(parity1, 63);
+    __m128i turned0 = _mm_rorv_epi64(vxor3_128(lanes4, parity0, shifted0), vload128(turns));
+    sum0 = vxor128(lanes2, lanes7);
+    __m128i parity2 = vxor3_128(sum0, _mm_shuffle_epi8(sum0, vload128(other_word)), lanes12);
+    sum0 = vxor128(lanes4, lanes9);
+    __m128i turned1 = _mm_rorv_epi64(vxor3_128(lanes9, parity0, shifted0), vload128(turns1));
+    __m128i parity3 = vxor3_128(sum0, _mm_shuffle_epi8(sum0, vload128(other_word)), lanes14);
+    __m128i shifted1 = _mm_ror_epi64(parity0, 63);
+    __m128i shifted2 = _mm_ror_epi64(parity3, 63);
+    __m128i turned2 = _mm_rorv_epi64(vxor3_128(lanes3, parity2, shifted2), vload128(turns2));
+    __m128i turned3 = _mm_rorv_epi64(vxor3_128(lanes8, parity2, shifted2), vload128(turns3));
+    sum0 = vxor3_128(lanes13, parity2, shifted2);
+    shifted2 = _mm_ror_epi64(parity2, 63);
+    __m128i new_lanes0 = _mm_unpacklo_epi64(turned0, turned2);
+    __m128i new_lanes13 = _mm_unpackhi_epi64(turned0, turned0);
+    __m128i sum1 = vxor128(lanes1, lanes6);
+    __m128i turned4 = _mm_rorv_epi64(vxor3_128(lanes6, parity1, shifted2), vload128(turns4));
+    __m128i turned5 = _mm_rorv_epi64(vxor3_128(lanes1, parity1, shifted2), vload128(turns5));
+    __m128i parity4 = vxor3_128(sum1, _mm_shuffle_epi8(sum1, vload128(other_word)), lanes11);
+    __m128i turned6 = _mm_rorv_epi64(vxor3_128(lanes2, parity4, shifted1), vload128(turns6));
+    __m128i turned7 = _mm_rorv_epi64(vxor3_128(lanes7, parity4, shifted1), vload128(turns7));
+    sum0 = _mm_unpacklo_epi64(sum0, vxor3_128(lanes12, parity4, shifted1));
+    __m128i turned8 = _mm_rorv_epi64(sum0, vload128(turns8));
+    shifted1 = _mm_ror_epi64(parity4, 63);
+    __m128i turned9 = _mm_rorv_epi64(vxor3_128(lanes0, parity3, shifted1), vload128(turns9));
+    __m128i new_lanes8 = _mm_unpackhi_epi64(turned9, turned2);
+    __m128i new_lanes5 = _mm_unpacklo_epi64(turned6, turned9);
+    __m128i new_lanes3 = _mm_unpackhi_epi64(turned6, turned5);
+    turned5 = _mm_unpacklo_epi64(turned5, turned5);
+    __m128i turned10 = _mm_rorv_epi64(vxor3_128(lanes5, parity3, shifted1), vload128(turns10));
+    __m128i new_lanes14 = vxor3_128(lanes10, parity3, shifted1);
+    sum0 = vxor3_128(lanes11, parity1, shifted2);
+    sum0 = _mm_unpacklo_epi64(sum0, vxor3_128(lanes14, parity0, shifted0));
+    __m128i turned11 = _mm_rorv_epi64(sum0, vload128(turns11));
+    __m128i new_lanes1 = _mm_unpacklo_epi64(turned10, turned1);
+    __m128i new_lanes7 = _mm_unpackhi_epi64(turned1, turned7);
+    __m128i new_lanes11 = _mm_unpacklo_epi64(turned7, turned7);
+    __m128i new_lanes2 = _mm_unpackhi_epi64(turned4, turned10);
+    __m128i new_lanes6 = _mm_unpacklo_epi64(turned3, turned4);
+    __m128i new_lanes12 = _mm_unpackhi_epi64(turned3, turned3);
+    lanes0 = vlogic_a6_128(new_lanes0, new_lanes1, turned8);
+    lanes1 = vlogic_a6_128(new_lanes1, new_lanes2, new_lanes0);
+    lanes4 = vlogic_a6_128(turned8, new_lanes0, new_lanes3);
+    lanes2 = vlogic_a6_128(new_lanes2, new_lanes3, new_lanes1);
+    lanes3 = vlogic_a6_128(new_lanes3, turned8, new_lanes2);
+    lanes5 = vlogic_a6_128(new_lanes5, new_lanes6, turned11);
+    lanes6 = vlogic_a6_128(new_lanes6, new_lanes7, new_lanes5);
+    lanes9 = vlogic_a6_128(turned11, new_lanes5, new_lanes8);
+    lanes7 = vlogic_a6_128(new_lanes7, new_lanes8, new_lanes6);
+    lanes8 = vlogic_a6_128(new_lanes8, turned11, new_lanes7);
+    __m128i loaded = vbroadcast64_128(round_constants + round_at);
+    lanes10 = vxor3_128(vand_not128(turned5, new_lanes11), new_lanes14, loaded);
+    lanes11 = vlogic_a6_128(new_lanes11, new_lanes12, turned5);
+    lanes14 = vlogic_a6_128(new_lanes14, turned5, new_lanes13);
+    lanes12 = vlogic_a6_128(new_lanes12, new_lanes13, new_lanes11);
+    lanes13 = vlogic_a6_128(new_lanes13, new_lanes14, new_lanes12);
   }
-  _mm_storeu_si128((void *)state, _mm_unpacklo_epi64(lane0, lane1));
-  _mm_storeu_si128((void *)(state + 16), _mm_unpacklo_epi64(lane2, lane3));
-  _mm_storeu_si128((void *)(state + 32), _mm_unpacklo_epi64(lane4, lane5));
-  _mm_storeu_si128((void *)(state + 48), _mm_unpacklo_epi64(lane6, lane7));
-  _mm_storeu_si128((void *)(state + 64), _mm_unpacklo_epi64(lane8, lane9));
-  _mm_storeu_si128((void *)(state + 80), _mm_unpacklo_epi64(lane10, lane11));
-  _mm_storeu_si128((void *)(state + 96), _mm_unpacklo_epi64(lane12, lane13));
-  _mm_storeu_si128((void *)(state + 112), _mm_unpacklo_epi64(lane14, lane15));
-  _mm_storeu_si128((void *)(state + 128), _mm_unpacklo_epi64(lane16, lane17));
-  _mm_storeu_si128((void *)(state + 144), _mm_unpacklo_epi64(lane18, lane19));
-  _mm_storeu_si128((void *)(state + 160), _mm_unpacklo_epi64(lane20, lane21));
-  _mm_storeu_si128((void *)(state + 176), _mm_unpacklo_epi64(lane22, lane23));
-  __m128i old_lane24_1 = lane24;
-  _mm_storeu_si128((void *)(state + 192), _mm_unpacklo_epi64(old_lane24_1, old_lane24_1));
+  vstore128(state, _mm_unpacklo_epi64(lanes10, lanes11));
+  vstore128(state + 16, _mm_unpacklo_epi64(lanes12, lanes13));
+  vstore128(state + 32, _mm_unpacklo_epi64(lanes14, lanes0));
+  vstore128(state + 160, _mm_unpackhi_epi64(lanes0, lanes1));
+  vstore128(state + 48, _mm_unpacklo_epi64(lanes1, lanes2));
+  vstore128(state + 176, _mm_unpackhi_epi64(lanes2, lanes3));
+  vstore128(state + 64, _mm_unpacklo_epi64(lanes3, lanes4));
+  vstore128(state + 192, _mm_unpackhi_epi64(lanes4, lanes4));
+  vstore128(state + 80, _mm_unpacklo_epi64(lanes5, lanes6));
+  vstore128(state + 128, _mm_unpackhi_epi64(lanes6, lanes7));
+  vstore128(state + 96, _mm_unpacklo_epi64(lanes7, lanes8));
+  __m128i moved = _mm_unpacklo_epi64(lanes9, _mm_shuffle_epi8(lanes5, vload128(other_word)));
+  vstore128(state + 112, moved);
+  vstore128(state + 144, _mm_unpackhi_epi64(lanes8, lanes9));
 }
 
-/* Permute state, and set out to the next block of SHAKE256. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_keccak_squeeze_136(uint8_t *out, uint8_t *state, const uint8_t *tables) {
-  fw_bike_l1_kem_avx512_keccak_f(state, tables);
-  _mm_storeu_si128((void *)out, _mm_loadu_si128((const void *)state));
-  _mm_storeu_si128((void *)(out + 16), _mm_loadu_si128((const void *)(state + 16)));
-  _mm_storeu_si128((void *)(out + 32), _mm_loadu_si128((const void *)(state + 32)));
-  _mm_storeu_si128((void *)(out + 48), _mm_loadu_si128((const void *)(state + 48)));
-  _mm_storeu_si128((void *)(out + 64), _mm_loadu_si128((const void *)(state + 64)));
-  _mm_storeu_si128((void *)(out + 80), _mm_loadu_si128((const void *)(state + 80)));
-  _mm_storeu_si128((void *)(out + 96), _mm_loadu_si128((const void *)(state + 96)));
-  _mm_storeu_si128((void *)(out + 112), _mm_loadu_si128((const void *)(state + 112)));
-  fw_bike_l1_store64((out + 128), fw_bike_l1_load64((state + 128)));
+/* Permute state, and set out to the next block of SHAKE256.
+ * Writes out[136], state[208].
+ */
+FW_SUBROUTINE void keccak_squeeze_136(uint8_t *out, uint8_t *state, const uint8_t *tables) {
+  keccak_f(state, tables);
+  vstore128(out, vload128(state));
+  vstore128(out + 16, vload128(state + 16));
+  vstore128(out + 32, vload128(state + 32));
+  vstore128(out + 48, vload128(state + 48));
+  vstore128(out + 64, vload128(state + 64));
+  vstore128(out + 80, vload128(state + 80));
+  vstore128(out + 96, vload128(state + 96));
+  vstore128(out + 112, vload128(state + 112));
+  store64(out + 128, load64(state + 128));
 }
 
 /* Set out to 134 of 24646 positions, picked as bike does and given as bits, with the shake256
  * stream of the 32 bytes of seed.
+ * Writes out[3081]. Reads seed[32].
  */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__sample_error_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const sponge = workspace + 5696;
-  uint8_t *const stream = workspace + 4992;
-  uint8_t *const indices = workspace + 5952;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const string = workspace + 6656;
-  uint64_t status = UINT64_C(0);
-  _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 128), _mm512_setzero_si512());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 544u; at += 136) {
-    fw_bike_l1_kem_avx512_keccak_squeeze_136((stream + at), sponge, tables);
+FW_TARGET uint64_t FW_ENTRY(sample_error_seeded)(uint8_t *out, const uint8_t *seed,
+    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const stream = workspace + 0; /* 672 bytes */
+  uint8_t *const positions = workspace + 704; /* 448 bytes */
+  uint8_t *const sponge = workspace + 704; /* 208 bytes */
+  uint8_t *const string = workspace + 2880; /* 3584 bytes */
+  uint8_t *const indices = workspace + 6464; /* 704 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  vstore(sponge, vzero());
+  vstore(sponge + 64, vzero());
+  vstore(sponge + 128, vzero());
+  store64(sponge + 192, 0);
+  store64(sponge + 200, 0);
+  store64(sponge + 128, 0x8000000000000000);
+  store64(sponge, load64(seed));
+  store64(sponge + 8, load64(seed + 8));
+  store64(sponge + 16, load64(seed + 16));
+  store64(sponge + 24, load64(seed + 24));
+  store64(sponge + 32, 0x1f);
+  for (size_t at = 0; at < 544; at += 136) {
+    keccak_squeeze_136(stream + at, sponge, tables);
   }
-  _mm512_storeu_si512((void *)(stream + 544), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(stream + 608), _mm512_setzero_si512());
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 536u);
-  _mm512_storeu_si512((void *)(indices + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 640), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+  vstore(stream + 544, vzero());
+  vstore(stream + 608, vzero());
+  vstore(indices + 512, vload(each_ffffffffffffffff));
+  vstore(indices + 576, vload(each_ffffffffffffffff));
+  vstore(indices + 640, vload(each_ffffffffffffffff));
+  vstore(positions + 256, vload(each_ffffffffffffffff));
+  vstore(positions + 320, vload(each_ffffffffffffffff));
+  vstore(positions + 384, vload(each_ffffffffffffffff));
+
   /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 134u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(133) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(24646) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
+  for (uint64_t i = 0; i < 134; i++) {
+    uint64_t sum = opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32));
+    store16(positions + 2 * i, sum);
   }
-  fw_bike_l1_kem_avx512_settle_134(indices, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 3584u; i1 += 128) {
-    _mm512_storeu_si512((void *)(string + i1), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(string + (i1 + 64)), _mm512_setzero_si512());
+  settle_134_in_16_bits(indices, positions, workspace, tables);
+  for (size_t i = 0; i < 3584; i += 128) {
+    vstore(string + i, vzero());
+    vstore(string + 64 + i, vzero());
   }
-  fw_bike_l1_kem_avx512_scatter_134_of_24646(string, indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i2 = 0; i2 < 3072u; i2 += 128) {
-    _mm512_storeu_si512((void *)(out + i2), _mm512_loadu_si512((const void *)(string + i2)));
-    _mm512_storeu_si512((void *)(out + (i2 + 64)), _mm512_loadu_si512((const void *)(string + (i2 + 64))));
+  scatter_134_of_24646(string, indices, workspace, tables);
+
+  /* Copy 24646 bits from string to out. */
+  for (size_t i = 0; i < 3072; i += 128) {
+    vstore(out + i, vload(string + i));
+    vstore(out + 64 + i, vload(string + 64 + i));
   }
-  fw_bike_l1_store64((out + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((out + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
-  return status;
+  store64(out + 3072, load64(string + 3072));
+  store8(out + 3080, load8(string + 3080) & 0x3f);
+  return 0;
 }
 
-/* Set a string of 24646 bits to have ones at 134 indices. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__error_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const listed = workspace + 4992;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const string = workspace + 5696;
-  _mm512_storeu_si512((void *)(listed + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(listed + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(listed + 640), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm512_storeu_si512((void *)listed, _mm512_loadu_si512((const void *)indices));
-  _mm512_storeu_si512((void *)(listed + 64), _mm512_loadu_si512((const void *)(indices + 64)));
-  _mm512_storeu_si512((void *)(listed + 128), _mm512_loadu_si512((const void *)(indices + 128)));
-  _mm512_storeu_si512((void *)(listed + 192), _mm512_loadu_si512((const void *)(indices + 192)));
-  _mm512_storeu_si512((void *)(listed + 256), _mm512_loadu_si512((const void *)(indices + 256)));
-  _mm512_storeu_si512((void *)(listed + 320), _mm512_loadu_si512((const void *)(indices + 320)));
-  _mm512_storeu_si512((void *)(listed + 384), _mm512_loadu_si512((const void *)(indices + 384)));
-  _mm512_storeu_si512((void *)(listed + 448), _mm512_loadu_si512((const void *)(indices + 448)));
-  fw_bike_l1_store64((listed + 512), fw_bike_l1_load64((indices + 512)));
-  fw_bike_l1_store64((listed + 520), fw_bike_l1_load64((indices + 520)));
-  fw_bike_l1_store64((listed + 528), fw_bike_l1_load64((indices + 528)));
-  for (uint64_t i = 0; i < 3584u; i += 128) {
-    _mm512_storeu_si512((void *)(string + i), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(string + (i + 64)), _mm512_setzero_si512());
+/* Set a string of 24646 bits to have ones at 134 indices.
+ * Writes bits[3081]. Reads indices[536].
+ */
+FW_TARGET void FW_ENTRY(error_indices_to_bits)(uint8_t *bits, const uint8_t *indices,
+    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const listed = workspace + 2880; /* 704 bytes */
+  uint8_t *const string = workspace + 3584; /* 3584 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  vstore(listed + 512, vload(each_ffffffffffffffff));
+  vstore(listed + 576, vload(each_ffffffffffffffff));
+  vstore(listed + 640, vload(each_ffffffffffffffff));
+
+  /* Copy 536 bytes from indices to listed. */
+  vstore(listed, vload(indices));
+  vstore(listed + 64, vload(indices + 64));
+  vstore(listed + 128, vload(indices + 128));
+  vstore(listed + 192, vload(indices + 192));
+  vstore(listed + 256, vload(indices + 256));
+  vstore(listed + 320, vload(indices + 320));
+  vstore(listed + 384, vload(indices + 384));
+  vstore(listed + 448, vload(indices + 448));
+  store64(listed + 512, load64(indices + 512));
+  store64(listed + 520, load64(indices + 520));
+  store64(listed + 528, load64(indices + 528));
+  for (size_t i = 0; i < 3584; i += 128) {
+    vstore(string + i, vzero());
+    vstore(string + 64 + i, vzero());
   }
-  fw_bike_l1_kem_avx512_scatter_134_of_24646(string, listed, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 3072u; i1 += 128) {
-    _mm512_storeu_si512((void *)(bits + i1), _mm512_loadu_si512((const void *)(string + i1)));
-    _mm512_storeu_si512((void *)(bits + (i1 + 64)), _mm512_loadu_si512((const void *)(string + (i1 + 64))));
+  scatter_134_of_24646(string, listed, workspace, tables);
+
+  /* Copy 24646 bits from string to bits. */
+  for (size_t i = 0; i < 3072; i += 128) {
+    vstore(bits + i, vload(string + i));
+    vstore(bits + 64 + i, vload(string + 64 + i));
   }
-  fw_bike_l1_store64((bits + 3072), fw_bike_l1_load64((string + 3072)));
-  fw_bike_l1_store8((bits + 3080), fw_bike_l1_load8((string + 3080)) & 63u);
+  store64(bits + 3072, load64(string + 3072));
+  store8(bits + 3080, load8(string + 3080) & 0x3f);
 }
 
-/* List the positions of the 134 ones of string, in ascending order. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_134_of_24646(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const places = workspace + 704;
-  uint8_t *const records = workspace + 1408;
-  const uint8_t *const lane_numbers = tables + 4544;
-  const uint8_t *const each_00000010 = tables + 5248;
+/* List the positions of the 134 ones of string, in ascending order.
+ * Writes indices[536]. Reads string[3136].
+ */
+FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string, uint8_t *workspace,
+                                       const uint8_t *tables) {
+  uint8_t *const chunks = workspace + 0; /* 704 bytes */
+  uint8_t *const places = workspace + 704; /* 704 bytes */
+  uint8_t *const records = workspace + 1408; /* 9252 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const lane_numbers = tables + 2880;
+  const uint8_t *const each_00000010 = tables + 5120;
+
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
-  _mm512_storeu_si512((void *)(chunks + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(chunks + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(chunks + 640), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(places + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(places + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(places + 640), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  uint64_t position = UINT64_C(0);
-  uint64_t start = UINT64_C(0);
-  uint64_t previous = UINT64_C(0);
-  uint64_t previous1 = UINT64_C(0);
-  for (uint64_t i = 0; i < 3084u; i += 4) {
+  vstore(chunks + 512, vload(each_ffffffffffffffff));
+  vstore(chunks + 576, vload(each_ffffffffffffffff));
+  vstore(chunks + 640, vload(each_ffffffffffffffff));
+  vstore(places + 512, vload(each_ffffffffffffffff));
+  vstore(places + 576, vload(each_ffffffffffffffff));
+  vstore(places + 640, vload(each_ffffffffffffffff));
+  uint64_t position = 0;
+  uint64_t start = 0;
+  uint64_t previous0 = 0;
+  uint64_t previous1 = 0;
+  for (size_t i = 0; i < 3084; i += 4) {
     uint64_t old_position = position;
-    position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t offset = i * 3u;
+    position = opaque(position + 32);
     uint64_t old_start = start;
-    fw_bike_l1_store32((records + offset), old_start);
-    uint64_t bits = fw_bike_l1_load32((string + i));
-    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
-    previous = bits;
-    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
-    uint64_t bits1 = old_position | (old_start & 31u);
-    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
-    previous1 = bits1;
+    store32(records + 3 * i, old_start);
+    uint64_t new_previous = load32(string + i);
+    store32(records + 4 + 3 * i, new_previous ^ previous0);
+    previous0 = new_previous;
+    start = old_start + (uint64_t)_mm_popcnt_u64(new_previous);
+    new_previous = old_position | (old_start & 0x1f);
+    store32(records + 8 + 3 * i, new_previous ^ previous1);
+    previous1 = new_previous;
   }
-  __m512i ranks = _mm512_loadu_si512((const void *)lane_numbers);
-  for (uint64_t at = 0; at < 536u; at += 64) {
-    __m512i selected = _mm512_setzero_si512();
-    __m512i selected1 = _mm512_setzero_si512();
-    __m512i old_ranks = ranks;
-    for (uint64_t i1 = 0; i1 < 9252u; i1 += 12) {
-      __m512i bits2 = _mm512_sub_epi32(old_ranks, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m512i bits3 = _mm512_srai_epi32(bits2, 31);
-      __m512i sum = _mm512_ternarylogic_epi64(bits3, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))), selected, 166);
-      selected = sum;
-      __m512i sum1 = _mm512_ternarylogic_epi64(bits3, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))), selected1, 166);
-      selected1 = sum1;
+  __m512i ranks = vload(lane_numbers);
+  for (size_t at = 0; at < 536; at += 64) {
+    __m512i selected0 = vzero();
+    __m512i selected1 = vzero();
+    for (size_t i = 0; i < 9252; i += 12) {
+      __m512i new_selected = _mm512_srai_epi32(_mm512_sub_epi32(ranks, vbroadcast32(records + i)),
+          31);
+      selected0 = vlogic_a6(new_selected, vbroadcast32(records + 4 + i), selected0);
+      selected1 = vlogic_a6(new_selected, vbroadcast32(records + 8 + i), selected1);
     }
-    _mm512_storeu_si512((void *)(chunks + at), selected);
-    _mm512_storeu_si512((void *)(places + at), selected1);
-    ranks = _mm512_add_epi32(old_ranks, _mm512_loadu_si512((const void *)each_00000010));
+    vstore(chunks + at, selected0);
+    vstore(places + at, selected1);
+    ranks = _mm512_add_epi32(ranks, vload(each_00000010));
   }
+
   /* Find its bit among those 32, by halves. */
-  for (uint64_t i2 = 0; i2 < 134u; i2 += 1) {
-    uint64_t bits4 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits4)) & 31u;
-    uint64_t bits5 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits6 = (uint64_t)_mm_popcnt_u64(bits5 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits6) >> 63u) ^ 1u);
-    uint64_t bits7 = masked - (bits6 & above);
-    uint64_t sum2 = bits5 ^ ((bits5 ^ (bits5 >> 16u)) & above);
-    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(sum2 & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits7 - bits8) >> 63u) ^ 1u);
-    uint64_t bits9 = bits7 - (bits8 & above1);
-    uint64_t sum3 = sum2 ^ ((sum2 ^ (sum2 >> 8u)) & above1);
-    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum3 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
-    uint64_t bits11 = bits9 - (bits10 & above2);
-    uint64_t sum4 = sum3 ^ ((sum3 ^ (sum3 >> 4u)) & above2);
-    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum4 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
-    uint64_t bits13 = ((((bits4 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits14 = (bits11 - (bits12 & above3)) - (uint64_t)_mm_popcnt_u64((sum4 ^ ((sum4 ^ (sum4 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits14 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits13 | (above4 & 1u));
+  for (uint64_t i = 0; i < 134; i++) {
+    uint64_t place = load32(places + 4 * i);
+    uint64_t kept = opaque(i - place) & 0x1f;
+    uint64_t chunk = load32(chunks + 4 * i);
+    uint64_t count0 = (uint64_t)_mm_popcnt_u64(chunk & 0xffff);
+    uint64_t above0 = mask_of(is_below(kept, count0) ^ 1);
+    uint64_t difference = kept - (count0 & above0);
+    uint64_t chosen = choose(above0, chunk >> 16, chunk);
+    count0 = (uint64_t)_mm_popcnt_u64(chosen & 0xff);
+    uint64_t above1 = mask_of(is_below(difference, count0) ^ 1);
+    difference -= count0 & above1;
+    chosen = choose(above1, chosen >> 8, chosen);
+    count0 = (uint64_t)_mm_popcnt_u64(chosen & 0xf);
+    uint64_t above2 = mask_of(is_below(difference, count0) ^ 1);
+    difference -= count0 & above2;
+    chosen = choose(above2, chosen >> 4, chosen);
+    count0 = (uint64_t)_mm_popcnt_u64(chosen & 3);
+    uint64_t above3 = mask_of(is_below(difference, count0) ^ 1);
+    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
+                      (above3 & 2);
+    uint64_t count1 = (uint64_t)_mm_popcnt_u64(choose(above3, chosen >> 2, chosen) & 1);
+    above3 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
+    store32(indices + 4 * i, merged | (above3 & 1));
   }
 }
 
-/* List, in ascending order, the positions of the ones in a string of 24646 bits. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__error_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const string = workspace + 10688;
-  for (uint64_t i = 0; i < 3072u; i += 128) {
-    _mm512_storeu_si512((void *)(string + i), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(string + (i + 64)), _mm512_setzero_si512());
+/* List, in ascending order, the positions of the ones in a string of 24646 bits.
+ * Writes indices[536]. Reads bits[3081].
+ */
+FW_TARGET void FW_ENTRY(error_bits_to_indices)(uint8_t *indices, const uint8_t *bits,
+    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const string = workspace + 10688; /* 3136 bytes */
+  for (size_t i = 0; i < 3072; i += 128) {
+    vstore(string + i, vzero());
+    vstore(string + 64 + i, vzero());
   }
-  _mm512_storeu_si512((void *)(string + 3072), _mm512_setzero_si512());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 3072u; i1 += 128) {
-    _mm512_storeu_si512((void *)(string + i1), _mm512_loadu_si512((const void *)(bits + i1)));
-    _mm512_storeu_si512((void *)(string + (i1 + 64)), _mm512_loadu_si512((const void *)(bits + (i1 + 64))));
+  vstore(string + 3072, vzero());
+
+  /* Copy 24646 bits from bits to string. */
+  for (size_t i = 0; i < 3072; i += 128) {
+    vstore(string + i, vload(bits + i));
+    vstore(string + 64 + i, vload(bits + 64 + i));
   }
-  fw_bike_l1_store64((string + 3072), fw_bike_l1_load64((bits + 3072)));
-  fw_bike_l1_store8((string + 3080), fw_bike_l1_load8((bits + 3080)) & 63u);
-  fw_bike_l1_kem_avx512_gather_134_of_24646(indices, string, workspace, tables);
+  store64(string + 3072, load64(bits + 3072));
+  store8(string + 3080, load8(bits + 3080) & 0x3f);
+  gather_134_of_24646(indices, string, workspace, tables);
 }
 
-/* From the last slot down, give a slot its own number if a later one has its position. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_settle_71(uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const differences = workspace + 0;
-  uint64_t unsettled = UINT64_C(71);
-  while (unsettled != 0u) {
-    uint64_t first = (unsettled - 1u) & (uint64_t)-16;
+/* From the last slot down, give a slot its own number if a later one has its position. Both lists
+ * get the result.
+ * Writes indices[448], positions[320].
+ */
+FW_SUBROUTINE void settle_71_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
+                                        const uint8_t *tables) {
+  uint8_t *const differences = workspace + 0; /* 128 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  uint64_t unsettled = 71;
+  uint64_t collided = 0;
+  while (unsettled != 0) {
+    uint64_t first = (unsettled - 1) & (uint64_t)-64;
+
     /* Compare a block with all that follows. */
-    for (uint64_t at = 0; at < 64u; at += 64) {
-      __m512i nearest = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-      uint64_t bits = ((first * 4u) + at) - 284u;
-      uint64_t bits1 = (bits & fw_bike_l1_mask_of(bits >> 63u)) + 284u;
-      __m512i bits2 = _mm512_loadu_si512((const void *)(indices + bits1));
-      uint64_t bits3 = UINT64_C(284) - bits1;
-      for (uint64_t distance = 0; distance < bits3; distance += 16) {
-        uint64_t bits4 = bits1 + distance;
-        __m512i bits5 = _mm512_min_epu32(_mm512_xor_si512(bits2, _mm512_loadu_si512((const void *)(indices + (bits4 + 4)))), _mm512_xor_si512(bits2, _mm512_loadu_si512((const void *)(indices + (bits4 + 8)))));
-        __m512i bits6 = _mm512_min_epu32(_mm512_xor_si512(bits2, _mm512_loadu_si512((const void *)(indices + (bits4 + 12)))), _mm512_xor_si512(bits2, _mm512_loadu_si512((const void *)(indices + (bits4 + 16)))));
-        nearest = _mm512_min_epu32(nearest, _mm512_min_epu32(bits5, bits6));
+    uint64_t product = (unsettled - first) * 2;
+    for (uint64_t at = 0; at < product; at += 64) {
+      __m512i nearest = vload(each_ffffffffffffffff);
+      uint64_t at0 = first * 2 + at;
+      __m512i position = vload(positions + at0);
+      uint64_t difference = 142 - at0;
+      for (uint64_t distance = 0; distance < difference; distance += 8) {
+        uint64_t at1 = at0 + distance;
+        __m512i sum0 = vxor(position, vload(positions + (at1 + 2)));
+        sum0 = _mm512_min_epu16(sum0, vxor(position, vload(positions + (at1 + 4))));
+        __m512i sum1 = vxor(position, vload(positions + (at1 + 6)));
+        sum1 = _mm512_min_epu16(sum1, vxor(position, vload(positions + (at1 + 8))));
+        nearest = _mm512_min_epu16(nearest, _mm512_min_epu16(sum0, sum1));
       }
-      _mm512_storeu_si512((void *)(differences + at), nearest);
+      vstore(differences + at, nearest);
     }
-    /* Settle its slots in turn; bit j of collided is for slot first + j. */
-    uint64_t collided = UINT64_C(0);
+
+    /* Settle its slots in turn; bit j of collided is for the slot j places further on. */
     while (unsettled != first) {
-      uint64_t slot = unsettled - 1u;
-      uint64_t bits7 = fw_bike_l1_load32((indices + slot * 4));
-      uint64_t bits8 = fw_bike_l1_opaque(bits7 - first);
-      uint64_t bits9 = collided >> ((bits8 | fw_bike_l1_mask_of((fw_bike_l1_opaque(UINT64_C(15) - bits8)) >> 63u)) & 31u);
-      uint64_t bits10 = slot - first;
-      uint64_t collides = (bits9 & 1u) | ((fw_bike_l1_opaque(fw_bike_l1_load32((differences + bits10 * 4)) - 1u)) >> 63u);
-      collided = (collided | (collides << bits10));
-      fw_bike_l1_store32((indices + slot * 4), bits7 ^ ((bits7 ^ slot) & fw_bike_l1_mask_of(collides)));
+      uint64_t new_collided = collided << 1;
+      uint64_t slot = unsettled - 1;
+      uint64_t position = load16(positions + 2 * slot);
+      uint64_t ahead = opaque(position - slot);
+      uint64_t kept = (new_collided >> (ahead & 0x3f)) & 1 & is_below(ahead, 64);
+      uint64_t collides = kept | is_zero(load16(differences + 2 * (slot - first)));
+      collided = new_collided | collides;
+      uint64_t settled = position - (ahead & mask_of(collides));
+      store16(positions + 2 * slot, settled);
+      store32(indices + 4 * slot, settled);
       unsettled = slot;
     }
   }
 }
 
-/* Set out to 71 of 12323 positions, picked as bike does and given as indices, with bytes from rng. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__sample_key(uint8_t *out, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 64;
-  uint8_t *const indices = workspace + 512;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint64_t status = UINT64_C(0);
-  _mm512_storeu_si512((void *)random_bytes, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 128), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 192), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 256), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 320), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(random_bytes + 384), _mm512_setzero_si512());
-  uint64_t old_status = status;
-  if (old_status == 0u) {
-    uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)UINT64_C(284), 64);
-    if (status1 != 0u) {
-      status = UINT64_C(1);
+/* Set out to 71 of 12323 positions, picked as bike does and given as indices, with bytes from rng.
+ * Writes out[284].
+ */
+FW_TARGET uint64_t FW_ENTRY(sample_key)(uint8_t *out, const fw_rng *rng, uint8_t *workspace,
+                                        const uint8_t *tables) {
+  uint8_t *const random_bytes = workspace + 128; /* 448 bytes */
+  uint8_t *const indices = workspace + 576; /* 448 bytes */
+  uint8_t *const positions = workspace + 1024; /* 320 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  uint64_t status = 0;
+  vstore(random_bytes, vzero());
+  vstore(random_bytes + 64, vzero());
+  vstore(random_bytes + 128, vzero());
+  vstore(random_bytes + 192, vzero());
+  vstore(random_bytes + 256, vzero());
+  vstore(random_bytes + 320, vzero());
+  vstore(random_bytes + 384, vzero());
+  uint64_t old_status = 0;
+  if (old_status == 0) {
+    uint64_t status0 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 284, 64);
+    if (status0 != 0) {
+      status = 1;
     }
   }
-  _mm512_storeu_si512((void *)(indices + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+  vstore(indices + 256, vload(each_ffffffffffffffff));
+  vstore(indices + 320, vload(each_ffffffffffffffff));
+  vstore(indices + 384, vload(each_ffffffffffffffff));
+  vstore(positions + 128, vload(each_ffffffffffffffff));
+  vstore(positions + 192, vload(each_ffffffffffffffff));
+  vstore(positions + 256, vload(each_ffffffffffffffff));
+
   /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = (fw_bike_l1_load32((random_bytes + (UINT64_C(70) - i) * 4)) * (UINT64_C(12323) - i)) >> 32u;
-    fw_bike_l1_store32((indices + i * 4), fw_bike_l1_opaque(i + bits));
+  for (uint64_t i = 0; i < 71; i++) {
+    uint64_t sum = opaque(i + ((load32(random_bytes + 4 * (70 - i)) * (12323 - i)) >> 32));
+    store16(positions + 2 * i, sum);
   }
-  fw_bike_l1_kem_avx512_settle_71(indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm512_storeu_si512((void *)out, _mm512_loadu_si512((const void *)indices));
-  _mm512_storeu_si512((void *)(out + 64), _mm512_loadu_si512((const void *)(indices + 64)));
-  _mm512_storeu_si512((void *)(out + 128), _mm512_loadu_si512((const void *)(indices + 128)));
-  _mm512_storeu_si512((void *)(out + 192), _mm512_loadu_si512((const void *)(indices + 192)));
-  fw_bike_l1_store64((out + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((out + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((out + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((out + 280), fw_bike_l1_load32((indices + 280)));
+  settle_71_in_16_bits(indices, positions, workspace, tables);
+
+  /* Copy 284 bytes from indices to out. */
+  vstore(out, vload(indices));
+  vstore(out + 64, vload(indices + 64));
+  vstore(out + 128, vload(indices + 128));
+  vstore(out + 192, vload(indices + 192));
+  store64(out + 256, load64(indices + 256));
+  store64(out + 264, load64(indices + 264));
+  store64(out + 272, load64(indices + 272));
+  store32(out + 280, load32(indices + 280));
   return status;
 }
 
 /* Set out to 71 of 12323 positions, picked as bike does and given as indices, with the shake256
  * stream of the 32 bytes of seed.
+ * Writes out[284]. Reads seed[32].
  */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__sample_key_seeded(uint8_t *out, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const sponge = workspace + 640;
-  uint8_t *const stream = workspace + 64;
-  uint8_t *const indices = workspace + 896;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint64_t status = UINT64_C(0);
-  _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 128), _mm512_setzero_si512());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 408u; at += 136) {
-    fw_bike_l1_kem_avx512_keccak_squeeze_136((stream + at), sponge, tables);
+FW_TARGET uint64_t FW_ENTRY(sample_key_seeded)(uint8_t *out, const uint8_t *seed,
+    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const stream = workspace + 128; /* 536 bytes */
+  uint8_t *const sponge = workspace + 704; /* 208 bytes */
+  uint8_t *const indices = workspace + 960; /* 448 bytes */
+  uint8_t *const positions = workspace + 1408; /* 320 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  vstore(sponge, vzero());
+  vstore(sponge + 64, vzero());
+  vstore(sponge + 128, vzero());
+  store64(sponge + 192, 0);
+  store64(sponge + 200, 0);
+  store64(sponge + 128, 0x8000000000000000);
+  store64(sponge, load64(seed));
+  store64(sponge + 8, load64(seed + 8));
+  store64(sponge + 16, load64(seed + 16));
+  store64(sponge + 24, load64(seed + 24));
+  store64(sponge + 32, 0x1f);
+  for (size_t at = 0; at < 408; at += 136) {
+    keccak_squeeze_136(stream + at, sponge, tables);
   }
-  _mm512_storeu_si512((void *)(stream + 408), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(stream + 472), _mm512_setzero_si512());
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 284u);
-  _mm512_storeu_si512((void *)(indices + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+  vstore(stream + 408, vzero());
+  vstore(stream + 472, vzero());
+  vstore(indices + 256, vload(each_ffffffffffffffff));
+  vstore(indices + 320, vload(each_ffffffffffffffff));
+  vstore(indices + 384, vload(each_ffffffffffffffff));
+  vstore(positions + 128, vload(each_ffffffffffffffff));
+  vstore(positions + 192, vload(each_ffffffffffffffff));
+  vstore(positions + 256, vload(each_ffffffffffffffff));
+
   /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(70) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(12323) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
+  for (uint64_t i = 0; i < 71; i++) {
+    uint64_t sum = opaque(i + ((load32(stream + ((70 - i) << 2)) * (12323 - i)) >> 32));
+    store16(positions + 2 * i, sum);
   }
-  fw_bike_l1_kem_avx512_settle_71(indices, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm512_storeu_si512((void *)out, _mm512_loadu_si512((const void *)indices));
-  _mm512_storeu_si512((void *)(out + 64), _mm512_loadu_si512((const void *)(indices + 64)));
-  _mm512_storeu_si512((void *)(out + 128), _mm512_loadu_si512((const void *)(indices + 128)));
-  _mm512_storeu_si512((void *)(out + 192), _mm512_loadu_si512((const void *)(indices + 192)));
-  fw_bike_l1_store64((out + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((out + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((out + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((out + 280), fw_bike_l1_load32((indices + 280)));
-  return status;
+  settle_71_in_16_bits(indices, positions, workspace, tables);
+
+  /* Copy 284 bytes from indices to out. */
+  vstore(out, vload(indices));
+  vstore(out + 64, vload(indices + 64));
+  vstore(out + 128, vload(indices + 128));
+  vstore(out + 192, vload(indices + 192));
+  store64(out + 256, load64(indices + 256));
+  store64(out + 264, load64(indices + 264));
+  store64(out + 272, load64(indices + 272));
+  store32(out + 280, load32(indices + 280));
+  return 0;
 }
 
-/* Set a string of 12323 bits to have ones at 71 indices. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__key_indices_to_bits(uint8_t *bits, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const listed = workspace + 2688;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const string = workspace + 3136;
-  _mm512_storeu_si512((void *)(listed + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(listed + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(listed + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  _mm512_storeu_si512((void *)listed, _mm512_loadu_si512((const void *)indices));
-  _mm512_storeu_si512((void *)(listed + 64), _mm512_loadu_si512((const void *)(indices + 64)));
-  _mm512_storeu_si512((void *)(listed + 128), _mm512_loadu_si512((const void *)(indices + 128)));
-  _mm512_storeu_si512((void *)(listed + 192), _mm512_loadu_si512((const void *)(indices + 192)));
-  fw_bike_l1_store64((listed + 256), fw_bike_l1_load64((indices + 256)));
-  fw_bike_l1_store64((listed + 264), fw_bike_l1_load64((indices + 264)));
-  fw_bike_l1_store64((listed + 272), fw_bike_l1_load64((indices + 272)));
-  fw_bike_l1_store32((listed + 280), fw_bike_l1_load32((indices + 280)));
-  for (uint64_t i = 0; i < 2048u; i += 128) {
-    _mm512_storeu_si512((void *)(string + i), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(string + (i + 64)), _mm512_setzero_si512());
+/* Set a string of 12323 bits to have ones at 71 indices.
+ * Writes bits[1541]. Reads indices[284].
+ */
+FW_TARGET void FW_ENTRY(key_indices_to_bits)(uint8_t *bits, const uint8_t *indices,
+    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const listed = workspace + 1600; /* 448 bytes */
+  uint8_t *const string = workspace + 2048; /* 2048 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  vstore(listed + 256, vload(each_ffffffffffffffff));
+  vstore(listed + 320, vload(each_ffffffffffffffff));
+  vstore(listed + 384, vload(each_ffffffffffffffff));
+
+  /* Copy 284 bytes from indices to listed. */
+  vstore(listed, vload(indices));
+  vstore(listed + 64, vload(indices + 64));
+  vstore(listed + 128, vload(indices + 128));
+  vstore(listed + 192, vload(indices + 192));
+  store64(listed + 256, load64(indices + 256));
+  store64(listed + 264, load64(indices + 264));
+  store64(listed + 272, load64(indices + 272));
+  store32(listed + 280, load32(indices + 280));
+  for (size_t i = 0; i < 2048; i += 128) {
+    vstore(string + i, vzero());
+    vstore(string + 64 + i, vzero());
   }
-  fw_bike_l1_kem_avx512_scatter_71_of_12323(string, listed, workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    _mm512_storeu_si512((void *)(bits + i1), _mm512_loadu_si512((const void *)(string + i1)));
-    _mm512_storeu_si512((void *)(bits + (i1 + 64)), _mm512_loadu_si512((const void *)(string + (i1 + 64))));
+  scatter_71_of_12323(string, listed, workspace, tables);
+
+  /* Copy 12323 bits from string to bits. */
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(bits + i, vload(string + i));
+    vstore(bits + 64 + i, vload(string + 64 + i));
   }
-  fw_bike_l1_store32((bits + 1536), fw_bike_l1_load32((string + 1536)));
-  fw_bike_l1_store8((bits + 1540), fw_bike_l1_load8((string + 1540)) & 7u);
+  store32(bits + 1536, load32(string + 1536));
+  store8(bits + 1540, load8(string + 1540) & 7);
 }
 
-/* List the positions of the 71 ones of string, in ascending order. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_gather_71_of_12323(uint8_t *indices, const uint8_t *string, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const chunks = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const places = workspace + 448;
-  uint8_t *const records = workspace + 896;
-  const uint8_t *const lane_numbers = tables + 4544;
-  const uint8_t *const each_00000010 = tables + 5248;
+/* List the positions of the 71 ones of string, in ascending order.
+ * Writes indices[284]. Reads string[1600].
+ */
+FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, uint8_t *workspace,
+                                      const uint8_t *tables) {
+  uint8_t *const chunks = workspace + 0; /* 448 bytes */
+  uint8_t *const places = workspace + 448; /* 448 bytes */
+  uint8_t *const records = workspace + 896; /* 4632 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const lane_numbers = tables + 2880;
+  const uint8_t *const each_00000010 = tables + 5120;
+
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
-  _mm512_storeu_si512((void *)(chunks + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(chunks + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(chunks + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(places + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(places + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(places + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  uint64_t position = UINT64_C(0);
-  uint64_t start = UINT64_C(0);
-  uint64_t previous = UINT64_C(0);
-  uint64_t previous1 = UINT64_C(0);
-  for (uint64_t i = 0; i < 1544u; i += 4) {
+  vstore(chunks + 256, vload(each_ffffffffffffffff));
+  vstore(chunks + 320, vload(each_ffffffffffffffff));
+  vstore(chunks + 384, vload(each_ffffffffffffffff));
+  vstore(places + 256, vload(each_ffffffffffffffff));
+  vstore(places + 320, vload(each_ffffffffffffffff));
+  vstore(places + 384, vload(each_ffffffffffffffff));
+  uint64_t position = 0;
+  uint64_t start = 0;
+  uint64_t previous0 = 0;
+  uint64_t previous1 = 0;
+  for (size_t i = 0; i < 1544; i += 4) {
     uint64_t old_position = position;
-    position = (fw_bike_l1_opaque(position + 32u));
-    uint64_t offset = i * 3u;
+    position = opaque(position + 32);
     uint64_t old_start = start;
-    fw_bike_l1_store32((records + offset), old_start);
-    uint64_t bits = fw_bike_l1_load32((string + i));
-    fw_bike_l1_store32((records + (offset + 4)), bits ^ previous);
-    previous = bits;
-    start = (old_start + (uint64_t)_mm_popcnt_u64(bits));
-    uint64_t bits1 = old_position | (old_start & 31u);
-    fw_bike_l1_store32((records + (offset + 8)), bits1 ^ previous1);
-    previous1 = bits1;
+    store32(records + 3 * i, old_start);
+    uint64_t new_previous = load32(string + i);
+    store32(records + 4 + 3 * i, new_previous ^ previous0);
+    previous0 = new_previous;
+    start = old_start + (uint64_t)_mm_popcnt_u64(new_previous);
+    new_previous = old_position | (old_start & 0x1f);
+    store32(records + 8 + 3 * i, new_previous ^ previous1);
+    previous1 = new_previous;
   }
-  __m512i ranks = _mm512_loadu_si512((const void *)lane_numbers);
-  for (uint64_t at = 0; at < 284u; at += 64) {
-    __m512i selected = _mm512_setzero_si512();
-    __m512i selected1 = _mm512_setzero_si512();
-    __m512i old_ranks = ranks;
-    for (uint64_t i1 = 0; i1 < 4632u; i1 += 12) {
-      __m512i bits2 = _mm512_sub_epi32(old_ranks, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + i1)))));
-      __m512i bits3 = _mm512_srai_epi32(bits2, 31);
-      __m512i sum = _mm512_ternarylogic_epi64(bits3, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 4))))), selected, 166);
-      selected = sum;
-      __m512i sum1 = _mm512_ternarylogic_epi64(bits3, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((records + (i1 + 8))))), selected1, 166);
-      selected1 = sum1;
+  __m512i ranks = vload(lane_numbers);
+  for (size_t at = 0; at < 284; at += 64) {
+    __m512i selected0 = vzero();
+    __m512i selected1 = vzero();
+    for (size_t i = 0; i < 4632; i += 12) {
+      __m512i new_selected = _mm512_srai_epi32(_mm512_sub_epi32(ranks, vbroadcast32(records + i)),
+          31);
+      selected0 = vlogic_a6(new_selected, vbroadcast32(records + 4 + i), selected0);
+      selected1 = vlogic_a6(new_selected, vbroadcast32(records + 8 + i), selected1);
     }
-    _mm512_storeu_si512((void *)(chunks + at), selected);
-    _mm512_storeu_si512((void *)(places + at), selected1);
-    ranks = _mm512_add_epi32(old_ranks, _mm512_loadu_si512((const void *)each_00000010));
+    vstore(chunks + at, selected0);
+    vstore(places + at, selected1);
+    ranks = _mm512_add_epi32(ranks, vload(each_00000010));
   }
+
   /* Find its bit among those 32, by halves. */
-  for (uint64_t i2 = 0; i2 < 71u; i2 += 1) {
-    uint64_t bits4 = fw_bike_l1_load32((places + i2 * 4));
-    uint64_t masked = (fw_bike_l1_opaque(i2 - bits4)) & 31u;
-    uint64_t bits5 = fw_bike_l1_load32((chunks + i2 * 4));
-    uint64_t bits6 = (uint64_t)_mm_popcnt_u64(bits5 & 65535u);
-    uint64_t above = fw_bike_l1_mask_of(((masked - bits6) >> 63u) ^ 1u);
-    uint64_t bits7 = masked - (bits6 & above);
-    uint64_t sum2 = bits5 ^ ((bits5 ^ (bits5 >> 16u)) & above);
-    uint64_t bits8 = (uint64_t)_mm_popcnt_u64(sum2 & 255u);
-    uint64_t above1 = fw_bike_l1_mask_of(((bits7 - bits8) >> 63u) ^ 1u);
-    uint64_t bits9 = bits7 - (bits8 & above1);
-    uint64_t sum3 = sum2 ^ ((sum2 ^ (sum2 >> 8u)) & above1);
-    uint64_t bits10 = (uint64_t)_mm_popcnt_u64(sum3 & 15u);
-    uint64_t above2 = fw_bike_l1_mask_of(((bits9 - bits10) >> 63u) ^ 1u);
-    uint64_t bits11 = bits9 - (bits10 & above2);
-    uint64_t sum4 = sum3 ^ ((sum3 ^ (sum3 >> 4u)) & above2);
-    uint64_t bits12 = (uint64_t)_mm_popcnt_u64(sum4 & 3u);
-    uint64_t above3 = fw_bike_l1_mask_of(((bits11 - bits12) >> 63u) ^ 1u);
-    uint64_t bits13 = ((((bits4 & (uint64_t)-32) | (above & 16u)) | (above1 & 8u)) | (above2 & 4u)) | (above3 & 2u);
-    uint64_t bits14 = (bits11 - (bits12 & above3)) - (uint64_t)_mm_popcnt_u64((sum4 ^ ((sum4 ^ (sum4 >> 2u)) & above3)) & 1u);
-    uint64_t above4 = fw_bike_l1_mask_of((bits14 >> 63u) ^ 1u);
-    fw_bike_l1_store32((indices + i2 * 4), bits13 | (above4 & 1u));
+  for (uint64_t i = 0; i < 71; i++) {
+    uint64_t place = load32(places + 4 * i);
+    uint64_t kept = opaque(i - place) & 0x1f;
+    uint64_t chunk = load32(chunks + 4 * i);
+    uint64_t count0 = (uint64_t)_mm_popcnt_u64(chunk & 0xffff);
+    uint64_t above0 = mask_of(is_below(kept, count0) ^ 1);
+    uint64_t difference = kept - (count0 & above0);
+    uint64_t chosen = choose(above0, chunk >> 16, chunk);
+    count0 = (uint64_t)_mm_popcnt_u64(chosen & 0xff);
+    uint64_t above1 = mask_of(is_below(difference, count0) ^ 1);
+    difference -= count0 & above1;
+    chosen = choose(above1, chosen >> 8, chosen);
+    count0 = (uint64_t)_mm_popcnt_u64(chosen & 0xf);
+    uint64_t above2 = mask_of(is_below(difference, count0) ^ 1);
+    difference -= count0 & above2;
+    chosen = choose(above2, chosen >> 4, chosen);
+    count0 = (uint64_t)_mm_popcnt_u64(chosen & 3);
+    uint64_t above3 = mask_of(is_below(difference, count0) ^ 1);
+    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
+                      (above3 & 2);
+    uint64_t count1 = (uint64_t)_mm_popcnt_u64(choose(above3, chosen >> 2, chosen) & 1);
+    above3 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
+    store32(indices + 4 * i, merged | (above3 & 1));
   }
 }
 
-/* List, in ascending order, the positions of the ones in a string of 12323 bits. */
-FW_BIKE_L1_AVX512_TARGET
-void fw_bike_l1__avx512__key_bits_to_indices(uint8_t *indices, const uint8_t *bits, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const string = workspace + 5568;
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(string + i), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(string + (i + 64)), _mm512_setzero_si512());
+/* List, in ascending order, the positions of the ones in a string of 12323 bits.
+ * Writes indices[284]. Reads bits[1541].
+ */
+FW_TARGET void FW_ENTRY(key_bits_to_indices)(uint8_t *indices, const uint8_t *bits,
+    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const string = workspace + 5568; /* 1600 bytes */
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(string + i, vzero());
+    vstore(string + 64 + i, vzero());
   }
-  _mm512_storeu_si512((void *)(string + 1536), _mm512_setzero_si512());
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    _mm512_storeu_si512((void *)(string + i1), _mm512_loadu_si512((const void *)(bits + i1)));
-    _mm512_storeu_si512((void *)(string + (i1 + 64)), _mm512_loadu_si512((const void *)(bits + (i1 + 64))));
+  vstore(string + 1536, vzero());
+
+  /* Copy 12323 bits from bits to string. */
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(string + i, vload(bits + i));
+    vstore(string + 64 + i, vload(bits + 64 + i));
   }
-  fw_bike_l1_store32((string + 1536), fw_bike_l1_load32((bits + 1536)));
-  fw_bike_l1_store8((string + 1540), fw_bike_l1_load8((bits + 1540)) & 7u);
-  fw_bike_l1_kem_avx512_gather_71_of_12323(indices, string, workspace, tables);
+  store32(string + 1536, load32(bits + 1536));
+  store8(string + 1540, load8(bits + 1540) & 7);
+  gather_71_of_12323(indices, string, workspace, tables);
 }
 
-/* Make a key pair from 64 random bytes. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const stream = workspace + 5184;
-  uint8_t *const sponge = workspace + 0;
-  uint8_t *const indices = workspace + 6016;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const h = workspace + 16704;
+/* Make a key pair from 64 random bytes.
+ * Writes pk[1541], sk[5223]. Reads seed[64].
+ */
+FW_TARGET uint64_t FW_ENTRY(keypair_seeded)(uint8_t *pk, uint8_t *sk, const uint8_t *seed,
+                                            uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const stream_sponge = workspace + 0; /* 208 bytes */
+  uint8_t *const stream = workspace + 4096; /* 808 bytes */
+  uint8_t *const indices = workspace + 4928; /* 448 bytes */
+  uint8_t *const positions = workspace + 5376; /* 320 bytes */
+  uint8_t *const h = workspace + 16704; /* 3200 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  enum { columns_at = 568 }; /* 3082 bytes of sk */
+  enum { pk_at = 3650 }; /* 1541 bytes of sk */
+  enum { sigma_at = 5191 }; /* 32 bytes of sk */
+
   /* Draw h0 and h1 from one stream. */
-  _mm512_storeu_si512((void *)(stream + 680), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(stream + 744), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 128), _mm512_setzero_si512());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(seed));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((seed + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((seed + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((seed + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 680u; at += 136) {
-    fw_bike_l1_kem_avx512_keccak_squeeze_136((stream + at), sponge, tables);
+  /* Start SHAKE256 of seed, for 680 bytes of stream. */
+  vstore(stream + 680, vzero());
+  vstore(stream + 744, vzero());
+  vstore(stream_sponge, vzero());
+  vstore(stream_sponge + 64, vzero());
+  vstore(stream_sponge + 128, vzero());
+  store64(stream_sponge + 192, 0);
+  store64(stream_sponge + 200, 0);
+  store64(stream_sponge + 128, 0x8000000000000000);
+  store64(stream_sponge, load64(seed));
+  store64(stream_sponge + 8, load64(seed + 8));
+  store64(stream_sponge + 16, load64(seed + 16));
+  store64(stream_sponge + 24, load64(seed + 24));
+  store64(stream_sponge + 32, 0x1f);
+
+  /* Squeeze 680 bytes of stream. */
+  for (size_t at = 0; at < 680; at += 136) {
+    keccak_squeeze_136(stream + at, stream_sponge, tables);
   }
-  uint64_t status = UINT64_C(0);
-  (void)status;
-  uint64_t stream_start = UINT64_C(0);
-  for (uint64_t block = 0; block < 2u; block += 1) {
+  uint64_t stream_start = 0;
+  for (size_t block = 0; block < 2; block++) {
     uint64_t old_stream_start = stream_start;
-    stream_start = (old_stream_start + 284u);
-    _mm512_storeu_si512((void *)(indices + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-    _mm512_storeu_si512((void *)(indices + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-    _mm512_storeu_si512((void *)(indices + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+    stream_start = old_stream_start + 284;
+    vstore(indices + 256, vload(each_ffffffffffffffff));
+    vstore(indices + 320, vload(each_ffffffffffffffff));
+    vstore(indices + 384, vload(each_ffffffffffffffff));
+    vstore(positions + 128, vload(each_ffffffffffffffff));
+    vstore(positions + 192, vload(each_ffffffffffffffff));
+    vstore(positions + 256, vload(each_ffffffffffffffff));
+
     /* Slot i draws a position from i up. */
-    for (uint64_t i = 0; i < 71u; i += 1) {
-      uint64_t offset = old_stream_start + ((UINT64_C(70) - i) << 2u);
-      uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(12323) - i)) >> 32u));
-      fw_bike_l1_store32((indices + i * 4), bits1);
+    for (uint64_t i = 0; i < 71; i++) {
+      uint64_t offset = old_stream_start + ((70 - i) << 2);
+      uint64_t sum = opaque(i + ((load32(stream + offset) * (12323 - i)) >> 32));
+      store16(positions + 2 * i, sum);
     }
-    fw_bike_l1_kem_avx512_settle_71(indices, workspace, tables);
-    uint64_t product = block * 284u;
-    /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-    _mm512_storeu_si512((void *)(sk + product), _mm512_loadu_si512((const void *)indices));
-    _mm512_storeu_si512((void *)(sk + (product + 64)), _mm512_loadu_si512((const void *)(indices + 64)));
-    _mm512_storeu_si512((void *)(sk + (product + 128)), _mm512_loadu_si512((const void *)(indices + 128)));
-    _mm512_storeu_si512((void *)(sk + (product + 192)), _mm512_loadu_si512((const void *)(indices + 192)));
-    fw_bike_l1_store64((sk + (product + 256)), fw_bike_l1_load64((indices + 256)));
-    fw_bike_l1_store64((sk + (product + 264)), fw_bike_l1_load64((indices + 264)));
-    fw_bike_l1_store64((sk + (product + 272)), fw_bike_l1_load64((indices + 272)));
-    fw_bike_l1_store32((sk + (product + 280)), fw_bike_l1_load32((indices + 280)));
-    fw_bike_l1_kem_avx512_set_ones((h + (block * 1600u)), indices, workspace, tables);
-    fw_bike_l1__avx512__poly_to_bytes((sk + ((block * 1541u) + 568)), (h + (block * 1600u)), workspace, tables);
+    settle_71_in_16_bits(indices, positions, workspace, tables);
+
+    /* Copy 284 bytes from indices to sk+index. */
+    vstore(sk + 284 * block, vload(indices));
+    vstore(sk + 64 + 284 * block, vload(indices + 64));
+    vstore(sk + 128 + 284 * block, vload(indices + 128));
+    vstore(sk + 192 + 284 * block, vload(indices + 192));
+    store64(sk + 256 + 284 * block, load64(indices + 256));
+    store64(sk + 264 + 284 * block, load64(indices + 264));
+    store64(sk + 272 + 284 * block, load64(indices + 272));
+    store32(sk + 280 + 284 * block, load32(indices + 280));
+    set_ones(h + 1600 * block, indices, workspace, tables);
+    poly_to_bytes(sk + columns_at + 1541 * block, h + 1600 * block, workspace, tables);
   }
+
   /* The public key is h1 / h0. */
-  fw_bike_l1_kem_avx512_invert_unit(h, h, workspace, tables);
-  fw_bike_l1__avx512__poly_mul((h + 1600), (h + 1600), h, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes(pk, (h + 1600), workspace, tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    _mm512_storeu_si512((void *)(sk + (i1 + 3650)), _mm512_loadu_si512((const void *)(pk + i1)));
-    _mm512_storeu_si512((void *)(sk + (i1 + 3714)), _mm512_loadu_si512((const void *)(pk + (i1 + 64))));
+  invert_unit(h, h, workspace, tables);
+  poly_mul(h + 1600, h + 1600, h, workspace, tables);
+  poly_to_bytes(pk, h + 1600, workspace, tables);
+
+  /* Copy 1541 bytes from pk to sk.pk. */
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(sk + pk_at + i, vload(pk + i));
+    vstore(sk + pk_at + 64 + i, vload(pk + 64 + i));
   }
-  fw_bike_l1_store32((sk + 5186), fw_bike_l1_load32((pk + 1536)));
-  fw_bike_l1_store8((sk + 5190), fw_bike_l1_load8((pk + 1540)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((sk + 5191), fw_bike_l1_load64((seed + 32)));
-  fw_bike_l1_store64((sk + 5199), fw_bike_l1_load64((seed + 40)));
-  fw_bike_l1_store64((sk + 5207), fw_bike_l1_load64((seed + 48)));
-  fw_bike_l1_store64((sk + 5215), fw_bike_l1_load64((seed + 56)));
-  return UINT64_C(0);
+  store32(sk + pk_at + 1536, load32(pk + 1536));
+  store8(sk + pk_at + 1540, load8(pk + 1540));
+
+  /* Copy 32 bytes from seed+32 to sk.sigma. */
+  store64(sk + sigma_at, load64(seed + 32));
+  store64(sk + sigma_at + 8, load64(seed + 40));
+  store64(sk + sigma_at + 16, load64(seed + 48));
+  store64(sk + sigma_at + 24, load64(seed + 56));
+  return 0;
 }
 
-/* Make a key pair, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 19904;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 64);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx512__keypair_seeded(pk, sk, random_bytes, workspace, tables);
-    status = UINT64_C(0);
+/* Make a key pair, with one request to rng for 64 bytes.
+ * Writes pk[1541], sk[5223].
+ */
+FW_TARGET uint64_t FW_ENTRY(keypair)(uint8_t *pk, uint8_t *sk, const fw_rng *rng,
+                                     uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const random_bytes = workspace + 19904; /* 64 bytes */
+  uint64_t status0 = 1;
+  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 64, 64);
+  if (status1 == 0) {
+    (void)keypair_seeded(pk, sk, random_bytes, workspace, tables);
+    status0 = 0;
   }
-  return status;
+  return status0;
 }
 
-/* Set e to H(m): 134 errors, drawn from SHAKE256 of m. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const stream = workspace + 4992;
-  uint8_t *const sponge = workspace + 5696;
-  uint8_t *const indices = workspace + 5952;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const string = workspace + 6656;
-  const uint8_t *const low_35_bits = tables + 2816;
-  _mm512_storeu_si512((void *)(stream + 544), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(stream + 608), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 128), _mm512_setzero_si512());
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1_store64((sponge + 128), UINT64_C(9223372036854775808));
-  fw_bike_l1_store64(sponge, fw_bike_l1_load64(m));
-  fw_bike_l1_store64((sponge + 8), fw_bike_l1_load64((m + 8)));
-  fw_bike_l1_store64((sponge + 16), fw_bike_l1_load64((m + 16)));
-  fw_bike_l1_store64((sponge + 24), fw_bike_l1_load64((m + 24)));
-  fw_bike_l1_store64((sponge + 32), UINT64_C(31));
-  for (uint64_t at = 0; at < 544u; at += 136) {
-    fw_bike_l1_kem_avx512_keccak_squeeze_136((stream + at), sponge, tables);
+/* Set e to H(m): 134 errors, drawn from SHAKE256 of m.
+ * Writes e[3200]. Reads m[32].
+ */
+FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
+                               const uint8_t *tables) {
+  uint8_t *const stream = workspace + 0; /* 672 bytes */
+  uint8_t *const positions = workspace + 704; /* 448 bytes */
+  uint8_t *const stream_sponge = workspace + 704; /* 208 bytes */
+  uint8_t *const string = workspace + 2880; /* 3584 bytes */
+  uint8_t *const indices = workspace + 6464; /* 704 bytes */
+  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+
+  /* Start SHAKE256 of m, for 544 bytes of stream. */
+  vstore(stream + 544, vzero());
+  vstore(stream + 608, vzero());
+  vstore(stream_sponge, vzero());
+  vstore(stream_sponge + 64, vzero());
+  vstore(stream_sponge + 128, vzero());
+  store64(stream_sponge + 192, 0);
+  store64(stream_sponge + 200, 0);
+  store64(stream_sponge + 128, 0x8000000000000000);
+  store64(stream_sponge, load64(m));
+  store64(stream_sponge + 8, load64(m + 8));
+  store64(stream_sponge + 16, load64(m + 16));
+  store64(stream_sponge + 24, load64(m + 24));
+  store64(stream_sponge + 32, 0x1f);
+
+  /* Squeeze 544 bytes of stream. */
+  for (size_t at = 0; at < 544; at += 136) {
+    keccak_squeeze_136(stream + at, stream_sponge, tables);
   }
-  uint64_t status = UINT64_C(0);
-  (void)status;
-  uint64_t stream_start = UINT64_C(0);
-  uint64_t old_stream_start = stream_start;
-  stream_start = (old_stream_start + 536u);
-  _mm512_storeu_si512((void *)(indices + 512), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 576), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(indices + 640), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+  vstore(indices + 512, vload(each_ffffffffffffffff));
+  vstore(indices + 576, vload(each_ffffffffffffffff));
+  vstore(indices + 640, vload(each_ffffffffffffffff));
+  vstore(positions + 256, vload(each_ffffffffffffffff));
+  vstore(positions + 320, vload(each_ffffffffffffffff));
+  vstore(positions + 384, vload(each_ffffffffffffffff));
+
   /* Slot i draws a position from i up. */
-  for (uint64_t i = 0; i < 134u; i += 1) {
-    uint64_t offset = old_stream_start + ((UINT64_C(133) - i) << 2u);
-    uint64_t bits1 = fw_bike_l1_opaque(i + ((fw_bike_l1_load32((stream + offset)) * (UINT64_C(24646) - i)) >> 32u));
-    fw_bike_l1_store32((indices + i * 4), bits1);
+  for (uint64_t i = 0; i < 134; i++) {
+    uint64_t sum = opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32));
+    store16(positions + 2 * i, sum);
   }
-  fw_bike_l1_kem_avx512_settle_134(indices, workspace, tables);
-  for (uint64_t i1 = 0; i1 < 3584u; i1 += 128) {
-    _mm512_storeu_si512((void *)(string + i1), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(string + (i1 + 64)), _mm512_setzero_si512());
+  settle_134_in_16_bits(indices, positions, workspace, tables);
+  for (size_t i = 0; i < 3584; i += 128) {
+    vstore(string + i, vzero());
+    vstore(string + 64 + i, vzero());
   }
-  fw_bike_l1_kem_avx512_scatter_134_of_24646(string, indices, workspace, tables);
+  scatter_134_of_24646(string, indices, workspace, tables);
+
   /* The first 12323 positions are e0, and the rest e1. */
-  for (uint64_t i2 = 0; i2 < 1536u; i2 += 128) {
-    _mm512_storeu_si512((void *)(e + i2), _mm512_loadu_si512((const void *)(string + i2)));
-    _mm512_storeu_si512((void *)(e + (i2 + 64)), _mm512_loadu_si512((const void *)(string + (i2 + 64))));
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(e + i, vload(string + i));
+    vstore(e + 64 + i, vload(string + 64 + i));
   }
-  __m512i masked = _mm512_and_si512(_mm512_loadu_si512((const void *)(string + 1536)), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(e + 1536), masked);
-  for (uint64_t i3 = 0; i3 < 1536u; i3 += 64) {
-    __m512i bits2 = _mm512_shrdi_epi64(_mm512_loadu_si512((const void *)(string + (i3 + 1536))), _mm512_loadu_si512((const void *)(string + (i3 + 1544))), 35);
-    _mm512_storeu_si512((void *)(e + (i3 + 1600)), bits2);
+  vstore(e + 1536, vand(vload(string + 1536), vload(low_35_bits)));
+  for (size_t i = 0; i < 1536; i += 64) {
+    __m512i shifted = _mm512_shrdi_epi64(vload(string + 1536 + i), vload(string + 1544 + i), 35);
+    vstore(e + 1600 + i, shifted);
   }
-  __m512i bits3 = _mm512_loadu_si512((const void *)(string + 3072));
-  __m512i masked1 = _mm512_and_si512(_mm512_shrdi_epi64(bits3, _mm512_alignr_epi64(_mm512_setzero_si512(), bits3, 1), 35), _mm512_loadu_si512((const void *)low_35_bits));
-  _mm512_storeu_si512((void *)(e + 3136), masked1);
+  __m512i string0 = vload(string + 3072);
+  __m512i shifted = _mm512_shrdi_epi64(string0, _mm512_alignr_epi64(vzero(), string0, 1), 35);
+  vstore(e + 3136, vand(shifted, vload(low_35_bits)));
 }
 
-/* Apply Keccak-f[1600] to 2 interleaved states. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_keccak_f_x2(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const round_constants = tables + 6464;
-  __m128i lane0 = _mm_loadu_si128((const void *)state);
-  __m128i lane1 = _mm_loadu_si128((const void *)(state + 16));
-  __m128i lane2 = _mm_loadu_si128((const void *)(state + 32));
-  __m128i lane3 = _mm_loadu_si128((const void *)(state + 48));
-  __m128i lane4 = _mm_loadu_si128((const void *)(state + 64));
-  __m128i lane5 = _mm_loadu_si128((const void *)(state + 80));
-  __m128i lane6 = _mm_loadu_si128((const void *)(state + 96));
-  __m128i lane7 = _mm_loadu_si128((const void *)(state + 112));
-  __m128i lane8 = _mm_loadu_si128((const void *)(state + 128));
-  __m128i lane9 = _mm_loadu_si128((const void *)(state + 144));
-  __m128i lane10 = _mm_loadu_si128((const void *)(state + 160));
-  __m128i lane11 = _mm_loadu_si128((const void *)(state + 176));
-  __m128i lane12 = _mm_loadu_si128((const void *)(state + 192));
-  __m128i lane13 = _mm_loadu_si128((const void *)(state + 208));
-  __m128i lane14 = _mm_loadu_si128((const void *)(state + 224));
-  __m128i lane15 = _mm_loadu_si128((const void *)(state + 240));
-  __m128i lane16 = _mm_loadu_si128((const void *)(state + 256));
-  __m128i lane17 = _mm_loadu_si128((const void *)(state + 272));
-  __m128i lane18 = _mm_loadu_si128((const void *)(state + 288));
-  __m128i lane19 = _mm_loadu_si128((const void *)(state + 304));
-  __m128i lane20 = _mm_loadu_si128((const void *)(state + 320));
-  __m128i lane21 = _mm_loadu_si128((const void *)(state + 336));
-  __m128i lane22 = _mm_loadu_si128((const void *)(state + 352));
-  __m128i lane23 = _mm_loadu_si128((const void *)(state + 368));
-  __m128i lane24 = _mm_loadu_si128((const void *)(state + 384));
-  for (uint64_t round_at = 0; round_at < 192u; round_at += 8) {
-    /* One round: theta, rho, pi, chi and iota, with every lane in a register. */
-    __m128i old_lane6 = lane6;
-    __m128i old_lane0 = lane0;
-    __m128i old_lane5 = lane5;
-    __m128i old_lane10 = lane10;
-    __m128i old_lane15 = lane15;
-    __m128i old_lane20 = lane20;
-    __m128i parity = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane0, old_lane5, old_lane10, 150), old_lane15, old_lane20, 150);
-    __m128i old_lane2 = lane2;
-    __m128i old_lane7 = lane7;
-    __m128i old_lane12 = lane12;
-    __m128i old_lane17 = lane17;
-    __m128i old_lane22 = lane22;
-    __m128i parity1 = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane2, old_lane7, old_lane12, 150), old_lane17, old_lane22, 150);
-    __m128i bits = _mm_ror_epi64(parity1, 63);
-    __m128i turned = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane6, parity, bits, 150), 20);
-    __m128i old_lane1 = lane1;
-    __m128i old_lane11 = lane11;
-    __m128i turned1 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane11, parity, bits, 150), 54);
-    __m128i turned2 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane1, parity, bits, 150), 63);
-    __m128i old_lane16 = lane16;
-    __m128i old_lane21 = lane21;
-    __m128i parity2 = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane1, old_lane6, old_lane11, 150), old_lane16, old_lane21, 150);
-    __m128i turned3 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane21, parity, bits, 150), 62);
-    __m128i turned4 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane16, parity, bits, 150), 19);
-    __m128i bits1 = _mm_ror_epi64(parity, 63);
-    __m128i old_lane3 = lane3;
-    __m128i old_lane8 = lane8;
-    __m128i old_lane13 = lane13;
-    __m128i old_lane18 = lane18;
-    __m128i old_lane23 = lane23;
-    __m128i parity3 = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane3, old_lane8, old_lane13, 150), old_lane18, old_lane23, 150);
-    __m128i bits2 = _mm_ror_epi64(parity3, 63);
-    __m128i turned5 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane12, parity2, bits2, 150), 21);
-    __m128i turned6 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane22, parity2, bits2, 150), 3);
-    __m128i turned7 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane7, parity2, bits2, 150), 58);
-    __m128i turned8 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane17, parity2, bits2, 150), 49);
-    __m128i turned9 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane2, parity2, bits2, 150), 2);
-    __m128i bits3 = _mm_ror_epi64(parity2, 63);
-    __m128i old_lane4 = lane4;
-    __m128i old_lane9 = lane9;
-    __m128i old_lane14 = lane14;
-    __m128i turned10 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane14, parity3, bits1, 150), 25);
-    __m128i turned11 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane9, parity3, bits1, 150), 44);
-    __m128i turned12 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane4, parity3, bits1, 150), 37);
-    __m128i old_lane19 = lane19;
-    __m128i old_lane24 = lane24;
-    __m128i parity4 = _mm_ternarylogic_epi64(_mm_ternarylogic_epi64(old_lane4, old_lane9, old_lane14, 150), old_lane19, old_lane24, 150);
-    __m128i turned13 = _mm_ternarylogic_epi64(old_lane0, parity4, bits3, 150);
-    __m128i turned14 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane10, parity4, bits3, 150), 61);
-    __m128i turned15 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane20, parity4, bits3, 150), 46);
-    __m128i turned16 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane5, parity4, bits3, 150), 28);
-    __m128i turned17 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane15, parity4, bits3, 150), 23);
-    __m128i bits4 = _mm_ror_epi64(parity4, 63);
-    __m128i turned18 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane18, parity1, bits4, 150), 43);
-    __m128i turned19 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane3, parity1, bits4, 150), 36);
-    __m128i turned20 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane13, parity1, bits4, 150), 39);
-    __m128i turned21 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane23, parity1, bits4, 150), 8);
-    __m128i turned22 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane8, parity1, bits4, 150), 9);
-    __m128i turned23 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane24, parity3, bits1, 150), 50);
-    __m128i turned24 = _mm_ror_epi64(_mm_ternarylogic_epi64(old_lane19, parity3, bits1, 150), 56);
-    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((round_constants + round_at))));
-    lane0 = _mm_ternarylogic_epi64(_mm_andnot_si128(turned, turned5), turned13, bits5, 150);
-    lane1 = _mm_ternarylogic_epi64(turned5, turned18, turned, 166);
-    lane4 = _mm_ternarylogic_epi64(turned13, turned, turned23, 166);
-    lane2 = _mm_ternarylogic_epi64(turned18, turned23, turned5, 166);
-    lane3 = _mm_ternarylogic_epi64(turned23, turned13, turned18, 166);
-    lane5 = _mm_ternarylogic_epi64(turned11, turned14, turned19, 166);
-    lane6 = _mm_ternarylogic_epi64(turned14, turned4, turned11, 166);
-    lane9 = _mm_ternarylogic_epi64(turned19, turned11, turned6, 166);
-    lane7 = _mm_ternarylogic_epi64(turned4, turned6, turned14, 166);
-    lane8 = _mm_ternarylogic_epi64(turned6, turned19, turned4, 166);
-    lane10 = _mm_ternarylogic_epi64(turned7, turned20, turned2, 166);
-    lane11 = _mm_ternarylogic_epi64(turned20, turned24, turned7, 166);
-    lane14 = _mm_ternarylogic_epi64(turned2, turned7, turned15, 166);
-    lane12 = _mm_ternarylogic_epi64(turned24, turned15, turned20, 166);
-    lane13 = _mm_ternarylogic_epi64(turned15, turned2, turned24, 166);
-    lane15 = _mm_ternarylogic_epi64(turned16, turned1, turned12, 166);
-    lane16 = _mm_ternarylogic_epi64(turned1, turned8, turned16, 166);
-    lane19 = _mm_ternarylogic_epi64(turned12, turned16, turned21, 166);
-    lane17 = _mm_ternarylogic_epi64(turned8, turned21, turned1, 166);
-    lane18 = _mm_ternarylogic_epi64(turned21, turned12, turned8, 166);
-    lane20 = _mm_ternarylogic_epi64(turned22, turned10, turned9, 166);
-    lane21 = _mm_ternarylogic_epi64(turned10, turned17, turned22, 166);
-    lane24 = _mm_ternarylogic_epi64(turned9, turned22, turned3, 166);
-    lane22 = _mm_ternarylogic_epi64(turned17, turned3, turned10, 166);
-    lane23 = _mm_ternarylogic_epi64(turned3, turned9, turned17, 166);
+/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors.
+ * Writes state[480].
+ */
+FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
+  const uint8_t *const other_word = tables + 1216;
+  const uint8_t *const turns = tables + 1248;
+  const uint8_t *const turns2 = tables + 1312;
+  const uint8_t *const turns10 = tables + 1376;
+  const uint8_t *const turns1 = tables + 1440;
+  const uint8_t *const turns8 = tables + 1504;
+  const uint8_t *const turns4 = tables + 1568;
+  const uint8_t *const turns6 = tables + 1632;
+  const uint8_t *const turns5 = tables + 1696;
+  const uint8_t *const turns9 = tables + 1760;
+  const uint8_t *const turns3 = tables + 1824;
+  const uint8_t *const turns11 = tables + 1888;
+  const uint8_t *const turns7 = tables + 1952;
+  const uint8_t *const round_constants = tables + 6272; /* 192 bytes */
+
+  __m256i lanes0 = vload256(state);
+  __m256i lanes1 = vload256(state + 32);
+  __m256i lanes2 = vload256(state + 64);
+  __m256i lanes3 = vload256(state + 96);
+  __m256i lanes4 = vload256(state + 128);
+  __m256i lanes5 = vload256(state + 160);
+  __m256i lanes6 = vload256(state + 192);
+  __m256i lanes7 = vload256(state + 224);
+  __m256i lanes8 = vload256(state + 256);
+  __m256i lanes9 = vload256(state + 288);
+  __m256i lanes10 = vload256(state + 320);
+  __m256i lanes11 = vload256(state + 352);
+  __m256i lanes12 = vload256(state + 384);
+  __m256i lanes13 = vload256(state + 416);
+  __m256i lanes14 = vload256(state + 448);
+  for (size_t round_at = 0; round_at < 192; round_at += 8) {
+    /* One round: theta, rho, pi, chi and iota, with rows y and -y in the same registers. */
+    __m256i sum0 = vxor256(lanes3, lanes8);
+    __m256i parity0 = vxor3_256(sum0, _mm256_shuffle_epi8(sum0, vload256(other_word)), lanes13);
+    sum0 = vxor256(lanes0, lanes5);
+    __m256i parity1 = vxor3_256(sum0, _mm256_shuffle_epi8(sum0, vload256(other_word)), lanes10);
+    __m256i shifted0 = _mm256_ror_epi64(parity1, 63);
+    __m256i turned0 = _mm256_rorv_epi64(vxor3_256(lanes4, parity0, shifted0), vload256(turns));
+    sum0 = vxor256(lanes2, lanes7);
+    __m256i parity2 = vxor3_256(sum0, _mm256_shuffle_epi8(sum0, vload256(other_word)), lanes12);
+    sum0 = vxor256(lanes4, lanes9);
+    __m256i turned1 = _mm256_rorv_epi64(vxor3_256(lanes9, parity0, shifted0), vload256(turns1));
+    __m256i parity3 = vxor3_256(sum0, _mm256_shuffle_epi8(sum0, vload256(other_word)), lanes14);
+    __m256i shifted1 = _mm256_ror_epi64(parity0, 63);
+    __m256i shifted2 = _mm256_ror_epi64(parity3, 63);
+    __m256i turned2 = _mm256_rorv_epi64(vxor3_256(lanes3, parity2, shifted2), vload256(turns2));
+    __m256i turned3 = _mm256_rorv_epi64(vxor3_256(lanes8, parity2, shifted2), vload256(turns3));
+    sum0 = vxor3_256(lanes13, parity2, shifted2);
+    shifted2 = _mm256_ror_epi64(parity2, 63);
+    __m256i new_lanes0 = _mm256_unpacklo_epi64(turned0, turned2);
+    __m256i new_lanes13 = _mm256_unpackhi_epi64(turned0, turned0);
+    __m256i sum1 = vxor256(lanes1, lanes6);
+    __m256i turned4 = _mm256_rorv_epi64(vxor3_256(lanes6, parity1, shifted2), vload256(turns4));
+    __m256i turned5 = _mm256_rorv_epi64(vxor3_256(lanes1, parity1, shifted2), vload256(turns5));
+    __m256i parity4 = vxor3_256(sum1, _mm256_shuffle_epi8(sum1, vload256(other_word)), lanes11);
+    __m256i turned6 = _mm256_rorv_epi64(vxor3_256(lanes2, parity4, shifted1), vload256(turns6));
+    __m256i turned7 = _mm256_rorv_epi64(vxor3_256(lanes7, parity4, shifted1), vload256(turns7));
+    sum0 = _mm256_unpacklo_epi64(sum0, vxor3_256(lanes12, parity4, shifted1));
+    __m256i turned8 = _mm256_rorv_epi64(sum0, vload256(turns8));
+    shifted1 = _mm256_ror_epi64(parity4, 63);
+    __m256i turned9 = _mm256_rorv_epi64(vxor3_256(lanes0, parity3, shifted1), vload256(turns9));
+    __m256i new_lanes8 = _mm256_unpackhi_epi64(turned9, turned2);
+    __m256i new_lanes5 = _mm256_unpacklo_epi64(turned6, turned9);
+    __m256i new_lanes3 = _mm256_unpackhi_epi64(turned6, turned5);
+    turned5 = _mm256_unpacklo_epi64(turned5, turned5);
+    __m256i turned10 = _mm256_rorv_epi64(vxor3_256(lanes5, parity3, shifted1), vload256(turns10));
+    __m256i new_lanes14 = vxor3_256(lanes10, parity3, shifted1);
+    sum0 = vxor3_256(lanes11, parity1, shifted2);
+    sum0 = _mm256_unpacklo_epi64(sum0, vxor3_256(lanes14, parity0, shifted0));
+    __m256i turned11 = _mm256_rorv_epi64(sum0, vload256(turns11));
+    __m256i new_lanes1 = _mm256_unpacklo_epi64(turned10, turned1);
+    __m256i new_lanes7 = _mm256_unpackhi_epi64(turned1, turned7);
+    __m256i new_lanes11 = _mm256_unpacklo_epi64(turned7, turned7);
+    __m256i new_lanes2 = _mm256_unpackhi_epi64(turned4, turned10);
+    __m256i new_lanes6 = _mm256_unpacklo_epi64(turned3, turned4);
+    __m256i new_lanes12 = _mm256_unpackhi_epi64(turned3, turned3);
+    lanes0 = vlogic_a6_256(new_lanes0, new_lanes1, turned8);
+    lanes1 = vlogic_a6_256(new_lanes1, new_lanes2, new_lanes0);
+    lanes4 = vlogic_a6_256(turned8, new_lanes0, new_lanes3);
+    lanes2 = vlogic_a6_256(new_lanes2, new_lanes3, new_lanes1);
+    lanes3 = vlogic_a6_256(new_lanes3, turned8, new_lanes2);
+    lanes5 = vlogic_a6_256(new_lanes5, new_lanes6, turned11);
+    lanes6 = vlogic_a6_256(new_lanes6, new_lanes7, new_lanes5);
+    lanes9 = vlogic_a6_256(turned11, new_lanes5, new_lanes8);
+    lanes7 = vlogic_a6_256(new_lanes7, new_lanes8, new_lanes6);
+    lanes8 = vlogic_a6_256(new_lanes8, turned11, new_lanes7);
+    __m256i loaded = vbroadcast64_256(round_constants + round_at);
+    lanes10 = vxor3_256(vand_not256(turned5, new_lanes11), new_lanes14, loaded);
+    lanes11 = vlogic_a6_256(new_lanes11, new_lanes12, turned5);
+    lanes14 = vlogic_a6_256(new_lanes14, turned5, new_lanes13);
+    lanes12 = vlogic_a6_256(new_lanes12, new_lanes13, new_lanes11);
+    lanes13 = vlogic_a6_256(new_lanes13, new_lanes14, new_lanes12);
   }
-  _mm_storeu_si128((void *)state, lane0);
-  _mm_storeu_si128((void *)(state + 16), lane1);
-  _mm_storeu_si128((void *)(state + 32), lane2);
-  _mm_storeu_si128((void *)(state + 48), lane3);
-  _mm_storeu_si128((void *)(state + 64), lane4);
-  _mm_storeu_si128((void *)(state + 80), lane5);
-  _mm_storeu_si128((void *)(state + 96), lane6);
-  _mm_storeu_si128((void *)(state + 112), lane7);
-  _mm_storeu_si128((void *)(state + 128), lane8);
-  _mm_storeu_si128((void *)(state + 144), lane9);
-  _mm_storeu_si128((void *)(state + 160), lane10);
-  _mm_storeu_si128((void *)(state + 176), lane11);
-  _mm_storeu_si128((void *)(state + 192), lane12);
-  _mm_storeu_si128((void *)(state + 208), lane13);
-  _mm_storeu_si128((void *)(state + 224), lane14);
-  _mm_storeu_si128((void *)(state + 240), lane15);
-  _mm_storeu_si128((void *)(state + 256), lane16);
-  _mm_storeu_si128((void *)(state + 272), lane17);
-  _mm_storeu_si128((void *)(state + 288), lane18);
-  _mm_storeu_si128((void *)(state + 304), lane19);
-  _mm_storeu_si128((void *)(state + 320), lane20);
-  _mm_storeu_si128((void *)(state + 336), lane21);
-  _mm_storeu_si128((void *)(state + 352), lane22);
-  _mm_storeu_si128((void *)(state + 368), lane23);
-  _mm_storeu_si128((void *)(state + 384), lane24);
+  vstore256(state, lanes0);
+  vstore256(state + 32, lanes1);
+  vstore256(state + 64, lanes2);
+  vstore256(state + 96, lanes3);
+  vstore256(state + 128, lanes4);
+  vstore256(state + 160, lanes5);
+  vstore256(state + 192, lanes6);
+  vstore256(state + 224, lanes7);
+  vstore256(state + 256, lanes8);
+  vstore256(state + 288, lanes9);
+  vstore256(state + 320, lanes10);
+  vstore256(state + 352, lanes11);
+  vstore256(state + 384, lanes12);
+  vstore256(state + 416, lanes13);
+  vstore256(state + 448, lanes14);
 }
 
 /* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
  * vectors.
+ * Writes first_state[208], second_state[208]. Reads first[1560], second[1560].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state, const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const sponges = workspace + 0;
-  for (uint64_t x = 0; x < 5u; x += 1) {
-    uint64_t product = x * 16u;
-    __m128i bits = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + x * 8))));
-    __m128i bits1 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + x * 8))));
-    _mm_storeu_si128((void *)(sponges + product), _mm_unpacklo_epi64(bits, bits1));
-    __m128i bits2 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 40)))));
-    __m128i bits3 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 40)))));
-    _mm_storeu_si128((void *)(sponges + (product + 80)), _mm_unpacklo_epi64(bits2, bits3));
-    __m128i bits4 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 80)))));
-    __m128i bits5 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 80)))));
-    _mm_storeu_si128((void *)(sponges + (product + 160)), _mm_unpacklo_epi64(bits4, bits5));
-    __m128i bits6 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 120)))));
-    __m128i bits7 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 120)))));
-    _mm_storeu_si128((void *)(sponges + (product + 240)), _mm_unpacklo_epi64(bits6, bits7));
-    __m128i bits8 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first_state + (x * 8 + 160)))));
-    __m128i bits9 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second_state + (x * 8 + 160)))));
-    _mm_storeu_si128((void *)(sponges + (product + 320)), _mm_unpacklo_epi64(bits8, bits9));
+FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
+    const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const sponges = workspace + 0; /* 480 bytes */
+  const uint8_t *const words_0 = tables + 2016;
+  const uint8_t *const words_2 = tables + 2048;
+  const uint8_t *const words_01 = tables + 2080;
+  const uint8_t *const words_23 = tables + 2112;
+
+  for (size_t x = 0; x < 5; x++) {
+    uint64_t first_state0 = load64(first_state + 8 * x);
+    store64(sponges + 320 + 32 * x, first_state0);
+    store64(sponges + 328 + 32 * x, first_state0);
+    store64(sponges + 32 * x, load64(first_state + 40 + 8 * x));
+    store64(sponges + 160 + 32 * x, load64(first_state + 80 + 8 * x));
+    store64(sponges + 168 + 32 * x, load64(first_state + 120 + 8 * x));
+    store64(sponges + 8 + 32 * x, load64(first_state + 160 + 8 * x));
+    uint64_t second_state0 = load64(second_state + 8 * x);
+    store64(sponges + 336 + 32 * x, second_state0);
+    store64(sponges + 344 + 32 * x, second_state0);
+    store64(sponges + 16 + 32 * x, load64(second_state + 40 + 8 * x));
+    store64(sponges + 176 + 32 * x, load64(second_state + 80 + 8 * x));
+    store64(sponges + 184 + 32 * x, load64(second_state + 120 + 8 * x));
+    store64(sponges + 24 + 32 * x, load64(second_state + 160 + 8 * x));
   }
-  for (uint64_t block_at = 0; block_at < 1560u; block_at += 104) {
-    __m128i bits10 = _mm_unpacklo_epi64(_mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + block_at)))), _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + block_at)))));
-    _mm_storeu_si128((void *)sponges, _mm_xor_si128(_mm_loadu_si128((const void *)sponges), bits10));
-    __m128i bits11 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 8)))));
-    __m128i bits12 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 8)))));
-    __m128i sum = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 16)), _mm_unpacklo_epi64(bits11, bits12));
-    _mm_storeu_si128((void *)(sponges + 16), sum);
-    __m128i bits13 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 16)))));
-    __m128i bits14 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 16)))));
-    __m128i sum1 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 32)), _mm_unpacklo_epi64(bits13, bits14));
-    _mm_storeu_si128((void *)(sponges + 32), sum1);
-    __m128i bits15 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 24)))));
-    __m128i bits16 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 24)))));
-    __m128i sum2 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 48)), _mm_unpacklo_epi64(bits15, bits16));
-    _mm_storeu_si128((void *)(sponges + 48), sum2);
-    __m128i bits17 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 32)))));
-    __m128i bits18 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 32)))));
-    __m128i sum3 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 64)), _mm_unpacklo_epi64(bits17, bits18));
-    _mm_storeu_si128((void *)(sponges + 64), sum3);
-    __m128i bits19 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 40)))));
-    __m128i bits20 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 40)))));
-    __m128i sum4 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 80)), _mm_unpacklo_epi64(bits19, bits20));
-    _mm_storeu_si128((void *)(sponges + 80), sum4);
-    __m128i bits21 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 48)))));
-    __m128i bits22 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 48)))));
-    __m128i sum5 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 96)), _mm_unpacklo_epi64(bits21, bits22));
-    _mm_storeu_si128((void *)(sponges + 96), sum5);
-    __m128i bits23 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 56)))));
-    __m128i bits24 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 56)))));
-    __m128i sum6 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 112)), _mm_unpacklo_epi64(bits23, bits24));
-    _mm_storeu_si128((void *)(sponges + 112), sum6);
-    __m128i bits25 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 64)))));
-    __m128i bits26 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 64)))));
-    __m128i sum7 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 128)), _mm_unpacklo_epi64(bits25, bits26));
-    _mm_storeu_si128((void *)(sponges + 128), sum7);
-    __m128i bits27 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 72)))));
-    __m128i bits28 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 72)))));
-    __m128i sum8 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 144)), _mm_unpacklo_epi64(bits27, bits28));
-    _mm_storeu_si128((void *)(sponges + 144), sum8);
-    __m128i bits29 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 80)))));
-    __m128i bits30 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 80)))));
-    __m128i sum9 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 160)), _mm_unpacklo_epi64(bits29, bits30));
-    _mm_storeu_si128((void *)(sponges + 160), sum9);
-    __m128i bits31 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 88)))));
-    __m128i bits32 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 88)))));
-    __m128i sum10 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 176)), _mm_unpacklo_epi64(bits31, bits32));
-    _mm_storeu_si128((void *)(sponges + 176), sum10);
-    __m128i bits33 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((first + (block_at + 96)))));
-    __m128i bits34 = _mm_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64((second + (block_at + 96)))));
-    __m128i sum11 = _mm_xor_si128(_mm_loadu_si128((const void *)(sponges + 192)), _mm_unpacklo_epi64(bits33, bits34));
-    _mm_storeu_si128((void *)(sponges + 192), sum11);
-    fw_bike_l1_kem_avx512_keccak_f_x2(sponges, tables);
+  for (size_t block_at = 0; block_at < 1560; block_at += 104) {
+    __m256i second0 = vbroadcast64_256(second + 40 + block_at);
+    __m256i first0 = vbroadcast64_256(first + 40 + block_at);
+    __m256i sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges));
+    vstore256(sponges, vlogic_6a256(second0, vload256(words_2), sum));
+    second0 = vbroadcast64_256(second + 48 + block_at);
+    first0 = vbroadcast64_256(first + 48 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 32));
+    vstore256(sponges + 32, vlogic_6a256(second0, vload256(words_2), sum));
+    second0 = vbroadcast64_256(second + 56 + block_at);
+    first0 = vbroadcast64_256(first + 56 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 64));
+    vstore256(sponges + 64, vlogic_6a256(second0, vload256(words_2), sum));
+    second0 = vbroadcast64_256(second + 64 + block_at);
+    first0 = vbroadcast64_256(first + 64 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 96));
+    vstore256(sponges + 96, vlogic_6a256(second0, vload256(words_2), sum));
+    second0 = vbroadcast64_256(second + 72 + block_at);
+    first0 = vbroadcast64_256(first + 72 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 128));
+    vstore256(sponges + 128, vlogic_6a256(second0, vload256(words_2), sum));
+    second0 = vbroadcast64_256(second + 80 + block_at);
+    first0 = vbroadcast64_256(first + 80 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 160));
+    vstore256(sponges + 160, vlogic_6a256(second0, vload256(words_2), sum));
+    second0 = vbroadcast64_256(second + 88 + block_at);
+    first0 = vbroadcast64_256(first + 88 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 192));
+    vstore256(sponges + 192, vlogic_6a256(second0, vload256(words_2), sum));
+    second0 = vbroadcast64_256(second + 96 + block_at);
+    first0 = vbroadcast64_256(first + 96 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 224));
+    vstore256(sponges + 224, vlogic_6a256(second0, vload256(words_2), sum));
+    first0 = vbroadcast64_256(first + block_at);
+    sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 320));
+    sum = vlogic_6a256(vbroadcast64_256(second + block_at), vload256(words_23), sum);
+    vstore256(sponges + 320, sum);
+    second0 = vbroadcast64_256(second + 8 + block_at);
+    first0 = vbroadcast64_256(first + 8 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 352));
+    vstore256(sponges + 352, vlogic_6a256(second0, vload256(words_23), sum));
+    second0 = vbroadcast64_256(second + 16 + block_at);
+    first0 = vbroadcast64_256(first + 16 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 384));
+    vstore256(sponges + 384, vlogic_6a256(second0, vload256(words_23), sum));
+    second0 = vbroadcast64_256(second + 24 + block_at);
+    first0 = vbroadcast64_256(first + 24 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 416));
+    vstore256(sponges + 416, vlogic_6a256(second0, vload256(words_23), sum));
+    second0 = vbroadcast64_256(second + 32 + block_at);
+    first0 = vbroadcast64_256(first + 32 + block_at);
+    sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 448));
+    vstore256(sponges + 448, vlogic_6a256(second0, vload256(words_23), sum));
+    keccak_f_folded(sponges, tables);
   }
-  for (uint64_t x1 = 0; x1 < 5u; x1 += 1) {
-    uint64_t product1 = x1 * 16u;
-    fw_bike_l1_store64((first_state + x1 * 8), fw_bike_l1_load64((sponges + product1)));
-    fw_bike_l1_store64((second_state + x1 * 8), fw_bike_l1_load64((sponges + (product1 + 8))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + (product1 + 80))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 40)), fw_bike_l1_load64((sponges + (product1 + 88))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 160))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 80)), fw_bike_l1_load64((sponges + (product1 + 168))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 240))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 120)), fw_bike_l1_load64((sponges + (product1 + 248))));
-    fw_bike_l1_store64((first_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 320))));
-    fw_bike_l1_store64((second_state + (x1 * 8 + 160)), fw_bike_l1_load64((sponges + (product1 + 328))));
+  for (size_t x = 0; x < 5; x++) {
+    store64(first_state + 8 * x, load64(sponges + 320 + 32 * x));
+    store64(first_state + 40 + 8 * x, load64(sponges + 32 * x));
+    store64(first_state + 80 + 8 * x, load64(sponges + 160 + 32 * x));
+    store64(first_state + 120 + 8 * x, load64(sponges + 168 + 32 * x));
+    store64(first_state + 160 + 8 * x, load64(sponges + 8 + 32 * x));
+    store64(second_state + 8 * x, load64(sponges + 336 + 32 * x));
+    store64(second_state + 40 + 8 * x, load64(sponges + 16 + 32 * x));
+    store64(second_state + 80 + 8 * x, load64(sponges + 176 + 32 * x));
+    store64(second_state + 120 + 8 * x, load64(sponges + 184 + 32 * x));
+    store64(second_state + 160 + 8 * x, load64(sponges + 24 + 32 * x));
   }
 }
 
-/* Absorb size bytes into state, in blocks of 104. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_absorb_104(uint8_t *state, const uint8_t *blocks, uint64_t size, const uint8_t *tables) {
+/* Absorb size bytes into state, in blocks of 104.
+ * Writes state[208]. Reads blocks[]. Public: size.
+ */
+FW_SUBROUTINE void absorb_104(uint8_t *state, const uint8_t *blocks, uint64_t size,
+                              const uint8_t *tables) {
   for (uint64_t block_at = 0; block_at < size; block_at += 104) {
-    fw_bike_l1_store64(state, fw_bike_l1_load64(state) ^ fw_bike_l1_load64((blocks + block_at)));
-    fw_bike_l1_store64((state + 8), fw_bike_l1_load64((state + 8)) ^ fw_bike_l1_load64((blocks + (block_at + 8))));
-    fw_bike_l1_store64((state + 16), fw_bike_l1_load64((state + 16)) ^ fw_bike_l1_load64((blocks + (block_at + 16))));
-    fw_bike_l1_store64((state + 24), fw_bike_l1_load64((state + 24)) ^ fw_bike_l1_load64((blocks + (block_at + 24))));
-    fw_bike_l1_store64((state + 32), fw_bike_l1_load64((state + 32)) ^ fw_bike_l1_load64((blocks + (block_at + 32))));
-    fw_bike_l1_store64((state + 40), fw_bike_l1_load64((state + 40)) ^ fw_bike_l1_load64((blocks + (block_at + 40))));
-    fw_bike_l1_store64((state + 48), fw_bike_l1_load64((state + 48)) ^ fw_bike_l1_load64((blocks + (block_at + 48))));
-    fw_bike_l1_store64((state + 56), fw_bike_l1_load64((state + 56)) ^ fw_bike_l1_load64((blocks + (block_at + 56))));
-    fw_bike_l1_store64((state + 64), fw_bike_l1_load64((state + 64)) ^ fw_bike_l1_load64((blocks + (block_at + 64))));
-    fw_bike_l1_store64((state + 72), fw_bike_l1_load64((state + 72)) ^ fw_bike_l1_load64((blocks + (block_at + 72))));
-    fw_bike_l1_store64((state + 80), fw_bike_l1_load64((state + 80)) ^ fw_bike_l1_load64((blocks + (block_at + 80))));
-    fw_bike_l1_store64((state + 88), fw_bike_l1_load64((state + 88)) ^ fw_bike_l1_load64((blocks + (block_at + 88))));
-    fw_bike_l1_store64((state + 96), fw_bike_l1_load64((state + 96)) ^ fw_bike_l1_load64((blocks + (block_at + 96))));
-    fw_bike_l1_kem_avx512_keccak_f(state, tables);
+    store64(state, load64(state) ^ load64(blocks + block_at));
+    store64(state + 8, load64(state + 8) ^ load64(blocks + 8 + block_at));
+    store64(state + 16, load64(state + 16) ^ load64(blocks + 16 + block_at));
+    store64(state + 24, load64(state + 24) ^ load64(blocks + 24 + block_at));
+    store64(state + 32, load64(state + 32) ^ load64(blocks + 32 + block_at));
+    store64(state + 40, load64(state + 40) ^ load64(blocks + 40 + block_at));
+    store64(state + 48, load64(state + 48) ^ load64(blocks + 48 + block_at));
+    store64(state + 56, load64(state + 56) ^ load64(blocks + 56 + block_at));
+    store64(state + 64, load64(state + 64) ^ load64(blocks + 64 + block_at));
+    store64(state + 72, load64(state + 72) ^ load64(blocks + 72 + block_at));
+    store64(state + 80, load64(state + 80) ^ load64(blocks + 80 + block_at));
+    store64(state + 88, load64(state + 88) ^ load64(blocks + 88 + block_at));
+    store64(state + 96, load64(state + 96) ^ load64(blocks + 96 + block_at));
+    keccak_f(state, tables);
   }
 }
 
-/* Set c1, the end of ct, to m xor L(e), and ss to K(m, ct). */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_seal(uint8_t *ct, uint8_t *ss, const uint8_t *e, const uint8_t *m, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const errors = workspace + 448;
-  uint8_t *const sponge = workspace + 3584;
-  uint8_t *const session = workspace + 3840;
-  uint8_t *const sponge1 = workspace + 5504;
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((errors + 3080), bits);
-  fw_bike_l1_store64((errors + 3088), bits);
-  fw_bike_l1_store64((errors + 3096), bits);
-  fw_bike_l1_store64((errors + 3104), bits);
-  fw_bike_l1_store64((errors + 3112), bits);
-  fw_bike_l1_store64((errors + 3112), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((errors + 3082), UINT64_C(6));
-  _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 128), _mm512_setzero_si512());
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1__avx512__poly_to_bytes(errors, e, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes((errors + 1541), (e + 1600), workspace, tables);
-  _mm512_storeu_si512((void *)(session + 1600), _mm512_setzero_si512());
-  fw_bike_l1_store64((session + 1656), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((session + 1605), UINT64_C(6));
-  _mm512_storeu_si512((void *)sponge1, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge1 + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge1 + 128), _mm512_setzero_si512());
-  uint64_t bits1 = UINT64_C(0);
-  fw_bike_l1_store64((sponge1 + 192), bits1);
-  fw_bike_l1_store64((sponge1 + 200), bits1);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64(session, fw_bike_l1_load64(m));
-  fw_bike_l1_store64((session + 8), fw_bike_l1_load64((m + 8)));
-  fw_bike_l1_store64((session + 16), fw_bike_l1_load64((m + 16)));
-  fw_bike_l1_store64((session + 24), fw_bike_l1_load64((m + 24)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 1536u; i += 128) {
-    _mm512_storeu_si512((void *)(session + (i + 32)), _mm512_loadu_si512((const void *)(ct + i)));
-    _mm512_storeu_si512((void *)(session + (i + 96)), _mm512_loadu_si512((const void *)(ct + (i + 64))));
+/* Set c1, the end of ct, to m xor L(e), and ss to K(m, ct).
+ * Writes ct[1573], ss[32]. Reads e[3200], m[32].
+ */
+FW_SUBROUTINE void seal(uint8_t *ct, uint8_t *ss, const uint8_t *e, const uint8_t *m,
+                        uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const errors = workspace + 512; /* 3120 bytes */
+  uint8_t *const errors_sponge = workspace + 3648; /* 208 bytes */
+  uint8_t *const session = workspace + 3904; /* 1664 bytes */
+  uint8_t *const session_sponge = workspace + 5568; /* 208 bytes */
+  enum { c1_at = 1541 }; /* 32 bytes of ct */
+
+  /* Start SHA3-384 of errors: pad its 3082 bytes, and clear the sponge. */
+  set_bytes(errors + 3080, 0, 40);
+  store64(errors + 3112, 0x8000000000000000);
+  store8(errors + 3082, 6);
+  vstore(errors_sponge, vzero());
+  vstore(errors_sponge + 64, vzero());
+  vstore(errors_sponge + 128, vzero());
+  store64(errors_sponge + 192, 0);
+  store64(errors_sponge + 200, 0);
+  poly_to_bytes(errors, e, workspace, tables);
+  poly_to_bytes(errors + 1541, e + 1600, workspace, tables);
+
+  /* Start SHA3-384 of session: pad its 1605 bytes, and clear the sponge. */
+  vstore(session + 1600, vzero());
+  store64(session + 1656, 0x8000000000000000);
+  store8(session + 1605, 6);
+  vstore(session_sponge, vzero());
+  vstore(session_sponge + 64, vzero());
+  vstore(session_sponge + 128, vzero());
+  store64(session_sponge + 192, 0);
+  store64(session_sponge + 200, 0);
+
+  /* Copy 32 bytes from m to session. */
+  store64(session, load64(m));
+  store64(session + 8, load64(m + 8));
+  store64(session + 16, load64(m + 16));
+  store64(session + 24, load64(m + 24));
+
+  /* Copy 1541 bytes from ct to session+32. */
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(session + 32 + i, vload(ct + i));
+    vstore(session + 96 + i, vload(ct + 64 + i));
   }
-  fw_bike_l1_store32((session + 1568), fw_bike_l1_load32((ct + 1536)));
-  fw_bike_l1_store8((session + 1572), fw_bike_l1_load8((ct + 1540)));
+  store32(session + 1568, load32(ct + 1536));
+  store8(session + 1572, load8(ct + 1540));
+
   /* K needs L only for its last bytes, so the two begin side by side. */
-  fw_bike_l1_kem_avx512_absorb_and_absorb_104_1560(sponge, sponge1, errors, session, workspace, tables);
-  fw_bike_l1_kem_avx512_absorb_104(sponge, (errors + 1560), UINT64_C(1560), tables);
-  fw_bike_l1_store64((ct + 1541), fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64(m));
-  fw_bike_l1_store64((ct + 1549), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((m + 8)));
-  fw_bike_l1_store64((ct + 1557), fw_bike_l1_load64((sponge + 16)) ^ fw_bike_l1_load64((m + 16)));
-  fw_bike_l1_store64((ct + 1565), fw_bike_l1_load64((sponge + 24)) ^ fw_bike_l1_load64((m + 24)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((session + 1573), fw_bike_l1_load64((ct + 1541)));
-  fw_bike_l1_store64((session + 1581), fw_bike_l1_load64((ct + 1549)));
-  fw_bike_l1_store64((session + 1589), fw_bike_l1_load64((ct + 1557)));
-  fw_bike_l1_store64((session + 1597), fw_bike_l1_load64((ct + 1565)));
-  fw_bike_l1_kem_avx512_absorb_104(sponge1, (session + 1560), UINT64_C(104), tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64(ss, fw_bike_l1_load64(sponge1));
-  fw_bike_l1_store64((ss + 8), fw_bike_l1_load64((sponge1 + 8)));
-  fw_bike_l1_store64((ss + 16), fw_bike_l1_load64((sponge1 + 16)));
-  fw_bike_l1_store64((ss + 24), fw_bike_l1_load64((sponge1 + 24)));
+  absorb_and_absorb_104_1560(errors_sponge, session_sponge, errors, session, workspace, tables);
+
+  /* Finish SHA3-384 of errors. */
+  absorb_104(errors_sponge, errors + 1560, 1560, tables);
+
+  /* c1 is m xor L(e). */
+  store64(ct + c1_at, load64(errors_sponge) ^ load64(m));
+  store64(ct + c1_at + 8, load64(errors_sponge + 8) ^ load64(m + 8));
+  store64(ct + c1_at + 16, load64(errors_sponge + 16) ^ load64(m + 16));
+  store64(ct + c1_at + 24, load64(errors_sponge + 24) ^ load64(m + 24));
+
+  /* Copy 32 bytes from ct.c1 to session+1573. */
+  store64(session + 1573, load64(ct + c1_at));
+  store64(session + 1581, load64(ct + c1_at + 8));
+  store64(session + 1589, load64(ct + c1_at + 16));
+  store64(session + 1597, load64(ct + c1_at + 24));
+
+  /* Finish SHA3-384 of session. */
+  absorb_104(session_sponge, session + 1560, 104, tables);
+
+  /* Copy 32 bytes from session_sponge to ss. */
+  store64(ss, load64(session_sponge));
+  store64(ss + 8, load64(session_sponge + 8));
+  store64(ss + 16, load64(session_sponge + 16));
+  store64(ss + 24, load64(session_sponge + 24));
 }
 
-/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const e = workspace + 11008;
-  uint8_t *const c0 = workspace + 14208;
-  fw_bike_l1_kem_avx512_errors_from(e, seed, workspace, tables);
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
+ * Writes ct[1573], ss[32]. Reads key[1600], seed[32].
+ */
+FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const e = workspace + 11008; /* 3200 bytes */
+  uint8_t *const c0 = workspace + 14208; /* 1600 bytes */
+
+  errors_from(e, seed, workspace, tables);
+
   /* c0 is e0 + e1 * h. */
-  fw_bike_l1__avx512__poly_mul(c0, key, (e + 1600), workspace, tables);
-  fw_bike_l1__avx512__poly_add(c0, c0, e, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes(ct, c0, workspace, tables);
-  fw_bike_l1_kem_avx512_seal(ct, ss, e, seed, workspace, tables);
+  poly_mul(c0, key, e + 1600, workspace, tables);
+  poly_add(c0, c0, e, workspace, tables);
+  poly_to_bytes(ct, c0, workspace, tables);
+  seal(ct, ss, e, seed, workspace, tables);
 }
 
-/* Make a shared secret, and its ciphertext for pk, from 32 random bytes. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const key = workspace + 15808;
-  fw_bike_l1__avx512__poly_from_bytes(key, pk, workspace, tables);
-  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
-  fw_bike_l1_kem_avx512_encapsulate(ct, ss, key, seed, workspace, tables);
-  return UINT64_C(0);
+/* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
+ * Writes ct[1573], ss[32]. Reads pk[1541], seed[32].
+ */
+FW_TARGET uint64_t FW_ENTRY(encaps_seeded)(uint8_t *ct, uint8_t *ss, const uint8_t *pk,
+                                           const uint8_t *seed, uint8_t *workspace,
+                                           const uint8_t *tables) {
+  uint8_t *const key = workspace + 15808; /* 1600 bytes */
+  poly_from_bytes(key, pk, workspace, tables);
+  store8(key + 1540, load8(pk + 1540));
+  encapsulate(ct, ss, key, seed, workspace, tables);
+  return 0;
 }
 
-/* Make a shared secret, and its ciphertext for pk, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 17408;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 64);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx512__encaps_seeded(ct, ss, pk, random_bytes, workspace, tables);
-    status = UINT64_C(0);
+/* Make a shared secret, and its ciphertext for pk, with one request to rng for 64 bytes.
+ * Writes ct[1573], ss[32]. Reads pk[1541].
+ */
+FW_TARGET uint64_t FW_ENTRY(encaps)(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng,
+                                    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const random_bytes = workspace + 17408; /* 64 bytes */
+  uint64_t status0 = 1;
+  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 64, 64);
+  if (status1 == 0) {
+    (void)encaps_seeded(ct, ss, pk, random_bytes, workspace, tables);
+    status0 = 0;
   }
-  return status;
+  return status0;
 }
 
-/* Recover m from c1 and e. Set ss to K(m, ct) if H(m) is e, and else to K(sigma, ct). */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_unseal(uint8_t *ss, const uint8_t *ct, const uint8_t *e, const uint8_t *sigma, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const errors = workspace + 0;
-  uint8_t *const sponge = workspace + 3136;
-  uint8_t *const m = workspace + 13440;
-  uint8_t *const expected = workspace + 10240;
-  uint8_t *const lanes = workspace + 0;
-  uint8_t *const session = workspace + 0;
-  uint8_t *const sponge1 = workspace + 1664;
-  uint64_t bits = UINT64_C(0);
-  fw_bike_l1_store64((errors + 3080), bits);
-  fw_bike_l1_store64((errors + 3088), bits);
-  fw_bike_l1_store64((errors + 3096), bits);
-  fw_bike_l1_store64((errors + 3104), bits);
-  fw_bike_l1_store64((errors + 3112), bits);
-  fw_bike_l1_store64((errors + 3112), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((errors + 3082), UINT64_C(6));
-  _mm512_storeu_si512((void *)sponge, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge + 128), _mm512_setzero_si512());
-  fw_bike_l1_store64((sponge + 192), bits);
-  fw_bike_l1_store64((sponge + 200), bits);
-  fw_bike_l1__avx512__poly_to_bytes(errors, e, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes((errors + 1541), (e + 1600), workspace, tables);
-  fw_bike_l1_kem_avx512_absorb_104(sponge, errors, UINT64_C(3120), tables);
-  fw_bike_l1_store64(m, fw_bike_l1_load64(sponge) ^ fw_bike_l1_load64((ct + 1541)));
-  fw_bike_l1_store64((m + 8), fw_bike_l1_load64((sponge + 8)) ^ fw_bike_l1_load64((ct + 1549)));
-  fw_bike_l1_store64((m + 16), fw_bike_l1_load64((sponge + 16)) ^ fw_bike_l1_load64((ct + 1557)));
-  fw_bike_l1_store64((m + 24), fw_bike_l1_load64((sponge + 24)) ^ fw_bike_l1_load64((ct + 1565)));
-  fw_bike_l1_kem_avx512_errors_from(expected, m, workspace, tables);
+/* Recover m from c1 and e. Set ss to K(m, ct) if H(m) is e, and else to K(sigma, ct).
+ * Writes ss[32]. Reads ct[1573], e[3200], sigma[32].
+ */
+FW_SUBROUTINE void unseal(uint8_t *ss, const uint8_t *ct, const uint8_t *e, const uint8_t *sigma,
+                          uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const errors = workspace + 0; /* 3120 bytes */
+  uint8_t *const lanes = workspace + 0; /* 64 bytes */
+  uint8_t *const session = workspace + 0; /* 1664 bytes */
+  uint8_t *const session_sponge = workspace + 1664; /* 208 bytes */
+  uint8_t *const errors_sponge = workspace + 3136; /* 208 bytes */
+  uint8_t *const expected = workspace + 7168; /* 3200 bytes */
+  uint8_t *const m = workspace + 10368; /* 32 bytes */
+  enum { c1_at = 1541 }; /* 32 bytes of ct */
+
+  /* Start SHA3-384 of errors: pad its 3082 bytes, and clear the sponge. */
+  set_bytes(errors + 3080, 0, 40);
+  store64(errors + 3112, 0x8000000000000000);
+  store8(errors + 3082, 6);
+  vstore(errors_sponge, vzero());
+  vstore(errors_sponge + 64, vzero());
+  vstore(errors_sponge + 128, vzero());
+  store64(errors_sponge + 192, 0);
+  store64(errors_sponge + 200, 0);
+  poly_to_bytes(errors, e, workspace, tables);
+  poly_to_bytes(errors + 1541, e + 1600, workspace, tables);
+
+  /* Finish SHA3-384 of errors. */
+  absorb_104(errors_sponge, errors, 3120, tables);
+
+  /* m is c1 xor L(e). Draw its errors again. */
+  store64(m, load64(errors_sponge) ^ load64(ct + c1_at));
+  store64(m + 8, load64(errors_sponge + 8) ^ load64(ct + c1_at + 8));
+  store64(m + 16, load64(errors_sponge + 16) ^ load64(ct + c1_at + 16));
+  store64(m + 24, load64(errors_sponge + 24) ^ load64(ct + c1_at + 24));
+  errors_from(expected, m, workspace, tables);
+
   /* Implicit rejection: choose between m and sigma with a mask. */
-  __m512i differences = _mm512_setzero_si512();
-  for (uint64_t i = 0; i < 3200u; i += 64) {
-    __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(e + i)), _mm512_loadu_si512((const void *)(expected + i)), differences, 190);
-    differences = sum;
+  __m512i differences = vzero();
+  for (size_t i = 0; i < 3200; i += 64) {
+    differences = vlogic_be(vload(e + i), vload(expected + i), differences);
   }
-  _mm512_storeu_si512((void *)lanes, differences);
-  uint64_t bits1 = fw_bike_l1_load64(m);
-  uint64_t bits2 = (fw_bike_l1_load64(lanes) | fw_bike_l1_load64((lanes + 8))) | fw_bike_l1_load64((lanes + 16));
-  uint64_t bits3 = ((bits2 | fw_bike_l1_load64((lanes + 24))) | fw_bike_l1_load64((lanes + 32))) | fw_bike_l1_load64((lanes + 40));
-  uint64_t bits4 = (bits3 | fw_bike_l1_load64((lanes + 48))) | fw_bike_l1_load64((lanes + 56));
-  uint64_t rejected = fw_bike_l1_mask_of(((fw_bike_l1_opaque(((bits4 >> 1u) | (bits4 & 1u)) - 1u)) >> 63u) ^ 1u);
-  fw_bike_l1_store64(m, bits1 ^ ((bits1 ^ fw_bike_l1_load64(sigma)) & rejected));
-  uint64_t bits5 = fw_bike_l1_load64((m + 8));
-  fw_bike_l1_store64((m + 8), bits5 ^ ((bits5 ^ fw_bike_l1_load64((sigma + 8))) & rejected));
-  uint64_t bits6 = fw_bike_l1_load64((m + 16));
-  fw_bike_l1_store64((m + 16), bits6 ^ ((bits6 ^ fw_bike_l1_load64((sigma + 16))) & rejected));
-  uint64_t bits7 = fw_bike_l1_load64((m + 24));
-  fw_bike_l1_store64((m + 24), bits7 ^ ((bits7 ^ fw_bike_l1_load64((sigma + 24))) & rejected));
-  _mm512_storeu_si512((void *)(session + 1600), _mm512_setzero_si512());
-  fw_bike_l1_store64((session + 1656), UINT64_C(9223372036854775808));
-  fw_bike_l1_store8((session + 1605), UINT64_C(6));
-  _mm512_storeu_si512((void *)sponge1, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge1 + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(sponge1 + 128), _mm512_setzero_si512());
-  uint64_t bits8 = UINT64_C(0);
-  fw_bike_l1_store64((sponge1 + 192), bits8);
-  fw_bike_l1_store64((sponge1 + 200), bits8);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64(session, fw_bike_l1_load64(m));
-  fw_bike_l1_store64((session + 8), fw_bike_l1_load64((m + 8)));
-  fw_bike_l1_store64((session + 16), fw_bike_l1_load64((m + 16)));
-  fw_bike_l1_store64((session + 24), fw_bike_l1_load64((m + 24)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 1536u; i1 += 128) {
-    _mm512_storeu_si512((void *)(session + (i1 + 32)), _mm512_loadu_si512((const void *)(ct + i1)));
-    _mm512_storeu_si512((void *)(session + (i1 + 96)), _mm512_loadu_si512((const void *)(ct + (i1 + 64))));
+  vstore(lanes, differences);
+  uint64_t merged = load64(lanes) | load64(lanes + 8) | load64(lanes + 16) | load64(lanes + 24);
+  merged = merged | load64(lanes + 32) | load64(lanes + 40) | load64(lanes + 48);
+  merged |= load64(lanes + 56);
+  uint64_t rejected = mask_of(is_zero((merged >> 1) | (merged & 1)) ^ 1);
+  store64(m, choose(rejected, load64(sigma), load64(m)));
+  store64(m + 8, choose(rejected, load64(sigma + 8), load64(m + 8)));
+  store64(m + 16, choose(rejected, load64(sigma + 16), load64(m + 16)));
+  store64(m + 24, choose(rejected, load64(sigma + 24), load64(m + 24)));
+
+  /* Start SHA3-384 of session: pad its 1605 bytes, and clear the sponge. */
+  vstore(session + 1600, vzero());
+  store64(session + 1656, 0x8000000000000000);
+  store8(session + 1605, 6);
+  vstore(session_sponge, vzero());
+  vstore(session_sponge + 64, vzero());
+  vstore(session_sponge + 128, vzero());
+  store64(session_sponge + 192, 0);
+  store64(session_sponge + 200, 0);
+
+  /* Copy 32 bytes from m to session. */
+  store64(session, load64(m));
+  store64(session + 8, load64(m + 8));
+  store64(session + 16, load64(m + 16));
+  store64(session + 24, load64(m + 24));
+
+  /* Copy 1573 bytes from ct to session+32. */
+  for (size_t i = 0; i < 1536; i += 128) {
+    vstore(session + 32 + i, vload(ct + i));
+    vstore(session + 96 + i, vload(ct + 64 + i));
   }
-  fw_bike_l1_store64((session + 1568), fw_bike_l1_load64((ct + 1536)));
-  fw_bike_l1_store64((session + 1576), fw_bike_l1_load64((ct + 1544)));
-  fw_bike_l1_store64((session + 1584), fw_bike_l1_load64((ct + 1552)));
-  fw_bike_l1_store64((session + 1592), fw_bike_l1_load64((ct + 1560)));
-  fw_bike_l1_store32((session + 1600), fw_bike_l1_load32((ct + 1568)));
-  fw_bike_l1_store8((session + 1604), fw_bike_l1_load8((ct + 1572)));
-  fw_bike_l1_kem_avx512_absorb_104(sponge1, session, UINT64_C(1664), tables);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64(ss, fw_bike_l1_load64(sponge1));
-  fw_bike_l1_store64((ss + 8), fw_bike_l1_load64((sponge1 + 8)));
-  fw_bike_l1_store64((ss + 16), fw_bike_l1_load64((sponge1 + 16)));
-  fw_bike_l1_store64((ss + 24), fw_bike_l1_load64((sponge1 + 24)));
+  store64(session + 1568, load64(ct + 1536));
+  store64(session + 1576, load64(ct + c1_at + 3));
+  store64(session + 1584, load64(ct + c1_at + 11));
+  store64(session + 1592, load64(ct + c1_at + 19));
+  store32(session + 1600, load32(ct + c1_at + 27));
+  store8(session + 1604, load8(ct + c1_at + 31));
+
+  /* Finish SHA3-384 of session. */
+  absorb_104(session_sponge, session, 1664, tables);
+
+  /* Copy 32 bytes from session_sponge to ss. */
+  store64(ss, load64(session_sponge));
+  store64(ss + 8, load64(session_sponge + 8));
+  store64(ss + 16, load64(session_sponge + 16));
+  store64(ss + 24, load64(session_sponge + 24));
 }
 
-/* Decode ct with these parts of a secret key, and set ss to the shared secret. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_recover(uint8_t *ss, const uint8_t *ct, const uint8_t *columns, const uint8_t *routes, const uint8_t *sigma, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const syndrome = workspace + 33984;
-  uint8_t *const h0 = workspace + 11008;
-  uint8_t *const e = workspace + 30784;
+/* Decode ct with these parts of a secret key, and set ss to the shared secret.
+ * Writes ss[32]. Reads ct[1573], columns[3082], routes[568], sigma[32].
+ */
+FW_SUBROUTINE void recover(uint8_t *ss, const uint8_t *ct, const uint8_t *columns,
+                           const uint8_t *routes, const uint8_t *sigma, uint8_t *workspace,
+                           const uint8_t *tables) {
+  uint8_t *const h0 = workspace + 11008; /* 1600 bytes */
+  uint8_t *const e = workspace + 30784; /* 3200 bytes */
+  uint8_t *const syndrome = workspace + 33984; /* 1600 bytes */
+
   /* Decode c0 * h0. Nothing needs the syndrome after the last pass. */
-  fw_bike_l1__avx512__poly_from_bytes(syndrome, ct, workspace, tables);
-  fw_bike_l1_store8((syndrome + 1540), fw_bike_l1_load8((ct + 1540)));
-  fw_bike_l1__avx512__poly_from_bytes(h0, columns, workspace, tables);
-  fw_bike_l1__avx512__poly_mul(syndrome, syndrome, h0, workspace, tables);
-  uint64_t bits = UINT64_C(7);
-  fw_bike_l1_kem_avx512_flip_bits(e, syndrome, columns, routes, bits, bits - 1u, workspace, tables);
-  fw_bike_l1_kem_avx512_unseal(ss, ct, e, sigma, workspace, tables);
+  poly_from_bytes(syndrome, ct, workspace, tables);
+  store8(syndrome + 1540, load8(ct + 1540));
+  poly_from_bytes(h0, columns, workspace, tables);
+  poly_mul(syndrome, syndrome, h0, workspace, tables);
+  flip_bits(e, syndrome, columns, routes, 7, 6, workspace, tables);
+  unseal(ss, ct, e, sigma, workspace, tables);
 }
 
-/* Recover the shared secret. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const routes = workspace + 35584;
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 284u;
-    fw_bike_l1_kem_avx512_arrange_71_by_16x4((routes + product), (sk + product), workspace, tables);
+/* Recover the shared secret.
+ * Writes ss[32]. Reads ct[1573], sk[5223].
+ */
+FW_TARGET uint64_t FW_ENTRY(decaps)(uint8_t *ss, const uint8_t *ct, const uint8_t *sk,
+                                    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const routes = workspace + 35584; /* 568 bytes */
+  enum { columns_at = 568 }; /* 3082 bytes of sk */
+  enum { sigma_at = 5191 }; /* 32 bytes of sk */
+
+  for (size_t block = 0; block < 2; block++) {
+    arrange_71_by_16x4(routes + 284 * block, sk + 284 * block, workspace, tables);
   }
-  fw_bike_l1_kem_avx512_recover(ss, ct, (sk + 568), routes, (sk + 5191), workspace, tables);
-  return UINT64_C(0);
+  recover(ss, ct, sk + columns_at, routes, sk + sigma_at, workspace, tables);
+  return 0;
 }
 
 /* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
  * bundle. It is no format to store: keep pk.
+ * Writes key[1600]. Reads pk[1541].
  */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__prepare_public_key(uint8_t *key, const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1__avx512__poly_from_bytes(key, pk, workspace, tables);
-  fw_bike_l1_store8((key + 1540), fw_bike_l1_load8((pk + 1540)));
-  return UINT64_C(0);
+FW_TARGET uint64_t FW_ENTRY(prepare_public_key)(uint8_t *key, const uint8_t *pk, uint8_t *workspace,
+    const uint8_t *tables) {
+  poly_from_bytes(key, pk, workspace, tables);
+  store8(key + 1540, load8(pk + 1540));
+  return 0;
 }
 
-/* Make a shared secret, and its ciphertext for key, from 32 random bytes. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1_kem_avx512_encapsulate(ct, ss, key, seed, workspace, tables);
-  return UINT64_C(0);
+/* Make a shared secret, and its ciphertext for key, from 32 random bytes.
+ * Writes ct[1573], ss[32]. Reads key[1600], seed[32].
+ */
+FW_TARGET uint64_t FW_ENTRY(encaps_prepared_seeded)(uint8_t *ct, uint8_t *ss, const uint8_t *key,
+    const uint8_t *seed, uint8_t *workspace, const uint8_t *tables) {
+  encapsulate(ct, ss, key, seed, workspace, tables);
+  return 0;
 }
 
-/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__encaps_prepared(uint8_t *ct, uint8_t *ss, const uint8_t *key, const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const random_bytes = workspace + 15808;
-  uint64_t status = UINT64_C(1);
-  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, (size_t)64u, 64);
-  if (status1 == 0u) {
-    (void)fw_bike_l1__avx512__encaps_prepared_seeded(ct, ss, key, random_bytes, workspace, tables);
-    status = UINT64_C(0);
+/* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes.
+ * Writes ct[1573], ss[32]. Reads key[1600].
+ */
+FW_TARGET uint64_t FW_ENTRY(encaps_prepared)(uint8_t *ct, uint8_t *ss, const uint8_t *key,
+    const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const random_bytes = workspace + 15808; /* 64 bytes */
+  uint64_t status0 = 1;
+  uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 64, 64);
+  if (status1 == 0) {
+    (void)encaps_prepared_seeded(ct, ss, key, random_bytes, workspace, tables);
+    status0 = 0;
   }
-  return status;
+  return status0;
 }
 
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
+ * Writes route[284]. Reads indices[284].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 4544;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00040000 = tables + 6272;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 4672;
-  const uint8_t *const each_00ffffff = tables + 4736;
-  const uint8_t *const each_0000001f = tables + 5184;
-  uint8_t *const last_bytes = workspace + 1472;
-  _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(keys + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, uint8_t *workspace,
+                                      const uint8_t *tables) {
+  uint8_t *const keys = workspace + 0; /* 448 bytes */
+  uint8_t *const buckets = workspace + 448; /* 448 bytes */
+  uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
+  uint8_t *const wanted = workspace + 960; /* 512 bytes */
+  uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const lane_numbers = tables + 2880;
+  const uint8_t *const each_0000000f = tables + 2944;
+  const uint8_t *const each_00ffffff = tables + 3008;
+  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const each_00040000 = tables + 6080;
+
+  vstore(keys + 256, vload(each_ffffffffffffffff));
+  vstore(keys + 320, vload(each_ffffffffffffffff));
+  vstore(keys + 384, vload(each_ffffffffffffffff));
+  vstore(buckets + 256, vload(each_ffffffffffffffff));
+  vstore(buckets + 320, vload(each_ffffffffffffffff));
+  vstore(buckets + 384, vload(each_ffffffffffffffff));
+
   /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 33u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t bits1 = x << 4u;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-16384);
+  for (size_t i = 0; i < 71; i++) {
+    uint64_t difference = opaque(load32(indices + 4 * i) - 33);
+    uint64_t x = difference + (mask_of(difference >> 63) & 12323);
+    uint64_t shifted = x << 4;
+    store32(keys + 4 * i, shifted);
+    store32(buckets + 4 * i, shifted & (uint64_t)-16384);
   }
+
   /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 64) {
-    __m512i rank = _mm512_setzero_si512();
-    __m512i bits2 = _mm512_loadu_si512((const void *)(buckets + at));
-    uint64_t bits3 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits3; distance += 4) {
-      uint64_t bits4 = (uint64_t)_mm512_cmpeq_epi32_mask(bits2, _mm512_loadu_si512((const void *)(buckets + (at + distance))));
-      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)bits4));
+  for (uint64_t at = 0; at < 284; at += 64) {
+    __m512i rank = vzero();
+    __m512i bucket = vload(buckets + at);
+    uint64_t difference = 284 - at;
+    for (uint64_t distance = 0; distance < difference; distance += 4) {
+      uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(bucket, vload(buckets + (at + distance)));
+      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)mask));
     }
-    __m512i bits5 = _mm512_or_si512(_mm512_loadu_si512((const void *)(keys + at)), _mm512_slli_epi32(rank, 24));
-    _mm512_storeu_si512((void *)(keys + at), bits5);
+    vstore(keys + at, vor(vload(keys + at), _mm512_slli_epi32(rank, 24)));
   }
+
   /* Count the indices in each bucket. */
-  __m512i bucket_numbers = _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 14);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 64) {
-    __m512i found = _mm512_setzero_si512();
-    __m512i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      uint64_t bits6 = (uint64_t)_mm512_cmpeq_epi32_mask(old_bucket_numbers, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)bits6));
-    }
-    _mm512_storeu_si512((void *)(left_in_bucket + at1), _mm512_or_si512(old_bucket_numbers, _mm512_slli_epi32(found, 24)));
-    bucket_numbers = _mm512_add_epi32(old_bucket_numbers, _mm512_loadu_si512((const void *)each_00040000));
+  __m512i bucket_numbers = _mm512_slli_epi32(vload(lane_numbers), 14);
+  __m512i found = vzero();
+  for (size_t i = 0; i < 284; i += 4) {
+    uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(bucket_numbers, vbroadcast32(buckets + i));
+    found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)mask));
   }
+  vstore(left_in_bucket, vor(bucket_numbers, _mm512_slli_epi32(found, 24)));
+  bucket_numbers = _mm512_add_epi32(bucket_numbers, vload(each_00040000));
+
   /* Each group takes the highest ranks of the fullest bucket. */
-  _mm512_storeu_si512((void *)wanted, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 128), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 192), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 256), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 320), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 384), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 448), _mm512_setzero_si512());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    __m512i bits7 = _mm512_loadu_si512((const void *)left_in_bucket);
-    __m512i most = bits7;
-    __m512i old_most = most;
-    __m512i bits8 = _mm512_max_epu32(old_most, _mm512_or_si512(_mm512_srli_epi64(old_most, 32), _mm512_slli_epi64(old_most, 32)));
-    __m512i bits9 = _mm512_max_epu32(bits8, _mm512_alignr_epi64(bits8, bits8, 1));
-    __m512i bits10 = _mm512_max_epu32(bits9, _mm512_alignr_epi64(bits9, bits9, 2));
-    __m512i fullest = _mm512_max_epu32(bits10, _mm512_alignr_epi64(bits10, bits10, 4));
-    __m512i bits11 = _mm512_slli_epi32(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    __m512i masked = _mm512_and_si512(_mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(bits7, fullest)), bits11);
-    _mm512_storeu_si512((void *)left_in_bucket, _mm512_sub_epi32(bits7, masked));
-    uint64_t old_filled = filled;
-    __m512i bits12 = _mm512_sub_epi32(fullest, _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 24));
-    _mm512_storeu_si512((void *)(wanted + old_filled), bits12);
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
+  vstore(wanted, vzero());
+  vstore(wanted + 64, vzero());
+  vstore(wanted + 128, vzero());
+  vstore(wanted + 192, vzero());
+  vstore(wanted + 256, vzero());
+  vstore(wanted + 320, vzero());
+  vstore(wanted + 384, vzero());
+  vstore(wanted + 448, vzero());
+  uint64_t filled = 0;
+  for (size_t group = 0; group < 30; group++) {
+    __m512i most0 = vload(left_in_bucket);
+    __m512i most1 = _mm512_max_epu32(most0, vshr_pair(most0, most0, 32));
+    most1 = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 1));
+    most1 = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 2));
+    __m512i fullest = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 4));
+    __m512i mask = _mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(most0, fullest));
+    __m512i kept = vand(mask, _mm512_slli_epi32(vbroadcast8(group_sizes + group), 24));
+    vstore(left_in_bucket, _mm512_sub_epi32(most0, kept));
+    __m512i difference = _mm512_sub_epi32(fullest, _mm512_slli_epi32(vload(lane_numbers), 24));
+    vstore(wanted + filled, difference);
+    filled += load8(group_sizes + group) << 2;
   }
+
   /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 512u; at2 += 256) {
-    __m512i least_excess = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess1 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess2 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess3 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i bits13 = _mm512_loadu_si512((const void *)(wanted + at2));
-    __m512i bits14 = _mm512_loadu_si512((const void *)(wanted + (at2 + 64)));
-    __m512i bits15 = _mm512_loadu_si512((const void *)(wanted + (at2 + 128)));
-    __m512i bits16 = _mm512_loadu_si512((const void *)(wanted + (at2 + 192)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m512i bits17 = _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm512_min_epu32(least_excess, _mm512_sub_epi32(bits17, bits13));
-      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(bits17, bits14));
-      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(bits17, bits15));
-      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(bits17, bits16));
+  for (size_t at = 0; at < 512; at += 256) {
+    __m512i least_excess0 = vload(each_ffffffffffffffff);
+    __m512i least_excess1 = vload(each_ffffffffffffffff);
+    __m512i least_excess2 = vload(each_ffffffffffffffff);
+    __m512i least_excess3 = vload(each_ffffffffffffffff);
+    __m512i wanted0 = vload(wanted + at);
+    __m512i wanted1 = vload(wanted + 64 + at);
+    __m512i wanted2 = vload(wanted + 128 + at);
+    __m512i wanted3 = vload(wanted + 192 + at);
+    for (size_t i = 0; i < 284; i += 4) {
+      __m512i key = vbroadcast32(keys + i);
+      least_excess0 = _mm512_min_epu32(least_excess0, _mm512_sub_epi32(key, wanted0));
+      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(key, wanted1));
+      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(key, wanted2));
+      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(key, wanted3));
     }
-    _mm512_storeu_si512((void *)(wanted + at2), _mm512_add_epi32(least_excess, bits13));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 64)), _mm512_add_epi32(least_excess1, bits14));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 128)), _mm512_add_epi32(least_excess2, bits15));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 192)), _mm512_add_epi32(least_excess3, bits16));
+    vstore(wanted + at, _mm512_add_epi32(least_excess0, wanted0));
+    vstore(wanted + 64 + at, _mm512_add_epi32(least_excess1, wanted1));
+    vstore(wanted + 128 + at, _mm512_add_epi32(least_excess2, wanted2));
+    vstore(wanted + 192 + at, _mm512_add_epi32(least_excess3, wanted3));
   }
+
   /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 64) {
-    __m512i bits18 = _mm512_loadu_si512((const void *)(wanted + i3));
-    __m512i bits19 = _mm512_srli_epi32(_mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
-    __m512i sum = _mm512_ternarylogic_epi64(bits19, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_0000000f)), _mm512_slli_epi32(sum, 5), _mm512_slli_epi32(_mm512_srli_epi32(bits19, 5), 18), 254);
-    _mm512_storeu_si512((void *)(route + i3), sum1);
+  for (size_t i = 0; i < 256; i += 64) {
+    __m512i wanted0 = vload(wanted + i);
+    __m512i kept = vand(wanted0, vload(each_0000000f));
+    __m512i shifted = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m512i sum = vlogic_0c(shifted, vload(each_0000001f), vload(each_0000001f));
+    shifted = _mm512_slli_epi32(_mm512_srli_epi32(shifted, 5), 18);
+    vstore(route + i, vlogic_fe(kept, _mm512_slli_epi32(sum, 5), shifted));
   }
-  __m512i bits20 = _mm512_loadu_si512((const void *)(wanted + 256));
-  __m512i bits21 = _mm512_srli_epi32(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
-  __m512i sum2 = _mm512_ternarylogic_epi64(bits21, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_0000000f)), _mm512_slli_epi32(sum2, 5), _mm512_slli_epi32(_mm512_srli_epi32(bits21, 5), 18), 254);
-  _mm512_storeu_si512((void *)last_bytes, sum3);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
+  __m512i wanted0 = vload(wanted + 256);
+  __m512i kept = vand(wanted0, vload(each_0000000f));
+  __m512i shifted = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m512i sum = vlogic_0c(shifted, vload(each_0000001f), vload(each_0000001f));
+  shifted = _mm512_slli_epi32(_mm512_srli_epi32(shifted, 5), 18);
+  vstore(last_bytes, vlogic_fe(kept, _mm512_slli_epi32(sum, 5), shifted));
+
+  /* Copy 28 bytes from last_bytes to route+256. */
+  store64(route + 256, load64(last_bytes));
+  store64(route + 264, load64(last_bytes + 8));
+  store64(route + 272, load64(last_bytes + 16));
+  store32(route + 280, load32(last_bytes + 24));
 }
 
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
+ * Writes route[284]. Reads indices[284].
  */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const keys = workspace + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 4480;
-  uint8_t *const buckets = workspace + 448;
-  const uint8_t *const lane_numbers = tables + 4544;
-  uint8_t *const left_in_bucket = workspace + 896;
-  const uint8_t *const each_00008000 = tables + 4608;
-  uint8_t *const wanted = workspace + 960;
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_0000000f = tables + 4672;
-  const uint8_t *const each_00ffffff = tables + 4736;
-  const uint8_t *const each_00000007 = tables + 6080;
-  const uint8_t *const each_0000001f = tables + 5184;
-  uint8_t *const last_bytes = workspace + 1472;
-  _mm512_storeu_si512((void *)(keys + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(keys + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(keys + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 256), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 320), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
-  _mm512_storeu_si512((void *)(buckets + 384), _mm512_loadu_si512((const void *)each_ffffffffffffffff));
+FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uint8_t *workspace,
+                                     const uint8_t *tables) {
+  uint8_t *const keys = workspace + 0; /* 448 bytes */
+  uint8_t *const buckets = workspace + 448; /* 448 bytes */
+  uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
+  uint8_t *const wanted = workspace + 960; /* 512 bytes */
+  uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
+  const uint8_t *const group_sizes = tables + 32;
+  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const lane_numbers = tables + 2880;
+  const uint8_t *const each_0000000f = tables + 2944;
+  const uint8_t *const each_00ffffff = tables + 3008;
+  const uint8_t *const each_00000007 = tables + 3072;
+  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const each_00008000 = tables + 4928;
+
+  vstore(keys + 256, vload(each_ffffffffffffffff));
+  vstore(keys + 320, vload(each_ffffffffffffffff));
+  vstore(keys + 384, vload(each_ffffffffffffffff));
+  vstore(buckets + 256, vload(each_ffffffffffffffff));
+  vstore(buckets + 320, vload(each_ffffffffffffffff));
+  vstore(buckets + 384, vload(each_ffffffffffffffff));
+
   /* Split each index into a lane and a place in it. */
-  for (uint64_t i = 0; i < 71u; i += 1) {
-    uint64_t bits = fw_bike_l1_opaque(fw_bike_l1_load32((indices + i * 4)) - 1u);
-    uint64_t x = bits + (fw_bike_l1_mask_of(bits >> 63u) & 12323u);
-    uint64_t lane = ((fw_bike_l1_opaque((x * 8u) + 7u)) * UINT64_C(0x2a8bb)) >> 31u;
-    uint64_t x1 = x - ((lane * 12323u) >> 3u);
-    uint64_t bits1 = (x1 << 4u) | lane;
-    fw_bike_l1_store32((keys + i * 4), bits1);
-    fw_bike_l1_store32((buckets + i * 4), bits1 & (uint64_t)-2048);
+  for (size_t i = 0; i < 71; i++) {
+    uint64_t difference = opaque(load32(indices + 4 * i) - 1);
+    uint64_t x = difference + (mask_of(difference >> 63) & 12323);
+    uint64_t lane = (opaque(x * 8 + 7) * 174267) >> 31;
+    x -= (lane * 12323) >> 3;
+    uint64_t merged = (x << 4) | lane;
+    store32(keys + 4 * i, merged);
+    store32(buckets + 4 * i, merged & (uint64_t)-2048);
   }
+
   /* Rank each among those that follow it in its bucket. */
-  for (uint64_t at = 0; at < 284u; at += 64) {
-    __m512i rank = _mm512_setzero_si512();
-    __m512i bits2 = _mm512_loadu_si512((const void *)(buckets + at));
-    uint64_t bits3 = UINT64_C(284) - at;
-    for (uint64_t distance = 0; distance < bits3; distance += 4) {
-      uint64_t bits4 = (uint64_t)_mm512_cmpeq_epi32_mask(bits2, _mm512_loadu_si512((const void *)(buckets + (at + distance))));
-      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)bits4));
+  for (uint64_t at = 0; at < 284; at += 64) {
+    __m512i rank = vzero();
+    __m512i bucket = vload(buckets + at);
+    uint64_t difference = 284 - at;
+    for (uint64_t distance = 0; distance < difference; distance += 4) {
+      uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(bucket, vload(buckets + (at + distance)));
+      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)mask));
     }
-    __m512i bits5 = _mm512_or_si512(_mm512_loadu_si512((const void *)(keys + at)), _mm512_slli_epi32(rank, 24));
-    _mm512_storeu_si512((void *)(keys + at), bits5);
+    vstore(keys + at, vor(vload(keys + at), _mm512_slli_epi32(rank, 24)));
   }
+
   /* Count the indices in each bucket. */
-  __m512i bucket_numbers = _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 11);
-  for (uint64_t at1 = 0; at1 < 64u; at1 += 64) {
-    __m512i found = _mm512_setzero_si512();
-    __m512i old_bucket_numbers = bucket_numbers;
-    for (uint64_t i1 = 0; i1 < 284u; i1 += 4) {
-      uint64_t bits6 = (uint64_t)_mm512_cmpeq_epi32_mask(old_bucket_numbers, _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((buckets + i1)))));
-      found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)bits6));
-    }
-    _mm512_storeu_si512((void *)(left_in_bucket + at1), _mm512_or_si512(old_bucket_numbers, _mm512_slli_epi32(found, 24)));
-    bucket_numbers = _mm512_add_epi32(old_bucket_numbers, _mm512_loadu_si512((const void *)each_00008000));
+  __m512i bucket_numbers = _mm512_slli_epi32(vload(lane_numbers), 11);
+  __m512i found = vzero();
+  for (size_t i = 0; i < 284; i += 4) {
+    uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(bucket_numbers, vbroadcast32(buckets + i));
+    found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)mask));
   }
+  vstore(left_in_bucket, vor(bucket_numbers, _mm512_slli_epi32(found, 24)));
+  bucket_numbers = _mm512_add_epi32(bucket_numbers, vload(each_00008000));
+
   /* Each group takes the highest ranks of the fullest bucket. */
-  _mm512_storeu_si512((void *)wanted, _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 64), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 128), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 192), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 256), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 320), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 384), _mm512_setzero_si512());
-  _mm512_storeu_si512((void *)(wanted + 448), _mm512_setzero_si512());
-  uint64_t filled = UINT64_C(0);
-  for (uint64_t group = 0; group < 30u; group += 1) {
-    __m512i bits7 = _mm512_loadu_si512((const void *)left_in_bucket);
-    __m512i most = bits7;
-    __m512i old_most = most;
-    __m512i bits8 = _mm512_max_epu32(old_most, _mm512_or_si512(_mm512_srli_epi64(old_most, 32), _mm512_slli_epi64(old_most, 32)));
-    __m512i bits9 = _mm512_max_epu32(bits8, _mm512_alignr_epi64(bits8, bits8, 1));
-    __m512i bits10 = _mm512_max_epu32(bits9, _mm512_alignr_epi64(bits9, bits9, 2));
-    __m512i fullest = _mm512_max_epu32(bits10, _mm512_alignr_epi64(bits10, bits10, 4));
-    __m512i bits11 = _mm512_slli_epi32(_mm512_broadcastb_epi8(_mm_cvtsi32_si128((int)fw_bike_l1_load8((group_sizes + group)))), 24);
-    __m512i masked = _mm512_and_si512(_mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(bits7, fullest)), bits11);
-    _mm512_storeu_si512((void *)left_in_bucket, _mm512_sub_epi32(bits7, masked));
-    uint64_t old_filled = filled;
-    __m512i bits12 = _mm512_sub_epi32(fullest, _mm512_slli_epi32(_mm512_loadu_si512((const void *)lane_numbers), 24));
-    _mm512_storeu_si512((void *)(wanted + old_filled), bits12);
-    filled = (old_filled + (fw_bike_l1_load8((group_sizes + group)) << 2u));
+  vstore(wanted, vzero());
+  vstore(wanted + 64, vzero());
+  vstore(wanted + 128, vzero());
+  vstore(wanted + 192, vzero());
+  vstore(wanted + 256, vzero());
+  vstore(wanted + 320, vzero());
+  vstore(wanted + 384, vzero());
+  vstore(wanted + 448, vzero());
+  uint64_t filled = 0;
+  for (size_t group = 0; group < 30; group++) {
+    __m512i most0 = vload(left_in_bucket);
+    __m512i most1 = _mm512_max_epu32(most0, vshr_pair(most0, most0, 32));
+    most1 = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 1));
+    most1 = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 2));
+    __m512i fullest = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 4));
+    __m512i mask = _mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(most0, fullest));
+    __m512i kept = vand(mask, _mm512_slli_epi32(vbroadcast8(group_sizes + group), 24));
+    vstore(left_in_bucket, _mm512_sub_epi32(most0, kept));
+    __m512i difference = _mm512_sub_epi32(fullest, _mm512_slli_epi32(vload(lane_numbers), 24));
+    vstore(wanted + filled, difference);
+    filled += load8(group_sizes + group) << 2;
   }
+
   /* Each slot meets every key. Its own is the least that is not below what it wants. */
-  for (uint64_t at2 = 0; at2 < 512u; at2 += 256) {
-    __m512i least_excess = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess1 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess2 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i least_excess3 = _mm512_loadu_si512((const void *)each_ffffffffffffffff);
-    __m512i bits13 = _mm512_loadu_si512((const void *)(wanted + at2));
-    __m512i bits14 = _mm512_loadu_si512((const void *)(wanted + (at2 + 64)));
-    __m512i bits15 = _mm512_loadu_si512((const void *)(wanted + (at2 + 128)));
-    __m512i bits16 = _mm512_loadu_si512((const void *)(wanted + (at2 + 192)));
-    for (uint64_t i2 = 0; i2 < 284u; i2 += 4) {
-      __m512i bits17 = _mm512_broadcastd_epi32(_mm_cvtsi32_si128((int)fw_bike_l1_load32((keys + i2))));
-      least_excess = _mm512_min_epu32(least_excess, _mm512_sub_epi32(bits17, bits13));
-      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(bits17, bits14));
-      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(bits17, bits15));
-      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(bits17, bits16));
+  for (size_t at = 0; at < 512; at += 256) {
+    __m512i least_excess0 = vload(each_ffffffffffffffff);
+    __m512i least_excess1 = vload(each_ffffffffffffffff);
+    __m512i least_excess2 = vload(each_ffffffffffffffff);
+    __m512i least_excess3 = vload(each_ffffffffffffffff);
+    __m512i wanted0 = vload(wanted + at);
+    __m512i wanted1 = vload(wanted + 64 + at);
+    __m512i wanted2 = vload(wanted + 128 + at);
+    __m512i wanted3 = vload(wanted + 192 + at);
+    for (size_t i = 0; i < 284; i += 4) {
+      __m512i key = vbroadcast32(keys + i);
+      least_excess0 = _mm512_min_epu32(least_excess0, _mm512_sub_epi32(key, wanted0));
+      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(key, wanted1));
+      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(key, wanted2));
+      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(key, wanted3));
     }
-    _mm512_storeu_si512((void *)(wanted + at2), _mm512_add_epi32(least_excess, bits13));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 64)), _mm512_add_epi32(least_excess1, bits14));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 128)), _mm512_add_epi32(least_excess2, bits15));
-    _mm512_storeu_si512((void *)(wanted + (at2 + 192)), _mm512_add_epi32(least_excess3, bits16));
+    vstore(wanted + at, _mm512_add_epi32(least_excess0, wanted0));
+    vstore(wanted + 64 + at, _mm512_add_epi32(least_excess1, wanted1));
+    vstore(wanted + 128 + at, _mm512_add_epi32(least_excess2, wanted2));
+    vstore(wanted + 192 + at, _mm512_add_epi32(least_excess3, wanted3));
   }
+
   /* Turn each key into a slot. */
-  for (uint64_t i3 = 0; i3 < 256u; i3 += 64) {
-    __m512i bits18 = _mm512_loadu_si512((const void *)(wanted + i3));
-    __m512i masked1 = _mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_0000000f));
-    __m512i bits19 = _mm512_srli_epi32(_mm512_and_si512(bits18, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
-    __m512i masked2 = _mm512_and_si512(_mm512_add_epi32(masked1, _mm512_slli_epi32(masked1, 1)), _mm512_loadu_si512((const void *)each_00000007));
-    __m512i sum = _mm512_ternarylogic_epi64(bits19, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked1, _mm512_slli_epi32(masked2, 5)), _mm512_slli_epi32(sum, 8), _mm512_slli_epi32(_mm512_srli_epi32(bits19, 5), 18), 254);
-    _mm512_storeu_si512((void *)(route + i3), sum1);
+  for (size_t i = 0; i < 256; i += 64) {
+    __m512i wanted0 = vload(wanted + i);
+    __m512i kept = vand(wanted0, vload(each_0000000f));
+    __m512i shifted = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m512i sum = _mm512_add_epi32(kept, _mm512_slli_epi32(kept, 1));
+    __m512i merged = vor(kept, _mm512_slli_epi32(vand(sum, vload(each_00000007)), 5));
+    sum = vlogic_0c(shifted, vload(each_0000001f), vload(each_0000001f));
+    shifted = _mm512_slli_epi32(_mm512_srli_epi32(shifted, 5), 18);
+    vstore(route + i, vlogic_fe(merged, _mm512_slli_epi32(sum, 8), shifted));
   }
-  __m512i bits20 = _mm512_loadu_si512((const void *)(wanted + 256));
-  __m512i masked3 = _mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_0000000f));
-  __m512i bits21 = _mm512_srli_epi32(_mm512_and_si512(bits20, _mm512_loadu_si512((const void *)each_00ffffff)), 4);
-  __m512i masked4 = _mm512_and_si512(_mm512_add_epi32(masked3, _mm512_slli_epi32(masked3, 1)), _mm512_loadu_si512((const void *)each_00000007));
-  __m512i sum2 = _mm512_ternarylogic_epi64(bits21, _mm512_loadu_si512((const void *)each_0000001f), _mm512_loadu_si512((const void *)each_0000001f), 12);
-  __m512i sum3 = _mm512_ternarylogic_epi64(_mm512_or_si512(masked3, _mm512_slli_epi32(masked4, 5)), _mm512_slli_epi32(sum2, 8), _mm512_slli_epi32(_mm512_srli_epi32(bits21, 5), 18), 254);
-  _mm512_storeu_si512((void *)last_bytes, sum3);
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((route + 256), fw_bike_l1_load64(last_bytes));
-  fw_bike_l1_store64((route + 264), fw_bike_l1_load64((last_bytes + 8)));
-  fw_bike_l1_store64((route + 272), fw_bike_l1_load64((last_bytes + 16)));
-  fw_bike_l1_store32((route + 280), fw_bike_l1_load32((last_bytes + 24)));
+  __m512i wanted0 = vload(wanted + 256);
+  __m512i kept = vand(wanted0, vload(each_0000000f));
+  __m512i shifted = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m512i sum = _mm512_add_epi32(kept, _mm512_slli_epi32(kept, 1));
+  __m512i merged = vor(kept, _mm512_slli_epi32(vand(sum, vload(each_00000007)), 5));
+  sum = vlogic_0c(shifted, vload(each_0000001f), vload(each_0000001f));
+  shifted = _mm512_slli_epi32(_mm512_srli_epi32(shifted, 5), 18);
+  vstore(last_bytes, vlogic_fe(merged, _mm512_slli_epi32(sum, 8), shifted));
+
+  /* Copy 28 bytes from last_bytes to route+256. */
+  store64(route + 256, load64(last_bytes));
+  store64(route + 264, load64(last_bytes + 8));
+  store64(route + 272, load64(last_bytes + 16));
+  store32(route + 280, load32(last_bytes + 24));
 }
 
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
+ * Writes key[5386]. Reads sk[5223].
  */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__prepare_secret_key(uint8_t *key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 3072u; i += 128) {
-    _mm512_storeu_si512((void *)(key + i), _mm512_loadu_si512((const void *)(sk + (i + 568))));
-    _mm512_storeu_si512((void *)(key + (i + 64)), _mm512_loadu_si512((const void *)(sk + (i + 632))));
+FW_TARGET uint64_t FW_ENTRY(prepare_secret_key)(uint8_t *key, const uint8_t *sk, uint8_t *workspace,
+    const uint8_t *tables) {
+  enum { columns_at = 568 }; /* 3082 bytes of sk */
+  enum { sigma_at = 5191 }; /* 32 bytes of sk */
+
+  /* Copy 3082 bytes from sk.columns to key. */
+  for (size_t i = 0; i < 3072; i += 128) {
+    vstore(key + i, vload(sk + columns_at + i));
+    vstore(key + 64 + i, vload(sk + columns_at + 64 + i));
   }
-  fw_bike_l1_store64((key + 3072), fw_bike_l1_load64((sk + 3640)));
-  fw_bike_l1_store16((key + 3080), fw_bike_l1_load16((sk + 3648)));
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 284u;
-    fw_bike_l1_kem_avx512_arrange_71_by_1x16((key + (product + 3082)), (sk + product), workspace, tables);
+  store64(key + 3072, load64(sk + columns_at + 3072));
+  store16(key + 3080, load16(sk + columns_at + 3080));
+  for (size_t block = 0; block < 2; block++) {
+    arrange_71_by_1x16(key + 3082 + 284 * block, sk + 284 * block, workspace, tables);
   }
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    uint64_t product1 = block1 * 284u;
-    fw_bike_l1_kem_avx512_arrange_71_by_8x4((key + (product1 + 3650)), (sk + product1), workspace, tables);
+  for (size_t block = 0; block < 2; block++) {
+    arrange_71_by_8x4(key + 3650 + 284 * block, sk + 284 * block, workspace, tables);
   }
-  for (uint64_t block2 = 0; block2 < 2u; block2 += 1) {
-    uint64_t product2 = block2 * 284u;
-    fw_bike_l1_kem_avx512_arrange_71_by_16x4((key + (product2 + 4218)), (sk + product2), workspace, tables);
+  for (size_t block = 0; block < 2; block++) {
+    arrange_71_by_16x4(key + 4218 + 284 * block, sk + 284 * block, workspace, tables);
   }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((key + 4786), fw_bike_l1_load64((sk + 5191)));
-  fw_bike_l1_store64((key + 4794), fw_bike_l1_load64((sk + 5199)));
-  fw_bike_l1_store64((key + 4802), fw_bike_l1_load64((sk + 5207)));
-  fw_bike_l1_store64((key + 4810), fw_bike_l1_load64((sk + 5215)));
-  return UINT64_C(0);
+
+  /* Copy 568 bytes from sk to key+4786. */
+  vstore(key + 4786, vload(sk));
+  vstore(key + 4850, vload(sk + 64));
+  vstore(key + 4914, vload(sk + 128));
+  vstore(key + 4978, vload(sk + 192));
+  vstore(key + 5042, vload(sk + 256));
+  vstore(key + 5106, vload(sk + 320));
+  vstore(key + 5170, vload(sk + 384));
+  vstore(key + 5234, vload(sk + 448));
+  store64(key + 5298, load64(sk + 512));
+  store64(key + 5306, load64(sk + 520));
+  store64(key + 5314, load64(sk + 528));
+  store64(key + 5322, load64(sk + 536));
+  store64(key + 5330, load64(sk + 544));
+  store64(key + 5338, load64(sk + 552));
+  store64(key + 5346, load64(sk + 560));
+
+  /* Copy 32 bytes from sk.sigma to key+5354. */
+  store64(key + 5354, load64(sk + sigma_at));
+  store64(key + 5362, load64(sk + sigma_at + 8));
+  store64(key + 5370, load64(sk + sigma_at + 16));
+  store64(key + 5378, load64(sk + sigma_at + 24));
+  return 0;
 }
 
-/* Decode ct with a prepared key, and set ss to the shared secret. */
-FW_BIKE_L1_AVX512_TARGET
-static FW_BIKE_L1_NOINLINE void fw_bike_l1_kem_avx512_decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables) {
-  fw_bike_l1_kem_avx512_recover(ss, ct, key, (key + 4218), (key + 4786), workspace, tables);
+/* Decode ct with a prepared key, and set ss to the shared secret.
+ * Writes ss[32]. Reads ct[1573], key[5386].
+ */
+FW_SUBROUTINE void decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *key,
+                               uint8_t *workspace, const uint8_t *tables) {
+  recover(ss, ct, key, key + 4218, key + 5354, workspace, tables);
 }
 
-/* Recover the shared secret, with a prepared key. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  fw_bike_l1_kem_avx512_decapsulate(ss, ct, key, workspace, tables);
-  return UINT64_C(0);
+/* Recover the shared secret, with a prepared key.
+ * Writes ss[32]. Reads ct[1573], key[5386].
+ */
+FW_TARGET uint64_t FW_ENTRY(decaps_prepared)(uint8_t *ss, const uint8_t *ct, const uint8_t *key,
+    uint8_t *workspace, const uint8_t *tables) {
+  decapsulate(ss, ct, key, workspace, tables);
+  return 0;
 }
 
-/* Check that a public key is canonical. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__check_public_key(const uint8_t *pk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint64_t bits = fw_bike_l1_mask_of(((fw_bike_l1_opaque((fw_bike_l1_load8((pk + 1540)) >> 3u) - 1u)) >> 63u) ^ 1u);
-  return bits & 4u;
+/* Check that a public key is canonical.
+ * Reads pk[1541].
+ */
+FW_TARGET uint64_t FW_ENTRY(check_public_key)(const uint8_t *pk, uint8_t *workspace,
+    const uint8_t *tables) {
+  (void)workspace; (void)tables;
+  return mask_of(is_zero(load8(pk + 1540) >> 3) ^ 1) & 4;
 }
 
-/* Check a secret key that was stored or imported. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__check_secret_key(const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const h = workspace + 11008;
-  uint8_t *const lane_counts = workspace + 15808;
-  uint8_t *const expected = workspace + 14208;
-  uint8_t *const lanes = workspace + 15872;
-  uint8_t *const lanes1 = workspace + 15936;
-  uint64_t faulty_block = UINT64_C(0);
+/* Check a secret key that was stored or imported.
+ * Reads sk[5223].
+ */
+FW_TARGET uint64_t FW_ENTRY(check_secret_key)(const uint8_t *sk, uint8_t *workspace,
+    const uint8_t *tables) {
+  uint8_t *const h = workspace + 11008; /* 3200 bytes */
+  uint8_t *const expected = workspace + 14208; /* 1600 bytes */
+  uint8_t *const lane_counts = workspace + 15808; /* 64 bytes */
+  uint8_t *const lanes = workspace + 15872; /* 64 bytes */
+  uint8_t *const lanes1 = workspace + 15936; /* 64 bytes */
+  enum { columns_at = 568 }; /* 3082 bytes of sk */
+  enum { pk_at = 3650 }; /* 1541 bytes of sk */
+
+  uint64_t faulty_block = 0;
+
   /* Each block must have 71 ones, and no unused bit set. */
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 1600u;
-    uint64_t product1 = block * 1541u;
-    fw_bike_l1__avx512__poly_from_bytes((h + product), (sk + (product1 + 568)), workspace, tables);
-    __m512i counts = _mm512_setzero_si512();
-    for (uint64_t i = 0; i < 1600u; i += 64) {
+  for (uint64_t block = 0; block < 2; block++) {
+    uint64_t product = block * 1600;
+    poly_from_bytes(h + 1600 * block, sk + columns_at + 1541 * block, workspace, tables);
+    __m512i counts = vzero();
+    for (uint64_t i = 0; i < 1600; i += 64) {
       uint64_t offset = product + i;
-      __m512i bits = _mm512_add_epi64(counts, _mm512_popcnt_epi64(_mm512_loadu_si512((const void *)(h + offset))));
-      counts = bits;
+      counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(vload(h + offset)));
     }
-    _mm512_storeu_si512((void *)lane_counts, counts);
-    uint64_t bits1 = (fw_bike_l1_load64(lane_counts) + fw_bike_l1_load64((lane_counts + 8))) + (fw_bike_l1_load64((lane_counts + 16)) + fw_bike_l1_load64((lane_counts + 24)));
-    uint64_t bits2 = (fw_bike_l1_load64((lane_counts + 32)) + fw_bike_l1_load64((lane_counts + 40))) + (fw_bike_l1_load64((lane_counts + 48)) + fw_bike_l1_load64((lane_counts + 56)));
-    uint64_t weight = bits1 + bits2;
-    uint64_t bits3 = (faulty_block | (((fw_bike_l1_opaque((weight ^ 71u) - 1u)) >> 63u) ^ 1u)) | (((fw_bike_l1_opaque((fw_bike_l1_load8((sk + (product1 + 2108))) >> 3u) - 1u)) >> 63u) ^ 1u);
-    faulty_block = bits3;
+    vstore(lane_counts, counts);
+    uint64_t sum0 = load64(lane_counts + 16) + load64(lane_counts + 24);
+    uint64_t sum1 = load64(lane_counts + 32) + load64(lane_counts + 40);
+    sum1 += load64(lane_counts + 48) + load64(lane_counts + 56);
+    uint64_t weight = load64(lane_counts) + load64(lane_counts + 8) + sum0 + sum1;
+    sum0 = is_zero(load8(sk + columns_at + 1540 + 1541 * block) >> 3) ^ 1;
+    faulty_block = faulty_block | (is_zero(weight ^ 0x47) ^ 1) | sum0;
   }
   uint64_t faulty = faulty_block;
+
   /* Each list must name the ones of its block. */
-  for (uint64_t i1 = 0; i1 < 142u; i1 += 1) {
-    faulty = (faulty | (((fw_bike_l1_opaque(fw_bike_l1_load32((sk + i1 * 4)) - 12323u)) >> 63u) ^ 1u));
+  for (size_t i = 0; i < 142; i++) {
+    faulty |= is_below(load32(sk + 4 * i), 12323) ^ 1;
   }
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    fw_bike_l1_kem_avx512_set_ones(expected, (sk + (block1 * 284u)), workspace, tables);
-    __m512i differences = _mm512_setzero_si512();
-    uint64_t old_faulty = faulty;
-    uint64_t bits4 = block1 * 1600u;
-    for (uint64_t i2 = 0; i2 < 1600u; i2 += 64) {
-      uint64_t offset1 = bits4 + i2;
-      __m512i sum = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(expected + i2)), _mm512_loadu_si512((const void *)(h + offset1)), differences, 190);
-      differences = sum;
+  for (uint64_t block = 0; block < 2; block++) {
+    set_ones(expected, sk + 284 * block, workspace, tables);
+    __m512i differences = vzero();
+    uint64_t product = block * 1600;
+    for (uint64_t i = 0; i < 1600; i += 64) {
+      uint64_t offset = product + i;
+      differences = vlogic_be(vload(expected + i), vload(h + offset), differences);
     }
-    _mm512_storeu_si512((void *)lanes, differences);
-    uint64_t bits5 = (fw_bike_l1_load64(lanes) | fw_bike_l1_load64((lanes + 8))) | fw_bike_l1_load64((lanes + 16));
-    uint64_t bits6 = ((bits5 | fw_bike_l1_load64((lanes + 24))) | fw_bike_l1_load64((lanes + 32))) | fw_bike_l1_load64((lanes + 40));
-    uint64_t bits7 = (bits6 | fw_bike_l1_load64((lanes + 48))) | fw_bike_l1_load64((lanes + 56));
-    faulty = (old_faulty | (((fw_bike_l1_opaque(((bits7 >> 1u) | (bits7 & 1u)) - 1u)) >> 63u) ^ 1u));
+    vstore(lanes, differences);
+    uint64_t merged = load64(lanes) | load64(lanes + 8) | load64(lanes + 16) | load64(lanes + 24);
+    merged = merged | load64(lanes + 32) | load64(lanes + 40) | load64(lanes + 48);
+    merged |= load64(lanes + 56);
+    faulty |= is_zero((merged >> 1) | (merged & 1)) ^ 1;
   }
+
   /* The public key times h0 must be h1. */
-  fw_bike_l1__avx512__poly_from_bytes(expected, (sk + 3650), workspace, tables);
-  fw_bike_l1__avx512__poly_mul(expected, expected, h, workspace, tables);
-  __m512i differences1 = _mm512_setzero_si512();
-  uint64_t old_faulty1 = faulty;
-  for (uint64_t i3 = 0; i3 < 1600u; i3 += 64) {
-    __m512i sum1 = _mm512_ternarylogic_epi64(_mm512_loadu_si512((const void *)(expected + i3)), _mm512_loadu_si512((const void *)(h + (i3 + 1600))), differences1, 190);
-    differences1 = sum1;
+  poly_from_bytes(expected, sk + pk_at, workspace, tables);
+  poly_mul(expected, expected, h, workspace, tables);
+  __m512i differences = vzero();
+  for (size_t i = 0; i < 1600; i += 64) {
+    differences = vlogic_be(vload(expected + i), vload(h + 1600 + i), differences);
   }
-  _mm512_storeu_si512((void *)lanes1, differences1);
-  uint64_t bits8 = (fw_bike_l1_load64(lanes1) | fw_bike_l1_load64((lanes1 + 8))) | fw_bike_l1_load64((lanes1 + 16));
-  uint64_t bits9 = ((bits8 | fw_bike_l1_load64((lanes1 + 24))) | fw_bike_l1_load64((lanes1 + 32))) | fw_bike_l1_load64((lanes1 + 40));
-  uint64_t bits10 = (bits9 | fw_bike_l1_load64((lanes1 + 48))) | fw_bike_l1_load64((lanes1 + 56));
-  uint64_t bits11 = (old_faulty1 | (((fw_bike_l1_opaque(((bits10 >> 1u) | (bits10 & 1u)) - 1u)) >> 63u) ^ 1u)) | (((fw_bike_l1_opaque((fw_bike_l1_load8((sk + 5190)) >> 3u) - 1u)) >> 63u) ^ 1u);
-  return fw_bike_l1_mask_of(bits11) & 4u;
+  vstore(lanes1, differences);
+  uint64_t merged = load64(lanes1) | load64(lanes1 + 8) | load64(lanes1 + 16) | load64(lanes1 + 24);
+  merged = merged | load64(lanes1 + 32) | load64(lanes1 + 40) | load64(lanes1 + 48);
+  merged |= load64(lanes1 + 56);
+  merged = faulty | (is_zero((merged >> 1) | (merged & 1)) ^ 1);
+  return mask_of(merged | (is_zero(load8(sk + pk_at + 1540) >> 3) ^ 1)) & 4;
 }
 
-/* Write the specification's short secret key: h0, h1 and sigma. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__secret_key_to_short(uint8_t *short_key, const uint8_t *sk, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i = 0; i < 3072u; i += 128) {
-    _mm512_storeu_si512((void *)(short_key + i), _mm512_loadu_si512((const void *)(sk + (i + 568))));
-    _mm512_storeu_si512((void *)(short_key + (i + 64)), _mm512_loadu_si512((const void *)(sk + (i + 632))));
+/* Write the specification's short secret key: h0, h1 and sigma.
+ * Writes short_key[3114]. Reads sk[5223].
+ */
+FW_TARGET uint64_t FW_ENTRY(secret_key_to_short)(uint8_t *short_key, const uint8_t *sk,
+    uint8_t *workspace, const uint8_t *tables) {
+  (void)workspace; (void)tables;
+  enum { columns_at = 568 }; /* 3082 bytes of sk */
+  enum { sigma_at = 5191 }; /* 32 bytes of sk */
+
+  /* Copy 3082 bytes from sk.columns to short_key. */
+  for (size_t i = 0; i < 3072; i += 128) {
+    vstore(short_key + i, vload(sk + columns_at + i));
+    vstore(short_key + 64 + i, vload(sk + columns_at + 64 + i));
   }
-  fw_bike_l1_store64((short_key + 3072), fw_bike_l1_load64((sk + 3640)));
-  fw_bike_l1_store16((short_key + 3080), fw_bike_l1_load16((sk + 3648)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((short_key + 3082), fw_bike_l1_load64((sk + 5191)));
-  fw_bike_l1_store64((short_key + 3090), fw_bike_l1_load64((sk + 5199)));
-  fw_bike_l1_store64((short_key + 3098), fw_bike_l1_load64((sk + 5207)));
-  fw_bike_l1_store64((short_key + 3106), fw_bike_l1_load64((sk + 5215)));
-  return UINT64_C(0);
+  store64(short_key + 3072, load64(sk + columns_at + 3072));
+  store16(short_key + 3080, load16(sk + columns_at + 3080));
+
+  /* Copy 32 bytes from sk.sigma to short_key+3082. */
+  store64(short_key + 3082, load64(sk + sigma_at));
+  store64(short_key + 3090, load64(sk + sigma_at + 8));
+  store64(short_key + 3098, load64(sk + sigma_at + 16));
+  store64(short_key + 3106, load64(sk + sigma_at + 24));
+  return 0;
 }
 
-/* Expand the specification's short secret key. */
-FW_BIKE_L1_AVX512_TARGET
-uint64_t fw_bike_l1__avx512__secret_key_from_short(uint8_t *sk, const uint8_t *short_key, uint8_t *workspace, const uint8_t *tables) {
-  (void)workspace;
-  (void)tables;
-  uint8_t *const whole_key = workspace + 16704;
-  uint8_t *const h = workspace + 21952;
-  uint8_t *const lane_counts = workspace + 0;
-  uint8_t *const string = workspace + 5568;
-  uint8_t *const to_repeat = workspace + 0;
-  for (uint64_t i = 0; i < 5248u; i += 128) {
-    _mm512_storeu_si512((void *)(whole_key + i), _mm512_setzero_si512());
-    _mm512_storeu_si512((void *)(whole_key + (i + 64)), _mm512_setzero_si512());
+/* Expand the specification's short secret key.
+ * Writes sk[5223]. Reads short_key[3114].
+ */
+FW_TARGET uint64_t FW_ENTRY(secret_key_from_short)(uint8_t *sk, const uint8_t *short_key,
+    uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const lane_counts = workspace + 0; /* 64 bytes */
+  uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
+  uint8_t *const string = workspace + 5568; /* 1600 bytes */
+  uint8_t *const whole_key = workspace + 16704; /* 5248 bytes */
+  uint8_t *const h = workspace + 21952; /* 3200 bytes */
+  enum { columns_at = 568 }; /* 3082 bytes of whole_key */
+  enum { pk_at = 3650 }; /* 1541 bytes of whole_key */
+  enum { sigma_at = 5191 }; /* 32 bytes of whole_key */
+
+  for (size_t i = 0; i < 5248; i += 128) {
+    vstore(whole_key + i, vzero());
+    vstore(whole_key + 64 + i, vzero());
   }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i1 = 0; i1 < 3072u; i1 += 128) {
-    _mm512_storeu_si512((void *)(whole_key + (i1 + 568)), _mm512_loadu_si512((const void *)(short_key + i1)));
-    _mm512_storeu_si512((void *)(whole_key + (i1 + 632)), _mm512_loadu_si512((const void *)(short_key + (i1 + 64))));
+
+  /* Copy 3082 bytes from short_key to whole_key.columns. */
+  for (size_t i = 0; i < 3072; i += 128) {
+    vstore(whole_key + columns_at + i, vload(short_key + i));
+    vstore(whole_key + columns_at + 64 + i, vload(short_key + 64 + i));
   }
-  fw_bike_l1_store64((whole_key + 3640), fw_bike_l1_load64((short_key + 3072)));
-  fw_bike_l1_store16((whole_key + 3648), fw_bike_l1_load16((short_key + 3080)));
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  fw_bike_l1_store64((whole_key + 5191), fw_bike_l1_load64((short_key + 3082)));
-  fw_bike_l1_store64((whole_key + 5199), fw_bike_l1_load64((short_key + 3090)));
-  fw_bike_l1_store64((whole_key + 5207), fw_bike_l1_load64((short_key + 3098)));
-  fw_bike_l1_store64((whole_key + 5215), fw_bike_l1_load64((short_key + 3106)));
-  uint64_t faulty_block = UINT64_C(0);
+  store64(whole_key + columns_at + 3072, load64(short_key + 3072));
+  store16(whole_key + columns_at + 3080, load16(short_key + 3080));
+
+  /* Copy 32 bytes from short_key+3082 to whole_key.sigma. */
+  store64(whole_key + sigma_at, load64(short_key + 3082));
+  store64(whole_key + sigma_at + 8, load64(short_key + 3090));
+  store64(whole_key + sigma_at + 16, load64(short_key + 3098));
+  store64(whole_key + sigma_at + 24, load64(short_key + 3106));
+  uint64_t faulty_block = 0;
+
   /* Each block must have 71 ones, and no unused bit set. */
-  for (uint64_t block = 0; block < 2u; block += 1) {
-    uint64_t product = block * 1600u;
-    uint64_t product1 = block * 1541u;
-    fw_bike_l1__avx512__poly_from_bytes((h + product), (whole_key + (product1 + 568)), workspace, tables);
-    __m512i counts = _mm512_setzero_si512();
-    for (uint64_t i2 = 0; i2 < 1600u; i2 += 64) {
-      uint64_t offset = product + i2;
-      __m512i bits = _mm512_add_epi64(counts, _mm512_popcnt_epi64(_mm512_loadu_si512((const void *)(h + offset))));
-      counts = bits;
+  for (uint64_t block = 0; block < 2; block++) {
+    uint64_t product = block * 1600;
+    poly_from_bytes(h + 1600 * block, whole_key + columns_at + 1541 * block, workspace, tables);
+    __m512i counts = vzero();
+    for (uint64_t i = 0; i < 1600; i += 64) {
+      uint64_t offset = product + i;
+      counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(vload(h + offset)));
     }
-    _mm512_storeu_si512((void *)lane_counts, counts);
-    uint64_t bits1 = (fw_bike_l1_load64(lane_counts) + fw_bike_l1_load64((lane_counts + 8))) + (fw_bike_l1_load64((lane_counts + 16)) + fw_bike_l1_load64((lane_counts + 24)));
-    uint64_t bits2 = (fw_bike_l1_load64((lane_counts + 32)) + fw_bike_l1_load64((lane_counts + 40))) + (fw_bike_l1_load64((lane_counts + 48)) + fw_bike_l1_load64((lane_counts + 56)));
-    uint64_t weight = bits1 + bits2;
-    uint64_t sum = ((fw_bike_l1_opaque((fw_bike_l1_load8((whole_key + (product1 + 2108))) >> 3u) - 1u)) >> 63u) ^ 1u;
-    faulty_block = ((faulty_block | (((fw_bike_l1_opaque((weight ^ 71u) - 1u)) >> 63u) ^ 1u)) | sum);
+    vstore(lane_counts, counts);
+    uint64_t sum0 = load64(lane_counts + 16) + load64(lane_counts + 24);
+    uint64_t sum1 = load64(lane_counts + 32) + load64(lane_counts + 40);
+    sum1 += load64(lane_counts + 48) + load64(lane_counts + 56);
+    uint64_t weight = load64(lane_counts) + load64(lane_counts + 8) + sum0 + sum1;
+    sum0 = is_zero(load8(whole_key + columns_at + 1540 + 1541 * block) >> 3) ^ 1;
+    faulty_block = faulty_block | (is_zero(weight ^ 0x47) ^ 1) | sum0;
   }
-  uint64_t old_faulty_block = faulty_block;
-  for (uint64_t block1 = 0; block1 < 2u; block1 += 1) {
-    uint64_t product2 = block1 * 1600u;
-    uint64_t bits3 = block1 * 284u;
-    for (uint64_t i3 = 0; i3 < 1536u; i3 += 128) {
-      _mm512_storeu_si512((void *)(string + i3), _mm512_setzero_si512());
-      _mm512_storeu_si512((void *)(string + (i3 + 64)), _mm512_setzero_si512());
+  for (uint64_t block = 0; block < 2; block++) {
+    uint64_t product = block * 1600;
+    for (size_t i = 0; i < 1536; i += 128) {
+      vstore(string + i, vzero());
+      vstore(string + 64 + i, vzero());
     }
-    _mm512_storeu_si512((void *)(string + 1536), _mm512_setzero_si512());
-    /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-    for (uint64_t i4 = 0; i4 < 1536u; i4 += 128) {
-      uint64_t offset1 = product2 + i4;
-      _mm512_storeu_si512((void *)(string + i4), _mm512_loadu_si512((const void *)(h + offset1)));
-      _mm512_storeu_si512((void *)(string + (i4 + 64)), _mm512_loadu_si512((const void *)(h + (offset1 + 64))));
+    vstore(string + 1536, vzero());
+
+    /* Copy 12323 bits from h+index to string. */
+    for (uint64_t i = 0; i < 1536; i += 128) {
+      uint64_t offset = product + i;
+      vstore(string + i, vload(h + offset));
+      vstore(string + 64 + i, vload(h + (offset + 64)));
     }
-    fw_bike_l1_store32((string + 1536), fw_bike_l1_load32((h + (product2 + 1536))));
-    fw_bike_l1_store8((string + 1540), fw_bike_l1_load8((h + (product2 + 1540))) & 7u);
-    fw_bike_l1_kem_avx512_gather_71_of_12323((whole_key + bits3), string, workspace, tables);
+    store32(string + 1536, load32(h + 1536 + 1600 * block));
+    store8(string + 1540, load8(h + 1540 + 1600 * block) & 7);
+    gather_71_of_12323(whole_key + 284 * block, string, workspace, tables);
   }
+
   /* The public key is h1 / h0. */
-  fw_bike_l1_kem_avx512_invert_unit(h, h, workspace, tables);
-  fw_bike_l1__avx512__poly_mul((h + 1600), (h + 1600), h, workspace, tables);
-  fw_bike_l1__avx512__poly_to_bytes((whole_key + 3650), (h + 1600), workspace, tables);
+  invert_unit(h, h, workspace, tables);
+  poly_mul(h + 1600, h + 1600, h, workspace, tables);
+  poly_to_bytes(whole_key + pk_at, h + 1600, workspace, tables);
+
   /* Give zeros for a malformed key, without a branch. */
-  fw_bike_l1_store64(to_repeat, fw_bike_l1_mask_of(old_faulty_block ^ 1u));
-  __m512i bits4 = _mm512_broadcastq_epi64(_mm_cvtsi64_si128((long long)fw_bike_l1_load64(to_repeat)));
-  for (uint64_t at = 0; at < 5248u; at += 64) {
-    _mm512_storeu_si512((void *)(whole_key + at), _mm512_and_si512(_mm512_loadu_si512((const void *)(whole_key + at)), bits4));
+  store64(to_repeat, mask_of(faulty_block ^ 1));
+  __m512i to_repeat0 = vbroadcast64(to_repeat);
+  for (size_t at = 0; at < 5248; at += 64) {
+    vstore(whole_key + at, vand(vload(whole_key + at), to_repeat0));
   }
-  /* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-  for (uint64_t i5 = 0; i5 < 5120u; i5 += 128) {
-    _mm512_storeu_si512((void *)(sk + i5), _mm512_loadu_si512((const void *)(whole_key + i5)));
-    _mm512_storeu_si512((void *)(sk + (i5 + 64)), _mm512_loadu_si512((const void *)(whole_key + (i5 + 64))));
+
+  /* Copy 5223 bytes from whole_key to sk. */
+  for (size_t i = 0; i < 5120; i += 128) {
+    vstore(sk + i, vload(whole_key + i));
+    vstore(sk + 64 + i, vload(whole_key + 64 + i));
   }
-  _mm512_storeu_si512((void *)(sk + 5120), _mm512_loadu_si512((const void *)(whole_key + 5120)));
-  fw_bike_l1_store64((sk + 5184), fw_bike_l1_load64((whole_key + 5184)));
-  fw_bike_l1_store64((sk + 5192), fw_bike_l1_load64((whole_key + 5192)));
-  fw_bike_l1_store64((sk + 5200), fw_bike_l1_load64((whole_key + 5200)));
-  fw_bike_l1_store64((sk + 5208), fw_bike_l1_load64((whole_key + 5208)));
-  fw_bike_l1_store32((sk + 5216), fw_bike_l1_load32((whole_key + 5216)));
-  fw_bike_l1_store16((sk + 5220), fw_bike_l1_load16((whole_key + 5220)));
-  fw_bike_l1_store8((sk + 5222), fw_bike_l1_load8((whole_key + 5222)));
-  return fw_bike_l1_mask_of(old_faulty_block) & 4u;
+  vstore(sk + 5120, vload(whole_key + pk_at + 1470));
+  store64(sk + 5184, load64(whole_key + 5184));
+  store64(sk + 5192, load64(whole_key + sigma_at + 1));
+  store64(sk + 5200, load64(whole_key + sigma_at + 9));
+  store64(sk + 5208, load64(whole_key + sigma_at + 17));
+  store32(sk + 5216, load32(whole_key + sigma_at + 25));
+  store16(sk + 5220, load16(whole_key + sigma_at + 29));
+  store8(sk + 5222, load8(whole_key + sigma_at + 31));
+  return mask_of(faulty_block) & 4;
 }
+
+/* So that any files can be compiled as one. */
+#undef choose
+#undef load16
+#undef load32
+#undef load64
+#undef load8
+#undef mask_of
+#undef opaque
+#undef set_bytes
+#undef store16
+#undef store32
+#undef store64
+#undef store8
+#undef is_below
+#undef is_zero
+#undef vand
+#undef vand_not
+#undef vand_not128
+#undef vand_not256
+#undef vbroadcast32
+#undef vbroadcast64
+#undef vbroadcast64_128
+#undef vbroadcast64_256
+#undef vbroadcast8
+#undef vchoose
+#undef vclmul
+#undef vload
+#undef vload128
+#undef vload256
+#undef vlogic_0c
+#undef vlogic_28
+#undef vlogic_6a
+#undef vlogic_6a256
+#undef vlogic_80
+#undef vlogic_a6
+#undef vlogic_a6_128
+#undef vlogic_a6_256
+#undef vlogic_b2
+#undef vlogic_be
+#undef vlogic_ea
+#undef vlogic_fe
+#undef vor
+#undef vshr_pair
+#undef vstore
+#undef vstore128
+#undef vstore256
+#undef vxor
+#undef vxor128
+#undef vxor256
+#undef vxor3
+#undef vxor3_128
+#undef vxor3_256
+#undef vzero
+#undef FW_TARGET
+#undef FW_ENTRY
+#undef FW_SUBROUTINE
+#undef poly_from_bytes
+#undef poly_to_bytes
+#undef poly_add
+#undef multiply_4
+#undef leaf_4
+#undef multiply_12
+#undef leaf_12
+#undef multiply_48
+#undef karatsuba_24
+#undef karatsuba_48
+#undef leaf_13
+#undef karatsuba_25
+#undef karatsuba_49
+#undef finish_193
+#undef poly_mul
+#undef poly_sqr
+#undef transpose_1664
+#undef permute_element
+#undef to_powers
+#undef multiply_6
+#undef leaf_6
+#undef multiply_24
+#undef finish_97
+#undef multiply_palindromes
+#undef square_palindrome
+#undef permute_palindrome
+#undef invert_in_subfield
+#undef invert_unit
+#undef arrange_71_by_16x4
+#undef to_rows_71_by_16x4
+#undef cut_window_71_by_16x4
+#undef rotate_71_by_16x4_first
+#undef rotate_71_by_16x4_add_0
+#undef rotate_71_by_16x4_add_1
+#undef rotate_71_by_16x4_add_2
+#undef rotate_71_by_16x4_add_3
+#undef count_71_by_16x4
+#undef from_rows_71_by_16x4
+#undef scatter_71_of_12323
+#undef set_ones
+#undef apply_flips
+#undef syndrome_weight
+#undef reached_7_bits_71_by_16x4
+#undef run_pass
+#undef flip_bits
+#undef settle_134_in_16_bits
+#undef scatter_134_of_24646
+#undef keccak_f
+#undef keccak_squeeze_136
+#undef gather_134_of_24646
+#undef settle_71_in_16_bits
+#undef gather_71_of_12323
+#undef keypair_seeded
+#undef errors_from
+#undef keccak_f_folded
+#undef absorb_and_absorb_104_1560
+#undef absorb_104
+#undef seal
+#undef encapsulate
+#undef encaps_seeded
+#undef unseal
+#undef recover
+#undef encaps_prepared_seeded
+#undef arrange_71_by_1x16
+#undef arrange_71_by_8x4
+#undef decapsulate
 
 #endif

@@ -3,16089 +3,11047 @@
  * fwgen --scheme bike-l1
  */
 
-/* The kem kernels for the avx512 target.
+/* The kem kernels for the avx512 target, in Intel's syntax.
  *
  * Needs: avx2, bmi, bmi2, popcnt, pclmul, aes, vpclmulqdq, vaes, avx512f, avx512bw, avx512dq, avx512vl, avx512vbmi, avx512vbmi2, avx512vpopcntdq, gfni.
  * No branch or address in them depends on a secret.
  *
- * The C entry points are at the end. All else follows this file's own convention: rbx points to
- * the workspace, where scratch and spilled values live; rbp points to the tables; a result is in
- * rax; and a subroutine may overwrite any other register.
+ * r15 points to the tables of fw_bike_l1_kem_tables.c, whose places the first .set lines name.
+ * rbx points to the workspace. Each routine names its own buffers there; those that overlap are
+ * never in use together, and `spill` holds what does not fit in registers.
+ * A contract gives each argument's register, and a buffer's size in bytes. What a routine writes,
+ * it may also read. The comment on a call lists what it passes.
+ * ENTRY lets C call a routine, and REFILL defines the one that calls an fw_rng: see fw_bike_l1_x86.inc.
  */
 #include "fw_bike_l1_targets.h"
 #include "fw_bike_l1_assembly.inc"
 
 #if FW_BIKE_L1_WITH_AVX512 && FW_BIKE_L1_ASSEMBLY
 
+#include "fw_bike_l1_x86.inc"
+
+#define F(name) fw_bike_l1_kem_avx512_do_##name
+#define L(name) FW_BIKE_L1_LABEL(fw_bike_l1_kem_avx512_##name)
+#define ROUTINE(name) FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_##name)
+#define END(name) FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_##name)
+#define ENTRY(name) fw_bike_l1_call_from_c FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__##name), fw_bike_l1_kem_avx512_do_##name,
+#define REFILL() fw_bike_l1_call_generator fw_bike_l1_kem_avx512_do_refill,
+
+	.intel_syntax noprefix
+
+#if FW_BIKE_L1_ASKS_ASSEMBLER
+	.if FW_BIKE_L1_LABEL(fw_bike_l1_too_old)
+	/* The dispatcher knows, and never calls these. */
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__poly_from_bytes)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__poly_to_bytes)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__poly_add)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__poly_weight)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__poly_mul)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__poly_sqr)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__poly_sqr_k)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__poly_inv)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__upc_at_least)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__upc_max)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__threshold)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__count_upc)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__update_syndrome)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__decode)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__decode_passes)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__sample_error)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__sample_error_seeded)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__error_indices_to_bits)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__error_bits_to_indices)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__sample_key)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__sample_key_seeded)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__key_indices_to_bits)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__key_bits_to_indices)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__keypair_seeded)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__keypair)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__encaps_seeded)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__encaps)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__decaps)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__prepare_public_key)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__encaps_prepared_seeded)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__encaps_prepared)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__prepare_secret_key)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__decaps_prepared)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__check_public_key)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__check_secret_key)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__secret_key_to_short)
+	fw_bike_l1_absent FW_BIKE_L1_SYMBOL(fw_bike_l1__avx512__secret_key_from_short)
+	.else
+#endif
+
+	.set group_sizes, 0
+	.set group_sizes_2, 32
+	.set other_word, 1216
+	.set turns, 1248
+	.set turns_2, 1312
+	.set turns_3, 1376
+	.set turns_4, 1440
+	.set turns_5, 1504
+	.set turns_6, 1568
+	.set turns_7, 1632
+	.set turns_8, 1696
+	.set turns_9, 1760
+	.set turns_10, 1824
+	.set turns_11, 1888
+	.set turns_12, 1952
+	.set words_0, 2016
+	.set words_2, 2048
+	.set words_01, 2080
+	.set words_23, 2112
+	.set zero, 2176
+	.set low_35_bits, 2240
+	.set each_ff00, 2304
+	.set mirror_upper_8_bytes, 2368
+	.set mirror_upper_4_bytes, 2432
+	.set mirror_upper_2_bytes, 2496
+	.set mirror_upper_1_bytes, 2560
+	.set low_17_bits, 2624
+	.set each_07, 2688
+	.set single_bits, 2752
+	.set each_ffffffffffffffff, 2816
+	.set lane_numbers, 2880
+	.set each_0000000f, 2944
+	.set each_00ffffff, 3008
+	.set each_00000007, 3072
+	.set each_0000001f, 3136
+	.set each_00000002, 3200
+	.set each_00000003, 3264
+	.set each_00000001, 3328
+	.set each_01, 3392
+	.set each_02, 3456
+	.set each_04, 3520
+	.set each_08, 3584
+	.set each_10, 3648
+	.set each_20, 3712
+	.set each_40, 3776
+	.set each_0000007f, 3840
+	.set low_256_bits, 3904
+	.set spread_low_nibble_2, 3968
+	.set spread_high_nibble, 4032
+	.set word_picks, 4096
+	.set word_picks_2, 4160
+	.set alternate_words, 4224
+	.set odd_bytes_backwards_odd_3, 4288
+	.set bytes_backwards_2, 4352
+	.set mirror_upper_32_bytes, 4416
+	.set mirror_upper_16_bytes_2, 4480
+	.set mirror_upper_16_bytes_kept, 4544
+	.set to_powers_odd_3, 4608
+	.set to_powers_3, 4672
+	.set low_384_bits, 4736
+	.set from_powers_odd_2, 4800
+	.set from_powers_3, 4864
+	.set each_00008000, 4928
+	.set each_00000004, 4992
+	.set lane_and_fraction_2, 5056
+	.set each_00000010, 5120
+	.set to_next_byte_2, 5184
+	.set from_next_byte_2, 5248
+	.set each_00000700, 5312
+	.set each_00070000, 5376
+	.set each_07000000, 5440
+	.set by_place, 5504
+	.set digit_0, 5568
+	.set digit_2, 5632
+	.set digit_1, 5696
+	.set digit_3, 5760
+	.set digit_0_2, 5824
+	.set digit_2_2, 5888
+	.set digit_1_2, 5952
+	.set digit_3_2, 6016
+	.set each_00040000, 6080
+	.set shift_counts, 6144
+	.set round_constants, 6272
+	.set window_places, 6464
+	.set subfield_to_powers, 6784
+	.set subfield_to_periods, 7488
+	.set palindrome_recipes, 8192
+	.set subfield_classes, 13760
+	.set element_recipes, 20416
+
 /* Read an element from its bytes, ignoring the unused bits of the last one.
- * Arguments: rdi = out[1600], rsi = bytes[1541].
+ * Writes rdi=out[1600]. Reads rsi=bytes[1541].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_from_bytes)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-1:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 1b
-	mov 1536(%rsi),%eax
-	mov %eax,1536(%rdi)
-	movzbl 1540(%rsi),%eax
-	and $7,%rax
-	mov %al,1540(%rdi)
+ROUTINE(poly_from_bytes)
+	/* Copy 12323 bits from bytes to out. */
+	xor eax,eax
+L(poly_from_bytes__write_out):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(poly_from_bytes__write_out)
+	mov eax,[rsi+1536]
+	mov [rdi+1536],eax
+	movzx eax,byte ptr [rsi+1540]
+	and rax,7
+	mov [rdi+1540],al
 	/* Clear the padding. */
-	mov $0,%eax
-	mov %al,1541(%rdi)
-	mov %ax,1542(%rdi)
-	mov %rax,1544(%rdi)
-	mov %rax,1552(%rdi)
-	mov %rax,1560(%rdi)
-	mov %rax,1568(%rdi)
-	mov %rax,1576(%rdi)
-	mov %rax,1584(%rdi)
-	mov %rax,1592(%rdi)
+	mov eax,0
+	mov [rdi+1541],al
+	mov [rdi+1542],ax
+	.irp i,0,1,2,3,4,5,6
+		mov [rdi+8*\i+1544],rax
+	.endr
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_from_bytes)
+END(poly_from_bytes)
+ENTRY(poly_from_bytes) arguments=2, result=0, vectors=1, masks=0
 
 /* Write the bytes of a, with the unused bits of the last one zero.
- * Arguments: rdi = bytes[1541], rsi = a[1600].
+ * Writes rdi=bytes[1541]. Reads rsi=a[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_to_bytes)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-3:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 3b
-	mov 1536(%rsi),%eax
-	mov %eax,1536(%rdi)
-	movzbl 1540(%rsi),%eax
-	and $7,%rax
-	mov %al,1540(%rdi)
+ROUTINE(poly_to_bytes)
+	/* Copy 12323 bits from a to bytes. */
+	xor eax,eax
+L(poly_to_bytes__write_bytes):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(poly_to_bytes__write_bytes)
+	mov eax,[rsi+1536]
+	mov [rdi+1536],eax
+	movzx eax,byte ptr [rsi+1540]
+	and rax,7
+	mov [rdi+1540],al
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_to_bytes)
+END(poly_to_bytes)
+ENTRY(poly_to_bytes) arguments=2, result=0, vectors=1, masks=0
 
 /* Set out to a + b.
- * Arguments: rdi = out[1600], rsi = a[1600], rdx = b[1600].
+ * Writes rdi=out[1600]. Reads rsi=a[1600], rdx=b[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_add)
-	xor %eax,%eax
-5:
-	vmovdqu64 (%rdx,%rax),%zmm0
-	vpxorq (%rsi,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 5b
-	vmovdqu64 1536(%rdx),%zmm0
-	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
-	vpternlogq $72,1536(%rsi),%zmm1,%zmm0
-	vmovdqu64 %zmm0,1536(%rdi)
+ROUTINE(poly_add)
+	xor eax,eax
+L(poly_add__write_out):
+	vmovdqu64 zmm0,[rdx+rax]
+	vpxorq zmm0,zmm0,[rsi+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	add rax,64
+	cmp rax,1536
+	jb L(poly_add__write_out)
+	vmovdqu64 zmm0,[rdx+1536]
+	vmovdqu64 zmm1,[r15+low_35_bits]
+	vpternlogq zmm0,zmm1,[rsi+1536],0x48
+	vmovdqu64 [rdi+1536],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_add)
+END(poly_add)
+ENTRY(poly_add) arguments=3, result=0, vectors=2, masks=0
 
 /* Count the nonzero coefficients of a.
- * Arguments: rdi = a[1600].
+ * Reads rdi=a[1600]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_weight)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-7:
-	vpopcntq (%rdi,%rax),%zmm1
-	vpaddq %zmm1,%zmm0,%zmm0
-	add $64,%rax
-	cmp $1600,%rax
-	jb 7b
-	vmovdqu64 %zmm0,(%rbx)
-	mov 8(%rbx),%rax
-	add (%rbx),%rax
-	mov 24(%rbx),%rcx
-	add 16(%rbx),%rcx
-	add %rcx,%rax
-	mov 40(%rbx),%rcx
-	add 32(%rbx),%rcx
-	mov 56(%rbx),%rdx
-	add 48(%rbx),%rdx
-	add %rdx,%rcx
-	add %rcx,%rax
+ROUTINE(poly_weight)
+	.set lane_counts, 0 /* 64 bytes */
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(poly_weight__read_a):
+	vpopcntq zmm1,[rdi+rax]
+	vpaddq zmm0,zmm0,zmm1
+	add rax,64
+	cmp rax,1600
+	jb L(poly_weight__read_a)
+	vmovdqu64 [rbx+lane_counts],zmm0
+	mov rax,[rbx+lane_counts+8]
+	add rax,[rbx+lane_counts]
+	mov rcx,[rbx+lane_counts+24]
+	add rcx,[rbx+lane_counts+16]
+	add rax,rcx
+	mov rcx,[rbx+lane_counts+40]
+	add rcx,[rbx+lane_counts+32]
+	mov rdx,[rbx+lane_counts+56]
+	add rdx,[rbx+lane_counts+48]
+	add rcx,rdx
+	add rax,rcx
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_weight)
+END(poly_weight)
+ENTRY(poly_weight) arguments=1, result=1, vectors=2, masks=0
 
 /* Multiply two polynomials of 4 words.
- * Arguments: rdi = product[128], rsi = a[64], rdx = b[64].
+ * Writes rdi=product[128]. Reads rsi=a[64], rdx=b[64].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_4)
+ROUTINE(multiply_4)
 	/* Schoolbook: all of a, in one vector, by each word of b. */
-	vmovdqu64 (%rsi),%zmm0
-	vpbroadcastq (%rdx),%zmm1
-	vpclmulqdq $0,%zmm1,%zmm0,%zmm2
-	vpclmulqdq $1,%zmm1,%zmm0,%zmm1
-	vpbroadcastq 8(%rdx),%zmm3
-	vpclmulqdq $0,%zmm3,%zmm0,%zmm4
-	vpxorq %zmm4,%zmm1,%zmm1
-	vmovdqu64 2880(%rbp),%zmm4 /* zero */
-	valignq $7,%zmm4,%zmm1,%zmm1
-	vpclmulqdq $1,%zmm3,%zmm0,%zmm3
-	vpbroadcastq 16(%rdx),%zmm5
-	vpclmulqdq $0,%zmm5,%zmm0,%zmm6
-	vpxorq %zmm6,%zmm3,%zmm3
-	valignq $6,%zmm4,%zmm3,%zmm3
-	vpternlogq $150,%zmm3,%zmm1,%zmm2
-	vpclmulqdq $1,%zmm5,%zmm0,%zmm1
-	vpbroadcastq 24(%rdx),%zmm3
-	vpclmulqdq $0,%zmm3,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm1,%zmm1
-	valignq $5,%zmm4,%zmm1,%zmm1
-	vpclmulqdq $1,%zmm3,%zmm0,%zmm0
-	valignq $4,%zmm4,%zmm0,%zmm0
-	vpternlogq $150,%zmm0,%zmm1,%zmm2
-	vmovdqu64 %zmm2,(%rdi)
+	vmovdqu64 zmm0,[rsi]
+	vpbroadcastq zmm1,[rdx]
+	vpclmulqdq zmm2,zmm0,zmm1,0
+	vpclmulqdq zmm1,zmm0,zmm1,1
+	vpbroadcastq zmm3,[rdx+8]
+	vpclmulqdq zmm4,zmm0,zmm3,0
+	vpxorq zmm1,zmm1,zmm4
+	vmovdqu64 zmm4,[r15+zero]
+	valignq zmm1,zmm1,zmm4,7
+	vpclmulqdq zmm3,zmm0,zmm3,1
+	vpbroadcastq zmm5,[rdx+16]
+	vpclmulqdq zmm6,zmm0,zmm5,0
+	vpxorq zmm3,zmm3,zmm6
+	valignq zmm3,zmm3,zmm4,6
+	vpternlogq zmm2,zmm1,zmm3,0x96
+	vpclmulqdq zmm1,zmm0,zmm5,1
+	vpbroadcastq zmm3,[rdx+24]
+	vpclmulqdq zmm5,zmm0,zmm3,0
+	vpxorq zmm1,zmm1,zmm5
+	valignq zmm1,zmm1,zmm4,5
+	vpclmulqdq zmm0,zmm0,zmm3,1
+	valignq zmm0,zmm0,zmm4,4
+	vpternlogq zmm2,zmm1,zmm0,0x96
+	vmovdqu64 [rdi],zmm2
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_4)
+END(multiply_4)
 
 /* In each 128-bit lane, multiply two polynomials of 4 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[256].
+ * Writes rdi=data[256].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_4)
+ROUTINE(leaf_4)
 	/* A karatsuba leaf of 4 words. */
-	vmovdqu64 (%rdi),%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm1
-	vmovdqu64 64(%rdi),%zmm2
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm3
-	vpxorq %zmm2,%zmm0,%zmm4
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm5
-	vmovdqa64 %zmm1,%zmm6
-	vpternlogq $150,%zmm5,%zmm3,%zmm6
-	vmovdqu64 2880(%rbp),%zmm7 /* zero */
-	vpalignr $8,%zmm7,%zmm6,%zmm8
-	vpxorq %zmm8,%zmm1,%zmm8
-	vmovdqu64 128(%rdi),%zmm9
-	vpxorq %zmm9,%zmm0,%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm0
-	vmovdqu64 %zmm8,(%rdi)
-	vpclmulqdq $16,%zmm9,%zmm9,%zmm8
-	vpternlogq $150,%zmm0,%zmm8,%zmm1
-	vmovdqu64 192(%rdi),%zmm0
-	vpxorq %zmm0,%zmm2,%zmm2
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm2
-	vpxorq %zmm0,%zmm9,%zmm9
-	vpxorq %zmm9,%zmm4,%zmm4
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm4
-	vpclmulqdq $16,%zmm9,%zmm9,%zmm9
-	vpxorq %zmm5,%zmm9,%zmm5
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm0
-	vpternlogq $150,%zmm0,%zmm3,%zmm2
-	vpternlogq $150,%zmm8,%zmm0,%zmm9
-	vpxorq %zmm2,%zmm1,%zmm10
-	vpternlogq $150,%zmm10,%zmm4,%zmm5
-	vpalignr $8,%zmm6,%zmm5,%zmm4
-	vpternlogq $150,%zmm4,%zmm3,%zmm1
-	vmovdqu64 %zmm1,64(%rdi)
-	vpalignr $8,%zmm5,%zmm9,%zmm1
-	vpternlogq $150,%zmm1,%zmm2,%zmm8
-	vmovdqu64 %zmm8,128(%rdi)
-	vpalignr $8,%zmm9,%zmm7,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,192(%rdi)
+	vmovdqu64 zmm0,[rdi]
+	vpclmulqdq zmm1,zmm0,zmm0,0x10
+	vmovdqu64 zmm2,[rdi+64]
+	vpclmulqdq zmm3,zmm2,zmm2,0x10
+	vpxorq zmm4,zmm0,zmm2
+	vpclmulqdq zmm5,zmm4,zmm4,0x10
+	vmovdqa64 zmm6,zmm1
+	vpternlogq zmm6,zmm3,zmm5,0x96
+	vmovdqu64 zmm7,[r15+zero]
+	vpalignr zmm8,zmm6,zmm7,8
+	vpxorq zmm8,zmm1,zmm8
+	vmovdqu64 zmm9,[rdi+128]
+	vpxorq zmm0,zmm0,zmm9
+	vpclmulqdq zmm0,zmm0,zmm0,0x10
+	vmovdqu64 [rdi],zmm8
+	vpclmulqdq zmm8,zmm9,zmm9,0x10
+	vpternlogq zmm1,zmm8,zmm0,0x96
+	vmovdqu64 zmm0,[rdi+192]
+	vpxorq zmm2,zmm2,zmm0
+	vpclmulqdq zmm2,zmm2,zmm2,0x10
+	vpxorq zmm9,zmm9,zmm0
+	vpxorq zmm4,zmm4,zmm9
+	vpclmulqdq zmm4,zmm4,zmm4,0x10
+	vpclmulqdq zmm9,zmm9,zmm9,0x10
+	vpxorq zmm5,zmm9,zmm5
+	vpclmulqdq zmm0,zmm0,zmm0,0x10
+	vpternlogq zmm2,zmm3,zmm0,0x96
+	vpternlogq zmm9,zmm0,zmm8,0x96
+	vpxorq zmm10,zmm1,zmm2
+	vpternlogq zmm5,zmm4,zmm10,0x96
+	vpalignr zmm4,zmm5,zmm6,8
+	vpternlogq zmm1,zmm3,zmm4,0x96
+	vmovdqu64 [rdi+64],zmm1
+	vpalignr zmm1,zmm9,zmm5,8
+	vpternlogq zmm8,zmm2,zmm1,0x96
+	vmovdqu64 [rdi+128],zmm8
+	vpalignr zmm1,zmm7,zmm9,8
+	vpxorq zmm0,zmm0,zmm1
+	vmovdqu64 [rdi+192],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_4)
+END(leaf_4)
 
 /* Multiply two polynomials of 12 words.
- * Arguments: rdi = product[256], rsi = a[128], rdx = b[128].
+ * Writes rdi=product[256]. Reads rsi=a[128], rdx=b[128].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_12)
+ROUTINE(multiply_12)
+	.set batches, 0 /* 512 bytes */
+	.set low_a, 512 /* 64 bytes */
+	.set low_b, 576 /* 64 bytes */
+	.set low_product, 640 /* 128 bytes */
+	.set spill, 768 /* 8 bytes */
 	/* Cut a and b into parts of 4 words; put Karatsuba's sums in the lanes. */
-	vmovdqu64 2944(%rbp),%zmm0 /* low_256_bits */
-	vpandq (%rsi),%zmm0,%zmm1
-	vmovdqu64 %zmm1,512(%rbx)
-	vpandq (%rdx),%zmm0,%zmm2
-	vmovdqu64 %zmm2,576(%rbx)
-	vpandq 32(%rsi),%zmm0,%zmm3
-	vpandq 32(%rdx),%zmm0,%zmm4
-	vpunpcklqdq %zmm4,%zmm3,%zmm5
-	vpunpckhqdq %zmm4,%zmm3,%zmm3
-	vpunpcklqdq %zmm2,%zmm1,%zmm4
-	vpunpckhqdq %zmm2,%zmm1,%zmm1
-	vpxorq %zmm5,%zmm4,%zmm2
-	vshufi64x2 $136,%zmm2,%zmm5,%zmm6
-	vmovdqu64 64(%rsi),%zmm7
-	vpandq %zmm0,%zmm7,%zmm8
-	vmovdqu64 2880(%rbp),%zmm9 /* zero */
-	valignq $4,%zmm7,%zmm9,%zmm7
-	vmovdqu64 64(%rdx),%zmm10
-	vpandq %zmm0,%zmm10,%zmm11
-	valignq $4,%zmm10,%zmm9,%zmm10
-	vpunpcklqdq %zmm11,%zmm8,%zmm12
-	vpxorq %zmm12,%zmm4,%zmm4
-	vpunpckhqdq %zmm11,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm4,%zmm12,%zmm11
-	vshufi64x2 $136,%zmm11,%zmm6,%zmm6
-	vmovdqu64 %zmm6,(%rbx)
-	vshufi64x2 $221,%zmm4,%zmm12,%zmm4
-	vshufi64x2 $221,%zmm2,%zmm5,%zmm6
-	vshufi64x2 $136,%zmm4,%zmm6,%zmm4
-	vmovdqu64 %zmm4,128(%rbx)
-	vpunpcklqdq %zmm10,%zmm7,%zmm4
-	vpxorq %zmm4,%zmm5,%zmm5
-	vpternlogq $150,%zmm4,%zmm12,%zmm2
-	vpxorq %zmm4,%zmm12,%zmm6
-	vpunpckhqdq %zmm10,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm6,%zmm4,%zmm10
-	vshufi64x2 $221,%zmm6,%zmm4,%zmm4
-	vshufi64x2 $136,%zmm2,%zmm5,%zmm6
-	vshufi64x2 $136,%zmm6,%zmm10,%zmm6
-	vmovdqu64 %zmm6,256(%rbx)
-	vshufi64x2 $221,%zmm2,%zmm5,%zmm2
-	vshufi64x2 $136,%zmm2,%zmm4,%zmm2
-	vmovdqu64 %zmm2,384(%rbx)
-	vpxorq %zmm3,%zmm1,%zmm2
-	vpxorq %zmm8,%zmm1,%zmm1
-	vshufi64x2 $136,%zmm2,%zmm3,%zmm4
-	vshufi64x2 $136,%zmm1,%zmm8,%zmm5
-	vshufi64x2 $136,%zmm5,%zmm4,%zmm4
-	vmovdqu64 %zmm4,64(%rbx)
-	vshufi64x2 $221,%zmm1,%zmm8,%zmm1
-	vshufi64x2 $221,%zmm2,%zmm3,%zmm4
-	vshufi64x2 $136,%zmm1,%zmm4,%zmm1
-	vmovdqu64 %zmm1,192(%rbx)
-	vpternlogq $150,%zmm7,%zmm8,%zmm2
-	vpxorq %zmm7,%zmm8,%zmm1
-	vpxorq %zmm7,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm1,%zmm7,%zmm4
-	vshufi64x2 $221,%zmm1,%zmm7,%zmm1
-	vshufi64x2 $136,%zmm2,%zmm3,%zmm5
-	vshufi64x2 $136,%zmm5,%zmm4,%zmm4
-	vmovdqu64 %zmm4,320(%rbx)
-	vshufi64x2 $221,%zmm2,%zmm3,%zmm2
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm1
-	vmovdqu64 %zmm1,448(%rbx)
+	vmovdqu64 zmm0,[r15+low_256_bits]
+	vpandq zmm1,zmm0,[rsi]
+	vmovdqu64 [rbx+low_a],zmm1
+	vpandq zmm2,zmm0,[rdx]
+	vmovdqu64 [rbx+low_b],zmm2
+	vpandq zmm3,zmm0,[rsi+32]
+	vpandq zmm4,zmm0,[rdx+32]
+	vpunpcklqdq zmm5,zmm3,zmm4
+	vpunpckhqdq zmm3,zmm3,zmm4
+	vpunpcklqdq zmm4,zmm1,zmm2
+	vpunpckhqdq zmm1,zmm1,zmm2
+	vpxorq zmm2,zmm4,zmm5
+	vshufi64x2 zmm6,zmm5,zmm2,0x88
+	vmovdqu64 zmm7,[rsi+64]
+	vpandq zmm8,zmm7,zmm0
+	vmovdqu64 zmm9,[r15+zero]
+	valignq zmm7,zmm9,zmm7,4
+	vmovdqu64 zmm10,[rdx+64]
+	vpandq zmm11,zmm10,zmm0
+	valignq zmm10,zmm9,zmm10,4
+	vpunpcklqdq zmm12,zmm8,zmm11
+	vpxorq zmm4,zmm4,zmm12
+	vpunpckhqdq zmm8,zmm8,zmm11
+	vshufi64x2 zmm11,zmm12,zmm4,0x88
+	vshufi64x2 zmm6,zmm6,zmm11,0x88
+	vmovdqu64 [rbx+batches],zmm6
+	vshufi64x2 zmm4,zmm12,zmm4,0xdd
+	vshufi64x2 zmm6,zmm5,zmm2,0xdd
+	vshufi64x2 zmm4,zmm6,zmm4,0x88
+	vmovdqu64 [rbx+batches+128],zmm4
+	vpunpcklqdq zmm4,zmm7,zmm10
+	vpxorq zmm5,zmm5,zmm4
+	vpternlogq zmm2,zmm12,zmm4,0x96
+	vpxorq zmm6,zmm12,zmm4
+	vpunpckhqdq zmm7,zmm7,zmm10
+	vshufi64x2 zmm10,zmm4,zmm6,0x88
+	vshufi64x2 zmm4,zmm4,zmm6,0xdd
+	vshufi64x2 zmm6,zmm5,zmm2,0x88
+	vshufi64x2 zmm6,zmm10,zmm6,0x88
+	vmovdqu64 [rbx+batches+256],zmm6
+	vshufi64x2 zmm2,zmm5,zmm2,0xdd
+	vshufi64x2 zmm2,zmm4,zmm2,0x88
+	vmovdqu64 [rbx+batches+384],zmm2
+	vpxorq zmm2,zmm1,zmm3
+	vpxorq zmm1,zmm1,zmm8
+	vshufi64x2 zmm4,zmm3,zmm2,0x88
+	vshufi64x2 zmm5,zmm8,zmm1,0x88
+	vshufi64x2 zmm4,zmm4,zmm5,0x88
+	vmovdqu64 [rbx+batches+64],zmm4
+	vshufi64x2 zmm1,zmm8,zmm1,0xdd
+	vshufi64x2 zmm4,zmm3,zmm2,0xdd
+	vshufi64x2 zmm1,zmm4,zmm1,0x88
+	vmovdqu64 [rbx+batches+192],zmm1
+	vpternlogq zmm2,zmm8,zmm7,0x96
+	vpxorq zmm1,zmm8,zmm7
+	vpxorq zmm3,zmm3,zmm7
+	vshufi64x2 zmm4,zmm7,zmm1,0x88
+	vshufi64x2 zmm1,zmm7,zmm1,0xdd
+	vshufi64x2 zmm5,zmm3,zmm2,0x88
+	vshufi64x2 zmm4,zmm4,zmm5,0x88
+	vmovdqu64 [rbx+batches+320],zmm4
+	vshufi64x2 zmm2,zmm3,zmm2,0xdd
+	vshufi64x2 zmm1,zmm1,zmm2,0x88
+	vmovdqu64 [rbx+batches+448],zmm1
 	/* Multiply. */
-	lea 640(%rbx),%rax /* low_product */
-	lea 512(%rbx),%rsi /* low_a */
-	lea 576(%rbx),%rdx /* low_b */
-	mov %rdi,768(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_multiply_4
-	lea (%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_leaf_4
-	lea 256(%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_leaf_4
+	lea rax,[rbx+low_product]
+	lea rsi,[rbx+low_a]
+	lea rdx,[rbx+low_b]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(multiply_4) /* low_product, low_a, low_b */
+	lea rdi,[rbx+batches]
+	call F(leaf_4) /* batches */
+	lea rdi,[rbx+batches+256]
+	call F(leaf_4) /* batches+256 */
 	/* Take the products out of the lanes, and add each where it belongs. */
-	vmovdqu64 640(%rbx),%zmm0
-	mov 768(%rbx),%rax
-	vmovdqu64 %zmm0,(%rax)
-	vmovdqu64 (%rbx),%zmm1
-	vmovdqu64 64(%rbx),%zmm2
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm3
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 128(%rbx),%zmm2
-	vmovdqu64 192(%rbx),%zmm4
-	vshufi64x2 $136,%zmm4,%zmm2,%zmm5
-	vshufi64x2 $221,%zmm4,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm4
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm6
-	vpxorq %zmm6,%zmm4,%zmm6
-	vpxorq %zmm3,%zmm4,%zmm4
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 2880(%rbp),%zmm7 /* zero */
-	valignq $4,%zmm0,%zmm7,%zmm7
-	vmovdqa64 %zmm6,%zmm8
-	vpternlogq $150,%zmm7,%zmm0,%zmm8
-	vmovdqu64 %zmm8,32(%rax)
-	vpxorq %zmm3,%zmm6,%zmm6
-	vpxorq %zmm1,%zmm4,%zmm8
-	vshufi64x2 $8,%zmm5,%zmm5,%zmm9
-	vmovdqu64 2944(%rbp),%zmm10 /* low_256_bits */
-	vpandq %zmm10,%zmm9,%zmm9
-	vpternlogq $150,%zmm9,%zmm0,%zmm8
-	vshufi64x2 $13,%zmm5,%zmm5,%zmm5
-	vpandq %zmm10,%zmm5,%zmm5
-	vshufi64x2 $8,%zmm2,%zmm2,%zmm11
-	vpandq %zmm10,%zmm11,%zmm11
-	vpternlogq $150,%zmm7,%zmm11,%zmm8
-	vmovdqu64 %zmm8,64(%rax)
-	vshufi64x2 $13,%zmm2,%zmm2,%zmm2
-	vpandq %zmm10,%zmm2,%zmm2
-	vmovdqu64 256(%rbx),%zmm8
-	vmovdqu64 320(%rbx),%zmm12
-	vshufi64x2 $136,%zmm12,%zmm8,%zmm13
-	vshufi64x2 $221,%zmm12,%zmm8,%zmm8
-	vmovdqu64 384(%rbx),%zmm12
-	vmovdqu64 448(%rbx),%zmm14
-	vshufi64x2 $136,%zmm14,%zmm12,%zmm15
-	vshufi64x2 $221,%zmm14,%zmm12,%zmm12
-	vshufi64x2 $136,%zmm15,%zmm13,%zmm14
-	vpternlogq $150,%zmm14,%zmm1,%zmm6
-	vpxorq %zmm14,%zmm4,%zmm1
-	vshufi64x2 $221,%zmm15,%zmm13,%zmm4
-	vpternlogq $150,%zmm9,%zmm4,%zmm1
-	vpternlogq $150,%zmm5,%zmm11,%zmm1
-	vshufi64x2 $136,%zmm12,%zmm8,%zmm11
-	vpternlogq $150,%zmm4,%zmm11,%zmm6
-	vpternlogq $150,%zmm11,%zmm14,%zmm3
-	vpternlogq $150,%zmm5,%zmm9,%zmm3
-	vshufi64x2 $221,%zmm12,%zmm8,%zmm4
-	vpternlogq $150,%zmm0,%zmm4,%zmm6
-	vpternlogq $150,%zmm5,%zmm9,%zmm6
-	vpternlogq $150,%zmm7,%zmm2,%zmm6
-	vmovdqu64 %zmm6,96(%rax)
-	vshufi64x2 $8,%zmm15,%zmm15,%zmm0
-	vpandq %zmm10,%zmm0,%zmm0
-	vpternlogq $150,%zmm0,%zmm2,%zmm1
-	vshufi64x2 $13,%zmm15,%zmm15,%zmm2
-	vpandq %zmm10,%zmm2,%zmm2
-	vpternlogq $150,%zmm2,%zmm0,%zmm3
-	vshufi64x2 $8,%zmm12,%zmm12,%zmm0
-	vpandq %zmm10,%zmm0,%zmm0
-	vpternlogq $150,%zmm2,%zmm0,%zmm1
-	vshufi64x2 $13,%zmm12,%zmm12,%zmm0
-	vpandq %zmm10,%zmm0,%zmm0
-	vpternlogq $150,%zmm7,%zmm0,%zmm1
-	vmovdqu64 %zmm1,128(%rax)
-	vmovdqu64 %zmm3,160(%rax)
+	vmovdqu64 zmm0,[rbx+low_product]
+	mov rax,[rbx+spill]
+	vmovdqu64 [rax],zmm0
+	vmovdqu64 zmm1,[rbx+batches]
+	vmovdqu64 zmm2,[rbx+batches+64]
+	vshufi64x2 zmm3,zmm1,zmm2,0x88
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rbx+batches+128]
+	vmovdqu64 zmm4,[rbx+batches+192]
+	vshufi64x2 zmm5,zmm2,zmm4,0x88
+	vshufi64x2 zmm2,zmm2,zmm4,0xdd
+	vshufi64x2 zmm4,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm6,zmm1,zmm2,0x88
+	vpxorq zmm6,zmm4,zmm6
+	vpxorq zmm4,zmm4,zmm3
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm7,[r15+zero]
+	valignq zmm7,zmm7,zmm0,4
+	vmovdqa64 zmm8,zmm6
+	vpternlogq zmm8,zmm0,zmm7,0x96
+	vmovdqu64 [rax+32],zmm8
+	vpxorq zmm6,zmm6,zmm3
+	vpxorq zmm8,zmm4,zmm1
+	vshufi64x2 zmm9,zmm5,zmm5,8
+	vmovdqu64 zmm10,[r15+low_256_bits]
+	vpandq zmm9,zmm9,zmm10
+	vpternlogq zmm8,zmm0,zmm9,0x96
+	vshufi64x2 zmm5,zmm5,zmm5,0xd
+	vpandq zmm5,zmm5,zmm10
+	vshufi64x2 zmm11,zmm2,zmm2,8
+	vpandq zmm11,zmm11,zmm10
+	vpternlogq zmm8,zmm11,zmm7,0x96
+	vmovdqu64 [rax+64],zmm8
+	vshufi64x2 zmm2,zmm2,zmm2,0xd
+	vpandq zmm2,zmm2,zmm10
+	vmovdqu64 zmm8,[rbx+batches+256]
+	vmovdqu64 zmm12,[rbx+batches+320]
+	vshufi64x2 zmm13,zmm8,zmm12,0x88
+	vshufi64x2 zmm8,zmm8,zmm12,0xdd
+	vmovdqu64 zmm12,[rbx+batches+384]
+	vmovdqu64 zmm14,[rbx+batches+448]
+	vshufi64x2 zmm15,zmm12,zmm14,0x88
+	vshufi64x2 zmm12,zmm12,zmm14,0xdd
+	vshufi64x2 zmm14,zmm13,zmm15,0x88
+	vpternlogq zmm6,zmm1,zmm14,0x96
+	vpxorq zmm1,zmm4,zmm14
+	vshufi64x2 zmm4,zmm13,zmm15,0xdd
+	vpternlogq zmm1,zmm4,zmm9,0x96
+	vpternlogq zmm1,zmm11,zmm5,0x96
+	vshufi64x2 zmm11,zmm8,zmm12,0x88
+	vpternlogq zmm6,zmm11,zmm4,0x96
+	vpternlogq zmm3,zmm14,zmm11,0x96
+	vpternlogq zmm3,zmm9,zmm5,0x96
+	vshufi64x2 zmm4,zmm8,zmm12,0xdd
+	vpternlogq zmm6,zmm4,zmm0,0x96
+	vpternlogq zmm6,zmm9,zmm5,0x96
+	vpternlogq zmm6,zmm2,zmm7,0x96
+	vmovdqu64 [rax+96],zmm6
+	vshufi64x2 zmm0,zmm15,zmm15,8
+	vpandq zmm0,zmm0,zmm10
+	vpternlogq zmm1,zmm2,zmm0,0x96
+	vshufi64x2 zmm2,zmm15,zmm15,0xd
+	vpandq zmm2,zmm2,zmm10
+	vpternlogq zmm3,zmm0,zmm2,0x96
+	vshufi64x2 zmm0,zmm12,zmm12,8
+	vpandq zmm0,zmm0,zmm10
+	vpternlogq zmm1,zmm0,zmm2,0x96
+	vshufi64x2 zmm0,zmm12,zmm12,0xd
+	vpandq zmm0,zmm0,zmm10
+	vpternlogq zmm1,zmm0,zmm7,0x96
+	vmovdqu64 [rax+128],zmm1
+	vmovdqu64 [rax+160],zmm3
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_12)
+END(multiply_12)
 
 /* In each 128-bit lane, multiply two polynomials of 12 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[768].
+ * Writes rdi=data[768].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_12)
+ROUTINE(leaf_12)
+	.set spill, 0 /* 768 bytes */
 	/* A karatsuba leaf of 12 words. */
-	vmovdqu64 (%rdi),%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm1
-	vmovdqu64 64(%rdi),%zmm2
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm3
-	vpxorq %zmm2,%zmm0,%zmm4
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm5
-	vmovdqa64 %zmm1,%zmm6
-	vpternlogq $150,%zmm5,%zmm3,%zmm6
-	vmovdqu64 2880(%rbp),%zmm7 /* zero */
-	vpalignr $8,%zmm7,%zmm6,%zmm8
-	vpxorq %zmm8,%zmm1,%zmm8
-	vmovdqu64 128(%rdi),%zmm9
-	vpclmulqdq $16,%zmm9,%zmm9,%zmm10
-	vmovdqu64 %zmm8,(%rdi)
-	vpxorq %zmm10,%zmm1,%zmm8
-	vpxorq %zmm9,%zmm0,%zmm11
-	vpclmulqdq $16,%zmm11,%zmm11,%zmm11
-	vpxorq %zmm11,%zmm8,%zmm11
-	vmovdqu64 192(%rdi),%zmm12
-	vpclmulqdq $16,%zmm12,%zmm12,%zmm13
-	vpxorq %zmm13,%zmm3,%zmm14
-	vpxorq %zmm12,%zmm2,%zmm15
-	vpclmulqdq $16,%zmm15,%zmm15,%zmm15
-	vpxorq %zmm15,%zmm14,%zmm15
-	vpxorq %zmm12,%zmm9,%zmm16
-	vpclmulqdq $16,%zmm16,%zmm16,%zmm17
-	vpxorq %zmm17,%zmm5,%zmm18
-	vpxorq %zmm16,%zmm4,%zmm19
-	vpclmulqdq $16,%zmm19,%zmm19,%zmm19
-	vpxorq %zmm19,%zmm18,%zmm19
-	vmovdqa64 %zmm11,%zmm20
-	vpternlogq $150,%zmm19,%zmm15,%zmm20
-	vpalignr $8,%zmm6,%zmm20,%zmm6
-	vmovdqu64 256(%rdi),%zmm21
-	vpclmulqdq $16,%zmm21,%zmm21,%zmm22
-	vpternlogq $150,%zmm11,%zmm3,%zmm6
-	vmovdqu64 %zmm6,64(%rdi)
-	vpxorq %zmm22,%zmm10,%zmm6
-	vpxorq %zmm21,%zmm0,%zmm10
-	vpclmulqdq $16,%zmm10,%zmm10,%zmm10
-	vpternlogq $150,%zmm10,%zmm22,%zmm8
-	vmovdqu64 320(%rdi),%zmm10
-	vpclmulqdq $16,%zmm10,%zmm10,%zmm23
-	vpxorq %zmm23,%zmm13,%zmm13
-	vpxorq %zmm10,%zmm2,%zmm24
-	vpclmulqdq $16,%zmm24,%zmm24,%zmm24
-	vpternlogq $150,%zmm24,%zmm23,%zmm14
-	vpxorq %zmm10,%zmm21,%zmm24
-	vpclmulqdq $16,%zmm24,%zmm24,%zmm25
-	vpxorq %zmm25,%zmm17,%zmm17
-	vpxorq %zmm24,%zmm4,%zmm26
-	vpclmulqdq $16,%zmm26,%zmm26,%zmm26
-	vpternlogq $150,%zmm26,%zmm25,%zmm18
-	vmovdqa64 %zmm8,%zmm26
-	vpternlogq $150,%zmm18,%zmm14,%zmm26
-	vpalignr $8,%zmm20,%zmm26,%zmm20
-	vpxorq %zmm21,%zmm9,%zmm27
-	vpclmulqdq $16,%zmm27,%zmm27,%zmm27
-	vpternlogq $150,%zmm8,%zmm15,%zmm20
-	vmovdqu64 %zmm20,128(%rdi)
-	vmovdqu64 384(%rdi),%zmm20
-	vpclmulqdq $16,%zmm20,%zmm20,%zmm28
-	vpxorq %zmm20,%zmm0,%zmm0
-	vpternlogq $150,%zmm28,%zmm27,%zmm6
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm27
-	vpternlogq $150,%zmm27,%zmm6,%zmm1
-	vpxorq %zmm24,%zmm16,%zmm29
-	vpclmulqdq $16,%zmm29,%zmm29,%zmm29
-	vmovdqu64 448(%rdi),%zmm30
-	vpxorq %zmm30,%zmm2,%zmm2
-	vpxorq %zmm30,%zmm20,%zmm31
-	vpclmulqdq $16,%zmm31,%zmm31,%zmm7
-	vpxorq %zmm31,%zmm4,%zmm4
-	vpternlogq $150,%zmm7,%zmm29,%zmm17
-	vpxorq %zmm5,%zmm17,%zmm5
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm29
-	vmovdqu64 %zmm17,(%rbx)
-	vpxorq %zmm10,%zmm12,%zmm17
-	vpclmulqdq $16,%zmm17,%zmm17,%zmm17
-	vmovdqu64 %zmm18,64(%rbx)
-	vpclmulqdq $16,%zmm30,%zmm30,%zmm18
-	vpternlogq $150,%zmm18,%zmm17,%zmm13
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm17
-	vpternlogq $150,%zmm17,%zmm13,%zmm3
-	vmovdqu64 %zmm13,128(%rbx)
-	vpxorq %zmm3,%zmm1,%zmm13
-	vpternlogq $150,%zmm13,%zmm29,%zmm5
-	vmovdqu64 512(%rdi),%zmm13
-	vpxorq %zmm13,%zmm9,%zmm9
-	vmovdqu64 %zmm24,192(%rbx)
-	vpclmulqdq $16,%zmm9,%zmm9,%zmm24
-	vpalignr $8,%zmm26,%zmm5,%zmm26
-	vpternlogq $150,%zmm26,%zmm14,%zmm1
-	vmovdqu64 %zmm1,192(%rdi)
-	vpxorq %zmm9,%zmm0,%zmm1
-	vpclmulqdq $16,%zmm1,%zmm1,%zmm1
-	vpxorq %zmm24,%zmm27,%zmm26
-	vpclmulqdq $16,%zmm13,%zmm13,%zmm27
-	vpxorq %zmm27,%zmm28,%zmm28
-	vmovdqu64 %zmm14,256(%rbx)
-	vpxorq %zmm13,%zmm20,%zmm14
-	vpclmulqdq $16,%zmm14,%zmm14,%zmm14
-	vpternlogq $150,%zmm22,%zmm28,%zmm14
-	vpxorq %zmm11,%zmm14,%zmm11
-	vpternlogq $150,%zmm11,%zmm26,%zmm1
-	vmovdqu64 576(%rdi),%zmm11
-	vpxorq %zmm11,%zmm13,%zmm22
-	vmovdqu64 %zmm10,320(%rbx)
-	vpclmulqdq $16,%zmm22,%zmm22,%zmm10
-	vpxorq %zmm11,%zmm12,%zmm12
-	vpxorq %zmm22,%zmm16,%zmm16
-	vpxorq %zmm10,%zmm7,%zmm7
-	vmovdqu64 %zmm10,384(%rbx)
-	vpxorq %zmm22,%zmm31,%zmm10
-	vpclmulqdq $16,%zmm10,%zmm10,%zmm10
-	vpternlogq $150,%zmm25,%zmm7,%zmm10
-	vpxorq %zmm19,%zmm10,%zmm19
-	vpclmulqdq $16,%zmm16,%zmm16,%zmm25
-	vpxorq %zmm25,%zmm29,%zmm29
-	vmovdqu64 %zmm10,448(%rbx)
-	vpxorq %zmm16,%zmm4,%zmm10
-	vpclmulqdq $16,%zmm10,%zmm10,%zmm10
-	vpxorq %zmm10,%zmm29,%zmm10
-	vmovdqu64 %zmm7,512(%rbx)
-	vpclmulqdq $16,%zmm12,%zmm12,%zmm7
-	vpxorq %zmm7,%zmm17,%zmm17
-	vmovdqu64 %zmm25,576(%rbx)
-	vpxorq %zmm12,%zmm2,%zmm25
-	vpclmulqdq $16,%zmm25,%zmm25,%zmm25
-	vmovdqu64 %zmm29,640(%rbx)
-	vpclmulqdq $16,%zmm11,%zmm11,%zmm29
-	vpxorq %zmm29,%zmm18,%zmm18
-	vmovdqu64 %zmm29,704(%rbx)
-	vpxorq %zmm11,%zmm30,%zmm29
-	vpclmulqdq $16,%zmm29,%zmm29,%zmm29
-	vpternlogq $150,%zmm23,%zmm18,%zmm29
-	vpxorq %zmm15,%zmm29,%zmm15
-	vpternlogq $150,%zmm15,%zmm17,%zmm25
-	vmovdqu64 640(%rdi),%zmm15
-	vpxorq %zmm15,%zmm20,%zmm20
-	vpclmulqdq $16,%zmm20,%zmm20,%zmm20
-	vpxorq %zmm25,%zmm1,%zmm23
-	vpternlogq $150,%zmm23,%zmm10,%zmm19
-	vpalignr $8,%zmm5,%zmm19,%zmm5
-	vpxorq %zmm15,%zmm13,%zmm10
-	vpclmulqdq $16,%zmm10,%zmm10,%zmm10
-	vpternlogq $150,%zmm5,%zmm3,%zmm1
-	vmovdqu64 %zmm1,256(%rdi)
-	vpxorq %zmm15,%zmm21,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm0
-	vpxorq %zmm1,%zmm9,%zmm3
-	vpclmulqdq $16,%zmm3,%zmm3,%zmm3
-	vpclmulqdq $16,%zmm1,%zmm1,%zmm1
-	vpxorq %zmm1,%zmm26,%zmm5
-	vpxorq %zmm1,%zmm24,%zmm9
-	vpclmulqdq $16,%zmm15,%zmm15,%zmm13
-	vpternlogq $150,%zmm20,%zmm13,%zmm28
-	vpxorq %zmm8,%zmm28,%zmm8
-	vpternlogq $150,%zmm8,%zmm0,%zmm5
-	vmovdqu64 704(%rdi),%zmm0
-	vpxorq %zmm0,%zmm30,%zmm8
-	vpclmulqdq $16,%zmm8,%zmm8,%zmm8
-	vpternlogq $150,%zmm10,%zmm13,%zmm27
-	vpxorq %zmm6,%zmm27,%zmm6
-	vpternlogq $150,%zmm6,%zmm3,%zmm9
-	vpxorq %zmm0,%zmm11,%zmm3
-	vpclmulqdq $16,%zmm3,%zmm3,%zmm3
-	vpternlogq $150,%zmm1,%zmm13,%zmm14
-	vmovdqu64 320(%rbx),%zmm1
-	vpxorq %zmm0,%zmm1,%zmm1
-	vpxorq %zmm1,%zmm2,%zmm2
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm2
-	vpxorq %zmm1,%zmm12,%zmm6
-	vpclmulqdq $16,%zmm6,%zmm6,%zmm6
-	vpclmulqdq $16,%zmm1,%zmm1,%zmm1
-	vpxorq %zmm1,%zmm17,%zmm10
-	vpxorq %zmm1,%zmm7,%zmm7
-	vpxorq %zmm0,%zmm15,%zmm11
-	vpxorq %zmm11,%zmm31,%zmm12
-	vpclmulqdq $16,%zmm12,%zmm12,%zmm12
-	vpxorq %zmm11,%zmm22,%zmm15
-	vpclmulqdq $16,%zmm15,%zmm15,%zmm15
-	vmovdqu64 192(%rbx),%zmm17
-	vpxorq %zmm11,%zmm17,%zmm17
-	vpxorq %zmm17,%zmm4,%zmm4
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm4
-	vpxorq %zmm17,%zmm16,%zmm16
-	vpclmulqdq $16,%zmm16,%zmm16,%zmm16
-	vpclmulqdq $16,%zmm17,%zmm17,%zmm17
-	vmovdqu64 640(%rbx),%zmm20
-	vpternlogq $150,%zmm4,%zmm17,%zmm20
-	vmovdqu64 576(%rbx),%zmm4
-	vpternlogq $150,%zmm16,%zmm17,%zmm4
-	vpclmulqdq $16,%zmm11,%zmm11,%zmm11
-	vmovdqu64 512(%rbx),%zmm16
-	vpternlogq $150,%zmm12,%zmm11,%zmm16
-	vpxorq 64(%rbx),%zmm16,%zmm12
-	vmovdqu64 384(%rbx),%zmm21
-	vpternlogq $150,%zmm15,%zmm11,%zmm21
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm0
-	vpxorq (%rbx),%zmm21,%zmm15
-	vpxorq 448(%rbx),%zmm11,%zmm22
-	vpternlogq $150,%zmm8,%zmm0,%zmm18
-	vpxorq 256(%rbx),%zmm18,%zmm8
-	vpternlogq $150,%zmm8,%zmm2,%zmm10
-	vpternlogq $150,%zmm28,%zmm18,%zmm16
-	vmovdqu64 704(%rbx),%zmm2
-	vpternlogq $150,%zmm3,%zmm0,%zmm2
-	vpxorq 128(%rbx),%zmm2,%zmm3
-	vpternlogq $150,%zmm3,%zmm6,%zmm7
-	vpternlogq $150,%zmm27,%zmm2,%zmm21
-	vpternlogq $150,%zmm1,%zmm0,%zmm29
-	vpternlogq $150,%zmm13,%zmm0,%zmm11
-	vpxorq %zmm10,%zmm5,%zmm1
-	vpternlogq $150,%zmm1,%zmm20,%zmm12
-	vpalignr $8,%zmm19,%zmm12,%zmm1
-	vpternlogq $150,%zmm1,%zmm25,%zmm5
-	vmovdqu64 %zmm5,320(%rdi)
-	vpxorq %zmm7,%zmm9,%zmm1
-	vpternlogq $150,%zmm1,%zmm4,%zmm15
-	vpalignr $8,%zmm12,%zmm15,%zmm1
-	vpternlogq $150,%zmm1,%zmm10,%zmm9
-	vmovdqu64 %zmm9,384(%rdi)
-	vpxorq %zmm29,%zmm14,%zmm1
-	vpternlogq $150,%zmm1,%zmm17,%zmm22
-	vpalignr $8,%zmm15,%zmm22,%zmm1
-	vpternlogq $150,%zmm1,%zmm7,%zmm14
-	vmovdqu64 %zmm14,448(%rdi)
-	vpalignr $8,%zmm22,%zmm16,%zmm1
-	vpternlogq $150,%zmm1,%zmm29,%zmm28
-	vmovdqu64 %zmm28,512(%rdi)
-	vpalignr $8,%zmm16,%zmm21,%zmm1
-	vpternlogq $150,%zmm1,%zmm18,%zmm27
-	vmovdqu64 %zmm27,576(%rdi)
-	vpalignr $8,%zmm21,%zmm11,%zmm1
-	vpternlogq $150,%zmm1,%zmm2,%zmm13
-	vmovdqu64 %zmm13,640(%rdi)
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	vpalignr $8,%zmm11,%zmm1,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,704(%rdi)
+	vmovdqu64 zmm0,[rdi]
+	vpclmulqdq zmm1,zmm0,zmm0,0x10
+	vmovdqu64 zmm2,[rdi+64]
+	vpclmulqdq zmm3,zmm2,zmm2,0x10
+	vpxorq zmm4,zmm0,zmm2
+	vpclmulqdq zmm5,zmm4,zmm4,0x10
+	vmovdqa64 zmm6,zmm1
+	vpternlogq zmm6,zmm3,zmm5,0x96
+	vmovdqu64 zmm7,[r15+zero]
+	vpalignr zmm8,zmm6,zmm7,8
+	vpxorq zmm8,zmm1,zmm8
+	vmovdqu64 zmm9,[rdi+128]
+	vpclmulqdq zmm10,zmm9,zmm9,0x10
+	vmovdqu64 [rdi],zmm8
+	vpxorq zmm8,zmm1,zmm10
+	vpxorq zmm11,zmm0,zmm9
+	vpclmulqdq zmm11,zmm11,zmm11,0x10
+	vpxorq zmm11,zmm8,zmm11
+	vmovdqu64 zmm12,[rdi+192]
+	vpclmulqdq zmm13,zmm12,zmm12,0x10
+	vpxorq zmm14,zmm3,zmm13
+	vpxorq zmm15,zmm2,zmm12
+	vpclmulqdq zmm15,zmm15,zmm15,0x10
+	vpxorq zmm15,zmm14,zmm15
+	vpxorq zmm16,zmm9,zmm12
+	vpclmulqdq zmm17,zmm16,zmm16,0x10
+	vpxorq zmm18,zmm5,zmm17
+	vpxorq zmm19,zmm4,zmm16
+	vpclmulqdq zmm19,zmm19,zmm19,0x10
+	vpxorq zmm19,zmm18,zmm19
+	vmovdqa64 zmm20,zmm11
+	vpternlogq zmm20,zmm15,zmm19,0x96
+	vpalignr zmm6,zmm20,zmm6,8
+	vmovdqu64 zmm21,[rdi+256]
+	vpclmulqdq zmm22,zmm21,zmm21,0x10
+	vpternlogq zmm6,zmm3,zmm11,0x96
+	vmovdqu64 [rdi+64],zmm6
+	vpxorq zmm6,zmm10,zmm22
+	vpxorq zmm10,zmm0,zmm21
+	vpclmulqdq zmm10,zmm10,zmm10,0x10
+	vpternlogq zmm8,zmm22,zmm10,0x96
+	vmovdqu64 zmm10,[rdi+320]
+	vpclmulqdq zmm23,zmm10,zmm10,0x10
+	vpxorq zmm13,zmm13,zmm23
+	vpxorq zmm24,zmm2,zmm10
+	vpclmulqdq zmm24,zmm24,zmm24,0x10
+	vpternlogq zmm14,zmm23,zmm24,0x96
+	vpxorq zmm24,zmm21,zmm10
+	vpclmulqdq zmm25,zmm24,zmm24,0x10
+	vpxorq zmm17,zmm17,zmm25
+	vpxorq zmm26,zmm4,zmm24
+	vpclmulqdq zmm26,zmm26,zmm26,0x10
+	vpternlogq zmm18,zmm25,zmm26,0x96
+	vmovdqa64 zmm26,zmm8
+	vpternlogq zmm26,zmm14,zmm18,0x96
+	vpalignr zmm20,zmm26,zmm20,8
+	vpxorq zmm27,zmm9,zmm21
+	vpclmulqdq zmm27,zmm27,zmm27,0x10
+	vpternlogq zmm20,zmm15,zmm8,0x96
+	vmovdqu64 [rdi+128],zmm20
+	vmovdqu64 zmm20,[rdi+384]
+	vpclmulqdq zmm28,zmm20,zmm20,0x10
+	vpxorq zmm0,zmm0,zmm20
+	vpternlogq zmm6,zmm27,zmm28,0x96
+	vpclmulqdq zmm27,zmm0,zmm0,0x10
+	vpternlogq zmm1,zmm6,zmm27,0x96
+	vpxorq zmm29,zmm16,zmm24
+	vpclmulqdq zmm29,zmm29,zmm29,0x10
+	vmovdqu64 zmm30,[rdi+448]
+	vpxorq zmm2,zmm2,zmm30
+	vpxorq zmm31,zmm20,zmm30
+	vpclmulqdq zmm7,zmm31,zmm31,0x10
+	vpxorq zmm4,zmm4,zmm31
+	vpternlogq zmm17,zmm29,zmm7,0x96
+	vpxorq zmm5,zmm17,zmm5
+	vpclmulqdq zmm29,zmm4,zmm4,0x10
+	vmovdqu64 [rbx+spill],zmm17
+	vpxorq zmm17,zmm12,zmm10
+	vpclmulqdq zmm17,zmm17,zmm17,0x10
+	vmovdqu64 [rbx+spill+64],zmm18
+	vpclmulqdq zmm18,zmm30,zmm30,0x10
+	vpternlogq zmm13,zmm17,zmm18,0x96
+	vpclmulqdq zmm17,zmm2,zmm2,0x10
+	vpternlogq zmm3,zmm13,zmm17,0x96
+	vmovdqu64 [rbx+spill+128],zmm13
+	vpxorq zmm13,zmm1,zmm3
+	vpternlogq zmm5,zmm29,zmm13,0x96
+	vmovdqu64 zmm13,[rdi+512]
+	vpxorq zmm9,zmm9,zmm13
+	vmovdqu64 [rbx+spill+192],zmm24
+	vpclmulqdq zmm24,zmm9,zmm9,0x10
+	vpalignr zmm26,zmm5,zmm26,8
+	vpternlogq zmm1,zmm14,zmm26,0x96
+	vmovdqu64 [rdi+192],zmm1
+	vpxorq zmm1,zmm0,zmm9
+	vpclmulqdq zmm1,zmm1,zmm1,0x10
+	vpxorq zmm26,zmm27,zmm24
+	vpclmulqdq zmm27,zmm13,zmm13,0x10
+	vpxorq zmm28,zmm28,zmm27
+	vmovdqu64 [rbx+spill+256],zmm14
+	vpxorq zmm14,zmm20,zmm13
+	vpclmulqdq zmm14,zmm14,zmm14,0x10
+	vpternlogq zmm14,zmm28,zmm22,0x96
+	vpxorq zmm11,zmm14,zmm11
+	vpternlogq zmm1,zmm26,zmm11,0x96
+	vmovdqu64 zmm11,[rdi+576]
+	vpxorq zmm22,zmm13,zmm11
+	vmovdqu64 [rbx+spill+320],zmm10
+	vpclmulqdq zmm10,zmm22,zmm22,0x10
+	vpxorq zmm12,zmm12,zmm11
+	vpxorq zmm16,zmm16,zmm22
+	vpxorq zmm7,zmm7,zmm10
+	vmovdqu64 [rbx+spill+384],zmm10
+	vpxorq zmm10,zmm31,zmm22
+	vpclmulqdq zmm10,zmm10,zmm10,0x10
+	vpternlogq zmm10,zmm7,zmm25,0x96
+	vpxorq zmm19,zmm10,zmm19
+	vpclmulqdq zmm25,zmm16,zmm16,0x10
+	vpxorq zmm29,zmm29,zmm25
+	vmovdqu64 [rbx+spill+448],zmm10
+	vpxorq zmm10,zmm4,zmm16
+	vpclmulqdq zmm10,zmm10,zmm10,0x10
+	vpxorq zmm10,zmm29,zmm10
+	vmovdqu64 [rbx+spill+512],zmm7
+	vpclmulqdq zmm7,zmm12,zmm12,0x10
+	vpxorq zmm17,zmm17,zmm7
+	vmovdqu64 [rbx+spill+576],zmm25
+	vpxorq zmm25,zmm2,zmm12
+	vpclmulqdq zmm25,zmm25,zmm25,0x10
+	vmovdqu64 [rbx+spill+640],zmm29
+	vpclmulqdq zmm29,zmm11,zmm11,0x10
+	vpxorq zmm18,zmm18,zmm29
+	vmovdqu64 [rbx+spill+704],zmm29
+	vpxorq zmm29,zmm30,zmm11
+	vpclmulqdq zmm29,zmm29,zmm29,0x10
+	vpternlogq zmm29,zmm18,zmm23,0x96
+	vpxorq zmm15,zmm29,zmm15
+	vpternlogq zmm25,zmm17,zmm15,0x96
+	vmovdqu64 zmm15,[rdi+640]
+	vpxorq zmm20,zmm20,zmm15
+	vpclmulqdq zmm20,zmm20,zmm20,0x10
+	vpxorq zmm23,zmm1,zmm25
+	vpternlogq zmm19,zmm10,zmm23,0x96
+	vpalignr zmm5,zmm19,zmm5,8
+	vpxorq zmm10,zmm13,zmm15
+	vpclmulqdq zmm10,zmm10,zmm10,0x10
+	vpternlogq zmm1,zmm3,zmm5,0x96
+	vmovdqu64 [rdi+256],zmm1
+	vpxorq zmm1,zmm21,zmm15
+	vpxorq zmm0,zmm0,zmm1
+	vpclmulqdq zmm0,zmm0,zmm0,0x10
+	vpxorq zmm3,zmm9,zmm1
+	vpclmulqdq zmm3,zmm3,zmm3,0x10
+	vpclmulqdq zmm1,zmm1,zmm1,0x10
+	vpxorq zmm5,zmm26,zmm1
+	vpxorq zmm9,zmm24,zmm1
+	vpclmulqdq zmm13,zmm15,zmm15,0x10
+	vpternlogq zmm28,zmm13,zmm20,0x96
+	vpxorq zmm8,zmm28,zmm8
+	vpternlogq zmm5,zmm0,zmm8,0x96
+	vmovdqu64 zmm0,[rdi+704]
+	vpxorq zmm8,zmm30,zmm0
+	vpclmulqdq zmm8,zmm8,zmm8,0x10
+	vpternlogq zmm27,zmm13,zmm10,0x96
+	vpxorq zmm6,zmm27,zmm6
+	vpternlogq zmm9,zmm3,zmm6,0x96
+	vpxorq zmm3,zmm11,zmm0
+	vpclmulqdq zmm3,zmm3,zmm3,0x10
+	vpternlogq zmm14,zmm13,zmm1,0x96
+	vmovdqu64 zmm1,[rbx+spill+320]
+	vpxorq zmm1,zmm1,zmm0
+	vpxorq zmm2,zmm2,zmm1
+	vpclmulqdq zmm2,zmm2,zmm2,0x10
+	vpxorq zmm6,zmm12,zmm1
+	vpclmulqdq zmm6,zmm6,zmm6,0x10
+	vpclmulqdq zmm1,zmm1,zmm1,0x10
+	vpxorq zmm10,zmm17,zmm1
+	vpxorq zmm7,zmm7,zmm1
+	vpxorq zmm11,zmm15,zmm0
+	vpxorq zmm12,zmm31,zmm11
+	vpclmulqdq zmm12,zmm12,zmm12,0x10
+	vpxorq zmm15,zmm22,zmm11
+	vpclmulqdq zmm15,zmm15,zmm15,0x10
+	vmovdqu64 zmm17,[rbx+spill+192]
+	vpxorq zmm17,zmm17,zmm11
+	vpxorq zmm4,zmm4,zmm17
+	vpclmulqdq zmm4,zmm4,zmm4,0x10
+	vpxorq zmm16,zmm16,zmm17
+	vpclmulqdq zmm16,zmm16,zmm16,0x10
+	vpclmulqdq zmm17,zmm17,zmm17,0x10
+	vmovdqu64 zmm20,[rbx+spill+640]
+	vpternlogq zmm20,zmm17,zmm4,0x96
+	vmovdqu64 zmm4,[rbx+spill+576]
+	vpternlogq zmm4,zmm17,zmm16,0x96
+	vpclmulqdq zmm11,zmm11,zmm11,0x10
+	vmovdqu64 zmm16,[rbx+spill+512]
+	vpternlogq zmm16,zmm11,zmm12,0x96
+	vpxorq zmm12,zmm16,[rbx+spill+64]
+	vmovdqu64 zmm21,[rbx+spill+384]
+	vpternlogq zmm21,zmm11,zmm15,0x96
+	vpclmulqdq zmm0,zmm0,zmm0,0x10
+	vpxorq zmm15,zmm21,[rbx+spill]
+	vpxorq zmm22,zmm11,[rbx+spill+448]
+	vpternlogq zmm18,zmm0,zmm8,0x96
+	vpxorq zmm8,zmm18,[rbx+spill+256]
+	vpternlogq zmm10,zmm2,zmm8,0x96
+	vpternlogq zmm16,zmm18,zmm28,0x96
+	vmovdqu64 zmm2,[rbx+spill+704]
+	vpternlogq zmm2,zmm0,zmm3,0x96
+	vpxorq zmm3,zmm2,[rbx+spill+128]
+	vpternlogq zmm7,zmm6,zmm3,0x96
+	vpternlogq zmm21,zmm2,zmm27,0x96
+	vpternlogq zmm29,zmm0,zmm1,0x96
+	vpternlogq zmm11,zmm0,zmm13,0x96
+	vpxorq zmm1,zmm5,zmm10
+	vpternlogq zmm12,zmm20,zmm1,0x96
+	vpalignr zmm1,zmm12,zmm19,8
+	vpternlogq zmm5,zmm25,zmm1,0x96
+	vmovdqu64 [rdi+320],zmm5
+	vpxorq zmm1,zmm9,zmm7
+	vpternlogq zmm15,zmm4,zmm1,0x96
+	vpalignr zmm1,zmm15,zmm12,8
+	vpternlogq zmm9,zmm10,zmm1,0x96
+	vmovdqu64 [rdi+384],zmm9
+	vpxorq zmm1,zmm14,zmm29
+	vpternlogq zmm22,zmm17,zmm1,0x96
+	vpalignr zmm1,zmm22,zmm15,8
+	vpternlogq zmm14,zmm7,zmm1,0x96
+	vmovdqu64 [rdi+448],zmm14
+	vpalignr zmm1,zmm16,zmm22,8
+	vpternlogq zmm28,zmm29,zmm1,0x96
+	vmovdqu64 [rdi+512],zmm28
+	vpalignr zmm1,zmm21,zmm16,8
+	vpternlogq zmm27,zmm18,zmm1,0x96
+	vmovdqu64 [rdi+576],zmm27
+	vpalignr zmm1,zmm11,zmm21,8
+	vpternlogq zmm13,zmm2,zmm1,0x96
+	vmovdqu64 [rdi+640],zmm13
+	vmovdqu64 zmm1,[r15+zero]
+	vpalignr zmm1,zmm1,zmm11,8
+	vpxorq zmm0,zmm0,zmm1
+	vmovdqu64 [rdi+704],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_12)
+END(leaf_12)
 
 /* Multiply two polynomials of 48 words.
- * Arguments: rdi = product[832], rsi = a[384], rdx = b[384].
+ * Writes rdi=product[832]. Reads rsi=a[384], rdx=b[384].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_48)
+ROUTINE(multiply_48)
+	.set batches, 832 /* 1536 bytes */
+	.set low_a, 2368 /* 128 bytes */
+	.set low_b, 2496 /* 128 bytes */
+	.set low_product, 2624 /* 256 bytes */
+	.set spill, 2880 /* 8 bytes */
 	/* Cut a and b into parts of 12 words; put Karatsuba's sums in the lanes. */
-	vmovdqu64 (%rsi),%zmm0
-	vmovdqu64 %zmm0,2368(%rbx)
-	vmovdqu64 (%rdx),%zmm1
-	vmovdqu64 %zmm1,2496(%rbx)
-	vmovdqu64 96(%rsi),%zmm2
-	vmovdqu64 96(%rdx),%zmm3
-	vpunpcklqdq %zmm3,%zmm2,%zmm4
-	vpunpckhqdq %zmm3,%zmm2,%zmm2
-	vpunpcklqdq %zmm1,%zmm0,%zmm3
-	vpunpckhqdq %zmm1,%zmm0,%zmm0
-	vpxorq %zmm4,%zmm3,%zmm1
-	vshufi64x2 $136,%zmm1,%zmm4,%zmm5
-	vmovdqu64 192(%rsi),%zmm6
-	vmovdqu64 192(%rdx),%zmm7
-	vpunpcklqdq %zmm7,%zmm6,%zmm8
-	vpxorq %zmm8,%zmm3,%zmm3
-	vpunpckhqdq %zmm7,%zmm6,%zmm6
-	vshufi64x2 $136,%zmm3,%zmm8,%zmm7
-	vshufi64x2 $221,%zmm3,%zmm8,%zmm3
-	vshufi64x2 $136,%zmm7,%zmm5,%zmm9
-	vmovdqu64 %zmm9,832(%rbx)
-	vshufi64x2 $221,%zmm7,%zmm5,%zmm5
-	vmovdqu64 %zmm5,1088(%rbx)
-	vshufi64x2 $221,%zmm1,%zmm4,%zmm5
-	vshufi64x2 $136,%zmm3,%zmm5,%zmm7
-	vmovdqu64 %zmm7,960(%rbx)
-	vshufi64x2 $221,%zmm3,%zmm5,%zmm3
-	vmovdqu64 %zmm3,1216(%rbx)
-	vmovdqu64 288(%rsi),%zmm3
-	vmovdqu64 288(%rdx),%zmm5
-	vpunpcklqdq %zmm5,%zmm3,%zmm7
-	vpxorq %zmm7,%zmm4,%zmm4
-	vpternlogq $150,%zmm7,%zmm8,%zmm1
-	vpxorq %zmm7,%zmm8,%zmm8
-	vpunpckhqdq %zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm5
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm1,%zmm4,%zmm8
-	vshufi64x2 $221,%zmm1,%zmm4,%zmm1
-	vshufi64x2 $136,%zmm8,%zmm5,%zmm4
-	vmovdqu64 %zmm4,1600(%rbx)
-	vshufi64x2 $221,%zmm8,%zmm5,%zmm4
-	vmovdqu64 %zmm4,1856(%rbx)
-	vshufi64x2 $136,%zmm1,%zmm7,%zmm4
-	vmovdqu64 %zmm4,1728(%rbx)
-	vshufi64x2 $221,%zmm1,%zmm7,%zmm1
-	vmovdqu64 %zmm1,1984(%rbx)
-	vpxorq %zmm2,%zmm0,%zmm1
-	vpxorq %zmm6,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm1,%zmm2,%zmm4
-	vshufi64x2 $136,%zmm0,%zmm6,%zmm5
-	vshufi64x2 $221,%zmm0,%zmm6,%zmm0
-	vshufi64x2 $136,%zmm5,%zmm4,%zmm7
-	vmovdqu64 %zmm7,896(%rbx)
-	vshufi64x2 $221,%zmm5,%zmm4,%zmm4
-	vmovdqu64 %zmm4,1152(%rbx)
-	vshufi64x2 $221,%zmm1,%zmm2,%zmm4
-	vpternlogq $150,%zmm3,%zmm6,%zmm1
-	vpxorq %zmm3,%zmm6,%zmm5
-	vpxorq %zmm3,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm0,%zmm4,%zmm6
-	vmovdqu64 %zmm6,1024(%rbx)
-	vshufi64x2 $221,%zmm0,%zmm4,%zmm0
-	vmovdqu64 %zmm0,1280(%rbx)
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm0
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm1,%zmm2,%zmm4
-	vshufi64x2 $221,%zmm1,%zmm2,%zmm1
-	vshufi64x2 $136,%zmm4,%zmm0,%zmm2
-	vmovdqu64 %zmm2,1664(%rbx)
-	vshufi64x2 $221,%zmm4,%zmm0,%zmm0
-	vmovdqu64 %zmm0,1920(%rbx)
-	vshufi64x2 $136,%zmm1,%zmm3,%zmm0
-	vmovdqu64 %zmm0,1792(%rbx)
-	vshufi64x2 $221,%zmm1,%zmm3,%zmm0
-	vmovdqu64 %zmm0,2048(%rbx)
-	vmovdqu64 2944(%rbp),%zmm0 /* low_256_bits */
-	vpandq 64(%rsi),%zmm0,%zmm1
-	vmovdqu64 %zmm1,2432(%rbx)
-	vpandq 64(%rdx),%zmm0,%zmm2
-	vmovdqu64 %zmm2,2560(%rbx)
-	vpandq 160(%rsi),%zmm0,%zmm3
-	vpandq 160(%rdx),%zmm0,%zmm4
-	vpunpcklqdq %zmm4,%zmm3,%zmm5
-	vpunpckhqdq %zmm4,%zmm3,%zmm3
-	vpunpcklqdq %zmm2,%zmm1,%zmm4
-	vpunpckhqdq %zmm2,%zmm1,%zmm1
-	vpxorq %zmm5,%zmm4,%zmm2
-	vshufi64x2 $136,%zmm2,%zmm5,%zmm6
-	vpandq 256(%rsi),%zmm0,%zmm7
-	vpandq 256(%rdx),%zmm0,%zmm0
-	vpunpcklqdq %zmm0,%zmm7,%zmm8
-	vpxorq %zmm8,%zmm4,%zmm4
-	vpunpckhqdq %zmm0,%zmm7,%zmm0
-	vshufi64x2 $136,%zmm4,%zmm8,%zmm7
-	vshufi64x2 $136,%zmm7,%zmm6,%zmm6
-	vmovdqu64 %zmm6,1344(%rbx)
-	vshufi64x2 $221,%zmm4,%zmm8,%zmm4
-	vshufi64x2 $221,%zmm2,%zmm5,%zmm6
-	vshufi64x2 $136,%zmm4,%zmm6,%zmm4
-	vmovdqu64 %zmm4,1472(%rbx)
-	vmovdqu64 2880(%rbp),%zmm4 /* zero */
-	valignq $4,320(%rsi),%zmm4,%zmm6
-	valignq $4,320(%rdx),%zmm4,%zmm4
-	vpunpcklqdq %zmm4,%zmm6,%zmm7
-	vpxorq %zmm7,%zmm5,%zmm5
-	vpternlogq $150,%zmm7,%zmm8,%zmm2
-	vpxorq %zmm7,%zmm8,%zmm8
-	vpunpckhqdq %zmm4,%zmm6,%zmm4
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm6
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm2,%zmm5,%zmm8
-	vshufi64x2 $136,%zmm8,%zmm6,%zmm6
-	vmovdqu64 %zmm6,2112(%rbx)
-	vshufi64x2 $221,%zmm2,%zmm5,%zmm2
-	vshufi64x2 $136,%zmm2,%zmm7,%zmm2
-	vmovdqu64 %zmm2,2240(%rbx)
-	vpxorq %zmm3,%zmm1,%zmm2
-	vpxorq %zmm0,%zmm1,%zmm1
-	vshufi64x2 $136,%zmm2,%zmm3,%zmm5
-	vshufi64x2 $136,%zmm1,%zmm0,%zmm6
-	vshufi64x2 $136,%zmm6,%zmm5,%zmm5
-	vmovdqu64 %zmm5,1408(%rbx)
-	vshufi64x2 $221,%zmm1,%zmm0,%zmm1
-	vshufi64x2 $221,%zmm2,%zmm3,%zmm5
-	vshufi64x2 $136,%zmm1,%zmm5,%zmm1
-	vmovdqu64 %zmm1,1536(%rbx)
-	vpternlogq $150,%zmm4,%zmm0,%zmm2
-	vpxorq %zmm4,%zmm0,%zmm0
-	vpxorq %zmm4,%zmm3,%zmm1
-	vshufi64x2 $136,%zmm0,%zmm4,%zmm3
-	vshufi64x2 $221,%zmm0,%zmm4,%zmm0
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm4
-	vshufi64x2 $136,%zmm4,%zmm3,%zmm3
-	vmovdqu64 %zmm3,2176(%rbx)
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vshufi64x2 $136,%zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,2304(%rbx)
+	vmovdqu64 zmm0,[rsi]
+	vmovdqu64 [rbx+low_a],zmm0
+	vmovdqu64 zmm1,[rdx]
+	vmovdqu64 [rbx+low_b],zmm1
+	vmovdqu64 zmm2,[rsi+96]
+	vmovdqu64 zmm3,[rdx+96]
+	vpunpcklqdq zmm4,zmm2,zmm3
+	vpunpckhqdq zmm2,zmm2,zmm3
+	vpunpcklqdq zmm3,zmm0,zmm1
+	vpunpckhqdq zmm0,zmm0,zmm1
+	vpxorq zmm1,zmm3,zmm4
+	vshufi64x2 zmm5,zmm4,zmm1,0x88
+	vmovdqu64 zmm6,[rsi+192]
+	vmovdqu64 zmm7,[rdx+192]
+	vpunpcklqdq zmm8,zmm6,zmm7
+	vpxorq zmm3,zmm3,zmm8
+	vpunpckhqdq zmm6,zmm6,zmm7
+	vshufi64x2 zmm7,zmm8,zmm3,0x88
+	vshufi64x2 zmm3,zmm8,zmm3,0xdd
+	vshufi64x2 zmm9,zmm5,zmm7,0x88
+	vmovdqu64 [rbx+batches],zmm9
+	vshufi64x2 zmm5,zmm5,zmm7,0xdd
+	vmovdqu64 [rbx+batches+256],zmm5
+	vshufi64x2 zmm5,zmm4,zmm1,0xdd
+	vshufi64x2 zmm7,zmm5,zmm3,0x88
+	vmovdqu64 [rbx+batches+128],zmm7
+	vshufi64x2 zmm3,zmm5,zmm3,0xdd
+	vmovdqu64 [rbx+batches+384],zmm3
+	vmovdqu64 zmm3,[rsi+288]
+	vmovdqu64 zmm5,[rdx+288]
+	vpunpcklqdq zmm7,zmm3,zmm5
+	vpxorq zmm4,zmm4,zmm7
+	vpternlogq zmm1,zmm8,zmm7,0x96
+	vpxorq zmm8,zmm8,zmm7
+	vpunpckhqdq zmm3,zmm3,zmm5
+	vshufi64x2 zmm5,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vshufi64x2 zmm8,zmm4,zmm1,0x88
+	vshufi64x2 zmm1,zmm4,zmm1,0xdd
+	vshufi64x2 zmm4,zmm5,zmm8,0x88
+	vmovdqu64 [rbx+batches+768],zmm4
+	vshufi64x2 zmm4,zmm5,zmm8,0xdd
+	vmovdqu64 [rbx+batches+1024],zmm4
+	vshufi64x2 zmm4,zmm7,zmm1,0x88
+	vmovdqu64 [rbx+batches+896],zmm4
+	vshufi64x2 zmm1,zmm7,zmm1,0xdd
+	vmovdqu64 [rbx+batches+1152],zmm1
+	vpxorq zmm1,zmm0,zmm2
+	vpxorq zmm0,zmm0,zmm6
+	vshufi64x2 zmm4,zmm2,zmm1,0x88
+	vshufi64x2 zmm5,zmm6,zmm0,0x88
+	vshufi64x2 zmm0,zmm6,zmm0,0xdd
+	vshufi64x2 zmm7,zmm4,zmm5,0x88
+	vmovdqu64 [rbx+batches+64],zmm7
+	vshufi64x2 zmm4,zmm4,zmm5,0xdd
+	vmovdqu64 [rbx+batches+320],zmm4
+	vshufi64x2 zmm4,zmm2,zmm1,0xdd
+	vpternlogq zmm1,zmm6,zmm3,0x96
+	vpxorq zmm5,zmm6,zmm3
+	vpxorq zmm2,zmm2,zmm3
+	vshufi64x2 zmm6,zmm4,zmm0,0x88
+	vmovdqu64 [rbx+batches+192],zmm6
+	vshufi64x2 zmm0,zmm4,zmm0,0xdd
+	vmovdqu64 [rbx+batches+448],zmm0
+	vshufi64x2 zmm0,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm4,zmm2,zmm1,0x88
+	vshufi64x2 zmm1,zmm2,zmm1,0xdd
+	vshufi64x2 zmm2,zmm0,zmm4,0x88
+	vmovdqu64 [rbx+batches+832],zmm2
+	vshufi64x2 zmm0,zmm0,zmm4,0xdd
+	vmovdqu64 [rbx+batches+1088],zmm0
+	vshufi64x2 zmm0,zmm3,zmm1,0x88
+	vmovdqu64 [rbx+batches+960],zmm0
+	vshufi64x2 zmm0,zmm3,zmm1,0xdd
+	vmovdqu64 [rbx+batches+1216],zmm0
+	vmovdqu64 zmm0,[r15+low_256_bits]
+	vpandq zmm1,zmm0,[rsi+64]
+	vmovdqu64 [rbx+low_a+64],zmm1
+	vpandq zmm2,zmm0,[rdx+64]
+	vmovdqu64 [rbx+low_b+64],zmm2
+	vpandq zmm3,zmm0,[rsi+160]
+	vpandq zmm4,zmm0,[rdx+160]
+	vpunpcklqdq zmm5,zmm3,zmm4
+	vpunpckhqdq zmm3,zmm3,zmm4
+	vpunpcklqdq zmm4,zmm1,zmm2
+	vpunpckhqdq zmm1,zmm1,zmm2
+	vpxorq zmm2,zmm4,zmm5
+	vshufi64x2 zmm6,zmm5,zmm2,0x88
+	vpandq zmm7,zmm0,[rsi+256]
+	vpandq zmm0,zmm0,[rdx+256]
+	vpunpcklqdq zmm8,zmm7,zmm0
+	vpxorq zmm4,zmm4,zmm8
+	vpunpckhqdq zmm0,zmm7,zmm0
+	vshufi64x2 zmm7,zmm8,zmm4,0x88
+	vshufi64x2 zmm6,zmm6,zmm7,0x88
+	vmovdqu64 [rbx+batches+512],zmm6
+	vshufi64x2 zmm4,zmm8,zmm4,0xdd
+	vshufi64x2 zmm6,zmm5,zmm2,0xdd
+	vshufi64x2 zmm4,zmm6,zmm4,0x88
+	vmovdqu64 [rbx+batches+640],zmm4
+	vmovdqu64 zmm4,[r15+zero]
+	valignq zmm6,zmm4,[rsi+320],4
+	valignq zmm4,zmm4,[rdx+320],4
+	vpunpcklqdq zmm7,zmm6,zmm4
+	vpxorq zmm5,zmm5,zmm7
+	vpternlogq zmm2,zmm8,zmm7,0x96
+	vpxorq zmm8,zmm8,zmm7
+	vpunpckhqdq zmm4,zmm6,zmm4
+	vshufi64x2 zmm6,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vshufi64x2 zmm8,zmm5,zmm2,0x88
+	vshufi64x2 zmm6,zmm6,zmm8,0x88
+	vmovdqu64 [rbx+batches+1280],zmm6
+	vshufi64x2 zmm2,zmm5,zmm2,0xdd
+	vshufi64x2 zmm2,zmm7,zmm2,0x88
+	vmovdqu64 [rbx+batches+1408],zmm2
+	vpxorq zmm2,zmm1,zmm3
+	vpxorq zmm1,zmm1,zmm0
+	vshufi64x2 zmm5,zmm3,zmm2,0x88
+	vshufi64x2 zmm6,zmm0,zmm1,0x88
+	vshufi64x2 zmm5,zmm5,zmm6,0x88
+	vmovdqu64 [rbx+batches+576],zmm5
+	vshufi64x2 zmm1,zmm0,zmm1,0xdd
+	vshufi64x2 zmm5,zmm3,zmm2,0xdd
+	vshufi64x2 zmm1,zmm5,zmm1,0x88
+	vmovdqu64 [rbx+batches+704],zmm1
+	vpternlogq zmm2,zmm0,zmm4,0x96
+	vpxorq zmm0,zmm0,zmm4
+	vpxorq zmm1,zmm3,zmm4
+	vshufi64x2 zmm3,zmm4,zmm0,0x88
+	vshufi64x2 zmm0,zmm4,zmm0,0xdd
+	vshufi64x2 zmm4,zmm1,zmm2,0x88
+	vshufi64x2 zmm3,zmm3,zmm4,0x88
+	vmovdqu64 [rbx+batches+1344],zmm3
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vshufi64x2 zmm0,zmm0,zmm1,0x88
+	vmovdqu64 [rbx+batches+1472],zmm0
 	/* Multiply. */
-	lea 2624(%rbx),%rax /* low_product */
-	lea 2368(%rbx),%rsi /* low_a */
-	lea 2496(%rbx),%rdx /* low_b */
-	mov %rdi,2880(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_multiply_12
-	lea 832(%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_leaf_12
-	lea 1600(%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_leaf_12
+	lea rax,[rbx+low_product]
+	lea rsi,[rbx+low_a]
+	lea rdx,[rbx+low_b]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(multiply_12) /* low_product, low_a, low_b */
+	lea rdi,[rbx+batches]
+	call F(leaf_12) /* batches */
+	lea rdi,[rbx+batches+768]
+	call F(leaf_12) /* batches+768 */
 	/* Take the products out of the lanes, and add each where it belongs. */
-	vmovdqu64 2624(%rbx),%zmm0
-	mov 2880(%rbx),%rax
-	vmovdqu64 %zmm0,(%rax)
-	vmovdqu64 832(%rbx),%zmm1
-	vmovdqu64 896(%rbx),%zmm2
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm3
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 960(%rbx),%zmm2
-	vmovdqu64 1024(%rbx),%zmm4
-	vshufi64x2 $136,%zmm4,%zmm2,%zmm5
-	vshufi64x2 $221,%zmm4,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm4
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm6
-	vpxorq %zmm6,%zmm4,%zmm6
-	vpxorq %zmm3,%zmm4,%zmm4
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 2720(%rbx),%zmm7
-	vmovdqa64 %zmm6,%zmm8
-	vpternlogq $150,%zmm7,%zmm0,%zmm8
-	vmovdqu64 %zmm8,96(%rax)
-	vpxorq %zmm3,%zmm6,%zmm6
-	vpxorq %zmm1,%zmm4,%zmm8
-	vmovdqu64 1216(%rbx),%zmm9
-	vmovdqu64 1280(%rbx),%zmm10
-	vshufi64x2 $136,%zmm10,%zmm9,%zmm11
-	vshufi64x2 $221,%zmm10,%zmm9,%zmm9
-	vmovdqu64 1344(%rbx),%zmm10
-	vmovdqu64 1408(%rbx),%zmm12
-	vshufi64x2 $136,%zmm12,%zmm10,%zmm13
-	vshufi64x2 $221,%zmm12,%zmm10,%zmm10
-	vshufi64x2 $136,%zmm13,%zmm11,%zmm12
-	vpternlogq $150,%zmm12,%zmm0,%zmm8
-	vshufi64x2 $221,%zmm13,%zmm11,%zmm11
-	vshufi64x2 $136,%zmm10,%zmm9,%zmm14
-	vpternlogq $150,%zmm7,%zmm14,%zmm8
-	vmovdqu64 %zmm8,192(%rax)
-	vshufi64x2 $221,%zmm10,%zmm9,%zmm8
-	vmovdqu64 1600(%rbx),%zmm9
-	vmovdqu64 1664(%rbx),%zmm15
-	vshufi64x2 $136,%zmm15,%zmm9,%zmm16
-	vshufi64x2 $221,%zmm15,%zmm9,%zmm9
-	vmovdqu64 1728(%rbx),%zmm15
-	vmovdqu64 1792(%rbx),%zmm17
-	vshufi64x2 $136,%zmm17,%zmm15,%zmm18
-	vshufi64x2 $221,%zmm17,%zmm15,%zmm15
-	vshufi64x2 $136,%zmm18,%zmm16,%zmm17
-	vpternlogq $150,%zmm17,%zmm1,%zmm6
-	vpxorq %zmm17,%zmm4,%zmm1
-	vshufi64x2 $221,%zmm18,%zmm16,%zmm4
-	vpternlogq $150,%zmm12,%zmm4,%zmm1
-	vpternlogq $150,%zmm11,%zmm14,%zmm1
-	vshufi64x2 $136,%zmm15,%zmm9,%zmm14
-	vpternlogq $150,%zmm4,%zmm14,%zmm6
-	vpternlogq $150,%zmm14,%zmm17,%zmm3
-	vpternlogq $150,%zmm11,%zmm12,%zmm3
-	vpxorq %zmm11,%zmm17,%zmm4
-	vshufi64x2 $221,%zmm15,%zmm9,%zmm9
-	vpternlogq $150,%zmm0,%zmm9,%zmm6
-	vpternlogq $150,%zmm11,%zmm12,%zmm6
-	vpternlogq $150,%zmm7,%zmm8,%zmm6
-	vmovdqu64 %zmm6,288(%rax)
-	vmovdqu64 1984(%rbx),%zmm0
-	vmovdqu64 2048(%rbx),%zmm6
-	vshufi64x2 $136,%zmm6,%zmm0,%zmm9
-	vshufi64x2 $221,%zmm6,%zmm0,%zmm0
-	vmovdqu64 2112(%rbx),%zmm6
-	vmovdqu64 2176(%rbx),%zmm11
-	vshufi64x2 $136,%zmm11,%zmm6,%zmm12
-	vshufi64x2 $221,%zmm11,%zmm6,%zmm6
-	vshufi64x2 $136,%zmm12,%zmm9,%zmm11
-	vpternlogq $150,%zmm11,%zmm8,%zmm1
-	vshufi64x2 $221,%zmm12,%zmm9,%zmm8
-	vpternlogq $150,%zmm8,%zmm11,%zmm3
-	vmovdqu64 %zmm3,480(%rax)
-	vshufi64x2 $136,%zmm6,%zmm0,%zmm3
-	vpternlogq $150,%zmm8,%zmm3,%zmm1
-	vpternlogq $150,%zmm3,%zmm11,%zmm4
-	vmovdqu64 %zmm4,576(%rax)
-	vmovdqu64 %zmm11,672(%rax)
-	vshufi64x2 $221,%zmm6,%zmm0,%zmm0
-	vpternlogq $150,%zmm7,%zmm0,%zmm1
-	vmovdqu64 %zmm1,384(%rax)
-	vmovdqu64 2656(%rbx),%zmm0
-	vmovdqu64 %zmm0,32(%rax)
-	vmovdqu64 1088(%rbx),%zmm1
-	vmovdqu64 1152(%rbx),%zmm3
-	vshufi64x2 $136,%zmm3,%zmm1,%zmm4
-	vshufi64x2 $221,%zmm3,%zmm1,%zmm1
-	vshufi64x2 $136,%zmm4,%zmm5,%zmm3
-	vshufi64x2 $221,%zmm4,%zmm5,%zmm4
-	vshufi64x2 $136,%zmm1,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm3,%zmm5
-	vpxorq %zmm4,%zmm3,%zmm3
-	vshufi64x2 $221,%zmm1,%zmm2,%zmm1
-	vmovdqu64 2752(%rbx),%zmm2
-	vmovdqa64 %zmm5,%zmm7
-	vpternlogq $150,%zmm2,%zmm0,%zmm7
-	vmovdqu64 %zmm7,128(%rax)
-	vpxorq %zmm4,%zmm5,%zmm5
-	vpxorq %zmm1,%zmm3,%zmm7
-	vmovdqu64 1472(%rbx),%zmm8
-	vmovdqu64 1536(%rbx),%zmm9
-	vshufi64x2 $136,%zmm9,%zmm8,%zmm11
-	vshufi64x2 $221,%zmm9,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm11,%zmm13,%zmm9
-	vpternlogq $150,%zmm9,%zmm0,%zmm7
-	vshufi64x2 $221,%zmm11,%zmm13,%zmm11
-	vshufi64x2 $136,%zmm8,%zmm10,%zmm13
-	vpternlogq $150,%zmm2,%zmm13,%zmm7
-	vmovdqu64 %zmm7,224(%rax)
-	vshufi64x2 $221,%zmm8,%zmm10,%zmm7
-	vmovdqu64 1856(%rbx),%zmm8
-	vmovdqu64 1920(%rbx),%zmm10
-	vshufi64x2 $136,%zmm10,%zmm8,%zmm14
-	vshufi64x2 $221,%zmm10,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm14,%zmm18,%zmm10
-	vpternlogq $150,%zmm10,%zmm1,%zmm5
-	vpxorq %zmm10,%zmm3,%zmm1
-	vshufi64x2 $221,%zmm14,%zmm18,%zmm3
-	vpternlogq $150,%zmm9,%zmm3,%zmm1
-	vpternlogq $150,%zmm11,%zmm13,%zmm1
-	vshufi64x2 $136,%zmm8,%zmm15,%zmm13
-	vpternlogq $150,%zmm3,%zmm13,%zmm5
-	vpternlogq $150,%zmm13,%zmm10,%zmm4
-	vpternlogq $150,%zmm11,%zmm9,%zmm4
-	vpxorq %zmm11,%zmm10,%zmm3
-	vshufi64x2 $221,%zmm8,%zmm15,%zmm8
-	vpternlogq $150,%zmm0,%zmm8,%zmm5
-	vpternlogq $150,%zmm11,%zmm9,%zmm5
-	vpternlogq $150,%zmm2,%zmm7,%zmm5
-	vmovdqu64 %zmm5,320(%rax)
-	vmovdqu64 2240(%rbx),%zmm0
-	vmovdqu64 2304(%rbx),%zmm5
-	vshufi64x2 $136,%zmm5,%zmm0,%zmm8
-	vshufi64x2 $221,%zmm5,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm8,%zmm12,%zmm5
-	vpternlogq $150,%zmm5,%zmm7,%zmm1
-	vshufi64x2 $221,%zmm8,%zmm12,%zmm7
-	vpternlogq $150,%zmm7,%zmm5,%zmm4
-	vmovdqu64 %zmm4,512(%rax)
-	vshufi64x2 $136,%zmm0,%zmm6,%zmm4
-	vpternlogq $150,%zmm7,%zmm4,%zmm1
-	vpternlogq $150,%zmm4,%zmm5,%zmm3
-	vmovdqu64 %zmm3,608(%rax)
-	vmovdqu64 %zmm5,704(%rax)
-	vshufi64x2 $221,%zmm0,%zmm6,%zmm0
-	vpternlogq $150,%zmm2,%zmm0,%zmm1
-	vmovdqu64 %zmm1,416(%rax)
+	vmovdqu64 zmm0,[rbx+low_product]
+	mov rax,[rbx+spill]
+	vmovdqu64 [rax],zmm0
+	vmovdqu64 zmm1,[rbx+batches]
+	vmovdqu64 zmm2,[rbx+batches+64]
+	vshufi64x2 zmm3,zmm1,zmm2,0x88
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rbx+batches+128]
+	vmovdqu64 zmm4,[rbx+batches+192]
+	vshufi64x2 zmm5,zmm2,zmm4,0x88
+	vshufi64x2 zmm2,zmm2,zmm4,0xdd
+	vshufi64x2 zmm4,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm6,zmm1,zmm2,0x88
+	vpxorq zmm6,zmm4,zmm6
+	vpxorq zmm4,zmm4,zmm3
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm7,[rbx+low_product+96]
+	vmovdqa64 zmm8,zmm6
+	vpternlogq zmm8,zmm0,zmm7,0x96
+	vmovdqu64 [rax+96],zmm8
+	vpxorq zmm6,zmm6,zmm3
+	vpxorq zmm8,zmm4,zmm1
+	vmovdqu64 zmm9,[rbx+batches+384]
+	vmovdqu64 zmm10,[rbx+batches+448]
+	vshufi64x2 zmm11,zmm9,zmm10,0x88
+	vshufi64x2 zmm9,zmm9,zmm10,0xdd
+	vmovdqu64 zmm10,[rbx+batches+512]
+	vmovdqu64 zmm12,[rbx+batches+576]
+	vshufi64x2 zmm13,zmm10,zmm12,0x88
+	vshufi64x2 zmm10,zmm10,zmm12,0xdd
+	vshufi64x2 zmm12,zmm11,zmm13,0x88
+	vpternlogq zmm8,zmm0,zmm12,0x96
+	vshufi64x2 zmm11,zmm11,zmm13,0xdd
+	vshufi64x2 zmm14,zmm9,zmm10,0x88
+	vpternlogq zmm8,zmm14,zmm7,0x96
+	vmovdqu64 [rax+192],zmm8
+	vshufi64x2 zmm8,zmm9,zmm10,0xdd
+	vmovdqu64 zmm9,[rbx+batches+768]
+	vmovdqu64 zmm15,[rbx+batches+832]
+	vshufi64x2 zmm16,zmm9,zmm15,0x88
+	vshufi64x2 zmm9,zmm9,zmm15,0xdd
+	vmovdqu64 zmm15,[rbx+batches+896]
+	vmovdqu64 zmm17,[rbx+batches+960]
+	vshufi64x2 zmm18,zmm15,zmm17,0x88
+	vshufi64x2 zmm15,zmm15,zmm17,0xdd
+	vshufi64x2 zmm17,zmm16,zmm18,0x88
+	vpternlogq zmm6,zmm1,zmm17,0x96
+	vpxorq zmm1,zmm4,zmm17
+	vshufi64x2 zmm4,zmm16,zmm18,0xdd
+	vpternlogq zmm1,zmm4,zmm12,0x96
+	vpternlogq zmm1,zmm14,zmm11,0x96
+	vshufi64x2 zmm14,zmm9,zmm15,0x88
+	vpternlogq zmm6,zmm14,zmm4,0x96
+	vpternlogq zmm3,zmm17,zmm14,0x96
+	vpternlogq zmm3,zmm12,zmm11,0x96
+	vpxorq zmm4,zmm17,zmm11
+	vshufi64x2 zmm9,zmm9,zmm15,0xdd
+	vpternlogq zmm6,zmm9,zmm0,0x96
+	vpternlogq zmm6,zmm12,zmm11,0x96
+	vpternlogq zmm6,zmm8,zmm7,0x96
+	vmovdqu64 [rax+288],zmm6
+	vmovdqu64 zmm0,[rbx+batches+1152]
+	vmovdqu64 zmm6,[rbx+batches+1216]
+	vshufi64x2 zmm9,zmm0,zmm6,0x88
+	vshufi64x2 zmm0,zmm0,zmm6,0xdd
+	vmovdqu64 zmm6,[rbx+batches+1280]
+	vmovdqu64 zmm11,[rbx+batches+1344]
+	vshufi64x2 zmm12,zmm6,zmm11,0x88
+	vshufi64x2 zmm6,zmm6,zmm11,0xdd
+	vshufi64x2 zmm11,zmm9,zmm12,0x88
+	vpternlogq zmm1,zmm8,zmm11,0x96
+	vshufi64x2 zmm8,zmm9,zmm12,0xdd
+	vpternlogq zmm3,zmm11,zmm8,0x96
+	vmovdqu64 [rax+480],zmm3
+	vshufi64x2 zmm3,zmm0,zmm6,0x88
+	vpternlogq zmm1,zmm3,zmm8,0x96
+	vpternlogq zmm4,zmm11,zmm3,0x96
+	vmovdqu64 [rax+576],zmm4
+	vmovdqu64 [rax+672],zmm11
+	vshufi64x2 zmm0,zmm0,zmm6,0xdd
+	vpternlogq zmm1,zmm0,zmm7,0x96
+	vmovdqu64 [rax+384],zmm1
+	vmovdqu64 zmm0,[rbx+low_product+32]
+	vmovdqu64 [rax+32],zmm0
+	vmovdqu64 zmm1,[rbx+batches+256]
+	vmovdqu64 zmm3,[rbx+batches+320]
+	vshufi64x2 zmm4,zmm1,zmm3,0x88
+	vshufi64x2 zmm1,zmm1,zmm3,0xdd
+	vshufi64x2 zmm3,zmm5,zmm4,0x88
+	vshufi64x2 zmm4,zmm5,zmm4,0xdd
+	vshufi64x2 zmm5,zmm2,zmm1,0x88
+	vpxorq zmm5,zmm3,zmm5
+	vpxorq zmm3,zmm3,zmm4
+	vshufi64x2 zmm1,zmm2,zmm1,0xdd
+	vmovdqu64 zmm2,[rbx+low_product+128]
+	vmovdqa64 zmm7,zmm5
+	vpternlogq zmm7,zmm0,zmm2,0x96
+	vmovdqu64 [rax+128],zmm7
+	vpxorq zmm5,zmm5,zmm4
+	vpxorq zmm7,zmm3,zmm1
+	vmovdqu64 zmm8,[rbx+batches+640]
+	vmovdqu64 zmm9,[rbx+batches+704]
+	vshufi64x2 zmm11,zmm8,zmm9,0x88
+	vshufi64x2 zmm8,zmm8,zmm9,0xdd
+	vshufi64x2 zmm9,zmm13,zmm11,0x88
+	vpternlogq zmm7,zmm0,zmm9,0x96
+	vshufi64x2 zmm11,zmm13,zmm11,0xdd
+	vshufi64x2 zmm13,zmm10,zmm8,0x88
+	vpternlogq zmm7,zmm13,zmm2,0x96
+	vmovdqu64 [rax+224],zmm7
+	vshufi64x2 zmm7,zmm10,zmm8,0xdd
+	vmovdqu64 zmm8,[rbx+batches+1024]
+	vmovdqu64 zmm10,[rbx+batches+1088]
+	vshufi64x2 zmm14,zmm8,zmm10,0x88
+	vshufi64x2 zmm8,zmm8,zmm10,0xdd
+	vshufi64x2 zmm10,zmm18,zmm14,0x88
+	vpternlogq zmm5,zmm1,zmm10,0x96
+	vpxorq zmm1,zmm3,zmm10
+	vshufi64x2 zmm3,zmm18,zmm14,0xdd
+	vpternlogq zmm1,zmm3,zmm9,0x96
+	vpternlogq zmm1,zmm13,zmm11,0x96
+	vshufi64x2 zmm13,zmm15,zmm8,0x88
+	vpternlogq zmm5,zmm13,zmm3,0x96
+	vpternlogq zmm4,zmm10,zmm13,0x96
+	vpternlogq zmm4,zmm9,zmm11,0x96
+	vpxorq zmm3,zmm10,zmm11
+	vshufi64x2 zmm8,zmm15,zmm8,0xdd
+	vpternlogq zmm5,zmm8,zmm0,0x96
+	vpternlogq zmm5,zmm9,zmm11,0x96
+	vpternlogq zmm5,zmm7,zmm2,0x96
+	vmovdqu64 [rax+320],zmm5
+	vmovdqu64 zmm0,[rbx+batches+1408]
+	vmovdqu64 zmm5,[rbx+batches+1472]
+	vshufi64x2 zmm8,zmm0,zmm5,0x88
+	vshufi64x2 zmm0,zmm0,zmm5,0xdd
+	vshufi64x2 zmm5,zmm12,zmm8,0x88
+	vpternlogq zmm1,zmm7,zmm5,0x96
+	vshufi64x2 zmm7,zmm12,zmm8,0xdd
+	vpternlogq zmm4,zmm5,zmm7,0x96
+	vmovdqu64 [rax+512],zmm4
+	vshufi64x2 zmm4,zmm6,zmm0,0x88
+	vpternlogq zmm1,zmm4,zmm7,0x96
+	vpternlogq zmm3,zmm5,zmm4,0x96
+	vmovdqu64 [rax+608],zmm3
+	vmovdqu64 [rax+704],zmm5
+	vshufi64x2 zmm0,zmm6,zmm0,0xdd
+	vpternlogq zmm1,zmm0,zmm2,0x96
+	vmovdqu64 [rax+416],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_48)
+END(multiply_48)
 
 /* In each 128-bit lane, multiply two polynomials of 24 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[1536].
+ * Writes rdi=data[1536].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_karatsuba_24)
+ROUTINE(karatsuba_24)
+	.set middle, 768 /* 768 bytes */
+	.set spill, 1536 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-9:
-	vmovdqu64 768(%rdi,%rax),%zmm0
-	vpxorq (%rdi,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,768(%rbx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 9b
-	lea (%rdi),%rax /* data */
-	mov %rdi,1536(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_leaf_12
-	mov 1536(%rbx),%rax
-	lea 768(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx512_do_leaf_12
-	lea 768(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx512_do_leaf_12
+	xor eax,eax
+L(karatsuba_24__write_middle):
+	vmovdqu64 zmm0,[rdi+rax+768]
+	vpxorq zmm0,zmm0,[rdi+rax]
+	vmovdqu64 [rbx+middle+rax],zmm0
+	add rax,64
+	cmp rax,768
+	jb L(karatsuba_24__write_middle)
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(leaf_12) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+768]
+	call F(leaf_12) /* data+768 */
+	lea rdi,[rbx+middle]
+	call F(leaf_12) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-11:
-	vmovdqu64 768(%rax,%rcx),%zmm0
-	vpxorq 384(%rax,%rcx),%zmm0,%zmm0
-	vmovdqu64 768(%rbx,%rcx),%zmm1
-	vpternlogq $150,(%rax,%rcx),%zmm0,%zmm1
-	vmovdqu64 %zmm1,384(%rax,%rcx)
-	vmovdqu64 1152(%rbx,%rcx),%zmm1
-	vpternlogq $150,1152(%rax,%rcx),%zmm1,%zmm0
-	vmovdqu64 %zmm0,768(%rax,%rcx)
-	add $64,%rcx
-	cmp $384,%rcx
-	jb 11b
+	xor ecx,ecx
+L(karatsuba_24__write_data):
+	vmovdqu64 zmm0,[rax+rcx+768]
+	vpxorq zmm0,zmm0,[rax+rcx+384]
+	vmovdqu64 zmm1,[rbx+middle+rcx]
+	vpternlogq zmm1,zmm0,[rax+rcx],0x96
+	vmovdqu64 [rax+rcx+384],zmm1
+	vmovdqu64 zmm1,[rbx+middle+rcx+384]
+	vpternlogq zmm0,zmm1,[rax+rcx+1152],0x96
+	vmovdqu64 [rax+rcx+768],zmm0
+	add rcx,64
+	cmp rcx,384
+	jb L(karatsuba_24__write_data)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_karatsuba_24)
+END(karatsuba_24)
 
 /* In each 128-bit lane, multiply two polynomials of 48 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[3072].
+ * Writes rdi=data[3072].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_karatsuba_48)
+ROUTINE(karatsuba_48)
+	.set middle, 1600 /* 1536 bytes */
+	.set spill, 3136 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-13:
-	vmovdqu64 1536(%rdi,%rax),%zmm0
-	vpxorq (%rdi,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1600(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 13b
-	lea (%rdi),%rax /* data */
-	mov %rdi,3136(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_karatsuba_24
-	mov 3136(%rbx),%rax
-	lea 1536(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx512_do_karatsuba_24
-	lea 1600(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx512_do_karatsuba_24
+	xor eax,eax
+L(karatsuba_48__write_middle):
+	vmovdqu64 zmm0,[rdi+rax+1536]
+	vpxorq zmm0,zmm0,[rdi+rax]
+	vmovdqu64 [rbx+middle+rax],zmm0
+	add rax,64
+	cmp rax,1536
+	jb L(karatsuba_48__write_middle)
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(karatsuba_24) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+1536]
+	call F(karatsuba_24) /* data+1536 */
+	lea rdi,[rbx+middle]
+	call F(karatsuba_24) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 3136(%rbx),%rcx
-	xor %eax,%eax
-15:
-	vmovdqu64 1536(%rcx,%rax),%zmm0
-	vpxorq 768(%rcx,%rax),%zmm0,%zmm0
-	vmovdqu64 1600(%rbx,%rax),%zmm1
-	vpternlogq $150,(%rcx,%rax),%zmm0,%zmm1
-	vmovdqu64 %zmm1,768(%rcx,%rax)
-	vmovdqu64 2368(%rbx,%rax),%zmm1
-	vpternlogq $150,2304(%rcx,%rax),%zmm1,%zmm0
-	vmovdqu64 %zmm0,1536(%rcx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 15b
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(karatsuba_48__write_data):
+	vmovdqu64 zmm0,[rcx+rax+1536]
+	vpxorq zmm0,zmm0,[rcx+rax+768]
+	vmovdqu64 zmm1,[rbx+middle+rax]
+	vpternlogq zmm1,zmm0,[rcx+rax],0x96
+	vmovdqu64 [rcx+rax+768],zmm1
+	vmovdqu64 zmm1,[rbx+middle+rax+768]
+	vpternlogq zmm0,zmm1,[rcx+rax+2304],0x96
+	vmovdqu64 [rcx+rax+1536],zmm0
+	add rax,64
+	cmp rax,768
+	jb L(karatsuba_48__write_data)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_karatsuba_48)
+END(karatsuba_48)
 
 /* In each 128-bit lane, multiply two polynomials of 13 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[832].
+ * Writes rdi=data[832].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_13)
+ROUTINE(leaf_13)
+	.set spill, 0 /* 896 bytes */
 	/* A karatsuba leaf of 13 words. */
-	vmovdqu64 (%rdi),%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm1
-	vmovdqu64 64(%rdi),%zmm2
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm3
-	vpxorq %zmm2,%zmm0,%zmm4
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm5
-	vmovdqa64 %zmm1,%zmm6
-	vpternlogq $150,%zmm5,%zmm3,%zmm6
-	vmovdqu64 2880(%rbp),%zmm7 /* zero */
-	vpalignr $8,%zmm7,%zmm6,%zmm8
-	vpxorq %zmm8,%zmm1,%zmm8
-	vmovdqu64 128(%rdi),%zmm9
-	vpclmulqdq $16,%zmm9,%zmm9,%zmm10
-	vmovdqu64 %zmm8,(%rdi)
-	vpxorq %zmm9,%zmm0,%zmm8
-	vpclmulqdq $16,%zmm8,%zmm8,%zmm8
-	vpternlogq $150,%zmm10,%zmm1,%zmm8
-	vmovdqu64 192(%rdi),%zmm11
-	vpclmulqdq $16,%zmm11,%zmm11,%zmm12
-	vpxorq %zmm12,%zmm3,%zmm13
-	vpxorq %zmm11,%zmm2,%zmm14
-	vpclmulqdq $16,%zmm14,%zmm14,%zmm14
-	vpxorq %zmm14,%zmm13,%zmm14
-	vpxorq %zmm11,%zmm9,%zmm15
-	vpclmulqdq $16,%zmm15,%zmm15,%zmm16
-	vpxorq %zmm15,%zmm4,%zmm17
-	vpclmulqdq $16,%zmm17,%zmm17,%zmm17
-	vpternlogq $150,%zmm16,%zmm5,%zmm17
-	vmovdqa64 %zmm8,%zmm18
-	vpternlogq $150,%zmm17,%zmm14,%zmm18
-	vpalignr $8,%zmm6,%zmm18,%zmm6
-	vmovdqu64 256(%rdi),%zmm19
-	vpclmulqdq $16,%zmm19,%zmm19,%zmm20
-	vpternlogq $150,%zmm8,%zmm3,%zmm6
-	vmovdqu64 %zmm6,64(%rdi)
-	vpxorq %zmm20,%zmm10,%zmm6
-	vpxorq %zmm19,%zmm0,%zmm10
-	vpclmulqdq $16,%zmm10,%zmm10,%zmm21
-	vmovdqa64 %zmm6,%zmm22
-	vpternlogq $150,%zmm21,%zmm1,%zmm22
-	vmovdqu64 320(%rdi),%zmm23
-	vpclmulqdq $16,%zmm23,%zmm23,%zmm24
-	vpxorq %zmm24,%zmm12,%zmm12
-	vpxorq %zmm23,%zmm2,%zmm25
-	vpclmulqdq $16,%zmm25,%zmm25,%zmm25
-	vpternlogq $150,%zmm25,%zmm24,%zmm13
-	vpxorq %zmm23,%zmm19,%zmm25
-	vpclmulqdq $16,%zmm25,%zmm25,%zmm26
-	vpxorq %zmm26,%zmm16,%zmm16
-	vpxorq %zmm25,%zmm4,%zmm27
-	vpclmulqdq $16,%zmm27,%zmm27,%zmm28
-	vmovdqa64 %zmm16,%zmm29
-	vpternlogq $150,%zmm28,%zmm5,%zmm29
-	vmovdqa64 %zmm22,%zmm30
-	vpternlogq $150,%zmm29,%zmm13,%zmm30
-	vpalignr $8,%zmm18,%zmm30,%zmm18
-	vmovdqu64 384(%rdi),%zmm31
-	vpxorq %zmm31,%zmm9,%zmm7
-	vpxorq %zmm7,%zmm10,%zmm10
-	vpclmulqdq $16,%zmm10,%zmm10,%zmm10
-	vpternlogq $150,%zmm22,%zmm14,%zmm18
-	vmovdqu64 %zmm18,128(%rdi)
-	vpclmulqdq $16,%zmm7,%zmm7,%zmm7
-	vpxorq %zmm21,%zmm7,%zmm18
-	vpclmulqdq $16,%zmm31,%zmm31,%zmm21
-	vpxorq %zmm6,%zmm21,%zmm6
-	vmovdqu64 %zmm29,(%rbx)
-	vpxorq %zmm31,%zmm19,%zmm29
-	vpclmulqdq $16,%zmm29,%zmm29,%zmm29
-	vpternlogq $150,%zmm29,%zmm21,%zmm20
-	vpxorq %zmm8,%zmm20,%zmm29
-	vpternlogq $150,%zmm29,%zmm10,%zmm18
-	vpxorq %zmm23,%zmm11,%zmm10
-	vpclmulqdq $16,%zmm10,%zmm10,%zmm10
-	vmovdqu64 448(%rdi),%zmm29
-	vpxorq %zmm29,%zmm2,%zmm2
-	vmovdqu64 %zmm22,64(%rbx)
-	vpclmulqdq $16,%zmm29,%zmm29,%zmm22
-	vpternlogq $150,%zmm22,%zmm10,%zmm12
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm10
-	vpternlogq $150,%zmm10,%zmm12,%zmm3
-	vmovdqu64 %zmm21,128(%rbx)
-	vpxorq %zmm29,%zmm31,%zmm21
-	vmovdqu64 %zmm19,192(%rbx)
-	vpxorq %zmm21,%zmm15,%zmm19
-	vpxorq %zmm19,%zmm27,%zmm27
-	vpclmulqdq $16,%zmm27,%zmm27,%zmm27
-	vpclmulqdq $16,%zmm19,%zmm19,%zmm19
-	vpxorq %zmm28,%zmm19,%zmm28
-	vmovdqu64 %zmm12,256(%rbx)
-	vpclmulqdq $16,%zmm21,%zmm21,%zmm12
-	vpxorq %zmm16,%zmm12,%zmm16
-	vmovdqu64 %zmm25,320(%rbx)
-	vpxorq %zmm21,%zmm25,%zmm25
-	vpclmulqdq $16,%zmm25,%zmm25,%zmm25
-	vpternlogq $150,%zmm25,%zmm12,%zmm26
-	vpxorq %zmm17,%zmm26,%zmm25
-	vpternlogq $150,%zmm25,%zmm27,%zmm28
-	vmovdqu64 512(%rdi),%zmm25
-	vpclmulqdq $16,%zmm25,%zmm25,%zmm27
-	vmovdqu64 %zmm12,384(%rbx)
-	vmovdqa64 %zmm18,%zmm12
-	vpternlogq $150,%zmm28,%zmm3,%zmm12
-	vpalignr $8,%zmm30,%zmm12,%zmm30
-	vpternlogq $150,%zmm18,%zmm13,%zmm30
-	vpxorq %zmm25,%zmm0,%zmm0
-	vmovdqu64 %zmm28,448(%rbx)
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm28
-	vmovdqu64 %zmm30,192(%rdi)
-	vpternlogq $150,%zmm27,%zmm7,%zmm6
-	vpternlogq $150,%zmm28,%zmm6,%zmm1
-	vmovdqu64 576(%rdi),%zmm7
-	vpxorq %zmm7,%zmm25,%zmm30
-	vmovdqu64 %zmm6,512(%rbx)
-	vpclmulqdq $16,%zmm30,%zmm30,%zmm6
-	vpxorq %zmm7,%zmm11,%zmm11
-	vpxorq %zmm30,%zmm4,%zmm4
-	vpternlogq $150,%zmm6,%zmm19,%zmm16
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm19
-	vpxorq %zmm5,%zmm16,%zmm5
-	vmovdqu64 %zmm16,576(%rbx)
-	vpclmulqdq $16,%zmm11,%zmm11,%zmm16
-	vpxorq %zmm16,%zmm10,%zmm10
-	vmovdqu64 %zmm18,640(%rbx)
-	vpxorq %zmm11,%zmm2,%zmm18
-	vpclmulqdq $16,%zmm18,%zmm18,%zmm18
-	vmovdqu64 %zmm21,704(%rbx)
-	vpclmulqdq $16,%zmm7,%zmm7,%zmm21
-	vpxorq %zmm21,%zmm22,%zmm22
-	vmovdqu64 %zmm4,768(%rbx)
-	vpxorq %zmm7,%zmm29,%zmm4
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm4
-	vpternlogq $150,%zmm24,%zmm22,%zmm4
-	vpxorq %zmm14,%zmm4,%zmm14
-	vpternlogq $150,%zmm14,%zmm10,%zmm18
-	vmovdqu64 640(%rdi),%zmm14
-	vpclmulqdq $16,%zmm14,%zmm14,%zmm24
-	vmovdqu64 %zmm18,832(%rbx)
-	vpxorq %zmm18,%zmm1,%zmm18
-	vpternlogq $150,%zmm18,%zmm19,%zmm5
-	vpalignr $8,%zmm12,%zmm5,%zmm12
-	vpxorq %zmm14,%zmm25,%zmm18
-	vpclmulqdq $16,%zmm18,%zmm18,%zmm18
-	vpternlogq $150,%zmm12,%zmm3,%zmm1
-	vmovdqu64 %zmm1,256(%rdi)
-	vpxorq %zmm14,%zmm9,%zmm1
-	vpclmulqdq $16,%zmm1,%zmm1,%zmm3
-	vpxorq %zmm24,%zmm27,%zmm9
-	vpternlogq $150,%zmm20,%zmm9,%zmm18
-	vpxorq %zmm1,%zmm0,%zmm12
-	vpclmulqdq $16,%zmm12,%zmm12,%zmm12
-	vpternlogq $150,%zmm3,%zmm28,%zmm12
-	vpternlogq $150,%zmm12,%zmm18,%zmm8
-	vpxorq %zmm31,%zmm1,%zmm1
-	vmovdqu64 704(%rdi),%zmm20
-	vpxorq %zmm20,%zmm29,%zmm27
-	vpclmulqdq $16,%zmm27,%zmm27,%zmm27
-	vpxorq %zmm20,%zmm7,%zmm7
-	vpclmulqdq $16,%zmm7,%zmm7,%zmm7
-	vpxorq %zmm20,%zmm23,%zmm23
-	vpxorq %zmm23,%zmm2,%zmm2
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm2
-	vpxorq %zmm23,%zmm11,%zmm11
-	vpclmulqdq $16,%zmm11,%zmm11,%zmm11
-	vpclmulqdq $16,%zmm23,%zmm23,%zmm23
-	vpxorq %zmm23,%zmm10,%zmm10
-	vpxorq %zmm23,%zmm16,%zmm16
-	vpxorq %zmm20,%zmm14,%zmm29
-	vpclmulqdq $16,%zmm20,%zmm20,%zmm20
-	vpxorq %zmm29,%zmm15,%zmm15
-	vpternlogq $150,%zmm27,%zmm20,%zmm22
-	vpxorq %zmm13,%zmm22,%zmm13
-	vpclmulqdq $16,%zmm29,%zmm29,%zmm27
-	vpternlogq $150,%zmm13,%zmm2,%zmm10
-	vpternlogq $150,%zmm7,%zmm20,%zmm21
-	vpxorq 256(%rbx),%zmm21,%zmm2
-	vpxorq %zmm29,%zmm30,%zmm7
-	vpclmulqdq $16,%zmm7,%zmm7,%zmm7
-	vpternlogq $150,%zmm2,%zmm11,%zmm16
-	vpternlogq $150,%zmm23,%zmm20,%zmm4
-	vpxorq %zmm27,%zmm6,%zmm2
-	vpclmulqdq $16,%zmm15,%zmm15,%zmm6
-	vpternlogq $150,%zmm26,%zmm2,%zmm7
-	vpxorq %zmm17,%zmm7,%zmm11
-	vmovdqu64 768(%rbx),%zmm13
-	vpxorq %zmm15,%zmm13,%zmm17
-	vpclmulqdq $16,%zmm17,%zmm17,%zmm17
-	vpternlogq $150,%zmm6,%zmm19,%zmm17
-	vmovdqu64 704(%rbx),%zmm23
-	vpxorq %zmm23,%zmm15,%zmm15
-	vpxorq %zmm10,%zmm8,%zmm26
-	vmovdqu64 %zmm20,256(%rbx)
-	vmovdqu64 768(%rdi),%zmm20
-	vpxorq %zmm20,%zmm25,%zmm25
-	vpclmulqdq $16,%zmm25,%zmm25,%zmm25
-	vpternlogq $150,%zmm26,%zmm17,%zmm11
-	vpalignr $8,%zmm5,%zmm11,%zmm5
-	vmovdqu64 832(%rbx),%zmm26
-	vpternlogq $150,%zmm5,%zmm26,%zmm8
-	vpxorq %zmm20,%zmm14,%zmm5
-	vpclmulqdq $16,%zmm5,%zmm5,%zmm5
-	vmovdqu64 %zmm8,320(%rdi)
-	vmovdqu64 192(%rbx),%zmm8
-	vpxorq %zmm20,%zmm8,%zmm8
-	vpxorq %zmm31,%zmm8,%zmm14
-	vpclmulqdq $16,%zmm14,%zmm14,%zmm14
-	vpxorq %zmm8,%zmm0,%zmm0
-	vpclmulqdq $16,%zmm8,%zmm8,%zmm8
-	vmovdqu64 128(%rbx),%zmm26
-	vpternlogq $150,%zmm26,%zmm8,%zmm14
-	vpxorq %zmm12,%zmm14,%zmm12
-	vpxorq %zmm14,%zmm18,%zmm14
-	vpxorq %zmm20,%zmm30,%zmm18
-	vpclmulqdq $16,%zmm18,%zmm18,%zmm18
-	vpxorq %zmm8,%zmm3,%zmm3
-	vpxorq %zmm28,%zmm3,%zmm8
-	vpxorq %zmm3,%zmm26,%zmm3
-	vpxorq %zmm20,%zmm29,%zmm28
-	vpclmulqdq $16,%zmm28,%zmm28,%zmm28
-	vmovdqu64 320(%rbx),%zmm29
-	vpxorq %zmm20,%zmm29,%zmm29
-	vpxorq %zmm23,%zmm29,%zmm23
-	vpclmulqdq $16,%zmm23,%zmm23,%zmm23
-	vpxorq %zmm29,%zmm13,%zmm13
-	vpclmulqdq $16,%zmm29,%zmm29,%zmm29
-	vmovdqu64 384(%rbx),%zmm30
-	vpternlogq $150,%zmm30,%zmm29,%zmm23
-	vpxorq %zmm17,%zmm23,%zmm17
-	vpxorq %zmm29,%zmm6,%zmm6
-	vpclmulqdq $16,%zmm20,%zmm20,%zmm20
-	vpxorq %zmm20,%zmm9,%zmm9
-	vpternlogq $150,%zmm26,%zmm25,%zmm9
-	vpxorq 64(%rbx),%zmm9,%zmm25
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm29
-	vpxorq %zmm26,%zmm9,%zmm9
-	vpternlogq $150,%zmm5,%zmm20,%zmm24
-	vpxorq 640(%rbx),%zmm24,%zmm5
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm0
-	vpxorq 512(%rbx),%zmm20,%zmm26
-	vpxorq %zmm20,%zmm2,%zmm2
-	vpternlogq $150,%zmm30,%zmm18,%zmm2
-	vpclmulqdq $16,%zmm1,%zmm1,%zmm1
-	vpxorq (%rbx),%zmm2,%zmm18
-	vpternlogq $150,%zmm28,%zmm20,%zmm27
-	vpxorq 448(%rbx),%zmm27,%zmm28
-	vpxorq %zmm27,%zmm24,%zmm27
-	vpxorq 576(%rbx),%zmm20,%zmm31
-	vmovdqu64 %zmm20,(%rbx)
-	vpclmulqdq $16,%zmm13,%zmm13,%zmm20
-	vpternlogq $150,%zmm25,%zmm29,%zmm8
-	vpternlogq $150,%zmm0,%zmm1,%zmm29
-	vpternlogq $150,%zmm5,%zmm29,%zmm12
-	vpxorq %zmm15,%zmm13,%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm0
-	vpternlogq $150,%zmm26,%zmm1,%zmm3
-	vpternlogq $150,%zmm20,%zmm6,%zmm19
-	vpclmulqdq $16,%zmm15,%zmm15,%zmm1
-	vpxorq %zmm20,%zmm1,%zmm5
-	vpternlogq $150,%zmm17,%zmm0,%zmm5
-	vpternlogq $150,%zmm1,%zmm30,%zmm6
-	vpxorq %zmm16,%zmm8,%zmm0
-	vpternlogq $150,%zmm0,%zmm19,%zmm18
-	vpalignr $8,%zmm11,%zmm18,%zmm0
-	vpternlogq $150,%zmm0,%zmm10,%zmm8
-	vmovdqu64 %zmm8,384(%rdi)
-	vpxorq %zmm4,%zmm12,%zmm0
-	vpternlogq $150,%zmm0,%zmm5,%zmm28
-	vpalignr $8,%zmm18,%zmm28,%zmm0
-	vpternlogq $150,%zmm0,%zmm16,%zmm12
-	vmovdqu64 %zmm12,448(%rdi)
-	vpxorq %zmm22,%zmm3,%zmm0
-	vpternlogq $150,%zmm0,%zmm6,%zmm31
-	vpalignr $8,%zmm28,%zmm31,%zmm0
-	vpternlogq $150,%zmm0,%zmm4,%zmm3
-	vmovdqu64 %zmm3,512(%rdi)
-	vpxorq %zmm21,%zmm14,%zmm0
-	vpternlogq $150,%zmm0,%zmm23,%zmm7
-	vpalignr $8,%zmm31,%zmm7,%zmm0
-	vpternlogq $150,%zmm0,%zmm22,%zmm14
-	vmovdqu64 %zmm14,576(%rdi)
-	vmovdqu64 256(%rbx),%zmm0
-	vpxorq %zmm0,%zmm9,%zmm1
-	vpternlogq $150,%zmm1,%zmm30,%zmm2
-	vpalignr $8,%zmm7,%zmm2,%zmm1
-	vpternlogq $150,%zmm1,%zmm21,%zmm9
-	vmovdqu64 %zmm9,640(%rdi)
-	vpalignr $8,%zmm2,%zmm27,%zmm1
-	vpternlogq $150,%zmm1,%zmm0,%zmm24
-	vmovdqu64 %zmm24,704(%rdi)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vpalignr $8,%zmm27,%zmm0,%zmm0
-	vmovdqu64 (%rbx),%zmm1
-	vpxorq %zmm0,%zmm1,%zmm0
-	vmovdqu64 %zmm0,768(%rdi)
+	vmovdqu64 zmm0,[rdi]
+	vpclmulqdq zmm1,zmm0,zmm0,0x10
+	vmovdqu64 zmm2,[rdi+64]
+	vpclmulqdq zmm3,zmm2,zmm2,0x10
+	vpxorq zmm4,zmm0,zmm2
+	vpclmulqdq zmm5,zmm4,zmm4,0x10
+	vmovdqa64 zmm6,zmm1
+	vpternlogq zmm6,zmm3,zmm5,0x96
+	vmovdqu64 zmm7,[r15+zero]
+	vpalignr zmm8,zmm6,zmm7,8
+	vpxorq zmm8,zmm1,zmm8
+	vmovdqu64 zmm9,[rdi+128]
+	vpclmulqdq zmm10,zmm9,zmm9,0x10
+	vmovdqu64 [rdi],zmm8
+	vpxorq zmm8,zmm0,zmm9
+	vpclmulqdq zmm8,zmm8,zmm8,0x10
+	vpternlogq zmm8,zmm1,zmm10,0x96
+	vmovdqu64 zmm11,[rdi+192]
+	vpclmulqdq zmm12,zmm11,zmm11,0x10
+	vpxorq zmm13,zmm3,zmm12
+	vpxorq zmm14,zmm2,zmm11
+	vpclmulqdq zmm14,zmm14,zmm14,0x10
+	vpxorq zmm14,zmm13,zmm14
+	vpxorq zmm15,zmm9,zmm11
+	vpclmulqdq zmm16,zmm15,zmm15,0x10
+	vpxorq zmm17,zmm4,zmm15
+	vpclmulqdq zmm17,zmm17,zmm17,0x10
+	vpternlogq zmm17,zmm5,zmm16,0x96
+	vmovdqa64 zmm18,zmm8
+	vpternlogq zmm18,zmm14,zmm17,0x96
+	vpalignr zmm6,zmm18,zmm6,8
+	vmovdqu64 zmm19,[rdi+256]
+	vpclmulqdq zmm20,zmm19,zmm19,0x10
+	vpternlogq zmm6,zmm3,zmm8,0x96
+	vmovdqu64 [rdi+64],zmm6
+	vpxorq zmm6,zmm10,zmm20
+	vpxorq zmm10,zmm0,zmm19
+	vpclmulqdq zmm21,zmm10,zmm10,0x10
+	vmovdqa64 zmm22,zmm6
+	vpternlogq zmm22,zmm1,zmm21,0x96
+	vmovdqu64 zmm23,[rdi+320]
+	vpclmulqdq zmm24,zmm23,zmm23,0x10
+	vpxorq zmm12,zmm12,zmm24
+	vpxorq zmm25,zmm2,zmm23
+	vpclmulqdq zmm25,zmm25,zmm25,0x10
+	vpternlogq zmm13,zmm24,zmm25,0x96
+	vpxorq zmm25,zmm19,zmm23
+	vpclmulqdq zmm26,zmm25,zmm25,0x10
+	vpxorq zmm16,zmm16,zmm26
+	vpxorq zmm27,zmm4,zmm25
+	vpclmulqdq zmm28,zmm27,zmm27,0x10
+	vmovdqa64 zmm29,zmm16
+	vpternlogq zmm29,zmm5,zmm28,0x96
+	vmovdqa64 zmm30,zmm22
+	vpternlogq zmm30,zmm13,zmm29,0x96
+	vpalignr zmm18,zmm30,zmm18,8
+	vmovdqu64 zmm31,[rdi+384]
+	vpxorq zmm7,zmm9,zmm31
+	vpxorq zmm10,zmm10,zmm7
+	vpclmulqdq zmm10,zmm10,zmm10,0x10
+	vpternlogq zmm18,zmm14,zmm22,0x96
+	vmovdqu64 [rdi+128],zmm18
+	vpclmulqdq zmm7,zmm7,zmm7,0x10
+	vpxorq zmm18,zmm7,zmm21
+	vpclmulqdq zmm21,zmm31,zmm31,0x10
+	vpxorq zmm6,zmm21,zmm6
+	vmovdqu64 [rbx+spill],zmm29
+	vpxorq zmm29,zmm19,zmm31
+	vpclmulqdq zmm29,zmm29,zmm29,0x10
+	vpternlogq zmm20,zmm21,zmm29,0x96
+	vpxorq zmm29,zmm20,zmm8
+	vpternlogq zmm18,zmm10,zmm29,0x96
+	vpxorq zmm10,zmm11,zmm23
+	vpclmulqdq zmm10,zmm10,zmm10,0x10
+	vmovdqu64 zmm29,[rdi+448]
+	vpxorq zmm2,zmm2,zmm29
+	vmovdqu64 [rbx+spill+64],zmm22
+	vpclmulqdq zmm22,zmm29,zmm29,0x10
+	vpternlogq zmm12,zmm10,zmm22,0x96
+	vpclmulqdq zmm10,zmm2,zmm2,0x10
+	vpternlogq zmm3,zmm12,zmm10,0x96
+	vmovdqu64 [rbx+spill+128],zmm21
+	vpxorq zmm21,zmm31,zmm29
+	vmovdqu64 [rbx+spill+192],zmm19
+	vpxorq zmm19,zmm15,zmm21
+	vpxorq zmm27,zmm27,zmm19
+	vpclmulqdq zmm27,zmm27,zmm27,0x10
+	vpclmulqdq zmm19,zmm19,zmm19,0x10
+	vpxorq zmm28,zmm19,zmm28
+	vmovdqu64 [rbx+spill+256],zmm12
+	vpclmulqdq zmm12,zmm21,zmm21,0x10
+	vpxorq zmm16,zmm12,zmm16
+	vmovdqu64 [rbx+spill+320],zmm25
+	vpxorq zmm25,zmm25,zmm21
+	vpclmulqdq zmm25,zmm25,zmm25,0x10
+	vpternlogq zmm26,zmm12,zmm25,0x96
+	vpxorq zmm25,zmm26,zmm17
+	vpternlogq zmm28,zmm27,zmm25,0x96
+	vmovdqu64 zmm25,[rdi+512]
+	vpclmulqdq zmm27,zmm25,zmm25,0x10
+	vmovdqu64 [rbx+spill+384],zmm12
+	vmovdqa64 zmm12,zmm18
+	vpternlogq zmm12,zmm3,zmm28,0x96
+	vpalignr zmm30,zmm12,zmm30,8
+	vpternlogq zmm30,zmm13,zmm18,0x96
+	vpxorq zmm0,zmm0,zmm25
+	vmovdqu64 [rbx+spill+448],zmm28
+	vpclmulqdq zmm28,zmm0,zmm0,0x10
+	vmovdqu64 [rdi+192],zmm30
+	vpternlogq zmm6,zmm7,zmm27,0x96
+	vpternlogq zmm1,zmm6,zmm28,0x96
+	vmovdqu64 zmm7,[rdi+576]
+	vpxorq zmm30,zmm25,zmm7
+	vmovdqu64 [rbx+spill+512],zmm6
+	vpclmulqdq zmm6,zmm30,zmm30,0x10
+	vpxorq zmm11,zmm11,zmm7
+	vpxorq zmm4,zmm4,zmm30
+	vpternlogq zmm16,zmm19,zmm6,0x96
+	vpclmulqdq zmm19,zmm4,zmm4,0x10
+	vpxorq zmm5,zmm16,zmm5
+	vmovdqu64 [rbx+spill+576],zmm16
+	vpclmulqdq zmm16,zmm11,zmm11,0x10
+	vpxorq zmm10,zmm10,zmm16
+	vmovdqu64 [rbx+spill+640],zmm18
+	vpxorq zmm18,zmm2,zmm11
+	vpclmulqdq zmm18,zmm18,zmm18,0x10
+	vmovdqu64 [rbx+spill+704],zmm21
+	vpclmulqdq zmm21,zmm7,zmm7,0x10
+	vpxorq zmm22,zmm22,zmm21
+	vmovdqu64 [rbx+spill+768],zmm4
+	vpxorq zmm4,zmm29,zmm7
+	vpclmulqdq zmm4,zmm4,zmm4,0x10
+	vpternlogq zmm4,zmm22,zmm24,0x96
+	vpxorq zmm14,zmm4,zmm14
+	vpternlogq zmm18,zmm10,zmm14,0x96
+	vmovdqu64 zmm14,[rdi+640]
+	vpclmulqdq zmm24,zmm14,zmm14,0x10
+	vmovdqu64 [rbx+spill+832],zmm18
+	vpxorq zmm18,zmm1,zmm18
+	vpternlogq zmm5,zmm19,zmm18,0x96
+	vpalignr zmm12,zmm5,zmm12,8
+	vpxorq zmm18,zmm25,zmm14
+	vpclmulqdq zmm18,zmm18,zmm18,0x10
+	vpternlogq zmm1,zmm3,zmm12,0x96
+	vmovdqu64 [rdi+256],zmm1
+	vpxorq zmm1,zmm9,zmm14
+	vpclmulqdq zmm3,zmm1,zmm1,0x10
+	vpxorq zmm9,zmm27,zmm24
+	vpternlogq zmm18,zmm9,zmm20,0x96
+	vpxorq zmm12,zmm0,zmm1
+	vpclmulqdq zmm12,zmm12,zmm12,0x10
+	vpternlogq zmm12,zmm28,zmm3,0x96
+	vpternlogq zmm8,zmm18,zmm12,0x96
+	vpxorq zmm1,zmm1,zmm31
+	vmovdqu64 zmm20,[rdi+704]
+	vpxorq zmm27,zmm29,zmm20
+	vpclmulqdq zmm27,zmm27,zmm27,0x10
+	vpxorq zmm7,zmm7,zmm20
+	vpclmulqdq zmm7,zmm7,zmm7,0x10
+	vpxorq zmm23,zmm23,zmm20
+	vpxorq zmm2,zmm2,zmm23
+	vpclmulqdq zmm2,zmm2,zmm2,0x10
+	vpxorq zmm11,zmm11,zmm23
+	vpclmulqdq zmm11,zmm11,zmm11,0x10
+	vpclmulqdq zmm23,zmm23,zmm23,0x10
+	vpxorq zmm10,zmm10,zmm23
+	vpxorq zmm16,zmm16,zmm23
+	vpxorq zmm29,zmm14,zmm20
+	vpclmulqdq zmm20,zmm20,zmm20,0x10
+	vpxorq zmm15,zmm15,zmm29
+	vpternlogq zmm22,zmm20,zmm27,0x96
+	vpxorq zmm13,zmm22,zmm13
+	vpclmulqdq zmm27,zmm29,zmm29,0x10
+	vpternlogq zmm10,zmm2,zmm13,0x96
+	vpternlogq zmm21,zmm20,zmm7,0x96
+	vpxorq zmm2,zmm21,[rbx+spill+256]
+	vpxorq zmm7,zmm30,zmm29
+	vpclmulqdq zmm7,zmm7,zmm7,0x10
+	vpternlogq zmm16,zmm11,zmm2,0x96
+	vpternlogq zmm4,zmm20,zmm23,0x96
+	vpxorq zmm2,zmm6,zmm27
+	vpclmulqdq zmm6,zmm15,zmm15,0x10
+	vpternlogq zmm7,zmm2,zmm26,0x96
+	vpxorq zmm11,zmm7,zmm17
+	vmovdqu64 zmm13,[rbx+spill+768]
+	vpxorq zmm17,zmm13,zmm15
+	vpclmulqdq zmm17,zmm17,zmm17,0x10
+	vpternlogq zmm17,zmm19,zmm6,0x96
+	vmovdqu64 zmm23,[rbx+spill+704]
+	vpxorq zmm15,zmm15,zmm23
+	vpxorq zmm26,zmm8,zmm10
+	vmovdqu64 [rbx+spill+256],zmm20
+	vmovdqu64 zmm20,[rdi+768]
+	vpxorq zmm25,zmm25,zmm20
+	vpclmulqdq zmm25,zmm25,zmm25,0x10
+	vpternlogq zmm11,zmm17,zmm26,0x96
+	vpalignr zmm5,zmm11,zmm5,8
+	vmovdqu64 zmm26,[rbx+spill+832]
+	vpternlogq zmm8,zmm26,zmm5,0x96
+	vpxorq zmm5,zmm14,zmm20
+	vpclmulqdq zmm5,zmm5,zmm5,0x10
+	vmovdqu64 [rdi+320],zmm8
+	vmovdqu64 zmm8,[rbx+spill+192]
+	vpxorq zmm8,zmm8,zmm20
+	vpxorq zmm14,zmm8,zmm31
+	vpclmulqdq zmm14,zmm14,zmm14,0x10
+	vpxorq zmm0,zmm0,zmm8
+	vpclmulqdq zmm8,zmm8,zmm8,0x10
+	vmovdqu64 zmm26,[rbx+spill+128]
+	vpternlogq zmm14,zmm8,zmm26,0x96
+	vpxorq zmm12,zmm14,zmm12
+	vpxorq zmm14,zmm18,zmm14
+	vpxorq zmm18,zmm30,zmm20
+	vpclmulqdq zmm18,zmm18,zmm18,0x10
+	vpxorq zmm3,zmm3,zmm8
+	vpxorq zmm8,zmm3,zmm28
+	vpxorq zmm3,zmm26,zmm3
+	vpxorq zmm28,zmm29,zmm20
+	vpclmulqdq zmm28,zmm28,zmm28,0x10
+	vmovdqu64 zmm29,[rbx+spill+320]
+	vpxorq zmm29,zmm29,zmm20
+	vpxorq zmm23,zmm29,zmm23
+	vpclmulqdq zmm23,zmm23,zmm23,0x10
+	vpxorq zmm13,zmm13,zmm29
+	vpclmulqdq zmm29,zmm29,zmm29,0x10
+	vmovdqu64 zmm30,[rbx+spill+384]
+	vpternlogq zmm23,zmm29,zmm30,0x96
+	vpxorq zmm17,zmm23,zmm17
+	vpxorq zmm6,zmm6,zmm29
+	vpclmulqdq zmm20,zmm20,zmm20,0x10
+	vpxorq zmm9,zmm9,zmm20
+	vpternlogq zmm9,zmm25,zmm26,0x96
+	vpxorq zmm25,zmm9,[rbx+spill+64]
+	vpclmulqdq zmm29,zmm0,zmm0,0x10
+	vpxorq zmm9,zmm9,zmm26
+	vpternlogq zmm24,zmm20,zmm5,0x96
+	vpxorq zmm5,zmm24,[rbx+spill+640]
+	vpxorq zmm0,zmm0,zmm1
+	vpclmulqdq zmm0,zmm0,zmm0,0x10
+	vpxorq zmm26,zmm20,[rbx+spill+512]
+	vpxorq zmm2,zmm2,zmm20
+	vpternlogq zmm2,zmm18,zmm30,0x96
+	vpclmulqdq zmm1,zmm1,zmm1,0x10
+	vpxorq zmm18,zmm2,[rbx+spill]
+	vpternlogq zmm27,zmm20,zmm28,0x96
+	vpxorq zmm28,zmm27,[rbx+spill+448]
+	vpxorq zmm27,zmm24,zmm27
+	vpxorq zmm31,zmm20,[rbx+spill+576]
+	vmovdqu64 [rbx+spill],zmm20
+	vpclmulqdq zmm20,zmm13,zmm13,0x10
+	vpternlogq zmm8,zmm29,zmm25,0x96
+	vpternlogq zmm29,zmm1,zmm0,0x96
+	vpternlogq zmm12,zmm29,zmm5,0x96
+	vpxorq zmm0,zmm13,zmm15
+	vpclmulqdq zmm0,zmm0,zmm0,0x10
+	vpternlogq zmm3,zmm1,zmm26,0x96
+	vpternlogq zmm19,zmm6,zmm20,0x96
+	vpclmulqdq zmm1,zmm15,zmm15,0x10
+	vpxorq zmm5,zmm1,zmm20
+	vpternlogq zmm5,zmm0,zmm17,0x96
+	vpternlogq zmm6,zmm30,zmm1,0x96
+	vpxorq zmm0,zmm8,zmm16
+	vpternlogq zmm18,zmm19,zmm0,0x96
+	vpalignr zmm0,zmm18,zmm11,8
+	vpternlogq zmm8,zmm10,zmm0,0x96
+	vmovdqu64 [rdi+384],zmm8
+	vpxorq zmm0,zmm12,zmm4
+	vpternlogq zmm28,zmm5,zmm0,0x96
+	vpalignr zmm0,zmm28,zmm18,8
+	vpternlogq zmm12,zmm16,zmm0,0x96
+	vmovdqu64 [rdi+448],zmm12
+	vpxorq zmm0,zmm3,zmm22
+	vpternlogq zmm31,zmm6,zmm0,0x96
+	vpalignr zmm0,zmm31,zmm28,8
+	vpternlogq zmm3,zmm4,zmm0,0x96
+	vmovdqu64 [rdi+512],zmm3
+	vpxorq zmm0,zmm14,zmm21
+	vpternlogq zmm7,zmm23,zmm0,0x96
+	vpalignr zmm0,zmm7,zmm31,8
+	vpternlogq zmm14,zmm22,zmm0,0x96
+	vmovdqu64 [rdi+576],zmm14
+	vmovdqu64 zmm0,[rbx+spill+256]
+	vpxorq zmm1,zmm9,zmm0
+	vpternlogq zmm2,zmm30,zmm1,0x96
+	vpalignr zmm1,zmm2,zmm7,8
+	vpternlogq zmm9,zmm21,zmm1,0x96
+	vmovdqu64 [rdi+640],zmm9
+	vpalignr zmm1,zmm27,zmm2,8
+	vpternlogq zmm24,zmm0,zmm1,0x96
+	vmovdqu64 [rdi+704],zmm24
+	vmovdqu64 zmm0,[r15+zero]
+	vpalignr zmm0,zmm0,zmm27,8
+	vmovdqu64 zmm1,[rbx+spill]
+	vpxorq zmm0,zmm1,zmm0
+	vmovdqu64 [rdi+768],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_13)
+END(leaf_13)
 
 /* In each 128-bit lane, multiply two polynomials of 25 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[1600].
+ * Writes rdi=data[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_karatsuba_25)
+ROUTINE(karatsuba_25)
+	.set middle, 896 /* 832 bytes */
+	.set spill, 1728 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-17:
-	vmovdqu64 768(%rdi,%rax),%zmm0
-	vpxorq (%rdi,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,896(%rbx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 17b
-	vmovdqu64 1536(%rdi),%zmm0
-	vmovdqu64 %zmm0,1664(%rbx)
-	lea (%rdi),%rax /* data */
-	mov %rdi,1728(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_leaf_12
-	mov 1728(%rbx),%rax
-	lea 768(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx512_do_leaf_13
-	lea 896(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx512_do_leaf_13
+	xor eax,eax
+L(karatsuba_25__write_middle):
+	vmovdqu64 zmm0,[rdi+rax+768]
+	vpxorq zmm0,zmm0,[rdi+rax]
+	vmovdqu64 [rbx+middle+rax],zmm0
+	add rax,64
+	cmp rax,768
+	jb L(karatsuba_25__write_middle)
+	vmovdqu64 zmm0,[rdi+1536]
+	vmovdqu64 [rbx+middle+768],zmm0
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(leaf_12) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+768]
+	call F(leaf_13) /* data+768 */
+	lea rdi,[rbx+middle]
+	call F(leaf_13) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	xor %ecx,%ecx
-19:
-	vmovdqu64 768(%rax,%rcx),%zmm0
-	vpxorq 384(%rax,%rcx),%zmm0,%zmm0
-	vmovdqu64 896(%rbx,%rcx),%zmm1
-	vpternlogq $150,(%rax,%rcx),%zmm0,%zmm1
-	vmovdqu64 %zmm1,384(%rax,%rcx)
-	vmovdqu64 1280(%rbx,%rcx),%zmm1
-	vpternlogq $150,1152(%rax,%rcx),%zmm1,%zmm0
-	vmovdqu64 %zmm0,768(%rax,%rcx)
-	add $64,%rcx
-	cmp $384,%rcx
-	jb 19b
-	vmovdqu64 1536(%rax),%zmm0
-	vmovdqu64 1664(%rbx),%zmm1
-	vpternlogq $150,1152(%rax),%zmm0,%zmm1
-	vmovdqu64 %zmm1,1152(%rax)
+	xor ecx,ecx
+L(karatsuba_25__write_data):
+	vmovdqu64 zmm0,[rax+rcx+768]
+	vpxorq zmm0,zmm0,[rax+rcx+384]
+	vmovdqu64 zmm1,[rbx+middle+rcx]
+	vpternlogq zmm1,zmm0,[rax+rcx],0x96
+	vmovdqu64 [rax+rcx+384],zmm1
+	vmovdqu64 zmm1,[rbx+middle+rcx+384]
+	vpternlogq zmm0,zmm1,[rax+rcx+1152],0x96
+	vmovdqu64 [rax+rcx+768],zmm0
+	add rcx,64
+	cmp rcx,384
+	jb L(karatsuba_25__write_data)
+	vmovdqu64 zmm0,[rax+1536]
+	vmovdqu64 zmm1,[rbx+middle+768]
+	vpternlogq zmm1,zmm0,[rax+1152],0x96
+	vmovdqu64 [rax+1152],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_karatsuba_25)
+END(karatsuba_25)
 
 /* In each 128-bit lane, multiply two polynomials of 49 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[3136].
+ * Writes rdi=data[3136].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_karatsuba_49)
+ROUTINE(karatsuba_49)
+	.set middle, 1792 /* 1600 bytes */
+	.set spill, 3392 /* 8 bytes */
 	/* Multiply the low halves, the high halves, and their sums. */
-	xor %eax,%eax
-21:
-	vmovdqu64 1536(%rdi,%rax),%zmm0
-	vpxorq (%rdi,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1792(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 21b
-	vmovdqu64 3072(%rdi),%zmm0
-	vmovdqu64 %zmm0,3328(%rbx)
-	lea (%rdi),%rax /* data */
-	mov %rdi,3392(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_karatsuba_24
-	mov 3392(%rbx),%rax
-	lea 1536(%rax),%rdi /* data */
-	call fw_bike_l1_kem_avx512_do_karatsuba_25
-	lea 1792(%rbx),%rdi /* middle */
-	call fw_bike_l1_kem_avx512_do_karatsuba_25
+	xor eax,eax
+L(karatsuba_49__write_middle):
+	vmovdqu64 zmm0,[rdi+rax+1536]
+	vpxorq zmm0,zmm0,[rdi+rax]
+	vmovdqu64 [rbx+middle+rax],zmm0
+	add rax,64
+	cmp rax,1536
+	jb L(karatsuba_49__write_middle)
+	vmovdqu64 zmm0,[rdi+3072]
+	vmovdqu64 [rbx+middle+1536],zmm0
+	lea rax,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(karatsuba_24) /* data */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+1536]
+	call F(karatsuba_25) /* data+1536 */
+	lea rdi,[rbx+middle]
+	call F(karatsuba_25) /* middle */
 	/* Add all three products in the middle, where both quarters share one sum. */
-	mov 3392(%rbx),%rcx
-	xor %eax,%eax
-23:
-	vmovdqu64 1536(%rcx,%rax),%zmm0
-	vpxorq 768(%rcx,%rax),%zmm0,%zmm0
-	vmovdqu64 1792(%rbx,%rax),%zmm1
-	vpternlogq $150,(%rcx,%rax),%zmm0,%zmm1
-	vmovdqu64 %zmm1,768(%rcx,%rax)
-	vmovdqu64 2560(%rbx,%rax),%zmm1
-	vpternlogq $150,2304(%rcx,%rax),%zmm1,%zmm0
-	vmovdqu64 %zmm0,1536(%rcx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 23b
-	vmovdqu64 3072(%rcx),%zmm0
-	vmovdqu64 3328(%rbx),%zmm1
-	vpternlogq $150,2304(%rcx),%zmm0,%zmm1
-	vmovdqu64 %zmm1,2304(%rcx)
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(karatsuba_49__write_data):
+	vmovdqu64 zmm0,[rcx+rax+1536]
+	vpxorq zmm0,zmm0,[rcx+rax+768]
+	vmovdqu64 zmm1,[rbx+middle+rax]
+	vpternlogq zmm1,zmm0,[rcx+rax],0x96
+	vmovdqu64 [rcx+rax+768],zmm1
+	vmovdqu64 zmm1,[rbx+middle+rax+768]
+	vpternlogq zmm0,zmm1,[rcx+rax+2304],0x96
+	vmovdqu64 [rcx+rax+1536],zmm0
+	add rax,64
+	cmp rax,768
+	jb L(karatsuba_49__write_data)
+	vmovdqu64 zmm0,[rcx+3072]
+	vmovdqu64 zmm1,[rbx+middle+1536]
+	vpternlogq zmm1,zmm0,[rcx+2304],0x96
+	vmovdqu64 [rcx+2304],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_karatsuba_49)
+END(karatsuba_49)
 
 /* Put a product together from those of its parts, and reduce it.
- * Arguments: rdi = out[1600], rsi = batches[6208], rdx = low_product[768].
+ * Writes rdi=out[1600]. Reads rsi=batches[6208], rdx=low_product[768].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_193)
+ROUTINE(finish_193)
+	.set product, 0 /* 3200 bytes */
 	/* Take the products out of the lanes, and add each where it belongs. */
-	vmovdqu64 (%rdx),%zmm0
-	vmovdqu64 %zmm0,(%rbx)
-	vmovdqu64 (%rsi),%zmm1
-	vmovdqu64 64(%rsi),%zmm2
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm3
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 128(%rsi),%zmm2
-	vmovdqu64 192(%rsi),%zmm4
-	vshufi64x2 $136,%zmm4,%zmm2,%zmm5
-	vshufi64x2 $221,%zmm4,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm4
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm5
-	vpxorq %zmm5,%zmm4,%zmm5
-	vpxorq %zmm3,%zmm4,%zmm4
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 384(%rdx),%zmm2
-	vmovdqa64 %zmm5,%zmm6
-	vpternlogq $150,%zmm2,%zmm0,%zmm6
-	vmovdqu64 %zmm6,384(%rbx)
-	vpxorq %zmm3,%zmm5,%zmm5
-	vpxorq %zmm1,%zmm4,%zmm6
-	vmovdqu64 1536(%rsi),%zmm7
-	vmovdqu64 1600(%rsi),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm9
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vmovdqu64 1664(%rsi),%zmm8
-	vmovdqu64 1728(%rsi),%zmm10
-	vshufi64x2 $136,%zmm10,%zmm8,%zmm11
-	vshufi64x2 $221,%zmm10,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm11,%zmm9,%zmm10
-	vpternlogq $150,%zmm10,%zmm0,%zmm6
-	vshufi64x2 $221,%zmm11,%zmm9,%zmm9
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm11
-	vpternlogq $150,%zmm2,%zmm11,%zmm6
-	vmovdqu64 %zmm6,768(%rbx)
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm6
-	vmovdqu64 3072(%rsi),%zmm7
-	vmovdqu64 3136(%rsi),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm12
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vmovdqu64 3200(%rsi),%zmm8
-	vmovdqu64 3264(%rsi),%zmm13
-	vshufi64x2 $136,%zmm13,%zmm8,%zmm14
-	vshufi64x2 $221,%zmm13,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm14,%zmm12,%zmm13
-	vpternlogq $150,%zmm13,%zmm1,%zmm5
-	vpxorq %zmm13,%zmm4,%zmm1
-	vpxorq %zmm13,%zmm3,%zmm3
-	vpxorq %zmm9,%zmm13,%zmm4
-	vshufi64x2 $221,%zmm14,%zmm12,%zmm12
-	vpternlogq $150,%zmm10,%zmm12,%zmm1
-	vpternlogq $150,%zmm9,%zmm11,%zmm1
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm11
-	vpternlogq $150,%zmm12,%zmm11,%zmm5
-	vpternlogq $150,%zmm10,%zmm11,%zmm3
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vpternlogq $150,%zmm0,%zmm7,%zmm5
-	vpternlogq $150,%zmm9,%zmm10,%zmm5
-	vpternlogq $150,%zmm2,%zmm6,%zmm5
-	vmovdqu64 %zmm5,1152(%rbx)
-	vmovdqu64 4608(%rsi),%zmm0
-	vmovdqu64 4672(%rsi),%zmm5
-	vshufi64x2 $136,%zmm5,%zmm0,%zmm7
-	vshufi64x2 $221,%zmm5,%zmm0,%zmm0
-	vmovdqu64 4736(%rsi),%zmm5
-	vmovdqu64 4800(%rsi),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm5,%zmm10
-	vshufi64x2 $221,%zmm8,%zmm5,%zmm5
-	vshufi64x2 $136,%zmm10,%zmm7,%zmm8
-	vpternlogq $150,%zmm8,%zmm6,%zmm1
-	vpternlogq $150,%zmm8,%zmm9,%zmm3
-	vshufi64x2 $221,%zmm10,%zmm7,%zmm6
-	vshufi64x2 $136,%zmm5,%zmm0,%zmm7
-	vpternlogq $150,%zmm6,%zmm7,%zmm1
-	vpternlogq $150,%zmm7,%zmm8,%zmm4
-	vshufi64x2 $221,%zmm5,%zmm0,%zmm0
-	vpternlogq $150,%zmm2,%zmm0,%zmm1
-	vmovdqu64 %zmm1,1536(%rbx)
-	vmovdqu64 6144(%rsi),%zmm0
-	vshufi64x2 $13,%zmm0,%zmm0,%zmm1
-	vmovdqu64 2944(%rbp),%zmm2 /* low_256_bits */
-	vpandq %zmm2,%zmm1,%zmm1
-	vshufi64x2 $8,%zmm0,%zmm0,%zmm0
-	vpandq %zmm2,%zmm0,%zmm0
-	vshufi64x2 $13,%zmm1,%zmm1,%zmm5
-	vshufi64x2 $8,%zmm1,%zmm1,%zmm1
-	vpandq %zmm2,%zmm1,%zmm1
-	vshufi64x2 $8,%zmm0,%zmm0,%zmm7
-	vpandq %zmm2,%zmm7,%zmm7
-	vpternlogq $150,%zmm7,%zmm6,%zmm3
-	vpternlogq $150,%zmm1,%zmm7,%zmm8
-	vmovdqu64 %zmm8,2688(%rbx)
-	vshufi64x2 $13,%zmm0,%zmm0,%zmm0
-	vpandq %zmm2,%zmm0,%zmm0
-	vpternlogq $150,%zmm0,%zmm1,%zmm3
-	vpternlogq $108,%zmm2,%zmm3,%zmm5
-	vmovdqu64 %zmm5,1920(%rbx)
-	vpternlogq $150,%zmm0,%zmm7,%zmm4
-	vmovdqu64 %zmm4,2304(%rbx)
-	vmovdqu64 %zmm7,3072(%rbx)
-	xor %eax,%eax
-25:
-	vmovdqu64 64(%rdx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rbx,%rax)
-	vmovdqu64 256(%rsi,%rax,4),%zmm1
-	vmovdqu64 320(%rsi,%rax,4),%zmm2
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm3
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 384(%rsi,%rax,4),%zmm2
-	vmovdqu64 448(%rsi,%rax,4),%zmm4
-	vshufi64x2 $136,%zmm4,%zmm2,%zmm5
-	vshufi64x2 $221,%zmm4,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm4
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm5
-	vpxorq %zmm5,%zmm4,%zmm5
-	vpxorq %zmm3,%zmm4,%zmm4
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 448(%rdx,%rax),%zmm2
-	vmovdqa64 %zmm5,%zmm6
-	vpternlogq $150,%zmm2,%zmm0,%zmm6
-	vmovdqu64 %zmm6,448(%rbx,%rax)
-	vpxorq %zmm3,%zmm5,%zmm5
-	vpxorq %zmm1,%zmm4,%zmm6
-	vmovdqu64 1792(%rsi,%rax,4),%zmm7
-	vmovdqu64 1856(%rsi,%rax,4),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm9
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vmovdqu64 1920(%rsi,%rax,4),%zmm8
-	vmovdqu64 1984(%rsi,%rax,4),%zmm10
-	vshufi64x2 $136,%zmm10,%zmm8,%zmm11
-	vshufi64x2 $221,%zmm10,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm11,%zmm9,%zmm10
-	vpternlogq $150,%zmm10,%zmm0,%zmm6
-	vshufi64x2 $221,%zmm11,%zmm9,%zmm9
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm11
-	vpternlogq $150,%zmm2,%zmm11,%zmm6
-	vmovdqu64 %zmm6,832(%rbx,%rax)
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm6
-	vmovdqu64 3328(%rsi,%rax,4),%zmm7
-	vmovdqu64 3392(%rsi,%rax,4),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm12
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vmovdqu64 3456(%rsi,%rax,4),%zmm8
-	vmovdqu64 3520(%rsi,%rax,4),%zmm13
-	vshufi64x2 $136,%zmm13,%zmm8,%zmm14
-	vshufi64x2 $221,%zmm13,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm14,%zmm12,%zmm13
-	vpternlogq $150,%zmm13,%zmm1,%zmm5
-	vpxorq %zmm13,%zmm4,%zmm1
-	vshufi64x2 $221,%zmm14,%zmm12,%zmm4
-	vpternlogq $150,%zmm10,%zmm4,%zmm1
-	vpternlogq $150,%zmm9,%zmm11,%zmm1
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm11
-	vpternlogq $150,%zmm4,%zmm11,%zmm5
-	vpternlogq $150,%zmm11,%zmm13,%zmm3
-	vpternlogq $150,%zmm9,%zmm10,%zmm3
-	vpxorq %zmm9,%zmm13,%zmm4
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vpternlogq $150,%zmm0,%zmm7,%zmm5
-	vpternlogq $150,%zmm9,%zmm10,%zmm5
-	vpternlogq $150,%zmm2,%zmm6,%zmm5
-	vmovdqu64 %zmm5,1216(%rbx,%rax)
-	vmovdqu64 4864(%rsi,%rax,4),%zmm0
-	vmovdqu64 4928(%rsi,%rax,4),%zmm5
-	vshufi64x2 $136,%zmm5,%zmm0,%zmm7
-	vshufi64x2 $221,%zmm5,%zmm0,%zmm0
-	vmovdqu64 4992(%rsi,%rax,4),%zmm5
-	vmovdqu64 5056(%rsi,%rax,4),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm5,%zmm9
-	vshufi64x2 $221,%zmm8,%zmm5,%zmm5
-	vshufi64x2 $136,%zmm9,%zmm7,%zmm8
-	vpternlogq $150,%zmm8,%zmm6,%zmm1
-	vshufi64x2 $221,%zmm9,%zmm7,%zmm6
-	vpternlogq $150,%zmm6,%zmm8,%zmm3
-	vmovdqu64 %zmm3,1984(%rbx,%rax)
-	vshufi64x2 $136,%zmm5,%zmm0,%zmm3
-	vpternlogq $150,%zmm6,%zmm3,%zmm1
-	vpternlogq $150,%zmm3,%zmm8,%zmm4
-	vmovdqu64 %zmm4,2368(%rbx,%rax)
-	vmovdqu64 %zmm8,2752(%rbx,%rax)
-	vshufi64x2 $221,%zmm5,%zmm0,%zmm0
-	vpternlogq $150,%zmm2,%zmm0,%zmm1
-	vmovdqu64 %zmm1,1600(%rbx,%rax)
-	add $64,%rax
-	cmp $320,%rax
-	jb 25b
+	vmovdqu64 zmm0,[rdx]
+	vmovdqu64 [rbx+product],zmm0
+	vmovdqu64 zmm1,[rsi]
+	vmovdqu64 zmm2,[rsi+64]
+	vshufi64x2 zmm3,zmm1,zmm2,0x88
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rsi+128]
+	vmovdqu64 zmm4,[rsi+192]
+	vshufi64x2 zmm5,zmm2,zmm4,0x88
+	vshufi64x2 zmm2,zmm2,zmm4,0xdd
+	vshufi64x2 zmm4,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm5,zmm1,zmm2,0x88
+	vpxorq zmm5,zmm4,zmm5
+	vpxorq zmm4,zmm4,zmm3
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rdx+384]
+	vmovdqa64 zmm6,zmm5
+	vpternlogq zmm6,zmm0,zmm2,0x96
+	vmovdqu64 [rbx+product+384],zmm6
+	vpxorq zmm5,zmm5,zmm3
+	vpxorq zmm6,zmm4,zmm1
+	vmovdqu64 zmm7,[rsi+1536]
+	vmovdqu64 zmm8,[rsi+1600]
+	vshufi64x2 zmm9,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vmovdqu64 zmm8,[rsi+1664]
+	vmovdqu64 zmm10,[rsi+1728]
+	vshufi64x2 zmm11,zmm8,zmm10,0x88
+	vshufi64x2 zmm8,zmm8,zmm10,0xdd
+	vshufi64x2 zmm10,zmm9,zmm11,0x88
+	vpternlogq zmm6,zmm0,zmm10,0x96
+	vshufi64x2 zmm9,zmm9,zmm11,0xdd
+	vshufi64x2 zmm11,zmm7,zmm8,0x88
+	vpternlogq zmm6,zmm11,zmm2,0x96
+	vmovdqu64 [rbx+product+768],zmm6
+	vshufi64x2 zmm6,zmm7,zmm8,0xdd
+	vmovdqu64 zmm7,[rsi+3072]
+	vmovdqu64 zmm8,[rsi+3136]
+	vshufi64x2 zmm12,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vmovdqu64 zmm8,[rsi+3200]
+	vmovdqu64 zmm13,[rsi+3264]
+	vshufi64x2 zmm14,zmm8,zmm13,0x88
+	vshufi64x2 zmm8,zmm8,zmm13,0xdd
+	vshufi64x2 zmm13,zmm12,zmm14,0x88
+	vpternlogq zmm5,zmm1,zmm13,0x96
+	vpxorq zmm1,zmm4,zmm13
+	vpxorq zmm3,zmm3,zmm13
+	vpxorq zmm4,zmm13,zmm9
+	vshufi64x2 zmm12,zmm12,zmm14,0xdd
+	vpternlogq zmm1,zmm12,zmm10,0x96
+	vpternlogq zmm1,zmm11,zmm9,0x96
+	vshufi64x2 zmm11,zmm7,zmm8,0x88
+	vpternlogq zmm5,zmm11,zmm12,0x96
+	vpternlogq zmm3,zmm11,zmm10,0x96
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vpternlogq zmm5,zmm7,zmm0,0x96
+	vpternlogq zmm5,zmm10,zmm9,0x96
+	vpternlogq zmm5,zmm6,zmm2,0x96
+	vmovdqu64 [rbx+product+1152],zmm5
+	vmovdqu64 zmm0,[rsi+4608]
+	vmovdqu64 zmm5,[rsi+4672]
+	vshufi64x2 zmm7,zmm0,zmm5,0x88
+	vshufi64x2 zmm0,zmm0,zmm5,0xdd
+	vmovdqu64 zmm5,[rsi+4736]
+	vmovdqu64 zmm8,[rsi+4800]
+	vshufi64x2 zmm10,zmm5,zmm8,0x88
+	vshufi64x2 zmm5,zmm5,zmm8,0xdd
+	vshufi64x2 zmm8,zmm7,zmm10,0x88
+	vpternlogq zmm1,zmm6,zmm8,0x96
+	vpternlogq zmm3,zmm9,zmm8,0x96
+	vshufi64x2 zmm6,zmm7,zmm10,0xdd
+	vshufi64x2 zmm7,zmm0,zmm5,0x88
+	vpternlogq zmm1,zmm7,zmm6,0x96
+	vpternlogq zmm4,zmm8,zmm7,0x96
+	vshufi64x2 zmm0,zmm0,zmm5,0xdd
+	vpternlogq zmm1,zmm0,zmm2,0x96
+	vmovdqu64 [rbx+product+1536],zmm1
+	vmovdqu64 zmm0,[rsi+6144]
+	vshufi64x2 zmm1,zmm0,zmm0,0xd
+	vmovdqu64 zmm2,[r15+low_256_bits]
+	vpandq zmm1,zmm1,zmm2
+	vshufi64x2 zmm0,zmm0,zmm0,8
+	vpandq zmm0,zmm0,zmm2
+	vshufi64x2 zmm5,zmm1,zmm1,0xd
+	vshufi64x2 zmm1,zmm1,zmm1,8
+	vpandq zmm1,zmm1,zmm2
+	vshufi64x2 zmm7,zmm0,zmm0,8
+	vpandq zmm7,zmm7,zmm2
+	vpternlogq zmm3,zmm6,zmm7,0x96
+	vpternlogq zmm8,zmm7,zmm1,0x96
+	vmovdqu64 [rbx+product+2688],zmm8
+	vshufi64x2 zmm0,zmm0,zmm0,0xd
+	vpandq zmm0,zmm0,zmm2
+	vpternlogq zmm3,zmm1,zmm0,0x96
+	vpternlogq zmm5,zmm3,zmm2,0x6c
+	vmovdqu64 [rbx+product+1920],zmm5
+	vpternlogq zmm4,zmm7,zmm0,0x96
+	vmovdqu64 [rbx+product+2304],zmm4
+	vmovdqu64 [rbx+product+3072],zmm7
+	xor eax,eax
+L(finish_193__write_product):
+	vmovdqu64 zmm0,[rdx+rax+64]
+	vmovdqu64 [rbx+product+rax+64],zmm0
+	vmovdqu64 zmm1,[rsi+rax*4+256]
+	vmovdqu64 zmm2,[rsi+rax*4+320]
+	vshufi64x2 zmm3,zmm1,zmm2,0x88
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rsi+rax*4+384]
+	vmovdqu64 zmm4,[rsi+rax*4+448]
+	vshufi64x2 zmm5,zmm2,zmm4,0x88
+	vshufi64x2 zmm2,zmm2,zmm4,0xdd
+	vshufi64x2 zmm4,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm5,zmm1,zmm2,0x88
+	vpxorq zmm5,zmm4,zmm5
+	vpxorq zmm4,zmm4,zmm3
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rdx+rax+448]
+	vmovdqa64 zmm6,zmm5
+	vpternlogq zmm6,zmm0,zmm2,0x96
+	vmovdqu64 [rbx+product+rax+448],zmm6
+	vpxorq zmm5,zmm5,zmm3
+	vpxorq zmm6,zmm4,zmm1
+	vmovdqu64 zmm7,[rsi+rax*4+1792]
+	vmovdqu64 zmm8,[rsi+rax*4+1856]
+	vshufi64x2 zmm9,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vmovdqu64 zmm8,[rsi+rax*4+1920]
+	vmovdqu64 zmm10,[rsi+rax*4+1984]
+	vshufi64x2 zmm11,zmm8,zmm10,0x88
+	vshufi64x2 zmm8,zmm8,zmm10,0xdd
+	vshufi64x2 zmm10,zmm9,zmm11,0x88
+	vpternlogq zmm6,zmm0,zmm10,0x96
+	vshufi64x2 zmm9,zmm9,zmm11,0xdd
+	vshufi64x2 zmm11,zmm7,zmm8,0x88
+	vpternlogq zmm6,zmm11,zmm2,0x96
+	vmovdqu64 [rbx+product+rax+832],zmm6
+	vshufi64x2 zmm6,zmm7,zmm8,0xdd
+	vmovdqu64 zmm7,[rsi+rax*4+3328]
+	vmovdqu64 zmm8,[rsi+rax*4+3392]
+	vshufi64x2 zmm12,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vmovdqu64 zmm8,[rsi+rax*4+3456]
+	vmovdqu64 zmm13,[rsi+rax*4+3520]
+	vshufi64x2 zmm14,zmm8,zmm13,0x88
+	vshufi64x2 zmm8,zmm8,zmm13,0xdd
+	vshufi64x2 zmm13,zmm12,zmm14,0x88
+	vpternlogq zmm5,zmm1,zmm13,0x96
+	vpxorq zmm1,zmm4,zmm13
+	vshufi64x2 zmm4,zmm12,zmm14,0xdd
+	vpternlogq zmm1,zmm4,zmm10,0x96
+	vpternlogq zmm1,zmm11,zmm9,0x96
+	vshufi64x2 zmm11,zmm7,zmm8,0x88
+	vpternlogq zmm5,zmm11,zmm4,0x96
+	vpternlogq zmm3,zmm13,zmm11,0x96
+	vpternlogq zmm3,zmm10,zmm9,0x96
+	vpxorq zmm4,zmm13,zmm9
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vpternlogq zmm5,zmm7,zmm0,0x96
+	vpternlogq zmm5,zmm10,zmm9,0x96
+	vpternlogq zmm5,zmm6,zmm2,0x96
+	vmovdqu64 [rbx+product+rax+1216],zmm5
+	vmovdqu64 zmm0,[rsi+rax*4+4864]
+	vmovdqu64 zmm5,[rsi+rax*4+4928]
+	vshufi64x2 zmm7,zmm0,zmm5,0x88
+	vshufi64x2 zmm0,zmm0,zmm5,0xdd
+	vmovdqu64 zmm5,[rsi+rax*4+4992]
+	vmovdqu64 zmm8,[rsi+rax*4+5056]
+	vshufi64x2 zmm9,zmm5,zmm8,0x88
+	vshufi64x2 zmm5,zmm5,zmm8,0xdd
+	vshufi64x2 zmm8,zmm7,zmm9,0x88
+	vpternlogq zmm1,zmm6,zmm8,0x96
+	vshufi64x2 zmm6,zmm7,zmm9,0xdd
+	vpternlogq zmm3,zmm8,zmm6,0x96
+	vmovdqu64 [rbx+product+rax+1984],zmm3
+	vshufi64x2 zmm3,zmm0,zmm5,0x88
+	vpternlogq zmm1,zmm3,zmm6,0x96
+	vpternlogq zmm4,zmm8,zmm3,0x96
+	vmovdqu64 [rbx+product+rax+2368],zmm4
+	vmovdqu64 [rbx+product+rax+2752],zmm8
+	vshufi64x2 zmm0,zmm0,zmm5,0xdd
+	vpternlogq zmm1,zmm0,zmm2,0x96
+	vmovdqu64 [rbx+product+rax+1600],zmm1
+	add rax,64
+	cmp rax,320
+	jb L(finish_193__write_product)
 	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
-	xor %eax,%eax
-27:
-	vmovdqu64 1536(%rbx,%rax),%zmm0
-	vpshrdq $35,1544(%rbx,%rax),%zmm0,%zmm0
-	vpxorq (%rbx,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 27b
-	vmovdqu64 3072(%rbx),%zmm0
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	valignq $1,%zmm0,%zmm1,%zmm1
-	vpshrdq $35,%zmm1,%zmm0,%zmm0
-	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
-	vpternlogq $72,1536(%rbx),%zmm1,%zmm0
-	vmovdqu64 %zmm0,1536(%rdi)
+	xor eax,eax
+L(finish_193__write_out):
+	vmovdqu64 zmm0,[rbx+product+rax+1536]
+	vpshrdq zmm0,zmm0,[rbx+product+rax+1544],35
+	vpxorq zmm0,zmm0,[rbx+product+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	add rax,64
+	cmp rax,1536
+	jb L(finish_193__write_out)
+	vmovdqu64 zmm0,[rbx+product+3072]
+	vmovdqu64 zmm1,[r15+zero]
+	valignq zmm1,zmm1,zmm0,1
+	vpshrdq zmm0,zmm0,zmm1,35
+	vmovdqu64 zmm1,[r15+low_35_bits]
+	vpternlogq zmm0,zmm1,[rbx+product+1536],0x48
+	vmovdqu64 [rdi+1536],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_193)
+END(finish_193)
 
 /* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
  * bits in the last byte of a or b may be set, and count as terms of Q's factors.
- * Arguments: rdi = out[1600], rsi = a[1600], rdx = b[1600].
+ * Writes rdi=out[1600]. Reads rsi=a[1600], rdx=b[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_mul)
+ROUTINE(poly_mul)
+	.set batches, 3456 /* 6208 bytes */
+	.set low_a, 9664 /* 384 bytes */
+	.set low_b, 10048 /* 384 bytes */
+	.set low_product, 10432 /* 832 bytes */
+	.set spill, 11264 /* 8 bytes */
 	/* Cut a and b into parts of 48 words; put Karatsuba's sums in the lanes. */
-	xor %eax,%eax
-29:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,9664(%rbx,%rax)
-	vmovdqu64 (%rdx,%rax),%zmm1
-	vmovdqu64 %zmm1,10048(%rbx,%rax)
-	vmovdqu64 384(%rsi,%rax),%zmm2
-	vmovdqu64 384(%rdx,%rax),%zmm3
-	vpunpcklqdq %zmm3,%zmm2,%zmm4
-	vpunpckhqdq %zmm3,%zmm2,%zmm2
-	vpunpcklqdq %zmm1,%zmm0,%zmm3
-	vpunpckhqdq %zmm1,%zmm0,%zmm0
-	vpxorq %zmm4,%zmm3,%zmm1
-	vshufi64x2 $136,%zmm1,%zmm4,%zmm5
-	vmovdqu64 768(%rsi,%rax),%zmm6
-	vmovdqu64 768(%rdx,%rax),%zmm7
-	vpunpcklqdq %zmm7,%zmm6,%zmm8
-	vpxorq %zmm8,%zmm3,%zmm3
-	vpunpckhqdq %zmm7,%zmm6,%zmm6
-	vshufi64x2 $136,%zmm3,%zmm8,%zmm7
-	vshufi64x2 $221,%zmm3,%zmm8,%zmm3
-	vshufi64x2 $136,%zmm7,%zmm5,%zmm9
-	vmovdqu64 %zmm9,3456(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm7,%zmm5,%zmm5
-	vmovdqu64 %zmm5,3712(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm1,%zmm4,%zmm5
-	vshufi64x2 $136,%zmm3,%zmm5,%zmm7
-	vmovdqu64 %zmm7,3584(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm3,%zmm5,%zmm3
-	vmovdqu64 %zmm3,3840(%rbx,%rax,8)
-	vmovdqu64 1152(%rsi,%rax),%zmm3
-	vmovdqu64 1152(%rdx,%rax),%zmm5
-	vpunpcklqdq %zmm5,%zmm3,%zmm7
-	vpxorq %zmm7,%zmm4,%zmm4
-	vpternlogq $150,%zmm7,%zmm8,%zmm1
-	vpxorq %zmm7,%zmm8,%zmm8
-	vpunpckhqdq %zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm5
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm1,%zmm4,%zmm8
-	vshufi64x2 $221,%zmm1,%zmm4,%zmm1
-	vshufi64x2 $136,%zmm8,%zmm5,%zmm4
-	vmovdqu64 %zmm4,6528(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm8,%zmm5,%zmm4
-	vmovdqu64 %zmm4,6784(%rbx,%rax,8)
-	vshufi64x2 $136,%zmm1,%zmm7,%zmm4
-	vmovdqu64 %zmm4,6656(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm1,%zmm7,%zmm1
-	vmovdqu64 %zmm1,6912(%rbx,%rax,8)
-	vpxorq %zmm2,%zmm0,%zmm1
-	vpxorq %zmm6,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm1,%zmm2,%zmm4
-	vshufi64x2 $136,%zmm0,%zmm6,%zmm5
-	vshufi64x2 $221,%zmm0,%zmm6,%zmm0
-	vshufi64x2 $136,%zmm5,%zmm4,%zmm7
-	vmovdqu64 %zmm7,3520(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm5,%zmm4,%zmm4
-	vmovdqu64 %zmm4,3776(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm1,%zmm2,%zmm4
-	vpternlogq $150,%zmm3,%zmm6,%zmm1
-	vpxorq %zmm3,%zmm6,%zmm5
-	vpxorq %zmm3,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm0,%zmm4,%zmm6
-	vmovdqu64 %zmm6,3648(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm0,%zmm4,%zmm0
-	vmovdqu64 %zmm0,3904(%rbx,%rax,8)
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm0
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm1,%zmm2,%zmm4
-	vshufi64x2 $221,%zmm1,%zmm2,%zmm1
-	vshufi64x2 $136,%zmm4,%zmm0,%zmm2
-	vmovdqu64 %zmm2,6592(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm4,%zmm0,%zmm0
-	vmovdqu64 %zmm0,6848(%rbx,%rax,8)
-	vshufi64x2 $136,%zmm1,%zmm3,%zmm0
-	vmovdqu64 %zmm0,6720(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm1,%zmm3,%zmm0
-	vmovdqu64 %zmm0,6976(%rbx,%rax,8)
-	add $64,%rax
-	cmp $384,%rax
-	jb 29b
-	vmovdqu64 1536(%rsi),%zmm0
-	vpunpcklqdq 1536(%rdx),%zmm0,%zmm0
-	vshufi64x2 $136,%zmm0,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm0,%zmm0,%zmm0
-	vmovdqu64 %zmm0,9600(%rbx)
+	xor eax,eax
+L(poly_mul__write_batches):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rbx+low_a+rax],zmm0
+	vmovdqu64 zmm1,[rdx+rax]
+	vmovdqu64 [rbx+low_b+rax],zmm1
+	vmovdqu64 zmm2,[rsi+rax+384]
+	vmovdqu64 zmm3,[rdx+rax+384]
+	vpunpcklqdq zmm4,zmm2,zmm3
+	vpunpckhqdq zmm2,zmm2,zmm3
+	vpunpcklqdq zmm3,zmm0,zmm1
+	vpunpckhqdq zmm0,zmm0,zmm1
+	vpxorq zmm1,zmm3,zmm4
+	vshufi64x2 zmm5,zmm4,zmm1,0x88
+	vmovdqu64 zmm6,[rsi+rax+768]
+	vmovdqu64 zmm7,[rdx+rax+768]
+	vpunpcklqdq zmm8,zmm6,zmm7
+	vpxorq zmm3,zmm3,zmm8
+	vpunpckhqdq zmm6,zmm6,zmm7
+	vshufi64x2 zmm7,zmm8,zmm3,0x88
+	vshufi64x2 zmm3,zmm8,zmm3,0xdd
+	vshufi64x2 zmm9,zmm5,zmm7,0x88
+	vmovdqu64 [rbx+batches+rax*8],zmm9
+	vshufi64x2 zmm5,zmm5,zmm7,0xdd
+	vmovdqu64 [rbx+batches+rax*8+256],zmm5
+	vshufi64x2 zmm5,zmm4,zmm1,0xdd
+	vshufi64x2 zmm7,zmm5,zmm3,0x88
+	vmovdqu64 [rbx+batches+rax*8+128],zmm7
+	vshufi64x2 zmm3,zmm5,zmm3,0xdd
+	vmovdqu64 [rbx+batches+rax*8+384],zmm3
+	vmovdqu64 zmm3,[rsi+rax+1152]
+	vmovdqu64 zmm5,[rdx+rax+1152]
+	vpunpcklqdq zmm7,zmm3,zmm5
+	vpxorq zmm4,zmm4,zmm7
+	vpternlogq zmm1,zmm8,zmm7,0x96
+	vpxorq zmm8,zmm8,zmm7
+	vpunpckhqdq zmm3,zmm3,zmm5
+	vshufi64x2 zmm5,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vshufi64x2 zmm8,zmm4,zmm1,0x88
+	vshufi64x2 zmm1,zmm4,zmm1,0xdd
+	vshufi64x2 zmm4,zmm5,zmm8,0x88
+	vmovdqu64 [rbx+batches+rax*8+3072],zmm4
+	vshufi64x2 zmm4,zmm5,zmm8,0xdd
+	vmovdqu64 [rbx+batches+rax*8+3328],zmm4
+	vshufi64x2 zmm4,zmm7,zmm1,0x88
+	vmovdqu64 [rbx+batches+rax*8+3200],zmm4
+	vshufi64x2 zmm1,zmm7,zmm1,0xdd
+	vmovdqu64 [rbx+batches+rax*8+3456],zmm1
+	vpxorq zmm1,zmm0,zmm2
+	vpxorq zmm0,zmm0,zmm6
+	vshufi64x2 zmm4,zmm2,zmm1,0x88
+	vshufi64x2 zmm5,zmm6,zmm0,0x88
+	vshufi64x2 zmm0,zmm6,zmm0,0xdd
+	vshufi64x2 zmm7,zmm4,zmm5,0x88
+	vmovdqu64 [rbx+batches+rax*8+64],zmm7
+	vshufi64x2 zmm4,zmm4,zmm5,0xdd
+	vmovdqu64 [rbx+batches+rax*8+320],zmm4
+	vshufi64x2 zmm4,zmm2,zmm1,0xdd
+	vpternlogq zmm1,zmm6,zmm3,0x96
+	vpxorq zmm5,zmm6,zmm3
+	vpxorq zmm2,zmm2,zmm3
+	vshufi64x2 zmm6,zmm4,zmm0,0x88
+	vmovdqu64 [rbx+batches+rax*8+192],zmm6
+	vshufi64x2 zmm0,zmm4,zmm0,0xdd
+	vmovdqu64 [rbx+batches+rax*8+448],zmm0
+	vshufi64x2 zmm0,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm4,zmm2,zmm1,0x88
+	vshufi64x2 zmm1,zmm2,zmm1,0xdd
+	vshufi64x2 zmm2,zmm0,zmm4,0x88
+	vmovdqu64 [rbx+batches+rax*8+3136],zmm2
+	vshufi64x2 zmm0,zmm0,zmm4,0xdd
+	vmovdqu64 [rbx+batches+rax*8+3392],zmm0
+	vshufi64x2 zmm0,zmm3,zmm1,0x88
+	vmovdqu64 [rbx+batches+rax*8+3264],zmm0
+	vshufi64x2 zmm0,zmm3,zmm1,0xdd
+	vmovdqu64 [rbx+batches+rax*8+3520],zmm0
+	add rax,64
+	cmp rax,384
+	jb L(poly_mul__write_batches)
+	vmovdqu64 zmm0,[rsi+1536]
+	vpunpcklqdq zmm0,zmm0,[rdx+1536]
+	vshufi64x2 zmm0,zmm0,zmm0,0x88
+	vshufi64x2 zmm0,zmm0,zmm0,0x88
+	vmovdqu64 [rbx+batches+6144],zmm0
 	/* Multiply. */
-	lea 10432(%rbx),%rax /* low_product */
-	lea 9664(%rbx),%rsi /* low_a */
-	lea 10048(%rbx),%rdx /* low_b */
-	mov %rdi,11264(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_multiply_48
-	lea 3456(%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_karatsuba_48
-	lea 6528(%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_karatsuba_49
-	mov 11264(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea 3456(%rbx),%rsi /* batches */
-	lea 10432(%rbx),%rdx /* low_product */
-	call fw_bike_l1_kem_avx512_do_finish_193
+	lea rax,[rbx+low_product]
+	lea rsi,[rbx+low_a]
+	lea rdx,[rbx+low_b]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(multiply_48) /* low_product, low_a, low_b */
+	lea rdi,[rbx+batches]
+	call F(karatsuba_48) /* batches */
+	lea rdi,[rbx+batches+3072]
+	call F(karatsuba_49) /* batches+3072 */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rbx+batches]
+	lea rdx,[rbx+low_product]
+	call F(finish_193) /* out, batches, low_product */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_mul)
+END(poly_mul)
+ENTRY(poly_mul) arguments=3, result=0, vectors=32, masks=0
 
 /* Set out to a * a.
- * Arguments: rdi = out[1600], rsi = a[1600].
+ * Writes rdi=out[1600]. Reads rsi=a[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr)
+ROUTINE(poly_sqr)
+	.set spread, 0 /* 3136 bytes */
 	/* Move bit i to bit 2i. */
-	vmovdqu64 3008(%rbp),%zmm0 /* spread_low_nibble */
-	vmovdqu64 3072(%rbp),%zmm1 /* spread_high_nibble */
-	vmovdqu64 3136(%rbp),%zmm2 /* word_picks */
-	vmovdqu64 3200(%rbp),%zmm3 /* word_picks */
-	xor %eax,%eax
-31:
-	vmovdqu64 (%rsi,%rax),%zmm4
-	vgf2p8affineqb $0,%zmm0,%zmm4,%zmm5
-	vgf2p8affineqb $0,%zmm1,%zmm4,%zmm4
-	vpunpcklbw %zmm4,%zmm5,%zmm6
-	vpunpckhbw %zmm4,%zmm5,%zmm4
-	vmovdqa64 %zmm6,%zmm5
-	vpermt2q %zmm4,%zmm2,%zmm5
-	vmovdqu64 %zmm5,(%rbx,%rax,2)
-	vpermt2q %zmm4,%zmm3,%zmm6
-	vmovdqu64 %zmm6,64(%rbx,%rax,2)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 31b
-	vmovdqu64 1536(%rsi),%zmm3
-	vgf2p8affineqb $0,%zmm0,%zmm3,%zmm0
-	vgf2p8affineqb $0,%zmm1,%zmm3,%zmm1
-	vpunpcklbw %zmm1,%zmm0,%zmm3
-	vpunpckhbw %zmm1,%zmm0,%zmm0
-	vpermt2q %zmm0,%zmm2,%zmm3
-	vmovdqu64 %zmm3,3072(%rbx)
+	vmovdqu64 zmm0,[r15+spread_low_nibble_2]
+	vmovdqu64 zmm1,[r15+spread_high_nibble]
+	vmovdqu64 zmm2,[r15+word_picks]
+	vmovdqu64 zmm3,[r15+word_picks_2]
+	xor eax,eax
+L(poly_sqr__write_spread):
+	vmovdqu64 zmm4,[rsi+rax]
+	vgf2p8affineqb zmm5,zmm4,zmm0,0
+	vgf2p8affineqb zmm4,zmm4,zmm1,0
+	vpunpcklbw zmm6,zmm5,zmm4
+	vpunpckhbw zmm4,zmm5,zmm4
+	vmovdqa64 zmm5,zmm6
+	vpermt2q zmm5,zmm2,zmm4
+	vmovdqu64 [rbx+spread+rax*2],zmm5
+	vpermt2q zmm6,zmm3,zmm4
+	vmovdqu64 [rbx+spread+rax*2+64],zmm6
+	add rax,64
+	cmp rax,1536
+	jb L(poly_sqr__write_spread)
+	vmovdqu64 zmm3,[rsi+1536]
+	vgf2p8affineqb zmm0,zmm3,zmm0,0
+	vgf2p8affineqb zmm1,zmm3,zmm1,0
+	vpunpcklbw zmm3,zmm0,zmm1
+	vpunpckhbw zmm0,zmm0,zmm1
+	vpermt2q zmm3,zmm2,zmm0
+	vmovdqu64 [rbx+spread+3072],zmm3
 	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
-	xor %eax,%eax
-33:
-	vmovdqu64 1536(%rbx,%rax),%zmm0
-	vpshrdq $35,1544(%rbx,%rax),%zmm0,%zmm0
-	vpxorq (%rbx,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 33b
-	vmovdqu64 3072(%rbx),%zmm0
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	valignq $1,%zmm0,%zmm1,%zmm1
-	vpshrdq $35,%zmm1,%zmm0,%zmm0
-	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
-	vpternlogq $72,1536(%rbx),%zmm1,%zmm0
-	vmovdqu64 %zmm0,1536(%rdi)
+	xor eax,eax
+L(poly_sqr__write_out):
+	vmovdqu64 zmm0,[rbx+spread+rax+1536]
+	vpshrdq zmm0,zmm0,[rbx+spread+rax+1544],35
+	vpxorq zmm0,zmm0,[rbx+spread+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	add rax,64
+	cmp rax,1536
+	jb L(poly_sqr__write_out)
+	vmovdqu64 zmm0,[rbx+spread+3072]
+	vmovdqu64 zmm1,[r15+zero]
+	valignq zmm1,zmm1,zmm0,1
+	vpshrdq zmm0,zmm0,zmm1,35
+	vmovdqu64 zmm1,[r15+low_35_bits]
+	vpternlogq zmm0,zmm1,[rbx+spread+1536],0x48
+	vmovdqu64 [rdi+1536],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr)
+END(poly_sqr)
+ENTRY(poly_sqr) arguments=2, result=0, vectors=7, masks=0
 
 /* Transpose the 64 rows of 512 bits that the table picks from source.
- * Arguments: rdi = words[4096], rsi = source[1664], rdx = rows[192].
+ * Writes rdi=words[4096]. Reads rsi=source[1664], rdx=rows[192].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
+ROUTINE(transpose_1664)
 	/* Eight rows at a time: make a byte of each column. */
-	vmovdqu64 3264(%rbp),%zmm0 /* single_bits */
-	vmovdqu64 3328(%rbp),%zmm1 /* alternate_words */
-	xor %eax,%eax
-35:
-	imul $24,%rax,%rcx
-	xor %r8d,%r8d
-37:
-	imul $512,%rax,%r9
-	add %r8,%r9
-	movzwl 21(%rdx,%rcx),%r10d
-	vmovdqu64 (%rsi,%r10),%zmm2
-	vmovdqu64 8(%rsi,%r10),%zmm3
-	movzbl 23(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%zmm4 /* shift_counts */
-	vpshrdvq %zmm4,%zmm3,%zmm2
-	movzwl 18(%rdx,%rcx),%r10d
-	vmovdqu64 (%rsi,%r10),%zmm3
-	vmovdqu64 8(%rsi,%r10),%zmm4
-	movzbl 20(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%zmm5 /* shift_counts */
-	vpshrdvq %zmm5,%zmm4,%zmm3
-	vpunpcklbw %zmm3,%zmm2,%zmm4
-	vpunpckhbw %zmm3,%zmm2,%zmm2
-	movzwl 15(%rdx,%rcx),%r10d
-	vmovdqu64 (%rsi,%r10),%zmm3
-	vmovdqu64 8(%rsi,%r10),%zmm5
-	movzbl 17(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%zmm6 /* shift_counts */
-	vpshrdvq %zmm6,%zmm5,%zmm3
-	movzwl 12(%rdx,%rcx),%r10d
-	vmovdqu64 (%rsi,%r10),%zmm5
-	vmovdqu64 8(%rsi,%r10),%zmm6
-	movzbl 14(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%zmm7 /* shift_counts */
-	vpshrdvq %zmm7,%zmm6,%zmm5
-	vpunpcklbw %zmm5,%zmm3,%zmm6
-	vpunpckhbw %zmm5,%zmm3,%zmm3
-	vpunpcklwd %zmm6,%zmm4,%zmm5
-	vpunpckhwd %zmm6,%zmm4,%zmm4
-	movzwl 9(%rdx,%rcx),%r10d
-	vmovdqu64 (%rsi,%r10),%zmm6
-	vmovdqu64 8(%rsi,%r10),%zmm7
-	movzbl 11(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%zmm8 /* shift_counts */
-	vpshrdvq %zmm8,%zmm7,%zmm6
-	movzwl 6(%rdx,%rcx),%r10d
-	vmovdqu64 (%rsi,%r10),%zmm7
-	vmovdqu64 8(%rsi,%r10),%zmm8
-	movzbl 8(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%zmm9 /* shift_counts */
-	vpshrdvq %zmm9,%zmm8,%zmm7
-	vpunpcklbw %zmm7,%zmm6,%zmm8
-	vpunpckhbw %zmm7,%zmm6,%zmm6
-	movzwl 3(%rdx,%rcx),%r10d
-	vmovdqu64 (%rsi,%r10),%zmm7
-	vmovdqu64 8(%rsi,%r10),%zmm9
-	movzbl 5(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%zmm10 /* shift_counts */
-	vpshrdvq %zmm10,%zmm9,%zmm7
-	movzwl (%rdx,%rcx),%r10d
-	vmovdqu64 (%rsi,%r10),%zmm9
-	vmovdqu64 8(%rsi,%r10),%zmm10
-	movzbl 2(%rdx,%rcx),%r10d
-	vpbroadcastq 6336(%rbp,%r10),%zmm11 /* shift_counts */
-	vpshrdvq %zmm11,%zmm10,%zmm9
-	vpunpcklbw %zmm9,%zmm7,%zmm10
-	vpunpckhbw %zmm9,%zmm7,%zmm7
-	vpunpcklwd %zmm10,%zmm8,%zmm9
-	vpunpckhwd %zmm10,%zmm8,%zmm8
-	vpunpckldq %zmm9,%zmm5,%zmm10
-	vgf2p8affineqb $0,%zmm10,%zmm0,%zmm10
-	vpshufb %zmm1,%zmm10,%zmm10
-	vmovdqu64 %zmm10,(%rdi,%r9)
-	vpunpckhdq %zmm9,%zmm5,%zmm5
-	vgf2p8affineqb $0,%zmm5,%zmm0,%zmm5
-	vpshufb %zmm1,%zmm5,%zmm5
-	vmovdqu64 %zmm5,64(%rdi,%r9)
-	vpunpckldq %zmm8,%zmm4,%zmm5
-	vgf2p8affineqb $0,%zmm5,%zmm0,%zmm5
-	vpshufb %zmm1,%zmm5,%zmm5
-	vmovdqu64 %zmm5,128(%rdi,%r9)
-	vpunpckhdq %zmm8,%zmm4,%zmm4
-	vgf2p8affineqb $0,%zmm4,%zmm0,%zmm4
-	vpshufb %zmm1,%zmm4,%zmm4
-	vmovdqu64 %zmm4,192(%rdi,%r9)
-	vpunpcklwd %zmm3,%zmm2,%zmm4
-	vpunpckhwd %zmm3,%zmm2,%zmm2
-	vpunpcklwd %zmm7,%zmm6,%zmm3
-	vpunpckhwd %zmm7,%zmm6,%zmm5
-	vpunpckldq %zmm3,%zmm4,%zmm6
-	vgf2p8affineqb $0,%zmm6,%zmm0,%zmm6
-	vpshufb %zmm1,%zmm6,%zmm6
-	vmovdqu64 %zmm6,256(%rdi,%r9)
-	vpunpckhdq %zmm3,%zmm4,%zmm3
-	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm3
-	vpshufb %zmm1,%zmm3,%zmm3
-	vmovdqu64 %zmm3,320(%rdi,%r9)
-	vpunpckldq %zmm5,%zmm2,%zmm3
-	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm3
-	vpshufb %zmm1,%zmm3,%zmm3
-	vmovdqu64 %zmm3,384(%rdi,%r9)
-	vpunpckhdq %zmm5,%zmm2,%zmm2
-	vgf2p8affineqb $0,%zmm2,%zmm0,%zmm2
-	vpshufb %zmm1,%zmm2,%zmm2
-	vmovdqu64 %zmm2,448(%rdi,%r9)
-	add $64,%r8
-	cmp $64,%r8
-	jb 37b
-	add $1,%rax
-	cmp $8,%rax
-	jb 35b
+	vmovdqu64 zmm0,[r15+single_bits]
+	vmovdqu64 zmm1,[r15+alternate_words]
+	xor eax,eax
+L(transpose_1664__each_group):
+	imul rcx,rax,24
+	xor r8d,r8d
+L(transpose_1664__each_columns):
+	imul r9,rax,512
+	add r9,r8
+	movzx r10d,word ptr [rdx+rcx+21]
+	vmovdqu64 zmm2,[rsi+r10]
+	vmovdqu64 zmm3,[rsi+r10+8]
+	movzx r10d,byte ptr [rdx+rcx+23]
+	vpbroadcastq zmm4,[r15+shift_counts+r10]
+	vpshrdvq zmm2,zmm3,zmm4
+	movzx r10d,word ptr [rdx+rcx+18]
+	vmovdqu64 zmm3,[rsi+r10]
+	vmovdqu64 zmm4,[rsi+r10+8]
+	movzx r10d,byte ptr [rdx+rcx+20]
+	vpbroadcastq zmm5,[r15+shift_counts+r10]
+	vpshrdvq zmm3,zmm4,zmm5
+	vpunpcklbw zmm4,zmm2,zmm3
+	vpunpckhbw zmm2,zmm2,zmm3
+	movzx r10d,word ptr [rdx+rcx+15]
+	vmovdqu64 zmm3,[rsi+r10]
+	vmovdqu64 zmm5,[rsi+r10+8]
+	movzx r10d,byte ptr [rdx+rcx+17]
+	vpbroadcastq zmm6,[r15+shift_counts+r10]
+	vpshrdvq zmm3,zmm5,zmm6
+	movzx r10d,word ptr [rdx+rcx+12]
+	vmovdqu64 zmm5,[rsi+r10]
+	vmovdqu64 zmm6,[rsi+r10+8]
+	movzx r10d,byte ptr [rdx+rcx+14]
+	vpbroadcastq zmm7,[r15+shift_counts+r10]
+	vpshrdvq zmm5,zmm6,zmm7
+	vpunpcklbw zmm6,zmm3,zmm5
+	vpunpckhbw zmm3,zmm3,zmm5
+	vpunpcklwd zmm5,zmm4,zmm6
+	vpunpckhwd zmm4,zmm4,zmm6
+	movzx r10d,word ptr [rdx+rcx+9]
+	vmovdqu64 zmm6,[rsi+r10]
+	vmovdqu64 zmm7,[rsi+r10+8]
+	movzx r10d,byte ptr [rdx+rcx+11]
+	vpbroadcastq zmm8,[r15+shift_counts+r10]
+	vpshrdvq zmm6,zmm7,zmm8
+	movzx r10d,word ptr [rdx+rcx+6]
+	vmovdqu64 zmm7,[rsi+r10]
+	vmovdqu64 zmm8,[rsi+r10+8]
+	movzx r10d,byte ptr [rdx+rcx+8]
+	vpbroadcastq zmm9,[r15+shift_counts+r10]
+	vpshrdvq zmm7,zmm8,zmm9
+	vpunpcklbw zmm8,zmm6,zmm7
+	vpunpckhbw zmm6,zmm6,zmm7
+	movzx r10d,word ptr [rdx+rcx+3]
+	vmovdqu64 zmm7,[rsi+r10]
+	vmovdqu64 zmm9,[rsi+r10+8]
+	movzx r10d,byte ptr [rdx+rcx+5]
+	vpbroadcastq zmm10,[r15+shift_counts+r10]
+	vpshrdvq zmm7,zmm9,zmm10
+	movzx r10d,word ptr [rdx+rcx]
+	vmovdqu64 zmm9,[rsi+r10]
+	vmovdqu64 zmm10,[rsi+r10+8]
+	movzx r10d,byte ptr [rdx+rcx+2]
+	vpbroadcastq zmm11,[r15+shift_counts+r10]
+	vpshrdvq zmm9,zmm10,zmm11
+	vpunpcklbw zmm10,zmm7,zmm9
+	vpunpckhbw zmm7,zmm7,zmm9
+	vpunpcklwd zmm9,zmm8,zmm10
+	vpunpckhwd zmm8,zmm8,zmm10
+	vpunpckldq zmm10,zmm5,zmm9
+	vgf2p8affineqb zmm10,zmm0,zmm10,0
+	vpshufb zmm10,zmm10,zmm1
+	vmovdqu64 [rdi+r9],zmm10
+	vpunpckhdq zmm5,zmm5,zmm9
+	vgf2p8affineqb zmm5,zmm0,zmm5,0
+	vpshufb zmm5,zmm5,zmm1
+	vmovdqu64 [rdi+r9+64],zmm5
+	vpunpckldq zmm5,zmm4,zmm8
+	vgf2p8affineqb zmm5,zmm0,zmm5,0
+	vpshufb zmm5,zmm5,zmm1
+	vmovdqu64 [rdi+r9+128],zmm5
+	vpunpckhdq zmm4,zmm4,zmm8
+	vgf2p8affineqb zmm4,zmm0,zmm4,0
+	vpshufb zmm4,zmm4,zmm1
+	vmovdqu64 [rdi+r9+192],zmm4
+	vpunpcklwd zmm4,zmm2,zmm3
+	vpunpckhwd zmm2,zmm2,zmm3
+	vpunpcklwd zmm3,zmm6,zmm7
+	vpunpckhwd zmm5,zmm6,zmm7
+	vpunpckldq zmm6,zmm4,zmm3
+	vgf2p8affineqb zmm6,zmm0,zmm6,0
+	vpshufb zmm6,zmm6,zmm1
+	vmovdqu64 [rdi+r9+256],zmm6
+	vpunpckhdq zmm3,zmm4,zmm3
+	vgf2p8affineqb zmm3,zmm0,zmm3,0
+	vpshufb zmm3,zmm3,zmm1
+	vmovdqu64 [rdi+r9+320],zmm3
+	vpunpckldq zmm3,zmm2,zmm5
+	vgf2p8affineqb zmm3,zmm0,zmm3,0
+	vpshufb zmm3,zmm3,zmm1
+	vmovdqu64 [rdi+r9+384],zmm3
+	vpunpckhdq zmm2,zmm2,zmm5
+	vgf2p8affineqb zmm2,zmm0,zmm2,0
+	vpshufb zmm2,zmm2,zmm1
+	vmovdqu64 [rdi+r9+448],zmm2
+	add r8,64
+	cmp r8,64
+	jb L(transpose_1664__each_columns)
+	add rax,1
+	cmp rax,8
+	jb L(transpose_1664__each_group)
 	/* Gather each column's eight bytes into a word. */
-	xor %eax,%eax
-39:
-	xor %ecx,%ecx
-41:
-	mov %rax,%rdx
-	add %rcx,%rdx
-	vmovdqu64 (%rdi,%rdx),%zmm0
-	vmovdqu64 512(%rdi,%rdx),%zmm1
-	vpunpcklbw %zmm1,%zmm0,%zmm2
-	vpunpckhbw %zmm1,%zmm0,%zmm0
-	vmovdqu64 1024(%rdi,%rdx),%zmm1
-	vmovdqu64 1536(%rdi,%rdx),%zmm3
-	vpunpcklbw %zmm3,%zmm1,%zmm4
-	vpunpckhbw %zmm3,%zmm1,%zmm1
-	vpunpcklwd %zmm4,%zmm2,%zmm3
-	vpunpckhwd %zmm4,%zmm2,%zmm2
-	vmovdqu64 2048(%rdi,%rdx),%zmm4
-	vmovdqu64 2560(%rdi,%rdx),%zmm5
-	vpunpcklbw %zmm5,%zmm4,%zmm6
-	vpunpckhbw %zmm5,%zmm4,%zmm4
-	vmovdqu64 3072(%rdi,%rdx),%zmm5
-	vmovdqu64 3584(%rdi,%rdx),%zmm7
-	vpunpcklbw %zmm7,%zmm5,%zmm8
-	vpunpckhbw %zmm7,%zmm5,%zmm5
-	vpunpcklwd %zmm8,%zmm6,%zmm7
-	vpunpckhwd %zmm8,%zmm6,%zmm6
-	vpunpckldq %zmm7,%zmm3,%zmm8
-	vmovdqu64 %zmm8,(%rdi,%rdx)
-	vpunpckhdq %zmm7,%zmm3,%zmm3
-	vmovdqu64 %zmm3,512(%rdi,%rdx)
-	vpunpckldq %zmm6,%zmm2,%zmm3
-	vmovdqu64 %zmm3,1024(%rdi,%rdx)
-	vpunpckhdq %zmm6,%zmm2,%zmm2
-	vmovdqu64 %zmm2,1536(%rdi,%rdx)
-	vpunpcklwd %zmm1,%zmm0,%zmm2
-	vpunpckhwd %zmm1,%zmm0,%zmm0
-	vpunpcklwd %zmm5,%zmm4,%zmm1
-	vpunpckhwd %zmm5,%zmm4,%zmm3
-	vpunpckldq %zmm1,%zmm2,%zmm4
-	vmovdqu64 %zmm4,2048(%rdi,%rdx)
-	vpunpckhdq %zmm1,%zmm2,%zmm1
-	vmovdqu64 %zmm1,2560(%rdi,%rdx)
-	vpunpckldq %zmm3,%zmm0,%zmm1
-	vmovdqu64 %zmm1,3072(%rdi,%rdx)
-	vpunpckhdq %zmm3,%zmm0,%zmm0
-	vmovdqu64 %zmm0,3584(%rdi,%rdx)
-	add $64,%rcx
-	cmp $64,%rcx
-	jb 41b
-	add $64,%rax
-	cmp $512,%rax
-	jb 39b
+	xor eax,eax
+L(transpose_1664__each_part):
+	xor ecx,ecx
+L(transpose_1664__each_columns_2):
+	mov rdx,rax
+	add rdx,rcx
+	vmovdqu64 zmm0,[rdi+rdx]
+	vmovdqu64 zmm1,[rdi+rdx+512]
+	vpunpcklbw zmm2,zmm0,zmm1
+	vpunpckhbw zmm0,zmm0,zmm1
+	vmovdqu64 zmm1,[rdi+rdx+1024]
+	vmovdqu64 zmm3,[rdi+rdx+1536]
+	vpunpcklbw zmm4,zmm1,zmm3
+	vpunpckhbw zmm1,zmm1,zmm3
+	vpunpcklwd zmm3,zmm2,zmm4
+	vpunpckhwd zmm2,zmm2,zmm4
+	vmovdqu64 zmm4,[rdi+rdx+2048]
+	vmovdqu64 zmm5,[rdi+rdx+2560]
+	vpunpcklbw zmm6,zmm4,zmm5
+	vpunpckhbw zmm4,zmm4,zmm5
+	vmovdqu64 zmm5,[rdi+rdx+3072]
+	vmovdqu64 zmm7,[rdi+rdx+3584]
+	vpunpcklbw zmm8,zmm5,zmm7
+	vpunpckhbw zmm5,zmm5,zmm7
+	vpunpcklwd zmm7,zmm6,zmm8
+	vpunpckhwd zmm6,zmm6,zmm8
+	vpunpckldq zmm8,zmm3,zmm7
+	vmovdqu64 [rdi+rdx],zmm8
+	vpunpckhdq zmm3,zmm3,zmm7
+	vmovdqu64 [rdi+rdx+512],zmm3
+	vpunpckldq zmm3,zmm2,zmm6
+	vmovdqu64 [rdi+rdx+1024],zmm3
+	vpunpckhdq zmm2,zmm2,zmm6
+	vmovdqu64 [rdi+rdx+1536],zmm2
+	vpunpcklwd zmm2,zmm0,zmm1
+	vpunpckhwd zmm0,zmm0,zmm1
+	vpunpcklwd zmm1,zmm4,zmm5
+	vpunpckhwd zmm3,zmm4,zmm5
+	vpunpckldq zmm4,zmm2,zmm1
+	vmovdqu64 [rdi+rdx+2048],zmm4
+	vpunpckhdq zmm1,zmm2,zmm1
+	vmovdqu64 [rdi+rdx+2560],zmm1
+	vpunpckldq zmm1,zmm0,zmm3
+	vmovdqu64 [rdi+rdx+3072],zmm1
+	vpunpckhdq zmm0,zmm0,zmm3
+	vmovdqu64 [rdi+rdx+3584],zmm0
+	add rcx,64
+	cmp rcx,64
+	jb L(transpose_1664__each_columns_2)
+	add rax,64
+	cmp rax,512
+	jb L(transpose_1664__each_part)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_transpose_1664)
+END(transpose_1664)
 
 /* Square the element a many times at once, by the recipe at that offset.
- * Arguments: rdi = out[1600], rsi = a[1600], rdx = recipe.
+ * Writes rdi=out[1600]. Reads rsi=a[1600]. Takes rdx=recipe.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
+ROUTINE(permute_element)
+	.set cycle, 8192 /* 1664 bytes */
+	.set result, 8192 /* 1600 bytes */
+	.set spill, 9856 /* 32 bytes */
+	.set words, 0 /* 8192 bytes */
 	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
-	vmovdqu64 1536(%rsi),%zmm0
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	valignq $1,%zmm0,%zmm1,%zmm2
-	vpshrdq $35,%zmm2,%zmm0,%zmm0
-	vpxorq (%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,8192(%rbx)
-	xor %eax,%eax
-43:
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,8256(%rbx,%rax)
-	vmovdqu64 128(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,8320(%rbx,%rax)
-	add $128,%rax
-	cmp $1408,%rax
-	jb 43b
-	vmovdqu64 1472(%rsi),%zmm0
-	vmovdqu64 %zmm0,9664(%rbx)
-	vmovdqu64 (%rsi),%zmm0
-	valignq $7,%zmm1,%zmm0,%zmm2
-	vpshrdq $29,%zmm0,%zmm2,%zmm0
-	vpxorq 1536(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,9728(%rbx)
-	vmovdqu64 56(%rsi),%zmm0
-	vpshrdq $29,64(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,9792(%rbx)
+	vmovdqu64 zmm0,[rsi+1536]
+	vmovdqu64 zmm1,[r15+zero]
+	valignq zmm2,zmm1,zmm0,1
+	vpshrdq zmm0,zmm0,zmm2,35
+	vpxorq zmm0,zmm0,[rsi]
+	vmovdqu64 [rbx+cycle],zmm0
+	xor eax,eax
+L(permute_element__write_cycle):
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rbx+cycle+rax+64],zmm0
+	vmovdqu64 zmm0,[rsi+rax+128]
+	vmovdqu64 [rbx+cycle+rax+128],zmm0
+	add rax,128
+	cmp rax,1408
+	jb L(permute_element__write_cycle)
+	vmovdqu64 zmm0,[rsi+1472]
+	vmovdqu64 [rbx+cycle+1472],zmm0
+	vmovdqu64 zmm0,[rsi]
+	valignq zmm2,zmm0,zmm1,7
+	vpshrdq zmm0,zmm2,zmm0,29
+	vpxorq zmm0,zmm0,[rsi+1536]
+	vmovdqu64 [rbx+cycle+1536],zmm0
+	vmovdqu64 zmm0,[rsi+56]
+	vpshrdq zmm0,zmm0,[rsi+64],29
+	vmovdqu64 [rbx+cycle+1600],zmm0
 	/* Transpose the recipe's blocks. */
-	mov 33280(%rbp,%rdx),%eax /* element_recipes */
-	mov %rdi,9856(%rbx)
-	mov %rdx,9920(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 46f
-45:
-	imul $4096,%rcx,%rdx
-	imul $192,%rcx,%rsi
-	mov 9920(%rbx),%rdi
-	add %rdi,%rsi
-	add $8,%rsi
-	lea (%rbx,%rdx),%rdx /* words */
-	lea 8192(%rbx),%r8 /* cycle */
-	lea 33280(%rbp,%rsi),%rsi /* element_recipes */
-	mov %rax,9936(%rbx)
-	mov %rcx,9928(%rbx)
-	mov %rdx,%rdi
-	mov %rsi,%rdx
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_transpose_1664
-	mov 9936(%rbx),%rax
-	mov 9928(%rbx),%rcx
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 45b
-46:
+	mov eax,[r15+element_recipes+rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rdx
+	xor ecx,ecx
+	cmp rcx,rax
+	jae L(permute_element__each_block__end)
+L(permute_element__each_block):
+	imul rdx,rcx,4096
+	imul rsi,rcx,192
+	mov rdi,[rbx+spill+8]
+	add rsi,rdi
+	add rsi,8
+	lea rdx,[rbx+words+rdx]
+	lea r8,[rbx+cycle]
+	lea rsi,[r15+element_recipes+rsi]
+	mov [rbx+spill+16],rax
+	mov [rbx+spill+24],rcx
+	mov rdi,rdx
+	mov rdx,rsi
+	mov rsi,r8
+	call F(transpose_1664) /* words+index, cycle, element_recipes+index */
+	mov rax,[rbx+spill+16]
+	mov rcx,[rbx+spill+24]
+	add rcx,1
+	cmp rcx,rax
+	jb L(permute_element__each_block)
+L(permute_element__each_block__end):
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,9728(%rbx)
-	imul $192,%rax,%rax
-	mov 9920(%rbx),%rcx
-	add %rcx,%rax
-	add $8,%rax
-	mov 33284(%rbp,%rcx),%ecx /* element_recipes */
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 48f
-47:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	movzwl 33282(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33280(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33284(%rbp,%rsi),%r9d /* element_recipes */
-	shrx %r9,(%rbx,%r8,8),%r8
-	mov %r8,8192(%rbx,%rdi)
-	movzwl 33287(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33285(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33289(%rbp,%rsi),%r9d /* element_recipes */
-	shrx %r9,(%rbx,%r8,8),%r8
-	mov %r8,8192(%rbx,%rdi)
-	movzwl 33292(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33290(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33294(%rbp,%rsi),%r9d /* element_recipes */
-	shrx %r9,(%rbx,%r8,8),%r8
-	mov %r8,8192(%rbx,%rdi)
-	movzwl 33297(%rbp,%rsi),%edi /* element_recipes */
-	movzwl 33295(%rbp,%rsi),%r8d /* element_recipes */
-	movzbl 33299(%rbp,%rsi),%esi /* element_recipes */
-	shrx %rsi,(%rbx,%r8,8),%rsi
-	mov %rsi,8192(%rbx,%rdi)
-	add $20,%rdx
-	cmp %rcx,%rdx
-	jb 47b
-48:
-	mov 9856(%rbx),%rcx
-	xor %eax,%eax
-49:
-	vmovdqu64 8192(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 8256(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 49b
-	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
-	vpandq 9728(%rbx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1536(%rcx)
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+result+1536],zmm0
+	imul rax,rax,192
+	mov rcx,[rbx+spill+8]
+	add rax,rcx
+	add rax,8
+	mov ecx,[r15+element_recipes+rcx+4]
+	xor edx,edx
+	cmp rdx,rcx
+	jae L(permute_element__write_result__end)
+L(permute_element__write_result):
+	mov rsi,rax
+	add rsi,rdx
+	.irp i,0,1,2
+		movzx edi,word ptr [r15+element_recipes+rsi+5*\i+2]
+		movzx r8d,word ptr [r15+element_recipes+rsi+5*\i]
+		movzx r9d,byte ptr [r15+element_recipes+rsi+5*\i+4]
+		shrx r8,[rbx+words+r8*8],r9
+		mov [rbx+result+rdi],r8
+	.endr
+	movzx edi,word ptr [r15+element_recipes+rsi+17]
+	movzx r8d,word ptr [r15+element_recipes+rsi+15]
+	movzx esi,byte ptr [r15+element_recipes+rsi+19]
+	shrx rsi,[rbx+words+r8*8],rsi
+	mov [rbx+result+rdi],rsi
+	add rdx,20
+	cmp rdx,rcx
+	jb L(permute_element__write_result)
+L(permute_element__write_result__end):
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(permute_element__write_out):
+	vmovdqu64 zmm0,[rbx+result+rax]
+	vmovdqu64 [rcx+rax],zmm0
+	vmovdqu64 zmm0,[rbx+result+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(permute_element__write_out)
+	vmovdqu64 zmm0,[r15+low_35_bits]
+	vpandq zmm0,zmm0,[rbx+result+1536]
+	vmovdqu64 [rcx+1536],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_element)
+END(permute_element)
 
 /* Set out to a^(2^k), which is a squared k times.
- * Arguments: rdi = out[1600], rsi = a[1600], rdx = k.
+ * Writes rdi=out[1600]. Reads rsi=a[1600]. Takes rdx=k.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr_k)
-	xor %eax,%eax
-51:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 51b
-	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
-	vpandq 1536(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1536(%rdi)
+ROUTINE(poly_sqr_k)
+	.set spill, 9920 /* 16 bytes */
+	xor eax,eax
+L(poly_sqr_k__write_out):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(poly_sqr_k__write_out)
+	vmovdqu64 zmm0,[r15+low_35_bits]
+	vpandq zmm0,zmm0,[rsi+1536]
+	vmovdqu64 [rdi+1536],zmm0
 	/* From 0 on, squaring has period 12322: reduce k, without dividing. */
-	mov $0x181100000,%rax
-	cmp $12322,%rax
-	jb 54f
-53:
-	mov %rdx,%rcx
-	mov %rax,%rsi
-	cmp %rsi,%rcx
-	jb 56f
-	mov %rax,%r8
-	sub %r8,%rdx
-56:
-	shr $1,%rax
-	cmp $12322,%rax
-	jae 53b
-54:
+	mov rax,0x181100000
+	cmp rax,12322
+	jb L(poly_sqr_k__while_multiple__end)
+L(poly_sqr_k__while_multiple):
+	mov rcx,rdx
+	mov rsi,rax
+	cmp rcx,rsi
+	jb L(poly_sqr_k__if_old_left__end)
+	mov r8,rax
+	sub rdx,r8
+L(poly_sqr_k__if_old_left__end):
+	shr rax,1
+	cmp rax,12322
+	jae L(poly_sqr_k__while_multiple)
+L(poly_sqr_k__while_multiple__end):
 	/* The binary digits of k that have no recipe are done one squaring at a time. */
-	mov %rdx,%rax
-	and $-16377,%rax
-	mov %rdi,9984(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 58f
-57:
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rax,9992(%rbx)
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_sqr
-	mov 9992(%rbx),%rax
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 57b
-58:
-	mov %rdx,%rax
-	and $8,%rax
-	cmp $0,%rax
-	je 60f
-	mov $0,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9992(%rbx),%rdx
-60:
-	mov %rdx,%rax
-	and $16,%rax
-	cmp $0,%rax
-	je 62f
-	mov $1660,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov $3380,%edx
-	mov 9984(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9992(%rbx),%rdx
-62:
-	mov %rdx,%rax
-	and $32,%rax
-	cmp $0,%rax
-	je 64f
-	mov $4560,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9992(%rbx),%rdx
-64:
-	mov %rdx,%rax
-	and $64,%rax
-	cmp $0,%rax
-	je 66f
-	mov $5980,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9984(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx512_do_poly_sqr
-	mov 9992(%rbx),%rdx
-66:
-	mov %rdx,%rax
-	and $128,%rax
-	cmp $0,%rax
-	je 68f
-	mov $7380,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9992(%rbx),%rdx
-68:
-	mov %rdx,%rax
-	and $256,%rax
-	cmp $0,%rax
-	je 70f
-	mov $9020,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9984(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx512_do_poly_sqr
-	mov 9992(%rbx),%rdx
-70:
-	mov %rdx,%rax
-	and $512,%rax
-	cmp $0,%rax
-	je 72f
-	mov $10520,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9992(%rbx),%rdx
-72:
-	mov %rdx,%rax
-	and $1024,%rax
-	cmp $0,%rax
-	je 74f
-	mov $12192,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9992(%rbx),%rdx
-74:
-	mov %rdx,%rax
-	and $2048,%rax
-	cmp $0,%rax
-	je 76f
-	mov $13612,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9984(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea (%rax),%rsi /* out */
-	call fw_bike_l1_kem_avx512_do_poly_sqr
-	mov 9992(%rbx),%rdx
-76:
-	mov %rdx,%rax
-	and $4096,%rax
-	cmp $0,%rax
-	je 78f
-	mov $15172,%ecx
-	mov 9984(%rbx),%rsi
-	lea (%rsi),%rdi /* out */
-	lea (%rsi),%r8 /* out */
-	mov %rdx,9992(%rbx)
-	mov %r8,%rsi
-	mov %rcx,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-	mov 9992(%rbx),%rdx
-78:
-	and $8192,%rdx
-	cmp $0,%rdx
-	je 80f
-	mov $16612,%eax
-	mov 9984(%rbx),%rcx
-	lea (%rcx),%rdi /* out */
-	lea (%rcx),%rsi /* out */
-	mov %rax,%rdx
-	call fw_bike_l1_kem_avx512_do_permute_element
-80:
+	mov rax,rdx
+	and rax,-16377
+	mov [rbx+spill],rdi
+	xor ecx,ecx
+	cmp rcx,rax
+	jae L(poly_sqr_k__call_poly_sqr__end)
+L(poly_sqr_k__call_poly_sqr):
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rax
+	mov rsi,r8
+	call F(poly_sqr) /* out, out */
+	mov rax,[rbx+spill+8]
+	add rcx,1
+	cmp rcx,rax
+	jb L(poly_sqr_k__call_poly_sqr)
+L(poly_sqr_k__call_poly_sqr__end):
+	mov rax,rdx
+	and rax,8
+	cmp rax,0
+	je L(poly_sqr_k__if_digit__end)
+	mov ecx,0
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit__end):
+	mov rax,rdx
+	and rax,0x10
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_2__end)
+	mov ecx,1660
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov edx,3380
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rax]
+	call F(permute_element) /* out, out, recipe */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_2__end):
+	mov rax,rdx
+	and rax,0x20
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_3__end)
+	mov ecx,4560
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_3__end):
+	mov rax,rdx
+	and rax,0x40
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_4__end)
+	mov ecx,5980
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rax]
+	call F(poly_sqr) /* out, out */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_4__end):
+	mov rax,rdx
+	and rax,0x80
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_5__end)
+	mov ecx,7380
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_5__end):
+	mov rax,rdx
+	and rax,0x100
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_6__end)
+	mov ecx,9020
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rax]
+	call F(poly_sqr) /* out, out */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_6__end):
+	mov rax,rdx
+	and rax,0x200
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_7__end)
+	mov ecx,10520
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_7__end):
+	mov rax,rdx
+	and rax,0x400
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_8__end)
+	mov ecx,12192
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_8__end):
+	mov rax,rdx
+	and rax,0x800
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_9__end)
+	mov ecx,13612
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rax]
+	call F(poly_sqr) /* out, out */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_9__end):
+	mov rax,rdx
+	and rax,0x1000
+	cmp rax,0
+	je L(poly_sqr_k__if_digit_10__end)
+	mov ecx,15172
+	mov rsi,[rbx+spill]
+	lea rdi,[rsi]
+	lea r8,[rsi]
+	mov [rbx+spill+8],rdx
+	mov rsi,r8
+	mov rdx,rcx
+	call F(permute_element) /* out, out, recipe */
+	mov rdx,[rbx+spill+8]
+L(poly_sqr_k__if_digit_10__end):
+	and rdx,0x2000
+	cmp rdx,0
+	je L(poly_sqr_k__if_digit_11__end)
+	mov eax,16612
+	mov rcx,[rbx+spill]
+	lea rdi,[rcx]
+	lea rsi,[rcx]
+	mov rdx,rax
+	call F(permute_element) /* out, out, recipe */
+L(poly_sqr_k__if_digit_11__end):
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_sqr_k)
+END(poly_sqr_k)
+ENTRY(poly_sqr_k) arguments=3, result=0, vectors=12, masks=0
 
 /* Rewrite a palindrome's upper half as a polynomial in x + 1/x.
- * Arguments: rdi = out[832], rsi = source[832].
+ * Writes rdi=out[832]. Reads rsi=source[832].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
+ROUTINE(to_powers)
 	/* Change basis: mirror and add within blocks of up to 32768 bits. */
-	vmovdqu64 (%rsi),%zmm0
-	vmovdqu64 3392(%rbp),%zmm1 /* odd_bytes_backwards_odd */
-	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm2
-	vmovdqu64 3456(%rbp),%zmm3 /* each_ff00 */
-	vpternlogq $108,%zmm3,%zmm0,%zmm2
-	vmovdqu64 %zmm2,(%rdi)
-	vmovdqu64 64(%rsi),%zmm0
-	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm2
-	vpternlogq $108,%zmm3,%zmm0,%zmm2
-	vmovdqu64 %zmm2,64(%rdi)
-	vmovdqu64 128(%rsi),%zmm0
-	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm2
-	vpternlogq $108,%zmm3,%zmm0,%zmm2
-	vmovdqu64 %zmm2,128(%rdi)
-	vmovdqu64 3520(%rbp),%zmm0 /* bytes_backwards */
-	xor %eax,%eax
-81:
-	vmovdqu64 192(%rsi,%rax),%zmm2
-	vgf2p8affineqb $0,%zmm1,%zmm2,%zmm4
-	vpandq %zmm3,%zmm4,%zmm4
-	imul $-1,%rax,%rcx
-	vmovdqu64 768(%rsi,%rcx),%zmm5
-	vgf2p8affineqb $0,%zmm1,%zmm5,%zmm6
-	vpternlogq $108,%zmm3,%zmm5,%zmm6
-	vpermb %zmm6,%zmm0,%zmm5
-	vpternlogq $150,%zmm5,%zmm4,%zmm2
-	vmovdqu64 %zmm2,192(%rdi,%rax)
-	vmovdqu64 %zmm6,768(%rdi,%rcx)
-	add $64,%rax
-	cmp $320,%rax
-	jb 81b
+	vmovdqu64 zmm0,[rsi]
+	vmovdqu64 zmm1,[r15+odd_bytes_backwards_odd_3]
+	vgf2p8affineqb zmm2,zmm0,zmm1,0
+	vmovdqu64 zmm3,[r15+each_ff00]
+	vpternlogq zmm2,zmm0,zmm3,0x6c
+	vmovdqu64 [rdi],zmm2
+	vmovdqu64 zmm0,[rsi+64]
+	vgf2p8affineqb zmm2,zmm0,zmm1,0
+	vpternlogq zmm2,zmm0,zmm3,0x6c
+	vmovdqu64 [rdi+64],zmm2
+	vmovdqu64 zmm0,[rsi+128]
+	vgf2p8affineqb zmm2,zmm0,zmm1,0
+	vpternlogq zmm2,zmm0,zmm3,0x6c
+	vmovdqu64 [rdi+128],zmm2
+	vmovdqu64 zmm0,[r15+bytes_backwards_2]
+	xor eax,eax
+L(to_powers__write_out):
+	vmovdqu64 zmm2,[rsi+rax+192]
+	vgf2p8affineqb zmm4,zmm2,zmm1,0
+	vpandq zmm4,zmm4,zmm3
+	imul rcx,rax,-1
+	vmovdqu64 zmm5,[rsi+rcx+768]
+	vgf2p8affineqb zmm6,zmm5,zmm1,0
+	vpternlogq zmm6,zmm5,zmm3,0x6c
+	vpermb zmm5,zmm0,zmm6
+	vpternlogq zmm2,zmm4,zmm5,0x96
+	vmovdqu64 [rdi+rax+192],zmm2
+	vmovdqu64 [rdi+rcx+768],zmm6
+	add rax,64
+	cmp rax,320
+	jb L(to_powers__write_out)
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
-	vmovdqu64 448(%rdi),%zmm1
-	vpermb %zmm1,%zmm0,%zmm2
-	vpxorq (%rdi),%zmm2,%zmm4
-	vmovdqu64 256(%rdi),%zmm5
-	vpermb %zmm5,%zmm0,%zmm6
-	vpxorq 192(%rdi),%zmm6,%zmm6
-	vpermb %zmm6,%zmm0,%zmm7
-	vmovdqu64 384(%rdi),%zmm8
-	vpermb %zmm8,%zmm0,%zmm9
-	vpxorq %zmm2,%zmm8,%zmm8
-	vmovdqu64 320(%rdi),%zmm10
-	vpermb %zmm10,%zmm0,%zmm11
-	vpxorq 128(%rdi),%zmm11,%zmm11
-	vpxorq %zmm9,%zmm10,%zmm10
-	vpermb %zmm11,%zmm0,%zmm12
-	vpternlogq $150,64(%rdi),%zmm9,%zmm12
-	vpxorq %zmm7,%zmm11,%zmm9
-	vpermb %zmm12,%zmm0,%zmm11
-	vpternlogq $150,%zmm11,%zmm7,%zmm4
-	vmovdqu64 3584(%rbp),%zmm7 /* mirror_upper_32_bytes */
-	vpermb %zmm4,%zmm7,%zmm11
-	vmovdqu64 2944(%rbp),%zmm13 /* low_256_bits */
-	vpternlogq $108,%zmm13,%zmm4,%zmm11
-	vmovdqu64 3648(%rbp),%zmm4 /* mirror_upper_16_bytes */
-	vpermb %zmm11,%zmm4,%zmm14
-	vmovdqu64 3712(%rbp),%zmm15 /* mirror_upper_16_bytes_kept */
-	vpternlogq $108,%zmm15,%zmm11,%zmm14
-	vmovdqu64 3776(%rbp),%zmm11 /* mirror_upper_8_bytes */
-	vpshufb %zmm11,%zmm14,%zmm16
-	vpxorq %zmm16,%zmm14,%zmm14
-	vmovdqu64 3840(%rbp),%zmm16 /* mirror_upper_4_bytes */
-	vpshufb %zmm16,%zmm14,%zmm17
-	vpxorq %zmm17,%zmm14,%zmm14
-	vmovdqu64 3904(%rbp),%zmm17 /* mirror_upper_2_bytes */
-	vpshufb %zmm17,%zmm14,%zmm18
-	vpxorq %zmm18,%zmm14,%zmm14
-	vmovdqu64 3968(%rbp),%zmm18 /* mirror_upper_1_bytes */
-	vpshufb %zmm18,%zmm14,%zmm19
-	vpxorq %zmm19,%zmm14,%zmm14
-	vmovdqu64 4032(%rbp),%zmm19 /* to_powers_odd */
-	vgf2p8affineqb $0,%zmm19,%zmm14,%zmm20
-	vmovdqu64 4096(%rbp),%zmm21 /* to_powers */
-	vgf2p8affineqb $0,%zmm21,%zmm14,%zmm14
-	vpternlogq $108,%zmm3,%zmm14,%zmm20
-	vmovdqu64 %zmm20,(%rdi)
-	vpermb %zmm12,%zmm7,%zmm14
-	vpternlogq $108,%zmm13,%zmm12,%zmm14
-	vpermb %zmm14,%zmm4,%zmm12
-	vpternlogq $108,%zmm15,%zmm14,%zmm12
-	vpshufb %zmm11,%zmm12,%zmm14
-	vpxorq %zmm14,%zmm12,%zmm12
-	vpshufb %zmm16,%zmm12,%zmm14
-	vpxorq %zmm14,%zmm12,%zmm12
-	vpshufb %zmm17,%zmm12,%zmm14
-	vpxorq %zmm14,%zmm12,%zmm12
-	vpshufb %zmm18,%zmm12,%zmm14
-	vpxorq %zmm14,%zmm12,%zmm12
-	vgf2p8affineqb $0,%zmm19,%zmm12,%zmm14
-	vgf2p8affineqb $0,%zmm21,%zmm12,%zmm12
-	vpternlogq $108,%zmm3,%zmm12,%zmm14
-	vmovdqu64 %zmm14,64(%rdi)
-	vpermb %zmm9,%zmm7,%zmm12
-	vpternlogq $108,%zmm13,%zmm9,%zmm12
-	vpermb %zmm12,%zmm4,%zmm9
-	vpternlogq $108,%zmm15,%zmm12,%zmm9
-	vpshufb %zmm11,%zmm9,%zmm12
-	vpxorq %zmm12,%zmm9,%zmm9
-	vpshufb %zmm16,%zmm9,%zmm12
-	vpxorq %zmm12,%zmm9,%zmm9
-	vpshufb %zmm17,%zmm9,%zmm12
-	vpxorq %zmm12,%zmm9,%zmm9
-	vpshufb %zmm18,%zmm9,%zmm12
-	vpxorq %zmm12,%zmm9,%zmm9
-	vgf2p8affineqb $0,%zmm19,%zmm9,%zmm12
-	vgf2p8affineqb $0,%zmm21,%zmm9,%zmm9
-	vpternlogq $108,%zmm3,%zmm9,%zmm12
-	vmovdqu64 %zmm12,128(%rdi)
-	vpermb %zmm6,%zmm7,%zmm9
-	vpternlogq $108,%zmm13,%zmm6,%zmm9
-	vpermb %zmm9,%zmm4,%zmm6
-	vpternlogq $108,%zmm15,%zmm9,%zmm6
-	vpshufb %zmm11,%zmm6,%zmm9
-	vpxorq %zmm9,%zmm6,%zmm6
-	vpshufb %zmm16,%zmm6,%zmm9
-	vpxorq %zmm9,%zmm6,%zmm6
-	vpshufb %zmm17,%zmm6,%zmm9
-	vpxorq %zmm9,%zmm6,%zmm6
-	vpshufb %zmm18,%zmm6,%zmm9
-	vpxorq %zmm9,%zmm6,%zmm6
-	vgf2p8affineqb $0,%zmm19,%zmm6,%zmm9
-	vgf2p8affineqb $0,%zmm21,%zmm6,%zmm6
-	vpternlogq $108,%zmm3,%zmm6,%zmm9
-	vmovdqu64 %zmm9,192(%rdi)
-	vpermb %zmm10,%zmm0,%zmm6
-	vpternlogq $150,%zmm6,%zmm2,%zmm5
-	vpermb %zmm5,%zmm7,%zmm2
-	vpternlogq $108,%zmm13,%zmm5,%zmm2
-	vpermb %zmm2,%zmm4,%zmm5
-	vpternlogq $108,%zmm15,%zmm2,%zmm5
-	vpshufb %zmm11,%zmm5,%zmm2
-	vpxorq %zmm2,%zmm5,%zmm2
-	vpshufb %zmm16,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vpshufb %zmm17,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vpshufb %zmm18,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vgf2p8affineqb $0,%zmm19,%zmm2,%zmm5
-	vgf2p8affineqb $0,%zmm21,%zmm2,%zmm2
-	vpternlogq $108,%zmm3,%zmm2,%zmm5
-	vmovdqu64 %zmm5,256(%rdi)
-	vpermb %zmm10,%zmm7,%zmm2
-	vpternlogq $108,%zmm13,%zmm10,%zmm2
-	vpermb %zmm2,%zmm4,%zmm5
-	vpternlogq $108,%zmm15,%zmm2,%zmm5
-	vpshufb %zmm11,%zmm5,%zmm2
-	vpxorq %zmm2,%zmm5,%zmm2
-	vpshufb %zmm16,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vpshufb %zmm17,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vpshufb %zmm18,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vgf2p8affineqb $0,%zmm19,%zmm2,%zmm5
-	vgf2p8affineqb $0,%zmm21,%zmm2,%zmm2
-	vpternlogq $108,%zmm3,%zmm2,%zmm5
-	vmovdqu64 %zmm5,320(%rdi)
-	vpermb %zmm8,%zmm7,%zmm2
-	vpternlogq $108,%zmm13,%zmm8,%zmm2
-	vpermb %zmm2,%zmm4,%zmm5
-	vpternlogq $108,%zmm15,%zmm2,%zmm5
-	vpshufb %zmm11,%zmm5,%zmm2
-	vpxorq %zmm2,%zmm5,%zmm2
-	vpshufb %zmm16,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vpshufb %zmm17,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vpshufb %zmm18,%zmm2,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vgf2p8affineqb $0,%zmm19,%zmm2,%zmm5
-	vgf2p8affineqb $0,%zmm21,%zmm2,%zmm2
-	vpternlogq $108,%zmm3,%zmm2,%zmm5
-	vmovdqu64 %zmm5,384(%rdi)
-	vpermb %zmm1,%zmm7,%zmm2
-	vpternlogq $108,%zmm13,%zmm1,%zmm2
-	vpermb %zmm2,%zmm4,%zmm1
-	vpternlogq $108,%zmm15,%zmm2,%zmm1
-	vpshufb %zmm11,%zmm1,%zmm2
-	vpxorq %zmm2,%zmm1,%zmm1
-	vpshufb %zmm16,%zmm1,%zmm2
-	vpxorq %zmm2,%zmm1,%zmm1
-	vpshufb %zmm17,%zmm1,%zmm2
-	vpxorq %zmm2,%zmm1,%zmm1
-	vpshufb %zmm18,%zmm1,%zmm2
-	vpxorq %zmm2,%zmm1,%zmm1
-	vgf2p8affineqb $0,%zmm19,%zmm1,%zmm2
-	vgf2p8affineqb $0,%zmm21,%zmm1,%zmm1
-	vpternlogq $108,%zmm3,%zmm1,%zmm2
-	vmovdqu64 %zmm2,448(%rdi)
-	vmovdqu64 768(%rdi),%zmm1
-	vpermb %zmm1,%zmm0,%zmm2
-	vpxorq 704(%rdi),%zmm2,%zmm2
-	vpermb %zmm2,%zmm0,%zmm5
-	vmovdqu64 640(%rdi),%zmm6
-	vpermb %zmm6,%zmm0,%zmm8
-	vpxorq 576(%rdi),%zmm8,%zmm8
-	vpxorq %zmm5,%zmm6,%zmm6
-	vpermb %zmm8,%zmm0,%zmm0
-	vpternlogq $150,512(%rdi),%zmm5,%zmm0
-	vpermb %zmm0,%zmm7,%zmm5
-	vpternlogq $108,%zmm13,%zmm0,%zmm5
-	vpermb %zmm5,%zmm4,%zmm0
-	vpternlogq $108,%zmm15,%zmm5,%zmm0
-	vpshufb %zmm11,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vpshufb %zmm16,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vpshufb %zmm17,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vpshufb %zmm18,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vgf2p8affineqb $0,%zmm19,%zmm0,%zmm5
-	vgf2p8affineqb $0,%zmm21,%zmm0,%zmm0
-	vpternlogq $108,%zmm3,%zmm0,%zmm5
-	vmovdqu64 %zmm5,512(%rdi)
-	vpermb %zmm8,%zmm7,%zmm0
-	vpternlogq $108,%zmm13,%zmm8,%zmm0
-	vpermb %zmm0,%zmm4,%zmm5
-	vpternlogq $108,%zmm15,%zmm0,%zmm5
-	vpshufb %zmm11,%zmm5,%zmm0
-	vpxorq %zmm0,%zmm5,%zmm0
-	vpshufb %zmm16,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vpshufb %zmm17,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vpshufb %zmm18,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vgf2p8affineqb $0,%zmm19,%zmm0,%zmm5
-	vgf2p8affineqb $0,%zmm21,%zmm0,%zmm0
-	vpternlogq $108,%zmm3,%zmm0,%zmm5
-	vmovdqu64 %zmm5,576(%rdi)
-	vpermb %zmm6,%zmm7,%zmm0
-	vpternlogq $108,%zmm13,%zmm6,%zmm0
-	vpermb %zmm0,%zmm4,%zmm5
-	vpternlogq $108,%zmm15,%zmm0,%zmm5
-	vpshufb %zmm11,%zmm5,%zmm0
-	vpxorq %zmm0,%zmm5,%zmm0
-	vpshufb %zmm16,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vpshufb %zmm17,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vpshufb %zmm18,%zmm0,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm0
-	vgf2p8affineqb $0,%zmm19,%zmm0,%zmm5
-	vgf2p8affineqb $0,%zmm21,%zmm0,%zmm0
-	vpternlogq $108,%zmm3,%zmm0,%zmm5
-	vmovdqu64 %zmm5,640(%rdi)
-	vpermb %zmm2,%zmm7,%zmm0
-	vpternlogq $108,%zmm13,%zmm2,%zmm0
-	vpermb %zmm0,%zmm4,%zmm2
-	vpternlogq $108,%zmm15,%zmm0,%zmm2
-	vpshufb %zmm11,%zmm2,%zmm0
-	vpxorq %zmm0,%zmm2,%zmm0
-	vpshufb %zmm16,%zmm0,%zmm2
-	vpxorq %zmm2,%zmm0,%zmm0
-	vpshufb %zmm17,%zmm0,%zmm2
-	vpxorq %zmm2,%zmm0,%zmm0
-	vpshufb %zmm18,%zmm0,%zmm2
-	vpxorq %zmm2,%zmm0,%zmm0
-	vgf2p8affineqb $0,%zmm19,%zmm0,%zmm2
-	vgf2p8affineqb $0,%zmm21,%zmm0,%zmm0
-	vpternlogq $108,%zmm3,%zmm0,%zmm2
-	vmovdqu64 %zmm2,704(%rdi)
-	vpermb %zmm1,%zmm7,%zmm0
-	vpternlogq $108,%zmm13,%zmm1,%zmm0
-	vpermb %zmm0,%zmm4,%zmm1
-	vpternlogq $108,%zmm15,%zmm0,%zmm1
-	vpshufb %zmm11,%zmm1,%zmm0
-	vpxorq %zmm0,%zmm1,%zmm0
-	vpshufb %zmm16,%zmm0,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpshufb %zmm17,%zmm0,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpshufb %zmm18,%zmm0,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vgf2p8affineqb $0,%zmm19,%zmm0,%zmm1
-	vgf2p8affineqb $0,%zmm21,%zmm0,%zmm0
-	vpternlogq $108,%zmm3,%zmm0,%zmm1
-	vmovdqu64 %zmm1,768(%rdi)
+	vmovdqu64 zmm1,[rdi+448]
+	vpermb zmm2,zmm0,zmm1
+	vpxorq zmm4,zmm2,[rdi]
+	vmovdqu64 zmm5,[rdi+256]
+	vpermb zmm6,zmm0,zmm5
+	vpxorq zmm6,zmm6,[rdi+192]
+	vpermb zmm7,zmm0,zmm6
+	vmovdqu64 zmm8,[rdi+384]
+	vpermb zmm9,zmm0,zmm8
+	vpxorq zmm8,zmm8,zmm2
+	vmovdqu64 zmm10,[rdi+320]
+	vpermb zmm11,zmm0,zmm10
+	vpxorq zmm11,zmm11,[rdi+128]
+	vpxorq zmm10,zmm10,zmm9
+	vpermb zmm12,zmm0,zmm11
+	vpternlogq zmm12,zmm9,[rdi+64],0x96
+	vpxorq zmm9,zmm11,zmm7
+	vpermb zmm11,zmm0,zmm12
+	vpternlogq zmm4,zmm7,zmm11,0x96
+	vmovdqu64 zmm7,[r15+mirror_upper_32_bytes]
+	vpermb zmm11,zmm7,zmm4
+	vmovdqu64 zmm13,[r15+low_256_bits]
+	vpternlogq zmm11,zmm4,zmm13,0x6c
+	vmovdqu64 zmm4,[r15+mirror_upper_16_bytes_2]
+	vpermb zmm14,zmm4,zmm11
+	vmovdqu64 zmm15,[r15+mirror_upper_16_bytes_kept]
+	vpternlogq zmm14,zmm11,zmm15,0x6c
+	vmovdqu64 zmm11,[r15+mirror_upper_8_bytes]
+	vpshufb zmm16,zmm14,zmm11
+	vpxorq zmm14,zmm14,zmm16
+	vmovdqu64 zmm16,[r15+mirror_upper_4_bytes]
+	vpshufb zmm17,zmm14,zmm16
+	vpxorq zmm14,zmm14,zmm17
+	vmovdqu64 zmm17,[r15+mirror_upper_2_bytes]
+	vpshufb zmm18,zmm14,zmm17
+	vpxorq zmm14,zmm14,zmm18
+	vmovdqu64 zmm18,[r15+mirror_upper_1_bytes]
+	vpshufb zmm19,zmm14,zmm18
+	vpxorq zmm14,zmm14,zmm19
+	vmovdqu64 zmm19,[r15+to_powers_odd_3]
+	vgf2p8affineqb zmm20,zmm14,zmm19,0
+	vmovdqu64 zmm21,[r15+to_powers_3]
+	vgf2p8affineqb zmm14,zmm14,zmm21,0
+	vpternlogq zmm20,zmm14,zmm3,0x6c
+	vmovdqu64 [rdi],zmm20
+	vpermb zmm14,zmm7,zmm12
+	vpternlogq zmm14,zmm12,zmm13,0x6c
+	vpermb zmm12,zmm4,zmm14
+	vpternlogq zmm12,zmm14,zmm15,0x6c
+	vpshufb zmm14,zmm12,zmm11
+	vpxorq zmm12,zmm12,zmm14
+	vpshufb zmm14,zmm12,zmm16
+	vpxorq zmm12,zmm12,zmm14
+	vpshufb zmm14,zmm12,zmm17
+	vpxorq zmm12,zmm12,zmm14
+	vpshufb zmm14,zmm12,zmm18
+	vpxorq zmm12,zmm12,zmm14
+	vgf2p8affineqb zmm14,zmm12,zmm19,0
+	vgf2p8affineqb zmm12,zmm12,zmm21,0
+	vpternlogq zmm14,zmm12,zmm3,0x6c
+	vmovdqu64 [rdi+64],zmm14
+	vpermb zmm12,zmm7,zmm9
+	vpternlogq zmm12,zmm9,zmm13,0x6c
+	vpermb zmm9,zmm4,zmm12
+	vpternlogq zmm9,zmm12,zmm15,0x6c
+	vpshufb zmm12,zmm9,zmm11
+	vpxorq zmm9,zmm9,zmm12
+	vpshufb zmm12,zmm9,zmm16
+	vpxorq zmm9,zmm9,zmm12
+	vpshufb zmm12,zmm9,zmm17
+	vpxorq zmm9,zmm9,zmm12
+	vpshufb zmm12,zmm9,zmm18
+	vpxorq zmm9,zmm9,zmm12
+	vgf2p8affineqb zmm12,zmm9,zmm19,0
+	vgf2p8affineqb zmm9,zmm9,zmm21,0
+	vpternlogq zmm12,zmm9,zmm3,0x6c
+	vmovdqu64 [rdi+128],zmm12
+	vpermb zmm9,zmm7,zmm6
+	vpternlogq zmm9,zmm6,zmm13,0x6c
+	vpermb zmm6,zmm4,zmm9
+	vpternlogq zmm6,zmm9,zmm15,0x6c
+	vpshufb zmm9,zmm6,zmm11
+	vpxorq zmm6,zmm6,zmm9
+	vpshufb zmm9,zmm6,zmm16
+	vpxorq zmm6,zmm6,zmm9
+	vpshufb zmm9,zmm6,zmm17
+	vpxorq zmm6,zmm6,zmm9
+	vpshufb zmm9,zmm6,zmm18
+	vpxorq zmm6,zmm6,zmm9
+	vgf2p8affineqb zmm9,zmm6,zmm19,0
+	vgf2p8affineqb zmm6,zmm6,zmm21,0
+	vpternlogq zmm9,zmm6,zmm3,0x6c
+	vmovdqu64 [rdi+192],zmm9
+	vpermb zmm6,zmm0,zmm10
+	vpternlogq zmm5,zmm2,zmm6,0x96
+	vpermb zmm2,zmm7,zmm5
+	vpternlogq zmm2,zmm5,zmm13,0x6c
+	vpermb zmm5,zmm4,zmm2
+	vpternlogq zmm5,zmm2,zmm15,0x6c
+	vpshufb zmm2,zmm5,zmm11
+	vpxorq zmm2,zmm5,zmm2
+	vpshufb zmm5,zmm2,zmm16
+	vpxorq zmm2,zmm2,zmm5
+	vpshufb zmm5,zmm2,zmm17
+	vpxorq zmm2,zmm2,zmm5
+	vpshufb zmm5,zmm2,zmm18
+	vpxorq zmm2,zmm2,zmm5
+	vgf2p8affineqb zmm5,zmm2,zmm19,0
+	vgf2p8affineqb zmm2,zmm2,zmm21,0
+	vpternlogq zmm5,zmm2,zmm3,0x6c
+	vmovdqu64 [rdi+256],zmm5
+	vpermb zmm2,zmm7,zmm10
+	vpternlogq zmm2,zmm10,zmm13,0x6c
+	vpermb zmm5,zmm4,zmm2
+	vpternlogq zmm5,zmm2,zmm15,0x6c
+	vpshufb zmm2,zmm5,zmm11
+	vpxorq zmm2,zmm5,zmm2
+	vpshufb zmm5,zmm2,zmm16
+	vpxorq zmm2,zmm2,zmm5
+	vpshufb zmm5,zmm2,zmm17
+	vpxorq zmm2,zmm2,zmm5
+	vpshufb zmm5,zmm2,zmm18
+	vpxorq zmm2,zmm2,zmm5
+	vgf2p8affineqb zmm5,zmm2,zmm19,0
+	vgf2p8affineqb zmm2,zmm2,zmm21,0
+	vpternlogq zmm5,zmm2,zmm3,0x6c
+	vmovdqu64 [rdi+320],zmm5
+	vpermb zmm2,zmm7,zmm8
+	vpternlogq zmm2,zmm8,zmm13,0x6c
+	vpermb zmm5,zmm4,zmm2
+	vpternlogq zmm5,zmm2,zmm15,0x6c
+	vpshufb zmm2,zmm5,zmm11
+	vpxorq zmm2,zmm5,zmm2
+	vpshufb zmm5,zmm2,zmm16
+	vpxorq zmm2,zmm2,zmm5
+	vpshufb zmm5,zmm2,zmm17
+	vpxorq zmm2,zmm2,zmm5
+	vpshufb zmm5,zmm2,zmm18
+	vpxorq zmm2,zmm2,zmm5
+	vgf2p8affineqb zmm5,zmm2,zmm19,0
+	vgf2p8affineqb zmm2,zmm2,zmm21,0
+	vpternlogq zmm5,zmm2,zmm3,0x6c
+	vmovdqu64 [rdi+384],zmm5
+	vpermb zmm2,zmm7,zmm1
+	vpternlogq zmm2,zmm1,zmm13,0x6c
+	vpermb zmm1,zmm4,zmm2
+	vpternlogq zmm1,zmm2,zmm15,0x6c
+	vpshufb zmm2,zmm1,zmm11
+	vpxorq zmm1,zmm1,zmm2
+	vpshufb zmm2,zmm1,zmm16
+	vpxorq zmm1,zmm1,zmm2
+	vpshufb zmm2,zmm1,zmm17
+	vpxorq zmm1,zmm1,zmm2
+	vpshufb zmm2,zmm1,zmm18
+	vpxorq zmm1,zmm1,zmm2
+	vgf2p8affineqb zmm2,zmm1,zmm19,0
+	vgf2p8affineqb zmm1,zmm1,zmm21,0
+	vpternlogq zmm2,zmm1,zmm3,0x6c
+	vmovdqu64 [rdi+448],zmm2
+	vmovdqu64 zmm1,[rdi+768]
+	vpermb zmm2,zmm0,zmm1
+	vpxorq zmm2,zmm2,[rdi+704]
+	vpermb zmm5,zmm0,zmm2
+	vmovdqu64 zmm6,[rdi+640]
+	vpermb zmm8,zmm0,zmm6
+	vpxorq zmm8,zmm8,[rdi+576]
+	vpxorq zmm6,zmm6,zmm5
+	vpermb zmm0,zmm0,zmm8
+	vpternlogq zmm0,zmm5,[rdi+512],0x96
+	vpermb zmm5,zmm7,zmm0
+	vpternlogq zmm5,zmm0,zmm13,0x6c
+	vpermb zmm0,zmm4,zmm5
+	vpternlogq zmm0,zmm5,zmm15,0x6c
+	vpshufb zmm5,zmm0,zmm11
+	vpxorq zmm0,zmm0,zmm5
+	vpshufb zmm5,zmm0,zmm16
+	vpxorq zmm0,zmm0,zmm5
+	vpshufb zmm5,zmm0,zmm17
+	vpxorq zmm0,zmm0,zmm5
+	vpshufb zmm5,zmm0,zmm18
+	vpxorq zmm0,zmm0,zmm5
+	vgf2p8affineqb zmm5,zmm0,zmm19,0
+	vgf2p8affineqb zmm0,zmm0,zmm21,0
+	vpternlogq zmm5,zmm0,zmm3,0x6c
+	vmovdqu64 [rdi+512],zmm5
+	vpermb zmm0,zmm7,zmm8
+	vpternlogq zmm0,zmm8,zmm13,0x6c
+	vpermb zmm5,zmm4,zmm0
+	vpternlogq zmm5,zmm0,zmm15,0x6c
+	vpshufb zmm0,zmm5,zmm11
+	vpxorq zmm0,zmm5,zmm0
+	vpshufb zmm5,zmm0,zmm16
+	vpxorq zmm0,zmm0,zmm5
+	vpshufb zmm5,zmm0,zmm17
+	vpxorq zmm0,zmm0,zmm5
+	vpshufb zmm5,zmm0,zmm18
+	vpxorq zmm0,zmm0,zmm5
+	vgf2p8affineqb zmm5,zmm0,zmm19,0
+	vgf2p8affineqb zmm0,zmm0,zmm21,0
+	vpternlogq zmm5,zmm0,zmm3,0x6c
+	vmovdqu64 [rdi+576],zmm5
+	vpermb zmm0,zmm7,zmm6
+	vpternlogq zmm0,zmm6,zmm13,0x6c
+	vpermb zmm5,zmm4,zmm0
+	vpternlogq zmm5,zmm0,zmm15,0x6c
+	vpshufb zmm0,zmm5,zmm11
+	vpxorq zmm0,zmm5,zmm0
+	vpshufb zmm5,zmm0,zmm16
+	vpxorq zmm0,zmm0,zmm5
+	vpshufb zmm5,zmm0,zmm17
+	vpxorq zmm0,zmm0,zmm5
+	vpshufb zmm5,zmm0,zmm18
+	vpxorq zmm0,zmm0,zmm5
+	vgf2p8affineqb zmm5,zmm0,zmm19,0
+	vgf2p8affineqb zmm0,zmm0,zmm21,0
+	vpternlogq zmm5,zmm0,zmm3,0x6c
+	vmovdqu64 [rdi+640],zmm5
+	vpermb zmm0,zmm7,zmm2
+	vpternlogq zmm0,zmm2,zmm13,0x6c
+	vpermb zmm2,zmm4,zmm0
+	vpternlogq zmm2,zmm0,zmm15,0x6c
+	vpshufb zmm0,zmm2,zmm11
+	vpxorq zmm0,zmm2,zmm0
+	vpshufb zmm2,zmm0,zmm16
+	vpxorq zmm0,zmm0,zmm2
+	vpshufb zmm2,zmm0,zmm17
+	vpxorq zmm0,zmm0,zmm2
+	vpshufb zmm2,zmm0,zmm18
+	vpxorq zmm0,zmm0,zmm2
+	vgf2p8affineqb zmm2,zmm0,zmm19,0
+	vgf2p8affineqb zmm0,zmm0,zmm21,0
+	vpternlogq zmm2,zmm0,zmm3,0x6c
+	vmovdqu64 [rdi+704],zmm2
+	vpermb zmm0,zmm7,zmm1
+	vpternlogq zmm0,zmm1,zmm13,0x6c
+	vpermb zmm1,zmm4,zmm0
+	vpternlogq zmm1,zmm0,zmm15,0x6c
+	vpshufb zmm0,zmm1,zmm11
+	vpxorq zmm0,zmm1,zmm0
+	vpshufb zmm1,zmm0,zmm16
+	vpxorq zmm0,zmm0,zmm1
+	vpshufb zmm1,zmm0,zmm17
+	vpxorq zmm0,zmm0,zmm1
+	vpshufb zmm1,zmm0,zmm18
+	vpxorq zmm0,zmm0,zmm1
+	vgf2p8affineqb zmm1,zmm0,zmm19,0
+	vgf2p8affineqb zmm0,zmm0,zmm21,0
+	vpternlogq zmm1,zmm0,zmm3,0x6c
+	vmovdqu64 [rdi+768],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_powers)
+END(to_powers)
 
 /* Multiply two polynomials of 6 words.
- * Arguments: rdi = product[192], rsi = a[64], rdx = b[64].
+ * Writes rdi=product[192]. Reads rsi=a[64], rdx=b[64].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_6)
+ROUTINE(multiply_6)
 	/* Schoolbook: all of a, in one vector, by each word of b. */
-	vmovdqu64 (%rsi),%zmm0
-	vpbroadcastq (%rdx),%zmm1
-	vpclmulqdq $0,%zmm1,%zmm0,%zmm2
-	vpclmulqdq $1,%zmm1,%zmm0,%zmm1
-	vpbroadcastq 8(%rdx),%zmm3
-	vpclmulqdq $0,%zmm3,%zmm0,%zmm4
-	vpxorq %zmm4,%zmm1,%zmm1
-	vpclmulqdq $1,%zmm3,%zmm0,%zmm3
-	vmovdqu64 2880(%rbp),%zmm4 /* zero */
-	valignq $7,%zmm4,%zmm1,%zmm5
-	valignq $7,%zmm1,%zmm4,%zmm1
-	vpbroadcastq 16(%rdx),%zmm6
-	vpclmulqdq $0,%zmm6,%zmm0,%zmm7
-	vpxorq %zmm7,%zmm3,%zmm3
-	vpclmulqdq $1,%zmm6,%zmm0,%zmm6
-	valignq $6,%zmm4,%zmm3,%zmm7
-	vpternlogq $150,%zmm7,%zmm5,%zmm2
-	valignq $6,%zmm3,%zmm4,%zmm3
-	vpbroadcastq 24(%rdx),%zmm5
-	vpclmulqdq $0,%zmm5,%zmm0,%zmm7
-	vpxorq %zmm3,%zmm1,%zmm1
-	vpxorq %zmm7,%zmm6,%zmm3
-	vpclmulqdq $1,%zmm5,%zmm0,%zmm5
-	valignq $5,%zmm4,%zmm3,%zmm6
-	valignq $5,%zmm3,%zmm4,%zmm3
-	vpbroadcastq 32(%rdx),%zmm7
-	vpclmulqdq $0,%zmm7,%zmm0,%zmm8
-	vpxorq %zmm8,%zmm5,%zmm5
-	vpclmulqdq $1,%zmm7,%zmm0,%zmm7
-	valignq $4,%zmm4,%zmm5,%zmm8
-	vpternlogq $150,%zmm8,%zmm6,%zmm2
-	valignq $4,%zmm5,%zmm4,%zmm5
-	vpbroadcastq 40(%rdx),%zmm6
-	vpclmulqdq $0,%zmm6,%zmm0,%zmm8
-	vpternlogq $150,%zmm5,%zmm3,%zmm1
-	vpxorq %zmm8,%zmm7,%zmm3
-	vpclmulqdq $1,%zmm6,%zmm0,%zmm0
-	valignq $3,%zmm4,%zmm3,%zmm5
-	valignq $3,%zmm3,%zmm4,%zmm3
-	valignq $2,%zmm4,%zmm0,%zmm6
-	vpternlogq $150,%zmm6,%zmm5,%zmm2
-	vmovdqu64 %zmm2,(%rdi)
-	valignq $2,%zmm0,%zmm4,%zmm0
-	vpternlogq $150,%zmm0,%zmm3,%zmm1
-	vmovdqu64 %zmm1,64(%rdi)
+	vmovdqu64 zmm0,[rsi]
+	vpbroadcastq zmm1,[rdx]
+	vpclmulqdq zmm2,zmm0,zmm1,0
+	vpclmulqdq zmm1,zmm0,zmm1,1
+	vpbroadcastq zmm3,[rdx+8]
+	vpclmulqdq zmm4,zmm0,zmm3,0
+	vpxorq zmm1,zmm1,zmm4
+	vpclmulqdq zmm3,zmm0,zmm3,1
+	vmovdqu64 zmm4,[r15+zero]
+	valignq zmm5,zmm1,zmm4,7
+	valignq zmm1,zmm4,zmm1,7
+	vpbroadcastq zmm6,[rdx+16]
+	vpclmulqdq zmm7,zmm0,zmm6,0
+	vpxorq zmm3,zmm3,zmm7
+	vpclmulqdq zmm6,zmm0,zmm6,1
+	valignq zmm7,zmm3,zmm4,6
+	vpternlogq zmm2,zmm5,zmm7,0x96
+	valignq zmm3,zmm4,zmm3,6
+	vpbroadcastq zmm5,[rdx+24]
+	vpclmulqdq zmm7,zmm0,zmm5,0
+	vpxorq zmm1,zmm1,zmm3
+	vpxorq zmm3,zmm6,zmm7
+	vpclmulqdq zmm5,zmm0,zmm5,1
+	valignq zmm6,zmm3,zmm4,5
+	valignq zmm3,zmm4,zmm3,5
+	vpbroadcastq zmm7,[rdx+32]
+	vpclmulqdq zmm8,zmm0,zmm7,0
+	vpxorq zmm5,zmm5,zmm8
+	vpclmulqdq zmm7,zmm0,zmm7,1
+	valignq zmm8,zmm5,zmm4,4
+	vpternlogq zmm2,zmm6,zmm8,0x96
+	valignq zmm5,zmm4,zmm5,4
+	vpbroadcastq zmm6,[rdx+40]
+	vpclmulqdq zmm8,zmm0,zmm6,0
+	vpternlogq zmm1,zmm3,zmm5,0x96
+	vpxorq zmm3,zmm7,zmm8
+	vpclmulqdq zmm0,zmm0,zmm6,1
+	valignq zmm5,zmm3,zmm4,3
+	valignq zmm3,zmm4,zmm3,3
+	valignq zmm6,zmm0,zmm4,2
+	vpternlogq zmm2,zmm5,zmm6,0x96
+	vmovdqu64 [rdi],zmm2
+	valignq zmm0,zmm4,zmm0,2
+	vpternlogq zmm1,zmm3,zmm0,0x96
+	vmovdqu64 [rdi+64],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_6)
+END(multiply_6)
 
 /* In each 128-bit lane, multiply two polynomials of 6 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
- * Arguments: rdi = data[384].
+ * Writes rdi=data[384].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_6)
+ROUTINE(leaf_6)
 	/* A karatsuba leaf of 6 words. */
-	vmovdqu64 (%rdi),%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm1
-	vmovdqu64 64(%rdi),%zmm2
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm3
-	vpxorq %zmm2,%zmm0,%zmm4
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm5
-	vmovdqa64 %zmm1,%zmm6
-	vpternlogq $150,%zmm5,%zmm3,%zmm6
-	vmovdqu64 2880(%rbp),%zmm7 /* zero */
-	vpalignr $8,%zmm7,%zmm6,%zmm8
-	vpxorq %zmm8,%zmm1,%zmm8
-	vmovdqu64 128(%rdi),%zmm9
-	vpclmulqdq $16,%zmm9,%zmm9,%zmm10
-	vmovdqu64 %zmm8,(%rdi)
-	vpxorq %zmm10,%zmm1,%zmm1
-	vpxorq %zmm9,%zmm0,%zmm8
-	vpclmulqdq $16,%zmm8,%zmm8,%zmm8
-	vpxorq %zmm8,%zmm1,%zmm8
-	vmovdqu64 192(%rdi),%zmm11
-	vpxorq %zmm11,%zmm9,%zmm12
-	vpclmulqdq $16,%zmm12,%zmm12,%zmm13
-	vpxorq %zmm13,%zmm5,%zmm5
-	vpxorq %zmm12,%zmm4,%zmm14
-	vpclmulqdq $16,%zmm14,%zmm14,%zmm14
-	vpclmulqdq $16,%zmm11,%zmm11,%zmm15
-	vpxorq %zmm15,%zmm3,%zmm16
-	vpxorq %zmm11,%zmm2,%zmm17
-	vpclmulqdq $16,%zmm17,%zmm17,%zmm17
-	vpxorq %zmm17,%zmm16,%zmm17
-	vpxorq %zmm17,%zmm8,%zmm18
-	vpternlogq $150,%zmm18,%zmm5,%zmm14
-	vmovdqu64 256(%rdi),%zmm18
-	vpxorq %zmm18,%zmm0,%zmm0
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm0
-	vpalignr $8,%zmm6,%zmm14,%zmm6
-	vpternlogq $150,%zmm6,%zmm3,%zmm8
-	vmovdqu64 %zmm8,64(%rdi)
-	vpxorq %zmm18,%zmm9,%zmm3
-	vpclmulqdq $16,%zmm3,%zmm3,%zmm3
-	vpclmulqdq $16,%zmm18,%zmm18,%zmm6
-	vpternlogq $150,%zmm0,%zmm6,%zmm1
-	vpternlogq $150,%zmm3,%zmm6,%zmm10
-	vmovdqu64 320(%rdi),%zmm0
-	vpxorq %zmm0,%zmm2,%zmm2
-	vpclmulqdq $16,%zmm2,%zmm2,%zmm2
-	vpxorq %zmm0,%zmm11,%zmm3
-	vpclmulqdq $16,%zmm3,%zmm3,%zmm3
-	vpxorq %zmm0,%zmm18,%zmm8
-	vpxorq %zmm8,%zmm4,%zmm4
-	vpclmulqdq $16,%zmm4,%zmm4,%zmm4
-	vpxorq %zmm8,%zmm12,%zmm9
-	vpclmulqdq $16,%zmm9,%zmm9,%zmm9
-	vpclmulqdq $16,%zmm8,%zmm8,%zmm8
-	vpxorq %zmm8,%zmm5,%zmm5
-	vpxorq %zmm8,%zmm13,%zmm11
-	vpclmulqdq $16,%zmm0,%zmm0,%zmm0
-	vpternlogq $150,%zmm2,%zmm0,%zmm16
-	vpternlogq $150,%zmm3,%zmm0,%zmm15
-	vpternlogq $150,%zmm6,%zmm0,%zmm8
-	vpxorq %zmm16,%zmm1,%zmm2
-	vpternlogq $150,%zmm2,%zmm4,%zmm5
-	vpalignr $8,%zmm14,%zmm5,%zmm2
-	vpternlogq $150,%zmm2,%zmm17,%zmm1
-	vmovdqu64 %zmm1,128(%rdi)
-	vpxorq %zmm15,%zmm10,%zmm1
-	vpternlogq $150,%zmm1,%zmm9,%zmm11
-	vpalignr $8,%zmm5,%zmm11,%zmm1
-	vpternlogq $150,%zmm1,%zmm16,%zmm10
-	vmovdqu64 %zmm10,192(%rdi)
-	vpalignr $8,%zmm11,%zmm8,%zmm1
-	vpternlogq $150,%zmm1,%zmm15,%zmm6
-	vmovdqu64 %zmm6,256(%rdi)
-	vpalignr $8,%zmm8,%zmm7,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,320(%rdi)
+	vmovdqu64 zmm0,[rdi]
+	vpclmulqdq zmm1,zmm0,zmm0,0x10
+	vmovdqu64 zmm2,[rdi+64]
+	vpclmulqdq zmm3,zmm2,zmm2,0x10
+	vpxorq zmm4,zmm0,zmm2
+	vpclmulqdq zmm5,zmm4,zmm4,0x10
+	vmovdqa64 zmm6,zmm1
+	vpternlogq zmm6,zmm3,zmm5,0x96
+	vmovdqu64 zmm7,[r15+zero]
+	vpalignr zmm8,zmm6,zmm7,8
+	vpxorq zmm8,zmm1,zmm8
+	vmovdqu64 zmm9,[rdi+128]
+	vpclmulqdq zmm10,zmm9,zmm9,0x10
+	vmovdqu64 [rdi],zmm8
+	vpxorq zmm1,zmm1,zmm10
+	vpxorq zmm8,zmm0,zmm9
+	vpclmulqdq zmm8,zmm8,zmm8,0x10
+	vpxorq zmm8,zmm1,zmm8
+	vmovdqu64 zmm11,[rdi+192]
+	vpxorq zmm12,zmm9,zmm11
+	vpclmulqdq zmm13,zmm12,zmm12,0x10
+	vpxorq zmm5,zmm5,zmm13
+	vpxorq zmm14,zmm4,zmm12
+	vpclmulqdq zmm14,zmm14,zmm14,0x10
+	vpclmulqdq zmm15,zmm11,zmm11,0x10
+	vpxorq zmm16,zmm3,zmm15
+	vpxorq zmm17,zmm2,zmm11
+	vpclmulqdq zmm17,zmm17,zmm17,0x10
+	vpxorq zmm17,zmm16,zmm17
+	vpxorq zmm18,zmm8,zmm17
+	vpternlogq zmm14,zmm5,zmm18,0x96
+	vmovdqu64 zmm18,[rdi+256]
+	vpxorq zmm0,zmm0,zmm18
+	vpclmulqdq zmm0,zmm0,zmm0,0x10
+	vpalignr zmm6,zmm14,zmm6,8
+	vpternlogq zmm8,zmm3,zmm6,0x96
+	vmovdqu64 [rdi+64],zmm8
+	vpxorq zmm3,zmm9,zmm18
+	vpclmulqdq zmm3,zmm3,zmm3,0x10
+	vpclmulqdq zmm6,zmm18,zmm18,0x10
+	vpternlogq zmm1,zmm6,zmm0,0x96
+	vpternlogq zmm10,zmm6,zmm3,0x96
+	vmovdqu64 zmm0,[rdi+320]
+	vpxorq zmm2,zmm2,zmm0
+	vpclmulqdq zmm2,zmm2,zmm2,0x10
+	vpxorq zmm3,zmm11,zmm0
+	vpclmulqdq zmm3,zmm3,zmm3,0x10
+	vpxorq zmm8,zmm18,zmm0
+	vpxorq zmm4,zmm4,zmm8
+	vpclmulqdq zmm4,zmm4,zmm4,0x10
+	vpxorq zmm9,zmm12,zmm8
+	vpclmulqdq zmm9,zmm9,zmm9,0x10
+	vpclmulqdq zmm8,zmm8,zmm8,0x10
+	vpxorq zmm5,zmm5,zmm8
+	vpxorq zmm11,zmm13,zmm8
+	vpclmulqdq zmm0,zmm0,zmm0,0x10
+	vpternlogq zmm16,zmm0,zmm2,0x96
+	vpternlogq zmm15,zmm0,zmm3,0x96
+	vpternlogq zmm8,zmm0,zmm6,0x96
+	vpxorq zmm2,zmm1,zmm16
+	vpternlogq zmm5,zmm4,zmm2,0x96
+	vpalignr zmm2,zmm5,zmm14,8
+	vpternlogq zmm1,zmm17,zmm2,0x96
+	vmovdqu64 [rdi+128],zmm1
+	vpxorq zmm1,zmm10,zmm15
+	vpternlogq zmm11,zmm9,zmm1,0x96
+	vpalignr zmm1,zmm11,zmm5,8
+	vpternlogq zmm10,zmm16,zmm1,0x96
+	vmovdqu64 [rdi+192],zmm10
+	vpalignr zmm1,zmm8,zmm11,8
+	vpternlogq zmm6,zmm15,zmm1,0x96
+	vmovdqu64 [rdi+256],zmm6
+	vpalignr zmm1,zmm7,zmm8,8
+	vpxorq zmm0,zmm0,zmm1
+	vmovdqu64 [rdi+320],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_leaf_6)
+END(leaf_6)
 
 /* Multiply two polynomials of 24 words.
- * Arguments: rdi = product[448], rsi = a[192], rdx = b[192].
+ * Writes rdi=product[448]. Reads rsi=a[192], rdx=b[192].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_24)
+ROUTINE(multiply_24)
+	.set batches, 0 /* 768 bytes */
+	.set low_a, 768 /* 64 bytes */
+	.set low_b, 832 /* 64 bytes */
+	.set low_product, 896 /* 192 bytes */
+	.set spill, 1088 /* 8 bytes */
 	/* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
-	vmovdqu64 4160(%rbp),%zmm0 /* low_384_bits */
-	vpandq (%rsi),%zmm0,%zmm1
-	vmovdqu64 %zmm1,768(%rbx)
-	vpandq (%rdx),%zmm0,%zmm2
-	vmovdqu64 %zmm2,832(%rbx)
-	vpandq 48(%rsi),%zmm0,%zmm3
-	vpandq 48(%rdx),%zmm0,%zmm4
-	vpunpcklqdq %zmm4,%zmm3,%zmm5
-	vpunpckhqdq %zmm4,%zmm3,%zmm3
-	vpunpcklqdq %zmm2,%zmm1,%zmm4
-	vpunpckhqdq %zmm2,%zmm1,%zmm1
-	vpxorq %zmm5,%zmm4,%zmm2
-	vshufi64x2 $136,%zmm2,%zmm5,%zmm6
-	vpandq 96(%rsi),%zmm0,%zmm7
-	vpandq 96(%rdx),%zmm0,%zmm0
-	vpunpcklqdq %zmm0,%zmm7,%zmm8
-	vpxorq %zmm8,%zmm4,%zmm4
-	vpunpckhqdq %zmm0,%zmm7,%zmm0
-	vshufi64x2 $136,%zmm4,%zmm8,%zmm7
-	vshufi64x2 $221,%zmm4,%zmm8,%zmm4
-	vshufi64x2 $136,%zmm7,%zmm6,%zmm9
-	vmovdqu64 %zmm9,(%rbx)
-	vshufi64x2 $221,%zmm7,%zmm6,%zmm6
-	vmovdqu64 %zmm6,256(%rbx)
-	vshufi64x2 $221,%zmm2,%zmm5,%zmm6
-	vshufi64x2 $136,%zmm4,%zmm6,%zmm4
-	vmovdqu64 %zmm4,128(%rbx)
-	vmovdqu64 2880(%rbp),%zmm4 /* zero */
-	valignq $2,128(%rsi),%zmm4,%zmm6
-	valignq $2,128(%rdx),%zmm4,%zmm4
-	vpunpcklqdq %zmm4,%zmm6,%zmm7
-	vpxorq %zmm7,%zmm5,%zmm5
-	vpternlogq $150,%zmm7,%zmm8,%zmm2
-	vpxorq %zmm7,%zmm8,%zmm8
-	vpunpckhqdq %zmm4,%zmm6,%zmm4
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm6
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm2,%zmm5,%zmm8
-	vshufi64x2 $221,%zmm2,%zmm5,%zmm2
-	vshufi64x2 $136,%zmm2,%zmm7,%zmm2
-	vmovdqu64 %zmm2,512(%rbx)
-	vshufi64x2 $136,%zmm8,%zmm6,%zmm2
-	vmovdqu64 %zmm2,384(%rbx)
-	vshufi64x2 $221,%zmm8,%zmm6,%zmm2
-	vmovdqu64 %zmm2,640(%rbx)
-	vpxorq %zmm3,%zmm1,%zmm2
-	vpxorq %zmm0,%zmm1,%zmm1
-	vshufi64x2 $136,%zmm2,%zmm3,%zmm5
-	vshufi64x2 $136,%zmm1,%zmm0,%zmm6
-	vshufi64x2 $221,%zmm1,%zmm0,%zmm1
-	vshufi64x2 $136,%zmm6,%zmm5,%zmm7
-	vmovdqu64 %zmm7,64(%rbx)
-	vshufi64x2 $221,%zmm6,%zmm5,%zmm5
-	vmovdqu64 %zmm5,320(%rbx)
-	vshufi64x2 $221,%zmm2,%zmm3,%zmm5
-	vshufi64x2 $136,%zmm1,%zmm5,%zmm1
-	vmovdqu64 %zmm1,192(%rbx)
-	vpternlogq $150,%zmm4,%zmm0,%zmm2
-	vpxorq %zmm4,%zmm0,%zmm0
-	vpxorq %zmm4,%zmm3,%zmm1
-	vshufi64x2 $136,%zmm0,%zmm4,%zmm3
-	vshufi64x2 $221,%zmm0,%zmm4,%zmm0
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm4
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vshufi64x2 $136,%zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,576(%rbx)
-	vshufi64x2 $136,%zmm4,%zmm3,%zmm0
-	vmovdqu64 %zmm0,448(%rbx)
-	vshufi64x2 $221,%zmm4,%zmm3,%zmm0
-	vmovdqu64 %zmm0,704(%rbx)
+	vmovdqu64 zmm0,[r15+low_384_bits]
+	vpandq zmm1,zmm0,[rsi]
+	vmovdqu64 [rbx+low_a],zmm1
+	vpandq zmm2,zmm0,[rdx]
+	vmovdqu64 [rbx+low_b],zmm2
+	vpandq zmm3,zmm0,[rsi+48]
+	vpandq zmm4,zmm0,[rdx+48]
+	vpunpcklqdq zmm5,zmm3,zmm4
+	vpunpckhqdq zmm3,zmm3,zmm4
+	vpunpcklqdq zmm4,zmm1,zmm2
+	vpunpckhqdq zmm1,zmm1,zmm2
+	vpxorq zmm2,zmm4,zmm5
+	vshufi64x2 zmm6,zmm5,zmm2,0x88
+	vpandq zmm7,zmm0,[rsi+96]
+	vpandq zmm0,zmm0,[rdx+96]
+	vpunpcklqdq zmm8,zmm7,zmm0
+	vpxorq zmm4,zmm4,zmm8
+	vpunpckhqdq zmm0,zmm7,zmm0
+	vshufi64x2 zmm7,zmm8,zmm4,0x88
+	vshufi64x2 zmm4,zmm8,zmm4,0xdd
+	vshufi64x2 zmm9,zmm6,zmm7,0x88
+	vmovdqu64 [rbx+batches],zmm9
+	vshufi64x2 zmm6,zmm6,zmm7,0xdd
+	vmovdqu64 [rbx+batches+256],zmm6
+	vshufi64x2 zmm6,zmm5,zmm2,0xdd
+	vshufi64x2 zmm4,zmm6,zmm4,0x88
+	vmovdqu64 [rbx+batches+128],zmm4
+	vmovdqu64 zmm4,[r15+zero]
+	valignq zmm6,zmm4,[rsi+128],2
+	valignq zmm4,zmm4,[rdx+128],2
+	vpunpcklqdq zmm7,zmm6,zmm4
+	vpxorq zmm5,zmm5,zmm7
+	vpternlogq zmm2,zmm8,zmm7,0x96
+	vpxorq zmm8,zmm8,zmm7
+	vpunpckhqdq zmm4,zmm6,zmm4
+	vshufi64x2 zmm6,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vshufi64x2 zmm8,zmm5,zmm2,0x88
+	vshufi64x2 zmm2,zmm5,zmm2,0xdd
+	vshufi64x2 zmm2,zmm7,zmm2,0x88
+	vmovdqu64 [rbx+batches+512],zmm2
+	vshufi64x2 zmm2,zmm6,zmm8,0x88
+	vmovdqu64 [rbx+batches+384],zmm2
+	vshufi64x2 zmm2,zmm6,zmm8,0xdd
+	vmovdqu64 [rbx+batches+640],zmm2
+	vpxorq zmm2,zmm1,zmm3
+	vpxorq zmm1,zmm1,zmm0
+	vshufi64x2 zmm5,zmm3,zmm2,0x88
+	vshufi64x2 zmm6,zmm0,zmm1,0x88
+	vshufi64x2 zmm1,zmm0,zmm1,0xdd
+	vshufi64x2 zmm7,zmm5,zmm6,0x88
+	vmovdqu64 [rbx+batches+64],zmm7
+	vshufi64x2 zmm5,zmm5,zmm6,0xdd
+	vmovdqu64 [rbx+batches+320],zmm5
+	vshufi64x2 zmm5,zmm3,zmm2,0xdd
+	vshufi64x2 zmm1,zmm5,zmm1,0x88
+	vmovdqu64 [rbx+batches+192],zmm1
+	vpternlogq zmm2,zmm0,zmm4,0x96
+	vpxorq zmm0,zmm0,zmm4
+	vpxorq zmm1,zmm3,zmm4
+	vshufi64x2 zmm3,zmm4,zmm0,0x88
+	vshufi64x2 zmm0,zmm4,zmm0,0xdd
+	vshufi64x2 zmm4,zmm1,zmm2,0x88
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vshufi64x2 zmm0,zmm0,zmm1,0x88
+	vmovdqu64 [rbx+batches+576],zmm0
+	vshufi64x2 zmm0,zmm3,zmm4,0x88
+	vmovdqu64 [rbx+batches+448],zmm0
+	vshufi64x2 zmm0,zmm3,zmm4,0xdd
+	vmovdqu64 [rbx+batches+704],zmm0
 	/* Multiply. */
-	lea 896(%rbx),%rax /* low_product */
-	lea 768(%rbx),%rsi /* low_a */
-	lea 832(%rbx),%rdx /* low_b */
-	mov %rdi,1088(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_multiply_6
-	lea (%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_leaf_6
-	lea 384(%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_leaf_6
+	lea rax,[rbx+low_product]
+	lea rsi,[rbx+low_a]
+	lea rdx,[rbx+low_b]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(multiply_6) /* low_product, low_a, low_b */
+	lea rdi,[rbx+batches]
+	call F(leaf_6) /* batches */
+	lea rdi,[rbx+batches+384]
+	call F(leaf_6) /* batches+384 */
 	/* Take the products out of the lanes, and add each where it belongs. */
-	vmovdqu64 896(%rbx),%zmm0
-	mov 1088(%rbx),%rax
-	vmovdqu64 %zmm0,(%rax)
-	vmovdqu64 (%rbx),%zmm1
-	vmovdqu64 64(%rbx),%zmm2
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm3
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 128(%rbx),%zmm2
-	vmovdqu64 192(%rbx),%zmm4
-	vshufi64x2 $136,%zmm4,%zmm2,%zmm5
-	vshufi64x2 $221,%zmm4,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm6
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm5
-	vpxorq %zmm5,%zmm6,%zmm5
-	vpxorq %zmm3,%zmm6,%zmm6
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 944(%rbx),%zmm2
-	vmovdqa64 %zmm5,%zmm7
-	vpternlogq $150,%zmm2,%zmm0,%zmm7
-	vmovdqu64 %zmm7,48(%rax)
-	vpxorq %zmm3,%zmm5,%zmm5
-	vpxorq %zmm1,%zmm6,%zmm7
-	vmovdqu64 256(%rbx),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm4,%zmm9
-	vshufi64x2 $221,%zmm8,%zmm4,%zmm4
-	vmovdqu64 320(%rbx),%zmm8
-	vshufi64x2 $8,%zmm8,%zmm8,%zmm10
-	vmovdqu64 2944(%rbp),%zmm11 /* low_256_bits */
-	vpandq %zmm11,%zmm10,%zmm10
-	vshufi64x2 $13,%zmm8,%zmm8,%zmm8
-	vpandq %zmm11,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm10,%zmm9,%zmm12
-	vpternlogq $150,%zmm12,%zmm0,%zmm7
-	vshufi64x2 $221,%zmm10,%zmm9,%zmm9
-	vshufi64x2 $136,%zmm8,%zmm4,%zmm10
-	vpternlogq $150,%zmm2,%zmm10,%zmm7
-	vmovdqu64 %zmm7,96(%rax)
-	vshufi64x2 $221,%zmm8,%zmm4,%zmm4
-	vmovdqu64 384(%rbx),%zmm7
-	vmovdqu64 448(%rbx),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm13
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vmovdqu64 512(%rbx),%zmm8
-	vmovdqu64 576(%rbx),%zmm14
-	vshufi64x2 $136,%zmm14,%zmm8,%zmm15
-	vshufi64x2 $221,%zmm14,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm15,%zmm13,%zmm16
-	vpternlogq $150,%zmm16,%zmm1,%zmm5
-	vpxorq %zmm16,%zmm6,%zmm1
-	vshufi64x2 $221,%zmm15,%zmm13,%zmm6
-	vpternlogq $150,%zmm12,%zmm6,%zmm1
-	vpternlogq $150,%zmm9,%zmm10,%zmm1
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm10
-	vpternlogq $150,%zmm6,%zmm10,%zmm5
-	vpternlogq $150,%zmm10,%zmm16,%zmm3
-	vpternlogq $150,%zmm9,%zmm12,%zmm3
-	vpxorq %zmm9,%zmm16,%zmm6
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vpternlogq $150,%zmm0,%zmm7,%zmm5
-	vpternlogq $150,%zmm9,%zmm12,%zmm5
-	vpternlogq $150,%zmm2,%zmm4,%zmm5
-	vmovdqu64 %zmm5,144(%rax)
-	vmovdqu64 640(%rbx),%zmm0
-	vshufi64x2 $136,%zmm0,%zmm14,%zmm5
-	vshufi64x2 $221,%zmm0,%zmm14,%zmm0
-	vmovdqu64 704(%rbx),%zmm7
-	vshufi64x2 $8,%zmm7,%zmm7,%zmm8
-	vpandq %zmm11,%zmm8,%zmm8
-	vshufi64x2 $13,%zmm7,%zmm7,%zmm7
-	vpandq %zmm11,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm8,%zmm5,%zmm9
-	vpternlogq $150,%zmm9,%zmm4,%zmm1
-	vshufi64x2 $221,%zmm8,%zmm5,%zmm4
-	vpternlogq $150,%zmm4,%zmm9,%zmm3
-	vshufi64x2 $136,%zmm7,%zmm0,%zmm5
-	vpternlogq $150,%zmm4,%zmm5,%zmm1
-	vpternlogq $150,%zmm5,%zmm9,%zmm6
-	vshufi64x2 $221,%zmm7,%zmm0,%zmm0
-	vpternlogq $150,%zmm2,%zmm0,%zmm1
-	vmovdqu64 %zmm1,192(%rax)
-	vmovdqu64 %zmm3,240(%rax)
-	vmovdqu64 %zmm6,288(%rax)
-	vmovdqu64 %zmm9,336(%rax)
+	vmovdqu64 zmm0,[rbx+low_product]
+	mov rax,[rbx+spill]
+	vmovdqu64 [rax],zmm0
+	vmovdqu64 zmm1,[rbx+batches]
+	vmovdqu64 zmm2,[rbx+batches+64]
+	vshufi64x2 zmm3,zmm1,zmm2,0x88
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rbx+batches+128]
+	vmovdqu64 zmm4,[rbx+batches+192]
+	vshufi64x2 zmm5,zmm2,zmm4,0x88
+	vshufi64x2 zmm2,zmm2,zmm4,0xdd
+	vshufi64x2 zmm6,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm5,zmm1,zmm2,0x88
+	vpxorq zmm5,zmm6,zmm5
+	vpxorq zmm6,zmm6,zmm3
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rbx+low_product+48]
+	vmovdqa64 zmm7,zmm5
+	vpternlogq zmm7,zmm0,zmm2,0x96
+	vmovdqu64 [rax+48],zmm7
+	vpxorq zmm5,zmm5,zmm3
+	vpxorq zmm7,zmm6,zmm1
+	vmovdqu64 zmm8,[rbx+batches+256]
+	vshufi64x2 zmm9,zmm4,zmm8,0x88
+	vshufi64x2 zmm4,zmm4,zmm8,0xdd
+	vmovdqu64 zmm8,[rbx+batches+320]
+	vshufi64x2 zmm10,zmm8,zmm8,8
+	vmovdqu64 zmm11,[r15+low_256_bits]
+	vpandq zmm10,zmm10,zmm11
+	vshufi64x2 zmm8,zmm8,zmm8,0xd
+	vpandq zmm8,zmm8,zmm11
+	vshufi64x2 zmm12,zmm9,zmm10,0x88
+	vpternlogq zmm7,zmm0,zmm12,0x96
+	vshufi64x2 zmm9,zmm9,zmm10,0xdd
+	vshufi64x2 zmm10,zmm4,zmm8,0x88
+	vpternlogq zmm7,zmm10,zmm2,0x96
+	vmovdqu64 [rax+96],zmm7
+	vshufi64x2 zmm4,zmm4,zmm8,0xdd
+	vmovdqu64 zmm7,[rbx+batches+384]
+	vmovdqu64 zmm8,[rbx+batches+448]
+	vshufi64x2 zmm13,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vmovdqu64 zmm8,[rbx+batches+512]
+	vmovdqu64 zmm14,[rbx+batches+576]
+	vshufi64x2 zmm15,zmm8,zmm14,0x88
+	vshufi64x2 zmm8,zmm8,zmm14,0xdd
+	vshufi64x2 zmm16,zmm13,zmm15,0x88
+	vpternlogq zmm5,zmm1,zmm16,0x96
+	vpxorq zmm1,zmm6,zmm16
+	vshufi64x2 zmm6,zmm13,zmm15,0xdd
+	vpternlogq zmm1,zmm6,zmm12,0x96
+	vpternlogq zmm1,zmm10,zmm9,0x96
+	vshufi64x2 zmm10,zmm7,zmm8,0x88
+	vpternlogq zmm5,zmm10,zmm6,0x96
+	vpternlogq zmm3,zmm16,zmm10,0x96
+	vpternlogq zmm3,zmm12,zmm9,0x96
+	vpxorq zmm6,zmm16,zmm9
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vpternlogq zmm5,zmm7,zmm0,0x96
+	vpternlogq zmm5,zmm12,zmm9,0x96
+	vpternlogq zmm5,zmm4,zmm2,0x96
+	vmovdqu64 [rax+144],zmm5
+	vmovdqu64 zmm0,[rbx+batches+640]
+	vshufi64x2 zmm5,zmm14,zmm0,0x88
+	vshufi64x2 zmm0,zmm14,zmm0,0xdd
+	vmovdqu64 zmm7,[rbx+batches+704]
+	vshufi64x2 zmm8,zmm7,zmm7,8
+	vpandq zmm8,zmm8,zmm11
+	vshufi64x2 zmm7,zmm7,zmm7,0xd
+	vpandq zmm7,zmm7,zmm11
+	vshufi64x2 zmm9,zmm5,zmm8,0x88
+	vpternlogq zmm1,zmm4,zmm9,0x96
+	vshufi64x2 zmm4,zmm5,zmm8,0xdd
+	vpternlogq zmm3,zmm9,zmm4,0x96
+	vshufi64x2 zmm5,zmm0,zmm7,0x88
+	vpternlogq zmm1,zmm5,zmm4,0x96
+	vpternlogq zmm6,zmm9,zmm5,0x96
+	vshufi64x2 zmm0,zmm0,zmm7,0xdd
+	vpternlogq zmm1,zmm0,zmm2,0x96
+	vmovdqu64 [rax+192],zmm1
+	vmovdqu64 [rax+240],zmm3
+	vmovdqu64 [rax+288],zmm6
+	vmovdqu64 [rax+336],zmm9
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_24)
+END(multiply_24)
 
 /* Put a product together from those of its parts, and reduce it.
- * Arguments: rdi = out[832], rsi = batches[3136], rdx = low_product[384].
+ * Writes rdi=out[832]. Reads rsi=batches[3136], rdx=low_product[384].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
+ROUTINE(finish_97)
+	.set product, 0 /* 1664 bytes */
 	/* Take the products out of the lanes, and add each where it belongs. */
-	vmovdqu64 (%rdx),%zmm0
-	vmovdqu64 %zmm0,(%rbx)
-	vmovdqu64 (%rsi),%zmm1
-	vmovdqu64 64(%rsi),%zmm2
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm3
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 128(%rsi),%zmm2
-	vmovdqu64 192(%rsi),%zmm4
-	vshufi64x2 $136,%zmm4,%zmm2,%zmm5
-	vshufi64x2 $221,%zmm4,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm4
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm2,%zmm1,%zmm5
-	vpxorq %zmm5,%zmm4,%zmm5
-	vpxorq %zmm3,%zmm4,%zmm4
-	vshufi64x2 $221,%zmm2,%zmm1,%zmm1
-	vmovdqu64 192(%rdx),%zmm2
-	vmovdqa64 %zmm5,%zmm6
-	vpternlogq $150,%zmm2,%zmm0,%zmm6
-	vmovdqu64 %zmm6,192(%rbx)
-	vpxorq %zmm3,%zmm5,%zmm5
-	vpxorq %zmm1,%zmm4,%zmm6
-	vmovdqu64 768(%rsi),%zmm7
-	vmovdqu64 832(%rsi),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm9
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vmovdqu64 896(%rsi),%zmm8
-	vmovdqu64 960(%rsi),%zmm10
-	vshufi64x2 $136,%zmm10,%zmm8,%zmm11
-	vshufi64x2 $221,%zmm10,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm11,%zmm9,%zmm10
-	vpternlogq $150,%zmm10,%zmm0,%zmm6
-	vshufi64x2 $221,%zmm11,%zmm9,%zmm9
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm11
-	vpternlogq $150,%zmm2,%zmm11,%zmm6
-	vmovdqu64 %zmm6,384(%rbx)
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm6
-	vmovdqu64 1536(%rsi),%zmm7
-	vmovdqu64 1600(%rsi),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm12
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vmovdqu64 1664(%rsi),%zmm8
-	vmovdqu64 1728(%rsi),%zmm13
-	vshufi64x2 $136,%zmm13,%zmm8,%zmm14
-	vshufi64x2 $221,%zmm13,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm14,%zmm12,%zmm13
-	vpternlogq $150,%zmm13,%zmm1,%zmm5
-	vpxorq %zmm13,%zmm4,%zmm1
-	vpxorq %zmm13,%zmm3,%zmm3
-	vpxorq %zmm9,%zmm13,%zmm4
-	vshufi64x2 $221,%zmm14,%zmm12,%zmm12
-	vpternlogq $150,%zmm10,%zmm12,%zmm1
-	vpternlogq $150,%zmm9,%zmm11,%zmm1
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm11
-	vpternlogq $150,%zmm12,%zmm11,%zmm5
-	vpternlogq $150,%zmm10,%zmm11,%zmm3
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vpternlogq $150,%zmm0,%zmm7,%zmm5
-	vpternlogq $150,%zmm9,%zmm10,%zmm5
-	vpternlogq $150,%zmm2,%zmm6,%zmm5
-	vmovdqu64 %zmm5,576(%rbx)
-	vmovdqu64 2304(%rsi),%zmm0
-	vmovdqu64 2368(%rsi),%zmm5
-	vshufi64x2 $136,%zmm5,%zmm0,%zmm7
-	vshufi64x2 $221,%zmm5,%zmm0,%zmm0
-	vmovdqu64 2432(%rsi),%zmm5
-	vmovdqu64 2496(%rsi),%zmm8
-	vshufi64x2 $136,%zmm8,%zmm5,%zmm10
-	vshufi64x2 $221,%zmm8,%zmm5,%zmm5
-	vshufi64x2 $136,%zmm10,%zmm7,%zmm8
-	vpternlogq $150,%zmm8,%zmm6,%zmm1
-	vpternlogq $150,%zmm8,%zmm9,%zmm3
-	vshufi64x2 $221,%zmm10,%zmm7,%zmm6
-	vshufi64x2 $136,%zmm5,%zmm0,%zmm7
-	vpternlogq $150,%zmm6,%zmm7,%zmm1
-	vpternlogq $150,%zmm7,%zmm8,%zmm4
-	vshufi64x2 $221,%zmm5,%zmm0,%zmm0
-	vpternlogq $150,%zmm2,%zmm0,%zmm1
-	vmovdqu64 %zmm1,768(%rbx)
-	vmovdqu64 3072(%rsi),%zmm0
-	vshufi64x2 $13,%zmm0,%zmm0,%zmm1
-	vmovdqu64 2944(%rbp),%zmm2 /* low_256_bits */
-	vpandq %zmm2,%zmm1,%zmm1
-	vshufi64x2 $8,%zmm0,%zmm0,%zmm0
-	vpandq %zmm2,%zmm0,%zmm0
-	vshufi64x2 $13,%zmm1,%zmm1,%zmm5
-	vshufi64x2 $8,%zmm1,%zmm1,%zmm1
-	vpandq %zmm2,%zmm1,%zmm1
-	vshufi64x2 $8,%zmm0,%zmm0,%zmm7
-	vpandq %zmm2,%zmm7,%zmm7
-	vpternlogq $150,%zmm7,%zmm6,%zmm3
-	vpternlogq $150,%zmm1,%zmm7,%zmm8
-	vmovdqu64 %zmm8,1344(%rbx)
-	vshufi64x2 $13,%zmm0,%zmm0,%zmm0
-	vpandq %zmm2,%zmm0,%zmm0
-	vpternlogq $150,%zmm0,%zmm1,%zmm3
-	vpternlogq $108,%zmm2,%zmm3,%zmm5
-	vmovdqu64 %zmm5,960(%rbx)
-	vpternlogq $150,%zmm0,%zmm7,%zmm4
-	vmovdqu64 %zmm4,1152(%rbx)
-	vmovdqu64 %zmm7,1536(%rbx)
-	xor %eax,%eax
-83:
-	vmovdqu64 64(%rdx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rbx,%rax)
-	vmovdqu64 256(%rsi,%rax,4),%zmm1
-	vmovdqu64 320(%rsi,%rax,4),%zmm3
-	vshufi64x2 $136,%zmm3,%zmm1,%zmm4
-	vshufi64x2 $221,%zmm3,%zmm1,%zmm1
-	vmovdqu64 384(%rsi,%rax,4),%zmm3
-	vmovdqu64 448(%rsi,%rax,4),%zmm5
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm6
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm6,%zmm4,%zmm5
-	vshufi64x2 $221,%zmm6,%zmm4,%zmm4
-	vshufi64x2 $136,%zmm3,%zmm1,%zmm6
-	vpxorq %zmm6,%zmm5,%zmm6
-	vpxorq %zmm4,%zmm5,%zmm5
-	vshufi64x2 $221,%zmm3,%zmm1,%zmm1
-	vmovdqu64 256(%rdx,%rax),%zmm3
-	vmovdqa64 %zmm6,%zmm7
-	vpternlogq $150,%zmm3,%zmm0,%zmm7
-	vmovdqu64 %zmm7,256(%rbx,%rax)
-	vpxorq %zmm4,%zmm6,%zmm6
-	vpxorq %zmm1,%zmm5,%zmm7
-	vmovdqu64 1024(%rsi,%rax,4),%zmm8
-	vmovdqu64 1088(%rsi,%rax,4),%zmm9
-	vshufi64x2 $136,%zmm9,%zmm8,%zmm10
-	vshufi64x2 $221,%zmm9,%zmm8,%zmm8
-	vmovdqu64 1152(%rsi,%rax,4),%zmm9
-	vmovdqu64 1216(%rsi,%rax,4),%zmm11
-	vshufi64x2 $136,%zmm11,%zmm9,%zmm12
-	vshufi64x2 $221,%zmm11,%zmm9,%zmm9
-	vshufi64x2 $136,%zmm12,%zmm10,%zmm11
-	vpternlogq $150,%zmm11,%zmm0,%zmm7
-	vshufi64x2 $221,%zmm12,%zmm10,%zmm10
-	vshufi64x2 $136,%zmm9,%zmm8,%zmm12
-	vpternlogq $150,%zmm3,%zmm12,%zmm7
-	vmovdqu64 %zmm7,448(%rbx,%rax)
-	vshufi64x2 $221,%zmm9,%zmm8,%zmm7
-	vmovdqu64 1792(%rsi,%rax,4),%zmm8
-	vmovdqu64 1856(%rsi,%rax,4),%zmm9
-	vshufi64x2 $136,%zmm9,%zmm8,%zmm13
-	vshufi64x2 $221,%zmm9,%zmm8,%zmm8
-	vmovdqu64 1920(%rsi,%rax,4),%zmm9
-	vmovdqu64 1984(%rsi,%rax,4),%zmm14
-	vshufi64x2 $136,%zmm14,%zmm9,%zmm15
-	vshufi64x2 $221,%zmm14,%zmm9,%zmm9
-	vshufi64x2 $136,%zmm15,%zmm13,%zmm14
-	vpternlogq $150,%zmm14,%zmm1,%zmm6
-	vpxorq %zmm14,%zmm5,%zmm1
-	vshufi64x2 $221,%zmm15,%zmm13,%zmm5
-	vpternlogq $150,%zmm11,%zmm5,%zmm1
-	vpternlogq $150,%zmm10,%zmm12,%zmm1
-	vshufi64x2 $136,%zmm9,%zmm8,%zmm12
-	vpternlogq $150,%zmm5,%zmm12,%zmm6
-	vpternlogq $150,%zmm12,%zmm14,%zmm4
-	vpternlogq $150,%zmm10,%zmm11,%zmm4
-	vpxorq %zmm10,%zmm14,%zmm5
-	vshufi64x2 $221,%zmm9,%zmm8,%zmm8
-	vpternlogq $150,%zmm0,%zmm8,%zmm6
-	vpternlogq $150,%zmm10,%zmm11,%zmm6
-	vpternlogq $150,%zmm3,%zmm7,%zmm6
-	vmovdqu64 %zmm6,640(%rbx,%rax)
-	vmovdqu64 2560(%rsi,%rax,4),%zmm0
-	vmovdqu64 2624(%rsi,%rax,4),%zmm6
-	vshufi64x2 $136,%zmm6,%zmm0,%zmm8
-	vshufi64x2 $221,%zmm6,%zmm0,%zmm0
-	vmovdqu64 2688(%rsi,%rax,4),%zmm6
-	vmovdqu64 2752(%rsi,%rax,4),%zmm9
-	vshufi64x2 $136,%zmm9,%zmm6,%zmm10
-	vshufi64x2 $221,%zmm9,%zmm6,%zmm6
-	vshufi64x2 $136,%zmm10,%zmm8,%zmm9
-	vpternlogq $150,%zmm9,%zmm7,%zmm1
-	vshufi64x2 $221,%zmm10,%zmm8,%zmm7
-	vpternlogq $150,%zmm7,%zmm9,%zmm4
-	vmovdqu64 %zmm4,1024(%rbx,%rax)
-	vshufi64x2 $136,%zmm6,%zmm0,%zmm4
-	vpternlogq $150,%zmm7,%zmm4,%zmm1
-	vpternlogq $150,%zmm4,%zmm9,%zmm5
-	vmovdqu64 %zmm5,1216(%rbx,%rax)
-	vmovdqu64 %zmm9,1408(%rbx,%rax)
-	vshufi64x2 $221,%zmm6,%zmm0,%zmm0
-	vpternlogq $150,%zmm3,%zmm0,%zmm1
-	vmovdqu64 %zmm1,832(%rbx,%rax)
-	add $64,%rax
-	cmp $128,%rax
-	jb 83b
+	vmovdqu64 zmm0,[rdx]
+	vmovdqu64 [rbx+product],zmm0
+	vmovdqu64 zmm1,[rsi]
+	vmovdqu64 zmm2,[rsi+64]
+	vshufi64x2 zmm3,zmm1,zmm2,0x88
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rsi+128]
+	vmovdqu64 zmm4,[rsi+192]
+	vshufi64x2 zmm5,zmm2,zmm4,0x88
+	vshufi64x2 zmm2,zmm2,zmm4,0xdd
+	vshufi64x2 zmm4,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm5,zmm1,zmm2,0x88
+	vpxorq zmm5,zmm4,zmm5
+	vpxorq zmm4,zmm4,zmm3
+	vshufi64x2 zmm1,zmm1,zmm2,0xdd
+	vmovdqu64 zmm2,[rdx+192]
+	vmovdqa64 zmm6,zmm5
+	vpternlogq zmm6,zmm0,zmm2,0x96
+	vmovdqu64 [rbx+product+192],zmm6
+	vpxorq zmm5,zmm5,zmm3
+	vpxorq zmm6,zmm4,zmm1
+	vmovdqu64 zmm7,[rsi+768]
+	vmovdqu64 zmm8,[rsi+832]
+	vshufi64x2 zmm9,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vmovdqu64 zmm8,[rsi+896]
+	vmovdqu64 zmm10,[rsi+960]
+	vshufi64x2 zmm11,zmm8,zmm10,0x88
+	vshufi64x2 zmm8,zmm8,zmm10,0xdd
+	vshufi64x2 zmm10,zmm9,zmm11,0x88
+	vpternlogq zmm6,zmm0,zmm10,0x96
+	vshufi64x2 zmm9,zmm9,zmm11,0xdd
+	vshufi64x2 zmm11,zmm7,zmm8,0x88
+	vpternlogq zmm6,zmm11,zmm2,0x96
+	vmovdqu64 [rbx+product+384],zmm6
+	vshufi64x2 zmm6,zmm7,zmm8,0xdd
+	vmovdqu64 zmm7,[rsi+1536]
+	vmovdqu64 zmm8,[rsi+1600]
+	vshufi64x2 zmm12,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vmovdqu64 zmm8,[rsi+1664]
+	vmovdqu64 zmm13,[rsi+1728]
+	vshufi64x2 zmm14,zmm8,zmm13,0x88
+	vshufi64x2 zmm8,zmm8,zmm13,0xdd
+	vshufi64x2 zmm13,zmm12,zmm14,0x88
+	vpternlogq zmm5,zmm1,zmm13,0x96
+	vpxorq zmm1,zmm4,zmm13
+	vpxorq zmm3,zmm3,zmm13
+	vpxorq zmm4,zmm13,zmm9
+	vshufi64x2 zmm12,zmm12,zmm14,0xdd
+	vpternlogq zmm1,zmm12,zmm10,0x96
+	vpternlogq zmm1,zmm11,zmm9,0x96
+	vshufi64x2 zmm11,zmm7,zmm8,0x88
+	vpternlogq zmm5,zmm11,zmm12,0x96
+	vpternlogq zmm3,zmm11,zmm10,0x96
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vpternlogq zmm5,zmm7,zmm0,0x96
+	vpternlogq zmm5,zmm10,zmm9,0x96
+	vpternlogq zmm5,zmm6,zmm2,0x96
+	vmovdqu64 [rbx+product+576],zmm5
+	vmovdqu64 zmm0,[rsi+2304]
+	vmovdqu64 zmm5,[rsi+2368]
+	vshufi64x2 zmm7,zmm0,zmm5,0x88
+	vshufi64x2 zmm0,zmm0,zmm5,0xdd
+	vmovdqu64 zmm5,[rsi+2432]
+	vmovdqu64 zmm8,[rsi+2496]
+	vshufi64x2 zmm10,zmm5,zmm8,0x88
+	vshufi64x2 zmm5,zmm5,zmm8,0xdd
+	vshufi64x2 zmm8,zmm7,zmm10,0x88
+	vpternlogq zmm1,zmm6,zmm8,0x96
+	vpternlogq zmm3,zmm9,zmm8,0x96
+	vshufi64x2 zmm6,zmm7,zmm10,0xdd
+	vshufi64x2 zmm7,zmm0,zmm5,0x88
+	vpternlogq zmm1,zmm7,zmm6,0x96
+	vpternlogq zmm4,zmm8,zmm7,0x96
+	vshufi64x2 zmm0,zmm0,zmm5,0xdd
+	vpternlogq zmm1,zmm0,zmm2,0x96
+	vmovdqu64 [rbx+product+768],zmm1
+	vmovdqu64 zmm0,[rsi+3072]
+	vshufi64x2 zmm1,zmm0,zmm0,0xd
+	vmovdqu64 zmm2,[r15+low_256_bits]
+	vpandq zmm1,zmm1,zmm2
+	vshufi64x2 zmm0,zmm0,zmm0,8
+	vpandq zmm0,zmm0,zmm2
+	vshufi64x2 zmm5,zmm1,zmm1,0xd
+	vshufi64x2 zmm1,zmm1,zmm1,8
+	vpandq zmm1,zmm1,zmm2
+	vshufi64x2 zmm7,zmm0,zmm0,8
+	vpandq zmm7,zmm7,zmm2
+	vpternlogq zmm3,zmm6,zmm7,0x96
+	vpternlogq zmm8,zmm7,zmm1,0x96
+	vmovdqu64 [rbx+product+1344],zmm8
+	vshufi64x2 zmm0,zmm0,zmm0,0xd
+	vpandq zmm0,zmm0,zmm2
+	vpternlogq zmm3,zmm1,zmm0,0x96
+	vpternlogq zmm5,zmm3,zmm2,0x6c
+	vmovdqu64 [rbx+product+960],zmm5
+	vpternlogq zmm4,zmm7,zmm0,0x96
+	vmovdqu64 [rbx+product+1152],zmm4
+	vmovdqu64 [rbx+product+1536],zmm7
+	xor eax,eax
+L(finish_97__write_product):
+	vmovdqu64 zmm0,[rdx+rax+64]
+	vmovdqu64 [rbx+product+rax+64],zmm0
+	vmovdqu64 zmm1,[rsi+rax*4+256]
+	vmovdqu64 zmm3,[rsi+rax*4+320]
+	vshufi64x2 zmm4,zmm1,zmm3,0x88
+	vshufi64x2 zmm1,zmm1,zmm3,0xdd
+	vmovdqu64 zmm3,[rsi+rax*4+384]
+	vmovdqu64 zmm5,[rsi+rax*4+448]
+	vshufi64x2 zmm6,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm5,zmm4,zmm6,0x88
+	vshufi64x2 zmm4,zmm4,zmm6,0xdd
+	vshufi64x2 zmm6,zmm1,zmm3,0x88
+	vpxorq zmm6,zmm5,zmm6
+	vpxorq zmm5,zmm5,zmm4
+	vshufi64x2 zmm1,zmm1,zmm3,0xdd
+	vmovdqu64 zmm3,[rdx+rax+256]
+	vmovdqa64 zmm7,zmm6
+	vpternlogq zmm7,zmm0,zmm3,0x96
+	vmovdqu64 [rbx+product+rax+256],zmm7
+	vpxorq zmm6,zmm6,zmm4
+	vpxorq zmm7,zmm5,zmm1
+	vmovdqu64 zmm8,[rsi+rax*4+1024]
+	vmovdqu64 zmm9,[rsi+rax*4+1088]
+	vshufi64x2 zmm10,zmm8,zmm9,0x88
+	vshufi64x2 zmm8,zmm8,zmm9,0xdd
+	vmovdqu64 zmm9,[rsi+rax*4+1152]
+	vmovdqu64 zmm11,[rsi+rax*4+1216]
+	vshufi64x2 zmm12,zmm9,zmm11,0x88
+	vshufi64x2 zmm9,zmm9,zmm11,0xdd
+	vshufi64x2 zmm11,zmm10,zmm12,0x88
+	vpternlogq zmm7,zmm0,zmm11,0x96
+	vshufi64x2 zmm10,zmm10,zmm12,0xdd
+	vshufi64x2 zmm12,zmm8,zmm9,0x88
+	vpternlogq zmm7,zmm12,zmm3,0x96
+	vmovdqu64 [rbx+product+rax+448],zmm7
+	vshufi64x2 zmm7,zmm8,zmm9,0xdd
+	vmovdqu64 zmm8,[rsi+rax*4+1792]
+	vmovdqu64 zmm9,[rsi+rax*4+1856]
+	vshufi64x2 zmm13,zmm8,zmm9,0x88
+	vshufi64x2 zmm8,zmm8,zmm9,0xdd
+	vmovdqu64 zmm9,[rsi+rax*4+1920]
+	vmovdqu64 zmm14,[rsi+rax*4+1984]
+	vshufi64x2 zmm15,zmm9,zmm14,0x88
+	vshufi64x2 zmm9,zmm9,zmm14,0xdd
+	vshufi64x2 zmm14,zmm13,zmm15,0x88
+	vpternlogq zmm6,zmm1,zmm14,0x96
+	vpxorq zmm1,zmm5,zmm14
+	vshufi64x2 zmm5,zmm13,zmm15,0xdd
+	vpternlogq zmm1,zmm5,zmm11,0x96
+	vpternlogq zmm1,zmm12,zmm10,0x96
+	vshufi64x2 zmm12,zmm8,zmm9,0x88
+	vpternlogq zmm6,zmm12,zmm5,0x96
+	vpternlogq zmm4,zmm14,zmm12,0x96
+	vpternlogq zmm4,zmm11,zmm10,0x96
+	vpxorq zmm5,zmm14,zmm10
+	vshufi64x2 zmm8,zmm8,zmm9,0xdd
+	vpternlogq zmm6,zmm8,zmm0,0x96
+	vpternlogq zmm6,zmm11,zmm10,0x96
+	vpternlogq zmm6,zmm7,zmm3,0x96
+	vmovdqu64 [rbx+product+rax+640],zmm6
+	vmovdqu64 zmm0,[rsi+rax*4+2560]
+	vmovdqu64 zmm6,[rsi+rax*4+2624]
+	vshufi64x2 zmm8,zmm0,zmm6,0x88
+	vshufi64x2 zmm0,zmm0,zmm6,0xdd
+	vmovdqu64 zmm6,[rsi+rax*4+2688]
+	vmovdqu64 zmm9,[rsi+rax*4+2752]
+	vshufi64x2 zmm10,zmm6,zmm9,0x88
+	vshufi64x2 zmm6,zmm6,zmm9,0xdd
+	vshufi64x2 zmm9,zmm8,zmm10,0x88
+	vpternlogq zmm1,zmm7,zmm9,0x96
+	vshufi64x2 zmm7,zmm8,zmm10,0xdd
+	vpternlogq zmm4,zmm9,zmm7,0x96
+	vmovdqu64 [rbx+product+rax+1024],zmm4
+	vshufi64x2 zmm4,zmm0,zmm6,0x88
+	vpternlogq zmm1,zmm4,zmm7,0x96
+	vpternlogq zmm5,zmm9,zmm4,0x96
+	vmovdqu64 [rbx+product+rax+1216],zmm5
+	vmovdqu64 [rbx+product+rax+1408],zmm9
+	vshufi64x2 zmm0,zmm0,zmm6,0xdd
+	vpternlogq zmm1,zmm0,zmm3,0x96
+	vmovdqu64 [rbx+product+rax+832],zmm1
+	add rax,64
+	cmp rax,128
+	jb L(finish_97__write_product)
 	/* Change basis: mirror and add within blocks of up to 4096 bits. */
-	vmovdqu64 4224(%rbp),%zmm0 /* from_powers_odd */
-	vmovdqu64 4288(%rbp),%zmm1 /* from_powers */
-	vmovdqu64 3456(%rbp),%zmm3 /* each_ff00 */
-	vmovdqu64 3968(%rbp),%zmm4 /* mirror_upper_1_bytes */
-	vmovdqu64 3904(%rbp),%zmm5 /* mirror_upper_2_bytes */
-	vmovdqu64 3840(%rbp),%zmm6 /* mirror_upper_4_bytes */
-	vmovdqu64 3776(%rbp),%zmm7 /* mirror_upper_8_bytes */
-	vmovdqu64 3648(%rbp),%zmm8 /* mirror_upper_16_bytes */
-	vmovdqu64 3712(%rbp),%zmm9 /* mirror_upper_16_bytes_kept */
-	vmovdqu64 3584(%rbp),%zmm10 /* mirror_upper_32_bytes */
-	vmovdqu64 3520(%rbp),%zmm11 /* bytes_backwards */
-	xor %eax,%eax
-85:
-	vmovdqu64 (%rbx,%rax),%zmm12
-	vgf2p8affineqb $0,%zmm0,%zmm12,%zmm13
-	vgf2p8affineqb $0,%zmm1,%zmm12,%zmm12
-	vpternlogq $108,%zmm3,%zmm12,%zmm13
-	vpshufb %zmm4,%zmm13,%zmm12
-	vpxorq %zmm12,%zmm13,%zmm12
-	vpshufb %zmm5,%zmm12,%zmm13
-	vpxorq %zmm13,%zmm12,%zmm12
-	vpshufb %zmm6,%zmm12,%zmm13
-	vpxorq %zmm13,%zmm12,%zmm12
-	vpshufb %zmm7,%zmm12,%zmm13
-	vpxorq %zmm13,%zmm12,%zmm12
-	vpermb %zmm12,%zmm8,%zmm13
-	vpternlogq $108,%zmm9,%zmm12,%zmm13
-	vpermb %zmm13,%zmm10,%zmm12
-	vpandq %zmm2,%zmm12,%zmm12
-	vmovdqu64 64(%rbx,%rax),%zmm14
-	vgf2p8affineqb $0,%zmm0,%zmm14,%zmm15
-	vgf2p8affineqb $0,%zmm1,%zmm14,%zmm14
-	vpternlogq $108,%zmm3,%zmm14,%zmm15
-	vpshufb %zmm4,%zmm15,%zmm14
-	vpxorq %zmm14,%zmm15,%zmm14
-	vpshufb %zmm5,%zmm14,%zmm15
-	vpxorq %zmm15,%zmm14,%zmm14
-	vpshufb %zmm6,%zmm14,%zmm15
-	vpxorq %zmm15,%zmm14,%zmm14
-	vpshufb %zmm7,%zmm14,%zmm15
-	vpxorq %zmm15,%zmm14,%zmm14
-	vpermb %zmm14,%zmm8,%zmm15
-	vpternlogq $108,%zmm9,%zmm14,%zmm15
-	vpermb %zmm15,%zmm10,%zmm14
-	vpternlogq $108,%zmm2,%zmm15,%zmm14
-	vpermb %zmm14,%zmm11,%zmm15
-	vpternlogq $150,%zmm15,%zmm12,%zmm13
-	vmovdqu64 192(%rbx,%rax),%zmm12
-	vgf2p8affineqb $0,%zmm0,%zmm12,%zmm15
-	vgf2p8affineqb $0,%zmm1,%zmm12,%zmm12
-	vpternlogq $108,%zmm3,%zmm12,%zmm15
-	vpshufb %zmm4,%zmm15,%zmm12
-	vpxorq %zmm12,%zmm15,%zmm12
-	vpshufb %zmm5,%zmm12,%zmm15
-	vpxorq %zmm15,%zmm12,%zmm12
-	vpshufb %zmm6,%zmm12,%zmm15
-	vpxorq %zmm15,%zmm12,%zmm12
-	vpshufb %zmm7,%zmm12,%zmm15
-	vpxorq %zmm15,%zmm12,%zmm12
-	vpermb %zmm12,%zmm8,%zmm15
-	vpternlogq $108,%zmm9,%zmm12,%zmm15
-	vpermb %zmm15,%zmm10,%zmm12
-	vpternlogq $108,%zmm2,%zmm15,%zmm12
-	vpermb %zmm12,%zmm11,%zmm15
-	vmovdqu64 448(%rbx,%rax),%zmm16
-	vgf2p8affineqb $0,%zmm0,%zmm16,%zmm17
-	vgf2p8affineqb $0,%zmm1,%zmm16,%zmm16
-	vpternlogq $108,%zmm3,%zmm16,%zmm17
-	vpshufb %zmm4,%zmm17,%zmm16
-	vpxorq %zmm16,%zmm17,%zmm16
-	vpshufb %zmm5,%zmm16,%zmm17
-	vpxorq %zmm17,%zmm16,%zmm16
-	vpshufb %zmm6,%zmm16,%zmm17
-	vpxorq %zmm17,%zmm16,%zmm16
-	vpshufb %zmm7,%zmm16,%zmm17
-	vpxorq %zmm17,%zmm16,%zmm16
-	vpermb %zmm16,%zmm8,%zmm17
-	vpternlogq $108,%zmm9,%zmm16,%zmm17
-	vpermb %zmm17,%zmm10,%zmm16
-	vpternlogq $108,%zmm2,%zmm17,%zmm16
-	vpermb %zmm16,%zmm11,%zmm17
-	vpternlogq $150,%zmm17,%zmm15,%zmm13
-	vmovdqu64 %zmm13,(%rbx,%rax)
-	vmovdqu64 %zmm16,448(%rbx,%rax)
-	vmovdqu64 128(%rbx,%rax),%zmm13
-	vgf2p8affineqb $0,%zmm0,%zmm13,%zmm16
-	vgf2p8affineqb $0,%zmm1,%zmm13,%zmm13
-	vpternlogq $108,%zmm3,%zmm13,%zmm16
-	vpshufb %zmm4,%zmm16,%zmm13
-	vpxorq %zmm13,%zmm16,%zmm13
-	vpshufb %zmm5,%zmm13,%zmm16
-	vpxorq %zmm16,%zmm13,%zmm13
-	vpshufb %zmm6,%zmm13,%zmm16
-	vpxorq %zmm16,%zmm13,%zmm13
-	vpshufb %zmm7,%zmm13,%zmm16
-	vpxorq %zmm16,%zmm13,%zmm13
-	vpermb %zmm13,%zmm8,%zmm16
-	vpternlogq $108,%zmm9,%zmm13,%zmm16
-	vpermb %zmm16,%zmm10,%zmm13
-	vpandq %zmm2,%zmm13,%zmm13
-	vpternlogq $150,%zmm15,%zmm13,%zmm16
-	vpermb %zmm16,%zmm11,%zmm13
-	vmovdqu64 384(%rbx,%rax),%zmm15
-	vgf2p8affineqb $0,%zmm0,%zmm15,%zmm18
-	vgf2p8affineqb $0,%zmm1,%zmm15,%zmm15
-	vpternlogq $108,%zmm3,%zmm15,%zmm18
-	vpshufb %zmm4,%zmm18,%zmm15
-	vpxorq %zmm15,%zmm18,%zmm15
-	vpshufb %zmm5,%zmm15,%zmm18
-	vpxorq %zmm18,%zmm15,%zmm15
-	vpshufb %zmm6,%zmm15,%zmm18
-	vpxorq %zmm18,%zmm15,%zmm15
-	vpshufb %zmm7,%zmm15,%zmm18
-	vpxorq %zmm18,%zmm15,%zmm15
-	vpermb %zmm15,%zmm8,%zmm18
-	vpternlogq $108,%zmm9,%zmm15,%zmm18
-	vpermb %zmm18,%zmm10,%zmm15
-	vpandq %zmm2,%zmm15,%zmm15
-	vpternlogq $150,%zmm17,%zmm15,%zmm18
-	vpermb %zmm18,%zmm11,%zmm15
-	vpternlogq $150,%zmm15,%zmm13,%zmm14
-	vmovdqu64 %zmm14,64(%rbx,%rax)
-	vmovdqu64 %zmm18,384(%rbx,%rax)
-	vmovdqu64 320(%rbx,%rax),%zmm13
-	vgf2p8affineqb $0,%zmm0,%zmm13,%zmm14
-	vgf2p8affineqb $0,%zmm1,%zmm13,%zmm13
-	vpternlogq $108,%zmm3,%zmm13,%zmm14
-	vpshufb %zmm4,%zmm14,%zmm13
-	vpxorq %zmm13,%zmm14,%zmm13
-	vpshufb %zmm5,%zmm13,%zmm14
-	vpxorq %zmm14,%zmm13,%zmm13
-	vpshufb %zmm6,%zmm13,%zmm14
-	vpxorq %zmm14,%zmm13,%zmm13
-	vpshufb %zmm7,%zmm13,%zmm14
-	vpxorq %zmm14,%zmm13,%zmm13
-	vpermb %zmm13,%zmm8,%zmm14
-	vpternlogq $108,%zmm9,%zmm13,%zmm14
-	vpermb %zmm14,%zmm10,%zmm13
-	vpternlogq $108,%zmm2,%zmm14,%zmm13
-	vpxorq %zmm15,%zmm13,%zmm14
-	vpermb %zmm13,%zmm11,%zmm13
-	vpermb %zmm14,%zmm11,%zmm15
-	vpxorq %zmm15,%zmm16,%zmm15
-	vmovdqu64 %zmm15,128(%rbx,%rax)
-	vmovdqu64 %zmm14,320(%rbx,%rax)
-	vmovdqu64 256(%rbx,%rax),%zmm14
-	vgf2p8affineqb $0,%zmm0,%zmm14,%zmm15
-	vgf2p8affineqb $0,%zmm1,%zmm14,%zmm14
-	vpternlogq $108,%zmm3,%zmm14,%zmm15
-	vpshufb %zmm4,%zmm15,%zmm14
-	vpxorq %zmm14,%zmm15,%zmm14
-	vpshufb %zmm5,%zmm14,%zmm15
-	vpxorq %zmm15,%zmm14,%zmm14
-	vpshufb %zmm6,%zmm14,%zmm15
-	vpxorq %zmm15,%zmm14,%zmm14
-	vpshufb %zmm7,%zmm14,%zmm15
-	vpxorq %zmm15,%zmm14,%zmm14
-	vpermb %zmm14,%zmm8,%zmm15
-	vpternlogq $108,%zmm9,%zmm14,%zmm15
-	vpermb %zmm15,%zmm10,%zmm14
-	vpternlogq $108,%zmm2,%zmm15,%zmm14
-	vpternlogq $150,%zmm17,%zmm13,%zmm14
-	vpermb %zmm14,%zmm11,%zmm13
-	vpxorq %zmm13,%zmm12,%zmm12
-	vmovdqu64 %zmm12,192(%rbx,%rax)
-	vmovdqu64 %zmm14,256(%rbx,%rax)
-	add $512,%rax
-	cmp $1536,%rax
-	jb 85b
-	vmovdqu64 1536(%rbx),%zmm12
-	vgf2p8affineqb $0,%zmm0,%zmm12,%zmm0
-	vgf2p8affineqb $0,%zmm1,%zmm12,%zmm1
-	vpternlogq $108,%zmm3,%zmm1,%zmm0
-	vpshufb %zmm4,%zmm0,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpshufb %zmm5,%zmm0,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpshufb %zmm6,%zmm0,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpshufb %zmm7,%zmm0,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpermb %zmm0,%zmm8,%zmm1
-	vpternlogq $108,%zmm9,%zmm0,%zmm1
-	vpermb %zmm1,%zmm10,%zmm0
-	vpternlogq $108,%zmm2,%zmm1,%zmm0
-	vmovdqu64 %zmm0,1536(%rbx)
+	vmovdqu64 zmm0,[r15+from_powers_odd_2]
+	vmovdqu64 zmm1,[r15+from_powers_3]
+	vmovdqu64 zmm3,[r15+each_ff00]
+	vmovdqu64 zmm4,[r15+mirror_upper_1_bytes]
+	vmovdqu64 zmm5,[r15+mirror_upper_2_bytes]
+	vmovdqu64 zmm6,[r15+mirror_upper_4_bytes]
+	vmovdqu64 zmm7,[r15+mirror_upper_8_bytes]
+	vmovdqu64 zmm8,[r15+mirror_upper_16_bytes_2]
+	vmovdqu64 zmm9,[r15+mirror_upper_16_bytes_kept]
+	vmovdqu64 zmm10,[r15+mirror_upper_32_bytes]
+	vmovdqu64 zmm11,[r15+bytes_backwards_2]
+	xor eax,eax
+L(finish_97__write_product_2):
+	vmovdqu64 zmm12,[rbx+product+rax]
+	vgf2p8affineqb zmm13,zmm12,zmm0,0
+	vgf2p8affineqb zmm12,zmm12,zmm1,0
+	vpternlogq zmm13,zmm12,zmm3,0x6c
+	vpshufb zmm12,zmm13,zmm4
+	vpxorq zmm12,zmm13,zmm12
+	vpshufb zmm13,zmm12,zmm5
+	vpxorq zmm12,zmm12,zmm13
+	vpshufb zmm13,zmm12,zmm6
+	vpxorq zmm12,zmm12,zmm13
+	vpshufb zmm13,zmm12,zmm7
+	vpxorq zmm12,zmm12,zmm13
+	vpermb zmm13,zmm8,zmm12
+	vpternlogq zmm13,zmm12,zmm9,0x6c
+	vpermb zmm12,zmm10,zmm13
+	vpandq zmm12,zmm12,zmm2
+	vmovdqu64 zmm14,[rbx+product+rax+64]
+	vgf2p8affineqb zmm15,zmm14,zmm0,0
+	vgf2p8affineqb zmm14,zmm14,zmm1,0
+	vpternlogq zmm15,zmm14,zmm3,0x6c
+	vpshufb zmm14,zmm15,zmm4
+	vpxorq zmm14,zmm15,zmm14
+	vpshufb zmm15,zmm14,zmm5
+	vpxorq zmm14,zmm14,zmm15
+	vpshufb zmm15,zmm14,zmm6
+	vpxorq zmm14,zmm14,zmm15
+	vpshufb zmm15,zmm14,zmm7
+	vpxorq zmm14,zmm14,zmm15
+	vpermb zmm15,zmm8,zmm14
+	vpternlogq zmm15,zmm14,zmm9,0x6c
+	vpermb zmm14,zmm10,zmm15
+	vpternlogq zmm14,zmm15,zmm2,0x6c
+	vpermb zmm15,zmm11,zmm14
+	vpternlogq zmm13,zmm12,zmm15,0x96
+	vmovdqu64 zmm12,[rbx+product+rax+192]
+	vgf2p8affineqb zmm15,zmm12,zmm0,0
+	vgf2p8affineqb zmm12,zmm12,zmm1,0
+	vpternlogq zmm15,zmm12,zmm3,0x6c
+	vpshufb zmm12,zmm15,zmm4
+	vpxorq zmm12,zmm15,zmm12
+	vpshufb zmm15,zmm12,zmm5
+	vpxorq zmm12,zmm12,zmm15
+	vpshufb zmm15,zmm12,zmm6
+	vpxorq zmm12,zmm12,zmm15
+	vpshufb zmm15,zmm12,zmm7
+	vpxorq zmm12,zmm12,zmm15
+	vpermb zmm15,zmm8,zmm12
+	vpternlogq zmm15,zmm12,zmm9,0x6c
+	vpermb zmm12,zmm10,zmm15
+	vpternlogq zmm12,zmm15,zmm2,0x6c
+	vpermb zmm15,zmm11,zmm12
+	vmovdqu64 zmm16,[rbx+product+rax+448]
+	vgf2p8affineqb zmm17,zmm16,zmm0,0
+	vgf2p8affineqb zmm16,zmm16,zmm1,0
+	vpternlogq zmm17,zmm16,zmm3,0x6c
+	vpshufb zmm16,zmm17,zmm4
+	vpxorq zmm16,zmm17,zmm16
+	vpshufb zmm17,zmm16,zmm5
+	vpxorq zmm16,zmm16,zmm17
+	vpshufb zmm17,zmm16,zmm6
+	vpxorq zmm16,zmm16,zmm17
+	vpshufb zmm17,zmm16,zmm7
+	vpxorq zmm16,zmm16,zmm17
+	vpermb zmm17,zmm8,zmm16
+	vpternlogq zmm17,zmm16,zmm9,0x6c
+	vpermb zmm16,zmm10,zmm17
+	vpternlogq zmm16,zmm17,zmm2,0x6c
+	vpermb zmm17,zmm11,zmm16
+	vpternlogq zmm13,zmm15,zmm17,0x96
+	vmovdqu64 [rbx+product+rax],zmm13
+	vmovdqu64 [rbx+product+rax+448],zmm16
+	vmovdqu64 zmm13,[rbx+product+rax+128]
+	vgf2p8affineqb zmm16,zmm13,zmm0,0
+	vgf2p8affineqb zmm13,zmm13,zmm1,0
+	vpternlogq zmm16,zmm13,zmm3,0x6c
+	vpshufb zmm13,zmm16,zmm4
+	vpxorq zmm13,zmm16,zmm13
+	vpshufb zmm16,zmm13,zmm5
+	vpxorq zmm13,zmm13,zmm16
+	vpshufb zmm16,zmm13,zmm6
+	vpxorq zmm13,zmm13,zmm16
+	vpshufb zmm16,zmm13,zmm7
+	vpxorq zmm13,zmm13,zmm16
+	vpermb zmm16,zmm8,zmm13
+	vpternlogq zmm16,zmm13,zmm9,0x6c
+	vpermb zmm13,zmm10,zmm16
+	vpandq zmm13,zmm13,zmm2
+	vpternlogq zmm16,zmm13,zmm15,0x96
+	vpermb zmm13,zmm11,zmm16
+	vmovdqu64 zmm15,[rbx+product+rax+384]
+	vgf2p8affineqb zmm18,zmm15,zmm0,0
+	vgf2p8affineqb zmm15,zmm15,zmm1,0
+	vpternlogq zmm18,zmm15,zmm3,0x6c
+	vpshufb zmm15,zmm18,zmm4
+	vpxorq zmm15,zmm18,zmm15
+	vpshufb zmm18,zmm15,zmm5
+	vpxorq zmm15,zmm15,zmm18
+	vpshufb zmm18,zmm15,zmm6
+	vpxorq zmm15,zmm15,zmm18
+	vpshufb zmm18,zmm15,zmm7
+	vpxorq zmm15,zmm15,zmm18
+	vpermb zmm18,zmm8,zmm15
+	vpternlogq zmm18,zmm15,zmm9,0x6c
+	vpermb zmm15,zmm10,zmm18
+	vpandq zmm15,zmm15,zmm2
+	vpternlogq zmm18,zmm15,zmm17,0x96
+	vpermb zmm15,zmm11,zmm18
+	vpternlogq zmm14,zmm13,zmm15,0x96
+	vmovdqu64 [rbx+product+rax+64],zmm14
+	vmovdqu64 [rbx+product+rax+384],zmm18
+	vmovdqu64 zmm13,[rbx+product+rax+320]
+	vgf2p8affineqb zmm14,zmm13,zmm0,0
+	vgf2p8affineqb zmm13,zmm13,zmm1,0
+	vpternlogq zmm14,zmm13,zmm3,0x6c
+	vpshufb zmm13,zmm14,zmm4
+	vpxorq zmm13,zmm14,zmm13
+	vpshufb zmm14,zmm13,zmm5
+	vpxorq zmm13,zmm13,zmm14
+	vpshufb zmm14,zmm13,zmm6
+	vpxorq zmm13,zmm13,zmm14
+	vpshufb zmm14,zmm13,zmm7
+	vpxorq zmm13,zmm13,zmm14
+	vpermb zmm14,zmm8,zmm13
+	vpternlogq zmm14,zmm13,zmm9,0x6c
+	vpermb zmm13,zmm10,zmm14
+	vpternlogq zmm13,zmm14,zmm2,0x6c
+	vpxorq zmm14,zmm13,zmm15
+	vpermb zmm13,zmm11,zmm13
+	vpermb zmm15,zmm11,zmm14
+	vpxorq zmm15,zmm16,zmm15
+	vmovdqu64 [rbx+product+rax+128],zmm15
+	vmovdqu64 [rbx+product+rax+320],zmm14
+	vmovdqu64 zmm14,[rbx+product+rax+256]
+	vgf2p8affineqb zmm15,zmm14,zmm0,0
+	vgf2p8affineqb zmm14,zmm14,zmm1,0
+	vpternlogq zmm15,zmm14,zmm3,0x6c
+	vpshufb zmm14,zmm15,zmm4
+	vpxorq zmm14,zmm15,zmm14
+	vpshufb zmm15,zmm14,zmm5
+	vpxorq zmm14,zmm14,zmm15
+	vpshufb zmm15,zmm14,zmm6
+	vpxorq zmm14,zmm14,zmm15
+	vpshufb zmm15,zmm14,zmm7
+	vpxorq zmm14,zmm14,zmm15
+	vpermb zmm15,zmm8,zmm14
+	vpternlogq zmm15,zmm14,zmm9,0x6c
+	vpermb zmm14,zmm10,zmm15
+	vpternlogq zmm14,zmm15,zmm2,0x6c
+	vpternlogq zmm14,zmm13,zmm17,0x96
+	vpermb zmm13,zmm11,zmm14
+	vpxorq zmm12,zmm12,zmm13
+	vmovdqu64 [rbx+product+rax+192],zmm12
+	vmovdqu64 [rbx+product+rax+256],zmm14
+	add rax,512
+	cmp rax,1536
+	jb L(finish_97__write_product_2)
+	vmovdqu64 zmm12,[rbx+product+1536]
+	vgf2p8affineqb zmm0,zmm12,zmm0,0
+	vgf2p8affineqb zmm1,zmm12,zmm1,0
+	vpternlogq zmm0,zmm1,zmm3,0x6c
+	.irp i,4,5,6,7
+		vpshufb zmm1,zmm0,zmm\i
+		vpxorq zmm0,zmm0,zmm1
+	.endr
+	vpermb zmm1,zmm8,zmm0
+	vpternlogq zmm1,zmm0,zmm9,0x6c
+	vpermb zmm0,zmm10,zmm1
+	vpternlogq zmm0,zmm1,zmm2,0x6c
+	vmovdqu64 [rbx+product+1536],zmm0
 	/* Change basis: mirror and add within blocks of up to 32768 bits. */
-	vmovdqu64 3392(%rbp),%zmm0 /* odd_bytes_backwards_odd */
-	xor %eax,%eax
-87:
-	imul $-1,%rax,%rcx
-	vmovdqu64 960(%rbx,%rcx),%zmm1
-	vpermb %zmm1,%zmm11,%zmm2
-	vpxorq (%rbx,%rax),%zmm2,%zmm2
-	vgf2p8affineqb $0,%zmm0,%zmm2,%zmm4
-	vpternlogq $108,%zmm3,%zmm2,%zmm4
-	vmovdqu64 %zmm4,(%rbx,%rax)
-	vmovdqu64 1024(%rbx,%rax),%zmm2
-	vpermb %zmm2,%zmm11,%zmm4
-	vpxorq %zmm4,%zmm1,%zmm1
-	vgf2p8affineqb $0,%zmm0,%zmm1,%zmm4
-	vpternlogq $108,%zmm3,%zmm1,%zmm4
-	vmovdqu64 %zmm4,960(%rbx,%rcx)
-	vgf2p8affineqb $0,%zmm0,%zmm2,%zmm1
-	vpternlogq $108,%zmm3,%zmm2,%zmm1
-	vmovdqu64 %zmm1,1024(%rbx,%rax)
-	add $64,%rax
-	cmp $448,%rax
-	jb 87b
-	vmovdqu64 512(%rbx),%zmm1
-	vpermb %zmm1,%zmm11,%zmm2
-	vmovdqu64 1536(%rbx),%zmm4
-	vpermb %zmm4,%zmm11,%zmm5
-	vpternlogq $150,448(%rbx),%zmm5,%zmm2
-	vgf2p8affineqb $0,%zmm0,%zmm2,%zmm6
-	vpternlogq $108,%zmm3,%zmm2,%zmm6
-	vmovdqu64 %zmm6,448(%rbx)
-	vpxorq 1472(%rbx),%zmm5,%zmm2
-	vpermb %zmm2,%zmm11,%zmm5
-	vpxorq %zmm5,%zmm1,%zmm1
-	vgf2p8affineqb $0,%zmm0,%zmm1,%zmm5
-	vpternlogq $108,%zmm3,%zmm1,%zmm5
-	vmovdqu64 %zmm5,512(%rbx)
-	vgf2p8affineqb $0,%zmm0,%zmm2,%zmm1
-	vpternlogq $108,%zmm3,%zmm2,%zmm1
-	vmovdqu64 %zmm1,1472(%rbx)
-	vgf2p8affineqb $0,%zmm0,%zmm4,%zmm0
-	vpternlogq $108,%zmm3,%zmm4,%zmm0
-	vmovdqu64 %zmm0,1536(%rbx)
+	vmovdqu64 zmm0,[r15+odd_bytes_backwards_odd_3]
+	xor eax,eax
+L(finish_97__write_product_3):
+	imul rcx,rax,-1
+	vmovdqu64 zmm1,[rbx+product+rcx+960]
+	vpermb zmm2,zmm11,zmm1
+	vpxorq zmm2,zmm2,[rbx+product+rax]
+	vgf2p8affineqb zmm4,zmm2,zmm0,0
+	vpternlogq zmm4,zmm2,zmm3,0x6c
+	vmovdqu64 [rbx+product+rax],zmm4
+	vmovdqu64 zmm2,[rbx+product+rax+1024]
+	vpermb zmm4,zmm11,zmm2
+	vpxorq zmm1,zmm1,zmm4
+	vgf2p8affineqb zmm4,zmm1,zmm0,0
+	vpternlogq zmm4,zmm1,zmm3,0x6c
+	vmovdqu64 [rbx+product+rcx+960],zmm4
+	vgf2p8affineqb zmm1,zmm2,zmm0,0
+	vpternlogq zmm1,zmm2,zmm3,0x6c
+	vmovdqu64 [rbx+product+rax+1024],zmm1
+	add rax,64
+	cmp rax,448
+	jb L(finish_97__write_product_3)
+	vmovdqu64 zmm1,[rbx+product+512]
+	vpermb zmm2,zmm11,zmm1
+	vmovdqu64 zmm4,[rbx+product+1536]
+	vpermb zmm5,zmm11,zmm4
+	vpternlogq zmm2,zmm5,[rbx+product+448],0x96
+	vgf2p8affineqb zmm6,zmm2,zmm0,0
+	vpternlogq zmm6,zmm2,zmm3,0x6c
+	vmovdqu64 [rbx+product+448],zmm6
+	vpxorq zmm2,zmm5,[rbx+product+1472]
+	vpermb zmm5,zmm11,zmm2
+	vpxorq zmm1,zmm1,zmm5
+	vgf2p8affineqb zmm5,zmm1,zmm0,0
+	vpternlogq zmm5,zmm1,zmm3,0x6c
+	vmovdqu64 [rbx+product+512],zmm5
+	vgf2p8affineqb zmm1,zmm2,zmm0,0
+	vpternlogq zmm1,zmm2,zmm3,0x6c
+	vmovdqu64 [rbx+product+1472],zmm1
+	vgf2p8affineqb zmm0,zmm4,zmm0,0
+	vpternlogq zmm0,zmm4,zmm3,0x6c
+	vmovdqu64 [rbx+product+1536],zmm0
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu64 3264(%rbp),%zmm0 /* single_bits */
-	xor %eax,%eax
-89:
-	vmovdqu64 768(%rbx,%rax),%zmm1
-	vmovdqu64 776(%rbx,%rax),%zmm2
-	vpshrdq $17,%zmm2,%zmm1,%zmm3
-	vpshrdq $18,%zmm2,%zmm1,%zmm1
-	imul $-1,%rax,%rcx
-	vmovdqu64 704(%rbx,%rcx),%zmm2
-	vmovdqu64 712(%rbx,%rcx),%zmm4
-	vpshrdq $17,%zmm4,%zmm2,%zmm5
-	vpshrdq $18,%zmm4,%zmm2,%zmm2
-	vpxorq %zmm2,%zmm5,%zmm2
-	vpermb %zmm2,%zmm11,%zmm2
-	vgf2p8affineqb $0,%zmm0,%zmm2,%zmm2
-	vpternlogq $150,%zmm2,%zmm1,%zmm3
-	vmovdqu64 %zmm3,(%rdi,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 89b
-	vmovdqu64 1536(%rbx),%zmm1
-	vmovdqu64 2880(%rbp),%zmm2 /* zero */
-	valignq $1,%zmm1,%zmm2,%zmm3
-	vpshrdq $17,%zmm3,%zmm1,%zmm4
-	vpshrdq $18,%zmm3,%zmm1,%zmm1
-	vpxorq %zmm1,%zmm4,%zmm1
-	vmovdqu64 (%rbx),%zmm3
-	valignq $1,%zmm2,%zmm3,%zmm2
-	vpsllq $47,%zmm2,%zmm3
-	vpsllq $46,%zmm2,%zmm2
-	vpxorq %zmm2,%zmm3,%zmm2
-	vpermb %zmm2,%zmm11,%zmm2
-	vgf2p8affineqb $0,%zmm0,%zmm2,%zmm0
-	vpternlogq $40,4352(%rbp),%zmm0,%zmm1 /* low_17_bits */
-	vmovdqu64 %zmm1,768(%rdi)
+	vmovdqu64 zmm0,[r15+single_bits]
+	xor eax,eax
+L(finish_97__write_out):
+	vmovdqu64 zmm1,[rbx+product+rax+768]
+	vmovdqu64 zmm2,[rbx+product+rax+776]
+	vpshrdq zmm3,zmm1,zmm2,17
+	vpshrdq zmm1,zmm1,zmm2,18
+	imul rcx,rax,-1
+	vmovdqu64 zmm2,[rbx+product+rcx+704]
+	vmovdqu64 zmm4,[rbx+product+rcx+712]
+	vpshrdq zmm5,zmm2,zmm4,17
+	vpshrdq zmm2,zmm2,zmm4,18
+	vpxorq zmm2,zmm5,zmm2
+	vpermb zmm2,zmm11,zmm2
+	vgf2p8affineqb zmm2,zmm2,zmm0,0
+	vpternlogq zmm3,zmm1,zmm2,0x96
+	vmovdqu64 [rdi+rax],zmm3
+	add rax,64
+	cmp rax,768
+	jb L(finish_97__write_out)
+	vmovdqu64 zmm1,[rbx+product+1536]
+	vmovdqu64 zmm2,[r15+zero]
+	valignq zmm3,zmm2,zmm1,1
+	vpshrdq zmm4,zmm1,zmm3,17
+	vpshrdq zmm1,zmm1,zmm3,18
+	vpxorq zmm1,zmm4,zmm1
+	vmovdqu64 zmm3,[rbx+product]
+	valignq zmm2,zmm3,zmm2,1
+	vpsllq zmm3,zmm2,47
+	vpsllq zmm2,zmm2,46
+	vpxorq zmm2,zmm3,zmm2
+	vpermb zmm2,zmm11,zmm2
+	vgf2p8affineqb zmm0,zmm2,zmm0,0
+	vpternlogq zmm1,zmm0,[r15+low_17_bits],0x28
+	vmovdqu64 [rdi+768],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_finish_97)
+END(finish_97)
 
 /* Multiply two palindromes, with one product of half the ring's size.
- * Arguments: rdi = out[832], rsi = a[832], rdx = b[832].
+ * Writes rdi=out[832]. Reads rsi=a[832], rdx=b[832].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_palindromes)
+ROUTINE(multiply_palindromes)
+	.set a_in_t, 0 /* 832 bytes */
+	.set b_in_t, 832 /* 832 bytes */
+	.set batches, 1792 /* 3136 bytes */
+	.set low_a, 5376 /* 192 bytes */
+	.set low_b, 5568 /* 192 bytes */
+	.set low_product, 4928 /* 448 bytes */
+	.set spill, 5760 /* 8 bytes */
 	/* Write each factor as e(0) times a polynomial in t = x + 1/x. */
-	lea (%rbx),%rax /* a_in_t */
-	lea (%rsi),%rsi /* a */
-	mov %rdi,5760(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_to_powers
-	lea 832(%rbx),%rdi /* b_in_t */
-	lea (%rdx),%rsi /* b */
-	call fw_bike_l1_kem_avx512_do_to_powers
+	lea rax,[rbx+a_in_t]
+	lea rsi,[rsi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(to_powers) /* a_in_t, a */
+	lea rdi,[rbx+b_in_t]
+	lea rsi,[rdx]
+	call F(to_powers) /* b_in_t, b */
 	/* Cut a and b into parts of 24 words; put Karatsuba's sums in the lanes. */
-	xor %eax,%eax
-91:
-	vmovdqu64 (%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,5376(%rbx,%rax)
-	vmovdqu64 832(%rbx,%rax),%zmm1
-	vmovdqu64 %zmm1,5568(%rbx,%rax)
-	vmovdqu64 192(%rbx,%rax),%zmm2
-	vmovdqu64 1024(%rbx,%rax),%zmm3
-	vpunpcklqdq %zmm3,%zmm2,%zmm4
-	vpunpckhqdq %zmm3,%zmm2,%zmm2
-	vpunpcklqdq %zmm1,%zmm0,%zmm3
-	vpunpckhqdq %zmm1,%zmm0,%zmm0
-	vpxorq %zmm4,%zmm3,%zmm1
-	vshufi64x2 $136,%zmm1,%zmm4,%zmm5
-	vmovdqu64 384(%rbx,%rax),%zmm6
-	vmovdqu64 1216(%rbx,%rax),%zmm7
-	vpunpcklqdq %zmm7,%zmm6,%zmm8
-	vpxorq %zmm8,%zmm3,%zmm3
-	vpunpckhqdq %zmm7,%zmm6,%zmm6
-	vshufi64x2 $136,%zmm3,%zmm8,%zmm7
-	vshufi64x2 $221,%zmm3,%zmm8,%zmm3
-	vshufi64x2 $136,%zmm7,%zmm5,%zmm9
-	vmovdqu64 %zmm9,1792(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm7,%zmm5,%zmm5
-	vmovdqu64 %zmm5,2048(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm1,%zmm4,%zmm5
-	vshufi64x2 $136,%zmm3,%zmm5,%zmm7
-	vmovdqu64 %zmm7,1920(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm3,%zmm5,%zmm3
-	vmovdqu64 %zmm3,2176(%rbx,%rax,8)
-	vmovdqu64 576(%rbx,%rax),%zmm3
-	vmovdqu64 1408(%rbx,%rax),%zmm5
-	vpunpcklqdq %zmm5,%zmm3,%zmm7
-	vpxorq %zmm7,%zmm4,%zmm4
-	vpternlogq $150,%zmm7,%zmm8,%zmm1
-	vpxorq %zmm7,%zmm8,%zmm8
-	vpunpckhqdq %zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm8,%zmm7,%zmm5
-	vshufi64x2 $221,%zmm8,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm1,%zmm4,%zmm8
-	vshufi64x2 $221,%zmm1,%zmm4,%zmm1
-	vshufi64x2 $136,%zmm8,%zmm5,%zmm4
-	vmovdqu64 %zmm4,3328(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm8,%zmm5,%zmm4
-	vmovdqu64 %zmm4,3584(%rbx,%rax,8)
-	vshufi64x2 $136,%zmm1,%zmm7,%zmm4
-	vmovdqu64 %zmm4,3456(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm1,%zmm7,%zmm1
-	vmovdqu64 %zmm1,3712(%rbx,%rax,8)
-	vpxorq %zmm2,%zmm0,%zmm1
-	vpxorq %zmm6,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm1,%zmm2,%zmm4
-	vshufi64x2 $136,%zmm0,%zmm6,%zmm5
-	vshufi64x2 $221,%zmm0,%zmm6,%zmm0
-	vshufi64x2 $136,%zmm5,%zmm4,%zmm7
-	vmovdqu64 %zmm7,1856(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm5,%zmm4,%zmm4
-	vmovdqu64 %zmm4,2112(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm1,%zmm2,%zmm4
-	vpternlogq $150,%zmm3,%zmm6,%zmm1
-	vpxorq %zmm3,%zmm6,%zmm5
-	vpxorq %zmm3,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm0,%zmm4,%zmm6
-	vmovdqu64 %zmm6,1984(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm0,%zmm4,%zmm0
-	vmovdqu64 %zmm0,2240(%rbx,%rax,8)
-	vshufi64x2 $136,%zmm5,%zmm3,%zmm0
-	vshufi64x2 $221,%zmm5,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm1,%zmm2,%zmm4
-	vshufi64x2 $221,%zmm1,%zmm2,%zmm1
-	vshufi64x2 $136,%zmm4,%zmm0,%zmm2
-	vmovdqu64 %zmm2,3392(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm4,%zmm0,%zmm0
-	vmovdqu64 %zmm0,3648(%rbx,%rax,8)
-	vshufi64x2 $136,%zmm1,%zmm3,%zmm0
-	vmovdqu64 %zmm0,3520(%rbx,%rax,8)
-	vshufi64x2 $221,%zmm1,%zmm3,%zmm0
-	vmovdqu64 %zmm0,3776(%rbx,%rax,8)
-	add $64,%rax
-	cmp $192,%rax
-	jb 91b
-	vmovdqu64 768(%rbx),%zmm0
-	vpunpcklqdq 1600(%rbx),%zmm0,%zmm0
-	vshufi64x2 $136,%zmm0,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm0,%zmm0,%zmm0
-	vmovdqu64 %zmm0,4864(%rbx)
+	xor eax,eax
+L(multiply_palindromes__write_batches):
+	vmovdqu64 zmm0,[rbx+a_in_t+rax]
+	vmovdqu64 [rbx+low_a+rax],zmm0
+	vmovdqu64 zmm1,[rbx+b_in_t+rax]
+	vmovdqu64 [rbx+low_b+rax],zmm1
+	vmovdqu64 zmm2,[rbx+a_in_t+rax+192]
+	vmovdqu64 zmm3,[rbx+b_in_t+rax+192]
+	vpunpcklqdq zmm4,zmm2,zmm3
+	vpunpckhqdq zmm2,zmm2,zmm3
+	vpunpcklqdq zmm3,zmm0,zmm1
+	vpunpckhqdq zmm0,zmm0,zmm1
+	vpxorq zmm1,zmm3,zmm4
+	vshufi64x2 zmm5,zmm4,zmm1,0x88
+	vmovdqu64 zmm6,[rbx+a_in_t+rax+384]
+	vmovdqu64 zmm7,[rbx+b_in_t+rax+384]
+	vpunpcklqdq zmm8,zmm6,zmm7
+	vpxorq zmm3,zmm3,zmm8
+	vpunpckhqdq zmm6,zmm6,zmm7
+	vshufi64x2 zmm7,zmm8,zmm3,0x88
+	vshufi64x2 zmm3,zmm8,zmm3,0xdd
+	vshufi64x2 zmm9,zmm5,zmm7,0x88
+	vmovdqu64 [rbx+batches+rax*8],zmm9
+	vshufi64x2 zmm5,zmm5,zmm7,0xdd
+	vmovdqu64 [rbx+batches+rax*8+256],zmm5
+	vshufi64x2 zmm5,zmm4,zmm1,0xdd
+	vshufi64x2 zmm7,zmm5,zmm3,0x88
+	vmovdqu64 [rbx+batches+rax*8+128],zmm7
+	vshufi64x2 zmm3,zmm5,zmm3,0xdd
+	vmovdqu64 [rbx+batches+rax*8+384],zmm3
+	vmovdqu64 zmm3,[rbx+a_in_t+rax+576]
+	vmovdqu64 zmm5,[rbx+b_in_t+rax+576]
+	vpunpcklqdq zmm7,zmm3,zmm5
+	vpxorq zmm4,zmm4,zmm7
+	vpternlogq zmm1,zmm8,zmm7,0x96
+	vpxorq zmm8,zmm8,zmm7
+	vpunpckhqdq zmm3,zmm3,zmm5
+	vshufi64x2 zmm5,zmm7,zmm8,0x88
+	vshufi64x2 zmm7,zmm7,zmm8,0xdd
+	vshufi64x2 zmm8,zmm4,zmm1,0x88
+	vshufi64x2 zmm1,zmm4,zmm1,0xdd
+	vshufi64x2 zmm4,zmm5,zmm8,0x88
+	vmovdqu64 [rbx+batches+rax*8+1536],zmm4
+	vshufi64x2 zmm4,zmm5,zmm8,0xdd
+	vmovdqu64 [rbx+batches+rax*8+1792],zmm4
+	vshufi64x2 zmm4,zmm7,zmm1,0x88
+	vmovdqu64 [rbx+batches+rax*8+1664],zmm4
+	vshufi64x2 zmm1,zmm7,zmm1,0xdd
+	vmovdqu64 [rbx+batches+rax*8+1920],zmm1
+	vpxorq zmm1,zmm0,zmm2
+	vpxorq zmm0,zmm0,zmm6
+	vshufi64x2 zmm4,zmm2,zmm1,0x88
+	vshufi64x2 zmm5,zmm6,zmm0,0x88
+	vshufi64x2 zmm0,zmm6,zmm0,0xdd
+	vshufi64x2 zmm7,zmm4,zmm5,0x88
+	vmovdqu64 [rbx+batches+rax*8+64],zmm7
+	vshufi64x2 zmm4,zmm4,zmm5,0xdd
+	vmovdqu64 [rbx+batches+rax*8+320],zmm4
+	vshufi64x2 zmm4,zmm2,zmm1,0xdd
+	vpternlogq zmm1,zmm6,zmm3,0x96
+	vpxorq zmm5,zmm6,zmm3
+	vpxorq zmm2,zmm2,zmm3
+	vshufi64x2 zmm6,zmm4,zmm0,0x88
+	vmovdqu64 [rbx+batches+rax*8+192],zmm6
+	vshufi64x2 zmm0,zmm4,zmm0,0xdd
+	vmovdqu64 [rbx+batches+rax*8+448],zmm0
+	vshufi64x2 zmm0,zmm3,zmm5,0x88
+	vshufi64x2 zmm3,zmm3,zmm5,0xdd
+	vshufi64x2 zmm4,zmm2,zmm1,0x88
+	vshufi64x2 zmm1,zmm2,zmm1,0xdd
+	vshufi64x2 zmm2,zmm0,zmm4,0x88
+	vmovdqu64 [rbx+batches+rax*8+1600],zmm2
+	vshufi64x2 zmm0,zmm0,zmm4,0xdd
+	vmovdqu64 [rbx+batches+rax*8+1856],zmm0
+	vshufi64x2 zmm0,zmm3,zmm1,0x88
+	vmovdqu64 [rbx+batches+rax*8+1728],zmm0
+	vshufi64x2 zmm0,zmm3,zmm1,0xdd
+	vmovdqu64 [rbx+batches+rax*8+1984],zmm0
+	add rax,64
+	cmp rax,192
+	jb L(multiply_palindromes__write_batches)
+	vmovdqu64 zmm0,[rbx+a_in_t+768]
+	vpunpcklqdq zmm0,zmm0,[rbx+b_in_t+768]
+	vshufi64x2 zmm0,zmm0,zmm0,0x88
+	vshufi64x2 zmm0,zmm0,zmm0,0x88
+	vmovdqu64 [rbx+batches+3072],zmm0
 	/* Multiply. */
-	lea 4928(%rbx),%rdi /* low_product */
-	lea 5376(%rbx),%rsi /* low_a */
-	lea 5568(%rbx),%rdx /* low_b */
-	call fw_bike_l1_kem_avx512_do_multiply_24
-	lea 1792(%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_karatsuba_24
-	lea 3328(%rbx),%rdi /* batches */
-	call fw_bike_l1_kem_avx512_do_karatsuba_25
-	mov 5760(%rbx),%rax
-	lea (%rax),%rdi /* out */
-	lea 1792(%rbx),%rsi /* batches */
-	lea 4928(%rbx),%rdx /* low_product */
-	call fw_bike_l1_kem_avx512_do_finish_97
+	lea rdi,[rbx+low_product]
+	lea rsi,[rbx+low_a]
+	lea rdx,[rbx+low_b]
+	call F(multiply_24) /* low_product, low_a, low_b */
+	lea rdi,[rbx+batches]
+	call F(karatsuba_24) /* batches */
+	lea rdi,[rbx+batches+1536]
+	call F(karatsuba_25) /* batches+1536 */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rbx+batches]
+	lea rdx,[rbx+low_product]
+	call F(finish_97) /* out, batches, low_product */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_multiply_palindromes)
+END(multiply_palindromes)
 
 /* Square a palindrome.
- * Arguments: rdi = out[832], rsi = a[832].
+ * Writes rdi=out[832]. Reads rsi=a[832].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_square_palindrome)
+ROUTINE(square_palindrome)
+	.set spread, 0 /* 1600 bytes */
 	/* Move bit i to bit 2i. */
-	vmovdqu64 3008(%rbp),%zmm0 /* spread_low_nibble */
-	vmovdqu64 3072(%rbp),%zmm1 /* spread_high_nibble */
-	vmovdqu64 3136(%rbp),%zmm2 /* word_picks */
-	vmovdqu64 3200(%rbp),%zmm3 /* word_picks */
-	xor %eax,%eax
-93:
-	vmovdqu64 (%rsi,%rax),%zmm4
-	vgf2p8affineqb $0,%zmm0,%zmm4,%zmm5
-	vgf2p8affineqb $0,%zmm1,%zmm4,%zmm4
-	vpunpcklbw %zmm4,%zmm5,%zmm6
-	vpunpckhbw %zmm4,%zmm5,%zmm4
-	vmovdqa64 %zmm6,%zmm5
-	vpermt2q %zmm4,%zmm2,%zmm5
-	vmovdqu64 %zmm5,(%rbx,%rax,2)
-	vpermt2q %zmm4,%zmm3,%zmm6
-	vmovdqu64 %zmm6,64(%rbx,%rax,2)
-	add $64,%rax
-	cmp $768,%rax
-	jb 93b
-	vmovdqu64 768(%rsi),%zmm3
-	vgf2p8affineqb $0,%zmm0,%zmm3,%zmm0
-	vgf2p8affineqb $0,%zmm1,%zmm3,%zmm1
-	vpunpcklbw %zmm1,%zmm0,%zmm3
-	vpunpckhbw %zmm1,%zmm0,%zmm0
-	vpermt2q %zmm0,%zmm2,%zmm3
-	vmovdqu64 %zmm3,1536(%rbx)
+	vmovdqu64 zmm0,[r15+spread_low_nibble_2]
+	vmovdqu64 zmm1,[r15+spread_high_nibble]
+	vmovdqu64 zmm2,[r15+word_picks]
+	vmovdqu64 zmm3,[r15+word_picks_2]
+	xor eax,eax
+L(square_palindrome__write_spread):
+	vmovdqu64 zmm4,[rsi+rax]
+	vgf2p8affineqb zmm5,zmm4,zmm0,0
+	vgf2p8affineqb zmm4,zmm4,zmm1,0
+	vpunpcklbw zmm6,zmm5,zmm4
+	vpunpckhbw zmm4,zmm5,zmm4
+	vmovdqa64 zmm5,zmm6
+	vpermt2q zmm5,zmm2,zmm4
+	vmovdqu64 [rbx+spread+rax*2],zmm5
+	vpermt2q zmm6,zmm3,zmm4
+	vmovdqu64 [rbx+spread+rax*2+64],zmm6
+	add rax,64
+	cmp rax,768
+	jb L(square_palindrome__write_spread)
+	vmovdqu64 zmm3,[rsi+768]
+	vgf2p8affineqb zmm0,zmm3,zmm0,0
+	vgf2p8affineqb zmm1,zmm3,zmm1,0
+	vpunpcklbw zmm3,zmm0,zmm1
+	vpunpckhbw zmm0,zmm0,zmm1
+	vpermt2q zmm3,zmm2,zmm0
+	vmovdqu64 [rbx+spread+1536],zmm3
 	/* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
-	vmovdqu64 3520(%rbp),%zmm0 /* bytes_backwards */
-	vmovdqu64 3264(%rbp),%zmm1 /* single_bits */
-	xor %eax,%eax
-95:
-	vmovdqu64 768(%rbx,%rax),%zmm2
-	vpshrdq $17,776(%rbx,%rax),%zmm2,%zmm2
-	imul $-1,%rax,%rcx
-	vmovdqu64 704(%rbx,%rcx),%zmm3
-	vpshrdq $17,712(%rbx,%rcx),%zmm3,%zmm3
-	vpermb %zmm3,%zmm0,%zmm3
-	vgf2p8affineqb $0,%zmm1,%zmm3,%zmm3
-	vpxorq %zmm3,%zmm2,%zmm2
-	vmovdqu64 %zmm2,(%rdi,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 95b
-	vmovdqu64 1536(%rbx),%zmm2
-	vmovdqu64 2880(%rbp),%zmm3 /* zero */
-	valignq $1,%zmm2,%zmm3,%zmm4
-	vpshrdq $17,%zmm4,%zmm2,%zmm2
-	vmovdqu64 (%rbx),%zmm4
-	valignq $1,%zmm3,%zmm4,%zmm3
-	vpsllq $47,%zmm3,%zmm3
-	vpermb %zmm3,%zmm0,%zmm0
-	vgf2p8affineqb $0,%zmm1,%zmm0,%zmm0
-	vpternlogq $40,4352(%rbp),%zmm0,%zmm2 /* low_17_bits */
-	vmovdqu64 %zmm2,768(%rdi)
+	vmovdqu64 zmm0,[r15+bytes_backwards_2]
+	vmovdqu64 zmm1,[r15+single_bits]
+	xor eax,eax
+L(square_palindrome__write_out):
+	vmovdqu64 zmm2,[rbx+spread+rax+768]
+	vpshrdq zmm2,zmm2,[rbx+spread+rax+776],17
+	imul rcx,rax,-1
+	vmovdqu64 zmm3,[rbx+spread+rcx+704]
+	vpshrdq zmm3,zmm3,[rbx+spread+rcx+712],17
+	vpermb zmm3,zmm0,zmm3
+	vgf2p8affineqb zmm3,zmm3,zmm1,0
+	vpxorq zmm2,zmm2,zmm3
+	vmovdqu64 [rdi+rax],zmm2
+	add rax,64
+	cmp rax,768
+	jb L(square_palindrome__write_out)
+	vmovdqu64 zmm2,[rbx+spread+1536]
+	vmovdqu64 zmm3,[r15+zero]
+	valignq zmm4,zmm3,zmm2,1
+	vpshrdq zmm2,zmm2,zmm4,17
+	vmovdqu64 zmm4,[rbx+spread]
+	valignq zmm3,zmm4,zmm3,1
+	vpsllq zmm3,zmm3,47
+	vpermb zmm0,zmm0,zmm3
+	vgf2p8affineqb zmm0,zmm0,zmm1,0
+	vpternlogq zmm2,zmm0,[r15+low_17_bits],0x28
+	vmovdqu64 [rdi+768],zmm2
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_square_palindrome)
+END(square_palindrome)
 
 /* Square the palindrome a many times at once, by the recipe at that offset.
- * Arguments: rdi = out[832], rsi = a[832], rdx = recipe.
+ * Writes rdi=out[832]. Reads rsi=a[832]. Takes rdx=recipe.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
+ROUTINE(permute_palindrome)
+	.set cycle, 0 /* 1664 bytes */
+	.set result, 9856 /* 832 bytes */
+	.set spill, 10688 /* 32 bytes */
+	.set words, 1664 /* 8192 bytes */
 	/* Write out the cycle of coefficients, and enough of its next turn for any row. */
-	vmovdqu64 704(%rsi),%zmm0
-	vpshrdq $35,712(%rsi),%zmm0,%zmm1
-	vmovdqu64 3520(%rbp),%zmm2 /* bytes_backwards */
-	vpermb %zmm0,%zmm2,%zmm0
-	vmovdqu64 3264(%rbp),%zmm3 /* single_bits */
-	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
-	vmovdqu64 768(%rsi),%zmm4
-	vpermb %zmm4,%zmm2,%zmm5
-	vgf2p8affineqb $0,%zmm3,%zmm5,%zmm5
-	vpxorq %zmm5,%zmm1,%zmm1
-	vmovdqu64 %zmm1,(%rbx)
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	valignq $1,%zmm4,%zmm1,%zmm5
-	vpshrdq $35,%zmm5,%zmm4,%zmm4
-	vpxorq %zmm0,%zmm4,%zmm0
-	vmovdqu64 %zmm0,64(%rbx)
-	xor %eax,%eax
-97:
-	imul $-1,%rax,%rcx
-	vpermb 640(%rsi,%rcx),%zmm2,%zmm0
-	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
-	vmovdqu64 %zmm0,128(%rbx,%rax)
-	add $64,%rax
-	cmp $704,%rax
-	jb 97b
-	xor %eax,%eax
-99:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,832(%rbx,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,896(%rbx,%rax)
-	add $128,%rax
-	cmp $640,%rax
-	jb 99b
-	vmovdqu64 640(%rsi),%zmm0
-	vmovdqu64 %zmm0,1472(%rbx)
-	vmovdqu64 704(%rsi),%zmm0
-	vmovdqu64 768(%rsi),%zmm4
-	valignq $1,%zmm4,%zmm1,%zmm5
-	vpshrdq $35,%zmm5,%zmm4,%zmm5
-	vpermb %zmm5,%zmm2,%zmm5
-	vgf2p8affineqb $0,%zmm3,%zmm5,%zmm5
-	vpxorq %zmm5,%zmm0,%zmm5
-	vmovdqu64 %zmm5,1536(%rbx)
-	vpshrdq $35,712(%rsi),%zmm0,%zmm0
-	vpermb %zmm0,%zmm2,%zmm0
-	vgf2p8affineqb $0,%zmm3,%zmm0,%zmm0
-	vpxorq %zmm0,%zmm4,%zmm0
-	vmovdqu64 %zmm0,1600(%rbx)
+	vmovdqu64 zmm0,[rsi+704]
+	vpshrdq zmm1,zmm0,[rsi+712],35
+	vmovdqu64 zmm2,[r15+bytes_backwards_2]
+	vpermb zmm0,zmm2,zmm0
+	vmovdqu64 zmm3,[r15+single_bits]
+	vgf2p8affineqb zmm0,zmm0,zmm3,0
+	vmovdqu64 zmm4,[rsi+768]
+	vpermb zmm5,zmm2,zmm4
+	vgf2p8affineqb zmm5,zmm5,zmm3,0
+	vpxorq zmm1,zmm1,zmm5
+	vmovdqu64 [rbx+cycle],zmm1
+	vmovdqu64 zmm1,[r15+zero]
+	valignq zmm5,zmm1,zmm4,1
+	vpshrdq zmm4,zmm4,zmm5,35
+	vpxorq zmm0,zmm4,zmm0
+	vmovdqu64 [rbx+cycle+64],zmm0
+	xor eax,eax
+L(permute_palindrome__write_cycle):
+	imul rcx,rax,-1
+	vpermb zmm0,zmm2,[rsi+rcx+640]
+	vgf2p8affineqb zmm0,zmm0,zmm3,0
+	vmovdqu64 [rbx+cycle+rax+128],zmm0
+	add rax,64
+	cmp rax,704
+	jb L(permute_palindrome__write_cycle)
+	xor eax,eax
+L(permute_palindrome__write_cycle_2):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rbx+cycle+rax+832],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rbx+cycle+rax+896],zmm0
+	add rax,128
+	cmp rax,640
+	jb L(permute_palindrome__write_cycle_2)
+	vmovdqu64 zmm0,[rsi+640]
+	vmovdqu64 [rbx+cycle+1472],zmm0
+	vmovdqu64 zmm0,[rsi+704]
+	vmovdqu64 zmm4,[rsi+768]
+	valignq zmm5,zmm1,zmm4,1
+	vpshrdq zmm5,zmm4,zmm5,35
+	vpermb zmm5,zmm2,zmm5
+	vgf2p8affineqb zmm5,zmm5,zmm3,0
+	vpxorq zmm5,zmm0,zmm5
+	vmovdqu64 [rbx+cycle+1536],zmm5
+	vpshrdq zmm0,zmm0,[rsi+712],35
+	vpermb zmm0,zmm2,zmm0
+	vgf2p8affineqb zmm0,zmm0,zmm3,0
+	vpxorq zmm0,zmm4,zmm0
+	vmovdqu64 [rbx+cycle+1600],zmm0
 	/* Transpose the recipe's blocks. */
-	mov 8384(%rbp,%rdx),%eax /* palindrome_recipes */
-	mov %rdi,10688(%rbx)
-	mov %rdx,10696(%rbx)
-	xor %ecx,%ecx
-	cmp %rax,%rcx
-	jae 102f
-101:
-	imul $4096,%rcx,%rdx
-	imul $192,%rcx,%rsi
-	mov 10696(%rbx),%rdi
-	add %rdi,%rsi
-	add $8,%rsi
-	lea 1664(%rbx,%rdx),%rdx /* words */
-	lea (%rbx),%r8 /* cycle */
-	lea 8384(%rbp,%rsi),%rsi /* palindrome_recipes */
-	mov %rax,10704(%rbx)
-	mov %rcx,10712(%rbx)
-	mov %rdx,%rdi
-	mov %rsi,%rdx
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_transpose_1664
-	mov 10704(%rbx),%rax
-	mov 10712(%rbx),%rcx
-	add $1,%rcx
-	cmp %rax,%rcx
-	jb 101b
-102:
+	mov eax,[r15+palindrome_recipes+rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rdx
+	xor ecx,ecx
+	cmp rcx,rax
+	jae L(permute_palindrome__each_block__end)
+L(permute_palindrome__each_block):
+	imul rdx,rcx,4096
+	imul rsi,rcx,192
+	mov rdi,[rbx+spill+8]
+	add rsi,rdi
+	add rsi,8
+	lea rdx,[rbx+words+rdx]
+	lea r8,[rbx+cycle]
+	lea rsi,[r15+palindrome_recipes+rsi]
+	mov [rbx+spill+16],rax
+	mov [rbx+spill+24],rcx
+	mov rdi,rdx
+	mov rdx,rsi
+	mov rsi,r8
+	call F(transpose_1664) /* words+index, cycle, palindrome_recipes+index */
+	mov rax,[rbx+spill+16]
+	mov rcx,[rbx+spill+24]
+	add rcx,1
+	cmp rcx,rax
+	jb L(permute_palindrome__each_block)
+L(permute_palindrome__each_block__end):
 	/* Store the pieces in ascending order: each overwrites the bad tail of the last. */
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,10624(%rbx)
-	imul $192,%rax,%rax
-	mov 10696(%rbx),%rcx
-	add %rcx,%rax
-	add $8,%rax
-	mov 8388(%rbp,%rcx),%ecx /* palindrome_recipes */
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 104f
-103:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	movzwl 8386(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8384(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8388(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8391(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8389(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8393(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8396(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8394(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8398(%rbp,%rsi),%r9d /* palindrome_recipes */
-	shrx %r9,1664(%rbx,%r8,8),%r8
-	mov %r8,9856(%rbx,%rdi)
-	movzwl 8401(%rbp,%rsi),%edi /* palindrome_recipes */
-	movzwl 8399(%rbp,%rsi),%r8d /* palindrome_recipes */
-	movzbl 8403(%rbp,%rsi),%esi /* palindrome_recipes */
-	shrx %rsi,1664(%rbx,%r8,8),%rsi
-	mov %rsi,9856(%rbx,%rdi)
-	add $20,%rdx
-	cmp %rcx,%rdx
-	jb 103b
-104:
-	mov 10688(%rbx),%rcx
-	xor %eax,%eax
-105:
-	vmovdqu64 9856(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 9920(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $768,%rax
-	jb 105b
-	vmovdqu64 4352(%rbp),%zmm0 /* low_17_bits */
-	vpandq 10624(%rbx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,768(%rcx)
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+result+768],zmm0
+	imul rax,rax,192
+	mov rcx,[rbx+spill+8]
+	add rax,rcx
+	add rax,8
+	mov ecx,[r15+palindrome_recipes+rcx+4]
+	xor edx,edx
+	cmp rdx,rcx
+	jae L(permute_palindrome__write_result__end)
+L(permute_palindrome__write_result):
+	mov rsi,rax
+	add rsi,rdx
+	.irp i,0,1,2
+		movzx edi,word ptr [r15+palindrome_recipes+rsi+5*\i+2]
+		movzx r8d,word ptr [r15+palindrome_recipes+rsi+5*\i]
+		movzx r9d,byte ptr [r15+palindrome_recipes+rsi+5*\i+4]
+		shrx r8,[rbx+words+r8*8],r9
+		mov [rbx+result+rdi],r8
+	.endr
+	movzx edi,word ptr [r15+palindrome_recipes+rsi+17]
+	movzx r8d,word ptr [r15+palindrome_recipes+rsi+15]
+	movzx esi,byte ptr [r15+palindrome_recipes+rsi+19]
+	shrx rsi,[rbx+words+r8*8],rsi
+	mov [rbx+result+rdi],rsi
+	add rdx,20
+	cmp rdx,rcx
+	jb L(permute_palindrome__write_result)
+L(permute_palindrome__write_result__end):
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(permute_palindrome__write_out):
+	vmovdqu64 zmm0,[rbx+result+rax]
+	vmovdqu64 [rcx+rax],zmm0
+	vmovdqu64 zmm0,[rbx+result+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm0
+	add rax,128
+	cmp rax,768
+	jb L(permute_palindrome__write_out)
+	vmovdqu64 zmm0,[r15+low_17_bits]
+	vpandq zmm0,zmm0,[rbx+result+768]
+	vmovdqu64 [rcx+768],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_permute_palindrome)
+END(permute_palindrome)
 
 /* Invert, in place, a palindrome that lies in GF(2^61).
- * Arguments: rdi = element[832].
+ * Writes rdi=element[832].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
+ROUTINE(invert_in_subfield)
+	.set bits, 64 /* 832 bytes */
+	.set word_, 0 /* 8 bytes */
 	/* Read one coefficient of each class, and change to the basis of powers. */
-	mov $0,%eax
-	xor %ecx,%ecx
-107:
-	movzwl 6984(%rbp,%rcx),%edx /* subfield_to_powers */
-	movzbl (%rdi,%rdx),%edx
-	movzbl 6986(%rbp,%rcx),%esi /* subfield_to_powers */
-	shrx %rsi,%rdx,%rdx
-	and $1,%rdx
-	neg %rdx
-	and 6976(%rbp,%rcx),%rdx /* subfield_to_powers */
-	xor %rdx,%rax
-	add $11,%rcx
-	cmp $671,%rcx
-	jb 107b
+	mov eax,0
+	xor ecx,ecx
+L(invert_in_subfield__read_subfield_to_powers):
+	movzx edx,word ptr [r15+subfield_to_powers+rcx+8]
+	movzx edx,byte ptr [rdi+rdx]
+	movzx esi,byte ptr [r15+subfield_to_powers+rcx+10]
+	shrx rdx,rdx,rsi
+	and rdx,1
+	neg rdx
+	and rdx,[r15+subfield_to_powers+rcx]
+	xor rax,rdx
+	add rcx,11
+	cmp rcx,671
+	jb L(invert_in_subfield__read_subfield_to_powers)
 	/* Invert by 121 division steps, which always suffice. */
-	mov $0x34a73e9664651229,%rcx
-	mov %rcx,%rdx
-	mov $0,%esi
-	mov $1,%r8d
-	mov $-1,%r9
-	xor %r10d,%r10d
-109:
-	mov %rax,%r11
-	and $1,%r11
-	neg %r11
-	mov %rdx,%r12
-	and %r11,%r12
-	xor %r12,%rax
-	mov %r9,%r12
-	shr $63,%r12
-	and $1,%r12
-	neg %r12
-	and %r11,%r12
-	xor %r12,%r9
-	sub %r12,%r9
-	sub $1,%r9
-	mov %rax,%r13
-	and %r12,%r13
-	xor %r13,%rdx
-	shr $1,%rax
-	and %rsi,%r11
-	xor %r11,%r8
-	and %r8,%r12
-	xor %r12,%rsi
-	mov %r8,%r11
-	and $1,%r11
-	neg %r11
-	and %rcx,%r11
-	xor %r11,%r8
-	shr $1,%r8
-	add $1,%r10
-	cmp $121,%r10
-	jb 109b
-	mov %rsi,(%rbx)
+	mov rcx,0x34a73e9664651229
+	mov rdx,rcx
+	mov esi,0
+	mov r8d,1
+	mov r9,-1
+	xor r10d,r10d
+L(invert_in_subfield__each_step):
+	mov r11,rax
+	and r11,1
+	neg r11
+	mov r12,rdx
+	and r12,r11
+	xor rax,r12
+	mov r12,r9
+	shr r12,63
+	and r12,1
+	neg r12
+	and r12,r11
+	xor r9,r12
+	sub r9,r12
+	sub r9,1
+	mov r13,rax
+	and r13,r12
+	xor rdx,r13
+	shr rax,1
+	and r11,rsi
+	xor r8,r11
+	and r12,r8
+	xor rsi,r12
+	mov r11,r8
+	and r11,1
+	neg r11
+	and r11,rcx
+	xor r8,r11
+	shr r8,1
+	add r10,1
+	cmp r10,121
+	jb L(invert_in_subfield__each_step)
+	mov [rbx+word_],rsi
 	/* Change back to one coefficient for each class. */
-	mov $0,%eax
-	xor %ecx,%ecx
-111:
-	movzwl 7688(%rbp,%rcx),%edx /* subfield_to_periods */
-	movzbl (%rbx,%rdx),%edx
-	movzbl 7690(%rbp,%rcx),%esi /* subfield_to_periods */
-	shrx %rsi,%rdx,%rdx
-	and $1,%rdx
-	neg %rdx
-	and 7680(%rbp,%rcx),%rdx /* subfield_to_periods */
-	xor %rdx,%rax
-	add $11,%rcx
-	cmp $671,%rcx
-	jb 111b
-	mov %rax,(%rbx)
+	mov eax,0
+	xor ecx,ecx
+L(invert_in_subfield__read_subfield_to_periods):
+	movzx edx,word ptr [r15+subfield_to_periods+rcx+8]
+	movzx edx,byte ptr [rbx+word_+rdx]
+	movzx esi,byte ptr [r15+subfield_to_periods+rcx+10]
+	shrx rdx,rdx,rsi
+	and rdx,1
+	neg rdx
+	and rdx,[r15+subfield_to_periods+rcx]
+	xor rax,rdx
+	add rcx,11
+	cmp rcx,671
+	jb L(invert_in_subfield__read_subfield_to_periods)
+	mov [rbx+word_],rax
 	/* Give each exponent the coefficient of its class. */
-	vmovdqu64 4416(%rbp),%zmm0 /* each_07 */
-	vmovdqu64 3264(%rbp),%zmm1 /* single_bits */
-	xor %eax,%eax
-113:
-	vpbroadcastq (%rbx),%zmm2
-	vmovdqu64 26624(%rbp,%rax,8),%zmm3 /* subfield_classes */
-	vpsrlq $3,%zmm3,%zmm4
-	vpandq %zmm0,%zmm4,%zmm4
-	vpshufb %zmm4,%zmm2,%zmm2
-	vpandq %zmm0,%zmm3,%zmm3
-	vpshufb %zmm3,%zmm1,%zmm3
-	vptestmb %zmm3,%zmm2,%k1
-	kmovq %k1,64(%rbx,%rax)
-	add $8,%rax
-	cmp $832,%rax
-	jb 113b
-	xor %eax,%eax
-115:
-	vmovdqu64 64(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 128(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $768,%rax
-	jb 115b
-	vmovdqu64 4352(%rbp),%zmm0 /* low_17_bits */
-	vpandq 832(%rbx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,768(%rdi)
+	vmovdqu64 zmm0,[r15+each_07]
+	vmovdqu64 zmm1,[r15+single_bits]
+	xor eax,eax
+L(invert_in_subfield__write_bits):
+	vpbroadcastq zmm2,[rbx+word_]
+	vmovdqu64 zmm3,[r15+subfield_classes+rax*8]
+	vpsrlq zmm4,zmm3,3
+	vpandq zmm4,zmm4,zmm0
+	vpshufb zmm2,zmm2,zmm4
+	vpandq zmm3,zmm3,zmm0
+	vpshufb zmm3,zmm1,zmm3
+	vptestmb k1,zmm2,zmm3
+	kmovq [rbx+bits+rax],k1
+	add rax,8
+	cmp rax,832
+	jb L(invert_in_subfield__write_bits)
+	xor eax,eax
+L(invert_in_subfield__write_element):
+	vmovdqu64 zmm0,[rbx+bits+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 zmm0,[rbx+bits+rax+64]
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,768
+	jb L(invert_in_subfield__write_element)
+	vmovdqu64 zmm0,[r15+low_17_bits]
+	vpandq zmm0,zmm0,[rbx+bits+768]
+	vmovdqu64 [rdi+768],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_in_subfield)
+END(invert_in_subfield)
 
 /* Set out to 1 / a, for an a that is known to have an inverse.
- * Arguments: rdi = out[1600], rsi = a[1600].
+ * Writes rdi=out[1600]. Reads rsi=a[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_unit)
-	vmovdqu64 3520(%rbp),%zmm0 /* bytes_backwards */
-	vmovdqu64 3264(%rbp),%zmm1 /* single_bits */
-	xor %eax,%eax
-117:
-	imul $-1,%rax,%rcx
-	vmovdqu64 1472(%rsi,%rcx),%zmm2
-	vpshrdq $35,1480(%rsi,%rcx),%zmm2,%zmm2
-	vpermb %zmm2,%zmm0,%zmm2
-	vgf2p8affineqb $0,%zmm1,%zmm2,%zmm2
-	vmovdqu64 %zmm2,11328(%rbx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 117b
-	vmovdqu64 (%rsi),%zmm2
-	vmovdqu64 2880(%rbp),%zmm3 /* zero */
-	valignq $1,%zmm3,%zmm2,%zmm2
-	vpsllq $29,%zmm2,%zmm2
-	vpermb %zmm2,%zmm0,%zmm2
-	vgf2p8affineqb $0,%zmm1,%zmm2,%zmm2
-	vmovdqu64 2816(%rbp),%zmm4 /* low_35_bits */
-	vpandq %zmm4,%zmm2,%zmm2
-	vmovdqu64 %zmm2,12864(%rbx)
+ROUTINE(invert_unit)
+	.set backwards, 11328 /* 1600 bytes */
+	.set lowered, 5824 /* 832 bytes */
+	.set norm, 12928 /* 832 bytes */
+	.set power, 14528 /* 832 bytes */
+	.set spill, 17024 /* 16 bytes */
+	.set square, 1600 /* 832 bytes */
+	.set term_1, 15360 /* 832 bytes */
+	.set term_2, 16192 /* 832 bytes */
+	.set whole, 12928 /* 1600 bytes */
+	vmovdqu64 zmm0,[r15+bytes_backwards_2]
+	vmovdqu64 zmm1,[r15+single_bits]
+	xor eax,eax
+L(invert_unit__write_backwards):
+	imul rcx,rax,-1
+	vmovdqu64 zmm2,[rsi+rcx+1472]
+	vpshrdq zmm2,zmm2,[rsi+rcx+1480],35
+	vpermb zmm2,zmm0,zmm2
+	vgf2p8affineqb zmm2,zmm2,zmm1,0
+	vmovdqu64 [rbx+backwards+rax],zmm2
+	add rax,64
+	cmp rax,1536
+	jb L(invert_unit__write_backwards)
+	vmovdqu64 zmm2,[rsi]
+	vmovdqu64 zmm3,[r15+zero]
+	valignq zmm2,zmm2,zmm3,1
+	vpsllq zmm2,zmm2,29
+	vpermb zmm2,zmm0,zmm2
+	vgf2p8affineqb zmm2,zmm2,zmm1,0
+	vmovdqu64 zmm4,[r15+low_35_bits]
+	vpandq zmm2,zmm2,zmm4
+	vmovdqu64 [rbx+backwards+1536],zmm2
 	/* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
-	xor %eax,%eax
-119:
-	vmovdqu64 768(%rsi,%rax),%zmm2
-	vpshrdq $17,776(%rsi,%rax),%zmm2,%zmm2
-	vmovdqu64 12096(%rbx,%rax),%zmm5
-	vpshrdq $18,12104(%rbx,%rax),%zmm5,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vmovdqu64 %zmm2,12928(%rbx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 119b
-	vmovdqu64 1536(%rsi),%zmm2
-	valignq $1,%zmm2,%zmm3,%zmm5
-	vpshrdq $17,%zmm5,%zmm2,%zmm2
-	vmovdqu64 (%rsi),%zmm5
-	valignq $7,%zmm3,%zmm5,%zmm6
-	vpshrdq $46,%zmm5,%zmm6,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vmovdqu64 12864(%rbx),%zmm5
-	valignq $1,%zmm5,%zmm3,%zmm6
-	vpshrdq $18,%zmm6,%zmm5,%zmm5
-	vmovdqu64 4352(%rbp),%zmm6 /* low_17_bits */
-	vpternlogq $40,%zmm6,%zmm5,%zmm2
-	vmovdqu64 %zmm2,13696(%rbx)
-	xor %eax,%eax
-121:
-	vmovdqu64 768(%rsi,%rax),%zmm2
-	vpshrdq $19,776(%rsi,%rax),%zmm2,%zmm2
-	vmovdqu64 12096(%rbx,%rax),%zmm5
-	vpshrdq $16,12104(%rbx,%rax),%zmm5,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vmovdqu64 %zmm2,5824(%rbx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 121b
-	vmovdqu64 1536(%rsi),%zmm2
-	valignq $1,%zmm2,%zmm3,%zmm5
-	vpshrdq $19,%zmm5,%zmm2,%zmm2
-	vmovdqu64 (%rsi),%zmm5
-	valignq $7,%zmm3,%zmm5,%zmm7
-	vpshrdq $48,%zmm5,%zmm7,%zmm5
-	vpxorq %zmm5,%zmm2,%zmm2
-	vmovdqu64 12864(%rbx),%zmm5
-	valignq $1,%zmm5,%zmm3,%zmm7
-	vpshrdq $16,%zmm7,%zmm5,%zmm5
-	vpternlogq $40,%zmm6,%zmm5,%zmm2
-	vmovdqu64 %zmm2,6592(%rbx)
-	lea 12928(%rbx),%rax /* norm */
-	lea 12928(%rbx),%rcx /* norm */
-	lea 5824(%rbx),%rdx /* lowered */
-	mov %rdi,17024(%rbx)
-	mov %rsi,6656(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
-	mov 6656(%rbx),%rcx
-	xor %eax,%eax
-123:
-	vmovdqu64 768(%rcx,%rax),%zmm0
-	vpshrdq $18,776(%rcx,%rax),%zmm0,%zmm0
-	vmovdqu64 12096(%rbx,%rax),%zmm1
-	vpshrdq $17,12104(%rbx,%rax),%zmm1,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,1600(%rbx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 123b
-	vmovdqu64 1536(%rcx),%zmm0
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	valignq $1,%zmm0,%zmm1,%zmm2
-	vpshrdq $18,%zmm2,%zmm0,%zmm0
-	vmovdqu64 (%rcx),%zmm2
-	valignq $7,%zmm1,%zmm2,%zmm3
-	vpshrdq $47,%zmm2,%zmm3,%zmm2
-	vpxorq %zmm2,%zmm0,%zmm0
-	vmovdqu64 12864(%rbx),%zmm2
-	valignq $1,%zmm2,%zmm1,%zmm3
-	vpshrdq $17,%zmm3,%zmm2,%zmm2
-	vmovdqu64 4352(%rbp),%zmm3 /* low_17_bits */
-	vpternlogq $40,%zmm3,%zmm2,%zmm0
-	vmovdqu64 %zmm0,2368(%rbx)
-	lea 1600(%rbx),%rdi /* square */
-	lea 1600(%rbx),%rsi /* square */
-	call fw_bike_l1_kem_avx512_do_square_palindrome
-	xor %eax,%eax
-125:
-	vmovdqu64 1600(%rbx,%rax),%zmm0
-	vpxorq 12928(%rbx,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,12928(%rbx,%rax)
-	add $64,%rax
-	cmp $768,%rax
-	jb 125b
-	vmovdqu64 2368(%rbx),%zmm0
-	vmovdqu64 4352(%rbp),%zmm1 /* low_17_bits */
-	vpternlogq $72,13696(%rbx),%zmm1,%zmm0
-	vmovdqu64 %zmm0,13696(%rbx)
+	xor eax,eax
+L(invert_unit__write_norm):
+	vmovdqu64 zmm2,[rsi+rax+768]
+	vpshrdq zmm2,zmm2,[rsi+rax+776],17
+	vmovdqu64 zmm5,[rbx+backwards+rax+768]
+	vpshrdq zmm5,zmm5,[rbx+backwards+rax+776],18
+	vpxorq zmm2,zmm2,zmm5
+	vmovdqu64 [rbx+norm+rax],zmm2
+	add rax,64
+	cmp rax,768
+	jb L(invert_unit__write_norm)
+	vmovdqu64 zmm2,[rsi+1536]
+	valignq zmm5,zmm3,zmm2,1
+	vpshrdq zmm2,zmm2,zmm5,17
+	vmovdqu64 zmm5,[rsi]
+	valignq zmm6,zmm5,zmm3,7
+	vpshrdq zmm5,zmm6,zmm5,46
+	vpxorq zmm2,zmm2,zmm5
+	vmovdqu64 zmm5,[rbx+backwards+1536]
+	valignq zmm6,zmm3,zmm5,1
+	vpshrdq zmm5,zmm5,zmm6,18
+	vmovdqu64 zmm6,[r15+low_17_bits]
+	vpternlogq zmm2,zmm5,zmm6,0x28
+	vmovdqu64 [rbx+norm+768],zmm2
+	xor eax,eax
+L(invert_unit__write_lowered):
+	vmovdqu64 zmm2,[rsi+rax+768]
+	vpshrdq zmm2,zmm2,[rsi+rax+776],19
+	vmovdqu64 zmm5,[rbx+backwards+rax+768]
+	vpshrdq zmm5,zmm5,[rbx+backwards+rax+776],16
+	vpxorq zmm2,zmm2,zmm5
+	vmovdqu64 [rbx+lowered+rax],zmm2
+	add rax,64
+	cmp rax,768
+	jb L(invert_unit__write_lowered)
+	vmovdqu64 zmm2,[rsi+1536]
+	valignq zmm5,zmm3,zmm2,1
+	vpshrdq zmm2,zmm2,zmm5,19
+	vmovdqu64 zmm5,[rsi]
+	valignq zmm7,zmm5,zmm3,7
+	vpshrdq zmm5,zmm7,zmm5,48
+	vpxorq zmm2,zmm2,zmm5
+	vmovdqu64 zmm5,[rbx+backwards+1536]
+	valignq zmm7,zmm3,zmm5,1
+	vpshrdq zmm5,zmm5,zmm7,16
+	vpternlogq zmm2,zmm5,zmm6,0x28
+	vmovdqu64 [rbx+lowered+768],zmm2
+	lea rax,[rbx+norm]
+	lea rcx,[rbx+norm]
+	lea rdx,[rbx+lowered]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,rcx
+	call F(multiply_palindromes) /* norm, norm, lowered */
+	mov rcx,[rbx+spill+8]
+	xor eax,eax
+L(invert_unit__write_square):
+	vmovdqu64 zmm0,[rcx+rax+768]
+	vpshrdq zmm0,zmm0,[rcx+rax+776],18
+	vmovdqu64 zmm1,[rbx+backwards+rax+768]
+	vpshrdq zmm1,zmm1,[rbx+backwards+rax+776],17
+	vpxorq zmm0,zmm0,zmm1
+	vmovdqu64 [rbx+square+rax],zmm0
+	add rax,64
+	cmp rax,768
+	jb L(invert_unit__write_square)
+	vmovdqu64 zmm0,[rcx+1536]
+	vmovdqu64 zmm1,[r15+zero]
+	valignq zmm2,zmm1,zmm0,1
+	vpshrdq zmm0,zmm0,zmm2,18
+	vmovdqu64 zmm2,[rcx]
+	valignq zmm3,zmm2,zmm1,7
+	vpshrdq zmm2,zmm3,zmm2,47
+	vpxorq zmm0,zmm0,zmm2
+	vmovdqu64 zmm2,[rbx+backwards+1536]
+	valignq zmm3,zmm1,zmm2,1
+	vpshrdq zmm2,zmm2,zmm3,17
+	vmovdqu64 zmm3,[r15+low_17_bits]
+	vpternlogq zmm0,zmm2,zmm3,0x28
+	vmovdqu64 [rbx+square+768],zmm0
+	lea rdi,[rbx+square]
+	lea rsi,[rbx+square]
+	call F(square_palindrome) /* square, square */
+	xor eax,eax
+L(invert_unit__write_norm_2):
+	vmovdqu64 zmm0,[rbx+square+rax]
+	vpxorq zmm0,zmm0,[rbx+norm+rax]
+	vmovdqu64 [rbx+norm+rax],zmm0
+	add rax,64
+	cmp rax,768
+	jb L(invert_unit__write_norm_2)
+	vmovdqu64 zmm0,[rbx+square+768]
+	vmovdqu64 zmm1,[r15+low_17_bits]
+	vpternlogq zmm0,zmm1,[rbx+norm+768],0x48
+	vmovdqu64 [rbx+norm+768],zmm0
 	/* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
-	mov $0,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 12928(%rbx),%rsi /* norm */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 15360(%rbx),%rdi /* term_1 */
-	lea 14528(%rbx),%rsi /* power */
-	lea 12928(%rbx),%rdx /* norm */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov edx,0
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+norm]
+	call F(permute_palindrome) /* power, norm, recipe */
+	lea rdi,[rbx+term_1]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+norm]
+	call F(multiply_palindromes) /* term_1, power, norm */
 	/* f(4) = f(2)^(q^2) f(2). */
-	mov $992,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 15360(%rbx),%rsi /* term_1 */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 15360(%rbx),%rdi /* term_1 */
-	lea 14528(%rbx),%rsi /* power */
-	lea 15360(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov edx,992
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+term_1]
+	call F(permute_palindrome) /* power, term_1, recipe */
+	lea rdi,[rbx+term_1]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+term_1]
+	call F(multiply_palindromes) /* term_1, power, term_1 */
 	/* f(8) = f(4)^(q^4) f(4). */
-	mov $1964,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 15360(%rbx),%rsi /* term_1 */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 16192(%rbx),%rdi /* term_2 */
-	lea 14528(%rbx),%rsi /* power */
-	lea 15360(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov edx,1964
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+term_1]
+	call F(permute_palindrome) /* power, term_1, recipe */
+	lea rdi,[rbx+term_2]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+term_1]
+	call F(multiply_palindromes) /* term_2, power, term_1 */
 	/* f(12) = f(8)^(q^4) f(4). */
-	mov $1964,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 16192(%rbx),%rsi /* term_2 */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 15360(%rbx),%rdi /* term_1 */
-	lea 14528(%rbx),%rsi /* power */
-	lea 15360(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov edx,1964
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+term_2]
+	call F(permute_palindrome) /* power, term_2, recipe */
+	lea rdi,[rbx+term_1]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+term_1]
+	call F(multiply_palindromes) /* term_1, power, term_1 */
 	/* f(20) = f(8)^(q^12) f(12). */
-	mov $2704,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 16192(%rbx),%rsi /* term_2 */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 15360(%rbx),%rdi /* term_1 */
-	lea 14528(%rbx),%rsi /* power */
-	lea 15360(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov edx,2704
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+term_2]
+	call F(permute_palindrome) /* power, term_2, recipe */
+	lea rdi,[rbx+term_1]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+term_1]
+	call F(multiply_palindromes) /* term_1, power, term_1 */
 	/* f(40) = f(20)^(q^20) f(20). */
-	mov $3544,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 15360(%rbx),%rsi /* term_1 */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 16192(%rbx),%rdi /* term_2 */
-	lea 14528(%rbx),%rsi /* power */
-	lea 15360(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov edx,3544
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+term_1]
+	call F(permute_palindrome) /* power, term_1, recipe */
+	lea rdi,[rbx+term_2]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+term_1]
+	call F(multiply_palindromes) /* term_2, power, term_1 */
 	/* f(60) = f(40)^(q^20) f(20). */
-	mov $3544,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 16192(%rbx),%rsi /* term_2 */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 15360(%rbx),%rdi /* term_1 */
-	lea 14528(%rbx),%rsi /* power */
-	lea 15360(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov edx,3544
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+term_2]
+	call F(permute_palindrome) /* power, term_2, recipe */
+	lea rdi,[rbx+term_1]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+term_1]
+	call F(multiply_palindromes) /* term_1, power, term_1 */
 	/* f(100) = f(40)^(q^60) f(60). */
-	mov $4604,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 16192(%rbx),%rsi /* term_2 */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
-	lea 15360(%rbx),%rdi /* term_1 */
-	lea 14528(%rbx),%rsi /* power */
-	lea 15360(%rbx),%rdx /* term_1 */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	mov edx,4604
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+term_2]
+	call F(permute_palindrome) /* power, term_2, recipe */
+	lea rdi,[rbx+term_1]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+term_1]
+	call F(multiply_palindromes) /* term_1, power, term_1 */
 	/* T = f(100)^q, and T N is in GF(2^61). */
-	mov $0,%edx
-	lea 14528(%rbx),%rdi /* power */
-	lea 15360(%rbx),%rsi /* term_1 */
-	call fw_bike_l1_kem_avx512_do_permute_palindrome
+	mov edx,0
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+term_1]
+	call F(permute_palindrome) /* power, term_1, recipe */
 	/* 1 / N = T / (T N). */
-	lea 12928(%rbx),%rdi /* norm */
-	lea 14528(%rbx),%rsi /* power */
-	lea 12928(%rbx),%rdx /* norm */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
-	lea 12928(%rbx),%rdi /* norm */
-	call fw_bike_l1_kem_avx512_do_invert_in_subfield
-	lea 14528(%rbx),%rdi /* power */
-	lea 14528(%rbx),%rsi /* power */
-	lea 12928(%rbx),%rdx /* norm */
-	call fw_bike_l1_kem_avx512_do_multiply_palindromes
+	lea rdi,[rbx+norm]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+norm]
+	call F(multiply_palindromes) /* norm, power, norm */
+	lea rdi,[rbx+norm]
+	call F(invert_in_subfield) /* norm */
+	lea rdi,[rbx+power]
+	lea rsi,[rbx+power]
+	lea rdx,[rbx+norm]
+	call F(multiply_palindromes) /* power, power, norm */
 	/* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
-	vmovdqu64 15296(%rbx),%zmm0
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	valignq $1,%zmm0,%zmm1,%zmm2
-	vpshrdq $18,%zmm2,%zmm0,%zmm0
-	vmovdqu64 15232(%rbx),%zmm2
-	vpshrdq $17,15240(%rbx),%zmm2,%zmm2
-	vmovdqu64 3520(%rbp),%zmm3 /* bytes_backwards */
-	vpermb %zmm2,%zmm3,%zmm2
-	vmovdqu64 3264(%rbp),%zmm4 /* single_bits */
-	vgf2p8affineqb $0,%zmm4,%zmm2,%zmm2
-	vpxorq %zmm2,%zmm0,%zmm0
-	vmovdqu64 %zmm0,12928(%rbx)
-	xor %eax,%eax
-127:
-	imul $-1,%rax,%rcx
-	vmovdqu64 15168(%rbx,%rcx),%zmm0
-	vpshrdq $17,15176(%rbx,%rcx),%zmm0,%zmm0
-	vpermb %zmm0,%zmm3,%zmm0
-	vgf2p8affineqb $0,%zmm4,%zmm0,%zmm0
-	vmovdqu64 %zmm0,12992(%rbx,%rax)
-	add $64,%rax
-	cmp $704,%rax
-	jb 127b
-	vmovdqu64 14528(%rbx),%zmm0
-	valignq $7,%zmm1,%zmm0,%zmm2
-	vpshrdq $47,%zmm0,%zmm2,%zmm2
-	valignq $1,%zmm1,%zmm0,%zmm0
-	vpsllq $47,%zmm0,%zmm0
-	vpermb %zmm0,%zmm3,%zmm0
-	vgf2p8affineqb $0,%zmm4,%zmm0,%zmm0
-	vpxorq %zmm0,%zmm2,%zmm0
-	vmovdqu64 %zmm0,13696(%rbx)
-	xor %eax,%eax
-129:
-	vmovdqu64 14584(%rbx,%rax),%zmm0
-	vpshrdq $47,14592(%rbx,%rax),%zmm0,%zmm0
-	vmovdqu64 %zmm0,13760(%rbx,%rax)
-	add $64,%rax
-	cmp $640,%rax
-	jb 129b
-	vmovdqu64 15224(%rbx),%zmm0
-	vmovdqu64 15232(%rbx),%zmm2
-	vpshrdq $47,%zmm2,%zmm0,%zmm0
-	vmovdqu64 15296(%rbx),%zmm5
-	valignq $1,%zmm5,%zmm1,%zmm6
-	vpshrdq $52,%zmm6,%zmm5,%zmm6
-	vpermb %zmm6,%zmm3,%zmm6
-	vgf2p8affineqb $0,%zmm4,%zmm6,%zmm6
-	vpxorq %zmm6,%zmm0,%zmm0
-	vmovdqu64 %zmm0,14400(%rbx)
-	vmovdqu64 15288(%rbx),%zmm0
-	vpshrdq $47,%zmm5,%zmm0,%zmm0
-	vpshrdq $52,15240(%rbx),%zmm2,%zmm2
-	vpermb %zmm2,%zmm3,%zmm2
-	vgf2p8affineqb $0,%zmm4,%zmm2,%zmm2
-	vmovdqu64 2816(%rbp),%zmm3 /* low_35_bits */
-	vpternlogq $40,%zmm3,%zmm2,%zmm0
-	vmovdqu64 %zmm0,14464(%rbx)
-	lea 12928(%rbx),%rdi /* whole */
-	lea 12928(%rbx),%rsi /* whole */
-	lea 11328(%rbx),%rdx /* backwards */
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	vmovdqu64 14464(%rbx),%zmm0
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	valignq $1,%zmm0,%zmm1,%zmm2
-	vpshrdq $31,%zmm2,%zmm0,%zmm0
-	vmovdqu64 12928(%rbx),%zmm2
-	valignq $7,%zmm1,%zmm2,%zmm3
-	vpshrdq $60,%zmm2,%zmm3,%zmm3
-	vmovdqu64 4480(%rbp),%zmm4 /* each_ffffffffffffffff */
-	vpxorq %zmm4,%zmm2,%zmm2
-	vpternlogq $150,%zmm2,%zmm3,%zmm0
-	mov 17024(%rbx),%rax
-	vmovdqu64 %zmm0,(%rax)
-	xor %ecx,%ecx
-131:
-	vmovdqu64 12992(%rbx,%rcx),%zmm0
-	vmovdqu64 12984(%rbx,%rcx),%zmm2
-	vpshrdq $60,%zmm0,%zmm2,%zmm2
-	vpternlogq $150,%zmm4,%zmm2,%zmm0
-	vmovdqu64 %zmm0,64(%rax,%rcx)
-	add $64,%rcx
-	cmp $1472,%rcx
-	jb 131b
-	vmovdqu64 14464(%rbx),%zmm0
-	vpxorq %zmm4,%zmm0,%zmm2
-	vmovdqu64 14456(%rbx),%zmm3
-	vpshrdq $60,%zmm0,%zmm3,%zmm0
-	vmovdqu64 12928(%rbx),%zmm3
-	valignq $7,%zmm1,%zmm3,%zmm1
-	vpshrdq $25,%zmm3,%zmm1,%zmm1
-	vpxorq %zmm1,%zmm0,%zmm0
-	vpternlogq $40,2816(%rbp),%zmm0,%zmm2 /* low_35_bits */
-	vmovdqu64 %zmm2,1536(%rax)
+	vmovdqu64 zmm0,[rbx+power+768]
+	vmovdqu64 zmm1,[r15+zero]
+	valignq zmm2,zmm1,zmm0,1
+	vpshrdq zmm0,zmm0,zmm2,18
+	vmovdqu64 zmm2,[rbx+power+704]
+	vpshrdq zmm2,zmm2,[rbx+power+712],17
+	vmovdqu64 zmm3,[r15+bytes_backwards_2]
+	vpermb zmm2,zmm3,zmm2
+	vmovdqu64 zmm4,[r15+single_bits]
+	vgf2p8affineqb zmm2,zmm2,zmm4,0
+	vpxorq zmm0,zmm0,zmm2
+	vmovdqu64 [rbx+whole],zmm0
+	xor eax,eax
+L(invert_unit__write_whole):
+	imul rcx,rax,-1
+	vmovdqu64 zmm0,[rbx+power+rcx+640]
+	vpshrdq zmm0,zmm0,[rbx+power+rcx+648],17
+	vpermb zmm0,zmm3,zmm0
+	vgf2p8affineqb zmm0,zmm0,zmm4,0
+	vmovdqu64 [rbx+whole+rax+64],zmm0
+	add rax,64
+	cmp rax,704
+	jb L(invert_unit__write_whole)
+	vmovdqu64 zmm0,[rbx+power]
+	valignq zmm2,zmm0,zmm1,7
+	vpshrdq zmm2,zmm2,zmm0,47
+	valignq zmm0,zmm0,zmm1,1
+	vpsllq zmm0,zmm0,47
+	vpermb zmm0,zmm3,zmm0
+	vgf2p8affineqb zmm0,zmm0,zmm4,0
+	vpxorq zmm0,zmm2,zmm0
+	vmovdqu64 [rbx+whole+768],zmm0
+	xor eax,eax
+L(invert_unit__write_whole_2):
+	vmovdqu64 zmm0,[rbx+power+rax+56]
+	vpshrdq zmm0,zmm0,[rbx+power+rax+64],47
+	vmovdqu64 [rbx+whole+rax+832],zmm0
+	add rax,64
+	cmp rax,640
+	jb L(invert_unit__write_whole_2)
+	vmovdqu64 zmm0,[rbx+power+696]
+	vmovdqu64 zmm2,[rbx+power+704]
+	vpshrdq zmm0,zmm0,zmm2,47
+	vmovdqu64 zmm5,[rbx+power+768]
+	valignq zmm6,zmm1,zmm5,1
+	vpshrdq zmm6,zmm5,zmm6,52
+	vpermb zmm6,zmm3,zmm6
+	vgf2p8affineqb zmm6,zmm6,zmm4,0
+	vpxorq zmm0,zmm0,zmm6
+	vmovdqu64 [rbx+whole+1472],zmm0
+	vmovdqu64 zmm0,[rbx+power+760]
+	vpshrdq zmm0,zmm0,zmm5,47
+	vpshrdq zmm2,zmm2,[rbx+power+712],52
+	vpermb zmm2,zmm3,zmm2
+	vgf2p8affineqb zmm2,zmm2,zmm4,0
+	vmovdqu64 zmm3,[r15+low_35_bits]
+	vpternlogq zmm0,zmm2,zmm3,0x28
+	vmovdqu64 [rbx+whole+1536],zmm0
+	lea rdi,[rbx+whole]
+	lea rsi,[rbx+whole]
+	lea rdx,[rbx+backwards]
+	call F(poly_mul) /* whole, whole, backwards */
+	vmovdqu64 zmm0,[rbx+whole+1536]
+	vmovdqu64 zmm1,[r15+zero]
+	valignq zmm2,zmm1,zmm0,1
+	vpshrdq zmm0,zmm0,zmm2,31
+	vmovdqu64 zmm2,[rbx+whole]
+	valignq zmm3,zmm2,zmm1,7
+	vpshrdq zmm3,zmm3,zmm2,60
+	vmovdqu64 zmm4,[r15+each_ffffffffffffffff]
+	vpxorq zmm2,zmm2,zmm4
+	vpternlogq zmm0,zmm3,zmm2,0x96
+	mov rax,[rbx+spill]
+	vmovdqu64 [rax],zmm0
+	xor ecx,ecx
+L(invert_unit__write_out):
+	vmovdqu64 zmm0,[rbx+whole+rcx+64]
+	vmovdqu64 zmm2,[rbx+whole+rcx+56]
+	vpshrdq zmm2,zmm2,zmm0,60
+	vpternlogq zmm0,zmm2,zmm4,0x96
+	vmovdqu64 [rax+rcx+64],zmm0
+	add rcx,64
+	cmp rcx,1472
+	jb L(invert_unit__write_out)
+	vmovdqu64 zmm0,[rbx+whole+1536]
+	vpxorq zmm2,zmm0,zmm4
+	vmovdqu64 zmm3,[rbx+whole+1528]
+	vpshrdq zmm0,zmm3,zmm0,60
+	vmovdqu64 zmm3,[rbx+whole]
+	valignq zmm1,zmm3,zmm1,7
+	vpshrdq zmm1,zmm1,zmm3,25
+	vpxorq zmm0,zmm0,zmm1
+	vpternlogq zmm2,zmm0,[r15+low_35_bits],0x28
+	vmovdqu64 [rax+1536],zmm2
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_invert_unit)
+END(invert_unit)
 
 /* Set out to 1 / a, or to zero if a has no inverse.
- * Arguments: rdi = out[1600], rsi = a[1600].
+ * Writes rdi=out[1600]. Reads rsi=a[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
+ROUTINE(poly_inv)
+	.set lane_counts, 17088 /* 64 bytes */
+	.set spill, 17216 /* 16 bytes */
+	.set to_repeat, 17152 /* 8 bytes */
 	/* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-133:
-	vpopcntq (%rsi,%rax),%zmm1
-	vpaddq %zmm1,%zmm0,%zmm0
-	add $64,%rax
-	cmp $1600,%rax
-	jb 133b
-	vmovdqu64 %zmm0,17088(%rbx)
-	mov 17096(%rbx),%rax
-	add 17088(%rbx),%rax
-	mov 17112(%rbx),%rcx
-	add 17104(%rbx),%rcx
-	add %rcx,%rax
-	mov 17128(%rbx),%rcx
-	add 17120(%rbx),%rcx
-	mov 17144(%rbx),%rdx
-	add 17136(%rbx),%rdx
-	add %rdx,%rcx
-	add %rcx,%rax
-	lea (%rdi),%rcx /* out */
-	lea (%rsi),%rsi /* a */
-	mov %rdi,17216(%rbx)
-	mov %rax,17224(%rbx)
-	mov %rcx,%rdi
-	call fw_bike_l1_kem_avx512_do_invert_unit
-	mov 17224(%rbx),%rax
-	mov %rax,%rcx
-	and $1,%rcx
-	neg %rcx
-	sub $12323,%rax
-	shr $63,%rax
-	neg %rax
-	and %rax,%rcx
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(poly_inv__read_a):
+	vpopcntq zmm1,[rsi+rax]
+	vpaddq zmm0,zmm0,zmm1
+	add rax,64
+	cmp rax,1600
+	jb L(poly_inv__read_a)
+	vmovdqu64 [rbx+lane_counts],zmm0
+	mov rax,[rbx+lane_counts+8]
+	add rax,[rbx+lane_counts]
+	mov rcx,[rbx+lane_counts+24]
+	add rcx,[rbx+lane_counts+16]
+	add rax,rcx
+	mov rcx,[rbx+lane_counts+40]
+	add rcx,[rbx+lane_counts+32]
+	mov rdx,[rbx+lane_counts+56]
+	add rdx,[rbx+lane_counts+48]
+	add rcx,rdx
+	add rax,rcx
+	lea rcx,[rdi]
+	lea rsi,[rsi]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rax
+	mov rdi,rcx
+	call F(invert_unit) /* out, a */
+	mov rax,[rbx+spill+8]
+	mov rcx,rax
+	and rcx,1
+	neg rcx
+	sub rax,12323
+	shr rax,63
+	neg rax
+	and rcx,rax
 	/* Clear the result if it is no inverse. */
-	mov %rcx,17152(%rbx)
-	vpbroadcastq 17152(%rbx),%zmm0
-	mov 17216(%rbx),%rcx
-	xor %eax,%eax
-135:
-	vpandq (%rcx,%rax),%zmm0,%zmm1
-	vmovdqu64 %zmm1,(%rcx,%rax)
-	vpandq 64(%rcx,%rax),%zmm0,%zmm1
-	vmovdqu64 %zmm1,64(%rcx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 135b
-	vmovdqu64 2816(%rbp),%zmm1 /* low_35_bits */
-	vpternlogq $128,1536(%rcx),%zmm0,%zmm1
-	vmovdqu64 %zmm1,1536(%rcx)
+	mov [rbx+to_repeat],rcx
+	vpbroadcastq zmm0,[rbx+to_repeat]
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(poly_inv__write_out):
+	vpandq zmm1,zmm0,[rcx+rax]
+	vmovdqu64 [rcx+rax],zmm1
+	vpandq zmm1,zmm0,[rcx+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm1
+	add rax,128
+	cmp rax,1536
+	jb L(poly_inv__write_out)
+	vmovdqu64 zmm1,[r15+low_35_bits]
+	vpternlogq zmm1,zmm0,[rcx+1536],0x80
+	vmovdqu64 [rcx+1536],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_poly_inv)
+END(poly_inv)
+ENTRY(poly_inv) arguments=2, result=0, vectors=32, masks=1
 
 /* Set bit i of out where upc[i] is at least the threshold, for i below 12323.
- * Arguments: rdi = out[1600], rsi = upc[12323], rdx = threshold.
+ * Writes rdi=out[1600]. Reads rsi=upc[12323]. Takes rdx=threshold.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_at_least)
-	mov %rdx,(%rbx)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,1600(%rbx)
-	vpbroadcastb (%rbx),%zmm1
-	sub $256,%rdx
-	shr $63,%rdx
-	neg %rdx
+ROUTINE(upc_at_least)
+	.set last_bytes, 1664 /* 64 bytes */
+	.set reached, 64 /* 1600 bytes */
+	.set to_repeat, 0 /* 8 bytes */
+	mov [rbx+to_repeat],rdx
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+reached+1536],zmm0
+	vpbroadcastb zmm1,[rbx+to_repeat]
+	sub rdx,256
+	shr rdx,63
+	neg rdx
 	/* A counter has reached the threshold if it is the larger of the two. */
-	xor %eax,%eax
-137:
-	vmovdqu64 (%rsi,%rax,8),%zmm2
-	vpmaxub %zmm1,%zmm2,%zmm3
-	vpcmpeqb %zmm2,%zmm3,%k1
-	kmovq %k1,%rcx
-	and %rdx,%rcx
-	mov %rcx,64(%rbx,%rax)
-	add $8,%rax
-	cmp $1536,%rax
-	jb 137b
-	vmovdqu64 %zmm0,1664(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 12288(%rsi),%rax
-	mov %rax,1664(%rbx)
-	mov 12296(%rsi),%rax
-	mov %rax,1672(%rbx)
-	mov 12304(%rsi),%rax
-	mov %rax,1680(%rbx)
-	mov 12312(%rsi),%rax
-	mov %rax,1688(%rbx)
-	movzwl 12320(%rsi),%eax
-	mov %ax,1696(%rbx)
-	movzbl 12322(%rsi),%eax
-	mov %al,1698(%rbx)
-	vmovdqu64 1664(%rbx),%zmm0
-	vpmaxub %zmm1,%zmm0,%zmm1
-	vpcmpeqb %zmm0,%zmm1,%k1
-	kmovq %k1,%rax
-	and %rdx,%rax
-	mov %rax,1600(%rbx)
-	xor %eax,%eax
-139:
-	vmovdqu64 64(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 128(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 139b
-	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
-	vpandq 1600(%rbx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1536(%rdi)
+	xor eax,eax
+L(upc_at_least__write_reached):
+	vmovdqu64 zmm2,[rsi+rax*8]
+	vpmaxub zmm3,zmm2,zmm1
+	vpcmpeqb k1,zmm3,zmm2
+	kmovq rcx,k1
+	and rcx,rdx
+	mov [rbx+reached+rax],rcx
+	add rax,8
+	cmp rax,1536
+	jb L(upc_at_least__write_reached)
+	vmovdqu64 [rbx+last_bytes],zmm0
+	/* Copy 35 bytes from upc+12288 to last_bytes. */
+	.irp i,0,1,2,3
+		mov rax,[rsi+8*\i+12288]
+		mov [rbx+last_bytes+8*\i],rax
+	.endr
+	movzx eax,word ptr [rsi+12320]
+	mov [rbx+last_bytes+32],ax
+	movzx eax,byte ptr [rsi+12322]
+	mov [rbx+last_bytes+34],al
+	vmovdqu64 zmm0,[rbx+last_bytes]
+	vpmaxub zmm1,zmm0,zmm1
+	vpcmpeqb k1,zmm1,zmm0
+	kmovq rax,k1
+	and rax,rdx
+	mov [rbx+reached+1536],rax
+	xor eax,eax
+L(upc_at_least__write_out):
+	vmovdqu64 zmm0,[rbx+reached+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 zmm0,[rbx+reached+rax+64]
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(upc_at_least__write_out)
+	vmovdqu64 zmm0,[r15+low_35_bits]
+	vpandq zmm0,zmm0,[rbx+reached+1536]
+	vmovdqu64 [rdi+1536],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_at_least)
+END(upc_at_least)
+ENTRY(upc_at_least) arguments=3, result=0, vectors=4, masks=1
 
 /* Find the largest of 12323 counters.
- * Arguments: rdi = upc[12323].
+ * Reads rdi=upc[12323]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_max)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqa64 %zmm0,%zmm1
-	xor %eax,%eax
-141:
-	vpmaxub (%rdi,%rax),%zmm1,%zmm1
-	vpmaxub 64(%rdi,%rax),%zmm1,%zmm1
-	add $128,%rax
-	cmp $12288,%rax
-	jb 141b
-	vmovdqu64 %zmm0,(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 12288(%rdi),%rax
-	mov %rax,(%rbx)
-	mov 12296(%rdi),%rax
-	mov %rax,8(%rbx)
-	mov 12304(%rdi),%rax
-	mov %rax,16(%rbx)
-	mov 12312(%rdi),%rax
-	mov %rax,24(%rbx)
-	movzwl 12320(%rdi),%eax
-	mov %ax,32(%rbx)
-	movzbl 12322(%rdi),%eax
-	mov %al,34(%rbx)
-	vpmaxub (%rbx),%zmm1,%zmm1
-	vpsrlq $8,%zmm1,%zmm0
-	vpsllq $56,%zmm1,%zmm2
-	vporq %zmm2,%zmm0,%zmm0
-	vpmaxub %zmm0,%zmm1,%zmm0
-	vpsrlq $16,%zmm0,%zmm1
-	vpsllq $48,%zmm0,%zmm2
-	vporq %zmm2,%zmm1,%zmm1
-	vpmaxub %zmm1,%zmm0,%zmm0
-	vpsrlq $32,%zmm0,%zmm1
-	vpsllq $32,%zmm0,%zmm2
-	vporq %zmm2,%zmm1,%zmm1
-	vpmaxub %zmm1,%zmm0,%zmm0
-	valignq $1,%zmm0,%zmm0,%zmm1
-	vpmaxub %zmm1,%zmm0,%zmm0
-	valignq $2,%zmm0,%zmm0,%zmm1
-	vpmaxub %zmm1,%zmm0,%zmm0
-	valignq $4,%zmm0,%zmm0,%zmm1
-	vpmaxub %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,64(%rbx)
-	movzbl 64(%rbx),%eax
+ROUTINE(upc_max)
+	.set lanes, 64 /* 64 bytes */
+	.set last_bytes, 0 /* 64 bytes */
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqa64 zmm1,zmm0
+	xor eax,eax
+L(upc_max__read_upc):
+	vpmaxub zmm1,zmm1,[rdi+rax]
+	vpmaxub zmm1,zmm1,[rdi+rax+64]
+	add rax,128
+	cmp rax,12288
+	jb L(upc_max__read_upc)
+	vmovdqu64 [rbx+last_bytes],zmm0
+	/* Copy 35 bytes from upc+12288 to last_bytes. */
+	.irp i,0,1,2,3
+		mov rax,[rdi+8*\i+12288]
+		mov [rbx+last_bytes+8*\i],rax
+	.endr
+	movzx eax,word ptr [rdi+12320]
+	mov [rbx+last_bytes+32],ax
+	movzx eax,byte ptr [rdi+12322]
+	mov [rbx+last_bytes+34],al
+	vpmaxub zmm1,zmm1,[rbx+last_bytes]
+	vpsrlq zmm0,zmm1,8
+	vpsllq zmm2,zmm1,56
+	vporq zmm0,zmm0,zmm2
+	vpmaxub zmm0,zmm1,zmm0
+	vpsrlq zmm1,zmm0,16
+	vpsllq zmm2,zmm0,48
+	vporq zmm1,zmm1,zmm2
+	vpmaxub zmm0,zmm0,zmm1
+	vpsrlq zmm1,zmm0,32
+	vpsllq zmm2,zmm0,32
+	vporq zmm1,zmm1,zmm2
+	vpmaxub zmm0,zmm0,zmm1
+	valignq zmm1,zmm0,zmm0,1
+	vpmaxub zmm0,zmm0,zmm1
+	valignq zmm1,zmm0,zmm0,2
+	vpmaxub zmm0,zmm0,zmm1
+	valignq zmm1,zmm0,zmm0,4
+	vpmaxub zmm0,zmm0,zmm1
+	vmovdqu64 [rbx+lanes],zmm0
+	movzx eax,byte ptr [rbx+lanes]
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_upc_max)
+END(upc_max)
+ENTRY(upc_max) arguments=1, result=1, vectors=3, masks=0
 
 /* Give the decoder's threshold for a syndrome of this weight: max((58487 * weight + 113497857) >>
  * 23, 36).
- * Arguments: rdi = weight.
+ * Takes rdi=weight. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_threshold)
-	imul $58487,%rdi,%rax
-	add $0x6c3d701,%rax
-	shr $23,%rax
-	mov %rax,%rcx
-	sub $36,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and %rdx,%rcx
-	sub %rcx,%rax
+ROUTINE(threshold)
+	imul rax,rdi,58487
+	add rax,0x6c3d701
+	shr rax,23
+	mov rcx,rax
+	sub rcx,36
+	mov rdx,rcx
+	shr rdx,63
+	neg rdx
+	and rcx,rdx
+	sub rax,rcx
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_threshold)
+END(threshold)
+ENTRY(threshold) arguments=1, result=1, vectors=0, masks=0
 
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
- * Arguments: rdi = route[284], rsi = indices[284].
+ * Writes rdi=route[284]. Reads rsi=indices[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,256(%rbx)
-	vmovdqu64 %zmm0,320(%rbx)
-	vmovdqu64 %zmm0,384(%rbx)
-	vmovdqu64 %zmm0,704(%rbx)
-	vmovdqu64 %zmm0,768(%rbx)
-	vmovdqu64 %zmm0,832(%rbx)
+ROUTINE(arrange_71_by_16x4)
+	.set buckets, 448 /* 448 bytes */
+	.set keys, 0 /* 448 bytes */
+	.set last_bytes, 1472 /* 64 bytes */
+	.set left_in_bucket, 896 /* 64 bytes */
+	.set wanted, 960 /* 512 bytes */
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+keys+256],zmm0
+	vmovdqu64 [rbx+keys+320],zmm0
+	vmovdqu64 [rbx+keys+384],zmm0
+	vmovdqu64 [rbx+buckets+256],zmm0
+	vmovdqu64 [rbx+buckets+320],zmm0
+	vmovdqu64 [rbx+buckets+384],zmm0
 	/* Split each index into a lane and a place in it. */
-	xor %eax,%eax
-143:
-	mov (%rsi,%rax,4),%ecx
-	sub $1,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and $12323,%rdx
-	add %rdx,%rcx
-	imul $16,%rcx,%rdx
-	add $15,%rdx
-	imul $348533,%rdx,%rdx
-	shr $32,%rdx
-	imul $12323,%rdx,%r8
-	shr $4,%r8
-	sub %r8,%rcx
-	imul $21846,%rcx,%r8
-	shr $21,%r8
-	sub $7,%r8
-	mov %r8,%r9
-	shr $63,%r9
-	neg %r9
-	and %r9,%r8
-	add $7,%r8
-	shl $5,%r8
-	add %r8,%rcx
-	shl $4,%rcx
-	or %rdx,%rcx
-	mov %ecx,(%rbx,%rax,4)
-	and $-2048,%rcx
-	mov %ecx,448(%rbx,%rax,4)
-	add $1,%rax
-	cmp $71,%rax
-	jb 143b
+	xor eax,eax
+L(arrange_71_by_16x4__write_buckets):
+	mov ecx,[rsi+rax*4]
+	sub rcx,1
+	mov rdx,rcx
+	shr rdx,63
+	neg rdx
+	and rdx,0x3023
+	add rcx,rdx
+	imul rdx,rcx,16
+	add rdx,15
+	imul rdx,rdx,348533
+	shr rdx,32
+	imul r8,rdx,12323
+	shr r8,4
+	sub rcx,r8
+	imul r8,rcx,21846
+	shr r8,21
+	sub r8,7
+	mov r9,r8
+	shr r9,63
+	neg r9
+	and r8,r9
+	add r8,7
+	shl r8,5
+	add rcx,r8
+	shl rcx,4
+	or rcx,rdx
+	mov [rbx+keys+rax*4],ecx
+	and rcx,-2048
+	mov [rbx+buckets+rax*4],ecx
+	add rax,1
+	cmp rax,71
+	jb L(arrange_71_by_16x4__write_buckets)
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	xor %eax,%eax
-145:
-	vmovdqa64 %zmm1,%zmm3
-	vmovdqu64 448(%rbx,%rax),%zmm4
-	mov $284,%ecx
-	sub %rax,%rcx
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 148f
-147:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	vpcmpeqd 448(%rbx,%rsi),%zmm4,%k1
-	vpmovm2d %k1,%zmm2
-	vpsubd %zmm2,%zmm3,%zmm3
-	add $4,%rdx
-	cmp %rcx,%rdx
-	jb 147b
-148:
-	vpslld $24,%zmm3,%zmm2
-	vporq (%rbx,%rax),%zmm2,%zmm2
-	vmovdqu64 %zmm2,(%rbx,%rax)
-	add $64,%rax
-	cmp $284,%rax
-	jb 145b
+	vmovdqu64 zmm1,[r15+zero]
+	xor eax,eax
+L(arrange_71_by_16x4__write_keys):
+	vmovdqa64 zmm3,zmm1
+	vmovdqu64 zmm4,[rbx+buckets+rax]
+	mov ecx,284
+	sub rcx,rax
+	xor edx,edx
+	cmp rdx,rcx
+	jae L(arrange_71_by_16x4__each_distance__end)
+L(arrange_71_by_16x4__each_distance):
+	mov rsi,rax
+	add rsi,rdx
+	vpcmpeqd k1,zmm4,[rbx+buckets+rsi]
+	vpmovm2d zmm2,k1
+	vpsubd zmm3,zmm3,zmm2
+	add rdx,4
+	cmp rdx,rcx
+	jb L(arrange_71_by_16x4__each_distance)
+L(arrange_71_by_16x4__each_distance__end):
+	vpslld zmm2,zmm3,24
+	vporq zmm2,zmm2,[rbx+keys+rax]
+	vmovdqu64 [rbx+keys+rax],zmm2
+	add rax,64
+	cmp rax,284
+	jb L(arrange_71_by_16x4__write_keys)
 	/* Count the indices in each bucket. */
-	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
-	vpslld $11,%zmm2,%zmm3
-	vmovdqu64 4608(%rbp),%zmm4 /* each_00008000 */
-	xor %eax,%eax
-149:
-	vmovdqa64 %zmm1,%zmm6
-	vmovdqa64 %zmm3,%zmm7
-	xor %ecx,%ecx
-151:
-	vpbroadcastd 448(%rbx,%rcx),%zmm5
-	vpcmpeqd %zmm5,%zmm7,%k1
-	vpmovm2d %k1,%zmm5
-	vpsubd %zmm5,%zmm6,%zmm6
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 151b
-	vpslld $24,%zmm6,%zmm5
-	vporq %zmm5,%zmm7,%zmm5
-	vmovdqu64 %zmm5,896(%rbx,%rax)
-	vpaddd %zmm4,%zmm7,%zmm5
-	vmovdqa64 %zmm5,%zmm3
-	add $64,%rax
-	cmp $64,%rax
-	jb 149b
+	vmovdqu64 zmm2,[r15+lane_numbers]
+	vpslld zmm3,zmm2,11
+	vmovdqu64 zmm4,[r15+each_00008000]
+	xor eax,eax
+L(arrange_71_by_16x4__write_left_in_bucket):
+	vmovdqa64 zmm6,zmm1
+	vmovdqa64 zmm7,zmm3
+	xor ecx,ecx
+L(arrange_71_by_16x4__read_buckets):
+	vpbroadcastd zmm5,[rbx+buckets+rcx]
+	vpcmpeqd k1,zmm7,zmm5
+	vpmovm2d zmm5,k1
+	vpsubd zmm6,zmm6,zmm5
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_16x4__read_buckets)
+	vpslld zmm5,zmm6,24
+	vporq zmm5,zmm7,zmm5
+	vmovdqu64 [rbx+left_in_bucket+rax],zmm5
+	vpaddd zmm5,zmm7,zmm4
+	vmovdqa64 zmm3,zmm5
+	add rax,64
+	cmp rax,64
+	jb L(arrange_71_by_16x4__write_left_in_bucket)
 	/* Each group takes the highest ranks of the fullest bucket. */
-	vmovdqu64 %zmm1,960(%rbx)
-	vmovdqu64 %zmm1,1024(%rbx)
-	vmovdqu64 %zmm1,1088(%rbx)
-	vmovdqu64 %zmm1,1152(%rbx)
-	vmovdqu64 %zmm1,1216(%rbx)
-	vmovdqu64 %zmm1,1280(%rbx)
-	vmovdqu64 %zmm1,1344(%rbx)
-	vmovdqu64 %zmm1,1408(%rbx)
-	mov $0,%eax
-	xor %ecx,%ecx
-153:
-	vmovdqu64 896(%rbx),%zmm1
-	vmovdqa64 %zmm1,%zmm3
-	vpsrlq $32,%zmm3,%zmm4
-	vpsllq $32,%zmm3,%zmm5
-	vporq %zmm5,%zmm4,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $1,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $2,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $4,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	vpcmpeqd %zmm3,%zmm1,%k1
-	vpmovm2d %k1,%zmm4
-	vpbroadcastb 32(%rbp,%rcx),%zmm5 /* group_sizes */
-	vpslld $24,%zmm5,%zmm5
-	vpandq %zmm5,%zmm4,%zmm4
-	vpsubd %zmm4,%zmm1,%zmm1
-	vmovdqu64 %zmm1,896(%rbx)
-	vpslld $24,%zmm2,%zmm1
-	vpsubd %zmm1,%zmm3,%zmm1
-	vmovdqu64 %zmm1,960(%rbx,%rax)
-	movzbl 32(%rbp,%rcx),%edx /* group_sizes */
-	shl $2,%rdx
-	add %rdx,%rax
-	add $1,%rcx
-	cmp $22,%rcx
-	jb 153b
+	.irp i,0,1,2,3,4,5,6,7
+		vmovdqu64 [rbx+wanted+64*\i],zmm1
+	.endr
+	mov eax,0
+	xor ecx,ecx
+L(arrange_71_by_16x4__each_group):
+	vmovdqu64 zmm1,[rbx+left_in_bucket]
+	vmovdqa64 zmm3,zmm1
+	vpsrlq zmm4,zmm3,32
+	vpsllq zmm5,zmm3,32
+	vporq zmm4,zmm4,zmm5
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,1
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,2
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,4
+	vpmaxud zmm3,zmm3,zmm4
+	vpcmpeqd k1,zmm1,zmm3
+	vpmovm2d zmm4,k1
+	vpbroadcastb zmm5,[r15+group_sizes+rcx]
+	vpslld zmm5,zmm5,24
+	vpandq zmm4,zmm4,zmm5
+	vpsubd zmm1,zmm1,zmm4
+	vmovdqu64 [rbx+left_in_bucket],zmm1
+	vpslld zmm1,zmm2,24
+	vpsubd zmm1,zmm3,zmm1
+	vmovdqu64 [rbx+wanted+rax],zmm1
+	movzx edx,byte ptr [r15+group_sizes+rcx]
+	shl rdx,2
+	add rax,rdx
+	add rcx,1
+	cmp rcx,22
+	jb L(arrange_71_by_16x4__each_group)
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
-	xor %eax,%eax
-155:
-	vmovdqa64 %zmm0,%zmm5
-	vmovdqa64 %zmm0,%zmm6
-	vmovdqa64 %zmm0,%zmm7
-	vmovdqa64 %zmm0,%zmm8
-	vmovdqu64 960(%rbx,%rax),%zmm9
-	vmovdqu64 1024(%rbx,%rax),%zmm10
-	vmovdqu64 1088(%rbx,%rax),%zmm11
-	vmovdqu64 1152(%rbx,%rax),%zmm12
-	xor %ecx,%ecx
-157:
-	vpbroadcastd (%rbx,%rcx),%zmm4
-	vpsubd %zmm9,%zmm4,%zmm1
-	vpminud %zmm1,%zmm5,%zmm5
-	vpsubd %zmm10,%zmm4,%zmm1
-	vpminud %zmm1,%zmm6,%zmm6
-	vpsubd %zmm11,%zmm4,%zmm1
-	vpminud %zmm1,%zmm7,%zmm7
-	vpsubd %zmm12,%zmm4,%zmm1
-	vpminud %zmm1,%zmm8,%zmm8
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 157b
-	vpaddd %zmm9,%zmm5,%zmm1
-	vmovdqu64 %zmm1,960(%rbx,%rax)
-	vpaddd %zmm10,%zmm6,%zmm1
-	vmovdqu64 %zmm1,1024(%rbx,%rax)
-	vpaddd %zmm11,%zmm7,%zmm1
-	vmovdqu64 %zmm1,1088(%rbx,%rax)
-	vpaddd %zmm12,%zmm8,%zmm1
-	vmovdqu64 %zmm1,1152(%rbx,%rax)
-	add $256,%rax
-	cmp $512,%rax
-	jb 155b
+	xor eax,eax
+L(arrange_71_by_16x4__write_wanted):
+	vmovdqa64 zmm5,zmm0
+	vmovdqa64 zmm6,zmm0
+	vmovdqa64 zmm7,zmm0
+	vmovdqa64 zmm8,zmm0
+	vmovdqu64 zmm9,[rbx+wanted+rax]
+	vmovdqu64 zmm10,[rbx+wanted+rax+64]
+	vmovdqu64 zmm11,[rbx+wanted+rax+128]
+	vmovdqu64 zmm12,[rbx+wanted+rax+192]
+	xor ecx,ecx
+L(arrange_71_by_16x4__read_keys):
+	vpbroadcastd zmm4,[rbx+keys+rcx]
+	vpsubd zmm1,zmm4,zmm9
+	vpminud zmm5,zmm5,zmm1
+	vpsubd zmm1,zmm4,zmm10
+	vpminud zmm6,zmm6,zmm1
+	vpsubd zmm1,zmm4,zmm11
+	vpminud zmm7,zmm7,zmm1
+	vpsubd zmm1,zmm4,zmm12
+	vpminud zmm8,zmm8,zmm1
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_16x4__read_keys)
+	vpaddd zmm1,zmm5,zmm9
+	vmovdqu64 [rbx+wanted+rax],zmm1
+	vpaddd zmm1,zmm6,zmm10
+	vmovdqu64 [rbx+wanted+rax+64],zmm1
+	vpaddd zmm1,zmm7,zmm11
+	vmovdqu64 [rbx+wanted+rax+128],zmm1
+	vpaddd zmm1,zmm8,zmm12
+	vmovdqu64 [rbx+wanted+rax+192],zmm1
+	add rax,256
+	cmp rax,512
+	jb L(arrange_71_by_16x4__write_wanted)
 	/* Turn each key into a slot. */
-	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
-	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 4800(%rbp),%zmm2 /* each_0000007f */
-	vmovdqu64 4864(%rbp),%zmm3 /* each_00000001 */
-	xor %eax,%eax
-159:
-	vmovdqu64 960(%rbx,%rax),%zmm4
-	vpandq %zmm0,%zmm4,%zmm5
-	vpandq %zmm1,%zmm4,%zmm4
-	vpsrld $4,%zmm4,%zmm4
-	vpslld $1,%zmm5,%zmm6
-	vpaddd %zmm6,%zmm5,%zmm6
-	vpandq %zmm0,%zmm6,%zmm6
-	vpslld $5,%zmm6,%zmm6
-	vporq %zmm6,%zmm5,%zmm5
-	vpandq %zmm2,%zmm4,%zmm6
-	vpaddd %zmm3,%zmm6,%zmm6
-	vpxorq %zmm2,%zmm6,%zmm6
-	vpslld $9,%zmm6,%zmm6
-	vpsrld $5,%zmm4,%zmm4
-	vpslld $18,%zmm4,%zmm4
-	vpternlogq $254,%zmm4,%zmm6,%zmm5
-	vmovdqu64 %zmm5,(%rdi,%rax)
-	add $64,%rax
-	cmp $256,%rax
-	jb 159b
-	vmovdqu64 1216(%rbx),%zmm4
-	vpandq %zmm0,%zmm4,%zmm5
-	vpandq %zmm1,%zmm4,%zmm1
-	vpsrld $4,%zmm1,%zmm1
-	vpslld $1,%zmm5,%zmm4
-	vpaddd %zmm4,%zmm5,%zmm4
-	vpandq %zmm0,%zmm4,%zmm0
-	vpslld $5,%zmm0,%zmm0
-	vporq %zmm0,%zmm5,%zmm0
-	vpandq %zmm2,%zmm1,%zmm4
-	vpaddd %zmm3,%zmm4,%zmm3
-	vpxorq %zmm2,%zmm3,%zmm2
-	vpslld $9,%zmm2,%zmm2
-	vpsrld $5,%zmm1,%zmm1
-	vpslld $18,%zmm1,%zmm1
-	vpternlogq $254,%zmm1,%zmm2,%zmm0
-	vmovdqu64 %zmm0,1472(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1472(%rbx),%rax
-	mov %rax,256(%rdi)
-	mov 1480(%rbx),%rax
-	mov %rax,264(%rdi)
-	mov 1488(%rbx),%rax
-	mov %rax,272(%rdi)
-	mov 1496(%rbx),%eax
-	mov %eax,280(%rdi)
+	vmovdqu64 zmm0,[r15+each_0000000f]
+	vmovdqu64 zmm1,[r15+each_00ffffff]
+	vmovdqu64 zmm2,[r15+each_0000007f]
+	vmovdqu64 zmm3,[r15+each_00000001]
+	xor eax,eax
+L(arrange_71_by_16x4__write_route):
+	vmovdqu64 zmm4,[rbx+wanted+rax]
+	vpandq zmm5,zmm4,zmm0
+	vpandq zmm4,zmm4,zmm1
+	vpsrld zmm4,zmm4,4
+	vpslld zmm6,zmm5,1
+	vpaddd zmm6,zmm5,zmm6
+	vpandq zmm6,zmm6,zmm0
+	vpslld zmm6,zmm6,5
+	vporq zmm5,zmm5,zmm6
+	vpandq zmm6,zmm4,zmm2
+	vpaddd zmm6,zmm6,zmm3
+	vpxorq zmm6,zmm6,zmm2
+	vpslld zmm6,zmm6,9
+	vpsrld zmm4,zmm4,5
+	vpslld zmm4,zmm4,18
+	vpternlogq zmm5,zmm6,zmm4,0xfe
+	vmovdqu64 [rdi+rax],zmm5
+	add rax,64
+	cmp rax,256
+	jb L(arrange_71_by_16x4__write_route)
+	vmovdqu64 zmm4,[rbx+wanted+256]
+	vpandq zmm5,zmm4,zmm0
+	vpandq zmm1,zmm4,zmm1
+	vpsrld zmm1,zmm1,4
+	vpslld zmm4,zmm5,1
+	vpaddd zmm4,zmm5,zmm4
+	vpandq zmm0,zmm4,zmm0
+	vpslld zmm0,zmm0,5
+	vporq zmm0,zmm5,zmm0
+	vpandq zmm4,zmm1,zmm2
+	vpaddd zmm3,zmm4,zmm3
+	vpxorq zmm2,zmm3,zmm2
+	vpslld zmm2,zmm2,9
+	vpsrld zmm1,zmm1,5
+	vpslld zmm1,zmm1,18
+	vpternlogq zmm0,zmm2,zmm1,0xfe
+	vmovdqu64 [rbx+last_bytes],zmm0
+	/* Copy 28 bytes from last_bytes to route+256. */
+	mov rax,[rbx+last_bytes]
+	mov [rdi+256],rax
+	mov rax,[rbx+last_bytes+8]
+	mov [rdi+264],rax
+	mov rax,[rbx+last_bytes+16]
+	mov [rdi+272],rax
+	mov eax,[rbx+last_bytes+24]
+	mov [rdi+280],eax
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_16x4)
+END(arrange_71_by_16x4)
 
 /* Lay the syndrome out in rows of 16 lanes, each going on round the ring.
- * Arguments: rdi = table[4096], rsi = syndrome[1600].
+ * Writes rdi=table[4096]. Reads rsi=syndrome[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4)
+ROUTINE(to_rows_71_by_16x4)
+	.set repeated, 0 /* 1792 bytes */
 	/* Go round the ring as often as the last lane needs. */
-	xor %eax,%eax
-161:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rbx,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rbx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 161b
-	vmovdqu64 (%rsi),%zmm0
-	valignq $7,2880(%rbp),%zmm0,%zmm1 /* zero */
-	vpshrdq $29,%zmm0,%zmm1,%zmm0
-	vpxorq 1536(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1536(%rbx)
-	vmovdqu64 56(%rsi),%zmm0
-	vpshrdq $29,64(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1600(%rbx)
-	vmovdqu64 120(%rsi),%zmm0
-	vpshrdq $29,128(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1664(%rbx)
-	vmovdqu64 184(%rsi),%zmm0
-	vpshrdq $29,192(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1728(%rbx)
+	xor eax,eax
+L(to_rows_71_by_16x4__write_repeated):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rbx+repeated+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rbx+repeated+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(to_rows_71_by_16x4__write_repeated)
+	vmovdqu64 zmm0,[rsi]
+	valignq zmm1,zmm0,[r15+zero],7
+	vpshrdq zmm0,zmm1,zmm0,29
+	vpxorq zmm0,zmm0,[rsi+1536]
+	.irp i,0,1,2
+		vmovdqu64 [rbx+repeated+64*\i+1536],zmm0
+		vmovdqu64 zmm0,[rsi+64*\i+56]
+		vpshrdq zmm0,zmm0,[rsi+64*\i+64],29
+	.endr
+	vmovdqu64 [rbx+repeated+1728],zmm0
 	/* Transpose: each lane is a stretch of the ring. */
-	xor %eax,%eax
-163:
-	imul $16,%rax,%rcx
-	vmovdqu64 (%rbx,%rax),%zmm0
-	vmovdqu64 192(%rbx,%rax),%zmm1
-	vpshrdq $4,200(%rbx,%rax),%zmm1,%zmm1
-	vpunpckldq %zmm1,%zmm0,%zmm2
-	vpunpckhdq %zmm1,%zmm0,%zmm0
-	vmovdqu64 96(%rbx,%rax),%zmm1
-	vpshrdq $2,104(%rbx,%rax),%zmm1,%zmm1
-	vmovdqu64 288(%rbx,%rax),%zmm3
-	vpshrdq $6,296(%rbx,%rax),%zmm3,%zmm3
-	vpunpckldq %zmm3,%zmm1,%zmm4
-	vpunpckhdq %zmm3,%zmm1,%zmm1
-	vpunpckldq %zmm4,%zmm2,%zmm3
-	vpunpckhdq %zmm4,%zmm2,%zmm2
-	vmovdqu64 384(%rbx,%rax),%zmm4
-	vpshrdq $8,392(%rbx,%rax),%zmm4,%zmm4
-	vmovdqu64 576(%rbx,%rax),%zmm5
-	vpshrdq $13,584(%rbx,%rax),%zmm5,%zmm5
-	vpunpckldq %zmm5,%zmm4,%zmm6
-	vpunpckhdq %zmm5,%zmm4,%zmm4
-	vmovdqu64 480(%rbx,%rax),%zmm5
-	vpshrdq $10,488(%rbx,%rax),%zmm5,%zmm5
-	vmovdqu64 672(%rbx,%rax),%zmm7
-	vpshrdq $15,680(%rbx,%rax),%zmm7,%zmm7
-	vpunpckldq %zmm7,%zmm5,%zmm8
-	vpunpckhdq %zmm7,%zmm5,%zmm5
-	vpunpckldq %zmm8,%zmm6,%zmm7
-	vpunpckhdq %zmm8,%zmm6,%zmm6
-	vshufi64x2 $136,%zmm7,%zmm3,%zmm8
-	vshufi64x2 $221,%zmm7,%zmm3,%zmm3
-	vmovdqu64 768(%rbx,%rax),%zmm7
-	vpshrdq $17,776(%rbx,%rax),%zmm7,%zmm7
-	vmovdqu64 960(%rbx,%rax),%zmm9
-	vpshrdq $21,968(%rbx,%rax),%zmm9,%zmm9
-	vpunpckldq %zmm9,%zmm7,%zmm10
-	vpunpckhdq %zmm9,%zmm7,%zmm7
-	vmovdqu64 864(%rbx,%rax),%zmm9
-	vpshrdq $19,872(%rbx,%rax),%zmm9,%zmm9
-	vmovdqu64 1056(%rbx,%rax),%zmm11
-	vpshrdq $24,1064(%rbx,%rax),%zmm11,%zmm11
-	vpunpckldq %zmm11,%zmm9,%zmm12
-	vpunpckhdq %zmm11,%zmm9,%zmm9
-	vpunpckldq %zmm12,%zmm10,%zmm11
-	vpunpckhdq %zmm12,%zmm10,%zmm10
-	vmovdqu64 1152(%rbx,%rax),%zmm12
-	vpshrdq $26,1160(%rbx,%rax),%zmm12,%zmm12
-	vmovdqu64 1344(%rbx,%rax),%zmm13
-	vpshrdq $30,1352(%rbx,%rax),%zmm13,%zmm13
-	vpunpckldq %zmm13,%zmm12,%zmm14
-	vpunpckhdq %zmm13,%zmm12,%zmm12
-	vmovdqu64 1248(%rbx,%rax),%zmm13
-	vpshrdq $28,1256(%rbx,%rax),%zmm13,%zmm13
-	vmovdqu64 1440(%rbx,%rax),%zmm15
-	vpshrdq $32,1448(%rbx,%rax),%zmm15,%zmm15
-	vpunpckldq %zmm15,%zmm13,%zmm16
-	vpunpckhdq %zmm15,%zmm13,%zmm13
-	vpunpckldq %zmm16,%zmm14,%zmm15
-	vpunpckhdq %zmm16,%zmm14,%zmm14
-	vshufi64x2 $136,%zmm15,%zmm11,%zmm16
-	vshufi64x2 $221,%zmm15,%zmm11,%zmm11
-	vshufi64x2 $136,%zmm16,%zmm8,%zmm15
-	vmovdqu64 %zmm15,(%rdi,%rcx)
-	vshufi64x2 $221,%zmm16,%zmm8,%zmm8
-	vmovdqu64 %zmm8,512(%rdi,%rcx)
-	vshufi64x2 $136,%zmm6,%zmm2,%zmm8
-	vshufi64x2 $221,%zmm6,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm14,%zmm10,%zmm6
-	vshufi64x2 $221,%zmm14,%zmm10,%zmm10
-	vshufi64x2 $136,%zmm6,%zmm8,%zmm14
-	vmovdqu64 %zmm14,64(%rdi,%rcx)
-	vshufi64x2 $221,%zmm6,%zmm8,%zmm6
-	vmovdqu64 %zmm6,576(%rdi,%rcx)
-	vpunpckldq %zmm1,%zmm0,%zmm6
-	vpunpckhdq %zmm1,%zmm0,%zmm0
-	vpunpckldq %zmm5,%zmm4,%zmm1
-	vpunpckhdq %zmm5,%zmm4,%zmm4
-	vshufi64x2 $136,%zmm1,%zmm6,%zmm5
-	vshufi64x2 $221,%zmm1,%zmm6,%zmm1
-	vpunpckldq %zmm9,%zmm7,%zmm6
-	vpunpckhdq %zmm9,%zmm7,%zmm7
-	vpunpckldq %zmm13,%zmm12,%zmm8
-	vpunpckhdq %zmm13,%zmm12,%zmm9
-	vshufi64x2 $136,%zmm8,%zmm6,%zmm12
-	vshufi64x2 $221,%zmm8,%zmm6,%zmm6
-	vshufi64x2 $136,%zmm12,%zmm5,%zmm8
-	vmovdqu64 %zmm8,128(%rdi,%rcx)
-	vshufi64x2 $221,%zmm12,%zmm5,%zmm5
-	vmovdqu64 %zmm5,640(%rdi,%rcx)
-	vshufi64x2 $136,%zmm4,%zmm0,%zmm5
-	vshufi64x2 $221,%zmm4,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm9,%zmm7,%zmm4
-	vshufi64x2 $221,%zmm9,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm4,%zmm5,%zmm8
-	vmovdqu64 %zmm8,192(%rdi,%rcx)
-	vshufi64x2 $221,%zmm4,%zmm5,%zmm4
-	vmovdqu64 %zmm4,704(%rdi,%rcx)
-	vshufi64x2 $136,%zmm11,%zmm3,%zmm4
-	vmovdqu64 %zmm4,256(%rdi,%rcx)
-	vshufi64x2 $221,%zmm11,%zmm3,%zmm3
-	vmovdqu64 %zmm3,768(%rdi,%rcx)
-	vshufi64x2 $136,%zmm10,%zmm2,%zmm3
-	vmovdqu64 %zmm3,320(%rdi,%rcx)
-	vshufi64x2 $221,%zmm10,%zmm2,%zmm2
-	vmovdqu64 %zmm2,832(%rdi,%rcx)
-	vshufi64x2 $136,%zmm6,%zmm1,%zmm2
-	vmovdqu64 %zmm2,384(%rdi,%rcx)
-	vshufi64x2 $221,%zmm6,%zmm1,%zmm1
-	vmovdqu64 %zmm1,896(%rdi,%rcx)
-	vshufi64x2 $136,%zmm7,%zmm0,%zmm1
-	vmovdqu64 %zmm1,448(%rdi,%rcx)
-	vshufi64x2 $221,%zmm7,%zmm0,%zmm0
-	vmovdqu64 %zmm0,960(%rdi,%rcx)
-	add $64,%rax
-	cmp $256,%rax
-	jb 163b
+	xor eax,eax
+L(to_rows_71_by_16x4__write_table):
+	imul rcx,rax,16
+	vmovdqu64 zmm0,[rbx+repeated+rax]
+	vmovdqu64 zmm1,[rbx+repeated+rax+192]
+	vpshrdq zmm1,zmm1,[rbx+repeated+rax+200],4
+	vpunpckldq zmm2,zmm0,zmm1
+	vpunpckhdq zmm0,zmm0,zmm1
+	vmovdqu64 zmm1,[rbx+repeated+rax+96]
+	vpshrdq zmm1,zmm1,[rbx+repeated+rax+104],2
+	vmovdqu64 zmm3,[rbx+repeated+rax+288]
+	vpshrdq zmm3,zmm3,[rbx+repeated+rax+296],6
+	vpunpckldq zmm4,zmm1,zmm3
+	vpunpckhdq zmm1,zmm1,zmm3
+	vpunpckldq zmm3,zmm2,zmm4
+	vpunpckhdq zmm2,zmm2,zmm4
+	vmovdqu64 zmm4,[rbx+repeated+rax+384]
+	vpshrdq zmm4,zmm4,[rbx+repeated+rax+392],8
+	vmovdqu64 zmm5,[rbx+repeated+rax+576]
+	vpshrdq zmm5,zmm5,[rbx+repeated+rax+584],13
+	vpunpckldq zmm6,zmm4,zmm5
+	vpunpckhdq zmm4,zmm4,zmm5
+	vmovdqu64 zmm5,[rbx+repeated+rax+480]
+	vpshrdq zmm5,zmm5,[rbx+repeated+rax+488],10
+	vmovdqu64 zmm7,[rbx+repeated+rax+672]
+	vpshrdq zmm7,zmm7,[rbx+repeated+rax+680],15
+	vpunpckldq zmm8,zmm5,zmm7
+	vpunpckhdq zmm5,zmm5,zmm7
+	vpunpckldq zmm7,zmm6,zmm8
+	vpunpckhdq zmm6,zmm6,zmm8
+	vshufi64x2 zmm8,zmm3,zmm7,0x88
+	vshufi64x2 zmm3,zmm3,zmm7,0xdd
+	vmovdqu64 zmm7,[rbx+repeated+rax+768]
+	vpshrdq zmm7,zmm7,[rbx+repeated+rax+776],17
+	vmovdqu64 zmm9,[rbx+repeated+rax+960]
+	vpshrdq zmm9,zmm9,[rbx+repeated+rax+968],21
+	vpunpckldq zmm10,zmm7,zmm9
+	vpunpckhdq zmm7,zmm7,zmm9
+	vmovdqu64 zmm9,[rbx+repeated+rax+864]
+	vpshrdq zmm9,zmm9,[rbx+repeated+rax+872],19
+	vmovdqu64 zmm11,[rbx+repeated+rax+1056]
+	vpshrdq zmm11,zmm11,[rbx+repeated+rax+1064],24
+	vpunpckldq zmm12,zmm9,zmm11
+	vpunpckhdq zmm9,zmm9,zmm11
+	vpunpckldq zmm11,zmm10,zmm12
+	vpunpckhdq zmm10,zmm10,zmm12
+	vmovdqu64 zmm12,[rbx+repeated+rax+1152]
+	vpshrdq zmm12,zmm12,[rbx+repeated+rax+1160],26
+	vmovdqu64 zmm13,[rbx+repeated+rax+1344]
+	vpshrdq zmm13,zmm13,[rbx+repeated+rax+1352],30
+	vpunpckldq zmm14,zmm12,zmm13
+	vpunpckhdq zmm12,zmm12,zmm13
+	vmovdqu64 zmm13,[rbx+repeated+rax+1248]
+	vpshrdq zmm13,zmm13,[rbx+repeated+rax+1256],28
+	vmovdqu64 zmm15,[rbx+repeated+rax+1440]
+	vpshrdq zmm15,zmm15,[rbx+repeated+rax+1448],32
+	vpunpckldq zmm16,zmm13,zmm15
+	vpunpckhdq zmm13,zmm13,zmm15
+	vpunpckldq zmm15,zmm14,zmm16
+	vpunpckhdq zmm14,zmm14,zmm16
+	vshufi64x2 zmm16,zmm11,zmm15,0x88
+	vshufi64x2 zmm11,zmm11,zmm15,0xdd
+	vshufi64x2 zmm15,zmm8,zmm16,0x88
+	vmovdqu64 [rdi+rcx],zmm15
+	vshufi64x2 zmm8,zmm8,zmm16,0xdd
+	vmovdqu64 [rdi+rcx+512],zmm8
+	vshufi64x2 zmm8,zmm2,zmm6,0x88
+	vshufi64x2 zmm2,zmm2,zmm6,0xdd
+	vshufi64x2 zmm6,zmm10,zmm14,0x88
+	vshufi64x2 zmm10,zmm10,zmm14,0xdd
+	vshufi64x2 zmm14,zmm8,zmm6,0x88
+	vmovdqu64 [rdi+rcx+64],zmm14
+	vshufi64x2 zmm6,zmm8,zmm6,0xdd
+	vmovdqu64 [rdi+rcx+576],zmm6
+	vpunpckldq zmm6,zmm0,zmm1
+	vpunpckhdq zmm0,zmm0,zmm1
+	vpunpckldq zmm1,zmm4,zmm5
+	vpunpckhdq zmm4,zmm4,zmm5
+	vshufi64x2 zmm5,zmm6,zmm1,0x88
+	vshufi64x2 zmm1,zmm6,zmm1,0xdd
+	vpunpckldq zmm6,zmm7,zmm9
+	vpunpckhdq zmm7,zmm7,zmm9
+	vpunpckldq zmm8,zmm12,zmm13
+	vpunpckhdq zmm9,zmm12,zmm13
+	vshufi64x2 zmm12,zmm6,zmm8,0x88
+	vshufi64x2 zmm6,zmm6,zmm8,0xdd
+	vshufi64x2 zmm8,zmm5,zmm12,0x88
+	vmovdqu64 [rdi+rcx+128],zmm8
+	vshufi64x2 zmm5,zmm5,zmm12,0xdd
+	vmovdqu64 [rdi+rcx+640],zmm5
+	vshufi64x2 zmm5,zmm0,zmm4,0x88
+	vshufi64x2 zmm0,zmm0,zmm4,0xdd
+	vshufi64x2 zmm4,zmm7,zmm9,0x88
+	vshufi64x2 zmm7,zmm7,zmm9,0xdd
+	vshufi64x2 zmm8,zmm5,zmm4,0x88
+	vmovdqu64 [rdi+rcx+192],zmm8
+	vshufi64x2 zmm4,zmm5,zmm4,0xdd
+	vmovdqu64 [rdi+rcx+704],zmm4
+	vshufi64x2 zmm4,zmm3,zmm11,0x88
+	vmovdqu64 [rdi+rcx+256],zmm4
+	vshufi64x2 zmm3,zmm3,zmm11,0xdd
+	vmovdqu64 [rdi+rcx+768],zmm3
+	vshufi64x2 zmm3,zmm2,zmm10,0x88
+	vmovdqu64 [rdi+rcx+320],zmm3
+	vshufi64x2 zmm2,zmm2,zmm10,0xdd
+	vmovdqu64 [rdi+rcx+832],zmm2
+	vshufi64x2 zmm2,zmm1,zmm6,0x88
+	vmovdqu64 [rdi+rcx+384],zmm2
+	vshufi64x2 zmm1,zmm1,zmm6,0xdd
+	vmovdqu64 [rdi+rcx+896],zmm1
+	vshufi64x2 zmm1,zmm0,zmm7,0x88
+	vmovdqu64 [rdi+rcx+448],zmm1
+	vshufi64x2 zmm0,zmm0,zmm7,0xdd
+	vmovdqu64 [rdi+rcx+960],zmm0
+	add rax,64
+	cmp rax,256
+	jb L(to_rows_71_by_16x4__write_table)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4)
+END(to_rows_71_by_16x4)
 
 /* Set window to the rows of table from the start of the slot's bucket.
- * Arguments: rdi = window[1856], rsi = table[4096], rdx = slot[4].
+ * Writes rdi=window[1856]. Reads rsi=table[4096], rdx=slot[4].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4)
-	vpbroadcastd (%rdx),%zmm0
-	vpsrld $20,%zmm0,%zmm0
-	vmovdqu64 4928(%rbp),%zmm1 /* each_00000003 */
-	vpsubd %zmm0,%zmm1,%zmm1
-	vpsrad $31,%zmm1,%zmm1
-	vpandq 4992(%rbp),%zmm1,%zmm2 /* each_00000004 */
-	vpsubd %zmm2,%zmm0,%zmm0
-	vmovdqu64 4864(%rbp),%zmm2 /* each_00000001 */
-	vpsubd %zmm0,%zmm2,%zmm2
-	vpsrad $31,%zmm2,%zmm2
-	vpandq 5056(%rbp),%zmm2,%zmm3 /* each_00000002 */
-	vpsubd %zmm3,%zmm0,%zmm0
-	vmovdqu64 2880(%rbp),%zmm3 /* zero */
-	vpsubd %zmm0,%zmm3,%zmm0
-	vpsrad $31,%zmm0,%zmm0
+ROUTINE(cut_window_71_by_16x4)
+	vpbroadcastd zmm0,[rdx]
+	vpsrld zmm0,zmm0,20
+	vmovdqu64 zmm1,[r15+each_00000003]
+	vpsubd zmm1,zmm1,zmm0
+	vpsrad zmm1,zmm1,31
+	vpandq zmm2,zmm1,[r15+each_00000004]
+	vpsubd zmm0,zmm0,zmm2
+	vmovdqu64 zmm2,[r15+each_00000001]
+	vpsubd zmm2,zmm2,zmm0
+	vpsrad zmm2,zmm2,31
+	vpandq zmm3,zmm2,[r15+each_00000002]
+	vpsubd zmm0,zmm0,zmm3
+	vmovdqu64 zmm3,[r15+zero]
+	vpsubd zmm0,zmm3,zmm0
+	vpsrad zmm0,zmm0,31
 	/* Rows meet only those a multiple of 3 away: take each such column. */
-	xor %eax,%eax
-165:
-	vmovdqu64 (%rsi,%rax),%zmm3
-	vmovdqu64 192(%rsi,%rax),%zmm4
-	vmovdqu64 384(%rsi,%rax),%zmm5
-	vmovdqu64 576(%rsi,%rax),%zmm6
-	vmovdqu64 768(%rsi,%rax),%zmm7
-	vpternlogq $184,%zmm7,%zmm1,%zmm3
-	vmovdqu64 960(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm4
-	vmovdqu64 1152(%rsi,%rax),%zmm9
-	vpternlogq $184,%zmm9,%zmm1,%zmm5
-	vpternlogq $184,%zmm5,%zmm2,%zmm3
-	vmovdqu64 1344(%rsi,%rax),%zmm10
-	vpternlogq $184,%zmm10,%zmm1,%zmm6
-	vpternlogq $184,%zmm6,%zmm2,%zmm4
-	vpternlogq $184,%zmm4,%zmm0,%zmm3
-	vmovdqu64 %zmm3,(%rdi,%rax)
-	vmovdqu64 1536(%rsi,%rax),%zmm3
-	vpternlogq $184,%zmm3,%zmm1,%zmm7
-	vpternlogq $184,%zmm7,%zmm2,%zmm5
-	vpternlogq $184,%zmm5,%zmm0,%zmm4
-	vmovdqu64 %zmm4,192(%rdi,%rax)
-	vmovdqu64 1728(%rsi,%rax),%zmm4
-	vpternlogq $184,%zmm4,%zmm1,%zmm8
-	vpternlogq $184,%zmm8,%zmm2,%zmm6
-	vpternlogq $184,%zmm6,%zmm0,%zmm5
-	vmovdqu64 %zmm5,384(%rdi,%rax)
-	vmovdqu64 1920(%rsi,%rax),%zmm5
-	vpternlogq $184,%zmm5,%zmm1,%zmm9
-	vpternlogq $184,%zmm9,%zmm2,%zmm7
-	vpternlogq $184,%zmm7,%zmm0,%zmm6
-	vmovdqu64 %zmm6,576(%rdi,%rax)
-	vmovdqu64 2112(%rsi,%rax),%zmm6
-	vpternlogq $184,%zmm6,%zmm1,%zmm10
-	vpternlogq $184,%zmm10,%zmm2,%zmm8
-	vpternlogq $184,%zmm8,%zmm0,%zmm7
-	vmovdqu64 %zmm7,768(%rdi,%rax)
-	vmovdqu64 2304(%rsi,%rax),%zmm7
-	vpternlogq $184,%zmm7,%zmm1,%zmm3
-	vpternlogq $184,%zmm3,%zmm2,%zmm9
-	vpternlogq $184,%zmm9,%zmm0,%zmm8
-	vmovdqu64 %zmm8,960(%rdi,%rax)
-	vmovdqu64 2496(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm4
-	vpternlogq $184,%zmm4,%zmm2,%zmm10
-	vpternlogq $184,%zmm10,%zmm0,%zmm9
-	vmovdqu64 %zmm9,1152(%rdi,%rax)
-	vmovdqu64 2688(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm5
-	vpternlogq $184,%zmm5,%zmm2,%zmm3
-	vpternlogq $184,%zmm3,%zmm0,%zmm10
-	vmovdqu64 %zmm10,1344(%rdi,%rax)
-	vmovdqu64 2880(%rsi,%rax),%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm6
-	vpternlogq $184,%zmm6,%zmm2,%zmm4
-	vpternlogq $184,%zmm4,%zmm0,%zmm3
-	vmovdqu64 %zmm3,1536(%rdi,%rax)
-	cmp $128,%rax
-	jae 168f
-	vpternlogq $184,3072(%rsi,%rax),%zmm1,%zmm7
-	vpternlogq $226,%zmm5,%zmm2,%zmm7
-	vpternlogq $226,%zmm4,%zmm0,%zmm7
-	vmovdqu64 %zmm7,1728(%rdi,%rax)
-168:
-	add $64,%rax
-	cmp $192,%rax
-	jb 165b
+	xor eax,eax
+L(cut_window_71_by_16x4__each_column):
+	vmovdqu64 zmm3,[rsi+rax]
+	vmovdqu64 zmm4,[rsi+rax+192]
+	vmovdqu64 zmm5,[rsi+rax+384]
+	vmovdqu64 zmm6,[rsi+rax+576]
+	vmovdqu64 zmm7,[rsi+rax+768]
+	vpternlogq zmm3,zmm1,zmm7,0xb8
+	vmovdqu64 zmm8,[rsi+rax+960]
+	vpternlogq zmm4,zmm1,zmm8,0xb8
+	vmovdqu64 zmm9,[rsi+rax+1152]
+	vpternlogq zmm5,zmm1,zmm9,0xb8
+	vpternlogq zmm3,zmm2,zmm5,0xb8
+	vmovdqu64 zmm10,[rsi+rax+1344]
+	vpternlogq zmm6,zmm1,zmm10,0xb8
+	vpternlogq zmm4,zmm2,zmm6,0xb8
+	vpternlogq zmm3,zmm0,zmm4,0xb8
+	vmovdqu64 [rdi+rax],zmm3
+	vmovdqu64 zmm3,[rsi+rax+1536]
+	vpternlogq zmm7,zmm1,zmm3,0xb8
+	vpternlogq zmm5,zmm2,zmm7,0xb8
+	vpternlogq zmm4,zmm0,zmm5,0xb8
+	vmovdqu64 [rdi+rax+192],zmm4
+	vmovdqu64 zmm4,[rsi+rax+1728]
+	vpternlogq zmm8,zmm1,zmm4,0xb8
+	vpternlogq zmm6,zmm2,zmm8,0xb8
+	vpternlogq zmm5,zmm0,zmm6,0xb8
+	vmovdqu64 [rdi+rax+384],zmm5
+	vmovdqu64 zmm5,[rsi+rax+1920]
+	vpternlogq zmm9,zmm1,zmm5,0xb8
+	vpternlogq zmm7,zmm2,zmm9,0xb8
+	vpternlogq zmm6,zmm0,zmm7,0xb8
+	vmovdqu64 [rdi+rax+576],zmm6
+	vmovdqu64 zmm6,[rsi+rax+2112]
+	vpternlogq zmm10,zmm1,zmm6,0xb8
+	vpternlogq zmm8,zmm2,zmm10,0xb8
+	vpternlogq zmm7,zmm0,zmm8,0xb8
+	vmovdqu64 [rdi+rax+768],zmm7
+	vmovdqu64 zmm7,[rsi+rax+2304]
+	vpternlogq zmm3,zmm1,zmm7,0xb8
+	vpternlogq zmm9,zmm2,zmm3,0xb8
+	vpternlogq zmm8,zmm0,zmm9,0xb8
+	vmovdqu64 [rdi+rax+960],zmm8
+	vmovdqu64 zmm8,[rsi+rax+2496]
+	vpternlogq zmm4,zmm1,zmm8,0xb8
+	vpternlogq zmm10,zmm2,zmm4,0xb8
+	vpternlogq zmm9,zmm0,zmm10,0xb8
+	vmovdqu64 [rdi+rax+1152],zmm9
+	vmovdqu64 zmm8,[rsi+rax+2688]
+	vpternlogq zmm5,zmm1,zmm8,0xb8
+	vpternlogq zmm3,zmm2,zmm5,0xb8
+	vpternlogq zmm10,zmm0,zmm3,0xb8
+	vmovdqu64 [rdi+rax+1344],zmm10
+	vmovdqu64 zmm8,[rsi+rax+2880]
+	vpternlogq zmm6,zmm1,zmm8,0xb8
+	vpternlogq zmm4,zmm2,zmm6,0xb8
+	vpternlogq zmm3,zmm0,zmm4,0xb8
+	vmovdqu64 [rdi+rax+1536],zmm3
+	cmp rax,128
+	jae L(cut_window_71_by_16x4__if_column__end)
+	vpternlogq zmm7,zmm1,[rsi+rax+3072],0xb8
+	vpternlogq zmm7,zmm2,zmm5,0xe2
+	vpternlogq zmm7,zmm0,zmm4,0xe2
+	vmovdqu64 [rdi+rax+1728],zmm7
+L(cut_window_71_by_16x4__if_column__end):
+	add rax,64
+	cmp rax,192
+	jb L(cut_window_71_by_16x4__each_column)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4)
+END(cut_window_71_by_16x4)
 
 /* Set sums to the sum of the syndrome's first rotations, as their slots say.
- * Arguments: rdi = sums[3200], rsi = windows[7424], rdx = slots[12], rcx = places[12].
+ * Writes rdi=sums[3200]. Reads rsi=windows[7424], rdx=slots[12], rcx=places[12].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_first)
-	mov (%rcx),%eax
-	vpbroadcastd (%rdx),%zmm0
-	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
-	vpaddd %zmm1,%zmm0,%zmm0
-	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
-	vpxorq %zmm2,%zmm0,%zmm3
-	vpsrld $9,%zmm3,%zmm3
-	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
-	vpandq %zmm4,%zmm0,%zmm0
-	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
-	vpandq %zmm5,%zmm3,%zmm6
-	vpsrld $2,%zmm3,%zmm7
-	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
-	vpternlogq $236,%zmm8,%zmm0,%zmm7
-	vpslld $26,%zmm3,%zmm0
-	vpsrad $31,%zmm0,%zmm0
-	vmovdqu64 (%rsi,%rax),%zmm3
-	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
-	vmovdqu64 64(%rsi,%rax),%zmm9
-	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
-	vpternlogq $184,%zmm9,%zmm0,%zmm3
-	mov 4(%rcx),%r8d
-	vpbroadcastd 4(%rdx),%zmm10
-	vpaddd %zmm1,%zmm10,%zmm10
-	vpxorq %zmm2,%zmm10,%zmm11
-	vpsrld $9,%zmm11,%zmm11
-	vpandq %zmm4,%zmm10,%zmm10
-	vpandq %zmm5,%zmm11,%zmm12
-	vpsrld $2,%zmm11,%zmm13
-	vpternlogq $236,%zmm8,%zmm10,%zmm13
-	vpslld $26,%zmm11,%zmm10
-	vpsrad $31,%zmm10,%zmm10
-	vmovdqu64 (%rsi,%r8),%zmm11
-	vpermt2d 128(%rsi,%r8),%zmm13,%zmm11
-	vmovdqu64 64(%rsi,%r8),%zmm14
-	vpermt2d 192(%rsi,%r8),%zmm13,%zmm14
-	vpternlogq $184,%zmm14,%zmm10,%zmm11
-	mov 8(%rcx),%ecx
-	vpbroadcastd 8(%rdx),%zmm15
-	vpaddd %zmm1,%zmm15,%zmm1
-	vpxorq %zmm2,%zmm1,%zmm2
-	vpsrld $9,%zmm2,%zmm2
-	vpandq %zmm4,%zmm1,%zmm1
-	vpandq %zmm5,%zmm2,%zmm4
-	vpsrld $2,%zmm2,%zmm5
-	vpternlogq $236,%zmm8,%zmm1,%zmm5
-	vpslld $26,%zmm2,%zmm1
-	vpsrad $31,%zmm1,%zmm1
-	vmovdqu64 (%rsi,%rcx),%zmm2
-	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
-	vmovdqu64 64(%rsi,%rcx),%zmm8
-	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm2
+ROUTINE(rotate_71_by_16x4_first)
+	.set spill, 0 /* 128 bytes */
+	mov eax,[rcx]
+	vpbroadcastd zmm0,[rdx]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vpaddd zmm0,zmm0,zmm1
+	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
+	vpxorq zmm3,zmm0,zmm2
+	vpsrld zmm3,zmm3,9
+	vmovdqu64 zmm4,[r15+each_0000000f]
+	vpandq zmm0,zmm0,zmm4
+	vmovdqu64 zmm5,[r15+each_0000001f]
+	vpandq zmm6,zmm3,zmm5
+	vpsrld zmm7,zmm3,2
+	vmovdqu64 zmm8,[r15+each_00000010]
+	vpternlogq zmm7,zmm0,zmm8,0xec
+	vpslld zmm0,zmm3,26
+	vpsrad zmm0,zmm0,31
+	vmovdqu64 zmm3,[rsi+rax]
+	vpermt2d zmm3,zmm7,[rsi+rax+128]
+	vmovdqu64 zmm9,[rsi+rax+64]
+	vpermt2d zmm9,zmm7,[rsi+rax+192]
+	vpternlogq zmm3,zmm0,zmm9,0xb8
+	mov r8d,[rcx+4]
+	vpbroadcastd zmm10,[rdx+4]
+	vpaddd zmm10,zmm10,zmm1
+	vpxorq zmm11,zmm10,zmm2
+	vpsrld zmm11,zmm11,9
+	vpandq zmm10,zmm10,zmm4
+	vpandq zmm12,zmm11,zmm5
+	vpsrld zmm13,zmm11,2
+	vpternlogq zmm13,zmm10,zmm8,0xec
+	vpslld zmm10,zmm11,26
+	vpsrad zmm10,zmm10,31
+	vmovdqu64 zmm11,[rsi+r8]
+	vpermt2d zmm11,zmm13,[rsi+r8+128]
+	vmovdqu64 zmm14,[rsi+r8+64]
+	vpermt2d zmm14,zmm13,[rsi+r8+192]
+	vpternlogq zmm11,zmm10,zmm14,0xb8
+	mov ecx,[rcx+8]
+	vpbroadcastd zmm15,[rdx+8]
+	vpaddd zmm1,zmm15,zmm1
+	vpxorq zmm2,zmm1,zmm2
+	vpsrld zmm2,zmm2,9
+	vpandq zmm1,zmm1,zmm4
+	vpandq zmm4,zmm2,zmm5
+	vpsrld zmm5,zmm2,2
+	vpternlogq zmm5,zmm1,zmm8,0xec
+	vpslld zmm1,zmm2,26
+	vpsrad zmm1,zmm1,31
+	vmovdqu64 zmm2,[rsi+rcx]
+	vpermt2d zmm2,zmm5,[rsi+rcx+128]
+	vmovdqu64 zmm8,[rsi+rcx+64]
+	vpermt2d zmm8,zmm5,[rsi+rcx+192]
+	vpternlogq zmm2,zmm1,zmm8,0xb8
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %edx,%edx
-169:
-	mov %rax,%r9
-	add %rdx,%r9
-	vmovdqu64 128(%rsi,%r9),%zmm15
-	vmovdqu64 256(%rsi,%r9),%zmm16
-	vpermt2d %zmm16,%zmm7,%zmm15
-	vpternlogq $184,%zmm15,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	mov %r8,%r10
-	add %rdx,%r10
-	vmovdqu64 128(%rsi,%r10),%zmm16
-	vmovdqu64 256(%rsi,%r10),%zmm17
-	vpermt2d %zmm17,%zmm13,%zmm16
-	vpternlogq $184,%zmm16,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	mov %rcx,%r11
-	add %rdx,%r11
-	vmovdqu64 128(%rsi,%r11),%zmm17
-	vmovdqu64 256(%rsi,%r11),%zmm18
-	vpermt2d %zmm18,%zmm5,%zmm17
-	vpternlogq $184,%zmm17,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vpternlogq $150,%zmm2,%zmm11,%zmm3
-	vpternlogq $178,%zmm2,%zmm3,%zmm11
-	vmovdqu64 %zmm3,(%rdi,%rdx)
-	vmovdqu64 %zmm11,1600(%rdi,%rdx)
-	vmovdqu64 192(%rsi,%r9),%zmm2
-	vmovdqu64 320(%rsi,%r9),%zmm3
-	vpermt2d %zmm3,%zmm7,%zmm2
-	vpternlogq $184,%zmm2,%zmm0,%zmm15
-	vpshrdvd %zmm6,%zmm15,%zmm9
-	vmovdqu64 192(%rsi,%r10),%zmm3
-	vmovdqu64 320(%rsi,%r10),%zmm11
-	vpermt2d %zmm11,%zmm13,%zmm3
-	vpternlogq $184,%zmm3,%zmm10,%zmm16
-	vpshrdvd %zmm12,%zmm16,%zmm14
-	vmovdqu64 192(%rsi,%r11),%zmm11
-	vmovdqu64 320(%rsi,%r11),%zmm18
-	vpermt2d %zmm18,%zmm5,%zmm11
-	vpternlogq $184,%zmm11,%zmm1,%zmm17
-	vpshrdvd %zmm4,%zmm17,%zmm8
-	vpternlogq $150,%zmm8,%zmm14,%zmm9
-	vpternlogq $178,%zmm8,%zmm9,%zmm14
-	vmovdqu64 %zmm9,64(%rdi,%rdx)
-	vmovdqu64 %zmm14,1664(%rdi,%rdx)
-	vmovdqu64 256(%rsi,%r9),%zmm8
-	vmovdqu64 384(%rsi,%r9),%zmm9
-	vpermt2d %zmm9,%zmm7,%zmm8
-	vpternlogq $184,%zmm8,%zmm0,%zmm2
-	vpshrdvd %zmm6,%zmm2,%zmm15
-	vmovdqu64 256(%rsi,%r10),%zmm9
-	vmovdqu64 384(%rsi,%r10),%zmm14
-	vpermt2d %zmm14,%zmm13,%zmm9
-	vpternlogq $184,%zmm9,%zmm10,%zmm3
-	vpshrdvd %zmm12,%zmm3,%zmm16
-	vmovdqu64 256(%rsi,%r11),%zmm14
-	vmovdqu64 384(%rsi,%r11),%zmm18
-	vpermt2d %zmm18,%zmm5,%zmm14
-	vpternlogq $184,%zmm14,%zmm1,%zmm11
-	vpshrdvd %zmm4,%zmm11,%zmm17
-	vpternlogq $150,%zmm17,%zmm16,%zmm15
-	vpternlogq $178,%zmm17,%zmm15,%zmm16
-	vmovdqu64 %zmm15,128(%rdi,%rdx)
-	vmovdqu64 %zmm16,1728(%rdi,%rdx)
-	vmovdqu64 %zmm9,(%rbx)
-	vmovdqa64 %zmm8,%zmm9
-	vmovdqa64 %zmm14,%zmm8
-	vmovdqu64 (%rbx),%zmm14
-	vmovdqu64 %zmm3,64(%rbx)
-	vmovdqa64 %zmm2,%zmm3
-	vmovdqa64 %zmm11,%zmm2
-	vmovdqu64 64(%rbx),%zmm11
-	add $192,%rdx
-	cmp $1536,%rdx
-	jb 169b
-	vmovdqu64 1664(%rsi,%rax),%zmm15
-	vmovdqu64 1792(%rsi,%rax),%zmm16
-	vpermt2d %zmm16,%zmm7,%zmm15
-	vpternlogq $184,%zmm15,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	vmovdqu64 1664(%rsi,%r8),%zmm0
-	vmovdqu64 1792(%rsi,%r8),%zmm6
-	vpermt2d %zmm6,%zmm13,%zmm0
-	vpternlogq $184,%zmm0,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	vmovdqu64 1664(%rsi,%rcx),%zmm0
-	vmovdqu64 1792(%rsi,%rcx),%zmm6
-	vpermt2d %zmm6,%zmm5,%zmm0
-	vpternlogq $184,%zmm0,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vpternlogq $150,%zmm2,%zmm11,%zmm3
-	vpternlogq $178,%zmm2,%zmm3,%zmm11
-	vmovdqu64 %zmm3,1536(%rdi)
-	vmovdqu64 %zmm11,3136(%rdi)
+	xor edx,edx
+L(rotate_71_by_16x4_first__write_sums):
+	mov r9,rax
+	add r9,rdx
+	vmovdqu64 zmm15,[rsi+r9+128]
+	vmovdqu64 zmm16,[rsi+r9+256]
+	vpermt2d zmm15,zmm7,zmm16
+	vpternlogq zmm9,zmm0,zmm15,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	mov r10,r8
+	add r10,rdx
+	vmovdqu64 zmm16,[rsi+r10+128]
+	vmovdqu64 zmm17,[rsi+r10+256]
+	vpermt2d zmm16,zmm13,zmm17
+	vpternlogq zmm14,zmm10,zmm16,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	mov r11,rcx
+	add r11,rdx
+	vmovdqu64 zmm17,[rsi+r11+128]
+	vmovdqu64 zmm18,[rsi+r11+256]
+	vpermt2d zmm17,zmm5,zmm18
+	vpternlogq zmm8,zmm1,zmm17,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vpternlogq zmm3,zmm11,zmm2,0x96
+	vpternlogq zmm11,zmm3,zmm2,0xb2
+	vmovdqu64 [rdi+rdx],zmm3
+	vmovdqu64 [rdi+rdx+1600],zmm11
+	vmovdqu64 zmm2,[rsi+r9+192]
+	vmovdqu64 zmm3,[rsi+r9+320]
+	vpermt2d zmm2,zmm7,zmm3
+	vpternlogq zmm15,zmm0,zmm2,0xb8
+	vpshrdvd zmm9,zmm15,zmm6
+	vmovdqu64 zmm3,[rsi+r10+192]
+	vmovdqu64 zmm11,[rsi+r10+320]
+	vpermt2d zmm3,zmm13,zmm11
+	vpternlogq zmm16,zmm10,zmm3,0xb8
+	vpshrdvd zmm14,zmm16,zmm12
+	vmovdqu64 zmm11,[rsi+r11+192]
+	vmovdqu64 zmm18,[rsi+r11+320]
+	vpermt2d zmm11,zmm5,zmm18
+	vpternlogq zmm17,zmm1,zmm11,0xb8
+	vpshrdvd zmm8,zmm17,zmm4
+	vpternlogq zmm9,zmm14,zmm8,0x96
+	vpternlogq zmm14,zmm9,zmm8,0xb2
+	vmovdqu64 [rdi+rdx+64],zmm9
+	vmovdqu64 [rdi+rdx+1664],zmm14
+	vmovdqu64 zmm8,[rsi+r9+256]
+	vmovdqu64 zmm9,[rsi+r9+384]
+	vpermt2d zmm8,zmm7,zmm9
+	vpternlogq zmm2,zmm0,zmm8,0xb8
+	vpshrdvd zmm15,zmm2,zmm6
+	vmovdqu64 zmm9,[rsi+r10+256]
+	vmovdqu64 zmm14,[rsi+r10+384]
+	vpermt2d zmm9,zmm13,zmm14
+	vpternlogq zmm3,zmm10,zmm9,0xb8
+	vpshrdvd zmm16,zmm3,zmm12
+	vmovdqu64 zmm14,[rsi+r11+256]
+	vmovdqu64 zmm18,[rsi+r11+384]
+	vpermt2d zmm14,zmm5,zmm18
+	vpternlogq zmm11,zmm1,zmm14,0xb8
+	vpshrdvd zmm17,zmm11,zmm4
+	vpternlogq zmm15,zmm16,zmm17,0x96
+	vpternlogq zmm16,zmm15,zmm17,0xb2
+	vmovdqu64 [rdi+rdx+128],zmm15
+	vmovdqu64 [rdi+rdx+1728],zmm16
+	vmovdqu64 [rbx+spill],zmm9
+	vmovdqa64 zmm9,zmm8
+	vmovdqa64 zmm8,zmm14
+	vmovdqu64 zmm14,[rbx+spill]
+	vmovdqu64 [rbx+spill+64],zmm3
+	vmovdqa64 zmm3,zmm2
+	vmovdqa64 zmm2,zmm11
+	vmovdqu64 zmm11,[rbx+spill+64]
+	add rdx,192
+	cmp rdx,1536
+	jb L(rotate_71_by_16x4_first__write_sums)
+	vmovdqu64 zmm15,[rsi+rax+1664]
+	vmovdqu64 zmm16,[rsi+rax+1792]
+	vpermt2d zmm15,zmm7,zmm16
+	vpternlogq zmm9,zmm0,zmm15,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	vmovdqu64 zmm0,[rsi+r8+1664]
+	vmovdqu64 zmm6,[rsi+r8+1792]
+	vpermt2d zmm0,zmm13,zmm6
+	vpternlogq zmm14,zmm10,zmm0,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	vmovdqu64 zmm0,[rsi+rcx+1664]
+	vmovdqu64 zmm6,[rsi+rcx+1792]
+	vpermt2d zmm0,zmm5,zmm6
+	vpternlogq zmm8,zmm1,zmm0,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vpternlogq zmm3,zmm11,zmm2,0x96
+	vpternlogq zmm11,zmm3,zmm2,0xb2
+	vmovdqu64 [rdi+1536],zmm3
+	vmovdqu64 [rdi+3136],zmm11
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_first)
+END(rotate_71_by_16x4_first)
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 0
  * pending planes into 2 planes of sums. The rest is carries.
- * Arguments: rdi = carries[1600], rsi = windows[7424], rdx = slots[16], rcx = places[16], r8 =
- * sums[3200].
+ * Writes rdi=carries[1600], r8=sums[3200]. Reads rsi=windows[7424], rdx=slots[16], rcx=places[16].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0)
-	mov (%rcx),%eax
-	vpbroadcastd (%rdx),%zmm0
-	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
-	vpaddd %zmm1,%zmm0,%zmm0
-	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
-	vpxorq %zmm2,%zmm0,%zmm3
-	vpsrld $9,%zmm3,%zmm3
-	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
-	vpandq %zmm4,%zmm0,%zmm0
-	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
-	vpandq %zmm5,%zmm3,%zmm6
-	vpsrld $2,%zmm3,%zmm7
-	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
-	vpternlogq $236,%zmm8,%zmm0,%zmm7
-	vpslld $26,%zmm3,%zmm0
-	vpsrad $31,%zmm0,%zmm0
-	vmovdqu64 (%rsi,%rax),%zmm3
-	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
-	vmovdqu64 64(%rsi,%rax),%zmm9
-	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
-	vpternlogq $184,%zmm9,%zmm0,%zmm3
-	mov 4(%rcx),%r9d
-	vpbroadcastd 4(%rdx),%zmm10
-	vpaddd %zmm1,%zmm10,%zmm10
-	vpxorq %zmm2,%zmm10,%zmm11
-	vpsrld $9,%zmm11,%zmm11
-	vpandq %zmm4,%zmm10,%zmm10
-	vpandq %zmm5,%zmm11,%zmm12
-	vpsrld $2,%zmm11,%zmm13
-	vpternlogq $236,%zmm8,%zmm10,%zmm13
-	vpslld $26,%zmm11,%zmm10
-	vpsrad $31,%zmm10,%zmm10
-	vmovdqu64 (%rsi,%r9),%zmm11
-	vpermt2d 128(%rsi,%r9),%zmm13,%zmm11
-	vmovdqu64 64(%rsi,%r9),%zmm14
-	vpermt2d 192(%rsi,%r9),%zmm13,%zmm14
-	vpternlogq $184,%zmm14,%zmm10,%zmm11
-	mov 8(%rcx),%r10d
-	vpbroadcastd 8(%rdx),%zmm15
-	vpaddd %zmm1,%zmm15,%zmm15
-	vpxorq %zmm2,%zmm15,%zmm16
-	vpsrld $9,%zmm16,%zmm16
-	vpandq %zmm4,%zmm15,%zmm15
-	vpandq %zmm5,%zmm16,%zmm17
-	vpsrld $2,%zmm16,%zmm18
-	vpternlogq $236,%zmm8,%zmm15,%zmm18
-	vpslld $26,%zmm16,%zmm15
-	vpsrad $31,%zmm15,%zmm15
-	vmovdqu64 (%rsi,%r10),%zmm16
-	vpermt2d 128(%rsi,%r10),%zmm18,%zmm16
-	vmovdqu64 64(%rsi,%r10),%zmm19
-	vpermt2d 192(%rsi,%r10),%zmm18,%zmm19
-	vpternlogq $184,%zmm19,%zmm15,%zmm16
-	mov 12(%rcx),%ecx
-	vpbroadcastd 12(%rdx),%zmm20
-	vpaddd %zmm1,%zmm20,%zmm1
-	vpxorq %zmm2,%zmm1,%zmm2
-	vpsrld $9,%zmm2,%zmm2
-	vpandq %zmm4,%zmm1,%zmm1
-	vpandq %zmm5,%zmm2,%zmm4
-	vpsrld $2,%zmm2,%zmm5
-	vpternlogq $236,%zmm8,%zmm1,%zmm5
-	vpslld $26,%zmm2,%zmm1
-	vpsrad $31,%zmm1,%zmm1
-	vmovdqu64 (%rsi,%rcx),%zmm2
-	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
-	vmovdqu64 64(%rsi,%rcx),%zmm8
-	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm2
+ROUTINE(rotate_71_by_16x4_add_0)
+	.set spill, 0 /* 128 bytes */
+	mov eax,[rcx]
+	vpbroadcastd zmm0,[rdx]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vpaddd zmm0,zmm0,zmm1
+	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
+	vpxorq zmm3,zmm0,zmm2
+	vpsrld zmm3,zmm3,9
+	vmovdqu64 zmm4,[r15+each_0000000f]
+	vpandq zmm0,zmm0,zmm4
+	vmovdqu64 zmm5,[r15+each_0000001f]
+	vpandq zmm6,zmm3,zmm5
+	vpsrld zmm7,zmm3,2
+	vmovdqu64 zmm8,[r15+each_00000010]
+	vpternlogq zmm7,zmm0,zmm8,0xec
+	vpslld zmm0,zmm3,26
+	vpsrad zmm0,zmm0,31
+	vmovdqu64 zmm3,[rsi+rax]
+	vpermt2d zmm3,zmm7,[rsi+rax+128]
+	vmovdqu64 zmm9,[rsi+rax+64]
+	vpermt2d zmm9,zmm7,[rsi+rax+192]
+	vpternlogq zmm3,zmm0,zmm9,0xb8
+	mov r9d,[rcx+4]
+	vpbroadcastd zmm10,[rdx+4]
+	vpaddd zmm10,zmm10,zmm1
+	vpxorq zmm11,zmm10,zmm2
+	vpsrld zmm11,zmm11,9
+	vpandq zmm10,zmm10,zmm4
+	vpandq zmm12,zmm11,zmm5
+	vpsrld zmm13,zmm11,2
+	vpternlogq zmm13,zmm10,zmm8,0xec
+	vpslld zmm10,zmm11,26
+	vpsrad zmm10,zmm10,31
+	vmovdqu64 zmm11,[rsi+r9]
+	vpermt2d zmm11,zmm13,[rsi+r9+128]
+	vmovdqu64 zmm14,[rsi+r9+64]
+	vpermt2d zmm14,zmm13,[rsi+r9+192]
+	vpternlogq zmm11,zmm10,zmm14,0xb8
+	mov r10d,[rcx+8]
+	vpbroadcastd zmm15,[rdx+8]
+	vpaddd zmm15,zmm15,zmm1
+	vpxorq zmm16,zmm15,zmm2
+	vpsrld zmm16,zmm16,9
+	vpandq zmm15,zmm15,zmm4
+	vpandq zmm17,zmm16,zmm5
+	vpsrld zmm18,zmm16,2
+	vpternlogq zmm18,zmm15,zmm8,0xec
+	vpslld zmm15,zmm16,26
+	vpsrad zmm15,zmm15,31
+	vmovdqu64 zmm16,[rsi+r10]
+	vpermt2d zmm16,zmm18,[rsi+r10+128]
+	vmovdqu64 zmm19,[rsi+r10+64]
+	vpermt2d zmm19,zmm18,[rsi+r10+192]
+	vpternlogq zmm16,zmm15,zmm19,0xb8
+	mov ecx,[rcx+12]
+	vpbroadcastd zmm20,[rdx+12]
+	vpaddd zmm1,zmm20,zmm1
+	vpxorq zmm2,zmm1,zmm2
+	vpsrld zmm2,zmm2,9
+	vpandq zmm1,zmm1,zmm4
+	vpandq zmm4,zmm2,zmm5
+	vpsrld zmm5,zmm2,2
+	vpternlogq zmm5,zmm1,zmm8,0xec
+	vpslld zmm1,zmm2,26
+	vpsrad zmm1,zmm1,31
+	vmovdqu64 zmm2,[rsi+rcx]
+	vpermt2d zmm2,zmm5,[rsi+rcx+128]
+	vmovdqu64 zmm8,[rsi+rcx+64]
+	vpermt2d zmm8,zmm5,[rsi+rcx+192]
+	vpternlogq zmm2,zmm1,zmm8,0xb8
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %edx,%edx
-171:
-	mov %rax,%r11
-	add %rdx,%r11
-	vmovdqu64 128(%rsi,%r11),%zmm20
-	vmovdqu64 256(%rsi,%r11),%zmm21
-	vpermt2d %zmm21,%zmm7,%zmm20
-	vpternlogq $184,%zmm20,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	mov %r9,%r12
-	add %rdx,%r12
-	vmovdqu64 128(%rsi,%r12),%zmm21
-	vmovdqu64 256(%rsi,%r12),%zmm22
-	vpermt2d %zmm22,%zmm13,%zmm21
-	vpternlogq $184,%zmm21,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	mov %r10,%r13
-	add %rdx,%r13
-	vmovdqu64 128(%rsi,%r13),%zmm22
-	vmovdqu64 256(%rsi,%r13),%zmm23
-	vpermt2d %zmm23,%zmm18,%zmm22
-	vpternlogq $184,%zmm22,%zmm15,%zmm19
-	vpshrdvd %zmm17,%zmm19,%zmm16
-	mov %rcx,%r14
-	add %rdx,%r14
-	vmovdqu64 128(%rsi,%r14),%zmm23
-	vmovdqu64 256(%rsi,%r14),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm23
-	vpternlogq $184,%zmm23,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vmovdqu64 (%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm11,%zmm3,%zmm24
-	vpternlogq $178,%zmm11,%zmm24,%zmm3
-	vpternlogq $150,%zmm2,%zmm16,%zmm24
-	vpternlogq $178,%zmm2,%zmm24,%zmm16
-	vmovdqu64 %zmm24,(%r8,%rdx)
-	vmovdqu64 1600(%r8,%rdx),%zmm2
-	vpternlogq $150,%zmm16,%zmm3,%zmm2
-	vpternlogq $178,%zmm16,%zmm2,%zmm3
-	vmovdqu64 %zmm2,1600(%r8,%rdx)
-	vmovdqu64 %zmm3,(%rdi,%rdx)
-	vmovdqu64 192(%rsi,%r11),%zmm2
-	vmovdqu64 320(%rsi,%r11),%zmm3
-	vpermt2d %zmm3,%zmm7,%zmm2
-	vpternlogq $184,%zmm2,%zmm0,%zmm20
-	vpshrdvd %zmm6,%zmm20,%zmm9
-	vmovdqu64 192(%rsi,%r12),%zmm3
-	vmovdqu64 320(%rsi,%r12),%zmm11
-	vpermt2d %zmm11,%zmm13,%zmm3
-	vpternlogq $184,%zmm3,%zmm10,%zmm21
-	vpshrdvd %zmm12,%zmm21,%zmm14
-	vmovdqu64 192(%rsi,%r13),%zmm11
-	vmovdqu64 320(%rsi,%r13),%zmm16
-	vpermt2d %zmm16,%zmm18,%zmm11
-	vpternlogq $184,%zmm11,%zmm15,%zmm22
-	vpshrdvd %zmm17,%zmm22,%zmm19
-	vmovdqu64 192(%rsi,%r14),%zmm16
-	vmovdqu64 320(%rsi,%r14),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm16
-	vpternlogq $184,%zmm16,%zmm1,%zmm23
-	vpshrdvd %zmm4,%zmm23,%zmm8
-	vmovdqu64 64(%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm14,%zmm9,%zmm24
-	vpternlogq $178,%zmm14,%zmm24,%zmm9
-	vpternlogq $150,%zmm8,%zmm19,%zmm24
-	vpternlogq $178,%zmm8,%zmm24,%zmm19
-	vmovdqu64 %zmm24,64(%r8,%rdx)
-	vmovdqu64 1664(%r8,%rdx),%zmm8
-	vpternlogq $150,%zmm19,%zmm9,%zmm8
-	vpternlogq $178,%zmm19,%zmm8,%zmm9
-	vmovdqu64 %zmm8,1664(%r8,%rdx)
-	vmovdqu64 %zmm9,64(%rdi,%rdx)
-	vmovdqu64 256(%rsi,%r11),%zmm8
-	vmovdqu64 384(%rsi,%r11),%zmm9
-	vpermt2d %zmm9,%zmm7,%zmm8
-	vpternlogq $184,%zmm8,%zmm0,%zmm2
-	vpshrdvd %zmm6,%zmm2,%zmm20
-	vmovdqu64 256(%rsi,%r12),%zmm9
-	vmovdqu64 384(%rsi,%r12),%zmm14
-	vpermt2d %zmm14,%zmm13,%zmm9
-	vpternlogq $184,%zmm9,%zmm10,%zmm3
-	vpshrdvd %zmm12,%zmm3,%zmm21
-	vmovdqu64 256(%rsi,%r13),%zmm14
-	vmovdqu64 384(%rsi,%r13),%zmm19
-	vpermt2d %zmm19,%zmm18,%zmm14
-	vpternlogq $184,%zmm14,%zmm15,%zmm11
-	vpshrdvd %zmm17,%zmm11,%zmm22
-	vmovdqu64 256(%rsi,%r14),%zmm19
-	vmovdqu64 384(%rsi,%r14),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm19
-	vpternlogq $184,%zmm19,%zmm1,%zmm16
-	vpshrdvd %zmm4,%zmm16,%zmm23
-	vmovdqu64 128(%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm21,%zmm20,%zmm24
-	vpternlogq $178,%zmm21,%zmm24,%zmm20
-	vpternlogq $150,%zmm23,%zmm22,%zmm24
-	vpternlogq $178,%zmm23,%zmm24,%zmm22
-	vmovdqu64 %zmm24,128(%r8,%rdx)
-	vmovdqu64 1728(%r8,%rdx),%zmm21
-	vpternlogq $150,%zmm22,%zmm20,%zmm21
-	vpternlogq $178,%zmm22,%zmm21,%zmm20
-	vmovdqu64 %zmm21,1728(%r8,%rdx)
-	vmovdqu64 %zmm20,128(%rdi,%rdx)
-	vmovdqu64 %zmm9,(%rbx)
-	vmovdqa64 %zmm8,%zmm9
-	vmovdqa64 %zmm19,%zmm8
-	vmovdqa64 %zmm14,%zmm19
-	vmovdqu64 (%rbx),%zmm14
-	vmovdqu64 %zmm3,64(%rbx)
-	vmovdqa64 %zmm2,%zmm3
-	vmovdqa64 %zmm16,%zmm2
-	vmovdqa64 %zmm11,%zmm16
-	vmovdqu64 64(%rbx),%zmm11
-	add $192,%rdx
-	cmp $1536,%rdx
-	jb 171b
-	vmovdqu64 1664(%rsi,%rax),%zmm20
-	vmovdqu64 1792(%rsi,%rax),%zmm21
-	vpermt2d %zmm21,%zmm7,%zmm20
-	vpternlogq $184,%zmm20,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	vmovdqu64 1664(%rsi,%r9),%zmm0
-	vmovdqu64 1792(%rsi,%r9),%zmm6
-	vpermt2d %zmm6,%zmm13,%zmm0
-	vpternlogq $184,%zmm0,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	vmovdqu64 1664(%rsi,%r10),%zmm0
-	vmovdqu64 1792(%rsi,%r10),%zmm6
-	vpermt2d %zmm6,%zmm18,%zmm0
-	vpternlogq $184,%zmm0,%zmm15,%zmm19
-	vpshrdvd %zmm17,%zmm19,%zmm16
-	vmovdqu64 1664(%rsi,%rcx),%zmm0
-	vmovdqu64 1792(%rsi,%rcx),%zmm6
-	vpermt2d %zmm6,%zmm5,%zmm0
-	vpternlogq $184,%zmm0,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vmovdqu64 1536(%r8),%zmm0
-	vpternlogq $150,%zmm11,%zmm3,%zmm0
-	vpternlogq $178,%zmm11,%zmm0,%zmm3
-	vpternlogq $150,%zmm2,%zmm16,%zmm0
-	vpternlogq $178,%zmm2,%zmm0,%zmm16
-	vmovdqu64 %zmm0,1536(%r8)
-	vmovdqu64 3136(%r8),%zmm0
-	vpternlogq $150,%zmm16,%zmm3,%zmm0
-	vpternlogq $178,%zmm16,%zmm0,%zmm3
-	vmovdqu64 %zmm0,3136(%r8)
-	vmovdqu64 %zmm3,1536(%rdi)
+	xor edx,edx
+L(rotate_71_by_16x4_add_0__write_carries):
+	mov r11,rax
+	add r11,rdx
+	vmovdqu64 zmm20,[rsi+r11+128]
+	vmovdqu64 zmm21,[rsi+r11+256]
+	vpermt2d zmm20,zmm7,zmm21
+	vpternlogq zmm9,zmm0,zmm20,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	mov r12,r9
+	add r12,rdx
+	vmovdqu64 zmm21,[rsi+r12+128]
+	vmovdqu64 zmm22,[rsi+r12+256]
+	vpermt2d zmm21,zmm13,zmm22
+	vpternlogq zmm14,zmm10,zmm21,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	mov r13,r10
+	add r13,rdx
+	vmovdqu64 zmm22,[rsi+r13+128]
+	vmovdqu64 zmm23,[rsi+r13+256]
+	vpermt2d zmm22,zmm18,zmm23
+	vpternlogq zmm19,zmm15,zmm22,0xb8
+	vpshrdvd zmm16,zmm19,zmm17
+	mov r14,rcx
+	add r14,rdx
+	vmovdqu64 zmm23,[rsi+r14+128]
+	vmovdqu64 zmm24,[rsi+r14+256]
+	vpermt2d zmm23,zmm5,zmm24
+	vpternlogq zmm8,zmm1,zmm23,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vmovdqu64 zmm24,[r8+rdx]
+	vpternlogq zmm24,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm24,zmm11,0xb2
+	vpternlogq zmm24,zmm16,zmm2,0x96
+	vpternlogq zmm16,zmm24,zmm2,0xb2
+	vmovdqu64 [r8+rdx],zmm24
+	vmovdqu64 zmm2,[r8+rdx+1600]
+	vpternlogq zmm2,zmm3,zmm16,0x96
+	vpternlogq zmm3,zmm2,zmm16,0xb2
+	vmovdqu64 [r8+rdx+1600],zmm2
+	vmovdqu64 [rdi+rdx],zmm3
+	vmovdqu64 zmm2,[rsi+r11+192]
+	vmovdqu64 zmm3,[rsi+r11+320]
+	vpermt2d zmm2,zmm7,zmm3
+	vpternlogq zmm20,zmm0,zmm2,0xb8
+	vpshrdvd zmm9,zmm20,zmm6
+	vmovdqu64 zmm3,[rsi+r12+192]
+	vmovdqu64 zmm11,[rsi+r12+320]
+	vpermt2d zmm3,zmm13,zmm11
+	vpternlogq zmm21,zmm10,zmm3,0xb8
+	vpshrdvd zmm14,zmm21,zmm12
+	vmovdqu64 zmm11,[rsi+r13+192]
+	vmovdqu64 zmm16,[rsi+r13+320]
+	vpermt2d zmm11,zmm18,zmm16
+	vpternlogq zmm22,zmm15,zmm11,0xb8
+	vpshrdvd zmm19,zmm22,zmm17
+	vmovdqu64 zmm16,[rsi+r14+192]
+	vmovdqu64 zmm24,[rsi+r14+320]
+	vpermt2d zmm16,zmm5,zmm24
+	vpternlogq zmm23,zmm1,zmm16,0xb8
+	vpshrdvd zmm8,zmm23,zmm4
+	vmovdqu64 zmm24,[r8+rdx+64]
+	vpternlogq zmm24,zmm9,zmm14,0x96
+	vpternlogq zmm9,zmm24,zmm14,0xb2
+	vpternlogq zmm24,zmm19,zmm8,0x96
+	vpternlogq zmm19,zmm24,zmm8,0xb2
+	vmovdqu64 [r8+rdx+64],zmm24
+	vmovdqu64 zmm8,[r8+rdx+1664]
+	vpternlogq zmm8,zmm9,zmm19,0x96
+	vpternlogq zmm9,zmm8,zmm19,0xb2
+	vmovdqu64 [r8+rdx+1664],zmm8
+	vmovdqu64 [rdi+rdx+64],zmm9
+	vmovdqu64 zmm8,[rsi+r11+256]
+	vmovdqu64 zmm9,[rsi+r11+384]
+	vpermt2d zmm8,zmm7,zmm9
+	vpternlogq zmm2,zmm0,zmm8,0xb8
+	vpshrdvd zmm20,zmm2,zmm6
+	vmovdqu64 zmm9,[rsi+r12+256]
+	vmovdqu64 zmm14,[rsi+r12+384]
+	vpermt2d zmm9,zmm13,zmm14
+	vpternlogq zmm3,zmm10,zmm9,0xb8
+	vpshrdvd zmm21,zmm3,zmm12
+	vmovdqu64 zmm14,[rsi+r13+256]
+	vmovdqu64 zmm19,[rsi+r13+384]
+	vpermt2d zmm14,zmm18,zmm19
+	vpternlogq zmm11,zmm15,zmm14,0xb8
+	vpshrdvd zmm22,zmm11,zmm17
+	vmovdqu64 zmm19,[rsi+r14+256]
+	vmovdqu64 zmm24,[rsi+r14+384]
+	vpermt2d zmm19,zmm5,zmm24
+	vpternlogq zmm16,zmm1,zmm19,0xb8
+	vpshrdvd zmm23,zmm16,zmm4
+	vmovdqu64 zmm24,[r8+rdx+128]
+	vpternlogq zmm24,zmm20,zmm21,0x96
+	vpternlogq zmm20,zmm24,zmm21,0xb2
+	vpternlogq zmm24,zmm22,zmm23,0x96
+	vpternlogq zmm22,zmm24,zmm23,0xb2
+	vmovdqu64 [r8+rdx+128],zmm24
+	vmovdqu64 zmm21,[r8+rdx+1728]
+	vpternlogq zmm21,zmm20,zmm22,0x96
+	vpternlogq zmm20,zmm21,zmm22,0xb2
+	vmovdqu64 [r8+rdx+1728],zmm21
+	vmovdqu64 [rdi+rdx+128],zmm20
+	vmovdqu64 [rbx+spill],zmm9
+	vmovdqa64 zmm9,zmm8
+	vmovdqa64 zmm8,zmm19
+	vmovdqa64 zmm19,zmm14
+	vmovdqu64 zmm14,[rbx+spill]
+	vmovdqu64 [rbx+spill+64],zmm3
+	vmovdqa64 zmm3,zmm2
+	vmovdqa64 zmm2,zmm16
+	vmovdqa64 zmm16,zmm11
+	vmovdqu64 zmm11,[rbx+spill+64]
+	add rdx,192
+	cmp rdx,1536
+	jb L(rotate_71_by_16x4_add_0__write_carries)
+	vmovdqu64 zmm20,[rsi+rax+1664]
+	vmovdqu64 zmm21,[rsi+rax+1792]
+	vpermt2d zmm20,zmm7,zmm21
+	vpternlogq zmm9,zmm0,zmm20,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	vmovdqu64 zmm0,[rsi+r9+1664]
+	vmovdqu64 zmm6,[rsi+r9+1792]
+	vpermt2d zmm0,zmm13,zmm6
+	vpternlogq zmm14,zmm10,zmm0,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	vmovdqu64 zmm0,[rsi+r10+1664]
+	vmovdqu64 zmm6,[rsi+r10+1792]
+	vpermt2d zmm0,zmm18,zmm6
+	vpternlogq zmm19,zmm15,zmm0,0xb8
+	vpshrdvd zmm16,zmm19,zmm17
+	vmovdqu64 zmm0,[rsi+rcx+1664]
+	vmovdqu64 zmm6,[rsi+rcx+1792]
+	vpermt2d zmm0,zmm5,zmm6
+	vpternlogq zmm8,zmm1,zmm0,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vmovdqu64 zmm0,[r8+1536]
+	vpternlogq zmm0,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm0,zmm11,0xb2
+	vpternlogq zmm0,zmm16,zmm2,0x96
+	vpternlogq zmm16,zmm0,zmm2,0xb2
+	vmovdqu64 [r8+1536],zmm0
+	vmovdqu64 zmm0,[r8+3136]
+	vpternlogq zmm0,zmm3,zmm16,0x96
+	vpternlogq zmm3,zmm0,zmm16,0xb2
+	vmovdqu64 [r8+3136],zmm0
+	vmovdqu64 [rdi+1536],zmm3
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0)
+END(rotate_71_by_16x4_add_0)
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
  * pending planes into 3 planes of sums. The rest is carries.
- * Arguments: rdi = carries[1600], rsi = windows[7424], rdx = slots[16], rcx = places[16], r8 =
- * sums[4800], r9 = pending[1600].
+ * Writes rdi=carries[1600], r8=sums[4800]. Reads rsi=windows[7424], rdx=slots[16], rcx=places[16],
+ * r9=pending[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1)
-	mov (%rcx),%eax
-	vpbroadcastd (%rdx),%zmm0
-	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
-	vpaddd %zmm1,%zmm0,%zmm0
-	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
-	vpxorq %zmm2,%zmm0,%zmm3
-	vpsrld $9,%zmm3,%zmm3
-	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
-	vpandq %zmm4,%zmm0,%zmm0
-	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
-	vpandq %zmm5,%zmm3,%zmm6
-	vpsrld $2,%zmm3,%zmm7
-	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
-	vpternlogq $236,%zmm8,%zmm0,%zmm7
-	vpslld $26,%zmm3,%zmm0
-	vpsrad $31,%zmm0,%zmm0
-	vmovdqu64 (%rsi,%rax),%zmm3
-	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
-	vmovdqu64 64(%rsi,%rax),%zmm9
-	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
-	vpternlogq $184,%zmm9,%zmm0,%zmm3
-	mov 4(%rcx),%r10d
-	vpbroadcastd 4(%rdx),%zmm10
-	vpaddd %zmm1,%zmm10,%zmm10
-	vpxorq %zmm2,%zmm10,%zmm11
-	vpsrld $9,%zmm11,%zmm11
-	vpandq %zmm4,%zmm10,%zmm10
-	vpandq %zmm5,%zmm11,%zmm12
-	vpsrld $2,%zmm11,%zmm13
-	vpternlogq $236,%zmm8,%zmm10,%zmm13
-	vpslld $26,%zmm11,%zmm10
-	vpsrad $31,%zmm10,%zmm10
-	vmovdqu64 (%rsi,%r10),%zmm11
-	vpermt2d 128(%rsi,%r10),%zmm13,%zmm11
-	vmovdqu64 64(%rsi,%r10),%zmm14
-	vpermt2d 192(%rsi,%r10),%zmm13,%zmm14
-	vpternlogq $184,%zmm14,%zmm10,%zmm11
-	mov 8(%rcx),%r11d
-	vpbroadcastd 8(%rdx),%zmm15
-	vpaddd %zmm1,%zmm15,%zmm15
-	vpxorq %zmm2,%zmm15,%zmm16
-	vpsrld $9,%zmm16,%zmm16
-	vpandq %zmm4,%zmm15,%zmm15
-	vpandq %zmm5,%zmm16,%zmm17
-	vpsrld $2,%zmm16,%zmm18
-	vpternlogq $236,%zmm8,%zmm15,%zmm18
-	vpslld $26,%zmm16,%zmm15
-	vpsrad $31,%zmm15,%zmm15
-	vmovdqu64 (%rsi,%r11),%zmm16
-	vpermt2d 128(%rsi,%r11),%zmm18,%zmm16
-	vmovdqu64 64(%rsi,%r11),%zmm19
-	vpermt2d 192(%rsi,%r11),%zmm18,%zmm19
-	vpternlogq $184,%zmm19,%zmm15,%zmm16
-	mov 12(%rcx),%ecx
-	vpbroadcastd 12(%rdx),%zmm20
-	vpaddd %zmm1,%zmm20,%zmm1
-	vpxorq %zmm2,%zmm1,%zmm2
-	vpsrld $9,%zmm2,%zmm2
-	vpandq %zmm4,%zmm1,%zmm1
-	vpandq %zmm5,%zmm2,%zmm4
-	vpsrld $2,%zmm2,%zmm5
-	vpternlogq $236,%zmm8,%zmm1,%zmm5
-	vpslld $26,%zmm2,%zmm1
-	vpsrad $31,%zmm1,%zmm1
-	vmovdqu64 (%rsi,%rcx),%zmm2
-	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
-	vmovdqu64 64(%rsi,%rcx),%zmm8
-	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm2
+ROUTINE(rotate_71_by_16x4_add_1)
+	.set spill, 0 /* 192 bytes */
+	mov eax,[rcx]
+	vpbroadcastd zmm0,[rdx]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vpaddd zmm0,zmm0,zmm1
+	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
+	vpxorq zmm3,zmm0,zmm2
+	vpsrld zmm3,zmm3,9
+	vmovdqu64 zmm4,[r15+each_0000000f]
+	vpandq zmm0,zmm0,zmm4
+	vmovdqu64 zmm5,[r15+each_0000001f]
+	vpandq zmm6,zmm3,zmm5
+	vpsrld zmm7,zmm3,2
+	vmovdqu64 zmm8,[r15+each_00000010]
+	vpternlogq zmm7,zmm0,zmm8,0xec
+	vpslld zmm0,zmm3,26
+	vpsrad zmm0,zmm0,31
+	vmovdqu64 zmm3,[rsi+rax]
+	vpermt2d zmm3,zmm7,[rsi+rax+128]
+	vmovdqu64 zmm9,[rsi+rax+64]
+	vpermt2d zmm9,zmm7,[rsi+rax+192]
+	vpternlogq zmm3,zmm0,zmm9,0xb8
+	mov r10d,[rcx+4]
+	vpbroadcastd zmm10,[rdx+4]
+	vpaddd zmm10,zmm10,zmm1
+	vpxorq zmm11,zmm10,zmm2
+	vpsrld zmm11,zmm11,9
+	vpandq zmm10,zmm10,zmm4
+	vpandq zmm12,zmm11,zmm5
+	vpsrld zmm13,zmm11,2
+	vpternlogq zmm13,zmm10,zmm8,0xec
+	vpslld zmm10,zmm11,26
+	vpsrad zmm10,zmm10,31
+	vmovdqu64 zmm11,[rsi+r10]
+	vpermt2d zmm11,zmm13,[rsi+r10+128]
+	vmovdqu64 zmm14,[rsi+r10+64]
+	vpermt2d zmm14,zmm13,[rsi+r10+192]
+	vpternlogq zmm11,zmm10,zmm14,0xb8
+	mov r11d,[rcx+8]
+	vpbroadcastd zmm15,[rdx+8]
+	vpaddd zmm15,zmm15,zmm1
+	vpxorq zmm16,zmm15,zmm2
+	vpsrld zmm16,zmm16,9
+	vpandq zmm15,zmm15,zmm4
+	vpandq zmm17,zmm16,zmm5
+	vpsrld zmm18,zmm16,2
+	vpternlogq zmm18,zmm15,zmm8,0xec
+	vpslld zmm15,zmm16,26
+	vpsrad zmm15,zmm15,31
+	vmovdqu64 zmm16,[rsi+r11]
+	vpermt2d zmm16,zmm18,[rsi+r11+128]
+	vmovdqu64 zmm19,[rsi+r11+64]
+	vpermt2d zmm19,zmm18,[rsi+r11+192]
+	vpternlogq zmm16,zmm15,zmm19,0xb8
+	mov ecx,[rcx+12]
+	vpbroadcastd zmm20,[rdx+12]
+	vpaddd zmm1,zmm20,zmm1
+	vpxorq zmm2,zmm1,zmm2
+	vpsrld zmm2,zmm2,9
+	vpandq zmm1,zmm1,zmm4
+	vpandq zmm4,zmm2,zmm5
+	vpsrld zmm5,zmm2,2
+	vpternlogq zmm5,zmm1,zmm8,0xec
+	vpslld zmm1,zmm2,26
+	vpsrad zmm1,zmm1,31
+	vmovdqu64 zmm2,[rsi+rcx]
+	vpermt2d zmm2,zmm5,[rsi+rcx+128]
+	vmovdqu64 zmm8,[rsi+rcx+64]
+	vpermt2d zmm8,zmm5,[rsi+rcx+192]
+	vpternlogq zmm2,zmm1,zmm8,0xb8
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %edx,%edx
-173:
-	mov %rax,%r12
-	add %rdx,%r12
-	vmovdqu64 128(%rsi,%r12),%zmm20
-	vmovdqu64 256(%rsi,%r12),%zmm21
-	vpermt2d %zmm21,%zmm7,%zmm20
-	vpternlogq $184,%zmm20,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	mov %r10,%r13
-	add %rdx,%r13
-	vmovdqu64 128(%rsi,%r13),%zmm21
-	vmovdqu64 256(%rsi,%r13),%zmm22
-	vpermt2d %zmm22,%zmm13,%zmm21
-	vpternlogq $184,%zmm21,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	mov %r11,%r14
-	add %rdx,%r14
-	vmovdqu64 128(%rsi,%r14),%zmm22
-	vmovdqu64 256(%rsi,%r14),%zmm23
-	vpermt2d %zmm23,%zmm18,%zmm22
-	vpternlogq $184,%zmm22,%zmm15,%zmm19
-	vpshrdvd %zmm17,%zmm19,%zmm16
-	mov %rcx,%r15
-	add %rdx,%r15
-	vmovdqu64 128(%rsi,%r15),%zmm23
-	vmovdqu64 256(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm23
-	vpternlogq $184,%zmm23,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vmovdqu64 (%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm11,%zmm3,%zmm24
-	vpternlogq $178,%zmm11,%zmm24,%zmm3
-	vpternlogq $150,%zmm2,%zmm16,%zmm24
-	vpternlogq $178,%zmm2,%zmm24,%zmm16
-	vmovdqu64 %zmm24,(%r8,%rdx)
-	vmovdqu64 1600(%r8,%rdx),%zmm2
-	vpternlogq $150,%zmm16,%zmm3,%zmm2
-	vpternlogq $178,%zmm16,%zmm2,%zmm3
-	vmovdqu64 %zmm2,1600(%r8,%rdx)
-	vmovdqu64 3200(%r8,%rdx),%zmm2
-	vmovdqu64 (%r9,%rdx),%zmm11
-	vpternlogq $150,%zmm3,%zmm11,%zmm2
-	vpternlogq $178,%zmm3,%zmm2,%zmm11
-	vmovdqu64 %zmm2,3200(%r8,%rdx)
-	vmovdqu64 %zmm11,(%rdi,%rdx)
-	vmovdqu64 192(%rsi,%r12),%zmm2
-	vmovdqu64 320(%rsi,%r12),%zmm3
-	vpermt2d %zmm3,%zmm7,%zmm2
-	vpternlogq $184,%zmm2,%zmm0,%zmm20
-	vpshrdvd %zmm6,%zmm20,%zmm9
-	vmovdqu64 192(%rsi,%r13),%zmm3
-	vmovdqu64 320(%rsi,%r13),%zmm11
-	vpermt2d %zmm11,%zmm13,%zmm3
-	vpternlogq $184,%zmm3,%zmm10,%zmm21
-	vpshrdvd %zmm12,%zmm21,%zmm14
-	vmovdqu64 192(%rsi,%r14),%zmm11
-	vmovdqu64 320(%rsi,%r14),%zmm16
-	vpermt2d %zmm16,%zmm18,%zmm11
-	vpternlogq $184,%zmm11,%zmm15,%zmm22
-	vpshrdvd %zmm17,%zmm22,%zmm19
-	vmovdqu64 192(%rsi,%r15),%zmm16
-	vmovdqu64 320(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm16
-	vpternlogq $184,%zmm16,%zmm1,%zmm23
-	vpshrdvd %zmm4,%zmm23,%zmm8
-	vmovdqu64 64(%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm14,%zmm9,%zmm24
-	vpternlogq $178,%zmm14,%zmm24,%zmm9
-	vpternlogq $150,%zmm8,%zmm19,%zmm24
-	vpternlogq $178,%zmm8,%zmm24,%zmm19
-	vmovdqu64 %zmm24,64(%r8,%rdx)
-	vmovdqu64 1664(%r8,%rdx),%zmm8
-	vpternlogq $150,%zmm19,%zmm9,%zmm8
-	vpternlogq $178,%zmm19,%zmm8,%zmm9
-	vmovdqu64 %zmm8,1664(%r8,%rdx)
-	vmovdqu64 3264(%r8,%rdx),%zmm8
-	vmovdqu64 64(%r9,%rdx),%zmm14
-	vpternlogq $150,%zmm9,%zmm14,%zmm8
-	vpternlogq $178,%zmm9,%zmm8,%zmm14
-	vmovdqu64 %zmm8,3264(%r8,%rdx)
-	vmovdqu64 %zmm14,64(%rdi,%rdx)
-	vmovdqu64 256(%rsi,%r12),%zmm8
-	vmovdqu64 384(%rsi,%r12),%zmm9
-	vpermt2d %zmm9,%zmm7,%zmm8
-	vpternlogq $184,%zmm8,%zmm0,%zmm2
-	vpshrdvd %zmm6,%zmm2,%zmm20
-	vmovdqu64 256(%rsi,%r13),%zmm9
-	vmovdqu64 384(%rsi,%r13),%zmm14
-	vpermt2d %zmm14,%zmm13,%zmm9
-	vpternlogq $184,%zmm9,%zmm10,%zmm3
-	vpshrdvd %zmm12,%zmm3,%zmm21
-	vmovdqu64 256(%rsi,%r14),%zmm14
-	vmovdqu64 384(%rsi,%r14),%zmm19
-	vpermt2d %zmm19,%zmm18,%zmm14
-	vpternlogq $184,%zmm14,%zmm15,%zmm11
-	vpshrdvd %zmm17,%zmm11,%zmm22
-	vmovdqu64 256(%rsi,%r15),%zmm19
-	vmovdqu64 384(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm19
-	vpternlogq $184,%zmm19,%zmm1,%zmm16
-	vpshrdvd %zmm4,%zmm16,%zmm23
-	vmovdqu64 128(%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm21,%zmm20,%zmm24
-	vpternlogq $178,%zmm21,%zmm24,%zmm20
-	vpternlogq $150,%zmm23,%zmm22,%zmm24
-	vpternlogq $178,%zmm23,%zmm24,%zmm22
-	vmovdqu64 %zmm24,128(%r8,%rdx)
-	vmovdqu64 1728(%r8,%rdx),%zmm21
-	vpternlogq $150,%zmm22,%zmm20,%zmm21
-	vpternlogq $178,%zmm22,%zmm21,%zmm20
-	vmovdqu64 %zmm21,1728(%r8,%rdx)
-	vmovdqu64 3328(%r8,%rdx),%zmm21
-	vmovdqu64 128(%r9,%rdx),%zmm22
-	vpternlogq $150,%zmm20,%zmm22,%zmm21
-	vpternlogq $178,%zmm20,%zmm21,%zmm22
-	vmovdqu64 %zmm21,3328(%r8,%rdx)
-	vmovdqu64 %zmm22,128(%rdi,%rdx)
-	vmovdqu64 %zmm9,(%rbx)
-	vmovdqa64 %zmm8,%zmm9
-	vmovdqa64 %zmm19,%zmm8
-	vmovdqa64 %zmm14,%zmm19
-	vmovdqu64 (%rbx),%zmm14
-	vmovdqu64 %zmm3,64(%rbx)
-	vmovdqa64 %zmm2,%zmm3
-	vmovdqa64 %zmm16,%zmm2
-	vmovdqa64 %zmm11,%zmm16
-	vmovdqu64 64(%rbx),%zmm11
-	add $192,%rdx
-	cmp $1536,%rdx
-	jb 173b
-	vmovdqu64 1664(%rsi,%rax),%zmm20
-	vmovdqu64 1792(%rsi,%rax),%zmm21
-	vpermt2d %zmm21,%zmm7,%zmm20
-	vpternlogq $184,%zmm20,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	vmovdqu64 1664(%rsi,%r10),%zmm0
-	vmovdqu64 1792(%rsi,%r10),%zmm6
-	vpermt2d %zmm6,%zmm13,%zmm0
-	vpternlogq $184,%zmm0,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	vmovdqu64 1664(%rsi,%r11),%zmm0
-	vmovdqu64 1792(%rsi,%r11),%zmm6
-	vpermt2d %zmm6,%zmm18,%zmm0
-	vpternlogq $184,%zmm0,%zmm15,%zmm19
-	vpshrdvd %zmm17,%zmm19,%zmm16
-	vmovdqu64 1664(%rsi,%rcx),%zmm0
-	vmovdqu64 1792(%rsi,%rcx),%zmm6
-	vpermt2d %zmm6,%zmm5,%zmm0
-	vpternlogq $184,%zmm0,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vmovdqu64 1536(%r8),%zmm0
-	vpternlogq $150,%zmm11,%zmm3,%zmm0
-	vpternlogq $178,%zmm11,%zmm0,%zmm3
-	vpternlogq $150,%zmm2,%zmm16,%zmm0
-	vpternlogq $178,%zmm2,%zmm0,%zmm16
-	vmovdqu64 %zmm0,1536(%r8)
-	vmovdqu64 3136(%r8),%zmm0
-	vpternlogq $150,%zmm16,%zmm3,%zmm0
-	vpternlogq $178,%zmm16,%zmm0,%zmm3
-	vmovdqu64 %zmm0,3136(%r8)
-	vmovdqu64 4736(%r8),%zmm0
-	vmovdqu64 1536(%r9),%zmm1
-	vpternlogq $150,%zmm3,%zmm1,%zmm0
-	vpternlogq $178,%zmm3,%zmm0,%zmm1
-	vmovdqu64 %zmm0,4736(%r8)
-	vmovdqu64 %zmm1,1536(%rdi)
+	mov [rbx+spill],rax
+	xor edx,edx
+L(rotate_71_by_16x4_add_1__write_carries):
+	mov rax,[rbx+spill]
+	mov r12,rax
+	add r12,rdx
+	vmovdqu64 zmm20,[rsi+r12+128]
+	vmovdqu64 zmm21,[rsi+r12+256]
+	vpermt2d zmm20,zmm7,zmm21
+	vpternlogq zmm9,zmm0,zmm20,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	mov r13,r10
+	add r13,rdx
+	vmovdqu64 zmm21,[rsi+r13+128]
+	vmovdqu64 zmm22,[rsi+r13+256]
+	vpermt2d zmm21,zmm13,zmm22
+	vpternlogq zmm14,zmm10,zmm21,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	mov r14,r11
+	add r14,rdx
+	vmovdqu64 zmm22,[rsi+r14+128]
+	vmovdqu64 zmm23,[rsi+r14+256]
+	vpermt2d zmm22,zmm18,zmm23
+	vpternlogq zmm19,zmm15,zmm22,0xb8
+	vpshrdvd zmm16,zmm19,zmm17
+	mov [rbx+spill+8],r10
+	mov r10,rcx
+	add r10,rdx
+	vmovdqu64 zmm23,[rsi+r10+128]
+	vmovdqu64 zmm24,[rsi+r10+256]
+	vpermt2d zmm23,zmm5,zmm24
+	vpternlogq zmm8,zmm1,zmm23,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vmovdqu64 zmm24,[r8+rdx]
+	vpternlogq zmm24,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm24,zmm11,0xb2
+	vpternlogq zmm24,zmm16,zmm2,0x96
+	vpternlogq zmm16,zmm24,zmm2,0xb2
+	vmovdqu64 [r8+rdx],zmm24
+	vmovdqu64 zmm2,[r8+rdx+1600]
+	vpternlogq zmm2,zmm3,zmm16,0x96
+	vpternlogq zmm3,zmm2,zmm16,0xb2
+	vmovdqu64 [r8+rdx+1600],zmm2
+	vmovdqu64 zmm2,[r8+rdx+3200]
+	vmovdqu64 zmm11,[r9+rdx]
+	vpternlogq zmm2,zmm11,zmm3,0x96
+	vpternlogq zmm11,zmm2,zmm3,0xb2
+	vmovdqu64 [r8+rdx+3200],zmm2
+	vmovdqu64 [rdi+rdx],zmm11
+	vmovdqu64 zmm2,[rsi+r12+192]
+	vmovdqu64 zmm3,[rsi+r12+320]
+	vpermt2d zmm2,zmm7,zmm3
+	vpternlogq zmm20,zmm0,zmm2,0xb8
+	vpshrdvd zmm9,zmm20,zmm6
+	vmovdqu64 zmm3,[rsi+r13+192]
+	vmovdqu64 zmm11,[rsi+r13+320]
+	vpermt2d zmm3,zmm13,zmm11
+	vpternlogq zmm21,zmm10,zmm3,0xb8
+	vpshrdvd zmm14,zmm21,zmm12
+	vmovdqu64 zmm11,[rsi+r14+192]
+	vmovdqu64 zmm16,[rsi+r14+320]
+	vpermt2d zmm11,zmm18,zmm16
+	vpternlogq zmm22,zmm15,zmm11,0xb8
+	vpshrdvd zmm19,zmm22,zmm17
+	vmovdqu64 zmm16,[rsi+r10+192]
+	vmovdqu64 zmm24,[rsi+r10+320]
+	vpermt2d zmm16,zmm5,zmm24
+	vpternlogq zmm23,zmm1,zmm16,0xb8
+	vpshrdvd zmm8,zmm23,zmm4
+	vmovdqu64 zmm24,[r8+rdx+64]
+	vpternlogq zmm24,zmm9,zmm14,0x96
+	vpternlogq zmm9,zmm24,zmm14,0xb2
+	vpternlogq zmm24,zmm19,zmm8,0x96
+	vpternlogq zmm19,zmm24,zmm8,0xb2
+	vmovdqu64 [r8+rdx+64],zmm24
+	vmovdqu64 zmm8,[r8+rdx+1664]
+	vpternlogq zmm8,zmm9,zmm19,0x96
+	vpternlogq zmm9,zmm8,zmm19,0xb2
+	vmovdqu64 [r8+rdx+1664],zmm8
+	vmovdqu64 zmm8,[r8+rdx+3264]
+	vmovdqu64 zmm14,[r9+rdx+64]
+	vpternlogq zmm8,zmm14,zmm9,0x96
+	vpternlogq zmm14,zmm8,zmm9,0xb2
+	vmovdqu64 [r8+rdx+3264],zmm8
+	vmovdqu64 [rdi+rdx+64],zmm14
+	vmovdqu64 zmm8,[rsi+r12+256]
+	vmovdqu64 zmm9,[rsi+r12+384]
+	vpermt2d zmm8,zmm7,zmm9
+	vpternlogq zmm2,zmm0,zmm8,0xb8
+	vpshrdvd zmm20,zmm2,zmm6
+	vmovdqu64 zmm9,[rsi+r13+256]
+	vmovdqu64 zmm14,[rsi+r13+384]
+	vpermt2d zmm9,zmm13,zmm14
+	vpternlogq zmm3,zmm10,zmm9,0xb8
+	vpshrdvd zmm21,zmm3,zmm12
+	vmovdqu64 zmm14,[rsi+r14+256]
+	vmovdqu64 zmm19,[rsi+r14+384]
+	vpermt2d zmm14,zmm18,zmm19
+	vpternlogq zmm11,zmm15,zmm14,0xb8
+	vpshrdvd zmm22,zmm11,zmm17
+	vmovdqu64 zmm19,[rsi+r10+256]
+	vmovdqu64 zmm24,[rsi+r10+384]
+	vpermt2d zmm19,zmm5,zmm24
+	vpternlogq zmm16,zmm1,zmm19,0xb8
+	vpshrdvd zmm23,zmm16,zmm4
+	vmovdqu64 zmm24,[r8+rdx+128]
+	vpternlogq zmm24,zmm20,zmm21,0x96
+	vpternlogq zmm20,zmm24,zmm21,0xb2
+	vpternlogq zmm24,zmm22,zmm23,0x96
+	vpternlogq zmm22,zmm24,zmm23,0xb2
+	vmovdqu64 [r8+rdx+128],zmm24
+	vmovdqu64 zmm21,[r8+rdx+1728]
+	vpternlogq zmm21,zmm20,zmm22,0x96
+	vpternlogq zmm20,zmm21,zmm22,0xb2
+	vmovdqu64 [r8+rdx+1728],zmm21
+	vmovdqu64 zmm21,[r8+rdx+3328]
+	vmovdqu64 zmm22,[r9+rdx+128]
+	vpternlogq zmm21,zmm22,zmm20,0x96
+	vpternlogq zmm22,zmm21,zmm20,0xb2
+	vmovdqu64 [r8+rdx+3328],zmm21
+	vmovdqu64 [rdi+rdx+128],zmm22
+	mov r10,[rbx+spill+8]
+	vmovdqu64 [rbx+spill+64],zmm9
+	vmovdqa64 zmm9,zmm8
+	vmovdqa64 zmm8,zmm19
+	vmovdqa64 zmm19,zmm14
+	vmovdqu64 zmm14,[rbx+spill+64]
+	vmovdqu64 [rbx+spill+128],zmm3
+	vmovdqa64 zmm3,zmm2
+	vmovdqa64 zmm2,zmm16
+	vmovdqa64 zmm16,zmm11
+	vmovdqu64 zmm11,[rbx+spill+128]
+	add rdx,192
+	cmp rdx,1536
+	jb L(rotate_71_by_16x4_add_1__write_carries)
+	mov rax,[rbx+spill]
+	vmovdqu64 zmm20,[rsi+rax+1664]
+	vmovdqu64 zmm21,[rsi+rax+1792]
+	vpermt2d zmm20,zmm7,zmm21
+	vpternlogq zmm9,zmm0,zmm20,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	vmovdqu64 zmm0,[rsi+r10+1664]
+	vmovdqu64 zmm6,[rsi+r10+1792]
+	vpermt2d zmm0,zmm13,zmm6
+	vpternlogq zmm14,zmm10,zmm0,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	vmovdqu64 zmm0,[rsi+r11+1664]
+	vmovdqu64 zmm6,[rsi+r11+1792]
+	vpermt2d zmm0,zmm18,zmm6
+	vpternlogq zmm19,zmm15,zmm0,0xb8
+	vpshrdvd zmm16,zmm19,zmm17
+	vmovdqu64 zmm0,[rsi+rcx+1664]
+	vmovdqu64 zmm6,[rsi+rcx+1792]
+	vpermt2d zmm0,zmm5,zmm6
+	vpternlogq zmm8,zmm1,zmm0,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vmovdqu64 zmm0,[r8+1536]
+	vpternlogq zmm0,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm0,zmm11,0xb2
+	vpternlogq zmm0,zmm16,zmm2,0x96
+	vpternlogq zmm16,zmm0,zmm2,0xb2
+	vmovdqu64 [r8+1536],zmm0
+	vmovdqu64 zmm0,[r8+3136]
+	vpternlogq zmm0,zmm3,zmm16,0x96
+	vpternlogq zmm3,zmm0,zmm16,0xb2
+	vmovdqu64 [r8+3136],zmm0
+	vmovdqu64 zmm0,[r8+4736]
+	vmovdqu64 zmm1,[r9+1536]
+	vpternlogq zmm0,zmm1,zmm3,0x96
+	vpternlogq zmm1,zmm0,zmm3,0xb2
+	vmovdqu64 [r8+4736],zmm0
+	vmovdqu64 [rdi+1536],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1)
+END(rotate_71_by_16x4_add_1)
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 2
  * pending planes into 4 planes of sums. The rest is carries.
- * Arguments: rdi = carries[1600], rsi = windows[7424], rdx = slots[16], rcx = places[16], r8 =
- * sums[6400], r9 = pending[3200].
+ * Writes rdi=carries[1600], r8=sums[6400]. Reads rsi=windows[7424], rdx=slots[16], rcx=places[16],
+ * r9=pending[3200].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2)
-	mov (%rcx),%eax
-	vpbroadcastd (%rdx),%zmm0
-	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
-	vpaddd %zmm1,%zmm0,%zmm0
-	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
-	vpxorq %zmm2,%zmm0,%zmm3
-	vpsrld $9,%zmm3,%zmm3
-	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
-	vpandq %zmm4,%zmm0,%zmm0
-	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
-	vpandq %zmm5,%zmm3,%zmm6
-	vpsrld $2,%zmm3,%zmm7
-	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
-	vpternlogq $236,%zmm8,%zmm0,%zmm7
-	vpslld $26,%zmm3,%zmm0
-	vpsrad $31,%zmm0,%zmm0
-	vmovdqu64 (%rsi,%rax),%zmm3
-	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
-	vmovdqu64 64(%rsi,%rax),%zmm9
-	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
-	vpternlogq $184,%zmm9,%zmm0,%zmm3
-	mov 4(%rcx),%r10d
-	vpbroadcastd 4(%rdx),%zmm10
-	vpaddd %zmm1,%zmm10,%zmm10
-	vpxorq %zmm2,%zmm10,%zmm11
-	vpsrld $9,%zmm11,%zmm11
-	vpandq %zmm4,%zmm10,%zmm10
-	vpandq %zmm5,%zmm11,%zmm12
-	vpsrld $2,%zmm11,%zmm13
-	vpternlogq $236,%zmm8,%zmm10,%zmm13
-	vpslld $26,%zmm11,%zmm10
-	vpsrad $31,%zmm10,%zmm10
-	vmovdqu64 (%rsi,%r10),%zmm11
-	vpermt2d 128(%rsi,%r10),%zmm13,%zmm11
-	vmovdqu64 64(%rsi,%r10),%zmm14
-	vpermt2d 192(%rsi,%r10),%zmm13,%zmm14
-	vpternlogq $184,%zmm14,%zmm10,%zmm11
-	mov 8(%rcx),%r11d
-	vpbroadcastd 8(%rdx),%zmm15
-	vpaddd %zmm1,%zmm15,%zmm15
-	vpxorq %zmm2,%zmm15,%zmm16
-	vpsrld $9,%zmm16,%zmm16
-	vpandq %zmm4,%zmm15,%zmm15
-	vpandq %zmm5,%zmm16,%zmm17
-	vpsrld $2,%zmm16,%zmm18
-	vpternlogq $236,%zmm8,%zmm15,%zmm18
-	vpslld $26,%zmm16,%zmm15
-	vpsrad $31,%zmm15,%zmm15
-	vmovdqu64 (%rsi,%r11),%zmm16
-	vpermt2d 128(%rsi,%r11),%zmm18,%zmm16
-	vmovdqu64 64(%rsi,%r11),%zmm19
-	vpermt2d 192(%rsi,%r11),%zmm18,%zmm19
-	vpternlogq $184,%zmm19,%zmm15,%zmm16
-	mov 12(%rcx),%ecx
-	vpbroadcastd 12(%rdx),%zmm20
-	vpaddd %zmm1,%zmm20,%zmm1
-	vpxorq %zmm2,%zmm1,%zmm2
-	vpsrld $9,%zmm2,%zmm2
-	vpandq %zmm4,%zmm1,%zmm1
-	vpandq %zmm5,%zmm2,%zmm4
-	vpsrld $2,%zmm2,%zmm5
-	vpternlogq $236,%zmm8,%zmm1,%zmm5
-	vpslld $26,%zmm2,%zmm1
-	vpsrad $31,%zmm1,%zmm1
-	vmovdqu64 (%rsi,%rcx),%zmm2
-	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
-	vmovdqu64 64(%rsi,%rcx),%zmm8
-	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm2
+ROUTINE(rotate_71_by_16x4_add_2)
+	.set spill, 0 /* 192 bytes */
+	mov eax,[rcx]
+	vpbroadcastd zmm0,[rdx]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vpaddd zmm0,zmm0,zmm1
+	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
+	vpxorq zmm3,zmm0,zmm2
+	vpsrld zmm3,zmm3,9
+	vmovdqu64 zmm4,[r15+each_0000000f]
+	vpandq zmm0,zmm0,zmm4
+	vmovdqu64 zmm5,[r15+each_0000001f]
+	vpandq zmm6,zmm3,zmm5
+	vpsrld zmm7,zmm3,2
+	vmovdqu64 zmm8,[r15+each_00000010]
+	vpternlogq zmm7,zmm0,zmm8,0xec
+	vpslld zmm0,zmm3,26
+	vpsrad zmm0,zmm0,31
+	vmovdqu64 zmm3,[rsi+rax]
+	vpermt2d zmm3,zmm7,[rsi+rax+128]
+	vmovdqu64 zmm9,[rsi+rax+64]
+	vpermt2d zmm9,zmm7,[rsi+rax+192]
+	vpternlogq zmm3,zmm0,zmm9,0xb8
+	mov r10d,[rcx+4]
+	vpbroadcastd zmm10,[rdx+4]
+	vpaddd zmm10,zmm10,zmm1
+	vpxorq zmm11,zmm10,zmm2
+	vpsrld zmm11,zmm11,9
+	vpandq zmm10,zmm10,zmm4
+	vpandq zmm12,zmm11,zmm5
+	vpsrld zmm13,zmm11,2
+	vpternlogq zmm13,zmm10,zmm8,0xec
+	vpslld zmm10,zmm11,26
+	vpsrad zmm10,zmm10,31
+	vmovdqu64 zmm11,[rsi+r10]
+	vpermt2d zmm11,zmm13,[rsi+r10+128]
+	vmovdqu64 zmm14,[rsi+r10+64]
+	vpermt2d zmm14,zmm13,[rsi+r10+192]
+	vpternlogq zmm11,zmm10,zmm14,0xb8
+	mov r11d,[rcx+8]
+	vpbroadcastd zmm15,[rdx+8]
+	vpaddd zmm15,zmm15,zmm1
+	vpxorq zmm16,zmm15,zmm2
+	vpsrld zmm16,zmm16,9
+	vpandq zmm15,zmm15,zmm4
+	vpandq zmm17,zmm16,zmm5
+	vpsrld zmm18,zmm16,2
+	vpternlogq zmm18,zmm15,zmm8,0xec
+	vpslld zmm15,zmm16,26
+	vpsrad zmm15,zmm15,31
+	vmovdqu64 zmm16,[rsi+r11]
+	vpermt2d zmm16,zmm18,[rsi+r11+128]
+	vmovdqu64 zmm19,[rsi+r11+64]
+	vpermt2d zmm19,zmm18,[rsi+r11+192]
+	vpternlogq zmm16,zmm15,zmm19,0xb8
+	mov ecx,[rcx+12]
+	vpbroadcastd zmm20,[rdx+12]
+	vpaddd zmm1,zmm20,zmm1
+	vpxorq zmm2,zmm1,zmm2
+	vpsrld zmm2,zmm2,9
+	vpandq zmm1,zmm1,zmm4
+	vpandq zmm4,zmm2,zmm5
+	vpsrld zmm5,zmm2,2
+	vpternlogq zmm5,zmm1,zmm8,0xec
+	vpslld zmm1,zmm2,26
+	vpsrad zmm1,zmm1,31
+	vmovdqu64 zmm2,[rsi+rcx]
+	vpermt2d zmm2,zmm5,[rsi+rcx+128]
+	vmovdqu64 zmm8,[rsi+rcx+64]
+	vpermt2d zmm8,zmm5,[rsi+rcx+192]
+	vpternlogq zmm2,zmm1,zmm8,0xb8
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %edx,%edx
-175:
-	mov %rax,%r12
-	add %rdx,%r12
-	vmovdqu64 128(%rsi,%r12),%zmm20
-	vmovdqu64 256(%rsi,%r12),%zmm21
-	vpermt2d %zmm21,%zmm7,%zmm20
-	vpternlogq $184,%zmm20,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	mov %r10,%r13
-	add %rdx,%r13
-	vmovdqu64 128(%rsi,%r13),%zmm21
-	vmovdqu64 256(%rsi,%r13),%zmm22
-	vpermt2d %zmm22,%zmm13,%zmm21
-	vpternlogq $184,%zmm21,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	mov %r11,%r14
-	add %rdx,%r14
-	vmovdqu64 128(%rsi,%r14),%zmm22
-	vmovdqu64 256(%rsi,%r14),%zmm23
-	vpermt2d %zmm23,%zmm18,%zmm22
-	vpternlogq $184,%zmm22,%zmm15,%zmm19
-	vpshrdvd %zmm17,%zmm19,%zmm16
-	mov %rcx,%r15
-	add %rdx,%r15
-	vmovdqu64 128(%rsi,%r15),%zmm23
-	vmovdqu64 256(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm23
-	vpternlogq $184,%zmm23,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vmovdqu64 (%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm11,%zmm3,%zmm24
-	vpternlogq $178,%zmm11,%zmm24,%zmm3
-	vpternlogq $150,%zmm2,%zmm16,%zmm24
-	vpternlogq $178,%zmm2,%zmm24,%zmm16
-	vmovdqu64 %zmm24,(%r8,%rdx)
-	vmovdqu64 1600(%r8,%rdx),%zmm2
-	vpternlogq $150,%zmm16,%zmm3,%zmm2
-	vpternlogq $178,%zmm16,%zmm2,%zmm3
-	vmovdqu64 %zmm2,1600(%r8,%rdx)
-	vmovdqu64 3200(%r8,%rdx),%zmm2
-	vmovdqu64 (%r9,%rdx),%zmm11
-	vpternlogq $150,%zmm3,%zmm11,%zmm2
-	vpternlogq $178,%zmm3,%zmm2,%zmm11
-	vmovdqu64 %zmm2,3200(%r8,%rdx)
-	vmovdqu64 4800(%r8,%rdx),%zmm2
-	vmovdqu64 1600(%r9,%rdx),%zmm3
-	vpternlogq $150,%zmm11,%zmm3,%zmm2
-	vpternlogq $178,%zmm11,%zmm2,%zmm3
-	vmovdqu64 %zmm2,4800(%r8,%rdx)
-	vmovdqu64 %zmm3,(%rdi,%rdx)
-	vmovdqu64 192(%rsi,%r12),%zmm2
-	vmovdqu64 320(%rsi,%r12),%zmm3
-	vpermt2d %zmm3,%zmm7,%zmm2
-	vpternlogq $184,%zmm2,%zmm0,%zmm20
-	vpshrdvd %zmm6,%zmm20,%zmm9
-	vmovdqu64 192(%rsi,%r13),%zmm3
-	vmovdqu64 320(%rsi,%r13),%zmm11
-	vpermt2d %zmm11,%zmm13,%zmm3
-	vpternlogq $184,%zmm3,%zmm10,%zmm21
-	vpshrdvd %zmm12,%zmm21,%zmm14
-	vmovdqu64 192(%rsi,%r14),%zmm11
-	vmovdqu64 320(%rsi,%r14),%zmm16
-	vpermt2d %zmm16,%zmm18,%zmm11
-	vpternlogq $184,%zmm11,%zmm15,%zmm22
-	vpshrdvd %zmm17,%zmm22,%zmm19
-	vmovdqu64 192(%rsi,%r15),%zmm16
-	vmovdqu64 320(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm16
-	vpternlogq $184,%zmm16,%zmm1,%zmm23
-	vpshrdvd %zmm4,%zmm23,%zmm8
-	vmovdqu64 64(%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm14,%zmm9,%zmm24
-	vpternlogq $178,%zmm14,%zmm24,%zmm9
-	vpternlogq $150,%zmm8,%zmm19,%zmm24
-	vpternlogq $178,%zmm8,%zmm24,%zmm19
-	vmovdqu64 %zmm24,64(%r8,%rdx)
-	vmovdqu64 1664(%r8,%rdx),%zmm8
-	vpternlogq $150,%zmm19,%zmm9,%zmm8
-	vpternlogq $178,%zmm19,%zmm8,%zmm9
-	vmovdqu64 %zmm8,1664(%r8,%rdx)
-	vmovdqu64 3264(%r8,%rdx),%zmm8
-	vmovdqu64 64(%r9,%rdx),%zmm14
-	vpternlogq $150,%zmm9,%zmm14,%zmm8
-	vpternlogq $178,%zmm9,%zmm8,%zmm14
-	vmovdqu64 %zmm8,3264(%r8,%rdx)
-	vmovdqu64 4864(%r8,%rdx),%zmm8
-	vmovdqu64 1664(%r9,%rdx),%zmm9
-	vpternlogq $150,%zmm14,%zmm9,%zmm8
-	vpternlogq $178,%zmm14,%zmm8,%zmm9
-	vmovdqu64 %zmm8,4864(%r8,%rdx)
-	vmovdqu64 %zmm9,64(%rdi,%rdx)
-	vmovdqu64 256(%rsi,%r12),%zmm8
-	vmovdqu64 384(%rsi,%r12),%zmm9
-	vpermt2d %zmm9,%zmm7,%zmm8
-	vpternlogq $184,%zmm8,%zmm0,%zmm2
-	vpshrdvd %zmm6,%zmm2,%zmm20
-	vmovdqu64 256(%rsi,%r13),%zmm9
-	vmovdqu64 384(%rsi,%r13),%zmm14
-	vpermt2d %zmm14,%zmm13,%zmm9
-	vpternlogq $184,%zmm9,%zmm10,%zmm3
-	vpshrdvd %zmm12,%zmm3,%zmm21
-	vmovdqu64 256(%rsi,%r14),%zmm14
-	vmovdqu64 384(%rsi,%r14),%zmm19
-	vpermt2d %zmm19,%zmm18,%zmm14
-	vpternlogq $184,%zmm14,%zmm15,%zmm11
-	vpshrdvd %zmm17,%zmm11,%zmm22
-	vmovdqu64 256(%rsi,%r15),%zmm19
-	vmovdqu64 384(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm19
-	vpternlogq $184,%zmm19,%zmm1,%zmm16
-	vpshrdvd %zmm4,%zmm16,%zmm23
-	vmovdqu64 128(%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm21,%zmm20,%zmm24
-	vpternlogq $178,%zmm21,%zmm24,%zmm20
-	vpternlogq $150,%zmm23,%zmm22,%zmm24
-	vpternlogq $178,%zmm23,%zmm24,%zmm22
-	vmovdqu64 %zmm24,128(%r8,%rdx)
-	vmovdqu64 1728(%r8,%rdx),%zmm21
-	vpternlogq $150,%zmm22,%zmm20,%zmm21
-	vpternlogq $178,%zmm22,%zmm21,%zmm20
-	vmovdqu64 %zmm21,1728(%r8,%rdx)
-	vmovdqu64 3328(%r8,%rdx),%zmm21
-	vmovdqu64 128(%r9,%rdx),%zmm22
-	vpternlogq $150,%zmm20,%zmm22,%zmm21
-	vpternlogq $178,%zmm20,%zmm21,%zmm22
-	vmovdqu64 %zmm21,3328(%r8,%rdx)
-	vmovdqu64 4928(%r8,%rdx),%zmm20
-	vmovdqu64 1728(%r9,%rdx),%zmm21
-	vpternlogq $150,%zmm22,%zmm21,%zmm20
-	vpternlogq $178,%zmm22,%zmm20,%zmm21
-	vmovdqu64 %zmm20,4928(%r8,%rdx)
-	vmovdqu64 %zmm21,128(%rdi,%rdx)
-	vmovdqu64 %zmm9,(%rbx)
-	vmovdqa64 %zmm8,%zmm9
-	vmovdqa64 %zmm19,%zmm8
-	vmovdqa64 %zmm14,%zmm19
-	vmovdqu64 (%rbx),%zmm14
-	vmovdqu64 %zmm3,64(%rbx)
-	vmovdqa64 %zmm2,%zmm3
-	vmovdqa64 %zmm16,%zmm2
-	vmovdqa64 %zmm11,%zmm16
-	vmovdqu64 64(%rbx),%zmm11
-	add $192,%rdx
-	cmp $1536,%rdx
-	jb 175b
-	vmovdqu64 1664(%rsi,%rax),%zmm20
-	vmovdqu64 1792(%rsi,%rax),%zmm21
-	vpermt2d %zmm21,%zmm7,%zmm20
-	vpternlogq $184,%zmm20,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	vmovdqu64 1664(%rsi,%r10),%zmm0
-	vmovdqu64 1792(%rsi,%r10),%zmm6
-	vpermt2d %zmm6,%zmm13,%zmm0
-	vpternlogq $184,%zmm0,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	vmovdqu64 1664(%rsi,%r11),%zmm0
-	vmovdqu64 1792(%rsi,%r11),%zmm6
-	vpermt2d %zmm6,%zmm18,%zmm0
-	vpternlogq $184,%zmm0,%zmm15,%zmm19
-	vpshrdvd %zmm17,%zmm19,%zmm16
-	vmovdqu64 1664(%rsi,%rcx),%zmm0
-	vmovdqu64 1792(%rsi,%rcx),%zmm6
-	vpermt2d %zmm6,%zmm5,%zmm0
-	vpternlogq $184,%zmm0,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vmovdqu64 1536(%r8),%zmm0
-	vpternlogq $150,%zmm11,%zmm3,%zmm0
-	vpternlogq $178,%zmm11,%zmm0,%zmm3
-	vpternlogq $150,%zmm2,%zmm16,%zmm0
-	vpternlogq $178,%zmm2,%zmm0,%zmm16
-	vmovdqu64 %zmm0,1536(%r8)
-	vmovdqu64 3136(%r8),%zmm0
-	vpternlogq $150,%zmm16,%zmm3,%zmm0
-	vpternlogq $178,%zmm16,%zmm0,%zmm3
-	vmovdqu64 %zmm0,3136(%r8)
-	vmovdqu64 4736(%r8),%zmm0
-	vmovdqu64 1536(%r9),%zmm1
-	vpternlogq $150,%zmm3,%zmm1,%zmm0
-	vpternlogq $178,%zmm3,%zmm0,%zmm1
-	vmovdqu64 %zmm0,4736(%r8)
-	vmovdqu64 6336(%r8),%zmm0
-	vmovdqu64 3136(%r9),%zmm2
-	vpternlogq $150,%zmm1,%zmm2,%zmm0
-	vpternlogq $178,%zmm1,%zmm0,%zmm2
-	vmovdqu64 %zmm0,6336(%r8)
-	vmovdqu64 %zmm2,1536(%rdi)
+	mov [rbx+spill],rax
+	xor edx,edx
+L(rotate_71_by_16x4_add_2__write_carries):
+	mov rax,[rbx+spill]
+	mov r12,rax
+	add r12,rdx
+	vmovdqu64 zmm20,[rsi+r12+128]
+	vmovdqu64 zmm21,[rsi+r12+256]
+	vpermt2d zmm20,zmm7,zmm21
+	vpternlogq zmm9,zmm0,zmm20,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	mov r13,r10
+	add r13,rdx
+	vmovdqu64 zmm21,[rsi+r13+128]
+	vmovdqu64 zmm22,[rsi+r13+256]
+	vpermt2d zmm21,zmm13,zmm22
+	vpternlogq zmm14,zmm10,zmm21,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	mov r14,r11
+	add r14,rdx
+	vmovdqu64 zmm22,[rsi+r14+128]
+	vmovdqu64 zmm23,[rsi+r14+256]
+	vpermt2d zmm22,zmm18,zmm23
+	vpternlogq zmm19,zmm15,zmm22,0xb8
+	vpshrdvd zmm16,zmm19,zmm17
+	mov [rbx+spill+8],r10
+	mov r10,rcx
+	add r10,rdx
+	vmovdqu64 zmm23,[rsi+r10+128]
+	vmovdqu64 zmm24,[rsi+r10+256]
+	vpermt2d zmm23,zmm5,zmm24
+	vpternlogq zmm8,zmm1,zmm23,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vmovdqu64 zmm24,[r8+rdx]
+	vpternlogq zmm24,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm24,zmm11,0xb2
+	vpternlogq zmm24,zmm16,zmm2,0x96
+	vpternlogq zmm16,zmm24,zmm2,0xb2
+	vmovdqu64 [r8+rdx],zmm24
+	vmovdqu64 zmm2,[r8+rdx+1600]
+	vpternlogq zmm2,zmm3,zmm16,0x96
+	vpternlogq zmm3,zmm2,zmm16,0xb2
+	vmovdqu64 [r8+rdx+1600],zmm2
+	vmovdqu64 zmm2,[r8+rdx+3200]
+	vmovdqu64 zmm11,[r9+rdx]
+	vpternlogq zmm2,zmm11,zmm3,0x96
+	vpternlogq zmm11,zmm2,zmm3,0xb2
+	vmovdqu64 [r8+rdx+3200],zmm2
+	vmovdqu64 zmm2,[r8+rdx+4800]
+	vmovdqu64 zmm3,[r9+rdx+1600]
+	vpternlogq zmm2,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm2,zmm11,0xb2
+	vmovdqu64 [r8+rdx+4800],zmm2
+	vmovdqu64 [rdi+rdx],zmm3
+	vmovdqu64 zmm2,[rsi+r12+192]
+	vmovdqu64 zmm3,[rsi+r12+320]
+	vpermt2d zmm2,zmm7,zmm3
+	vpternlogq zmm20,zmm0,zmm2,0xb8
+	vpshrdvd zmm9,zmm20,zmm6
+	vmovdqu64 zmm3,[rsi+r13+192]
+	vmovdqu64 zmm11,[rsi+r13+320]
+	vpermt2d zmm3,zmm13,zmm11
+	vpternlogq zmm21,zmm10,zmm3,0xb8
+	vpshrdvd zmm14,zmm21,zmm12
+	vmovdqu64 zmm11,[rsi+r14+192]
+	vmovdqu64 zmm16,[rsi+r14+320]
+	vpermt2d zmm11,zmm18,zmm16
+	vpternlogq zmm22,zmm15,zmm11,0xb8
+	vpshrdvd zmm19,zmm22,zmm17
+	vmovdqu64 zmm16,[rsi+r10+192]
+	vmovdqu64 zmm24,[rsi+r10+320]
+	vpermt2d zmm16,zmm5,zmm24
+	vpternlogq zmm23,zmm1,zmm16,0xb8
+	vpshrdvd zmm8,zmm23,zmm4
+	vmovdqu64 zmm24,[r8+rdx+64]
+	vpternlogq zmm24,zmm9,zmm14,0x96
+	vpternlogq zmm9,zmm24,zmm14,0xb2
+	vpternlogq zmm24,zmm19,zmm8,0x96
+	vpternlogq zmm19,zmm24,zmm8,0xb2
+	vmovdqu64 [r8+rdx+64],zmm24
+	vmovdqu64 zmm8,[r8+rdx+1664]
+	vpternlogq zmm8,zmm9,zmm19,0x96
+	vpternlogq zmm9,zmm8,zmm19,0xb2
+	vmovdqu64 [r8+rdx+1664],zmm8
+	vmovdqu64 zmm8,[r8+rdx+3264]
+	vmovdqu64 zmm14,[r9+rdx+64]
+	vpternlogq zmm8,zmm14,zmm9,0x96
+	vpternlogq zmm14,zmm8,zmm9,0xb2
+	vmovdqu64 [r8+rdx+3264],zmm8
+	vmovdqu64 zmm8,[r8+rdx+4864]
+	vmovdqu64 zmm9,[r9+rdx+1664]
+	vpternlogq zmm8,zmm9,zmm14,0x96
+	vpternlogq zmm9,zmm8,zmm14,0xb2
+	vmovdqu64 [r8+rdx+4864],zmm8
+	vmovdqu64 [rdi+rdx+64],zmm9
+	vmovdqu64 zmm8,[rsi+r12+256]
+	vmovdqu64 zmm9,[rsi+r12+384]
+	vpermt2d zmm8,zmm7,zmm9
+	vpternlogq zmm2,zmm0,zmm8,0xb8
+	vpshrdvd zmm20,zmm2,zmm6
+	vmovdqu64 zmm9,[rsi+r13+256]
+	vmovdqu64 zmm14,[rsi+r13+384]
+	vpermt2d zmm9,zmm13,zmm14
+	vpternlogq zmm3,zmm10,zmm9,0xb8
+	vpshrdvd zmm21,zmm3,zmm12
+	vmovdqu64 zmm14,[rsi+r14+256]
+	vmovdqu64 zmm19,[rsi+r14+384]
+	vpermt2d zmm14,zmm18,zmm19
+	vpternlogq zmm11,zmm15,zmm14,0xb8
+	vpshrdvd zmm22,zmm11,zmm17
+	vmovdqu64 zmm19,[rsi+r10+256]
+	vmovdqu64 zmm24,[rsi+r10+384]
+	vpermt2d zmm19,zmm5,zmm24
+	vpternlogq zmm16,zmm1,zmm19,0xb8
+	vpshrdvd zmm23,zmm16,zmm4
+	vmovdqu64 zmm24,[r8+rdx+128]
+	vpternlogq zmm24,zmm20,zmm21,0x96
+	vpternlogq zmm20,zmm24,zmm21,0xb2
+	vpternlogq zmm24,zmm22,zmm23,0x96
+	vpternlogq zmm22,zmm24,zmm23,0xb2
+	vmovdqu64 [r8+rdx+128],zmm24
+	vmovdqu64 zmm21,[r8+rdx+1728]
+	vpternlogq zmm21,zmm20,zmm22,0x96
+	vpternlogq zmm20,zmm21,zmm22,0xb2
+	vmovdqu64 [r8+rdx+1728],zmm21
+	vmovdqu64 zmm21,[r8+rdx+3328]
+	vmovdqu64 zmm22,[r9+rdx+128]
+	vpternlogq zmm21,zmm22,zmm20,0x96
+	vpternlogq zmm22,zmm21,zmm20,0xb2
+	vmovdqu64 [r8+rdx+3328],zmm21
+	vmovdqu64 zmm20,[r8+rdx+4928]
+	vmovdqu64 zmm21,[r9+rdx+1728]
+	vpternlogq zmm20,zmm21,zmm22,0x96
+	vpternlogq zmm21,zmm20,zmm22,0xb2
+	vmovdqu64 [r8+rdx+4928],zmm20
+	vmovdqu64 [rdi+rdx+128],zmm21
+	mov r10,[rbx+spill+8]
+	vmovdqu64 [rbx+spill+64],zmm9
+	vmovdqa64 zmm9,zmm8
+	vmovdqa64 zmm8,zmm19
+	vmovdqa64 zmm19,zmm14
+	vmovdqu64 zmm14,[rbx+spill+64]
+	vmovdqu64 [rbx+spill+128],zmm3
+	vmovdqa64 zmm3,zmm2
+	vmovdqa64 zmm2,zmm16
+	vmovdqa64 zmm16,zmm11
+	vmovdqu64 zmm11,[rbx+spill+128]
+	add rdx,192
+	cmp rdx,1536
+	jb L(rotate_71_by_16x4_add_2__write_carries)
+	mov rax,[rbx+spill]
+	vmovdqu64 zmm20,[rsi+rax+1664]
+	vmovdqu64 zmm21,[rsi+rax+1792]
+	vpermt2d zmm20,zmm7,zmm21
+	vpternlogq zmm9,zmm0,zmm20,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	vmovdqu64 zmm0,[rsi+r10+1664]
+	vmovdqu64 zmm6,[rsi+r10+1792]
+	vpermt2d zmm0,zmm13,zmm6
+	vpternlogq zmm14,zmm10,zmm0,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	vmovdqu64 zmm0,[rsi+r11+1664]
+	vmovdqu64 zmm6,[rsi+r11+1792]
+	vpermt2d zmm0,zmm18,zmm6
+	vpternlogq zmm19,zmm15,zmm0,0xb8
+	vpshrdvd zmm16,zmm19,zmm17
+	vmovdqu64 zmm0,[rsi+rcx+1664]
+	vmovdqu64 zmm6,[rsi+rcx+1792]
+	vpermt2d zmm0,zmm5,zmm6
+	vpternlogq zmm8,zmm1,zmm0,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vmovdqu64 zmm0,[r8+1536]
+	vpternlogq zmm0,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm0,zmm11,0xb2
+	vpternlogq zmm0,zmm16,zmm2,0x96
+	vpternlogq zmm16,zmm0,zmm2,0xb2
+	vmovdqu64 [r8+1536],zmm0
+	vmovdqu64 zmm0,[r8+3136]
+	vpternlogq zmm0,zmm3,zmm16,0x96
+	vpternlogq zmm3,zmm0,zmm16,0xb2
+	vmovdqu64 [r8+3136],zmm0
+	vmovdqu64 zmm0,[r8+4736]
+	vmovdqu64 zmm1,[r9+1536]
+	vpternlogq zmm0,zmm1,zmm3,0x96
+	vpternlogq zmm1,zmm0,zmm3,0xb2
+	vmovdqu64 [r8+4736],zmm0
+	vmovdqu64 zmm0,[r8+6336]
+	vmovdqu64 zmm2,[r9+3136]
+	vpternlogq zmm0,zmm2,zmm1,0x96
+	vpternlogq zmm2,zmm0,zmm1,0xb2
+	vmovdqu64 [r8+6336],zmm0
+	vmovdqu64 [rdi+1536],zmm2
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2)
+END(rotate_71_by_16x4_add_2)
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 3
  * pending planes into 5 planes of sums. The rest is carries.
- * Arguments: rdi = carries[1600], rsi = windows[7424], rdx = slots[16], rcx = places[16], r8 =
- * sums[8000], r9 = pending[4800].
+ * Writes rdi=carries[1600], r8=sums[8000]. Reads rsi=windows[7424], rdx=slots[16], rcx=places[16],
+ * r9=pending[4800].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_3)
-	mov (%rcx),%eax
-	vpbroadcastd (%rdx),%zmm0
-	vmovdqu64 5120(%rbp),%zmm1 /* lane_and_fraction */
-	vpaddd %zmm1,%zmm0,%zmm0
-	vmovdqu64 4480(%rbp),%zmm2 /* each_ffffffffffffffff */
-	vpxorq %zmm2,%zmm0,%zmm3
-	vpsrld $9,%zmm3,%zmm3
-	vmovdqu64 4672(%rbp),%zmm4 /* each_0000000f */
-	vpandq %zmm4,%zmm0,%zmm0
-	vmovdqu64 5184(%rbp),%zmm5 /* each_0000001f */
-	vpandq %zmm5,%zmm3,%zmm6
-	vpsrld $2,%zmm3,%zmm7
-	vmovdqu64 5248(%rbp),%zmm8 /* each_00000010 */
-	vpternlogq $236,%zmm8,%zmm0,%zmm7
-	vpslld $26,%zmm3,%zmm0
-	vpsrad $31,%zmm0,%zmm0
-	vmovdqu64 (%rsi,%rax),%zmm3
-	vpermt2d 128(%rsi,%rax),%zmm7,%zmm3
-	vmovdqu64 64(%rsi,%rax),%zmm9
-	vpermt2d 192(%rsi,%rax),%zmm7,%zmm9
-	vpternlogq $184,%zmm9,%zmm0,%zmm3
-	mov 4(%rcx),%r10d
-	vpbroadcastd 4(%rdx),%zmm10
-	vpaddd %zmm1,%zmm10,%zmm10
-	vpxorq %zmm2,%zmm10,%zmm11
-	vpsrld $9,%zmm11,%zmm11
-	vpandq %zmm4,%zmm10,%zmm10
-	vpandq %zmm5,%zmm11,%zmm12
-	vpsrld $2,%zmm11,%zmm13
-	vpternlogq $236,%zmm8,%zmm10,%zmm13
-	vpslld $26,%zmm11,%zmm10
-	vpsrad $31,%zmm10,%zmm10
-	vmovdqu64 (%rsi,%r10),%zmm11
-	vpermt2d 128(%rsi,%r10),%zmm13,%zmm11
-	vmovdqu64 64(%rsi,%r10),%zmm14
-	vpermt2d 192(%rsi,%r10),%zmm13,%zmm14
-	vpternlogq $184,%zmm14,%zmm10,%zmm11
-	mov 8(%rcx),%r11d
-	vpbroadcastd 8(%rdx),%zmm15
-	vpaddd %zmm1,%zmm15,%zmm15
-	vpxorq %zmm2,%zmm15,%zmm16
-	vpsrld $9,%zmm16,%zmm16
-	vpandq %zmm4,%zmm15,%zmm15
-	vpandq %zmm5,%zmm16,%zmm17
-	vpsrld $2,%zmm16,%zmm18
-	vpternlogq $236,%zmm8,%zmm15,%zmm18
-	vpslld $26,%zmm16,%zmm15
-	vpsrad $31,%zmm15,%zmm15
-	vmovdqu64 (%rsi,%r11),%zmm16
-	vpermt2d 128(%rsi,%r11),%zmm18,%zmm16
-	vmovdqu64 64(%rsi,%r11),%zmm19
-	vpermt2d 192(%rsi,%r11),%zmm18,%zmm19
-	vpternlogq $184,%zmm19,%zmm15,%zmm16
-	mov 12(%rcx),%ecx
-	vpbroadcastd 12(%rdx),%zmm20
-	vpaddd %zmm1,%zmm20,%zmm1
-	vpxorq %zmm2,%zmm1,%zmm2
-	vpsrld $9,%zmm2,%zmm2
-	vpandq %zmm4,%zmm1,%zmm1
-	vpandq %zmm5,%zmm2,%zmm4
-	vpsrld $2,%zmm2,%zmm5
-	vpternlogq $236,%zmm8,%zmm1,%zmm5
-	vpslld $26,%zmm2,%zmm1
-	vpsrad $31,%zmm1,%zmm1
-	vmovdqu64 (%rsi,%rcx),%zmm2
-	vpermt2d 128(%rsi,%rcx),%zmm5,%zmm2
-	vmovdqu64 64(%rsi,%rcx),%zmm8
-	vpermt2d 192(%rsi,%rcx),%zmm5,%zmm8
-	vpternlogq $184,%zmm8,%zmm1,%zmm2
+ROUTINE(rotate_71_by_16x4_add_3)
+	.set spill, 0 /* 192 bytes */
+	mov eax,[rcx]
+	vpbroadcastd zmm0,[rdx]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vpaddd zmm0,zmm0,zmm1
+	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
+	vpxorq zmm3,zmm0,zmm2
+	vpsrld zmm3,zmm3,9
+	vmovdqu64 zmm4,[r15+each_0000000f]
+	vpandq zmm0,zmm0,zmm4
+	vmovdqu64 zmm5,[r15+each_0000001f]
+	vpandq zmm6,zmm3,zmm5
+	vpsrld zmm7,zmm3,2
+	vmovdqu64 zmm8,[r15+each_00000010]
+	vpternlogq zmm7,zmm0,zmm8,0xec
+	vpslld zmm0,zmm3,26
+	vpsrad zmm0,zmm0,31
+	vmovdqu64 zmm3,[rsi+rax]
+	vpermt2d zmm3,zmm7,[rsi+rax+128]
+	vmovdqu64 zmm9,[rsi+rax+64]
+	vpermt2d zmm9,zmm7,[rsi+rax+192]
+	vpternlogq zmm3,zmm0,zmm9,0xb8
+	mov r10d,[rcx+4]
+	vpbroadcastd zmm10,[rdx+4]
+	vpaddd zmm10,zmm10,zmm1
+	vpxorq zmm11,zmm10,zmm2
+	vpsrld zmm11,zmm11,9
+	vpandq zmm10,zmm10,zmm4
+	vpandq zmm12,zmm11,zmm5
+	vpsrld zmm13,zmm11,2
+	vpternlogq zmm13,zmm10,zmm8,0xec
+	vpslld zmm10,zmm11,26
+	vpsrad zmm10,zmm10,31
+	vmovdqu64 zmm11,[rsi+r10]
+	vpermt2d zmm11,zmm13,[rsi+r10+128]
+	vmovdqu64 zmm14,[rsi+r10+64]
+	vpermt2d zmm14,zmm13,[rsi+r10+192]
+	vpternlogq zmm11,zmm10,zmm14,0xb8
+	mov r11d,[rcx+8]
+	vpbroadcastd zmm15,[rdx+8]
+	vpaddd zmm15,zmm15,zmm1
+	vpxorq zmm16,zmm15,zmm2
+	vpsrld zmm16,zmm16,9
+	vpandq zmm15,zmm15,zmm4
+	vpandq zmm17,zmm16,zmm5
+	vpsrld zmm18,zmm16,2
+	vpternlogq zmm18,zmm15,zmm8,0xec
+	vpslld zmm15,zmm16,26
+	vpsrad zmm15,zmm15,31
+	vmovdqu64 zmm16,[rsi+r11]
+	vpermt2d zmm16,zmm18,[rsi+r11+128]
+	vmovdqu64 zmm19,[rsi+r11+64]
+	vpermt2d zmm19,zmm18,[rsi+r11+192]
+	vpternlogq zmm16,zmm15,zmm19,0xb8
+	mov ecx,[rcx+12]
+	vpbroadcastd zmm20,[rdx+12]
+	vpaddd zmm1,zmm20,zmm1
+	vpxorq zmm2,zmm1,zmm2
+	vpsrld zmm2,zmm2,9
+	vpandq zmm1,zmm1,zmm4
+	vpandq zmm4,zmm2,zmm5
+	vpsrld zmm5,zmm2,2
+	vpternlogq zmm5,zmm1,zmm8,0xec
+	vpslld zmm1,zmm2,26
+	vpsrad zmm1,zmm1,31
+	vmovdqu64 zmm2,[rsi+rcx]
+	vpermt2d zmm2,zmm5,[rsi+rcx+128]
+	vmovdqu64 zmm8,[rsi+rcx+64]
+	vpermt2d zmm8,zmm5,[rsi+rcx+192]
+	vpternlogq zmm2,zmm1,zmm8,0xb8
 	/* For each row: select it, move its lanes, shift them, and add. */
-	xor %edx,%edx
-177:
-	mov %rax,%r12
-	add %rdx,%r12
-	vmovdqu64 128(%rsi,%r12),%zmm20
-	vmovdqu64 256(%rsi,%r12),%zmm21
-	vpermt2d %zmm21,%zmm7,%zmm20
-	vpternlogq $184,%zmm20,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	mov %r10,%r13
-	add %rdx,%r13
-	vmovdqu64 128(%rsi,%r13),%zmm21
-	vmovdqu64 256(%rsi,%r13),%zmm22
-	vpermt2d %zmm22,%zmm13,%zmm21
-	vpternlogq $184,%zmm21,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	mov %r11,%r14
-	add %rdx,%r14
-	vmovdqu64 128(%rsi,%r14),%zmm22
-	vmovdqu64 256(%rsi,%r14),%zmm23
-	vpermt2d %zmm23,%zmm18,%zmm22
-	vpternlogq $184,%zmm22,%zmm15,%zmm19
-	vpshrdvd %zmm17,%zmm19,%zmm16
-	mov %rcx,%r15
-	add %rdx,%r15
-	vmovdqu64 128(%rsi,%r15),%zmm23
-	vmovdqu64 256(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm23
-	vpternlogq $184,%zmm23,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vmovdqu64 (%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm11,%zmm3,%zmm24
-	vpternlogq $178,%zmm11,%zmm24,%zmm3
-	vpternlogq $150,%zmm2,%zmm16,%zmm24
-	vpternlogq $178,%zmm2,%zmm24,%zmm16
-	vmovdqu64 %zmm24,(%r8,%rdx)
-	vmovdqu64 1600(%r8,%rdx),%zmm2
-	vpternlogq $150,%zmm16,%zmm3,%zmm2
-	vpternlogq $178,%zmm16,%zmm2,%zmm3
-	vmovdqu64 %zmm2,1600(%r8,%rdx)
-	vmovdqu64 3200(%r8,%rdx),%zmm2
-	vmovdqu64 (%r9,%rdx),%zmm11
-	vpternlogq $150,%zmm3,%zmm11,%zmm2
-	vpternlogq $178,%zmm3,%zmm2,%zmm11
-	vmovdqu64 %zmm2,3200(%r8,%rdx)
-	vmovdqu64 4800(%r8,%rdx),%zmm2
-	vmovdqu64 1600(%r9,%rdx),%zmm3
-	vpternlogq $150,%zmm11,%zmm3,%zmm2
-	vpternlogq $178,%zmm11,%zmm2,%zmm3
-	vmovdqu64 %zmm2,4800(%r8,%rdx)
-	vmovdqu64 6400(%r8,%rdx),%zmm2
-	vmovdqu64 3200(%r9,%rdx),%zmm11
-	vpternlogq $150,%zmm3,%zmm11,%zmm2
-	vpternlogq $178,%zmm3,%zmm2,%zmm11
-	vmovdqu64 %zmm2,6400(%r8,%rdx)
-	vmovdqu64 %zmm11,(%rdi,%rdx)
-	vmovdqu64 192(%rsi,%r12),%zmm2
-	vmovdqu64 320(%rsi,%r12),%zmm3
-	vpermt2d %zmm3,%zmm7,%zmm2
-	vpternlogq $184,%zmm2,%zmm0,%zmm20
-	vpshrdvd %zmm6,%zmm20,%zmm9
-	vmovdqu64 192(%rsi,%r13),%zmm3
-	vmovdqu64 320(%rsi,%r13),%zmm11
-	vpermt2d %zmm11,%zmm13,%zmm3
-	vpternlogq $184,%zmm3,%zmm10,%zmm21
-	vpshrdvd %zmm12,%zmm21,%zmm14
-	vmovdqu64 192(%rsi,%r14),%zmm11
-	vmovdqu64 320(%rsi,%r14),%zmm16
-	vpermt2d %zmm16,%zmm18,%zmm11
-	vpternlogq $184,%zmm11,%zmm15,%zmm22
-	vpshrdvd %zmm17,%zmm22,%zmm19
-	vmovdqu64 192(%rsi,%r15),%zmm16
-	vmovdqu64 320(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm16
-	vpternlogq $184,%zmm16,%zmm1,%zmm23
-	vpshrdvd %zmm4,%zmm23,%zmm8
-	vmovdqu64 64(%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm14,%zmm9,%zmm24
-	vpternlogq $178,%zmm14,%zmm24,%zmm9
-	vpternlogq $150,%zmm8,%zmm19,%zmm24
-	vpternlogq $178,%zmm8,%zmm24,%zmm19
-	vmovdqu64 %zmm24,64(%r8,%rdx)
-	vmovdqu64 1664(%r8,%rdx),%zmm8
-	vpternlogq $150,%zmm19,%zmm9,%zmm8
-	vpternlogq $178,%zmm19,%zmm8,%zmm9
-	vmovdqu64 %zmm8,1664(%r8,%rdx)
-	vmovdqu64 3264(%r8,%rdx),%zmm8
-	vmovdqu64 64(%r9,%rdx),%zmm14
-	vpternlogq $150,%zmm9,%zmm14,%zmm8
-	vpternlogq $178,%zmm9,%zmm8,%zmm14
-	vmovdqu64 %zmm8,3264(%r8,%rdx)
-	vmovdqu64 4864(%r8,%rdx),%zmm8
-	vmovdqu64 1664(%r9,%rdx),%zmm9
-	vpternlogq $150,%zmm14,%zmm9,%zmm8
-	vpternlogq $178,%zmm14,%zmm8,%zmm9
-	vmovdqu64 %zmm8,4864(%r8,%rdx)
-	vmovdqu64 6464(%r8,%rdx),%zmm8
-	vmovdqu64 3264(%r9,%rdx),%zmm14
-	vpternlogq $150,%zmm9,%zmm14,%zmm8
-	vpternlogq $178,%zmm9,%zmm8,%zmm14
-	vmovdqu64 %zmm8,6464(%r8,%rdx)
-	vmovdqu64 %zmm14,64(%rdi,%rdx)
-	vmovdqu64 256(%rsi,%r12),%zmm8
-	vmovdqu64 384(%rsi,%r12),%zmm9
-	vpermt2d %zmm9,%zmm7,%zmm8
-	vpternlogq $184,%zmm8,%zmm0,%zmm2
-	vpshrdvd %zmm6,%zmm2,%zmm20
-	vmovdqu64 256(%rsi,%r13),%zmm9
-	vmovdqu64 384(%rsi,%r13),%zmm14
-	vpermt2d %zmm14,%zmm13,%zmm9
-	vpternlogq $184,%zmm9,%zmm10,%zmm3
-	vpshrdvd %zmm12,%zmm3,%zmm21
-	vmovdqu64 256(%rsi,%r14),%zmm14
-	vmovdqu64 384(%rsi,%r14),%zmm19
-	vpermt2d %zmm19,%zmm18,%zmm14
-	vpternlogq $184,%zmm14,%zmm15,%zmm11
-	vpshrdvd %zmm17,%zmm11,%zmm22
-	vmovdqu64 256(%rsi,%r15),%zmm19
-	vmovdqu64 384(%rsi,%r15),%zmm24
-	vpermt2d %zmm24,%zmm5,%zmm19
-	vpternlogq $184,%zmm19,%zmm1,%zmm16
-	vpshrdvd %zmm4,%zmm16,%zmm23
-	vmovdqu64 128(%r8,%rdx),%zmm24
-	vpternlogq $150,%zmm21,%zmm20,%zmm24
-	vpternlogq $178,%zmm21,%zmm24,%zmm20
-	vpternlogq $150,%zmm23,%zmm22,%zmm24
-	vpternlogq $178,%zmm23,%zmm24,%zmm22
-	vmovdqu64 %zmm24,128(%r8,%rdx)
-	vmovdqu64 1728(%r8,%rdx),%zmm21
-	vpternlogq $150,%zmm22,%zmm20,%zmm21
-	vpternlogq $178,%zmm22,%zmm21,%zmm20
-	vmovdqu64 %zmm21,1728(%r8,%rdx)
-	vmovdqu64 3328(%r8,%rdx),%zmm21
-	vmovdqu64 128(%r9,%rdx),%zmm22
-	vpternlogq $150,%zmm20,%zmm22,%zmm21
-	vpternlogq $178,%zmm20,%zmm21,%zmm22
-	vmovdqu64 %zmm21,3328(%r8,%rdx)
-	vmovdqu64 4928(%r8,%rdx),%zmm20
-	vmovdqu64 1728(%r9,%rdx),%zmm21
-	vpternlogq $150,%zmm22,%zmm21,%zmm20
-	vpternlogq $178,%zmm22,%zmm20,%zmm21
-	vmovdqu64 %zmm20,4928(%r8,%rdx)
-	vmovdqu64 6528(%r8,%rdx),%zmm20
-	vmovdqu64 3328(%r9,%rdx),%zmm22
-	vpternlogq $150,%zmm21,%zmm22,%zmm20
-	vpternlogq $178,%zmm21,%zmm20,%zmm22
-	vmovdqu64 %zmm20,6528(%r8,%rdx)
-	vmovdqu64 %zmm22,128(%rdi,%rdx)
-	vmovdqu64 %zmm9,(%rbx)
-	vmovdqa64 %zmm8,%zmm9
-	vmovdqa64 %zmm19,%zmm8
-	vmovdqa64 %zmm14,%zmm19
-	vmovdqu64 (%rbx),%zmm14
-	vmovdqu64 %zmm3,64(%rbx)
-	vmovdqa64 %zmm2,%zmm3
-	vmovdqa64 %zmm16,%zmm2
-	vmovdqa64 %zmm11,%zmm16
-	vmovdqu64 64(%rbx),%zmm11
-	add $192,%rdx
-	cmp $1536,%rdx
-	jb 177b
-	vmovdqu64 1664(%rsi,%rax),%zmm20
-	vmovdqu64 1792(%rsi,%rax),%zmm21
-	vpermt2d %zmm21,%zmm7,%zmm20
-	vpternlogq $184,%zmm20,%zmm0,%zmm9
-	vpshrdvd %zmm6,%zmm9,%zmm3
-	vmovdqu64 1664(%rsi,%r10),%zmm0
-	vmovdqu64 1792(%rsi,%r10),%zmm6
-	vpermt2d %zmm6,%zmm13,%zmm0
-	vpternlogq $184,%zmm0,%zmm10,%zmm14
-	vpshrdvd %zmm12,%zmm14,%zmm11
-	vmovdqu64 1664(%rsi,%r11),%zmm0
-	vmovdqu64 1792(%rsi,%r11),%zmm6
-	vpermt2d %zmm6,%zmm18,%zmm0
-	vpternlogq $184,%zmm0,%zmm15,%zmm19
-	vpshrdvd %zmm17,%zmm19,%zmm16
-	vmovdqu64 1664(%rsi,%rcx),%zmm0
-	vmovdqu64 1792(%rsi,%rcx),%zmm6
-	vpermt2d %zmm6,%zmm5,%zmm0
-	vpternlogq $184,%zmm0,%zmm1,%zmm8
-	vpshrdvd %zmm4,%zmm8,%zmm2
-	vmovdqu64 1536(%r8),%zmm0
-	vpternlogq $150,%zmm11,%zmm3,%zmm0
-	vpternlogq $178,%zmm11,%zmm0,%zmm3
-	vpternlogq $150,%zmm2,%zmm16,%zmm0
-	vpternlogq $178,%zmm2,%zmm0,%zmm16
-	vmovdqu64 %zmm0,1536(%r8)
-	vmovdqu64 3136(%r8),%zmm0
-	vpternlogq $150,%zmm16,%zmm3,%zmm0
-	vpternlogq $178,%zmm16,%zmm0,%zmm3
-	vmovdqu64 %zmm0,3136(%r8)
-	vmovdqu64 4736(%r8),%zmm0
-	vmovdqu64 1536(%r9),%zmm1
-	vpternlogq $150,%zmm3,%zmm1,%zmm0
-	vpternlogq $178,%zmm3,%zmm0,%zmm1
-	vmovdqu64 %zmm0,4736(%r8)
-	vmovdqu64 6336(%r8),%zmm0
-	vmovdqu64 3136(%r9),%zmm2
-	vpternlogq $150,%zmm1,%zmm2,%zmm0
-	vpternlogq $178,%zmm1,%zmm0,%zmm2
-	vmovdqu64 %zmm0,6336(%r8)
-	vmovdqu64 7936(%r8),%zmm0
-	vmovdqu64 4736(%r9),%zmm1
-	vpternlogq $150,%zmm2,%zmm1,%zmm0
-	vpternlogq $178,%zmm2,%zmm0,%zmm1
-	vmovdqu64 %zmm0,7936(%r8)
-	vmovdqu64 %zmm1,1536(%rdi)
+	mov [rbx+spill],rax
+	xor edx,edx
+L(rotate_71_by_16x4_add_3__write_carries):
+	mov rax,[rbx+spill]
+	mov r12,rax
+	add r12,rdx
+	vmovdqu64 zmm20,[rsi+r12+128]
+	vmovdqu64 zmm21,[rsi+r12+256]
+	vpermt2d zmm20,zmm7,zmm21
+	vpternlogq zmm9,zmm0,zmm20,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	mov r13,r10
+	add r13,rdx
+	vmovdqu64 zmm21,[rsi+r13+128]
+	vmovdqu64 zmm22,[rsi+r13+256]
+	vpermt2d zmm21,zmm13,zmm22
+	vpternlogq zmm14,zmm10,zmm21,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	mov r14,r11
+	add r14,rdx
+	vmovdqu64 zmm22,[rsi+r14+128]
+	vmovdqu64 zmm23,[rsi+r14+256]
+	vpermt2d zmm22,zmm18,zmm23
+	vpternlogq zmm19,zmm15,zmm22,0xb8
+	vpshrdvd zmm16,zmm19,zmm17
+	mov [rbx+spill+8],r10
+	mov r10,rcx
+	add r10,rdx
+	vmovdqu64 zmm23,[rsi+r10+128]
+	vmovdqu64 zmm24,[rsi+r10+256]
+	vpermt2d zmm23,zmm5,zmm24
+	vpternlogq zmm8,zmm1,zmm23,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vmovdqu64 zmm24,[r8+rdx]
+	vpternlogq zmm24,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm24,zmm11,0xb2
+	vpternlogq zmm24,zmm16,zmm2,0x96
+	vpternlogq zmm16,zmm24,zmm2,0xb2
+	vmovdqu64 [r8+rdx],zmm24
+	vmovdqu64 zmm2,[r8+rdx+1600]
+	vpternlogq zmm2,zmm3,zmm16,0x96
+	vpternlogq zmm3,zmm2,zmm16,0xb2
+	vmovdqu64 [r8+rdx+1600],zmm2
+	vmovdqu64 zmm2,[r8+rdx+3200]
+	vmovdqu64 zmm11,[r9+rdx]
+	vpternlogq zmm2,zmm11,zmm3,0x96
+	vpternlogq zmm11,zmm2,zmm3,0xb2
+	vmovdqu64 [r8+rdx+3200],zmm2
+	vmovdqu64 zmm2,[r8+rdx+4800]
+	vmovdqu64 zmm3,[r9+rdx+1600]
+	vpternlogq zmm2,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm2,zmm11,0xb2
+	vmovdqu64 [r8+rdx+4800],zmm2
+	vmovdqu64 zmm2,[r8+rdx+6400]
+	vmovdqu64 zmm11,[r9+rdx+3200]
+	vpternlogq zmm2,zmm11,zmm3,0x96
+	vpternlogq zmm11,zmm2,zmm3,0xb2
+	vmovdqu64 [r8+rdx+6400],zmm2
+	vmovdqu64 [rdi+rdx],zmm11
+	vmovdqu64 zmm2,[rsi+r12+192]
+	vmovdqu64 zmm3,[rsi+r12+320]
+	vpermt2d zmm2,zmm7,zmm3
+	vpternlogq zmm20,zmm0,zmm2,0xb8
+	vpshrdvd zmm9,zmm20,zmm6
+	vmovdqu64 zmm3,[rsi+r13+192]
+	vmovdqu64 zmm11,[rsi+r13+320]
+	vpermt2d zmm3,zmm13,zmm11
+	vpternlogq zmm21,zmm10,zmm3,0xb8
+	vpshrdvd zmm14,zmm21,zmm12
+	vmovdqu64 zmm11,[rsi+r14+192]
+	vmovdqu64 zmm16,[rsi+r14+320]
+	vpermt2d zmm11,zmm18,zmm16
+	vpternlogq zmm22,zmm15,zmm11,0xb8
+	vpshrdvd zmm19,zmm22,zmm17
+	vmovdqu64 zmm16,[rsi+r10+192]
+	vmovdqu64 zmm24,[rsi+r10+320]
+	vpermt2d zmm16,zmm5,zmm24
+	vpternlogq zmm23,zmm1,zmm16,0xb8
+	vpshrdvd zmm8,zmm23,zmm4
+	vmovdqu64 zmm24,[r8+rdx+64]
+	vpternlogq zmm24,zmm9,zmm14,0x96
+	vpternlogq zmm9,zmm24,zmm14,0xb2
+	vpternlogq zmm24,zmm19,zmm8,0x96
+	vpternlogq zmm19,zmm24,zmm8,0xb2
+	vmovdqu64 [r8+rdx+64],zmm24
+	vmovdqu64 zmm8,[r8+rdx+1664]
+	vpternlogq zmm8,zmm9,zmm19,0x96
+	vpternlogq zmm9,zmm8,zmm19,0xb2
+	vmovdqu64 [r8+rdx+1664],zmm8
+	vmovdqu64 zmm8,[r8+rdx+3264]
+	vmovdqu64 zmm14,[r9+rdx+64]
+	vpternlogq zmm8,zmm14,zmm9,0x96
+	vpternlogq zmm14,zmm8,zmm9,0xb2
+	vmovdqu64 [r8+rdx+3264],zmm8
+	vmovdqu64 zmm8,[r8+rdx+4864]
+	vmovdqu64 zmm9,[r9+rdx+1664]
+	vpternlogq zmm8,zmm9,zmm14,0x96
+	vpternlogq zmm9,zmm8,zmm14,0xb2
+	vmovdqu64 [r8+rdx+4864],zmm8
+	vmovdqu64 zmm8,[r8+rdx+6464]
+	vmovdqu64 zmm14,[r9+rdx+3264]
+	vpternlogq zmm8,zmm14,zmm9,0x96
+	vpternlogq zmm14,zmm8,zmm9,0xb2
+	vmovdqu64 [r8+rdx+6464],zmm8
+	vmovdqu64 [rdi+rdx+64],zmm14
+	vmovdqu64 zmm8,[rsi+r12+256]
+	vmovdqu64 zmm9,[rsi+r12+384]
+	vpermt2d zmm8,zmm7,zmm9
+	vpternlogq zmm2,zmm0,zmm8,0xb8
+	vpshrdvd zmm20,zmm2,zmm6
+	vmovdqu64 zmm9,[rsi+r13+256]
+	vmovdqu64 zmm14,[rsi+r13+384]
+	vpermt2d zmm9,zmm13,zmm14
+	vpternlogq zmm3,zmm10,zmm9,0xb8
+	vpshrdvd zmm21,zmm3,zmm12
+	vmovdqu64 zmm14,[rsi+r14+256]
+	vmovdqu64 zmm19,[rsi+r14+384]
+	vpermt2d zmm14,zmm18,zmm19
+	vpternlogq zmm11,zmm15,zmm14,0xb8
+	vpshrdvd zmm22,zmm11,zmm17
+	vmovdqu64 zmm19,[rsi+r10+256]
+	vmovdqu64 zmm24,[rsi+r10+384]
+	vpermt2d zmm19,zmm5,zmm24
+	vpternlogq zmm16,zmm1,zmm19,0xb8
+	vpshrdvd zmm23,zmm16,zmm4
+	vmovdqu64 zmm24,[r8+rdx+128]
+	vpternlogq zmm24,zmm20,zmm21,0x96
+	vpternlogq zmm20,zmm24,zmm21,0xb2
+	vpternlogq zmm24,zmm22,zmm23,0x96
+	vpternlogq zmm22,zmm24,zmm23,0xb2
+	vmovdqu64 [r8+rdx+128],zmm24
+	vmovdqu64 zmm21,[r8+rdx+1728]
+	vpternlogq zmm21,zmm20,zmm22,0x96
+	vpternlogq zmm20,zmm21,zmm22,0xb2
+	vmovdqu64 [r8+rdx+1728],zmm21
+	vmovdqu64 zmm21,[r8+rdx+3328]
+	vmovdqu64 zmm22,[r9+rdx+128]
+	vpternlogq zmm21,zmm22,zmm20,0x96
+	vpternlogq zmm22,zmm21,zmm20,0xb2
+	vmovdqu64 [r8+rdx+3328],zmm21
+	vmovdqu64 zmm20,[r8+rdx+4928]
+	vmovdqu64 zmm21,[r9+rdx+1728]
+	vpternlogq zmm20,zmm21,zmm22,0x96
+	vpternlogq zmm21,zmm20,zmm22,0xb2
+	vmovdqu64 [r8+rdx+4928],zmm20
+	vmovdqu64 zmm20,[r8+rdx+6528]
+	vmovdqu64 zmm22,[r9+rdx+3328]
+	vpternlogq zmm20,zmm22,zmm21,0x96
+	vpternlogq zmm22,zmm20,zmm21,0xb2
+	vmovdqu64 [r8+rdx+6528],zmm20
+	vmovdqu64 [rdi+rdx+128],zmm22
+	mov r10,[rbx+spill+8]
+	vmovdqu64 [rbx+spill+64],zmm9
+	vmovdqa64 zmm9,zmm8
+	vmovdqa64 zmm8,zmm19
+	vmovdqa64 zmm19,zmm14
+	vmovdqu64 zmm14,[rbx+spill+64]
+	vmovdqu64 [rbx+spill+128],zmm3
+	vmovdqa64 zmm3,zmm2
+	vmovdqa64 zmm2,zmm16
+	vmovdqa64 zmm16,zmm11
+	vmovdqu64 zmm11,[rbx+spill+128]
+	add rdx,192
+	cmp rdx,1536
+	jb L(rotate_71_by_16x4_add_3__write_carries)
+	mov rax,[rbx+spill]
+	vmovdqu64 zmm20,[rsi+rax+1664]
+	vmovdqu64 zmm21,[rsi+rax+1792]
+	vpermt2d zmm20,zmm7,zmm21
+	vpternlogq zmm9,zmm0,zmm20,0xb8
+	vpshrdvd zmm3,zmm9,zmm6
+	vmovdqu64 zmm0,[rsi+r10+1664]
+	vmovdqu64 zmm6,[rsi+r10+1792]
+	vpermt2d zmm0,zmm13,zmm6
+	vpternlogq zmm14,zmm10,zmm0,0xb8
+	vpshrdvd zmm11,zmm14,zmm12
+	vmovdqu64 zmm0,[rsi+r11+1664]
+	vmovdqu64 zmm6,[rsi+r11+1792]
+	vpermt2d zmm0,zmm18,zmm6
+	vpternlogq zmm19,zmm15,zmm0,0xb8
+	vpshrdvd zmm16,zmm19,zmm17
+	vmovdqu64 zmm0,[rsi+rcx+1664]
+	vmovdqu64 zmm6,[rsi+rcx+1792]
+	vpermt2d zmm0,zmm5,zmm6
+	vpternlogq zmm8,zmm1,zmm0,0xb8
+	vpshrdvd zmm2,zmm8,zmm4
+	vmovdqu64 zmm0,[r8+1536]
+	vpternlogq zmm0,zmm3,zmm11,0x96
+	vpternlogq zmm3,zmm0,zmm11,0xb2
+	vpternlogq zmm0,zmm16,zmm2,0x96
+	vpternlogq zmm16,zmm0,zmm2,0xb2
+	vmovdqu64 [r8+1536],zmm0
+	vmovdqu64 zmm0,[r8+3136]
+	vpternlogq zmm0,zmm3,zmm16,0x96
+	vpternlogq zmm3,zmm0,zmm16,0xb2
+	vmovdqu64 [r8+3136],zmm0
+	vmovdqu64 zmm0,[r8+4736]
+	vmovdqu64 zmm1,[r9+1536]
+	vpternlogq zmm0,zmm1,zmm3,0x96
+	vpternlogq zmm1,zmm0,zmm3,0xb2
+	vmovdqu64 [r8+4736],zmm0
+	vmovdqu64 zmm0,[r8+6336]
+	vmovdqu64 zmm2,[r9+3136]
+	vpternlogq zmm0,zmm2,zmm1,0x96
+	vpternlogq zmm2,zmm0,zmm1,0xb2
+	vmovdqu64 [r8+6336],zmm0
+	vmovdqu64 zmm0,[r8+7936]
+	vmovdqu64 zmm1,[r9+4736]
+	vpternlogq zmm0,zmm1,zmm2,0x96
+	vpternlogq zmm1,zmm0,zmm2,0xb2
+	vmovdqu64 [r8+7936],zmm0
+	vmovdqu64 [rdi+1536],zmm1
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_3)
+END(rotate_71_by_16x4_add_3)
 
 /* Add up the 71 rotations of the syndrome that route gives. Plane w of counts gets bit w of each
  * sum.
- * Arguments: rdi = counts[11200], rsi = table[4096], rdx = route[284].
+ * Writes rdi=counts[11200]. Reads rsi=table[4096], rdx=route[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x4)
+ROUTINE(count_71_by_16x4)
+	.set pending, 192 /* 4800 bytes */
+	.set spill, 12416 /* 24 bytes */
+	.set windows, 4992 /* 7424 bytes */
 	/* A group of 9 in one bucket. */
-	lea 4928(%rbx),%rax /* windows */
-	lea (%rsi),%rcx /* table */
-	lea (%rdx),%r8 /* route */
-	mov %rdi,12352(%rbx)
-	mov %rsi,12360(%rbx)
-	mov %rdx,12368(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	mov %r8,%rdx
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	mov 12352(%rbx),%rax
-	lea (%rax),%rdi /* counts */
-	lea 4928(%rbx),%rsi /* windows */
-	mov 12368(%rbx),%rcx
-	lea (%rcx),%rdx /* route */
-	lea 6656(%rbp),%r8 /* window_places */
-	mov %r8,%rcx
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_first
-	mov 12352(%rbx),%rax
-	lea 3200(%rax),%rdi /* counts */
-	lea 4928(%rbx),%rsi /* windows */
-	mov 12368(%rbx),%rcx
-	lea 12(%rcx),%rdx /* route */
-	lea 6668(%rbp),%r8 /* window_places */
-	lea (%rax),%r9 /* counts */
-	mov %r8,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	lea rax,[rbx+windows]
+	lea rcx,[rsi]
+	lea r8,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov [rbx+spill+16],rdx
+	mov rdi,rax
+	mov rsi,rcx
+	mov rdx,r8
+	call F(cut_window_71_by_16x4) /* windows, table, route */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rbx+windows]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx]
+	lea r8,[r15+window_places]
+	mov rcx,r8
+	call F(rotate_71_by_16x4_first) /* counts, windows, route, window_places */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+3200]
+	lea rsi,[rbx+windows]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+12]
+	lea r8,[r15+window_places+12]
+	lea r9,[rax]
+	mov rcx,r8
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* counts+3200, windows, route+12, window_places+12, counts */
 	/* A group of 8 in one bucket. */
-	lea 6784(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 36(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 128(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 28(%rcx),%rdx /* route */
-	lea 6684(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	mov %rax,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
-	mov 12352(%rbx),%rax
-	lea 4800(%rax),%rdi /* counts */
-	lea 4928(%rbx),%rsi /* windows */
-	mov 12368(%rbx),%rcx
-	lea 44(%rcx),%rdx /* route */
-	lea 6700(%rbp),%r8 /* window_places */
-	lea (%rax),%r9 /* counts */
-	lea 128(%rbx),%r10 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	mov %r10,%r9
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	lea rdi,[rbx+windows+1856]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+36]
+	call F(cut_window_71_by_16x4) /* windows+1856, table, route+36 */
+	lea rdi,[rbx+pending]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+28]
+	lea rax,[r15+window_places+28]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	mov rcx,rax
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* pending, windows, route+28, window_places+28, counts */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+4800]
+	lea rsi,[rbx+windows]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+44]
+	lea r8,[r15+window_places+44]
+	lea r9,[rax]
+	lea r10,[rbx+pending]
+	mov rcx,r8
+	mov r8,r9
+	mov r9,r10
+	call F(rotate_71_by_16x4_add_1) /* counts+4800, windows, route+44, window_places+44, counts, pending */
 	/* A group of 7 in one bucket. */
-	lea 8640(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 68(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 128(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 60(%rcx),%rdx /* route */
-	lea 6716(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	mov %rax,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
-	lea 1728(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	mov 12368(%rbx),%rax
-	lea 76(%rax),%rdx /* route */
-	lea 6732(%rbp),%rcx /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	lea 128(%rbx),%r10 /* pending */
-	mov %r9,%r8
-	mov %r10,%r9
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	lea rdi,[rbx+windows+3712]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+68]
+	call F(cut_window_71_by_16x4) /* windows+3712, table, route+68 */
+	lea rdi,[rbx+pending]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+60]
+	lea rax,[r15+window_places+60]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	mov rcx,rax
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* pending, windows, route+60, window_places+60, counts */
+	lea rdi,[rbx+pending+1600]
+	lea rsi,[rbx+windows]
+	mov rax,[rbx+spill+16]
+	lea rdx,[rax+76]
+	lea rcx,[r15+window_places+76]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	lea r10,[rbx+pending]
+	mov r8,r9
+	mov r9,r10
+	call F(rotate_71_by_16x4_add_1) /* pending+1600, windows, route+76, window_places+76, counts, pending */
 	/* A group of 6 in one bucket. */
-	lea 10496(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 96(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 128(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 92(%rcx),%rdx /* route */
-	lea 6748(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	mov %rax,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	lea rdi,[rbx+windows+5568]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+96]
+	call F(cut_window_71_by_16x4) /* windows+5568, table, route+96 */
+	lea rdi,[rbx+pending]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+92]
+	lea rax,[r15+window_places+92]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	mov rcx,rax
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* pending, windows, route+92, window_places+92, counts */
 	/* A group of 6 in one bucket. */
-	lea 4928(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 120(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	mov 12352(%rbx),%rax
-	lea 6400(%rax),%rdi /* counts */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 108(%rcx),%rdx /* route */
-	lea 6764(%rbp),%r8 /* window_places */
-	lea (%rax),%r9 /* counts */
-	lea 128(%rbx),%r10 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	mov %r10,%r9
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2
-	lea 128(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	mov 12368(%rbx),%rax
-	lea 124(%rax),%rdx /* route */
-	lea 6780(%rbp),%rcx /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	lea rdi,[rbx+windows]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+120]
+	call F(cut_window_71_by_16x4) /* windows, table, route+120 */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+6400]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+108]
+	lea r8,[r15+window_places+108]
+	lea r9,[rax]
+	lea r10,[rbx+pending]
+	mov rcx,r8
+	mov r8,r9
+	mov r9,r10
+	call F(rotate_71_by_16x4_add_2) /* counts+6400, windows, route+108, window_places+108, counts, pending */
+	lea rdi,[rbx+pending]
+	lea rsi,[rbx+windows]
+	mov rax,[rbx+spill+16]
+	lea rdx,[rax+124]
+	lea rcx,[r15+window_places+124]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* pending, windows, route+124, window_places+124, counts */
 	/* A group of 5 in one bucket. */
-	lea 6784(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 144(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 140(%rcx),%rdx /* route */
-	lea 6796(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	lea 128(%rbx),%r10 /* pending */
-	mov %rax,%rcx
-	mov %r9,%r8
-	mov %r10,%r9
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	lea rdi,[rbx+windows+1856]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+144]
+	call F(cut_window_71_by_16x4) /* windows+1856, table, route+144 */
+	lea rdi,[rbx+pending+1600]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+140]
+	lea rax,[r15+window_places+140]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	lea r10,[rbx+pending]
+	mov rcx,rax
+	mov r8,r9
+	mov r9,r10
+	call F(rotate_71_by_16x4_add_1) /* pending+1600, windows, route+140, window_places+140, counts, pending */
 	/* A group of 4 in one bucket. */
-	lea 8640(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 164(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 128(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 156(%rcx),%rdx /* route */
-	lea 6812(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	mov %rax,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	lea rdi,[rbx+windows+3712]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+164]
+	call F(cut_window_71_by_16x4) /* windows+3712, table, route+164 */
+	lea rdi,[rbx+pending]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+156]
+	lea rax,[r15+window_places+156]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	mov rcx,rax
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* pending, windows, route+156, window_places+156, counts */
 	/* A group of 4 in one bucket. */
-	lea 10496(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 180(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 3328(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 172(%rcx),%rdx /* route */
-	lea 6828(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	lea 128(%rbx),%r10 /* pending */
-	mov %rax,%rcx
-	mov %r9,%r8
-	mov %r10,%r9
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_2
+	lea rdi,[rbx+windows+5568]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+180]
+	call F(cut_window_71_by_16x4) /* windows+5568, table, route+180 */
+	lea rdi,[rbx+pending+3200]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+172]
+	lea rax,[r15+window_places+172]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	lea r10,[rbx+pending]
+	mov rcx,rax
+	mov r8,r9
+	mov r9,r10
+	call F(rotate_71_by_16x4_add_2) /* pending+3200, windows, route+172, window_places+172, counts, pending */
 	/* A group of 3 in one bucket. */
-	lea 4928(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 196(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 128(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 188(%rcx),%rdx /* route */
-	lea 6844(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	mov %rax,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	lea rdi,[rbx+windows]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+196]
+	call F(cut_window_71_by_16x4) /* windows, table, route+196 */
+	lea rdi,[rbx+pending]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+188]
+	lea rax,[r15+window_places+188]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	mov rcx,rax
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* pending, windows, route+188, window_places+188, counts */
 	/* A group of 3 in one bucket. */
-	lea 6784(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 208(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 204(%rcx),%rdx /* route */
-	lea 6860(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	lea 128(%rbx),%r10 /* pending */
-	mov %rax,%rcx
-	mov %r9,%r8
-	mov %r10,%r9
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	lea rdi,[rbx+windows+1856]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+208]
+	call F(cut_window_71_by_16x4) /* windows+1856, table, route+208 */
+	lea rdi,[rbx+pending+1600]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+204]
+	lea rax,[r15+window_places+204]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	lea r10,[rbx+pending]
+	mov rcx,rax
+	mov r8,r9
+	mov r9,r10
+	call F(rotate_71_by_16x4_add_1) /* pending+1600, windows, route+204, window_places+204, counts, pending */
 	/* A group of 2 in one bucket. */
-	lea 8640(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 220(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea rdi,[rbx+windows+3712]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+220]
+	call F(cut_window_71_by_16x4) /* windows+3712, table, route+220 */
 	/* A group of 2 in one bucket. */
-	lea 10496(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 228(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 128(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 220(%rcx),%rdx /* route */
-	lea 6876(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	mov %rax,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	lea rdi,[rbx+windows+5568]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rcx+228]
+	call F(cut_window_71_by_16x4) /* windows+5568, table, route+228 */
+	lea rdi,[rbx+pending]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+220]
+	lea rax,[r15+window_places+220]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	mov rcx,rax
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* pending, windows, route+220, window_places+220, counts */
 	/* A group of 2 in one bucket. */
-	lea 4928(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 236(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea rdi,[rbx+windows]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+236]
+	call F(cut_window_71_by_16x4) /* windows, table, route+236 */
 	/* A group of 2 in one bucket. */
-	lea 6784(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 244(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	mov 12352(%rbx),%rax
-	lea 8000(%rax),%rdi /* counts */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 236(%rcx),%rdx /* route */
-	lea 6892(%rbp),%r8 /* window_places */
-	lea (%rax),%r9 /* counts */
-	lea 128(%rbx),%r10 /* pending */
-	mov %r8,%rcx
-	mov %r9,%r8
-	mov %r10,%r9
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_3
+	lea rdi,[rbx+windows+1856]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rcx+244]
+	call F(cut_window_71_by_16x4) /* windows+1856, table, route+244 */
+	mov rax,[rbx+spill]
+	lea rdi,[rax+8000]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+236]
+	lea r8,[r15+window_places+236]
+	lea r9,[rax]
+	lea r10,[rbx+pending]
+	mov rcx,r8
+	mov r8,r9
+	mov r9,r10
+	call F(rotate_71_by_16x4_add_3) /* counts+8000, windows, route+236, window_places+236, counts, pending */
 	/* A group of 1 in one bucket. */
-	lea 8640(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 252(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea rdi,[rbx+windows+3712]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+252]
+	call F(cut_window_71_by_16x4) /* windows+3712, table, route+252 */
 	/* A group of 1 in one bucket. */
-	lea 10496(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 256(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea rdi,[rbx+windows+5568]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rcx+256]
+	call F(cut_window_71_by_16x4) /* windows+5568, table, route+256 */
 	/* A group of 1 in one bucket. */
-	lea 4928(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 260(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea rdi,[rbx+windows]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rcx+260]
+	call F(cut_window_71_by_16x4) /* windows, table, route+260 */
 	/* A group of 1 in one bucket. */
-	lea 6784(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 264(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 128(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 252(%rcx),%rdx /* route */
-	lea 6908(%rbp),%rax /* window_places */
-	mov 12352(%rbx),%r8
-	lea (%r8),%r9 /* counts */
-	mov %rax,%rcx
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_0
+	lea rdi,[rbx+windows+1856]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rcx+264]
+	call F(cut_window_71_by_16x4) /* windows+1856, table, route+264 */
+	lea rdi,[rbx+pending]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+252]
+	lea rax,[r15+window_places+252]
+	mov r8,[rbx+spill]
+	lea r9,[r8]
+	mov rcx,rax
+	mov r8,r9
+	call F(rotate_71_by_16x4_add_0) /* pending, windows, route+252, window_places+252, counts */
 	/* A group of 1 in one bucket. */
-	lea 8640(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	mov 12368(%rbx),%rcx
-	lea 268(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea rdi,[rbx+windows+3712]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx+268]
+	call F(cut_window_71_by_16x4) /* windows+3712, table, route+268 */
 	/* A group of 1 in one bucket. */
-	lea 10496(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 272(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea rdi,[rbx+windows+5568]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rcx+272]
+	call F(cut_window_71_by_16x4) /* windows+5568, table, route+272 */
 	/* A group of 1 in one bucket. */
-	lea 4928(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 276(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
+	lea rdi,[rbx+windows]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rcx+276]
+	call F(cut_window_71_by_16x4) /* windows, table, route+276 */
 	/* A group of 1 in one bucket. */
-	lea 6784(%rbx),%rdi /* windows */
-	mov 12360(%rbx),%rax
-	lea (%rax),%rsi /* table */
-	lea 280(%rcx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_cut_window_71_by_16x4
-	lea 1728(%rbx),%rdi /* pending */
-	lea 4928(%rbx),%rsi /* windows */
-	lea 268(%rcx),%rdx /* route */
-	lea 6924(%rbp),%rcx /* window_places */
-	mov 12352(%rbx),%rax
-	lea (%rax),%r8 /* counts */
-	lea 128(%rbx),%r9 /* pending */
-	call fw_bike_l1_kem_avx512_do_rotate_71_by_16x4_add_1
+	lea rdi,[rbx+windows+1856]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rcx+280]
+	call F(cut_window_71_by_16x4) /* windows+1856, table, route+280 */
+	lea rdi,[rbx+pending+1600]
+	lea rsi,[rbx+windows]
+	lea rdx,[rcx+268]
+	lea rcx,[r15+window_places+268]
+	mov rax,[rbx+spill]
+	lea r8,[rax]
+	lea r9,[rbx+pending]
+	call F(rotate_71_by_16x4_add_1) /* pending+1600, windows, route+268, window_places+268, counts, pending */
 	/* Add the planes that are still pending. */
-	mov 12352(%rbx),%rcx
-	xor %eax,%eax
-179:
-	vmovdqu64 4800(%rcx,%rax),%zmm0
-	vmovdqu64 1728(%rbx,%rax),%zmm1
-	vpxorq %zmm1,%zmm0,%zmm2
-	vmovdqu64 %zmm2,4800(%rcx,%rax)
-	vpandq %zmm1,%zmm0,%zmm0
-	vmovdqu64 6400(%rcx,%rax),%zmm1
-	vpxorq %zmm0,%zmm1,%zmm2
-	vmovdqu64 %zmm2,6400(%rcx,%rax)
-	vpandq %zmm0,%zmm1,%zmm0
-	vmovdqu64 8000(%rcx,%rax),%zmm1
-	vpxorq %zmm0,%zmm1,%zmm2
-	vmovdqu64 %zmm2,8000(%rcx,%rax)
-	vpandq %zmm0,%zmm1,%zmm0
-	vmovdqu64 %zmm0,9600(%rcx,%rax)
-	add $64,%rax
-	cmp $1600,%rax
-	jb 179b
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(count_71_by_16x4__write_counts):
+	vmovdqu64 zmm0,[rcx+rax+4800]
+	vmovdqu64 zmm1,[rbx+pending+rax+1600]
+	vpxorq zmm2,zmm0,zmm1
+	vmovdqu64 [rcx+rax+4800],zmm2
+	vpandq zmm0,zmm0,zmm1
+	vmovdqu64 zmm1,[rcx+rax+6400]
+	vpxorq zmm2,zmm1,zmm0
+	vmovdqu64 [rcx+rax+6400],zmm2
+	vpandq zmm0,zmm1,zmm0
+	vmovdqu64 zmm1,[rcx+rax+8000]
+	vpxorq zmm2,zmm1,zmm0
+	vmovdqu64 [rcx+rax+8000],zmm2
+	vpandq zmm0,zmm1,zmm0
+	vmovdqu64 [rcx+rax+9600],zmm0
+	add rax,64
+	cmp rax,1600
+	jb L(count_71_by_16x4__write_counts)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_71_by_16x4)
+END(count_71_by_16x4)
 
 /* Set out to the element that has these rows.
- * Arguments: rdi = out[1600], rsi = plane[1600].
+ * Writes rdi=out[1600]. Reads rsi=plane[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4)
+ROUTINE(from_rows_71_by_16x4)
+	.set string, 0 /* 1600 bytes */
 	/* Transpose. The ends of the lanes go first, since each runs over into the next. */
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,1536(%rbx)
-	vmovdqu64 1024(%rsi),%zmm1
-	vmovdqu64 5312(%rbp),%zmm2 /* to_next_byte */
-	vpsrlvd %zmm2,%zmm1,%zmm3
-	vmovdqu64 5376(%rbp),%zmm4 /* from_next_byte */
-	vpsllvd %zmm4,%zmm1,%zmm1
-	vmovdqu64 1088(%rsi),%zmm5
-	vpsllvd %zmm4,%zmm5,%zmm6
-	vporq %zmm6,%zmm3,%zmm3
-	vpsrlvd %zmm2,%zmm5,%zmm5
-	vmovdqu64 1152(%rsi),%zmm6
-	vpsrlvd %zmm2,%zmm6,%zmm7
-	vpsllvd %zmm4,%zmm6,%zmm6
-	vporq %zmm6,%zmm5,%zmm5
-	vmovdqu64 1216(%rsi),%zmm6
-	vpsllvd %zmm4,%zmm6,%zmm8
-	vporq %zmm8,%zmm7,%zmm7
-	vpsrlvd %zmm2,%zmm6,%zmm6
-	vpunpckldq %zmm7,%zmm3,%zmm8
-	vpunpckhdq %zmm7,%zmm3,%zmm3
-	vmovdqu64 1280(%rsi),%zmm7
-	vpsllvd %zmm4,%zmm7,%zmm9
-	vporq %zmm9,%zmm6,%zmm6
-	vpsrlvd %zmm2,%zmm7,%zmm7
-	vpunpckldq %zmm6,%zmm5,%zmm9
-	vpunpckhdq %zmm6,%zmm5,%zmm5
-	vpunpckldq %zmm9,%zmm8,%zmm6
-	vpunpckhdq %zmm9,%zmm8,%zmm8
-	vmovdqu64 1344(%rsi),%zmm9
-	vpsllvd %zmm4,%zmm9,%zmm10
-	vporq %zmm10,%zmm7,%zmm7
-	vpsrlvd %zmm2,%zmm9,%zmm9
-	vmovdqu64 1408(%rsi),%zmm10
-	vpsrlvd %zmm2,%zmm10,%zmm11
-	vpsllvd %zmm4,%zmm10,%zmm10
-	vporq %zmm10,%zmm9,%zmm9
-	vmovdqu64 1472(%rsi),%zmm10
-	vpsllvd %zmm4,%zmm10,%zmm12
-	vporq %zmm12,%zmm11,%zmm11
-	vpsrlvd %zmm2,%zmm10,%zmm10
-	vpunpckldq %zmm11,%zmm7,%zmm12
-	vpunpckhdq %zmm11,%zmm7,%zmm7
-	vmovdqu64 1536(%rsi),%zmm11
-	vpsllvd %zmm4,%zmm11,%zmm13
-	vporq %zmm13,%zmm10,%zmm10
-	vpsrlvd %zmm2,%zmm11,%zmm11
-	vpunpckldq %zmm10,%zmm9,%zmm13
-	vpunpckhdq %zmm10,%zmm9,%zmm9
-	vpunpckldq %zmm13,%zmm12,%zmm10
-	vpunpckhdq %zmm13,%zmm12,%zmm12
-	vshufi64x2 $136,%zmm10,%zmm6,%zmm13
-	vshufi64x2 $221,%zmm10,%zmm6,%zmm6
-	vpsllvd %zmm4,%zmm0,%zmm10
-	vporq %zmm10,%zmm11,%zmm11
-	vpsrlvd %zmm2,%zmm0,%zmm0
-	vporq %zmm10,%zmm0,%zmm0
-	vpunpckldq %zmm0,%zmm11,%zmm10
-	vpunpckhdq %zmm0,%zmm11,%zmm11
-	vpunpckldq %zmm0,%zmm0,%zmm14
-	vpunpckhdq %zmm0,%zmm0,%zmm0
-	vpunpckldq %zmm14,%zmm10,%zmm15
-	vpunpckhdq %zmm14,%zmm10,%zmm10
-	vpunpckldq %zmm14,%zmm14,%zmm16
-	vpunpckhdq %zmm14,%zmm14,%zmm14
-	vshufi64x2 $136,%zmm16,%zmm15,%zmm17
-	vshufi64x2 $221,%zmm16,%zmm15,%zmm15
-	vshufi64x2 $136,%zmm17,%zmm13,%zmm16
-	vmovdqu64 %zmm16,64(%rbx)
-	vshufi64x2 $221,%zmm17,%zmm13,%zmm13
-	vmovdqu64 %zmm13,835(%rbx)
-	vshufi64x2 $136,%zmm12,%zmm8,%zmm13
-	vshufi64x2 $221,%zmm12,%zmm8,%zmm8
-	vshufi64x2 $136,%zmm14,%zmm10,%zmm12
-	vshufi64x2 $221,%zmm14,%zmm10,%zmm10
-	vshufi64x2 $136,%zmm12,%zmm13,%zmm14
-	vmovdqu64 %zmm14,161(%rbx)
-	vshufi64x2 $221,%zmm12,%zmm13,%zmm12
-	vmovdqu64 %zmm12,931(%rbx)
-	vpunpckldq %zmm5,%zmm3,%zmm12
-	vpunpckhdq %zmm5,%zmm3,%zmm3
-	vpunpckldq %zmm9,%zmm7,%zmm5
-	vpunpckhdq %zmm9,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm5,%zmm12,%zmm9
-	vshufi64x2 $221,%zmm5,%zmm12,%zmm5
-	vpunpckldq %zmm0,%zmm11,%zmm12
-	vpunpckhdq %zmm0,%zmm11,%zmm11
-	vpunpckldq %zmm0,%zmm0,%zmm13
-	vpunpckhdq %zmm0,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm13,%zmm12,%zmm14
-	vshufi64x2 $221,%zmm13,%zmm12,%zmm12
-	vshufi64x2 $136,%zmm14,%zmm9,%zmm13
-	vmovdqu64 %zmm13,257(%rbx)
-	vshufi64x2 $221,%zmm14,%zmm9,%zmm9
-	vmovdqu64 %zmm9,1027(%rbx)
-	vshufi64x2 $136,%zmm7,%zmm3,%zmm9
-	vshufi64x2 $221,%zmm7,%zmm3,%zmm3
-	vshufi64x2 $136,%zmm0,%zmm11,%zmm7
-	vshufi64x2 $221,%zmm0,%zmm11,%zmm0
-	vshufi64x2 $136,%zmm7,%zmm9,%zmm11
-	vmovdqu64 %zmm11,353(%rbx)
-	vshufi64x2 $221,%zmm7,%zmm9,%zmm7
-	vmovdqu64 %zmm7,1123(%rbx)
-	vshufi64x2 $136,%zmm15,%zmm6,%zmm7
-	vmovdqu64 %zmm7,449(%rbx)
-	vshufi64x2 $221,%zmm15,%zmm6,%zmm6
-	vmovdqu64 %zmm6,1220(%rbx)
-	vshufi64x2 $136,%zmm10,%zmm8,%zmm6
-	vmovdqu64 %zmm6,546(%rbx)
-	vshufi64x2 $221,%zmm10,%zmm8,%zmm6
-	vmovdqu64 %zmm6,1316(%rbx)
-	vshufi64x2 $136,%zmm12,%zmm5,%zmm6
-	vmovdqu64 %zmm6,642(%rbx)
-	vshufi64x2 $221,%zmm12,%zmm5,%zmm5
-	vmovdqu64 %zmm5,1412(%rbx)
-	vshufi64x2 $136,%zmm0,%zmm3,%zmm5
-	vmovdqu64 %zmm5,738(%rbx)
-	vshufi64x2 $221,%zmm0,%zmm3,%zmm0
-	vmovdqu64 %zmm0,1508(%rbx)
-	vmovdqu64 (%rsi),%zmm0
-	vpsrlvd %zmm2,%zmm0,%zmm0
-	vmovdqu64 64(%rsi),%zmm3
-	vpsllvd %zmm4,%zmm3,%zmm5
-	vporq %zmm5,%zmm0,%zmm0
-	vpsrlvd %zmm2,%zmm3,%zmm3
-	vmovdqu64 128(%rsi),%zmm5
-	vpsrlvd %zmm2,%zmm5,%zmm6
-	vpsllvd %zmm4,%zmm5,%zmm5
-	vporq %zmm5,%zmm3,%zmm3
-	vmovdqu64 192(%rsi),%zmm5
-	vpsllvd %zmm4,%zmm5,%zmm7
-	vporq %zmm7,%zmm6,%zmm6
-	vpsrlvd %zmm2,%zmm5,%zmm5
-	vpunpckldq %zmm6,%zmm0,%zmm7
-	vpunpckhdq %zmm6,%zmm0,%zmm0
-	vmovdqu64 256(%rsi),%zmm6
-	vpsllvd %zmm4,%zmm6,%zmm8
-	vporq %zmm8,%zmm5,%zmm5
-	vpsrlvd %zmm2,%zmm6,%zmm6
-	vpunpckldq %zmm5,%zmm3,%zmm8
-	vpunpckhdq %zmm5,%zmm3,%zmm3
-	vpunpckldq %zmm8,%zmm7,%zmm5
-	vpunpckhdq %zmm8,%zmm7,%zmm7
-	vmovdqu64 320(%rsi),%zmm8
-	vpsllvd %zmm4,%zmm8,%zmm9
-	vporq %zmm9,%zmm6,%zmm6
-	vpsrlvd %zmm2,%zmm8,%zmm8
-	vmovdqu64 384(%rsi),%zmm9
-	vpsrlvd %zmm2,%zmm9,%zmm10
-	vpsllvd %zmm4,%zmm9,%zmm9
-	vporq %zmm9,%zmm8,%zmm8
-	vmovdqu64 448(%rsi),%zmm9
-	vpsllvd %zmm4,%zmm9,%zmm11
-	vporq %zmm11,%zmm10,%zmm10
-	vpsrlvd %zmm2,%zmm9,%zmm9
-	vpunpckldq %zmm10,%zmm6,%zmm11
-	vpunpckhdq %zmm10,%zmm6,%zmm6
-	vmovdqu64 512(%rsi),%zmm10
-	vpsllvd %zmm4,%zmm10,%zmm12
-	vporq %zmm12,%zmm9,%zmm9
-	vpsrlvd %zmm2,%zmm10,%zmm10
-	vpunpckldq %zmm9,%zmm8,%zmm12
-	vpunpckhdq %zmm9,%zmm8,%zmm8
-	vpunpckldq %zmm12,%zmm11,%zmm9
-	vpunpckhdq %zmm12,%zmm11,%zmm11
-	vshufi64x2 $136,%zmm9,%zmm5,%zmm12
-	vshufi64x2 $221,%zmm9,%zmm5,%zmm5
-	vmovdqu64 576(%rsi),%zmm9
-	vpsllvd %zmm4,%zmm9,%zmm13
-	vporq %zmm13,%zmm10,%zmm10
-	vpsrlvd %zmm2,%zmm9,%zmm9
-	vmovdqu64 640(%rsi),%zmm13
-	vpsrlvd %zmm2,%zmm13,%zmm14
-	vpsllvd %zmm4,%zmm13,%zmm13
-	vporq %zmm13,%zmm9,%zmm9
-	vmovdqu64 704(%rsi),%zmm13
-	vpsllvd %zmm4,%zmm13,%zmm15
-	vporq %zmm15,%zmm14,%zmm14
-	vpsrlvd %zmm2,%zmm13,%zmm13
-	vpunpckldq %zmm14,%zmm10,%zmm15
-	vpunpckhdq %zmm14,%zmm10,%zmm10
-	vmovdqu64 768(%rsi),%zmm14
-	vpsllvd %zmm4,%zmm14,%zmm16
-	vporq %zmm16,%zmm13,%zmm13
-	vpsrlvd %zmm2,%zmm14,%zmm14
-	vpunpckldq %zmm13,%zmm9,%zmm16
-	vpunpckhdq %zmm13,%zmm9,%zmm9
-	vpunpckldq %zmm16,%zmm15,%zmm13
-	vpunpckhdq %zmm16,%zmm15,%zmm15
-	vmovdqu64 832(%rsi),%zmm16
-	vpsllvd %zmm4,%zmm16,%zmm17
-	vporq %zmm17,%zmm14,%zmm14
-	vpsrlvd %zmm2,%zmm16,%zmm16
-	vmovdqu64 896(%rsi),%zmm17
-	vpsrlvd %zmm2,%zmm17,%zmm18
-	vpsllvd %zmm4,%zmm17,%zmm17
-	vporq %zmm17,%zmm16,%zmm16
-	vmovdqu64 960(%rsi),%zmm17
-	vpsllvd %zmm4,%zmm17,%zmm4
-	vporq %zmm4,%zmm18,%zmm4
-	vpsrlvd %zmm2,%zmm17,%zmm2
-	vporq %zmm1,%zmm2,%zmm1
-	vpunpckldq %zmm4,%zmm14,%zmm2
-	vpunpckhdq %zmm4,%zmm14,%zmm4
-	vpunpckldq %zmm1,%zmm16,%zmm14
-	vpunpckhdq %zmm1,%zmm16,%zmm1
-	vpunpckldq %zmm14,%zmm2,%zmm16
-	vpunpckhdq %zmm14,%zmm2,%zmm2
-	vshufi64x2 $136,%zmm16,%zmm13,%zmm14
-	vshufi64x2 $221,%zmm16,%zmm13,%zmm13
-	vshufi64x2 $136,%zmm14,%zmm12,%zmm16
-	vmovdqu64 %zmm16,(%rbx)
-	vshufi64x2 $221,%zmm14,%zmm12,%zmm12
-	vmovdqu64 %zmm12,771(%rbx)
-	vshufi64x2 $136,%zmm11,%zmm7,%zmm12
-	vshufi64x2 $221,%zmm11,%zmm7,%zmm7
-	vshufi64x2 $136,%zmm2,%zmm15,%zmm11
-	vshufi64x2 $221,%zmm2,%zmm15,%zmm2
-	vshufi64x2 $136,%zmm11,%zmm12,%zmm14
-	vmovdqu64 %zmm14,97(%rbx)
-	vshufi64x2 $221,%zmm11,%zmm12,%zmm11
-	vmovdqu64 %zmm11,867(%rbx)
-	vpunpckldq %zmm3,%zmm0,%zmm11
-	vpunpckhdq %zmm3,%zmm0,%zmm0
-	vpunpckldq %zmm8,%zmm6,%zmm3
-	vpunpckhdq %zmm8,%zmm6,%zmm6
-	vshufi64x2 $136,%zmm3,%zmm11,%zmm8
-	vshufi64x2 $221,%zmm3,%zmm11,%zmm3
-	vpunpckldq %zmm9,%zmm10,%zmm11
-	vpunpckhdq %zmm9,%zmm10,%zmm9
-	vpunpckldq %zmm1,%zmm4,%zmm10
-	vpunpckhdq %zmm1,%zmm4,%zmm1
-	vshufi64x2 $136,%zmm10,%zmm11,%zmm4
-	vshufi64x2 $221,%zmm10,%zmm11,%zmm10
-	vshufi64x2 $136,%zmm4,%zmm8,%zmm11
-	vmovdqu64 %zmm11,193(%rbx)
-	vshufi64x2 $221,%zmm4,%zmm8,%zmm4
-	vmovdqu64 %zmm4,963(%rbx)
-	vshufi64x2 $136,%zmm6,%zmm0,%zmm4
-	vshufi64x2 $221,%zmm6,%zmm0,%zmm0
-	vshufi64x2 $136,%zmm1,%zmm9,%zmm6
-	vshufi64x2 $221,%zmm1,%zmm9,%zmm1
-	vshufi64x2 $136,%zmm6,%zmm4,%zmm8
-	vmovdqu64 %zmm8,289(%rbx)
-	vshufi64x2 $221,%zmm6,%zmm4,%zmm4
-	vmovdqu64 %zmm4,1059(%rbx)
-	vshufi64x2 $136,%zmm13,%zmm5,%zmm4
-	vmovdqu64 %zmm4,385(%rbx)
-	vshufi64x2 $221,%zmm13,%zmm5,%zmm4
-	vmovdqu64 %zmm4,1156(%rbx)
-	vshufi64x2 $136,%zmm2,%zmm7,%zmm4
-	vmovdqu64 %zmm4,482(%rbx)
-	vshufi64x2 $221,%zmm2,%zmm7,%zmm2
-	vmovdqu64 %zmm2,1252(%rbx)
-	vshufi64x2 $136,%zmm10,%zmm3,%zmm2
-	vmovdqu64 %zmm2,578(%rbx)
-	vshufi64x2 $221,%zmm10,%zmm3,%zmm2
-	vmovdqu64 %zmm2,1348(%rbx)
-	vshufi64x2 $136,%zmm1,%zmm0,%zmm2
-	vmovdqu64 %zmm2,674(%rbx)
-	vshufi64x2 $221,%zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,1444(%rbx)
-	xor %eax,%eax
-181:
-	vmovdqu64 (%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 64(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 181b
-	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
-	vpandq 1536(%rbx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1536(%rdi)
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+string+1536],zmm0
+	vmovdqu64 zmm1,[rsi+1024]
+	vmovdqu64 zmm2,[r15+to_next_byte_2]
+	vpsrlvd zmm3,zmm1,zmm2
+	vmovdqu64 zmm4,[r15+from_next_byte_2]
+	vpsllvd zmm1,zmm1,zmm4
+	vmovdqu64 zmm5,[rsi+1088]
+	vpsllvd zmm6,zmm5,zmm4
+	vporq zmm3,zmm3,zmm6
+	vpsrlvd zmm5,zmm5,zmm2
+	vmovdqu64 zmm6,[rsi+1152]
+	vpsrlvd zmm7,zmm6,zmm2
+	vpsllvd zmm6,zmm6,zmm4
+	vporq zmm5,zmm5,zmm6
+	vmovdqu64 zmm6,[rsi+1216]
+	vpsllvd zmm8,zmm6,zmm4
+	vporq zmm7,zmm7,zmm8
+	vpsrlvd zmm6,zmm6,zmm2
+	vpunpckldq zmm8,zmm3,zmm7
+	vpunpckhdq zmm3,zmm3,zmm7
+	vmovdqu64 zmm7,[rsi+1280]
+	vpsllvd zmm9,zmm7,zmm4
+	vporq zmm6,zmm6,zmm9
+	vpsrlvd zmm7,zmm7,zmm2
+	vpunpckldq zmm9,zmm5,zmm6
+	vpunpckhdq zmm5,zmm5,zmm6
+	vpunpckldq zmm6,zmm8,zmm9
+	vpunpckhdq zmm8,zmm8,zmm9
+	vmovdqu64 zmm9,[rsi+1344]
+	vpsllvd zmm10,zmm9,zmm4
+	vporq zmm7,zmm7,zmm10
+	vpsrlvd zmm9,zmm9,zmm2
+	vmovdqu64 zmm10,[rsi+1408]
+	vpsrlvd zmm11,zmm10,zmm2
+	vpsllvd zmm10,zmm10,zmm4
+	vporq zmm9,zmm9,zmm10
+	vmovdqu64 zmm10,[rsi+1472]
+	vpsllvd zmm12,zmm10,zmm4
+	vporq zmm11,zmm11,zmm12
+	vpsrlvd zmm10,zmm10,zmm2
+	vpunpckldq zmm12,zmm7,zmm11
+	vpunpckhdq zmm7,zmm7,zmm11
+	vmovdqu64 zmm11,[rsi+1536]
+	vpsllvd zmm13,zmm11,zmm4
+	vporq zmm10,zmm10,zmm13
+	vpsrlvd zmm11,zmm11,zmm2
+	vpunpckldq zmm13,zmm9,zmm10
+	vpunpckhdq zmm9,zmm9,zmm10
+	vpunpckldq zmm10,zmm12,zmm13
+	vpunpckhdq zmm12,zmm12,zmm13
+	vshufi64x2 zmm13,zmm6,zmm10,0x88
+	vshufi64x2 zmm6,zmm6,zmm10,0xdd
+	vpsllvd zmm10,zmm0,zmm4
+	vporq zmm11,zmm11,zmm10
+	vpsrlvd zmm0,zmm0,zmm2
+	vporq zmm0,zmm0,zmm10
+	vpunpckldq zmm10,zmm11,zmm0
+	vpunpckhdq zmm11,zmm11,zmm0
+	vpunpckldq zmm14,zmm0,zmm0
+	vpunpckhdq zmm0,zmm0,zmm0
+	vpunpckldq zmm15,zmm10,zmm14
+	vpunpckhdq zmm10,zmm10,zmm14
+	vpunpckldq zmm16,zmm14,zmm14
+	vpunpckhdq zmm14,zmm14,zmm14
+	vshufi64x2 zmm17,zmm15,zmm16,0x88
+	vshufi64x2 zmm15,zmm15,zmm16,0xdd
+	vshufi64x2 zmm16,zmm13,zmm17,0x88
+	vmovdqu64 [rbx+string+64],zmm16
+	vshufi64x2 zmm13,zmm13,zmm17,0xdd
+	vmovdqu64 [rbx+string+835],zmm13
+	vshufi64x2 zmm13,zmm8,zmm12,0x88
+	vshufi64x2 zmm8,zmm8,zmm12,0xdd
+	vshufi64x2 zmm12,zmm10,zmm14,0x88
+	vshufi64x2 zmm10,zmm10,zmm14,0xdd
+	vshufi64x2 zmm14,zmm13,zmm12,0x88
+	vmovdqu64 [rbx+string+161],zmm14
+	vshufi64x2 zmm12,zmm13,zmm12,0xdd
+	vmovdqu64 [rbx+string+931],zmm12
+	vpunpckldq zmm12,zmm3,zmm5
+	vpunpckhdq zmm3,zmm3,zmm5
+	vpunpckldq zmm5,zmm7,zmm9
+	vpunpckhdq zmm7,zmm7,zmm9
+	vshufi64x2 zmm9,zmm12,zmm5,0x88
+	vshufi64x2 zmm5,zmm12,zmm5,0xdd
+	vpunpckldq zmm12,zmm11,zmm0
+	vpunpckhdq zmm11,zmm11,zmm0
+	vpunpckldq zmm13,zmm0,zmm0
+	vpunpckhdq zmm0,zmm0,zmm0
+	vshufi64x2 zmm14,zmm12,zmm13,0x88
+	vshufi64x2 zmm12,zmm12,zmm13,0xdd
+	vshufi64x2 zmm13,zmm9,zmm14,0x88
+	vmovdqu64 [rbx+string+257],zmm13
+	vshufi64x2 zmm9,zmm9,zmm14,0xdd
+	vmovdqu64 [rbx+string+1027],zmm9
+	vshufi64x2 zmm9,zmm3,zmm7,0x88
+	vshufi64x2 zmm3,zmm3,zmm7,0xdd
+	vshufi64x2 zmm7,zmm11,zmm0,0x88
+	vshufi64x2 zmm0,zmm11,zmm0,0xdd
+	vshufi64x2 zmm11,zmm9,zmm7,0x88
+	vmovdqu64 [rbx+string+353],zmm11
+	vshufi64x2 zmm7,zmm9,zmm7,0xdd
+	vmovdqu64 [rbx+string+1123],zmm7
+	vshufi64x2 zmm7,zmm6,zmm15,0x88
+	vmovdqu64 [rbx+string+449],zmm7
+	vshufi64x2 zmm6,zmm6,zmm15,0xdd
+	vmovdqu64 [rbx+string+1220],zmm6
+	vshufi64x2 zmm6,zmm8,zmm10,0x88
+	vmovdqu64 [rbx+string+546],zmm6
+	vshufi64x2 zmm6,zmm8,zmm10,0xdd
+	vmovdqu64 [rbx+string+1316],zmm6
+	vshufi64x2 zmm6,zmm5,zmm12,0x88
+	vmovdqu64 [rbx+string+642],zmm6
+	vshufi64x2 zmm5,zmm5,zmm12,0xdd
+	vmovdqu64 [rbx+string+1412],zmm5
+	vshufi64x2 zmm5,zmm3,zmm0,0x88
+	vmovdqu64 [rbx+string+738],zmm5
+	vshufi64x2 zmm0,zmm3,zmm0,0xdd
+	vmovdqu64 [rbx+string+1508],zmm0
+	vmovdqu64 zmm0,[rsi]
+	vpsrlvd zmm0,zmm0,zmm2
+	vmovdqu64 zmm3,[rsi+64]
+	vpsllvd zmm5,zmm3,zmm4
+	vporq zmm0,zmm0,zmm5
+	vpsrlvd zmm3,zmm3,zmm2
+	vmovdqu64 zmm5,[rsi+128]
+	vpsrlvd zmm6,zmm5,zmm2
+	vpsllvd zmm5,zmm5,zmm4
+	vporq zmm3,zmm3,zmm5
+	vmovdqu64 zmm5,[rsi+192]
+	vpsllvd zmm7,zmm5,zmm4
+	vporq zmm6,zmm6,zmm7
+	vpsrlvd zmm5,zmm5,zmm2
+	vpunpckldq zmm7,zmm0,zmm6
+	vpunpckhdq zmm0,zmm0,zmm6
+	vmovdqu64 zmm6,[rsi+256]
+	vpsllvd zmm8,zmm6,zmm4
+	vporq zmm5,zmm5,zmm8
+	vpsrlvd zmm6,zmm6,zmm2
+	vpunpckldq zmm8,zmm3,zmm5
+	vpunpckhdq zmm3,zmm3,zmm5
+	vpunpckldq zmm5,zmm7,zmm8
+	vpunpckhdq zmm7,zmm7,zmm8
+	vmovdqu64 zmm8,[rsi+320]
+	vpsllvd zmm9,zmm8,zmm4
+	vporq zmm6,zmm6,zmm9
+	vpsrlvd zmm8,zmm8,zmm2
+	vmovdqu64 zmm9,[rsi+384]
+	vpsrlvd zmm10,zmm9,zmm2
+	vpsllvd zmm9,zmm9,zmm4
+	vporq zmm8,zmm8,zmm9
+	vmovdqu64 zmm9,[rsi+448]
+	vpsllvd zmm11,zmm9,zmm4
+	vporq zmm10,zmm10,zmm11
+	vpsrlvd zmm9,zmm9,zmm2
+	vpunpckldq zmm11,zmm6,zmm10
+	vpunpckhdq zmm6,zmm6,zmm10
+	vmovdqu64 zmm10,[rsi+512]
+	vpsllvd zmm12,zmm10,zmm4
+	vporq zmm9,zmm9,zmm12
+	vpsrlvd zmm10,zmm10,zmm2
+	vpunpckldq zmm12,zmm8,zmm9
+	vpunpckhdq zmm8,zmm8,zmm9
+	vpunpckldq zmm9,zmm11,zmm12
+	vpunpckhdq zmm11,zmm11,zmm12
+	vshufi64x2 zmm12,zmm5,zmm9,0x88
+	vshufi64x2 zmm5,zmm5,zmm9,0xdd
+	vmovdqu64 zmm9,[rsi+576]
+	vpsllvd zmm13,zmm9,zmm4
+	vporq zmm10,zmm10,zmm13
+	vpsrlvd zmm9,zmm9,zmm2
+	vmovdqu64 zmm13,[rsi+640]
+	vpsrlvd zmm14,zmm13,zmm2
+	vpsllvd zmm13,zmm13,zmm4
+	vporq zmm9,zmm9,zmm13
+	vmovdqu64 zmm13,[rsi+704]
+	vpsllvd zmm15,zmm13,zmm4
+	vporq zmm14,zmm14,zmm15
+	vpsrlvd zmm13,zmm13,zmm2
+	vpunpckldq zmm15,zmm10,zmm14
+	vpunpckhdq zmm10,zmm10,zmm14
+	vmovdqu64 zmm14,[rsi+768]
+	vpsllvd zmm16,zmm14,zmm4
+	vporq zmm13,zmm13,zmm16
+	vpsrlvd zmm14,zmm14,zmm2
+	vpunpckldq zmm16,zmm9,zmm13
+	vpunpckhdq zmm9,zmm9,zmm13
+	vpunpckldq zmm13,zmm15,zmm16
+	vpunpckhdq zmm15,zmm15,zmm16
+	vmovdqu64 zmm16,[rsi+832]
+	vpsllvd zmm17,zmm16,zmm4
+	vporq zmm14,zmm14,zmm17
+	vpsrlvd zmm16,zmm16,zmm2
+	vmovdqu64 zmm17,[rsi+896]
+	vpsrlvd zmm18,zmm17,zmm2
+	vpsllvd zmm17,zmm17,zmm4
+	vporq zmm16,zmm16,zmm17
+	vmovdqu64 zmm17,[rsi+960]
+	vpsllvd zmm4,zmm17,zmm4
+	vporq zmm4,zmm18,zmm4
+	vpsrlvd zmm2,zmm17,zmm2
+	vporq zmm1,zmm2,zmm1
+	vpunpckldq zmm2,zmm14,zmm4
+	vpunpckhdq zmm4,zmm14,zmm4
+	vpunpckldq zmm14,zmm16,zmm1
+	vpunpckhdq zmm1,zmm16,zmm1
+	vpunpckldq zmm16,zmm2,zmm14
+	vpunpckhdq zmm2,zmm2,zmm14
+	vshufi64x2 zmm14,zmm13,zmm16,0x88
+	vshufi64x2 zmm13,zmm13,zmm16,0xdd
+	vshufi64x2 zmm16,zmm12,zmm14,0x88
+	vmovdqu64 [rbx+string],zmm16
+	vshufi64x2 zmm12,zmm12,zmm14,0xdd
+	vmovdqu64 [rbx+string+771],zmm12
+	vshufi64x2 zmm12,zmm7,zmm11,0x88
+	vshufi64x2 zmm7,zmm7,zmm11,0xdd
+	vshufi64x2 zmm11,zmm15,zmm2,0x88
+	vshufi64x2 zmm2,zmm15,zmm2,0xdd
+	vshufi64x2 zmm14,zmm12,zmm11,0x88
+	vmovdqu64 [rbx+string+97],zmm14
+	vshufi64x2 zmm11,zmm12,zmm11,0xdd
+	vmovdqu64 [rbx+string+867],zmm11
+	vpunpckldq zmm11,zmm0,zmm3
+	vpunpckhdq zmm0,zmm0,zmm3
+	vpunpckldq zmm3,zmm6,zmm8
+	vpunpckhdq zmm6,zmm6,zmm8
+	vshufi64x2 zmm8,zmm11,zmm3,0x88
+	vshufi64x2 zmm3,zmm11,zmm3,0xdd
+	vpunpckldq zmm11,zmm10,zmm9
+	vpunpckhdq zmm9,zmm10,zmm9
+	vpunpckldq zmm10,zmm4,zmm1
+	vpunpckhdq zmm1,zmm4,zmm1
+	vshufi64x2 zmm4,zmm11,zmm10,0x88
+	vshufi64x2 zmm10,zmm11,zmm10,0xdd
+	vshufi64x2 zmm11,zmm8,zmm4,0x88
+	vmovdqu64 [rbx+string+193],zmm11
+	vshufi64x2 zmm4,zmm8,zmm4,0xdd
+	vmovdqu64 [rbx+string+963],zmm4
+	vshufi64x2 zmm4,zmm0,zmm6,0x88
+	vshufi64x2 zmm0,zmm0,zmm6,0xdd
+	vshufi64x2 zmm6,zmm9,zmm1,0x88
+	vshufi64x2 zmm1,zmm9,zmm1,0xdd
+	vshufi64x2 zmm8,zmm4,zmm6,0x88
+	vmovdqu64 [rbx+string+289],zmm8
+	vshufi64x2 zmm4,zmm4,zmm6,0xdd
+	vmovdqu64 [rbx+string+1059],zmm4
+	vshufi64x2 zmm4,zmm5,zmm13,0x88
+	vmovdqu64 [rbx+string+385],zmm4
+	vshufi64x2 zmm4,zmm5,zmm13,0xdd
+	vmovdqu64 [rbx+string+1156],zmm4
+	vshufi64x2 zmm4,zmm7,zmm2,0x88
+	vmovdqu64 [rbx+string+482],zmm4
+	vshufi64x2 zmm2,zmm7,zmm2,0xdd
+	vmovdqu64 [rbx+string+1252],zmm2
+	vshufi64x2 zmm2,zmm3,zmm10,0x88
+	vmovdqu64 [rbx+string+578],zmm2
+	vshufi64x2 zmm2,zmm3,zmm10,0xdd
+	vmovdqu64 [rbx+string+1348],zmm2
+	vshufi64x2 zmm2,zmm0,zmm1,0x88
+	vmovdqu64 [rbx+string+674],zmm2
+	vshufi64x2 zmm0,zmm0,zmm1,0xdd
+	vmovdqu64 [rbx+string+1444],zmm0
+	xor eax,eax
+L(from_rows_71_by_16x4__write_out):
+	vmovdqu64 zmm0,[rbx+string+rax]
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 zmm0,[rbx+string+rax+64]
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(from_rows_71_by_16x4__write_out)
+	vmovdqu64 zmm0,[r15+low_35_bits]
+	vpandq zmm0,zmm0,[rbx+string+1536]
+	vmovdqu64 [rdi+1536],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4)
+END(from_rows_71_by_16x4)
 
 /* For i below 12323, set upc[i] to the number of j for which bit (i + h[j]) mod 12323 of the
  * syndrome is set: the unsatisfied parity checks of position i.
- * Arguments: rdi = upc[12323], rsi = syndrome[1600], rdx = h[284].
+ * Writes rdi=upc[12323]. Reads rsi=syndrome[1600], rdx=h[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
-	lea 12416(%rbx),%rax /* route */
-	lea (%rdx),%rcx /* h */
-	mov %rdi,28096(%rbx)
-	mov %rsi,1536(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
-	lea 24000(%rbx),%rdi /* table */
-	mov 1536(%rbx),%rax
-	lea (%rax),%rsi /* syndrome */
-	call fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4
-	lea 12800(%rbx),%rdi /* counts */
-	lea 24000(%rbx),%rsi /* table */
-	lea 12416(%rbx),%rdx /* route */
-	call fw_bike_l1_kem_avx512_do_count_71_by_16x4
-	lea 1600(%rbx),%rdi /* count_bits */
-	lea 12800(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	lea 3200(%rbx),%rdi /* count_bits */
-	lea 14400(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	lea 4800(%rbx),%rdi /* count_bits */
-	lea 16000(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	lea 6400(%rbx),%rdi /* count_bits */
-	lea 17600(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	lea 8000(%rbx),%rdi /* count_bits */
-	lea 19200(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	lea 9600(%rbx),%rdi /* count_bits */
-	lea 20800(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	lea 11200(%rbx),%rdi /* count_bits */
-	lea 22400(%rbx),%rsi /* counts */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
+ROUTINE(count_upc)
+	.set count_bits, 1600 /* 11200 bytes */
+	.set counts, 12800 /* 11200 bytes */
+	.set last_bytes, 0 /* 64 bytes */
+	.set route, 12480 /* 284 bytes */
+	.set spill, 28096 /* 16 bytes */
+	.set table, 24000 /* 4096 bytes */
+	lea rax,[rbx+route]
+	lea rcx,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,rcx
+	call F(arrange_71_by_16x4) /* route, h */
+	lea rdi,[rbx+table]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	call F(to_rows_71_by_16x4) /* table, syndrome */
+	lea rdi,[rbx+counts]
+	lea rsi,[rbx+table]
+	lea rdx,[rbx+route]
+	call F(count_71_by_16x4) /* counts, table, route */
+	lea rdi,[rbx+count_bits]
+	lea rsi,[rbx+counts]
+	call F(from_rows_71_by_16x4) /* count_bits, counts */
+	lea rdi,[rbx+count_bits+1600]
+	lea rsi,[rbx+counts+1600]
+	call F(from_rows_71_by_16x4) /* count_bits+1600, counts+1600 */
+	lea rdi,[rbx+count_bits+3200]
+	lea rsi,[rbx+counts+3200]
+	call F(from_rows_71_by_16x4) /* count_bits+3200, counts+3200 */
+	lea rdi,[rbx+count_bits+4800]
+	lea rsi,[rbx+counts+4800]
+	call F(from_rows_71_by_16x4) /* count_bits+4800, counts+4800 */
+	lea rdi,[rbx+count_bits+6400]
+	lea rsi,[rbx+counts+6400]
+	call F(from_rows_71_by_16x4) /* count_bits+6400, counts+6400 */
+	lea rdi,[rbx+count_bits+8000]
+	lea rsi,[rbx+counts+8000]
+	call F(from_rows_71_by_16x4) /* count_bits+8000, counts+8000 */
+	lea rdi,[rbx+count_bits+9600]
+	lea rsi,[rbx+counts+9600]
+	call F(from_rows_71_by_16x4) /* count_bits+9600, counts+9600 */
 	/* Put the bits of each counter in a byte. */
-	vmovdqu64 5440(%rbp),%zmm0 /* each_01 */
-	vmovdqu64 5504(%rbp),%zmm1 /* each_02 */
-	vmovdqu64 5568(%rbp),%zmm2 /* each_04 */
-	vmovdqu64 5632(%rbp),%zmm3 /* each_08 */
-	vmovdqu64 5696(%rbp),%zmm4 /* each_10 */
-	vmovdqu64 5760(%rbp),%zmm5 /* each_20 */
-	vmovdqu64 5824(%rbp),%zmm6 /* each_40 */
-	mov 28096(%rbx),%rcx
-	xor %eax,%eax
-183:
-	kmovq 11200(%rbx,%rax),%k1
-	vpmovm2b %k1,%zmm7
-	kmovq 9600(%rbx,%rax),%k1
-	vpmovm2b %k1,%zmm8
-	kmovq 8000(%rbx,%rax),%k1
-	vpmovm2b %k1,%zmm9
-	kmovq 6400(%rbx,%rax),%k1
-	vpmovm2b %k1,%zmm10
-	kmovq 4800(%rbx,%rax),%k1
-	vpmovm2b %k1,%zmm11
-	kmovq 3200(%rbx,%rax),%k1
-	vpmovm2b %k1,%zmm12
-	kmovq 1600(%rbx,%rax),%k1
-	vpmovm2b %k1,%zmm13
-	vpandq %zmm0,%zmm13,%zmm13
-	vpternlogq $108,%zmm1,%zmm13,%zmm12
-	vpternlogq $108,%zmm2,%zmm12,%zmm11
-	vpternlogq $108,%zmm3,%zmm11,%zmm10
-	vpternlogq $108,%zmm4,%zmm10,%zmm9
-	vpternlogq $108,%zmm5,%zmm9,%zmm8
-	vpternlogq $108,%zmm6,%zmm8,%zmm7
-	vmovdqu64 %zmm7,(%rcx,%rax,8)
-	add $8,%rax
-	cmp $1536,%rax
-	jb 183b
-	kmovq 12736(%rbx),%k1
-	vpmovm2b %k1,%zmm7
-	kmovq 11136(%rbx),%k1
-	vpmovm2b %k1,%zmm8
-	kmovq 9536(%rbx),%k1
-	vpmovm2b %k1,%zmm9
-	kmovq 7936(%rbx),%k1
-	vpmovm2b %k1,%zmm10
-	kmovq 6336(%rbx),%k1
-	vpmovm2b %k1,%zmm11
-	kmovq 4736(%rbx),%k1
-	vpmovm2b %k1,%zmm12
-	kmovq 3136(%rbx),%k1
-	vpmovm2b %k1,%zmm13
-	vpandq %zmm0,%zmm13,%zmm0
-	vpternlogq $108,%zmm1,%zmm0,%zmm12
-	vpternlogq $108,%zmm2,%zmm12,%zmm11
-	vpternlogq $108,%zmm3,%zmm11,%zmm10
-	vpternlogq $108,%zmm4,%zmm10,%zmm9
-	vpternlogq $108,%zmm5,%zmm9,%zmm8
-	vpternlogq $108,%zmm6,%zmm8,%zmm7
-	vmovdqu64 %zmm7,(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov (%rbx),%rax
-	mov %rax,12288(%rcx)
-	mov 8(%rbx),%rax
-	mov %rax,12296(%rcx)
-	mov 16(%rbx),%rax
-	mov %rax,12304(%rcx)
-	mov 24(%rbx),%rax
-	mov %rax,12312(%rcx)
-	movzwl 32(%rbx),%eax
-	mov %ax,12320(%rcx)
-	movzbl 34(%rbx),%eax
-	mov %al,12322(%rcx)
+	vmovdqu64 zmm0,[r15+each_01]
+	vmovdqu64 zmm1,[r15+each_02]
+	vmovdqu64 zmm2,[r15+each_04]
+	vmovdqu64 zmm3,[r15+each_08]
+	vmovdqu64 zmm4,[r15+each_10]
+	vmovdqu64 zmm5,[r15+each_20]
+	vmovdqu64 zmm6,[r15+each_40]
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(count_upc__write_upc):
+	.irp i,7,8,9,10,11,12,13
+		kmovq k1,[rbx+count_bits+rax-1600*\i+20800]
+		vpmovm2b zmm\i,k1
+	.endr
+	vpandq zmm13,zmm13,zmm0
+	vpternlogq zmm12,zmm13,zmm1,0x6c
+	vpternlogq zmm11,zmm12,zmm2,0x6c
+	vpternlogq zmm10,zmm11,zmm3,0x6c
+	vpternlogq zmm9,zmm10,zmm4,0x6c
+	vpternlogq zmm8,zmm9,zmm5,0x6c
+	vpternlogq zmm7,zmm8,zmm6,0x6c
+	vmovdqu64 [rcx+rax*8],zmm7
+	add rax,8
+	cmp rax,1536
+	jb L(count_upc__write_upc)
+	.irp i,7,8,9,10,11,12,13
+		kmovq k1,[rbx+count_bits-1600*\i+22336]
+		vpmovm2b zmm\i,k1
+	.endr
+	vpandq zmm0,zmm13,zmm0
+	vpternlogq zmm12,zmm0,zmm1,0x6c
+	vpternlogq zmm11,zmm12,zmm2,0x6c
+	vpternlogq zmm10,zmm11,zmm3,0x6c
+	vpternlogq zmm9,zmm10,zmm4,0x6c
+	vpternlogq zmm8,zmm9,zmm5,0x6c
+	vpternlogq zmm7,zmm8,zmm6,0x6c
+	vmovdqu64 [rbx+last_bytes],zmm7
+	/* Copy 35 bytes from last_bytes to upc+12288. */
+	.irp i,0,1,2,3
+		mov rax,[rbx+last_bytes+8*\i]
+		mov [rcx+8*\i+12288],rax
+	.endr
+	movzx eax,word ptr [rbx+last_bytes+32]
+	mov [rcx+12320],ax
+	movzx eax,byte ptr [rbx+last_bytes+34]
+	mov [rcx+12322],al
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_count_upc)
+END(count_upc)
+ENTRY(count_upc) arguments=3, result=0, vectors=25, masks=1
 
 /* Flip the bits of string at the first 71 indices.
- * Arguments: rdi = string[2048], rsi = indices[448].
+ * Writes rdi=string[2048]. Reads rsi=indices[448].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
-	/* For each group of 8 indices, find their bytes, and tabulate their bits. */
-	vmovdqu64 (%rsi),%zmm0
-	vpsrld $3,%zmm0,%zmm0
-	vmovdqu64 4800(%rbp),%zmm1 /* each_0000007f */
-	vpandq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,(%rbx)
-	vmovdqu64 64(%rsi),%zmm0
-	vpsrld $3,%zmm0,%zmm0
-	vpandq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,64(%rbx)
-	vmovdqu64 128(%rsi),%zmm0
-	vpsrld $3,%zmm0,%zmm0
-	vpandq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,128(%rbx)
-	vmovdqu64 192(%rsi),%zmm0
-	vpsrld $3,%zmm0,%zmm0
-	vpandq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,192(%rbx)
-	vmovdqu64 256(%rsi),%zmm0
-	vpsrld $3,%zmm0,%zmm0
-	vpandq %zmm1,%zmm0,%zmm0
-	vmovdqu64 %zmm0,256(%rbx)
-	vmovdqu64 5888(%rbp),%zmm0 /* byte_numbers */
-	vmovdqu64 5952(%rbp),%zmm1 /* byte_numbers */
-	vmovdqu64 5440(%rbp),%zmm2 /* each_01 */
-	vmovdqu64 5504(%rbp),%zmm3 /* each_02 */
-	vmovdqu64 5568(%rbp),%zmm4 /* each_04 */
-	vmovdqu64 5632(%rbp),%zmm5 /* each_08 */
-	vmovdqu64 5696(%rbp),%zmm6 /* each_10 */
-	vmovdqu64 5760(%rbp),%zmm7 /* each_20 */
-	vmovdqu64 5824(%rbp),%zmm8 /* each_40 */
-	vmovdqu64 6016(%rbp),%zmm9 /* each_80 */
-	xor %eax,%eax
-185:
-	vpbroadcastb 28(%rbx,%rax),%zmm10
-	vpcmpeqb %zmm0,%zmm10,%k1
-	vpmovm2b %k1,%zmm11
-	vpcmpeqb %zmm1,%zmm10,%k1
-	vpmovm2b %k1,%zmm10
-	vpbroadcastb 24(%rbx,%rax),%zmm12
-	vpcmpeqb %zmm0,%zmm12,%k1
-	vpmovm2b %k1,%zmm13
-	vpcmpeqb %zmm1,%zmm12,%k1
-	vpmovm2b %k1,%zmm12
-	vpbroadcastb 20(%rbx,%rax),%zmm14
-	vpcmpeqb %zmm0,%zmm14,%k1
-	vpmovm2b %k1,%zmm15
-	vpcmpeqb %zmm1,%zmm14,%k1
-	vpmovm2b %k1,%zmm14
-	vpbroadcastb 16(%rbx,%rax),%zmm16
-	vpcmpeqb %zmm0,%zmm16,%k1
-	vpmovm2b %k1,%zmm17
-	vpcmpeqb %zmm1,%zmm16,%k1
-	vpmovm2b %k1,%zmm16
-	vpbroadcastb 12(%rbx,%rax),%zmm18
-	vpcmpeqb %zmm0,%zmm18,%k1
-	vpmovm2b %k1,%zmm19
-	vpcmpeqb %zmm1,%zmm18,%k1
-	vpmovm2b %k1,%zmm18
-	vpbroadcastb 8(%rbx,%rax),%zmm20
-	vpcmpeqb %zmm0,%zmm20,%k1
-	vpmovm2b %k1,%zmm21
-	vpcmpeqb %zmm1,%zmm20,%k1
-	vpmovm2b %k1,%zmm20
-	vpbroadcastb 4(%rbx,%rax),%zmm22
-	vpcmpeqb %zmm0,%zmm22,%k1
-	vpmovm2b %k1,%zmm23
-	vpcmpeqb %zmm1,%zmm22,%k1
-	vpmovm2b %k1,%zmm22
-	vpbroadcastb (%rbx,%rax),%zmm24
-	vpcmpeqb %zmm0,%zmm24,%k1
-	vpmovm2b %k1,%zmm25
-	vpandq %zmm2,%zmm25,%zmm25
-	vpternlogq $108,%zmm3,%zmm25,%zmm23
-	vpternlogq $108,%zmm4,%zmm23,%zmm21
-	vpternlogq $108,%zmm5,%zmm21,%zmm19
-	vpternlogq $108,%zmm6,%zmm19,%zmm17
-	vpternlogq $108,%zmm7,%zmm17,%zmm15
-	vpternlogq $108,%zmm8,%zmm15,%zmm13
-	vpternlogq $108,%zmm9,%zmm13,%zmm11
-	vmovdqu64 %zmm11,320(%rbx,%rax,8)
-	vpcmpeqb %zmm1,%zmm24,%k1
-	vpmovm2b %k1,%zmm11
-	vpandq %zmm2,%zmm11,%zmm11
-	vpternlogq $108,%zmm3,%zmm11,%zmm22
-	vpternlogq $108,%zmm4,%zmm22,%zmm20
-	vpternlogq $108,%zmm5,%zmm20,%zmm18
-	vpternlogq $108,%zmm6,%zmm18,%zmm16
-	vpternlogq $108,%zmm7,%zmm16,%zmm14
-	vpternlogq $108,%zmm8,%zmm14,%zmm12
-	vpternlogq $108,%zmm9,%zmm12,%zmm10
-	vmovdqu64 %zmm10,384(%rbx,%rax,8)
-	add $32,%rax
-	cmp $288,%rax
-	jb 185b
-	vmovdqu64 6080(%rbp),%zmm1 /* each_00000007 */
-	vpandq (%rsi),%zmm1,%zmm10
-	vmovdqu64 %zmm10,(%rbx)
-	vpandq 64(%rsi),%zmm1,%zmm10
-	vmovdqu64 %zmm10,64(%rbx)
-	vpandq 128(%rsi),%zmm1,%zmm10
-	vmovdqu64 %zmm10,128(%rbx)
-	vpandq 192(%rsi),%zmm1,%zmm10
-	vmovdqu64 %zmm10,192(%rbx)
-	vpandq 256(%rsi),%zmm1,%zmm1
-	vmovdqu64 %zmm1,256(%rbx)
-	vmovdqu64 6144(%rbp),%zmm1 /* bits_downwards */
-	xor %eax,%eax
-187:
-	vpbroadcastb 28(%rbx,%rax),%zmm10
-	vpcmpeqb %zmm1,%zmm10,%k1
-	vpmovm2b %k1,%zmm10
-	vpbroadcastb 24(%rbx,%rax),%zmm11
-	vpcmpeqb %zmm1,%zmm11,%k1
-	vpmovm2b %k1,%zmm11
-	vpbroadcastb 20(%rbx,%rax),%zmm12
-	vpcmpeqb %zmm1,%zmm12,%k1
-	vpmovm2b %k1,%zmm12
-	vpbroadcastb 16(%rbx,%rax),%zmm13
-	vpcmpeqb %zmm1,%zmm13,%k1
-	vpmovm2b %k1,%zmm13
-	vpbroadcastb 12(%rbx,%rax),%zmm14
-	vpcmpeqb %zmm1,%zmm14,%k1
-	vpmovm2b %k1,%zmm14
-	vpbroadcastb 8(%rbx,%rax),%zmm15
-	vpcmpeqb %zmm1,%zmm15,%k1
-	vpmovm2b %k1,%zmm15
-	vpbroadcastb 4(%rbx,%rax),%zmm16
-	vpcmpeqb %zmm1,%zmm16,%k1
-	vpmovm2b %k1,%zmm16
-	vpbroadcastb (%rbx,%rax),%zmm17
-	vpcmpeqb %zmm1,%zmm17,%k1
-	vpmovm2b %k1,%zmm17
-	vpandq %zmm2,%zmm17,%zmm17
-	vpternlogq $108,%zmm3,%zmm17,%zmm16
-	vpternlogq $108,%zmm4,%zmm16,%zmm15
-	vpternlogq $108,%zmm5,%zmm15,%zmm14
-	vpternlogq $108,%zmm6,%zmm14,%zmm13
-	vpternlogq $108,%zmm7,%zmm13,%zmm12
-	vpternlogq $108,%zmm8,%zmm12,%zmm11
-	vpternlogq $108,%zmm9,%zmm11,%zmm10
-	vmovdqu64 %zmm10,448(%rbx,%rax,8)
-	add $32,%rax
-	cmp $288,%rax
-	jb 187b
-	vmovdqu64 6208(%rbp),%zmm1 /* each_000000ff */
-	xor %eax,%eax
-189:
-	mov %rax,%rcx
-	and $63,%rcx
-	cmp $0,%rcx
-	jne 192f
-	/* Find who is in each of the next 64 rows. */
-	mov %rax,2624(%rbx)
-	vmovdqu64 (%rsi),%zmm10
-	vpsrld $10,%zmm10,%zmm10
-	vpbroadcastd 2624(%rbx),%zmm11
-	vpsubd %zmm11,%zmm10,%zmm10
-	vpminud %zmm1,%zmm10,%zmm10
-	vmovdqu64 %zmm10,(%rbx)
-	vmovdqu64 64(%rsi),%zmm10
-	vpsrld $10,%zmm10,%zmm10
-	vpsubd %zmm11,%zmm10,%zmm10
-	vpminud %zmm1,%zmm10,%zmm10
-	vmovdqu64 %zmm10,64(%rbx)
-	vmovdqu64 128(%rsi),%zmm10
-	vpsrld $10,%zmm10,%zmm10
-	vpsubd %zmm11,%zmm10,%zmm10
-	vpminud %zmm1,%zmm10,%zmm10
-	vmovdqu64 %zmm10,128(%rbx)
-	vmovdqu64 192(%rsi),%zmm10
-	vpsrld $10,%zmm10,%zmm10
-	vpsubd %zmm11,%zmm10,%zmm10
-	vpminud %zmm1,%zmm10,%zmm10
-	vmovdqu64 %zmm10,192(%rbx)
-	vmovdqu64 256(%rsi),%zmm10
-	vpsrld $10,%zmm10,%zmm10
-	vpsubd %zmm11,%zmm10,%zmm10
-	vpminud %zmm1,%zmm10,%zmm10
-	vmovdqu64 %zmm10,256(%rbx)
-	xor %edx,%edx
-193:
-	vpbroadcastb 28(%rbx,%rdx),%zmm10
-	vpcmpeqb %zmm0,%zmm10,%k1
-	vpmovm2b %k1,%zmm10
-	vpbroadcastb 24(%rbx,%rdx),%zmm11
-	vpcmpeqb %zmm0,%zmm11,%k1
-	vpmovm2b %k1,%zmm11
-	vpbroadcastb 20(%rbx,%rdx),%zmm12
-	vpcmpeqb %zmm0,%zmm12,%k1
-	vpmovm2b %k1,%zmm12
-	vpbroadcastb 16(%rbx,%rdx),%zmm13
-	vpcmpeqb %zmm0,%zmm13,%k1
-	vpmovm2b %k1,%zmm13
-	vpbroadcastb 12(%rbx,%rdx),%zmm14
-	vpcmpeqb %zmm0,%zmm14,%k1
-	vpmovm2b %k1,%zmm14
-	vpbroadcastb 8(%rbx,%rdx),%zmm15
-	vpcmpeqb %zmm0,%zmm15,%k1
-	vpmovm2b %k1,%zmm15
-	vpbroadcastb 4(%rbx,%rdx),%zmm16
-	vpcmpeqb %zmm0,%zmm16,%k1
-	vpmovm2b %k1,%zmm16
-	vpbroadcastb (%rbx,%rdx),%zmm17
-	vpcmpeqb %zmm0,%zmm17,%k1
-	vpmovm2b %k1,%zmm17
-	vpandq %zmm2,%zmm17,%zmm17
-	vpternlogq $108,%zmm3,%zmm17,%zmm16
-	vpternlogq $108,%zmm4,%zmm16,%zmm15
-	vpternlogq $108,%zmm5,%zmm15,%zmm14
-	vpternlogq $108,%zmm6,%zmm14,%zmm13
-	vpternlogq $108,%zmm7,%zmm13,%zmm12
-	vpternlogq $108,%zmm8,%zmm12,%zmm11
-	vpternlogq $108,%zmm9,%zmm11,%zmm10
-	vmovdqu64 %zmm10,512(%rbx,%rdx,8)
-	add $32,%rdx
-	cmp $288,%rdx
-	jb 193b
-192:
-	/* Add every group's bits to a tile of rows. */
-	imul $128,%rax,%rdx
-	vmovdqu64 (%rdi,%rdx),%zmm10
-	vmovdqu64 64(%rdi,%rdx),%zmm11
-	vmovdqu64 128(%rdi,%rdx),%zmm12
-	vmovdqu64 192(%rdi,%rdx),%zmm13
-	vmovdqu64 256(%rdi,%rdx),%zmm14
-	vmovdqu64 320(%rdi,%rdx),%zmm15
-	vmovdqu64 384(%rdi,%rdx),%zmm16
-	vmovdqu64 448(%rdi,%rdx),%zmm17
-	xor %r8d,%r8d
-195:
-	vmovdqu64 320(%rbx,%r8),%zmm18
-	vmovdqu64 448(%rbx,%r8),%zmm19
-	mov %r8,%r9
-	add %rcx,%r9
-	add $192,%r9
-	vpbroadcastb 320(%rbx,%r9),%zmm20
-	vpandq %zmm20,%zmm19,%zmm20
-	vgf2p8affineqb $0,%zmm20,%zmm18,%zmm21
-	vpxorq %zmm21,%zmm10,%zmm10
-	vmovdqu64 384(%rbx,%r8),%zmm21
-	vgf2p8affineqb $0,%zmm20,%zmm21,%zmm20
-	vpxorq %zmm20,%zmm11,%zmm11
-	vpbroadcastb 321(%rbx,%r9),%zmm20
-	vpandq %zmm20,%zmm19,%zmm20
-	vgf2p8affineqb $0,%zmm20,%zmm18,%zmm22
-	vpxorq %zmm22,%zmm12,%zmm12
-	vgf2p8affineqb $0,%zmm20,%zmm21,%zmm20
-	vpxorq %zmm20,%zmm13,%zmm13
-	vpbroadcastb 322(%rbx,%r9),%zmm20
-	vpandq %zmm20,%zmm19,%zmm20
-	vpbroadcastb 323(%rbx,%r9),%zmm22
-	vpandq %zmm22,%zmm19,%zmm19
-	vgf2p8affineqb $0,%zmm20,%zmm18,%zmm22
-	vpxorq %zmm22,%zmm14,%zmm14
-	vgf2p8affineqb $0,%zmm20,%zmm21,%zmm20
-	vgf2p8affineqb $0,%zmm19,%zmm21,%zmm21
-	vgf2p8affineqb $0,%zmm19,%zmm18,%zmm18
-	vpxorq %zmm20,%zmm15,%zmm15
-	vpxorq %zmm18,%zmm16,%zmm16
-	vpxorq %zmm21,%zmm17,%zmm17
-	add $256,%r8
-	cmp $2304,%r8
-	jb 195b
-	vmovdqu64 %zmm10,(%rdi,%rdx)
-	vmovdqu64 %zmm11,64(%rdi,%rdx)
-	vmovdqu64 %zmm12,128(%rdi,%rdx)
-	vmovdqu64 %zmm13,192(%rdi,%rdx)
-	vmovdqu64 %zmm14,256(%rdi,%rdx)
-	vmovdqu64 %zmm15,320(%rdi,%rdx)
-	vmovdqu64 %zmm16,384(%rdi,%rdx)
-	vmovdqu64 %zmm17,448(%rdi,%rdx)
-	add $4,%rax
-	cmp $16,%rax
-	jb 189b
+ROUTINE(scatter_71_of_12323)
+	.set records, 0 /* 1600 bytes */
+	/* For each group of 8 indices, find who has each bit, byte, word and vector. */
+	vmovdqu64 zmm0,[r15+each_00000007]
+	vmovdqu64 zmm1,[r15+each_00000700]
+	vmovdqu64 zmm2,[r15+each_00070000]
+	vmovdqu64 zmm3,[r15+each_07000000]
+	vmovdqu64 zmm4,[r15+single_bits]
+	vmovdqu64 zmm5,[r15+by_place]
+	vmovdqu64 zmm6,[r15+digit_0]
+	vmovdqu64 zmm7,[r15+digit_2]
+	vmovdqu64 zmm8,[r15+digit_1]
+	vmovdqu64 zmm9,[r15+digit_3]
+	vmovdqu64 zmm10,[r15+digit_0_2]
+	vmovdqu64 zmm11,[r15+digit_2_2]
+	vmovdqu64 zmm12,[r15+digit_1_2]
+	vmovdqu64 zmm13,[r15+digit_3_2]
+	xor eax,eax
+L(scatter_71_of_12323__write_records):
+	imul rcx,rax,5
+	vmovdqu64 zmm14,[rsi+rax]
+	vpslld zmm15,zmm14,15
+	vpslld zmm16,zmm14,10
+	vpslld zmm17,zmm14,5
+	vpandq zmm14,zmm14,zmm0
+	vpternlogq zmm17,zmm14,zmm1,0x6c
+	vpternlogq zmm16,zmm17,zmm2,0x6c
+	vpternlogq zmm15,zmm16,zmm3,0x6c
+	vpshufb zmm14,zmm4,zmm15
+	vpermb zmm14,zmm5,zmm14
+	vgf2p8affineqb zmm14,zmm4,zmm14,0
+	vpermb zmm15,zmm6,zmm14
+	vpermb zmm16,zmm7,zmm14
+	vpandq zmm15,zmm15,zmm16
+	vmovdqu64 [rbx+records+rcx],zmm15
+	vpermb zmm15,zmm8,zmm14
+	vpermb zmm16,zmm9,zmm14
+	vpandq zmm15,zmm15,zmm16
+	vmovdqu64 [rbx+records+rcx+128],zmm15
+	vpermb zmm15,zmm10,zmm14
+	vpermb zmm16,zmm11,zmm14
+	vpandq zmm15,zmm15,zmm16
+	vmovdqu64 [rbx+records+rcx+64],zmm15
+	vpermb zmm15,zmm12,zmm14
+	vpermb zmm14,zmm13,zmm14
+	vpandq zmm14,zmm15,zmm14
+	vmovdqu64 [rbx+records+rcx+192],zmm14
+	add rax,64
+	cmp rax,320
+	jb L(scatter_71_of_12323__write_records)
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 zmm1,[r15+each_00000001]
+	xor eax,eax
+L(scatter_71_of_12323__each_tile):
+	vmovdqa64 zmm2,zmm0
+	/* Find who is in the next tile, and add their bits to it. */
+	.irp i,0,1,2,3,4
+		vmovdqu64 zmm3,[rsi+64*\i]
+		vpsrld zmm3,zmm3,12
+		vpcmpeqd k1,zmm3,zmm2
+		kmovq [rbx+records+320*\i+256],k1
+	.endr
+	.irp i,3,4,5,6,7,8,9,10
+		vmovdqu64 zmm\i,[rdi+rax+64*\i-192]
+	.endr
+	xor ecx,ecx
+L(scatter_71_of_12323__each_record):
+	vpbroadcastq zmm11,[rbx+records+rcx+128]
+	vpbroadcastb zmm12,[rbx+records+rcx+256]
+	vpandq zmm12,zmm12,[rbx+records+rcx]
+	vgf2p8affineqb zmm11,zmm11,zmm12,0
+	vpbroadcastq zmm13,[rbx+records+rcx+192]
+	vpbroadcastb zmm14,[rbx+records+rcx+257]
+	vpandq zmm14,zmm14,[rbx+records+rcx+64]
+	.irp i,3,4,5,6,7,8
+		vgf2p8affineqb zmm13,zmm13,zmm14,0
+		vpternlogq zmm\i,zmm11,zmm13,0x96
+		vpbroadcastq zmm11,[rbx+records+rcx+8*\i+112]
+		vgf2p8affineqb zmm11,zmm11,zmm12,0
+		vpbroadcastq zmm13,[rbx+records+rcx+8*\i+176]
+	.endr
+	vgf2p8affineqb zmm13,zmm13,zmm14,0
+	vpternlogq zmm9,zmm11,zmm13,0x96
+	vpbroadcastq zmm11,[rbx+records+rcx+184]
+	vgf2p8affineqb zmm11,zmm11,zmm12,0
+	vpbroadcastq zmm12,[rbx+records+rcx+248]
+	vgf2p8affineqb zmm12,zmm12,zmm14,0
+	vpternlogq zmm10,zmm11,zmm12,0x96
+	add rcx,320
+	cmp rcx,1600
+	jb L(scatter_71_of_12323__each_record)
+	.irp i,3,4,5,6,7,8,9,10
+		vmovdqu64 [rdi+rax+64*\i-192],zmm\i
+	.endr
+	vpaddd zmm2,zmm2,zmm1
+	vmovdqa64 zmm0,zmm2
+	add rax,512
+	cmp rax,2048
+	jb L(scatter_71_of_12323__each_tile)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_71_of_12323)
+END(scatter_71_of_12323)
 
 /* Set out to the element that has ones at these 71 indices.
- * Arguments: rdi = out[1600], rsi = indices[284].
+ * Writes rdi=out[1600]. Reads rsi=indices[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_set_ones)
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,2944(%rbx)
-	vmovdqu64 %zmm0,3008(%rbx)
-	vmovdqu64 %zmm0,3072(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu64 (%rsi),%zmm0
-	vmovdqu64 %zmm0,2688(%rbx)
-	vmovdqu64 64(%rsi),%zmm0
-	vmovdqu64 %zmm0,2752(%rbx)
-	vmovdqu64 128(%rsi),%zmm0
-	vmovdqu64 %zmm0,2816(%rbx)
-	vmovdqu64 192(%rsi),%zmm0
-	vmovdqu64 %zmm0,2880(%rbx)
-	mov 256(%rsi),%rax
-	mov %rax,2944(%rbx)
-	mov 264(%rsi),%rax
-	mov %rax,2952(%rbx)
-	mov 272(%rsi),%rax
-	mov %rax,2960(%rbx)
-	mov 280(%rsi),%eax
-	mov %eax,2968(%rbx)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-197:
-	vmovdqu64 %zmm0,3136(%rbx,%rax)
-	vmovdqu64 %zmm0,3200(%rbx,%rax)
-	add $128,%rax
-	cmp $2048,%rax
-	jb 197b
-	lea 3136(%rbx),%rax /* string */
-	lea 2688(%rbx),%rsi /* listed */
-	mov %rdi,5184(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_scatter_71_of_12323
-	mov 5184(%rbx),%rcx
-	xor %eax,%eax
-199:
-	vmovdqu64 3136(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 3200(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 199b
-	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
-	vpandq 4672(%rbx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1536(%rcx)
+ROUTINE(set_ones)
+	.set listed, 1600 /* 448 bytes */
+	.set spill, 4096 /* 8 bytes */
+	.set string, 2048 /* 2048 bytes */
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+listed+256],zmm0
+	vmovdqu64 [rbx+listed+320],zmm0
+	vmovdqu64 [rbx+listed+384],zmm0
+	/* Copy 284 bytes from indices to listed. */
+	.irp i,0,1,2,3
+		vmovdqu64 zmm0,[rsi+64*\i]
+		vmovdqu64 [rbx+listed+64*\i],zmm0
+	.endr
+	mov rax,[rsi+256]
+	mov [rbx+listed+256],rax
+	mov rax,[rsi+264]
+	mov [rbx+listed+264],rax
+	mov rax,[rsi+272]
+	mov [rbx+listed+272],rax
+	mov eax,[rsi+280]
+	mov [rbx+listed+280],eax
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(set_ones__write_string):
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,2048
+	jb L(set_ones__write_string)
+	lea rax,[rbx+string]
+	lea rsi,[rbx+listed]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(scatter_71_of_12323) /* string, listed */
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(set_ones__write_out):
+	vmovdqu64 zmm0,[rbx+string+rax]
+	vmovdqu64 [rcx+rax],zmm0
+	vmovdqu64 zmm0,[rbx+string+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(set_ones__write_out)
+	vmovdqu64 zmm0,[r15+low_35_bits]
+	vpandq zmm0,zmm0,[rbx+string+1536]
+	vmovdqu64 [rcx+1536],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_set_ones)
+END(set_ones)
 
 /* Add to the syndrome what flipping these positions of one block changes.
- * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = column[1541].
+ * Writes rdi=syndrome[1600]. Reads rsi=flips[1600], rdx=column[1541].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_apply_flips)
-	lea 11328(%rbx),%rax /* change */
-	lea (%rdx),%rcx /* column */
-	mov %rdi,12928(%rbx)
-	mov %rsi,12936(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	lea 11328(%rbx),%rdi /* change */
-	mov 12936(%rbx),%rax
-	lea (%rax),%rsi /* flips */
-	lea 11328(%rbx),%rdx /* change */
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	mov 12928(%rbx),%rax
-	lea (%rax),%rdi /* syndrome */
-	lea (%rax),%rsi /* syndrome */
-	lea 11328(%rbx),%rdx /* change */
-	call fw_bike_l1_kem_avx512_do_poly_add
+ROUTINE(apply_flips)
+	.set change, 11328 /* 1600 bytes */
+	.set spill, 12928 /* 16 bytes */
+	lea rax,[rbx+change]
+	lea rcx,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,rcx
+	call F(poly_from_bytes) /* change, column */
+	lea rdi,[rbx+change]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rbx+change]
+	call F(poly_mul) /* change, flips, change */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rax]
+	lea rdx,[rbx+change]
+	call F(poly_add) /* syndrome, syndrome, change */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_apply_flips)
+END(apply_flips)
 
 /* Add to the syndrome the product of flips and the element that has ones at h.
- * Arguments: rdi = syndrome[1600], rsi = flips[1600], rdx = h[284].
+ * Writes rdi=syndrome[1600]. Reads rsi=flips[1600], rdx=h[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_update_syndrome)
-	lea 5248(%rbx),%rax /* element */
-	lea (%rdx),%rcx /* h */
-	mov %rdi,6848(%rbx)
-	mov %rsi,6912(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_set_ones
-	lea 12992(%rbx),%rdi /* column */
-	lea 5248(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	mov 6848(%rbx),%rax
-	lea (%rax),%rdi /* syndrome */
-	mov 6912(%rbx),%rax
-	lea (%rax),%rsi /* flips */
-	lea 12992(%rbx),%rdx /* column */
-	call fw_bike_l1_kem_avx512_do_apply_flips
+ROUTINE(update_syndrome)
+	.set column, 12992 /* 1541 bytes */
+	.set element, 4160 /* 1600 bytes */
+	.set spill, 5760 /* 16 bytes */
+	lea rax,[rbx+element]
+	lea rcx,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,rcx
+	call F(set_ones) /* element, h */
+	lea rdi,[rbx+column]
+	lea rsi,[rbx+element]
+	call F(poly_to_bytes) /* column, element */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rbx+column]
+	call F(apply_flips) /* syndrome, flips, column */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_update_syndrome)
+END(update_syndrome)
+ENTRY(update_syndrome) arguments=3, result=0, vectors=32, masks=1
 
 /* Count the unsatisfied checks.
- * Arguments: rdi = syndrome[1600].
+ * Reads rdi=syndrome[1600]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_syndrome_weight)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-201:
-	vpopcntq (%rdi,%rax),%zmm1
-	vpaddq %zmm1,%zmm0,%zmm0
-	add $64,%rax
-	cmp $1600,%rax
-	jb 201b
-	vmovdqu64 %zmm0,(%rbx)
-	mov 8(%rbx),%rax
-	add (%rbx),%rax
-	mov 24(%rbx),%rcx
-	add 16(%rbx),%rcx
-	add %rcx,%rax
-	mov 40(%rbx),%rcx
-	add 32(%rbx),%rcx
-	mov 56(%rbx),%rdx
-	add 48(%rbx),%rdx
-	add %rdx,%rcx
-	add %rcx,%rax
+ROUTINE(syndrome_weight)
+	.set lane_counts, 0 /* 64 bytes */
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(syndrome_weight__read_syndrome):
+	vpopcntq zmm1,[rdi+rax]
+	vpaddq zmm0,zmm0,zmm1
+	add rax,64
+	cmp rax,1600
+	jb L(syndrome_weight__read_syndrome)
+	vmovdqu64 [rbx+lane_counts],zmm0
+	mov rax,[rbx+lane_counts+8]
+	add rax,[rbx+lane_counts]
+	mov rcx,[rbx+lane_counts+24]
+	add rcx,[rbx+lane_counts+16]
+	add rax,rcx
+	mov rcx,[rbx+lane_counts+40]
+	add rcx,[rbx+lane_counts+32]
+	mov rdx,[rbx+lane_counts+56]
+	add rdx,[rbx+lane_counts+48]
+	add rcx,rdx
+	add rax,rcx
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_syndrome_weight)
+END(syndrome_weight)
 
 /* Set plane to the counters that are at least the threshold.
- * Arguments: rdi = plane[1600], rsi = counts[11200], rdx = threshold.
+ * Writes rdi=plane[1600]. Reads rsi=counts[11200]. Takes rdx=threshold.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_reached_7_bits_71_by_16x4)
+ROUTINE(reached_7_bits_71_by_16x4)
+	.set to_repeat, 0 /* 8 bytes */
+	.set to_repeat_2, 64 /* 8 bytes */
+	.set to_repeat_3, 128 /* 8 bytes */
+	.set to_repeat_4, 192 /* 8 bytes */
+	.set to_repeat_5, 256 /* 8 bytes */
+	.set to_repeat_6, 320 /* 8 bytes */
+	.set to_repeat_7, 384 /* 8 bytes */
+	.set to_repeat_8, 448 /* 8 bytes */
 	/* From the lowest bit up: is a counter above one less than the threshold? */
-	sub $128,%rdx
-	mov %rdx,%rax
-	shr $63,%rax
-	neg %rax
-	and %rax,%rdx
-	add $128,%rdx
-	sub $1,%rdx
-	mov %rdx,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,(%rbx)
-	mov %rdx,%rax
-	shr $1,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,64(%rbx)
-	mov %rdx,%rax
-	shr $2,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,128(%rbx)
-	mov %rdx,%rax
-	shr $3,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,192(%rbx)
-	mov %rdx,%rax
-	shr $4,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,256(%rbx)
-	mov %rdx,%rax
-	shr $5,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,320(%rbx)
-	mov %rdx,%rax
-	shr $6,%rax
-	and $1,%rax
-	neg %rax
-	mov %rax,384(%rbx)
-	shr $7,%rdx
-	and $1,%rdx
-	neg %rdx
-	mov %rdx,448(%rbx)
-	vpbroadcastq (%rbx),%zmm0
-	vpbroadcastq 64(%rbx),%zmm1
-	vpbroadcastq 128(%rbx),%zmm2
-	vpbroadcastq 192(%rbx),%zmm3
-	vpbroadcastq 256(%rbx),%zmm4
-	vpbroadcastq 320(%rbx),%zmm5
-	vpbroadcastq 384(%rbx),%zmm6
-	vpbroadcastq 448(%rbx),%zmm7
-	xor %eax,%eax
-203:
-	vmovdqu64 9600(%rsi,%rax),%zmm8
-	vmovdqu64 8000(%rsi,%rax),%zmm9
-	vmovdqu64 6400(%rsi,%rax),%zmm10
-	vmovdqu64 4800(%rsi,%rax),%zmm11
-	vmovdqu64 3200(%rsi,%rax),%zmm12
-	vmovdqu64 1600(%rsi,%rax),%zmm13
-	vpandnq (%rsi,%rax),%zmm0,%zmm14
-	vporq %zmm14,%zmm13,%zmm15
-	vpandq %zmm14,%zmm13,%zmm13
-	vpternlogq $184,%zmm13,%zmm1,%zmm15
-	vporq %zmm15,%zmm12,%zmm13
-	vpandq %zmm15,%zmm12,%zmm12
-	vpternlogq $184,%zmm12,%zmm2,%zmm13
-	vporq %zmm13,%zmm11,%zmm12
-	vpandq %zmm13,%zmm11,%zmm11
-	vpternlogq $184,%zmm11,%zmm3,%zmm12
-	vporq %zmm12,%zmm10,%zmm11
-	vpandq %zmm12,%zmm10,%zmm10
-	vpternlogq $184,%zmm10,%zmm4,%zmm11
-	vporq %zmm11,%zmm9,%zmm10
-	vpandq %zmm11,%zmm9,%zmm9
-	vpternlogq $184,%zmm9,%zmm5,%zmm10
-	vporq %zmm10,%zmm8,%zmm9
-	vpandq %zmm10,%zmm8,%zmm8
-	vpternlogq $184,%zmm8,%zmm6,%zmm9
-	vporq %zmm7,%zmm9,%zmm8
-	vmovdqu64 %zmm8,(%rdi,%rax)
-	add $64,%rax
-	cmp $1600,%rax
-	jb 203b
+	sub rdx,128
+	mov rax,rdx
+	shr rax,63
+	neg rax
+	and rdx,rax
+	add rdx,128
+	sub rdx,1
+	mov rax,rdx
+	and rax,1
+	neg rax
+	mov [rbx+to_repeat],rax
+	mov rax,rdx
+	shr rax,1
+	and rax,1
+	neg rax
+	mov [rbx+to_repeat_2],rax
+	mov rax,rdx
+	shr rax,2
+	and rax,1
+	neg rax
+	mov [rbx+to_repeat_3],rax
+	mov rax,rdx
+	shr rax,3
+	and rax,1
+	neg rax
+	mov [rbx+to_repeat_4],rax
+	mov rax,rdx
+	shr rax,4
+	and rax,1
+	neg rax
+	mov [rbx+to_repeat_5],rax
+	mov rax,rdx
+	shr rax,5
+	and rax,1
+	neg rax
+	mov [rbx+to_repeat_6],rax
+	mov rax,rdx
+	shr rax,6
+	and rax,1
+	neg rax
+	mov [rbx+to_repeat_7],rax
+	shr rdx,7
+	and rdx,1
+	neg rdx
+	mov [rbx+to_repeat_8],rdx
+	vpbroadcastq zmm0,[rbx+to_repeat]
+	vpbroadcastq zmm1,[rbx+to_repeat_2]
+	vpbroadcastq zmm2,[rbx+to_repeat_3]
+	vpbroadcastq zmm3,[rbx+to_repeat_4]
+	vpbroadcastq zmm4,[rbx+to_repeat_5]
+	vpbroadcastq zmm5,[rbx+to_repeat_6]
+	vpbroadcastq zmm6,[rbx+to_repeat_7]
+	vpbroadcastq zmm7,[rbx+to_repeat_8]
+	xor eax,eax
+L(reached_7_bits_71_by_16x4__write_plane):
+	.irp i,8,9,10,11,12,13
+		vmovdqu64 zmm\i,[rsi+rax-1600*\i+22400]
+	.endr
+	vpandnq zmm14,zmm0,[rsi+rax]
+	vporq zmm15,zmm13,zmm14
+	vpandq zmm13,zmm13,zmm14
+	vpternlogq zmm15,zmm1,zmm13,0xb8
+	vporq zmm13,zmm12,zmm15
+	vpandq zmm12,zmm12,zmm15
+	vpternlogq zmm13,zmm2,zmm12,0xb8
+	vporq zmm12,zmm11,zmm13
+	vpandq zmm11,zmm11,zmm13
+	vpternlogq zmm12,zmm3,zmm11,0xb8
+	vporq zmm11,zmm10,zmm12
+	vpandq zmm10,zmm10,zmm12
+	vpternlogq zmm11,zmm4,zmm10,0xb8
+	vporq zmm10,zmm9,zmm11
+	vpandq zmm9,zmm9,zmm11
+	vpternlogq zmm10,zmm5,zmm9,0xb8
+	vporq zmm9,zmm8,zmm10
+	vpandq zmm8,zmm8,zmm10
+	vpternlogq zmm9,zmm6,zmm8,0xb8
+	vporq zmm8,zmm9,zmm7
+	vmovdqu64 [rdi+rax],zmm8
+	add rax,64
+	cmp rax,1600
+	jb L(reached_7_bits_71_by_16x4__write_plane)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_reached_7_bits_71_by_16x4)
+END(reached_7_bits_71_by_16x4)
 
 /* Do the pass whose number is the first word of progress. The syndrome follows if that is below
  * the second.
- * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = columns[3082], rcx = routes[568], r8 =
- * progress[16], r9 = gray[3200].
+ * Writes rdi=e[3200], rsi=syndrome[1600], r9=gray[3200]. Reads rdx=columns[3082], rcx=routes[568],
+ * r8=progress[16].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_run_pass)
-	mov (%r8),%rax
-	lea (%rsi),%r10 /* syndrome */
-	mov %rdi,27712(%rbx)
-	mov %rdx,27776(%rbx)
-	mov %rcx,27792(%rbx)
-	mov %rax,27784(%rbx)
-	mov %r10,%rdi
-	call fw_bike_l1_kem_avx512_do_syndrome_weight
+ROUTINE(run_pass)
+	.set counts, 12480 /* 11200 bytes */
+	.set counts_2, 12480 /* 11200 bytes */
+	.set flips, 12992 /* 1600 bytes */
+	.set flips_2, 12992 /* 1600 bytes */
+	.set reached, 1600 /* 1600 bytes */
+	.set reached_2, 1600 /* 1600 bytes */
+	.set reached_3, 1600 /* 1600 bytes */
+	.set reached_4, 1600 /* 1600 bytes */
+	.set spill, 27776 /* 72 bytes */
+	.set table, 23680 /* 4096 bytes */
+	mov rax,[r8]
+	lea r10,[rsi]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rdx
+	mov [rbx+spill+16],rcx
+	mov [rbx+spill+24],rax
+	mov rdi,r10
+	call F(syndrome_weight) /* syndrome */
 	/* Both blocks count from this table, so their flips take effect together. */
-	lea 23616(%rbx),%rdi /* table */
-	lea (%rsi),%rcx /* syndrome */
-	mov %rsi,27808(%rbx)
-	mov %rax,27840(%rbx)
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_to_rows_71_by_16x4
-	mov 27840(%rbx),%rax
-	imul $58487,%rax,%rax
-	add $0x6c3d701,%rax
-	shr $23,%rax
-	mov %rax,%rcx
-	sub $36,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and %rdx,%rcx
-	sub %rcx,%rax
-	mov 27784(%rbx),%rcx
-	mov %rcx,%rdx
-	sub $1,%rdx
-	cmp $2,%rdx
-	jae 206f
-	mov $37,%eax
-206:
-	lea 12416(%rbx),%rdi /* counts */
-	lea 23616(%rbx),%rsi /* table */
-	mov 27792(%rbx),%rdx
-	lea (%rdx),%r10 /* routes */
-	mov %r8,27840(%rbx)
-	mov %r9,27856(%rbx)
-	mov %rax,27848(%rbx)
-	mov %r10,%rdx
-	call fw_bike_l1_kem_avx512_do_count_71_by_16x4
-	mov 27784(%rbx),%rax
-	cmp $0,%rax
-	jne 208f
+	lea rdi,[rbx+table]
+	lea rcx,[rsi]
+	mov [rbx+spill+32],rsi
+	mov [rbx+spill+40],rax
+	mov rsi,rcx
+	call F(to_rows_71_by_16x4) /* table, syndrome */
+	mov rax,[rbx+spill+40]
+	imul rax,rax,58487
+	add rax,0x6c3d701
+	shr rax,23
+	mov rcx,rax
+	sub rcx,36
+	mov rdx,rcx
+	shr rdx,63
+	neg rdx
+	and rcx,rdx
+	sub rax,rcx
+	mov rcx,[rbx+spill+24]
+	mov rdx,rcx
+	sub rdx,1
+	cmp rdx,2
+	jae L(run_pass__if__end)
+	mov eax,37
+L(run_pass__if__end):
+	lea rdi,[rbx+counts]
+	lea rsi,[rbx+table]
+	mov rdx,[rbx+spill+16]
+	lea r10,[rdx]
+	mov [rbx+spill+40],r8
+	mov [rbx+spill+48],r9
+	mov [rbx+spill+56],rax
+	mov rdx,r10
+	call F(count_71_by_16x4) /* counts, table, routes */
+	mov rax,[rbx+spill+24]
+	cmp rax,0
+	jne L(run_pass__if_number__end)
 	/* Black positions flip now. Gray ones come near the threshold. */
-	mov 27848(%rbx),%rcx
-	mov %rcx,%rdx
-	sub $3,%rdx
-	mov %rdx,%rsi
-	shr $63,%rsi
-	neg %rsi
-	and %rsi,%rdx
-	mov %rcx,%rsi
-	sub %rdx,%rsi
-	sub $3,%rsi
-	lea 1600(%rbx),%rdi /* reached */
-	lea 12416(%rbx),%rdx /* counts */
-	mov %rsi,(%rbx)
-	mov %rdx,%rsi
-	mov (%rbx),%rdx
-	call fw_bike_l1_kem_avx512_do_reached_7_bits_71_by_16x4
-	mov 27856(%rbx),%rax
-	lea (%rax),%rdi /* gray */
-	lea 1600(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	mov 27784(%rbx),%rax
-208:
-	lea 1600(%rbx),%rdi /* reached */
-	lea 12416(%rbx),%rsi /* counts */
-	mov 27848(%rbx),%rdx
-	call fw_bike_l1_kem_avx512_do_reached_7_bits_71_by_16x4
-	lea 12992(%rbx),%rdi /* flips */
-	lea 1600(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	mov 27784(%rbx),%rax
-	cmp $0,%rax
-	jne 210f
-	mov 27856(%rbx),%rdx
-	xor %ecx,%ecx
-211:
-	vmovdqu64 12992(%rbx,%rcx),%zmm0
-	vpxorq (%rdx,%rcx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,(%rdx,%rcx)
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 211b
-210:
+	mov rcx,[rbx+spill+56]
+	mov rdx,rcx
+	sub rdx,3
+	mov rsi,rdx
+	shr rsi,63
+	neg rsi
+	and rdx,rsi
+	mov rsi,rcx
+	sub rsi,rdx
+	sub rsi,3
+	lea rdi,[rbx+reached]
+	lea rdx,[rbx+counts]
+	mov [rbx+spill+64],rsi
+	mov rsi,rdx
+	mov rdx,[rbx+spill+64]
+	call F(reached_7_bits_71_by_16x4) /* reached, counts, rdx */
+	mov rax,[rbx+spill+48]
+	lea rdi,[rax]
+	lea rsi,[rbx+reached]
+	call F(from_rows_71_by_16x4) /* gray, reached */
+	mov rax,[rbx+spill+24]
+L(run_pass__if_number__end):
+	lea rdi,[rbx+reached_2]
+	lea rsi,[rbx+counts]
+	mov rdx,[rbx+spill+56]
+	call F(reached_7_bits_71_by_16x4) /* reached, counts, old_threshold */
+	lea rdi,[rbx+flips]
+	lea rsi,[rbx+reached_2]
+	call F(from_rows_71_by_16x4) /* flips, reached */
+	mov rax,[rbx+spill+24]
+	cmp rax,0
+	jne L(run_pass__if_number_2__end)
+	mov rdx,[rbx+spill+48]
+	xor ecx,ecx
+L(run_pass__write_gray):
+	vmovdqu64 zmm0,[rbx+flips+rcx]
+	vpxorq zmm0,zmm0,[rdx+rcx]
+	vmovdqu64 [rdx+rcx],zmm0
+	add rcx,64
+	cmp rcx,1600
+	jb L(run_pass__write_gray)
+L(run_pass__if_number_2__end):
 	/* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-	cmp $1,%rax
-	jne 214f
-	mov 27712(%rbx),%rdx
-	xor %ecx,%ecx
-215:
-	vmovdqu64 (%rdx,%rcx),%zmm0
-	vpandq 12992(%rbx,%rcx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,12992(%rbx,%rcx)
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 215b
-214:
-	cmp $2,%rax
-	jne 218f
-	mov 27856(%rbx),%rdx
-	xor %ecx,%ecx
-219:
-	vmovdqu64 (%rdx,%rcx),%zmm0
-	vpandq 12992(%rbx,%rcx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,12992(%rbx,%rcx)
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 219b
-218:
-	mov 27712(%rbx),%rdx
-	xor %ecx,%ecx
-221:
-	vmovdqu64 12992(%rbx,%rcx),%zmm0
-	vpxorq (%rdx,%rcx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,(%rdx,%rcx)
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 221b
-	mov 27840(%rbx),%rcx
-	mov 8(%rcx),%rsi
-	cmp %rsi,%rax
-	jae 224f
-	mov 27808(%rbx),%rdi
-	lea (%rdi),%r8 /* syndrome */
-	lea 12992(%rbx),%r9 /* flips */
-	mov 27776(%rbx),%r10
-	lea (%r10),%r11 /* columns */
-	mov %r8,%rdi
-	mov %r9,%rsi
-	mov %r11,%rdx
-	call fw_bike_l1_kem_avx512_do_apply_flips
-	mov 27784(%rbx),%rax
-	mov 27712(%rbx),%rdx
-	mov 27840(%rbx),%rcx
-224:
-	lea 12416(%rbx),%rdi /* counts */
-	lea 23616(%rbx),%rsi /* table */
-	mov 27792(%rbx),%r8
-	lea 284(%r8),%r8 /* routes */
-	mov %r8,%rdx
-	call fw_bike_l1_kem_avx512_do_count_71_by_16x4
-	mov 27784(%rbx),%rax
-	cmp $0,%rax
-	jne 226f
+	cmp rax,1
+	jne L(run_pass__if_number_3__end)
+	mov rdx,[rbx+spill]
+	xor ecx,ecx
+L(run_pass__write_flips):
+	vmovdqu64 zmm0,[rdx+rcx]
+	vpandq zmm0,zmm0,[rbx+flips+rcx]
+	vmovdqu64 [rbx+flips+rcx],zmm0
+	add rcx,64
+	cmp rcx,1600
+	jb L(run_pass__write_flips)
+L(run_pass__if_number_3__end):
+	cmp rax,2
+	jne L(run_pass__if_number_4__end)
+	mov rdx,[rbx+spill+48]
+	xor ecx,ecx
+L(run_pass__write_flips_2):
+	vmovdqu64 zmm0,[rdx+rcx]
+	vpandq zmm0,zmm0,[rbx+flips+rcx]
+	vmovdqu64 [rbx+flips+rcx],zmm0
+	add rcx,64
+	cmp rcx,1600
+	jb L(run_pass__write_flips_2)
+L(run_pass__if_number_4__end):
+	mov rdx,[rbx+spill]
+	xor ecx,ecx
+L(run_pass__write_e):
+	vmovdqu64 zmm0,[rbx+flips+rcx]
+	vpxorq zmm0,zmm0,[rdx+rcx]
+	vmovdqu64 [rdx+rcx],zmm0
+	add rcx,64
+	cmp rcx,1600
+	jb L(run_pass__write_e)
+	mov rcx,[rbx+spill+40]
+	mov rsi,[rcx+8]
+	cmp rax,rsi
+	jae L(run_pass__if_number_5__end)
+	mov rdi,[rbx+spill+32]
+	lea r8,[rdi]
+	lea r9,[rbx+flips]
+	mov r10,[rbx+spill+8]
+	lea r11,[r10]
+	mov rdi,r8
+	mov rsi,r9
+	mov rdx,r11
+	call F(apply_flips) /* syndrome, flips, columns */
+	mov rax,[rbx+spill+24]
+	mov rdx,[rbx+spill]
+	mov rcx,[rbx+spill+40]
+L(run_pass__if_number_5__end):
+	lea rdi,[rbx+counts_2]
+	lea rsi,[rbx+table]
+	mov r8,[rbx+spill+16]
+	lea r8,[r8+284]
+	mov rdx,r8
+	call F(count_71_by_16x4) /* counts, table, routes+284 */
+	mov rax,[rbx+spill+24]
+	cmp rax,0
+	jne L(run_pass__if_number_6__end)
 	/* Black positions flip now. Gray ones come near the threshold. */
-	mov 27848(%rbx),%rcx
-	mov %rcx,%rdx
-	sub $3,%rdx
-	mov %rdx,%rsi
-	shr $63,%rsi
-	neg %rsi
-	and %rsi,%rdx
-	mov %rcx,%rsi
-	sub %rdx,%rsi
-	sub $3,%rsi
-	lea 1600(%rbx),%rdi /* reached */
-	lea 12416(%rbx),%rdx /* counts */
-	mov %rsi,27792(%rbx)
-	mov %rdx,%rsi
-	mov 27792(%rbx),%rdx
-	call fw_bike_l1_kem_avx512_do_reached_7_bits_71_by_16x4
-	mov 27856(%rbx),%rax
-	lea 1600(%rax),%rdi /* gray */
-	lea 1600(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	mov 27784(%rbx),%rax
-226:
-	lea 1600(%rbx),%rdi /* reached */
-	lea 12416(%rbx),%rsi /* counts */
-	mov 27848(%rbx),%rdx
-	call fw_bike_l1_kem_avx512_do_reached_7_bits_71_by_16x4
-	lea 12992(%rbx),%rdi /* flips */
-	lea 1600(%rbx),%rsi /* reached */
-	call fw_bike_l1_kem_avx512_do_from_rows_71_by_16x4
-	mov 27784(%rbx),%rax
-	cmp $0,%rax
-	jne 228f
-	mov 27856(%rbx),%rdx
-	xor %ecx,%ecx
-229:
-	vmovdqu64 12992(%rbx,%rcx),%zmm0
-	vpxorq 1600(%rdx,%rcx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1600(%rdx,%rcx)
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 229b
-228:
+	mov rcx,[rbx+spill+56]
+	mov rdx,rcx
+	sub rdx,3
+	mov rsi,rdx
+	shr rsi,63
+	neg rsi
+	and rdx,rsi
+	mov rsi,rcx
+	sub rsi,rdx
+	sub rsi,3
+	lea rdi,[rbx+reached_3]
+	lea rdx,[rbx+counts_2]
+	mov [rbx+spill+16],rsi
+	mov rsi,rdx
+	mov rdx,[rbx+spill+16]
+	call F(reached_7_bits_71_by_16x4) /* reached, counts, rdx */
+	mov rax,[rbx+spill+48]
+	lea rdi,[rax+1600]
+	lea rsi,[rbx+reached_3]
+	call F(from_rows_71_by_16x4) /* gray+1600, reached */
+	mov rax,[rbx+spill+24]
+L(run_pass__if_number_6__end):
+	lea rdi,[rbx+reached_4]
+	lea rsi,[rbx+counts_2]
+	mov rdx,[rbx+spill+56]
+	call F(reached_7_bits_71_by_16x4) /* reached, counts, old_threshold */
+	lea rdi,[rbx+flips_2]
+	lea rsi,[rbx+reached_4]
+	call F(from_rows_71_by_16x4) /* flips, reached */
+	mov rax,[rbx+spill+24]
+	cmp rax,0
+	jne L(run_pass__if_number_7__end)
+	mov rdx,[rbx+spill+48]
+	xor ecx,ecx
+L(run_pass__write_gray_2):
+	vmovdqu64 zmm0,[rbx+flips_2+rcx]
+	vpxorq zmm0,zmm0,[rdx+rcx+1600]
+	vmovdqu64 [rdx+rcx+1600],zmm0
+	add rcx,64
+	cmp rcx,1600
+	jb L(run_pass__write_gray_2)
+L(run_pass__if_number_7__end):
 	/* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-	cmp $1,%rax
-	jne 232f
-	mov 27712(%rbx),%rdx
-	xor %ecx,%ecx
-233:
-	vmovdqu64 1600(%rdx,%rcx),%zmm0
-	vpandq 12992(%rbx,%rcx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,12992(%rbx,%rcx)
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 233b
-232:
-	cmp $2,%rax
-	jne 236f
-	mov 27856(%rbx),%rdx
-	xor %ecx,%ecx
-237:
-	vmovdqu64 1600(%rdx,%rcx),%zmm0
-	vpandq 12992(%rbx,%rcx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,12992(%rbx,%rcx)
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 237b
-236:
-	mov 27712(%rbx),%rdx
-	xor %ecx,%ecx
-239:
-	vmovdqu64 12992(%rbx,%rcx),%zmm0
-	vpxorq 1600(%rdx,%rcx),%zmm0,%zmm0
-	vmovdqu64 %zmm0,1600(%rdx,%rcx)
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 239b
-	mov 27840(%rbx),%rcx
-	mov 8(%rcx),%rcx
-	cmp %rcx,%rax
-	jae 242f
-	mov 27808(%rbx),%rdx
-	lea (%rdx),%rdi /* syndrome */
-	lea 12992(%rbx),%rsi /* flips */
-	mov 27776(%rbx),%rdx
-	lea 1541(%rdx),%rdx /* columns */
-	call fw_bike_l1_kem_avx512_do_apply_flips
-242:
+	cmp rax,1
+	jne L(run_pass__if_number_8__end)
+	mov rdx,[rbx+spill]
+	xor ecx,ecx
+L(run_pass__write_flips_3):
+	vmovdqu64 zmm0,[rdx+rcx+1600]
+	vpandq zmm0,zmm0,[rbx+flips_2+rcx]
+	vmovdqu64 [rbx+flips_2+rcx],zmm0
+	add rcx,64
+	cmp rcx,1600
+	jb L(run_pass__write_flips_3)
+L(run_pass__if_number_8__end):
+	cmp rax,2
+	jne L(run_pass__if_number_9__end)
+	mov rdx,[rbx+spill+48]
+	xor ecx,ecx
+L(run_pass__write_flips_4):
+	vmovdqu64 zmm0,[rdx+rcx+1600]
+	vpandq zmm0,zmm0,[rbx+flips_2+rcx]
+	vmovdqu64 [rbx+flips_2+rcx],zmm0
+	add rcx,64
+	cmp rcx,1600
+	jb L(run_pass__write_flips_4)
+L(run_pass__if_number_9__end):
+	mov rdx,[rbx+spill]
+	xor ecx,ecx
+L(run_pass__write_e_2):
+	vmovdqu64 zmm0,[rbx+flips_2+rcx]
+	vpxorq zmm0,zmm0,[rdx+rcx+1600]
+	vmovdqu64 [rdx+rcx+1600],zmm0
+	add rcx,64
+	cmp rcx,1600
+	jb L(run_pass__write_e_2)
+	mov rcx,[rbx+spill+40]
+	mov rcx,[rcx+8]
+	cmp rax,rcx
+	jae L(run_pass__if_number_10__end)
+	mov rdx,[rbx+spill+32]
+	lea rdi,[rdx]
+	lea rsi,[rbx+flips_2]
+	mov rdx,[rbx+spill+8]
+	lea rdx,[rdx+1541]
+	call F(apply_flips) /* syndrome, flips, columns+1541 */
+L(run_pass__if_number_10__end):
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_run_pass)
+END(run_pass)
 
 /* Set e to the estimate after so many passes. The syndrome follows the first `updates`.
- * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = columns[3082], rcx = routes[568], r8 =
- * passes, r9 = updates.
+ * Writes rdi=e[3200], rsi=syndrome[1600]. Reads rdx=columns[3082], rcx=routes[568]. Takes
+ * r8=passes, r9=updates.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
-	mov %r9,31112(%rbx)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-243:
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $3200,%rax
-	jb 243b
-	mov %rdi,31168(%rbx)
-	mov %rsi,31176(%rbx)
-	mov %rdx,31184(%rbx)
-	mov %rcx,31192(%rbx)
-	xor %eax,%eax
-	cmp %r8,%rax
-	jae 246f
-245:
-	mov %rax,31104(%rbx)
-	mov 31168(%rbx),%rcx
-	lea (%rcx),%rdi /* e */
-	mov 31176(%rbx),%rdx
-	lea (%rdx),%rsi /* syndrome */
-	mov 31184(%rbx),%r9
-	lea (%r9),%r10 /* columns */
-	mov 31192(%rbx),%r11
-	lea (%r11),%r12 /* routes */
-	lea 31104(%rbx),%r13 /* progress */
-	lea 27904(%rbx),%r14 /* gray */
-	mov %r8,31200(%rbx)
-	mov %rax,31208(%rbx)
-	mov %r10,%rdx
-	mov %r12,%rcx
-	mov %r13,%r8
-	mov %r14,%r9
-	call fw_bike_l1_kem_avx512_do_run_pass
-	mov 31200(%rbx),%r8
-	mov 31208(%rbx),%rax
-	add $1,%rax
-	cmp %r8,%rax
-	jb 245b
-246:
+ROUTINE(flip_bits)
+	.set gray, 27904 /* 3200 bytes */
+	.set progress, 31104 /* 16 bytes */
+	.set spill, 31168 /* 48 bytes */
+	mov [rbx+progress+8],r9
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(flip_bits__write_e):
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,3200
+	jb L(flip_bits__write_e)
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov [rbx+spill+16],rdx
+	mov [rbx+spill+24],rcx
+	xor eax,eax
+	cmp rax,r8
+	jae L(flip_bits__each_number__end)
+L(flip_bits__each_number):
+	mov [rbx+progress],rax
+	mov rcx,[rbx+spill]
+	lea rdi,[rcx]
+	mov rdx,[rbx+spill+8]
+	lea rsi,[rdx]
+	mov r9,[rbx+spill+16]
+	lea r10,[r9]
+	mov r11,[rbx+spill+24]
+	lea r12,[r11]
+	lea r13,[rbx+progress]
+	lea r14,[rbx+gray]
+	mov [rbx+spill+32],r8
+	mov [rbx+spill+40],rax
+	mov rdx,r10
+	mov rcx,r12
+	mov r8,r13
+	mov r9,r14
+	call F(run_pass) /* e, syndrome, columns, routes, progress, gray */
+	mov r8,[rbx+spill+32]
+	mov rax,[rbx+spill+40]
+	add rax,1
+	cmp rax,r8
+	jb L(flip_bits__each_number)
+L(flip_bits__each_number__end):
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_flip_bits)
+END(flip_bits)
 
 /* Look for a sparse e with e[0] * h0 + e[1] * h1 = syndrome, and leave the last estimate in e.
  * This is Black-Gray-Flip with 5 iterations.
- * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = h0[284], rcx = h1[284].
+ * Writes rdi=e[3200]. Reads rsi=syndrome[1600], rdx=h0[284], rcx=h1[284]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
-	xor %eax,%eax
-247:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,34368(%rbx,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,34432(%rbx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 247b
-	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
-	vpandq 1536(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,35904(%rbx)
-	lea 5248(%rbx),%rax /* element */
-	lea (%rdx),%rsi /* h0 */
-	mov %rdi,6848(%rbx)
-	mov %rdx,6912(%rbx)
-	mov %rcx,6928(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_set_ones
-	lea 31232(%rbx),%rdi /* columns */
-	lea 5248(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	lea 35968(%rbx),%rdi /* routes */
-	mov 6912(%rbx),%rax
-	lea (%rax),%rsi /* h0 */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
-	lea 5248(%rbx),%rdi /* element */
-	mov 6928(%rbx),%rax
-	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx512_do_set_ones
-	lea 32773(%rbx),%rdi /* columns */
-	lea 5248(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	lea 36252(%rbx),%rdi /* routes */
-	mov 6928(%rbx),%rax
-	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
-	mov $7,%r9d
-	mov 6848(%rbx),%rax
-	lea (%rax),%rdi /* e */
-	lea 34368(%rbx),%rsi /* remaining */
-	lea 31232(%rbx),%rdx /* columns */
-	lea 35968(%rbx),%rcx /* routes */
-	mov %r9,%r8
-	call fw_bike_l1_kem_avx512_do_flip_bits
-	lea 34368(%rbx),%rdi /* remaining */
-	call fw_bike_l1_kem_avx512_do_syndrome_weight
+ROUTINE(decode)
+	.set columns, 31232 /* 3082 bytes */
+	.set element, 4160 /* 1600 bytes */
+	.set element_2, 4160 /* 1600 bytes */
+	.set remaining, 34368 /* 1600 bytes */
+	.set routes, 35968 /* 568 bytes */
+	.set spill, 5760 /* 16 bytes */
+	xor eax,eax
+L(decode__write_remaining):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rbx+remaining+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rbx+remaining+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(decode__write_remaining)
+	vmovdqu64 zmm0,[r15+low_35_bits]
+	vpandq zmm0,zmm0,[rsi+1536]
+	vmovdqu64 [rbx+remaining+1536],zmm0
+	lea rax,[rbx+element]
+	lea rsi,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rcx
+	mov rdi,rax
+	call F(set_ones) /* element, h0 */
+	lea rdi,[rbx+columns]
+	lea rsi,[rbx+element]
+	call F(poly_to_bytes) /* columns, element */
+	lea rdi,[rbx+routes]
+	lea rsi,[rdx]
+	call F(arrange_71_by_16x4) /* routes, h0 */
+	lea rdi,[rbx+element_2]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	call F(set_ones) /* element, h1 */
+	lea rdi,[rbx+columns+1541]
+	lea rsi,[rbx+element_2]
+	call F(poly_to_bytes) /* columns+1541, element */
+	lea rdi,[rbx+routes+284]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	call F(arrange_71_by_16x4) /* routes+284, h1 */
+	mov r9d,7
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rbx+remaining]
+	lea rdx,[rbx+columns]
+	lea rcx,[rbx+routes]
+	mov r8,r9
+	call F(flip_bits) /* e, remaining, columns, routes, r8, r9 */
+	lea rdi,[rbx+remaining]
+	call F(syndrome_weight) /* remaining */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode)
+END(decode)
+ENTRY(decode) arguments=4, result=1, vectors=32, masks=1
 
 /* Decode, but stop after so many passes, or after all 7 if that is fewer.
- * Arguments: rdi = e[3200], rsi = syndrome[1600], rdx = h0[284], rcx = h1[284], r8 = passes.
+ * Writes rdi=e[3200]. Reads rsi=syndrome[1600], rdx=h0[284], rcx=h1[284]. Takes r8=passes. Gives
+ * rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode_passes)
-	xor %eax,%eax
-249:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,34368(%rbx,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,34432(%rbx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 249b
-	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
-	vpandq 1536(%rsi),%zmm0,%zmm0
-	vmovdqu64 %zmm0,35904(%rbx)
-	lea 5248(%rbx),%rax /* element */
-	lea (%rdx),%rsi /* h0 */
-	mov %rdi,6848(%rbx)
-	mov %rdx,6912(%rbx)
-	mov %rcx,6928(%rbx)
-	mov %r8,6920(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_set_ones
-	lea 31232(%rbx),%rdi /* columns */
-	lea 5248(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	lea 35968(%rbx),%rdi /* routes */
-	mov 6912(%rbx),%rax
-	lea (%rax),%rsi /* h0 */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
-	lea 5248(%rbx),%rdi /* element */
-	mov 6928(%rbx),%rax
-	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx512_do_set_ones
-	lea 32773(%rbx),%rdi /* columns */
-	lea 5248(%rbx),%rsi /* element */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	lea 36252(%rbx),%rdi /* routes */
-	mov 6928(%rbx),%rax
-	lea (%rax),%rsi /* h1 */
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
-	mov 6920(%rbx),%rax
-	sub $7,%rax
-	mov %rax,%rcx
-	shr $63,%rcx
-	neg %rcx
-	and %rcx,%rax
-	add $7,%rax
-	mov 6848(%rbx),%rcx
-	lea (%rcx),%rdi /* e */
-	lea 34368(%rbx),%rsi /* remaining */
-	lea 31232(%rbx),%rdx /* columns */
-	lea 35968(%rbx),%rcx /* routes */
-	mov %rax,%r8
-	mov %rax,%r9
-	call fw_bike_l1_kem_avx512_do_flip_bits
-	lea 34368(%rbx),%rdi /* remaining */
-	call fw_bike_l1_kem_avx512_do_syndrome_weight
+ROUTINE(decode_passes)
+	.set columns, 31232 /* 3082 bytes */
+	.set element, 4160 /* 1600 bytes */
+	.set element_2, 4160 /* 1600 bytes */
+	.set remaining, 34368 /* 1600 bytes */
+	.set routes, 35968 /* 568 bytes */
+	.set spill, 5760 /* 24 bytes */
+	xor eax,eax
+L(decode_passes__write_remaining):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rbx+remaining+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rbx+remaining+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(decode_passes__write_remaining)
+	vmovdqu64 zmm0,[r15+low_35_bits]
+	vpandq zmm0,zmm0,[rsi+1536]
+	vmovdqu64 [rbx+remaining+1536],zmm0
+	lea rax,[rbx+element]
+	lea rsi,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rcx
+	mov rdi,rax
+	call F(set_ones) /* element, h0 */
+	lea rdi,[rbx+columns]
+	lea rsi,[rbx+element]
+	call F(poly_to_bytes) /* columns, element */
+	lea rdi,[rbx+routes]
+	lea rsi,[rdx]
+	mov [rbx+spill+16],r8
+	call F(arrange_71_by_16x4) /* routes, h0 */
+	lea rdi,[rbx+element_2]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	call F(set_ones) /* element, h1 */
+	lea rdi,[rbx+columns+1541]
+	lea rsi,[rbx+element_2]
+	call F(poly_to_bytes) /* columns+1541, element */
+	lea rdi,[rbx+routes+284]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	call F(arrange_71_by_16x4) /* routes+284, h1 */
+	mov rax,[rbx+spill+16]
+	sub rax,7
+	mov rcx,rax
+	shr rcx,63
+	neg rcx
+	and rax,rcx
+	add rax,7
+	mov rcx,[rbx+spill]
+	lea rdi,[rcx]
+	lea rsi,[rbx+remaining]
+	lea rdx,[rbx+columns]
+	lea rcx,[rbx+routes]
+	mov r8,rax
+	mov r9,rax
+	call F(flip_bits) /* e, remaining, columns, routes, r8, r9 */
+	lea rdi,[rbx+remaining]
+	call F(syndrome_weight) /* remaining */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decode_passes)
+END(decode_passes)
+ENTRY(decode_passes) arguments=5, result=1, vectors=32, masks=1
 
-/* From the last slot down, give a slot its own number if a later one has its position.
- * Arguments: rdi = indices[704].
+/* From the last slot down, give a slot its own number if a later one has its position. Both lists
+ * get the result.
+ * Writes rdi=indices[704], rsi=positions[448].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
-	mov $134,%eax
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	cmp $0,%rax
-	je 252f
-251:
-	mov %rax,%rcx
-	sub $1,%rcx
-	and $-16,%rcx
+ROUTINE(settle_134_in_16_bits)
+	.set differences, 0 /* 128 bytes */
+	mov eax,134
+	mov ecx,0
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	cmp rax,0
+	je L(settle_134_in_16_bits__while_unsettled__end)
+L(settle_134_in_16_bits__while_unsettled):
+	mov rdx,rax
+	sub rdx,1
+	and rdx,-64
 	/* Compare a block with all that follows. */
-	xor %edx,%edx
-253:
-	vmovdqa64 %zmm0,%zmm4
-	imul $4,%rcx,%rsi
-	add %rdx,%rsi
-	sub $536,%rsi
-	mov %rsi,%r8
-	shr $63,%r8
-	neg %r8
-	and %r8,%rsi
-	add $536,%rsi
-	vmovdqu64 (%rdi,%rsi),%zmm5
-	mov $536,%r8d
-	sub %rsi,%r8
-	xor %r9d,%r9d
-	cmp %r8,%r9
-	jae 256f
-255:
-	mov %rsi,%r10
-	add %r9,%r10
-	vpxorq 4(%rdi,%r10),%zmm5,%zmm1
-	vpxorq 8(%rdi,%r10),%zmm5,%zmm2
-	vpminud %zmm2,%zmm1,%zmm1
-	vpxorq 12(%rdi,%r10),%zmm5,%zmm2
-	vpxorq 16(%rdi,%r10),%zmm5,%zmm3
-	vpminud %zmm3,%zmm2,%zmm2
-	vpminud %zmm2,%zmm1,%zmm1
-	vpminud %zmm1,%zmm4,%zmm4
-	add $16,%r9
-	cmp %r8,%r9
-	jb 255b
-256:
-	vmovdqu64 %zmm4,(%rbx,%rdx)
-	add $64,%rdx
-	cmp $64,%rdx
-	jb 253b
-	/* Settle its slots in turn; bit j of collided is for slot first + j. */
-	mov $0,%edx
-	cmp %rcx,%rax
-	je 258f
-257:
-	mov %rdx,%rsi
-	sub $1,%rax
-	mov (%rdi,%rax,4),%r8d
-	mov %r8,%r9
-	sub %rcx,%r9
-	mov $15,%r10d
-	sub %r9,%r10
-	shr $63,%r10
-	neg %r10
-	or %r10,%r9
-	and $31,%r9
-	shrx %r9,%rsi,%rsi
-	and $1,%rsi
-	mov %rax,%r9
-	sub %rcx,%r9
-	mov (%rbx,%r9,4),%r10d
-	sub $1,%r10
-	shr $63,%r10
-	or %r10,%rsi
-	shlx %r9,%rsi,%r9
-	or %r9,%rdx
-	neg %rsi
-	mov %r8,%r9
-	xor %rax,%r9
-	and %rsi,%r9
-	xor %r9,%r8
-	mov %r8d,(%rdi,%rax,4)
-	cmp %rcx,%rax
-	jne 257b
-258:
-	cmp $0,%rax
-	jne 251b
-252:
+	mov r8,rax
+	sub r8,rdx
+	imul r8,r8,2
+	xor r9d,r9d
+	cmp r9,r8
+	jae L(settle_134_in_16_bits__write_differences__end)
+L(settle_134_in_16_bits__write_differences):
+	vmovdqa64 zmm4,zmm0
+	imul r10,rdx,2
+	add r10,r9
+	vmovdqu64 zmm5,[rsi+r10]
+	mov r11d,268
+	sub r11,r10
+	xor r12d,r12d
+	cmp r12,r11
+	jae L(settle_134_in_16_bits__each_distance__end)
+L(settle_134_in_16_bits__each_distance):
+	mov r13,r10
+	add r13,r12
+	vpxorq zmm1,zmm5,[rsi+r13+2]
+	vpxorq zmm2,zmm5,[rsi+r13+4]
+	vpminuw zmm1,zmm1,zmm2
+	vpxorq zmm2,zmm5,[rsi+r13+6]
+	vpxorq zmm3,zmm5,[rsi+r13+8]
+	vpminuw zmm2,zmm2,zmm3
+	vpminuw zmm1,zmm1,zmm2
+	vpminuw zmm4,zmm4,zmm1
+	add r12,8
+	cmp r12,r11
+	jb L(settle_134_in_16_bits__each_distance)
+L(settle_134_in_16_bits__each_distance__end):
+	vmovdqu64 [rbx+differences+r9],zmm4
+	add r9,64
+	cmp r9,r8
+	jb L(settle_134_in_16_bits__write_differences)
+L(settle_134_in_16_bits__write_differences__end):
+	/* Settle its slots in turn; bit j of collided is for the slot j places further on. */
+	cmp rax,rdx
+	je L(settle_134_in_16_bits__while_unsettled_2__end)
+L(settle_134_in_16_bits__while_unsettled_2):
+	shl rcx,1
+	sub rax,1
+	movzx r8d,word ptr [rsi+rax*2]
+	mov r9,r8
+	sub r9,rax
+	mov r10,r9
+	and r10,0x3f
+	shrx r10,rcx,r10
+	and r10,1
+	mov r11,r9
+	sub r11,64
+	shr r11,63
+	and r10,r11
+	mov r11,rax
+	sub r11,rdx
+	movzx r11d,word ptr [rbx+differences+r11*2]
+	sub r11,1
+	shr r11,63
+	or r10,r11
+	or rcx,r10
+	neg r10
+	and r9,r10
+	sub r8,r9
+	mov [rsi+rax*2],r8w
+	mov [rdi+rax*4],r8d
+	cmp rax,rdx
+	jne L(settle_134_in_16_bits__while_unsettled_2)
+L(settle_134_in_16_bits__while_unsettled_2__end):
+	cmp rax,0
+	jne L(settle_134_in_16_bits__while_unsettled)
+L(settle_134_in_16_bits__while_unsettled__end):
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_134)
+END(settle_134_in_16_bits)
 
 /* Flip the bits of string at the first 134 indices.
- * Arguments: rdi = string[3584], rsi = indices[704].
+ * Writes rdi=string[3584]. Reads rsi=indices[704].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
-	/* For each group of 8 indices, find their bytes, and tabulate their bits. */
-	vmovdqu64 4800(%rbp),%zmm0 /* each_0000007f */
-	xor %eax,%eax
-259:
-	vmovdqu64 (%rsi,%rax),%zmm1
-	vpsrld $3,%zmm1,%zmm1
-	vpandq %zmm0,%zmm1,%zmm1
-	vmovdqu64 %zmm1,(%rbx,%rax)
-	add $64,%rax
-	cmp $576,%rax
-	jb 259b
-	vmovdqu64 5888(%rbp),%zmm0 /* byte_numbers */
-	vmovdqu64 5952(%rbp),%zmm1 /* byte_numbers */
-	vmovdqu64 5440(%rbp),%zmm2 /* each_01 */
-	vmovdqu64 5504(%rbp),%zmm3 /* each_02 */
-	vmovdqu64 5568(%rbp),%zmm4 /* each_04 */
-	vmovdqu64 5632(%rbp),%zmm5 /* each_08 */
-	vmovdqu64 5696(%rbp),%zmm6 /* each_10 */
-	vmovdqu64 5760(%rbp),%zmm7 /* each_20 */
-	vmovdqu64 5824(%rbp),%zmm8 /* each_40 */
-	vmovdqu64 6016(%rbp),%zmm9 /* each_80 */
-	xor %eax,%eax
-261:
-	vpbroadcastb 28(%rbx,%rax),%zmm10
-	vpcmpeqb %zmm0,%zmm10,%k1
-	vpmovm2b %k1,%zmm11
-	vpcmpeqb %zmm1,%zmm10,%k1
-	vpmovm2b %k1,%zmm10
-	vpbroadcastb 24(%rbx,%rax),%zmm12
-	vpcmpeqb %zmm0,%zmm12,%k1
-	vpmovm2b %k1,%zmm13
-	vpcmpeqb %zmm1,%zmm12,%k1
-	vpmovm2b %k1,%zmm12
-	vpbroadcastb 20(%rbx,%rax),%zmm14
-	vpcmpeqb %zmm0,%zmm14,%k1
-	vpmovm2b %k1,%zmm15
-	vpcmpeqb %zmm1,%zmm14,%k1
-	vpmovm2b %k1,%zmm14
-	vpbroadcastb 16(%rbx,%rax),%zmm16
-	vpcmpeqb %zmm0,%zmm16,%k1
-	vpmovm2b %k1,%zmm17
-	vpcmpeqb %zmm1,%zmm16,%k1
-	vpmovm2b %k1,%zmm16
-	vpbroadcastb 12(%rbx,%rax),%zmm18
-	vpcmpeqb %zmm0,%zmm18,%k1
-	vpmovm2b %k1,%zmm19
-	vpcmpeqb %zmm1,%zmm18,%k1
-	vpmovm2b %k1,%zmm18
-	vpbroadcastb 8(%rbx,%rax),%zmm20
-	vpcmpeqb %zmm0,%zmm20,%k1
-	vpmovm2b %k1,%zmm21
-	vpcmpeqb %zmm1,%zmm20,%k1
-	vpmovm2b %k1,%zmm20
-	vpbroadcastb 4(%rbx,%rax),%zmm22
-	vpcmpeqb %zmm0,%zmm22,%k1
-	vpmovm2b %k1,%zmm23
-	vpcmpeqb %zmm1,%zmm22,%k1
-	vpmovm2b %k1,%zmm22
-	vpbroadcastb (%rbx,%rax),%zmm24
-	vpcmpeqb %zmm0,%zmm24,%k1
-	vpmovm2b %k1,%zmm25
-	vpandq %zmm2,%zmm25,%zmm25
-	vpternlogq $108,%zmm3,%zmm25,%zmm23
-	vpternlogq $108,%zmm4,%zmm23,%zmm21
-	vpternlogq $108,%zmm5,%zmm21,%zmm19
-	vpternlogq $108,%zmm6,%zmm19,%zmm17
-	vpternlogq $108,%zmm7,%zmm17,%zmm15
-	vpternlogq $108,%zmm8,%zmm15,%zmm13
-	vpternlogq $108,%zmm9,%zmm13,%zmm11
-	vmovdqu64 %zmm11,576(%rbx,%rax,8)
-	vpcmpeqb %zmm1,%zmm24,%k1
-	vpmovm2b %k1,%zmm11
-	vpandq %zmm2,%zmm11,%zmm11
-	vpternlogq $108,%zmm3,%zmm11,%zmm22
-	vpternlogq $108,%zmm4,%zmm22,%zmm20
-	vpternlogq $108,%zmm5,%zmm20,%zmm18
-	vpternlogq $108,%zmm6,%zmm18,%zmm16
-	vpternlogq $108,%zmm7,%zmm16,%zmm14
-	vpternlogq $108,%zmm8,%zmm14,%zmm12
-	vpternlogq $108,%zmm9,%zmm12,%zmm10
-	vmovdqu64 %zmm10,640(%rbx,%rax,8)
-	add $32,%rax
-	cmp $544,%rax
-	jb 261b
-	vmovdqu64 6080(%rbp),%zmm1 /* each_00000007 */
-	xor %eax,%eax
-263:
-	vpandq (%rsi,%rax),%zmm1,%zmm10
-	vmovdqu64 %zmm10,(%rbx,%rax)
-	vpandq 64(%rsi,%rax),%zmm1,%zmm10
-	vmovdqu64 %zmm10,64(%rbx,%rax)
-	add $128,%rax
-	cmp $512,%rax
-	jb 263b
-	vpandq 512(%rsi),%zmm1,%zmm1
-	vmovdqu64 %zmm1,512(%rbx)
-	vmovdqu64 6144(%rbp),%zmm1 /* bits_downwards */
-	xor %eax,%eax
-265:
-	vpbroadcastb 28(%rbx,%rax),%zmm10
-	vpcmpeqb %zmm1,%zmm10,%k1
-	vpmovm2b %k1,%zmm10
-	vpbroadcastb 24(%rbx,%rax),%zmm11
-	vpcmpeqb %zmm1,%zmm11,%k1
-	vpmovm2b %k1,%zmm11
-	vpbroadcastb 20(%rbx,%rax),%zmm12
-	vpcmpeqb %zmm1,%zmm12,%k1
-	vpmovm2b %k1,%zmm12
-	vpbroadcastb 16(%rbx,%rax),%zmm13
-	vpcmpeqb %zmm1,%zmm13,%k1
-	vpmovm2b %k1,%zmm13
-	vpbroadcastb 12(%rbx,%rax),%zmm14
-	vpcmpeqb %zmm1,%zmm14,%k1
-	vpmovm2b %k1,%zmm14
-	vpbroadcastb 8(%rbx,%rax),%zmm15
-	vpcmpeqb %zmm1,%zmm15,%k1
-	vpmovm2b %k1,%zmm15
-	vpbroadcastb 4(%rbx,%rax),%zmm16
-	vpcmpeqb %zmm1,%zmm16,%k1
-	vpmovm2b %k1,%zmm16
-	vpbroadcastb (%rbx,%rax),%zmm17
-	vpcmpeqb %zmm1,%zmm17,%k1
-	vpmovm2b %k1,%zmm17
-	vpandq %zmm2,%zmm17,%zmm17
-	vpternlogq $108,%zmm3,%zmm17,%zmm16
-	vpternlogq $108,%zmm4,%zmm16,%zmm15
-	vpternlogq $108,%zmm5,%zmm15,%zmm14
-	vpternlogq $108,%zmm6,%zmm14,%zmm13
-	vpternlogq $108,%zmm7,%zmm13,%zmm12
-	vpternlogq $108,%zmm8,%zmm12,%zmm11
-	vpternlogq $108,%zmm9,%zmm11,%zmm10
-	vmovdqu64 %zmm10,704(%rbx,%rax,8)
-	add $32,%rax
-	cmp $544,%rax
-	jb 265b
-	vmovdqu64 6208(%rbp),%zmm1 /* each_000000ff */
-	xor %eax,%eax
-267:
-	mov %rax,%rcx
-	and $63,%rcx
-	cmp $0,%rcx
-	jne 270f
-	/* Find who is in each of the next 64 rows. */
-	mov %rax,4928(%rbx)
-	vpbroadcastd 4928(%rbx),%zmm10
-	xor %edx,%edx
-271:
-	vmovdqu64 (%rsi,%rdx),%zmm11
-	vpsrld $10,%zmm11,%zmm11
-	vpsubd %zmm10,%zmm11,%zmm11
-	vpminud %zmm1,%zmm11,%zmm11
-	vmovdqu64 %zmm11,(%rbx,%rdx)
-	add $64,%rdx
-	cmp $576,%rdx
-	jb 271b
-	xor %edx,%edx
-273:
-	vpbroadcastb 28(%rbx,%rdx),%zmm10
-	vpcmpeqb %zmm0,%zmm10,%k1
-	vpmovm2b %k1,%zmm10
-	vpbroadcastb 24(%rbx,%rdx),%zmm11
-	vpcmpeqb %zmm0,%zmm11,%k1
-	vpmovm2b %k1,%zmm11
-	vpbroadcastb 20(%rbx,%rdx),%zmm12
-	vpcmpeqb %zmm0,%zmm12,%k1
-	vpmovm2b %k1,%zmm12
-	vpbroadcastb 16(%rbx,%rdx),%zmm13
-	vpcmpeqb %zmm0,%zmm13,%k1
-	vpmovm2b %k1,%zmm13
-	vpbroadcastb 12(%rbx,%rdx),%zmm14
-	vpcmpeqb %zmm0,%zmm14,%k1
-	vpmovm2b %k1,%zmm14
-	vpbroadcastb 8(%rbx,%rdx),%zmm15
-	vpcmpeqb %zmm0,%zmm15,%k1
-	vpmovm2b %k1,%zmm15
-	vpbroadcastb 4(%rbx,%rdx),%zmm16
-	vpcmpeqb %zmm0,%zmm16,%k1
-	vpmovm2b %k1,%zmm16
-	vpbroadcastb (%rbx,%rdx),%zmm17
-	vpcmpeqb %zmm0,%zmm17,%k1
-	vpmovm2b %k1,%zmm17
-	vpandq %zmm2,%zmm17,%zmm17
-	vpternlogq $108,%zmm3,%zmm17,%zmm16
-	vpternlogq $108,%zmm4,%zmm16,%zmm15
-	vpternlogq $108,%zmm5,%zmm15,%zmm14
-	vpternlogq $108,%zmm6,%zmm14,%zmm13
-	vpternlogq $108,%zmm7,%zmm13,%zmm12
-	vpternlogq $108,%zmm8,%zmm12,%zmm11
-	vpternlogq $108,%zmm9,%zmm11,%zmm10
-	vmovdqu64 %zmm10,768(%rbx,%rdx,8)
-	add $32,%rdx
-	cmp $544,%rdx
-	jb 273b
-270:
-	/* Add every group's bits to a tile of rows. */
-	imul $128,%rax,%rdx
-	vmovdqu64 (%rdi,%rdx),%zmm10
-	vmovdqu64 64(%rdi,%rdx),%zmm11
-	vmovdqu64 128(%rdi,%rdx),%zmm12
-	vmovdqu64 192(%rdi,%rdx),%zmm13
-	vmovdqu64 256(%rdi,%rdx),%zmm14
-	vmovdqu64 320(%rdi,%rdx),%zmm15
-	vmovdqu64 384(%rdi,%rdx),%zmm16
-	vmovdqu64 448(%rdi,%rdx),%zmm17
-	xor %r8d,%r8d
-275:
-	vmovdqu64 576(%rbx,%r8),%zmm18
-	vmovdqu64 704(%rbx,%r8),%zmm19
-	mov %r8,%r9
-	add %rcx,%r9
-	add $192,%r9
-	vpbroadcastb 576(%rbx,%r9),%zmm20
-	vpandq %zmm20,%zmm19,%zmm20
-	vgf2p8affineqb $0,%zmm20,%zmm18,%zmm21
-	vpxorq %zmm21,%zmm10,%zmm10
-	vmovdqu64 640(%rbx,%r8),%zmm21
-	vgf2p8affineqb $0,%zmm20,%zmm21,%zmm20
-	vpxorq %zmm20,%zmm11,%zmm11
-	vpbroadcastb 577(%rbx,%r9),%zmm20
-	vpandq %zmm20,%zmm19,%zmm20
-	vgf2p8affineqb $0,%zmm20,%zmm18,%zmm22
-	vpxorq %zmm22,%zmm12,%zmm12
-	vgf2p8affineqb $0,%zmm20,%zmm21,%zmm20
-	vpxorq %zmm20,%zmm13,%zmm13
-	vpbroadcastb 578(%rbx,%r9),%zmm20
-	vpandq %zmm20,%zmm19,%zmm20
-	vpbroadcastb 579(%rbx,%r9),%zmm22
-	vpandq %zmm22,%zmm19,%zmm19
-	vgf2p8affineqb $0,%zmm20,%zmm18,%zmm22
-	vpxorq %zmm22,%zmm14,%zmm14
-	vgf2p8affineqb $0,%zmm20,%zmm21,%zmm20
-	vgf2p8affineqb $0,%zmm19,%zmm21,%zmm21
-	vgf2p8affineqb $0,%zmm19,%zmm18,%zmm18
-	vpxorq %zmm20,%zmm15,%zmm15
-	vpxorq %zmm18,%zmm16,%zmm16
-	vpxorq %zmm21,%zmm17,%zmm17
-	add $256,%r8
-	cmp $4352,%r8
-	jb 275b
-	vmovdqu64 %zmm10,(%rdi,%rdx)
-	vmovdqu64 %zmm11,64(%rdi,%rdx)
-	vmovdqu64 %zmm12,128(%rdi,%rdx)
-	vmovdqu64 %zmm13,192(%rdi,%rdx)
-	vmovdqu64 %zmm14,256(%rdi,%rdx)
-	vmovdqu64 %zmm15,320(%rdi,%rdx)
-	vmovdqu64 %zmm16,384(%rdi,%rdx)
-	vmovdqu64 %zmm17,448(%rdi,%rdx)
-	add $4,%rax
-	cmp $28,%rax
-	jb 267b
+ROUTINE(scatter_134_of_24646)
+	.set records, 0 /* 2880 bytes */
+	/* For each group of 8 indices, find who has each bit, byte, word and vector. */
+	vmovdqu64 zmm0,[r15+each_00000007]
+	vmovdqu64 zmm1,[r15+each_00000700]
+	vmovdqu64 zmm2,[r15+each_00070000]
+	vmovdqu64 zmm3,[r15+each_07000000]
+	vmovdqu64 zmm4,[r15+single_bits]
+	vmovdqu64 zmm5,[r15+by_place]
+	vmovdqu64 zmm6,[r15+digit_0]
+	vmovdqu64 zmm7,[r15+digit_2]
+	vmovdqu64 zmm8,[r15+digit_1]
+	vmovdqu64 zmm9,[r15+digit_3]
+	vmovdqu64 zmm10,[r15+digit_0_2]
+	vmovdqu64 zmm11,[r15+digit_2_2]
+	vmovdqu64 zmm12,[r15+digit_1_2]
+	vmovdqu64 zmm13,[r15+digit_3_2]
+	xor eax,eax
+L(scatter_134_of_24646__write_records):
+	imul rcx,rax,5
+	vmovdqu64 zmm14,[rsi+rax]
+	vpslld zmm15,zmm14,15
+	vpslld zmm16,zmm14,10
+	vpslld zmm17,zmm14,5
+	vpandq zmm14,zmm14,zmm0
+	vpternlogq zmm17,zmm14,zmm1,0x6c
+	vpternlogq zmm16,zmm17,zmm2,0x6c
+	vpternlogq zmm15,zmm16,zmm3,0x6c
+	vpshufb zmm14,zmm4,zmm15
+	vpermb zmm14,zmm5,zmm14
+	vgf2p8affineqb zmm14,zmm4,zmm14,0
+	vpermb zmm15,zmm6,zmm14
+	vpermb zmm16,zmm7,zmm14
+	vpandq zmm15,zmm15,zmm16
+	vmovdqu64 [rbx+records+rcx],zmm15
+	vpermb zmm15,zmm8,zmm14
+	vpermb zmm16,zmm9,zmm14
+	vpandq zmm15,zmm15,zmm16
+	vmovdqu64 [rbx+records+rcx+128],zmm15
+	vpermb zmm15,zmm10,zmm14
+	vpermb zmm16,zmm11,zmm14
+	vpandq zmm15,zmm15,zmm16
+	vmovdqu64 [rbx+records+rcx+64],zmm15
+	vpermb zmm15,zmm12,zmm14
+	vpermb zmm14,zmm13,zmm14
+	vpandq zmm14,zmm15,zmm14
+	vmovdqu64 [rbx+records+rcx+192],zmm14
+	add rax,64
+	cmp rax,576
+	jb L(scatter_134_of_24646__write_records)
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 zmm1,[r15+each_00000001]
+	xor eax,eax
+L(scatter_134_of_24646__each_tile):
+	vmovdqa64 zmm2,zmm0
+	/* Find who is in the next tile, and add their bits to it. */
+	xor ecx,ecx
+L(scatter_134_of_24646__write_records_2):
+	imul rdx,rcx,5
+	vmovdqu64 zmm3,[rsi+rcx]
+	vpsrld zmm3,zmm3,12
+	vpcmpeqd k1,zmm3,zmm2
+	kmovq [rbx+records+rdx+256],k1
+	add rcx,64
+	cmp rcx,576
+	jb L(scatter_134_of_24646__write_records_2)
+	.irp i,3,4,5,6,7,8,9,10
+		vmovdqu64 zmm\i,[rdi+rax+64*\i-192]
+	.endr
+	xor ecx,ecx
+L(scatter_134_of_24646__each_record):
+	vpbroadcastq zmm11,[rbx+records+rcx+128]
+	vpbroadcastb zmm12,[rbx+records+rcx+256]
+	vpandq zmm12,zmm12,[rbx+records+rcx]
+	vgf2p8affineqb zmm11,zmm11,zmm12,0
+	vpbroadcastq zmm13,[rbx+records+rcx+192]
+	vpbroadcastb zmm14,[rbx+records+rcx+257]
+	vpandq zmm14,zmm14,[rbx+records+rcx+64]
+	.irp i,3,4,5,6,7,8
+		vgf2p8affineqb zmm13,zmm13,zmm14,0
+		vpternlogq zmm\i,zmm11,zmm13,0x96
+		vpbroadcastq zmm11,[rbx+records+rcx+8*\i+112]
+		vgf2p8affineqb zmm11,zmm11,zmm12,0
+		vpbroadcastq zmm13,[rbx+records+rcx+8*\i+176]
+	.endr
+	vgf2p8affineqb zmm13,zmm13,zmm14,0
+	vpternlogq zmm9,zmm11,zmm13,0x96
+	vpbroadcastq zmm11,[rbx+records+rcx+184]
+	vgf2p8affineqb zmm11,zmm11,zmm12,0
+	vpbroadcastq zmm12,[rbx+records+rcx+248]
+	vgf2p8affineqb zmm12,zmm12,zmm14,0
+	vpternlogq zmm10,zmm11,zmm12,0x96
+	add rcx,320
+	cmp rcx,2880
+	jb L(scatter_134_of_24646__each_record)
+	.irp i,3,4,5,6,7,8,9,10
+		vmovdqu64 [rdi+rax+64*\i-192],zmm\i
+	.endr
+	vpaddd zmm2,zmm2,zmm1
+	vmovdqa64 zmm0,zmm2
+	add rax,512
+	cmp rax,3584
+	jb L(scatter_134_of_24646__each_tile)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_scatter_134_of_24646)
+END(scatter_134_of_24646)
 
 /* Set out to 134 of 24646 positions, picked as bike does and given as bits, with bytes from rng.
- * Arguments: rdi = out[3081], rsi = rng.
+ * Writes rdi=out[3081]. Takes rsi=rng. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
-	mov $0,%eax
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,4992(%rbx)
-	vmovdqu64 %zmm0,5056(%rbx)
-	vmovdqu64 %zmm0,5120(%rbx)
-	vmovdqu64 %zmm0,5184(%rbx)
-	vmovdqu64 %zmm0,5248(%rbx)
-	vmovdqu64 %zmm0,5312(%rbx)
-	vmovdqu64 %zmm0,5376(%rbx)
-	vmovdqu64 %zmm0,5440(%rbx)
-	vmovdqu64 %zmm0,5504(%rbx)
-	vmovdqu64 %zmm0,5568(%rbx)
-	vmovdqu64 %zmm0,5632(%rbx)
-	mov %rax,%rcx
-	cmp $0,%rcx
-	jne 278f
-	mov $536,%edx
-	lea 4992(%rbx),%r8 /* random_bytes */
-	mov %rdi,9984(%rbx)
-	mov %rax,9992(%rbx)
-	mov %rsi,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_refill
-	cmp $0,%rax
-	je 280f
-	mov $1,%ecx
-	mov %rcx,9992(%rbx)
-280:
-	mov 9984(%rbx),%rdi
-	mov 9992(%rbx),%rax
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-278:
-	vmovdqu64 4480(%rbp),%zmm1 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm1,6208(%rbx)
-	vmovdqu64 %zmm1,6272(%rbx)
-	vmovdqu64 %zmm1,6336(%rbx)
+ROUTINE(sample_error)
+	.set indices, 6464 /* 704 bytes */
+	.set positions, 704 /* 448 bytes */
+	.set random_bytes, 0 /* 704 bytes */
+	.set spill, 7168 /* 16 bytes */
+	.set string, 2880 /* 3584 bytes */
+	mov eax,0
+	vmovdqu64 zmm0,[r15+zero]
+	.irp i,0,1,2,3,4,5,6,7,8,9,10
+		vmovdqu64 [rbx+random_bytes+64*\i],zmm0
+	.endr
+	mov rcx,rax
+	cmp rcx,0
+	jne L(sample_error__if_old_status__end)
+	mov edx,536
+	lea r8,[rbx+random_bytes]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rax
+	mov rdi,rsi
+	mov rsi,r8
+	call F(refill) /* rng, random_bytes, rdx */
+	cmp rax,0
+	je L(sample_error__if_status__end)
+	mov ecx,1
+	mov [rbx+spill+8],rcx
+L(sample_error__if_status__end):
+	mov rdi,[rbx+spill]
+	mov rax,[rbx+spill+8]
+	vmovdqu64 zmm0,[r15+zero]
+L(sample_error__if_old_status__end):
+	vmovdqu64 zmm1,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+indices+512],zmm1
+	vmovdqu64 [rbx+indices+576],zmm1
+	vmovdqu64 [rbx+indices+640],zmm1
+	vmovdqu64 [rbx+positions+256],zmm1
+	vmovdqu64 [rbx+positions+320],zmm1
+	vmovdqu64 [rbx+positions+384],zmm1
 	/* Slot i draws a position from i up. */
-	xor %ecx,%ecx
-281:
-	mov $133,%edx
-	sub %rcx,%rdx
-	mov 4992(%rbx,%rdx,4),%edx
-	mov $24646,%esi
-	sub %rcx,%rsi
-	imul %rsi,%rdx
-	shr $32,%rdx
-	add %rcx,%rdx
-	mov %edx,5696(%rbx,%rcx,4)
-	add $1,%rcx
-	cmp $134,%rcx
-	jb 281b
-	lea 5696(%rbx),%rcx /* indices */
-	mov %rdi,9984(%rbx)
-	mov %rax,9992(%rbx)
-	mov %rcx,%rdi
-	call fw_bike_l1_kem_avx512_do_settle_134
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-283:
-	vmovdqu64 %zmm0,6400(%rbx,%rax)
-	vmovdqu64 %zmm0,6464(%rbx,%rax)
-	add $128,%rax
-	cmp $3584,%rax
-	jb 283b
-	lea 6400(%rbx),%rdi /* string */
-	lea 5696(%rbx),%rsi /* indices */
-	call fw_bike_l1_kem_avx512_do_scatter_134_of_24646
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 9984(%rbx),%rcx
-	xor %eax,%eax
-285:
-	vmovdqu64 6400(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 6464(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $3072,%rax
-	jb 285b
-	mov 9472(%rbx),%rax
-	mov %rax,3072(%rcx)
-	movzbl 9480(%rbx),%eax
-	and $63,%rax
-	mov %al,3080(%rcx)
-	mov 9992(%rbx),%rax
+	xor ecx,ecx
+L(sample_error__write_positions):
+	mov edx,133
+	sub rdx,rcx
+	mov edx,[rbx+random_bytes+rdx*4]
+	mov esi,24646
+	sub rsi,rcx
+	imul rdx,rsi
+	shr rdx,32
+	add rdx,rcx
+	mov [rbx+positions+rcx*2],dx
+	add rcx,1
+	cmp rcx,134
+	jb L(sample_error__write_positions)
+	lea rcx,[rbx+indices]
+	lea rsi,[rbx+positions]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rax
+	mov rdi,rcx
+	call F(settle_134_in_16_bits) /* indices, positions */
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(sample_error__write_string):
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,3584
+	jb L(sample_error__write_string)
+	lea rdi,[rbx+string]
+	lea rsi,[rbx+indices]
+	call F(scatter_134_of_24646) /* string, indices */
+	/* Copy 24646 bits from string to out. */
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(sample_error__write_out):
+	vmovdqu64 zmm0,[rbx+string+rax]
+	vmovdqu64 [rcx+rax],zmm0
+	vmovdqu64 zmm0,[rbx+string+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm0
+	add rax,128
+	cmp rax,3072
+	jb L(sample_error__write_out)
+	mov rax,[rbx+string+3072]
+	mov [rcx+3072],rax
+	movzx eax,byte ptr [rbx+string+3080]
+	and rax,0x3f
+	mov [rcx+3080],al
+	mov rax,[rbx+spill+8]
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error)
+END(sample_error)
+ENTRY(sample_error) arguments=2, result=1, vectors=32, masks=7
 
 /* Apply Keccak-f[1600] to state.
- * Arguments: rdi = state[208].
+ * Writes rdi=state[208].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f)
-	vpbroadcastq (%rdi),%xmm0
-	vpbroadcastq 8(%rdi),%xmm1
-	vpbroadcastq 16(%rdi),%xmm2
-	vpbroadcastq 24(%rdi),%xmm3
-	vpbroadcastq 32(%rdi),%xmm4
-	vpbroadcastq 40(%rdi),%xmm5
-	vpbroadcastq 48(%rdi),%xmm6
-	vpbroadcastq 56(%rdi),%xmm7
-	vpbroadcastq 64(%rdi),%xmm8
-	vpbroadcastq 72(%rdi),%xmm9
-	vpbroadcastq 80(%rdi),%xmm10
-	vpbroadcastq 88(%rdi),%xmm11
-	vpbroadcastq 96(%rdi),%xmm12
-	vpbroadcastq 104(%rdi),%xmm13
-	vpbroadcastq 112(%rdi),%xmm14
-	vpbroadcastq 120(%rdi),%xmm15
-	vpbroadcastq 128(%rdi),%xmm16
-	vpbroadcastq 136(%rdi),%xmm17
-	vpbroadcastq 144(%rdi),%xmm18
-	vpbroadcastq 152(%rdi),%xmm19
-	vpbroadcastq 160(%rdi),%xmm20
-	vpbroadcastq 168(%rdi),%xmm21
-	vpbroadcastq 176(%rdi),%xmm22
-	vpbroadcastq 184(%rdi),%xmm23
-	vpbroadcastq 192(%rdi),%xmm24
-	xor %eax,%eax
-287:
-	/* One round: theta, rho, pi, chi and iota, with every lane in a register. */
-	vmovdqa64 %xmm0,%xmm25
-	vpternlogq $150,%xmm10,%xmm5,%xmm25
-	vpternlogq $150,%xmm20,%xmm15,%xmm25
-	vmovdqa64 %xmm2,%xmm26
-	vpternlogq $150,%xmm12,%xmm7,%xmm26
-	vpternlogq $150,%xmm22,%xmm17,%xmm26
-	vprorq $63,%xmm26,%xmm27
-	vmovdqa64 %xmm6,%xmm28
-	vpternlogq $150,%xmm27,%xmm25,%xmm28
-	vprorq $20,%xmm28,%xmm28
-	vpternlogq $150,%xmm11,%xmm1,%xmm6
-	vpternlogq $150,%xmm27,%xmm25,%xmm11
-	vprorq $54,%xmm11,%xmm29
-	vpternlogq $150,%xmm27,%xmm25,%xmm1
-	vprorq $63,%xmm1,%xmm30
-	vpternlogq $150,%xmm21,%xmm16,%xmm6
-	vpternlogq $150,%xmm27,%xmm25,%xmm21
-	vprorq $62,%xmm21,%xmm31
-	vpternlogq $150,%xmm27,%xmm25,%xmm16
-	vprorq $19,%xmm16,%xmm11
-	vprorq $63,%xmm25,%xmm1
-	vmovdqa64 %xmm3,%xmm16
-	vpternlogq $150,%xmm13,%xmm8,%xmm16
-	vpternlogq $150,%xmm23,%xmm18,%xmm16
-	vprorq $63,%xmm16,%xmm21
-	vpternlogq $150,%xmm21,%xmm6,%xmm12
-	vprorq $21,%xmm12,%xmm12
-	vpternlogq $150,%xmm21,%xmm6,%xmm22
-	vprorq $3,%xmm22,%xmm22
-	vpternlogq $150,%xmm21,%xmm6,%xmm7
-	vprorq $58,%xmm7,%xmm25
-	vpternlogq $150,%xmm21,%xmm6,%xmm17
-	vprorq $49,%xmm17,%xmm27
-	vpternlogq $150,%xmm21,%xmm6,%xmm2
-	vprorq $2,%xmm2,%xmm2
-	vprorq $63,%xmm6,%xmm6
-	vpandnq %xmm12,%xmm28,%xmm7
-	vmovdqa64 %xmm4,%xmm17
-	vpternlogq $150,%xmm14,%xmm9,%xmm17
-	vpternlogq $150,%xmm1,%xmm16,%xmm14
-	vprorq $25,%xmm14,%xmm14
-	vpternlogq $150,%xmm1,%xmm16,%xmm9
-	vprorq $44,%xmm9,%xmm9
-	vpternlogq $150,%xmm1,%xmm16,%xmm4
-	vprorq $37,%xmm4,%xmm21
-	vpternlogq $150,%xmm24,%xmm19,%xmm17
-	vpternlogq $150,%xmm6,%xmm17,%xmm0
-	vpternlogq $150,%xmm6,%xmm17,%xmm10
-	vprorq $61,%xmm10,%xmm10
-	vpternlogq $150,%xmm6,%xmm17,%xmm20
-	vprorq $46,%xmm20,%xmm20
-	vpternlogq $150,%xmm6,%xmm17,%xmm5
-	vprorq $28,%xmm5,%xmm4
-	vpternlogq $150,%xmm6,%xmm17,%xmm15
-	vprorq $23,%xmm15,%xmm5
-	vprorq $63,%xmm17,%xmm6
-	vpternlogq $150,%xmm6,%xmm26,%xmm18
-	vprorq $43,%xmm18,%xmm15
-	vpternlogq $150,%xmm6,%xmm26,%xmm3
-	vprorq $36,%xmm3,%xmm17
-	vpternlogq $150,%xmm6,%xmm26,%xmm13
-	vprorq $39,%xmm13,%xmm13
-	vpternlogq $150,%xmm6,%xmm26,%xmm23
-	vprorq $8,%xmm23,%xmm18
-	vpternlogq $150,%xmm6,%xmm26,%xmm8
-	vprorq $9,%xmm8,%xmm23
-	vpternlogq $150,%xmm1,%xmm16,%xmm24
-	vprorq $50,%xmm24,%xmm3
-	vpternlogq $150,%xmm1,%xmm16,%xmm19
-	vprorq $56,%xmm19,%xmm16
-	vpbroadcastq 6464(%rbp,%rax),%xmm1 /* round_constants */
-	vpternlogq $150,%xmm1,%xmm0,%xmm7
-	vmovdqa64 %xmm12,%xmm1
-	vpternlogq $166,%xmm28,%xmm15,%xmm1
-	vpternlogq $154,%xmm3,%xmm0,%xmm28
-	vpternlogq $180,%xmm15,%xmm3,%xmm12
-	vpternlogq $166,%xmm15,%xmm0,%xmm3
-	vmovdqa64 %xmm9,%xmm0
-	vpternlogq $166,%xmm17,%xmm10,%xmm0
-	vmovdqa64 %xmm10,%xmm6
-	vpternlogq $166,%xmm9,%xmm11,%xmm6
-	vpternlogq $154,%xmm22,%xmm17,%xmm9
-	vpternlogq $180,%xmm11,%xmm22,%xmm10
-	vpternlogq $166,%xmm11,%xmm17,%xmm22
-	vmovdqa64 %xmm25,%xmm8
-	vpternlogq $166,%xmm30,%xmm13,%xmm8
-	vmovdqa64 %xmm13,%xmm11
-	vpternlogq $166,%xmm25,%xmm16,%xmm11
-	vpternlogq $154,%xmm20,%xmm30,%xmm25
-	vpternlogq $180,%xmm16,%xmm20,%xmm13
-	vpternlogq $166,%xmm16,%xmm30,%xmm20
-	vmovdqa64 %xmm4,%xmm15
-	vpternlogq $166,%xmm21,%xmm29,%xmm15
-	vmovdqa64 %xmm29,%xmm16
-	vpternlogq $166,%xmm4,%xmm27,%xmm16
-	vpternlogq $154,%xmm18,%xmm21,%xmm4
-	vpternlogq $180,%xmm27,%xmm18,%xmm29
-	vpternlogq $166,%xmm27,%xmm21,%xmm18
-	vmovdqa64 %xmm23,%xmm17
-	vpternlogq $166,%xmm2,%xmm14,%xmm17
-	vmovdqa64 %xmm14,%xmm19
-	vpternlogq $166,%xmm23,%xmm5,%xmm19
-	vpternlogq $154,%xmm31,%xmm2,%xmm23
-	vpternlogq $180,%xmm5,%xmm31,%xmm14
-	vpternlogq $166,%xmm5,%xmm2,%xmm31
-	vmovdqa64 %xmm12,%xmm2
-	vmovdqa64 %xmm0,%xmm5
-	vmovdqa64 %xmm7,%xmm0
-	vmovdqa64 %xmm10,%xmm7
-	vmovdqa64 %xmm8,%xmm10
-	vmovdqa64 %xmm22,%xmm8
-	vmovdqa64 %xmm13,%xmm12
-	vmovdqa64 %xmm20,%xmm13
-	vmovdqa64 %xmm17,%xmm20
-	vmovdqa64 %xmm29,%xmm17
-	vmovdqa64 %xmm19,%xmm21
-	vmovdqa64 %xmm4,%xmm19
-	vmovdqa64 %xmm28,%xmm4
-	vmovdqa64 %xmm14,%xmm22
-	vmovdqa64 %xmm25,%xmm14
-	vmovdqa64 %xmm23,%xmm24
-	vmovdqa64 %xmm31,%xmm23
-	add $8,%rax
-	cmp $192,%rax
-	jb 287b
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu64 %xmm0,(%rdi)
-	vpunpcklqdq %xmm3,%xmm2,%xmm0
-	vmovdqu64 %xmm0,16(%rdi)
-	vpunpcklqdq %xmm5,%xmm4,%xmm0
-	vmovdqu64 %xmm0,32(%rdi)
-	vpunpcklqdq %xmm7,%xmm6,%xmm0
-	vmovdqu64 %xmm0,48(%rdi)
-	vpunpcklqdq %xmm9,%xmm8,%xmm0
-	vmovdqu64 %xmm0,64(%rdi)
-	vpunpcklqdq %xmm11,%xmm10,%xmm0
-	vmovdqu64 %xmm0,80(%rdi)
-	vpunpcklqdq %xmm13,%xmm12,%xmm0
-	vmovdqu64 %xmm0,96(%rdi)
-	vpunpcklqdq %xmm15,%xmm14,%xmm0
-	vmovdqu64 %xmm0,112(%rdi)
-	vpunpcklqdq %xmm17,%xmm16,%xmm0
-	vmovdqu64 %xmm0,128(%rdi)
-	vpunpcklqdq %xmm19,%xmm18,%xmm0
-	vmovdqu64 %xmm0,144(%rdi)
-	vpunpcklqdq %xmm21,%xmm20,%xmm0
-	vmovdqu64 %xmm0,160(%rdi)
-	vpunpcklqdq %xmm23,%xmm22,%xmm0
-	vmovdqu64 %xmm0,176(%rdi)
-	vpunpcklqdq %xmm24,%xmm24,%xmm0
-	vmovdqu64 %xmm0,192(%rdi)
+ROUTINE(keccak_f)
+	vpbroadcastq xmm0,[rdi+40]
+	vpbroadcastq xmm1,[rdi+160]
+	vpunpcklqdq xmm0,xmm0,xmm1
+	vpbroadcastq xmm1,[rdi+48]
+	vpbroadcastq xmm2,[rdi+168]
+	vpunpcklqdq xmm1,xmm1,xmm2
+	vpbroadcastq xmm2,[rdi+56]
+	vpbroadcastq xmm3,[rdi+176]
+	vpunpcklqdq xmm2,xmm2,xmm3
+	vpbroadcastq xmm3,[rdi+64]
+	vpbroadcastq xmm4,[rdi+184]
+	vpunpcklqdq xmm3,xmm3,xmm4
+	vpbroadcastq xmm4,[rdi+72]
+	vpbroadcastq xmm5,[rdi+192]
+	vpunpcklqdq xmm4,xmm4,xmm5
+	vpbroadcastq xmm5,[rdi+80]
+	vpbroadcastq xmm6,[rdi+120]
+	vpunpcklqdq xmm5,xmm5,xmm6
+	vpbroadcastq xmm6,[rdi+88]
+	vpbroadcastq xmm7,[rdi+128]
+	vpunpcklqdq xmm6,xmm6,xmm7
+	vpbroadcastq xmm7,[rdi+96]
+	vpbroadcastq xmm8,[rdi+136]
+	vpunpcklqdq xmm7,xmm7,xmm8
+	vpbroadcastq xmm8,[rdi+104]
+	vpbroadcastq xmm9,[rdi+144]
+	vpunpcklqdq xmm8,xmm8,xmm9
+	vpbroadcastq xmm9,[rdi+112]
+	vpbroadcastq xmm10,[rdi+152]
+	vpunpcklqdq xmm9,xmm9,xmm10
+	vpbroadcastq xmm10,[rdi]
+	vpbroadcastq xmm11,[rdi+8]
+	vpbroadcastq xmm12,[rdi+16]
+	vpbroadcastq xmm13,[rdi+24]
+	vpbroadcastq xmm14,[rdi+32]
+	vmovdqu64 xmm15,[r15+turns_4]
+	vmovdqu64 xmm16,[r15+turns_2]
+	vmovdqu64 xmm17,[r15+turns_10]
+	vmovdqu64 xmm18,[r15+turns_6]
+	vmovdqu64 xmm19,[r15+turns_8]
+	vmovdqu64 xmm20,[r15+turns_7]
+	vmovdqu64 xmm21,[r15+turns_12]
+	vmovdqu64 xmm22,[r15+turns_5]
+	vmovdqu64 xmm23,[r15+turns_9]
+	vmovdqu64 xmm24,[r15+turns_3]
+	xor eax,eax
+L(keccak_f__each_round):
+	/* One round: theta, rho, pi, chi and iota, with rows y and -y in the same registers. */
+	vpxorq xmm25,xmm3,xmm8
+	vmovdqu64 xmm26,[r15+other_word]
+	vpshufb xmm27,xmm25,xmm26
+	vpternlogq xmm25,xmm27,xmm13,0x96
+	vpxorq xmm27,xmm0,xmm5
+	vpshufb xmm28,xmm27,xmm26
+	vpternlogq xmm27,xmm28,xmm10,0x96
+	vprorq xmm28,xmm27,63
+	vmovdqa64 xmm29,xmm4
+	vpternlogq xmm29,xmm25,xmm28,0x96
+	vmovdqu64 xmm30,[r15+turns]
+	vprorvq xmm29,xmm29,xmm30
+	vpxorq xmm31,xmm2,xmm7
+	vpshufb xmm30,xmm31,xmm26
+	vpternlogq xmm31,xmm30,xmm12,0x96
+	vpxorq xmm4,xmm4,xmm9
+	vpternlogq xmm9,xmm25,xmm28,0x96
+	vprorvq xmm9,xmm9,xmm15
+	vpshufb xmm30,xmm4,xmm26
+	vpternlogq xmm4,xmm30,xmm14,0x96
+	vpternlogq xmm14,xmm25,xmm28,0x96
+	vprorq xmm25,xmm25,63
+	vprorq xmm28,xmm4,63
+	vpternlogq xmm3,xmm31,xmm28,0x96
+	vprorvq xmm3,xmm3,xmm16
+	vpternlogq xmm8,xmm31,xmm28,0x96
+	vprorvq xmm8,xmm8,xmm17
+	vpternlogq xmm13,xmm31,xmm28,0x96
+	vprorq xmm28,xmm31,63
+	vpunpcklqdq xmm30,xmm29,xmm3
+	vpunpckhqdq xmm29,xmm29,xmm29
+	vpxorq xmm31,xmm1,xmm6
+	vpternlogq xmm6,xmm27,xmm28,0x96
+	vprorvq xmm6,xmm6,xmm18
+	vpternlogq xmm1,xmm27,xmm28,0x96
+	vprorvq xmm1,xmm1,xmm19
+	vpshufb xmm15,xmm31,xmm26
+	vpternlogq xmm31,xmm15,xmm11,0x96
+	vpternlogq xmm2,xmm31,xmm25,0x96
+	vprorvq xmm2,xmm2,xmm20
+	vpternlogq xmm7,xmm31,xmm25,0x96
+	vprorvq xmm7,xmm7,xmm21
+	vpternlogq xmm12,xmm31,xmm25,0x96
+	vpunpcklqdq xmm12,xmm13,xmm12
+	vprorvq xmm12,xmm12,xmm22
+	vprorq xmm13,xmm31,63
+	vpternlogq xmm0,xmm4,xmm13,0x96
+	vprorvq xmm0,xmm0,xmm23
+	vpunpckhqdq xmm15,xmm0,xmm3
+	vpunpcklqdq xmm25,xmm2,xmm0
+	vpunpckhqdq xmm3,xmm2,xmm1
+	vpunpcklqdq xmm31,xmm1,xmm1
+	vpternlogq xmm5,xmm4,xmm13,0x96
+	vprorvq xmm0,xmm5,xmm24
+	vpternlogq xmm10,xmm4,xmm13,0x96
+	vpternlogq xmm11,xmm27,xmm28,0x96
+	vpunpcklqdq xmm1,xmm11,xmm14
+	vmovdqu64 xmm27,[r15+turns_11]
+	vprorvq xmm11,xmm1,xmm27
+	vpunpcklqdq xmm2,xmm0,xmm9
+	vpunpckhqdq xmm13,xmm9,xmm7
+	vpunpcklqdq xmm28,xmm7,xmm7
+	vpunpckhqdq xmm5,xmm6,xmm0
+	vpunpcklqdq xmm7,xmm8,xmm6
+	vpunpckhqdq xmm0,xmm8,xmm8
+	vmovdqa64 xmm1,xmm30
+	vpternlogq xmm1,xmm2,xmm12,0xa6
+	vmovdqa64 xmm4,xmm2
+	vpternlogq xmm4,xmm5,xmm30,0xa6
+	vpternlogq xmm30,xmm12,xmm3,0x9a
+	vpternlogq xmm2,xmm3,xmm5,0xb4
+	vpternlogq xmm3,xmm12,xmm5,0xa6
+	vmovdqa64 xmm5,xmm25
+	vpternlogq xmm5,xmm7,xmm11,0xa6
+	vmovdqa64 xmm6,xmm7
+	vpternlogq xmm6,xmm13,xmm25,0xa6
+	vpternlogq xmm25,xmm11,xmm15,0x9a
+	vpternlogq xmm7,xmm15,xmm13,0xb4
+	vpternlogq xmm15,xmm11,xmm13,0xa6
+	vpandnq xmm8,xmm31,xmm28
+	vpbroadcastq xmm9,[r15+round_constants+rax]
+	vpternlogq xmm8,xmm10,xmm9,0x96
+	vmovdqa64 xmm9,xmm28
+	vpternlogq xmm9,xmm0,xmm31,0xa6
+	vpternlogq xmm31,xmm10,xmm29,0x9a
+	vpternlogq xmm28,xmm29,xmm0,0xb4
+	vpternlogq xmm29,xmm10,xmm0,0xa6
+	vmovdqa64 xmm0,xmm1
+	vmovdqa64 xmm1,xmm4
+	vmovdqa64 xmm4,xmm30
+	vmovdqa64 xmm10,xmm8
+	vmovdqa64 xmm8,xmm15
+	vmovdqa64 xmm11,xmm9
+	vmovdqa64 xmm9,xmm25
+	vmovdqa64 xmm12,xmm28
+	vmovdqa64 xmm13,xmm29
+	vmovdqa64 xmm14,xmm31
+	vmovdqu64 xmm15,[r15+turns_4]
+	add rax,8
+	cmp rax,192
+	jb L(keccak_f__each_round)
+	vpunpcklqdq xmm10,xmm10,xmm11
+	vmovdqu64 [rdi],xmm10
+	vpunpcklqdq xmm10,xmm12,xmm13
+	vmovdqu64 [rdi+16],xmm10
+	vpunpcklqdq xmm10,xmm14,xmm0
+	vmovdqu64 [rdi+32],xmm10
+	vpunpckhqdq xmm0,xmm0,xmm1
+	vmovdqu64 [rdi+160],xmm0
+	vpunpcklqdq xmm0,xmm1,xmm2
+	vmovdqu64 [rdi+48],xmm0
+	vpunpckhqdq xmm0,xmm2,xmm3
+	vmovdqu64 [rdi+176],xmm0
+	vpunpcklqdq xmm0,xmm3,xmm4
+	vmovdqu64 [rdi+64],xmm0
+	vpunpckhqdq xmm0,xmm4,xmm4
+	vmovdqu64 [rdi+192],xmm0
+	vpunpcklqdq xmm0,xmm5,xmm6
+	vmovdqu64 [rdi+80],xmm0
+	vpshufb xmm0,xmm5,[r15+other_word]
+	vpunpckhqdq xmm1,xmm6,xmm7
+	vmovdqu64 [rdi+128],xmm1
+	vpunpcklqdq xmm1,xmm7,xmm8
+	vmovdqu64 [rdi+96],xmm1
+	vpunpcklqdq xmm0,xmm9,xmm0
+	vmovdqu64 [rdi+112],xmm0
+	vpunpckhqdq xmm0,xmm8,xmm9
+	vmovdqu64 [rdi+144],xmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f)
+END(keccak_f)
 
 /* Permute state, and set out to the next block of SHAKE256.
- * Arguments: rdi = out[136], rsi = state[208].
+ * Writes rdi=out[136], rsi=state[208].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_squeeze_136)
-	lea (%rsi),%rax /* state */
-	mov %rdi,(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_keccak_f
-	vmovdqu64 (%rsi),%xmm0
-	mov (%rbx),%rax
-	vmovdqu64 %xmm0,(%rax)
-	vmovdqu64 16(%rsi),%xmm0
-	vmovdqu64 %xmm0,16(%rax)
-	vmovdqu64 32(%rsi),%xmm0
-	vmovdqu64 %xmm0,32(%rax)
-	vmovdqu64 48(%rsi),%xmm0
-	vmovdqu64 %xmm0,48(%rax)
-	vmovdqu64 64(%rsi),%xmm0
-	vmovdqu64 %xmm0,64(%rax)
-	vmovdqu64 80(%rsi),%xmm0
-	vmovdqu64 %xmm0,80(%rax)
-	vmovdqu64 96(%rsi),%xmm0
-	vmovdqu64 %xmm0,96(%rax)
-	vmovdqu64 112(%rsi),%xmm0
-	vmovdqu64 %xmm0,112(%rax)
-	mov 128(%rsi),%rcx
-	mov %rcx,128(%rax)
+ROUTINE(keccak_squeeze_136)
+	.set spill, 0 /* 8 bytes */
+	lea rax,[rsi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(keccak_f) /* state */
+	vmovdqu64 xmm0,[rsi]
+	mov rax,[rbx+spill]
+	.irp i,0,1,2,3,4,5,6
+		vmovdqu64 [rax+16*\i],xmm0
+		vmovdqu64 xmm0,[rsi+16*\i+16]
+	.endr
+	vmovdqu64 [rax+112],xmm0
+	mov rcx,[rsi+128]
+	mov [rax+128],rcx
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_squeeze_136)
+END(keccak_squeeze_136)
 
 /* Set out to 134 of 24646 positions, picked as bike does and given as bits, with the shake256
  * stream of the 32 bytes of seed.
- * Arguments: rdi = out[3081], rsi = seed[32].
+ * Writes rdi=out[3081]. Reads rsi=seed[32]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
-	mov $0,%eax
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,5696(%rbx)
-	vmovdqu64 %zmm0,5760(%rbx)
-	vmovdqu64 %zmm0,5824(%rbx)
-	mov $0,%ecx
-	mov %rcx,5888(%rbx)
-	mov %rcx,5896(%rbx)
-	mov $0x8000000000000000,%rcx
-	mov %rcx,5824(%rbx)
-	mov (%rsi),%rcx
-	mov %rcx,5696(%rbx)
-	mov 8(%rsi),%rcx
-	mov %rcx,5704(%rbx)
-	mov 16(%rsi),%rcx
-	mov %rcx,5712(%rbx)
-	mov 24(%rsi),%rcx
-	mov %rcx,5720(%rbx)
-	mov $31,%ecx
-	mov %rcx,5728(%rbx)
-	mov %rdi,10240(%rbx)
-	xor %ecx,%ecx
-289:
-	lea 4992(%rbx,%rcx),%rdi /* stream */
-	lea 5696(%rbx),%rsi /* sponge */
-	mov %rax,10248(%rbx)
-	mov %rcx,10256(%rbx)
-	call fw_bike_l1_kem_avx512_do_keccak_squeeze_136
-	mov 10248(%rbx),%rax
-	mov 10256(%rbx),%rcx
-	add $136,%rcx
-	cmp $544,%rcx
-	jb 289b
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,5536(%rbx)
-	vmovdqu64 %zmm0,5600(%rbx)
-	mov $0,%ecx
-	mov %rcx,%rdx
-	add $536,%rdx
-	vmovdqu64 4480(%rbp),%zmm1 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm1,6464(%rbx)
-	vmovdqu64 %zmm1,6528(%rbx)
-	vmovdqu64 %zmm1,6592(%rbx)
+ROUTINE(sample_error_seeded)
+	.set indices, 6464 /* 704 bytes */
+	.set positions, 768 /* 448 bytes */
+	.set spill, 7168 /* 24 bytes */
+	.set sponge, 768 /* 208 bytes */
+	.set stream, 64 /* 672 bytes */
+	.set string, 2880 /* 3584 bytes */
+	mov eax,0
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+sponge],zmm0
+	vmovdqu64 [rbx+sponge+64],zmm0
+	vmovdqu64 [rbx+sponge+128],zmm0
+	mov ecx,0
+	mov [rbx+sponge+192],rcx
+	mov [rbx+sponge+200],rcx
+	mov rcx,0x8000000000000000
+	mov [rbx+sponge+128],rcx
+	.irp i,0,1,2,3
+		mov rcx,[rsi+8*\i]
+		mov [rbx+sponge+8*\i],rcx
+	.endr
+	mov ecx,31
+	mov [rbx+sponge+32],rcx
+	mov [rbx+spill],rdi
+	xor ecx,ecx
+L(sample_error_seeded__call_keccak_squeeze_136):
+	lea rdi,[rbx+stream+rcx]
+	lea rsi,[rbx+sponge]
+	mov [rbx+spill+8],rax
+	mov [rbx+spill+16],rcx
+	call F(keccak_squeeze_136) /* stream+at, sponge */
+	mov rax,[rbx+spill+8]
+	mov rcx,[rbx+spill+16]
+	add rcx,136
+	cmp rcx,544
+	jb L(sample_error_seeded__call_keccak_squeeze_136)
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+stream+544],zmm0
+	vmovdqu64 [rbx+stream+608],zmm0
+	mov ecx,0
+	mov rdx,rcx
+	add rdx,536
+	vmovdqu64 zmm1,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+indices+512],zmm1
+	vmovdqu64 [rbx+indices+576],zmm1
+	vmovdqu64 [rbx+indices+640],zmm1
+	vmovdqu64 [rbx+positions+256],zmm1
+	vmovdqu64 [rbx+positions+320],zmm1
+	vmovdqu64 [rbx+positions+384],zmm1
 	/* Slot i draws a position from i up. */
-	xor %edx,%edx
-291:
-	mov $133,%esi
-	sub %rdx,%rsi
-	shl $2,%rsi
-	add %rcx,%rsi
-	mov 4992(%rbx,%rsi),%esi
-	mov $24646,%edi
-	sub %rdx,%rdi
-	imul %rdi,%rsi
-	shr $32,%rsi
-	add %rdx,%rsi
-	mov %esi,5952(%rbx,%rdx,4)
-	add $1,%rdx
-	cmp $134,%rdx
-	jb 291b
-	lea 5952(%rbx),%rdi /* indices */
-	mov %rax,10248(%rbx)
-	call fw_bike_l1_kem_avx512_do_settle_134
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-293:
-	vmovdqu64 %zmm0,6656(%rbx,%rax)
-	vmovdqu64 %zmm0,6720(%rbx,%rax)
-	add $128,%rax
-	cmp $3584,%rax
-	jb 293b
-	lea 6656(%rbx),%rdi /* string */
-	lea 5952(%rbx),%rsi /* indices */
-	call fw_bike_l1_kem_avx512_do_scatter_134_of_24646
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 10240(%rbx),%rcx
-	xor %eax,%eax
-295:
-	vmovdqu64 6656(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 6720(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $3072,%rax
-	jb 295b
-	mov 9728(%rbx),%rax
-	mov %rax,3072(%rcx)
-	movzbl 9736(%rbx),%eax
-	and $63,%rax
-	mov %al,3080(%rcx)
-	mov 10248(%rbx),%rax
+	xor edx,edx
+L(sample_error_seeded__write_positions):
+	mov esi,133
+	sub rsi,rdx
+	shl rsi,2
+	add rsi,rcx
+	mov esi,[rbx+stream+rsi]
+	mov edi,24646
+	sub rdi,rdx
+	imul rsi,rdi
+	shr rsi,32
+	add rsi,rdx
+	mov [rbx+positions+rdx*2],si
+	add rdx,1
+	cmp rdx,134
+	jb L(sample_error_seeded__write_positions)
+	lea rdi,[rbx+indices]
+	lea rsi,[rbx+positions]
+	mov [rbx+spill+8],rax
+	call F(settle_134_in_16_bits) /* indices, positions */
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(sample_error_seeded__write_string):
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,3584
+	jb L(sample_error_seeded__write_string)
+	lea rdi,[rbx+string]
+	lea rsi,[rbx+indices]
+	call F(scatter_134_of_24646) /* string, indices */
+	/* Copy 24646 bits from string to out. */
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(sample_error_seeded__write_out):
+	vmovdqu64 zmm0,[rbx+string+rax]
+	vmovdqu64 [rcx+rax],zmm0
+	vmovdqu64 zmm0,[rbx+string+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm0
+	add rax,128
+	cmp rax,3072
+	jb L(sample_error_seeded__write_out)
+	mov rax,[rbx+string+3072]
+	mov [rcx+3072],rax
+	movzx eax,byte ptr [rbx+string+3080]
+	and rax,0x3f
+	mov [rcx+3080],al
+	mov rax,[rbx+spill+8]
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_error_seeded)
+END(sample_error_seeded)
+ENTRY(sample_error_seeded) arguments=2, result=1, vectors=32, masks=1
 
 /* Set a string of 24646 bits to have ones at 134 indices.
- * Arguments: rdi = bits[3081], rsi = indices[536].
+ * Writes rdi=bits[3081]. Reads rsi=indices[536].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_indices_to_bits)
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,5504(%rbx)
-	vmovdqu64 %zmm0,5568(%rbx)
-	vmovdqu64 %zmm0,5632(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu64 (%rsi),%zmm0
-	vmovdqu64 %zmm0,4992(%rbx)
-	vmovdqu64 64(%rsi),%zmm0
-	vmovdqu64 %zmm0,5056(%rbx)
-	vmovdqu64 128(%rsi),%zmm0
-	vmovdqu64 %zmm0,5120(%rbx)
-	vmovdqu64 192(%rsi),%zmm0
-	vmovdqu64 %zmm0,5184(%rbx)
-	vmovdqu64 256(%rsi),%zmm0
-	vmovdqu64 %zmm0,5248(%rbx)
-	vmovdqu64 320(%rsi),%zmm0
-	vmovdqu64 %zmm0,5312(%rbx)
-	vmovdqu64 384(%rsi),%zmm0
-	vmovdqu64 %zmm0,5376(%rbx)
-	vmovdqu64 448(%rsi),%zmm0
-	vmovdqu64 %zmm0,5440(%rbx)
-	mov 512(%rsi),%rax
-	mov %rax,5504(%rbx)
-	mov 520(%rsi),%rax
-	mov %rax,5512(%rbx)
-	mov 528(%rsi),%rax
-	mov %rax,5520(%rbx)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-297:
-	vmovdqu64 %zmm0,5696(%rbx,%rax)
-	vmovdqu64 %zmm0,5760(%rbx,%rax)
-	add $128,%rax
-	cmp $3584,%rax
-	jb 297b
-	lea 5696(%rbx),%rax /* string */
-	lea 4992(%rbx),%rsi /* listed */
-	mov %rdi,9280(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_scatter_134_of_24646
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 9280(%rbx),%rcx
-	xor %eax,%eax
-299:
-	vmovdqu64 5696(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 5760(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $3072,%rax
-	jb 299b
-	mov 8768(%rbx),%rax
-	mov %rax,3072(%rcx)
-	movzbl 8776(%rbx),%eax
-	and $63,%rax
-	mov %al,3080(%rcx)
+ROUTINE(error_indices_to_bits)
+	.set listed, 2880 /* 704 bytes */
+	.set spill, 7168 /* 8 bytes */
+	.set string, 3584 /* 3584 bytes */
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+listed+512],zmm0
+	vmovdqu64 [rbx+listed+576],zmm0
+	vmovdqu64 [rbx+listed+640],zmm0
+	/* Copy 536 bytes from indices to listed. */
+	.irp i,0,1,2,3,4,5,6,7
+		vmovdqu64 zmm0,[rsi+64*\i]
+		vmovdqu64 [rbx+listed+64*\i],zmm0
+	.endr
+	mov rax,[rsi+512]
+	mov [rbx+listed+512],rax
+	mov rax,[rsi+520]
+	mov [rbx+listed+520],rax
+	mov rax,[rsi+528]
+	mov [rbx+listed+528],rax
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(error_indices_to_bits__write_string):
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,3584
+	jb L(error_indices_to_bits__write_string)
+	lea rax,[rbx+string]
+	lea rsi,[rbx+listed]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(scatter_134_of_24646) /* string, listed */
+	/* Copy 24646 bits from string to bits. */
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(error_indices_to_bits__write_bits):
+	vmovdqu64 zmm0,[rbx+string+rax]
+	vmovdqu64 [rcx+rax],zmm0
+	vmovdqu64 zmm0,[rbx+string+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm0
+	add rax,128
+	cmp rax,3072
+	jb L(error_indices_to_bits__write_bits)
+	mov rax,[rbx+string+3072]
+	mov [rcx+3072],rax
+	movzx eax,byte ptr [rbx+string+3080]
+	and rax,0x3f
+	mov [rcx+3080],al
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_indices_to_bits)
+END(error_indices_to_bits)
+ENTRY(error_indices_to_bits) arguments=2, result=0, vectors=18, masks=1
 
 /* List the positions of the 134 ones of string, in ascending order.
- * Arguments: rdi = indices[536], rsi = string[3136].
+ * Writes rdi=indices[536]. Reads rsi=string[3136].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
+ROUTINE(gather_134_of_24646)
+	.set chunks, 0 /* 704 bytes */
+	.set places, 704 /* 704 bytes */
+	.set records, 1408 /* 9252 bytes */
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,512(%rbx)
-	vmovdqu64 %zmm0,576(%rbx)
-	vmovdqu64 %zmm0,640(%rbx)
-	vmovdqu64 %zmm0,1216(%rbx)
-	vmovdqu64 %zmm0,1280(%rbx)
-	vmovdqu64 %zmm0,1344(%rbx)
-	mov $0,%eax
-	mov $0,%ecx
-	mov $0,%edx
-	mov $0,%r8d
-	xor %r9d,%r9d
-301:
-	mov %rax,%r10
-	add $32,%rax
-	imul $3,%r9,%r11
-	mov %ecx,1408(%rbx,%r11)
-	mov (%rsi,%r9),%r12d
-	xor %r12,%rdx
-	mov %edx,1412(%rbx,%r11)
-	mov %r12,%rdx
-	popcnt %r12,%r12
-	add %rcx,%r12
-	and $31,%rcx
-	or %rcx,%r10
-	xor %r10,%r8
-	mov %r8d,1416(%rbx,%r11)
-	mov %r12,%rcx
-	mov %r10,%r8
-	add $4,%r9
-	cmp $3084,%r9
-	jb 301b
-	vmovdqu64 4544(%rbp),%zmm0 /* lane_numbers */
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	vmovdqu64 5248(%rbp),%zmm2 /* each_00000010 */
-	xor %eax,%eax
-303:
-	vmovdqa64 %zmm1,%zmm5
-	vmovdqa64 %zmm1,%zmm6
-	vmovdqa64 %zmm0,%zmm7
-	xor %ecx,%ecx
-305:
-	vpbroadcastd 1408(%rbx,%rcx),%zmm3
-	vpsubd %zmm3,%zmm7,%zmm3
-	vpsrad $31,%zmm3,%zmm4
-	vpbroadcastd 1412(%rbx,%rcx),%zmm3
-	vpternlogq $180,%zmm4,%zmm3,%zmm5
-	vpbroadcastd 1416(%rbx,%rcx),%zmm3
-	vpternlogq $180,%zmm4,%zmm3,%zmm6
-	add $12,%rcx
-	cmp $9252,%rcx
-	jb 305b
-	vmovdqu64 %zmm5,(%rbx,%rax)
-	vmovdqu64 %zmm6,704(%rbx,%rax)
-	vpaddd %zmm2,%zmm7,%zmm3
-	vmovdqa64 %zmm3,%zmm0
-	add $64,%rax
-	cmp $536,%rax
-	jb 303b
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+chunks+512],zmm0
+	vmovdqu64 [rbx+chunks+576],zmm0
+	vmovdqu64 [rbx+chunks+640],zmm0
+	vmovdqu64 [rbx+places+512],zmm0
+	vmovdqu64 [rbx+places+576],zmm0
+	vmovdqu64 [rbx+places+640],zmm0
+	mov eax,0
+	mov ecx,0
+	mov edx,0
+	mov r8d,0
+	xor r9d,r9d
+L(gather_134_of_24646__write_records):
+	mov r10,rax
+	add rax,32
+	imul r11,r9,3
+	mov [rbx+records+r11],ecx
+	mov r12d,[rsi+r9]
+	xor rdx,r12
+	mov [rbx+records+r11+4],edx
+	mov rdx,r12
+	popcnt r12,r12
+	add r12,rcx
+	and rcx,0x1f
+	or r10,rcx
+	xor r8,r10
+	mov [rbx+records+r11+8],r8d
+	mov rcx,r12
+	mov r8,r10
+	add r9,4
+	cmp r9,3084
+	jb L(gather_134_of_24646__write_records)
+	vmovdqu64 zmm0,[r15+lane_numbers]
+	vmovdqu64 zmm1,[r15+zero]
+	vmovdqu64 zmm2,[r15+each_00000010]
+	xor eax,eax
+L(gather_134_of_24646__write_places):
+	vmovdqa64 zmm5,zmm1
+	vmovdqa64 zmm6,zmm1
+	vmovdqa64 zmm7,zmm0
+	xor ecx,ecx
+L(gather_134_of_24646__read_records):
+	vpbroadcastd zmm3,[rbx+records+rcx]
+	vpsubd zmm3,zmm7,zmm3
+	vpsrad zmm4,zmm3,31
+	vpbroadcastd zmm3,[rbx+records+rcx+4]
+	vpternlogq zmm5,zmm3,zmm4,0xb4
+	vpbroadcastd zmm3,[rbx+records+rcx+8]
+	vpternlogq zmm6,zmm3,zmm4,0xb4
+	add rcx,12
+	cmp rcx,9252
+	jb L(gather_134_of_24646__read_records)
+	vmovdqu64 [rbx+chunks+rax],zmm5
+	vmovdqu64 [rbx+places+rax],zmm6
+	vpaddd zmm3,zmm7,zmm2
+	vmovdqa64 zmm0,zmm3
+	add rax,64
+	cmp rax,536
+	jb L(gather_134_of_24646__write_places)
 	/* Find its bit among those 32, by halves. */
-	xor %eax,%eax
-307:
-	mov 704(%rbx,%rax,4),%ecx
-	mov %rcx,%rdx
-	and $-32,%rdx
-	mov %rax,%rsi
-	sub %rcx,%rsi
-	and $31,%rsi
-	mov (%rbx,%rax,4),%ecx
-	mov %rcx,%r8
-	and $65535,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $16,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $16,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $255,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $8,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $8,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $15,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $4,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $4,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $3,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $2,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $2,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	and $1,%rcx
-	popcnt %rcx,%rcx
-	sub %rcx,%rsi
-	shr $63,%rsi
-	xor $1,%rsi
-	neg %rsi
-	and $1,%rsi
-	or %rsi,%rdx
-	mov %edx,(%rdi,%rax,4)
-	add $1,%rax
-	cmp $134,%rax
-	jb 307b
+	xor eax,eax
+L(gather_134_of_24646__write_indices):
+	mov ecx,[rbx+places+rax*4]
+	mov rdx,rcx
+	and rdx,-32
+	mov rsi,rax
+	sub rsi,rcx
+	and rsi,0x1f
+	mov ecx,[rbx+chunks+rax*4]
+	mov r8,rcx
+	and r8,0xffff
+	popcnt r8,r8
+	mov r9,rsi
+	sub r9,r8
+	shr r9,63
+	xor r9,1
+	neg r9
+	and r8,r9
+	sub rsi,r8
+	mov r8,r9
+	and r8,0x10
+	or rdx,r8
+	mov r8,rcx
+	shr r8,16
+	xor r8,rcx
+	and r8,r9
+	xor rcx,r8
+	mov r8,rcx
+	and r8,0xff
+	popcnt r8,r8
+	mov r9,rsi
+	sub r9,r8
+	shr r9,63
+	xor r9,1
+	neg r9
+	and r8,r9
+	sub rsi,r8
+	mov r8,r9
+	and r8,8
+	or rdx,r8
+	mov r8,rcx
+	shr r8,8
+	xor r8,rcx
+	and r8,r9
+	xor rcx,r8
+	mov r8,rcx
+	and r8,0xf
+	popcnt r8,r8
+	mov r9,rsi
+	sub r9,r8
+	shr r9,63
+	xor r9,1
+	neg r9
+	and r8,r9
+	sub rsi,r8
+	mov r8,r9
+	and r8,4
+	or rdx,r8
+	mov r8,rcx
+	shr r8,4
+	xor r8,rcx
+	and r8,r9
+	xor rcx,r8
+	mov r8,rcx
+	and r8,3
+	popcnt r8,r8
+	mov r9,rsi
+	sub r9,r8
+	shr r9,63
+	xor r9,1
+	neg r9
+	and r8,r9
+	sub rsi,r8
+	mov r8,r9
+	and r8,2
+	or rdx,r8
+	mov r8,rcx
+	shr r8,2
+	xor r8,rcx
+	and r8,r9
+	xor rcx,r8
+	and rcx,1
+	popcnt rcx,rcx
+	sub rsi,rcx
+	shr rsi,63
+	xor rsi,1
+	neg rsi
+	and rsi,1
+	or rdx,rsi
+	mov [rdi+rax*4],edx
+	add rax,1
+	cmp rax,134
+	jb L(gather_134_of_24646__write_indices)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_134_of_24646)
+END(gather_134_of_24646)
 
 /* List, in ascending order, the positions of the ones in a string of 24646 bits.
- * Arguments: rdi = indices[536], rsi = bits[3081].
+ * Writes rdi=indices[536]. Reads rsi=bits[3081].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_bits_to_indices)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-309:
-	vmovdqu64 %zmm0,10688(%rbx,%rax)
-	vmovdqu64 %zmm0,10752(%rbx,%rax)
-	add $128,%rax
-	cmp $3072,%rax
-	jb 309b
-	vmovdqu64 %zmm0,13760(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-311:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,10688(%rbx,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,10752(%rbx,%rax)
-	add $128,%rax
-	cmp $3072,%rax
-	jb 311b
-	mov 3072(%rsi),%rax
-	mov %rax,13760(%rbx)
-	movzbl 3080(%rsi),%eax
-	and $63,%rax
-	mov %al,13768(%rbx)
-	lea (%rdi),%rdi /* indices */
-	lea 10688(%rbx),%rsi /* string */
-	call fw_bike_l1_kem_avx512_do_gather_134_of_24646
+ROUTINE(error_bits_to_indices)
+	.set string, 10688 /* 3136 bytes */
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(error_bits_to_indices__write_string):
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,3072
+	jb L(error_bits_to_indices__write_string)
+	vmovdqu64 [rbx+string+3072],zmm0
+	/* Copy 24646 bits from bits to string. */
+	xor eax,eax
+L(error_bits_to_indices__write_string_2):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,3072
+	jb L(error_bits_to_indices__write_string_2)
+	mov rax,[rsi+3072]
+	mov [rbx+string+3072],rax
+	movzx eax,byte ptr [rsi+3080]
+	and rax,0x3f
+	mov [rbx+string+3080],al
+	lea rdi,[rdi]
+	lea rsi,[rbx+string]
+	call F(gather_134_of_24646) /* indices, string */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_error_bits_to_indices)
+END(error_bits_to_indices)
+ENTRY(error_bits_to_indices) arguments=2, result=0, vectors=8, masks=0
 
-/* From the last slot down, give a slot its own number if a later one has its position.
- * Arguments: rdi = indices[448].
+/* From the last slot down, give a slot its own number if a later one has its position. Both lists
+ * get the result.
+ * Writes rdi=indices[448], rsi=positions[320].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
-	mov $71,%eax
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	cmp $0,%rax
-	je 314f
-313:
-	mov %rax,%rcx
-	sub $1,%rcx
-	and $-16,%rcx
+ROUTINE(settle_71_in_16_bits)
+	.set differences, 0 /* 128 bytes */
+	mov eax,71
+	mov ecx,0
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	cmp rax,0
+	je L(settle_71_in_16_bits__while_unsettled__end)
+L(settle_71_in_16_bits__while_unsettled):
+	mov rdx,rax
+	sub rdx,1
+	and rdx,-64
 	/* Compare a block with all that follows. */
-	xor %edx,%edx
-315:
-	vmovdqa64 %zmm0,%zmm4
-	imul $4,%rcx,%rsi
-	add %rdx,%rsi
-	sub $284,%rsi
-	mov %rsi,%r8
-	shr $63,%r8
-	neg %r8
-	and %r8,%rsi
-	add $284,%rsi
-	vmovdqu64 (%rdi,%rsi),%zmm5
-	mov $284,%r8d
-	sub %rsi,%r8
-	xor %r9d,%r9d
-	cmp %r8,%r9
-	jae 318f
-317:
-	mov %rsi,%r10
-	add %r9,%r10
-	vpxorq 4(%rdi,%r10),%zmm5,%zmm1
-	vpxorq 8(%rdi,%r10),%zmm5,%zmm2
-	vpminud %zmm2,%zmm1,%zmm1
-	vpxorq 12(%rdi,%r10),%zmm5,%zmm2
-	vpxorq 16(%rdi,%r10),%zmm5,%zmm3
-	vpminud %zmm3,%zmm2,%zmm2
-	vpminud %zmm2,%zmm1,%zmm1
-	vpminud %zmm1,%zmm4,%zmm4
-	add $16,%r9
-	cmp %r8,%r9
-	jb 317b
-318:
-	vmovdqu64 %zmm4,(%rbx,%rdx)
-	add $64,%rdx
-	cmp $64,%rdx
-	jb 315b
-	/* Settle its slots in turn; bit j of collided is for slot first + j. */
-	mov $0,%edx
-	cmp %rcx,%rax
-	je 320f
-319:
-	mov %rdx,%rsi
-	sub $1,%rax
-	mov (%rdi,%rax,4),%r8d
-	mov %r8,%r9
-	sub %rcx,%r9
-	mov $15,%r10d
-	sub %r9,%r10
-	shr $63,%r10
-	neg %r10
-	or %r10,%r9
-	and $31,%r9
-	shrx %r9,%rsi,%rsi
-	and $1,%rsi
-	mov %rax,%r9
-	sub %rcx,%r9
-	mov (%rbx,%r9,4),%r10d
-	sub $1,%r10
-	shr $63,%r10
-	or %r10,%rsi
-	shlx %r9,%rsi,%r9
-	or %r9,%rdx
-	neg %rsi
-	mov %r8,%r9
-	xor %rax,%r9
-	and %rsi,%r9
-	xor %r9,%r8
-	mov %r8d,(%rdi,%rax,4)
-	cmp %rcx,%rax
-	jne 319b
-320:
-	cmp $0,%rax
-	jne 313b
-314:
+	mov r8,rax
+	sub r8,rdx
+	imul r8,r8,2
+	xor r9d,r9d
+	cmp r9,r8
+	jae L(settle_71_in_16_bits__write_differences__end)
+L(settle_71_in_16_bits__write_differences):
+	vmovdqa64 zmm4,zmm0
+	imul r10,rdx,2
+	add r10,r9
+	vmovdqu64 zmm5,[rsi+r10]
+	mov r11d,142
+	sub r11,r10
+	xor r12d,r12d
+	cmp r12,r11
+	jae L(settle_71_in_16_bits__each_distance__end)
+L(settle_71_in_16_bits__each_distance):
+	mov r13,r10
+	add r13,r12
+	vpxorq zmm1,zmm5,[rsi+r13+2]
+	vpxorq zmm2,zmm5,[rsi+r13+4]
+	vpminuw zmm1,zmm1,zmm2
+	vpxorq zmm2,zmm5,[rsi+r13+6]
+	vpxorq zmm3,zmm5,[rsi+r13+8]
+	vpminuw zmm2,zmm2,zmm3
+	vpminuw zmm1,zmm1,zmm2
+	vpminuw zmm4,zmm4,zmm1
+	add r12,8
+	cmp r12,r11
+	jb L(settle_71_in_16_bits__each_distance)
+L(settle_71_in_16_bits__each_distance__end):
+	vmovdqu64 [rbx+differences+r9],zmm4
+	add r9,64
+	cmp r9,r8
+	jb L(settle_71_in_16_bits__write_differences)
+L(settle_71_in_16_bits__write_differences__end):
+	/* Settle its slots in turn; bit j of collided is for the slot j places further on. */
+	cmp rax,rdx
+	je L(settle_71_in_16_bits__while_unsettled_2__end)
+L(settle_71_in_16_bits__while_unsettled_2):
+	shl rcx,1
+	sub rax,1
+	movzx r8d,word ptr [rsi+rax*2]
+	mov r9,r8
+	sub r9,rax
+	mov r10,r9
+	and r10,0x3f
+	shrx r10,rcx,r10
+	and r10,1
+	mov r11,r9
+	sub r11,64
+	shr r11,63
+	and r10,r11
+	mov r11,rax
+	sub r11,rdx
+	movzx r11d,word ptr [rbx+differences+r11*2]
+	sub r11,1
+	shr r11,63
+	or r10,r11
+	or rcx,r10
+	neg r10
+	and r9,r10
+	sub r8,r9
+	mov [rsi+rax*2],r8w
+	mov [rdi+rax*4],r8d
+	cmp rax,rdx
+	jne L(settle_71_in_16_bits__while_unsettled_2)
+L(settle_71_in_16_bits__while_unsettled_2__end):
+	cmp rax,0
+	jne L(settle_71_in_16_bits__while_unsettled)
+L(settle_71_in_16_bits__while_unsettled__end):
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_settle_71)
+END(settle_71_in_16_bits)
 
 /* Set out to 71 of 12323 positions, picked as bike does and given as indices, with bytes from rng.
- * Arguments: rdi = out[284], rsi = rng.
+ * Writes rdi=out[284]. Takes rsi=rng. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key)
-	mov $0,%eax
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,64(%rbx)
-	vmovdqu64 %zmm0,128(%rbx)
-	vmovdqu64 %zmm0,192(%rbx)
-	vmovdqu64 %zmm0,256(%rbx)
-	vmovdqu64 %zmm0,320(%rbx)
-	vmovdqu64 %zmm0,384(%rbx)
-	vmovdqu64 %zmm0,448(%rbx)
-	mov %rax,%rcx
-	cmp $0,%rcx
-	jne 322f
-	mov $284,%edx
-	lea 64(%rbx),%r8 /* random_bytes */
-	mov %rdi,960(%rbx)
-	mov %rax,968(%rbx)
-	mov %rsi,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_refill
-	cmp $0,%rax
-	je 324f
-	mov $1,%ecx
-	mov %rcx,968(%rbx)
-324:
-	mov 960(%rbx),%rdi
-	mov 968(%rbx),%rax
-322:
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,768(%rbx)
-	vmovdqu64 %zmm0,832(%rbx)
-	vmovdqu64 %zmm0,896(%rbx)
+ROUTINE(sample_key)
+	.set indices, 576 /* 448 bytes */
+	.set positions, 1024 /* 320 bytes */
+	.set random_bytes, 128 /* 448 bytes */
+	.set spill, 1344 /* 16 bytes */
+	mov eax,0
+	vmovdqu64 zmm0,[r15+zero]
+	.irp i,0,1,2,3,4,5,6
+		vmovdqu64 [rbx+random_bytes+64*\i],zmm0
+	.endr
+	mov rcx,rax
+	cmp rcx,0
+	jne L(sample_key__if_old_status__end)
+	mov edx,284
+	lea r8,[rbx+random_bytes]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rax
+	mov rdi,rsi
+	mov rsi,r8
+	call F(refill) /* rng, random_bytes, rdx */
+	cmp rax,0
+	je L(sample_key__if_status__end)
+	mov ecx,1
+	mov [rbx+spill+8],rcx
+L(sample_key__if_status__end):
+	mov rdi,[rbx+spill]
+	mov rax,[rbx+spill+8]
+L(sample_key__if_old_status__end):
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+indices+256],zmm0
+	vmovdqu64 [rbx+indices+320],zmm0
+	vmovdqu64 [rbx+indices+384],zmm0
+	vmovdqu64 [rbx+positions+128],zmm0
+	vmovdqu64 [rbx+positions+192],zmm0
+	vmovdqu64 [rbx+positions+256],zmm0
 	/* Slot i draws a position from i up. */
-	xor %ecx,%ecx
-325:
-	mov $70,%edx
-	sub %rcx,%rdx
-	mov 64(%rbx,%rdx,4),%edx
-	mov $12323,%esi
-	sub %rcx,%rsi
-	imul %rsi,%rdx
-	shr $32,%rdx
-	add %rcx,%rdx
-	mov %edx,512(%rbx,%rcx,4)
-	add $1,%rcx
-	cmp $71,%rcx
-	jb 325b
-	lea 512(%rbx),%rcx /* indices */
-	mov %rdi,960(%rbx)
-	mov %rax,968(%rbx)
-	mov %rcx,%rdi
-	call fw_bike_l1_kem_avx512_do_settle_71
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu64 512(%rbx),%zmm0
-	mov 960(%rbx),%rax
-	vmovdqu64 %zmm0,(%rax)
-	vmovdqu64 576(%rbx),%zmm0
-	vmovdqu64 %zmm0,64(%rax)
-	vmovdqu64 640(%rbx),%zmm0
-	vmovdqu64 %zmm0,128(%rax)
-	vmovdqu64 704(%rbx),%zmm0
-	vmovdqu64 %zmm0,192(%rax)
-	mov 768(%rbx),%rcx
-	mov %rcx,256(%rax)
-	mov 776(%rbx),%rcx
-	mov %rcx,264(%rax)
-	mov 784(%rbx),%rcx
-	mov %rcx,272(%rax)
-	mov 792(%rbx),%ecx
-	mov %ecx,280(%rax)
-	mov 968(%rbx),%rax
+	xor ecx,ecx
+L(sample_key__write_positions):
+	mov edx,70
+	sub rdx,rcx
+	mov edx,[rbx+random_bytes+rdx*4]
+	mov esi,12323
+	sub rsi,rcx
+	imul rdx,rsi
+	shr rdx,32
+	add rdx,rcx
+	mov [rbx+positions+rcx*2],dx
+	add rcx,1
+	cmp rcx,71
+	jb L(sample_key__write_positions)
+	lea rcx,[rbx+indices]
+	lea rsi,[rbx+positions]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rax
+	mov rdi,rcx
+	call F(settle_71_in_16_bits) /* indices, positions */
+	/* Copy 284 bytes from indices to out. */
+	vmovdqu64 zmm0,[rbx+indices]
+	mov rax,[rbx+spill]
+	vmovdqu64 [rax],zmm0
+	vmovdqu64 zmm0,[rbx+indices+64]
+	vmovdqu64 [rax+64],zmm0
+	vmovdqu64 zmm0,[rbx+indices+128]
+	vmovdqu64 [rax+128],zmm0
+	vmovdqu64 zmm0,[rbx+indices+192]
+	vmovdqu64 [rax+192],zmm0
+	mov rcx,[rbx+indices+256]
+	mov [rax+256],rcx
+	mov rcx,[rbx+indices+264]
+	mov [rax+264],rcx
+	mov rcx,[rbx+indices+272]
+	mov [rax+272],rcx
+	mov ecx,[rbx+indices+280]
+	mov [rax+280],ecx
+	mov rax,[rbx+spill+8]
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key)
+END(sample_key)
+ENTRY(sample_key) arguments=2, result=1, vectors=32, masks=7
 
 /* Set out to 71 of 12323 positions, picked as bike does and given as indices, with the shake256
  * stream of the 32 bytes of seed.
- * Arguments: rdi = out[284], rsi = seed[32].
+ * Writes rdi=out[284]. Reads rsi=seed[32]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
-	mov $0,%eax
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,640(%rbx)
-	vmovdqu64 %zmm0,704(%rbx)
-	vmovdqu64 %zmm0,768(%rbx)
-	mov $0,%ecx
-	mov %rcx,832(%rbx)
-	mov %rcx,840(%rbx)
-	mov $0x8000000000000000,%rcx
-	mov %rcx,768(%rbx)
-	mov (%rsi),%rcx
-	mov %rcx,640(%rbx)
-	mov 8(%rsi),%rcx
-	mov %rcx,648(%rbx)
-	mov 16(%rsi),%rcx
-	mov %rcx,656(%rbx)
-	mov 24(%rsi),%rcx
-	mov %rcx,664(%rbx)
-	mov $31,%ecx
-	mov %rcx,672(%rbx)
-	mov %rdi,1344(%rbx)
-	xor %ecx,%ecx
-327:
-	lea 64(%rbx,%rcx),%rdi /* stream */
-	lea 640(%rbx),%rsi /* sponge */
-	mov %rax,1352(%rbx)
-	mov %rcx,1360(%rbx)
-	call fw_bike_l1_kem_avx512_do_keccak_squeeze_136
-	mov 1352(%rbx),%rax
-	mov 1360(%rbx),%rcx
-	add $136,%rcx
-	cmp $408,%rcx
-	jb 327b
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,472(%rbx)
-	vmovdqu64 %zmm0,536(%rbx)
-	mov $0,%ecx
-	mov %rcx,%rdx
-	add $284,%rdx
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,1152(%rbx)
-	vmovdqu64 %zmm0,1216(%rbx)
-	vmovdqu64 %zmm0,1280(%rbx)
+ROUTINE(sample_key_seeded)
+	.set indices, 960 /* 448 bytes */
+	.set positions, 1408 /* 320 bytes */
+	.set spill, 1728 /* 24 bytes */
+	.set sponge, 704 /* 208 bytes */
+	.set stream, 128 /* 536 bytes */
+	mov eax,0
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+sponge],zmm0
+	vmovdqu64 [rbx+sponge+64],zmm0
+	vmovdqu64 [rbx+sponge+128],zmm0
+	mov ecx,0
+	mov [rbx+sponge+192],rcx
+	mov [rbx+sponge+200],rcx
+	mov rcx,0x8000000000000000
+	mov [rbx+sponge+128],rcx
+	.irp i,0,1,2,3
+		mov rcx,[rsi+8*\i]
+		mov [rbx+sponge+8*\i],rcx
+	.endr
+	mov ecx,31
+	mov [rbx+sponge+32],rcx
+	mov [rbx+spill],rdi
+	xor ecx,ecx
+L(sample_key_seeded__call_keccak_squeeze_136):
+	lea rdi,[rbx+stream+rcx]
+	lea rsi,[rbx+sponge]
+	mov [rbx+spill+8],rax
+	mov [rbx+spill+16],rcx
+	call F(keccak_squeeze_136) /* stream+at, sponge */
+	mov rax,[rbx+spill+8]
+	mov rcx,[rbx+spill+16]
+	add rcx,136
+	cmp rcx,408
+	jb L(sample_key_seeded__call_keccak_squeeze_136)
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+stream+408],zmm0
+	vmovdqu64 [rbx+stream+472],zmm0
+	mov ecx,0
+	mov rdx,rcx
+	add rdx,284
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+indices+256],zmm0
+	vmovdqu64 [rbx+indices+320],zmm0
+	vmovdqu64 [rbx+indices+384],zmm0
+	vmovdqu64 [rbx+positions+128],zmm0
+	vmovdqu64 [rbx+positions+192],zmm0
+	vmovdqu64 [rbx+positions+256],zmm0
 	/* Slot i draws a position from i up. */
-	xor %edx,%edx
-329:
-	mov $70,%esi
-	sub %rdx,%rsi
-	shl $2,%rsi
-	add %rcx,%rsi
-	mov 64(%rbx,%rsi),%esi
-	mov $12323,%edi
-	sub %rdx,%rdi
-	imul %rdi,%rsi
-	shr $32,%rsi
-	add %rdx,%rsi
-	mov %esi,896(%rbx,%rdx,4)
-	add $1,%rdx
-	cmp $71,%rdx
-	jb 329b
-	lea 896(%rbx),%rdi /* indices */
-	mov %rax,1352(%rbx)
-	call fw_bike_l1_kem_avx512_do_settle_71
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu64 896(%rbx),%zmm0
-	mov 1344(%rbx),%rax
-	vmovdqu64 %zmm0,(%rax)
-	vmovdqu64 960(%rbx),%zmm0
-	vmovdqu64 %zmm0,64(%rax)
-	vmovdqu64 1024(%rbx),%zmm0
-	vmovdqu64 %zmm0,128(%rax)
-	vmovdqu64 1088(%rbx),%zmm0
-	vmovdqu64 %zmm0,192(%rax)
-	mov 1152(%rbx),%rcx
-	mov %rcx,256(%rax)
-	mov 1160(%rbx),%rcx
-	mov %rcx,264(%rax)
-	mov 1168(%rbx),%rcx
-	mov %rcx,272(%rax)
-	mov 1176(%rbx),%ecx
-	mov %ecx,280(%rax)
-	mov 1352(%rbx),%rax
+	xor edx,edx
+L(sample_key_seeded__write_positions):
+	mov esi,70
+	sub rsi,rdx
+	shl rsi,2
+	add rsi,rcx
+	mov esi,[rbx+stream+rsi]
+	mov edi,12323
+	sub rdi,rdx
+	imul rsi,rdi
+	shr rsi,32
+	add rsi,rdx
+	mov [rbx+positions+rdx*2],si
+	add rdx,1
+	cmp rdx,71
+	jb L(sample_key_seeded__write_positions)
+	lea rdi,[rbx+indices]
+	lea rsi,[rbx+positions]
+	mov [rbx+spill+8],rax
+	call F(settle_71_in_16_bits) /* indices, positions */
+	/* Copy 284 bytes from indices to out. */
+	vmovdqu64 zmm0,[rbx+indices]
+	mov rax,[rbx+spill]
+	vmovdqu64 [rax],zmm0
+	vmovdqu64 zmm0,[rbx+indices+64]
+	vmovdqu64 [rax+64],zmm0
+	vmovdqu64 zmm0,[rbx+indices+128]
+	vmovdqu64 [rax+128],zmm0
+	vmovdqu64 zmm0,[rbx+indices+192]
+	vmovdqu64 [rax+192],zmm0
+	mov rcx,[rbx+indices+256]
+	mov [rax+256],rcx
+	mov rcx,[rbx+indices+264]
+	mov [rax+264],rcx
+	mov rcx,[rbx+indices+272]
+	mov [rax+272],rcx
+	mov ecx,[rbx+indices+280]
+	mov [rax+280],ecx
+	mov rax,[rbx+spill+8]
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_sample_key_seeded)
+END(sample_key_seeded)
+ENTRY(sample_key_seeded) arguments=2, result=1, vectors=32, masks=0
 
 /* Set a string of 12323 bits to have ones at 71 indices.
- * Arguments: rdi = bits[1541], rsi = indices[284].
+ * Writes rdi=bits[1541]. Reads rsi=indices[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_indices_to_bits)
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,2944(%rbx)
-	vmovdqu64 %zmm0,3008(%rbx)
-	vmovdqu64 %zmm0,3072(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu64 (%rsi),%zmm0
-	vmovdqu64 %zmm0,2688(%rbx)
-	vmovdqu64 64(%rsi),%zmm0
-	vmovdqu64 %zmm0,2752(%rbx)
-	vmovdqu64 128(%rsi),%zmm0
-	vmovdqu64 %zmm0,2816(%rbx)
-	vmovdqu64 192(%rsi),%zmm0
-	vmovdqu64 %zmm0,2880(%rbx)
-	mov 256(%rsi),%rax
-	mov %rax,2944(%rbx)
-	mov 264(%rsi),%rax
-	mov %rax,2952(%rbx)
-	mov 272(%rsi),%rax
-	mov %rax,2960(%rbx)
-	mov 280(%rsi),%eax
-	mov %eax,2968(%rbx)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-331:
-	vmovdqu64 %zmm0,3136(%rbx,%rax)
-	vmovdqu64 %zmm0,3200(%rbx,%rax)
-	add $128,%rax
-	cmp $2048,%rax
-	jb 331b
-	lea 3136(%rbx),%rax /* string */
-	lea 2688(%rbx),%rsi /* listed */
-	mov %rdi,5184(%rbx)
-	mov %rax,%rdi
-	call fw_bike_l1_kem_avx512_do_scatter_71_of_12323
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 5184(%rbx),%rcx
-	xor %eax,%eax
-333:
-	vmovdqu64 3136(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 3200(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 333b
-	mov 4672(%rbx),%eax
-	mov %eax,1536(%rcx)
-	movzbl 4676(%rbx),%eax
-	and $7,%rax
-	mov %al,1540(%rcx)
+ROUTINE(key_indices_to_bits)
+	.set listed, 1600 /* 448 bytes */
+	.set spill, 4096 /* 8 bytes */
+	.set string, 2048 /* 2048 bytes */
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+listed+256],zmm0
+	vmovdqu64 [rbx+listed+320],zmm0
+	vmovdqu64 [rbx+listed+384],zmm0
+	/* Copy 284 bytes from indices to listed. */
+	.irp i,0,1,2,3
+		vmovdqu64 zmm0,[rsi+64*\i]
+		vmovdqu64 [rbx+listed+64*\i],zmm0
+	.endr
+	mov rax,[rsi+256]
+	mov [rbx+listed+256],rax
+	mov rax,[rsi+264]
+	mov [rbx+listed+264],rax
+	mov rax,[rsi+272]
+	mov [rbx+listed+272],rax
+	mov eax,[rsi+280]
+	mov [rbx+listed+280],eax
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(key_indices_to_bits__write_string):
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,2048
+	jb L(key_indices_to_bits__write_string)
+	lea rax,[rbx+string]
+	lea rsi,[rbx+listed]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(scatter_71_of_12323) /* string, listed */
+	/* Copy 12323 bits from string to bits. */
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(key_indices_to_bits__write_bits):
+	vmovdqu64 zmm0,[rbx+string+rax]
+	vmovdqu64 [rcx+rax],zmm0
+	vmovdqu64 zmm0,[rbx+string+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(key_indices_to_bits__write_bits)
+	mov eax,[rbx+string+1536]
+	mov [rcx+1536],eax
+	movzx eax,byte ptr [rbx+string+1540]
+	and rax,7
+	mov [rcx+1540],al
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_indices_to_bits)
+END(key_indices_to_bits)
+ENTRY(key_indices_to_bits) arguments=2, result=0, vectors=18, masks=1
 
 /* List the positions of the 71 ones of string, in ascending order.
- * Arguments: rdi = indices[284], rsi = string[1600].
+ * Writes rdi=indices[284]. Reads rsi=string[1600].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
+ROUTINE(gather_71_of_12323)
+	.set chunks, 0 /* 448 bytes */
+	.set places, 448 /* 448 bytes */
+	.set records, 896 /* 4632 bytes */
 	/* Give each index the 32 bits that hold it, their position and the weight before them. */
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,256(%rbx)
-	vmovdqu64 %zmm0,320(%rbx)
-	vmovdqu64 %zmm0,384(%rbx)
-	vmovdqu64 %zmm0,704(%rbx)
-	vmovdqu64 %zmm0,768(%rbx)
-	vmovdqu64 %zmm0,832(%rbx)
-	mov $0,%eax
-	mov $0,%ecx
-	mov $0,%edx
-	mov $0,%r8d
-	xor %r9d,%r9d
-335:
-	mov %rax,%r10
-	add $32,%rax
-	imul $3,%r9,%r11
-	mov %ecx,896(%rbx,%r11)
-	mov (%rsi,%r9),%r12d
-	xor %r12,%rdx
-	mov %edx,900(%rbx,%r11)
-	mov %r12,%rdx
-	popcnt %r12,%r12
-	add %rcx,%r12
-	and $31,%rcx
-	or %rcx,%r10
-	xor %r10,%r8
-	mov %r8d,904(%rbx,%r11)
-	mov %r12,%rcx
-	mov %r10,%r8
-	add $4,%r9
-	cmp $1544,%r9
-	jb 335b
-	vmovdqu64 4544(%rbp),%zmm0 /* lane_numbers */
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	vmovdqu64 5248(%rbp),%zmm2 /* each_00000010 */
-	xor %eax,%eax
-337:
-	vmovdqa64 %zmm1,%zmm5
-	vmovdqa64 %zmm1,%zmm6
-	vmovdqa64 %zmm0,%zmm7
-	xor %ecx,%ecx
-339:
-	vpbroadcastd 896(%rbx,%rcx),%zmm3
-	vpsubd %zmm3,%zmm7,%zmm3
-	vpsrad $31,%zmm3,%zmm4
-	vpbroadcastd 900(%rbx,%rcx),%zmm3
-	vpternlogq $180,%zmm4,%zmm3,%zmm5
-	vpbroadcastd 904(%rbx,%rcx),%zmm3
-	vpternlogq $180,%zmm4,%zmm3,%zmm6
-	add $12,%rcx
-	cmp $4632,%rcx
-	jb 339b
-	vmovdqu64 %zmm5,(%rbx,%rax)
-	vmovdqu64 %zmm6,448(%rbx,%rax)
-	vpaddd %zmm2,%zmm7,%zmm3
-	vmovdqa64 %zmm3,%zmm0
-	add $64,%rax
-	cmp $284,%rax
-	jb 337b
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+chunks+256],zmm0
+	vmovdqu64 [rbx+chunks+320],zmm0
+	vmovdqu64 [rbx+chunks+384],zmm0
+	vmovdqu64 [rbx+places+256],zmm0
+	vmovdqu64 [rbx+places+320],zmm0
+	vmovdqu64 [rbx+places+384],zmm0
+	mov eax,0
+	mov ecx,0
+	mov edx,0
+	mov r8d,0
+	xor r9d,r9d
+L(gather_71_of_12323__write_records):
+	mov r10,rax
+	add rax,32
+	imul r11,r9,3
+	mov [rbx+records+r11],ecx
+	mov r12d,[rsi+r9]
+	xor rdx,r12
+	mov [rbx+records+r11+4],edx
+	mov rdx,r12
+	popcnt r12,r12
+	add r12,rcx
+	and rcx,0x1f
+	or r10,rcx
+	xor r8,r10
+	mov [rbx+records+r11+8],r8d
+	mov rcx,r12
+	mov r8,r10
+	add r9,4
+	cmp r9,1544
+	jb L(gather_71_of_12323__write_records)
+	vmovdqu64 zmm0,[r15+lane_numbers]
+	vmovdqu64 zmm1,[r15+zero]
+	vmovdqu64 zmm2,[r15+each_00000010]
+	xor eax,eax
+L(gather_71_of_12323__write_places):
+	vmovdqa64 zmm5,zmm1
+	vmovdqa64 zmm6,zmm1
+	vmovdqa64 zmm7,zmm0
+	xor ecx,ecx
+L(gather_71_of_12323__read_records):
+	vpbroadcastd zmm3,[rbx+records+rcx]
+	vpsubd zmm3,zmm7,zmm3
+	vpsrad zmm4,zmm3,31
+	vpbroadcastd zmm3,[rbx+records+rcx+4]
+	vpternlogq zmm5,zmm3,zmm4,0xb4
+	vpbroadcastd zmm3,[rbx+records+rcx+8]
+	vpternlogq zmm6,zmm3,zmm4,0xb4
+	add rcx,12
+	cmp rcx,4632
+	jb L(gather_71_of_12323__read_records)
+	vmovdqu64 [rbx+chunks+rax],zmm5
+	vmovdqu64 [rbx+places+rax],zmm6
+	vpaddd zmm3,zmm7,zmm2
+	vmovdqa64 zmm0,zmm3
+	add rax,64
+	cmp rax,284
+	jb L(gather_71_of_12323__write_places)
 	/* Find its bit among those 32, by halves. */
-	xor %eax,%eax
-341:
-	mov 448(%rbx,%rax,4),%ecx
-	mov %rcx,%rdx
-	and $-32,%rdx
-	mov %rax,%rsi
-	sub %rcx,%rsi
-	and $31,%rsi
-	mov (%rbx,%rax,4),%ecx
-	mov %rcx,%r8
-	and $65535,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $16,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $16,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $255,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $8,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $8,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $15,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $4,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $4,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	mov %rcx,%r8
-	and $3,%r8
-	popcnt %r8,%r8
-	mov %rsi,%r9
-	sub %r8,%r9
-	shr $63,%r9
-	xor $1,%r9
-	neg %r9
-	and %r9,%r8
-	sub %r8,%rsi
-	mov %r9,%r8
-	and $2,%r8
-	or %r8,%rdx
-	mov %rcx,%r8
-	shr $2,%r8
-	xor %rcx,%r8
-	and %r9,%r8
-	xor %r8,%rcx
-	and $1,%rcx
-	popcnt %rcx,%rcx
-	sub %rcx,%rsi
-	shr $63,%rsi
-	xor $1,%rsi
-	neg %rsi
-	and $1,%rsi
-	or %rsi,%rdx
-	mov %edx,(%rdi,%rax,4)
-	add $1,%rax
-	cmp $71,%rax
-	jb 341b
+	xor eax,eax
+L(gather_71_of_12323__write_indices):
+	mov ecx,[rbx+places+rax*4]
+	mov rdx,rcx
+	and rdx,-32
+	mov rsi,rax
+	sub rsi,rcx
+	and rsi,0x1f
+	mov ecx,[rbx+chunks+rax*4]
+	mov r8,rcx
+	and r8,0xffff
+	popcnt r8,r8
+	mov r9,rsi
+	sub r9,r8
+	shr r9,63
+	xor r9,1
+	neg r9
+	and r8,r9
+	sub rsi,r8
+	mov r8,r9
+	and r8,0x10
+	or rdx,r8
+	mov r8,rcx
+	shr r8,16
+	xor r8,rcx
+	and r8,r9
+	xor rcx,r8
+	mov r8,rcx
+	and r8,0xff
+	popcnt r8,r8
+	mov r9,rsi
+	sub r9,r8
+	shr r9,63
+	xor r9,1
+	neg r9
+	and r8,r9
+	sub rsi,r8
+	mov r8,r9
+	and r8,8
+	or rdx,r8
+	mov r8,rcx
+	shr r8,8
+	xor r8,rcx
+	and r8,r9
+	xor rcx,r8
+	mov r8,rcx
+	and r8,0xf
+	popcnt r8,r8
+	mov r9,rsi
+	sub r9,r8
+	shr r9,63
+	xor r9,1
+	neg r9
+	and r8,r9
+	sub rsi,r8
+	mov r8,r9
+	and r8,4
+	or rdx,r8
+	mov r8,rcx
+	shr r8,4
+	xor r8,rcx
+	and r8,r9
+	xor rcx,r8
+	mov r8,rcx
+	and r8,3
+	popcnt r8,r8
+	mov r9,rsi
+	sub r9,r8
+	shr r9,63
+	xor r9,1
+	neg r9
+	and r8,r9
+	sub rsi,r8
+	mov r8,r9
+	and r8,2
+	or rdx,r8
+	mov r8,rcx
+	shr r8,2
+	xor r8,rcx
+	and r8,r9
+	xor rcx,r8
+	and rcx,1
+	popcnt rcx,rcx
+	sub rsi,rcx
+	shr rsi,63
+	xor rsi,1
+	neg rsi
+	and rsi,1
+	or rdx,rsi
+	mov [rdi+rax*4],edx
+	add rax,1
+	cmp rax,71
+	jb L(gather_71_of_12323__write_indices)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_gather_71_of_12323)
+END(gather_71_of_12323)
 
 /* List, in ascending order, the positions of the ones in a string of 12323 bits.
- * Arguments: rdi = indices[284], rsi = bits[1541].
+ * Writes rdi=indices[284]. Reads rsi=bits[1541].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_bits_to_indices)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-343:
-	vmovdqu64 %zmm0,5568(%rbx,%rax)
-	vmovdqu64 %zmm0,5632(%rbx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 343b
-	vmovdqu64 %zmm0,7104(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-345:
-	vmovdqu64 (%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,5568(%rbx,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,5632(%rbx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 345b
-	mov 1536(%rsi),%eax
-	mov %eax,7104(%rbx)
-	movzbl 1540(%rsi),%eax
-	and $7,%rax
-	mov %al,7108(%rbx)
-	lea (%rdi),%rdi /* indices */
-	lea 5568(%rbx),%rsi /* string */
-	call fw_bike_l1_kem_avx512_do_gather_71_of_12323
+ROUTINE(key_bits_to_indices)
+	.set string, 5568 /* 1600 bytes */
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(key_bits_to_indices__write_string):
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(key_bits_to_indices__write_string)
+	vmovdqu64 [rbx+string+1536],zmm0
+	/* Copy 12323 bits from bits to string. */
+	xor eax,eax
+L(key_bits_to_indices__write_string_2):
+	vmovdqu64 zmm0,[rsi+rax]
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+64]
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(key_bits_to_indices__write_string_2)
+	mov eax,[rsi+1536]
+	mov [rbx+string+1536],eax
+	movzx eax,byte ptr [rsi+1540]
+	and rax,7
+	mov [rbx+string+1540],al
+	lea rdi,[rdi]
+	lea rsi,[rbx+string]
+	call F(gather_71_of_12323) /* indices, string */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_key_bits_to_indices)
+END(key_bits_to_indices)
+ENTRY(key_bits_to_indices) arguments=2, result=0, vectors=8, masks=0
 
 /* Make a key pair from 64 random bytes.
- * Arguments: rdi = pk[1541], rsi = sk[5223], rdx = seed[64].
+ * Writes rdi=pk[1541], rsi=sk[5223]. Reads rdx=seed[64]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair_seeded)
+ROUTINE(keypair_seeded)
+	.set h, 17088 /* 3200 bytes */
+	.set indices, 4992 /* 448 bytes */
+	.set positions, 5440 /* 320 bytes */
+	.set spill, 20288 /* 40 bytes */
+	.set stream, 4160 /* 808 bytes */
+	.set stream_sponge, 64 /* 208 bytes */
 	/* Draw h0 and h1 from one stream. */
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,5928(%rbx)
-	vmovdqu64 %zmm0,5992(%rbx)
-	vmovdqu64 %zmm0,64(%rbx)
-	vmovdqu64 %zmm0,128(%rbx)
-	vmovdqu64 %zmm0,192(%rbx)
-	mov $0,%eax
-	mov %rax,256(%rbx)
-	mov %rax,264(%rbx)
-	mov $0x8000000000000000,%rax
-	mov %rax,192(%rbx)
-	mov (%rdx),%rax
-	mov %rax,64(%rbx)
-	mov 8(%rdx),%rax
-	mov %rax,72(%rbx)
-	mov 16(%rdx),%rax
-	mov %rax,80(%rbx)
-	mov 24(%rdx),%rax
-	mov %rax,88(%rbx)
-	mov $31,%eax
-	mov %rax,96(%rbx)
-	mov %rdi,20288(%rbx)
-	mov %rsi,20352(%rbx)
-	xor %eax,%eax
-347:
-	lea 5248(%rbx,%rax),%rdi /* stream */
-	lea 64(%rbx),%rsi /* sponge */
-	mov %rax,20368(%rbx)
-	call fw_bike_l1_kem_avx512_do_keccak_squeeze_136
-	mov 20368(%rbx),%rax
-	add $136,%rax
-	cmp $680,%rax
-	jb 347b
-	mov $0,%eax
-	mov $0,%eax
-	mov %rdx,20368(%rbx)
-	xor %ecx,%ecx
-349:
-	mov %rax,%rdx
-	add $284,%rdx
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,6336(%rbx)
-	vmovdqu64 %zmm0,6400(%rbx)
-	vmovdqu64 %zmm0,6464(%rbx)
+	/* Start SHAKE256 of seed, for 680 bytes of stream. */
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+stream+680],zmm0
+	vmovdqu64 [rbx+stream+744],zmm0
+	vmovdqu64 [rbx+stream_sponge],zmm0
+	vmovdqu64 [rbx+stream_sponge+64],zmm0
+	vmovdqu64 [rbx+stream_sponge+128],zmm0
+	mov eax,0
+	mov [rbx+stream_sponge+192],rax
+	mov [rbx+stream_sponge+200],rax
+	mov rax,0x8000000000000000
+	mov [rbx+stream_sponge+128],rax
+	.irp i,0,1,2,3
+		mov rax,[rdx+8*\i]
+		mov [rbx+stream_sponge+8*\i],rax
+	.endr
+	mov eax,31
+	mov [rbx+stream_sponge+32],rax
+	/* Squeeze 680 bytes of stream. */
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	xor eax,eax
+L(keypair_seeded__call_keccak_squeeze_136):
+	lea rdi,[rbx+stream+rax]
+	lea rsi,[rbx+stream_sponge]
+	mov [rbx+spill+16],rax
+	call F(keccak_squeeze_136) /* stream+at, stream_sponge */
+	mov rax,[rbx+spill+16]
+	add rax,136
+	cmp rax,680
+	jb L(keypair_seeded__call_keccak_squeeze_136)
+	mov eax,0
+	mov eax,0
+	mov [rbx+spill+16],rdx
+	xor ecx,ecx
+L(keypair_seeded__each_block):
+	mov rdx,rax
+	add rdx,284
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+indices+256],zmm0
+	vmovdqu64 [rbx+indices+320],zmm0
+	vmovdqu64 [rbx+indices+384],zmm0
+	vmovdqu64 [rbx+positions+128],zmm0
+	vmovdqu64 [rbx+positions+192],zmm0
+	vmovdqu64 [rbx+positions+256],zmm0
 	/* Slot i draws a position from i up. */
-	xor %esi,%esi
-351:
-	mov $70,%edi
-	sub %rsi,%rdi
-	shl $2,%rdi
-	add %rax,%rdi
-	mov 5248(%rbx,%rdi),%edi
-	mov $12323,%r8d
-	sub %rsi,%r8
-	imul %r8,%rdi
-	shr $32,%rdi
-	add %rsi,%rdi
-	mov %edi,6080(%rbx,%rsi,4)
-	add $1,%rsi
-	cmp $71,%rsi
-	jb 351b
-	lea 6080(%rbx),%rdi /* indices */
-	mov %rcx,6528(%rbx)
-	mov %rdx,6560(%rbx)
-	call fw_bike_l1_kem_avx512_do_settle_71
-	mov 6528(%rbx),%rax
-	imul $284,%rax,%rcx
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	vmovdqu64 6080(%rbx),%zmm0
-	mov 20352(%rbx),%rdx
-	vmovdqu64 %zmm0,(%rdx,%rcx)
-	vmovdqu64 6144(%rbx),%zmm0
-	vmovdqu64 %zmm0,64(%rdx,%rcx)
-	vmovdqu64 6208(%rbx),%zmm0
-	vmovdqu64 %zmm0,128(%rdx,%rcx)
-	vmovdqu64 6272(%rbx),%zmm0
-	vmovdqu64 %zmm0,192(%rdx,%rcx)
-	mov 6336(%rbx),%rsi
-	mov %rsi,256(%rdx,%rcx)
-	mov 6344(%rbx),%rsi
-	mov %rsi,264(%rdx,%rcx)
-	mov 6352(%rbx),%rsi
-	mov %rsi,272(%rdx,%rcx)
-	mov 6360(%rbx),%esi
-	mov %esi,280(%rdx,%rcx)
-	imul $1600,%rax,%rcx
-	lea 17088(%rbx,%rcx),%rdi /* h */
-	lea 6080(%rbx),%rsi /* indices */
-	call fw_bike_l1_kem_avx512_do_set_ones
-	mov 6528(%rbx),%rax
-	imul $1541,%rax,%rcx
-	imul $1600,%rax,%rdx
-	mov 20352(%rbx),%rsi
-	lea 568(%rsi,%rcx),%rdi /* sk */
-	lea 17088(%rbx,%rdx),%rcx /* h */
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	mov 6560(%rbx),%rax
-	mov 6528(%rbx),%rcx
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 349b
+	xor esi,esi
+L(keypair_seeded__write_positions):
+	mov edi,70
+	sub rdi,rsi
+	shl rdi,2
+	add rdi,rax
+	mov edi,[rbx+stream+rdi]
+	mov r8d,12323
+	sub r8,rsi
+	imul rdi,r8
+	shr rdi,32
+	add rdi,rsi
+	mov [rbx+positions+rsi*2],di
+	add rsi,1
+	cmp rsi,71
+	jb L(keypair_seeded__write_positions)
+	lea rdi,[rbx+indices]
+	lea rsi,[rbx+positions]
+	mov [rbx+spill+24],rcx
+	mov [rbx+spill+32],rdx
+	call F(settle_71_in_16_bits) /* indices, positions */
+	mov rax,[rbx+spill+24]
+	imul rcx,rax,284
+	/* Copy 284 bytes from indices to sk+index. */
+	vmovdqu64 zmm0,[rbx+indices]
+	mov rdx,[rbx+spill+8]
+	vmovdqu64 [rdx+rcx],zmm0
+	vmovdqu64 zmm0,[rbx+indices+64]
+	vmovdqu64 [rdx+rcx+64],zmm0
+	vmovdqu64 zmm0,[rbx+indices+128]
+	vmovdqu64 [rdx+rcx+128],zmm0
+	vmovdqu64 zmm0,[rbx+indices+192]
+	vmovdqu64 [rdx+rcx+192],zmm0
+	mov rsi,[rbx+indices+256]
+	mov [rdx+rcx+256],rsi
+	mov rsi,[rbx+indices+264]
+	mov [rdx+rcx+264],rsi
+	mov rsi,[rbx+indices+272]
+	mov [rdx+rcx+272],rsi
+	mov esi,[rbx+indices+280]
+	mov [rdx+rcx+280],esi
+	imul rcx,rax,1600
+	lea rdi,[rbx+h+rcx]
+	lea rsi,[rbx+indices]
+	call F(set_ones) /* h+index, indices */
+	mov rax,[rbx+spill+24]
+	imul rcx,rax,1541
+	imul rsi,rax,1600
+	lea rdi,[rdx+rcx+568]
+	lea rsi,[rbx+h+rsi]
+	call F(poly_to_bytes) /* sk.columns+index, h+index */
+	mov rax,[rbx+spill+32]
+	mov rcx,[rbx+spill+24]
+	add rcx,1
+	cmp rcx,2
+	jb L(keypair_seeded__each_block)
 	/* The public key is h1 / h0. */
-	lea 17088(%rbx),%rdi /* h */
-	lea 17088(%rbx),%rsi /* h */
-	call fw_bike_l1_kem_avx512_do_invert_unit
-	lea 18688(%rbx),%rdi /* h */
-	lea 18688(%rbx),%rsi /* h */
-	lea 17088(%rbx),%rdx /* h */
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	mov 20288(%rbx),%rax
-	lea (%rax),%rdi /* pk */
-	lea 18688(%rbx),%rsi /* h */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 20288(%rbx),%rcx
-	mov 20352(%rbx),%rdx
-	xor %eax,%eax
-353:
-	vmovdqu64 (%rcx,%rax),%zmm0
-	vmovdqu64 %zmm0,3650(%rdx,%rax)
-	vmovdqu64 64(%rcx,%rax),%zmm0
-	vmovdqu64 %zmm0,3714(%rdx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 353b
-	mov 1536(%rcx),%eax
-	mov %eax,5186(%rdx)
-	movzbl 1540(%rcx),%eax
-	mov %al,5190(%rdx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 20368(%rbx),%rax
-	mov 32(%rax),%rcx
-	mov %rcx,5191(%rdx)
-	mov 40(%rax),%rcx
-	mov %rcx,5199(%rdx)
-	mov 48(%rax),%rcx
-	mov %rcx,5207(%rdx)
-	mov 56(%rax),%rax
-	mov %rax,5215(%rdx)
-	mov $0,%eax
+	lea rdi,[rbx+h]
+	lea rsi,[rbx+h]
+	call F(invert_unit) /* h, h */
+	lea rdi,[rbx+h+1600]
+	lea rsi,[rbx+h+1600]
+	lea rdx,[rbx+h]
+	call F(poly_mul) /* h+1600, h+1600, h */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rbx+h+1600]
+	call F(poly_to_bytes) /* pk, h+1600 */
+	/* Copy 1541 bytes from pk to sk.pk. */
+	mov rcx,[rbx+spill]
+	mov rdx,[rbx+spill+8]
+	xor eax,eax
+L(keypair_seeded__write_sk):
+	vmovdqu64 zmm0,[rcx+rax]
+	vmovdqu64 [rdx+rax+3650],zmm0
+	vmovdqu64 zmm0,[rcx+rax+64]
+	vmovdqu64 [rdx+rax+3714],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(keypair_seeded__write_sk)
+	mov eax,[rcx+1536]
+	mov [rdx+5186],eax
+	movzx eax,byte ptr [rcx+1540]
+	mov [rdx+5190],al
+	/* Copy 32 bytes from seed+32 to sk.sigma. */
+	mov rax,[rbx+spill+16]
+	mov rcx,[rax+32]
+	mov [rdx+5191],rcx
+	mov rcx,[rax+40]
+	mov [rdx+5199],rcx
+	mov rcx,[rax+48]
+	mov [rdx+5207],rcx
+	mov rax,[rax+56]
+	mov [rdx+5215],rax
+	mov eax,0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair_seeded)
+END(keypair_seeded)
+ENTRY(keypair_seeded) arguments=3, result=1, vectors=32, masks=1
 
 /* Make a key pair, with one request to rng for 64 bytes.
- * Arguments: rdi = pk[1541], rsi = sk[5223], rdx = rng.
+ * Writes rdi=pk[1541], rsi=sk[5223]. Takes rdx=rng. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair)
-	mov $1,%eax
-	lea 20416(%rbx),%rcx /* random_bytes */
-	mov $64,%r8d
-	mov %rdi,20480(%rbx)
-	mov %rsi,20488(%rbx)
-	mov %rax,20496(%rbx)
-	mov %rdx,%rdi
-	mov %rcx,%rsi
-	mov %r8,%rdx
-	call fw_bike_l1_kem_avx512_do_refill
-	cmp $0,%rax
-	jne 356f
-	mov 20480(%rbx),%rcx
-	lea (%rcx),%rdi /* pk */
-	mov 20488(%rbx),%rcx
-	lea (%rcx),%rsi /* sk */
-	lea 20416(%rbx),%rdx /* random_bytes */
-	call fw_bike_l1_kem_avx512_do_keypair_seeded
-	mov $0,%eax
-	mov %rax,20496(%rbx)
-356:
-	mov 20496(%rbx),%rax
+ROUTINE(keypair)
+	.set random_bytes, 20352 /* 64 bytes */
+	.set spill, 20416 /* 24 bytes */
+	mov eax,1
+	lea rcx,[rbx+random_bytes]
+	mov r8d,64
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov [rbx+spill+16],rax
+	mov rdi,rdx
+	mov rsi,rcx
+	mov rdx,r8
+	call F(refill) /* rng, random_bytes, 64 */
+	cmp rax,0
+	jne L(keypair__if_status__end)
+	mov rcx,[rbx+spill]
+	lea rdi,[rcx]
+	mov rcx,[rbx+spill+8]
+	lea rsi,[rcx]
+	lea rdx,[rbx+random_bytes]
+	call F(keypair_seeded) /* pk, sk, random_bytes */
+	mov eax,0
+	mov [rbx+spill+16],rax
+L(keypair__if_status__end):
+	mov rax,[rbx+spill+16]
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keypair)
+END(keypair)
+ENTRY(keypair) arguments=3, result=1, vectors=32, masks=7
 
 /* Set e to H(m): 134 errors, drawn from SHAKE256 of m.
- * Arguments: rdi = e[3200], rsi = m[32].
+ * Writes rdi=e[3200]. Reads rsi=m[32].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,5536(%rbx)
-	vmovdqu64 %zmm0,5600(%rbx)
-	vmovdqu64 %zmm0,5696(%rbx)
-	vmovdqu64 %zmm0,5760(%rbx)
-	vmovdqu64 %zmm0,5824(%rbx)
-	mov $0,%eax
-	mov %rax,5888(%rbx)
-	mov %rax,5896(%rbx)
-	mov $0x8000000000000000,%rax
-	mov %rax,5824(%rbx)
-	mov (%rsi),%rax
-	mov %rax,5696(%rbx)
-	mov 8(%rsi),%rax
-	mov %rax,5704(%rbx)
-	mov 16(%rsi),%rax
-	mov %rax,5712(%rbx)
-	mov 24(%rsi),%rax
-	mov %rax,5720(%rbx)
-	mov $31,%eax
-	mov %rax,5728(%rbx)
-	mov %rdi,10240(%rbx)
-	xor %eax,%eax
-357:
-	lea 4992(%rbx,%rax),%rdi /* stream */
-	lea 5696(%rbx),%rsi /* sponge */
-	mov %rax,10248(%rbx)
-	call fw_bike_l1_kem_avx512_do_keccak_squeeze_136
-	mov 10248(%rbx),%rax
-	add $136,%rax
-	cmp $544,%rax
-	jb 357b
-	mov $0,%eax
-	mov $0,%eax
-	mov %rax,%rcx
-	add $536,%rcx
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,6464(%rbx)
-	vmovdqu64 %zmm0,6528(%rbx)
-	vmovdqu64 %zmm0,6592(%rbx)
+ROUTINE(errors_from)
+	.set indices, 6464 /* 704 bytes */
+	.set positions, 768 /* 448 bytes */
+	.set spill, 7168 /* 16 bytes */
+	.set stream, 64 /* 672 bytes */
+	.set stream_sponge, 768 /* 208 bytes */
+	.set string, 2880 /* 3584 bytes */
+	/* Start SHAKE256 of m, for 544 bytes of stream. */
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+stream+544],zmm0
+	vmovdqu64 [rbx+stream+608],zmm0
+	vmovdqu64 [rbx+stream_sponge],zmm0
+	vmovdqu64 [rbx+stream_sponge+64],zmm0
+	vmovdqu64 [rbx+stream_sponge+128],zmm0
+	mov eax,0
+	mov [rbx+stream_sponge+192],rax
+	mov [rbx+stream_sponge+200],rax
+	mov rax,0x8000000000000000
+	mov [rbx+stream_sponge+128],rax
+	.irp i,0,1,2,3
+		mov rax,[rsi+8*\i]
+		mov [rbx+stream_sponge+8*\i],rax
+	.endr
+	mov eax,31
+	mov [rbx+stream_sponge+32],rax
+	/* Squeeze 544 bytes of stream. */
+	mov [rbx+spill],rdi
+	xor eax,eax
+L(errors_from__call_keccak_squeeze_136):
+	lea rdi,[rbx+stream+rax]
+	lea rsi,[rbx+stream_sponge]
+	mov [rbx+spill+8],rax
+	call F(keccak_squeeze_136) /* stream+at, stream_sponge */
+	mov rax,[rbx+spill+8]
+	add rax,136
+	cmp rax,544
+	jb L(errors_from__call_keccak_squeeze_136)
+	mov eax,0
+	mov eax,0
+	mov rcx,rax
+	add rcx,536
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+indices+512],zmm0
+	vmovdqu64 [rbx+indices+576],zmm0
+	vmovdqu64 [rbx+indices+640],zmm0
+	vmovdqu64 [rbx+positions+256],zmm0
+	vmovdqu64 [rbx+positions+320],zmm0
+	vmovdqu64 [rbx+positions+384],zmm0
 	/* Slot i draws a position from i up. */
-	xor %ecx,%ecx
-359:
-	mov $133,%edx
-	sub %rcx,%rdx
-	shl $2,%rdx
-	add %rax,%rdx
-	mov 4992(%rbx,%rdx),%edx
-	mov $24646,%esi
-	sub %rcx,%rsi
-	imul %rsi,%rdx
-	shr $32,%rdx
-	add %rcx,%rdx
-	mov %edx,5952(%rbx,%rcx,4)
-	add $1,%rcx
-	cmp $134,%rcx
-	jb 359b
-	lea 5952(%rbx),%rdi /* indices */
-	call fw_bike_l1_kem_avx512_do_settle_134
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-361:
-	vmovdqu64 %zmm0,6656(%rbx,%rax)
-	vmovdqu64 %zmm0,6720(%rbx,%rax)
-	add $128,%rax
-	cmp $3584,%rax
-	jb 361b
-	lea 6656(%rbx),%rdi /* string */
-	lea 5952(%rbx),%rsi /* indices */
-	call fw_bike_l1_kem_avx512_do_scatter_134_of_24646
+	xor ecx,ecx
+L(errors_from__write_positions):
+	mov edx,133
+	sub rdx,rcx
+	shl rdx,2
+	add rdx,rax
+	mov edx,[rbx+stream+rdx]
+	mov esi,24646
+	sub rsi,rcx
+	imul rdx,rsi
+	shr rdx,32
+	add rdx,rcx
+	mov [rbx+positions+rcx*2],dx
+	add rcx,1
+	cmp rcx,134
+	jb L(errors_from__write_positions)
+	lea rdi,[rbx+indices]
+	lea rsi,[rbx+positions]
+	call F(settle_134_in_16_bits) /* indices, positions */
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(errors_from__write_string):
+	vmovdqu64 [rbx+string+rax],zmm0
+	vmovdqu64 [rbx+string+rax+64],zmm0
+	add rax,128
+	cmp rax,3584
+	jb L(errors_from__write_string)
+	lea rdi,[rbx+string]
+	lea rsi,[rbx+indices]
+	call F(scatter_134_of_24646) /* string, indices */
 	/* The first 12323 positions are e0, and the rest e1. */
-	mov 10240(%rbx),%rcx
-	xor %eax,%eax
-363:
-	vmovdqu64 6656(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rcx,%rax)
-	vmovdqu64 6720(%rbx,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rcx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 363b
-	vmovdqu64 2816(%rbp),%zmm0 /* low_35_bits */
-	vpandq 8192(%rbx),%zmm0,%zmm1
-	vmovdqu64 %zmm1,1536(%rcx)
-	xor %eax,%eax
-365:
-	vmovdqu64 8192(%rbx,%rax),%zmm1
-	vpshrdq $35,8200(%rbx,%rax),%zmm1,%zmm1
-	vmovdqu64 %zmm1,1600(%rcx,%rax)
-	add $64,%rax
-	cmp $1536,%rax
-	jb 365b
-	vmovdqu64 9728(%rbx),%zmm1
-	vmovdqu64 2880(%rbp),%zmm2 /* zero */
-	valignq $1,%zmm1,%zmm2,%zmm2
-	vpshrdq $35,%zmm2,%zmm1,%zmm1
-	vpandq %zmm0,%zmm1,%zmm0
-	vmovdqu64 %zmm0,3136(%rcx)
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(errors_from__write_e):
+	vmovdqu64 zmm0,[rbx+string+rax]
+	vmovdqu64 [rcx+rax],zmm0
+	vmovdqu64 zmm0,[rbx+string+rax+64]
+	vmovdqu64 [rcx+rax+64],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(errors_from__write_e)
+	vmovdqu64 zmm0,[r15+low_35_bits]
+	vpandq zmm1,zmm0,[rbx+string+1536]
+	vmovdqu64 [rcx+1536],zmm1
+	xor eax,eax
+L(errors_from__write_e_2):
+	vmovdqu64 zmm1,[rbx+string+rax+1536]
+	vpshrdq zmm1,zmm1,[rbx+string+rax+1544],35
+	vmovdqu64 [rcx+rax+1600],zmm1
+	add rax,64
+	cmp rax,1536
+	jb L(errors_from__write_e_2)
+	vmovdqu64 zmm1,[rbx+string+3072]
+	vmovdqu64 zmm2,[r15+zero]
+	valignq zmm2,zmm2,zmm1,1
+	vpshrdq zmm1,zmm1,zmm2,35
+	vpandq zmm0,zmm1,zmm0
+	vmovdqu64 [rcx+3136],zmm0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_errors_from)
+END(errors_from)
 
-/* Apply Keccak-f[1600] to 2 interleaved states.
- * Arguments: rdi = state[400].
+/* Apply Keccak-f[1600] to two states, with rows y and -y in the same vectors.
+ * Writes rdi=state[480].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
-	vmovdqu64 (%rdi),%xmm0
-	vmovdqu64 16(%rdi),%xmm1
-	vmovdqu64 32(%rdi),%xmm2
-	vmovdqu64 48(%rdi),%xmm3
-	vmovdqu64 64(%rdi),%xmm4
-	vmovdqu64 80(%rdi),%xmm5
-	vmovdqu64 96(%rdi),%xmm6
-	vmovdqu64 112(%rdi),%xmm7
-	vmovdqu64 128(%rdi),%xmm8
-	vmovdqu64 144(%rdi),%xmm9
-	vmovdqu64 160(%rdi),%xmm10
-	vmovdqu64 176(%rdi),%xmm11
-	vmovdqu64 192(%rdi),%xmm12
-	vmovdqu64 208(%rdi),%xmm13
-	vmovdqu64 224(%rdi),%xmm14
-	vmovdqu64 240(%rdi),%xmm15
-	vmovdqu64 256(%rdi),%xmm16
-	vmovdqu64 272(%rdi),%xmm17
-	vmovdqu64 288(%rdi),%xmm18
-	vmovdqu64 304(%rdi),%xmm19
-	vmovdqu64 320(%rdi),%xmm20
-	vmovdqu64 336(%rdi),%xmm21
-	vmovdqu64 352(%rdi),%xmm22
-	vmovdqu64 368(%rdi),%xmm23
-	vmovdqu64 384(%rdi),%xmm24
-	xor %eax,%eax
-367:
-	/* One round: theta, rho, pi, chi and iota, with every lane in a register. */
-	vmovdqa64 %xmm0,%xmm25
-	vpternlogq $150,%xmm10,%xmm5,%xmm25
-	vpternlogq $150,%xmm20,%xmm15,%xmm25
-	vmovdqa64 %xmm2,%xmm26
-	vpternlogq $150,%xmm12,%xmm7,%xmm26
-	vpternlogq $150,%xmm22,%xmm17,%xmm26
-	vprorq $63,%xmm26,%xmm27
-	vmovdqa64 %xmm6,%xmm28
-	vpternlogq $150,%xmm27,%xmm25,%xmm28
-	vprorq $20,%xmm28,%xmm28
-	vpternlogq $150,%xmm11,%xmm1,%xmm6
-	vpternlogq $150,%xmm27,%xmm25,%xmm11
-	vprorq $54,%xmm11,%xmm29
-	vpternlogq $150,%xmm27,%xmm25,%xmm1
-	vprorq $63,%xmm1,%xmm30
-	vpternlogq $150,%xmm21,%xmm16,%xmm6
-	vpternlogq $150,%xmm27,%xmm25,%xmm21
-	vprorq $62,%xmm21,%xmm31
-	vpternlogq $150,%xmm27,%xmm25,%xmm16
-	vprorq $19,%xmm16,%xmm11
-	vprorq $63,%xmm25,%xmm1
-	vmovdqa64 %xmm3,%xmm16
-	vpternlogq $150,%xmm13,%xmm8,%xmm16
-	vpternlogq $150,%xmm23,%xmm18,%xmm16
-	vprorq $63,%xmm16,%xmm21
-	vpternlogq $150,%xmm21,%xmm6,%xmm12
-	vprorq $21,%xmm12,%xmm12
-	vpternlogq $150,%xmm21,%xmm6,%xmm22
-	vprorq $3,%xmm22,%xmm22
-	vpternlogq $150,%xmm21,%xmm6,%xmm7
-	vprorq $58,%xmm7,%xmm25
-	vpternlogq $150,%xmm21,%xmm6,%xmm17
-	vprorq $49,%xmm17,%xmm27
-	vpternlogq $150,%xmm21,%xmm6,%xmm2
-	vprorq $2,%xmm2,%xmm2
-	vprorq $63,%xmm6,%xmm6
-	vpandnq %xmm12,%xmm28,%xmm7
-	vmovdqa64 %xmm4,%xmm17
-	vpternlogq $150,%xmm14,%xmm9,%xmm17
-	vpternlogq $150,%xmm1,%xmm16,%xmm14
-	vprorq $25,%xmm14,%xmm14
-	vpternlogq $150,%xmm1,%xmm16,%xmm9
-	vprorq $44,%xmm9,%xmm9
-	vpternlogq $150,%xmm1,%xmm16,%xmm4
-	vprorq $37,%xmm4,%xmm21
-	vpternlogq $150,%xmm24,%xmm19,%xmm17
-	vpternlogq $150,%xmm6,%xmm17,%xmm0
-	vpternlogq $150,%xmm6,%xmm17,%xmm10
-	vprorq $61,%xmm10,%xmm10
-	vpternlogq $150,%xmm6,%xmm17,%xmm20
-	vprorq $46,%xmm20,%xmm20
-	vpternlogq $150,%xmm6,%xmm17,%xmm5
-	vprorq $28,%xmm5,%xmm4
-	vpternlogq $150,%xmm6,%xmm17,%xmm15
-	vprorq $23,%xmm15,%xmm5
-	vprorq $63,%xmm17,%xmm6
-	vpternlogq $150,%xmm6,%xmm26,%xmm18
-	vprorq $43,%xmm18,%xmm15
-	vpternlogq $150,%xmm6,%xmm26,%xmm3
-	vprorq $36,%xmm3,%xmm17
-	vpternlogq $150,%xmm6,%xmm26,%xmm13
-	vprorq $39,%xmm13,%xmm13
-	vpternlogq $150,%xmm6,%xmm26,%xmm23
-	vprorq $8,%xmm23,%xmm18
-	vpternlogq $150,%xmm6,%xmm26,%xmm8
-	vprorq $9,%xmm8,%xmm23
-	vpternlogq $150,%xmm1,%xmm16,%xmm24
-	vprorq $50,%xmm24,%xmm3
-	vpternlogq $150,%xmm1,%xmm16,%xmm19
-	vprorq $56,%xmm19,%xmm16
-	vpbroadcastq 6464(%rbp,%rax),%xmm1 /* round_constants */
-	vpternlogq $150,%xmm1,%xmm0,%xmm7
-	vmovdqa64 %xmm12,%xmm1
-	vpternlogq $166,%xmm28,%xmm15,%xmm1
-	vpternlogq $154,%xmm3,%xmm0,%xmm28
-	vpternlogq $180,%xmm15,%xmm3,%xmm12
-	vpternlogq $166,%xmm15,%xmm0,%xmm3
-	vmovdqa64 %xmm9,%xmm0
-	vpternlogq $166,%xmm17,%xmm10,%xmm0
-	vmovdqa64 %xmm10,%xmm6
-	vpternlogq $166,%xmm9,%xmm11,%xmm6
-	vpternlogq $154,%xmm22,%xmm17,%xmm9
-	vpternlogq $180,%xmm11,%xmm22,%xmm10
-	vpternlogq $166,%xmm11,%xmm17,%xmm22
-	vmovdqa64 %xmm25,%xmm8
-	vpternlogq $166,%xmm30,%xmm13,%xmm8
-	vmovdqa64 %xmm13,%xmm11
-	vpternlogq $166,%xmm25,%xmm16,%xmm11
-	vpternlogq $154,%xmm20,%xmm30,%xmm25
-	vpternlogq $180,%xmm16,%xmm20,%xmm13
-	vpternlogq $166,%xmm16,%xmm30,%xmm20
-	vmovdqa64 %xmm4,%xmm15
-	vpternlogq $166,%xmm21,%xmm29,%xmm15
-	vmovdqa64 %xmm29,%xmm16
-	vpternlogq $166,%xmm4,%xmm27,%xmm16
-	vpternlogq $154,%xmm18,%xmm21,%xmm4
-	vpternlogq $180,%xmm27,%xmm18,%xmm29
-	vpternlogq $166,%xmm27,%xmm21,%xmm18
-	vmovdqa64 %xmm23,%xmm17
-	vpternlogq $166,%xmm2,%xmm14,%xmm17
-	vmovdqa64 %xmm14,%xmm19
-	vpternlogq $166,%xmm23,%xmm5,%xmm19
-	vpternlogq $154,%xmm31,%xmm2,%xmm23
-	vpternlogq $180,%xmm5,%xmm31,%xmm14
-	vpternlogq $166,%xmm5,%xmm2,%xmm31
-	vmovdqa64 %xmm12,%xmm2
-	vmovdqa64 %xmm0,%xmm5
-	vmovdqa64 %xmm7,%xmm0
-	vmovdqa64 %xmm10,%xmm7
-	vmovdqa64 %xmm8,%xmm10
-	vmovdqa64 %xmm22,%xmm8
-	vmovdqa64 %xmm13,%xmm12
-	vmovdqa64 %xmm20,%xmm13
-	vmovdqa64 %xmm17,%xmm20
-	vmovdqa64 %xmm29,%xmm17
-	vmovdqa64 %xmm19,%xmm21
-	vmovdqa64 %xmm4,%xmm19
-	vmovdqa64 %xmm28,%xmm4
-	vmovdqa64 %xmm14,%xmm22
-	vmovdqa64 %xmm25,%xmm14
-	vmovdqa64 %xmm23,%xmm24
-	vmovdqa64 %xmm31,%xmm23
-	add $8,%rax
-	cmp $192,%rax
-	jb 367b
-	vmovdqu64 %xmm0,(%rdi)
-	vmovdqu64 %xmm1,16(%rdi)
-	vmovdqu64 %xmm2,32(%rdi)
-	vmovdqu64 %xmm3,48(%rdi)
-	vmovdqu64 %xmm4,64(%rdi)
-	vmovdqu64 %xmm5,80(%rdi)
-	vmovdqu64 %xmm6,96(%rdi)
-	vmovdqu64 %xmm7,112(%rdi)
-	vmovdqu64 %xmm8,128(%rdi)
-	vmovdqu64 %xmm9,144(%rdi)
-	vmovdqu64 %xmm10,160(%rdi)
-	vmovdqu64 %xmm11,176(%rdi)
-	vmovdqu64 %xmm12,192(%rdi)
-	vmovdqu64 %xmm13,208(%rdi)
-	vmovdqu64 %xmm14,224(%rdi)
-	vmovdqu64 %xmm15,240(%rdi)
-	vmovdqu64 %xmm16,256(%rdi)
-	vmovdqu64 %xmm17,272(%rdi)
-	vmovdqu64 %xmm18,288(%rdi)
-	vmovdqu64 %xmm19,304(%rdi)
-	vmovdqu64 %xmm20,320(%rdi)
-	vmovdqu64 %xmm21,336(%rdi)
-	vmovdqu64 %xmm22,352(%rdi)
-	vmovdqu64 %xmm23,368(%rdi)
-	vmovdqu64 %xmm24,384(%rdi)
+ROUTINE(keccak_f_folded)
+	.irp i,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14
+		vmovdqu64 ymm\i,[rdi+32*\i]
+	.endr
+	vmovdqu64 ymm15,[r15+turns_4]
+	vmovdqu64 ymm16,[r15+turns_2]
+	vmovdqu64 ymm17,[r15+turns_10]
+	vmovdqu64 ymm18,[r15+turns_6]
+	vmovdqu64 ymm19,[r15+turns_8]
+	vmovdqu64 ymm20,[r15+turns_7]
+	vmovdqu64 ymm21,[r15+turns_12]
+	vmovdqu64 ymm22,[r15+turns_5]
+	vmovdqu64 ymm23,[r15+turns_9]
+	vmovdqu64 ymm24,[r15+turns_3]
+	xor eax,eax
+L(keccak_f_folded__each_round):
+	/* One round: theta, rho, pi, chi and iota, with rows y and -y in the same registers. */
+	vpxorq ymm25,ymm3,ymm8
+	vmovdqu64 ymm26,[r15+other_word]
+	vpshufb ymm27,ymm25,ymm26
+	vpternlogq ymm25,ymm27,ymm13,0x96
+	vpxorq ymm27,ymm0,ymm5
+	vpshufb ymm28,ymm27,ymm26
+	vpternlogq ymm27,ymm28,ymm10,0x96
+	vprorq ymm28,ymm27,63
+	vmovdqa64 ymm29,ymm4
+	vpternlogq ymm29,ymm25,ymm28,0x96
+	vmovdqu64 ymm30,[r15+turns]
+	vprorvq ymm29,ymm29,ymm30
+	vpxorq ymm31,ymm2,ymm7
+	vpshufb ymm30,ymm31,ymm26
+	vpternlogq ymm31,ymm30,ymm12,0x96
+	vpxorq ymm4,ymm4,ymm9
+	vpternlogq ymm9,ymm25,ymm28,0x96
+	vprorvq ymm9,ymm9,ymm15
+	vpshufb ymm30,ymm4,ymm26
+	vpternlogq ymm4,ymm30,ymm14,0x96
+	vpternlogq ymm14,ymm25,ymm28,0x96
+	vprorq ymm25,ymm25,63
+	vprorq ymm28,ymm4,63
+	vpternlogq ymm3,ymm31,ymm28,0x96
+	vprorvq ymm3,ymm3,ymm16
+	vpternlogq ymm8,ymm31,ymm28,0x96
+	vprorvq ymm8,ymm8,ymm17
+	vpternlogq ymm13,ymm31,ymm28,0x96
+	vprorq ymm28,ymm31,63
+	vpunpcklqdq ymm30,ymm29,ymm3
+	vpunpckhqdq ymm29,ymm29,ymm29
+	vpxorq ymm31,ymm1,ymm6
+	vpternlogq ymm6,ymm27,ymm28,0x96
+	vprorvq ymm6,ymm6,ymm18
+	vpternlogq ymm1,ymm27,ymm28,0x96
+	vprorvq ymm1,ymm1,ymm19
+	vpshufb ymm15,ymm31,ymm26
+	vpternlogq ymm31,ymm15,ymm11,0x96
+	vpternlogq ymm2,ymm31,ymm25,0x96
+	vprorvq ymm2,ymm2,ymm20
+	vpternlogq ymm7,ymm31,ymm25,0x96
+	vprorvq ymm7,ymm7,ymm21
+	vpternlogq ymm12,ymm31,ymm25,0x96
+	vpunpcklqdq ymm12,ymm13,ymm12
+	vprorvq ymm12,ymm12,ymm22
+	vprorq ymm13,ymm31,63
+	vpternlogq ymm0,ymm4,ymm13,0x96
+	vprorvq ymm0,ymm0,ymm23
+	vpunpckhqdq ymm15,ymm0,ymm3
+	vpunpcklqdq ymm25,ymm2,ymm0
+	vpunpckhqdq ymm3,ymm2,ymm1
+	vpunpcklqdq ymm31,ymm1,ymm1
+	vpternlogq ymm5,ymm4,ymm13,0x96
+	vprorvq ymm0,ymm5,ymm24
+	vpternlogq ymm10,ymm4,ymm13,0x96
+	vpternlogq ymm11,ymm27,ymm28,0x96
+	vpunpcklqdq ymm1,ymm11,ymm14
+	vmovdqu64 ymm27,[r15+turns_11]
+	vprorvq ymm11,ymm1,ymm27
+	vpunpcklqdq ymm2,ymm0,ymm9
+	vpunpckhqdq ymm13,ymm9,ymm7
+	vpunpcklqdq ymm28,ymm7,ymm7
+	vpunpckhqdq ymm5,ymm6,ymm0
+	vpunpcklqdq ymm7,ymm8,ymm6
+	vpunpckhqdq ymm0,ymm8,ymm8
+	vmovdqa64 ymm1,ymm30
+	vpternlogq ymm1,ymm2,ymm12,0xa6
+	vmovdqa64 ymm4,ymm2
+	vpternlogq ymm4,ymm5,ymm30,0xa6
+	vpternlogq ymm30,ymm12,ymm3,0x9a
+	vpternlogq ymm2,ymm3,ymm5,0xb4
+	vpternlogq ymm3,ymm12,ymm5,0xa6
+	vmovdqa64 ymm5,ymm25
+	vpternlogq ymm5,ymm7,ymm11,0xa6
+	vmovdqa64 ymm6,ymm7
+	vpternlogq ymm6,ymm13,ymm25,0xa6
+	vpternlogq ymm25,ymm11,ymm15,0x9a
+	vpternlogq ymm7,ymm15,ymm13,0xb4
+	vpternlogq ymm15,ymm11,ymm13,0xa6
+	vpandnq ymm8,ymm31,ymm28
+	vpbroadcastq ymm9,[r15+round_constants+rax]
+	vpternlogq ymm8,ymm10,ymm9,0x96
+	vmovdqa64 ymm9,ymm28
+	vpternlogq ymm9,ymm0,ymm31,0xa6
+	vpternlogq ymm31,ymm10,ymm29,0x9a
+	vpternlogq ymm28,ymm29,ymm0,0xb4
+	vpternlogq ymm29,ymm10,ymm0,0xa6
+	vmovdqa64 ymm0,ymm1
+	vmovdqa64 ymm1,ymm4
+	vmovdqa64 ymm4,ymm30
+	vmovdqa64 ymm10,ymm8
+	vmovdqa64 ymm8,ymm15
+	vmovdqa64 ymm11,ymm9
+	vmovdqa64 ymm9,ymm25
+	vmovdqa64 ymm12,ymm28
+	vmovdqa64 ymm13,ymm29
+	vmovdqa64 ymm14,ymm31
+	vmovdqu64 ymm15,[r15+turns_4]
+	add rax,8
+	cmp rax,192
+	jb L(keccak_f_folded__each_round)
+	.irp i,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14
+		vmovdqu64 [rdi+32*\i],ymm\i
+	.endr
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_keccak_f_x2)
+END(keccak_f_folded)
 
 /* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
  * vectors.
- * Arguments: rdi = first_state[208], rsi = second_state[208], rdx = first[1560], rcx =
- * second[1560].
+ * Writes rdi=first_state[208], rsi=second_state[208]. Reads rdx=first[1560], rcx=second[1560].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
-	xor %eax,%eax
-369:
-	imul $16,%rax,%r8
-	vpbroadcastq (%rdi,%rax,8),%xmm0
-	vpbroadcastq (%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu64 %xmm0,(%rbx,%r8)
-	vpbroadcastq 40(%rdi,%rax,8),%xmm0
-	vpbroadcastq 40(%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu64 %xmm0,80(%rbx,%r8)
-	vpbroadcastq 80(%rdi,%rax,8),%xmm0
-	vpbroadcastq 80(%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu64 %xmm0,160(%rbx,%r8)
-	vpbroadcastq 120(%rdi,%rax,8),%xmm0
-	vpbroadcastq 120(%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu64 %xmm0,240(%rbx,%r8)
-	vpbroadcastq 160(%rdi,%rax,8),%xmm0
-	vpbroadcastq 160(%rsi,%rax,8),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vmovdqu64 %xmm0,320(%rbx,%r8)
-	add $1,%rax
-	cmp $5,%rax
-	jb 369b
-	mov %rdi,448(%rbx)
-	xor %eax,%eax
-371:
-	vpbroadcastq (%rdx,%rax),%xmm0
-	vpbroadcastq (%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq (%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,(%rbx)
-	vpbroadcastq 8(%rdx,%rax),%xmm0
-	vpbroadcastq 8(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 16(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,16(%rbx)
-	vpbroadcastq 16(%rdx,%rax),%xmm0
-	vpbroadcastq 16(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 32(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,32(%rbx)
-	vpbroadcastq 24(%rdx,%rax),%xmm0
-	vpbroadcastq 24(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 48(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,48(%rbx)
-	vpbroadcastq 32(%rdx,%rax),%xmm0
-	vpbroadcastq 32(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 64(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,64(%rbx)
-	vpbroadcastq 40(%rdx,%rax),%xmm0
-	vpbroadcastq 40(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 80(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,80(%rbx)
-	vpbroadcastq 48(%rdx,%rax),%xmm0
-	vpbroadcastq 48(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 96(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,96(%rbx)
-	vpbroadcastq 56(%rdx,%rax),%xmm0
-	vpbroadcastq 56(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 112(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,112(%rbx)
-	vpbroadcastq 64(%rdx,%rax),%xmm0
-	vpbroadcastq 64(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 128(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,128(%rbx)
-	vpbroadcastq 72(%rdx,%rax),%xmm0
-	vpbroadcastq 72(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 144(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,144(%rbx)
-	vpbroadcastq 80(%rdx,%rax),%xmm0
-	vpbroadcastq 80(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 160(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,160(%rbx)
-	vpbroadcastq 88(%rdx,%rax),%xmm0
-	vpbroadcastq 88(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 176(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,176(%rbx)
-	vpbroadcastq 96(%rdx,%rax),%xmm0
-	vpbroadcastq 96(%rcx,%rax),%xmm1
-	vpunpcklqdq %xmm1,%xmm0,%xmm0
-	vpxorq 192(%rbx),%xmm0,%xmm0
-	vmovdqu64 %xmm0,192(%rbx)
-	lea (%rbx),%rdi /* sponges */
-	mov %rax,456(%rbx)
-	call fw_bike_l1_kem_avx512_do_keccak_f_x2
-	mov 456(%rbx),%rax
-	add $104,%rax
-	cmp $1560,%rax
-	jb 371b
-	mov 448(%rbx),%rcx
-	xor %eax,%eax
-373:
-	imul $16,%rax,%rdx
-	mov (%rbx,%rdx),%rdi
-	mov %rdi,(%rcx,%rax,8)
-	mov 8(%rbx,%rdx),%rdi
-	mov %rdi,(%rsi,%rax,8)
-	mov 80(%rbx,%rdx),%rdi
-	mov %rdi,40(%rcx,%rax,8)
-	mov 88(%rbx,%rdx),%rdi
-	mov %rdi,40(%rsi,%rax,8)
-	mov 160(%rbx,%rdx),%rdi
-	mov %rdi,80(%rcx,%rax,8)
-	mov 168(%rbx,%rdx),%rdi
-	mov %rdi,80(%rsi,%rax,8)
-	mov 240(%rbx,%rdx),%rdi
-	mov %rdi,120(%rcx,%rax,8)
-	mov 248(%rbx,%rdx),%rdi
-	mov %rdi,120(%rsi,%rax,8)
-	mov 320(%rbx,%rdx),%rdi
-	mov %rdi,160(%rcx,%rax,8)
-	mov 328(%rbx,%rdx),%rdx
-	mov %rdx,160(%rsi,%rax,8)
-	add $1,%rax
-	cmp $5,%rax
-	jb 373b
+ROUTINE(absorb_and_absorb_104_1560)
+	.set spill, 512 /* 16 bytes */
+	.set sponges, 0 /* 480 bytes */
+	xor eax,eax
+L(absorb_and_absorb_104_1560__write_sponges):
+	imul r8,rax,32
+	mov r9,[rdi+rax*8]
+	mov [rbx+sponges+r8+320],r9
+	mov [rbx+sponges+r8+328],r9
+	mov r9,[rdi+rax*8+40]
+	mov [rbx+sponges+r8],r9
+	mov r9,[rdi+rax*8+80]
+	mov [rbx+sponges+r8+160],r9
+	mov r9,[rdi+rax*8+120]
+	mov [rbx+sponges+r8+168],r9
+	mov r9,[rdi+rax*8+160]
+	mov [rbx+sponges+r8+8],r9
+	mov r9,[rsi+rax*8]
+	mov [rbx+sponges+r8+336],r9
+	mov [rbx+sponges+r8+344],r9
+	mov r9,[rsi+rax*8+40]
+	mov [rbx+sponges+r8+16],r9
+	mov r9,[rsi+rax*8+80]
+	mov [rbx+sponges+r8+176],r9
+	mov r9,[rsi+rax*8+120]
+	mov [rbx+sponges+r8+184],r9
+	mov r9,[rsi+rax*8+160]
+	mov [rbx+sponges+r8+24],r9
+	add rax,1
+	cmp rax,5
+	jb L(absorb_and_absorb_104_1560__write_sponges)
+	mov [rbx+spill],rdi
+	xor eax,eax
+L(absorb_and_absorb_104_1560__each_block):
+	vpbroadcastq ymm0,[rcx+rax+40]
+	vpbroadcastq ymm1,[rdx+rax+40]
+	vmovdqu64 ymm2,[r15+words_0]
+	vpternlogq ymm1,ymm2,[rbx+sponges],0x6a
+	vmovdqu64 ymm3,[r15+words_2]
+	.irp i,0,1,2,3,4,5,6
+		vpternlogq ymm0,ymm1,ymm3,0x6c
+		vmovdqu64 [rbx+sponges+32*\i],ymm0
+		vpbroadcastq ymm0,[rcx+rax+8*\i+48]
+		vpbroadcastq ymm1,[rdx+rax+8*\i+48]
+		vpternlogq ymm1,ymm2,[rbx+sponges+32*\i+32],0x6a
+	.endr
+	vpternlogq ymm0,ymm1,ymm3,0x6c
+	vmovdqu64 [rbx+sponges+224],ymm0
+	vpbroadcastq ymm0,[rcx+rax]
+	vpbroadcastq ymm1,[rdx+rax]
+	vmovdqu64 ymm4,[r15+words_01]
+	vpternlogq ymm1,ymm4,[rbx+sponges+320],0x6a
+	vmovdqu64 ymm5,[r15+words_23]
+	.irp i,0,1,2,3
+		vpternlogq ymm0,ymm1,ymm5,0x6c
+		vmovdqu64 [rbx+sponges+32*\i+320],ymm0
+		vpbroadcastq ymm0,[rcx+rax+8*\i+8]
+		vpbroadcastq ymm1,[rdx+rax+8*\i+8]
+		vpternlogq ymm1,ymm4,[rbx+sponges+32*\i+352],0x6a
+	.endr
+	vpternlogq ymm0,ymm1,ymm5,0x6c
+	vmovdqu64 [rbx+sponges+448],ymm0
+	lea rdi,[rbx+sponges]
+	mov [rbx+spill+8],rax
+	call F(keccak_f_folded) /* sponges */
+	mov rax,[rbx+spill+8]
+	add rax,104
+	cmp rax,1560
+	jb L(absorb_and_absorb_104_1560__each_block)
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(absorb_and_absorb_104_1560__write_second_state):
+	imul rdx,rax,32
+	mov rdi,[rbx+sponges+rdx+320]
+	mov [rcx+rax*8],rdi
+	mov rdi,[rbx+sponges+rdx]
+	mov [rcx+rax*8+40],rdi
+	mov rdi,[rbx+sponges+rdx+160]
+	mov [rcx+rax*8+80],rdi
+	mov rdi,[rbx+sponges+rdx+168]
+	mov [rcx+rax*8+120],rdi
+	mov rdi,[rbx+sponges+rdx+8]
+	mov [rcx+rax*8+160],rdi
+	mov rdi,[rbx+sponges+rdx+336]
+	mov [rsi+rax*8],rdi
+	mov rdi,[rbx+sponges+rdx+16]
+	mov [rsi+rax*8+40],rdi
+	mov rdi,[rbx+sponges+rdx+176]
+	mov [rsi+rax*8+80],rdi
+	mov rdi,[rbx+sponges+rdx+184]
+	mov [rsi+rax*8+120],rdi
+	mov rdx,[rbx+sponges+rdx+24]
+	mov [rsi+rax*8+160],rdx
+	add rax,1
+	cmp rax,5
+	jb L(absorb_and_absorb_104_1560__write_second_state)
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560)
+END(absorb_and_absorb_104_1560)
 
 /* Absorb size bytes into state, in blocks of 104.
- * Arguments: rdi = state[208], rsi = blocks[1073741824], rdx = size.
+ * Writes rdi=state[208]. Reads rsi=blocks[]. Takes rdx=size.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_104)
-	mov %rdi,(%rbx)
-	xor %eax,%eax
-	cmp %rdx,%rax
-	jae 376f
-375:
-	mov (%rsi,%rax),%rcx
-	mov (%rbx),%rdi
-	xor (%rdi),%rcx
-	mov %rcx,(%rdi)
-	mov 8(%rsi,%rax),%rcx
-	xor 8(%rdi),%rcx
-	mov %rcx,8(%rdi)
-	mov 16(%rsi,%rax),%rcx
-	xor 16(%rdi),%rcx
-	mov %rcx,16(%rdi)
-	mov 24(%rsi,%rax),%rcx
-	xor 24(%rdi),%rcx
-	mov %rcx,24(%rdi)
-	mov 32(%rsi,%rax),%rcx
-	xor 32(%rdi),%rcx
-	mov %rcx,32(%rdi)
-	mov 40(%rsi,%rax),%rcx
-	xor 40(%rdi),%rcx
-	mov %rcx,40(%rdi)
-	mov 48(%rsi,%rax),%rcx
-	xor 48(%rdi),%rcx
-	mov %rcx,48(%rdi)
-	mov 56(%rsi,%rax),%rcx
-	xor 56(%rdi),%rcx
-	mov %rcx,56(%rdi)
-	mov 64(%rsi,%rax),%rcx
-	xor 64(%rdi),%rcx
-	mov %rcx,64(%rdi)
-	mov 72(%rsi,%rax),%rcx
-	xor 72(%rdi),%rcx
-	mov %rcx,72(%rdi)
-	mov 80(%rsi,%rax),%rcx
-	xor 80(%rdi),%rcx
-	mov %rcx,80(%rdi)
-	mov 88(%rsi,%rax),%rcx
-	xor 88(%rdi),%rcx
-	mov %rcx,88(%rdi)
-	mov 96(%rsi,%rax),%rcx
-	xor 96(%rdi),%rcx
-	mov %rcx,96(%rdi)
-	lea (%rdi),%rcx /* state */
-	mov %rax,8(%rbx)
-	mov %rcx,%rdi
-	call fw_bike_l1_kem_avx512_do_keccak_f
-	mov 8(%rbx),%rax
-	add $104,%rax
-	cmp %rdx,%rax
-	jb 375b
-376:
+ROUTINE(absorb_104)
+	.set spill, 0 /* 16 bytes */
+	mov [rbx+spill],rdi
+	xor eax,eax
+	cmp rax,rdx
+	jae L(absorb_104__each_block__end)
+L(absorb_104__each_block):
+	mov rcx,[rsi+rax]
+	mov rdi,[rbx+spill]
+	.irp i,0,1,2,3,4,5,6,7,8,9,10,11
+		xor rcx,[rdi+8*\i]
+		mov [rdi+8*\i],rcx
+		mov rcx,[rsi+rax+8*\i+8]
+	.endr
+	xor rcx,[rdi+96]
+	mov [rdi+96],rcx
+	lea rcx,[rdi]
+	mov [rbx+spill+8],rax
+	mov rdi,rcx
+	call F(keccak_f) /* state */
+	mov rax,[rbx+spill+8]
+	add rax,104
+	cmp rax,rdx
+	jb L(absorb_104__each_block)
+L(absorb_104__each_block__end):
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_absorb_104)
+END(absorb_104)
 
 /* Set c1, the end of ct, to m xor L(e), and ss to K(m, ct).
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = e[3200], rcx = m[32].
+ * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=e[3200], rcx=m[32].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
-	mov $0,%eax
-	mov %rax,3592(%rbx)
-	mov %rax,3600(%rbx)
-	mov %rax,3608(%rbx)
-	mov %rax,3616(%rbx)
-	mov %rax,3624(%rbx)
-	mov $0x8000000000000000,%r8
-	mov %r8,3624(%rbx)
-	mov $6,%r8d
-	mov %r8b,3594(%rbx)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,3648(%rbx)
-	vmovdqu64 %zmm0,3712(%rbx)
-	vmovdqu64 %zmm0,3776(%rbx)
-	mov %rax,3840(%rbx)
-	mov %rax,3848(%rbx)
-	lea 512(%rbx),%rax /* errors */
-	lea (%rdx),%r8 /* e */
-	mov %rdi,5824(%rbx)
-	mov %rsi,5832(%rbx)
-	mov %rax,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	lea 2053(%rbx),%rdi /* errors */
-	lea 1600(%rdx),%rsi /* e */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,5504(%rbx)
-	mov $0x8000000000000000,%rax
-	mov %rax,5560(%rbx)
-	mov $6,%eax
-	mov %al,5509(%rbx)
-	vmovdqu64 %zmm0,5568(%rbx)
-	vmovdqu64 %zmm0,5632(%rbx)
-	vmovdqu64 %zmm0,5696(%rbx)
-	mov $0,%eax
-	mov %rax,5760(%rbx)
-	mov %rax,5768(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov (%rcx),%rax
-	mov %rax,3904(%rbx)
-	mov 8(%rcx),%rax
-	mov %rax,3912(%rbx)
-	mov 16(%rcx),%rax
-	mov %rax,3920(%rbx)
-	mov 24(%rcx),%rax
-	mov %rax,3928(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 5824(%rbx),%rdx
-	xor %eax,%eax
-377:
-	vmovdqu64 (%rdx,%rax),%zmm0
-	vmovdqu64 %zmm0,3936(%rbx,%rax)
-	vmovdqu64 64(%rdx,%rax),%zmm0
-	vmovdqu64 %zmm0,4000(%rbx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 377b
-	mov 1536(%rdx),%eax
-	mov %eax,5472(%rbx)
-	movzbl 1540(%rdx),%eax
-	mov %al,5476(%rbx)
+ROUTINE(seal)
+	.set errors, 576 /* 3120 bytes */
+	.set errors_sponge, 3712 /* 208 bytes */
+	.set session, 3968 /* 1664 bytes */
+	.set session_sponge, 5632 /* 208 bytes */
+	.set spill, 5888 /* 24 bytes */
+	/* Start SHA3-384 of errors: pad its 3082 bytes, and clear the sponge. */
+	mov eax,0
+	mov [rbx+errors+3080],rax
+	mov [rbx+errors+3088],rax
+	mov [rbx+errors+3096],rax
+	mov [rbx+errors+3104],rax
+	mov [rbx+errors+3112],rax
+	mov r8,0x8000000000000000
+	mov [rbx+errors+3112],r8
+	mov r8d,6
+	mov [rbx+errors+3082],r8b
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+errors_sponge],zmm0
+	vmovdqu64 [rbx+errors_sponge+64],zmm0
+	vmovdqu64 [rbx+errors_sponge+128],zmm0
+	mov [rbx+errors_sponge+192],rax
+	mov [rbx+errors_sponge+200],rax
+	lea rax,[rbx+errors]
+	lea r8,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,r8
+	call F(poly_to_bytes) /* errors, e */
+	lea rdi,[rbx+errors+1541]
+	lea rsi,[rdx+1600]
+	call F(poly_to_bytes) /* errors+1541, e+1600 */
+	/* Start SHA3-384 of session: pad its 1605 bytes, and clear the sponge. */
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+session+1600],zmm0
+	mov rax,0x8000000000000000
+	mov [rbx+session+1656],rax
+	mov eax,6
+	mov [rbx+session+1605],al
+	vmovdqu64 [rbx+session_sponge],zmm0
+	vmovdqu64 [rbx+session_sponge+64],zmm0
+	vmovdqu64 [rbx+session_sponge+128],zmm0
+	mov eax,0
+	mov [rbx+session_sponge+192],rax
+	mov [rbx+session_sponge+200],rax
+	/* Copy 32 bytes from m to session. */
+	.irp i,0,1,2,3
+		mov rax,[rcx+8*\i]
+		mov [rbx+session+8*\i],rax
+	.endr
+	/* Copy 1541 bytes from ct to session+32. */
+	mov rdx,[rbx+spill]
+	xor eax,eax
+L(seal__write_session):
+	vmovdqu64 zmm0,[rdx+rax]
+	vmovdqu64 [rbx+session+rax+32],zmm0
+	vmovdqu64 zmm0,[rdx+rax+64]
+	vmovdqu64 [rbx+session+rax+96],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(seal__write_session)
+	mov eax,[rdx+1536]
+	mov [rbx+session+1568],eax
+	movzx eax,byte ptr [rdx+1540]
+	mov [rbx+session+1572],al
 	/* K needs L only for its last bytes, so the two begin side by side. */
-	lea 3648(%rbx),%rdi /* sponge */
-	lea 5568(%rbx),%rsi /* sponge */
-	lea 512(%rbx),%rax /* errors */
-	lea 3904(%rbx),%r8 /* session */
-	mov %rcx,5840(%rbx)
-	mov %rax,%rdx
-	mov %r8,%rcx
-	call fw_bike_l1_kem_avx512_do_absorb_and_absorb_104_1560
-	mov $1560,%edx
-	lea 3648(%rbx),%rdi /* sponge */
-	lea 2072(%rbx),%rsi /* errors */
-	call fw_bike_l1_kem_avx512_do_absorb_104
-	mov 5840(%rbx),%rax
-	mov (%rax),%rcx
-	xor 3648(%rbx),%rcx
-	mov 5824(%rbx),%rdx
-	mov %rcx,1541(%rdx)
-	mov 8(%rax),%rcx
-	xor 3656(%rbx),%rcx
-	mov %rcx,1549(%rdx)
-	mov 16(%rax),%rcx
-	xor 3664(%rbx),%rcx
-	mov %rcx,1557(%rdx)
-	mov 24(%rax),%rax
-	xor 3672(%rbx),%rax
-	mov %rax,1565(%rdx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1541(%rdx),%rax
-	mov %rax,5477(%rbx)
-	mov 1549(%rdx),%rax
-	mov %rax,5485(%rbx)
-	mov 1557(%rdx),%rax
-	mov %rax,5493(%rbx)
-	mov 1565(%rdx),%rax
-	mov %rax,5501(%rbx)
-	mov $104,%edx
-	lea 5568(%rbx),%rdi /* sponge */
-	lea 5464(%rbx),%rsi /* session */
-	call fw_bike_l1_kem_avx512_do_absorb_104
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 5568(%rbx),%rax
-	mov 5832(%rbx),%rcx
-	mov %rax,(%rcx)
-	mov 5576(%rbx),%rax
-	mov %rax,8(%rcx)
-	mov 5584(%rbx),%rax
-	mov %rax,16(%rcx)
-	mov 5592(%rbx),%rax
-	mov %rax,24(%rcx)
+	lea rdi,[rbx+errors_sponge]
+	lea rsi,[rbx+session_sponge]
+	lea rax,[rbx+errors]
+	lea r8,[rbx+session]
+	mov [rbx+spill+16],rcx
+	mov rdx,rax
+	mov rcx,r8
+	call F(absorb_and_absorb_104_1560) /* errors_sponge, session_sponge, errors, session */
+	/* Finish SHA3-384 of errors. */
+	mov edx,1560
+	lea rdi,[rbx+errors_sponge]
+	lea rsi,[rbx+errors+1560]
+	call F(absorb_104) /* errors_sponge, errors+1560, rdx */
+	/* c1 is m xor L(e). */
+	mov rax,[rbx+spill+16]
+	mov rcx,[rax]
+	xor rcx,[rbx+errors_sponge]
+	mov rdx,[rbx+spill]
+	mov [rdx+1541],rcx
+	mov rcx,[rax+8]
+	xor rcx,[rbx+errors_sponge+8]
+	mov [rdx+1549],rcx
+	mov rcx,[rax+16]
+	xor rcx,[rbx+errors_sponge+16]
+	mov [rdx+1557],rcx
+	mov rax,[rax+24]
+	xor rax,[rbx+errors_sponge+24]
+	mov [rdx+1565],rax
+	/* Copy 32 bytes from ct.c1 to session+1573. */
+	.irp i,0,1,2,3
+		mov rax,[rdx+8*\i+1541]
+		mov [rbx+session+8*\i+1573],rax
+	.endr
+	/* Finish SHA3-384 of session. */
+	mov edx,104
+	lea rdi,[rbx+session_sponge]
+	lea rsi,[rbx+session+1560]
+	call F(absorb_104) /* session_sponge, session+1560, rdx */
+	/* Copy 32 bytes from session_sponge to ss. */
+	mov rax,[rbx+session_sponge]
+	mov rcx,[rbx+spill+8]
+	mov [rcx],rax
+	mov rax,[rbx+session_sponge+8]
+	mov [rcx+8],rax
+	mov rax,[rbx+session_sponge+16]
+	mov [rcx+16],rax
+	mov rax,[rbx+session_sponge+24]
+	mov [rcx+24],rax
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_seal)
+END(seal)
 
 /* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
+ * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=key[1600], rcx=seed[32].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encapsulate)
-	lea 11328(%rbx),%rax /* e */
-	lea (%rcx),%r8 /* seed */
-	mov %rdi,16128(%rbx)
-	mov %rsi,16136(%rbx)
-	mov %rdx,16144(%rbx)
-	mov %rcx,16152(%rbx)
-	mov %rax,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_errors_from
+ROUTINE(encapsulate)
+	.set c0, 14528 /* 1600 bytes */
+	.set e, 11328 /* 3200 bytes */
+	.set spill, 16128 /* 32 bytes */
+	lea rax,[rbx+e]
+	lea r8,[rcx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov [rbx+spill+16],rdx
+	mov [rbx+spill+24],rcx
+	mov rdi,rax
+	mov rsi,r8
+	call F(errors_from) /* e, seed */
 	/* c0 is e0 + e1 * h. */
-	lea 14528(%rbx),%rdi /* c0 */
-	mov 16144(%rbx),%rax
-	lea (%rax),%rsi /* key */
-	lea 12928(%rbx),%rdx /* e */
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	lea 14528(%rbx),%rdi /* c0 */
-	lea 14528(%rbx),%rsi /* c0 */
-	lea 11328(%rbx),%rdx /* e */
-	call fw_bike_l1_kem_avx512_do_poly_add
-	mov 16128(%rbx),%rax
-	lea (%rax),%rdi /* ct */
-	lea 14528(%rbx),%rsi /* c0 */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	mov 16128(%rbx),%rax
-	lea (%rax),%rdi /* ct */
-	mov 16136(%rbx),%rax
-	lea (%rax),%rsi /* ss */
-	lea 11328(%rbx),%rdx /* e */
-	mov 16152(%rbx),%rax
-	lea (%rax),%rcx /* seed */
-	call fw_bike_l1_kem_avx512_do_seal
+	lea rdi,[rbx+c0]
+	mov rax,[rbx+spill+16]
+	lea rsi,[rax]
+	lea rdx,[rbx+e+1600]
+	call F(poly_mul) /* c0, key, e+1600 */
+	lea rdi,[rbx+c0]
+	lea rsi,[rbx+c0]
+	lea rdx,[rbx+e]
+	call F(poly_add) /* c0, c0, e */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rbx+c0]
+	call F(poly_to_bytes) /* ct, c0 */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rbx+e]
+	mov rax,[rbx+spill+24]
+	lea rcx,[rax]
+	call F(seal) /* ct, ss, e, seed */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encapsulate)
+END(encapsulate)
 
 /* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = seed[32].
+ * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=pk[1541], rcx=seed[32]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_seeded)
-	lea 16192(%rbx),%rax /* key */
-	lea (%rdx),%r8 /* pk */
-	mov %rdi,17792(%rbx)
-	mov %rsi,17800(%rbx)
-	mov %rax,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	movzbl 1540(%rdx),%eax
-	mov %al,17732(%rbx)
-	mov 17792(%rbx),%rax
-	lea (%rax),%rdi /* ct */
-	mov 17800(%rbx),%rax
-	lea (%rax),%rsi /* ss */
-	lea 16192(%rbx),%rdx /* key */
-	lea (%rcx),%rcx /* seed */
-	call fw_bike_l1_kem_avx512_do_encapsulate
-	mov $0,%eax
+ROUTINE(encaps_seeded)
+	.set key, 16192 /* 1600 bytes */
+	.set spill, 17792 /* 16 bytes */
+	lea rax,[rbx+key]
+	lea r8,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,r8
+	call F(poly_from_bytes) /* key, pk */
+	movzx eax,byte ptr [rdx+1540]
+	mov [rbx+key+1540],al
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rbx+key]
+	lea rcx,[rcx]
+	call F(encapsulate) /* ct, ss, key, seed */
+	mov eax,0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_seeded)
+END(encaps_seeded)
+ENTRY(encaps_seeded) arguments=4, result=1, vectors=32, masks=1
 
 /* Make a shared secret, and its ciphertext for pk, with one request to rng for 64 bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = pk[1541], rcx = rng.
+ * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=pk[1541]. Takes rcx=rng. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps)
-	mov $1,%eax
-	lea 17856(%rbx),%r8 /* random_bytes */
-	mov $64,%r9d
-	mov %rdi,17920(%rbx)
-	mov %rsi,17928(%rbx)
-	mov %rdx,17936(%rbx)
-	mov %rax,17944(%rbx)
-	mov %rcx,%rdi
-	mov %r8,%rsi
-	mov %r9,%rdx
-	call fw_bike_l1_kem_avx512_do_refill
-	cmp $0,%rax
-	jne 380f
-	mov 17920(%rbx),%rcx
-	lea (%rcx),%rdi /* ct */
-	mov 17928(%rbx),%rcx
-	lea (%rcx),%rsi /* ss */
-	mov 17936(%rbx),%rcx
-	lea (%rcx),%rdx /* pk */
-	lea 17856(%rbx),%rcx /* random_bytes */
-	call fw_bike_l1_kem_avx512_do_encaps_seeded
-	mov $0,%eax
-	mov %rax,17944(%rbx)
-380:
-	mov 17944(%rbx),%rax
+ROUTINE(encaps)
+	.set random_bytes, 17856 /* 64 bytes */
+	.set spill, 17920 /* 32 bytes */
+	mov eax,1
+	lea r8,[rbx+random_bytes]
+	mov r9d,64
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov [rbx+spill+16],rdx
+	mov [rbx+spill+24],rax
+	mov rdi,rcx
+	mov rsi,r8
+	mov rdx,r9
+	call F(refill) /* rng, random_bytes, 64 */
+	cmp rax,0
+	jne L(encaps__if_status__end)
+	mov rcx,[rbx+spill]
+	lea rdi,[rcx]
+	mov rcx,[rbx+spill+8]
+	lea rsi,[rcx]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx]
+	lea rcx,[rbx+random_bytes]
+	call F(encaps_seeded) /* ct, ss, pk, random_bytes */
+	mov eax,0
+	mov [rbx+spill+24],rax
+L(encaps__if_status__end):
+	mov rax,[rbx+spill+24]
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps)
+END(encaps)
+ENTRY(encaps) arguments=4, result=1, vectors=32, masks=7
 
 /* Recover m from c1 and e. Set ss to K(m, ct) if H(m) is e, and else to K(sigma, ct).
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = e[3200], rcx = sigma[32].
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=e[3200], rcx=sigma[32].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_unseal)
-	mov $0,%eax
-	mov %rax,3144(%rbx)
-	mov %rax,3152(%rbx)
-	mov %rax,3160(%rbx)
-	mov %rax,3168(%rbx)
-	mov %rax,3176(%rbx)
-	mov $0x8000000000000000,%r8
-	mov %r8,3176(%rbx)
-	mov $6,%r8d
-	mov %r8b,3146(%rbx)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqu64 %zmm0,3200(%rbx)
-	vmovdqu64 %zmm0,3264(%rbx)
-	vmovdqu64 %zmm0,3328(%rbx)
-	mov %rax,3392(%rbx)
-	mov %rax,3400(%rbx)
-	lea 64(%rbx),%rax /* errors */
-	lea (%rdx),%r8 /* e */
-	mov %rdi,13568(%rbx)
-	mov %rsi,13632(%rbx)
-	mov %rax,%rdi
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	lea 1605(%rbx),%rdi /* errors */
-	lea 1600(%rdx),%rsi /* e */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	mov $3120,%eax
-	lea 3200(%rbx),%rdi /* sponge */
-	lea 64(%rbx),%rsi /* errors */
-	mov %rdx,13648(%rbx)
-	mov %rcx,13640(%rbx)
-	mov %rax,%rdx
-	call fw_bike_l1_kem_avx512_do_absorb_104
-	mov 13632(%rbx),%rax
-	mov 1541(%rax),%rcx
-	xor 3200(%rbx),%rcx
-	mov %rcx,13504(%rbx)
-	mov 1549(%rax),%rcx
-	xor 3208(%rbx),%rcx
-	mov %rcx,13512(%rbx)
-	mov 1557(%rax),%rcx
-	xor 3216(%rbx),%rcx
-	mov %rcx,13520(%rbx)
-	mov 1565(%rax),%rcx
-	xor 3224(%rbx),%rcx
-	mov %rcx,13528(%rbx)
-	lea 10304(%rbx),%rdi /* expected */
-	lea 13504(%rbx),%rsi /* m */
-	call fw_bike_l1_kem_avx512_do_errors_from
+ROUTINE(unseal)
+	.set errors, 64 /* 3120 bytes */
+	.set errors_sponge, 3200 /* 208 bytes */
+	.set expected, 7232 /* 3200 bytes */
+	.set lanes, 0 /* 64 bytes */
+	.set m, 10496 /* 32 bytes */
+	.set session, 64 /* 1664 bytes */
+	.set session_sponge, 1728 /* 208 bytes */
+	.set spill, 10432 /* 32 bytes */
+	/* Start SHA3-384 of errors: pad its 3082 bytes, and clear the sponge. */
+	mov eax,0
+	mov [rbx+errors+3080],rax
+	mov [rbx+errors+3088],rax
+	mov [rbx+errors+3096],rax
+	mov [rbx+errors+3104],rax
+	mov [rbx+errors+3112],rax
+	mov r8,0x8000000000000000
+	mov [rbx+errors+3112],r8
+	mov r8d,6
+	mov [rbx+errors+3082],r8b
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqu64 [rbx+errors_sponge],zmm0
+	vmovdqu64 [rbx+errors_sponge+64],zmm0
+	vmovdqu64 [rbx+errors_sponge+128],zmm0
+	mov [rbx+errors_sponge+192],rax
+	mov [rbx+errors_sponge+200],rax
+	lea rax,[rbx+errors]
+	lea r8,[rdx]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,r8
+	call F(poly_to_bytes) /* errors, e */
+	lea rdi,[rbx+errors+1541]
+	lea rsi,[rdx+1600]
+	call F(poly_to_bytes) /* errors+1541, e+1600 */
+	/* Finish SHA3-384 of errors. */
+	mov eax,3120
+	lea rdi,[rbx+errors_sponge]
+	lea rsi,[rbx+errors]
+	mov [rbx+spill+16],rdx
+	mov [rbx+spill+24],rcx
+	mov rdx,rax
+	call F(absorb_104) /* errors_sponge, errors, rdx */
+	/* m is c1 xor L(e). Draw its errors again. */
+	mov rax,[rbx+spill+8]
+	.irp i,0,1,2,3
+		mov rcx,[rax+8*\i+1541]
+		xor rcx,[rbx+errors_sponge+8*\i]
+		mov [rbx+m+8*\i],rcx
+	.endr
+	lea rdi,[rbx+expected]
+	lea rsi,[rbx+m]
+	call F(errors_from) /* expected, m */
 	/* Implicit rejection: choose between m and sigma with a mask. */
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqa64 %zmm0,%zmm1
-	mov 13648(%rbx),%rcx
-	xor %eax,%eax
-381:
-	vmovdqu64 10304(%rbx,%rax),%zmm2
-	vpternlogq $246,(%rcx,%rax),%zmm2,%zmm1
-	add $64,%rax
-	cmp $3200,%rax
-	jb 381b
-	vmovdqu64 %zmm1,(%rbx)
-	mov 13504(%rbx),%rax
-	mov 13640(%rbx),%rcx
-	mov %rax,%rdx
-	xor (%rcx),%rdx
-	mov 8(%rbx),%rsi
-	or (%rbx),%rsi
-	or 16(%rbx),%rsi
-	or 24(%rbx),%rsi
-	or 32(%rbx),%rsi
-	or 40(%rbx),%rsi
-	or 48(%rbx),%rsi
-	or 56(%rbx),%rsi
-	mov %rsi,%rdi
-	shr $1,%rdi
-	and $1,%rsi
-	or %rsi,%rdi
-	sub $1,%rdi
-	shr $63,%rdi
-	xor $1,%rdi
-	neg %rdi
-	and %rdi,%rdx
-	xor %rdx,%rax
-	mov %rax,13504(%rbx)
-	mov 13512(%rbx),%rax
-	mov %rax,%rdx
-	xor 8(%rcx),%rdx
-	and %rdi,%rdx
-	xor %rdx,%rax
-	mov %rax,13512(%rbx)
-	mov 13520(%rbx),%rax
-	mov %rax,%rdx
-	xor 16(%rcx),%rdx
-	and %rdi,%rdx
-	xor %rdx,%rax
-	mov %rax,13520(%rbx)
-	mov 13528(%rbx),%rax
-	mov %rax,%rdx
-	xor 24(%rcx),%rdx
-	and %rdi,%rdx
-	xor %rdx,%rax
-	mov %rax,13528(%rbx)
-	vmovdqu64 %zmm0,1664(%rbx)
-	mov $0x8000000000000000,%rax
-	mov %rax,1720(%rbx)
-	mov $6,%eax
-	mov %al,1669(%rbx)
-	vmovdqu64 %zmm0,1728(%rbx)
-	vmovdqu64 %zmm0,1792(%rbx)
-	vmovdqu64 %zmm0,1856(%rbx)
-	mov $0,%eax
-	mov %rax,1920(%rbx)
-	mov %rax,1928(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 13504(%rbx),%rax
-	mov %rax,64(%rbx)
-	mov 13512(%rbx),%rax
-	mov %rax,72(%rbx)
-	mov 13520(%rbx),%rax
-	mov %rax,80(%rbx)
-	mov 13528(%rbx),%rax
-	mov %rax,88(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 13632(%rbx),%rcx
-	xor %eax,%eax
-383:
-	vmovdqu64 (%rcx,%rax),%zmm0
-	vmovdqu64 %zmm0,96(%rbx,%rax)
-	vmovdqu64 64(%rcx,%rax),%zmm0
-	vmovdqu64 %zmm0,160(%rbx,%rax)
-	add $128,%rax
-	cmp $1536,%rax
-	jb 383b
-	mov 1536(%rcx),%rax
-	mov %rax,1632(%rbx)
-	mov 1544(%rcx),%rax
-	mov %rax,1640(%rbx)
-	mov 1552(%rcx),%rax
-	mov %rax,1648(%rbx)
-	mov 1560(%rcx),%rax
-	mov %rax,1656(%rbx)
-	mov 1568(%rcx),%eax
-	mov %eax,1664(%rbx)
-	movzbl 1572(%rcx),%eax
-	mov %al,1668(%rbx)
-	mov $1664,%edx
-	lea 1728(%rbx),%rdi /* sponge */
-	lea 64(%rbx),%rsi /* session */
-	call fw_bike_l1_kem_avx512_do_absorb_104
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1728(%rbx),%rax
-	mov 13568(%rbx),%rcx
-	mov %rax,(%rcx)
-	mov 1736(%rbx),%rax
-	mov %rax,8(%rcx)
-	mov 1744(%rbx),%rax
-	mov %rax,16(%rcx)
-	mov 1752(%rbx),%rax
-	mov %rax,24(%rcx)
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqa64 zmm1,zmm0
+	mov rcx,[rbx+spill+16]
+	xor eax,eax
+L(unseal__read_expected):
+	vmovdqu64 zmm2,[rbx+expected+rax]
+	vpternlogq zmm1,zmm2,[rcx+rax],0xf6
+	add rax,64
+	cmp rax,3200
+	jb L(unseal__read_expected)
+	vmovdqu64 [rbx+lanes],zmm1
+	mov rax,[rbx+m]
+	mov rcx,[rbx+spill+24]
+	mov rdx,rax
+	xor rdx,[rcx]
+	mov rsi,[rbx+lanes+8]
+	or rsi,[rbx+lanes]
+	.irp i,0,1,2,3,4,5
+		or rsi,[rbx+lanes+8*\i+16]
+	.endr
+	mov rdi,rsi
+	shr rdi,1
+	and rsi,1
+	or rdi,rsi
+	sub rdi,1
+	shr rdi,63
+	xor rdi,1
+	neg rdi
+	.irp i,0,1,2
+		and rdx,rdi
+		xor rax,rdx
+		mov [rbx+m+8*\i],rax
+		mov rax,[rbx+m+8*\i+8]
+		mov rdx,rax
+		xor rdx,[rcx+8*\i+8]
+	.endr
+	and rdx,rdi
+	xor rax,rdx
+	mov [rbx+m+24],rax
+	/* Start SHA3-384 of session: pad its 1605 bytes, and clear the sponge. */
+	vmovdqu64 [rbx+session+1600],zmm0
+	mov rax,0x8000000000000000
+	mov [rbx+session+1656],rax
+	mov eax,6
+	mov [rbx+session+1605],al
+	vmovdqu64 [rbx+session_sponge],zmm0
+	vmovdqu64 [rbx+session_sponge+64],zmm0
+	vmovdqu64 [rbx+session_sponge+128],zmm0
+	mov eax,0
+	mov [rbx+session_sponge+192],rax
+	mov [rbx+session_sponge+200],rax
+	/* Copy 32 bytes from m to session. */
+	.irp i,0,1,2,3
+		mov rax,[rbx+m+8*\i]
+		mov [rbx+session+8*\i],rax
+	.endr
+	/* Copy 1573 bytes from ct to session+32. */
+	mov rcx,[rbx+spill+8]
+	xor eax,eax
+L(unseal__write_session):
+	vmovdqu64 zmm0,[rcx+rax]
+	vmovdqu64 [rbx+session+rax+32],zmm0
+	vmovdqu64 zmm0,[rcx+rax+64]
+	vmovdqu64 [rbx+session+rax+96],zmm0
+	add rax,128
+	cmp rax,1536
+	jb L(unseal__write_session)
+	.irp i,0,1,2,3
+		mov rax,[rcx+8*\i+1536]
+		mov [rbx+session+8*\i+1568],rax
+	.endr
+	mov eax,[rcx+1568]
+	mov [rbx+session+1600],eax
+	movzx eax,byte ptr [rcx+1572]
+	mov [rbx+session+1604],al
+	/* Finish SHA3-384 of session. */
+	mov edx,1664
+	lea rdi,[rbx+session_sponge]
+	lea rsi,[rbx+session]
+	call F(absorb_104) /* session_sponge, session, rdx */
+	/* Copy 32 bytes from session_sponge to ss. */
+	mov rax,[rbx+session_sponge]
+	mov rcx,[rbx+spill]
+	mov [rcx],rax
+	mov rax,[rbx+session_sponge+8]
+	mov [rcx+8],rax
+	mov rax,[rbx+session_sponge+16]
+	mov [rcx+16],rax
+	mov rax,[rbx+session_sponge+24]
+	mov [rcx+24],rax
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_unseal)
+END(unseal)
 
 /* Decode ct with these parts of a secret key, and set ss to the shared secret.
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = columns[3082], rcx = routes[568], r8 = sigma[32].
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=columns[3082], rcx=routes[568], r8=sigma[32].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_recover)
+ROUTINE(recover)
+	.set e, 31232 /* 3200 bytes */
+	.set h0, 11328 /* 1600 bytes */
+	.set spill, 36032 /* 32 bytes */
+	.set syndrome, 34432 /* 1600 bytes */
 	/* Decode c0 * h0. Nothing needs the syndrome after the last pass. */
-	lea 34432(%rbx),%rax /* syndrome */
-	lea (%rsi),%r9 /* ct */
-	mov %rdi,36032(%rbx)
-	mov %rsi,36096(%rbx)
-	mov %rax,%rdi
-	mov %r9,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	mov 36096(%rbx),%rax
-	movzbl 1540(%rax),%esi
-	mov %sil,35972(%rbx)
-	lea 11328(%rbx),%rdi /* h0 */
-	lea (%rdx),%rsi /* columns */
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	lea 34432(%rbx),%rdi /* syndrome */
-	lea 34432(%rbx),%rsi /* syndrome */
-	lea 11328(%rbx),%rax /* h0 */
-	mov %rdx,36112(%rbx)
-	mov %rcx,12928(%rbx)
-	mov %rax,%rdx
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	mov $7,%eax
-	mov %rax,%rcx
-	sub $1,%rcx
-	lea 31232(%rbx),%rdi /* e */
-	lea 34432(%rbx),%rsi /* syndrome */
-	mov 36112(%rbx),%rdx
-	lea (%rdx),%rdx /* columns */
-	mov 12928(%rbx),%r9
-	lea (%r9),%r9 /* routes */
-	mov %r8,36112(%rbx)
-	mov %rax,%r8
-	mov %rcx,12928(%rbx)
-	mov %r9,%rcx
-	mov 12928(%rbx),%r9
-	call fw_bike_l1_kem_avx512_do_flip_bits
-	mov 36032(%rbx),%rax
-	lea (%rax),%rdi /* ss */
-	mov 36096(%rbx),%rax
-	lea (%rax),%rsi /* ct */
-	lea 31232(%rbx),%rdx /* e */
-	mov 36112(%rbx),%rax
-	lea (%rax),%rcx /* sigma */
-	call fw_bike_l1_kem_avx512_do_unseal
+	lea rax,[rbx+syndrome]
+	lea r9,[rsi]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,r9
+	call F(poly_from_bytes) /* syndrome, ct */
+	mov rax,[rbx+spill+8]
+	movzx esi,byte ptr [rax+1540]
+	mov [rbx+syndrome+1540],sil
+	lea rdi,[rbx+h0]
+	lea rsi,[rdx]
+	call F(poly_from_bytes) /* h0, columns */
+	lea rdi,[rbx+syndrome]
+	lea rsi,[rbx+syndrome]
+	lea rax,[rbx+h0]
+	mov [rbx+spill+16],rdx
+	mov [rbx+spill+24],rcx
+	mov rdx,rax
+	call F(poly_mul) /* syndrome, syndrome, h0 */
+	mov eax,7
+	mov rcx,rax
+	sub rcx,1
+	lea rdi,[rbx+e]
+	lea rsi,[rbx+syndrome]
+	mov rdx,[rbx+spill+16]
+	lea rdx,[rdx]
+	mov r9,[rbx+spill+24]
+	lea r9,[r9]
+	mov [rbx+spill+16],r8
+	mov r8,rax
+	mov [rbx+spill+24],rcx
+	mov rcx,r9
+	mov r9,[rbx+spill+24]
+	call F(flip_bits) /* e, syndrome, columns, routes, r8, r9 */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	lea rdx,[rbx+e]
+	mov rax,[rbx+spill+16]
+	lea rcx,[rax]
+	call F(unseal) /* ss, ct, e, sigma */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_recover)
+END(recover)
 
 /* Recover the shared secret.
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = sk[5223].
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=sk[5223]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
-	mov %rdi,36736(%rbx)
-	mov %rsi,36744(%rbx)
-	mov %rdx,36752(%rbx)
-	xor %eax,%eax
-385:
-	imul $284,%rax,%rcx
-	lea 36160(%rbx,%rcx),%rdi /* routes */
-	mov 36752(%rbx),%rdx
-	lea (%rdx,%rcx),%rsi /* sk */
-	mov %rax,36760(%rbx)
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
-	mov 36760(%rbx),%rax
-	add $1,%rax
-	cmp $2,%rax
-	jb 385b
-	mov 36736(%rbx),%rax
-	lea (%rax),%rdi /* ss */
-	mov 36744(%rbx),%rax
-	lea (%rax),%rsi /* ct */
-	mov 36752(%rbx),%rax
-	lea 568(%rax),%rdx /* sk */
-	lea 36160(%rbx),%rcx /* routes */
-	lea 5191(%rax),%r8 /* sk */
-	call fw_bike_l1_kem_avx512_do_recover
-	mov $0,%eax
+ROUTINE(decaps)
+	.set routes, 36096 /* 568 bytes */
+	.set spill, 36672 /* 32 bytes */
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov [rbx+spill+16],rdx
+	xor eax,eax
+L(decaps__each_block):
+	imul rcx,rax,284
+	lea rdi,[rbx+routes+rcx]
+	mov rdx,[rbx+spill+16]
+	lea rsi,[rdx+rcx]
+	mov [rbx+spill+24],rax
+	call F(arrange_71_by_16x4) /* routes+index, sk+index */
+	mov rax,[rbx+spill+24]
+	add rax,1
+	cmp rax,2
+	jb L(decaps__each_block)
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	mov rax,[rbx+spill+8]
+	lea rsi,[rax]
+	mov rax,[rbx+spill+16]
+	lea rdx,[rax+568]
+	lea rcx,[rbx+routes]
+	lea r8,[rax+5191]
+	call F(recover) /* ss, ct, sk.columns, routes, sk.sigma */
+	mov eax,0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps)
+END(decaps)
+ENTRY(decaps) arguments=3, result=1, vectors=32, masks=1
 
 /* Do once the part of encapsulation that depends on pk alone. The result serves any target of this
  * bundle. It is no format to store: keep pk.
- * Arguments: rdi = key[1600], rsi = pk[1541].
+ * Writes rdi=key[1600]. Reads rsi=pk[1541]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_public_key)
-	lea (%rdi),%rax /* key */
-	lea (%rsi),%rcx /* pk */
-	mov %rdi,(%rbx)
-	mov %rsi,8(%rbx)
-	mov %rax,%rdi
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	mov 8(%rbx),%rax
-	movzbl 1540(%rax),%eax
-	mov (%rbx),%rcx
-	mov %al,1540(%rcx)
-	mov $0,%eax
+ROUTINE(prepare_public_key)
+	.set spill, 0 /* 16 bytes */
+	lea rax,[rdi]
+	lea rcx,[rsi]
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov rdi,rax
+	mov rsi,rcx
+	call F(poly_from_bytes) /* key, pk */
+	mov rax,[rbx+spill+8]
+	movzx eax,byte ptr [rax+1540]
+	mov rcx,[rbx+spill]
+	mov [rcx+1540],al
+	mov eax,0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_public_key)
+END(prepare_public_key)
+ENTRY(prepare_public_key) arguments=2, result=1, vectors=1, masks=0
 
 /* Make a shared secret, and its ciphertext for key, from 32 random bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = seed[32].
+ * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=key[1600], rcx=seed[32]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared_seeded)
-	lea (%rdi),%rdi /* ct */
-	lea (%rsi),%rsi /* ss */
-	lea (%rdx),%rdx /* key */
-	lea (%rcx),%rcx /* seed */
-	call fw_bike_l1_kem_avx512_do_encapsulate
-	mov $0,%eax
+ROUTINE(encaps_prepared_seeded)
+	lea rdi,[rdi]
+	lea rsi,[rsi]
+	lea rdx,[rdx]
+	lea rcx,[rcx]
+	call F(encapsulate) /* ct, ss, key, seed */
+	mov eax,0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared_seeded)
+END(encaps_prepared_seeded)
+ENTRY(encaps_prepared_seeded) arguments=4, result=1, vectors=32, masks=1
 
 /* Make a shared secret, and its ciphertext for key, with one request to rng for 64 bytes.
- * Arguments: rdi = ct[1573], rsi = ss[32], rdx = key[1600], rcx = rng.
+ * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=key[1600]. Takes rcx=rng. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared)
-	mov $1,%eax
-	lea 16192(%rbx),%r8 /* random_bytes */
-	mov $64,%r9d
-	mov %rdi,16256(%rbx)
-	mov %rsi,16264(%rbx)
-	mov %rdx,16272(%rbx)
-	mov %rax,16280(%rbx)
-	mov %rcx,%rdi
-	mov %r8,%rsi
-	mov %r9,%rdx
-	call fw_bike_l1_kem_avx512_do_refill
-	cmp $0,%rax
-	jne 388f
-	mov 16256(%rbx),%rcx
-	lea (%rcx),%rdi /* ct */
-	mov 16264(%rbx),%rcx
-	lea (%rcx),%rsi /* ss */
-	mov 16272(%rbx),%rcx
-	lea (%rcx),%rdx /* key */
-	lea 16192(%rbx),%rcx /* random_bytes */
-	call fw_bike_l1_kem_avx512_do_encaps_prepared_seeded
-	mov $0,%eax
-	mov %rax,16280(%rbx)
-388:
-	mov 16280(%rbx),%rax
+ROUTINE(encaps_prepared)
+	.set random_bytes, 16192 /* 64 bytes */
+	.set spill, 16256 /* 32 bytes */
+	mov eax,1
+	lea r8,[rbx+random_bytes]
+	mov r9d,64
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	mov [rbx+spill+16],rdx
+	mov [rbx+spill+24],rax
+	mov rdi,rcx
+	mov rsi,r8
+	mov rdx,r9
+	call F(refill) /* rng, random_bytes, 64 */
+	cmp rax,0
+	jne L(encaps_prepared__if_status__end)
+	mov rcx,[rbx+spill]
+	lea rdi,[rcx]
+	mov rcx,[rbx+spill+8]
+	lea rsi,[rcx]
+	mov rcx,[rbx+spill+16]
+	lea rdx,[rcx]
+	lea rcx,[rbx+random_bytes]
+	call F(encaps_prepared_seeded) /* ct, ss, key, random_bytes */
+	mov eax,0
+	mov [rbx+spill+24],rax
+L(encaps_prepared__if_status__end):
+	mov rax,[rbx+spill+24]
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_encaps_prepared)
+END(encaps_prepared)
+ENTRY(encaps_prepared) arguments=4, result=1, vectors=32, masks=7
 
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
- * Arguments: rdi = route[284], rsi = indices[284].
+ * Writes rdi=route[284]. Reads rsi=indices[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,256(%rbx)
-	vmovdqu64 %zmm0,320(%rbx)
-	vmovdqu64 %zmm0,384(%rbx)
-	vmovdqu64 %zmm0,704(%rbx)
-	vmovdqu64 %zmm0,768(%rbx)
-	vmovdqu64 %zmm0,832(%rbx)
+ROUTINE(arrange_71_by_1x16)
+	.set buckets, 448 /* 448 bytes */
+	.set keys, 0 /* 448 bytes */
+	.set last_bytes, 1472 /* 64 bytes */
+	.set left_in_bucket, 896 /* 64 bytes */
+	.set wanted, 960 /* 512 bytes */
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+keys+256],zmm0
+	vmovdqu64 [rbx+keys+320],zmm0
+	vmovdqu64 [rbx+keys+384],zmm0
+	vmovdqu64 [rbx+buckets+256],zmm0
+	vmovdqu64 [rbx+buckets+320],zmm0
+	vmovdqu64 [rbx+buckets+384],zmm0
 	/* Split each index into a lane and a place in it. */
-	xor %eax,%eax
-389:
-	mov (%rsi,%rax,4),%ecx
-	sub $33,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and $12323,%rdx
-	add %rdx,%rcx
-	shl $4,%rcx
-	mov %ecx,(%rbx,%rax,4)
-	and $-16384,%rcx
-	mov %ecx,448(%rbx,%rax,4)
-	add $1,%rax
-	cmp $71,%rax
-	jb 389b
+	xor eax,eax
+L(arrange_71_by_1x16__write_buckets):
+	mov ecx,[rsi+rax*4]
+	sub rcx,33
+	mov rdx,rcx
+	shr rdx,63
+	neg rdx
+	and rdx,0x3023
+	add rcx,rdx
+	shl rcx,4
+	mov [rbx+keys+rax*4],ecx
+	and rcx,-16384
+	mov [rbx+buckets+rax*4],ecx
+	add rax,1
+	cmp rax,71
+	jb L(arrange_71_by_1x16__write_buckets)
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	xor %eax,%eax
-391:
-	vmovdqa64 %zmm1,%zmm3
-	vmovdqu64 448(%rbx,%rax),%zmm4
-	mov $284,%ecx
-	sub %rax,%rcx
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 394f
-393:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	vpcmpeqd 448(%rbx,%rsi),%zmm4,%k1
-	vpmovm2d %k1,%zmm2
-	vpsubd %zmm2,%zmm3,%zmm3
-	add $4,%rdx
-	cmp %rcx,%rdx
-	jb 393b
-394:
-	vpslld $24,%zmm3,%zmm2
-	vporq (%rbx,%rax),%zmm2,%zmm2
-	vmovdqu64 %zmm2,(%rbx,%rax)
-	add $64,%rax
-	cmp $284,%rax
-	jb 391b
+	vmovdqu64 zmm1,[r15+zero]
+	xor eax,eax
+L(arrange_71_by_1x16__write_keys):
+	vmovdqa64 zmm3,zmm1
+	vmovdqu64 zmm4,[rbx+buckets+rax]
+	mov ecx,284
+	sub rcx,rax
+	xor edx,edx
+	cmp rdx,rcx
+	jae L(arrange_71_by_1x16__each_distance__end)
+L(arrange_71_by_1x16__each_distance):
+	mov rsi,rax
+	add rsi,rdx
+	vpcmpeqd k1,zmm4,[rbx+buckets+rsi]
+	vpmovm2d zmm2,k1
+	vpsubd zmm3,zmm3,zmm2
+	add rdx,4
+	cmp rdx,rcx
+	jb L(arrange_71_by_1x16__each_distance)
+L(arrange_71_by_1x16__each_distance__end):
+	vpslld zmm2,zmm3,24
+	vporq zmm2,zmm2,[rbx+keys+rax]
+	vmovdqu64 [rbx+keys+rax],zmm2
+	add rax,64
+	cmp rax,284
+	jb L(arrange_71_by_1x16__write_keys)
 	/* Count the indices in each bucket. */
-	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
-	vpslld $14,%zmm2,%zmm3
-	vmovdqu64 6272(%rbp),%zmm4 /* each_00040000 */
-	xor %eax,%eax
-395:
-	vmovdqa64 %zmm1,%zmm6
-	vmovdqa64 %zmm3,%zmm7
-	xor %ecx,%ecx
-397:
-	vpbroadcastd 448(%rbx,%rcx),%zmm5
-	vpcmpeqd %zmm5,%zmm7,%k1
-	vpmovm2d %k1,%zmm5
-	vpsubd %zmm5,%zmm6,%zmm6
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 397b
-	vpslld $24,%zmm6,%zmm5
-	vporq %zmm5,%zmm7,%zmm5
-	vmovdqu64 %zmm5,896(%rbx,%rax)
-	vpaddd %zmm4,%zmm7,%zmm5
-	vmovdqa64 %zmm5,%zmm3
-	add $64,%rax
-	cmp $64,%rax
-	jb 395b
+	vmovdqu64 zmm2,[r15+lane_numbers]
+	vpslld zmm3,zmm2,14
+	vmovdqu64 zmm4,[r15+each_00040000]
+	xor eax,eax
+L(arrange_71_by_1x16__write_left_in_bucket):
+	vmovdqa64 zmm6,zmm1
+	vmovdqa64 zmm7,zmm3
+	xor ecx,ecx
+L(arrange_71_by_1x16__read_buckets):
+	vpbroadcastd zmm5,[rbx+buckets+rcx]
+	vpcmpeqd k1,zmm7,zmm5
+	vpmovm2d zmm5,k1
+	vpsubd zmm6,zmm6,zmm5
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_1x16__read_buckets)
+	vpslld zmm5,zmm6,24
+	vporq zmm5,zmm7,zmm5
+	vmovdqu64 [rbx+left_in_bucket+rax],zmm5
+	vpaddd zmm5,zmm7,zmm4
+	vmovdqa64 zmm3,zmm5
+	add rax,64
+	cmp rax,64
+	jb L(arrange_71_by_1x16__write_left_in_bucket)
 	/* Each group takes the highest ranks of the fullest bucket. */
-	vmovdqu64 %zmm1,960(%rbx)
-	vmovdqu64 %zmm1,1024(%rbx)
-	vmovdqu64 %zmm1,1088(%rbx)
-	vmovdqu64 %zmm1,1152(%rbx)
-	vmovdqu64 %zmm1,1216(%rbx)
-	vmovdqu64 %zmm1,1280(%rbx)
-	vmovdqu64 %zmm1,1344(%rbx)
-	vmovdqu64 %zmm1,1408(%rbx)
-	mov $0,%eax
-	xor %ecx,%ecx
-399:
-	vmovdqu64 896(%rbx),%zmm1
-	vmovdqa64 %zmm1,%zmm3
-	vpsrlq $32,%zmm3,%zmm4
-	vpsllq $32,%zmm3,%zmm5
-	vporq %zmm5,%zmm4,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $1,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $2,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $4,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	vpcmpeqd %zmm3,%zmm1,%k1
-	vpmovm2d %k1,%zmm4
-	vpbroadcastb 64(%rbp,%rcx),%zmm5 /* group_sizes */
-	vpslld $24,%zmm5,%zmm5
-	vpandq %zmm5,%zmm4,%zmm4
-	vpsubd %zmm4,%zmm1,%zmm1
-	vmovdqu64 %zmm1,896(%rbx)
-	vpslld $24,%zmm2,%zmm1
-	vpsubd %zmm1,%zmm3,%zmm1
-	vmovdqu64 %zmm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
-	shl $2,%rdx
-	add %rdx,%rax
-	add $1,%rcx
-	cmp $30,%rcx
-	jb 399b
+	.irp i,0,1,2,3,4,5,6,7
+		vmovdqu64 [rbx+wanted+64*\i],zmm1
+	.endr
+	mov eax,0
+	xor ecx,ecx
+L(arrange_71_by_1x16__each_group):
+	vmovdqu64 zmm1,[rbx+left_in_bucket]
+	vmovdqa64 zmm3,zmm1
+	vpsrlq zmm4,zmm3,32
+	vpsllq zmm5,zmm3,32
+	vporq zmm4,zmm4,zmm5
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,1
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,2
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,4
+	vpmaxud zmm3,zmm3,zmm4
+	vpcmpeqd k1,zmm1,zmm3
+	vpmovm2d zmm4,k1
+	vpbroadcastb zmm5,[r15+group_sizes_2+rcx]
+	vpslld zmm5,zmm5,24
+	vpandq zmm4,zmm4,zmm5
+	vpsubd zmm1,zmm1,zmm4
+	vmovdqu64 [rbx+left_in_bucket],zmm1
+	vpslld zmm1,zmm2,24
+	vpsubd zmm1,zmm3,zmm1
+	vmovdqu64 [rbx+wanted+rax],zmm1
+	movzx edx,byte ptr [r15+group_sizes_2+rcx]
+	shl rdx,2
+	add rax,rdx
+	add rcx,1
+	cmp rcx,30
+	jb L(arrange_71_by_1x16__each_group)
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
-	xor %eax,%eax
-401:
-	vmovdqa64 %zmm0,%zmm5
-	vmovdqa64 %zmm0,%zmm6
-	vmovdqa64 %zmm0,%zmm7
-	vmovdqa64 %zmm0,%zmm8
-	vmovdqu64 960(%rbx,%rax),%zmm9
-	vmovdqu64 1024(%rbx,%rax),%zmm10
-	vmovdqu64 1088(%rbx,%rax),%zmm11
-	vmovdqu64 1152(%rbx,%rax),%zmm12
-	xor %ecx,%ecx
-403:
-	vpbroadcastd (%rbx,%rcx),%zmm4
-	vpsubd %zmm9,%zmm4,%zmm1
-	vpminud %zmm1,%zmm5,%zmm5
-	vpsubd %zmm10,%zmm4,%zmm1
-	vpminud %zmm1,%zmm6,%zmm6
-	vpsubd %zmm11,%zmm4,%zmm1
-	vpminud %zmm1,%zmm7,%zmm7
-	vpsubd %zmm12,%zmm4,%zmm1
-	vpminud %zmm1,%zmm8,%zmm8
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 403b
-	vpaddd %zmm9,%zmm5,%zmm1
-	vmovdqu64 %zmm1,960(%rbx,%rax)
-	vpaddd %zmm10,%zmm6,%zmm1
-	vmovdqu64 %zmm1,1024(%rbx,%rax)
-	vpaddd %zmm11,%zmm7,%zmm1
-	vmovdqu64 %zmm1,1088(%rbx,%rax)
-	vpaddd %zmm12,%zmm8,%zmm1
-	vmovdqu64 %zmm1,1152(%rbx,%rax)
-	add $256,%rax
-	cmp $512,%rax
-	jb 401b
+	xor eax,eax
+L(arrange_71_by_1x16__write_wanted):
+	vmovdqa64 zmm5,zmm0
+	vmovdqa64 zmm6,zmm0
+	vmovdqa64 zmm7,zmm0
+	vmovdqa64 zmm8,zmm0
+	vmovdqu64 zmm9,[rbx+wanted+rax]
+	vmovdqu64 zmm10,[rbx+wanted+rax+64]
+	vmovdqu64 zmm11,[rbx+wanted+rax+128]
+	vmovdqu64 zmm12,[rbx+wanted+rax+192]
+	xor ecx,ecx
+L(arrange_71_by_1x16__read_keys):
+	vpbroadcastd zmm4,[rbx+keys+rcx]
+	vpsubd zmm1,zmm4,zmm9
+	vpminud zmm5,zmm5,zmm1
+	vpsubd zmm1,zmm4,zmm10
+	vpminud zmm6,zmm6,zmm1
+	vpsubd zmm1,zmm4,zmm11
+	vpminud zmm7,zmm7,zmm1
+	vpsubd zmm1,zmm4,zmm12
+	vpminud zmm8,zmm8,zmm1
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_1x16__read_keys)
+	vpaddd zmm1,zmm5,zmm9
+	vmovdqu64 [rbx+wanted+rax],zmm1
+	vpaddd zmm1,zmm6,zmm10
+	vmovdqu64 [rbx+wanted+rax+64],zmm1
+	vpaddd zmm1,zmm7,zmm11
+	vmovdqu64 [rbx+wanted+rax+128],zmm1
+	vpaddd zmm1,zmm8,zmm12
+	vmovdqu64 [rbx+wanted+rax+192],zmm1
+	add rax,256
+	cmp rax,512
+	jb L(arrange_71_by_1x16__write_wanted)
 	/* Turn each key into a slot. */
-	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
-	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 5184(%rbp),%zmm2 /* each_0000001f */
-	xor %eax,%eax
-405:
-	vmovdqu64 960(%rbx,%rax),%zmm3
-	vpandq %zmm0,%zmm3,%zmm4
-	vpandq %zmm1,%zmm3,%zmm3
-	vpsrld $4,%zmm3,%zmm3
-	vmovdqa64 %zmm3,%zmm5
-	vpternlogq $10,%zmm2,%zmm2,%zmm5
-	vpslld $5,%zmm5,%zmm5
-	vpsrld $5,%zmm3,%zmm3
-	vpslld $18,%zmm3,%zmm3
-	vpternlogq $254,%zmm3,%zmm5,%zmm4
-	vmovdqu64 %zmm4,(%rdi,%rax)
-	add $64,%rax
-	cmp $256,%rax
-	jb 405b
-	vmovdqu64 1216(%rbx),%zmm3
-	vpandq %zmm0,%zmm3,%zmm0
-	vpandq %zmm1,%zmm3,%zmm1
-	vpsrld $4,%zmm1,%zmm1
-	vmovdqa64 %zmm1,%zmm3
-	vpternlogq $10,%zmm2,%zmm2,%zmm3
-	vpslld $5,%zmm3,%zmm2
-	vpsrld $5,%zmm1,%zmm1
-	vpslld $18,%zmm1,%zmm1
-	vpternlogq $254,%zmm1,%zmm2,%zmm0
-	vmovdqu64 %zmm0,1472(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1472(%rbx),%rax
-	mov %rax,256(%rdi)
-	mov 1480(%rbx),%rax
-	mov %rax,264(%rdi)
-	mov 1488(%rbx),%rax
-	mov %rax,272(%rdi)
-	mov 1496(%rbx),%eax
-	mov %eax,280(%rdi)
+	vmovdqu64 zmm0,[r15+each_0000000f]
+	vmovdqu64 zmm1,[r15+each_00ffffff]
+	vmovdqu64 zmm2,[r15+each_0000001f]
+	xor eax,eax
+L(arrange_71_by_1x16__write_route):
+	vmovdqu64 zmm3,[rbx+wanted+rax]
+	vpandq zmm4,zmm3,zmm0
+	vpandq zmm3,zmm3,zmm1
+	vpsrld zmm3,zmm3,4
+	vmovdqa64 zmm5,zmm3
+	vpternlogq zmm5,zmm2,zmm2,0xa
+	vpslld zmm5,zmm5,5
+	vpsrld zmm3,zmm3,5
+	vpslld zmm3,zmm3,18
+	vpternlogq zmm4,zmm5,zmm3,0xfe
+	vmovdqu64 [rdi+rax],zmm4
+	add rax,64
+	cmp rax,256
+	jb L(arrange_71_by_1x16__write_route)
+	vmovdqu64 zmm3,[rbx+wanted+256]
+	vpandq zmm0,zmm3,zmm0
+	vpandq zmm1,zmm3,zmm1
+	vpsrld zmm1,zmm1,4
+	vmovdqa64 zmm3,zmm1
+	vpternlogq zmm3,zmm2,zmm2,0xa
+	vpslld zmm2,zmm3,5
+	vpsrld zmm1,zmm1,5
+	vpslld zmm1,zmm1,18
+	vpternlogq zmm0,zmm2,zmm1,0xfe
+	vmovdqu64 [rbx+last_bytes],zmm0
+	/* Copy 28 bytes from last_bytes to route+256. */
+	mov rax,[rbx+last_bytes]
+	mov [rdi+256],rax
+	mov rax,[rbx+last_bytes+8]
+	mov [rdi+264],rax
+	mov rax,[rbx+last_bytes+16]
+	mov [rdi+272],rax
+	mov eax,[rbx+last_bytes+24]
+	mov [rdi+280],eax
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_1x16)
+END(arrange_71_by_1x16)
 
 /* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
  * every key; only who is in them is secret.
- * Arguments: rdi = route[284], rsi = indices[284].
+ * Writes rdi=route[284]. Reads rsi=indices[284].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
-	vmovdqu64 4480(%rbp),%zmm0 /* each_ffffffffffffffff */
-	vmovdqu64 %zmm0,256(%rbx)
-	vmovdqu64 %zmm0,320(%rbx)
-	vmovdqu64 %zmm0,384(%rbx)
-	vmovdqu64 %zmm0,704(%rbx)
-	vmovdqu64 %zmm0,768(%rbx)
-	vmovdqu64 %zmm0,832(%rbx)
+ROUTINE(arrange_71_by_8x4)
+	.set buckets, 448 /* 448 bytes */
+	.set keys, 0 /* 448 bytes */
+	.set last_bytes, 1472 /* 64 bytes */
+	.set left_in_bucket, 896 /* 64 bytes */
+	.set wanted, 960 /* 512 bytes */
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+keys+256],zmm0
+	vmovdqu64 [rbx+keys+320],zmm0
+	vmovdqu64 [rbx+keys+384],zmm0
+	vmovdqu64 [rbx+buckets+256],zmm0
+	vmovdqu64 [rbx+buckets+320],zmm0
+	vmovdqu64 [rbx+buckets+384],zmm0
 	/* Split each index into a lane and a place in it. */
-	xor %eax,%eax
-407:
-	mov (%rsi,%rax,4),%ecx
-	sub $1,%rcx
-	mov %rcx,%rdx
-	shr $63,%rdx
-	neg %rdx
-	and $12323,%rdx
-	add %rdx,%rcx
-	imul $8,%rcx,%rdx
-	add $7,%rdx
-	imul $174267,%rdx,%rdx
-	shr $31,%rdx
-	imul $12323,%rdx,%r8
-	shr $3,%r8
-	sub %r8,%rcx
-	shl $4,%rcx
-	or %rdx,%rcx
-	mov %ecx,(%rbx,%rax,4)
-	and $-2048,%rcx
-	mov %ecx,448(%rbx,%rax,4)
-	add $1,%rax
-	cmp $71,%rax
-	jb 407b
+	xor eax,eax
+L(arrange_71_by_8x4__write_buckets):
+	mov ecx,[rsi+rax*4]
+	sub rcx,1
+	mov rdx,rcx
+	shr rdx,63
+	neg rdx
+	and rdx,0x3023
+	add rcx,rdx
+	imul rdx,rcx,8
+	add rdx,7
+	imul rdx,rdx,174267
+	shr rdx,31
+	imul r8,rdx,12323
+	shr r8,3
+	sub rcx,r8
+	shl rcx,4
+	or rcx,rdx
+	mov [rbx+keys+rax*4],ecx
+	and rcx,-2048
+	mov [rbx+buckets+rax*4],ecx
+	add rax,1
+	cmp rax,71
+	jb L(arrange_71_by_8x4__write_buckets)
 	/* Rank each among those that follow it in its bucket. */
-	vmovdqu64 2880(%rbp),%zmm1 /* zero */
-	xor %eax,%eax
-409:
-	vmovdqa64 %zmm1,%zmm3
-	vmovdqu64 448(%rbx,%rax),%zmm4
-	mov $284,%ecx
-	sub %rax,%rcx
-	xor %edx,%edx
-	cmp %rcx,%rdx
-	jae 412f
-411:
-	mov %rax,%rsi
-	add %rdx,%rsi
-	vpcmpeqd 448(%rbx,%rsi),%zmm4,%k1
-	vpmovm2d %k1,%zmm2
-	vpsubd %zmm2,%zmm3,%zmm3
-	add $4,%rdx
-	cmp %rcx,%rdx
-	jb 411b
-412:
-	vpslld $24,%zmm3,%zmm2
-	vporq (%rbx,%rax),%zmm2,%zmm2
-	vmovdqu64 %zmm2,(%rbx,%rax)
-	add $64,%rax
-	cmp $284,%rax
-	jb 409b
+	vmovdqu64 zmm1,[r15+zero]
+	xor eax,eax
+L(arrange_71_by_8x4__write_keys):
+	vmovdqa64 zmm3,zmm1
+	vmovdqu64 zmm4,[rbx+buckets+rax]
+	mov ecx,284
+	sub rcx,rax
+	xor edx,edx
+	cmp rdx,rcx
+	jae L(arrange_71_by_8x4__each_distance__end)
+L(arrange_71_by_8x4__each_distance):
+	mov rsi,rax
+	add rsi,rdx
+	vpcmpeqd k1,zmm4,[rbx+buckets+rsi]
+	vpmovm2d zmm2,k1
+	vpsubd zmm3,zmm3,zmm2
+	add rdx,4
+	cmp rdx,rcx
+	jb L(arrange_71_by_8x4__each_distance)
+L(arrange_71_by_8x4__each_distance__end):
+	vpslld zmm2,zmm3,24
+	vporq zmm2,zmm2,[rbx+keys+rax]
+	vmovdqu64 [rbx+keys+rax],zmm2
+	add rax,64
+	cmp rax,284
+	jb L(arrange_71_by_8x4__write_keys)
 	/* Count the indices in each bucket. */
-	vmovdqu64 4544(%rbp),%zmm2 /* lane_numbers */
-	vpslld $11,%zmm2,%zmm3
-	vmovdqu64 4608(%rbp),%zmm4 /* each_00008000 */
-	xor %eax,%eax
-413:
-	vmovdqa64 %zmm1,%zmm6
-	vmovdqa64 %zmm3,%zmm7
-	xor %ecx,%ecx
-415:
-	vpbroadcastd 448(%rbx,%rcx),%zmm5
-	vpcmpeqd %zmm5,%zmm7,%k1
-	vpmovm2d %k1,%zmm5
-	vpsubd %zmm5,%zmm6,%zmm6
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 415b
-	vpslld $24,%zmm6,%zmm5
-	vporq %zmm5,%zmm7,%zmm5
-	vmovdqu64 %zmm5,896(%rbx,%rax)
-	vpaddd %zmm4,%zmm7,%zmm5
-	vmovdqa64 %zmm5,%zmm3
-	add $64,%rax
-	cmp $64,%rax
-	jb 413b
+	vmovdqu64 zmm2,[r15+lane_numbers]
+	vpslld zmm3,zmm2,11
+	vmovdqu64 zmm4,[r15+each_00008000]
+	xor eax,eax
+L(arrange_71_by_8x4__write_left_in_bucket):
+	vmovdqa64 zmm6,zmm1
+	vmovdqa64 zmm7,zmm3
+	xor ecx,ecx
+L(arrange_71_by_8x4__read_buckets):
+	vpbroadcastd zmm5,[rbx+buckets+rcx]
+	vpcmpeqd k1,zmm7,zmm5
+	vpmovm2d zmm5,k1
+	vpsubd zmm6,zmm6,zmm5
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_8x4__read_buckets)
+	vpslld zmm5,zmm6,24
+	vporq zmm5,zmm7,zmm5
+	vmovdqu64 [rbx+left_in_bucket+rax],zmm5
+	vpaddd zmm5,zmm7,zmm4
+	vmovdqa64 zmm3,zmm5
+	add rax,64
+	cmp rax,64
+	jb L(arrange_71_by_8x4__write_left_in_bucket)
 	/* Each group takes the highest ranks of the fullest bucket. */
-	vmovdqu64 %zmm1,960(%rbx)
-	vmovdqu64 %zmm1,1024(%rbx)
-	vmovdqu64 %zmm1,1088(%rbx)
-	vmovdqu64 %zmm1,1152(%rbx)
-	vmovdqu64 %zmm1,1216(%rbx)
-	vmovdqu64 %zmm1,1280(%rbx)
-	vmovdqu64 %zmm1,1344(%rbx)
-	vmovdqu64 %zmm1,1408(%rbx)
-	mov $0,%eax
-	xor %ecx,%ecx
-417:
-	vmovdqu64 896(%rbx),%zmm1
-	vmovdqa64 %zmm1,%zmm3
-	vpsrlq $32,%zmm3,%zmm4
-	vpsllq $32,%zmm3,%zmm5
-	vporq %zmm5,%zmm4,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $1,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $2,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	valignq $4,%zmm3,%zmm3,%zmm4
-	vpmaxud %zmm4,%zmm3,%zmm3
-	vpcmpeqd %zmm3,%zmm1,%k1
-	vpmovm2d %k1,%zmm4
-	vpbroadcastb 64(%rbp,%rcx),%zmm5 /* group_sizes */
-	vpslld $24,%zmm5,%zmm5
-	vpandq %zmm5,%zmm4,%zmm4
-	vpsubd %zmm4,%zmm1,%zmm1
-	vmovdqu64 %zmm1,896(%rbx)
-	vpslld $24,%zmm2,%zmm1
-	vpsubd %zmm1,%zmm3,%zmm1
-	vmovdqu64 %zmm1,960(%rbx,%rax)
-	movzbl 64(%rbp,%rcx),%edx /* group_sizes */
-	shl $2,%rdx
-	add %rdx,%rax
-	add $1,%rcx
-	cmp $30,%rcx
-	jb 417b
+	.irp i,0,1,2,3,4,5,6,7
+		vmovdqu64 [rbx+wanted+64*\i],zmm1
+	.endr
+	mov eax,0
+	xor ecx,ecx
+L(arrange_71_by_8x4__each_group):
+	vmovdqu64 zmm1,[rbx+left_in_bucket]
+	vmovdqa64 zmm3,zmm1
+	vpsrlq zmm4,zmm3,32
+	vpsllq zmm5,zmm3,32
+	vporq zmm4,zmm4,zmm5
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,1
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,2
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,4
+	vpmaxud zmm3,zmm3,zmm4
+	vpcmpeqd k1,zmm1,zmm3
+	vpmovm2d zmm4,k1
+	vpbroadcastb zmm5,[r15+group_sizes_2+rcx]
+	vpslld zmm5,zmm5,24
+	vpandq zmm4,zmm4,zmm5
+	vpsubd zmm1,zmm1,zmm4
+	vmovdqu64 [rbx+left_in_bucket],zmm1
+	vpslld zmm1,zmm2,24
+	vpsubd zmm1,zmm3,zmm1
+	vmovdqu64 [rbx+wanted+rax],zmm1
+	movzx edx,byte ptr [r15+group_sizes_2+rcx]
+	shl rdx,2
+	add rax,rdx
+	add rcx,1
+	cmp rcx,30
+	jb L(arrange_71_by_8x4__each_group)
 	/* Each slot meets every key. Its own is the least that is not below what it wants. */
-	xor %eax,%eax
-419:
-	vmovdqa64 %zmm0,%zmm5
-	vmovdqa64 %zmm0,%zmm6
-	vmovdqa64 %zmm0,%zmm7
-	vmovdqa64 %zmm0,%zmm8
-	vmovdqu64 960(%rbx,%rax),%zmm9
-	vmovdqu64 1024(%rbx,%rax),%zmm10
-	vmovdqu64 1088(%rbx,%rax),%zmm11
-	vmovdqu64 1152(%rbx,%rax),%zmm12
-	xor %ecx,%ecx
-421:
-	vpbroadcastd (%rbx,%rcx),%zmm4
-	vpsubd %zmm9,%zmm4,%zmm1
-	vpminud %zmm1,%zmm5,%zmm5
-	vpsubd %zmm10,%zmm4,%zmm1
-	vpminud %zmm1,%zmm6,%zmm6
-	vpsubd %zmm11,%zmm4,%zmm1
-	vpminud %zmm1,%zmm7,%zmm7
-	vpsubd %zmm12,%zmm4,%zmm1
-	vpminud %zmm1,%zmm8,%zmm8
-	add $4,%rcx
-	cmp $284,%rcx
-	jb 421b
-	vpaddd %zmm9,%zmm5,%zmm1
-	vmovdqu64 %zmm1,960(%rbx,%rax)
-	vpaddd %zmm10,%zmm6,%zmm1
-	vmovdqu64 %zmm1,1024(%rbx,%rax)
-	vpaddd %zmm11,%zmm7,%zmm1
-	vmovdqu64 %zmm1,1088(%rbx,%rax)
-	vpaddd %zmm12,%zmm8,%zmm1
-	vmovdqu64 %zmm1,1152(%rbx,%rax)
-	add $256,%rax
-	cmp $512,%rax
-	jb 419b
+	xor eax,eax
+L(arrange_71_by_8x4__write_wanted):
+	vmovdqa64 zmm5,zmm0
+	vmovdqa64 zmm6,zmm0
+	vmovdqa64 zmm7,zmm0
+	vmovdqa64 zmm8,zmm0
+	vmovdqu64 zmm9,[rbx+wanted+rax]
+	vmovdqu64 zmm10,[rbx+wanted+rax+64]
+	vmovdqu64 zmm11,[rbx+wanted+rax+128]
+	vmovdqu64 zmm12,[rbx+wanted+rax+192]
+	xor ecx,ecx
+L(arrange_71_by_8x4__read_keys):
+	vpbroadcastd zmm4,[rbx+keys+rcx]
+	vpsubd zmm1,zmm4,zmm9
+	vpminud zmm5,zmm5,zmm1
+	vpsubd zmm1,zmm4,zmm10
+	vpminud zmm6,zmm6,zmm1
+	vpsubd zmm1,zmm4,zmm11
+	vpminud zmm7,zmm7,zmm1
+	vpsubd zmm1,zmm4,zmm12
+	vpminud zmm8,zmm8,zmm1
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_8x4__read_keys)
+	vpaddd zmm1,zmm5,zmm9
+	vmovdqu64 [rbx+wanted+rax],zmm1
+	vpaddd zmm1,zmm6,zmm10
+	vmovdqu64 [rbx+wanted+rax+64],zmm1
+	vpaddd zmm1,zmm7,zmm11
+	vmovdqu64 [rbx+wanted+rax+128],zmm1
+	vpaddd zmm1,zmm8,zmm12
+	vmovdqu64 [rbx+wanted+rax+192],zmm1
+	add rax,256
+	cmp rax,512
+	jb L(arrange_71_by_8x4__write_wanted)
 	/* Turn each key into a slot. */
-	vmovdqu64 4672(%rbp),%zmm0 /* each_0000000f */
-	vmovdqu64 4736(%rbp),%zmm1 /* each_00ffffff */
-	vmovdqu64 6080(%rbp),%zmm2 /* each_00000007 */
-	vmovdqu64 5184(%rbp),%zmm3 /* each_0000001f */
-	xor %eax,%eax
-423:
-	vmovdqu64 960(%rbx,%rax),%zmm4
-	vpandq %zmm0,%zmm4,%zmm5
-	vpandq %zmm1,%zmm4,%zmm4
-	vpsrld $4,%zmm4,%zmm4
-	vpslld $1,%zmm5,%zmm6
-	vpaddd %zmm6,%zmm5,%zmm6
-	vpandq %zmm2,%zmm6,%zmm6
-	vpslld $5,%zmm6,%zmm6
-	vporq %zmm6,%zmm5,%zmm5
-	vmovdqa64 %zmm4,%zmm6
-	vpternlogq $10,%zmm3,%zmm3,%zmm6
-	vpslld $8,%zmm6,%zmm6
-	vpsrld $5,%zmm4,%zmm4
-	vpslld $18,%zmm4,%zmm4
-	vpternlogq $254,%zmm4,%zmm6,%zmm5
-	vmovdqu64 %zmm5,(%rdi,%rax)
-	add $64,%rax
-	cmp $256,%rax
-	jb 423b
-	vmovdqu64 1216(%rbx),%zmm4
-	vpandq %zmm0,%zmm4,%zmm0
-	vpandq %zmm1,%zmm4,%zmm1
-	vpsrld $4,%zmm1,%zmm1
-	vpslld $1,%zmm0,%zmm4
-	vpaddd %zmm4,%zmm0,%zmm4
-	vpandq %zmm2,%zmm4,%zmm2
-	vpslld $5,%zmm2,%zmm2
-	vporq %zmm2,%zmm0,%zmm0
-	vmovdqa64 %zmm1,%zmm2
-	vpternlogq $10,%zmm3,%zmm3,%zmm2
-	vpslld $8,%zmm2,%zmm2
-	vpsrld $5,%zmm1,%zmm1
-	vpslld $18,%zmm1,%zmm1
-	vpternlogq $254,%zmm1,%zmm2,%zmm0
-	vmovdqu64 %zmm0,1472(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1472(%rbx),%rax
-	mov %rax,256(%rdi)
-	mov 1480(%rbx),%rax
-	mov %rax,264(%rdi)
-	mov 1488(%rbx),%rax
-	mov %rax,272(%rdi)
-	mov 1496(%rbx),%eax
-	mov %eax,280(%rdi)
+	vmovdqu64 zmm0,[r15+each_0000000f]
+	vmovdqu64 zmm1,[r15+each_00ffffff]
+	vmovdqu64 zmm2,[r15+each_00000007]
+	vmovdqu64 zmm3,[r15+each_0000001f]
+	xor eax,eax
+L(arrange_71_by_8x4__write_route):
+	vmovdqu64 zmm4,[rbx+wanted+rax]
+	vpandq zmm5,zmm4,zmm0
+	vpandq zmm4,zmm4,zmm1
+	vpsrld zmm4,zmm4,4
+	vpslld zmm6,zmm5,1
+	vpaddd zmm6,zmm5,zmm6
+	vpandq zmm6,zmm6,zmm2
+	vpslld zmm6,zmm6,5
+	vporq zmm5,zmm5,zmm6
+	vmovdqa64 zmm6,zmm4
+	vpternlogq zmm6,zmm3,zmm3,0xa
+	vpslld zmm6,zmm6,8
+	vpsrld zmm4,zmm4,5
+	vpslld zmm4,zmm4,18
+	vpternlogq zmm5,zmm6,zmm4,0xfe
+	vmovdqu64 [rdi+rax],zmm5
+	add rax,64
+	cmp rax,256
+	jb L(arrange_71_by_8x4__write_route)
+	vmovdqu64 zmm4,[rbx+wanted+256]
+	vpandq zmm0,zmm4,zmm0
+	vpandq zmm1,zmm4,zmm1
+	vpsrld zmm1,zmm1,4
+	vpslld zmm4,zmm0,1
+	vpaddd zmm4,zmm0,zmm4
+	vpandq zmm2,zmm4,zmm2
+	vpslld zmm2,zmm2,5
+	vporq zmm0,zmm0,zmm2
+	vmovdqa64 zmm2,zmm1
+	vpternlogq zmm2,zmm3,zmm3,0xa
+	vpslld zmm2,zmm2,8
+	vpsrld zmm1,zmm1,5
+	vpslld zmm1,zmm1,18
+	vpternlogq zmm0,zmm2,zmm1,0xfe
+	vmovdqu64 [rbx+last_bytes],zmm0
+	/* Copy 28 bytes from last_bytes to route+256. */
+	mov rax,[rbx+last_bytes]
+	mov [rdi+256],rax
+	mov rax,[rbx+last_bytes+8]
+	mov [rdi+264],rax
+	mov rax,[rbx+last_bytes+16]
+	mov [rdi+272],rax
+	mov eax,[rbx+last_bytes+24]
+	mov [rdi+280],eax
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_arrange_71_by_8x4)
+END(arrange_71_by_8x4)
 
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
- * Arguments: rdi = key[4818], rsi = sk[5223].
+ * Writes rdi=key[5386]. Reads rsi=sk[5223]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_secret_key)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-425:
-	vmovdqu64 568(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 632(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $3072,%rax
-	jb 425b
-	mov 3640(%rsi),%rax
-	mov %rax,3072(%rdi)
-	movzwl 3648(%rsi),%eax
-	mov %ax,3080(%rdi)
-	mov %rdi,1536(%rbx)
-	mov %rsi,1544(%rbx)
-	xor %eax,%eax
-427:
-	imul $284,%rax,%rcx
-	mov 1536(%rbx),%rdx
-	lea 3082(%rdx,%rcx),%rdi /* key */
-	mov 1544(%rbx),%rsi
-	lea (%rsi,%rcx),%rcx /* sk */
-	mov %rax,1552(%rbx)
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_1x16
-	mov 1552(%rbx),%rax
-	add $1,%rax
-	cmp $2,%rax
-	jb 427b
-	xor %eax,%eax
-429:
-	imul $284,%rax,%rcx
-	mov 1536(%rbx),%rdx
-	lea 3650(%rdx,%rcx),%rdi /* key */
-	mov 1544(%rbx),%rsi
-	lea (%rsi,%rcx),%rcx /* sk */
-	mov %rax,1552(%rbx)
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_8x4
-	mov 1552(%rbx),%rax
-	add $1,%rax
-	cmp $2,%rax
-	jb 429b
-	xor %eax,%eax
-431:
-	imul $284,%rax,%rcx
-	mov 1536(%rbx),%rdx
-	lea 4218(%rdx,%rcx),%rdi /* key */
-	mov 1544(%rbx),%rsi
-	lea (%rsi,%rcx),%rcx /* sk */
-	mov %rax,1552(%rbx)
-	mov %rcx,%rsi
-	call fw_bike_l1_kem_avx512_do_arrange_71_by_16x4
-	mov 1552(%rbx),%rax
-	add $1,%rax
-	cmp $2,%rax
-	jb 431b
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 1544(%rbx),%rax
-	mov 5191(%rax),%rcx
-	mov 1536(%rbx),%rdx
-	mov %rcx,4786(%rdx)
-	mov 5199(%rax),%rcx
-	mov %rcx,4794(%rdx)
-	mov 5207(%rax),%rcx
-	mov %rcx,4802(%rdx)
-	mov 5215(%rax),%rax
-	mov %rax,4810(%rdx)
-	mov $0,%eax
+ROUTINE(prepare_secret_key)
+	.set spill, 1536 /* 24 bytes */
+	/* Copy 3082 bytes from sk.columns to key. */
+	xor eax,eax
+L(prepare_secret_key__write_key):
+	vmovdqu64 zmm0,[rsi+rax+568]
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+632]
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,3072
+	jb L(prepare_secret_key__write_key)
+	mov rax,[rsi+3640]
+	mov [rdi+3072],rax
+	movzx eax,word ptr [rsi+3648]
+	mov [rdi+3080],ax
+	mov [rbx+spill],rdi
+	mov [rbx+spill+8],rsi
+	xor eax,eax
+L(prepare_secret_key__each_block):
+	imul rcx,rax,284
+	mov rdx,[rbx+spill]
+	lea rdi,[rdx+rcx+3082]
+	mov rsi,[rbx+spill+8]
+	lea rcx,[rsi+rcx]
+	mov [rbx+spill+16],rax
+	mov rsi,rcx
+	call F(arrange_71_by_1x16) /* key+index+3082, sk+index */
+	mov rax,[rbx+spill+16]
+	add rax,1
+	cmp rax,2
+	jb L(prepare_secret_key__each_block)
+	xor eax,eax
+L(prepare_secret_key__each_block_2):
+	imul rcx,rax,284
+	mov rdx,[rbx+spill]
+	lea rdi,[rdx+rcx+3650]
+	mov rsi,[rbx+spill+8]
+	lea rcx,[rsi+rcx]
+	mov [rbx+spill+16],rax
+	mov rsi,rcx
+	call F(arrange_71_by_8x4) /* key+index+3650, sk+index */
+	mov rax,[rbx+spill+16]
+	add rax,1
+	cmp rax,2
+	jb L(prepare_secret_key__each_block_2)
+	xor eax,eax
+L(prepare_secret_key__each_block_3):
+	imul rcx,rax,284
+	mov rdx,[rbx+spill]
+	lea rdi,[rdx+rcx+4218]
+	mov rsi,[rbx+spill+8]
+	lea rcx,[rsi+rcx]
+	mov [rbx+spill+16],rax
+	mov rsi,rcx
+	call F(arrange_71_by_16x4) /* key+index+4218, sk+index */
+	mov rax,[rbx+spill+16]
+	add rax,1
+	cmp rax,2
+	jb L(prepare_secret_key__each_block_3)
+	/* Copy 568 bytes from sk to key+4786. */
+	mov rax,[rbx+spill+8]
+	vmovdqu64 zmm0,[rax]
+	mov rcx,[rbx+spill]
+	.irp i,0,1,2,3,4,5,6
+		vmovdqu64 [rcx+64*\i+4786],zmm0
+		vmovdqu64 zmm0,[rax+64*\i+64]
+	.endr
+	vmovdqu64 [rcx+5234],zmm0
+	.irp i,0,1,2,3,4,5,6
+		mov rdx,[rax+8*\i+512]
+		mov [rcx+8*\i+5298],rdx
+	.endr
+	/* Copy 32 bytes from sk.sigma to key+5354. */
+	mov rdx,[rax+5191]
+	mov [rcx+5354],rdx
+	mov rdx,[rax+5199]
+	mov [rcx+5362],rdx
+	mov rdx,[rax+5207]
+	mov [rcx+5370],rdx
+	mov rax,[rax+5215]
+	mov [rcx+5378],rax
+	mov eax,0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_prepare_secret_key)
+END(prepare_secret_key)
+ENTRY(prepare_secret_key) arguments=2, result=1, vectors=13, masks=1
 
 /* Decode ct with a prepared key, and set ss to the shared secret.
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = key[4818].
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5386].
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decapsulate)
-	lea (%rdi),%rdi /* ss */
-	lea (%rsi),%rsi /* ct */
-	lea (%rdx),%rax /* key */
-	lea 4218(%rdx),%rcx /* key */
-	lea 4786(%rdx),%r8 /* key */
-	mov %rax,%rdx
-	call fw_bike_l1_kem_avx512_do_recover
+ROUTINE(decapsulate)
+	lea rdi,[rdi]
+	lea rsi,[rsi]
+	lea rax,[rdx]
+	lea rcx,[rdx+4218]
+	lea r8,[rdx+5354]
+	mov rdx,rax
+	call F(recover) /* ss, ct, key, key+4218, key+5354 */
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decapsulate)
+END(decapsulate)
 
 /* Recover the shared secret, with a prepared key.
- * Arguments: rdi = ss[32], rsi = ct[1573], rdx = key[4818].
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5386]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps_prepared)
-	lea (%rdi),%rdi /* ss */
-	lea (%rsi),%rsi /* ct */
-	lea (%rdx),%rdx /* key */
-	call fw_bike_l1_kem_avx512_do_decapsulate
-	mov $0,%eax
+ROUTINE(decaps_prepared)
+	lea rdi,[rdi]
+	lea rsi,[rsi]
+	lea rdx,[rdx]
+	call F(decapsulate) /* ss, ct, key */
+	mov eax,0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_decaps_prepared)
+END(decaps_prepared)
+ENTRY(decaps_prepared) arguments=3, result=1, vectors=32, masks=1
 
 /* Check that a public key is canonical.
- * Arguments: rdi = pk[1541].
+ * Reads rdi=pk[1541]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_check_public_key)
-	movzbl 1540(%rdi),%eax
-	shr $3,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	neg %rax
-	and $4,%rax
+ROUTINE(check_public_key)
+	movzx eax,byte ptr [rdi+1540]
+	shr rax,3
+	sub rax,1
+	shr rax,63
+	xor rax,1
+	neg rax
+	and rax,4
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_check_public_key)
+END(check_public_key)
+ENTRY(check_public_key) arguments=1, result=1, vectors=0, masks=0
 
 /* Check a secret key that was stored or imported.
- * Arguments: rdi = sk[5223].
+ * Reads rdi=sk[5223]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_check_secret_key)
-	mov $0,%eax
+ROUTINE(check_secret_key)
+	.set expected, 14528 /* 1600 bytes */
+	.set h, 11328 /* 3200 bytes */
+	.set lane_counts, 16128 /* 64 bytes */
+	.set lanes, 16192 /* 64 bytes */
+	.set lanes_2, 16256 /* 64 bytes */
+	.set spill, 16320 /* 24 bytes */
+	mov eax,0
 	/* Each block must have 71 ones, and no unused bit set. */
-	mov %rdi,16320(%rbx)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %ecx,%ecx
-433:
-	imul $1600,%rcx,%rdx
-	imul $1541,%rcx,%rsi
-	lea 11328(%rbx,%rdx),%rdi /* h */
-	mov 16320(%rbx),%r8
-	lea 568(%r8,%rsi),%r9 /* sk */
-	mov %rax,16328(%rbx)
-	mov %rsi,16336(%rbx)
-	mov %r9,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqa64 %zmm0,%zmm2
-	xor %eax,%eax
-435:
-	mov %rdx,%rsi
-	add %rax,%rsi
-	vpopcntq 11328(%rbx,%rsi),%zmm1
-	vpaddq %zmm1,%zmm2,%zmm2
-	add $64,%rax
-	cmp $1600,%rax
-	jb 435b
-	vmovdqu64 %zmm2,16128(%rbx)
-	mov 16328(%rbx),%rdx
-	mov 16136(%rbx),%rax
-	add 16128(%rbx),%rax
-	mov 16152(%rbx),%rsi
-	add 16144(%rbx),%rsi
-	add %rsi,%rax
-	mov 16168(%rbx),%rsi
-	add 16160(%rbx),%rsi
-	mov 16184(%rbx),%rdi
-	add 16176(%rbx),%rdi
-	add %rdi,%rsi
-	add %rsi,%rax
-	xor $71,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rdx
-	mov 16336(%rbx),%rax
-	movzbl 2108(%r8,%rax),%eax
-	shr $3,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rdx
-	mov %rdx,%rax
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 433b
+	mov [rbx+spill],rdi
+	vmovdqu64 zmm0,[r15+zero]
+	xor ecx,ecx
+L(check_secret_key__each_block):
+	imul rdx,rcx,1600
+	imul rsi,rcx,1541
+	lea rdi,[rbx+h+rdx]
+	mov r8,[rbx+spill]
+	lea r9,[r8+rsi+568]
+	mov [rbx+spill+8],rax
+	mov [rbx+spill+16],rsi
+	mov rsi,r9
+	call F(poly_from_bytes) /* h+index, sk.columns+index */
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqa64 zmm2,zmm0
+	xor eax,eax
+L(check_secret_key__read_h):
+	mov rsi,rdx
+	add rsi,rax
+	vpopcntq zmm1,[rbx+h+rsi]
+	vpaddq zmm2,zmm2,zmm1
+	add rax,64
+	cmp rax,1600
+	jb L(check_secret_key__read_h)
+	vmovdqu64 [rbx+lane_counts],zmm2
+	mov rdx,[rbx+spill+8]
+	mov rax,[rbx+lane_counts+8]
+	add rax,[rbx+lane_counts]
+	mov rsi,[rbx+lane_counts+24]
+	add rsi,[rbx+lane_counts+16]
+	add rax,rsi
+	mov rsi,[rbx+lane_counts+40]
+	add rsi,[rbx+lane_counts+32]
+	mov rdi,[rbx+lane_counts+56]
+	add rdi,[rbx+lane_counts+48]
+	add rsi,rdi
+	add rax,rsi
+	xor rax,0x47
+	sub rax,1
+	shr rax,63
+	xor rax,1
+	or rdx,rax
+	mov rax,[rbx+spill+16]
+	movzx eax,byte ptr [r8+rax+2108]
+	shr rax,3
+	sub rax,1
+	shr rax,63
+	xor rax,1
+	or rdx,rax
+	mov rax,rdx
+	add rcx,1
+	cmp rcx,2
+	jb L(check_secret_key__each_block)
 	/* Each list must name the ones of its block. */
-	mov 16320(%rbx),%rdx
-	xor %ecx,%ecx
-437:
-	mov (%rdx,%rcx,4),%esi
-	sub $12323,%rsi
-	shr $63,%rsi
-	xor $1,%rsi
-	or %rsi,%rax
-	add $1,%rcx
-	cmp $142,%rcx
-	jb 437b
-	xor %ecx,%ecx
-439:
-	imul $284,%rcx,%rdx
-	lea 14528(%rbx),%rdi /* expected */
-	mov 16320(%rbx),%rsi
-	lea (%rsi,%rdx),%rdx /* sk */
-	mov %rax,16328(%rbx)
-	mov %rcx,16336(%rbx)
-	mov %rdx,%rsi
-	call fw_bike_l1_kem_avx512_do_set_ones
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqa64 %zmm0,%zmm2
-	mov 16328(%rbx),%rax
-	mov %rax,%rcx
-	mov 16336(%rbx),%rdx
-	imul $1600,%rdx,%rsi
-	xor %edi,%edi
-441:
-	mov %rsi,%r8
-	add %rdi,%r8
-	vmovdqu64 11328(%rbx,%r8),%zmm1
-	vpternlogq $246,14528(%rbx,%rdi),%zmm1,%zmm2
-	add $64,%rdi
-	cmp $1600,%rdi
-	jb 441b
-	vmovdqu64 %zmm2,16192(%rbx)
-	mov 16200(%rbx),%rsi
-	or 16192(%rbx),%rsi
-	or 16208(%rbx),%rsi
-	or 16216(%rbx),%rsi
-	or 16224(%rbx),%rsi
-	or 16232(%rbx),%rsi
-	or 16240(%rbx),%rsi
-	or 16248(%rbx),%rsi
-	mov %rsi,%rdi
-	shr $1,%rdi
-	and $1,%rsi
-	or %rsi,%rdi
-	sub $1,%rdi
-	shr $63,%rdi
-	xor $1,%rdi
-	or %rcx,%rdi
-	mov %rdi,%rax
-	mov %rdx,%rcx
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 439b
+	mov rdx,[rbx+spill]
+	xor ecx,ecx
+L(check_secret_key__read_sk):
+	mov esi,[rdx+rcx*4]
+	sub rsi,12323
+	shr rsi,63
+	xor rsi,1
+	or rax,rsi
+	add rcx,1
+	cmp rcx,142
+	jb L(check_secret_key__read_sk)
+	xor ecx,ecx
+L(check_secret_key__each_block_2):
+	imul rsi,rcx,284
+	lea rdi,[rbx+expected]
+	lea rsi,[rdx+rsi]
+	mov [rbx+spill+8],rax
+	mov [rbx+spill+16],rcx
+	call F(set_ones) /* expected, sk+index */
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqa64 zmm2,zmm0
+	mov rax,[rbx+spill+8]
+	mov rcx,rax
+	mov rsi,[rbx+spill+16]
+	imul rdi,rsi,1600
+	xor r8d,r8d
+L(check_secret_key__read_h_2):
+	mov r9,rdi
+	add r9,r8
+	vmovdqu64 zmm1,[rbx+h+r9]
+	vpternlogq zmm2,zmm1,[rbx+expected+r8],0xf6
+	add r8,64
+	cmp r8,1600
+	jb L(check_secret_key__read_h_2)
+	vmovdqu64 [rbx+lanes],zmm2
+	mov rdi,[rbx+lanes+8]
+	or rdi,[rbx+lanes]
+	.irp i,0,1,2,3,4,5
+		or rdi,[rbx+lanes+8*\i+16]
+	.endr
+	mov r8,rdi
+	shr r8,1
+	and rdi,1
+	or r8,rdi
+	sub r8,1
+	shr r8,63
+	xor r8,1
+	or r8,rcx
+	mov rax,r8
+	mov rcx,rsi
+	add rcx,1
+	cmp rcx,2
+	jb L(check_secret_key__each_block_2)
 	/* The public key times h0 must be h1. */
-	lea 14528(%rbx),%rdi /* expected */
-	mov 16320(%rbx),%rcx
-	lea 3650(%rcx),%rsi /* sk */
-	mov %rax,16328(%rbx)
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	lea 14528(%rbx),%rdi /* expected */
-	lea 14528(%rbx),%rsi /* expected */
-	lea 11328(%rbx),%rdx /* h */
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	mov 16328(%rbx),%rax
-	xor %ecx,%ecx
-443:
-	vmovdqu64 12928(%rbx,%rcx),%zmm1
-	vpternlogq $246,14528(%rbx,%rcx),%zmm1,%zmm0
-	add $64,%rcx
-	cmp $1600,%rcx
-	jb 443b
-	vmovdqu64 %zmm0,16256(%rbx)
-	mov 16264(%rbx),%rcx
-	or 16256(%rbx),%rcx
-	or 16272(%rbx),%rcx
-	or 16280(%rbx),%rcx
-	or 16288(%rbx),%rcx
-	or 16296(%rbx),%rcx
-	or 16304(%rbx),%rcx
-	or 16312(%rbx),%rcx
-	mov %rcx,%rdx
-	shr $1,%rdx
-	and $1,%rcx
-	or %rcx,%rdx
-	sub $1,%rdx
-	shr $63,%rdx
-	xor $1,%rdx
-	or %rax,%rdx
-	mov 16320(%rbx),%rax
-	movzbl 5190(%rax),%eax
-	shr $3,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rdx
-	neg %rdx
-	and $4,%rdx
-	mov %rdx,%rax
+	lea rdi,[rbx+expected]
+	lea rsi,[rdx+3650]
+	mov [rbx+spill+8],rax
+	call F(poly_from_bytes) /* expected, sk.pk */
+	lea rdi,[rbx+expected]
+	lea rsi,[rbx+expected]
+	lea rax,[rbx+h]
+	mov rdx,rax
+	call F(poly_mul) /* expected, expected, h */
+	vmovdqu64 zmm0,[r15+zero]
+	mov rax,[rbx+spill+8]
+	xor ecx,ecx
+L(check_secret_key__read_h_3):
+	vmovdqu64 zmm1,[rbx+h+rcx+1600]
+	vpternlogq zmm0,zmm1,[rbx+expected+rcx],0xf6
+	add rcx,64
+	cmp rcx,1600
+	jb L(check_secret_key__read_h_3)
+	vmovdqu64 [rbx+lanes_2],zmm0
+	mov rcx,[rbx+lanes_2+8]
+	or rcx,[rbx+lanes_2]
+	.irp i,0,1,2,3,4,5
+		or rcx,[rbx+lanes_2+8*\i+16]
+	.endr
+	mov rdx,rcx
+	shr rdx,1
+	and rcx,1
+	or rdx,rcx
+	sub rdx,1
+	shr rdx,63
+	xor rdx,1
+	or rdx,rax
+	mov rax,[rbx+spill]
+	movzx eax,byte ptr [rax+5190]
+	shr rax,3
+	sub rax,1
+	shr rax,63
+	xor rax,1
+	or rdx,rax
+	neg rdx
+	and rdx,4
+	mov rax,rdx
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_check_secret_key)
+END(check_secret_key)
+ENTRY(check_secret_key) arguments=1, result=1, vectors=32, masks=1
 
 /* Write the specification's short secret key: h0, h1 and sigma.
- * Arguments: rdi = short_key[3114], rsi = sk[5223].
+ * Writes rdi=short_key[3114]. Reads rsi=sk[5223]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_secret_key_to_short)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-445:
-	vmovdqu64 568(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,(%rdi,%rax)
-	vmovdqu64 632(%rsi,%rax),%zmm0
-	vmovdqu64 %zmm0,64(%rdi,%rax)
-	add $128,%rax
-	cmp $3072,%rax
-	jb 445b
-	mov 3640(%rsi),%rax
-	mov %rax,3072(%rdi)
-	movzwl 3648(%rsi),%eax
-	mov %ax,3080(%rdi)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 5191(%rsi),%rax
-	mov %rax,3082(%rdi)
-	mov 5199(%rsi),%rax
-	mov %rax,3090(%rdi)
-	mov 5207(%rsi),%rax
-	mov %rax,3098(%rdi)
-	mov 5215(%rsi),%rax
-	mov %rax,3106(%rdi)
-	mov $0,%eax
+ROUTINE(secret_key_to_short)
+	/* Copy 3082 bytes from sk.columns to short_key. */
+	xor eax,eax
+L(secret_key_to_short__write_short_key):
+	vmovdqu64 zmm0,[rsi+rax+568]
+	vmovdqu64 [rdi+rax],zmm0
+	vmovdqu64 zmm0,[rsi+rax+632]
+	vmovdqu64 [rdi+rax+64],zmm0
+	add rax,128
+	cmp rax,3072
+	jb L(secret_key_to_short__write_short_key)
+	mov rax,[rsi+3640]
+	mov [rdi+3072],rax
+	movzx eax,word ptr [rsi+3648]
+	mov [rdi+3080],ax
+	/* Copy 32 bytes from sk.sigma to short_key+3082. */
+	.irp i,0,1,2,3
+		mov rax,[rsi+8*\i+5191]
+		mov [rdi+8*\i+3082],rax
+	.endr
+	mov eax,0
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_secret_key_to_short)
+END(secret_key_to_short)
+ENTRY(secret_key_to_short) arguments=2, result=1, vectors=1, masks=0
 
 /* Expand the specification's short secret key.
- * Arguments: rdi = sk[5223], rsi = short_key[3114].
+ * Writes rdi=sk[5223]. Reads rsi=short_key[3114]. Gives rax.
  */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_secret_key_from_short)
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %eax,%eax
-447:
-	vmovdqu64 %zmm0,17088(%rbx,%rax)
-	vmovdqu64 %zmm0,17152(%rbx,%rax)
-	add $128,%rax
-	cmp $5248,%rax
-	jb 447b
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %eax,%eax
-449:
-	vmovdqu64 (%rsi,%rax),%zmm1
-	vmovdqu64 %zmm1,17656(%rbx,%rax)
-	vmovdqu64 64(%rsi,%rax),%zmm1
-	vmovdqu64 %zmm1,17720(%rbx,%rax)
-	add $128,%rax
-	cmp $3072,%rax
-	jb 449b
-	mov 3072(%rsi),%rax
-	mov %rax,20728(%rbx)
-	movzwl 3080(%rsi),%eax
-	mov %ax,20736(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 3082(%rsi),%rax
-	mov %rax,22279(%rbx)
-	mov 3090(%rsi),%rax
-	mov %rax,22287(%rbx)
-	mov 3098(%rsi),%rax
-	mov %rax,22295(%rbx)
-	mov 3106(%rsi),%rax
-	mov %rax,22303(%rbx)
-	mov $0,%eax
+ROUTINE(secret_key_from_short)
+	.set h, 22336 /* 3200 bytes */
+	.set lane_counts, 0 /* 64 bytes */
+	.set spill, 25536 /* 24 bytes */
+	.set string, 5568 /* 1600 bytes */
+	.set to_repeat, 0 /* 8 bytes */
+	.set whole_key, 17088 /* 5248 bytes */
+	vmovdqu64 zmm0,[r15+zero]
+	xor eax,eax
+L(secret_key_from_short__write_whole_key):
+	vmovdqu64 [rbx+whole_key+rax],zmm0
+	vmovdqu64 [rbx+whole_key+rax+64],zmm0
+	add rax,128
+	cmp rax,5248
+	jb L(secret_key_from_short__write_whole_key)
+	/* Copy 3082 bytes from short_key to whole_key.columns. */
+	xor eax,eax
+L(secret_key_from_short__write_whole_key_2):
+	vmovdqu64 zmm1,[rsi+rax]
+	vmovdqu64 [rbx+whole_key+rax+568],zmm1
+	vmovdqu64 zmm1,[rsi+rax+64]
+	vmovdqu64 [rbx+whole_key+rax+632],zmm1
+	add rax,128
+	cmp rax,3072
+	jb L(secret_key_from_short__write_whole_key_2)
+	mov rax,[rsi+3072]
+	mov [rbx+whole_key+3640],rax
+	movzx eax,word ptr [rsi+3080]
+	mov [rbx+whole_key+3648],ax
+	/* Copy 32 bytes from short_key+3082 to whole_key.sigma. */
+	.irp i,0,1,2,3
+		mov rax,[rsi+8*\i+3082]
+		mov [rbx+whole_key+8*\i+5191],rax
+	.endr
+	mov eax,0
 	/* Each block must have 71 ones, and no unused bit set. */
-	mov %rdi,25536(%rbx)
-	xor %ecx,%ecx
-451:
-	imul $1600,%rcx,%rdx
-	imul $1541,%rcx,%rsi
-	lea 22336(%rbx,%rdx),%rdi /* h */
-	lea 17656(%rbx,%rsi),%r8 /* whole_key */
-	mov %rax,25600(%rbx)
-	mov %rsi,7168(%rbx)
-	mov %r8,%rsi
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	vmovdqa64 %zmm0,%zmm2
-	xor %eax,%eax
-453:
-	mov %rdx,%rsi
-	add %rax,%rsi
-	vpopcntq 22336(%rbx,%rsi),%zmm1
-	vpaddq %zmm1,%zmm2,%zmm2
-	add $64,%rax
-	cmp $1600,%rax
-	jb 453b
-	vmovdqu64 %zmm2,(%rbx)
-	mov 25600(%rbx),%rdx
-	mov 8(%rbx),%rax
-	add (%rbx),%rax
-	mov 24(%rbx),%rsi
-	add 16(%rbx),%rsi
-	add %rsi,%rax
-	mov 40(%rbx),%rsi
-	add 32(%rbx),%rsi
-	mov 56(%rbx),%rdi
-	add 48(%rbx),%rdi
-	add %rdi,%rsi
-	add %rsi,%rax
-	xor $71,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rdx
-	mov 7168(%rbx),%rax
-	movzbl 19196(%rbx,%rax),%eax
-	shr $3,%rax
-	sub $1,%rax
-	shr $63,%rax
-	xor $1,%rax
-	or %rax,%rdx
-	mov %rdx,%rax
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 451b
-	mov %rax,25600(%rbx)
-	xor %ecx,%ecx
-455:
-	imul $284,%rcx,%rax
-	imul $1600,%rcx,%rdx
-	vmovdqu64 2880(%rbp),%zmm0 /* zero */
-	xor %esi,%esi
-457:
-	vmovdqu64 %zmm0,5568(%rbx,%rsi)
-	vmovdqu64 %zmm0,5632(%rbx,%rsi)
-	add $128,%rsi
-	cmp $1536,%rsi
-	jb 457b
-	vmovdqu64 %zmm0,7104(%rbx)
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	xor %esi,%esi
-459:
-	mov %rdx,%rdi
-	add %rsi,%rdi
-	vmovdqu64 22336(%rbx,%rdi),%zmm1
-	vmovdqu64 %zmm1,5568(%rbx,%rsi)
-	vmovdqu64 22400(%rbx,%rdi),%zmm1
-	vmovdqu64 %zmm1,5632(%rbx,%rsi)
-	add $128,%rsi
-	cmp $1536,%rsi
-	jb 459b
-	mov 23872(%rbx,%rdx),%esi
-	mov %esi,7104(%rbx)
-	movzbl 23876(%rbx,%rdx),%edx
-	and $7,%rdx
-	mov %dl,7108(%rbx)
-	lea 17088(%rbx,%rax),%rdi /* whole_key */
-	lea 5568(%rbx),%rsi /* string */
-	mov %rcx,7168(%rbx)
-	call fw_bike_l1_kem_avx512_do_gather_71_of_12323
-	mov 7168(%rbx),%rcx
-	add $1,%rcx
-	cmp $2,%rcx
-	jb 455b
+	mov [rbx+spill],rdi
+	xor ecx,ecx
+L(secret_key_from_short__each_block):
+	imul rdx,rcx,1600
+	imul rsi,rcx,1541
+	lea rdi,[rbx+h+rdx]
+	lea r8,[rbx+whole_key+rsi+568]
+	mov [rbx+spill+8],rax
+	mov [rbx+spill+16],rsi
+	mov rsi,r8
+	call F(poly_from_bytes) /* h+index, whole_key.columns+index */
+	vmovdqu64 zmm0,[r15+zero]
+	vmovdqa64 zmm2,zmm0
+	xor eax,eax
+L(secret_key_from_short__read_h):
+	mov rsi,rdx
+	add rsi,rax
+	vpopcntq zmm1,[rbx+h+rsi]
+	vpaddq zmm2,zmm2,zmm1
+	add rax,64
+	cmp rax,1600
+	jb L(secret_key_from_short__read_h)
+	vmovdqu64 [rbx+lane_counts],zmm2
+	mov rdx,[rbx+spill+8]
+	mov rax,[rbx+lane_counts+8]
+	add rax,[rbx+lane_counts]
+	mov rsi,[rbx+lane_counts+24]
+	add rsi,[rbx+lane_counts+16]
+	add rax,rsi
+	mov rsi,[rbx+lane_counts+40]
+	add rsi,[rbx+lane_counts+32]
+	mov rdi,[rbx+lane_counts+56]
+	add rdi,[rbx+lane_counts+48]
+	add rsi,rdi
+	add rax,rsi
+	xor rax,0x47
+	sub rax,1
+	shr rax,63
+	xor rax,1
+	or rdx,rax
+	mov rax,[rbx+spill+16]
+	movzx eax,byte ptr [rbx+whole_key+rax+2108]
+	shr rax,3
+	sub rax,1
+	shr rax,63
+	xor rax,1
+	or rdx,rax
+	mov rax,rdx
+	add rcx,1
+	cmp rcx,2
+	jb L(secret_key_from_short__each_block)
+	mov [rbx+spill+8],rax
+	xor ecx,ecx
+L(secret_key_from_short__each_block_2):
+	imul rax,rcx,284
+	imul rdx,rcx,1600
+	vmovdqu64 zmm0,[r15+zero]
+	xor esi,esi
+L(secret_key_from_short__write_string):
+	vmovdqu64 [rbx+string+rsi],zmm0
+	vmovdqu64 [rbx+string+rsi+64],zmm0
+	add rsi,128
+	cmp rsi,1536
+	jb L(secret_key_from_short__write_string)
+	vmovdqu64 [rbx+string+1536],zmm0
+	/* Copy 12323 bits from h+index to string. */
+	xor esi,esi
+L(secret_key_from_short__write_string_2):
+	mov rdi,rdx
+	add rdi,rsi
+	vmovdqu64 zmm1,[rbx+h+rdi]
+	vmovdqu64 [rbx+string+rsi],zmm1
+	vmovdqu64 zmm1,[rbx+h+rdi+64]
+	vmovdqu64 [rbx+string+rsi+64],zmm1
+	add rsi,128
+	cmp rsi,1536
+	jb L(secret_key_from_short__write_string_2)
+	mov esi,[rbx+h+rdx+1536]
+	mov [rbx+string+1536],esi
+	movzx edx,byte ptr [rbx+h+rdx+1540]
+	and rdx,7
+	mov [rbx+string+1540],dl
+	lea rdi,[rbx+whole_key+rax]
+	lea rsi,[rbx+string]
+	mov [rbx+spill+16],rcx
+	call F(gather_71_of_12323) /* whole_key+index, string */
+	mov rcx,[rbx+spill+16]
+	add rcx,1
+	cmp rcx,2
+	jb L(secret_key_from_short__each_block_2)
 	/* The public key is h1 / h0. */
-	lea 22336(%rbx),%rdi /* h */
-	lea 22336(%rbx),%rsi /* h */
-	call fw_bike_l1_kem_avx512_do_invert_unit
-	lea 23936(%rbx),%rdi /* h */
-	lea 23936(%rbx),%rsi /* h */
-	lea 22336(%rbx),%rdx /* h */
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	lea 20738(%rbx),%rdi /* whole_key */
-	lea 23936(%rbx),%rsi /* h */
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
+	lea rdi,[rbx+h]
+	lea rsi,[rbx+h]
+	call F(invert_unit) /* h, h */
+	lea rdi,[rbx+h+1600]
+	lea rsi,[rbx+h+1600]
+	lea rdx,[rbx+h]
+	call F(poly_mul) /* h+1600, h+1600, h */
+	lea rdi,[rbx+whole_key+3650]
+	lea rsi,[rbx+h+1600]
+	call F(poly_to_bytes) /* whole_key.pk, h+1600 */
 	/* Give zeros for a malformed key, without a branch. */
-	mov 25600(%rbx),%rax
-	mov %rax,%rcx
-	xor $1,%rcx
-	neg %rcx
-	mov %rcx,(%rbx)
-	vpbroadcastq (%rbx),%zmm0
-	xor %ecx,%ecx
-461:
-	vpandq 17088(%rbx,%rcx),%zmm0,%zmm1
-	vmovdqu64 %zmm1,17088(%rbx,%rcx)
-	add $64,%rcx
-	cmp $5248,%rcx
-	jb 461b
-	/* Copy exactly the bytes needed: by vectors, then in ever smaller steps. */
-	mov 25536(%rbx),%rdx
-	xor %ecx,%ecx
-463:
-	vmovdqu64 17088(%rbx,%rcx),%zmm0
-	vmovdqu64 %zmm0,(%rdx,%rcx)
-	vmovdqu64 17152(%rbx,%rcx),%zmm0
-	vmovdqu64 %zmm0,64(%rdx,%rcx)
-	add $128,%rcx
-	cmp $5120,%rcx
-	jb 463b
-	vmovdqu64 22208(%rbx),%zmm0
-	vmovdqu64 %zmm0,5120(%rdx)
-	mov 22272(%rbx),%rcx
-	mov %rcx,5184(%rdx)
-	mov 22280(%rbx),%rcx
-	mov %rcx,5192(%rdx)
-	mov 22288(%rbx),%rcx
-	mov %rcx,5200(%rdx)
-	mov 22296(%rbx),%rcx
-	mov %rcx,5208(%rdx)
-	mov 22304(%rbx),%ecx
-	mov %ecx,5216(%rdx)
-	movzwl 22308(%rbx),%ecx
-	mov %cx,5220(%rdx)
-	movzbl 22310(%rbx),%ecx
-	mov %cl,5222(%rdx)
-	neg %rax
-	and $4,%rax
+	mov rax,[rbx+spill+8]
+	mov rcx,rax
+	xor rcx,1
+	neg rcx
+	mov [rbx+to_repeat],rcx
+	vpbroadcastq zmm0,[rbx+to_repeat]
+	xor ecx,ecx
+L(secret_key_from_short__write_whole_key_3):
+	vpandq zmm1,zmm0,[rbx+whole_key+rcx]
+	vmovdqu64 [rbx+whole_key+rcx],zmm1
+	add rcx,64
+	cmp rcx,5248
+	jb L(secret_key_from_short__write_whole_key_3)
+	/* Copy 5223 bytes from whole_key to sk. */
+	mov rdx,[rbx+spill]
+	xor ecx,ecx
+L(secret_key_from_short__write_sk):
+	vmovdqu64 zmm0,[rbx+whole_key+rcx]
+	vmovdqu64 [rdx+rcx],zmm0
+	vmovdqu64 zmm0,[rbx+whole_key+rcx+64]
+	vmovdqu64 [rdx+rcx+64],zmm0
+	add rcx,128
+	cmp rcx,5120
+	jb L(secret_key_from_short__write_sk)
+	vmovdqu64 zmm0,[rbx+whole_key+5120]
+	vmovdqu64 [rdx+5120],zmm0
+	.irp i,0,1,2,3
+		mov rcx,[rbx+whole_key+8*\i+5184]
+		mov [rdx+8*\i+5184],rcx
+	.endr
+	mov ecx,[rbx+whole_key+5216]
+	mov [rdx+5216],ecx
+	movzx ecx,word ptr [rbx+whole_key+5220]
+	mov [rdx+5220],cx
+	movzx ecx,byte ptr [rbx+whole_key+5222]
+	mov [rdx+5222],cl
+	neg rax
+	and rax,4
 	ret
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_secret_key_from_short)
+END(secret_key_from_short)
+ENTRY(secret_key_from_short) arguments=2, result=1, vectors=32, masks=1
 
-/* Ask the generator at rdi for rdx bytes at rsi. rax is its status. */
-FW_BIKE_L1_SUBROUTINE(fw_bike_l1_kem_avx512_do_refill)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	FW_BIKE_L1_SEH(.seh_proc fw_bike_l1_kem_avx512_do_refill)
-	mov %rsp,%r12
-	FW_BIKE_L1_SEH2(.seh_setframe %r12, 0)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	and $-16,%rsp
-	sub $32,%rsp
-	vzeroupper
-	mov (%rdi),%rax
-	mov %rdx,%r8
-	mov %rsi,%rdx
-	mov 8(%rdi),%rcx
-	/* The generator may save any register on its stack, which is not wiped. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	xor %r13d,%r13d
-	xor %r14d,%r14d
-	xor %r15d,%r15d
-	call *%rax
-	mov %eax,%eax
-	mov %r12,%rsp
-	ret
-	FW_BIKE_L1_SEH(.seh_endproc)
-#else
-	mov %rsp,%r12
-	FW_BIKE_L1_CFI(.cfi_def_cfa_register %r12)
-	and $-16,%rsp
-	sub $32,%rsp
-	vzeroupper
-	mov (%rdi),%rax
-	mov 8(%rdi),%rdi
-	/* The generator may save any register on its stack, which is not wiped. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	xor %r13d,%r13d
-	xor %r14d,%r14d
-	xor %r15d,%r15d
-	call *%rax
-	mov %eax,%eax
-	mov %r12,%rsp
-	FW_BIKE_L1_CFI(.cfi_def_cfa_register %rsp)
-	ret
-#endif
-FW_BIKE_L1_END_SUBROUTINE(fw_bike_l1_kem_avx512_do_refill)
+REFILL() vectors=32, masks=7
 
-/* The C entry to poly_from_bytes(out, bytes, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_from_bytes)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_from_bytes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
+#if FW_BIKE_L1_ASKS_ASSEMBLER
+	.endif
 #endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__poly_from_bytes)
+	.att_syntax
 
-/* The C entry to poly_to_bytes(bytes, a, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_to_bytes)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_to_bytes
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %eax,%eax
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__poly_to_bytes)
-
-/* The C entry to poly_add(out, a, b, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_add)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 72(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_poly_add
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	xor %eax,%eax
-	xor %edx,%edx
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_add
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	xor %eax,%eax
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__poly_add)
-
-/* The C entry to poly_weight(a, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_weight)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_weight
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	xor %ecx,%ecx
-	xor %edx,%edx
-	vzeroupper
-	pop %rdi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_weight
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__poly_weight)
-
-/* The C entry to poly_mul(out, a, b, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_mul)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 240(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_mul
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__poly_mul)
-
-/* The C entry to poly_sqr(out, a, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_sqr)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $24,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 24)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_sqr
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	add $24,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_sqr
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	xor %eax,%eax
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__poly_sqr)
-
-/* The C entry to poly_sqr_k(out, a, k, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_sqr_k)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $104,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 104)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 176(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_poly_sqr_k
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	add $104,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_sqr_k
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__poly_sqr_k)
-
-/* The C entry to poly_inv(out, a, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__poly_inv)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_inv
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_poly_inv
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__poly_inv)
-
-/* The C entry to upc_at_least(out, upc, threshold, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__upc_at_least)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 72(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_upc_at_least
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_upc_at_least
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__upc_at_least)
-
-/* The C entry to upc_max(upc, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__upc_max)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_upc_max
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vzeroupper
-	pop %rdi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx512_do_upc_max
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__upc_max)
-
-/* The C entry to threshold(weight, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__threshold)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_threshold
-	/* Leave no secret in a register. */
-	xor %ecx,%ecx
-	xor %edx,%edx
-	vzeroupper
-	pop %rdi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx512_do_threshold
-	/* Leave no secret in a register. */
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__threshold)
-
-/* The C entry to count_upc(upc, syndrome, h, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__count_upc)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 272(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_count_upc
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_count_upc
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__count_upc)
-
-/* The C entry to update_syndrome(syndrome, flips, h, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__update_syndrome)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 240(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_update_syndrome
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_update_syndrome
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__update_syndrome)
-
-/* The C entry to decode(e, syndrome, h0, h1, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 272(%rsp),%rbx
-	mov 280(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_decode
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_decode
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__decode)
-
-/* The C entry to decode_passes(e, syndrome, h0, h1, passes, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decode_passes)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 272(%rsp),%r8
-	mov 280(%rsp),%rbx
-	mov 288(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_decode_passes
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %r9,%rbx
-	mov 56(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_decode_passes
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__decode_passes)
-
-/* The C entry to sample_error(out, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_error)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_sample_error
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_sample_error
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__sample_error)
-
-/* The C entry to sample_error_seeded(out, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_error_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_sample_error_seeded
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_sample_error_seeded
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__sample_error_seeded)
-
-/* The C entry to error_indices_to_bits(bits, indices, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_indices_to_bits)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_error_indices_to_bits
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_error_indices_to_bits
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__error_indices_to_bits)
-
-/* The C entry to error_bits_to_indices(indices, bits, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__error_bits_to_indices)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	sub $32,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 32)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_error_bits_to_indices
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	add $32,%rsp
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_error_bits_to_indices
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__error_bits_to_indices)
-
-/* The C entry to sample_key(out, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_sample_key
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_sample_key
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__sample_key)
-
-/* The C entry to sample_key_seeded(out, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__sample_key_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_sample_key_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_sample_key_seeded
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__sample_key_seeded)
-
-/* The C entry to key_indices_to_bits(bits, indices, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_indices_to_bits)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_key_indices_to_bits
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_key_indices_to_bits
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__key_indices_to_bits)
-
-/* The C entry to key_bits_to_indices(indices, bits, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__key_bits_to_indices)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	sub $32,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 32)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_key_bits_to_indices
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	add $32,%rsp
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_key_bits_to_indices
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	xor %eax,%eax
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__key_bits_to_indices)
-
-/* The C entry to keypair_seeded(pk, sk, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__keypair_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 256(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_keypair_seeded
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_keypair_seeded
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__keypair_seeded)
-
-/* The C entry to keypair(pk, sk, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__keypair)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 272(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_keypair
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_keypair
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__keypair)
-
-/* The C entry to encaps_seeded(ct, ss, pk, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 240(%rsp),%rbx
-	mov 248(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_encaps_seeded
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_encaps_seeded
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__encaps_seeded)
-
-/* The C entry to encaps(ct, ss, pk, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 272(%rsp),%rbx
-	mov 280(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_encaps
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_encaps
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__encaps)
-
-/* The C entry to decaps(ss, ct, sk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 272(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_decaps
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_decaps
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__decaps)
-
-/* The C entry to prepare_public_key(key, pk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_public_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_prepare_public_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %ecx,%ecx
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_prepare_public_key
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %ecx,%ecx
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__prepare_public_key)
-
-/* The C entry to encaps_prepared_seeded(ct, ss, key, seed, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_prepared_seeded)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 240(%rsp),%rbx
-	mov 248(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_encaps_prepared_seeded
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_encaps_prepared_seeded
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__encaps_prepared_seeded)
-
-/* The C entry to encaps_prepared(ct, ss, key, rng, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__encaps_prepared)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rcx
-	mov 272(%rsp),%rbx
-	mov 280(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_encaps_prepared
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_encaps_prepared
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	kxorq %k2,%k2,%k2
-	kxorq %k3,%k3,%k3
-	kxorq %k4,%k4,%k4
-	kxorq %k5,%k5,%k5
-	kxorq %k6,%k6,%k6
-	kxorq %k7,%k7,%k7
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__encaps_prepared)
-
-/* The C entry to prepare_secret_key(key, sk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__prepare_secret_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $120,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 120)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_prepare_secret_key
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	add $120,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_prepare_secret_key
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__prepare_secret_key)
-
-/* The C entry to decaps_prepared(ss, ct, key, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__decaps_prepared)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	push %r14
-	FW_BIKE_L1_SEH(.seh_pushreg %r14)
-	push %r15
-	FW_BIKE_L1_SEH(.seh_pushreg %r15)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rdx
-	mov %r9,%rbx
-	mov 272(%rsp),%rbp
-	call fw_bike_l1_kem_avx512_do_decaps_prepared
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r15
-	pop %r14
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	push %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r14, 0)
-	push %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r15, 0)
-	mov %rcx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_decaps_prepared
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r15
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r15)
-	pop %r14
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r14)
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__decaps_prepared)
-
-/* The C entry to check_public_key(pk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__check_public_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_check_public_key
-	/* Leave no secret in a register. */
-	vzeroupper
-	pop %rdi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx512_do_check_public_key
-	/* Leave no secret in a register. */
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__check_public_key)
-
-/* The C entry to check_secret_key(sk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__check_secret_key)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rbx
-	mov %r8,%rbp
-	call fw_bike_l1_kem_avx512_do_check_secret_key
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rsi,%rbx
-	mov %rdx,%rbp
-	call fw_bike_l1_kem_avx512_do_check_secret_key
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__check_secret_key)
-
-/* The C entry to secret_key_to_short(short_key, sk, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__secret_key_to_short)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_secret_key_to_short
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	vzeroupper
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_secret_key_to_short
-	/* Leave no secret in a register. */
-	vpxor %xmm0,%xmm0,%xmm0
-	xor %esi,%esi
-	xor %edi,%edi
-	vzeroupper
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__secret_key_to_short)
-
-/* The C entry to secret_key_from_short(sk, short_key, workspace, tables). */
-FW_BIKE_L1_ENTRY(fw_bike_l1__avx512__secret_key_from_short)
-#if FW_BIKE_L1_MICROSOFT_ABI
-	endbr64
-	push %rbx
-	FW_BIKE_L1_SEH(.seh_pushreg %rbx)
-	push %rbp
-	FW_BIKE_L1_SEH(.seh_pushreg %rbp)
-	push %rsi
-	FW_BIKE_L1_SEH(.seh_pushreg %rsi)
-	push %rdi
-	FW_BIKE_L1_SEH(.seh_pushreg %rdi)
-	push %r12
-	FW_BIKE_L1_SEH(.seh_pushreg %r12)
-	push %r13
-	FW_BIKE_L1_SEH(.seh_pushreg %r13)
-	sub $168,%rsp
-	FW_BIKE_L1_SEH(.seh_stackalloc 168)
-	vmovaps %xmm6,(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm6, 0)
-	vmovaps %xmm7,16(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm7, 16)
-	vmovaps %xmm8,32(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm8, 32)
-	vmovaps %xmm9,48(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm9, 48)
-	vmovaps %xmm10,64(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm10, 64)
-	vmovaps %xmm11,80(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm11, 80)
-	vmovaps %xmm12,96(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm12, 96)
-	vmovaps %xmm13,112(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm13, 112)
-	vmovaps %xmm14,128(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm14, 128)
-	vmovaps %xmm15,144(%rsp)
-	FW_BIKE_L1_SEH2(.seh_savexmm %xmm15, 144)
-	FW_BIKE_L1_SEH(.seh_endprologue)
-	mov %rcx,%rdi
-	mov %rdx,%rsi
-	mov %r8,%rbx
-	mov %r9,%rbp
-	call fw_bike_l1_kem_avx512_do_secret_key_from_short
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	vmovaps (%rsp),%xmm6
-	vmovaps 16(%rsp),%xmm7
-	vmovaps 32(%rsp),%xmm8
-	vmovaps 48(%rsp),%xmm9
-	vmovaps 64(%rsp),%xmm10
-	vmovaps 80(%rsp),%xmm11
-	vmovaps 96(%rsp),%xmm12
-	vmovaps 112(%rsp),%xmm13
-	vmovaps 128(%rsp),%xmm14
-	vmovaps 144(%rsp),%xmm15
-	add $168,%rsp
-	pop %r13
-	pop %r12
-	pop %rdi
-	pop %rsi
-	pop %rbp
-	pop %rbx
-	ret
-#else
-	endbr64
-	push %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbx, 0)
-	push %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %rbp, 0)
-	push %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r12, 0)
-	push %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset 8)
-	FW_BIKE_L1_CFI2(.cfi_rel_offset %r13, 0)
-	mov %rdx,%rbx
-	mov %rcx,%rbp
-	call fw_bike_l1_kem_avx512_do_secret_key_from_short
-	/* Leave no secret in a register. */
-	kxorq %k1,%k1,%k1
-	vpxor %xmm0,%xmm0,%xmm0
-	vpxor %xmm1,%xmm1,%xmm1
-	vpxor %xmm2,%xmm2,%xmm2
-	vpxor %xmm3,%xmm3,%xmm3
-	vpxor %xmm4,%xmm4,%xmm4
-	vpxor %xmm5,%xmm5,%xmm5
-	vpxor %xmm6,%xmm6,%xmm6
-	vpxor %xmm7,%xmm7,%xmm7
-	vpxor %xmm8,%xmm8,%xmm8
-	vpxor %xmm9,%xmm9,%xmm9
-	vpxor %xmm10,%xmm10,%xmm10
-	vpxor %xmm11,%xmm11,%xmm11
-	vpxor %xmm12,%xmm12,%xmm12
-	vpxor %xmm13,%xmm13,%xmm13
-	vpxor %xmm14,%xmm14,%xmm14
-	vpxor %xmm15,%xmm15,%xmm15
-	vpxorq %zmm16,%zmm16,%zmm16
-	vpxorq %zmm17,%zmm17,%zmm17
-	vpxorq %zmm18,%zmm18,%zmm18
-	vpxorq %zmm19,%zmm19,%zmm19
-	vpxorq %zmm20,%zmm20,%zmm20
-	vpxorq %zmm21,%zmm21,%zmm21
-	vpxorq %zmm22,%zmm22,%zmm22
-	vpxorq %zmm23,%zmm23,%zmm23
-	vpxorq %zmm24,%zmm24,%zmm24
-	vpxorq %zmm25,%zmm25,%zmm25
-	vpxorq %zmm26,%zmm26,%zmm26
-	vpxorq %zmm27,%zmm27,%zmm27
-	vpxorq %zmm28,%zmm28,%zmm28
-	vpxorq %zmm29,%zmm29,%zmm29
-	vpxorq %zmm30,%zmm30,%zmm30
-	vpxorq %zmm31,%zmm31,%zmm31
-	xor %ecx,%ecx
-	xor %edx,%edx
-	xor %esi,%esi
-	xor %edi,%edi
-	xor %r8d,%r8d
-	xor %r9d,%r9d
-	xor %r10d,%r10d
-	xor %r11d,%r11d
-	vzeroupper
-	pop %r13
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r13)
-	pop %r12
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %r12)
-	pop %rbp
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbp)
-	pop %rbx
-	FW_BIKE_L1_CFI(.cfi_adjust_cfa_offset -8)
-	FW_BIKE_L1_CFI(.cfi_restore %rbx)
-	ret
-#endif
-FW_BIKE_L1_END_ENTRY(fw_bike_l1__avx512__secret_key_from_short)
+#undef F
+#undef L
+#undef ROUTINE
+#undef END
+#undef ENTRY
+#undef REFILL
 
 #endif

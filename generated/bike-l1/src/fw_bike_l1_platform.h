@@ -3,12 +3,21 @@
  * fwgen --scheme bike-l1
  */
 
-/* Which forms of the x86 kernels this compiler builds, and how. C and assembly include it. */
+/* What this compiler builds of the x86 kernels, and how. C and assembly include it. */
 #ifndef FW_BIKE_L1_PLATFORM_H
 #define FW_BIKE_L1_PLATFORM_H
 
-/* The x32 ABI has 32-bit pointers, and ARM64EC only pretends. */
-#if (defined(__x86_64__) || defined(_M_X64)) && !defined(__ILP32__) && !defined(_M_ARM64EC)
+/* The x32 ABI has 32-bit pointers, and Arm64EC only pretends. A host that turns SSE2 off, as a
+ * kernel does, may not save the vector registers. Small compilers know no vector instructions. */
+#if defined(__ILP32__) || defined(_M_ARM64EC) || defined(__arm64ec__)
+#define FW_BIKE_L1_X86_64 0
+#elif defined(__GNUC__) || defined(__clang__)
+#if defined(__x86_64__) && defined(__SSE2__)
+#define FW_BIKE_L1_X86_64 1
+#else
+#define FW_BIKE_L1_X86_64 0
+#endif
+#elif defined(_MSC_VER) && defined(_M_X64)
 #define FW_BIKE_L1_X86_64 1
 #else
 #define FW_BIKE_L1_X86_64 0
@@ -24,13 +33,72 @@
 /* MSVC cannot assemble the .S files, but links the objects that PeachPy makes. */
 #if defined(FW_NO_ASM) || defined(FW_BIKE_L1_MEMORY_SANITIZER) || \
     (defined(_MSC_VER) && !defined(FW_PEACHPY))
-#define FW_BIKE_L1_ASSEMBLY 0
+#define FW_BIKE_L1_TAKES_ASSEMBLY 0
 #else
-#define FW_BIKE_L1_ASSEMBLY FW_BIKE_L1_X86_64
+#define FW_BIKE_L1_TAKES_ASSEMBLY FW_BIKE_L1_X86_64
+#endif
+
+/* Whether the compiler has the intrinsics of that processor's instructions. Apple numbers Clang
+ * in its own way. */
+#if defined(FW_INTRINSICS_HEADER)
+#define FW_BIKE_L1_COMPILES_HASWELL 1
+#define FW_BIKE_L1_COMPILES_ICE_LAKE 1
+#elif defined(__apple_build_version__)
+#define FW_BIKE_L1_COMPILES_HASWELL (__clang_major__ >= 9)
+#define FW_BIKE_L1_COMPILES_ICE_LAKE (__clang_major__ >= 11)
+#elif defined(__clang__)
+#define FW_BIKE_L1_COMPILES_HASWELL (__clang_major__ >= 4)
+#define FW_BIKE_L1_COMPILES_ICE_LAKE (__clang_major__ >= 7)
+#elif defined(__GNUC__)
+#define FW_BIKE_L1_COMPILES_HASWELL (__GNUC__ >= 5)
+#define FW_BIKE_L1_COMPILES_ICE_LAKE (__GNUC__ >= 8)
+#elif defined(_MSC_VER)
+#define FW_BIKE_L1_COMPILES_HASWELL 1
+#define FW_BIKE_L1_COMPILES_ICE_LAKE (_MSC_VER >= 1920)
+#else
+#define FW_BIKE_L1_COMPILES_HASWELL 0
+#define FW_BIKE_L1_COMPILES_ICE_LAKE 0
+#endif
+
+/* Whether to give their assembly to the assembler. Clang's is as old as Clang. GCC's is a program
+ * of any age, which the preprocessor cannot see, so it is asked as it runs: see cpu.h. */
+#if defined(__clang__) && !defined(FW_PEACHPY)
+#define FW_BIKE_L1_ASSEMBLES_HASWELL FW_BIKE_L1_COMPILES_HASWELL
+#define FW_BIKE_L1_ASSEMBLES_ICE_LAKE FW_BIKE_L1_COMPILES_ICE_LAKE
+#else
+#define FW_BIKE_L1_ASSEMBLES_HASWELL 1
+#define FW_BIKE_L1_ASSEMBLES_ICE_LAKE 1
+#endif
+#if FW_BIKE_L1_TAKES_ASSEMBLY && !defined(FW_PEACHPY)
+#define FW_BIKE_L1_ASKS_ASSEMBLER 1
+#else
+#define FW_BIKE_L1_ASKS_ASSEMBLER 0
+#endif
+#define FW_BIKE_L1_GNU_AS_FOR_ICE_LAKE 23000 /* binutils 2.30 */
+
+/* For a few releases, a host's flags could turn 512-bit vectors off apart from AVX-512. */
+#if defined(__clang__)
+#if __clang_major__ >= 18 && __clang_major__ <= 21 && !defined(__apple_build_version__)
+#define FW_BIKE_L1_AND_512_BITS ",evex512"
+#endif
+#elif defined(__GNUC__)
+#if __GNUC__ == 14
+#define FW_BIKE_L1_AND_512_BITS ",evex512"
+#endif
+#endif
+#if !defined(FW_BIKE_L1_AND_512_BITS)
+#define FW_BIKE_L1_AND_512_BITS ""
+#endif
+
+/* Lets one function use instructions that the rest of the program may not. */
+#if (defined(__GNUC__) || defined(__clang__)) && !defined(FW_INTRINSICS_HEADER)
+#define FW_BIKE_L1_USING(features) __attribute__((target(features)))
+#else
+#define FW_BIKE_L1_USING(features)
 #endif
 
 /* Marks what the bundle's files share and its users do not see. */
-#if defined(__ELF__) || defined(__APPLE__)
+#if defined(__GNUC__) && (defined(__ELF__) || defined(__APPLE__))
 #define FW_BIKE_L1_INTERNAL __attribute__((visibility("hidden")))
 #else
 #define FW_BIKE_L1_INTERNAL
@@ -43,21 +111,6 @@
 #define FW_BIKE_L1_OWN_FRAME __declspec(noinline)
 #else
 #define FW_BIKE_L1_OWN_FRAME
-#endif
-
-/* FW_MICROSOFT_ABI selects the assembly's Windows entry points anywhere, so that tests can run
- * them. */
-#if defined(FW_MICROSOFT_ABI) && FW_BIKE_L1_ASSEMBLY
-#define FW_BIKE_L1_X86_ENTRY FW_BIKE_L1_INTERNAL __attribute__((ms_abi))
-#else
-#define FW_BIKE_L1_X86_ENTRY FW_BIKE_L1_INTERNAL
-#endif
-
-/* Lets one function use instructions that the rest of the program may not. */
-#if (defined(__GNUC__) || defined(__clang__)) && !defined(FW_INTRINSICS_HEADER)
-#define FW_BIKE_L1_USING(features) __attribute__((target(features)))
-#else
-#define FW_BIKE_L1_USING(features)
 #endif
 
 #endif

@@ -29,7 +29,7 @@
  * `size` is that of the target's vectors, in bytes; the compiler's flags may allow larger ones.
  */
 /* clang-format off */
-#if defined(__x86_64__) || defined(__i386__)
+#if (defined(__x86_64__) && !defined(__arm64ec__)) || defined(__i386__)
 
 FW_BIKE_L1_ZEROING fw_bike_l1_zero_vectors(int size) {
 #if defined(__AVX512F__)
@@ -42,6 +42,7 @@ FW_BIKE_L1_ZEROING fw_bike_l1_zero_vectors(int size) {
 #if defined(FW_INTRINSICS_HEADER)
     size = allowed;
 #endif
+#if FW_BIKE_L1_ASSEMBLES_ICE_LAKE || defined(__AVX512F__)
     if (size == 64 || allowed == 64) {
         __asm__ volatile(FW_BIKE_L1_FOR_EACH(FW_BIKE_L1_0_TO_7, "kxorw {%%|}k\\i, {%%|}k\\i, {%%|}k\\i") : :);
 #if defined(__x86_64__)
@@ -49,6 +50,7 @@ FW_BIKE_L1_ZEROING fw_bike_l1_zero_vectors(int size) {
                                        "vpxord {%%|}zmm\\i, {%%|}zmm\\i, {%%|}zmm\\i") : :);
 #endif
     }
+#endif
     if (size > 16 || allowed > 16) {
         __asm__ volatile("vzeroupper");
     }
@@ -88,10 +90,33 @@ FW_BIKE_L1_ZEROING fw_bike_l1_zero_vectors(int size) {
 #endif
 }
 
-FW_BIKE_L1_ZEROING fw_bike_l1_zero_words(void) {
-#if defined(__linux__) && !defined(__ANDROID__) && !defined(__KERNEL__)
-    __asm__ volatile("mov x18, xzr" : : : "x18"); /* elsewhere it may be the platform's */
+/* x18 may be the platform's, or be reserved by a flag, which only the compiler knows. */
+#if defined(__has_attribute)
+#if __has_attribute(zero_call_used_regs)
+#define FW_BIKE_L1_COMPILER_ZEROES
 #endif
+#endif
+#if defined(__has_feature)
+#if __has_feature(shadow_call_stack)
+#define FW_BIKE_L1_SHADOW_STACK
+#endif
+#endif
+
+#if defined(FW_BIKE_L1_COMPILER_ZEROES)
+__attribute__((zero_call_used_regs("all-gpr"))) static FW_BIKE_L1_OWN_FRAME void fw_bike_l1_zero_x18(void) {
+    __asm__ volatile("");
+}
+#else
+FW_BIKE_L1_ZEROING fw_bike_l1_zero_x18(void) {
+#if defined(__linux__) && !defined(__ANDROID__) && !defined(__OHOS__) && !defined(__KERNEL__) && \
+    !defined(FW_BIKE_L1_SHADOW_STACK)
+    __asm__ volatile("mov x18, xzr" : : : "x18");
+#endif
+}
+#endif
+
+FW_BIKE_L1_ZEROING fw_bike_l1_zero_words(void) {
+    fw_bike_l1_zero_x18();
     __asm__ volatile("cmp xzr, xzr\n"
                      FW_BIKE_L1_FOR_EACH(FW_BIKE_L1_0_TO_15 ",16,17,19,20,21,22,23,24,25,26,27,28",
                                    "mov x\\i, xzr") : : :
@@ -115,9 +140,9 @@ FW_BIKE_L1_ZEROING fw_bike_l1_zero_vectors(int size) {
 
 /* Outside Linux, r9 to r11 may be the platform's. The frame pointer is r7 in Thumb, or else r11. */
 FW_BIKE_L1_ZEROING fw_bike_l1_zero_words(void) {
-#if defined(__linux__) && !defined(__FDPIC__) && defined(__thumb__)
+#if defined(__linux__) && !defined(__FDPIC__) && !defined(__KERNEL__) && defined(__thumb__)
     __asm__ volatile(FW_BIKE_L1_FOR_EACH("9,10,11", "mov r\\i, %0") : : "l"(0) : "r9", "r10", "r11");
-#elif defined(__linux__) && !defined(__FDPIC__)
+#elif defined(__linux__) && !defined(__FDPIC__) && !defined(__KERNEL__)
     __asm__ volatile(FW_BIKE_L1_FOR_EACH("7,9,10", "mov r\\i, %0") : : "r"(0) : "r7", "r9", "r10");
 #endif
     __asm__ volatile(FW_BIKE_L1_FOR_EACH("0,1,2,3,4,5,6", "movs r\\i, #0")

@@ -9,26 +9,41 @@
 
 #include "fw_bike_l1_platform.h"
 
-#if FW_BIKE_L1_X86_64 && !defined(FW_NO_AVX2)
+/* The forms of the vector targets. With neither, a build has only the portable C. */
+#define FW_BIKE_L1_ASSEMBLY FW_BIKE_L1_TAKES_ASSEMBLY
+#define FW_BIKE_L1_INTRINSICS 1
+
+/* FW_MICROSOFT_ABI selects the assembly's Windows entry points anywhere, so that tests can run
+ * them. */
+#if defined(FW_MICROSOFT_ABI) && FW_BIKE_L1_ASSEMBLY
+#define FW_BIKE_L1_X86_ENTRY FW_BIKE_L1_INTERNAL __attribute__((ms_abi))
+#else
+#define FW_BIKE_L1_X86_ENTRY FW_BIKE_L1_INTERNAL
+#endif
+
+#if FW_BIKE_L1_X86_64 && ((FW_BIKE_L1_ASSEMBLY && FW_BIKE_L1_ASSEMBLES_HASWELL) || \
+    (FW_BIKE_L1_INTRINSICS && FW_BIKE_L1_COMPILES_HASWELL)) && !defined(FW_NO_AVX2)
 #define FW_BIKE_L1_WITH_AVX2 1
 #else
 #define FW_BIKE_L1_WITH_AVX2 0
 #endif
 #define FW_BIKE_L1_AVX2_TARGET FW_BIKE_L1_USING("avx2,bmi,bmi2,popcnt,pclmul,aes")
 
-#if FW_BIKE_L1_X86_64 && !defined(FW_NO_AVX2_VPCLMUL)
+#if FW_BIKE_L1_X86_64 && ((FW_BIKE_L1_ASSEMBLY && FW_BIKE_L1_ASSEMBLES_ICE_LAKE) || \
+    (FW_BIKE_L1_INTRINSICS && FW_BIKE_L1_COMPILES_ICE_LAKE)) && !defined(FW_NO_AVX2_VPCLMUL)
 #define FW_BIKE_L1_WITH_AVX2_VPCLMUL 1
 #else
 #define FW_BIKE_L1_WITH_AVX2_VPCLMUL 0
 #endif
 #define FW_BIKE_L1_AVX2_VPCLMUL_TARGET FW_BIKE_L1_USING("avx2,bmi,bmi2,popcnt,pclmul,aes,vpclmulqdq,vaes")
 
-#if FW_BIKE_L1_X86_64 && !defined(FW_NO_AVX512)
+#if FW_BIKE_L1_X86_64 && ((FW_BIKE_L1_ASSEMBLY && FW_BIKE_L1_ASSEMBLES_ICE_LAKE) || \
+    (FW_BIKE_L1_INTRINSICS && FW_BIKE_L1_COMPILES_ICE_LAKE)) && !defined(FW_NO_AVX512)
 #define FW_BIKE_L1_WITH_AVX512 1
 #else
 #define FW_BIKE_L1_WITH_AVX512 0
 #endif
-#define FW_BIKE_L1_AVX512_TARGET FW_BIKE_L1_USING("avx2,bmi,bmi2,popcnt,pclmul,aes,vpclmulqdq,vaes,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni")
+#define FW_BIKE_L1_AVX512_TARGET FW_BIKE_L1_USING("avx2,bmi,bmi2,popcnt,pclmul,aes,vpclmulqdq,vaes,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni" FW_BIKE_L1_AND_512_BITS)
 
 #if !defined(__ASSEMBLER__)
 enum {

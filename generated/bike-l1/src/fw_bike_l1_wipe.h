@@ -8,17 +8,18 @@
 #define FW_BIKE_L1_WIPE_H
 
 #include <stddef.h>
-#include <string.h>
 
 #if defined(FW_WIPE)
 void FW_WIPE(void *memory, size_t size);
+#elif !defined(__GNUC__) && !defined(__clang__)
+#include <string.h>
 #endif
 
 static inline void fw_bike_l1_wipe(void *memory, size_t size) {
 #if defined(FW_WIPE)
     FW_WIPE(memory, size);
 #elif defined(__GNUC__) || defined(__clang__)
-    memset(memory, 0, size);
+    __builtin_memset(memory, 0, size);
     __asm__ volatile("" : : "r"(memory) : "memory");
 #else
     void *(*volatile clear)(void *, int, size_t) = memset;

@@ -7,15 +7,34 @@
 #ifndef FW_BIKE_L1_WORD_H
 #define FW_BIKE_L1_WORD_H
 
+#include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
-/* Keeps shared subroutines shared: copies of them would not fit the instruction cache. */
+/* FW_BIKE_L1_NOINLINE keeps subroutines shared: copies of them would not fit the instruction cache.
+ * The built-in functions stay inline under -ffreestanding and -fno-builtin.
+ */
 #if defined(__GNUC__) || defined(__clang__)
-#define FW_BIKE_L1_NOINLINE __attribute__((noinline))
+#define FW_BIKE_L1_NOINLINE __attribute__((noinline, unused))
+#define FW_BIKE_L1_MEMCPY __builtin_memcpy
+#define FW_BIKE_L1_MEMSET __builtin_memset
 #else
+#include <string.h>
 #define FW_BIKE_L1_NOINLINE
+#define FW_BIKE_L1_MEMCPY memcpy
+#define FW_BIKE_L1_MEMSET memset
 #endif
+
+/* Promises that a pointer is a multiple of size. Some processors load other words byte by byte. */
+#if defined(__GNUC__) || defined(__clang__)
+#define fw_bike_l1_aligned(pointer, size) \
+    ((pointer) = (__typeof__(pointer))__builtin_assume_aligned(pointer, size))
+#else
+#define fw_bike_l1_aligned(pointer, size) (void)(pointer)
+#endif
+
+static inline void fw_bike_l1_set_bytes(uint8_t *bytes, uint8_t byte, size_t size) {
+    FW_BIKE_L1_MEMSET(bytes, byte, size);
+}
 
 static inline uint64_t fw_bike_l1_load8(const uint8_t *bytes) {
     return bytes[0];
@@ -48,12 +67,12 @@ static inline void fw_bike_l1_store32(uint8_t *bytes, uint64_t word) {
 
 static inline uint64_t fw_bike_l1_load64(const uint8_t *bytes) {
     uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
+    FW_BIKE_L1_MEMCPY(&word, bytes, sizeof word);
     return word;
 }
 
 static inline void fw_bike_l1_store64(uint8_t *bytes, uint64_t word) {
-    memcpy(bytes, &word, sizeof word);
+    FW_BIKE_L1_MEMCPY(bytes, &word, sizeof word);
 }
 
 #else
@@ -92,6 +111,11 @@ static inline void fw_bike_l1_store64(uint8_t *bytes, uint64_t word) {
 
 static inline uint64_t fw_bike_l1_and_not(uint64_t inverted, uint64_t word) {
     return ~inverted & word;
+}
+
+/* mask ? a : b, for each bit. */
+static inline uint64_t fw_bike_l1_choose(uint64_t mask, uint64_t a, uint64_t b) {
+    return b ^ ((b ^ a) & mask);
 }
 
 static inline uint64_t fw_bike_l1_byte_swap(uint64_t word) {
