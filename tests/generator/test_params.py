@@ -302,7 +302,7 @@ def test_the_command_does_not_depend_on_how_the_input_is_spelt():
             'r = 12323\nd = 71\nt = 134\nspdx = "MIT OR Apache-2.0"\nunroll = "auto"',
             "targets=avx2,avx512",
             "kem=BIKE",
-            "ring.avx2={karatsuba_depth=2,toom=3,leaf='karatsuba',padding=3}",
+            "ring.avx2={karatsuba_depth=2,toom=3,leaf='karatsuba',padding=3,method='transform'}",
             file="Bike-L1.toml",
         ),
     ]

@@ -97,15 +97,32 @@ def test_given_choices_are_kept_and_said_to_be_given():
 )
 def test_large_rings_take_the_transform_unless_told_otherwise(r, given, method):
     plan = make_plan(Scheme("x", "x", r, ring={"avx512": given}))
-    methods = {target: choices.method for target, choices in plan.ring_choices.items()}
-    assert (methods.pop("avx512"), set(methods.values())) == (method, {"karatsuba"})
+    assert [plan.ring_choices[t].method for t in ("avx512", "portable")] == [method, "karatsuba"]
     again = make_plan(Scheme("x", "x", r, ring=plan.ring_choices))
     assert again.ring.products == plan.ring.products
 
 
-def test_a_transform_without_gfni_is_refused():
-    with pytest.raises(InputError, match=r"(?s)avx2 lacks.*only under \[ring.avx512\]"):
-        make_plan(Scheme("x", "x", 12323, ring={"avx2": RingChoices(method="transform")}))
+@pytest.mark.parametrize("target", ["avx2", "avx2-vpclmul"])
+@pytest.mark.parametrize(
+    ("r", "points"),
+    [(4001, None), (17669, 28), (35851, 60), (57637, 84), (80640, 105), (80641, None)],
+)
+def test_avx2_takes_a_transform_where_one_wins_and_fits(target, r, points):
+    product = make_plan(Scheme("x", "x", r, targets=(target,))).ring.products[target]
+    assert (product.sliced and product.sliced.points) == points
+    assert product.choices.method == ("transform" if points else "karatsuba")
+
+
+@pytest.mark.parametrize(
+    ("r", "target", "message"),
+    [
+        (12323, "portable", r"not exist for the target portable.*under \[ring.avx2\] or"),
+        (80641, "avx2", r"stops at r = 80640 on the target avx2.*only under \[ring.avx512\]\."),
+    ],
+)
+def test_a_transform_that_the_target_lacks_is_refused(r, target, message):
+    with pytest.raises(InputError, match=f"(?s){message}"):
+        make_plan(Scheme("x", "x", r, ring={target: RingChoices(method="transform")}))
 
 
 def test_too_shallow_a_split_names_the_line_and_a_depth_that_works():

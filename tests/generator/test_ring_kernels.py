@@ -14,6 +14,7 @@ from fwgen.kernels.ring import ring_family
 from fwgen.params.scheme import LEAF_METHODS, RingChoices, Scheme
 from fwgen.passes import assign_registers, optimize
 from fwgen.plan import make_plan
+from fwgen.plan.sliced import cheapest_sliced
 from fwgen.targets import full_targets, target_named
 
 LONG = pytest.mark.long
@@ -51,6 +52,11 @@ class Ring:
         a, b = (self.random.getrandbits(8 * self.plan.size) for _ in "ab")  # spare bits too
         product = self.call("poly_mul", self.stored(a), self.stored(b))
         assert product == ring_model.multiply(a, b, self.r)
+
+    def check_longest_product(self):
+        ones = (1 << 8 * self.plan.size) - 1
+        square = self.call("poly_mul", self.stored(ones), self.stored(ones))
+        assert square == ring_model.multiply(ones, ones, self.r)
 
     def check_inversion(self):
         a = next(x for x in iter(self.element, None) if ring_model.is_invertible(x, self.r))
@@ -130,9 +136,32 @@ def test_multiplication_by_transforms(r, pieces):
     assert ring.plan.products["avx512"].transform.pieces == pieces
     ring.stages = ring.stages if r < 4000 else ring.stages[-1:]
     ring.check_multiplication()
-    ones = (1 << 8 * ring.plan.size) - 1
-    square = ring.call("poly_mul", ring.stored(ones), ring.stored(ones))
-    assert square == ring_model.multiply(ones, ones, r)
+    ring.check_longest_product()
+
+
+def longest_ring_of_each_sliced_shape():
+    target, r = target_named("avx2"), 0
+    while shape := cheapest_sliced(target, r // 8 + 1):
+        r = shape.capacity * 4
+        name = "-".join(f"{axis.points}_of_{axis.length}" for axis in shape.axes)
+        yield pytest.param(r, shape.axes, id=name, marks=[LONG] * (shape.points > 45))
+
+
+@pytest.mark.parametrize(("r", "axes"), [*longest_ring_of_each_sliced_shape()])
+def test_multiplication_by_sliced_transforms_that_are_full(r, axes):
+    ring = Ring(r, "avx2", RingChoices(method="transform"))
+    assert ring.plan.products["avx2"].sliced.axes == axes
+    ring.stages = ring.stages if r < 2000 else ring.stages[-1:]
+    ring.check_multiplication()
+    if r < 10_000:
+        ring.check_longest_product()
+
+
+@pytest.mark.parametrize(("r", "unroll"), [(2, "auto"), (257, "full"), (3001, "auto")])
+def test_multiplication_by_sliced_transforms_in_two_lanes(r, unroll):
+    ring = Ring(r, "avx2-vpclmul", RingChoices(method="transform"), unroll)
+    ring.check_multiplication()
+    ring.check_longest_product()
 
 
 @pytest.mark.parametrize("target", full_targets()[1:])

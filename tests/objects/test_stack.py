@@ -95,6 +95,7 @@ def too_large(workshop, name, arguments, figure="stack_bytes_in_c"):
     [
         ("bike-l5", "decaps", "avx512"),
         ("hqc-5", "decaps", "avx512"),
+        ("hqc-5", "decaps", "avx2"),
         ("ouroboros", "decode", "portable"),
     ],
 )

@@ -76,6 +76,8 @@ def ring(draw: Draw) -> Keys:
     table = dice.some(0.35, karatsuba_depth=dice.up_to(5, 0), padding=dice.size(1, 65) - 1)
     if dice.chance(0.3):
         table["avx512"] = {"method": "transform"}
+        if r <= 80_640:
+            table["avx2"] = table["avx2-vpclmul"] = table["avx512"]
     keys = {"r": r, "ring": {"leaf": leaf, "toom": toom, **table}}
     return keys | ({"unroll": "full"} if r < 1500 and dice.chance(0.25) else {})
 

@@ -126,9 +126,11 @@ def test_every_choice_of_the_plan_is_searched_but_not_the_incumbent():
     plan, found = candidates(scheme="bike-l1", change_methods=True)
     assert list(found) == ["multiplier", "decoder"]  # its samplers follow a standard
     assert {"unroll": "full"} in found["multiplier"]
-    shapes = [tuple(each.values())[:4] for each in found["multiplier"] if len(each) == 5]
-    assert all(len(set(values)) > 1 for values in zip(*shapes, strict=True))
-    assert tuple(vars(plan.ring_choices["avx2"]).values())[:4] not in shapes
+    shapes = [tuple(each.values()) for each in found["multiplier"] if len(each) == 5]
+    *sizes, methods = zip(*shapes, strict=True)
+    assert all(len(set(values)) > 1 for values in sizes)
+    assert {*methods, plan.ring_choices["avx2"].method} == {"karatsuba", "transform"}
+    assert tuple(vars(plan.ring_choices["avx2"]).values()) not in shapes
     assert len(found["decoder"]) == 4
 
 

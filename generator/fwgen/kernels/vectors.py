@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from operator import xor
 
+from fwgen import gf2
 from fwgen.ir.builder import Builder
 from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
@@ -43,6 +44,15 @@ class Vectors:
 
 def total(terms: Iterable[Expr]) -> Expr:
     return reduce(xor, terms)
+
+
+def linear_map(matrix: gf2.Matrix, vectors: Sequence[Expr], outputs: int) -> list[Expr]:
+    """Result j is the sum of each vector i for which bit j of matrix[i] is set."""
+    signals, network = list(vectors), gf2.network(matrix, outputs)
+    for first, second in network.sums:
+        signals.append(signals[first] ^ signals[second])
+    zero = vectors[0].builder.zero(vectors[0].size)
+    return [zero if i is None else signals[i] for i in network.outputs]
 
 
 def keep_bytes(vector: Expr, name: str, kept: Sequence[bool]) -> Expr:

@@ -71,7 +71,7 @@ class RingChoices:
     padding: int | None = declare(or_auto(whole(0, 64)))
     """Extra zero words after an element."""
     method: str | None = declare(or_auto(one_of(*PRODUCT_METHODS)))
-    """`transform` needs GFNI. With any key above, `auto` is `karatsuba`."""
+    """`transform` is for the x86 targets. With any key above, `auto` is `karatsuba`."""
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from fwgen.arithmetic import ceil_div
 from fwgen.params.scheme import RingChoices, Scheme
 from fwgen.plan.frobenius import Route
 from fwgen.plan.inverse import InversePlan
-from fwgen.plan.product import ProductPlan, candidates
+from fwgen.plan.product import ProductPlan, candidates, offered_transform
 from fwgen.plan.ring import RingPlan
+from fwgen.plan.sliced import Sliced
 from fwgen.plan.splits import lane_words
-from fwgen.plan.transform import Transform, can_transform, cheapest_transform
+from fwgen.plan.transform import Transform
 
 UNPUBLISHED = "This is not a published set: its security and failure rate are yours to establish."
 
@@ -35,8 +36,8 @@ def explain_ring(ring: RingPlan, scheme: Scheme) -> Iterator[Choice]:
     yield _primitivity(ring)
     for name, plan in ring.products.items():
         given = scheme.ring.get(name, RingChoices())
-        if can_transform(plan.multiplier.target):
-            yield _method(name, plan, cheapest_transform(8 * ring.size), given)
+        if shape := offered_transform(plan.multiplier.target, r):
+            yield _method(name, plan, shape, given)
         yield from _product(name, plan, words, given)
     yield Choice(
         "unrolling",
@@ -68,14 +69,14 @@ def _primitivity(ring: RingPlan) -> Choice:
     return Choice(topic, "no", f"Its order is {ring.period}, not {ring.r - 1}. {reason}")
 
 
-def _method(name: str, plan: ProductPlan, shape: Transform, given: RingChoices) -> Choice:
+def _method(name: str, plan: ProductPlan, shape: Transform | Sliced, given: RingChoices) -> Choice:
     reason = (
-        f"A transform of {shape.pieces} pieces of {shape.piece} takes {shape.cycles:.0f} modelled "
+        f"A transform of {shape} takes {shape.cycles:.0f} modelled "
         f"cycles, and Karatsuba {plan.cost.cycles:.0f}."
     )
     if given != RingChoices():
         reason = f"As given. {reason}"
-    if plan.transform:
+    if plan.choices.method == "transform":
         reason += " The lines below apply only to the shorter products of inversion."
     return Choice(f"{name}: method", str(plan.choices.method), reason)
 

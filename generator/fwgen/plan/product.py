@@ -7,6 +7,7 @@ from itertools import product as combinations
 
 from fwgen.arithmetic import ceil_div, round_up
 from fwgen.params.scheme import LEAF_METHODS, TOOM_WAYS, RingChoices
+from fwgen.plan.sliced import Sliced, can_slice, cheapest_sliced
 from fwgen.plan.splits import batch_words, karatsuba_sizes, lane_words, part_words, toom_sizes
 from fwgen.plan.transform import Transform, can_transform, cheapest_transform
 from fwgen.targets import Target
@@ -21,7 +22,7 @@ _SHORTEST_UNASKED_TOOM = {4: 200, 3: 64}
 # By the ways: stores and other instructions for each word, and the length of the code.
 _TOOM_PASSES = {3: (2, 9, 300), 4: (4, 28, 1200)}
 # The model's multiplier takes two cycles. Where it takes one, a transform needs this lead to tie.
-_LEAST_LEAD_OF_TRANSFORM = 1.4
+_LEAST_LEADS = {Transform: 1.4, Sliced: 1.2}
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Cost:
 class ProductPlan:
     """The multiplier for operands of `words` words, padding included.
 
-    With a `transform`, that multiplies whole elements, and the rest is for shorter products.
+    A `transform` or a `sliced` one multiplies whole elements, and the rest is then for shorter
+    products. Only the former has a spectrum that a factor can keep.
     """
 
     words: int
@@ -67,30 +69,43 @@ class ProductPlan:
     multiplier: Multiplier
     cost: Cost
     transform: Transform | None = None
+    sliced: Sliced | None = None
 
     @property
     def cycles(self) -> float:
-        return (self.transform or self.cost).cycles
+        return (self.transform or self.sliced or self.cost).cycles
+
+
+def offered_transform(target: Target, r: int) -> Transform | Sliced | None:
+    if can_transform(target):
+        return cheapest_transform(round_up(r, 8))
+    return cheapest_sliced(target, ceil_div(r, 8)) if can_slice(target) else None
 
 
 def with_method(plan: ProductPlan, r: int, given: RingChoices) -> ProductPlan:
     """Whoever gives a key of Karatsuba's means that method, unless they name the other."""
-    if not can_transform(plan.multiplier.target) or given.method == "karatsuba":
+    shape = offered_transform(plan.multiplier.target, r)
+    if not shape or given.method == "karatsuba":
         return plan
-    shape = cheapest_transform(round_up(r, 8))
-    wins = plan.cost.cycles >= _LEAST_LEAD_OF_TRANSFORM * shape.cycles
-    if given.method or (wins and given == RingChoices()):
-        return replace(plan, transform=shape, choices=replace(plan.choices, method="transform"))
-    return plan
+    if not (given.method or (_wins(shape, plan.cost) and given == RingChoices())):
+        return plan
+    plan = replace(plan, choices=replace(plan.choices, method="transform"))
+    if isinstance(shape, Sliced):
+        return replace(plan, sliced=shape)
+    return replace(plan, transform=shape)
 
 
-def transform_of_halves(plan: ProductPlan, bits: int) -> Transform | None:
+def transform_of_halves(plan: ProductPlan, bits: int) -> Transform | Sliced | None:
     """For inversion's shorter products, if whole ones have a transform and it wins here too."""
-    if not (plan.transform and can_transform(plan.multiplier.target)):
+    if plan.choices.method != "transform":
         return None
     words = ceil_div(bits, 64)
-    shape, karatsuba = cheapest_transform(64 * words), product_cost(plan.multiplier, words)
-    return shape if karatsuba.cycles >= _LEAST_LEAD_OF_TRANSFORM * shape.cycles else None
+    shape = offered_transform(plan.multiplier.target, 64 * words)
+    return shape if shape and _wins(shape, product_cost(plan.multiplier, words)) else None
+
+
+def _wins(shape: Transform | Sliced, karatsuba: Cost) -> bool:
+    return karatsuba.cycles >= _LEAST_LEADS[type(shape)] * shape.cycles
 
 
 @lru_cache(maxsize=16)  # explaining a plan asks again

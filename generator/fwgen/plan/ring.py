@@ -8,8 +8,8 @@ from fwgen.ir.values import ALIGNMENT
 from fwgen.params.scheme import RingChoices, Scheme
 from fwgen.plan.frobenius import Route, Window, route
 from fwgen.plan.inverse import InversePlan, plan_inverse
-from fwgen.plan.product import LARGEST_LEAF, ProductPlan, candidates, with_method
-from fwgen.plan.transform import can_transform
+from fwgen.plan.product import LARGEST_LEAF, ProductPlan, candidates, offered_transform, with_method
+from fwgen.plan.sliced import can_slice, most_bits
 from fwgen.targets import all_targets, target_named
 
 _MOST_UNROLLED_CLMULS = 40_000  # each brings about eight more instructions, in three spellings
@@ -67,8 +67,8 @@ def _plan_products(scheme: Scheme, r: int) -> dict[str, ProductPlan]:
     for name in scheme.targets:
         given = scheme.ring.get(name, RingChoices())
         options = candidates(words, target_named(name), given)
-        if given.method == "transform" and not can_transform(target_named(name)):
-            problem = _no_transform(scheme, name)
+        if given.method == "transform" and not offered_transform(target_named(name), r):
+            problem = _no_transform(scheme, r, name)
         elif not options:
             problem = _too_shallow(scheme, words, name, given)
         else:
@@ -89,11 +89,15 @@ def _plan_products(scheme: Scheme, r: int) -> dict[str, ProductPlan]:
     return products
 
 
-def _no_transform(scheme: Scheme, target: str) -> Problem:
-    able = " or ".join(f"[ring.{n}]" for n, each in all_targets().items() if can_transform(each))
+def _no_transform(scheme: Scheme, r: int, target: str) -> Problem:
+    able = " or ".join(
+        f"[ring.{n}]" for n, each in all_targets().items() if offered_transform(each, r)
+    )
+    given = target_named(target)
+    fault = f"stops at r = {most_bits(given)} on" if can_slice(given) else "does not exist for"
     return Problem(
         scheme.origins.get(f"ring.{target}.method", "ring.method"),
-        f'method = "transform" needs GFNI on 512 bits, which the target {target} lacks',
+        f'method = "transform" {fault} the target {target}',
         f"Give it only under {able}.",
     )
 

@@ -6,8 +6,8 @@ period are the other, in which the element is a polynomial modulo that period's 
 """
 
 from dataclasses import dataclass
-from functools import reduce
-from operator import xor
+
+from fwgen import gf2
 
 LARGEST_DEGREE = 63  # the modulus has one bit more
 
@@ -41,23 +41,8 @@ def describe_subfield(r: int, degree: int) -> Subfield:
 
     powers = [2**degree - 1]  # the field's 1 is the sum of all periods
     for _ in range(degree):
-        powers.append(_apply(times_first_period, powers[-1]))
-    to_powers = _inverse(powers[:-1])
-    modulus = 1 << degree | _apply(to_powers, powers[-1])
+        powers.append(gf2.image(times_first_period, powers[-1]))
+    to_powers = gf2.inverse(powers[:-1])
+    modulus = 1 << degree | gf2.image(to_powers, powers[-1])
     classes = tuple(class_of[half + 1 :])
-    return Subfield(degree, classes, modulus, tuple(to_powers), tuple(powers[:-1]))
-
-
-def _apply(matrix: list[int], vector: int) -> int:
-    return reduce(xor, (row for i, row in enumerate(matrix) if vector >> i & 1), 0)
-
-
-def _inverse(matrix: list[int]) -> list[int]:
-    """By Gauss-Jordan on whole rows; SymPy's takes a third of a second at this size."""
-    size = len(matrix)
-    rows = [row | 1 << size + i for i, row in enumerate(matrix)]
-    for column in range(size):
-        pivot = rows.pop(next(i for i in range(column, size) if rows[i] >> column & 1))
-        rows = [row ^ pivot * (row >> column & 1) for row in rows]
-        rows.insert(column, pivot)
-    return [row >> size for row in rows]
+    return Subfield(degree, classes, modulus, to_powers, tuple(powers[:-1]))

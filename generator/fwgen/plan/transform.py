@@ -24,6 +24,9 @@ class Transform:
     pieces: int
     piece: int
 
+    def __str__(self) -> str:
+        return f"{self.pieces} pieces of {self.piece}"
+
     @property
     def columns(self) -> int:
         return self.pieces * self.piece

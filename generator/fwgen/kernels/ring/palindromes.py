@@ -12,11 +12,12 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.bits import bits_before, bits_from, spread_bits, vector_bits, write_bits
-from fwgen.kernels.ring import basis, transform
+from fwgen.kernels.ring import basis, sliced, transform
 from fwgen.kernels.ring.powers import around_the_cycle
 from fwgen.kernels.ring.product import multiply_and_reduce
 from fwgen.kernels.vectors import reverse_bits, total
 from fwgen.plan.product import Multiplier
+from fwgen.plan.sliced import Sliced
 from fwgen.plan.transform import Transform
 
 
@@ -26,7 +27,7 @@ class Palindromes:
 
     m: int
     multiplier: Multiplier
-    shape: Transform | None
+    shape: Transform | Sliced | None
 
     def new(self, k: Builder, name: str) -> Span:
         return k.scratch(name, round_up(ceil_div(self.m, 8), k.target.vector_size))
@@ -62,7 +63,9 @@ class Palindromes:
         basis.to_powers(a_in_t, a)
         basis.to_powers(b_in_t, b)
         words = ceil_div(self.m, 64)
-        if self.shape:
+        if isinstance(self.shape, Sliced):
+            sliced.multiply(self.shape, 8 * words, self._reduce, out, a_in_t, b_in_t)
+        elif self.shape:
             transform.multiply(self.shape, self._reduce, out, a_in_t, b_in_t)
         else:
             multiply_and_reduce(self.multiplier, words, self._reduce, out, a_in_t, b_in_t)

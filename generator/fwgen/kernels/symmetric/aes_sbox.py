@@ -6,15 +6,13 @@ n = y(y + 1), and (a, b) for ay + b(y + 1):
     (a, b)(c, d) = (ac, bd) + n(a + b)(c + d)        1 / (a, b) = (b, a) / (ab + n(a + b)^2)
 """
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import combinations
 
 from fwgen.gf256 import AES_FIELD
 from fwgen.ir.cipher_semantics import SBOX_OFFSET, sbox_linear_part
 from fwgen.ir.expr import Expr
-from fwgen.kernels.vectors import total
+from fwgen.kernels.vectors import linear_map
 
 Term = tuple[Expr, int]  # a bit, and the element of GF(256) that it stands for
 
@@ -79,13 +77,5 @@ def _inverse(bits: Sequence[Expr], level: int) -> list[Term]:
 
 
 def _combine(terms: Sequence[Term], linear: Callable[[int], int], count: int) -> list[Expr]:
-    """The bits of a linear map of a sum. The pair that most of them share is added first."""
-    signals = [bit for bit, _ in terms]
-    rows = [[i for i, (_, w) in enumerate(terms) if linear(w) >> bit & 1] for bit in range(count)]
-    while pairs := Counter(pair for row in rows for pair in combinations(row, 2)):
-        [(pair, _)] = pairs.most_common(1)
-        for row in rows:
-            if set(pair) <= set(row):
-                row[:] = [*(i for i in row if i not in pair), len(signals)]
-        signals.append(total(signals[i] for i in pair))
-    return [signals[i] for [i] in rows]
+    """The bits of a linear map of a sum."""
+    return linear_map(tuple(linear(w) for _, w in terms), [bit for bit, _ in terms], count)

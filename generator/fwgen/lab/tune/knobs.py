@@ -9,10 +9,9 @@ from fwgen.params.scheme import RING_KEYS, RingChoices
 from fwgen.plan import Plan
 from fwgen.plan.decoder.counting import choose_layout, select_cost
 from fwgen.plan.decoder.model import DecoderPlan
-from fwgen.plan.product import ProductPlan, candidates
+from fwgen.plan.product import ProductPlan, candidates, offered_transform
 from fwgen.plan.ring import RingPlan
 from fwgen.plan.samplers.choose import SamplerReport, why_not_auto
-from fwgen.plan.transform import can_transform
 from fwgen.targets import target_named
 
 Settings = Mapping[str, int | str]  # by the keys of a parameter file
@@ -67,8 +66,8 @@ def _multiplier(ring: RingPlan, target: str, held: Layer) -> Knob:
     words = current.words - (current.choices.padding or 0)
     shapes = _distinct(list(candidates(words, target_named(target), given)), current)
     others = [] if given.method == "transform" else [each.choices for each in shapes]
-    if can_transform(target_named(target)) and given == RingChoices():
-        other = "karatsuba" if current.transform else "transform"
+    if offered_transform(target_named(target), ring.r) and given == RingChoices():
+        other = "karatsuba" if current.choices.method == "transform" else "transform"
         others.insert(0, replace(current.choices, method=other))
     found = [
         Candidate({f"{table}.{key}": value for key, value in asdict(choices).items()})
