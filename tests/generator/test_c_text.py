@@ -71,6 +71,15 @@ def test_one_pass_is_no_loop_and_a_known_variable_is_a_number():
     assert printed(kernel) == ["store64(out, load64(a + 24));"]
 
 
+def test_a_loop_of_no_pass_is_left_out():
+    def kernel(k, out, a):
+        with k.loop("i", 0) as i:
+            out.store_word(i, a.load_word(8))
+        out.store_word(0, a.load_word(0))
+
+    assert printed(kernel) == ["store64(out, load64(a));"]
+
+
 def test_an_offset_is_from_the_smallest_named_part_that_holds_it():
     def kernel(_, out, a):
         sigma = a.part(100).named("rest").part(50, 16).named("sigma")

@@ -91,5 +91,10 @@ def test_of_the_presets(workshop, tmp_path, scheme, case):
     assert excesses(bundle, tmp_path, *case) == {}
 
 
+def test_the_portable_c_fits_a_small_core(generate):
+    """A bound that is far too high makes each call fail with FW_ERR_STACK."""
+    assert max(stated(generate("portable-hqc-1"), "portable", "cramped").values()) < 32 * 1024
+
+
 def test_a_bound_for_another_build_is_too_low(generate, tmp_path):
     assert "decaps" in excesses(generate("hqc"), tmp_path, "avx2", "clang-14 -O0", "optimised", 1)

@@ -49,7 +49,9 @@ class FunctionPrinter:
         }
         self.used = {buffer.space for buffer in self.starts}
         self.used.update(space for name in function.callees() for space in callees[name].spaces)
-        self.spaces = [space for space in CONTEXT if space in self.used or function.exported]
+        self.spaces: list[Space] = [
+            space for space in CONTEXT if space in self.used or function.exported
+        ]
         self.aligned: dict[Value | Space, int] = {}
         self.nested: dict[Value, Op] = {}  # none while they are measured
         self.statements = statements_of(function, self._measure, dialect.is_infix)

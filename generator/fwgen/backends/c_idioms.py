@@ -39,7 +39,7 @@ def may_fill(function: Function) -> bool:
 
 
 def _straightened(body: list[Node]) -> list[Node]:
-    """Without the regions that run once. C cannot pin an order."""
+    """Without the regions that run once, or the loops that never do. C cannot pin an order."""
     result: list[Node] = []
     for node in body:
         if isinstance(node, Op):
@@ -48,7 +48,7 @@ def _straightened(body: list[Node]) -> list[Node]:
             result += _straightened(node.body)
         elif node.kind == "for" and node.test.right in range(1, node.step + 1):
             result += [Op("copy", node.test.left, (0,)), *_straightened(node.body)]
-        else:
+        elif node.kind != "for" or node.test.right != 0:
             result.append(replace(node, body=_straightened(node.body)))
     return result
 

@@ -79,7 +79,7 @@ def _module(unit: Unit, sources: Mapping[str, Source], code: Mapping[str, str]) 
     signatures = tuple(
         entry_signature(entry, f"{symbols}_{entry.name}", target) for entry in ir.entries()
     )
-    frames = deepest_frames(sources["c"].ir) if "c" in sources else {}
+    frames = deepest_frames(sources["c"].ir, target) if "c" in sources else {}
     forms = {form: source.file_with(code[form]) for form, source in sources.items()}
     return library.Module(
         described(target, unit.prefix), forms, symbols, signatures, scratch, frames

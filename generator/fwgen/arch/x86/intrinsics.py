@@ -47,7 +47,7 @@ class Intrinsics(Dialect):
         if self.target.has("ternary") and op.name in ("choose", "xor") and len(args) > 2:
             if op.name == "choose":
                 return self._ternary(op.size, args[2], args[0], args[1], _CHOOSE)
-            total = self._ternary(op.size, *args[:3], _XOR3)
+            total = self._ternary(op.size, args[0], args[1], args[2], _XOR3)
             return (
                 self.intrinsic(op.with_args(*op.args[:2]), [total, args[3]]) if args[3:] else total
             )
