@@ -69,12 +69,13 @@ def used(bundle, target, compiler, folder):
         callees = bodies.keys() & re.findall(r"(\w+)\(", bodies[name])
         return frames.get(name, 0) + max(map(depth, callees), default=HELPERS)
 
+    decaps = f"{bundle.prefix}__{target}__decaps"
+    assert depth(decaps) > frames[decaps] + HELPERS, "no call was followed"
     return {name.rpartition("__")[2]: depth(name) for name in bodies if "__" in name}
 
 
 def excesses(bundle, folder, target, compiler, kind, times):
     bounds, depths = stated(bundle, target, kind), used(bundle, target, compiler, folder)
-    assert depths["decaps"] > 2 * HELPERS
     return {name: (n, bounds[name]) for name, n in depths.items() if n > times * bounds[name]}
 
 
