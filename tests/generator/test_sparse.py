@@ -13,6 +13,7 @@ from stages import Stages
 from fwgen.arithmetic import ceil_div, round_up
 from fwgen.kernels.registry import Family, Kernel
 from fwgen.kernels.sparse import multiply_by_stops, new_stops
+from fwgen.kernels.sparse.stops import exchange_passes
 from fwgen.library import Argument
 from fwgen.params.load import Request, load_scheme
 from fwgen.plan import make_plan
@@ -96,6 +97,19 @@ def test_no_move_is_too_long_and_no_rest_is_spare(r, levels):
     *moves, last = (b - a for a, b in pairwise([0, *walk.rests, (r - 1) // 32]))
     assert set(moves) <= {walk.reach}
     assert bool(moves) <= last <= walk.reach
+
+
+@pytest.mark.parametrize("count", [*range(2, 15), 96, 111, 159, 207])
+def test_the_network_sorts(count):
+    """Bit t of each wire is trial t. Up to 14 entries, the trials are all lists of 0 and 1."""
+    seeded = random.Random(count)
+    rows = range(1 << count) if count <= 14 else [seeded.getrandbits(count) for _ in range(999)]
+    wires = [sum((row >> i & 1) << t for t, row in enumerate(rows)) for i in range(count)]
+    for run, start, distance, pairs in exchange_passes(count):
+        for low in (pair + (pair & -run) + start for pair in range(pairs)):
+            a, b = wires[low], wires[low + distance]
+            wires[low], wires[low + distance] = a & b, a | b
+    assert not any(a & ~b for a, b in pairwise(wires))
 
 
 @pytest.mark.parametrize(("preset", "weight"), [("hqc-1", 75), ("hqc-5", 149), ("bike-l1", 134)])

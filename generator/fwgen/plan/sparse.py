@@ -18,7 +18,7 @@ _MOST_LEVELS = 7
 # Operations: of a select, of one with its own pass, of a shift with its sums, and of a row that is
 # carried round the ring.
 _SELECT, _LONE_SELECT, _SHIFT, _WRAP = 3, 4, 7, 10
-_STEP, _SORTED_ENTRY, _LAID_OUT_ROW = 80, 80, 30
+_STEP, _SORTED_ENTRY, _LAID_OUT_ROW = 80, 160, 30
 _CYCLES_PER_OPERATION = 0.4
 
 

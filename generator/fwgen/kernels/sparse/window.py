@@ -95,7 +95,10 @@ def _step(walk: Walk, k: Builder, window: Span, sums: Span, move: Expr, stop: Ex
     rows = Vectors(window, size)
     k.note("Each lane goes on into the next, and the last into the first.")
     k.sweep(range(walk.reach), partial(_extend, walk, rows))
-    stays = {1 << i: repeat_word(mask_of_bit(~move, i), WORD_BITS) for i in range(walk.levels)}
+    stays = {
+        1 << i: repeat_word(mask_of_bit(~move, i), WORD_BITS).named(f"not_by_{1 << i}")
+        for i in range(walk.levels)
+    }
 
     def moved(lag: int, near: Expr, far: Expr) -> Expr:
         return select(stays[lag], far.view(WORD_BITS), near.view(WORD_BITS))
@@ -133,7 +136,7 @@ def _step(walk: Walk, k: Builder, window: Span, sums: Span, move: Expr, stop: Ex
         wide = Vectors(sums.part(at, 2 * ROWS_AT_ONCE * size, 2), size)
         lines.update({lag: [row.get() for row in line] for lag, line in held.items()})
         for j in range(ROWS_AT_ONCE):
-            here[j] = row = fed(here, j + longest - 1)
+            here[j] = row = fed(here, j + longest - 1).named("row")
             for half in range(2):
                 wide[2 * j + half] ^= row.apply("shift_wide", *shift, half)
         for lag, line in lines.items():
@@ -156,4 +159,7 @@ def _shift_of(stop: Expr) -> tuple[Expr, list[Expr]]:
     power = shift_by_secret(real & 1, count, left=True).named("power")
     masks = [*(mask_of_bit(count, digit) for digit in range(COUNT_DIGITS)), real]
     digits = total(mask & 0xFF << 8 * i for i, mask in enumerate(masks))
-    return power, [repeat_word(power, 32), repeat_word(digits.named("digits"))]
+    return power, [
+        repeat_word(power, WORD_BITS).named("powers"),
+        repeat_word(digits).named("digits"),
+    ]
