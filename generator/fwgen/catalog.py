@@ -12,6 +12,7 @@ from typing import TypeVar
 ARCHITECTURES = [  # a library runs the last of their targets that it can
     "fwgen.arch.portable",
     "fwgen.arch.x86",
+    "fwgen.arch.aarch64",
     "fwgen.arch.thumb",
 ]
 SCHEMES = ["fwgen.schemes.bike", "fwgen.schemes.hqc"]

@@ -50,6 +50,8 @@ class Argument:
 class Glue:
     """The C with which a target joins the code around it, or "" where it needs none."""
 
+    takes_assembly: str = ""  # of a target with two forms: true in a build that can assemble it
+    preamble: str = ""  # comes once, before the definitions of all the targets that have it
     definitions: str = ""  # define P_WITH_<TARGET>; a target without them is always built
     probe: str = ""  # what `can_run` needs before it
     can_run: str = ""  # the body of its case; a target without one runs wherever it is built
@@ -58,6 +60,11 @@ class Glue:
     processor: str = ""  # true in a build for its architecture
     in_c: str = ""  # true in a build that compiles its kernels from C
     notice: str = ""  # lines for the header's comment on the masked functions
+    masks_on_request: bool = False  # it runs on devices, so its masked kernels need FW_MASKED_C
+    # A mode of the processor, in which each public function does its work, on any target.
+    mode_header: str = ""
+    enter_mode: str = ""  # a declaration
+    leave_mode: str = ""  # a statement
 
 
 @dataclass(frozen=True)

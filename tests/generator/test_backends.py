@@ -15,7 +15,7 @@ from fwgen.compiler.modules import compile_modules
 from fwgen.ir.layout import Tables
 from fwgen.passes import optimize
 from fwgen.resources import RUNTIME
-from fwgen.targets import full_targets, target_named
+from fwgen.targets import target_named, usual_targets
 
 SEEDS = range(8)
 PRELUDE = """
@@ -81,7 +81,7 @@ def compiler(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("name", "form"),
-    [(name, "c") for name in full_targets()] + [(n, "S") for n in full_targets()[1:]],
+    [(name, "c") for name in usual_targets()] + [(n, "S") for n in usual_targets()[1:]],
 )
 def test_printed_code_computes_what_the_interpreter_does(compiler, name, form, tmp_path):
     target = target_named(name)

@@ -185,7 +185,10 @@ def test_full_unrolling_gives_one_straight_function(target):
 def test_the_plan_counts_the_products_that_the_kernel_makes(target):
     ring = Ring(5000, target, RingChoices(leaf="vertical"), unroll="full")
     body = ring.stages[-1].functions["poly_mul"].body
-    assert sum(op.name == "clmul" for op in ops(body)) == ring.plan.products[target].cost.clmuls
+    assert (
+        sum(op.name.startswith("clmul") for op in ops(body))
+        == ring.plan.products[target].cost.clmuls
+    )
 
 
 def test_a_wrong_stage_is_noticed():

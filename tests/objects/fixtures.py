@@ -38,6 +38,10 @@ _SCHEMES = {
     **{f"bare-{name}": f"--scheme {name} {_BARE},{_SHORT}" for name in ("bike-l3", "bike-l5")},
     **{file.stem: f"--scheme {file.name}" for file in _FILES.glob("*.toml")},
 }
+_SCHEMES |= {
+    f"arm-{name}": f"{arguments} --target neon --target neon-sha3".replace("{native}", "")
+    for name, arguments in (_SCHEMES | {"bare-bike-l1": f"--scheme bike-l1 {_BARE}"}).items()
+}
 
 
 @pytest.fixture(scope="session")

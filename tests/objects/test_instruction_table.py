@@ -4,7 +4,8 @@ import pytest
 
 from fwgen.arch.x86 import instructions as x86
 from fwgen.arch.x86.gas import print_gas
-from fwgen.arch.x86.listing import Lister
+from fwgen.arch.x86.listing import RESERVED, Lister
+from fwgen.backends.routines import Places
 from fwgen.ir.layout import Tables
 from fwgen.ir.program import Function
 from fwgen.lab.audit.builds import Build
@@ -17,7 +18,7 @@ WIDTHS = [(16, VEX), (32, VEX), *((size, EVEX) for size in (8, 16, 32, 64))]
 
 
 def listed(ops, target):
-    return Lister(Function("sweep", "", (), ops), 0, target, Tables([])).lines()
+    return Lister(Function("sweep", "", (), ops), Places(0, Tables([]), RESERVED), target).lines()
 
 
 def differences(workshop, bundle, lines, folder):

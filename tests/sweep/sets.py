@@ -12,13 +12,13 @@ from fwgen.params.sampler_rules import FIXED_TIME_METHODS
 from fwgen.params.scheme import LEAF_METHODS, SYMMETRIC_PARTS, TOOM_WAYS
 from fwgen.schemes.hqc.params import RM_BITS
 from fwgen.schemes.hqc.revisions import HQC_REVISIONS
-from fwgen.targets import FALLBACK, full_targets, target_named
+from fwgen.targets import FALLBACK, target_named, usual_targets
 
 Keys = dict[str, Any]
 
 # The widest has the most code of its own, so every other turn. Each bundle has the fallback too.
-_WIDEST = max(full_targets(), key=lambda name: target_named(name).vector_size)
-_OTHERS = [name for name in full_targets() if name not in (_WIDEST, FALLBACK)]
+_WIDEST = max(usual_targets(), key=lambda name: target_named(name).vector_size)
+_OTHERS = [name for name in usual_targets() if name not in (_WIDEST, FALLBACK)]
 TARGETS = (_WIDEST, *(name for other in (*_OTHERS, FALLBACK) for name in (other, _WIDEST)))
 
 

@@ -29,7 +29,14 @@ def _aes_round(mix: tuple[int, ...], size: int, _: int, blocks: int, key: int) -
     return key
 
 
+def _keyed_round(mix: tuple[int, ...], size: int, lane: int, blocks: int, key: int) -> int:
+    """The key comes before the other steps, and not after them."""
+    return _aes_round(mix, size, lane, blocks ^ key, 0)
+
+
 CIPHER_DEFINITIONS: dict[str, Callable[..., int]] = {
     "aes_round": partial(_aes_round, (2, 3, 1, 1)),
     "aes_last_round": partial(_aes_round, (1,)),
+    "aes_keyed_round": partial(_keyed_round, (2, 3, 1, 1)),
+    "aes_keyed_last_round": partial(_keyed_round, (1,)),
 }

@@ -55,18 +55,23 @@ def _equal(first: Expr, second: Expr) -> Expr:
     return k.op("expand_mask", mask, kind=Kind.VECTOR, size=first.size, lane=first.lane)
 
 
-_Equivalent = Callable[..., Expr]
-ON_WORDS: dict[str, _Equivalent] = {"popcount": _popcount}
-ON_VECTORS: dict[str, _Equivalent] = {
+Equivalent = Callable[..., Expr]
+Rules = Callable[[Op], Equivalent | None]
+ON_WORDS: dict[str, Equivalent] = {"popcount": _popcount}
+ON_VECTORS: dict[str, Equivalent] = {
     "sign_bits": _sign_bits,
     "rotate_right": _rotate_right,
     "equal": _equal,
 }
 
 
-def with_equivalents(body: list[Node], k: "Builder") -> list[Node]:
+def with_equivalents(body: list[Node], k: "Builder", rules: Rules | None = None) -> list[Node]:
     """`k` is a spare builder for the target. What has no equivalent stays, for the back end."""
     masks: set[Value | None] = set()
+
+    def for_what_it_lacks(op: Op) -> Equivalent | None:
+        equivalent = (ON_VECTORS if op.size > 8 else ON_WORDS).get(op.name)
+        return equivalent if equivalent and not k.target.has(op.name, op.size) else None
 
     def operand(arg: Operand, lane: int) -> Expr | Operand:
         if not isinstance(arg, Value):
@@ -76,8 +81,7 @@ def with_equivalents(body: list[Node], k: "Builder") -> list[Node]:
     def expand(op: Op) -> list[Op]:
         if op.name == "equal":
             masks.add(op.result)
-        equivalent = (ON_VECTORS if op.size > 8 else ON_WORDS).get(op.name)
-        if equivalent is None or k.target.has(op.name, op.size):
+        if (equivalent := (rules or for_what_it_lacks)(op)) is None:
             return [op]
         k.body = []
         result = equivalent(*(operand(arg, op.lane) for arg in op.args)).value

@@ -126,7 +126,34 @@ def _unpack(half: int) -> Definition:
 
 
 def _shuffle_bytes(table: int, picks: int) -> int:
+    if any(p in range(16, 128) for p in split(picks, 16, 8)):
+        raise KernelError("x86 and Arm disagree about picks from 16 to 127, so the IR has none")
     return join((0 if p & 128 else table >> 8 * (p & 15) for p in split(picks, 16, 8)), 8)
+
+
+def _wide_product(half: int) -> Definition:
+    """Of the lanes in one half of each operand, in lanes of twice their width."""
+
+    def apply(size: int, lane: int, *operands: int) -> int:
+        a, b = (split(x >> 4 * size * half, size // 2, lane) for x in operands)
+        return join(map(operator.mul, a, b), 2 * lane)
+
+    return apply
+
+
+def _shift_by_signed(lane: int, a: int, count: int) -> int:
+    """By the count's low byte: to the left, or to the right if that is negative."""
+    return a >> -count % 256 if count & 128 else a << min(count % 256, lane)
+
+
+def _shr_into(size: int, lane: int, kept: int, a: int, count: int) -> int:
+    """The bits that the shift leaves empty are those of `kept`."""
+    pairs = zip(split(kept, size, lane), split(a, size, lane), strict=True)
+    return join((x >> lane - count << lane - count | y >> count for x, y in pairs), lane)
+
+
+def _turned(word: int, count: int) -> int:
+    return word >> count | word << 64 - count
 
 
 def _permute(size: int, lane: int, picks: int, *tables: int) -> int:
@@ -166,6 +193,11 @@ DEFINITIONS: dict[str, Definition] = {
     "or": lambda _, __, a, b: a | b,
     "and_not": lambda _, __, inverted, b: ~inverted & b,
     "ternary": lambda _, __, a, b, c, table: ternary(a, b, c, table),
+    "select_bits": lambda _, __, mask, chosen, clear: mask & chosen | ~mask & clear,
+    "xor_three": lambda _, __, a, b, c: a ^ b ^ c,
+    "xor_and_not": lambda _, __, a, inverted, b: a ^ ~inverted & b,
+    "xor_rotated": _lanewise(lambda a, b: a ^ _turned(b, 63), 64),
+    "rotate_xor": _lanewise_with_immediate(lambda a, b, count: _turned(a ^ b, count), 64),
     "add": _lanewise(operator.add),
     "sub": _lanewise(operator.sub),
     "mul": _lanewise(operator.mul),
@@ -188,17 +220,26 @@ DEFINITIONS: dict[str, Definition] = {
     "shr_by_secret": lambda _, __, a, count: a >> _count(count),
     "shl_or_zero": _with_lane(lambda lane, a, count: a << min(count, lane)),
     "shr_or_zero": _lanewise(operator.rshift),
+    "shift_by_signed": _with_lane(_shift_by_signed),
+    "shr_into": _shr_into,
     "byte_swap": lambda _, __, a: join(split(a, 8, 8)[::-1], 8),
     "min": _lanewise(min),
     "max": _lanewise(max),
     "mul_high": _with_lane(lambda lane, a, b: a * b >> lane),
+    "mul_wide_low": _wide_product(0),
+    "mul_wide_high": _wide_product(1),
     "funnel": _lanewise_with_immediate(lambda low, high, count: (high << 64 | low) >> count),
     "funnel_by": _with_lane(lambda n, low, high, count: (high << n | low) >> _count(count, n)),
     "clmul": _lanewise_with_immediate(_clmul, 128),
+    "clmul_low": _lanewise(partial(_clmul, halves=0x00), 128),
+    "clmul_high": _lanewise(partial(_clmul, halves=0x11), 128),
     "affine": _lanewise_with_immediate(_affine, 64),
     "field_product": _lanewise(AES_FIELD.product, 8),
     "unpack_low": _unpack(0),
     "unpack_high": _unpack(1),
+    "odd_lanes": lambda size, lane, a, b: join(
+        split(a | b << 8 * size, 2 * size, lane)[1::2], lane
+    ),
     "align_bytes": _lanewise_with_immediate(lambda high, low, n: (high << 128 | low) >> 8 * n, 128),
     "align_words": lambda size, _, high, low, n: (high << 8 * size | low) >> 64 * n,
     "shuffle_bytes": _lanewise(_shuffle_bytes, 128),

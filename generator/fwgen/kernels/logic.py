@@ -18,6 +18,8 @@ def select(mask: Expr, clear: Expr, chosen: Expr) -> Expr:
     known = selection(mask, clear, chosen, lane=clear.lane)
     if _has(mask, "ternary"):
         result = clear.apply("ternary", mask, chosen, _A & ~_B | _C & _B)
+    elif _has(mask, "select_bits"):
+        result = mask.view(clear.lane).apply("select_bits", chosen, clear)
     else:
         result = clear ^ (clear ^ chosen) & mask
     return Expr(result.builder, result.value, result.lane, known)
@@ -29,6 +31,9 @@ def full_add(a: Expr, b: Expr, late: Expr) -> tuple[Expr, Expr]:
         total = a.apply("ternary", b, late, _A ^ _B ^ _C)
         # From the sum and not from a, which then needs no copy.
         return total, b.apply("ternary", total, late, _A & _C | (_A | _C) & ~_B)
+    if _has(a, "select_bits"):
+        differ = a ^ b
+        return differ ^ late, differ.apply("select_bits", late, a)
     differ, both = a ^ b, a & b
     return differ ^ late, both | differ & late
 

@@ -12,6 +12,7 @@ from fwgen.lab.tools import HOST_REMEDY, output_of, require_compiler, work_folde
 from fwgen.output.render import render_bundle
 from fwgen.params.scheme import Scheme
 from fwgen.plan import make_plan
+from fwgen.targets import full_targets
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def targets_here(scheme: Scheme) -> tuple[str, ...]:
 @cache
 def _runnable_targets(_compiler: tuple[str, ...]) -> tuple[str, ...]:
     """A bundle without kernels still has the dispatcher, which knows."""
-    return load_files(render_bundle(make_plan(Scheme("probe", "probe", None)))).targets
+    probe = Scheme("probe", "probe", None, targets=full_targets())
+    return load_files(render_bundle(make_plan(probe))).targets
 
 
 def load_files(files: Mapping[str, bytes]) -> LoadedBundle:

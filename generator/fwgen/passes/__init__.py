@@ -16,6 +16,9 @@ from fwgen.targets import Target
 class OwnPasses:
     """Where an architecture adds passes: its `passes` module holds an instance of a subclass."""
 
+    def before_scheduling(self, module: Module, target: Target) -> Module:
+        return module
+
     def after_scheduling(self, module: Module, target: Target) -> Module:
         return module
 
@@ -39,7 +42,8 @@ def optimize(module: Module, target: Target) -> Module:
     module = legalize(module, target).map(simplify)
     if target.has("ternary"):
         module = module.map(fuse_logic)
-    module = _own_passes(target).after_scheduling(module.map(schedule), target)
+    own = _own_passes(target)
+    module = own.after_scheduling(own.before_scheduling(module, target).map(schedule), target)
     check_module(module, target.variable_time)
     check_composition(module)
     return module

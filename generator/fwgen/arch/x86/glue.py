@@ -4,6 +4,15 @@ from fwgen.backends import built_if
 from fwgen.library import Glue
 from fwgen.targets import Target
 
+_ENTRY = """\
+/* FW_MICROSOFT_ABI selects the assembly's Windows entry points anywhere, so that tests can run
+ * them. */
+#if defined(FW_MICROSOFT_ABI) && {p}_ASSEMBLY
+#define {p}_X86_ENTRY {p}_INTERNAL __attribute__((ms_abi))
+#else
+#define {p}_X86_ENTRY {p}_INTERNAL
+#endif"""
+
 
 def needs_ice_lake(target: Target) -> bool:
     """runtime/platform.h says which compilers know its instructions, and which Haswell's."""
@@ -22,6 +31,8 @@ def glue(target: Target, prefix: str) -> Glue:
     needed = " |\n".join(f"        {p}_CPU_{feature.upper()}" for feature in features)
     is_assembled = f"{prefix}_assembled_ice_lake() && " * is_recent
     return Glue(
+        takes_assembly=f"{p}_TAKES_ASSEMBLY",
+        preamble=_ENTRY.format(p=p),
         definitions=f"\n{built_if(is_buildable, target, prefix)}\n"
         f"#define {p}_{target.symbol.upper()}_TARGET {p}_USING({attribute})",
         probe=f'#if {p}_X86_64\n#include "{prefix}_cpu.h"\n#endif',

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 from fwgen.arch.x86 import instructions as x86
 from fwgen.backends.comments import call_arguments
-from fwgen.backends.labels import Labels, unused
-from fwgen.ir.layout import Tables
+from fwgen.backends.labels import Labels
+from fwgen.backends.routines import REFILL, Places
 from fwgen.ir.program import Function, Node, Op, Region, Test
-from fwgen.ir.values import Buffer, KernelError, Kind, Memory, Operand, Register, Space
+from fwgen.ir.values import KernelError, Kind, Memory, Operand, Register, Space
 from fwgen.targets import Target
 
-REFILL = "refill"  # the subroutine that calls an fw_rng
 _GENERATOR_SIZE = 16
 _JUMPS = {"<": ("jb", "jae"), ">=": ("jae", "jb"), "==": ("je", "jne"), "!=": ("jne", "je")}
 # What an assembler would take for a register or an operator, or the preprocessor would replace.
-_RESERVED = re.compile(
+RESERVED = re.compile(
     r"[re]?([abcd]x|[sd]i|[sbi]p|iz)|[abcd][lh]|([sd]i|[sb]p)l|[cdefgs]s|st|r\d+[bwdl]?|"
     r"([xyzt]?mm|[cd]r|db|tr|bnd|k)\d+|and|or|xor|not|mod|sh[lr]|eq|ne|[lg][te]|"
     r"t?byte|([dfqo]|[xyz]?mm)?word|offset|ptr|bcst|near|far|short|flat|length|size|type|"
@@ -86,23 +85,12 @@ def register_name(register: Register, size: int = 8) -> str:
     return {1: name[1:].removesuffix("x") + "l", 2: name[1:], 4: "e" + name[1:], 8: name}[size]
 
 
-def _constant(name: str) -> str:
-    return name + "_" * bool(_RESERVED.fullmatch(name))
-
-
 class Lister:
-    """Lists one function. `scratch` gets each buffer's start and size, and `tables` each start."""
+    """Lists one function."""
 
-    def __init__(
-        self, function: Function, frame_start: int, target: Target, tables: Tables
-    ) -> None:
-        self._function, self._frame_start = function, frame_start
-        self._target, self._tables = target, tables
+    def __init__(self, function: Function, places: Places, target: Target) -> None:
+        self._function, self._places, self._target = function, places, target
         self._labels = Labels(function.name)
-        self._names: dict[Buffer, str] = {}
-        self._taken = {_constant(tables.name(buffer)) for buffer in tables.buffers}
-        self.scratch: dict[str, tuple[int, int]] = {}
-        self.tables: dict[str, int] = {}
 
     def lines(self) -> list[Line]:
         return [*self._block(self._function.body), instruction("ret")]
@@ -178,18 +166,9 @@ class Lister:
 
     def _address(self, memory: Memory) -> Address:
         buffer, base, name = memory.buffer, memory.base, ""
-        if buffer.space is Space.SCRATCH:
-            base, name = x86.WORKSPACE, self._scratch_name(buffer)
-        elif buffer.space is Space.TABLE:
-            base, name = x86.TABLES, _constant(self._tables.name(buffer))
-            self.tables[name] = self._tables.offset(buffer)
+        if buffer.space in (Space.SCRATCH, Space.TABLE):
+            base = x86.WORKSPACE if buffer.space is Space.SCRATCH else x86.TABLES
+            name, _ = self._places.of(buffer)
         pointer = str(self._operand(base or 0))
         index = str(self._operand(memory.index)) if memory.index else None
         return Address(pointer, memory.offset, memory.size, index, memory.scale, name)
-
-    def _scratch_name(self, buffer: Buffer) -> str:
-        if buffer not in self._names:
-            name = self._names[buffer] = unused(_constant(buffer.name), self._taken)
-            self._taken.add(name)
-            self.scratch[name] = buffer.start(self._frame_start), buffer.size
-        return self._names[buffer]

@@ -30,6 +30,13 @@ def batch_sizes(target: Machine) -> list[int]:
     return [width * _IN_FLIGHT >> halvings for halvings in range(_IN_FLIGHT.bit_length())]
 
 
+def _steps(target: Machine) -> list[str]:
+    """The operation that takes each round key."""
+    if target.has("aes_keyed_round"):
+        return [*["aes_keyed_round"] * (ROUNDS - 1), "aes_keyed_last_round", "xor"]
+    return ["xor", *["aes_round"] * (ROUNDS - 1), "aes_last_round"]
+
+
 def expand_key(k: Builder, round_keys: Span, key: Span) -> None:
     if key.size != KEY_SIZE:
         raise KernelError(f"a key of {key.size} bytes")
@@ -135,7 +142,7 @@ class CounterMode:
             blocks = [swap_bytes(block, 128) for block in blocks]
         k.note("Each round goes through all the blocks, so that none waits for its last result.")
         with k.pinned():
-            for i, step in enumerate(["xor", *["aes_round"] * (ROUNDS - 1), "aes_last_round"]):
+            for i, step in enumerate(_steps(k.target)):
                 key = round_key(i)
                 blocks = [block.apply(step, key).named("block") for block in blocks]
             for i, block in enumerate(blocks):

@@ -15,10 +15,14 @@ from fwgen.kernels.symmetric.keccak_steps import LANES, MOVES, chi, round_consta
 from fwgen.kernels.vectors import total
 
 
-def _theta(lane: Callable[[int], Expr]) -> list[tuple[Expr, Expr]]:
+def _theta(lane: Callable[[int], Expr]) -> list[tuple[Expr, ...]]:
     """The two terms that theta adds to each column."""
     parities = [total(map(lane, range(x, LANES, 5))).named("parity") for x in range(5)]
     return [(parities[x - 1], rotate_right(parities[(x + 1) % 5], -1)) for x in range(5)]
+
+
+def _summed_theta(lane: Callable[[int], Expr]) -> list[tuple[Expr, ...]]:
+    return [(total(terms).named("theta"),) for terms in _theta(lane)]
 
 
 def _rows(
@@ -64,7 +68,7 @@ def _in_memory(width: int, k: Builder, state: Span) -> None:
                 return load(source, width * number, width)
 
             k.note("Theta's sums of columns.")
-            theta = [[total(terms).named("theta")] for terms in _theta(lane)]
+            theta = _summed_theta(lane)
             k.note("Theta, rho, pi, chi and iota, a row at a time, into the other copy.")
             constant = partial(load_each, constants.part(WORD * i), at, width)
             for number, value in enumerate(_rows(lane, theta, constant)):
@@ -78,7 +82,9 @@ def _in_registers(stride: int, k: Builder, state: Span) -> None:
     with k.loop("round_at", constants.size, WORD) as at:
         k.note("One round: theta, rho, pi, chi and iota, with every lane in a register.")
         lane = [variable.get() for variable in carried].__getitem__
-        lanes = list(_rows(lane, _theta(lane), partial(load_each, constants, at, width)))
+        # A ternary operation adds both terms at once.
+        theta = _theta(lane) if k.target.has("ternary") else _summed_theta(lane)
+        lanes = list(_rows(lane, theta, partial(load_each, constants, at, width)))
         for variable, value in zip(carried, lanes, strict=True):
             variable.set(value)
     lanes = [variable.get() for variable in carried]

@@ -84,13 +84,21 @@ def build_for_core(workshop: Workshop, bundle: Bundle, build: Build, calls_in_ro
 
 
 def follow(
-    workshop: Workshop, bundle: Bundle, core: Core, program: Path, calls: Sequence[Case]
+    workshop: Workshop,
+    bundle: Bundle,
+    core: Core,
+    program: Path,
+    calls: Sequence[Case],
+    *,
+    target: str | None = None,
 ) -> list[Followed]:
+    """Without a target, the program must choose portable by itself."""
     command = [*emulator_of(workshop, core), program]
+    used, forced = target or "portable", target is not None
     with TemporaryDirectory(dir=workshop.folder) as name:
         folder, processes = Path(name), workshop.processes
         lines = answers(
-            command, bundle, "portable", calls=calls, forced=False, cwd=folder, processes=processes
+            command, bundle, used, calls=calls, forced=forced, cwd=folder, processes=processes
         )
         summaries = _summaries((folder / "blocks").read_bytes())
     return [Followed(*pair) for pair in zip(lines, summaries, strict=True)]
@@ -125,6 +133,10 @@ def _fault(workshop: Workshop, program: Path, calls: list[list[Block]]) -> str |
 
 
 def _places(workshop: Workshop, program: Path, blocks: list[Block]) -> str:
+    return ", ".join([*dict.fromkeys(routines_of(workshop, program, blocks))][:_PLACES_SHOWN])
+
+
+def routines_of(workshop: Workshop, program: Path, blocks: list[Block]) -> list[str]:
     """The host's nm reads any ELF file. Arm's marks of code and data are no functions."""
     rows = map(str.split, workshop.run("nm", "--defined-only", program).splitlines())
     starts = sorted(
@@ -132,5 +144,4 @@ def _places(workshop: Workshop, program: Path, blocks: list[Block]) -> str:
         for row in rows
         if row[1] in "tT" and len(row) > 2 and not row[2].startswith(("$", ".L"))
     )
-    names = (starts[bisect_right(starts, b.start, key=lambda s: s[0]) - 1][1] for b in blocks)
-    return ", ".join([*dict.fromkeys(names)][:_PLACES_SHOWN])
+    return [starts[bisect_right(starts, b.start, key=lambda s: s[0]) - 1][1] for b in blocks]

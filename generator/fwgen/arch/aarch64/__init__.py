@@ -1,0 +1,1 @@
+"""AArch64 with NEON and its cryptographic extensions, as intrinsics and GNU assembly."""
