@@ -3,13 +3,18 @@
 from collections import Counter
 from dataclasses import replace
 
-from fwgen.ir.program import Function, Op, map_runs, use_counts
+from fwgen.ir.program import Function, Op, map_runs, ops, use_counts
 from fwgen.ir.values import Operand, Value
+
+_LEAST_GAIN = 0.125  # of a function's operations
 
 
 def fuse_for_sha3(function: Function) -> Function:
+    """One that would gain little stays as it is, so that both targets share its text."""
     uses = use_counts(function.body)
-    return replace(function, body=map_runs(function.body, lambda run: _fuse_run(run, uses)))
+    fused = map_runs(function.body, lambda run: _fuse_run(run, uses))
+    before, after = (sum(1 for _ in ops(body)) for body in (function.body, fused))
+    return replace(function, body=fused) if before - after >= _LEAST_GAIN * before else function
 
 
 def _fuse_run(run: list[Op], uses: Counter[Value]) -> list[Op]:
