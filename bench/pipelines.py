@@ -1,7 +1,7 @@
 """Cycles of AArch64 code by llvm-mca's models of pipelines. These are not times.
 
 Each straight run is modelled alone, as if it were repeated. So every load hits the cache, no branch
-is mispredicted, and calls and returns are free.
+is mispredicted, no load waits for a store, and calls and returns are free.
 """
 
 import json

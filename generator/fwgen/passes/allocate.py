@@ -4,7 +4,7 @@ A region ends by putting every value back where it was at the region's start, so
 agree. Spill slots are in the workspace, which is wiped, and never on the stack.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from fwgen.arithmetic import round_up
@@ -80,6 +80,11 @@ class _Allocator:
             for op in ops(function.body)
             if op.name in TRANSFERS
             for arg, wanted in zip(op.args, self.machine.arguments, strict=False)
+        }
+        self.heirs = {  # the results that take over their first operands' registers
+            op.args[0]: op.result
+            for op in (ops(function.body) if machine.reserves_homes else ())
+            if op.result and op.name not in TRANSFERS and machine.select(op).tied
         }
         self.calls = [
             (self.liveness.start[op], overwritten_by(op, clobbers, machine))
@@ -167,9 +172,13 @@ class _Allocator:
         if hint and hint not in taken:
             return hint
         free = [choice for choice in self.machine.registers[value.kind] if choice not in taken]
-        end = self.liveness.last_use(value) if self.awaited else 0
-        unwanted = (r for r in free if not self.now < self.awaited.get(r, 0) < end)
+        unwanted = (r for r in free if not self._is_awaited(r, value))
         return next(unwanted, free[0] if free else None)
+
+    def _is_awaited(self, register: Register, during: Value) -> bool:
+        if (wanted := self.awaited.get(register, 0)) <= self.now:
+            return False
+        return wanted < self.liveness.last_use(self.heirs.get(during, during))
 
     def _sheltered_register(self, value: Value) -> Register | None:
         """A free one that survives the calls in the value's life, if there are any."""
@@ -234,10 +243,10 @@ class _Allocator:
         )
         if op in self.liveness.last_reads and isinstance(source, Value):
             # The variable is dead until it is set, so the copy takes over its register.
-            self.hints[source] = self.state.held.pop(source)
-            self.awaited[self.hints[source]] = self.liveness.birth(
-                self.liveness.last_reads[op].args[0]
-            )
+            home = self.hints[source] = self.state.held.pop(source)
+            final, *earlier = self._lineage(self.liveness.last_reads[op].args[0])
+            self.hints |= dict.fromkeys(earlier, home)
+            self.awaited[home] = min(map(self.liveness.birth, [final, *earlier]))
             self.state.saved.discard(source)
         if op.result is None:
             return None
@@ -245,7 +254,22 @@ class _Allocator:
         if hint is None and self.machine.costly_moves:
             ending = (value for value in op.inputs() if not self._live(value))
             hint = next((self.state.held.get(value) for value in ending), None)
+            if self.machine.reserves_homes and hint and self._is_awaited(hint, op.result):
+                return None
         return hint if hint and hint.kind is op.result.kind else None
+
+    def _lineage(self, value: Operand) -> Iterator[Operand]:
+        """The value, and those still to come that had best be in its register before it."""
+        yield value
+        op = self.liveness.producers.get(value)
+        if op is None or op.name in TRANSFERS or not self.machine.select(op).in_place:
+            return
+        for each in op.inputs():
+            is_new = self.liveness.birth(each) > self.now
+            ends_here = self.liveness.last_use(each) == self.liveness.start[op]
+            if is_new and ends_here and self.liveness.producers[each].name != "copy":
+                yield from self._lineage(each)
+                return
 
     def _read_in_place(self, op: Op, position: int | None) -> Op:
         """Leave a value in memory if loading it would gain nothing or force a spill."""

@@ -20,6 +20,7 @@ class Liveness:
         self._uses: dict[Value, list[int]] = defaultdict(list)
         self.last_reads: dict[Op, Op] = {}  # of a variable, and the copy that sets it again
         self.destinations: dict[Value, Value] = {}  # the variable that a value is put in
+        self.producers: dict[Operand, Op] = {}
         self._clock = 0
         self._number(function.body)
 
@@ -48,6 +49,7 @@ class Liveness:
             if isinstance(node, Op):
                 if node.result:
                     self._defined.setdefault(node.result, self._clock)
+                    self.producers.setdefault(node.result, node)
                 continue
             if node.kind == "for" and node.test:
                 self._defined[node.test.left] = self._clock

@@ -17,6 +17,7 @@ class Instruction:
     _: KW_ONLY
     memory: int | None = None  # the operand that may be in memory
     tied: bool = False  # the result overwrites the first operand
+    in_place: bool = False  # it needs a move first, unless the result overwrites some operand
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Processor:
 
     `immediate` gives a number as the named operation takes it last, or None if it cannot. Where
     `costly_moves` is set, the allocator works in place, and keeps values out of the way of calls.
+    With `reserves_homes`, it does not work in a register that a variable's next value will want.
     """
 
     registers: RegisterFile
@@ -35,3 +37,4 @@ class Processor:
     immediate: Callable[[str, int], int | None]
     lost_in_call: frozenset[Register] = frozenset()  # beside what the callee changes
     costly_moves: bool = False
+    reserves_homes: bool = False

@@ -65,7 +65,7 @@ VECTOR_INSTRUCTIONS: dict[str, Row] = {
     "load": Row("", "vld1q_u8(a)", result_lane=8),
     "store": Row("", "vst1q_u8(a, b)", result_lane=8),
     "broadcast": Row(""),
-    "select_bits": Row("", "vbslq_u8(a, b, c)", result_lane=8),
+    "select_bits": Row("", "vbslq_u8(a, b, c)", result_lane=8, in_place=True),
     "copy": Row("mov {d}.16b,{a}.16b"),
     "word": Row("umov {d},{a}.d[{b}]", "vgetq_lane_u64(vreinterpretq_u64_u8(a), b)", result_lane=8),
     "xor": _bitwise("eor", "veorq", "ab"),
@@ -88,7 +88,7 @@ VECTOR_INSTRUCTIONS: dict[str, Row] = {
     "sar": Row(
         "sshr {d},{a},{b}", "vreinterpretq_u{n}_s{n}(vshrq_n_s{n}(vreinterpretq_s{n}_u8(a), b))"
     ),
-    "shr_into": Row("sri {d},{b},{c}", "vsriq_n_u{n}({a}, {b}, c)", tied=True),
+    "shr_into": Row("sri {d},{b},{c}", "vsriq_n_u{n}({a}, {b}, c)", tied=True, in_place=True),
     "shift_by_signed": Row("ushl {d},{a},{b}", "vshlq_u{n}({a}, vreinterpretq_s{n}_u8(b))"),
     "popcount": Row(
         "cnt {d}.16b,{a}.16b;uaddlp {d}.8h,{d}.16b;uaddlp {d}.4s,{d}.8h;uaddlp {d}.2d,{d}.4s",
@@ -165,4 +165,5 @@ def processor(features: tuple[str, ...]) -> Processor:
         select=partial(select, features=features),
         immediate=immediate,
         costly_moves=True,
+        reserves_homes=True,
     )

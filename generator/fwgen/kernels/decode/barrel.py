@@ -73,7 +73,8 @@ def _in_registers(
 ) -> None:
     size, stride = layout.row_size, layout.stride * layout.row_size
     whole, ragged = divmod(layout.window_rows, layout.stride)
-    longest_delay = 12 if layout.funnels else 2  # such a target has twice the registers
+    has_32_registers = layout.funnels or k.target.has("select_bits")
+    longest_delay = 12 if has_32_registers else 2
     k.note(f"Rows meet only those a multiple of {layout.stride} away: take each such column.")
     with k.loop("column", stride, size) as column:
 

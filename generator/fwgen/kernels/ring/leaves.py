@@ -5,6 +5,10 @@ serves both. Output j holds words 2j and 2j + 1 of that lane's product.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from operator import xor
+from typing import TypeVar
 
 from fwgen.ir.expr import Expr
 from fwgen.kernels.ring.carryless import carryless_product
@@ -14,20 +18,37 @@ from fwgen.plan.splits import karatsuba_sizes
 Terms = list[Expr]  # a polynomial whose coefficients are vectors
 
 
-def _add(*addends: tuple[Terms, int]) -> Terms:
+@dataclass(frozen=True)
+class _Two:
+    """Both factors of two products, with one product in each word; or else those two products."""
+
+    first: Expr
+    second: Expr
+
+    def __xor__(self, other: "_Two") -> "_Two":
+        return _Two(self.first ^ other.first, self.second ^ other.second)
+
+
+_Term = TypeVar("_Term", Expr, _Two)
+
+
+def _add(*addends: tuple[list[_Term], int]) -> list[_Term]:
     """The sum of polynomials, each moved up by some terms."""
     length = max(len(terms) + shift for terms, shift in addends if terms)
     return [
-        total(terms[i - shift] for terms, shift in addends if 0 <= i - shift < len(terms))
+        reduce(xor, (terms[i - shift] for terms, shift in addends if 0 <= i - shift < len(terms)))
         for i in range(length)
     ]
 
 
-def _own_product(pair: Expr) -> Expr:
+def _own_product(pair: _Term) -> _Term:
+    if isinstance(pair, _Two):
+        low, high = (pair.first.apply("clmul", pair.second, words) for words in (0x00, 0x11))
+        return _Two(low.named("product"), high.named("product"))
     return carryless_product(pair, pair).named("product")
 
 
-def _karatsuba(pairs: Terms) -> Terms:
+def _karatsuba(pairs: list[_Term]) -> list[_Term]:
     if len(pairs) <= 1:
         return list(map(_own_product, pairs))
     if len(pairs) == 3:
@@ -38,6 +59,19 @@ def _karatsuba(pairs: Terms) -> Terms:
     outer = _add((_karatsuba(pairs[:half]), 0), (_karatsuba(pairs[half:]), half))
     middle = _karatsuba(_add((pairs[:half], 0), (pairs[half:], 0)))
     return _add((outer, 0), (outer, half), (middle, half))[: 2 * len(pairs) - 1]
+
+
+def _two_products(first: Terms, second: Terms) -> tuple[Terms, Terms]:
+    """A target with clmul_high multiplies two low words or two high ones, so it would swap a pair's
+    words for each product. Side by side, two products of one length need no swap."""
+    if len(first) != len(second) or not first[0].builder.target.has("clmul_high"):
+        return _karatsuba(first), _karatsuba(second)
+    factors = [
+        _Two(*(a.view(64).apply(f"unpack_{word}", b).named("factor") for word in ("low", "high")))
+        for a, b in zip(first, second, strict=True)
+    ]
+    products = _karatsuba(factors)
+    return [each.first for each in products], [each.second for each in products]
 
 
 def _join_columns(aligned: Terms, straddling: Terms) -> Terms:
@@ -59,7 +93,7 @@ def karatsuba(pairs: Terms) -> Terms:
         middle = karatsuba(_add((pairs[:low], 0), (pairs[low:], 0)))
         outer = _add((karatsuba(pairs[:low]), 0), (karatsuba(pairs[low:]), low // 2))
         return _add((outer, 0), (outer, low // 2), (middle, low // 2))[: len(pairs)]
-    even, odd = _karatsuba(pairs[::2]), _karatsuba(pairs[1::2])
+    even, odd = _two_products(pairs[::2], pairs[1::2])
     both = _karatsuba(_add((pairs[::2], 0), (pairs[1::2], 0)))
     cross = _add((even, 0), (odd, 0), (both, 0))[: len(pairs) - 1]
     return _join_columns(_add((even, 0), (odd, 1)), cross)

@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from fwgen.ir.builder import Builder, Out
-from fwgen.ir.expr import Expr
+from fwgen.ir.expr import Carried, Expr
 from fwgen.ir.span import Span
 from fwgen.kernels.lanes import WORD, load, load_each, rotate_right, store
 from fwgen.kernels.symmetric.keccak_folded import can_fold, permute_alone
+from fwgen.kernels.symmetric.keccak_in_place import round_in_place
 from fwgen.kernels.symmetric.keccak_steps import LANES, MOVES, chi, round_constants
 from fwgen.kernels.vectors import total
 
@@ -75,18 +76,21 @@ def _in_memory(width: int, k: Builder, state: Span) -> None:
                 store(to, width * number, value)
 
 
+def _ternary_round(k: Builder, state: Sequence[Carried], constant: Callable[[], Expr]) -> None:
+    """One operation adds both of theta's terms."""
+    k.note("One round: theta, rho, pi, chi and iota, with every lane in a register.")
+    lane = [variable.get() for variable in state].__getitem__
+    for variable, value in zip(state, list(_rows(lane, _theta(lane), constant)), strict=True):
+        variable.set(value)
+
+
 def _in_registers(stride: int, k: Builder, state: Span) -> None:
     constants, width = k.table("round_constants", round_constants()), max(stride, 16)
     read = state.broadcast if stride == WORD else state.load
     carried = [k.variable(f"lane{i}", read(stride * i, width)) for i in range(LANES)]
     with k.loop("round_at", constants.size, WORD) as at:
-        k.note("One round: theta, rho, pi, chi and iota, with every lane in a register.")
-        lane = [variable.get() for variable in carried].__getitem__
-        # A ternary operation adds both terms at once.
-        theta = _theta(lane) if k.target.has("ternary") else _summed_theta(lane)
-        lanes = list(_rows(lane, theta, partial(load_each, constants, at, width)))
-        for variable, value in zip(carried, lanes, strict=True):
-            variable.set(value)
+        one_round = _ternary_round if k.target.has("ternary") else round_in_place
+        one_round(k, carried, partial(load_each, constants, at, width))
     lanes = [variable.get() for variable in carried]
     if stride == WORD:
         pairs = zip(lanes[::2], [*lanes[1::2], lanes[-1]], strict=True)
