@@ -81,7 +81,8 @@ class Bundle:
     def calls_host(self, function: Function) -> bool:
         """Its workspace then starts with the address of the host's hashes, as a generator."""
         twins = (each for each in self.functions if each.kernel == function.kernel)
-        return bool(self.files("_host_sha3.c")) and any(each.takes("workspace") for each in twins)
+        has_host = any(name.endswith("_host_sha3.c") for name in self.manifest["files"])
+        return has_host and any(each.takes("workspace") for each in twins)
 
     def files(self, *endings: str) -> list[Path]:
         """Of the library, and not of the plain C that tests it."""
