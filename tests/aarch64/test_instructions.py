@@ -87,6 +87,18 @@ def _on_words(k, fresh):
         yield from (
             fresh().apply(name, other) for other in (fresh(), *_NUMBERS * (name != "and_not"))
         )
+    # Neither factor may end, or either, or they may be one.
+    for first, second, kept in (
+        (0, 1, (0, 1)),
+        (0, 1, (0,)),
+        (0, 1, (1,)),
+        (0, 0, ()),
+        (0, 0, (0,)),
+    ):
+        two = fresh(), fresh()
+        yield two[first].apply("mul_by_halves", two[second])
+        yield from (two[at] for at in kept)
+    yield fresh().apply("mul_by_halves", 0x0123456789ABCDEF)
     for name in ("shl", "shr", "rotate_right"):
         yield from (fresh().apply(name, count) for count in (1, 32, 63))
     yield from (fresh().apply(name, fresh() & 63) for name in ("shl_by", "shr_by"))

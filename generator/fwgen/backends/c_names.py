@@ -21,7 +21,10 @@ _ROLES = {
     for role, operations in {
         "sum": ("xor", "add", "ternary"),
         "difference": ("sub",),
-        "product": ("mul", "mul_high", "clmul", "own_product", "field_product", "times_power"),
+        "product": (
+            *("mul", "mul_high", "mul_by_halves", "times_power"),
+            *("clmul", "own_product", "field_product"),
+        ),
         "kept": ("and", "and_not"),
         "merged": ("or",),
         "inverted": ("not",),

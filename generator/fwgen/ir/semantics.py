@@ -201,6 +201,7 @@ DEFINITIONS: dict[str, Definition] = {
     "add": _lanewise(operator.add),
     "sub": _lanewise(operator.sub),
     "mul": _lanewise(operator.mul),
+    "mul_by_halves": _lanewise(operator.mul),  # a multiplier gets no factor of over 32 bits
     # 0 or 1 to no bits or all bits. C puts a value barrier here, so that it cannot become a branch.
     "mask_of": lambda _, __, bit: -bit,
     # For the portable target. Each has a form in C for processors with no safe multiplier.

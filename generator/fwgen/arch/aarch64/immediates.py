@@ -34,7 +34,7 @@ def immediate(operation: str, number: int) -> int | None:
         return word if word in _bit_patterns() or (operation, word) == ("xor", _ALL_ONES) else None
     if operation == "mul":
         return word if word.bit_count() == 1 else None
-    return None if operation == "and_not" else number
+    return None if operation in ("and_not", "mul_by_halves") else number
 
 
 def spelt(number: int) -> str:

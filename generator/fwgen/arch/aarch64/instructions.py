@@ -14,7 +14,7 @@ VECTOR_SIZE = 16
 # may overwrite any register but WORKSPACE, TABLES, sp and x29. Nothing touches the platform's x18.
 WORKSPACE, TABLES = "x19", "x20"
 CURSORS = (*(f"x{number}" for number in range(9, 16)), "x17")  # these are addressing.py's
-SPARE = "x16"  # for a number that is too long for its instruction
+SPARE = "x16"  # for a number that is too long for its instruction, or part of a product
 _WORDS = tuple(register(Kind.WORD, number) for number in (*range(9), *range(21, 29)))
 _VECTORS = tuple(register(Kind.VECTOR, number) for number in range(32))
 
@@ -131,6 +131,7 @@ _ON_TWO_WORDS = {
 WORD_INSTRUCTIONS = {
     **{name: Row("") for name in ("load", "store", "address", "nth_generator")},
     **{name: Row(mnemonic + " {d},{a},{b}") for name, mnemonic in _ON_TWO_WORDS.items()},
+    "mul_by_halves": Row(""),
     "copy": Row("mov {d},{a}"),
     "and_not": Row("bic {d},{b},{a}"),
     "mask_of": Row("neg {d},{a}"),

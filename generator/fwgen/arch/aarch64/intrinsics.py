@@ -23,6 +23,8 @@ class Intrinsics(Dialect):
         return call(self.macro("vzero", "", "vdupq_n_u8(0)"), [])
 
     def intrinsic(self, op: Op, args: list[str]) -> str:
+        if op.name == "mul_by_halves":
+            return call(self.short("multiply"), args)
         if op.size <= 8:
             return super().intrinsic(op, args)
         if op.name == "broadcast":

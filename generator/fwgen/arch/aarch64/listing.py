@@ -169,6 +169,8 @@ class Lister:
                 return [f"mvn {to},{_name(word)}"]
             case "mul", (word, int(power)):
                 return [f"lsl {to},{_name(word)},{power.bit_length() - 1}"]
+            case "mul_by_halves", _:
+                return _product_by_halves(to, *map(_name, op.args))
             case "select_bits", _:
                 return _selection(to, *map(_name, op.args))
         return self._by_table(op)
@@ -185,6 +187,23 @@ class Lister:
         names = {letter: _name(operand) for letter, operand in operands.items()}
         remark = f" /* public: {op.text} */" * (op.name == "declassify")
         return [x + remark for x in _BARE_OPERAND.sub(with_lanes, text).format(**names).split(";")]
+
+
+def _product_by_halves(to: str, a: str, b: str) -> list[str]:
+    """The result may overwrite either factor, or both if they are one."""
+    a, b = (b, a) if to == b else (a, b)
+    low_to, low_a, low_b, low_spare = (f"w{each[1:]}" for each in (to, a, b, SPARE))
+    across = f"lsr {SPARE},{b},32", f"mul {low_spare},{low_spare},{low_a}"
+    if a == b:
+        return [*across, f"lsl {SPARE},{SPARE},33", f"umaddl {to},{low_a},{low_a},{SPARE}"]
+    return [
+        *across,
+        f"lsl {SPARE},{SPARE},32",
+        f"umaddl {SPARE},{low_a},{low_b},{SPARE}",
+        f"lsr {to},{a},32",
+        f"mul {low_to},{low_to},{low_b}",
+        f"add {to},{SPARE},{to},lsl 32",
+    ]
 
 
 def _selection(to: str, mask: str, chosen: str, clear: str) -> list[str]:

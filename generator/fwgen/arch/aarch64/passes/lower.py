@@ -5,6 +5,7 @@ from functools import partial
 from fwgen.ir.equivalents import Equivalent
 from fwgen.ir.expr import Expr
 from fwgen.ir.program import Module, Op
+from fwgen.ir.secrecy import is_secret
 from fwgen.passes.legalize import legalize
 from fwgen.targets import Target
 
@@ -15,10 +16,17 @@ def lower(module: Module, target: Target) -> Module:
 
 def _rule_of(op: Op) -> Equivalent | None:
     if op.size <= 8:
-        return None
+        return _secret_product if op.name == "mul" and any(map(is_secret, op.args)) else None
     if op.name in ("shl", "shr", "sar") and op.args[1] not in range(1, op.lane):
         return partial(_shift_all_or_nothing, op.name)
     return _ON_VECTORS.get(op.name)
+
+
+def _secret_product(first: Expr, second: Expr | int) -> Expr:
+    """The Cortex-A53 ends a product of 64-bit registers early."""
+    if isinstance(second, int) and second.bit_count() == 1 and second > 0:
+        return first << second.bit_length() - 1
+    return first.apply("mul_by_halves", second)
 
 
 def _shift_all_or_nothing(name: str, vector: Expr, count: int) -> Expr:
