@@ -18,6 +18,7 @@ from fwgen.lab.audit.cores import CORES, Family
 from fwgen.lab.audit.report import BuildReport
 from fwgen.lab.audit.selection import DEFAULT_CHECKS, FORMS, Selection
 from fwgen.params.load import Request, load_scheme
+from fwgen.targets import full_targets
 from objects.cpu import X86_TARGETS, require_target
 from objects.tools import find
 
@@ -25,6 +26,7 @@ NARROW = "--compiler gcc --opt O2"
 ON_THIS_CPU = [check for check in DEFAULT_CHECKS if check != "blocks"]
 NOT_EMULATED = " ".join(f"--check {check}" for check in ON_THIS_CPU)
 NARROW_CODES = [("portable", "c"), ("avx2", "assembly"), ("avx2", "intrinsics")]
+ON_X86 = [f"--target={target}" for target in X86_TARGETS]
 TINY = "--r 7 --name tiny"
 BRANCH_IN_C = 'if (a->bytes[0] & 1) { __asm__ volatile("nop"); }'
 
@@ -42,7 +44,8 @@ def verify(workshop, monkeypatch):
             paths = [bundle.path / name for name in (*bundle.manifest["files"], "manifest.json")]
             files = {str(path.relative_to(bundle.path)): path.read_bytes() for path in paths}
             monkeypatch.setattr(run, "render_bundle", lambda _: files)
-        words = ["verify", *arguments.split(), *["--json"] * as_json]
+        targets = ON_X86 * ("--target" not in arguments)  # tests/aarch64 has the others
+        words = ["verify", *arguments.split(), *targets, *["--json"] * as_json]
         result = CliRunner().invoke(main, words)
         assert result.exit_code == status, result.output + repr(result.exception)
         if status == 2:
@@ -224,7 +227,7 @@ def test_all_missing_tools_are_named_at_once(verify, monkeypatch, tmp_path):
     monkeypatch.setattr(tools, "find_spec", lambda _: None)
     message = verify(f"--constant-time --timing {TINY}", status=2)
     for part in (
-        "iced_x86, numpy",
+        "capstone, iced_x86, numpy",
         "fwgen[audit]",
         "install valgrind",
         "binutils",
@@ -265,13 +268,19 @@ def test_bad_choices_are_refused(verify, arguments, message):
 
 def test_the_manuals_table_is_what_the_command_plans(monkeypatch):
     monkeypatch.setattr(matrix, "lacking", lambda _: [])
-    scheme = load_scheme(Request(None, {"r": "7"}))
+    monkeypatch.setattr(matrix, "why_unusable", lambda *_: None)
+    scheme = replace(load_scheme(Request(None, {"r": "7"})), targets=full_targets())
     chosen = Selection(DEFAULT_CHECKS, (), (), FORMS, 1)
-    runs = matrix.planned_runs(scheme, chosen, [BuildReport("gcc", "O2", "not-run")])
-    planned = {(each.check, each.target, each.form) for each in runs if not each.reason}
+    runs = [*matrix.planned_runs(scheme, chosen, [BuildReport("gcc", "O2", "not-run")])]
+    runs += matrix.planned_emulations(None, scheme, chosen)
+    planned = {
+        (each.check, "portable" if each.target in CORES else each.target, each.form)
+        for each in runs
+        if not each.reason
+    }
     page = (Path(__file__).parents[2] / "docs/assurance.md").read_text()
     for target, form in matrix.codes(scheme):
-        cells = (" yes" * ((check, target, form) in planned) for check in ON_THIS_CPU)
+        cells = (" yes" * ((check, target, form) in planned) for check in DEFAULT_CHECKS)
         assert f"| `{target}` | {form} |{' |'.join(cells)} |" in page
 
 
@@ -279,7 +288,13 @@ def test_python_gets_the_same_report(verify, generate):
     choices = f"--constant-time {TINY} {NARROW} --check divisions --form c"
     printed = verify(choices, generate("tiny"))
     report = fwgen.verify_constant_time(
-        r=7, name="tiny", checks="divisions", compilers="gcc", opts=["O2"], forms="c"
+        r=7,
+        name="tiny",
+        targets=X86_TARGETS,
+        checks="divisions",
+        compilers="gcc",
+        opts=["O2"],
+        forms="c",
     )
     assert json.loads(json.dumps(asdict(report))) == printed
 

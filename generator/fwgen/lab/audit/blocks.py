@@ -1,9 +1,10 @@
-"""Runs the portable C on an emulated core. Every secret must give the same blocks and addresses."""
+"""Runs a bundle's C on an emulated core. Every secret must give the same blocks and addresses."""
 
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +12,10 @@ from typing import NamedTuple
 
 from fwgen.lab.audit.builds import DRIVERS, Build, Workshop
 from fwgen.lab.audit.cases import Case, cases_of
-from fwgen.lab.audit.cores import BARE, Core, emulator_of, link_bare
-from fwgen.lab.audit.driver import answers, driver_sources, never_successful, room_for_arguments
+from fwgen.lab.audit.cores import BARE, Core, core_of, emulator_of
+from fwgen.lab.audit.driver import answers, build_bare_driver, never_successful
 from fwgen.lab.audit.exchange import genuine_exchange
-from fwgen.lab.audit.manifest import Bundle, symbol
+from fwgen.lab.audit.manifest import Bundle
 from fwgen.lab.audit.report import Result
 
 # In the first round the answers are right. Only its keys and ciphertexts are genuine.
@@ -41,21 +42,31 @@ class Followed:
     blocks: list[Block]
 
 
-def check_blocks(workshop: Workshop, bundle: Bundle, build: Build, core: Core) -> Result:
+def check_target_blocks(workshop: Workshop, bundle: Bundle, build: Build, target: str) -> Result:
+    return check_blocks(workshop, bundle, build, core_of(target), target)
+
+
+def check_blocks(
+    workshop: Workshop, bundle: Bundle, build: Build, core: Core, target: str = "portable"
+) -> Result:
     """`build` is from cores.cross_build."""
     first, *others = (_round(bundle, secrets) for secrets in _SECRETS)
     if not first:
         return Result()
-    program = build_for_core(workshop, bundle, build, len(first))
+    # A program's first call also asks what the processor has, and so cannot be compared.
+    skipped = int(target != "portable")
+    first, *others = (each[:skipped] + each for each in (first, *others))
+    program = build_for_core(workshop, bundle, build, len(first), target)
+    run = partial(follow, workshop, bundle, core, program, target=target)
 
     def answer(case: Case) -> str:
-        return follow(workshop, bundle, core, program, [case])[0].answer
+        return run([case])[0].answer
 
     exchange = genuine_exchange(bundle, answer)
     first = [case.with_values(exchange) for case in first]
-    calls = follow(workshop, bundle, core, program, [*chain(first, *others)])
+    calls = run([*chain(first, *others)])
     findings: dict[str, str] = {}
-    for at, case in enumerate(first):
+    for at, case in enumerate(first[skipped:], skipped):
         name = case.function.short_name
         if fault := _fault(workshop, program, [call.blocks for call in calls[at :: len(first)]]):
             findings.setdefault(name, f"{name} {fault}")
@@ -67,20 +78,15 @@ def _round(bundle: Bundle, secrets: str) -> list[Case]:
     return [case for f in bundle.subjects for case in cases_of(bundle, f, secrets, brief=True)]
 
 
-def build_for_core(workshop: Workshop, bundle: Bundle, build: Build, calls_in_round: int) -> Path:
-    """Arm gets the masked functions as C too. The driver has no threads."""
-    kernels = replace(
-        build, flags=f"{build.flags} -DFW_NO_ASM -DFW_MASKED_C", declassifier=DRIVERS / "replay.h"
-    )
-    unwanted = "_system_rng.c", *(f"_{symbol(target)}.c" for target in bundle.tuned_targets)
-    kernels = kernels.without(*bundle.tuned_targets)  # a core may be of their architecture
-    sources = (path for path in bundle.files(".c") if not path.name.endswith(unwanted))
-    objects = [workshop.compile(bundle, source, kernels) for source in sources]
-    driver = replace(build, switches=("-D_Thread_local=", *room_for_arguments(bundle)))
-    objects += (workshop.compile(bundle, s, driver) for s in driver_sources(workshop, bundle, ()))
+def build_for_core(
+    workshop: Workshop, bundle: Bundle, build: Build, calls_in_round: int, target: str = "portable"
+) -> Path:
+    """It is all C, since assembly cannot replay what it reveals."""
     observer = replace(build, switches=(f"-DCALLS_IN_ROUND={calls_in_round}",))
-    objects.append(workshop.compile(None, BARE / "replay.c", observer))
-    return link_bare(workshop, objects, build)
+    replay = workshop.compile(None, BARE / "replay.c", observer)
+    flags = build.flags if build.is_all_c else f"{build.flags} -DFW_NO_ASM"
+    kernels = replace(build, flags=flags, declassifier=DRIVERS / "replay.h")
+    return build_bare_driver(workshop, bundle, kernels, target, replay)
 
 
 def follow(
@@ -90,16 +96,13 @@ def follow(
     program: Path,
     calls: Sequence[Case],
     *,
-    target: str | None = None,
+    target: str = "portable",
 ) -> list[Followed]:
-    """Without a target, the program must choose portable by itself."""
+    """A bare program reads no arguments, and must choose the target by itself."""
     command = [*emulator_of(workshop, core), program]
-    used, forced = target or "portable", target is not None
     with TemporaryDirectory(dir=workshop.folder) as name:
         folder, processes = Path(name), workshop.processes
-        lines = answers(
-            command, bundle, used, calls=calls, forced=forced, cwd=folder, processes=processes
-        )
+        lines = answers(command, bundle, target, calls=calls, cwd=folder, processes=processes)
         summaries = _summaries((folder / "blocks").read_bytes())
     return [Followed(*pair) for pair in zip(lines, summaries, strict=True)]
 

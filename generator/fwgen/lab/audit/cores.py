@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from fwgen.lab.audit.builds import DRIVERS, Build, Workshop
 from fwgen.lab.audit.programs import ToolError, run
+from fwgen.lab.audit.targets import audited
 from fwgen.lab.processes import last_lines
 from fwgen.lab.tools import host_compiler
 
@@ -19,6 +20,10 @@ class Family:
     gcc: str
     package: str  # Debian's, of that compiler
     flags: str = ""
+
+    @property
+    def objdump(self) -> str:
+        return f"{self.gcc.removesuffix('gcc')}objdump"
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,10 @@ class Core:
 _ARM = Family("arm-none-eabi-gcc", "gcc-arm-none-eabi", "-mthumb -mfloat-abi=soft")
 # Relaxing would need start-up code to set the global pointer.
 _RISC_V = Family("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf", "-mno-relax")
-_AARCH64 = Family("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu", "-fno-stack-protector")
+# Without these flags it would need routines of its libraries.
+_AARCH64 = Family(
+    "aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu", "-fno-stack-protector -mno-outline-atomics"
+)
 
 CORES = {
     "armv6-m": Core(_ARM, "thumbv6m-none-eabi", "-mcpu=cortex-m0", "qemu-arm"),
@@ -45,6 +53,12 @@ CORES = {
 }
 
 _PROGRAM = "int main(int argc, char **argv) { (void)argv; return argc; }\n"
+
+
+def core_of(target: str) -> Core:
+    if emulation := audited(target).emulation:
+        return CORES[emulation.core]
+    raise NotImplementedError(f"the target {target} names no emulated core")
 
 
 def cross_build(core: Core, compiler: str, flags: str) -> Build:
@@ -72,25 +86,37 @@ def emulator_of(workshop: Workshop, core: Core) -> list[str | Path]:
     return [core.emulator, "-plugin", workshop.link([plugin], build, "-shared")]
 
 
-def why_unusable(workshop: Workshop, core: Core, compiler: str, flags: str) -> str | None:
-    """Nothing, if this compiler builds a program for the core and QEMU follows it."""
+def why_unusable(
+    workshop: Workshop, core: Core, compiler: str, flags: str, check: str = "blocks"
+) -> str | None:
+    """Nothing, if this compiler and the other tools can do for the core what the check needs.
+
+    The taint analysis only compiles. The scan for divisions also links, and `blocks` runs.
+    """
     if compiler != "gcc" and "clang" not in Path(compiler).name:
         return "only gcc and Clang have a known form for other processors"
-    build = cross_build(core, compiler, flags)
-    packages = {
-        core.emulator: "qemu-user",
-        build.compiler: core.family.package if compiler == "gcc" else compiler,
-        host_compiler()[0]: "gcc",
-    }
+    build, family = cross_build(core, compiler, flags), core.family
+    packages = {core.emulator: "qemu-user"} if check == "blocks" else {}
+    packages[build.compiler] = family.package if compiler == "gcc" else compiler
+    if check == "blocks":
+        packages[host_compiler()[0]] = "gcc"
+    if check == "divisions":
+        packages[family.objdump] = family.package.replace("gcc", "binutils")
     for tool, package in packages.items():
         if not shutil.which(tool):
             return f"{tool} is not on PATH; Debian has it in {package}"
     try:
         probe = workshop.compile(None, workshop.source("probe.c", _PROGRAM), build)
+        if check == "taint":
+            return None
         program = link_bare(workshop, [probe], build)
     except ToolError as error:
-        needs = "" if compiler == "gcc" else ", for which it needs lld"
+        needs = "" if compiler == "gcc" or check == "taint" else ", for which it needs lld"
         return f"it cannot build a program{needs}: {last_lines(error.report, 1)}"
+    return _why_not_followed(workshop, core, program) if check == "blocks" else None
+
+
+def _why_not_followed(workshop: Workshop, core: Core, program: Path) -> str | None:
     try:
         with TemporaryDirectory(dir=workshop.folder) as folder:
             emulator, *options = emulator_of(workshop, core)

@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from fwgen.lab.audit.builds import Build, Workshop
-from fwgen.lab.audit.driver import build_stepping_driver
+from fwgen.lab.audit.builds import DRIVERS, Build, Workshop
+from fwgen.lab.audit.cores import core_of
+from fwgen.lab.audit.driver import build_bare_driver, build_stepping_driver
 from fwgen.lab.audit.manifest import Bundle, symbol
 from fwgen.lab.audit.programs import ToolError, run
 from fwgen.lab.audit.report import Result
@@ -17,8 +18,21 @@ _LABEL = re.compile(r"^[0-9a-f]+ <(.+)>:$", re.MULTILINE)
 
 
 def check_divisions(workshop: Workshop, bundle: Bundle, build: Build, target: str) -> Result:
-    """With -flto there is no code until the link. What has no target counts against each."""
-    found = divisions_by_symbol("objdump", build_stepping_driver(workshop, bundle, build))
+    """With -flto there is no code until the link."""
+    return _divisions_in(build_stepping_driver(workshop, bundle, build), "objdump", bundle, target)
+
+
+def check_foreign_divisions(
+    workshop: Workshop, bundle: Bundle, build: Build, target: str
+) -> Result:
+    observer = workshop.compile(None, DRIVERS / "plain.c", build)
+    program = build_bare_driver(workshop, bundle, build, target, observer)
+    return _divisions_in(program, core_of(target).family.objdump, bundle, target)
+
+
+def _divisions_in(program: Path, objdump: str, bundle: Bundle, target: str) -> Result:
+    """What has no target counts against each."""
+    found = divisions_by_symbol(objdump, program)
     owners = {name: _target_of(bundle, name) for name in found}
     if target not in {*owners.values(), "portable"}:  # which may all be inlined
         raise ToolError(f"the program has no code for {target}")

@@ -1,19 +1,23 @@
 """Builds drivers/main.c around a bundle's manifest, and runs cases through it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from fwgen.lab.audit.builds import DRIVERS, Build, Workshop
 from fwgen.lab.audit.cases import Case, cases, largest_argument
-from fwgen.lab.audit.manifest import Bundle
+from fwgen.lab.audit.cores import link_bare
+from fwgen.lab.audit.manifest import Bundle, symbol
 from fwgen.lab.audit.programs import Options, ToolError, run
+from fwgen.lab.audit.targets import audited
 from fwgen.library import Argument
 
 Observer = Sequence[str | Path]
 
 _USUAL_ROOM = 1 << 18  # MAX_BYTES in drivers/calls.h
 _RESULTS = {None: "NOTHING", "uint32": "NUMBER", "size": "COUNT", "status": "STATUS"}
+_PROBE = "unsigned emulated_cpu(void) { volatile unsigned bits = %#x; return bits; }\n"
 
 
 def _passed(argument: Argument, value: str) -> str:
@@ -84,6 +88,35 @@ def build_driver(
 def build_stepping_driver(workshop: Workshop, bundle: Bundle, build: Build) -> Path:
     """Symbols are bound at once, or the first call would step through the loader."""
     return build_driver(workshop, bundle, build, ["trace.c", "step.S"], ["-Wl,-z,now"])
+
+
+def build_bare_driver(
+    workshop: Workshop, bundle: Bundle, build: Build, target: str, observer: Path
+) -> Path:
+    """For an emulated core, where it chooses `target`. `observer` is an object.
+
+    Arm gets the masked functions too. The driver has no threads.
+    """
+    emulation = audited(target).emulation
+    # The targets of one core share their objects. Portable needs none of theirs.
+    others = [
+        each
+        for each in bundle.tuned_targets
+        if not (emulation and (own := audited(each).emulation) and own.core == emulation.core)
+    ]
+    kernels = replace(build, flags=f"{build.flags} -DFW_MASKED_C").without(*others)
+    driver = replace(build, switches=("-D_Thread_local=", *room_for_arguments(bundle)))
+    own_sources = driver_sources(workshop, bundle, ())
+    unwanted = "_system_rng.c", *(f"_{symbol(each)}.c" for each in others)
+    sources = [path for path in bundle.files(".c") if not path.name.endswith(unwanted)]
+    if emulation:
+        kernels = replace(kernels, switches=(*kernels.switches, "-DFW_CPU_PROBE=emulated_cpu"))
+        own_sources.append(workshop.source("emulated_cpu.c", _PROBE % emulation.probe_bits))
+    for each in bundle.tuned_targets:
+        sources += [] if each in others or build.is_all_c else bundle.modules(each, "_asm.S")
+    objects = [workshop.compile(bundle, source, kernels) for source in sources]
+    objects += (workshop.compile(bundle, source, driver) for source in own_sources)
+    return link_bare(workshop, [*objects, observer], build)
 
 
 def answers(

@@ -2,8 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
+from itertools import product
 
 from fwgen.errors import InputError, Problem
 from fwgen.lab.audit.builds import Workshop
@@ -71,7 +73,8 @@ def planned_runs(
     """Those with no `reason` are to be made, in each of their builds that has none."""
     for check in selection.checks:
         for target, form in codes(scheme):
-            if form not in selection.forms or not _applies(check, target, form):
+            is_native = not audited(target).emulation
+            if not (is_native and form in selection.forms and _applies(check, target, form)):
                 continue
             run = CheckReport(check, target, form, "not-run")
             if check == "memcheck" and not audited(target).under_valgrind:
@@ -82,27 +85,49 @@ def planned_runs(
                 yield replace(run, builds=tuple(_builds_of(check, form, selection, builds)))
 
 
-def planned_emulations(workshop: Workshop, selection: Selection) -> Iterator[CheckReport]:
-    """Likewise for `blocks`, whose target is a core. It is slow, and so takes one level unasked."""
-    for name in selection.cores if "blocks" in selection.checks and "c" in selection.forms else ():
-        builds = tuple(
-            BuildReport(
-                compiler,
-                opt,
-                "not-run",
-                why_unusable(workshop, CORES[name], compiler, FLAGS_OF_OPT[opt]),
-            )
+def planned_emulations(
+    workshop: Workshop, scheme: Scheme, selection: Selection
+) -> Iterator[CheckReport]:
+    """Likewise for other processors: their own targets, and then the portable C on each core.
+
+    `blocks` is slow, and so takes one level unasked.
+    """
+
+    def planned(check: str, target: str, form: str, core: str, opts: Iterable[str]) -> CheckReport:
+        builds = (
+            BuildReport(compiler, opt, "not-run", why_not(core, compiler, opt, check))
             for compiler in selection.compilers or COMPILERS
-            for opt in selection.opts or [_FIRMWARES_OPT]
+            for opt in selection.opts or opts
         )
-        reason = builds[0].reason if all(build.reason for build in builds) else None
-        yield CheckReport("blocks", name, "c", "not-run", reason, builds)
+        run = CheckReport(check, target, form, "not-run", builds=tuple(builds))
+        if not (working := [build for build in run.builds if not build.reason]):
+            return replace(run, reason=run.builds[0].reason)
+        # Assembly is the same from every compiler.
+        return replace(run, builds=(working[0],)) if check == "taint" else run
+
+    @cache
+    def why_not(core: str, compiler: str, opt: str, check: str) -> str | None:
+        return why_unusable(workshop, CORES[core], compiler, FLAGS_OF_OPT[opt], check)
+
+    for check, (target, form) in product(selection.checks, codes(scheme)):
+        emulation = audited(target).emulation
+        if not (emulation and form in selection.forms and _applies(check, target, form)):
+            continue
+        if check != "blocks" or emulation.core in selection.cores:
+            opts = FLAGS_OF_OPT if check == "divisions" else [_USUAL_OPT]
+            yield planned(check, target, form, emulation.core, opts)
+    for core in selection.cores if "blocks" in selection.checks and "c" in selection.forms else ():
+        yield planned("blocks", core, "c", core, [_FIRMWARES_OPT])
 
 
 def _applies(check: str, target: str, form: str) -> bool:
     """Narrow C takes many steps, and memcheck can run it."""
     known, is_assembly = audited(target), form == "assembly"
-    only_if = {"taint": is_assembly, "traces": is_assembly or not known.under_valgrind}
+    only_if = {
+        "taint": is_assembly,
+        "traces": is_assembly or not known.under_valgrind,
+        "blocks": not is_assembly,
+    }
     return check in known.checks and only_if.get(check, True)
 
 
@@ -126,6 +151,8 @@ def not_checked(scheme: Scheme, selection: Selection, public: list[str]) -> Iter
         yield f"functions whose contracts call every argument public: {', '.join(public)}"
     if "timing" not in selection.checks:
         yield "measured time, which --timing tests"
+    elif emulated := [target for target in scheme.targets if audited(target).emulation]:
+        yield f"the measured time of {', '.join(emulated)}, which this CPU cannot run"
     for target in scheme.masked_targets:
         yield f"{target}: these checks do not read its assembly"
     if scheme.verilog:

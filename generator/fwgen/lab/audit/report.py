@@ -40,7 +40,7 @@ class Omission:
 
 @dataclass(frozen=True)
 class CheckReport:
-    """One check of one target's code, in one form. For `blocks`, the target is a core."""
+    """One check of one target's code, in one form. For `blocks` on C, the target is a core."""
 
     check: str
     target: str

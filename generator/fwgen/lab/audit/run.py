@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from fwgen.errors import InputError, Problem
 from fwgen.lab.audit.blocks import check_blocks
 from fwgen.lab.audit.builds import Build, Workshop
-from fwgen.lab.audit.cores import CORES, cross_build
+from fwgen.lab.audit.cores import CORES, core_of, cross_build
 from fwgen.lab.audit.manifest import Bundle
 from fwgen.lab.audit.matrix import (
     codes,
@@ -34,7 +34,7 @@ from fwgen.plan import make_plan
 
 _Job = tuple[CheckReport, BuildReport]
 
-_OF_BRANCHES_AND_ADDRESSES = ("memcheck", "taint", "traces")
+_OF_BRANCHES_AND_ADDRESSES = ("memcheck", "taint", "traces", "blocks")
 
 
 def audit_scheme(
@@ -67,7 +67,7 @@ def _audit(
 ) -> Audit:
     workshop = Workshop(processes.folder, processes)
     planned = list(planned_runs(scheme, selection, probe_builds(workshop, selection)))
-    planned += planned_emulations(workshop, selection)
+    planned += planned_emulations(workshop, scheme, selection)
     if all(run.reason for run in planned):
         remedy = "Choose other checks, forms or targets; see fwgen verify --help."
         reasons = dict.fromkeys(run.reason for run in planned if run.reason)
@@ -76,7 +76,9 @@ def _audit(
 
     progress(f"Generating {scheme.name}")
     plan = make_plan(scheme)
-    tested = replace(self_contained(scheme), host_sha3=scheme.host_sha3)
+    taken = {run.target for run in planned if not run.reason}
+    targets = [each for each in scheme.targets if each in taken or not audited(each).emulation]
+    tested = replace(self_contained(scheme, targets), host_sha3=scheme.host_sha3)
     if vendored:
         files, edits = as_it_stands(vendored, render_bundle(plan))
     else:
@@ -126,12 +128,15 @@ def _in_turn(
 def _examine(
     workshop: Workshop, bundle: Bundle, run: CheckReport, chosen: BuildReport, seconds: float
 ) -> Result:
-    build = Build(chosen.compiler, FLAGS_OF_OPT[chosen.opt]).in_form(run.form)
+    build = Build(chosen.compiler, FLAGS_OF_OPT[chosen.opt])
     try:
-        if run.check == "blocks":
+        if run.target in CORES:
             core = CORES[run.target]
             crossed = cross_build(core, build.compiler, build.flags)
             return check_blocks(workshop, bundle, crossed, core)
+        if audited(run.target).emulation:
+            build = cross_build(core_of(run.target), build.compiler, build.flags)
+        build = build.in_form(run.form)
         check: Callable[..., Result] = resolve_name(audited(run.target).checks[run.check])
         return check(workshop, bundle, build, run.target, *[seconds] * (run.check == "timing"))
     except ToolError as error:

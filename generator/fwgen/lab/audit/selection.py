@@ -27,7 +27,7 @@ VALGRIND_REMEDY = (
 COMPILER_REMEDY = "Install GCC or Clang, or name another of them with --compiler."
 
 _MOST_SECONDS = 3600
-_MODULE_OF_CHECK = {"taint": "iced_x86", "traces": "iced_x86", "timing": "numpy"}
+_MODULES_OF_CHECK = {"taint": ["capstone", "iced_x86"], "traces": ["iced_x86"], "timing": ["numpy"]}
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _bad_seconds(seconds: float | None, checks: Sequence[str]) -> Iterator[Probl
 
 
 def _missing(checks: Sequence[str], compilers: Sequence[str]) -> Iterator[Problem]:
-    modules = {module for check, module in _MODULE_OF_CHECK.items() if check in checks}
+    modules = {module for check in checks for module in _MODULES_OF_CHECK.get(check, ())}
     yield from missing_from_extra("audit", *sorted(modules))
     if "memcheck" in checks and not shutil.which("valgrind"):
         yield Problem("valgrind", "not found; memcheck needs it", VALGRIND_REMEDY)

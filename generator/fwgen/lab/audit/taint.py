@@ -22,7 +22,7 @@ from fwgen.lab.audit.tainted import (
 )
 from fwgen.library import Argument
 
-_Loader = Callable[[bytes], TaintMachine]
+_Loader = Callable[[bytes], TaintMachine[object]]
 
 # 0 and 1 are in the range of every flag, weight and set of lanes that a sampler reveals.
 _REVELATIONS = ((0,), (1,), (0, 1))

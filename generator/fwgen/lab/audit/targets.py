@@ -13,6 +13,17 @@ HOST_CHECKS = {
     "divisions": "fwgen.lab.audit.divisions:check_divisions",
     "timing": "fwgen.lab.audit.timing:check_timing",
 }
+# For a target of another architecture. They take a build from cores.cross_build.
+EMULATED_CHECKS = {
+    "divisions": "fwgen.lab.audit.divisions:check_foreign_divisions",
+    "blocks": "fwgen.lab.audit.blocks:check_target_blocks",
+}
+
+
+@dataclass(frozen=True)
+class Emulation:
+    core: str  # of cores.CORES
+    probe_bits: int  # the answer of FW_CPU_PROBE for which the dispatcher chooses this target
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class AuditedTarget:
     features: frozenset[str] = frozenset()  # as Linux spells them in /proc/cpuinfo
     under_valgrind: bool = False
     on_hosts: bool = True
+    emulation: Emulation | None = None  # if this machine's own compilers cannot build it
 
     def forms_among(self, written: Collection[str]) -> tuple[str, ...]:
         """By the value of the key `forms`. A target with one form keeps it."""

@@ -1,13 +1,7 @@
-"""Runs assembled x86-64 code on any processor, knowing of each value only whether it is secret.
-
-Public integers are computed, so every address and branch is the real one. Vector instructions
-only pass secrecy on. Whatever is not modelled is an error.
-
-`or reg, reg` marks a value that the contract reveals. The caller makes that value up.
-"""
+"""A TaintMachine for x86-64. `or reg, reg` marks a value that the contract reveals."""
 
 import operator
-from collections.abc import Callable, Collection, Iterable, Iterator, KeysView, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 from iced_x86 import (
@@ -28,26 +22,22 @@ from fwgen.lab.audit.manifest import Bundle
 from fwgen.lab.audit.report import Result
 from fwgen.lab.audit.taint import follow_taint
 from fwgen.lab.audit.tainted import (
-    FILL_ADDRESS,
+    RETURN_ADDRESS,
     SECRET,
     UNKNOWN,
-    AstrayError,
-    Branch,
-    Region,
+    WORD,
+    Reader,
+    Step,
     TaintError,
+    TaintMachine,
+    known,
 )
 
 _Flags = tuple[int, int]  # the two values that they compare
-_Reader = Callable[[], int]
-_Step = Callable[[], int]
 _Effect = Callable[[], _Flags | None]
 
-_WORD = 2**64 - 1
-_RETURN_ADDRESS = 1 << 62
-_STACK_BYTES = 1024
-_MAX_STEPS = 1 << 30
-_MAX_DETOUR_STEPS = 1 << 20
 _MNEMONICS = names_of(Mnemonic)
+_REGISTER_NAMES = [name for _, name in sorted(names_of(Register).items())]
 _ARGUMENTS = (Register.RDI, Register.RSI, Register.RDX, Register.RCX, Register.R8, Register.R9)
 _LOST_IN_A_CALL = (
     *(*_ARGUMENTS, Register.R10, Register.R11),
@@ -95,114 +85,31 @@ def check_taint(workshop: Workshop, bundle: Bundle, build: Build, target: str) -
     return follow_taint(workshop, bundle, Build(build.compiler), target, machine)
 
 
-class Machine:
+class Machine(TaintMachine[Instruction]):
     """`variable_time` names the instructions whose time depends on their operands."""
 
     result_register = "rax"
 
     def __init__(self, code: bytes, variable_time: Collection[str]) -> None:
-        self.instructions = {one.ip: one for one in Decoder(64, code)}
-        self.places = {one.ip for one in without_padding(self.instructions.values())}
+        instructions = {one.ip: one for one in Decoder(64, code)}
+        places = {one.ip for one in without_padding(instructions.values())}
+        super().__init__(instructions, places, _REGISTER_NAMES)
         self._variable_time = variable_time
-        self._steps: dict[int, _Step] = {}
-        self._branches: list[Instruction] = []
-        self._regions: dict[int, Region] = {}
-        self._registers = [UNKNOWN] * 256
-        self._compared = (UNKNOWN, UNKNOWN)
-        self._revealed: Iterator[int] | None = None
-        self._fails_at: Callable[[int], bool] = lambda _: False
-        self._detour: Branch | None = None
-        self._last_call = 0
 
-    @property
-    def executed(self) -> KeysView[int]:
-        return self._steps.keys()
+    def _successors(self, address: int) -> Iterator[int]:
+        one = self.instructions[address]
+        if one.op0_kind == OpKind.NEAR_BRANCH64:
+            yield one.near_branch_target
+        if one.mnemonic != Mnemonic.RET:
+            yield one.next_ip
 
-    def untaken_branches(self) -> set[Branch]:
-        return {
-            (one.ip, successor)
-            for one in self._branches
-            for successor in (one.near_branch_target, one.next_ip)
-            if successor not in self.executed
-        }
-
-    def reachable_from(self, entries: Iterable[int]) -> set[int]:
-        found, waiting = set(), list(entries)
-        while waiting:
-            one = self.instructions.get(waiting.pop())
-            if one is None or one.ip in found:
-                continue
-            found.add(one.ip)
-            if one.op0_kind == OpKind.NEAR_BRANCH64:
-                waiting.append(one.near_branch_target)
-            if one.mnemonic != Mnemonic.RET:
-                waiting.append(one.next_ip)
-        return found
-
-    def call(
-        self,
-        address: int,
-        arguments: Sequence[Region | int],
-        revealed: Iterator[int] | None,
-        fails_at: Callable[[int], bool],
-        detour: Branch | None,
-    ) -> None:
+    def _enter(self, stack: int, values: Sequence[int]) -> None:
         """By System V's convention."""
-        self._revealed, self._fails_at, self._detour = revealed, fails_at, detour
-        self._regions.clear()
-        self._registers[:] = [UNKNOWN] * len(self._registers)
-        stack = self._map(Region("the stack", [UNKNOWN] * _STACK_BYTES, writable=True))
-        self._registers[Register.RSP] = stack + _STACK_BYTES
-        values = [self._map(a) if isinstance(a, Region) else a for a in arguments]
+        self._registers[Register.RSP] = stack
         for register, value in zip(_ARGUMENTS, values, strict=False):
             self._registers[register] = value
-        for value in [*reversed(values[len(_ARGUMENTS) :]), _RETURN_ADDRESS]:
+        for value in [*reversed(values[len(_ARGUMENTS) :]), RETURN_ADDRESS]:
             self._push(value)
-        prepared = self._steps.get
-        try:
-            for _ in range(_MAX_DETOUR_STEPS if detour else _MAX_STEPS):
-                address = (prepared(address) or self._prepare(address))()
-                if address == _RETURN_ADDRESS:
-                    return
-        except TaintError as error:
-            place = f"{self.instructions.get(address)} at {address:#x}"
-            raise type(error)(f"{error}: {place}") from None
-        raise AstrayError("a call that does not end")
-
-    def secrets_left(self) -> set[str]:
-        names = names_of(Register)
-        left = {names[i] for i, value in enumerate(self._registers) if value == SECRET}
-        return left | {"stack"} if SECRET in self._regions[1].cells else left
-
-    def _map(self, region: Region) -> int:
-        if region.points_to:
-            region.cells[:8] = self._map(region.points_to).to_bytes(8, "little")
-        number = len(self._regions) + 1
-        self._regions[number] = region
-        return number << 32
-
-    def _locate(self, address: int, size: int) -> tuple[Region, int]:
-        region, at = self._regions.get(address >> 32), address & 0xFFFFFFFF
-        if region is None or at + size > len(region.cells):
-            _known(address, "address")
-            raise AstrayError("an access outside every buffer")
-        return region, at
-
-    def _load(self, address: int, size: int) -> int:
-        region, at = self._locate(address, size)
-        cells = region.cells[at : at + size]
-        if SECRET in cells:
-            return SECRET
-        return UNKNOWN if UNKNOWN in cells else int.from_bytes(cells, "little")
-
-    def _store(self, address: int, size: int, value: int) -> None:
-        region, at = self._locate(address, size)
-        if not region.writable:
-            raise TaintError(f"a write to {region.name}")
-        known = value >= 0
-        region.cells[at : at + size] = (
-            value.to_bytes(8, "little")[:size] if known else [value] * size
-        )
 
     def _push(self, value: int) -> None:
         self._registers[Register.RSP] -= 8
@@ -212,7 +119,7 @@ class Machine:
         self._registers[Register.RSP] += 8
         return self._load(self._registers[Register.RSP] - 8, 8)
 
-    def _address(self, one: Instruction) -> _Reader:
+    def _address(self, one: Instruction) -> Reader:
         if not RegisterExt.is_gpr64(one.memory_base) or one.segment_prefix:
             raise TaintError("an unknown form of address")
         registers, base, index = self._registers, one.memory_base, one.memory_index
@@ -222,17 +129,17 @@ class Machine:
             start, position = registers[base], registers[index] if index else 0
             if start < 0 or position < 0:
                 return min(start, position)
-            return (start + position * scale + displacement) & _WORD
+            return (start + position * scale + displacement) & WORD
 
         return address
 
-    def _reader(self, one: Instruction, position: int) -> _Reader:
+    def _reader(self, one: Instruction, position: int) -> Reader:
         kind = one.op_kind(position)
         if kind == OpKind.MEMORY:
             address, size = self._address(one), MemorySizeExt.size(one.memory_size)
             return address if one.mnemonic == Mnemonic.LEA else lambda: self._load(address(), size)
         if kind != OpKind.REGISTER:
-            number = one.immediate(position) & _WORD
+            number = one.immediate(position) & WORD
             return lambda: number
         register = one.op_register(position)
         if Register.AH <= register <= Register.BH:
@@ -255,36 +162,26 @@ class Machine:
 
         return write
 
-    def _prepare(self, address: int) -> _Step:
-        """A function that carries out one instruction and returns the next one's address."""
-        one = self.instructions.get(address)
-        if one is None:
-            raise TaintError("a jump to no instruction")
+    def _step_at(self, address: int) -> Step:
+        one = self.instructions[address]
         name = _MNEMONICS[one.mnemonic]
-        self._branches += [one] * (name in _JUMPS)
         if name in _JUMPS or name in ("call", "ret"):
-            step = self._transfer(one, name)
-        else:
-            effect, following, sets_flags = (
-                self._effect(one, name),
-                one.next_ip,
-                one.rflags_modified,
-            )
+            return self._transfer(one, name)
+        effect, following, sets_flags = self._effect(one, name), one.next_ip, one.rflags_modified
 
-            def step() -> int:
-                flags = effect()
-                if sets_flags:
-                    self._compared = flags or (UNKNOWN, UNKNOWN)
-                return following
+        def step() -> int:
+            flags = effect()
+            if sets_flags:
+                self._compared = flags or (UNKNOWN, UNKNOWN)
+            return following
 
-        self._steps[address] = step
         return step
 
-    def _transfer(self, one: Instruction, name: str) -> _Step:
+    def _transfer(self, one: Instruction, name: str) -> Step:
         if name == "ret":
-            return lambda: _known(self._pop(), "return address")
+            return lambda: known(self._pop(), "return address")
         if name == "call" and one.op0_kind == OpKind.REGISTER:
-            return lambda: self._fill(self._registers[one.op0_register], one.next_ip)
+            return lambda: self._call_generator(self._registers[one.op0_register], one.next_ip)
         if one.op0_kind != OpKind.NEAR_BRANCH64:
             raise TaintError("an unknown instruction")
         here, taken, following = one.ip, one.near_branch_target, one.next_ip
@@ -294,32 +191,13 @@ class Machine:
             self._push(following)
             return taken
 
-        def jump() -> int:
-            _known(min(self._compared), "branch")
-            if self._detour and self._detour[0] == here:
-                (_, successor), self._detour = self._detour, None
-                return successor
-            return taken if _JUMPS[name](*self._compared) else following
+        return call if name == "call" else self._branch(here, taken, following, _JUMPS[name])
 
-        return call if name == "call" else jump
-
-    def _fill(self, address: int, following: int) -> int:
+    def _call_generator(self, callee: int, following: int) -> int:
         registers = self._registers
-        if _known(address, "callee") != FILL_ADDRESS:
-            raise TaintError("a call to something other than the generator")
-        self._store(registers[Register.RSI], _known(registers[Register.RDX], "request"), SECRET)
-        for register in _LOST_IN_A_CALL:
-            registers[register] = SECRET
-        registers[Register.RAX] = int(self._fails_at(self._last_call))
-        self._compared = (SECRET, SECRET)
+        out, size = registers[Register.RSI], registers[Register.RDX]
+        registers[Register.RAX] = self._fill(callee, out, size, _LOST_IN_A_CALL)
         return following
-
-    def _declassify(self, register: int) -> _Flags:
-        if self._revealed is None:
-            raise TaintError("a marker in a function whose contract reveals nothing")
-        if self._registers[register] < 0:
-            self._registers[register] = next(self._revealed)
-        return UNKNOWN, UNKNOWN
 
     def _effect(self, one: Instruction, name: str) -> _Effect:
         """If the instruction sets flags, the function returns two values that they compare."""
@@ -350,7 +228,7 @@ class Machine:
         def effect() -> _Flags:
             values = [read() for read in sources]
             secrecy = min([0, *values])
-            write(secrecy or compute(*values) & _WORD)
+            write(secrecy or compute(*values) & WORD)
             return secrecy or UNKNOWN, UNKNOWN
 
         return effect
@@ -378,9 +256,3 @@ class Machine:
             write(secrecy)
 
         return effect
-
-
-def _known(value: int, use: str) -> int:
-    if value < 0:
-        raise TaintError(f"a secret {use}" if value == SECRET else f"an unknown {use}")
-    return value
