@@ -7,7 +7,11 @@ from fwgen.targets import Target
 
 def glue(target: Target, prefix: str) -> Glue:
     p, newest = prefix.upper(), target.features[-1].upper()
-    is_buildable = f"{p}_AARCH64 && {p}_KNOWS_ARM_{newest} && ({p}_ASSEMBLY || {p}_INTRINSICS)"
+    is_buildable = (
+        f"{p}_AARCH64 && (({p}_ASSEMBLY && {p}_ASSEMBLES_ARM_{newest}) || \\\n"
+        f"    ({p}_INTRINSICS && {p}_COMPILES_ARM_{newest}))"
+    )
+    is_assembled = f"{prefix}_assembled_sha3() && " * ("sha3" in target.features)
     needed = " | ".join(f"{p}_CPU_ARM_{feature.upper()}" for feature in target.features)
     is_built = f"{p}_WITH_{target.symbol.upper()}"
     return Glue(
@@ -18,7 +22,7 @@ def glue(target: Target, prefix: str) -> Glue:
         f"#if {is_built}\n#define {p}_SETS_DIT\n#endif",
         probe=f'#if {p}_AARCH64\n#include "{prefix}_aarch64_cpu.h"\n#endif',
         can_run=f"    const uint32_t needed = {needed};\n"
-        f"    return ({prefix}_probe_cpu() & needed) == needed;",
+        f"    return {is_assembled}({prefix}_probe_cpu() & needed) == needed;",
         c_vectors=f"{p}_ASSEMBLY ? 0 : {target.vector_size}",
         linkage=f"{p}_INTERNAL",
         processor=f"{p}_AARCH64",

@@ -25,17 +25,30 @@
 /* Whether the compiler has these instructions and their intrinsics. Apple numbers Clang in its own
  * way. */
 #if defined(__apple_build_version__)
-#define FWRT_KNOWS_ARM_AES (__clang_major__ >= 12)
-#define FWRT_KNOWS_ARM_SHA3 (__clang_major__ >= 14)
+#define FWRT_COMPILES_ARM_AES (__clang_major__ >= 12)
+#define FWRT_COMPILES_ARM_SHA3 (__clang_major__ >= 14)
 #elif defined(__clang__)
-#define FWRT_KNOWS_ARM_AES (__clang_major__ >= 9)
-#define FWRT_KNOWS_ARM_SHA3 (__clang_major__ >= 13)
+#define FWRT_COMPILES_ARM_AES (__clang_major__ >= 9)
+#define FWRT_COMPILES_ARM_SHA3 (__clang_major__ >= 13)
 #elif defined(__GNUC__)
-#define FWRT_KNOWS_ARM_AES (__GNUC__ >= 8)
-#define FWRT_KNOWS_ARM_SHA3 (__GNUC__ >= 9)
+#define FWRT_COMPILES_ARM_AES (__GNUC__ >= 8)
+#define FWRT_COMPILES_ARM_SHA3 (__GNUC__ >= 9)
 #else
-#define FWRT_KNOWS_ARM_AES 0
-#define FWRT_KNOWS_ARM_SHA3 0
+#define FWRT_COMPILES_ARM_AES 0
+#define FWRT_COMPILES_ARM_SHA3 0
+#endif
+
+/* Whether to give their assembly to the assembler. Clang's is as old as Clang. GCC's is a program
+ * of any age, which the preprocessor cannot see, so it is asked as it runs: see aarch64_cpu.h. */
+#if defined(__clang__)
+#define FWRT_ASSEMBLES_ARM_AES FWRT_COMPILES_ARM_AES
+#define FWRT_ASSEMBLES_ARM_SHA3 FWRT_COMPILES_ARM_SHA3
+#else
+#define FWRT_ASSEMBLES_ARM_AES 1
+#define FWRT_ASSEMBLES_ARM_SHA3 1
+#if FWRT_AARCH64_TAKES_ASSEMBLY
+#define FWRT_GNU_AS_FOR_SHA3 23000 /* binutils 2.30 */
+#endif
 #endif
 
 /* GCC's SHA-3 intrinsics need Armv8.2, but it inlines nothing into a function for an older

@@ -18,6 +18,13 @@
 #define FWRT_AUTHENTICATE hint 31 /* autibsp */
 #endif
 
+/* Tells the unwinder of either step. Every GNU assembler has this older name for it. */
+#if defined(__clang__)
+#define FWRT_TOGGLE_SIGNED .cfi_negate_ra_state
+#else
+#define FWRT_TOGGLE_SIGNED .cfi_window_save
+#endif
+
 .macro fwrt_routine symbol
 #if defined(__ELF__)
 	.type \symbol, %function
@@ -33,6 +40,24 @@
 	.size \symbol, . - \symbol
 #endif
 .endm
+
+#if defined(FWRT_GNU_AS_FOR_SHA3)
+.set FWRT_LABEL(fwrt_lacks_sha3), 0
+.ifdef .gasversion.
+.set FWRT_LABEL(fwrt_lacks_sha3), .gasversion. < FWRT_GNU_AS_FOR_SHA3
+.endif
+
+/* Stands in for a function whose instructions the assembler does not know. */
+.macro fwrt_absent_entry symbol
+	.globl \symbol
+#if defined(__ELF__)
+	.hidden \symbol
+#endif
+	fwrt_routine \symbol
+	brk #0
+	fwrt_end \symbol
+.endm
+#endif
 
 /* to = from + bytes, for up to 16 MiB either way. */
 .macro fwrt_offset to, from, bytes
@@ -60,7 +85,7 @@
 	.cfi_b_key_frame
 #endif
 	FWRT_SIGN
-	FWRT_CFI(.cfi_negate_ra_state)
+	FWRT_CFI(FWRT_TOGGLE_SIGNED)
 	FWRT_SEH(.seh_pac_sign_lr)
 #endif
 .endm
@@ -89,7 +114,7 @@
 	FWRT_SEH(.seh_save_fplr_x \size)
 #if defined(FWRT_SIGN)
 	FWRT_AUTHENTICATE
-	FWRT_CFI(.cfi_negate_ra_state)
+	FWRT_CFI(FWRT_TOGGLE_SIGNED)
 	FWRT_SEH(.seh_pac_sign_lr)
 #endif
 	FWRT_SEH(.seh_endepilogue)

@@ -136,6 +136,17 @@ static inline uint32_t fwrt_probe_cpu(void) {
 
 #endif
 
+/* Too old a GNU assembler skips the kernels that have the SHA-3 instructions. It tells here. */
+static inline int fwrt_assembled_sha3(void) {
+    int assembled = 1;
+#if defined(FWRT_GNU_AS_FOR_SHA3)
+    __asm__(".ifdef .gasversion.\n.if .gasversion. < %c1\nmov %w0, wzr\n.endif\n.endif"
+            : "+r"(assembled)
+            : "n"(FWRT_GNU_AS_FOR_SHA3));
+#endif
+    return assembled;
+}
+
 /* Every call needs this, and to ask may take a system call. */
 int fwrt_has_dit(void) {
     enum { UNASKED, ABSENT, PRESENT };
