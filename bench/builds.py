@@ -21,8 +21,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build" / "bench"
 
 _GENERATOR_FOLDERS = ("generator", "params", "runtime", "templates")
-# Calls within the library are direct, as they are in a static one.
-_AS_IF_STATIC = ("-fno-semantic-interposition", "-Wl,-Bsymbolic")
+# Calls within the library are direct, as they are in a static one. Apple's always are.
+_AS_IF_STATIC = ("-fno-semantic-interposition", "-Wl,-Bsymbolic") * (sys.platform != "darwin")
 
 Settings = Mapping[str, object]  # keys of a parameter file, which may be dotted
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 from functools import cache
 from pathlib import Path
 
@@ -23,8 +24,19 @@ _LIBCLANG = Path("/usr/lib/llvm-14/lib")
 _REMEDY = "Building liboqs needs x86-64, cargo, and Debian's cmake and libclang-14-dev."
 
 
+def runs_here() -> bool:
+    """Its BIKE has tuned code only for x86, and its paths are watched by Linux's breakpoints."""
+    return (platform.system(), platform.machine()) == ("Linux", "x86_64")
+
+
+def require() -> None:
+    if not runs_here():
+        raise click.UsageError("This race with liboqs needs x86-64 Linux. Use `fwgen bench`.")
+
+
 @cache
 def link_flags() -> tuple[Path, str]:
+    require()
     names = "Cargo.toml", "Cargo.lock", "toolchain.cmake"
     crate, _, toolchain = recipe = [ROOT / "bench" / "liboqs" / name for name in names]
 
@@ -46,7 +58,7 @@ def link_flags() -> tuple[Path, str]:
 def library_like(ours: Manifest) -> LoadedBundle | None:
     """With those functions of the bundle that liboqs has for the same parameters."""
     parameters = ours["parameters"]
-    if parameters.get("r") not in _LEVELS:
+    if parameters.get("r") not in _LEVELS or not runs_here():
         return None
     level, d, t = _LEVELS[parameters["r"]]
     names = ["poly_mul", "poly_inv"]

@@ -8,7 +8,7 @@ import click
 
 from fwgen.lab.bench.figures import typical_times
 from fwgen.lab.host import this_machine
-from fwgen.lab.timer import Entrant, race
+from fwgen.lab.timer import Entrant, counts_ticks, race
 
 Key = TypeVar("Key")
 
@@ -17,6 +17,8 @@ def print_conditions(cflags: str, rounds: int) -> None:
     machine = this_machine()
     click.echo(f"CPU:      {machine.cpu}\nCompiler: {machine.compiler}, with {cflags}")
     click.echo(f"Times:    of a public function, wiping included, over {rounds} interleaved rounds")
+    if not counts_ticks():
+        click.echo("Ticks:    are nanoseconds on this processor")
 
 
 def _ticks_by_round(entrants: Sequence[Entrant], rounds: int) -> list[list[float]]:

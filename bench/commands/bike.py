@@ -32,7 +32,8 @@ def bike(
 ) -> Iterator[Table]:
     """Time BIKE beside liboqs's.
 
-    Needs x86-64 Linux, cargo, and Debian's cmake and libclang-14-dev.
+    On x86-64 Linux it needs cargo, and Debian's cmake and libclang-14-dev. Elsewhere only ours
+    is timed.
     """
     print_conditions(cflags, rounds)
     comparison = Comparison(functions, targets, rounds, _checked_call, peer.path_against)

@@ -41,8 +41,9 @@ def dfr(schemes: list[str], targets: list[str], rounds: int) -> Iterator[Table]:
     """Time the trials of `fwgen dfr` beside decapsulations on liboqs's best path.
 
     A trial samples a new key and error, makes the syndrome, decodes it and judges the result.
-    Needs what `bike` does.
+    Needs x86-64 Linux, and what `bike` does there.
     """
+    peer.require()
     print_conditions("-O2", rounds)
     rows = []
     for scheme in schemes:

@@ -45,8 +45,9 @@ def samplers(races: list[str], targets: list[str], rounds: int, cflags: str) -> 
     """Time samplers and symmetric functions beside liboqs's and OpenSSL's.
 
     Outputs must be equal where the function is the same. Otherwise the weight is checked, or ours
-    against OpenSSL or our portable target. Needs what `bike` does, and Debian's libssl-dev.
+    against OpenSSL or our portable target. Needs what `dfr` does, and Debian's libssl-dev.
     """
+    peer.require()
     if not (targets := [target for target in targets if target != options.PORTABLE]):
         raise click.UsageError("The baselines are vector code. Name a target that is not portable.")
     print_conditions(cflags, rounds)

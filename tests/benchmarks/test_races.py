@@ -5,7 +5,7 @@ import shutil
 import click
 import pytest
 
-from bench import builds
+from bench import builds, peer
 from bench.commands import against
 from bench.comparison import Comparison
 from fwgen.lab.bench.inputs import Inputs
@@ -87,3 +87,10 @@ def test_bundles_side_by_side_must_agree(ring, broken):
 )
 def test_bad_input_gets_a_remedy(bench, arguments, remedy):
     assert remedy in bench(*arguments.split(), status=2).stderr
+
+
+def test_on_another_processor_only_ours_is_timed(bench, ring, monkeypatch):
+    monkeypatch.setattr(peer.platform, "machine", lambda: "aarch64")
+    only = "--function", "poly_add", "--target", "portable", "--rounds", 1
+    assert "`portable` | `ring12323`" in bench("bike", "--scheme", ring(12323), *only).stdout
+    assert "needs x86-64 Linux" in bench("dfr", status=2).stderr

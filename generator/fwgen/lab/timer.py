@@ -58,6 +58,11 @@ def _timer() -> ctypes.CDLL:
     return timer
 
 
+def counts_ticks() -> bool:
+    """Of x86's time-stamp counter, and not nanoseconds."""
+    return bool(_timer().lab_counts_ticks())
+
+
 def cheap_rng(position: int) -> Rng:
     """A generator in C, for timing only, that starts at this byte of one fixed stream."""
     fill = ctypes.cast(_timer().lab_fill, c_void_p)
@@ -90,7 +95,7 @@ def race(entrants: Sequence[Entrant], seconds: float, fewest_rounds: int = FEWES
         )
         rounds.append(list(times))
     rate = None
-    if timer.lab_counts_ticks():
+    if counts_ticks():
         rate = (timer.lab_now() - first_count) / (time.perf_counter_ns() - start)
     return Race([[each / (rate or 1) for each in own] for own in zip(*rounds, strict=True)], rate)
 

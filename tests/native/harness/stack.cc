@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <stdexcept>
 #include <utility>
 
@@ -51,6 +52,8 @@ std::vector<uint8_t> run_on_a_thread(std::function<void()> function, size_t stac
         (*static_cast<std::function<void()> *>(argument))();
         return nullptr;
     };
+    // AArch64's least is 128 KiB. Callers judge by the depth that was written.
+    stack_bytes = std::max(stack_bytes, static_cast<size_t>(PTHREAD_STACK_MIN));
     pthread_attr_t attributes;
     pthread_t thread{};
     pthread_attr_init(&attributes);

@@ -23,7 +23,7 @@ if(REST)
     set(rest -Wl,--no-as-needed "${REST}")
 endif()
 
-separate_arguments(flags UNIX_COMMAND "${FLAGS}")
+separate_arguments(flags UNIX_COMMAND "${FLAGS} -DFW_MASKED_C")  # which an Arm host needs
 if(FORM STREQUAL "intrinsics")
     list(APPEND flags -DFW_NO_ASM)
 elseif(FORM STREQUAL "emulated")
@@ -49,9 +49,12 @@ if(FORM MATCHES "^(intrinsics|emulated)$")
     list(APPEND sources -iquote "${BUNDLE}/src" "${MODULE}.c")
 endif()
 
-# -Bsymbolic: calls within the module are direct, as they are in a static library.
+# Calls within the module are direct, as they are in a static library. Apple's always are.
+if(NOT CMAKE_HOST_APPLE)
+    list(APPEND flags -fno-semantic-interposition -Wl,-Bsymbolic)
+endif()
 execute_process(
-    COMMAND ${COMPILER} ${flags} -pipe -shared -fPIC -fno-semantic-interposition -Wl,-Bsymbolic
+    COMMAND ${COMPILER} ${flags} -pipe -shared -fPIC
             -I "${BUNDLE}/include" -I "${FACTS}" -I "${CMAKE_CURRENT_LIST_DIR}"
             ${sources} "${CMAKE_CURRENT_LIST_DIR}/adapter.c" ${rest} -o "${MODULE}"
     COMMAND_ERROR_IS_FATAL ANY)

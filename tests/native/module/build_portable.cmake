@@ -9,7 +9,7 @@ if(FACTS)
 endif()
 
 file(GLOB sources "${BUNDLE}/src/*_portable.c")
-separate_arguments(flags UNIX_COMMAND "${FLAGS}")
+separate_arguments(flags UNIX_COMMAND "${FLAGS} -DFW_MASKED_C")  # which an Arm host needs
 
 execute_process(
     COMMAND ${COMPILER} ${flags} -r -nostdlib -fPIC -fno-semantic-interposition
