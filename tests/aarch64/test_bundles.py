@@ -3,14 +3,10 @@
 import pytest
 from objects.bundles import Bundle
 from objects.driver import expected
-from objects.hqc_presets import gives_the_known_answers
-from objects.kem import Kem, known_answer_digest
 from objects.marks import each_form, levels_with_quick, on_bundles, sampled
-from objects.test_portability import BIKE_L1_DIGESTS
 
 from aarch64.emulation import GCC, TARGETS, cross, driver
-from fwgen.lab.audit.builds import Build
-from fwgen.lab.audit.driver import answers, build_driver
+from fwgen.lab.audit.driver import answers
 
 _BUNDLES = [
     f"arm-{name}"
@@ -57,30 +53,6 @@ def test_intrinsics_compile_under_a_hosts_flags(workshop, compiler, flag):
         assert workshop.compile(bundle, source, build).stat().st_size
 
 
-def kems(workshop, bundle, form):
-    command = driver(workshop, bundle, cross().in_form(form))
-    return [Kem(command, bundle, target) for target in TARGETS]
-
-
-@on_bundles("arm-bare-bike-l1")
-@sampled(("form", "records"), _FORMS, (1, 100), quick=[("assembly", 1)])
-def test_bikes_known_answers(workshop, bundle, form, records):
-    for kem in kems(workshop, bundle, form):
-        assert known_answer_digest(kem, records) == BIKE_L1_DIGESTS[records]
-
-
-@sampled(
-    ("bundle", "form"),
-    [f"arm-bare-hqc-1{revision}" for revision in ("", "-v5-0", "-2025")],
-    _FORMS,
-    quick=[("arm-bare-hqc-1", "assembly")],
-    indirect=["bundle"],
-)
-def test_hqcs_known_answers(workshop, bundle, form):
-    for kem in kems(workshop, bundle, form):
-        assert gives_the_known_answers(kem, bundle.manifest["name"])
-
-
 @on_bundles("arm-tiny")
 @pytest.mark.parametrize(
     ("cpu", "switches", "chosen"),
@@ -107,14 +79,6 @@ def test_a_hosts_probe_decides(workshop, bundle, bits, chosen):
     build = cross(GCC, "-O2", "-DFW_CPU_PROBE=probe")
     command = driver(workshop, bundle, build, observer=("plain.c", probe))
     assert answers(command, bundle, chosen, forced=False) == expected(workshop, bundle)
-
-
-def test_one_folder_builds_for_both_architectures(workshop):
-    targets = "--target avx2 --target neon --target neon-sha3"
-    bundle = Bundle(workshop.generated("both", f"--r 7 --name both {targets}"))
-    assert_agrees(workshop, bundle, cross())
-    here = [build_driver(workshop, bundle, Build())]
-    assert answers(here, bundle, "avx2", forced=False) == expected(workshop, bundle)
 
 
 @on_bundles("arm-masked")

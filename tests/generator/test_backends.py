@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from objects.cpu import TARGETS, X86_TARGETS
 from random_programs import SIZE, generator_bytes, random_data, random_module, run
 
 from fwgen.arch.x86.backend import BACKEND
@@ -15,7 +16,7 @@ from fwgen.compiler.modules import compile_modules
 from fwgen.ir.layout import Tables
 from fwgen.passes import optimize
 from fwgen.resources import RUNTIME
-from fwgen.targets import target_named, usual_targets
+from fwgen.targets import target_named
 
 SEEDS = range(8)
 PRELUDE = """
@@ -81,7 +82,7 @@ def compiler(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("name", "form"),
-    [(name, "c") for name in usual_targets()] + [(n, "S") for n in usual_targets()[1:]],
+    [(name, "c") for name in TARGETS] + [(name, "S") for name in X86_TARGETS],
 )
 def test_printed_code_computes_what_the_interpreter_does(compiler, name, form, tmp_path):
     target = target_named(name)

@@ -12,7 +12,7 @@ from fwgen.errors import InputError
 from fwgen.params.export import as_toml
 from fwgen.params.load import Request, load_scheme
 from fwgen.plan import make_plan
-from fwgen.targets import usual_targets
+from fwgen.targets import full_targets
 
 
 def scheme_of(*assignments, preset=None):
@@ -41,12 +41,12 @@ def show(arguments):
 @pytest.mark.parametrize(
     ("assignments", "hosts", "cortex_m4"),
     [
-        ([], usual_targets(), False),
-        (["masking_order=2"], usual_targets(), True),
+        ([], full_targets(), False),
+        (["masking_order=2"], full_targets(), True),
         (["masking_order=2", "targets=Cortex_M4"], ("portable",), True),
         (["masking_order=2", "targets=cortex-m4,avx2"], ("portable", "avx2"), True),
         (["masking_order=2", "targets=portable"], ("portable",), False),
-        (["masking_order=2", f"targets={','.join(usual_targets())}"], usual_targets(), False),
+        (["masking_order=2", f"targets={','.join(full_targets())}"], full_targets(), False),
     ],
 )
 def test_the_targets_survive_the_command_and_the_file(assignments, hosts, cortex_m4, tmp_path):

@@ -19,7 +19,7 @@ from fwgen.params.export import as_toml
 from fwgen.params.load import Request, load_scheme
 from fwgen.params.presets import list_presets
 from fwgen.params.scheme import LEAF_METHODS, RingChoices
-from fwgen.targets import full_targets, usual_targets
+from fwgen.targets import full_targets
 
 quick = settings(
     derandomize=True,
@@ -82,7 +82,7 @@ def test_bike_presets_have_the_published_values(name, r, d, t):
     scheme = load(scheme=name)
     assert (scheme.name, scheme.r, scheme.d, scheme.t) == (name, r, d, t)
     assert scheme.prefix == "fw_" + name.replace("-", "_")
-    assert scheme.targets == usual_targets()
+    assert scheme.targets == full_targets()
     assert scheme.command == f"fwgen --scheme {name}"
 
 

@@ -138,3 +138,13 @@ def test_too_shallow_a_split_names_the_line_and_a_depth_that_works():
 def test_full_unrolling_of_a_huge_ring_is_refused():
     with pytest.raises(InputError, match="--unroll auto"):
         make_plan(Scheme("x", "x", 200003, unroll="full"))
+
+
+def test_a_target_with_more_products_does_not_lower_the_limit_of_unrolling(monkeypatch):
+    monkeypatch.setattr("fwgen.plan.ring._MOST_UNROLLED_CLMULS", limit := 26_000)
+
+    def most_products(unroll):
+        plan = make_plan(Scheme("x", "x", 40973, unroll=unroll, targets=("portable", "neon")))
+        return max(each.cost.clmuls for each in plan.ring.products.values())
+
+    assert most_products("full") <= limit < most_products("auto")

@@ -4,6 +4,7 @@ import json
 from hashlib import sha256
 
 import pytest
+from objects.cpu import X86_TARGETS
 
 from fwgen.errors import InputError
 from fwgen.output.render import render_bundle
@@ -21,7 +22,7 @@ def small():
 
 
 def test_level_1_is_small_enough_to_audit():
-    assert sum(map(len, render(r=12323).values())) < 2_000_000
+    assert sum(map(len, render(r=12323, targets=X86_TARGETS).values())) < 2_000_000
 
 
 def test_only_a_new_kem_says_that_its_security_is_open_and_all_warn_of_failures():
@@ -39,7 +40,7 @@ def test_only_a_new_kem_says_that_its_security_is_open_and_all_warn_of_failures(
 
 
 def test_a_bundle_holds_only_the_symmetric_parts_that_it_uses():
-    text = b"".join(render(L=100, W=7).values())
+    text = b"".join(render(L=100, W=7, targets=["avx2"]).values())
     assert b"aes_expand_key" in text
     assert b"keccak" not in text
     assert b"_poly" not in text
@@ -66,7 +67,7 @@ def test_every_function_has_its_contract_in_the_header(small):
 
 def test_a_composite_r_has_no_inversion(small):
     assert b"acme_poly_inv" in small["include/acme.h"]
-    assert not any(b"poly_inv" in text for text in render(r=65).values())
+    assert not any(b"poly_inv" in text for text in render(r=65, targets=["avx2"]).values())
 
 
 def test_only_the_chosen_targets_are_written():
@@ -85,7 +86,8 @@ def test_a_function_too_large_for_any_stack_is_refused():
 
 
 def test_no_inner_symbol_is_a_public_one_of_a_similar_name():
-    inner = render(r=67, name="my")["src/fw_my_ring.h"].decode()
-    functions = json.loads(render(r=67, name="my-avx2")["manifest.json"])["functions"]
+    inner = render(r=67, name="my", targets=["avx2"])["src/fw_my_ring.h"].decode()
+    similar = render(r=67, name="my-avx2", targets=["avx2"])
+    functions = json.loads(similar["manifest.json"])["functions"]
     assert "poly_mul" in inner
     assert not any(function["name"] in inner for function in functions)

@@ -10,8 +10,13 @@ COMMITTED = Path(__file__).parents[2] / "generated" / "bike-l1"  # CI checks tha
 X86 = ["avx2", "avx2-vpclmul", "avx512"]
 
 
-def size_of(folder):
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+def size_of(folder, wanted=lambda _: True):
+    files = (path for path in folder.rglob("*") if path.is_file() and wanted(path.name))
+    return sum(path.stat().st_size for path in files)
+
+
+def is_for_arm(name):
+    return "_neon" in name or "_aarch64" in name
 
 
 def is_assembly(path):
@@ -20,18 +25,23 @@ def is_assembly(path):
 
 def test_bike_l1_with_every_form():
     assert len([*COMMITTED.glob("src/*avx512*.[cS]")]) == 2
-    assert size_of(COMMITTED) <= 2_800_000
+    assert size_of(COMMITTED) - size_of(COMMITTED, is_for_arm) <= 2_800_000
+
+
+def test_aarch64_adds_about_a_third():
+    arm = size_of(COMMITTED, is_for_arm)
+    assert 0 < arm <= 0.35 * (size_of(COMMITTED) - arm)
 
 
 def test_its_assembly():
-    sizes = [path.stat().st_size for path in COMMITTED.glob("src/*") if is_assembly(path.name)]
-    assert 0 < sum(sizes) <= 750_000
+    for_x86 = size_of(COMMITTED / "src", lambda name: is_assembly(name) and not is_for_arm(name))
+    assert 0 < for_x86 <= 750_000
 
 
 def test_its_c():
     assert 0 < (COMMITTED / "src" / "fw_bike_l1_kem_portable.c").stat().st_size <= 330_000
     intrinsics = [*COMMITTED.glob("src/*avx*.c"), *COMMITTED.glob("src/*_c.inc")]
-    assert 0 < sum(path.stat().st_size for path in intrinsics) <= 850_000
+    assert 0 < sum(p.stat().st_size for p in intrinsics if not is_for_arm(p.name)) <= 850_000
 
 
 def test_its_peachpy_folder():

@@ -74,6 +74,15 @@ def test_a_wrong_instruction_fails_its_own_target_and_form(verify, plant):
     assert any("poly_add on avx2" in failure["message"] for failure in failures(report))
 
 
+def test_another_architecture_is_named_and_not_generated(verify, plant):
+    generated = []
+    plant("", "", "", when=lambda scheme: generated.append(scheme.all_targets))
+    report = verify(*RING, "--target", "neon")
+    assert generated == [("portable",)]
+    left = [(run["target"], run["reason"]) for run in report["runs"] if run["outcome"] != "passed"]
+    assert left == [("neon", "it is for another architecture")] * 2
+
+
 def test_a_crash_names_its_test(verify, plant):
     plant("ring.c", r"(_poly_sqr\(.*\{)", r"\1 __builtin_trap();")
     text = verify(*RING, status=1, as_json=False)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from objects.bundles import Bundle
-from objects.cpu import TARGETS
+from objects.cpu import ARM_TARGETS, TARGETS
 from objects.tools import run
 
 from fwgen.lab.audit.builds import Build
@@ -18,7 +18,8 @@ PROGRAM = Path(__file__).parent / "program/exchange.c"
 
 
 def toy_kem(workshop):
-    return Bundle(workshop.generated("integration-hqc", SCHEME))
+    """With every default target."""
+    return Bundle(workshop.generated("integration-hqc", SCHEME, with_arm=True))
 
 
 def runnable(targets=TARGETS):
@@ -38,7 +39,7 @@ def program_for(workshop, bundle, build, *link_flags):
 
 
 def _secrets(program, runner=run):
-    generator, *lines = runner(program, *TARGETS).splitlines()
+    generator, *lines = runner(program, *TARGETS, *ARM_TARGETS).splitlines()
     return generator, dict(map(str.split, lines))
 
 

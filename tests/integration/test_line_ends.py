@@ -12,7 +12,7 @@ from fwgen.cli.main import main
 from integration.exchange import PROGRAM, assert_exchanges_on, runnable, toy_kem
 from integration.test_vendored import cmake_build
 
-RING = "--r 7 --name ring --only poly_add"
+RING = "--r 7 --name ring --only poly_add --target avx2 --target neon"
 
 
 def cloned(bundle, folder):

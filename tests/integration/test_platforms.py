@@ -7,6 +7,7 @@ from functools import partial
 
 import pytest
 from objects.bundles import Bundle
+from objects.cpu import ARM_TARGETS, X86_TARGETS
 from objects.systems import for_wasi, in_place_of_microsofts_sdk, under_wasi, under_wine
 from objects.tools import MINGW, find, run
 
@@ -23,23 +24,24 @@ class Platform:
     compiler: str
     flags: str = ""
     runner: Callable[..., str] = run
-    has_vectors: bool = False
+    targets: Callable[[], list[str]] = lambda: ["portable"]
 
 
-def emulated(triple, cpu):
-    return Platform(f"{triple}-gcc", "-static", partial(run, f"qemu-{cpu}"))
+def emulated(triple, cpu, *tuned):
+    runner = partial(run, f"qemu-{cpu}")
+    return Platform(f"{triple}-gcc", "-static", runner, lambda: ["portable", *tuned])
 
 
 RUN = {
-    "Linux, x86-64": Platform("gcc", has_vectors=True),
-    "Linux, x86-64, musl": Platform("musl-gcc", "-static", has_vectors=True),
+    "Linux, x86-64": Platform("gcc", targets=runnable),
+    "Linux, x86-64, musl": Platform("musl-gcc", "-static", targets=runnable),
     "Linux, x86-64, a compiler without atomics": Platform("tcc"),
     "Linux, 32-bit x86": emulated("i686-linux-gnu", "i386"),
-    "Linux, AArch64": emulated("aarch64-linux-gnu", "aarch64"),
+    "Linux, AArch64": emulated("aarch64-linux-gnu", "aarch64", *ARM_TARGETS),
     "Linux, 32-bit Arm": emulated("arm-linux-gnueabihf", "arm"),
     "Linux, RV64": emulated("riscv64-linux-gnu", "riscv64"),
     "Linux, s390x (big-endian)": emulated("s390x-linux-gnu", "s390x"),
-    "Windows, x86-64": Platform(MINGW, runner=under_wine, has_vectors=True),
+    "Windows, x86-64": Platform(MINGW, runner=under_wine, targets=runnable),
 }
 WITH_NO_LIBC = {
     "Linux, 32-bit MIPS (big-endian)": ("mips", "--target=mips-linux-gnu -mno-abicalls -mno-gpopt"),
@@ -47,13 +49,13 @@ WITH_NO_LIBC = {
     "Linux, LoongArch": ("loongarch64", "--target=loongarch64-linux-gnu -mno-lsx"),
 }
 RUN_APART = ["Windows, x86-64, Microsoft's ABI", "WebAssembly, WASI", "Bare metal, Cortex-M0"]
+LINKED = ["macOS, x86-64 and AArch64 in one library", "Windows, AArch64"]
 COMPILED = {
-    "macOS, x86-64 and AArch64": ["x86_64-apple-macos11", "arm64-apple-macos11"],
     "iOS and watchOS": ["arm64-apple-ios12", "arm64_32-apple-watchos5"],
     "Android, x86-64, AArch64 and 32-bit Arm": [
         f"{cpu}-linux-android21" for cpu in ("x86_64", "aarch64", "armv7a")
     ],
-    "Windows, AArch64 and 32-bit x86": ["aarch64-windows-msvc", "i686-windows-msvc"],
+    "Windows, 32-bit x86": ["i686-windows-msvc"],
     "FreeBSD and OpenBSD, x86-64": ["x86_64-freebsd", "x86_64-openbsd"],
     "Linux, x32": ["x86_64-linux-gnux32"],
     "WebAssembly, with no system": ["wasm32-unknown-unknown"],
@@ -67,6 +69,22 @@ __attribute__((section(".vectors"))) void *const vectors[] = {(void *)0x20100000
 # What the compiler calls by itself begins with two underscores, or has a name like these.
 COMPILERS_OWN = r"_{0,2}(memcpy|memset|bzero|chkstk|_\w+)"
 GENERATORS = r"_?(arc4random_buf|CCRandomGenerateBytes|SystemFunction036(@8)?|getentropy)"
+PROBES = "_sysctlbyname"
+LIBSYSTEM = """--- !tapi-tbd
+tbd-version: 4
+targets: [x86_64-macos, arm64-macos]
+install-name: /usr/lib/libSystem.B.dylib
+exports:
+  - targets: [x86_64-macos, arm64-macos]
+    symbols: [_CCRandomGenerateBytes, _sysctlbyname, _memcpy, _memset, _bzero, ___bzero,
+              ___stack_chk_fail, ___stack_chk_guard, dyld_stub_binder]
+...
+"""
+WINDOWS_LIBRARIES = {
+    "advapi32": "SystemFunction036",
+    "kernel32": "IsProcessorFeaturePresent",
+    "ntdll": "__chkstk memcpy memset",
+}
 
 
 @pytest.mark.parametrize("name", RUN)
@@ -74,8 +92,7 @@ def test_it_runs(workshop, name):
     platform = RUN[name]
     build = Build(find(platform.compiler), f"-O0 {platform.flags}")
     program = program_for(workshop, toy_kem(workshop), build)
-    targets = runnable() if platform.has_vectors else ["portable"]
-    assert_exchanges_on(targets, workshop, program, platform.runner)
+    assert_exchanges_on(platform.targets(), workshop, program, platform.runner)
 
 
 @pytest.mark.parametrize("name", WITH_NO_LIBC)
@@ -130,8 +147,41 @@ def test_it_compiles_and_lacks_nothing(workshop, tmp_path, triple):
     defined = names("--defined-only")
     assert defined & {"kem_decaps", "_kem_decaps"}
     lacking = names("--undefined-only") - defined
-    assert not [name for name in lacking if not re.fullmatch(f"{COMPILERS_OWN}|{GENERATORS}", name)]
+    allowed = f"{COMPILERS_OWN}|{GENERATORS}|{PROBES}"
+    assert not [name for name in lacking if not re.fullmatch(allowed, name)]
     assert not [name for name in lacking if re.search("kem_|atomic|sync", name)]
+
+
+def targets_among(symbols):
+    return {name.replace("_", "-") for name in re.findall(r"kem__(\w+?)__decaps\b", symbols)}
+
+
+def test_one_command_links_both_of_apples_architectures(workshop, tmp_path):
+    bundle, library = toy_kem(workshop), tmp_path / "libkem.dylib"
+    (tmp_path / "libSystem.tbd").write_text(LIBSYSTEM)
+    (tmp_path / "lipo").symlink_to(find("llvm-lipo-14"))
+    flags = f"--target=arm64-apple-macos11 -arch x86_64 -arch arm64 {NO_SDK} -Wall -Wextra -Werror"
+    linking = "-dynamiclib", "-fuse-ld=lld", "-Wl,-fatal_warnings", f"-B{tmp_path}", f"-L{tmp_path}"
+    sources = f"-I{bundle.path}/include", *bundle.sources
+    run("clang-22", *flags.split(), *linking, *sources, "-o", library)
+    for name, tuned in ("x86_64", X86_TARGETS), ("arm64", ARM_TARGETS):
+        symbols = run("llvm-nm-14", f"--arch={name}", "--defined-only", library)
+        assert targets_among(symbols) == {"portable", *tuned}
+
+
+@pytest.mark.parametrize("abi", ["gnu", "msvc"])  # as assembly, and as intrinsics
+def test_it_links_for_windows_on_arm(workshop, tmp_path, abi):
+    objects = compile_for(f"aarch64-windows-{abi}", toy_kem(workshop), tmp_path)
+    for name, exports in WINDOWS_LIBRARIES.items():
+        text = "\n".join([f"LIBRARY {name}.dll", "EXPORTS", *exports.split()])
+        (tmp_path / f"{name}.def").write_text(text)
+        run("llvm-dlltool-14", *f"-m arm64 -d {name}.def -l {name}.lib".split(), cwd=tmp_path)
+    options = "/dll /noentry /wx /debug:symtab /opt:noref /export:kem_decaps /out:kem.dll"
+    run("lld-link-22", *options.split(), *objects, *tmp_path.glob("*.lib"), cwd=tmp_path)
+    assert targets_among(run("llvm-nm-14", tmp_path / "kem.dll")) == {"portable", *ARM_TARGETS}
+    if abi == "gnu":
+        unwound = run("llvm-readobj-14", "--unwind", *tmp_path.glob("*_asm.o"))
+        assert targets_among(unwound) == set(ARM_TARGETS)
 
 
 def test_a_16_bit_processor_is_refused(bundle_of, tmp_path):
@@ -150,6 +200,8 @@ def test_a_wrong_secret_or_a_crash_under_wine_is_caught(workshop, tmp_path):
 
 def test_the_support_table_is_these_lists():
     page = (ROOT / "docs/bundle.md").read_text().partition("## Platforms")[2]
-    rows = re.findall(r"^\| (.+?) \| .+? \| (run|compiled)\b.*\|$", page, re.MULTILINE)
+    rows = re.findall(r"^\| (.+?) \| .+? \| (run|linked|compiled)\b.*\|$", page, re.MULTILINE)
     ran = [(name, "run") for name in (*RUN, *RUN_APART, *WITH_NO_LIBC)]
-    assert rows == ran + [(name, "compiled") for name in COMPILED]
+    assert rows == ran + [(name, "linked") for name in LINKED] + [
+        (name, "compiled") for name in COMPILED
+    ]

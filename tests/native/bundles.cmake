@@ -1,6 +1,6 @@
 # Generates bundles at build time, builds each form of each as a module, and registers its tests.
 
-# The targets are those that a bundle has by default.
+# The targets are those of this architecture that a bundle has by default.
 set(BUNDLE "${CMAKE_CURRENT_BINARY_DIR}/default-bundle")
 set(FACTS "${BUNDLE}.facts")
 set(COMPILER "${CMAKE_C_COMPILER}")
@@ -19,7 +19,7 @@ endfunction()
 
 # The switches that leave out each tuned target but those named.
 function(switches_for_only result)
-    set(others ${tuned_targets})
+    set(others ${host_targets})
     list(REMOVE_ITEM others "" ${ARGN})
     list(TRANSFORM others REPLACE "-" "_")
     list(TRANSFORM others TOUPPER)
@@ -28,12 +28,11 @@ function(switches_for_only result)
     set(${result} "${switches}" PARENT_SCOPE)
 endfunction()
 
-targets_where(tuned_targets ".*")
 targets_where(host_targets "lacks|emulates|runs")
 
 # A form is a set of flags, besides those that build_module.cmake gives it, and
 # the targets on which its kernels are checked.
-set(assembly_targets portable ${tuned_targets})
+set(assembly_targets portable ${host_targets})
 # The portable kernels are the same in every form. tests/objects compiles what cannot run.
 targets_where(intrinsics_targets runs)
 switches_for_only(intrinsics_flags ${intrinsics_targets})
@@ -42,6 +41,9 @@ switches_for_only(intrinsics_flags ${intrinsics_targets})
 targets_where(emulated_targets emulates)
 set(wider ${host_targets})
 list(POP_FRONT wider)
+if(NOT "avx2" IN_LIST host_targets)  # SIMDe stands in only for x86
+    set(wider "")
+endif()
 if(FWGEN_LONG_TESTS)
     set(emulated_targets ${wider})
 elseif(wider AND NOT emulated_targets)
@@ -108,16 +110,17 @@ function(test_form name form bundle flags)
     endforeach()
 endfunction()
 
-# generate_bundle(NAME <fwgen's arguments>...) adds the target NAME.generate.
+# generate_bundle(NAME <fwgen's arguments>...) adds the target NAME.generate, for assembly_targets.
 # Some KEMs under test are meant to fail.
 function(generate_bundle name)
     set(parameter_files ${ARGN})
     list(FILTER parameter_files INCLUDE REGEX "\\.toml$")
     set(bundle "${CMAKE_CURRENT_BINARY_DIR}/bundles/${name}")
+    list(TRANSFORM assembly_targets PREPEND --target= OUTPUT_VARIABLE targets)
     add_custom_command(
         OUTPUT "${bundle}.stamp"
         BYPRODUCTS "${bundle}/manifest.json"
-        COMMAND "${FWGEN_EXECUTABLE}" ${ARGN} --allow-failures -o "${bundle}"
+        COMMAND "${FWGEN_EXECUTABLE}" ${ARGN} ${targets} --allow-failures -o "${bundle}"
         COMMAND "${CMAKE_COMMAND}" -E touch "${bundle}.stamp"
         DEPENDS "${FWGEN_EXECUTABLE}" ${generator_sources} ${parameter_files}
         COMMENT "Generating ${name}"
@@ -143,7 +146,6 @@ function(test_scheme name)
     else()
         if(arg_NATIVE_ONLY)
             set(assembly_targets portable ${intrinsics_targets})
-            list(TRANSFORM assembly_targets PREPEND --target= OUTPUT_VARIABLE native)
             string(APPEND FWGEN_BUNDLE_FLAGS " -O1")
         elseif(NOT arg_ASSEMBLY_ONLY)
             list(PREPEND arg_FORMS intrinsics)
@@ -157,7 +159,7 @@ function(test_scheme name)
         endif()
         set(${arg_ESSENTIALS}_filter "--gtest_filter=${essential_tests}")
     endif()
-    generate_bundle(${name} ${arg_UNPARSED_ARGUMENTS} ${native})
+    generate_bundle(${name} ${arg_UNPARSED_ARGUMENTS})
 
     set(bundle "${CMAKE_CURRENT_BINARY_DIR}/bundles/${name}")
     set(flags "-Werror=implicit-function-declaration ${FWGEN_BUNDLE_FLAGS} ${CMAKE_C_FLAGS}")

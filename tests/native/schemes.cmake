@@ -16,8 +16,7 @@ test_ring(1025 FORMS emulated)    # 1 modulo 64; just above a power of two; odd 
 # Choices that the planner would not make by itself.
 test_scheme(toom --r 3011 --name toom --set ring.toom=3 EMULATED_IF_LACKING FORMS emulated)
 test_scheme(toom4 --r 7001 --name toom4 --set ring.toom=4 NATIVE_ONLY)
-test_scheme(transform --r 4001 --name transform --target avx512 --set ring.avx512.method=transform
-            FORMS emulated)
+test_scheme(transform --r 4001 --name transform --set ring.avx512.method=transform FORMS emulated)
 test_scheme(horizontal --r 2053 --name horizontal --set ring.leaf=horizontal ASSEMBLY_ONLY)
 test_scheme(vertical --r 2500 --name vertical --set ring.leaf=vertical ASSEMBLY_ONLY)
 test_scheme(unrolled --r 2029 --name unrolled --unroll full NATIVE_ONLY)

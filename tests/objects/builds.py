@@ -1,8 +1,9 @@
 """What the tests build beyond what `fwgen verify --constant-time` does."""
 
 import fcntl
-from contextlib import chdir
+from contextlib import chdir, nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
 from click.testing import CliRunner
 
@@ -13,7 +14,9 @@ from fwgen.lab.audit.manifest import symbol
 from fwgen.lab.audit.programs import outputs_of
 from fwgen.lab.audit.selection import FLAGS_OF_OPT
 from fwgen.lab.audit.targets import lacking
-from objects.cpu import X86_TARGETS
+from fwgen.params import load
+from fwgen.params.scheme import default_targets
+from objects.cpu import ARM_TARGETS, X86_TARGETS
 from objects.tools import SYSTEM_PYTHON, require_peachpy, run
 
 TEST_DRIVERS = Path(__file__).parent / "drivers"
@@ -38,6 +41,10 @@ def _uses_intrinsics(source, build):
         and switch_against(target) not in build.switches
         for target in X86_TARGETS
     )
+
+
+def _not_arm(masking_order):
+    return tuple(each for each in default_targets(masking_order) if each not in ARM_TARGETS)
 
 
 def _log_of(path):
@@ -66,13 +73,17 @@ class Workshop(builds.Workshop):
         )
         return ["-include", str(header)]
 
-    def generated(self, name, arguments, cwd=None):
-        """The folder of a bundle, which is generated once for all workers."""
+    def generated(self, name, arguments, cwd=None, with_arm=False):
+        """The folder of a bundle, which is generated once for all workers.
+
+        Most tests could not use the targets for AArch64, so they are not among the defaults here.
+        """
+        defaults = nullcontext() if with_arm else patch.object(load, "default_targets", _not_arm)
         path = self.folder / name
         with (self.folder / f"{name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not path.exists():
-                with chdir(cwd or self.folder):
+                with chdir(cwd or self.folder), defaults:
                     words = [*arguments.split(), "-o", str(path)]
                     result = CliRunner().invoke(main, words, catch_exceptions=False)
                 assert result.exit_code == 0, result.output

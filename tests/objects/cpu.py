@@ -4,10 +4,11 @@ import pytest
 
 from fwgen import catalog
 from fwgen.lab.audit.targets import AuditedTarget, lacking
-from fwgen.targets import FALLBACK
+from fwgen.targets import FALLBACK, targets_of
 
 X86_TARGETS = [each.name for each in catalog.parts(["fwgen.arch.x86"], "audit", AuditedTarget)]
 TARGETS = [FALLBACK, *X86_TARGETS]
+ARM_TARGETS = list(targets_of("fwgen.arch.aarch64"))
 
 
 def native_targets():

@@ -10,13 +10,14 @@ import pytest
 
 from objects.builds import Workshop
 from objects.bundles import Bundle
-from objects.cpu import native_targets
+from objects.cpu import ARM_TARGETS, native_targets
 from objects.hqc_presets import HQC_PRESETS
 
 _FILES = Path(__file__).parent / "schemes"
 _EXCHANGE, _SHORT = "--only keypair,encaps,decaps", "secret_key_to_short,secret_key_from_short"
-# A bare bundle has just enough for an exchange on this CPU, and is quick to build.
-_BARE = f"{{native}} {_EXCHANGE}"
+_ARM = " ".join(f"--target {target}" for target in ARM_TARGETS)
+# A bare bundle has just enough for an exchange, on this CPU and under QEMU.
+_BARE = f"{{native}} {_ARM} {_EXCHANGE}"
 # 523 is small, but has block transposes and a subfield.
 _SCHEMES = {
     "small": "--r 523 --name small",
@@ -39,7 +40,7 @@ _SCHEMES = {
     **{file.stem: f"--scheme {file.name}" for file in _FILES.glob("*.toml")},
 }
 _SCHEMES |= {
-    f"arm-{name}": f"{arguments} --target neon --target neon-sha3".replace("{native}", "")
+    f"arm-{name}": f"{arguments} {_ARM}".replace("{native}", "")
     for name, arguments in (_SCHEMES | {"bare-bike-l1": f"--scheme bike-l1 {_BARE}"}).items()
 }
 

@@ -6,7 +6,7 @@ import pytest
 
 from fwgen.lab.audit.builds import Build
 from fwgen.lab.audit.programs import ToolError
-from objects.marks import on_bundles
+from objects.marks import each_form, on_bundles
 from objects.tools import run
 
 RISCV = "-menable-experimental-extensions -march=rv{}imac_zicfilp1p0_zicfiss1p0"
@@ -44,11 +44,19 @@ def feature_bits(objects, folder):
 
 
 @pytest.mark.parametrize("triple", PROTECTED)
-@on_bundles("tiny")
+@on_bundles("tiny", "arm-tiny")
 def test_every_bit_of_the_compilers_note_survives_the_link(workshop, bundle, tmp_path, triple):
     flags, bits = PROTECTED[triple]
     objects = objects_for(workshop, bundle, triple, flags)
     assert feature_bits(objects, tmp_path) == feature_bits(objects[:1], tmp_path) == bits
+
+
+@each_form
+@on_bundles("arm-tiny")
+def test_a_whole_library_keeps_aarch64s_three_marks(workshop, bundle, tmp_path, form):
+    flags = "--target=aarch64-linux-gnu -Qunused-arguments -mbranch-protection=standard"
+    objects = workshop.objects(bundle, Build("clang-22", flags).in_form(form))
+    assert feature_bits(objects, tmp_path) == 7
 
 
 @pytest.mark.parametrize(("scheme", "bits"), [("unlabeled", 3), ("func-sig", 6)])

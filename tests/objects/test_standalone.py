@@ -67,7 +67,7 @@ def test_the_manifest_lists_each_file_and_each_file_names_its_origin(bundle):
 
 @on_bundles("tiny")
 def test_the_check_mode_notices_an_edit(bundle, tmp_path):
-    command = [sys.executable, "-m", "fwgen", "--r", bundle.r, "--name", "tiny", "--check", "-o"]
+    command = [sys.executable, "-m", *bundle.manifest["command"].split(), "--check", "-o"]
     run(*command, bundle.path)
     with pytest.raises(ToolError, match=r"(?s)exit 1\n.*_ring\.c"):
         run(*command, bundle.with_c(tmp_path, ";").path)

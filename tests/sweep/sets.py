@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from platform import machine
 from random import Random
 from typing import Any
 
@@ -12,13 +13,14 @@ from fwgen.params.sampler_rules import FIXED_TIME_METHODS
 from fwgen.params.scheme import LEAF_METHODS, SYMMETRIC_PARTS, TOOM_WAYS
 from fwgen.schemes.hqc.params import RM_BITS
 from fwgen.schemes.hqc.revisions import HQC_REVISIONS
-from fwgen.targets import FALLBACK, target_named, usual_targets
+from fwgen.targets import FALLBACK, target_named, targets_of
 
 Keys = dict[str, Any]
 
+_TUNED = targets_of("fwgen.arch.aarch64" if machine() == "aarch64" else "fwgen.arch.x86")
 # The widest has the most code of its own, so every other turn. Each bundle has the fallback too.
-_WIDEST = max(usual_targets(), key=lambda name: target_named(name).vector_size)
-_OTHERS = [name for name in usual_targets() if name not in (_WIDEST, FALLBACK)]
+_WIDEST = max(reversed(_TUNED), key=lambda name: target_named(name).vector_size)
+_OTHERS = [name for name in _TUNED if name != _WIDEST]
 TARGETS = (_WIDEST, *(name for other in (*_OTHERS, FALLBACK) for name in (other, _WIDEST)))
 
 

@@ -4,12 +4,12 @@ import json
 import subprocess
 
 import pytest
+from objects.cpu import TARGETS
 
 from fwgen.params.load import Request, load_scheme
 from fwgen.params.sampler import METHODS, OUTPUTS, PRFS, STANDARDS
 from fwgen.params.scheme import LEAF_METHODS, TOOM_WAYS
 from fwgen.schemes.hqc.revisions import HQC_REVISIONS
-from fwgen.targets import usual_targets
 from sweep import __main__ as sweep
 from sweep.sets import KINDS, candidate
 
@@ -32,7 +32,7 @@ def test_the_default_sweep_meets_every_choice():
         assert {table.get(key) for table in samplers} >= set(values)
     rings = {(keys["ring"]["leaf"], keys["ring"]["toom"]) for keys in sets if "ring" in keys}
     assert rings >= {(leaf, toom) for leaf in LEAF_METHODS for toom in TOOM_WAYS}
-    assert {target for keys in sets for target in keys["targets"]} == set(usual_targets())
+    assert {target for keys in sets for target in keys["targets"]} == set(TARGETS)
     assert {keys.get("kem") for keys in sets} == {None, "bike", "hqc"}
     assert {keys["revision"] for keys in sets if keys.get("kem") == "hqc"} == set(HQC_REVISIONS)
 

@@ -8,7 +8,7 @@ from fwgen.lab import bench, host
 from fwgen.lab.bench.figures import typical_times
 from fwgen.lab.timer import Race
 from fwgen.params.load import Request, load_scheme
-from fwgen.targets import usual_targets
+from fwgen.targets import full_targets
 
 
 def scheme_of(*assignments):
@@ -23,7 +23,7 @@ def inputs_for(scheme, *names):
 def test_each_function_is_timed_on_each_target_that_runs(command):
     options = "--r 67 --function poly_add --function 'POLY-SQR_?' --seconds 0.01"
     report = json.loads(command(f"bench {options} --json").stdout)
-    assert sorted(report["targets"] + report["not_run"]) == sorted(usual_targets())
+    assert sorted(report["targets"] + report["not_run"]) == sorted(full_targets())
     assert [(t["function"], t["target"], t["arguments"]) for t in report["timings"]] == [
         (function, target, arguments)
         for function, arguments in (("poly_add", {}), ("poly_sqr_k", {"k": 512}))
@@ -110,3 +110,12 @@ def test_shares_and_streams_are_valid():
     bits = inputs.answer("vector_indices_to_bits_masked", target, 0)["bits"]
     assert sum(byte.bit_count() for byte in bits) == 9
     assert len(inputs.answer("aes256_ctr_read", target, 0)["out"]) == 4096
+
+
+def test_each_kind_of_core_is_named_once():
+    x86 = "cpu family\t: 25\nmodel\t\t: 1\nmodel name\t: AMD EPYC\n\n"
+    assert host.cpu_in(x86 * 2) == "AMD EPYC (family 25, model 1)"
+    arm = "CPU implementer\t: 0x41\nCPU part\t: {}\n\n".format
+    assert host.cpu_in(arm("0xd05") * 2 + arm("0xd0b")) == (
+        "Arm (implementer 0x41, part 0xd05) and Arm (implementer 0x41, part 0xd0b)"
+    )

@@ -7,12 +7,18 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from fwgen.errors import InputError
 from fwgen.lab.library import FLAGS, LoadedBundle, build_library, manifest_of
 from fwgen.lab.tools import HOST_REMEDY, output_of, require_compiler, work_folder
 from fwgen.output.render import render_bundle
 from fwgen.params.scheme import Scheme
 from fwgen.plan import make_plan
-from fwgen.targets import full_targets
+from fwgen.targets import FALLBACK, full_targets
+
+_CORES = (
+    "{model name} (family {cpu family}, model {model})",
+    "Arm (implementer {CPU implementer}, part {CPU part})",
+)
 
 
 @dataclass(frozen=True)
@@ -29,17 +35,30 @@ def this_machine() -> Machine:
 
 
 def _cpu() -> str:
-    with suppress(OSError, KeyError):
-        first_core = Path("/proc/cpuinfo").read_text().partition("\n\n")[0]
-        pairs = (line.partition(":") for line in first_core.splitlines())
-        facts = {key.strip(): value.strip() for key, _, value in pairs}
-        return f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']})"
+    with suppress(OSError, InputError):
+        if platform.system() == "Darwin":
+            return output_of("sysctl", "-n", "machdep.cpu.brand_string", remedy="").strip()
+        if described := cpu_in(Path("/proc/cpuinfo").read_text()):
+            return described
     return platform.processor() or platform.machine()
+
+
+def cpu_in(cpuinfo: str) -> str:
+    """Each kind of core in Linux's listing. Arm's have numbers and no name, and may be mixed."""
+    kinds = []
+    for core in cpuinfo.split("\n\n"):
+        pairs = (line.partition(":") for line in core.splitlines())
+        facts = {key.strip(): value.strip() for key, _, value in pairs}
+        for description in _CORES:
+            with suppress(KeyError):
+                kinds.append(description.format_map(facts))
+    return " and ".join(dict.fromkeys(kinds))
 
 
 def targets_here(scheme: Scheme) -> tuple[str, ...]:
     """Those of the scheme's targets that this machine runs, the best last."""
-    runnable = _runnable_targets(tuple(require_compiler()))
+    compiler = tuple(require_compiler())
+    runnable = scheme.targets if scheme.targets == (FALLBACK,) else _runnable_targets(compiler)
     return tuple(target for target in scheme.targets if target in runnable)
 
 

@@ -11,7 +11,7 @@ from fwgen.params.keys import REQUIRED, declare, keys_of, values_of
 from fwgen.params.sampler import Sampler
 from fwgen.params.settings import RefusedError
 from fwgen.params.values import BOOLEAN, Kind, one_number_of, one_of, or_auto, some_of, whole
-from fwgen.targets import FALLBACK, full_targets, masked_targets, usual_targets
+from fwgen.targets import FALLBACK, full_targets, masked_targets
 
 MAX_D = 255
 VERILOG = "verilog"  # has the comparison samplers only
@@ -29,7 +29,7 @@ SYMMETRIC_PARTS = (
 
 
 def default_targets(masking_order: int) -> tuple[str, ...]:
-    return (*usual_targets(), *(masked_targets() if masking_order else ()))
+    return (*full_targets(), *(masked_targets() if masking_order else ()))
 
 
 def target_names() -> tuple[str, ...]:
@@ -101,9 +101,9 @@ class Scheme:
     masking_order: int = declare(whole(0, 15), 0, flag="--order", synonyms=("order",))
     """Above 0, each fixed-weight sampler gets a masked twin."""
     # Of the key's targets, the field holds those that have every function.
-    targets: tuple[str, ...] = declare(_targets_kind, factory=usual_targets, flag="--target")
+    targets: tuple[str, ...] = declare(_targets_kind, factory=full_targets, flag="--target")
     """portable is always generated.
-    Default: `portable` and those for x86; when masked, `cortex-m4` too."""
+    Default: `portable` and those for x86 and AArch64; when masked, `cortex-m4` too."""
     forms: tuple[str, ...] = declare(replace(_SOME_FORMS, read=_read_forms), FORMS)
     """Which forms of the vector targets are written. peachpy brings assembly, which it reads.
     Default: all."""

@@ -10,7 +10,7 @@ from fwgen.plan.frobenius import Route, Window, route
 from fwgen.plan.inverse import InversePlan, plan_inverse
 from fwgen.plan.product import LARGEST_LEAF, ProductPlan, candidates, offered_transform, with_method
 from fwgen.plan.sliced import can_slice, most_bits
-from fwgen.targets import all_targets, target_named
+from fwgen.targets import FALLBACK, all_targets, target_named
 
 _MOST_UNROLLED_CLMULS = 40_000  # each brings about eight more instructions, in three spellings
 
@@ -72,6 +72,8 @@ def _plan_products(scheme: Scheme, r: int) -> dict[str, ProductPlan]:
         elif not options:
             problem = _too_shallow(scheme, words, name, given)
         else:
+            if scheme.unroll == "full" and name != FALLBACK:  # so a new target lowers no limit
+                options = tuple(filter(_can_unroll, options)) or options
             best = min(options, key=lambda option: option.cost.total)
             keeps = scheme.unroll == "full" and not given.method
             products[name] = best if keeps else with_method(best, r, given)
@@ -87,6 +89,10 @@ def _plan_products(scheme: Scheme, r: int) -> dict[str, ProductPlan]:
     if problems:
         raise InputError(*problems.values())
     return products
+
+
+def _can_unroll(plan: ProductPlan) -> bool:
+    return plan.cost.clmuls <= _MOST_UNROLLED_CLMULS
 
 
 def _no_transform(scheme: Scheme, r: int, target: str) -> Problem:

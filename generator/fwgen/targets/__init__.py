@@ -29,7 +29,6 @@ class Target(Machine):
     costs: Costs
     features: tuple[str, ...] = ()  # as GCC and Clang spell them
     clmul_lanes: int = 1  # the word products in one instruction
-    by_default: bool = True  # or else only in a bundle that names it
     masked_only: bool = False  # the other functions are those of the fallback
     separates_shares: bool = False  # in registers and on the bus; off, it is a control that leaks
     assembly: Processor | None = None  # None if it is written only as C
@@ -68,9 +67,9 @@ def full_targets() -> tuple[str, ...]:
     return tuple(name for name, target in all_targets().items() if not target.masked_only)
 
 
-def usual_targets() -> tuple[str, ...]:
-    """The full targets of a bundle that names none."""
-    return tuple(name for name in full_targets() if target_named(name).by_default)
+def targets_of(architecture: str) -> tuple[str, ...]:
+    """By its package in the catalog."""
+    return tuple(_declared(architecture))
 
 
 def masked_targets() -> tuple[str, ...]:

@@ -2,9 +2,7 @@
 
 # test_masked(NAME [...]): NAME.toml, with the further arguments of test_scheme.
 function(test_masked name)
-    list(JOIN tuned_targets "," unmasked)
-    test_large_scheme(masked-${name} "${CMAKE_CURRENT_LIST_DIR}/${name}.toml"
-                      --set targets=${unmasked} ${ARGN})
+    test_large_scheme(masked-${name} "${CMAKE_CURRENT_LIST_DIR}/${name}.toml" ${ARGN})
 endfunction()
 
 test_masked(standards ASSEMBLY_ONLY)

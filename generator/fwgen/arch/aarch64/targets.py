@@ -16,7 +16,6 @@ def _target(name: str, *features: str) -> Target:
         vector_registers=len(processor(features).registers[Kind.VECTOR]),
         costs=Costs(clmul=1, logic=0.5, store=1),  # two pipes; a product first swaps two words
         features=features,
-        by_default=False,
         assembly=processor(features),
     )
 

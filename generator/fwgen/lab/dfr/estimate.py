@@ -91,7 +91,8 @@ def measure(
     tally = kept.tallies.get(r, Tally()) if kept else Tally()
     if tally.trials < trials:
         settings.watcher.progress(f"r = {r}", tally.trials, trials)
-        tally = pool.run(Job(make_program(subject), settings.seed, t), range(trials), tally, grown)
+        program = make_program(subject, travels=bool(settings.scheduler))
+        tally = pool.run(Job(program, settings.seed, t), range(trials), tally, grown)
         if kept:
             kept.save()
     decoded = trials - tally.failures

@@ -74,7 +74,9 @@ class _Search:
         r, d, t = subject.sizes
         self._settings, self._pool = settings, pool
         self._weights = range(1, min(2 * t + 8, 2 * r) + 1)
-        self._program = make_program(subject, search_weight=self._weights[-1])
+        self._program = make_program(
+            subject, travels=bool(settings.scheduler), search_weight=self._weights[-1]
+        )
         self._usual = Decimal(max(1, round(Channel(r, d, t, d).means()[0])))
         each = min(max(settings.trials // _SHARE_OF_TRIALS, _FEWEST_TRIALS), _MOST_TRIALS)
         self._trials = range(_FIRST_SEARCH_TRIAL, _FIRST_SEARCH_TRIAL + each)

@@ -7,6 +7,7 @@ from fwgen.kernels.registry import Family
 from fwgen.lab.dfr.kernel import simulation_kernel
 from fwgen.lab.dfr.runner import Program
 from fwgen.lab.dfr.subject import Subject
+from fwgen.lab.host import targets_here
 from fwgen.output.render import render_bundle
 from fwgen.params.names import default_prefix
 from fwgen.params.sampler import implied_sampler
@@ -22,10 +23,19 @@ _FOR_TRACES = {"poly_add", "poly_mul", "decode_passes"}
 
 
 def make_program(
-    subject: Subject, *, traced: bool = False, search_weight: int | None = None
+    subject: Subject,
+    *,
+    travels: bool = False,
+    traced: bool = False,
+    search_weight: int | None = None,
 ) -> Program:
-    """With `search_weight`, each batch brings its own line and an error weight up to that."""
+    """Only a program that `travels` to other machines has targets that do not run here.
+
+    With `search_weight`, each batch brings its own line and an error weight up to that.
+    """
     scheme, plan = _bare_scheme(subject, search_weight), subject.report.plan
+    if not travels:
+        scheme = replace(scheme, targets=targets_here(scheme))
     traced = traced and not subject.user
     planned = make_plan(scheme)
     assert planned.ring is not None

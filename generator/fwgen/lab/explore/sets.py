@@ -12,7 +12,7 @@ from fwgen.lab.progress import Progress
 from fwgen.params.scheme import Scheme
 from fwgen.plan.decoder.choose import plan_decoder
 from fwgen.plan.decoder.heuristics import reach
-from fwgen.targets import target_named, usual_targets
+from fwgen.targets import target_named, targets_of
 
 _OPERATIONS = ("keypair", "encaps", "decaps")
 _USUAL_TARGET = "avx2-vpclmul"  # the one that the model was fitted on
@@ -65,7 +65,8 @@ def compare_sets(
 
 
 def _modelled_target(scheme: Scheme) -> str:
-    return _USUAL_TARGET if scheme.targets == usual_targets() else scheme.targets[-1]
+    kin = targets_of(target_named(_USUAL_TARGET).architecture)
+    return _USUAL_TARGET if set(kin) <= set(scheme.targets) else scheme.targets[-1]
 
 
 def _modelled(scheme: Scheme) -> SetRow:

@@ -14,7 +14,7 @@ from fwgen.lab.vendored import as_it_stands
 from fwgen.lab.verify.coverage import build_of, not_checked, planned_runs
 from fwgen.lab.verify.harness import Harness
 from fwgen.lab.verify.models import model_to_compile
-from fwgen.lab.verify.modules import BuildError, Modules
+from fwgen.lab.verify.modules import BuildError, Modules, host_fits
 from fwgen.lab.verify.report import Failure, Run, Verification
 from fwgen.lab.verify.results import failed, make_run
 from fwgen.lab.verify.toolchain import find_toolchain
@@ -47,12 +47,16 @@ def _verify(
     model, toolchain = model_to_compile(scheme), find_toolchain()
     harness = Harness(toolchain, processes)
 
+    plan, fits = make_plan(scheme), host_fits(scheme.targets, toolchain, processes)
+    own = tuple(target for target in scheme.targets if fits[target] != "foreign")
+
     progress(f"Generating {scheme.name}")
-    plan = make_plan(scheme)
-    files, edits = render_bundle(plan), list[str]()
     if vendored:
-        files, edits = as_it_stands(vendored, files)
-    complete = replace(self_contained(scheme), host_sha3=scheme.host_sha3, only=())
+        files, edits = as_it_stands(vendored, render_bundle(plan))
+    else:
+        tested = replace(scheme, targets=own, masked_targets=())
+        files, edits = render_bundle(plan if tested == scheme else make_plan(tested)), []
+    complete = replace(self_contained(scheme, own), host_sha3=scheme.host_sha3, only=())
     whole = with_stand_ins(render_bundle(make_plan(complete))) if scheme.only else None
     modules = Modules(with_stand_ins(files), whole, toolchain, processes)
 
@@ -60,7 +64,7 @@ def _verify(
     if model:
         harness.load_kem_model(model)
     progress("Compiling it")
-    planned = list(planned_runs(scheme, modules.host_fits(), modules.has_simde))
+    planned = list(planned_runs(scheme, fits, modules.has_simde))
     try:
         modules.build_shared()
     except BuildError as error:

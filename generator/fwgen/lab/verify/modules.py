@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from importlib.resources import files as package_files
 from pathlib import Path
 
@@ -32,6 +33,7 @@ class Modules:
         self, files: Files, whole: Files | None, toolchain: Toolchain, processes: Processes
     ) -> None:
         self._toolchain, self._processes = toolchain, processes
+        self._script = partial(_run_script, toolchain, processes)
         folder = processes.folder
         self._bundle = write_sources(files, folder / "bundle")
         self._whole = whole and write_sources(_with_functions_of(files, whole), folder / "whole")
@@ -62,32 +64,36 @@ class Modules:
         )
         return module
 
-    def host_fits(self) -> dict[str, str]:
-        """What this machine can do with each target: "runs", "emulates", "lacks" or "foreign"."""
-        facts = self._processes.folder / "host"
-        try:
-            self._script("host_fits", BUNDLE=self._bundle, FACTS=facts)
-        except BuildError as error:
-            fact = f"it cannot make a program that runs:\n{error}"
-            remedy = "CC must build for this machine."
-            raise InputError(Problem(self._toolchain.c[0], fact, remedy)) from None
-        return dict(re.findall(r"(.+)=(.+)", (facts / "host_fits.txt").read_text()))
-
     def has_simde(self) -> bool:
         probe = self._processes.folder / "simde.c"
         probe.write_text("#include <simde/simde-common.h>\n")
         return self._processes.run(*self._toolchain.c, "-fsyntax-only", probe).returncode == 0
 
-    def _script(self, name: str, **settings: str | Path) -> None:
-        settings["COMPILER"] = ";".join(self._toolchain.c)
-        probes = (package_files(package) / "host_probe.h" for package in catalog.ARCHITECTURES)
-        settings["PROBES"] = ";".join(map(str, probes))
-        definitions = (f"-D{key}={value}" for key, value in settings.items())
-        script = resources.NATIVE_TESTS / "module" / f"{name}.cmake"
-        done = self._processes.run(self._toolchain.cmake, *definitions, "-P", script)
-        if done.returncode:
-            from_compiler = re.split("CMake Error at", done.stdout)[0]
-            raise BuildError(last_lines(from_compiler or done.stdout))
+
+def host_fits(targets: Iterable[str], toolchain: Toolchain, processes: Processes) -> dict[str, str]:
+    """What this machine can do with each target: "runs", "emulates", "lacks" or "foreign"."""
+    listing = {MANIFEST: json.dumps({"targets": list(targets)}).encode()}
+    facts = write_sources(listing, processes.folder / "host")
+    try:
+        _run_script(toolchain, processes, "host_fits", BUNDLE=facts, FACTS=facts)
+    except BuildError as error:
+        fact = f"it cannot make a program that runs:\n{error}"
+        raise InputError(Problem(toolchain.c[0], fact, "CC must build for this machine.")) from None
+    return dict(re.findall(r"(.+)=(.+)", (facts / "host_fits.txt").read_text()))
+
+
+def _run_script(
+    toolchain: Toolchain, processes: Processes, name: str, **settings: str | Path
+) -> None:
+    settings["COMPILER"] = ";".join(toolchain.c)
+    probes = (package_files(package) / "host_probe.h" for package in catalog.ARCHITECTURES)
+    settings["PROBES"] = ";".join(map(str, probes))
+    definitions = (f"-D{key}={value}" for key, value in settings.items())
+    script = resources.NATIVE_TESTS / "module" / f"{name}.cmake"
+    done = processes.run(toolchain.cmake, *definitions, "-P", script)
+    if done.returncode:
+        from_compiler = re.split("CMake Error at", done.stdout)[0]
+        raise BuildError(last_lines(from_compiler or done.stdout))
 
 
 def _with_functions_of(part: Files, whole: Files) -> Files:
