@@ -9,6 +9,7 @@ from dfr.helpers import SMALL, dfr, modelled_trial, refusal, report
 from fwgen.lab.dfr import pool
 from fwgen.lab.dfr.estimate import Estimate, estimate
 from fwgen.lab.dfr.plot import figure_of
+from fwgen.lab.dfr.program import make_program
 from fwgen.lab.dfr.settings import Settings
 from fwgen.lab.dfr.subject import load_subject
 from fwgen.params.load import Request
@@ -145,3 +146,9 @@ def test_bad_input(arguments, words, tmp_path, monkeypatch):
 def test_a_scheme_needs_a_decoder_but_not_a_kems_r():
     assert "no QC-MDPC decoder" in refusal("--scheme", "sntrup761")
     assert load_subject(Request("bike-l1", {"r": 10000}), None, "").sizes == (10000, 71, 134)
+
+
+@pytest.mark.parametrize("travels", [False, True])
+def test_only_a_cluster_gets_another_architectures_code(travels):
+    subject = load_subject(Request(None, {"r": 13, "w": 6, "t": 1, "targets": "neon"}), None, "")
+    assert any("_neon" in path for path in make_program(subject, travels=travels).files) == travels

@@ -62,6 +62,7 @@ def project(monkeypatch, tmp_path):
     (folder / "CMakeLists.txt").write_text(PROJECT)
     (folder / "build.sh").write_text(BUILD)
     (folder / "builds").touch()
+    folder.with_name("module").symlink_to(resources.NATIVE_TESTS / "module")
     monkeypatch.setattr(resources, "NATIVE_TESTS", folder.parent)
     return folder
 

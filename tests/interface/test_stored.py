@@ -61,3 +61,11 @@ def test_a_file_of_a_corrected_preset_keeps_its_numbers(release):
     scheme = opened(release / "ouroboros-shown.toml")
     assert (scheme.name, scheme.t) == ("ouroboros-optimized", 393)
     assert "--t 393" in scheme.command
+
+
+def test_only_a_file_that_names_no_targets_gains_new_ones(release):
+    named, unnamed = (opened(release / f"hqc-1-{name}.toml") for name in ("shown", "tuned"))
+    assert named.targets == ("portable", "avx2", "avx2-vpclmul", "avx512")
+    assert unnamed.targets == (*named.targets, "neon", "neon-sha3")
+    assert unnamed.ring["avx2"].karatsuba_depth == 3
+    assert unnamed.ring["neon"].karatsuba_depth is None

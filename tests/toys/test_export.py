@@ -22,7 +22,7 @@ FLAT = "export flat --scheme r67.toml --scheme r131.toml -o out"
 def in_a_folder_of_schemes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for r in RINGS:
-        Path(f"r{r}.toml").write_text(f"r = {r}\n")
+        Path(f"r{r}.toml").write_text(f'r = {r}\ntargets = ["avx2"]\n')
 
 
 def contents():
