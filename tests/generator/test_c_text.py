@@ -10,6 +10,7 @@ from fwgen.compiler.modules import compile_modules
 from fwgen.ir.builder import ModuleBuilder
 from fwgen.ir.layout import Tables
 from fwgen.ir.semantics import TERNARY_COLUMNS
+from fwgen.kernels.vectors import repeat_word
 from fwgen.kernels.words import is_below, is_zero, mask_of_bit, shift_by_secret
 from fwgen.output.render import render_bundle
 from fwgen.params.load import Request, load_scheme
@@ -59,6 +60,21 @@ def test_a_shift_across_words(target):
         out.store(0, a.load(0, size) >> 5 | a.load(8, size) << 59)
 
     assert printed(kernel, target) == ["vstore(out, vshr_pair(vload(a), vload(a + 8), 5));"]
+
+
+def test_a_word_is_repeated_without_a_buffer():
+    lines = printed(lambda _, out, a: out.store(0, repeat_word(a.load_word(0) ^ 1)))
+    assert lines == ["vstore(out, vrepeat64(load64(a) ^ 1));"]
+
+
+@pytest.mark.parametrize(("step", "is_fill"), [(16, True), (32, False)])
+def test_a_loop_is_a_fill_only_if_it_leaves_no_gap(step, is_fill):
+    def kernel(k, out, _):
+        with k.loop("at", 150, step) as at:
+            out.part(8).store(at, k.zero(16))
+        out.store_word(168, k.number(0))
+
+    assert (printed(kernel) == ["set_bytes(out + 8, 0, 168);"]) == is_fill
 
 
 def test_one_pass_is_no_loop_and_a_known_variable_is_a_number():

@@ -186,10 +186,14 @@ class Dialect:
         elif op.name == "joined":
             body = step("or", shift("shr", "low", "n"), shift("shl", "high", "64 - (n)"))
             definition = "low, high, n", body, "in each word, high:low >> n"
+        elif op.name == "swap_bits":
+            lowered = step("and", shift("shr", "a", "n"), "mask")
+            body = step("or", lowered, shift("shl", step("and", "a", "mask"), "n"))
+            definition = "a, n, mask", body, ""
         elif op.name == "own_product":
             definition = "a", step("clmul", "a", "a", 0x10), "low word by high"
         elif op.name == "xor" and len(args) > 2:
-            letters = "abcd"[: len(args)]
+            letters = "abcdef"[: len(args)]
             body = "a"
             for letter in letters[1:]:
                 body = step("xor", body, letter)

@@ -6,7 +6,8 @@ The result is only for printing, since it has operations that the IR lacks:
     not          (value)
     is_below     (a, b): the top bit of a - b, one of which is secret
     joined       (low, high, count): each word of low shifted right, with high's bits coming in
-    xor          of up to four vectors, from the left
+    swap_bits    (vector, count, mask): exchanges the mask's bits with those `count` above them
+    xor          of up to six vectors, from the left
     own_product  (vector): in each 128-bit lane, the carry-less product of its two words
     store        whose text is FILL: (memory of any size, the byte that fills it)
 """
@@ -14,13 +15,14 @@ The result is only for printing, since it has operations that the IR lacks:
 from collections import Counter
 from dataclasses import replace
 
+from fwgen.arithmetic import round_up
 from fwgen.backends.c_values import signed, with_fewer_values, with_numbers
 from fwgen.ir.program import Function, Node, Op, Region, map_runs, nodes, use_counts
 from fwgen.ir.secrecy import is_secret
 from fwgen.ir.values import Constant, Memory, Operand, Value
 
 FILL = "fill"
-_MOST_TERMS = 4
+_MOST_TERMS = 6
 _LOW_BY_HIGH = 0x10  # of clmul
 _LEAST_FILL = 5  # stores
 _WIDEST_FILL = 16  # bytes in each; wider stores are quicker than memset
@@ -58,7 +60,7 @@ def _with_compounds(run: list[Op], uses: Counter[Value]) -> list[Op]:
     private: dict[Operand, Op] = {}
     result = []
     for original in run:
-        idioms = (find(original, private) for find in (_choice, _joined, _other_idiom))
+        idioms = (find(original, private) for find in (_choice, _joined, _swap, _other_idiom))
         op = next(filter(None, idioms), original)
         if op.result and uses[op.result] == 1 and not op.result.name:
             private[op.result] = op
@@ -97,6 +99,16 @@ def _joined(op: Op, private: dict[Operand, Op]) -> Op | None:
     return None
 
 
+def _swap(op: Op, private: dict[Operand, Op]) -> Op | None:
+    for first, second in _both_orders(op, "or") if op.size > 8 else ():
+        for lowered, mask in _both_orders(private.get(first), "and"):
+            match private.get(lowered), private.get(second):
+                case Op("shr", _, (vector, n), _, 64), Op("shl", _, (kept, m), _, 64):
+                    if n == m and (vector, mask) in _both_orders(private.get(kept), "and"):
+                        return replace(op, name="swap_bits", args=(vector, n, mask), lane=64)
+    return None
+
+
 def _other_idiom(op: Op, private: dict[Operand, Op]) -> Op | None:
     if op.name == "shr" and op.size == 8 and op.args[1] == 63:
         inner = private.get(op.args[0])
@@ -129,16 +141,20 @@ def _with_fills(body: list[Node]) -> list[Node]:
             whole = whole[0].part(0, whole[0].size + part[0].size), part[1]
             row.append(node)
             continue
-        result += (
-            [Op("store", None, whole, text=FILL)] if whole and len(row) >= _LEAST_FILL else row
-        )
+        result += [Op("store", None, whole, text=FILL)] if whole and _is_long(row) else row
         row, whole = [node] if node else [], part
     return result
 
 
+def _is_long(row: list[Node]) -> bool:
+    return len(row) >= _LEAST_FILL or any(isinstance(node, Region) for node in row)
+
+
 def _filled(op: Node | None) -> tuple[Memory, int] | None:
-    """Where a store puts copies of one byte, and which."""
-    if not isinstance(op, Op) or op.name != "store" or op.size > _WIDEST_FILL:
+    """Where a store, or a loop of them, puts copies of one byte, and which."""
+    if isinstance(op, Region):
+        return _filled_by_loop(op)
+    if op is None or op.name != "store" or op.size > _WIDEST_FILL:
         return None
     place, value = op.args
     if not isinstance(place, Memory):
@@ -148,6 +164,20 @@ def _filled(op: Node | None) -> tuple[Memory, int] | None:
     else:
         data = value.data if isinstance(value, Constant) else b""
     return (place, data[0]) if len(set(data)) == 1 else None
+
+
+def _filled_by_loop(loop: Region) -> tuple[Memory, int] | None:
+    parts = [part for node in loop.body if (part := _filled(node))]
+    if loop.kind != "for" or not loop.test or not parts or len(parts) < len(loop.body):
+        return None
+    (first, byte), stop = parts[0], loop.test.right
+    is_row = all(map(_continues, parts, parts[1:])) and (first.index, first.scale) == (
+        loop.test.left,
+        1,
+    )
+    if not is_row or not isinstance(stop, int) or sum(p.size for p, _ in parts) != loop.step:
+        return None
+    return replace(first, index=None, size=round_up(stop, loop.step)), byte
 
 
 def _continues(first: tuple[Memory, int], second: tuple[Memory, int]) -> bool:

@@ -37,6 +37,8 @@ _ROLES = {
             *("shl", "shr", "shl_by", "shr_by", "shl_by_secret", "shr_by_secret"),
             *("funnel", "funnel_by", "joined", "rotate_right"),
         ),
+        "repeated": ("repeat",),
+        "swapped": ("swap_bits",),
         "flag": ("is_below",),
         "mapped": ("affine", "shuffle_bytes"),
         "state": ("aes_round", "aes_last_round"),

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from fwgen.ir.program import Function, Node, Op, Region, use_counts
 from fwgen.ir.values import Memory, Value, Variable
 
-_LONGEST = 80  # characters of an expression
-_LONGEST_SUM = 170  # of one whose terms can each have a line
-_DEEPEST = 3  # calls within each other, but for loads and stores
+_LONGEST = 88  # characters of an expression
+_LONGEST_SUM = 250  # of one whose terms can each have a line
+_DEEPEST = 4  # calls within each other, but for loads and stores
 
 # The length of an operation's C, given those of the values that are written within it.
 Measure = Callable[[Op, dict[Value, int]], int]

@@ -1,10 +1,11 @@
 """C with the vectors of runtime/vector.h and lanes.h."""
 
+from collections import Counter
 from dataclasses import replace
 
 from fwgen.backends.c_expressions import Dialect, call
-from fwgen.ir.program import Function, Op, map_ops
-from fwgen.ir.values import Constant
+from fwgen.ir.program import Function, Op, map_ops, map_runs, ops
+from fwgen.ir.values import Constant, Memory, Operand, Space, Value, Variable
 
 _NO_LANES = {
     **{name: f"v{name}" for name in ("load", "store", "xor", "and", "or", "and_not")},
@@ -32,6 +33,29 @@ def with_reversals(function: Function) -> Function:
     return replace(function, body=map_ops(function.body, rewrite))
 
 
+def with_repeats(function: Function) -> Function:
+    """For printing. A word that is stored only to be broadcast is repeated directly."""
+    places = (arg for op in ops(function.body) for arg in op.args if isinstance(arg, Memory))
+    accesses = Counter(place.buffer for place in places)
+
+    def rewrite(run: list[Op]) -> list[Op]:
+        stores: dict[Operand, Op] = {}  # by their first byte
+        repeats: dict[Op, list[Op]] = {}
+        for op in run:
+            match op.name, op.args:
+                case "store", (Memory(buffer, index=None, size=8) as place, Value() as word):
+                    is_private = buffer.space is Space.SCRATCH and not buffer.common
+                    if is_private and accesses[buffer] == 2 and not isinstance(word, Variable):
+                        stores[place.part(0, 1)] = op
+                case "broadcast", (Memory() as place,) if op.lane <= 64:
+                    if store := stores.get(place.part(0, 1)):
+                        repeats[store] = []
+                        repeats[op] = [replace(op, name="repeat", args=store.args[1:])]
+        return [each for op in run for each in repeats.get(op, [op])]
+
+    return replace(function, body=map_runs(function.body, rewrite))
+
+
 class TwoWords(Dialect):
     states_alignment = True
 
@@ -47,7 +71,7 @@ class TwoWords(Dialect):
                 word = f"{(2**64 - 1) // (256**size - 1):#018x}U * (n)" if size < 8 else "n"
                 each = self.macro(f"veach{8 * size}", "n", f"{self.runtime}_vtwice({word})")
                 return call(each, [_hexadecimal(data[:size])])
-        return call(self.short("vwords"), [_hexadecimal(data[:8]), _hexadecimal(data[8:])])
+        return call(self.short("vwords"), [_word(data[:8]), _word(data[8:])])
 
     def compound(self, op: Op, args: list[str]) -> str | None:
         if op.name == "own_product":
@@ -58,6 +82,9 @@ class TwoWords(Dialect):
         match op.name, op.args:
             case name, _ if name in _NO_LANES:
                 return call(self.short(_NO_LANES[name]), args)
+            case "repeat", _:
+                body = f"{self.runtime}_vbroadcast((uint{op.lane}_t)(word), {op.lane})"
+                return call(self.macro(f"vrepeat{op.lane}", "word", body), args)
             case "word", (_, which):
                 return call(self.short("vhigh" if which else "vlow"), args[:1])
             case "clmul", (_, _, int(halves)):
@@ -78,6 +105,10 @@ class TwoWords(Dialect):
         inner = call(self.short(f"load{lane}"), "p") if name == "vbroadcast" else letters
         body = f"{self.runtime}_{name}({inner}, {lane})"
         return call(self.macro(f"{name}{lane}", letters, body), args)
+
+
+def _word(data: bytes) -> str:
+    return _hexadecimal(data.rstrip(b"\0")) if any(data) else "0"
 
 
 def _hexadecimal(data: bytes) -> str:

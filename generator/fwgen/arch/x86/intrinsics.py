@@ -44,13 +44,10 @@ class Intrinsics(Dialect):
 
     def compound(self, op: Op, args: list[str]) -> str | None:
         # With a ternary instruction, the pass `fuse` has made these, and their macros differ.
-        if self.target.has("ternary") and op.name in ("choose", "xor") and len(args) > 2:
+        if self.target.has("ternary") and op.name in ("choose", "xor") and len(args) == 3:
             if op.name == "choose":
                 return self._ternary(op.size, args[2], args[0], args[1], _CHOOSE)
-            total = self._ternary(op.size, args[0], args[1], args[2], _XOR3)
-            return (
-                self.intrinsic(op.with_args(*op.args[:2]), [total, args[3]]) if args[3:] else total
-            )
+            return self._ternary(op.size, args[0], args[1], args[2], _XOR3)
         return super().compound(op, args)
 
     def intrinsic(self, op: Op, args: list[str]) -> str:
