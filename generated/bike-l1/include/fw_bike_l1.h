@@ -86,16 +86,16 @@ typedef struct fw_bike_l1_poly {
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 6000;
- *           unoptimised, 13024.
+ * Stack:    at most 1024 bytes. Compiled from C: 4912; for 32-bit x86 or Thumb-1, 4960;
+ *           unoptimised, 11168.
  */
 void fw_bike_l1_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes);
 
 /* Write the bytes of a, with the unused bits of the last one zero.
  *
  * Secret:   bytes, a. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 5360;
- *           unoptimised, 11744.
+ * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 4864;
+ *           unoptimised, 10816.
  */
 void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a);
 
@@ -103,8 +103,8 @@ void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a);
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 5024; for 32-bit x86 or Thumb-1, 6576;
- *           unoptimised, 14176.
+ * Stack:    at most 1024 bytes. Compiled from C: 5024; for 32-bit x86 or Thumb-1, 5024;
+ *           unoptimised, 11360.
  */
 void fw_bike_l1_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
@@ -121,8 +121,8 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a);
  *
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a, b. No branch or address depends on them.
- * Stack:    at most 14080 bytes, of which 13056 are scratch, wiped on return. Compiled from C:
- *           20384; for 32-bit x86 or Thumb-1, 162464; unoptimised, 442496.
+ * Stack:    at most 13632 bytes, of which 12608 are scratch, wiped on return. Compiled from C:
+ *           19936; for 32-bit x86 or Thumb-1, 29728; unoptimised, 375504.
  */
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b);
 
@@ -131,7 +131,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
  * Stack:    at most 4160 bytes, of which 3136 are scratch, wiped on return. Compiled from C: 8528;
- *           for 32-bit x86 or Thumb-1, 17568; unoptimised, 33024.
+ *           for 32-bit x86 or Thumb-1, 9296; unoptimised, 26592.
  */
 void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -141,7 +141,7 @@ void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
  * Secret:   out, a. No branch or address depends on them.
  * Public:   k. The time may depend on that.
  * Stack:    at most 11008 bytes, of which 9984 are scratch, wiped on return. Compiled from C:
- *           15728; for 32-bit x86 or Thumb-1, 35200; unoptimised, 101120.
+ *           15728; for 32-bit x86 or Thumb-1, 18768; unoptimised, 101120.
  */
 void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k);
 
@@ -150,7 +150,7 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
  * Ensures:  the bits of out from 12323 up are zero.
  * Secret:   out, a. No branch or address depends on them.
  * Stack:    at most 18304 bytes, of which 17280 are scratch, wiped on return. Compiled from C:
- *           26160; for 32-bit x86 or Thumb-1, 170592; unoptimised, 545920.
+ *           26304; for 32-bit x86 or Thumb-1, 38240; unoptimised, 483936.
  */
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
 
@@ -162,7 +162,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a);
  *
  * Secret:   out, upc, threshold. No branch or address depends on them.
  * Stack:    at most 2752 bytes, of which 1728 are scratch, wiped on return. Compiled from C: 6880;
- *           for 32-bit x86 or Thumb-1, 10624; unoptimised, 20544.
+ *           for 32-bit x86 or Thumb-1, 7648; unoptimised, 16656.
  */
 void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t threshold);
 
@@ -170,7 +170,7 @@ void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t 
  *
  * Secret:   upc, the result. No branch or address depends on them.
  * Stack:    at most 1152 bytes, of which 128 are scratch, wiped on return. Compiled from C: 5168;
- *           for 32-bit x86 or Thumb-1, 8432; unoptimised, 22176.
+ *           for 32-bit x86 or Thumb-1, 5808; unoptimised, 22176.
  */
 uint32_t fw_bike_l1_upc_max(const uint8_t *upc);
 
@@ -190,7 +190,7 @@ uint32_t fw_bike_l1_threshold(uint32_t weight);
  * Requires: h has 71 distinct indices below 12323. Others give an unspecified result.
  * Secret:   upc, syndrome, h. No branch or address depends on them.
  * Stack:    at most 29184 bytes, of which 28160 are scratch, wiped on return. Compiled from C:
- *           35296; for 32-bit x86 or Thumb-1, 55168; unoptimised, 226144. A big-endian host also
+ *           35296; for 32-bit x86 or Thumb-1, 37376; unoptimised, 226144. A big-endian host also
  *           copies h there.
  */
 void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h);
@@ -199,8 +199,8 @@ void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const u
  *
  * Requires: h has 71 distinct indices below 12323. Others give an unspecified result.
  * Secret:   syndrome, flips, h. No branch or address depends on them.
- * Stack:    at most 17344 bytes, of which 16320 are scratch, wiped on return. Compiled from C:
- *           24032; for 32-bit x86 or Thumb-1, 33168; unoptimised, 379600. A big-endian host also
+ * Stack:    at most 16896 bytes, of which 15872 are scratch, wiped on return. Compiled from C:
+ *           23584; for 32-bit x86 or Thumb-1, 14832; unoptimised, 379152. A big-endian host also
  *           copies h there.
  */
 void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h);
@@ -213,7 +213,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
  * Ensures:  the result is the weight of the syndrome that remains, and 0 if e explains it all.
  * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
  * Stack:    at most 37568 bytes, of which 36544 are scratch, wiped on return. Compiled from C:
- *           45264; for 32-bit x86 or Thumb-1, 60576; unoptimised, 422880. A big-endian host also
+ *           45264; for 32-bit x86 or Thumb-1, 41296; unoptimised, 422880. A big-endian host also
  *           copies h0 and h1 there.
  */
 uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1);
@@ -226,7 +226,7 @@ uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome
  * Secret:   e, syndrome, h0, h1, the result. No branch or address depends on them.
  * Public:   passes. The time may depend on that.
  * Stack:    at most 37568 bytes, of which 36544 are scratch, wiped on return. Compiled from C:
- *           45280; for 32-bit x86 or Thumb-1, 60592; unoptimised, 422912. A big-endian host also
+ *           45280; for 32-bit x86 or Thumb-1, 41312; unoptimised, 422912. A big-endian host also
  *           copies h0 and h1 there.
  */
 uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes);
@@ -245,7 +245,7 @@ uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *s
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, the random bytes. No branch or address depends on them.
  * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return. Compiled from C:
- *           17728; for 32-bit x86 or Thumb-1, 25840; unoptimised, 101712.
+ *           17728; for 32-bit x86 or Thumb-1, 11088; unoptimised, 101712.
  */
 int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng);
 
@@ -255,7 +255,7 @@ int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng);
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
  * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return. Compiled from C:
- *           17728; for 32-bit x86 or Thumb-1, 25856; unoptimised, 97040.
+ *           17728; for 32-bit x86 or Thumb-1, 11648; unoptimised, 97040.
  */
 int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed);
 
@@ -264,7 +264,7 @@ int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed);
  * Requires: the indices are distinct and below 24646.
  * Secret:   bits, indices. No branch or address depends on them.
  * Stack:    at most 12288 bytes, of which 11264 are scratch, wiped on return. Compiled from C:
- *           17680; for 32-bit x86 or Thumb-1, 25808; unoptimised, 99408. A big-endian host also
+ *           17680; for 32-bit x86 or Thumb-1, 10080; unoptimised, 99408. A big-endian host also
  *           copies indices there.
  */
 void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices);
@@ -274,7 +274,7 @@ void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices);
  * Requires: the string has weight 134.
  * Secret:   indices, bits. No branch or address depends on them.
  * Stack:    at most 14848 bytes, of which 13824 are scratch, wiped on return. Compiled from C:
- *           19488; for 32-bit x86 or Thumb-1, 26976; unoptimised, 43456.
+ *           19488; for 32-bit x86 or Thumb-1, 21264; unoptimised, 39808.
  */
 void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 
@@ -283,7 +283,7 @@ void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits);
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, the random bytes. No branch or address depends on them.
  * Stack:    at most 2432 bytes, of which 1408 are scratch, wiped on return. Compiled from C: 7168;
- *           for 32-bit x86 or Thumb-1, 12592; unoptimised, 30992.
+ *           for 32-bit x86 or Thumb-1, 7584; unoptimised, 30992.
  */
 int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
 
@@ -293,7 +293,7 @@ int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
  * Stack:    at most 3008 bytes, of which 1984 are scratch, wiped on return. Compiled from C: 7760;
- *           for 32-bit x86 or Thumb-1, 17008; unoptimised, 47120.
+ *           for 32-bit x86 or Thumb-1, 8656; unoptimised, 47120.
  */
 int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
 
@@ -302,7 +302,7 @@ int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
  * Requires: the indices are distinct and below 12323.
  * Secret:   bits, indices. No branch or address depends on them.
  * Stack:    at most 7168 bytes, of which 6144 are scratch, wiped on return. Compiled from C:
- *           12560; for 32-bit x86 or Thumb-1, 24016; unoptimised, 95584. A big-endian host also
+ *           12560; for 32-bit x86 or Thumb-1, 8304; unoptimised, 95584. A big-endian host also
  *           copies indices there.
  */
 void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices);
@@ -312,7 +312,7 @@ void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices);
  * Requires: the string has weight 71.
  * Secret:   indices, bits. No branch or address depends on them.
  * Stack:    at most 8192 bytes, of which 7168 are scratch, wiped on return. Compiled from C:
- *           12832; for 32-bit x86 or Thumb-1, 20320; unoptimised, 36800.
+ *           12832; for 32-bit x86 or Thumb-1, 14608; unoptimised, 33152.
  */
 void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits);
 
@@ -346,7 +346,7 @@ typedef struct fw_bike_l1_prepared_secret_key {
  * Ensures:  returns 0.
  * Secret:   pk, sk, seed. No branch or address depends on them.
  * Stack:    at most 21376 bytes, of which 20352 are scratch, wiped on return. Compiled from C:
- *           29184; for 32-bit x86 or Thumb-1, 173760; unoptimised, 566784.
+ *           29392; for 32-bit x86 or Thumb-1, 41392; unoptimised, 493712.
  */
 int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
 
@@ -355,7 +355,7 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   pk, sk, the random bytes. No branch or address depends on them.
  * Stack:    at most 21504 bytes, of which 20480 are scratch, wiped on return. Compiled from C:
- *           29504; for 32-bit x86 or Thumb-1, 174016; unoptimised, 567296.
+ *           29712; for 32-bit x86 or Thumb-1, 41648; unoptimised, 494032.
  */
 int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
 
@@ -363,8 +363,8 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng);
  *
  * Ensures:  returns 0.
  * Secret:   ct, ss, pk, seed. No branch or address depends on them.
- * Stack:    at most 20608 bytes, of which 19584 are scratch, wiped on return. Compiled from C:
- *           27344; for 32-bit x86 or Thumb-1, 38880; unoptimised, 382912.
+ * Stack:    at most 20160 bytes, of which 19136 are scratch, wiped on return. Compiled from C:
+ *           26896; for 32-bit x86 or Thumb-1, 22064; unoptimised, 382464.
  */
 int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed);
 
@@ -372,8 +372,8 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
- * Stack:    at most 20736 bytes, of which 19712 are scratch, wiped on return. Compiled from C:
- *           27680; for 32-bit x86 or Thumb-1, 39152; unoptimised, 383248.
+ * Stack:    at most 20288 bytes, of which 19264 are scratch, wiped on return. Compiled from C:
+ *           27232; for 32-bit x86 or Thumb-1, 22336; unoptimised, 382800.
  */
 int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng);
 
@@ -383,7 +383,7 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
  *           secret.
  * Secret:   ss, ct, sk. No branch or address depends on them.
  * Stack:    at most 37760 bytes, of which 36736 are scratch, wiped on return. Compiled from C:
- *           45520; for 32-bit x86 or Thumb-1, 63696; unoptimised, 419248.
+ *           45520; for 32-bit x86 or Thumb-1, 44320; unoptimised, 419248.
  */
 int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
 
@@ -392,8 +392,8 @@ int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
  *
  * Ensures:  returns 0.
  * Secret:   key, pk. No branch or address depends on them.
- * Stack:    at most 1088 bytes, of which 64 are scratch, wiped on return. Compiled from C: 5120;
- *           for 32-bit x86 or Thumb-1, 6176; unoptimised, 13440.
+ * Stack:    at most 1088 bytes, of which 64 are scratch, wiped on return. Compiled from C: 5152;
+ *           for 32-bit x86 or Thumb-1, 5136; unoptimised, 11584.
  */
 int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uint8_t *pk);
 
@@ -401,8 +401,8 @@ int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uin
  *
  * Ensures:  returns 0.
  * Secret:   ct, ss, key, seed. No branch or address depends on them.
- * Stack:    at most 18944 bytes, of which 17920 are scratch, wiped on return. Compiled from C:
- *           25664; for 32-bit x86 or Thumb-1, 37264; unoptimised, 381232.
+ * Stack:    at most 18496 bytes, of which 17472 are scratch, wiped on return. Compiled from C:
+ *           25216; for 32-bit x86 or Thumb-1, 20448; unoptimised, 380784.
  */
 int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed);
 
@@ -410,8 +410,8 @@ int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1
  *
  * Ensures:  returns 0, or else an FW_ERR_ code with the outputs zero.
  * Secret:   ct, ss, key, the random bytes. No branch or address depends on them.
- * Stack:    at most 19072 bytes, of which 18048 are scratch, wiped on return. Compiled from C:
- *           26000; for 32-bit x86 or Thumb-1, 37536; unoptimised, 381568.
+ * Stack:    at most 18624 bytes, of which 17600 are scratch, wiped on return. Compiled from C:
+ *           25552; for 32-bit x86 or Thumb-1, 20720; unoptimised, 381120.
  */
 int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng);
 
@@ -420,8 +420,8 @@ int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepar
  *
  * Ensures:  returns 0.
  * Secret:   key, sk. No branch or address depends on them.
- * Stack:    at most 2624 bytes, of which 1600 are scratch, wiped on return. Compiled from C: 6896;
- *           for 32-bit x86 or Thumb-1, 32464; unoptimised, 88016.
+ * Stack:    at most 2624 bytes, of which 1600 are scratch, wiped on return. Compiled from C: 7440;
+ *           for 32-bit x86 or Thumb-1, 12096; unoptimised, 88016.
  */
 int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk);
 
@@ -431,7 +431,7 @@ int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uin
  *           secret.
  * Secret:   ss, ct, key. No branch or address depends on them.
  * Stack:    at most 37120 bytes, of which 36096 are scratch, wiped on return. Compiled from C:
- *           45024; for 32-bit x86 or Thumb-1, 59040; unoptimised, 418752.
+ *           45024; for 32-bit x86 or Thumb-1, 41872; unoptimised, 418752.
  */
 int fw_bike_l1_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key);
 
@@ -449,8 +449,8 @@ int fw_bike_l1_check_public_key(const uint8_t *pk);
  * Ensures:  returns FW_ERR_ARGUMENT, or 0 if h0 and h1 have 71 ones each, the lists name those,
  *           the public key is h1 / h0, and no unused bit is set. Any sigma will do.
  * Secret:   sk, the result. No branch or address depends on them.
- * Stack:    at most 19072 bytes, of which 18048 are scratch, wiped on return. Compiled from C:
- *           25968; for 32-bit x86 or Thumb-1, 167776; unoptimised, 452960.
+ * Stack:    at most 18624 bytes, of which 17600 are scratch, wiped on return. Compiled from C:
+ *           25520; for 32-bit x86 or Thumb-1, 35168; unoptimised, 392368.
  */
 int fw_bike_l1_check_secret_key(const uint8_t *sk);
 
@@ -458,8 +458,8 @@ int fw_bike_l1_check_secret_key(const uint8_t *sk);
  *
  * Ensures:  returns 0.
  * Secret:   short_key, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 5920;
- *           unoptimised, 12864.
+ * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 4896;
+ *           unoptimised, 11008.
  */
 int fw_bike_l1_secret_key_to_short(uint8_t *short_key, const uint8_t *sk);
 
@@ -469,7 +469,7 @@ int fw_bike_l1_secret_key_to_short(uint8_t *short_key, const uint8_t *sk);
  *           After an error, sk is zero.
  * Secret:   sk, short_key, the result. No branch or address depends on them.
  * Stack:    at most 26624 bytes, of which 25600 are scratch, wiped on return. Compiled from C:
- *           34544; for 32-bit x86 or Thumb-1, 179024; unoptimised, 558592.
+ *           34640; for 32-bit x86 or Thumb-1, 46640; unoptimised, 500784.
  */
 int fw_bike_l1_secret_key_from_short(uint8_t *sk, const uint8_t *short_key);
 
@@ -479,8 +479,8 @@ int fw_bike_l1_secret_key_from_short(uint8_t *sk, const uint8_t *short_key);
  * Ensures:  what fw_bike_l1_keypair_seeded does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   pk, sk, seed. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 8832; for 32-bit x86 or Thumb-1, 154944;
- *           unoptimised, 546432.
+ * Stack:    at most 1024 bytes. Compiled from C: 9040; for 32-bit x86 or Thumb-1, 22576;
+ *           unoptimised, 473360.
  */
 int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *workspace);
 
@@ -490,8 +490,8 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
  * Ensures:  what fw_bike_l1_keypair does, and the bytes of workspace that were used are zero. If
  *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   pk, sk, the random bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 9024; for 32-bit x86 or Thumb-1, 155136;
- *           unoptimised, 546816.
+ * Stack:    at most 1024 bytes. Compiled from C: 9232; for 32-bit x86 or Thumb-1, 22768;
+ *           unoptimised, 473552.
  */
 int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *workspace);
 
@@ -501,7 +501,7 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
  * Ensures:  what fw_bike_l1_encaps_seeded does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ct, ss, pk, seed. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7760; for 32-bit x86 or Thumb-1, 24608;
+ * Stack:    at most 1024 bytes. Compiled from C: 7760; for 32-bit x86 or Thumb-1, 7792;
  *           unoptimised, 363328.
  */
 int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *workspace);
@@ -512,7 +512,7 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
  * Ensures:  what fw_bike_l1_encaps does, and the bytes of workspace that were used are zero. If
  *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ct, ss, pk, the random bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7968; for 32-bit x86 or Thumb-1, 24816;
+ * Stack:    at most 1024 bytes. Compiled from C: 7968; for 32-bit x86 or Thumb-1, 8000;
  *           unoptimised, 363536.
  */
 int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *workspace);
@@ -523,7 +523,7 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
  * Ensures:  what fw_bike_l1_decaps does, and the bytes of workspace that were used are zero. If
  *           workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ss, ct, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 8784; for 32-bit x86 or Thumb-1, 29712;
+ * Stack:    at most 1024 bytes. Compiled from C: 8784; for 32-bit x86 or Thumb-1, 10336;
  *           unoptimised, 382512.
  */
 int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *workspace);
@@ -534,8 +534,8 @@ int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void
  * Ensures:  what fw_bike_l1_prepare_public_key does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   key, pk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 5056; for 32-bit x86 or Thumb-1, 6176;
- *           unoptimised, 13376.
+ * Stack:    at most 1024 bytes. Compiled from C: 5088; for 32-bit x86 or Thumb-1, 5136;
+ *           unoptimised, 11520.
  */
 int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *workspace);
 
@@ -546,7 +546,7 @@ int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const 
  *           are zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are
  *           zero.
  * Secret:   ct, ss, key, seed. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7744; for 32-bit x86 or Thumb-1, 24592;
+ * Stack:    at most 1024 bytes. Compiled from C: 7744; for 32-bit x86 or Thumb-1, 7776;
  *           unoptimised, 363312.
  */
 int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *workspace);
@@ -557,7 +557,7 @@ int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike
  * Ensures:  what fw_bike_l1_encaps_prepared does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ct, ss, key, the random bytes. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7952; for 32-bit x86 or Thumb-1, 24800;
+ * Stack:    at most 1024 bytes. Compiled from C: 7952; for 32-bit x86 or Thumb-1, 7984;
  *           unoptimised, 363520.
  */
 int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *workspace);
@@ -568,7 +568,7 @@ int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_pre
  * Ensures:  what fw_bike_l1_prepare_secret_key does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   key, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 5296; for 32-bit x86 or Thumb-1, 31056;
+ * Stack:    at most 1024 bytes. Compiled from C: 5840; for 32-bit x86 or Thumb-1, 10688;
  *           unoptimised, 86416.
  */
 int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *workspace);
@@ -579,7 +579,7 @@ int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const 
  * Ensures:  what fw_bike_l1_decaps_prepared does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   ss, ct, key. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 8928; for 32-bit x86 or Thumb-1, 25632;
+ * Stack:    at most 1024 bytes. Compiled from C: 8928; for 32-bit x86 or Thumb-1, 8464;
  *           unoptimised, 382656.
  */
 int fw_bike_l1_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *workspace);
@@ -601,8 +601,8 @@ int fw_bike_l1_check_public_key_ws(const uint8_t *pk, void *workspace);
  * Ensures:  what fw_bike_l1_check_secret_key does, and the bytes of workspace that were used are
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   sk, the result. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 7920; for 32-bit x86 or Thumb-1, 154592;
- *           unoptimised, 434912.
+ * Stack:    at most 1024 bytes. Compiled from C: 7920; for 32-bit x86 or Thumb-1, 21984;
+ *           unoptimised, 374768.
  */
 int fw_bike_l1_check_secret_key_ws(const uint8_t *sk, void *workspace);
 
@@ -613,8 +613,8 @@ int fw_bike_l1_check_secret_key_ws(const uint8_t *sk, void *workspace);
  *           are zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are
  *           zero.
  * Secret:   short_key, sk. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 5920;
- *           unoptimised, 12864.
+ * Stack:    at most 1024 bytes. Compiled from C: 4880; for 32-bit x86 or Thumb-1, 4896;
+ *           unoptimised, 11008.
  */
 int fw_bike_l1_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, void *workspace);
 
@@ -625,8 +625,8 @@ int fw_bike_l1_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, voi
  *           are zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are
  *           zero.
  * Secret:   sk, short_key, the result. No branch or address depends on them.
- * Stack:    at most 1024 bytes. Compiled from C: 8944; for 32-bit x86 or Thumb-1, 154960;
- *           unoptimised, 532992.
+ * Stack:    at most 1024 bytes. Compiled from C: 9040; for 32-bit x86 or Thumb-1, 22576;
+ *           unoptimised, 475184.
  */
 int fw_bike_l1_secret_key_from_short_ws(uint8_t *sk, const uint8_t *short_key, void *workspace);
 

@@ -99,8 +99,8 @@ static inline void fw_bike_l1_kem_wipe_used(uint8_t *workspace, size_t used) {
 
 /* poly_from_bytes */
 FW_BIKE_L1_KEM_STACK(poly_from_bytes, 0,
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6080, 7104) :
-  FW_BIKE_L1_FRAMES(3824, 4976, 6000)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3888, 6080, 7104) :
+  FW_BIKE_L1_FRAMES(3888, 3936, 5072)));
 
 static void fw_bike_l1__run_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes, int target) {
   uint8_t *const workspace = NULL;
@@ -119,7 +119,7 @@ void fw_bike_l1_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes) {
 /* poly_to_bytes */
 FW_BIKE_L1_KEM_STACK(poly_to_bytes, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6016, 7040) :
-  FW_BIKE_L1_FRAMES(3808, 4336, 5360)));
+  FW_BIKE_L1_FRAMES(3840, 3840, 4896)));
 
 static void fw_bike_l1__run_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a, int target) {
   uint8_t *const workspace = NULL;
@@ -138,7 +138,7 @@ void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a) {
 /* poly_add */
 FW_BIKE_L1_KEM_STACK(poly_add, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4000, 8384, 9408) :
-  FW_BIKE_L1_FRAMES(3872, 5552, 6576)));
+  FW_BIKE_L1_FRAMES(4000, 4000, 5168)));
 
 static void fw_bike_l1__run_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b, int target) {
   uint8_t *const workspace = NULL;
@@ -179,13 +179,13 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a) {
 }
 
 /* poly_mul */
-FW_BIKE_L1_KEM_STACK(poly_mul, (FW_BIKE_L1_X86_64 ? 13056 : 8256),
+FW_BIKE_L1_KEM_STACK(poly_mul, (FW_BIKE_L1_X86_64 ? 12608 : 8256),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6304, 183088, 361872) :
-  FW_BIKE_L1_FRAMES(4544, 153184, 214208)));
+  FW_BIKE_L1_FRAMES(6288, 20448, 45664)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_mul];
-  FW_BIKE_L1_KEM_RUN((void), poly_mul, (out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables), 8256, 7296, 13056, 11328);
+  FW_BIKE_L1_KEM_RUN((void), poly_mul, (out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables), 8256, 12608, 12608, 11328);
 }
 
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b) {
@@ -200,7 +200,7 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
 /* poly_sqr */
 FW_BIKE_L1_KEM_STACK(poly_sqr, 3136,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4368, 21408, 22432) :
-  FW_BIKE_L1_FRAMES(3952, 13408, 14432)));
+  FW_BIKE_L1_FRAMES(4272, 5136, 7008)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_sqr];
@@ -219,7 +219,7 @@ void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
 /* poly_sqr_k */
 FW_BIKE_L1_KEM_STACK(poly_sqr_k, (FW_BIKE_L1_X86_64 ? 9984 : 9856),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4720, 67552, 90112) :
-  FW_BIKE_L1_FRAMES(4224, 24320, 38592)));
+  FW_BIKE_L1_FRAMES(4640, 7888, 10528)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_sqr_k];
@@ -237,12 +237,12 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
 
 /* poly_inv */
 FW_BIKE_L1_KEM_STACK(poly_inv, (FW_BIKE_L1_X86_64 ? 17280 : 15680),
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7856, 274784, 465632) :
-  FW_BIKE_L1_FRAMES(5632, 153888, 263808)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8000, 274784, 465632) :
+  FW_BIKE_L1_FRAMES(8000, 21536, 57216)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_inv];
-  FW_BIKE_L1_KEM_RUN((void), poly_inv, (out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 15680, 15872, 16512, 17280);
+  FW_BIKE_L1_KEM_RUN((void), poly_inv, (out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 15680, 16064, 16064, 17280);
 }
 
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
@@ -257,7 +257,7 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
 /* upc_at_least */
 FW_BIKE_L1_KEM_STACK(upc_at_least, 1728,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4128, 12880, 13904) :
-  FW_BIKE_L1_FRAMES(3904, 7872, 8896)));
+  FW_BIKE_L1_FRAMES(4048, 4896, 5808)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, const volatile uint32_t *threshold, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_upc_at_least];
@@ -277,7 +277,7 @@ void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t 
 /* upc_max */
 FW_BIKE_L1_KEM_STACK(upc_max, 128,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4016, 20000, 21024) :
-  FW_BIKE_L1_FRAMES(3824, 7280, 8304)));
+  FW_BIKE_L1_FRAMES(3952, 4656, 5584)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_upc_max(const uint8_t *upc, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_upc_max];
@@ -326,7 +326,7 @@ uint32_t fw_bike_l1_threshold(uint32_t weight) {
 FW_BIKE_L1_KEM_STACK(count_upc, (FW_BIKE_L1_X86_64 ? 28160 : 25344),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6112, 170416, 196960) :
-  FW_BIKE_L1_FRAMES(4368, 28800, 45136)));
+  FW_BIKE_L1_FRAMES(5168, 11008, 14880)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_count_upc];
@@ -352,10 +352,10 @@ void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const u
 }
 
 /* update_syndrome */
-FW_BIKE_L1_KEM_STACK(update_syndrome, (FW_BIKE_L1_X86_64 ? 16320 : 8640),
+FW_BIKE_L1_KEM_STACK(update_syndrome, (FW_BIKE_L1_X86_64 ? 15872 : 8640),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6688, 183472, 362256) :
-  FW_BIKE_L1_FRAMES(4560, 23504, 25056)));
+  FW_BIKE_L1_FRAMES(4656, 5168, 7600)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_update_syndrome];
@@ -365,7 +365,7 @@ static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_update_syndrome(fw_bike_l1_poly
   uint8_t h_bytes[284];
   fw_bike_l1_write_little_endian32(h_bytes, h, 284);
 #endif
-  FW_BIKE_L1_KEM_RUN((void), update_syndrome, (syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables), 8640, 10560, 16320, 14592);
+  FW_BIKE_L1_KEM_RUN((void), update_syndrome, (syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables), 8640, 15872, 15872, 14592);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h_bytes, 284);
 #endif
@@ -384,7 +384,7 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
 FW_BIKE_L1_KEM_STACK(decode, (FW_BIKE_L1_X86_64 ? 36544 : 30784),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7696, 184480, 385312) :
-  FW_BIKE_L1_FRAMES(5360, 28768, 32032)));
+  FW_BIKE_L1_FRAMES(5632, 9488, 11328)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decode];
@@ -427,7 +427,7 @@ uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome
 FW_BIKE_L1_KEM_STACK(decode_passes, (FW_BIKE_L1_X86_64 ? 36544 : 30784),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7712, 184496, 385344) :
-  FW_BIKE_L1_FRAMES(5376, 28784, 32048)));
+  FW_BIKE_L1_FRAMES(5648, 9504, 11344)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decode_passes];
@@ -469,7 +469,7 @@ uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *s
 /* sample_error */
 FW_BIKE_L1_KEM_STACK(sample_error, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5440, 70976, 89424) :
-  FW_BIKE_L1_FRAMES(4336, 20016, 27072)));
+  FW_BIKE_L1_FRAMES(4544, 5264, 7200)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_error(uint8_t *out, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_error];
@@ -499,7 +499,7 @@ int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng) {
 /* sample_error_seeded */
 FW_BIKE_L1_KEM_STACK(sample_error_seeded, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5440, 70976, 84752) :
-  FW_BIKE_L1_FRAMES(4352, 20032, 30976)));
+  FW_BIKE_L1_FRAMES(4544, 5824, 8224)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_error_seeded(uint8_t *out, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_error_seeded];
@@ -526,7 +526,7 @@ int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed) {
 FW_BIKE_L1_KEM_STACK(error_indices_to_bits, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 536) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5392, 70928, 87120) :
-  FW_BIKE_L1_FRAMES(3824, 19984, 25008)));
+  FW_BIKE_L1_FRAMES(3888, 4256, 6080)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_error_indices_to_bits(uint8_t *bits, const uint32_t *indices, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_error_indices_to_bits];
@@ -554,7 +554,7 @@ void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices) {
 /* error_bits_to_indices */
 FW_BIKE_L1_KEM_STACK(error_bits_to_indices, 13824,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4640, 19360, 24960) :
-  FW_BIKE_L1_FRAMES(4272, 12128, 14304)));
+  FW_BIKE_L1_FRAMES(4480, 6416, 8128)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_error_bits_to_indices(uint32_t *indices, const uint8_t *bits, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_error_bits_to_indices];
@@ -576,7 +576,7 @@ void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits) {
 /* sample_key */
 FW_BIKE_L1_KEM_STACK(sample_key, (FW_BIKE_L1_X86_64 ? 1408 : 1344),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4736, 19632, 28560) :
-  FW_BIKE_L1_FRAMES(4320, 10224, 13248)));
+  FW_BIKE_L1_FRAMES(4544, 5216, 7136)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_key(uint32_t *out, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_key];
@@ -609,7 +609,7 @@ int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng) {
 /* sample_key_seeded */
 FW_BIKE_L1_KEM_STACK(sample_key_seeded, (FW_BIKE_L1_X86_64 ? 1984 : 1856),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4752, 27472, 44112) :
-  FW_BIKE_L1_FRAMES(4336, 14128, 17152)));
+  FW_BIKE_L1_FRAMES(4544, 5776, 8160)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_key_seeded(uint32_t *out, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_key_seeded];
@@ -639,7 +639,7 @@ int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed) {
 FW_BIKE_L1_KEM_STACK(key_indices_to_bits, (FW_BIKE_L1_X86_64 ? 6144 : 3008),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5392, 76704, 88416) :
-  FW_BIKE_L1_FRAMES(3824, 19984, 25024)));
+  FW_BIKE_L1_FRAMES(3888, 4272, 6096)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_key_indices_to_bits(uint8_t *bits, const uint32_t *indices, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_key_indices_to_bits];
@@ -667,7 +667,7 @@ void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices) {
 /* key_bits_to_indices */
 FW_BIKE_L1_KEM_STACK(key_bits_to_indices, 7168,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4640, 19360, 24960) :
-  FW_BIKE_L1_FRAMES(4272, 12128, 14304)));
+  FW_BIKE_L1_FRAMES(4480, 6416, 8128)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_key_bits_to_indices(uint32_t *indices, const uint8_t *bits, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_key_bits_to_indices];
@@ -688,13 +688,13 @@ void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits) {
 
 /* keypair_seeded */
 FW_BIKE_L1_KEM_STACK(keypair_seeded, (FW_BIKE_L1_X86_64 ? 20352 : 18816),
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7808, 274736, 472336) :
-  FW_BIKE_L1_FRAMES(5664, 153920, 272704)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 274736, 472336) :
+  FW_BIKE_L1_FRAMES(8016, 21552, 59456)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_keypair_seeded];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19008, 19648, 20352);
+  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19200, 19200, 20352);
   return result;
 }
 
@@ -716,13 +716,13 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 
 /* keypair */
 FW_BIKE_L1_KEM_STACK(keypair, (FW_BIKE_L1_X86_64 ? 20480 : 18880),
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8000, 274928, 472528) :
-  FW_BIKE_L1_FRAMES(5856, 154112, 272896)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8208, 274928, 472528) :
+  FW_BIKE_L1_FRAMES(8208, 21744, 59648)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_keypair];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19136, 19776, 20480);
+  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19328, 19328, 20480);
   return result;
 }
 
@@ -748,14 +748,14 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 }
 
 /* encaps_seeded */
-FW_BIKE_L1_KEM_STACK(encaps_seeded, (FW_BIKE_L1_X86_64 ? 19584 : 14272),
+FW_BIKE_L1_KEM_STACK(encaps_seeded, (FW_BIKE_L1_X86_64 ? 19136 : 14272),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6736, 183520, 362304) :
-  FW_BIKE_L1_FRAMES(4800, 23584, 35664)));
+  FW_BIKE_L1_FRAMES(5024, 6768, 9568)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_seeded];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 16192, 19584, 17856);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 19136, 19136, 17856);
   return result;
 }
 
@@ -776,14 +776,14 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
 }
 
 /* encaps */
-FW_BIKE_L1_KEM_STACK(encaps, (FW_BIKE_L1_X86_64 ? 19712 : 14336),
+FW_BIKE_L1_KEM_STACK(encaps, (FW_BIKE_L1_X86_64 ? 19264 : 14336),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6944, 183728, 362512) :
-  FW_BIKE_L1_FRAMES(5008, 23792, 35872)));
+  FW_BIKE_L1_FRAMES(5232, 6976, 9776)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 16320, 19712, 17984);
+  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 19264, 19264, 17984);
   return result;
 }
 
@@ -811,7 +811,7 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
 /* decaps */
 FW_BIKE_L1_KEM_STACK(decaps, (FW_BIKE_L1_X86_64 ? 36736 : 33984),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7760, 184544, 381488) :
-  FW_BIKE_L1_FRAMES(5520, 28688, 45472)));
+  FW_BIKE_L1_FRAMES(5696, 9312, 12368)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decaps];
@@ -836,8 +836,8 @@ int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
 
 /* prepare_public_key */
 FW_BIKE_L1_KEM_STACK(prepare_public_key, (FW_BIKE_L1_X86_64 ? 64 : 1),
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4032, 6256, 7280) :
-  FW_BIKE_L1_FRAMES(4000, 5152, 6176)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4064, 6256, 7280) :
+  FW_BIKE_L1_FRAMES(4064, 4112, 5248)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_prepare_public_key];
@@ -861,14 +861,14 @@ int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uin
 }
 
 /* encaps_prepared_seeded */
-FW_BIKE_L1_KEM_STACK(encaps_prepared_seeded, (FW_BIKE_L1_X86_64 ? 17920 : 12672),
+FW_BIKE_L1_KEM_STACK(encaps_prepared_seeded, (FW_BIKE_L1_X86_64 ? 17472 : 12672),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6720, 183504, 362288) :
-  FW_BIKE_L1_FRAMES(4784, 23568, 35648)));
+  FW_BIKE_L1_FRAMES(5008, 6752, 9552)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_prepared_seeded];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 14528, 17920, 16192);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 17472, 17472, 16192);
   return result;
 }
 
@@ -889,14 +889,14 @@ int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1
 }
 
 /* encaps_prepared */
-FW_BIKE_L1_KEM_STACK(encaps_prepared, (FW_BIKE_L1_X86_64 ? 18048 : 12736),
+FW_BIKE_L1_KEM_STACK(encaps_prepared, (FW_BIKE_L1_X86_64 ? 17600 : 12736),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6928, 183712, 362496) :
-  FW_BIKE_L1_FRAMES(4992, 23776, 35856)));
+  FW_BIKE_L1_FRAMES(5216, 6960, 9760)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_prepared];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 14656, 18048, 16320);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 17600, 17600, 16320);
   return result;
 }
 
@@ -923,8 +923,8 @@ int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepar
 
 /* prepare_secret_key */
 FW_BIKE_L1_KEM_STACK(prepare_secret_key, (FW_BIKE_L1_X86_64 ? 1600 : 1408),
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4272, 73072, 85392) :
-  FW_BIKE_L1_FRAMES(4272, 30032, 33040)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4816, 73072, 85392) :
+  FW_BIKE_L1_FRAMES(4816, 9664, 11680)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_prepare_secret_key];
@@ -950,7 +950,7 @@ int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uin
 /* decaps_prepared */
 FW_BIKE_L1_KEM_STACK(decaps_prepared, (FW_BIKE_L1_X86_64 ? 36096 : 33408),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7904, 184688, 381632) :
-  FW_BIKE_L1_FRAMES(5664, 24608, 45616)));
+  FW_BIKE_L1_FRAMES(5840, 7440, 12512)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decaps_prepared];
@@ -997,14 +997,14 @@ int fw_bike_l1_check_public_key(const uint8_t *pk) {
 }
 
 /* check_secret_key */
-FW_BIKE_L1_KEM_STACK(check_secret_key, (FW_BIKE_L1_X86_64 ? 18048 : 13184),
+FW_BIKE_L1_KEM_STACK(check_secret_key, (FW_BIKE_L1_X86_64 ? 17600 : 13184),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6896, 183680, 373744) :
-  FW_BIKE_L1_FRAMES(4928, 153568, 216944)));
+  FW_BIKE_L1_FRAMES(6800, 20960, 46880)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_secret_key(const uint8_t *sk, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_check_secret_key];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 12288, 18048, 16384);
+  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 17600, 17600, 16384);
   return result;
 }
 
@@ -1023,7 +1023,7 @@ int fw_bike_l1_check_secret_key(const uint8_t *sk) {
 /* secret_key_to_short */
 FW_BIKE_L1_KEM_STACK(secret_key_to_short, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6064, 7088) :
-  FW_BIKE_L1_FRAMES(3808, 4896, 5920)));
+  FW_BIKE_L1_FRAMES(3840, 3872, 4992)));
 
 static uint64_t fw_bike_l1__run_secret_key_to_short(uint8_t *short_key, const uint8_t *sk, int target) {
   uint8_t *const workspace = NULL;
@@ -1048,13 +1048,13 @@ int fw_bike_l1_secret_key_to_short(uint8_t *short_key, const uint8_t *sk) {
 
 /* secret_key_from_short */
 FW_BIKE_L1_KEM_STACK(secret_key_from_short, (FW_BIKE_L1_X86_64 ? 25600 : 24064),
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7920, 274848, 474160) :
-  FW_BIKE_L1_FRAMES(5680, 153936, 265984)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 274848, 474160) :
+  FW_BIKE_L1_FRAMES(8016, 21552, 57856)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_from_short(uint8_t *sk, const uint8_t *short_key, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_secret_key_from_short];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24256, 24896, 25600);
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24448, 24448, 25600);
   return result;
 }
 
@@ -1073,13 +1073,13 @@ int fw_bike_l1_secret_key_from_short(uint8_t *sk, const uint8_t *short_key) {
 
 /* keypair_seeded_ws */
 FW_BIKE_L1_KEM_STACK(keypair_seeded_ws, 0,
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7808, 274736, 472336) :
-  FW_BIKE_L1_FRAMES(5664, 153920, 272704)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 274736, 472336) :
+  FW_BIKE_L1_FRAMES(8016, 21552, 59456)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19008, 19648, 20352);
+  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19200, 19200, 20352);
   return result;
 }
 
@@ -1106,13 +1106,13 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
 
 /* keypair_ws */
 FW_BIKE_L1_KEM_STACK(keypair_ws, 0,
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8000, 274928, 472528) :
-  FW_BIKE_L1_FRAMES(5856, 154112, 272896)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8208, 274928, 472528) :
+  FW_BIKE_L1_FRAMES(8208, 21744, 59648)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19136, 19776, 20480);
+  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19328, 19328, 20480);
   return result;
 }
 
@@ -1140,12 +1140,12 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
 /* encaps_seeded_ws */
 FW_BIKE_L1_KEM_STACK(encaps_seeded_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6736, 183520, 362304) :
-  FW_BIKE_L1_FRAMES(4800, 23584, 35664)));
+  FW_BIKE_L1_FRAMES(5024, 6768, 9568)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 16192, 19584, 17856);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 19136, 19136, 17856);
   return result;
 }
 
@@ -1173,12 +1173,12 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
 /* encaps_ws */
 FW_BIKE_L1_KEM_STACK(encaps_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6944, 183728, 362512) :
-  FW_BIKE_L1_FRAMES(5008, 23792, 35872)));
+  FW_BIKE_L1_FRAMES(5232, 6976, 9776)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 16320, 19712, 17984);
+  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 19264, 19264, 17984);
   return result;
 }
 
@@ -1206,7 +1206,7 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
 /* decaps_ws */
 FW_BIKE_L1_KEM_STACK(decaps_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7760, 184544, 381488) :
-  FW_BIKE_L1_FRAMES(5520, 28688, 45472)));
+  FW_BIKE_L1_FRAMES(5696, 9312, 12368)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
@@ -1235,8 +1235,8 @@ int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void
 
 /* prepare_public_key_ws */
 FW_BIKE_L1_KEM_STACK(prepare_public_key_ws, 0,
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4032, 6256, 7280) :
-  FW_BIKE_L1_FRAMES(4000, 5152, 6176)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4064, 6256, 7280) :
+  FW_BIKE_L1_FRAMES(4064, 4112, 5248)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
@@ -1266,12 +1266,12 @@ int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const 
 /* encaps_prepared_seeded_ws */
 FW_BIKE_L1_KEM_STACK(encaps_prepared_seeded_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6720, 183504, 362288) :
-  FW_BIKE_L1_FRAMES(4784, 23568, 35648)));
+  FW_BIKE_L1_FRAMES(5008, 6752, 9552)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 14528, 17920, 16192);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 17472, 17472, 16192);
   return result;
 }
 
@@ -1299,12 +1299,12 @@ int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike
 /* encaps_prepared_ws */
 FW_BIKE_L1_KEM_STACK(encaps_prepared_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6928, 183712, 362496) :
-  FW_BIKE_L1_FRAMES(4992, 23776, 35856)));
+  FW_BIKE_L1_FRAMES(5216, 6960, 9760)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 14656, 18048, 16320);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 17600, 17600, 16320);
   return result;
 }
 
@@ -1331,8 +1331,8 @@ int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_pre
 
 /* prepare_secret_key_ws */
 FW_BIKE_L1_KEM_STACK(prepare_secret_key_ws, 0,
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4272, 73072, 85392) :
-  FW_BIKE_L1_FRAMES(4272, 30032, 33040)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4816, 73072, 85392) :
+  FW_BIKE_L1_FRAMES(4816, 9664, 11680)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
@@ -1362,7 +1362,7 @@ int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const 
 /* decaps_prepared_ws */
 FW_BIKE_L1_KEM_STACK(decaps_prepared_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7904, 184688, 381632) :
-  FW_BIKE_L1_FRAMES(5664, 24608, 45616)));
+  FW_BIKE_L1_FRAMES(5840, 7440, 12512)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
@@ -1418,12 +1418,12 @@ int fw_bike_l1_check_public_key_ws(const uint8_t *pk, void *workspace) {
 /* check_secret_key_ws */
 FW_BIKE_L1_KEM_STACK(check_secret_key_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6896, 183680, 373744) :
-  FW_BIKE_L1_FRAMES(4928, 153568, 216944)));
+  FW_BIKE_L1_FRAMES(6800, 20960, 46880)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_secret_key_ws(const uint8_t *sk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 12288, 18048, 16384);
+  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 17600, 17600, 16384);
   return result;
 }
 
@@ -1445,7 +1445,7 @@ int fw_bike_l1_check_secret_key_ws(const uint8_t *sk, void *workspace) {
 /* secret_key_to_short_ws */
 FW_BIKE_L1_KEM_STACK(secret_key_to_short_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6064, 7088) :
-  FW_BIKE_L1_FRAMES(3808, 4896, 5920)));
+  FW_BIKE_L1_FRAMES(3840, 3872, 4992)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
@@ -1474,13 +1474,13 @@ int fw_bike_l1_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, voi
 
 /* secret_key_from_short_ws */
 FW_BIKE_L1_KEM_STACK(secret_key_from_short_ws, 0,
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7920, 274848, 474160) :
-  FW_BIKE_L1_FRAMES(5680, 153936, 265984)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 274848, 474160) :
+  FW_BIKE_L1_FRAMES(8016, 21552, 57856)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_from_short_ws(uint8_t *sk, const uint8_t *short_key, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24256, 24896, 25600);
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24448, 24448, 25600);
   return result;
 }
 

@@ -13,7 +13,7 @@
 #include "fw_bike_l1_registers.h"
 #include "fw_bike_l1_targets.h"
 
-extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[38580];
+extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[40308];
 
 #define FW_BIKE_L1_KEM_KERNELS(linkage, target) \
   linkage void target##poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables); \

@@ -36,6 +36,7 @@
 #define vand(a, b) _mm256_and_si256(a, b)
 #define vand_not(a, b) _mm256_andnot_si256(a, b)
 #define vblend(a, b, mask) FW_BIKE_L1_BLEND256(a, b, mask)
+#define vbroadcast128(p) _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(p)))
 #define vbroadcast32(p) _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)load32(p)))
 #define vbroadcast64(p) _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)load64(p)))
 #define vbroadcast8(p) _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)load8(p)))
@@ -52,6 +53,8 @@
 #define vxor3_128(a, b, c) vxor128(vxor128(a, b), c)
 #define vxor4(a, b, c, d) vxor(vxor(vxor(a, b), c), d)
 #define vxor4_128(a, b, c, d) vxor128(vxor128(vxor128(a, b), c), d)
+#define vxor5_128(a, b, c, d, e) vxor128(vxor128(vxor128(vxor128(a, b), c), d), e)
+#define vxor6(a, b, c, d, e, f) vxor(vxor(vxor(vxor(vxor(a, b), c), d), e), f)
 #define vzero() _mm256_setzero_si256()
 #define vzero128() _mm_setzero_si128()
 
@@ -62,19 +65,22 @@
 #define poly_from_bytes fw_bike_l1__avx2__poly_from_bytes
 #define poly_to_bytes fw_bike_l1__avx2__poly_to_bytes
 #define poly_add fw_bike_l1__avx2__poly_add
-#define leaf_18 fw_bike_l1_kem_avx2_leaf_18
-#define leaf_16 fw_bike_l1_kem_avx2_leaf_16
-#define karatsuba_34 fw_bike_l1_kem_avx2_karatsuba_34
-#define karatsuba_32 fw_bike_l1_kem_avx2_karatsuba_32
-#define karatsuba_66 fw_bike_l1_kem_avx2_karatsuba_66
-#define karatsuba_64 fw_bike_l1_kem_avx2_karatsuba_64
-#define karatsuba_68 fw_bike_l1_kem_avx2_karatsuba_68
-#define toom_196 fw_bike_l1_kem_avx2_toom_196
+#define to_rows_1541 fw_bike_l1_kem_avx2_to_rows_1541
+#define evaluate_6_of_7_in_1_by_21 fw_bike_l1_kem_avx2_evaluate_6_of_7_in_1_by_21
+#define evaluate_3_of_3_in_6_by_3 fw_bike_l1_kem_avx2_evaluate_3_of_3_in_6_by_3
+#define multiply_in_gf4096 fw_bike_l1_kem_avx2_multiply_in_gf4096
+#define multiply_rows fw_bike_l1_kem_avx2_multiply_rows
+#define interpolate_3_of_3_in_6_by_3 fw_bike_l1_kem_avx2_interpolate_3_of_3_in_6_by_3
+#define interpolate_6_of_7_in_1_by_18 fw_bike_l1_kem_avx2_interpolate_6_of_7_in_1_by_18
+#define from_rows_1541 fw_bike_l1_kem_avx2_from_rows_1541
 #define poly_mul fw_bike_l1__avx2__poly_mul
 #define poly_sqr fw_bike_l1__avx2__poly_sqr
 #define transpose_1632 fw_bike_l1_kem_avx2_transpose_1632
 #define permute_element fw_bike_l1_kem_avx2_permute_element
 #define to_powers fw_bike_l1_kem_avx2_to_powers
+#define leaf_18 fw_bike_l1_kem_avx2_leaf_18
+#define leaf_16 fw_bike_l1_kem_avx2_leaf_16
+#define karatsuba_34 fw_bike_l1_kem_avx2_karatsuba_34
 #define leaf_14 fw_bike_l1_kem_avx2_leaf_14
 #define leaf_15 fw_bike_l1_kem_avx2_leaf_15
 #define karatsuba_29 fw_bike_l1_kem_avx2_karatsuba_29
@@ -124,18 +130,170 @@
 #define arrange_71_by_16x4 fw_bike_l1_kem_avx2_arrange_71_by_16x4
 #define decapsulate fw_bike_l1_kem_avx2_decapsulate
 
-FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
-                               const uint8_t *tables);
-FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
-                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
-                            uint8_t *workspace, const uint8_t *tables);
+FW_SUBROUTINE void multiply_in_gf4096(uint8_t *out, const uint8_t *pairs);
+FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                        uint8_t *workspace, const uint8_t *tables);
 FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
     const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables);
-FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
-                               uint8_t *workspace, const uint8_t *tables);
 #define BY_TARGET(avx2, avx2_vpclmul) avx2
 #include "fw_bike_l1_kem_avx2_common_c.inc"
 #undef BY_TARGET
+
+/* In each 128-bit lane, multiply the low words by the high words, as field elements.
+ * Writes out[384]. Reads pairs[384].
+ */
+FW_SUBROUTINE void multiply_in_gf4096(uint8_t *out, const uint8_t *pairs) {
+  for (size_t i = 0; i < 32; i += 16) {
+    /* Multiply at omega and at its square. */
+    __m128i pair0 = vload128(pairs + i);
+    __m128i pair1 = vload128(pairs + 32 + i);
+    __m128i pair2 = vload128(pairs + 64 + i);
+    __m128i pair3 = vload128(pairs + 256 + i);
+    __m128i pair4 = vload128(pairs + 160 + i);
+    __m128i pair5 = vload128(pairs + 288 + i);
+    __m128i sum0 = vxor128(pair4, pair5);
+    __m128i sum1 = vxor3_128(pair0, pair3, sum0);
+    pair0 = vload128(pairs + 320 + i);
+    pair4 = vload128(pairs + 224 + i);
+    __m128i pair6 = vload128(pairs + 352 + i);
+    __m128i sum2 = vxor128(pair4, pair6);
+    __m128i sum3 = vxor3_128(pair2, pair0, sum2);
+    __m128i sum4 = vxor128(sum1, sum3);
+    pair2 = vload128(pairs + 128 + i);
+    __m128i sum5 = vxor128(pair2, pair3);
+    __m128i sum6 = vxor3_128(pair1, pair5, sum5);
+    sum0 = vxor128(sum6, sum0);
+    pair1 = vload128(pairs + 96 + i);
+    pair2 = vload128(pairs + 192 + i);
+    __m128i sum7 = vxor128(pair2, pair0);
+    __m128i sum8 = vxor3_128(pair1, pair6, sum7);
+    sum2 = vxor128(sum8, sum2);
+    __m128i sum9 = vxor128(sum0, sum2);
+    __m128i product0 = vclmul128(vxor128(sum4, sum9));
+    sum5 = vxor128(sum1, sum5);
+    sum7 = vxor128(sum3, sum7);
+    __m128i product1 = vclmul128(sum9);
+    sum9 = vxor128(product0, product1);
+    product0 = vclmul128(sum4);
+    sum4 = vxor128(product0, product1);
+    product0 = vclmul128(vxor128(sum1, sum0));
+    product1 = vclmul128(sum0);
+    __m128i product2 = vclmul128(sum1);
+    __m128i product3 = vclmul128(vxor128(sum3, sum2));
+    __m128i product4 = vclmul128(sum2);
+    __m128i product5 = vclmul128(sum3);
+    sum0 = vxor128(sum5, sum7);
+    sum1 = vxor128(sum6, sum8);
+    __m128i product6 = vclmul128(vxor128(sum0, sum1));
+    __m128i product7 = vclmul128(sum1);
+    sum1 = vxor128(product6, product7);
+    product6 = vclmul128(sum0);
+    sum0 = vxor128(product6, product7);
+    product6 = vclmul128(vxor128(sum5, sum6));
+    product7 = vclmul128(sum6);
+    sum2 = vxor3_128(product6, product7, sum0);
+    sum3 = vxor4_128(product0, product1, sum4, sum2);
+    product1 = vclmul128(sum5);
+    sum5 = vxor3_128(product6, product1, sum1);
+    sum6 = vxor4_128(product0, product2, sum9, sum5);
+    product0 = vclmul128(vxor128(sum7, sum8));
+    sum5 = vxor128(sum5, sum3);
+    product1 = vclmul128(sum8);
+    sum0 = vxor3_128(product0, product1, sum0);
+    sum4 = vxor4_128(product3, product4, sum4, sum0);
+    product1 = vclmul128(sum7);
+    sum1 = vxor3_128(product0, product1, sum1);
+    sum9 = vxor4_128(product3, product5, sum9, sum1);
+    sum1 = vxor128(sum1, sum4);
+    sum2 = vxor3_128(sum6, sum3, sum2);
+    sum0 = vxor3_128(sum9, sum4, sum0);
+
+    /* Multiply at 1. */
+    pair0 = vload128(pairs + i);
+    pair1 = vload128(pairs + 128 + i);
+    pair2 = vload128(pairs + 256 + i);
+    sum7 = vxor3_128(pair0, pair1, pair2);
+    pair0 = vload128(pairs + 64 + i);
+    pair1 = vload128(pairs + 192 + i);
+    pair2 = vload128(pairs + 320 + i);
+    sum8 = vxor3_128(pair0, pair1, pair2);
+    __m128i sum10 = vxor128(sum7, sum8);
+    pair0 = vload128(pairs + 32 + i);
+    pair1 = vload128(pairs + 160 + i);
+    pair2 = vload128(pairs + 288 + i);
+    __m128i sum11 = vxor3_128(pair0, pair1, pair2);
+    pair0 = vload128(pairs + 96 + i);
+    pair1 = vload128(pairs + 224 + i);
+    pair2 = vload128(pairs + 352 + i);
+    __m128i sum12 = vxor3_128(pair0, pair1, pair2);
+    __m128i sum13 = vxor128(sum11, sum12);
+    product0 = vclmul128(vxor128(sum10, sum13));
+    product1 = vclmul128(sum13);
+    sum13 = vxor128(product0, product1);
+    product0 = vclmul128(sum10);
+    sum10 = vxor128(product0, product1);
+    product0 = vclmul128(vxor128(sum7, sum11));
+    product1 = vclmul128(sum11);
+    sum11 = vxor3_128(product0, product1, sum10);
+    product1 = vclmul128(sum7);
+    sum7 = vxor3_128(product0, product1, sum13);
+    product0 = vclmul128(vxor128(sum8, sum12));
+    vstore128(out + i, vxor128(sum7, sum6));
+    vstore128(out + 32 + i, vxor128(sum11, sum3));
+    product1 = vclmul128(sum12);
+    sum10 = vxor3_128(product0, product1, sum10);
+    product1 = vclmul128(sum8);
+    sum13 = vxor3_128(product0, product1, sum13);
+    vstore128(out + 64 + i, vxor128(sum13, sum9));
+    vstore128(out + 96 + i, vxor128(sum10, sum4));
+
+    /* Multiply at infinity. */
+    pair0 = vload128(pairs + 256 + i);
+    pair1 = vload128(pairs + 320 + i);
+    sum3 = vxor128(pair0, pair1);
+    pair2 = vload128(pairs + 288 + i);
+    pair3 = vload128(pairs + 352 + i);
+    sum4 = vxor128(pair2, pair3);
+    product0 = vclmul128(vxor128(sum3, sum4));
+    product1 = vclmul128(sum4);
+    sum4 = vxor128(product0, product1);
+    product0 = vclmul128(sum3);
+    sum3 = vxor128(product0, product1);
+    product0 = vclmul128(vxor128(pair0, pair2));
+    product1 = vclmul128(pair2);
+    product2 = vclmul128(pair0);
+    product3 = vclmul128(vxor128(pair1, pair3));
+    vstore128(out + 256 + i, vxor3_128(sum7, sum5, vxor3_128(product0, product2, sum4)));
+    product2 = vclmul128(pair3);
+    vstore128(out + 288 + i, vxor3_128(sum11, sum2, vxor3_128(product0, product1, sum3)));
+    product0 = vclmul128(pair1);
+    vstore128(out + 320 + i, vxor3_128(sum13, sum1, vxor3_128(product3, product0, sum4)));
+    vstore128(out + 352 + i, vxor3_128(sum10, sum0, vxor3_128(product3, product2, sum3)));
+
+    /* Multiply at 0. */
+    pair0 = vload128(pairs + i);
+    pair1 = vload128(pairs + 64 + i);
+    sum3 = vxor128(pair0, pair1);
+    pair2 = vload128(pairs + 32 + i);
+    pair3 = vload128(pairs + 96 + i);
+    sum4 = vxor128(pair2, pair3);
+    product0 = vclmul128(vxor128(sum3, sum4));
+    product1 = vclmul128(sum4);
+    sum4 = vxor128(product0, product1);
+    product0 = vclmul128(sum3);
+    sum3 = vxor128(product0, product1);
+    product0 = vclmul128(vxor128(pair0, pair2));
+    product1 = vclmul128(pair2);
+    product2 = vclmul128(pair0);
+    vstore128(out + 160 + i, vxor4_128(product0, product1, sum3, sum2));
+    product1 = vclmul128(vxor128(pair1, pair3));
+    vstore128(out + 128 + i, vxor4_128(product0, product2, sum4, sum5));
+    product0 = vclmul128(pair3);
+    product2 = vclmul128(pair1);
+    vstore128(out + 224 + i, vxor4_128(product1, product0, sum3, sum0));
+    vstore128(out + 192 + i, vxor4_128(product1, product2, sum4, sum1));
+  }
+}
 
 /* In each 128-bit lane, multiply two polynomials of 18 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
@@ -326,8 +484,8 @@ FW_SUBROUTINE void leaf_18(uint8_t *data) {
   product8 = vclmul128(sum8);
   __m128i sum43 = vxor3_128(sum36, sum40, vxor3_128(sum42, product4, product8));
   product4 = vclmul128(sum21);
-  sum4 = vxor4_128(sum36, sum29, _mm_alignr_epi8(sum43, sum31, 8),
-                   vxor4_128(product2, sum5, _mm_alignr_epi8(sum14, sum4, 8), sum6));
+  sum4 = vxor5_128(product2, sum5, _mm_alignr_epi8(sum14, sum4, 8), sum6,
+                   vxor3_128(sum36, sum29, _mm_alignr_epi8(sum43, sum31, 8)));
   product2 = vclmul128(vxor128(sum16, sum21));
   product12 = vclmul128(sum37);
   sum15 = vxor3_128(sum15, product4, product2);
@@ -410,9 +568,11 @@ FW_SUBROUTINE void leaf_18(uint8_t *data) {
   product0 = vclmul128(sum25);
   sum27 = vxor3_128(product3, product7, product8);
   product1 = vclmul128(vxor128(sum16, sum25));
-  sum24 = vxor3_128(sum8, sum24, vxor128(product3, _mm_alignr_epi8(sum27, vzero128(), 8)));
+  sum13 = vxor3_128(sum9, sum13,
+                    vxor3_128(sum8, sum24,
+                              vxor128(product3, _mm_alignr_epi8(sum27, vzero128(), 8))));
   product2 = vclmul128(vxor128(sum16, sum21));
-  vstore128(data + 128, vxor3_128(sum9, sum13, sum24));
+  vstore128(data + 128, sum13);
   sum13 = vxor3_128(product4, product12, product16);
   sum14 = vxor4_128(product4, sum19, _mm_alignr_epi8(sum13, sum23, 8),
                     vxor3_128(sum20, product6, _mm_alignr_epi8(sum26, sum14, 8)));
@@ -436,19 +596,25 @@ FW_SUBROUTINE void leaf_18(uint8_t *data) {
   product2 = vclmul128(vxor128(sum25, sum5));
   product3 = vclmul128(vxor128(sum17, sum5));
   sum5 = vxor3_128(sum19, sum23, vxor128(sum24, product0));
-  sum18 = vxor3_128(sum14, sum18, vxor3_128(sum19, product7, _mm_alignr_epi8(sum5, sum27, 8)));
-  vstore128(data + 144, vxor3_128(sum29, sum10, sum18));
+  sum10 = vxor3_128(sum29, sum10,
+                    vxor3_128(sum14, sum18,
+                              vxor3_128(sum19, product7, _mm_alignr_epi8(sum5, sum27, 8))));
+  vstore128(data + 144, sum10);
   sum10 = vxor3_128(sum20, sum22, vxor3_128(product1, product16, product2));
   sum24 = vxor3_128(sum16, sum21, vxor3_128(sum24, product16, product3));
-  sum2 = vxor3_128(sum2, sum8, vxor3_128(sum20, sum21, _mm_alignr_epi8(sum10, sum24, 8)));
-  vstore128(data + 176, vxor3_128(sum6, sum0, sum2));
+  sum0 = vxor3_128(sum6, sum0,
+                   vxor3_128(sum2, sum8,
+                             vxor3_128(sum20, sum21, _mm_alignr_epi8(sum10, sum24, 8))));
+  vstore128(data + 176, sum0);
   sum4 = vxor3_128(sum11, sum4,
                    vxor4_128(product4, sum22, _mm_alignr_epi8(sum13, sum10, 8), sum14));
   vstore128(data + 192, sum4);
   sum13 = vxor128(product12, _mm_alignr_epi8(vzero128(), sum13, 8));
   sum1 = vxor4_128(product9, sum1, _mm_alignr_epi8(sum12, sum26, 8), sum13);
-  sum5 = vxor3_128(sum1, sum15, vxor3_128(sum16, sum23, _mm_alignr_epi8(sum24, sum5, 8)));
-  vstore128(data + 160, vxor3_128(sum3, sum7, sum5));
+  sum3 = vxor3_128(sum3, sum7,
+                   vxor3_128(sum1, sum15,
+                             vxor3_128(sum16, sum23, _mm_alignr_epi8(sum24, sum5, 8))));
+  vstore128(data + 160, sum3);
   vstore128(data + 208, vxor3_128(sum1, sum13, sum9));
 }
 
@@ -721,282 +887,16 @@ FW_SUBROUTINE void karatsuba_34(uint8_t *data, uint8_t *workspace) {
   /* Add all three products in the middle, where both quarters share one sum. */
   for (size_t i = 0; i < 112; i += 16) {
     __m128i shared = vxor128(vload128(data + 144 + i), vload128(data + 288 + i));
-    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
-    vstore128(data + 144 + i, sum);
-    sum = vxor3_128(shared, vload128(data + 432 + i), vload128(middle + 144 + i));
+    vstore128(data + 144 + i, vxor3_128(shared, vload128(data + i), vload128(middle + i)));
+    __m128i sum = vxor3_128(shared, vload128(data + 432 + i), vload128(middle + 144 + i));
     vstore128(data + 288 + i, sum);
   }
   __m128i shared0 = vxor128(vload128(data + 256), vload128(data + 400));
-  __m128i sum = vxor3_128(shared0, vload128(data + 112), vload128(middle + 112));
-  vstore128(data + 256, sum);
+  vstore128(data + 256, vxor3_128(shared0, vload128(data + 112), vload128(middle + 112)));
   vstore128(data + 400, vxor128(shared0, vload128(middle + 256)));
   __m128i shared1 = vxor128(vload128(data + 272), vload128(data + 416));
-  sum = vxor3_128(shared1, vload128(data + 128), vload128(middle + 128));
-  vstore128(data + 272, sum);
+  vstore128(data + 272, vxor3_128(shared1, vload128(data + 128), vload128(middle + 128)));
   vstore128(data + 416, vxor128(shared1, vload128(middle + 272)));
-}
-
-/* In each 128-bit lane, multiply two polynomials of 32 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes data[512].
- */
-FW_SUBROUTINE void karatsuba_32(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 0; /* 256 bytes */
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (size_t i = 0; i < 256; i += 16) {
-    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 256 + i)));
-  }
-  leaf_16(data);
-  leaf_16(data + 256);
-  leaf_16(middle);
-
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (size_t i = 0; i < 128; i += 16) {
-    __m128i shared = vxor128(vload128(data + 128 + i), vload128(data + 256 + i));
-    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
-    vstore128(data + 128 + i, sum);
-    sum = vxor3_128(shared, vload128(data + 384 + i), vload128(middle + 128 + i));
-    vstore128(data + 256 + i, sum);
-  }
-}
-
-/* In each 128-bit lane, multiply two polynomials of 66 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes data[1056].
- */
-FW_SUBROUTINE void karatsuba_66(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 320; /* 544 bytes */
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (size_t i = 0; i < 512; i += 16) {
-    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 544 + i)));
-  }
-  vstore128(middle + 512, vload128(data + 512));
-  vstore128(middle + 528, vload128(data + 528));
-  karatsuba_34(data, workspace);
-  karatsuba_32(data + 544, workspace);
-  karatsuba_34(middle, workspace);
-
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (size_t i = 0; i < 240; i += 16) {
-    __m128i shared = vxor128(vload128(data + 272 + i), vload128(data + 544 + i));
-    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
-    vstore128(data + 272 + i, sum);
-    sum = vxor3_128(shared, vload128(data + 816 + i), vload128(middle + 272 + i));
-    vstore128(data + 544 + i, sum);
-  }
-  __m128i shared0 = vxor128(vload128(data + 512), vload128(data + 784));
-  __m128i sum = vxor3_128(shared0, vload128(data + 240), vload128(middle + 240));
-  vstore128(data + 512, sum);
-  vstore128(data + 784, vxor128(shared0, vload128(middle + 512)));
-  __m128i shared1 = vxor128(vload128(data + 528), vload128(data + 800));
-  sum = vxor3_128(shared1, vload128(data + 256), vload128(middle + 256));
-  vstore128(data + 528, sum);
-  vstore128(data + 800, vxor128(shared1, vload128(middle + 528)));
-}
-
-/* In each 128-bit lane, multiply two polynomials of 64 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes data[1024].
- */
-FW_SUBROUTINE void karatsuba_64(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 256; /* 512 bytes */
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (size_t i = 0; i < 512; i += 16) {
-    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 512 + i)));
-  }
-  karatsuba_32(data, workspace);
-  karatsuba_32(data + 512, workspace);
-  karatsuba_32(middle, workspace);
-
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (size_t i = 0; i < 256; i += 16) {
-    __m128i shared = vxor128(vload128(data + 256 + i), vload128(data + 512 + i));
-    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
-    vstore128(data + 256 + i, sum);
-    sum = vxor3_128(shared, vload128(data + 768 + i), vload128(middle + 256 + i));
-    vstore128(data + 512 + i, sum);
-  }
-}
-
-/* In each 128-bit lane, multiply two polynomials of 68 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes data[1088].
- */
-FW_SUBROUTINE void karatsuba_68(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 320; /* 544 bytes */
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (size_t i = 0; i < 544; i += 16) {
-    vstore128(middle + i, vxor128(vload128(data + i), vload128(data + 544 + i)));
-  }
-  karatsuba_34(data, workspace);
-  karatsuba_34(data + 544, workspace);
-  karatsuba_34(middle, workspace);
-
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (size_t i = 0; i < 272; i += 16) {
-    __m128i shared = vxor128(vload128(data + 272 + i), vload128(data + 544 + i));
-    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
-    vstore128(data + 272 + i, sum);
-    sum = vxor3_128(shared, vload128(data + 816 + i), vload128(middle + 272 + i));
-    vstore128(data + 544 + i, sum);
-  }
-}
-
-/* In each 128-bit lane, multiply two polynomials of 196 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes data[3136].
- */
-FW_SUBROUTINE void toom_196(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const at_w = workspace + 896; /* 1088 bytes */
-  uint8_t *const at_inverse_of_w = workspace + 1984; /* 1088 bytes */
-
-  /* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
-  vstore128(at_w, vload128(data));
-  vstore128(at_inverse_of_w, vload128(data + 2112));
-  __m128i data0 = vload128(data + 1056);
-  vstore128(at_w + 16, vxor128(vload128(data + 16), data0));
-  vstore128(at_inverse_of_w + 16, vxor128(vload128(data + 2128), data0));
-  for (size_t i = 0; i < 992; i += 16) {
-    __m128i data1 = vload128(data + i);
-    __m128i data2 = vload128(data + 2112 + i);
-    vstore128(data + 1056 + i, vxor3_128(data1, vload128(data + 1056 + i), data2));
-    __m128i data3 = vload128(data + 1072 + i);
-    vstore128(at_w + 32 + i, vxor3_128(vload128(data + 32 + i), data3, data2));
-    __m128i sum = vxor3_128(vload128(data + 2144 + i), data3, data1);
-    vstore128(at_inverse_of_w + 32 + i, sum);
-  }
-  for (size_t i = 0; i < 32; i += 16) {
-    __m128i data1 = vload128(data + 992 + i);
-    __m128i data2 = vload128(data + 3104 + i);
-    vstore128(data + 2048 + i, vxor3_128(data1, vload128(data + 2048 + i), data2));
-    __m128i data3 = vload128(data + 2064 + i);
-    vstore128(at_w + 1024 + i, vxor3_128(vload128(data + 1024 + i), data3, data2));
-    vstore128(at_inverse_of_w + 1024 + i, vxor128(data3, data1));
-  }
-  data0 = vload128(data + 1024);
-  vstore128(data + 2080, vxor128(data0, vload128(data + 2080)));
-  __m128i data1 = vload128(data + 2096);
-  vstore128(at_inverse_of_w + 1056, vxor128(data1, data0));
-  vstore128(at_w + 1056, data1);
-  data0 = vload128(data + 1040);
-  vstore128(data + 2096, vxor128(data0, data1));
-  vstore128(at_inverse_of_w + 1072, data0);
-  vstore128(at_w + 1072, vzero128());
-
-  /* Multiply at those points, at 0 and at infinity. */
-  karatsuba_66(data, workspace);
-  karatsuba_66(data + 1056, workspace);
-  karatsuba_64(data + 2112, workspace);
-  karatsuba_68(at_w, workspace);
-  karatsuba_68(at_inverse_of_w, workspace);
-
-  /* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
-  data0 = vload128(data);
-  __m128i c1_w = vxor128(vload128(at_w), data0);
-  data1 = vload128(data + 2112);
-  __m128i odd_sum_w = vxor3_128(c1_w, vload128(at_inverse_of_w), data1);
-  __m128i shared0 = vxor3_128(vload128(at_w + 16), vload128(data + 16), odd_sum_w);
-  __m128i new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 16), vload128(data + 2128), shared0);
-  __m128i odd_sum0 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
-  __m128i c2_0 = vxor4_128(vload128(data + 1056), data0, data1, odd_sum0);
-  vstore128(data + 1056, c2_0);
-  odd_sum_w = new_odd_sum_w;
-  __m128i new_c1_w = vxor3_128(shared0, c2_0, c1_w);
-  __m128i c1_0 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
-  vstore128(at_inverse_of_w, vxor128(c1_0, odd_sum0));
-  vstore128(at_w, c1_0);
-  c1_w = new_c1_w;
-  for (size_t i = 0; i < 992; i += 16) {
-    __m128i shared = vxor4_128(vload128(at_w + 32 + i), vload128(data + 32 + i),
-                               vload128(data + 2112 + i), odd_sum_w);
-    __m128i new_odd_sum_w0 = vxor4_128(vload128(at_inverse_of_w + 32 + i),
-                                       vload128(data + 2144 + i), vload128(data + i), shared);
-    __m128i odd_sum = _mm_alignr_epi8(new_odd_sum_w0, odd_sum_w, 8);
-    __m128i c2 = vxor4_128(vload128(data + 1072 + i), vload128(data + 16 + i),
-                           vload128(data + 2128 + i), odd_sum);
-    vstore128(data + 1072 + i, c2);
-    odd_sum_w = new_odd_sum_w0;
-    __m128i new_c1_w0 = vxor3_128(shared, c2, c1_w);
-    __m128i c1 = _mm_alignr_epi8(new_c1_w0, c1_w, 8);
-    vstore128(at_inverse_of_w + 16 + i, vxor128(c1, odd_sum));
-    vstore128(at_w + 16 + i, c1);
-    c1_w = new_c1_w0;
-  }
-  data0 = vload128(data + 1024);
-  __m128i shared1 = vxor4_128(vload128(at_w + 1024), data0, vload128(data + 3104), odd_sum_w);
-  data1 = vload128(data + 1008);
-  __m128i data2 = vload128(data + 3120);
-  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 1024), vload128(data + 992), shared1);
-  __m128i odd_sum1 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
-  __m128i c2_1 = vxor4_128(vload128(data + 2064), data1, data2, odd_sum1);
-  vstore128(data + 2064, c2_1);
-  odd_sum_w = new_odd_sum_w;
-  new_c1_w = vxor3_128(shared1, c2_1, c1_w);
-  __m128i c1_1 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
-  vstore128(at_inverse_of_w + 1008, vxor128(c1_1, odd_sum1));
-  vstore128(at_w + 1008, c1_1);
-  c1_w = new_c1_w;
-  __m128i data3 = vload128(data + 1040);
-  __m128i shared2 = vxor4_128(vload128(at_w + 1040), data3, data2, odd_sum_w);
-  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 1040), data1, shared2);
-  __m128i odd_sum2 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
-  __m128i c2_2 = vxor3_128(vload128(data + 2080), data0, odd_sum2);
-  vstore128(data + 2080, c2_2);
-  odd_sum_w = new_odd_sum_w;
-  new_c1_w = vxor3_128(shared2, c2_2, c1_w);
-  __m128i c1_2 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
-  vstore128(at_inverse_of_w + 1024, vxor128(c1_2, odd_sum2));
-  vstore128(at_w + 1024, c1_2);
-  c1_w = new_c1_w;
-  __m128i shared3 = vxor128(vload128(at_w + 1056), odd_sum_w);
-  new_odd_sum_w = vxor3_128(vload128(at_inverse_of_w + 1056), data0, shared3);
-  __m128i odd_sum3 = _mm_alignr_epi8(new_odd_sum_w, odd_sum_w, 8);
-  __m128i c2_3 = vxor3_128(vload128(data + 2096), data3, odd_sum3);
-  vstore128(data + 2096, c2_3);
-  odd_sum_w = new_odd_sum_w;
-  new_c1_w = vxor3_128(shared3, c2_3, c1_w);
-  __m128i c1_3 = _mm_alignr_epi8(new_c1_w, c1_w, 8);
-  vstore128(at_inverse_of_w + 1040, vxor128(c1_3, odd_sum3));
-  vstore128(at_w + 1040, c1_3);
-  c1_w = new_c1_w;
-
-  /* The even coefficients are in place; add the odd ones across them. */
-  for (size_t i = 0; i < 1056; i += 16) {
-    vstore128(data + 528 + i, vxor128(vload128(data + 528 + i), vload128(at_w + i)));
-  }
-  for (size_t i = 0; i < 1056; i += 16) {
-    __m128i sum = vxor128(vload128(data + 1584 + i), vload128(at_inverse_of_w + i));
-    vstore128(data + 1584 + i, sum);
-  }
-}
-
-/* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
- * bits in the last byte of a or b may be set, and count as terms of Q's factors.
- * Writes out[1600]. Reads a[1600], b[1600].
- */
-FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t *b,
-                                  uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const product = workspace + 3072; /* 3168 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-
-  /* Pair each word of a with that of b. */
-  for (size_t i = 0; i < 1568; i += 16) {
-    __m128i a0 = vload128(a + i);
-    __m128i b0 = vload128(b + i);
-    vstore128(product + 2 * i, _mm_unpacklo_epi64(a0, b0));
-    vstore128(product + 16 + 2 * i, _mm_unpackhi_epi64(a0, b0));
-  }
-  toom_196(product, workspace);
-
-  /* Reduce: x^12323 is 1, so add the upper part to the lower. */
-  for (size_t i = 0; i < 1536; i += 32) {
-    __m256i shifted = vshr_pair(vload(product + 1536 + i), vload(product + 1544 + i), 35);
-    vstore(out + i, vxor(vload(product + i), shifted));
-  }
-  __m256i shifted = vshr_pair(vload(product + 3072), vload(product + 3080), 35);
-  __m256i kept = vand(vxor(vload(product + 1536), shifted), vload(low_35_bits));
-  vstore(out + 1536, kept);
-  vstore(out + 1568, vzero());
 }
 
 /* In each 128-bit lane, multiply two polynomials of 14 words. Vector j of data holds word j of
@@ -1463,9 +1363,8 @@ FW_SUBROUTINE void karatsuba_29(uint8_t *data, uint8_t *workspace) {
   /* Add all three products in the middle, where both quarters share one sum. */
   for (size_t i = 0; i < 112; i += 16) {
     __m128i shared = vxor128(vload128(data + 112 + i), vload128(data + 224 + i));
-    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
-    vstore128(data + 112 + i, sum);
-    sum = vxor3_128(shared, vload128(data + 336 + i), vload128(middle + 112 + i));
+    vstore128(data + 112 + i, vxor3_128(shared, vload128(data + i), vload128(middle + i)));
+    __m128i sum = vxor3_128(shared, vload128(data + 336 + i), vload128(middle + 112 + i));
     vstore128(data + 224 + i, sum);
   }
   __m128i sum = vxor3_128(vload128(data + 336), vload128(data + 448), vload128(middle + 224));
@@ -1489,9 +1388,8 @@ FW_SUBROUTINE void karatsuba_36(uint8_t *data, uint8_t *workspace) {
   /* Add all three products in the middle, where both quarters share one sum. */
   for (size_t i = 0; i < 144; i += 16) {
     __m128i shared = vxor128(vload128(data + 144 + i), vload128(data + 288 + i));
-    __m128i sum = vxor3_128(shared, vload128(data + i), vload128(middle + i));
-    vstore128(data + 144 + i, sum);
-    sum = vxor3_128(shared, vload128(data + 432 + i), vload128(middle + 144 + i));
+    vstore128(data + 144 + i, vxor3_128(shared, vload128(data + i), vload128(middle + i)));
+    __m128i sum = vxor3_128(shared, vload128(data + 432 + i), vload128(middle + 144 + i));
     vstore128(data + 288 + i, sum);
   }
 }
@@ -1652,22 +1550,22 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   uint8_t *const a_in_t = workspace + 1472; /* 800 bytes */
   uint8_t *const b_in_t = workspace + 2304; /* 800 bytes */
   uint8_t *const product = workspace + 3136; /* 1600 bytes */
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 192;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 224;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const mirror_upper_16_bytes = tables + 288;
-  const uint8_t *const from_powers = tables + 448;
-  const uint8_t *const from_powers_odd = tables + 480;
-  const uint8_t *const from_powers1 = tables + 512;
-  const uint8_t *const bits_backwards = tables + 544;
-  const uint8_t *const bits_backwards1 = tables + 576;
-  const uint8_t *const each_ff00 = tables + 2304;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
-  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 256;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 288;
+  const uint8_t *const bytes_backwards = tables + 320;
+  const uint8_t *const mirror_upper_16_bytes = tables + 352;
+  const uint8_t *const from_powers = tables + 512;
+  const uint8_t *const from_powers_odd = tables + 544;
+  const uint8_t *const from_powers1 = tables + 576;
+  const uint8_t *const bits_backwards = tables + 608;
+  const uint8_t *const bits_backwards1 = tables + 640;
+  const uint8_t *const each_ff00 = tables + 2432;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
+  const uint8_t *const low_17_bits = tables + 2752;
 
   /* Write each factor as e(0) times a polynomial in t = x + 1/x. */
   to_powers(a_in_t, a, tables);
@@ -1688,9 +1586,10 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
     __m256i kept0 = vand(product0, vload(each_0f));
     __m256i kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
     __m256i mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
-    __m256i kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
     __m256i sum0 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
-                         _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+                         _mm256_shuffle_epi8(vload(from_powers1), kept1),
+                         vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)),
+                              vload(each_ff00)));
     sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
     sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
     sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
@@ -1700,9 +1599,10 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
     kept0 = vand(product0, vload(each_0f));
     kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
     mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
-    kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
     __m256i sum2 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
-                         _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+                         _mm256_shuffle_epi8(vload(from_powers1), kept1),
+                         vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)),
+                              vload(each_ff00)));
     sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_1_bytes)));
     sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_2_bytes)));
     sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_4_bytes)));
@@ -1714,9 +1614,10 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
     kept0 = vand(product0, vload(each_0f));
     kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
     mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
-    kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
     __m256i sum4 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
-                         _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+                         _mm256_shuffle_epi8(vload(from_powers1), kept1),
+                         vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)),
+                              vload(each_ff00)));
     sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_1_bytes)));
     sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_2_bytes)));
     sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_4_bytes)));
@@ -1733,9 +1634,9 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
     kept0 = vand(product0, vload(each_0f));
     kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
     __m256i mapped1 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
-    kept2 = vand(vxor(mapped1, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
     sum0 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
-                 _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+                 _mm256_shuffle_epi8(vload(from_powers1), kept1),
+                 vand(vxor(mapped1, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00)));
     sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
     sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
     sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
@@ -1751,9 +1652,9 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   __m256i kept0 = vand(product0, vload(each_0f));
   __m256i kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
   __m256i mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
-  __m256i kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
   __m256i sum0 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
-                       _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+                       _mm256_shuffle_epi8(vload(from_powers1), kept1),
+                       vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00)));
   sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
   sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
   sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
@@ -1790,21 +1691,19 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
     __m256i product1 = vload(product + 992 - i);
     __m256i product2 = _mm256_permute2x128_si256(product1, product1, 0x01);
     __m256i sum2 = vxor(vload(product + i), _mm256_shuffle_epi8(product2, vload(bytes_backwards)));
-    __m256i kept = vand(sum2, vload(each_0f));
-    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
-    kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
+    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd),
+                                         vand(sum2, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
     __m256i sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     vstore(product + i, vxor(sum2, vand(sum3, vload(each_ff00))));
     product2 = vload(product + 1024 + i);
     __m256i product3 = _mm256_permute2x128_si256(product2, product2, 0x01);
     sum2 = vxor(product1, _mm256_shuffle_epi8(product3, vload(bytes_backwards)));
-    kept = vand(sum2, vload(each_0f));
-    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(sum2, vload(each_0f)));
     kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
     sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     vstore(product + 992 - i, vxor(sum2, vand(sum3, vload(each_ff00))));
-    kept = vand(product2, vload(each_0f));
-    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(product2, vload(each_0f)));
     kept = vand(_mm256_srli_epi64(product2, 4), vload(each_0f));
     sum2 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     vstore(product + 1024 + i, vxor(product2, vand(sum2, vload(each_ff00))));
@@ -1816,26 +1715,22 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   mapped0 = _mm256_shuffle_epi8(product3, vload(bytes_backwards));
   sum0 = vxor3(vload(product + 480), _mm256_shuffle_epi8(product1, vload(bytes_backwards)),
                mapped0);
-  kept0 = vand(sum0, vload(each_0f));
-  __m256i mapped1 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  __m256i mapped1 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(sum0, vload(each_0f)));
   kept0 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
   sum1 = vxor(mapped1, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
   vstore(product + 480, vxor(sum0, vand(sum1, vload(each_ff00))));
   sum0 = vxor(vload(product + 1504), mapped0);
   sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
   sum1 = vxor(product0, _mm256_shuffle_epi8(sum1, vload(bytes_backwards)));
-  kept0 = vand(sum1, vload(each_0f));
-  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(sum1, vload(each_0f)));
   kept0 = vand(_mm256_srli_epi64(sum1, 4), vload(each_0f));
   __m256i sum2 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
   vstore(product + 512, vxor(sum1, vand(sum2, vload(each_ff00))));
-  kept0 = vand(sum0, vload(each_0f));
-  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(sum0, vload(each_0f)));
   kept0 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
   sum1 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
   vstore(product + 1504, vxor(sum0, vand(sum1, vload(each_ff00))));
-  kept0 = vand(product2, vload(each_0f));
-  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(product2, vload(each_0f)));
   kept0 = vand(_mm256_srli_epi64(product2, 4), vload(each_0f));
   sum0 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
   vstore(product + 1536, vxor(product2, vand(sum0, vload(each_ff00))));
@@ -1869,301 +1764,6 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   vstore(out + 768, vand(sum0, vload(low_17_bits)));
 }
 
-/* Set out to 1 / a, for an a that is known to have an inverse.
- * Writes out[1600]. Reads a[1600].
- */
-FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
-                               const uint8_t *tables) {
-  uint8_t *const square = workspace + 1600; /* 800 bytes */
-  uint8_t *const lowered = workspace + 4736; /* 800 bytes */
-  uint8_t *const whole = workspace + 6272; /* 1600 bytes */
-  uint8_t *const backwards = workspace + 10688; /* 1600 bytes */
-  uint8_t *const norm = workspace + 12288; /* 800 bytes */
-  uint8_t *const power = workspace + 13120; /* 800 bytes */
-  uint8_t *const term_1 = workspace + 13952; /* 800 bytes */
-  uint8_t *const term_2 = workspace + 14784; /* 800 bytes */
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const bits_backwards = tables + 544;
-  const uint8_t *const bits_backwards1 = tables + 576;
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-
-  for (size_t i = 0; i < 1536; i += 32) {
-    __m256i shifted = vshr_pair(vload(a + 1504 - i), vload(a + 1512 - i), 35);
-    shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-    __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-    __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-    __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-    __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
-    vstore(backwards + i, sum);
-  }
-  __m256i a0 = vload(a);
-  a0 = _mm256_alignr_epi8(_mm256_permute2x128_si256(a0, a0, 0x08), vzero(), 8);
-  __m256i shifted = _mm256_slli_epi64(a0, 29);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-  __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
-  vstore(backwards + 1536, vand(sum, vload(low_35_bits)));
-  vstore(backwards + 1568, vzero());
-
-  /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
-  for (size_t i = 0; i < 768; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 18);
-    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 17), shifted0);
-    vstore(norm + i, sum0);
-  }
-  a0 = vload(a);
-  __m256i a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
-  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 17), vshr_pair(a1, a0, 46),
-              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 18));
-  vstore(norm + 768, vand(sum, vload(low_17_bits)));
-  for (size_t i = 0; i < 768; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 16);
-    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 19), shifted0);
-    vstore(lowered + i, sum0);
-  }
-  a0 = vload(a);
-  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
-  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 19), vshr_pair(a1, a0, 48),
-              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 16));
-  vstore(lowered + 768, vand(sum, vload(low_17_bits)));
-  multiply_palindromes(norm, norm, lowered, workspace, tables);
-  for (size_t i = 0; i < 768; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 17);
-    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 18), shifted0);
-    vstore(square + i, sum0);
-  }
-  a0 = vload(a);
-  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
-  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 18), vshr_pair(a1, a0, 47),
-              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 17));
-  vstore(square + 768, vand(sum, vload(low_17_bits)));
-  square_palindrome(square, square, workspace, tables);
-  for (size_t i = 0; i < 768; i += 32) {
-    vstore(norm + i, vxor(vload(norm + i), vload(square + i)));
-  }
-  kept = vand(vxor(vload(norm + 768), vload(square + 768)), vload(low_17_bits));
-  vstore(norm + 768, kept);
-
-  /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
-  permute_palindrome(power, norm, 0, workspace, tables);
-  multiply_palindromes(term_1, power, norm, workspace, tables);
-
-  /* f(4) = f(2)^(q^2) f(2). */
-  permute_palindrome(power, term_1, 992, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* f(8) = f(4)^(q^4) f(4). */
-  permute_palindrome(power, term_1, 1964, workspace, tables);
-  multiply_palindromes(term_2, power, term_1, workspace, tables);
-
-  /* f(12) = f(8)^(q^4) f(4). */
-  permute_palindrome(power, term_2, 1964, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* f(20) = f(8)^(q^12) f(12). */
-  permute_palindrome(power, term_2, 2704, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* f(40) = f(20)^(q^20) f(20). */
-  permute_palindrome(power, term_1, 3544, workspace, tables);
-  multiply_palindromes(term_2, power, term_1, workspace, tables);
-
-  /* f(60) = f(40)^(q^20) f(20). */
-  permute_palindrome(power, term_2, 3544, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* f(100) = f(40)^(q^60) f(60). */
-  permute_palindrome(power, term_2, 4604, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* T = f(100)^q, and T N is in GF(2^61). */
-  permute_palindrome(power, term_1, 0, workspace, tables);
-
-  /* 1 / N = T / (T N). */
-  multiply_palindromes(norm, power, norm, workspace, tables);
-  invert_in_subfield(norm, workspace, tables);
-  multiply_palindromes(power, power, norm, workspace, tables);
-
-  /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
-  __m256i power0 = vload(power + 768);
-  __m256i power1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power0, power0, 0x81), power0, 8);
-  shifted = vshr_pair(vload(power + 736), vload(power + 744), 17);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
-              _mm256_shuffle_epi8(vload(bits_backwards1), kept), vshr_pair(power0, power1, 18));
-  vstore(whole, sum);
-  for (size_t i = 0; i < 736; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(power + 704 - i), vload(power + 712 - i), 17);
-    shifted0 = _mm256_permute2x128_si256(shifted0, shifted0, 0x01);
-    __m256i mapped2 = _mm256_shuffle_epi8(shifted0, vload(bytes_backwards));
-    __m256i mapped3 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped2, vload(each_0f)));
-    __m256i kept0 = vand(_mm256_srli_epi64(mapped2, 4), vload(each_0f));
-    __m256i sum0 = vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept0));
-    vstore(whole + 32 + i, sum0);
-  }
-  power0 = vload(power);
-  power1 = _mm256_permute2x128_si256(power0, power0, 0x08);
-  shifted = _mm256_slli_epi64(_mm256_alignr_epi8(power1, vzero(), 8), 47);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
-              vshr_pair(_mm256_alignr_epi8(power0, power1, 8), power0, 47));
-  vstore(whole + 768, sum);
-  for (size_t i = 0; i < 704; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(power + 24 + i), vload(power + 32 + i), 47);
-    vstore(whole + 800 + i, shifted0);
-  }
-  power0 = vload(power + 736);
-  power1 = vload(power + 768);
-  __m256i power2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power1, power1, 0x81), power1, 8);
-  shifted = vshr_pair(power1, power2, 52);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
-              vshr_pair(vload(power + 728), power0, 47));
-  vstore(whole + 1504, sum);
-  shifted = vshr_pair(power0, vload(power + 744), 52);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
-              vshr_pair(vload(power + 760), power1, 47));
-  vstore(whole + 1536, vand(sum, vload(low_35_bits)));
-  vstore(whole + 1568, vzero());
-  poly_mul(whole, whole, backwards, workspace, tables);
-  __m256i whole0 = vload(whole);
-  shifted = vshr_pair(vload(whole + 1536), vload(whole + 1544), 31);
-  __m256i whole1 = _mm256_alignr_epi8(whole0, _mm256_permute2x128_si256(whole0, whole0, 0x08), 8);
-  sum = vxor3(whole0, vload(each_ffffffffffffffff), vxor(shifted, vshr_pair(whole1, whole0, 60)));
-  vstore(out, sum);
-  whole0 = vload(whole + 32);
-  whole1 = vload(whole + 1568);
-  __m256i whole2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(whole1, whole1, 0x81), whole1, 8);
-  sum = vxor3(whole0, vload(each_ffffffffffffffff),
-              vxor(vshr_pair(whole1, whole2, 31), vshr_pair(vload(whole + 24), whole0, 60)));
-  vstore(out + 32, sum);
-  for (size_t i = 0; i < 1472; i += 32) {
-    __m256i whole3 = vload(whole + 64 + i);
-    __m256i sum0 = vxor3(whole3, vload(each_ffffffffffffffff),
-                         vshr_pair(vload(whole + 56 + i), whole3, 60));
-    vstore(out + 64 + i, sum0);
-  }
-  whole0 = vload(whole + 1536);
-  whole1 = vload(whole);
-  whole2 = _mm256_alignr_epi8(whole1, _mm256_permute2x128_si256(whole1, whole1, 0x08), 8);
-  sum = vxor3(whole0, vload(each_ffffffffffffffff),
-              vxor(vshr_pair(vload(whole + 1528), whole0, 60), vshr_pair(whole2, whole1, 25)));
-  vstore(out + 1536, vand(sum, vload(low_35_bits)));
-  vstore(out + 1568, vzero());
-}
-
-/* Do the pass whose number is the first word of progress. The syndrome follows if that is below
- * the second.
- * Writes e[3200], syndrome[1600], gray[3200]. Reads columns[3082], routes[568], progress[16].
- * Public: progress.
- */
-FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
-                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
-                            uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const reached = workspace + 1600; /* 1568 bytes */
-  uint8_t *const flips = workspace + 7872; /* 1600 bytes */
-  uint8_t *const counts = workspace + 8000; /* 10976 bytes */
-  uint8_t *const table = workspace + 19008; /* 3328 bytes */
-
-  uint64_t number = load64(progress);
-  uint64_t weight = syndrome_weight(syndrome);
-
-  /* Both blocks count from this table, so their flips take effect together. */
-  to_rows_71_by_8x4(table, syndrome, workspace);
-  uint64_t new_threshold = opaque(weight * 58487 + 0x6c3d701) >> 23;
-  uint64_t difference = opaque(new_threshold - 36);
-  uint64_t threshold = new_threshold - (difference & mask_of(difference >> 63));
-  difference = number - 1;
-  if (difference < 2) {
-    threshold = 37;
-  }
-  count_71_by_8x4(counts, table, routes, workspace, tables);
-  if (number == 0) {
-    /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t difference0 = opaque(threshold - 3);
-    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
-    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
-    from_rows_71_by_8x4(gray, reached, workspace, tables);
-  }
-  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
-  from_rows_71_by_8x4(flips, reached, workspace, tables);
-  if (number == 0) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(gray + i, vxor(vload(gray + i), vload(flips + i)));
-    }
-  }
-
-  /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(flips + i, vand(vload(flips + i), vload(e + i)));
-    }
-  }
-  if (number == 2) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(flips + i, vand(vload(flips + i), vload(gray + i)));
-    }
-  }
-  for (size_t i = 0; i < 1600; i += 32) {
-    vstore(e + i, vxor(vload(e + i), vload(flips + i)));
-  }
-  uint64_t progress0 = load64(progress + 8);
-  if (number < progress0) {
-    apply_flips(syndrome, flips, columns, workspace, tables);
-  }
-  count_71_by_8x4(counts, table, routes + 284, workspace, tables);
-  if (number == 0) {
-    /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t difference0 = opaque(threshold - 3);
-    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
-    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
-    from_rows_71_by_8x4(gray + 1600, reached, workspace, tables);
-  }
-  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
-  from_rows_71_by_8x4(flips, reached, workspace, tables);
-  if (number == 0) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(gray + 1600 + i, vxor(vload(gray + 1600 + i), vload(flips + i)));
-    }
-  }
-
-  /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(flips + i, vand(vload(flips + i), vload(e + 1600 + i)));
-    }
-  }
-  if (number == 2) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(flips + i, vand(vload(flips + i), vload(gray + 1600 + i)));
-    }
-  }
-  for (size_t i = 0; i < 1600; i += 32) {
-    vstore(e + 1600 + i, vxor(vload(e + 1600 + i), vload(flips + i)));
-  }
-  progress0 = load64(progress + 8);
-  if (number < progress0) {
-    apply_flips(syndrome, flips, columns + 1541, workspace, tables);
-  }
-}
-
 /* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
  * vectors.
  * Writes first_state[208], second_state[208]. Reads first[1560], second[1560].
@@ -2171,10 +1771,10 @@ FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *column
 FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
     const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const sponges = workspace + 0; /* 480 bytes */
-  const uint8_t *const words_0 = tables + 2016;
-  const uint8_t *const words_2 = tables + 2048;
-  const uint8_t *const words_01 = tables + 2080;
-  const uint8_t *const words_23 = tables + 2112;
+  const uint8_t *const words_0 = tables + 2080;
+  const uint8_t *const words_2 = tables + 2112;
+  const uint8_t *const words_01 = tables + 2144;
+  const uint8_t *const words_23 = tables + 2176;
 
   for (size_t x = 0; x < 5; x++) {
     uint64_t first_state0 = load64(first_state + 8 * x);
@@ -2248,23 +1848,6 @@ FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *sec
   }
 }
 
-/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
- * Writes ct[1573], ss[32]. Reads key[1600], seed[32].
- */
-FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
-                               uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const c0 = workspace + 6272; /* 1600 bytes */
-  uint8_t *const e = workspace + 11200; /* 3200 bytes */
-
-  errors_from(e, seed, workspace, tables);
-
-  /* c0 is e0 + e1 * h. */
-  poly_mul(c0, key, e + 1600, workspace, tables);
-  poly_add(c0, c0, e, workspace, tables);
-  poly_to_bytes(ct, c0, workspace, tables);
-  seal(ct, ss, e, seed, workspace, tables);
-}
-
 /* So that any files can be compiled as one. */
 #undef and_not
 #undef choose
@@ -2285,6 +1868,7 @@ FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, con
 #undef vand
 #undef vand_not
 #undef vblend
+#undef vbroadcast128
 #undef vbroadcast32
 #undef vbroadcast64
 #undef vbroadcast8
@@ -2301,6 +1885,8 @@ FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, con
 #undef vxor3_128
 #undef vxor4
 #undef vxor4_128
+#undef vxor5_128
+#undef vxor6
 #undef vzero
 #undef vzero128
 #undef FW_TARGET
@@ -2309,19 +1895,22 @@ FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, con
 #undef poly_from_bytes
 #undef poly_to_bytes
 #undef poly_add
-#undef leaf_18
-#undef leaf_16
-#undef karatsuba_34
-#undef karatsuba_32
-#undef karatsuba_66
-#undef karatsuba_64
-#undef karatsuba_68
-#undef toom_196
+#undef to_rows_1541
+#undef evaluate_6_of_7_in_1_by_21
+#undef evaluate_3_of_3_in_6_by_3
+#undef multiply_in_gf4096
+#undef multiply_rows
+#undef interpolate_3_of_3_in_6_by_3
+#undef interpolate_6_of_7_in_1_by_18
+#undef from_rows_1541
 #undef poly_mul
 #undef poly_sqr
 #undef transpose_1632
 #undef permute_element
 #undef to_powers
+#undef leaf_18
+#undef leaf_16
+#undef karatsuba_34
 #undef leaf_14
 #undef leaf_15
 #undef karatsuba_29

@@ -36,6 +36,280 @@
 #undef BY_TARGET
 
 
+/* In each 128-bit lane, multiply the low words by the high words, as field elements.
+ * Writes rdi=out[384]. Reads rsi=pairs[384].
+ */
+ROUTINE(multiply_in_gf4096)
+	xor eax,eax
+L(multiply_in_gf4096__write_out):
+	/* Multiply at omega and at its square. */
+	vmovdqu xmm0,[rsi+rax+256]
+	vpxor xmm1,xmm0,[rsi+rax]
+	vmovdqu xmm2,[rsi+rax+288]
+	vpxor xmm3,xmm2,[rsi+rax+160]
+	vpxor xmm1,xmm1,xmm3
+	vmovdqu xmm4,[rsi+rax+320]
+	vpxor xmm5,xmm4,[rsi+rax+64]
+	vmovdqu xmm6,[rsi+rax+352]
+	vpxor xmm7,xmm6,[rsi+rax+224]
+	vpxor xmm5,xmm5,xmm7
+	vpxor xmm8,xmm1,xmm5
+	vpxor xmm2,xmm2,[rsi+rax+32]
+	vpxor xmm0,xmm0,[rsi+rax+128]
+	vpxor xmm2,xmm2,xmm0
+	vpxor xmm3,xmm2,xmm3
+	vpxor xmm6,xmm6,[rsi+rax+96]
+	vpxor xmm4,xmm4,[rsi+rax+192]
+	vpxor xmm6,xmm6,xmm4
+	vpxor xmm7,xmm6,xmm7
+	vpxor xmm9,xmm3,xmm7
+	vpxor xmm10,xmm8,xmm9
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm0,xmm1,xmm0
+	vpxor xmm4,xmm5,xmm4
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpxor xmm10,xmm10,xmm9
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm8,xmm8,xmm9
+	vpxor xmm9,xmm1,xmm3
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpclmulqdq xmm3,xmm3,xmm3,0x10
+	vpxor xmm3,xmm9,xmm3
+	vpxor xmm3,xmm8,xmm3
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vpxor xmm1,xmm9,xmm1
+	vpxor xmm1,xmm10,xmm1
+	vpxor xmm9,xmm5,xmm7
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm7,xmm9,xmm7
+	vpxor xmm7,xmm8,xmm7
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpxor xmm5,xmm9,xmm5
+	vpxor xmm5,xmm10,xmm5
+	vpxor xmm8,xmm0,xmm4
+	vpxor xmm9,xmm2,xmm6
+	vpxor xmm10,xmm8,xmm9
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpxor xmm10,xmm10,xmm9
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm8,xmm8,xmm9
+	vpxor xmm9,xmm0,xmm2
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm2,xmm9,xmm2
+	vpxor xmm2,xmm8,xmm2
+	vpxor xmm3,xmm3,xmm2
+	vpclmulqdq xmm0,xmm0,xmm0,0x10
+	vpxor xmm0,xmm9,xmm0
+	vpxor xmm0,xmm10,xmm0
+	vpxor xmm1,xmm1,xmm0
+	vpxor xmm9,xmm4,xmm6
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpxor xmm0,xmm0,xmm3
+	vpclmulqdq xmm6,xmm6,xmm6,0x10
+	vpxor xmm6,xmm9,xmm6
+	vpxor xmm6,xmm8,xmm6
+	vpxor xmm7,xmm7,xmm6
+	vpclmulqdq xmm4,xmm4,xmm4,0x10
+	vpxor xmm4,xmm9,xmm4
+	vpxor xmm4,xmm10,xmm4
+	vpxor xmm5,xmm5,xmm4
+	vpxor xmm4,xmm4,xmm7
+	vpxor xmm8,xmm1,xmm3
+	vpxor xmm2,xmm2,xmm8
+	vpxor xmm8,xmm5,xmm7
+	vpxor xmm6,xmm6,xmm8
+	/* Multiply at 1. */
+	vmovdqu xmm8,[rsi+rax+128]
+	vpxor xmm8,xmm8,[rsi+rax]
+	vpxor xmm8,xmm8,[rsi+rax+256]
+	vmovdqu xmm9,[rsi+rax+192]
+	vpxor xmm9,xmm9,[rsi+rax+64]
+	vpxor xmm9,xmm9,[rsi+rax+320]
+	vpxor xmm10,xmm8,xmm9
+	vmovdqu xmm11,[rsi+rax+160]
+	vpxor xmm11,xmm11,[rsi+rax+32]
+	vpxor xmm11,xmm11,[rsi+rax+288]
+	vmovdqu xmm12,[rsi+rax+224]
+	vpxor xmm12,xmm12,[rsi+rax+96]
+	vpxor xmm12,xmm12,[rsi+rax+352]
+	vpxor xmm13,xmm11,xmm12
+	vpxor xmm14,xmm10,xmm13
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vpxor xmm14,xmm14,xmm13
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm10,xmm10,xmm13
+	vpxor xmm13,xmm8,xmm11
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vpclmulqdq xmm11,xmm11,xmm11,0x10
+	vpxor xmm11,xmm13,xmm11
+	vpxor xmm11,xmm10,xmm11
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm8,xmm13,xmm8
+	vpxor xmm8,xmm14,xmm8
+	vpxor xmm1,xmm8,xmm1
+	vpxor xmm13,xmm9,xmm12
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vmovdqu [rdi+rax],xmm1
+	vpxor xmm1,xmm11,xmm3
+	vmovdqu [rdi+rax+32],xmm1
+	vpclmulqdq xmm1,xmm12,xmm12,0x10
+	vpxor xmm1,xmm13,xmm1
+	vpxor xmm1,xmm10,xmm1
+	vpclmulqdq xmm3,xmm9,xmm9,0x10
+	vpxor xmm3,xmm13,xmm3
+	vpxor xmm3,xmm14,xmm3
+	vpxor xmm5,xmm3,xmm5
+	vmovdqu [rdi+rax+64],xmm5
+	vpxor xmm5,xmm1,xmm7
+	vmovdqu [rdi+rax+96],xmm5
+	/* Multiply at infinity. */
+	vpxor xmm5,xmm8,xmm0
+	vmovdqu xmm7,[rsi+rax+256]
+	vmovdqu xmm8,[rsi+rax+320]
+	vpxor xmm9,xmm7,xmm8
+	vmovdqu xmm10,[rsi+rax+288]
+	vmovdqu xmm12,[rsi+rax+352]
+	vpxor xmm13,xmm10,xmm12
+	vpxor xmm14,xmm9,xmm13
+	vpclmulqdq xmm14,xmm14,xmm14,0x10
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vpxor xmm14,xmm14,xmm13
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpxor xmm9,xmm9,xmm13
+	vpxor xmm13,xmm7,xmm10
+	vpclmulqdq xmm13,xmm13,xmm13,0x10
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpxor xmm10,xmm13,xmm10
+	vpxor xmm10,xmm9,xmm10
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm7,xmm13,xmm7
+	vpxor xmm7,xmm14,xmm7
+	vpxor xmm5,xmm5,xmm7
+	vpxor xmm7,xmm8,xmm12
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vmovdqu [rdi+rax+256],xmm5
+	vpxor xmm5,xmm11,xmm2
+	vpxor xmm5,xmm5,xmm10
+	vpclmulqdq xmm10,xmm12,xmm12,0x10
+	vmovdqu [rdi+rax+288],xmm5
+	vpxor xmm3,xmm3,xmm4
+	vpxor xmm5,xmm7,xmm10
+	vpclmulqdq xmm8,xmm8,xmm8,0x10
+	vpxor xmm5,xmm9,xmm5
+	vpxor xmm7,xmm7,xmm8
+	vpxor xmm7,xmm14,xmm7
+	vpxor xmm3,xmm3,xmm7
+	vmovdqu [rdi+rax+320],xmm3
+	vpxor xmm1,xmm1,xmm6
+	vpxor xmm1,xmm1,xmm5
+	vmovdqu [rdi+rax+352],xmm1
+	/* Multiply at 0. */
+	vmovdqu xmm1,[rsi+rax]
+	vmovdqu xmm3,[rsi+rax+64]
+	vpxor xmm5,xmm1,xmm3
+	vmovdqu xmm7,[rsi+rax+32]
+	vmovdqu xmm8,[rsi+rax+96]
+	vpxor xmm9,xmm7,xmm8
+	vpxor xmm10,xmm5,xmm9
+	vpclmulqdq xmm10,xmm10,xmm10,0x10
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpxor xmm10,xmm10,xmm9
+	vpclmulqdq xmm5,xmm5,xmm5,0x10
+	vpxor xmm5,xmm5,xmm9
+	vpxor xmm9,xmm1,xmm7
+	vpclmulqdq xmm9,xmm9,xmm9,0x10
+	vpclmulqdq xmm7,xmm7,xmm7,0x10
+	vpxor xmm7,xmm9,xmm7
+	vpxor xmm7,xmm5,xmm7
+	vpxor xmm2,xmm2,xmm7
+	vpclmulqdq xmm1,xmm1,xmm1,0x10
+	vmovdqu [rdi+rax+160],xmm2
+	vpxor xmm1,xmm9,xmm1
+	vpxor xmm1,xmm10,xmm1
+	vpxor xmm2,xmm3,xmm8
+	vpclmulqdq xmm2,xmm2,xmm2,0x10
+	vpxor xmm0,xmm0,xmm1
+	vmovdqu [rdi+rax+128],xmm0
+	vpclmulqdq xmm0,xmm8,xmm8,0x10
+	vpxor xmm0,xmm2,xmm0
+	vpxor xmm0,xmm5,xmm0
+	vpxor xmm0,xmm6,xmm0
+	vpclmulqdq xmm1,xmm3,xmm3,0x10
+	vmovdqu [rdi+rax+224],xmm0
+	vpxor xmm0,xmm2,xmm1
+	vpxor xmm0,xmm10,xmm0
+	vpxor xmm0,xmm4,xmm0
+	vmovdqu [rdi+rax+192],xmm0
+	add rax,16
+	cmp rax,32
+	jb L(multiply_in_gf4096__write_out)
+	ret
+END(multiply_in_gf4096)
+
+/* In each of two rows, replace the two factors by their product.
+ * Writes rdi=rows[768].
+ */
+ROUTINE(multiply_rows)
+	.set first, 768 /* 384 bytes */
+	.set middles, 384 /* 384 bytes */
+	.set second, 1152 /* 384 bytes */
+	.set spill, 1536 /* 8 bytes */
+	.set sums, 0 /* 384 bytes */
+	/* Multiply the low words, the high words, and their sums. */
+	xor eax,eax
+L(multiply_rows__write_sums):
+	vmovdqu ymm0,[rdi+rax]
+	vmovdqu ymm1,[rdi+rax+384]
+	vperm2i128 ymm2,ymm0,ymm1,0x20
+	vperm2i128 ymm0,ymm0,ymm1,0x31
+	vpxor ymm0,ymm2,ymm0
+	vmovdqu [rbx+sums+rax],ymm0
+	add rax,32
+	cmp rax,384
+	jb L(multiply_rows__write_sums)
+	lea rax,[rbx+first]
+	lea rsi,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(multiply_in_gf4096) /* first, rows */
+	lea rdi,[rbx+second]
+	mov rax,[rbx+spill]
+	lea rsi,[rax+384]
+	call F(multiply_in_gf4096) /* second, rows+384 */
+	lea rdi,[rbx+middles]
+	lea rsi,[rbx+sums]
+	call F(multiply_in_gf4096) /* middles, sums */
+	/* Add all three products in the middle. */
+	vmovdqu ymm0,[r15+to_the_middle]
+	mov rcx,[rbx+spill]
+	xor eax,eax
+L(multiply_rows__write_rows):
+	vbroadcasti128 ymm1,[rbx+first+rax]
+	vbroadcasti128 ymm2,[rbx+first+rax+16]
+	vpxor ymm1,ymm1,ymm2
+	vbroadcasti128 ymm2,[rbx+middles+rax]
+	vpxor ymm1,ymm1,ymm2
+	vpshufb ymm1,ymm1,ymm0
+	vpxor ymm1,ymm1,[rbx+first+rax]
+	vmovdqu [rcx+rax],ymm1
+	vbroadcasti128 ymm1,[rbx+second+rax]
+	vbroadcasti128 ymm2,[rbx+second+rax+16]
+	vpxor ymm1,ymm1,ymm2
+	vbroadcasti128 ymm2,[rbx+middles+rax+16]
+	vpxor ymm1,ymm1,ymm2
+	vpshufb ymm1,ymm1,ymm0
+	vpxor ymm1,ymm1,[rbx+second+rax]
+	vmovdqu [rcx+rax+384],ymm1
+	add rax,32
+	cmp rax,384
+	jb L(multiply_rows__write_rows)
+	ret
+END(multiply_rows)
+
 /* In each 128-bit lane, multiply two polynomials of 18 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  * Writes rdi=data[288].
@@ -1431,445 +1705,6 @@ L(karatsuba_34__write_data):
 	vmovdqu [rax+416],xmm0
 	ret
 END(karatsuba_34)
-
-/* In each 128-bit lane, multiply two polynomials of 32 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes rdi=data[512].
- */
-ROUTINE(karatsuba_32)
-	.set middle, 704 /* 256 bytes */
-	.set spill, 960 /* 8 bytes */
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor eax,eax
-L(karatsuba_32__write_middle):
-	vmovdqu xmm0,[rdi+rax+256]
-	vpxor xmm0,xmm0,[rdi+rax]
-	vmovdqu [rbx+middle+rax],xmm0
-	add rax,16
-	cmp rax,256
-	jb L(karatsuba_32__write_middle)
-	lea rax,[rdi]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(leaf_16) /* data */
-	mov rax,[rbx+spill]
-	lea rdi,[rax+256]
-	call F(leaf_16) /* data+256 */
-	lea rdi,[rbx+middle]
-	call F(leaf_16) /* middle */
-	/* Add all three products in the middle, where both quarters share one sum. */
-	xor ecx,ecx
-L(karatsuba_32__write_data):
-	vmovdqu xmm0,[rax+rcx+256]
-	vpxor xmm0,xmm0,[rax+rcx+128]
-	vpxor xmm1,xmm0,[rax+rcx]
-	vpxor xmm1,xmm1,[rbx+middle+rcx]
-	vmovdqu [rax+rcx+128],xmm1
-	vpxor xmm0,xmm0,[rax+rcx+384]
-	vpxor xmm0,xmm0,[rbx+middle+rcx+128]
-	vmovdqu [rax+rcx+256],xmm0
-	add rcx,16
-	cmp rcx,128
-	jb L(karatsuba_32__write_data)
-	ret
-END(karatsuba_32)
-
-/* In each 128-bit lane, multiply two polynomials of 66 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes rdi=data[1056].
- */
-ROUTINE(karatsuba_66)
-	.set middle, 1152 /* 544 bytes */
-	.set spill, 1728 /* 8 bytes */
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor eax,eax
-L(karatsuba_66__write_middle):
-	vmovdqu xmm0,[rdi+rax+544]
-	vpxor xmm0,xmm0,[rdi+rax]
-	vmovdqu [rbx+middle+rax],xmm0
-	add rax,16
-	cmp rax,512
-	jb L(karatsuba_66__write_middle)
-	vmovdqu xmm0,[rdi+512]
-	vmovdqu [rbx+middle+512],xmm0
-	vmovdqu xmm0,[rdi+528]
-	vmovdqu [rbx+middle+528],xmm0
-	lea rax,[rdi]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(karatsuba_34) /* data */
-	mov rax,[rbx+spill]
-	lea rdi,[rax+544]
-	call F(karatsuba_32) /* data+544 */
-	lea rdi,[rbx+middle]
-	call F(karatsuba_34) /* middle */
-	/* Add all three products in the middle, where both quarters share one sum. */
-	mov rcx,[rbx+spill]
-	xor eax,eax
-L(karatsuba_66__write_data):
-	vmovdqu xmm0,[rcx+rax+544]
-	vpxor xmm0,xmm0,[rcx+rax+272]
-	vpxor xmm1,xmm0,[rcx+rax]
-	vpxor xmm1,xmm1,[rbx+middle+rax]
-	vmovdqu [rcx+rax+272],xmm1
-	vpxor xmm0,xmm0,[rcx+rax+816]
-	vpxor xmm0,xmm0,[rbx+middle+rax+272]
-	vmovdqu [rcx+rax+544],xmm0
-	add rax,16
-	cmp rax,240
-	jb L(karatsuba_66__write_data)
-	vmovdqu xmm0,[rcx+784]
-	vpxor xmm0,xmm0,[rcx+512]
-	vpxor xmm1,xmm0,[rcx+240]
-	vpxor xmm1,xmm1,[rbx+middle+240]
-	vmovdqu [rcx+512],xmm1
-	vpxor xmm0,xmm0,[rbx+middle+512]
-	vmovdqu [rcx+784],xmm0
-	vmovdqu xmm0,[rcx+800]
-	vpxor xmm0,xmm0,[rcx+528]
-	vpxor xmm1,xmm0,[rcx+256]
-	vpxor xmm1,xmm1,[rbx+middle+256]
-	vmovdqu [rcx+528],xmm1
-	vpxor xmm0,xmm0,[rbx+middle+528]
-	vmovdqu [rcx+800],xmm0
-	ret
-END(karatsuba_66)
-
-/* In each 128-bit lane, multiply two polynomials of 64 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes rdi=data[1024].
- */
-ROUTINE(karatsuba_64)
-	.set middle, 1024 /* 512 bytes */
-	.set spill, 1536 /* 8 bytes */
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor eax,eax
-L(karatsuba_64__write_middle):
-	vmovdqu xmm0,[rdi+rax+512]
-	vpxor xmm0,xmm0,[rdi+rax]
-	vmovdqu [rbx+middle+rax],xmm0
-	add rax,16
-	cmp rax,512
-	jb L(karatsuba_64__write_middle)
-	lea rax,[rdi]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(karatsuba_32) /* data */
-	mov rax,[rbx+spill]
-	lea rdi,[rax+512]
-	call F(karatsuba_32) /* data+512 */
-	lea rdi,[rbx+middle]
-	call F(karatsuba_32) /* middle */
-	/* Add all three products in the middle, where both quarters share one sum. */
-	mov rcx,[rbx+spill]
-	xor eax,eax
-L(karatsuba_64__write_data):
-	vmovdqu xmm0,[rcx+rax+512]
-	vpxor xmm0,xmm0,[rcx+rax+256]
-	vpxor xmm1,xmm0,[rcx+rax]
-	vpxor xmm1,xmm1,[rbx+middle+rax]
-	vmovdqu [rcx+rax+256],xmm1
-	vpxor xmm0,xmm0,[rcx+rax+768]
-	vpxor xmm0,xmm0,[rbx+middle+rax+256]
-	vmovdqu [rcx+rax+512],xmm0
-	add rax,16
-	cmp rax,256
-	jb L(karatsuba_64__write_data)
-	ret
-END(karatsuba_64)
-
-/* In each 128-bit lane, multiply two polynomials of 68 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes rdi=data[1088].
- */
-ROUTINE(karatsuba_68)
-	.set middle, 1152 /* 544 bytes */
-	.set spill, 1728 /* 8 bytes */
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor eax,eax
-L(karatsuba_68__write_middle):
-	vmovdqu xmm0,[rdi+rax+544]
-	vpxor xmm0,xmm0,[rdi+rax]
-	vmovdqu [rbx+middle+rax],xmm0
-	add rax,16
-	cmp rax,544
-	jb L(karatsuba_68__write_middle)
-	lea rax,[rdi]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(karatsuba_34) /* data */
-	mov rax,[rbx+spill]
-	lea rdi,[rax+544]
-	call F(karatsuba_34) /* data+544 */
-	lea rdi,[rbx+middle]
-	call F(karatsuba_34) /* middle */
-	/* Add all three products in the middle, where both quarters share one sum. */
-	mov rcx,[rbx+spill]
-	xor eax,eax
-L(karatsuba_68__write_data):
-	vmovdqu xmm0,[rcx+rax+544]
-	vpxor xmm0,xmm0,[rcx+rax+272]
-	vpxor xmm1,xmm0,[rcx+rax]
-	vpxor xmm1,xmm1,[rbx+middle+rax]
-	vmovdqu [rcx+rax+272],xmm1
-	vpxor xmm0,xmm0,[rcx+rax+816]
-	vpxor xmm0,xmm0,[rbx+middle+rax+272]
-	vmovdqu [rcx+rax+544],xmm0
-	add rax,16
-	cmp rax,272
-	jb L(karatsuba_68__write_data)
-	ret
-END(karatsuba_68)
-
-/* In each 128-bit lane, multiply two polynomials of 196 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes rdi=data[3136].
- */
-ROUTINE(toom_196)
-	.set at_inverse_of_w, 2880 /* 1088 bytes */
-	.set at_w, 1792 /* 1088 bytes */
-	.set spill, 3968 /* 8 bytes */
-	/* Evaluate the thirds at 1, at w = x^64 and at 1/w. */
-	vmovdqu xmm0,[rdi]
-	vmovdqu [rbx+at_w],xmm0
-	vmovdqu xmm0,[rdi+2112]
-	vmovdqu [rbx+at_inverse_of_w],xmm0
-	vmovdqu xmm0,[rdi+1056]
-	vpxor xmm1,xmm0,[rdi+16]
-	vmovdqu [rbx+at_w+16],xmm1
-	vpxor xmm0,xmm0,[rdi+2128]
-	vmovdqu [rbx+at_inverse_of_w+16],xmm0
-	xor eax,eax
-L(toom_196__write_at_inverse_of_w):
-	vmovdqu xmm0,[rdi+rax]
-	vpxor xmm1,xmm0,[rdi+rax+1056]
-	vmovdqu xmm2,[rdi+rax+2112]
-	vpxor xmm1,xmm1,xmm2
-	vmovdqu [rdi+rax+1056],xmm1
-	vmovdqu xmm1,[rdi+rax+1072]
-	vpxor xmm3,xmm1,[rdi+rax+32]
-	vpxor xmm2,xmm3,xmm2
-	vmovdqu [rbx+at_w+rax+32],xmm2
-	vpxor xmm1,xmm1,[rdi+rax+2144]
-	vpxor xmm0,xmm1,xmm0
-	vmovdqu [rbx+at_inverse_of_w+rax+32],xmm0
-	add rax,16
-	cmp rax,992
-	jb L(toom_196__write_at_inverse_of_w)
-	xor eax,eax
-L(toom_196__write_at_inverse_of_w_2):
-	vmovdqu xmm0,[rdi+rax+992]
-	vpxor xmm1,xmm0,[rdi+rax+2048]
-	vmovdqu xmm2,[rdi+rax+3104]
-	vpxor xmm1,xmm1,xmm2
-	vmovdqu [rdi+rax+2048],xmm1
-	vmovdqu xmm1,[rdi+rax+2064]
-	vpxor xmm3,xmm1,[rdi+rax+1024]
-	vpxor xmm2,xmm3,xmm2
-	vmovdqu [rbx+at_w+rax+1024],xmm2
-	vpxor xmm0,xmm1,xmm0
-	vmovdqu [rbx+at_inverse_of_w+rax+1024],xmm0
-	add rax,16
-	cmp rax,32
-	jb L(toom_196__write_at_inverse_of_w_2)
-	vmovdqu xmm0,[rdi+1024]
-	vpxor xmm1,xmm0,[rdi+2080]
-	vmovdqu [rdi+2080],xmm1
-	vmovdqu xmm1,[rdi+2096]
-	vpxor xmm0,xmm1,xmm0
-	vmovdqu [rbx+at_inverse_of_w+1056],xmm0
-	vmovdqu [rbx+at_w+1056],xmm1
-	vmovdqu xmm0,[rdi+1040]
-	vpxor xmm1,xmm0,xmm1
-	vmovdqu [rdi+2096],xmm1
-	vmovdqu [rbx+at_inverse_of_w+1072],xmm0
-	vmovdqu xmm0,[r15+zero]
-	vmovdqu [rbx+at_w+1072],xmm0
-	/* Multiply at those points, at 0 and at infinity. */
-	lea rax,[rdi]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(karatsuba_66) /* data */
-	mov rax,[rbx+spill]
-	lea rdi,[rax+1056]
-	call F(karatsuba_66) /* data+1056 */
-	mov rax,[rbx+spill]
-	lea rdi,[rax+2112]
-	call F(karatsuba_64) /* data+2112 */
-	lea rdi,[rbx+at_w]
-	call F(karatsuba_68) /* at_w */
-	lea rdi,[rbx+at_inverse_of_w]
-	call F(karatsuba_68) /* at_inverse_of_w */
-	/* Interpolate, from the low end up. To divide by 1 + w^2, add the last quotient. */
-	mov rax,[rbx+spill]
-	vmovdqu xmm0,[rax]
-	vpxor xmm1,xmm0,[rbx+at_w]
-	vpxor xmm2,xmm1,[rbx+at_inverse_of_w]
-	vmovdqu xmm3,[rax+2112]
-	vpxor xmm2,xmm2,xmm3
-	vmovdqu xmm4,[rax+16]
-	vpxor xmm4,xmm4,[rbx+at_w+16]
-	vpxor xmm4,xmm4,xmm2
-	vpxor xmm0,xmm0,[rax+1056]
-	vpxor xmm0,xmm0,xmm3
-	vmovdqu xmm3,[rax+2128]
-	vpxor xmm3,xmm3,[rbx+at_inverse_of_w+16]
-	vpxor xmm3,xmm3,xmm4
-	vpalignr xmm2,xmm3,xmm2,8
-	vpxor xmm0,xmm0,xmm2
-	vpxor xmm4,xmm4,xmm0
-	vmovdqu [rax+1056],xmm0
-	vpxor xmm0,xmm4,xmm1
-	vpalignr xmm1,xmm0,xmm1,8
-	vpxor xmm2,xmm1,xmm2
-	vmovdqu [rbx+at_inverse_of_w],xmm2
-	vmovdqu [rbx+at_w],xmm1
-	xor ecx,ecx
-L(toom_196__write_at_w):
-	vmovdqu xmm1,[rax+rcx+32]
-	vpxor xmm1,xmm1,[rbx+at_w+rcx+32]
-	vpxor xmm1,xmm1,[rax+rcx+2112]
-	vpxor xmm1,xmm1,xmm3
-	vmovdqu xmm2,[rax+rcx+16]
-	vpxor xmm2,xmm2,[rax+rcx+1072]
-	vpxor xmm2,xmm2,[rax+rcx+2128]
-	vmovdqu xmm4,[rax+rcx+2144]
-	vpxor xmm4,xmm4,[rbx+at_inverse_of_w+rcx+32]
-	vpxor xmm4,xmm4,[rax+rcx]
-	vpxor xmm4,xmm4,xmm1
-	vpalignr xmm3,xmm4,xmm3,8
-	vpxor xmm2,xmm2,xmm3
-	vpxor xmm1,xmm1,xmm2
-	vmovdqu [rax+rcx+1072],xmm2
-	vpxor xmm1,xmm1,xmm0
-	vpalignr xmm0,xmm1,xmm0,8
-	vpxor xmm2,xmm0,xmm3
-	vmovdqu [rbx+at_inverse_of_w+rcx+16],xmm2
-	vmovdqu [rbx+at_w+rcx+16],xmm0
-	vmovdqa xmm3,xmm4
-	vmovdqa xmm0,xmm1
-	add rcx,16
-	cmp rcx,992
-	jb L(toom_196__write_at_w)
-	vmovdqu xmm1,[rax+1024]
-	vpxor xmm2,xmm1,[rbx+at_w+1024]
-	vpxor xmm2,xmm2,[rax+3104]
-	vpxor xmm2,xmm2,xmm3
-	vmovdqu xmm4,[rax+1008]
-	vpxor xmm5,xmm4,[rax+2064]
-	vmovdqu xmm6,[rax+3120]
-	vpxor xmm5,xmm5,xmm6
-	vmovdqu xmm7,[rax+992]
-	vpxor xmm7,xmm7,[rbx+at_inverse_of_w+1024]
-	vpxor xmm7,xmm7,xmm2
-	vpalignr xmm3,xmm7,xmm3,8
-	vpxor xmm5,xmm5,xmm3
-	vpxor xmm2,xmm2,xmm5
-	vmovdqu [rax+2064],xmm5
-	vpxor xmm2,xmm2,xmm0
-	vpalignr xmm0,xmm2,xmm0,8
-	vpxor xmm3,xmm0,xmm3
-	vmovdqu [rbx+at_inverse_of_w+1008],xmm3
-	vmovdqu [rbx+at_w+1008],xmm0
-	vmovdqu xmm0,[rax+1040]
-	vpxor xmm3,xmm0,[rbx+at_w+1040]
-	vpxor xmm3,xmm3,xmm6
-	vpxor xmm3,xmm3,xmm7
-	vpxor xmm5,xmm1,[rax+2080]
-	vpxor xmm4,xmm4,[rbx+at_inverse_of_w+1040]
-	vpxor xmm4,xmm4,xmm3
-	vpalignr xmm6,xmm4,xmm7,8
-	vpxor xmm5,xmm5,xmm6
-	vpxor xmm3,xmm3,xmm5
-	vmovdqu [rax+2080],xmm5
-	vpxor xmm3,xmm3,xmm2
-	vpalignr xmm2,xmm3,xmm2,8
-	vpxor xmm5,xmm2,xmm6
-	vmovdqu [rbx+at_inverse_of_w+1024],xmm5
-	vmovdqu [rbx+at_w+1024],xmm2
-	vpxor xmm2,xmm4,[rbx+at_w+1056]
-	vpxor xmm0,xmm0,[rax+2096]
-	vpxor xmm1,xmm1,[rbx+at_inverse_of_w+1056]
-	vpxor xmm1,xmm1,xmm2
-	vpalignr xmm4,xmm1,xmm4,8
-	vpxor xmm0,xmm0,xmm4
-	vpxor xmm2,xmm2,xmm0
-	vmovdqu [rax+2096],xmm0
-	vpxor xmm0,xmm2,xmm3
-	vpalignr xmm1,xmm0,xmm3,8
-	vpxor xmm2,xmm1,xmm4
-	vmovdqu [rbx+at_inverse_of_w+1040],xmm2
-	vmovdqu [rbx+at_w+1040],xmm1
-	/* The even coefficients are in place; add the odd ones across them. */
-	xor ecx,ecx
-L(toom_196__write_data):
-	vmovdqu xmm0,[rbx+at_w+rcx]
-	vpxor xmm0,xmm0,[rax+rcx+528]
-	vmovdqu [rax+rcx+528],xmm0
-	add rcx,16
-	cmp rcx,1056
-	jb L(toom_196__write_data)
-	xor ecx,ecx
-L(toom_196__write_data_2):
-	vmovdqu xmm0,[rbx+at_inverse_of_w+rcx]
-	vpxor xmm0,xmm0,[rax+rcx+1584]
-	vmovdqu [rax+rcx+1584],xmm0
-	add rcx,16
-	cmp rcx,1056
-	jb L(toom_196__write_data_2)
-	ret
-END(toom_196)
-
-/* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
- * bits in the last byte of a or b may be set, and count as terms of Q's factors.
- * Writes rdi=out[1600]. Reads rsi=a[1600], rdx=b[1600].
- */
-ROUTINE(poly_mul)
-	.set product, 4032 /* 3168 bytes */
-	.set spill, 7232 /* 8 bytes */
-	/* Pair each word of a with that of b. */
-	xor eax,eax
-L(poly_mul__write_product):
-	vmovdqu xmm0,[rsi+rax]
-	vmovdqu xmm1,[rdx+rax]
-	vpunpcklqdq xmm2,xmm0,xmm1
-	vmovdqu [rbx+product+rax*2],xmm2
-	vpunpckhqdq xmm0,xmm0,xmm1
-	vmovdqu [rbx+product+rax*2+16],xmm0
-	add rax,16
-	cmp rax,1568
-	jb L(poly_mul__write_product)
-	lea rax,[rbx+product]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(toom_196) /* product */
-	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
-	mov rcx,[rbx+spill]
-	xor eax,eax
-L(poly_mul__write_out):
-	vmovdqu ymm0,[rbx+product+rax+1536]
-	vpsrlq ymm0,ymm0,35
-	vmovdqu ymm1,[rbx+product+rax+1544]
-	vpsllq ymm1,ymm1,29
-	vpor ymm0,ymm0,ymm1
-	vpxor ymm0,ymm0,[rbx+product+rax]
-	vmovdqu [rcx+rax],ymm0
-	add rax,32
-	cmp rax,1536
-	jb L(poly_mul__write_out)
-	vmovdqu ymm0,[rbx+product+3072]
-	vpsrlq ymm0,ymm0,35
-	vmovdqu ymm1,[rbx+product+3080]
-	vpsllq ymm1,ymm1,29
-	vpor ymm0,ymm0,ymm1
-	vpxor ymm0,ymm0,[rbx+product+1536]
-	vpand ymm0,ymm0,[r15+low_35_bits]
-	vmovdqu [rcx+1536],ymm0
-	vmovdqu ymm0,[r15+zero]
-	vmovdqu [rcx+1568],ymm0
-	ret
-END(poly_mul)
-ENTRY(poly_mul) arguments=3, result=0, vectors=16, masks=0
 
 /* In each 128-bit lane, multiply two polynomials of 14 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.

@@ -8,107 +8,112 @@
  */
 
 	.set group_sizes, 0
-	.set group_sizes_2, 32
-	.set each_0f, 64
-	.set spread_low_nibble, 96
-	.set each_55, 128
-	.set each_33, 160
-	.set odd_bytes_backwards_odd, 192
-	.set odd_bytes_backwards_odd_2, 224
-	.set bytes_backwards, 256
-	.set mirror_upper_16_bytes, 288
-	.set to_powers, 320
-	.set to_powers_odd, 352
-	.set to_powers_2, 384
-	.set to_powers_odd_2, 416
-	.set from_powers, 448
-	.set from_powers_odd, 480
-	.set from_powers_2, 512
-	.set bits_backwards, 544
-	.set bits_backwards_2, 576
-	.set each_00004000, 608
-	.set each_00000005, 640
-	.set each_00000006, 672
-	.set lane_and_fraction, 704
-	.set each_0000003f, 736
-	.set each_00000020, 768
-	.set to_next_byte, 800
-	.set from_next_byte, 832
-	.set each_byte_eight_times, 864
-	.set byte_numbers, 896
-	.set byte_numbers_2, 928
-	.set byte_numbers_3, 960
-	.set byte_numbers_4, 992
-	.set nibbles_with_bit_1, 1024
-	.set nibbles_with_bit_2, 1056
-	.set nibbles_with_bit_3, 1088
-	.set each_000000ff, 1120
-	.set nibbles, 1152
-	.set each_00000008, 1184
-	.set other_word, 1216
-	.set turns, 1248
-	.set turns_back, 1280
-	.set turns_2, 1312
-	.set turns_back_2, 1344
-	.set turns_3, 1376
-	.set turns_back_3, 1408
-	.set turns_4, 1440
-	.set turns_back_4, 1472
-	.set turns_5, 1504
-	.set turns_back_5, 1536
-	.set turns_6, 1568
-	.set turns_back_6, 1600
-	.set turns_7, 1632
-	.set turns_back_7, 1664
-	.set turns_8, 1696
-	.set turns_back_8, 1728
-	.set turns_9, 1760
-	.set turns_back_9, 1792
-	.set turns_10, 1824
-	.set turns_back_10, 1856
-	.set turns_11, 1888
-	.set turns_back_11, 1920
-	.set turns_12, 1952
-	.set turns_back_12, 1984
-	.set words_0, 2016
-	.set words_2, 2048
-	.set words_01, 2080
-	.set words_23, 2112
-	.set each_00020000, 2144
-	.set zero, 2176
-	.set low_35_bits, 2240
-	.set each_ff00, 2304
-	.set mirror_upper_8_bytes, 2368
-	.set mirror_upper_4_bytes, 2432
-	.set mirror_upper_2_bytes, 2496
-	.set mirror_upper_1_bytes, 2560
-	.set low_17_bits, 2624
-	.set each_07, 2688
-	.set single_bits, 2752
-	.set each_ffffffffffffffff, 2816
-	.set lane_numbers, 2880
-	.set each_0000000f, 2944
-	.set each_00ffffff, 3008
-	.set each_00000007, 3072
-	.set each_0000001f, 3136
-	.set each_00000002, 3200
-	.set each_00000003, 3264
-	.set each_00000001, 3328
-	.set each_01, 3392
-	.set each_02, 3456
-	.set each_04, 3520
-	.set each_08, 3584
-	.set each_10, 3648
-	.set each_20, 3712
-	.set each_40, 3776
-	.set each_0000007f, 3840
-	.set shift_counts, 6144
-	.set round_constants, 6272
-	.set subfield_to_powers, 6784
-	.set subfield_to_periods, 7488
-	.set palindrome_recipes, 8192
-	.set subfield_classes, 13760
-	.set element_recipes, 20416
+	.set butterflies, 32
+	.set group_sizes_2, 64
+	.set to_the_middle, 96
+	.set each_0f, 128
+	.set spread_low_nibble, 160
+	.set each_55, 192
+	.set each_33, 224
+	.set odd_bytes_backwards_odd, 256
+	.set odd_bytes_backwards_odd_2, 288
+	.set bytes_backwards, 320
+	.set mirror_upper_16_bytes, 352
+	.set to_powers, 384
+	.set to_powers_odd, 416
+	.set to_powers_2, 448
+	.set to_powers_odd_2, 480
+	.set from_powers, 512
+	.set from_powers_odd, 544
+	.set from_powers_2, 576
+	.set bits_backwards, 608
+	.set bits_backwards_2, 640
+	.set each_00004000, 672
+	.set each_00000005, 704
+	.set each_00000006, 736
+	.set lane_and_fraction, 768
+	.set each_0000003f, 800
+	.set each_00000020, 832
+	.set to_next_byte, 864
+	.set from_next_byte, 896
+	.set each_byte_eight_times, 928
+	.set byte_numbers, 960
+	.set byte_numbers_2, 992
+	.set byte_numbers_3, 1024
+	.set byte_numbers_4, 1056
+	.set nibbles_with_bit_1, 1088
+	.set nibbles_with_bit_2, 1120
+	.set nibbles_with_bit_3, 1152
+	.set each_000000ff, 1184
+	.set nibbles, 1216
+	.set each_00000008, 1248
+	.set other_word, 1280
+	.set turns, 1312
+	.set turns_back, 1344
+	.set turns_2, 1376
+	.set turns_back_2, 1408
+	.set turns_3, 1440
+	.set turns_back_3, 1472
+	.set turns_4, 1504
+	.set turns_back_4, 1536
+	.set turns_5, 1568
+	.set turns_back_5, 1600
+	.set turns_6, 1632
+	.set turns_back_6, 1664
+	.set turns_7, 1696
+	.set turns_back_7, 1728
+	.set turns_8, 1760
+	.set turns_back_8, 1792
+	.set turns_9, 1824
+	.set turns_back_9, 1856
+	.set turns_10, 1888
+	.set turns_back_10, 1920
+	.set turns_11, 1952
+	.set turns_back_11, 1984
+	.set turns_12, 2016
+	.set turns_back_12, 2048
+	.set words_0, 2080
+	.set words_2, 2112
+	.set words_01, 2144
+	.set words_23, 2176
+	.set each_00020000, 2208
+	.set row_offsets, 2240
+	.set zero, 2304
+	.set low_35_bits, 2368
+	.set each_ff00, 2432
+	.set mirror_upper_8_bytes, 2496
+	.set mirror_upper_4_bytes, 2560
+	.set mirror_upper_2_bytes, 2624
+	.set mirror_upper_1_bytes, 2688
+	.set low_17_bits, 2752
+	.set each_07, 2816
+	.set single_bits, 2880
+	.set each_ffffffffffffffff, 2944
+	.set lane_numbers, 3008
+	.set each_0000000f, 3072
+	.set each_00ffffff, 3136
+	.set each_00000007, 3200
+	.set each_0000001f, 3264
+	.set each_00000002, 3328
+	.set each_00000003, 3392
+	.set each_00000001, 3456
+	.set each_01, 3520
+	.set each_02, 3584
+	.set each_04, 3648
+	.set each_08, 3712
+	.set each_10, 3776
+	.set each_20, 3840
+	.set each_40, 3904
+	.set each_0000007f, 3968
+	.set butterflies_2, 6272
+	.set shift_counts, 6400
+	.set round_constants, 6528
+	.set chunk_offsets, 7040
+	.set subfield_to_powers, 8512
+	.set subfield_to_periods, 9216
+	.set palindrome_recipes, 9920
+	.set subfield_classes, 15488
+	.set element_recipes, 22144
 
 /* Read an element from its bytes, ignoring the unused bits of the last one.
  * Writes rdi=out[1600]. Reads rsi=bytes[1541].
@@ -206,6 +211,1010 @@ L(poly_weight__read_a):
 	ret
 END(poly_weight)
 ENTRY(poly_weight) arguments=1, result=1, vectors=0, masks=0
+
+/* Set rows to 21 elements of GF(4096), from 1541 bytes of a and of b.
+ * Writes rdi=rows[8064]. Reads rsi=a[1600], rdx=b[1600].
+ */
+ROUTINE(to_rows_1541)
+	.set pairs, 0 /* 3360 bytes */
+	/* Pair each word of a with that of b. */
+	xor eax,eax
+L(to_rows_1541__write_pairs):
+	vmovdqu ymm0,[rsi+rax]
+	vmovdqu ymm1,[rdx+rax]
+	vpunpcklqdq ymm2,ymm0,ymm1
+	vpunpckhqdq ymm0,ymm0,ymm1
+	vperm2i128 ymm1,ymm2,ymm0,0x20
+	vmovdqu [rbx+pairs+rax*2],ymm1
+	vperm2i128 ymm0,ymm2,ymm0,0x31
+	vmovdqu [rbx+pairs+rax*2+32],ymm0
+	add rax,32
+	cmp rax,1600
+	jb L(to_rows_1541__write_pairs)
+	vmovdqu ymm0,[r15+zero]
+	vmovdqu [rbx+pairs+3200],ymm0
+	vmovdqu [rbx+pairs+3232],ymm0
+	vmovdqu [rbx+pairs+3264],ymm0
+	vmovdqu [rbx+pairs+3296],ymm0
+	vmovdqu [rbx+pairs+3328],ymm0
+	/* Add up each row's powers of z. Rows that are 13 chunks apart have the same ones. */
+	xor eax,eax
+L(to_rows_1541__write_rows):
+	movzx ecx,word ptr [r15+row_offsets+rax]
+	imul rdx,rax,16
+	vmovdqu ymm1,[rbx+pairs+rdx]
+	vmovdqu ymm2,[rbx+pairs+rdx+672]
+	vmovdqu ymm3,[rbx+pairs+rdx+2016]
+	vpxor ymm4,ymm2,ymm3
+	vpxor ymm5,ymm1,ymm4
+	vmovdqu [rdi+rcx],ymm5
+	vmovdqu ymm6,[rbx+pairs+rdx+2688]
+	vpxor ymm1,ymm1,ymm6
+	vmovdqu [rdi+rcx+64],ymm1
+	vmovdqu ymm1,[rbx+pairs+rdx+1344]
+	vpxor ymm7,ymm6,ymm5
+	vmovdqu [rdi+rcx+32],ymm7
+	vpxor ymm7,ymm1,ymm6
+	vpxor ymm5,ymm7,ymm5
+	vmovdqu [rdi+rcx+96],ymm5
+	vpxor ymm3,ymm3,ymm7
+	vmovdqu [rdi+rcx+288],ymm3
+	vpxor ymm3,ymm2,ymm7
+	vpxor ymm1,ymm1,ymm4
+	vmovdqu [rdi+rcx+192],ymm1
+	vmovdqu [rdi+rcx+128],ymm4
+	vpxor ymm1,ymm6,ymm4
+	vmovdqu [rdi+rcx+224],ymm1
+	vpxor ymm1,ymm2,ymm6
+	vmovdqu [rdi+rcx+320],ymm1
+	vmovdqu [rdi+rcx+160],ymm2
+	vmovdqu [rdi+rcx+256],ymm3
+	vmovdqu [rdi+rcx+352],ymm3
+	add rax,26
+	cmp rax,52
+	jb L(to_rows_1541__write_rows)
+	xor eax,eax
+L(to_rows_1541__write_rows_2):
+	movzx ecx,word ptr [r15+row_offsets+rax+2]
+	imul rdx,rax,16
+	vmovdqu ymm1,[rbx+pairs+rdx+2720]
+	vmovdqu [rdi+rcx],ymm1
+	vmovdqu ymm2,[rbx+pairs+rdx+2048]
+	vmovdqu ymm3,[rbx+pairs+rdx+1376]
+	vpxor ymm4,ymm3,ymm1
+	vpxor ymm5,ymm2,ymm4
+	vmovdqu [rdi+rcx+32],ymm5
+	vmovdqu [rdi+rcx+64],ymm0
+	vmovdqu ymm6,[rbx+pairs+rdx+32]
+	vmovdqu ymm7,[rbx+pairs+rdx+704]
+	vpxor ymm8,ymm6,ymm7
+	vpxor ymm1,ymm1,ymm8
+	vmovdqu [rdi+rcx+96],ymm1
+	vpxor ymm1,ymm6,ymm3
+	vpxor ymm1,ymm2,ymm1
+	vmovdqu [rdi+rcx+192],ymm1
+	vpxor ymm1,ymm2,ymm8
+	vpxor ymm2,ymm3,ymm1
+	vmovdqu [rdi+rcx+224],ymm2
+	vmovdqu [rdi+rcx+128],ymm1
+	vpxor ymm1,ymm8,ymm5
+	vmovdqu [rdi+rcx+160],ymm1
+	vpxor ymm1,ymm7,ymm5
+	vmovdqu [rdi+rcx+256],ymm1
+	vpxor ymm1,ymm7,ymm4
+	vpxor ymm2,ymm4,ymm8
+	vmovdqu [rdi+rcx+320],ymm2
+	vmovdqu [rdi+rcx+288],ymm1
+	vmovdqu [rdi+rcx+352],ymm1
+	add rax,26
+	cmp rax,52
+	jb L(to_rows_1541__write_rows_2)
+	xor eax,eax
+L(to_rows_1541__write_rows_3):
+	movzx ecx,word ptr [r15+row_offsets+rax+4]
+	imul rdx,rax,16
+	vmovdqu ymm1,[rbx+pairs+rdx+2080]
+	vmovdqu ymm2,[rbx+pairs+rdx+2752]
+	vpxor ymm3,ymm1,ymm2
+	vmovdqu [rdi+rcx],ymm3
+	vmovdqu ymm3,[rbx+pairs+rdx+736]
+	vmovdqu ymm4,[rbx+pairs+rdx+64]
+	vmovdqu ymm5,[rbx+pairs+rdx+1408]
+	vpxor ymm6,ymm5,ymm2
+	vpxor ymm7,ymm4,ymm6
+	vpxor ymm8,ymm3,ymm7
+	vpxor ymm9,ymm1,ymm8
+	vmovdqu [rdi+rcx+32],ymm9
+	vmovdqu [rdi+rcx+128],ymm8
+	vpxor ymm8,ymm4,ymm5
+	vpxor ymm8,ymm1,ymm8
+	vmovdqu [rdi+rcx+64],ymm8
+	vpxor ymm1,ymm1,ymm7
+	vmovdqu [rdi+rcx+96],ymm1
+	vpxor ymm1,ymm3,ymm5
+	vmovdqu [rdi+rcx+288],ymm1
+	vpxor ymm1,ymm4,ymm3
+	vpxor ymm1,ymm2,ymm1
+	vmovdqu [rdi+rcx+352],ymm1
+	vpxor ymm1,ymm3,ymm6
+	vmovdqu [rdi+rcx+320],ymm1
+	vmovdqu [rdi+rcx+160],ymm7
+	vmovdqu [rdi+rcx+192],ymm7
+	vmovdqu [rdi+rcx+224],ymm6
+	vmovdqu [rdi+rcx+256],ymm6
+	add rax,26
+	cmp rax,52
+	jb L(to_rows_1541__write_rows_3)
+	xor eax,eax
+L(to_rows_1541__write_rows_4):
+	movzx ecx,word ptr [r15+row_offsets+rax+6]
+	imul rdx,rax,16
+	vmovdqu ymm1,[rbx+pairs+rdx+768]
+	vmovdqu [rdi+rcx],ymm1
+	vmovdqu ymm2,[rbx+pairs+rdx+1440]
+	vpxor ymm3,ymm1,ymm2
+	vmovdqu [rdi+rcx+32],ymm3
+	vmovdqu [rdi+rcx+64],ymm2
+	vmovdqu ymm3,[rbx+pairs+rdx+96]
+	vmovdqu ymm4,[rbx+pairs+rdx+2784]
+	vpxor ymm2,ymm2,ymm4
+	vmovdqu ymm5,[rbx+pairs+rdx+2112]
+	vpxor ymm6,ymm3,ymm2
+	vpxor ymm7,ymm1,ymm5
+	vpxor ymm3,ymm3,ymm7
+	vmovdqu [rdi+rcx+192],ymm3
+	vpxor ymm1,ymm1,ymm6
+	vmovdqu [rdi+rcx+288],ymm1
+	vpxor ymm1,ymm6,ymm7
+	vmovdqu [rdi+rcx+96],ymm1
+	vpxor ymm1,ymm4,ymm7
+	vmovdqu [rdi+rcx+128],ymm1
+	vpxor ymm1,ymm2,ymm7
+	vmovdqu [rdi+rcx+224],ymm1
+	vpxor ymm1,ymm5,ymm2
+	vmovdqu [rdi+rcx+320],ymm1
+	vpxor ymm1,ymm5,ymm4
+	vmovdqu [rdi+rcx+160],ymm1
+	vmovdqu [rdi+rcx+256],ymm6
+	vmovdqu [rdi+rcx+352],ymm6
+	add rax,26
+	cmp rax,52
+	jb L(to_rows_1541__write_rows_4)
+	xor eax,eax
+L(to_rows_1541__write_rows_5):
+	movzx ecx,word ptr [r15+row_offsets+rax+8]
+	imul rdx,rax,16
+	vmovdqu ymm1,[rbx+pairs+rdx+1472]
+	vmovdqu [rdi+rcx],ymm1
+	vmovdqu ymm2,[rbx+pairs+rdx+800]
+	vmovdqu ymm3,[rbx+pairs+rdx+2144]
+	vpxor ymm4,ymm2,ymm3
+	vmovdqu ymm5,[rbx+pairs+rdx+2816]
+	vmovdqu ymm6,[rbx+pairs+rdx+128]
+	vpxor ymm7,ymm6,ymm1
+	vpxor ymm1,ymm1,ymm3
+	vmovdqu [rdi+rcx+96],ymm1
+	vpxor ymm1,ymm5,ymm7
+	vpxor ymm5,ymm5,ymm4
+	vmovdqu [rdi+rcx+128],ymm5
+	vpxor ymm5,ymm4,ymm1
+	vmovdqu [rdi+rcx+32],ymm5
+	vmovdqu [rdi+rcx+64],ymm3
+	vpxor ymm3,ymm3,ymm1
+	vmovdqu [rdi+rcx+352],ymm3
+	vpxor ymm3,ymm7,ymm4
+	vmovdqu [rdi+rcx+160],ymm3
+	vpxor ymm3,ymm6,ymm4
+	vmovdqu [rdi+rcx+192],ymm3
+	vpxor ymm3,ymm6,ymm2
+	vmovdqu [rdi+rcx+224],ymm3
+	vpxor ymm2,ymm2,ymm7
+	vmovdqu [rdi+rcx+256],ymm2
+	vmovdqu [rdi+rcx+288],ymm1
+	vmovdqu [rdi+rcx+320],ymm1
+	add rax,26
+	cmp rax,52
+	jb L(to_rows_1541__write_rows_5)
+	xor eax,eax
+L(to_rows_1541__write_rows_6):
+	movzx ecx,word ptr [r15+row_offsets+rax+10]
+	imul rdx,rax,16
+	vmovdqu ymm1,[rbx+pairs+rdx+2848]
+	vmovdqu ymm2,[rbx+pairs+rdx+832]
+	vmovdqu ymm3,[rbx+pairs+rdx+1504]
+	vpxor ymm4,ymm2,ymm3
+	vpxor ymm4,ymm1,ymm4
+	vmovdqu [rdi+rcx],ymm4
+	vmovdqu ymm4,[rbx+pairs+rdx+160]
+	vmovdqu ymm5,[rbx+pairs+rdx+2176]
+	vpxor ymm6,ymm4,ymm3
+	vpxor ymm3,ymm3,ymm5
+	vmovdqu [rdi+rcx+352],ymm3
+	vpxor ymm3,ymm1,ymm6
+	vpxor ymm7,ymm2,ymm3
+	vpxor ymm2,ymm4,ymm2
+	vmovdqu [rdi+rcx+64],ymm2
+	vpxor ymm2,ymm4,ymm5
+	vpxor ymm1,ymm1,ymm2
+	vmovdqu [rdi+rcx+288],ymm1
+	vmovdqu [rdi+rcx+32],ymm7
+	vpxor ymm1,ymm5,ymm7
+	vmovdqu [rdi+rcx+96],ymm1
+	vmovdqu [rdi+rcx+128],ymm3
+	vmovdqu [rdi+rcx+160],ymm6
+	vpxor ymm1,ymm5,ymm3
+	vmovdqu [rdi+rcx+192],ymm1
+	vmovdqu [rdi+rcx+224],ymm3
+	vpxor ymm1,ymm5,ymm6
+	vmovdqu [rdi+rcx+256],ymm1
+	vmovdqu [rdi+rcx+320],ymm6
+	add rax,26
+	cmp rax,52
+	jb L(to_rows_1541__write_rows_6)
+	xor eax,eax
+L(to_rows_1541__write_rows_7):
+	movzx ecx,word ptr [r15+row_offsets+rax+12]
+	vmovdqu [rdi+rcx],ymm0
+	imul rdx,rax,16
+	vmovdqu ymm1,[rbx+pairs+rdx+2880]
+	vmovdqu ymm2,[rbx+pairs+rdx+192]
+	vmovdqu ymm3,[rbx+pairs+rdx+2208]
+	vpxor ymm4,ymm2,ymm3
+	vpxor ymm5,ymm1,ymm4
+	vmovdqu [rdi+rcx+32],ymm5
+	vmovdqu [rdi+rcx+64],ymm2
+	vmovdqu ymm6,[rbx+pairs+rdx+864]
+	vmovdqu ymm7,[rbx+pairs+rdx+1536]
+	vpxor ymm8,ymm6,ymm7
+	vpxor ymm2,ymm2,ymm8
+	vmovdqu [rdi+rcx+96],ymm2
+	vpxor ymm2,ymm6,ymm3
+	vpxor ymm2,ymm1,ymm2
+	vmovdqu [rdi+rcx+192],ymm2
+	vpxor ymm1,ymm1,ymm8
+	vpxor ymm2,ymm3,ymm1
+	vmovdqu [rdi+rcx+160],ymm2
+	vmovdqu [rdi+rcx+128],ymm1
+	vpxor ymm1,ymm8,ymm5
+	vmovdqu [rdi+rcx+224],ymm1
+	vpxor ymm1,ymm7,ymm5
+	vmovdqu [rdi+rcx+256],ymm1
+	vpxor ymm1,ymm7,ymm4
+	vpxor ymm2,ymm4,ymm8
+	vmovdqu [rdi+rcx+320],ymm2
+	vmovdqu [rdi+rcx+288],ymm1
+	vmovdqu [rdi+rcx+352],ymm1
+	add rax,26
+	cmp rax,52
+	jb L(to_rows_1541__write_rows_7)
+	xor eax,eax
+L(to_rows_1541__write_rows_8):
+	movzx ecx,word ptr [r15+row_offsets+rax+14]
+	imul rdx,rax,16
+	vmovdqu ymm0,[rbx+pairs+rdx+224]
+	vmovdqu ymm1,[rbx+pairs+rdx+2912]
+	vpxor ymm2,ymm0,ymm1
+	vmovdqu [rdi+rcx],ymm2
+	vmovdqu ymm2,[rbx+pairs+rdx+896]
+	vmovdqu ymm3,[rbx+pairs+rdx+1568]
+	vmovdqu ymm4,[rbx+pairs+rdx+2240]
+	vpxor ymm5,ymm2,ymm3
+	vpxor ymm6,ymm0,ymm4
+	vpxor ymm3,ymm3,ymm6
+	vpxor ymm0,ymm0,ymm5
+	vmovdqu [rdi+rcx+352],ymm0
+	vpxor ymm0,ymm1,ymm6
+	vpxor ymm7,ymm5,ymm0
+	vmovdqu [rdi+rcx+32],ymm7
+	vpxor ymm0,ymm2,ymm0
+	vmovdqu [rdi+rcx+96],ymm0
+	vpxor ymm0,ymm4,ymm5
+	vmovdqu [rdi+rcx+128],ymm0
+	vpxor ymm0,ymm2,ymm4
+	vpxor ymm1,ymm1,ymm0
+	vmovdqu [rdi+rcx+64],ymm1
+	vmovdqu [rdi+rcx+192],ymm0
+	vmovdqu [rdi+rcx+224],ymm4
+	vpxor ymm0,ymm2,ymm6
+	vmovdqu [rdi+rcx+160],ymm0
+	vmovdqu [rdi+rcx+256],ymm6
+	vmovdqu [rdi+rcx+288],ymm3
+	vmovdqu [rdi+rcx+320],ymm3
+	add rax,26
+	cmp rax,52
+	jb L(to_rows_1541__write_rows_8)
+	movzx eax,word ptr [r15+row_offsets+16]
+	vmovdqu ymm0,[rbx+pairs+256]
+	vmovdqu ymm1,[rbx+pairs+1600]
+	vpxor ymm2,ymm0,ymm1
+	vmovdqu [rdi+rax],ymm2
+	vmovdqu ymm3,[rbx+pairs+2272]
+	vpxor ymm4,ymm3,ymm2
+	vmovdqu [rdi+rax+32],ymm4
+	vmovdqu [rdi+rax+64],ymm3
+	vmovdqu ymm4,[rbx+pairs+928]
+	vpxor ymm5,ymm4,ymm3
+	vpxor ymm1,ymm1,ymm5
+	vmovdqu [rdi+rax+288],ymm1
+	vmovdqu ymm1,[rbx+pairs+2944]
+	vpxor ymm2,ymm1,ymm2
+	vpxor ymm4,ymm4,ymm2
+	vmovdqu [rdi+rax+192],ymm4
+	vpxor ymm1,ymm0,ymm1
+	vpxor ymm0,ymm0,ymm5
+	vpxor ymm4,ymm5,ymm2
+	vmovdqu [rdi+rax+96],ymm4
+	vmovdqu [rdi+rax+128],ymm2
+	vpxor ymm2,ymm3,ymm2
+	vmovdqu [rdi+rax+224],ymm2
+	vpxor ymm2,ymm3,ymm1
+	vmovdqu [rdi+rax+320],ymm2
+	vmovdqu [rdi+rax+160],ymm1
+	vmovdqu [rdi+rax+256],ymm0
+	vmovdqu [rdi+rax+352],ymm0
+	movzx eax,word ptr [r15+row_offsets+18]
+	vmovdqu ymm0,[rbx+pairs+2304]
+	vmovdqu [rdi+rax],ymm0
+	vmovdqu ymm1,[rbx+pairs+960]
+	vpxor ymm2,ymm1,ymm0
+	vmovdqu ymm3,[rbx+pairs+1632]
+	vmovdqu ymm4,[rbx+pairs+2976]
+	vpxor ymm5,ymm3,ymm4
+	vpxor ymm6,ymm2,ymm5
+	vmovdqu [rdi+rax+32],ymm6
+	vmovdqu [rdi+rax+64],ymm4
+	vmovdqu ymm6,[rbx+pairs+288]
+	vpxor ymm2,ymm6,ymm2
+	vpxor ymm0,ymm6,ymm0
+	vpxor ymm0,ymm4,ymm0
+	vmovdqu [rdi+rax+96],ymm0
+	vpxor ymm0,ymm4,ymm2
+	vmovdqu [rdi+rax+352],ymm0
+	vpxor ymm0,ymm6,ymm5
+	vmovdqu [rdi+rax+128],ymm0
+	vpxor ymm0,ymm6,ymm1
+	vpxor ymm0,ymm3,ymm0
+	vmovdqu [rdi+rax+224],ymm0
+	vpxor ymm0,ymm3,ymm2
+	vmovdqu [rdi+rax+256],ymm0
+	vpxor ymm0,ymm1,ymm5
+	vmovdqu [rdi+rax+192],ymm0
+	vpxor ymm0,ymm2,ymm5
+	vmovdqu [rdi+rax+160],ymm0
+	vmovdqu [rdi+rax+288],ymm2
+	vmovdqu [rdi+rax+320],ymm2
+	movzx eax,word ptr [r15+row_offsets+20]
+	vmovdqu ymm0,[rbx+pairs+1664]
+	vmovdqu ymm1,[rbx+pairs+2336]
+	vpxor ymm2,ymm0,ymm1
+	vmovdqu [rdi+rax],ymm2
+	vmovdqu ymm2,[rbx+pairs+320]
+	vmovdqu ymm3,[rbx+pairs+992]
+	vpxor ymm4,ymm3,ymm1
+	vpxor ymm5,ymm2,ymm4
+	vpxor ymm6,ymm0,ymm5
+	vmovdqu [rdi+rax+32],ymm6
+	vpxor ymm6,ymm3,ymm0
+	vmovdqu [rdi+rax+64],ymm6
+	vmovdqu ymm6,[rbx+pairs+3008]
+	vpxor ymm2,ymm2,ymm6
+	vpxor ymm3,ymm3,ymm2
+	vmovdqu [rdi+rax+288],ymm3
+	vpxor ymm1,ymm1,ymm2
+	vmovdqu [rdi+rax+352],ymm1
+	vpxor ymm1,ymm6,ymm4
+	vpxor ymm0,ymm0,ymm1
+	vmovdqu [rdi+rax+96],ymm0
+	vmovdqu [rdi+rax+128],ymm5
+	vmovdqu [rdi+rax+320],ymm5
+	vmovdqu [rdi+rax+160],ymm4
+	vmovdqu [rdi+rax+224],ymm4
+	vmovdqu [rdi+rax+192],ymm1
+	vmovdqu [rdi+rax+256],ymm1
+	movzx eax,word ptr [r15+row_offsets+22]
+	vmovdqu ymm0,[rbx+pairs+352]
+	vmovdqu [rdi+rax],ymm0
+	vmovdqu ymm1,[rbx+pairs+1024]
+	vmovdqu ymm2,[rbx+pairs+3040]
+	vpxor ymm3,ymm1,ymm2
+	vpxor ymm4,ymm0,ymm3
+	vmovdqu [rdi+rax+32],ymm4
+	vmovdqu [rdi+rax+64],ymm1
+	vmovdqu ymm5,[rbx+pairs+1696]
+	vmovdqu ymm6,[rbx+pairs+2368]
+	vpxor ymm7,ymm5,ymm6
+	vpxor ymm5,ymm0,ymm5
+	vpxor ymm5,ymm2,ymm5
+	vmovdqu [rdi+rax+192],ymm5
+	vpxor ymm2,ymm2,ymm7
+	vmovdqu [rdi+rax+160],ymm2
+	vpxor ymm0,ymm0,ymm7
+	vpxor ymm1,ymm1,ymm0
+	vmovdqu [rdi+rax+96],ymm1
+	vmovdqu [rdi+rax+128],ymm0
+	vpxor ymm0,ymm7,ymm4
+	vmovdqu [rdi+rax+224],ymm0
+	vpxor ymm0,ymm6,ymm4
+	vmovdqu [rdi+rax+288],ymm0
+	vpxor ymm0,ymm6,ymm3
+	vpxor ymm1,ymm3,ymm7
+	vmovdqu [rdi+rax+320],ymm1
+	vmovdqu [rdi+rax+256],ymm0
+	vmovdqu [rdi+rax+352],ymm0
+	movzx eax,word ptr [r15+row_offsets+24]
+	vmovdqu ymm0,[rbx+pairs+1056]
+	vmovdqu [rdi+rax],ymm0
+	vmovdqu ymm1,[rbx+pairs+1728]
+	vpxor ymm2,ymm0,ymm1
+	vmovdqu ymm3,[rbx+pairs+2400]
+	vmovdqu ymm4,[rbx+pairs+3072]
+	vpxor ymm5,ymm4,[rbx+pairs+384]
+	vpxor ymm6,ymm3,ymm5
+	vpxor ymm7,ymm2,ymm6
+	vmovdqu [rdi+rax+32],ymm7
+	vpxor ymm6,ymm1,ymm6
+	vmovdqu [rdi+rax+128],ymm6
+	vpxor ymm6,ymm1,ymm4
+	vmovdqu [rdi+rax+64],ymm6
+	vpxor ymm1,ymm1,ymm5
+	vmovdqu [rdi+rax+192],ymm1
+	vpxor ymm1,ymm4,ymm2
+	vmovdqu [rdi+rax+96],ymm1
+	vpxor ymm1,ymm5,ymm2
+	vmovdqu [rdi+rax+160],ymm1
+	vpxor ymm1,ymm3,ymm2
+	vmovdqu [rdi+rax+352],ymm1
+	vpxor ymm1,ymm0,ymm3
+	vpxor ymm1,ymm4,ymm1
+	vpxor ymm0,ymm0,ymm5
+	vmovdqu [rdi+rax+256],ymm0
+	vmovdqu [rdi+rax+224],ymm5
+	vmovdqu [rdi+rax+288],ymm1
+	vmovdqu [rdi+rax+320],ymm1
+	ret
+END(to_rows_1541)
+
+/* Evaluate at 6 roots of u^7 - 1, across each block of 21 rows.
+ * Writes rdi=rows[8064].
+ */
+ROUTINE(evaluate_6_of_7_in_1_by_21)
+	.set spill, 0 /* 288 bytes */
+	/* Each butterfly mixes 3 coordinates of 7 rows. */
+	xor eax,eax
+L(evaluate_6_of_7_in_1_by_21__write_rows):
+	movzx ecx,word ptr [r15+butterflies+rax]
+	vmovdqu ymm0,[rdi+rcx+3456]
+	vpxor ymm1,ymm0,[rdi+rcx]
+	vmovdqu ymm2,[rdi+rcx+5760]
+	vmovdqu ymm3,[rdi+rcx+6912]
+	vpxor ymm4,ymm2,ymm3
+	vpxor ymm4,ymm1,ymm4
+	vmovdqu ymm5,[rdi+rcx+3712]
+	vmovdqu ymm6,[rdi+rcx+4864]
+	vmovdqu ymm7,[rdi+rcx+6016]
+	vpxor ymm8,ymm6,ymm7
+	vpxor ymm9,ymm8,[rdi+rcx+1408]
+	vpxor ymm6,ymm5,ymm6
+	vpxor ymm10,ymm5,ymm9
+	vmovdqu ymm11,[rdi+rcx+4736]
+	vmovdqu ymm12,[rdi+rcx+5888]
+	vpxor ymm13,ymm11,ymm12
+	vmovdqu ymm14,[rdi+rcx+7040]
+	vpxor ymm15,ymm14,[rdi+rcx+2432]
+	vpxor ymm12,ymm12,ymm14
+	vmovdqu [rbx+spill],ymm5
+	vpxor ymm5,ymm13,ymm15
+	vmovdqu [rbx+spill+32],ymm14
+	vpxor ymm14,ymm10,ymm5
+	vmovdqu [rbx+spill+64],ymm10
+	vpxor ymm10,ymm4,ymm14
+	vmovdqu [rdi+rcx],ymm10
+	vmovdqu ymm10,[rdi+rcx+3584]
+	vmovdqu [rbx+spill+96],ymm5
+	vpxor ymm5,ymm10,[rdi+rcx+128]
+	vpxor ymm12,ymm5,ymm12
+	vpxor ymm5,ymm13,ymm5
+	vpxor ymm11,ymm10,ymm11
+	vpxor ymm11,ymm15,ymm11
+	vmovdqu ymm15,[rdi+rcx+7168]
+	vmovdqu [rbx+spill+128],ymm5
+	vpxor ymm5,ymm15,[rdi+rcx+2560]
+	vpxor ymm6,ymm5,ymm6
+	vpxor ymm5,ymm8,ymm5
+	vpxor ymm7,ymm7,ymm15
+	vpxor ymm9,ymm15,ymm9
+	vmovdqu ymm15,[rdi+rcx+4608]
+	vpxor ymm2,ymm15,ymm2
+	vmovdqu [rbx+spill+160],ymm6
+	vpxor ymm6,ymm2,[rdi+rcx+1152]
+	vpxor ymm1,ymm2,ymm1
+	vpxor ymm15,ymm0,ymm15
+	vpxor ymm0,ymm0,ymm6
+	vpxor ymm6,ymm3,ymm6
+	vmovdqu [rbx+spill+192],ymm9
+	vpxor ymm9,ymm0,ymm14
+	vmovdqu [rbx+spill+224],ymm1
+	vpxor ymm1,ymm5,ymm9
+	vmovdqu [rbx+spill+256],ymm11
+	vpxor ymm11,ymm12,ymm1
+	vmovdqu [rdi+rcx+128],ymm11
+	vpxor ymm11,ymm13,[rdi+rcx+1280]
+	vpxor ymm10,ymm10,ymm11
+	vpxor ymm5,ymm10,ymm5
+	vpxor ymm4,ymm4,ymm5
+	vmovdqu ymm13,[rbx+spill+96]
+	vpxor ymm13,ymm13,ymm4
+	vmovdqu [rdi+rcx+1152],ymm13
+	vmovdqu ymm13,[rbx+spill+64]
+	vpxor ymm4,ymm13,ymm4
+	vpxor ymm0,ymm0,ymm5
+	vpxor ymm13,ymm10,ymm14
+	vmovdqu ymm14,[rbx+spill+32]
+	vpxor ymm11,ymm14,ymm11
+	vmovdqu ymm14,[rbx+spill]
+	vpxor ymm14,ymm14,[rdi+rcx+256]
+	vpxor ymm7,ymm14,ymm7
+	vpxor ymm10,ymm7,ymm10
+	vpxor ymm9,ymm9,ymm10
+	vmovdqu [rdi+rcx+2560],ymm9
+	vpxor ymm8,ymm8,ymm14
+	vpxor ymm3,ymm3,[rdi+rcx+2304]
+	vpxor ymm2,ymm2,ymm3
+	vpxor ymm7,ymm7,ymm2
+	vpxor ymm5,ymm5,ymm7
+	vmovdqu [rdi+rcx+256],ymm5
+	vmovdqu [rdi+rcx+2304],ymm4
+	vpxor ymm1,ymm1,ymm7
+	vmovdqu [rdi+rcx+1408],ymm1
+	vpxor ymm1,ymm12,ymm2
+	vpxor ymm2,ymm1,ymm13
+	vmovdqu [rdi+rcx+1280],ymm2
+	vpxor ymm0,ymm1,ymm0
+	vmovdqu [rdi+rcx+2432],ymm0
+	vpxor ymm0,ymm3,ymm15
+	vpxor ymm1,ymm6,ymm0
+	vmovdqu ymm2,[rbx+spill+256]
+	vpxor ymm3,ymm2,ymm1
+	vpxor ymm2,ymm8,ymm2
+	vmovdqu ymm4,[rbx+spill+224]
+	vmovdqu ymm5,[rbx+spill+192]
+	vpxor ymm7,ymm4,ymm5
+	vpxor ymm4,ymm4,ymm3
+	vpxor ymm9,ymm3,ymm7
+	vmovdqu [rdi+rcx+3456],ymm9
+	vmovdqu ymm9,[rbx+spill+128]
+	vpxor ymm10,ymm9,ymm5
+	vpxor ymm5,ymm5,ymm0
+	vpxor ymm0,ymm0,ymm10
+	vmovdqu [rdi+rcx+5888],ymm0
+	vmovdqu ymm0,[rbx+spill+160]
+	vpxor ymm9,ymm9,ymm0
+	vpxor ymm9,ymm3,ymm9
+	vmovdqu [rdi+rcx+4736],ymm9
+	vpxor ymm3,ymm8,ymm3
+	vmovdqu [rdi+rcx+6016],ymm3
+	vpxor ymm3,ymm8,ymm11
+	vpxor ymm3,ymm3,ymm5
+	vmovdqu [rdi+rcx+3712],ymm3
+	vpxor ymm0,ymm11,ymm0
+	vpxor ymm3,ymm6,ymm0
+	vpxor ymm5,ymm10,ymm3
+	vmovdqu [rdi+rcx+3584],ymm5
+	vpxor ymm2,ymm3,ymm2
+	vmovdqu [rdi+rcx+4864],ymm2
+	vpxor ymm1,ymm1,ymm0
+	vpxor ymm1,ymm7,ymm1
+	vmovdqu [rdi+rcx+4608],ymm1
+	vpxor ymm0,ymm0,ymm4
+	vmovdqu [rdi+rcx+5760],ymm0
+	add rax,2
+	cmp rax,24
+	jb L(evaluate_6_of_7_in_1_by_21__write_rows)
+	ret
+END(evaluate_6_of_7_in_1_by_21)
+
+/* Evaluate at 3 roots of u^3 - 1, across each block of 3 rows.
+ * Writes rdi=rows[6912].
+ */
+ROUTINE(evaluate_3_of_3_in_6_by_3)
+	/* Each butterfly mixes 2 coordinates of 3 rows. */
+	xor eax,eax
+L(evaluate_3_of_3_in_6_by_3__write_rows):
+	movzx ecx,word ptr [r15+butterflies_2+rax]
+	vmovdqu ymm0,[rdi+rcx+384]
+	vmovdqu ymm1,[rdi+rcx+768]
+	vpxor ymm2,ymm1,[rdi+rcx]
+	vpxor ymm1,ymm0,ymm1
+	vpxor ymm0,ymm0,ymm2
+	vmovdqu [rdi+rcx],ymm0
+	vmovdqu ymm0,[rdi+rcx+416]
+	vmovdqu ymm3,[rdi+rcx+800]
+	vpxor ymm4,ymm3,[rdi+rcx+32]
+	vpxor ymm3,ymm0,ymm3
+	vpxor ymm2,ymm2,ymm3
+	vpxor ymm0,ymm0,ymm4
+	vmovdqu [rdi+rcx+32],ymm0
+	vpxor ymm0,ymm4,ymm1
+	vpxor ymm3,ymm3,ymm0
+	vmovdqu [rdi+rcx+416],ymm3
+	vmovdqu [rdi+rcx+800],ymm0
+	vpxor ymm0,ymm1,ymm2
+	vmovdqu [rdi+rcx+768],ymm0
+	vmovdqu [rdi+rcx+384],ymm2
+	add rax,2
+	cmp rax,72
+	jb L(evaluate_3_of_3_in_6_by_3__write_rows)
+	ret
+END(evaluate_3_of_3_in_6_by_3)
+
+/* Interpolate from 3 roots of u^3 - 1, across each block of 3 rows.
+ * Writes rdi=rows[6912].
+ */
+ROUTINE(interpolate_3_of_3_in_6_by_3)
+	/* Each butterfly mixes 2 coordinates of 3 rows. */
+	xor eax,eax
+L(interpolate_3_of_3_in_6_by_3__write_rows):
+	movzx ecx,word ptr [r15+butterflies_2+rax]
+	vmovdqu ymm0,[rdi+rcx]
+	vmovdqu ymm1,[rdi+rcx+384]
+	vmovdqu ymm2,[rdi+rcx+768]
+	vpxor ymm3,ymm1,ymm2
+	vpxor ymm3,ymm0,ymm3
+	vmovdqu [rdi+rcx],ymm3
+	vmovdqu ymm4,[rdi+rcx+32]
+	vmovdqu ymm5,[rdi+rcx+416]
+	vmovdqu ymm6,[rdi+rcx+800]
+	vpxor ymm1,ymm1,ymm6
+	vpxor ymm2,ymm2,ymm1
+	vpxor ymm1,ymm5,ymm1
+	vpxor ymm0,ymm0,ymm1
+	vmovdqu [rdi+rcx+384],ymm0
+	vpxor ymm0,ymm1,ymm3
+	vmovdqu [rdi+rcx+768],ymm0
+	vpxor ymm0,ymm5,ymm6
+	vpxor ymm0,ymm4,ymm0
+	vpxor ymm1,ymm4,ymm2
+	vmovdqu [rdi+rcx+416],ymm1
+	vpxor ymm1,ymm2,ymm0
+	vmovdqu [rdi+rcx+800],ymm1
+	vmovdqu [rdi+rcx+32],ymm0
+	add rax,2
+	cmp rax,72
+	jb L(interpolate_3_of_3_in_6_by_3__write_rows)
+	ret
+END(interpolate_3_of_3_in_6_by_3)
+
+/* Interpolate from 6 roots of u^7 - 1, across each block of 18 rows.
+ * Writes rdi=rows[6912].
+ */
+ROUTINE(interpolate_6_of_7_in_1_by_18)
+	.set spill, 0 /* 224 bytes */
+	/* Each butterfly mixes 3 coordinates of 6 rows. */
+	xor eax,eax
+L(interpolate_6_of_7_in_1_by_18__write_rows):
+	movzx ecx,word ptr [r15+butterflies+rax]
+	vmovdqu ymm0,[rdi+rcx+1280]
+	vmovdqu ymm1,[rdi+rcx+2432]
+	vpxor ymm2,ymm0,ymm1
+	vmovdqu ymm3,[rdi+rcx+256]
+	vmovdqu ymm4,[rdi+rcx+2560]
+	vpxor ymm5,ymm3,ymm4
+	vpxor ymm5,ymm2,ymm5
+	vmovdqu ymm6,[rdi+rcx]
+	vmovdqu ymm7,[rdi+rcx+1152]
+	vmovdqu ymm8,[rdi+rcx+2304]
+	vpxor ymm9,ymm7,ymm8
+	vpxor ymm10,ymm6,ymm9
+	vpxor ymm6,ymm6,ymm2
+	vmovdqu ymm11,[rdi+rcx+3712]
+	vmovdqu ymm12,[rdi+rcx+4736]
+	vpxor ymm13,ymm11,ymm12
+	vmovdqu ymm14,[rdi+rcx+4864]
+	vpxor ymm12,ymm12,ymm14
+	vmovdqu ymm15,[rdi+rcx+5888]
+	vpxor ymm14,ymm14,ymm15
+	vpxor ymm11,ymm11,ymm14
+	vmovdqu [rbx+spill],ymm12
+	vpxor ymm12,ymm13,ymm14
+	vmovdqu [rbx+spill+32],ymm10
+	vpxor ymm10,ymm10,ymm12
+	vpxor ymm12,ymm5,ymm12
+	vpxor ymm5,ymm5,ymm10
+	vmovdqu [rdi+rcx],ymm5
+	vmovdqu [rbx+spill+64],ymm10
+	vmovdqu ymm10,[rdi+rcx+1408]
+	vpxor ymm1,ymm10,ymm1
+	vmovdqu [rbx+spill+96],ymm5
+	vpxor ymm5,ymm3,ymm10
+	vpxor ymm6,ymm5,ymm6
+	vpxor ymm7,ymm7,ymm6
+	vpxor ymm6,ymm8,ymm6
+	vpxor ymm5,ymm4,ymm5
+	vpxor ymm3,ymm3,ymm9
+	vmovdqu ymm8,[rdi+rcx+128]
+	vpxor ymm4,ymm8,ymm4
+	vpxor ymm0,ymm0,ymm4
+	vpxor ymm10,ymm10,ymm0
+	vpxor ymm0,ymm0,ymm3
+	vpxor ymm3,ymm9,ymm4
+	vpxor ymm1,ymm1,ymm3
+	vpxor ymm2,ymm8,ymm2
+	vmovdqu ymm3,[rdi+rcx+6016]
+	vpxor ymm4,ymm3,[rdi+rcx+3456]
+	vpxor ymm8,ymm15,ymm4
+	vmovdqu ymm9,[rdi+rcx+4608]
+	vmovdqu [rbx+spill+128],ymm1
+	vpxor ymm1,ymm9,ymm13
+	vpxor ymm1,ymm8,ymm1
+	vmovdqu [rbx+spill+160],ymm5
+	vpxor ymm5,ymm2,ymm1
+	vpxor ymm1,ymm6,ymm1
+	vpxor ymm6,ymm6,ymm5
+	vmovdqu [rdi+rcx+128],ymm6
+	vmovdqu [rbx+spill+192],ymm8
+	vmovdqu ymm8,[rdi+rcx+5760]
+	vpxor ymm4,ymm8,ymm4
+	vpxor ymm13,ymm13,ymm4
+	vpxor ymm15,ymm15,ymm13
+	vpxor ymm15,ymm7,ymm15
+	vpxor ymm4,ymm14,ymm4
+	vpxor ymm5,ymm4,ymm5
+	vpxor ymm2,ymm2,ymm4
+	vmovdqu [rdi+rcx+4736],ymm2
+	vpxor ymm2,ymm0,ymm4
+	vpxor ymm2,ymm6,ymm2
+	vmovdqu [rdi+rcx+1280],ymm2
+	vmovdqu ymm2,[rdi+rcx+3584]
+	vpxor ymm4,ymm2,ymm9
+	vpxor ymm6,ymm8,ymm4
+	vpxor ymm8,ymm6,ymm11
+	vpxor ymm0,ymm0,ymm8
+	vpxor ymm5,ymm0,ymm5
+	vmovdqu [rdi+rcx+2432],ymm5
+	vpxor ymm1,ymm0,ymm1
+	vmovdqu [rdi+rcx+5888],ymm1
+	vmovdqu [rdi+rcx+3584],ymm0
+	vpxor ymm0,ymm3,ymm6
+	vmovdqu ymm1,[rbx+spill]
+	vpxor ymm0,ymm1,ymm0
+	vpxor ymm1,ymm2,ymm3
+	vpxor ymm1,ymm14,ymm1
+	vpxor ymm1,ymm10,ymm1
+	vpxor ymm2,ymm1,ymm12
+	vmovdqu [rdi+rcx+5760],ymm2
+	vpxor ymm2,ymm4,ymm13
+	vpxor ymm3,ymm10,ymm2
+	vmovdqu ymm5,[rbx+spill+96]
+	vpxor ymm3,ymm5,ymm3
+	vmovdqu [rdi+rcx+1152],ymm3
+	vpxor ymm3,ymm2,[rbx+spill+64]
+	vpxor ymm3,ymm1,ymm3
+	vmovdqu [rdi+rcx+2304],ymm3
+	vmovdqu [rdi+rcx+3456],ymm1
+	vmovdqu ymm1,[rbx+spill+32]
+	vpxor ymm1,ymm1,ymm2
+	vmovdqu [rdi+rcx+4608],ymm1
+	vpxor ymm1,ymm4,[rbx+spill+192]
+	vpxor ymm2,ymm7,ymm1
+	vmovdqu ymm3,[rbx+spill+160]
+	vpxor ymm4,ymm3,ymm0
+	vmovdqu ymm5,[rbx+spill+128]
+	vpxor ymm0,ymm5,ymm0
+	vpxor ymm0,ymm15,ymm0
+	vmovdqu [rdi+rcx+6016],ymm0
+	vpxor ymm0,ymm5,ymm4
+	vpxor ymm2,ymm0,ymm2
+	vmovdqu [rdi+rcx+1408],ymm2
+	vmovdqu [rdi+rcx+256],ymm0
+	vpxor ymm0,ymm1,ymm4
+	vpxor ymm0,ymm15,ymm0
+	vmovdqu [rdi+rcx+2560],ymm0
+	vmovdqu [rdi+rcx+3712],ymm15
+	vpxor ymm0,ymm3,ymm1
+	vmovdqu [rdi+rcx+4864],ymm0
+	add rax,2
+	cmp rax,24
+	jb L(interpolate_6_of_7_in_1_by_18__write_rows)
+	ret
+END(interpolate_6_of_7_in_1_by_18)
+
+/* Set out to the product that the rows hold, reduced. The rows are lost.
+ * Writes rdi=out[1600], rsi=rows[8064].
+ */
+ROUTINE(from_rows_1541)
+	.set cyclic, 0 /* 4384 bytes */
+	.set spill, 4416 /* 32 bytes */
+	vmovdqu ymm0,[r15+zero]
+	xor eax,eax
+L(from_rows_1541__write_cyclic):
+	vmovdqu [rbx+cyclic+rax],ymm0
+	vmovdqu [rbx+cyclic+rax+32],ymm0
+	add rax,64
+	cmp rax,4352
+	jb L(from_rows_1541__write_cyclic)
+	vmovdqu [rbx+cyclic+4352],ymm0
+	/* Write each row in powers of z. Add those, two chunks long, where they belong. */
+	xor eax,eax
+L(from_rows_1541__write_cyclic_2):
+	movzx ecx,word ptr [r15+chunk_offsets+rax]
+	imul rdx,rax,16
+	vmovdqu ymm0,[rsi+rdx+128]
+	vmovdqu ymm1,[rsi+rdx+192]
+	vpxor ymm2,ymm0,ymm1
+	vmovdqu ymm3,[rsi+rdx+256]
+	vmovdqu ymm4,[rsi+rdx+288]
+	vpxor ymm5,ymm3,ymm4
+	vpxor ymm6,ymm2,ymm5
+	vmovdqu ymm7,[rsi+rdx+320]
+	vmovdqu ymm8,[rsi+rdx+352]
+	vpxor ymm9,ymm7,ymm8
+	vmovdqu ymm10,[rsi+rdx+64]
+	vmovdqu ymm11,[rsi+rdx+224]
+	vpxor ymm12,ymm10,ymm11
+	vpxor ymm13,ymm9,ymm12
+	vpxor ymm6,ymm6,ymm13
+	vpxor ymm6,ymm6,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm6
+	movzx ecx,word ptr [r15+chunk_offsets+rax+2]
+	vmovdqu ymm6,[rsi+rdx]
+	vmovdqu ymm13,[rsi+rdx+160]
+	vpxor ymm14,ymm6,ymm13
+	vpxor ymm12,ymm14,ymm12
+	vpxor ymm12,ymm12,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm12
+	movzx ecx,word ptr [r15+chunk_offsets+rax+4]
+	vpxor ymm12,ymm0,ymm4
+	vpxor ymm4,ymm4,ymm2
+	vpxor ymm2,ymm8,ymm2
+	vpxor ymm8,ymm1,ymm8
+	vmovdqu ymm15,[rsi+rdx+96]
+	vpxor ymm1,ymm15,ymm1
+	vpxor ymm15,ymm15,ymm14
+	vmovdqu [rbx+spill],ymm12
+	vmovdqu ymm12,[rsi+rdx+32]
+	vpxor ymm0,ymm12,ymm0
+	vpxor ymm12,ymm12,ymm14
+	vpxor ymm14,ymm14,ymm5
+	vpxor ymm5,ymm5,ymm12
+	vpxor ymm5,ymm8,ymm5
+	vpxor ymm8,ymm7,ymm12
+	vpxor ymm7,ymm10,ymm7
+	vpxor ymm7,ymm7,ymm14
+	vpxor ymm10,ymm6,ymm10
+	vpxor ymm2,ymm10,ymm2
+	vpxor ymm6,ymm6,ymm11
+	vpxor ymm1,ymm6,ymm1
+	vpxor ymm0,ymm6,ymm0
+	vpxor ymm6,ymm13,ymm11
+	vpxor ymm4,ymm6,ymm4
+	vpxor ymm6,ymm13,ymm3
+	vpxor ymm6,ymm9,ymm6
+	vpxor ymm9,ymm9,ymm15
+	vmovdqu ymm10,[rbx+spill]
+	vpxor ymm9,ymm10,ymm9
+	vpxor ymm3,ymm3,ymm15
+	vpxor ymm9,ymm9,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm9
+	movzx ecx,word ptr [r15+chunk_offsets+rax+6]
+	vpxor ymm2,ymm2,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm2
+	movzx ecx,word ptr [r15+chunk_offsets+rax+8]
+	vpxor ymm2,ymm6,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm2
+	movzx ecx,word ptr [r15+chunk_offsets+rax+10]
+	vpxor ymm1,ymm1,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm1
+	movzx ecx,word ptr [r15+chunk_offsets+rax+12]
+	vpxor ymm1,ymm3,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm1
+	movzx ecx,word ptr [r15+chunk_offsets+rax+14]
+	vpxor ymm1,ymm8,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm1
+	movzx ecx,word ptr [r15+chunk_offsets+rax+16]
+	vpxor ymm0,ymm0,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm0
+	movzx ecx,word ptr [r15+chunk_offsets+rax+18]
+	vpxor ymm0,ymm7,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm0
+	movzx ecx,word ptr [r15+chunk_offsets+rax+20]
+	vpxor ymm0,ymm4,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm0
+	movzx ecx,word ptr [r15+chunk_offsets+rax+22]
+	vpxor ymm0,ymm5,[rbx+cyclic+rcx]
+	vmovdqu [rbx+cyclic+rcx],ymm0
+	add rax,24
+	cmp rax,432
+	jb L(from_rows_1541__write_cyclic_2)
+	vmovdqu xmm0,[rbx+cyclic+4368]
+	vpxor xmm0,xmm0,[rbx+cyclic]
+	vmovdqu [rbx+cyclic],xmm0
+	/* Take off what the unused roots left, from the top down. */
+	xor eax,eax
+L(from_rows_1541__write_cyclic_3):
+	imul rcx,rax,-1
+	vmovdqu ymm0,[rbx+cyclic+rcx+3696]
+	vpxor ymm0,ymm0,[rbx+cyclic+rcx+4032]
+	vpxor ymm0,ymm0,[rbx+cyclic+rcx+3408]
+	vpxor ymm1,ymm0,[rbx+cyclic+rcx+3072]
+	vmovdqu [rsi+rcx+3072],ymm1
+	vmovdqu [rbx+cyclic+rcx+3072],ymm0
+	add rax,32
+	cmp rax,3104
+	jb L(from_rows_1541__write_cyclic_3)
+	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
+	xor eax,eax
+L(from_rows_1541__write_out):
+	vmovdqu ymm0,[rsi+rax+1536]
+	vpsrlq ymm0,ymm0,35
+	vmovdqu ymm1,[rsi+rax+1544]
+	vpsllq ymm1,ymm1,29
+	vpor ymm0,ymm0,ymm1
+	vpxor ymm0,ymm0,[rsi+rax]
+	vmovdqu [rdi+rax],ymm0
+	add rax,32
+	cmp rax,1536
+	jb L(from_rows_1541__write_out)
+	vmovdqu ymm0,[rsi+3072]
+	vpsrlq ymm1,ymm0,35
+	vperm2i128 ymm2,ymm0,ymm0,0x81
+	vpalignr ymm0,ymm2,ymm0,8
+	vpsllq ymm0,ymm0,29
+	vpor ymm0,ymm1,ymm0
+	vpxor ymm0,ymm0,[rsi+1536]
+	vpand ymm0,ymm0,[r15+low_35_bits]
+	vmovdqu [rdi+1536],ymm0
+	vmovdqu ymm0,[r15+zero]
+	vmovdqu [rdi+1568],ymm0
+	ret
+END(from_rows_1541)
+
+/* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
+ * bits in the last byte of a or b may be set, and count as terms of Q's factors.
+ * Writes rdi=out[1600]. Reads rsi=a[1600], rdx=b[1600].
+ */
+ROUTINE(poly_mul)
+	.set rows, 4480 /* 8064 bytes */
+	.set spill, 12544 /* 8 bytes */
+	lea rax,[rbx+rows]
+	lea rsi,[rsi]
+	lea rdx,[rdx]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(to_rows_1541) /* rows, a, b */
+	lea rdi,[rbx+rows]
+	call F(evaluate_6_of_7_in_1_by_21) /* rows */
+	lea rdi,[rbx+rows]
+	call F(evaluate_3_of_3_in_6_by_3) /* rows */
+	/* Multiply at 18 points, two at a time. */
+	lea rdi,[rbx+rows]
+	call F(multiply_rows) /* rows */
+	lea rdi,[rbx+rows+768]
+	call F(multiply_rows) /* rows+768 */
+	lea rdi,[rbx+rows+1536]
+	call F(multiply_rows) /* rows+1536 */
+	lea rdi,[rbx+rows+2304]
+	call F(multiply_rows) /* rows+2304 */
+	lea rdi,[rbx+rows+3072]
+	call F(multiply_rows) /* rows+3072 */
+	lea rdi,[rbx+rows+3840]
+	call F(multiply_rows) /* rows+3840 */
+	lea rdi,[rbx+rows+4608]
+	call F(multiply_rows) /* rows+4608 */
+	lea rdi,[rbx+rows+5376]
+	call F(multiply_rows) /* rows+5376 */
+	lea rdi,[rbx+rows+6144]
+	call F(multiply_rows) /* rows+6144 */
+	lea rdi,[rbx+rows]
+	call F(interpolate_3_of_3_in_6_by_3) /* rows */
+	lea rdi,[rbx+rows]
+	call F(interpolate_6_of_7_in_1_by_18) /* rows */
+	mov rax,[rbx+spill]
+	lea rdi,[rax]
+	lea rsi,[rbx+rows]
+	call F(from_rows_1541) /* out, rows */
+	ret
+END(poly_mul)
+ENTRY(poly_mul) arguments=3, result=0, vectors=16, masks=0
 
 /* Set out to a * a.
  * Writes rdi=out[1600]. Reads rsi=a[1600].
@@ -1508,15 +2517,15 @@ END(invert_in_subfield)
  * Writes rdi=out[1600]. Reads rsi=a[1600].
  */
 ROUTINE(invert_unit)
-	.set backwards, BY_TARGET(10752, 13056) /* 1600 bytes */
+	.set backwards, 12608 /* 1600 bytes */
 	.set lowered, BY_TARGET(4032, 6784) /* 800 bytes */
-	.set norm, BY_TARGET(12352, 10752) /* 800 bytes */
-	.set power, BY_TARGET(13184, 11584) /* 800 bytes */
-	.set spill, BY_TARGET(15680, 16320) /* 16 bytes */
+	.set norm, 10752 /* 800 bytes */
+	.set power, 11584 /* 800 bytes */
+	.set spill, 15872 /* 16 bytes */
 	.set square, 1600 /* 800 bytes */
-	.set term_1, BY_TARGET(14016, 14656) /* 800 bytes */
-	.set term_2, BY_TARGET(14848, 15488) /* 800 bytes */
-	.set whole, BY_TARGET(7296, 14656) /* 1600 bytes */
+	.set term_1, 14208 /* 800 bytes */
+	.set term_2, 15040 /* 800 bytes */
+	.set whole, 14208 /* 1600 bytes */
 	vmovdqu ymm0,[r15+bytes_backwards]
 	vmovdqu ymm1,[r15+each_0f]
 	vmovdqu ymm2,[r15+bits_backwards]
@@ -1976,8 +2985,8 @@ END(invert_unit)
  * Writes rdi=out[1600]. Reads rsi=a[1600].
  */
 ROUTINE(poly_inv)
-	.set spill, BY_TARGET(15808, 16448) /* 16 bytes */
-	.set to_repeat, BY_TARGET(15744, 16384) /* 8 bytes */
+	.set spill, 16000 /* 16 bytes */
+	.set to_repeat, 15936 /* 8 bytes */
 	/* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
 	mov eax,0
 	xor ecx,ecx
@@ -4377,8 +5386,8 @@ END(set_ones)
  * Writes rdi=syndrome[1600]. Reads rsi=flips[1600], rdx=column[1541].
  */
 ROUTINE(apply_flips)
-	.set change, BY_TARGET(7296, 13056) /* 1600 bytes */
-	.set spill, BY_TARGET(8896, 14656) /* 16 bytes */
+	.set change, 12608 /* 1600 bytes */
+	.set spill, 14208 /* 16 bytes */
 	lea rax,[rbx+change]
 	lea rcx,[rdx]
 	mov [rbx+spill],rdi
@@ -4403,7 +5412,7 @@ END(apply_flips)
  * Writes rdi=syndrome[1600]. Reads rsi=flips[1600], rdx=h[284].
  */
 ROUTINE(update_syndrome)
-	.set column, BY_TARGET(8960, 14720) /* 1541 bytes */
+	.set column, 14272 /* 1541 bytes */
 	.set element, 6144 /* 1600 bytes */
 	.set spill, 7744 /* 16 bytes */
 	lea rax,[rbx+element]
@@ -4551,8 +5560,8 @@ END(reached_7_bits_71_by_8x4)
 ROUTINE(run_pass)
 	.set counts, 8064 /* 10976 bytes */
 	.set counts_2, 8064 /* 10976 bytes */
-	.set flips, BY_TARGET(8960, 14720) /* 1600 bytes */
-	.set flips_2, BY_TARGET(8960, 14720) /* 1600 bytes */
+	.set flips, 14272 /* 1600 bytes */
+	.set flips_2, 14272 /* 1600 bytes */
 	.set reached, 1600 /* 1568 bytes */
 	.set reached_2, 1600 /* 1568 bytes */
 	.set reached_3, 1600 /* 1568 bytes */
@@ -6675,10 +7684,10 @@ ENTRY(key_bits_to_indices) arguments=2, result=0, vectors=8, masks=0
  * Writes rdi=pk[1541], rsi=sk[5223]. Reads rdx=seed[64]. Gives rax.
  */
 ROUTINE(keypair_seeded)
-	.set h, BY_TARGET(15744, 16384) /* 3200 bytes */
+	.set h, 15936 /* 3200 bytes */
 	.set indices, 6976 /* 448 bytes */
 	.set positions, 7424 /* 320 bytes */
-	.set spill, BY_TARGET(18944, 19584) /* 40 bytes */
+	.set spill, 19136 /* 40 bytes */
 	.set stream, 6144 /* 808 bytes */
 	.set stream_sponge, 320 /* 208 bytes */
 	/* Draw h0 and h1 from one stream. */
@@ -6827,8 +7836,8 @@ ENTRY(keypair_seeded) arguments=3, result=1, vectors=16, masks=0
  * Writes rdi=pk[1541], rsi=sk[5223]. Takes rdx=rng. Gives rax.
  */
 ROUTINE(keypair)
-	.set random_bytes, BY_TARGET(19008, 19648) /* 64 bytes */
-	.set spill, BY_TARGET(19072, 19712) /* 24 bytes */
+	.set random_bytes, 19200 /* 64 bytes */
+	.set spill, 19264 /* 24 bytes */
 	mov eax,1
 	lea rcx,[rbx+random_bytes]
 	mov r8d,64
@@ -7444,9 +8453,9 @@ END(seal)
  * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=key[1600], rcx=seed[32].
  */
 ROUTINE(encapsulate)
-	.set c0, BY_TARGET(7296, 16256) /* 1600 bytes */
-	.set e, BY_TARGET(11264, 13056) /* 3200 bytes */
-	.set spill, BY_TARGET(14464, 17856) /* 32 bytes */
+	.set c0, 15808 /* 1600 bytes */
+	.set e, 12608 /* 3200 bytes */
+	.set spill, 17408 /* 32 bytes */
 	lea rax,[rbx+e]
 	lea r8,[rcx]
 	mov [rbx+spill],rdi
@@ -7485,8 +8494,8 @@ END(encapsulate)
  * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=pk[1541], rcx=seed[32]. Gives rax.
  */
 ROUTINE(encaps_seeded)
-	.set key, BY_TARGET(14528, 17920) /* 1600 bytes */
-	.set spill, BY_TARGET(16128, 19520) /* 16 bytes */
+	.set key, 17472 /* 1600 bytes */
+	.set spill, 19072 /* 16 bytes */
 	lea rax,[rbx+key]
 	lea r8,[rdx]
 	mov [rbx+spill],rdi
@@ -7512,8 +8521,8 @@ ENTRY(encaps_seeded) arguments=4, result=1, vectors=16, masks=0
  * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=pk[1541]. Takes rcx=rng. Gives rax.
  */
 ROUTINE(encaps)
-	.set random_bytes, BY_TARGET(16192, 19584) /* 64 bytes */
-	.set spill, BY_TARGET(16256, 19648) /* 32 bytes */
+	.set random_bytes, 19136 /* 64 bytes */
+	.set spill, 19200 /* 32 bytes */
 	mov eax,1
 	lea r8,[rbx+random_bytes]
 	mov r9d,64
@@ -7687,7 +8696,7 @@ END(unseal)
  */
 ROUTINE(recover)
 	.set e, 25856 /* 3200 bytes */
-	.set h0, BY_TARGET(7296, 13056) /* 1600 bytes */
+	.set h0, 12608 /* 1600 bytes */
 	.set spill, 30656 /* 32 bytes */
 	.set syndrome, 29056 /* 1600 bytes */
 	/* Decode c0 * h0. Nothing needs the syndrome after the last pass. */
@@ -7812,8 +8821,8 @@ ENTRY(encaps_prepared_seeded) arguments=4, result=1, vectors=16, masks=0
  * Writes rdi=ct[1573], rsi=ss[32]. Reads rdx=key[1600]. Takes rcx=rng. Gives rax.
  */
 ROUTINE(encaps_prepared)
-	.set random_bytes, BY_TARGET(14528, 17920) /* 64 bytes */
-	.set spill, BY_TARGET(14592, 17984) /* 32 bytes */
+	.set random_bytes, 17472 /* 64 bytes */
+	.set spill, 17536 /* 32 bytes */
 	mov eax,1
 	lea r8,[rbx+random_bytes]
 	mov r9d,64
@@ -8419,11 +9428,11 @@ ENTRY(check_public_key) arguments=1, result=1, vectors=0, masks=0
  * Reads rdi=sk[5223]. Gives rax.
  */
 ROUTINE(check_secret_key)
-	.set expected, BY_TARGET(10496, 16256) /* 1600 bytes */
-	.set h, BY_TARGET(7296, 13056) /* 3200 bytes */
-	.set lanes, BY_TARGET(12096, 17856) /* 32 bytes */
-	.set lanes_2, BY_TARGET(12160, 17920) /* 32 bytes */
-	.set spill, BY_TARGET(12224, 17984) /* 24 bytes */
+	.set expected, 15808 /* 1600 bytes */
+	.set h, 12608 /* 3200 bytes */
+	.set lanes, 17408 /* 32 bytes */
+	.set lanes_2, 17472 /* 32 bytes */
+	.set spill, 17536 /* 24 bytes */
 	mov eax,0
 	/* Each block must have 71 ones, and no unused bit set. */
 	mov [rbx+spill],rdi
@@ -8599,11 +9608,11 @@ ENTRY(secret_key_to_short) arguments=2, result=1, vectors=1, masks=0
  * Writes rdi=sk[5223]. Reads rsi=short_key[3114]. Gives rax.
  */
 ROUTINE(secret_key_from_short)
-	.set h, BY_TARGET(20992, 21632) /* 3200 bytes */
-	.set spill, BY_TARGET(24192, 24832) /* 24 bytes */
+	.set h, 21184 /* 3200 bytes */
+	.set spill, 24384 /* 24 bytes */
 	.set string, 5568 /* 1568 bytes */
 	.set to_repeat, 0 /* 8 bytes */
-	.set whole_key, BY_TARGET(15744, 16384) /* 5248 bytes */
+	.set whole_key, 15936 /* 5248 bytes */
 	vmovdqu ymm0,[r15+zero]
 	xor eax,eax
 L(secret_key_from_short__write_whole_key):

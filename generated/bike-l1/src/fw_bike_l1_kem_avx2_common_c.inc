@@ -47,13 +47,12 @@ FW_TARGET void FW_ENTRY(poly_to_bytes)(uint8_t *bytes, const uint8_t *a, uint8_t
 FW_TARGET void FW_ENTRY(poly_add)(uint8_t *out, const uint8_t *a, const uint8_t *b,
                                   uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   for (size_t i = 0; i < 1536; i += 32) {
     vstore(out + i, vxor(vload(a + i), vload(b + i)));
   }
-  __m256i kept = vand(vxor(vload(a + 1536), vload(b + 1536)), vload(low_35_bits));
-  vstore(out + 1536, kept);
+  vstore(out + 1536, vand(vxor(vload(a + 1536), vload(b + 1536)), vload(low_35_bits)));
   vstore(out + 1568, vzero());
 }
 
@@ -72,15 +71,716 @@ FW_TARGET uint64_t FW_ENTRY(poly_weight)(const uint8_t *a, uint8_t *workspace,
   return weight;
 }
 
+/* Set rows to 21 elements of GF(4096), from 1541 bytes of a and of b.
+ * Writes rows[8064]. Reads a[1600], b[1600].
+ */
+FW_SUBROUTINE void to_rows_1541(uint8_t *rows, const uint8_t *a, const uint8_t *b,
+                                uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const pairs = workspace + 0; /* 3360 bytes */
+  const uint8_t *const row_offsets = tables + 2240;
+
+  /* Pair each word of a with that of b. */
+  for (size_t i = 0; i < 1600; i += 32) {
+    __m256i a0 = vload(a + i);
+    __m256i b0 = vload(b + i);
+    __m256i moved0 = _mm256_unpacklo_epi64(a0, b0);
+    __m256i moved1 = _mm256_unpackhi_epi64(a0, b0);
+    vstore(pairs + 2 * i, _mm256_permute2x128_si256(moved0, moved1, 0x20));
+    vstore(pairs + 32 + 2 * i, _mm256_permute2x128_si256(moved0, moved1, 0x31));
+  }
+  vstore(pairs + 3200, vzero());
+  vstore(pairs + 3232, vzero());
+  vstore(pairs + 3264, vzero());
+  vstore(pairs + 3296, vzero());
+  vstore(pairs + 3328, vzero());
+
+  /* Add up each row's powers of z. Rows that are 13 chunks apart have the same ones. */
+  for (size_t i = 0; i < 52; i += 26) {
+    uint64_t at = load16(row_offsets + i);
+    __m256i pair0 = vload(pairs + 16 * i);
+    __m256i pair1 = vload(pairs + 672 + 16 * i);
+    __m256i pair2 = vload(pairs + 2016 + 16 * i);
+    __m256i sum0 = vxor(pair1, pair2);
+    __m256i sum1 = vxor(pair0, sum0);
+    vstore(rows + at, sum1);
+    __m256i pair3 = vload(pairs + 2688 + 16 * i);
+    vstore(rows + (at + 64), vxor(pair0, pair3));
+    pair0 = vload(pairs + 1344 + 16 * i);
+    vstore(rows + (at + 32), vxor(pair3, sum1));
+    __m256i sum2 = vxor(pair0, pair3);
+    vstore(rows + (at + 96), vxor(sum2, sum1));
+    vstore(rows + (at + 288), vxor(pair2, sum2));
+    sum2 = vxor(pair1, sum2);
+    vstore(rows + (at + 192), vxor(pair0, sum0));
+    vstore(rows + (at + 128), sum0);
+    vstore(rows + (at + 224), vxor(pair3, sum0));
+    vstore(rows + (at + 320), vxor(pair1, pair3));
+    vstore(rows + (at + 160), pair1);
+    vstore(rows + (at + 256), sum2);
+    vstore(rows + (at + 352), sum2);
+  }
+  for (size_t i = 0; i < 52; i += 26) {
+    uint64_t at = load16(row_offsets + 2 + i);
+    __m256i pair0 = vload(pairs + 2720 + 16 * i);
+    vstore(rows + at, pair0);
+    __m256i pair1 = vload(pairs + 2048 + 16 * i);
+    __m256i pair2 = vload(pairs + 1376 + 16 * i);
+    __m256i sum0 = vxor(pair2, pair0);
+    __m256i sum1 = vxor(pair1, sum0);
+    vstore(rows + (at + 32), sum1);
+    vstore(rows + (at + 64), vzero());
+    __m256i pair3 = vload(pairs + 32 + 16 * i);
+    __m256i pair4 = vload(pairs + 704 + 16 * i);
+    __m256i sum2 = vxor(pair3, pair4);
+    vstore(rows + (at + 96), vxor(pair0, sum2));
+    vstore(rows + (at + 192), vxor3(pair3, pair2, pair1));
+    __m256i sum3 = vxor(pair1, sum2);
+    vstore(rows + (at + 224), vxor(pair2, sum3));
+    vstore(rows + (at + 128), sum3);
+    vstore(rows + (at + 160), vxor(sum2, sum1));
+    vstore(rows + (at + 256), vxor(pair4, sum1));
+    sum1 = vxor(pair4, sum0);
+    vstore(rows + (at + 320), vxor(sum0, sum2));
+    vstore(rows + (at + 288), sum1);
+    vstore(rows + (at + 352), sum1);
+  }
+  for (size_t i = 0; i < 52; i += 26) {
+    uint64_t at = load16(row_offsets + 4 + i);
+    __m256i pair0 = vload(pairs + 2080 + 16 * i);
+    __m256i pair1 = vload(pairs + 2752 + 16 * i);
+    vstore(rows + at, vxor(pair0, pair1));
+    __m256i pair2 = vload(pairs + 736 + 16 * i);
+    __m256i pair3 = vload(pairs + 64 + 16 * i);
+    __m256i pair4 = vload(pairs + 1408 + 16 * i);
+    __m256i sum0 = vxor(pair4, pair1);
+    __m256i sum1 = vxor(pair3, sum0);
+    __m256i sum2 = vxor(pair2, sum1);
+    vstore(rows + (at + 32), vxor(pair0, sum2));
+    vstore(rows + (at + 128), sum2);
+    vstore(rows + (at + 64), vxor3(pair3, pair4, pair0));
+    vstore(rows + (at + 96), vxor(pair0, sum1));
+    vstore(rows + (at + 288), vxor(pair2, pair4));
+    vstore(rows + (at + 352), vxor3(pair3, pair2, pair1));
+    vstore(rows + (at + 320), vxor(pair2, sum0));
+    vstore(rows + (at + 160), sum1);
+    vstore(rows + (at + 192), sum1);
+    vstore(rows + (at + 224), sum0);
+    vstore(rows + (at + 256), sum0);
+  }
+  for (size_t i = 0; i < 52; i += 26) {
+    uint64_t at = load16(row_offsets + 6 + i);
+    __m256i pair0 = vload(pairs + 768 + 16 * i);
+    vstore(rows + at, pair0);
+    __m256i pair1 = vload(pairs + 1440 + 16 * i);
+    vstore(rows + (at + 32), vxor(pair0, pair1));
+    vstore(rows + (at + 64), pair1);
+    __m256i pair2 = vload(pairs + 96 + 16 * i);
+    __m256i pair3 = vload(pairs + 2784 + 16 * i);
+    __m256i sum0 = vxor(pair1, pair3);
+    pair1 = vload(pairs + 2112 + 16 * i);
+    __m256i sum1 = vxor(pair2, sum0);
+    __m256i sum2 = vxor(pair0, pair1);
+    vstore(rows + (at + 192), vxor(pair2, sum2));
+    vstore(rows + (at + 288), vxor(pair0, sum1));
+    vstore(rows + (at + 96), vxor(sum1, sum2));
+    vstore(rows + (at + 128), vxor(pair3, sum2));
+    vstore(rows + (at + 224), vxor(sum0, sum2));
+    vstore(rows + (at + 320), vxor(pair1, sum0));
+    vstore(rows + (at + 160), vxor(pair1, pair3));
+    vstore(rows + (at + 256), sum1);
+    vstore(rows + (at + 352), sum1);
+  }
+  for (size_t i = 0; i < 52; i += 26) {
+    uint64_t at = load16(row_offsets + 8 + i);
+    __m256i pair0 = vload(pairs + 1472 + 16 * i);
+    vstore(rows + at, pair0);
+    __m256i pair1 = vload(pairs + 800 + 16 * i);
+    __m256i pair2 = vload(pairs + 2144 + 16 * i);
+    __m256i sum0 = vxor(pair1, pair2);
+    __m256i pair3 = vload(pairs + 2816 + 16 * i);
+    __m256i pair4 = vload(pairs + 128 + 16 * i);
+    __m256i sum1 = vxor(pair4, pair0);
+    vstore(rows + (at + 96), vxor(pair0, pair2));
+    __m256i sum2 = vxor(pair3, sum1);
+    vstore(rows + (at + 128), vxor(pair3, sum0));
+    vstore(rows + (at + 32), vxor(sum0, sum2));
+    vstore(rows + (at + 64), pair2);
+    vstore(rows + (at + 352), vxor(pair2, sum2));
+    vstore(rows + (at + 160), vxor(sum1, sum0));
+    vstore(rows + (at + 192), vxor(pair4, sum0));
+    vstore(rows + (at + 224), vxor(pair4, pair1));
+    vstore(rows + (at + 256), vxor(pair1, sum1));
+    vstore(rows + (at + 288), sum2);
+    vstore(rows + (at + 320), sum2);
+  }
+  for (size_t i = 0; i < 52; i += 26) {
+    uint64_t at = load16(row_offsets + 10 + i);
+    __m256i pair0 = vload(pairs + 2848 + 16 * i);
+    __m256i pair1 = vload(pairs + 832 + 16 * i);
+    __m256i pair2 = vload(pairs + 1504 + 16 * i);
+    vstore(rows + at, vxor3(pair1, pair2, pair0));
+    __m256i pair3 = vload(pairs + 160 + 16 * i);
+    __m256i pair4 = vload(pairs + 2176 + 16 * i);
+    __m256i sum0 = vxor(pair3, pair2);
+    vstore(rows + (at + 352), vxor(pair2, pair4));
+    __m256i sum1 = vxor(pair0, sum0);
+    __m256i sum2 = vxor(pair1, sum1);
+    vstore(rows + (at + 64), vxor(pair3, pair1));
+    vstore(rows + (at + 288), vxor3(pair3, pair4, pair0));
+    vstore(rows + (at + 32), sum2);
+    vstore(rows + (at + 96), vxor(pair4, sum2));
+    vstore(rows + (at + 128), sum1);
+    vstore(rows + (at + 160), sum0);
+    vstore(rows + (at + 192), vxor(pair4, sum1));
+    vstore(rows + (at + 224), sum1);
+    vstore(rows + (at + 256), vxor(pair4, sum0));
+    vstore(rows + (at + 320), sum0);
+  }
+  for (size_t i = 0; i < 52; i += 26) {
+    uint64_t at = load16(row_offsets + 12 + i);
+    vstore(rows + at, vzero());
+    __m256i pair0 = vload(pairs + 2880 + 16 * i);
+    __m256i pair1 = vload(pairs + 192 + 16 * i);
+    __m256i pair2 = vload(pairs + 2208 + 16 * i);
+    __m256i sum0 = vxor(pair1, pair2);
+    __m256i sum1 = vxor(pair0, sum0);
+    vstore(rows + (at + 32), sum1);
+    vstore(rows + (at + 64), pair1);
+    __m256i pair3 = vload(pairs + 864 + 16 * i);
+    __m256i pair4 = vload(pairs + 1536 + 16 * i);
+    __m256i sum2 = vxor(pair3, pair4);
+    vstore(rows + (at + 96), vxor(pair1, sum2));
+    vstore(rows + (at + 192), vxor3(pair3, pair2, pair0));
+    __m256i sum3 = vxor(pair0, sum2);
+    vstore(rows + (at + 160), vxor(pair2, sum3));
+    vstore(rows + (at + 128), sum3);
+    vstore(rows + (at + 224), vxor(sum2, sum1));
+    vstore(rows + (at + 256), vxor(pair4, sum1));
+    sum1 = vxor(pair4, sum0);
+    vstore(rows + (at + 320), vxor(sum0, sum2));
+    vstore(rows + (at + 288), sum1);
+    vstore(rows + (at + 352), sum1);
+  }
+  for (size_t i = 0; i < 52; i += 26) {
+    uint64_t at = load16(row_offsets + 14 + i);
+    __m256i pair0 = vload(pairs + 224 + 16 * i);
+    __m256i pair1 = vload(pairs + 2912 + 16 * i);
+    vstore(rows + at, vxor(pair0, pair1));
+    __m256i pair2 = vload(pairs + 896 + 16 * i);
+    __m256i pair3 = vload(pairs + 1568 + 16 * i);
+    __m256i pair4 = vload(pairs + 2240 + 16 * i);
+    __m256i sum0 = vxor(pair2, pair3);
+    __m256i sum1 = vxor(pair0, pair4);
+    __m256i sum2 = vxor(pair3, sum1);
+    vstore(rows + (at + 352), vxor(pair0, sum0));
+    __m256i sum3 = vxor(pair1, sum1);
+    vstore(rows + (at + 32), vxor(sum0, sum3));
+    vstore(rows + (at + 96), vxor(pair2, sum3));
+    vstore(rows + (at + 128), vxor(pair4, sum0));
+    sum0 = vxor(pair2, pair4);
+    vstore(rows + (at + 64), vxor(pair1, sum0));
+    vstore(rows + (at + 192), sum0);
+    vstore(rows + (at + 224), pair4);
+    vstore(rows + (at + 160), vxor(pair2, sum1));
+    vstore(rows + (at + 256), sum1);
+    vstore(rows + (at + 288), sum2);
+    vstore(rows + (at + 320), sum2);
+  }
+  uint64_t at = load16(row_offsets + 16);
+  __m256i pair0 = vload(pairs + 256);
+  __m256i pair1 = vload(pairs + 1600);
+  __m256i sum0 = vxor(pair0, pair1);
+  vstore(rows + at, sum0);
+  __m256i pair2 = vload(pairs + 2272);
+  vstore(rows + (at + 32), vxor(pair2, sum0));
+  vstore(rows + (at + 64), pair2);
+  __m256i pair3 = vload(pairs + 928);
+  __m256i sum1 = vxor(pair3, pair2);
+  vstore(rows + (at + 288), vxor(pair1, sum1));
+  pair1 = vload(pairs + 2944);
+  sum0 = vxor(pair1, sum0);
+  vstore(rows + (at + 192), vxor(pair3, sum0));
+  __m256i sum2 = vxor(pair0, pair1);
+  __m256i sum3 = vxor(pair0, sum1);
+  vstore(rows + (at + 96), vxor(sum1, sum0));
+  vstore(rows + (at + 128), sum0);
+  vstore(rows + (at + 224), vxor(pair2, sum0));
+  vstore(rows + (at + 320), vxor(pair2, sum2));
+  vstore(rows + (at + 160), sum2);
+  vstore(rows + (at + 256), sum3);
+  vstore(rows + (at + 352), sum3);
+  at = load16(row_offsets + 18);
+  pair0 = vload(pairs + 2304);
+  vstore(rows + at, pair0);
+  pair1 = vload(pairs + 960);
+  sum0 = vxor(pair1, pair0);
+  pair2 = vload(pairs + 1632);
+  pair3 = vload(pairs + 2976);
+  sum1 = vxor(pair2, pair3);
+  vstore(rows + (at + 32), vxor(sum0, sum1));
+  vstore(rows + (at + 64), pair3);
+  __m256i pair4 = vload(pairs + 288);
+  sum0 = vxor(pair4, sum0);
+  vstore(rows + (at + 96), vxor3(pair4, pair0, pair3));
+  vstore(rows + (at + 352), vxor(pair3, sum0));
+  vstore(rows + (at + 128), vxor(pair4, sum1));
+  vstore(rows + (at + 224), vxor3(pair4, pair1, pair2));
+  vstore(rows + (at + 256), vxor(pair2, sum0));
+  vstore(rows + (at + 192), vxor(pair1, sum1));
+  vstore(rows + (at + 160), vxor(sum0, sum1));
+  vstore(rows + (at + 288), sum0);
+  vstore(rows + (at + 320), sum0);
+  at = load16(row_offsets + 20);
+  pair0 = vload(pairs + 1664);
+  pair1 = vload(pairs + 2336);
+  vstore(rows + at, vxor(pair0, pair1));
+  pair2 = vload(pairs + 320);
+  pair3 = vload(pairs + 992);
+  sum0 = vxor(pair3, pair1);
+  sum1 = vxor(pair2, sum0);
+  vstore(rows + (at + 32), vxor(pair0, sum1));
+  vstore(rows + (at + 64), vxor(pair3, pair0));
+  pair4 = vload(pairs + 3008);
+  sum2 = vxor(pair2, pair4);
+  vstore(rows + (at + 288), vxor(pair3, sum2));
+  vstore(rows + (at + 352), vxor(pair1, sum2));
+  sum2 = vxor(pair4, sum0);
+  vstore(rows + (at + 96), vxor(pair0, sum2));
+  vstore(rows + (at + 128), sum1);
+  vstore(rows + (at + 320), sum1);
+  vstore(rows + (at + 160), sum0);
+  vstore(rows + (at + 224), sum0);
+  vstore(rows + (at + 192), sum2);
+  vstore(rows + (at + 256), sum2);
+  at = load16(row_offsets + 22);
+  pair0 = vload(pairs + 352);
+  vstore(rows + at, pair0);
+  pair1 = vload(pairs + 1024);
+  pair2 = vload(pairs + 3040);
+  sum0 = vxor(pair1, pair2);
+  sum1 = vxor(pair0, sum0);
+  vstore(rows + (at + 32), sum1);
+  vstore(rows + (at + 64), pair1);
+  pair3 = vload(pairs + 1696);
+  pair4 = vload(pairs + 2368);
+  sum2 = vxor(pair3, pair4);
+  vstore(rows + (at + 192), vxor3(pair0, pair3, pair2));
+  vstore(rows + (at + 160), vxor(pair2, sum2));
+  sum3 = vxor(pair0, sum2);
+  vstore(rows + (at + 96), vxor(pair1, sum3));
+  vstore(rows + (at + 128), sum3);
+  vstore(rows + (at + 224), vxor(sum2, sum1));
+  vstore(rows + (at + 288), vxor(pair4, sum1));
+  sum1 = vxor(pair4, sum0);
+  vstore(rows + (at + 320), vxor(sum0, sum2));
+  vstore(rows + (at + 256), sum1);
+  vstore(rows + (at + 352), sum1);
+  at = load16(row_offsets + 24);
+  pair0 = vload(pairs + 1056);
+  vstore(rows + at, pair0);
+  pair1 = vload(pairs + 1728);
+  sum0 = vxor(pair0, pair1);
+  pair2 = vload(pairs + 2400);
+  pair3 = vload(pairs + 3072);
+  sum1 = vxor(vload(pairs + 384), pair3);
+  sum2 = vxor(pair2, sum1);
+  vstore(rows + (at + 32), vxor(sum0, sum2));
+  vstore(rows + (at + 128), vxor(pair1, sum2));
+  vstore(rows + (at + 64), vxor(pair1, pair3));
+  vstore(rows + (at + 192), vxor(pair1, sum1));
+  vstore(rows + (at + 96), vxor(pair3, sum0));
+  vstore(rows + (at + 160), vxor(sum1, sum0));
+  vstore(rows + (at + 352), vxor(pair2, sum0));
+  sum0 = vxor3(pair0, pair2, pair3);
+  vstore(rows + (at + 256), vxor(pair0, sum1));
+  vstore(rows + (at + 224), sum1);
+  vstore(rows + (at + 288), sum0);
+  vstore(rows + (at + 320), sum0);
+}
+
+/* Evaluate at 6 roots of u^7 - 1, across each block of 21 rows.
+ * Writes rows[8064].
+ */
+FW_SUBROUTINE void evaluate_6_of_7_in_1_by_21(uint8_t *rows, const uint8_t *tables) {
+  const uint8_t *const butterflies = tables + 32;
+  /* Each butterfly mixes 3 coordinates of 7 rows. */
+  for (size_t i = 0; i < 24; i += 2) {
+    uint64_t at = load16(butterflies + i);
+    __m256i row0 = vload(rows + (at + 3456));
+    __m256i sum0 = vxor(vload(rows + at), row0);
+    __m256i row1 = vload(rows + (at + 5760));
+    __m256i row2 = vload(rows + (at + 6912));
+    __m256i sum1 = vxor3(row1, row2, sum0);
+    __m256i row3 = vload(rows + (at + 3712));
+    __m256i row4 = vload(rows + (at + 4864));
+    __m256i row5 = vload(rows + (at + 6016));
+    __m256i sum2 = vxor(row4, row5);
+    __m256i sum3 = vxor(vload(rows + (at + 1408)), sum2);
+    __m256i sum4 = vxor(row3, sum3);
+    __m256i row6 = vload(rows + (at + 4736));
+    __m256i row7 = vload(rows + (at + 5888));
+    __m256i sum5 = vxor(row6, row7);
+    __m256i row8 = vload(rows + (at + 7040));
+    __m256i sum6 = vxor(vload(rows + (at + 2432)), row8);
+    __m256i sum7 = vxor(sum5, sum6);
+    __m256i sum8 = vxor(sum4, sum7);
+    vstore(rows + at, vxor(sum1, sum8));
+    __m256i row9 = vload(rows + (at + 3584));
+    __m256i sum9 = vxor(vload(rows + (at + 128)), row9);
+    __m256i sum10 = vxor3(row7, row8, sum9);
+    sum9 = vxor(sum5, sum9);
+    sum6 = vxor3(row9, row6, sum6);
+    row6 = vload(rows + (at + 7168));
+    __m256i sum11 = vxor(vload(rows + (at + 2560)), row6);
+    __m256i sum12 = vxor3(row3, row4, sum11);
+    sum11 = vxor(sum2, sum11);
+    sum3 = vxor(row6, sum3);
+    row4 = vload(rows + (at + 4608));
+    __m256i sum13 = vxor(row4, row1);
+    __m256i sum14 = vxor(vload(rows + (at + 1152)), sum13);
+    sum0 = vxor(sum13, sum0);
+    __m256i sum15 = vxor(row0, sum14);
+    sum14 = vxor(row2, sum14);
+    __m256i sum16 = vxor(sum15, sum8);
+    __m256i sum17 = vxor(sum11, sum16);
+    vstore(rows + (at + 128), vxor(sum10, sum17));
+    sum5 = vxor(vload(rows + (at + 1280)), sum5);
+    __m256i sum18 = vxor(row9, sum5);
+    sum11 = vxor(sum18, sum11);
+    sum1 = vxor(sum1, sum11);
+    vstore(rows + (at + 1152), vxor(sum7, sum1));
+    sum5 = vxor(row8, sum5);
+    sum7 = vxor(vload(rows + (at + 256)), row3);
+    __m256i sum19 = vxor3(row5, row6, sum7);
+    vstore(rows + (at + 2560), vxor3(sum19, sum18, sum16));
+    sum2 = vxor(sum2, sum7);
+    sum7 = vxor(vload(rows + (at + 2304)), row2);
+    sum13 = vxor(sum13, sum7);
+    sum19 = vxor(sum19, sum13);
+    vstore(rows + (at + 256), vxor(sum11, sum19));
+    vstore(rows + (at + 2304), vxor(sum4, sum1));
+    vstore(rows + (at + 1408), vxor(sum17, sum19));
+    sum10 = vxor(sum10, sum13);
+    vstore(rows + (at + 1280), vxor3(sum18, sum8, sum10));
+    vstore(rows + (at + 2432), vxor3(sum15, sum11, sum10));
+    sum7 = vxor3(row0, row4, sum7);
+    sum1 = vxor(sum14, sum7);
+    sum4 = vxor(sum6, sum1);
+    sum8 = vxor(sum0, sum3);
+    vstore(rows + (at + 3456), vxor(sum4, sum8));
+    sum10 = vxor(sum9, sum3);
+    vstore(rows + (at + 5888), vxor(sum7, sum10));
+    vstore(rows + (at + 4736), vxor3(sum9, sum12, sum4));
+    vstore(rows + (at + 6016), vxor(sum2, sum4));
+    vstore(rows + (at + 3712), vxor3(sum2, sum5, vxor(sum3, sum7)));
+    sum5 = vxor(sum5, sum12);
+    sum14 = vxor(sum14, sum5);
+    vstore(rows + (at + 3584), vxor(sum10, sum14));
+    vstore(rows + (at + 4864), vxor3(sum2, sum6, sum14));
+    vstore(rows + (at + 4608), vxor3(sum1, sum5, sum8));
+    vstore(rows + (at + 5760), vxor3(sum0, sum4, sum5));
+  }
+}
+
+/* Evaluate at 3 roots of u^3 - 1, across each block of 3 rows.
+ * Writes rows[6912].
+ */
+FW_SUBROUTINE void evaluate_3_of_3_in_6_by_3(uint8_t *rows, const uint8_t *tables) {
+  const uint8_t *const butterflies = tables + 6272; /* 72 bytes */
+  /* Each butterfly mixes 2 coordinates of 3 rows. */
+  for (size_t i = 0; i < 72; i += 2) {
+    uint64_t at = load16(butterflies + i);
+    __m256i row0 = vload(rows + (at + 384));
+    __m256i row1 = vload(rows + (at + 768));
+    __m256i sum0 = vxor(vload(rows + at), row1);
+    __m256i sum1 = vxor(row0, row1);
+    vstore(rows + at, vxor(row0, sum0));
+    row0 = vload(rows + (at + 416));
+    row1 = vload(rows + (at + 800));
+    __m256i sum2 = vxor(vload(rows + (at + 32)), row1);
+    __m256i sum3 = vxor(row0, row1);
+    sum0 = vxor(sum0, sum3);
+    vstore(rows + (at + 32), vxor(row0, sum2));
+    sum2 = vxor(sum2, sum1);
+    vstore(rows + (at + 416), vxor(sum3, sum2));
+    vstore(rows + (at + 800), sum2);
+    vstore(rows + (at + 768), vxor(sum1, sum0));
+    vstore(rows + (at + 384), sum0);
+  }
+}
+
+/* In each of two rows, replace the two factors by their product.
+ * Writes rows[768].
+ */
+FW_SUBROUTINE void multiply_rows(uint8_t *rows, uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const sums = workspace + 0; /* 384 bytes */
+  uint8_t *const middles = workspace + 384; /* 384 bytes */
+  uint8_t *const first = workspace + 768; /* 384 bytes */
+  uint8_t *const second = workspace + 1152; /* 384 bytes */
+  const uint8_t *const to_the_middle = tables + 96;
+
+  /* Multiply the low words, the high words, and their sums. */
+  for (size_t i = 0; i < 384; i += 32) {
+    __m256i row0 = vload(rows + i);
+    __m256i row1 = vload(rows + 384 + i);
+    __m256i row2 = _mm256_permute2x128_si256(row0, row1, 0x20);
+    vstore(sums + i, vxor(row2, _mm256_permute2x128_si256(row0, row1, 0x31)));
+  }
+  multiply_in_gf4096(first, rows);
+  multiply_in_gf4096(second, rows + 384);
+  multiply_in_gf4096(middles, sums);
+
+  /* Add all three products in the middle. */
+  for (size_t i = 0; i < 384; i += 32) {
+    __m256i sum = vxor3(vbroadcast128(first + i), vbroadcast128(first + 16 + i),
+                        vbroadcast128(middles + i));
+    sum = vxor(_mm256_shuffle_epi8(sum, vload(to_the_middle)), vload(first + i));
+    vstore(rows + i, sum);
+    sum = vxor3(vbroadcast128(second + i), vbroadcast128(second + 16 + i),
+                vbroadcast128(middles + 16 + i));
+    sum = vxor(_mm256_shuffle_epi8(sum, vload(to_the_middle)), vload(second + i));
+    vstore(rows + 384 + i, sum);
+  }
+}
+
+/* Interpolate from 3 roots of u^3 - 1, across each block of 3 rows.
+ * Writes rows[6912].
+ */
+FW_SUBROUTINE void interpolate_3_of_3_in_6_by_3(uint8_t *rows, const uint8_t *tables) {
+  const uint8_t *const butterflies = tables + 6272; /* 72 bytes */
+  /* Each butterfly mixes 2 coordinates of 3 rows. */
+  for (size_t i = 0; i < 72; i += 2) {
+    uint64_t at = load16(butterflies + i);
+    __m256i row0 = vload(rows + at);
+    __m256i row1 = vload(rows + (at + 384));
+    __m256i row2 = vload(rows + (at + 768));
+    __m256i sum0 = vxor3(row1, row2, row0);
+    vstore(rows + at, sum0);
+    __m256i row3 = vload(rows + (at + 32));
+    __m256i row4 = vload(rows + (at + 416));
+    __m256i row5 = vload(rows + (at + 800));
+    __m256i sum1 = vxor(row1, row5);
+    __m256i sum2 = vxor(row2, sum1);
+    sum1 = vxor(row4, sum1);
+    vstore(rows + (at + 384), vxor(row0, sum1));
+    vstore(rows + (at + 768), vxor(sum1, sum0));
+    sum0 = vxor3(row4, row5, row3);
+    vstore(rows + (at + 416), vxor(row3, sum2));
+    vstore(rows + (at + 800), vxor(sum2, sum0));
+    vstore(rows + (at + 32), sum0);
+  }
+}
+
+/* Interpolate from 6 roots of u^7 - 1, across each block of 18 rows.
+ * Writes rows[6912].
+ */
+FW_SUBROUTINE void interpolate_6_of_7_in_1_by_18(uint8_t *rows, const uint8_t *tables) {
+  const uint8_t *const butterflies = tables + 32;
+  /* Each butterfly mixes 3 coordinates of 6 rows. */
+  for (size_t i = 0; i < 24; i += 2) {
+    uint64_t at = load16(butterflies + i);
+    __m256i row0 = vload(rows + (at + 1280));
+    __m256i row1 = vload(rows + (at + 2432));
+    __m256i sum0 = vxor(row0, row1);
+    __m256i row2 = vload(rows + (at + 256));
+    __m256i row3 = vload(rows + (at + 2560));
+    __m256i sum1 = vxor3(row2, row3, sum0);
+    __m256i row4 = vload(rows + at);
+    __m256i row5 = vload(rows + (at + 1152));
+    __m256i row6 = vload(rows + (at + 2304));
+    __m256i sum2 = vxor(row5, row6);
+    __m256i sum3 = vxor(row4, sum2);
+    __m256i row7 = vload(rows + (at + 3712));
+    __m256i row8 = vload(rows + (at + 4736));
+    __m256i sum4 = vxor(row7, row8);
+    __m256i row9 = vload(rows + (at + 4864));
+    __m256i row10 = vload(rows + (at + 5888));
+    __m256i sum5 = vxor(row9, row10);
+    __m256i sum6 = vxor(sum4, sum5);
+    __m256i sum7 = vxor(sum3, sum6);
+    __m256i sum8 = vxor(sum1, sum7);
+    vstore(rows + at, sum8);
+    __m256i row11 = vload(rows + (at + 1408));
+    __m256i sum9 = vxor(row2, row11);
+    __m256i sum10 = vxor3(row4, sum0, sum9);
+    __m256i sum11 = vxor(row5, sum10);
+    sum10 = vxor(row6, sum10);
+    sum9 = vxor(row3, sum9);
+    row4 = vload(rows + (at + 128));
+    __m256i sum12 = vxor(row4, row3);
+    __m256i sum13 = vxor(row0, sum12);
+    __m256i sum14 = vxor(row11, sum13);
+    sum13 = vxor3(row2, sum2, sum13);
+    sum2 = vxor3(row11, row1, vxor(sum2, sum12));
+    sum0 = vxor(row4, sum0);
+    row0 = vload(rows + (at + 6016));
+    sum12 = vxor(vload(rows + (at + 3456)), row0);
+    __m256i sum15 = vxor(row10, sum12);
+    row1 = vload(rows + (at + 4608));
+    __m256i sum16 = vxor3(row1, sum4, sum15);
+    __m256i sum17 = vxor(sum0, sum16);
+    __m256i sum18 = vxor(sum10, sum17);
+    vstore(rows + (at + 128), sum18);
+    row2 = vload(rows + (at + 5760));
+    sum12 = vxor(row2, sum12);
+    sum4 = vxor(sum4, sum12);
+    __m256i sum19 = vxor3(row10, sum4, sum11);
+    sum12 = vxor(sum5, sum12);
+    vstore(rows + (at + 4736), vxor(sum0, sum12));
+    vstore(rows + (at + 1280), vxor3(sum13, sum12, sum18));
+    row3 = vload(rows + (at + 3584));
+    sum0 = vxor(row3, row1);
+    sum18 = vxor(row2, sum0);
+    sum13 = vxor4(row7, sum5, sum18, sum13);
+    vstore(rows + (at + 2432), vxor3(sum12, sum17, sum13));
+    vstore(rows + (at + 5888), vxor3(sum10, sum16, sum13));
+    vstore(rows + (at + 3584), sum13);
+    sum18 = vxor3(row8, row9, vxor(row0, sum18));
+    sum5 = vxor4(row3, row0, sum5, sum14);
+    vstore(rows + (at + 5760), vxor3(sum1, sum6, sum5));
+    sum4 = vxor(sum0, sum4);
+    vstore(rows + (at + 1152), vxor3(sum14, sum4, sum8));
+    vstore(rows + (at + 2304), vxor3(sum4, sum7, sum5));
+    vstore(rows + (at + 3456), sum5);
+    vstore(rows + (at + 4608), vxor(sum3, sum4));
+    sum0 = vxor(sum0, sum15);
+    sum1 = vxor(sum9, sum18);
+    vstore(rows + (at + 6016), vxor3(sum2, sum18, sum19));
+    sum2 = vxor(sum2, sum1);
+    vstore(rows + (at + 1408), vxor3(sum11, sum0, sum2));
+    vstore(rows + (at + 256), sum2);
+    vstore(rows + (at + 2560), vxor3(sum0, sum1, sum19));
+    vstore(rows + (at + 3712), sum19);
+    vstore(rows + (at + 4864), vxor(sum9, sum0));
+  }
+}
+
+/* Set out to the product that the rows hold, reduced. The rows are lost.
+ * Writes out[1600], rows[8064].
+ */
+FW_SUBROUTINE void from_rows_1541(uint8_t *out, uint8_t *rows, uint8_t *workspace,
+                                  const uint8_t *tables) {
+  uint8_t *const cyclic = workspace + 0; /* 4384 bytes */
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const chunk_offsets = tables + 7040; /* 432 bytes */
+
+  for (size_t i = 0; i < 4352; i += 64) {
+    vstore(cyclic + i, vzero());
+    vstore(cyclic + 32 + i, vzero());
+  }
+  vstore(cyclic + 4352, vzero());
+
+  /* Write each row in powers of z. Add those, two chunks long, where they belong. */
+  for (size_t i = 0; i < 432; i += 24) {
+    uint64_t at = load16(chunk_offsets + i);
+    __m256i row0 = vload(rows + 128 + 16 * i);
+    __m256i row1 = vload(rows + 192 + 16 * i);
+    __m256i sum0 = vxor(row0, row1);
+    __m256i row2 = vload(rows + 256 + 16 * i);
+    __m256i row3 = vload(rows + 288 + 16 * i);
+    __m256i sum1 = vxor(row2, row3);
+    __m256i row4 = vload(rows + 320 + 16 * i);
+    __m256i row5 = vload(rows + 352 + 16 * i);
+    __m256i sum2 = vxor(row4, row5);
+    __m256i row6 = vload(rows + 64 + 16 * i);
+    __m256i row7 = vload(rows + 224 + 16 * i);
+    __m256i sum3 = vxor(row6, row7);
+    __m256i sum4 = vxor4(sum0, sum1, vxor(sum2, sum3), vload(cyclic + at));
+    vstore(cyclic + at, sum4);
+    at = load16(chunk_offsets + 2 + i);
+    __m256i row8 = vload(rows + 16 * i);
+    __m256i row9 = vload(rows + 160 + 16 * i);
+    sum4 = vxor(row8, row9);
+    vstore(cyclic + at, vxor3(sum4, sum3, vload(cyclic + at)));
+    at = load16(chunk_offsets + 4 + i);
+    __m256i row10 = vload(rows + 96 + 16 * i);
+    sum3 = vxor(row10, sum4);
+    __m256i row11 = vload(rows + 32 + 16 * i);
+    __m256i sum5 = vxor(row11, sum4);
+    __m256i sum6 = vxor(row8, row7);
+    __m256i sum7 = vxor4(row0, row3, vxor(sum2, sum3), vload(cyclic + at));
+    vstore(cyclic + at, sum7);
+    at = load16(chunk_offsets + 6 + i);
+    sum7 = vxor4(row8, row6, vxor(row5, sum0), vload(cyclic + at));
+    vstore(cyclic + at, sum7);
+    at = load16(chunk_offsets + 8 + i);
+    vstore(cyclic + at, vxor4(row9, row2, sum2, vload(cyclic + at)));
+    at = load16(chunk_offsets + 10 + i);
+    vstore(cyclic + at, vxor4(row10, row1, sum6, vload(cyclic + at)));
+    at = load16(chunk_offsets + 12 + i);
+    vstore(cyclic + at, vxor3(row2, sum3, vload(cyclic + at)));
+    at = load16(chunk_offsets + 14 + i);
+    vstore(cyclic + at, vxor3(row4, sum5, vload(cyclic + at)));
+    at = load16(chunk_offsets + 16 + i);
+    vstore(cyclic + at, vxor4(row11, row0, sum6, vload(cyclic + at)));
+    at = load16(chunk_offsets + 18 + i);
+    sum4 = vxor4(row6, row4, vxor(sum4, sum1), vload(cyclic + at));
+    vstore(cyclic + at, sum4);
+    at = load16(chunk_offsets + 20 + i);
+    sum0 = vxor4(row9, row7, vxor(row3, sum0), vload(cyclic + at));
+    vstore(cyclic + at, sum0);
+    at = load16(chunk_offsets + 22 + i);
+    sum1 = vxor4(row1, row5, vxor(sum1, sum5), vload(cyclic + at));
+    vstore(cyclic + at, sum1);
+  }
+  vstore128(cyclic, vxor128(vload128(cyclic), vload128(cyclic + 4368)));
+
+  /* Take off what the unused roots left, from the top down. */
+  for (size_t i = 0; i < 3104; i += 32) {
+    __m256i error = vxor3(vload(cyclic + 4032 - i), vload(cyclic + 3696 - i),
+                          vload(cyclic + 3408 - i));
+    vstore(rows + 3072 - i, vxor(error, vload(cyclic + 3072 - i)));
+    vstore(cyclic + 3072 - i, error);
+  }
+
+  /* Reduce: x^12323 is 1, so add the upper part to the lower. */
+  for (size_t i = 0; i < 1536; i += 32) {
+    __m256i sum = vxor(vload(rows + i),
+                       vshr_pair(vload(rows + 1536 + i), vload(rows + 1544 + i), 35));
+    vstore(out + i, sum);
+  }
+  __m256i row0 = vload(rows + 3072);
+  __m256i row1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(row0, row0, 0x81), row0, 8);
+  __m256i kept = vand(vxor(vload(rows + 1536), vshr_pair(row0, row1, 35)), vload(low_35_bits));
+  vstore(out + 1536, kept);
+  vstore(out + 1568, vzero());
+}
+
+/* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
+ * bits in the last byte of a or b may be set, and count as terms of Q's factors.
+ * Writes out[1600]. Reads a[1600], b[1600].
+ */
+FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                  uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const rows = workspace + 4416; /* 8064 bytes */
+  to_rows_1541(rows, a, b, workspace, tables);
+  evaluate_6_of_7_in_1_by_21(rows, tables);
+  evaluate_3_of_3_in_6_by_3(rows, tables);
+
+  /* Multiply at 18 points, two at a time. */
+  multiply_rows(rows, workspace, tables);
+  multiply_rows(rows + 768, workspace, tables);
+  multiply_rows(rows + 1536, workspace, tables);
+  multiply_rows(rows + 2304, workspace, tables);
+  multiply_rows(rows + 3072, workspace, tables);
+  multiply_rows(rows + 3840, workspace, tables);
+  multiply_rows(rows + 4608, workspace, tables);
+  multiply_rows(rows + 5376, workspace, tables);
+  multiply_rows(rows + 6144, workspace, tables);
+  interpolate_3_of_3_in_6_by_3(rows, tables);
+  interpolate_6_of_7_in_1_by_18(rows, tables);
+  from_rows_1541(out, rows, workspace, tables);
+}
+
 /* Set out to a * a.
  * Writes out[1600]. Reads a[1600].
  */
 FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                   const uint8_t *tables) {
   uint8_t *const spread = workspace + 0; /* 3104 bytes */
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const spread_low_nibble = tables + 96;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const spread_low_nibble = tables + 160;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 1536; i += 32) {
@@ -115,8 +815,8 @@ FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *works
   __m256i spread0 = vload(spread + 3072);
   __m256i spread1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(spread0, spread0, 0x81), spread0,
                                        8);
-  sum0 = vxor(vload(spread + 1536), vshr_pair(spread0, spread1, 35));
-  vstore(out + 1536, vand(sum0, vload(low_35_bits)));
+  kept0 = vand(vxor(vload(spread + 1536), vshr_pair(spread0, spread1, 35)), vload(low_35_bits));
+  vstore(out + 1536, kept0);
   vstore(out + 1568, vzero());
 }
 
@@ -125,10 +825,10 @@ FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *works
  */
 FW_SUBROUTINE void transpose_1632(uint8_t *words, const uint8_t *source, const uint8_t *rows,
                                   const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const each_55 = tables + 128;
-  const uint8_t *const each_33 = tables + 160;
-  const uint8_t *const shift_counts = tables + 6144; /* 128 bytes */
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const each_55 = tables + 192;
+  const uint8_t *const each_33 = tables + 224;
+  const uint8_t *const shift_counts = tables + 6400; /* 128 bytes */
 
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8; group++) {
@@ -269,8 +969,8 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
   uint8_t *const words = workspace + 0; /* 8192 bytes */
   uint8_t *const cycle = workspace + 8192; /* 1632 bytes */
   uint8_t *const result = workspace + 8192; /* 1568 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const element_recipes = tables + 20416; /* 18164 bytes */
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const element_recipes = tables + 22144; /* 18164 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   vstore(cycle, vxor(vshr_pair(vload(a + 1536), vload(a + 1544), 35), vload(a)));
@@ -284,8 +984,7 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
   a0 = vload(a);
   a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
   vstore(cycle + 1536, vxor(vload(a + 1536), vshr_pair(a1, a0, 29)));
-  __m256i sum = vxor(vload(a + 1568), vshr_pair(vload(a + 24), vload(a + 32), 29));
-  vstore(cycle + 1568, sum);
+  vstore(cycle + 1568, vxor(vload(a + 1568), vshr_pair(vload(a + 24), vload(a + 32), 29)));
   vstore(cycle + 1600, vshr_pair(vload(a + 56), vload(a + 64), 29));
 
   /* Transpose the recipe's blocks. */
@@ -327,7 +1026,7 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
  */
 FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace,
                                     const uint8_t *tables) {
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(out + i, vload(a + i));
     vstore(out + 32 + i, vload(a + 32 + i));
@@ -404,39 +1103,38 @@ FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, 
  * Writes out[800]. Reads source[800].
  */
 FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 192;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 224;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const mirror_upper_16_bytes = tables + 288;
-  const uint8_t *const to_powers1 = tables + 320;
-  const uint8_t *const to_powers_odd = tables + 352;
-  const uint8_t *const to_powers2 = tables + 384;
-  const uint8_t *const to_powers_odd1 = tables + 416;
-  const uint8_t *const each_ff00 = tables + 2304;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 256;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 288;
+  const uint8_t *const bytes_backwards = tables + 320;
+  const uint8_t *const mirror_upper_16_bytes = tables + 352;
+  const uint8_t *const to_powers1 = tables + 384;
+  const uint8_t *const to_powers_odd = tables + 416;
+  const uint8_t *const to_powers2 = tables + 448;
+  const uint8_t *const to_powers_odd1 = tables + 480;
+  const uint8_t *const each_ff00 = tables + 2432;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
 
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
   for (size_t i = 0; i < 224; i += 32) {
     __m256i source0 = vload(source + i);
-    __m256i kept = vand(source0, vload(each_0f));
-    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
-    kept = vand(_mm256_srli_epi64(source0, 4), vload(each_0f));
+    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd),
+                                         vand(source0, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(source0, 4), vload(each_0f));
     __m256i sum = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     vstore(out + i, vxor(source0, vand(sum, vload(each_ff00))));
   }
   for (size_t i = 0; i < 288; i += 32) {
     __m256i source0 = vload(source + 224 + i);
-    __m256i kept = vand(source0, vload(each_0f));
-    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
-    kept = vand(_mm256_srli_epi64(source0, 4), vload(each_0f));
+    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd),
+                                         vand(source0, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(source0, 4), vload(each_0f));
     __m256i sum0 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     __m256i source1 = vload(source + 768 - i);
-    kept = vand(source1, vload(each_0f));
-    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(source1, vload(each_0f)));
     kept = vand(_mm256_srli_epi64(source1, 4), vload(each_0f));
     __m256i sum1 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     sum1 = vxor(source1, vand(sum1, vload(each_ff00)));
@@ -508,9 +1206,10 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
     __m256i kept0 = vand(sum5, vload(each_0f));
     __m256i kept1 = vand(_mm256_srli_epi64(sum5, 4), vload(each_0f));
     mapped = _mm256_shuffle_epi8(vload(to_powers_odd), kept0);
-    sum5 = vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1));
     sum5 = vxor3(_mm256_shuffle_epi8(vload(to_powers1), kept0),
-                 _mm256_shuffle_epi8(vload(to_powers2), kept1), vand(sum5, vload(each_ff00)));
+                 _mm256_shuffle_epi8(vload(to_powers2), kept1),
+                 vand(vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1)),
+                      vload(each_ff00)));
     vstore(out + i, sum5);
     sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_8_bytes)));
     sum4 = vxor(sum4, _mm256_shuffle_epi8(sum4, vload(mirror_upper_4_bytes)));
@@ -519,9 +1218,10 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
     kept0 = vand(sum4, vload(each_0f));
     kept1 = vand(_mm256_srli_epi64(sum4, 4), vload(each_0f));
     mapped = _mm256_shuffle_epi8(vload(to_powers_odd), kept0);
-    sum4 = vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1));
     sum4 = vxor3(_mm256_shuffle_epi8(vload(to_powers1), kept0),
-                 _mm256_shuffle_epi8(vload(to_powers2), kept1), vand(sum4, vload(each_ff00)));
+                 _mm256_shuffle_epi8(vload(to_powers2), kept1),
+                 vand(vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1)),
+                      vload(each_ff00)));
     vstore(out + 32 + i, sum4);
     sum4 = _mm256_permute2x128_si256(sum3, sum3, 0x01);
     sum3 = vxor(sum3, _mm256_shuffle_epi8(sum4, vload(mirror_upper_16_bytes)));
@@ -532,9 +1232,10 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
     kept0 = vand(sum3, vload(each_0f));
     kept1 = vand(_mm256_srli_epi64(sum3, 4), vload(each_0f));
     mapped = _mm256_shuffle_epi8(vload(to_powers_odd), kept0);
-    sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1));
     sum3 = vxor3(_mm256_shuffle_epi8(vload(to_powers1), kept0),
-                 _mm256_shuffle_epi8(vload(to_powers2), kept1), vand(sum3, vload(each_ff00)));
+                 _mm256_shuffle_epi8(vload(to_powers2), kept1),
+                 vand(vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1)),
+                      vload(each_ff00)));
     vstore(out + 64 + i, sum3);
     sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_8_bytes)));
     sum2 = vxor(sum2, _mm256_shuffle_epi8(sum2, vload(mirror_upper_4_bytes)));
@@ -543,9 +1244,10 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
     kept0 = vand(sum2, vload(each_0f));
     kept1 = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
     mapped = _mm256_shuffle_epi8(vload(to_powers_odd), kept0);
-    sum2 = vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1));
     sum2 = vxor3(_mm256_shuffle_epi8(vload(to_powers1), kept0),
-                 _mm256_shuffle_epi8(vload(to_powers2), kept1), vand(sum2, vload(each_ff00)));
+                 _mm256_shuffle_epi8(vload(to_powers2), kept1),
+                 vand(vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1)),
+                      vload(each_ff00)));
     vstore(out + 96 + i, sum2);
   }
   out0 = vload(out + 768);
@@ -558,9 +1260,10 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
   __m256i kept0 = vand(sum0, vload(each_0f));
   __m256i kept1 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
   __m256i mapped = _mm256_shuffle_epi8(vload(to_powers_odd), kept0);
-  sum0 = vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1));
   sum0 = vxor3(_mm256_shuffle_epi8(vload(to_powers1), kept0),
-               _mm256_shuffle_epi8(vload(to_powers2), kept1), vand(sum0, vload(each_ff00)));
+               _mm256_shuffle_epi8(vload(to_powers2), kept1),
+               vand(vxor(mapped, _mm256_shuffle_epi8(vload(to_powers_odd1), kept1)),
+                    vload(each_ff00)));
   vstore(out + 768, sum0);
 }
 
@@ -570,12 +1273,12 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
 FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                      const uint8_t *tables) {
   uint8_t *const spread = workspace + 0; /* 1568 bytes */
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const spread_low_nibble = tables + 96;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const bits_backwards = tables + 544;
-  const uint8_t *const bits_backwards1 = tables + 576;
-  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const spread_low_nibble = tables + 160;
+  const uint8_t *const bytes_backwards = tables + 320;
+  const uint8_t *const bits_backwards = tables + 608;
+  const uint8_t *const bits_backwards1 = tables + 640;
+  const uint8_t *const low_17_bits = tables + 2752;
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 768; i += 32) {
@@ -607,9 +1310,9 @@ FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *wo
     __m256i shifted = vshr_pair(vload(spread + 736 - i), vload(spread + 744 - i), 17);
     shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
     __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-    __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
     __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-    __m256i sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+    __m256i sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
+                        _mm256_shuffle_epi8(vload(bits_backwards1), kept),
                         vshr_pair(vload(spread + 768 + i), vload(spread + 776 + i), 17));
     vstore(out + i, sum);
   }
@@ -635,12 +1338,12 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
   uint8_t *const cycle = workspace + 0; /* 1632 bytes */
   uint8_t *const words = workspace + 1664; /* 8192 bytes */
   uint8_t *const result = workspace + 9856; /* 800 bytes */
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const bits_backwards = tables + 544;
-  const uint8_t *const bits_backwards1 = tables + 576;
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const palindrome_recipes = tables + 8192; /* 5524 bytes */
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const bytes_backwards = tables + 320;
+  const uint8_t *const bits_backwards = tables + 608;
+  const uint8_t *const bits_backwards1 = tables + 640;
+  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const palindrome_recipes = tables + 9920; /* 5524 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   vstore(cycle, vshr_pair(vload(a + 704), vload(a + 712), 35));
@@ -666,8 +1369,7 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
     __m256i mapped2 = _mm256_shuffle_epi8(a3, vload(bytes_backwards));
     __m256i mapped3 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped2, vload(each_0f)));
     __m256i kept0 = vand(_mm256_srli_epi64(mapped2, 4), vload(each_0f));
-    __m256i sum0 = vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept0));
-    vstore(cycle + 96 + i, sum0);
+    vstore(cycle + 96 + i, vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept0)));
   }
   for (size_t i = 0; i < 704; i += 64) {
     vstore(cycle + 832 + i, vload(a + i));
@@ -735,12 +1437,12 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
 FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const word = workspace + 0; /* 8 bytes */
   uint8_t *const bits = workspace + 64; /* 800 bytes */
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const each_07 = tables + 2688;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const subfield_to_powers = tables + 6784; /* 671 bytes */
-  const uint8_t *const subfield_to_periods = tables + 7488; /* 671 bytes */
-  const uint8_t *const subfield_classes = tables + 13760; /* 6400 bytes */
+  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const each_07 = tables + 2816;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const subfield_to_powers = tables + 8512; /* 671 bytes */
+  const uint8_t *const subfield_to_periods = tables + 9216; /* 671 bytes */
+  const uint8_t *const subfield_classes = tables + 15488; /* 6400 bytes */
 
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image0 = 0;
@@ -785,9 +1487,9 @@ FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, cons
     __m256i loaded = vload(subfield_classes + 8 * i);
     __m256i kept = vand(_mm256_srli_epi64(loaded, 3), vload(each_07));
     __m256i mapped = _mm256_shuffle_epi8(vload(single_bits), vand(loaded, vload(each_07)));
-    kept = vand(_mm256_shuffle_epi8(vbroadcast64(word), kept), mapped);
-    uint64_t bits0 = (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(kept, mapped));
-    store32(bits + i, bits0);
+    __m256i mask = _mm256_cmpeq_epi8(vand(_mm256_shuffle_epi8(vbroadcast64(word), kept), mapped),
+                                     mapped);
+    store32(bits + i, (uint64_t)(uint32_t)_mm256_movemask_epi8(mask));
   }
   for (size_t i = 0; i < 768; i += 64) {
     vstore(element + i, vload(bits + i));
@@ -796,13 +1498,207 @@ FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, cons
   vstore(element + 768, vand(vload(bits + 768), vload(low_17_bits)));
 }
 
+/* Set out to 1 / a, for an a that is known to have an inverse.
+ * Writes out[1600]. Reads a[1600].
+ */
+FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
+                               const uint8_t *tables) {
+  uint8_t *const square = workspace + 1600; /* 800 bytes */
+  uint8_t *const lowered = workspace + BY_TARGET(4736, 6464); /* 800 bytes */
+  uint8_t *const norm = workspace + 10688; /* 800 bytes */
+  uint8_t *const power = workspace + 11520; /* 800 bytes */
+  uint8_t *const backwards = workspace + 12480; /* 1600 bytes */
+  uint8_t *const term_1 = workspace + 14080; /* 800 bytes */
+  uint8_t *const whole = workspace + 14080; /* 1600 bytes */
+  uint8_t *const term_2 = workspace + 14912; /* 800 bytes */
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const bytes_backwards = tables + 320;
+  const uint8_t *const bits_backwards = tables + 608;
+  const uint8_t *const bits_backwards1 = tables + 640;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+
+  for (size_t i = 0; i < 1536; i += 32) {
+    __m256i shifted = vshr_pair(vload(a + 1504 - i), vload(a + 1512 - i), 35);
+    shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+    __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+    __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+    vstore(backwards + i, vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept)));
+  }
+  __m256i a0 = vload(a);
+  a0 = _mm256_alignr_epi8(_mm256_permute2x128_si256(a0, a0, 0x08), vzero(), 8);
+  __m256i shifted = _mm256_slli_epi64(a0, 29);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
+  __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
+  vstore(backwards + 1536, vand(sum, vload(low_35_bits)));
+  vstore(backwards + 1568, vzero());
+
+  /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 18);
+    vstore(norm + i, vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 17), shifted0));
+  }
+  a0 = vload(a);
+  __m256i a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 17), vshr_pair(a1, a0, 46),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 18));
+  vstore(norm + 768, vand(sum, vload(low_17_bits)));
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 16);
+    vstore(lowered + i, vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 19), shifted0));
+  }
+  a0 = vload(a);
+  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 19), vshr_pair(a1, a0, 48),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 16));
+  vstore(lowered + 768, vand(sum, vload(low_17_bits)));
+  multiply_palindromes(norm, norm, lowered, workspace, tables);
+  for (size_t i = 0; i < 768; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 17);
+    vstore(square + i, vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 18), shifted0));
+  }
+  a0 = vload(a);
+  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
+  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 18), vshr_pair(a1, a0, 47),
+              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 17));
+  vstore(square + 768, vand(sum, vload(low_17_bits)));
+  square_palindrome(square, square, workspace, tables);
+  for (size_t i = 0; i < 768; i += 32) {
+    vstore(norm + i, vxor(vload(norm + i), vload(square + i)));
+  }
+  kept = vand(vxor(vload(norm + 768), vload(square + 768)), vload(low_17_bits));
+  vstore(norm + 768, kept);
+
+  /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
+  permute_palindrome(power, norm, 0, workspace, tables);
+  multiply_palindromes(term_1, power, norm, workspace, tables);
+
+  /* f(4) = f(2)^(q^2) f(2). */
+  permute_palindrome(power, term_1, 992, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
+  /* f(8) = f(4)^(q^4) f(4). */
+  permute_palindrome(power, term_1, 1964, workspace, tables);
+  multiply_palindromes(term_2, power, term_1, workspace, tables);
+
+  /* f(12) = f(8)^(q^4) f(4). */
+  permute_palindrome(power, term_2, 1964, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
+  /* f(20) = f(8)^(q^12) f(12). */
+  permute_palindrome(power, term_2, 2704, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
+  /* f(40) = f(20)^(q^20) f(20). */
+  permute_palindrome(power, term_1, 3544, workspace, tables);
+  multiply_palindromes(term_2, power, term_1, workspace, tables);
+
+  /* f(60) = f(40)^(q^20) f(20). */
+  permute_palindrome(power, term_2, 3544, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
+  /* f(100) = f(40)^(q^60) f(60). */
+  permute_palindrome(power, term_2, 4604, workspace, tables);
+  multiply_palindromes(term_1, power, term_1, workspace, tables);
+
+  /* T = f(100)^q, and T N is in GF(2^61). */
+  permute_palindrome(power, term_1, 0, workspace, tables);
+
+  /* 1 / N = T / (T N). */
+  multiply_palindromes(norm, power, norm, workspace, tables);
+  invert_in_subfield(norm, workspace, tables);
+  multiply_palindromes(power, power, norm, workspace, tables);
+
+  /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
+  __m256i power0 = vload(power + 768);
+  __m256i power1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power0, power0, 0x81), power0, 8);
+  shifted = vshr_pair(vload(power + 736), vload(power + 744), 17);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
+              _mm256_shuffle_epi8(vload(bits_backwards1), kept), vshr_pair(power0, power1, 18));
+  vstore(whole, sum);
+  for (size_t i = 0; i < 736; i += 32) {
+    __m256i shifted0 = vshr_pair(vload(power + 704 - i), vload(power + 712 - i), 17);
+    shifted0 = _mm256_permute2x128_si256(shifted0, shifted0, 0x01);
+    __m256i mapped2 = _mm256_shuffle_epi8(shifted0, vload(bytes_backwards));
+    __m256i mapped3 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped2, vload(each_0f)));
+    __m256i kept0 = vand(_mm256_srli_epi64(mapped2, 4), vload(each_0f));
+    vstore(whole + 32 + i, vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept0)));
+  }
+  power0 = vload(power);
+  power1 = _mm256_permute2x128_si256(power0, power0, 0x08);
+  shifted = _mm256_slli_epi64(_mm256_alignr_epi8(power1, vzero(), 8), 47);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
+              _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(_mm256_alignr_epi8(power0, power1, 8), power0, 47));
+  vstore(whole + 768, sum);
+  for (size_t i = 0; i < 704; i += 32) {
+    vstore(whole + 800 + i, vshr_pair(vload(power + 24 + i), vload(power + 32 + i), 47));
+  }
+  power0 = vload(power + 736);
+  power1 = vload(power + 768);
+  __m256i power2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power1, power1, 0x81), power1, 8);
+  shifted = vshr_pair(power1, power2, 52);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
+              _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(vload(power + 728), power0, 47));
+  vstore(whole + 1504, sum);
+  shifted = vshr_pair(power0, vload(power + 744), 52);
+  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
+  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
+  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
+  sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
+              _mm256_shuffle_epi8(vload(bits_backwards1), kept),
+              vshr_pair(vload(power + 760), power1, 47));
+  vstore(whole + 1536, vand(sum, vload(low_35_bits)));
+  vstore(whole + 1568, vzero());
+  poly_mul(whole, whole, backwards, workspace, tables);
+  __m256i whole0 = vload(whole);
+  shifted = vshr_pair(vload(whole + 1536), vload(whole + 1544), 31);
+  __m256i whole1 = _mm256_alignr_epi8(whole0, _mm256_permute2x128_si256(whole0, whole0, 0x08), 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff), vxor(shifted, vshr_pair(whole1, whole0, 60)));
+  vstore(out, sum);
+  whole0 = vload(whole + 32);
+  whole1 = vload(whole + 1568);
+  __m256i whole2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(whole1, whole1, 0x81), whole1, 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff),
+              vxor(vshr_pair(whole1, whole2, 31), vshr_pair(vload(whole + 24), whole0, 60)));
+  vstore(out + 32, sum);
+  for (size_t i = 0; i < 1472; i += 32) {
+    __m256i whole3 = vload(whole + 64 + i);
+    __m256i sum0 = vxor3(whole3, vload(each_ffffffffffffffff),
+                         vshr_pair(vload(whole + 56 + i), whole3, 60));
+    vstore(out + 64 + i, sum0);
+  }
+  whole0 = vload(whole + 1536);
+  whole1 = vload(whole);
+  whole2 = _mm256_alignr_epi8(whole1, _mm256_permute2x128_si256(whole1, whole1, 0x08), 8);
+  sum = vxor3(whole0, vload(each_ffffffffffffffff),
+              vxor(vshr_pair(vload(whole + 1528), whole0, 60), vshr_pair(whole2, whole1, 25)));
+  vstore(out + 1536, vand(sum, vload(low_35_bits)));
+  vstore(out + 1568, vzero());
+}
+
 /* Set out to 1 / a, or to zero if a has no inverse.
  * Writes out[1600]. Reads a[1600].
  */
 FW_TARGET void FW_ENTRY(poly_inv)(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                   const uint8_t *tables) {
-  uint8_t *const to_repeat = workspace + BY_TARGET(15616, 15936); /* 8 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
+  uint8_t *const to_repeat = workspace + 15744; /* 8 bytes */
+  const uint8_t *const low_35_bits = tables + 2368;
 
   /* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
   uint64_t weight = 0;
@@ -833,7 +1729,7 @@ FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t
   uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
   uint8_t *const reached = workspace + 64; /* 1600 bytes */
   uint8_t *const last_bytes = workspace + 1664; /* 32 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   store64(to_repeat, threshold);
   vstore(reached + 1536, vzero());
@@ -845,8 +1741,7 @@ FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t
   for (size_t i = 0; i < 1540; i += 4) {
     __m256i upc0 = vload(upc + 8 * i);
     __m256i mask = _mm256_cmpeq_epi8(_mm256_max_epu8(upc0, to_repeat0), upc0);
-    uint64_t kept = (uint64_t)(uint32_t)_mm256_movemask_epi8(mask) & in_range;
-    store32(reached + i, kept);
+    store32(reached + i, (uint64_t)(uint32_t)_mm256_movemask_epi8(mask) & in_range);
   }
   vstore(last_bytes, vzero());
 
@@ -855,8 +1750,7 @@ FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t
   store8(last_bytes + 2, load8(upc + 12322));
   __m256i last_byte = vload(last_bytes);
   __m256i mask = _mm256_cmpeq_epi8(_mm256_max_epu8(last_byte, to_repeat0), last_byte);
-  uint64_t kept = (uint64_t)(uint32_t)_mm256_movemask_epi8(mask) & in_range;
-  store32(reached + 1540, kept);
+  store32(reached + 1540, (uint64_t)(uint32_t)_mm256_movemask_epi8(mask) & in_range);
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(out + i, vload(reached + i));
     vstore(out + 32 + i, vload(reached + 32 + i));
@@ -891,8 +1785,7 @@ FW_TARGET uint64_t FW_ENTRY(upc_max)(const uint8_t *upc, uint8_t *workspace,
   most1 = _mm256_max_epu8(most1, vshr_pair(most1, most1, 32));
   __m256i most2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(most1, most1, 0x01), most1, 8);
   most1 = _mm256_max_epu8(most1, most2);
-  most1 = _mm256_max_epu8(most1, _mm256_permute2x128_si256(most1, most1, 0x01));
-  vstore(lanes, most1);
+  vstore(lanes, _mm256_max_epu8(most1, _mm256_permute2x128_si256(most1, most1, 0x01)));
   return load8(lanes);
 }
 
@@ -917,14 +1810,14 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 384 bytes */
   uint8_t *const last_bytes = workspace + 1344; /* 32 bytes */
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_00004000 = tables + 608;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_00ffffff = tables + 3008;
-  const uint8_t *const each_00000007 = tables + 3072;
-  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const group_sizes = tables + 64;
+  const uint8_t *const each_00004000 = tables + 672;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_00ffffff = tables + 3136;
+  const uint8_t *const each_00000007 = tables + 3200;
+  const uint8_t *const each_0000001f = tables + 3264;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 288, vload(each_ffffffffffffffff));
@@ -956,8 +1849,7 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
     __m256i bucket = vload(buckets + at);
     uint64_t difference = 284 - at;
     for (uint64_t distance = 0; distance < difference; distance += 4) {
-      __m256i mask = _mm256_cmpeq_epi32(bucket, vload(buckets + (at + distance)));
-      rank = _mm256_sub_epi32(rank, mask);
+      rank = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bucket, vload(buckets + (at + distance))));
     }
     vstore(keys + at, vor(vload(keys + at), _mm256_slli_epi32(rank, 24)));
   }
@@ -967,8 +1859,8 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   for (size_t at = 0; at < 64; at += 32) {
     __m256i found = vzero();
     for (size_t i = 0; i < 284; i += 4) {
-      __m256i mask = _mm256_cmpeq_epi32(bucket_numbers, vbroadcast32(buckets + i));
-      found = _mm256_sub_epi32(found, mask);
+      found = _mm256_sub_epi32(found,
+                               _mm256_cmpeq_epi32(bucket_numbers, vbroadcast32(buckets + i)));
     }
     vstore(left_in_bucket + at, vor(bucket_numbers, _mm256_slli_epi32(found, 24)));
     bucket_numbers = _mm256_add_epi32(bucket_numbers, vload(each_00004000));
@@ -1034,22 +1926,23 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   /* Turn each key into a slot. */
   for (size_t i = 0; i < 256; i += 32) {
     __m256i wanted0 = vload(wanted + i);
-    __m256i kept = vand(wanted0, vload(each_0000000f));
-    __m256i shifted = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-    __m256i sum = _mm256_add_epi32(kept, _mm256_slli_epi32(kept, 1));
-    __m256i merged = vor(kept, _mm256_slli_epi32(vand(sum, vload(each_00000007)), 5));
-    sum = vxor(vand(shifted, vload(each_0000001f)), vload(each_0000001f));
-    shifted = _mm256_slli_epi32(_mm256_srli_epi32(shifted, 5), 18);
-    vstore(route + i, vor(vor(merged, _mm256_slli_epi32(sum, 8)), shifted));
+    __m256i kept0 = vand(wanted0, vload(each_0000000f));
+    __m256i shifted0 = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m256i kept1 = vand(_mm256_add_epi32(kept0, _mm256_slli_epi32(kept0, 1)),
+                         vload(each_00000007));
+    __m256i shifted1 = _mm256_slli_epi32(vxor(vand(shifted0, vload(each_0000001f)),
+        vload(each_0000001f)), 8);
+    __m256i merged = vor(vor(kept0, _mm256_slli_epi32(kept1, 5)), shifted1);
+    vstore(route + i, vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted0, 5), 18)));
   }
   __m256i wanted0 = vload(wanted + 256);
-  __m256i kept = vand(wanted0, vload(each_0000000f));
-  __m256i shifted = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-  __m256i sum = _mm256_add_epi32(kept, _mm256_slli_epi32(kept, 1));
-  __m256i merged = vor(kept, _mm256_slli_epi32(vand(sum, vload(each_00000007)), 5));
-  sum = vxor(vand(shifted, vload(each_0000001f)), vload(each_0000001f));
-  shifted = _mm256_slli_epi32(_mm256_srli_epi32(shifted, 5), 18);
-  vstore(last_bytes, vor(vor(merged, _mm256_slli_epi32(sum, 8)), shifted));
+  __m256i kept0 = vand(wanted0, vload(each_0000000f));
+  __m256i shifted0 = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m256i kept1 = vand(_mm256_add_epi32(kept0, _mm256_slli_epi32(kept0, 1)), vload(each_00000007));
+  __m256i shifted1 = _mm256_slli_epi32(vxor(vand(shifted0, vload(each_0000001f)),
+                                            vload(each_0000001f)), 8);
+  __m256i merged = vor(vor(kept0, _mm256_slli_epi32(kept1, 5)), shifted1);
+  vstore(last_bytes, vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted0, 5), 18)));
 
   /* Copy 28 bytes from last_bytes to route+256. */
   store64(route + 256, load64(last_bytes));
@@ -1071,13 +1964,13 @@ FW_SUBROUTINE void to_rows_71_by_8x4(uint8_t *table, const uint8_t *syndrome, ui
   __m256i syndrome0 = vload(syndrome);
   __m256i syndrome1 = _mm256_alignr_epi8(syndrome0,
                                          _mm256_permute2x128_si256(syndrome0, syndrome0, 0x08), 8);
-  __m256i sum = vxor(vload(syndrome + 1536), vshr_pair(syndrome1, syndrome0, 29));
-  vstore(repeated + 1536, sum);
-  __m256i shifted = vshr_pair(vload(syndrome + 24), vload(syndrome + 32), 29);
-  vstore(repeated + 1568, vxor(vload(syndrome + 1568), shifted));
+  vstore(repeated + 1536, vxor(vload(syndrome + 1536), vshr_pair(syndrome1, syndrome0, 29)));
+  __m256i sum = vxor(vload(syndrome + 1568),
+                     vshr_pair(vload(syndrome + 24), vload(syndrome + 32), 29));
+  vstore(repeated + 1568, sum);
   for (size_t i = 0; i < 224; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(syndrome + 56 + i), vload(syndrome + 64 + i), 29);
-    vstore(repeated + 1600 + i, shifted0);
+    __m256i shifted = vshr_pair(vload(syndrome + 56 + i), vload(syndrome + 64 + i), 29);
+    vstore(repeated + 1600 + i, shifted);
   }
 
   /* Transpose: each lane is a stretch of the ring. */
@@ -1122,11 +2015,11 @@ FW_SUBROUTINE void to_rows_71_by_8x4(uint8_t *table, const uint8_t *syndrome, ui
  */
 FW_SUBROUTINE void cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, const uint8_t *slot,
                                         const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 640;
-  const uint8_t *const each_00000006 = tables + 672;
-  const uint8_t *const each_00000002 = tables + 3200;
-  const uint8_t *const each_00000003 = tables + 3264;
-  const uint8_t *const each_00000001 = tables + 3328;
+  const uint8_t *const each_00000005 = tables + 704;
+  const uint8_t *const each_00000006 = tables + 736;
+  const uint8_t *const each_00000002 = tables + 3328;
+  const uint8_t *const each_00000003 = tables + 3392;
+  const uint8_t *const each_00000001 = tables + 3456;
 
   __m256i shifted = _mm256_srli_epi32(vbroadcast32(slot), 20);
   __m256i taken0 = _mm256_srai_epi32(_mm256_sub_epi32(vload(each_00000005), shifted), 31);
@@ -1134,73 +2027,74 @@ FW_SUBROUTINE void cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, c
   __m256i taken1 = _mm256_srai_epi32(_mm256_sub_epi32(vload(each_00000002), difference), 31);
   difference = _mm256_sub_epi32(difference, vand(taken1, vload(each_00000003)));
   __m256i taken2 = _mm256_srai_epi32(_mm256_sub_epi32(vload(each_00000001), difference), 31);
-  difference = _mm256_sub_epi32(difference, vand(taken2, vload(each_00000002)));
-  __m256i taken3 = _mm256_srai_epi32(_mm256_sub_epi32(vzero(), difference), 31);
+  difference = _mm256_sub_epi32(vzero(),
+                                _mm256_sub_epi32(difference, vand(taken2, vload(each_00000002))));
+  __m256i taken3 = _mm256_srai_epi32(difference, 31);
 
   /* Rows meet only those a multiple of 4 away: take each such column. */
   for (uint64_t column = 0; column < 128; column += 32) {
-    __m256i chosen0 = vblend(vload(table + column), vload(table + 768 + column), taken0);
-    __m256i chosen1 = vblend(vload(table + 128 + column), vload(table + 896 + column), taken0);
-    __m256i chosen2 = vblend(vload(table + 256 + column), vload(table + 1024 + column), taken0);
-    __m256i chosen3 = vblend(vload(table + 384 + column), vload(table + 1152 + column), taken0);
+    __m256i chosen0 = vblend(vload(table + 128 + column), vload(table + 896 + column), taken0);
+    __m256i chosen1 = vblend(vload(table + 256 + column), vload(table + 1024 + column), taken0);
+    __m256i chosen2 = vblend(vload(table + 384 + column), vload(table + 1152 + column), taken0);
+    __m256i chosen3 = vblend(vblend(vload(table + column), vload(table + 768 + column), taken0),
+                             chosen2, taken1);
     __m256i chosen4 = vblend(vload(table + 512 + column), vload(table + 1280 + column), taken0);
     __m256i chosen5 = vblend(vload(table + 640 + column), vload(table + 1408 + column), taken0);
-    chosen2 = vblend(chosen2, chosen5, taken1);
+    chosen1 = vblend(chosen1, chosen5, taken1);
     __m256i chosen6 = vblend(vload(table + 768 + column), vload(table + 1536 + column), taken0);
-    __m256i chosen7 = vblend(chosen3, chosen6, taken1);
-    chosen1 = vblend(vblend(chosen1, chosen4, taken1), chosen7, taken2);
-    chosen0 = vblend(vblend(vblend(chosen0, chosen3, taken1), chosen2, taken2), chosen1, taken3);
-    vstore(window + column, chosen0);
-    chosen0 = vblend(vload(table + 896 + column), vload(table + 1664 + column), taken0);
-    chosen4 = vblend(chosen4, chosen0, taken1);
-    chosen2 = vblend(chosen2, chosen4, taken2);
-    vstore(window + 128 + column, vblend(chosen1, chosen2, taken3));
-    chosen1 = vblend(vload(table + 1024 + column), vload(table + 1792 + column), taken0);
-    chosen5 = vblend(chosen5, chosen1, taken1);
-    chosen7 = vblend(chosen7, chosen5, taken2);
-    vstore(window + 256 + column, vblend(chosen2, chosen7, taken3));
-    chosen2 = vblend(vload(table + 1152 + column), vload(table + 1920 + column), taken0);
-    chosen6 = vblend(chosen6, chosen2, taken1);
+    chosen2 = vblend(chosen2, chosen6, taken1);
+    chosen0 = vblend(vblend(chosen0, chosen4, taken1), chosen2, taken2);
+    vstore(window + column, vblend(vblend(chosen3, chosen1, taken2), chosen0, taken3));
+    chosen3 = vblend(vload(table + 896 + column), vload(table + 1664 + column), taken0);
+    chosen4 = vblend(chosen4, chosen3, taken1);
+    chosen1 = vblend(chosen1, chosen4, taken2);
+    vstore(window + 128 + column, vblend(chosen0, chosen1, taken3));
+    chosen0 = vblend(vload(table + 1024 + column), vload(table + 1792 + column), taken0);
+    chosen5 = vblend(chosen5, chosen0, taken1);
+    chosen2 = vblend(chosen2, chosen5, taken2);
+    vstore(window + 256 + column, vblend(chosen1, chosen2, taken3));
+    chosen1 = vblend(vload(table + 1152 + column), vload(table + 1920 + column), taken0);
+    chosen6 = vblend(chosen6, chosen1, taken1);
     chosen4 = vblend(chosen4, chosen6, taken2);
-    vstore(window + 384 + column, vblend(chosen7, chosen4, taken3));
-    chosen3 = vblend(vload(table + 1280 + column), vload(table + 2048 + column), taken0);
-    chosen0 = vblend(chosen0, chosen3, taken1);
-    chosen5 = vblend(chosen5, chosen0, taken2);
+    vstore(window + 384 + column, vblend(chosen2, chosen4, taken3));
+    chosen2 = vblend(vload(table + 1280 + column), vload(table + 2048 + column), taken0);
+    chosen3 = vblend(chosen3, chosen2, taken1);
+    chosen5 = vblend(chosen5, chosen3, taken2);
     vstore(window + 512 + column, vblend(chosen4, chosen5, taken3));
     chosen4 = vblend(vload(table + 1408 + column), vload(table + 2176 + column), taken0);
-    chosen1 = vblend(chosen1, chosen4, taken1);
-    chosen6 = vblend(chosen6, chosen1, taken2);
+    chosen0 = vblend(chosen0, chosen4, taken1);
+    chosen6 = vblend(chosen6, chosen0, taken2);
     vstore(window + 640 + column, vblend(chosen5, chosen6, taken3));
     chosen5 = vblend(vload(table + 1536 + column), vload(table + 2304 + column), taken0);
-    chosen2 = vblend(chosen2, chosen5, taken1);
-    chosen0 = vblend(chosen0, chosen2, taken2);
-    vstore(window + 768 + column, vblend(chosen6, chosen0, taken3));
+    chosen1 = vblend(chosen1, chosen5, taken1);
+    chosen3 = vblend(chosen3, chosen1, taken2);
+    vstore(window + 768 + column, vblend(chosen6, chosen3, taken3));
     chosen6 = vblend(vload(table + 1664 + column), vload(table + 2432 + column), taken0);
-    chosen3 = vblend(chosen3, chosen6, taken1);
-    chosen1 = vblend(chosen1, chosen3, taken2);
-    vstore(window + 896 + column, vblend(chosen0, chosen1, taken3));
-    chosen0 = vblend(vload(table + 1792 + column), vload(table + 2560 + column), taken0);
-    chosen4 = vblend(chosen4, chosen0, taken1);
-    chosen2 = vblend(chosen2, chosen4, taken2);
-    vstore(window + 1024 + column, vblend(chosen1, chosen2, taken3));
-    chosen1 = vblend(vload(table + 1920 + column), vload(table + 2688 + column), taken0);
-    chosen5 = vblend(chosen5, chosen1, taken1);
-    chosen3 = vblend(chosen3, chosen5, taken2);
-    vstore(window + 1152 + column, vblend(chosen2, chosen3, taken3));
-    chosen2 = vblend(vload(table + 2048 + column), vload(table + 2816 + column), taken0);
-    chosen6 = vblend(chosen6, chosen2, taken1);
+    chosen2 = vblend(chosen2, chosen6, taken1);
+    chosen0 = vblend(chosen0, chosen2, taken2);
+    vstore(window + 896 + column, vblend(chosen3, chosen0, taken3));
+    chosen3 = vblend(vload(table + 1792 + column), vload(table + 2560 + column), taken0);
+    chosen4 = vblend(chosen4, chosen3, taken1);
+    chosen1 = vblend(chosen1, chosen4, taken2);
+    vstore(window + 1024 + column, vblend(chosen0, chosen1, taken3));
+    chosen0 = vblend(vload(table + 1920 + column), vload(table + 2688 + column), taken0);
+    chosen5 = vblend(chosen5, chosen0, taken1);
+    chosen2 = vblend(chosen2, chosen5, taken2);
+    vstore(window + 1152 + column, vblend(chosen1, chosen2, taken3));
+    chosen1 = vblend(vload(table + 2048 + column), vload(table + 2816 + column), taken0);
+    chosen6 = vblend(chosen6, chosen1, taken1);
     chosen4 = vblend(chosen4, chosen6, taken2);
-    vstore(window + 1280 + column, vblend(chosen3, chosen4, taken3));
-    chosen3 = vblend(vload(table + 2176 + column), vload(table + 2944 + column), taken0);
-    chosen0 = vblend(chosen0, chosen3, taken1);
-    chosen5 = vblend(chosen5, chosen0, taken2);
+    vstore(window + 1280 + column, vblend(chosen2, chosen4, taken3));
+    chosen2 = vblend(vload(table + 2176 + column), vload(table + 2944 + column), taken0);
+    chosen2 = vblend(chosen3, chosen2, taken1);
+    chosen5 = vblend(chosen5, chosen2, taken2);
     vstore(window + 1408 + column, vblend(chosen4, chosen5, taken3));
     chosen3 = vblend(vload(table + 2304 + column), vload(table + 3072 + column), taken0);
-    chosen1 = vblend(chosen6, vblend(chosen1, chosen3, taken1), taken2);
-    vstore(window + 1536 + column, vblend(chosen5, chosen1, taken3));
+    chosen0 = vblend(chosen6, vblend(chosen0, chosen3, taken1), taken2);
+    vstore(window + 1536 + column, vblend(chosen5, chosen0, taken3));
     if (column < 32) {
       __m256i chosen = vblend(vload(table + 2432 + column), vload(table + 3200 + column), taken0);
-      chosen = vblend(chosen1, vblend(chosen0, vblend(chosen2, chosen, taken1), taken2), taken3);
+      chosen = vblend(chosen0, vblend(chosen2, vblend(chosen1, chosen, taken1), taken2), taken3);
       vstore(window + 1664 + column, chosen);
     }
   }
@@ -1212,9 +2106,9 @@ FW_SUBROUTINE void cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, c
  */
 FW_SUBROUTINE void rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *windows,
                                           const uint8_t *slots, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 704;
-  const uint8_t *const each_0000003f = tables + 736;
-  const uint8_t *const each_00000020 = tables + 768;
+  const uint8_t *const lane_and_fraction = tables + 768;
+  const uint8_t *const each_0000003f = tables + 800;
+  const uint8_t *const each_00000020 = tables + 832;
 
   __m256i picks = _mm256_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
   __m256i left = vand(_mm256_srli_epi32(picks, 8), vload(each_0000003f));
@@ -1264,9 +2158,9 @@ FW_SUBROUTINE void rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *windo
 FW_SUBROUTINE void rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *windows,
                                           const uint8_t *slots, uint8_t *sums,
                                           const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 704;
-  const uint8_t *const each_0000003f = tables + 736;
-  const uint8_t *const each_00000020 = tables + 768;
+  const uint8_t *const lane_and_fraction = tables + 768;
+  const uint8_t *const each_0000003f = tables + 800;
+  const uint8_t *const each_00000020 = tables + 832;
 
   __m256i picks = _mm256_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
   __m256i left = vand(_mm256_srli_epi32(picks, 8), vload(each_0000003f));
@@ -1336,9 +2230,9 @@ FW_SUBROUTINE void rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *windo
 FW_SUBROUTINE void rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *windows,
                                           const uint8_t *slots, uint8_t *sums,
                                           const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 704;
-  const uint8_t *const each_0000003f = tables + 736;
-  const uint8_t *const each_00000020 = tables + 768;
+  const uint8_t *const lane_and_fraction = tables + 768;
+  const uint8_t *const each_0000003f = tables + 800;
+  const uint8_t *const each_00000020 = tables + 832;
 
   __m256i picks = _mm256_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
   __m256i left = vand(_mm256_srli_epi32(picks, 8), vload(each_0000003f));
@@ -1433,9 +2327,9 @@ FW_SUBROUTINE void rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *windo
 FW_SUBROUTINE void rotate_71_by_8x4_add_3(uint8_t *carries, const uint8_t *windows,
                                           const uint8_t *slots, uint8_t *sums,
                                           const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 704;
-  const uint8_t *const each_0000003f = tables + 736;
-  const uint8_t *const each_00000020 = tables + 768;
+  const uint8_t *const lane_and_fraction = tables + 768;
+  const uint8_t *const each_0000003f = tables + 800;
+  const uint8_t *const each_00000020 = tables + 832;
 
   __m256i picks = _mm256_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
   __m256i left = vand(_mm256_srli_epi32(picks, 8), vload(each_0000003f));
@@ -1757,9 +2651,9 @@ FW_SUBROUTINE void count_71_by_8x4(uint8_t *counts, const uint8_t *table, const 
 FW_SUBROUTINE void from_rows_71_by_8x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace,
                                        const uint8_t *tables) {
   uint8_t *const string = workspace + 0; /* 1600 bytes */
-  const uint8_t *const to_next_byte = tables + 800;
-  const uint8_t *const from_next_byte = tables + 832;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const to_next_byte = tables + 864;
+  const uint8_t *const from_next_byte = tables + 896;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   vstore(string + 1568, vzero());
@@ -1854,15 +2748,15 @@ FW_TARGET void FW_ENTRY(count_upc)(uint8_t *upc, const uint8_t *syndrome, const 
   uint8_t *const table = workspace + 8000; /* 3328 bytes */
   uint8_t *const route = workspace + 11328; /* 284 bytes */
   uint8_t *const counts = workspace + 12800; /* 10976 bytes */
-  const uint8_t *const each_byte_eight_times = tables + 864;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const each_01 = tables + 3392;
-  const uint8_t *const each_02 = tables + 3456;
-  const uint8_t *const each_04 = tables + 3520;
-  const uint8_t *const each_08 = tables + 3584;
-  const uint8_t *const each_10 = tables + 3648;
-  const uint8_t *const each_20 = tables + 3712;
-  const uint8_t *const each_40 = tables + 3776;
+  const uint8_t *const each_byte_eight_times = tables + 928;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const each_01 = tables + 3520;
+  const uint8_t *const each_02 = tables + 3584;
+  const uint8_t *const each_04 = tables + 3648;
+  const uint8_t *const each_08 = tables + 3712;
+  const uint8_t *const each_10 = tables + 3776;
+  const uint8_t *const each_20 = tables + 3840;
+  const uint8_t *const each_40 = tables + 3904;
 
   arrange_71_by_8x4(route, h, workspace, tables);
   to_rows_71_by_8x4(table, syndrome, workspace);
@@ -1880,56 +2774,42 @@ FW_TARGET void FW_ENTRY(count_upc)(uint8_t *upc, const uint8_t *syndrome, const 
     __m256i mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + i),
                                          vload(each_byte_eight_times));
     __m256i mask0 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-    __m256i count_bits0 = vbroadcast32(count_bits + 1600 + i);
-    mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+    mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 1600 + i), vload(each_byte_eight_times));
     __m256i mask1 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-    count_bits0 = vbroadcast32(count_bits + 3200 + i);
-    mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+    mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 3200 + i), vload(each_byte_eight_times));
     __m256i mask2 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-    count_bits0 = vbroadcast32(count_bits + 4800 + i);
-    mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+    mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 4800 + i), vload(each_byte_eight_times));
     __m256i mask3 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-    __m256i sum = vxor4(vand(mask0, vload(each_01)), vand(mask1, vload(each_02)),
-                        vand(mask2, vload(each_04)), vand(mask3, vload(each_08)));
-    count_bits0 = vbroadcast32(count_bits + 6400 + i);
-    mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+    mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 6400 + i), vload(each_byte_eight_times));
+    __m256i mask4 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
+    mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 8000 + i), vload(each_byte_eight_times));
+    __m256i mask5 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
+    __m256i sum = vxor6(vand(mask0, vload(each_01)), vand(mask1, vload(each_02)),
+                        vand(mask2, vload(each_04)), vand(mask3, vload(each_08)),
+                        vand(mask4, vload(each_10)), vand(mask5, vload(each_20)));
+    mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 9600 + i), vload(each_byte_eight_times));
     mask0 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-    count_bits0 = vbroadcast32(count_bits + 8000 + i);
-    mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
-    mask1 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-    count_bits0 = vbroadcast32(count_bits + 9600 + i);
-    mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
-    mask2 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-    sum = vxor4(sum, vand(mask0, vload(each_10)), vand(mask1, vload(each_20)),
-                vand(mask2, vload(each_40)));
-    vstore(upc + 8 * i, sum);
+    vstore(upc + 8 * i, vxor(sum, vand(mask0, vload(each_40))));
   }
-  __m256i count_bits0 = vbroadcast32(count_bits + 1540);
-  __m256i mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+  __m256i mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 1540),
+                                       vload(each_byte_eight_times));
   __m256i mask0 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-  count_bits0 = vbroadcast32(count_bits + 3140);
-  mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+  mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 3140), vload(each_byte_eight_times));
   __m256i mask1 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-  count_bits0 = vbroadcast32(count_bits + 4740);
-  mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+  mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 4740), vload(each_byte_eight_times));
   __m256i mask2 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-  count_bits0 = vbroadcast32(count_bits + 6340);
-  mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+  mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 6340), vload(each_byte_eight_times));
   __m256i mask3 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-  __m256i sum = vxor4(vand(mask0, vload(each_01)), vand(mask1, vload(each_02)),
-                      vand(mask2, vload(each_04)), vand(mask3, vload(each_08)));
-  count_bits0 = vbroadcast32(count_bits + 7940);
-  mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
+  mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 7940), vload(each_byte_eight_times));
+  __m256i mask4 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
+  mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 9540), vload(each_byte_eight_times));
+  __m256i mask5 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
+  __m256i sum = vxor6(vand(mask0, vload(each_01)), vand(mask1, vload(each_02)),
+                      vand(mask2, vload(each_04)), vand(mask3, vload(each_08)),
+                      vand(mask4, vload(each_10)), vand(mask5, vload(each_20)));
+  mapped = _mm256_shuffle_epi8(vbroadcast32(count_bits + 11140), vload(each_byte_eight_times));
   mask0 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-  count_bits0 = vbroadcast32(count_bits + 9540);
-  mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
-  mask1 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-  count_bits0 = vbroadcast32(count_bits + 11140);
-  mapped = _mm256_shuffle_epi8(count_bits0, vload(each_byte_eight_times));
-  mask2 = _mm256_cmpeq_epi8(vand(mapped, vload(single_bits)), vload(single_bits));
-  sum = vxor4(sum, vand(mask0, vload(each_10)), vand(mask1, vload(each_20)),
-              vand(mask2, vload(each_40)));
-  vstore(last_bytes, sum);
+  vstore(last_bytes, vxor(sum, vand(mask0, vload(each_40))));
 
   /* Copy 3 bytes from last_bytes to upc+12320. */
   store16(upc + 12320, load16(last_bytes));
@@ -1944,65 +2824,64 @@ FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, 
   uint8_t *const keys = workspace + 0; /* 288 bytes */
   uint8_t *const records = workspace + 320; /* 3456 bytes */
   uint8_t *const to_repeat = workspace + 3776; /* 8 bytes */
-  const uint8_t *const byte_numbers = tables + 896;
-  const uint8_t *const byte_numbers1 = tables + 928;
-  const uint8_t *const byte_numbers2 = tables + 960;
-  const uint8_t *const byte_numbers3 = tables + 992;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1024;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1056;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1088;
-  const uint8_t *const each_000000ff = tables + 1120;
-  const uint8_t *const nibbles = tables + 1152;
-  const uint8_t *const each_ff00 = tables + 2304;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const each_00000007 = tables + 3072;
-  const uint8_t *const each_01 = tables + 3392;
-  const uint8_t *const each_02 = tables + 3456;
-  const uint8_t *const each_04 = tables + 3520;
-  const uint8_t *const each_08 = tables + 3584;
-  const uint8_t *const each_0000007f = tables + 3840;
+  const uint8_t *const byte_numbers = tables + 960;
+  const uint8_t *const byte_numbers1 = tables + 992;
+  const uint8_t *const byte_numbers2 = tables + 1024;
+  const uint8_t *const byte_numbers3 = tables + 1056;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1088;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1120;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1152;
+  const uint8_t *const each_000000ff = tables + 1184;
+  const uint8_t *const nibbles = tables + 1216;
+  const uint8_t *const each_ff00 = tables + 2432;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const each_00000007 = tables + 3200;
+  const uint8_t *const each_01 = tables + 3520;
+  const uint8_t *const each_02 = tables + 3584;
+  const uint8_t *const each_04 = tables + 3648;
+  const uint8_t *const each_08 = tables + 3712;
+  const uint8_t *const each_0000007f = tables + 3968;
 
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (size_t i = 0; i < 288; i += 32) {
-    __m256i kept = vand(_mm256_srli_epi32(vload(indices + i), 3), vload(each_0000007f));
-    vstore(keys + i, kept);
+    vstore(keys + i, vand(_mm256_srli_epi32(vload(indices + i), 3), vload(each_0000007f)));
   }
   for (size_t i = 0; i < 288; i += 16) {
     __m256i key0 = vbroadcast8(keys + i);
     __m256i kept0 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers)), vload(each_01));
     __m256i key1 = vbroadcast8(keys + 4 + i);
-    __m256i kept1 = vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers)), vload(each_02));
     __m256i key2 = vbroadcast8(keys + 8 + i);
     __m256i key3 = vbroadcast8(keys + 12 + i);
-    __m256i sum = vxor4(kept0, kept1,
+    __m256i sum = vxor4(kept0, vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers)), vload(each_02)),
                         vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers)), vload(each_04)),
                         vand(_mm256_cmpeq_epi8(key3, vload(byte_numbers)), vload(each_08)));
     vstore(records + 12 * i, sum);
     kept0 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers1)), vload(each_01));
-    kept1 = vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers1)), vload(each_02));
-    sum = vxor4(kept0, kept1, vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers1)), vload(each_04)),
+    sum = vxor4(kept0, vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers1)), vload(each_02)),
+                vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers1)), vload(each_04)),
                 vand(_mm256_cmpeq_epi8(key3, vload(byte_numbers1)), vload(each_08)));
     vstore(records + 32 + 12 * i, sum);
     kept0 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers2)), vload(each_01));
-    kept1 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers3)), vload(each_01));
-    __m256i kept2 = vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers2)), vload(each_02));
-    __m256i kept3 = vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers3)), vload(each_02));
-    sum = vxor4(kept0, kept2, vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers2)), vload(each_04)),
+    __m256i kept1 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers3)), vload(each_01));
+    sum = vxor4(kept0, vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers2)), vload(each_02)),
+                vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers2)), vload(each_04)),
                 vand(_mm256_cmpeq_epi8(key3, vload(byte_numbers2)), vload(each_08)));
     vstore(records + 64 + 12 * i, sum);
-    sum = vxor4(kept1, kept3, vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers3)), vload(each_04)),
+    sum = vxor4(kept1, vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers3)), vload(each_02)),
+                vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers3)), vload(each_04)),
                 vand(_mm256_cmpeq_epi8(key3, vload(byte_numbers3)), vload(each_08)));
     vstore(records + 96 + 12 * i, sum);
   }
   for (size_t i = 0; i < 288; i += 32) {
-    __m256i kept = vand(vload(indices + i), vload(each_00000007));
-    vstore(keys + i, _mm256_shuffle_epi8(vload(single_bits), kept));
+    __m256i mapped = _mm256_shuffle_epi8(vload(single_bits),
+                                         vand(vload(indices + i), vload(each_00000007)));
+    vstore(keys + i, mapped);
   }
   for (size_t i = 0; i < 288; i += 16) {
-    __m256i kept0 = vand(vbroadcast8(keys + 4 + i), vload(nibbles_with_bit_1));
-    __m256i kept1 = vand(vbroadcast8(keys + 12 + i), vload(nibbles_with_bit_3));
-    __m256i sum = vxor4(vand(vbroadcast8(keys + i), vload(each_ff00)), kept0,
-                        vand(vbroadcast8(keys + 8 + i), vload(nibbles_with_bit_2)), kept1);
+    __m256i sum = vxor4(vand(vbroadcast8(keys + i), vload(each_ff00)),
+                        vand(vbroadcast8(keys + 4 + i), vload(nibbles_with_bit_1)),
+                        vand(vbroadcast8(keys + 8 + i), vload(nibbles_with_bit_2)),
+                        vand(vbroadcast8(keys + 12 + i), vload(nibbles_with_bit_3)));
     vstore(records + 128 + 12 * i, sum);
   }
   for (uint64_t row = 0; row < 14; row += 2) {
@@ -2017,12 +2896,14 @@ FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, 
         vstore(keys + i, _mm256_min_epu32(difference, vload(each_000000ff)));
       }
       for (size_t i = 0; i < 288; i += 16) {
-        __m256i mask0 = _mm256_cmpeq_epi8(vbroadcast8(keys + i), vload(byte_numbers));
-        __m256i mask1 = _mm256_cmpeq_epi8(vbroadcast8(keys + 4 + i), vload(byte_numbers));
-        __m256i mask2 = _mm256_cmpeq_epi8(vbroadcast8(keys + 8 + i), vload(byte_numbers));
-        __m256i mask3 = _mm256_cmpeq_epi8(vbroadcast8(keys + 12 + i), vload(byte_numbers));
-        __m256i sum = vxor4(vand(mask0, vload(each_01)), vand(mask1, vload(each_02)),
-                            vand(mask2, vload(each_04)), vand(mask3, vload(each_08)));
+        __m256i kept0 = vand(_mm256_cmpeq_epi8(vbroadcast8(keys + 4 + i), vload(byte_numbers)),
+                             vload(each_02));
+        __m256i kept1 = vand(_mm256_cmpeq_epi8(vbroadcast8(keys + 12 + i), vload(byte_numbers)),
+                             vload(each_08));
+        __m256i sum = vxor4(vand(_mm256_cmpeq_epi8(vbroadcast8(keys + i), vload(byte_numbers)),
+                                 vload(each_01)), kept0,
+                            vand(_mm256_cmpeq_epi8(vbroadcast8(keys + 8 + i), vload(byte_numbers)),
+                                 vload(each_04)), kept1);
         vstore(records + 160 + 12 * i, sum);
       }
     }
@@ -2041,8 +2922,8 @@ FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, 
       uint64_t at = record + row_in_slab + 160;
       __m256i mapped0 = _mm256_shuffle_epi8(record0,
                                             vand(vload(nibbles), vbroadcast8(records + at)));
-      __m256i kept = vand(vload(nibbles), vbroadcast8(records + (at + 1)));
-      __m256i mapped1 = _mm256_shuffle_epi8(record0, kept);
+      __m256i mapped1 = _mm256_shuffle_epi8(record0,
+                                            vand(vload(nibbles), vbroadcast8(records + (at + 1))));
       record0 = vload(records + record);
       tile_bits0 = vxor(tile_bits0, _mm256_shuffle_epi8(mapped0, record0));
       __m256i record1 = vload(records + 32 + record);
@@ -2074,8 +2955,8 @@ FW_SUBROUTINE void set_ones(uint8_t *out, const uint8_t *indices, uint8_t *works
                             const uint8_t *tables) {
   uint8_t *const listed = workspace + 3840; /* 448 bytes */
   uint8_t *const string = workspace + 4288; /* 1792 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(listed + 256, vload(each_ffffffffffffffff));
   vstore(listed + 288, vload(each_ffffffffffffffff));
@@ -2115,7 +2996,7 @@ FW_SUBROUTINE void set_ones(uint8_t *out, const uint8_t *indices, uint8_t *works
  */
 FW_SUBROUTINE void apply_flips(uint8_t *syndrome, const uint8_t *flips, const uint8_t *column,
                                uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const change = workspace + BY_TARGET(6272, 12672); /* 1600 bytes */
+  uint8_t *const change = workspace + 12480; /* 1600 bytes */
   poly_from_bytes(change, column, workspace, tables);
   poly_mul(change, flips, change, workspace, tables);
   poly_add(syndrome, syndrome, change, workspace, tables);
@@ -2127,7 +3008,7 @@ FW_SUBROUTINE void apply_flips(uint8_t *syndrome, const uint8_t *flips, const ui
 FW_TARGET void FW_ENTRY(update_syndrome)(uint8_t *syndrome, const uint8_t *flips, const uint8_t *h,
                                          uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const element = workspace + 6080; /* 1600 bytes */
-  uint8_t *const column = workspace + BY_TARGET(7872, 14272); /* 1541 bytes */
+  uint8_t *const column = workspace + 14080; /* 1541 bytes */
 
   set_ones(element, h, workspace, tables);
   poly_to_bytes(column, element, workspace, tables);
@@ -2199,6 +3080,101 @@ FW_SUBROUTINE void reached_7_bits_71_by_8x4(uint8_t *plane, const uint8_t *count
   }
 }
 
+/* Do the pass whose number is the first word of progress. The syndrome follows if that is below
+ * the second.
+ * Writes e[3200], syndrome[1600], gray[3200]. Reads columns[3082], routes[568], progress[16].
+ * Public: progress.
+ */
+FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
+                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
+                            uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const reached = workspace + 1600; /* 1568 bytes */
+  uint8_t *const counts = workspace + 8000; /* 10976 bytes */
+  uint8_t *const flips = workspace + 14080; /* 1600 bytes */
+  uint8_t *const table = workspace + 19008; /* 3328 bytes */
+
+  uint64_t number = load64(progress);
+  uint64_t weight = syndrome_weight(syndrome);
+
+  /* Both blocks count from this table, so their flips take effect together. */
+  to_rows_71_by_8x4(table, syndrome, workspace);
+  uint64_t new_threshold = opaque(weight * 58487 + 0x6c3d701) >> 23;
+  uint64_t difference = opaque(new_threshold - 36);
+  uint64_t threshold = new_threshold - (difference & mask_of(difference >> 63));
+  difference = number - 1;
+  if (difference < 2) {
+    threshold = 37;
+  }
+  count_71_by_8x4(counts, table, routes, workspace, tables);
+  if (number == 0) {
+    /* Black positions flip now. Gray ones come near the threshold. */
+    uint64_t difference0 = opaque(threshold - 3);
+    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
+    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
+    from_rows_71_by_8x4(gray, reached, workspace, tables);
+  }
+  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
+  from_rows_71_by_8x4(flips, reached, workspace, tables);
+  if (number == 0) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(gray + i, vxor(vload(gray + i), vload(flips + i)));
+    }
+  }
+
+  /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
+  if (number == 1) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(e + i)));
+    }
+  }
+  if (number == 2) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(gray + i)));
+    }
+  }
+  for (size_t i = 0; i < 1600; i += 32) {
+    vstore(e + i, vxor(vload(e + i), vload(flips + i)));
+  }
+  uint64_t progress0 = load64(progress + 8);
+  if (number < progress0) {
+    apply_flips(syndrome, flips, columns, workspace, tables);
+  }
+  count_71_by_8x4(counts, table, routes + 284, workspace, tables);
+  if (number == 0) {
+    /* Black positions flip now. Gray ones come near the threshold. */
+    uint64_t difference0 = opaque(threshold - 3);
+    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
+    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
+    from_rows_71_by_8x4(gray + 1600, reached, workspace, tables);
+  }
+  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
+  from_rows_71_by_8x4(flips, reached, workspace, tables);
+  if (number == 0) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(gray + 1600 + i, vxor(vload(gray + 1600 + i), vload(flips + i)));
+    }
+  }
+
+  /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
+  if (number == 1) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(e + 1600 + i)));
+    }
+  }
+  if (number == 2) {
+    for (size_t i = 0; i < 1600; i += 32) {
+      vstore(flips + i, vand(vload(flips + i), vload(gray + 1600 + i)));
+    }
+  }
+  for (size_t i = 0; i < 1600; i += 32) {
+    vstore(e + 1600 + i, vxor(vload(e + 1600 + i), vload(flips + i)));
+  }
+  progress0 = load64(progress + 8);
+  if (number < progress0) {
+    apply_flips(syndrome, flips, columns + 1541, workspace, tables);
+  }
+}
+
 /* Set e to the estimate after so many passes. The syndrome follows the first `updates`.
  * Writes e[3200], syndrome[1600]. Reads columns[3082], routes[568]. Public: passes, updates.
  */
@@ -2229,7 +3205,7 @@ FW_TARGET uint64_t FW_ENTRY(decode)(uint8_t *e, const uint8_t *syndrome, const u
   uint8_t *const columns = workspace + 25600; /* 3082 bytes */
   uint8_t *const remaining = workspace + 28736; /* 1600 bytes */
   uint8_t *const routes = workspace + 30336; /* 568 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(remaining + i, vload(syndrome + i));
@@ -2258,7 +3234,7 @@ FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, 
   uint8_t *const columns = workspace + 25600; /* 3082 bytes */
   uint8_t *const remaining = workspace + 28736; /* 1600 bytes */
   uint8_t *const routes = workspace + 30336; /* 568 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(remaining + i, vload(syndrome + i));
@@ -2286,7 +3262,7 @@ FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, 
 FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
                                          const uint8_t *tables) {
   uint8_t *const differences = workspace + 0; /* 128 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   uint64_t unsettled = 134;
   uint64_t collided = 0;
@@ -2337,65 +3313,64 @@ FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices,
   uint8_t *const keys = workspace + 0; /* 544 bytes */
   uint8_t *const records = workspace + 576; /* 6528 bytes */
   uint8_t *const to_repeat = workspace + 7104; /* 8 bytes */
-  const uint8_t *const byte_numbers = tables + 896;
-  const uint8_t *const byte_numbers1 = tables + 928;
-  const uint8_t *const byte_numbers2 = tables + 960;
-  const uint8_t *const byte_numbers3 = tables + 992;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1024;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1056;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1088;
-  const uint8_t *const each_000000ff = tables + 1120;
-  const uint8_t *const nibbles = tables + 1152;
-  const uint8_t *const each_ff00 = tables + 2304;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const each_00000007 = tables + 3072;
-  const uint8_t *const each_01 = tables + 3392;
-  const uint8_t *const each_02 = tables + 3456;
-  const uint8_t *const each_04 = tables + 3520;
-  const uint8_t *const each_08 = tables + 3584;
-  const uint8_t *const each_0000007f = tables + 3840;
+  const uint8_t *const byte_numbers = tables + 960;
+  const uint8_t *const byte_numbers1 = tables + 992;
+  const uint8_t *const byte_numbers2 = tables + 1024;
+  const uint8_t *const byte_numbers3 = tables + 1056;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1088;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1120;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1152;
+  const uint8_t *const each_000000ff = tables + 1184;
+  const uint8_t *const nibbles = tables + 1216;
+  const uint8_t *const each_ff00 = tables + 2432;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const each_00000007 = tables + 3200;
+  const uint8_t *const each_01 = tables + 3520;
+  const uint8_t *const each_02 = tables + 3584;
+  const uint8_t *const each_04 = tables + 3648;
+  const uint8_t *const each_08 = tables + 3712;
+  const uint8_t *const each_0000007f = tables + 3968;
 
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (size_t i = 0; i < 544; i += 32) {
-    __m256i kept = vand(_mm256_srli_epi32(vload(indices + i), 3), vload(each_0000007f));
-    vstore(keys + i, kept);
+    vstore(keys + i, vand(_mm256_srli_epi32(vload(indices + i), 3), vload(each_0000007f)));
   }
   for (size_t i = 0; i < 544; i += 16) {
     __m256i key0 = vbroadcast8(keys + i);
     __m256i kept0 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers)), vload(each_01));
     __m256i key1 = vbroadcast8(keys + 4 + i);
-    __m256i kept1 = vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers)), vload(each_02));
     __m256i key2 = vbroadcast8(keys + 8 + i);
     __m256i key3 = vbroadcast8(keys + 12 + i);
-    __m256i sum = vxor4(kept0, kept1,
+    __m256i sum = vxor4(kept0, vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers)), vload(each_02)),
                         vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers)), vload(each_04)),
                         vand(_mm256_cmpeq_epi8(key3, vload(byte_numbers)), vload(each_08)));
     vstore(records + 12 * i, sum);
     kept0 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers1)), vload(each_01));
-    kept1 = vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers1)), vload(each_02));
-    sum = vxor4(kept0, kept1, vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers1)), vload(each_04)),
+    sum = vxor4(kept0, vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers1)), vload(each_02)),
+                vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers1)), vload(each_04)),
                 vand(_mm256_cmpeq_epi8(key3, vload(byte_numbers1)), vload(each_08)));
     vstore(records + 32 + 12 * i, sum);
     kept0 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers2)), vload(each_01));
-    kept1 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers3)), vload(each_01));
-    __m256i kept2 = vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers2)), vload(each_02));
-    __m256i kept3 = vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers3)), vload(each_02));
-    sum = vxor4(kept0, kept2, vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers2)), vload(each_04)),
+    __m256i kept1 = vand(_mm256_cmpeq_epi8(key0, vload(byte_numbers3)), vload(each_01));
+    sum = vxor4(kept0, vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers2)), vload(each_02)),
+                vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers2)), vload(each_04)),
                 vand(_mm256_cmpeq_epi8(key3, vload(byte_numbers2)), vload(each_08)));
     vstore(records + 64 + 12 * i, sum);
-    sum = vxor4(kept1, kept3, vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers3)), vload(each_04)),
+    sum = vxor4(kept1, vand(_mm256_cmpeq_epi8(key1, vload(byte_numbers3)), vload(each_02)),
+                vand(_mm256_cmpeq_epi8(key2, vload(byte_numbers3)), vload(each_04)),
                 vand(_mm256_cmpeq_epi8(key3, vload(byte_numbers3)), vload(each_08)));
     vstore(records + 96 + 12 * i, sum);
   }
   for (size_t i = 0; i < 544; i += 32) {
-    __m256i kept = vand(vload(indices + i), vload(each_00000007));
-    vstore(keys + i, _mm256_shuffle_epi8(vload(single_bits), kept));
+    __m256i mapped = _mm256_shuffle_epi8(vload(single_bits),
+                                         vand(vload(indices + i), vload(each_00000007)));
+    vstore(keys + i, mapped);
   }
   for (size_t i = 0; i < 544; i += 16) {
-    __m256i kept0 = vand(vbroadcast8(keys + 4 + i), vload(nibbles_with_bit_1));
-    __m256i kept1 = vand(vbroadcast8(keys + 12 + i), vload(nibbles_with_bit_3));
-    __m256i sum = vxor4(vand(vbroadcast8(keys + i), vload(each_ff00)), kept0,
-                        vand(vbroadcast8(keys + 8 + i), vload(nibbles_with_bit_2)), kept1);
+    __m256i sum = vxor4(vand(vbroadcast8(keys + i), vload(each_ff00)),
+                        vand(vbroadcast8(keys + 4 + i), vload(nibbles_with_bit_1)),
+                        vand(vbroadcast8(keys + 8 + i), vload(nibbles_with_bit_2)),
+                        vand(vbroadcast8(keys + 12 + i), vload(nibbles_with_bit_3)));
     vstore(records + 128 + 12 * i, sum);
   }
   for (uint64_t row = 0; row < 26; row += 2) {
@@ -2410,12 +3385,14 @@ FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices,
         vstore(keys + i, _mm256_min_epu32(difference, vload(each_000000ff)));
       }
       for (size_t i = 0; i < 544; i += 16) {
-        __m256i mask0 = _mm256_cmpeq_epi8(vbroadcast8(keys + i), vload(byte_numbers));
-        __m256i mask1 = _mm256_cmpeq_epi8(vbroadcast8(keys + 4 + i), vload(byte_numbers));
-        __m256i mask2 = _mm256_cmpeq_epi8(vbroadcast8(keys + 8 + i), vload(byte_numbers));
-        __m256i mask3 = _mm256_cmpeq_epi8(vbroadcast8(keys + 12 + i), vload(byte_numbers));
-        __m256i sum = vxor4(vand(mask0, vload(each_01)), vand(mask1, vload(each_02)),
-                            vand(mask2, vload(each_04)), vand(mask3, vload(each_08)));
+        __m256i kept0 = vand(_mm256_cmpeq_epi8(vbroadcast8(keys + 4 + i), vload(byte_numbers)),
+                             vload(each_02));
+        __m256i kept1 = vand(_mm256_cmpeq_epi8(vbroadcast8(keys + 12 + i), vload(byte_numbers)),
+                             vload(each_08));
+        __m256i sum = vxor4(vand(_mm256_cmpeq_epi8(vbroadcast8(keys + i), vload(byte_numbers)),
+                                 vload(each_01)), kept0,
+                            vand(_mm256_cmpeq_epi8(vbroadcast8(keys + 8 + i), vload(byte_numbers)),
+                                 vload(each_04)), kept1);
         vstore(records + 160 + 12 * i, sum);
       }
     }
@@ -2434,8 +3411,8 @@ FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices,
       uint64_t at = record + row_in_slab + 160;
       __m256i mapped0 = _mm256_shuffle_epi8(record0,
                                             vand(vload(nibbles), vbroadcast8(records + at)));
-      __m256i kept = vand(vload(nibbles), vbroadcast8(records + (at + 1)));
-      __m256i mapped1 = _mm256_shuffle_epi8(record0, kept);
+      __m256i mapped1 = _mm256_shuffle_epi8(record0,
+                                            vand(vload(nibbles), vbroadcast8(records + (at + 1))));
       record0 = vload(records + record);
       tile_bits0 = vxor(tile_bits0, _mm256_shuffle_epi8(mapped0, record0));
       __m256i record1 = vload(records + 32 + record);
@@ -2469,7 +3446,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8
   uint8_t *const positions = workspace + 704; /* 448 bytes */
   uint8_t *const string = workspace + 7168; /* 3328 bytes */
   uint8_t *const indices = workspace + 10496; /* 704 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   uint64_t status = 0;
   for (size_t i = 0; i < 640; i += 64) {
@@ -2524,20 +3501,20 @@ FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8
  */
 FW_SUBROUTINE void keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const other_state = workspace + 0; /* 200 bytes */
-  const uint8_t *const round_constants = tables + 6272; /* 192 bytes */
+  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
 
   for (size_t round_at = 0; round_at < 192; round_at += 16) {
     /* Theta's sums of columns. */
     uint64_t sum = load64(state) ^ load64(state + 40) ^ load64(state + 80) ^ load64(state + 120);
     uint64_t parity0 = sum ^ load64(state + 160);
-    sum = load64(state + 8) ^ load64(state + 48) ^ load64(state + 88);
-    uint64_t parity1 = sum ^ load64(state + 128) ^ load64(state + 168);
-    sum = load64(state + 16) ^ load64(state + 56) ^ load64(state + 96);
-    uint64_t parity2 = sum ^ load64(state + 136) ^ load64(state + 176);
-    sum = load64(state + 24) ^ load64(state + 64) ^ load64(state + 104);
-    uint64_t parity3 = sum ^ load64(state + 144) ^ load64(state + 184);
-    sum = load64(state + 32) ^ load64(state + 72) ^ load64(state + 112);
-    uint64_t parity4 = sum ^ load64(state + 152) ^ load64(state + 192);
+    sum = load64(state + 8) ^ load64(state + 48) ^ load64(state + 88) ^ load64(state + 128);
+    uint64_t parity1 = sum ^ load64(state + 168);
+    sum = load64(state + 16) ^ load64(state + 56) ^ load64(state + 96) ^ load64(state + 136);
+    uint64_t parity2 = sum ^ load64(state + 176);
+    sum = load64(state + 24) ^ load64(state + 64) ^ load64(state + 104) ^ load64(state + 144);
+    uint64_t parity3 = sum ^ load64(state + 184);
+    sum = load64(state + 32) ^ load64(state + 72) ^ load64(state + 112) ^ load64(state + 152);
+    uint64_t parity4 = sum ^ load64(state + 192);
     uint64_t theta0 = parity4 ^ rotate_right(parity1, 63);
     uint64_t theta1 = parity2 ^ rotate_right(parity4, 63);
     uint64_t theta2 = parity0 ^ rotate_right(parity2, 63);
@@ -2705,7 +3682,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error_seeded)(uint8_t *out, const uint8_t *se
   uint8_t *const sponge = workspace + 960; /* 208 bytes */
   uint8_t *const string = workspace + 7168; /* 3328 bytes */
   uint8_t *const indices = workspace + 10496; /* 704 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(sponge, vzero());
   vstore(sponge + 32, vzero());
@@ -2743,8 +3720,8 @@ FW_TARGET uint64_t FW_ENTRY(sample_error_seeded)(uint8_t *out, const uint8_t *se
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 134; i++) {
-    uint64_t sum = opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32));
-    store16(positions + 2 * i, sum);
+    store16(positions + 2 * i,
+            opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32)));
   }
   settle_134_in_16_bits(indices, positions, workspace, tables);
   for (size_t i = 0; i < 3328; i += 64) {
@@ -2770,7 +3747,7 @@ FW_TARGET void FW_ENTRY(error_indices_to_bits)(uint8_t *bits, const uint8_t *ind
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 7168; /* 704 bytes */
   uint8_t *const string = workspace + 7872; /* 3328 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(listed + 512, vload(each_ffffffffffffffff));
   vstore(listed + 544, vload(each_ffffffffffffffff));
@@ -2810,9 +3787,9 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string, 
   uint8_t *const chunks = workspace + 0; /* 704 bytes */
   uint8_t *const places = workspace + 704; /* 704 bytes */
   uint8_t *const records = workspace + 1408; /* 9252 bytes */
-  const uint8_t *const each_00000008 = tables + 1184;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
+  const uint8_t *const each_00000008 = tables + 1248;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   vstore(chunks + 512, vload(each_ffffffffffffffff));
@@ -2877,11 +3854,11 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string, 
     chosen = choose(above2, chosen >> 4, chosen);
     count0 = (uint64_t)_mm_popcnt_u64(chosen & 3);
     uint64_t above3 = mask_of(is_below(difference, count0) ^ 1);
-    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
-                      (above3 & 2);
     uint64_t count1 = (uint64_t)_mm_popcnt_u64(choose(above3, chosen >> 2, chosen) & 1);
-    above3 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
-    store32(indices + 4 * i, merged | (above3 & 1));
+    uint64_t above4 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
+    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
+                      (above3 & 2) | (above4 & 1);
+    store32(indices + 4 * i, merged);
   }
 }
 
@@ -2914,7 +3891,7 @@ FW_TARGET void FW_ENTRY(error_bits_to_indices)(uint8_t *indices, const uint8_t *
 FW_SUBROUTINE void settle_71_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
                                         const uint8_t *tables) {
   uint8_t *const differences = workspace + 0; /* 128 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   uint64_t unsettled = 71;
   uint64_t collided = 0;
@@ -2965,7 +3942,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_key)(uint8_t *out, const fw_rng *rng, uint8_t
   uint8_t *const random_bytes = workspace + 128; /* 416 bytes */
   uint8_t *const indices = workspace + 576; /* 448 bytes */
   uint8_t *const positions = workspace + 1024; /* 320 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   uint64_t status = 0;
   vstore(random_bytes, vzero());
@@ -3034,7 +4011,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_key_seeded)(uint8_t *out, const uint8_t *seed
   uint8_t *const sponge = workspace + 832; /* 208 bytes */
   uint8_t *const indices = workspace + 1088; /* 448 bytes */
   uint8_t *const positions = workspace + 1536; /* 320 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(sponge, vzero());
   vstore(sponge + 32, vzero());
@@ -3072,8 +4049,8 @@ FW_TARGET uint64_t FW_ENTRY(sample_key_seeded)(uint8_t *out, const uint8_t *seed
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 71; i++) {
-    uint64_t sum = opaque(i + ((load32(stream + ((70 - i) << 2)) * (12323 - i)) >> 32));
-    store16(positions + 2 * i, sum);
+    store16(positions + 2 * i,
+            opaque(i + ((load32(stream + ((70 - i) << 2)) * (12323 - i)) >> 32)));
   }
   settle_71_in_16_bits(indices, positions, workspace, tables);
 
@@ -3100,7 +4077,7 @@ FW_TARGET void FW_ENTRY(key_indices_to_bits)(uint8_t *bits, const uint8_t *indic
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 3840; /* 448 bytes */
   uint8_t *const string = workspace + 4288; /* 1792 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(listed + 256, vload(each_ffffffffffffffff));
   vstore(listed + 288, vload(each_ffffffffffffffff));
@@ -3145,9 +4122,9 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
   uint8_t *const chunks = workspace + 0; /* 448 bytes */
   uint8_t *const places = workspace + 448; /* 448 bytes */
   uint8_t *const records = workspace + 896; /* 4632 bytes */
-  const uint8_t *const each_00000008 = tables + 1184;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
+  const uint8_t *const each_00000008 = tables + 1248;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   vstore(chunks + 256, vload(each_ffffffffffffffff));
@@ -3212,11 +4189,11 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
     chosen = choose(above2, chosen >> 4, chosen);
     count0 = (uint64_t)_mm_popcnt_u64(chosen & 3);
     uint64_t above3 = mask_of(is_below(difference, count0) ^ 1);
-    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
-                      (above3 & 2);
     uint64_t count1 = (uint64_t)_mm_popcnt_u64(choose(above3, chosen >> 2, chosen) & 1);
-    above3 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
-    store32(indices + 4 * i, merged | (above3 & 1));
+    uint64_t above4 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
+    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
+                      (above3 & 2) | (above4 & 1);
+    store32(indices + 4 * i, merged);
   }
 }
 
@@ -3251,8 +4228,8 @@ FW_TARGET uint64_t FW_ENTRY(keypair_seeded)(uint8_t *pk, uint8_t *sk, const uint
   uint8_t *const stream = workspace + 6080; /* 808 bytes */
   uint8_t *const indices = workspace + 6912; /* 448 bytes */
   uint8_t *const positions = workspace + 7360; /* 320 bytes */
-  uint8_t *const h = workspace + BY_TARGET(15616, 15936); /* 3200 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  uint8_t *const h = workspace + 15744; /* 3200 bytes */
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
   enum { columns_at = 568 }; /* 3082 bytes of sk */
   enum { pk_at = 3650 }; /* 1541 bytes of sk */
   enum { sigma_at = 5191 }; /* 32 bytes of sk */
@@ -3302,8 +4279,7 @@ FW_TARGET uint64_t FW_ENTRY(keypair_seeded)(uint8_t *pk, uint8_t *sk, const uint
     /* Slot i draws a position from i up. */
     for (uint64_t i = 0; i < 71; i++) {
       uint64_t offset = old_stream_start + ((70 - i) << 2);
-      uint64_t sum = opaque(i + ((load32(stream + offset) * (12323 - i)) >> 32));
-      store16(positions + 2 * i, sum);
+      store16(positions + 2 * i, opaque(i + ((load32(stream + offset) * (12323 - i)) >> 32)));
     }
     settle_71_in_16_bits(indices, positions, workspace, tables);
 
@@ -3347,7 +4323,7 @@ FW_TARGET uint64_t FW_ENTRY(keypair_seeded)(uint8_t *pk, uint8_t *sk, const uint
  */
 FW_TARGET uint64_t FW_ENTRY(keypair)(uint8_t *pk, uint8_t *sk, const fw_rng *rng,
                                      uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const random_bytes = workspace + BY_TARGET(18816, 19136); /* 64 bytes */
+  uint8_t *const random_bytes = workspace + 18944; /* 64 bytes */
   uint64_t status0 = 1;
   uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 64, 32);
   if (status1 == 0) {
@@ -3367,8 +4343,8 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
   uint8_t *const stream_sponge = workspace + 960; /* 208 bytes */
   uint8_t *const string = workspace + 7168; /* 3328 bytes */
   uint8_t *const indices = workspace + 10496; /* 704 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   /* Start SHAKE256 of m, for 544 bytes of stream. */
   vstore(stream + 544, vzero());
@@ -3409,8 +4385,8 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 134; i++) {
-    uint64_t sum = opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32));
-    store16(positions + 2 * i, sum);
+    store16(positions + 2 * i,
+            opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32)));
   }
   settle_134_in_16_bits(indices, positions, workspace, tables);
   for (size_t i = 0; i < 3328; i += 64) {
@@ -3427,8 +4403,7 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
   vstore(e + 1536, vand(vload(string + 1536), vload(low_35_bits)));
   vstore(e + 1568, vzero());
   for (size_t i = 0; i < 1536; i += 32) {
-    __m256i shifted = vshr_pair(vload(string + 1536 + i), vload(string + 1544 + i), 35);
-    vstore(e + 1600 + i, shifted);
+    vstore(e + 1600 + i, vshr_pair(vload(string + 1536 + i), vload(string + 1544 + i), 35));
   }
   __m256i string0 = vload(string + 3072);
   __m256i string1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(string0, string0, 0x81), string0,
@@ -3441,32 +4416,32 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
  * Writes state[480].
  */
 FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const other_word = tables + 1216;
-  const uint8_t *const turns = tables + 1248;
-  const uint8_t *const turns_back = tables + 1280;
-  const uint8_t *const turns1 = tables + 1312;
-  const uint8_t *const turns_back1 = tables + 1344;
-  const uint8_t *const turns2 = tables + 1376;
-  const uint8_t *const turns_back2 = tables + 1408;
-  const uint8_t *const turns3 = tables + 1440;
-  const uint8_t *const turns_back3 = tables + 1472;
-  const uint8_t *const turns4 = tables + 1504;
-  const uint8_t *const turns_back4 = tables + 1536;
-  const uint8_t *const turns5 = tables + 1568;
-  const uint8_t *const turns_back5 = tables + 1600;
-  const uint8_t *const turns6 = tables + 1632;
-  const uint8_t *const turns_back6 = tables + 1664;
-  const uint8_t *const turns7 = tables + 1696;
-  const uint8_t *const turns_back7 = tables + 1728;
-  const uint8_t *const turns8 = tables + 1760;
-  const uint8_t *const turns_back8 = tables + 1792;
-  const uint8_t *const turns9 = tables + 1824;
-  const uint8_t *const turns_back9 = tables + 1856;
-  const uint8_t *const turns10 = tables + 1888;
-  const uint8_t *const turns_back10 = tables + 1920;
-  const uint8_t *const turns11 = tables + 1952;
-  const uint8_t *const turns_back11 = tables + 1984;
-  const uint8_t *const round_constants = tables + 6272; /* 192 bytes */
+  const uint8_t *const other_word = tables + 1280;
+  const uint8_t *const turns = tables + 1312;
+  const uint8_t *const turns_back = tables + 1344;
+  const uint8_t *const turns1 = tables + 1376;
+  const uint8_t *const turns_back1 = tables + 1408;
+  const uint8_t *const turns2 = tables + 1440;
+  const uint8_t *const turns_back2 = tables + 1472;
+  const uint8_t *const turns3 = tables + 1504;
+  const uint8_t *const turns_back3 = tables + 1536;
+  const uint8_t *const turns4 = tables + 1568;
+  const uint8_t *const turns_back4 = tables + 1600;
+  const uint8_t *const turns5 = tables + 1632;
+  const uint8_t *const turns_back5 = tables + 1664;
+  const uint8_t *const turns6 = tables + 1696;
+  const uint8_t *const turns_back6 = tables + 1728;
+  const uint8_t *const turns7 = tables + 1760;
+  const uint8_t *const turns_back7 = tables + 1792;
+  const uint8_t *const turns8 = tables + 1824;
+  const uint8_t *const turns_back8 = tables + 1856;
+  const uint8_t *const turns9 = tables + 1888;
+  const uint8_t *const turns_back9 = tables + 1920;
+  const uint8_t *const turns10 = tables + 1952;
+  const uint8_t *const turns_back10 = tables + 1984;
+  const uint8_t *const turns11 = tables + 2016;
+  const uint8_t *const turns_back11 = tables + 2048;
+  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
 
   __m256i lanes0 = vload(state);
   __m256i lanes1 = vload(state + 32);
@@ -3489,8 +4464,8 @@ FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
     __m256i parity0 = vxor3(sum0, _mm256_shuffle_epi8(sum0, vload(other_word)), lanes13);
     sum0 = vxor(lanes0, lanes5);
     __m256i parity1 = vxor3(sum0, _mm256_shuffle_epi8(sum0, vload(other_word)), lanes10);
-    __m256i merged = vor(_mm256_srli_epi64(parity1, 63), _mm256_add_epi64(parity1, parity1));
-    __m256i theta0 = vxor(parity0, merged);
+    __m256i theta0 = vxor(parity0,
+                          vor(_mm256_srli_epi64(parity1, 63), _mm256_add_epi64(parity1, parity1)));
     sum0 = vxor(lanes4, theta0);
     __m256i shifted = _mm256_sllv_epi64(sum0, vload(turns_back));
     __m256i turned0 = vor(_mm256_srlv_epi64(sum0, vload(turns)), shifted);
@@ -3499,8 +4474,8 @@ FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
     sum0 = vxor(lanes4, lanes9);
     __m256i sum1 = vxor(lanes9, theta0);
     __m256i parity3 = vxor3(sum0, _mm256_shuffle_epi8(sum0, vload(other_word)), lanes14);
-    merged = vor(_mm256_srli_epi64(parity3, 63), _mm256_add_epi64(parity3, parity3));
-    __m256i theta1 = vxor(parity2, merged);
+    __m256i theta1 = vxor(parity2,
+                          vor(_mm256_srli_epi64(parity3, 63), _mm256_add_epi64(parity3, parity3)));
     sum0 = vxor(lanes3, theta1);
     __m256i sum2 = vxor(lanes8, theta1);
     shifted = _mm256_sllv_epi64(sum0, vload(turns_back1));
@@ -3509,8 +4484,8 @@ FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
     turned0 = _mm256_unpackhi_epi64(turned0, turned0);
     sum0 = vxor(lanes1, lanes6);
     __m256i parity4 = vxor3(sum0, _mm256_shuffle_epi8(sum0, vload(other_word)), lanes11);
-    merged = vor(_mm256_srli_epi64(parity4, 63), _mm256_add_epi64(parity4, parity4));
-    __m256i theta2 = vxor(parity3, merged);
+    __m256i theta2 = vxor(parity3,
+                          vor(_mm256_srli_epi64(parity4, 63), _mm256_add_epi64(parity4, parity4)));
     sum0 = vxor(lanes0, theta2);
     __m256i sum3 = vxor(lanes5, theta2);
     __m256i sum4 = vxor(lanes10, theta2);
@@ -3519,16 +4494,16 @@ FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
     shifted = _mm256_sllv_epi64(sum1, vload(turns_back3));
     __m256i turned4 = vor(_mm256_srlv_epi64(sum1, vload(turns3)), shifted);
     __m256i turned5 = _mm256_unpacklo_epi64(turned3, turned4);
-    merged = vor(_mm256_srli_epi64(parity0, 63), _mm256_add_epi64(parity0, parity0));
-    __m256i theta3 = vxor(parity4, merged);
+    __m256i theta3 = vxor(parity4,
+                          vor(_mm256_srli_epi64(parity0, 63), _mm256_add_epi64(parity0, parity0)));
     sum1 = vxor(lanes2, theta3);
     sum3 = vxor(lanes7, theta3);
     __m256i sum5 = _mm256_unpacklo_epi64(vxor(lanes13, theta1), vxor(lanes12, theta3));
     shifted = _mm256_sllv_epi64(sum5, vload(turns_back4));
     __m256i turned6 = vor(_mm256_srlv_epi64(sum5, vload(turns4)), shifted);
     lanes0 = vxor(vand_not(turned2, turned5), turned6);
-    merged = vor(_mm256_srli_epi64(parity2, 63), _mm256_add_epi64(parity2, parity2));
-    __m256i theta4 = vxor(parity1, merged);
+    __m256i theta4 = vxor(parity1,
+                          vor(_mm256_srli_epi64(parity2, 63), _mm256_add_epi64(parity2, parity2)));
     sum5 = vxor(lanes1, theta4);
     __m256i sum6 = vxor(lanes6, theta4);
     __m256i sum7 = _mm256_unpacklo_epi64(vxor(lanes11, theta4), vxor(lanes14, theta0));
@@ -3684,13 +4659,30 @@ FW_SUBROUTINE void seal(uint8_t *ct, uint8_t *ss, const uint8_t *e, const uint8_
   vstore(ss, vload(session_sponge));
 }
 
+/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
+ * Writes ct[1573], ss[32]. Reads key[1600], seed[32].
+ */
+FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
+                               uint8_t *workspace, const uint8_t *tables) {
+  uint8_t *const e = workspace + 12480; /* 3200 bytes */
+  uint8_t *const c0 = workspace + 15680; /* 1600 bytes */
+
+  errors_from(e, seed, workspace, tables);
+
+  /* c0 is e0 + e1 * h. */
+  poly_mul(c0, key, e + 1600, workspace, tables);
+  poly_add(c0, c0, e, workspace, tables);
+  poly_to_bytes(ct, c0, workspace, tables);
+  seal(ct, ss, e, seed, workspace, tables);
+}
+
 /* Make a shared secret, and its ciphertext for pk, from 32 random bytes.
  * Writes ct[1573], ss[32]. Reads pk[1541], seed[32].
  */
 FW_TARGET uint64_t FW_ENTRY(encaps_seeded)(uint8_t *ct, uint8_t *ss, const uint8_t *pk,
                                            const uint8_t *seed, uint8_t *workspace,
                                            const uint8_t *tables) {
-  uint8_t *const key = workspace + BY_TARGET(14400, 17472); /* 1600 bytes */
+  uint8_t *const key = workspace + 17280; /* 1600 bytes */
   poly_from_bytes(key, pk, workspace, tables);
   store8(key + 1540, load8(pk + 1540));
   encapsulate(ct, ss, key, seed, workspace, tables);
@@ -3702,7 +4694,7 @@ FW_TARGET uint64_t FW_ENTRY(encaps_seeded)(uint8_t *ct, uint8_t *ss, const uint8
  */
 FW_TARGET uint64_t FW_ENTRY(encaps)(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng,
                                     uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const random_bytes = workspace + BY_TARGET(16000, 19072); /* 64 bytes */
+  uint8_t *const random_bytes = workspace + 18880; /* 64 bytes */
   uint64_t status0 = 1;
   uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 64, 32);
   if (status1 == 0) {
@@ -3804,7 +4796,7 @@ FW_SUBROUTINE void unseal(uint8_t *ss, const uint8_t *ct, const uint8_t *e, cons
 FW_SUBROUTINE void recover(uint8_t *ss, const uint8_t *ct, const uint8_t *columns,
                            const uint8_t *routes, const uint8_t *sigma, uint8_t *workspace,
                            const uint8_t *tables) {
-  uint8_t *const h0 = workspace + BY_TARGET(6272, 12672); /* 1600 bytes */
+  uint8_t *const h0 = workspace + 12480; /* 1600 bytes */
   uint8_t *const e = workspace + 25600; /* 3200 bytes */
   uint8_t *const syndrome = workspace + 28800; /* 1600 bytes */
 
@@ -3858,7 +4850,7 @@ FW_TARGET uint64_t FW_ENTRY(encaps_prepared_seeded)(uint8_t *ct, uint8_t *ss, co
  */
 FW_TARGET uint64_t FW_ENTRY(encaps_prepared)(uint8_t *ct, uint8_t *ss, const uint8_t *key,
     const fw_rng *rng, uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const random_bytes = workspace + BY_TARGET(14400, 17472); /* 64 bytes */
+  uint8_t *const random_bytes = workspace + 17280; /* 64 bytes */
   uint64_t status0 = 1;
   uint64_t status1 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 64, 32);
   if (status1 == 0) {
@@ -3879,13 +4871,13 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 384 bytes */
   uint8_t *const last_bytes = workspace + 1344; /* 32 bytes */
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_00020000 = tables + 2144;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_00ffffff = tables + 3008;
-  const uint8_t *const each_0000001f = tables + 3136;
+  const uint8_t *const group_sizes = tables + 64;
+  const uint8_t *const each_00020000 = tables + 2208;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_00ffffff = tables + 3136;
+  const uint8_t *const each_0000001f = tables + 3264;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 288, vload(each_ffffffffffffffff));
@@ -3915,8 +4907,7 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
     __m256i bucket = vload(buckets + at);
     uint64_t difference = 284 - at;
     for (uint64_t distance = 0; distance < difference; distance += 4) {
-      __m256i mask = _mm256_cmpeq_epi32(bucket, vload(buckets + (at + distance)));
-      rank = _mm256_sub_epi32(rank, mask);
+      rank = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bucket, vload(buckets + (at + distance))));
     }
     vstore(keys + at, vor(vload(keys + at), _mm256_slli_epi32(rank, 24)));
   }
@@ -3926,8 +4917,8 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   for (size_t at = 0; at < 64; at += 32) {
     __m256i found = vzero();
     for (size_t i = 0; i < 284; i += 4) {
-      __m256i mask = _mm256_cmpeq_epi32(bucket_numbers, vbroadcast32(buckets + i));
-      found = _mm256_sub_epi32(found, mask);
+      found = _mm256_sub_epi32(found,
+                               _mm256_cmpeq_epi32(bucket_numbers, vbroadcast32(buckets + i)));
     }
     vstore(left_in_bucket + at, vor(bucket_numbers, _mm256_slli_epi32(found, 24)));
     bucket_numbers = _mm256_add_epi32(bucket_numbers, vload(each_00020000));
@@ -3993,18 +4984,18 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   /* Turn each key into a slot. */
   for (size_t i = 0; i < 256; i += 32) {
     __m256i wanted0 = vload(wanted + i);
-    __m256i shifted = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-    __m256i sum = vxor(vand(shifted, vload(each_0000001f)), vload(each_0000001f));
-    __m256i merged = vor(vand(wanted0, vload(each_0000000f)), _mm256_slli_epi32(sum, 5));
-    merged = vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted, 5), 18));
-    vstore(route + i, merged);
+    __m256i shifted0 = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m256i shifted1 = _mm256_slli_epi32(vxor(vand(shifted0, vload(each_0000001f)),
+        vload(each_0000001f)), 5);
+    shifted0 = _mm256_slli_epi32(_mm256_srli_epi32(shifted0, 5), 18);
+    vstore(route + i, vor(vor(vand(wanted0, vload(each_0000000f)), shifted1), shifted0));
   }
   __m256i wanted0 = vload(wanted + 256);
-  __m256i shifted = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-  __m256i sum = vxor(vand(shifted, vload(each_0000001f)), vload(each_0000001f));
-  __m256i merged = vor(vand(wanted0, vload(each_0000000f)), _mm256_slli_epi32(sum, 5));
-  merged = vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted, 5), 18));
-  vstore(last_bytes, merged);
+  __m256i shifted0 = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m256i shifted1 = _mm256_slli_epi32(vxor(vand(shifted0, vload(each_0000001f)),
+                                            vload(each_0000001f)), 5);
+  shifted0 = _mm256_slli_epi32(_mm256_srli_epi32(shifted0, 5), 18);
+  vstore(last_bytes, vor(vor(vand(wanted0, vload(each_0000000f)), shifted1), shifted0));
 
   /* Copy 28 bytes from last_bytes to route+256. */
   store64(route + 256, load64(last_bytes));
@@ -4025,14 +5016,14 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const wanted = workspace + 960; /* 384 bytes */
   uint8_t *const last_bytes = workspace + 1344; /* 32 bytes */
   const uint8_t *const group_sizes = tables + 0;
-  const uint8_t *const each_00004000 = tables + 608;
-  const uint8_t *const each_00000008 = tables + 1184;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_00ffffff = tables + 3008;
-  const uint8_t *const each_00000001 = tables + 3328;
-  const uint8_t *const each_0000007f = tables + 3840;
+  const uint8_t *const each_00004000 = tables + 672;
+  const uint8_t *const each_00000008 = tables + 1248;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_00ffffff = tables + 3136;
+  const uint8_t *const each_00000001 = tables + 3456;
+  const uint8_t *const each_0000007f = tables + 3968;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 288, vload(each_ffffffffffffffff));
@@ -4066,8 +5057,7 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
     __m256i bucket = vload(buckets + at);
     uint64_t difference = 284 - at;
     for (uint64_t distance = 0; distance < difference; distance += 4) {
-      __m256i mask = _mm256_cmpeq_epi32(bucket, vload(buckets + (at + distance)));
-      rank = _mm256_sub_epi32(rank, mask);
+      rank = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bucket, vload(buckets + (at + distance))));
     }
     vstore(keys + at, vor(vload(keys + at), _mm256_slli_epi32(rank, 24)));
   }
@@ -4076,8 +5066,7 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   __m256i bucket_numbers = _mm256_slli_epi32(vload(lane_numbers), 11);
   __m256i found = vzero();
   for (size_t i = 0; i < 284; i += 4) {
-    __m256i mask = _mm256_cmpeq_epi32(bucket_numbers, vbroadcast32(buckets + i));
-    found = _mm256_sub_epi32(found, mask);
+    found = _mm256_sub_epi32(found, _mm256_cmpeq_epi32(bucket_numbers, vbroadcast32(buckets + i)));
   }
   vstore(left_in_bucket, vor(bucket_numbers, _mm256_slli_epi32(found, 24)));
   bucket_numbers = _mm256_add_epi32(bucket_numbers, vload(each_00004000));
@@ -4107,9 +5096,8 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
     vstore(left_in_bucket, difference);
     difference = _mm256_sub_epi32(fullest, _mm256_slli_epi32(vload(lane_numbers), 24));
     vstore(wanted + filled, difference);
-    __m256i sum = _mm256_add_epi32(vload(lane_numbers), vload(each_00000008));
-    difference = _mm256_sub_epi32(fullest, _mm256_slli_epi32(sum, 24));
-    vstore(wanted + (filled + 32), difference);
+    shifted = _mm256_slli_epi32(_mm256_add_epi32(vload(lane_numbers), vload(each_00000008)), 24);
+    vstore(wanted + (filled + 32), _mm256_sub_epi32(fullest, shifted));
     filled += load8(group_sizes + group) << 2;
   }
 
@@ -4139,24 +5127,23 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   /* Turn each key into a slot. */
   for (size_t i = 0; i < 256; i += 32) {
     __m256i wanted0 = vload(wanted + i);
-    __m256i kept = vand(wanted0, vload(each_0000000f));
-    __m256i shifted = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-    __m256i sum = _mm256_add_epi32(kept, _mm256_slli_epi32(kept, 1));
-    __m256i merged = vor(kept, _mm256_slli_epi32(vand(sum, vload(each_0000000f)), 5));
-    sum = _mm256_add_epi32(vand(shifted, vload(each_0000007f)), vload(each_00000001));
-    merged = vor(merged, _mm256_slli_epi32(vxor(sum, vload(each_0000007f)), 9));
-    merged = vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted, 5), 18));
-    vstore(route + i, merged);
+    __m256i kept0 = vand(wanted0, vload(each_0000000f));
+    __m256i shifted0 = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m256i kept1 = vand(_mm256_add_epi32(kept0, _mm256_slli_epi32(kept0, 1)),
+                         vload(each_0000000f));
+    __m256i sum = _mm256_add_epi32(vand(shifted0, vload(each_0000007f)), vload(each_00000001));
+    __m256i shifted1 = _mm256_slli_epi32(vxor(sum, vload(each_0000007f)), 9);
+    __m256i merged = vor(vor(kept0, _mm256_slli_epi32(kept1, 5)), shifted1);
+    vstore(route + i, vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted0, 5), 18)));
   }
   __m256i wanted0 = vload(wanted + 256);
-  __m256i kept = vand(wanted0, vload(each_0000000f));
-  __m256i shifted = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-  __m256i sum = _mm256_add_epi32(kept, _mm256_slli_epi32(kept, 1));
-  __m256i merged = vor(kept, _mm256_slli_epi32(vand(sum, vload(each_0000000f)), 5));
-  sum = _mm256_add_epi32(vand(shifted, vload(each_0000007f)), vload(each_00000001));
-  merged = vor(merged, _mm256_slli_epi32(vxor(sum, vload(each_0000007f)), 9));
-  merged = vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted, 5), 18));
-  vstore(last_bytes, merged);
+  __m256i kept0 = vand(wanted0, vload(each_0000000f));
+  __m256i shifted0 = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m256i kept1 = vand(_mm256_add_epi32(kept0, _mm256_slli_epi32(kept0, 1)), vload(each_0000000f));
+  __m256i sum = _mm256_add_epi32(vand(shifted0, vload(each_0000007f)), vload(each_00000001));
+  __m256i shifted1 = _mm256_slli_epi32(vxor(sum, vload(each_0000007f)), 9);
+  __m256i merged = vor(vor(kept0, _mm256_slli_epi32(kept1, 5)), shifted1);
+  vstore(last_bytes, vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted0, 5), 18)));
 
   /* Copy 28 bytes from last_bytes to route+256. */
   store64(route + 256, load64(last_bytes));
@@ -4237,10 +5224,10 @@ FW_TARGET uint64_t FW_ENTRY(check_public_key)(const uint8_t *pk, uint8_t *worksp
  */
 FW_TARGET uint64_t FW_ENTRY(check_secret_key)(const uint8_t *sk, uint8_t *workspace,
     const uint8_t *tables) {
-  uint8_t *const h = workspace + BY_TARGET(6272, 12672); /* 3200 bytes */
-  uint8_t *const expected = workspace + BY_TARGET(9472, 15872); /* 1600 bytes */
-  uint8_t *const lanes = workspace + BY_TARGET(11072, 17472); /* 32 bytes */
-  uint8_t *const lanes1 = workspace + BY_TARGET(11136, 17536); /* 32 bytes */
+  uint8_t *const h = workspace + 12480; /* 3200 bytes */
+  uint8_t *const expected = workspace + 15680; /* 1600 bytes */
+  uint8_t *const lanes = workspace + 17280; /* 32 bytes */
+  uint8_t *const lanes1 = workspace + 17344; /* 32 bytes */
   enum { columns_at = 568 }; /* 3082 bytes of sk */
   enum { pk_at = 3650 }; /* 1541 bytes of sk */
 
@@ -4286,8 +5273,9 @@ FW_TARGET uint64_t FW_ENTRY(check_secret_key)(const uint8_t *sk, uint8_t *worksp
   }
   vstore(lanes1, differences);
   uint64_t merged = load64(lanes1) | load64(lanes1 + 8) | load64(lanes1 + 16) | load64(lanes1 + 24);
-  merged = faulty | (is_zero((merged >> 1) | (merged & 1)) ^ 1);
-  return mask_of(merged | (is_zero(load8(sk + pk_at + 1540) >> 3) ^ 1)) & 4;
+  merged = faulty | (is_zero((merged >> 1) | (merged & 1)) ^ 1) |
+           (is_zero(load8(sk + pk_at + 1540) >> 3) ^ 1);
+  return mask_of(merged) & 4;
 }
 
 /* Write the specification's short secret key: h0, h1 and sigma.
@@ -4319,8 +5307,8 @@ FW_TARGET uint64_t FW_ENTRY(secret_key_from_short)(uint8_t *sk, const uint8_t *s
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
   uint8_t *const string = workspace + 5568; /* 1568 bytes */
-  uint8_t *const whole_key = workspace + BY_TARGET(15616, 15936); /* 5248 bytes */
-  uint8_t *const h = workspace + BY_TARGET(20864, 21184); /* 3200 bytes */
+  uint8_t *const whole_key = workspace + 15744; /* 5248 bytes */
+  uint8_t *const h = workspace + 20992; /* 3200 bytes */
   enum { columns_at = 568 }; /* 3082 bytes of whole_key */
   enum { pk_at = 3650 }; /* 1541 bytes of whole_key */
   enum { sigma_at = 5191 }; /* 32 bytes of whole_key */

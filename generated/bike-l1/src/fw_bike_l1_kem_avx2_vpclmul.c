@@ -36,17 +36,22 @@
 #define vand(a, b) _mm256_and_si256(a, b)
 #define vand_not(a, b) _mm256_andnot_si256(a, b)
 #define vblend(a, b, mask) FW_BIKE_L1_BLEND256(a, b, mask)
+#define vbroadcast128(p) _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(p)))
 #define vbroadcast32(p) _mm256_broadcastd_epi32(_mm_cvtsi32_si128((int)load32(p)))
 #define vbroadcast64(p) _mm256_broadcastq_epi64(_mm_cvtsi64_si128((long long)load64(p)))
 #define vbroadcast8(p) _mm256_broadcastb_epi8(_mm_cvtsi32_si128((int)load8(p)))
 #define vclmul(a) _mm256_clmulepi64_epi128(a, a, 0x10) /* low word by high */
 #define vload(p) _mm256_loadu_si256((const void *)(p))
+#define vload128(p) _mm_loadu_si128((const void *)(p))
 #define vor(a, b) _mm256_or_si256(a, b)
 #define vshr_pair(low, high, n) vor(_mm256_srli_epi64(low, n), _mm256_slli_epi64(high, 64 - (n))) /* in each word, high:low >> n */
 #define vstore(p, a) _mm256_storeu_si256((void *)(p), a)
+#define vstore128(p, a) _mm_storeu_si128((void *)(p), a)
 #define vxor(a, b) _mm256_xor_si256(a, b)
+#define vxor128(a, b) _mm_xor_si128(a, b)
 #define vxor3(a, b, c) vxor(vxor(a, b), c)
 #define vxor4(a, b, c, d) vxor(vxor(vxor(a, b), c), d)
+#define vxor6(a, b, c, d, e, f) vxor(vxor(vxor(vxor(vxor(a, b), c), d), e), f)
 #define vzero() _mm256_setzero_si256()
 
 /* This file's functions, by names that no other file has. */
@@ -56,6 +61,19 @@
 #define poly_from_bytes fw_bike_l1__avx2_vpclmul__poly_from_bytes
 #define poly_to_bytes fw_bike_l1__avx2_vpclmul__poly_to_bytes
 #define poly_add fw_bike_l1__avx2_vpclmul__poly_add
+#define to_rows_1541 fw_bike_l1_kem_avx2_vpclmul_to_rows_1541
+#define evaluate_6_of_7_in_1_by_21 fw_bike_l1_kem_avx2_vpclmul_evaluate_6_of_7_in_1_by_21
+#define evaluate_3_of_3_in_6_by_3 fw_bike_l1_kem_avx2_vpclmul_evaluate_3_of_3_in_6_by_3
+#define multiply_in_gf4096 fw_bike_l1_kem_avx2_vpclmul_multiply_in_gf4096
+#define multiply_rows fw_bike_l1_kem_avx2_vpclmul_multiply_rows
+#define interpolate_3_of_3_in_6_by_3 fw_bike_l1_kem_avx2_vpclmul_interpolate_3_of_3_in_6_by_3
+#define interpolate_6_of_7_in_1_by_18 fw_bike_l1_kem_avx2_vpclmul_interpolate_6_of_7_in_1_by_18
+#define from_rows_1541 fw_bike_l1_kem_avx2_vpclmul_from_rows_1541
+#define poly_mul fw_bike_l1__avx2_vpclmul__poly_mul
+#define poly_sqr fw_bike_l1__avx2_vpclmul__poly_sqr
+#define transpose_1632 fw_bike_l1_kem_avx2_vpclmul_transpose_1632
+#define permute_element fw_bike_l1_kem_avx2_vpclmul_permute_element
+#define to_powers fw_bike_l1_kem_avx2_vpclmul_to_powers
 #define multiply_2 fw_bike_l1_kem_avx2_vpclmul_multiply_2
 #define leaf_4 fw_bike_l1_kem_avx2_vpclmul_leaf_4
 #define multiply_6 fw_bike_l1_kem_avx2_vpclmul_multiply_6
@@ -65,18 +83,9 @@
 #define multiply_24 fw_bike_l1_kem_avx2_vpclmul_multiply_24
 #define karatsuba_24 fw_bike_l1_kem_avx2_vpclmul_karatsuba_24
 #define multiply_48 fw_bike_l1_kem_avx2_vpclmul_multiply_48
-#define karatsuba_48 fw_bike_l1_kem_avx2_vpclmul_karatsuba_48
-#define multiply_96 fw_bike_l1_kem_avx2_vpclmul_multiply_96
 #define leaf_13 fw_bike_l1_kem_avx2_vpclmul_leaf_13
 #define karatsuba_25 fw_bike_l1_kem_avx2_vpclmul_karatsuba_25
 #define karatsuba_49 fw_bike_l1_kem_avx2_vpclmul_karatsuba_49
-#define karatsuba_97 fw_bike_l1_kem_avx2_vpclmul_karatsuba_97
-#define finish_193 fw_bike_l1_kem_avx2_vpclmul_finish_193
-#define poly_mul fw_bike_l1__avx2_vpclmul__poly_mul
-#define poly_sqr fw_bike_l1__avx2_vpclmul__poly_sqr
-#define transpose_1632 fw_bike_l1_kem_avx2_vpclmul_transpose_1632
-#define permute_element fw_bike_l1_kem_avx2_vpclmul_permute_element
-#define to_powers fw_bike_l1_kem_avx2_vpclmul_to_powers
 #define finish_97 fw_bike_l1_kem_avx2_vpclmul_finish_97
 #define multiply_palindromes fw_bike_l1_kem_avx2_vpclmul_multiply_palindromes
 #define square_palindrome fw_bike_l1_kem_avx2_vpclmul_square_palindrome
@@ -122,18 +131,168 @@
 #define arrange_71_by_16x4 fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x4
 #define decapsulate fw_bike_l1_kem_avx2_vpclmul_decapsulate
 
-FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
-                               const uint8_t *tables);
-FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
-                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
-                            uint8_t *workspace, const uint8_t *tables);
+FW_SUBROUTINE void multiply_in_gf4096(uint8_t *out, const uint8_t *pairs);
+FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const uint8_t *b,
+                                        uint8_t *workspace, const uint8_t *tables);
 FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
     const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables);
-FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
-                               uint8_t *workspace, const uint8_t *tables);
 #define BY_TARGET(avx2, avx2_vpclmul) avx2_vpclmul
 #include "fw_bike_l1_kem_avx2_common_c.inc"
 #undef BY_TARGET
+
+/* In each 128-bit lane, multiply the low words by the high words, as field elements.
+ * Writes out[384]. Reads pairs[384].
+ */
+FW_SUBROUTINE void multiply_in_gf4096(uint8_t *out, const uint8_t *pairs) {
+  /* Multiply at omega and at its square. */
+  __m256i pair0 = vload(pairs);
+  __m256i pair1 = vload(pairs + 32);
+  __m256i pair2 = vload(pairs + 64);
+  __m256i pair3 = vload(pairs + 256);
+  __m256i pair4 = vload(pairs + 160);
+  __m256i pair5 = vload(pairs + 288);
+  __m256i sum0 = vxor(pair4, pair5);
+  __m256i sum1 = vxor3(pair0, pair3, sum0);
+  pair0 = vload(pairs + 320);
+  pair4 = vload(pairs + 224);
+  __m256i pair6 = vload(pairs + 352);
+  __m256i sum2 = vxor(pair4, pair6);
+  __m256i sum3 = vxor3(pair2, pair0, sum2);
+  __m256i sum4 = vxor(sum1, sum3);
+  pair2 = vload(pairs + 128);
+  __m256i sum5 = vxor(pair2, pair3);
+  __m256i sum6 = vxor3(pair1, pair5, sum5);
+  sum0 = vxor(sum6, sum0);
+  pair1 = vload(pairs + 96);
+  pair2 = vload(pairs + 192);
+  __m256i sum7 = vxor(pair2, pair0);
+  __m256i sum8 = vxor3(pair1, pair6, sum7);
+  sum2 = vxor(sum8, sum2);
+  __m256i sum9 = vxor(sum0, sum2);
+  __m256i product0 = vclmul(vxor(sum4, sum9));
+  sum5 = vxor(sum1, sum5);
+  sum7 = vxor(sum3, sum7);
+  __m256i product1 = vclmul(sum9);
+  sum9 = vxor(product0, product1);
+  product0 = vclmul(sum4);
+  sum4 = vxor(product0, product1);
+  product0 = vclmul(vxor(sum1, sum0));
+  product1 = vclmul(sum0);
+  __m256i product2 = vclmul(sum1);
+  __m256i product3 = vclmul(vxor(sum3, sum2));
+  __m256i product4 = vclmul(sum2);
+  __m256i product5 = vclmul(sum3);
+  sum0 = vxor(sum5, sum7);
+  sum1 = vxor(sum6, sum8);
+  __m256i product6 = vclmul(vxor(sum0, sum1));
+  __m256i product7 = vclmul(sum1);
+  sum1 = vxor(product6, product7);
+  product6 = vclmul(sum0);
+  sum0 = vxor(product6, product7);
+  product6 = vclmul(vxor(sum5, sum6));
+  product7 = vclmul(sum6);
+  sum2 = vxor3(product6, product7, sum0);
+  sum3 = vxor4(product0, product1, sum4, sum2);
+  product1 = vclmul(sum5);
+  sum5 = vxor3(product6, product1, sum1);
+  sum6 = vxor4(product0, product2, sum9, sum5);
+  product0 = vclmul(vxor(sum7, sum8));
+  sum5 = vxor(sum5, sum3);
+  product1 = vclmul(sum8);
+  sum0 = vxor3(product0, product1, sum0);
+  sum4 = vxor4(product3, product4, sum4, sum0);
+  product1 = vclmul(sum7);
+  sum1 = vxor3(product0, product1, sum1);
+  sum9 = vxor4(product3, product5, sum9, sum1);
+  sum1 = vxor(sum1, sum4);
+  sum2 = vxor3(sum6, sum3, sum2);
+  sum0 = vxor3(sum9, sum4, sum0);
+
+  /* Multiply at 1. */
+  pair0 = vload(pairs);
+  pair1 = vload(pairs + 128);
+  pair2 = vload(pairs + 256);
+  sum7 = vxor3(pair0, pair1, pair2);
+  pair0 = vload(pairs + 64);
+  pair1 = vload(pairs + 192);
+  pair2 = vload(pairs + 320);
+  sum8 = vxor3(pair0, pair1, pair2);
+  __m256i sum10 = vxor(sum7, sum8);
+  pair0 = vload(pairs + 32);
+  pair1 = vload(pairs + 160);
+  pair2 = vload(pairs + 288);
+  __m256i sum11 = vxor3(pair0, pair1, pair2);
+  pair0 = vload(pairs + 96);
+  pair1 = vload(pairs + 224);
+  pair2 = vload(pairs + 352);
+  __m256i sum12 = vxor3(pair0, pair1, pair2);
+  __m256i sum13 = vxor(sum11, sum12);
+  product0 = vclmul(vxor(sum10, sum13));
+  product1 = vclmul(sum13);
+  sum13 = vxor(product0, product1);
+  product0 = vclmul(sum10);
+  sum10 = vxor(product0, product1);
+  product0 = vclmul(vxor(sum7, sum11));
+  product1 = vclmul(sum11);
+  sum11 = vxor3(product0, product1, sum10);
+  product1 = vclmul(sum7);
+  sum7 = vxor3(product0, product1, sum13);
+  product0 = vclmul(vxor(sum8, sum12));
+  vstore(out, vxor(sum7, sum6));
+  vstore(out + 32, vxor(sum11, sum3));
+  product1 = vclmul(sum12);
+  sum10 = vxor3(product0, product1, sum10);
+  product1 = vclmul(sum8);
+  sum13 = vxor3(product0, product1, sum13);
+  vstore(out + 64, vxor(sum13, sum9));
+  vstore(out + 96, vxor(sum10, sum4));
+
+  /* Multiply at infinity. */
+  pair0 = vload(pairs + 256);
+  pair1 = vload(pairs + 320);
+  sum3 = vxor(pair0, pair1);
+  pair2 = vload(pairs + 288);
+  pair3 = vload(pairs + 352);
+  sum4 = vxor(pair2, pair3);
+  product0 = vclmul(vxor(sum3, sum4));
+  product1 = vclmul(sum4);
+  sum4 = vxor(product0, product1);
+  product0 = vclmul(sum3);
+  sum3 = vxor(product0, product1);
+  product0 = vclmul(vxor(pair0, pair2));
+  product1 = vclmul(pair2);
+  product2 = vclmul(pair0);
+  product3 = vclmul(vxor(pair1, pair3));
+  vstore(out + 256, vxor3(sum7, sum5, vxor3(product0, product2, sum4)));
+  product2 = vclmul(pair3);
+  vstore(out + 288, vxor3(sum11, sum2, vxor3(product0, product1, sum3)));
+  product0 = vclmul(pair1);
+  vstore(out + 320, vxor3(sum13, sum1, vxor3(product3, product0, sum4)));
+  vstore(out + 352, vxor3(sum10, sum0, vxor3(product3, product2, sum3)));
+
+  /* Multiply at 0. */
+  pair0 = vload(pairs);
+  pair1 = vload(pairs + 64);
+  sum3 = vxor(pair0, pair1);
+  pair2 = vload(pairs + 32);
+  pair3 = vload(pairs + 96);
+  sum4 = vxor(pair2, pair3);
+  product0 = vclmul(vxor(sum3, sum4));
+  product1 = vclmul(sum4);
+  sum4 = vxor(product0, product1);
+  product0 = vclmul(sum3);
+  sum3 = vxor(product0, product1);
+  product0 = vclmul(vxor(pair0, pair2));
+  product1 = vclmul(pair2);
+  product2 = vclmul(pair0);
+  vstore(out + 160, vxor4(product0, product1, sum3, sum2));
+  product1 = vclmul(vxor(pair1, pair3));
+  vstore(out + 128, vxor4(product0, product2, sum4, sum5));
+  product0 = vclmul(pair3);
+  product2 = vclmul(pair1);
+  vstore(out + 224, vxor4(product1, product0, sum3, sum0));
+  vstore(out + 192, vxor4(product1, product2, sum4, sum1));
+}
 
 /* Multiply two polynomials of 2 words.
  * Writes product[64]. Reads a[32], b[32].
@@ -146,8 +305,8 @@ FW_SUBROUTINE void multiply_2(uint8_t *product, const uint8_t *a, const uint8_t 
   __m256i b1 = vbroadcast64(b + 8);
   __m256i sum = vxor(product0, _mm256_clmulepi64_epi128(a0, b1, 0x00));
   product0 = _mm256_clmulepi64_epi128(a0, b1, 0x01);
-  sum = _mm256_alignr_epi8(sum, _mm256_permute2x128_si256(sum, sum, 0x08), 8);
-  sum = vxor3(_mm256_clmulepi64_epi128(a0, b0, 0x00), sum,
+  sum = vxor3(_mm256_clmulepi64_epi128(a0, b0, 0x00),
+              _mm256_alignr_epi8(sum, _mm256_permute2x128_si256(sum, sum, 0x08), 8),
               _mm256_permute2x128_si256(product0, product0, 0x08));
   vstore(product, sum);
 }
@@ -193,7 +352,7 @@ FW_SUBROUTINE void multiply_6(uint8_t *product, const uint8_t *a, const uint8_t 
   uint8_t *const low_a = workspace + 128; /* 32 bytes */
   uint8_t *const low_b = workspace + 192; /* 32 bytes */
   uint8_t *const low_product = workspace + 256; /* 64 bytes */
-  const uint8_t *const low_128_bits = tables + 2080;
+  const uint8_t *const low_128_bits = tables + 2144;
 
   /* Cut a and b into parts of 2 words; put Karatsuba's sums in the lanes. */
   __m256i kept0 = vand(vload(a), vload(low_128_bits));
@@ -289,8 +448,7 @@ FW_SUBROUTINE void leaf_6(uint8_t *data) {
   sum2 = vxor3(sum1, sum0, vxor3(product7, product16, product15));
   vstore(data + 96, vxor3(sum1, sum4, _mm256_alignr_epi8(sum2, sum7, 8)));
   sum1 = vxor3(product11, product17, product16);
-  sum0 = vxor3(product11, sum0, _mm256_alignr_epi8(sum1, sum2, 8));
-  vstore(data + 128, sum0);
+  vstore(data + 128, vxor3(product11, sum0, _mm256_alignr_epi8(sum1, sum2, 8)));
   vstore(data + 160, vxor(product17, _mm256_alignr_epi8(vzero(), sum1, 8)));
 }
 
@@ -303,7 +461,7 @@ FW_SUBROUTINE void multiply_12(uint8_t *product, const uint8_t *a, const uint8_t
   uint8_t *const low_a = workspace + 512; /* 64 bytes */
   uint8_t *const low_b = workspace + 576; /* 64 bytes */
   uint8_t *const low_product = workspace + 640; /* 128 bytes */
-  const uint8_t *const low_128_bits = tables + 2080;
+  const uint8_t *const low_128_bits = tables + 2144;
 
   /* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
   __m256i a0 = vload(a);
@@ -599,8 +757,7 @@ FW_SUBROUTINE void karatsuba_24(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 192; i += 32) {
     __m256i shared = vxor(vload(data + 192 + i), vload(data + 384 + i));
     vstore(data + 192 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m256i sum = vxor3(shared, vload(data + 576 + i), vload(middle + 192 + i));
-    vstore(data + 384 + i, sum);
+    vstore(data + 384 + i, vxor3(shared, vload(data + 576 + i), vload(middle + 192 + i)));
   }
 }
 
@@ -653,81 +810,6 @@ FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t
     vstore(product + 576 + i, batch3);
     sum = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product1);
     vstore(product + 384 + i, sum);
-  }
-}
-
-/* In each 128-bit lane, multiply two polynomials of 48 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes data[1536].
- */
-FW_SUBROUTINE void karatsuba_48(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 384; /* 768 bytes */
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (size_t i = 0; i < 768; i += 32) {
-    vstore(middle + i, vxor(vload(data + i), vload(data + 768 + i)));
-  }
-  karatsuba_24(data, workspace);
-  karatsuba_24(data + 768, workspace);
-  karatsuba_24(middle, workspace);
-
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (size_t i = 0; i < 384; i += 32) {
-    __m256i shared = vxor(vload(data + 384 + i), vload(data + 768 + i));
-    vstore(data + 384 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m256i sum = vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i));
-    vstore(data + 768 + i, sum);
-  }
-}
-
-/* Multiply two polynomials of 96 words.
- * Writes product[1568]. Reads a[768], b[768].
- */
-FW_SUBROUTINE void multiply_96(uint8_t *product, const uint8_t *a, const uint8_t *b,
-                               uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const batches = workspace + 3264; /* 1536 bytes */
-  uint8_t *const low_a = workspace + 4800; /* 384 bytes */
-  uint8_t *const low_b = workspace + 5184; /* 384 bytes */
-  uint8_t *const low_product = workspace + 5568; /* 800 bytes */
-
-  /* Cut a and b into parts of 48 words; put Karatsuba's sums in the lanes. */
-  for (size_t i = 0; i < 384; i += 32) {
-    __m256i a0 = vload(a + i);
-    vstore(low_a + i, a0);
-    __m256i b0 = vload(b + i);
-    vstore(low_b + i, b0);
-    __m256i a1 = vload(a + 384 + i);
-    __m256i b1 = vload(b + 384 + i);
-    __m256i moved0 = _mm256_unpacklo_epi64(a1, b1);
-    __m256i moved1 = _mm256_unpackhi_epi64(a1, b1);
-    __m256i sum0 = vxor(_mm256_unpacklo_epi64(a0, b0), moved0);
-    __m256i sum1 = vxor(_mm256_unpackhi_epi64(a0, b0), moved1);
-    vstore(batches + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x20));
-    vstore(batches + 64 + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x31));
-    vstore(batches + 32 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x20));
-    vstore(batches + 96 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x31));
-  }
-
-  /* Multiply. */
-  multiply_48(low_product, low_a, low_b, workspace, tables);
-  karatsuba_48(batches, workspace);
-
-  /* Take the products out of the lanes, and add each where it belongs. */
-  for (size_t i = 0; i < 384; i += 32) {
-    __m256i low_product0 = vload(low_product + i);
-    vstore(product + i, low_product0);
-    __m256i batch0 = vload(batches + 2 * i);
-    __m256i batch1 = vload(batches + 32 + 2 * i);
-    __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
-    __m256i low_product1 = vload(low_product + 384 + i);
-    __m256i sum = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0,
-                        low_product1);
-    vstore(product + 384 + i, sum);
-    batch0 = vload(batches + 768 + 2 * i);
-    batch1 = vload(batches + 800 + 2 * i);
-    __m256i batch3 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
-    vstore(product + 1152 + i, batch3);
-    sum = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product1);
-    vstore(product + 768 + i, sum);
   }
 }
 
@@ -942,11 +1024,9 @@ FW_SUBROUTINE void karatsuba_25(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 192; i += 32) {
     __m256i shared = vxor(vload(data + 192 + i), vload(data + 384 + i));
     vstore(data + 192 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m256i sum = vxor3(shared, vload(data + 576 + i), vload(middle + 192 + i));
-    vstore(data + 384 + i, sum);
+    vstore(data + 384 + i, vxor3(shared, vload(data + 576 + i), vload(middle + 192 + i)));
   }
-  __m256i sum = vxor3(vload(data + 576), vload(data + 768), vload(middle + 384));
-  vstore(data + 576, sum);
+  vstore(data + 576, vxor3(vload(data + 576), vload(data + 768), vload(middle + 384)));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 49 words. Vector j of data holds word j of
@@ -968,134 +1048,9 @@ FW_SUBROUTINE void karatsuba_49(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 384; i += 32) {
     __m256i shared = vxor(vload(data + 384 + i), vload(data + 768 + i));
     vstore(data + 384 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m256i sum = vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i));
-    vstore(data + 768 + i, sum);
+    vstore(data + 768 + i, vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i)));
   }
-  __m256i sum = vxor3(vload(data + 1152), vload(data + 1536), vload(middle + 768));
-  vstore(data + 1152, sum);
-}
-
-/* In each 128-bit lane, multiply two polynomials of 97 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes data[3104].
- */
-FW_SUBROUTINE void karatsuba_97(uint8_t *data, uint8_t *workspace) {
-  uint8_t *const middle = workspace + 1280; /* 1568 bytes */
-  /* Multiply the low halves, the high halves, and their sums. */
-  for (size_t i = 0; i < 1536; i += 32) {
-    vstore(middle + i, vxor(vload(data + i), vload(data + 1536 + i)));
-  }
-  vstore(middle + 1536, vload(data + 3072));
-  karatsuba_48(data, workspace);
-  karatsuba_49(data + 1536, workspace);
-  karatsuba_49(middle, workspace);
-
-  /* Add all three products in the middle, where both quarters share one sum. */
-  for (size_t i = 0; i < 768; i += 32) {
-    __m256i shared = vxor(vload(data + 768 + i), vload(data + 1536 + i));
-    vstore(data + 768 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m256i sum = vxor3(shared, vload(data + 2304 + i), vload(middle + 768 + i));
-    vstore(data + 1536 + i, sum);
-  }
-  __m256i sum = vxor3(vload(data + 2304), vload(data + 3072), vload(middle + 1536));
-  vstore(data + 2304, sum);
-}
-
-/* Put a product together from those of its parts, and reduce it.
- * Writes out[1600]. Reads batches[3104], low_product[1536].
- */
-FW_SUBROUTINE void finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
-                              uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const product = workspace + 0; /* 3136 bytes */
-  const uint8_t *const low_128_bits = tables + 2080;
-  const uint8_t *const low_35_bits = tables + 2240;
-
-  /* Take the products out of the lanes, and add each where it belongs. */
-  __m256i low_product0 = vload(low_product);
-  vstore(product, low_product0);
-  __m256i batch0 = vload(batches);
-  __m256i batch1 = vload(batches + 32);
-  __m256i batch2 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
-  __m256i low_product1 = vload(low_product + 768);
-  __m256i sum = vxor4(batch2, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product0,
-                      low_product1);
-  vstore(product + 768, sum);
-  batch0 = vload(batches + 1536);
-  batch1 = vload(batches + 1568);
-  __m256i batch3 = _mm256_permute2x128_si256(batch0, batch1, 0x20);
-  sum = vxor4(batch2, batch3, _mm256_permute2x128_si256(batch0, batch1, 0x31), low_product1);
-  vstore(product + 1536, sum);
-  batch0 = vload(batches + 3072);
-  __m256i kept = vand(batch0, vload(low_128_bits));
-  vstore(product + 3072, kept);
-  sum = vxor3(batch3, kept, _mm256_permute2x128_si256(batch0, batch0, 0x81));
-  vstore(product + 2304, sum);
-  for (size_t i = 0; i < 736; i += 32) {
-    __m256i low_product2 = vload(low_product + 32 + i);
-    vstore(product + 32 + i, low_product2);
-    __m256i batch4 = vload(batches + 64 + 2 * i);
-    __m256i batch5 = vload(batches + 96 + 2 * i);
-    __m256i batch6 = _mm256_permute2x128_si256(batch4, batch5, 0x20);
-    __m256i low_product3 = vload(low_product + 800 + i);
-    __m256i sum0 = vxor4(batch6, _mm256_permute2x128_si256(batch4, batch5, 0x31), low_product2,
-                         low_product3);
-    vstore(product + 800 + i, sum0);
-    batch4 = vload(batches + 1600 + 2 * i);
-    batch5 = vload(batches + 1632 + 2 * i);
-    __m256i batch7 = _mm256_permute2x128_si256(batch4, batch5, 0x20);
-    vstore(product + 2336 + i, batch7);
-    sum0 = vxor4(batch6, batch7, _mm256_permute2x128_si256(batch4, batch5, 0x31), low_product3);
-    vstore(product + 1568 + i, sum0);
-  }
-
-  /* Reduce: x^12323 is 1, so add the upper part to the lower. */
-  for (size_t i = 0; i < 1536; i += 32) {
-    __m256i shifted = vshr_pair(vload(product + 1536 + i), vload(product + 1544 + i), 35);
-    vstore(out + i, vxor(vload(product + i), shifted));
-  }
-  __m256i product0 = vload(product + 3072);
-  __m256i product1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(product0, product0, 0x81),
-                                        product0, 8);
-  sum = vxor(vload(product + 1536), vshr_pair(product0, product1, 35));
-  vstore(out + 1536, vand(sum, vload(low_35_bits)));
-  vstore(out + 1568, vzero());
-}
-
-/* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
- * bits in the last byte of a or b may be set, and count as terms of Q's factors.
- * Writes out[1600]. Reads a[1600], b[1600].
- */
-FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t *b,
-                                  uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const batches = workspace + 6400; /* 3104 bytes */
-  uint8_t *const low_a = workspace + 9536; /* 768 bytes */
-  uint8_t *const low_b = workspace + 10304; /* 768 bytes */
-  uint8_t *const low_product = workspace + 11072; /* 1568 bytes */
-
-  /* Cut a and b into parts of 96 words; put Karatsuba's sums in the lanes. */
-  for (size_t i = 0; i < 768; i += 32) {
-    __m256i a0 = vload(a + i);
-    vstore(low_a + i, a0);
-    __m256i b0 = vload(b + i);
-    vstore(low_b + i, b0);
-    __m256i a1 = vload(a + 768 + i);
-    __m256i b1 = vload(b + 768 + i);
-    __m256i moved0 = _mm256_unpacklo_epi64(a1, b1);
-    __m256i moved1 = _mm256_unpackhi_epi64(a1, b1);
-    __m256i sum0 = vxor(_mm256_unpacklo_epi64(a0, b0), moved0);
-    __m256i sum1 = vxor(_mm256_unpackhi_epi64(a0, b0), moved1);
-    vstore(batches + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x20));
-    vstore(batches + 64 + 4 * i, _mm256_permute2x128_si256(moved0, sum0, 0x31));
-    vstore(batches + 32 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x20));
-    vstore(batches + 96 + 4 * i, _mm256_permute2x128_si256(moved1, sum1, 0x31));
-  }
-  __m256i moved = _mm256_unpacklo_epi64(vload(a + 1536), vload(b + 1536));
-  vstore(batches + 3072, _mm256_permute2x128_si256(moved, moved, 0x00));
-
-  /* Multiply. */
-  multiply_96(low_product, low_a, low_b, workspace, tables);
-  karatsuba_97(batches, workspace);
-  finish_193(out, batches, low_product, workspace, tables);
+  vstore(data + 1152, vxor3(vload(data + 1152), vload(data + 1536), vload(middle + 768)));
 }
 
 /* Put a product together from those of its parts, and reduce it.
@@ -1104,23 +1059,23 @@ FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t 
 FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
                              uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0; /* 1600 bytes */
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 192;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 224;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const mirror_upper_16_bytes = tables + 288;
-  const uint8_t *const from_powers = tables + 448;
-  const uint8_t *const from_powers_odd = tables + 480;
-  const uint8_t *const from_powers1 = tables + 512;
-  const uint8_t *const bits_backwards = tables + 544;
-  const uint8_t *const bits_backwards1 = tables + 576;
-  const uint8_t *const low_128_bits = tables + 2080;
-  const uint8_t *const each_ff00 = tables + 2304;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
-  const uint8_t *const low_17_bits = tables + 2624;
+  const uint8_t *const each_0f = tables + 128;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 256;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 288;
+  const uint8_t *const bytes_backwards = tables + 320;
+  const uint8_t *const mirror_upper_16_bytes = tables + 352;
+  const uint8_t *const from_powers = tables + 512;
+  const uint8_t *const from_powers_odd = tables + 544;
+  const uint8_t *const from_powers1 = tables + 576;
+  const uint8_t *const bits_backwards = tables + 608;
+  const uint8_t *const bits_backwards1 = tables + 640;
+  const uint8_t *const low_128_bits = tables + 2144;
+  const uint8_t *const each_ff00 = tables + 2432;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
+  const uint8_t *const low_17_bits = tables + 2752;
 
   /* Take the products out of the lanes, and add each where it belongs. */
   __m256i low_product0 = vload(low_product);
@@ -1166,9 +1121,10 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     __m256i kept1 = vand(product0, vload(each_0f));
     __m256i kept2 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
     __m256i mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept1);
-    __m256i kept3 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00));
     __m256i sum1 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept1),
-                         _mm256_shuffle_epi8(vload(from_powers1), kept2), kept3);
+                         _mm256_shuffle_epi8(vload(from_powers1), kept2),
+                         vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)),
+                              vload(each_ff00)));
     sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
     sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
     sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
@@ -1178,9 +1134,10 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     kept1 = vand(product0, vload(each_0f));
     kept2 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
     mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept1);
-    kept3 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00));
     __m256i sum3 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept1),
-                         _mm256_shuffle_epi8(vload(from_powers1), kept2), kept3);
+                         _mm256_shuffle_epi8(vload(from_powers1), kept2),
+                         vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)),
+                              vload(each_ff00)));
     sum3 = vxor(sum3, _mm256_shuffle_epi8(sum3, vload(mirror_upper_1_bytes)));
     sum3 = vxor(sum3, _mm256_shuffle_epi8(sum3, vload(mirror_upper_2_bytes)));
     sum3 = vxor(sum3, _mm256_shuffle_epi8(sum3, vload(mirror_upper_4_bytes)));
@@ -1192,9 +1149,10 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     kept1 = vand(product0, vload(each_0f));
     kept2 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
     mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept1);
-    kept3 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00));
     __m256i sum5 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept1),
-                         _mm256_shuffle_epi8(vload(from_powers1), kept2), kept3);
+                         _mm256_shuffle_epi8(vload(from_powers1), kept2),
+                         vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept2)),
+                              vload(each_ff00)));
     sum5 = vxor(sum5, _mm256_shuffle_epi8(sum5, vload(mirror_upper_1_bytes)));
     sum5 = vxor(sum5, _mm256_shuffle_epi8(sum5, vload(mirror_upper_2_bytes)));
     sum5 = vxor(sum5, _mm256_shuffle_epi8(sum5, vload(mirror_upper_4_bytes)));
@@ -1211,9 +1169,9 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     kept1 = vand(product0, vload(each_0f));
     kept2 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
     __m256i mapped1 = _mm256_shuffle_epi8(vload(from_powers_odd), kept1);
-    kept3 = vand(vxor(mapped1, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00));
     sum1 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept1),
-                 _mm256_shuffle_epi8(vload(from_powers1), kept2), kept3);
+                 _mm256_shuffle_epi8(vload(from_powers1), kept2),
+                 vand(vxor(mapped1, _mm256_shuffle_epi8(vzero(), kept2)), vload(each_ff00)));
     sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_1_bytes)));
     sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_2_bytes)));
     sum1 = vxor(sum1, _mm256_shuffle_epi8(sum1, vload(mirror_upper_4_bytes)));
@@ -1229,9 +1187,9 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
   kept0 = vand(product0, vload(each_0f));
   __m256i kept1 = vand(_mm256_srli_epi64(product0, 4), vload(each_0f));
   __m256i mapped0 = _mm256_shuffle_epi8(vload(from_powers_odd), kept0);
-  __m256i kept2 = vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00));
   sum0 = vxor3(_mm256_shuffle_epi8(vload(from_powers), kept0),
-               _mm256_shuffle_epi8(vload(from_powers1), kept1), kept2);
+               _mm256_shuffle_epi8(vload(from_powers1), kept1),
+               vand(vxor(mapped0, _mm256_shuffle_epi8(vzero(), kept1)), vload(each_ff00)));
   sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_1_bytes)));
   sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_2_bytes)));
   sum0 = vxor(sum0, _mm256_shuffle_epi8(sum0, vload(mirror_upper_4_bytes)));
@@ -1268,21 +1226,19 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     __m256i product1 = vload(product + 992 - i);
     __m256i product2 = _mm256_permute2x128_si256(product1, product1, 0x01);
     __m256i sum2 = vxor(vload(product + i), _mm256_shuffle_epi8(product2, vload(bytes_backwards)));
-    __m256i kept = vand(sum2, vload(each_0f));
-    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
-    kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
+    __m256i mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd),
+                                         vand(sum2, vload(each_0f)));
+    __m256i kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
     __m256i sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     vstore(product + i, vxor(sum2, vand(sum3, vload(each_ff00))));
     product2 = vload(product + 1024 + i);
     __m256i product3 = _mm256_permute2x128_si256(product2, product2, 0x01);
     sum2 = vxor(product1, _mm256_shuffle_epi8(product3, vload(bytes_backwards)));
-    kept = vand(sum2, vload(each_0f));
-    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(sum2, vload(each_0f)));
     kept = vand(_mm256_srli_epi64(sum2, 4), vload(each_0f));
     sum3 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     vstore(product + 992 - i, vxor(sum2, vand(sum3, vload(each_ff00))));
-    kept = vand(product2, vload(each_0f));
-    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept);
+    mapped = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(product2, vload(each_0f)));
     kept = vand(_mm256_srli_epi64(product2, 4), vload(each_0f));
     sum2 = vxor(mapped, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept));
     vstore(product + 1024 + i, vxor(product2, vand(sum2, vload(each_ff00))));
@@ -1294,26 +1250,22 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
   mapped0 = _mm256_shuffle_epi8(product3, vload(bytes_backwards));
   sum0 = vxor3(vload(product + 480), _mm256_shuffle_epi8(product1, vload(bytes_backwards)),
                mapped0);
-  kept0 = vand(sum0, vload(each_0f));
-  __m256i mapped1 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  __m256i mapped1 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(sum0, vload(each_0f)));
   kept0 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
   sum1 = vxor(mapped1, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
   vstore(product + 480, vxor(sum0, vand(sum1, vload(each_ff00))));
   sum0 = vxor(vload(product + 1504), mapped0);
   sum1 = _mm256_permute2x128_si256(sum0, sum0, 0x01);
   sum1 = vxor(product0, _mm256_shuffle_epi8(sum1, vload(bytes_backwards)));
-  kept0 = vand(sum1, vload(each_0f));
-  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(sum1, vload(each_0f)));
   kept0 = vand(_mm256_srli_epi64(sum1, 4), vload(each_0f));
   __m256i sum2 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
   vstore(product + 512, vxor(sum1, vand(sum2, vload(each_ff00))));
-  kept0 = vand(sum0, vload(each_0f));
-  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(sum0, vload(each_0f)));
   kept0 = vand(_mm256_srli_epi64(sum0, 4), vload(each_0f));
   sum1 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
   vstore(product + 1504, vxor(sum0, vand(sum1, vload(each_ff00))));
-  kept0 = vand(product2, vload(each_0f));
-  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), kept0);
+  mapped0 = _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd), vand(product2, vload(each_0f)));
   kept0 = vand(_mm256_srli_epi64(product2, 4), vload(each_0f));
   sum0 = vxor(mapped0, _mm256_shuffle_epi8(vload(odd_bytes_backwards_odd1), kept0));
   vstore(product + 1536, vxor(product2, vand(sum0, vload(each_ff00))));
@@ -1389,301 +1341,6 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   finish_97(out, batches, low_product, workspace, tables);
 }
 
-/* Set out to 1 / a, for an a that is known to have an inverse.
- * Writes out[1600]. Reads a[1600].
- */
-FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspace,
-                               const uint8_t *tables) {
-  uint8_t *const square = workspace + 1600; /* 800 bytes */
-  uint8_t *const lowered = workspace + 6464; /* 800 bytes */
-  uint8_t *const norm = workspace + 10688; /* 800 bytes */
-  uint8_t *const power = workspace + 11520; /* 800 bytes */
-  uint8_t *const backwards = workspace + 12672; /* 1600 bytes */
-  uint8_t *const term_1 = workspace + 14272; /* 800 bytes */
-  uint8_t *const whole = workspace + 14272; /* 1600 bytes */
-  uint8_t *const term_2 = workspace + 15104; /* 800 bytes */
-  const uint8_t *const each_0f = tables + 64;
-  const uint8_t *const bytes_backwards = tables + 256;
-  const uint8_t *const bits_backwards = tables + 544;
-  const uint8_t *const bits_backwards1 = tables + 576;
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-
-  for (size_t i = 0; i < 1536; i += 32) {
-    __m256i shifted = vshr_pair(vload(a + 1504 - i), vload(a + 1512 - i), 35);
-    shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-    __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-    __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-    __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-    __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
-    vstore(backwards + i, sum);
-  }
-  __m256i a0 = vload(a);
-  a0 = _mm256_alignr_epi8(_mm256_permute2x128_si256(a0, a0, 0x08), vzero(), 8);
-  __m256i shifted = _mm256_slli_epi64(a0, 29);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  __m256i mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  __m256i mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-  __m256i kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  __m256i sum = vxor(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept));
-  vstore(backwards + 1536, vand(sum, vload(low_35_bits)));
-  vstore(backwards + 1568, vzero());
-
-  /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
-  for (size_t i = 0; i < 768; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 18);
-    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 17), shifted0);
-    vstore(norm + i, sum0);
-  }
-  a0 = vload(a);
-  __m256i a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
-  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 17), vshr_pair(a1, a0, 46),
-              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 18));
-  vstore(norm + 768, vand(sum, vload(low_17_bits)));
-  for (size_t i = 0; i < 768; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 16);
-    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 19), shifted0);
-    vstore(lowered + i, sum0);
-  }
-  a0 = vload(a);
-  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
-  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 19), vshr_pair(a1, a0, 48),
-              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 16));
-  vstore(lowered + 768, vand(sum, vload(low_17_bits)));
-  multiply_palindromes(norm, norm, lowered, workspace, tables);
-  for (size_t i = 0; i < 768; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 17);
-    __m256i sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 18), shifted0);
-    vstore(square + i, sum0);
-  }
-  a0 = vload(a);
-  a1 = _mm256_alignr_epi8(a0, _mm256_permute2x128_si256(a0, a0, 0x08), 8);
-  sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 18), vshr_pair(a1, a0, 47),
-              vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 17));
-  vstore(square + 768, vand(sum, vload(low_17_bits)));
-  square_palindrome(square, square, workspace, tables);
-  for (size_t i = 0; i < 768; i += 32) {
-    vstore(norm + i, vxor(vload(norm + i), vload(square + i)));
-  }
-  kept = vand(vxor(vload(norm + 768), vload(square + 768)), vload(low_17_bits));
-  vstore(norm + 768, kept);
-
-  /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
-  permute_palindrome(power, norm, 0, workspace, tables);
-  multiply_palindromes(term_1, power, norm, workspace, tables);
-
-  /* f(4) = f(2)^(q^2) f(2). */
-  permute_palindrome(power, term_1, 992, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* f(8) = f(4)^(q^4) f(4). */
-  permute_palindrome(power, term_1, 1964, workspace, tables);
-  multiply_palindromes(term_2, power, term_1, workspace, tables);
-
-  /* f(12) = f(8)^(q^4) f(4). */
-  permute_palindrome(power, term_2, 1964, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* f(20) = f(8)^(q^12) f(12). */
-  permute_palindrome(power, term_2, 2704, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* f(40) = f(20)^(q^20) f(20). */
-  permute_palindrome(power, term_1, 3544, workspace, tables);
-  multiply_palindromes(term_2, power, term_1, workspace, tables);
-
-  /* f(60) = f(40)^(q^20) f(20). */
-  permute_palindrome(power, term_2, 3544, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* f(100) = f(40)^(q^60) f(60). */
-  permute_palindrome(power, term_2, 4604, workspace, tables);
-  multiply_palindromes(term_1, power, term_1, workspace, tables);
-
-  /* T = f(100)^q, and T N is in GF(2^61). */
-  permute_palindrome(power, term_1, 0, workspace, tables);
-
-  /* 1 / N = T / (T N). */
-  multiply_palindromes(norm, power, norm, workspace, tables);
-  invert_in_subfield(norm, workspace, tables);
-  multiply_palindromes(power, power, norm, workspace, tables);
-
-  /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
-  __m256i power0 = vload(power + 768);
-  __m256i power1 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power0, power0, 0x81), power0, 8);
-  shifted = vshr_pair(vload(power + 736), vload(power + 744), 17);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  sum = vxor3(_mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f))),
-              _mm256_shuffle_epi8(vload(bits_backwards1), kept), vshr_pair(power0, power1, 18));
-  vstore(whole, sum);
-  for (size_t i = 0; i < 736; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(power + 704 - i), vload(power + 712 - i), 17);
-    shifted0 = _mm256_permute2x128_si256(shifted0, shifted0, 0x01);
-    __m256i mapped2 = _mm256_shuffle_epi8(shifted0, vload(bytes_backwards));
-    __m256i mapped3 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped2, vload(each_0f)));
-    __m256i kept0 = vand(_mm256_srli_epi64(mapped2, 4), vload(each_0f));
-    __m256i sum0 = vxor(mapped3, _mm256_shuffle_epi8(vload(bits_backwards1), kept0));
-    vstore(whole + 32 + i, sum0);
-  }
-  power0 = vload(power);
-  power1 = _mm256_permute2x128_si256(power0, power0, 0x08);
-  shifted = _mm256_slli_epi64(_mm256_alignr_epi8(power1, vzero(), 8), 47);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
-              vshr_pair(_mm256_alignr_epi8(power0, power1, 8), power0, 47));
-  vstore(whole + 768, sum);
-  for (size_t i = 0; i < 704; i += 32) {
-    __m256i shifted0 = vshr_pair(vload(power + 24 + i), vload(power + 32 + i), 47);
-    vstore(whole + 800 + i, shifted0);
-  }
-  power0 = vload(power + 736);
-  power1 = vload(power + 768);
-  __m256i power2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(power1, power1, 0x81), power1, 8);
-  shifted = vshr_pair(power1, power2, 52);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
-              vshr_pair(vload(power + 728), power0, 47));
-  vstore(whole + 1504, sum);
-  shifted = vshr_pair(power0, vload(power + 744), 52);
-  shifted = _mm256_permute2x128_si256(shifted, shifted, 0x01);
-  mapped0 = _mm256_shuffle_epi8(shifted, vload(bytes_backwards));
-  mapped1 = _mm256_shuffle_epi8(vload(bits_backwards), vand(mapped0, vload(each_0f)));
-  kept = vand(_mm256_srli_epi64(mapped0, 4), vload(each_0f));
-  sum = vxor3(mapped1, _mm256_shuffle_epi8(vload(bits_backwards1), kept),
-              vshr_pair(vload(power + 760), power1, 47));
-  vstore(whole + 1536, vand(sum, vload(low_35_bits)));
-  vstore(whole + 1568, vzero());
-  poly_mul(whole, whole, backwards, workspace, tables);
-  __m256i whole0 = vload(whole);
-  shifted = vshr_pair(vload(whole + 1536), vload(whole + 1544), 31);
-  __m256i whole1 = _mm256_alignr_epi8(whole0, _mm256_permute2x128_si256(whole0, whole0, 0x08), 8);
-  sum = vxor3(whole0, vload(each_ffffffffffffffff), vxor(shifted, vshr_pair(whole1, whole0, 60)));
-  vstore(out, sum);
-  whole0 = vload(whole + 32);
-  whole1 = vload(whole + 1568);
-  __m256i whole2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(whole1, whole1, 0x81), whole1, 8);
-  sum = vxor3(whole0, vload(each_ffffffffffffffff),
-              vxor(vshr_pair(whole1, whole2, 31), vshr_pair(vload(whole + 24), whole0, 60)));
-  vstore(out + 32, sum);
-  for (size_t i = 0; i < 1472; i += 32) {
-    __m256i whole3 = vload(whole + 64 + i);
-    __m256i sum0 = vxor3(whole3, vload(each_ffffffffffffffff),
-                         vshr_pair(vload(whole + 56 + i), whole3, 60));
-    vstore(out + 64 + i, sum0);
-  }
-  whole0 = vload(whole + 1536);
-  whole1 = vload(whole);
-  whole2 = _mm256_alignr_epi8(whole1, _mm256_permute2x128_si256(whole1, whole1, 0x08), 8);
-  sum = vxor3(whole0, vload(each_ffffffffffffffff),
-              vxor(vshr_pair(vload(whole + 1528), whole0, 60), vshr_pair(whole2, whole1, 25)));
-  vstore(out + 1536, vand(sum, vload(low_35_bits)));
-  vstore(out + 1568, vzero());
-}
-
-/* Do the pass whose number is the first word of progress. The syndrome follows if that is below
- * the second.
- * Writes e[3200], syndrome[1600], gray[3200]. Reads columns[3082], routes[568], progress[16].
- * Public: progress.
- */
-FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *columns,
-                            const uint8_t *routes, const uint8_t *progress, uint8_t *gray,
-                            uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const reached = workspace + 1600; /* 1568 bytes */
-  uint8_t *const counts = workspace + 8000; /* 10976 bytes */
-  uint8_t *const flips = workspace + 14272; /* 1600 bytes */
-  uint8_t *const table = workspace + 19008; /* 3328 bytes */
-
-  uint64_t number = load64(progress);
-  uint64_t weight = syndrome_weight(syndrome);
-
-  /* Both blocks count from this table, so their flips take effect together. */
-  to_rows_71_by_8x4(table, syndrome, workspace);
-  uint64_t new_threshold = opaque(weight * 58487 + 0x6c3d701) >> 23;
-  uint64_t difference = opaque(new_threshold - 36);
-  uint64_t threshold = new_threshold - (difference & mask_of(difference >> 63));
-  difference = number - 1;
-  if (difference < 2) {
-    threshold = 37;
-  }
-  count_71_by_8x4(counts, table, routes, workspace, tables);
-  if (number == 0) {
-    /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t difference0 = opaque(threshold - 3);
-    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
-    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
-    from_rows_71_by_8x4(gray, reached, workspace, tables);
-  }
-  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
-  from_rows_71_by_8x4(flips, reached, workspace, tables);
-  if (number == 0) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(gray + i, vxor(vload(gray + i), vload(flips + i)));
-    }
-  }
-
-  /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(flips + i, vand(vload(flips + i), vload(e + i)));
-    }
-  }
-  if (number == 2) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(flips + i, vand(vload(flips + i), vload(gray + i)));
-    }
-  }
-  for (size_t i = 0; i < 1600; i += 32) {
-    vstore(e + i, vxor(vload(e + i), vload(flips + i)));
-  }
-  uint64_t progress0 = load64(progress + 8);
-  if (number < progress0) {
-    apply_flips(syndrome, flips, columns, workspace, tables);
-  }
-  count_71_by_8x4(counts, table, routes + 284, workspace, tables);
-  if (number == 0) {
-    /* Black positions flip now. Gray ones come near the threshold. */
-    uint64_t difference0 = opaque(threshold - 3);
-    uint64_t threshold0 = opaque(threshold - (difference0 & mask_of(difference0 >> 63)) - 3);
-    reached_7_bits_71_by_8x4(reached, counts, threshold0, workspace);
-    from_rows_71_by_8x4(gray + 1600, reached, workspace, tables);
-  }
-  reached_7_bits_71_by_8x4(reached, counts, threshold, workspace);
-  from_rows_71_by_8x4(flips, reached, workspace, tables);
-  if (number == 0) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(gray + 1600 + i, vxor(vload(gray + 1600 + i), vload(flips + i)));
-    }
-  }
-
-  /* Pass 1 flips only black positions, which e has, and pass 2 only gray. */
-  if (number == 1) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(flips + i, vand(vload(flips + i), vload(e + 1600 + i)));
-    }
-  }
-  if (number == 2) {
-    for (size_t i = 0; i < 1600; i += 32) {
-      vstore(flips + i, vand(vload(flips + i), vload(gray + 1600 + i)));
-    }
-  }
-  for (size_t i = 0; i < 1600; i += 32) {
-    vstore(e + 1600 + i, vxor(vload(e + 1600 + i), vload(flips + i)));
-  }
-  progress0 = load64(progress + 8);
-  if (number < progress0) {
-    apply_flips(syndrome, flips, columns + 1541, workspace, tables);
-  }
-}
-
 /* Let one sponge absorb 1560 bytes while another absorbs as many, in the two halves of the same
  * vectors.
  * Writes first_state[208], second_state[208]. Reads first[1560], second[1560].
@@ -1691,10 +1348,10 @@ FW_SUBROUTINE void run_pass(uint8_t *e, uint8_t *syndrome, const uint8_t *column
 FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
     const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const sponges = workspace + 0; /* 480 bytes */
-  const uint8_t *const words_0 = tables + 2016;
-  const uint8_t *const words_2 = tables + 2048;
-  const uint8_t *const low_128_bits = tables + 2080;
-  const uint8_t *const words_23 = tables + 2112;
+  const uint8_t *const words_0 = tables + 2080;
+  const uint8_t *const words_2 = tables + 2112;
+  const uint8_t *const low_128_bits = tables + 2144;
+  const uint8_t *const words_23 = tables + 2176;
 
   for (size_t x = 0; x < 5; x++) {
     uint64_t first_state0 = load64(first_state + 8 * x);
@@ -1771,23 +1428,6 @@ FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *sec
   }
 }
 
-/* From seed, make a shared secret ss, and its ciphertext ct for a prepared key.
- * Writes ct[1573], ss[32]. Reads key[1600], seed[32].
- */
-FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, const uint8_t *seed,
-                               uint8_t *workspace, const uint8_t *tables) {
-  uint8_t *const e = workspace + 12672; /* 3200 bytes */
-  uint8_t *const c0 = workspace + 15872; /* 1600 bytes */
-
-  errors_from(e, seed, workspace, tables);
-
-  /* c0 is e0 + e1 * h. */
-  poly_mul(c0, key, e + 1600, workspace, tables);
-  poly_add(c0, c0, e, workspace, tables);
-  poly_to_bytes(ct, c0, workspace, tables);
-  seal(ct, ss, e, seed, workspace, tables);
-}
-
 /* So that any files can be compiled as one. */
 #undef and_not
 #undef choose
@@ -1808,17 +1448,22 @@ FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, con
 #undef vand
 #undef vand_not
 #undef vblend
+#undef vbroadcast128
 #undef vbroadcast32
 #undef vbroadcast64
 #undef vbroadcast8
 #undef vclmul
 #undef vload
+#undef vload128
 #undef vor
 #undef vshr_pair
 #undef vstore
+#undef vstore128
 #undef vxor
+#undef vxor128
 #undef vxor3
 #undef vxor4
+#undef vxor6
 #undef vzero
 #undef FW_TARGET
 #undef FW_ENTRY
@@ -1826,6 +1471,19 @@ FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, con
 #undef poly_from_bytes
 #undef poly_to_bytes
 #undef poly_add
+#undef to_rows_1541
+#undef evaluate_6_of_7_in_1_by_21
+#undef evaluate_3_of_3_in_6_by_3
+#undef multiply_in_gf4096
+#undef multiply_rows
+#undef interpolate_3_of_3_in_6_by_3
+#undef interpolate_6_of_7_in_1_by_18
+#undef from_rows_1541
+#undef poly_mul
+#undef poly_sqr
+#undef transpose_1632
+#undef permute_element
+#undef to_powers
 #undef multiply_2
 #undef leaf_4
 #undef multiply_6
@@ -1835,18 +1493,9 @@ FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, con
 #undef multiply_24
 #undef karatsuba_24
 #undef multiply_48
-#undef karatsuba_48
-#undef multiply_96
 #undef leaf_13
 #undef karatsuba_25
 #undef karatsuba_49
-#undef karatsuba_97
-#undef finish_193
-#undef poly_mul
-#undef poly_sqr
-#undef transpose_1632
-#undef permute_element
-#undef to_powers
 #undef finish_97
 #undef multiply_palindromes
 #undef square_palindrome

@@ -79,6 +79,274 @@
 #undef BY_TARGET
 
 
+/* In each 128-bit lane, multiply the low words by the high words, as field elements.
+ * Writes rdi=out[384]. Reads rsi=pairs[384].
+ */
+ROUTINE(multiply_in_gf4096)
+	/* Multiply at omega and at its square. */
+	vmovdqu ymm0,[rsi+256]
+	vpxor ymm1,ymm0,[rsi]
+	vmovdqu ymm2,[rsi+288]
+	vpxor ymm3,ymm2,[rsi+160]
+	vpxor ymm1,ymm1,ymm3
+	vmovdqu ymm4,[rsi+320]
+	vpxor ymm5,ymm4,[rsi+64]
+	vmovdqu ymm6,[rsi+352]
+	vpxor ymm7,ymm6,[rsi+224]
+	vpxor ymm5,ymm5,ymm7
+	vpxor ymm8,ymm1,ymm5
+	vpxor ymm2,ymm2,[rsi+32]
+	vpxor ymm0,ymm0,[rsi+128]
+	vpxor ymm2,ymm2,ymm0
+	vpxor ymm3,ymm2,ymm3
+	vpxor ymm6,ymm6,[rsi+96]
+	vpxor ymm4,ymm4,[rsi+192]
+	vpxor ymm6,ymm6,ymm4
+	vpxor ymm7,ymm6,ymm7
+	vpxor ymm9,ymm3,ymm7
+	vpxor ymm10,ymm8,ymm9
+	vpclmulqdq ymm10,ymm10,ymm10,0x10
+	vpxor ymm0,ymm1,ymm0
+	vpxor ymm4,ymm5,ymm4
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpxor ymm10,ymm10,ymm9
+	vpclmulqdq ymm8,ymm8,ymm8,0x10
+	vpxor ymm8,ymm8,ymm9
+	vpxor ymm9,ymm1,ymm3
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpclmulqdq ymm3,ymm3,ymm3,0x10
+	vpxor ymm3,ymm9,ymm3
+	vpxor ymm3,ymm8,ymm3
+	vpclmulqdq ymm1,ymm1,ymm1,0x10
+	vpxor ymm1,ymm9,ymm1
+	vpxor ymm1,ymm10,ymm1
+	vpxor ymm9,ymm5,ymm7
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpclmulqdq ymm7,ymm7,ymm7,0x10
+	vpxor ymm7,ymm9,ymm7
+	vpxor ymm7,ymm8,ymm7
+	vpclmulqdq ymm5,ymm5,ymm5,0x10
+	vpxor ymm5,ymm9,ymm5
+	vpxor ymm5,ymm10,ymm5
+	vpxor ymm8,ymm0,ymm4
+	vpxor ymm9,ymm2,ymm6
+	vpxor ymm10,ymm8,ymm9
+	vpclmulqdq ymm10,ymm10,ymm10,0x10
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpxor ymm10,ymm10,ymm9
+	vpclmulqdq ymm8,ymm8,ymm8,0x10
+	vpxor ymm8,ymm8,ymm9
+	vpxor ymm9,ymm0,ymm2
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpclmulqdq ymm2,ymm2,ymm2,0x10
+	vpxor ymm2,ymm9,ymm2
+	vpxor ymm2,ymm8,ymm2
+	vpxor ymm3,ymm3,ymm2
+	vpclmulqdq ymm0,ymm0,ymm0,0x10
+	vpxor ymm0,ymm9,ymm0
+	vpxor ymm0,ymm10,ymm0
+	vpxor ymm1,ymm1,ymm0
+	vpxor ymm9,ymm4,ymm6
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpxor ymm0,ymm0,ymm3
+	vpclmulqdq ymm6,ymm6,ymm6,0x10
+	vpxor ymm6,ymm9,ymm6
+	vpxor ymm6,ymm8,ymm6
+	vpxor ymm7,ymm7,ymm6
+	vpclmulqdq ymm4,ymm4,ymm4,0x10
+	vpxor ymm4,ymm9,ymm4
+	vpxor ymm4,ymm10,ymm4
+	vpxor ymm5,ymm5,ymm4
+	vpxor ymm4,ymm4,ymm7
+	vpxor ymm8,ymm1,ymm3
+	vpxor ymm2,ymm2,ymm8
+	vpxor ymm8,ymm5,ymm7
+	vpxor ymm6,ymm6,ymm8
+	/* Multiply at 1. */
+	vmovdqu ymm8,[rsi+128]
+	vpxor ymm8,ymm8,[rsi]
+	vpxor ymm8,ymm8,[rsi+256]
+	vmovdqu ymm9,[rsi+192]
+	vpxor ymm9,ymm9,[rsi+64]
+	vpxor ymm9,ymm9,[rsi+320]
+	vpxor ymm10,ymm8,ymm9
+	vmovdqu ymm11,[rsi+160]
+	vpxor ymm11,ymm11,[rsi+32]
+	vpxor ymm11,ymm11,[rsi+288]
+	vmovdqu ymm12,[rsi+224]
+	vpxor ymm12,ymm12,[rsi+96]
+	vpxor ymm12,ymm12,[rsi+352]
+	vpxor ymm13,ymm11,ymm12
+	vpxor ymm14,ymm10,ymm13
+	vpclmulqdq ymm14,ymm14,ymm14,0x10
+	vpclmulqdq ymm13,ymm13,ymm13,0x10
+	vpxor ymm14,ymm14,ymm13
+	vpclmulqdq ymm10,ymm10,ymm10,0x10
+	vpxor ymm10,ymm10,ymm13
+	vpxor ymm13,ymm8,ymm11
+	vpclmulqdq ymm13,ymm13,ymm13,0x10
+	vpclmulqdq ymm11,ymm11,ymm11,0x10
+	vpxor ymm11,ymm13,ymm11
+	vpxor ymm11,ymm10,ymm11
+	vpclmulqdq ymm8,ymm8,ymm8,0x10
+	vpxor ymm8,ymm13,ymm8
+	vpxor ymm8,ymm14,ymm8
+	vpxor ymm1,ymm8,ymm1
+	vpxor ymm13,ymm9,ymm12
+	vpclmulqdq ymm13,ymm13,ymm13,0x10
+	vmovdqu [rdi],ymm1
+	vpxor ymm1,ymm11,ymm3
+	vmovdqu [rdi+32],ymm1
+	vpclmulqdq ymm1,ymm12,ymm12,0x10
+	vpxor ymm1,ymm13,ymm1
+	vpxor ymm1,ymm10,ymm1
+	vpclmulqdq ymm3,ymm9,ymm9,0x10
+	vpxor ymm3,ymm13,ymm3
+	vpxor ymm3,ymm14,ymm3
+	vpxor ymm5,ymm3,ymm5
+	vmovdqu [rdi+64],ymm5
+	vpxor ymm5,ymm1,ymm7
+	vmovdqu [rdi+96],ymm5
+	/* Multiply at infinity. */
+	vpxor ymm5,ymm8,ymm0
+	vmovdqu ymm7,[rsi+256]
+	vmovdqu ymm8,[rsi+320]
+	vpxor ymm9,ymm7,ymm8
+	vmovdqu ymm10,[rsi+288]
+	vmovdqu ymm12,[rsi+352]
+	vpxor ymm13,ymm10,ymm12
+	vpxor ymm14,ymm9,ymm13
+	vpclmulqdq ymm14,ymm14,ymm14,0x10
+	vpclmulqdq ymm13,ymm13,ymm13,0x10
+	vpxor ymm14,ymm14,ymm13
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpxor ymm9,ymm9,ymm13
+	vpxor ymm13,ymm7,ymm10
+	vpclmulqdq ymm13,ymm13,ymm13,0x10
+	vpclmulqdq ymm10,ymm10,ymm10,0x10
+	vpxor ymm10,ymm13,ymm10
+	vpxor ymm10,ymm9,ymm10
+	vpclmulqdq ymm7,ymm7,ymm7,0x10
+	vpxor ymm7,ymm13,ymm7
+	vpxor ymm7,ymm14,ymm7
+	vpxor ymm5,ymm5,ymm7
+	vpxor ymm7,ymm8,ymm12
+	vpclmulqdq ymm7,ymm7,ymm7,0x10
+	vmovdqu [rdi+256],ymm5
+	vpxor ymm5,ymm11,ymm2
+	vpxor ymm5,ymm5,ymm10
+	vpclmulqdq ymm10,ymm12,ymm12,0x10
+	vmovdqu [rdi+288],ymm5
+	vpxor ymm3,ymm3,ymm4
+	vpxor ymm5,ymm7,ymm10
+	vpclmulqdq ymm8,ymm8,ymm8,0x10
+	vpxor ymm5,ymm9,ymm5
+	vpxor ymm7,ymm7,ymm8
+	vpxor ymm7,ymm14,ymm7
+	vpxor ymm3,ymm3,ymm7
+	vmovdqu [rdi+320],ymm3
+	vpxor ymm1,ymm1,ymm6
+	vpxor ymm1,ymm1,ymm5
+	vmovdqu [rdi+352],ymm1
+	/* Multiply at 0. */
+	vmovdqu ymm1,[rsi]
+	vmovdqu ymm3,[rsi+64]
+	vpxor ymm5,ymm1,ymm3
+	vmovdqu ymm7,[rsi+32]
+	vmovdqu ymm8,[rsi+96]
+	vpxor ymm9,ymm7,ymm8
+	vpxor ymm10,ymm5,ymm9
+	vpclmulqdq ymm10,ymm10,ymm10,0x10
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpxor ymm10,ymm10,ymm9
+	vpclmulqdq ymm5,ymm5,ymm5,0x10
+	vpxor ymm5,ymm5,ymm9
+	vpxor ymm9,ymm1,ymm7
+	vpclmulqdq ymm9,ymm9,ymm9,0x10
+	vpclmulqdq ymm7,ymm7,ymm7,0x10
+	vpxor ymm7,ymm9,ymm7
+	vpxor ymm7,ymm5,ymm7
+	vpxor ymm2,ymm2,ymm7
+	vpclmulqdq ymm1,ymm1,ymm1,0x10
+	vmovdqu [rdi+160],ymm2
+	vpxor ymm1,ymm9,ymm1
+	vpxor ymm1,ymm10,ymm1
+	vpxor ymm2,ymm3,ymm8
+	vpclmulqdq ymm2,ymm2,ymm2,0x10
+	vpxor ymm0,ymm0,ymm1
+	vmovdqu [rdi+128],ymm0
+	vpclmulqdq ymm0,ymm8,ymm8,0x10
+	vpxor ymm0,ymm2,ymm0
+	vpxor ymm0,ymm5,ymm0
+	vpxor ymm0,ymm6,ymm0
+	vpclmulqdq ymm1,ymm3,ymm3,0x10
+	vmovdqu [rdi+224],ymm0
+	vpxor ymm0,ymm2,ymm1
+	vpxor ymm0,ymm10,ymm0
+	vpxor ymm0,ymm4,ymm0
+	vmovdqu [rdi+192],ymm0
+	ret
+END(multiply_in_gf4096)
+
+/* In each of two rows, replace the two factors by their product.
+ * Writes rdi=rows[768].
+ */
+ROUTINE(multiply_rows)
+	.set first, 768 /* 384 bytes */
+	.set middles, 384 /* 384 bytes */
+	.set second, 1152 /* 384 bytes */
+	.set spill, 1536 /* 8 bytes */
+	.set sums, 0 /* 384 bytes */
+	/* Multiply the low words, the high words, and their sums. */
+	xor eax,eax
+L(multiply_rows__write_sums):
+	vmovdqu ymm0,[rdi+rax]
+	vmovdqu ymm1,[rdi+rax+384]
+	vperm2i128 ymm2,ymm0,ymm1,0x20
+	vperm2i128 ymm0,ymm0,ymm1,0x31
+	vpxor ymm0,ymm2,ymm0
+	vmovdqu [rbx+sums+rax],ymm0
+	add rax,32
+	cmp rax,384
+	jb L(multiply_rows__write_sums)
+	lea rax,[rbx+first]
+	lea rsi,[rdi]
+	mov [rbx+spill],rdi
+	mov rdi,rax
+	call F(multiply_in_gf4096) /* first, rows */
+	lea rdi,[rbx+second]
+	mov rax,[rbx+spill]
+	lea rsi,[rax+384]
+	call F(multiply_in_gf4096) /* second, rows+384 */
+	lea rdi,[rbx+middles]
+	lea rsi,[rbx+sums]
+	call F(multiply_in_gf4096) /* middles, sums */
+	/* Add all three products in the middle. */
+	vmovdqu ymm0,[r15+to_the_middle]
+	xor ecx,ecx
+L(multiply_rows__write_rows):
+	vbroadcasti128 ymm1,[rbx+first+rcx]
+	vbroadcasti128 ymm2,[rbx+first+rcx+16]
+	vpxor ymm1,ymm1,ymm2
+	vbroadcasti128 ymm2,[rbx+middles+rcx]
+	vpxor ymm1,ymm1,ymm2
+	vpshufb ymm1,ymm1,ymm0
+	vpxor ymm1,ymm1,[rbx+first+rcx]
+	vmovdqu [rax+rcx],ymm1
+	vbroadcasti128 ymm1,[rbx+second+rcx]
+	vbroadcasti128 ymm2,[rbx+second+rcx+16]
+	vpxor ymm1,ymm1,ymm2
+	vbroadcasti128 ymm2,[rbx+middles+rcx+16]
+	vpxor ymm1,ymm1,ymm2
+	vpshufb ymm1,ymm1,ymm0
+	vpxor ymm1,ymm1,[rbx+second+rcx]
+	vmovdqu [rax+rcx+384],ymm1
+	add rcx,32
+	cmp rcx,384
+	jb L(multiply_rows__write_rows)
+	ret
+END(multiply_rows)
+
 /* Multiply two polynomials of 2 words.
  * Writes rdi=product[64]. Reads rsi=a[32], rdx=b[32].
  */
@@ -966,123 +1234,6 @@ L(multiply_48__write_product):
 	ret
 END(multiply_48)
 
-/* In each 128-bit lane, multiply two polynomials of 48 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes rdi=data[1536].
- */
-ROUTINE(karatsuba_48)
-	.set middle, 1280 /* 768 bytes */
-	.set spill, 2048 /* 8 bytes */
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor eax,eax
-L(karatsuba_48__write_middle):
-	vmovdqu ymm0,[rdi+rax+768]
-	vpxor ymm0,ymm0,[rdi+rax]
-	vmovdqu [rbx+middle+rax],ymm0
-	add rax,32
-	cmp rax,768
-	jb L(karatsuba_48__write_middle)
-	lea rax,[rdi]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(karatsuba_24) /* data */
-	mov rax,[rbx+spill]
-	lea rdi,[rax+768]
-	call F(karatsuba_24) /* data+768 */
-	lea rdi,[rbx+middle]
-	call F(karatsuba_24) /* middle */
-	/* Add all three products in the middle, where both quarters share one sum. */
-	mov rcx,[rbx+spill]
-	xor eax,eax
-L(karatsuba_48__write_data):
-	vmovdqu ymm0,[rcx+rax+768]
-	vpxor ymm0,ymm0,[rcx+rax+384]
-	vpxor ymm1,ymm0,[rcx+rax]
-	vpxor ymm1,ymm1,[rbx+middle+rax]
-	vmovdqu [rcx+rax+384],ymm1
-	vpxor ymm0,ymm0,[rcx+rax+1152]
-	vpxor ymm0,ymm0,[rbx+middle+rax+384]
-	vmovdqu [rcx+rax+768],ymm0
-	add rax,32
-	cmp rax,384
-	jb L(karatsuba_48__write_data)
-	ret
-END(karatsuba_48)
-
-/* Multiply two polynomials of 96 words.
- * Writes rdi=product[1568]. Reads rsi=a[768], rdx=b[768].
- */
-ROUTINE(multiply_96)
-	.set batches, 3520 /* 1536 bytes */
-	.set low_a, 5056 /* 384 bytes */
-	.set low_b, 5440 /* 384 bytes */
-	.set low_product, 5824 /* 800 bytes */
-	.set spill, 6656 /* 8 bytes */
-	/* Cut a and b into parts of 48 words; put Karatsuba's sums in the lanes. */
-	xor eax,eax
-L(multiply_96__write_batches):
-	vmovdqu ymm0,[rsi+rax]
-	vmovdqu [rbx+low_a+rax],ymm0
-	vmovdqu ymm1,[rdx+rax]
-	vmovdqu [rbx+low_b+rax],ymm1
-	vmovdqu ymm2,[rsi+rax+384]
-	vmovdqu ymm3,[rdx+rax+384]
-	vpunpcklqdq ymm4,ymm2,ymm3
-	vpunpckhqdq ymm2,ymm2,ymm3
-	vpunpcklqdq ymm3,ymm0,ymm1
-	vpxor ymm3,ymm3,ymm4
-	vpunpckhqdq ymm0,ymm0,ymm1
-	vpxor ymm0,ymm0,ymm2
-	vperm2i128 ymm1,ymm4,ymm3,0x20
-	vmovdqu [rbx+batches+rax*4],ymm1
-	vperm2i128 ymm1,ymm4,ymm3,0x31
-	vmovdqu [rbx+batches+rax*4+64],ymm1
-	vperm2i128 ymm1,ymm2,ymm0,0x20
-	vmovdqu [rbx+batches+rax*4+32],ymm1
-	vperm2i128 ymm0,ymm2,ymm0,0x31
-	vmovdqu [rbx+batches+rax*4+96],ymm0
-	add rax,32
-	cmp rax,384
-	jb L(multiply_96__write_batches)
-	/* Multiply. */
-	lea rax,[rbx+low_product]
-	lea rsi,[rbx+low_a]
-	lea rdx,[rbx+low_b]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(multiply_48) /* low_product, low_a, low_b */
-	lea rdi,[rbx+batches]
-	call F(karatsuba_48) /* batches */
-	/* Take the products out of the lanes, and add each where it belongs. */
-	mov rcx,[rbx+spill]
-	xor eax,eax
-L(multiply_96__write_product):
-	vmovdqu ymm0,[rbx+low_product+rax]
-	vmovdqu [rcx+rax],ymm0
-	vmovdqu ymm1,[rbx+batches+rax*2]
-	vmovdqu ymm2,[rbx+batches+rax*2+32]
-	vperm2i128 ymm3,ymm1,ymm2,0x20
-	vperm2i128 ymm1,ymm1,ymm2,0x31
-	vpxor ymm1,ymm3,ymm1
-	vpxor ymm0,ymm1,ymm0
-	vmovdqu ymm1,[rbx+low_product+rax+384]
-	vpxor ymm0,ymm0,ymm1
-	vmovdqu [rcx+rax+384],ymm0
-	vmovdqu ymm0,[rbx+batches+rax*2+768]
-	vmovdqu ymm2,[rbx+batches+rax*2+800]
-	vperm2i128 ymm4,ymm0,ymm2,0x20
-	vpxor ymm3,ymm3,ymm4
-	vmovdqu [rcx+rax+1152],ymm4
-	vperm2i128 ymm0,ymm0,ymm2,0x31
-	vpxor ymm0,ymm3,ymm0
-	vpxor ymm0,ymm0,ymm1
-	vmovdqu [rcx+rax+768],ymm0
-	add rax,32
-	cmp rax,384
-	jb L(multiply_96__write_product)
-	ret
-END(multiply_96)
-
 /* In each 128-bit lane, multiply two polynomials of 13 words. Vector j of data holds word j of
  * both, and gets words 2j and 2j + 1 of the product.
  * Writes rdi=data[416].
@@ -1596,197 +1747,6 @@ L(karatsuba_49__write_data):
 	vmovdqu [rcx+1152],ymm0
 	ret
 END(karatsuba_49)
-
-/* In each 128-bit lane, multiply two polynomials of 97 words. Vector j of data holds word j of
- * both, and gets words 2j and 2j + 1 of the product.
- * Writes rdi=data[3104].
- */
-ROUTINE(karatsuba_97)
-	.set middle, 2368 /* 1568 bytes */
-	.set spill, 3968 /* 8 bytes */
-	/* Multiply the low halves, the high halves, and their sums. */
-	xor eax,eax
-L(karatsuba_97__write_middle):
-	vmovdqu ymm0,[rdi+rax+1536]
-	vpxor ymm0,ymm0,[rdi+rax]
-	vmovdqu [rbx+middle+rax],ymm0
-	add rax,32
-	cmp rax,1536
-	jb L(karatsuba_97__write_middle)
-	vmovdqu ymm0,[rdi+3072]
-	vmovdqu [rbx+middle+1536],ymm0
-	lea rax,[rdi]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(karatsuba_48) /* data */
-	mov rax,[rbx+spill]
-	lea rdi,[rax+1536]
-	call F(karatsuba_49) /* data+1536 */
-	lea rdi,[rbx+middle]
-	call F(karatsuba_49) /* middle */
-	/* Add all three products in the middle, where both quarters share one sum. */
-	mov rcx,[rbx+spill]
-	xor eax,eax
-L(karatsuba_97__write_data):
-	vmovdqu ymm0,[rcx+rax+1536]
-	vpxor ymm0,ymm0,[rcx+rax+768]
-	vpxor ymm1,ymm0,[rcx+rax]
-	vpxor ymm1,ymm1,[rbx+middle+rax]
-	vmovdqu [rcx+rax+768],ymm1
-	vpxor ymm0,ymm0,[rcx+rax+2304]
-	vpxor ymm0,ymm0,[rbx+middle+rax+768]
-	vmovdqu [rcx+rax+1536],ymm0
-	add rax,32
-	cmp rax,768
-	jb L(karatsuba_97__write_data)
-	vmovdqu ymm0,[rcx+3072]
-	vpxor ymm0,ymm0,[rcx+2304]
-	vpxor ymm0,ymm0,[rbx+middle+1536]
-	vmovdqu [rcx+2304],ymm0
-	ret
-END(karatsuba_97)
-
-/* Put a product together from those of its parts, and reduce it.
- * Writes rdi=out[1600]. Reads rsi=batches[3104], rdx=low_product[1536].
- */
-ROUTINE(finish_193)
-	.set product, 0 /* 3136 bytes */
-	/* Take the products out of the lanes, and add each where it belongs. */
-	vmovdqu ymm0,[rdx]
-	vmovdqu [rbx+product],ymm0
-	vmovdqu ymm1,[rsi]
-	vmovdqu ymm2,[rsi+32]
-	vperm2i128 ymm3,ymm1,ymm2,0x20
-	vperm2i128 ymm1,ymm1,ymm2,0x31
-	vpxor ymm1,ymm3,ymm1
-	vpxor ymm0,ymm1,ymm0
-	vmovdqu ymm1,[rdx+768]
-	vpxor ymm0,ymm0,ymm1
-	vmovdqu [rbx+product+768],ymm0
-	vmovdqu ymm0,[rsi+1536]
-	vmovdqu ymm2,[rsi+1568]
-	vperm2i128 ymm4,ymm0,ymm2,0x20
-	vpxor ymm3,ymm3,ymm4
-	vperm2i128 ymm0,ymm0,ymm2,0x31
-	vpxor ymm0,ymm3,ymm0
-	vpxor ymm0,ymm0,ymm1
-	vmovdqu [rbx+product+1536],ymm0
-	vmovdqu ymm0,[rsi+3072]
-	vpand ymm1,ymm0,[r15+words_01]
-	vpxor ymm2,ymm4,ymm1
-	vmovdqu [rbx+product+3072],ymm1
-	vperm2i128 ymm0,ymm0,ymm0,0x81
-	vpxor ymm0,ymm2,ymm0
-	vmovdqu [rbx+product+2304],ymm0
-	xor eax,eax
-L(finish_193__write_product):
-	vmovdqu ymm0,[rdx+rax+32]
-	vmovdqu [rbx+product+rax+32],ymm0
-	vmovdqu ymm1,[rsi+rax*2+64]
-	vmovdqu ymm2,[rsi+rax*2+96]
-	vperm2i128 ymm3,ymm1,ymm2,0x20
-	vperm2i128 ymm1,ymm1,ymm2,0x31
-	vpxor ymm1,ymm3,ymm1
-	vpxor ymm0,ymm1,ymm0
-	vmovdqu ymm1,[rdx+rax+800]
-	vpxor ymm0,ymm0,ymm1
-	vmovdqu [rbx+product+rax+800],ymm0
-	vmovdqu ymm0,[rsi+rax*2+1600]
-	vmovdqu ymm2,[rsi+rax*2+1632]
-	vperm2i128 ymm4,ymm0,ymm2,0x20
-	vpxor ymm3,ymm3,ymm4
-	vmovdqu [rbx+product+rax+2336],ymm4
-	vperm2i128 ymm0,ymm0,ymm2,0x31
-	vpxor ymm0,ymm3,ymm0
-	vpxor ymm0,ymm0,ymm1
-	vmovdqu [rbx+product+rax+1568],ymm0
-	add rax,32
-	cmp rax,736
-	jb L(finish_193__write_product)
-	/* Reduce: x^12323 is 1, so add the upper part to the lower. */
-	xor eax,eax
-L(finish_193__write_out):
-	vmovdqu ymm0,[rbx+product+rax+1536]
-	vpsrlq ymm0,ymm0,35
-	vmovdqu ymm1,[rbx+product+rax+1544]
-	vpsllq ymm1,ymm1,29
-	vpor ymm0,ymm0,ymm1
-	vpxor ymm0,ymm0,[rbx+product+rax]
-	vmovdqu [rdi+rax],ymm0
-	add rax,32
-	cmp rax,1536
-	jb L(finish_193__write_out)
-	vmovdqu ymm0,[rbx+product+3072]
-	vpsrlq ymm1,ymm0,35
-	vperm2i128 ymm2,ymm0,ymm0,0x81
-	vpalignr ymm0,ymm2,ymm0,8
-	vpsllq ymm0,ymm0,29
-	vpor ymm0,ymm1,ymm0
-	vpxor ymm0,ymm0,[rbx+product+1536]
-	vpand ymm0,ymm0,[r15+low_35_bits]
-	vmovdqu [rdi+1536],ymm0
-	vmovdqu ymm0,[r15+zero]
-	vmovdqu [rdi+1568],ymm0
-	ret
-END(finish_193)
-
-/* Set out to a * b: the low 12323 bits of Q xor (Q >> 12323), for the unreduced product Q. Unused
- * bits in the last byte of a or b may be set, and count as terms of Q's factors.
- * Writes rdi=out[1600]. Reads rsi=a[1600], rdx=b[1600].
- */
-ROUTINE(poly_mul)
-	.set batches, 6720 /* 3104 bytes */
-	.set low_a, 9856 /* 768 bytes */
-	.set low_b, 10624 /* 768 bytes */
-	.set low_product, 11392 /* 1568 bytes */
-	.set spill, 12992 /* 8 bytes */
-	/* Cut a and b into parts of 96 words; put Karatsuba's sums in the lanes. */
-	xor eax,eax
-L(poly_mul__write_batches):
-	vmovdqu ymm0,[rsi+rax]
-	vmovdqu [rbx+low_a+rax],ymm0
-	vmovdqu ymm1,[rdx+rax]
-	vmovdqu [rbx+low_b+rax],ymm1
-	vmovdqu ymm2,[rsi+rax+768]
-	vmovdqu ymm3,[rdx+rax+768]
-	vpunpcklqdq ymm4,ymm2,ymm3
-	vpunpckhqdq ymm2,ymm2,ymm3
-	vpunpcklqdq ymm3,ymm0,ymm1
-	vpxor ymm3,ymm3,ymm4
-	vpunpckhqdq ymm0,ymm0,ymm1
-	vpxor ymm0,ymm0,ymm2
-	vperm2i128 ymm1,ymm4,ymm3,0x20
-	vmovdqu [rbx+batches+rax*4],ymm1
-	vperm2i128 ymm1,ymm4,ymm3,0x31
-	vmovdqu [rbx+batches+rax*4+64],ymm1
-	vperm2i128 ymm1,ymm2,ymm0,0x20
-	vmovdqu [rbx+batches+rax*4+32],ymm1
-	vperm2i128 ymm0,ymm2,ymm0,0x31
-	vmovdqu [rbx+batches+rax*4+96],ymm0
-	add rax,32
-	cmp rax,768
-	jb L(poly_mul__write_batches)
-	vmovdqu ymm0,[rsi+1536]
-	vpunpcklqdq ymm0,ymm0,[rdx+1536]
-	vperm2i128 ymm0,ymm0,ymm0,0
-	vmovdqu [rbx+batches+3072],ymm0
-	/* Multiply. */
-	lea rax,[rbx+low_product]
-	lea rsi,[rbx+low_a]
-	lea rdx,[rbx+low_b]
-	mov [rbx+spill],rdi
-	mov rdi,rax
-	call F(multiply_96) /* low_product, low_a, low_b */
-	lea rdi,[rbx+batches]
-	call F(karatsuba_97) /* batches */
-	mov rax,[rbx+spill]
-	lea rdi,[rax]
-	lea rsi,[rbx+batches]
-	lea rdx,[rbx+low_product]
-	call F(finish_193) /* out, batches, low_product */
-	ret
-END(poly_mul)
-ENTRY(poly_mul) arguments=3, result=0, vectors=16, masks=0
 
 /* Put a product together from those of its parts, and reduce it.
  * Writes rdi=out[800]. Reads rsi=batches[1568], rdx=low_product[768].

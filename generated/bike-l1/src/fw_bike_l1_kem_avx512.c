@@ -180,13 +180,12 @@ FW_TARGET void FW_ENTRY(poly_to_bytes)(uint8_t *bytes, const uint8_t *a, uint8_t
 FW_TARGET void FW_ENTRY(poly_add)(uint8_t *out, const uint8_t *a, const uint8_t *b,
                                   uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(out + i, vxor(vload(a + i), vload(b + i)));
   }
-  __m512i sum = vlogic_28(vload(a + 1536), vload(b + 1536), vload(low_35_bits));
-  vstore(out + 1536, sum);
+  vstore(out + 1536, vlogic_28(vload(a + 1536), vload(b + 1536), vload(low_35_bits)));
 }
 
 /* Count the nonzero coefficients of a.
@@ -260,8 +259,7 @@ FW_SUBROUTINE void leaf_4(uint8_t *data) {
   sum3 = vxor3(product4, product8, product7);
   __m512i sum4 = vxor3(vxor(product7, product2), product6, vxor(sum2, sum0));
   vstore(data + 64, vxor3(sum2, product1, _mm512_alignr_epi8(sum4, sum1, 8)));
-  sum0 = vxor3(product4, sum0, _mm512_alignr_epi8(sum3, sum4, 8));
-  vstore(data + 128, sum0);
+  vstore(data + 128, vxor3(product4, sum0, _mm512_alignr_epi8(sum3, sum4, 8)));
   vstore(data + 192, vxor(product8, _mm512_alignr_epi8(vzero(), sum3, 8)));
 }
 
@@ -274,7 +272,7 @@ FW_SUBROUTINE void multiply_12(uint8_t *product, const uint8_t *a, const uint8_t
   uint8_t *const low_a = workspace + 512; /* 64 bytes */
   uint8_t *const low_b = workspace + 576; /* 64 bytes */
   uint8_t *const low_product = workspace + 640; /* 128 bytes */
-  const uint8_t *const low_256_bits = tables + 3904;
+  const uint8_t *const low_256_bits = tables + 4032;
 
   /* Cut a and b into parts of 4 words; put Karatsuba's sums in the lanes. */
   __m512i kept0 = vand(vload(a), vload(low_256_bits));
@@ -358,8 +356,7 @@ FW_SUBROUTINE void multiply_12(uint8_t *product, const uint8_t *a, const uint8_t
   kept0 = vand(_mm512_shuffle_i64x2(batch4, batch4, 0x08), vload(low_256_bits));
   kept1 = vand(_mm512_shuffle_i64x2(batch4, batch4, 0x0d), vload(low_256_bits));
   kept2 = vand(_mm512_shuffle_i64x2(batch1, batch1, 0x08), vload(low_256_bits));
-  sum2 = vxor3(vxor3(vxor(sum1, batch0), low_product0, kept0), kept2, low_product1);
-  vstore(product + 64, sum2);
+  vstore(product + 64, vxor3(vxor3(vxor(sum1, batch0), low_product0, kept0), kept2, low_product1));
   kept3 = vand(_mm512_shuffle_i64x2(batch1, batch1, 0x0d), vload(low_256_bits));
   batch1 = vload(batches + 256);
   batch3 = vload(batches + 320);
@@ -374,8 +371,8 @@ FW_SUBROUTINE void multiply_12(uint8_t *product, const uint8_t *a, const uint8_t
   sum1 = vxor3(vxor3(vxor(sum1, batch5), batch4, kept0), kept2, kept1);
   __m512i batch7 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
   sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch5), batch7, batch4);
-  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch1, batch3, 0xdd), low_product0);
-  vstore(product + 96, vxor3(vxor3(sum0, kept0, kept1), kept3, low_product1));
+  sum0 = vxor3(vxor3(sum0, _mm512_shuffle_i64x2(batch1, batch3, 0xdd), low_product0), kept0, kept1);
+  vstore(product + 96, vxor3(sum0, kept3, low_product1));
   kept2 = vand(_mm512_shuffle_i64x2(batch6, batch6, 0x08), vload(low_256_bits));
   kept4 = vand(_mm512_shuffle_i64x2(batch6, batch6, 0x0d), vload(low_256_bits));
   sum0 = vxor3(vxor3(vxor3(batch2, batch5, batch7), kept0, kept1), kept2, kept4);
@@ -511,31 +508,28 @@ FW_SUBROUTINE void leaf_12(uint8_t *data) {
   __m512i product12 = vclmul(vxor(sum0, sum1));
   __m512i product13 = vclmul(vxor(sum6, sum1));
   __m512i product14 = vclmul(sum1);
-  sum25 = vxor3(sum25, product14, product12);
-  sum0 = vxor3(product5, product14, product13);
-  product5 = vclmul(sum9);
-  sum23 = vxor3(sum23, product5, product9);
-  sum1 = vxor3(product2, product5, product10);
+  __m512i product15 = vclmul(sum9);
+  sum23 = vxor3(sum23, product15, product9);
+  sum0 = vxor3(product2, product15, product10);
   product2 = vclmul(pair11);
   sum27 = vxor3(sum27, product2, product4);
   sum4 = vxor3(vxor(sum26, product7), product1, vxor(sum27, sum4));
-  sum6 = vxor3(sum12, sum27, sum23);
-  sum9 = vxor3(product8, product2, product0);
-  sum16 = vxor3(vxor(product6, product7), product3, vxor(sum9, sum16));
-  sum10 = vxor3(sum3, sum9, sum1);
+  sum1 = vxor3(sum12, sum27, sum23);
+  sum6 = vxor3(product8, product2, product0);
+  sum16 = vxor3(vxor(product6, product7), product3, vxor(sum6, sum16));
+  sum9 = vxor3(sum3, sum6, sum0);
   sum28 = vxor3(product2, sum28, product7);
-  sum13 = vxor3(product11, product2, product5);
-  sum7 = vxor3(vxor(sum23, sum7), sum25, vxor(sum2, sum4));
+  sum10 = vxor3(product11, product2, product15);
+  sum7 = vxor3(vxor(sum23, sum7), vxor3(sum25, product14, product12), vxor(sum2, sum4));
   vstore(data + 320, vxor3(sum2, sum5, _mm512_alignr_epi8(sum7, sum8, 8)));
-  sum0 = vxor3(vxor(sum1, sum15), sum0, vxor(sum11, sum16));
+  sum0 = vxor3(vxor(sum0, sum15), vxor3(product5, product14, product13), vxor(sum11, sum16));
   vstore(data + 384, vxor3(sum11, sum4, _mm512_alignr_epi8(sum0, sum7, 8)));
-  sum24 = vxor3(vxor(product5, sum24), product14, vxor(sum20, sum28));
+  sum24 = vxor3(vxor(product15, sum24), product14, vxor(sum20, sum28));
   vstore(data + 448, vxor3(sum20, sum16, _mm512_alignr_epi8(sum24, sum0, 8)));
-  vstore(data + 512, vxor3(sum12, sum28, _mm512_alignr_epi8(sum6, sum24, 8)));
-  vstore(data + 576, vxor3(sum3, sum27, _mm512_alignr_epi8(sum10, sum6, 8)));
-  sum9 = vxor3(product11, sum9, _mm512_alignr_epi8(sum13, sum10, 8));
-  vstore(data + 640, sum9);
-  vstore(data + 704, vxor(product2, _mm512_alignr_epi8(vzero(), sum13, 8)));
+  vstore(data + 512, vxor3(sum12, sum28, _mm512_alignr_epi8(sum1, sum24, 8)));
+  vstore(data + 576, vxor3(sum3, sum27, _mm512_alignr_epi8(sum9, sum1, 8)));
+  vstore(data + 640, vxor3(product11, sum6, _mm512_alignr_epi8(sum10, sum9, 8)));
+  vstore(data + 704, vxor(product2, _mm512_alignr_epi8(vzero(), sum10, 8)));
 }
 
 /* Multiply two polynomials of 48 words.
@@ -547,7 +541,7 @@ FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t
   uint8_t *const low_a = workspace + 2304; /* 128 bytes */
   uint8_t *const low_b = workspace + 2432; /* 128 bytes */
   uint8_t *const low_product = workspace + 2560; /* 256 bytes */
-  const uint8_t *const low_256_bits = tables + 3904;
+  const uint8_t *const low_256_bits = tables + 4032;
 
   /* Cut a and b into parts of 12 words; put Karatsuba's sums in the lanes. */
   __m512i a0 = vload(a);
@@ -713,8 +707,9 @@ FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t
   sum1 = vxor3(vxor3(vxor(sum1, batch13), batch12, batch7), batch9, batch6);
   batch9 = _mm512_shuffle_i64x2(batch10, batch11, 0x88);
   sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch13), batch9, batch12);
-  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch10, batch11, 0xdd), low_product0);
-  vstore(product + 288, vxor3(vxor3(sum0, batch7, batch6), batch3, low_product1));
+  sum0 = vxor3(vxor3(sum0, _mm512_shuffle_i64x2(batch10, batch11, 0xdd), low_product0), batch7,
+               batch6);
+  vstore(product + 288, vxor3(sum0, batch3, low_product1));
   batch0 = vload(batches + 1152);
   batch10 = vload(batches + 1216);
   batch12 = _mm512_shuffle_i64x2(batch0, batch10, 0x88);
@@ -731,8 +726,7 @@ FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t
   sum1 = vxor3(vxor3(sum1, batch3, batch15), batch2, batch12);
   vstore(product + 576, vxor3(vxor(batch13, batch6), batch15, batch2));
   vstore(product + 672, batch15);
-  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch0, batch10, 0xdd), low_product1);
-  vstore(product + 384, sum1);
+  vstore(product + 384, vxor3(sum1, _mm512_shuffle_i64x2(batch0, batch10, 0xdd), low_product1));
   low_product0 = vload(low_product + 32);
   vstore(product + 32, low_product0);
   batch0 = vload(batches + 256);
@@ -765,8 +759,9 @@ FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t
   sum1 = vxor3(vxor3(vxor(sum1, batch7), batch8, batch2), batch6, batch4);
   batch6 = _mm512_shuffle_i64x2(batch11, batch5, 0x88);
   sum0 = vxor3(vxor3(vxor(sum0, batch3), batch0, batch7), batch6, batch8);
-  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch11, batch5, 0xdd), low_product0);
-  vstore(product + 320, vxor3(vxor3(sum0, batch2, batch4), batch1, low_product1));
+  sum0 = vxor3(vxor3(sum0, _mm512_shuffle_i64x2(batch11, batch5, 0xdd), low_product0), batch2,
+               batch4);
+  vstore(product + 320, vxor3(sum0, batch1, low_product1));
   batch0 = vload(batches + 1408);
   batch5 = vload(batches + 1472);
   batch8 = _mm512_shuffle_i64x2(batch0, batch5, 0x88);
@@ -779,8 +774,7 @@ FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t
   sum1 = vxor3(vxor3(sum1, batch1, batch5), batch2, batch8);
   vstore(product + 608, vxor3(vxor(batch7, batch4), batch5, batch2));
   vstore(product + 704, batch5);
-  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch10, batch0, 0xdd), low_product1);
-  vstore(product + 416, sum1);
+  vstore(product + 416, vxor3(sum1, _mm512_shuffle_i64x2(batch10, batch0, 0xdd), low_product1));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 24 words. Vector j of data holds word j of
@@ -801,8 +795,7 @@ FW_SUBROUTINE void karatsuba_24(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 384; i += 64) {
     __m512i shared = vxor(vload(data + 384 + i), vload(data + 768 + i));
     vstore(data + 384 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m512i sum = vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i));
-    vstore(data + 768 + i, sum);
+    vstore(data + 768 + i, vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i)));
   }
 }
 
@@ -824,8 +817,7 @@ FW_SUBROUTINE void karatsuba_48(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 768; i += 64) {
     __m512i shared = vxor(vload(data + 768 + i), vload(data + 1536 + i));
     vstore(data + 768 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m512i sum = vxor3(shared, vload(data + 2304 + i), vload(middle + 768 + i));
-    vstore(data + 1536 + i, sum);
+    vstore(data + 1536 + i, vxor3(shared, vload(data + 2304 + i), vload(middle + 768 + i)));
   }
 }
 
@@ -990,26 +982,22 @@ FW_SUBROUTINE void leaf_13(uint8_t *data) {
   sum21 = vxor(sum22, sum14);
   product1 = vclmul(sum0);
   sum9 = vxor3(vxor(sum4, product5), product2, vxor(sum17, sum9));
-  sum17 = vxor3(product7, product2, product3);
-  sum2 = vxor3(vxor(sum2, sum20), sum17, vxor(sum22, sum8));
+  sum2 = vxor3(vxor(sum2, sum20), vxor3(product7, product2, product3), vxor(sum22, sum8));
   product2 = vclmul(vxor(sum0, sum5));
   sum1 = vxor3(vxor(product11, sum4), product7, vxor(product0, sum1));
-  sum0 = vxor3(sum15, product4, product1);
   product3 = vclmul(sum5);
   sum28 = vxor3(vxor(product3, product1), product2, vxor(sum10, sum28));
-  sum15 = vxor3(product9, sum15, product3);
-  sum0 = vxor3(vxor(sum24, sum13), sum0, vxor(sum9, sum16));
-  vstore(data + 384, vxor3(sum9, sum3, _mm512_alignr_epi8(sum0, sum6, 8)));
+  sum13 = vxor3(vxor(sum24, sum13), vxor3(sum15, product4, product1), vxor(sum9, sum16));
+  vstore(data + 384, vxor3(sum9, sum3, _mm512_alignr_epi8(sum13, sum6, 8)));
   sum14 = vxor3(vxor(sum14, sum19), sum28, vxor(sum2, sum26));
-  vstore(data + 448, vxor3(sum2, sum16, _mm512_alignr_epi8(sum14, sum0, 8)));
-  sum11 = vxor3(vxor(product0, sum11), sum15, vxor(sum1, sum25));
+  vstore(data + 448, vxor3(sum2, sum16, _mm512_alignr_epi8(sum14, sum13, 8)));
+  sum11 = vxor3(vxor(product0, sum11), vxor3(product9, sum15, product3), vxor(sum1, sum25));
   vstore(data + 512, vxor3(sum1, sum26, _mm512_alignr_epi8(sum11, sum14, 8)));
   sum10 = vxor3(sum12, sum10, vxor(sum7, sum23));
   vstore(data + 576, vxor3(sum7, sum25, _mm512_alignr_epi8(sum10, sum11, 8)));
   sum24 = vxor3(sum24, product9, vxor(sum18, product14));
   vstore(data + 640, vxor3(sum18, sum23, _mm512_alignr_epi8(sum24, sum10, 8)));
-  sum22 = vxor3(sum22, product14, _mm512_alignr_epi8(sum21, sum24, 8));
-  vstore(data + 704, sum22);
+  vstore(data + 704, vxor3(sum22, product14, _mm512_alignr_epi8(sum21, sum24, 8)));
   vstore(data + 768, vxor(product0, _mm512_alignr_epi8(vzero(), sum21, 8)));
 }
 
@@ -1032,11 +1020,9 @@ FW_SUBROUTINE void karatsuba_25(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 384; i += 64) {
     __m512i shared = vxor(vload(data + 384 + i), vload(data + 768 + i));
     vstore(data + 384 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m512i sum = vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i));
-    vstore(data + 768 + i, sum);
+    vstore(data + 768 + i, vxor3(shared, vload(data + 1152 + i), vload(middle + 384 + i)));
   }
-  __m512i sum = vxor3(vload(data + 1152), vload(data + 1536), vload(middle + 768));
-  vstore(data + 1152, sum);
+  vstore(data + 1152, vxor3(vload(data + 1152), vload(data + 1536), vload(middle + 768)));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 49 words. Vector j of data holds word j of
@@ -1058,11 +1044,9 @@ FW_SUBROUTINE void karatsuba_49(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 768; i += 64) {
     __m512i shared = vxor(vload(data + 768 + i), vload(data + 1536 + i));
     vstore(data + 768 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    __m512i sum = vxor3(shared, vload(data + 2304 + i), vload(middle + 768 + i));
-    vstore(data + 1536 + i, sum);
+    vstore(data + 1536 + i, vxor3(shared, vload(data + 2304 + i), vload(middle + 768 + i)));
   }
-  __m512i sum = vxor3(vload(data + 2304), vload(data + 3072), vload(middle + 1536));
-  vstore(data + 2304, sum);
+  vstore(data + 2304, vxor3(vload(data + 2304), vload(data + 3072), vload(middle + 1536)));
 }
 
 /* Put a product together from those of its parts, and reduce it.
@@ -1071,8 +1055,8 @@ FW_SUBROUTINE void karatsuba_49(uint8_t *data, uint8_t *workspace) {
 FW_SUBROUTINE void finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
                               uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0; /* 3200 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const low_256_bits = tables + 3904;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_256_bits = tables + 4032;
 
   /* Take the products out of the lanes, and add each where it belongs. */
   __m512i low_product0 = vload(low_product);
@@ -1119,8 +1103,9 @@ FW_SUBROUTINE void finish_193(uint8_t *out, const uint8_t *batches, const uint8_
   sum1 = vxor3(vxor3(vxor(sum1, batch9), batch8, batch5), batch6, batch4);
   batch6 = _mm512_shuffle_i64x2(batch3, batch7, 0x88);
   sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch9), batch6, batch8);
-  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch3, batch7, 0xdd), low_product0);
-  vstore(product + 1152, vxor3(vxor3(sum0, batch5, batch4), batch1, low_product1));
+  sum0 = vxor3(vxor3(sum0, _mm512_shuffle_i64x2(batch3, batch7, 0xdd), low_product0), batch5,
+               batch4);
+  vstore(product + 1152, vxor3(sum0, batch1, low_product1));
   batch0 = vload(batches + 4608);
   batch3 = vload(batches + 4672);
   batch7 = _mm512_shuffle_i64x2(batch0, batch3, 0x88);
@@ -1139,13 +1124,13 @@ FW_SUBROUTINE void finish_193(uint8_t *out, const uint8_t *batches, const uint8_
   batch0 = vload(batches + 6144);
   __m512i kept0 = vand(_mm512_shuffle_i64x2(batch0, batch0, 0x0d), vload(low_256_bits));
   __m512i kept1 = vand(_mm512_shuffle_i64x2(batch0, batch0, 0x08), vload(low_256_bits));
-  __m512i kept2 = _mm512_shuffle_i64x2(kept0, kept0, 0x0d);
-  kept0 = vand(_mm512_shuffle_i64x2(kept0, kept0, 0x08), vload(low_256_bits));
+  __m512i kept2 = vand(_mm512_shuffle_i64x2(kept0, kept0, 0x08), vload(low_256_bits));
   __m512i kept3 = vand(_mm512_shuffle_i64x2(kept1, kept1, 0x08), vload(low_256_bits));
-  vstore(product + 2688, vxor3(batch8, kept3, kept0));
+  vstore(product + 2688, vxor3(batch8, kept3, kept2));
   kept1 = vand(_mm512_shuffle_i64x2(kept1, kept1, 0x0d), vload(low_256_bits));
-  sum0 = vxor3(vxor3(sum0, batch7, kept3), kept0, kept1);
-  vstore(product + 1920, vlogic_6a(kept2, vload(low_256_bits), sum0));
+  sum0 = vxor3(vxor3(sum0, batch7, kept3), kept2, kept1);
+  sum0 = vlogic_6a(_mm512_shuffle_i64x2(kept0, kept0, 0x0d), vload(low_256_bits), sum0);
+  vstore(product + 1920, sum0);
   sum0 = vxor3(vxor3(vxor(batch9, batch4), batch8, batch2), kept3, kept1);
   vstore(product + 2304, sum0);
   vstore(product + 3072, kept3);
@@ -1194,8 +1179,9 @@ FW_SUBROUTINE void finish_193(uint8_t *out, const uint8_t *batches, const uint8_
     sum4 = vxor3(vxor3(vxor(sum4, batch20), batch19, batch16), batch17, batch15);
     batch17 = _mm512_shuffle_i64x2(batch14, batch18, 0x88);
     sum3 = vxor3(vxor3(vxor(sum3, batch13), batch11, batch20), batch17, batch19);
-    sum3 = vxor3(sum3, _mm512_shuffle_i64x2(batch14, batch18, 0xdd), low_product2);
-    vstore(product + 1216 + i, vxor3(vxor3(sum3, batch16, batch15), batch12, low_product3));
+    sum3 = vxor3(vxor3(sum3, _mm512_shuffle_i64x2(batch14, batch18, 0xdd), low_product2), batch16,
+                 batch15);
+    vstore(product + 1216 + i, vxor3(sum3, batch12, low_product3));
     batch11 = vload(batches + 4864 + 4 * i);
     batch14 = vload(batches + 4928 + 4 * i);
     batch18 = _mm512_shuffle_i64x2(batch11, batch14, 0x88);
@@ -1317,11 +1303,11 @@ FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t 
 FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                   const uint8_t *tables) {
   uint8_t *const spread = workspace + 0; /* 3136 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const spread_low_nibble = tables + 3968;
-  const uint8_t *const spread_high_nibble = tables + 4032;
-  const uint8_t *const word_picks = tables + 4096;
-  const uint8_t *const word_picks1 = tables + 4160;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const spread_low_nibble = tables + 4096;
+  const uint8_t *const spread_high_nibble = tables + 4160;
+  const uint8_t *const word_picks = tables + 4224;
+  const uint8_t *const word_picks1 = tables + 4288;
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 1536; i += 64) {
@@ -1330,8 +1316,7 @@ FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *works
     __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_high_nibble), 0);
     __m512i mapped2 = _mm512_unpacklo_epi8(mapped0, mapped1);
     mapped0 = _mm512_unpackhi_epi8(mapped0, mapped1);
-    mapped1 = _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0);
-    vstore(spread + 2 * i, mapped1);
+    vstore(spread + 2 * i, _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0));
     mapped0 = _mm512_permutex2var_epi64(mapped2, vload(word_picks1), mapped0);
     vstore(spread + 64 + 2 * i, mapped0);
   }
@@ -1340,8 +1325,7 @@ FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *works
   __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_high_nibble), 0);
   __m512i mapped2 = _mm512_unpacklo_epi8(mapped0, mapped1);
   mapped0 = _mm512_unpackhi_epi8(mapped0, mapped1);
-  mapped0 = _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0);
-  vstore(spread + 3072, mapped0);
+  vstore(spread + 3072, _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0));
 
   /* Reduce: x^12323 is 1, so add the upper part to the lower. */
   for (size_t i = 0; i < 1536; i += 64) {
@@ -1358,9 +1342,9 @@ FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *works
  */
 FW_SUBROUTINE void transpose_1664(uint8_t *words, const uint8_t *source, const uint8_t *rows,
                                   const uint8_t *tables) {
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const alternate_words = tables + 4224;
-  const uint8_t *const shift_counts = tables + 6144; /* 128 bytes */
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const alternate_words = tables + 4352;
+  const uint8_t *const shift_counts = tables + 6400; /* 128 bytes */
 
   /* Eight rows at a time: make a byte of each column. */
   for (size_t group = 0; group < 8; group++) {
@@ -1421,36 +1405,29 @@ FW_SUBROUTINE void transpose_1664(uint8_t *words, const uint8_t *source, const u
     vstore(words + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
     row4 = _mm512_unpackhi_epi32(row4, row8);
     mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row4, 0);
-    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
-    vstore(words + 64 + 512 * group, mapped);
+    vstore(words + 64 + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
     row4 = _mm512_unpacklo_epi32(row1, row2);
     mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row4, 0);
-    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
-    vstore(words + 128 + 512 * group, mapped);
+    vstore(words + 128 + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
     row1 = _mm512_unpackhi_epi32(row1, row2);
     mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row1, 0);
-    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
-    vstore(words + 192 + 512 * group, mapped);
+    vstore(words + 192 + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
     row1 = _mm512_unpacklo_epi16(row0, row3);
     row0 = _mm512_unpackhi_epi16(row0, row3);
     row2 = _mm512_unpacklo_epi16(row5, row7);
     row5 = _mm512_unpackhi_epi16(row5, row7);
     row3 = _mm512_unpacklo_epi32(row1, row2);
     mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row3, 0);
-    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
-    vstore(words + 256 + 512 * group, mapped);
+    vstore(words + 256 + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
     row1 = _mm512_unpackhi_epi32(row1, row2);
     mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row1, 0);
-    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
-    vstore(words + 320 + 512 * group, mapped);
+    vstore(words + 320 + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
     row1 = _mm512_unpacklo_epi32(row0, row5);
     mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row1, 0);
-    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
-    vstore(words + 384 + 512 * group, mapped);
+    vstore(words + 384 + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
     row0 = _mm512_unpackhi_epi32(row0, row5);
     mapped = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), row0, 0);
-    mapped = _mm512_shuffle_epi8(mapped, vload(alternate_words));
-    vstore(words + 448 + 512 * group, mapped);
+    vstore(words + 448 + 512 * group, _mm512_shuffle_epi8(mapped, vload(alternate_words)));
   }
 
   /* Gather each column's eight bytes into a word. */
@@ -1498,20 +1475,20 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
   uint8_t *const words = workspace + 0; /* 8192 bytes */
   uint8_t *const cycle = workspace + 8192; /* 1664 bytes */
   uint8_t *const result = workspace + 8192; /* 1600 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const element_recipes = tables + 20416; /* 18164 bytes */
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const element_recipes = tables + 22144; /* 18164 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m512i a0 = vload(a + 1536);
-  __m512i shifted = _mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 35);
-  vstore(cycle, vxor(shifted, vload(a)));
+  __m512i sum = vxor(_mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 35), vload(a));
+  vstore(cycle, sum);
   for (size_t i = 0; i < 1408; i += 128) {
     vstore(cycle + 64 + i, vload(a + 64 + i));
     vstore(cycle + 128 + i, vload(a + 128 + i));
   }
   vstore(cycle + 1472, vload(a + 1472));
   a0 = vload(a);
-  shifted = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 29);
+  __m512i shifted = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 29);
   vstore(cycle + 1536, vxor(vload(a + 1536), shifted));
   vstore(cycle + 1600, _mm512_shrdi_epi64(vload(a + 56), vload(a + 64), 29));
 
@@ -1553,7 +1530,7 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
  */
 FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace,
                                     const uint8_t *tables) {
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
   for (size_t i = 0; i < 1536; i += 128) {
     vstore(out + i, vload(a + i));
     vstore(out + 64 + i, vload(a + 64 + i));
@@ -1629,19 +1606,19 @@ FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, 
  * Writes out[832]. Reads source[832].
  */
 FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_ff00 = tables + 2304;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
-  const uint8_t *const low_256_bits = tables + 3904;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 4288;
-  const uint8_t *const bytes_backwards = tables + 4352;
-  const uint8_t *const mirror_upper_32_bytes = tables + 4416;
-  const uint8_t *const mirror_upper_16_bytes = tables + 4480;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4544;
-  const uint8_t *const to_powers_odd = tables + 4608;
-  const uint8_t *const to_powers1 = tables + 4672;
+  const uint8_t *const each_ff00 = tables + 2432;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
+  const uint8_t *const low_256_bits = tables + 4032;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 4416;
+  const uint8_t *const bytes_backwards = tables + 4480;
+  const uint8_t *const mirror_upper_32_bytes = tables + 4544;
+  const uint8_t *const mirror_upper_16_bytes = tables + 4608;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4672;
+  const uint8_t *const to_powers_odd = tables + 4736;
+  const uint8_t *const to_powers1 = tables + 4800;
 
   /* Change basis: mirror and add within blocks of up to 32768 bits. */
   __m512i source0 = vload(source);
@@ -1676,8 +1653,8 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
   out3 = vload(out + 320);
   __m512i sum3 = vxor(vload(out + 128), _mm512_permutexvar_epi8(vload(bytes_backwards), out3));
   __m512i sum4 = vxor(out3, out4);
-  __m512i sum5 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum3);
-  sum5 = vxor3(vload(out + 64), out4, sum5);
+  __m512i sum5 = vxor3(vload(out + 64), out4,
+                       _mm512_permutexvar_epi8(vload(bytes_backwards), sum3));
   sum3 = vxor(sum3, sum1);
   __m512i sum6 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum5);
   sum1 = vxor3(vxor(vload(out), out1), sum1, sum6);
@@ -1776,8 +1753,7 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
   out1 = vload(out + 640);
   sum2 = vxor(vload(out + 576), _mm512_permutexvar_epi8(vload(bytes_backwards), out1));
   sum3 = vxor(out1, sum1);
-  sum4 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum2);
-  sum1 = vxor3(vload(out + 512), sum1, sum4);
+  sum1 = vxor3(vload(out + 512), sum1, _mm512_permutexvar_epi8(vload(bytes_backwards), sum2));
   sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum1);
   sum1 = vlogic_6a(sum4, vload(low_256_bits), sum1);
   sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum1);
@@ -1848,13 +1824,12 @@ FW_SUBROUTINE void multiply_6(uint8_t *product, const uint8_t *a, const uint8_t 
   __m512i sum0 = vxor(product1, _mm512_clmulepi64_epi128(a0, b0, 0x00));
   product1 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
   __m512i sum1 = _mm512_alignr_epi64(sum0, vzero(), 7);
-  sum0 = _mm512_alignr_epi64(vzero(), sum0, 7);
   b0 = vbroadcast64(b + 16);
   __m512i sum2 = vxor(product1, _mm512_clmulepi64_epi128(a0, b0, 0x00));
   product1 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
   sum1 = vxor3(product0, sum1, _mm512_alignr_epi64(sum2, vzero(), 6));
   b0 = vbroadcast64(b + 24);
-  sum0 = vxor(sum0, _mm512_alignr_epi64(vzero(), sum2, 6));
+  sum0 = vxor(_mm512_alignr_epi64(vzero(), sum0, 7), _mm512_alignr_epi64(vzero(), sum2, 6));
   sum2 = vxor(product1, _mm512_clmulepi64_epi128(a0, b0, 0x00));
   product0 = _mm512_clmulepi64_epi128(a0, b0, 0x01);
   __m512i sum3 = _mm512_alignr_epi64(sum2, vzero(), 5);
@@ -1870,8 +1845,7 @@ FW_SUBROUTINE void multiply_6(uint8_t *product, const uint8_t *a, const uint8_t 
   sum3 = _mm512_alignr_epi64(sum2, vzero(), 3);
   sum2 = _mm512_alignr_epi64(vzero(), sum2, 3);
   vstore(product, vxor3(sum1, sum3, _mm512_alignr_epi64(product0, vzero(), 2)));
-  sum0 = vxor3(sum0, sum2, _mm512_alignr_epi64(vzero(), product0, 2));
-  vstore(product + 64, sum0);
+  vstore(product + 64, vxor3(sum0, sum2, _mm512_alignr_epi64(vzero(), product0, 2)));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 6 words. Vector j of data holds word j of
@@ -1925,8 +1899,7 @@ FW_SUBROUTINE void leaf_6(uint8_t *data) {
   vstore(data + 128, vxor3(sum2, sum7, _mm512_alignr_epi8(sum5, sum8, 8)));
   sum2 = vxor3(vxor(product5, product16), product15, vxor(sum1, sum0));
   vstore(data + 192, vxor3(sum1, sum6, _mm512_alignr_epi8(sum2, sum5, 8)));
-  sum0 = vxor3(product11, sum0, _mm512_alignr_epi8(sum3, sum2, 8));
-  vstore(data + 256, sum0);
+  vstore(data + 256, vxor3(product11, sum0, _mm512_alignr_epi8(sum3, sum2, 8)));
   vstore(data + 320, vxor(product17, _mm512_alignr_epi8(vzero(), sum3, 8)));
 }
 
@@ -1939,8 +1912,8 @@ FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t
   uint8_t *const low_a = workspace + 768; /* 64 bytes */
   uint8_t *const low_b = workspace + 832; /* 64 bytes */
   uint8_t *const low_product = workspace + 896; /* 192 bytes */
-  const uint8_t *const low_256_bits = tables + 3904;
-  const uint8_t *const low_384_bits = tables + 4736;
+  const uint8_t *const low_256_bits = tables + 4032;
+  const uint8_t *const low_384_bits = tables + 4864;
 
   /* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
   __m512i kept0 = vand(vload(a), vload(low_384_bits));
@@ -2032,8 +2005,8 @@ FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t
   moved0 = _mm512_shuffle_i64x2(batch4, kept0, 0x88);
   moved1 = _mm512_shuffle_i64x2(batch4, kept0, 0xdd);
   moved2 = _mm512_shuffle_i64x2(batch1, kept1, 0x88);
-  sum2 = vxor3(vxor3(vxor(sum1, batch0), low_product0, moved0), moved2, low_product1);
-  vstore(product + 96, sum2);
+  vstore(product + 96,
+         vxor3(vxor3(vxor(sum1, batch0), low_product0, moved0), moved2, low_product1));
   __m512i moved3 = _mm512_shuffle_i64x2(batch1, kept1, 0xdd);
   batch1 = vload(batches + 384);
   batch3 = vload(batches + 448);
@@ -2048,8 +2021,9 @@ FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t
   sum1 = vxor3(vxor3(vxor(sum1, batch7), batch4, moved0), moved2, moved1);
   batch6 = _mm512_shuffle_i64x2(batch1, batch3, 0x88);
   sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch7), batch6, batch4);
-  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch1, batch3, 0xdd), low_product0);
-  vstore(product + 144, vxor3(vxor3(sum0, moved0, moved1), moved3, low_product1));
+  sum0 = vxor3(vxor3(sum0, _mm512_shuffle_i64x2(batch1, batch3, 0xdd), low_product0), moved0,
+               moved1);
+  vstore(product + 144, vxor3(sum0, moved3, low_product1));
   batch0 = vload(batches + 640);
   batch1 = _mm512_shuffle_i64x2(batch5, batch0, 0x88);
   batch0 = _mm512_shuffle_i64x2(batch5, batch0, 0xdd);
@@ -2061,8 +2035,7 @@ FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t
   sum0 = vxor3(vxor3(vxor3(batch2, batch7, batch6), moved0, moved1), moved2, moved4);
   moved0 = _mm512_shuffle_i64x2(batch0, kept1, 0x88);
   sum1 = vxor3(vxor3(sum1, moved3, moved2), moved0, moved4);
-  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch0, kept1, 0xdd), low_product1);
-  vstore(product + 192, sum1);
+  vstore(product + 192, vxor3(sum1, _mm512_shuffle_i64x2(batch0, kept1, 0xdd), low_product1));
   vstore(product + 240, sum0);
   vstore(product + 288, vxor3(vxor(batch7, moved1), moved2, moved0));
   vstore(product + 336, moved2);
@@ -2074,21 +2047,21 @@ FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t
 FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
                              uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0; /* 1664 bytes */
-  const uint8_t *const each_ff00 = tables + 2304;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2368;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2432;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2560;
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const low_256_bits = tables + 3904;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 4288;
-  const uint8_t *const bytes_backwards = tables + 4352;
-  const uint8_t *const mirror_upper_32_bytes = tables + 4416;
-  const uint8_t *const mirror_upper_16_bytes = tables + 4480;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4544;
-  const uint8_t *const from_powers_odd = tables + 4800;
-  const uint8_t *const from_powers = tables + 4864;
+  const uint8_t *const each_ff00 = tables + 2432;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
+  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const low_256_bits = tables + 4032;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 4416;
+  const uint8_t *const bytes_backwards = tables + 4480;
+  const uint8_t *const mirror_upper_32_bytes = tables + 4544;
+  const uint8_t *const mirror_upper_16_bytes = tables + 4608;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4672;
+  const uint8_t *const from_powers_odd = tables + 4928;
+  const uint8_t *const from_powers = tables + 4992;
 
   /* Take the products out of the lanes, and add each where it belongs. */
   __m512i low_product0 = vload(low_product);
@@ -2135,8 +2108,9 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
   sum1 = vxor3(vxor3(vxor(sum1, batch9), batch8, batch5), batch6, batch4);
   batch6 = _mm512_shuffle_i64x2(batch3, batch7, 0x88);
   sum0 = vxor3(vxor3(vxor(sum0, batch2), batch0, batch9), batch6, batch8);
-  sum0 = vxor3(sum0, _mm512_shuffle_i64x2(batch3, batch7, 0xdd), low_product0);
-  vstore(product + 576, vxor3(vxor3(sum0, batch5, batch4), batch1, low_product1));
+  sum0 = vxor3(vxor3(sum0, _mm512_shuffle_i64x2(batch3, batch7, 0xdd), low_product0), batch5,
+               batch4);
+  vstore(product + 576, vxor3(sum0, batch1, low_product1));
   batch0 = vload(batches + 2304);
   batch3 = vload(batches + 2368);
   batch7 = _mm512_shuffle_i64x2(batch0, batch3, 0x88);
@@ -2150,18 +2124,17 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
   batch7 = _mm512_shuffle_i64x2(batch7, batch10, 0xdd);
   batch2 = _mm512_shuffle_i64x2(batch0, batch3, 0x88);
   sum1 = vxor3(vxor3(sum1, batch1, batch8), batch2, batch7);
-  sum1 = vxor3(sum1, _mm512_shuffle_i64x2(batch0, batch3, 0xdd), low_product1);
-  vstore(product + 768, sum1);
+  vstore(product + 768, vxor3(sum1, _mm512_shuffle_i64x2(batch0, batch3, 0xdd), low_product1));
   batch0 = vload(batches + 3072);
   __m512i kept0 = vand(_mm512_shuffle_i64x2(batch0, batch0, 0x0d), vload(low_256_bits));
   __m512i kept1 = vand(_mm512_shuffle_i64x2(batch0, batch0, 0x08), vload(low_256_bits));
-  __m512i kept2 = _mm512_shuffle_i64x2(kept0, kept0, 0x0d);
-  kept0 = vand(_mm512_shuffle_i64x2(kept0, kept0, 0x08), vload(low_256_bits));
+  __m512i kept2 = vand(_mm512_shuffle_i64x2(kept0, kept0, 0x08), vload(low_256_bits));
   __m512i kept3 = vand(_mm512_shuffle_i64x2(kept1, kept1, 0x08), vload(low_256_bits));
-  vstore(product + 1344, vxor3(batch8, kept3, kept0));
+  vstore(product + 1344, vxor3(batch8, kept3, kept2));
   kept1 = vand(_mm512_shuffle_i64x2(kept1, kept1, 0x0d), vload(low_256_bits));
-  sum0 = vxor3(vxor3(sum0, batch7, kept3), kept0, kept1);
-  vstore(product + 960, vlogic_6a(kept2, vload(low_256_bits), sum0));
+  sum0 = vxor3(vxor3(sum0, batch7, kept3), kept2, kept1);
+  sum0 = vlogic_6a(_mm512_shuffle_i64x2(kept0, kept0, 0x0d), vload(low_256_bits), sum0);
+  vstore(product + 960, sum0);
   sum0 = vxor3(vxor3(vxor(batch9, batch4), batch8, batch2), kept3, kept1);
   vstore(product + 1152, sum0);
   vstore(product + 1536, kept3);
@@ -2210,8 +2183,9 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     sum4 = vxor3(vxor3(vxor(sum4, batch20), batch19, batch16), batch17, batch15);
     batch17 = _mm512_shuffle_i64x2(batch14, batch18, 0x88);
     sum3 = vxor3(vxor3(vxor(sum3, batch13), batch11, batch20), batch17, batch19);
-    sum3 = vxor3(sum3, _mm512_shuffle_i64x2(batch14, batch18, 0xdd), low_product2);
-    vstore(product + 640 + i, vxor3(vxor3(sum3, batch16, batch15), batch12, low_product3));
+    sum3 = vxor3(vxor3(sum3, _mm512_shuffle_i64x2(batch14, batch18, 0xdd), low_product2), batch16,
+                 batch15);
+    vstore(product + 640 + i, vxor3(sum3, batch12, low_product3));
     batch11 = vload(batches + 2560 + 4 * i);
     batch14 = vload(batches + 2624 + 4 * i);
     batch18 = _mm512_shuffle_i64x2(batch11, batch14, 0x88);
@@ -2244,11 +2218,25 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_8_bytes)));
     __m512i sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum3);
     sum3 = vlogic_6a(sum4, vload(mirror_upper_16_bytes_kept), sum3);
-    sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
+    __m512i kept = vand(_mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3),
+                        vload(low_256_bits));
     product0 = vload(product + 64 + i);
     mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
     mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
-    __m512i sum5 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum4 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_1_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_2_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_4_bytes)));
+    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_8_bytes)));
+    __m512i sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum4);
+    sum4 = vlogic_6a(sum5, vload(mirror_upper_16_bytes_kept), sum4);
+    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum4);
+    sum4 = vlogic_6a(sum5, vload(low_256_bits), sum4);
+    sum3 = vxor3(sum3, kept, _mm512_permutexvar_epi8(vload(bytes_backwards), sum4));
+    product0 = vload(product + 192 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    sum5 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
     sum5 = vxor(sum5, _mm512_shuffle_epi8(sum5, vload(mirror_upper_1_bytes)));
     sum5 = vxor(sum5, _mm512_shuffle_epi8(sum5, vload(mirror_upper_2_bytes)));
     sum5 = vxor(sum5, _mm512_shuffle_epi8(sum5, vload(mirror_upper_4_bytes)));
@@ -2258,7 +2246,7 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum5);
     sum5 = vlogic_6a(sum6, vload(low_256_bits), sum5);
     sum6 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum5);
-    product0 = vload(product + 192 + i);
+    product0 = vload(product + 448 + i);
     mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
     mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
     __m512i sum7 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
@@ -2271,22 +2259,8 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     sum8 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum7);
     sum7 = vlogic_6a(sum8, vload(low_256_bits), sum7);
     sum8 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum7);
-    product0 = vload(product + 448 + i);
-    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
-    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
-    __m512i sum9 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
-    sum9 = vxor(sum9, _mm512_shuffle_epi8(sum9, vload(mirror_upper_1_bytes)));
-    sum9 = vxor(sum9, _mm512_shuffle_epi8(sum9, vload(mirror_upper_2_bytes)));
-    sum9 = vxor(sum9, _mm512_shuffle_epi8(sum9, vload(mirror_upper_4_bytes)));
-    sum9 = vxor(sum9, _mm512_shuffle_epi8(sum9, vload(mirror_upper_8_bytes)));
-    __m512i sum10 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum9);
-    sum9 = vlogic_6a(sum10, vload(mirror_upper_16_bytes_kept), sum9);
-    sum10 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum9);
-    sum9 = vlogic_6a(sum10, vload(low_256_bits), sum9);
-    sum10 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum9);
-    sum3 = vxor3(vxor3(sum3, vand(sum4, vload(low_256_bits)), sum6), sum8, sum10);
-    vstore(product + i, sum3);
-    vstore(product + 448 + i, sum9);
+    vstore(product + i, vxor3(sum3, sum6, sum8));
+    vstore(product + 448 + i, sum7);
     product0 = vload(product + 128 + i);
     mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
     mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
@@ -2295,11 +2269,27 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_2_bytes)));
     sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_4_bytes)));
     sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_8_bytes)));
-    sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum3);
-    sum3 = vlogic_6a(sum4, vload(mirror_upper_16_bytes_kept), sum3);
-    sum4 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
-    sum3 = vxor3(sum3, vand(sum4, vload(low_256_bits)), sum8);
+    sum7 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum3);
+    sum3 = vlogic_6a(sum7, vload(mirror_upper_16_bytes_kept), sum3);
+    kept = vand(_mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3), vload(low_256_bits));
+    sum3 = vxor3(sum3, kept, sum6);
     product0 = vload(product + 384 + i);
+    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
+    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
+    sum6 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
+    sum6 = vxor(sum6, _mm512_shuffle_epi8(sum6, vload(mirror_upper_1_bytes)));
+    sum6 = vxor(sum6, _mm512_shuffle_epi8(sum6, vload(mirror_upper_2_bytes)));
+    sum6 = vxor(sum6, _mm512_shuffle_epi8(sum6, vload(mirror_upper_4_bytes)));
+    sum6 = vxor(sum6, _mm512_shuffle_epi8(sum6, vload(mirror_upper_8_bytes)));
+    sum7 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum6);
+    sum6 = vlogic_6a(sum7, vload(mirror_upper_16_bytes_kept), sum6);
+    kept = vand(_mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum6), vload(low_256_bits));
+    sum6 = vxor3(sum6, kept, sum8);
+    sum7 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum6);
+    sum4 = vxor3(sum4, _mm512_permutexvar_epi8(vload(bytes_backwards), sum3), sum7);
+    vstore(product + 64 + i, sum4);
+    vstore(product + 384 + i, sum6);
+    product0 = vload(product + 320 + i);
     mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
     mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
     sum4 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
@@ -2310,28 +2300,12 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum4);
     sum4 = vlogic_6a(sum6, vload(mirror_upper_16_bytes_kept), sum4);
     sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum4);
-    sum4 = vxor3(sum4, vand(sum6, vload(low_256_bits)), sum10);
-    sum6 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum4);
-    sum5 = vxor3(sum5, _mm512_permutexvar_epi8(vload(bytes_backwards), sum3), sum6);
-    vstore(product + 64 + i, sum5);
-    vstore(product + 384 + i, sum4);
-    product0 = vload(product + 320 + i);
-    mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
-    mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
-    sum4 = vlogic_6a(mapped0, vload(each_ff00), mapped1);
-    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_1_bytes)));
-    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_2_bytes)));
-    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_4_bytes)));
-    sum4 = vxor(sum4, _mm512_shuffle_epi8(sum4, vload(mirror_upper_8_bytes)));
-    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum4);
-    sum4 = vlogic_6a(sum5, vload(mirror_upper_16_bytes_kept), sum4);
-    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum4);
-    sum4 = vlogic_6a(sum5, vload(low_256_bits), sum4);
-    sum6 = vxor(sum4, sum6);
+    sum4 = vlogic_6a(sum6, vload(low_256_bits), sum4);
+    sum7 = vxor(sum4, sum7);
     sum4 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum4);
-    sum3 = vxor(sum3, _mm512_permutexvar_epi8(vload(bytes_backwards), sum6));
+    sum3 = vxor(sum3, _mm512_permutexvar_epi8(vload(bytes_backwards), sum7));
     vstore(product + 128 + i, sum3);
-    vstore(product + 320 + i, sum6);
+    vstore(product + 320 + i, sum7);
     product0 = vload(product + 256 + i);
     mapped0 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers_odd), 0);
     mapped1 = _mm512_gf2p8affine_epi64_epi8(product0, vload(from_powers), 0);
@@ -2340,12 +2314,12 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
     sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_2_bytes)));
     sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_4_bytes)));
     sum3 = vxor(sum3, _mm512_shuffle_epi8(sum3, vload(mirror_upper_8_bytes)));
-    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum3);
-    sum3 = vlogic_6a(sum5, vload(mirror_upper_16_bytes_kept), sum3);
-    sum5 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
-    sum3 = vxor3(vlogic_6a(sum5, vload(low_256_bits), sum3), sum4, sum10);
-    sum7 = vxor(sum7, _mm512_permutexvar_epi8(vload(bytes_backwards), sum3));
-    vstore(product + 192 + i, sum7);
+    sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_16_bytes), sum3);
+    sum3 = vlogic_6a(sum6, vload(mirror_upper_16_bytes_kept), sum3);
+    sum6 = _mm512_permutexvar_epi8(vload(mirror_upper_32_bytes), sum3);
+    sum3 = vxor3(vlogic_6a(sum6, vload(low_256_bits), sum3), sum4, sum8);
+    sum5 = vxor(sum5, _mm512_permutexvar_epi8(vload(bytes_backwards), sum3));
+    vstore(product + 192 + i, sum5);
     vstore(product + 256 + i, sum3);
   }
   __m512i product0 = vload(product + 1536);
@@ -2364,11 +2338,11 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
   /* Change basis: mirror and add within blocks of up to 32768 bits. */
   for (size_t i = 0; i < 448; i += 64) {
     __m512i product1 = vload(product + 960 - i);
-    __m512i product2 = _mm512_permutexvar_epi8(vload(bytes_backwards), product1);
-    __m512i sum = vxor(vload(product + i), product2);
+    __m512i sum = vxor(vload(product + i),
+                       _mm512_permutexvar_epi8(vload(bytes_backwards), product1));
     __m512i mapped = _mm512_gf2p8affine_epi64_epi8(sum, vload(odd_bytes_backwards_odd), 0);
     vstore(product + i, vlogic_6a(mapped, vload(each_ff00), sum));
-    product2 = vload(product + 1024 + i);
+    __m512i product2 = vload(product + 1024 + i);
     sum = vxor(product1, _mm512_permutexvar_epi8(vload(bytes_backwards), product2));
     mapped = _mm512_gf2p8affine_epi64_epi8(sum, vload(odd_bytes_backwards_odd), 0);
     vstore(product + 960 - i, vlogic_6a(mapped, vload(each_ff00), sum));
@@ -2395,19 +2369,19 @@ FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t
   for (size_t i = 0; i < 768; i += 64) {
     __m512i product4 = vload(product + 768 + i);
     __m512i product5 = vload(product + 776 + i);
-    __m512i shifted0 = _mm512_shrdi_epi64(product4, product5, 17);
+    __m512i shifted = _mm512_shrdi_epi64(product4, product5, 17);
     __m512i product6 = vload(product + 704 - i);
     __m512i product7 = vload(product + 712 - i);
-    __m512i shifted1 = _mm512_shrdi_epi64(product6, product7, 17);
-    __m512i sum = vxor(shifted1, _mm512_shrdi_epi64(product6, product7, 18));
+    __m512i sum = vxor(_mm512_shrdi_epi64(product6, product7, 17),
+                       _mm512_shrdi_epi64(product6, product7, 18));
     sum = _mm512_permutexvar_epi8(vload(bytes_backwards), sum);
     __m512i mapped = _mm512_gf2p8affine_epi64_epi8(sum, vload(single_bits), 0);
-    vstore(out + i, vxor3(shifted0, _mm512_shrdi_epi64(product4, product5, 18), mapped));
+    vstore(out + i, vxor3(shifted, _mm512_shrdi_epi64(product4, product5, 18), mapped));
   }
   product0 = vload(product + 1536);
   product1 = _mm512_alignr_epi64(vzero(), product0, 1);
-  __m512i shifted = _mm512_shrdi_epi64(product0, product1, 17);
-  sum0 = vxor(shifted, _mm512_shrdi_epi64(product0, product1, 18));
+  sum0 = vxor(_mm512_shrdi_epi64(product0, product1, 17),
+              _mm512_shrdi_epi64(product0, product1, 18));
   product0 = _mm512_alignr_epi64(vload(product), vzero(), 1);
   sum1 = vxor(_mm512_slli_epi64(product0, 47), _mm512_slli_epi64(product0, 46));
   sum1 = _mm512_permutexvar_epi8(vload(bytes_backwards), sum1);
@@ -2511,13 +2485,13 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
 FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                      const uint8_t *tables) {
   uint8_t *const spread = workspace + 0; /* 1600 bytes */
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const spread_low_nibble = tables + 3968;
-  const uint8_t *const spread_high_nibble = tables + 4032;
-  const uint8_t *const word_picks = tables + 4096;
-  const uint8_t *const word_picks1 = tables + 4160;
-  const uint8_t *const bytes_backwards = tables + 4352;
+  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const spread_low_nibble = tables + 4096;
+  const uint8_t *const spread_high_nibble = tables + 4160;
+  const uint8_t *const word_picks = tables + 4224;
+  const uint8_t *const word_picks1 = tables + 4288;
+  const uint8_t *const bytes_backwards = tables + 4480;
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 768; i += 64) {
@@ -2526,8 +2500,7 @@ FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *wo
     __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_high_nibble), 0);
     __m512i mapped2 = _mm512_unpacklo_epi8(mapped0, mapped1);
     mapped0 = _mm512_unpackhi_epi8(mapped0, mapped1);
-    mapped1 = _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0);
-    vstore(spread + 2 * i, mapped1);
+    vstore(spread + 2 * i, _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0));
     mapped0 = _mm512_permutex2var_epi64(mapped2, vload(word_picks1), mapped0);
     vstore(spread + 64 + 2 * i, mapped0);
   }
@@ -2536,8 +2509,7 @@ FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *wo
   __m512i mapped1 = _mm512_gf2p8affine_epi64_epi8(a0, vload(spread_high_nibble), 0);
   __m512i mapped2 = _mm512_unpacklo_epi8(mapped0, mapped1);
   mapped0 = _mm512_unpackhi_epi8(mapped0, mapped1);
-  mapped0 = _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0);
-  vstore(spread + 1536, mapped0);
+  vstore(spread + 1536, _mm512_permutex2var_epi64(mapped2, vload(word_picks), mapped0));
 
   /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
   for (size_t i = 0; i < 768; i += 64) {
@@ -2563,10 +2535,10 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
   uint8_t *const cycle = workspace + 0; /* 1664 bytes */
   uint8_t *const words = workspace + 1664; /* 8192 bytes */
   uint8_t *const result = workspace + 9856; /* 832 bytes */
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const bytes_backwards = tables + 4352;
-  const uint8_t *const palindrome_recipes = tables + 8192; /* 5524 bytes */
+  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const bytes_backwards = tables + 4480;
+  const uint8_t *const palindrome_recipes = tables + 9920; /* 5524 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m512i a0 = vload(a + 704);
@@ -2580,8 +2552,7 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
   vstore(cycle + 64, sum);
   for (size_t i = 0; i < 704; i += 64) {
     __m512i a4 = _mm512_permutexvar_epi8(vload(bytes_backwards), vload(a + 640 - i));
-    __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(a4, vload(single_bits), 0);
-    vstore(cycle + 128 + i, mapped0);
+    vstore(cycle + 128 + i, _mm512_gf2p8affine_epi64_epi8(a4, vload(single_bits), 0));
   }
   for (size_t i = 0; i < 640; i += 128) {
     vstore(cycle + 832 + i, vload(a + i));
@@ -2642,12 +2613,12 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
 FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const word = workspace + 0; /* 8 bytes */
   uint8_t *const bits = workspace + 64; /* 832 bytes */
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const each_07 = tables + 2688;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const subfield_to_powers = tables + 6784; /* 671 bytes */
-  const uint8_t *const subfield_to_periods = tables + 7488; /* 671 bytes */
-  const uint8_t *const subfield_classes = tables + 13760; /* 6656 bytes */
+  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const each_07 = tables + 2816;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const subfield_to_powers = tables + 8512; /* 671 bytes */
+  const uint8_t *const subfield_to_periods = tables + 9216; /* 671 bytes */
+  const uint8_t *const subfield_classes = tables + 15488; /* 6656 bytes */
 
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image0 = 0;
@@ -2691,9 +2662,10 @@ FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, cons
   for (size_t i = 0; i < 832; i += 8) {
     __m512i loaded = vload(subfield_classes + 8 * i);
     __m512i kept = vand(_mm512_srli_epi64(loaded, 3), vload(each_07));
-    __m512i mapped0 = _mm512_shuffle_epi8(vbroadcast64(word), kept);
-    __m512i mapped1 = _mm512_shuffle_epi8(vload(single_bits), vand(loaded, vload(each_07)));
-    store64(bits + i, (uint64_t)_mm512_test_epi8_mask(mapped0, mapped1));
+    __m512i mapped = _mm512_shuffle_epi8(vload(single_bits), vand(loaded, vload(each_07)));
+    uint64_t mask = (uint64_t)_mm512_test_epi8_mask(_mm512_shuffle_epi8(vbroadcast64(word), kept),
+        mapped);
+    store64(bits + i, mask);
   }
   for (size_t i = 0; i < 768; i += 128) {
     vstore(element + i, vload(bits + i));
@@ -2715,22 +2687,22 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   uint8_t *const power = workspace + 14208; /* 832 bytes */
   uint8_t *const term_1 = workspace + 15040; /* 832 bytes */
   uint8_t *const term_2 = workspace + 15872; /* 832 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const low_17_bits = tables + 2624;
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const bytes_backwards = tables + 4352;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const bytes_backwards = tables + 4480;
 
   for (size_t i = 0; i < 1536; i += 64) {
     __m512i shifted = _mm512_shrdi_epi64(vload(a + 1472 - i), vload(a + 1480 - i), 35);
     shifted = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted);
-    __m512i mapped = _mm512_gf2p8affine_epi64_epi8(shifted, vload(single_bits), 0);
-    vstore(backwards + i, mapped);
+    vstore(backwards + i, _mm512_gf2p8affine_epi64_epi8(shifted, vload(single_bits), 0));
   }
   __m512i shifted0 = _mm512_slli_epi64(_mm512_alignr_epi64(vload(a), vzero(), 1), 29);
   shifted0 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted0);
-  __m512i mapped = _mm512_gf2p8affine_epi64_epi8(shifted0, vload(single_bits), 0);
-  vstore(backwards + 1536, vand(mapped, vload(low_35_bits)));
+  __m512i kept = vand(_mm512_gf2p8affine_epi64_epi8(shifted0, vload(single_bits), 0),
+                      vload(low_35_bits));
+  vstore(backwards + 1536, kept);
 
   /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
   for (size_t i = 0; i < 768; i += 64) {
@@ -2742,45 +2714,43 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   __m512i a0 = vload(a + 1536);
   shifted0 = _mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 17);
   a0 = vload(a);
-  __m512i shifted1 = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 46);
+  __m512i sum = vxor(shifted0, _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 46));
   __m512i backward = vload(backwards + 1536);
-  __m512i shifted2 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 18);
-  vstore(norm + 768, vlogic_28(vxor(shifted0, shifted1), shifted2, vload(low_17_bits)));
+  shifted0 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 18);
+  vstore(norm + 768, vlogic_28(sum, shifted0, vload(low_17_bits)));
   for (size_t i = 0; i < 768; i += 64) {
     __m512i shifted = _mm512_shrdi_epi64(vload(backwards + 768 + i), vload(backwards + 776 + i),
                                          16);
-    __m512i sum = vxor(_mm512_shrdi_epi64(vload(a + 768 + i), vload(a + 776 + i), 19), shifted);
-    vstore(lowered + i, sum);
+    __m512i sum0 = vxor(_mm512_shrdi_epi64(vload(a + 768 + i), vload(a + 776 + i), 19), shifted);
+    vstore(lowered + i, sum0);
   }
   a0 = vload(a + 1536);
   shifted0 = _mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 19);
   a0 = vload(a);
-  shifted1 = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 48);
+  sum = vxor(shifted0, _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 48));
   backward = vload(backwards + 1536);
-  shifted2 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 16);
-  __m512i sum0 = vlogic_28(vxor(shifted0, shifted1), shifted2, vload(low_17_bits));
-  vstore(lowered + 768, sum0);
+  shifted0 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 16);
+  vstore(lowered + 768, vlogic_28(sum, shifted0, vload(low_17_bits)));
   multiply_palindromes(norm, norm, lowered, workspace, tables);
   for (size_t i = 0; i < 768; i += 64) {
     __m512i shifted = _mm512_shrdi_epi64(vload(backwards + 768 + i), vload(backwards + 776 + i),
                                          17);
-    __m512i sum = vxor(_mm512_shrdi_epi64(vload(a + 768 + i), vload(a + 776 + i), 18), shifted);
-    vstore(square + i, sum);
+    __m512i sum0 = vxor(_mm512_shrdi_epi64(vload(a + 768 + i), vload(a + 776 + i), 18), shifted);
+    vstore(square + i, sum0);
   }
   a0 = vload(a + 1536);
   shifted0 = _mm512_shrdi_epi64(a0, _mm512_alignr_epi64(vzero(), a0, 1), 18);
   a0 = vload(a);
-  shifted1 = _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 47);
+  sum = vxor(shifted0, _mm512_shrdi_epi64(_mm512_alignr_epi64(a0, vzero(), 7), a0, 47));
   backward = vload(backwards + 1536);
-  shifted2 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 17);
-  sum0 = vlogic_28(vxor(shifted0, shifted1), shifted2, vload(low_17_bits));
-  vstore(square + 768, sum0);
+  shifted0 = _mm512_shrdi_epi64(backward, _mm512_alignr_epi64(vzero(), backward, 1), 17);
+  vstore(square + 768, vlogic_28(sum, shifted0, vload(low_17_bits)));
   square_palindrome(square, square, workspace, tables);
   for (size_t i = 0; i < 768; i += 64) {
     vstore(norm + i, vxor(vload(norm + i), vload(square + i)));
   }
-  sum0 = vlogic_28(vload(norm + 768), vload(square + 768), vload(low_17_bits));
-  vstore(norm + 768, sum0);
+  sum = vlogic_28(vload(norm + 768), vload(square + 768), vload(low_17_bits));
+  vstore(norm + 768, sum);
 
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
   permute_palindrome(power, norm, 0, workspace, tables);
@@ -2825,22 +2795,21 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
   __m512i power0 = vload(power + 768);
   shifted0 = _mm512_shrdi_epi64(power0, _mm512_alignr_epi64(vzero(), power0, 1), 18);
-  shifted1 = _mm512_shrdi_epi64(vload(power + 704), vload(power + 712), 17);
+  __m512i shifted1 = _mm512_shrdi_epi64(vload(power + 704), vload(power + 712), 17);
   shifted1 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted1);
-  sum0 = vxor(shifted0, _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0));
-  vstore(whole, sum0);
+  sum = vxor(shifted0, _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0));
+  vstore(whole, sum);
   for (size_t i = 0; i < 704; i += 64) {
     __m512i shifted = _mm512_shrdi_epi64(vload(power + 640 - i), vload(power + 648 - i), 17);
     shifted = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted);
-    __m512i mapped0 = _mm512_gf2p8affine_epi64_epi8(shifted, vload(single_bits), 0);
-    vstore(whole + 64 + i, mapped0);
+    vstore(whole + 64 + i, _mm512_gf2p8affine_epi64_epi8(shifted, vload(single_bits), 0));
   }
   power0 = vload(power);
   shifted0 = _mm512_shrdi_epi64(_mm512_alignr_epi64(power0, vzero(), 7), power0, 47);
   shifted1 = _mm512_slli_epi64(_mm512_alignr_epi64(power0, vzero(), 1), 47);
   shifted1 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted1);
-  sum0 = vxor(shifted0, _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0));
-  vstore(whole + 768, sum0);
+  sum = vxor(shifted0, _mm512_gf2p8affine_epi64_epi8(shifted1, vload(single_bits), 0));
+  vstore(whole + 768, sum);
   for (size_t i = 0; i < 640; i += 64) {
     __m512i shifted = _mm512_shrdi_epi64(vload(power + 56 + i), vload(power + 64 + i), 47);
     vstore(whole + 832 + i, shifted);
@@ -2849,9 +2818,8 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   __m512i power1 = vload(power + 768);
   shifted0 = _mm512_shrdi_epi64(power1, _mm512_alignr_epi64(vzero(), power1, 1), 52);
   shifted0 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted0);
-  mapped = _mm512_gf2p8affine_epi64_epi8(shifted0, vload(single_bits), 0);
-  sum0 = vxor(_mm512_shrdi_epi64(vload(power + 696), power0, 47), mapped);
-  vstore(whole + 1472, sum0);
+  __m512i mapped = _mm512_gf2p8affine_epi64_epi8(shifted0, vload(single_bits), 0);
+  vstore(whole + 1472, vxor(_mm512_shrdi_epi64(vload(power + 696), power0, 47), mapped));
   shifted0 = _mm512_shrdi_epi64(vload(power + 760), power1, 47);
   shifted1 = _mm512_shrdi_epi64(power0, vload(power + 712), 52);
   shifted1 = _mm512_permutexvar_epi8(vload(bytes_backwards), shifted1);
@@ -2869,11 +2837,11 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
     vstore(out + 64 + i, vxor3(whole1, vload(each_ffffffffffffffff), shifted));
   }
   whole0 = vload(whole + 1536);
-  sum0 = vxor(whole0, vload(each_ffffffffffffffff));
   __m512i whole1 = vload(whole);
   shifted0 = _mm512_shrdi_epi64(_mm512_alignr_epi64(whole1, vzero(), 7), whole1, 25);
-  __m512i sum1 = vxor(_mm512_shrdi_epi64(vload(whole + 1528), whole0, 60), shifted0);
-  vstore(out + 1536, vlogic_28(sum0, sum1, vload(low_35_bits)));
+  sum = vxor(_mm512_shrdi_epi64(vload(whole + 1528), whole0, 60), shifted0);
+  sum = vlogic_28(vxor(whole0, vload(each_ffffffffffffffff)), sum, vload(low_35_bits));
+  vstore(out + 1536, sum);
 }
 
 /* Set out to 1 / a, or to zero if a has no inverse.
@@ -2883,7 +2851,7 @@ FW_TARGET void FW_ENTRY(poly_inv)(uint8_t *out, const uint8_t *a, uint8_t *works
                                   const uint8_t *tables) {
   uint8_t *const lane_counts = workspace + 16704; /* 64 bytes */
   uint8_t *const to_repeat = workspace + 16768; /* 8 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   /* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
   __m512i counts = vzero();
@@ -2916,7 +2884,7 @@ FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t
   uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
   uint8_t *const reached = workspace + 64; /* 1600 bytes */
   uint8_t *const last_bytes = workspace + 1664; /* 64 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   store64(to_repeat, threshold);
   vstore(reached + 1536, vzero());
@@ -2926,8 +2894,9 @@ FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t
   /* A counter has reached the threshold if it is the larger of the two. */
   for (size_t i = 0; i < 1536; i += 8) {
     __m512i upc0 = vload(upc + 8 * i);
-    uint64_t mask = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_max_epu8(upc0, to_repeat0), upc0);
-    store64(reached + i, mask & in_range);
+    uint64_t kept = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_max_epu8(upc0, to_repeat0), upc0) &
+                    in_range;
+    store64(reached + i, kept);
   }
   vstore(last_bytes, vzero());
 
@@ -2939,9 +2908,9 @@ FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t
   store16(last_bytes + 32, load16(upc + 12320));
   store8(last_bytes + 34, load8(upc + 12322));
   __m512i last_byte = vload(last_bytes);
-  uint64_t mask = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_max_epu8(last_byte, to_repeat0),
-      last_byte);
-  store64(reached + 1536, mask & in_range);
+  uint64_t kept = (uint64_t)_mm512_cmpeq_epi8_mask(_mm512_max_epu8(last_byte, to_repeat0),
+      last_byte) & in_range;
+  store64(reached + 1536, kept);
   for (size_t i = 0; i < 1536; i += 128) {
     vstore(out + i, vload(reached + i));
     vstore(out + 64 + i, vload(reached + 64 + i));
@@ -3004,13 +2973,13 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const wanted = workspace + 960; /* 512 bytes */
   uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
   const uint8_t *const group_sizes = tables + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_00ffffff = tables + 3008;
-  const uint8_t *const each_00000001 = tables + 3328;
-  const uint8_t *const each_0000007f = tables + 3840;
-  const uint8_t *const each_00008000 = tables + 4928;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_00ffffff = tables + 3136;
+  const uint8_t *const each_00000001 = tables + 3456;
+  const uint8_t *const each_0000007f = tables + 3968;
+  const uint8_t *const each_00008000 = tables + 5056;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 320, vload(each_ffffffffffffffff));
@@ -3104,24 +3073,23 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   /* Turn each key into a slot. */
   for (size_t i = 0; i < 256; i += 64) {
     __m512i wanted0 = vload(wanted + i);
-    __m512i kept = vand(wanted0, vload(each_0000000f));
+    __m512i kept0 = vand(wanted0, vload(each_0000000f));
     __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-    __m512i sum = _mm512_add_epi32(kept, _mm512_slli_epi32(kept, 1));
-    __m512i merged = vor(kept, _mm512_slli_epi32(vand(sum, vload(each_0000000f)), 5));
-    sum = _mm512_add_epi32(vand(shifted0, vload(each_0000007f)), vload(each_00000001));
+    __m512i kept1 = vand(_mm512_add_epi32(kept0, _mm512_slli_epi32(kept0, 1)),
+                         vload(each_0000000f));
+    __m512i sum = _mm512_add_epi32(vand(shifted0, vload(each_0000007f)), vload(each_00000001));
     __m512i shifted1 = _mm512_slli_epi32(vxor(sum, vload(each_0000007f)), 9);
-    sum = vlogic_fe(merged, shifted1, _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18));
-    vstore(route + i, sum);
+    shifted0 = _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18);
+    vstore(route + i, vlogic_fe(vor(kept0, _mm512_slli_epi32(kept1, 5)), shifted1, shifted0));
   }
   __m512i wanted0 = vload(wanted + 256);
-  __m512i kept = vand(wanted0, vload(each_0000000f));
+  __m512i kept0 = vand(wanted0, vload(each_0000000f));
   __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-  __m512i sum = _mm512_add_epi32(kept, _mm512_slli_epi32(kept, 1));
-  __m512i merged = vor(kept, _mm512_slli_epi32(vand(sum, vload(each_0000000f)), 5));
-  sum = _mm512_add_epi32(vand(shifted0, vload(each_0000007f)), vload(each_00000001));
+  __m512i kept1 = vand(_mm512_add_epi32(kept0, _mm512_slli_epi32(kept0, 1)), vload(each_0000000f));
+  __m512i sum = _mm512_add_epi32(vand(shifted0, vload(each_0000007f)), vload(each_00000001));
   __m512i shifted1 = _mm512_slli_epi32(vxor(sum, vload(each_0000007f)), 9);
-  sum = vlogic_fe(merged, shifted1, _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18));
-  vstore(last_bytes, sum);
+  shifted0 = _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18);
+  vstore(last_bytes, vlogic_fe(vor(kept0, _mm512_slli_epi32(kept1, 5)), shifted1, shifted0));
 
   /* Copy 28 bytes from last_bytes to route+256. */
   store64(route + 256, load64(last_bytes));
@@ -3243,17 +3211,18 @@ FW_SUBROUTINE void to_rows_71_by_16x4(uint8_t *table, const uint8_t *syndrome, u
  */
 FW_SUBROUTINE void cut_window_71_by_16x4(uint8_t *window, const uint8_t *table, const uint8_t *slot,
                                          const uint8_t *tables) {
-  const uint8_t *const each_00000002 = tables + 3200;
-  const uint8_t *const each_00000003 = tables + 3264;
-  const uint8_t *const each_00000001 = tables + 3328;
-  const uint8_t *const each_00000004 = tables + 4992;
+  const uint8_t *const each_00000002 = tables + 3328;
+  const uint8_t *const each_00000003 = tables + 3392;
+  const uint8_t *const each_00000001 = tables + 3456;
+  const uint8_t *const each_00000004 = tables + 5120;
 
   __m512i shifted = _mm512_srli_epi32(vbroadcast32(slot), 20);
   __m512i taken0 = _mm512_srai_epi32(_mm512_sub_epi32(vload(each_00000003), shifted), 31);
   __m512i difference = _mm512_sub_epi32(shifted, vand(taken0, vload(each_00000004)));
   __m512i taken1 = _mm512_srai_epi32(_mm512_sub_epi32(vload(each_00000001), difference), 31);
-  difference = _mm512_sub_epi32(difference, vand(taken1, vload(each_00000002)));
-  __m512i taken2 = _mm512_srai_epi32(_mm512_sub_epi32(vzero(), difference), 31);
+  difference = _mm512_sub_epi32(vzero(),
+                                _mm512_sub_epi32(difference, vand(taken1, vload(each_00000002))));
+  __m512i taken2 = _mm512_srai_epi32(difference, 31);
 
   /* Rows meet only those a multiple of 3 away: take each such column. */
   for (uint64_t column = 0; column < 192; column += 64) {
@@ -3307,11 +3276,11 @@ FW_SUBROUTINE void cut_window_71_by_16x4(uint8_t *window, const uint8_t *table, 
 FW_SUBROUTINE void rotate_71_by_16x4_first(uint8_t *sums, const uint8_t *windows,
                                            const uint8_t *slots, const uint8_t *places,
                                            const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_0000001f = tables + 3136;
-  const uint8_t *const lane_and_fraction = tables + 5056;
-  const uint8_t *const each_00000010 = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -3419,11 +3388,11 @@ FW_SUBROUTINE void rotate_71_by_16x4_first(uint8_t *sums, const uint8_t *windows
 FW_SUBROUTINE void rotate_71_by_16x4_add_0(uint8_t *carries, const uint8_t *windows,
                                            const uint8_t *slots, const uint8_t *places,
                                            uint8_t *sums, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_0000001f = tables + 3136;
-  const uint8_t *const lane_and_fraction = tables + 5056;
-  const uint8_t *const each_00000010 = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -3584,11 +3553,11 @@ FW_SUBROUTINE void rotate_71_by_16x4_add_1(uint8_t *carries, const uint8_t *wind
                                            const uint8_t *slots, const uint8_t *places,
                                            uint8_t *sums, const uint8_t *pending,
                                            const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_0000001f = tables + 3136;
-  const uint8_t *const lane_and_fraction = tables + 5056;
-  const uint8_t *const each_00000010 = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -3765,11 +3734,11 @@ FW_SUBROUTINE void rotate_71_by_16x4_add_2(uint8_t *carries, const uint8_t *wind
                                            const uint8_t *slots, const uint8_t *places,
                                            uint8_t *sums, const uint8_t *pending,
                                            const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_0000001f = tables + 3136;
-  const uint8_t *const lane_and_fraction = tables + 5056;
-  const uint8_t *const each_00000010 = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -3962,11 +3931,11 @@ FW_SUBROUTINE void rotate_71_by_16x4_add_3(uint8_t *carries, const uint8_t *wind
                                            const uint8_t *slots, const uint8_t *places,
                                            uint8_t *sums, const uint8_t *pending,
                                            const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_0000001f = tables + 3136;
-  const uint8_t *const lane_and_fraction = tables + 5056;
-  const uint8_t *const each_00000010 = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const lane_and_fraction = tables + 5184;
+  const uint8_t *const each_00000010 = tables + 5248;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -4174,7 +4143,7 @@ FW_SUBROUTINE void count_71_by_16x4(uint8_t *counts, const uint8_t *table, const
                                     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const pending = workspace + 0; /* 4800 bytes */
   uint8_t *const windows = workspace + 4800; /* 7424 bytes */
-  const uint8_t *const window_places = tables + 6464; /* 284 bytes */
+  const uint8_t *const window_places = tables + 6720; /* 284 bytes */
 
   /* A group of 9 in one bucket. */
   cut_window_71_by_16x4(windows, table, route, tables);
@@ -4289,9 +4258,9 @@ FW_SUBROUTINE void count_71_by_16x4(uint8_t *counts, const uint8_t *table, const
 FW_SUBROUTINE void from_rows_71_by_16x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace,
                                         const uint8_t *tables) {
   uint8_t *const string = workspace + 0; /* 1600 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const to_next_byte = tables + 5184;
-  const uint8_t *const from_next_byte = tables + 5248;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const to_next_byte = tables + 5312;
+  const uint8_t *const from_next_byte = tables + 5376;
 
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   vstore(string + 1536, vzero());
@@ -4512,13 +4481,13 @@ FW_TARGET void FW_ENTRY(count_upc)(uint8_t *upc, const uint8_t *syndrome, const 
   uint8_t *const route = workspace + 12224; /* 284 bytes */
   uint8_t *const counts = workspace + 12800; /* 11200 bytes */
   uint8_t *const table = workspace + 24000; /* 4096 bytes */
-  const uint8_t *const each_01 = tables + 3392;
-  const uint8_t *const each_02 = tables + 3456;
-  const uint8_t *const each_04 = tables + 3520;
-  const uint8_t *const each_08 = tables + 3584;
-  const uint8_t *const each_10 = tables + 3648;
-  const uint8_t *const each_20 = tables + 3712;
-  const uint8_t *const each_40 = tables + 3776;
+  const uint8_t *const each_01 = tables + 3520;
+  const uint8_t *const each_02 = tables + 3584;
+  const uint8_t *const each_04 = tables + 3648;
+  const uint8_t *const each_08 = tables + 3712;
+  const uint8_t *const each_10 = tables + 3776;
+  const uint8_t *const each_20 = tables + 3840;
+  const uint8_t *const each_40 = tables + 3904;
 
   arrange_71_by_16x4(route, h, workspace, tables);
   to_rows_71_by_16x4(table, syndrome, workspace);
@@ -4572,21 +4541,21 @@ FW_TARGET void FW_ENTRY(count_upc)(uint8_t *upc, const uint8_t *syndrome, const 
 FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace,
                                        const uint8_t *tables) {
   uint8_t *const records = workspace + 0; /* 1600 bytes */
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const each_00000007 = tables + 3072;
-  const uint8_t *const each_00000001 = tables + 3328;
-  const uint8_t *const each_00000700 = tables + 5312;
-  const uint8_t *const each_00070000 = tables + 5376;
-  const uint8_t *const each_07000000 = tables + 5440;
-  const uint8_t *const by_place = tables + 5504;
-  const uint8_t *const digit_0 = tables + 5568;
-  const uint8_t *const digit_2 = tables + 5632;
-  const uint8_t *const digit_1 = tables + 5696;
-  const uint8_t *const digit_3 = tables + 5760;
-  const uint8_t *const digit_0_1 = tables + 5824;
-  const uint8_t *const digit_2_1 = tables + 5888;
-  const uint8_t *const digit_1_1 = tables + 5952;
-  const uint8_t *const digit_3_1 = tables + 6016;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const each_00000007 = tables + 3200;
+  const uint8_t *const each_00000001 = tables + 3456;
+  const uint8_t *const each_00000700 = tables + 5440;
+  const uint8_t *const each_00070000 = tables + 5504;
+  const uint8_t *const each_07000000 = tables + 5568;
+  const uint8_t *const by_place = tables + 5632;
+  const uint8_t *const digit_0 = tables + 5696;
+  const uint8_t *const digit_2 = tables + 5760;
+  const uint8_t *const digit_1 = tables + 5824;
+  const uint8_t *const digit_3 = tables + 5888;
+  const uint8_t *const digit_0_1 = tables + 5952;
+  const uint8_t *const digit_2_1 = tables + 6016;
+  const uint8_t *const digit_1_1 = tables + 6080;
+  const uint8_t *const digit_3_1 = tables + 6144;
 
   /* For each group of 8 indices, find who has each bit, byte, word and vector. */
   for (size_t i = 0; i < 320; i += 64) {
@@ -4599,8 +4568,7 @@ FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, 
     mapped0 = _mm512_permutexvar_epi8(vload(by_place), mapped0);
     mapped0 = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), mapped0, 0);
     __m512i mapped1 = _mm512_permutexvar_epi8(vload(digit_0), mapped0);
-    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_2), mapped0));
-    vstore(records + 5 * i, kept);
+    vstore(records + 5 * i, vand(mapped1, _mm512_permutexvar_epi8(vload(digit_2), mapped0)));
     mapped1 = _mm512_permutexvar_epi8(vload(digit_1), mapped0);
     kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_3), mapped0));
     vstore(records + 128 + 5 * i, kept);
@@ -4614,9 +4582,10 @@ FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, 
   __m512i tile_number = vzero();
   for (size_t tile_at = 0; tile_at < 2048; tile_at += 512) {
     /* Find who is in the next tile, and add their bits to it. */
-    __m512i shifted = _mm512_srli_epi32(vload(indices), 12);
-    store64(records + 256, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
-    shifted = _mm512_srli_epi32(vload(indices + 64), 12);
+    uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(_mm512_srli_epi32(vload(indices), 12),
+        tile_number);
+    store64(records + 256, mask);
+    __m512i shifted = _mm512_srli_epi32(vload(indices + 64), 12);
     store64(records + 576, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
     shifted = _mm512_srli_epi32(vload(indices + 128), 12);
     store64(records + 896, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
@@ -4681,8 +4650,8 @@ FW_SUBROUTINE void set_ones(uint8_t *out, const uint8_t *indices, uint8_t *works
                             const uint8_t *tables) {
   uint8_t *const listed = workspace + 1600; /* 448 bytes */
   uint8_t *const string = workspace + 2048; /* 2048 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(listed + 256, vload(each_ffffffffffffffff));
   vstore(listed + 320, vload(each_ffffffffffffffff));
@@ -4926,7 +4895,7 @@ FW_TARGET uint64_t FW_ENTRY(decode)(uint8_t *e, const uint8_t *syndrome, const u
   uint8_t *const columns = workspace + 30784; /* 3082 bytes */
   uint8_t *const remaining = workspace + 33920; /* 1600 bytes */
   uint8_t *const routes = workspace + 35520; /* 568 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   for (size_t i = 0; i < 1536; i += 128) {
     vstore(remaining + i, vload(syndrome + i));
@@ -4954,7 +4923,7 @@ FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, 
   uint8_t *const columns = workspace + 30784; /* 3082 bytes */
   uint8_t *const remaining = workspace + 33920; /* 1600 bytes */
   uint8_t *const routes = workspace + 35520; /* 568 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
+  const uint8_t *const low_35_bits = tables + 2368;
 
   for (size_t i = 0; i < 1536; i += 128) {
     vstore(remaining + i, vload(syndrome + i));
@@ -4981,7 +4950,7 @@ FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, 
 FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
                                          const uint8_t *tables) {
   uint8_t *const differences = workspace + 0; /* 128 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   uint64_t unsettled = 134;
   uint64_t collided = 0;
@@ -5029,21 +4998,21 @@ FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, u
 FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace,
                                         const uint8_t *tables) {
   uint8_t *const records = workspace + 0; /* 2880 bytes */
-  const uint8_t *const single_bits = tables + 2752;
-  const uint8_t *const each_00000007 = tables + 3072;
-  const uint8_t *const each_00000001 = tables + 3328;
-  const uint8_t *const each_00000700 = tables + 5312;
-  const uint8_t *const each_00070000 = tables + 5376;
-  const uint8_t *const each_07000000 = tables + 5440;
-  const uint8_t *const by_place = tables + 5504;
-  const uint8_t *const digit_0 = tables + 5568;
-  const uint8_t *const digit_2 = tables + 5632;
-  const uint8_t *const digit_1 = tables + 5696;
-  const uint8_t *const digit_3 = tables + 5760;
-  const uint8_t *const digit_0_1 = tables + 5824;
-  const uint8_t *const digit_2_1 = tables + 5888;
-  const uint8_t *const digit_1_1 = tables + 5952;
-  const uint8_t *const digit_3_1 = tables + 6016;
+  const uint8_t *const single_bits = tables + 2880;
+  const uint8_t *const each_00000007 = tables + 3200;
+  const uint8_t *const each_00000001 = tables + 3456;
+  const uint8_t *const each_00000700 = tables + 5440;
+  const uint8_t *const each_00070000 = tables + 5504;
+  const uint8_t *const each_07000000 = tables + 5568;
+  const uint8_t *const by_place = tables + 5632;
+  const uint8_t *const digit_0 = tables + 5696;
+  const uint8_t *const digit_2 = tables + 5760;
+  const uint8_t *const digit_1 = tables + 5824;
+  const uint8_t *const digit_3 = tables + 5888;
+  const uint8_t *const digit_0_1 = tables + 5952;
+  const uint8_t *const digit_2_1 = tables + 6016;
+  const uint8_t *const digit_1_1 = tables + 6080;
+  const uint8_t *const digit_3_1 = tables + 6144;
 
   /* For each group of 8 indices, find who has each bit, byte, word and vector. */
   for (size_t i = 0; i < 576; i += 64) {
@@ -5056,8 +5025,7 @@ FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices,
     mapped0 = _mm512_permutexvar_epi8(vload(by_place), mapped0);
     mapped0 = _mm512_gf2p8affine_epi64_epi8(vload(single_bits), mapped0, 0);
     __m512i mapped1 = _mm512_permutexvar_epi8(vload(digit_0), mapped0);
-    kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_2), mapped0));
-    vstore(records + 5 * i, kept);
+    vstore(records + 5 * i, vand(mapped1, _mm512_permutexvar_epi8(vload(digit_2), mapped0)));
     mapped1 = _mm512_permutexvar_epi8(vload(digit_1), mapped0);
     kept = vand(mapped1, _mm512_permutexvar_epi8(vload(digit_3), mapped0));
     vstore(records + 128 + 5 * i, kept);
@@ -5073,8 +5041,7 @@ FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices,
     /* Find who is in the next tile, and add their bits to it. */
     for (size_t i = 0; i < 576; i += 64) {
       __m512i shifted = _mm512_srli_epi32(vload(indices + i), 12);
-      uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number);
-      store64(records + 256 + 5 * i, mask);
+      store64(records + 256 + 5 * i, (uint64_t)_mm512_cmpeq_epi32_mask(shifted, tile_number));
     }
     __m512i tile_bits0 = vload(string + tile_at);
     __m512i tile_bits1 = vload(string + 64 + tile_at);
@@ -5135,7 +5102,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8
   uint8_t *const positions = workspace + 704; /* 448 bytes */
   uint8_t *const string = workspace + 2880; /* 3584 bytes */
   uint8_t *const indices = workspace + 6464; /* 704 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   uint64_t status = 0;
   vstore(random_bytes, vzero());
@@ -5189,20 +5156,20 @@ FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8
  * Writes state[208].
  */
 FW_SUBROUTINE void keccak_f(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const other_word = tables + 1216;
-  const uint8_t *const turns = tables + 1248;
-  const uint8_t *const turns2 = tables + 1312;
-  const uint8_t *const turns10 = tables + 1376;
-  const uint8_t *const turns1 = tables + 1440;
-  const uint8_t *const turns8 = tables + 1504;
-  const uint8_t *const turns4 = tables + 1568;
-  const uint8_t *const turns6 = tables + 1632;
-  const uint8_t *const turns5 = tables + 1696;
-  const uint8_t *const turns9 = tables + 1760;
-  const uint8_t *const turns3 = tables + 1824;
-  const uint8_t *const turns11 = tables + 1888;
-  const uint8_t *const turns7 = tables + 1952;
-  const uint8_t *const round_constants = tables + 6272; /* 192 bytes */
+  const uint8_t *const other_word = tables + 1280;
+  const uint8_t *const turns = tables + 1312;
+  const uint8_t *const turns2 = tables + 1376;
+  const uint8_t *const turns10 = tables + 1440;
+  const uint8_t *const turns1 = tables + 1504;
+  const uint8_t *const turns8 = tables + 1568;
+  const uint8_t *const turns4 = tables + 1632;
+  const uint8_t *const turns6 = tables + 1696;
+  const uint8_t *const turns5 = tables + 1760;
+  const uint8_t *const turns9 = tables + 1824;
+  const uint8_t *const turns3 = tables + 1888;
+  const uint8_t *const turns11 = tables + 1952;
+  const uint8_t *const turns7 = tables + 2016;
+  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
 
   __m128i lanes0 = _mm_unpacklo_epi64(vbroadcast64_128(state + 40), vbroadcast64_128(state + 160));
   __m128i lanes1 = _mm_unpacklo_epi64(vbroadcast64_128(state + 48), vbroadcast64_128(state + 168));
@@ -5325,7 +5292,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error_seeded)(uint8_t *out, const uint8_t *se
   uint8_t *const sponge = workspace + 704; /* 208 bytes */
   uint8_t *const string = workspace + 2880; /* 3584 bytes */
   uint8_t *const indices = workspace + 6464; /* 704 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(sponge, vzero());
   vstore(sponge + 64, vzero());
@@ -5352,8 +5319,8 @@ FW_TARGET uint64_t FW_ENTRY(sample_error_seeded)(uint8_t *out, const uint8_t *se
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 134; i++) {
-    uint64_t sum = opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32));
-    store16(positions + 2 * i, sum);
+    store16(positions + 2 * i,
+            opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32)));
   }
   settle_134_in_16_bits(indices, positions, workspace, tables);
   for (size_t i = 0; i < 3584; i += 128) {
@@ -5379,7 +5346,7 @@ FW_TARGET void FW_ENTRY(error_indices_to_bits)(uint8_t *bits, const uint8_t *ind
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 2880; /* 704 bytes */
   uint8_t *const string = workspace + 3584; /* 3584 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(listed + 512, vload(each_ffffffffffffffff));
   vstore(listed + 576, vload(each_ffffffffffffffff));
@@ -5420,9 +5387,9 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string, 
   uint8_t *const chunks = workspace + 0; /* 704 bytes */
   uint8_t *const places = workspace + 704; /* 704 bytes */
   uint8_t *const records = workspace + 1408; /* 9252 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
-  const uint8_t *const each_00000010 = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_00000010 = tables + 5248;
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   vstore(chunks + 512, vload(each_ffffffffffffffff));
@@ -5482,11 +5449,11 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string, 
     chosen = choose(above2, chosen >> 4, chosen);
     count0 = (uint64_t)_mm_popcnt_u64(chosen & 3);
     uint64_t above3 = mask_of(is_below(difference, count0) ^ 1);
-    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
-                      (above3 & 2);
     uint64_t count1 = (uint64_t)_mm_popcnt_u64(choose(above3, chosen >> 2, chosen) & 1);
-    above3 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
-    store32(indices + 4 * i, merged | (above3 & 1));
+    uint64_t above4 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
+    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
+                      (above3 & 2) | (above4 & 1);
+    store32(indices + 4 * i, merged);
   }
 }
 
@@ -5519,7 +5486,7 @@ FW_TARGET void FW_ENTRY(error_bits_to_indices)(uint8_t *indices, const uint8_t *
 FW_SUBROUTINE void settle_71_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
                                         const uint8_t *tables) {
   uint8_t *const differences = workspace + 0; /* 128 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   uint64_t unsettled = 71;
   uint64_t collided = 0;
@@ -5569,7 +5536,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_key)(uint8_t *out, const fw_rng *rng, uint8_t
   uint8_t *const random_bytes = workspace + 128; /* 448 bytes */
   uint8_t *const indices = workspace + 576; /* 448 bytes */
   uint8_t *const positions = workspace + 1024; /* 320 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   uint64_t status = 0;
   vstore(random_bytes, vzero());
@@ -5622,7 +5589,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_key_seeded)(uint8_t *out, const uint8_t *seed
   uint8_t *const sponge = workspace + 704; /* 208 bytes */
   uint8_t *const indices = workspace + 960; /* 448 bytes */
   uint8_t *const positions = workspace + 1408; /* 320 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(sponge, vzero());
   vstore(sponge + 64, vzero());
@@ -5649,8 +5616,8 @@ FW_TARGET uint64_t FW_ENTRY(sample_key_seeded)(uint8_t *out, const uint8_t *seed
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 71; i++) {
-    uint64_t sum = opaque(i + ((load32(stream + ((70 - i) << 2)) * (12323 - i)) >> 32));
-    store16(positions + 2 * i, sum);
+    store16(positions + 2 * i,
+            opaque(i + ((load32(stream + ((70 - i) << 2)) * (12323 - i)) >> 32)));
   }
   settle_71_in_16_bits(indices, positions, workspace, tables);
 
@@ -5673,7 +5640,7 @@ FW_TARGET void FW_ENTRY(key_indices_to_bits)(uint8_t *bits, const uint8_t *indic
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 1600; /* 448 bytes */
   uint8_t *const string = workspace + 2048; /* 2048 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   vstore(listed + 256, vload(each_ffffffffffffffff));
   vstore(listed + 320, vload(each_ffffffffffffffff));
@@ -5711,9 +5678,9 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
   uint8_t *const chunks = workspace + 0; /* 448 bytes */
   uint8_t *const places = workspace + 448; /* 448 bytes */
   uint8_t *const records = workspace + 896; /* 4632 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
-  const uint8_t *const each_00000010 = tables + 5120;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_00000010 = tables + 5248;
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   vstore(chunks + 256, vload(each_ffffffffffffffff));
@@ -5773,11 +5740,11 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
     chosen = choose(above2, chosen >> 4, chosen);
     count0 = (uint64_t)_mm_popcnt_u64(chosen & 3);
     uint64_t above3 = mask_of(is_below(difference, count0) ^ 1);
-    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
-                      (above3 & 2);
     uint64_t count1 = (uint64_t)_mm_popcnt_u64(choose(above3, chosen >> 2, chosen) & 1);
-    above3 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
-    store32(indices + 4 * i, merged | (above3 & 1));
+    uint64_t above4 = mask_of(is_below(difference - (count0 & above3), count1) ^ 1);
+    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
+                      (above3 & 2) | (above4 & 1);
+    store32(indices + 4 * i, merged);
   }
 }
 
@@ -5813,7 +5780,7 @@ FW_TARGET uint64_t FW_ENTRY(keypair_seeded)(uint8_t *pk, uint8_t *sk, const uint
   uint8_t *const indices = workspace + 4928; /* 448 bytes */
   uint8_t *const positions = workspace + 5376; /* 320 bytes */
   uint8_t *const h = workspace + 16704; /* 3200 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
   enum { columns_at = 568 }; /* 3082 bytes of sk */
   enum { pk_at = 3650 }; /* 1541 bytes of sk */
   enum { sigma_at = 5191 }; /* 32 bytes of sk */
@@ -5852,8 +5819,7 @@ FW_TARGET uint64_t FW_ENTRY(keypair_seeded)(uint8_t *pk, uint8_t *sk, const uint
     /* Slot i draws a position from i up. */
     for (uint64_t i = 0; i < 71; i++) {
       uint64_t offset = old_stream_start + ((70 - i) << 2);
-      uint64_t sum = opaque(i + ((load32(stream + offset) * (12323 - i)) >> 32));
-      store16(positions + 2 * i, sum);
+      store16(positions + 2 * i, opaque(i + ((load32(stream + offset) * (12323 - i)) >> 32)));
     }
     settle_71_in_16_bits(indices, positions, workspace, tables);
 
@@ -5916,8 +5882,8 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
   uint8_t *const stream_sponge = workspace + 704; /* 208 bytes */
   uint8_t *const string = workspace + 2880; /* 3584 bytes */
   uint8_t *const indices = workspace + 6464; /* 704 bytes */
-  const uint8_t *const low_35_bits = tables + 2240;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
+  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
 
   /* Start SHAKE256 of m, for 544 bytes of stream. */
   vstore(stream + 544, vzero());
@@ -5947,8 +5913,8 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 134; i++) {
-    uint64_t sum = opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32));
-    store16(positions + 2 * i, sum);
+    store16(positions + 2 * i,
+            opaque(i + ((load32(stream + ((133 - i) << 2)) * (24646 - i)) >> 32)));
   }
   settle_134_in_16_bits(indices, positions, workspace, tables);
   for (size_t i = 0; i < 3584; i += 128) {
@@ -5976,20 +5942,20 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
  * Writes state[480].
  */
 FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const other_word = tables + 1216;
-  const uint8_t *const turns = tables + 1248;
-  const uint8_t *const turns2 = tables + 1312;
-  const uint8_t *const turns10 = tables + 1376;
-  const uint8_t *const turns1 = tables + 1440;
-  const uint8_t *const turns8 = tables + 1504;
-  const uint8_t *const turns4 = tables + 1568;
-  const uint8_t *const turns6 = tables + 1632;
-  const uint8_t *const turns5 = tables + 1696;
-  const uint8_t *const turns9 = tables + 1760;
-  const uint8_t *const turns3 = tables + 1824;
-  const uint8_t *const turns11 = tables + 1888;
-  const uint8_t *const turns7 = tables + 1952;
-  const uint8_t *const round_constants = tables + 6272; /* 192 bytes */
+  const uint8_t *const other_word = tables + 1280;
+  const uint8_t *const turns = tables + 1312;
+  const uint8_t *const turns2 = tables + 1376;
+  const uint8_t *const turns10 = tables + 1440;
+  const uint8_t *const turns1 = tables + 1504;
+  const uint8_t *const turns8 = tables + 1568;
+  const uint8_t *const turns4 = tables + 1632;
+  const uint8_t *const turns6 = tables + 1696;
+  const uint8_t *const turns5 = tables + 1760;
+  const uint8_t *const turns9 = tables + 1824;
+  const uint8_t *const turns3 = tables + 1888;
+  const uint8_t *const turns11 = tables + 1952;
+  const uint8_t *const turns7 = tables + 2016;
+  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
 
   __m256i lanes0 = vload256(state);
   __m256i lanes1 = vload256(state + 32);
@@ -6093,10 +6059,10 @@ FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
 FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
     const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const sponges = workspace + 0; /* 480 bytes */
-  const uint8_t *const words_0 = tables + 2016;
-  const uint8_t *const words_2 = tables + 2048;
-  const uint8_t *const words_01 = tables + 2080;
-  const uint8_t *const words_23 = tables + 2112;
+  const uint8_t *const words_0 = tables + 2080;
+  const uint8_t *const words_2 = tables + 2112;
+  const uint8_t *const words_01 = tables + 2144;
+  const uint8_t *const words_23 = tables + 2176;
 
   for (size_t x = 0; x < 5; x++) {
     uint64_t first_state0 = load64(first_state + 8 * x);
@@ -6115,58 +6081,58 @@ FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *sec
     store64(sponges + 24 + 32 * x, load64(second_state + 160 + 8 * x));
   }
   for (size_t block_at = 0; block_at < 1560; block_at += 104) {
-    __m256i second0 = vbroadcast64_256(second + 40 + block_at);
     __m256i first0 = vbroadcast64_256(first + 40 + block_at);
     __m256i sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges));
-    vstore256(sponges, vlogic_6a256(second0, vload256(words_2), sum));
-    second0 = vbroadcast64_256(second + 48 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 40 + block_at), vload256(words_2), sum);
+    vstore256(sponges, sum);
     first0 = vbroadcast64_256(first + 48 + block_at);
     sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 32));
-    vstore256(sponges + 32, vlogic_6a256(second0, vload256(words_2), sum));
-    second0 = vbroadcast64_256(second + 56 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 48 + block_at), vload256(words_2), sum);
+    vstore256(sponges + 32, sum);
     first0 = vbroadcast64_256(first + 56 + block_at);
     sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 64));
-    vstore256(sponges + 64, vlogic_6a256(second0, vload256(words_2), sum));
-    second0 = vbroadcast64_256(second + 64 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 56 + block_at), vload256(words_2), sum);
+    vstore256(sponges + 64, sum);
     first0 = vbroadcast64_256(first + 64 + block_at);
     sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 96));
-    vstore256(sponges + 96, vlogic_6a256(second0, vload256(words_2), sum));
-    second0 = vbroadcast64_256(second + 72 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 64 + block_at), vload256(words_2), sum);
+    vstore256(sponges + 96, sum);
     first0 = vbroadcast64_256(first + 72 + block_at);
     sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 128));
-    vstore256(sponges + 128, vlogic_6a256(second0, vload256(words_2), sum));
-    second0 = vbroadcast64_256(second + 80 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 72 + block_at), vload256(words_2), sum);
+    vstore256(sponges + 128, sum);
     first0 = vbroadcast64_256(first + 80 + block_at);
     sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 160));
-    vstore256(sponges + 160, vlogic_6a256(second0, vload256(words_2), sum));
-    second0 = vbroadcast64_256(second + 88 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 80 + block_at), vload256(words_2), sum);
+    vstore256(sponges + 160, sum);
     first0 = vbroadcast64_256(first + 88 + block_at);
     sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 192));
-    vstore256(sponges + 192, vlogic_6a256(second0, vload256(words_2), sum));
-    second0 = vbroadcast64_256(second + 96 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 88 + block_at), vload256(words_2), sum);
+    vstore256(sponges + 192, sum);
     first0 = vbroadcast64_256(first + 96 + block_at);
     sum = vlogic_6a256(first0, vload256(words_0), vload256(sponges + 224));
-    vstore256(sponges + 224, vlogic_6a256(second0, vload256(words_2), sum));
+    sum = vlogic_6a256(vbroadcast64_256(second + 96 + block_at), vload256(words_2), sum);
+    vstore256(sponges + 224, sum);
     first0 = vbroadcast64_256(first + block_at);
     sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 320));
     sum = vlogic_6a256(vbroadcast64_256(second + block_at), vload256(words_23), sum);
     vstore256(sponges + 320, sum);
-    second0 = vbroadcast64_256(second + 8 + block_at);
     first0 = vbroadcast64_256(first + 8 + block_at);
     sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 352));
-    vstore256(sponges + 352, vlogic_6a256(second0, vload256(words_23), sum));
-    second0 = vbroadcast64_256(second + 16 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 8 + block_at), vload256(words_23), sum);
+    vstore256(sponges + 352, sum);
     first0 = vbroadcast64_256(first + 16 + block_at);
     sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 384));
-    vstore256(sponges + 384, vlogic_6a256(second0, vload256(words_23), sum));
-    second0 = vbroadcast64_256(second + 24 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 16 + block_at), vload256(words_23), sum);
+    vstore256(sponges + 384, sum);
     first0 = vbroadcast64_256(first + 24 + block_at);
     sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 416));
-    vstore256(sponges + 416, vlogic_6a256(second0, vload256(words_23), sum));
-    second0 = vbroadcast64_256(second + 32 + block_at);
+    sum = vlogic_6a256(vbroadcast64_256(second + 24 + block_at), vload256(words_23), sum);
+    vstore256(sponges + 416, sum);
     first0 = vbroadcast64_256(first + 32 + block_at);
     sum = vlogic_6a256(first0, vload256(words_01), vload256(sponges + 448));
-    vstore256(sponges + 448, vlogic_6a256(second0, vload256(words_23), sum));
+    sum = vlogic_6a256(vbroadcast64_256(second + 32 + block_at), vload256(words_23), sum);
+    vstore256(sponges + 448, sum);
     keccak_f_folded(sponges, tables);
   }
   for (size_t x = 0; x < 5; x++) {
@@ -6496,13 +6462,13 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 512 bytes */
   uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_00ffffff = tables + 3008;
-  const uint8_t *const each_0000001f = tables + 3136;
-  const uint8_t *const each_00040000 = tables + 6080;
+  const uint8_t *const group_sizes = tables + 64;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_00ffffff = tables + 3136;
+  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const each_00040000 = tables + 6208;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 320, vload(each_ffffffffffffffff));
@@ -6592,18 +6558,18 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   /* Turn each key into a slot. */
   for (size_t i = 0; i < 256; i += 64) {
     __m512i wanted0 = vload(wanted + i);
-    __m512i kept = vand(wanted0, vload(each_0000000f));
-    __m512i shifted = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-    __m512i sum = vlogic_0c(shifted, vload(each_0000001f), vload(each_0000001f));
-    shifted = _mm512_slli_epi32(_mm512_srli_epi32(shifted, 5), 18);
-    vstore(route + i, vlogic_fe(kept, _mm512_slli_epi32(sum, 5), shifted));
+    __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m512i shifted1 = _mm512_slli_epi32(vlogic_0c(shifted0, vload(each_0000001f),
+        vload(each_0000001f)), 5);
+    shifted0 = _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18);
+    vstore(route + i, vlogic_fe(vand(wanted0, vload(each_0000000f)), shifted1, shifted0));
   }
   __m512i wanted0 = vload(wanted + 256);
-  __m512i kept = vand(wanted0, vload(each_0000000f));
-  __m512i shifted = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-  __m512i sum = vlogic_0c(shifted, vload(each_0000001f), vload(each_0000001f));
-  shifted = _mm512_slli_epi32(_mm512_srli_epi32(shifted, 5), 18);
-  vstore(last_bytes, vlogic_fe(kept, _mm512_slli_epi32(sum, 5), shifted));
+  __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m512i shifted1 = _mm512_slli_epi32(vlogic_0c(shifted0, vload(each_0000001f),
+      vload(each_0000001f)), 5);
+  shifted0 = _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18);
+  vstore(last_bytes, vlogic_fe(vand(wanted0, vload(each_0000000f)), shifted1, shifted0));
 
   /* Copy 28 bytes from last_bytes to route+256. */
   store64(route + 256, load64(last_bytes));
@@ -6623,14 +6589,14 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 512 bytes */
   uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
-  const uint8_t *const group_sizes = tables + 32;
-  const uint8_t *const each_ffffffffffffffff = tables + 2816;
-  const uint8_t *const lane_numbers = tables + 2880;
-  const uint8_t *const each_0000000f = tables + 2944;
-  const uint8_t *const each_00ffffff = tables + 3008;
-  const uint8_t *const each_00000007 = tables + 3072;
-  const uint8_t *const each_0000001f = tables + 3136;
-  const uint8_t *const each_00008000 = tables + 4928;
+  const uint8_t *const group_sizes = tables + 64;
+  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_0000000f = tables + 3072;
+  const uint8_t *const each_00ffffff = tables + 3136;
+  const uint8_t *const each_00000007 = tables + 3200;
+  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const each_00008000 = tables + 5056;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 320, vload(each_ffffffffffffffff));
@@ -6722,22 +6688,23 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   /* Turn each key into a slot. */
   for (size_t i = 0; i < 256; i += 64) {
     __m512i wanted0 = vload(wanted + i);
-    __m512i kept = vand(wanted0, vload(each_0000000f));
-    __m512i shifted = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-    __m512i sum = _mm512_add_epi32(kept, _mm512_slli_epi32(kept, 1));
-    __m512i merged = vor(kept, _mm512_slli_epi32(vand(sum, vload(each_00000007)), 5));
-    sum = vlogic_0c(shifted, vload(each_0000001f), vload(each_0000001f));
-    shifted = _mm512_slli_epi32(_mm512_srli_epi32(shifted, 5), 18);
-    vstore(route + i, vlogic_fe(merged, _mm512_slli_epi32(sum, 8), shifted));
+    __m512i kept0 = vand(wanted0, vload(each_0000000f));
+    __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m512i kept1 = vand(_mm512_add_epi32(kept0, _mm512_slli_epi32(kept0, 1)),
+                         vload(each_00000007));
+    __m512i shifted1 = _mm512_slli_epi32(vlogic_0c(shifted0, vload(each_0000001f),
+        vload(each_0000001f)), 8);
+    shifted0 = _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18);
+    vstore(route + i, vlogic_fe(vor(kept0, _mm512_slli_epi32(kept1, 5)), shifted1, shifted0));
   }
   __m512i wanted0 = vload(wanted + 256);
-  __m512i kept = vand(wanted0, vload(each_0000000f));
-  __m512i shifted = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
-  __m512i sum = _mm512_add_epi32(kept, _mm512_slli_epi32(kept, 1));
-  __m512i merged = vor(kept, _mm512_slli_epi32(vand(sum, vload(each_00000007)), 5));
-  sum = vlogic_0c(shifted, vload(each_0000001f), vload(each_0000001f));
-  shifted = _mm512_slli_epi32(_mm512_srli_epi32(shifted, 5), 18);
-  vstore(last_bytes, vlogic_fe(merged, _mm512_slli_epi32(sum, 8), shifted));
+  __m512i kept0 = vand(wanted0, vload(each_0000000f));
+  __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m512i kept1 = vand(_mm512_add_epi32(kept0, _mm512_slli_epi32(kept0, 1)), vload(each_00000007));
+  __m512i shifted1 = _mm512_slli_epi32(vlogic_0c(shifted0, vload(each_0000001f),
+      vload(each_0000001f)), 8);
+  shifted0 = _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18);
+  vstore(last_bytes, vlogic_fe(vor(kept0, _mm512_slli_epi32(kept1, 5)), shifted1, shifted0));
 
   /* Copy 28 bytes from last_bytes to route+256. */
   store64(route + 256, load64(last_bytes));
@@ -6887,8 +6854,9 @@ FW_TARGET uint64_t FW_ENTRY(check_secret_key)(const uint8_t *sk, uint8_t *worksp
   uint64_t merged = load64(lanes1) | load64(lanes1 + 8) | load64(lanes1 + 16) | load64(lanes1 + 24);
   merged = merged | load64(lanes1 + 32) | load64(lanes1 + 40) | load64(lanes1 + 48);
   merged |= load64(lanes1 + 56);
-  merged = faulty | (is_zero((merged >> 1) | (merged & 1)) ^ 1);
-  return mask_of(merged | (is_zero(load8(sk + pk_at + 1540) >> 3) ^ 1)) & 4;
+  merged = faulty | (is_zero((merged >> 1) | (merged & 1)) ^ 1) |
+           (is_zero(load8(sk + pk_at + 1540) >> 3) ^ 1);
+  return mask_of(merged) & 4;
 }
 
 /* Write the specification's short secret key: h0, h1 and sigma.

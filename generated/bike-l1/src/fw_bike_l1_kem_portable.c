@@ -73,6 +73,9 @@
 #define vmax32(a, b) fw_bike_l1_vmax(a, b, 32)
 #define vmax8(a, b) fw_bike_l1_vmax(a, b, 8)
 #define vmin32(a, b) fw_bike_l1_vmin(a, b, 32)
+#define vrepeat32(word) fw_bike_l1_vbroadcast((uint32_t)(word), 32)
+#define vrepeat64(word) fw_bike_l1_vbroadcast((uint64_t)(word), 64)
+#define vrepeat8(word) fw_bike_l1_vbroadcast((uint8_t)(word), 8)
 #define vreverse128(a) fw_bike_l1_vreverse(a, 128)
 #define vreverse64(a) fw_bike_l1_vreverse(a, 64)
 #define vshl32(a, n) fw_bike_l1_vshl(a, n, 32)
@@ -82,8 +85,11 @@
 #define vshr_pair(low, high, n) vor(vshr64(low, n), vshl64(high, 64 - (n))) /* in each word, high:low >> n */
 #define vsign32(a) fw_bike_l1_vsign(a, 32)
 #define vsub32(a, b) fw_bike_l1_vsub(a, b, 32)
+#define vswap_bits(a, n, mask) vor(vand(vshr64(a, n), mask), vshl64(vand(a, mask), n))
 #define vxor3(a, b, c) vxor(vxor(a, b), c)
 #define vxor4(a, b, c, d) vxor(vxor(vxor(a, b), c), d)
+#define vxor5(a, b, c, d, e) vxor(vxor(vxor(vxor(a, b), c), d), e)
+#define vxor6(a, b, c, d, e, f) vxor(vxor(vxor(vxor(vxor(a, b), c), d), e), f)
 #define vzero() fw_bike_l1_vtwice(0)
 #define vzip_high16(a, b) fw_bike_l1_vzip_high(a, b, 16)
 #define vzip_high32(a, b) fw_bike_l1_vzip_high(a, b, 32)
@@ -139,11 +145,6 @@
 #define add_planes_71_by_1x16 fw_bike_l1_kem_portable_add_planes_71_by_1x16
 #define count_71_by_1x16 fw_bike_l1_kem_portable_count_71_by_1x16
 #define from_rows_71_by_1x16 fw_bike_l1_kem_portable_from_rows_71_by_1x16
-#define mirror_12_of_24_rows fw_bike_l1_kem_portable_mirror_12_of_24_rows
-#define finish_24_rows fw_bike_l1_kem_portable_finish_24_rows
-#define mirror_24_of_24_rows fw_bike_l1_kem_portable_mirror_24_of_24_rows
-#define halve_12_of_24_rows fw_bike_l1_kem_portable_halve_12_of_24_rows
-#define halve_24_of_24_rows fw_bike_l1_kem_portable_halve_24_of_24_rows
 #define list_96_stops_for_71 fw_bike_l1_kem_portable_list_96_stops_for_71
 #define open_window fw_bike_l1_kem_portable_open_window
 #define step_up_to_15 fw_bike_l1_kem_portable_step_up_to_15
@@ -155,6 +156,7 @@
 #define run_pass fw_bike_l1_kem_portable_run_pass
 #define flip_bits fw_bike_l1_kem_portable_flip_bits
 #define settle_134_in_16_bits fw_bike_l1_kem_portable_settle_134_in_16_bits
+#define draw_in_tiles fw_bike_l1_kem_portable_draw_in_tiles
 #define scatter_134_of_24646 fw_bike_l1_kem_portable_scatter_134_of_24646
 #define keccak_f fw_bike_l1_kem_portable_keccak_f
 #define keccak_squeeze_136 fw_bike_l1_kem_portable_keccak_squeeze_136
@@ -165,13 +167,6 @@
 #define set_ones fw_bike_l1_kem_portable_set_ones
 #define keypair_seeded fw_bike_l1__portable__keypair_seeded
 #define errors_from fw_bike_l1_kem_portable_errors_from
-#define mirror_10_of_40_rows fw_bike_l1_kem_portable_mirror_10_of_40_rows
-#define finish_40_rows fw_bike_l1_kem_portable_finish_40_rows
-#define mirror_20_of_40_rows fw_bike_l1_kem_portable_mirror_20_of_40_rows
-#define halve_10_of_40_rows fw_bike_l1_kem_portable_halve_10_of_40_rows
-#define mirror_40_of_40_rows fw_bike_l1_kem_portable_mirror_40_of_40_rows
-#define halve_20_of_40_rows fw_bike_l1_kem_portable_halve_20_of_40_rows
-#define halve_40_of_40_rows fw_bike_l1_kem_portable_halve_40_of_40_rows
 #define list_159_stops_for_134_from_12323 fw_bike_l1_kem_portable_list_159_stops_for_134_from_12323
 #define multiply_in_159_steps_of_15 fw_bike_l1_kem_portable_multiply_in_159_steps_of_15
 #define absorb_104 fw_bike_l1_kem_portable_absorb_104
@@ -224,12 +219,11 @@ void fw_bike_l1__portable__poly_to_bytes(uint8_t *bytes, const uint8_t *a, uint8
 void fw_bike_l1__portable__poly_add(uint8_t *out, const uint8_t *a, const uint8_t *b,
                                     uint8_t *workspace, const uint8_t *tables) {
   (void)workspace; (void)tables;
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
-
   for (size_t i = 0; i < 1536; i += 16) {
     vstore(out + i, vxor(vload(a + i), vload(b + i)));
   }
-  vstore(out + 1536, vand(vxor(vload(a + 1536), vload(b + 1536)), low_35_bits));
+  vec kept = vand(vxor(vload(a + 1536), vload(b + 1536)), vwords(0x07ffffffff, 0));
+  vstore(out + 1536, kept);
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -352,9 +346,8 @@ FW_SUBROUTINE void leaf_14(uint8_t *data) {
   sum8 = vxor3(product5, product6, product8);
   vec pair10 = vload(data + 160);
   vec product9 = vclmul(pair10);
-  sum2 = vxor3(sum4, sum2, vxor(product5, valign(sum8, vzero(), 8)));
   vec product10 = vclmul(vxor(pair8, pair10));
-  vstore(data + 64, sum2);
+  vstore(data + 64, vxor3(sum4, sum2, vxor(product5, valign(sum8, vzero(), 8))));
   sum2 = vxor(pair2, pair10);
   sum17 = vxor(product0, product9);
   vec pair11 = vload(data + 176);
@@ -534,9 +527,8 @@ FW_SUBROUTINE void leaf_12(uint8_t *data) {
   sum8 = vxor3(product5, product6, product7);
   vec pair8 = vload(data + 128);
   product8 = vclmul(pair8);
-  sum2 = vxor3(sum0, sum2, vxor(product5, valign(sum8, vzero(), 8)));
   vec product9 = vclmul(vxor(pair6, pair8));
-  vstore(data + 48, sum2);
+  vstore(data + 48, vxor3(sum0, sum2, vxor(product5, valign(sum8, vzero(), 8))));
   sum2 = vxor(pair2, pair8);
   vec sum13 = vxor(product3, product8);
   vec pair9 = vload(data + 144);
@@ -619,8 +611,7 @@ FW_SUBROUTINE void leaf_12(uint8_t *data) {
   sum0 = vxor3(product10, product4, product3);
   sum1 = vxor3(sum5, sum4, vxor3(product10, sum1, valign(sum0, sum3, 8)));
   vstore(data + 112, sum1);
-  sum0 = vxor3(sum8, sum9, vxor(product4, valign(vzero(), sum0, 8)));
-  vstore(data + 128, sum0);
+  vstore(data + 128, vxor3(sum8, sum9, vxor(product4, valign(vzero(), sum0, 8))));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 26 words. Vector j of data holds word j of
@@ -645,8 +636,7 @@ FW_SUBROUTINE void karatsuba_26(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 80; i += 16) {
     vec shared = vxor(vload(data + 112 + i), vload(data + 224 + i));
     vstore(data + 112 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 336 + i), vload(middle + 112 + i));
-    vstore(data + 224 + i, sum);
+    vstore(data + 224 + i, vxor3(shared, vload(data + 336 + i), vload(middle + 112 + i)));
   }
   vec shared0 = vxor(vload(data + 192), vload(data + 304));
   vstore(data + 192, vxor3(shared0, vload(data + 80), vload(middle + 80)));
@@ -676,8 +666,7 @@ FW_SUBROUTINE void karatsuba_24(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 96; i += 16) {
     vec shared = vxor(vload(data + 96 + i), vload(data + 192 + i));
     vstore(data + 96 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 288 + i), vload(middle + 96 + i));
-    vstore(data + 192 + i, sum);
+    vstore(data + 192 + i, vxor3(shared, vload(data + 288 + i), vload(middle + 96 + i)));
   }
 }
 
@@ -703,8 +692,7 @@ FW_SUBROUTINE void karatsuba_50(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 176; i += 16) {
     vec shared = vxor(vload(data + 208 + i), vload(data + 416 + i));
     vstore(data + 208 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 624 + i), vload(middle + 208 + i));
-    vstore(data + 416 + i, sum);
+    vstore(data + 416 + i, vxor3(shared, vload(data + 624 + i), vload(middle + 208 + i)));
   }
   vec shared0 = vxor(vload(data + 384), vload(data + 592));
   vstore(data + 384, vxor3(shared0, vload(data + 176), vload(middle + 176)));
@@ -784,8 +772,7 @@ FW_SUBROUTINE void leaf_10(uint8_t *data) {
   sum8 = vxor3(product5, product6, product8);
   vec pair8 = vload(data + 128);
   vec product9 = vclmul(vxor(pair6, pair8));
-  sum2 = vxor3(sum0, sum2, vxor(product5, valign(sum8, vzero(), 8)));
-  vstore(data + 48, sum2);
+  vstore(data + 48, vxor3(sum0, sum2, vxor(product5, valign(sum8, vzero(), 8))));
   vec product10 = vclmul(pair8);
   sum2 = vxor3(product2, product1, product7);
   vec pair9 = vload(data + 144);
@@ -863,8 +850,7 @@ FW_SUBROUTINE void karatsuba_22(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 64; i += 16) {
     vec shared = vxor(vload(data + 96 + i), vload(data + 192 + i));
     vstore(data + 96 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 288 + i), vload(middle + 96 + i));
-    vstore(data + 192 + i, sum);
+    vstore(data + 192 + i, vxor3(shared, vload(data + 288 + i), vload(middle + 96 + i)));
   }
   vec shared0 = vxor(vload(data + 160), vload(data + 256));
   vstore(data + 160, vxor3(shared0, vload(data + 64), vload(middle + 64)));
@@ -894,8 +880,7 @@ FW_SUBROUTINE void karatsuba_44(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 176; i += 16) {
     vec shared = vxor(vload(data + 176 + i), vload(data + 352 + i));
     vstore(data + 176 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 528 + i), vload(middle + 176 + i));
-    vstore(data + 352 + i, sum);
+    vstore(data + 352 + i, vxor3(shared, vload(data + 528 + i), vload(middle + 176 + i)));
   }
 }
 
@@ -919,8 +904,7 @@ FW_SUBROUTINE void karatsuba_28(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 112; i += 16) {
     vec shared = vxor(vload(data + 112 + i), vload(data + 224 + i));
     vstore(data + 112 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 336 + i), vload(middle + 112 + i));
-    vstore(data + 224 + i, sum);
+    vstore(data + 224 + i, vxor3(shared, vload(data + 336 + i), vload(middle + 112 + i)));
   }
 }
 
@@ -944,8 +928,7 @@ FW_SUBROUTINE void karatsuba_56(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 224; i += 16) {
     vec shared = vxor(vload(data + 224 + i), vload(data + 448 + i));
     vstore(data + 224 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 672 + i), vload(middle + 224 + i));
-    vstore(data + 448 + i, sum);
+    vstore(data + 448 + i, vxor3(shared, vload(data + 672 + i), vload(middle + 224 + i)));
   }
 }
 
@@ -981,9 +964,9 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     vstore(at_inverse_of_w + 32 + i, vxor(data2, data3));
     vec data4 = vload(data + 832 + i);
     vec data5 = vload(data + 1632 + i);
-    vec sum = vxor3(vxor4(data0, data4, data1, data5), data2, vload(data + 2400 + i));
+    vec sum = vxor6(data0, data4, data1, data5, data2, vload(data + 2400 + i));
     vstore(at_w_plus_1 + 32 + i, sum);
-    sum = vxor3(vxor4(data2, data5, data3, data4), data0, vload(data + i));
+    sum = vxor6(data2, data5, data3, data4, data0, vload(data + i));
     vstore(at_inverse_of_w_plus_1 + 32 + i, sum);
   }
   for (size_t i = 0; i < 32; i += 16) {
@@ -997,10 +980,12 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     vstore(at_inverse_of_w + 64 + i, vxor3(data3, data4, data5));
     vec data6 = vload(data + 864 + i);
     vec data7 = vload(data + 1664 + i);
-    vec sum = vxor4(vxor4(data0, data6, data1, data7), data2, data3, vload(data + 2432 + i));
-    vstore(at_w_plus_1 + 64 + i, vxor(sum, vload(data + 2400 + i)));
-    sum = vxor4(vxor4(data3, data7, data4, data6), data5, data0, vload(data + 32 + i));
-    vstore(at_inverse_of_w_plus_1 + 64 + i, vxor(sum, vload(data + i)));
+    vec sum = vxor3(vxor6(data0, data6, data1, data7, data2, data3), vload(data + 2432 + i),
+                    vload(data + 2400 + i));
+    vstore(at_w_plus_1 + 64 + i, sum);
+    sum = vxor3(vxor6(data3, data7, data4, data6, data5, data0), vload(data + 32 + i),
+                vload(data + i));
+    vstore(at_inverse_of_w_plus_1 + 64 + i, sum);
   }
   for (size_t i = 0; i < 608; i += 16) {
     vec data0 = vload(data + i);
@@ -1017,10 +1002,10 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     vstore(at_inverse_of_w + 96 + i, vxor4(data5, data6, data7, data0));
     vec data8 = vload(data + 896 + i);
     vec data9 = vload(data + 1696 + i);
-    sum = vxor3(vxor4(vxor4(data2, data8, data3, data9), data4, data5, vload(data + 2464 + i)),
+    sum = vxor4(vxor6(data2, data8, data3, data9, data4, data5), vload(data + 2464 + i),
                 vload(data + 2432 + i), data1);
     vstore(at_w_plus_1 + 96 + i, sum);
-    sum = vxor3(vxor4(vxor4(data5, data9, data6, data8), data7, data2, vload(data + 64 + i)),
+    sum = vxor4(vxor6(data5, data9, data6, data8, data7, data2), vload(data + 64 + i),
                 vload(data + 32 + i), data0);
     vstore(at_inverse_of_w_plus_1 + 96 + i, sum);
   }
@@ -1038,12 +1023,12 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     vstore(at_inverse_of_w + 704 + i, vxor3(data5, data6, data0));
     vec data7 = vload(data + 1504 + i);
     vec data8 = vload(data + 2304 + i);
-    sum = vxor4(vxor4(data2, data7, data3, data8), data4, vload(data + 3072 + i),
-                vload(data + 3040 + i));
-    vstore(at_w_plus_1 + 704 + i, vxor(sum, data1));
-    sum = vxor4(vxor4(data8, data5, data7, data6), data2, vload(data + 672 + i),
-                vload(data + 640 + i));
-    vstore(at_inverse_of_w_plus_1 + 704 + i, vxor(sum, data0));
+    sum = vxor3(vxor6(data2, data7, data3, data8, data4, vload(data + 3072 + i)),
+                vload(data + 3040 + i), data1);
+    vstore(at_w_plus_1 + 704 + i, sum);
+    sum = vxor3(vxor6(data8, data5, data7, data6, data2, vload(data + 672 + i)),
+                vload(data + 640 + i), data0);
+    vstore(at_inverse_of_w_plus_1 + 704 + i, sum);
   }
   for (size_t i = 0; i < 32; i += 16) {
     vec data0 = vload(data + 640 + i);
@@ -1059,11 +1044,11 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     vstore(at_inverse_of_w + 736 + i, vxor3(data5, data6, data0));
     vec data7 = vload(data + 1536 + i);
     vec data8 = vload(data + 2336 + i);
-    sum = vxor4(vxor4(data2, data7, data3, data8), data4, vload(data + 3072 + i), data1);
+    sum = vxor(vxor6(data2, data7, data3, data8, data4, vload(data + 3072 + i)), data1);
     vstore(at_w_plus_1 + 736 + i, sum);
-    sum = vxor4(vxor4(data8, data5, data7, data6), data2, vload(data + 704 + i),
-                vload(data + 672 + i));
-    vstore(at_inverse_of_w_plus_1 + 736 + i, vxor(sum, data0));
+    sum = vxor3(vxor6(data8, data5, data7, data6, data2, vload(data + 704 + i)),
+                vload(data + 672 + i), data0);
+    vstore(at_inverse_of_w_plus_1 + 736 + i, sum);
   }
   for (size_t i = 0; i < 32; i += 16) {
     vec data0 = vload(data + 672 + i);
@@ -1079,17 +1064,15 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     vstore(at_inverse_of_w + 768 + i, vxor3(data5, data6, data0));
     vec data7 = vload(data + 1568 + i);
     vec data8 = vload(data + 2368 + i);
-    sum = vxor3(vxor4(data2, data7, data3, data8), data4, data1);
-    vstore(at_w_plus_1 + 768 + i, sum);
-    sum = vxor4(vxor4(data8, data5, data7, data6), data2, vload(data + 736 + i),
-                vload(data + 704 + i));
-    vstore(at_inverse_of_w_plus_1 + 768 + i, vxor(sum, data0));
+    vstore(at_w_plus_1 + 768 + i, vxor6(data2, data7, data3, data8, data4, data1));
+    sum = vxor3(vxor6(data8, data5, data7, data6, data2, vload(data + 736 + i)),
+                vload(data + 704 + i), data0);
+    vstore(at_inverse_of_w_plus_1 + 768 + i, sum);
   }
   for (size_t i = 0; i < 32; i += 16) {
     vec data0 = vload(data + 704 + i);
-    vec sum = vxor3(data0, vload(data + 1504 + i), vload(data + 2304 + i));
-    vstore(data + 1504 + i, sum);
-    sum = vxor(vload(data + 1568 + i), vload(data + 2336 + i));
+    vstore(data + 1504 + i, vxor3(data0, vload(data + 1504 + i), vload(data + 2304 + i)));
+    vec sum = vxor(vload(data + 1568 + i), vload(data + 2336 + i));
     vstore(at_w + 800 + i, sum);
     vstore(at_w_plus_1 + 800 + i, sum);
     sum = vxor(vload(data + 2368 + i), vload(data + 1536 + i));
@@ -1099,20 +1082,17 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   }
   for (size_t i = 0; i < 32; i += 16) {
     vec data0 = vload(data + 736 + i);
-    vec sum = vxor3(data0, vload(data + 1536 + i), vload(data + 2336 + i));
-    vstore(data + 1536 + i, sum);
+    vstore(data + 1536 + i, vxor3(data0, vload(data + 1536 + i), vload(data + 2336 + i)));
     vec data1 = vload(data + 2368 + i);
     vstore(at_w + 832 + i, data1);
     vstore(at_w_plus_1 + 832 + i, data1);
     data1 = vload(data + 1568 + i);
     vstore(at_inverse_of_w + 832 + i, vxor(data1, data0));
-    sum = vxor3(data1, vload(data + 768 + i), data0);
-    vstore(at_inverse_of_w_plus_1 + 832 + i, sum);
+    vstore(at_inverse_of_w_plus_1 + 832 + i, vxor3(data1, vload(data + 768 + i), data0));
   }
   for (size_t i = 0; i < 32; i += 16) {
     vec data0 = vload(data + 768 + i);
-    vec sum = vxor3(data0, vload(data + 1568 + i), vload(data + 2368 + i));
-    vstore(data + 1568 + i, sum);
+    vstore(data + 1568 + i, vxor3(data0, vload(data + 1568 + i), vload(data + 2368 + i)));
     vstore(at_w + 864 + i, vzero());
     vstore(at_inverse_of_w + 864 + i, data0);
     vstore(at_inverse_of_w_plus_1 + 864 + i, data0);
@@ -1136,21 +1116,19 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   vec s_back_2_0 = vzero();
   vec t_back_1_0 = vzero();
   for (size_t i = 0; i < 32; i += 16) {
-    vec sum0 = vxor4(vload(at_w + 16 + i), vload(at_inverse_of_w + 16 + i), vload(data + 16 + i),
-                     vload(data + 2416 + i));
-    vec f = vxor(sum0, f_back_2_0);
-    sum0 = vxor(t_back_1_0, s_back_2_0);
-    vec s = vxor(f, sum0);
+    vec f = vxor5(vload(at_w + 16 + i), vload(at_inverse_of_w + 16 + i), vload(data + 16 + i),
+                  vload(data + 2416 + i), f_back_2_0);
+    vec sum = vxor(t_back_1_0, s_back_2_0);
+    vec s = vxor(f, sum);
     vstore(at_inverse_of_w + i, s);
     vec data0 = vload(data + i);
     vec data1 = vload(data + 2400 + i);
-    vec sum1 = vxor4(vload(at_w_plus_1 + 32 + i), vload(at_inverse_of_w_plus_1 + 32 + i), data0,
-                     data1);
-    vec g = vxor(sum1, g_back_1_0);
-    vec t = vxor(g, sum0);
+    vec g = vxor5(vload(at_w_plus_1 + 32 + i), vload(at_inverse_of_w_plus_1 + 32 + i), data0, data1,
+                  g_back_1_0);
+    vec t = vxor(g, sum);
     g_back_1_0 = g;
     vstore(at_inverse_of_w_plus_1 + i, t);
-    vstore(c3 + i, vxor(vxor4(vload(data + 800 + i), data0, data1, s), t));
+    vstore(c3 + i, vxor5(vload(data + 800 + i), data0, data1, s, t));
     t_back_1_0 = t;
     f_back_2_0 = f_back_1_0;
     f_back_1_0 = f;
@@ -1158,101 +1136,97 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     s_back_1_0 = s;
   }
   for (size_t i = 0; i < 32; i += 16) {
-    vec sum = vxor4(vload(at_w + 48 + i), vload(at_inverse_of_w + 48 + i), vload(data + 48 + i),
-                    vload(data + 2448 + i));
-    vec f = vxor(sum, f_back_2_0);
-    sum = vxor(t_back_1_0, s_back_2_0);
-    vec s = vxor(f, sum);
+    vec f = vxor5(vload(at_w + 48 + i), vload(at_inverse_of_w + 48 + i), vload(data + 48 + i),
+                  vload(data + 2448 + i), f_back_2_0);
+    vec sum0 = vxor(t_back_1_0, s_back_2_0);
+    vec s = vxor(f, sum0);
     vstore(at_inverse_of_w + 32 + i, s);
     vec data0 = vload(data + 32 + i);
     vec data1 = vload(data + 2432 + i);
-    vec g = vxor4(vxor4(vload(at_w_plus_1 + 64 + i), vload(at_inverse_of_w_plus_1 + 64 + i), data0,
-                        vload(data + i)), data1, vload(data + 2400 + i), g_back_1_0);
-    vec t = vxor(g, sum);
+    vec sum1 = vxor6(vload(at_w_plus_1 + 64 + i), vload(at_inverse_of_w_plus_1 + 64 + i), data0,
+                     vload(data + i), data1, vload(data + 2400 + i));
+    vec g = vxor(sum1, g_back_1_0);
+    vec t = vxor(g, sum0);
     g_back_1_0 = g;
     vstore(at_inverse_of_w_plus_1 + 32 + i, t);
-    vstore(c3 + 32 + i, vxor(vxor4(vload(data + 832 + i), data0, data1, s), t));
+    vstore(c3 + 32 + i, vxor5(vload(data + 832 + i), data0, data1, s, t));
     t_back_1_0 = t;
     f_back_2_0 = f_back_1_0;
     f_back_1_0 = f;
     s_back_2_0 = s_back_1_0;
     s_back_1_0 = s;
   }
-  vec sum0 = vxor4(vload(at_w + 80), vload(at_inverse_of_w + 80), vload(data + 80),
-                   vload(data + 2480));
-  vec f0 = vxor(sum0, f_back_2_0);
-  sum0 = vxor(t_back_1_0, s_back_2_0);
+  vec f0 = vxor5(vload(at_w + 80), vload(at_inverse_of_w + 80), vload(data + 80),
+                 vload(data + 2480), f_back_2_0);
+  vec sum0 = vxor(t_back_1_0, s_back_2_0);
   vec s0 = vxor(f0, sum0);
   vstore(at_inverse_of_w + 64, s0);
   vec data0 = vload(data + 64);
   vec data1 = vload(data + 2464);
-  vec sum1 = vxor4(vxor4(vload(at_w_plus_1 + 96), vload(at_inverse_of_w_plus_1 + 96), data0,
-                         vload(data + 32)), vload(data), data1, vload(data + 2432));
-  vec g0 = vxor3(sum1, vload(data + 2400), g_back_1_0);
+  vec g0 = vxor4(vxor6(vload(at_w_plus_1 + 96), vload(at_inverse_of_w_plus_1 + 96), data0,
+                       vload(data + 32), vload(data), data1), vload(data + 2432),
+                 vload(data + 2400), g_back_1_0);
   vec t0 = vxor(g0, sum0);
   g_back_1_0 = g0;
   vstore(at_inverse_of_w_plus_1 + 64, t0);
-  vstore(c3 + 64, vxor(vxor4(vload(data + 864), data0, data1, s0), t0));
+  vstore(c3 + 64, vxor5(vload(data + 864), data0, data1, s0, t0));
   t_back_1_0 = t0;
   f_back_2_0 = f_back_1_0;
   f_back_1_0 = f0;
   s_back_2_0 = s_back_1_0;
   s_back_1_0 = s0;
   for (size_t i = 0; i < 608; i += 16) {
-    vec f = vxor4(vxor4(vload(at_w + 96 + i), vload(at_inverse_of_w + 96 + i), vload(data + 96 + i),
-                        vload(data + 2496 + i)), vload(data + i), vload(data + 2400 + i),
-                  f_back_2_0);
-    vec sum2 = vxor(t_back_1_0, s_back_2_0);
-    vec s = vxor(f, sum2);
+    vec sum = vxor6(vload(at_w + 96 + i), vload(at_inverse_of_w + 96 + i), vload(data + 96 + i),
+                    vload(data + 2496 + i), vload(data + i), vload(data + 2400 + i));
+    vec f = vxor(sum, f_back_2_0);
+    sum = vxor(t_back_1_0, s_back_2_0);
+    vec s = vxor(f, sum);
     vstore(at_inverse_of_w + 80 + i, s);
     vec data2 = vload(data + 80 + i);
     vec data3 = vload(data + 2480 + i);
-    vec sum3 = vxor4(vxor4(vload(at_w_plus_1 + 112 + i), vload(at_inverse_of_w_plus_1 + 112 + i),
-                           data2, vload(data + 48 + i)), vload(data + 16 + i), data3,
-                     vload(data + 2448 + i));
-    vec g = vxor3(sum3, vload(data + 2416 + i), g_back_1_0);
-    vec t = vxor(g, sum2);
+    vec g = vxor4(vxor6(vload(at_w_plus_1 + 112 + i), vload(at_inverse_of_w_plus_1 + 112 + i),
+                        data2, vload(data + 48 + i), vload(data + 16 + i), data3),
+                  vload(data + 2448 + i), vload(data + 2416 + i), g_back_1_0);
+    vec t = vxor(g, sum);
     g_back_1_0 = g;
     vstore(at_inverse_of_w_plus_1 + 80 + i, t);
-    vstore(c3 + 80 + i, vxor(vxor4(vload(data + 880 + i), data2, data3, s), t));
+    vstore(c3 + 80 + i, vxor5(vload(data + 880 + i), data2, data3, s, t));
     t_back_1_0 = t;
     f_back_2_0 = f_back_1_0;
     f_back_1_0 = f;
     s_back_2_0 = s_back_1_0;
     s_back_1_0 = s;
   }
-  vec f1 = vxor3(vxor4(vload(at_w + 704), vload(at_inverse_of_w + 704), vload(data + 704),
-                       vload(data + 608)), vload(data + 3008), f_back_2_0);
+  vec f1 = vxor6(vload(at_w + 704), vload(at_inverse_of_w + 704), vload(data + 704),
+                 vload(data + 608), vload(data + 3008), f_back_2_0);
   sum0 = vxor(t_back_1_0, s_back_2_0);
   vec s1 = vxor(f1, sum0);
   vstore(at_inverse_of_w + 688, s1);
   data0 = vload(data + 688);
   data1 = vload(data + 3088);
-  sum1 = vxor4(vxor4(vload(at_w_plus_1 + 720), vload(at_inverse_of_w_plus_1 + 720), data0,
-                     vload(data + 656)), vload(data + 624), data1, vload(data + 3056));
-  vec g1 = vxor3(sum1, vload(data + 3024), g_back_1_0);
+  vec g1 = vxor4(vxor6(vload(at_w_plus_1 + 720), vload(at_inverse_of_w_plus_1 + 720), data0,
+                       vload(data + 656), vload(data + 624), data1), vload(data + 3056),
+                 vload(data + 3024), g_back_1_0);
   vec t1 = vxor(g1, sum0);
   g_back_1_0 = g1;
   vstore(at_inverse_of_w_plus_1 + 688, t1);
-  vstore(c3 + 688, vxor(vxor4(vload(data + 1488), data0, data1, s1), t1));
+  vstore(c3 + 688, vxor5(vload(data + 1488), data0, data1, s1, t1));
   t_back_1_0 = t1;
   f_back_2_0 = f_back_1_0;
   f_back_1_0 = f1;
   s_back_2_0 = s_back_1_0;
   s_back_1_0 = s1;
   for (size_t i = 0; i < 32; i += 16) {
-    vec f = vxor3(vxor4(vload(at_w + 720 + i), vload(at_inverse_of_w + 720 + i),
-                        vload(data + 720 + i), vload(data + 624 + i)), vload(data + 3024 + i),
-                  f_back_2_0);
-    vec sum2 = vxor(t_back_1_0, s_back_2_0);
-    vec s = vxor(f, sum2);
+    vec f = vxor6(vload(at_w + 720 + i), vload(at_inverse_of_w + 720 + i), vload(data + 720 + i),
+                  vload(data + 624 + i), vload(data + 3024 + i), f_back_2_0);
+    vec sum = vxor(t_back_1_0, s_back_2_0);
+    vec s = vxor(f, sum);
     vstore(at_inverse_of_w + 704 + i, s);
     vec data2 = vload(data + 704 + i);
-    vec sum3 = vxor4(vload(at_w_plus_1 + 736 + i), vload(at_inverse_of_w_plus_1 + 736 + i), data2,
-                     vload(data + 672 + i));
-    sum3 = vxor4(sum3, vload(data + 640 + i), vload(data + 3072 + i), vload(data + 3040 + i));
-    vec g = vxor(sum3, g_back_1_0);
-    vec t = vxor(g, sum2);
+    vec g = vxor3(vxor6(vload(at_w_plus_1 + 736 + i), vload(at_inverse_of_w_plus_1 + 736 + i),
+                        data2, vload(data + 672 + i), vload(data + 640 + i),
+                        vload(data + 3072 + i)), vload(data + 3040 + i), g_back_1_0);
+    vec t = vxor(g, sum);
     g_back_1_0 = g;
     vstore(at_inverse_of_w_plus_1 + 704 + i, t);
     vstore(c3 + 704 + i, vxor4(vload(data + 1504 + i), data2, s, t));
@@ -1263,17 +1237,16 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     s_back_1_0 = s;
   }
   for (size_t i = 0; i < 32; i += 16) {
-    vec f = vxor3(vxor4(vload(at_w + 752 + i), vload(at_inverse_of_w + 752 + i),
-                        vload(data + 752 + i), vload(data + 656 + i)), vload(data + 3056 + i),
-                  f_back_2_0);
-    vec sum2 = vxor(t_back_1_0, s_back_2_0);
-    vec s = vxor(f, sum2);
+    vec f = vxor6(vload(at_w + 752 + i), vload(at_inverse_of_w + 752 + i), vload(data + 752 + i),
+                  vload(data + 656 + i), vload(data + 3056 + i), f_back_2_0);
+    vec sum1 = vxor(t_back_1_0, s_back_2_0);
+    vec s = vxor(f, sum1);
     vstore(at_inverse_of_w + 736 + i, s);
     vec data2 = vload(data + 736 + i);
-    vec sum3 = vxor4(vload(at_w_plus_1 + 768 + i), vload(at_inverse_of_w_plus_1 + 768 + i), data2,
-                     vload(data + 704 + i));
-    vec g = vxor4(sum3, vload(data + 672 + i), vload(data + 3072 + i), g_back_1_0);
-    vec t = vxor(g, sum2);
+    vec sum2 = vxor6(vload(at_w_plus_1 + 768 + i), vload(at_inverse_of_w_plus_1 + 768 + i), data2,
+                     vload(data + 704 + i), vload(data + 672 + i), vload(data + 3072 + i));
+    vec g = vxor(sum2, g_back_1_0);
+    vec t = vxor(g, sum1);
     g_back_1_0 = g;
     vstore(at_inverse_of_w_plus_1 + 736 + i, t);
     vstore(c3 + 736 + i, vxor4(vload(data + 1536 + i), data2, s, t));
@@ -1284,15 +1257,15 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     s_back_1_0 = s;
   }
   data0 = vload(data + 784);
-  vec f2 = vxor3(vxor4(vload(at_w + 784), vload(at_inverse_of_w + 784), data0, vload(data + 688)),
+  vec f2 = vxor6(vload(at_w + 784), vload(at_inverse_of_w + 784), data0, vload(data + 688),
                  vload(data + 3088), f_back_2_0);
   sum0 = vxor(t_back_1_0, s_back_2_0);
   vec s2 = vxor(f2, sum0);
   vstore(at_inverse_of_w + 768, s2);
   data1 = vload(data + 768);
   vec data2 = vload(data + 704);
-  vec g2 = vxor3(vxor4(vload(at_w_plus_1 + 800), vload(at_inverse_of_w_plus_1 + 800), data1,
-                       vload(data + 736)), data2, g_back_1_0);
+  vec g2 = vxor6(vload(at_w_plus_1 + 800), vload(at_inverse_of_w_plus_1 + 800), data1,
+                 vload(data + 736), data2, g_back_1_0);
   vec t2 = vxor(g2, sum0);
   g_back_1_0 = g2;
   vstore(at_inverse_of_w_plus_1 + 768, t2);
@@ -1306,8 +1279,8 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   sum0 = vxor(t_back_1_0, s_back_2_0);
   vec s3 = vxor(f3, sum0);
   vstore(at_inverse_of_w + 784, s3);
-  vec g3 = vxor3(vxor4(vload(at_w_plus_1 + 816), vload(at_inverse_of_w_plus_1 + 816), data0,
-                       vload(data + 752)), vload(data + 720), g_back_1_0);
+  vec g3 = vxor6(vload(at_w_plus_1 + 816), vload(at_inverse_of_w_plus_1 + 816), data0,
+                 vload(data + 752), vload(data + 720), g_back_1_0);
   vec t3 = vxor(g3, sum0);
   g_back_1_0 = g3;
   vstore(at_inverse_of_w_plus_1 + 784, t3);
@@ -1338,9 +1311,8 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   vec loaded2 = vload(at_inverse_of_w + 16);
   data1 = vload(data + 2432);
   data2 = vload(data + 2400);
-  sum1 = vxor4(vxor4(vxor4(vload(at_w_plus_1 + 32), data0, c3_0, c3_1), c3_2, loaded0, loaded1),
-               loaded2, data1, data2);
-  vec g4 = vxor(sum1, g_back_1_1);
+  vec g4 = vxor6(vxor6(vload(at_w_plus_1 + 32), data0, c3_0, c3_1, c3_2, loaded0), loaded1, loaded2,
+                 data1, data2, g_back_1_1);
   vec t4 = vxor(g4, sum0);
   g_back_1_1 = g4;
   vstore(data + 800, t4);
@@ -1362,10 +1334,10 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   vec loaded5 = vload(at_inverse_of_w_plus_1 + 48);
   vec loaded6 = vload(at_inverse_of_w + 48);
   vec data3 = vload(data + 2448);
-  sum1 = vxor4(vxor4(vxor4(vload(at_w_plus_1 + 48), data0, c3_3, c3_0), c3_1, c3_2, loaded5),
-               loaded6, loaded1, data3);
   vec data4 = vload(data + 2416);
-  vec g5 = vxor3(sum1, data4, g_back_1_1);
+  vec sum1 = vxor6(vxor6(vload(at_w_plus_1 + 48), data0, c3_3, c3_0, c3_1, c3_2), loaded5, loaded6,
+                   loaded1, data3, data4);
+  vec g5 = vxor(sum1, g_back_1_1);
   vec t5 = vxor(g5, sum0);
   g_back_1_1 = g5;
   vstore(data + 816, t5);
@@ -1385,10 +1357,9 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   c3_2 = vload(c3 + 64);
   vec loaded8 = vload(at_inverse_of_w_plus_1 + 64);
   vec loaded9 = vload(at_inverse_of_w + 64);
-  sum1 = vxor4(vxor4(vxor4(vload(at_w_plus_1 + 64), data0, c3_2, c3_3), c3_0, c3_1, loaded8),
-               loaded3, loaded9, loaded6);
   vec data5 = vload(data + 2464);
-  vec g6 = vxor3(vxor4(sum1, loaded4, data5, data1), data2, g_back_1_1);
+  vec g6 = vxor5(vxor6(vxor6(vload(at_w_plus_1 + 64), data0, c3_2, c3_3, c3_0, c3_1), loaded8,
+                       loaded3, loaded9, loaded6, loaded4), data5, data1, data2, g_back_1_1);
   vec t6 = vxor(g6, sum0);
   g_back_1_1 = g6;
   vstore(data + 832, t6);
@@ -1399,7 +1370,7 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   f_back_1_1 = f6;
   s_back_2_1 = s_back_1_1;
   s_back_1_1 = s6;
-  vec f7 = vxor(vxor4(vload(at_w + 64), data0, c3_1, loaded3), f_back_2_1);
+  vec f7 = vxor5(vload(at_w + 64), data0, c3_1, loaded3, f_back_2_1);
   sum0 = vxor(t_back_1_1, s_back_2_1);
   vec s7 = vxor(f7, sum0);
   vstore(at_w_plus_1 + 48, vxor(s7, loaded6));
@@ -1407,9 +1378,9 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   data0 = vload(data + 80);
   c3_1 = vload(c3 + 80);
   loaded3 = vload(at_inverse_of_w + 80);
-  sum1 = vxor4(vxor4(vxor4(vload(at_w_plus_1 + 80), data0, c3_1, c3_2), c3_3, c3_0,
-                     vload(at_inverse_of_w_plus_1 + 80)), loaded7, loaded3, loaded9);
-  vec g7 = vxor4(vxor4(sum1, loaded2, loaded4, vload(data + 2480)), data3, data4, g_back_1_1);
+  vec g7 = vxor6(vxor6(vxor6(vload(at_w_plus_1 + 80), data0, c3_1, c3_2, c3_3, c3_0),
+                       vload(at_inverse_of_w_plus_1 + 80), loaded7, loaded3, loaded9, loaded2),
+                 loaded4, vload(data + 2480), data3, data4, g_back_1_1);
   vec t7 = vxor(g7, sum0);
   vstore(data + 1648, vxor(t7, loaded5));
   g_back_1_1 = g7;
@@ -1419,15 +1390,15 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   f_back_1_1 = f7;
   s_back_2_1 = s_back_1_1;
   s_back_1_1 = s7;
-  vec f8 = vxor3(vxor4(vload(at_w + 80), data0, c3_0, loaded7), loaded4, f_back_2_1);
+  vec f8 = vxor6(vload(at_w + 80), data0, c3_0, loaded7, loaded4, f_back_2_1);
   sum0 = vxor(t_back_1_1, s_back_2_1);
   vec s8 = vxor(f8, sum0);
   vstore(at_w_plus_1 + 64, vxor(s8, loaded9));
   vstore(at_w + 64, s8);
-  sum1 = vxor4(vxor4(vload(at_w_plus_1 + 96), vload(data + 96), vload(c3 + 96), c3_1), c3_2, c3_3,
-               vload(at_inverse_of_w_plus_1 + 96));
-  sum1 = vxor4(vxor4(vxor4(sum1, loaded0, vload(at_inverse_of_w + 96), loaded3), loaded1, loaded2,
-                     vload(data + 2496)), data5, data1, data2);
+  sum1 = vxor6(vxor6(vxor6(vload(at_w_plus_1 + 96), vload(data + 96), vload(c3 + 96), c3_1, c3_2,
+                           c3_3), vload(at_inverse_of_w_plus_1 + 96), loaded0,
+                     vload(at_inverse_of_w + 96), loaded3, loaded1), loaded2, vload(data + 2496),
+               data5, data1, data2);
   vec g8 = vxor(sum1, g_back_1_1);
   vec t8 = vxor(g8, sum0);
   vstore(data + 1664, vxor(t8, loaded8));
@@ -1439,21 +1410,20 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   s_back_2_1 = s_back_1_1;
   s_back_1_1 = s8;
   for (size_t i = 0; i < 592; i += 16) {
-    vec sum2 = vxor4(vload(at_w + 96 + i), vload(data + 96 + i), vload(c3 + 48 + i),
-                     vload(at_inverse_of_w_plus_1 + 32 + i));
-    vec f = vxor4(sum2, vload(at_inverse_of_w + 16 + i), vload(data + 2400 + i), f_back_2_1);
+    vec sum2 = vxor6(vload(at_w + 96 + i), vload(data + 96 + i), vload(c3 + 48 + i),
+                     vload(at_inverse_of_w_plus_1 + 32 + i), vload(at_inverse_of_w + 16 + i),
+                     vload(data + 2400 + i));
+    vec f = vxor(sum2, f_back_2_1);
     sum2 = vxor(t_back_1_1, s_back_2_1);
     vec s = vxor(f, sum2);
     vstore(at_w + 80 + i, s);
-    vec sum3 = vxor4(vload(at_w_plus_1 + 112 + i), vload(data + 112 + i), vload(c3 + 112 + i),
-                     vload(c3 + 96 + i));
-    sum3 = vxor4(sum3, vload(c3 + 80 + i), vload(c3 + 64 + i),
-                 vload(at_inverse_of_w_plus_1 + 112 + i));
-    sum3 = vxor4(sum3, vload(at_inverse_of_w_plus_1 + 48 + i), vload(at_inverse_of_w + 112 + i),
-                 vload(at_inverse_of_w + 96 + i));
-    sum3 = vxor4(sum3, vload(at_inverse_of_w + 48 + i), vload(at_inverse_of_w + 32 + i),
-                 vload(data + 2512 + i));
-    sum3 = vxor4(sum3, vload(data + 2480 + i), vload(data + 2448 + i), vload(data + 2416 + i));
+    vec sum3 = vxor6(vload(at_w_plus_1 + 112 + i), vload(data + 112 + i), vload(c3 + 112 + i),
+                     vload(c3 + 96 + i), vload(c3 + 80 + i), vload(c3 + 64 + i));
+    sum3 = vxor6(sum3, vload(at_inverse_of_w_plus_1 + 112 + i),
+                 vload(at_inverse_of_w_plus_1 + 48 + i), vload(at_inverse_of_w + 112 + i),
+                 vload(at_inverse_of_w + 96 + i), vload(at_inverse_of_w + 48 + i));
+    sum3 = vxor6(sum3, vload(at_inverse_of_w + 32 + i), vload(data + 2512 + i),
+                 vload(data + 2480 + i), vload(data + 2448 + i), vload(data + 2416 + i));
     vec g = vxor(sum3, g_back_1_1);
     vec t = vxor(g, sum2);
     g_back_1_1 = g;
@@ -1467,21 +1437,20 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     s_back_1_1 = s;
   }
   for (size_t i = 0; i < 32; i += 16) {
-    vec sum2 = vxor4(vload(at_w + 688 + i), vload(data + 688 + i), vload(c3 + 640 + i),
-                     vload(at_inverse_of_w_plus_1 + 624 + i));
-    vec f = vxor4(sum2, vload(at_inverse_of_w + 608 + i), vload(data + 2992 + i), f_back_2_1);
+    vec sum2 = vxor6(vload(at_w + 688 + i), vload(data + 688 + i), vload(c3 + 640 + i),
+                     vload(at_inverse_of_w_plus_1 + 624 + i), vload(at_inverse_of_w + 608 + i),
+                     vload(data + 2992 + i));
+    vec f = vxor(sum2, f_back_2_1);
     sum2 = vxor(t_back_1_1, s_back_2_1);
     vec s = vxor(f, sum2);
     vstore(at_w + 672 + i, s);
-    vec sum3 = vxor4(vload(at_w_plus_1 + 704 + i), vload(data + 704 + i), vload(c3 + 704 + i),
-                     vload(c3 + 688 + i));
-    sum3 = vxor4(sum3, vload(c3 + 672 + i), vload(c3 + 656 + i),
-                 vload(at_inverse_of_w_plus_1 + 704 + i));
-    sum3 = vxor4(sum3, vload(at_inverse_of_w_plus_1 + 640 + i), vload(at_inverse_of_w + 704 + i),
-                 vload(at_inverse_of_w + 688 + i));
-    vec g = vxor4(vxor4(sum3, vload(at_inverse_of_w + 640 + i), vload(at_inverse_of_w + 624 + i),
-                        vload(data + 3072 + i)), vload(data + 3040 + i), vload(data + 3008 + i),
-                  g_back_1_1);
+    vec sum3 = vxor6(vload(at_w_plus_1 + 704 + i), vload(data + 704 + i), vload(c3 + 704 + i),
+                     vload(c3 + 688 + i), vload(c3 + 672 + i), vload(c3 + 656 + i));
+    sum3 = vxor6(sum3, vload(at_inverse_of_w_plus_1 + 704 + i),
+                 vload(at_inverse_of_w_plus_1 + 640 + i), vload(at_inverse_of_w + 704 + i),
+                 vload(at_inverse_of_w + 688 + i), vload(at_inverse_of_w + 640 + i));
+    vec g = vxor6(sum3, vload(at_inverse_of_w + 624 + i), vload(data + 3072 + i),
+                  vload(data + 3040 + i), vload(data + 3008 + i), g_back_1_1);
     vec t = vxor(g, sum2);
     g_back_1_1 = g;
     vstore(data + 1472 + i, t);
@@ -1494,20 +1463,20 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     s_back_1_1 = s;
   }
   for (size_t i = 0; i < 32; i += 16) {
-    vec sum2 = vxor4(vload(at_w + 720 + i), vload(data + 720 + i), vload(c3 + 672 + i),
-                     vload(at_inverse_of_w_plus_1 + 656 + i));
-    vec f = vxor4(sum2, vload(at_inverse_of_w + 640 + i), vload(data + 3024 + i), f_back_2_1);
+    vec sum2 = vxor6(vload(at_w + 720 + i), vload(data + 720 + i), vload(c3 + 672 + i),
+                     vload(at_inverse_of_w_plus_1 + 656 + i), vload(at_inverse_of_w + 640 + i),
+                     vload(data + 3024 + i));
+    vec f = vxor(sum2, f_back_2_1);
     sum2 = vxor(t_back_1_1, s_back_2_1);
     vec s = vxor(f, sum2);
     vstore(at_w + 704 + i, s);
-    vec sum3 = vxor4(vload(at_w_plus_1 + 736 + i), vload(data + 736 + i), vload(c3 + 736 + i),
-                     vload(c3 + 720 + i));
-    sum3 = vxor4(sum3, vload(c3 + 704 + i), vload(c3 + 688 + i),
-                 vload(at_inverse_of_w_plus_1 + 736 + i));
-    sum3 = vxor4(sum3, vload(at_inverse_of_w_plus_1 + 672 + i), vload(at_inverse_of_w + 736 + i),
-                 vload(at_inverse_of_w + 720 + i));
-    vec g = vxor3(vxor4(sum3, vload(at_inverse_of_w + 672 + i), vload(at_inverse_of_w + 656 + i),
-                        vload(data + 3072 + i)), vload(data + 3040 + i), g_back_1_1);
+    vec sum3 = vxor6(vload(at_w_plus_1 + 736 + i), vload(data + 736 + i), vload(c3 + 736 + i),
+                     vload(c3 + 720 + i), vload(c3 + 704 + i), vload(c3 + 688 + i));
+    sum3 = vxor6(sum3, vload(at_inverse_of_w_plus_1 + 736 + i),
+                 vload(at_inverse_of_w_plus_1 + 672 + i), vload(at_inverse_of_w + 736 + i),
+                 vload(at_inverse_of_w + 720 + i), vload(at_inverse_of_w + 672 + i));
+    vec g = vxor5(sum3, vload(at_inverse_of_w + 656 + i), vload(data + 3072 + i),
+                  vload(data + 3040 + i), g_back_1_1);
     vec t = vxor(g, sum2);
     g_back_1_1 = g;
     vstore(data + 1504 + i, t);
@@ -1520,21 +1489,19 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     s_back_1_1 = s;
   }
   for (size_t i = 0; i < 32; i += 16) {
-    vec sum2 = vxor4(vload(at_w + 752 + i), vload(data + 752 + i), vload(c3 + 704 + i),
-                     vload(at_inverse_of_w_plus_1 + 688 + i));
-    vec f = vxor4(sum2, vload(at_inverse_of_w + 672 + i), vload(data + 3056 + i), f_back_2_1);
+    vec sum2 = vxor6(vload(at_w + 752 + i), vload(data + 752 + i), vload(c3 + 704 + i),
+                     vload(at_inverse_of_w_plus_1 + 688 + i), vload(at_inverse_of_w + 672 + i),
+                     vload(data + 3056 + i));
+    vec f = vxor(sum2, f_back_2_1);
     sum2 = vxor(t_back_1_1, s_back_2_1);
     vec s = vxor(f, sum2);
     vstore(at_w + 736 + i, s);
-    vec sum3 = vxor4(vload(at_w_plus_1 + 768 + i), vload(data + 768 + i), vload(c3 + 768 + i),
-                     vload(c3 + 752 + i));
-    sum3 = vxor4(sum3, vload(c3 + 736 + i), vload(c3 + 720 + i),
-                 vload(at_inverse_of_w_plus_1 + 768 + i));
-    sum3 = vxor4(sum3, vload(at_inverse_of_w_plus_1 + 704 + i), vload(at_inverse_of_w + 768 + i),
-                 vload(at_inverse_of_w + 752 + i));
-    sum3 = vxor4(sum3, vload(at_inverse_of_w + 704 + i), vload(at_inverse_of_w + 688 + i),
-                 vload(data + 3072 + i));
-    vec g = vxor(sum3, g_back_1_1);
+    vec sum3 = vxor6(vload(at_w_plus_1 + 768 + i), vload(data + 768 + i), vload(c3 + 768 + i),
+                     vload(c3 + 752 + i), vload(c3 + 736 + i), vload(c3 + 720 + i));
+    sum3 = vxor6(sum3, vload(at_inverse_of_w_plus_1 + 768 + i),
+                 vload(at_inverse_of_w_plus_1 + 704 + i), vload(at_inverse_of_w + 768 + i),
+                 vload(at_inverse_of_w + 752 + i), vload(at_inverse_of_w + 704 + i));
+    vec g = vxor4(sum3, vload(at_inverse_of_w + 688 + i), vload(data + 3072 + i), g_back_1_1);
     vec t = vxor(g, sum2);
     g_back_1_1 = g;
     vstore(data + 1536 + i, t);
@@ -1546,9 +1513,10 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
     s_back_2_1 = s_back_1_1;
     s_back_1_1 = s;
   }
-  vec f9 = vxor4(vxor4(vload(at_w + 784), vload(data + 784), vload(c3 + 736),
-                       vload(at_inverse_of_w_plus_1 + 720)), vload(at_inverse_of_w + 704),
-                 vload(data + 3088), f_back_2_1);
+  sum0 = vxor6(vload(at_w + 784), vload(data + 784), vload(c3 + 736),
+               vload(at_inverse_of_w_plus_1 + 720), vload(at_inverse_of_w + 704),
+               vload(data + 3088));
+  vec f9 = vxor(sum0, f_back_2_1);
   sum0 = vxor(t_back_1_1, s_back_2_1);
   vec s9 = vxor(f9, sum0);
   vstore(at_w + 768, s9);
@@ -1559,8 +1527,8 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   loaded1 = vload(at_inverse_of_w + 784);
   loaded2 = vload(at_inverse_of_w + 736);
   loaded3 = vload(at_inverse_of_w + 720);
-  vec g9 = vxor3(vxor4(vxor4(vload(at_w_plus_1 + 800), c3_0, c3_1, c3_2), loaded0, loaded1,
-                       loaded2), loaded3, g_back_1_1);
+  vec g9 = vxor4(vxor6(vload(at_w_plus_1 + 800), c3_0, c3_1, c3_2, loaded0, loaded1), loaded2,
+                 loaded3, g_back_1_1);
   vec t9 = vxor(g9, sum0);
   g_back_1_1 = g9;
   vstore(data + 1568, t9);
@@ -1571,13 +1539,14 @@ FW_SUBROUTINE void toom_194(uint8_t *data, uint8_t *workspace) {
   f_back_1_1 = f9;
   s_back_2_1 = s_back_1_1;
   s_back_1_1 = s9;
-  vec f10 = vxor(vxor4(vload(at_w + 800), c3_2, loaded0, loaded3), f_back_2_1);
+  vec f10 = vxor5(vload(at_w + 800), c3_2, loaded0, loaded3, f_back_2_1);
   sum0 = vxor(t_back_1_1, s_back_2_1);
   vec s10 = vxor(f10, sum0);
   vstore(at_w_plus_1 + 784, vxor(s10, loaded1));
   vstore(at_w + 784, s10);
-  vec g10 = vxor4(vxor4(vload(at_w_plus_1 + 816), c3_0, c3_1, vload(at_inverse_of_w_plus_1 + 752)),
-                  vload(at_inverse_of_w + 752), loaded2, g_back_1_1);
+  sum1 = vxor6(vload(at_w_plus_1 + 816), c3_0, c3_1, vload(at_inverse_of_w_plus_1 + 752),
+               vload(at_inverse_of_w + 752), loaded2);
+  vec g10 = vxor(sum1, g_back_1_1);
   vec t10 = vxor(g10, sum0);
   g_back_1_1 = g10;
   vstore(data + 1584, t10);
@@ -1609,7 +1578,6 @@ void fw_bike_l1__portable__poly_mul(uint8_t *out, const uint8_t *a, const uint8_
   (void)tables;
   aligned(workspace, 16);
   uint8_t *const product = workspace + 5120; /* 3120 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
 
   /* Pair each word of a with that of b. */
   for (size_t i = 0; i < 1552; i += 16) {
@@ -1625,8 +1593,9 @@ void fw_bike_l1__portable__poly_mul(uint8_t *out, const uint8_t *a, const uint8_
     vec shifted = vshr_pair(vload(product + 1536 + i), vload(product + 1544 + i), 35);
     vstore(out + i, vxor(vload(product + i), shifted));
   }
-  vec shifted = vshr_pair(vload(product + 3072), vload(product + 3080), 35);
-  vstore(out + 1536, vand(vxor(vload(product + 1536), shifted), low_35_bits));
+  vec sum = vxor(vload(product + 1536),
+                 vshr_pair(vload(product + 3072), vload(product + 3080), 35));
+  vstore(out + 1536, vand(sum, vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -1640,7 +1609,6 @@ void fw_bike_l1__portable__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *wor
   (void)tables;
   aligned(workspace, 16);
   uint8_t *const spread = workspace + 0; /* 3088 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 1536; i += 16) {
@@ -1666,7 +1634,7 @@ void fw_bike_l1__portable__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *wor
   }
   vec spread0 = vload(spread + 3072);
   sum0 = vxor(vload(spread + 1536), vshr_pair(spread0, valign(vzero(), spread0, 8), 35));
-  vstore(out + 1536, vand(sum0, low_35_bits));
+  vstore(out + 1536, vand(sum0, vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -1678,7 +1646,7 @@ void fw_bike_l1__portable__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *wor
 FW_SUBROUTINE void transpose_1616(uint8_t *words, const uint8_t *source, const uint8_t *rows,
                                   const uint8_t *tables) {
   aligned(source, 16); aligned(words, 16);
-  const uint8_t *const shift_counts = tables + 6144; /* 128 bytes */
+  const uint8_t *const shift_counts = tables + 6400; /* 128 bytes */
 
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8; group++) {
@@ -1812,17 +1780,14 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
   uint8_t *const words = workspace + 0; /* 8192 bytes */
   uint8_t *const cycle = workspace + 8192; /* 1616 bytes */
   uint8_t *const result = workspace + 8192; /* 1552 bytes */
-  const uint8_t *const element_recipes = tables + 20416; /* 18164 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
+  const uint8_t *const element_recipes = tables + 22144; /* 18164 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   vstore(cycle, vxor(vshr_pair(vload(a + 1536), vload(a + 1544), 35), vload(a)));
-  vec sum = vxor(vshr_pair(vload(a + 1552), vload(a + 1560), 35), vload(a + 16));
-  vstore(cycle + 16, sum);
-  sum = vxor(vshr_pair(vload(a + 1568), vload(a + 1576), 35), vload(a + 32));
-  vstore(cycle + 32, sum);
+  vstore(cycle + 16, vxor(vshr_pair(vload(a + 1552), vload(a + 1560), 35), vload(a + 16)));
+  vstore(cycle + 32, vxor(vshr_pair(vload(a + 1568), vload(a + 1576), 35), vload(a + 32)));
   vec a0 = vload(a + 1584);
-  sum = vxor(vshr_pair(a0, valign(vzero(), a0, 8), 35), vload(a + 48));
+  vec sum = vxor(vshr_pair(a0, valign(vzero(), a0, 8), 35), vload(a + 48));
   vstore(cycle + 48, sum);
   for (size_t i = 0; i < 1472; i += 32) {
     vstore(cycle + 64 + i, vload(a + 64 + i));
@@ -1831,12 +1796,9 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
   a0 = vload(a);
   sum = vxor(vload(a + 1536), vshr_pair(valign(a0, vzero(), 8), a0, 29));
   vstore(cycle + 1536, sum);
-  sum = vxor(vload(a + 1552), vshr_pair(vload(a + 8), vload(a + 16), 29));
-  vstore(cycle + 1552, sum);
-  sum = vxor(vload(a + 1568), vshr_pair(vload(a + 24), vload(a + 32), 29));
-  vstore(cycle + 1568, sum);
-  sum = vxor(vload(a + 1584), vshr_pair(vload(a + 40), vload(a + 48), 29));
-  vstore(cycle + 1584, sum);
+  vstore(cycle + 1552, vxor(vload(a + 1552), vshr_pair(vload(a + 8), vload(a + 16), 29)));
+  vstore(cycle + 1568, vxor(vload(a + 1568), vshr_pair(vload(a + 24), vload(a + 32), 29)));
+  vstore(cycle + 1584, vxor(vload(a + 1584), vshr_pair(vload(a + 40), vload(a + 48), 29)));
   vstore(cycle + 1600, vshr_pair(vload(a + 56), vload(a + 64), 29));
 
   /* Transpose the recipe's blocks. */
@@ -1869,7 +1831,7 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
     vstore(out + i, vload(result + i));
     vstore(out + 16 + i, vload(result + 16 + i));
   }
-  vstore(out + 1536, vand(vload(result + 1536), low_35_bits));
+  vstore(out + 1536, vand(vload(result + 1536), vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -1880,12 +1842,11 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
  */
 void fw_bike_l1__portable__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k,
                                       uint8_t *workspace, const uint8_t *tables) {
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
   for (size_t i = 0; i < 1536; i += 32) {
     vstore(out + i, vload(a + i));
     vstore(out + 16 + i, vload(a + 16 + i));
   }
-  vstore(out + 1536, vand(vload(a + 1536), low_35_bits));
+  vstore(out + 1536, vand(vload(a + 1536), vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -1960,31 +1921,20 @@ void fw_bike_l1__portable__poly_sqr_k(uint8_t *out, const uint8_t *a, uint64_t k
  */
 FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source) {
   aligned(source, 16); aligned(out, 16);
-  const vec moved_bytes = vwords(0xffffffffffffffff, 0x0000000000000000);
-
   /* Change basis: mirror and add within blocks of up to 8192 bits. */
   for (size_t i = 0; i < 240; i += 16) {
     vec source0 = vload(source + i);
-    vec kept = vand(vshr64(source0, 1), veach8(0x55));
-    vec swapped0 = vor(kept, vshl64(vand(source0, veach8(0x55)), 1));
-    kept = vand(vshr64(swapped0, 2), veach8(0x33));
-    swapped0 = vor(kept, vshl64(vand(swapped0, veach8(0x33)), 2));
-    kept = vand(vshr64(swapped0, 4), veach8(0x0f));
-    swapped0 = vor(kept, vshl64(vand(swapped0, veach8(0x0f)), 4));
+    vec swapped0 = vswap_bits(source0, 1, veach8(0x55));
+    swapped0 = vswap_bits(swapped0, 2, veach8(0x33));
+    swapped0 = vswap_bits(swapped0, 4, veach8(0x0f));
     vec source1 = vload(source + 496 - i);
-    kept = vand(vshr64(source1, 1), veach8(0x55));
-    vec swapped1 = vor(kept, vshl64(vand(source1, veach8(0x55)), 1));
-    kept = vand(vshr64(swapped1, 2), veach8(0x33));
-    swapped1 = vor(kept, vshl64(vand(swapped1, veach8(0x33)), 2));
-    kept = vand(vshr64(swapped1, 4), veach8(0x0f));
-    swapped1 = vor(kept, vshl64(vand(swapped1, veach8(0x0f)), 4));
+    vec swapped1 = vswap_bits(source1, 1, veach8(0x55));
+    swapped1 = vswap_bits(swapped1, 2, veach8(0x33));
+    swapped1 = vswap_bits(swapped1, 4, veach8(0x0f));
     vec source2 = vload(source + 512 + i);
-    kept = vand(vshr64(source2, 1), veach8(0x55));
-    vec swapped2 = vor(kept, vshl64(vand(source2, veach8(0x55)), 1));
-    kept = vand(vshr64(swapped2, 2), veach8(0x33));
-    swapped2 = vor(kept, vshl64(vand(swapped2, veach8(0x33)), 2));
-    kept = vand(vshr64(swapped2, 4), veach8(0x0f));
-    swapped2 = vor(kept, vshl64(vand(swapped2, veach8(0x0f)), 4));
+    vec swapped2 = vswap_bits(source2, 1, veach8(0x55));
+    swapped2 = vswap_bits(swapped2, 2, veach8(0x33));
+    swapped2 = vswap_bits(swapped2, 4, veach8(0x0f));
     vec sum0 = vxor(source2, vand(vxor(source2, swapped2), veach16(0xff00)));
     vec sum1 = vxor3(source1, vand(vxor(source1, swapped1), veach16(0xff00)), vreverse128(sum0));
     vec sum2 = vxor3(source0, vand(vxor(source0, swapped0), veach16(0xff00)), vreverse128(sum1));
@@ -1993,36 +1943,24 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source) {
     vstore(out + 512 + i, sum0);
   }
   vec source0 = vload(source + 240);
-  vec kept = vand(vshr64(source0, 1), veach8(0x55));
-  vec swapped0 = vor(kept, vshl64(vand(source0, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped0, 2), veach8(0x33));
-  swapped0 = vor(kept, vshl64(vand(swapped0, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped0, 4), veach8(0x0f));
-  swapped0 = vor(kept, vshl64(vand(swapped0, veach8(0x0f)), 4));
+  vec swapped0 = vswap_bits(source0, 1, veach8(0x55));
+  swapped0 = vswap_bits(swapped0, 2, veach8(0x33));
+  swapped0 = vswap_bits(swapped0, 4, veach8(0x0f));
   vec source1 = vload(source + 768);
-  kept = vand(vshr64(source1, 1), veach8(0x55));
-  vec swapped1 = vor(kept, vshl64(vand(source1, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped1, 2), veach8(0x33));
-  swapped1 = vor(kept, vshl64(vand(swapped1, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped1, 4), veach8(0x0f));
-  swapped1 = vor(kept, vshl64(vand(swapped1, veach8(0x0f)), 4));
+  vec swapped1 = vswap_bits(source1, 1, veach8(0x55));
+  swapped1 = vswap_bits(swapped1, 2, veach8(0x33));
+  swapped1 = vswap_bits(swapped1, 4, veach8(0x0f));
   vec sum0 = vxor(source1, vand(vxor(source1, swapped1), veach16(0xff00)));
   vec sum1 = vreverse128(sum0);
   vstore(out + 768, sum0);
   source1 = vload(source + 256);
-  kept = vand(vshr64(source1, 1), veach8(0x55));
-  vec swapped2 = vor(kept, vshl64(vand(source1, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped2, 2), veach8(0x33));
-  swapped2 = vor(kept, vshl64(vand(swapped2, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped2, 4), veach8(0x0f));
-  swapped2 = vor(kept, vshl64(vand(swapped2, veach8(0x0f)), 4));
+  vec swapped2 = vswap_bits(source1, 1, veach8(0x55));
+  swapped2 = vswap_bits(swapped2, 2, veach8(0x33));
+  swapped2 = vswap_bits(swapped2, 4, veach8(0x0f));
   vec source2 = vload(source + 752);
-  kept = vand(vshr64(source2, 1), veach8(0x55));
-  vec swapped3 = vor(kept, vshl64(vand(source2, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped3, 2), veach8(0x33));
-  swapped3 = vor(kept, vshl64(vand(swapped3, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped3, 4), veach8(0x0f));
-  swapped3 = vor(kept, vshl64(vand(swapped3, veach8(0x0f)), 4));
+  vec swapped3 = vswap_bits(source2, 1, veach8(0x55));
+  swapped3 = vswap_bits(swapped3, 2, veach8(0x33));
+  swapped3 = vswap_bits(swapped3, 4, veach8(0x0f));
   sum0 = vxor(source2, vand(vxor(source2, swapped3), veach16(0xff00)));
   vstore(out + 752, vxor(sum0, sum1));
   sum0 = vxor3(source1, vand(vxor(source1, swapped2), veach16(0xff00)), vreverse128(sum0));
@@ -2056,116 +1994,108 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source) {
     vec sum3 = vxor(vload(out + 16 + i), vreverse128(out2));
     vec sum4 = vreverse128(sum3);
     vec sum5 = vxor3(vload(out + i), out1, sum4);
-    sum5 = vxor(sum5, vand(vreverse128(sum5), moved_bytes));
+    sum5 = vxor(sum5, vand(vreverse128(sum5), vwords(0xffffffffffffffff, 0)));
     sum5 = vxor(sum5, vand(vreverse64(sum5), veach64(0x00000000ffffffff)));
-    vec kept0 = vand(vshr64(sum5, 24), veach32(0x000000ff));
-    vec merged = vor(kept0, vand(vshr64(sum5, 8), veach32(0x0000ff00)));
-    sum5 = vxor(sum5, merged);
+    vec kept = vand(vshr64(sum5, 24), veach32(0x000000ff));
+    sum5 = vxor(sum5, vor(kept, vand(vshr64(sum5, 8), veach32(0x0000ff00))));
     sum5 = vxor(sum5, vand(vshr64(sum5, 8), veach16(0x00ff)));
     vec shifted0 = vshr64(sum5, 1);
     vec shifted1 = vshr64(sum5, 2);
     vec shifted2 = vshr64(sum5, 3);
-    vec sum6 = vxor4(sum5, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
-                     vand(shifted2, veach8(0x15)));
-    sum6 = vxor4(sum6, vand(vshr64(sum5, 4), veach8(0x03)), vand(vshr64(sum5, 5), veach8(0x03)),
-                 vand(vshr64(sum5, 6), veach8(0x01)));
-    vec sum7 = vxor4(vand(sum5, veach8(0xf0)), vand(vshl64(sum5, 1), veach8(0x10)),
-                     vand(vshl64(sum5, 2), veach8(0x10)), vand(vshl64(sum5, 3), veach8(0x30)));
-    sum7 = vxor4(sum7, vand(vshl64(sum5, 4), veach8(0x30)), vand(vshl64(sum5, 5), veach8(0x40)),
-                 vand(vshl64(sum5, 6), veach8(0x40)));
-    sum7 = vxor4(sum7, vand(vshl64(sum5, 7), veach8(0x80)), vand(shifted0, veach8(0x70)),
-                 vand(shifted1, veach8(0x10)));
-    kept0 = vand(vxor(sum7, vand(shifted2, veach8(0x10))), veach16(0xff00));
-    vstore(out + i, vxor3(sum6, vand(vshr64(sum5, 7), veach8(0x01)), kept0));
-    sum3 = vxor(sum3, vand(sum4, moved_bytes));
+    vec sum6 = vxor6(sum5, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
+                     vand(shifted2, veach8(0x15)), vand(vshr64(sum5, 4), veach8(0x03)),
+                     vand(vshr64(sum5, 5), veach8(0x03)));
+    vec sum7 = vxor6(vand(sum5, veach8(0xf0)), vand(vshl64(sum5, 1), veach8(0x10)),
+                     vand(vshl64(sum5, 2), veach8(0x10)), vand(vshl64(sum5, 3), veach8(0x30)),
+                     vand(vshl64(sum5, 4), veach8(0x30)), vand(vshl64(sum5, 5), veach8(0x40)));
+    sum7 = vxor6(sum7, vand(vshl64(sum5, 6), veach8(0x40)), vand(vshl64(sum5, 7), veach8(0x80)),
+                 vand(shifted0, veach8(0x70)), vand(shifted1, veach8(0x10)),
+                 vand(shifted2, veach8(0x10)));
+    sum5 = vxor4(sum6, vand(vshr64(sum5, 6), veach8(0x01)), vand(vshr64(sum5, 7), veach8(0x01)),
+                 vand(sum7, veach16(0xff00)));
+    vstore(out + i, sum5);
+    sum3 = vxor(sum3, vand(sum4, vwords(0xffffffffffffffff, 0)));
     sum3 = vxor(sum3, vand(vreverse64(sum3), veach64(0x00000000ffffffff)));
-    kept0 = vand(vshr64(sum3, 24), veach32(0x000000ff));
-    merged = vor(kept0, vand(vshr64(sum3, 8), veach32(0x0000ff00)));
-    sum3 = vxor(sum3, merged);
+    kept = vand(vshr64(sum3, 24), veach32(0x000000ff));
+    sum3 = vxor(sum3, vor(kept, vand(vshr64(sum3, 8), veach32(0x0000ff00))));
     sum3 = vxor(sum3, vand(vshr64(sum3, 8), veach16(0x00ff)));
     shifted0 = vshr64(sum3, 1);
     shifted1 = vshr64(sum3, 2);
     shifted2 = vshr64(sum3, 3);
-    sum4 = vxor4(sum3, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
-                 vand(shifted2, veach8(0x15)));
-    sum4 = vxor4(sum4, vand(vshr64(sum3, 4), veach8(0x03)), vand(vshr64(sum3, 5), veach8(0x03)),
-                 vand(vshr64(sum3, 6), veach8(0x01)));
-    sum5 = vxor4(vand(sum3, veach8(0xf0)), vand(vshl64(sum3, 1), veach8(0x10)),
-                 vand(vshl64(sum3, 2), veach8(0x10)), vand(vshl64(sum3, 3), veach8(0x30)));
-    sum5 = vxor4(sum5, vand(vshl64(sum3, 4), veach8(0x30)), vand(vshl64(sum3, 5), veach8(0x40)),
-                 vand(vshl64(sum3, 6), veach8(0x40)));
-    sum5 = vxor4(sum5, vand(vshl64(sum3, 7), veach8(0x80)), vand(shifted0, veach8(0x70)),
-                 vand(shifted1, veach8(0x10)));
-    kept0 = vand(vxor(sum5, vand(shifted2, veach8(0x10))), veach16(0xff00));
-    sum3 = vxor3(sum4, vand(vshr64(sum3, 7), veach8(0x01)), kept0);
+    sum4 = vxor6(sum3, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
+                 vand(shifted2, veach8(0x15)), vand(vshr64(sum3, 4), veach8(0x03)),
+                 vand(vshr64(sum3, 5), veach8(0x03)));
+    sum5 = vxor6(vand(sum3, veach8(0xf0)), vand(vshl64(sum3, 1), veach8(0x10)),
+                 vand(vshl64(sum3, 2), veach8(0x10)), vand(vshl64(sum3, 3), veach8(0x30)),
+                 vand(vshl64(sum3, 4), veach8(0x30)), vand(vshl64(sum3, 5), veach8(0x40)));
+    sum5 = vxor6(sum5, vand(vshl64(sum3, 6), veach8(0x40)), vand(vshl64(sum3, 7), veach8(0x80)),
+                 vand(shifted0, veach8(0x70)), vand(shifted1, veach8(0x10)),
+                 vand(shifted2, veach8(0x10)));
+    sum3 = vxor4(sum4, vand(vshr64(sum3, 6), veach8(0x01)), vand(vshr64(sum3, 7), veach8(0x01)),
+                 vand(sum5, veach16(0xff00)));
     vstore(out + 16 + i, sum3);
-    sum2 = vxor(sum2, vand(vreverse128(sum2), moved_bytes));
+    sum2 = vxor(sum2, vand(vreverse128(sum2), vwords(0xffffffffffffffff, 0)));
     sum2 = vxor(sum2, vand(vreverse64(sum2), veach64(0x00000000ffffffff)));
-    kept0 = vand(vshr64(sum2, 24), veach32(0x000000ff));
-    merged = vor(kept0, vand(vshr64(sum2, 8), veach32(0x0000ff00)));
-    sum2 = vxor(sum2, merged);
+    kept = vand(vshr64(sum2, 24), veach32(0x000000ff));
+    sum2 = vxor(sum2, vor(kept, vand(vshr64(sum2, 8), veach32(0x0000ff00))));
     sum2 = vxor(sum2, vand(vshr64(sum2, 8), veach16(0x00ff)));
     shifted0 = vshr64(sum2, 1);
     shifted1 = vshr64(sum2, 2);
     shifted2 = vshr64(sum2, 3);
-    sum3 = vxor4(sum2, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
-                 vand(shifted2, veach8(0x15)));
-    sum3 = vxor4(sum3, vand(vshr64(sum2, 4), veach8(0x03)), vand(vshr64(sum2, 5), veach8(0x03)),
-                 vand(vshr64(sum2, 6), veach8(0x01)));
-    sum4 = vxor4(vand(sum2, veach8(0xf0)), vand(vshl64(sum2, 1), veach8(0x10)),
-                 vand(vshl64(sum2, 2), veach8(0x10)), vand(vshl64(sum2, 3), veach8(0x30)));
-    sum4 = vxor4(sum4, vand(vshl64(sum2, 4), veach8(0x30)), vand(vshl64(sum2, 5), veach8(0x40)),
-                 vand(vshl64(sum2, 6), veach8(0x40)));
-    sum4 = vxor4(sum4, vand(vshl64(sum2, 7), veach8(0x80)), vand(shifted0, veach8(0x70)),
-                 vand(shifted1, veach8(0x10)));
-    kept0 = vand(vxor(sum4, vand(shifted2, veach8(0x10))), veach16(0xff00));
-    sum2 = vxor3(sum3, vand(vshr64(sum2, 7), veach8(0x01)), kept0);
+    sum3 = vxor6(sum2, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
+                 vand(shifted2, veach8(0x15)), vand(vshr64(sum2, 4), veach8(0x03)),
+                 vand(vshr64(sum2, 5), veach8(0x03)));
+    sum4 = vxor6(vand(sum2, veach8(0xf0)), vand(vshl64(sum2, 1), veach8(0x10)),
+                 vand(vshl64(sum2, 2), veach8(0x10)), vand(vshl64(sum2, 3), veach8(0x30)),
+                 vand(vshl64(sum2, 4), veach8(0x30)), vand(vshl64(sum2, 5), veach8(0x40)));
+    sum4 = vxor6(sum4, vand(vshl64(sum2, 6), veach8(0x40)), vand(vshl64(sum2, 7), veach8(0x80)),
+                 vand(shifted0, veach8(0x70)), vand(shifted1, veach8(0x10)),
+                 vand(shifted2, veach8(0x10)));
+    sum2 = vxor4(sum3, vand(vshr64(sum2, 6), veach8(0x01)), vand(vshr64(sum2, 7), veach8(0x01)),
+                 vand(sum4, veach16(0xff00)));
     vstore(out + 32 + i, sum2);
-    sum2 = vxor(out0, vand(out1, moved_bytes));
+    sum2 = vxor(out0, vand(out1, vwords(0xffffffffffffffff, 0)));
     sum2 = vxor(sum2, vand(vreverse64(sum2), veach64(0x00000000ffffffff)));
-    kept0 = vand(vshr64(sum2, 24), veach32(0x000000ff));
-    merged = vor(kept0, vand(vshr64(sum2, 8), veach32(0x0000ff00)));
-    sum2 = vxor(sum2, merged);
+    kept = vand(vshr64(sum2, 24), veach32(0x000000ff));
+    sum2 = vxor(sum2, vor(kept, vand(vshr64(sum2, 8), veach32(0x0000ff00))));
     sum2 = vxor(sum2, vand(vshr64(sum2, 8), veach16(0x00ff)));
     shifted0 = vshr64(sum2, 1);
     shifted1 = vshr64(sum2, 2);
     shifted2 = vshr64(sum2, 3);
-    sum3 = vxor4(sum2, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
-                 vand(shifted2, veach8(0x15)));
-    sum3 = vxor4(sum3, vand(vshr64(sum2, 4), veach8(0x03)), vand(vshr64(sum2, 5), veach8(0x03)),
-                 vand(vshr64(sum2, 6), veach8(0x01)));
-    sum4 = vxor4(vand(sum2, veach8(0xf0)), vand(vshl64(sum2, 1), veach8(0x10)),
-                 vand(vshl64(sum2, 2), veach8(0x10)), vand(vshl64(sum2, 3), veach8(0x30)));
-    sum4 = vxor4(sum4, vand(vshl64(sum2, 4), veach8(0x30)), vand(vshl64(sum2, 5), veach8(0x40)),
-                 vand(vshl64(sum2, 6), veach8(0x40)));
-    sum4 = vxor4(sum4, vand(vshl64(sum2, 7), veach8(0x80)), vand(shifted0, veach8(0x70)),
-                 vand(shifted1, veach8(0x10)));
-    kept0 = vand(vxor(sum4, vand(shifted2, veach8(0x10))), veach16(0xff00));
-    sum2 = vxor3(sum3, vand(vshr64(sum2, 7), veach8(0x01)), kept0);
+    sum3 = vxor6(sum2, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
+                 vand(shifted2, veach8(0x15)), vand(vshr64(sum2, 4), veach8(0x03)),
+                 vand(vshr64(sum2, 5), veach8(0x03)));
+    sum4 = vxor6(vand(sum2, veach8(0xf0)), vand(vshl64(sum2, 1), veach8(0x10)),
+                 vand(vshl64(sum2, 2), veach8(0x10)), vand(vshl64(sum2, 3), veach8(0x30)),
+                 vand(vshl64(sum2, 4), veach8(0x30)), vand(vshl64(sum2, 5), veach8(0x40)));
+    sum4 = vxor6(sum4, vand(vshl64(sum2, 6), veach8(0x40)), vand(vshl64(sum2, 7), veach8(0x80)),
+                 vand(shifted0, veach8(0x70)), vand(shifted1, veach8(0x10)),
+                 vand(shifted2, veach8(0x10)));
+    sum2 = vxor4(sum3, vand(vshr64(sum2, 6), veach8(0x01)), vand(vshr64(sum2, 7), veach8(0x01)),
+                 vand(sum4, veach16(0xff00)));
     vstore(out + 48 + i, sum2);
   }
   vec out0 = vload(out + 768);
-  sum0 = vxor(out0, vand(vreverse128(out0), moved_bytes));
+  sum0 = vxor(out0, vand(vreverse128(out0), vwords(0xffffffffffffffff, 0)));
   sum0 = vxor(sum0, vand(vreverse64(sum0), veach64(0x00000000ffffffff)));
-  kept = vand(vshr64(sum0, 24), veach32(0x000000ff));
-  vec merged = vor(kept, vand(vshr64(sum0, 8), veach32(0x0000ff00)));
-  sum0 = vxor(sum0, merged);
+  vec kept = vand(vshr64(sum0, 24), veach32(0x000000ff));
+  sum0 = vxor(sum0, vor(kept, vand(vshr64(sum0, 8), veach32(0x0000ff00))));
   sum0 = vxor(sum0, vand(vshr64(sum0, 8), veach16(0x00ff)));
   vec shifted0 = vshr64(sum0, 1);
   vec shifted1 = vshr64(sum0, 2);
   vec shifted2 = vshr64(sum0, 3);
-  sum1 = vxor4(sum0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
-               vand(shifted2, veach8(0x15)));
-  sum1 = vxor4(sum1, vand(vshr64(sum0, 4), veach8(0x03)), vand(vshr64(sum0, 5), veach8(0x03)),
-               vand(vshr64(sum0, 6), veach8(0x01)));
-  vec sum2 = vxor4(vand(sum0, veach8(0xf0)), vand(vshl64(sum0, 1), veach8(0x10)),
-                   vand(vshl64(sum0, 2), veach8(0x10)), vand(vshl64(sum0, 3), veach8(0x30)));
-  sum2 = vxor4(sum2, vand(vshl64(sum0, 4), veach8(0x30)), vand(vshl64(sum0, 5), veach8(0x40)),
-               vand(vshl64(sum0, 6), veach8(0x40)));
-  sum2 = vxor4(sum2, vand(vshl64(sum0, 7), veach8(0x80)), vand(shifted0, veach8(0x70)),
-               vand(shifted1, veach8(0x10)));
-  kept = vand(vxor(sum2, vand(shifted2, veach8(0x10))), veach16(0xff00));
-  vstore(out + 768, vxor3(sum1, vand(vshr64(sum0, 7), veach8(0x01)), kept));
+  sum1 = vxor6(sum0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x15)),
+               vand(shifted2, veach8(0x15)), vand(vshr64(sum0, 4), veach8(0x03)),
+               vand(vshr64(sum0, 5), veach8(0x03)));
+  vec sum2 = vxor6(vand(sum0, veach8(0xf0)), vand(vshl64(sum0, 1), veach8(0x10)),
+                   vand(vshl64(sum0, 2), veach8(0x10)), vand(vshl64(sum0, 3), veach8(0x30)),
+                   vand(vshl64(sum0, 4), veach8(0x30)), vand(vshl64(sum0, 5), veach8(0x40)));
+  sum2 = vxor6(sum2, vand(vshl64(sum0, 6), veach8(0x40)), vand(vshl64(sum0, 7), veach8(0x80)),
+               vand(shifted0, veach8(0x70)), vand(shifted1, veach8(0x10)),
+               vand(shifted2, veach8(0x10)));
+  sum0 = vxor4(sum1, vand(vshr64(sum0, 6), veach8(0x01)), vand(vshr64(sum0, 7), veach8(0x01)),
+               vand(sum2, veach16(0xff00)));
+  vstore(out + 768, sum0);
 }
 
 /* In each 128-bit lane, multiply two polynomials of 8 words. Vector j of data holds word j of
@@ -2274,8 +2204,7 @@ FW_SUBROUTINE void karatsuba_18(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 48; i += 16) {
     vec shared = vxor(vload(data + 80 + i), vload(data + 160 + i));
     vstore(data + 80 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 240 + i), vload(middle + 80 + i));
-    vstore(data + 160 + i, sum);
+    vstore(data + 160 + i, vxor3(shared, vload(data + 240 + i), vload(middle + 80 + i)));
   }
   vec shared0 = vxor(vload(data + 128), vload(data + 208));
   vstore(data + 128, vxor3(shared0, vload(data + 48), vload(middle + 48)));
@@ -2305,8 +2234,7 @@ FW_SUBROUTINE void karatsuba_16(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 64; i += 16) {
     vec shared = vxor(vload(data + 64 + i), vload(data + 128 + i));
     vstore(data + 64 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 192 + i), vload(middle + 64 + i));
-    vstore(data + 128 + i, sum);
+    vstore(data + 128 + i, vxor3(shared, vload(data + 192 + i), vload(middle + 64 + i)));
   }
 }
 
@@ -2332,8 +2260,7 @@ FW_SUBROUTINE void karatsuba_34(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 112; i += 16) {
     vec shared = vxor(vload(data + 144 + i), vload(data + 288 + i));
     vstore(data + 144 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 432 + i), vload(middle + 144 + i));
-    vstore(data + 288 + i, sum);
+    vstore(data + 288 + i, vxor3(shared, vload(data + 432 + i), vload(middle + 144 + i)));
   }
   vec shared0 = vxor(vload(data + 256), vload(data + 400));
   vstore(data + 256, vxor3(shared0, vload(data + 112), vload(middle + 112)));
@@ -2436,8 +2363,7 @@ FW_SUBROUTINE void karatsuba_15(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 48; i += 16) {
     vec shared = vxor(vload(data + 64 + i), vload(data + 128 + i));
     vstore(data + 64 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 192 + i), vload(middle + 64 + i));
-    vstore(data + 128 + i, sum);
+    vstore(data + 128 + i, vxor3(shared, vload(data + 192 + i), vload(middle + 64 + i)));
   }
   vec shared = vxor(vload(data + 112), vload(data + 176));
   vstore(data + 112, vxor3(shared, vload(data + 48), vload(middle + 48)));
@@ -2465,11 +2391,9 @@ FW_SUBROUTINE void karatsuba_29(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 112; i += 16) {
     vec shared = vxor(vload(data + 112 + i), vload(data + 224 + i));
     vstore(data + 112 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 336 + i), vload(middle + 112 + i));
-    vstore(data + 224 + i, sum);
+    vstore(data + 224 + i, vxor3(shared, vload(data + 336 + i), vload(middle + 112 + i)));
   }
-  vec sum = vxor3(vload(data + 336), vload(data + 448), vload(middle + 224));
-  vstore(data + 336, sum);
+  vstore(data + 336, vxor3(vload(data + 336), vload(data + 448), vload(middle + 224)));
 }
 
 /* In each 128-bit lane, multiply two polynomials of 36 words. Vector j of data holds word j of
@@ -2492,8 +2416,7 @@ FW_SUBROUTINE void karatsuba_36(uint8_t *data, uint8_t *workspace) {
   for (size_t i = 0; i < 144; i += 16) {
     vec shared = vxor(vload(data + 144 + i), vload(data + 288 + i));
     vstore(data + 144 + i, vxor3(shared, vload(data + i), vload(middle + i)));
-    vec sum = vxor3(shared, vload(data + 432 + i), vload(middle + 144 + i));
-    vstore(data + 288 + i, sum);
+    vstore(data + 288 + i, vxor3(shared, vload(data + 432 + i), vload(middle + 144 + i)));
   }
 }
 
@@ -2651,8 +2574,6 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   uint8_t *const a_in_t = workspace + 0; /* 784 bytes */
   uint8_t *const b_in_t = workspace + 832; /* 784 bytes */
   uint8_t *const product = workspace + 1664; /* 1568 bytes */
-  const vec moved_bytes = vwords(0xffffffffffffffff, 0x0000000000000000);
-  const vec low_17_bits = vwords(0x000000000001ffff, 0x0000000000000000);
 
   /* Write each factor as e(0) times a polynomial in t = x + 1/x. */
   to_powers(a_in_t, a);
@@ -2674,96 +2595,92 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
     vec shifted0 = vshr64(product0, 1);
     vec shifted1 = vshr64(product0, 2);
     vec shifted2 = vshr64(product0, 3);
-    vec sum0 = vxor4(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
-                     vand(shifted2, veach8(0x15)));
-    sum0 = vxor4(sum0, vand(vshr64(product0, 4), veach8(0x0c)),
-                 vand(vshr64(product0, 5), veach8(0x06)), vand(vshr64(product0, 6), veach8(0x02)));
-    vec sum1 = vxor4(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
+    vec sum0 = vxor6(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
+                     vand(shifted2, veach8(0x15)), vand(vshr64(product0, 4), veach8(0x0c)),
+                     vand(vshr64(product0, 5), veach8(0x06)));
+    vec sum1 = vxor6(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
                      vand(vshl64(product0, 2), veach8(0x20)),
-                     vand(vshl64(product0, 3), veach8(0x60)));
-    sum1 = vxor4(sum1, vand(vshl64(product0, 4), veach8(0xc0)),
-                 vand(vshl64(product0, 5), veach8(0x40)), vand(vshl64(product0, 6), veach8(0x80)));
-    sum1 = vxor4(sum1, vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
-                 vand(shifted1, veach8(0x02)));
-    vec kept = vand(vxor(sum1, vand(shifted2, veach8(0x01))), veach16(0xff00));
-    sum0 = vxor3(sum0, vand(vshr64(product0, 7), veach8(0x01)), kept);
+                     vand(vshl64(product0, 3), veach8(0x60)),
+                     vand(vshl64(product0, 4), veach8(0xc0)),
+                     vand(vshl64(product0, 5), veach8(0x40)));
+    sum1 = vxor6(sum1, vand(vshl64(product0, 6), veach8(0x80)),
+                 vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
+                 vand(shifted1, veach8(0x02)), vand(shifted2, veach8(0x01)));
+    sum0 = vxor4(sum0, vand(vshr64(product0, 6), veach8(0x02)),
+                 vand(vshr64(product0, 7), veach8(0x01)), vand(sum1, veach16(0xff00)));
     sum0 = vxor(sum0, vand(vshr64(sum0, 8), veach16(0x00ff)));
-    kept = vand(vshr64(sum0, 24), veach32(0x000000ff));
-    vec merged = vor(kept, vand(vshr64(sum0, 8), veach32(0x0000ff00)));
-    sum0 = vxor(sum0, merged);
+    vec kept = vand(vshr64(sum0, 24), veach32(0x000000ff));
+    sum0 = vxor(sum0, vor(kept, vand(vshr64(sum0, 8), veach32(0x0000ff00))));
     sum0 = vxor(sum0, vand(vreverse64(sum0), veach64(0x00000000ffffffff)));
     product0 = vload(product + 16 + i);
     shifted0 = vshr64(product0, 1);
     shifted1 = vshr64(product0, 2);
     shifted2 = vshr64(product0, 3);
-    sum1 = vxor4(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
-                 vand(shifted2, veach8(0x15)));
-    sum1 = vxor4(sum1, vand(vshr64(product0, 4), veach8(0x0c)),
-                 vand(vshr64(product0, 5), veach8(0x06)), vand(vshr64(product0, 6), veach8(0x02)));
-    vec sum2 = vxor4(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
+    sum1 = vxor6(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
+                 vand(shifted2, veach8(0x15)), vand(vshr64(product0, 4), veach8(0x0c)),
+                 vand(vshr64(product0, 5), veach8(0x06)));
+    vec sum2 = vxor6(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
                      vand(vshl64(product0, 2), veach8(0x20)),
-                     vand(vshl64(product0, 3), veach8(0x60)));
-    sum2 = vxor4(sum2, vand(vshl64(product0, 4), veach8(0xc0)),
-                 vand(vshl64(product0, 5), veach8(0x40)), vand(vshl64(product0, 6), veach8(0x80)));
-    sum2 = vxor4(sum2, vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
-                 vand(shifted1, veach8(0x02)));
-    kept = vand(vxor(sum2, vand(shifted2, veach8(0x01))), veach16(0xff00));
-    sum1 = vxor3(sum1, vand(vshr64(product0, 7), veach8(0x01)), kept);
+                     vand(vshl64(product0, 3), veach8(0x60)),
+                     vand(vshl64(product0, 4), veach8(0xc0)),
+                     vand(vshl64(product0, 5), veach8(0x40)));
+    sum2 = vxor6(sum2, vand(vshl64(product0, 6), veach8(0x80)),
+                 vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
+                 vand(shifted1, veach8(0x02)), vand(shifted2, veach8(0x01)));
+    sum1 = vxor4(sum1, vand(vshr64(product0, 6), veach8(0x02)),
+                 vand(vshr64(product0, 7), veach8(0x01)), vand(sum2, veach16(0xff00)));
     sum1 = vxor(sum1, vand(vshr64(sum1, 8), veach16(0x00ff)));
     kept = vand(vshr64(sum1, 24), veach32(0x000000ff));
-    merged = vor(kept, vand(vshr64(sum1, 8), veach32(0x0000ff00)));
-    sum1 = vxor(sum1, merged);
+    sum1 = vxor(sum1, vor(kept, vand(vshr64(sum1, 8), veach32(0x0000ff00))));
     sum1 = vxor(sum1, vand(vreverse64(sum1), veach64(0x00000000ffffffff)));
-    sum1 = vxor(sum1, vand(vreverse128(sum1), moved_bytes));
+    sum1 = vxor(sum1, vand(vreverse128(sum1), vwords(0xffffffffffffffff, 0)));
     product0 = vload(product + 48 + i);
     shifted0 = vshr64(product0, 1);
     shifted1 = vshr64(product0, 2);
     shifted2 = vshr64(product0, 3);
-    sum2 = vxor4(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
-                 vand(shifted2, veach8(0x15)));
-    sum2 = vxor4(sum2, vand(vshr64(product0, 4), veach8(0x0c)),
-                 vand(vshr64(product0, 5), veach8(0x06)), vand(vshr64(product0, 6), veach8(0x02)));
-    vec sum3 = vxor4(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
+    sum2 = vxor6(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
+                 vand(shifted2, veach8(0x15)), vand(vshr64(product0, 4), veach8(0x0c)),
+                 vand(vshr64(product0, 5), veach8(0x06)));
+    vec sum3 = vxor6(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
                      vand(vshl64(product0, 2), veach8(0x20)),
-                     vand(vshl64(product0, 3), veach8(0x60)));
-    sum3 = vxor4(sum3, vand(vshl64(product0, 4), veach8(0xc0)),
-                 vand(vshl64(product0, 5), veach8(0x40)), vand(vshl64(product0, 6), veach8(0x80)));
-    sum3 = vxor4(sum3, vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
-                 vand(shifted1, veach8(0x02)));
-    kept = vand(vxor(sum3, vand(shifted2, veach8(0x01))), veach16(0xff00));
-    sum2 = vxor3(sum2, vand(vshr64(product0, 7), veach8(0x01)), kept);
+                     vand(vshl64(product0, 3), veach8(0x60)),
+                     vand(vshl64(product0, 4), veach8(0xc0)),
+                     vand(vshl64(product0, 5), veach8(0x40)));
+    sum3 = vxor6(sum3, vand(vshl64(product0, 6), veach8(0x80)),
+                 vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
+                 vand(shifted1, veach8(0x02)), vand(shifted2, veach8(0x01)));
+    sum2 = vxor4(sum2, vand(vshr64(product0, 6), veach8(0x02)),
+                 vand(vshr64(product0, 7), veach8(0x01)), vand(sum3, veach16(0xff00)));
     sum2 = vxor(sum2, vand(vshr64(sum2, 8), veach16(0x00ff)));
     kept = vand(vshr64(sum2, 24), veach32(0x000000ff));
-    merged = vor(kept, vand(vshr64(sum2, 8), veach32(0x0000ff00)));
-    sum2 = vxor(sum2, merged);
+    sum2 = vxor(sum2, vor(kept, vand(vshr64(sum2, 8), veach32(0x0000ff00))));
     sum2 = vxor(sum2, vand(vreverse64(sum2), veach64(0x00000000ffffffff)));
-    sum2 = vxor(sum2, vand(vreverse128(sum2), moved_bytes));
+    sum2 = vxor(sum2, vand(vreverse128(sum2), vwords(0xffffffffffffffff, 0)));
     sum3 = vreverse128(sum2);
-    sum0 = vxor4(sum0, vand(vreverse128(sum0), moved_bytes), vreverse128(sum1), sum3);
+    sum0 = vxor4(sum0, vand(vreverse128(sum0), vwords(0xffffffffffffffff, 0)), vreverse128(sum1),
+                 sum3);
     vstore(product + i, sum0);
     vstore(product + 48 + i, sum2);
     product0 = vload(product + 32 + i);
     shifted0 = vshr64(product0, 1);
     shifted1 = vshr64(product0, 2);
     shifted2 = vshr64(product0, 3);
-    sum0 = vxor4(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
-                 vand(shifted2, veach8(0x15)));
-    sum0 = vxor4(sum0, vand(vshr64(product0, 4), veach8(0x0c)),
-                 vand(vshr64(product0, 5), veach8(0x06)), vand(vshr64(product0, 6), veach8(0x02)));
-    sum2 = vxor4(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
-                 vand(vshl64(product0, 2), veach8(0x20)), vand(vshl64(product0, 3), veach8(0x60)));
-    sum2 = vxor4(sum2, vand(vshl64(product0, 4), veach8(0xc0)),
-                 vand(vshl64(product0, 5), veach8(0x40)), vand(vshl64(product0, 6), veach8(0x80)));
-    sum2 = vxor4(sum2, vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
-                 vand(shifted1, veach8(0x02)));
-    kept = vand(vxor(sum2, vand(shifted2, veach8(0x01))), veach16(0xff00));
-    sum0 = vxor3(sum0, vand(vshr64(product0, 7), veach8(0x01)), kept);
+    sum0 = vxor6(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
+                 vand(shifted2, veach8(0x15)), vand(vshr64(product0, 4), veach8(0x0c)),
+                 vand(vshr64(product0, 5), veach8(0x06)));
+    sum2 = vxor6(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
+                 vand(vshl64(product0, 2), veach8(0x20)), vand(vshl64(product0, 3), veach8(0x60)),
+                 vand(vshl64(product0, 4), veach8(0xc0)), vand(vshl64(product0, 5), veach8(0x40)));
+    sum2 = vxor6(sum2, vand(vshl64(product0, 6), veach8(0x80)),
+                 vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
+                 vand(shifted1, veach8(0x02)), vand(shifted2, veach8(0x01)));
+    sum0 = vxor4(sum0, vand(vshr64(product0, 6), veach8(0x02)),
+                 vand(vshr64(product0, 7), veach8(0x01)), vand(sum2, veach16(0xff00)));
     sum0 = vxor(sum0, vand(vshr64(sum0, 8), veach16(0x00ff)));
     kept = vand(vshr64(sum0, 24), veach32(0x000000ff));
-    merged = vor(kept, vand(vshr64(sum0, 8), veach32(0x0000ff00)));
-    sum0 = vxor(sum0, merged);
+    sum0 = vxor(sum0, vor(kept, vand(vshr64(sum0, 8), veach32(0x0000ff00))));
     sum0 = vxor(sum0, vand(vreverse64(sum0), veach64(0x00000000ffffffff)));
-    sum0 = vxor3(sum0, vand(vreverse128(sum0), moved_bytes), sum3);
+    sum0 = vxor3(sum0, vand(vreverse128(sum0), vwords(0xffffffffffffffff, 0)), sum3);
     vstore(product + 16 + i, vxor(sum1, vreverse128(sum0)));
     vstore(product + 32 + i, sum0);
   }
@@ -2771,25 +2688,24 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   vec shifted0 = vshr64(product0, 1);
   vec shifted1 = vshr64(product0, 2);
   vec shifted2 = vshr64(product0, 3);
-  vec sum0 = vxor4(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
-                   vand(shifted2, veach8(0x15)));
-  sum0 = vxor4(sum0, vand(vshr64(product0, 4), veach8(0x0c)),
-               vand(vshr64(product0, 5), veach8(0x06)), vand(vshr64(product0, 6), veach8(0x02)));
-  vec sum1 = vxor4(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
-                   vand(vshl64(product0, 2), veach8(0x20)),
-                   vand(vshl64(product0, 3), veach8(0x60)));
-  sum1 = vxor4(sum1, vand(vshl64(product0, 4), veach8(0xc0)),
-               vand(vshl64(product0, 5), veach8(0x40)), vand(vshl64(product0, 6), veach8(0x80)));
-  sum1 = vxor4(sum1, vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
-               vand(shifted1, veach8(0x02)));
-  vec kept = vand(vxor(sum1, vand(shifted2, veach8(0x01))), veach16(0xff00));
-  sum0 = vxor3(sum0, vand(vshr64(product0, 7), veach8(0x01)), kept);
+  vec sum0 = vxor6(product0, vand(shifted0, veach8(0x7f)), vand(shifted1, veach8(0x2a)),
+                   vand(shifted2, veach8(0x15)), vand(vshr64(product0, 4), veach8(0x0c)),
+                   vand(vshr64(product0, 5), veach8(0x06)));
+  vec sum1 = vxor6(vand(product0, veach8(0x0f)), vand(vshl64(product0, 1), veach8(0x10)),
+                   vand(vshl64(product0, 2), veach8(0x20)), vand(vshl64(product0, 3), veach8(0x60)),
+                   vand(vshl64(product0, 4), veach8(0xc0)),
+                   vand(vshl64(product0, 5), veach8(0x40)));
+  sum1 = vxor6(sum1, vand(vshl64(product0, 6), veach8(0x80)),
+               vand(vshl64(product0, 7), veach8(0x80)), vand(shifted0, veach8(0x07)),
+               vand(shifted1, veach8(0x02)), vand(shifted2, veach8(0x01)));
+  sum0 = vxor4(sum0, vand(vshr64(product0, 6), veach8(0x02)),
+               vand(vshr64(product0, 7), veach8(0x01)), vand(sum1, veach16(0xff00)));
   sum0 = vxor(sum0, vand(vshr64(sum0, 8), veach16(0x00ff)));
-  kept = vand(vshr64(sum0, 24), veach32(0x000000ff));
-  vec merged = vor(kept, vand(vshr64(sum0, 8), veach32(0x0000ff00)));
-  sum0 = vxor(sum0, merged);
+  vec kept = vand(vshr64(sum0, 24), veach32(0x000000ff));
+  sum0 = vxor(sum0, vor(kept, vand(vshr64(sum0, 8), veach32(0x0000ff00))));
   sum0 = vxor(sum0, vand(vreverse64(sum0), veach64(0x00000000ffffffff)));
-  vstore(product + 1536, vxor(sum0, vand(vreverse128(sum0), moved_bytes)));
+  sum0 = vxor(sum0, vand(vreverse128(sum0), vwords(0xffffffffffffffff, 0)));
+  vstore(product + 1536, sum0);
 
   /* Change basis: mirror and add within blocks of up to 2048 bits. */
   for (uint64_t i = 0; i < 1536; i += 256) {
@@ -2800,9 +2716,8 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
       vec product1 = vload(product + (offset1 + 112));
       vec product2 = vload(product + (offset1 + 240));
       vec product3 = vreverse128(product2);
-      vec sum = vxor3(vload(product + offset0), vreverse128(product1), product3);
-      vstore(product + offset0, sum);
-      sum = vxor(vload(product + (offset0 + 128)), product3);
+      vstore(product + offset0, vxor3(vload(product + offset0), vreverse128(product1), product3));
+      vec sum = vxor(vload(product + (offset0 + 128)), product3);
       vstore(product + (offset1 + 112), vxor(product1, vreverse128(sum)));
       vstore(product + (offset0 + 128), sum);
       vstore(product + (offset1 + 240), product2);
@@ -2834,33 +2749,22 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   /* Change basis: mirror and add within blocks of up to 32768 bits. */
   for (size_t i = 0; i < 496; i += 16) {
     vec product2 = vload(product + i);
-    vec kept0 = vand(vshr64(product2, 1), veach8(0x55));
-    vec swapped = vor(kept0, vshl64(vand(product2, veach8(0x55)), 1));
-    kept0 = vand(vshr64(swapped, 2), veach8(0x33));
-    swapped = vor(kept0, vshl64(vand(swapped, veach8(0x33)), 2));
-    kept0 = vand(vshr64(swapped, 4), veach8(0x0f));
-    swapped = vor(kept0, vshl64(vand(swapped, veach8(0x0f)), 4));
+    vec swapped = vswap_bits(product2, 1, veach8(0x55));
+    swapped = vswap_bits(swapped, 2, veach8(0x33));
+    swapped = vswap_bits(swapped, 4, veach8(0x0f));
     vstore(product + i, vxor(product2, vand(vxor(product2, swapped), veach16(0xff00))));
   }
   for (size_t i = 0; i < 528; i += 16) {
     vec product2 = vload(product + 1536 - i);
     vec sum = vxor(vload(product + 496 + i), vreverse128(product2));
-    vec kept0 = vand(vshr64(sum, 1), veach8(0x55));
-    vec swapped0 = vor(kept0, vshl64(vand(sum, veach8(0x55)), 1));
-    kept0 = vand(vshr64(swapped0, 2), veach8(0x33));
-    swapped0 = vor(kept0, vshl64(vand(swapped0, veach8(0x33)), 2));
-    kept0 = vand(vshr64(swapped0, 4), veach8(0x0f));
-    swapped0 = vor(kept0, vshl64(vand(swapped0, veach8(0x0f)), 4));
-    sum = vxor(sum, vand(vxor(sum, swapped0), veach16(0xff00)));
-    vstore(product + 496 + i, sum);
-    kept0 = vand(vshr64(product2, 1), veach8(0x55));
-    vec swapped1 = vor(kept0, vshl64(vand(product2, veach8(0x55)), 1));
-    kept0 = vand(vshr64(swapped1, 2), veach8(0x33));
-    swapped1 = vor(kept0, vshl64(vand(swapped1, veach8(0x33)), 2));
-    kept0 = vand(vshr64(swapped1, 4), veach8(0x0f));
-    swapped1 = vor(kept0, vshl64(vand(swapped1, veach8(0x0f)), 4));
-    sum = vxor(product2, vand(vxor(product2, swapped1), veach16(0xff00)));
-    vstore(product + 1536 - i, sum);
+    vec swapped0 = vswap_bits(sum, 1, veach8(0x55));
+    swapped0 = vswap_bits(swapped0, 2, veach8(0x33));
+    swapped0 = vswap_bits(swapped0, 4, veach8(0x0f));
+    vstore(product + 496 + i, vxor(sum, vand(vxor(sum, swapped0), veach16(0xff00))));
+    vec swapped1 = vswap_bits(product2, 1, veach8(0x55));
+    swapped1 = vswap_bits(swapped1, 2, veach8(0x33));
+    swapped1 = vswap_bits(swapped1, 4, veach8(0x0f));
+    vstore(product + 1536 - i, vxor(product2, vand(vxor(product2, swapped1), veach16(0xff00))));
   }
 
   /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
@@ -2871,27 +2775,21 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
     vec product5 = vload(product + 760 - i);
     vec sum = vreverse128(vxor(vshr_pair(product4, product5, 17),
                                vshr_pair(product4, product5, 18)));
-    vec kept0 = vand(vshr64(sum, 1), veach8(0x55));
-    vec swapped = vor(kept0, vshl64(vand(sum, veach8(0x55)), 1));
-    kept0 = vand(vshr64(swapped, 2), veach8(0x33));
-    swapped = vor(kept0, vshl64(vand(swapped, veach8(0x33)), 2));
-    kept0 = vand(vshr64(swapped, 4), veach8(0x0f));
-    swapped = vor(kept0, vshl64(vand(swapped, veach8(0x0f)), 4));
+    vec swapped = vswap_bits(sum, 1, veach8(0x55));
+    swapped = vswap_bits(swapped, 2, veach8(0x33));
+    swapped = vswap_bits(swapped, 4, veach8(0x0f));
     sum = vxor3(vshr_pair(product2, product3, 17), vshr_pair(product2, product3, 18), swapped);
     vstore(out + i, sum);
   }
   product0 = vload(product + 1536);
   product1 = valign(vzero(), product0, 8);
   vec product2 = valign(vload(product), vzero(), 8);
-  sum0 = vreverse128(vxor(vshl64(product2, 47), vshl64(product2, 46)));
-  kept = vand(vshr64(sum0, 1), veach8(0x55));
-  vec swapped = vor(kept, vshl64(vand(sum0, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped, 2), veach8(0x33));
-  swapped = vor(kept, vshl64(vand(swapped, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped, 4), veach8(0x0f));
-  swapped = vor(kept, vshl64(vand(swapped, veach8(0x0f)), 4));
+  vec swapped = vswap_bits(vreverse128(vxor(vshl64(product2, 47), vshl64(product2, 46))), 1,
+                           veach8(0x55));
+  swapped = vswap_bits(swapped, 2, veach8(0x33));
+  swapped = vswap_bits(swapped, 4, veach8(0x0f));
   sum0 = vxor3(vshr_pair(product0, product1, 17), vshr_pair(product0, product1, 18), swapped);
-  vstore(out + 768, vand(sum0, low_17_bits));
+  vstore(out + 768, vand(sum0, vwords(0x01ffff, 0)));
 }
 
 /* Square a palindrome.
@@ -2900,7 +2798,6 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
 FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace) {
   aligned(a, 16); aligned(workspace, 16); aligned(out, 16);
   uint8_t *const spread = workspace + 0; /* 1552 bytes */
-  const vec low_17_bits = vwords(0x000000000001ffff, 0x0000000000000000);
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 768; i += 16) {
@@ -2922,25 +2819,19 @@ FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *wo
   /* Reduce: the exponents m + 1 + i and -(m - i) are the same. */
   for (size_t i = 0; i < 768; i += 16) {
     vec shifted = vreverse128(vshr_pair(vload(spread + 752 - i), vload(spread + 760 - i), 17));
-    vec kept = vand(vshr64(shifted, 1), veach8(0x55));
-    vec swapped = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-    kept = vand(vshr64(swapped, 2), veach8(0x33));
-    swapped = vor(kept, vshl64(vand(swapped, veach8(0x33)), 2));
-    kept = vand(vshr64(swapped, 4), veach8(0x0f));
-    swapped = vor(kept, vshl64(vand(swapped, veach8(0x0f)), 4));
+    vec swapped = vswap_bits(shifted, 1, veach8(0x55));
+    swapped = vswap_bits(swapped, 2, veach8(0x33));
+    swapped = vswap_bits(swapped, 4, veach8(0x0f));
     vec sum = vxor(vshr_pair(vload(spread + 768 + i), vload(spread + 776 + i), 17), swapped);
     vstore(out + i, sum);
   }
   vec spread0 = vload(spread + 1536);
-  vec shifted = vreverse128(vshl64(valign(vload(spread), vzero(), 8), 47));
-  vec kept = vand(vshr64(shifted, 1), veach8(0x55));
-  vec swapped = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped, 2), veach8(0x33));
-  swapped = vor(kept, vshl64(vand(swapped, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped, 4), veach8(0x0f));
-  swapped = vor(kept, vshl64(vand(swapped, veach8(0x0f)), 4));
+  vec swapped = vswap_bits(vreverse128(vshl64(valign(vload(spread), vzero(), 8), 47)), 1,
+                           veach8(0x55));
+  swapped = vswap_bits(swapped, 2, veach8(0x33));
+  swapped = vswap_bits(swapped, 4, veach8(0x0f));
   sum0 = vxor(vshr_pair(spread0, valign(vzero(), spread0, 8), 17), swapped);
-  vstore(out + 768, vand(sum0, low_17_bits));
+  vstore(out + 768, vand(sum0, vwords(0x01ffff, 0)));
 }
 
 /* Square the palindrome a many times at once, by the recipe at that offset.
@@ -2952,40 +2843,26 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
   uint8_t *const cycle = workspace + 0; /* 1616 bytes */
   uint8_t *const words = workspace + 1664; /* 8192 bytes */
   uint8_t *const result = workspace + 9856; /* 784 bytes */
-  const uint8_t *const palindrome_recipes = tables + 8192; /* 5524 bytes */
-  const vec low_17_bits = vwords(0x000000000001ffff, 0x0000000000000000);
+  const uint8_t *const palindrome_recipes = tables + 9920; /* 5524 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   vstore(cycle, vshr_pair(vload(a + 704), vload(a + 712), 35));
   vstore(cycle + 16, vshr_pair(vload(a + 720), vload(a + 728), 35));
   vstore(cycle + 32, vshr_pair(vload(a + 736), vload(a + 744), 35));
   vec a0 = vload(a + 752);
-  vec a1 = vreverse128(a0);
-  vec a2 = vload(a + 768);
-  vec a3 = vreverse128(a2);
-  vec kept = vand(vshr64(a3, 1), veach8(0x55));
-  vec swapped0 = vor(kept, vshl64(vand(a3, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped0, 2), veach8(0x33));
-  swapped0 = vor(kept, vshl64(vand(swapped0, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped0, 4), veach8(0x0f));
-  swapped0 = vor(kept, vshl64(vand(swapped0, veach8(0x0f)), 4));
+  vec a1 = vload(a + 768);
+  vec swapped0 = vswap_bits(vreverse128(a1), 1, veach8(0x55));
+  swapped0 = vswap_bits(swapped0, 2, veach8(0x33));
+  swapped0 = vswap_bits(swapped0, 4, veach8(0x0f));
   vstore(cycle + 48, vxor(vshr_pair(a0, vload(a + 760), 35), swapped0));
-  kept = vand(vshr64(a1, 1), veach8(0x55));
-  vec swapped1 = vor(kept, vshl64(vand(a1, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped1, 2), veach8(0x33));
-  swapped1 = vor(kept, vshl64(vand(swapped1, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped1, 4), veach8(0x0f));
-  swapped1 = vor(kept, vshl64(vand(swapped1, veach8(0x0f)), 4));
-  vec sum = vxor(vshr_pair(a2, valign(vzero(), a2, 8), 35), swapped1);
-  vstore(cycle + 64, sum);
+  vec swapped1 = vswap_bits(vreverse128(a0), 1, veach8(0x55));
+  swapped1 = vswap_bits(swapped1, 2, veach8(0x33));
+  swapped1 = vswap_bits(swapped1, 4, veach8(0x0f));
+  vstore(cycle + 64, vxor(vshr_pair(a1, valign(vzero(), a1, 8), 35), swapped1));
   for (size_t i = 0; i < 752; i += 16) {
-    vec a4 = vreverse128(vload(a + 736 - i));
-    vec kept0 = vand(vshr64(a4, 1), veach8(0x55));
-    vec swapped = vor(kept0, vshl64(vand(a4, veach8(0x55)), 1));
-    kept0 = vand(vshr64(swapped, 2), veach8(0x33));
-    swapped = vor(kept0, vshl64(vand(swapped, veach8(0x33)), 2));
-    kept0 = vand(vshr64(swapped, 4), veach8(0x0f));
-    swapped = vor(kept0, vshl64(vand(swapped, veach8(0x0f)), 4));
+    vec swapped = vswap_bits(vreverse128(vload(a + 736 - i)), 1, veach8(0x55));
+    swapped = vswap_bits(swapped, 2, veach8(0x33));
+    swapped = vswap_bits(swapped, 4, veach8(0x0f));
     vstore(cycle + 80 + i, swapped);
   }
   for (size_t i = 0; i < 736; i += 32) {
@@ -2996,20 +2873,13 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
   a0 = vload(a + 752);
   a1 = vload(a + 768);
   vec shifted = vreverse128(vshr_pair(a1, valign(vzero(), a1, 8), 35));
-  kept = vand(vshr64(shifted, 1), veach8(0x55));
-  vec swapped2 = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped2, 2), veach8(0x33));
-  swapped2 = vor(kept, vshl64(vand(swapped2, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped2, 4), veach8(0x0f));
-  swapped2 = vor(kept, vshl64(vand(swapped2, veach8(0x0f)), 4));
+  vec swapped2 = vswap_bits(shifted, 1, veach8(0x55));
+  swapped2 = vswap_bits(swapped2, 2, veach8(0x33));
+  swapped2 = vswap_bits(swapped2, 4, veach8(0x0f));
   vstore(cycle + 1584, vxor(a0, swapped2));
-  shifted = vreverse128(vshr_pair(a0, vload(a + 760), 35));
-  kept = vand(vshr64(shifted, 1), veach8(0x55));
-  vec swapped3 = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped3, 2), veach8(0x33));
-  swapped3 = vor(kept, vshl64(vand(swapped3, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped3, 4), veach8(0x0f));
-  swapped3 = vor(kept, vshl64(vand(swapped3, veach8(0x0f)), 4));
+  vec swapped3 = vswap_bits(vreverse128(vshr_pair(a0, vload(a + 760), 35)), 1, veach8(0x55));
+  swapped3 = vswap_bits(swapped3, 2, veach8(0x33));
+  swapped3 = vswap_bits(swapped3, 4, veach8(0x0f));
   vstore(cycle + 1600, vxor(a1, swapped3));
 
   /* Transpose the recipe's blocks. */
@@ -3042,7 +2912,7 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
     vstore(out + i, vload(result + i));
     vstore(out + 16 + i, vload(result + 16 + i));
   }
-  vstore(out + 768, vand(vload(result + 768), low_17_bits));
+  vstore(out + 768, vand(vload(result + 768), vwords(0x01ffff, 0)));
 }
 
 /* Invert, in place, a palindrome that lies in GF(2^61).
@@ -3052,10 +2922,9 @@ FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, cons
   aligned(element, 16); aligned(workspace, 16);
   uint8_t *const word = workspace + 0; /* 8 bytes */
   uint8_t *const bits = workspace + 64; /* 784 bytes */
-  const uint8_t *const subfield_to_powers = tables + 6784; /* 671 bytes */
-  const uint8_t *const subfield_to_periods = tables + 7488; /* 671 bytes */
-  const uint8_t *const subfield_classes = tables + 13760; /* 6272 bytes */
-  const vec low_17_bits = vwords(0x000000000001ffff, 0x0000000000000000);
+  const uint8_t *const subfield_to_powers = tables + 8512; /* 671 bytes */
+  const uint8_t *const subfield_to_periods = tables + 9216; /* 671 bytes */
+  const uint8_t *const subfield_classes = tables + 15488; /* 6272 bytes */
 
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image0 = 0;
@@ -3098,20 +2967,20 @@ FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, cons
     uint64_t word0 = load64(word);
     uint64_t shifted0 = shift_left(shift_right(word0, load8(subfield_classes + 1 + 8 * i)) & 1, 1);
     uint64_t shifted1 = shift_left(shift_right(word0, load8(subfield_classes + 2 + 8 * i)) & 1, 2);
+    uint64_t shifted2 = shift_left(shift_right(word0, load8(subfield_classes + 3 + 8 * i)) & 1, 3);
     uint64_t merged = (shift_right(word0, load8(subfield_classes + 8 * i)) & 1) | shifted0 |
-                      shifted1;
-    shifted0 = shift_left(shift_right(word0, load8(subfield_classes + 3 + 8 * i)) & 1, 3);
-    shifted1 = shift_left(shift_right(word0, load8(subfield_classes + 4 + 8 * i)) & 1, 4);
-    uint64_t shifted2 = shift_left(shift_right(word0, load8(subfield_classes + 5 + 8 * i)) & 1, 5);
-    uint64_t shifted3 = shift_left(shift_right(word0, load8(subfield_classes + 6 + 8 * i)) & 1, 6);
-    uint64_t shifted4 = shift_left(shift_right(word0, load8(subfield_classes + 7 + 8 * i)) & 1, 7);
-    store8(bits + i, merged | shifted0 | shifted1 | shifted2 | shifted3 | shifted4);
+                      shifted1 | shifted2;
+    merged |= shift_left(shift_right(word0, load8(subfield_classes + 4 + 8 * i)) & 1, 4);
+    merged |= shift_left(shift_right(word0, load8(subfield_classes + 5 + 8 * i)) & 1, 5);
+    merged |= shift_left(shift_right(word0, load8(subfield_classes + 6 + 8 * i)) & 1, 6);
+    merged |= shift_left(shift_right(word0, load8(subfield_classes + 7 + 8 * i)) & 1, 7);
+    store8(bits + i, merged);
   }
   for (size_t i = 0; i < 768; i += 32) {
     vstore(element + i, vload(bits + i));
     vstore(element + 16 + i, vload(bits + 16 + i));
   }
-  vstore(element + 768, vand(vload(bits + 768), low_17_bits));
+  vstore(element + 768, vand(vload(bits + 768), vwords(0x01ffff, 0)));
 }
 
 /* Set out to 1 / a, for an a that is known to have an inverse.
@@ -3128,68 +2997,56 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   uint8_t *const power = workspace + 13120; /* 784 bytes */
   uint8_t *const term_1 = workspace + 13952; /* 784 bytes */
   uint8_t *const term_2 = workspace + 14784; /* 784 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
-  const vec low_17_bits = vwords(0x000000000001ffff, 0x0000000000000000);
 
   for (size_t i = 0; i < 1536; i += 16) {
     vec shifted = vreverse128(vshr_pair(vload(a + 1520 - i), vload(a + 1528 - i), 35));
-    vec kept = vand(vshr64(shifted, 1), veach8(0x55));
-    vec swapped = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-    kept = vand(vshr64(swapped, 2), veach8(0x33));
-    swapped = vor(kept, vshl64(vand(swapped, veach8(0x33)), 2));
-    kept = vand(vshr64(swapped, 4), veach8(0x0f));
-    swapped = vor(kept, vshl64(vand(swapped, veach8(0x0f)), 4));
+    vec swapped = vswap_bits(shifted, 1, veach8(0x55));
+    swapped = vswap_bits(swapped, 2, veach8(0x33));
+    swapped = vswap_bits(swapped, 4, veach8(0x0f));
     vstore(backwards + i, swapped);
   }
-  vec shifted = vreverse128(vshl64(valign(vload(a), vzero(), 8), 29));
-  vec kept = vand(vshr64(shifted, 1), veach8(0x55));
-  vec swapped0 = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped0, 2), veach8(0x33));
-  swapped0 = vor(kept, vshl64(vand(swapped0, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped0, 4), veach8(0x0f));
-  swapped0 = vor(kept, vshl64(vand(swapped0, veach8(0x0f)), 4));
-  vstore(backwards + 1536, vand(swapped0, low_35_bits));
+  vec swapped0 = vswap_bits(vreverse128(vshl64(valign(vload(a), vzero(), 8), 29)), 1, veach8(0x55));
+  swapped0 = vswap_bits(swapped0, 2, veach8(0x33));
+  swapped0 = vswap_bits(swapped0, 4, veach8(0x0f));
+  vstore(backwards + 1536, vand(swapped0, vwords(0x07ffffffff, 0)));
   vstore(backwards + 1552, vzero());
   vstore(backwards + 1568, vzero());
   vstore(backwards + 1584, vzero());
 
   /* With S(b) = b(x) + b(1/x), N = (x + 1/x)^2 a(x) a(1/x) is S(a x) S(a / x) + S(a)^2. */
   for (size_t i = 0; i < 768; i += 16) {
-    vec shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 18);
-    vec sum = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 17), shifted0);
-    vstore(norm + i, sum);
+    vec shifted = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 18);
+    vstore(norm + i, vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 17), shifted));
   }
   vec a0 = vload(a);
   vec sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 17),
                   vshr_pair(valign(a0, vzero(), 8), a0, 46),
                   vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 18));
-  vstore(norm + 768, vand(sum, low_17_bits));
+  vstore(norm + 768, vand(sum, vwords(0x01ffff, 0)));
   for (size_t i = 0; i < 768; i += 16) {
-    vec shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 16);
-    vec sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 19), shifted0);
-    vstore(lowered + i, sum0);
+    vec shifted = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 16);
+    vstore(lowered + i, vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 19), shifted));
   }
   a0 = vload(a);
   sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 19),
               vshr_pair(valign(a0, vzero(), 8), a0, 48),
               vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 16));
-  vstore(lowered + 768, vand(sum, low_17_bits));
+  vstore(lowered + 768, vand(sum, vwords(0x01ffff, 0)));
   multiply_palindromes(norm, norm, lowered, workspace);
   for (size_t i = 0; i < 768; i += 16) {
-    vec shifted0 = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 17);
-    vec sum0 = vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 18), shifted0);
-    vstore(square + i, sum0);
+    vec shifted = vshr_pair(vload(backwards + 768 + i), vload(backwards + 776 + i), 17);
+    vstore(square + i, vxor(vshr_pair(vload(a + 768 + i), vload(a + 776 + i), 18), shifted));
   }
   a0 = vload(a);
   sum = vxor3(vshr_pair(vload(a + 1536), vload(a + 1544), 18),
               vshr_pair(valign(a0, vzero(), 8), a0, 47),
               vshr_pair(vload(backwards + 1536), vload(backwards + 1544), 17));
-  vstore(square + 768, vand(sum, low_17_bits));
+  vstore(square + 768, vand(sum, vwords(0x01ffff, 0)));
   square_palindrome(square, square, workspace);
   for (size_t i = 0; i < 768; i += 16) {
     vstore(norm + i, vxor(vload(norm + i), vload(square + i)));
   }
-  kept = vand(vxor(vload(norm + 768), vload(square + 768)), low_17_bits);
+  vec kept = vand(vxor(vload(norm + 768), vload(square + 768)), vwords(0x01ffff, 0));
   vstore(norm + 768, kept);
 
   /* f(2) = f(1)^(q^1) f(1), for f(i) = N^(1 + q + ... + q^(i - 1)) and q = 2^61. */
@@ -3234,57 +3091,39 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
 
   /* 1 / a is (x^4 + 1) / (x N) times the coefficients backwards, plus all ones. */
   vec power0 = vload(power + 768);
-  shifted = vreverse128(vshr_pair(vload(power + 752), vload(power + 760), 17));
-  kept = vand(vshr64(shifted, 1), veach8(0x55));
-  vec swapped1 = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped1, 2), veach8(0x33));
-  swapped1 = vor(kept, vshl64(vand(swapped1, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped1, 4), veach8(0x0f));
-  swapped1 = vor(kept, vshl64(vand(swapped1, veach8(0x0f)), 4));
+  vec shifted = vreverse128(vshr_pair(vload(power + 752), vload(power + 760), 17));
+  vec swapped1 = vswap_bits(shifted, 1, veach8(0x55));
+  swapped1 = vswap_bits(swapped1, 2, veach8(0x33));
+  swapped1 = vswap_bits(swapped1, 4, veach8(0x0f));
   vstore(whole, vxor(vshr_pair(power0, valign(vzero(), power0, 8), 18), swapped1));
   for (size_t i = 0; i < 752; i += 16) {
     vec shifted0 = vreverse128(vshr_pair(vload(power + 736 - i), vload(power + 744 - i), 17));
-    vec kept0 = vand(vshr64(shifted0, 1), veach8(0x55));
-    vec swapped = vor(kept0, vshl64(vand(shifted0, veach8(0x55)), 1));
-    kept0 = vand(vshr64(swapped, 2), veach8(0x33));
-    swapped = vor(kept0, vshl64(vand(swapped, veach8(0x33)), 2));
-    kept0 = vand(vshr64(swapped, 4), veach8(0x0f));
-    swapped = vor(kept0, vshl64(vand(swapped, veach8(0x0f)), 4));
+    vec swapped = vswap_bits(shifted0, 1, veach8(0x55));
+    swapped = vswap_bits(swapped, 2, veach8(0x33));
+    swapped = vswap_bits(swapped, 4, veach8(0x0f));
     vstore(whole + 16 + i, swapped);
   }
   power0 = vload(power);
   vec power1 = valign(power0, vzero(), 8);
-  shifted = vreverse128(vshl64(power1, 47));
-  kept = vand(vshr64(shifted, 1), veach8(0x55));
-  vec swapped2 = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped2, 2), veach8(0x33));
-  swapped2 = vor(kept, vshl64(vand(swapped2, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped2, 4), veach8(0x0f));
-  swapped2 = vor(kept, vshl64(vand(swapped2, veach8(0x0f)), 4));
+  vec swapped2 = vswap_bits(vreverse128(vshl64(power1, 47)), 1, veach8(0x55));
+  swapped2 = vswap_bits(swapped2, 2, veach8(0x33));
+  swapped2 = vswap_bits(swapped2, 4, veach8(0x0f));
   vstore(whole + 768, vxor(vshr_pair(power1, power0, 47), swapped2));
   for (size_t i = 0; i < 736; i += 16) {
-    vec shifted0 = vshr_pair(vload(power + 8 + i), vload(power + 16 + i), 47);
-    vstore(whole + 784 + i, shifted0);
+    vstore(whole + 784 + i, vshr_pair(vload(power + 8 + i), vload(power + 16 + i), 47));
   }
   power0 = vload(power + 752);
   power1 = vload(power + 768);
   shifted = vreverse128(vshr_pair(power1, valign(vzero(), power1, 8), 52));
-  kept = vand(vshr64(shifted, 1), veach8(0x55));
-  vec swapped3 = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped3, 2), veach8(0x33));
-  swapped3 = vor(kept, vshl64(vand(swapped3, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped3, 4), veach8(0x0f));
-  swapped3 = vor(kept, vshl64(vand(swapped3, veach8(0x0f)), 4));
+  vec swapped3 = vswap_bits(shifted, 1, veach8(0x55));
+  swapped3 = vswap_bits(swapped3, 2, veach8(0x33));
+  swapped3 = vswap_bits(swapped3, 4, veach8(0x0f));
   vstore(whole + 1520, vxor(vshr_pair(vload(power + 744), power0, 47), swapped3));
   vec power2 = vload(power + 760);
-  shifted = vreverse128(vshr_pair(power0, power2, 52));
-  kept = vand(vshr64(shifted, 1), veach8(0x55));
-  vec swapped4 = vor(kept, vshl64(vand(shifted, veach8(0x55)), 1));
-  kept = vand(vshr64(swapped4, 2), veach8(0x33));
-  swapped4 = vor(kept, vshl64(vand(swapped4, veach8(0x33)), 2));
-  kept = vand(vshr64(swapped4, 4), veach8(0x0f));
-  swapped4 = vor(kept, vshl64(vand(swapped4, veach8(0x0f)), 4));
-  kept = vand(vxor(vshr_pair(power2, power1, 47), swapped4), low_35_bits);
+  vec swapped4 = vswap_bits(vreverse128(vshr_pair(power0, power2, 52)), 1, veach8(0x55));
+  swapped4 = vswap_bits(swapped4, 2, veach8(0x33));
+  swapped4 = vswap_bits(swapped4, 4, veach8(0x0f));
+  kept = vand(vxor(vshr_pair(power2, power1, 47), swapped4), vwords(0x07ffffffff, 0));
   vstore(whole + 1536, kept);
   vstore(whole + 1552, vzero());
   vstore(whole + 1568, vzero());
@@ -3292,8 +3131,9 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   poly_mul(whole, whole, backwards, workspace, tables);
   vec whole0 = vload(whole);
   shifted = vshr_pair(vload(whole + 1536), vload(whole + 1544), 31);
-  sum = vxor(shifted, vshr_pair(valign(whole0, vzero(), 8), whole0, 60));
-  vstore(out, vxor3(whole0, veach8(0xff), sum));
+  sum = vxor3(whole0, veach8(0xff),
+              vxor(shifted, vshr_pair(valign(whole0, vzero(), 8), whole0, 60)));
+  vstore(out, sum);
   for (size_t i = 0; i < 32; i += 16) {
     vec whole1 = vload(whole + 16 + i);
     vec shifted0 = vshr_pair(vload(whole + 1552 + i), vload(whole + 1560 + i), 31);
@@ -3315,7 +3155,7 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   whole1 = vload(whole);
   shifted = vshr_pair(valign(whole1, vzero(), 8), whole1, 25);
   sum = vxor3(whole0, veach8(0xff), vxor(vshr_pair(vload(whole + 1528), whole0, 60), shifted));
-  vstore(out + 1536, vand(sum, low_35_bits));
+  vstore(out + 1536, vand(sum, vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -3326,10 +3166,6 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
  */
 void fw_bike_l1__portable__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                     const uint8_t *tables) {
-  aligned(workspace, 16);
-  uint8_t *const to_repeat = workspace + 15616; /* 8 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
-
   /* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
   uint64_t weight = 0;
   for (size_t i = 0; i < 1544; i += 8) {
@@ -3345,13 +3181,12 @@ void fw_bike_l1__portable__poly_inv(uint8_t *out, const uint8_t *a, uint8_t *wor
   uint64_t is_unit = mask_of(weight & 1) & mask_of(is_below(weight, 12323));
 
   /* Clear the result if it is no inverse. */
-  store64(to_repeat, is_unit);
-  vec to_repeat0 = vbroadcast64(to_repeat);
+  vec repeated = vrepeat64(is_unit);
   for (size_t i = 0; i < 1536; i += 32) {
-    vstore(out + i, vand(vload(out + i), to_repeat0));
-    vstore(out + 16 + i, vand(vload(out + 16 + i), to_repeat0));
+    vstore(out + i, vand(vload(out + i), repeated));
+    vstore(out + 16 + i, vand(vload(out + 16 + i), repeated));
   }
-  vstore(out + 1536, vand(vand(vload(out + 1536), to_repeat0), low_35_bits));
+  vstore(out + 1536, vand(vand(vload(out + 1536), repeated), vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -3364,23 +3199,20 @@ void fw_bike_l1__portable__upc_at_least(uint8_t *out, const uint8_t *upc, uint64
                                         uint8_t *workspace, const uint8_t *tables) {
   (void)tables;
   aligned(workspace, 16);
-  uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
   uint8_t *const reached = workspace + 64; /* 1600 bytes */
   uint8_t *const last_bytes = workspace + 1664; /* 16 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
 
-  store64(to_repeat, threshold);
   vstore(reached + 1536, vzero());
   vstore(reached + 1552, vzero());
   vstore(reached + 1568, vzero());
   vstore(reached + 1584, vzero());
-  vec to_repeat0 = vbroadcast8(to_repeat);
+  vec repeated = vrepeat8(threshold);
   uint64_t in_range = mask_of(is_below(threshold, 256));
 
   /* A counter has reached the threshold if it is the larger of the two. */
   for (size_t i = 0; i < 1540; i += 2) {
     vec upc0 = vload(upc + 8 * i);
-    vec mask = vequal8(vmax8(upc0, to_repeat0), upc0);
+    vec mask = vequal8(vmax8(upc0, repeated), upc0);
     uint64_t shifted0 = multiply_by_public(vlow(mask) & 0x0101010101010101,
                                            0x0102040810204080) >> 56;
     uint64_t shifted1 = multiply_by_public(vhigh(mask) & 0x0101010101010101,
@@ -3393,7 +3225,7 @@ void fw_bike_l1__portable__upc_at_least(uint8_t *out, const uint8_t *upc, uint64
   store16(last_bytes, load16(upc + 12320));
   store8(last_bytes + 2, load8(upc + 12322));
   vec last_byte = vload(last_bytes);
-  vec mask = vequal8(vmax8(last_byte, to_repeat0), last_byte);
+  vec mask = vequal8(vmax8(last_byte, repeated), last_byte);
   uint64_t shifted0 = multiply_by_public(vlow(mask) & 0x0101010101010101, 0x0102040810204080) >> 56;
   uint64_t shifted1 = multiply_by_public(vhigh(mask) & 0x0101010101010101,
                                          0x0102040810204080) >> 56;
@@ -3402,7 +3234,7 @@ void fw_bike_l1__portable__upc_at_least(uint8_t *out, const uint8_t *upc, uint64
     vstore(out + i, vload(reached + i));
     vstore(out + 16 + i, vload(reached + 16 + i));
   }
-  vstore(out + 1536, vand(vload(reached + 1536), low_35_bits));
+  vstore(out + 1536, vand(vload(reached + 1536), vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -3459,8 +3291,8 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 320 bytes */
   uint8_t *const last_bytes = workspace + 1280; /* 16 bytes */
-  const uint8_t *const group_sizes = tables + 32;
-  const vec lane_numbers = vwords(0x0000000100000000, 0x0000000300000002);
+  const uint8_t *const group_sizes = tables + 64;
+  const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
 
   set_bytes(keys + 272, 0xff, 176);
   set_bytes(buckets + 272, 0xff, 176);
@@ -3512,14 +3344,11 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
     vec fullest = vmax32(most1, valign(most1, most1, 8));
     vec shifted = vshl32(vbroadcast8(group_sizes + group), 24);
     vstore(left_in_bucket, vsub32(new_most, vand(vequal32(new_most, fullest), shifted)));
-    vec difference = vsub32(loaded0, vand(vequal32(loaded0, fullest), shifted));
-    vstore(left_in_bucket + 16, difference);
-    difference = vsub32(loaded1, vand(vequal32(loaded1, fullest), shifted));
-    vstore(left_in_bucket + 32, difference);
-    difference = vsub32(loaded2, vand(vequal32(loaded2, fullest), shifted));
-    vstore(left_in_bucket + 48, difference);
+    vstore(left_in_bucket + 16, vsub32(loaded0, vand(vequal32(loaded0, fullest), shifted)));
+    vstore(left_in_bucket + 32, vsub32(loaded1, vand(vequal32(loaded1, fullest), shifted)));
+    vstore(left_in_bucket + 48, vsub32(loaded2, vand(vequal32(loaded2, fullest), shifted)));
     vstore(wanted + filled, vsub32(fullest, vshl32(lane_numbers, 24)));
-    difference = vsub32(fullest, vshl32(vadd32(lane_numbers, veach32(0x00000004)), 24));
+    vec difference = vsub32(fullest, vshl32(vadd32(lane_numbers, veach32(0x00000004)), 24));
     vstore(wanted + (filled + 16), difference);
     filled += load8(group_sizes + group) << 2;
   }
@@ -3552,14 +3381,16 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
     vec wanted0 = vload(wanted + i);
     vec shifted0 = vshr32(vand(wanted0, veach32(0x00ffffff)), 4);
     vec shifted1 = vshl32(vxor(vand(shifted0, veach32(0x0000001f)), veach32(0x0000001f)), 5);
-    vec merged = vor(vand(wanted0, veach32(0x0000000f)), shifted1);
-    vstore(route + i, vor(merged, vshl32(vshr32(shifted0, 5), 18)));
+    vec merged = vor(vor(vand(wanted0, veach32(0x0000000f)), shifted1),
+                     vshl32(vshr32(shifted0, 5), 18));
+    vstore(route + i, merged);
   }
   vec wanted0 = vload(wanted + 272);
   vec shifted0 = vshr32(vand(wanted0, veach32(0x00ffffff)), 4);
   vec shifted1 = vshl32(vxor(vand(shifted0, veach32(0x0000001f)), veach32(0x0000001f)), 5);
-  vec merged = vor(vand(wanted0, veach32(0x0000000f)), shifted1);
-  vstore(last_bytes, vor(merged, vshl32(vshr32(shifted0, 5), 18)));
+  vec merged = vor(vor(vand(wanted0, veach32(0x0000000f)), shifted1),
+                   vshl32(vshr32(shifted0, 5), 18));
+  vstore(last_bytes, merged);
 
   /* Copy 12 bytes from last_bytes to route+272. */
   store64(route + 272, load64(last_bytes));
@@ -3582,15 +3413,15 @@ FW_SUBROUTINE void to_rows_71_by_1x16(uint8_t *table, const uint8_t *syndrome, u
   vec syndrome0 = vload(syndrome);
   vec sum = vxor(vload(syndrome + 1536), vshr_pair(valign(syndrome0, vzero(), 8), syndrome0, 29));
   vstore(repeated + 1536, sum);
-  vec shifted = vshr_pair(vload(syndrome + 8), vload(syndrome + 16), 29);
-  vstore(repeated + 1552, vxor(vload(syndrome + 1552), shifted));
-  shifted = vshr_pair(vload(syndrome + 24), vload(syndrome + 32), 29);
-  vstore(repeated + 1568, vxor(vload(syndrome + 1568), shifted));
-  shifted = vshr_pair(vload(syndrome + 40), vload(syndrome + 48), 29);
-  vstore(repeated + 1584, vxor(vload(syndrome + 1584), shifted));
+  sum = vxor(vload(syndrome + 1552), vshr_pair(vload(syndrome + 8), vload(syndrome + 16), 29));
+  vstore(repeated + 1552, sum);
+  sum = vxor(vload(syndrome + 1568), vshr_pair(vload(syndrome + 24), vload(syndrome + 32), 29));
+  vstore(repeated + 1568, sum);
+  sum = vxor(vload(syndrome + 1584), vshr_pair(vload(syndrome + 40), vload(syndrome + 48), 29));
+  vstore(repeated + 1584, sum);
   for (size_t i = 0; i < 1536; i += 16) {
-    vec shifted0 = vshr_pair(vload(syndrome + 56 + i), vload(syndrome + 64 + i), 29);
-    vstore(repeated + 1600 + i, shifted0);
+    vec shifted = vshr_pair(vload(syndrome + 56 + i), vload(syndrome + 64 + i), 29);
+    vstore(repeated + 1600 + i, shifted);
   }
   vstore(repeated + 3136, vshr64(valign(vzero(), vload(syndrome + 1584), 8), 29));
   set_bytes(repeated + 3152, 0, 80);
@@ -3601,8 +3432,8 @@ FW_SUBROUTINE void to_rows_71_by_1x16(uint8_t *table, const uint8_t *syndrome, u
   sum = vxor(vload(repeated + 3072), vshl64(valign(vload(repeated), vzero(), 8), 6));
   vstore(repeated1 + 3072, sum);
   for (size_t i = 0; i < 144; i += 16) {
-    vec shifted0 = vshr_pair(vload(repeated + i), vload(repeated + 8 + i), 58);
-    vstore(repeated1 + 3088 + i, vxor(vload(repeated + 3088 + i), shifted0));
+    vec shifted = vshr_pair(vload(repeated + i), vload(repeated + 8 + i), 58);
+    vstore(repeated1 + 3088 + i, vxor(vload(repeated + 3088 + i), shifted));
   }
   for (size_t i = 0; i < 3200; i += 32) {
     vstore(table + i, vload(repeated1 + i));
@@ -3625,8 +3456,7 @@ FW_SUBROUTINE void cut_window_71_by_1x16(uint8_t *window, const uint8_t *table, 
   vec taken1 = vsign32(vsub32(veach32(0x00000002), difference));
   difference = vsub32(difference, vand(taken1, veach32(0x00000003)));
   vec taken2 = vsign32(vsub32(veach32(0x00000001), difference));
-  difference = vsub32(vzero(), vsub32(difference, vand(taken2, veach32(0x00000002))));
-  vec taken3 = vsign32(difference);
+  vec taken3 = vsign32(vsub32(vzero(), vsub32(difference, vand(taken2, veach32(0x00000002)))));
 
   /* Move on by 96 rows, or not. */
   for (size_t i = 0; i < 2448; i += 16) {
@@ -3666,75 +3496,77 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_0(uint8_t *carries, const uint8_t *wind
   uint64_t mask4 = mask_of((slot >> 22) & 1);
   uint64_t window0 = choose(mask0, load64(windows + 68), load64(windows + 64));
   window0 = choose(mask4, window0, choose(mask0, load64(windows + 4), load64(windows)));
-  uint64_t window1 = choose(mask0, load64(windows + 12), load64(windows + 8));
-  uint64_t window2 = choose(mask0, load64(windows + 76), load64(windows + 72));
-  uint64_t window3 = choose(mask0, load64(windows + 20), load64(windows + 16));
-  uint64_t window4 = choose(mask0, load64(windows + 84), load64(windows + 80));
-  uint64_t window5 = choose(mask0, load64(windows + 28), load64(windows + 24));
-  uint64_t window6 = choose(mask0, load64(windows + 92), load64(windows + 88));
-  uint64_t window7 = choose(mask0, load64(windows + 36), load64(windows + 32));
-  uint64_t window8 = choose(mask0, load64(windows + 100), load64(windows + 96));
-  uint64_t delayed0 = choose(mask4, window8, window7);
-  window7 = choose(mask0, load64(windows + 44), load64(windows + 40));
-  window8 = choose(mask0, load64(windows + 108), load64(windows + 104));
-  uint64_t delayed1 = choose(mask4, window8, window7);
-  window7 = choose(mask0, load64(windows + 52), load64(windows + 48));
-  window8 = choose(mask0, load64(windows + 116), load64(windows + 112));
-  uint64_t delayed2 = choose(mask4, window8, window7);
-  uint64_t delayed3 = choose(mask3, delayed2, choose(mask4, window4, window3));
-  uint64_t chosen = choose(mask2, delayed3, choose(mask3, delayed0, window0));
-  window0 = choose(mask0, load64(windows + 60), load64(windows + 56));
-  window3 = choose(mask0, load64(windows + 124), load64(windows + 120));
-  uint64_t delayed4 = choose(mask4, window3, window0);
-  uint64_t delayed5 = choose(mask3, delayed4, choose(mask4, window6, window5));
-  uint64_t delayed6 = choose(mask2, delayed5,
-                             choose(mask3, delayed1, choose(mask4, window2, window1)));
-  uint64_t delayed7 = choose(mask1, delayed6, chosen);
+  uint64_t window1 = choose(mask0, load64(windows + 76), load64(windows + 72));
+  window1 = choose(mask4, window1, choose(mask0, load64(windows + 12), load64(windows + 8)));
+  uint64_t window2 = choose(mask0, load64(windows + 84), load64(windows + 80));
+  window2 = choose(mask4, window2, choose(mask0, load64(windows + 20), load64(windows + 16)));
+  uint64_t window3 = choose(mask0, load64(windows + 92), load64(windows + 88));
+  window3 = choose(mask4, window3, choose(mask0, load64(windows + 28), load64(windows + 24)));
+  uint64_t window4 = choose(mask0, load64(windows + 100), load64(windows + 96));
+  uint64_t delayed0 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 36), load64(windows + 32)));
+  window4 = choose(mask0, load64(windows + 108), load64(windows + 104));
+  uint64_t delayed1 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 44), load64(windows + 40)));
+  window4 = choose(mask0, load64(windows + 116), load64(windows + 112));
+  uint64_t delayed2 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 52), load64(windows + 48)));
+  uint64_t delayed3 = choose(mask3, delayed2, window2);
+  window2 = choose(mask0, load64(windows + 124), load64(windows + 120));
+  uint64_t delayed4 = choose(mask4, window2,
+                             choose(mask0, load64(windows + 60), load64(windows + 56)));
+  uint64_t delayed5 = choose(mask3, delayed4, window3);
+  uint64_t delayed6 = choose(mask2, delayed5, choose(mask3, delayed1, window1));
+  uint64_t delayed7 = choose(mask1, delayed6,
+                             choose(mask2, delayed3, choose(mask3, delayed0, window0)));
 
   /* For each row: select it, move its lanes, shift them, and add. */
   for (size_t i = 0; i < 1536; i += 32) {
-    uint64_t shifted = times_power(delayed7 >> 32, power, count) >> 32;
-    uint64_t window9 = choose(mask0, load64(windows + 68 + i), load64(windows + 64 + i));
-    uint64_t window10 = choose(mask0, load64(windows + 132 + i), load64(windows + 128 + i));
-    uint64_t new_delayed0 = choose(mask4, window10, window9);
+    uint64_t window5 = choose(mask0, load64(windows + 68 + i), load64(windows + 64 + i));
+    uint64_t window6 = choose(mask0, load64(windows + 132 + i), load64(windows + 128 + i));
+    uint64_t new_delayed0 = choose(mask4, window6, window5);
     uint64_t chosen0 = choose(mask3, new_delayed0, delayed0);
     uint64_t chosen1 = choose(mask2, chosen0, delayed3);
     uint64_t chosen2 = choose(mask1, chosen1, delayed6);
-    store64(carries + i, shifted | times_power(chosen2, power, count));
-    shifted = times_power(chosen2 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 76 + i), load64(windows + 72 + i));
-    window10 = choose(mask0, load64(windows + 140 + i), load64(windows + 136 + i));
-    uint64_t new_delayed1 = choose(mask4, window10, window9);
-    chosen2 = choose(mask3, new_delayed1, delayed1);
-    uint64_t chosen3 = choose(mask2, chosen2, delayed5);
-    chosen1 = choose(mask1, chosen3, chosen1);
-    store64(carries + 8 + i, shifted | times_power(chosen1, power, count));
-    shifted = times_power(chosen1 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 84 + i), load64(windows + 80 + i));
-    window10 = choose(mask0, load64(windows + 148 + i), load64(windows + 144 + i));
-    uint64_t new_delayed2 = choose(mask4, window10, window9);
+    uint64_t merged = (times_power(delayed7 >> 32, power, count) >> 32) |
+                      times_power(chosen2, power, count);
+    store64(carries + i, merged);
+    window5 = choose(mask0, load64(windows + 76 + i), load64(windows + 72 + i));
+    window6 = choose(mask0, load64(windows + 140 + i), load64(windows + 136 + i));
+    uint64_t new_delayed1 = choose(mask4, window6, window5);
+    uint64_t chosen3 = choose(mask3, new_delayed1, delayed1);
+    uint64_t chosen4 = choose(mask2, chosen3, delayed5);
+    chosen1 = choose(mask1, chosen4, chosen1);
+    merged = (times_power(chosen2 >> 32, power, count) >> 32) | times_power(chosen1, power, count);
+    store64(carries + 8 + i, merged);
+    window5 = choose(mask0, load64(windows + 84 + i), load64(windows + 80 + i));
+    window6 = choose(mask0, load64(windows + 148 + i), load64(windows + 144 + i));
+    uint64_t new_delayed2 = choose(mask4, window6, window5);
     delayed3 = choose(mask3, new_delayed2, delayed2);
     chosen0 = choose(mask2, delayed3, chosen0);
-    chosen3 = choose(mask1, chosen0, chosen3);
-    store64(carries + 16 + i, shifted | times_power(chosen3, power, count));
-    shifted = times_power(chosen3 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 92 + i), load64(windows + 88 + i));
-    window10 = choose(mask0, load64(windows + 156 + i), load64(windows + 152 + i));
-    uint64_t new_delayed3 = choose(mask4, window10, window9);
+    chosen4 = choose(mask1, chosen0, chosen4);
+    merged = (times_power(chosen1 >> 32, power, count) >> 32) | times_power(chosen4, power, count);
+    store64(carries + 16 + i, merged);
+    window5 = choose(mask0, load64(windows + 92 + i), load64(windows + 88 + i));
+    window6 = choose(mask0, load64(windows + 156 + i), load64(windows + 152 + i));
+    uint64_t new_delayed3 = choose(mask4, window6, window5);
     delayed5 = choose(mask3, new_delayed3, delayed4);
-    delayed6 = choose(mask2, delayed5, chosen2);
+    delayed6 = choose(mask2, delayed5, chosen3);
     delayed7 = choose(mask1, delayed6, chosen0);
-    store64(carries + 24 + i, shifted | times_power(delayed7, power, count));
+    merged = (times_power(chosen4 >> 32, power, count) >> 32) | times_power(delayed7, power, count);
+    store64(carries + 24 + i, merged);
     delayed0 = new_delayed0;
     delayed1 = new_delayed1;
     delayed2 = new_delayed2;
     delayed4 = new_delayed3;
   }
-  window0 = choose(mask0, load64(windows + 1604), load64(windows + 1600));
-  window1 = choose(mask0, load64(windows + 1668), load64(windows + 1664));
-  chosen = choose(mask2, choose(mask3, choose(mask4, window1, window0), delayed0), delayed3);
-  uint64_t product = times_power(choose(mask1, chosen, delayed6), power, count);
-  store64(carries + 1536, (times_power(delayed7 >> 32, power, count) >> 32) | product);
+  window0 = choose(mask0, load64(windows + 1668), load64(windows + 1664));
+  window0 = choose(mask4, window0, choose(mask0, load64(windows + 1604), load64(windows + 1600)));
+  uint64_t chosen = choose(mask1, choose(mask2, choose(mask3, window0, delayed0), delayed3),
+                           delayed6);
+  uint64_t merged = (times_power(delayed7 >> 32, power, count) >> 32) |
+                    times_power(chosen, power, count);
+  store64(carries + 1536, merged);
 }
 
 /* Rotate the syndrome as each slot says, from the window of its bucket. Add the results and 1
@@ -3757,80 +3589,76 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_1(uint8_t *carries, const uint8_t *wind
   uint64_t mask4 = mask_of((slot >> 22) & 1);
   uint64_t window0 = choose(mask0, load64(windows + 68), load64(windows + 64));
   window0 = choose(mask4, window0, choose(mask0, load64(windows + 4), load64(windows)));
-  uint64_t window1 = choose(mask0, load64(windows + 12), load64(windows + 8));
-  uint64_t window2 = choose(mask0, load64(windows + 76), load64(windows + 72));
-  uint64_t window3 = choose(mask0, load64(windows + 20), load64(windows + 16));
-  uint64_t window4 = choose(mask0, load64(windows + 84), load64(windows + 80));
-  uint64_t window5 = choose(mask0, load64(windows + 28), load64(windows + 24));
-  uint64_t window6 = choose(mask0, load64(windows + 92), load64(windows + 88));
-  uint64_t window7 = choose(mask0, load64(windows + 36), load64(windows + 32));
-  uint64_t window8 = choose(mask0, load64(windows + 100), load64(windows + 96));
-  uint64_t delayed0 = choose(mask4, window8, window7);
-  window7 = choose(mask0, load64(windows + 44), load64(windows + 40));
-  window8 = choose(mask0, load64(windows + 108), load64(windows + 104));
-  uint64_t delayed1 = choose(mask4, window8, window7);
-  window7 = choose(mask0, load64(windows + 52), load64(windows + 48));
-  window8 = choose(mask0, load64(windows + 116), load64(windows + 112));
-  uint64_t delayed2 = choose(mask4, window8, window7);
-  uint64_t delayed3 = choose(mask3, delayed2, choose(mask4, window4, window3));
-  uint64_t chosen = choose(mask2, delayed3, choose(mask3, delayed0, window0));
-  window0 = choose(mask0, load64(windows + 60), load64(windows + 56));
-  window3 = choose(mask0, load64(windows + 124), load64(windows + 120));
-  uint64_t delayed4 = choose(mask4, window3, window0);
-  uint64_t delayed5 = choose(mask3, delayed4, choose(mask4, window6, window5));
-  uint64_t delayed6 = choose(mask2, delayed5,
-                             choose(mask3, delayed1, choose(mask4, window2, window1)));
-  uint64_t delayed7 = choose(mask1, delayed6, chosen);
+  uint64_t window1 = choose(mask0, load64(windows + 76), load64(windows + 72));
+  window1 = choose(mask4, window1, choose(mask0, load64(windows + 12), load64(windows + 8)));
+  uint64_t window2 = choose(mask0, load64(windows + 84), load64(windows + 80));
+  window2 = choose(mask4, window2, choose(mask0, load64(windows + 20), load64(windows + 16)));
+  uint64_t window3 = choose(mask0, load64(windows + 92), load64(windows + 88));
+  window3 = choose(mask4, window3, choose(mask0, load64(windows + 28), load64(windows + 24)));
+  uint64_t window4 = choose(mask0, load64(windows + 100), load64(windows + 96));
+  uint64_t delayed0 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 36), load64(windows + 32)));
+  window4 = choose(mask0, load64(windows + 108), load64(windows + 104));
+  uint64_t delayed1 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 44), load64(windows + 40)));
+  window4 = choose(mask0, load64(windows + 116), load64(windows + 112));
+  uint64_t delayed2 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 52), load64(windows + 48)));
+  uint64_t delayed3 = choose(mask3, delayed2, window2);
+  window2 = choose(mask0, load64(windows + 124), load64(windows + 120));
+  uint64_t delayed4 = choose(mask4, window2,
+                             choose(mask0, load64(windows + 60), load64(windows + 56)));
+  uint64_t delayed5 = choose(mask3, delayed4, window3);
+  uint64_t delayed6 = choose(mask2, delayed5, choose(mask3, delayed1, window1));
+  uint64_t delayed7 = choose(mask1, delayed6,
+                             choose(mask2, delayed3, choose(mask3, delayed0, window0)));
 
   /* For each row: select it, move its lanes, shift them, and add. */
   for (size_t i = 0; i < 1536; i += 32) {
-    uint64_t shifted = times_power(delayed7 >> 32, power, count) >> 32;
-    uint64_t window9 = choose(mask0, load64(windows + 68 + i), load64(windows + 64 + i));
-    uint64_t window10 = choose(mask0, load64(windows + 132 + i), load64(windows + 128 + i));
-    uint64_t new_delayed0 = choose(mask4, window10, window9);
+    uint64_t window5 = choose(mask0, load64(windows + 68 + i), load64(windows + 64 + i));
+    uint64_t window6 = choose(mask0, load64(windows + 132 + i), load64(windows + 128 + i));
+    uint64_t new_delayed0 = choose(mask4, window6, window5);
     uint64_t chosen0 = choose(mask3, new_delayed0, delayed0);
     uint64_t chosen1 = choose(mask2, chosen0, delayed3);
     uint64_t chosen2 = choose(mask1, chosen1, delayed6);
-    uint64_t merged = shifted | times_power(chosen2, power, count);
+    uint64_t merged = (times_power(delayed7 >> 32, power, count) >> 32) |
+                      times_power(chosen2, power, count);
     uint64_t sum0 = load64(sums + i);
     uint64_t pending0 = load64(pending + i);
     uint64_t sum1 = sum0 ^ pending0;
     store64(sums + i, sum1 ^ merged);
     store64(carries + i, (sum0 & pending0) | (sum1 & merged));
-    shifted = times_power(chosen2 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 76 + i), load64(windows + 72 + i));
-    window10 = choose(mask0, load64(windows + 140 + i), load64(windows + 136 + i));
-    uint64_t new_delayed1 = choose(mask4, window10, window9);
-    chosen2 = choose(mask3, new_delayed1, delayed1);
-    uint64_t chosen3 = choose(mask2, chosen2, delayed5);
-    chosen1 = choose(mask1, chosen3, chosen1);
-    merged = shifted | times_power(chosen1, power, count);
+    window5 = choose(mask0, load64(windows + 76 + i), load64(windows + 72 + i));
+    window6 = choose(mask0, load64(windows + 140 + i), load64(windows + 136 + i));
+    uint64_t new_delayed1 = choose(mask4, window6, window5);
+    uint64_t chosen3 = choose(mask3, new_delayed1, delayed1);
+    uint64_t chosen4 = choose(mask2, chosen3, delayed5);
+    chosen1 = choose(mask1, chosen4, chosen1);
+    merged = (times_power(chosen2 >> 32, power, count) >> 32) | times_power(chosen1, power, count);
     sum0 = load64(sums + 8 + i);
     pending0 = load64(pending + 8 + i);
     sum1 = sum0 ^ pending0;
     store64(sums + 8 + i, sum1 ^ merged);
     store64(carries + 8 + i, (sum0 & pending0) | (sum1 & merged));
-    shifted = times_power(chosen1 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 84 + i), load64(windows + 80 + i));
-    window10 = choose(mask0, load64(windows + 148 + i), load64(windows + 144 + i));
-    uint64_t new_delayed2 = choose(mask4, window10, window9);
+    window5 = choose(mask0, load64(windows + 84 + i), load64(windows + 80 + i));
+    window6 = choose(mask0, load64(windows + 148 + i), load64(windows + 144 + i));
+    uint64_t new_delayed2 = choose(mask4, window6, window5);
     delayed3 = choose(mask3, new_delayed2, delayed2);
     chosen0 = choose(mask2, delayed3, chosen0);
-    chosen3 = choose(mask1, chosen0, chosen3);
-    merged = shifted | times_power(chosen3, power, count);
+    chosen4 = choose(mask1, chosen0, chosen4);
+    merged = (times_power(chosen1 >> 32, power, count) >> 32) | times_power(chosen4, power, count);
     sum0 = load64(sums + 16 + i);
     pending0 = load64(pending + 16 + i);
     sum1 = sum0 ^ pending0;
     store64(sums + 16 + i, sum1 ^ merged);
     store64(carries + 16 + i, (sum0 & pending0) | (sum1 & merged));
-    shifted = times_power(chosen3 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 92 + i), load64(windows + 88 + i));
-    window10 = choose(mask0, load64(windows + 156 + i), load64(windows + 152 + i));
-    uint64_t new_delayed3 = choose(mask4, window10, window9);
+    window5 = choose(mask0, load64(windows + 92 + i), load64(windows + 88 + i));
+    window6 = choose(mask0, load64(windows + 156 + i), load64(windows + 152 + i));
+    uint64_t new_delayed3 = choose(mask4, window6, window5);
     delayed5 = choose(mask3, new_delayed3, delayed4);
-    delayed6 = choose(mask2, delayed5, chosen2);
+    delayed6 = choose(mask2, delayed5, chosen3);
     delayed7 = choose(mask1, delayed6, chosen0);
-    merged = shifted | times_power(delayed7, power, count);
+    merged = (times_power(chosen4 >> 32, power, count) >> 32) | times_power(delayed7, power, count);
     sum0 = load64(sums + 24 + i);
     pending0 = load64(pending + 24 + i);
     sum1 = sum0 ^ pending0;
@@ -3841,11 +3669,12 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_1(uint8_t *carries, const uint8_t *wind
     delayed2 = new_delayed2;
     delayed4 = new_delayed3;
   }
-  window0 = choose(mask0, load64(windows + 1604), load64(windows + 1600));
-  window1 = choose(mask0, load64(windows + 1668), load64(windows + 1664));
-  chosen = choose(mask2, choose(mask3, choose(mask4, window1, window0), delayed0), delayed3);
-  uint64_t product = times_power(choose(mask1, chosen, delayed6), power, count);
-  uint64_t merged = (times_power(delayed7 >> 32, power, count) >> 32) | product;
+  window0 = choose(mask0, load64(windows + 1668), load64(windows + 1664));
+  window0 = choose(mask4, window0, choose(mask0, load64(windows + 1604), load64(windows + 1600)));
+  uint64_t chosen = choose(mask1, choose(mask2, choose(mask3, window0, delayed0), delayed3),
+                           delayed6);
+  uint64_t merged = (times_power(delayed7 >> 32, power, count) >> 32) |
+                    times_power(chosen, power, count);
   uint64_t sum0 = load64(sums + 1536);
   uint64_t pending0 = load64(pending + 1536);
   uint64_t sum1 = sum0 ^ pending0;
@@ -3873,41 +3702,40 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_2(uint8_t *carries, const uint8_t *wind
   uint64_t mask4 = mask_of((slot >> 22) & 1);
   uint64_t window0 = choose(mask0, load64(windows + 68), load64(windows + 64));
   window0 = choose(mask4, window0, choose(mask0, load64(windows + 4), load64(windows)));
-  uint64_t window1 = choose(mask0, load64(windows + 12), load64(windows + 8));
-  uint64_t window2 = choose(mask0, load64(windows + 76), load64(windows + 72));
-  uint64_t window3 = choose(mask0, load64(windows + 20), load64(windows + 16));
-  uint64_t window4 = choose(mask0, load64(windows + 84), load64(windows + 80));
-  uint64_t window5 = choose(mask0, load64(windows + 28), load64(windows + 24));
-  uint64_t window6 = choose(mask0, load64(windows + 92), load64(windows + 88));
-  uint64_t window7 = choose(mask0, load64(windows + 36), load64(windows + 32));
-  uint64_t window8 = choose(mask0, load64(windows + 100), load64(windows + 96));
-  uint64_t delayed0 = choose(mask4, window8, window7);
-  window7 = choose(mask0, load64(windows + 44), load64(windows + 40));
-  window8 = choose(mask0, load64(windows + 108), load64(windows + 104));
-  uint64_t delayed1 = choose(mask4, window8, window7);
-  window7 = choose(mask0, load64(windows + 52), load64(windows + 48));
-  window8 = choose(mask0, load64(windows + 116), load64(windows + 112));
-  uint64_t delayed2 = choose(mask4, window8, window7);
-  uint64_t delayed3 = choose(mask3, delayed2, choose(mask4, window4, window3));
-  uint64_t chosen = choose(mask2, delayed3, choose(mask3, delayed0, window0));
-  window0 = choose(mask0, load64(windows + 60), load64(windows + 56));
-  window3 = choose(mask0, load64(windows + 124), load64(windows + 120));
-  uint64_t delayed4 = choose(mask4, window3, window0);
-  uint64_t delayed5 = choose(mask3, delayed4, choose(mask4, window6, window5));
-  uint64_t delayed6 = choose(mask2, delayed5,
-                             choose(mask3, delayed1, choose(mask4, window2, window1)));
-  uint64_t delayed7 = choose(mask1, delayed6, chosen);
+  uint64_t window1 = choose(mask0, load64(windows + 76), load64(windows + 72));
+  window1 = choose(mask4, window1, choose(mask0, load64(windows + 12), load64(windows + 8)));
+  uint64_t window2 = choose(mask0, load64(windows + 84), load64(windows + 80));
+  window2 = choose(mask4, window2, choose(mask0, load64(windows + 20), load64(windows + 16)));
+  uint64_t window3 = choose(mask0, load64(windows + 92), load64(windows + 88));
+  window3 = choose(mask4, window3, choose(mask0, load64(windows + 28), load64(windows + 24)));
+  uint64_t window4 = choose(mask0, load64(windows + 100), load64(windows + 96));
+  uint64_t delayed0 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 36), load64(windows + 32)));
+  window4 = choose(mask0, load64(windows + 108), load64(windows + 104));
+  uint64_t delayed1 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 44), load64(windows + 40)));
+  window4 = choose(mask0, load64(windows + 116), load64(windows + 112));
+  uint64_t delayed2 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 52), load64(windows + 48)));
+  uint64_t delayed3 = choose(mask3, delayed2, window2);
+  window2 = choose(mask0, load64(windows + 124), load64(windows + 120));
+  uint64_t delayed4 = choose(mask4, window2,
+                             choose(mask0, load64(windows + 60), load64(windows + 56)));
+  uint64_t delayed5 = choose(mask3, delayed4, window3);
+  uint64_t delayed6 = choose(mask2, delayed5, choose(mask3, delayed1, window1));
+  uint64_t delayed7 = choose(mask1, delayed6,
+                             choose(mask2, delayed3, choose(mask3, delayed0, window0)));
 
   /* For each row: select it, move its lanes, shift them, and add. */
   for (size_t i = 0; i < 1536; i += 32) {
-    uint64_t shifted = times_power(delayed7 >> 32, power, count) >> 32;
-    uint64_t window9 = choose(mask0, load64(windows + 68 + i), load64(windows + 64 + i));
-    uint64_t window10 = choose(mask0, load64(windows + 132 + i), load64(windows + 128 + i));
-    uint64_t new_delayed0 = choose(mask4, window10, window9);
+    uint64_t window5 = choose(mask0, load64(windows + 68 + i), load64(windows + 64 + i));
+    uint64_t window6 = choose(mask0, load64(windows + 132 + i), load64(windows + 128 + i));
+    uint64_t new_delayed0 = choose(mask4, window6, window5);
     uint64_t chosen0 = choose(mask3, new_delayed0, delayed0);
     uint64_t chosen1 = choose(mask2, chosen0, delayed3);
     uint64_t chosen2 = choose(mask1, chosen1, delayed6);
-    uint64_t merged0 = shifted | times_power(chosen2, power, count);
+    uint64_t merged0 = (times_power(delayed7 >> 32, power, count) >> 32) |
+                       times_power(chosen2, power, count);
     uint64_t sum0 = load64(sums + i);
     uint64_t pending0 = load64(pending + i);
     uint64_t sum1 = sum0 ^ pending0;
@@ -3918,14 +3746,13 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_2(uint8_t *carries, const uint8_t *wind
     sum1 = sum0 ^ pending0;
     store64(sums + 1552 + i, sum1 ^ merged1);
     store64(carries + i, (sum0 & pending0) | (sum1 & merged1));
-    shifted = times_power(chosen2 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 76 + i), load64(windows + 72 + i));
-    window10 = choose(mask0, load64(windows + 140 + i), load64(windows + 136 + i));
-    uint64_t new_delayed1 = choose(mask4, window10, window9);
-    chosen2 = choose(mask3, new_delayed1, delayed1);
-    uint64_t chosen3 = choose(mask2, chosen2, delayed5);
-    chosen1 = choose(mask1, chosen3, chosen1);
-    merged0 = shifted | times_power(chosen1, power, count);
+    window5 = choose(mask0, load64(windows + 76 + i), load64(windows + 72 + i));
+    window6 = choose(mask0, load64(windows + 140 + i), load64(windows + 136 + i));
+    uint64_t new_delayed1 = choose(mask4, window6, window5);
+    uint64_t chosen3 = choose(mask3, new_delayed1, delayed1);
+    uint64_t chosen4 = choose(mask2, chosen3, delayed5);
+    chosen1 = choose(mask1, chosen4, chosen1);
+    merged0 = (times_power(chosen2 >> 32, power, count) >> 32) | times_power(chosen1, power, count);
     sum0 = load64(sums + 8 + i);
     pending0 = load64(pending + 8 + i);
     sum1 = sum0 ^ pending0;
@@ -3936,14 +3763,13 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_2(uint8_t *carries, const uint8_t *wind
     sum1 = sum0 ^ pending0;
     store64(sums + 1560 + i, sum1 ^ merged1);
     store64(carries + 8 + i, (sum0 & pending0) | (sum1 & merged1));
-    shifted = times_power(chosen1 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 84 + i), load64(windows + 80 + i));
-    window10 = choose(mask0, load64(windows + 148 + i), load64(windows + 144 + i));
-    uint64_t new_delayed2 = choose(mask4, window10, window9);
+    window5 = choose(mask0, load64(windows + 84 + i), load64(windows + 80 + i));
+    window6 = choose(mask0, load64(windows + 148 + i), load64(windows + 144 + i));
+    uint64_t new_delayed2 = choose(mask4, window6, window5);
     delayed3 = choose(mask3, new_delayed2, delayed2);
     chosen0 = choose(mask2, delayed3, chosen0);
-    chosen3 = choose(mask1, chosen0, chosen3);
-    merged0 = shifted | times_power(chosen3, power, count);
+    chosen4 = choose(mask1, chosen0, chosen4);
+    merged0 = (times_power(chosen1 >> 32, power, count) >> 32) | times_power(chosen4, power, count);
     sum0 = load64(sums + 16 + i);
     pending0 = load64(pending + 16 + i);
     sum1 = sum0 ^ pending0;
@@ -3954,14 +3780,14 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_2(uint8_t *carries, const uint8_t *wind
     sum1 = sum0 ^ pending0;
     store64(sums + 1568 + i, sum1 ^ merged1);
     store64(carries + 16 + i, (sum0 & pending0) | (sum1 & merged1));
-    shifted = times_power(chosen3 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 92 + i), load64(windows + 88 + i));
-    window10 = choose(mask0, load64(windows + 156 + i), load64(windows + 152 + i));
-    uint64_t new_delayed3 = choose(mask4, window10, window9);
+    window5 = choose(mask0, load64(windows + 92 + i), load64(windows + 88 + i));
+    window6 = choose(mask0, load64(windows + 156 + i), load64(windows + 152 + i));
+    uint64_t new_delayed3 = choose(mask4, window6, window5);
     delayed5 = choose(mask3, new_delayed3, delayed4);
-    delayed6 = choose(mask2, delayed5, chosen2);
+    delayed6 = choose(mask2, delayed5, chosen3);
     delayed7 = choose(mask1, delayed6, chosen0);
-    merged0 = shifted | times_power(delayed7, power, count);
+    merged0 = (times_power(chosen4 >> 32, power, count) >> 32) |
+              times_power(delayed7, power, count);
     sum0 = load64(sums + 24 + i);
     pending0 = load64(pending + 24 + i);
     sum1 = sum0 ^ pending0;
@@ -3977,11 +3803,12 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_2(uint8_t *carries, const uint8_t *wind
     delayed2 = new_delayed2;
     delayed4 = new_delayed3;
   }
-  window0 = choose(mask0, load64(windows + 1604), load64(windows + 1600));
-  window1 = choose(mask0, load64(windows + 1668), load64(windows + 1664));
-  chosen = choose(mask2, choose(mask3, choose(mask4, window1, window0), delayed0), delayed3);
-  uint64_t product = times_power(choose(mask1, chosen, delayed6), power, count);
-  uint64_t merged0 = (times_power(delayed7 >> 32, power, count) >> 32) | product;
+  window0 = choose(mask0, load64(windows + 1668), load64(windows + 1664));
+  window0 = choose(mask4, window0, choose(mask0, load64(windows + 1604), load64(windows + 1600)));
+  uint64_t chosen = choose(mask1, choose(mask2, choose(mask3, window0, delayed0), delayed3),
+                           delayed6);
+  uint64_t merged0 = (times_power(delayed7 >> 32, power, count) >> 32) |
+                     times_power(chosen, power, count);
   uint64_t sum0 = load64(sums + 1536);
   uint64_t pending0 = load64(pending + 1536);
   uint64_t sum1 = sum0 ^ pending0;
@@ -4014,41 +3841,40 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_3(uint8_t *carries, const uint8_t *wind
   uint64_t mask4 = mask_of((slot >> 22) & 1);
   uint64_t window0 = choose(mask0, load64(windows + 68), load64(windows + 64));
   window0 = choose(mask4, window0, choose(mask0, load64(windows + 4), load64(windows)));
-  uint64_t window1 = choose(mask0, load64(windows + 12), load64(windows + 8));
-  uint64_t window2 = choose(mask0, load64(windows + 76), load64(windows + 72));
-  uint64_t window3 = choose(mask0, load64(windows + 20), load64(windows + 16));
-  uint64_t window4 = choose(mask0, load64(windows + 84), load64(windows + 80));
-  uint64_t window5 = choose(mask0, load64(windows + 28), load64(windows + 24));
-  uint64_t window6 = choose(mask0, load64(windows + 92), load64(windows + 88));
-  uint64_t window7 = choose(mask0, load64(windows + 36), load64(windows + 32));
-  uint64_t window8 = choose(mask0, load64(windows + 100), load64(windows + 96));
-  uint64_t delayed0 = choose(mask4, window8, window7);
-  window7 = choose(mask0, load64(windows + 44), load64(windows + 40));
-  window8 = choose(mask0, load64(windows + 108), load64(windows + 104));
-  uint64_t delayed1 = choose(mask4, window8, window7);
-  window7 = choose(mask0, load64(windows + 52), load64(windows + 48));
-  window8 = choose(mask0, load64(windows + 116), load64(windows + 112));
-  uint64_t delayed2 = choose(mask4, window8, window7);
-  uint64_t delayed3 = choose(mask3, delayed2, choose(mask4, window4, window3));
-  uint64_t chosen = choose(mask2, delayed3, choose(mask3, delayed0, window0));
-  window0 = choose(mask0, load64(windows + 60), load64(windows + 56));
-  window3 = choose(mask0, load64(windows + 124), load64(windows + 120));
-  uint64_t delayed4 = choose(mask4, window3, window0);
-  uint64_t delayed5 = choose(mask3, delayed4, choose(mask4, window6, window5));
-  uint64_t delayed6 = choose(mask2, delayed5,
-                             choose(mask3, delayed1, choose(mask4, window2, window1)));
-  uint64_t delayed7 = choose(mask1, delayed6, chosen);
+  uint64_t window1 = choose(mask0, load64(windows + 76), load64(windows + 72));
+  window1 = choose(mask4, window1, choose(mask0, load64(windows + 12), load64(windows + 8)));
+  uint64_t window2 = choose(mask0, load64(windows + 84), load64(windows + 80));
+  window2 = choose(mask4, window2, choose(mask0, load64(windows + 20), load64(windows + 16)));
+  uint64_t window3 = choose(mask0, load64(windows + 92), load64(windows + 88));
+  window3 = choose(mask4, window3, choose(mask0, load64(windows + 28), load64(windows + 24)));
+  uint64_t window4 = choose(mask0, load64(windows + 100), load64(windows + 96));
+  uint64_t delayed0 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 36), load64(windows + 32)));
+  window4 = choose(mask0, load64(windows + 108), load64(windows + 104));
+  uint64_t delayed1 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 44), load64(windows + 40)));
+  window4 = choose(mask0, load64(windows + 116), load64(windows + 112));
+  uint64_t delayed2 = choose(mask4, window4,
+                             choose(mask0, load64(windows + 52), load64(windows + 48)));
+  uint64_t delayed3 = choose(mask3, delayed2, window2);
+  window2 = choose(mask0, load64(windows + 124), load64(windows + 120));
+  uint64_t delayed4 = choose(mask4, window2,
+                             choose(mask0, load64(windows + 60), load64(windows + 56)));
+  uint64_t delayed5 = choose(mask3, delayed4, window3);
+  uint64_t delayed6 = choose(mask2, delayed5, choose(mask3, delayed1, window1));
+  uint64_t delayed7 = choose(mask1, delayed6,
+                             choose(mask2, delayed3, choose(mask3, delayed0, window0)));
 
   /* For each row: select it, move its lanes, shift them, and add. */
   for (size_t i = 0; i < 1536; i += 32) {
-    uint64_t shifted = times_power(delayed7 >> 32, power, count) >> 32;
-    uint64_t window9 = choose(mask0, load64(windows + 68 + i), load64(windows + 64 + i));
-    uint64_t window10 = choose(mask0, load64(windows + 132 + i), load64(windows + 128 + i));
-    uint64_t new_delayed0 = choose(mask4, window10, window9);
+    uint64_t window5 = choose(mask0, load64(windows + 68 + i), load64(windows + 64 + i));
+    uint64_t window6 = choose(mask0, load64(windows + 132 + i), load64(windows + 128 + i));
+    uint64_t new_delayed0 = choose(mask4, window6, window5);
     uint64_t chosen0 = choose(mask3, new_delayed0, delayed0);
     uint64_t chosen1 = choose(mask2, chosen0, delayed3);
     uint64_t chosen2 = choose(mask1, chosen1, delayed6);
-    uint64_t merged0 = shifted | times_power(chosen2, power, count);
+    uint64_t merged0 = (times_power(delayed7 >> 32, power, count) >> 32) |
+                       times_power(chosen2, power, count);
     uint64_t sum0 = load64(sums + i);
     uint64_t pending0 = load64(pending + i);
     uint64_t sum1 = sum0 ^ pending0;
@@ -4064,14 +3890,13 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_3(uint8_t *carries, const uint8_t *wind
     sum1 = sum0 ^ pending0;
     store64(sums + 3104 + i, sum1 ^ merged0);
     store64(carries + i, (sum0 & pending0) | (sum1 & merged0));
-    shifted = times_power(chosen2 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 76 + i), load64(windows + 72 + i));
-    window10 = choose(mask0, load64(windows + 140 + i), load64(windows + 136 + i));
-    uint64_t new_delayed1 = choose(mask4, window10, window9);
-    chosen2 = choose(mask3, new_delayed1, delayed1);
-    uint64_t chosen3 = choose(mask2, chosen2, delayed5);
-    chosen1 = choose(mask1, chosen3, chosen1);
-    merged0 = shifted | times_power(chosen1, power, count);
+    window5 = choose(mask0, load64(windows + 76 + i), load64(windows + 72 + i));
+    window6 = choose(mask0, load64(windows + 140 + i), load64(windows + 136 + i));
+    uint64_t new_delayed1 = choose(mask4, window6, window5);
+    uint64_t chosen3 = choose(mask3, new_delayed1, delayed1);
+    uint64_t chosen4 = choose(mask2, chosen3, delayed5);
+    chosen1 = choose(mask1, chosen4, chosen1);
+    merged0 = (times_power(chosen2 >> 32, power, count) >> 32) | times_power(chosen1, power, count);
     sum0 = load64(sums + 8 + i);
     pending0 = load64(pending + 8 + i);
     sum1 = sum0 ^ pending0;
@@ -4087,14 +3912,13 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_3(uint8_t *carries, const uint8_t *wind
     sum1 = sum0 ^ pending0;
     store64(sums + 3112 + i, sum1 ^ merged0);
     store64(carries + 8 + i, (sum0 & pending0) | (sum1 & merged0));
-    shifted = times_power(chosen1 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 84 + i), load64(windows + 80 + i));
-    window10 = choose(mask0, load64(windows + 148 + i), load64(windows + 144 + i));
-    uint64_t new_delayed2 = choose(mask4, window10, window9);
+    window5 = choose(mask0, load64(windows + 84 + i), load64(windows + 80 + i));
+    window6 = choose(mask0, load64(windows + 148 + i), load64(windows + 144 + i));
+    uint64_t new_delayed2 = choose(mask4, window6, window5);
     delayed3 = choose(mask3, new_delayed2, delayed2);
     chosen0 = choose(mask2, delayed3, chosen0);
-    chosen3 = choose(mask1, chosen0, chosen3);
-    merged0 = shifted | times_power(chosen3, power, count);
+    chosen4 = choose(mask1, chosen0, chosen4);
+    merged0 = (times_power(chosen1 >> 32, power, count) >> 32) | times_power(chosen4, power, count);
     sum0 = load64(sums + 16 + i);
     pending0 = load64(pending + 16 + i);
     sum1 = sum0 ^ pending0;
@@ -4110,14 +3934,14 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_3(uint8_t *carries, const uint8_t *wind
     sum1 = sum0 ^ pending0;
     store64(sums + 3120 + i, sum1 ^ merged0);
     store64(carries + 16 + i, (sum0 & pending0) | (sum1 & merged0));
-    shifted = times_power(chosen3 >> 32, power, count) >> 32;
-    window9 = choose(mask0, load64(windows + 92 + i), load64(windows + 88 + i));
-    window10 = choose(mask0, load64(windows + 156 + i), load64(windows + 152 + i));
-    uint64_t new_delayed3 = choose(mask4, window10, window9);
+    window5 = choose(mask0, load64(windows + 92 + i), load64(windows + 88 + i));
+    window6 = choose(mask0, load64(windows + 156 + i), load64(windows + 152 + i));
+    uint64_t new_delayed3 = choose(mask4, window6, window5);
     delayed5 = choose(mask3, new_delayed3, delayed4);
-    delayed6 = choose(mask2, delayed5, chosen2);
+    delayed6 = choose(mask2, delayed5, chosen3);
     delayed7 = choose(mask1, delayed6, chosen0);
-    merged0 = shifted | times_power(delayed7, power, count);
+    merged0 = (times_power(chosen4 >> 32, power, count) >> 32) |
+              times_power(delayed7, power, count);
     sum0 = load64(sums + 24 + i);
     pending0 = load64(pending + 24 + i);
     sum1 = sum0 ^ pending0;
@@ -4138,11 +3962,12 @@ FW_SUBROUTINE void rotate_71_by_1x16_add_3(uint8_t *carries, const uint8_t *wind
     delayed2 = new_delayed2;
     delayed4 = new_delayed3;
   }
-  window0 = choose(mask0, load64(windows + 1604), load64(windows + 1600));
-  window1 = choose(mask0, load64(windows + 1668), load64(windows + 1664));
-  chosen = choose(mask2, choose(mask3, choose(mask4, window1, window0), delayed0), delayed3);
-  uint64_t product = times_power(choose(mask1, chosen, delayed6), power, count);
-  uint64_t merged0 = (times_power(delayed7 >> 32, power, count) >> 32) | product;
+  window0 = choose(mask0, load64(windows + 1668), load64(windows + 1664));
+  window0 = choose(mask4, window0, choose(mask0, load64(windows + 1604), load64(windows + 1600)));
+  uint64_t chosen = choose(mask1, choose(mask2, choose(mask3, window0, delayed0), delayed3),
+                           delayed6);
+  uint64_t merged0 = (times_power(delayed7 >> 32, power, count) >> 32) |
+                     times_power(chosen, power, count);
   uint64_t sum0 = load64(sums + 1536);
   uint64_t pending0 = load64(pending + 1536);
   uint64_t sum1 = sum0 ^ pending0;
@@ -4370,13 +4195,11 @@ FW_SUBROUTINE void count_71_by_1x16(uint8_t *counts, const uint8_t *table, const
  */
 FW_SUBROUTINE void from_rows_71_by_1x16(uint8_t *out, const uint8_t *plane) {
   aligned(plane, 16); aligned(out, 16);
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
-
   for (size_t i = 0; i < 1536; i += 32) {
     vstore(out + i, vload(plane + i));
     vstore(out + 16 + i, vload(plane + 16 + i));
   }
-  vstore(out + 1536, vand(vload(plane + 1536), low_35_bits));
+  vstore(out + 1536, vand(vload(plane + 1536), vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -4429,27 +4252,28 @@ void fw_bike_l1__portable__count_upc(uint8_t *upc, const uint8_t *syndrome, cons
     count_bits0 = vzip_low8(count_bits0, count_bits0);
     count_bits0 = vzip_low16(count_bits0, count_bits0);
     vec kept2 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
+    kept2 = vand(vequal8(kept2, veach64(0x8040201008040201)), veach8(0x04));
     count_bits0 = vbroadcast16(count_bits + 4800 + i);
     count_bits0 = vzip_low8(count_bits0, count_bits0);
     count_bits0 = vzip_low16(count_bits0, count_bits0);
     vec kept3 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
-    vec sum = vxor4(kept0, kept1, vand(vequal8(kept2, veach64(0x8040201008040201)), veach8(0x04)),
-                    vand(vequal8(kept3, veach64(0x8040201008040201)), veach8(0x08)));
     count_bits0 = vbroadcast16(count_bits + 6400 + i);
     count_bits0 = vzip_low8(count_bits0, count_bits0);
     count_bits0 = vzip_low16(count_bits0, count_bits0);
-    kept0 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
-    kept0 = vand(vequal8(kept0, veach64(0x8040201008040201)), veach8(0x10));
+    vec kept4 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
     count_bits0 = vbroadcast16(count_bits + 8000 + i);
     count_bits0 = vzip_low8(count_bits0, count_bits0);
     count_bits0 = vzip_low16(count_bits0, count_bits0);
-    kept1 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
+    vec kept5 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
+    vec sum = vxor6(kept0, kept1, kept2,
+                    vand(vequal8(kept3, veach64(0x8040201008040201)), veach8(0x08)),
+                    vand(vequal8(kept4, veach64(0x8040201008040201)), veach8(0x10)),
+                    vand(vequal8(kept5, veach64(0x8040201008040201)), veach8(0x20)));
     count_bits0 = vbroadcast16(count_bits + 9600 + i);
     count_bits0 = vzip_low8(count_bits0, count_bits0);
     count_bits0 = vzip_low16(count_bits0, count_bits0);
-    kept2 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
-    sum = vxor4(sum, kept0, vand(vequal8(kept1, veach64(0x8040201008040201)), veach8(0x20)),
-                vand(vequal8(kept2, veach64(0x8040201008040201)), veach8(0x40)));
+    kept0 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
+    sum = vxor(sum, vand(vequal8(kept0, veach64(0x8040201008040201)), veach8(0x40)));
     vstore(upc + 8 * i, sum);
   }
   vec count_bits0 = vbroadcast16(count_bits + 1540);
@@ -4466,27 +4290,28 @@ void fw_bike_l1__portable__count_upc(uint8_t *upc, const uint8_t *syndrome, cons
   count_bits0 = vzip_low8(count_bits0, count_bits0);
   count_bits0 = vzip_low16(count_bits0, count_bits0);
   vec kept2 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
+  kept2 = vand(vequal8(kept2, veach64(0x8040201008040201)), veach8(0x04));
   count_bits0 = vbroadcast16(count_bits + 6340);
   count_bits0 = vzip_low8(count_bits0, count_bits0);
   count_bits0 = vzip_low16(count_bits0, count_bits0);
   vec kept3 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
-  vec sum = vxor4(kept0, kept1, vand(vequal8(kept2, veach64(0x8040201008040201)), veach8(0x04)),
-                  vand(vequal8(kept3, veach64(0x8040201008040201)), veach8(0x08)));
   count_bits0 = vbroadcast16(count_bits + 7940);
   count_bits0 = vzip_low8(count_bits0, count_bits0);
   count_bits0 = vzip_low16(count_bits0, count_bits0);
-  kept0 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
-  kept0 = vand(vequal8(kept0, veach64(0x8040201008040201)), veach8(0x10));
+  vec kept4 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
   count_bits0 = vbroadcast16(count_bits + 9540);
   count_bits0 = vzip_low8(count_bits0, count_bits0);
   count_bits0 = vzip_low16(count_bits0, count_bits0);
-  kept1 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
+  vec kept5 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
+  vec sum = vxor6(kept0, kept1, kept2,
+                  vand(vequal8(kept3, veach64(0x8040201008040201)), veach8(0x08)),
+                  vand(vequal8(kept4, veach64(0x8040201008040201)), veach8(0x10)),
+                  vand(vequal8(kept5, veach64(0x8040201008040201)), veach8(0x20)));
   count_bits0 = vbroadcast16(count_bits + 11140);
   count_bits0 = vzip_low8(count_bits0, count_bits0);
   count_bits0 = vzip_low16(count_bits0, count_bits0);
-  kept2 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
-  sum = vxor4(sum, kept0, vand(vequal8(kept1, veach64(0x8040201008040201)), veach8(0x20)),
-              vand(vequal8(kept2, veach64(0x8040201008040201)), veach8(0x40)));
+  kept0 = vand(vzip_low32(count_bits0, count_bits0), veach64(0x8040201008040201));
+  sum = vxor(sum, vand(vequal8(kept0, veach64(0x8040201008040201)), veach8(0x40)));
   vstore(last_bytes, sum);
 
   /* Copy 3 bytes from last_bytes to upc+12320. */
@@ -4494,219 +4319,38 @@ void fw_bike_l1__portable__count_upc(uint8_t *upc, const uint8_t *syndrome, cons
   store8(upc + 12322, load8(last_bytes + 2));
 }
 
-/* Bitonic steps, 2 rows at a time.
- * Writes data[384].
- */
-FW_SUBROUTINE void mirror_12_of_24_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 96; i += 16) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 176 - i);
-    vstore(data + i, vmin32(data0, data1));
-    vstore(data + 176 - i, vmax32(data0, data1));
-  }
-  for (size_t i = 0; i < 96; i += 16) {
-    vec data0 = vload(data + 192 + i);
-    vec data1 = vload(data + 368 - i);
-    vstore(data + 192 + i, vmin32(data0, data1));
-    vstore(data + 368 - i, vmax32(data0, data1));
-  }
-}
-
-/* Sort each 6 rows, whose columns are bitonic.
- * Writes data[384].
- */
-FW_SUBROUTINE void finish_24_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 384; i += 96) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 48 + i);
-    vec data2 = vmin32(data0, data1);
-    data0 = vmax32(data0, data1);
-    data1 = vload(data + 16 + i);
-    vec data3 = vload(data + 64 + i);
-    vec data4 = vmin32(data1, data3);
-    data1 = vmax32(data1, data3);
-    data3 = vmin32(data2, data4);
-    data2 = vmax32(data2, data4);
-    data4 = vload(data + 32 + i);
-    vec data5 = vload(data + 80 + i);
-    vec data6 = vmin32(data4, data5);
-    data4 = vmax32(data4, data5);
-    vstore(data + i, vmin32(data3, data6));
-    data3 = vmax32(data3, data6);
-    vstore(data + 16 + i, vmin32(data2, data3));
-    vstore(data + 32 + i, vmax32(data2, data3));
-    data2 = vmin32(data0, data1);
-    data0 = vmax32(data0, data1);
-    vstore(data + 48 + i, vmin32(data2, data4));
-    data2 = vmax32(data2, data4);
-    vstore(data + 64 + i, vmin32(data0, data2));
-    vstore(data + 80 + i, vmax32(data0, data2));
-  }
-}
-
-/* Bitonic steps, 2 rows at a time.
- * Writes data[384].
- */
-FW_SUBROUTINE void mirror_24_of_24_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 192; i += 16) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 368 - i);
-    vstore(data + i, vmin32(data0, data1));
-    vstore(data + 368 - i, vmax32(data0, data1));
-  }
-}
-
-/* Bitonic steps, 2 rows at a time.
- * Writes data[384].
- */
-FW_SUBROUTINE void halve_12_of_24_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 96; i += 16) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 96 + i);
-    vstore(data + i, vmin32(data0, data1));
-    vstore(data + 96 + i, vmax32(data0, data1));
-  }
-  for (size_t i = 0; i < 96; i += 16) {
-    vec data0 = vload(data + 192 + i);
-    vec data1 = vload(data + 288 + i);
-    vstore(data + 192 + i, vmin32(data0, data1));
-    vstore(data + 288 + i, vmax32(data0, data1));
-  }
-}
-
-/* Bitonic steps, 2 rows at a time.
- * Writes data[384].
- */
-FW_SUBROUTINE void halve_24_of_24_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 192; i += 16) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 192 + i);
-    vstore(data + i, vmin32(data0, data1));
-    vstore(data + 192 + i, vmax32(data0, data1));
-  }
-}
-
 /* List in order where a walk stops: at each index from 0 to 12322, and after every 15 words.
  * Writes stops[384]. Reads indices[284].
  */
 FW_SUBROUTINE void list_96_stops_for_71(uint8_t *stops, const uint8_t *indices,
-                                        uint8_t *workspace) {
-  aligned(workspace, 16); aligned(stops, 16);
-  uint8_t *const rows = workspace + 0; /* 384 bytes */
-  const vec lanes_with_2 = vwords(0x0000000000000000, 0xffffffffffffffff);
+                                        const uint8_t *tables) {
+  aligned(stops, 16);
+  const uint8_t *const passes = tables + 7488; /* 448 bytes */
 
-  for (size_t i = 0; i < 384; i += 32) {
-    vstore(rows + i, veach8(0xff));
-    vstore(rows + 16 + i, veach8(0xff));
-  }
   for (size_t i = 0; i < 71; i++) {
     uint64_t index = load32(indices + 4 * i);
-    uint64_t difference = opaque(subtract(24645, shift_left(index, 1)));
-    store32(rows + 4 * i, difference & mask_of(is_below(index, 12323)));
+    uint64_t kept = opaque(subtract(24645, shift_left(index, 1))) & mask_of(is_below(index, 12323));
+    store32(stops + 4 * i, kept);
   }
   for (uint64_t i = 0; i < 25; i++) {
-    store32(rows + 4 * (i + 71), (i + 1) * 960);
+    store32(stops + 4 * (i + 71), (i + 1) * 960);
   }
 
-  /* Sort each column. */
-  for (size_t i = 0; i < 384; i += 96) {
-    vec row0 = vload(rows + i);
-    vec row1 = vload(rows + 16 + i);
-    vec row2 = vmin32(row0, row1);
-    row0 = vmax32(row0, row1);
-    row1 = vload(rows + 32 + i);
-    vec row3 = vload(rows + 48 + i);
-    vec row4 = vmin32(row1, row3);
-    row1 = vmax32(row1, row3);
-    row3 = vmin32(row2, row4);
-    row2 = vmax32(row2, row4);
-    row4 = vload(rows + 64 + i);
-    vec row5 = vload(rows + 80 + i);
-    vec row6 = vmin32(row4, row5);
-    row4 = vmax32(row4, row5);
-    vstore(rows + i, vmin32(row3, row6));
-    row3 = vmax32(row3, row6);
-    row5 = vmin32(row0, row1);
-    row0 = vmax32(row0, row1);
-    row1 = vmin32(row5, row2);
-    row2 = vmax32(row5, row2);
-    row5 = vmin32(row1, row4);
-    row1 = vmax32(row1, row4);
-    row4 = vmin32(row2, row3);
-    row2 = vmax32(row2, row3);
-    vstore(rows + 16 + i, vmin32(row5, row4));
-    vstore(rows + 32 + i, vmax32(row5, row4));
-    row3 = vmin32(row0, row1);
-    vstore(rows + 80 + i, vmax32(row0, row1));
-    vstore(rows + 48 + i, vmin32(row3, row2));
-    vstore(rows + 64 + i, vmax32(row3, row2));
-  }
-  mirror_12_of_24_rows(rows);
-  finish_24_rows(rows);
-  mirror_24_of_24_rows(rows);
-  halve_12_of_24_rows(rows);
-  finish_24_rows(rows);
-
-  /* Merge the columns in runs of 2. */
-  for (size_t i = 0; i < 192; i += 16) {
-    vec row0 = vload(rows + i);
-    vec row1 = vload(rows + 368 - i);
-    vec kept = vand(vshr64(row1, 32), veach64(0x00000000ffffffff));
-    vec merged = vor(kept, vand(vshl64(row1, 32), veach64(0xffffffff00000000)));
-    kept = vand(vxor(row0, merged), veach64(0xffffffff00000000));
-    vec sum0 = vxor(vmin32(row0, merged), kept);
-    vec sum1 = vxor3(sum0, row0, merged);
-    kept = vand(vshr64(sum1, 32), veach64(0x00000000ffffffff));
-    merged = vor(kept, vand(vshl64(sum1, 32), veach64(0xffffffff00000000)));
-    vstore(rows + i, sum0);
-    vstore(rows + 368 - i, merged);
-  }
-  halve_24_of_24_rows(rows);
-  halve_12_of_24_rows(rows);
-  finish_24_rows(rows);
-
-  /* Merge the columns in runs of 4. */
-  for (size_t i = 0; i < 192; i += 16) {
-    vec row0 = vload(rows + i);
-    vec row1 = vload(rows + 368 - i);
-    row1 = valign(row1, row1, 8);
-    vec kept = vand(vshr64(row1, 32), veach64(0x00000000ffffffff));
-    vec merged0 = vor(kept, vand(vshl64(row1, 32), veach64(0xffffffff00000000)));
-    vec sum0 = vxor(vmin32(row0, merged0), vand(vxor(row0, merged0), lanes_with_2));
-    vec sum1 = vxor3(sum0, row0, merged0);
-    sum1 = valign(sum1, sum1, 8);
-    kept = vand(vshr64(sum1, 32), veach64(0x00000000ffffffff));
-    merged0 = vor(kept, vand(vshl64(sum1, 32), veach64(0xffffffff00000000)));
-    kept = vand(vshr64(sum0, 32), veach64(0x00000000ffffffff));
-    vec merged1 = vor(kept, vand(vshl64(sum0, 32), veach64(0xffffffff00000000)));
-    kept = vand(vxor(sum0, merged1), veach64(0xffffffff00000000));
-    vstore(rows + i, vxor(vmin32(sum0, merged1), kept));
-    kept = vand(vshr64(merged0, 32), veach64(0x00000000ffffffff));
-    merged1 = vor(kept, vand(vshl64(merged0, 32), veach64(0xffffffff00000000)));
-    kept = vand(vxor(merged0, merged1), veach64(0xffffffff00000000));
-    vstore(rows + 368 - i, vxor(vmin32(merged0, merged1), kept));
-  }
-  halve_24_of_24_rows(rows);
-  halve_12_of_24_rows(rows);
-  finish_24_rows(rows);
-
-  /* Read down the columns. */
-  for (size_t row = 0; row < 24; row++) {
-    store32(stops + 4 * row, load32(rows + 16 * row));
-  }
-  for (size_t row = 0; row < 24; row++) {
-    store32(stops + 96 + 4 * row, load32(rows + 4 + 16 * row));
-  }
-  for (size_t row = 0; row < 24; row++) {
-    store32(stops + 192 + 4 * row, load32(rows + 8 + 16 * row));
-  }
-  for (size_t row = 0; row < 24; row++) {
-    store32(stops + 288 + 4 * row, load32(rows + 12 + 16 * row));
+  /* Sort by a fixed network. */
+  for (size_t pass = 0; pass < 448; pass += 16) {
+    uint64_t run = load32(passes + pass);
+    uint64_t start = load32(passes + 4 + pass);
+    uint64_t distance = load32(passes + 8 + pass);
+    uint64_t pairs = load32(passes + 12 + pass);
+    for (uint64_t pair = 0; pair < pairs; pair++) {
+      uint64_t low = pair + (pair & ~(run - 1)) + start;
+      uint64_t stop0 = load32(stops + 4 * low);
+      uint64_t high = low + distance;
+      uint64_t stop1 = load32(stops + 4 * high);
+      uint64_t swap = (stop0 ^ stop1) & mask_of(is_below(stop1, stop0));
+      store32(stops + 4 * low, stop0 ^ swap);
+      store32(stops + 4 * high, stop1 ^ swap);
+    }
   }
 }
 
@@ -4716,15 +4360,14 @@ FW_SUBROUTINE void list_96_stops_for_71(uint8_t *stops, const uint8_t *indices,
 FW_SUBROUTINE void open_window(uint8_t *window, const uint8_t *dense, uint8_t *workspace) {
   aligned(workspace, 16); aligned(window, 16);
   uint8_t *const words = workspace + 0; /* 1600 bytes */
-  const vec low_40_bits = vwords(0x000000ffffffffff, 0x0000000000000000);
 
   for (size_t i = 0; i < 1536; i += 32) {
     vstore(words + i, vload(dense + i));
     vstore(words + 16 + i, vload(dense + 16 + i));
   }
+  vec kept = vand(vload(dense + 1536), vwords(0xffffffffff, 0));
   vec dense0 = vload(dense);
-  vec shifted = vshr_pair(valign(dense0, vzero(), 8), dense0, 29);
-  vstore(words + 1536, vxor(vand(vload(dense + 1536), low_40_bits), shifted));
+  vstore(words + 1536, vxor(kept, vshr_pair(valign(dense0, vzero(), 8), dense0, 29)));
   vstore(words + 1552, vshr_pair(vload(dense + 8), vload(dense + 16), 29));
   vstore(words + 1568, vshr_pair(vload(dense + 24), vload(dense + 32), 29));
   vstore(words + 1584, vshr_pair(vload(dense + 40), vload(dense + 48), 29));
@@ -4741,94 +4384,77 @@ FW_SUBROUTINE void open_window(uint8_t *window, const uint8_t *dense, uint8_t *w
  * that power, which is zero at a rest.
  * Writes window[1840], sums[3200].
  */
-FW_SUBROUTINE uint64_t step_up_to_15(uint8_t *window, uint8_t *sums, uint64_t move, uint64_t stop,
-                                     uint8_t *workspace) {
-  aligned(window, 16); aligned(workspace, 16); aligned(sums, 16);
-  uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
-  uint8_t *const to_repeat1 = workspace + 64; /* 8 bytes */
-  uint8_t *const to_repeat2 = workspace + 128; /* 8 bytes */
-  uint8_t *const to_repeat3 = workspace + 192; /* 8 bytes */
-  uint8_t *const to_repeat4 = workspace + 256; /* 8 bytes */
-  uint8_t *const to_repeat5 = workspace + 320; /* 8 bytes */
-
+FW_SUBROUTINE uint64_t step_up_to_15(uint8_t *window, uint8_t *sums, uint64_t move, uint64_t stop) {
+  aligned(window, 16); aligned(sums, 16);
   /* Each lane goes on into the next, and the last into the first. */
   for (size_t i = 0; i < 240; i += 16) {
     vec merged = vor(vshr32(vload(window + 224 + i), 29), vshl32(vload(window + 240 + i), 3));
     vstore(window + 1600 + i, valign(merged, vload(window + i), 4));
   }
   uint64_t inverted = ~move;
-  store64(to_repeat, mask_of(inverted & 1));
-  store64(to_repeat1, mask_of((inverted >> 1) & 1));
-  store64(to_repeat2, mask_of((inverted >> 2) & 1));
-  store64(to_repeat3, mask_of((inverted >> 3) & 1));
-  vec to_repeat0 = vbroadcast32(to_repeat);
-  vec new_delayed0 = vbroadcast32(to_repeat1);
-  vec new_delayed1 = vbroadcast32(to_repeat2);
-  vec new_delayed2 = vbroadcast32(to_repeat3);
+  vec not_by_1 = vrepeat32(mask_of(inverted & 1));
+  vec not_by_2 = vrepeat32(mask_of((inverted >> 1) & 1));
+  vec not_by_4 = vrepeat32(mask_of((inverted >> 2) & 1));
+  vec not_by_8 = vrepeat32(mask_of((inverted >> 3) & 1));
 
   /* Move on by up to 15 rows, shift each row, and add it. */
   uint64_t mask = mask_of(stop & 1);
   uint64_t count = (~stop >> 1) & 0x1f;
   uint64_t power = shl_by_secret(mask & 1, count);
-  store64(to_repeat4, power);
   uint64_t sum = (mask_of(count & 1) & 0xff) ^ (mask_of((count >> 1) & 1) & 0xff00);
-  sum ^= mask_of((count >> 2) & 1) & 0xff0000;
-  sum ^= mask_of((count >> 3) & 1) & 0xff000000;
-  uint64_t digits = sum ^ (mask_of((count >> 4) & 1) & 0xff00000000) ^ (mask & 0xff0000000000);
-  store64(to_repeat5, digits);
-  vec delayed0 = vchoose(new_delayed2, vload(window + 48), vload(window + 176));
-  vec delayed1 = vchoose(new_delayed2, vload(window + 64), vload(window + 192));
-  vec delayed2 = vchoose(new_delayed2, vload(window + 80), vload(window + 208));
-  vec delayed3 = vchoose(new_delayed2, vload(window + 96), vload(window + 224));
-  vec window0 = vchoose(new_delayed2, vload(window + 16), vload(window + 144));
-  vec delayed4 = vchoose(new_delayed1, window0, delayed2);
-  window0 = vchoose(new_delayed2, vload(window + 32), vload(window + 160));
-  vec delayed5 = vchoose(new_delayed1, window0, delayed3);
-  vec chosen = vchoose(new_delayed1, vchoose(new_delayed2, vload(window), vload(window + 128)),
-                       delayed1);
-  vec delayed6 = vchoose(new_delayed0, chosen, delayed5);
-  vec to_repeat6 = vbroadcast32(to_repeat4);
-  vec to_repeat7 = vbroadcast64(to_repeat5);
+  sum = sum ^ (mask_of((count >> 2) & 1) & 0xff0000) ^ (mask_of((count >> 3) & 1) & 0xff000000);
+  vec delayed0 = vchoose(not_by_8, vload(window + 48), vload(window + 176));
+  vec delayed1 = vchoose(not_by_8, vload(window + 64), vload(window + 192));
+  vec delayed2 = vchoose(not_by_8, vload(window + 80), vload(window + 208));
+  vec delayed3 = vchoose(not_by_8, vload(window + 96), vload(window + 224));
+  vec delayed4 = vchoose(not_by_4, vchoose(not_by_8, vload(window + 16), vload(window + 144)),
+                         delayed2);
+  vec delayed5 = vchoose(not_by_4, vchoose(not_by_8, vload(window + 32), vload(window + 160)),
+                         delayed3);
+  vec chosen = vchoose(not_by_4, vchoose(not_by_8, vload(window), vload(window + 128)), delayed1);
+  vec delayed6 = vchoose(not_by_2, chosen, delayed5);
+  vec powers = vrepeat32(power);
+  vec digits = vrepeat64(sum ^ (mask_of((count >> 4) & 1) & 0xff00000000) ^
+                         (mask & 0xff0000000000));
   for (size_t at = 0; at < 1600; at += 64) {
-    vec new_delayed = vchoose(new_delayed2, vload(window + 112 + at), vload(window + 240 + at));
-    vec chosen0 = vchoose(new_delayed1, delayed0, new_delayed);
+    vec new_delayed = vchoose(not_by_8, vload(window + 112 + at), vload(window + 240 + at));
+    vec chosen0 = vchoose(not_by_4, delayed0, new_delayed);
     delayed0 = new_delayed;
-    vec chosen1 = vchoose(new_delayed0, delayed4, chosen0);
-    vec chosen2 = vchoose(to_repeat0, delayed6, chosen1);
-    vstore(window + at, chosen2);
-    vec sum0 = vxor(vload(sums + 2 * at), vshift_wide(chosen2, to_repeat6, to_repeat7, 0));
-    vstore(sums + 2 * at, sum0);
-    sum0 = vxor(vload(sums + 16 + 2 * at), vshift_wide(chosen2, to_repeat6, to_repeat7, 1));
+    vec chosen1 = vchoose(not_by_2, delayed4, chosen0);
+    vec row0 = vchoose(not_by_1, delayed6, chosen1);
+    vstore(window + at, row0);
+    vstore(sums + 2 * at, vxor(vload(sums + 2 * at), vshift_wide(row0, powers, digits, 0)));
+    vec sum0 = vxor(vload(sums + 16 + 2 * at), vshift_wide(row0, powers, digits, 1));
     vstore(sums + 16 + 2 * at, sum0);
-    new_delayed = vchoose(new_delayed2, vload(window + 128 + at), vload(window + 256 + at));
-    chosen2 = vchoose(new_delayed1, delayed1, new_delayed);
+    new_delayed = vchoose(not_by_8, vload(window + 128 + at), vload(window + 256 + at));
+    vec chosen2 = vchoose(not_by_4, delayed1, new_delayed);
     delayed1 = new_delayed;
-    vec chosen3 = vchoose(new_delayed0, delayed5, chosen2);
-    chosen1 = vchoose(to_repeat0, chosen1, chosen3);
-    vstore(window + 16 + at, chosen1);
-    sum0 = vxor(vload(sums + 32 + 2 * at), vshift_wide(chosen1, to_repeat6, to_repeat7, 0));
+    vec chosen3 = vchoose(not_by_2, delayed5, chosen2);
+    vec row1 = vchoose(not_by_1, chosen1, chosen3);
+    vstore(window + 16 + at, row1);
+    sum0 = vxor(vload(sums + 32 + 2 * at), vshift_wide(row1, powers, digits, 0));
     vstore(sums + 32 + 2 * at, sum0);
-    sum0 = vxor(vload(sums + 48 + 2 * at), vshift_wide(chosen1, to_repeat6, to_repeat7, 1));
+    sum0 = vxor(vload(sums + 48 + 2 * at), vshift_wide(row1, powers, digits, 1));
     vstore(sums + 48 + 2 * at, sum0);
-    new_delayed = vchoose(new_delayed2, vload(window + 144 + at), vload(window + 272 + at));
-    delayed4 = vchoose(new_delayed1, delayed2, new_delayed);
-    chosen0 = vchoose(new_delayed0, chosen0, delayed4);
-    chosen3 = vchoose(to_repeat0, chosen3, chosen0);
+    new_delayed = vchoose(not_by_8, vload(window + 144 + at), vload(window + 272 + at));
+    delayed4 = vchoose(not_by_4, delayed2, new_delayed);
+    chosen0 = vchoose(not_by_2, chosen0, delayed4);
+    vec row2 = vchoose(not_by_1, chosen3, chosen0);
     delayed2 = new_delayed;
-    vstore(window + 32 + at, chosen3);
-    sum0 = vxor(vload(sums + 64 + 2 * at), vshift_wide(chosen3, to_repeat6, to_repeat7, 0));
+    vstore(window + 32 + at, row2);
+    sum0 = vxor(vload(sums + 64 + 2 * at), vshift_wide(row2, powers, digits, 0));
     vstore(sums + 64 + 2 * at, sum0);
-    sum0 = vxor(vload(sums + 80 + 2 * at), vshift_wide(chosen3, to_repeat6, to_repeat7, 1));
+    sum0 = vxor(vload(sums + 80 + 2 * at), vshift_wide(row2, powers, digits, 1));
     vstore(sums + 80 + 2 * at, sum0);
-    new_delayed = vchoose(new_delayed2, vload(window + 160 + at), vload(window + 288 + at));
-    delayed5 = vchoose(new_delayed1, delayed3, new_delayed);
-    delayed6 = vchoose(new_delayed0, chosen2, delayed5);
-    chosen0 = vchoose(to_repeat0, chosen0, delayed6);
+    new_delayed = vchoose(not_by_8, vload(window + 160 + at), vload(window + 288 + at));
+    delayed5 = vchoose(not_by_4, delayed3, new_delayed);
+    delayed6 = vchoose(not_by_2, chosen2, delayed5);
+    vec row3 = vchoose(not_by_1, chosen0, delayed6);
     delayed3 = new_delayed;
-    vstore(window + 48 + at, chosen0);
-    sum0 = vxor(vload(sums + 96 + 2 * at), vshift_wide(chosen0, to_repeat6, to_repeat7, 0));
+    vstore(window + 48 + at, row3);
+    sum0 = vxor(vload(sums + 96 + 2 * at), vshift_wide(row3, powers, digits, 0));
     vstore(sums + 96 + 2 * at, sum0);
-    sum0 = vxor(vload(sums + 112 + 2 * at), vshift_wide(chosen0, to_repeat6, to_repeat7, 1));
+    sum0 = vxor(vload(sums + 112 + 2 * at), vshift_wide(row3, powers, digits, 1));
     vstore(sums + 112 + 2 * at, sum0);
   }
   return power;
@@ -4840,7 +4466,6 @@ FW_SUBROUTINE uint64_t step_up_to_15(uint8_t *window, uint8_t *sums, uint64_t mo
 FW_SUBROUTINE void gather_sums(uint8_t *out, const uint8_t *sums, uint8_t *workspace) {
   aligned(sums, 16); aligned(workspace, 16); aligned(out, 16);
   uint8_t *const words = workspace + 0; /* 1600 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
 
   uint64_t carry = 0;
   for (uint64_t lane = 0; lane < 4; lane++) {
@@ -4857,7 +4482,7 @@ FW_SUBROUTINE void gather_sums(uint8_t *out, const uint8_t *sums, uint8_t *works
   for (size_t i = 0; i < 1536; i += 16) {
     vstore(out + i, vshr_pair(vload(words + i), vload(words + 8 + i), 32));
   }
-  vec kept = vand(vshr_pair(vload(words + 1536), vload(words + 1544), 32), low_35_bits);
+  vec kept = vand(vshr_pair(vload(words + 1536), vload(words + 1544), 32), vwords(0x07ffffffff, 0));
   vstore(out + 1536, kept);
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
@@ -4875,10 +4500,7 @@ FW_SUBROUTINE void multiply_in_96_steps_of_15(uint8_t *out, const uint8_t *dense
 
   uint64_t spare = load8(dense + 1540) >> 3;
   open_window(window, dense, workspace);
-  for (size_t i = 0; i < 3200; i += 32) {
-    vstore(sums + i, vzero());
-    vstore(sums + 16 + i, vzero());
-  }
+  set_bytes(sums, 0, 3200);
 
   /* Walk round the ring, and keep the sparse factor's highest word. */
   uint64_t place = 0;
@@ -4886,7 +4508,7 @@ FW_SUBROUTINE void multiply_in_96_steps_of_15(uint8_t *out, const uint8_t *dense
   for (size_t i = 0; i < 96; i++) {
     uint64_t stop = load32(stops + 4 * i);
     uint64_t word = stop >> 6;
-    uint64_t result = step_up_to_15(window, sums, subtract(word, place), stop, workspace);
+    uint64_t result = step_up_to_15(window, sums, subtract(word, place), stop);
     highest ^= result & mask_of(is_zero(word));
     place = word;
   }
@@ -4916,7 +4538,7 @@ void fw_bike_l1__portable__update_syndrome(uint8_t *syndrome, const uint8_t *fli
                                            const uint8_t *h, uint8_t *workspace,
                                            const uint8_t *tables) {
   uint8_t *const column = workspace + 8256; /* 384 bytes */
-  list_96_stops_for_71(column, h, workspace);
+  list_96_stops_for_71(column, h, tables);
   apply_flips(syndrome, flips, column, workspace, tables);
 }
 
@@ -5082,10 +4704,7 @@ FW_SUBROUTINE void flip_bits(uint8_t *e, uint8_t *syndrome, const uint8_t *colum
   uint8_t *const progress = workspace + 27776; /* 16 bytes */
 
   store64(progress + 8, updates);
-  for (size_t i = 0; i < 3200; i += 32) {
-    vstore(e + i, vzero());
-    vstore(e + 16 + i, vzero());
-  }
+  set_bytes(e, 0, 3200);
   for (uint64_t number = 0; number < passes; number++) {
     store64(progress, number);
     run_pass(e, syndrome, columns, routes, progress, gray, workspace, tables);
@@ -5103,19 +4722,18 @@ uint64_t fw_bike_l1__portable__decode(uint8_t *e, const uint8_t *syndrome, const
   uint8_t *const columns = workspace + 27840; /* 768 bytes */
   uint8_t *const routes = workspace + 28608; /* 568 bytes */
   uint8_t *const remaining = workspace + 29184; /* 1600 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
 
   for (size_t i = 0; i < 1536; i += 32) {
     vstore(remaining + i, vload(syndrome + i));
     vstore(remaining + 16 + i, vload(syndrome + 16 + i));
   }
-  vstore(remaining + 1536, vand(vload(syndrome + 1536), low_35_bits));
+  vstore(remaining + 1536, vand(vload(syndrome + 1536), vwords(0x07ffffffff, 0)));
   vstore(remaining + 1552, vzero());
   vstore(remaining + 1568, vzero());
   vstore(remaining + 1584, vzero());
-  list_96_stops_for_71(columns, h0, workspace);
+  list_96_stops_for_71(columns, h0, tables);
   arrange_71_by_1x16(routes, h0, workspace, tables);
-  list_96_stops_for_71(columns + 384, h1, workspace);
+  list_96_stops_for_71(columns + 384, h1, tables);
   arrange_71_by_1x16(routes + 284, h1, workspace, tables);
   flip_bits(e, remaining, columns, routes, 7, 7, workspace, tables);
   uint64_t result = syndrome_weight(remaining);
@@ -5131,19 +4749,18 @@ uint64_t fw_bike_l1__portable__decode_passes(uint8_t *e, const uint8_t *syndrome
   uint8_t *const columns = workspace + 27840; /* 768 bytes */
   uint8_t *const routes = workspace + 28608; /* 568 bytes */
   uint8_t *const remaining = workspace + 29184; /* 1600 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
 
   for (size_t i = 0; i < 1536; i += 32) {
     vstore(remaining + i, vload(syndrome + i));
     vstore(remaining + 16 + i, vload(syndrome + 16 + i));
   }
-  vstore(remaining + 1536, vand(vload(syndrome + 1536), low_35_bits));
+  vstore(remaining + 1536, vand(vload(syndrome + 1536), vwords(0x07ffffffff, 0)));
   vstore(remaining + 1552, vzero());
   vstore(remaining + 1568, vzero());
   vstore(remaining + 1584, vzero());
-  list_96_stops_for_71(columns, h0, workspace);
+  list_96_stops_for_71(columns, h0, tables);
   arrange_71_by_1x16(routes, h0, workspace, tables);
-  list_96_stops_for_71(columns + 384, h1, workspace);
+  list_96_stops_for_71(columns + 384, h1, tables);
   arrange_71_by_1x16(routes + 284, h1, workspace, tables);
   uint64_t difference = passes - 7;
   uint64_t updates = (difference & mask_of(difference >> 63)) + 7;
@@ -5177,8 +4794,7 @@ FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, u
         vec mask = vequal16(position, vload(positions + (at1 + 2)));
         vec merged = vor(mask, vequal16(position, vload(positions + (at1 + 4))));
         merged = vor(merged, vequal16(position, vload(positions + (at1 + 6))));
-        vec new_nearest = vor(merged, vequal16(position, vload(positions + (at1 + 8))));
-        nearest = vand_not(new_nearest, nearest);
+        nearest = vand_not(vor(merged, vequal16(position, vload(positions + (at1 + 8)))), nearest);
       }
       vstore(differences + at, nearest);
     }
@@ -5200,46 +4816,38 @@ FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, u
   }
 }
 
+/* Draw each of 4 indices as the one bit of a tile.
+ * Writes drawn[512]. Reads indices[16].
+ */
+FW_SUBROUTINE void draw_in_tiles(uint8_t *drawn, const uint8_t *indices) {
+  aligned(indices, 16); aligned(drawn, 16);
+  const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
+
+  for (size_t member = 0; member < 4; member++) {
+    uint64_t index = load32(indices + 4 * member);
+    vec difference = vsub32(vrepeat32((index >> 5) & 0x1f), lane_numbers);
+    vec bit = vrepeat32(shl_by_secret(1, index & 0x1f));
+    vstore(drawn + 128 * member, vand(vequal32(difference, vzero()), bit));
+    vstore(drawn + 16 + 128 * member, vand(vequal32(difference, veach32(0x00000004)), bit));
+    vstore(drawn + 32 + 128 * member, vand(vequal32(difference, veach32(0x00000008)), bit));
+    vstore(drawn + 48 + 128 * member, vand(vequal32(difference, veach32(0x0000000c)), bit));
+    vstore(drawn + 64 + 128 * member, vand(vequal32(difference, veach32(0x00000010)), bit));
+    vstore(drawn + 80 + 128 * member, vand(vequal32(difference, veach32(0x00000014)), bit));
+    vstore(drawn + 96 + 128 * member, vand(vequal32(difference, veach32(0x00000018)), bit));
+    vstore(drawn + 112 + 128 * member, vand(vequal32(difference, veach32(0x0000001c)), bit));
+  }
+}
+
 /* Flip the bits of string at the first 134 indices.
  * Writes string[3200]. Reads indices[704].
  */
 FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices,
                                         uint8_t *workspace) {
-  aligned(indices, 16); aligned(workspace, 16); aligned(string, 16);
-  uint8_t *const drawn = workspace + 0; /* 512 bytes */
-  uint8_t *const to_repeat = workspace + 512; /* 8 bytes */
-  uint8_t *const to_repeat1 = workspace + 576; /* 8 bytes */
-  uint8_t *const to_repeat2 = workspace + 640; /* 8 bytes */
-  uint8_t *const to_repeat3 = workspace + 704; /* 8 bytes */
-  uint8_t *const to_repeat4 = workspace + 768; /* 8 bytes */
-  uint8_t *const to_repeat5 = workspace + 832; /* 8 bytes */
-  const vec lane_numbers = vwords(0x0000000100000000, 0x0000000300000002);
+  aligned(indices, 16); aligned(string, 16); aligned(workspace, 16);
+  uint8_t *const drawn = workspace + 128; /* 512 bytes */
 
-  for (uint64_t first = 0; first < 134; first += 4) {
-    /* Draw each of 4 indices as the one bit of a tile. */
-    for (uint64_t member = 0; member < 4; member++) {
-      uint64_t offset = (first << 2) + (member << 2);
-      uint64_t index = load32(indices + offset);
-      store64(to_repeat, shl_by_secret(1, index & 0x1f));
-      store64(to_repeat1, (index >> 5) & 0x1f);
-      vec difference = vsub32(vbroadcast32(to_repeat1), lane_numbers);
-      vec to_repeat0 = vbroadcast32(to_repeat);
-      vstore(drawn + 128 * member, vand(vequal32(difference, vzero()), to_repeat0));
-      vec kept = vand(vequal32(difference, veach32(0x00000004)), to_repeat0);
-      vstore(drawn + 16 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x00000008)), to_repeat0);
-      vstore(drawn + 32 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x0000000c)), to_repeat0);
-      vstore(drawn + 48 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x00000010)), to_repeat0);
-      vstore(drawn + 64 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x00000014)), to_repeat0);
-      vstore(drawn + 80 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x00000018)), to_repeat0);
-      vstore(drawn + 96 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x0000001c)), to_repeat0);
-      vstore(drawn + 112 + 128 * member, kept);
-    }
+  for (size_t first = 0; first < 134; first += 4) {
+    draw_in_tiles(drawn, indices + 4 * first);
 
     /* Add those to every tile, masked unless it is theirs. */
     uint64_t home0 = (load32(indices + 4 * first) >> 3) & (uint64_t)-128;
@@ -5247,38 +4855,33 @@ FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices,
     uint64_t home2 = (load32(indices + 8 + 4 * first) >> 3) & (uint64_t)-128;
     uint64_t home3 = (load32(indices + 12 + 4 * first) >> 3) & (uint64_t)-128;
     for (uint64_t at = 0; at < 3200; at += 128) {
-      store64(to_repeat2, mask_of(is_zero(home0 ^ at)));
-      store64(to_repeat3, mask_of(is_zero(home1 ^ at)));
-      store64(to_repeat4, mask_of(is_zero(home2 ^ at)));
-      store64(to_repeat5, mask_of(is_zero(home3 ^ at)));
-      vec to_repeat0 = vbroadcast32(to_repeat2);
-      vec to_repeat6 = vbroadcast32(to_repeat3);
-      vec to_repeat7 = vbroadcast32(to_repeat4);
-      vec to_repeat8 = vbroadcast32(to_repeat5);
-      vec sum = vxor4(vand(vload(drawn), to_repeat0), vand(vload(drawn + 128), to_repeat6),
-                      vand(vload(drawn + 256), to_repeat7), vand(vload(drawn + 384), to_repeat8));
-      vstore(string + at, vxor(vload(string + at), sum));
-      sum = vxor4(vand(vload(drawn + 16), to_repeat0), vand(vload(drawn + 144), to_repeat6),
-                  vand(vload(drawn + 272), to_repeat7), vand(vload(drawn + 400), to_repeat8));
-      vstore(string + 16 + at, vxor(vload(string + 16 + at), sum));
-      sum = vxor4(vand(vload(drawn + 32), to_repeat0), vand(vload(drawn + 160), to_repeat6),
-                  vand(vload(drawn + 288), to_repeat7), vand(vload(drawn + 416), to_repeat8));
-      vstore(string + 32 + at, vxor(vload(string + 32 + at), sum));
-      sum = vxor4(vand(vload(drawn + 48), to_repeat0), vand(vload(drawn + 176), to_repeat6),
-                  vand(vload(drawn + 304), to_repeat7), vand(vload(drawn + 432), to_repeat8));
-      vstore(string + 48 + at, vxor(vload(string + 48 + at), sum));
-      sum = vxor4(vand(vload(drawn + 64), to_repeat0), vand(vload(drawn + 192), to_repeat6),
-                  vand(vload(drawn + 320), to_repeat7), vand(vload(drawn + 448), to_repeat8));
-      vstore(string + 64 + at, vxor(vload(string + 64 + at), sum));
-      sum = vxor4(vand(vload(drawn + 80), to_repeat0), vand(vload(drawn + 208), to_repeat6),
-                  vand(vload(drawn + 336), to_repeat7), vand(vload(drawn + 464), to_repeat8));
-      vstore(string + 80 + at, vxor(vload(string + 80 + at), sum));
-      sum = vxor4(vand(vload(drawn + 96), to_repeat0), vand(vload(drawn + 224), to_repeat6),
-                  vand(vload(drawn + 352), to_repeat7), vand(vload(drawn + 480), to_repeat8));
-      vstore(string + 96 + at, vxor(vload(string + 96 + at), sum));
-      sum = vxor4(vand(vload(drawn + 112), to_repeat0), vand(vload(drawn + 240), to_repeat6),
-                  vand(vload(drawn + 368), to_repeat7), vand(vload(drawn + 496), to_repeat8));
-      vstore(string + 112 + at, vxor(vload(string + 112 + at), sum));
+      vec is_home0 = vrepeat32(mask_of(is_zero(home0 ^ at)));
+      vec is_home1 = vrepeat32(mask_of(is_zero(home1 ^ at)));
+      vec is_home2 = vrepeat32(mask_of(is_zero(home2 ^ at)));
+      vec is_home3 = vrepeat32(mask_of(is_zero(home3 ^ at)));
+      for (uint64_t within = 0; within < 128; within += 64) {
+        uint64_t at0 = at + within;
+        vec sum = vxor5(vand(vload(drawn + within), is_home0),
+                        vand(vload(drawn + 128 + within), is_home1),
+                        vand(vload(drawn + 256 + within), is_home2),
+                        vand(vload(drawn + 384 + within), is_home3), vload(string + at0));
+        vstore(string + at0, sum);
+        sum = vxor5(vand(vload(drawn + 16 + within), is_home0),
+                    vand(vload(drawn + 144 + within), is_home1),
+                    vand(vload(drawn + 272 + within), is_home2),
+                    vand(vload(drawn + 400 + within), is_home3), vload(string + (at0 + 16)));
+        vstore(string + (at0 + 16), sum);
+        sum = vxor5(vand(vload(drawn + 32 + within), is_home0),
+                    vand(vload(drawn + 160 + within), is_home1),
+                    vand(vload(drawn + 288 + within), is_home2),
+                    vand(vload(drawn + 416 + within), is_home3), vload(string + (at0 + 32)));
+        vstore(string + (at0 + 32), sum);
+        sum = vxor5(vand(vload(drawn + 48 + within), is_home0),
+                    vand(vload(drawn + 176 + within), is_home1),
+                    vand(vload(drawn + 304 + within), is_home2),
+                    vand(vload(drawn + 432 + within), is_home3), vload(string + (at0 + 48)));
+        vstore(string + (at0 + 48), sum);
+      }
     }
   }
 }
@@ -5296,10 +4899,7 @@ uint64_t fw_bike_l1__portable__sample_error(uint8_t *out, const fw_rng *rng, uin
   uint8_t *const indices = workspace + 4096; /* 704 bytes */
 
   uint64_t status = 0;
-  for (size_t i = 0; i < 672; i += 32) {
-    vstore(random_bytes + i, vzero());
-    vstore(random_bytes + 16 + i, vzero());
-  }
+  set_bytes(random_bytes, 0, 672);
   uint64_t old_status = 0;
   if (old_status == 0) {
     uint64_t status0 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 536, 16);
@@ -5312,14 +4912,13 @@ uint64_t fw_bike_l1__portable__sample_error(uint8_t *out, const fw_rng *rng, uin
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 134; i++) {
-    uint64_t shifted = multiply_by_public(load32(random_bytes + 4 * (133 - i)), 24646 - i) >> 32;
-    store16(positions + 2 * i, opaque(add(i, shifted)));
+    uint64_t sum = opaque(add(i,
+                              multiply_by_public(load32(random_bytes + 4 * (133 - i)),
+        24646 - i) >> 32));
+    store16(positions + 2 * i, sum);
   }
   settle_134_in_16_bits(indices, positions, workspace);
-  for (size_t i = 0; i < 3200; i += 32) {
-    vstore(string + i, vzero());
-    vstore(string + 16 + i, vzero());
-  }
+  set_bytes(string, 0, 3200);
   scatter_134_of_24646(string, indices, workspace);
 
   /* Copy 24646 bits from string to out. */
@@ -5338,20 +4937,20 @@ uint64_t fw_bike_l1__portable__sample_error(uint8_t *out, const fw_rng *rng, uin
 FW_SUBROUTINE void keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
   aligned(state, 16); aligned(workspace, 16);
   uint8_t *const other_state = workspace + 0; /* 200 bytes */
-  const uint8_t *const round_constants = tables + 6272; /* 192 bytes */
+  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
 
   for (size_t round_at = 0; round_at < 192; round_at += 16) {
     /* Theta's sums of columns. */
     uint64_t sum = load64(state) ^ load64(state + 40) ^ load64(state + 80) ^ load64(state + 120);
     uint64_t parity0 = sum ^ load64(state + 160);
-    sum = load64(state + 8) ^ load64(state + 48) ^ load64(state + 88);
-    uint64_t parity1 = sum ^ load64(state + 128) ^ load64(state + 168);
-    sum = load64(state + 16) ^ load64(state + 56) ^ load64(state + 96);
-    uint64_t parity2 = sum ^ load64(state + 136) ^ load64(state + 176);
-    sum = load64(state + 24) ^ load64(state + 64) ^ load64(state + 104);
-    uint64_t parity3 = sum ^ load64(state + 144) ^ load64(state + 184);
-    sum = load64(state + 32) ^ load64(state + 72) ^ load64(state + 112);
-    uint64_t parity4 = sum ^ load64(state + 152) ^ load64(state + 192);
+    sum = load64(state + 8) ^ load64(state + 48) ^ load64(state + 88) ^ load64(state + 128);
+    uint64_t parity1 = sum ^ load64(state + 168);
+    sum = load64(state + 16) ^ load64(state + 56) ^ load64(state + 96) ^ load64(state + 136);
+    uint64_t parity2 = sum ^ load64(state + 176);
+    sum = load64(state + 24) ^ load64(state + 64) ^ load64(state + 104) ^ load64(state + 144);
+    uint64_t parity3 = sum ^ load64(state + 184);
+    sum = load64(state + 32) ^ load64(state + 72) ^ load64(state + 112) ^ load64(state + 152);
+    uint64_t parity4 = sum ^ load64(state + 192);
     uint64_t theta0 = parity4 ^ rotate_right(parity1, 63);
     uint64_t theta1 = parity2 ^ rotate_right(parity4, 63);
     uint64_t theta2 = parity0 ^ rotate_right(parity2, 63);
@@ -5538,14 +5137,13 @@ uint64_t fw_bike_l1__portable__sample_error_seeded(uint8_t *out, const uint8_t *
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 134; i++) {
-    uint64_t shifted = multiply_by_public(load32(stream + ((133 - i) << 2)), 24646 - i) >> 32;
-    store16(positions + 2 * i, opaque(add(i, shifted)));
+    uint64_t sum = opaque(add(i,
+                              multiply_by_public(load32(stream + ((133 - i) << 2)),
+        24646 - i) >> 32));
+    store16(positions + 2 * i, sum);
   }
   settle_134_in_16_bits(indices, positions, workspace);
-  for (size_t i = 0; i < 3200; i += 32) {
-    vstore(string + i, vzero());
-    vstore(string + 16 + i, vzero());
-  }
+  set_bytes(string, 0, 3200);
   scatter_134_of_24646(string, indices, workspace);
 
   /* Copy 24646 bits from string to out. */
@@ -5577,10 +5175,7 @@ void fw_bike_l1__portable__error_indices_to_bits(uint8_t *bits, const uint8_t *i
   }
   vstore(listed + 512, vload(indices + 512));
   store64(listed + 528, load64(indices + 528));
-  for (size_t i = 0; i < 3200; i += 32) {
-    vstore(string + i, vzero());
-    vstore(string + 16 + i, vzero());
-  }
+  set_bytes(string, 0, 3200);
   scatter_134_of_24646(string, listed, workspace);
 
   /* Copy 24646 bits from string to bits. */
@@ -5601,7 +5196,7 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string,
   uint8_t *const chunks = workspace + 0; /* 704 bytes */
   uint8_t *const places = workspace + 704; /* 704 bytes */
   uint8_t *const records = workspace + 1408; /* 9252 bytes */
-  const vec lane_numbers = vwords(0x0000000100000000, 0x0000000300000002);
+  const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   set_bytes(chunks + 528, 0xff, 176);
@@ -5684,8 +5279,6 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string,
     sum = add(sum, sum >> 16);
     kept0 = add(sum, sum >> 32) & 0x7f;
     uint64_t above3 = mask_of(is_below(difference, kept0) ^ 1);
-    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
-                      (above3 & 2);
     kept1 = choose(above3, chosen >> 2, chosen) & 1;
     uint64_t pairs4 = subtract(kept1, (kept1 >> 1) & 0x5555555555555555);
     uint64_t nibbles4 = add(pairs4 & 0x3333333333333333, (pairs4 >> 2) & 0x3333333333333333);
@@ -5694,7 +5287,9 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string,
     sum = add(sum, sum >> 16);
     sum = is_below(subtract(difference, kept0 & above3), add(sum, sum >> 32) & 0x7f) ^ 1;
     uint64_t above4 = mask_of(sum);
-    store32(indices + 4 * i, merged | (above4 & 1));
+    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
+                      (above3 & 2) | (above4 & 1);
+    store32(indices + 4 * i, merged);
   }
 }
 
@@ -5707,11 +5302,7 @@ void fw_bike_l1__portable__error_bits_to_indices(uint8_t *indices, const uint8_t
   aligned(workspace, 16);
   uint8_t *const string = workspace + 10688; /* 3088 bytes */
 
-  for (size_t i = 0; i < 3072; i += 32) {
-    vstore(string + i, vzero());
-    vstore(string + 16 + i, vzero());
-  }
-  vstore(string + 3072, vzero());
+  set_bytes(string, 0, 3088);
 
   /* Copy 24646 bits from bits to string. */
   for (size_t i = 0; i < 3072; i += 32) {
@@ -5748,8 +5339,7 @@ FW_SUBROUTINE void settle_71_in_16_bits(uint8_t *indices, uint8_t *positions, ui
         vec mask = vequal16(position, vload(positions + (at1 + 2)));
         vec merged = vor(mask, vequal16(position, vload(positions + (at1 + 4))));
         merged = vor(merged, vequal16(position, vload(positions + (at1 + 6))));
-        vec new_nearest = vor(merged, vequal16(position, vload(positions + (at1 + 8))));
-        nearest = vand_not(new_nearest, nearest);
+        nearest = vand_not(vor(merged, vequal16(position, vload(positions + (at1 + 8)))), nearest);
       }
       vstore(differences + at, nearest);
     }
@@ -5783,10 +5373,7 @@ uint64_t fw_bike_l1__portable__sample_key(uint8_t *out, const fw_rng *rng, uint8
   uint8_t *const positions = workspace + 1024; /* 320 bytes */
 
   uint64_t status = 0;
-  for (size_t i = 0; i < 416; i += 32) {
-    vstore(random_bytes + i, vzero());
-    vstore(random_bytes + 16 + i, vzero());
-  }
+  set_bytes(random_bytes, 0, 416);
   uint64_t old_status = 0;
   if (old_status == 0) {
     uint64_t status0 = (uint32_t)fw_bike_l1_fill(rng->fill, rng->state, random_bytes, 284, 16);
@@ -5799,8 +5386,10 @@ uint64_t fw_bike_l1__portable__sample_key(uint8_t *out, const fw_rng *rng, uint8
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 71; i++) {
-    uint64_t shifted = multiply_by_public(load32(random_bytes + 4 * (70 - i)), 12323 - i) >> 32;
-    store16(positions + 2 * i, opaque(add(i, shifted)));
+    uint64_t sum = opaque(add(i,
+                              multiply_by_public(load32(random_bytes + 4 * (70 - i)),
+        12323 - i) >> 32));
+    store16(positions + 2 * i, sum);
   }
   settle_71_in_16_bits(indices, positions, workspace);
 
@@ -5843,8 +5432,10 @@ uint64_t fw_bike_l1__portable__sample_key_seeded(uint8_t *out, const uint8_t *se
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 71; i++) {
-    uint64_t shifted = multiply_by_public(load32(stream + ((70 - i) << 2)), 12323 - i) >> 32;
-    store16(positions + 2 * i, opaque(add(i, shifted)));
+    uint64_t sum = opaque(add(i,
+                              multiply_by_public(load32(stream + ((70 - i) << 2)),
+        12323 - i) >> 32));
+    store16(positions + 2 * i, sum);
   }
   settle_71_in_16_bits(indices, positions, workspace);
 
@@ -5864,41 +5455,11 @@ uint64_t fw_bike_l1__portable__sample_key_seeded(uint8_t *out, const uint8_t *se
  */
 FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices,
                                        uint8_t *workspace) {
-  aligned(indices, 16); aligned(workspace, 16); aligned(string, 16);
-  uint8_t *const drawn = workspace + 0; /* 512 bytes */
-  uint8_t *const to_repeat = workspace + 512; /* 8 bytes */
-  uint8_t *const to_repeat1 = workspace + 576; /* 8 bytes */
-  uint8_t *const to_repeat2 = workspace + 640; /* 8 bytes */
-  uint8_t *const to_repeat3 = workspace + 704; /* 8 bytes */
-  uint8_t *const to_repeat4 = workspace + 768; /* 8 bytes */
-  uint8_t *const to_repeat5 = workspace + 832; /* 8 bytes */
-  const vec lane_numbers = vwords(0x0000000100000000, 0x0000000300000002);
+  aligned(indices, 16); aligned(string, 16); aligned(workspace, 16);
+  uint8_t *const drawn = workspace + 128; /* 512 bytes */
 
-  for (uint64_t first = 0; first < 71; first += 4) {
-    /* Draw each of 4 indices as the one bit of a tile. */
-    for (uint64_t member = 0; member < 4; member++) {
-      uint64_t offset = (first << 2) + (member << 2);
-      uint64_t index = load32(indices + offset);
-      store64(to_repeat, shl_by_secret(1, index & 0x1f));
-      store64(to_repeat1, (index >> 5) & 0x1f);
-      vec difference = vsub32(vbroadcast32(to_repeat1), lane_numbers);
-      vec to_repeat0 = vbroadcast32(to_repeat);
-      vstore(drawn + 128 * member, vand(vequal32(difference, vzero()), to_repeat0));
-      vec kept = vand(vequal32(difference, veach32(0x00000004)), to_repeat0);
-      vstore(drawn + 16 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x00000008)), to_repeat0);
-      vstore(drawn + 32 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x0000000c)), to_repeat0);
-      vstore(drawn + 48 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x00000010)), to_repeat0);
-      vstore(drawn + 64 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x00000014)), to_repeat0);
-      vstore(drawn + 80 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x00000018)), to_repeat0);
-      vstore(drawn + 96 + 128 * member, kept);
-      kept = vand(vequal32(difference, veach32(0x0000001c)), to_repeat0);
-      vstore(drawn + 112 + 128 * member, kept);
-    }
+  for (size_t first = 0; first < 71; first += 4) {
+    draw_in_tiles(drawn, indices + 4 * first);
 
     /* Add those to every tile, masked unless it is theirs. */
     uint64_t home0 = (load32(indices + 4 * first) >> 3) & (uint64_t)-128;
@@ -5906,38 +5467,33 @@ FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices,
     uint64_t home2 = (load32(indices + 8 + 4 * first) >> 3) & (uint64_t)-128;
     uint64_t home3 = (load32(indices + 12 + 4 * first) >> 3) & (uint64_t)-128;
     for (uint64_t at = 0; at < 1664; at += 128) {
-      store64(to_repeat2, mask_of(is_zero(home0 ^ at)));
-      store64(to_repeat3, mask_of(is_zero(home1 ^ at)));
-      store64(to_repeat4, mask_of(is_zero(home2 ^ at)));
-      store64(to_repeat5, mask_of(is_zero(home3 ^ at)));
-      vec to_repeat0 = vbroadcast32(to_repeat2);
-      vec to_repeat6 = vbroadcast32(to_repeat3);
-      vec to_repeat7 = vbroadcast32(to_repeat4);
-      vec to_repeat8 = vbroadcast32(to_repeat5);
-      vec sum = vxor4(vand(vload(drawn), to_repeat0), vand(vload(drawn + 128), to_repeat6),
-                      vand(vload(drawn + 256), to_repeat7), vand(vload(drawn + 384), to_repeat8));
-      vstore(string + at, vxor(vload(string + at), sum));
-      sum = vxor4(vand(vload(drawn + 16), to_repeat0), vand(vload(drawn + 144), to_repeat6),
-                  vand(vload(drawn + 272), to_repeat7), vand(vload(drawn + 400), to_repeat8));
-      vstore(string + 16 + at, vxor(vload(string + 16 + at), sum));
-      sum = vxor4(vand(vload(drawn + 32), to_repeat0), vand(vload(drawn + 160), to_repeat6),
-                  vand(vload(drawn + 288), to_repeat7), vand(vload(drawn + 416), to_repeat8));
-      vstore(string + 32 + at, vxor(vload(string + 32 + at), sum));
-      sum = vxor4(vand(vload(drawn + 48), to_repeat0), vand(vload(drawn + 176), to_repeat6),
-                  vand(vload(drawn + 304), to_repeat7), vand(vload(drawn + 432), to_repeat8));
-      vstore(string + 48 + at, vxor(vload(string + 48 + at), sum));
-      sum = vxor4(vand(vload(drawn + 64), to_repeat0), vand(vload(drawn + 192), to_repeat6),
-                  vand(vload(drawn + 320), to_repeat7), vand(vload(drawn + 448), to_repeat8));
-      vstore(string + 64 + at, vxor(vload(string + 64 + at), sum));
-      sum = vxor4(vand(vload(drawn + 80), to_repeat0), vand(vload(drawn + 208), to_repeat6),
-                  vand(vload(drawn + 336), to_repeat7), vand(vload(drawn + 464), to_repeat8));
-      vstore(string + 80 + at, vxor(vload(string + 80 + at), sum));
-      sum = vxor4(vand(vload(drawn + 96), to_repeat0), vand(vload(drawn + 224), to_repeat6),
-                  vand(vload(drawn + 352), to_repeat7), vand(vload(drawn + 480), to_repeat8));
-      vstore(string + 96 + at, vxor(vload(string + 96 + at), sum));
-      sum = vxor4(vand(vload(drawn + 112), to_repeat0), vand(vload(drawn + 240), to_repeat6),
-                  vand(vload(drawn + 368), to_repeat7), vand(vload(drawn + 496), to_repeat8));
-      vstore(string + 112 + at, vxor(vload(string + 112 + at), sum));
+      vec is_home0 = vrepeat32(mask_of(is_zero(home0 ^ at)));
+      vec is_home1 = vrepeat32(mask_of(is_zero(home1 ^ at)));
+      vec is_home2 = vrepeat32(mask_of(is_zero(home2 ^ at)));
+      vec is_home3 = vrepeat32(mask_of(is_zero(home3 ^ at)));
+      for (uint64_t within = 0; within < 128; within += 64) {
+        uint64_t at0 = at + within;
+        vec sum = vxor5(vand(vload(drawn + within), is_home0),
+                        vand(vload(drawn + 128 + within), is_home1),
+                        vand(vload(drawn + 256 + within), is_home2),
+                        vand(vload(drawn + 384 + within), is_home3), vload(string + at0));
+        vstore(string + at0, sum);
+        sum = vxor5(vand(vload(drawn + 16 + within), is_home0),
+                    vand(vload(drawn + 144 + within), is_home1),
+                    vand(vload(drawn + 272 + within), is_home2),
+                    vand(vload(drawn + 400 + within), is_home3), vload(string + (at0 + 16)));
+        vstore(string + (at0 + 16), sum);
+        sum = vxor5(vand(vload(drawn + 32 + within), is_home0),
+                    vand(vload(drawn + 160 + within), is_home1),
+                    vand(vload(drawn + 288 + within), is_home2),
+                    vand(vload(drawn + 416 + within), is_home3), vload(string + (at0 + 32)));
+        vstore(string + (at0 + 32), sum);
+        sum = vxor5(vand(vload(drawn + 48 + within), is_home0),
+                    vand(vload(drawn + 176 + within), is_home1),
+                    vand(vload(drawn + 304 + within), is_home2),
+                    vand(vload(drawn + 432 + within), is_home3), vload(string + (at0 + 48)));
+        vstore(string + (at0 + 48), sum);
+      }
     }
   }
 }
@@ -5962,10 +5518,7 @@ void fw_bike_l1__portable__key_indices_to_bits(uint8_t *bits, const uint8_t *ind
   vstore(listed + 256, vload(indices + 256));
   store64(listed + 272, load64(indices + 272));
   store32(listed + 280, load32(indices + 280));
-  for (size_t i = 0; i < 1664; i += 32) {
-    vstore(string + i, vzero());
-    vstore(string + 16 + i, vzero());
-  }
+  set_bytes(string, 0, 1664);
   scatter_71_of_12323(string, listed, workspace);
 
   /* Copy 12323 bits from string to bits. */
@@ -5985,7 +5538,7 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
   uint8_t *const chunks = workspace + 0; /* 448 bytes */
   uint8_t *const places = workspace + 448; /* 448 bytes */
   uint8_t *const records = workspace + 896; /* 4632 bytes */
-  const vec lane_numbers = vwords(0x0000000100000000, 0x0000000300000002);
+  const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   set_bytes(chunks + 272, 0xff, 176);
@@ -6068,8 +5621,6 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
     sum = add(sum, sum >> 16);
     kept0 = add(sum, sum >> 32) & 0x7f;
     uint64_t above3 = mask_of(is_below(difference, kept0) ^ 1);
-    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
-                      (above3 & 2);
     kept1 = choose(above3, chosen >> 2, chosen) & 1;
     uint64_t pairs4 = subtract(kept1, (kept1 >> 1) & 0x5555555555555555);
     uint64_t nibbles4 = add(pairs4 & 0x3333333333333333, (pairs4 >> 2) & 0x3333333333333333);
@@ -6078,7 +5629,9 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
     sum = add(sum, sum >> 16);
     sum = is_below(subtract(difference, kept0 & above3), add(sum, sum >> 32) & 0x7f) ^ 1;
     uint64_t above4 = mask_of(sum);
-    store32(indices + 4 * i, merged | (above4 & 1));
+    uint64_t merged = (place & (uint64_t)-32) | (above0 & 0x10) | (above1 & 8) | (above2 & 4) |
+                      (above3 & 2) | (above4 & 1);
+    store32(indices + 4 * i, merged);
   }
 }
 
@@ -6091,11 +5644,7 @@ void fw_bike_l1__portable__key_bits_to_indices(uint8_t *indices, const uint8_t *
   aligned(workspace, 16);
   uint8_t *const string = workspace + 5568; /* 1552 bytes */
 
-  for (size_t i = 0; i < 1536; i += 32) {
-    vstore(string + i, vzero());
-    vstore(string + 16 + i, vzero());
-  }
-  vstore(string + 1536, vzero());
+  set_bytes(string, 0, 1552);
 
   /* Copy 12323 bits from bits to string. */
   for (size_t i = 0; i < 1536; i += 32) {
@@ -6114,7 +5663,6 @@ FW_SUBROUTINE void set_ones(uint8_t *out, const uint8_t *indices, uint8_t *works
   aligned(workspace, 16); aligned(out, 16);
   uint8_t *const listed = workspace + 896; /* 448 bytes */
   uint8_t *const string = workspace + 1344; /* 1664 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
 
   set_bytes(listed + 272, 0xff, 176);
 
@@ -6126,16 +5674,13 @@ FW_SUBROUTINE void set_ones(uint8_t *out, const uint8_t *indices, uint8_t *works
   vstore(listed + 256, vload(indices + 256));
   store64(listed + 272, load64(indices + 272));
   store32(listed + 280, load32(indices + 280));
-  for (size_t i = 0; i < 1664; i += 32) {
-    vstore(string + i, vzero());
-    vstore(string + 16 + i, vzero());
-  }
+  set_bytes(string, 0, 1664);
   scatter_71_of_12323(string, listed, workspace);
   for (size_t i = 0; i < 1536; i += 32) {
     vstore(out + i, vload(string + i));
     vstore(out + 16 + i, vload(string + 16 + i));
   }
-  vstore(out + 1536, vand(vload(string + 1536), low_35_bits));
+  vstore(out + 1536, vand(vload(string + 1536), vwords(0x07ffffffff, 0)));
   vstore(out + 1552, vzero());
   vstore(out + 1568, vzero());
   vstore(out + 1584, vzero());
@@ -6203,7 +5748,7 @@ uint64_t fw_bike_l1__portable__keypair_seeded(uint8_t *pk, uint8_t *sk, const ui
 
   /* The public key is h1 / h0. */
   invert_unit(h, h, workspace, tables);
-  list_96_stops_for_71(stops, sk + 284, workspace);
+  list_96_stops_for_71(stops, sk + 284, tables);
   multiply_in_96_steps_of_15(h + 1600, h, stops, workspace);
   poly_to_bytes(pk, h + 1600, workspace, tables);
 
@@ -6249,7 +5794,6 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *listed, ui
   uint8_t *const positions = workspace + 960; /* 448 bytes */
   uint8_t *const stream_sponge = workspace + 960; /* 208 bytes */
   uint8_t *const indices = workspace + 4096; /* 704 bytes */
-  const vec low_35_bits = vwords(0x00000007ffffffff, 0x0000000000000000);
 
   /* Start SHAKE256 of m, for 544 bytes of stream. */
   set_bytes(stream + 544, 0, 128);
@@ -6270,8 +5814,10 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *listed, ui
 
   /* Slot i draws a position from i up. */
   for (uint64_t i = 0; i < 134; i++) {
-    uint64_t shifted = multiply_by_public(load32(stream + ((133 - i) << 2)), 24646 - i) >> 32;
-    store16(positions + 2 * i, opaque(add(i, shifted)));
+    uint64_t sum = opaque(add(i,
+                              multiply_by_public(load32(stream + ((133 - i) << 2)),
+        24646 - i) >> 32));
+    store16(positions + 2 * i, sum);
   }
   settle_134_in_16_bits(indices, positions, workspace);
 
@@ -6282,10 +5828,7 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *listed, ui
   }
   vstore(listed + 512, vload(indices + 512));
   store64(listed + 528, load64(indices + 528));
-  for (size_t i = 0; i < 3200; i += 32) {
-    vstore(string + i, vzero());
-    vstore(string + 16 + i, vzero());
-  }
+  set_bytes(string, 0, 3200);
   scatter_134_of_24646(string, indices, workspace);
 
   /* The first 12323 positions are e0, and the rest e1. */
@@ -6293,267 +5836,53 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *listed, ui
     vstore(e + i, vload(string + i));
     vstore(e + 16 + i, vload(string + 16 + i));
   }
-  vstore(e + 1536, vand(vload(string + 1536), low_35_bits));
+  vstore(e + 1536, vand(vload(string + 1536), vwords(0x07ffffffff, 0)));
   vstore(e + 1552, vzero());
   vstore(e + 1568, vzero());
   vstore(e + 1584, vzero());
   for (size_t i = 0; i < 1536; i += 16) {
-    vec shifted = vshr_pair(vload(string + 1536 + i), vload(string + 1544 + i), 35);
-    vstore(e + 1600 + i, shifted);
+    vstore(e + 1600 + i, vshr_pair(vload(string + 1536 + i), vload(string + 1544 + i), 35));
   }
   vec string0 = vload(string + 3072);
-  vec kept = vand(vshr_pair(string0, valign(vzero(), string0, 8), 35), low_35_bits);
+  vec kept = vand(vshr_pair(string0, valign(vzero(), string0, 8), 35), vwords(0x07ffffffff, 0));
   vstore(e + 3136, kept);
   vstore(e + 3152, vzero());
   vstore(e + 3168, vzero());
   vstore(e + 3184, vzero());
 }
 
-/* Bitonic steps, 2 rows at a time.
- * Writes data[640].
- */
-FW_SUBROUTINE void mirror_10_of_40_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (uint64_t i = 0; i < 640; i += 160) {
-    for (uint64_t j = 0; j < 80; j += 16) {
-      uint64_t offset0 = i + j;
-      vec data0 = vload(data + offset0);
-      uint64_t offset1 = j * (uint64_t)-1;
-      offset1 = i + offset1;
-      vec data1 = vload(data + (offset1 + 144));
-      vstore(data + offset0, vmin32(data0, data1));
-      vstore(data + (offset1 + 144), vmax32(data0, data1));
-    }
-  }
-}
-
-/* Sort each 5 rows, whose columns are bitonic.
- * Writes data[640].
- */
-FW_SUBROUTINE void finish_40_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 640; i += 80) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 16 + i);
-    vec data2 = vmin32(data0, data1);
-    data0 = vmax32(data0, data1);
-    data1 = vload(data + 32 + i);
-    vec data3 = vload(data + 48 + i);
-    vec data4 = vmin32(data1, data3);
-    data1 = vmax32(data1, data3);
-    data3 = vmin32(data2, data4);
-    data2 = vmax32(data2, data4);
-    data4 = vload(data + 64 + i);
-    vstore(data + i, vmin32(data3, data4));
-    data3 = vmax32(data3, data4);
-    data4 = vmin32(data0, data1);
-    data0 = vmax32(data0, data1);
-    data1 = vmin32(data4, data2);
-    data2 = vmax32(data4, data2);
-    data4 = vmin32(data2, data3);
-    data2 = vmax32(data2, data3);
-    vstore(data + 16 + i, vmin32(data1, data4));
-    vstore(data + 32 + i, vmax32(data1, data4));
-    vstore(data + 48 + i, vmin32(data0, data2));
-    vstore(data + 64 + i, vmax32(data0, data2));
-  }
-}
-
-/* Bitonic steps, 2 rows at a time.
- * Writes data[640].
- */
-FW_SUBROUTINE void mirror_20_of_40_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 160; i += 16) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 304 - i);
-    vstore(data + i, vmin32(data0, data1));
-    vstore(data + 304 - i, vmax32(data0, data1));
-  }
-  for (size_t i = 0; i < 160; i += 16) {
-    vec data0 = vload(data + 320 + i);
-    vec data1 = vload(data + 624 - i);
-    vstore(data + 320 + i, vmin32(data0, data1));
-    vstore(data + 624 - i, vmax32(data0, data1));
-  }
-}
-
-/* Bitonic steps, 2 rows at a time.
- * Writes data[640].
- */
-FW_SUBROUTINE void halve_10_of_40_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (uint64_t i = 0; i < 640; i += 160) {
-    for (uint64_t j = 0; j < 80; j += 16) {
-      uint64_t offset = i + j;
-      vec data0 = vload(data + offset);
-      vec data1 = vload(data + (offset + 80));
-      vstore(data + offset, vmin32(data0, data1));
-      vstore(data + (offset + 80), vmax32(data0, data1));
-    }
-  }
-}
-
-/* Bitonic steps, 2 rows at a time.
- * Writes data[640].
- */
-FW_SUBROUTINE void mirror_40_of_40_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 320; i += 16) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 624 - i);
-    vstore(data + i, vmin32(data0, data1));
-    vstore(data + 624 - i, vmax32(data0, data1));
-  }
-}
-
-/* Bitonic steps, 2 rows at a time.
- * Writes data[640].
- */
-FW_SUBROUTINE void halve_20_of_40_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 160; i += 16) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 160 + i);
-    vstore(data + i, vmin32(data0, data1));
-    vstore(data + 160 + i, vmax32(data0, data1));
-  }
-  for (size_t i = 0; i < 160; i += 16) {
-    vec data0 = vload(data + 320 + i);
-    vec data1 = vload(data + 480 + i);
-    vstore(data + 320 + i, vmin32(data0, data1));
-    vstore(data + 480 + i, vmax32(data0, data1));
-  }
-}
-
-/* Bitonic steps, 2 rows at a time.
- * Writes data[640].
- */
-FW_SUBROUTINE void halve_40_of_40_rows(uint8_t *data) {
-  aligned(data, 16);
-  for (size_t i = 0; i < 320; i += 16) {
-    vec data0 = vload(data + i);
-    vec data1 = vload(data + 320 + i);
-    vstore(data + i, vmin32(data0, data1));
-    vstore(data + 320 + i, vmax32(data0, data1));
-  }
-}
-
 /* List in order where a walk stops: at each index from 12323 to 24645, and after every 15 words.
  * Writes stops[636]. Reads indices[536].
  */
 FW_SUBROUTINE void list_159_stops_for_134_from_12323(uint8_t *stops, const uint8_t *indices,
-    uint8_t *workspace) {
-  aligned(workspace, 16); aligned(indices, 16); aligned(stops, 16);
-  uint8_t *const rows = workspace + 0; /* 640 bytes */
-  const vec lanes_with_2 = vwords(0x0000000000000000, 0xffffffffffffffff);
+    const uint8_t *tables) {
+  aligned(indices, 16); aligned(stops, 16);
+  const uint8_t *const passes = tables + 7936; /* 576 bytes */
 
-  for (size_t i = 0; i < 640; i += 32) {
-    vstore(rows + i, veach8(0xff));
-    vstore(rows + 16 + i, veach8(0xff));
-  }
   for (size_t i = 0; i < 134; i++) {
     uint64_t index = load32(indices + 4 * i);
     uint64_t mask = mask_of(is_below(index, 24646) ^ is_below(index, 12323));
-    store32(rows + 4 * i, opaque(subtract(49291, shift_left(index, 1))) & mask);
+    store32(stops + 4 * i, opaque(subtract(49291, shift_left(index, 1))) & mask);
   }
   for (uint64_t i = 0; i < 25; i++) {
-    store32(rows + 4 * (i + 134), (i + 1) * 960);
+    store32(stops + 4 * (i + 134), (i + 1) * 960);
   }
 
-  /* Sort each column. */
-  for (size_t i = 0; i < 640; i += 80) {
-    vec row0 = vload(rows + i);
-    vec row1 = vload(rows + 16 + i);
-    vec row2 = vmin32(row0, row1);
-    row0 = vmax32(row0, row1);
-    row1 = vload(rows + 32 + i);
-    vec row3 = vload(rows + 48 + i);
-    vec row4 = vmin32(row1, row3);
-    row1 = vmax32(row1, row3);
-    row3 = vmin32(row2, row4);
-    row2 = vmax32(row2, row4);
-    row4 = vload(rows + 64 + i);
-    vstore(rows + i, vmin32(row3, row4));
-    row3 = vmax32(row3, row4);
-    row4 = vmin32(row0, row1);
-    row0 = vmax32(row0, row1);
-    row1 = vmin32(row4, row2);
-    row2 = vmax32(row4, row2);
-    row4 = vmin32(row2, row3);
-    row2 = vmax32(row2, row3);
-    vstore(rows + 16 + i, vmin32(row1, row4));
-    vstore(rows + 32 + i, vmax32(row1, row4));
-    vstore(rows + 48 + i, vmin32(row0, row2));
-    vstore(rows + 64 + i, vmax32(row0, row2));
-  }
-  mirror_10_of_40_rows(rows);
-  finish_40_rows(rows);
-  mirror_20_of_40_rows(rows);
-  halve_10_of_40_rows(rows);
-  finish_40_rows(rows);
-  mirror_40_of_40_rows(rows);
-  halve_20_of_40_rows(rows);
-  halve_10_of_40_rows(rows);
-  finish_40_rows(rows);
-
-  /* Merge the columns in runs of 2. */
-  for (size_t i = 0; i < 320; i += 16) {
-    vec row0 = vload(rows + i);
-    vec row1 = vload(rows + 624 - i);
-    vec kept = vand(vshr64(row1, 32), veach64(0x00000000ffffffff));
-    vec merged = vor(kept, vand(vshl64(row1, 32), veach64(0xffffffff00000000)));
-    kept = vand(vxor(row0, merged), veach64(0xffffffff00000000));
-    vec sum0 = vxor(vmin32(row0, merged), kept);
-    vec sum1 = vxor3(sum0, row0, merged);
-    kept = vand(vshr64(sum1, 32), veach64(0x00000000ffffffff));
-    merged = vor(kept, vand(vshl64(sum1, 32), veach64(0xffffffff00000000)));
-    vstore(rows + i, sum0);
-    vstore(rows + 624 - i, merged);
-  }
-  halve_40_of_40_rows(rows);
-  halve_20_of_40_rows(rows);
-  halve_10_of_40_rows(rows);
-  finish_40_rows(rows);
-
-  /* Merge the columns in runs of 4. */
-  for (size_t i = 0; i < 320; i += 16) {
-    vec row0 = vload(rows + i);
-    vec row1 = vload(rows + 624 - i);
-    row1 = valign(row1, row1, 8);
-    vec kept = vand(vshr64(row1, 32), veach64(0x00000000ffffffff));
-    vec merged0 = vor(kept, vand(vshl64(row1, 32), veach64(0xffffffff00000000)));
-    vec sum0 = vxor(vmin32(row0, merged0), vand(vxor(row0, merged0), lanes_with_2));
-    vec sum1 = vxor3(sum0, row0, merged0);
-    sum1 = valign(sum1, sum1, 8);
-    kept = vand(vshr64(sum1, 32), veach64(0x00000000ffffffff));
-    merged0 = vor(kept, vand(vshl64(sum1, 32), veach64(0xffffffff00000000)));
-    kept = vand(vshr64(sum0, 32), veach64(0x00000000ffffffff));
-    vec merged1 = vor(kept, vand(vshl64(sum0, 32), veach64(0xffffffff00000000)));
-    kept = vand(vxor(sum0, merged1), veach64(0xffffffff00000000));
-    vstore(rows + i, vxor(vmin32(sum0, merged1), kept));
-    kept = vand(vshr64(merged0, 32), veach64(0x00000000ffffffff));
-    merged1 = vor(kept, vand(vshl64(merged0, 32), veach64(0xffffffff00000000)));
-    kept = vand(vxor(merged0, merged1), veach64(0xffffffff00000000));
-    vstore(rows + 624 - i, vxor(vmin32(merged0, merged1), kept));
-  }
-  halve_40_of_40_rows(rows);
-  halve_20_of_40_rows(rows);
-  halve_10_of_40_rows(rows);
-  finish_40_rows(rows);
-
-  /* Read down the columns. */
-  for (size_t row = 0; row < 40; row++) {
-    store32(stops + 4 * row, load32(rows + 16 * row));
-  }
-  for (size_t row = 0; row < 40; row++) {
-    store32(stops + 160 + 4 * row, load32(rows + 4 + 16 * row));
-  }
-  for (size_t row = 0; row < 40; row++) {
-    store32(stops + 320 + 4 * row, load32(rows + 8 + 16 * row));
-  }
-  for (size_t row = 0; row < 39; row++) {
-    store32(stops + 480 + 4 * row, load32(rows + 12 + 16 * row));
+  /* Sort by a fixed network. */
+  for (size_t pass = 0; pass < 576; pass += 16) {
+    uint64_t run = load32(passes + pass);
+    uint64_t start = load32(passes + 4 + pass);
+    uint64_t distance = load32(passes + 8 + pass);
+    uint64_t pairs = load32(passes + 12 + pass);
+    for (uint64_t pair = 0; pair < pairs; pair++) {
+      uint64_t low = pair + (pair & ~(run - 1)) + start;
+      uint64_t stop0 = load32(stops + 4 * low);
+      uint64_t high = low + distance;
+      uint64_t stop1 = load32(stops + 4 * high);
+      uint64_t swap = (stop0 ^ stop1) & mask_of(is_below(stop1, stop0));
+      store32(stops + 4 * low, stop0 ^ swap);
+      store32(stops + 4 * high, stop1 ^ swap);
+    }
   }
 }
 
@@ -6568,10 +5897,7 @@ FW_SUBROUTINE void multiply_in_159_steps_of_15(uint8_t *out, const uint8_t *dens
 
   uint64_t spare = load8(dense + 1540) >> 3;
   open_window(window, dense, workspace);
-  for (size_t i = 0; i < 3200; i += 32) {
-    vstore(sums + i, vzero());
-    vstore(sums + 16 + i, vzero());
-  }
+  set_bytes(sums, 0, 3200);
 
   /* Walk round the ring, and keep the sparse factor's highest word. */
   uint64_t place = 0;
@@ -6579,7 +5905,7 @@ FW_SUBROUTINE void multiply_in_159_steps_of_15(uint8_t *out, const uint8_t *dens
   for (size_t i = 0; i < 159; i++) {
     uint64_t stop = load32(stops + 4 * i);
     uint64_t word = stop >> 6;
-    uint64_t result = step_up_to_15(window, sums, subtract(word, place), stop, workspace);
+    uint64_t result = step_up_to_15(window, sums, subtract(word, place), stop);
     highest ^= result & mask_of(is_zero(word));
     place = word;
   }
@@ -6694,7 +6020,7 @@ FW_SUBROUTINE void encapsulate(uint8_t *ct, uint8_t *ss, const uint8_t *key, con
   errors_from(e, seed, listed, workspace, tables);
 
   /* c0 is e0 + e1 * h. */
-  list_159_stops_for_134_from_12323(stops, listed, workspace);
+  list_159_stops_for_134_from_12323(stops, listed, tables);
   multiply_in_159_steps_of_15(c0, key, stops, workspace);
   poly_add(c0, c0, e, workspace, tables);
   poly_to_bytes(ct, c0, workspace, tables);
@@ -6842,7 +6168,7 @@ uint64_t fw_bike_l1__portable__decaps(uint8_t *ss, const uint8_t *ct, const uint
     arrange_71_by_1x16(routes + 284 * block, sk + 284 * block, workspace, tables);
   }
   for (size_t block = 0; block < 2; block++) {
-    list_96_stops_for_71(columns + 384 * block, sk + 284 * block, workspace);
+    list_96_stops_for_71(columns + 384 * block, sk + 284 * block, tables);
   }
   recover(ss, ct, columns, routes, sk + sigma_at, workspace, tables);
   return 0;
@@ -6897,8 +6223,8 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 320 bytes */
   uint8_t *const last_bytes = workspace + 1280; /* 16 bytes */
-  const uint8_t *const group_sizes = tables + 32;
-  const vec lane_numbers = vwords(0x0000000100000000, 0x0000000300000002);
+  const uint8_t *const group_sizes = tables + 64;
+  const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
 
   set_bytes(keys + 272, 0xff, 176);
   set_bytes(buckets + 272, 0xff, 176);
@@ -6952,14 +6278,11 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
     vec fullest = vmax32(most1, valign(most1, most1, 8));
     vec shifted = vshl32(vbroadcast8(group_sizes + group), 24);
     vstore(left_in_bucket, vsub32(new_most, vand(vequal32(new_most, fullest), shifted)));
-    vec difference = vsub32(loaded0, vand(vequal32(loaded0, fullest), shifted));
-    vstore(left_in_bucket + 16, difference);
-    difference = vsub32(loaded1, vand(vequal32(loaded1, fullest), shifted));
-    vstore(left_in_bucket + 32, difference);
-    difference = vsub32(loaded2, vand(vequal32(loaded2, fullest), shifted));
-    vstore(left_in_bucket + 48, difference);
+    vstore(left_in_bucket + 16, vsub32(loaded0, vand(vequal32(loaded0, fullest), shifted)));
+    vstore(left_in_bucket + 32, vsub32(loaded1, vand(vequal32(loaded1, fullest), shifted)));
+    vstore(left_in_bucket + 48, vsub32(loaded2, vand(vequal32(loaded2, fullest), shifted)));
     vstore(wanted + filled, vsub32(fullest, vshl32(lane_numbers, 24)));
-    difference = vsub32(fullest, vshl32(vadd32(lane_numbers, veach32(0x00000004)), 24));
+    vec difference = vsub32(fullest, vshl32(vadd32(lane_numbers, veach32(0x00000004)), 24));
     vstore(wanted + (filled + 16), difference);
     filled += load8(group_sizes + group) << 2;
   }
@@ -6990,20 +6313,18 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   /* Turn each key into a slot. */
   for (size_t i = 0; i < 272; i += 16) {
     vec wanted0 = vload(wanted + i);
-    vec kept0 = vand(wanted0, veach32(0x0000000f));
+    vec kept = vand(wanted0, veach32(0x0000000f));
     vec shifted0 = vshr32(vand(wanted0, veach32(0x00ffffff)), 4);
-    vec kept1 = vand(vadd32(kept0, vshl32(kept0, 1)), veach32(0x00000007));
-    vec shifted1 = vshl32(vxor(vand(shifted0, veach32(0x0000001f)), veach32(0x0000001f)), 8);
-    vec merged = vor(vor(kept0, vshl32(kept1, 5)), shifted1);
-    vstore(route + i, vor(merged, vshl32(vshr32(shifted0, 5), 18)));
+    vec shifted1 = vshl32(vand(vadd32(kept, vshl32(kept, 1)), veach32(0x00000007)), 5);
+    vec shifted2 = vshl32(vxor(vand(shifted0, veach32(0x0000001f)), veach32(0x0000001f)), 8);
+    vstore(route + i, vor(vor(vor(kept, shifted1), shifted2), vshl32(vshr32(shifted0, 5), 18)));
   }
   vec wanted0 = vload(wanted + 272);
-  vec kept0 = vand(wanted0, veach32(0x0000000f));
+  vec kept = vand(wanted0, veach32(0x0000000f));
   vec shifted0 = vshr32(vand(wanted0, veach32(0x00ffffff)), 4);
-  vec kept1 = vand(vadd32(kept0, vshl32(kept0, 1)), veach32(0x00000007));
-  vec shifted1 = vshl32(vxor(vand(shifted0, veach32(0x0000001f)), veach32(0x0000001f)), 8);
-  vec merged = vor(vor(kept0, vshl32(kept1, 5)), shifted1);
-  vstore(last_bytes, vor(merged, vshl32(vshr32(shifted0, 5), 18)));
+  vec shifted1 = vshl32(vand(vadd32(kept, vshl32(kept, 1)), veach32(0x00000007)), 5);
+  vec shifted2 = vshl32(vxor(vand(shifted0, veach32(0x0000001f)), veach32(0x0000001f)), 8);
+  vstore(last_bytes, vor(vor(vor(kept, shifted1), shifted2), vshl32(vshr32(shifted0, 5), 18)));
 
   /* Copy 12 bytes from last_bytes to route+272. */
   store64(route + 272, load64(last_bytes));
@@ -7023,7 +6344,7 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const wanted = workspace + 960; /* 384 bytes */
   uint8_t *const last_bytes = workspace + 1344; /* 16 bytes */
   const uint8_t *const group_sizes = tables + 0;
-  const vec lane_numbers = vwords(0x0000000100000000, 0x0000000300000002);
+  const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
 
   set_bytes(keys + 272, 0xff, 176);
   set_bytes(buckets + 272, 0xff, 176);
@@ -7064,10 +6385,7 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   }
 
   /* Each group takes the highest ranks of the fullest bucket. */
-  for (size_t i = 0; i < 384; i += 32) {
-    vstore(wanted + i, vzero());
-    vstore(wanted + 16 + i, vzero());
-  }
+  set_bytes(wanted, 0, 384);
   uint64_t filled = 0;
   for (size_t group = 0; group < 22; group++) {
     vec new_most = vload(left_in_bucket);
@@ -7078,10 +6396,9 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
     vec fullest = vmax32(most1, valign(most1, most1, 8));
     vec shifted = vshl32(vbroadcast8(group_sizes + group), 24);
     vstore(left_in_bucket, vsub32(new_most, vand(vequal32(new_most, fullest), shifted)));
-    vec difference = vsub32(loaded, vand(vequal32(loaded, fullest), shifted));
-    vstore(left_in_bucket + 16, difference);
+    vstore(left_in_bucket + 16, vsub32(loaded, vand(vequal32(loaded, fullest), shifted)));
     vstore(wanted + filled, vsub32(fullest, vshl32(lane_numbers, 24)));
-    difference = vsub32(fullest, vshl32(vadd32(lane_numbers, veach32(0x00000004)), 24));
+    vec difference = vsub32(fullest, vshl32(vadd32(lane_numbers, veach32(0x00000004)), 24));
     vstore(wanted + (filled + 16), difference);
     difference = vsub32(fullest, vshl32(vadd32(lane_numbers, veach32(0x00000008)), 24));
     vstore(wanted + (filled + 32), difference);
@@ -7114,21 +6431,19 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   /* Turn each key into a slot. */
   for (size_t i = 0; i < 272; i += 16) {
     vec wanted0 = vload(wanted + i);
-    vec kept0 = vand(wanted0, veach32(0x0000000f));
+    vec kept = vand(wanted0, veach32(0x0000000f));
     vec shifted0 = vshr32(vand(wanted0, veach32(0x00ffffff)), 4);
-    vec kept1 = vand(vadd32(kept0, vshl32(kept0, 1)), veach32(0x0000000f));
+    vec shifted1 = vshl32(vand(vadd32(kept, vshl32(kept, 1)), veach32(0x0000000f)), 5);
     vec sum = vadd32(vand(shifted0, veach32(0x0000007f)), veach32(0x00000001));
-    vec shifted1 = vshl32(vxor(sum, veach32(0x0000007f)), 9);
-    vec merged = vor(vor(kept0, vshl32(kept1, 5)), shifted1);
+    vec merged = vor(vor(kept, shifted1), vshl32(vxor(sum, veach32(0x0000007f)), 9));
     vstore(route + i, vor(merged, vshl32(vshr32(shifted0, 5), 18)));
   }
   vec wanted0 = vload(wanted + 272);
-  vec kept0 = vand(wanted0, veach32(0x0000000f));
+  vec kept = vand(wanted0, veach32(0x0000000f));
   vec shifted0 = vshr32(vand(wanted0, veach32(0x00ffffff)), 4);
-  vec kept1 = vand(vadd32(kept0, vshl32(kept0, 1)), veach32(0x0000000f));
+  vec shifted1 = vshl32(vand(vadd32(kept, vshl32(kept, 1)), veach32(0x0000000f)), 5);
   vec sum = vadd32(vand(shifted0, veach32(0x0000007f)), veach32(0x00000001));
-  vec shifted1 = vshl32(vxor(sum, veach32(0x0000007f)), 9);
-  vec merged = vor(vor(kept0, vshl32(kept1, 5)), shifted1);
+  vec merged = vor(vor(kept, shifted1), vshl32(vxor(sum, veach32(0x0000007f)), 9));
   vstore(last_bytes, vor(merged, vshl32(vshr32(shifted0, 5), 18)));
 
   /* Copy 12 bytes from last_bytes to route+272. */
@@ -7183,7 +6498,7 @@ FW_SUBROUTINE void decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *ke
                                uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const columns = workspace + 32640; /* 768 bytes */
   for (size_t block = 0; block < 2; block++) {
-    list_96_stops_for_71(columns + 384 * block, key + 4786 + 284 * block, workspace);
+    list_96_stops_for_71(columns + 384 * block, key + 4786 + 284 * block, tables);
   }
   recover(ss, ct, columns, key + 3082, key + 5354, workspace, tables);
 }
@@ -7267,8 +6582,9 @@ uint64_t fw_bike_l1__portable__check_secret_key(const uint8_t *sk, uint8_t *work
   }
   vstore(lanes1, differences);
   uint64_t merged = load64(lanes1) | load64(lanes1 + 8);
-  merged = faulty | (is_zero((merged >> 1) | (merged & 1)) ^ 1);
-  return mask_of(merged | (is_zero(load8(sk + pk_at + 1540) >> 3) ^ 1)) & 4;
+  merged = faulty | (is_zero((merged >> 1) | (merged & 1)) ^ 1) |
+           (is_zero(load8(sk + pk_at + 1540) >> 3) ^ 1);
+  return mask_of(merged) & 4;
 }
 
 /* Write the specification's short secret key: h0, h1 and sigma.
@@ -7300,7 +6616,6 @@ uint64_t fw_bike_l1__portable__secret_key_to_short(uint8_t *short_key, const uin
 uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t *short_key,
     uint8_t *workspace, const uint8_t *tables) {
   aligned(workspace, 16);
-  uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
   uint8_t *const string = workspace + 5568; /* 1552 bytes */
   uint8_t *const stops = workspace + 6656; /* 384 bytes */
   uint8_t *const whole_key = workspace + 15616; /* 5232 bytes */
@@ -7309,11 +6624,7 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
   enum { pk_at = 3650 }; /* 1541 bytes of whole_key */
   enum { sigma_at = 5191 }; /* 32 bytes of whole_key */
 
-  for (size_t i = 0; i < 5216; i += 32) {
-    vstore(whole_key + i, vzero());
-    vstore(whole_key + 16 + i, vzero());
-  }
-  vstore(whole_key + 5216, vzero());
+  set_bytes(whole_key, 0, 5232);
 
   /* Copy 3082 bytes from short_key to whole_key.columns. */
   for (size_t i = 0; i < 3072; i += 32) {
@@ -7348,11 +6659,7 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
   }
   for (uint64_t block = 0; block < 2; block++) {
     uint64_t product = block * 1600;
-    for (size_t i = 0; i < 1536; i += 32) {
-      vstore(string + i, vzero());
-      vstore(string + 16 + i, vzero());
-    }
-    vstore(string + 1536, vzero());
+    set_bytes(string, 0, 1552);
 
     /* Copy 12323 bits from h+index to string. */
     for (uint64_t i = 0; i < 1536; i += 32) {
@@ -7367,15 +6674,14 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
 
   /* The public key is h1 / h0. */
   invert_unit(h, h, workspace, tables);
-  list_96_stops_for_71(stops, whole_key + 284, workspace);
+  list_96_stops_for_71(stops, whole_key + 284, tables);
   multiply_in_96_steps_of_15(h + 1600, h, stops, workspace);
   poly_to_bytes(whole_key + pk_at, h + 1600, workspace, tables);
 
   /* Give zeros for a malformed key, without a branch. */
-  store64(to_repeat, mask_of(faulty_block ^ 1));
-  vec to_repeat0 = vbroadcast64(to_repeat);
+  vec repeated = vrepeat64(mask_of(faulty_block ^ 1));
   for (size_t at = 0; at < 5232; at += 16) {
-    vstore(whole_key + at, vand(vload(whole_key + at), to_repeat0));
+    vstore(whole_key + at, vand(vload(whole_key + at), repeated));
   }
 
   /* Copy 5223 bytes from whole_key to sk. */
@@ -7446,6 +6752,9 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
 #undef vmax32
 #undef vmax8
 #undef vmin32
+#undef vrepeat32
+#undef vrepeat64
+#undef vrepeat8
 #undef vreverse128
 #undef vreverse64
 #undef vshl32
@@ -7455,8 +6764,11 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
 #undef vshr_pair
 #undef vsign32
 #undef vsub32
+#undef vswap_bits
 #undef vxor3
 #undef vxor4
+#undef vxor5
+#undef vxor6
 #undef vzero
 #undef vzip_high16
 #undef vzip_high32
@@ -7510,11 +6822,6 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
 #undef add_planes_71_by_1x16
 #undef count_71_by_1x16
 #undef from_rows_71_by_1x16
-#undef mirror_12_of_24_rows
-#undef finish_24_rows
-#undef mirror_24_of_24_rows
-#undef halve_12_of_24_rows
-#undef halve_24_of_24_rows
 #undef list_96_stops_for_71
 #undef open_window
 #undef step_up_to_15
@@ -7526,6 +6833,7 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
 #undef run_pass
 #undef flip_bits
 #undef settle_134_in_16_bits
+#undef draw_in_tiles
 #undef scatter_134_of_24646
 #undef keccak_f
 #undef keccak_squeeze_136
@@ -7536,13 +6844,6 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
 #undef set_ones
 #undef keypair_seeded
 #undef errors_from
-#undef mirror_10_of_40_rows
-#undef finish_40_rows
-#undef mirror_20_of_40_rows
-#undef halve_10_of_40_rows
-#undef mirror_40_of_40_rows
-#undef halve_20_of_40_rows
-#undef halve_40_of_40_rows
 #undef list_159_stops_for_134_from_12323
 #undef multiply_in_159_steps_of_15
 #undef absorb_104
