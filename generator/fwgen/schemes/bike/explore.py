@@ -10,7 +10,13 @@ from fwgen.params.scheme import RingChoices
 from fwgen.plan.decoder.counting import choose_layout, select_cost
 from fwgen.plan.decoder.model import DecoderPlan
 from fwgen.plan.inverse import plan_inverse
-from fwgen.plan.product import ProductPlan, candidates, product_cost
+from fwgen.plan.product import (
+    ProductPlan,
+    candidates,
+    product_cost,
+    transform_of_halves,
+    with_method,
+)
 from fwgen.schemes.bike.plan import ciphertext_size, public_key_size
 from fwgen.targets import Target
 
@@ -23,8 +29,8 @@ _PALINDROME_OVERHEAD = 1.75  # of a product of palindromes, over a plain one of 
 
 def _cost(decoder: DecoderPlan, t: int, target: Target, given: RingChoices) -> ExchangeCost:
     r, d, size = decoder.r, decoder.d, ceil_div(decoder.r, 8)
-    product = _cheapest_product(ceil_div(r, 64), target, given)
-    multiply, counted = product.cost.cycles, d - decoder.reduced_weight
+    product = with_method(_cheapest_product(ceil_div(r, 64), target, given), r, given)
+    multiply, counted = product.cycles, d - decoder.reduced_weight
 
     def sampling(length: int, weight: int) -> float:
         vectors = ceil_div(length, 8 * target.vector_size)
@@ -52,9 +58,10 @@ def _cheapest_product(words: int, target: Target, given: RingChoices) -> Product
 @cache
 def _inversion(r: int, product: ProductPlan) -> float:
     plan = plan_inverse(r, int(n_order(2, r)))
-    half = product_cost(product.multiplier, ceil_div(r // 2, 64)).cycles
+    karatsuba = product_cost(product.multiplier, ceil_div(r // 2, 64))
+    half = (transform_of_halves(product, r // 2) or karatsuba).cycles
     permutations = sum(route.cycles for route in plan.routes())
-    return product.cost.cycles + plan.products * _PALINDROME_OVERHEAD * half + permutations
+    return product.cycles + plan.products * _PALINDROME_OVERHEAD * half + permutations
 
 
 SETS = SetModel(public_key_size, ciphertext_size, _cost)

@@ -1,7 +1,7 @@
 """BIKE, around its decoder."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from fwgen.arithmetic import ceil_div
@@ -23,7 +23,7 @@ class BikePlan:
     published: bool
     key: SamplerPlan  # d of r, as indices
     error: SamplerPlan  # t of 2r, as bits
-    products: tuple[Choice, ...]
+    products: tuple[Choice, ...] = field(compare=False)  # only explains the ring's choices
 
     def as_json(self) -> dict[str, Any]:
         return {}
