@@ -132,3 +132,10 @@ def test_a_plot_is_drawn(tmp_path, words, labels):
 )
 def test_bad_input_is_explained(words, message):
     assert message in explore(*words, status=2).stderr
+
+
+def test_every_x86_target_by_name_is_modelled_as_the_default_is():
+    def rows(*targets):
+        return fwgen.explore(r="523", w=14, t=8, targets=targets or None)
+
+    assert rows("avx2", "avx2-vpclmul", "avx512") == rows() != rows("avx2")
