@@ -197,51 +197,54 @@ FWRT_INLINE fwrt_vec fwrt_zip(uint64_t a, uint64_t b, unsigned bits) {
 }
 
 FWRT_INLINE fwrt_vec fwrt_vadd(fwrt_vec a, fwrt_vec b, unsigned bits) {
-    return fwrt_vwords(fwrt_sums(a.low, b.low, bits), fwrt_sums(a.high, b.high, bits));
+    return fwrt_vwords(fwrt_sums(fwrt_vlow(a), fwrt_vlow(b), bits),
+                       fwrt_sums(fwrt_vhigh(a), fwrt_vhigh(b), bits));
 }
 
 FWRT_INLINE fwrt_vec fwrt_vsub(fwrt_vec a, fwrt_vec b, unsigned bits) {
-    return fwrt_vwords(fwrt_differences(a.low, b.low, bits),
-                       fwrt_differences(a.high, b.high, bits));
+    return fwrt_vwords(fwrt_differences(fwrt_vlow(a), fwrt_vlow(b), bits),
+                       fwrt_differences(fwrt_vhigh(a), fwrt_vhigh(b), bits));
 }
 
 FWRT_INLINE fwrt_vec fwrt_vshl(fwrt_vec a, unsigned count, unsigned bits) {
-    a = fwrt_vwords(fwrt_shift_left(a.low, count), fwrt_shift_left(a.high, count));
+    a = fwrt_vwords(fwrt_shift_left(fwrt_vlow(a), count), fwrt_shift_left(fwrt_vhigh(a), count));
     return bits == 64 ? a : fwrt_vand_not(fwrt_vtwice(fwrt_lows(count, bits)), a);
 }
 
 FWRT_INLINE fwrt_vec fwrt_vshr(fwrt_vec a, unsigned count, unsigned bits) {
-    a = fwrt_vwords(fwrt_shift_right(a.low, count), fwrt_shift_right(a.high, count));
+    a = fwrt_vwords(fwrt_shift_right(fwrt_vlow(a), count), fwrt_shift_right(fwrt_vhigh(a), count));
     return bits == 64 ? a : fwrt_vand(fwrt_vtwice(fwrt_lows(bits - count, bits)), a);
 }
 
 FWRT_INLINE fwrt_vec fwrt_vsign(fwrt_vec a, unsigned bits) {
-    return fwrt_vwords(fwrt_signs(a.low, bits), fwrt_signs(a.high, bits));
+    return fwrt_vwords(fwrt_signs(fwrt_vlow(a), bits), fwrt_signs(fwrt_vhigh(a), bits));
 }
 
 FWRT_INLINE fwrt_vec fwrt_vequal(fwrt_vec a, fwrt_vec b, unsigned bits) {
-    return fwrt_vwords(fwrt_zeros(a.low ^ b.low, bits), fwrt_zeros(a.high ^ b.high, bits));
+    return fwrt_vwords(fwrt_zeros(fwrt_vlow(a) ^ fwrt_vlow(b), bits),
+                       fwrt_zeros(fwrt_vhigh(a) ^ fwrt_vhigh(b), bits));
 }
 
 FWRT_INLINE fwrt_vec fwrt_vbelow(fwrt_vec a, fwrt_vec b, unsigned bits) {
-    return fwrt_vwords(fwrt_belows(a.low, b.low, bits), fwrt_belows(a.high, b.high, bits));
+    return fwrt_vwords(fwrt_belows(fwrt_vlow(a), fwrt_vlow(b), bits),
+                       fwrt_belows(fwrt_vhigh(a), fwrt_vhigh(b), bits));
 }
 
 FWRT_INLINE fwrt_vec fwrt_vzip_low(fwrt_vec a, fwrt_vec b, unsigned bits) {
-    return fwrt_zip(a.low, b.low, bits);
+    return fwrt_zip(fwrt_vlow(a), fwrt_vlow(b), bits);
 }
 
 FWRT_INLINE fwrt_vec fwrt_vzip_high(fwrt_vec a, fwrt_vec b, unsigned bits) {
-    return fwrt_zip(a.high, b.high, bits);
+    return fwrt_zip(fwrt_vhigh(a), fwrt_vhigh(b), bits);
 }
 
 FWRT_INLINE fwrt_vec fwrt_vmiddle(fwrt_vec high, fwrt_vec low) {
-    return fwrt_vwords(low.high, high.low);
+    return fwrt_vwords(fwrt_vhigh(low), fwrt_vlow(high));
 }
 
 FWRT_INLINE fwrt_vec fwrt_vreverse(fwrt_vec a, unsigned bits) {
-    const uint64_t low = fwrt_byte_swap(a.low);
-    const uint64_t high = fwrt_byte_swap(a.high);
+    const uint64_t low = fwrt_byte_swap(fwrt_vlow(a));
+    const uint64_t high = fwrt_byte_swap(fwrt_vhigh(a));
     return bits == 32   ? fwrt_vwords(fwrt_rotate_right(low, 32), fwrt_rotate_right(high, 32))
            : bits == 64 ? fwrt_vwords(low, high)
                         : fwrt_vwords(high, low);
@@ -301,7 +304,8 @@ FWRT_INLINE fwrt_vec fwrt_shift_halves(uint64_t a, uint32_t power, uint64_t digi
 #endif
 
 FWRT_INLINE fwrt_vec fwrt_vshift_wide(fwrt_vec a, fwrt_vec power, fwrt_vec digits, unsigned half) {
-    return fwrt_shift_halves(half ? a.high : a.low, fwrt_low(power.low), digits.low);
+    return fwrt_shift_halves(half ? fwrt_vhigh(a) : fwrt_vlow(a), fwrt_low(fwrt_vlow(power)),
+                             fwrt_vlow(digits));
 }
 
 #endif

@@ -48,6 +48,11 @@ FWRT_INLINE fwrt_vec fwrt_vproducts(fwrt_vec a, fwrt_vec b) {
 }
 #endif
 
+FWRT_INLINE fwrt_vec fwrt_vwords(uint64_t low, uint64_t high) {
+    const fwrt_vec a = {low, high};
+    return a;
+}
+
 FWRT_INLINE uint64_t fwrt_vlow(fwrt_vec a) {
     return a[0];
 }
@@ -85,54 +90,63 @@ FWRT_INLINE fwrt_vec fwrt_vand_not(fwrt_vec inverted, fwrt_vec b) {
 #else
 #define FWRT_VECTOR_UNIT 0
 
+/* With -Og, GCC gives every structure a stack slot of its own, and the frames would outgrow what is
+ * wiped. It keeps the parts of a complex number in registers.
+ */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__EDG__)
+__extension__ typedef _Complex unsigned long long fwrt_vec;
+#define FWRT_LOW_WORD(a) __real__(a)
+#define FWRT_HIGH_WORD(a) __imag__(a)
+#else
 typedef struct {
     uint64_t low, high;
 } fwrt_vec;
-
-FWRT_INLINE uint64_t fwrt_vlow(fwrt_vec a) {
-    return a.low;
-}
-
-FWRT_INLINE uint64_t fwrt_vhigh(fwrt_vec a) {
-    return a.high;
-}
-
-FWRT_INLINE fwrt_vec fwrt_vload(const uint8_t *bytes) {
-    const fwrt_vec a = {fwrt_load64(bytes), fwrt_load64(bytes + 8)};
-    return a;
-}
-
-FWRT_INLINE void fwrt_vstore(uint8_t *bytes, fwrt_vec a) {
-    fwrt_store64(bytes, a.low);
-    fwrt_store64(bytes + 8, a.high);
-}
-
-FWRT_INLINE fwrt_vec fwrt_vxor(fwrt_vec a, fwrt_vec b) {
-    const fwrt_vec sum = {a.low ^ b.low, a.high ^ b.high};
-    return sum;
-}
-
-FWRT_INLINE fwrt_vec fwrt_vand(fwrt_vec a, fwrt_vec b) {
-    const fwrt_vec both = {a.low & b.low, a.high & b.high};
-    return both;
-}
-
-FWRT_INLINE fwrt_vec fwrt_vor(fwrt_vec a, fwrt_vec b) {
-    const fwrt_vec either = {a.low | b.low, a.high | b.high};
-    return either;
-}
-
-FWRT_INLINE fwrt_vec fwrt_vand_not(fwrt_vec inverted, fwrt_vec b) {
-    const fwrt_vec kept = {~inverted.low & b.low, ~inverted.high & b.high};
-    return kept;
-}
-
+#define FWRT_LOW_WORD(a) (a).low
+#define FWRT_HIGH_WORD(a) (a).high
 #endif
 
 FWRT_INLINE fwrt_vec fwrt_vwords(uint64_t low, uint64_t high) {
-    const fwrt_vec a = {low, high};
+    fwrt_vec a = {0};
+    FWRT_LOW_WORD(a) = low;
+    FWRT_HIGH_WORD(a) = high;
     return a;
 }
+
+FWRT_INLINE uint64_t fwrt_vlow(fwrt_vec a) {
+    return FWRT_LOW_WORD(a);
+}
+
+FWRT_INLINE uint64_t fwrt_vhigh(fwrt_vec a) {
+    return FWRT_HIGH_WORD(a);
+}
+
+FWRT_INLINE fwrt_vec fwrt_vload(const uint8_t *bytes) {
+    return fwrt_vwords(fwrt_load64(bytes), fwrt_load64(bytes + 8));
+}
+
+FWRT_INLINE void fwrt_vstore(uint8_t *bytes, fwrt_vec a) {
+    fwrt_store64(bytes, FWRT_LOW_WORD(a));
+    fwrt_store64(bytes + 8, FWRT_HIGH_WORD(a));
+}
+
+FWRT_INLINE fwrt_vec fwrt_vxor(fwrt_vec a, fwrt_vec b) {
+    return fwrt_vwords(FWRT_LOW_WORD(a) ^ FWRT_LOW_WORD(b), FWRT_HIGH_WORD(a) ^ FWRT_HIGH_WORD(b));
+}
+
+FWRT_INLINE fwrt_vec fwrt_vand(fwrt_vec a, fwrt_vec b) {
+    return fwrt_vwords(FWRT_LOW_WORD(a) & FWRT_LOW_WORD(b), FWRT_HIGH_WORD(a) & FWRT_HIGH_WORD(b));
+}
+
+FWRT_INLINE fwrt_vec fwrt_vor(fwrt_vec a, fwrt_vec b) {
+    return fwrt_vwords(FWRT_LOW_WORD(a) | FWRT_LOW_WORD(b), FWRT_HIGH_WORD(a) | FWRT_HIGH_WORD(b));
+}
+
+FWRT_INLINE fwrt_vec fwrt_vand_not(fwrt_vec inverted, fwrt_vec b) {
+    return fwrt_vwords(~FWRT_LOW_WORD(inverted) & FWRT_LOW_WORD(b),
+                       ~FWRT_HIGH_WORD(inverted) & FWRT_HIGH_WORD(b));
+}
+
+#endif
 
 FWRT_INLINE fwrt_vec fwrt_vtwice(uint64_t word) {
     return fwrt_vwords(word, word);

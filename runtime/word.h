@@ -21,10 +21,10 @@
 
 /* Promises that a pointer is a multiple of size. Some processors load other words byte by byte. */
 #if defined(__GNUC__) || defined(__clang__)
-#define fwrt_aligned(pointer, size) \
+#define FWRT_ASSUME_ALIGNED(pointer, size) \
     ((pointer) = (__typeof__(pointer))__builtin_assume_aligned(pointer, size))
 #else
-#define fwrt_aligned(pointer, size) (void)(pointer)
+#define FWRT_ASSUME_ALIGNED(pointer, size) (void)(pointer)
 #endif
 
 static inline void fwrt_set_bytes(uint8_t *bytes, uint8_t byte, size_t size) {

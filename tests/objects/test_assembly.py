@@ -119,6 +119,7 @@ def test_a_shared_library_needs_no_text_relocation_and_exports_only_the_api(work
     public = {function.name for function in bundle.functions}
     public |= {f"{bundle.prefix}_target", f"{bundle.prefix}_use_target"}
     public |= {f"{bundle.prefix}_system_rng"} if bundle.takes_rng else set()
+    public |= {f"{bundle.prefix}_self_test"} if "self_test" in bundle.manifest else set()
     assert set(run("nm", "--dynamic", "--defined-only", "-j", library).split()) == public
 
 

@@ -15,6 +15,7 @@ QUICK = [
     ("portable", "clang-14 -O0", "unoptimised", 1),
     ("avx512", "clang-14 -O0", "unoptimised", 1),
     ("portable", "clang-14 -O1", "optimised", 1),
+    ("portable", "riscv64-linux-gnu-gcc -Og", "optimised", 1),
 ]
 LONG = [
     ("portable", "clang-22 --target=thumbv6m-none-eabi -Os", "cramped", 1),
@@ -26,6 +27,7 @@ LONG = [
         for level in ("-O0", "-O2")
     ),
     ("portable", "gcc -Og", "optimised", 1),
+    ("portable", "arm-none-eabi-gcc -mcpu=cortex-m4 -Og", "optimised", 1),
     ("portable", "aarch64-linux-gnu-gcc -O3", "optimised", 1),
     ("portable", "s390x-linux-gnu-gcc -O2", "optimised", 1),
     ("portable", "arm-linux-gnueabihf-gcc -O0", "unoptimised", 2),

@@ -31,8 +31,8 @@ def test_a_missing_tool_names_its_package(monkeypatch, setting, outcome):
 
 
 def test_a_checker_hears_of_a_declassification_in_shared_routines(workshop, tmp_path):
-    (tmp_path / "common.inc").write_text("#define p_declassify(x) x\nint status = STATUS;\n")
-    (tmp_path / "target.c").write_text('#include "common.inc"\n')
+    (tmp_path / "common.inc").write_text("int status = declassify(STATUS);\n")
+    (tmp_path / "target.c").write_text('#define declassify (int)\n#include "common.inc"\n')
     (tmp_path / "checker.h").write_text("#define STATUS 0\n")
     with pytest.raises(ToolError, match="STATUS"):
         workshop.compile(None, tmp_path / "target.c", Build())

@@ -68,7 +68,7 @@ class FunctionPrinter:
             elif place.base and (size := known.get(place.buffer, 1)) > 1:
                 self.aligned[place.base] = min(size, _USEFUL_ALIGNMENT)
         if self.aligned:
-            self.dialect.short("aligned")
+            self.dialect.aliases["aligned"] = f"{self.dialect.runtime.upper()}_ASSUME_ALIGNED"
 
     def body(self, module: Module, reserved: set[str]) -> list[str]:
         taken = reserved | MACROS_OF_PLATFORMS | {name for _, name in CONTEXT.values()}

@@ -49,10 +49,10 @@ def total(terms: Iterable[Expr]) -> Expr:
 def linear_map(matrix: gf2.Matrix, vectors: Sequence[Expr], outputs: int) -> list[Expr]:
     """Result j is the sum of each vector i for which bit j of matrix[i] is set."""
     signals, network = list(vectors), gf2.network(matrix, outputs)
-    for first, second in network.sums:
-        signals.append(signals[first] ^ signals[second])
-    zero = vectors[0].builder.zero(vectors[0].size)
-    return [zero if i is None else signals[i] for i in network.outputs]
+    for one, other in network.sums:
+        signals.append(signals[one] ^ signals[other])
+    first = vectors[0]
+    return [first.builder.zero(first.size) if i is None else signals[i] for i in network.outputs]
 
 
 def keep_bytes(vector: Expr, name: str, kept: Sequence[bool]) -> Expr:

@@ -140,7 +140,11 @@ def answers(
     *lines, used = output.splitlines() or ["nothing"]
     if used != target or len(lines) != len(calls):
         raise ToolError(f"{len(lines)} of {len(calls)} calls ran on {used}, for {target}")
-    return lines
+    # What a prepared key holds is each target's own affair. The calls that use one check it.
+    return [
+        " ".join(line.split()[:2]) if case.function.prepares_a_key else line
+        for case, line in zip(calls, lines, strict=True)
+    ]
 
 
 def never_successful(calls: Sequence[Case], lines: Sequence[str]) -> dict[str, str]:

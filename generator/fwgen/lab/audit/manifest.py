@@ -39,6 +39,10 @@ class Function:
     def has_secrets(self) -> bool:
         return any(argument.secret for argument in self.arguments)
 
+    @property
+    def prepares_a_key(self) -> bool:
+        return self.kernel in _STARTERS.values()
+
     def takes(self, type_name: str) -> bool:
         return any(argument.type == type_name for argument in self.arguments)
 
