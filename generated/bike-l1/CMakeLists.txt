@@ -17,6 +17,8 @@ add_library(${library} STATIC
     src/fw_bike_l1_kem_avx2.c
     src/fw_bike_l1_kem_avx2_vpclmul.c
     src/fw_bike_l1_kem_avx512.c
+    src/fw_bike_l1_kem_neon.c
+    src/fw_bike_l1_kem_neon_sha3.c
     src/fw_bike_l1_kem_portable.c
     src/fw_bike_l1_kem_tables.c
     src/fw_bike_l1_self_test.c
@@ -52,7 +54,9 @@ endif()
 set(assembly
     src/fw_bike_l1_kem_avx2_asm.S
     src/fw_bike_l1_kem_avx2_vpclmul_asm.S
-    src/fw_bike_l1_kem_avx512_asm.S)
+    src/fw_bike_l1_kem_avx512_asm.S
+    src/fw_bike_l1_kem_neon_asm.S
+    src/fw_bike_l1_kem_neon_sha3_asm.S)
 if(FW_NO_ASM AND FW_PEACHPY)
     message(FATAL_ERROR "FW_NO_ASM and FW_PEACHPY choose different forms of the kernels. Turn one off.")
 elseif(FW_NO_ASM)

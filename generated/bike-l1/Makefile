@@ -14,15 +14,24 @@ sources = \
     src/fw_bike_l1_kem_avx2.c \
     src/fw_bike_l1_kem_avx2_vpclmul.c \
     src/fw_bike_l1_kem_avx512.c \
+    src/fw_bike_l1_kem_neon.c \
+    src/fw_bike_l1_kem_neon_sha3.c \
     src/fw_bike_l1_kem_portable.c \
     src/fw_bike_l1_kem_tables.c \
     src/fw_bike_l1_self_test.c \
     src/fw_bike_l1_system_rng.c \
     src/fw_bike_l1_kem_avx2_asm.S \
     src/fw_bike_l1_kem_avx2_vpclmul_asm.S \
-    src/fw_bike_l1_kem_avx512_asm.S
+    src/fw_bike_l1_kem_avx512_asm.S \
+    src/fw_bike_l1_kem_neon_asm.S \
+    src/fw_bike_l1_kem_neon_sha3_asm.S
 included = \
     include/fw_bike_l1.h \
+    src/fw_bike_l1_aarch64.h \
+    src/fw_bike_l1_aarch64.inc \
+    src/fw_bike_l1_aarch64_cpu.h \
+    src/fw_bike_l1_aarch64_dit.h \
+    src/fw_bike_l1_aarch64_intrinsics.h \
     src/fw_bike_l1_arithmetic.h \
     src/fw_bike_l1_assembly.inc \
     src/fw_bike_l1_atomic.h \
@@ -32,6 +41,8 @@ included = \
     src/fw_bike_l1_kem.h \
     src/fw_bike_l1_kem_avx2_common_asm.inc \
     src/fw_bike_l1_kem_avx2_common_c.inc \
+    src/fw_bike_l1_kem_neon_common_asm.inc \
+    src/fw_bike_l1_kem_neon_common_c.inc \
     src/fw_bike_l1_lanes.h \
     src/fw_bike_l1_platform.h \
     src/fw_bike_l1_product.h \

@@ -12,6 +12,8 @@ sources = files(
   'src/fw_bike_l1_kem_avx2.c',
   'src/fw_bike_l1_kem_avx2_vpclmul.c',
   'src/fw_bike_l1_kem_avx512.c',
+  'src/fw_bike_l1_kem_neon.c',
+  'src/fw_bike_l1_kem_neon_sha3.c',
   'src/fw_bike_l1_kem_portable.c',
   'src/fw_bike_l1_kem_tables.c',
   'src/fw_bike_l1_self_test.c',
@@ -22,6 +24,8 @@ if meson.get_compiler('c').get_argument_syntax() != 'msvc'
     'src/fw_bike_l1_kem_avx2_asm.S',
     'src/fw_bike_l1_kem_avx2_vpclmul_asm.S',
     'src/fw_bike_l1_kem_avx512_asm.S',
+    'src/fw_bike_l1_kem_neon_asm.S',
+    'src/fw_bike_l1_kem_neon_sha3_asm.S',
   )
 endif
 

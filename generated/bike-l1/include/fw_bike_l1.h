@@ -55,7 +55,7 @@ typedef struct fw_rng {
 /* The name of the code in use: at first, the best that the processor and the system allow. */
 const char *fw_bike_l1_target(void);
 
-/* Use that target from now on, in all threads. This bundle has portable, avx2, avx2-vpclmul, avx512.
+/* Use that target from now on, in all threads. This bundle has portable, avx2, avx2-vpclmul, avx512, neon, neon-sha3.
  * Returns FW_ERR_TARGET if it was not built or cannot run here, and FW_ERR_ARGUMENT for NULL.
  */
 int fw_bike_l1_use_target(const char *name);
@@ -293,7 +293,7 @@ int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng);
  * Ensures:  returns 0, or else an FW_ERR_ code with out zero.
  * Secret:   out, seed. No branch or address depends on them.
  * Stack:    at most 3008 bytes, of which 1984 are scratch, wiped on return. Compiled from C: 7760;
- *           for 32-bit x86 or Thumb-1, 8656; unoptimised, 47120.
+ *           for 32-bit x86 or Thumb-1, 8656; unoptimised, 56384.
  */
 int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed);
 
@@ -338,7 +338,7 @@ typedef struct fw_bike_l1_prepared_public_key {
 
 /* Opaque. It holds secrets, so wipe it when you are done. */
 typedef struct fw_bike_l1_prepared_secret_key {
-  uint8_t bytes[5386];
+  uint8_t bytes[5954];
 } fw_bike_l1_prepared_secret_key;
 
 /* Make a key pair from 64 random bytes.
@@ -421,7 +421,7 @@ int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepar
  * Ensures:  returns 0.
  * Secret:   key, sk. No branch or address depends on them.
  * Stack:    at most 2624 bytes, of which 1600 are scratch, wiped on return. Compiled from C: 7440;
- *           for 32-bit x86 or Thumb-1, 12096; unoptimised, 88016.
+ *           for 32-bit x86 or Thumb-1, 12096; unoptimised, 88032.
  */
 int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk);
 
@@ -569,7 +569,7 @@ int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_pre
  *           zero. If workspace is NULL, the result is FW_ERR_ARGUMENT and the outputs are zero.
  * Secret:   key, sk. No branch or address depends on them.
  * Stack:    at most 1024 bytes. Compiled from C: 5840; for 32-bit x86 or Thumb-1, 10688;
- *           unoptimised, 86416.
+ *           unoptimised, 86432.
  */
 int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *workspace);
 

@@ -16,16 +16,19 @@ static int fw_bike_l1_is_named(const char *name, const char *known) {
   return *name == *known;
 }
 
-#if FW_BIKE_L1_WITH_AVX2 || FW_BIKE_L1_WITH_AVX2_VPCLMUL || FW_BIKE_L1_WITH_AVX512
+#if FW_BIKE_L1_WITH_AVX2 || FW_BIKE_L1_WITH_AVX2_VPCLMUL || FW_BIKE_L1_WITH_AVX512 || FW_BIKE_L1_WITH_NEON || FW_BIKE_L1_WITH_NEON_SHA3
 
 #include "fw_bike_l1_atomic.h"
 #if FW_BIKE_L1_X86_64
 #include "fw_bike_l1_cpu.h"
 #endif
+#if FW_BIKE_L1_AARCH64
+#include "fw_bike_l1_aarch64_cpu.h"
+#endif
 
 static fw_bike_l1_atomic fw_bike_l1_chosen_target;
 
-static const char fw_bike_l1_target_names[][16] = {"", "portable", "avx2", "avx2-vpclmul", "avx512"};
+static const char fw_bike_l1_target_names[][16] = {"", "portable", "avx2", "avx2-vpclmul", "avx512", "neon", "neon-sha3"};
 
 static int fw_bike_l1_can_run(int target) {
   switch (target) {
@@ -77,6 +80,18 @@ static int fw_bike_l1_can_run(int target) {
     return fw_bike_l1_assembled_ice_lake() && (fw_bike_l1_probe_cpu() & needed) == needed;
   }
 #endif
+#if FW_BIKE_L1_WITH_NEON
+  case FW_BIKE_L1_NEON: {
+    const uint32_t needed = FW_BIKE_L1_CPU_ARM_AES;
+    return (fw_bike_l1_probe_cpu() & needed) == needed;
+  }
+#endif
+#if FW_BIKE_L1_WITH_NEON_SHA3
+  case FW_BIKE_L1_NEON_SHA3: {
+    const uint32_t needed = FW_BIKE_L1_CPU_ARM_AES | FW_BIKE_L1_CPU_ARM_SHA3;
+    return fw_bike_l1_assembled_sha3() && (fw_bike_l1_probe_cpu() & needed) == needed;
+  }
+#endif
   case FW_BIKE_L1_PORTABLE:
     return 1;
   default:
@@ -86,7 +101,7 @@ static int fw_bike_l1_can_run(int target) {
 
 int fw_bike_l1_current_target(void) {
   if (fw_bike_l1_atomic_get(&fw_bike_l1_chosen_target) == FW_BIKE_L1_UNDECIDED) {
-    int best = FW_BIKE_L1_AVX512;
+    int best = FW_BIKE_L1_NEON_SHA3;
     while (!fw_bike_l1_can_run(best)) {
       best--;
     }
@@ -102,7 +117,7 @@ int fw_bike_l1_use_target(const char *name) {
   if (name == NULL) {
     return FW_ERR_ARGUMENT;
   }
-  for (int target = FW_BIKE_L1_PORTABLE; target <= FW_BIKE_L1_AVX512; target++) {
+  for (int target = FW_BIKE_L1_PORTABLE; target <= FW_BIKE_L1_NEON_SHA3; target++) {
     if (fw_bike_l1_is_named(name, fw_bike_l1_target_names[target]) && fw_bike_l1_can_run(target)) {
       fw_bike_l1_atomic_set(&fw_bike_l1_chosen_target, target);
       return 0;

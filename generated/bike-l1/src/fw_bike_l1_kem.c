@@ -7,6 +7,7 @@
  * in a frame below its own, which holds the workspace, and wipes what the kernel left.
  */
 #include "fw_bike_l1_kem.h"
+#include "fw_bike_l1_aarch64_dit.h"
 #include "fw_bike_l1_stack.h"
 #include "fw_bike_l1_wipe.h"
 #include "fw_bike_l1_word.h"
@@ -14,6 +15,14 @@
 /* The size of the vectors in a target's kernels if they are compiled from C, or else 0. */
 static inline int fw_bike_l1_kem_c_vectors(int target) {
   switch (target) {
+#if FW_BIKE_L1_WITH_NEON_SHA3
+  case FW_BIKE_L1_NEON_SHA3:
+    return FW_BIKE_L1_ASSEMBLY ? 0 : 16;
+#endif
+#if FW_BIKE_L1_WITH_NEON
+  case FW_BIKE_L1_NEON:
+    return FW_BIKE_L1_ASSEMBLY ? 0 : 16;
+#endif
 #if FW_BIKE_L1_WITH_AVX512
   case FW_BIKE_L1_AVX512:
     return FW_BIKE_L1_ASSEMBLY ? 0 : 64;
@@ -50,6 +59,20 @@ static inline void fw_bike_l1_kem_wipe_used(uint8_t *workspace, size_t used) {
   }
 }
 
+#if FW_BIKE_L1_WITH_NEON_SHA3
+#define FW_BIKE_L1_KEM_ON_NEON_SHA3(keep, call, used) \
+  case FW_BIKE_L1_NEON_SHA3: keep call; fw_bike_l1_kem_wipe_used(workspace, used); break;
+#else
+#define FW_BIKE_L1_KEM_ON_NEON_SHA3(keep, call, used)
+#endif
+
+#if FW_BIKE_L1_WITH_NEON
+#define FW_BIKE_L1_KEM_ON_NEON(keep, call, used) \
+  case FW_BIKE_L1_NEON: keep call; fw_bike_l1_kem_wipe_used(workspace, used); break;
+#else
+#define FW_BIKE_L1_KEM_ON_NEON(keep, call, used)
+#endif
+
 #if FW_BIKE_L1_WITH_AVX512
 #define FW_BIKE_L1_KEM_ON_AVX512(keep, call, used) \
   case FW_BIKE_L1_AVX512: keep call; fw_bike_l1_kem_wipe_used(workspace, used); break;
@@ -77,9 +100,11 @@ static inline void fw_bike_l1_kem_wipe_used(uint8_t *workspace, size_t used) {
 /* Calls the target's kernel, and wipes as many bytes of the workspace as that one uses. `keep`
  * stands before the call, and takes or discards its result.
  */
-#define FW_BIKE_L1_KEM_RUN(keep, kernel, arguments, portable_uses, avx2_uses, avx2_vpclmul_uses, avx512_uses) \
+#define FW_BIKE_L1_KEM_RUN(keep, kernel, arguments, portable_uses, avx2_uses, avx2_vpclmul_uses, avx512_uses, neon_uses, neon_sha3_uses) \
   do { \
     switch (target) { \
+      FW_BIKE_L1_KEM_ON_NEON_SHA3(keep, fw_bike_l1__neon_sha3__##kernel arguments, neon_sha3_uses) \
+      FW_BIKE_L1_KEM_ON_NEON(keep, fw_bike_l1__neon__##kernel arguments, neon_uses) \
       FW_BIKE_L1_KEM_ON_AVX512(keep, fw_bike_l1__avx512__##kernel arguments, avx512_uses) \
       FW_BIKE_L1_KEM_ON_AVX2_VPCLMUL(keep, fw_bike_l1__avx2_vpclmul__##kernel arguments, avx2_vpclmul_uses) \
       FW_BIKE_L1_KEM_ON_AVX2(keep, fw_bike_l1__avx2__##kernel arguments, avx2_uses) \
@@ -100,11 +125,12 @@ static inline void fw_bike_l1_kem_wipe_used(uint8_t *workspace, size_t used) {
 /* poly_from_bytes */
 FW_BIKE_L1_KEM_STACK(poly_from_bytes, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3888, 6080, 7104) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3888, 4976, 6000) :
   FW_BIKE_L1_FRAMES(3888, 3936, 5072)));
 
 static void fw_bike_l1__run_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes, int target) {
   uint8_t *const workspace = NULL;
-  FW_BIKE_L1_KEM_RUN((void), poly_from_bytes, (out->bytes, bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
+  FW_BIKE_L1_KEM_RUN((void), poly_from_bytes, (out->bytes, bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0, 0, 0);
 }
 
 void fw_bike_l1_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes) {
@@ -112,18 +138,21 @@ void fw_bike_l1_poly_from_bytes(fw_bike_l1_poly *out, const uint8_t *bytes) {
   if (!FW_BIKE_L1_KEM_FITS(poly_from_bytes)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_poly_from_bytes(out, bytes, target);
   FW_BIKE_L1_KEM_CLEAN_UP(poly_from_bytes);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* poly_to_bytes */
 FW_BIKE_L1_KEM_STACK(poly_to_bytes, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6016, 7040) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3840, 4336, 5360) :
   FW_BIKE_L1_FRAMES(3840, 3840, 4896)));
 
 static void fw_bike_l1__run_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a, int target) {
   uint8_t *const workspace = NULL;
-  FW_BIKE_L1_KEM_RUN((void), poly_to_bytes, (bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
+  FW_BIKE_L1_KEM_RUN((void), poly_to_bytes, (bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0, 0, 0);
 }
 
 void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a) {
@@ -131,18 +160,21 @@ void fw_bike_l1_poly_to_bytes(uint8_t *bytes, const fw_bike_l1_poly *a) {
   if (!FW_BIKE_L1_KEM_FITS(poly_to_bytes)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_poly_to_bytes(bytes, a, target);
   FW_BIKE_L1_KEM_CLEAN_UP(poly_to_bytes);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* poly_add */
 FW_BIKE_L1_KEM_STACK(poly_add, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4000, 8384, 9408) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4000, 5552, 6576) :
   FW_BIKE_L1_FRAMES(4000, 4000, 5168)));
 
 static void fw_bike_l1__run_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b, int target) {
   uint8_t *const workspace = NULL;
-  FW_BIKE_L1_KEM_RUN((void), poly_add, (out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
+  FW_BIKE_L1_KEM_RUN((void), poly_add, (out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0, 0, 0);
 }
 
 void fw_bike_l1_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b) {
@@ -150,19 +182,22 @@ void fw_bike_l1_poly_add(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
   if (!FW_BIKE_L1_KEM_FITS(poly_add)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_poly_add(out, a, b, target);
   FW_BIKE_L1_KEM_CLEAN_UP(poly_add);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* poly_weight */
-FW_BIKE_L1_KEM_STACK(poly_weight, (FW_BIKE_L1_X86_64 ? 64 : 1),
+FW_BIKE_L1_KEM_STACK(poly_weight, (FW_BIKE_L1_X86_64 ? 64 : FW_BIKE_L1_AARCH64 ? 64 : 1),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3952, 7200, 8224) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 4656, 5680) :
   FW_BIKE_L1_FRAMES(3856, 3872, 4896)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_poly_weight(const fw_bike_l1_poly *a, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_weight];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, poly_weight, (a->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 64);
+  FW_BIKE_L1_KEM_RUN(result =, poly_weight, (a->bytes, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 64, 64, 64);
   return result;
 }
 
@@ -171,8 +206,10 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a) {
   if (!FW_BIKE_L1_KEM_FITS(poly_weight)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_poly_weight(a, target);
   FW_BIKE_L1_KEM_CLEAN_UP(poly_weight);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
@@ -181,11 +218,12 @@ uint32_t fw_bike_l1_poly_weight(const fw_bike_l1_poly *a) {
 /* poly_mul */
 FW_BIKE_L1_KEM_STACK(poly_mul, (FW_BIKE_L1_X86_64 ? 12608 : 8256),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6304, 183088, 361872) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6288, 52336, 69872) :
   FW_BIKE_L1_FRAMES(6288, 20448, 45664)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_mul];
-  FW_BIKE_L1_KEM_RUN((void), poly_mul, (out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables), 8256, 12608, 12608, 11328);
+  FW_BIKE_L1_KEM_RUN((void), poly_mul, (out->bytes, a->bytes, b->bytes, workspace, fw_bike_l1_kem_tables), 8256, 12608, 12608, 11328, 6848, 6848);
 }
 
 void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const fw_bike_l1_poly *b) {
@@ -193,18 +231,21 @@ void fw_bike_l1_poly_mul(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, const f
   if (!FW_BIKE_L1_KEM_FITS(poly_mul)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_poly_mul(out, a, b, target);
   FW_BIKE_L1_KEM_CLEAN_UP(poly_mul);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* poly_sqr */
 FW_BIKE_L1_KEM_STACK(poly_sqr, 3136,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4368, 21408, 22432) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4272, 10192, 11216) :
   FW_BIKE_L1_FRAMES(4272, 5136, 7008)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_sqr];
-  FW_BIKE_L1_KEM_RUN((void), poly_sqr, (out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 3136, 3136, 3136, 3136);
+  FW_BIKE_L1_KEM_RUN((void), poly_sqr, (out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 3136, 3136, 3136, 3136, 3136, 3136);
 }
 
 void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
@@ -212,18 +253,21 @@ void fw_bike_l1_poly_sqr(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
   if (!FW_BIKE_L1_KEM_FITS(poly_sqr)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_poly_sqr(out, a, target);
   FW_BIKE_L1_KEM_CLEAN_UP(poly_sqr);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* poly_sqr_k */
-FW_BIKE_L1_KEM_STACK(poly_sqr_k, (FW_BIKE_L1_X86_64 ? 9984 : 9856),
+FW_BIKE_L1_KEM_STACK(poly_sqr_k, (FW_BIKE_L1_X86_64 ? 9984 : FW_BIKE_L1_AARCH64 ? 9984 : 9856),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4720, 67552, 90112) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4640, 25600, 39152) :
   FW_BIKE_L1_FRAMES(4640, 7888, 10528)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_sqr_k];
-  FW_BIKE_L1_KEM_RUN((void), poly_sqr_k, (out->bytes, a->bytes, k, workspace, fw_bike_l1_kem_tables), 9856, 9984, 9984, 9984);
+  FW_BIKE_L1_KEM_RUN((void), poly_sqr_k, (out->bytes, a->bytes, k, workspace, fw_bike_l1_kem_tables), 9856, 9984, 9984, 9984, 9984, 9984);
 }
 
 void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint32_t k) {
@@ -231,18 +275,21 @@ void fw_bike_l1_poly_sqr_k(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, uint3
   if (!FW_BIKE_L1_KEM_FITS(poly_sqr_k)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_poly_sqr_k(out, a, k, target);
   FW_BIKE_L1_KEM_CLEAN_UP(poly_sqr_k);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* poly_inv */
-FW_BIKE_L1_KEM_STACK(poly_inv, (FW_BIKE_L1_X86_64 ? 17280 : 15680),
+FW_BIKE_L1_KEM_STACK(poly_inv, (FW_BIKE_L1_X86_64 ? 17280 : FW_BIKE_L1_AARCH64 ? 15936 : 15680),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8000, 274784, 465632) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8000, 56288, 156016) :
   FW_BIKE_L1_FRAMES(8000, 21536, 57216)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_poly_inv];
-  FW_BIKE_L1_KEM_RUN((void), poly_inv, (out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 15680, 16064, 16064, 17280);
+  FW_BIKE_L1_KEM_RUN((void), poly_inv, (out->bytes, a->bytes, workspace, fw_bike_l1_kem_tables), 15680, 16064, 16064, 17280, 15936, 15936);
 }
 
 void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
@@ -250,18 +297,21 @@ void fw_bike_l1_poly_inv(fw_bike_l1_poly *out, const fw_bike_l1_poly *a) {
   if (!FW_BIKE_L1_KEM_FITS(poly_inv)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_poly_inv(out, a, target);
   FW_BIKE_L1_KEM_CLEAN_UP(poly_inv);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* upc_at_least */
 FW_BIKE_L1_KEM_STACK(upc_at_least, 1728,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4128, 12880, 13904) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4048, 7872, 8896) :
   FW_BIKE_L1_FRAMES(4048, 4896, 5808)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, const volatile uint32_t *threshold, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_upc_at_least];
-  FW_BIKE_L1_KEM_RUN((void), upc_at_least, (out->bytes, upc, *threshold, workspace, fw_bike_l1_kem_tables), 1728, 1728, 1728, 1728);
+  FW_BIKE_L1_KEM_RUN((void), upc_at_least, (out->bytes, upc, *threshold, workspace, fw_bike_l1_kem_tables), 1728, 1728, 1728, 1728, 1728, 1728);
 }
 
 void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t threshold) {
@@ -269,20 +319,23 @@ void fw_bike_l1_upc_at_least(fw_bike_l1_poly *out, const uint8_t *upc, uint32_t 
   if (!FW_BIKE_L1_KEM_FITS(upc_at_least)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_upc_at_least(out, upc, &threshold, target);
   *(volatile uint32_t *)&threshold = 0;
   FW_BIKE_L1_KEM_CLEAN_UP(upc_at_least);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* upc_max */
 FW_BIKE_L1_KEM_STACK(upc_max, 128,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4016, 20000, 21024) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3952, 7280, 8304) :
   FW_BIKE_L1_FRAMES(3952, 4656, 5584)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_upc_max(const uint8_t *upc, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_upc_max];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, upc_max, (upc, workspace, fw_bike_l1_kem_tables), 128, 128, 128, 128);
+  FW_BIKE_L1_KEM_RUN(result =, upc_max, (upc, workspace, fw_bike_l1_kem_tables), 128, 128, 128, 128, 128, 128);
   return result;
 }
 
@@ -291,8 +344,10 @@ uint32_t fw_bike_l1_upc_max(const uint8_t *upc) {
   if (!FW_BIKE_L1_KEM_FITS(upc_max)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_upc_max(upc, target);
   FW_BIKE_L1_KEM_CLEAN_UP(upc_max);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
@@ -305,7 +360,7 @@ FW_BIKE_L1_KEM_STACK(threshold, 0,
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_threshold(const volatile uint32_t *weight, int target) {
   uint8_t *const workspace = NULL;
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, threshold, (*weight, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
+  FW_BIKE_L1_KEM_RUN(result =, threshold, (*weight, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0, 0, 0);
   return result;
 }
 
@@ -314,9 +369,11 @@ uint32_t fw_bike_l1_threshold(uint32_t weight) {
   if (!FW_BIKE_L1_KEM_FITS(threshold)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_threshold(&weight, target);
   *(volatile uint32_t *)&weight = 0;
   FW_BIKE_L1_KEM_CLEAN_UP(threshold);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
@@ -326,6 +383,7 @@ uint32_t fw_bike_l1_threshold(uint32_t weight) {
 FW_BIKE_L1_KEM_STACK(count_upc, (FW_BIKE_L1_X86_64 ? 28160 : 25344),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6112, 170416, 196960) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5168, 30160, 43600) :
   FW_BIKE_L1_FRAMES(5168, 11008, 14880)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const uint32_t *h, int target) {
@@ -336,7 +394,7 @@ static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_count_upc(uint8_t *upc, const f
   uint8_t h_bytes[284];
   fw_bike_l1_write_little_endian32(h_bytes, h, 284);
 #endif
-  FW_BIKE_L1_KEM_RUN((void), count_upc, (upc, syndrome->bytes, h_bytes, workspace, fw_bike_l1_kem_tables), 25344, 23872, 23872, 28160);
+  FW_BIKE_L1_KEM_RUN((void), count_upc, (upc, syndrome->bytes, h_bytes, workspace, fw_bike_l1_kem_tables), 25344, 23872, 23872, 28160, 23744, 23744);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h_bytes, 284);
 #endif
@@ -347,14 +405,17 @@ void fw_bike_l1_count_upc(uint8_t *upc, const fw_bike_l1_poly *syndrome, const u
   if (!FW_BIKE_L1_KEM_FITS(count_upc)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_count_upc(upc, syndrome, h, target);
   FW_BIKE_L1_KEM_CLEAN_UP(count_upc);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* update_syndrome */
-FW_BIKE_L1_KEM_STACK(update_syndrome, (FW_BIKE_L1_X86_64 ? 15872 : 8640),
+FW_BIKE_L1_KEM_STACK(update_syndrome, (FW_BIKE_L1_X86_64 ? 15872 : FW_BIKE_L1_AARCH64 ? 10112 : 8640),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6688, 183472, 362256) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4656, 52720, 70256) :
   FW_BIKE_L1_FRAMES(4656, 5168, 7600)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly *flips, const uint32_t *h, int target) {
@@ -365,7 +426,7 @@ static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_update_syndrome(fw_bike_l1_poly
   uint8_t h_bytes[284];
   fw_bike_l1_write_little_endian32(h_bytes, h, 284);
 #endif
-  FW_BIKE_L1_KEM_RUN((void), update_syndrome, (syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables), 8640, 15872, 15872, 14592);
+  FW_BIKE_L1_KEM_RUN((void), update_syndrome, (syndrome->bytes, flips->bytes, h_bytes, workspace, fw_bike_l1_kem_tables), 8640, 15872, 15872, 14592, 10112, 10112);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h_bytes, 284);
 #endif
@@ -376,14 +437,17 @@ void fw_bike_l1_update_syndrome(fw_bike_l1_poly *syndrome, const fw_bike_l1_poly
   if (!FW_BIKE_L1_KEM_FITS(update_syndrome)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_update_syndrome(syndrome, flips, h, target);
   FW_BIKE_L1_KEM_CLEAN_UP(update_syndrome);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* decode */
-FW_BIKE_L1_KEM_STACK(decode, (FW_BIKE_L1_X86_64 ? 36544 : 30784),
+FW_BIKE_L1_KEM_STACK(decode, (FW_BIKE_L1_X86_64 ? 36544 : FW_BIKE_L1_AARCH64 ? 30848 : 30784),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7696, 184480, 385312) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5632, 53504, 77248) :
   FW_BIKE_L1_FRAMES(5632, 9488, 11328)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, int target) {
@@ -401,7 +465,7 @@ static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode(fw_bike_l1_poly e[2]
   uint8_t h1_bytes[284];
   fw_bike_l1_write_little_endian32(h1_bytes, h1, 284);
 #endif
-  FW_BIKE_L1_KEM_RUN(result =, decode, ((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, workspace, fw_bike_l1_kem_tables), 30784, 31168, 31168, 36544);
+  FW_BIKE_L1_KEM_RUN(result =, decode, ((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, workspace, fw_bike_l1_kem_tables), 30784, 31168, 31168, 36544, 30848, 30848);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h0_bytes, 284);
 #endif
@@ -416,17 +480,20 @@ uint32_t fw_bike_l1_decode(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome
   if (!FW_BIKE_L1_KEM_FITS(decode)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_decode(e, syndrome, h0, h1, target);
   FW_BIKE_L1_KEM_CLEAN_UP(decode);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
 }
 
 /* decode_passes */
-FW_BIKE_L1_KEM_STACK(decode_passes, (FW_BIKE_L1_X86_64 ? 36544 : 30784),
+FW_BIKE_L1_KEM_STACK(decode_passes, (FW_BIKE_L1_X86_64 ? 36544 : FW_BIKE_L1_AARCH64 ? 30848 : 30784),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284 + 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7712, 184496, 385344) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5648, 53520, 77264) :
   FW_BIKE_L1_FRAMES(5648, 9504, 11344)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *syndrome, const uint32_t *h0, const uint32_t *h1, uint32_t passes, int target) {
@@ -444,7 +511,7 @@ static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decode_passes(fw_bike_l1_po
   uint8_t h1_bytes[284];
   fw_bike_l1_write_little_endian32(h1_bytes, h1, 284);
 #endif
-  FW_BIKE_L1_KEM_RUN(result =, decode_passes, ((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, passes, workspace, fw_bike_l1_kem_tables), 30784, 31168, 31168, 36544);
+  FW_BIKE_L1_KEM_RUN(result =, decode_passes, ((uint8_t *)e, syndrome->bytes, h0_bytes, h1_bytes, passes, workspace, fw_bike_l1_kem_tables), 30784, 31168, 31168, 36544, 30848, 30848);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(h0_bytes, 284);
 #endif
@@ -459,22 +526,25 @@ uint32_t fw_bike_l1_decode_passes(fw_bike_l1_poly e[2], const fw_bike_l1_poly *s
   if (!FW_BIKE_L1_KEM_FITS(decode_passes)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_decode_passes(e, syndrome, h0, h1, passes, target);
   FW_BIKE_L1_KEM_CLEAN_UP(decode_passes);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return (uint32_t)answer;
 }
 
 /* sample_error */
-FW_BIKE_L1_KEM_STACK(sample_error, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
+FW_BIKE_L1_KEM_STACK(sample_error, (FW_BIKE_L1_X86_64 ? 11264 : FW_BIKE_L1_AARCH64 ? 7872 : 4800),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5440, 70976, 89424) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4544, 25904, 32960) :
   FW_BIKE_L1_FRAMES(4544, 5264, 7200)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_error(uint8_t *out, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_error];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, sample_error, (out, rng, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232);
+  FW_BIKE_L1_KEM_RUN(result =, sample_error, (out, rng, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232, 7872, 7872);
   return result;
 }
 
@@ -488,8 +558,10 @@ int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng) {
     fw_bike_l1_wipe(out, 3081);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_sample_error(out, rng, target);
   FW_BIKE_L1_KEM_CLEAN_UP(sample_error);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(out, 3081);
   }
@@ -497,14 +569,15 @@ int fw_bike_l1_sample_error(uint8_t *out, const fw_rng *rng) {
 }
 
 /* sample_error_seeded */
-FW_BIKE_L1_KEM_STACK(sample_error_seeded, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
+FW_BIKE_L1_KEM_STACK(sample_error_seeded, (FW_BIKE_L1_X86_64 ? 11264 : FW_BIKE_L1_AARCH64 ? 7872 : 4800),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5440, 70976, 84752) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4544, 40352, 53520) :
   FW_BIKE_L1_FRAMES(4544, 5824, 8224)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_error_seeded(uint8_t *out, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_error_seeded];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, sample_error_seeded, (out, seed, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232);
+  FW_BIKE_L1_KEM_RUN(result =, sample_error_seeded, (out, seed, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232, 7872, 7872);
   return result;
 }
 
@@ -514,8 +587,10 @@ int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed) {
     fw_bike_l1_wipe(out, 3081);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_sample_error_seeded(out, seed, target);
   FW_BIKE_L1_KEM_CLEAN_UP(sample_error_seeded);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(out, 3081);
   }
@@ -523,9 +598,10 @@ int fw_bike_l1_sample_error_seeded(uint8_t *out, const uint8_t *seed) {
 }
 
 /* error_indices_to_bits */
-FW_BIKE_L1_KEM_STACK(error_indices_to_bits, (FW_BIKE_L1_X86_64 ? 11264 : 4800),
+FW_BIKE_L1_KEM_STACK(error_indices_to_bits, (FW_BIKE_L1_X86_64 ? 11264 : FW_BIKE_L1_AARCH64 ? 7872 : 4800),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 536) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5392, 70928, 87120) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4432, 25872, 30896) :
   FW_BIKE_L1_FRAMES(3888, 4256, 6080)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_error_indices_to_bits(uint8_t *bits, const uint32_t *indices, int target) {
@@ -536,7 +612,7 @@ static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_error_indices_to_bits(uint8_t *
   uint8_t indices_bytes[536];
   fw_bike_l1_write_little_endian32(indices_bytes, indices, 536);
 #endif
-  FW_BIKE_L1_KEM_RUN((void), error_indices_to_bits, (bits, indices_bytes, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232);
+  FW_BIKE_L1_KEM_RUN((void), error_indices_to_bits, (bits, indices_bytes, workspace, fw_bike_l1_kem_tables), 4800, 11264, 11264, 7232, 7872, 7872);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(indices_bytes, 536);
 #endif
@@ -547,18 +623,21 @@ void fw_bike_l1_error_indices_to_bits(uint8_t *bits, const uint32_t *indices) {
   if (!FW_BIKE_L1_KEM_FITS(error_indices_to_bits)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_error_indices_to_bits(bits, indices, target);
   FW_BIKE_L1_KEM_CLEAN_UP(error_indices_to_bits);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* error_bits_to_indices */
 FW_BIKE_L1_KEM_STACK(error_bits_to_indices, 13824,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4640, 19360, 24960) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4480, 12128, 14304) :
   FW_BIKE_L1_FRAMES(4480, 6416, 8128)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_error_bits_to_indices(uint32_t *indices, const uint8_t *bits, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_error_bits_to_indices];
-  FW_BIKE_L1_KEM_RUN((void), error_bits_to_indices, ((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables), 13824, 13824, 13824, 13824);
+  FW_BIKE_L1_KEM_RUN((void), error_bits_to_indices, ((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables), 13824, 13824, 13824, 13824, 13824, 13824);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_to_host_order32(indices, 536);
 #endif
@@ -569,19 +648,22 @@ void fw_bike_l1_error_bits_to_indices(uint32_t *indices, const uint8_t *bits) {
   if (!FW_BIKE_L1_KEM_FITS(error_bits_to_indices)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_error_bits_to_indices(indices, bits, target);
   FW_BIKE_L1_KEM_CLEAN_UP(error_bits_to_indices);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* sample_key */
-FW_BIKE_L1_KEM_STACK(sample_key, (FW_BIKE_L1_X86_64 ? 1408 : 1344),
+FW_BIKE_L1_KEM_STACK(sample_key, (FW_BIKE_L1_X86_64 ? 1408 : FW_BIKE_L1_AARCH64 ? 1408 : 1344),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4736, 19632, 28560) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4544, 10224, 13248) :
   FW_BIKE_L1_FRAMES(4544, 5216, 7136)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_key(uint32_t *out, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_key];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, sample_key, ((uint8_t *)out, rng, workspace, fw_bike_l1_kem_tables), 1344, 1408, 1408, 1408);
+  FW_BIKE_L1_KEM_RUN(result =, sample_key, ((uint8_t *)out, rng, workspace, fw_bike_l1_kem_tables), 1344, 1408, 1408, 1408, 1408, 1408);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_to_host_order32(out, 284);
 #endif
@@ -598,8 +680,10 @@ int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng) {
     fw_bike_l1_wipe(out, 284);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_sample_key(out, rng, target);
   FW_BIKE_L1_KEM_CLEAN_UP(sample_key);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(out, 284);
   }
@@ -609,12 +693,13 @@ int fw_bike_l1_sample_key(uint32_t *out, const fw_rng *rng) {
 /* sample_key_seeded */
 FW_BIKE_L1_KEM_STACK(sample_key_seeded, (FW_BIKE_L1_X86_64 ? 1984 : 1856),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4752, 27472, 44112) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4544, 40336, 53376) :
   FW_BIKE_L1_FRAMES(4544, 5776, 8160)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_sample_key_seeded(uint32_t *out, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_sample_key_seeded];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, sample_key_seeded, ((uint8_t *)out, seed, workspace, fw_bike_l1_kem_tables), 1856, 1984, 1984, 1792);
+  FW_BIKE_L1_KEM_RUN(result =, sample_key_seeded, ((uint8_t *)out, seed, workspace, fw_bike_l1_kem_tables), 1856, 1984, 1984, 1792, 1792, 1792);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_to_host_order32(out, 284);
 #endif
@@ -627,8 +712,10 @@ int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed) {
     fw_bike_l1_wipe(out, 284);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_sample_key_seeded(out, seed, target);
   FW_BIKE_L1_KEM_CLEAN_UP(sample_key_seeded);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(out, 284);
   }
@@ -636,9 +723,10 @@ int fw_bike_l1_sample_key_seeded(uint32_t *out, const uint8_t *seed) {
 }
 
 /* key_indices_to_bits */
-FW_BIKE_L1_KEM_STACK(key_indices_to_bits, (FW_BIKE_L1_X86_64 ? 6144 : 3008),
+FW_BIKE_L1_KEM_STACK(key_indices_to_bits, (FW_BIKE_L1_X86_64 ? 6144 : FW_BIKE_L1_AARCH64 ? 4288 : 3008),
   (FW_BIKE_L1_LITTLE_ENDIAN ? 0 : 284) +
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5392, 76704, 88416) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4432, 25872, 30912) :
   FW_BIKE_L1_FRAMES(3888, 4272, 6096)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_key_indices_to_bits(uint8_t *bits, const uint32_t *indices, int target) {
@@ -649,7 +737,7 @@ static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_key_indices_to_bits(uint8_t *bi
   uint8_t indices_bytes[284];
   fw_bike_l1_write_little_endian32(indices_bytes, indices, 284);
 #endif
-  FW_BIKE_L1_KEM_RUN((void), key_indices_to_bits, (bits, indices_bytes, workspace, fw_bike_l1_kem_tables), 3008, 6144, 6144, 4160);
+  FW_BIKE_L1_KEM_RUN((void), key_indices_to_bits, (bits, indices_bytes, workspace, fw_bike_l1_kem_tables), 3008, 6144, 6144, 4160, 4288, 4288);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_wipe(indices_bytes, 284);
 #endif
@@ -660,18 +748,21 @@ void fw_bike_l1_key_indices_to_bits(uint8_t *bits, const uint32_t *indices) {
   if (!FW_BIKE_L1_KEM_FITS(key_indices_to_bits)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_key_indices_to_bits(bits, indices, target);
   FW_BIKE_L1_KEM_CLEAN_UP(key_indices_to_bits);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* key_bits_to_indices */
 FW_BIKE_L1_KEM_STACK(key_bits_to_indices, 7168,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4640, 19360, 24960) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4480, 12128, 14304) :
   FW_BIKE_L1_FRAMES(4480, 6416, 8128)));
 
 static FW_BIKE_L1_OWN_FRAME void fw_bike_l1__run_key_bits_to_indices(uint32_t *indices, const uint8_t *bits, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_key_bits_to_indices];
-  FW_BIKE_L1_KEM_RUN((void), key_bits_to_indices, ((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables), 7168, 7168, 7168, 7168);
+  FW_BIKE_L1_KEM_RUN((void), key_bits_to_indices, ((uint8_t *)indices, bits, workspace, fw_bike_l1_kem_tables), 7168, 7168, 7168, 7168, 7168, 7168);
 #if !FW_BIKE_L1_LITTLE_ENDIAN
   fw_bike_l1_to_host_order32(indices, 284);
 #endif
@@ -682,19 +773,22 @@ void fw_bike_l1_key_bits_to_indices(uint32_t *indices, const uint8_t *bits) {
   if (!FW_BIKE_L1_KEM_FITS(key_bits_to_indices)) {
     FW_BIKE_L1_STOP();
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   fw_bike_l1__run_key_bits_to_indices(indices, bits, target);
   FW_BIKE_L1_KEM_CLEAN_UP(key_bits_to_indices);
+  fw_bike_l1_restore_dit(changed_dit);
 }
 
 /* keypair_seeded */
-FW_BIKE_L1_KEM_STACK(keypair_seeded, (FW_BIKE_L1_X86_64 ? 20352 : 18816),
+FW_BIKE_L1_KEM_STACK(keypair_seeded, (FW_BIKE_L1_X86_64 ? 20352 : FW_BIKE_L1_AARCH64 ? 19008 : 18816),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 274736, 472336) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 56368, 164128) :
   FW_BIKE_L1_FRAMES(8016, 21552, 59456)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_keypair_seeded];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19200, 19200, 20352);
+  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19200, 19200, 20352, 19008, 19008);
   return result;
 }
 
@@ -705,8 +799,10 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_keypair_seeded(pk, sk, seed, target);
   FW_BIKE_L1_KEM_CLEAN_UP(keypair_seeded);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
@@ -715,14 +811,15 @@ int fw_bike_l1_keypair_seeded(uint8_t *pk, uint8_t *sk, const uint8_t *seed) {
 }
 
 /* keypair */
-FW_BIKE_L1_KEM_STACK(keypair, (FW_BIKE_L1_X86_64 ? 20480 : 18880),
+FW_BIKE_L1_KEM_STACK(keypair, (FW_BIKE_L1_X86_64 ? 20480 : FW_BIKE_L1_AARCH64 ? 19136 : 18880),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8208, 274928, 472528) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8208, 56560, 164320) :
   FW_BIKE_L1_FRAMES(8208, 21744, 59648)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_keypair];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19328, 19328, 20480);
+  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19328, 19328, 20480, 19136, 19136);
   return result;
 }
 
@@ -738,8 +835,10 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_keypair(pk, sk, rng, target);
   FW_BIKE_L1_KEM_CLEAN_UP(keypair);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
@@ -748,14 +847,15 @@ int fw_bike_l1_keypair(uint8_t *pk, uint8_t *sk, const fw_rng *rng) {
 }
 
 /* encaps_seeded */
-FW_BIKE_L1_KEM_STACK(encaps_seeded, (FW_BIKE_L1_X86_64 ? 19136 : 14272),
+FW_BIKE_L1_KEM_STACK(encaps_seeded, (FW_BIKE_L1_X86_64 ? 19136 : FW_BIKE_L1_AARCH64 ? 14400 : 14272),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6736, 183520, 362304) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5024, 52768, 70304) :
   FW_BIKE_L1_FRAMES(5024, 6768, 9568)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_seeded];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 19136, 19136, 17856);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 19136, 19136, 17856, 14400, 14400);
   return result;
 }
 
@@ -766,8 +866,10 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_encaps_seeded(ct, ss, pk, seed, target);
   FW_BIKE_L1_KEM_CLEAN_UP(encaps_seeded);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
@@ -776,14 +878,15 @@ int fw_bike_l1_encaps_seeded(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const 
 }
 
 /* encaps */
-FW_BIKE_L1_KEM_STACK(encaps, (FW_BIKE_L1_X86_64 ? 19264 : 14336),
+FW_BIKE_L1_KEM_STACK(encaps, (FW_BIKE_L1_X86_64 ? 19264 : FW_BIKE_L1_AARCH64 ? 14528 : 14336),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6944, 183728, 362512) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5232, 52976, 70512) :
   FW_BIKE_L1_FRAMES(5232, 6976, 9776)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 19264, 19264, 17984);
+  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 19264, 19264, 17984, 14528, 14528);
   return result;
 }
 
@@ -799,8 +902,10 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_encaps(ct, ss, pk, rng, target);
   FW_BIKE_L1_KEM_CLEAN_UP(encaps);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
@@ -811,12 +916,13 @@ int fw_bike_l1_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng 
 /* decaps */
 FW_BIKE_L1_KEM_STACK(decaps, (FW_BIKE_L1_X86_64 ? 36736 : 33984),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7760, 184544, 381488) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5696, 53648, 75808) :
   FW_BIKE_L1_FRAMES(5696, 9312, 12368)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decaps];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, decaps, (ss, ct, sk, workspace, fw_bike_l1_kem_tables), 33984, 31360, 31360, 36736);
+  FW_BIKE_L1_KEM_RUN(result =, decaps, (ss, ct, sk, workspace, fw_bike_l1_kem_tables), 33984, 31360, 31360, 36736, 31040, 31040);
   return result;
 }
 
@@ -826,8 +932,10 @@ int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_decaps(ss, ct, sk, target);
   FW_BIKE_L1_KEM_CLEAN_UP(decaps);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
@@ -835,14 +943,15 @@ int fw_bike_l1_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
 }
 
 /* prepare_public_key */
-FW_BIKE_L1_KEM_STACK(prepare_public_key, (FW_BIKE_L1_X86_64 ? 64 : 1),
+FW_BIKE_L1_KEM_STACK(prepare_public_key, (FW_BIKE_L1_X86_64 ? 64 : FW_BIKE_L1_AARCH64 ? 64 : 1),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4064, 6256, 7280) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4064, 5152, 6176) :
   FW_BIKE_L1_FRAMES(4064, 4112, 5248)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_prepare_public_key];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, prepare_public_key, (key->bytes, pk, workspace, fw_bike_l1_kem_tables), 0, 64, 64, 64);
+  FW_BIKE_L1_KEM_RUN(result =, prepare_public_key, (key->bytes, pk, workspace, fw_bike_l1_kem_tables), 0, 64, 64, 64, 64, 64);
   return result;
 }
 
@@ -852,8 +961,10 @@ int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uin
     fw_bike_l1_wipe(key, 1600);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_prepare_public_key(key, pk, target);
   FW_BIKE_L1_KEM_CLEAN_UP(prepare_public_key);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(key, 1600);
   }
@@ -861,14 +972,15 @@ int fw_bike_l1_prepare_public_key(fw_bike_l1_prepared_public_key *key, const uin
 }
 
 /* encaps_prepared_seeded */
-FW_BIKE_L1_KEM_STACK(encaps_prepared_seeded, (FW_BIKE_L1_X86_64 ? 17472 : 12672),
+FW_BIKE_L1_KEM_STACK(encaps_prepared_seeded, (FW_BIKE_L1_X86_64 ? 17472 : FW_BIKE_L1_AARCH64 ? 12736 : 12672),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6720, 183504, 362288) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5008, 52752, 70288) :
   FW_BIKE_L1_FRAMES(5008, 6752, 9552)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_prepared_seeded];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 17472, 17472, 16192);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 17472, 17472, 16192, 12736, 12736);
   return result;
 }
 
@@ -879,8 +991,10 @@ int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_encaps_prepared_seeded(ct, ss, key, seed, target);
   FW_BIKE_L1_KEM_CLEAN_UP(encaps_prepared_seeded);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
@@ -889,14 +1003,15 @@ int fw_bike_l1_encaps_prepared_seeded(uint8_t *ct, uint8_t *ss, const fw_bike_l1
 }
 
 /* encaps_prepared */
-FW_BIKE_L1_KEM_STACK(encaps_prepared, (FW_BIKE_L1_X86_64 ? 17600 : 12736),
+FW_BIKE_L1_KEM_STACK(encaps_prepared, (FW_BIKE_L1_X86_64 ? 17600 : FW_BIKE_L1_AARCH64 ? 12864 : 12736),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6928, 183712, 362496) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5216, 52960, 70496) :
   FW_BIKE_L1_FRAMES(5216, 6960, 9760)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_encaps_prepared];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 17600, 17600, 16320);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 17600, 17600, 16320, 12864, 12864);
   return result;
 }
 
@@ -912,8 +1027,10 @@ int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepar
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_encaps_prepared(ct, ss, key, rng, target);
   FW_BIKE_L1_KEM_CLEAN_UP(encaps_prepared);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
@@ -922,27 +1039,30 @@ int fw_bike_l1_encaps_prepared(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepar
 }
 
 /* prepare_secret_key */
-FW_BIKE_L1_KEM_STACK(prepare_secret_key, (FW_BIKE_L1_X86_64 ? 1600 : 1408),
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4816, 73072, 85392) :
-  FW_BIKE_L1_FRAMES(4816, 9664, 11680)));
+FW_BIKE_L1_KEM_STACK(prepare_secret_key, (FW_BIKE_L1_X86_64 ? 1600 : FW_BIKE_L1_AARCH64 ? 1472 : 1408),
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4816, 73072, 85408) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4816, 30032, 33056) :
+  FW_BIKE_L1_FRAMES(4816, 9664, 11696)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_prepare_secret_key];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, prepare_secret_key, (key->bytes, sk, workspace, fw_bike_l1_kem_tables), 1408, 1472, 1472, 1600);
+  FW_BIKE_L1_KEM_RUN(result =, prepare_secret_key, (key->bytes, sk, workspace, fw_bike_l1_kem_tables), 1408, 1472, 1472, 1600, 1472, 1472);
   return result;
 }
 
 int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk) {
   const int target = fw_bike_l1_current_target();
   if (!FW_BIKE_L1_KEM_FITS(prepare_secret_key)) {
-    fw_bike_l1_wipe(key, 5386);
+    fw_bike_l1_wipe(key, 5954);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_prepare_secret_key(key, sk, target);
   FW_BIKE_L1_KEM_CLEAN_UP(prepare_secret_key);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
-    fw_bike_l1_wipe(key, 5386);
+    fw_bike_l1_wipe(key, 5954);
   }
   return -(int)result;
 }
@@ -950,12 +1070,13 @@ int fw_bike_l1_prepare_secret_key(fw_bike_l1_prepared_secret_key *key, const uin
 /* decaps_prepared */
 FW_BIKE_L1_KEM_STACK(decaps_prepared, (FW_BIKE_L1_X86_64 ? 36096 : 33408),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7904, 184688, 381632) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5840, 53792, 75952) :
   FW_BIKE_L1_FRAMES(5840, 7440, 12512)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_decaps_prepared];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, decaps_prepared, (ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables), 33408, 30720, 30720, 36096);
+  FW_BIKE_L1_KEM_RUN(result =, decaps_prepared, (ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables), 33408, 30720, 30720, 36096, 30464, 30464);
   return result;
 }
 
@@ -965,8 +1086,10 @@ int fw_bike_l1_decaps_prepared(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_decaps_prepared(ss, ct, key, target);
   FW_BIKE_L1_KEM_CLEAN_UP(decaps_prepared);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
@@ -980,7 +1103,7 @@ FW_BIKE_L1_KEM_STACK(check_public_key, 0,
 static uint64_t fw_bike_l1__run_check_public_key(const uint8_t *pk, int target) {
   uint8_t *const workspace = NULL;
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, check_public_key, (pk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
+  FW_BIKE_L1_KEM_RUN(result =, check_public_key, (pk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0, 0, 0);
   return result;
 }
 
@@ -989,8 +1112,10 @@ int fw_bike_l1_check_public_key(const uint8_t *pk) {
   if (!FW_BIKE_L1_KEM_FITS(check_public_key)) {
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_check_public_key(pk, target);
   FW_BIKE_L1_KEM_CLEAN_UP(check_public_key);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
@@ -999,12 +1124,13 @@ int fw_bike_l1_check_public_key(const uint8_t *pk) {
 /* check_secret_key */
 FW_BIKE_L1_KEM_STACK(check_secret_key, (FW_BIKE_L1_X86_64 ? 17600 : 13184),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6896, 183680, 373744) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6800, 52704, 73376) :
   FW_BIKE_L1_FRAMES(6800, 20960, 46880)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_secret_key(const uint8_t *sk, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_check_secret_key];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 17600, 17600, 16384);
+  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 17600, 17600, 16384, 11904, 11904);
   return result;
 }
 
@@ -1013,8 +1139,10 @@ int fw_bike_l1_check_secret_key(const uint8_t *sk) {
   if (!FW_BIKE_L1_KEM_FITS(check_secret_key)) {
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_check_secret_key(sk, target);
   FW_BIKE_L1_KEM_CLEAN_UP(check_secret_key);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
@@ -1023,12 +1151,13 @@ int fw_bike_l1_check_secret_key(const uint8_t *sk) {
 /* secret_key_to_short */
 FW_BIKE_L1_KEM_STACK(secret_key_to_short, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6064, 7088) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3840, 4896, 5920) :
   FW_BIKE_L1_FRAMES(3840, 3872, 4992)));
 
 static uint64_t fw_bike_l1__run_secret_key_to_short(uint8_t *short_key, const uint8_t *sk, int target) {
   uint8_t *const workspace = NULL;
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, secret_key_to_short, (short_key, sk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_to_short, (short_key, sk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0, 0, 0);
   return result;
 }
 
@@ -1038,8 +1167,10 @@ int fw_bike_l1_secret_key_to_short(uint8_t *short_key, const uint8_t *sk) {
     fw_bike_l1_wipe(short_key, 3114);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_secret_key_to_short(short_key, sk, target);
   FW_BIKE_L1_KEM_CLEAN_UP(secret_key_to_short);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(short_key, 3114);
   }
@@ -1047,14 +1178,15 @@ int fw_bike_l1_secret_key_to_short(uint8_t *short_key, const uint8_t *sk) {
 }
 
 /* secret_key_from_short */
-FW_BIKE_L1_KEM_STACK(secret_key_from_short, (FW_BIKE_L1_X86_64 ? 25600 : 24064),
+FW_BIKE_L1_KEM_STACK(secret_key_from_short, (FW_BIKE_L1_X86_64 ? 25600 : FW_BIKE_L1_AARCH64 ? 24256 : 24064),
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 274848, 474160) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 56352, 158176) :
   FW_BIKE_L1_FRAMES(8016, 21552, 57856)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_from_short(uint8_t *sk, const uint8_t *short_key, int target) {
   FW_BIKE_L1_ALIGNED uint8_t workspace[FW_BIKE_L1__SCRATCH_secret_key_from_short];
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24448, 24448, 25600);
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24448, 24448, 25600, 24256, 24256);
   return result;
 }
 
@@ -1064,8 +1196,10 @@ int fw_bike_l1_secret_key_from_short(uint8_t *sk, const uint8_t *short_key) {
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_secret_key_from_short(sk, short_key, target);
   FW_BIKE_L1_KEM_CLEAN_UP(secret_key_from_short);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
@@ -1074,12 +1208,13 @@ int fw_bike_l1_secret_key_from_short(uint8_t *sk, const uint8_t *short_key) {
 /* keypair_seeded_ws */
 FW_BIKE_L1_KEM_STACK(keypair_seeded_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 274736, 472336) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 56368, 164128) :
   FW_BIKE_L1_FRAMES(8016, 21552, 59456)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19200, 19200, 20352);
+  FW_BIKE_L1_KEM_RUN(result =, keypair_seeded, (pk, sk, seed, workspace, fw_bike_l1_kem_tables), 18816, 19200, 19200, 20352, 19008, 19008);
   return result;
 }
 
@@ -1095,8 +1230,10 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_keypair_seeded_ws(pk, sk, seed, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(keypair_seeded_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
@@ -1107,12 +1244,13 @@ int fw_bike_l1_keypair_seeded_ws(uint8_t *pk, uint8_t *sk, const uint8_t *seed, 
 /* keypair_ws */
 FW_BIKE_L1_KEM_STACK(keypair_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8208, 274928, 472528) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8208, 56560, 164320) :
   FW_BIKE_L1_FRAMES(8208, 21744, 59648)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19328, 19328, 20480);
+  FW_BIKE_L1_KEM_RUN(result =, keypair, (pk, sk, rng, workspace, fw_bike_l1_kem_tables), 18880, 19328, 19328, 20480, 19136, 19136);
   return result;
 }
 
@@ -1128,8 +1266,10 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_keypair_ws(pk, sk, rng, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(keypair_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(pk, 1541);
     fw_bike_l1_wipe(sk, 5223);
@@ -1140,12 +1280,13 @@ int fw_bike_l1_keypair_ws(uint8_t *pk, uint8_t *sk, const fw_rng *rng, void *wor
 /* encaps_seeded_ws */
 FW_BIKE_L1_KEM_STACK(encaps_seeded_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6736, 183520, 362304) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5024, 52768, 70304) :
   FW_BIKE_L1_FRAMES(5024, 6768, 9568)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 19136, 19136, 17856);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_seeded, (ct, ss, pk, seed, workspace, fw_bike_l1_kem_tables), 14272, 19136, 19136, 17856, 14400, 14400);
   return result;
 }
 
@@ -1161,8 +1302,10 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_encaps_seeded_ws(ct, ss, pk, seed, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(encaps_seeded_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
@@ -1173,12 +1316,13 @@ int fw_bike_l1_encaps_seeded_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, con
 /* encaps_ws */
 FW_BIKE_L1_KEM_STACK(encaps_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6944, 183728, 362512) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5232, 52976, 70512) :
   FW_BIKE_L1_FRAMES(5232, 6976, 9776)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_rng *rng, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 19264, 19264, 17984);
+  FW_BIKE_L1_KEM_RUN(result =, encaps, (ct, ss, pk, rng, workspace, fw_bike_l1_kem_tables), 14336, 19264, 19264, 17984, 14528, 14528);
   return result;
 }
 
@@ -1194,8 +1338,10 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_encaps_ws(ct, ss, pk, rng, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(encaps_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
@@ -1206,12 +1352,13 @@ int fw_bike_l1_encaps_ws(uint8_t *ct, uint8_t *ss, const uint8_t *pk, const fw_r
 /* decaps_ws */
 FW_BIKE_L1_KEM_STACK(decaps_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7760, 184544, 381488) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5696, 53648, 75808) :
   FW_BIKE_L1_FRAMES(5696, 9312, 12368)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, decaps, (ss, ct, sk, workspace, fw_bike_l1_kem_tables), 33984, 31360, 31360, 36736);
+  FW_BIKE_L1_KEM_RUN(result =, decaps, (ss, ct, sk, workspace, fw_bike_l1_kem_tables), 33984, 31360, 31360, 36736, 31040, 31040);
   return result;
 }
 
@@ -1225,8 +1372,10 @@ int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_decaps_ws(ss, ct, sk, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(decaps_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
@@ -1236,12 +1385,13 @@ int fw_bike_l1_decaps_ws(uint8_t *ss, const uint8_t *ct, const uint8_t *sk, void
 /* prepare_public_key_ws */
 FW_BIKE_L1_KEM_STACK(prepare_public_key_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4064, 6256, 7280) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4064, 5152, 6176) :
   FW_BIKE_L1_FRAMES(4064, 4112, 5248)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const uint8_t *pk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, prepare_public_key, (key->bytes, pk, workspace, fw_bike_l1_kem_tables), 0, 64, 64, 64);
+  FW_BIKE_L1_KEM_RUN(result =, prepare_public_key, (key->bytes, pk, workspace, fw_bike_l1_kem_tables), 0, 64, 64, 64, 64, 64);
   return result;
 }
 
@@ -1255,8 +1405,10 @@ int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const 
     fw_bike_l1_wipe(key, 1600);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_prepare_public_key_ws(key, pk, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(prepare_public_key_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(key, 1600);
   }
@@ -1266,12 +1418,13 @@ int fw_bike_l1_prepare_public_key_ws(fw_bike_l1_prepared_public_key *key, const 
 /* encaps_prepared_seeded_ws */
 FW_BIKE_L1_KEM_STACK(encaps_prepared_seeded_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6720, 183504, 362288) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5008, 52752, 70288) :
   FW_BIKE_L1_FRAMES(5008, 6752, 9552)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const uint8_t *seed, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 17472, 17472, 16192);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared_seeded, (ct, ss, key->bytes, seed, workspace, fw_bike_l1_kem_tables), 12672, 17472, 17472, 16192, 12736, 12736);
   return result;
 }
 
@@ -1287,8 +1440,10 @@ int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_encaps_prepared_seeded_ws(ct, ss, key, seed, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(encaps_prepared_seeded_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
@@ -1299,12 +1454,13 @@ int fw_bike_l1_encaps_prepared_seeded_ws(uint8_t *ct, uint8_t *ss, const fw_bike
 /* encaps_prepared_ws */
 FW_BIKE_L1_KEM_STACK(encaps_prepared_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6928, 183712, 362496) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5216, 52960, 70496) :
   FW_BIKE_L1_FRAMES(5216, 6960, 9760)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_prepared_public_key *key, const fw_rng *rng, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 17600, 17600, 16320);
+  FW_BIKE_L1_KEM_RUN(result =, encaps_prepared, (ct, ss, key->bytes, rng, workspace, fw_bike_l1_kem_tables), 12736, 17600, 17600, 16320, 12864, 12864);
   return result;
 }
 
@@ -1320,8 +1476,10 @@ int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_pre
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_encaps_prepared_ws(ct, ss, key, rng, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(encaps_prepared_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ct, 1573);
     fw_bike_l1_wipe(ss, 32);
@@ -1331,30 +1489,33 @@ int fw_bike_l1_encaps_prepared_ws(uint8_t *ct, uint8_t *ss, const fw_bike_l1_pre
 
 /* prepare_secret_key_ws */
 FW_BIKE_L1_KEM_STACK(prepare_secret_key_ws, 0,
-  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4816, 73072, 85392) :
-  FW_BIKE_L1_FRAMES(4816, 9664, 11680)));
+  (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4816, 73072, 85408) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(4816, 30032, 33056) :
+  FW_BIKE_L1_FRAMES(4816, 9664, 11696)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, prepare_secret_key, (key->bytes, sk, workspace, fw_bike_l1_kem_tables), 1408, 1472, 1472, 1600);
+  FW_BIKE_L1_KEM_RUN(result =, prepare_secret_key, (key->bytes, sk, workspace, fw_bike_l1_kem_tables), 1408, 1472, 1472, 1600, 1472, 1472);
   return result;
 }
 
 int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const uint8_t *sk, void *workspace) {
   const int target = fw_bike_l1_current_target();
   if (workspace == NULL) {
-    fw_bike_l1_wipe(key, 5386);
+    fw_bike_l1_wipe(key, 5954);
     return FW_ERR_ARGUMENT;
   }
   if (!FW_BIKE_L1_KEM_FITS(prepare_secret_key_ws)) {
-    fw_bike_l1_wipe(key, 5386);
+    fw_bike_l1_wipe(key, 5954);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_prepare_secret_key_ws(key, sk, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(prepare_secret_key_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
-    fw_bike_l1_wipe(key, 5386);
+    fw_bike_l1_wipe(key, 5954);
   }
   return -(int)result;
 }
@@ -1362,12 +1523,13 @@ int fw_bike_l1_prepare_secret_key_ws(fw_bike_l1_prepared_secret_key *key, const 
 /* decaps_prepared_ws */
 FW_BIKE_L1_KEM_STACK(decaps_prepared_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(7904, 184688, 381632) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(5840, 53792, 75952) :
   FW_BIKE_L1_FRAMES(5840, 7440, 12512)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_l1_prepared_secret_key *key, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, decaps_prepared, (ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables), 33408, 30720, 30720, 36096);
+  FW_BIKE_L1_KEM_RUN(result =, decaps_prepared, (ss, ct, key->bytes, workspace, fw_bike_l1_kem_tables), 33408, 30720, 30720, 36096, 30464, 30464);
   return result;
 }
 
@@ -1381,8 +1543,10 @@ int fw_bike_l1_decaps_prepared_ws(uint8_t *ss, const uint8_t *ct, const fw_bike_
     fw_bike_l1_wipe(ss, 32);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_decaps_prepared_ws(ss, ct, key, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(decaps_prepared_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(ss, 32);
   }
@@ -1396,7 +1560,7 @@ FW_BIKE_L1_KEM_STACK(check_public_key_ws, 0,
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_public_key_ws(const uint8_t *pk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, check_public_key, (pk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
+  FW_BIKE_L1_KEM_RUN(result =, check_public_key, (pk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0, 0, 0);
   return result;
 }
 
@@ -1408,8 +1572,10 @@ int fw_bike_l1_check_public_key_ws(const uint8_t *pk, void *workspace) {
   if (!FW_BIKE_L1_KEM_FITS(check_public_key_ws)) {
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_check_public_key_ws(pk, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(check_public_key_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
@@ -1418,12 +1584,13 @@ int fw_bike_l1_check_public_key_ws(const uint8_t *pk, void *workspace) {
 /* check_secret_key_ws */
 FW_BIKE_L1_KEM_STACK(check_secret_key_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6896, 183680, 373744) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(6800, 52704, 73376) :
   FW_BIKE_L1_FRAMES(6800, 20960, 46880)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_check_secret_key_ws(const uint8_t *sk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 17600, 17600, 16384);
+  FW_BIKE_L1_KEM_RUN(result =, check_secret_key, (sk, workspace, fw_bike_l1_kem_tables), 13184, 17600, 17600, 16384, 11904, 11904);
   return result;
 }
 
@@ -1435,8 +1602,10 @@ int fw_bike_l1_check_secret_key_ws(const uint8_t *sk, void *workspace) {
   if (!FW_BIKE_L1_KEM_FITS(check_secret_key_ws)) {
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_check_secret_key_ws(sk, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(check_secret_key_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;
@@ -1445,12 +1614,13 @@ int fw_bike_l1_check_secret_key_ws(const uint8_t *sk, void *workspace) {
 /* secret_key_to_short_ws */
 FW_BIKE_L1_KEM_STACK(secret_key_to_short_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3856, 6064, 7088) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(3840, 4896, 5920) :
   FW_BIKE_L1_FRAMES(3840, 3872, 4992)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, secret_key_to_short, (short_key, sk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0);
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_to_short, (short_key, sk, workspace, fw_bike_l1_kem_tables), 0, 0, 0, 0, 0, 0);
   return result;
 }
 
@@ -1464,8 +1634,10 @@ int fw_bike_l1_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, voi
     fw_bike_l1_wipe(short_key, 3114);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   const uint64_t result = fw_bike_l1__run_secret_key_to_short_ws(short_key, sk, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(secret_key_to_short_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   if (result != 0) {
     fw_bike_l1_wipe(short_key, 3114);
   }
@@ -1475,12 +1647,13 @@ int fw_bike_l1_secret_key_to_short_ws(uint8_t *short_key, const uint8_t *sk, voi
 /* secret_key_from_short_ws */
 FW_BIKE_L1_KEM_STACK(secret_key_from_short_ws, 0,
   (FW_BIKE_L1_X86_64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 274848, 474160) :
+  FW_BIKE_L1_AARCH64 && !FW_BIKE_L1_ASSEMBLY ? FW_BIKE_L1_FRAMES(8016, 56352, 158176) :
   FW_BIKE_L1_FRAMES(8016, 21552, 57856)));
 
 static FW_BIKE_L1_OWN_FRAME uint64_t fw_bike_l1__run_secret_key_from_short_ws(uint8_t *sk, const uint8_t *short_key, void *lent, int target) {
   uint8_t *const workspace = (uint8_t *)lent + ((0 - (uintptr_t)lent) & 63);
   uint64_t result;
-  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24448, 24448, 25600);
+  FW_BIKE_L1_KEM_RUN(result =, secret_key_from_short, (sk, short_key, workspace, fw_bike_l1_kem_tables), 24064, 24448, 24448, 25600, 24256, 24256);
   return result;
 }
 
@@ -1494,8 +1667,10 @@ int fw_bike_l1_secret_key_from_short_ws(uint8_t *sk, const uint8_t *short_key, v
     fw_bike_l1_wipe(sk, 5223);
     return FW_ERR_STACK;
   }
+  const int changed_dit = fw_bike_l1_set_dit();
   volatile uint64_t result = fw_bike_l1__run_secret_key_from_short_ws(sk, short_key, workspace, target);
   FW_BIKE_L1_KEM_CLEAN_UP(secret_key_from_short_ws);
+  fw_bike_l1_restore_dit(changed_dit);
   const uint64_t answer = result;
   result = 0;
   return -(int)answer;

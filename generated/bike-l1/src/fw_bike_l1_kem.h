@@ -13,7 +13,7 @@
 #include "fw_bike_l1_registers.h"
 #include "fw_bike_l1_targets.h"
 
-extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[40308];
+extern FW_BIKE_L1_INTERNAL const uint8_t fw_bike_l1_kem_tables[40500];
 
 #define FW_BIKE_L1_KEM_KERNELS(linkage, target) \
   linkage void target##poly_from_bytes(uint8_t *out, const uint8_t *bytes, uint8_t *workspace, const uint8_t *tables); \
@@ -58,5 +58,7 @@ FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_INTERNAL, fw_bike_l1__portable__)
 FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_X86_ENTRY, fw_bike_l1__avx2__)
 FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_X86_ENTRY, fw_bike_l1__avx2_vpclmul__)
 FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_X86_ENTRY, fw_bike_l1__avx512__)
+FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_INTERNAL, fw_bike_l1__neon__)
+FW_BIKE_L1_KEM_KERNELS(FW_BIKE_L1_INTERNAL, fw_bike_l1__neon_sha3__)
 
 #endif

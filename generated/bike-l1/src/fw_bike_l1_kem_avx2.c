@@ -128,6 +128,7 @@
 #define encaps_prepared_seeded fw_bike_l1__avx2__encaps_prepared_seeded
 #define arrange_71_by_1x16 fw_bike_l1_kem_avx2_arrange_71_by_1x16
 #define arrange_71_by_16x4 fw_bike_l1_kem_avx2_arrange_71_by_16x4
+#define arrange_71_by_4x8 fw_bike_l1_kem_avx2_arrange_71_by_4x8
 #define decapsulate fw_bike_l1_kem_avx2_decapsulate
 
 FW_SUBROUTINE void multiply_in_gf4096(uint8_t *out, const uint8_t *pairs);
@@ -1550,22 +1551,22 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
   uint8_t *const a_in_t = workspace + 1472; /* 800 bytes */
   uint8_t *const b_in_t = workspace + 2304; /* 800 bytes */
   uint8_t *const product = workspace + 3136; /* 1600 bytes */
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 256;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 288;
-  const uint8_t *const bytes_backwards = tables + 320;
-  const uint8_t *const mirror_upper_16_bytes = tables + 352;
-  const uint8_t *const from_powers = tables + 512;
-  const uint8_t *const from_powers_odd = tables + 544;
-  const uint8_t *const from_powers1 = tables + 576;
-  const uint8_t *const bits_backwards = tables + 608;
-  const uint8_t *const bits_backwards1 = tables + 640;
-  const uint8_t *const each_ff00 = tables + 2432;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
-  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const each_0f = tables + 256;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
+  const uint8_t *const bytes_backwards = tables + 448;
+  const uint8_t *const mirror_upper_16_bytes = tables + 480;
+  const uint8_t *const from_powers = tables + 640;
+  const uint8_t *const from_powers_odd = tables + 672;
+  const uint8_t *const from_powers1 = tables + 704;
+  const uint8_t *const bits_backwards = tables + 736;
+  const uint8_t *const bits_backwards1 = tables + 768;
+  const uint8_t *const each_ff00 = tables + 2560;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2688;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2752;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2816;
+  const uint8_t *const low_17_bits = tables + 2880;
 
   /* Write each factor as e(0) times a polynomial in t = x + 1/x. */
   to_powers(a_in_t, a, tables);
@@ -1771,10 +1772,10 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
 FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
     const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const sponges = workspace + 0; /* 480 bytes */
-  const uint8_t *const words_0 = tables + 2080;
-  const uint8_t *const words_2 = tables + 2112;
-  const uint8_t *const words_01 = tables + 2144;
-  const uint8_t *const words_23 = tables + 2176;
+  const uint8_t *const words_0 = tables + 2208;
+  const uint8_t *const words_2 = tables + 2240;
+  const uint8_t *const words_01 = tables + 2272;
+  const uint8_t *const words_23 = tables + 2304;
 
   for (size_t x = 0; x < 5; x++) {
     uint64_t first_state0 = load64(first_state + 8 * x);
@@ -1958,6 +1959,7 @@ FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *sec
 #undef encaps_prepared_seeded
 #undef arrange_71_by_1x16
 #undef arrange_71_by_16x4
+#undef arrange_71_by_4x8
 #undef decapsulate
 
 #endif

@@ -7,113 +7,114 @@
  * under its own names. BY_TARGET has a number for each, in that order.
  */
 
-	.set group_sizes, 0
-	.set butterflies, 32
-	.set group_sizes_2, 64
-	.set to_the_middle, 96
-	.set each_0f, 128
-	.set spread_low_nibble, 160
-	.set each_55, 192
-	.set each_33, 224
-	.set odd_bytes_backwards_odd, 256
-	.set odd_bytes_backwards_odd_2, 288
-	.set bytes_backwards, 320
-	.set mirror_upper_16_bytes, 352
-	.set to_powers, 384
-	.set to_powers_odd, 416
-	.set to_powers_2, 448
-	.set to_powers_odd_2, 480
-	.set from_powers, 512
-	.set from_powers_odd, 544
-	.set from_powers_2, 576
-	.set bits_backwards, 608
-	.set bits_backwards_2, 640
-	.set each_00004000, 672
-	.set each_00000005, 704
-	.set each_00000006, 736
-	.set lane_and_fraction, 768
-	.set each_0000003f, 800
-	.set each_00000020, 832
-	.set to_next_byte, 864
-	.set from_next_byte, 896
-	.set each_byte_eight_times, 928
-	.set byte_numbers, 960
-	.set byte_numbers_2, 992
-	.set byte_numbers_3, 1024
-	.set byte_numbers_4, 1056
-	.set nibbles_with_bit_1, 1088
-	.set nibbles_with_bit_2, 1120
-	.set nibbles_with_bit_3, 1152
-	.set each_000000ff, 1184
-	.set nibbles, 1216
-	.set each_00000008, 1248
-	.set other_word, 1280
-	.set turns, 1312
-	.set turns_back, 1344
-	.set turns_2, 1376
-	.set turns_back_2, 1408
-	.set turns_3, 1440
-	.set turns_back_3, 1472
-	.set turns_4, 1504
-	.set turns_back_4, 1536
-	.set turns_5, 1568
-	.set turns_back_5, 1600
-	.set turns_6, 1632
-	.set turns_back_6, 1664
-	.set turns_7, 1696
-	.set turns_back_7, 1728
-	.set turns_8, 1760
-	.set turns_back_8, 1792
-	.set turns_9, 1824
-	.set turns_back_9, 1856
-	.set turns_10, 1888
-	.set turns_back_10, 1920
-	.set turns_11, 1952
-	.set turns_back_11, 1984
-	.set turns_12, 2016
-	.set turns_back_12, 2048
-	.set words_0, 2080
-	.set words_2, 2112
-	.set words_01, 2144
-	.set words_23, 2176
-	.set each_00020000, 2208
-	.set row_offsets, 2240
-	.set zero, 2304
-	.set low_35_bits, 2368
-	.set each_ff00, 2432
-	.set mirror_upper_8_bytes, 2496
-	.set mirror_upper_4_bytes, 2560
-	.set mirror_upper_2_bytes, 2624
-	.set mirror_upper_1_bytes, 2688
-	.set low_17_bits, 2752
-	.set each_07, 2816
-	.set single_bits, 2880
-	.set each_ffffffffffffffff, 2944
-	.set lane_numbers, 3008
-	.set each_0000000f, 3072
-	.set each_00ffffff, 3136
-	.set each_00000007, 3200
-	.set each_0000001f, 3264
-	.set each_00000002, 3328
-	.set each_00000003, 3392
-	.set each_00000001, 3456
-	.set each_01, 3520
-	.set each_02, 3584
-	.set each_04, 3648
-	.set each_08, 3712
-	.set each_10, 3776
-	.set each_20, 3840
-	.set each_40, 3904
-	.set each_0000007f, 3968
-	.set butterflies_2, 6272
-	.set shift_counts, 6400
-	.set round_constants, 6528
-	.set chunk_offsets, 7040
-	.set subfield_to_powers, 8512
-	.set subfield_to_periods, 9216
-	.set palindrome_recipes, 9920
-	.set subfield_classes, 15488
-	.set element_recipes, 22144
+	.set group_sizes, 128
+	.set butterflies, 160
+	.set group_sizes_2, 192
+	.set to_the_middle, 224
+	.set each_0f, 256
+	.set spread_low_nibble, 288
+	.set each_55, 320
+	.set each_33, 352
+	.set odd_bytes_backwards_odd, 384
+	.set odd_bytes_backwards_odd_2, 416
+	.set bytes_backwards, 448
+	.set mirror_upper_16_bytes, 480
+	.set to_powers, 512
+	.set to_powers_odd, 544
+	.set to_powers_2, 576
+	.set to_powers_odd_2, 608
+	.set from_powers, 640
+	.set from_powers_odd, 672
+	.set from_powers_2, 704
+	.set bits_backwards, 736
+	.set bits_backwards_2, 768
+	.set each_00004000, 800
+	.set each_00000005, 832
+	.set each_00000006, 864
+	.set lane_and_fraction_2, 896
+	.set each_0000003f, 928
+	.set each_00000020, 960
+	.set to_next_byte, 992
+	.set from_next_byte_2, 1024
+	.set each_byte_eight_times, 1056
+	.set byte_numbers_3, 1088
+	.set byte_numbers_4, 1120
+	.set byte_numbers_5, 1152
+	.set byte_numbers_6, 1184
+	.set nibbles_with_bit_1, 1216
+	.set nibbles_with_bit_2, 1248
+	.set nibbles_with_bit_3, 1280
+	.set each_000000ff, 1312
+	.set nibbles, 1344
+	.set each_00000008, 1376
+	.set other_word, 1408
+	.set turns, 1440
+	.set turns_back, 1472
+	.set turns_2, 1504
+	.set turns_back_2, 1536
+	.set turns_3, 1568
+	.set turns_back_3, 1600
+	.set turns_4, 1632
+	.set turns_back_4, 1664
+	.set turns_5, 1696
+	.set turns_back_5, 1728
+	.set turns_6, 1760
+	.set turns_back_6, 1792
+	.set turns_7, 1824
+	.set turns_back_7, 1856
+	.set turns_8, 1888
+	.set turns_back_8, 1920
+	.set turns_9, 1952
+	.set turns_back_9, 1984
+	.set turns_10, 2016
+	.set turns_back_10, 2048
+	.set turns_11, 2080
+	.set turns_back_11, 2112
+	.set turns_12, 2144
+	.set turns_back_12, 2176
+	.set words_0, 2208
+	.set words_2, 2240
+	.set words_01, 2272
+	.set words_23, 2304
+	.set each_00020000, 2336
+	.set row_offsets, 2368
+	.set zero, 2432
+	.set low_35_bits, 2496
+	.set each_ff00, 2560
+	.set mirror_upper_8_bytes, 2624
+	.set mirror_upper_4_bytes, 2688
+	.set mirror_upper_2_bytes, 2752
+	.set mirror_upper_1_bytes, 2816
+	.set low_17_bits, 2880
+	.set each_07, 2944
+	.set single_bits, 3008
+	.set each_ffffffffffffffff, 3072
+	.set lane_numbers, 3136
+	.set each_0000000f, 3200
+	.set each_00ffffff, 3264
+	.set each_00000007, 3328
+	.set each_0000001f, 3392
+	.set each_00000002, 3456
+	.set each_00000003, 3520
+	.set each_00000001, 3584
+	.set each_01, 3648
+	.set each_02, 3712
+	.set each_04, 3776
+	.set each_08, 3840
+	.set each_10, 3904
+	.set each_20, 3968
+	.set each_40, 4032
+	.set each_0000007f, 4096
+	.set each_00008000, 4160
+	.set butterflies_2, 6464
+	.set shift_counts, 6592
+	.set round_constants, 6720
+	.set chunk_offsets, 7232
+	.set subfield_to_powers, 8704
+	.set subfield_to_periods, 9408
+	.set palindrome_recipes, 10112
+	.set subfield_classes, 15680
+	.set element_recipes, 22336
 
 /* Read an element from its bytes, ignoring the unused bits of the last one.
  * Writes rdi=out[1600]. Reads rsi=bytes[1541].
@@ -3659,7 +3660,7 @@ END(cut_window_71_by_8x4)
  */
 ROUTINE(rotate_71_by_8x4_add_0)
 	vpbroadcastd ymm0,[rdx]
-	vpaddd ymm0,ymm0,[r15+lane_and_fraction]
+	vpaddd ymm0,ymm0,[r15+lane_and_fraction_2]
 	vpsrld ymm1,ymm0,8
 	vpand ymm1,ymm1,[r15+each_0000003f]
 	vmovdqu ymm2,[r15+each_00000020]
@@ -3732,7 +3733,7 @@ END(rotate_71_by_8x4_add_0)
  */
 ROUTINE(rotate_71_by_8x4_add_1)
 	vpbroadcastd ymm0,[rdx]
-	vpaddd ymm0,ymm0,[r15+lane_and_fraction]
+	vpaddd ymm0,ymm0,[r15+lane_and_fraction_2]
 	vpsrld ymm1,ymm0,8
 	vpand ymm1,ymm1,[r15+each_0000003f]
 	vmovdqu ymm2,[r15+each_00000020]
@@ -3845,7 +3846,7 @@ END(rotate_71_by_8x4_add_1)
  */
 ROUTINE(rotate_71_by_8x4_add_2)
 	vpbroadcastd ymm0,[rdx]
-	vpaddd ymm0,ymm0,[r15+lane_and_fraction]
+	vpaddd ymm0,ymm0,[r15+lane_and_fraction_2]
 	vpsrld ymm1,ymm0,8
 	vpand ymm1,ymm1,[r15+each_0000003f]
 	vmovdqu ymm2,[r15+each_00000020]
@@ -3998,7 +3999,7 @@ END(rotate_71_by_8x4_add_2)
  */
 ROUTINE(rotate_71_by_8x4_add_3)
 	vpbroadcastd ymm0,[rdx]
-	vpaddd ymm0,ymm0,[r15+lane_and_fraction]
+	vpaddd ymm0,ymm0,[r15+lane_and_fraction_2]
 	vpsrld ymm1,ymm0,8
 	vpand ymm1,ymm1,[r15+each_0000003f]
 	vmovdqu ymm2,[r15+each_00000020]
@@ -4892,7 +4893,7 @@ ROUTINE(from_rows_71_by_8x4)
 	vmovdqu ymm1,[rsi+1536]
 	vmovdqu ymm2,[r15+to_next_byte]
 	vpsrlvd ymm1,ymm1,ymm2
-	vmovdqu ymm3,[r15+from_next_byte]
+	vmovdqu ymm3,[r15+from_next_byte_2]
 	vpsllvd ymm4,ymm0,ymm3
 	vpor ymm1,ymm1,ymm4
 	vpsrlvd ymm5,ymm0,ymm2
@@ -5141,14 +5142,14 @@ L(scatter_71_of_12323__write_keys):
 	add rax,32
 	cmp rax,288
 	jb L(scatter_71_of_12323__write_keys)
-	vmovdqu ymm0,[r15+byte_numbers]
+	vmovdqu ymm0,[r15+byte_numbers_3]
 	vmovdqu ymm1,[r15+each_01]
 	vmovdqu ymm2,[r15+each_02]
 	vmovdqu ymm3,[r15+each_04]
 	vmovdqu ymm4,[r15+each_08]
-	vmovdqu ymm5,[r15+byte_numbers_2]
-	vmovdqu ymm6,[r15+byte_numbers_3]
-	vmovdqu ymm7,[r15+byte_numbers_4]
+	vmovdqu ymm5,[r15+byte_numbers_4]
+	vmovdqu ymm6,[r15+byte_numbers_5]
+	vmovdqu ymm7,[r15+byte_numbers_6]
 	xor eax,eax
 L(scatter_71_of_12323__write_records):
 	imul rcx,rax,12
@@ -5256,7 +5257,7 @@ L(scatter_71_of_12323__write_keys_3):
 	add rdx,32
 	cmp rdx,288
 	jb L(scatter_71_of_12323__write_keys_3)
-	vmovdqu ymm2,[r15+byte_numbers]
+	vmovdqu ymm2,[r15+byte_numbers_3]
 	vmovdqu ymm3,[r15+each_01]
 	vmovdqu ymm4,[r15+each_02]
 	vmovdqu ymm5,[r15+each_04]
@@ -6103,14 +6104,14 @@ L(scatter_134_of_24646__write_keys):
 	add rax,32
 	cmp rax,544
 	jb L(scatter_134_of_24646__write_keys)
-	vmovdqu ymm0,[r15+byte_numbers]
+	vmovdqu ymm0,[r15+byte_numbers_3]
 	vmovdqu ymm1,[r15+each_01]
 	vmovdqu ymm2,[r15+each_02]
 	vmovdqu ymm3,[r15+each_04]
 	vmovdqu ymm4,[r15+each_08]
-	vmovdqu ymm5,[r15+byte_numbers_2]
-	vmovdqu ymm6,[r15+byte_numbers_3]
-	vmovdqu ymm7,[r15+byte_numbers_4]
+	vmovdqu ymm5,[r15+byte_numbers_4]
+	vmovdqu ymm6,[r15+byte_numbers_5]
+	vmovdqu ymm7,[r15+byte_numbers_6]
 	xor eax,eax
 L(scatter_134_of_24646__write_records):
 	imul rcx,rax,12
@@ -6218,7 +6219,7 @@ L(scatter_134_of_24646__write_keys_3):
 	add rdx,32
 	cmp rdx,544
 	jb L(scatter_134_of_24646__write_keys_3)
-	vmovdqu ymm2,[r15+byte_numbers]
+	vmovdqu ymm2,[r15+byte_numbers_3]
 	vmovdqu ymm3,[r15+each_01]
 	vmovdqu ymm4,[r15+each_02]
 	vmovdqu ymm5,[r15+each_04]
@@ -9290,9 +9291,232 @@ L(arrange_71_by_16x4__write_route):
 	ret
 END(arrange_71_by_16x4)
 
+/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
+ * every key; only who is in them is secret.
+ * Writes rdi=route[284]. Reads rsi=indices[284].
+ */
+ROUTINE(arrange_71_by_4x8)
+	.set buckets, 448 /* 448 bytes */
+	.set keys, 0 /* 448 bytes */
+	.set last_bytes, 1344 /* 32 bytes */
+	.set left_in_bucket, 896 /* 64 bytes */
+	.set wanted, 960 /* 384 bytes */
+	vmovdqu ymm0,[r15+each_ffffffffffffffff]
+	.irp i,0,1,2,3,4,5
+		vmovdqu [rbx+keys+32*\i+256],ymm0
+	.endr
+	.irp i,0,1,2,3,4,5
+		vmovdqu [rbx+buckets+32*\i+256],ymm0
+	.endr
+	/* Split each index into a lane and a place in it. */
+	xor eax,eax
+L(arrange_71_by_4x8__write_buckets):
+	mov ecx,[rsi+rax*4]
+	sub rcx,1
+	mov rdx,rcx
+	shr rdx,63
+	neg rdx
+	and rdx,0x3023
+	add rcx,rdx
+	imul rdx,rcx,4
+	add rdx,3
+	imul rdx,rdx,87134
+	shr rdx,30
+	imul r8,rdx,12323
+	shr r8,2
+	sub rcx,r8
+	shl rcx,4
+	or rcx,rdx
+	mov [rbx+keys+rax*4],ecx
+	and rcx,-4096
+	mov [rbx+buckets+rax*4],ecx
+	add rax,1
+	cmp rax,71
+	jb L(arrange_71_by_4x8__write_buckets)
+	/* Rank each among those that follow it in its bucket. */
+	vmovdqu ymm1,[r15+zero]
+	xor eax,eax
+L(arrange_71_by_4x8__write_keys):
+	vmovdqa ymm3,ymm1
+	vmovdqu ymm4,[rbx+buckets+rax]
+	mov ecx,284
+	sub rcx,rax
+	xor edx,edx
+	cmp rdx,rcx
+	jae L(arrange_71_by_4x8__each_distance__end)
+L(arrange_71_by_4x8__each_distance):
+	mov rsi,rax
+	add rsi,rdx
+	vpcmpeqd ymm2,ymm4,[rbx+buckets+rsi]
+	vpsubd ymm3,ymm3,ymm2
+	add rdx,4
+	cmp rdx,rcx
+	jb L(arrange_71_by_4x8__each_distance)
+L(arrange_71_by_4x8__each_distance__end):
+	vpslld ymm2,ymm3,24
+	vpor ymm2,ymm2,[rbx+keys+rax]
+	vmovdqu [rbx+keys+rax],ymm2
+	add rax,32
+	cmp rax,284
+	jb L(arrange_71_by_4x8__write_keys)
+	/* Count the indices in each bucket. */
+	vmovdqu ymm2,[r15+lane_numbers]
+	vpslld ymm3,ymm2,12
+	vmovdqu ymm4,[r15+each_00008000]
+	xor eax,eax
+L(arrange_71_by_4x8__write_left_in_bucket):
+	vmovdqa ymm6,ymm1
+	vmovdqa ymm7,ymm3
+	xor ecx,ecx
+L(arrange_71_by_4x8__read_buckets):
+	vpbroadcastd ymm5,[rbx+buckets+rcx]
+	vpcmpeqd ymm5,ymm7,ymm5
+	vpsubd ymm6,ymm6,ymm5
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_4x8__read_buckets)
+	vpslld ymm5,ymm6,24
+	vpor ymm5,ymm7,ymm5
+	vmovdqu [rbx+left_in_bucket+rax],ymm5
+	vpaddd ymm5,ymm7,ymm4
+	vmovdqa ymm3,ymm5
+	add rax,32
+	cmp rax,64
+	jb L(arrange_71_by_4x8__write_left_in_bucket)
+	/* Each group takes the highest ranks of the fullest bucket. */
+	.irp i,0,1,2,3,4,5,6,7,8,9,10,11
+		vmovdqu [rbx+wanted+32*\i],ymm1
+	.endr
+	mov eax,0
+	xor ecx,ecx
+L(arrange_71_by_4x8__each_group):
+	vmovdqu ymm3,[rbx+left_in_bucket]
+	vmovdqa ymm1,ymm3
+	vmovdqu ymm4,[rbx+left_in_bucket+32]
+	vpmaxud ymm1,ymm1,ymm4
+	vpsrlq ymm5,ymm1,32
+	vpsllq ymm6,ymm1,32
+	vpor ymm5,ymm5,ymm6
+	vpmaxud ymm1,ymm1,ymm5
+	vperm2i128 ymm5,ymm1,ymm1,1
+	vpalignr ymm5,ymm5,ymm1,8
+	vpmaxud ymm1,ymm1,ymm5
+	vperm2i128 ymm5,ymm1,ymm1,1
+	vpmaxud ymm1,ymm1,ymm5
+	vpcmpeqd ymm5,ymm3,ymm1
+	vpbroadcastb ymm6,[r15+group_sizes_2+rcx]
+	vpslld ymm6,ymm6,24
+	vpand ymm5,ymm5,ymm6
+	vpsubd ymm3,ymm3,ymm5
+	vmovdqu [rbx+left_in_bucket],ymm3
+	vpcmpeqd ymm3,ymm4,ymm1
+	vpand ymm3,ymm3,ymm6
+	vpsubd ymm3,ymm4,ymm3
+	vmovdqu [rbx+left_in_bucket+32],ymm3
+	vpslld ymm3,ymm2,24
+	vpsubd ymm1,ymm1,ymm3
+	vmovdqu [rbx+wanted+rax],ymm1
+	movzx edx,byte ptr [r15+group_sizes_2+rcx]
+	shl rdx,2
+	add rax,rdx
+	add rcx,1
+	cmp rcx,30
+	jb L(arrange_71_by_4x8__each_group)
+	/* Each slot meets every key. Its own is the least that is not below what it wants. */
+	xor eax,eax
+L(arrange_71_by_4x8__write_wanted):
+	vmovdqa ymm5,ymm0
+	vmovdqa ymm6,ymm0
+	vmovdqa ymm7,ymm0
+	vmovdqa ymm8,ymm0
+	vmovdqu ymm9,[rbx+wanted+rax]
+	vmovdqu ymm10,[rbx+wanted+rax+32]
+	vmovdqu ymm11,[rbx+wanted+rax+64]
+	vmovdqu ymm12,[rbx+wanted+rax+96]
+	xor ecx,ecx
+L(arrange_71_by_4x8__read_keys):
+	vpbroadcastd ymm4,[rbx+keys+rcx]
+	vpsubd ymm1,ymm4,ymm9
+	vpminud ymm5,ymm5,ymm1
+	vpsubd ymm1,ymm4,ymm10
+	vpminud ymm6,ymm6,ymm1
+	vpsubd ymm1,ymm4,ymm11
+	vpminud ymm7,ymm7,ymm1
+	vpsubd ymm1,ymm4,ymm12
+	vpminud ymm8,ymm8,ymm1
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_4x8__read_keys)
+	vpaddd ymm1,ymm5,ymm9
+	vmovdqu [rbx+wanted+rax],ymm1
+	vpaddd ymm1,ymm6,ymm10
+	vmovdqu [rbx+wanted+rax+32],ymm1
+	vpaddd ymm1,ymm7,ymm11
+	vmovdqu [rbx+wanted+rax+64],ymm1
+	vpaddd ymm1,ymm8,ymm12
+	vmovdqu [rbx+wanted+rax+96],ymm1
+	add rax,128
+	cmp rax,384
+	jb L(arrange_71_by_4x8__write_wanted)
+	/* Turn each key into a slot. */
+	vmovdqu ymm0,[r15+each_0000000f]
+	vmovdqu ymm1,[r15+each_00ffffff]
+	vmovdqu ymm2,[r15+each_00000003]
+	vmovdqu ymm3,[r15+each_0000001f]
+	xor eax,eax
+L(arrange_71_by_4x8__write_route):
+	vmovdqu ymm4,[rbx+wanted+rax]
+	vpand ymm5,ymm4,ymm0
+	vpand ymm4,ymm4,ymm1
+	vpsrld ymm4,ymm4,4
+	vpslld ymm6,ymm5,1
+	vpaddd ymm6,ymm5,ymm6
+	vpand ymm6,ymm6,ymm2
+	vpslld ymm6,ymm6,5
+	vpor ymm5,ymm5,ymm6
+	vpand ymm6,ymm4,ymm3
+	vpxor ymm6,ymm6,ymm3
+	vpslld ymm6,ymm6,7
+	vpor ymm5,ymm5,ymm6
+	vpsrld ymm4,ymm4,5
+	vpslld ymm4,ymm4,18
+	vpor ymm4,ymm5,ymm4
+	vmovdqu [rdi+rax],ymm4
+	add rax,32
+	cmp rax,256
+	jb L(arrange_71_by_4x8__write_route)
+	vmovdqu ymm4,[rbx+wanted+256]
+	vpand ymm0,ymm4,ymm0
+	vpand ymm1,ymm4,ymm1
+	vpsrld ymm1,ymm1,4
+	vpslld ymm4,ymm0,1
+	vpaddd ymm4,ymm0,ymm4
+	vpand ymm2,ymm4,ymm2
+	vpslld ymm2,ymm2,5
+	vpor ymm0,ymm0,ymm2
+	vpand ymm2,ymm1,ymm3
+	vpxor ymm2,ymm2,ymm3
+	vpslld ymm2,ymm2,7
+	vpor ymm0,ymm0,ymm2
+	vpsrld ymm1,ymm1,5
+	vpslld ymm1,ymm1,18
+	vpor ymm0,ymm0,ymm1
+	vmovdqu [rbx+last_bytes],ymm0
+	/* Copy 28 bytes from last_bytes to route+256. */
+	mov rax,[rbx+last_bytes]
+	mov [rdi+256],rax
+	mov rax,[rbx+last_bytes+8]
+	mov [rdi+264],rax
+	mov rax,[rbx+last_bytes+16]
+	mov [rdi+272],rax
+	mov eax,[rbx+last_bytes+24]
+	mov [rdi+280],eax
+	ret
+END(arrange_71_by_4x8)
+
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
- * Writes rdi=key[5386]. Reads rsi=sk[5223]. Gives rax.
+ * Writes rdi=key[5954]. Reads rsi=sk[5223]. Gives rax.
  */
 ROUTINE(prepare_secret_key)
 	.set spill, 1408 /* 24 bytes */
@@ -9354,50 +9578,64 @@ L(prepare_secret_key__each_block_3):
 	add rax,1
 	cmp rax,2
 	jb L(prepare_secret_key__each_block_3)
-	/* Copy 568 bytes from sk to key+4786. */
+	xor eax,eax
+L(prepare_secret_key__each_block_4):
+	imul rcx,rax,284
+	mov rdx,[rbx+spill]
+	lea rdi,[rdx+rcx+4786]
+	mov rsi,[rbx+spill+8]
+	lea rcx,[rsi+rcx]
+	mov [rbx+spill+16],rax
+	mov rsi,rcx
+	call F(arrange_71_by_4x8) /* key+index+4786, sk+index */
+	mov rax,[rbx+spill+16]
+	add rax,1
+	cmp rax,2
+	jb L(prepare_secret_key__each_block_4)
+	/* Copy 568 bytes from sk to key+5354. */
 	mov rcx,[rbx+spill+8]
 	mov rdx,[rbx+spill]
 	xor eax,eax
 L(prepare_secret_key__write_key_2):
 	vmovdqu ymm0,[rcx+rax]
-	vmovdqu [rdx+rax+4786],ymm0
+	vmovdqu [rdx+rax+5354],ymm0
 	vmovdqu ymm0,[rcx+rax+32]
-	vmovdqu [rdx+rax+4818],ymm0
+	vmovdqu [rdx+rax+5386],ymm0
 	add rax,64
 	cmp rax,512
 	jb L(prepare_secret_key__write_key_2)
 	vmovdqu ymm0,[rcx+512]
-	vmovdqu [rdx+5298],ymm0
+	vmovdqu [rdx+5866],ymm0
 	mov rax,[rcx+544]
-	mov [rdx+5330],rax
+	mov [rdx+5898],rax
 	mov rax,[rcx+552]
-	mov [rdx+5338],rax
+	mov [rdx+5906],rax
 	mov rax,[rcx+560]
-	mov [rdx+5346],rax
-	/* Copy 32 bytes from sk.sigma to key+5354. */
+	mov [rdx+5914],rax
+	/* Copy 32 bytes from sk.sigma to key+5922. */
 	vmovdqu ymm0,[rcx+5191]
-	vmovdqu [rdx+5354],ymm0
+	vmovdqu [rdx+5922],ymm0
 	mov eax,0
 	ret
 END(prepare_secret_key)
 ENTRY(prepare_secret_key) arguments=2, result=1, vectors=13, masks=0
 
 /* Decode ct with a prepared key, and set ss to the shared secret.
- * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5386].
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5954].
  */
 ROUTINE(decapsulate)
 	lea rdi,[rdi]
 	lea rsi,[rsi]
 	lea rax,[rdx]
 	lea rcx,[rdx+3650]
-	lea r8,[rdx+5354]
+	lea r8,[rdx+5922]
 	mov rdx,rax
-	call F(recover) /* ss, ct, key, key+3650, key+5354 */
+	call F(recover) /* ss, ct, key, key+3650, key+5922 */
 	ret
 END(decapsulate)
 
 /* Recover the shared secret, with a prepared key.
- * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5386]. Gives rax.
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5954]. Gives rax.
  */
 ROUTINE(decaps_prepared)
 	lea rdi,[rdi]

@@ -47,7 +47,7 @@ FW_TARGET void FW_ENTRY(poly_to_bytes)(uint8_t *bytes, const uint8_t *a, uint8_t
 FW_TARGET void FW_ENTRY(poly_add)(uint8_t *out, const uint8_t *a, const uint8_t *b,
                                   uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   for (size_t i = 0; i < 1536; i += 32) {
     vstore(out + i, vxor(vload(a + i), vload(b + i)));
@@ -77,7 +77,7 @@ FW_TARGET uint64_t FW_ENTRY(poly_weight)(const uint8_t *a, uint8_t *workspace,
 FW_SUBROUTINE void to_rows_1541(uint8_t *rows, const uint8_t *a, const uint8_t *b,
                                 uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const pairs = workspace + 0; /* 3360 bytes */
-  const uint8_t *const row_offsets = tables + 2240;
+  const uint8_t *const row_offsets = tables + 2368;
 
   /* Pair each word of a with that of b. */
   for (size_t i = 0; i < 1600; i += 32) {
@@ -402,7 +402,7 @@ FW_SUBROUTINE void to_rows_1541(uint8_t *rows, const uint8_t *a, const uint8_t *
  * Writes rows[8064].
  */
 FW_SUBROUTINE void evaluate_6_of_7_in_1_by_21(uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const butterflies = tables + 32;
+  const uint8_t *const butterflies = tables + 160;
   /* Each butterfly mixes 3 coordinates of 7 rows. */
   for (size_t i = 0; i < 24; i += 2) {
     uint64_t at = load16(butterflies + i);
@@ -486,7 +486,7 @@ FW_SUBROUTINE void evaluate_6_of_7_in_1_by_21(uint8_t *rows, const uint8_t *tabl
  * Writes rows[6912].
  */
 FW_SUBROUTINE void evaluate_3_of_3_in_6_by_3(uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const butterflies = tables + 6272; /* 72 bytes */
+  const uint8_t *const butterflies = tables + 6464; /* 72 bytes */
   /* Each butterfly mixes 2 coordinates of 3 rows. */
   for (size_t i = 0; i < 72; i += 2) {
     uint64_t at = load16(butterflies + i);
@@ -517,7 +517,7 @@ FW_SUBROUTINE void multiply_rows(uint8_t *rows, uint8_t *workspace, const uint8_
   uint8_t *const middles = workspace + 384; /* 384 bytes */
   uint8_t *const first = workspace + 768; /* 384 bytes */
   uint8_t *const second = workspace + 1152; /* 384 bytes */
-  const uint8_t *const to_the_middle = tables + 96;
+  const uint8_t *const to_the_middle = tables + 224;
 
   /* Multiply the low words, the high words, and their sums. */
   for (size_t i = 0; i < 384; i += 32) {
@@ -547,7 +547,7 @@ FW_SUBROUTINE void multiply_rows(uint8_t *rows, uint8_t *workspace, const uint8_
  * Writes rows[6912].
  */
 FW_SUBROUTINE void interpolate_3_of_3_in_6_by_3(uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const butterflies = tables + 6272; /* 72 bytes */
+  const uint8_t *const butterflies = tables + 6464; /* 72 bytes */
   /* Each butterfly mixes 2 coordinates of 3 rows. */
   for (size_t i = 0; i < 72; i += 2) {
     uint64_t at = load16(butterflies + i);
@@ -575,7 +575,7 @@ FW_SUBROUTINE void interpolate_3_of_3_in_6_by_3(uint8_t *rows, const uint8_t *ta
  * Writes rows[6912].
  */
 FW_SUBROUTINE void interpolate_6_of_7_in_1_by_18(uint8_t *rows, const uint8_t *tables) {
-  const uint8_t *const butterflies = tables + 32;
+  const uint8_t *const butterflies = tables + 160;
   /* Each butterfly mixes 3 coordinates of 6 rows. */
   for (size_t i = 0; i < 24; i += 2) {
     uint64_t at = load16(butterflies + i);
@@ -661,8 +661,8 @@ FW_SUBROUTINE void interpolate_6_of_7_in_1_by_18(uint8_t *rows, const uint8_t *t
 FW_SUBROUTINE void from_rows_1541(uint8_t *out, uint8_t *rows, uint8_t *workspace,
                                   const uint8_t *tables) {
   uint8_t *const cyclic = workspace + 0; /* 4384 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const chunk_offsets = tables + 7040; /* 432 bytes */
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const chunk_offsets = tables + 7232; /* 432 bytes */
 
   for (size_t i = 0; i < 4352; i += 64) {
     vstore(cyclic + i, vzero());
@@ -778,9 +778,9 @@ FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t 
 FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                   const uint8_t *tables) {
   uint8_t *const spread = workspace + 0; /* 3104 bytes */
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const spread_low_nibble = tables + 160;
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const each_0f = tables + 256;
+  const uint8_t *const spread_low_nibble = tables + 288;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 1536; i += 32) {
@@ -825,10 +825,10 @@ FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *works
  */
 FW_SUBROUTINE void transpose_1632(uint8_t *words, const uint8_t *source, const uint8_t *rows,
                                   const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const each_55 = tables + 192;
-  const uint8_t *const each_33 = tables + 224;
-  const uint8_t *const shift_counts = tables + 6400; /* 128 bytes */
+  const uint8_t *const each_0f = tables + 256;
+  const uint8_t *const each_55 = tables + 320;
+  const uint8_t *const each_33 = tables + 352;
+  const uint8_t *const shift_counts = tables + 6592; /* 128 bytes */
 
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8; group++) {
@@ -969,8 +969,8 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
   uint8_t *const words = workspace + 0; /* 8192 bytes */
   uint8_t *const cycle = workspace + 8192; /* 1632 bytes */
   uint8_t *const result = workspace + 8192; /* 1568 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const element_recipes = tables + 22144; /* 18164 bytes */
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const element_recipes = tables + 22336; /* 18164 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   vstore(cycle, vxor(vshr_pair(vload(a + 1536), vload(a + 1544), 35), vload(a)));
@@ -1026,7 +1026,7 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
  */
 FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace,
                                     const uint8_t *tables) {
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(out + i, vload(a + i));
     vstore(out + 32 + i, vload(a + 32 + i));
@@ -1103,20 +1103,20 @@ FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, 
  * Writes out[800]. Reads source[800].
  */
 FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 256;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 288;
-  const uint8_t *const bytes_backwards = tables + 320;
-  const uint8_t *const mirror_upper_16_bytes = tables + 352;
-  const uint8_t *const to_powers1 = tables + 384;
-  const uint8_t *const to_powers_odd = tables + 416;
-  const uint8_t *const to_powers2 = tables + 448;
-  const uint8_t *const to_powers_odd1 = tables + 480;
-  const uint8_t *const each_ff00 = tables + 2432;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
+  const uint8_t *const each_0f = tables + 256;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
+  const uint8_t *const bytes_backwards = tables + 448;
+  const uint8_t *const mirror_upper_16_bytes = tables + 480;
+  const uint8_t *const to_powers1 = tables + 512;
+  const uint8_t *const to_powers_odd = tables + 544;
+  const uint8_t *const to_powers2 = tables + 576;
+  const uint8_t *const to_powers_odd1 = tables + 608;
+  const uint8_t *const each_ff00 = tables + 2560;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2688;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2752;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2816;
 
   /* Change basis: mirror and add within blocks of up to 16384 bits. */
   for (size_t i = 0; i < 224; i += 32) {
@@ -1273,12 +1273,12 @@ FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t 
 FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                      const uint8_t *tables) {
   uint8_t *const spread = workspace + 0; /* 1568 bytes */
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const spread_low_nibble = tables + 160;
-  const uint8_t *const bytes_backwards = tables + 320;
-  const uint8_t *const bits_backwards = tables + 608;
-  const uint8_t *const bits_backwards1 = tables + 640;
-  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const each_0f = tables + 256;
+  const uint8_t *const spread_low_nibble = tables + 288;
+  const uint8_t *const bytes_backwards = tables + 448;
+  const uint8_t *const bits_backwards = tables + 736;
+  const uint8_t *const bits_backwards1 = tables + 768;
+  const uint8_t *const low_17_bits = tables + 2880;
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 768; i += 32) {
@@ -1338,12 +1338,12 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
   uint8_t *const cycle = workspace + 0; /* 1632 bytes */
   uint8_t *const words = workspace + 1664; /* 8192 bytes */
   uint8_t *const result = workspace + 9856; /* 800 bytes */
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const bytes_backwards = tables + 320;
-  const uint8_t *const bits_backwards = tables + 608;
-  const uint8_t *const bits_backwards1 = tables + 640;
-  const uint8_t *const low_17_bits = tables + 2752;
-  const uint8_t *const palindrome_recipes = tables + 9920; /* 5524 bytes */
+  const uint8_t *const each_0f = tables + 256;
+  const uint8_t *const bytes_backwards = tables + 448;
+  const uint8_t *const bits_backwards = tables + 736;
+  const uint8_t *const bits_backwards1 = tables + 768;
+  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const palindrome_recipes = tables + 10112; /* 5524 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   vstore(cycle, vshr_pair(vload(a + 704), vload(a + 712), 35));
@@ -1437,12 +1437,12 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
 FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const word = workspace + 0; /* 8 bytes */
   uint8_t *const bits = workspace + 64; /* 800 bytes */
-  const uint8_t *const low_17_bits = tables + 2752;
-  const uint8_t *const each_07 = tables + 2816;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const subfield_to_powers = tables + 8512; /* 671 bytes */
-  const uint8_t *const subfield_to_periods = tables + 9216; /* 671 bytes */
-  const uint8_t *const subfield_classes = tables + 15488; /* 6400 bytes */
+  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const each_07 = tables + 2944;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const subfield_to_powers = tables + 8704; /* 671 bytes */
+  const uint8_t *const subfield_to_periods = tables + 9408; /* 671 bytes */
+  const uint8_t *const subfield_classes = tables + 15680; /* 6400 bytes */
 
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image0 = 0;
@@ -1511,13 +1511,13 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   uint8_t *const term_1 = workspace + 14080; /* 800 bytes */
   uint8_t *const whole = workspace + 14080; /* 1600 bytes */
   uint8_t *const term_2 = workspace + 14912; /* 800 bytes */
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const bytes_backwards = tables + 320;
-  const uint8_t *const bits_backwards = tables + 608;
-  const uint8_t *const bits_backwards1 = tables + 640;
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const low_17_bits = tables + 2752;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_0f = tables + 256;
+  const uint8_t *const bytes_backwards = tables + 448;
+  const uint8_t *const bits_backwards = tables + 736;
+  const uint8_t *const bits_backwards1 = tables + 768;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   for (size_t i = 0; i < 1536; i += 32) {
     __m256i shifted = vshr_pair(vload(a + 1504 - i), vload(a + 1512 - i), 35);
@@ -1698,7 +1698,7 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
 FW_TARGET void FW_ENTRY(poly_inv)(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                   const uint8_t *tables) {
   uint8_t *const to_repeat = workspace + 15744; /* 8 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   /* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
   uint64_t weight = 0;
@@ -1729,7 +1729,7 @@ FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t
   uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
   uint8_t *const reached = workspace + 64; /* 1600 bytes */
   uint8_t *const last_bytes = workspace + 1664; /* 32 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   store64(to_repeat, threshold);
   vstore(reached + 1536, vzero());
@@ -1810,14 +1810,14 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 384 bytes */
   uint8_t *const last_bytes = workspace + 1344; /* 32 bytes */
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_00004000 = tables + 672;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_00ffffff = tables + 3136;
-  const uint8_t *const each_00000007 = tables + 3200;
-  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const group_sizes = tables + 192;
+  const uint8_t *const each_00004000 = tables + 800;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_00ffffff = tables + 3264;
+  const uint8_t *const each_00000007 = tables + 3328;
+  const uint8_t *const each_0000001f = tables + 3392;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 288, vload(each_ffffffffffffffff));
@@ -2015,11 +2015,11 @@ FW_SUBROUTINE void to_rows_71_by_8x4(uint8_t *table, const uint8_t *syndrome, ui
  */
 FW_SUBROUTINE void cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, const uint8_t *slot,
                                         const uint8_t *tables) {
-  const uint8_t *const each_00000005 = tables + 704;
-  const uint8_t *const each_00000006 = tables + 736;
-  const uint8_t *const each_00000002 = tables + 3328;
-  const uint8_t *const each_00000003 = tables + 3392;
-  const uint8_t *const each_00000001 = tables + 3456;
+  const uint8_t *const each_00000005 = tables + 832;
+  const uint8_t *const each_00000006 = tables + 864;
+  const uint8_t *const each_00000002 = tables + 3456;
+  const uint8_t *const each_00000003 = tables + 3520;
+  const uint8_t *const each_00000001 = tables + 3584;
 
   __m256i shifted = _mm256_srli_epi32(vbroadcast32(slot), 20);
   __m256i taken0 = _mm256_srai_epi32(_mm256_sub_epi32(vload(each_00000005), shifted), 31);
@@ -2106,9 +2106,9 @@ FW_SUBROUTINE void cut_window_71_by_8x4(uint8_t *window, const uint8_t *table, c
  */
 FW_SUBROUTINE void rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *windows,
                                           const uint8_t *slots, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 768;
-  const uint8_t *const each_0000003f = tables + 800;
-  const uint8_t *const each_00000020 = tables + 832;
+  const uint8_t *const lane_and_fraction = tables + 896;
+  const uint8_t *const each_0000003f = tables + 928;
+  const uint8_t *const each_00000020 = tables + 960;
 
   __m256i picks = _mm256_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
   __m256i left = vand(_mm256_srli_epi32(picks, 8), vload(each_0000003f));
@@ -2158,9 +2158,9 @@ FW_SUBROUTINE void rotate_71_by_8x4_add_0(uint8_t *carries, const uint8_t *windo
 FW_SUBROUTINE void rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *windows,
                                           const uint8_t *slots, uint8_t *sums,
                                           const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 768;
-  const uint8_t *const each_0000003f = tables + 800;
-  const uint8_t *const each_00000020 = tables + 832;
+  const uint8_t *const lane_and_fraction = tables + 896;
+  const uint8_t *const each_0000003f = tables + 928;
+  const uint8_t *const each_00000020 = tables + 960;
 
   __m256i picks = _mm256_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
   __m256i left = vand(_mm256_srli_epi32(picks, 8), vload(each_0000003f));
@@ -2230,9 +2230,9 @@ FW_SUBROUTINE void rotate_71_by_8x4_add_1(uint8_t *carries, const uint8_t *windo
 FW_SUBROUTINE void rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *windows,
                                           const uint8_t *slots, uint8_t *sums,
                                           const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 768;
-  const uint8_t *const each_0000003f = tables + 800;
-  const uint8_t *const each_00000020 = tables + 832;
+  const uint8_t *const lane_and_fraction = tables + 896;
+  const uint8_t *const each_0000003f = tables + 928;
+  const uint8_t *const each_00000020 = tables + 960;
 
   __m256i picks = _mm256_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
   __m256i left = vand(_mm256_srli_epi32(picks, 8), vload(each_0000003f));
@@ -2327,9 +2327,9 @@ FW_SUBROUTINE void rotate_71_by_8x4_add_2(uint8_t *carries, const uint8_t *windo
 FW_SUBROUTINE void rotate_71_by_8x4_add_3(uint8_t *carries, const uint8_t *windows,
                                           const uint8_t *slots, uint8_t *sums,
                                           const uint8_t *pending, const uint8_t *tables) {
-  const uint8_t *const lane_and_fraction = tables + 768;
-  const uint8_t *const each_0000003f = tables + 800;
-  const uint8_t *const each_00000020 = tables + 832;
+  const uint8_t *const lane_and_fraction = tables + 896;
+  const uint8_t *const each_0000003f = tables + 928;
+  const uint8_t *const each_00000020 = tables + 960;
 
   __m256i picks = _mm256_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
   __m256i left = vand(_mm256_srli_epi32(picks, 8), vload(each_0000003f));
@@ -2651,9 +2651,9 @@ FW_SUBROUTINE void count_71_by_8x4(uint8_t *counts, const uint8_t *table, const 
 FW_SUBROUTINE void from_rows_71_by_8x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace,
                                        const uint8_t *tables) {
   uint8_t *const string = workspace + 0; /* 1600 bytes */
-  const uint8_t *const to_next_byte = tables + 864;
-  const uint8_t *const from_next_byte = tables + 896;
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const to_next_byte = tables + 992;
+  const uint8_t *const from_next_byte = tables + 1024;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   vstore(string + 1568, vzero());
@@ -2748,15 +2748,15 @@ FW_TARGET void FW_ENTRY(count_upc)(uint8_t *upc, const uint8_t *syndrome, const 
   uint8_t *const table = workspace + 8000; /* 3328 bytes */
   uint8_t *const route = workspace + 11328; /* 284 bytes */
   uint8_t *const counts = workspace + 12800; /* 10976 bytes */
-  const uint8_t *const each_byte_eight_times = tables + 928;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const each_01 = tables + 3520;
-  const uint8_t *const each_02 = tables + 3584;
-  const uint8_t *const each_04 = tables + 3648;
-  const uint8_t *const each_08 = tables + 3712;
-  const uint8_t *const each_10 = tables + 3776;
-  const uint8_t *const each_20 = tables + 3840;
-  const uint8_t *const each_40 = tables + 3904;
+  const uint8_t *const each_byte_eight_times = tables + 1056;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const each_01 = tables + 3648;
+  const uint8_t *const each_02 = tables + 3712;
+  const uint8_t *const each_04 = tables + 3776;
+  const uint8_t *const each_08 = tables + 3840;
+  const uint8_t *const each_10 = tables + 3904;
+  const uint8_t *const each_20 = tables + 3968;
+  const uint8_t *const each_40 = tables + 4032;
 
   arrange_71_by_8x4(route, h, workspace, tables);
   to_rows_71_by_8x4(table, syndrome, workspace);
@@ -2824,23 +2824,23 @@ FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, 
   uint8_t *const keys = workspace + 0; /* 288 bytes */
   uint8_t *const records = workspace + 320; /* 3456 bytes */
   uint8_t *const to_repeat = workspace + 3776; /* 8 bytes */
-  const uint8_t *const byte_numbers = tables + 960;
-  const uint8_t *const byte_numbers1 = tables + 992;
-  const uint8_t *const byte_numbers2 = tables + 1024;
-  const uint8_t *const byte_numbers3 = tables + 1056;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1088;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1120;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1152;
-  const uint8_t *const each_000000ff = tables + 1184;
-  const uint8_t *const nibbles = tables + 1216;
-  const uint8_t *const each_ff00 = tables + 2432;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const each_00000007 = tables + 3200;
-  const uint8_t *const each_01 = tables + 3520;
-  const uint8_t *const each_02 = tables + 3584;
-  const uint8_t *const each_04 = tables + 3648;
-  const uint8_t *const each_08 = tables + 3712;
-  const uint8_t *const each_0000007f = tables + 3968;
+  const uint8_t *const byte_numbers = tables + 1088;
+  const uint8_t *const byte_numbers1 = tables + 1120;
+  const uint8_t *const byte_numbers2 = tables + 1152;
+  const uint8_t *const byte_numbers3 = tables + 1184;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1216;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1248;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1280;
+  const uint8_t *const each_000000ff = tables + 1312;
+  const uint8_t *const nibbles = tables + 1344;
+  const uint8_t *const each_ff00 = tables + 2560;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const each_00000007 = tables + 3328;
+  const uint8_t *const each_01 = tables + 3648;
+  const uint8_t *const each_02 = tables + 3712;
+  const uint8_t *const each_04 = tables + 3776;
+  const uint8_t *const each_08 = tables + 3840;
+  const uint8_t *const each_0000007f = tables + 4096;
 
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (size_t i = 0; i < 288; i += 32) {
@@ -2955,8 +2955,8 @@ FW_SUBROUTINE void set_ones(uint8_t *out, const uint8_t *indices, uint8_t *works
                             const uint8_t *tables) {
   uint8_t *const listed = workspace + 3840; /* 448 bytes */
   uint8_t *const string = workspace + 4288; /* 1792 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(listed + 256, vload(each_ffffffffffffffff));
   vstore(listed + 288, vload(each_ffffffffffffffff));
@@ -3205,7 +3205,7 @@ FW_TARGET uint64_t FW_ENTRY(decode)(uint8_t *e, const uint8_t *syndrome, const u
   uint8_t *const columns = workspace + 25600; /* 3082 bytes */
   uint8_t *const remaining = workspace + 28736; /* 1600 bytes */
   uint8_t *const routes = workspace + 30336; /* 568 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(remaining + i, vload(syndrome + i));
@@ -3234,7 +3234,7 @@ FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, 
   uint8_t *const columns = workspace + 25600; /* 3082 bytes */
   uint8_t *const remaining = workspace + 28736; /* 1600 bytes */
   uint8_t *const routes = workspace + 30336; /* 568 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(remaining + i, vload(syndrome + i));
@@ -3262,7 +3262,7 @@ FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, 
 FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
                                          const uint8_t *tables) {
   uint8_t *const differences = workspace + 0; /* 128 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   uint64_t unsettled = 134;
   uint64_t collided = 0;
@@ -3313,23 +3313,23 @@ FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices,
   uint8_t *const keys = workspace + 0; /* 544 bytes */
   uint8_t *const records = workspace + 576; /* 6528 bytes */
   uint8_t *const to_repeat = workspace + 7104; /* 8 bytes */
-  const uint8_t *const byte_numbers = tables + 960;
-  const uint8_t *const byte_numbers1 = tables + 992;
-  const uint8_t *const byte_numbers2 = tables + 1024;
-  const uint8_t *const byte_numbers3 = tables + 1056;
-  const uint8_t *const nibbles_with_bit_1 = tables + 1088;
-  const uint8_t *const nibbles_with_bit_2 = tables + 1120;
-  const uint8_t *const nibbles_with_bit_3 = tables + 1152;
-  const uint8_t *const each_000000ff = tables + 1184;
-  const uint8_t *const nibbles = tables + 1216;
-  const uint8_t *const each_ff00 = tables + 2432;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const each_00000007 = tables + 3200;
-  const uint8_t *const each_01 = tables + 3520;
-  const uint8_t *const each_02 = tables + 3584;
-  const uint8_t *const each_04 = tables + 3648;
-  const uint8_t *const each_08 = tables + 3712;
-  const uint8_t *const each_0000007f = tables + 3968;
+  const uint8_t *const byte_numbers = tables + 1088;
+  const uint8_t *const byte_numbers1 = tables + 1120;
+  const uint8_t *const byte_numbers2 = tables + 1152;
+  const uint8_t *const byte_numbers3 = tables + 1184;
+  const uint8_t *const nibbles_with_bit_1 = tables + 1216;
+  const uint8_t *const nibbles_with_bit_2 = tables + 1248;
+  const uint8_t *const nibbles_with_bit_3 = tables + 1280;
+  const uint8_t *const each_000000ff = tables + 1312;
+  const uint8_t *const nibbles = tables + 1344;
+  const uint8_t *const each_ff00 = tables + 2560;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const each_00000007 = tables + 3328;
+  const uint8_t *const each_01 = tables + 3648;
+  const uint8_t *const each_02 = tables + 3712;
+  const uint8_t *const each_04 = tables + 3776;
+  const uint8_t *const each_08 = tables + 3840;
+  const uint8_t *const each_0000007f = tables + 4096;
 
   /* For each group of 4 indices, find their bytes, and tabulate their bits. */
   for (size_t i = 0; i < 544; i += 32) {
@@ -3446,7 +3446,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8
   uint8_t *const positions = workspace + 704; /* 448 bytes */
   uint8_t *const string = workspace + 7168; /* 3328 bytes */
   uint8_t *const indices = workspace + 10496; /* 704 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   uint64_t status = 0;
   for (size_t i = 0; i < 640; i += 64) {
@@ -3501,7 +3501,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8
  */
 FW_SUBROUTINE void keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const other_state = workspace + 0; /* 200 bytes */
-  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
+  const uint8_t *const round_constants = tables + 6720; /* 192 bytes */
 
   for (size_t round_at = 0; round_at < 192; round_at += 16) {
     /* Theta's sums of columns. */
@@ -3682,7 +3682,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error_seeded)(uint8_t *out, const uint8_t *se
   uint8_t *const sponge = workspace + 960; /* 208 bytes */
   uint8_t *const string = workspace + 7168; /* 3328 bytes */
   uint8_t *const indices = workspace + 10496; /* 704 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(sponge, vzero());
   vstore(sponge + 32, vzero());
@@ -3747,7 +3747,7 @@ FW_TARGET void FW_ENTRY(error_indices_to_bits)(uint8_t *bits, const uint8_t *ind
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 7168; /* 704 bytes */
   uint8_t *const string = workspace + 7872; /* 3328 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(listed + 512, vload(each_ffffffffffffffff));
   vstore(listed + 544, vload(each_ffffffffffffffff));
@@ -3787,9 +3787,9 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string, 
   uint8_t *const chunks = workspace + 0; /* 704 bytes */
   uint8_t *const places = workspace + 704; /* 704 bytes */
   uint8_t *const records = workspace + 1408; /* 9252 bytes */
-  const uint8_t *const each_00000008 = tables + 1248;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_00000008 = tables + 1376;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   vstore(chunks + 512, vload(each_ffffffffffffffff));
@@ -3891,7 +3891,7 @@ FW_TARGET void FW_ENTRY(error_bits_to_indices)(uint8_t *indices, const uint8_t *
 FW_SUBROUTINE void settle_71_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
                                         const uint8_t *tables) {
   uint8_t *const differences = workspace + 0; /* 128 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   uint64_t unsettled = 71;
   uint64_t collided = 0;
@@ -3942,7 +3942,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_key)(uint8_t *out, const fw_rng *rng, uint8_t
   uint8_t *const random_bytes = workspace + 128; /* 416 bytes */
   uint8_t *const indices = workspace + 576; /* 448 bytes */
   uint8_t *const positions = workspace + 1024; /* 320 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   uint64_t status = 0;
   vstore(random_bytes, vzero());
@@ -4011,7 +4011,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_key_seeded)(uint8_t *out, const uint8_t *seed
   uint8_t *const sponge = workspace + 832; /* 208 bytes */
   uint8_t *const indices = workspace + 1088; /* 448 bytes */
   uint8_t *const positions = workspace + 1536; /* 320 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(sponge, vzero());
   vstore(sponge + 32, vzero());
@@ -4077,7 +4077,7 @@ FW_TARGET void FW_ENTRY(key_indices_to_bits)(uint8_t *bits, const uint8_t *indic
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 3840; /* 448 bytes */
   uint8_t *const string = workspace + 4288; /* 1792 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(listed + 256, vload(each_ffffffffffffffff));
   vstore(listed + 288, vload(each_ffffffffffffffff));
@@ -4122,9 +4122,9 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
   uint8_t *const chunks = workspace + 0; /* 448 bytes */
   uint8_t *const places = workspace + 448; /* 448 bytes */
   uint8_t *const records = workspace + 896; /* 4632 bytes */
-  const uint8_t *const each_00000008 = tables + 1248;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
+  const uint8_t *const each_00000008 = tables + 1376;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   vstore(chunks + 256, vload(each_ffffffffffffffff));
@@ -4229,7 +4229,7 @@ FW_TARGET uint64_t FW_ENTRY(keypair_seeded)(uint8_t *pk, uint8_t *sk, const uint
   uint8_t *const indices = workspace + 6912; /* 448 bytes */
   uint8_t *const positions = workspace + 7360; /* 320 bytes */
   uint8_t *const h = workspace + 15744; /* 3200 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
   enum { columns_at = 568 }; /* 3082 bytes of sk */
   enum { pk_at = 3650 }; /* 1541 bytes of sk */
   enum { sigma_at = 5191 }; /* 32 bytes of sk */
@@ -4343,8 +4343,8 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
   uint8_t *const stream_sponge = workspace + 960; /* 208 bytes */
   uint8_t *const string = workspace + 7168; /* 3328 bytes */
   uint8_t *const indices = workspace + 10496; /* 704 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   /* Start SHAKE256 of m, for 544 bytes of stream. */
   vstore(stream + 544, vzero());
@@ -4416,32 +4416,32 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
  * Writes state[480].
  */
 FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const other_word = tables + 1280;
-  const uint8_t *const turns = tables + 1312;
-  const uint8_t *const turns_back = tables + 1344;
-  const uint8_t *const turns1 = tables + 1376;
-  const uint8_t *const turns_back1 = tables + 1408;
-  const uint8_t *const turns2 = tables + 1440;
-  const uint8_t *const turns_back2 = tables + 1472;
-  const uint8_t *const turns3 = tables + 1504;
-  const uint8_t *const turns_back3 = tables + 1536;
-  const uint8_t *const turns4 = tables + 1568;
-  const uint8_t *const turns_back4 = tables + 1600;
-  const uint8_t *const turns5 = tables + 1632;
-  const uint8_t *const turns_back5 = tables + 1664;
-  const uint8_t *const turns6 = tables + 1696;
-  const uint8_t *const turns_back6 = tables + 1728;
-  const uint8_t *const turns7 = tables + 1760;
-  const uint8_t *const turns_back7 = tables + 1792;
-  const uint8_t *const turns8 = tables + 1824;
-  const uint8_t *const turns_back8 = tables + 1856;
-  const uint8_t *const turns9 = tables + 1888;
-  const uint8_t *const turns_back9 = tables + 1920;
-  const uint8_t *const turns10 = tables + 1952;
-  const uint8_t *const turns_back10 = tables + 1984;
-  const uint8_t *const turns11 = tables + 2016;
-  const uint8_t *const turns_back11 = tables + 2048;
-  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
+  const uint8_t *const other_word = tables + 1408;
+  const uint8_t *const turns = tables + 1440;
+  const uint8_t *const turns_back = tables + 1472;
+  const uint8_t *const turns1 = tables + 1504;
+  const uint8_t *const turns_back1 = tables + 1536;
+  const uint8_t *const turns2 = tables + 1568;
+  const uint8_t *const turns_back2 = tables + 1600;
+  const uint8_t *const turns3 = tables + 1632;
+  const uint8_t *const turns_back3 = tables + 1664;
+  const uint8_t *const turns4 = tables + 1696;
+  const uint8_t *const turns_back4 = tables + 1728;
+  const uint8_t *const turns5 = tables + 1760;
+  const uint8_t *const turns_back5 = tables + 1792;
+  const uint8_t *const turns6 = tables + 1824;
+  const uint8_t *const turns_back6 = tables + 1856;
+  const uint8_t *const turns7 = tables + 1888;
+  const uint8_t *const turns_back7 = tables + 1920;
+  const uint8_t *const turns8 = tables + 1952;
+  const uint8_t *const turns_back8 = tables + 1984;
+  const uint8_t *const turns9 = tables + 2016;
+  const uint8_t *const turns_back9 = tables + 2048;
+  const uint8_t *const turns10 = tables + 2080;
+  const uint8_t *const turns_back10 = tables + 2112;
+  const uint8_t *const turns11 = tables + 2144;
+  const uint8_t *const turns_back11 = tables + 2176;
+  const uint8_t *const round_constants = tables + 6720; /* 192 bytes */
 
   __m256i lanes0 = vload(state);
   __m256i lanes1 = vload(state + 32);
@@ -4871,13 +4871,13 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 384 bytes */
   uint8_t *const last_bytes = workspace + 1344; /* 32 bytes */
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_00020000 = tables + 2208;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_00ffffff = tables + 3136;
-  const uint8_t *const each_0000001f = tables + 3264;
+  const uint8_t *const group_sizes = tables + 192;
+  const uint8_t *const each_00020000 = tables + 2336;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_00ffffff = tables + 3264;
+  const uint8_t *const each_0000001f = tables + 3392;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 288, vload(each_ffffffffffffffff));
@@ -5015,15 +5015,15 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 32 bytes */
   uint8_t *const wanted = workspace + 960; /* 384 bytes */
   uint8_t *const last_bytes = workspace + 1344; /* 32 bytes */
-  const uint8_t *const group_sizes = tables + 0;
-  const uint8_t *const each_00004000 = tables + 672;
-  const uint8_t *const each_00000008 = tables + 1248;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_00ffffff = tables + 3136;
-  const uint8_t *const each_00000001 = tables + 3456;
-  const uint8_t *const each_0000007f = tables + 3968;
+  const uint8_t *const group_sizes = tables + 128;
+  const uint8_t *const each_00004000 = tables + 800;
+  const uint8_t *const each_00000008 = tables + 1376;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_00ffffff = tables + 3264;
+  const uint8_t *const each_00000001 = tables + 3584;
+  const uint8_t *const each_0000007f = tables + 4096;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 288, vload(each_ffffffffffffffff));
@@ -5152,9 +5152,161 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   store32(route + 280, load32(last_bytes + 24));
 }
 
+/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
+ * every key; only who is in them is secret.
+ * Writes route[284]. Reads indices[284].
+ */
+FW_SUBROUTINE void arrange_71_by_4x8(uint8_t *route, const uint8_t *indices, uint8_t *workspace,
+                                     const uint8_t *tables) {
+  uint8_t *const keys = workspace + 0; /* 448 bytes */
+  uint8_t *const buckets = workspace + 448; /* 448 bytes */
+  uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
+  uint8_t *const wanted = workspace + 960; /* 384 bytes */
+  uint8_t *const last_bytes = workspace + 1344; /* 32 bytes */
+  const uint8_t *const group_sizes = tables + 192;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_00ffffff = tables + 3264;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const each_00000003 = tables + 3520;
+  const uint8_t *const each_00008000 = tables + 4160;
+
+  vstore(keys + 256, vload(each_ffffffffffffffff));
+  vstore(keys + 288, vload(each_ffffffffffffffff));
+  vstore(keys + 320, vload(each_ffffffffffffffff));
+  vstore(keys + 352, vload(each_ffffffffffffffff));
+  vstore(keys + 384, vload(each_ffffffffffffffff));
+  vstore(keys + 416, vload(each_ffffffffffffffff));
+  vstore(buckets + 256, vload(each_ffffffffffffffff));
+  vstore(buckets + 288, vload(each_ffffffffffffffff));
+  vstore(buckets + 320, vload(each_ffffffffffffffff));
+  vstore(buckets + 352, vload(each_ffffffffffffffff));
+  vstore(buckets + 384, vload(each_ffffffffffffffff));
+  vstore(buckets + 416, vload(each_ffffffffffffffff));
+
+  /* Split each index into a lane and a place in it. */
+  for (size_t i = 0; i < 71; i++) {
+    uint64_t difference = opaque(load32(indices + 4 * i) - 1);
+    uint64_t x = difference + (mask_of(difference >> 63) & 12323);
+    uint64_t lane = (opaque(x * 4 + 3) * 87134) >> 30;
+    x -= (lane * 12323) >> 2;
+    uint64_t merged = (x << 4) | lane;
+    store32(keys + 4 * i, merged);
+    store32(buckets + 4 * i, merged & (uint64_t)-4096);
+  }
+
+  /* Rank each among those that follow it in its bucket. */
+  for (uint64_t at = 0; at < 284; at += 32) {
+    __m256i rank = vzero();
+    __m256i bucket = vload(buckets + at);
+    uint64_t difference = 284 - at;
+    for (uint64_t distance = 0; distance < difference; distance += 4) {
+      rank = _mm256_sub_epi32(rank, _mm256_cmpeq_epi32(bucket, vload(buckets + (at + distance))));
+    }
+    vstore(keys + at, vor(vload(keys + at), _mm256_slli_epi32(rank, 24)));
+  }
+
+  /* Count the indices in each bucket. */
+  __m256i bucket_numbers = _mm256_slli_epi32(vload(lane_numbers), 12);
+  for (size_t at = 0; at < 64; at += 32) {
+    __m256i found = vzero();
+    for (size_t i = 0; i < 284; i += 4) {
+      found = _mm256_sub_epi32(found,
+                               _mm256_cmpeq_epi32(bucket_numbers, vbroadcast32(buckets + i)));
+    }
+    vstore(left_in_bucket + at, vor(bucket_numbers, _mm256_slli_epi32(found, 24)));
+    bucket_numbers = _mm256_add_epi32(bucket_numbers, vload(each_00008000));
+  }
+
+  /* Each group takes the highest ranks of the fullest bucket. */
+  vstore(wanted, vzero());
+  vstore(wanted + 32, vzero());
+  vstore(wanted + 64, vzero());
+  vstore(wanted + 96, vzero());
+  vstore(wanted + 128, vzero());
+  vstore(wanted + 160, vzero());
+  vstore(wanted + 192, vzero());
+  vstore(wanted + 224, vzero());
+  vstore(wanted + 256, vzero());
+  vstore(wanted + 288, vzero());
+  vstore(wanted + 320, vzero());
+  vstore(wanted + 352, vzero());
+  uint64_t filled = 0;
+  for (size_t group = 0; group < 30; group++) {
+    __m256i new_most = vload(left_in_bucket);
+    __m256i most0 = new_most;
+    __m256i loaded = vload(left_in_bucket + 32);
+    most0 = _mm256_max_epu32(most0, loaded);
+    __m256i most1 = _mm256_max_epu32(most0, vshr_pair(most0, most0, 32));
+    __m256i most2 = _mm256_alignr_epi8(_mm256_permute2x128_si256(most1, most1, 0x01), most1, 8);
+    most1 = _mm256_max_epu32(most1, most2);
+    __m256i fullest = _mm256_max_epu32(most1, _mm256_permute2x128_si256(most1, most1, 0x01));
+    __m256i shifted = _mm256_slli_epi32(vbroadcast8(group_sizes + group), 24);
+    __m256i difference = _mm256_sub_epi32(new_most,
+                                          vand(_mm256_cmpeq_epi32(new_most, fullest), shifted));
+    vstore(left_in_bucket, difference);
+    difference = _mm256_sub_epi32(loaded, vand(_mm256_cmpeq_epi32(loaded, fullest), shifted));
+    vstore(left_in_bucket + 32, difference);
+    difference = _mm256_sub_epi32(fullest, _mm256_slli_epi32(vload(lane_numbers), 24));
+    vstore(wanted + filled, difference);
+    filled += load8(group_sizes + group) << 2;
+  }
+
+  /* Each slot meets every key. Its own is the least that is not below what it wants. */
+  for (size_t at = 0; at < 384; at += 128) {
+    __m256i least_excess0 = vload(each_ffffffffffffffff);
+    __m256i least_excess1 = vload(each_ffffffffffffffff);
+    __m256i least_excess2 = vload(each_ffffffffffffffff);
+    __m256i least_excess3 = vload(each_ffffffffffffffff);
+    __m256i wanted0 = vload(wanted + at);
+    __m256i wanted1 = vload(wanted + 32 + at);
+    __m256i wanted2 = vload(wanted + 64 + at);
+    __m256i wanted3 = vload(wanted + 96 + at);
+    for (size_t i = 0; i < 284; i += 4) {
+      __m256i key = vbroadcast32(keys + i);
+      least_excess0 = _mm256_min_epu32(least_excess0, _mm256_sub_epi32(key, wanted0));
+      least_excess1 = _mm256_min_epu32(least_excess1, _mm256_sub_epi32(key, wanted1));
+      least_excess2 = _mm256_min_epu32(least_excess2, _mm256_sub_epi32(key, wanted2));
+      least_excess3 = _mm256_min_epu32(least_excess3, _mm256_sub_epi32(key, wanted3));
+    }
+    vstore(wanted + at, _mm256_add_epi32(least_excess0, wanted0));
+    vstore(wanted + 32 + at, _mm256_add_epi32(least_excess1, wanted1));
+    vstore(wanted + 64 + at, _mm256_add_epi32(least_excess2, wanted2));
+    vstore(wanted + 96 + at, _mm256_add_epi32(least_excess3, wanted3));
+  }
+
+  /* Turn each key into a slot. */
+  for (size_t i = 0; i < 256; i += 32) {
+    __m256i wanted0 = vload(wanted + i);
+    __m256i kept0 = vand(wanted0, vload(each_0000000f));
+    __m256i shifted0 = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m256i kept1 = vand(_mm256_add_epi32(kept0, _mm256_slli_epi32(kept0, 1)),
+                         vload(each_00000003));
+    __m256i shifted1 = _mm256_slli_epi32(vxor(vand(shifted0, vload(each_0000001f)),
+        vload(each_0000001f)), 7);
+    __m256i merged = vor(vor(kept0, _mm256_slli_epi32(kept1, 5)), shifted1);
+    vstore(route + i, vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted0, 5), 18)));
+  }
+  __m256i wanted0 = vload(wanted + 256);
+  __m256i kept0 = vand(wanted0, vload(each_0000000f));
+  __m256i shifted0 = _mm256_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m256i kept1 = vand(_mm256_add_epi32(kept0, _mm256_slli_epi32(kept0, 1)), vload(each_00000003));
+  __m256i shifted1 = _mm256_slli_epi32(vxor(vand(shifted0, vload(each_0000001f)),
+                                            vload(each_0000001f)), 7);
+  __m256i merged = vor(vor(kept0, _mm256_slli_epi32(kept1, 5)), shifted1);
+  vstore(last_bytes, vor(merged, _mm256_slli_epi32(_mm256_srli_epi32(shifted0, 5), 18)));
+
+  /* Copy 28 bytes from last_bytes to route+256. */
+  store64(route + 256, load64(last_bytes));
+  store64(route + 264, load64(last_bytes + 8));
+  store64(route + 272, load64(last_bytes + 16));
+  store32(route + 280, load32(last_bytes + 24));
+}
+
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
- * Writes key[5386]. Reads sk[5223].
+ * Writes key[5954]. Reads sk[5223].
  */
 FW_TARGET uint64_t FW_ENTRY(prepare_secret_key)(uint8_t *key, const uint8_t *sk, uint8_t *workspace,
     const uint8_t *tables) {
@@ -5177,32 +5329,35 @@ FW_TARGET uint64_t FW_ENTRY(prepare_secret_key)(uint8_t *key, const uint8_t *sk,
   for (size_t block = 0; block < 2; block++) {
     arrange_71_by_16x4(key + 4218 + 284 * block, sk + 284 * block, workspace, tables);
   }
-
-  /* Copy 568 bytes from sk to key+4786. */
-  for (size_t i = 0; i < 512; i += 64) {
-    vstore(key + 4786 + i, vload(sk + i));
-    vstore(key + 4818 + i, vload(sk + 32 + i));
+  for (size_t block = 0; block < 2; block++) {
+    arrange_71_by_4x8(key + 4786 + 284 * block, sk + 284 * block, workspace, tables);
   }
-  vstore(key + 5298, vload(sk + 512));
-  store64(key + 5330, load64(sk + 544));
-  store64(key + 5338, load64(sk + 552));
-  store64(key + 5346, load64(sk + 560));
 
-  /* Copy 32 bytes from sk.sigma to key+5354. */
-  vstore(key + 5354, vload(sk + sigma_at));
+  /* Copy 568 bytes from sk to key+5354. */
+  for (size_t i = 0; i < 512; i += 64) {
+    vstore(key + 5354 + i, vload(sk + i));
+    vstore(key + 5386 + i, vload(sk + 32 + i));
+  }
+  vstore(key + 5866, vload(sk + 512));
+  store64(key + 5898, load64(sk + 544));
+  store64(key + 5906, load64(sk + 552));
+  store64(key + 5914, load64(sk + 560));
+
+  /* Copy 32 bytes from sk.sigma to key+5922. */
+  vstore(key + 5922, vload(sk + sigma_at));
   return 0;
 }
 
 /* Decode ct with a prepared key, and set ss to the shared secret.
- * Writes ss[32]. Reads ct[1573], key[5386].
+ * Writes ss[32]. Reads ct[1573], key[5954].
  */
 FW_SUBROUTINE void decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *key,
                                uint8_t *workspace, const uint8_t *tables) {
-  recover(ss, ct, key, key + 3650, key + 5354, workspace, tables);
+  recover(ss, ct, key, key + 3650, key + 5922, workspace, tables);
 }
 
 /* Recover the shared secret, with a prepared key.
- * Writes ss[32]. Reads ct[1573], key[5386].
+ * Writes ss[32]. Reads ct[1573], key[5954].
  */
 FW_TARGET uint64_t FW_ENTRY(decaps_prepared)(uint8_t *ss, const uint8_t *ct, const uint8_t *key,
     uint8_t *workspace, const uint8_t *tables) {

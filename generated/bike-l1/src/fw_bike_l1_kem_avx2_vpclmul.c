@@ -129,6 +129,7 @@
 #define encaps_prepared_seeded fw_bike_l1__avx2_vpclmul__encaps_prepared_seeded
 #define arrange_71_by_1x16 fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_1x16
 #define arrange_71_by_16x4 fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_16x4
+#define arrange_71_by_4x8 fw_bike_l1_kem_avx2_vpclmul_arrange_71_by_4x8
 #define decapsulate fw_bike_l1_kem_avx2_vpclmul_decapsulate
 
 FW_SUBROUTINE void multiply_in_gf4096(uint8_t *out, const uint8_t *pairs);
@@ -352,7 +353,7 @@ FW_SUBROUTINE void multiply_6(uint8_t *product, const uint8_t *a, const uint8_t 
   uint8_t *const low_a = workspace + 128; /* 32 bytes */
   uint8_t *const low_b = workspace + 192; /* 32 bytes */
   uint8_t *const low_product = workspace + 256; /* 64 bytes */
-  const uint8_t *const low_128_bits = tables + 2144;
+  const uint8_t *const low_128_bits = tables + 2272;
 
   /* Cut a and b into parts of 2 words; put Karatsuba's sums in the lanes. */
   __m256i kept0 = vand(vload(a), vload(low_128_bits));
@@ -461,7 +462,7 @@ FW_SUBROUTINE void multiply_12(uint8_t *product, const uint8_t *a, const uint8_t
   uint8_t *const low_a = workspace + 512; /* 64 bytes */
   uint8_t *const low_b = workspace + 576; /* 64 bytes */
   uint8_t *const low_product = workspace + 640; /* 128 bytes */
-  const uint8_t *const low_128_bits = tables + 2144;
+  const uint8_t *const low_128_bits = tables + 2272;
 
   /* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
   __m256i a0 = vload(a);
@@ -1059,23 +1060,23 @@ FW_SUBROUTINE void karatsuba_49(uint8_t *data, uint8_t *workspace) {
 FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
                              uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0; /* 1600 bytes */
-  const uint8_t *const each_0f = tables + 128;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 256;
-  const uint8_t *const odd_bytes_backwards_odd1 = tables + 288;
-  const uint8_t *const bytes_backwards = tables + 320;
-  const uint8_t *const mirror_upper_16_bytes = tables + 352;
-  const uint8_t *const from_powers = tables + 512;
-  const uint8_t *const from_powers_odd = tables + 544;
-  const uint8_t *const from_powers1 = tables + 576;
-  const uint8_t *const bits_backwards = tables + 608;
-  const uint8_t *const bits_backwards1 = tables + 640;
-  const uint8_t *const low_128_bits = tables + 2144;
-  const uint8_t *const each_ff00 = tables + 2432;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
-  const uint8_t *const low_17_bits = tables + 2752;
+  const uint8_t *const each_0f = tables + 256;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 384;
+  const uint8_t *const odd_bytes_backwards_odd1 = tables + 416;
+  const uint8_t *const bytes_backwards = tables + 448;
+  const uint8_t *const mirror_upper_16_bytes = tables + 480;
+  const uint8_t *const from_powers = tables + 640;
+  const uint8_t *const from_powers_odd = tables + 672;
+  const uint8_t *const from_powers1 = tables + 704;
+  const uint8_t *const bits_backwards = tables + 736;
+  const uint8_t *const bits_backwards1 = tables + 768;
+  const uint8_t *const low_128_bits = tables + 2272;
+  const uint8_t *const each_ff00 = tables + 2560;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2688;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2752;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2816;
+  const uint8_t *const low_17_bits = tables + 2880;
 
   /* Take the products out of the lanes, and add each where it belongs. */
   __m256i low_product0 = vload(low_product);
@@ -1348,10 +1349,10 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
 FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
     const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const sponges = workspace + 0; /* 480 bytes */
-  const uint8_t *const words_0 = tables + 2080;
-  const uint8_t *const words_2 = tables + 2112;
-  const uint8_t *const low_128_bits = tables + 2144;
-  const uint8_t *const words_23 = tables + 2176;
+  const uint8_t *const words_0 = tables + 2208;
+  const uint8_t *const words_2 = tables + 2240;
+  const uint8_t *const low_128_bits = tables + 2272;
+  const uint8_t *const words_23 = tables + 2304;
 
   for (size_t x = 0; x < 5; x++) {
     uint64_t first_state0 = load64(first_state + 8 * x);
@@ -1539,6 +1540,7 @@ FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *sec
 #undef encaps_prepared_seeded
 #undef arrange_71_by_1x16
 #undef arrange_71_by_16x4
+#undef arrange_71_by_4x8
 #undef decapsulate
 
 #endif

@@ -139,6 +139,7 @@
 #define encaps_prepared_seeded fw_bike_l1__avx512__encaps_prepared_seeded
 #define arrange_71_by_1x16 fw_bike_l1_kem_avx512_arrange_71_by_1x16
 #define arrange_71_by_8x4 fw_bike_l1_kem_avx512_arrange_71_by_8x4
+#define arrange_71_by_4x8 fw_bike_l1_kem_avx512_arrange_71_by_4x8
 #define decapsulate fw_bike_l1_kem_avx512_decapsulate
 
 /* Read an element from its bytes, ignoring the unused bits of the last one.
@@ -180,7 +181,7 @@ FW_TARGET void FW_ENTRY(poly_to_bytes)(uint8_t *bytes, const uint8_t *a, uint8_t
 FW_TARGET void FW_ENTRY(poly_add)(uint8_t *out, const uint8_t *a, const uint8_t *b,
                                   uint8_t *workspace, const uint8_t *tables) {
   (void)workspace;
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   for (size_t i = 0; i < 1536; i += 64) {
     vstore(out + i, vxor(vload(a + i), vload(b + i)));
@@ -272,7 +273,7 @@ FW_SUBROUTINE void multiply_12(uint8_t *product, const uint8_t *a, const uint8_t
   uint8_t *const low_a = workspace + 512; /* 64 bytes */
   uint8_t *const low_b = workspace + 576; /* 64 bytes */
   uint8_t *const low_product = workspace + 640; /* 128 bytes */
-  const uint8_t *const low_256_bits = tables + 4032;
+  const uint8_t *const low_256_bits = tables + 4224;
 
   /* Cut a and b into parts of 4 words; put Karatsuba's sums in the lanes. */
   __m512i kept0 = vand(vload(a), vload(low_256_bits));
@@ -541,7 +542,7 @@ FW_SUBROUTINE void multiply_48(uint8_t *product, const uint8_t *a, const uint8_t
   uint8_t *const low_a = workspace + 2304; /* 128 bytes */
   uint8_t *const low_b = workspace + 2432; /* 128 bytes */
   uint8_t *const low_product = workspace + 2560; /* 256 bytes */
-  const uint8_t *const low_256_bits = tables + 4032;
+  const uint8_t *const low_256_bits = tables + 4224;
 
   /* Cut a and b into parts of 12 words; put Karatsuba's sums in the lanes. */
   __m512i a0 = vload(a);
@@ -1055,8 +1056,8 @@ FW_SUBROUTINE void karatsuba_49(uint8_t *data, uint8_t *workspace) {
 FW_SUBROUTINE void finish_193(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
                               uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0; /* 3200 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const low_256_bits = tables + 4032;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const low_256_bits = tables + 4224;
 
   /* Take the products out of the lanes, and add each where it belongs. */
   __m512i low_product0 = vload(low_product);
@@ -1303,11 +1304,11 @@ FW_TARGET void FW_ENTRY(poly_mul)(uint8_t *out, const uint8_t *a, const uint8_t 
 FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                   const uint8_t *tables) {
   uint8_t *const spread = workspace + 0; /* 3136 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const spread_low_nibble = tables + 4096;
-  const uint8_t *const spread_high_nibble = tables + 4160;
-  const uint8_t *const word_picks = tables + 4224;
-  const uint8_t *const word_picks1 = tables + 4288;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const spread_low_nibble = tables + 4288;
+  const uint8_t *const spread_high_nibble = tables + 4352;
+  const uint8_t *const word_picks = tables + 4416;
+  const uint8_t *const word_picks1 = tables + 4480;
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 1536; i += 64) {
@@ -1342,9 +1343,9 @@ FW_TARGET void FW_ENTRY(poly_sqr)(uint8_t *out, const uint8_t *a, uint8_t *works
  */
 FW_SUBROUTINE void transpose_1664(uint8_t *words, const uint8_t *source, const uint8_t *rows,
                                   const uint8_t *tables) {
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const alternate_words = tables + 4352;
-  const uint8_t *const shift_counts = tables + 6400; /* 128 bytes */
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const alternate_words = tables + 4544;
+  const uint8_t *const shift_counts = tables + 6592; /* 128 bytes */
 
   /* Eight rows at a time: make a byte of each column. */
   for (size_t group = 0; group < 8; group++) {
@@ -1475,8 +1476,8 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
   uint8_t *const words = workspace + 0; /* 8192 bytes */
   uint8_t *const cycle = workspace + 8192; /* 1664 bytes */
   uint8_t *const result = workspace + 8192; /* 1600 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const element_recipes = tables + 22144; /* 18164 bytes */
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const element_recipes = tables + 22336; /* 18164 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m512i a0 = vload(a + 1536);
@@ -1530,7 +1531,7 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
  */
 FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, uint8_t *workspace,
                                     const uint8_t *tables) {
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
   for (size_t i = 0; i < 1536; i += 128) {
     vstore(out + i, vload(a + i));
     vstore(out + 64 + i, vload(a + 64 + i));
@@ -1606,19 +1607,19 @@ FW_TARGET void FW_ENTRY(poly_sqr_k)(uint8_t *out, const uint8_t *a, uint64_t k, 
  * Writes out[832]. Reads source[832].
  */
 FW_SUBROUTINE void to_powers(uint8_t *out, const uint8_t *source, const uint8_t *tables) {
-  const uint8_t *const each_ff00 = tables + 2432;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
-  const uint8_t *const low_256_bits = tables + 4032;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 4416;
-  const uint8_t *const bytes_backwards = tables + 4480;
-  const uint8_t *const mirror_upper_32_bytes = tables + 4544;
-  const uint8_t *const mirror_upper_16_bytes = tables + 4608;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4672;
-  const uint8_t *const to_powers_odd = tables + 4736;
-  const uint8_t *const to_powers1 = tables + 4800;
+  const uint8_t *const each_ff00 = tables + 2560;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2688;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2752;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2816;
+  const uint8_t *const low_256_bits = tables + 4224;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 4608;
+  const uint8_t *const bytes_backwards = tables + 4672;
+  const uint8_t *const mirror_upper_32_bytes = tables + 4736;
+  const uint8_t *const mirror_upper_16_bytes = tables + 4800;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4864;
+  const uint8_t *const to_powers_odd = tables + 4928;
+  const uint8_t *const to_powers1 = tables + 4992;
 
   /* Change basis: mirror and add within blocks of up to 32768 bits. */
   __m512i source0 = vload(source);
@@ -1912,8 +1913,8 @@ FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t
   uint8_t *const low_a = workspace + 768; /* 64 bytes */
   uint8_t *const low_b = workspace + 832; /* 64 bytes */
   uint8_t *const low_product = workspace + 896; /* 192 bytes */
-  const uint8_t *const low_256_bits = tables + 4032;
-  const uint8_t *const low_384_bits = tables + 4864;
+  const uint8_t *const low_256_bits = tables + 4224;
+  const uint8_t *const low_384_bits = tables + 5056;
 
   /* Cut a and b into parts of 6 words; put Karatsuba's sums in the lanes. */
   __m512i kept0 = vand(vload(a), vload(low_384_bits));
@@ -2047,21 +2048,21 @@ FW_SUBROUTINE void multiply_24(uint8_t *product, const uint8_t *a, const uint8_t
 FW_SUBROUTINE void finish_97(uint8_t *out, const uint8_t *batches, const uint8_t *low_product,
                              uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const product = workspace + 0; /* 1664 bytes */
-  const uint8_t *const each_ff00 = tables + 2432;
-  const uint8_t *const mirror_upper_8_bytes = tables + 2496;
-  const uint8_t *const mirror_upper_4_bytes = tables + 2560;
-  const uint8_t *const mirror_upper_2_bytes = tables + 2624;
-  const uint8_t *const mirror_upper_1_bytes = tables + 2688;
-  const uint8_t *const low_17_bits = tables + 2752;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const low_256_bits = tables + 4032;
-  const uint8_t *const odd_bytes_backwards_odd = tables + 4416;
-  const uint8_t *const bytes_backwards = tables + 4480;
-  const uint8_t *const mirror_upper_32_bytes = tables + 4544;
-  const uint8_t *const mirror_upper_16_bytes = tables + 4608;
-  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4672;
-  const uint8_t *const from_powers_odd = tables + 4928;
-  const uint8_t *const from_powers = tables + 4992;
+  const uint8_t *const each_ff00 = tables + 2560;
+  const uint8_t *const mirror_upper_8_bytes = tables + 2624;
+  const uint8_t *const mirror_upper_4_bytes = tables + 2688;
+  const uint8_t *const mirror_upper_2_bytes = tables + 2752;
+  const uint8_t *const mirror_upper_1_bytes = tables + 2816;
+  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const low_256_bits = tables + 4224;
+  const uint8_t *const odd_bytes_backwards_odd = tables + 4608;
+  const uint8_t *const bytes_backwards = tables + 4672;
+  const uint8_t *const mirror_upper_32_bytes = tables + 4736;
+  const uint8_t *const mirror_upper_16_bytes = tables + 4800;
+  const uint8_t *const mirror_upper_16_bytes_kept = tables + 4864;
+  const uint8_t *const from_powers_odd = tables + 5120;
+  const uint8_t *const from_powers = tables + 5184;
 
   /* Take the products out of the lanes, and add each where it belongs. */
   __m512i low_product0 = vload(low_product);
@@ -2485,13 +2486,13 @@ FW_SUBROUTINE void multiply_palindromes(uint8_t *out, const uint8_t *a, const ui
 FW_SUBROUTINE void square_palindrome(uint8_t *out, const uint8_t *a, uint8_t *workspace,
                                      const uint8_t *tables) {
   uint8_t *const spread = workspace + 0; /* 1600 bytes */
-  const uint8_t *const low_17_bits = tables + 2752;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const spread_low_nibble = tables + 4096;
-  const uint8_t *const spread_high_nibble = tables + 4160;
-  const uint8_t *const word_picks = tables + 4224;
-  const uint8_t *const word_picks1 = tables + 4288;
-  const uint8_t *const bytes_backwards = tables + 4480;
+  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const spread_low_nibble = tables + 4288;
+  const uint8_t *const spread_high_nibble = tables + 4352;
+  const uint8_t *const word_picks = tables + 4416;
+  const uint8_t *const word_picks1 = tables + 4480;
+  const uint8_t *const bytes_backwards = tables + 4672;
 
   /* Move bit i to bit 2i. */
   for (size_t i = 0; i < 768; i += 64) {
@@ -2535,10 +2536,10 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
   uint8_t *const cycle = workspace + 0; /* 1664 bytes */
   uint8_t *const words = workspace + 1664; /* 8192 bytes */
   uint8_t *const result = workspace + 9856; /* 832 bytes */
-  const uint8_t *const low_17_bits = tables + 2752;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const bytes_backwards = tables + 4480;
-  const uint8_t *const palindrome_recipes = tables + 9920; /* 5524 bytes */
+  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const bytes_backwards = tables + 4672;
+  const uint8_t *const palindrome_recipes = tables + 10112; /* 5524 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   __m512i a0 = vload(a + 704);
@@ -2613,12 +2614,12 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
 FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const word = workspace + 0; /* 8 bytes */
   uint8_t *const bits = workspace + 64; /* 832 bytes */
-  const uint8_t *const low_17_bits = tables + 2752;
-  const uint8_t *const each_07 = tables + 2816;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const subfield_to_powers = tables + 8512; /* 671 bytes */
-  const uint8_t *const subfield_to_periods = tables + 9216; /* 671 bytes */
-  const uint8_t *const subfield_classes = tables + 15488; /* 6656 bytes */
+  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const each_07 = tables + 2944;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const subfield_to_powers = tables + 8704; /* 671 bytes */
+  const uint8_t *const subfield_to_periods = tables + 9408; /* 671 bytes */
+  const uint8_t *const subfield_classes = tables + 15680; /* 6656 bytes */
 
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image0 = 0;
@@ -2687,11 +2688,11 @@ FW_SUBROUTINE void invert_unit(uint8_t *out, const uint8_t *a, uint8_t *workspac
   uint8_t *const power = workspace + 14208; /* 832 bytes */
   uint8_t *const term_1 = workspace + 15040; /* 832 bytes */
   uint8_t *const term_2 = workspace + 15872; /* 832 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const low_17_bits = tables + 2752;
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const bytes_backwards = tables + 4480;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const low_17_bits = tables + 2880;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const bytes_backwards = tables + 4672;
 
   for (size_t i = 0; i < 1536; i += 64) {
     __m512i shifted = _mm512_shrdi_epi64(vload(a + 1472 - i), vload(a + 1480 - i), 35);
@@ -2851,7 +2852,7 @@ FW_TARGET void FW_ENTRY(poly_inv)(uint8_t *out, const uint8_t *a, uint8_t *works
                                   const uint8_t *tables) {
   uint8_t *const lane_counts = workspace + 16704; /* 64 bytes */
   uint8_t *const to_repeat = workspace + 16768; /* 8 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   /* x^12323 + 1 has two factors, so each odd weight but 12323 has an inverse. */
   __m512i counts = vzero();
@@ -2884,7 +2885,7 @@ FW_TARGET void FW_ENTRY(upc_at_least)(uint8_t *out, const uint8_t *upc, uint64_t
   uint8_t *const to_repeat = workspace + 0; /* 8 bytes */
   uint8_t *const reached = workspace + 64; /* 1600 bytes */
   uint8_t *const last_bytes = workspace + 1664; /* 64 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   store64(to_repeat, threshold);
   vstore(reached + 1536, vzero());
@@ -2972,14 +2973,14 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 512 bytes */
   uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
-  const uint8_t *const group_sizes = tables + 0;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_00ffffff = tables + 3136;
-  const uint8_t *const each_00000001 = tables + 3456;
-  const uint8_t *const each_0000007f = tables + 3968;
-  const uint8_t *const each_00008000 = tables + 5056;
+  const uint8_t *const group_sizes = tables + 128;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_00ffffff = tables + 3264;
+  const uint8_t *const each_00000001 = tables + 3584;
+  const uint8_t *const each_0000007f = tables + 4096;
+  const uint8_t *const each_00008000 = tables + 4160;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 320, vload(each_ffffffffffffffff));
@@ -3211,10 +3212,10 @@ FW_SUBROUTINE void to_rows_71_by_16x4(uint8_t *table, const uint8_t *syndrome, u
  */
 FW_SUBROUTINE void cut_window_71_by_16x4(uint8_t *window, const uint8_t *table, const uint8_t *slot,
                                          const uint8_t *tables) {
-  const uint8_t *const each_00000002 = tables + 3328;
-  const uint8_t *const each_00000003 = tables + 3392;
-  const uint8_t *const each_00000001 = tables + 3456;
-  const uint8_t *const each_00000004 = tables + 5120;
+  const uint8_t *const each_00000002 = tables + 3456;
+  const uint8_t *const each_00000003 = tables + 3520;
+  const uint8_t *const each_00000001 = tables + 3584;
+  const uint8_t *const each_00000004 = tables + 5248;
 
   __m512i shifted = _mm512_srli_epi32(vbroadcast32(slot), 20);
   __m512i taken0 = _mm512_srai_epi32(_mm512_sub_epi32(vload(each_00000003), shifted), 31);
@@ -3276,11 +3277,11 @@ FW_SUBROUTINE void cut_window_71_by_16x4(uint8_t *window, const uint8_t *table, 
 FW_SUBROUTINE void rotate_71_by_16x4_first(uint8_t *sums, const uint8_t *windows,
                                            const uint8_t *slots, const uint8_t *places,
                                            const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_0000001f = tables + 3264;
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const lane_and_fraction = tables + 5312;
+  const uint8_t *const each_00000010 = tables + 5376;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -3388,11 +3389,11 @@ FW_SUBROUTINE void rotate_71_by_16x4_first(uint8_t *sums, const uint8_t *windows
 FW_SUBROUTINE void rotate_71_by_16x4_add_0(uint8_t *carries, const uint8_t *windows,
                                            const uint8_t *slots, const uint8_t *places,
                                            uint8_t *sums, const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_0000001f = tables + 3264;
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const lane_and_fraction = tables + 5312;
+  const uint8_t *const each_00000010 = tables + 5376;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -3553,11 +3554,11 @@ FW_SUBROUTINE void rotate_71_by_16x4_add_1(uint8_t *carries, const uint8_t *wind
                                            const uint8_t *slots, const uint8_t *places,
                                            uint8_t *sums, const uint8_t *pending,
                                            const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_0000001f = tables + 3264;
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const lane_and_fraction = tables + 5312;
+  const uint8_t *const each_00000010 = tables + 5376;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -3734,11 +3735,11 @@ FW_SUBROUTINE void rotate_71_by_16x4_add_2(uint8_t *carries, const uint8_t *wind
                                            const uint8_t *slots, const uint8_t *places,
                                            uint8_t *sums, const uint8_t *pending,
                                            const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_0000001f = tables + 3264;
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const lane_and_fraction = tables + 5312;
+  const uint8_t *const each_00000010 = tables + 5376;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -3931,11 +3932,11 @@ FW_SUBROUTINE void rotate_71_by_16x4_add_3(uint8_t *carries, const uint8_t *wind
                                            const uint8_t *slots, const uint8_t *places,
                                            uint8_t *sums, const uint8_t *pending,
                                            const uint8_t *tables) {
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_0000001f = tables + 3264;
-  const uint8_t *const lane_and_fraction = tables + 5184;
-  const uint8_t *const each_00000010 = tables + 5248;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const lane_and_fraction = tables + 5312;
+  const uint8_t *const each_00000010 = tables + 5376;
 
   uint64_t window_at0 = load32(places);
   __m512i picks0 = _mm512_add_epi32(vload(lane_and_fraction), vbroadcast32(slots));
@@ -4143,7 +4144,7 @@ FW_SUBROUTINE void count_71_by_16x4(uint8_t *counts, const uint8_t *table, const
                                     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const pending = workspace + 0; /* 4800 bytes */
   uint8_t *const windows = workspace + 4800; /* 7424 bytes */
-  const uint8_t *const window_places = tables + 6720; /* 284 bytes */
+  const uint8_t *const window_places = tables + 6912; /* 284 bytes */
 
   /* A group of 9 in one bucket. */
   cut_window_71_by_16x4(windows, table, route, tables);
@@ -4258,9 +4259,9 @@ FW_SUBROUTINE void count_71_by_16x4(uint8_t *counts, const uint8_t *table, const
 FW_SUBROUTINE void from_rows_71_by_16x4(uint8_t *out, const uint8_t *plane, uint8_t *workspace,
                                         const uint8_t *tables) {
   uint8_t *const string = workspace + 0; /* 1600 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const to_next_byte = tables + 5312;
-  const uint8_t *const from_next_byte = tables + 5376;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const to_next_byte = tables + 5440;
+  const uint8_t *const from_next_byte = tables + 5504;
 
   /* Transpose. The ends of the lanes go first, since each runs over into the next. */
   vstore(string + 1536, vzero());
@@ -4481,13 +4482,13 @@ FW_TARGET void FW_ENTRY(count_upc)(uint8_t *upc, const uint8_t *syndrome, const 
   uint8_t *const route = workspace + 12224; /* 284 bytes */
   uint8_t *const counts = workspace + 12800; /* 11200 bytes */
   uint8_t *const table = workspace + 24000; /* 4096 bytes */
-  const uint8_t *const each_01 = tables + 3520;
-  const uint8_t *const each_02 = tables + 3584;
-  const uint8_t *const each_04 = tables + 3648;
-  const uint8_t *const each_08 = tables + 3712;
-  const uint8_t *const each_10 = tables + 3776;
-  const uint8_t *const each_20 = tables + 3840;
-  const uint8_t *const each_40 = tables + 3904;
+  const uint8_t *const each_01 = tables + 3648;
+  const uint8_t *const each_02 = tables + 3712;
+  const uint8_t *const each_04 = tables + 3776;
+  const uint8_t *const each_08 = tables + 3840;
+  const uint8_t *const each_10 = tables + 3904;
+  const uint8_t *const each_20 = tables + 3968;
+  const uint8_t *const each_40 = tables + 4032;
 
   arrange_71_by_16x4(route, h, workspace, tables);
   to_rows_71_by_16x4(table, syndrome, workspace);
@@ -4541,21 +4542,21 @@ FW_TARGET void FW_ENTRY(count_upc)(uint8_t *upc, const uint8_t *syndrome, const 
 FW_SUBROUTINE void scatter_71_of_12323(uint8_t *string, const uint8_t *indices, uint8_t *workspace,
                                        const uint8_t *tables) {
   uint8_t *const records = workspace + 0; /* 1600 bytes */
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const each_00000007 = tables + 3200;
-  const uint8_t *const each_00000001 = tables + 3456;
-  const uint8_t *const each_00000700 = tables + 5440;
-  const uint8_t *const each_00070000 = tables + 5504;
-  const uint8_t *const each_07000000 = tables + 5568;
-  const uint8_t *const by_place = tables + 5632;
-  const uint8_t *const digit_0 = tables + 5696;
-  const uint8_t *const digit_2 = tables + 5760;
-  const uint8_t *const digit_1 = tables + 5824;
-  const uint8_t *const digit_3 = tables + 5888;
-  const uint8_t *const digit_0_1 = tables + 5952;
-  const uint8_t *const digit_2_1 = tables + 6016;
-  const uint8_t *const digit_1_1 = tables + 6080;
-  const uint8_t *const digit_3_1 = tables + 6144;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const each_00000007 = tables + 3328;
+  const uint8_t *const each_00000001 = tables + 3584;
+  const uint8_t *const each_00000700 = tables + 5568;
+  const uint8_t *const each_00070000 = tables + 5632;
+  const uint8_t *const each_07000000 = tables + 5696;
+  const uint8_t *const by_place = tables + 5760;
+  const uint8_t *const digit_0 = tables + 5824;
+  const uint8_t *const digit_2 = tables + 5888;
+  const uint8_t *const digit_1 = tables + 5952;
+  const uint8_t *const digit_3 = tables + 6016;
+  const uint8_t *const digit_0_1 = tables + 6080;
+  const uint8_t *const digit_2_1 = tables + 6144;
+  const uint8_t *const digit_1_1 = tables + 6208;
+  const uint8_t *const digit_3_1 = tables + 6272;
 
   /* For each group of 8 indices, find who has each bit, byte, word and vector. */
   for (size_t i = 0; i < 320; i += 64) {
@@ -4650,8 +4651,8 @@ FW_SUBROUTINE void set_ones(uint8_t *out, const uint8_t *indices, uint8_t *works
                             const uint8_t *tables) {
   uint8_t *const listed = workspace + 1600; /* 448 bytes */
   uint8_t *const string = workspace + 2048; /* 2048 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(listed + 256, vload(each_ffffffffffffffff));
   vstore(listed + 320, vload(each_ffffffffffffffff));
@@ -4895,7 +4896,7 @@ FW_TARGET uint64_t FW_ENTRY(decode)(uint8_t *e, const uint8_t *syndrome, const u
   uint8_t *const columns = workspace + 30784; /* 3082 bytes */
   uint8_t *const remaining = workspace + 33920; /* 1600 bytes */
   uint8_t *const routes = workspace + 35520; /* 568 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   for (size_t i = 0; i < 1536; i += 128) {
     vstore(remaining + i, vload(syndrome + i));
@@ -4923,7 +4924,7 @@ FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, 
   uint8_t *const columns = workspace + 30784; /* 3082 bytes */
   uint8_t *const remaining = workspace + 33920; /* 1600 bytes */
   uint8_t *const routes = workspace + 35520; /* 568 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
+  const uint8_t *const low_35_bits = tables + 2496;
 
   for (size_t i = 0; i < 1536; i += 128) {
     vstore(remaining + i, vload(syndrome + i));
@@ -4950,7 +4951,7 @@ FW_TARGET uint64_t FW_ENTRY(decode_passes)(uint8_t *e, const uint8_t *syndrome, 
 FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
                                          const uint8_t *tables) {
   uint8_t *const differences = workspace + 0; /* 128 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   uint64_t unsettled = 134;
   uint64_t collided = 0;
@@ -4998,21 +4999,21 @@ FW_SUBROUTINE void settle_134_in_16_bits(uint8_t *indices, uint8_t *positions, u
 FW_SUBROUTINE void scatter_134_of_24646(uint8_t *string, const uint8_t *indices, uint8_t *workspace,
                                         const uint8_t *tables) {
   uint8_t *const records = workspace + 0; /* 2880 bytes */
-  const uint8_t *const single_bits = tables + 2880;
-  const uint8_t *const each_00000007 = tables + 3200;
-  const uint8_t *const each_00000001 = tables + 3456;
-  const uint8_t *const each_00000700 = tables + 5440;
-  const uint8_t *const each_00070000 = tables + 5504;
-  const uint8_t *const each_07000000 = tables + 5568;
-  const uint8_t *const by_place = tables + 5632;
-  const uint8_t *const digit_0 = tables + 5696;
-  const uint8_t *const digit_2 = tables + 5760;
-  const uint8_t *const digit_1 = tables + 5824;
-  const uint8_t *const digit_3 = tables + 5888;
-  const uint8_t *const digit_0_1 = tables + 5952;
-  const uint8_t *const digit_2_1 = tables + 6016;
-  const uint8_t *const digit_1_1 = tables + 6080;
-  const uint8_t *const digit_3_1 = tables + 6144;
+  const uint8_t *const single_bits = tables + 3008;
+  const uint8_t *const each_00000007 = tables + 3328;
+  const uint8_t *const each_00000001 = tables + 3584;
+  const uint8_t *const each_00000700 = tables + 5568;
+  const uint8_t *const each_00070000 = tables + 5632;
+  const uint8_t *const each_07000000 = tables + 5696;
+  const uint8_t *const by_place = tables + 5760;
+  const uint8_t *const digit_0 = tables + 5824;
+  const uint8_t *const digit_2 = tables + 5888;
+  const uint8_t *const digit_1 = tables + 5952;
+  const uint8_t *const digit_3 = tables + 6016;
+  const uint8_t *const digit_0_1 = tables + 6080;
+  const uint8_t *const digit_2_1 = tables + 6144;
+  const uint8_t *const digit_1_1 = tables + 6208;
+  const uint8_t *const digit_3_1 = tables + 6272;
 
   /* For each group of 8 indices, find who has each bit, byte, word and vector. */
   for (size_t i = 0; i < 576; i += 64) {
@@ -5102,7 +5103,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8
   uint8_t *const positions = workspace + 704; /* 448 bytes */
   uint8_t *const string = workspace + 2880; /* 3584 bytes */
   uint8_t *const indices = workspace + 6464; /* 704 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   uint64_t status = 0;
   vstore(random_bytes, vzero());
@@ -5156,20 +5157,20 @@ FW_TARGET uint64_t FW_ENTRY(sample_error)(uint8_t *out, const fw_rng *rng, uint8
  * Writes state[208].
  */
 FW_SUBROUTINE void keccak_f(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const other_word = tables + 1280;
-  const uint8_t *const turns = tables + 1312;
-  const uint8_t *const turns2 = tables + 1376;
-  const uint8_t *const turns10 = tables + 1440;
-  const uint8_t *const turns1 = tables + 1504;
-  const uint8_t *const turns8 = tables + 1568;
-  const uint8_t *const turns4 = tables + 1632;
-  const uint8_t *const turns6 = tables + 1696;
-  const uint8_t *const turns5 = tables + 1760;
-  const uint8_t *const turns9 = tables + 1824;
-  const uint8_t *const turns3 = tables + 1888;
-  const uint8_t *const turns11 = tables + 1952;
-  const uint8_t *const turns7 = tables + 2016;
-  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
+  const uint8_t *const other_word = tables + 1408;
+  const uint8_t *const turns = tables + 1440;
+  const uint8_t *const turns2 = tables + 1504;
+  const uint8_t *const turns10 = tables + 1568;
+  const uint8_t *const turns1 = tables + 1632;
+  const uint8_t *const turns8 = tables + 1696;
+  const uint8_t *const turns4 = tables + 1760;
+  const uint8_t *const turns6 = tables + 1824;
+  const uint8_t *const turns5 = tables + 1888;
+  const uint8_t *const turns9 = tables + 1952;
+  const uint8_t *const turns3 = tables + 2016;
+  const uint8_t *const turns11 = tables + 2080;
+  const uint8_t *const turns7 = tables + 2144;
+  const uint8_t *const round_constants = tables + 6720; /* 192 bytes */
 
   __m128i lanes0 = _mm_unpacklo_epi64(vbroadcast64_128(state + 40), vbroadcast64_128(state + 160));
   __m128i lanes1 = _mm_unpacklo_epi64(vbroadcast64_128(state + 48), vbroadcast64_128(state + 168));
@@ -5292,7 +5293,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_error_seeded)(uint8_t *out, const uint8_t *se
   uint8_t *const sponge = workspace + 704; /* 208 bytes */
   uint8_t *const string = workspace + 2880; /* 3584 bytes */
   uint8_t *const indices = workspace + 6464; /* 704 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(sponge, vzero());
   vstore(sponge + 64, vzero());
@@ -5346,7 +5347,7 @@ FW_TARGET void FW_ENTRY(error_indices_to_bits)(uint8_t *bits, const uint8_t *ind
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 2880; /* 704 bytes */
   uint8_t *const string = workspace + 3584; /* 3584 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(listed + 512, vload(each_ffffffffffffffff));
   vstore(listed + 576, vload(each_ffffffffffffffff));
@@ -5387,9 +5388,9 @@ FW_SUBROUTINE void gather_134_of_24646(uint8_t *indices, const uint8_t *string, 
   uint8_t *const chunks = workspace + 0; /* 704 bytes */
   uint8_t *const places = workspace + 704; /* 704 bytes */
   uint8_t *const records = workspace + 1408; /* 9252 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
-  const uint8_t *const each_00000010 = tables + 5248;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_00000010 = tables + 5376;
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   vstore(chunks + 512, vload(each_ffffffffffffffff));
@@ -5486,7 +5487,7 @@ FW_TARGET void FW_ENTRY(error_bits_to_indices)(uint8_t *indices, const uint8_t *
 FW_SUBROUTINE void settle_71_in_16_bits(uint8_t *indices, uint8_t *positions, uint8_t *workspace,
                                         const uint8_t *tables) {
   uint8_t *const differences = workspace + 0; /* 128 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   uint64_t unsettled = 71;
   uint64_t collided = 0;
@@ -5536,7 +5537,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_key)(uint8_t *out, const fw_rng *rng, uint8_t
   uint8_t *const random_bytes = workspace + 128; /* 448 bytes */
   uint8_t *const indices = workspace + 576; /* 448 bytes */
   uint8_t *const positions = workspace + 1024; /* 320 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   uint64_t status = 0;
   vstore(random_bytes, vzero());
@@ -5589,7 +5590,7 @@ FW_TARGET uint64_t FW_ENTRY(sample_key_seeded)(uint8_t *out, const uint8_t *seed
   uint8_t *const sponge = workspace + 704; /* 208 bytes */
   uint8_t *const indices = workspace + 960; /* 448 bytes */
   uint8_t *const positions = workspace + 1408; /* 320 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(sponge, vzero());
   vstore(sponge + 64, vzero());
@@ -5640,7 +5641,7 @@ FW_TARGET void FW_ENTRY(key_indices_to_bits)(uint8_t *bits, const uint8_t *indic
     uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const listed = workspace + 1600; /* 448 bytes */
   uint8_t *const string = workspace + 2048; /* 2048 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   vstore(listed + 256, vload(each_ffffffffffffffff));
   vstore(listed + 320, vload(each_ffffffffffffffff));
@@ -5678,9 +5679,9 @@ FW_SUBROUTINE void gather_71_of_12323(uint8_t *indices, const uint8_t *string, u
   uint8_t *const chunks = workspace + 0; /* 448 bytes */
   uint8_t *const places = workspace + 448; /* 448 bytes */
   uint8_t *const records = workspace + 896; /* 4632 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
-  const uint8_t *const each_00000010 = tables + 5248;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_00000010 = tables + 5376;
 
   /* Give each index the 32 bits that hold it, their position and the weight before them. */
   vstore(chunks + 256, vload(each_ffffffffffffffff));
@@ -5780,7 +5781,7 @@ FW_TARGET uint64_t FW_ENTRY(keypair_seeded)(uint8_t *pk, uint8_t *sk, const uint
   uint8_t *const indices = workspace + 4928; /* 448 bytes */
   uint8_t *const positions = workspace + 5376; /* 320 bytes */
   uint8_t *const h = workspace + 16704; /* 3200 bytes */
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
   enum { columns_at = 568 }; /* 3082 bytes of sk */
   enum { pk_at = 3650 }; /* 1541 bytes of sk */
   enum { sigma_at = 5191 }; /* 32 bytes of sk */
@@ -5882,8 +5883,8 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
   uint8_t *const stream_sponge = workspace + 704; /* 208 bytes */
   uint8_t *const string = workspace + 2880; /* 3584 bytes */
   uint8_t *const indices = workspace + 6464; /* 704 bytes */
-  const uint8_t *const low_35_bits = tables + 2368;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
+  const uint8_t *const low_35_bits = tables + 2496;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
 
   /* Start SHAKE256 of m, for 544 bytes of stream. */
   vstore(stream + 544, vzero());
@@ -5942,20 +5943,20 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *workspace,
  * Writes state[480].
  */
 FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
-  const uint8_t *const other_word = tables + 1280;
-  const uint8_t *const turns = tables + 1312;
-  const uint8_t *const turns2 = tables + 1376;
-  const uint8_t *const turns10 = tables + 1440;
-  const uint8_t *const turns1 = tables + 1504;
-  const uint8_t *const turns8 = tables + 1568;
-  const uint8_t *const turns4 = tables + 1632;
-  const uint8_t *const turns6 = tables + 1696;
-  const uint8_t *const turns5 = tables + 1760;
-  const uint8_t *const turns9 = tables + 1824;
-  const uint8_t *const turns3 = tables + 1888;
-  const uint8_t *const turns11 = tables + 1952;
-  const uint8_t *const turns7 = tables + 2016;
-  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
+  const uint8_t *const other_word = tables + 1408;
+  const uint8_t *const turns = tables + 1440;
+  const uint8_t *const turns2 = tables + 1504;
+  const uint8_t *const turns10 = tables + 1568;
+  const uint8_t *const turns1 = tables + 1632;
+  const uint8_t *const turns8 = tables + 1696;
+  const uint8_t *const turns4 = tables + 1760;
+  const uint8_t *const turns6 = tables + 1824;
+  const uint8_t *const turns5 = tables + 1888;
+  const uint8_t *const turns9 = tables + 1952;
+  const uint8_t *const turns3 = tables + 2016;
+  const uint8_t *const turns11 = tables + 2080;
+  const uint8_t *const turns7 = tables + 2144;
+  const uint8_t *const round_constants = tables + 6720; /* 192 bytes */
 
   __m256i lanes0 = vload256(state);
   __m256i lanes1 = vload256(state + 32);
@@ -6059,10 +6060,10 @@ FW_SUBROUTINE void keccak_f_folded(uint8_t *state, const uint8_t *tables) {
 FW_SUBROUTINE void absorb_and_absorb_104_1560(uint8_t *first_state, uint8_t *second_state,
     const uint8_t *first, const uint8_t *second, uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const sponges = workspace + 0; /* 480 bytes */
-  const uint8_t *const words_0 = tables + 2080;
-  const uint8_t *const words_2 = tables + 2112;
-  const uint8_t *const words_01 = tables + 2144;
-  const uint8_t *const words_23 = tables + 2176;
+  const uint8_t *const words_0 = tables + 2208;
+  const uint8_t *const words_2 = tables + 2240;
+  const uint8_t *const words_01 = tables + 2272;
+  const uint8_t *const words_23 = tables + 2304;
 
   for (size_t x = 0; x < 5; x++) {
     uint64_t first_state0 = load64(first_state + 8 * x);
@@ -6462,13 +6463,13 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 512 bytes */
   uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_00ffffff = tables + 3136;
-  const uint8_t *const each_0000001f = tables + 3264;
-  const uint8_t *const each_00040000 = tables + 6208;
+  const uint8_t *const group_sizes = tables + 192;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_00ffffff = tables + 3264;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const each_00040000 = tables + 6336;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 320, vload(each_ffffffffffffffff));
@@ -6589,14 +6590,14 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 512 bytes */
   uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
-  const uint8_t *const group_sizes = tables + 64;
-  const uint8_t *const each_ffffffffffffffff = tables + 2944;
-  const uint8_t *const lane_numbers = tables + 3008;
-  const uint8_t *const each_0000000f = tables + 3072;
-  const uint8_t *const each_00ffffff = tables + 3136;
-  const uint8_t *const each_00000007 = tables + 3200;
-  const uint8_t *const each_0000001f = tables + 3264;
-  const uint8_t *const each_00008000 = tables + 5056;
+  const uint8_t *const group_sizes = tables + 192;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_00ffffff = tables + 3264;
+  const uint8_t *const each_00000007 = tables + 3328;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const each_00008000 = tables + 4160;
 
   vstore(keys + 256, vload(each_ffffffffffffffff));
   vstore(keys + 320, vload(each_ffffffffffffffff));
@@ -6713,9 +6714,144 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   store32(route + 280, load32(last_bytes + 24));
 }
 
+/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
+ * every key; only who is in them is secret.
+ * Writes route[284]. Reads indices[284].
+ */
+FW_SUBROUTINE void arrange_71_by_4x8(uint8_t *route, const uint8_t *indices, uint8_t *workspace,
+                                     const uint8_t *tables) {
+  uint8_t *const keys = workspace + 0; /* 448 bytes */
+  uint8_t *const buckets = workspace + 448; /* 448 bytes */
+  uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
+  uint8_t *const wanted = workspace + 960; /* 512 bytes */
+  uint8_t *const last_bytes = workspace + 1472; /* 64 bytes */
+  const uint8_t *const group_sizes = tables + 192;
+  const uint8_t *const each_ffffffffffffffff = tables + 3072;
+  const uint8_t *const lane_numbers = tables + 3136;
+  const uint8_t *const each_0000000f = tables + 3200;
+  const uint8_t *const each_00ffffff = tables + 3264;
+  const uint8_t *const each_0000001f = tables + 3392;
+  const uint8_t *const each_00000003 = tables + 3520;
+  const uint8_t *const each_00010000 = tables + 6400;
+
+  vstore(keys + 256, vload(each_ffffffffffffffff));
+  vstore(keys + 320, vload(each_ffffffffffffffff));
+  vstore(keys + 384, vload(each_ffffffffffffffff));
+  vstore(buckets + 256, vload(each_ffffffffffffffff));
+  vstore(buckets + 320, vload(each_ffffffffffffffff));
+  vstore(buckets + 384, vload(each_ffffffffffffffff));
+
+  /* Split each index into a lane and a place in it. */
+  for (size_t i = 0; i < 71; i++) {
+    uint64_t difference = opaque(load32(indices + 4 * i) - 1);
+    uint64_t x = difference + (mask_of(difference >> 63) & 12323);
+    uint64_t lane = (opaque(x * 4 + 3) * 87134) >> 30;
+    x -= (lane * 12323) >> 2;
+    uint64_t merged = (x << 4) | lane;
+    store32(keys + 4 * i, merged);
+    store32(buckets + 4 * i, merged & (uint64_t)-4096);
+  }
+
+  /* Rank each among those that follow it in its bucket. */
+  for (uint64_t at = 0; at < 284; at += 64) {
+    __m512i rank = vzero();
+    __m512i bucket = vload(buckets + at);
+    uint64_t difference = 284 - at;
+    for (uint64_t distance = 0; distance < difference; distance += 4) {
+      uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(bucket, vload(buckets + (at + distance)));
+      rank = _mm512_sub_epi32(rank, _mm512_movm_epi32((__mmask16)mask));
+    }
+    vstore(keys + at, vor(vload(keys + at), _mm512_slli_epi32(rank, 24)));
+  }
+
+  /* Count the indices in each bucket. */
+  __m512i bucket_numbers = _mm512_slli_epi32(vload(lane_numbers), 12);
+  __m512i found = vzero();
+  for (size_t i = 0; i < 284; i += 4) {
+    uint64_t mask = (uint64_t)_mm512_cmpeq_epi32_mask(bucket_numbers, vbroadcast32(buckets + i));
+    found = _mm512_sub_epi32(found, _mm512_movm_epi32((__mmask16)mask));
+  }
+  vstore(left_in_bucket, vor(bucket_numbers, _mm512_slli_epi32(found, 24)));
+  bucket_numbers = _mm512_add_epi32(bucket_numbers, vload(each_00010000));
+
+  /* Each group takes the highest ranks of the fullest bucket. */
+  vstore(wanted, vzero());
+  vstore(wanted + 64, vzero());
+  vstore(wanted + 128, vzero());
+  vstore(wanted + 192, vzero());
+  vstore(wanted + 256, vzero());
+  vstore(wanted + 320, vzero());
+  vstore(wanted + 384, vzero());
+  vstore(wanted + 448, vzero());
+  uint64_t filled = 0;
+  for (size_t group = 0; group < 30; group++) {
+    __m512i most0 = vload(left_in_bucket);
+    __m512i most1 = _mm512_max_epu32(most0, vshr_pair(most0, most0, 32));
+    most1 = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 1));
+    most1 = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 2));
+    __m512i fullest = _mm512_max_epu32(most1, _mm512_alignr_epi64(most1, most1, 4));
+    __m512i mask = _mm512_movm_epi32((__mmask16)(uint64_t)_mm512_cmpeq_epi32_mask(most0, fullest));
+    __m512i kept = vand(mask, _mm512_slli_epi32(vbroadcast8(group_sizes + group), 24));
+    vstore(left_in_bucket, _mm512_sub_epi32(most0, kept));
+    __m512i difference = _mm512_sub_epi32(fullest, _mm512_slli_epi32(vload(lane_numbers), 24));
+    vstore(wanted + filled, difference);
+    filled += load8(group_sizes + group) << 2;
+  }
+
+  /* Each slot meets every key. Its own is the least that is not below what it wants. */
+  for (size_t at = 0; at < 512; at += 256) {
+    __m512i least_excess0 = vload(each_ffffffffffffffff);
+    __m512i least_excess1 = vload(each_ffffffffffffffff);
+    __m512i least_excess2 = vload(each_ffffffffffffffff);
+    __m512i least_excess3 = vload(each_ffffffffffffffff);
+    __m512i wanted0 = vload(wanted + at);
+    __m512i wanted1 = vload(wanted + 64 + at);
+    __m512i wanted2 = vload(wanted + 128 + at);
+    __m512i wanted3 = vload(wanted + 192 + at);
+    for (size_t i = 0; i < 284; i += 4) {
+      __m512i key = vbroadcast32(keys + i);
+      least_excess0 = _mm512_min_epu32(least_excess0, _mm512_sub_epi32(key, wanted0));
+      least_excess1 = _mm512_min_epu32(least_excess1, _mm512_sub_epi32(key, wanted1));
+      least_excess2 = _mm512_min_epu32(least_excess2, _mm512_sub_epi32(key, wanted2));
+      least_excess3 = _mm512_min_epu32(least_excess3, _mm512_sub_epi32(key, wanted3));
+    }
+    vstore(wanted + at, _mm512_add_epi32(least_excess0, wanted0));
+    vstore(wanted + 64 + at, _mm512_add_epi32(least_excess1, wanted1));
+    vstore(wanted + 128 + at, _mm512_add_epi32(least_excess2, wanted2));
+    vstore(wanted + 192 + at, _mm512_add_epi32(least_excess3, wanted3));
+  }
+
+  /* Turn each key into a slot. */
+  for (size_t i = 0; i < 256; i += 64) {
+    __m512i wanted0 = vload(wanted + i);
+    __m512i kept0 = vand(wanted0, vload(each_0000000f));
+    __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+    __m512i kept1 = vand(_mm512_add_epi32(kept0, _mm512_slli_epi32(kept0, 1)),
+                         vload(each_00000003));
+    __m512i shifted1 = _mm512_slli_epi32(vlogic_0c(shifted0, vload(each_0000001f),
+        vload(each_0000001f)), 7);
+    shifted0 = _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18);
+    vstore(route + i, vlogic_fe(vor(kept0, _mm512_slli_epi32(kept1, 5)), shifted1, shifted0));
+  }
+  __m512i wanted0 = vload(wanted + 256);
+  __m512i kept0 = vand(wanted0, vload(each_0000000f));
+  __m512i shifted0 = _mm512_srli_epi32(vand(wanted0, vload(each_00ffffff)), 4);
+  __m512i kept1 = vand(_mm512_add_epi32(kept0, _mm512_slli_epi32(kept0, 1)), vload(each_00000003));
+  __m512i shifted1 = _mm512_slli_epi32(vlogic_0c(shifted0, vload(each_0000001f),
+      vload(each_0000001f)), 7);
+  shifted0 = _mm512_slli_epi32(_mm512_srli_epi32(shifted0, 5), 18);
+  vstore(last_bytes, vlogic_fe(vor(kept0, _mm512_slli_epi32(kept1, 5)), shifted1, shifted0));
+
+  /* Copy 28 bytes from last_bytes to route+256. */
+  store64(route + 256, load64(last_bytes));
+  store64(route + 264, load64(last_bytes + 8));
+  store64(route + 272, load64(last_bytes + 16));
+  store32(route + 280, load32(last_bytes + 24));
+}
+
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
- * Writes key[5386]. Reads sk[5223].
+ * Writes key[5954]. Reads sk[5223].
  */
 FW_TARGET uint64_t FW_ENTRY(prepare_secret_key)(uint8_t *key, const uint8_t *sk, uint8_t *workspace,
     const uint8_t *tables) {
@@ -6738,42 +6874,45 @@ FW_TARGET uint64_t FW_ENTRY(prepare_secret_key)(uint8_t *key, const uint8_t *sk,
   for (size_t block = 0; block < 2; block++) {
     arrange_71_by_16x4(key + 4218 + 284 * block, sk + 284 * block, workspace, tables);
   }
+  for (size_t block = 0; block < 2; block++) {
+    arrange_71_by_4x8(key + 4786 + 284 * block, sk + 284 * block, workspace, tables);
+  }
 
-  /* Copy 568 bytes from sk to key+4786. */
-  vstore(key + 4786, vload(sk));
-  vstore(key + 4850, vload(sk + 64));
-  vstore(key + 4914, vload(sk + 128));
-  vstore(key + 4978, vload(sk + 192));
-  vstore(key + 5042, vload(sk + 256));
-  vstore(key + 5106, vload(sk + 320));
-  vstore(key + 5170, vload(sk + 384));
-  vstore(key + 5234, vload(sk + 448));
-  store64(key + 5298, load64(sk + 512));
-  store64(key + 5306, load64(sk + 520));
-  store64(key + 5314, load64(sk + 528));
-  store64(key + 5322, load64(sk + 536));
-  store64(key + 5330, load64(sk + 544));
-  store64(key + 5338, load64(sk + 552));
-  store64(key + 5346, load64(sk + 560));
+  /* Copy 568 bytes from sk to key+5354. */
+  vstore(key + 5354, vload(sk));
+  vstore(key + 5418, vload(sk + 64));
+  vstore(key + 5482, vload(sk + 128));
+  vstore(key + 5546, vload(sk + 192));
+  vstore(key + 5610, vload(sk + 256));
+  vstore(key + 5674, vload(sk + 320));
+  vstore(key + 5738, vload(sk + 384));
+  vstore(key + 5802, vload(sk + 448));
+  store64(key + 5866, load64(sk + 512));
+  store64(key + 5874, load64(sk + 520));
+  store64(key + 5882, load64(sk + 528));
+  store64(key + 5890, load64(sk + 536));
+  store64(key + 5898, load64(sk + 544));
+  store64(key + 5906, load64(sk + 552));
+  store64(key + 5914, load64(sk + 560));
 
-  /* Copy 32 bytes from sk.sigma to key+5354. */
-  store64(key + 5354, load64(sk + sigma_at));
-  store64(key + 5362, load64(sk + sigma_at + 8));
-  store64(key + 5370, load64(sk + sigma_at + 16));
-  store64(key + 5378, load64(sk + sigma_at + 24));
+  /* Copy 32 bytes from sk.sigma to key+5922. */
+  store64(key + 5922, load64(sk + sigma_at));
+  store64(key + 5930, load64(sk + sigma_at + 8));
+  store64(key + 5938, load64(sk + sigma_at + 16));
+  store64(key + 5946, load64(sk + sigma_at + 24));
   return 0;
 }
 
 /* Decode ct with a prepared key, and set ss to the shared secret.
- * Writes ss[32]. Reads ct[1573], key[5386].
+ * Writes ss[32]. Reads ct[1573], key[5954].
  */
 FW_SUBROUTINE void decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *key,
                                uint8_t *workspace, const uint8_t *tables) {
-  recover(ss, ct, key, key + 4218, key + 5354, workspace, tables);
+  recover(ss, ct, key, key + 4218, key + 5922, workspace, tables);
 }
 
 /* Recover the shared secret, with a prepared key.
- * Writes ss[32]. Reads ct[1573], key[5386].
+ * Writes ss[32]. Reads ct[1573], key[5954].
  */
 FW_TARGET uint64_t FW_ENTRY(decaps_prepared)(uint8_t *ss, const uint8_t *ct, const uint8_t *key,
     uint8_t *workspace, const uint8_t *tables) {
@@ -7103,6 +7242,7 @@ FW_TARGET uint64_t FW_ENTRY(secret_key_from_short)(uint8_t *sk, const uint8_t *s
 #undef encaps_prepared_seeded
 #undef arrange_71_by_1x16
 #undef arrange_71_by_8x4
+#undef arrange_71_by_4x8
 #undef decapsulate
 
 #endif

@@ -74,95 +74,96 @@
 	.else
 #endif
 
-	.set group_sizes, 0
-	.set group_sizes_2, 64
-	.set other_word, 1280
-	.set turns, 1312
-	.set turns_2, 1376
-	.set turns_3, 1440
-	.set turns_4, 1504
-	.set turns_5, 1568
-	.set turns_6, 1632
-	.set turns_7, 1696
-	.set turns_8, 1760
-	.set turns_9, 1824
-	.set turns_10, 1888
-	.set turns_11, 1952
-	.set turns_12, 2016
-	.set words_0, 2080
-	.set words_2, 2112
-	.set words_01, 2144
-	.set words_23, 2176
-	.set zero, 2304
-	.set low_35_bits, 2368
-	.set each_ff00, 2432
-	.set mirror_upper_8_bytes, 2496
-	.set mirror_upper_4_bytes, 2560
-	.set mirror_upper_2_bytes, 2624
-	.set mirror_upper_1_bytes, 2688
-	.set low_17_bits, 2752
-	.set each_07, 2816
-	.set single_bits, 2880
-	.set each_ffffffffffffffff, 2944
-	.set lane_numbers, 3008
-	.set each_0000000f, 3072
-	.set each_00ffffff, 3136
-	.set each_00000007, 3200
-	.set each_0000001f, 3264
-	.set each_00000002, 3328
-	.set each_00000003, 3392
-	.set each_00000001, 3456
-	.set each_01, 3520
-	.set each_02, 3584
-	.set each_04, 3648
-	.set each_08, 3712
-	.set each_10, 3776
-	.set each_20, 3840
-	.set each_40, 3904
-	.set each_0000007f, 3968
-	.set low_256_bits, 4032
-	.set spread_low_nibble_2, 4096
-	.set spread_high_nibble, 4160
-	.set word_picks, 4224
-	.set word_picks_2, 4288
-	.set alternate_words, 4352
-	.set odd_bytes_backwards_odd_3, 4416
-	.set bytes_backwards_2, 4480
-	.set mirror_upper_32_bytes, 4544
-	.set mirror_upper_16_bytes_2, 4608
-	.set mirror_upper_16_bytes_kept, 4672
-	.set to_powers_odd_3, 4736
-	.set to_powers_3, 4800
-	.set low_384_bits, 4864
-	.set from_powers_odd_2, 4928
-	.set from_powers_3, 4992
-	.set each_00008000, 5056
-	.set each_00000004, 5120
-	.set lane_and_fraction_2, 5184
-	.set each_00000010, 5248
-	.set to_next_byte_2, 5312
-	.set from_next_byte_2, 5376
-	.set each_00000700, 5440
-	.set each_00070000, 5504
-	.set each_07000000, 5568
-	.set by_place, 5632
-	.set digit_0, 5696
-	.set digit_2, 5760
-	.set digit_1, 5824
-	.set digit_3, 5888
-	.set digit_0_2, 5952
-	.set digit_2_2, 6016
-	.set digit_1_2, 6080
-	.set digit_3_2, 6144
-	.set each_00040000, 6208
-	.set shift_counts, 6400
-	.set round_constants, 6528
-	.set window_places, 6720
-	.set subfield_to_powers, 8512
-	.set subfield_to_periods, 9216
-	.set palindrome_recipes, 9920
-	.set subfield_classes, 15488
-	.set element_recipes, 22144
+	.set group_sizes, 128
+	.set group_sizes_2, 192
+	.set other_word, 1408
+	.set turns, 1440
+	.set turns_2, 1504
+	.set turns_3, 1568
+	.set turns_4, 1632
+	.set turns_5, 1696
+	.set turns_6, 1760
+	.set turns_7, 1824
+	.set turns_8, 1888
+	.set turns_9, 1952
+	.set turns_10, 2016
+	.set turns_11, 2080
+	.set turns_12, 2144
+	.set words_0, 2208
+	.set words_2, 2240
+	.set words_01, 2272
+	.set words_23, 2304
+	.set zero, 2432
+	.set low_35_bits, 2496
+	.set each_ff00, 2560
+	.set mirror_upper_8_bytes, 2624
+	.set mirror_upper_4_bytes, 2688
+	.set mirror_upper_2_bytes, 2752
+	.set mirror_upper_1_bytes, 2816
+	.set low_17_bits, 2880
+	.set each_07, 2944
+	.set single_bits, 3008
+	.set each_ffffffffffffffff, 3072
+	.set lane_numbers, 3136
+	.set each_0000000f, 3200
+	.set each_00ffffff, 3264
+	.set each_00000007, 3328
+	.set each_0000001f, 3392
+	.set each_00000002, 3456
+	.set each_00000003, 3520
+	.set each_00000001, 3584
+	.set each_01, 3648
+	.set each_02, 3712
+	.set each_04, 3776
+	.set each_08, 3840
+	.set each_10, 3904
+	.set each_20, 3968
+	.set each_40, 4032
+	.set each_0000007f, 4096
+	.set each_00008000, 4160
+	.set low_256_bits, 4224
+	.set spread_low_nibble_2, 4288
+	.set spread_high_nibble, 4352
+	.set word_picks, 4416
+	.set word_picks_2, 4480
+	.set alternate_words, 4544
+	.set odd_bytes_backwards_odd_3, 4608
+	.set bytes_backwards_2, 4672
+	.set mirror_upper_32_bytes, 4736
+	.set mirror_upper_16_bytes_2, 4800
+	.set mirror_upper_16_bytes_kept, 4864
+	.set to_powers_odd_3, 4928
+	.set to_powers_3, 4992
+	.set low_384_bits, 5056
+	.set from_powers_odd_2, 5120
+	.set from_powers_3, 5184
+	.set each_00000004, 5248
+	.set lane_and_fraction_3, 5312
+	.set each_00000010, 5376
+	.set to_next_byte_2, 5440
+	.set from_next_byte_3, 5504
+	.set each_00000700, 5568
+	.set each_00070000, 5632
+	.set each_07000000, 5696
+	.set by_place, 5760
+	.set digit_0, 5824
+	.set digit_2, 5888
+	.set digit_1, 5952
+	.set digit_3, 6016
+	.set digit_0_2, 6080
+	.set digit_2_2, 6144
+	.set digit_1_2, 6208
+	.set digit_3_2, 6272
+	.set each_00040000, 6336
+	.set each_00010000, 6400
+	.set shift_counts, 6592
+	.set round_constants, 6720
+	.set window_places, 6912
+	.set subfield_to_powers, 8704
+	.set subfield_to_periods, 9408
+	.set palindrome_recipes, 10112
+	.set subfield_classes, 15680
+	.set element_recipes, 22336
 
 /* Read an element from its bytes, ignoring the unused bits of the last one.
  * Writes rdi=out[1600]. Reads rsi=bytes[1541].
@@ -4920,7 +4921,7 @@ ROUTINE(rotate_71_by_16x4_first)
 	.set spill, 0 /* 128 bytes */
 	mov eax,[rcx]
 	vpbroadcastd zmm0,[rdx]
-	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_3]
 	vpaddd zmm0,zmm0,zmm1
 	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
 	vpxorq zmm3,zmm0,zmm2
@@ -5078,7 +5079,7 @@ ROUTINE(rotate_71_by_16x4_add_0)
 	.set spill, 0 /* 128 bytes */
 	mov eax,[rcx]
 	vpbroadcastd zmm0,[rdx]
-	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_3]
 	vpaddd zmm0,zmm0,zmm1
 	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
 	vpxorq zmm3,zmm0,zmm2
@@ -5305,7 +5306,7 @@ ROUTINE(rotate_71_by_16x4_add_1)
 	.set spill, 0 /* 192 bytes */
 	mov eax,[rcx]
 	vpbroadcastd zmm0,[rdx]
-	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_3]
 	vpaddd zmm0,zmm0,zmm1
 	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
 	vpxorq zmm3,zmm0,zmm2
@@ -5557,7 +5558,7 @@ ROUTINE(rotate_71_by_16x4_add_2)
 	.set spill, 0 /* 192 bytes */
 	mov eax,[rcx]
 	vpbroadcastd zmm0,[rdx]
-	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_3]
 	vpaddd zmm0,zmm0,zmm1
 	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
 	vpxorq zmm3,zmm0,zmm2
@@ -5829,7 +5830,7 @@ ROUTINE(rotate_71_by_16x4_add_3)
 	.set spill, 0 /* 192 bytes */
 	mov eax,[rcx]
 	vpbroadcastd zmm0,[rdx]
-	vmovdqu64 zmm1,[r15+lane_and_fraction_2]
+	vmovdqu64 zmm1,[r15+lane_and_fraction_3]
 	vpaddd zmm0,zmm0,zmm1
 	vmovdqu64 zmm2,[r15+each_ffffffffffffffff]
 	vpxorq zmm3,zmm0,zmm2
@@ -6481,7 +6482,7 @@ ROUTINE(from_rows_71_by_16x4)
 	vmovdqu64 zmm1,[rsi+1024]
 	vmovdqu64 zmm2,[r15+to_next_byte_2]
 	vpsrlvd zmm3,zmm1,zmm2
-	vmovdqu64 zmm4,[r15+from_next_byte_2]
+	vmovdqu64 zmm4,[r15+from_next_byte_3]
 	vpsllvd zmm1,zmm1,zmm4
 	vmovdqu64 zmm5,[rsi+1088]
 	vpsllvd zmm6,zmm5,zmm4
@@ -10522,9 +10523,228 @@ L(arrange_71_by_8x4__write_route):
 	ret
 END(arrange_71_by_8x4)
 
+/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
+ * every key; only who is in them is secret.
+ * Writes rdi=route[284]. Reads rsi=indices[284].
+ */
+ROUTINE(arrange_71_by_4x8)
+	.set buckets, 448 /* 448 bytes */
+	.set keys, 0 /* 448 bytes */
+	.set last_bytes, 1472 /* 64 bytes */
+	.set left_in_bucket, 896 /* 64 bytes */
+	.set wanted, 960 /* 512 bytes */
+	vmovdqu64 zmm0,[r15+each_ffffffffffffffff]
+	vmovdqu64 [rbx+keys+256],zmm0
+	vmovdqu64 [rbx+keys+320],zmm0
+	vmovdqu64 [rbx+keys+384],zmm0
+	vmovdqu64 [rbx+buckets+256],zmm0
+	vmovdqu64 [rbx+buckets+320],zmm0
+	vmovdqu64 [rbx+buckets+384],zmm0
+	/* Split each index into a lane and a place in it. */
+	xor eax,eax
+L(arrange_71_by_4x8__write_buckets):
+	mov ecx,[rsi+rax*4]
+	sub rcx,1
+	mov rdx,rcx
+	shr rdx,63
+	neg rdx
+	and rdx,0x3023
+	add rcx,rdx
+	imul rdx,rcx,4
+	add rdx,3
+	imul rdx,rdx,87134
+	shr rdx,30
+	imul r8,rdx,12323
+	shr r8,2
+	sub rcx,r8
+	shl rcx,4
+	or rcx,rdx
+	mov [rbx+keys+rax*4],ecx
+	and rcx,-4096
+	mov [rbx+buckets+rax*4],ecx
+	add rax,1
+	cmp rax,71
+	jb L(arrange_71_by_4x8__write_buckets)
+	/* Rank each among those that follow it in its bucket. */
+	vmovdqu64 zmm1,[r15+zero]
+	xor eax,eax
+L(arrange_71_by_4x8__write_keys):
+	vmovdqa64 zmm3,zmm1
+	vmovdqu64 zmm4,[rbx+buckets+rax]
+	mov ecx,284
+	sub rcx,rax
+	xor edx,edx
+	cmp rdx,rcx
+	jae L(arrange_71_by_4x8__each_distance__end)
+L(arrange_71_by_4x8__each_distance):
+	mov rsi,rax
+	add rsi,rdx
+	vpcmpeqd k1,zmm4,[rbx+buckets+rsi]
+	vpmovm2d zmm2,k1
+	vpsubd zmm3,zmm3,zmm2
+	add rdx,4
+	cmp rdx,rcx
+	jb L(arrange_71_by_4x8__each_distance)
+L(arrange_71_by_4x8__each_distance__end):
+	vpslld zmm2,zmm3,24
+	vporq zmm2,zmm2,[rbx+keys+rax]
+	vmovdqu64 [rbx+keys+rax],zmm2
+	add rax,64
+	cmp rax,284
+	jb L(arrange_71_by_4x8__write_keys)
+	/* Count the indices in each bucket. */
+	vmovdqu64 zmm2,[r15+lane_numbers]
+	vpslld zmm3,zmm2,12
+	vmovdqu64 zmm4,[r15+each_00010000]
+	xor eax,eax
+L(arrange_71_by_4x8__write_left_in_bucket):
+	vmovdqa64 zmm6,zmm1
+	vmovdqa64 zmm7,zmm3
+	xor ecx,ecx
+L(arrange_71_by_4x8__read_buckets):
+	vpbroadcastd zmm5,[rbx+buckets+rcx]
+	vpcmpeqd k1,zmm7,zmm5
+	vpmovm2d zmm5,k1
+	vpsubd zmm6,zmm6,zmm5
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_4x8__read_buckets)
+	vpslld zmm5,zmm6,24
+	vporq zmm5,zmm7,zmm5
+	vmovdqu64 [rbx+left_in_bucket+rax],zmm5
+	vpaddd zmm5,zmm7,zmm4
+	vmovdqa64 zmm3,zmm5
+	add rax,64
+	cmp rax,64
+	jb L(arrange_71_by_4x8__write_left_in_bucket)
+	/* Each group takes the highest ranks of the fullest bucket. */
+	.irp i,0,1,2,3,4,5,6,7
+		vmovdqu64 [rbx+wanted+64*\i],zmm1
+	.endr
+	mov eax,0
+	xor ecx,ecx
+L(arrange_71_by_4x8__each_group):
+	vmovdqu64 zmm1,[rbx+left_in_bucket]
+	vmovdqa64 zmm3,zmm1
+	vpsrlq zmm4,zmm3,32
+	vpsllq zmm5,zmm3,32
+	vporq zmm4,zmm4,zmm5
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,1
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,2
+	vpmaxud zmm3,zmm3,zmm4
+	valignq zmm4,zmm3,zmm3,4
+	vpmaxud zmm3,zmm3,zmm4
+	vpcmpeqd k1,zmm1,zmm3
+	vpmovm2d zmm4,k1
+	vpbroadcastb zmm5,[r15+group_sizes_2+rcx]
+	vpslld zmm5,zmm5,24
+	vpandq zmm4,zmm4,zmm5
+	vpsubd zmm1,zmm1,zmm4
+	vmovdqu64 [rbx+left_in_bucket],zmm1
+	vpslld zmm1,zmm2,24
+	vpsubd zmm1,zmm3,zmm1
+	vmovdqu64 [rbx+wanted+rax],zmm1
+	movzx edx,byte ptr [r15+group_sizes_2+rcx]
+	shl rdx,2
+	add rax,rdx
+	add rcx,1
+	cmp rcx,30
+	jb L(arrange_71_by_4x8__each_group)
+	/* Each slot meets every key. Its own is the least that is not below what it wants. */
+	xor eax,eax
+L(arrange_71_by_4x8__write_wanted):
+	vmovdqa64 zmm5,zmm0
+	vmovdqa64 zmm6,zmm0
+	vmovdqa64 zmm7,zmm0
+	vmovdqa64 zmm8,zmm0
+	vmovdqu64 zmm9,[rbx+wanted+rax]
+	vmovdqu64 zmm10,[rbx+wanted+rax+64]
+	vmovdqu64 zmm11,[rbx+wanted+rax+128]
+	vmovdqu64 zmm12,[rbx+wanted+rax+192]
+	xor ecx,ecx
+L(arrange_71_by_4x8__read_keys):
+	vpbroadcastd zmm4,[rbx+keys+rcx]
+	vpsubd zmm1,zmm4,zmm9
+	vpminud zmm5,zmm5,zmm1
+	vpsubd zmm1,zmm4,zmm10
+	vpminud zmm6,zmm6,zmm1
+	vpsubd zmm1,zmm4,zmm11
+	vpminud zmm7,zmm7,zmm1
+	vpsubd zmm1,zmm4,zmm12
+	vpminud zmm8,zmm8,zmm1
+	add rcx,4
+	cmp rcx,284
+	jb L(arrange_71_by_4x8__read_keys)
+	vpaddd zmm1,zmm5,zmm9
+	vmovdqu64 [rbx+wanted+rax],zmm1
+	vpaddd zmm1,zmm6,zmm10
+	vmovdqu64 [rbx+wanted+rax+64],zmm1
+	vpaddd zmm1,zmm7,zmm11
+	vmovdqu64 [rbx+wanted+rax+128],zmm1
+	vpaddd zmm1,zmm8,zmm12
+	vmovdqu64 [rbx+wanted+rax+192],zmm1
+	add rax,256
+	cmp rax,512
+	jb L(arrange_71_by_4x8__write_wanted)
+	/* Turn each key into a slot. */
+	vmovdqu64 zmm0,[r15+each_0000000f]
+	vmovdqu64 zmm1,[r15+each_00ffffff]
+	vmovdqu64 zmm2,[r15+each_00000003]
+	vmovdqu64 zmm3,[r15+each_0000001f]
+	xor eax,eax
+L(arrange_71_by_4x8__write_route):
+	vmovdqu64 zmm4,[rbx+wanted+rax]
+	vpandq zmm5,zmm4,zmm0
+	vpandq zmm4,zmm4,zmm1
+	vpsrld zmm4,zmm4,4
+	vpslld zmm6,zmm5,1
+	vpaddd zmm6,zmm5,zmm6
+	vpandq zmm6,zmm6,zmm2
+	vpslld zmm6,zmm6,5
+	vporq zmm5,zmm5,zmm6
+	vmovdqa64 zmm6,zmm4
+	vpternlogq zmm6,zmm3,zmm3,0xa
+	vpslld zmm6,zmm6,7
+	vpsrld zmm4,zmm4,5
+	vpslld zmm4,zmm4,18
+	vpternlogq zmm5,zmm6,zmm4,0xfe
+	vmovdqu64 [rdi+rax],zmm5
+	add rax,64
+	cmp rax,256
+	jb L(arrange_71_by_4x8__write_route)
+	vmovdqu64 zmm4,[rbx+wanted+256]
+	vpandq zmm0,zmm4,zmm0
+	vpandq zmm1,zmm4,zmm1
+	vpsrld zmm1,zmm1,4
+	vpslld zmm4,zmm0,1
+	vpaddd zmm4,zmm0,zmm4
+	vpandq zmm2,zmm4,zmm2
+	vpslld zmm2,zmm2,5
+	vporq zmm0,zmm0,zmm2
+	vmovdqa64 zmm2,zmm1
+	vpternlogq zmm2,zmm3,zmm3,0xa
+	vpslld zmm2,zmm2,7
+	vpsrld zmm1,zmm1,5
+	vpslld zmm1,zmm1,18
+	vpternlogq zmm0,zmm2,zmm1,0xfe
+	vmovdqu64 [rbx+last_bytes],zmm0
+	/* Copy 28 bytes from last_bytes to route+256. */
+	mov rax,[rbx+last_bytes]
+	mov [rdi+256],rax
+	mov rax,[rbx+last_bytes+8]
+	mov [rdi+264],rax
+	mov rax,[rbx+last_bytes+16]
+	mov [rdi+272],rax
+	mov eax,[rbx+last_bytes+24]
+	mov [rdi+280],eax
+	ret
+END(arrange_71_by_4x8)
+
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
- * Writes rdi=key[5386]. Reads rsi=sk[5223]. Gives rax.
+ * Writes rdi=key[5954]. Reads rsi=sk[5223]. Gives rax.
  */
 ROUTINE(prepare_secret_key)
 	.set spill, 1536 /* 24 bytes */
@@ -10586,49 +10806,63 @@ L(prepare_secret_key__each_block_3):
 	add rax,1
 	cmp rax,2
 	jb L(prepare_secret_key__each_block_3)
-	/* Copy 568 bytes from sk to key+4786. */
+	xor eax,eax
+L(prepare_secret_key__each_block_4):
+	imul rcx,rax,284
+	mov rdx,[rbx+spill]
+	lea rdi,[rdx+rcx+4786]
+	mov rsi,[rbx+spill+8]
+	lea rcx,[rsi+rcx]
+	mov [rbx+spill+16],rax
+	mov rsi,rcx
+	call F(arrange_71_by_4x8) /* key+index+4786, sk+index */
+	mov rax,[rbx+spill+16]
+	add rax,1
+	cmp rax,2
+	jb L(prepare_secret_key__each_block_4)
+	/* Copy 568 bytes from sk to key+5354. */
 	mov rax,[rbx+spill+8]
 	vmovdqu64 zmm0,[rax]
 	mov rcx,[rbx+spill]
 	.irp i,0,1,2,3,4,5,6
-		vmovdqu64 [rcx+64*\i+4786],zmm0
+		vmovdqu64 [rcx+64*\i+5354],zmm0
 		vmovdqu64 zmm0,[rax+64*\i+64]
 	.endr
-	vmovdqu64 [rcx+5234],zmm0
+	vmovdqu64 [rcx+5802],zmm0
 	.irp i,0,1,2,3,4,5,6
 		mov rdx,[rax+8*\i+512]
-		mov [rcx+8*\i+5298],rdx
+		mov [rcx+8*\i+5866],rdx
 	.endr
-	/* Copy 32 bytes from sk.sigma to key+5354. */
+	/* Copy 32 bytes from sk.sigma to key+5922. */
 	mov rdx,[rax+5191]
-	mov [rcx+5354],rdx
+	mov [rcx+5922],rdx
 	mov rdx,[rax+5199]
-	mov [rcx+5362],rdx
+	mov [rcx+5930],rdx
 	mov rdx,[rax+5207]
-	mov [rcx+5370],rdx
+	mov [rcx+5938],rdx
 	mov rax,[rax+5215]
-	mov [rcx+5378],rax
+	mov [rcx+5946],rax
 	mov eax,0
 	ret
 END(prepare_secret_key)
 ENTRY(prepare_secret_key) arguments=2, result=1, vectors=13, masks=1
 
 /* Decode ct with a prepared key, and set ss to the shared secret.
- * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5386].
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5954].
  */
 ROUTINE(decapsulate)
 	lea rdi,[rdi]
 	lea rsi,[rsi]
 	lea rax,[rdx]
 	lea rcx,[rdx+4218]
-	lea r8,[rdx+5354]
+	lea r8,[rdx+5922]
 	mov rdx,rax
-	call F(recover) /* ss, ct, key, key+4218, key+5354 */
+	call F(recover) /* ss, ct, key, key+4218, key+5922 */
 	ret
 END(decapsulate)
 
 /* Recover the shared secret, with a prepared key.
- * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5386]. Gives rax.
+ * Writes rdi=ss[32]. Reads rsi=ct[1573], rdx=key[5954]. Gives rax.
  */
 ROUTINE(decaps_prepared)
 	lea rdi,[rdi]

@@ -16,7 +16,7 @@
 
 /* The runtime's names, without the prefix. */
 #define add fw_bike_l1_add
-#define aligned fw_bike_l1_aligned
+#define aligned FW_BIKE_L1_ASSUME_ALIGNED
 #define and_not fw_bike_l1_and_not
 #define choose fw_bike_l1_choose
 #define load16 fw_bike_l1_load16
@@ -178,6 +178,7 @@
 #define encaps_prepared_seeded fw_bike_l1__portable__encaps_prepared_seeded
 #define arrange_71_by_8x4 fw_bike_l1_kem_portable_arrange_71_by_8x4
 #define arrange_71_by_16x4 fw_bike_l1_kem_portable_arrange_71_by_16x4
+#define arrange_71_by_4x8 fw_bike_l1_kem_portable_arrange_71_by_4x8
 #define decapsulate fw_bike_l1_kem_portable_decapsulate
 
 /* Read an element from its bytes, ignoring the unused bits of the last one.
@@ -1646,7 +1647,7 @@ void fw_bike_l1__portable__poly_sqr(uint8_t *out, const uint8_t *a, uint8_t *wor
 FW_SUBROUTINE void transpose_1616(uint8_t *words, const uint8_t *source, const uint8_t *rows,
                                   const uint8_t *tables) {
   aligned(source, 16); aligned(words, 16);
-  const uint8_t *const shift_counts = tables + 6400; /* 128 bytes */
+  const uint8_t *const shift_counts = tables + 6592; /* 128 bytes */
 
   /* Eight rows at a time: make a byte of each column. */
   for (uint64_t group = 0; group < 8; group++) {
@@ -1780,7 +1781,7 @@ FW_SUBROUTINE void permute_element(uint8_t *out, const uint8_t *a, uint64_t reci
   uint8_t *const words = workspace + 0; /* 8192 bytes */
   uint8_t *const cycle = workspace + 8192; /* 1616 bytes */
   uint8_t *const result = workspace + 8192; /* 1552 bytes */
-  const uint8_t *const element_recipes = tables + 22144; /* 18164 bytes */
+  const uint8_t *const element_recipes = tables + 22336; /* 18164 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   vstore(cycle, vxor(vshr_pair(vload(a + 1536), vload(a + 1544), 35), vload(a)));
@@ -2843,7 +2844,7 @@ FW_SUBROUTINE void permute_palindrome(uint8_t *out, const uint8_t *a, uint64_t r
   uint8_t *const cycle = workspace + 0; /* 1616 bytes */
   uint8_t *const words = workspace + 1664; /* 8192 bytes */
   uint8_t *const result = workspace + 9856; /* 784 bytes */
-  const uint8_t *const palindrome_recipes = tables + 9920; /* 5524 bytes */
+  const uint8_t *const palindrome_recipes = tables + 10112; /* 5524 bytes */
 
   /* Write out the cycle of coefficients, and enough of its next turn for any row. */
   vstore(cycle, vshr_pair(vload(a + 704), vload(a + 712), 35));
@@ -2922,9 +2923,9 @@ FW_SUBROUTINE void invert_in_subfield(uint8_t *element, uint8_t *workspace, cons
   aligned(element, 16); aligned(workspace, 16);
   uint8_t *const word = workspace + 0; /* 8 bytes */
   uint8_t *const bits = workspace + 64; /* 784 bytes */
-  const uint8_t *const subfield_to_powers = tables + 8512; /* 671 bytes */
-  const uint8_t *const subfield_to_periods = tables + 9216; /* 671 bytes */
-  const uint8_t *const subfield_classes = tables + 15488; /* 6272 bytes */
+  const uint8_t *const subfield_to_powers = tables + 8704; /* 671 bytes */
+  const uint8_t *const subfield_to_periods = tables + 9408; /* 671 bytes */
+  const uint8_t *const subfield_classes = tables + 15680; /* 6272 bytes */
 
   /* Read one coefficient of each class, and change to the basis of powers. */
   uint64_t image0 = 0;
@@ -3291,7 +3292,7 @@ FW_SUBROUTINE void arrange_71_by_1x16(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 320 bytes */
   uint8_t *const last_bytes = workspace + 1280; /* 16 bytes */
-  const uint8_t *const group_sizes = tables + 64;
+  const uint8_t *const group_sizes = tables + 192;
   const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
 
   set_bytes(keys + 272, 0xff, 176);
@@ -4325,7 +4326,7 @@ void fw_bike_l1__portable__count_upc(uint8_t *upc, const uint8_t *syndrome, cons
 FW_SUBROUTINE void list_96_stops_for_71(uint8_t *stops, const uint8_t *indices,
                                         const uint8_t *tables) {
   aligned(stops, 16);
-  const uint8_t *const passes = tables + 7488; /* 448 bytes */
+  const uint8_t *const passes = tables + 7680; /* 448 bytes */
 
   for (size_t i = 0; i < 71; i++) {
     uint64_t index = load32(indices + 4 * i);
@@ -4937,7 +4938,7 @@ uint64_t fw_bike_l1__portable__sample_error(uint8_t *out, const fw_rng *rng, uin
 FW_SUBROUTINE void keccak_f(uint8_t *state, uint8_t *workspace, const uint8_t *tables) {
   aligned(state, 16); aligned(workspace, 16);
   uint8_t *const other_state = workspace + 0; /* 200 bytes */
-  const uint8_t *const round_constants = tables + 6528; /* 192 bytes */
+  const uint8_t *const round_constants = tables + 6720; /* 192 bytes */
 
   for (size_t round_at = 0; round_at < 192; round_at += 16) {
     /* Theta's sums of columns. */
@@ -5857,7 +5858,7 @@ FW_SUBROUTINE void errors_from(uint8_t *e, const uint8_t *m, uint8_t *listed, ui
 FW_SUBROUTINE void list_159_stops_for_134_from_12323(uint8_t *stops, const uint8_t *indices,
     const uint8_t *tables) {
   aligned(indices, 16); aligned(stops, 16);
-  const uint8_t *const passes = tables + 7936; /* 576 bytes */
+  const uint8_t *const passes = tables + 8128; /* 576 bytes */
 
   for (size_t i = 0; i < 134; i++) {
     uint64_t index = load32(indices + 4 * i);
@@ -6223,7 +6224,7 @@ FW_SUBROUTINE void arrange_71_by_8x4(uint8_t *route, const uint8_t *indices, uin
   uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
   uint8_t *const wanted = workspace + 960; /* 320 bytes */
   uint8_t *const last_bytes = workspace + 1280; /* 16 bytes */
-  const uint8_t *const group_sizes = tables + 64;
+  const uint8_t *const group_sizes = tables + 192;
   const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
 
   set_bytes(keys + 272, 0xff, 176);
@@ -6343,7 +6344,7 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   uint8_t *const left_in_bucket = workspace + 896; /* 32 bytes */
   uint8_t *const wanted = workspace + 960; /* 384 bytes */
   uint8_t *const last_bytes = workspace + 1344; /* 16 bytes */
-  const uint8_t *const group_sizes = tables + 0;
+  const uint8_t *const group_sizes = tables + 128;
   const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
 
   set_bytes(keys + 272, 0xff, 176);
@@ -6451,9 +6452,129 @@ FW_SUBROUTINE void arrange_71_by_16x4(uint8_t *route, const uint8_t *indices, ui
   store32(route + 280, load32(last_bytes + 8));
 }
 
+/* Put 71 indices in groups that each lie in one bucket. The sizes of the groups are the same for
+ * every key; only who is in them is secret.
+ * Writes route[284]. Reads indices[284].
+ */
+FW_SUBROUTINE void arrange_71_by_4x8(uint8_t *route, const uint8_t *indices, uint8_t *workspace,
+                                     const uint8_t *tables) {
+  aligned(workspace, 16);
+  uint8_t *const keys = workspace + 0; /* 448 bytes */
+  uint8_t *const buckets = workspace + 448; /* 448 bytes */
+  uint8_t *const left_in_bucket = workspace + 896; /* 64 bytes */
+  uint8_t *const wanted = workspace + 960; /* 320 bytes */
+  uint8_t *const last_bytes = workspace + 1280; /* 16 bytes */
+  const uint8_t *const group_sizes = tables + 192;
+  const vec lane_numbers = vwords(0x0100000000, 0x0300000002);
+
+  set_bytes(keys + 272, 0xff, 176);
+  set_bytes(buckets + 272, 0xff, 176);
+
+  /* Split each index into a lane and a place in it. */
+  for (size_t i = 0; i < 71; i++) {
+    uint64_t difference = opaque(subtract(load32(indices + 4 * i), 1));
+    uint64_t x = add(difference, mask_of(difference >> 63) & 12323);
+    uint64_t lane = multiply_by_public(opaque(add(multiply_by_public(x, 4), 3)), 87134) >> 30;
+    x = subtract(x, multiply_by_public(lane, 12323) >> 2);
+    uint64_t merged = shift_left(x, 4) | lane;
+    store32(keys + 4 * i, merged);
+    store32(buckets + 4 * i, merged & (uint64_t)-4096);
+  }
+
+  /* Rank each among those that follow it in its bucket. */
+  for (uint64_t at = 0; at < 284; at += 16) {
+    vec rank = vzero();
+    vec bucket = vload(buckets + at);
+    uint64_t difference = 284 - at;
+    for (uint64_t distance = 0; distance < difference; distance += 4) {
+      rank = vsub32(rank, vequal32(bucket, vload(buckets + (at + distance))));
+    }
+    vstore(keys + at, vor(vload(keys + at), vshl32(rank, 24)));
+  }
+
+  /* Count the indices in each bucket. */
+  vec bucket_numbers = vshl32(lane_numbers, 12);
+  for (size_t at = 0; at < 64; at += 16) {
+    vec found = vzero();
+    for (size_t i = 0; i < 284; i += 4) {
+      found = vsub32(found, vequal32(bucket_numbers, vbroadcast32(buckets + i)));
+    }
+    vstore(left_in_bucket + at, vor(bucket_numbers, vshl32(found, 24)));
+    bucket_numbers = vadd32(bucket_numbers, veach32(0x00004000));
+  }
+
+  /* Each group takes the highest ranks of the fullest bucket. */
+  set_bytes(wanted, 0, 320);
+  uint64_t filled = 0;
+  for (size_t group = 0; group < 30; group++) {
+    vec new_most = vload(left_in_bucket);
+    vec most0 = new_most;
+    vec loaded0 = vload(left_in_bucket + 16);
+    most0 = vmax32(most0, loaded0);
+    vec loaded1 = vload(left_in_bucket + 32);
+    most0 = vmax32(most0, loaded1);
+    vec loaded2 = vload(left_in_bucket + 48);
+    most0 = vmax32(most0, loaded2);
+    vec most1 = vmax32(most0, vshr_pair(most0, most0, 32));
+    vec fullest = vmax32(most1, valign(most1, most1, 8));
+    vec shifted = vshl32(vbroadcast8(group_sizes + group), 24);
+    vstore(left_in_bucket, vsub32(new_most, vand(vequal32(new_most, fullest), shifted)));
+    vstore(left_in_bucket + 16, vsub32(loaded0, vand(vequal32(loaded0, fullest), shifted)));
+    vstore(left_in_bucket + 32, vsub32(loaded1, vand(vequal32(loaded1, fullest), shifted)));
+    vstore(left_in_bucket + 48, vsub32(loaded2, vand(vequal32(loaded2, fullest), shifted)));
+    vstore(wanted + filled, vsub32(fullest, vshl32(lane_numbers, 24)));
+    vec difference = vsub32(fullest, vshl32(vadd32(lane_numbers, veach32(0x00000004)), 24));
+    vstore(wanted + (filled + 16), difference);
+    filled += load8(group_sizes + group) << 2;
+  }
+
+  /* Each slot meets every key. Its own is the least that is not below what it wants. */
+  for (size_t at = 0; at < 320; at += 64) {
+    vec least_excess0 = veach8(0xff);
+    vec least_excess1 = veach8(0xff);
+    vec least_excess2 = veach8(0xff);
+    vec least_excess3 = veach8(0xff);
+    vec wanted0 = vload(wanted + at);
+    vec wanted1 = vload(wanted + 16 + at);
+    vec wanted2 = vload(wanted + 32 + at);
+    vec wanted3 = vload(wanted + 48 + at);
+    for (size_t i = 0; i < 284; i += 4) {
+      vec key = vbroadcast32(keys + i);
+      least_excess0 = vmin32(least_excess0, vsub32(key, wanted0));
+      least_excess1 = vmin32(least_excess1, vsub32(key, wanted1));
+      least_excess2 = vmin32(least_excess2, vsub32(key, wanted2));
+      least_excess3 = vmin32(least_excess3, vsub32(key, wanted3));
+    }
+    vstore(wanted + at, vadd32(least_excess0, wanted0));
+    vstore(wanted + 16 + at, vadd32(least_excess1, wanted1));
+    vstore(wanted + 32 + at, vadd32(least_excess2, wanted2));
+    vstore(wanted + 48 + at, vadd32(least_excess3, wanted3));
+  }
+
+  /* Turn each key into a slot. */
+  for (size_t i = 0; i < 272; i += 16) {
+    vec wanted0 = vload(wanted + i);
+    vec kept = vand(wanted0, veach32(0x0000000f));
+    vec shifted0 = vshr32(vand(wanted0, veach32(0x00ffffff)), 4);
+    vec shifted1 = vshl32(vand(vadd32(kept, vshl32(kept, 1)), veach32(0x00000003)), 5);
+    vec shifted2 = vshl32(vxor(vand(shifted0, veach32(0x0000001f)), veach32(0x0000001f)), 7);
+    vstore(route + i, vor(vor(vor(kept, shifted1), shifted2), vshl32(vshr32(shifted0, 5), 18)));
+  }
+  vec wanted0 = vload(wanted + 272);
+  vec kept = vand(wanted0, veach32(0x0000000f));
+  vec shifted0 = vshr32(vand(wanted0, veach32(0x00ffffff)), 4);
+  vec shifted1 = vshl32(vand(vadd32(kept, vshl32(kept, 1)), veach32(0x00000003)), 5);
+  vec shifted2 = vshl32(vxor(vand(shifted0, veach32(0x0000001f)), veach32(0x0000001f)), 7);
+  vstore(last_bytes, vor(vor(vor(kept, shifted1), shifted2), vshl32(vshr32(shifted0, 5), 18)));
+
+  /* Copy 12 bytes from last_bytes to route+272. */
+  store64(route + 272, load64(last_bytes));
+  store32(route + 280, load32(last_bytes + 8));
+}
+
 /* Do once the part of decapsulation that depends on sk alone. The result serves any target of this
  * bundle. It is no format to store: keep sk.
- * Writes key[5386]. Reads sk[5223].
+ * Writes key[5954]. Reads sk[5223].
  */
 uint64_t fw_bike_l1__portable__prepare_secret_key(uint8_t *key, const uint8_t *sk,
     uint8_t *workspace, const uint8_t *tables) {
@@ -6476,35 +6597,38 @@ uint64_t fw_bike_l1__portable__prepare_secret_key(uint8_t *key, const uint8_t *s
   for (size_t block = 0; block < 2; block++) {
     arrange_71_by_16x4(key + 4218 + 284 * block, sk + 284 * block, workspace, tables);
   }
-
-  /* Copy 568 bytes from sk to key+4786. */
-  for (size_t i = 0; i < 544; i += 32) {
-    vstore(key + 4786 + i, vload(sk + i));
-    vstore(key + 4802 + i, vload(sk + 16 + i));
+  for (size_t block = 0; block < 2; block++) {
+    arrange_71_by_4x8(key + 4786 + 284 * block, sk + 284 * block, workspace, tables);
   }
-  vstore(key + 5330, vload(sk + 544));
-  store64(key + 5346, load64(sk + 560));
 
-  /* Copy 32 bytes from sk.sigma to key+5354. */
-  vstore(key + 5354, vload(sk + sigma_at));
-  vstore(key + 5370, vload(sk + sigma_at + 16));
+  /* Copy 568 bytes from sk to key+5354. */
+  for (size_t i = 0; i < 544; i += 32) {
+    vstore(key + 5354 + i, vload(sk + i));
+    vstore(key + 5370 + i, vload(sk + 16 + i));
+  }
+  vstore(key + 5898, vload(sk + 544));
+  store64(key + 5914, load64(sk + 560));
+
+  /* Copy 32 bytes from sk.sigma to key+5922. */
+  vstore(key + 5922, vload(sk + sigma_at));
+  vstore(key + 5938, vload(sk + sigma_at + 16));
   return 0;
 }
 
 /* Decode ct with a prepared key, and set ss to the shared secret.
- * Writes ss[32]. Reads ct[1573], key[5386].
+ * Writes ss[32]. Reads ct[1573], key[5954].
  */
 FW_SUBROUTINE void decapsulate(uint8_t *ss, const uint8_t *ct, const uint8_t *key,
                                uint8_t *workspace, const uint8_t *tables) {
   uint8_t *const columns = workspace + 32640; /* 768 bytes */
   for (size_t block = 0; block < 2; block++) {
-    list_96_stops_for_71(columns + 384 * block, key + 4786 + 284 * block, tables);
+    list_96_stops_for_71(columns + 384 * block, key + 5354 + 284 * block, tables);
   }
-  recover(ss, ct, columns, key + 3082, key + 5354, workspace, tables);
+  recover(ss, ct, columns, key + 3082, key + 5922, workspace, tables);
 }
 
 /* Recover the shared secret, with a prepared key.
- * Writes ss[32]. Reads ct[1573], key[5386].
+ * Writes ss[32]. Reads ct[1573], key[5954].
  */
 uint64_t fw_bike_l1__portable__decaps_prepared(uint8_t *ss, const uint8_t *ct, const uint8_t *key,
     uint8_t *workspace, const uint8_t *tables) {
@@ -6855,5 +6979,6 @@ uint64_t fw_bike_l1__portable__secret_key_from_short(uint8_t *sk, const uint8_t 
 #undef encaps_prepared_seeded
 #undef arrange_71_by_8x4
 #undef arrange_71_by_16x4
+#undef arrange_71_by_4x8
 #undef decapsulate
 

@@ -202,51 +202,54 @@ FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_zip(uint64_t a, uint64_t b, unsigned
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vadd(fw_bike_l1_vec a, fw_bike_l1_vec b, unsigned bits) {
-    return fw_bike_l1_vwords(fw_bike_l1_sums(a.low, b.low, bits), fw_bike_l1_sums(a.high, b.high, bits));
+    return fw_bike_l1_vwords(fw_bike_l1_sums(fw_bike_l1_vlow(a), fw_bike_l1_vlow(b), bits),
+                       fw_bike_l1_sums(fw_bike_l1_vhigh(a), fw_bike_l1_vhigh(b), bits));
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vsub(fw_bike_l1_vec a, fw_bike_l1_vec b, unsigned bits) {
-    return fw_bike_l1_vwords(fw_bike_l1_differences(a.low, b.low, bits),
-                       fw_bike_l1_differences(a.high, b.high, bits));
+    return fw_bike_l1_vwords(fw_bike_l1_differences(fw_bike_l1_vlow(a), fw_bike_l1_vlow(b), bits),
+                       fw_bike_l1_differences(fw_bike_l1_vhigh(a), fw_bike_l1_vhigh(b), bits));
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vshl(fw_bike_l1_vec a, unsigned count, unsigned bits) {
-    a = fw_bike_l1_vwords(fw_bike_l1_shift_left(a.low, count), fw_bike_l1_shift_left(a.high, count));
+    a = fw_bike_l1_vwords(fw_bike_l1_shift_left(fw_bike_l1_vlow(a), count), fw_bike_l1_shift_left(fw_bike_l1_vhigh(a), count));
     return bits == 64 ? a : fw_bike_l1_vand_not(fw_bike_l1_vtwice(fw_bike_l1_lows(count, bits)), a);
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vshr(fw_bike_l1_vec a, unsigned count, unsigned bits) {
-    a = fw_bike_l1_vwords(fw_bike_l1_shift_right(a.low, count), fw_bike_l1_shift_right(a.high, count));
+    a = fw_bike_l1_vwords(fw_bike_l1_shift_right(fw_bike_l1_vlow(a), count), fw_bike_l1_shift_right(fw_bike_l1_vhigh(a), count));
     return bits == 64 ? a : fw_bike_l1_vand(fw_bike_l1_vtwice(fw_bike_l1_lows(bits - count, bits)), a);
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vsign(fw_bike_l1_vec a, unsigned bits) {
-    return fw_bike_l1_vwords(fw_bike_l1_signs(a.low, bits), fw_bike_l1_signs(a.high, bits));
+    return fw_bike_l1_vwords(fw_bike_l1_signs(fw_bike_l1_vlow(a), bits), fw_bike_l1_signs(fw_bike_l1_vhigh(a), bits));
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vequal(fw_bike_l1_vec a, fw_bike_l1_vec b, unsigned bits) {
-    return fw_bike_l1_vwords(fw_bike_l1_zeros(a.low ^ b.low, bits), fw_bike_l1_zeros(a.high ^ b.high, bits));
+    return fw_bike_l1_vwords(fw_bike_l1_zeros(fw_bike_l1_vlow(a) ^ fw_bike_l1_vlow(b), bits),
+                       fw_bike_l1_zeros(fw_bike_l1_vhigh(a) ^ fw_bike_l1_vhigh(b), bits));
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vbelow(fw_bike_l1_vec a, fw_bike_l1_vec b, unsigned bits) {
-    return fw_bike_l1_vwords(fw_bike_l1_belows(a.low, b.low, bits), fw_bike_l1_belows(a.high, b.high, bits));
+    return fw_bike_l1_vwords(fw_bike_l1_belows(fw_bike_l1_vlow(a), fw_bike_l1_vlow(b), bits),
+                       fw_bike_l1_belows(fw_bike_l1_vhigh(a), fw_bike_l1_vhigh(b), bits));
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vzip_low(fw_bike_l1_vec a, fw_bike_l1_vec b, unsigned bits) {
-    return fw_bike_l1_zip(a.low, b.low, bits);
+    return fw_bike_l1_zip(fw_bike_l1_vlow(a), fw_bike_l1_vlow(b), bits);
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vzip_high(fw_bike_l1_vec a, fw_bike_l1_vec b, unsigned bits) {
-    return fw_bike_l1_zip(a.high, b.high, bits);
+    return fw_bike_l1_zip(fw_bike_l1_vhigh(a), fw_bike_l1_vhigh(b), bits);
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vmiddle(fw_bike_l1_vec high, fw_bike_l1_vec low) {
-    return fw_bike_l1_vwords(low.high, high.low);
+    return fw_bike_l1_vwords(fw_bike_l1_vhigh(low), fw_bike_l1_vlow(high));
 }
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vreverse(fw_bike_l1_vec a, unsigned bits) {
-    const uint64_t low = fw_bike_l1_byte_swap(a.low);
-    const uint64_t high = fw_bike_l1_byte_swap(a.high);
+    const uint64_t low = fw_bike_l1_byte_swap(fw_bike_l1_vlow(a));
+    const uint64_t high = fw_bike_l1_byte_swap(fw_bike_l1_vhigh(a));
     return bits == 32   ? fw_bike_l1_vwords(fw_bike_l1_rotate_right(low, 32), fw_bike_l1_rotate_right(high, 32))
            : bits == 64 ? fw_bike_l1_vwords(low, high)
                         : fw_bike_l1_vwords(high, low);
@@ -306,7 +309,8 @@ FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_shift_halves(uint64_t a, uint32_t po
 #endif
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vshift_wide(fw_bike_l1_vec a, fw_bike_l1_vec power, fw_bike_l1_vec digits, unsigned half) {
-    return fw_bike_l1_shift_halves(half ? a.high : a.low, fw_bike_l1_low(power.low), digits.low);
+    return fw_bike_l1_shift_halves(half ? fw_bike_l1_vhigh(a) : fw_bike_l1_vlow(a), fw_bike_l1_low(fw_bike_l1_vlow(power)),
+                             fw_bike_l1_vlow(digits));
 }
 
 #endif

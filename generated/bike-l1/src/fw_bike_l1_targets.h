@@ -10,7 +10,7 @@
 #include "fw_bike_l1_platform.h"
 
 /* The forms of the vector targets. With neither, a build has only the portable C. */
-#define FW_BIKE_L1_ASSEMBLY FW_BIKE_L1_TAKES_ASSEMBLY
+#define FW_BIKE_L1_ASSEMBLY (FW_BIKE_L1_TAKES_ASSEMBLY || FW_BIKE_L1_AARCH64_TAKES_ASSEMBLY)
 #define FW_BIKE_L1_INTRINSICS 1
 
 /* FW_MICROSOFT_ABI selects the assembly's Windows entry points anywhere, so that tests can run
@@ -20,6 +20,8 @@
 #else
 #define FW_BIKE_L1_X86_ENTRY FW_BIKE_L1_INTERNAL
 #endif
+
+#include "fw_bike_l1_aarch64.h"
 
 #if FW_BIKE_L1_X86_64 && ((FW_BIKE_L1_ASSEMBLY && FW_BIKE_L1_ASSEMBLES_HASWELL) || \
     (FW_BIKE_L1_INTRINSICS && FW_BIKE_L1_COMPILES_HASWELL)) && !defined(FW_NO_AVX2)
@@ -45,6 +47,28 @@
 #endif
 #define FW_BIKE_L1_AVX512_TARGET FW_BIKE_L1_USING("avx2,bmi,bmi2,popcnt,pclmul,aes,vpclmulqdq,vaes,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni" FW_BIKE_L1_AND_512_BITS)
 
+#if FW_BIKE_L1_AARCH64 && ((FW_BIKE_L1_ASSEMBLY && FW_BIKE_L1_ASSEMBLES_ARM_AES) || \
+    (FW_BIKE_L1_INTRINSICS && FW_BIKE_L1_COMPILES_ARM_AES)) && !defined(FW_NO_NEON)
+#define FW_BIKE_L1_WITH_NEON 1
+#else
+#define FW_BIKE_L1_WITH_NEON 0
+#endif
+#define FW_BIKE_L1_NEON_TARGET FW_BIKE_L1_USING_ARM_AES
+#if FW_BIKE_L1_WITH_NEON
+#define FW_BIKE_L1_SETS_DIT
+#endif
+
+#if FW_BIKE_L1_AARCH64 && ((FW_BIKE_L1_ASSEMBLY && FW_BIKE_L1_ASSEMBLES_ARM_SHA3) || \
+    (FW_BIKE_L1_INTRINSICS && FW_BIKE_L1_COMPILES_ARM_SHA3)) && !defined(FW_NO_NEON_SHA3)
+#define FW_BIKE_L1_WITH_NEON_SHA3 1
+#else
+#define FW_BIKE_L1_WITH_NEON_SHA3 0
+#endif
+#define FW_BIKE_L1_NEON_SHA3_TARGET FW_BIKE_L1_USING_ARM_SHA3
+#if FW_BIKE_L1_WITH_NEON_SHA3
+#define FW_BIKE_L1_SETS_DIT
+#endif
+
 #if !defined(__ASSEMBLER__)
 enum {
   FW_BIKE_L1_UNDECIDED,
@@ -52,6 +76,8 @@ enum {
   FW_BIKE_L1_AVX2,
   FW_BIKE_L1_AVX2_VPCLMUL,
   FW_BIKE_L1_AVX512,
+  FW_BIKE_L1_NEON,
+  FW_BIKE_L1_NEON_SHA3,
 };
 
 FW_BIKE_L1_INTERNAL int fw_bike_l1_current_target(void);

@@ -53,6 +53,11 @@ FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vproducts(fw_bike_l1_vec a, fw_bike_
 }
 #endif
 
+FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vwords(uint64_t low, uint64_t high) {
+    const fw_bike_l1_vec a = {low, high};
+    return a;
+}
+
 FW_BIKE_L1_INLINE uint64_t fw_bike_l1_vlow(fw_bike_l1_vec a) {
     return a[0];
 }
@@ -90,54 +95,63 @@ FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vand_not(fw_bike_l1_vec inverted, fw
 #else
 #define FW_BIKE_L1_VECTOR_UNIT 0
 
+/* With -Og, GCC gives every structure a stack slot of its own, and the frames would outgrow what is
+ * wiped. It keeps the parts of a complex number in registers.
+ */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__EDG__)
+__extension__ typedef _Complex unsigned long long fw_bike_l1_vec;
+#define FW_BIKE_L1_LOW_WORD(a) __real__(a)
+#define FW_BIKE_L1_HIGH_WORD(a) __imag__(a)
+#else
 typedef struct {
     uint64_t low, high;
 } fw_bike_l1_vec;
-
-FW_BIKE_L1_INLINE uint64_t fw_bike_l1_vlow(fw_bike_l1_vec a) {
-    return a.low;
-}
-
-FW_BIKE_L1_INLINE uint64_t fw_bike_l1_vhigh(fw_bike_l1_vec a) {
-    return a.high;
-}
-
-FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vload(const uint8_t *bytes) {
-    const fw_bike_l1_vec a = {fw_bike_l1_load64(bytes), fw_bike_l1_load64(bytes + 8)};
-    return a;
-}
-
-FW_BIKE_L1_INLINE void fw_bike_l1_vstore(uint8_t *bytes, fw_bike_l1_vec a) {
-    fw_bike_l1_store64(bytes, a.low);
-    fw_bike_l1_store64(bytes + 8, a.high);
-}
-
-FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vxor(fw_bike_l1_vec a, fw_bike_l1_vec b) {
-    const fw_bike_l1_vec sum = {a.low ^ b.low, a.high ^ b.high};
-    return sum;
-}
-
-FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vand(fw_bike_l1_vec a, fw_bike_l1_vec b) {
-    const fw_bike_l1_vec both = {a.low & b.low, a.high & b.high};
-    return both;
-}
-
-FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vor(fw_bike_l1_vec a, fw_bike_l1_vec b) {
-    const fw_bike_l1_vec either = {a.low | b.low, a.high | b.high};
-    return either;
-}
-
-FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vand_not(fw_bike_l1_vec inverted, fw_bike_l1_vec b) {
-    const fw_bike_l1_vec kept = {~inverted.low & b.low, ~inverted.high & b.high};
-    return kept;
-}
-
+#define FW_BIKE_L1_LOW_WORD(a) (a).low
+#define FW_BIKE_L1_HIGH_WORD(a) (a).high
 #endif
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vwords(uint64_t low, uint64_t high) {
-    const fw_bike_l1_vec a = {low, high};
+    fw_bike_l1_vec a = {0};
+    FW_BIKE_L1_LOW_WORD(a) = low;
+    FW_BIKE_L1_HIGH_WORD(a) = high;
     return a;
 }
+
+FW_BIKE_L1_INLINE uint64_t fw_bike_l1_vlow(fw_bike_l1_vec a) {
+    return FW_BIKE_L1_LOW_WORD(a);
+}
+
+FW_BIKE_L1_INLINE uint64_t fw_bike_l1_vhigh(fw_bike_l1_vec a) {
+    return FW_BIKE_L1_HIGH_WORD(a);
+}
+
+FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vload(const uint8_t *bytes) {
+    return fw_bike_l1_vwords(fw_bike_l1_load64(bytes), fw_bike_l1_load64(bytes + 8));
+}
+
+FW_BIKE_L1_INLINE void fw_bike_l1_vstore(uint8_t *bytes, fw_bike_l1_vec a) {
+    fw_bike_l1_store64(bytes, FW_BIKE_L1_LOW_WORD(a));
+    fw_bike_l1_store64(bytes + 8, FW_BIKE_L1_HIGH_WORD(a));
+}
+
+FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vxor(fw_bike_l1_vec a, fw_bike_l1_vec b) {
+    return fw_bike_l1_vwords(FW_BIKE_L1_LOW_WORD(a) ^ FW_BIKE_L1_LOW_WORD(b), FW_BIKE_L1_HIGH_WORD(a) ^ FW_BIKE_L1_HIGH_WORD(b));
+}
+
+FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vand(fw_bike_l1_vec a, fw_bike_l1_vec b) {
+    return fw_bike_l1_vwords(FW_BIKE_L1_LOW_WORD(a) & FW_BIKE_L1_LOW_WORD(b), FW_BIKE_L1_HIGH_WORD(a) & FW_BIKE_L1_HIGH_WORD(b));
+}
+
+FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vor(fw_bike_l1_vec a, fw_bike_l1_vec b) {
+    return fw_bike_l1_vwords(FW_BIKE_L1_LOW_WORD(a) | FW_BIKE_L1_LOW_WORD(b), FW_BIKE_L1_HIGH_WORD(a) | FW_BIKE_L1_HIGH_WORD(b));
+}
+
+FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vand_not(fw_bike_l1_vec inverted, fw_bike_l1_vec b) {
+    return fw_bike_l1_vwords(~FW_BIKE_L1_LOW_WORD(inverted) & FW_BIKE_L1_LOW_WORD(b),
+                       ~FW_BIKE_L1_HIGH_WORD(inverted) & FW_BIKE_L1_HIGH_WORD(b));
+}
+
+#endif
 
 FW_BIKE_L1_INLINE fw_bike_l1_vec fw_bike_l1_vtwice(uint64_t word) {
     return fw_bike_l1_vwords(word, word);

@@ -26,10 +26,10 @@
 
 /* Promises that a pointer is a multiple of size. Some processors load other words byte by byte. */
 #if defined(__GNUC__) || defined(__clang__)
-#define fw_bike_l1_aligned(pointer, size) \
+#define FW_BIKE_L1_ASSUME_ALIGNED(pointer, size) \
     ((pointer) = (__typeof__(pointer))__builtin_assume_aligned(pointer, size))
 #else
-#define fw_bike_l1_aligned(pointer, size) (void)(pointer)
+#define FW_BIKE_L1_ASSUME_ALIGNED(pointer, size) (void)(pointer)
 #endif
 
 static inline void fw_bike_l1_set_bytes(uint8_t *bytes, uint8_t byte, size_t size) {

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TARGETS = 4, FAILURES_SHOWN = 5 };
+enum { TARGETS = 6, FAILURES_SHOWN = 5 };
 
 /* The last is charged with what is expected outside ON_ALL_TARGETS. */
 static struct {
@@ -26,6 +26,8 @@ static struct {
     {"avx2", 0, 0},
     {"avx2-vpclmul", 0, 0},
     {"avx512", 0, 0},
+    {"neon", 0, 0},
+    {"neon-sha3", 0, 0},
     {"ref/", 0, 0},
 };
 static int current = TARGETS;
