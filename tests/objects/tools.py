@@ -69,3 +69,7 @@ def require_sanitizers(compiler):
         if not library.startswith("/"):
             version = compiler.removeprefix("clang-")
             missing(f"{compiler}'s sanitizer library", f"libclang-rt-{version}-dev")
+
+
+def long(*values):
+    return pytest.param(*values, marks=pytest.mark.long)
