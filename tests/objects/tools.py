@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+import pytest
 from toolchain import missing, require
 
 from fwgen.lab.audit import programs
