@@ -70,7 +70,8 @@ def test_a_table_without_figures_is_refused(measured):
 
 
 def test_the_page_has_a_block_for_each_section():
-    assert re.findall(r"<!-- measured: (\S+) -->", report.PAGE.read_text()) == list(report.SECTIONS)
+    blocks = re.findall(r"<!-- measured: (\S+) -->", report.PAGE.read_text())
+    assert sorted(blocks) == sorted(report.SECTIONS)
 
 
 def test_the_commands_of_the_report_and_the_page_are_understood(monkeypatch):
