@@ -46,6 +46,11 @@ def total(terms: Iterable[Expr]) -> Expr:
     return reduce(xor, terms)
 
 
+def added(first: Sequence[Expr], second: Sequence[Expr]) -> list[Expr]:
+    """Term by term."""
+    return [a ^ b for a, b in zip(first, second, strict=True)]
+
+
 def linear_map(matrix: gf2.Matrix, vectors: Sequence[Expr], outputs: int) -> list[Expr]:
     """Result j is the sum of each vector i for which bit j of matrix[i] is set."""
     signals, network = list(vectors), gf2.network(matrix, outputs)

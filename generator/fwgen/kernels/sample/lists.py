@@ -133,11 +133,10 @@ def first_accepted(k: Builder, sources: int, source: Offer, count: int) -> tuple
     return first, found.get()
 
 
-def select_by_rank(k: Builder, sources: int, source: Source, outs: list[Span], count: int) -> Expr:
+def select_by_rank(k: Builder, sources: int, source: Source, outs: list[Span], count: int) -> None:
     """Repeat each source's values as often as it says, into the first `count` entries of `outs`.
 
-    Returns the sum of those numbers. Entry j gets the sum of the changes of value at all sources
-    that start at or before j.
+    Entry j gets the sum of the changes of value at all sources that start at or before j.
     """
     size, record = k.target.vector_size, ENTRY * (1 + len(outs))
     records = k.scratch("records", record * sources)
@@ -169,7 +168,6 @@ def select_by_rank(k: Builder, sources: int, source: Source, outs: list[Span], c
         for out, selected in zip(outs, sums, strict=True):
             out.store(at, selected.get())
         ranks.set(these + size // ENTRY)
-    return start.get()
 
 
 def bits_to_indices(length: int, k: Builder, indices: Span, string: Span) -> None:

@@ -12,7 +12,7 @@ from functools import cache
 from fwgen.gf256 import AES_FIELD
 from fwgen.ir.cipher_semantics import SBOX_OFFSET, sbox_linear_part
 from fwgen.ir.expr import Expr
-from fwgen.kernels.vectors import linear_map
+from fwgen.kernels.vectors import added, linear_map
 
 Term = tuple[Expr, int]  # a bit, and the element of GF(256) that it stands for
 
@@ -53,7 +53,7 @@ def _factors(bits: Sequence[Expr]) -> list[Expr]:
     if len(bits) == 1:
         return list(bits)
     a, b = bits[: len(bits) // 2], bits[len(bits) // 2 :]
-    return _factors(a) + _factors(b) + _factors([x ^ y for x, y in zip(a, b, strict=True)])
+    return _factors(a) + _factors(b) + _factors(added(a, b))
 
 
 def _product(first: Sequence[Expr], second: Sequence[Expr], level: int, scale: int) -> list[Term]:

@@ -4,7 +4,6 @@ The field is GF(8) times GF(16), and GF(16) is two of GF(4). Its basis is the pr
 for each. A root of unity of order 3, 5 or 7 then mixes only 2, 4 or 3 coordinates at a time.
 """
 
-from collections.abc import Sequence
 from functools import cache, reduce
 from itertools import product as combinations
 
@@ -13,6 +12,7 @@ from fwgen.ir.expr import Expr
 from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.ring.carryless import carryless_product
+from fwgen.kernels.vectors import added
 from fwgen.plan.sliced import DEGREE, PLANES, VECTOR
 
 Terms = list[Expr]
@@ -77,17 +77,17 @@ def multiply(out: Span, pairs: Span, first: Position, size: int) -> None:
             out.store(at, term)
 
     k.note("Multiply at omega and at its square.")
-    x, y = _sum(part(0), part(2)), _sum(part(1), part(2))
+    x, y = added(part(0), part(2)), added(part(1), part(2))
     at_omega, at_square = map(_in_gf16, _at_omegas(x, y))
-    linear = _sum(at_omega, at_square)
-    shared = _sum(at_square, _times_omega(linear))
+    linear = added(at_omega, at_square)
+    shared = added(at_square, _times_omega(linear))
     k.note("Multiply at 1.")
-    at_one = _in_gf16(_sum(_sum(part(0), part(1)), part(2)))
-    keep(0, _sum(at_one, linear))
+    at_one = _in_gf16(added(added(part(0), part(1)), part(2)))
+    keep(0, added(at_one, linear))
     k.note("Multiply at infinity.")
-    keep(2, _sum(_sum(at_one, shared), _in_gf16(part(2))))
+    keep(2, added(added(at_one, shared), _in_gf16(part(2))))
     k.note("Multiply at 0.")
-    keep(1, _sum(shared, _in_gf16(part(0))))
+    keep(1, added(shared, _in_gf16(part(0))))
 
 
 def _times_omega(terms: Terms) -> Terms:
@@ -97,14 +97,14 @@ def _times_omega(terms: Terms) -> Terms:
 def _at_omegas(x: Terms, y: Terms) -> tuple[Terms, Terms]:
     """x + omega y, and x + omega^2 y."""
     crossed = [x[i] ^ y[i ^ 1] for i in range(4)]
-    both = _sum(crossed, y)
+    both = added(crossed, y)
     return [crossed[0], both[1], crossed[2], both[3]], [both[0], crossed[1], both[2], crossed[3]]
 
 
 def _in_gf16(pairs: Terms) -> Terms:
     """The basis is gamma and gamma + 1, whose product is omega."""
-    shared = _in_gf4(_sum(pairs[:2], pairs[2:]))[1:]
-    return [*_sum(shared, _in_gf4(pairs[:2])[:2]), *_sum(shared, _in_gf4(pairs[2:])[:2])]
+    shared = _in_gf4(added(pairs[:2], pairs[2:]))[1:]
+    return [*added(shared, _in_gf4(pairs[:2])[:2]), *added(shared, _in_gf4(pairs[2:])[:2])]
 
 
 def _in_gf4(pairs: Terms) -> Terms:
@@ -112,7 +112,3 @@ def _in_gf4(pairs: Terms) -> Terms:
     operands = *pairs, pairs[0] ^ pairs[1]
     low, high, both = (carryless_product(pair, pair).named("product") for pair in operands)
     return [both ^ low, both ^ high, low ^ high]
-
-
-def _sum(first: Sequence[Expr], second: Sequence[Expr]) -> Terms:
-    return [a ^ b for a, b in zip(first, second, strict=True)]

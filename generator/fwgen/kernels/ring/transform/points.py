@@ -9,7 +9,6 @@ A vector of residues holds two neighbouring coefficients. A vector of a spectrum
 coefficient at two neighbouring points: the even coefficients in `low`, and the odd ones in `high`.
 """
 
-from collections.abc import Sequence
 from functools import cache
 
 from fwgen.gf256 import AES_FIELD
@@ -19,7 +18,7 @@ from fwgen.ir.index import Position
 from fwgen.ir.span import Span
 from fwgen.kernels.ring.transform.field import scaled, times
 from fwgen.kernels.ring.transform.residues import moduli
-from fwgen.kernels.vectors import gather_lanes, total
+from fwgen.kernels.vectors import added, gather_lanes, total
 from fwgen.plan.transform import SCHOOLBOOK, VECTOR, Transform
 
 Terms = list[Expr]
@@ -82,15 +81,11 @@ def _toeplitz(diagonals: Terms, vector: Terms, sums: Terms) -> Terms:
         ]
     upper, middle, lower = (diagonals[i * half :][: n - 1] for i in range(3))
     zeros = [vector[0].builder.zero(VECTOR)] * half
-    both = _toeplitz(middle, _sum(vector[:half], vector[half:]), zeros)
+    both = _toeplitz(middle, added(vector[:half], vector[half:]), zeros)
     return [
-        *_toeplitz(_sum(upper, middle), vector[half:], _sum(sums[:half], both)),
-        *_toeplitz(_sum(lower, middle), vector[:half], _sum(sums[half:], both)),
+        *_toeplitz(added(upper, middle), vector[half:], added(sums[:half], both)),
+        *_toeplitz(added(lower, middle), vector[:half], added(sums[half:], both)),
     ]
-
-
-def _sum(first: Sequence[Expr], second: Sequence[Expr]) -> Terms:
-    return [a ^ b for a, b in zip(first, second, strict=True)]
 
 
 def _exchanged(first: Expr, second: Expr) -> Terms:
@@ -139,13 +134,13 @@ def _values(terms: Terms, first: int) -> Terms:
     """At as many points as there are terms, from that one."""
     if not (half := len(terms) // 2):
         return terms
-    low = _sum(terms[:half], [scaled(term, _point(first // half)) for term in terms[half:]])
-    return _values(low, first) + _values(_sum(low, terms[half:]), first + half)
+    low = added(terms[:half], [scaled(term, _point(first // half)) for term in terms[half:]])
+    return _values(low, first) + _values(added(low, terms[half:]), first + half)
 
 
 def _terms(values: Terms, first: int) -> Terms:
     if not (half := len(values) // 2):
         return values
     low = _terms(values[:half], first)
-    high = _sum(low, _terms(values[half:], first + half))
-    return _sum(low, [scaled(term, _point(first // half)) for term in high]) + high
+    high = added(low, _terms(values[half:], first + half))
+    return added(low, [scaled(term, _point(first // half)) for term in high]) + high
